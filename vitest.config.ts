@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    // Generous on purpose: tests wait on conditions, so only a real hang should meet these.
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { poll: { timeout: 60_000, interval: 50 } },
+    maxWorkers: 2,
+    include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+  },
+});
