@@ -1,0 +1,25 @@
+import { messageCodec, unionCodec } from './codec.ts';
+import { FileReplySchema, FileRequestSchema, ManifestSchema } from './gen/intertie/v1/files_pb.ts';
+import { AdvertSchema, RatingsSchema, SignedSchema } from './gen/intertie/v1/gossip_pb.ts';
+import { PeerMessageSchema } from './gen/intertie/v1/handoff_pb.ts';
+import { InvitationSchema, JoinReplySchema, JoinRequestSchema } from './gen/intertie/v1/join_pb.ts';
+import { LIMITS } from './limits.ts';
+import { fileReply, fileRequest, manifest } from './messages/files.ts';
+import { advert, ratings, signed } from './messages/gossip.ts';
+import { peerMessage } from './messages/handoff.ts';
+import { invitation, joinReply, joinRequest } from './messages/join.ts';
+
+const FILE_FRAME_BYTES = LIMITS.chunkBytes + 64;
+
+export const codecs = {
+  peerMessage: unionCodec(PeerMessageSchema, peerMessage, LIMITS.peerMessageBytes),
+  fileRequest: unionCodec(FileRequestSchema, fileRequest, FILE_FRAME_BYTES),
+  fileReply: unionCodec(FileReplySchema, fileReply, FILE_FRAME_BYTES),
+  manifest: messageCodec(ManifestSchema, manifest, LIMITS.manifestBytes),
+  signed: messageCodec(SignedSchema, signed, LIMITS.gossipBytes),
+  advert: messageCodec(AdvertSchema, advert, LIMITS.gossipBytes),
+  ratings: messageCodec(RatingsSchema, ratings, LIMITS.gossipBytes),
+  invitation: messageCodec(InvitationSchema, invitation, LIMITS.joinBytes),
+  joinRequest: messageCodec(JoinRequestSchema, joinRequest, LIMITS.joinBytes),
+  joinReply: unionCodec(JoinReplySchema, joinReply, LIMITS.joinBytes),
+} as const;

@@ -1,0 +1,37 @@
+export { workProblem } from './check-work.ts';
+export { type Codec, firstProblem, MalformedError, UnknownKindError } from './codec.ts';
+export { codecs } from './codecs.ts';
+export { PROTOCOLS, TOPICS } from './ids.ts';
+export { readInvitation, writeInvitation } from './invitation-token.ts';
+export { LIMITS } from './limits.ts';
+export { name as nameSchema, type SiteId } from './messages/fields.ts';
+export type { AttemptId, Blob, FileReply, FileRequest, FileSet, ManifestEntry } from './messages/files.ts';
+export {
+  type Advert,
+  type Gap,
+  isNewer,
+  type Load,
+  type NodeClass,
+  type Profile,
+  type Rating,
+  type Ratings,
+  type RuntimeEstimate,
+  type Version,
+} from './messages/gossip.ts';
+export {
+  type AttemptStatus,
+  CAUSES,
+  type Cause,
+  type DeclineReason,
+  type Gossip,
+  type Needs,
+  type Offer,
+  type OfferedTask,
+  type Outcome,
+  type PeerMessage,
+  type Report,
+  type Work,
+} from './messages/handoff.ts';
+export type { Invitation, JoinReply, JoinRequest } from './messages/join.ts';
+export { findClash, parentsOf, pathProblem } from './paths.ts';
+export { openGossip, type Signer, sealGossip, type Verifier } from './signatures.ts';

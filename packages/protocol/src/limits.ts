@@ -1,0 +1,49 @@
+const KiB = 2 ** 10;
+const MiB = 2 ** 20;
+const DAY_MS = 86_400_000;
+
+/** Every bound on what a peer or a user may send. docs/limits.md lists those that users can meet. */
+export const LIMITS = {
+  // A job.
+  tasksPerJob: 10_000_000,
+  tasksWithOwnInputs: 200_000,
+  taskIndex: 2 ** 31 - 1,
+  openJobs: 1_000_000,
+  commandBytes: 128 * KiB - 1,
+  commandWords: 10_000,
+  envBytes: 128 * KiB - 1,
+  envVariables: 1_000,
+  outputPatterns: 100,
+  tags: 256,
+  retries: 100,
+  cpus: 1_000_000,
+  gpus: 1_024,
+  durationMs: 366 * DAY_MS,
+
+  // Files.
+  pathBytes: 2 * KiB,
+  pathPartBytes: 255,
+  filesPerSet: 200_000,
+  manifestBytes: 64 * MiB,
+  fileSetBytes: 2 ** 44,
+  chunkBytes: 256 * KiB,
+  wantsPerRequest: 512,
+
+  // Messages.
+  peerMessageBytes: 4 * MiB,
+  gossipBytes: 32 * KiB,
+  joinBytes: 8 * KiB,
+  attemptsPerMessage: 500,
+  detailChars: 500,
+  nodeClasses: 16,
+  gaps: 64,
+  runtimeEstimates: 32,
+  ratings: 128,
+  addresses: 16,
+  minLeaseMs: 1_000,
+
+  // Peers.
+  members: 2_000,
+  openInvitations: 1_000,
+  guestsPerOrigin: 100_000,
+} as const;

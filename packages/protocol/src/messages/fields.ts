@@ -1,0 +1,70 @@
+// Two-way conversions between protobuf's values and the plain, bounded ones that gateways work with.
+import type { DescEnum } from '@bufbuild/protobuf';
+import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
+import { pathProblem } from '../paths.ts';
+
+export function count(max: number, min = 0): z.ZodNumber {
+  return z.int().min(min).max(max);
+}
+
+export function uint64(max = Number.MAX_SAFE_INTEGER, min = 0): z.ZodCodec<z.ZodBigInt, z.ZodNumber> {
+  return z.codec(z.bigint(), count(max, min), { decode: Number, encode: BigInt });
+}
+
+export const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
+
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+
+/** 32 bytes on the wire, and their hex everywhere else. */
+export const hex256 = z.codec(bytes, z.string().regex(/^[0-9a-f]{64}$/), {
+  decode: (raw) => Array.from(raw.subarray(0, 33), (byte) => HEX[byte]).join(''),
+  encode: (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16)),
+});
+
+/** An enum as kebab-case names. A value from a newer schema reads as "unspecified". */
+export function named<const Names extends readonly ['unspecified', ...string[]]>(
+  schema: DescEnum,
+  names: Names,
+): z.ZodType<Names[number], number> {
+  const nameOf = new Map(
+    schema.values.map((value) => [value.number, value.localName.toLowerCase().replaceAll('_', '-')]),
+  );
+  const numberOf = new Map([...nameOf].map(([number, name]) => [name, number]));
+  return z.codec(z.number(), z.literal(names), {
+    decode: (number) => (nameOf.get(number) ?? 'unspecified') as Names[number],
+    encode: (name) => numberOf.get(name) ?? 0,
+  });
+}
+
+/** A oneof as a union with a `kind`. */
+export function oneof<Union extends z.ZodType<{ kind: string }, { kind: string }>>(
+  union: Union,
+): z.ZodType<z.output<Union>, { case?: string; value?: object }> {
+  return z.codec(z.custom<{ case?: string; value?: object }>(), union, {
+    decode: (field) => ({ ...field.value, kind: field.case }) as z.input<Union>,
+    encode: ({ kind, ...value }) => ({ case: kind, value }),
+  });
+}
+
+export const durationMs = uint64(LIMITS.durationMs);
+export const detail = z.string().max(LIMITS.detailChars);
+export const addresses = z.array(z.string().min(1).max(300)).max(LIMITS.addresses);
+
+/** A site's name, a user's, a tag or a platform. */
+const NAME_PATTERN = /^[A-Za-z0-9][\w.+-]{0,62}$/;
+export const name = z
+  .string()
+  .regex(NAME_PATTERN, 'must be 1 to 63 letters, digits and "_.+-", starting with a letter or digit');
+
+/** A site's identity: its libp2p peer id. */
+export const siteId = z
+  .string()
+  .regex(/^[A-Za-z0-9]{1,64}$/)
+  .brand<'SiteId'>();
+export type SiteId = z.output<typeof siteId>;
+
+export const relativePath = z.string().superRefine((path, context) => {
+  const problem = pathProblem(path);
+  if (problem) context.addIssue(`${JSON.stringify(path.slice(0, 200))} ${problem}`);
+});

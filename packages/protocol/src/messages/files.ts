@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { LogStreamSchema } from '../gen/intertie/v1/files_pb.ts';
+import { LIMITS } from '../limits.ts';
+import { findClash } from '../paths.ts';
+import { bytes, count, detail, hex256, named, oneof, relativePath, uint64 } from './fields.ts';
+
+export const attemptId = z.object({
+  job: uint64(),
+  task: count(LIMITS.taskIndex),
+  epoch: count(2 ** 32 - 1),
+  serial: uint64(),
+});
+export type AttemptId = z.output<typeof attemptId>;
+
+export const blob = z.object({ hash: hex256, bytes: uint64(LIMITS.fileSetBytes) });
+export type Blob = z.output<typeof blob>;
+
+export const fileSet = z.object({
+  manifest: z.object({ hash: hex256, bytes: uint64(LIMITS.manifestBytes) }),
+  bytes: uint64(LIMITS.fileSetBytes),
+});
+export type FileSet = z.output<typeof fileSet>;
+
+const manifestEntry = z.object({ path: relativePath, content: blob.optional(), executable: z.boolean() });
+export type ManifestEntry = z.output<typeof manifestEntry>;
+
+export const manifest = z.object({
+  entries: z
+    .array(manifestEntry)
+    .max(LIMITS.filesPerSet)
+    .superRefine((entries, context) => {
+      const clash = findClash(entries);
+      if (clash !== undefined) context.addIssue(`${JSON.stringify(clash)} names two things`);
+    }),
+});
+
+export const fileRequest = oneof(
+  z.discriminatedUnion('kind', [
+    z.object({
+      kind: z.literal('get'),
+      attempt: attemptId,
+      wants: z.array(z.object({ hash: hex256, offset: uint64() })).max(LIMITS.wantsPerRequest),
+    }),
+    z.object({
+      kind: z.literal('tail'),
+      attempt: attemptId,
+      stream: named(LogStreamSchema, ['unspecified', 'stdout', 'stderr']),
+      offset: uint64(),
+    }),
+  ]),
+);
+export type FileRequest = z.output<typeof fileRequest>;
+
+export const fileReply = oneof(
+  z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('chunk'), data: bytes }),
+    z.object({ kind: z.literal('done') }),
+    z.object({ kind: z.literal('refused'), reason: detail }),
+  ]),
+);
+export type FileReply = z.output<typeof fileReply>;

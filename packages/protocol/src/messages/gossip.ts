@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { LIMITS } from '../limits.ts';
+import { bytes, count, name, siteId, uint64 } from './fields.ts';
+
+export const signed = z.object({ author: siteId, payload: bytes, signature: bytes });
+
+const version = z.object({ epoch: count(2 ** 32 - 1), sequence: uint64() });
+export type Version = z.output<typeof version>;
+
+export const resources = { cpus: count(LIMITS.cpus), memoryBytes: uint64(), gpus: count(LIMITS.gpus) };
+const evidence = z.number().min(0).max(1e9);
+
+const nodeClass = z.object({ nodes: count(1_000_000, 1), ...resources, platform: name });
+export type NodeClass = z.output<typeof nodeClass>;
+
+const profile = z.object({
+  nodeClasses: z.array(nodeClass).max(LIMITS.nodeClasses),
+  tags: z.array(name).max(LIMITS.tags),
+  takesGuests: z.boolean(),
+});
+export type Profile = z.output<typeof profile>;
+
+const gap = z.object({ nodeClass: count(LIMITS.nodeClasses - 1), ...resources, forMs: uint64().optional() });
+export type Gap = z.output<typeof gap>;
+
+export const load = z.object({
+  version,
+  gaps: z.array(gap).max(LIMITS.gaps),
+  waitMs: uint64(),
+  queueOpen: z.boolean(),
+});
+export type Load = z.output<typeof load>;
+
+const runtimeEstimate = z.object({
+  workload: count(2 ** 32 - 1),
+  medianMs: z.number().min(1).max(LIMITS.durationMs),
+  spread: z.number().min(0).max(30),
+  samples: evidence.min(1),
+});
+export type RuntimeEstimate = z.output<typeof runtimeEstimate>;
+
+export const advert = z.object({
+  profile,
+  load,
+  runtimes: z.array(runtimeEstimate).max(LIMITS.runtimeEstimates),
+  failureRate: z.number().min(0).max(1),
+});
+export type Advert = z.output<typeof advert>;
+
+const rating = z.object({ site: siteId, successes: evidence, failures: evidence });
+export type Rating = z.output<typeof rating>;
+
+export const ratings = z.object({ version, ratings: z.array(rating).max(LIMITS.ratings) });
+export type Ratings = z.output<typeof ratings>;
+
+/** Whether `candidate` comes after `known`. */
+export function isNewer(candidate: Version, known: Version | undefined): boolean {
+  if (!known) return true;
+  return candidate.epoch === known.epoch
+    ? candidate.sequence > known.sequence
+    : candidate.epoch > known.epoch;
+}

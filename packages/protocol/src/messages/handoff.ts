@@ -1,0 +1,128 @@
+import * as z from 'zod';
+import { CauseSchema, DeclineReasonSchema } from '../gen/intertie/v1/handoff_pb.ts';
+import { LIMITS } from '../limits.ts';
+import { utf8Length } from '../paths.ts';
+import { addresses, count, detail, durationMs, name, named, oneof, relativePath, uint64 } from './fields.ts';
+import { attemptId, blob, fileSet } from './files.ts';
+import { advert, load, ratings, resources } from './gossip.ts';
+
+function words(word: z.ZodString, maxWords: number, maxBytes: number): z.ZodArray<z.ZodString> {
+  return z
+    .array(word.refine((text) => !text.includes('\0'), 'must not hold a zero byte'))
+    .max(maxWords)
+    .refine((all) => utf8Length(all.join(' ')) <= maxBytes, `must be at most ${maxBytes} bytes in all`);
+}
+
+const needs = z.object({
+  ...resources,
+  cpus: count(LIMITS.cpus, 1),
+  platform: name.optional(),
+  tags: z.array(name).max(LIMITS.tags),
+});
+export type Needs = z.output<typeof needs>;
+
+export const work = z.object({
+  owner: name,
+  command: words(z.string(), LIMITS.commandWords, LIMITS.commandBytes).min(1),
+  env: words(z.string().regex(/^[A-Za-z_]\w*=/, 'must be NAME=VALUE'), LIMITS.envVariables, LIMITS.envBytes),
+  needs,
+  timeLimitMs: uint64(LIMITS.durationMs, 1).optional(),
+  inputs: fileSet.optional(),
+  outputs: z.array(relativePath).max(LIMITS.outputPatterns),
+});
+export type Work = z.output<typeof work>;
+
+const offeredTask = z.object({
+  attempt: attemptId,
+  inputs: fileSet.optional(),
+  item: relativePath.optional(),
+  expectedMs: durationMs,
+  startWithinMs: durationMs,
+  committed: z.boolean(),
+});
+export type OfferedTask = z.output<typeof offeredTask>;
+
+export const CAUSES = [
+  'unspecified',
+  'completed',
+  'cancelled',
+  'exit-code',
+  'signal',
+  'command-not-found',
+  'not-executable',
+  'time-limit',
+  'memory-limit',
+  'disk-limit',
+  'process-limit',
+  'output-missing',
+  'output-refused',
+  'setup-failed',
+  'staging-failed',
+  'vanished',
+  'bad-result',
+  'host-silent',
+  'result-expired',
+] as const;
+export type Cause = (typeof CAUSES)[number];
+
+const outcome = z.object({
+  cause: named(CauseSchema, CAUSES),
+  exitCode: count(255).optional(),
+  detail,
+  runtimeMs: uint64(),
+  outputs: fileSet.optional(),
+  stdout: blob.optional(),
+  stderr: blob.optional(),
+});
+export type Outcome = z.output<typeof outcome>;
+
+const declineReason = named(DeclineReasonSchema, [
+  'unspecified',
+  'busy',
+  'unfit',
+  'no-guests',
+  'over-quota',
+  'handed-back',
+  'not-held',
+]);
+export type DeclineReason = z.output<typeof declineReason>;
+
+const attemptStatus = z.object({
+  attempt: attemptId,
+  state: oneof(
+    z.discriminatedUnion('kind', [
+      z.object({ kind: z.literal(['reserved', 'accepted', 'running']) }),
+      outcome.extend({ kind: z.literal('ended') }),
+      z.object({ kind: z.literal('declined'), reason: declineReason }),
+    ]),
+  ),
+});
+export type AttemptStatus = z.output<typeof attemptStatus>;
+
+const offer = z.object({
+  work,
+  tasks: z.array(offeredTask).max(LIMITS.attemptsPerMessage),
+  leaseMs: uint64(LIMITS.durationMs, LIMITS.minLeaseMs),
+});
+export type Offer = z.output<typeof offer>;
+
+const report = z.object({ statuses: z.array(attemptStatus).max(LIMITS.attemptsPerMessage), load });
+export type Report = z.output<typeof report>;
+
+export const peerMessage = oneof(
+  z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('hello'), addresses }),
+    advert.extend({ kind: z.literal('advert') }),
+    ratings.extend({ kind: z.literal('ratings') }),
+    offer.extend({ kind: z.literal('offer') }),
+    z.object({
+      kind: z.literal(['commit', 'stop', 'release']),
+      attempts: z.array(attemptId).max(LIMITS.attemptsPerMessage),
+    }),
+    report.extend({ kind: z.literal('report') }),
+  ]),
+);
+export type PeerMessage = z.output<typeof peerMessage>;
+
+/** The messages that may also travel by gossip. */
+export type Gossip = Extract<PeerMessage, { kind: 'advert' | 'ratings' }>;

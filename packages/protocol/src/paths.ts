@@ -1,0 +1,47 @@
+import { LIMITS } from './limits.ts';
+
+export function utf8Length(text: string): number {
+  let bytes = 0;
+  for (const character of text) {
+    const point = character.codePointAt(0) ?? 0;
+    bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+  }
+  return bytes;
+}
+
+/** Why `path` cannot name something inside a task's directory, or undefined if it can. */
+export function pathProblem(path: string): string | undefined {
+  if (path.startsWith('/')) return 'is absolute';
+  if (path.includes('\0')) return 'holds a zero byte';
+  if (utf8Length(path) > LIMITS.pathBytes) return `is longer than ${LIMITS.pathBytes} bytes`;
+  const parts = path.split('/');
+  if (parts.includes('..')) return 'leaves the task\'s directory through ".."';
+  if (parts.some((part) => part === '' || part === '.')) return 'has an empty or "." part';
+  if (parts.some((part) => utf8Length(part) > LIMITS.pathPartBytes)) {
+    return `has a part longer than ${LIMITS.pathPartBytes} bytes`;
+  }
+  return undefined;
+}
+
+/** "a/b/c" has the parents "a" and "a/b". */
+export function parentsOf(path: string): string[] {
+  const parents: string[] = [];
+  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
+    parents.push(path.slice(0, end));
+  }
+  return parents;
+}
+
+/** A path that is listed twice, or as a file and also as a directory. */
+export function findClash(entries: readonly { path: string; content?: unknown }[]): string | undefined {
+  const isFile = new Map<string, boolean>();
+  for (const { path, content } of entries) {
+    if (isFile.has(path)) return path;
+    isFile.set(path, content !== undefined);
+  }
+  for (const { path } of entries) {
+    const file = parentsOf(path).find((parent) => isFile.get(parent));
+    if (file !== undefined) return file;
+  }
+  return undefined;
+}
