@@ -1,0 +1,79 @@
+import type { Capacity } from './driver/backend.ts';
+import type { Context } from './driver/context.ts';
+import type { OpenRecords } from './driver/records.ts';
+import { Cancellation } from './handoff/cancellation.ts';
+import { GuestBook } from './handoff/guest-book.ts';
+import { Home } from './handoff/home.ts';
+import { Host } from './handoff/host.ts';
+import { Learner } from './handoff/learner.ts';
+import { Ledger } from './handoff/ledger.ts';
+import { Origin } from './handoff/origin.ts';
+import { Outbox } from './handoff/outbox.ts';
+import { Settlement } from './handoff/settlement.ts';
+import { JobBook } from './jobs/job-book.ts';
+import { Invitations } from './membership/invitations.ts';
+import { Members } from './membership/members.ts';
+import { Advertiser } from './placement/advertiser.ts';
+import { Forecaster } from './placement/forecaster.ts';
+import { HomeSite } from './placement/home-site.ts';
+import { Matchmaker } from './placement/matchmaker.ts';
+import { PeerBook } from './placement/peer-book.ts';
+import { Placer } from './placement/placer.ts';
+import { HistoryPredictor } from './prediction/history-predictor.ts';
+import type { Predictor } from './prediction/predictor.ts';
+import { BetaReputation } from './reputation/beta-reputation.ts';
+import type { Reputation } from './reputation/reputation.ts';
+
+export interface Modules {
+  context: Context;
+  members: Members;
+  invitations: Invitations;
+  jobs: JobBook;
+  guests: GuestBook;
+  site: HomeSite;
+  peers: PeerBook;
+  predictor: Predictor;
+  reputation: Reputation;
+  advertiser: Advertiser;
+  matchmaker: Matchmaker;
+  outbox: Outbox;
+  ledger: Ledger;
+  origin: Origin;
+  home: Home;
+  host: Host;
+  cancellation: Cancellation;
+  placer: Placer;
+}
+
+/** Builds a gateway's modules from its records. Each knows only those that come before it. */
+export function assemble(context: Context, stored: OpenRecords, capacity: Capacity): Modules {
+  const members = new Members(context, stored);
+  const invitations = new Invitations(context, members, stored);
+  const jobs = new JobBook(context, stored);
+  const guests = new GuestBook(context, stored);
+  const site = new HomeSite(context, capacity);
+  const peers = new PeerBook(context, stored);
+
+  const predictor = new HistoryPredictor(context, stored);
+  const reputation = new BetaReputation(context, stored);
+  const advertiser = new Advertiser(context, site, predictor, reputation);
+  const learner = new Learner(predictor, reputation, (rated) => {
+    if (rated !== context.settings.self) advertiser.changed('ratings');
+  });
+  const matchmaker = new Matchmaker(context, members, site, peers, reputation);
+
+  const outbox = new Outbox(context);
+  const ledger = new Ledger(context, jobs, outbox);
+  const settlement = new Settlement(context, jobs, ledger, learner, reputation, matchmaker);
+  const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
+  const home = new Home(context, ledger, settlement, origin, predictor);
+  const host = new Host(context, guests, site, outbox, learner);
+  const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
+
+  const forecaster = new Forecaster(context, site, peers, ledger, predictor, reputation);
+  const placer = new Placer(context, site, ledger, matchmaker, forecaster, home, origin);
+
+  const books = { members, invitations, jobs, guests, site, peers, ledger };
+  const roles = { origin, home, host, cancellation, placer };
+  return { context, ...books, predictor, reputation, advertiser, matchmaker, outbox, ...roles };
+}

@@ -1,0 +1,84 @@
+import type { AttemptId, Version } from '@intertie/protocol';
+import type { Settings } from '../settings.ts';
+import type { Batch, Effect, Notice } from './effects.ts';
+import type { Instant } from './events.ts';
+import type { Random } from './random.ts';
+import type { Counters, Table, Tables, Write } from './records.ts';
+import { Timers } from './timers.ts';
+
+const COUNTERS_KEY = 'site';
+const VERSIONS_PER_START = 2 ** 32;
+
+/** What every module shares: the time, the generator, the counters and the batch being gathered. */
+export class Context {
+  readonly timers = new Timers();
+  readonly #counters: Counters;
+  #versionsIssued = 0;
+  #writes = new Map<string, Write>();
+  #effects: Effect[] = [];
+
+  constructor(
+    readonly settings: Settings,
+    readonly random: Random,
+    public now: Instant,
+    stored: Map<string, Counters>,
+  ) {
+    this.#counters = stored.get(COUNTERS_KEY) ?? { epoch: 1, starts: 0, lastJob: 0, lastSerial: 0 };
+    this.#advance('starts');
+  }
+
+  get nowMs(): number {
+    return this.now.monotonicMs;
+  }
+
+  /** The value is stored as it stands when the batch is taken. */
+  put<Name extends Table>(table: Name, key: string, value: Tables[Name]): void {
+    this.#writes.set(`${table}/${key}`, { table, key, value });
+  }
+
+  delete(table: Table, key: string): void {
+    this.#writes.set(`${table}/${key}`, { table, key });
+  }
+
+  emit(effect: Effect): void {
+    this.#effects.push(effect);
+  }
+
+  notify(notice: Notice): void {
+    this.emit({ kind: 'notice', notice });
+  }
+
+  after(key: string, delayMs: number, fire: () => void): void {
+    this.timers.set(key, this.nowMs + delayMs, fire);
+  }
+
+  nextJob(): number {
+    return this.#advance('lastJob');
+  }
+
+  nextAttempt(job: number, task: number): AttemptId {
+    return { job, task, epoch: this.#counters.epoch, serial: this.#advance('lastSerial') };
+  }
+
+  /** Rises across restarts too, without a write for each advert. */
+  nextVersion(): Version {
+    const { epoch, starts } = this.#counters;
+    return { epoch, sequence: starts * VERSIONS_PER_START + this.#versionsIssued++ };
+  }
+
+  takeBatch(): Batch {
+    const batch = {
+      writes: [...this.#writes.values()],
+      effects: this.#effects,
+      wakeAtMs: this.timers.nextAtMs(),
+    };
+    this.#writes = new Map();
+    this.#effects = [];
+    return batch;
+  }
+
+  #advance(counter: keyof Counters): number {
+    this.put('counters', COUNTERS_KEY, this.#counters);
+    return ++this.#counters[counter];
+  }
+}

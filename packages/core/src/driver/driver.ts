@@ -1,0 +1,144 @@
+import type { Gossip, PeerMessage, SiteId } from '@intertie/protocol';
+import type { Gateway } from '../gateway.ts';
+import type { AttemptKey, Backend } from './backend.ts';
+import type { Effect, Notice, Transfer } from './effects.ts';
+import type { Event, Instant } from './events.ts';
+import type { Write } from './records.ts';
+
+export interface Clock {
+  now(): Instant;
+  /** Runs `action` soon, after the events that are already due. */
+  defer(action: () => void): void;
+  /** Replaces the one deadline at which a `wake` event is wanted. */
+  wakeAt(monotonicMs: number | undefined): void;
+}
+
+/** The world, as the daemon and the simulator each provide it. Only `write` may call back at once. */
+export interface Ports {
+  clock: Clock;
+  store: {
+    /** All or nothing, and durable before `done`. The values change later, so copy them now. */
+    write(writes: Write[], done: (error?: Error) => void): void;
+  };
+  network: {
+    /** May lose the message. */
+    send(to: SiteId, message: PeerMessage): void;
+    publish(gossip: Gossip): void;
+  };
+  files: {
+    /** Keeps trying until it is abandoned, or can answer with a `fetched` event. */
+    fetch(transfer: Transfer): void;
+    abandon(key: AttemptKey): void;
+  };
+  backend: Backend;
+  notify(notice: Notice): void;
+  /** A write failed. Memory is now ahead of the store, so only a restart can go on. */
+  halted(error: Error): void;
+}
+
+export type Reply<Value> = { kind: 'stored'; value: Value } | { kind: 'failed'; error: Error };
+
+/**
+ * The one place that holds the order: a batch is stored, and only then are its messages, launches
+ * and replies released. Events that arrive during a write make up the next batch.
+ */
+export class Driver {
+  #state: 'idle' | 'busy' | Error = 'idle';
+  #dirty = false;
+  #replies: ((error?: Error) => void)[] = [];
+
+  constructor(
+    private readonly gateway: Gateway,
+    private readonly ports: Ports,
+  ) {
+    this.#touch();
+  }
+
+  dispatch(event: Event): void {
+    if (this.#state instanceof Error) return;
+    this.gateway.advanceTo(this.ports.clock.now());
+    this.gateway.handle(event);
+    this.#touch();
+  }
+
+  /** Runs `action` now, and gives its result to `reply` once all that it changed is durable. */
+  request<Value>(action: (gateway: Gateway) => Value, reply: (reply: Reply<Value>) => void): void {
+    if (this.#state instanceof Error) {
+      reply({ kind: 'failed', error: this.#state });
+      return;
+    }
+    this.gateway.advanceTo(this.ports.clock.now());
+    const value = action(this.gateway);
+    this.#replies.push((error) => reply(error ? { kind: 'failed', error } : { kind: 'stored', value }));
+    this.#touch();
+  }
+
+  /** Releases nothing more. To the core this is no different from a crash. */
+  stop(reason: Error): void {
+    this.#state = reason;
+    for (const reply of this.#replies.splice(0)) reply(reason);
+  }
+
+  #touch(): void {
+    this.#dirty = true;
+    if (this.#state !== 'idle') return;
+    this.#state = 'busy';
+    this.ports.clock.defer(() => this.#flush());
+  }
+
+  #flush(): void {
+    if (this.#state instanceof Error) return;
+    this.#dirty = false;
+    this.gateway.advanceTo(this.ports.clock.now());
+    const { writes, effects, wakeAtMs } = this.gateway.takeBatch();
+    const replies = this.#replies.splice(0);
+    this.ports.clock.wakeAt(wakeAtMs);
+
+    const finish = (error?: Error): void => {
+      for (const reply of replies) reply(error);
+      if (this.#state instanceof Error) return;
+      if (error) {
+        this.stop(error);
+        this.ports.halted(error);
+        return;
+      }
+      for (const effect of effects) this.#release(effect);
+      this.#state = 'idle';
+      if (this.#dirty) this.#touch();
+    };
+    if (writes.length === 0) finish();
+    else this.ports.store.write(writes, finish);
+  }
+
+  #release(effect: Effect): void {
+    const { network, backend, files } = this.ports;
+    switch (effect.kind) {
+      case 'send':
+        network.send(effect.to, effect.message);
+        break;
+      case 'publish':
+        network.publish(effect.gossip);
+        break;
+      case 'recover':
+        backend.recover(effect.live, effect.uncollected);
+        break;
+      case 'submit':
+        backend.submit(effect.launch);
+        break;
+      case 'reserve':
+        backend.reserve(effect.launch, effect.startWithinMs);
+        break;
+      case 'fetch':
+        files.fetch(effect.transfer);
+        break;
+      case 'abandon-fetch':
+        files.abandon(effect.key);
+        break;
+      case 'notice':
+        this.ports.notify(effect.notice);
+        break;
+      default:
+        backend[effect.kind](effect.key);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } from '@intertie/protocol';
+import type { JobId } from '../jobs/job.ts';
+import type { AttemptKey, Launch } from './backend.ts';
+import type { Write } from './records.ts';
+
+/** Files that belong to an attempt: its inputs, or its outputs and logs. */
+export interface Cargo {
+  sets: FileSet[];
+  blobs: Blob[];
+}
+
+export interface Transfer {
+  key: AttemptKey;
+  from: SiteId;
+  attempt: AttemptId;
+  purpose: 'inputs' | 'results';
+  cargo: Cargo;
+}
+
+/** Something that the world around the core may want to log or react to. */
+export type Notice =
+  | { kind: 'job-changed'; job: JobId }
+  | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
+  | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
+  | { kind: 'member-changed'; site: SiteId };
+
+export type Effect =
+  | { kind: 'send'; to: SiteId; message: PeerMessage }
+  | { kind: 'publish'; gossip: Gossip }
+  | { kind: 'recover'; live: Launch[]; uncollected: AttemptKey[] }
+  | { kind: 'submit'; launch: Launch }
+  | { kind: 'reserve'; launch: Launch; startWithinMs: number }
+  | { kind: 'commit' | 'withdraw' | 'stop' | 'forget'; key: AttemptKey }
+  | { kind: 'fetch'; transfer: Transfer }
+  | { kind: 'abandon-fetch'; key: AttemptKey }
+  | { kind: 'notice'; notice: Notice };
+
+/** None of `effects` may happen before all of `writes` are durable. */
+export interface Batch {
+  writes: Write[];
+  effects: Effect[];
+  wakeAtMs: number | undefined;
+}

@@ -1,0 +1,18 @@
+import type { PeerMessage, SiteId } from '@intertie/protocol';
+import type { AttemptKey, BackendUpdate } from './backend.ts';
+
+export interface Instant {
+  /** For every duration and deadline. It starts anew with each run of the gateway. */
+  monotonicMs: number;
+  /** Only for showing to people, and for the expiry of our own invitations. */
+  wallMs: number;
+}
+
+export type Event =
+  | { kind: 'wake' }
+  | { kind: 'connected' | 'disconnected'; site: SiteId }
+  /** Sent directly, or gossiped under its author's checked signature. */
+  | { kind: 'message'; from: SiteId; message: PeerMessage }
+  | { kind: 'backend'; update: BackendUpdate }
+  /** `problem` is set when trying again cannot help. */
+  | { kind: 'fetched'; key: AttemptKey; problem?: string };

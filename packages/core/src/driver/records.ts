@@ -1,0 +1,86 @@
+import type { Profile, Ratings } from '@intertie/protocol';
+import type { GuestRecord, OriginRecord } from '../handoff/guest.ts';
+import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
+import type { ClosedTask, OpenTask } from '../jobs/task.ts';
+import type { InvitationRecord } from '../membership/invitations.ts';
+import type { Member } from '../membership/members.ts';
+import type { LogStats } from '../prediction/log-stats.ts';
+import type { Evidence } from '../reputation/evidence.ts';
+
+/** Rises with every change to the records below that an older gateway would misread. */
+export const STORE_FORMAT = 1;
+
+export interface Counters {
+  epoch: number;
+  starts: number;
+  lastJob: number;
+  lastSerial: number;
+}
+
+/** Loaded whole at each start, so their size follows the work in hand and never the history. */
+interface OpenTables {
+  counters: Counters;
+  member: Member;
+  invitation: InvitationRecord;
+  profile: Profile;
+  openJob: JobRecord;
+  openProgress: Progress;
+  openInputs: TaskInputs[];
+  openTask: OpenTask;
+  guest: GuestRecord;
+  origin: OriginRecord;
+  runtime: LogStats;
+  slowness: LogStats;
+  evidence: Evidence;
+  hearsay: Ratings;
+}
+
+/** Written once by the core, and read only by listings. */
+interface ClosedTables {
+  closedJob: { record: JobRecord; progress: Progress };
+  closedInputs: TaskInputs[];
+  closedTask: ClosedTask;
+}
+
+export type Tables = OpenTables & ClosedTables;
+export type Table = keyof Tables;
+
+export const OPEN_TABLES = [
+  'counters',
+  'member',
+  'invitation',
+  'profile',
+  'openJob',
+  'openProgress',
+  'openInputs',
+  'openTask',
+  'guest',
+  'origin',
+  'runtime',
+  'slowness',
+  'evidence',
+  'hearsay',
+] as const satisfies (keyof OpenTables)[];
+
+/** Each open table, in the order of its keys. */
+export type OpenRecords = { [Name in keyof OpenTables]: Map<string, OpenTables[Name]> };
+
+export function emptyRecords(): OpenRecords {
+  return Object.fromEntries(OPEN_TABLES.map((table) => [table, new Map()])) as OpenRecords;
+}
+
+/** With no value, a deletion. */
+export interface Write {
+  table: Table;
+  key: string;
+  value?: Tables[Table];
+}
+
+// Padded, so that keys sort as their numbers do.
+export function jobKey(job: number): string {
+  return String(job).padStart(12, '0');
+}
+
+export function taskKey(job: number, index: number): string {
+  return `${jobKey(job)}/${String(index).padStart(10, '0')}`;
+}

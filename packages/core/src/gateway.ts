@@ -1,0 +1,152 @@
+import type { PeerMessage, SiteId } from '@intertie/protocol';
+import { assemble, type Modules } from './assembly.ts';
+import type { AttemptKey, BackendUpdate, Capacity } from './driver/backend.ts';
+import { Context } from './driver/context.ts';
+import type { Batch } from './driver/effects.ts';
+import type { Event, Instant } from './driver/events.ts';
+import type { Random } from './driver/random.ts';
+import type { OpenRecords } from './driver/records.ts';
+import { normaliseRanges } from './jobs/index-set.ts';
+import type { JobId, JobSpec, TaskInputs } from './jobs/job.ts';
+import type { Invitations } from './membership/invitations.ts';
+import type { Members } from './membership/members.ts';
+import type { Settings } from './settings.ts';
+import { View } from './view.ts';
+
+export interface Start {
+  settings: Settings;
+  random: Random;
+  now: Instant;
+  stored: OpenRecords;
+  capacity: Capacity;
+}
+
+export type Submitted = { kind: 'accepted'; job: JobId } | { kind: 'refused'; reason: string };
+
+/** One site's decisions. It only routes: each module owns its state and its records. */
+export class Gateway {
+  readonly view: View;
+  readonly members: Members;
+  readonly invitations: Invitations;
+  readonly #modules: Modules;
+
+  constructor({ settings, random, now, stored, capacity }: Start) {
+    this.#modules = assemble(new Context(settings, random, now, stored.counters), stored, capacity);
+    const { context, members, invitations, jobs, guests, home, host, cancellation } = this.#modules;
+    this.view = new View(this.#modules);
+    this.members = members;
+    this.invitations = invitations;
+
+    const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
+    context.emit({ kind: 'recover', live: [...home.liveLaunches(), ...host.liveLaunches()], uncollected });
+    for (const job of jobs.all()) if (job.progress.cancelled) cancellation.cancel(job);
+  }
+
+  advanceTo(now: Instant): void {
+    const { context } = this.#modules;
+    context.now = now;
+    context.timers.fireDue(now.monotonicMs);
+  }
+
+  handle(event: Event): void {
+    switch (event.kind) {
+      case 'wake':
+        break;
+      case 'connected':
+      case 'disconnected':
+        if (this.members.get(event.site)) this.#onLink(event.site, event.kind === 'connected');
+        break;
+      case 'message':
+        if (this.members.get(event.from)) this.#onMessage(event.from, event.message);
+        break;
+      case 'backend':
+        this.#onBackend(event.update);
+        break;
+      case 'fetched':
+        this.#onFetched(event.key, event.problem);
+    }
+  }
+
+  submit(spec: JobSpec, taskInputs: TaskInputs[] = []): Submitted {
+    const reason = this.view.reasonToRefuse(spec, taskInputs.length);
+    if (reason) return { kind: 'refused', reason };
+    return {
+      kind: 'accepted',
+      job: this.#modules.jobs.add({ ...spec, indices: normaliseRanges(spec.indices) }, taskInputs),
+    };
+  }
+
+  /** Does nothing to a job that has ended. */
+  cancel(id: JobId): void {
+    const job = this.#modules.jobs.get(id);
+    if (job) this.#modules.cancellation.cancel(job);
+  }
+
+  /** Placement waits until now, so that a burst of events costs one round. */
+  takeBatch(): Batch {
+    const { context, jobs, peers, placer, outbox, site } = this.#modules;
+    const changed = jobs.takeChanged();
+    placer.round(changed, peers.takeNews());
+    for (const { record } of new Set([...changed, ...jobs.takeChanged()])) {
+      context.notify({ kind: 'job-changed', job: record.id });
+    }
+    outbox.flush(() => site.load());
+    return context.takeBatch();
+  }
+
+  #onLink(site: SiteId, connected: boolean): void {
+    const { peers, advertiser, origin, host } = this.#modules;
+    peers.setConnected(site, connected);
+    if (!connected) {
+      origin.onDisconnected(site);
+      return;
+    }
+    advertiser.greet(site);
+    origin.onConnected(site);
+    host.onConnected(site);
+  }
+
+  #onMessage(from: SiteId, message: PeerMessage): void {
+    const { peers, predictor, reputation, origin, host } = this.#modules;
+    switch (message.kind) {
+      case 'hello':
+        this.members.moved(from, message.addresses);
+        break;
+      case 'advert':
+        if (peers.hearAdvert(from, message)) predictor.hear(from, message.runtimes);
+        break;
+      case 'ratings':
+        reputation.hear(from, message);
+        break;
+      case 'offer':
+        host.onOffer(from, message);
+        break;
+      case 'report':
+        peers.hearLoad(from, message.load);
+        for (const status of message.statuses) origin.onStatus(from, status);
+        break;
+      default:
+        for (const attempt of message.attempts) host.onOrder(from, message.kind, attempt);
+    }
+  }
+
+  #onBackend({ changes, capacity }: BackendUpdate): void {
+    const { site, advertiser, ledger, guests, home, host } = this.#modules;
+    site.update(capacity);
+    advertiser.changed('advert');
+    for (const change of changes) {
+      const entry = ledger.get(change.key);
+      const guest = guests.get(change.key);
+      if (entry) home.onBackend(entry, change);
+      else if (guest) host.onBackend(guest, change);
+    }
+  }
+
+  #onFetched(key: AttemptKey, problem: string | undefined): void {
+    const { ledger, guests, origin, host } = this.#modules;
+    const entry = ledger.get(key);
+    const guest = guests.get(key);
+    if (entry) origin.onFetched(entry, problem);
+    else if (guest) host.onFetched(guest, problem);
+  }
+}

@@ -1,0 +1,18 @@
+import { type DeclineReason, LIMITS, type OfferedTask, type Profile, type Work } from '@intertie/protocol';
+import { cargoBytes, inputsOf } from '../jobs/launch.ts';
+import { mismatch } from '../placement/match.ts';
+import type { Visitor } from './guest-book.ts';
+
+/** The host's own rules. Whether there is room just now is for its back end to say. */
+export function reasonToDecline(
+  host: { profile: Profile; guestSpoolBytes: number },
+  visitor: Visitor,
+  work: Work,
+  task: OfferedTask,
+): DeclineReason | undefined {
+  if (!host.profile.takesGuests) return 'no-guests';
+  if (mismatch(host.profile, work.needs)) return 'unfit';
+  const spoolBytes = visitor.uncollectedBytes + cargoBytes(inputsOf(work, task));
+  if (spoolBytes > host.guestSpoolBytes || visitor.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
+  return undefined;
+}

@@ -1,0 +1,91 @@
+import type { AttemptId, SiteId } from '@intertie/protocol';
+import { type AttemptKey, attemptKey } from '../driver/backend.ts';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import { cargoBytes, resultsOf } from '../jobs/launch.ts';
+import type { Guest, GuestRecord, GuestStage, OriginRecord } from './guest.ts';
+
+/** One origin, as its host knows it. */
+export interface Visitor extends OriginRecord {
+  guests: Set<Guest>;
+  uncollectedBytes: number;
+}
+
+function keptBytes(stage: GuestStage): number {
+  return stage.kind === 'ended' ? cargoBytes(resultsOf(stage.outcome)) : 0;
+}
+
+/** Owns the guests, the tombstones and their records. */
+export class GuestBook {
+  readonly #guests = new Map<AttemptKey, Guest>();
+  readonly #visitors = new Map<SiteId, Visitor>();
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    for (const [origin, record] of stored.origin) Object.assign(this.visitor(origin as SiteId), record);
+    for (const record of stored.guest.values()) this.add(record);
+  }
+
+  get(key: AttemptKey): Guest | undefined {
+    return this.#guests.get(key);
+  }
+
+  all(): Iterable<Guest> {
+    return this.#guests.values();
+  }
+
+  visitor(origin: SiteId): Visitor {
+    let visitor = this.#visitors.get(origin);
+    if (!visitor) {
+      const { leaseMs } = this.context.settings;
+      visitor = { mark: { epoch: 0, serial: 0 }, leaseMs, guests: new Set(), uncollectedBytes: 0 };
+      this.#visitors.set(origin, visitor);
+    }
+    return visitor;
+  }
+
+  /** Raises the origin's mark to this attempt, and says whether the attempt was new. */
+  mark(origin: SiteId, { epoch, serial }: AttemptId): boolean {
+    const visitor = this.visitor(origin);
+    const { mark, leaseMs } = visitor;
+    if (epoch === mark.epoch ? serial <= mark.serial : epoch < mark.epoch) return false;
+    visitor.mark = { epoch, serial };
+    this.context.put('origin', origin, { mark: visitor.mark, leaseMs });
+    return true;
+  }
+
+  add(record: GuestRecord): Guest {
+    const key = attemptKey(record.origin, record.attempt);
+    const guest = {
+      ...record,
+      key,
+      placed: false,
+      prepared: false,
+      silentBeats: 0,
+      sinceMs: this.context.nowMs,
+    };
+    const visitor = this.visitor(record.origin);
+    this.#guests.set(key, guest);
+    visitor.guests.add(guest);
+    visitor.uncollectedBytes += keptBytes(record.stage);
+    return guest;
+  }
+
+  advance(guest: Guest, stage: GuestStage): void {
+    const { key, origin, attempt } = guest;
+    this.visitor(origin).uncollectedBytes += keptBytes(stage) - keptBytes(guest.stage);
+    guest.stage = stage;
+    guest.sinceMs = this.context.nowMs;
+    this.context.put('guest', key, { origin, attempt, stage });
+  }
+
+  remove(guest: Guest): void {
+    const visitor = this.visitor(guest.origin);
+    visitor.guests.delete(guest);
+    visitor.uncollectedBytes -= keptBytes(guest.stage);
+    this.#guests.delete(guest.key);
+    if (guest.stage.kind !== 'offered') this.context.delete('guest', guest.key);
+  }
+}

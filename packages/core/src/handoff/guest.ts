@@ -1,0 +1,46 @@
+import type { AttemptId, AttemptStatus, OfferedTask, Outcome, SiteId, Work } from '@intertie/protocol';
+import type { AttemptKey } from '../driver/backend.ts';
+
+export type GuestStage =
+  /** Not stored: a reservation does not outlive a restart. */
+  | { kind: 'offered'; work: Work; task: OfferedTask }
+  | { kind: 'committed' | 'running'; work: Work; task: OfferedTask }
+  | { kind: 'ended'; outcome: Outcome };
+
+export interface GuestRecord {
+  origin: SiteId;
+  attempt: AttemptId;
+  stage: GuestStage;
+}
+
+export interface OriginRecord {
+  /**
+   * The latest attempt that this origin has named. Any earlier one that we do not hold is over, so
+   * this one mark is the tombstone of them all.
+   */
+  mark: Pick<AttemptId, 'epoch' | 'serial'>;
+  leaseMs: number;
+}
+
+/** Another site's attempt, at its host. */
+export interface Guest extends GuestRecord {
+  key: AttemptKey;
+  /** The back end has given it a place. */
+  placed: boolean;
+  /** Its inputs are on their way, or it has been told to start. */
+  prepared: boolean;
+  /** Set once it is being taken out of the back end. */
+  leaving?: { kind: 'handed-back' } | { kind: 'released' } | { kind: 'failed'; outcome: Outcome };
+  /** Beats since its origin last named it. */
+  silentBeats: number;
+  /** When it reached its stage, or the gateway started. */
+  sinceMs: number;
+}
+
+/** Undefined while the back end has yet to answer. */
+export function statusOf({ stage, placed }: Guest): AttemptStatus['state'] | undefined {
+  if (stage.kind === 'ended') return { ...stage.outcome, kind: 'ended' };
+  if (stage.kind === 'running') return { kind: 'running' };
+  if (!placed) return undefined;
+  return { kind: stage.kind === 'offered' ? 'reserved' : 'accepted' };
+}

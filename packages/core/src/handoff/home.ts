@@ -1,0 +1,55 @@
+import type { BackendChange, Launch } from '../driver/backend.ts';
+import type { Context } from '../driver/context.ts';
+import { launchOf } from '../jobs/launch.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
+import type { Decision } from '../placement/decision.ts';
+import { expectedMs, type Predictor } from '../prediction/predictor.ts';
+import type { Entry, Ledger } from './ledger.ts';
+import type { Origin } from './origin.ts';
+import type { Settlement } from './settlement.ts';
+
+/** Our attempts in our own back end. */
+export class Home {
+  constructor(
+    private readonly context: Context,
+    private readonly ledger: Ledger,
+    private readonly settlement: Settlement,
+    private readonly origin: Origin,
+    private readonly predictor: Predictor,
+  ) {}
+
+  /** What the back end must find again after a restart. */
+  liveLaunches(): Launch[] {
+    return [...this.ledger.at(this.context.settings.self).entries].map((entry) => this.#launchOf(entry));
+  }
+
+  queue(job: OpenJob, task: OpenTask, decision: Decision): void {
+    const entry = this.ledger.begin(job, task, this.context.settings.self, 'queued', decision);
+    this.context.emit({ kind: 'submit', launch: this.#launchOf(entry) });
+  }
+
+  onBackend(entry: Entry, change: BackendChange): void {
+    const { task } = entry;
+    this.ledger.at(this.context.settings.self).unanswered.delete(entry);
+    if (change.kind === 'started' || change.kind === 'ended') {
+      for (const other of this.ledger.of(task)) {
+        if (other !== entry && !mayHaveStarted(other.attempt)) this.ledger.retire(other);
+      }
+      this.ledger.advance(entry, 'running');
+      if (change.kind === 'ended') this.settlement.ended(entry, change.outcome);
+      return;
+    }
+    if (change.kind === 'dropped') this.settlement.dropped(entry);
+    this.origin.transfer(task);
+  }
+
+  #launchOf({ job, task, attempt }: Entry): Launch {
+    const { settings } = this.context;
+    return launchOf(settings, settings.self, job.record.work, {
+      ...job.inputsOf(task.index),
+      attempt: attempt.id,
+      expectedMs: expectedMs(this.predictor.predict(job.features, settings.self)),
+    });
+  }
+}

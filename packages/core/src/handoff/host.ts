@@ -1,0 +1,196 @@
+import type { AttemptId, DeclineReason, Offer, OfferedTask, Outcome, SiteId, Work } from '@intertie/protocol';
+import { attemptKey, type BackendChange, type Launch } from '../driver/backend.ts';
+import type { Context } from '../driver/context.ts';
+import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
+import { bareOutcome } from '../jobs/verdict.ts';
+import type { HomeSite } from '../placement/home-site.ts';
+import { featuresOf } from '../prediction/features.ts';
+import { reasonToDecline } from './admission.ts';
+import { type Guest, statusOf } from './guest.ts';
+import type { GuestBook } from './guest-book.ts';
+import type { Learner } from './learner.ts';
+import { beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
+import type { Order, Outbox } from './outbox.ts';
+
+/** A reservation idles CPUs, so it waits for its commit much less than a lease. */
+const MAX_RESERVATION_MS = 30_000;
+
+/** The host's side of the hand-off: a guest's life from the offer to the release. */
+export class Host {
+  constructor(
+    private readonly context: Context,
+    private readonly book: GuestBook,
+    private readonly home: HomeSite,
+    private readonly outbox: Outbox,
+    private readonly learner: Learner,
+  ) {
+    for (const guest of book.all()) this.#keepBeating(guest.origin);
+  }
+
+  /** What the back end must find again after a restart. */
+  liveLaunches(): Launch[] {
+    return [...this.book.all()].flatMap(({ origin, stage }) =>
+      stage.kind === 'ended' ? [] : [launchOf(this.context.settings, origin, stage.work, stage.task)],
+    );
+  }
+
+  onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): void {
+    const visitor = this.book.visitor(origin);
+    const rules = { profile: this.home.profile, guestSpoolBytes: this.context.settings.guestSpoolBytes };
+    visitor.leaseMs = leaseMs;
+    for (const task of tasks) {
+      const known = this.book.get(attemptKey(origin, task.attempt));
+      if (known) {
+        this.#report(known);
+        continue;
+      }
+      const refusal = this.book.mark(origin, task.attempt)
+        ? reasonToDecline(rules, visitor, work, task)
+        : 'not-held';
+      if (refusal) this.#decline(origin, task.attempt, refusal);
+      else this.#reserve(origin, work, task, leaseMs);
+    }
+  }
+
+  onOrder(origin: SiteId, order: Order, attempt: AttemptId): void {
+    const guest = this.book.get(attemptKey(origin, attempt));
+    if (!guest) {
+      this.book.mark(origin, attempt);
+      if (order !== 'release') this.#decline(origin, attempt, 'not-held');
+      return;
+    }
+    guest.silentBeats = 0;
+    if (order === 'commit') {
+      this.#commit(guest);
+      this.#report(guest);
+    } else if (guest.stage.kind !== 'ended') {
+      if (order === 'release') guest.leaving = { kind: 'released' };
+      guest.leaving ??= { kind: 'handed-back' };
+      this.context.emit({ kind: 'stop', key: guest.key });
+    } else if (order === 'release') this.#forget(guest);
+    else this.#report(guest);
+  }
+
+  onConnected(origin: SiteId): void {
+    for (const guest of this.book.visitor(origin).guests) this.#report(guest);
+  }
+
+  onFetched(guest: Guest, problem: string | undefined): void {
+    if (guest.stage.kind !== 'committed' || guest.leaving) return;
+    if (problem === undefined) this.context.emit({ kind: 'commit', key: guest.key });
+    else this.#withdraw(guest, { kind: 'failed', outcome: bareOutcome('staging-failed', problem) });
+  }
+
+  onBackend(guest: Guest, change: BackendChange): void {
+    const { stage, leaving } = guest;
+    if (stage.kind === 'ended') return;
+    if (change.kind === 'ended') this.#end(guest, stage.work, change.outcome);
+    else if (change.kind === 'started') {
+      this.book.advance(guest, { ...stage, kind: 'running' });
+      this.#report(guest);
+    } else if (change.kind === 'placed') {
+      guest.placed = true;
+      this.#prepare(guest);
+      this.#report(guest);
+    } else if (stage.kind === 'running') this.#end(guest, stage.work, bareOutcome('vanished'));
+    else if (leaving?.kind === 'failed') this.#end(guest, stage.work, leaving.outcome);
+    else {
+      this.#forget(guest);
+      this.#decline(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
+    }
+  }
+
+  #reserve(origin: SiteId, work: Work, task: OfferedTask, leaseMs: number): void {
+    const guest = this.book.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
+    const launch = launchOf(this.context.settings, origin, work, task);
+    this.context.emit({ kind: 'reserve', launch, startWithinMs: task.startWithinMs });
+    this.#keepBeating(origin);
+    if (task.committed) this.#commit(guest);
+    else {
+      const expire = (): void => this.#withdraw(guest, { kind: 'handed-back' });
+      this.context.after(`reservation/${guest.key}`, Math.min(leaseMs, MAX_RESERVATION_MS), expire);
+    }
+  }
+
+  #commit(guest: Guest): void {
+    if (guest.stage.kind !== 'offered' || guest.leaving) return;
+    this.context.timers.clear(`reservation/${guest.key}`);
+    this.book.advance(guest, { ...guest.stage, kind: 'committed' });
+    this.#prepare(guest);
+  }
+
+  /** Files are fetched only for a guest that has a place. One without files need not wait to hear. */
+  #prepare(guest: Guest): void {
+    const { key, stage, origin, attempt } = guest;
+    if (stage.kind !== 'committed' || guest.prepared || guest.leaving) return;
+    const cargo = inputsOf(stage.work, stage.task);
+    if (isEmpty(cargo)) this.context.emit({ kind: 'commit', key });
+    else if (!guest.placed) return;
+    else
+      this.context.emit({
+        kind: 'fetch',
+        transfer: { key, from: origin, attempt, purpose: 'inputs', cargo },
+      });
+    guest.prepared = true;
+  }
+
+  #withdraw(guest: Guest, leaving: Guest['leaving']): void {
+    guest.leaving ??= leaving;
+    this.context.emit({ kind: 'withdraw', key: guest.key });
+  }
+
+  #end(guest: Guest, work: Work, outcome: Outcome): void {
+    const { origin, attempt } = guest;
+    this.learner.observe(featuresOf(work), this.context.settings.self, outcome);
+    this.context.notify({ kind: 'guest-ended', attempt, origin, owner: work.owner, cause: outcome.cause });
+    if (guest.leaving?.kind === 'released') {
+      this.#forget(guest);
+      return;
+    }
+    this.book.advance(guest, { kind: 'ended', outcome });
+    this.#report(guest);
+  }
+
+  #forget(guest: Guest): void {
+    const { key } = guest;
+    this.context.timers.clear(`reservation/${key}`);
+    if (guest.prepared && guest.stage.kind === 'committed') this.context.emit({ kind: 'abandon-fetch', key });
+    this.context.emit({ kind: 'forget', key });
+    this.book.remove(guest);
+  }
+
+  #keepBeating(origin: SiteId): void {
+    const timer = `visitor/${origin}`;
+    const { guests, leaseMs } = this.book.visitor(origin);
+    if (guests.size === 0 || this.context.timers.has(timer)) return;
+    this.context.after(timer, beatMs(leaseMs), () => {
+      for (const guest of guests) this.#beat(guest);
+      this.#keepBeating(origin);
+    });
+  }
+
+  #beat(guest: Guest): void {
+    const { stage } = guest;
+    guest.silentBeats++;
+    // An origin that has given the attempt up names it no more, but answers a report of it.
+    if (guest.silentBeats > 1) this.#report(guest);
+    if (stage.kind === 'committed' && guest.silentBeats >= HOST_PATIENCE_BEATS) {
+      this.#withdraw(guest, { kind: 'handed-back' });
+    }
+    const overdue = this.context.nowMs - guest.sinceMs >= this.context.settings.resultRetentionMs;
+    if (stage.kind === 'ended' && overdue && stage.outcome.cause !== 'result-expired') {
+      // The record stays: without it we would tell the origin that the task never started.
+      this.book.advance(guest, { kind: 'ended', outcome: bareOutcome('result-expired') });
+      this.context.emit({ kind: 'forget', key: guest.key });
+    }
+  }
+
+  #report(guest: Guest): void {
+    const status = statusOf(guest);
+    if (status) this.outbox.report(guest.origin, guest.attempt, status);
+  }
+
+  #decline(origin: SiteId, attempt: AttemptId, reason: DeclineReason): void {
+    this.outbox.report(origin, attempt, { kind: 'declined', reason });
+  }
+}

@@ -1,0 +1,38 @@
+import type { Outcome, SiteId } from '@intertie/protocol';
+import type { OpenTask } from '../jobs/task.ts';
+import { isSiteFailure } from '../jobs/verdict.ts';
+import type { Features } from '../prediction/features.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+
+/** Turns outcomes into runtimes and ratings. A failure counts only against a site that caused it. */
+export class Learner {
+  constructor(
+    private readonly predictor: Predictor,
+    private readonly reputation: Reputation,
+    private readonly onRated: (site: SiteId) => void,
+  ) {}
+
+  observe(features: Features, site: SiteId, outcome: Outcome): void {
+    if (outcome.cause === 'completed') {
+      this.predictor.observe(features, site, outcome.runtimeMs);
+      this.rate(site, true);
+    } else if (isSiteFailure(outcome) && outcome.cause !== 'host-silent') {
+      // A silence is rated once where it is noticed, however many attempts it took with it.
+      this.rate(site, false);
+    }
+  }
+
+  /** The task has just succeeded. If that was the second opinion on a failure, the first site caused it. */
+  confirmSuspicion(task: OpenTask): void {
+    const [failure, success] = task.history.filter((past) => !isSiteFailure(past.outcome)).slice(-2);
+    if (failure && success && failure.site === task.suspect && success.site !== failure.site) {
+      this.rate(failure.site, false);
+    }
+  }
+
+  rate(site: SiteId, succeeded: boolean): void {
+    this.reputation.record(site, succeeded);
+    this.onRated(site);
+  }
+}

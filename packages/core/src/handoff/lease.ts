@@ -1,0 +1,12 @@
+/**
+ * A lease is counted in beats, not read off a clock. A gateway that was paused or restarted has
+ * missed no beats, so it grants a full lease and asks before it gives anything up.
+ */
+export const BEATS_PER_LEASE = 5;
+
+/** A host stops starting guests one beat before their origin may place them again. */
+export const HOST_PATIENCE_BEATS = BEATS_PER_LEASE - 1;
+
+export function beatMs(leaseMs: number): number {
+  return leaseMs / BEATS_PER_LEASE;
+}

@@ -1,0 +1,141 @@
+import type { Outcome, SiteId } from '@intertie/protocol';
+import { type AttemptKey, attemptKey } from '../driver/backend.ts';
+import type { Context } from '../driver/context.ts';
+import type { Held, JobBook } from '../jobs/job-book.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
+import type { Decision } from '../placement/decision.ts';
+import type { Outbox } from './outbox.ts';
+
+/** One of our attempts, with what need not survive a restart. */
+export interface Entry extends Held {
+  key: AttemptKey;
+  /** Beats since its host last named it. */
+  silentBeats: number;
+  /** Reported, while its files are still being fetched. */
+  collecting?: Outcome;
+}
+
+/** Our attempts at one site. */
+export class Account {
+  readonly entries = new Set<Entry>();
+  /** Those that the site's latest gaps do not count yet. */
+  readonly unanswered = new Set<Entry>();
+  readonly #inPhase: Record<Phase, number> = {
+    queued: 0,
+    offered: 0,
+    reserved: 0,
+    committed: 0,
+    running: 0,
+    abandoned: 0,
+  };
+
+  get running(): number {
+    return this.#inPhase.running;
+  }
+
+  get unstarted(): number {
+    return this.held - this.running;
+  }
+
+  get held(): number {
+    return this.entries.size - this.#inPhase.abandoned;
+  }
+
+  count(phase: Phase, change: 1 | -1): void {
+    this.#inPhase[phase] += change;
+  }
+}
+
+/** Every live attempt of our own tasks, by key and by site. All changes to them pass through here. */
+export class Ledger {
+  readonly #entries = new Map<AttemptKey, Entry>();
+  readonly #accounts = new Map<SiteId, Account>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly jobs: JobBook,
+    private readonly outbox: Outbox,
+  ) {
+    for (const held of jobs.liveAttempts()) this.#enter(held);
+  }
+
+  get(key: AttemptKey): Entry | undefined {
+    return this.#entries.get(key);
+  }
+
+  /** Undefined unless `site` is where we sent this very attempt. */
+  find(site: SiteId, id: Attempt['id']): Entry | undefined {
+    const entry = this.#entries.get(attemptKey(this.context.settings.self, id));
+    return entry?.attempt.site === site && entry.task.job === id.job && entry.task.index === id.task
+      ? entry
+      : undefined;
+  }
+
+  of(task: OpenTask): Entry[] {
+    return task.attempts.flatMap((attempt) => this.find(attempt.site, attempt.id) ?? []);
+  }
+
+  at(site: SiteId): Account {
+    let account = this.#accounts.get(site);
+    if (!account) {
+      account = new Account();
+      this.#accounts.set(site, account);
+    }
+    return account;
+  }
+
+  sites(): Iterable<SiteId> {
+    return this.#accounts.keys();
+  }
+
+  begin(job: OpenJob, task: OpenTask, site: SiteId, phase: Phase, decision: Decision): Entry {
+    const attempt = { id: this.context.nextAttempt(task.job, task.index), site, phase, decision };
+    task.attempts.push(attempt);
+    const entry = this.#enter({ job, task, attempt });
+    this.at(site).unanswered.add(entry);
+    this.jobs.save(job, task);
+    return entry;
+  }
+
+  advance({ job, task, attempt }: Entry, phase: Phase): void {
+    if (attempt.phase === phase) return;
+    const account = this.at(attempt.site);
+    account.count(attempt.phase, -1);
+    account.count(phase, 1);
+    attempt.phase = phase;
+    if (phase === 'running') attempt.startedAt ??= this.context.now.wallMs;
+    this.jobs.save(job, task);
+  }
+
+  /** For an attempt that its site holds no more. The caller saves or closes the task. */
+  remove(entry: Entry): void {
+    const { key, task, attempt } = entry;
+    const account = this.at(attempt.site);
+    if (entry.collecting) this.context.emit({ kind: 'abandon-fetch', key });
+    account.entries.delete(entry);
+    account.unanswered.delete(entry);
+    account.count(attempt.phase, -1);
+    this.#entries.delete(key);
+    task.attempts = task.attempts.filter((other) => other !== attempt);
+  }
+
+  /** Removes the attempt, and tells its site to end it if need be and to forget it. */
+  retire(entry: Entry): void {
+    const { key, attempt } = entry;
+    this.remove(entry);
+    if (attempt.site === this.context.settings.self) {
+      this.context.emit({ kind: 'stop', key });
+      this.context.emit({ kind: 'forget', key });
+    } else this.outbox.order(attempt.site, 'release', attempt.id);
+  }
+
+  #enter(held: Held): Entry {
+    const entry = { ...held, key: attemptKey(this.context.settings.self, held.attempt.id), silentBeats: 0 };
+    const account = this.at(held.attempt.site);
+    this.#entries.set(entry.key, entry);
+    account.entries.add(entry);
+    account.count(held.attempt.phase, 1);
+    return entry;
+  }
+}

@@ -1,0 +1,171 @@
+import type { AttemptStatus, Outcome, SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import { isEmpty, resultsOf } from '../jobs/launch.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
+import { bareOutcome } from '../jobs/verdict.ts';
+import type { Decision } from '../placement/decision.ts';
+import type { PeerBook } from '../placement/peer-book.ts';
+import type { Learner } from './learner.ts';
+import { BEATS_PER_LEASE, beatMs } from './lease.ts';
+import type { Entry, Ledger } from './ledger.ts';
+import type { Outbox } from './outbox.ts';
+import type { Settlement } from './settlement.ts';
+
+/** An offer that is not committed holds nothing, so it is given up long before a lease ends. */
+const OFFER_PATIENCE_BEATS = 2;
+
+export interface Terms {
+  expectedMs: number;
+  startWithinMs: number;
+}
+
+/** The origin's side of the hand-off: our attempts at other sites. */
+export class Origin {
+  constructor(
+    private readonly context: Context,
+    private readonly ledger: Ledger,
+    private readonly settlement: Settlement,
+    private readonly outbox: Outbox,
+    private readonly peers: PeerBook,
+    private readonly learner: Learner,
+  ) {
+    for (const site of ledger.sites()) if (site !== context.settings.self) this.#keepBeating(site);
+  }
+
+  /** A task that waits at home keeps its place there until the host has reserved one. */
+  offer(job: OpenJob, task: OpenTask, host: SiteId, terms: Terms, decision: Decision): void {
+    const committed = !task.attempts.some(isActive);
+    const { attempt } = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
+    this.outbox.offer(host, job.record.work, {
+      attempt: attempt.id,
+      ...job.inputsOf(task.index),
+      ...terms,
+      committed,
+    });
+    job.stagedAt.add(host);
+    this.#keepBeating(host);
+  }
+
+  /** Moves a reserved task on: first out of the home back end, and only then to its host. */
+  transfer(task: OpenTask): void {
+    const entries = this.ledger.of(task);
+    const reserved = entries.find((entry) => entry.attempt.phase === 'reserved');
+    const queued = entries.find((entry) => entry.attempt.phase === 'queued');
+    if (!reserved) return;
+    if (queued) {
+      this.context.emit({ kind: 'withdraw', key: queued.key });
+      return;
+    }
+    reserved.silentBeats = 0;
+    this.ledger.advance(reserved, 'committed');
+    this.outbox.order(reserved.attempt.site, 'commit', reserved.attempt.id);
+  }
+
+  onStatus(host: SiteId, { attempt: id, state }: AttemptStatus): void {
+    const entry = this.ledger.find(host, id);
+    if (!entry) {
+      if (state.kind !== 'declined') this.outbox.order(host, 'release', id);
+      return;
+    }
+    const { phase } = entry.attempt;
+    const firstAnswer = this.ledger.at(host).unanswered.delete(entry);
+    if (firstAnswer && state.kind !== 'declined') this.peers.accepted(host);
+
+    if (state.kind === 'declined') {
+      if (phase !== 'abandoned' && !entry.job.progress.cancelled) this.peers.declined(host, state.reason);
+      this.settlement.dropped(entry);
+    } else if (state.kind === 'reserved' && phase === 'offered') {
+      this.ledger.advance(entry, 'reserved');
+      this.transfer(entry.task);
+    } else if (phase === 'offered' || phase === 'reserved') {
+      // It was never committed, so whatever else the host claims of it cannot count.
+      if (state.kind !== 'reserved') this.settlement.discard(entry);
+    } else if (state.kind === 'reserved' || state.kind === 'accepted') {
+      entry.silentBeats = 0;
+      if (phase === 'abandoned') this.settlement.discard(entry);
+    } else {
+      entry.silentBeats = 0;
+      this.#started(entry);
+      if (state.kind === 'ended') this.#collect(entry, state);
+    }
+  }
+
+  onFetched(entry: Entry, problem: string | undefined): void {
+    const outcome = entry.collecting;
+    if (!outcome) return;
+    entry.collecting = undefined;
+    this.peers.freed();
+    this.settlement.ended(entry, problem === undefined ? outcome : bareOutcome('bad-result', problem));
+  }
+
+  onConnected(host: SiteId): void {
+    for (const entry of this.ledger.at(host).entries) this.#ask(entry);
+  }
+
+  onDisconnected(host: SiteId): void {
+    for (const entry of this.ledger.at(host).entries) {
+      if (!mayHaveStarted(entry.attempt)) this.settlement.discard(entry);
+    }
+  }
+
+  /** An abandoned attempt takes its task back, unless another may have started meanwhile. */
+  #started(entry: Entry): void {
+    const { attempt, task } = entry;
+    if (attempt.phase === 'abandoned') {
+      const rivals = this.ledger.of(task).filter((other) => isActive(other.attempt));
+      if (rivals.some((rival) => mayHaveStarted(rival.attempt))) return;
+      for (const rival of rivals) this.ledger.retire(rival);
+      task.history = task.history.filter((past) => past.id.serial !== attempt.id.serial);
+      this.#keepBeating(attempt.site);
+    }
+    this.ledger.advance(entry, 'running');
+  }
+
+  #collect(entry: Entry, { kind: _, ...outcome }: Outcome & { kind: 'ended' }): void {
+    const { key, attempt } = entry;
+    const cargo = resultsOf(outcome);
+    if (isEmpty(cargo)) this.settlement.ended(entry, outcome);
+    else if (!entry.collecting) {
+      entry.collecting = outcome;
+      const transfer = { key, from: attempt.site, attempt: attempt.id, purpose: 'results', cargo } as const;
+      this.context.emit({ kind: 'fetch', transfer });
+    }
+  }
+
+  /** Renews the lease, repeats the last order, and asks how the attempt stands, all in one. */
+  #ask({ job, attempt }: Entry): void {
+    if (!isActive(attempt) || !mayHaveStarted(attempt)) return;
+    this.outbox.order(attempt.site, job.progress.cancelled ? 'stop' : 'commit', attempt.id);
+  }
+
+  #keepBeating(host: SiteId): void {
+    const timer = `host/${host}`;
+    if (this.context.timers.has(timer)) return;
+    this.context.after(timer, beatMs(this.context.settings.leaseMs), () => {
+      this.#beat(host);
+      if (this.ledger.at(host).held > 0) this.#keepBeating(host);
+    });
+  }
+
+  #beat(host: SiteId): void {
+    const account = this.ledger.at(host);
+    let expired = false;
+    for (const entry of account.entries) {
+      if (!isActive(entry.attempt)) continue;
+      entry.silentBeats++;
+      if (!mayHaveStarted(entry.attempt)) {
+        if (entry.silentBeats < OFFER_PATIENCE_BEATS) continue;
+        this.peers.declined(host, 'unspecified');
+        this.settlement.discard(entry);
+      } else if (entry.silentBeats > BEATS_PER_LEASE) {
+        expired = true;
+        account.unanswered.delete(entry);
+        this.settlement.abandon(entry);
+      } else this.#ask(entry);
+    }
+    if (!expired) return;
+    this.learner.rate(host, false);
+    this.peers.fellSilent(host);
+  }
+}

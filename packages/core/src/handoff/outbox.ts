@@ -1,0 +1,78 @@
+import {
+  type AttemptId,
+  type AttemptStatus,
+  LIMITS,
+  type Load,
+  type OfferedTask,
+  type SiteId,
+  type Work,
+} from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+
+const ORDERS = ['commit', 'stop', 'release'] as const;
+export type Order = (typeof ORDERS)[number];
+
+interface Pending {
+  offers: { work: Work; tasks: OfferedTask[] }[];
+  orders: Record<Order, AttemptId[]>;
+  /** Only the latest status of each attempt is worth sending. */
+  statuses: Map<string, AttemptStatus>;
+}
+
+/** Gathers what one batch has to say to each peer into as few messages as the limits allow. */
+export class Outbox {
+  readonly #pending = new Map<SiteId, Pending>();
+
+  constructor(private readonly context: Context) {}
+
+  offer(host: SiteId, work: Work, task: OfferedTask): void {
+    const { offers } = this.#for(host);
+    const last = offers.at(-1);
+    if (last?.work === work) last.tasks.push(task);
+    else offers.push({ work, tasks: [task] });
+  }
+
+  order(host: SiteId, order: Order, attempt: AttemptId): void {
+    this.#for(host).orders[order].push(attempt);
+  }
+
+  report(origin: SiteId, attempt: AttemptId, state: AttemptStatus['state']): void {
+    this.#for(origin).statuses.set(`${attempt.epoch}-${attempt.serial}`, { attempt, state });
+  }
+
+  /** Offers go first: an order about an attempt that a host has not seen buries that attempt. */
+  flush(currentLoad: () => Load): void {
+    const { context } = this;
+    for (const [to, { offers, orders, statuses }] of this.#pending) {
+      for (const offer of offers) {
+        for (const tasks of chunks(offer.tasks)) {
+          const { leaseMs } = context.settings;
+          context.emit({ kind: 'send', to, message: { kind: 'offer', work: offer.work, tasks, leaseMs } });
+        }
+      }
+      for (const kind of ORDERS) {
+        for (const attempts of chunks(orders[kind]))
+          context.emit({ kind: 'send', to, message: { kind, attempts } });
+      }
+      for (const part of chunks([...statuses.values()])) {
+        context.emit({ kind: 'send', to, message: { kind: 'report', statuses: part, load: currentLoad() } });
+      }
+    }
+    this.#pending.clear();
+  }
+
+  #for(site: SiteId): Pending {
+    let pending = this.#pending.get(site);
+    if (!pending) {
+      pending = { offers: [], orders: { commit: [], stop: [], release: [] }, statuses: new Map() };
+      this.#pending.set(site, pending);
+    }
+    return pending;
+  }
+}
+
+function* chunks<Item>(items: Item[]): Generator<Item[]> {
+  for (let at = 0; at < items.length; at += LIMITS.attemptsPerMessage) {
+    yield items.slice(at, at + LIMITS.attemptsPerMessage);
+  }
+}

@@ -1,0 +1,101 @@
+import type { Outcome } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { JobBook } from '../jobs/job-book.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import { type FinalState, isActive, type OpenTask, type PastAttempt } from '../jobs/task.ts';
+import { bareOutcome, credible, judge } from '../jobs/verdict.ts';
+import type { Matchmaker } from '../placement/matchmaker.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { Learner } from './learner.ts';
+import type { Entry, Ledger } from './ledger.ts';
+
+/** What the end of an attempt means for its task, wherever it ran. */
+export class Settlement {
+  constructor(
+    private readonly context: Context,
+    private readonly jobs: JobBook,
+    private readonly ledger: Ledger,
+    private readonly learner: Learner,
+    private readonly reputation: Reputation,
+    private readonly matchmaker: Matchmaker,
+  ) {}
+
+  /** Its site holds it no more, and says that it never started. */
+  dropped(entry: Entry): void {
+    if (entry.attempt.phase === 'running') {
+      this.ended(entry, bareOutcome('vanished'));
+      return;
+    }
+    this.ledger.remove(entry);
+    this.wait(entry.job, entry.task);
+  }
+
+  /** We want it no more, and nothing that it did counts. */
+  discard(entry: Entry): void {
+    this.ledger.retire(entry);
+    this.wait(entry.job, entry.task);
+  }
+
+  /** Its outcome and files are in our hands. */
+  ended(entry: Entry, reported: Outcome): void {
+    const outcome = credible(reported, entry.job.progress.cancelled);
+    const overtaken = entry.task.attempts.some((other) => other !== entry.attempt && isActive(other));
+    if (outcome.cause !== 'completed' && overtaken && !isActive(entry.attempt)) {
+      this.discard(entry);
+      return;
+    }
+    this.ledger.retire(entry);
+    this.#decide(entry, outcome);
+  }
+
+  /** Its lease ran out. It stays in the ledger, since its result can still win. */
+  abandon(entry: Entry): void {
+    this.ledger.advance(entry, 'abandoned');
+    this.#decide(entry, bareOutcome('host-silent'));
+  }
+
+  /** Stores a task that goes on. A cancelled job's does so only until its last attempt is over. */
+  wait(job: OpenJob, task: OpenTask): void {
+    if (job.progress.cancelled && !task.attempts.some(isActive)) this.#close(job, task, 'cancelled');
+    else this.jobs.save(job, task);
+  }
+
+  #decide({ job, task, attempt }: Entry, outcome: Outcome): void {
+    const { id, site, decision, startedAt } = attempt;
+    const past = { id, site, decision, startedAt, endedAt: this.context.now.wallMs, outcome };
+    task.history = [...task.history.filter((earlier) => earlier.id.serial !== id.serial), past];
+    this.learner.observe(job.features, site, outcome);
+    this.context.notify({ kind: 'attempt-ended', attempt: id, site, cause: outcome.cause });
+
+    const avoid = task.avoid.includes(site) ? task.avoid : [...task.avoid, site];
+    const doubtsHost = site !== this.context.settings.self && outcome.cause !== 'completed';
+    const host = doubtsHost
+      ? {
+          proven: this.reputation.standing(site).proven,
+          hasAlternative: this.matchmaker.hasSiteFor(job, avoid),
+        }
+      : undefined;
+    const verdict = judge(job.record, task, outcome, { cancelled: job.progress.cancelled, host });
+    if (verdict.kind === 'close') {
+      if (verdict.state === 'succeeded') this.learner.confirmSuspicion(task);
+      this.#close(job, task, verdict.state, past);
+      return;
+    }
+    if (verdict.reason === 'retry') task.retriesUsed++;
+    else task.avoid = avoid;
+    if (verdict.reason === 'second-opinion') task.suspect = site;
+    this.jobs.save(job, task);
+  }
+
+  #close(job: OpenJob, task: OpenTask, state: FinalState, decidedBy?: PastAttempt): void {
+    for (const entry of this.ledger.of(task)) {
+      const { phase, ...attempt } = entry.attempt;
+      if (phase === 'running') {
+        const outcome = bareOutcome('cancelled', 'another attempt finished first');
+        task.history.push({ ...attempt, endedAt: this.context.now.wallMs, outcome });
+      }
+      this.ledger.retire(entry);
+    }
+    this.jobs.close(job, task, state, decidedBy);
+  }
+}

@@ -1,0 +1,57 @@
+export {
+  type AttemptKey,
+  attemptKey,
+  type Backend,
+  type BackendChange,
+  type BackendUpdate,
+  type Capacity,
+  type Launch,
+  type Supplier,
+} from './driver/backend.ts';
+export { type Clock, Driver, type Ports, type Reply } from './driver/driver.ts';
+export type { Cargo, Notice, Transfer } from './driver/effects.ts';
+export type { Event, Instant } from './driver/events.ts';
+export { type Random, seededRandom } from './driver/random.ts';
+export {
+  emptyRecords,
+  jobKey,
+  OPEN_TABLES,
+  type OpenRecords,
+  STORE_FORMAT,
+  type Table,
+  type Tables,
+  taskKey,
+  type Write,
+} from './driver/records.ts';
+export { Gateway, type Submitted } from './gateway.ts';
+export { CAUSE_FACTS } from './jobs/causes.ts';
+export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
+export {
+  closedCount,
+  type JobId,
+  type JobRecord,
+  type JobSpec,
+  type JobState,
+  jobState,
+  type Progress,
+  type TaskInputs,
+} from './jobs/job.ts';
+export { cargoBytes, fillIn, resultsOf } from './jobs/launch.ts';
+export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';
+export {
+  type Attempt,
+  type ClosedTask,
+  decidingAttempt,
+  isActive,
+  type OpenTask,
+  type PastAttempt,
+  runningAttempt,
+  type TaskState,
+} from './jobs/task.ts';
+export { bareOutcome } from './jobs/verdict.ts';
+export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
+export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
+export type { Member } from './membership/members.ts';
+export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decision.ts';
+export type { Settings } from './settings.ts';
+export type { Grant, PeerSummary, View } from './view.ts';

@@ -1,0 +1,82 @@
+/** The indices first, first + step, ... up to and including last. */
+export type IndexRange = readonly [first: number, last: number, step: number];
+
+function sizeOf([first, last, step]: IndexRange): number {
+  return Math.floor((last - first) / step) + 1;
+}
+
+/** Counts an index once for each range that holds it. */
+export function countIndices(ranges: readonly IndexRange[]): number {
+  return ranges.reduce((sum, range) => sum + sizeOf(range), 0);
+}
+
+/** The same indices as ascending ranges that do not overlap. */
+export function normaliseRanges(ranges: readonly IndexRange[]): IndexRange[] {
+  const sorted = ranges.toSorted((a, b) => a[0] - b[0]);
+  if (sorted.every((range, at) => range[0] > (sorted[at - 1]?.[1] ?? -1))) return sorted;
+  const indices = new Uint32Array(countIndices(sorted));
+  let filled = 0;
+  for (const [first, last, step] of sorted) {
+    for (let index = first; index <= last; index += step) indices[filled++] = index;
+  }
+  return rangesOf(indices.sort());
+}
+
+/** Packs ascending indices, which may repeat, into ranges. */
+export function rangesOf(ascending: Iterable<number>): IndexRange[] {
+  const ranges: [number, number, number][] = [];
+  for (const index of ascending) {
+    const range = ranges.at(-1);
+    if (range?.[1] === index) continue;
+    if (range && (range[0] === range[1] || index - range[1] === range[2])) {
+      range[2] = index - range[1];
+      range[1] = index;
+    } else {
+      ranges.push([index, index, 1]);
+    }
+  }
+  return ranges;
+}
+
+/** A job's task indices, in order, without a slot for each. */
+export class IndexSet {
+  readonly size: number;
+  readonly #spans: { range: IndexRange; position: number }[] = [];
+
+  /** `ranges` must be normalised. */
+  constructor(ranges: readonly IndexRange[]) {
+    let position = 0;
+    for (const range of ranges) {
+      this.#spans.push({ range, position });
+      position += sizeOf(range);
+    }
+    this.size = position;
+  }
+
+  at(position: number): number {
+    const span = this.#lastSpan((candidate) => candidate.position <= position);
+    if (!span || position >= this.size) throw new RangeError(`no task at position ${position}`);
+    return span.range[0] + (position - span.position) * span.range[2];
+  }
+
+  positionOf(index: number): number | undefined {
+    const span = this.#lastSpan((candidate) => candidate.range[0] <= index);
+    if (!span) return undefined;
+    const [first, last, step] = span.range;
+    return index <= last && (index - first) % step === 0 ? span.position + (index - first) / step : undefined;
+  }
+
+  #lastSpan(
+    isAtOrBefore: (span: { range: IndexRange; position: number }) => boolean,
+  ): { range: IndexRange; position: number } | undefined {
+    let low = 0;
+    let high = this.#spans.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const span = this.#spans[middle];
+      if (span && isAtOrBefore(span)) low = middle + 1;
+      else high = middle;
+    }
+    return this.#spans[low - 1];
+  }
+}

@@ -1,0 +1,61 @@
+import type { Cause, FileSet, SiteId, Work } from '@intertie/protocol';
+import type { IndexRange } from './index-set.ts';
+import type { FinalState } from './task.ts';
+
+export type JobId = number;
+
+export interface JobSpec {
+  name: string;
+  work: Work;
+  indices: IndexRange[];
+  /** The most tasks that may be placed at once. */
+  concurrency?: number;
+  /** From submission. */
+  deadlineMs?: number;
+  /** Run only there. */
+  sites?: SiteId[];
+  retries: number;
+  atMostOnce: boolean;
+}
+
+export interface JobRecord extends JobSpec {
+  id: JobId;
+  submittedAt: number;
+}
+
+/** What one task has beside the job's shared inputs. A job lists these in the order of its indices. */
+export interface TaskInputs {
+  inputs?: FileSet;
+  item?: string;
+}
+
+export interface Progress {
+  total: number;
+  /** Tasks from this position on are untouched, and have no record of their own. */
+  touched: number;
+  running: number;
+  closed: Record<FinalState, number>;
+  /** Closed tasks by where they last ran. */
+  sites: Record<SiteId, number>;
+  causes: Partial<Record<Cause, number>>;
+  cancelled: boolean;
+  finishedAt?: number;
+}
+
+export type JobState = 'waiting' | 'running' | 'succeeded' | 'failed' | 'cancelled';
+
+export function newProgress(total: number): Progress {
+  const closed = { succeeded: 0, failed: 0, cancelled: 0, lost: 0 };
+  return { total, touched: 0, running: 0, closed, sites: {}, causes: {}, cancelled: false };
+}
+
+export function closedCount({ closed }: Progress): number {
+  return closed.succeeded + closed.failed + closed.cancelled + closed.lost;
+}
+
+export function jobState(progress: Progress): JobState {
+  const closed = closedCount(progress);
+  if (closed < progress.total) return closed + progress.running > 0 ? 'running' : 'waiting';
+  if (progress.closed.succeeded === progress.total) return 'succeeded';
+  return progress.closed.cancelled > 0 ? 'cancelled' : 'failed';
+}

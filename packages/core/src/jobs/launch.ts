@@ -1,0 +1,62 @@
+import type { AttemptId, FileSet, Outcome, SiteId, Work } from '@intertie/protocol';
+import { attemptKey, type Launch } from '../driver/backend.ts';
+import type { Cargo } from '../driver/effects.ts';
+import type { Settings } from '../settings.ts';
+import type { TaskInputs } from './job.ts';
+
+/** "${index}" is left alone: it belongs to a shell or to JavaScript. */
+const PLACEHOLDER = /(?<!\$)\{(index)?\}/g;
+
+/** Fills in "{index}", and "{}" for a task that has an item. */
+export function fillIn(template: string, index: number, item?: string): string {
+  return template.replace(PLACEHOLDER, (whole, isIndex) => (isIndex ? String(index) : (item ?? whole)));
+}
+
+export function inputsOf(work: Work, task: TaskInputs): Cargo {
+  return { sets: [work.inputs, task.inputs].filter((set): set is FileSet => set !== undefined), blobs: [] };
+}
+
+export function resultsOf({ outputs, stdout, stderr }: Outcome): Cargo {
+  return { sets: outputs ? [outputs] : [], blobs: [stdout, stderr].filter((log) => log !== undefined) };
+}
+
+export function cargoBytes({ sets, blobs }: Cargo): number {
+  return [...sets, ...blobs].reduce((sum, part) => sum + part.bytes, 0);
+}
+
+export function isEmpty({ sets, blobs }: Cargo): boolean {
+  return sets.length + blobs.length === 0;
+}
+
+/** One task of `work`, as this site will run it. */
+export function launchOf(
+  site: Settings,
+  origin: SiteId,
+  work: Work,
+  task: TaskInputs & { attempt: AttemptId; expectedMs: number },
+): Launch {
+  const { attempt, item } = task;
+  const guest = origin !== site.self;
+  // A file called "-rf" must reach the command as a file, and one called "a*" must match only itself.
+  const argument = item?.startsWith('-') ? `./${item}` : item;
+  const literal = item?.replace(/[*?[\]\\]/g, '\\$&');
+  return {
+    key: attemptKey(origin, attempt),
+    guest,
+    command: work.command.map((word) => fillIn(word, attempt.task, argument)),
+    env: [
+      ...work.env,
+      `INTERTIE_JOB_ID=${attempt.job}`,
+      `INTERTIE_TASK_INDEX=${attempt.task}`,
+      `INTERTIE_SITE=${site.name}`,
+      `INTERTIE_CPUS=${work.needs.cpus}`,
+      ...(argument === undefined ? [] : [`INTERTIE_ITEM=${argument}`]),
+    ],
+    needs: work.needs,
+    timeLimitMs: work.timeLimitMs,
+    expectedMs: task.expectedMs,
+    supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
+    inputs: inputsOf(work, task).sets,
+    outputs: work.outputs.map((pattern) => fillIn(pattern, attempt.task, literal)),
+  };
+}

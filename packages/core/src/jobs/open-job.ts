@@ -1,0 +1,125 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Decision } from '../placement/decision.ts';
+import { type Features, featuresOf } from '../prediction/features.ts';
+import { IndexSet } from './index-set.ts';
+import type { JobRecord, Progress, TaskInputs } from './job.ts';
+import { isActive, type OpenTask, runningAttempt } from './task.ts';
+
+/** A job's waiting tasks that are alike for placement: they avoid the same sites. */
+export class Lane {
+  /** Touched tasks that nothing holds, oldest first. */
+  readonly loose = new Set<OpenTask>();
+  /** Waiting in the home back end, and offered nowhere. */
+  readonly atHome = new Set<OpenTask>();
+  lastDecision: Decision | undefined;
+
+  constructor(
+    readonly job: OpenJob,
+    readonly avoid: readonly SiteId[],
+  ) {}
+
+  /** Tasks that no back end holds. */
+  get unheld(): number {
+    return this.loose.size + (this.avoid.length === 0 ? this.job.untouched : 0);
+  }
+
+  /** Those of them that the job's concurrency lets out now. */
+  get ready(): number {
+    return Math.min(this.unheld, this.job.headroom);
+  }
+
+  get movable(): number {
+    return this.job.progress.cancelled ? 0 : this.ready + this.atHome.size;
+  }
+}
+
+/** A job in memory: its records, and indexes over its open tasks that follow from them. */
+export class OpenJob {
+  readonly indices: IndexSet;
+  readonly features: Features;
+  readonly tasks = new Map<number, OpenTask>();
+  /** Sites that have, or are getting, the shared inputs. */
+  readonly stagedAt = new Set<SiteId>();
+  readonly #lanes = new Map<string, Lane>();
+  readonly #laneOf = new Map<OpenTask, Lane>();
+  readonly #placed = new Set<OpenTask>();
+  readonly #running = new Set<OpenTask>();
+
+  constructor(
+    readonly record: JobRecord,
+    readonly progress: Progress,
+    readonly taskInputs: TaskInputs[],
+  ) {
+    this.indices = new IndexSet(record.indices);
+    this.features = featuresOf(record.work);
+    this.lane([]);
+  }
+
+  get untouched(): number {
+    return this.progress.cancelled ? 0 : this.progress.total - this.progress.touched;
+  }
+
+  get headroom(): number {
+    return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.#placed.size);
+  }
+
+  get lanes(): Iterable<Lane> {
+    return this.#lanes.values();
+  }
+
+  lane(avoid: readonly SiteId[]): Lane {
+    const key = avoid.toSorted().join();
+    const lane = this.#lanes.get(key) ?? new Lane(this, [...avoid]);
+    this.#lanes.set(key, lane);
+    return lane;
+  }
+
+  inputsOf(index: number): TaskInputs {
+    return this.taskInputs[this.indices.positionOf(index) ?? -1] ?? {};
+  }
+
+  /** The index of the task that `lane` would give out next. */
+  nextIndex(lane: Lane): number | undefined {
+    if (lane.ready === 0) return first(lane.atHome)?.index;
+    return first(lane.loose)?.index ?? this.indices.at(this.progress.touched);
+  }
+
+  /** The task with this index, made on first use. Untouched tasks are only ever taken in order. */
+  touch(index: number): OpenTask {
+    const known = this.tasks.get(index);
+    if (known) return known;
+    this.progress.touched++;
+    return { job: this.record.id, index, attempts: [], history: [], retriesUsed: 0, avoid: [] };
+  }
+
+  /** Files the task where its attempts say that it belongs. */
+  file(task: OpenTask): void {
+    const active = task.attempts.filter(isActive);
+    const lane = this.lane(task.avoid);
+    if (this.#laneOf.get(task) !== lane) this.unfile(task);
+    this.tasks.set(task.index, task);
+    this.#laneOf.set(task, lane);
+    include(lane.loose, task, active.length === 0);
+    include(lane.atHome, task, active.length === 1 && active[0]?.phase === 'queued');
+    include(this.#placed, task, active.length > 0);
+    include(this.#running, task, runningAttempt(task) !== undefined);
+    this.progress.running = this.#running.size;
+  }
+
+  unfile(task: OpenTask): void {
+    const lane = this.#laneOf.get(task);
+    for (const set of [lane?.loose, lane?.atHome, this.#placed, this.#running, this.#laneOf])
+      set?.delete(task);
+    this.tasks.delete(task.index);
+    this.progress.running = this.#running.size;
+  }
+}
+
+function first<Item>(items: Set<Item>): Item | undefined {
+  return items.values().next().value;
+}
+
+function include<Item>(set: Set<Item>, item: Item, wanted: boolean): void {
+  if (wanted) set.add(item);
+  else set.delete(item);
+}

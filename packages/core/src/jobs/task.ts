@@ -1,0 +1,71 @@
+import type { AttemptId, Outcome, SiteId } from '@intertie/protocol';
+import type { Decision } from '../placement/decision.ts';
+import type { JobId } from './job.ts';
+
+export type FinalState = 'succeeded' | 'failed' | 'cancelled' | 'lost';
+export type TaskState = 'waiting' | 'running' | FinalState;
+
+export type Phase =
+  /** Waiting in the home back end. */
+  | 'queued'
+  /** A host is asked to reserve a place. It may not start the task. */
+  | 'offered'
+  /** The host has a place, and the task is being withdrawn at home. */
+  | 'reserved'
+  /** The host may start it. */
+  | 'committed'
+  | 'running'
+  /** Its host fell silent. It holds the task no longer, but its result can still win. */
+  | 'abandoned';
+
+export interface Attempt {
+  id: AttemptId;
+  site: SiteId;
+  phase: Phase;
+  decision: Decision;
+  startedAt?: number;
+}
+
+/** An attempt that ran or may have. Those declined or withdrawn unstarted leave no trace. */
+export interface PastAttempt extends Omit<Attempt, 'phase'> {
+  endedAt: number;
+  outcome: Outcome;
+}
+
+export interface OpenTask {
+  job: JobId;
+  index: number;
+  attempts: Attempt[];
+  history: PastAttempt[];
+  retriesUsed: number;
+  /** Sites that it should not go back to while another could take it. */
+  avoid: SiteId[];
+  /** The host whose failure is being checked elsewhere before the user is blamed. */
+  suspect?: SiteId;
+}
+
+export interface ClosedTask {
+  job: JobId;
+  index: number;
+  state: FinalState;
+  history: PastAttempt[];
+  /** The serial of the attempt whose outcome counted. Absent if it was cancelled while waiting. */
+  decidedBy?: number;
+}
+
+export function isActive(attempt: Attempt): boolean {
+  return attempt.phase !== 'abandoned';
+}
+
+/** Whether we have let it start. A back end says for itself when a queued task does. */
+export function mayHaveStarted({ phase }: Attempt): boolean {
+  return phase === 'committed' || phase === 'running' || phase === 'abandoned';
+}
+
+export function runningAttempt(task: OpenTask): Attempt | undefined {
+  return task.attempts.find((attempt) => attempt.phase === 'running');
+}
+
+export function decidingAttempt(task: ClosedTask): PastAttempt | undefined {
+  return task.history.find((attempt) => attempt.id.serial === task.decidedBy);
+}

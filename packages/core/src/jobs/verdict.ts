@@ -1,0 +1,64 @@
+import { LIMITS, type Outcome } from '@intertie/protocol';
+import { CAUSE_FACTS } from './causes.ts';
+import type { JobSpec } from './job.ts';
+import type { FinalState, OpenTask } from './task.ts';
+
+/** After this many attempts spoiled by sites, the task itself is probably what breaks them. */
+const MAX_SITE_FAILURES = 5;
+/** A missing mount or library shows within this time. */
+const QUICK_FAILURE_MS = 60_000;
+
+export type Verdict =
+  | { kind: 'close'; state: FinalState }
+  | { kind: 'again'; reason: 'site-failure' | 'second-opinion' | 'retry' };
+
+export interface Circumstances {
+  cancelled: boolean;
+  /** Set when a peer ran the attempt. */
+  host?: { proven: boolean; hasAlternative: boolean };
+}
+
+/** A failure that has no exit code, files or logs. */
+export function bareOutcome(cause: Outcome['cause'], detail = ''): Outcome {
+  return { cause, detail: detail.slice(0, LIMITS.detailChars), runtimeMs: 0 };
+}
+
+/** Turns an outcome that contradicts itself, or a stop that nobody asked for, into the site's failure. */
+export function credible(outcome: Outcome, cancelled: boolean): Outcome {
+  if (outcome.cause === 'completed' && outcome.exitCode !== 0) {
+    return bareOutcome('bad-result', 'success was reported without exit code 0');
+  }
+  if (outcome.cause === 'cancelled' && !cancelled) return bareOutcome('vanished', 'the site stopped it');
+  return outcome;
+}
+
+/** The one rule that accepts a task's result. `task.history` already ends with this outcome. */
+export function judge(
+  job: JobSpec,
+  task: OpenTask,
+  outcome: Outcome,
+  { cancelled, host }: Circumstances,
+): Verdict {
+  if (outcome.cause === 'completed') return { kind: 'close', state: 'succeeded' };
+  if (cancelled) return { kind: 'close', state: 'cancelled' };
+
+  const { blame } = CAUSE_FACTS[outcome.cause];
+  if (isSiteFailure(outcome)) {
+    const failures = task.history.filter((past) => isSiteFailure(past.outcome)).length;
+    const safe = !job.atMostOnce || blame === 'site-before-start';
+    if (safe && failures < MAX_SITE_FAILURES) return { kind: 'again', reason: 'site-failure' };
+    return { kind: 'close', state: blame === 'site' ? 'lost' : 'failed' };
+  }
+
+  if (job.atMostOnce) return { kind: 'close', state: 'failed' };
+  const doubtful = blame === 'task-or-site' && host && (!host.proven || outcome.runtimeMs < QUICK_FAILURE_MS);
+  if (doubtful && host.hasAlternative && !task.suspect) return { kind: 'again', reason: 'second-opinion' };
+  return task.retriesUsed < job.retries
+    ? { kind: 'again', reason: 'retry' }
+    : { kind: 'close', state: 'failed' };
+}
+
+export function isSiteFailure(outcome: Outcome): boolean {
+  const { blame } = CAUSE_FACTS[outcome.cause];
+  return blame === 'site' || blame === 'site-before-start';
+}

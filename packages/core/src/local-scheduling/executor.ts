@@ -1,0 +1,21 @@
+import type { Outcome } from '@intertie/protocol';
+import type { AttemptKey, Launch } from '../driver/backend.ts';
+
+export interface ExecutorListener {
+  /** Answers `recover` with every task that did start. Each is later reported as ended. */
+  recovered(started: { key: AttemptKey; elapsedMs: number }[]): void;
+  /** From here on the task outlives the gateway. */
+  started(key: AttemptKey): void;
+  ended(key: AttemptKey, outcome: Outcome): void;
+}
+
+/** Runs tasks when it is told to, and decides nothing. */
+export interface Executor {
+  /** The first call. No task that the answer leaves out has started, and none ever will. */
+  recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void;
+  start(launch: Launch): void;
+  /** The task ends as cancelled, unless it has ended already. */
+  kill(key: AttemptKey): void;
+  /** Only ever called for a task that is not running. */
+  forget(key: AttemptKey): void;
+}

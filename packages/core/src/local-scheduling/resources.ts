@@ -1,0 +1,34 @@
+export interface Resources {
+  cpus: number;
+  memoryBytes: number;
+  gpus: number;
+}
+
+export function fits(wanted: Resources, free: Resources): boolean {
+  return wanted.cpus <= free.cpus && wanted.memoryBytes <= free.memoryBytes && wanted.gpus <= free.gpus;
+}
+
+function combine(a: Resources, b: Resources, operation: (a: number, b: number) => number): Resources {
+  return {
+    cpus: operation(a.cpus, b.cpus),
+    memoryBytes: operation(a.memoryBytes, b.memoryBytes),
+    gpus: operation(a.gpus, b.gpus),
+  };
+}
+
+export function plus(a: Resources, b: Resources): Resources {
+  return combine(a, b, (x, y) => x + y);
+}
+
+export function minus(a: Resources, b: Resources): Resources {
+  return combine(a, b, (x, y) => x - y);
+}
+
+export function least(a: Resources, b: Resources): Resources {
+  return combine(a, b, Math.min);
+}
+
+/** How long a task is planned to hold its place. A limit is a promise, so it beats a prediction. */
+export function plannedMs(task: { timeLimitMs?: number; expectedMs: number }): number {
+  return task.timeLimitMs ?? task.expectedMs;
+}

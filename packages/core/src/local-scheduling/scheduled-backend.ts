@@ -1,0 +1,171 @@
+import type { NodeClass, Outcome } from '@intertie/protocol';
+import type {
+  AttemptKey,
+  Backend,
+  BackendChange,
+  BackendUpdate,
+  Capacity,
+  Launch,
+} from '../driver/backend.ts';
+import type { Clock } from '../driver/driver.ts';
+import { EasyScheduler } from './easy-scheduler.ts';
+import type { Executor } from './executor.ts';
+
+/** How many own tasks may wait. Backfilling looks at all of them on every change. */
+const DEFAULT_WINDOW = 2_000;
+
+interface Slot {
+  launch: Launch;
+  state: 'recovering' | 'waiting' | 'granted' | 'starting' | 'running';
+  committed: boolean;
+  stopped?: boolean;
+  forgotten?: boolean;
+}
+
+/** The back end for machines that have no batch system: our own scheduler in front of an executor. */
+export class ScheduledBackend implements Backend {
+  readonly #scheduler: EasyScheduler;
+  readonly #slots = new Map<AttemptKey, Slot>();
+  #changes: BackendChange[] | undefined;
+  #recovered = false;
+
+  constructor(
+    private readonly node: NodeClass,
+    private readonly executor: Executor,
+    private readonly clock: Pick<Clock, 'now' | 'defer'>,
+    private readonly onUpdate: (update: BackendUpdate) => void,
+    private readonly window = Math.max(DEFAULT_WINDOW, 2 * node.cpus),
+  ) {
+    this.#scheduler = new EasyScheduler({ cpus: node.cpus, memoryBytes: node.memoryBytes, gpus: node.gpus });
+  }
+
+  capacity(): Capacity {
+    if (!this.#recovered)
+      return { nodeClasses: [this.node], gaps: [], waitMs: 0, queueOpen: false, window: 0 };
+    return { nodeClasses: [this.node], ...this.#scheduler.outlook(this.#nowMs), window: this.window };
+  }
+
+  recover(live: Launch[], uncollected: AttemptKey[]): void {
+    for (const launch of live) this.#slots.set(launch.key, { launch, state: 'recovering', committed: true });
+    this.executor.recover(live, uncollected, {
+      recovered: (started) => this.#onRecovered(started),
+      started: (key) => this.#onStarted(key),
+      ended: (key, outcome) => this.#onEnded(key, outcome),
+    });
+  }
+
+  submit(launch: Launch): void {
+    if (!this.#slots.has(launch.key)) this.#place(launch, true);
+  }
+
+  reserve(launch: Launch, startWithinMs: number): void {
+    if (this.#slots.has(launch.key)) return;
+    if (this.#recovered && this.#scheduler.admits(launch, startWithinMs, this.#nowMs))
+      this.#place(launch, false);
+    else this.#tell({ kind: 'dropped', key: launch.key });
+  }
+
+  commit(key: AttemptKey): void {
+    const slot = this.#slots.get(key);
+    if (!slot) return;
+    slot.committed = true;
+    this.#startIfReady(slot);
+  }
+
+  withdraw(key: AttemptKey): void {
+    const state = this.#slots.get(key)?.state;
+    if (state === 'waiting' || state === 'granted') this.#vacate(key, { kind: 'dropped', key });
+  }
+
+  stop(key: AttemptKey): void {
+    this.withdraw(key);
+    const slot = this.#slots.get(key);
+    if (!slot) return;
+    slot.stopped = true;
+    if (slot.state !== 'recovering') this.executor.kill(key);
+  }
+
+  forget(key: AttemptKey): void {
+    const slot = this.#slots.get(key);
+    if (slot) slot.forgotten = true;
+    else this.executor.forget(key);
+  }
+
+  get #nowMs(): number {
+    return this.clock.now().monotonicMs;
+  }
+
+  #place(launch: Launch, committed: boolean): void {
+    this.#slots.set(launch.key, { launch, state: 'waiting', committed });
+    this.#scheduler.enqueue(launch);
+    this.#tell({ kind: 'placed', key: launch.key });
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    if (!this.#recovered) return;
+    for (const key of this.#scheduler.schedule(this.#nowMs)) {
+      const slot = this.#slots.get(key);
+      if (!slot) continue;
+      slot.state = 'granted';
+      this.#startIfReady(slot);
+    }
+  }
+
+  #startIfReady(slot: Slot): void {
+    if (slot.state !== 'granted' || !slot.committed) return;
+    slot.state = 'starting';
+    this.executor.start(slot.launch);
+  }
+
+  #onRecovered(started: { key: AttemptKey; elapsedMs: number }[]): void {
+    for (const { key, elapsedMs } of started) {
+      const slot = this.#slots.get(key);
+      if (!slot) continue;
+      this.#scheduler.occupy(slot.launch, this.#nowMs - elapsedMs);
+      this.#onStarted(key);
+      if (slot.stopped) this.executor.kill(key);
+    }
+    for (const [key, { state }] of this.#slots) {
+      if (state === 'recovering') this.#vacate(key, { kind: 'dropped', key });
+    }
+    this.#recovered = true;
+    this.#schedule();
+    this.#tell();
+  }
+
+  #onStarted(key: AttemptKey): void {
+    const slot = this.#slots.get(key);
+    if (!slot || slot.state === 'running') return;
+    slot.state = 'running';
+    this.#tell({ kind: 'started', key });
+  }
+
+  #onEnded(key: AttemptKey, outcome: Outcome): void {
+    const slot = this.#slots.get(key);
+    if (!slot) return;
+    this.#onStarted(key);
+    this.#vacate(key, { kind: 'ended', key, outcome });
+    if (slot.forgotten) this.executor.forget(key);
+  }
+
+  #vacate(key: AttemptKey, change: BackendChange): void {
+    this.#slots.delete(key);
+    this.#scheduler.remove(key);
+    this.#tell(change);
+    this.#schedule();
+  }
+
+  /** Changes that come together make one update, so capacity is worked out once for them all. */
+  #tell(...changes: BackendChange[]): void {
+    if (!this.#changes) {
+      const gathered: BackendChange[] = [];
+      this.#changes = gathered;
+      this.clock.defer(() => {
+        this.#changes = undefined;
+        this.onUpdate({ changes: gathered, capacity: this.capacity() });
+      });
+    }
+    this.#changes.push(...changes);
+  }
+}

@@ -1,0 +1,69 @@
+import type { Gossip, SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import { weightOf } from '../reputation/evidence.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { HomeSite } from './home-site.ts';
+
+/** An unchanged advert is repeated after this, in case gossip lost it. */
+const MIN_REFRESH_MS = 60_000;
+/** Ratings change with every task and matter slowly, so they go out this much more rarely. */
+const ADVERTS_PER_RATINGS = 5;
+
+/** Publishes our advert and our ratings when they change, at a bounded rate. */
+export class Advertiser {
+  readonly #topics: Record<Gossip['kind'], { intervalMs: number; sentAtMs: number; due: boolean }>;
+
+  constructor(
+    private readonly context: Context,
+    private readonly home: HomeSite,
+    private readonly predictor: Predictor,
+    private readonly reputation: Reputation,
+  ) {
+    const intervalMs = context.settings.advertIntervalMs;
+    const fresh = { sentAtMs: Number.NEGATIVE_INFINITY, due: false };
+    this.#topics = {
+      advert: { ...fresh, intervalMs },
+      ratings: { ...fresh, intervalMs: intervalMs * ADVERTS_PER_RATINGS },
+    };
+  }
+
+  changed(kind: Gossip['kind']): void {
+    const topic = this.#topics[kind];
+    if (topic.due) return;
+    topic.due = true;
+    const atMs = Math.max(this.context.nowMs, topic.sentAtMs + topic.intervalMs);
+    this.context.timers.set(`publish/${kind}`, atMs, () => this.#publish(kind));
+  }
+
+  /** Directly, so that a new connection is useful before any gossip mesh has formed. */
+  greet(to: SiteId): void {
+    this.context.emit({ kind: 'send', to, message: this.#compose('advert') });
+    this.context.emit({ kind: 'send', to, message: this.#compose('ratings') });
+  }
+
+  #publish(kind: Gossip['kind']): void {
+    const topic = this.#topics[kind];
+    topic.due = false;
+    topic.sentAtMs = this.context.nowMs;
+    this.context.emit({ kind: 'publish', gossip: this.#compose(kind) });
+    if (kind !== 'advert') return;
+    this.context.after('publish/advert', Math.max(MIN_REFRESH_MS, topic.intervalMs), () =>
+      this.#publish(kind),
+    );
+  }
+
+  #compose(kind: Gossip['kind']): Gossip {
+    if (kind === 'ratings')
+      return { kind, version: this.context.nextVersion(), ratings: this.reputation.ratings() };
+    const own = this.reputation.standing(this.context.settings.self).firstHand;
+    return {
+      kind,
+      profile: this.home.profile,
+      load: this.home.load(),
+      runtimes: this.predictor.estimates(),
+      // As if one more task had gone well, so that a single failure is not a rate of one.
+      failureRate: own.failures / (weightOf(own) + 1),
+    };
+  }
+}

@@ -1,0 +1,94 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Basis } from '../prediction/predictor.ts';
+import type { Mismatch } from './match.ts';
+
+export type Obstacle =
+  | Mismatch
+  | 'not-permitted'
+  | 'no-advert'
+  | 'no-guests'
+  | 'disconnected'
+  | 'failed-there'
+  | 'distrusted'
+  | 'holds-enough'
+  | 'declined-lately'
+  | 'full';
+
+/** What we expected of running one task at one site. */
+export interface Forecast {
+  site: SiteId;
+  waitMs: number;
+  stagingMs: number;
+  runtimeMs: number;
+  basis: Basis;
+  /** The chance that the site finishes a task that it takes. */
+  survival: number;
+  /** Set when the job has a deadline. */
+  deadlineChance?: number;
+}
+
+export interface Candidate extends Forecast {
+  /** Its sampled time to a good result. The least wins. */
+  drawnMs: number;
+}
+
+export interface RuledOut {
+  site: SiteId;
+  obstacle: Obstacle;
+}
+
+export type Ground =
+  /** Home had room, and no peer promised to be clearly quicker. */
+  | 'idle-at-home'
+  /** No other site could take it just then. */
+  | 'only-choice'
+  | 'best-draw'
+  | 'nowhere';
+
+/** A placement with its reasons, recorded as it was made. `explain` shows this and nothing else. */
+export interface Decision {
+  at: number;
+  ground: Ground;
+  /** The chosen site comes first. */
+  candidates: Candidate[];
+  ruledOut: RuledOut[];
+  /** Sites left out of the two lists, which are bounded. */
+  unlisted: number;
+}
+
+const MAX_LISTED = 8;
+
+export function recordDecision(
+  at: number,
+  ground: Ground,
+  candidates: Candidate[],
+  ruledOut: RuledOut[],
+): Decision {
+  const listed = { candidates: candidates.slice(0, MAX_LISTED), ruledOut: ruledOut.slice(0, MAX_LISTED) };
+  const unlisted = candidates.length + ruledOut.length - listed.candidates.length - listed.ruledOut.length;
+  return { at, ground, ...listed, unlisted };
+}
+
+export const GROUND_WORDS: Record<Ground, string> = {
+  'idle-at-home': 'home had idle CPUs, and no peer was expected to be clearly quicker',
+  'only-choice': 'no other site could take it just then',
+  'best-draw': 'it drew the earliest finish',
+  nowhere: 'no site can take it just now',
+};
+
+export const OBSTACLE_WORDS: Record<Obstacle, string> = {
+  cpus: 'has no node with that many CPUs',
+  memory: 'has no node with that much memory',
+  gpus: 'has no node with that many GPUs',
+  platform: 'has another platform',
+  tags: 'lacks a tag that the job needs',
+  'not-permitted': 'is not among the sites that the job allows',
+  'no-advert': 'has not been heard from lately',
+  'no-guests': 'takes no guests',
+  disconnected: 'is not connected',
+  'failed-there': 'has failed this task already',
+  distrusted: 'has failed too many tasks lately',
+  'holds-enough': 'holds as many of our tasks as its record allows',
+  'declined-lately': 'declined an offer a moment ago',
+  full: 'has no free slot that fits',
+};

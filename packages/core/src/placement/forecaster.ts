@@ -1,0 +1,154 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { Ledger } from '../handoff/ledger.ts';
+import type { Lane } from '../jobs/open-job.ts';
+import { plannedMs } from '../local-scheduling/resources.ts';
+import { expectedMs, type Prediction, type Predictor } from '../prediction/predictor.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { Forecast, Obstacle } from './decision.ts';
+import { type Belief, chanceWithin } from './draw.ts';
+import type { HomeSite } from './home-site.ts';
+import { usableCpus } from './match.ts';
+import type { PeerBook } from './peer-book.ts';
+import { Room } from './room.ts';
+
+const HANDOFF_MS = 100;
+const ASSUMED_BYTES_PER_MS = 25_000;
+/** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
+const SHORT_TASK_MS = 10_000;
+const MIN_SURVIVAL = 0.01;
+
+export interface Option extends Belief {
+  /** Zero when the site has a gap for it now. */
+  startWithinMs: number;
+  idle: boolean;
+}
+
+/** Predicts, without sending anything, how a lane's next task would fare at each site. */
+export class Forecaster {
+  readonly #rooms = new Map<SiteId, Room>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly home: HomeSite,
+    private readonly peers: PeerBook,
+    private readonly ledger: Ledger,
+    private readonly predictor: Predictor,
+    private readonly reputation: Reputation,
+  ) {}
+
+  /** Rooms are worked out once in a round, and then kept up by `sent`. */
+  newRound(): void {
+    this.#rooms.clear();
+  }
+
+  sent({ job }: Lane, site: SiteId): void {
+    this.#rooms.get(site)?.take(job.record.work.needs);
+  }
+
+  runtimeAtHome({ job }: Lane): Prediction {
+    return this.predictor.predict(job.features, this.context.settings.self);
+  }
+
+  /** The task that moves is the lane's last, so staying means waiting behind all the others. */
+  atHome(lane: Lane): Option {
+    const { self } = this.context.settings;
+    const { needs } = lane.job.record.work;
+    const prediction = this.runtimeAtHome(lane);
+    const idle = lane.ready > 0 && this.#hasGap(lane, self, prediction);
+    const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
+    const backlogMs = (unsent * needs.cpus * prediction.medianMs) / usableCpus(this.home.profile, needs);
+    const waitMs = idle ? 0 : this.home.capacity.waitMs + backlogMs;
+    const survival = this.reputation.standing(self).score;
+    return {
+      ...this.#belief(lane, prediction, { site: self, waitMs, stagingMs: 0, survival }),
+      startWithinMs: 0,
+      idle,
+    };
+  }
+
+  atPeer(lane: Lane, site: SiteId): Option | Obstacle {
+    const { load, backingOff, failureRate } = this.peers.get(site);
+    if (!load) return 'no-advert';
+    if (backingOff) return 'declined-lately';
+    if (load.gaps.length === 0 && !load.queueOpen) return 'full';
+
+    const account = this.ledger.at(site);
+    const prediction = this.predictor.predict(lane.job.features, site);
+    const idle = this.#hasGap(lane, site, prediction);
+    const mayQueue =
+      load.queueOpen && lane.ready > 0 && account.unstarted < account.running && isShort(prediction);
+    const waitMs = idle
+      ? 0
+      : load.waitMs + (account.unanswered.size * prediction.medianMs) / Math.max(1, account.running);
+    const startWithinMs = idle ? 0 : 2 * expectedMs(prediction) + 1000;
+    if (!idle && !(mayQueue && waitMs <= startWithinMs)) return 'full';
+
+    const standing = this.reputation.standing(site);
+    if (account.held >= standing.allowance) return 'holds-enough';
+    const survival = Math.min(standing.score, 1 - failureRate);
+    const stagingMs = this.#stagingMs(lane, site);
+    return { ...this.#belief(lane, prediction, { site, waitMs, stagingMs, survival }), startWithinMs, idle };
+  }
+
+  #hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {
+    const { needs, timeLimitMs } = job.record.work;
+    return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
+  }
+
+  #room(site: SiteId): Room {
+    const known = this.#rooms.get(site);
+    if (known) return known;
+    const room = this.#reportedRoom(site);
+    for (const { job } of this.ledger.at(site).unanswered) room.take(job.record.work.needs);
+    this.#rooms.set(site, room);
+    return room;
+  }
+
+  #reportedRoom(site: SiteId): Room {
+    const { capacity, ageMs } = this.home;
+    if (site === this.context.settings.self) return new Room(capacity.nodeClasses, capacity.gaps, ageMs);
+    const { profile, load, loadAtMs } = this.peers.get(site);
+    return new Room(profile?.nodeClasses ?? [], load?.gaps ?? [], this.context.nowMs - loadAtMs);
+  }
+
+  /** A shared input crosses once, so its cost is spread over the tasks that could follow it. */
+  #stagingMs(lane: Lane, site: SiteId): number {
+    const { job } = lane;
+    const sharedBytes = job.stagedAt.has(site) ? 0 : (job.record.work.inputs?.bytes ?? 0);
+    const ownBytes = job.inputsOf(job.nextIndex(lane) ?? -1).inputs?.bytes ?? 0;
+    return HANDOFF_MS + (sharedBytes / lane.movable + ownBytes) / ASSUMED_BYTES_PER_MS;
+  }
+
+  #belief(
+    { job }: Lane,
+    { medianMs, spread, doubt, basis }: Prediction,
+    { site, waitMs, stagingMs, survival }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs' | 'survival'>,
+  ): Belief {
+    const forecast: Forecast = {
+      site,
+      waitMs: Math.round(waitMs),
+      stagingMs: Math.round(stagingMs),
+      runtimeMs: Math.ceil(medianMs),
+      basis,
+      survival: Math.max(MIN_SURVIVAL, rounded(survival)),
+    };
+    const { deadlineMs, submittedAt } = job.record;
+    if (deadlineMs !== undefined) {
+      const availableMs = submittedAt + deadlineMs - this.context.now.wallMs;
+      const inTime = chanceWithin(availableMs, waitMs + stagingMs + medianMs, Math.hypot(spread, doubt));
+      forecast.deadlineChance = rounded(survival * inTime);
+    }
+    return { forecast, doubt };
+  }
+}
+
+function isShort({ basis, medianMs }: Prediction): boolean {
+  return (
+    medianMs <= SHORT_TASK_MS && (basis === 'ran-there' || basis === 'gossiped' || basis === 'ran-elsewhere')
+  );
+}
+
+function rounded(chance: number): number {
+  return Math.round(chance * 1000) / 1000;
+}

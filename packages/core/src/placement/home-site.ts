@@ -1,0 +1,44 @@
+import type { Load, Profile } from '@intertie/protocol';
+import type { Capacity } from '../driver/backend.ts';
+import type { Context } from '../driver/context.ts';
+
+/** This site, as its back end last described it. */
+export class HomeSite {
+  #capacity: Capacity;
+  #heardAtMs: number;
+
+  constructor(
+    private readonly context: Context,
+    capacity: Capacity,
+  ) {
+    this.#capacity = capacity;
+    this.#heardAtMs = context.nowMs;
+  }
+
+  get capacity(): Capacity {
+    return this.#capacity;
+  }
+
+  get ageMs(): number {
+    return this.context.nowMs - this.#heardAtMs;
+  }
+
+  get profile(): Profile {
+    const { tags, takesGuests } = this.context.settings;
+    return { nodeClasses: this.#capacity.nodeClasses, tags: [...tags], takesGuests };
+  }
+
+  update(capacity: Capacity): void {
+    this.#capacity = capacity;
+    this.#heardAtMs = this.context.nowMs;
+  }
+
+  load(): Load {
+    const { gaps, waitMs, queueOpen } = this.#capacity;
+    const ageMs = Math.ceil(this.ageMs);
+    const aged = gaps.map((gap) =>
+      gap.forMs === undefined ? gap : { ...gap, forMs: Math.max(0, gap.forMs - ageMs) },
+    );
+    return { version: this.context.nextVersion(), gaps: aged, waitMs, queueOpen };
+  }
+}

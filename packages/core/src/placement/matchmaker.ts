@@ -1,0 +1,81 @@
+import type { Profile, SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { JobSpec } from '../jobs/job.ts';
+import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { Members } from '../membership/members.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { Obstacle, RuledOut } from './decision.ts';
+import type { HomeSite } from './home-site.ts';
+import { mismatch } from './match.ts';
+import type { PeerBook } from './peer-book.ts';
+
+export interface Shortlist {
+  sites: SiteId[];
+  ruledOut: RuledOut[];
+}
+
+/** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
+export class Matchmaker {
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly home: HomeSite,
+    private readonly peers: PeerBook,
+    private readonly reputation: Reputation,
+  ) {}
+
+  profileOf(site: SiteId): Profile | undefined {
+    return site === this.context.settings.self ? this.home.profile : this.peers.get(site).profile;
+  }
+
+  /** The sites that could ever run the job, home first. */
+  fitting({ sites, work }: Pick<JobSpec, 'sites' | 'work'>): Shortlist {
+    const { self } = this.context.settings;
+    const everyone = { sites: [self, ...this.members.all().map((member) => member.site)], ruledOut: [] };
+    return narrow(everyone, (site) => {
+      if (sites && !sites.includes(site)) return 'not-permitted';
+      const profile = this.profileOf(site);
+      if (!profile) return 'no-advert';
+      return site === self || profile.takesGuests ? mismatch(profile, work.needs) : 'no-guests';
+    });
+  }
+
+  hasSiteFor(job: OpenJob, avoid: readonly SiteId[]): boolean {
+    return this.#reachable(job).sites.some((site) => !avoid.includes(site));
+  }
+
+  /** Past failures rule a site out only while another is left: a task must be able to end. */
+  shortlist({ job, avoid }: Lane): Shortlist {
+    const { self } = this.context.settings;
+    const untried = prefer(this.#reachable(job), (site) =>
+      avoid.includes(site) ? 'failed-there' : undefined,
+    );
+    return prefer(untried, (site) =>
+      site === self || this.reputation.trusts(site) ? undefined : 'distrusted',
+    );
+  }
+
+  #reachable(job: OpenJob): Shortlist {
+    const { self } = this.context.settings;
+    return narrow(this.fitting(job.record), (site) =>
+      site === self || this.peers.get(site).connected ? undefined : 'disconnected',
+    );
+  }
+}
+
+function narrow(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {
+  const sites: SiteId[] = [];
+  const ruledOut: RuledOut[] = [];
+  for (const site of list.sites) {
+    const obstacle = obstacleAt(site);
+    if (obstacle) ruledOut.push({ site, obstacle });
+    else sites.push(site);
+  }
+  // The nearer misses come first, since a decision lists only a few.
+  return { sites, ruledOut: [...ruledOut, ...list.ruledOut] };
+}
+
+function prefer(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {
+  const narrowed = narrow(list, obstacleAt);
+  return narrowed.sites.length > 0 ? narrowed : list;
+}

@@ -1,0 +1,43 @@
+import type { Needs, Profile, SiteId } from '@intertie/protocol';
+import { OBSTACLE_WORDS, type Obstacle, type RuledOut } from './decision.ts';
+
+const MAX_NAMED = 5;
+
+const CURES: Partial<Record<Obstacle, string>> = {
+  cpus: 'lower --cpus',
+  memory: 'lower --mem',
+  gpus: 'lower --gpus',
+  platform: 'change --platform',
+  tags: 'check --needs',
+  'not-permitted': 'allow more sites',
+  'no-advert': 'wait until it has connected',
+};
+
+function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
+  const most = (resource: 'cpus' | 'gpus' | 'memoryBytes'): number =>
+    Math.max(0, ...(profile?.nodeClasses ?? []).map((node) => node[resource]));
+  if (obstacle === 'cpus' && most('cpus') < needs.cpus) return `has at most ${most('cpus')} CPUs on a node`;
+  if (obstacle === 'gpus' && most('gpus') < needs.gpus) return `has at most ${most('gpus')} GPUs on a node`;
+  if (obstacle === 'memory' && most('memoryBytes') < needs.memoryBytes) {
+    return `has at most ${Math.floor(most('memoryBytes') / 2 ** 20)} MiB of memory on a node`;
+  }
+  if (obstacle === 'tags') return `lacks the tag ${needs.tags.find((tag) => !profile?.tags.includes(tag))}`;
+  if (obstacle === 'platform') return `is ${profile?.nodeClasses[0]?.platform}, not ${needs.platform}`;
+  return OBSTACLE_WORDS[obstacle];
+}
+
+/** The message for a job that every known site is ruled out for. */
+export function unfitMessage(
+  needs: Needs,
+  ruledOut: readonly RuledOut[],
+  describe: (site: SiteId) => { name: string; profile: Profile | undefined },
+): string {
+  const permitted = ruledOut.filter(({ obstacle }) => obstacle !== 'not-permitted');
+  const reasons = permitted.slice(0, MAX_NAMED).map(({ site, obstacle }) => {
+    const { name, profile } = describe(site);
+    return `${name} ${shortfall(obstacle, needs, profile)}`;
+  });
+  if (permitted.length > MAX_NAMED) reasons.push(`${permitted.length - MAX_NAMED} more do not fit either`);
+  const cures = new Set(ruledOut.flatMap(({ obstacle }) => CURES[obstacle] ?? []));
+  return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...cures, 'join a site that can'].join(', or ')}.`;
+}

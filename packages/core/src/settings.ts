@@ -1,0 +1,16 @@
+import type { SiteId } from '@intertie/protocol';
+
+export interface Settings {
+  readonly self: SiteId;
+  readonly name: string;
+  readonly tags: readonly string[];
+  readonly takesGuests: boolean;
+  /** How long a silent host keeps our tasks before they are placed again. */
+  readonly leaseMs: number;
+  /** The least time between two of our adverts. */
+  readonly advertIntervalMs: number;
+  /** How long a guest's result waits for an origin that does not collect it. */
+  readonly resultRetentionMs: number;
+  /** What one origin's uncollected results and a new guest's inputs may add up to. */
+  readonly guestSpoolBytes: number;
+}

@@ -1,0 +1,203 @@
+import { jobKey, taskKey } from '../driver/records.ts';
+import { Driver, emptyRecords, Gateway, OPEN_TABLES, ScheduledBackend, seededRandom } from '../index.ts';
+
+export const LEASE_MS = 10_000;
+export const GiB = 2 ** 30;
+
+/** `sleep N` takes N seconds, and `fail N` does too but exits with 1. */
+export function jobSpec({ command = 'sleep 1', tasks = 1, needs = {}, work = {}, ...rest } = {}) {
+  return {
+    name: 'test',
+    indices: [[1, tasks, 1]],
+    retries: 0,
+    atMostOnce: false,
+    work: {
+      owner: 'ada',
+      command: command.split(' '),
+      env: [],
+      outputs: [],
+      needs: { cpus: 1, memoryBytes: 0, gpus: 0, tags: [], ...needs },
+      ...work,
+    },
+    ...rest,
+  };
+}
+
+/** One gateway with a store and a machine, both of which outlive its crashes. */
+export class Site {
+  tables = new Map();
+  /** The index of each task that the machine began, in order. */
+  runs = [];
+  /** Changes how tasks end here. */
+  spoil;
+  /** Set to make file transfers fail. */
+  fetchProblem;
+  transfers = [];
+  tasks = new Map();
+  driver;
+
+  constructor(world, name, { cpus = 1, gpus = 0, slowness = 1, platform = 'linux-x64', ...settings } = {}) {
+    Object.assign(this, { world, name, slowness });
+    this.node = { nodes: 1, cpus, gpus, memoryBytes: 8 * GiB, platform };
+    this.settings = {
+      self: name,
+      name,
+      tags: [],
+      takesGuests: true,
+      leaseMs: LEASE_MS,
+      advertIntervalMs: 100,
+      resultRetentionMs: 3_600_000,
+      guestSpoolBytes: 100 * GiB,
+      ...settings,
+    };
+    this.start();
+  }
+
+  start() {
+    const { world } = this;
+    // Every start has its own monotonic clock, and every site its own idea of the date.
+    const startedAtMs = world.nowMs;
+    const skewMs = (this.name.charCodeAt(0) % 3) * 3_600_000;
+    const now = () => ({ monotonicMs: world.nowMs - startedAtMs, wallMs: 1e12 + world.nowMs + skewMs });
+    const later = (delayMs, action) => world.after(delayMs, () => this.driver === driver && action());
+    let wakes = 0;
+    const clock = {
+      now,
+      defer: (action) => later(0, action),
+      wakeAt: (atMs) => {
+        const wake = ++wakes;
+        if (atMs === undefined) return;
+        later(Math.ceil(atMs - now().monotonicMs), () => wake === wakes && driver.dispatch({ kind: 'wake' }));
+      },
+    };
+    const backend = new ScheduledBackend(this.node, this.#executor(), clock, (update) =>
+      driver.dispatch({ kind: 'backend', update }),
+    );
+    const stored = emptyRecords();
+    for (const table of OPEN_TABLES) {
+      for (const key of [...this.#table(table).keys()].sort()) stored[table].set(key, this.read(table, key));
+    }
+    const random = seededRandom(world.seed + this.name.charCodeAt(0));
+    this.gateway = new Gateway({
+      settings: this.settings,
+      random,
+      now: now(),
+      stored,
+      capacity: backend.capacity(),
+    });
+    const driver = new Driver(this.gateway, {
+      clock,
+      backend,
+      store: {
+        write: (writes, done) => {
+          const copies = writes.map(({ table, key, value }) => [table, key, JSON.stringify(value)]);
+          later(1, () => {
+            for (const [table, key, text] of copies) {
+              if (text === undefined) this.#table(table).delete(key);
+              else this.#table(table).set(key, text);
+            }
+            later(1, done);
+          });
+        },
+      },
+      network: {
+        send: (to, message) => world.send(this.name, to, message),
+        publish: (gossip) => world.publish(this.name, gossip),
+      },
+      files: {
+        fetch: (transfer) => {
+          this.transfers.push(transfer);
+          later(5, () => driver.dispatch({ kind: 'fetched', key: transfer.key, problem: this.fetchProblem }));
+        },
+        abandon: () => {},
+      },
+      notify: () => {},
+      halted: () => {},
+    });
+    this.driver = driver;
+  }
+
+  /** Returns once the request is stored, as an API call does. */
+  request(action) {
+    let reply;
+    this.driver.request(action, (answer) => {
+      reply = answer;
+    });
+    this.world.runUntil(() => reply);
+    return reply.value;
+  }
+
+  submit(options, taskInputs) {
+    const result = this.request((gateway) => gateway.submit(jobSpec(options), taskInputs));
+    if (result.kind === 'refused') throw new Error(result.reason);
+    return result.job;
+  }
+
+  cancel(job) {
+    this.request((gateway) => gateway.cancel(job));
+  }
+
+  /** Runs the world until the job is over, and returns its progress. */
+  finish(job) {
+    this.world.runUntil(() => this.#table('closedJob').has(jobKey(job)));
+    return this.read('closedJob', jobKey(job)).progress;
+  }
+
+  task(job, index = 1) {
+    return this.read('closedTask', taskKey(job, index)) ?? this.read('openTask', taskKey(job, index));
+  }
+
+  /** "site cause" for each attempt that ran. */
+  history(job, index = 1) {
+    return this.task(job, index).history.map(({ site, outcome }) => `${site} ${outcome.cause}`);
+  }
+
+  peer(name) {
+    return this.gateway.view.peers().find((peer) => peer.name === name);
+  }
+
+  read(table, key) {
+    const text = this.#table(table).get(key);
+    return text && JSON.parse(text);
+  }
+
+  count(table) {
+    return this.#table(table).size;
+  }
+
+  #table(name) {
+    if (!this.tables.has(name)) this.tables.set(name, new Map());
+    return this.tables.get(name);
+  }
+
+  #executor() {
+    const end = (key, outcome) => {
+      const task = this.tasks.get(key);
+      if (!task || task.outcome) return;
+      task.outcome = { detail: '', runtimeMs: this.world.nowMs - task.sinceMs, ...outcome };
+      if (this.driver) this.listener.ended(key, task.outcome);
+    };
+    return {
+      recover: (live, uncollected, listener) => {
+        this.listener = listener;
+        const wanted = new Set([...live.map(({ key }) => key), ...uncollected]);
+        for (const key of this.tasks.keys()) if (!wanted.has(key)) this.tasks.delete(key);
+        const started = live.map(({ key }) => this.tasks.get(key)).filter(Boolean);
+        listener.recovered(
+          started.map(({ key, sinceMs }) => ({ key, elapsedMs: this.world.nowMs - sinceMs })),
+        );
+        for (const { key, outcome } of started) if (outcome) listener.ended(key, outcome);
+      },
+      start: ({ key, command, env }) => {
+        this.runs.push(Number(env.find((entry) => entry.startsWith('INTERTIE_TASK_INDEX')).split('=')[1]));
+        this.tasks.set(key, { key, sinceMs: this.world.nowMs });
+        this.listener.started(key);
+        const natural =
+          command[0] === 'fail' ? { cause: 'exit-code', exitCode: 1 } : { cause: 'completed', exitCode: 0 };
+        this.world.after(command[1] * 1000 * this.slowness, () => end(key, { ...natural, ...this.spoil }));
+      },
+      kill: (key) => this.world.after(1, () => end(key, { cause: 'cancelled' })),
+      forget: (key) => this.tasks.delete(key),
+    };
+  }
+}

@@ -1,0 +1,95 @@
+import { type AttemptId, LIMITS, type Load, type Profile, type SiteId } from '@intertie/protocol';
+import type { Modules } from './assembly.ts';
+import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
+import type { Cargo } from './driver/effects.ts';
+import type { JobId, JobSpec } from './jobs/job.ts';
+import { inputsOf, resultsOf } from './jobs/launch.ts';
+import { specProblem } from './jobs/submission.ts';
+import { mayHaveStarted } from './jobs/task.ts';
+import type { Member } from './membership/members.ts';
+import type { Decision } from './placement/decision.ts';
+import { unfitMessage } from './placement/unfit.ts';
+import type { Standing } from './reputation/reputation.ts';
+
+export interface PeerSummary extends Member {
+  connected: boolean;
+  profile?: Profile;
+  load?: Load;
+  standing: Standing;
+  /** Our tasks that it holds. */
+  holds: number;
+  /** Its tasks that we hold. */
+  guests: number;
+}
+
+/** Files that one attempt entitles a peer to read. */
+export type Grant =
+  { kind: 'inputs'; supplier: Supplier; cargo: Cargo } | { kind: 'results'; key: AttemptKey; cargo: Cargo };
+
+/** Questions about a gateway. None of them changes it. */
+export class View {
+  constructor(private readonly modules: Modules) {}
+
+  profile(): Profile {
+    return this.modules.site.profile;
+  }
+
+  peers(): PeerSummary[] {
+    const { members, peers, reputation, ledger, guests } = this.modules;
+    return members.all().map((member) => {
+      const { site } = member;
+      const { connected, profile, load } = peers.get(site);
+      const tasks = { holds: ledger.at(site).held, guests: guests.visitor(site).guests.size };
+      return { ...member, connected, profile, load, standing: reputation.standing(site), ...tasks };
+    });
+  }
+
+  reasonToRefuse(spec: JobSpec, tasksWithOwnInputs: number): string | undefined {
+    const { jobs, matchmaker, members } = this.modules;
+    const problem = specProblem(spec, tasksWithOwnInputs);
+    if (problem) return problem;
+    if (jobs.size >= LIMITS.openJobs) {
+      return `This gateway holds ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
+    }
+    const { sites, ruledOut } = matchmaker.fitting(spec);
+    if (sites.length > 0) return undefined;
+    return unfitMessage(spec.work.needs, ruledOut, (site) => ({
+      name: members.nameOf(site),
+      profile: matchmaker.profileOf(site),
+    }));
+  }
+
+  /** The latest decision for tasks like this one, while no site holds it. */
+  whyWaiting(id: JobId, index: number): Decision | undefined {
+    const job = this.modules.jobs.get(id);
+    return job?.lane(job.tasks.get(index)?.avoid ?? []).lastDecision;
+  }
+
+  /** The peer and we number our attempts apart, so an id can name one of each. */
+  grants(peer: SiteId, id: AttemptId): Grant[] {
+    const grants: Grant[] = [];
+    const entry = this.modules.ledger.find(peer, id);
+    if (entry && mayHaveStarted(entry.attempt)) {
+      const { work } = entry.job.record;
+      const cargo = inputsOf(work, entry.job.inputsOf(id.task));
+      grants.push({ kind: 'inputs', supplier: { kind: 'user', name: work.owner }, cargo });
+    }
+    const guest = this.modules.guests.get(attemptKey(peer, id));
+    if (guest?.stage.kind === 'ended') {
+      grants.push({ kind: 'results', key: guest.key, cargo: resultsOf(guest.stage.outcome) });
+    }
+    return grants;
+  }
+
+  /** The key of `origin`'s attempt, if it is a guest here. */
+  guestKey(origin: SiteId, id: AttemptId): AttemptKey | undefined {
+    return this.modules.guests.get(attemptKey(origin, id))?.key;
+  }
+
+  /** The inputs that guests still need, and that a cache must therefore keep. */
+  guestInputs(): { origin: SiteId; cargo: Cargo }[] {
+    return [...this.modules.guests.all()].flatMap(({ origin, stage }) =>
+      stage.kind === 'ended' ? [] : [{ origin, cargo: inputsOf(stage.work, stage.task) }],
+    );
+  }
+}
