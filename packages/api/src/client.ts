@@ -1,0 +1,134 @@
+import {
+  type Explanation,
+  type InvitationInfo,
+  type JobInfo,
+  LOG_HEADER,
+  type LogInfo,
+  type Page,
+  type PeerInfo,
+  type SiteInfo,
+  type TaskInfo,
+  type TaskOutputs,
+} from './replies.ts';
+import type { JobRequest, RerunRequest } from './requests.ts';
+import { type Endpoint, type Response, readJson, send } from './transport.ts';
+
+interface Blob {
+  hash: string;
+  bytes: number;
+}
+
+type Query = Record<string, number | undefined>;
+
+function withQuery(path: string, query: Query): string {
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${value}`,
+  );
+  return pairs.length > 0 ? `${path}?${pairs.join('&')}` : path;
+}
+
+function jobPath(id: string): string {
+  return `/jobs/${encodeURIComponent(id)}`;
+}
+
+/** A gateway's HTTP API. Calls throw ApiError when refused, and UnreachableError when not answered. */
+export class Client {
+  constructor(private readonly endpoint: () => Endpoint) {}
+
+  site(): Promise<SiteInfo> {
+    return this.#json('GET', '/site');
+  }
+
+  peers(): Promise<PeerInfo[]> {
+    return this.#json('GET', '/peers');
+  }
+
+  invite(lifetimeMs: number): Promise<InvitationInfo> {
+    return this.#json('POST', '/invitations', { lifetimeMs });
+  }
+
+  join(token: string): Promise<PeerInfo> {
+    return this.#json('POST', '/peers', { token });
+  }
+
+  /** Those of `blobs` that this user has yet to upload. */
+  missing(blobs: Blob[]): Promise<Blob[]> {
+    return this.#json('POST', '/blobs/missing', { blobs });
+  }
+
+  async upload({ hash, bytes }: Blob, content: AsyncIterable<Uint8Array>): Promise<void> {
+    await readJson(await send(this.endpoint(), 'PUT', `/blobs/${hash}`, { bytes, content }));
+  }
+
+  /** Throws if the job would be refused whatever its files hold. Worth asking before a long upload. */
+  async check(job: JobRequest): Promise<void> {
+    await this.#json('POST', '/jobs/check', job);
+  }
+
+  /** Resolves only once the job is durable. */
+  submit(job: JobRequest): Promise<JobInfo> {
+    return this.#json('POST', '/jobs', job);
+  }
+
+  /** Newest first. */
+  jobs(limit?: number): Promise<JobInfo[]> {
+    return this.#json('GET', withQuery('/jobs', { limit }));
+  }
+
+  /** Answers once the job has ended, or after `waitMs`. */
+  job(id: string, waitMs?: number): Promise<JobInfo> {
+    return this.#json('GET', withQuery(jobPath(id), { waitMs }));
+  }
+
+  cancel(id: string): Promise<JobInfo> {
+    return this.#json('POST', `${jobPath(id)}/cancel`, {});
+  }
+
+  rerun(id: string, changes: RerunRequest = {}): Promise<JobInfo> {
+    return this.#json('POST', `${jobPath(id)}/rerun`, changes);
+  }
+
+  tasks(id: string, limit?: number): AsyncGenerator<TaskInfo[]> {
+    return this.#pages(`${jobPath(id)}/tasks`, limit);
+  }
+
+  /** Of the tasks that have ended. */
+  outputs(id: string): AsyncGenerator<TaskOutputs[]> {
+    return this.#pages(`${jobPath(id)}/outputs`);
+  }
+
+  explain(id: string, index: number): Promise<Explanation> {
+    return this.#json('GET', `${jobPath(id)}/tasks/${index}`);
+  }
+
+  download(id: string, index: number, hash: string): Promise<Response> {
+    return send(this.endpoint(), 'GET', `${jobPath(id)}/tasks/${index}/files/${hash}`);
+  }
+
+  /** What `attempt` has printed from `offset` on. */
+  async log(
+    id: string,
+    index: number,
+    stream: 'stdout' | 'stderr',
+    from: { attempt?: number; offset?: number } = {},
+  ): Promise<LogInfo & { content: AsyncIterable<Uint8Array> }> {
+    const content = await send(
+      this.endpoint(),
+      'GET',
+      withQuery(`${jobPath(id)}/tasks/${index}/logs/${stream}`, from),
+    );
+    return { ...(JSON.parse(String(content.headers[LOG_HEADER])) as LogInfo), content };
+  }
+
+  async *#pages<Item>(path: string, limit?: number): AsyncGenerator<Item[]> {
+    for (let from: number | null = 0; from !== null; ) {
+      const page: Page<Item> = await this.#json('GET', withQuery(path, { from, limit }));
+      yield page.items;
+      from = page.next;
+    }
+  }
+
+  async #json<Reply>(method: string, path: string, json?: unknown): Promise<Reply> {
+    return readJson(await send(this.endpoint(), method, path, json === undefined ? undefined : { json }));
+  }
+}

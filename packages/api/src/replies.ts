@@ -1,0 +1,143 @@
+// The shapes of replies. They are also what `--json` prints. Times are ISO 8601, in UTC.
+import type { FileEntry } from './requests.ts';
+
+export interface NodeClassInfo {
+  nodes: number;
+  cpus: number;
+  memoryBytes: number;
+  gpus: number;
+  platform: string;
+}
+
+export interface SiteInfo {
+  name: string;
+  peerId: string;
+  addresses: string[];
+  pid: number;
+  sandboxed: boolean;
+  takesGuests: boolean;
+  nodeClasses: NodeClassInfo[];
+  tags: string[];
+}
+
+export interface PeerInfo {
+  name: string;
+  peerId: string;
+  connected: boolean;
+  /** Why it could not be reached, the last time that we tried. */
+  problem: string | null;
+  addresses: string[];
+  /** Null until its first advert. */
+  cpus: number | null;
+  idleCpus: number | null;
+  takesGuests: boolean | null;
+  nodeClasses: NodeClassInfo[];
+  tags: string[];
+  /** The chance that it finishes a task that it takes. */
+  reliability: number;
+  ourTasks: number;
+  itsGuests: number;
+  /** File contents, since this gateway started. */
+  bytesSent: number;
+  bytesReceived: number;
+}
+
+export interface InvitationInfo {
+  token: string;
+  expiresAt: string;
+}
+
+export type TaskState = 'waiting' | 'running' | 'succeeded' | 'failed' | 'cancelled' | 'lost';
+
+export interface JobInfo {
+  id: string;
+  name: string;
+  owner: string;
+  state: Exclude<TaskState, 'lost'>;
+  command: string[];
+  submittedAt: string;
+  finishedAt: string | null;
+  total: number;
+  counts: Record<TaskState, number>;
+  /** Ended tasks, by the site where they last ran. */
+  sites: Record<string, number>;
+  causes: { cause: string; tasks: number; advice: string }[];
+}
+
+export interface TaskInfo {
+  index: number;
+  state: TaskState;
+  site: string | null;
+  exitCode: number | null;
+  /** How many times it was started, or may have been. */
+  attempts: number;
+  cause: string | null;
+  detail: string | null;
+  runtimeMs: number | null;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** The `from` of the next page. */
+  next: number | null;
+}
+
+export interface TaskOutputs {
+  index: number;
+  state: TaskState;
+  files: FileEntry[];
+}
+
+export interface DecisionInfo {
+  at: string;
+  ground: string;
+  reason: string;
+  /** The chosen site comes first. */
+  candidates: {
+    site: string;
+    waitMs: number;
+    stagingMs: number;
+    runtimeMs: number;
+    basis: string;
+    survival: number;
+    deadlineChance?: number;
+    drawnMs: number;
+  }[];
+  ruledOut: { site: string; obstacle: string; reason: string }[];
+  unlisted: number;
+}
+
+export interface AttemptInfo {
+  site: string;
+  /** How far a live attempt has come, or "ended". */
+  phase: string;
+  cause: string | null;
+  exitCode: number | null;
+  detail: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+  decision: DecisionInfo;
+}
+
+export interface Explanation extends TaskInfo {
+  job: string;
+  advice: string | null;
+  placements: AttemptInfo[];
+  /** For a task that has not started: the latest decision about tasks like it. */
+  waiting: DecisionInfo | null;
+}
+
+/** Travels as JSON in the header LOG_HEADER, beside the bytes of a log. */
+export interface LogInfo {
+  /** Which attempt printed them. When it is not the one asked for, they start from the beginning. */
+  attempt: number | null;
+  site: string | null;
+  /** The task has ended, and this is the rest of its log. */
+  final: boolean;
+}
+
+export const LOG_HEADER = 'intertie-log';
+
+export interface ErrorReply {
+  error: string;
+}

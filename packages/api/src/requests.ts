@@ -1,0 +1,69 @@
+// The shapes of requests. The gateway applies the federation's own limits on top of these.
+import * as z from 'zod';
+
+const whole = z.int().min(0);
+const positive = z.int().min(1);
+export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex');
+
+const fileEntry = z.strictObject({
+  path: z.string(),
+  /** Absent for a directory. */
+  content: z.strictObject({ hash, bytes: whole }).optional(),
+  executable: z.boolean(),
+});
+export type FileEntry = z.output<typeof fileEntry>;
+
+const limits = {
+  memoryBytes: whole.optional(),
+  timeLimitMs: positive.optional(),
+};
+
+export const jobRequest = z.strictObject({
+  name: z.string().min(1).max(200).optional(),
+  command: z.array(z.string()).min(1),
+  env: z.array(z.string()).default([]),
+  /** Ranges of [first, last, step]. */
+  indices: z.array(z.tuple([whole, whole, positive])).default([[0, 0, 1]]),
+  concurrency: positive.optional(),
+  cpus: positive.default(1),
+  gpus: whole.default(0),
+  ...limits,
+  /** By default that of the gateway's own site. "any" matches all. */
+  platform: z.string().optional(),
+  tags: z.array(z.string()).default([]),
+  deadlineMs: positive.optional(),
+  sites: z.array(z.string()).min(1).optional(),
+  localOnly: z.boolean().default(false),
+  retries: whole.default(0),
+  atMostOnce: z.boolean().default(false),
+  outputs: z.array(z.string()).default([]),
+  inputs: z.array(fileEntry).default([]),
+  /** None, or one for each task in the order of the indices. */
+  taskInputs: z.array(z.strictObject({ item: z.string().optional(), files: z.array(fileEntry) })).default([]),
+});
+export type JobRequest = z.input<typeof jobRequest>;
+export type ParsedJobRequest = z.output<typeof jobRequest>;
+
+export const rerunRequest = z.strictObject(limits);
+export type RerunRequest = z.input<typeof rerunRequest>;
+
+export const missingRequest = z.strictObject({
+  blobs: z.array(z.strictObject({ hash, bytes: whole })).max(10_000),
+});
+export const invitationRequest = z.strictObject({ lifetimeMs: positive.max(366 * 86_400_000) });
+export const joinRequest = z.strictObject({ token: z.string().max(20_000) });
+
+const number = z.coerce.number<string | number>().int().min(0);
+export const jobsQuery = z.object({
+  limit: number.min(1).max(10_000).default(50),
+  before: number.optional(),
+});
+export const jobQuery = z.object({ waitMs: number.max(60_000).default(0) });
+export const pageQuery = z.object({
+  from: number.default(0),
+  limit: number.min(1).max(10_000).default(1000),
+});
+export const logQuery = z.object({ offset: number.default(0), attempt: number.optional() });
+export const taskParams = z.object({ index: number });
+export const logParams = z.object({ stream: z.enum(['stdout', 'stderr']) });
+export const hashParams = z.object({ hash });

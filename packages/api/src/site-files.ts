@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Endpoint, UnreachableError } from './transport.ts';
+
+/** The files in a site's directory through which commands find its daemon. */
+export const SITE_FILES = {
+  config: 'intertie.toml',
+  token: 'admin.token',
+  /** These two exist only while the daemon runs, or after it was killed. */
+  pid: 'daemon.pid',
+  url: 'api.url',
+} as const;
+
+/** Read anew for each call, since a restarted daemon may listen on another port. */
+export function endpointOf(dir: string): Endpoint {
+  const token = readFileSync(join(dir, SITE_FILES.token), 'utf8').trim();
+  // A killed daemon leaves its address behind, and whoever has that port now must not get the token.
+  if (daemonPid(dir) === undefined) throw new UnreachableError(`No daemon is running in ${dir}.`, dir);
+  try {
+    return { url: readFileSync(join(dir, SITE_FILES.url), 'utf8').trim(), token };
+  } catch {
+    throw new UnreachableError(`The daemon in ${dir} has yet to finish starting.`, dir);
+  }
+}
+
+/** The process id of the daemon, if one runs. An id that another program has since been given does not count. */
+export function daemonPid(dir: string): number | undefined {
+  try {
+    const pid = Number(readFileSync(join(dir, SITE_FILES.pid), 'utf8'));
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').includes('daemon') ? pid : undefined;
+  } catch {
+    return undefined;
+  }
+}
