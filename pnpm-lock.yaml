@@ -118,9 +118,6 @@ importers:
       '@libp2p/interface':
         specifier: ^3.4.0
         version: 3.4.0
-      '@libp2p/interface-internal':
-        specifier: ^3.2.3
-        version: 3.2.3
       '@libp2p/peer-id':
         specifier: ^6.0.18
         version: 6.0.18
@@ -145,22 +142,21 @@ importers:
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
-      picomatch:
-        specifier: ^4.0.7
-        version: 4.0.7
       pino:
         specifier: ^10.4.0
         version: 10.4.0
       smol-toml:
         specifier: ^1.9.1
         version: 1.9.1
+      uint8-varint:
+        specifier: ^3.0.0
+        version: 3.0.0
+      uint8arraylist:
+        specifier: ^3.0.2
+        version: 3.0.2
       zod:
         specifier: ^4.6.7
         version: 4.6.7
-    devDependencies:
-      '@types/picomatch':
-        specifier: ^4.0.3
-        version: 4.0.3
 
   packages/protocol:
     dependencies:
@@ -720,9 +716,6 @@ packages:
 
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
-
-  '@types/picomatch@4.0.3':
-    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     resolution: {integrity: sha512-YsNgZa+GznqU44qLeZgixR7cwSCJO9WHuI0bf7CtPV8Z1knfzy5kIU/I+P5b4BLtNNLyz6OAbDHLzCFN+jJLpg==}
@@ -2104,8 +2097,6 @@ snapshots:
   '@types/node@20.19.43':
     dependencies:
       undici-types: 6.21.0
-
-  '@types/picomatch@4.0.3': {}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     optional: true

@@ -59,6 +59,10 @@ export class View {
     }));
   }
 
+  isOpen(id: JobId): boolean {
+    return this.modules.jobs.get(id) !== undefined;
+  }
+
   /** The latest decision for tasks like this one, while no site holds it. */
   whyWaiting(id: JobId, index: number): Decision | undefined {
     const job = this.modules.jobs.get(id);

@@ -7,6 +7,7 @@ export const LIMITS = {
   // A job.
   tasksPerJob: 10_000_000,
   tasksWithOwnInputs: 200_000,
+  ownInputFiles: 500_000,
   taskIndex: 2 ** 31 - 1,
   openJobs: 1_000_000,
   commandBytes: 128 * KiB - 1,

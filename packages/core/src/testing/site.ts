@@ -119,7 +119,7 @@ export class Site {
 
   /** Returns once the request is stored, as an API call does. */
   request(action) {
-    let reply;
+    let reply = null;
     this.driver.request(action, (answer) => {
       reply = answer;
     });

@@ -1,0 +1,99 @@
+// An attempt's directory is the whole record of its run. The task itself sees only `work` and `tmp`.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Cause } from '@intertie/protocol';
+
+type Part =
+  | 'work'
+  | 'tmp'
+  | 'stdout'
+  | 'stderr'
+  /** The two scripts. */
+  | 'wrapper'
+  | 'command'
+  /** Created once, by whoever comes first: the wrapper, or a recovery that forbids it to start. */
+  | 'claim'
+  /** Not empty once the sandbox and the tags are set up. */
+  | 'ready'
+  | 'exit'
+  | 'stopped'
+  | 'gpus';
+
+const FORBIDDEN = 'forbidden';
+
+export interface Stop {
+  cause: Cause;
+  detail: string;
+  uptimeMs: number;
+}
+
+/** Time since boot, which every process can read and no clock step moves. */
+export function uptimeMs(): number {
+  return Math.round(Number.parseFloat(readFileSync('/proc/uptime', 'utf8')) * 1000);
+}
+
+export class AttemptDir {
+  constructor(readonly root: string) {}
+
+  path(part: Part): string {
+    return join(this.root, part);
+  }
+
+  /** Empty for a file that is not there. */
+  read(part: Part): string {
+    try {
+      return readFileSync(this.path(part), 'utf8');
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
+      throw error;
+    }
+  }
+
+  claim(): { pid: number; uptimeMs: number } | undefined {
+    const [pid, uptimeMs] = this.#numberAndTime('claim') ?? [];
+    return pid === undefined || uptimeMs === undefined ? undefined : { pid, uptimeMs };
+  }
+
+  exit(): { code: number; uptimeMs: number } | undefined {
+    const [code, uptimeMs] = this.#numberAndTime('exit') ?? [];
+    return code === undefined || uptimeMs === undefined ? undefined : { code, uptimeMs };
+  }
+
+  stopped(): Stop | undefined {
+    const text = this.read('stopped');
+    return text.endsWith('}') ? JSON.parse(text) : undefined;
+  }
+
+  /** The first reason stands. On a full disk none does, and the task must still be stopped. */
+  markStopped(cause: Cause, detail: string): void {
+    try {
+      writeFileSync(this.path('stopped'), JSON.stringify({ cause, detail, uptimeMs: uptimeMs() }), {
+        flag: 'wx',
+      });
+    } catch {}
+  }
+
+  /** True if the task has not started. Then it never will. */
+  forbidStart(): boolean {
+    try {
+      writeFileSync(this.path('claim'), FORBIDDEN, { flag: 'wx' });
+      return true;
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code !== 'EEXIST' || this.read('claim') === FORBIDDEN;
+    }
+  }
+
+  /** Process ids are reused, so the process must also be running this attempt's wrapper. */
+  isWrapper(pid: number): boolean {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').includes(this.path('wrapper'));
+    } catch {
+      return false;
+    }
+  }
+
+  #numberAndTime(part: Part): [number, number] | undefined {
+    const match = /^(\d+) ([\d.]+)\n$/.exec(this.read(part));
+    return match ? [Number(match[1]), Math.round(Number(match[2]) * 1000)] : undefined;
+  }
+}

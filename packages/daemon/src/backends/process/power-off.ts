@@ -1,0 +1,18 @@
+import { readdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ifMissing } from '../../staging/disk.ts';
+import { AttemptDir } from './attempt-dir.ts';
+import { killFamily } from './runner/process-table.ts';
+import { TASKS_DIR } from './workspace.ts';
+
+/** Ends a stopped site's tasks, as switching its machine off would. Its next start runs them again. */
+export async function powerOff(siteDir: string): Promise<void> {
+  const root = await realpath(join(siteDir, TASKS_DIR)).catch(ifMissing);
+  if (root === undefined) return;
+  const dirs = (await readdir(root)).map((key) => new AttemptDir(join(root, key)));
+  const leaders = dirs.flatMap((dir) => {
+    const pid = dir.forbidStart() ? undefined : dir.claim()?.pid;
+    return pid !== undefined && dir.isWrapper(pid) ? [pid] : [];
+  });
+  await Promise.all(leaders.map(killFamily));
+}

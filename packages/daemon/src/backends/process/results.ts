@@ -1,0 +1,45 @@
+import type { Launch } from '@intertie/core';
+import { type Blob, LIMITS, type Outcome } from '@intertie/protocol';
+import { collectOutputs } from '../../staging/collect.ts';
+import { sizeOf } from '../../staging/disk.ts';
+import type { Shelf } from '../../staging/shelf.ts';
+import type { AttemptDir } from './attempt-dir.ts';
+import { endingOf } from './ending.ts';
+
+/** After these, what lies in the directory is of no use to anyone. */
+const NOTHING_TO_COLLECT: Outcome['cause'][] = ['cancelled', 'disk-limit', 'setup-failed', 'vanished'];
+
+export interface Finished {
+  launch: Launch;
+  dir: AttemptDir;
+  inputs: ReadonlySet<string>;
+  maxBytes: number;
+}
+
+/** Puts a finished attempt's logs and outputs on `shelf`, and says how it ended. Safe to repeat. */
+export async function gatherResults(
+  { launch, dir, inputs, maxBytes }: Finished,
+  shelf: Shelf,
+): Promise<Outcome> {
+  const keep = async (path: string): Promise<Blob | undefined> =>
+    (await sizeOf(path)) ? shelf.adopt(path) : undefined;
+  const outcome = {
+    ...endingOf(dir),
+    stdout: await keep(dir.path('stdout')),
+    stderr: await keep(dir.path('stderr')),
+  };
+
+  if (!NOTHING_TO_COLLECT.includes(outcome.cause)) {
+    const harvest = { workDir: dir.path('work'), patterns: launch.outputs, inputs, maxBytes };
+    const { outputs, problem, skipped } = await collectOutputs(harvest, shelf);
+    outcome.outputs = outputs;
+    if (outcome.cause === 'completed') {
+      if (skipped.length > 0)
+        outcome.detail = `left behind, as not regular files: ${JSON.stringify(skipped.slice(0, 10))}`;
+      Object.assign(outcome, problem);
+      outcome.detail = outcome.detail.slice(0, LIMITS.detailChars);
+    }
+  }
+  if (outcome.outputs || outcome.stdout || outcome.stderr) await shelf.sync();
+  return outcome;
+}

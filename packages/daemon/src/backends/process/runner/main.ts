@@ -1,0 +1,45 @@
+// The runner: a small detached process that starts tasks and holds them to their limits. It forks
+// far faster than the daemon could, and outlives it until its last task has ended.
+import { AttemptDir, uptimeMs } from '../attempt-dir.ts';
+import type { FromRunner, ToRunner } from './messages.ts';
+import { ProcessTable } from './process-table.ts';
+import { MEASURING_SHARE, Supervised } from './supervised.ts';
+
+const CHECK_MS = 100;
+
+const tasks = new Map<string, Supervised>();
+let checking = false;
+let nextListingMs = 0;
+
+function tell(message: FromRunner): void {
+  // A daemon that misses this finds the same facts in the attempt's directory.
+  if (process.connected) process.send?.(message, () => undefined);
+}
+
+function checkAll(): void {
+  const beganMs = performance.now();
+  const table = beganMs >= nextListingMs ? new ProcessTable() : undefined;
+  const nowMs = uptimeMs();
+  for (const task of tasks.values()) task.check(nowMs, table);
+  if (table) nextListingMs = beganMs + Math.min(1_000, (performance.now() - beganMs) / MEASURING_SHARE);
+  checking = tasks.size > 0;
+  if (checking) setTimeout(checkAll, CHECK_MS);
+}
+
+process.on('message', (message: ToRunner) => {
+  const { root } = message;
+  if (message.kind === 'cancel') {
+    tasks.get(root)?.stop('cancelled', '');
+    return;
+  }
+  if (tasks.has(root)) return;
+  const task = new Supervised(new AttemptDir(root), message.limits, () => {
+    tasks.delete(root);
+    tell({ kind: 'over', root });
+  });
+  tasks.set(root, task);
+  task.start();
+  tell({ kind: 'started', root });
+  if (!checking) setTimeout(checkAll, CHECK_MS);
+  checking = true;
+});

@@ -1,0 +1,118 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const KILL_POLL_MS = 10;
+
+export interface Process {
+  pid: number;
+  parent: number;
+  session: number;
+  threads: number;
+  /** With the id, this names one process for good. */
+  startTicks: number;
+}
+
+function readProc(pid: number | string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch {
+    // It has just ended, or is not ours to see.
+    return '';
+  }
+}
+
+/** Undefined for one that has ended, even if nobody has reaped it yet. */
+function readProcess(pid: number): Process | undefined {
+  const stat = readProc(pid, 'stat');
+  // The name before these fields is the process's own choice, and may hold anything.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const threads = Number(fields[17]);
+  if (!stat || (['Z', 'X'].includes(fields[0] ?? '') && threads <= 1)) return undefined;
+  return {
+    pid,
+    parent: Number(fields[1]),
+    session: Number(fields[3]),
+    threads,
+    startTicks: Number(fields[19]),
+  };
+}
+
+function isAlive({ pid, startTicks }: Process): boolean {
+  return readProcess(pid)?.startTicks === startTicks;
+}
+
+function kibibytes(text: string, field: string): number | undefined {
+  const amount = new RegExp(`^${field}:\\s+(\\d+) kB`, 'm').exec(text)?.[1];
+  return amount === undefined ? undefined : Number(amount) * 1024;
+}
+
+/** Memory that cannot simply be dropped. Mapped files can, so a large input does not count. */
+export function residentBytes({ pid }: Process): number {
+  const status = readProc(pid, 'status');
+  return (kibibytes(status, 'RssAnon') ?? 0) + (kibibytes(status, 'RssShmem') ?? 0);
+}
+
+/** The same, with pages that processes share counted once among them. Much slower to read. */
+export function proportionalBytes(process: Process): number {
+  const rollup = readProc(process.pid, 'smaps_rollup');
+  const anonymous = kibibytes(rollup, 'Pss_Anon');
+  return anonymous === undefined ? residentBytes(process) : anonymous + (kibibytes(rollup, 'Pss_Shmem') ?? 0);
+}
+
+/** The machine's processes at one moment. */
+export class ProcessTable {
+  readonly #children = new Map<number, Process[]>();
+  readonly #sessions = new Map<number, Process[]>();
+
+  constructor() {
+    for (const name of readdirSync('/proc')) {
+      const process = /^\d+$/.test(name) && readProcess(Number(name));
+      if (!process) continue;
+      addTo(this.#children, process.parent, process);
+      addTo(this.#sessions, process.session, process);
+    }
+  }
+
+  /** All of a session, and all that they started, even in sessions of their own. */
+  family(session: number): Process[] {
+    return this.#withDescendants(this.#sessions.get(session) ?? []);
+  }
+
+  /** Those of the family whose line of parents no longer leads to its leader. */
+  orphans(leader: number): Process[] {
+    const attached = new Set(this.#withDescendants(this.#children.get(leader) ?? []));
+    return this.family(leader).filter((process) => process.pid !== leader && !attached.has(process));
+  }
+
+  #withDescendants(processes: Process[]): Process[] {
+    const found = new Set(processes);
+    for (const { pid } of found) for (const child of this.#children.get(pid) ?? []) found.add(child);
+    return [...found];
+  }
+}
+
+function addTo(groups: Map<number, Process[]>, key: number, process: Process): void {
+  const group = groups.get(key);
+  if (group) group.push(process);
+  else groups.set(key, [process]);
+}
+
+export function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+/** Resolves once they are all gone, so that nothing can change a file while it is being collected. */
+export async function killFamily(session: number): Promise<void> {
+  // Killed processes lose their parents, so those seen once are remembered.
+  for (let doomed = new ProcessTable().family(session); doomed.length > 0; ) {
+    // The wrapper's group first and at once, or it would record our signal as the command's own end.
+    for (const pid of [-session, ...doomed.map((process) => process.pid)]) kill(pid);
+    await sleep(KILL_POLL_MS);
+    const left = [...doomed.filter(isAlive), ...new ProcessTable().family(session)];
+    doomed = [...new Map(left.map((process) => [process.pid, process])).values()];
+  }
+}

@@ -1,0 +1,125 @@
+import { execFile, spawn } from 'node:child_process';
+import { formatDuration, formatSize } from '@intertie/api';
+import type { Cause } from '@intertie/protocol';
+import type { AttemptDir } from '../attempt-dir.ts';
+import type { TaskLimits } from './messages.ts';
+import {
+  kill,
+  killFamily,
+  type Process,
+  type ProcessTable,
+  proportionalBytes,
+  residentBytes,
+} from './process-table.ts';
+
+/** The wrapper, its two subshells and two `cat`s, bubblewrap and the shell inside. */
+const HELPER_PROCESSES = 7;
+const MIN_DISK_CHECK_MS = 2_000;
+/** Measuring takes at most about this share of the time. */
+export const MEASURING_SHARE = 0.05;
+/** How long the logs of a command that has exited may stay open. */
+const DRAIN_MS = 10_000;
+
+/** One attempt's processes, from their start until none is left. */
+export class Supervised {
+  #leader: number | undefined;
+  /** Its wrapper is our own child, so we hear when it ends. */
+  #isChild = false;
+  #ending = false;
+  #nextDiskCheckMs = performance.now() + MIN_DISK_CHECK_MS;
+
+  constructor(
+    private readonly dir: AttemptDir,
+    private readonly limits: TaskLimits,
+    private readonly onOver: () => void,
+  ) {}
+
+  start(): void {
+    if (this.dir.claim()) {
+      this.#adopt();
+      return;
+    }
+    const child = spawn('/bin/sh', [this.dir.path('wrapper')], { detached: true, stdio: 'ignore' });
+    this.#leader = child.pid;
+    this.#isChild = true;
+    child.on('error', () => this.#end(false));
+    child.on('exit', () => {
+      this.#isChild = false;
+      const claim = this.dir.claim();
+      if (claim && claim.pid !== child.pid && !this.#ending) this.#adopt();
+      else this.#wrapperEnded();
+    });
+  }
+
+  stop(cause: Cause, detail: string): void {
+    if (this.#ending || this.dir.exit()) return;
+    this.dir.markStopped(cause, detail);
+    this.#end(true);
+  }
+
+  /** Called often. `table` is given only when the machine's processes have just been listed. */
+  check(nowMs: number, table: ProcessTable | undefined): void {
+    const leader = this.#leader;
+    if (this.#ending || leader === undefined) return;
+    if (!this.#isChild && !this.dir.isWrapper(leader)) {
+      this.#wrapperEnded();
+      return;
+    }
+    const { timeMs } = this.limits;
+    const sinceMs = timeMs === undefined ? undefined : this.dir.claim()?.uptimeMs;
+    if (timeMs !== undefined && sinceMs !== undefined && nowMs - sinceMs >= timeMs) {
+      this.stop('time-limit', `the limit is ${formatDuration(timeMs)}`);
+    }
+    if (!table) return;
+    const exit = this.dir.exit();
+    if (!exit) this.#checkUse(table.family(leader));
+    else if (nowMs - exit.uptimeMs > DRAIN_MS) this.#end(true);
+    // With no sandbox, what the command left running would hold its logs open.
+    else for (const { pid } of table.orphans(leader)) kill(pid);
+  }
+
+  /** Another runner started it, perhaps before a reboot. */
+  #adopt(): void {
+    const pid = this.dir.claim()?.pid;
+    this.#leader = pid !== undefined && this.dir.isWrapper(pid) ? pid : undefined;
+    if (this.#leader === undefined || this.dir.stopped()) this.#end(true);
+  }
+
+  #wrapperEnded(): void {
+    const clean = this.dir.exit() !== undefined;
+    if (clean && this.#leader !== undefined) kill(-this.#leader);
+    this.#end(!clean);
+  }
+
+  #checkUse(family: Process[]): void {
+    const { memoryBytes, processes } = this.limits;
+    const sum = (measure: (process: Process) => number): number =>
+      family.reduce((total, process) => total + measure(process), 0);
+    if (sum(({ threads }) => threads) - HELPER_PROCESSES > processes) {
+      this.stop('process-limit', `the limit is ${processes}, threads included`);
+    } else if (sum(residentBytes) > memoryBytes && sum(proportionalBytes) > memoryBytes) {
+      this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
+    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkDisk();
+  }
+
+  #checkDisk(): void {
+    const { diskBytes } = this.limits;
+    const beganMs = performance.now();
+    this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
+    const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((part) => this.dir.path(part));
+    // It complains of files that vanish as it counts, and still gives the total.
+    execFile('du', ['-skc', '--', ...written], (_complaint, stdout) => {
+      const nowMs = performance.now();
+      this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);
+      const usedBytes = Number.parseInt(stdout.trim().split('\n').at(-1) ?? '', 10) * 1024;
+      if (usedBytes > diskBytes) this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
+    });
+  }
+
+  #end(killAll: boolean): void {
+    if (this.#ending) return;
+    this.#ending = true;
+    if (killAll && this.#leader !== undefined) void killFamily(this.#leader).then(this.onOver);
+    else queueMicrotask(this.onOver);
+  }
+}

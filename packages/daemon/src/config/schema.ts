@@ -1,0 +1,119 @@
+import { availableParallelism, totalmem } from 'node:os';
+import { isAbsolute } from 'node:path';
+import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } from '@intertie/api';
+import { LIMITS, nameSchema } from '@intertie/protocol';
+import * as z from 'zod';
+import { tcpAddress } from '../network/addresses.ts';
+
+export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
+export const BACKENDS = ['process'] as const;
+
+function parsed<Value>(
+  parse: (text: string) => Value | undefined,
+  expected: string,
+): z.ZodType<Value, string> {
+  return z.string(`must be ${expected}, in quotes`).transform((text, context) => {
+    const value = parse(text);
+    if (value !== undefined) return value;
+    context.addIssue(`must be ${expected}`);
+    return z.NEVER;
+  });
+}
+
+function duration(minMs: number): z.ZodType<number, string> {
+  return parsed(parseDuration, `a duration (${DURATION_FORMS})`).refine(
+    (ms) => ms >= minMs && ms <= LIMITS.durationMs,
+    `must be between ${formatDuration(minMs)} and ${formatDuration(LIMITS.durationMs)}`,
+  );
+}
+
+function count(min: number, max: number): z.ZodNumber {
+  const error = `must be a whole number from ${min} to ${max}, without quotes`;
+  return z.int(error).min(min, error).max(max, error);
+}
+
+function oneOf<const Values extends readonly [string, ...string[]]>(
+  values: Values,
+): z.ZodType<Values[number]> {
+  return z.literal(values, `must be ${values.map((value) => `"${value}"`).join(' or ')}`);
+}
+
+/** A list, or its one item alone. */
+function listOf<Item>(item: z.ZodType<Item, string>, max: number): z.ZodType<Item[]> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' ? [value] : value),
+    z.array(item, 'must be a list, as in ["a", "b"]').max(max, `may have at most ${max} items`),
+  );
+}
+
+function hostAndPort(text: string): { host: string; port: number } | undefined {
+  const [, bracketed, plain, port] = /^(?:\[([0-9a-f:]+)\]|([\w.-]+)):(\d{1,5})$/i.exec(text.trim()) ?? [];
+  const host = bracketed ?? plain;
+  return host && Number(port) < 65_536 ? { host, port: Number(port) } : undefined;
+}
+
+const size = parsed(parseSize, `a size (${SIZE_FORMS})`).refine(
+  (bytes) => bytes > 0,
+  'must be more than nothing',
+);
+const flag = z.boolean('must be true or false, without quotes');
+const address = parsed((text) => tcpAddress(text)?.toString(), `a TCP address such as "${DEFAULTS.listen}"`);
+const apiAddress = parsed(hostAndPort, 'HOST:PORT, such as "127.0.0.1:4851"').refine(
+  ({ host }) => /^(127(\.\d+){3}|::1|localhost)$/.test(host),
+  'must be a loopback address, since tokens would cross the network unencrypted. Reach it through an SSH tunnel',
+);
+
+const tag = z.strictObject({
+  paths: listOf(z.string().refine(isAbsolute, 'must be an absolute path'), 256).default([]),
+  setup: z.string('must be a line of shell, in quotes').default(''),
+});
+
+export const configSchema = z.strictObject({
+  name: z.string('must be set, in quotes, as in name = "physics"').pipe(nameSchema),
+  log_level: oneOf(['debug', 'info', 'warn', 'error']).default('info'),
+  network: z
+    .strictObject({
+      listen: listOf(address, LIMITS.addresses)
+        .refine((all) => all.length > 0, 'needs at least one address')
+        .prefault(DEFAULTS.listen),
+      announce: listOf(address, LIMITS.addresses).default([]),
+      lease: duration(LIMITS.minLeaseMs).prefault('10m'),
+      advert_interval: duration(100).prefault('1s'),
+    })
+    .prefault({}),
+  api: z.strictObject({ listen: apiAddress.prefault(DEFAULTS.api) }).prefault({}),
+  resources: z
+    .strictObject({
+      cpus: count(1, LIMITS.cpus).default(availableParallelism),
+      memory: size.default(totalmem),
+      gpus: count(0, LIMITS.gpus).default(0),
+    })
+    .prefault({}),
+  backend: z
+    .strictObject({
+      kind: oneOf(BACKENDS).default('process'),
+      isolation: oneOf(['bubblewrap', 'none']).default('bubblewrap'),
+      network: flag.default(false),
+    })
+    .prefault({}),
+  guests: z
+    .strictObject({
+      accept: flag.default(true),
+      spool: size.prefault('500G'),
+      retention: duration(1_000).prefault('7d'),
+    })
+    .prefault({}),
+  limits: z
+    .strictObject({
+      task_disk: size.prefault('100G'),
+      task_processes: count(1, 1_000_000).default(4_096),
+    })
+    .prefault({}),
+  tags: z
+    .record(nameSchema, tag)
+    .refine((tags) => Object.keys(tags).length <= LIMITS.tags, `may have at most ${LIMITS.tags} tags`)
+    .default({}),
+});
+
+export type Config = z.output<typeof configSchema>;
+export type Tag = z.output<typeof tag>;

@@ -1,0 +1,40 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { SITE_FILES, UserError } from '@intertie/api';
+import { generateKeyPair, privateKeyFromProtobuf, privateKeyToProtobuf } from '@libp2p/crypto/keys';
+import type { PrivateKey } from '@libp2p/interface';
+
+const KEY_FILE = 'gateway.key';
+const MIN_TOKEN_CHARS = 16;
+
+async function writeUnlessPresent(path: string, content: string | Uint8Array): Promise<void> {
+  if (!existsSync(path)) await writeFile(path, content, { mode: 0o600, flag: 'wx', flush: true });
+}
+
+/** Keeps any that are there: the key is the site's identity. */
+export async function createSecrets(dir: string): Promise<PrivateKey> {
+  await writeUnlessPresent(join(dir, KEY_FILE), privateKeyToProtobuf(await generateKeyPair('Ed25519')));
+  await loadToken(dir);
+  return loadKey(dir);
+}
+
+export async function loadKey(dir: string): Promise<PrivateKey> {
+  const path = join(dir, KEY_FILE);
+  try {
+    return privateKeyFromProtobuf(await readFile(path));
+  } catch (cause) {
+    const cure = "It is the site's identity: restore it from a backup, or make a new site and join again.";
+    throw new UserError(`${path} cannot be read (${(cause as Error).message}). ${cure}`, { cause });
+  }
+}
+
+/** Deleting the file and restarting replaces the token. */
+export async function loadToken(dir: string): Promise<string> {
+  const path = join(dir, SITE_FILES.token);
+  await writeUnlessPresent(path, `${randomBytes(32).toString('base64url')}\n`);
+  const token = (await readFile(path, 'utf8')).trim();
+  if (token.length >= MIN_TOKEN_CHARS) return token;
+  throw new UserError(`${path} is too short to be a token. Delete it, and the daemon will make a new one.`);
+}

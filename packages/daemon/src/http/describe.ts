@@ -1,0 +1,133 @@
+// From the core's records to the API's replies.
+import type { AttemptInfo, DecisionInfo, Explanation, JobInfo, TaskInfo } from '@intertie/api';
+import {
+  type Attempt,
+  CAUSE_FACTS,
+  closedCount,
+  type Decision,
+  decidingAttempt,
+  type Gateway,
+  GROUND_WORDS,
+  jobState,
+  OBSTACLE_WORDS,
+  type PastAttempt,
+  runningAttempt,
+} from '@intertie/core';
+import type { Cause, SiteId } from '@intertie/protocol';
+import type { StoredJob, StoredTask } from '../store/job-reader.ts';
+
+type Names = { nameOf(site: SiteId): string };
+
+function timeOf(wallMs: number | undefined): string | null {
+  return wallMs === undefined ? null : new Date(wallMs).toISOString();
+}
+
+export function describeJob({ record, progress }: StoredJob, names: Names): JobInfo {
+  const { total, running, closed } = progress;
+  const sites = Object.entries(progress.sites).map(([site, tasks]): [string, number] => [
+    names.nameOf(site as SiteId),
+    tasks,
+  ]);
+  return {
+    id: String(record.id),
+    name: record.name,
+    owner: record.work.owner,
+    state: jobState(progress),
+    command: record.work.command,
+    submittedAt: new Date(record.submittedAt).toISOString(),
+    finishedAt: timeOf(progress.finishedAt),
+    total,
+    counts: { waiting: total - running - closedCount(progress), running, ...closed },
+    sites: Object.fromEntries(sites.sort(([a], [b]) => a.localeCompare(b))),
+    causes: Object.entries(progress.causes).map(([cause, tasks]) => ({
+      cause,
+      tasks,
+      advice: CAUSE_FACTS[cause as Cause].advice,
+    })),
+  };
+}
+
+export function describeTask(stored: StoredTask, names: Names): TaskInfo {
+  const waiting: TaskInfo = {
+    index: stored.index,
+    state: 'waiting',
+    site: null,
+    exitCode: null,
+    attempts: 0,
+    cause: null,
+    detail: null,
+    runtimeMs: null,
+  };
+  if (stored.kind === 'untouched')
+    return stored.cancelled ? { ...waiting, state: 'cancelled', cause: 'cancelled' } : waiting;
+  const attempts = stored.task.history.length;
+  if (stored.kind === 'open') {
+    const running = runningAttempt(stored.task);
+    return running
+      ? { ...waiting, state: 'running', site: names.nameOf(running.site), attempts: attempts + 1 }
+      : { ...waiting, attempts };
+  }
+  const { state } = stored.task;
+  const deciding = decidingAttempt(stored.task);
+  if (!deciding) return { ...waiting, state, attempts, cause: 'cancelled' };
+  const { cause, exitCode = null, detail, runtimeMs } = deciding.outcome;
+  const ending = {
+    cause: state === 'cancelled' ? state : cause,
+    exitCode,
+    detail: detail || null,
+    runtimeMs,
+  };
+  return { ...waiting, state, attempts, site: names.nameOf(deciding.site), ...ending };
+}
+
+export function explainTask(
+  { record }: StoredJob,
+  stored: StoredTask,
+  { members, view }: Gateway,
+): Explanation {
+  const info = describeTask(stored, members);
+  const history = stored.kind === 'untouched' ? [] : stored.task.history;
+  // An abandoned attempt is in the history already, as a silence.
+  const live =
+    stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
+  const waiting = info.state === 'waiting' ? view.whyWaiting(record.id, stored.index) : undefined;
+  return {
+    job: String(record.id),
+    ...info,
+    advice: info.cause ? CAUSE_FACTS[info.cause as Cause].advice : null,
+    placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members)),
+    waiting: waiting ? describeDecision(waiting, members) : null,
+  };
+}
+
+function describeAttempt(attempt: Attempt | PastAttempt, names: Names): AttemptInfo {
+  const past = 'outcome' in attempt ? attempt : undefined;
+  return {
+    site: names.nameOf(attempt.site),
+    phase: 'phase' in attempt ? attempt.phase : 'ended',
+    cause: past?.outcome.cause ?? null,
+    exitCode: past?.outcome.exitCode ?? null,
+    detail: past?.outcome.detail || null,
+    startedAt: timeOf(attempt.startedAt),
+    endedAt: timeOf(past?.endedAt),
+    decision: describeDecision(attempt.decision, names),
+  };
+}
+
+function describeDecision(
+  { at, ground, candidates, ruledOut, unlisted }: Decision,
+  names: Names,
+): DecisionInfo {
+  return {
+    at: new Date(at).toISOString(),
+    ground,
+    reason: GROUND_WORDS[ground],
+    candidates: candidates.map((candidate) => ({ ...candidate, site: names.nameOf(candidate.site) })),
+    ruledOut: ruledOut.map(({ site, obstacle }) => ({
+      site: names.nameOf(site),
+      obstacle,
+      reason: OBSTACLE_WORDS[obstacle],
+    })),
+    unlisted,
+  };
+}

@@ -1,0 +1,127 @@
+import { Readable } from 'node:stream';
+import {
+  ApiError,
+  hashParams,
+  LOG_HEADER,
+  type LogInfo,
+  logParams,
+  logQuery,
+  missingRequest,
+  type Page,
+  pageQuery,
+  type TaskOutputs,
+  UserError,
+} from '@intertie/api';
+import { attemptKey, decidingAttempt, type PastAttempt, runningAttempt } from '@intertie/core';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { LogStream } from '../backends/site-backend.ts';
+import { readChunks, readPiece } from '../staging/disk.ts';
+import type { Listing } from '../staging/manifests.ts';
+import { CorruptError } from '../staging/shelf.ts';
+import type { StoredTask } from '../store/job-reader.ts';
+import { jobOf, taskOf } from './lookup.ts';
+import type { Services } from './services.ts';
+
+/** A page of outputs ends with the task that takes it past this many files. */
+const PAGE_FILES = 20_000;
+
+type Content = AsyncIterable<Uint8Array> | Uint8Array[];
+
+export function fileRoutes(routes: FastifyInstance, services: Services): void {
+  const { reader, shelves } = services;
+
+  routes.post('/blobs/missing', ({ body, user }) =>
+    shelves.inputs({ kind: 'user', name: user }).lacking(missingRequest.parse(body).blobs),
+  );
+
+  routes.put('/blobs/:hash', async ({ params, headers, raw, user }) => {
+    const blob = { ...hashParams.parse(params), bytes: Number(headers['content-length']) };
+    if (!Number.isSafeInteger(blob.bytes)) throw new ApiError(411, 'An upload needs a Content-Length.');
+    const shelf = shelves.inputs({ kind: 'user', name: user });
+    await shelf.put(blob, raw.iterator({ destroyOnReturn: false })).catch((error) => {
+      // Drained, so that the client gets as far as reading the reason.
+      raw.resume();
+      throw error instanceof CorruptError
+        ? new UserError('An input changed while it was being sent. Submit again.')
+        : error;
+    });
+    return {};
+  });
+
+  routes.get('/jobs/:id/outputs', async (request): Promise<Page<TaskOutputs>> => {
+    const { from, limit } = pageQuery.parse(request.query);
+    const job = await jobOf(reader, request);
+    const items: TaskOutputs[] = [];
+    let [next, files] = [from, 0];
+    for (const stored of await reader.tasks(job, from, Math.min(limit, job.progress.touched - from))) {
+      if (files > PAGE_FILES) break;
+      next++;
+      if (stored.kind !== 'closed') continue;
+      const entries = (await outputsOf(services, decidingAttempt(stored.task)))?.entries ?? [];
+      items.push({ index: stored.index, state: stored.task.state, files: entries });
+      files += entries.length;
+    }
+    return { items, next: next < job.progress.touched ? next : null };
+  });
+
+  routes.get('/jobs/:id/tasks/:index/files/:hash', async (request, reply) => {
+    const { hash } = hashParams.parse(request.params);
+    const { task } = await taskOf(reader, request);
+    const attempt = task.kind === 'closed' ? decidingAttempt(task.task) : undefined;
+    const blob = (await outputsOf(services, attempt))?.blobs.get(hash);
+    if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
+    return sendBytes(
+      reply.header('content-length', blob.bytes),
+      readChunks(shelves.results(attempt.site).pathOf(hash)),
+    );
+  });
+
+  routes.get('/jobs/:id/tasks/:index/logs/:stream', async (request, reply) => {
+    const { task } = await taskOf(reader, request);
+    const { content, ...info } = await logOf(
+      services,
+      task,
+      logParams.parse(request.params).stream,
+      logQuery.parse(request.query),
+    );
+    return sendBytes(reply.header(LOG_HEADER, JSON.stringify(info)), content);
+  });
+}
+
+function sendBytes(reply: FastifyReply, content: Content): FastifyReply {
+  return reply.type('application/octet-stream').send(Readable.from(content, { objectMode: false }));
+}
+
+async function outputsOf(
+  { shelves, manifests }: Services,
+  attempt: PastAttempt | undefined,
+): Promise<Listing | undefined> {
+  const outputs = attempt?.outcome.outputs;
+  return outputs && manifests.read(shelves.results(attempt.site), outputs);
+}
+
+/** The log of the attempt that runs, or else of the one that counted, or else of the last. */
+async function logOf(
+  { self, engine, shelves, backend, files }: Services,
+  stored: StoredTask,
+  stream: LogStream,
+  from: { attempt?: number; offset: number },
+): Promise<LogInfo & { content: Content }> {
+  if (stored.kind === 'untouched') return { attempt: null, site: null, final: stored.cancelled, content: [] };
+  const final = stored.kind === 'closed';
+  const attempt =
+    (final ? decidingAttempt(stored.task) : runningAttempt(stored.task)) ?? stored.task.history.at(-1);
+  if (!attempt) return { attempt: null, site: null, final, content: [] };
+
+  const { id, site } = attempt;
+  const info = { attempt: id.serial, site: engine.gateway.members.nameOf(site), final };
+  const offset = (from.attempt ?? id.serial) === id.serial ? from.offset : 0;
+  if ('outcome' in attempt) {
+    const log = attempt.outcome[stream];
+    return { ...info, content: log ? readChunks(shelves.results(site).pathOf(log.hash), offset) : [] };
+  }
+  if (site === self)
+    return { ...info, content: [await readPiece(backend.logPath(attemptKey(self, id), stream), offset)] };
+  // A host that cannot answer just now has nothing new to show. The whole log comes with the result.
+  return { ...info, content: [await files.tail(site, id, stream, offset).catch(() => new Uint8Array())] };
+}

@@ -1,0 +1,83 @@
+import {
+  type JobInfo,
+  jobQuery,
+  jobRequest,
+  jobsQuery,
+  type Page,
+  pageQuery,
+  rerunRequest,
+  type TaskInfo,
+} from '@intertie/api';
+import type { JobId, Notice } from '@intertie/core';
+import type { FastifyInstance } from 'fastify';
+import type { Engine } from '../engine.ts';
+import { describeJob, describeTask, explainTask } from './describe.ts';
+import { jobOf, taskOf } from './lookup.ts';
+import type { Services } from './services.ts';
+import { Submission } from './submission.ts';
+
+export function jobRoutes(routes: FastifyInstance, services: Services): void {
+  const { engine, reader } = services;
+  const { members } = engine.gateway;
+  const submission = new Submission(services);
+  const info = async (id: JobId): Promise<JobInfo> =>
+    describeJob(await jobOf(reader, { params: { id: String(id) } }), members);
+
+  routes.post('/jobs/check', ({ body, user }) => {
+    submission.check(jobRequest.parse(body), user);
+    return {};
+  });
+
+  routes.post('/jobs', async ({ body, user }) => info(await submission.submit(jobRequest.parse(body), user)));
+
+  routes.get('/jobs', async ({ query }) => {
+    const { limit, before } = jobsQuery.parse(query);
+    return (await reader.jobs(limit, before)).map((job) => describeJob(job, members));
+  });
+
+  routes.get('/jobs/:id', async (request) => {
+    const { waitMs } = jobQuery.parse(request.query);
+    const job = await jobOf(reader, request);
+    if (waitMs === 0 || job.progress.finishedAt !== undefined) return describeJob(job, members);
+    await untilEnded(engine, job.record.id, waitMs);
+    return info(job.record.id);
+  });
+
+  routes.post('/jobs/:id/cancel', async (request) => {
+    const { id } = (await jobOf(reader, request)).record;
+    await engine.request((gateway) => gateway.cancel(id));
+    return info(id);
+  });
+
+  routes.post('/jobs/:id/rerun', async (request) => {
+    return info(await submission.rerun(await jobOf(reader, request), rerunRequest.parse(request.body ?? {})));
+  });
+
+  routes.get('/jobs/:id/tasks', async (request): Promise<Page<TaskInfo>> => {
+    const { from, limit } = pageQuery.parse(request.query);
+    const job = await jobOf(reader, request);
+    const items = (await reader.tasks(job, from, limit)).map((task) => describeTask(task, members));
+    return { items, next: from + limit < job.progress.total ? from + limit : null };
+  });
+
+  routes.get('/jobs/:id/tasks/:index', async (request) => {
+    const { job, task } = await taskOf(reader, request);
+    return explainTask(job, task, engine.gateway);
+  });
+}
+
+/** Resolves once the job's end is in the store, or after `waitMs`. */
+async function untilEnded(engine: Engine, id: JobId, waitMs: number): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const isOpen = (): boolean => engine.gateway.view.isOpen(id);
+  const onNotice = (notice: Notice): void => {
+    if (notice.kind === 'job-changed' && notice.job === id && !isOpen()) resolve();
+  };
+  const timer = setTimeout(resolve, isOpen() ? waitMs : 0).unref();
+  engine.notices.on('notice', onNotice);
+  await promise;
+  engine.notices.off('notice', onNotice);
+  clearTimeout(timer);
+  // Memory runs ahead of the store by one batch.
+  if (!isOpen()) await engine.request(() => undefined);
+}

@@ -1,0 +1,29 @@
+import type { SiteId } from '@intertie/protocol';
+import type { SiteBackend } from '../backends/site-backend.ts';
+import type { Engine } from '../engine.ts';
+import type { FileClient } from '../network/file-client.ts';
+import type { Network } from '../network/network.ts';
+import type { Traffic } from '../network/traffic.ts';
+import type { Manifests } from '../staging/manifests.ts';
+import type { Shelves } from '../staging/shelves.ts';
+import type { JobReader } from '../store/job-reader.ts';
+
+/** What the routes work with. */
+export interface Services {
+  self: SiteId;
+  engine: Engine;
+  reader: JobReader;
+  shelves: Shelves;
+  manifests: Manifests;
+  network: Network;
+  files: FileClient;
+  traffic: Traffic;
+  backend: SiteBackend;
+}
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Whose token came with the request. */
+    user: string;
+  }
+}

@@ -1,0 +1,108 @@
+import { type Codec, MalformedError } from '@intertie/protocol';
+import type { Stream } from '@libp2p/interface';
+import * as varint from 'uint8-varint';
+import { Uint8ArrayList } from 'uint8arraylist';
+
+const MAX_PREFIX_BYTES = 5;
+/** Unread bytes beyond which the sender is held back. */
+const PAUSE_AT_BYTES = 2 ** 20;
+
+export class ClosedError extends Error {
+  override name = 'ClosedError';
+  override message = 'the stream was closed';
+}
+
+/**
+ * Length-prefixed messages over a libp2p stream, with back-pressure both ways. libp2p's own
+ * `lpStream` has none on reading, and aborts once 4 MiB lie unread.
+ */
+export class Channel {
+  readonly closed: Promise<void>;
+  readonly #buffer = new Uint8ArrayList();
+  #ended = false;
+  #wakeReader: (() => void) | undefined;
+  #wakeWriter: (() => void) | undefined;
+
+  constructor(private readonly stream: Stream) {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.closed = promise;
+    const end = (): void => {
+      this.#ended = true;
+      this.#wakeReader?.();
+      this.#wakeWriter?.();
+      resolve();
+    };
+    stream.addEventListener('message', ({ data }) => {
+      this.#buffer.append(data);
+      if (this.#wakeReader) this.#wakeReader();
+      else if (this.#buffer.byteLength > PAUSE_AT_BYTES && stream.readStatus === 'readable') stream.pause();
+    });
+    // Not `drain`: yamux fires that only for a stream that still has bytes to send.
+    stream.addEventListener('idle', () => this.#wakeWriter?.());
+    stream.addEventListener('end', end);
+    stream.addEventListener('close', end);
+    if (stream.status !== 'open') end();
+  }
+
+  get isOpen(): boolean {
+    return !this.#ended;
+  }
+
+  get unsentBytes(): number {
+    return this.stream.writeBufferLength;
+  }
+
+  /** Throws ClosedError at the end of the stream. One reader at a time. */
+  async read<Value>(codec: Codec<Value>, timeoutMs?: number): Promise<Value> {
+    for (;;) {
+      const frame = this.#takeFrame(codec.maxBytes);
+      if (frame) return codec.decode(frame);
+      if (this.#ended) throw new ClosedError();
+      // Set before resuming, which delivers at once: pausing again from in there would open the window without end.
+      await this.#wait(timeoutMs, (wake) => {
+        this.#wakeReader = wake;
+        if (this.stream.readStatus === 'paused') this.stream.resume();
+      });
+      this.#wakeReader = undefined;
+    }
+  }
+
+  /** Queues the message, however much is queued already. */
+  send<Value>(codec: Codec<Value>, value: Value): void {
+    const bytes = codec.encode(value);
+    if (this.#ended) throw new ClosedError();
+    this.stream.send(new Uint8ArrayList(varint.encode(bytes.length), bytes));
+  }
+
+  /** Resolves once the message has left our buffer. One writer at a time. */
+  async write<Value>(codec: Codec<Value>, value: Value, timeoutMs?: number): Promise<void> {
+    this.send(codec, value);
+    while (this.unsentBytes > 0 && !this.#ended) {
+      await this.#wait(timeoutMs, (wake) => {
+        this.#wakeWriter = wake;
+      });
+    }
+  }
+
+  abort(reason: unknown): void {
+    this.stream.abort(reason instanceof Error ? reason : new Error(String(reason)));
+  }
+
+  async #wait(timeoutMs: number | undefined, register: (wake: () => void) => void): Promise<void> {
+    const timer =
+      timeoutMs === undefined ? undefined : setTimeout(() => this.abort('the peer stalled'), timeoutMs);
+    await new Promise<void>(register).finally(() => clearTimeout(timer));
+  }
+
+  #takeFrame(maxBytes: number): Uint8Array | undefined {
+    const head = this.#buffer.subarray(0, Math.min(MAX_PREFIX_BYTES, this.#buffer.byteLength));
+    const prefixBytes = head.findIndex((byte) => byte < 0x80) + 1;
+    if (prefixBytes === 0 && head.length < MAX_PREFIX_BYTES) return undefined;
+    const bytes = prefixBytes === 0 ? Number.POSITIVE_INFINITY : varint.decode(head);
+    if (bytes > maxBytes) throw new MalformedError(`a message is longer than the limit of ${maxBytes} bytes`);
+    if (this.#buffer.byteLength < prefixBytes + bytes) return undefined;
+    const frame = this.#buffer.subarray(prefixBytes, prefixBytes + bytes);
+    this.#buffer.consume(prefixBytes + bytes);
+    return frame;
+  }
+}

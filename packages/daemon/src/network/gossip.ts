@@ -1,0 +1,77 @@
+import {
+  type Gossip,
+  MalformedError,
+  openGossip,
+  type Signer,
+  type SiteId,
+  sealGossip,
+  TOPICS,
+} from '@intertie/protocol';
+import { TopicValidatorResult } from '@libp2p/gossipsub';
+import type { PrivateKey } from '@libp2p/interface';
+import { peerIdFromString } from '@libp2p/peer-id';
+import type { Logger } from 'pino';
+import type { Engine } from '../engine.ts';
+import { type Node, siteIdOf } from './node.ts';
+import { RateLimit } from './rate-limit.ts';
+
+/** A relay speaks for the whole federation. An author needs at most twelve a second. */
+const PER_RELAY = { perSecond: 2_500, burst: 5_000 };
+const PER_AUTHOR = { perSecond: 25, burst: 100 };
+
+function verify(author: SiteId, bytes: Uint8Array, signature: Uint8Array): boolean {
+  try {
+    const { publicKey } = peerIdFromString(author);
+    return publicKey?.type === 'Ed25519' && publicKey.verify(bytes, signature) === true;
+  } catch {
+    return false;
+  }
+}
+
+/** Adverts and ratings over gossipsub. Whose word counts is for the core to say. */
+export class Gossiper {
+  readonly #signer: Signer;
+  readonly #relays = new RateLimit(PER_RELAY);
+  readonly #authors = new RateLimit(PER_AUTHOR);
+
+  constructor(
+    private readonly node: Node,
+    key: PrivateKey,
+    private readonly engine: Engine,
+    private readonly log: Logger,
+  ) {
+    // Under Node, Ed25519 signs and verifies synchronously.
+    this.#signer = { site: siteIdOf(node.peerId), sign: (bytes) => key.sign(bytes) as Uint8Array };
+  }
+
+  subscribe(): void {
+    const { gossip } = this.node.services;
+    for (const kind of ['advert', 'ratings'] as const) {
+      gossip.topicValidators.set(TOPICS[kind], (relay, { data }) => this.#hear(kind, siteIdOf(relay), data));
+      gossip.subscribe(TOPICS[kind]);
+    }
+  }
+
+  async publish(gossip: Gossip): Promise<void> {
+    if (this.node.status !== 'started') return;
+    try {
+      await this.node.services.gossip.publish(TOPICS[gossip.kind], sealGossip(gossip, this.#signer));
+    } catch (error) {
+      this.log.warn({ error: (error as Error).message }, 'gossip was not published');
+    }
+  }
+
+  #hear(kind: Gossip['kind'], relay: SiteId, bytes: Uint8Array): TopicValidatorResult {
+    if (!this.#relays.allows(relay)) return TopicValidatorResult.Ignore;
+    try {
+      const { author, gossip } = openGossip(kind, bytes, verify);
+      if (!this.#authors.allows(author)) return TopicValidatorResult.Ignore;
+      this.engine.dispatch({ kind: 'message', from: author, message: gossip });
+      return TopicValidatorResult.Accept;
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      this.log.debug({ relay, error: error.message }, 'gossip was rejected');
+      return TopicValidatorResult.Reject;
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { randomBytes } from 'node:crypto';
+import { type InvitationInfo, UserError } from '@intertie/api';
+import {
+  codecs,
+  type Invitation,
+  type JoinReply,
+  LIMITS,
+  PROTOCOLS,
+  readInvitation,
+  type SiteId,
+  writeInvitation,
+} from '@intertie/protocol';
+import type { Connection, Stream } from '@libp2p/interface';
+import type { Logger } from 'pino';
+import type { Engine } from '../engine.ts';
+import { Channel } from './channel.ts';
+import { connect, DIAL_TIMEOUT_MS, describeFailure, type Node, ownAddresses, siteIdOf } from './node.ts';
+import { RateLimit } from './rate-limit.ts';
+
+const JOINS_PER_HOST = { perSecond: 5, burst: 100 };
+
+/** Both ends of an invitation. */
+export class Joining {
+  readonly #joins = new RateLimit(JOINS_PER_HOST);
+
+  constructor(
+    private readonly node: Node,
+    private readonly name: string,
+    private readonly engine: Engine,
+    private readonly log: Logger,
+  ) {}
+
+  async invite(lifetimeMs: number): Promise<InvitationInfo> {
+    const secret = randomBytes(32).toString('hex');
+    const expiresAt = await this.engine.request(({ invitations }) => invitations.issue(secret, lifetimeMs));
+    if (expiresAt === undefined) {
+      throw new UserError(
+        `${LIMITS.openInvitations} invitations are open, which is the limit. Wait for some to expire.`,
+      );
+    }
+    const token = writeInvitation({
+      inviter: siteIdOf(this.node.peerId),
+      addresses: ownAddresses(this.node),
+      secret,
+    });
+    return { token, expiresAt: new Date(expiresAt).toISOString() };
+  }
+
+  async answer(stream: Stream, { remotePeer, remoteAddr }: Connection): Promise<void> {
+    const site = siteIdOf(remotePeer);
+    const channel = new Channel(stream);
+    const request = await channel.read(codecs.joinRequest, DIAL_TIMEOUT_MS);
+    let reply: JoinReply;
+    if (!this.#joins.allows(remoteAddr.getComponents()[0]?.value ?? '')) {
+      reply = { kind: 'refused', reason: 'there have been too many attempts from this address' };
+    } else if (remotePeer.type !== 'Ed25519')
+      reply = { kind: 'refused', reason: 'a gateway needs an Ed25519 key' };
+    else {
+      reply = await this.engine.request(({ invitations }) => invitations.redeem(site, request));
+      this.log.info({ peerId: site, reply }, 'a site asked to join');
+    }
+    await channel.write(codecs.joinReply, reply, DIAL_TIMEOUT_MS);
+    await stream.close({ signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
+  }
+
+  /** Returns the inviter, now a member. */
+  async join(token: string): Promise<SiteId> {
+    const invitation = readInvitation(token);
+    if (!invitation)
+      throw new UserError('That is not a whole invitation. Copy all that `intertie invite` printed.');
+    const { inviter, addresses } = invitation;
+    if (inviter === siteIdOf(this.node.peerId)) {
+      throw new UserError('This site made that invitation. Run `intertie join` at the other site.');
+    }
+    if (!this.engine.gateway.members.hasRoomFor(inviter)) {
+      throw new UserError(`This site has ${LIMITS.members} members, which is the limit.`);
+    }
+    const reply = await this.#ask(invitation).catch((cause) => {
+      const cure = 'Check that its daemon runs, and that its port is open to this machine.';
+      throw new UserError(
+        `Cannot reach the inviter at ${addresses.join(' or ')}: ${describeFailure(cause)}. ${cure}`,
+      );
+    });
+    if (reply.kind === 'refused')
+      throw new UserError(`The inviter refused: ${reply.reason}. Ask for a new invitation.`);
+    await this.engine.request(({ members }) => members.admit(inviter, reply.name, addresses));
+    return inviter;
+  }
+
+  async #ask({ inviter, addresses, secret }: Invitation): Promise<JoinReply> {
+    const connection = await connect(this.node, inviter, addresses);
+    const stream = await connection.newStream(PROTOCOLS.join, {
+      signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
+    });
+    const channel = new Channel(stream);
+    channel.send(codecs.joinRequest, { secret, name: this.name, addresses: ownAddresses(this.node) });
+    return channel.read(codecs.joinReply, DIAL_TIMEOUT_MS).finally(() => channel.abort('answered'));
+  }
+}

@@ -1,0 +1,160 @@
+import {
+  codecs,
+  MalformedError,
+  type PeerMessage,
+  PROTOCOLS,
+  type SiteId,
+  UnknownKindError,
+} from '@intertie/protocol';
+import type { Connection, Stream } from '@libp2p/interface';
+import type { Logger } from 'pino';
+import type { Engine } from '../engine.ts';
+import { Channel, ClosedError } from './channel.ts';
+import { connect, DIAL_TIMEOUT_MS, describeFailure, type Node, ownAddresses } from './node.ts';
+
+const REDIAL = { firstMs: 100, maxMs: 15_000 };
+/** A peer that lets this much pile up is not reading, and is dialled anew. */
+const MAX_UNSENT_BYTES = 64 * 2 ** 20;
+const MAX_EARLY_MESSAGES = 1_000;
+
+/**
+ * The hand-off streams with one member: ours to it, and its to us. The link is up while both are
+ * open. It redials without end, since libp2p gives up after five tries.
+ */
+export class Link {
+  /** Why the last dial failed. Cleared when the link comes up. */
+  problem: string | undefined;
+  #outbound: Channel | undefined;
+  #inbound: { channel: Channel; connection: Connection } | undefined;
+  /** Replies to a peer whose stream opened a moment before ours. */
+  #early: PeerMessage[] = [];
+  #up = false;
+  #stopped = false;
+  #redialMs = REDIAL.firstMs;
+  #redialNow: (() => void) | undefined;
+
+  constructor(
+    private readonly site: SiteId,
+    private readonly node: Node,
+    private readonly engine: Engine,
+    private readonly log: Logger,
+  ) {
+    void this.#keepDialling();
+  }
+
+  send(message: PeerMessage): void {
+    const channel = this.#outbound;
+    if (!channel) {
+      if (this.#inbound && this.#early.length < MAX_EARLY_MESSAGES) this.#early.push(message);
+      return;
+    }
+    try {
+      channel.send(codecs.peerMessage, message);
+      if (channel.unsentBytes > MAX_UNSENT_BYTES) channel.abort('the peer is not reading');
+    } catch (error) {
+      if (error instanceof MalformedError)
+        this.log.error({ error: error.message }, 'a message of ours was invalid');
+      else channel.abort(error);
+    }
+  }
+
+  async accept(stream: Stream, connection: Connection): Promise<void> {
+    // A peer opens a second stream only when it has lost the first, as after a power cut.
+    const stale = this.#inbound;
+    this.#setInbound(undefined);
+    (stale?.connection === connection ? stale.channel : stale?.connection)?.abort(new Error('replaced'));
+
+    const channel = new Channel(stream);
+    this.#setInbound({ channel, connection });
+    this.#redialNow?.();
+    try {
+      for (;;) await this.#receive(channel);
+    } catch (error) {
+      channel.abort(error);
+      if (!(error instanceof MalformedError || error instanceof ClosedError)) throw error;
+      if (error instanceof MalformedError)
+        this.log.warn({ error: error.message }, 'a peer sent a malformed message');
+    } finally {
+      if (this.#inbound?.channel === channel) this.#setInbound(undefined);
+    }
+  }
+
+  /** For when the member's addresses have changed. */
+  poke(): void {
+    this.#redialNow?.();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#redialNow?.();
+  }
+
+  async #receive(channel: Channel): Promise<void> {
+    const message = await channel.read(codecs.peerMessage).catch((error) => {
+      if (!(error instanceof UnknownKindError)) throw error;
+    });
+    if (message) this.engine.dispatch({ kind: 'message', from: this.site, message });
+  }
+
+  async #keepDialling(): Promise<void> {
+    while (!this.#stopped) {
+      await this.#dial().catch((error) => {
+        this.problem = describeFailure(error);
+        this.log.debug({ error: this.problem }, 'dial failed');
+      });
+      this.#early = [];
+      if (this.#stopped) return;
+      const { promise, resolve } = Promise.withResolvers<void>();
+      // With jitter, so that two sites that lost each other do not dial in step.
+      const timer = setTimeout(resolve, this.#redialMs * (0.5 + Math.random() / 2));
+      this.#redialMs = Math.min(2 * this.#redialMs, REDIAL.maxMs);
+      this.#redialNow = resolve;
+      await promise;
+      clearTimeout(timer);
+    }
+  }
+
+  /** Resolves when the stream has closed again. */
+  async #dial(): Promise<void> {
+    const addresses = this.engine.gateway.members.get(this.site)?.addresses ?? [];
+    const connection = this.#inbound?.connection ?? (await connect(this.node, this.site, addresses));
+    const stream = await connection.newStream(PROTOCOLS.handoff, {
+      signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
+    });
+    const channel = new Channel(stream);
+    this.problem = 'it answers, but does not count this site as a member';
+    this.#outbound = channel;
+    for (const message of [
+      { kind: 'hello' as const, addresses: ownAddresses(this.node) },
+      ...this.#early.splice(0),
+    ]) {
+      this.send(message);
+    }
+    this.#update();
+    await channel.closed;
+    channel.abort('closed');
+    this.#outbound = undefined;
+    this.#update();
+  }
+
+  #setInbound(inbound: { channel: Channel; connection: Connection } | undefined): void {
+    this.#inbound = inbound;
+    this.#update();
+  }
+
+  #update(): void {
+    const connection = this.#outbound && this.#inbound?.connection;
+    const up = connection !== undefined;
+    if (up === this.#up || this.#stopped) return;
+    this.#up = up;
+    this.log.info(up ? 'peer connected' : 'peer disconnected');
+    this.engine.dispatch({ kind: up ? 'connected' : 'disconnected', site: this.site });
+    if (!connection) return;
+    this.problem = undefined;
+    this.#redialMs = REDIAL.firstMs;
+    // This is what starts gossip, and only now would the peer's gate let it through.
+    this.node.services.identify.identify(connection).catch((error) => {
+      this.log.debug({ error: describeFailure(error) }, 'identify failed');
+    });
+  }
+}

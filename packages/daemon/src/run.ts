@@ -1,0 +1,37 @@
+import { resolve } from 'node:path';
+import { UserError } from '@intertie/api';
+import { pino, stdTimeFunctions } from 'pino';
+import { loadConfig } from './config/load.ts';
+import { startDaemon } from './daemon.ts';
+
+/** Runs a site's gateway until SIGTERM or SIGINT. Running tasks go on, and the next start finds them. */
+export async function runDaemon(dir: string, runnerPath: string): Promise<void> {
+  const siteDir = resolve(dir);
+  const config = await loadConfig(siteDir);
+  const log = pino(
+    {
+      level: config.log_level,
+      base: { site: config.name },
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    process.stderr,
+  );
+  // A full disk or a closed terminal must not take the gateway down with its log.
+  process.stderr.on('error', () => undefined);
+
+  let end: (reason: NodeJS.Signals | Error) => void = () => undefined;
+  const ended = new Promise<NodeJS.Signals | Error>((settle) => {
+    end = settle;
+  });
+  process.once('SIGTERM', end).once('SIGINT', end);
+
+  const stop = await startDaemon({ siteDir, config, runnerPath, log, onHalted: end });
+  const reason = await ended;
+  log.info({ reason: String(reason) }, 'gateway stopping');
+  await stop();
+  if (reason instanceof Error) {
+    const cure = 'Nothing acknowledged is lost: mend the disk, and start the daemon again.';
+    throw new UserError(`The store in ${siteDir} cannot be written (${reason.message}). ${cure}`);
+  }
+}

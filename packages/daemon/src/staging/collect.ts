@@ -1,0 +1,142 @@
+import { chmod, lstat, opendir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { formatSize } from '@intertie/api';
+import {
+  type Cause,
+  type FileSet,
+  LIMITS,
+  MalformedError,
+  type ManifestEntry,
+  pathProblem,
+} from '@intertie/protocol';
+import pLimit from 'p-limit';
+import { globMatcher } from './glob.ts';
+import { shelveSet } from './manifests.ts';
+import type { Shelf } from './shelf.ts';
+
+const MAX_VISITED = 5 * LIMITS.filesPerSet;
+const FILES_AT_ONCE = 8;
+
+export interface Harvest {
+  workDir: string;
+  /** With none, all that the task created. */
+  patterns: string[];
+  /** Paths that were there before the task ran. They are never outputs. */
+  inputs: ReadonlySet<string>;
+  maxBytes: number;
+}
+
+export interface Collected {
+  outputs?: FileSet;
+  /** Fails a task that would otherwise have succeeded. */
+  problem?: { cause: Cause; detail: string };
+  /** Links and the like that were left behind, in a task that did not ask for them. */
+  skipped: string[];
+}
+
+interface Found {
+  path: string;
+  kind: 'file' | 'directory' | 'other';
+}
+
+class Refusal extends Error {
+  constructor(
+    readonly reason: Cause,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+/** Takes a finished task's outputs onto a shelf. It follows no link, so it sees only the task's own files. */
+export async function collectOutputs(harvest: Harvest, shelf: Shelf): Promise<Collected> {
+  try {
+    return await collect(harvest, shelf);
+  } catch (error) {
+    if (!(error instanceof Refusal || error instanceof MalformedError)) throw error;
+    return {
+      problem: { cause: error instanceof Refusal ? error.reason : 'output-refused', detail: error.message },
+      skipped: [],
+    };
+  }
+}
+
+async function collect({ workDir, patterns, inputs, maxBytes }: Harvest, shelf: Shelf): Promise<Collected> {
+  const matchers = patterns.map((pattern) => ({ pattern, test: globMatcher(pattern), matched: false }));
+  const wanted: Found[] = [];
+  for await (const found of walk(workDir)) {
+    const isInput = inputs.has(found.path);
+    if (isInput && found.kind !== 'directory') continue;
+    const matching = matchers.filter(({ test }) => test(found.path));
+    for (const matcher of matching) matcher.matched = true;
+    if (!isInput && (matching.length > 0 || patterns.length === 0)) wanted.push(found);
+    if (wanted.length > LIMITS.filesPerSet) {
+      throw new Refusal('output-refused', `there are more than ${LIMITS.filesPerSet} outputs`);
+    }
+  }
+
+  const skipped = wanted.filter(({ kind }) => kind === 'other').map(({ path }) => path);
+  const outputs = await shelve(
+    workDir,
+    wanted.filter(({ kind }) => kind !== 'other'),
+    maxBytes,
+    shelf,
+  );
+  if (patterns.length === 0) return { outputs, skipped };
+  const missing = matchers.find(({ matched }) => !matched)?.pattern;
+  if (skipped.length > 0) {
+    const detail = `${JSON.stringify(skipped[0])} is a link, a special file, or has a name that cannot travel`;
+    return { outputs, skipped: [], problem: { cause: 'output-refused', detail } };
+  }
+  if (missing === undefined) return { outputs, skipped };
+  return {
+    outputs,
+    skipped,
+    problem: { cause: 'output-missing', detail: `no new file matches ${JSON.stringify(missing)}` },
+  };
+}
+
+async function shelve(
+  workDir: string,
+  wanted: Found[],
+  maxBytes: number,
+  shelf: Shelf,
+): Promise<FileSet | undefined> {
+  const limit = pLimit(FILES_AT_ONCE);
+  const files = await limit.map(wanted, async ({ path, kind }) => ({
+    path,
+    stats: kind === 'file' ? await lstat(join(workDir, path)) : undefined,
+  }));
+  const bytes = files.reduce((sum, { stats }) => sum + (stats?.size ?? 0), 0);
+  if (bytes > maxBytes) {
+    throw new Refusal(
+      'disk-limit',
+      `its outputs hold ${formatSize(bytes)}, and the limit is ${formatSize(maxBytes)}`,
+    );
+  }
+  const entries = await limit.map(files, async ({ path, stats }): Promise<ManifestEntry> => {
+    if (!stats) return { path, executable: false };
+    if (!(stats.mode & 0o400)) await chmod(join(workDir, path), (stats.mode & 0o777) | 0o400);
+    return { path, content: await shelf.adopt(join(workDir, path)), executable: (stats.mode & 0o100) !== 0 };
+  });
+  return shelveSet(shelf, entries);
+}
+
+async function* walk(root: string): AsyncGenerator<Found> {
+  const pending = [''];
+  let visited = 0;
+  for (let parent = pending.pop(); parent !== undefined; parent = pending.pop()) {
+    await chmod(join(root, parent), 0o700);
+    for await (const entry of await opendir(join(root, parent))) {
+      if (++visited > MAX_VISITED)
+        throw new Refusal('output-refused', `it left more than ${MAX_VISITED} files`);
+      const path = parent ? `${parent}/${entry.name}` : entry.name;
+      // Bytes that are not UTF-8 read as U+FFFD, and that spelling could name a link beside them.
+      const travels = !pathProblem(path) && !entry.name.includes('\uFFFD');
+      const kind =
+        travels && entry.isFile() ? 'file' : travels && entry.isDirectory() ? 'directory' : 'other';
+      if (kind === 'directory') pending.push(path);
+      yield { path, kind };
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { createHash, type Hash } from 'node:crypto';
+import { open, rm, stat } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { LIMITS } from '@intertie/protocol';
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** For `.catch`: a missing file becomes undefined, and any other error stays one. */
+export function ifMissing(error: unknown): undefined {
+  if (errorCode(error) === 'ENOENT') return undefined;
+  throw error;
+}
+
+export async function sizeOf(path: string): Promise<number | undefined> {
+  return (await stat(path).catch(ifMissing))?.size;
+}
+
+/** Reads up to the size that the file had when it was opened. */
+export async function* readChunks(path: string, offset = 0): AsyncGenerator<Uint8Array> {
+  const file = await open(path);
+  try {
+    const { size } = await file.stat();
+    for (let position = offset; position < size; ) {
+      const buffer = Buffer.allocUnsafe(Math.min(LIMITS.chunkBytes, size - position));
+      const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
+      if (bytesRead === 0) return;
+      position += bytesRead;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+/** At most one chunk of a file that is growing, and may not be there yet or any more. */
+export async function readPiece(path: string, offset: number): Promise<Uint8Array> {
+  const chunks = readChunks(path, offset);
+  const first = await chunks.next().catch(ifMissing);
+  await chunks.return(undefined);
+  return first?.value ?? new Uint8Array();
+}
+
+/** Left open, so that the caller can add to it. */
+export async function hashFile(path: string): Promise<Hash> {
+  const hash = createHash('sha256');
+  for await (const chunk of readChunks(path)) hash.update(chunk);
+  return hash;
+}
+
+/** Makes a file's bytes, or a directory's names, survive a power cut. */
+export async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.sync().finally(() => file.close());
+}
+
+/** A task can leave directories that it made unreadable, or nested deeper than a path can name. */
+export async function removeTree(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch {
+    await promisify(execFile)('sh', ['-c', 'chmod -R u+rwX -- "$1"; rm -rf -- "$1"', 'sh', path]);
+  }
+}

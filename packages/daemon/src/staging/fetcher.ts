@@ -1,0 +1,163 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AttemptKey, Transfer } from '@intertie/core';
+import { type AttemptId, type Blob, LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
+import type { Logger } from 'pino';
+import { errorCode } from './disk.ts';
+import type { InputCache } from './input-cache.ts';
+import type { Manifests } from './manifests.ts';
+import { CorruptError, type Shelf } from './shelf.ts';
+import type { Shelves } from './shelves.ts';
+
+const RETRY = { firstMs: 100, maxMs: 5_000 };
+const LOCAL_FAULTS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
+
+/** The peer will not give these files. */
+export class RefusedError extends Error {
+  override name = 'RefusedError';
+}
+
+export interface Want {
+  blob: Blob;
+  offset: number;
+}
+
+export interface BlobSource {
+  /** Calls `receive` for each want in turn. */
+  get(
+    site: SiteId,
+    attempt: AttemptId,
+    wants: Want[],
+    receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
+    signal: AbortSignal,
+  ): Promise<void>;
+}
+
+/** Brings an attempt's inputs or results from a peer: each blob once, resumed after a cut, and checked. */
+export class Fetcher {
+  readonly #transfers = new Map<AttemptKey, AbortController>();
+  /** By path. Each settles, either way, when its download is over. */
+  readonly #downloads = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly manifests: Manifests,
+    private readonly cache: Pick<InputCache, 'noteUse'>,
+    private readonly source: BlobSource,
+    private readonly onFetched: (key: AttemptKey, problem?: string) => void,
+    private readonly log: Logger,
+  ) {}
+
+  fetch(transfer: Transfer): void {
+    const { key } = transfer;
+    if (this.#transfers.has(key)) return;
+    const controller = new AbortController();
+    this.#transfers.set(key, controller);
+    void this.#persist(transfer, controller.signal).then((problem) => {
+      if (controller.signal.aborted) return;
+      this.#transfers.delete(key);
+      this.onFetched(key, problem);
+    });
+  }
+
+  abandon(key: AttemptKey): void {
+    this.#transfers.get(key)?.abort();
+    this.#transfers.delete(key);
+  }
+
+  stop(): void {
+    for (const key of this.#transfers.keys()) this.abandon(key);
+  }
+
+  /** Returns the problem, if there is one that trying again cannot mend. */
+  async #persist(transfer: Transfer, signal: AbortSignal): Promise<string | undefined> {
+    for (let delayMs = RETRY.firstMs; !signal.aborted; delayMs = Math.min(2 * delayMs, RETRY.maxMs)) {
+      try {
+        await this.#bring(transfer, signal);
+        break;
+      } catch (error) {
+        const { message } = error as Error;
+        if ([RefusedError, CorruptError, MalformedError].some((kind) => error instanceof kind))
+          return message;
+        const isLocal = LOCAL_FAULTS.includes(errorCode(error) ?? '');
+        this.log[isLocal ? 'error' : 'debug'](
+          { attempt: transfer.key, error: message },
+          'transfer interrupted',
+        );
+        // A guest can go to another site, but a result is safest where it is until our disk has room.
+        if (isLocal && transfer.purpose === 'inputs') return `the site's disk failed (${errorCode(error)})`;
+        await sleep(delayMs, undefined, { signal }).catch(() => undefined);
+      }
+    }
+    return undefined;
+  }
+
+  async #bring(transfer: Transfer, signal: AbortSignal): Promise<void> {
+    const { from, purpose, cargo } = transfer;
+    const shelf =
+      purpose === 'inputs' ? this.shelves.inputs({ kind: 'site', site: from }) : this.shelves.results(from);
+    await this.#ensure(transfer, shelf, [...cargo.sets.map((set) => set.manifest), ...cargo.blobs], signal);
+    for (const set of cargo.sets) {
+      const { blobs } = await this.manifests.read(shelf, set);
+      await this.#ensure(transfer, shelf, [...blobs.values()], signal);
+    }
+    if (purpose === 'results') await shelf.sync();
+  }
+
+  /** Downloads what nobody else is downloading, waits for the rest, and looks again. */
+  async #ensure(transfer: Transfer, shelf: Shelf, blobs: Blob[], signal: AbortSignal): Promise<void> {
+    if (transfer.purpose === 'inputs') for (const { hash } of blobs) this.cache.noteUse(shelf.pathOf(hash));
+    const downloadOf = ({ hash }: Blob): Promise<unknown> | undefined =>
+      this.#downloads.get(shelf.pathOf(hash));
+    for (
+      let missing = await shelf.lacking(blobs);
+      missing.length > 0;
+      missing = await shelf.lacking(missing)
+    ) {
+      signal.throwIfAborted();
+      const awaited = new Set(missing.map(downloadOf));
+      const ours = missing.filter((blob) => !downloadOf(blob));
+      const download = this.#download(transfer, shelf, ours, signal);
+      const over = download.catch(() => undefined);
+      for (const { hash } of ours) this.#downloads.set(shelf.pathOf(hash), over);
+      await download.finally(() => {
+        for (const { hash } of ours) this.#downloads.delete(shelf.pathOf(hash));
+      });
+      await Promise.all(awaited);
+    }
+  }
+
+  async #download(
+    { from, attempt }: Transfer,
+    shelf: Shelf,
+    claimed: Blob[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    // Another download may have ended between our look and our claim.
+    const blobs = [...new Map((await shelf.lacking(claimed)).map((blob) => [blob.hash, blob])).values()];
+    for (let at = 0; at < blobs.length; at += LIMITS.wantsPerRequest) {
+      const wants = await Promise.all(
+        blobs
+          .slice(at, at + LIMITS.wantsPerRequest)
+          .map(async (blob) => ({ blob, offset: await shelf.partialBytes(blob) })),
+      );
+      await this.source.get(
+        from,
+        attempt,
+        wants,
+        (want, chunks) => this.#receive(shelf, want, chunks),
+        signal,
+      );
+    }
+  }
+
+  async #receive(shelf: Shelf, { blob, offset }: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    try {
+      await shelf.resume(blob, offset, chunks);
+    } catch (error) {
+      // Our own half may be the bad one, so the peer is blamed only for a whole file.
+      throw offset > 0 && error instanceof CorruptError
+        ? new Error('a resumed file must start again')
+        : error;
+    }
+  }
+}

@@ -1,0 +1,153 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { chmod, constants, copyFile, link, mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import type { Blob } from '@intertie/protocol';
+import pLimit from 'p-limit';
+import { errorCode, flush, hashFile, sizeOf } from './disk.ts';
+
+const CHECKS_AT_ONCE = 16;
+
+/** The bytes are not those that their name promised. */
+export class CorruptError extends Error {
+  override name = 'CorruptError';
+}
+
+type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+export function blobOf(bytes: Uint8Array): Blob {
+  return { hash: createHash('sha256').update(bytes).digest('hex'), bytes: bytes.length };
+}
+
+/**
+ * One supplier's files, each under its SHA-256. A file stands under that name only once it is whole
+ * and checked. Until then it lies in `incomingDir`.
+ */
+export class Shelf {
+  #made: Promise<void> | undefined;
+
+  constructor(
+    readonly dir: string,
+    private readonly incomingDir: string,
+    /** False where a loss in a power cut would be noticed and made good. */
+    private readonly durable = true,
+  ) {}
+
+  pathOf(hash: string): string {
+    return join(this.dir, hash);
+  }
+
+  async has({ hash, bytes }: Blob): Promise<boolean> {
+    return (await sizeOf(this.pathOf(hash))) === bytes;
+  }
+
+  async lacking(blobs: readonly Blob[]): Promise<Blob[]> {
+    const present = await pLimit(CHECKS_AT_ONCE).map(blobs, (blob) => this.has(blob));
+    return blobs.filter((_, at) => !present[at]);
+  }
+
+  /** How much of it an interrupted `resume` left. */
+  async partialBytes(blob: Blob): Promise<number> {
+    const bytes = (await sizeOf(this.#partialPath(blob))) ?? 0;
+    return bytes > blob.bytes ? 0 : bytes;
+  }
+
+  /** Takes the bytes from `offset` on, and keeps them if it is cut short. One call per blob at a time. */
+  resume(blob: Blob, offset: number, chunks: Chunks): Promise<void> {
+    return this.#receive(this.#partialPath(blob), blob, offset, chunks);
+  }
+
+  async put(blob: Blob, chunks: Chunks): Promise<void> {
+    await this.#withScratch((scratch) => this.#receive(scratch, blob, 0, chunks));
+  }
+
+  /** Takes in a file that nothing writes to any more, without copying it. */
+  async adopt(path: string): Promise<Blob> {
+    const { size, nlink, mode } = await stat(path);
+    // A file with another name may be an input, which must not become reachable as an output too.
+    const shared = nlink > 1;
+    if (!shared) await chmod(path, mode & 0o100 ? 0o555 : 0o444);
+    const blob = { hash: (await hashFile(path)).digest('hex'), bytes: size };
+    if (await this.has(blob)) return blob;
+    await this.#withScratch(async (scratch) => {
+      await (shared ? copyFile(path, scratch, constants.COPYFILE_FICLONE) : linkOrCopy(path, scratch));
+      if (shared) await chmod(scratch, 0o444);
+      if (this.durable) await flush(scratch);
+      await this.#shelve(scratch, blob.hash);
+    });
+    return blob;
+  }
+
+  /** Makes every name on the shelf durable. One call covers any number of files. */
+  async sync(): Promise<void> {
+    await this.#make();
+    if (this.durable) await flush(this.dir);
+  }
+
+  /** Something built from a blob, once, and kept beside it for as long as the blob is. */
+  async derived(hash: string, suffix: string, build: (path: string) => Promise<void>): Promise<string> {
+    const path = `${this.pathOf(hash)}.${suffix}`;
+    if ((await sizeOf(path)) !== undefined) return path;
+    await this.#withScratch(async (scratch) => {
+      await build(scratch);
+      await flush(scratch);
+      // Another task may have built it meanwhile, and be using it: the first one stays.
+      const isDirectory = (await stat(scratch)).isDirectory();
+      await (isDirectory ? rename(scratch, path) : link(scratch, path)).catch((error) => {
+        if (!['EEXIST', 'ENOTEMPTY'].includes(errorCode(error) ?? '')) throw error;
+      });
+    });
+    return path;
+  }
+
+  async #receive(path: string, blob: Blob, offset: number, chunks: Chunks): Promise<void> {
+    const hash = offset > 0 ? await hashFile(path) : createHash('sha256');
+    const file = await open(path, offset > 0 ? 'a' : 'w', 0o600);
+    let bytes = offset;
+    try {
+      for await (const chunk of chunks) {
+        bytes += chunk.length;
+        if (bytes > blob.bytes) break;
+        hash.update(chunk);
+        await file.writeFile(chunk);
+      }
+      if (bytes !== blob.bytes || hash.digest('hex') !== blob.hash) {
+        await rm(path);
+        throw new CorruptError(`the bytes sent for ${blob.hash.slice(0, 12)} do not match that hash`);
+      }
+      if (this.durable) await file.sync();
+    } finally {
+      await file.close();
+    }
+    await this.#shelve(path, blob.hash);
+    await chmod(this.pathOf(blob.hash), 0o444);
+  }
+
+  async #shelve(path: string, hash: string): Promise<void> {
+    await this.#make();
+    await rename(path, this.pathOf(hash));
+  }
+
+  async #withScratch(use: (path: string) => Promise<void>): Promise<void> {
+    const path = join(this.incomingDir, randomUUID());
+    await use(path).finally(() => rm(path, { recursive: true, force: true }));
+  }
+
+  #make(): Promise<void> {
+    this.#made ??= mkdir(this.dir, { recursive: true })
+      .then((created) => (created && this.durable ? flush(dirname(this.dir)) : undefined))
+      .catch((error) => {
+        this.#made = undefined;
+        throw error;
+      });
+    return this.#made;
+  }
+
+  #partialPath({ hash }: Blob): string {
+    return join(this.incomingDir, `${basename(this.dir)}-${hash}`);
+  }
+}
+
+/** Links fail across file systems, and past some 65,000 names for one file. */
+export async function linkOrCopy(from: string, to: string): Promise<void> {
+  await link(from, to).catch(() => copyFile(from, to, constants.COPYFILE_FICLONE));
+}

@@ -1,0 +1,82 @@
+import {
+  type ClosedTask,
+  IndexSet,
+  type JobId,
+  type JobRecord,
+  jobKey,
+  type OpenTask,
+  type Progress,
+  type TaskInputs,
+  taskKey,
+} from '@intertie/core';
+import type { Store } from './store.ts';
+
+export interface StoredJob {
+  record: JobRecord;
+  progress: Progress;
+}
+
+export type StoredTask =
+  | { kind: 'open'; index: number; task: OpenTask }
+  | { kind: 'closed'; index: number; task: ClosedTask }
+  | { kind: 'untouched'; index: number; cancelled: boolean };
+
+/**
+ * Listings, read from the store so that they show only what is durable. Records move from an open
+ * table to a closed one and never back, so reading the open one first misses none.
+ */
+export class JobReader {
+  constructor(private readonly store: Store) {}
+
+  async job(id: JobId): Promise<StoredJob | undefined> {
+    const { openJob, openProgress, closedJob } = await this.store.get(
+      ['openJob', 'openProgress', 'closedJob'],
+      jobKey(id),
+    );
+    return openJob && openProgress ? { record: openJob, progress: openProgress } : closedJob;
+  }
+
+  /** Newest first. */
+  async jobs(limit: number, before?: JobId): Promise<StoredJob[]> {
+    const range = {
+      reverse: true,
+      limit,
+      lte: before === undefined ? undefined : jobKey(Math.max(0, before - 1)),
+    };
+    const rows = [
+      ...(await this.store.range('openProgress', range)),
+      ...(await this.store.range('closedJob', range)),
+    ];
+    const ids = [...new Set(rows.map(([key]) => Number(key)))].sort((a, b) => b - a).slice(0, limit);
+    return (await Promise.all(ids.map((id) => this.job(id)))).filter((job) => job !== undefined);
+  }
+
+  /** The tasks at these positions among the job's indices. */
+  async tasks({ record, progress }: StoredJob, from: number, limit: number): Promise<StoredTask[]> {
+    const indices = new IndexSet(record.indices);
+    const end = Math.min(indices.size, from + limit);
+    if (from >= end) return [];
+    const range = { gte: taskKey(record.id, indices.at(from)), lte: taskKey(record.id, indices.at(end - 1)) };
+    const touched = new Map<number, StoredTask>();
+    for (const [, task] of await this.store.range('openTask', range)) {
+      touched.set(task.index, { kind: 'open', index: task.index, task });
+    }
+    for (const [, task] of await this.store.range('closedTask', range)) {
+      touched.set(task.index, { kind: 'closed', index: task.index, task });
+    }
+    return Array.from({ length: end - from }, (_, offset): StoredTask => {
+      const index = indices.at(from + offset);
+      return touched.get(index) ?? { kind: 'untouched', index, cancelled: progress.cancelled };
+    });
+  }
+
+  async task(job: StoredJob, index: number): Promise<StoredTask | undefined> {
+    const position = new IndexSet(job.record.indices).positionOf(index);
+    return position === undefined ? undefined : (await this.tasks(job, position, 1))[0];
+  }
+
+  async taskInputs(id: JobId): Promise<TaskInputs[]> {
+    const { openInputs, closedInputs } = await this.store.get(['openInputs', 'closedInputs'], jobKey(id));
+    return openInputs ?? closedInputs ?? [];
+  }
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { daemonPid, UserError } from '@intertie/api';
+import {
+  emptyRecords,
+  OPEN_TABLES,
+  type OpenRecords,
+  STORE_FORMAT,
+  type Table,
+  type Tables,
+  type Write,
+} from '@intertie/core';
+import { Level } from 'level';
+
+const FORMAT_KEY = 'format';
+/** Sorts after every character that a key can hold. */
+const LAST = '\x7f';
+
+export interface Range {
+  gte?: string;
+  lte?: string;
+  reverse?: boolean;
+  limit?: number;
+}
+
+/** The core's tables in one `level` database, as JSON under "table/key". Its lock is the site's lock. */
+export class Store {
+  private constructor(private readonly db: Level<string, string>) {}
+
+  static async open(siteDir: string): Promise<Store> {
+    const path = join(siteDir, 'store');
+    const db = new Level<string, string>(path);
+    await db.open().catch((error: Error) => {
+      throw openingError(siteDir, path, (error.cause ?? error) as NodeJS.ErrnoException);
+    });
+    const format: string | undefined = await db.get(FORMAT_KEY);
+    if (format === undefined) await db.put(FORMAT_KEY, String(STORE_FORMAT), { sync: true });
+    else if (Number(format) !== STORE_FORMAT) {
+      await db.close();
+      throw new UserError(
+        `${path} has format ${format}, and this version reads ${STORE_FORMAT}. Upgrade Intertie.`,
+      );
+    }
+    return new Store(db);
+  }
+
+  async loadOpenRecords(): Promise<OpenRecords> {
+    const records = emptyRecords();
+    for (const table of OPEN_TABLES) {
+      const rows: Map<string, unknown> = records[table];
+      for (const [key, value] of await this.range(table)) rows.set(key, value);
+    }
+    return records;
+  }
+
+  /** One group commit. The values are copied before this returns. */
+  write(writes: Write[]): Promise<void> {
+    const batch = this.db.batch();
+    for (const { table, key, value } of writes) {
+      if (value === undefined) batch.del(`${table}/${key}`);
+      else batch.put(`${table}/${key}`, JSON.stringify(value));
+    }
+    return batch.write({ sync: true });
+  }
+
+  /** The same key from several tables, all as of one moment. */
+  async get<Name extends Table>(tables: Name[], key: string): Promise<Partial<Pick<Tables, Name>>> {
+    const texts: (string | undefined)[] = await this.db.getMany(tables.map((table) => `${table}/${key}`));
+    const found = texts.flatMap((text, at) => (text === undefined ? [] : [[tables[at], JSON.parse(text)]]));
+    return Object.fromEntries(found);
+  }
+
+  async range<Name extends Table>(
+    table: Name,
+    { gte = '', lte = LAST, ...options }: Range = {},
+  ): Promise<[string, Tables[Name]][]> {
+    const rows = await this.db.iterator({ gte: `${table}/${gte}`, lte: `${table}/${lte}`, ...options }).all();
+    return rows.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
+  }
+
+  close(): Promise<void> {
+    return this.db.close();
+  }
+}
+
+function openingError(siteDir: string, path: string, cause: NodeJS.ErrnoException): UserError {
+  if (cause.code !== 'LEVEL_LOCKED') {
+    return new UserError(`${path} cannot be opened (${cause.message}). Check its permissions and its disk.`, {
+      cause,
+    });
+  }
+  const pid = daemonPid(siteDir);
+  const which = pid === undefined ? '' : ` (process ${pid})`;
+  return new UserError(
+    `A daemon is already running in ${siteDir}${which}. Stop it first, or use another --dir.`,
+  );
+}
