@@ -1,0 +1,141 @@
+import { type Client, formatDuration, type JobInfo, type TaskInfo } from '@intertie/api';
+import type { Command } from 'commander';
+import { connect } from '../connection.ts';
+import { earlyWarning, isOver, watch } from '../job/watch.ts';
+import { countsLine, explanationLines, summaryLines, taskTable } from '../terminal/job-text.ts';
+import { counted, note, print, printJson, table, writeRaw } from '../terminal/print.ts';
+import { duration, whole } from '../values.ts';
+import { define, JSON_OPTION } from './define.ts';
+import { taskIndex } from './results.ts';
+
+const SHOWN_TASKS = 20;
+const PAGE_TASKS = 5_000;
+/** As timeout(1) has it. */
+const TIMEOUT_EXIT_CODE = 124;
+/** A little more than the gateway gives a host to confirm a stop. */
+const CANCEL_WAIT_MS = 12_000;
+
+export function addStatusCommands(program: Command): void {
+  define(
+    program,
+    'wait <id>',
+    `Wait for a job to end. It exits with 0 only if every task succeeded, and with ${TIMEOUT_EXIT_CODE} on a timeout.`,
+    ['wait 12 && intertie fetch 12', 'wait 12 --timeout 60s'],
+  )
+    .option('--timeout <duration>', 'stop waiting after this; the job goes on', duration)
+    .option(...JSON_OPTION)
+    .action(async (id: string, { timeout, json }, command) => {
+      const job = await watch(await connect(command), id, timeout);
+      if (json) printJson(job);
+      else print(...summaryLines(job));
+      if (!isOver(job)) note(`Gave up waiting after ${formatDuration(timeout)}. The job goes on.`);
+      else if (job.state === 'failed')
+        note(
+          `\`intertie status ${id}\` lists the failures, and \`intertie rerun ${id}\` runs only them again.`,
+        );
+      process.exitCode = isOver(job) ? Number(job.state !== 'succeeded') : TIMEOUT_EXIT_CODE;
+    });
+
+  define(program, 'status <id>', 'Show how a job and its tasks stand.', ['status 12', 'status 12 --json'])
+    .option('--all', `list every task, and not only ${SHOWN_TASKS}`)
+    .option(...JSON_OPTION)
+    .action(async (id: string, { all, json }, command) => {
+      const client = await connect(command);
+      const job = await client.job(id);
+      if (json) return printWithTasks(client, job);
+      const tasks = await mostTelling(client, job, all ? job.total : SHOWN_TASKS);
+      print(...summaryLines(job), '');
+      for (const line of taskTable(tasks)) print(line);
+      if (tasks.length < job.total) print(`and ${counted(job.total - tasks.length, 'more task')}; see --all`);
+      const warning = earlyWarning(job);
+      if (warning) note(warning);
+    });
+
+  define(program, 'jobs', 'List the latest jobs, newest first.', ['jobs', 'jobs --limit 500 --json'])
+    .option('--limit <count>', 'how many', whole(1, 10_000), 50)
+    .option(...JSON_OPTION)
+    .action(async ({ limit, json }, command) => {
+      const jobs = await (await connect(command)).jobs(limit);
+      if (json) return printJson(jobs);
+      if (jobs.length === 0) return note('No job has been submitted here yet.');
+      const age = ({ submittedAt }: JobInfo): string =>
+        `${formatDuration(Math.max(0, Date.now() - Date.parse(submittedAt)))} ago`;
+      print(
+        ...table(
+          ['JOB', 'NAME', 'STATE', 'SUBMITTED', 'TASKS'],
+          jobs.map((job) => [job.id, job.name, job.state, age(job), countsLine(job)]),
+        ),
+      );
+    });
+
+  define(program, 'explain <id>', 'Show why a task went where it did, or why it waits.', [
+    'explain 12 --task 3',
+  ])
+    .option(
+      '--task <index>',
+      'which task (default: one that failed, or else one that is not over, or else the first)',
+      taskIndex,
+    )
+    .option(...JSON_OPTION)
+    .action(async (id: string, { task, json }, command) => {
+      const client = await connect(command);
+      const job = await client.job(id);
+      const explanation = await client.explain(id, task ?? (await mostTelling(client, job, 1))[0]?.index);
+      if (json) return printJson(explanation);
+      if (task === undefined && job.total > 1) print(...summaryLines(job), '');
+      print(...explanationLines(explanation));
+    });
+
+  define(
+    program,
+    'cancel <id>',
+    'End a job wherever it runs. What has already finished can still be fetched.',
+    ['cancel 12'],
+  )
+    .option(...JSON_OPTION)
+    .action(async (id: string, { json }, command) => {
+      const client = await connect(command);
+      await client.cancel(id);
+      const job = await client.job(id, CANCEL_WAIT_MS);
+      if (json) printJson(job);
+      else print(...summaryLines(job));
+    });
+}
+
+/** Page by page, so that a million tasks are never in memory at once. */
+async function printWithTasks(client: Client, job: JobInfo): Promise<void> {
+  await writeRaw(process.stdout, `${JSON.stringify(job, null, 2).replace(/\n}$/, '')},\n  "tasks": [`);
+  let separator = '';
+  for await (const page of client.tasks(job.id, PAGE_TASKS)) {
+    await writeRaw(process.stdout, separator + page.map((task) => `\n    ${JSON.stringify(task)}`).join());
+    separator = ',';
+  }
+  await writeRaw(process.stdout, '\n  ]\n}\n');
+}
+
+/** Failures first, then running tasks, then waiting ones. It stops reading once nothing better can come. */
+async function mostTelling(client: Client, { id, counts }: JobInfo, limit: number): Promise<TaskInfo[]> {
+  const order = ['failed', 'lost', 'running', 'waiting', 'succeeded', 'cancelled'] as const;
+  let room = limit;
+  const wanted = new Map(
+    order.map((state) => {
+      const share = Math.min(room, counts[state]);
+      room -= share;
+      return [state, share];
+    }),
+  );
+  const chosen: TaskInfo[] = [];
+  // Tasks move on while we read, so these fill in for any that were counted and are not found.
+  const spare: TaskInfo[] = [];
+  const size = limit - room;
+  for await (const page of client.tasks(id, PAGE_TASKS)) {
+    for (const task of page) {
+      const left = wanted.get(task.state) ?? 0;
+      wanted.set(task.state, left - 1);
+      if (left > 0) chosen.push(task);
+      else if (spare.length < size) spare.push(task);
+    }
+    if (chosen.length >= size) break;
+  }
+  return [...chosen, ...spare].slice(0, size).sort((a, b) => a.index - b.index);
+}

@@ -1,0 +1,115 @@
+import type { Client, JobInfo, TaskInfo } from '@intertie/api';
+import type { Command } from 'commander';
+import { acrossRestarts, connect } from '../connection.ts';
+import { download } from '../files/download.ts';
+import { copyLog } from '../job/logs.ts';
+import { withJobOptions, withLimitOptions } from '../job/options.ts';
+import { type Invocation, submitJob } from '../job/submit.ts';
+import { watch } from '../job/watch.ts';
+import { summaryLines, withDetail } from '../terminal/job-text.ts';
+import { note, print, printJson } from '../terminal/print.ts';
+import { define, JSON_OPTION } from './define.ts';
+import { reportConflicts } from './results.ts';
+
+const USAGE = '[options] (-- COMMAND... | SCRIPT [ARGS...])';
+const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
+
+function invocationOf(words: string[]): Invocation {
+  return { words, isCommand: process.argv.at(-words.length - 1) === '--' };
+}
+
+function printSubmitted(job: JobInfo, json: boolean): void {
+  if (json) printJson(job);
+  else print(job.id);
+}
+
+export function addSubmitCommands(program: Command): void {
+  const submit = define(
+    program,
+    'submit [words...]',
+    'Submit a job, and print its id. The gateway decides where each task runs.',
+    [
+      "submit --array 1-100 --in model.py --out 'fit-{index}.csv' -- python3 model.py {index}",
+      'submit --each \'reads/*.fq\' --in ref.fa --needs bwa -- sh -c \'bwa mem ref.fa "$1" > "$1.sam"\' sh {}',
+      'submit --time 2h --mem 8G analyse.sh sample-7',
+    ],
+  );
+  withJobOptions(submit.usage(USAGE).passThroughOptions())
+    .option(...JSON_OPTION)
+    .action(async (words: string[], options, command) => {
+      printSubmitted(await submitJob(await connect(command), invocationOf(words), options), options.json);
+    });
+
+  const run = define(
+    program,
+    'run [words...]',
+    "Submit, show the output, and bring the files back. It exits with the task's code, and Ctrl-C cancels the job.",
+    ["run --in data.csv -- sh -c 'sort data.csv > sorted.csv'", 'run --sites b -- uname -a'],
+  );
+  withJobOptions(run.usage(USAGE).passThroughOptions()).action(async (words: string[], options, command) => {
+    const client = await connect(command);
+    process.exitCode = await attend(client, await submitJob(client, invocationOf(words), options));
+  });
+
+  const rerun = define(
+    program,
+    'rerun <id>',
+    "Submit a job's failed, lost and cancelled tasks again. They make a new job, whose id is printed.",
+    ['rerun 12', 'rerun 12 --time 4h'],
+  );
+  withLimitOptions(rerun)
+    .option(...JSON_OPTION)
+    .action(async (id: string, { mem, time, json }, command) => {
+      printSubmitted(await (await connect(command)).rerun(id, { memoryBytes: mem, timeLimitMs: time }), json);
+    });
+}
+
+/** Shows the tasks' output in the order of their indices, fetches their files, and returns the exit code. */
+async function attend(client: Client, { id }: JobInfo): Promise<number> {
+  for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
+    process.once(signal, async () => {
+      const cancelled = await client.cancel(id).then(
+        () => true,
+        () => false,
+      );
+      note(
+        cancelled
+          ? `Job ${id} is cancelled.`
+          : `Job ${id} could not be cancelled. Try: intertie cancel ${id}`,
+      );
+      process.exit(code);
+    });
+  }
+  for await (const page of client.tasks(id)) {
+    for (const { index } of page) {
+      await Promise.all(
+        (['stdout', 'stderr'] as const).map((stream) =>
+          copyLog(client, { id, index, stream }, process[stream], true),
+        ),
+      );
+    }
+  }
+
+  const job = await watch(client, id);
+  const { conflicts } = await acrossRestarts(() => download(client, id, { to: '.', failed: true }));
+  reportConflicts(id, conflicts);
+  const failure = job.state === 'succeeded' ? undefined : await firstFailure(client, id);
+  if (!failure) return conflicts.length > 0 ? 1 : 0;
+  const { index, site, cause, detail, exitCode } = failure;
+  if (job.total > 1) note(...summaryLines(job));
+  else {
+    const { advice } = await client.explain(id, index);
+    note(
+      `Job ${id} ended as ${withDetail(cause ?? job.state, detail)}${site ? ` at ${site}` : ''}. ${advice}`,
+    );
+  }
+  return exitCode || 1;
+}
+
+async function firstFailure(client: Client, id: string): Promise<TaskInfo | undefined> {
+  for await (const page of client.tasks(id)) {
+    const failure = page.find(({ state }) => state !== 'succeeded');
+    if (failure) return failure;
+  }
+  return undefined;
+}

@@ -1,0 +1,28 @@
+import { getSystemErrorMap } from 'node:util';
+import { UnreachableError, UserError } from '@intertie/api';
+
+export const USAGE_EXIT_CODE = 2;
+
+/** The command line itself is wrong. */
+export class UsageError extends UserError {
+  override name = 'UsageError';
+}
+
+const CURES: Record<string, string> = {
+  EACCES: 'Check its owner and its permissions.',
+  ENOSPC: 'Free some space, and try again.',
+  EDQUOT: 'Free some space, and try again.',
+};
+
+/** One line, with the cause and the cure. */
+export function describeError(error: unknown): string {
+  if (error instanceof UnreachableError)
+    return `${error.message} Start it with: intertie daemon --dir ${error.dir ?? 'DIR'}`;
+  // By name, since the daemon is bundled apart and has its own copy of the class.
+  if (error instanceof Error && /^(User|Usage|Api)Error$/.test(error.name)) return error.message;
+  const { errno, code = '', path, message } = error as NodeJS.ErrnoException;
+  const meaning = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
+  if (meaning)
+    return `${path ? `${path}: ` : ''}${meaning}. ${CURES[code] ?? 'Check that path, and try again.'}`;
+  return `${message}. This is a fault in Intertie: INTERTIE_DEBUG=1 shows where.`;
+}

@@ -1,0 +1,52 @@
+import { type FileEntry, type TaskOutputs, UserError } from '@intertie/api';
+import { parentsOf, pathProblem } from '@intertie/protocol';
+
+export interface Planned extends FileEntry {
+  index: number;
+}
+
+export interface Conflict {
+  path: string;
+  tasks: [number, number];
+}
+
+/** Where each output goes. A path that two tasks disagree on goes nowhere: neither copy is the right one. */
+export class DownloadPlan {
+  readonly #byPath = new Map<string, Planned>();
+  readonly #conflicts = new Map<string, Conflict>();
+
+  constructor(private readonly perTask: boolean) {}
+
+  add({ index, files }: TaskOutputs): void {
+    for (const file of files) {
+      const problem = pathProblem(file.path);
+      if (problem)
+        throw new UserError(
+          `The output ${JSON.stringify(file.path)} ${problem}, and is refused. Tell the administrator.`,
+        );
+      const path = this.perTask ? `${index}/${file.path}` : file.path;
+      for (const parent of parentsOf(path)) this.#claim({ index, path: parent, executable: false });
+      this.#claim({ ...file, index, path });
+    }
+  }
+
+  get conflicts(): Conflict[] {
+    return [...this.#conflicts.values()];
+  }
+
+  /** Every directory comes before what it holds. */
+  get entries(): Planned[] {
+    const isContested = (path: string): boolean =>
+      [...parentsOf(path), path].some((part) => this.#conflicts.has(part));
+    return [...this.#byPath.values()].filter(({ path }) => !isContested(path));
+  }
+
+  #claim(entry: Planned): void {
+    const { path, index, content } = entry;
+    const first = this.#byPath.get(path);
+    if (!first) this.#byPath.set(path, entry);
+    else if (first.content?.hash !== content?.hash && !this.#conflicts.has(path)) {
+      this.#conflicts.set(path, { path, tasks: [first.index, index] });
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { lstat, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type Client, formatSize, UserError } from '@intertie/api';
+import type { Blob } from '@intertie/protocol';
+import pLimit from 'p-limit';
+import { Progress } from '../terminal/progress.ts';
+import { type Conflict, DownloadPlan, type Planned } from './download-plan.ts';
+import { isInside } from './gather.ts';
+import { chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
+
+export interface DownloadOptions {
+  to: string;
+  perTask?: boolean;
+  /** Also what failed tasks left, which may be incomplete. */
+  failed?: boolean;
+}
+
+export interface Downloaded {
+  tasks: number;
+  files: number;
+  bytes: number;
+  /** Tasks that did not succeed, and whose files were left where they are. */
+  passedOver: number;
+  conflicts: Conflict[];
+}
+
+export async function download(client: Client, id: string, options: DownloadOptions): Promise<Downloaded> {
+  const plan = new DownloadPlan(options.perTask ?? false);
+  let [tasks, passedOver] = [0, 0];
+  for await (const page of client.outputs(id)) {
+    for (const task of page) {
+      if (task.state === 'succeeded' || options.failed) {
+        plan.add(task);
+        tasks++;
+      } else if (task.files.length > 0) passedOver++;
+    }
+  }
+
+  const { entries, conflicts } = plan;
+  await mkdir(options.to, { recursive: true });
+  const root = await realpath(options.to);
+  for (const { path, content } of entries) if (!content) await makeDirectory(root, path);
+
+  const files = entries.filter((entry): entry is Planned & { content: Blob } => entry.content !== undefined);
+  const bytes = files.reduce((sum, { content }) => sum + content.bytes, 0);
+  const progress = new Progress('fetching', bytes, formatSize);
+  const limit = pLimit(FILES_AT_ONCE);
+  let failure: unknown;
+  // After a failure the files in hand are seen through, so that none is left half written.
+  await limit.map(files, async (file) => {
+    const path = join(root, file.path);
+    try {
+      if (failure || (await isThere(path, file))) progress.add(file.content.bytes);
+      else await save(path, file, progress.through(await client.download(id, file.index, file.content.hash)));
+    } catch (error) {
+      failure ??= error;
+    }
+  });
+  progress.clear();
+  if (failure) throw failure;
+  return { tasks, files: files.length, bytes, passedOver, conflicts };
+}
+
+async function makeDirectory(root: string, path: string): Promise<void> {
+  const target = join(root, path);
+  if (!(await lstat(target).catch(() => undefined))) await mkdir(target, { recursive: true });
+  const real = await realpath(target).catch(() => undefined);
+  if (real === undefined || !isInside(root, real)) {
+    throw new UserError(
+      `${target} is a link that leads out of ${root}, and nothing is written through it. Choose another --to.`,
+    );
+  }
+  if (!(await stat(real)).isDirectory())
+    throw new UserError(
+      `${target} is a file, and the outputs need a directory there. Move it, or choose another --to.`,
+    );
+}
+
+async function isThere(path: string, { content, executable }: Planned & { content: Blob }): Promise<boolean> {
+  const stats = await lstat(path).catch(() => undefined);
+  if (stats?.isDirectory())
+    throw new UserError(
+      `${path} is a directory, and an output has that name. Move it, or choose another --to.`,
+    );
+  if (!stats?.isFile() || stats.size !== content.bytes || ((stats.mode & 0o100) !== 0) !== executable)
+    return false;
+  return (await hashOf(chunksOf(path))).hash === content.hash;
+}
+
+/** The file stands under its name only once it is whole and checked. A link there is replaced, not followed. */
+async function save(
+  path: string,
+  { content, executable }: Planned & { content: Blob },
+  chunks: AsyncIterable<Uint8Array>,
+): Promise<void> {
+  const partial = join(dirname(path), `.intertie-${randomUUID()}`);
+  const file = await open(partial, 'wx', executable ? 0o777 : 0o666);
+  async function* written(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of chunks) {
+      await file.writeFile(chunk);
+      yield chunk;
+    }
+  }
+  try {
+    const { hash } = await hashOf(written()).finally(() => file.close());
+    if (hash !== content.hash)
+      throw new UserError(`${path} arrived damaged, and was not written. Fetch again.`);
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw error;
+  }
+}

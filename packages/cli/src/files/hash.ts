@@ -1,0 +1,22 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+
+const READ_BYTES = 256 * 1024;
+
+export const FILES_AT_ONCE = 8;
+
+export function chunksOf(source: string | Uint8Array): AsyncIterable<Uint8Array> | Uint8Array[] {
+  return typeof source === 'string' ? createReadStream(source, { highWaterMark: READ_BYTES }) : [source];
+}
+
+export async function hashOf(
+  chunks: AsyncIterable<Uint8Array> | Uint8Array[],
+): Promise<{ hash: string; bytes: number }> {
+  const hash = createHash('sha256');
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    hash.update(chunk);
+    bytes += chunk.length;
+  }
+  return { hash: hash.digest('hex'), bytes };
+}

@@ -1,0 +1,62 @@
+import { type Client, type FileEntry, formatSize, UserError } from '@intertie/api';
+import type { Blob } from '@intertie/protocol';
+import pLimit from 'p-limit';
+import { Progress } from '../terminal/progress.ts';
+import type { LocalEntry, LocalFile } from './gather.ts';
+import { chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
+
+const BLOBS_PER_QUESTION = 10_000;
+
+function totalBytes(items: { bytes: number }[]): number {
+  return items.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/** Sends the files that the gateway lacks, and returns how to name each entry in a job. */
+export async function upload(
+  client: Client,
+  entries: LocalEntry[],
+): Promise<(entry: LocalEntry) => FileEntry> {
+  const limit = pLimit(FILES_AT_ONCE);
+  const files = [
+    ...new Map(entries.filter((entry) => entry.kind === 'file').map((file) => [file.source, file])).values(),
+  ];
+  const blobOf = new Map<LocalFile['source'], Blob>();
+  const fileOf = new Map<string, LocalFile & Blob>();
+
+  const reading = new Progress('reading', totalBytes(files), formatSize);
+  await limit.map(files, async (file) => {
+    const blob = await hashOf(reading.through(chunksOf(file.source)));
+    blobOf.set(file.source, blob);
+    fileOf.set(blob.hash, { ...file, ...blob });
+  });
+  reading.clear();
+
+  const blobs = [...fileOf.values()].map(({ hash, bytes }) => ({ hash, bytes }));
+  const missing: (LocalFile & Blob)[] = [];
+  for (let at = 0; at < blobs.length; at += BLOBS_PER_QUESTION) {
+    for (const { hash } of await client.missing(blobs.slice(at, at + BLOBS_PER_QUESTION))) {
+      const file = fileOf.get(hash);
+      if (file) missing.push(file);
+    }
+  }
+  const sending = new Progress('sending', totalBytes(missing), formatSize);
+  await limit.map(missing, (file) => client.upload(file, sending.through(unchanged(file))));
+  sending.clear();
+
+  return (entry) =>
+    entry.kind === 'file'
+      ? { path: entry.path, content: blobOf.get(entry.source), executable: entry.executable }
+      : { path: entry.path, executable: false };
+}
+
+/** The gateway was promised a length, and would wait for ever for a file that has shrunk. */
+async function* unchanged({ path, source, bytes }: LocalFile): AsyncGenerator<Uint8Array> {
+  let read = 0;
+  for await (const chunk of chunksOf(source)) {
+    read += chunk.length;
+    if (read > bytes) break;
+    yield chunk;
+  }
+  if (read !== bytes)
+    throw new UserError(`${path} changed while it was being sent. Submit again once it is complete.`);
+}

@@ -1,0 +1,33 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { decodeText, formatSize, UserError } from '@intertie/api';
+import { UsageError } from '../errors.ts';
+import type { LocalFile } from '../files/gather.ts';
+
+const MAX_SCRIPT_BYTES = 4 * 2 ** 20;
+
+/** A script as an input of its own job, made runnable however it was saved. */
+export async function readScript(path: string): Promise<LocalFile> {
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats?.isFile()) {
+    throw new UsageError(
+      `There is no script called ${JSON.stringify(path)}. To run a command, put -- before it.`,
+    );
+  }
+  const asProgram = `Send it with --in, and run it after --.`;
+  if (stats.size > MAX_SCRIPT_BYTES)
+    throw new UserError(
+      `${path} is over ${formatSize(MAX_SCRIPT_BYTES)}, the limit for a script. ${asProgram}`,
+    );
+  const text = decodeText(await readFile(path)).replace(/^\s+(?=#!)/, '');
+  if (text.includes('\0')) throw new UserError(`${path} is not a text file. ${asProgram}`);
+  if (text.trim() === '') throw new UserError(`${path} is empty. Save it, and submit again.`);
+  const directive = text.split('\n').findIndex((line) => /^\s*#SBATCH\b/.test(line));
+  if (directive !== -1) {
+    throw new UserError(
+      `${path}, line ${directive + 1}: #SBATCH lines are not read. Remove them, and give their settings as options.`,
+    );
+  }
+  const content = Buffer.from(text);
+  return { kind: 'file', path: basename(path), bytes: content.length, executable: true, source: content };
+}

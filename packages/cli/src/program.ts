@@ -1,0 +1,47 @@
+import { Command } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { addResultCommands } from './commands/results.ts';
+import { addSiteCommands } from './commands/site.ts';
+import { addStatusCommands } from './commands/status.ts';
+import { addSubmitCommands } from './commands/submit.ts';
+import { addTestnetCommands } from './commands/testnet.ts';
+import { DIR_OPTION } from './connection.ts';
+import { note } from './terminal/print.ts';
+
+const FIRST_STEPS = `
+Try it on this machine:
+  intertie testnet up --dir net --cpus 1,4,4
+  export INTERTIE_DIR=net/a
+  intertie run --array 1-9 -- sh -c 'sleep 1; echo task {index} ran at $INTERTIE_SITE'
+  intertie testnet down --dir net
+
+Commands find their gateway through --dir, INTERTIE_DIR, or INTERTIE_URL with INTERTIE_TOKEN.`;
+
+function reportUsage(message: string): void {
+  const text = message
+    .trim()
+    .replace(/^error: /, '')
+    .replace(/\s*\n/g, ' ');
+  note(`intertie: ${/[.?)]$/.test(text) ? text : `${text}.`} See --help.`);
+}
+
+export function createProgram(): Command {
+  const program = new Command('intertie')
+    .description('Share compute grids between organisations, with no coordinator.')
+    .version(manifest.version)
+    .option(...DIR_OPTION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: reportUsage })
+    .addHelpText('after', FIRST_STEPS);
+
+  program.commandsGroup('Running jobs:');
+  addSubmitCommands(program);
+  addStatusCommands(program);
+  addResultCommands(program);
+  program.commandsGroup('Running a site:');
+  addSiteCommands(program);
+  addTestnetCommands(program);
+  program.helpCommand(true);
+  return program;
+}

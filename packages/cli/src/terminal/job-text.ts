@@ -1,0 +1,99 @@
+import {
+  type AttemptInfo,
+  type DecisionInfo,
+  type Explanation,
+  formatDuration,
+  type JobInfo,
+  type TaskInfo,
+} from '@intertie/api';
+import { counted, table } from './print.ts';
+
+function tally(counts: Record<string, number>, phrase: (name: string, count: number) => string): string {
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([name, count]) => phrase(name, count))
+    .join(', ');
+}
+
+function percent(chance: number): string {
+  return `${Math.round(100 * chance)}%`;
+}
+
+export function countsLine({ counts }: JobInfo): string {
+  return tally(counts, (state, count) => `${count} ${state}`);
+}
+
+export function summaryLines(job: JobInfo): string[] {
+  const sites = tally(job.sites, (site, count) => `${count} at ${site}`);
+  const failures = job.causes.filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled');
+  return [
+    `Job ${job.id} (${job.name}) ${job.finishedAt ? 'ended' : `is ${job.state}`}: ${countsLine(job)}${sites && ` (${sites})`}.`,
+    ...failures.map(({ cause, tasks, advice }) => `  ${cause}, ${counted(tasks, 'task')}: ${advice}`),
+  ];
+}
+
+export function taskTable(tasks: TaskInfo[]): string[] {
+  return table(
+    ['TASK', 'STATE', 'SITE', 'EXIT', 'ATTEMPTS', 'TIME', 'CAUSE'],
+    tasks.map(({ index, state, site, exitCode, attempts, runtimeMs, cause, detail }) => {
+      const time = runtimeMs === null ? null : formatDuration(runtimeMs);
+      return [index, state, site, exitCode, attempts, time, cause && withDetail(cause, detail)];
+    }),
+  );
+}
+
+export function withDetail(cause: string, detail: string | null): string {
+  return detail ? `${cause} (${detail})` : cause;
+}
+
+export function explanationLines(task: Explanation): string[] {
+  const { job, index, state, site, cause, detail, advice, placements, waiting } = task;
+  const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : '.';
+  const lines = [`Task ${index} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
+  for (const [position, attempt] of placements.entries()) {
+    lines.push(
+      '',
+      `${position + 1}. Placed at ${attempt.site}, because ${attempt.decision.reason}. ${fateOf(attempt)}`,
+    );
+    lines.push(...decisionLines(attempt.decision));
+  }
+  if (waiting && waiting.at !== placements.at(-1)?.decision.at) {
+    const [best] = waiting.candidates;
+    const verdict = best ? `${best.site} was chosen, because ${waiting.reason}` : waiting.reason;
+    lines.push('', `At the latest look for this job's waiting tasks, ${verdict}.`, ...decisionLines(waiting));
+  }
+  return lines;
+}
+
+function fateOf({ phase, cause, detail }: AttemptInfo): string {
+  return cause ? `It ended as ${withDetail(cause, detail)}.` : `It is ${phase}.`;
+}
+
+function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string[] {
+  const hasDeadline = candidates.some(({ deadlineChance }) => deadlineChance !== undefined);
+  const header = [
+    'SITE',
+    'WAIT',
+    'STAGING',
+    'RUNTIME',
+    'KNOWN FROM',
+    'SURVIVAL',
+    'DRAWN',
+    ...(hasDeadline ? ['IN TIME'] : []),
+  ];
+  const rows = candidates.map(
+    ({ site, waitMs, stagingMs, runtimeMs, basis, survival, drawnMs, deadlineChance }) => [
+      site,
+      ...[waitMs, stagingMs, runtimeMs].map(formatDuration),
+      basis,
+      percent(survival),
+      formatDuration(drawnMs),
+      ...(deadlineChance === undefined ? [] : [percent(deadlineChance)]),
+    ],
+  );
+  return [
+    ...(rows.length > 0 ? table(header, rows) : []),
+    ...ruledOut.map(({ site, reason }) => `${site} ${reason}`),
+    ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
+  ].map((line) => `   ${line}`);
+}

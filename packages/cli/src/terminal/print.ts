@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+
+/** Peers and tasks choose some of what we print, and must not be able to steer the terminal. */
+export function plain(text: string): string {
+  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    JSON.stringify(character)
+      .slice(1, -1)
+      .replace(/^[^\\]$/, '?'),
+  );
+}
+
+/** Results go to stdout. */
+export function print(...lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(''));
+}
+
+/** Progress, warnings and errors go to stderr. */
+export function note(...lines: string[]): void {
+  const clearLine = process.stderr.isTTY ? '\r\x1b[K' : '';
+  process.stderr.write(lines.map((line) => `${clearLine}${plain(line)}\n`).join(''));
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+export async function writeRaw(stream: NodeJS.WriteStream, data: string | Uint8Array): Promise<void> {
+  if (!stream.write(data)) await once(stream, 'drain');
+}
+
+export function table(header: string[], rows: (string | number | null)[][]): string[] {
+  const cells = [header, ...rows.map((row) => row.map((cell) => plain(String(cell ?? '-'))))];
+  const widths = header.map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}

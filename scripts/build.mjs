@@ -1,0 +1,40 @@
+// Bundles the command, the daemon and the runner into dist/. Only `level`, which is native, stays outside.
+import { chmodSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+rmSync('dist', { recursive: true, force: true });
+
+// Bundled CommonJS libraries still call `require` for Node's own modules.
+const REQUIRE =
+  "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);";
+
+// Separate bundles share no code, so a command that only talks to a daemon loads little.
+const loadedOnDemand = {
+  name: 'loaded-on-demand',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^@intertie\/daemon$/ }, () => ({ path: './daemon.js', external: true })),
+};
+
+function bundle(name, entry, firstLine = '') {
+  return build({
+    entryPoints: [entry],
+    outfile: `dist/${name}.js`,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    external: ['level'],
+    plugins: [loadedOnDemand],
+    banner: { js: firstLine + REQUIRE },
+    logLevel: 'warning',
+  });
+}
+
+await Promise.all([
+  bundle('intertie', 'packages/cli/src/main.ts', '#!/usr/bin/env node\n'),
+  bundle('daemon', 'packages/daemon/src/index.ts'),
+  bundle('runner', 'packages/daemon/src/backends/process/runner/main.ts'),
+]);
+chmodSync('dist/intertie.js', 0o755);
