@@ -181,9 +181,9 @@ importers:
       '@intertie/daemon':
         specifier: workspace:*
         version: link:../packages/daemon
-      '@intertie/protocol':
+      '@intertie/sim-harness':
         specifier: workspace:*
-        version: link:../packages/protocol
+        version: link:../packages/sim-harness
 
 packages:
 

@@ -7,6 +7,7 @@ export default defineConfig({
     hookTimeout: 90_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
     maxWorkers: 2,
+    globalSetup: 'test/support/requirements.ts',
     include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
   },
 });

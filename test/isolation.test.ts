@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { scratch } from './support/command.ts';
+import { Federation } from './support/federation.ts';
+
+describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
+  const net = new Federation();
+  // The tag "everything" shows a directory that holds the site's own.
+  const edit = (text) => `${text}[tags.everything]\npaths = [${JSON.stringify(net.root)}]\n`;
+  beforeAll(() => net.up([1, 2], { edit }));
+  afterAll(() => net.down());
+
+  const guest = async (script, options = [], cwd = undefined) =>
+    (await net.run(['run', '--sites', 'b', ...options, '--', 'sh', '-c', script], cwd)).stdout;
+
+  test("sees neither the gateway's key and store nor another task's files and processes", async () => {
+    const other = await net.submit(
+      '--needs gate --sites b --in secret',
+      `echo > mine; echo up; ${net.gate('go')}`,
+      scratch({ secret: 'hush' }),
+    );
+    await expect.poll(() => net.log(other, 0)).toBe('up\n');
+    const hash = createHash('sha256').update('hush').digest('hex');
+    const names = ['gateway.key', 'admin.token', 'CURRENT', 'secret', 'mine', hash]
+      .map((name) => `-name ${name}`)
+      .join(' -o ');
+    const search = `find / /proc/*/root/task/ \\( -path /usr -o -path /sys -o -path /proc \\) -prune -o \\( ${names} \\) -print`;
+    expect(await guest(`${search}; ls ${net.b.dir}; grep -l 'unti[l]' /proc/[0-9]*/cmdline; echo done`)).toBe(
+      'done\n',
+    );
+    expect(await guest(`ls -A ${net.b.dir}; ls ${dirname(net.b.dir)}`, ['--needs', 'everything'])).toBe(
+      'a\nb\ntestnet.json\n',
+    );
+    net.open('go');
+    await net.ended(other);
+  });
+
+  test("reaches no network, not even its host's API", async () => {
+    const { port } = new URL(readFileSync(join(net.b.dir, 'api.url'), 'utf8').trim());
+    const script = `tail -n +3 /proc/net/dev | cut -d: -f1 | grep -c eth; bash -c ': </dev/tcp/127.0.0.1/${port}' || echo refused`;
+    expect(await guest(script)).toBe('0\nrefused\n');
+  });
+
+  test('can change neither its inputs nor the system, and has no privileges', async () => {
+    const attempts = [
+      'echo x > data',
+      'chmod +w data',
+      'rm data',
+      'ln data linked',
+      'touch /usr/x',
+      'touch /x',
+      'touch /dev/x',
+    ];
+    const script = `${attempts.map((attempt) => `(${attempt}) && echo ${attempt.split(' ')[0]}`).join(';')}; cat data; grep CapEff /proc/self/status`;
+    expect(await guest(script, ['--in', 'data'], scratch({ data: 'as sent\n' }))).toBe(
+      'as sent\nCapEff:\t0000000000000000\n',
+    );
+  });
+
+  test("has a clean environment, and the user's variables act only inside", async () => {
+    const dir = scratch();
+    writeFileSync(join(dir, 'outside.sh'), `touch ${dir}/escaped`);
+    const options = ['ENV', 'BASH_ENV'].flatMap((name) => ['--env', `${name}=${dir}/outside.sh`]);
+    const names = (await guest('env | cut -d= -f1', options)).trim().split('\n');
+    const expected =
+      /^(INTERTIE_\w+|(BASH_)?ENV|PATH|HOME|TMPDIR|LANG|CUDA_VISIBLE_DEVICES|(OLD)?PWD|SHLVL|_)$/;
+    expect(names.filter((name) => !expected.test(name))).toEqual([]);
+    expect(() => readFileSync(join(dir, 'escaped'))).toThrow('ENOENT');
+  });
+
+  test('cannot forge how it ended', async () => {
+    const id = await net.submit(
+      '--sites b',
+      'echo "0 1.00" > ../exit; echo "0 1.00" > exit; echo >&3; kill -9 1; exit 4',
+    );
+    expect(await net.ended(id)).toMatchObject([{ state: 'failed', exitCode: 4 }]);
+  });
+});

@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const INTERTIE = [process.execPath, fileURLToPath(new URL('../../dist/intertie.js', import.meta.url))];
+
+const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('INTERTIE_')),
+);
+
+/** Starts the built command. `output` grows as it runs, and `done` resolves when it has ended. */
+export function start(words, { cwd, env } = {}) {
+  const child = spawn(INTERTIE[0], [INTERTIE[1], ...words], { cwd, env: { ...cleanEnv, ...env } });
+  const output = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr']) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      output[stream] += text;
+    });
+  }
+  const done = new Promise((resolve) => child.on('close', (code) => resolve({ code, ...output })));
+  return { child, output, done };
+}
+
+export function intertie(words, options) {
+  return start(words, options).done;
+}
+
+/** A directory that lasts as long as the test, holding `files`. */
+export function scratch(files = {}) {
+  const dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), content);
+  }
+  return dir;
+}
+
+/** The ids of the processes whose command line holds `text`. */
+export function processesWith(text) {
+  return readdirSync('/proc').filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text);
+    } catch {
+      return false;
+    }
+  });
+}
