@@ -1,0 +1,50 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchDir } from '../testing/scratch.ts';
+import { loadConfig, parseConfig } from './load.ts';
+import { configText } from './template.ts';
+
+const template = configText({ name: 'physics' });
+
+test('the defaults that the template shows are the real ones', () => {
+  const examples = /^# (announce|cpus|memory|gpus|paths|setup) /;
+  const lines = template
+    .split('\n')
+    .map((line) => (examples.test(line) ? line : line.replace(/^# (\w+ = )/, '$1')));
+  expect(lines.join('\n')).toContain('\nretention = ');
+  expect(parseConfig(lines.join('\n'), 'file')).toEqual(parseConfig('name = "physics"', 'file'));
+});
+
+test('its examples are valid', () => {
+  const config = parseConfig(template.replace(/^# (\w+ = |\[tags)/gm, '$1'), 'file');
+  expect(config).toMatchObject({ resources: { gpus: 2 }, tags: { bwa: { paths: ['/opt/bwa-0.7.17'] } } });
+});
+
+test.each([
+  ['a BOM and CRLF', Buffer.from(`\uFEFF${template.replaceAll('\n', '\r\n')}`)],
+  ['UTF-16', Buffer.from(`\uFEFF${template}`, 'utf16le')],
+  ['Latin-1 in a comment', Buffer.from(`# café\n${template}`, 'latin1')],
+])('a file saved with %s reads the same', async (_, bytes) => {
+  const dir = scratchDir();
+  writeFileSync(join(dir, 'intertie.toml'), bytes);
+  expect(await loadConfig(dir)).toEqual(parseConfig(template, 'file'));
+});
+
+test.each([
+  ['', /name must be set/],
+  ['nmae = "a"', /nmae is not a setting/],
+  ['name = “a”', /line 1: .*straight quotes/],
+  ['name = "a b"', /name must be 1 to 63 letters/],
+  ['name = "a"\n\ncpus = 4', /cpus is not a setting.*\[section\]/],
+  ['name = "a"\n[resources]\ncpus = "4"', /resources.cpus must be a whole number.*without quotes/],
+  ['name = "a"\n[resources]\nmemory = 64', /resources.memory must be a size.*in quotes/],
+  ['name = "a"\n[network]\nlease = "1ms"', /network.lease must be between 1 s and/],
+  ['name = "a"\n[network]\nlisten = "0.0.0.0:4850"', /network.listen must be a TCP address such as/],
+  ['name = "a"\n[api]\nlisten = "0.0.0.0:80"', /api.listen must be a loopback address/],
+  ['name = "a"\nbackend = "process"', /backend must be a section/],
+  ['name = "a"\n[tags.x]\npaths = ["opt"]', /tags.x.paths must be an absolute path/],
+  ['name = "a"\n[tags."a b"]', /the name of tags.a b must be/],
+])('%j is refused with its cause', (text, message) => {
+  expect(() => parseConfig(text, 'file')).toThrow(message);
+});

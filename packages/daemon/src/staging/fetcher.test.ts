@@ -1,0 +1,110 @@
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { scratchDir, silent } from '../testing/scratch.ts';
+import { Fetcher } from './fetcher.ts';
+import { InputCache } from './input-cache.ts';
+import { encodeSet, Manifests } from './manifests.ts';
+import { blobOf } from './shelf.ts';
+import { Shelves } from './shelves.ts';
+
+const DATA = Buffer.from('0123456789');
+const blob = blobOf(DATA);
+const { set, manifest } = encodeSet([{ path: 'data', content: blob, executable: false }]);
+
+/** `serve` stands for the peer's sending of DATA from an offset. */
+async function fetching(serve, cacheLimits = {}) {
+  const [shelves, manifests] = [await Shelves.open(scratchDir()), new Manifests()];
+  const [offsets, inUse, waiting] = [[], [], new Map()];
+  const source = {
+    async get(_site, _attempt, wants, receive) {
+      for (const want of wants) {
+        if (want.blob.hash === blob.hash) offsets.push(want.offset);
+        await receive(want, want.blob.hash === blob.hash ? serve(want.offset) : [manifest]);
+      }
+    },
+  };
+  const cache = new InputCache(
+    shelves,
+    manifests,
+    { bytesPerSite: 1e6, retentionMs: 1e6, ...cacheLimits },
+    () => inUse,
+  );
+  const fetcher = new Fetcher(
+    shelves,
+    manifests,
+    cache,
+    source,
+    (key, problem) => waiting.get(key)(problem),
+    silent,
+  );
+  onTestFinished(() => fetcher.stop());
+  const fetch = (key, { from = 'b', sets = [set] } = {}) =>
+    new Promise((resolve) => {
+      waiting.set(key, resolve);
+      fetcher.fetch({ key, from, purpose: 'inputs', cargo: { sets, blobs: [] } });
+    });
+  return { fetch, offsets, cache, inUse, shelves, shelf: shelves.inputs({ kind: 'site', site: 'b' }) };
+}
+
+const whole = (offset) => [DATA.subarray(offset)];
+
+test('tasks that want one file at once download it once, but once for each supplier', async () => {
+  const { fetch, offsets } = await fetching(whole);
+  expect(await Promise.all(['1', '2', '3'].map((key) => fetch(key)))).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+  expect(offsets).toEqual([0]);
+  await fetch('4', { from: 'c' });
+  expect(offsets).toEqual([0, 0]);
+});
+
+test('a cut transfer is resumed, and stands under its name only when whole', async () => {
+  const site = await fetching(async function* (offset) {
+    expect(readdirSync(site.shelf.dir)).not.toContain(blob.hash);
+    yield DATA.subarray(offset, offset + 4);
+    if (offset < 8) throw new Error('cut');
+  });
+  expect(await site.fetch('1')).toBeUndefined();
+  expect([site.offsets, readFileSync(site.shelf.pathOf(blob.hash))]).toEqual([[0, 4, 8], DATA]);
+});
+
+test.each([
+  ['wrong', '9876543210'],
+  ['too few', '01234'],
+  ['too many', '0123456789!'],
+])('%s bytes never count', async (_, text) => {
+  const { fetch, shelf, shelves } = await fetching(() => [Buffer.from(text)]);
+  expect(await fetch('1')).toMatch('do not match');
+  expect([readdirSync(shelf.dir), readdirSync(shelves.incomingDir)]).toEqual([[set.manifest.hash], []]);
+});
+
+test('a full disk leaves nothing under the name', async () => {
+  const { fetch, shelf, shelves } = await fetching(whole);
+  symlinkSync('/dev/full', join(shelves.incomingDir, `${basename(shelf.dir)}-${blob.hash}`));
+  expect(await fetch('1')).toMatch('ENOSPC');
+  expect(await shelf.has(blob)).toBe(false);
+});
+
+test('a set that is larger than declared is refused before its files are fetched', async () => {
+  const { fetch, offsets } = await fetching(whole);
+  expect([await fetch('1', { sets: [{ ...set, bytes: 1 }] }), offsets]).toEqual([
+    expect.stringMatching('declared'),
+    [],
+  ]);
+});
+
+test('a cache over its size drops files, but none that a guest needs', async () => {
+  const { fetch, cache, inUse, shelf } = await fetching(whole, { bytesPerSite: 1 });
+  await fetch('1');
+  const fetchedAt = Date.now();
+  await expect.poll(Date.now).toBeGreaterThan(fetchedAt);
+  inUse.push({ origin: 'b', cargo: { sets: [set] } });
+  await cache.sweep();
+  expect(readdirSync(shelf.dir)).toHaveLength(2);
+  inUse.pop();
+  await cache.sweep();
+  expect(readdirSync(shelf.dir)).toEqual([]);
+});

@@ -1,0 +1,18 @@
+// npm run bench [NAME...]. Each benchmark prints what it measured, and fails if it misses its target.
+import { largeFiles } from './large-files.mjs';
+import { manyTasks } from './many-tasks.mjs';
+import { sweep } from './sweep.mjs';
+
+const BENCHMARKS = { sweep, 'large-files': largeFiles, 'many-tasks': manyTasks };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`There is no benchmark ${unknown}. Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
+  process.exit(2);
+}
+for (const name of names) {
+  const { figures, missed } = await BENCHMARKS[name]();
+  console.log(`${name}: ${figures}${missed ? `. MISSED: ${missed}` : ''}`);
+  if (missed) process.exitCode = 1;
+}

@@ -1,0 +1,51 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { withTestnet } from '../testnet.mjs';
+import { seconds } from './measure.mjs';
+
+const [BYTES, TARGET_MB, SAMPLE_MS] = [2 ** 30, 300, 20];
+
+function readProc(pid, file) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+function childrenOf(pid) {
+  return readProc(pid, `task/${pid}/children`).split(' ').filter(Boolean);
+}
+
+/** An input goes to another site and a different output comes back. Memory is the kernel's peak for each process. */
+export function largeFiles() {
+  return withTestnet([1, 1], async ({ intertie, dir, sites: [origin, host] }) => {
+    const shell = (script) => execFileSync('sh', ['-c', script], { cwd: dir });
+    shell(`head -c ${BYTES} /dev/urandom > input`);
+    const peaksMb = {};
+    const sample = () => {
+      const roles = {
+        origin: [origin.pid],
+        host: [host.pid],
+        runner: childrenOf(host.pid),
+        command: childrenOf(process.pid),
+      };
+      for (const [role, pids] of Object.entries(roles)) {
+        const peaks = pids.map((pid) => Number(/VmHWM:\s+(\d+)/.exec(readProc(pid, 'status'))?.[1] ?? 0));
+        peaksMb[role] = Math.max(
+          peaksMb[role] ?? 0,
+          ...peaks.map((kibibytes) => Math.round((kibibytes * 1024) / 1e6)),
+        );
+      }
+    };
+    const sampler = setInterval(sample, SAMPLE_MS);
+    const run = () =>
+      intertie('run', '--sites', 'b', '--in', 'input', '--', 'sh', '-c', 'tr a b < input > output');
+    const took = await seconds(run).finally(() => clearInterval(sampler));
+    shell('tr a b < input | cmp - output');
+    return {
+      figures: `1 GiB each way in ${took.toFixed(0)} s, with peaks in MB of ${JSON.stringify(peaksMb)}`,
+      missed: Math.max(...Object.values(peaksMb)) >= TARGET_MB && `the target is ${TARGET_MB} MB`,
+    };
+  });
+}
