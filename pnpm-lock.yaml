@@ -39,6 +39,9 @@ importers:
 
   packages/api:
     dependencies:
+      smol-toml:
+        specifier: ^1.9.1
+        version: 1.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -145,9 +148,6 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
-      smol-toml:
-        specifier: ^1.9.1
-        version: 1.9.1
       uint8-varint:
         specifier: ^3.0.0
         version: 3.0.0
@@ -172,6 +172,28 @@ importers:
       '@intertie/api':
         specifier: workspace:*
         version: link:../api
+      '@intertie/core':
+        specifier: workspace:*
+        version: link:../core
+      '@intertie/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      csv-parse:
+        specifier: ^7.0.3
+        version: 7.0.3
+      d3-random:
+        specifier: ^3.0.2
+        version: 3.0.2
+      tinyqueue:
+        specifier: ^3.0.0
+        version: 3.0.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/d3-random':
+        specifier: ^3.0.4
+        version: 3.0.4
 
   test:
     devDependencies:
@@ -944,6 +966,9 @@ packages:
   cookie@2.0.2:
     resolution: {integrity: sha512-SL0cVuEdETEp7pN0FuZb01toc3vnODEfVUCooxG1SJN0yIirh7JMb9X9bvfCFf0vzzbT68RdbKDHYTiWy7a7iw==}
     engines: {node: '>=22'}
+
+  csv-parse@7.0.3:
+    resolution: {integrity: sha512-YFd3QM/yo17vH91L1IOZuvl09zM0zEEtdfTcOCKWcMdM++MNaQSyp09slXyFCLaPXvHstQFx/xC8myiFHSMUvw==}
 
   d3-random@3.0.2:
     resolution: {integrity: sha512-PxJi9LNV+7mulaYO77nd+oGurXGL1fhedXjHnB3pWLUcqDnQtF4VASoqnQGHgoXLByVdv5QJ/2kfwkGn5HTS8g==}
@@ -2271,6 +2296,8 @@ snapshots:
   convert-source-map@2.0.0: {}
 
   cookie@2.0.2: {}
+
+  csv-parse@7.0.3: {}
 
   d3-random@3.0.2: {}
 

@@ -25,7 +25,11 @@ test.each([
     'head -c 30000000 /dev/zero > "$TMPDIR/big"; sleep 600',
     { detail: 'the limit is 20 MiB' },
   ],
-  ['disk-limit', '', 'truncate -s 1T sparse', { detail: expect.stringMatching('1 TiB') }],
+  ['disk-limit', '', 'truncate -s 1T sparse', { detail: expect.stringMatching('20 MiB') }],
+  ['disk-limit', '', 'head -c 30000000 /dev/zero', {}],
+  ['disk-limit', '', 'exec 5>big; rm big; head -c 30000000 /dev/zero >&5; sleep 600', {}],
+  ['output-missing', '--out plots/**', 'true', {}],
+  ['output-missing', '--in data --out data', 'true', {}],
   ['process-limit', '', 'for i in $(seq 60); do sleep 600 & done; wait', {}],
   [
     'output-missing',

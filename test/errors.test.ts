@@ -113,6 +113,26 @@ describe('a site', () => {
     expect([code, JSON.parse(stderr.trim().split('\n').at(-1)).msg]).toEqual([0, 'gateway stopping']);
   });
 
+  test('that has hung does not keep wait past its timeout', async () => {
+    const dir = await newSite();
+    (await runDaemon(dir)).child.kill('SIGSTOP');
+    expect(await intertie(['wait', '1', '--timeout', '1s', '--dir', dir])).toMatchObject({
+      code: 124,
+      stderr: expect.stringMatching('does not answer'),
+    });
+  });
+
+  test('that cannot write a log does not call the task a success', async () => {
+    const [dir, bin] = [await newSite(), scratch()];
+    writeFileSync(join(bin, 'cat'), '#!/bin/sh\nhead -c 2; exit 1', { mode: 0o755 });
+    await runDaemon(dir, { PATH: `${bin}:${process.env.PATH}` });
+    const { code, stderr } = await intertie(
+      ['run', '--dir', dir, '--at-most-once', '--', 'echo', 'cut short'],
+      { cwd: scratch() },
+    );
+    expect([code, stderr]).toEqual([1, expect.stringMatching('bad-result')]);
+  });
+
   test('with no working sandbox takes no guests', async () => {
     const [dir, bin] = [await newSite(), scratch()];
     writeFileSync(join(bin, 'bwrap'), '#!/bin/sh\necho "no namespaces here" >&2; exit 1', { mode: 0o755 });

@@ -117,6 +117,30 @@ describe('files', () => {
     expect(existsSync(join(dir, 'made'))).toBe(true);
   });
 
+  test('inputs in a directory that the task renames come back with their contents', async () => {
+    const dir = scratch({ 'data/x.csv': 'a,b' });
+    await net.ok(['run', '--sites', 'b', '--in', 'data', '--', 'mv', 'data', 'final'], dir);
+    expect(read(dir, 'final/x.csv')).toBe('a,b');
+  });
+
+  test("a site's directory among the inputs is not sent", async () => {
+    const dir = scratch({ 'net/a/intertie.toml': '', 'net/a/admin.token': 'secret', data: '' });
+    expect(await net.ok(['run', '--in', '.', '--', 'find', '.', '-type', 'f'], dir)).toBe('./data\n');
+  });
+
+  test("run brings a failed task's files, but replaces none with them", async () => {
+    const dir = scratch({ old: 'good' });
+    const { stderr } = await net.run(
+      ['run', '--local-only', '--', 'sh', '-c', 'echo half | tee old > new; exit 3'],
+      dir,
+    );
+    expect([read(dir, 'old'), read(dir, 'new'), stderr]).toEqual([
+      'good',
+      'half\n',
+      expect.stringMatching('--failed'),
+    ]);
+  });
+
   test('fetch works in mid-sweep', async () => {
     const dir = scratch();
     const id = await net.submit(

@@ -35,6 +35,9 @@ export class UnreachableError extends Error {
   }
 }
 
+/** A question is answered at once, or after the wait that it names. A large submission can take minutes. */
+const PATIENCE_MS = { question: 30_000, order: 1_800_000 };
+
 const agent = new Agent({ keepAlive: true, timeout: 5_000 });
 
 export async function send(
@@ -47,6 +50,13 @@ export async function send(
     const headers = { authorization: `Bearer ${token}` };
     const outgoing = request(`${url.replace(/\/+$/, '')}/v1${path}`, { method, headers, agent }, resolve);
     outgoing.on('error', (cause) => reject(unreachable(url, cause)));
+    if (!body || 'json' in body) {
+      const patienceMs = body
+        ? PATIENCE_MS.order
+        : PATIENCE_MS.question + Number(/waitMs=(\d+)/.exec(path)?.[1] ?? 0);
+      const timer = setTimeout(() => outgoing.destroy(new Error('it is paused, or overloaded')), patienceMs);
+      for (const event of ['response', 'close']) outgoing.on(event, () => clearTimeout(timer));
+    }
     if (!body) outgoing.end();
     else if ('json' in body)
       outgoing.setHeader('content-type', 'application/json').end(JSON.stringify(body.json));

@@ -1,12 +1,12 @@
 import { CommanderError } from 'commander';
-import { describeError, USAGE_EXIT_CODE, UsageError } from './errors.ts';
+import { CLOSED_PIPE_EXIT_CODE, describeError, USAGE_EXIT_CODE, UsageError } from './errors.ts';
 import { createProgram } from './program.ts';
 import { note } from './terminal/print.ts';
 
-// `intertie status | head` closes the pipe early, and that is no error.
+// `intertie status | head` closes the pipe early, and that needs no message.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') note(`intertie: ${describeError(error)}`);
-  process.exit(error.code === 'EPIPE' ? 0 : 1);
+  process.exit(error.code === 'EPIPE' ? CLOSED_PIPE_EXIT_CODE : 1);
 });
 
 try {

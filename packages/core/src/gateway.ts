@@ -68,7 +68,7 @@ export class Gateway {
   }
 
   submit(spec: JobSpec, taskInputs: TaskInputs[] = []): Submitted {
-    const reason = this.view.reasonToRefuse(spec, taskInputs.length);
+    const reason = this.view.reasonToRefuse(spec, taskInputs);
     if (reason) return { kind: 'refused', reason };
     return {
       kind: 'accepted',

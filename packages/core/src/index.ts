@@ -49,6 +49,7 @@ export {
   type TaskState,
 } from './jobs/task.ts';
 export { bareOutcome } from './jobs/verdict.ts';
+export { EasyScheduler, type Request as SchedulerRequest } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
 export type { Member } from './membership/members.ts';

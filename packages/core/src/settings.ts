@@ -13,4 +13,6 @@ export interface Settings {
   readonly resultRetentionMs: number;
   /** What one origin's uncollected results and a new guest's inputs may add up to. */
   readonly guestSpoolBytes: number;
+  /** The most that we fetch of one of our tasks' results. */
+  readonly resultBytes: number;
 }

@@ -2,7 +2,7 @@ import { type AttemptId, LIMITS, type Load, type Profile, type SiteId } from '@i
 import type { Modules } from './assembly.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
-import type { JobId, JobSpec } from './jobs/job.ts';
+import { type JobId, type JobSpec, largestInputBytes, type TaskInputs } from './jobs/job.ts';
 import { inputsOf, resultsOf } from './jobs/launch.ts';
 import { specProblem } from './jobs/submission.ts';
 import { mayHaveStarted } from './jobs/task.ts';
@@ -44,14 +44,14 @@ export class View {
     });
   }
 
-  reasonToRefuse(spec: JobSpec, tasksWithOwnInputs: number): string | undefined {
+  reasonToRefuse(spec: JobSpec, taskInputs: readonly TaskInputs[]): string | undefined {
     const { jobs, matchmaker, members } = this.modules;
-    const problem = specProblem(spec, tasksWithOwnInputs);
+    const problem = specProblem(spec, taskInputs.length);
     if (problem) return problem;
     if (jobs.size >= LIMITS.openJobs) {
       return `This gateway holds ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
     }
-    const { sites, ruledOut } = matchmaker.fitting(spec);
+    const { sites, ruledOut } = matchmaker.fitting(spec, largestInputBytes(spec, taskInputs));
     if (sites.length > 0) return undefined;
     return unfitMessage(spec.work.needs, ruledOut, (site) => ({
       name: members.nameOf(site),

@@ -140,7 +140,7 @@ async function start(
 }
 
 function settingsOf(
-  { name, tags, network, backend, guests }: Config,
+  { name, tags, network, backend, guests, limits }: Config,
   self: SiteId,
   sandboxed: boolean,
 ): Settings {
@@ -153,6 +153,7 @@ function settingsOf(
     advertIntervalMs: network.advert_interval,
     resultRetentionMs: guests.retention,
     guestSpoolBytes: guests.spool,
+    resultBytes: limits.task_disk,
   };
 }
 

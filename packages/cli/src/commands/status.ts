@@ -12,6 +12,8 @@ const SHOWN_TASKS = 20;
 const PAGE_TASKS = 5_000;
 /** As timeout(1) has it. */
 const TIMEOUT_EXIT_CODE = 124;
+const LAST_ANSWER_MS = 3_000;
+const MAX_TIMER_MS = 2 ** 31 - LAST_ANSWER_MS;
 /** A little more than the gateway gives a host to confirm a stop. */
 const CANCEL_WAIT_MS = 12_000;
 
@@ -25,6 +27,12 @@ export function addStatusCommands(program: Command): void {
     .option('--timeout <duration>', 'stop waiting after this; the job goes on', duration)
     .option(...JSON_OPTION)
     .action(async (id: string, { timeout, json }, command) => {
+      // A gateway that has hung must not make the wait longer than was asked.
+      const giveUp = (): void => {
+        note(`Gave up waiting after ${formatDuration(timeout)}. The gateway does not answer.`);
+        process.exit(TIMEOUT_EXIT_CODE);
+      };
+      if (timeout < MAX_TIMER_MS) setTimeout(giveUp, timeout + LAST_ANSWER_MS).unref();
       const job = await watch(await connect(command), id, timeout);
       if (json) printJson(job);
       else print(...summaryLines(job));

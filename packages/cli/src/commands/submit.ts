@@ -1,6 +1,7 @@
 import type { Client, JobInfo, TaskInfo } from '@intertie/api';
 import type { Command } from 'commander';
 import { acrossRestarts, connect } from '../connection.ts';
+import { CLOSED_PIPE_EXIT_CODE } from '../errors.ts';
 import { download } from '../files/download.ts';
 import { copyLog } from '../job/logs.ts';
 import { withJobOptions, withLimitOptions } from '../job/options.ts';
@@ -14,8 +15,12 @@ import { reportConflicts } from './results.ts';
 const USAGE = '[options] (-- COMMAND... | SCRIPT [ARGS...])';
 const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 
-function invocationOf(words: string[]): Invocation {
-  return { words, isCommand: process.argv.at(-words.length - 1) === '--' };
+function invocationOf(words: string[], { options }: Command): Invocation {
+  const isCommand = process.argv.at(-words.length - 1) === '--';
+  const stray = isCommand ? undefined : words.find((word) => options.some(({ long }) => long === word));
+  if (stray)
+    note(`${stray} comes after the script, so it goes to the script. Intertie's own options go before it.`);
+  return { words, isCommand };
 }
 
 function printSubmitted(job: JobInfo, json: boolean): void {
@@ -37,7 +42,10 @@ export function addSubmitCommands(program: Command): void {
   withJobOptions(submit.usage(USAGE).passThroughOptions())
     .option(...JSON_OPTION)
     .action(async (words: string[], options, command) => {
-      printSubmitted(await submitJob(await connect(command), invocationOf(words), options), options.json);
+      printSubmitted(
+        await submitJob(await connect(command), invocationOf(words, command), options),
+        options.json,
+      );
     });
 
   const run = define(
@@ -48,7 +56,7 @@ export function addSubmitCommands(program: Command): void {
   );
   withJobOptions(run.usage(USAGE).passThroughOptions()).action(async (words: string[], options, command) => {
     const client = await connect(command);
-    process.exitCode = await attend(client, await submitJob(client, invocationOf(words), options));
+    process.exitCode = await attend(client, await submitJob(client, invocationOf(words, command), options));
   });
 
   const rerun = define(
@@ -66,20 +74,20 @@ export function addSubmitCommands(program: Command): void {
 
 /** Shows the tasks' output in the order of their indices, fetches their files, and returns the exit code. */
 async function attend(client: Client, { id }: JobInfo): Promise<number> {
-  for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
-    process.once(signal, async () => {
-      const cancelled = await client.cancel(id).then(
-        () => true,
-        () => false,
-      );
-      note(
-        cancelled
-          ? `Job ${id} is cancelled.`
-          : `Job ${id} could not be cancelled. Try: intertie cancel ${id}`,
-      );
-      process.exit(code);
-    });
-  }
+  const abandon = async (exitCode: number): Promise<void> => {
+    const cancelled = await client.cancel(id).then(
+      () => true,
+      () => false,
+    );
+    note(
+      cancelled ? `Job ${id} is cancelled.` : `Job ${id} could not be cancelled. Try: intertie cancel ${id}`,
+    );
+    process.exit(exitCode);
+  };
+  for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) process.once(signal, () => abandon(code));
+  // As in `intertie run ... | head`, where a command run here would end too.
+  process.stdout.removeAllListeners('error').on('error', () => abandon(CLOSED_PIPE_EXIT_CODE));
+
   for await (const page of client.tasks(id)) {
     for (const { index } of page) {
       await Promise.all(
@@ -91,8 +99,15 @@ async function attend(client: Client, { id }: JobInfo): Promise<number> {
   }
 
   const job = await watch(client, id);
-  const { conflicts } = await acrossRestarts(() => download(client, id, { to: '.', failed: true }));
+  const { conflicts, passedOver } = await acrossRestarts(() =>
+    download(client, id, { to: '.', failed: true, careful: true }),
+  );
   reportConflicts(id, conflicts);
+  if (passedOver > 0)
+    note(`Files of failed tasks did not replace yours. To get them: intertie fetch ${id} --failed`);
+  const remark =
+    job.total === 1 && job.state === 'succeeded' && (await client.tasks(id).next()).value?.[0]?.detail;
+  if (remark) note(`Job ${id}: ${remark}`);
   const failure = job.state === 'succeeded' ? undefined : await firstFailure(client, id);
   if (!failure) return conflicts.length > 0 ? 1 : 0;
   const { index, site, cause, detail, exitCode } = failure;

@@ -40,7 +40,8 @@ export function addTestnetCommands(program: Command): void {
       const testnet = Testnet.exists(dir) ? await reopen(dir, cpus) : await create(dir, cpus ?? DEFAULT_CPUS);
       await testnet.up([process.execPath, process.argv[1] ?? '']);
       await report(testnet, json);
-      if (!json) note(`To submit at site a: export INTERTIE_DIR=${testnet.sites[0]?.dir}`);
+      if (!json)
+        note(`To submit at site a: export INTERTIE_DIR='${testnet.sites[0]?.dir.replaceAll("'", "'\\''")}'`);
     });
 
   define(

@@ -1,7 +1,8 @@
-import { randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { lstat, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Client, formatSize, UserError } from '@intertie/api';
+import { type Client, type FileEntry, formatSize, UserError } from '@intertie/api';
 import type { Blob } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { Progress } from '../terminal/progress.ts';
@@ -14,6 +15,8 @@ export interface DownloadOptions {
   perTask?: boolean;
   /** Also what failed tasks left, which may be incomplete. */
   failed?: boolean;
+  /** A failed task's file then replaces none that is there. */
+  careful?: boolean;
 }
 
 export interface Downloaded {
@@ -31,7 +34,11 @@ export async function download(client: Client, id: string, options: DownloadOpti
   for await (const page of client.outputs(id)) {
     for (const task of page) {
       if (task.state === 'succeeded' || options.failed) {
-        plan.add(task);
+        const mayWrite = ({ path, content }: FileEntry): boolean =>
+          task.state === 'succeeded' || !options.careful || !content || !existsSync(join(options.to, path));
+        const files = task.files.filter(mayWrite);
+        if (files.length < task.files.length) passedOver++;
+        plan.add({ ...task, files });
         tasks++;
       } else if (task.files.length > 0) passedOver++;
     }
@@ -94,7 +101,12 @@ async function save(
   { content, executable }: Planned & { content: Blob },
   chunks: AsyncIterable<Uint8Array>,
 ): Promise<void> {
-  const partial = join(dirname(path), `.intertie-${randomUUID()}`);
+  // Named after its target, so that the next fetch clears what an interrupted one left.
+  const partial = join(
+    dirname(path),
+    `.intertie-${createHash('sha256').update(path).digest('hex').slice(0, 16)}`,
+  );
+  await rm(partial, { force: true });
   const file = await open(partial, 'wx', executable ? 0o777 : 0o666);
   async function* written(): AsyncGenerator<Uint8Array> {
     for await (const chunk of chunks) {

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { posix, relative } from 'node:path';
-import { UserError } from '@intertie/api';
+import { SITE_FILES, UserError } from '@intertie/api';
 import { LIMITS, pathProblem } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { UsageError } from '../errors.ts';
+import { note } from '../terminal/print.ts';
 
 export interface LocalFile {
   kind: 'file';
@@ -94,7 +95,11 @@ async function add(path: string, entries: Map<string, LocalEntry>, ancestors: st
     return;
   }
   if (!stats.isDirectory()) throw refusal('is neither a file nor a directory', 'Leave it out.');
+  const names = await readdir(source);
+  if (names.includes(SITE_FILES.config) && names.includes(SITE_FILES.token)) {
+    note(`${path} is a site's directory, with its key and token, and is not sent.`);
+    return;
+  }
   if (path !== '.') entries.set(path, { kind: 'directory', path });
-  for (const name of await readdir(source))
-    await add(posix.join(path, name), entries, [...ancestors, source]);
+  for (const name of names) await add(posix.join(path, name), entries, [...ancestors, source]);
 }

@@ -1,10 +1,16 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { decodeText, formatSize, UserError } from '@intertie/api';
+import { decodeText, encodingOf, formatSize, UserError } from '@intertie/api';
 import { UsageError } from '../errors.ts';
 import type { LocalFile } from '../files/gather.ts';
 
 const MAX_SCRIPT_BYTES = 4 * 2 ** 20;
+
+/** One character for each byte, so that a script in an older encoding keeps its strings as they are. */
+function bytesAsText(bytes: Buffer): string {
+  const utf8 = encodingOf(bytes) === 'utf-8' ? bytes : Buffer.from(decodeText(bytes));
+  return utf8.toString('latin1').replace(/^\xef\xbb\xbf/, '');
+}
 
 /** A script as an input of its own job, made runnable however it was saved. */
 export async function readScript(path: string): Promise<LocalFile> {
@@ -19,7 +25,9 @@ export async function readScript(path: string): Promise<LocalFile> {
     throw new UserError(
       `${path} is over ${formatSize(MAX_SCRIPT_BYTES)}, the limit for a script. ${asProgram}`,
     );
-  const text = decodeText(await readFile(path)).replace(/^\s+(?=#!)/, '');
+  const text = bytesAsText(await readFile(path))
+    .replace(/^\s+(?=#!)/, '')
+    .replace(/\r\n?/g, '\n');
   if (text.includes('\0')) throw new UserError(`${path} is not a text file. ${asProgram}`);
   if (text.trim() === '') throw new UserError(`${path} is empty. Save it, and submit again.`);
   const directive = text.split('\n').findIndex((line) => /^\s*#SBATCH\b/.test(line));
@@ -28,6 +36,6 @@ export async function readScript(path: string): Promise<LocalFile> {
       `${path}, line ${directive + 1}: #SBATCH lines are not read. Remove them, and give their settings as options.`,
     );
   }
-  const content = Buffer.from(text);
+  const content = Buffer.from(text, 'latin1');
   return { kind: 'file', path: basename(path), bytes: content.length, executable: true, source: content };
 }

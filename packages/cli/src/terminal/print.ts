@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-
 /** Peers and tasks choose some of what we print, and must not be able to steer the terminal. */
 export function plain(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
@@ -24,8 +22,9 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }
 
-export async function writeRaw(stream: NodeJS.WriteStream, data: string | Uint8Array): Promise<void> {
-  if (!stream.write(data)) await once(stream, 'drain');
+/** Never resolves after an error, which the stream's own handler deals with by ending the process. */
+export function writeRaw(stream: NodeJS.WriteStream, data: string | Uint8Array): Promise<void> {
+  return new Promise((resolve) => stream.write(data, (error) => error || resolve()));
 }
 
 export function table(header: string[], rows: (string | number | null)[][]): string[] {

@@ -13,6 +13,7 @@ export type Supplier = { kind: 'user'; name: string } | { kind: 'site'; site: Si
 /** All that a back end needs to run one attempt. */
 export interface Launch {
   key: AttemptKey;
+  attempt: AttemptId;
   guest: boolean;
   command: string[];
   env: string[];

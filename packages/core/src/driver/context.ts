@@ -23,7 +23,9 @@ export class Context {
     public now: Instant,
     stored: Map<string, Counters>,
   ) {
-    this.#counters = stored.get(COUNTERS_KEY) ?? { epoch: 1, starts: 0, lastJob: 0, lastSerial: 0 };
+    // From the date, so that a site that lost its store and kept its key starts above its old numbers.
+    const epoch = Math.max(1, Math.floor(now.wallMs / 1000));
+    this.#counters = stored.get(COUNTERS_KEY) ?? { epoch, starts: 0, lastJob: 0, lastSerial: 0 };
     this.#advance('starts');
   }
 

@@ -1,6 +1,6 @@
 import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { JobId } from '../jobs/job.ts';
-import type { AttemptKey, Launch } from './backend.ts';
+import type { AttemptKey, Launch, Supplier } from './backend.ts';
 import type { Write } from './records.ts';
 
 /** Files that belong to an attempt: its inputs, or its outputs and logs. */
@@ -15,6 +15,8 @@ export interface Transfer {
   attempt: AttemptId;
   purpose: 'inputs' | 'results';
   cargo: Cargo;
+  /** For results: what the outputs must be. `complete` asks for a match of every pattern. */
+  asked?: { patterns: string[]; complete: boolean; supplier: Supplier; inputs: FileSet[] };
 }
 
 /** Something that the world around the core may want to log or react to. */

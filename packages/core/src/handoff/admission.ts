@@ -5,14 +5,15 @@ import type { Visitor } from './guest-book.ts';
 
 /** The host's own rules. Whether there is room just now is for its back end to say. */
 export function reasonToDecline(
-  host: { profile: Profile; guestSpoolBytes: number },
+  profile: Profile,
   visitor: Visitor,
   work: Work,
   task: OfferedTask,
 ): DeclineReason | undefined {
-  if (!host.profile.takesGuests) return 'no-guests';
-  if (mismatch(host.profile, work.needs)) return 'unfit';
+  if (!profile.takesGuests) return 'no-guests';
+  if (mismatch(profile, work.needs)) return 'unfit';
   const spoolBytes = visitor.uncollectedBytes + cargoBytes(inputsOf(work, task));
-  if (spoolBytes > host.guestSpoolBytes || visitor.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
+  if (spoolBytes > profile.maxInputBytes || visitor.guests.size >= LIMITS.guestsPerOrigin)
+    return 'over-quota';
   return undefined;
 }

@@ -33,7 +33,7 @@ export interface Guest extends GuestRecord {
   leaving?: { kind: 'handed-back' } | { kind: 'released' } | { kind: 'failed'; outcome: Outcome };
   /** Beats since its origin last named it. */
   silentBeats: number;
-  /** When it reached its stage, or the gateway started. */
+  /** When it reached its stage or the gateway started, or, while it runs, when its origin last named it. */
   sinceMs: number;
 }
 
@@ -43,4 +43,9 @@ export function statusOf({ stage, placed }: Guest): AttemptStatus['state'] | und
   if (stage.kind === 'running') return { kind: 'running' };
   if (!placed) return undefined;
   return { kind: stage.kind === 'offered' ? 'reserved' : 'accepted' };
+}
+
+/** Whether it waits on its origin: for a commit, for its inputs, or for its result to be collected. */
+export function isUnsettled({ stage }: Guest): boolean {
+  return stage.kind === 'ended' ? stage.outcome.cause !== 'result-expired' : stage.kind !== 'running';
 }

@@ -175,6 +175,43 @@ describe('leases', () => {
     expect(world.b.runs).toEqual([1]);
   });
 
+  test('a long task on a live connection is only audited, and a host that goes deaf is still found out', () => {
+    const world = new World({ a: {}, b: {} });
+    const job = world.a.submit({ command: 'sleep 9999', sites: ['b'], atMostOnce: true });
+    world.run(20 * LEASE_MS);
+    expect(world.said().filter((line) => line === 'a>b commit 1')).toHaveLength(3);
+    world.tamper = () => false;
+    world.run(8 * LEASE_MS);
+    expect(world.a.task(job).state).toBe('lost');
+    world.tamper = () => true;
+    world.run(24 * LEASE_MS);
+    expect(world.b.tasks.size).toBe(0);
+  });
+
+  test('a guest whose origin stays away past the retention is stopped', () => {
+    const world = new World({ a: {}, b: { resultRetentionMs: 600_000 } });
+    world.a.submit({ command: 'sleep 9999', sites: ['b'] });
+    const outcomes = () => [...world.b.tasks.values()].map(({ outcome }) => outcome?.cause);
+    world.run(1_000_000);
+    expect(outcomes()).toEqual([undefined]);
+    world.crash(world.a);
+    world.run(800_000);
+    expect(outcomes()).toEqual(['cancelled']);
+  });
+
+  test('a site that lost its store and kept its key can place work again', () => {
+    const world = new World({ a: {}, b: {} });
+    world.a.finish(world.a.submit({ tasks: 20, sites: ['b'] }));
+    world.a.tables.clear();
+    world.restart(world.a);
+    world.a.request(({ members }) => members.admit('b', 'b', []));
+    world.heal(world.a, world.b);
+    world.run(1000);
+    world.said();
+    world.a.finish(world.a.submit({ sites: ['b'] }));
+    expect(world.said().slice(0, 2)).toEqual(['a>b offer+commit 1', 'b>a running 1']);
+  });
+
   test('past its lease a host starts no more guests', () => {
     const world = new World({ a: {}, b: {} });
     world.a.finish(world.a.submit({ sites: ['b'] }));
@@ -236,6 +273,26 @@ describe('blame', () => {
     expect(world.b.runs.length).toBeLessThan(20);
     world.b.spoil = undefined;
     expect(world.a.finish(world.a.submit({ command: 'sleep 30', tasks: 1000 })).sites.b).toBeGreaterThan(100);
+  });
+
+  test.each(['memory-limit', 'disk-limit', 'process-limit'])(
+    "a host's own %s fails no task for good",
+    (cause) => {
+      const world = new World({ a: {}, b: { cpus: 4 } });
+      world.b.spoil = { cause, exitCode: undefined };
+      expect(world.a.finish(world.a.submit({ command: 'sleep 100', tasks: 24 })).closed.succeeded).toBe(24);
+    },
+  );
+
+  test.each([
+    ['bad-result', {}],
+    ['disk-limit', { outputs: fileSet(101 * GiB) }],
+  ])('a result without its outputs, or with too much, ends as %s unfetched', (cause, spoil) => {
+    const world = new World({ a: {}, b: {} });
+    world.b.spoil = spoil;
+    const job = world.a.submit({ sites: ['b'], atMostOnce: true, work: { outputs: ['result'] } });
+    world.a.finish(job);
+    expect([world.a.history(job), world.a.transfers]).toEqual([[`b ${cause}`], []]);
   });
 
   test('success without exit code 0 is not success', () => {

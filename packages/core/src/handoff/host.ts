@@ -6,10 +6,10 @@ import { bareOutcome } from '../jobs/verdict.ts';
 import type { HomeSite } from '../placement/home-site.ts';
 import { featuresOf } from '../prediction/features.ts';
 import { reasonToDecline } from './admission.ts';
-import { type Guest, statusOf } from './guest.ts';
+import { type Guest, isUnsettled, statusOf } from './guest.ts';
 import type { GuestBook } from './guest-book.ts';
 import type { Learner } from './learner.ts';
-import { beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
+import { auditMs, beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
 import type { Order, Outbox } from './outbox.ts';
 
 /** A reservation idles CPUs, so it waits for its commit much less than a lease. */
@@ -36,7 +36,6 @@ export class Host {
 
   onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): void {
     const visitor = this.book.visitor(origin);
-    const rules = { profile: this.home.profile, guestSpoolBytes: this.context.settings.guestSpoolBytes };
     visitor.leaseMs = leaseMs;
     for (const task of tasks) {
       const known = this.book.get(attemptKey(origin, task.attempt));
@@ -45,7 +44,7 @@ export class Host {
         continue;
       }
       const refusal = this.book.mark(origin, task.attempt)
-        ? reasonToDecline(rules, visitor, work, task)
+        ? reasonToDecline(this.home.profile, visitor, work, task)
         : 'not-held';
       if (refusal) this.#decline(origin, task.attempt, refusal);
       else this.#reserve(origin, work, task, leaseMs);
@@ -60,6 +59,7 @@ export class Host {
       return;
     }
     guest.silentBeats = 0;
+    if (guest.stage.kind === 'running') guest.sinceMs = this.context.nowMs;
     if (order === 'commit') {
       this.#commit(guest);
       this.#report(guest);
@@ -148,6 +148,7 @@ export class Host {
       return;
     }
     this.book.advance(guest, { kind: 'ended', outcome });
+    this.#keepBeating(origin);
     this.#report(guest);
   }
 
@@ -160,13 +161,27 @@ export class Host {
   }
 
   #keepBeating(origin: SiteId): void {
-    const timer = `visitor/${origin}`;
     const { guests, leaseMs } = this.book.visitor(origin);
-    if (guests.size === 0 || this.context.timers.has(timer)) return;
-    this.context.after(timer, beatMs(leaseMs), () => {
-      for (const guest of guests) this.#beat(guest);
-      this.#keepBeating(origin);
-    });
+    const repeat = (
+      timer: string,
+      everyMs: number,
+      applies: (guest: Guest) => boolean,
+      visit: (guest: Guest) => void,
+    ): void => {
+      if (this.context.timers.has(timer)) return;
+      this.context.after(timer, everyMs, () => {
+        for (const guest of guests) if (applies(guest)) visit(guest);
+        if ([...guests].some(applies)) repeat(timer, everyMs, applies, visit);
+      });
+    };
+    repeat(`visitor/${origin}`, beatMs(leaseMs), isUnsettled, (guest) => this.#beat(guest));
+    // Twice as slow as the origin's, so that it speaks only of guests that the origin has forgotten.
+    repeat(
+      `visitor-audit/${origin}`,
+      2 * auditMs(leaseMs),
+      () => true,
+      (guest) => this.#audit(guest),
+    );
   }
 
   #beat(guest: Guest): void {
@@ -177,12 +192,22 @@ export class Host {
     if (stage.kind === 'committed' && guest.silentBeats >= HOST_PATIENCE_BEATS) {
       this.#withdraw(guest, { kind: 'handed-back' });
     }
-    const overdue = this.context.nowMs - guest.sinceMs >= this.context.settings.resultRetentionMs;
-    if (stage.kind === 'ended' && overdue && stage.outcome.cause !== 'result-expired') {
+    if (stage.kind === 'ended' && this.#isForsaken(guest)) {
       // The record stays: without it we would tell the origin that the task never started.
       this.book.advance(guest, { kind: 'ended', outcome: bareOutcome('result-expired') });
       this.context.emit({ kind: 'forget', key: guest.key });
     }
+  }
+
+  #audit(guest: Guest): void {
+    if (guest.silentBeats++ > 0) this.#report(guest);
+    // Its result would not be kept for an origin that has been silent this long.
+    if (guest.stage.kind === 'running' && guest.silentBeats > 1 && this.#isForsaken(guest))
+      this.context.emit({ kind: 'stop', key: guest.key });
+  }
+
+  #isForsaken({ sinceMs }: Guest): boolean {
+    return this.context.nowMs - sinceMs >= this.context.settings.resultRetentionMs;
   }
 
   #report(guest: Guest): void {

@@ -10,3 +10,11 @@ export const HOST_PATIENCE_BEATS = BEATS_PER_LEASE - 1;
 export function beatMs(leaseMs: number): number {
   return leaseMs / BEATS_PER_LEASE;
 }
+
+/**
+ * A running guest on a live connection needs no beats: its host reports its end, and a connection
+ * that dies is noticed. It is only audited now and then, in case either side has lost track of it.
+ */
+export function auditMs(leaseMs: number): number {
+  return 6 * leaseMs;
+}

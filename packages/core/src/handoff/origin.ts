@@ -1,13 +1,13 @@
 import type { AttemptStatus, Outcome, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
-import { isEmpty, resultsOf } from '../jobs/launch.ts';
+import { cargoBytes, inputsOf, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { Decision } from '../placement/decision.ts';
 import type { PeerBook } from '../placement/peer-book.ts';
 import type { Learner } from './learner.ts';
-import { BEATS_PER_LEASE, beatMs } from './lease.ts';
+import { auditMs, BEATS_PER_LEASE, beatMs } from './lease.ts';
 import type { Entry, Ledger } from './ledger.ts';
 import type { Outbox } from './outbox.ts';
 import type { Settlement } from './settlement.ts';
@@ -107,6 +107,7 @@ export class Origin {
     for (const entry of this.ledger.at(host).entries) {
       if (!mayHaveStarted(entry.attempt)) this.settlement.discard(entry);
     }
+    this.#keepBeating(host);
   }
 
   /** An abandoned attempt takes its task back, unless another may have started meanwhile. */
@@ -123,13 +124,32 @@ export class Origin {
   }
 
   #collect(entry: Entry, { kind: _, ...outcome }: Outcome & { kind: 'ended' }): void {
-    const { key, attempt } = entry;
+    const { key, attempt, job, task } = entry;
+    const { work } = job.record;
     const cargo = resultsOf(outcome);
-    if (isEmpty(cargo)) this.settlement.ended(entry, outcome);
+    const complete = outcome.cause === 'completed';
+    if (complete && work.outputs.length > 0 && !outcome.outputs) {
+      this.settlement.ended(entry, bareOutcome('bad-result', 'success was reported without the outputs'));
+    } else if (cargoBytes(cargo) > this.context.settings.resultBytes) {
+      this.settlement.ended(
+        entry,
+        bareOutcome('disk-limit', "its results are more than its own site's limit"),
+      );
+    } else if (isEmpty(cargo)) this.settlement.ended(entry, outcome);
     else if (!entry.collecting) {
       entry.collecting = outcome;
-      const transfer = { key, from: attempt.site, attempt: attempt.id, purpose: 'results', cargo } as const;
-      this.context.emit({ kind: 'fetch', transfer });
+      const own = job.inputsOf(task.index);
+      const supplier = { kind: 'user', name: work.owner } as const;
+      const asked = {
+        patterns: patternsOf(work, task.index, own.item),
+        complete,
+        supplier,
+        inputs: inputsOf(work, own).sets,
+      };
+      this.context.emit({
+        kind: 'fetch',
+        transfer: { key, from: attempt.site, attempt: attempt.id, purpose: 'results', cargo, asked },
+      });
     }
   }
 
@@ -141,18 +161,37 @@ export class Origin {
 
   #keepBeating(host: SiteId): void {
     const timer = `host/${host}`;
-    if (this.context.timers.has(timer)) return;
+    if (this.context.timers.has(timer) || this.ledger.at(host).held === 0) return;
     this.context.after(timer, beatMs(this.context.settings.leaseMs), () => {
-      this.#beat(host);
-      if (this.ledger.at(host).held > 0) this.#keepBeating(host);
+      if (this.#beat(host, false)) this.#keepBeating(host);
+      else this.#planAudit(host);
     });
   }
 
-  #beat(host: SiteId): void {
+  #planAudit(host: SiteId): void {
+    const timer = `audit/${host}`;
+    if (this.context.timers.has(timer) || this.ledger.at(host).held === 0) return;
+    this.context.after(timer, auditMs(this.context.settings.leaseMs), () => {
+      if (this.#beat(host, true)) this.#keepBeating(host);
+    });
+  }
+
+  /** Returns whether any attempt awaits an answer. */
+  #beat(host: SiteId, isAudit: boolean): boolean {
     const account = this.ledger.at(host);
+    const trustsSilence = !isAudit && this.peers.get(host).connected;
+    let awaited = false;
     let expired = false;
     for (const entry of account.entries) {
-      if (!isActive(entry.attempt)) continue;
+      const { attempt, silentBeats, collecting } = entry;
+      if (
+        !isActive(attempt) ||
+        (trustsSilence && attempt.phase === 'running' && silentBeats === 0 && !collecting)
+      )
+        continue;
+      awaited = true;
+      // An audit only begins the count. Adding to one would cut the lease short.
+      if (isAudit && silentBeats > 0) continue;
       entry.silentBeats++;
       if (!mayHaveStarted(entry.attempt)) {
         if (entry.silentBeats < OFFER_PATIENCE_BEATS) continue;
@@ -164,8 +203,10 @@ export class Origin {
         this.settlement.abandon(entry);
       } else this.#ask(entry);
     }
-    if (!expired) return;
-    this.learner.rate(host, false);
-    this.peers.fellSilent(host);
+    if (expired) {
+      this.learner.rate(host, false);
+      this.peers.fellSilent(host);
+    }
+    return awaited;
   }
 }

@@ -2,7 +2,7 @@ import type { Cause } from '@intertie/protocol';
 
 export type Blame =
   | 'nobody'
-  /** The task broke a limit or a rule, and would anywhere. */
+  /** The task broke a limit or a rule. */
   | 'task'
   /** It looks like the user's error, but so does a broken site. */
   | 'task-or-site'
@@ -30,7 +30,10 @@ export const CAUSE_FACTS: Record<Cause, { blame: Blame; advice: string }> = {
     advice: 'The command exited with 0 but did not write a declared output. Check --out.',
   },
   'time-limit': { blame: 'task', advice: 'The task ran past its time limit. Raise --time.' },
-  'memory-limit': { blame: 'task', advice: 'The task used more memory than it may. Raise --mem.' },
+  'memory-limit': {
+    blame: 'task',
+    advice: 'The task used more memory than it may. Ask for more with --mem.',
+  },
   'disk-limit': {
     blame: 'task',
     advice:

@@ -59,3 +59,10 @@ export function jobState(progress: Progress): JobState {
   if (progress.closed.succeeded === progress.total) return 'succeeded';
   return progress.closed.cancelled > 0 ? 'cancelled' : 'failed';
 }
+
+/** The inputs of the task that has the most. */
+export function largestInputBytes({ work }: JobSpec, taskInputs: readonly TaskInputs[]): number {
+  return (
+    (work.inputs?.bytes ?? 0) + taskInputs.reduce((most, { inputs }) => Math.max(most, inputs?.bytes ?? 0), 0)
+  );
+}

@@ -28,6 +28,12 @@ export function isEmpty({ sets, blobs }: Cargo): boolean {
   return sets.length + blobs.length === 0;
 }
 
+/** The task's own output patterns. A file called "a*" must match only itself. */
+export function patternsOf(work: Work, index: number, item: string | undefined): string[] {
+  const literal = item?.replace(/[*?[\]\\]/g, '\\$&');
+  return work.outputs.map((pattern) => fillIn(pattern, index, literal));
+}
+
 /** One task of `work`, as this site will run it. */
 export function launchOf(
   site: Settings,
@@ -37,11 +43,11 @@ export function launchOf(
 ): Launch {
   const { attempt, item } = task;
   const guest = origin !== site.self;
-  // A file called "-rf" must reach the command as a file, and one called "a*" must match only itself.
+  // A file called "-rf" must reach the command as a file.
   const argument = item?.startsWith('-') ? `./${item}` : item;
-  const literal = item?.replace(/[*?[\]\\]/g, '\\$&');
   return {
     key: attemptKey(origin, attempt),
+    attempt,
     guest,
     command: work.command.map((word) => fillIn(word, attempt.task, argument)),
     env: [
@@ -57,6 +63,6 @@ export function launchOf(
     expectedMs: task.expectedMs,
     supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
     inputs: inputsOf(work, task).sets,
-    outputs: work.outputs.map((pattern) => fillIn(pattern, attempt.task, literal)),
+    outputs: patternsOf(work, attempt.task, item),
   };
 }

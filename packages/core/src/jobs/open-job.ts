@@ -2,7 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { Decision } from '../placement/decision.ts';
 import { type Features, featuresOf } from '../prediction/features.ts';
 import { IndexSet } from './index-set.ts';
-import type { JobRecord, Progress, TaskInputs } from './job.ts';
+import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
 import { isActive, type OpenTask, runningAttempt } from './task.ts';
 
 /** A job's waiting tasks that are alike for placement: they avoid the same sites. */
@@ -37,6 +37,7 @@ export class Lane {
 export class OpenJob {
   readonly indices: IndexSet;
   readonly features: Features;
+  readonly inputBytes: number;
   readonly tasks = new Map<number, OpenTask>();
   /** Sites that have, or are getting, the shared inputs. */
   readonly stagedAt = new Set<SiteId>();
@@ -52,6 +53,7 @@ export class OpenJob {
   ) {
     this.indices = new IndexSet(record.indices);
     this.features = featuresOf(record.work);
+    this.inputBytes = largestInputBytes(record, taskInputs);
     this.lane([]);
   }
 

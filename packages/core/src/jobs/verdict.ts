@@ -51,8 +51,9 @@ export function judge(
   }
 
   if (job.atMostOnce) return { kind: 'close', state: 'failed' };
-  const doubtful = blame === 'task-or-site' && host && (!host.proven || outcome.runtimeMs < QUICK_FAILURE_MS);
-  if (doubtful && host.hasAlternative && !task.suspect) return { kind: 'again', reason: 'second-opinion' };
+  const looksBroken = blame === 'task-or-site' && (!host?.proven || outcome.runtimeMs < QUICK_FAILURE_MS);
+  const doubtful = looksBroken || metSiteLimit(job, outcome);
+  if (doubtful && host?.hasAlternative && !task.suspect) return { kind: 'again', reason: 'second-opinion' };
   return task.retriesUsed < job.retries
     ? { kind: 'again', reason: 'retry' }
     : { kind: 'close', state: 'failed' };
@@ -61,4 +62,13 @@ export function judge(
 export function isSiteFailure(outcome: Outcome): boolean {
   const { blame } = CAUSE_FACTS[outcome.cause];
   return blame === 'site' || blame === 'site-before-start';
+}
+
+/** A limit that the user did not set is the site's own, and another site's may be higher. */
+function metSiteLimit({ work }: JobSpec, { cause }: Outcome): boolean {
+  return (
+    cause === 'disk-limit' ||
+    cause === 'process-limit' ||
+    (cause === 'memory-limit' && work.needs.memoryBytes === 0)
+  );
 }

@@ -10,8 +10,6 @@ interface Plan {
   spare: Resources;
 }
 
-const NOTHING: Resources = { cpus: 0, memoryBytes: 0, gpus: 0 };
-
 /**
  * First come, first served on one pool of resources, with EASY backfilling: a later task may start
  * early if it does not delay the first one that waits.
@@ -70,14 +68,16 @@ export class EasyScheduler {
     return this.#waitMs(nowMs) <= startWithinMs;
   }
 
-  outlook(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
+  /** What backfilling would fill at once: all that is free until the planned start, and the spare for good. */
+  gaps(nowMs: number): Gap[] {
+    if (this.#free.cpus <= 0) return [];
     const plan = this.#plan(nowMs);
-    const gap = (resources: Resources, forMs?: number): Gap[] =>
-      resources.cpus > 0 && fits(NOTHING, resources) ? [{ nodeClass: 0, ...resources, forMs }] : [];
-    const gaps = plan
-      ? [...gap(this.#free, Math.floor(plan.atMs - nowMs)), ...gap(least(this.#free, plan.spare))]
-      : gap(this.#free);
-    return { gaps, waitMs: Math.round(this.#waitMs(nowMs)), queueOpen: this.#queueOpen() };
+    if (!plan) return gapOf(this.#free);
+    return [...gapOf(this.#free, Math.floor(plan.atMs - nowMs)), ...gapOf(least(this.#free, plan.spare))];
+  }
+
+  outlook(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
+    return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen: this.#queueOpen() };
   }
 
   #mayStart(request: Request, plan: Plan | undefined, nowMs: number): boolean {
@@ -119,6 +119,10 @@ export class EasyScheduler {
     for (const { needs, expectedMs } of this.#waiting.values()) waitingCpuMs += needs.cpus * expectedMs;
     return nextEndMs - nowMs + waitingCpuMs / this.total.cpus;
   }
+}
+
+function gapOf({ cpus, memoryBytes, gpus }: Resources, forMs?: number): Gap[] {
+  return cpus > 0 && memoryBytes >= 0 && gpus >= 0 ? [{ nodeClass: 0, cpus, memoryBytes, gpus, forMs }] : [];
 }
 
 /** A task that has outlived its estimate is expected to run as long again, up to its limit. */

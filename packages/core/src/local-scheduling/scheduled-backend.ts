@@ -24,25 +24,27 @@ interface Slot {
 
 /** The back end for machines that have no batch system: our own scheduler in front of an executor. */
 export class ScheduledBackend implements Backend {
+  readonly #nodeClasses: NodeClass[];
   readonly #scheduler: EasyScheduler;
   readonly #slots = new Map<AttemptKey, Slot>();
   #changes: BackendChange[] | undefined;
   #recovered = false;
 
   constructor(
-    private readonly node: NodeClass,
+    node: NodeClass,
     private readonly executor: Executor,
     private readonly clock: Pick<Clock, 'now' | 'defer'>,
     private readonly onUpdate: (update: BackendUpdate) => void,
     private readonly window = Math.max(DEFAULT_WINDOW, 2 * node.cpus),
   ) {
+    this.#nodeClasses = [node];
     this.#scheduler = new EasyScheduler({ cpus: node.cpus, memoryBytes: node.memoryBytes, gpus: node.gpus });
   }
 
   capacity(): Capacity {
     if (!this.#recovered)
-      return { nodeClasses: [this.node], gaps: [], waitMs: 0, queueOpen: false, window: 0 };
-    return { nodeClasses: [this.node], ...this.#scheduler.outlook(this.#nowMs), window: this.window };
+      return { nodeClasses: this.#nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
+    return { nodeClasses: this.#nodeClasses, ...this.#scheduler.outlook(this.#nowMs), window: this.window };
   }
 
   recover(live: Launch[], uncollected: AttemptKey[]): void {

@@ -7,6 +7,8 @@ export type Obstacle =
   | 'not-permitted'
   | 'no-advert'
   | 'no-guests'
+  | 'inputs'
+  | 'over-quota'
   | 'disconnected'
   | 'failed-there'
   | 'distrusted'
@@ -85,6 +87,8 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   'not-permitted': 'is not among the sites that the job allows',
   'no-advert': 'has not been heard from lately',
   'no-guests': 'takes no guests',
+  inputs: 'takes no guest with inputs this large',
+  'over-quota': 'has no room for our files until earlier results are collected',
   disconnected: 'is not connected',
   'failed-there': 'has failed this task already',
   distrusted: 'has failed too many tasks lately',

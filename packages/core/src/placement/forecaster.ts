@@ -70,7 +70,7 @@ export class Forecaster {
   atPeer(lane: Lane, site: SiteId): Option | Obstacle {
     const { load, backingOff, failureRate } = this.peers.get(site);
     if (!load) return 'no-advert';
-    if (backingOff) return 'declined-lately';
+    if (backingOff) return backingOff === 'over-quota' ? backingOff : 'declined-lately';
     if (load.gaps.length === 0 && !load.queueOpen) return 'full';
 
     const account = this.ledger.at(site);

@@ -6,6 +6,7 @@ import type { Context } from '../driver/context.ts';
 export class HomeSite {
   #capacity: Capacity;
   #heardAtMs: number;
+  #profile: Profile | undefined;
 
   constructor(
     private readonly context: Context,
@@ -24,8 +25,11 @@ export class HomeSite {
   }
 
   get profile(): Profile {
-    const { tags, takesGuests } = this.context.settings;
-    return { nodeClasses: this.#capacity.nodeClasses, tags: [...tags], takesGuests };
+    const { nodeClasses } = this.#capacity;
+    if (this.#profile?.nodeClasses === nodeClasses) return this.#profile;
+    const { tags, takesGuests, guestSpoolBytes } = this.context.settings;
+    this.#profile = { nodeClasses, tags: [...tags], takesGuests, maxInputBytes: guestSpoolBytes };
+    return this.#profile;
   }
 
   update(capacity: Capacity): void {

@@ -29,14 +29,15 @@ export class Matchmaker {
   }
 
   /** The sites that could ever run the job, home first. */
-  fitting({ sites, work }: Pick<JobSpec, 'sites' | 'work'>): Shortlist {
+  fitting({ sites, work }: Pick<JobSpec, 'sites' | 'work'>, inputBytes: number): Shortlist {
     const { self } = this.context.settings;
     const everyone = { sites: [self, ...this.members.all().map((member) => member.site)], ruledOut: [] };
     return narrow(everyone, (site) => {
       if (sites && !sites.includes(site)) return 'not-permitted';
       const profile = this.profileOf(site);
       if (!profile) return 'no-advert';
-      return site === self || profile.takesGuests ? mismatch(profile, work.needs) : 'no-guests';
+      if (site !== self && !profile.takesGuests) return 'no-guests';
+      return site !== self && inputBytes > profile.maxInputBytes ? 'inputs' : mismatch(profile, work.needs);
     });
   }
 
@@ -57,7 +58,7 @@ export class Matchmaker {
 
   #reachable(job: OpenJob): Shortlist {
     const { self } = this.context.settings;
-    return narrow(this.fitting(job.record), (site) =>
+    return narrow(this.fitting(job.record, job.inputBytes), (site) =>
       site === self || this.peers.get(site).connected ? undefined : 'disconnected',
     );
   }

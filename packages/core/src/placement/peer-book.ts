@@ -23,7 +23,8 @@ export interface Peer {
   loadAtMs: number;
   /** Offers declined since it last took one. */
   refusals: number;
-  backingOff: boolean;
+  /** Set while we leave it alone after a refusal. */
+  backingOff?: DeclineReason;
 }
 
 /** What we know of other sites' machines and load. */
@@ -41,7 +42,7 @@ export class PeerBook {
   get(site: SiteId): Peer {
     let peer = this.#peers.get(site);
     if (!peer) {
-      peer = { connected: false, failureRate: 0, loadAtMs: 0, refusals: 0, backingOff: false };
+      peer = { connected: false, failureRate: 0, loadAtMs: 0, refusals: 0 };
       this.#peers.set(site, peer);
     }
     return peer;
@@ -92,10 +93,10 @@ export class PeerBook {
     if (peer.backingOff) return;
     // A first "busy" is only a lost race, and comes with fresh gaps.
     if (peer.refusals++ === 0 && reason === 'busy') return;
-    peer.backingOff = true;
+    peer.backingOff = reason;
     const delayMs = Math.min(BACK_OFF.firstMs * 2 ** (peer.refusals - 1), BACK_OFF.maxMs);
     this.context.after(`back-off/${site}`, delayMs, () => {
-      peer.backingOff = false;
+      peer.backingOff = undefined;
       this.#news = true;
     });
   }

@@ -121,6 +121,13 @@ describe('matchmaking', () => {
     expect(() => new World(sites).a.submit({ needs })).toThrow(message);
   });
 
+  test('inputs that no permitted site would ever take are refused at once', () => {
+    const work = { inputs: { manifest: { hash: 'a'.repeat(64), bytes: 1 }, bytes: 101 * GiB } };
+    expect(() => new World(sites).a.submit({ sites: ['b'], work })).toThrow(
+      'b takes no guest with inputs this large',
+    );
+  });
+
   test('a job for a site that is down waits for it, even after a restart', () => {
     const world = new World(sites);
     world.crash(world.b);

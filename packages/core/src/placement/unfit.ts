@@ -9,6 +9,7 @@ const CURES: Partial<Record<Obstacle, string>> = {
   gpus: 'lower --gpus',
   platform: 'change --platform',
   tags: 'check --needs',
+  inputs: 'send smaller inputs',
   'not-permitted': 'allow more sites',
   'no-advert': 'wait until it has connected',
 };

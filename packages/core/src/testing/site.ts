@@ -48,6 +48,7 @@ export class Site {
       advertIntervalMs: 100,
       resultRetentionMs: 3_600_000,
       guestSpoolBytes: 100 * GiB,
+      resultBytes: 100 * GiB,
       ...settings,
     };
     this.start();

@@ -40,10 +40,10 @@ test.each([
   ['name = "a"\n[resources]\ncpus = "4"', /resources.cpus must be a whole number.*without quotes/],
   ['name = "a"\n[resources]\nmemory = 64', /resources.memory must be a size.*in quotes/],
   ['name = "a"\n[network]\nlease = "1ms"', /network.lease must be between 1 s and/],
-  ['name = "a"\n[network]\nlisten = "0.0.0.0:4850"', /network.listen must be a TCP address such as/],
+  ['name = "a"\n[network]\nlisten = "0.0.0.0:4850"', /network.listen.* must be a TCP address such as/],
   ['name = "a"\n[api]\nlisten = "0.0.0.0:80"', /api.listen must be a loopback address/],
   ['name = "a"\nbackend = "process"', /backend must be a section/],
-  ['name = "a"\n[tags.x]\npaths = ["opt"]', /tags.x.paths must be an absolute path/],
+  ['name = "a"\n[tags.x]\npaths = ["opt"]', /tags.x.paths\[1\] must be an absolute path/],
   ['name = "a"\n[tags."a b"]', /the name of tags.a b must be/],
 ])('%j is refused with its cause', (text, message) => {
   expect(() => parseConfig(text, 'file')).toThrow(message);

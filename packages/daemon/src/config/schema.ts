@@ -1,6 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } from '@intertie/api';
+import { setting } from '@intertie/api';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
@@ -8,34 +8,10 @@ import { tcpAddress } from '../network/addresses.ts';
 export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
 export const BACKENDS = ['process'] as const;
 
-function parsed<Value>(
-  parse: (text: string) => Value | undefined,
-  expected: string,
-): z.ZodType<Value, string> {
-  return z.string(`must be ${expected}, in quotes`).transform((text, context) => {
-    const value = parse(text);
-    if (value !== undefined) return value;
-    context.addIssue(`must be ${expected}`);
-    return z.NEVER;
-  });
-}
+const { count, oneOf, parsed } = setting;
 
 function duration(minMs: number): z.ZodType<number, string> {
-  return parsed(parseDuration, `a duration (${DURATION_FORMS})`).refine(
-    (ms) => ms >= minMs && ms <= LIMITS.durationMs,
-    `must be between ${formatDuration(minMs)} and ${formatDuration(LIMITS.durationMs)}`,
-  );
-}
-
-function count(min: number, max: number): z.ZodNumber {
-  const error = `must be a whole number from ${min} to ${max}, without quotes`;
-  return z.int(error).min(min, error).max(max, error);
-}
-
-function oneOf<const Values extends readonly [string, ...string[]]>(
-  values: Values,
-): z.ZodType<Values[number]> {
-  return z.literal(values, `must be ${values.map((value) => `"${value}"`).join(' or ')}`);
+  return setting.duration(minMs, LIMITS.durationMs);
 }
 
 /** A list, or its one item alone. */
@@ -52,10 +28,7 @@ function hostAndPort(text: string): { host: string; port: number } | undefined {
   return host && Number(port) < 65_536 ? { host, port: Number(port) } : undefined;
 }
 
-const size = parsed(parseSize, `a size (${SIZE_FORMS})`).refine(
-  (bytes) => bytes > 0,
-  'must be more than nothing',
-);
+const size = setting.size();
 const flag = z.boolean('must be true or false, without quotes');
 const address = parsed((text) => tcpAddress(text)?.toString(), `a TCP address such as "${DEFAULTS.listen}"`);
 const apiAddress = parsed(hostAndPort, 'HOST:PORT, such as "127.0.0.1:4851"').refine(

@@ -18,7 +18,8 @@ export function siteRoutes(routes: FastifyInstance, services: Services): void {
       addresses: network.addresses(),
       pid: process.pid,
     };
-    return { ...identity, sandboxed: backend.sandboxed, ...view.profile() };
+    const { nodeClasses, tags, takesGuests } = view.profile();
+    return { ...identity, sandboxed: backend.sandboxed, takesGuests, nodeClasses, tags };
   });
 
   routes.get('/peers', () => peers().sort((a, b) => a.name.localeCompare(b.name)));

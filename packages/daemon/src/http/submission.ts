@@ -31,7 +31,7 @@ export class Submission {
   /** All that can be judged without the files. */
   check(request: ParsedJobRequest, owner: string): JobSpec {
     const spec = this.#specOf(request, owner);
-    const reason = this.services.engine.gateway.view.reasonToRefuse(spec, request.taskInputs.length);
+    const reason = this.services.engine.gateway.view.reasonToRefuse(spec, request.taskInputs);
     if (reason) throw new UserError(reason);
     return spec;
   }

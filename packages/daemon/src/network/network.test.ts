@@ -36,6 +36,7 @@ const advertOf = (cpus, sequence) => ({
     nodeClasses: [{ nodes: 1, cpus, memoryBytes: 1, gpus: 0, platform: 'linux-x64' }],
     tags: [],
     takesGuests: true,
+    maxInputBytes: 1e6,
   },
   load: {
     version: { epoch: 1, sequence },

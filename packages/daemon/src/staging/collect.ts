@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { chmod, lstat, opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { formatSize } from '@intertie/api';
@@ -21,8 +22,12 @@ export interface Harvest {
   workDir: string;
   /** With none, all that the task created. */
   patterns: string[];
-  /** Paths that were there before the task ran. They are never outputs. */
-  inputs: ReadonlySet<string>;
+  inputs: {
+    /** What was there before the task ran. It is never an output, and matches no pattern. */
+    paths(): ReadonlySet<string>;
+    /** The input that this file only stands for, if it does. */
+    behind(path: string, stats: Stats): Promise<{ source: string; executable: boolean } | undefined>;
+  };
   maxBytes: number;
 }
 
@@ -61,15 +66,16 @@ export async function collectOutputs(harvest: Harvest, shelf: Shelf): Promise<Co
   }
 }
 
-async function collect({ workDir, patterns, inputs, maxBytes }: Harvest, shelf: Shelf): Promise<Collected> {
+async function collect(harvest: Harvest, shelf: Shelf): Promise<Collected> {
+  const { workDir, patterns } = harvest;
+  const before = harvest.inputs.paths();
   const matchers = patterns.map((pattern) => ({ pattern, test: globMatcher(pattern), matched: false }));
   const wanted: Found[] = [];
   for await (const found of walk(workDir)) {
-    const isInput = inputs.has(found.path);
-    if (isInput && found.kind !== 'directory') continue;
+    if (before.has(found.path)) continue;
     const matching = matchers.filter(({ test }) => test(found.path));
     for (const matcher of matching) matcher.matched = true;
-    if (!isInput && (matching.length > 0 || patterns.length === 0)) wanted.push(found);
+    if (matching.length > 0 || patterns.length === 0) wanted.push(found);
     if (wanted.length > LIMITS.filesPerSet) {
       throw new Refusal('output-refused', `there are more than ${LIMITS.filesPerSet} outputs`);
     }
@@ -77,9 +83,8 @@ async function collect({ workDir, patterns, inputs, maxBytes }: Harvest, shelf: 
 
   const skipped = wanted.filter(({ kind }) => kind === 'other').map(({ path }) => path);
   const outputs = await shelve(
-    workDir,
+    harvest,
     wanted.filter(({ kind }) => kind !== 'other'),
-    maxBytes,
     shelf,
   );
   if (patterns.length === 0) return { outputs, skipped };
@@ -97,28 +102,38 @@ async function collect({ workDir, patterns, inputs, maxBytes }: Harvest, shelf: 
 }
 
 async function shelve(
-  workDir: string,
+  { workDir, inputs, maxBytes }: Harvest,
   wanted: Found[],
-  maxBytes: number,
   shelf: Shelf,
 ): Promise<FileSet | undefined> {
   const limit = pLimit(FILES_AT_ONCE);
-  const files = await limit.map(wanted, async ({ path, kind }) => ({
-    path,
-    stats: kind === 'file' ? await lstat(join(workDir, path)) : undefined,
-  }));
-  const bytes = files.reduce((sum, { stats }) => sum + (stats?.size ?? 0), 0);
-  if (bytes > maxBytes) {
+  const files = await limit.map(wanted, async ({ path, kind }) => {
+    if (kind !== 'file') return { path, bytes: 0, executable: false, source: undefined };
+    const source = join(workDir, path);
+    const stats = await lstat(source);
+    if (!(stats.mode & 0o400)) await chmod(source, (stats.mode & 0o777) | 0o400);
+    return {
+      path,
+      bytes: stats.size,
+      executable: (stats.mode & 0o100) !== 0,
+      source,
+      ...(await inputs.behind(source, stats)),
+    };
+  });
+  if (files.reduce((sum, { bytes }) => sum + bytes, 0) > maxBytes) {
     throw new Refusal(
       'disk-limit',
-      `its outputs hold ${formatSize(bytes)}, and the limit is ${formatSize(maxBytes)}`,
+      `its outputs hold more than the ${formatSize(maxBytes)} that the limit leaves`,
     );
   }
-  const entries = await limit.map(files, async ({ path, stats }): Promise<ManifestEntry> => {
-    if (!stats) return { path, executable: false };
-    if (!(stats.mode & 0o400)) await chmod(join(workDir, path), (stats.mode & 0o777) | 0o400);
-    return { path, content: await shelf.adopt(join(workDir, path)), executable: (stats.mode & 0o100) !== 0 };
-  });
+  const entries = await limit.map(
+    files,
+    async ({ path, source, executable }): Promise<ManifestEntry> => ({
+      path,
+      executable,
+      content: source === undefined ? undefined : await shelf.adopt(source),
+    }),
+  );
   return shelveSet(shelf, entries);
 }
 
@@ -139,4 +154,18 @@ async function* walk(root: string): AsyncGenerator<Found> {
       yield { path, kind };
     }
   }
+}
+
+/** Why a host's outputs are not what was asked for, or undefined if they are. It may have collected anything. */
+export function outputsProblem(
+  entries: readonly ManifestEntry[],
+  { patterns, complete }: { patterns: readonly string[]; complete: boolean },
+  inputs: ReadonlySet<string>,
+): string | undefined {
+  const matchers = patterns.map(globMatcher);
+  const isAskedFor = (path: string): boolean => matchers.length === 0 || matchers.some((test) => test(path));
+  const unwanted = entries.find(({ path }) => inputs.has(path) || !isAskedFor(path));
+  if (unwanted) return `the site returned ${JSON.stringify(unwanted.path)}, which was not asked for`;
+  const missing = complete ? matchers.findIndex((test) => !entries.some(({ path }) => test(path))) : -1;
+  return missing === -1 ? undefined : `the site returned nothing for ${JSON.stringify(patterns[missing])}`;
 }

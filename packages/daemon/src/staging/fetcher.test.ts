@@ -39,10 +39,10 @@ async function fetching(serve, cacheLimits = {}) {
     silent,
   );
   onTestFinished(() => fetcher.stop());
-  const fetch = (key, { from = 'b', sets = [set] } = {}) =>
+  const fetch = (key, { from = 'b', sets = [set], ...more } = {}) =>
     new Promise((resolve) => {
       waiting.set(key, resolve);
-      fetcher.fetch({ key, from, purpose: 'inputs', cargo: { sets, blobs: [] } });
+      fetcher.fetch({ key, from, purpose: 'inputs', cargo: { sets, blobs: [] }, ...more });
     });
   return { fetch, offsets, cache, inUse, shelves, shelf: shelves.inputs({ kind: 'site', site: 'b' }) };
 }
@@ -94,6 +94,12 @@ test('a set that is larger than declared is refused before its files are fetched
     expect.stringMatching('declared'),
     [],
   ]);
+});
+
+test('results that were not asked for are refused before their files are fetched', async () => {
+  const { fetch, offsets } = await fetching(whole);
+  const problem = await fetch('1', { purpose: 'results', asked: { patterns: ['other'], inputs: [] } });
+  expect([problem, offsets]).toEqual([expect.stringMatching('not asked for'), []]);
 });
 
 test('a cache over its size drops files, but none that a guest needs', async () => {

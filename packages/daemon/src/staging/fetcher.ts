@@ -1,7 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttemptKey, Transfer } from '@intertie/core';
-import { type AttemptId, type Blob, LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
+import {
+  type AttemptId,
+  type Blob,
+  LIMITS,
+  MalformedError,
+  type ManifestEntry,
+  type SiteId,
+} from '@intertie/protocol';
 import type { Logger } from 'pino';
+import { outputsProblem } from './collect.ts';
 import { errorCode } from './disk.ts';
 import type { InputCache } from './input-cache.ts';
 import type { Manifests } from './manifests.ts';
@@ -97,10 +105,23 @@ export class Fetcher {
       purpose === 'inputs' ? this.shelves.inputs({ kind: 'site', site: from }) : this.shelves.results(from);
     await this.#ensure(transfer, shelf, [...cargo.sets.map((set) => set.manifest), ...cargo.blobs], signal);
     for (const set of cargo.sets) {
-      const { blobs } = await this.manifests.read(shelf, set);
+      const { blobs, entries } = await this.manifests.read(shelf, set);
+      if (transfer.asked) await this.#checkOutputs(entries, transfer.asked);
       await this.#ensure(transfer, shelf, [...blobs.values()], signal);
     }
     if (purpose === 'results') await shelf.sync();
+  }
+
+  async #checkOutputs(entries: ManifestEntry[], asked: NonNullable<Transfer['asked']>): Promise<void> {
+    const inputs = await Promise.all(
+      asked.inputs.map((set) => this.manifests.read(this.shelves.inputs(asked.supplier), set)),
+    );
+    const problem = outputsProblem(
+      entries,
+      asked,
+      new Set(inputs.flatMap((listing) => listing.entries.map(({ path }) => path))),
+    );
+    if (problem) throw new CorruptError(problem);
   }
 
   /** Downloads what nobody else is downloading, waits for the rest, and looks again. */

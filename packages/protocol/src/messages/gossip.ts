@@ -17,6 +17,7 @@ const profile = z.object({
   nodeClasses: z.array(nodeClass).max(LIMITS.nodeClasses),
   tags: z.array(name).max(LIMITS.tags),
   takesGuests: z.boolean(),
+  maxInputBytes: uint64(),
 });
 export type Profile = z.output<typeof profile>;
 

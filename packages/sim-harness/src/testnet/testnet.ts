@@ -97,8 +97,10 @@ export class Testnet {
 }
 
 async function introduce(newcomer: TestnetSite, others: TestnetSite[]): Promise<void> {
-  const known = (await newcomer.client.peers()).map(({ name }) => name);
-  for (const { name, client } of others) {
-    if (!known.includes(name)) await newcomer.client.join((await client.invite(INVITATION_MS)).token);
+  const knows = async ({ client }: TestnetSite, { name }: TestnetSite): Promise<boolean> =>
+    (await client.peers()).some((peer) => peer.name === name);
+  for (const other of others) {
+    if ((await knows(newcomer, other)) && (await knows(other, newcomer))) continue;
+    await newcomer.client.join((await other.client.invite(INVITATION_MS)).token);
   }
 }

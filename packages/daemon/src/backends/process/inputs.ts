@@ -1,7 +1,8 @@
-import { chmod, constants, copyFile, mkdir } from 'node:fs/promises';
+import type { Stats } from 'node:fs';
+import { chmod, constants, copyFile, mkdir, readFile, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Launch } from '@intertie/core';
-import { type Blob, findClash, type ManifestEntry, parentsOf } from '@intertie/protocol';
+import { type Blob, findClash, LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { fixedParent } from '../../staging/glob.ts';
 import type { Manifests } from '../../staging/manifests.ts';
@@ -10,6 +11,8 @@ import { linkOrCopy, type Shelf } from '../../staging/shelf.ts';
 /** bubblewrap reads the whole mount table for each mount, so they cost the square of their number. */
 const MAX_FILE_MOUNTS = 64;
 const FILES_AT_ONCE = 16;
+/** Marks the small file under a mounted input, which holds that input's path. */
+const STAND_IN_SECONDS = 1;
 
 export interface Mount {
   source: string;
@@ -53,7 +56,19 @@ export class Inputs {
 
   /** Every path that is there before the task runs. */
   paths(): Set<string> {
-    return new Set(this.#entries.flatMap(({ path }) => [...parentsOf(path), path]));
+    const paths = [...this.#entries.map(({ path }) => path), ...this.outputs.map(fixedParent)];
+    return new Set(paths.flatMap((path) => [...parentsOf(path), path]));
+  }
+
+  /** A task that renames a directory of inputs leaves their stand-ins in it. This finds the input that one hides. */
+  async behind(
+    path: string,
+    { mtimeMs, size }: Stats,
+  ): Promise<{ source: string; executable: boolean } | undefined> {
+    if (mtimeMs !== 1000 * STAND_IN_SECONDS || size > LIMITS.pathBytes) return undefined;
+    const named = await readFile(path, 'utf8');
+    const file = this.#entries.filter(isFile).find((entry) => entry.path === named);
+    return file && { source: this.shelf.pathOf(file.content.hash), executable: file.executable };
   }
 
   /** For a sandbox. Large files are mounted one by one, and directories of very many as a whole. */
@@ -67,8 +82,13 @@ export class Inputs {
     );
 
     const mounts: Mount[] = [];
-    for (const file of files.slice(0, MAX_FILE_MOUNTS))
+    for (const file of files.slice(0, MAX_FILE_MOUNTS)) {
       mounts.push({ source: await this.#source(file), path: file.path });
+      // One at the top is a mount point itself, and cannot be moved.
+      if (!file.path.includes('/')) continue;
+      await writeFile(join(workDir, file.path), file.path);
+      await utimes(join(workDir, file.path), STAND_IN_SECONDS, STAND_IN_SECONDS);
+    }
     for (const [path, { hash, entries }] of whole) {
       const tree = await this.shelf.derived(hash, 'tree', (root) => this.#linkAll(root, entries));
       mounts.push({ source: join(tree, path), path });

@@ -111,7 +111,7 @@ export class ProcessExecutor implements Executor {
     const { self, shelves, config } = this.site;
     const dir = this.workspace.dirOf(launch.key);
     await this.runner.run(dir.root, this.#limitsOf(launch), () => this.#listener?.started(launch.key));
-    const inputs = (await this.#inputsOf(launch)).paths();
+    const inputs = await this.#inputsOf(launch);
     const shelf = launch.guest ? shelves.spool(launch.key) : shelves.results(self);
     return gatherResults({ launch, dir, inputs, maxBytes: config.limits.task_disk }, shelf);
   }

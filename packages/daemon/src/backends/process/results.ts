@@ -1,10 +1,12 @@
-import type { Launch } from '@intertie/core';
-import { type Blob, LIMITS, type Outcome } from '@intertie/protocol';
+import { formatSize } from '@intertie/api';
+import { bareOutcome, type Launch } from '@intertie/core';
+import { LIMITS, type Outcome } from '@intertie/protocol';
 import { collectOutputs } from '../../staging/collect.ts';
 import { sizeOf } from '../../staging/disk.ts';
 import type { Shelf } from '../../staging/shelf.ts';
 import type { AttemptDir } from './attempt-dir.ts';
 import { endingOf } from './ending.ts';
+import type { Inputs } from './inputs.ts';
 
 /** After these, what lies in the directory is of no use to anyone. */
 const NOTHING_TO_COLLECT: Outcome['cause'][] = ['cancelled', 'disk-limit', 'setup-failed', 'vanished'];
@@ -12,7 +14,7 @@ const NOTHING_TO_COLLECT: Outcome['cause'][] = ['cancelled', 'disk-limit', 'setu
 export interface Finished {
   launch: Launch;
   dir: AttemptDir;
-  inputs: ReadonlySet<string>;
+  inputs: Inputs;
   maxBytes: number;
 }
 
@@ -21,16 +23,27 @@ export async function gatherResults(
   { launch, dir, inputs, maxBytes }: Finished,
   shelf: Shelf,
 ): Promise<Outcome> {
-  const keep = async (path: string): Promise<Blob | undefined> =>
-    (await sizeOf(path)) ? shelf.adopt(path) : undefined;
+  const ending = endingOf(dir);
+  const [stdoutBytes, stderrBytes] = [await sizeOf(dir.path('stdout')), await sizeOf(dir.path('stderr'))];
+  if (ending.exitCode !== undefined && (stdoutBytes === undefined || stderrBytes === undefined)) {
+    return bareOutcome('bad-result', "the site could not write the task's log");
+  }
+  const logBytes = (stdoutBytes ?? 0) + (stderrBytes ?? 0);
+  if (logBytes > maxBytes)
+    return bareOutcome('disk-limit', `the limit is ${formatSize(maxBytes)}, logs included`);
   const outcome = {
-    ...endingOf(dir),
-    stdout: await keep(dir.path('stdout')),
-    stderr: await keep(dir.path('stderr')),
+    ...ending,
+    stdout: stdoutBytes ? await shelf.adopt(dir.path('stdout')) : undefined,
+    stderr: stderrBytes ? await shelf.adopt(dir.path('stderr')) : undefined,
   };
 
   if (!NOTHING_TO_COLLECT.includes(outcome.cause)) {
-    const harvest = { workDir: dir.path('work'), patterns: launch.outputs, inputs, maxBytes };
+    const harvest = {
+      workDir: dir.path('work'),
+      patterns: launch.outputs,
+      inputs,
+      maxBytes: maxBytes - logBytes,
+    };
     const { outputs, problem, skipped } = await collectOutputs(harvest, shelf);
     outcome.outputs = outputs;
     if (outcome.cause === 'completed') {

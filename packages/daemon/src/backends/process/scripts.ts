@@ -14,6 +14,8 @@ export function quoted(...words: string[]): string {
  */
 export function wrapperScript(dir: AttemptDir, launcher: string[]): string {
   const file = (part: Parameters<AttemptDir['path']>[0]): string => quoted(dir.path(part));
+  // A log that was cut short is removed, which works on a full disk too, and so is known to be.
+  const keep = (log: 'stdout' | 'stderr'): string => `cat >${file(log)} || rm -f ${file(log)}`;
   return `read -r since _ </proc/uptime
 set -C
 echo "$$ $since" >${file('claim')} || exit 0
@@ -24,8 +26,8 @@ set +C
     code=$?
     read -r until _ </proc/uptime
     echo "$code $until" >${file('exit')}
-  } | cat >${file('stderr')}
-} 4>&1 | cat >${file('stdout')}
+  } | ${keep('stderr')}
+} 4>&1 | ${keep('stdout')}
 `;
 }
 

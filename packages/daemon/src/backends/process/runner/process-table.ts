@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const KILL_POLL_MS = 10;
@@ -57,6 +57,25 @@ export function proportionalBytes(process: Process): number {
   const rollup = readProc(process.pid, 'smaps_rollup');
   const anonymous = kibibytes(rollup, 'Pss_Anon');
   return anonymous === undefined ? residentBytes(process) : anonymous + (kibibytes(rollup, 'Pss_Shmem') ?? 0);
+}
+
+/** What these processes hold in files that have no name, and that `du` therefore cannot see. */
+export function namelessBytes(processes: readonly Process[]): { onDisk: number; inMemory: number } {
+  const bytes = { onDisk: 0, inMemory: 0 };
+  const seen = new Set<string>();
+  for (const { pid } of processes) {
+    try {
+      for (const path of readdirSync(`/proc/${pid}/fd`).map((fd) => `/proc/${pid}/fd/${fd}`)) {
+        const stats = statSync(path, { throwIfNoEntry: false });
+        if (!stats?.isFile() || stats.nlink > 0 || seen.has(`${stats.dev}/${stats.ino}`)) continue;
+        seen.add(`${stats.dev}/${stats.ino}`);
+        bytes[readlinkSync(path).startsWith('/memfd:') ? 'inMemory' : 'onDisk'] += 512 * stats.blocks;
+      }
+    } catch {
+      // It has just ended.
+    }
+  }
+  return bytes;
 }
 
 /** The machine's processes at one moment. */

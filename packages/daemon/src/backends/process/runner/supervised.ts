@@ -6,6 +6,7 @@ import type { TaskLimits } from './messages.ts';
 import {
   kill,
   killFamily,
+  namelessBytes,
   type Process,
   type ProcessTable,
   proportionalBytes,
@@ -99,12 +100,14 @@ export class Supervised {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
     } else if (sum(residentBytes) > memoryBytes && sum(proportionalBytes) > memoryBytes) {
       this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
-    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkDisk();
+    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkFiles(family);
   }
 
-  #checkDisk(): void {
-    const { diskBytes } = this.limits;
+  #checkFiles(family: Process[]): void {
+    const { diskBytes, memoryBytes } = this.limits;
     const beganMs = performance.now();
+    const { onDisk, inMemory } = namelessBytes(family);
+    if (inMemory > memoryBytes) this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
     const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((part) => this.dir.path(part));
     // It complains of files that vanish as it counts, and still gives the total.
@@ -112,7 +115,7 @@ export class Supervised {
       const nowMs = performance.now();
       this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);
       const usedBytes = Number.parseInt(stdout.trim().split('\n').at(-1) ?? '', 10) * 1024;
-      if (usedBytes > diskBytes) this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
+      if (usedBytes + onDisk > diskBytes) this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
     });
   }
 
