@@ -6,10 +6,10 @@ import type { Batch } from './driver/effects.ts';
 import type { Event, Instant } from './driver/events.ts';
 import type { Random } from './driver/random.ts';
 import type { OpenRecords } from './driver/records.ts';
-import { normaliseRanges } from './jobs/index-set.ts';
 import type { JobId, JobSpec, TaskInputs } from './jobs/job.ts';
 import type { Invitations } from './membership/invitations.ts';
 import type { Members } from './membership/members.ts';
+import { hasRoom } from './placement/room.ts';
 import type { Settings } from './settings.ts';
 import { View } from './view.ts';
 
@@ -72,7 +72,7 @@ export class Gateway {
     if (reason) return { kind: 'refused', reason };
     return {
       kind: 'accepted',
-      job: this.#modules.jobs.add({ ...spec, indices: normaliseRanges(spec.indices) }, taskInputs),
+      job: this.#modules.jobs.add(spec, taskInputs),
     };
   }
 
@@ -87,9 +87,9 @@ export class Gateway {
     const { context, jobs, peers, placer, outbox, site } = this.#modules;
     const changed = jobs.takeChanged();
     placer.round(changed, peers.takeNews());
-    for (const { record } of new Set([...changed, ...jobs.takeChanged()])) {
-      context.notify({ kind: 'job-changed', job: record.id });
-    }
+    for (const { record } of changed) context.notify({ kind: 'job-changed', job: record.id });
+    // What the round itself changed needs no other.
+    jobs.takeChanged();
     outbox.flush(() => site.load());
     return context.takeBatch();
   }
@@ -132,8 +132,9 @@ export class Gateway {
 
   #onBackend({ changes, capacity }: BackendUpdate): void {
     const { site, advertiser, ledger, guests, home, host } = this.#modules;
+    // A site that was full and still is has nothing new to offer.
+    if (hasRoom(capacity) || hasRoom(site.capacity)) advertiser.changed('advert');
     site.update(capacity);
-    advertiser.changed('advert');
     for (const change of changes) {
       const entry = ledger.get(change.key);
       const guest = guests.get(change.key);

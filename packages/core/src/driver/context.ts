@@ -14,7 +14,7 @@ export class Context {
   readonly timers = new Timers();
   readonly #counters: Counters;
   #versionsIssued = 0;
-  #writes = new Map<string, Write>();
+  #writes: Write[] = [];
   #effects: Effect[] = [];
 
   constructor(
@@ -35,11 +35,11 @@ export class Context {
 
   /** The value is stored as it stands when the batch is taken. */
   put<Name extends Table>(table: Name, key: string, value: Tables[Name]): void {
-    this.#writes.set(`${table}/${key}`, { table, key, value });
+    this.#writes.push({ table, key, value });
   }
 
   delete(table: Table, key: string): void {
-    this.#writes.set(`${table}/${key}`, { table, key });
+    this.#writes.push({ table, key, value: undefined });
   }
 
   emit(effect: Effect): void {
@@ -69,12 +69,8 @@ export class Context {
   }
 
   takeBatch(): Batch {
-    const batch = {
-      writes: [...this.#writes.values()],
-      effects: this.#effects,
-      wakeAtMs: this.timers.nextAtMs(),
-    };
-    this.#writes = new Map();
+    const batch = { writes: this.#writes, effects: this.#effects, wakeAtMs: this.timers.nextAtMs() };
+    this.#writes = [];
     this.#effects = [];
     return batch;
   }

@@ -1,14 +1,20 @@
-import { randomBeta, randomLcg, randomLogNormal } from 'd3-random';
+import { randomBeta, randomLcg, randomNormal } from 'd3-random';
 
 export interface Random {
   /** A factor whose median is one and whose logarithm has this standard deviation. */
   factor(spread: number): number;
   beta(alpha: number, beta: number): number;
+  /** A whole number from zero up to, and not including, `limit`. */
+  below(limit: number): number;
 }
 
 export function seededRandom(seed: number): Random {
   const source = randomLcg(seed);
-  const unitFactor = randomLogNormal.source(source)(0, 1);
+  const normal = randomNormal.source(source)();
   const beta = randomBeta.source(source);
-  return { factor: (spread) => unitFactor() ** spread, beta: (a, b) => beta(a, b)() };
+  return {
+    factor: (spread) => Math.exp(spread * normal()),
+    beta: (a, b) => beta(a, b)(),
+    below: (limit) => Math.floor(source() * limit),
+  };
 }

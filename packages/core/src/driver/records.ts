@@ -69,7 +69,7 @@ export function emptyRecords(): OpenRecords {
   return Object.fromEntries(OPEN_TABLES.map((table) => [table, new Map()])) as OpenRecords;
 }
 
-/** With no value, a deletion. */
+/** With no value, a deletion. Of several for one key in a batch, the last stands. */
 export interface Write {
   table: Table;
   key: string;

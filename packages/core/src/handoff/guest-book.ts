@@ -56,20 +56,23 @@ export class GuestBook {
     return true;
   }
 
-  add(record: GuestRecord): Guest {
-    const key = attemptKey(record.origin, record.attempt);
-    const guest = {
-      ...record,
+  add({ origin, attempt, stage }: GuestRecord): Guest {
+    const key = attemptKey(origin, attempt);
+    const guest: Guest = {
+      origin,
+      attempt,
+      stage,
+      leaving: undefined,
       key,
       placed: false,
       prepared: false,
       silentBeats: 0,
       sinceMs: this.context.nowMs,
     };
-    const visitor = this.visitor(record.origin);
+    const visitor = this.visitor(origin);
     this.#guests.set(key, guest);
     visitor.guests.add(guest);
-    visitor.uncollectedBytes += keptBytes(record.stage);
+    visitor.uncollectedBytes += keptBytes(stage);
     return guest;
   }
 

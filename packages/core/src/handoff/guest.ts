@@ -39,7 +39,7 @@ export interface Guest extends GuestRecord {
 
 /** Undefined while the back end has yet to answer. */
 export function statusOf({ stage, placed }: Guest): AttemptStatus['state'] | undefined {
-  if (stage.kind === 'ended') return { ...stage.outcome, kind: 'ended' };
+  if (stage.kind === 'ended') return { kind: 'ended', ...stage.outcome };
   if (stage.kind === 'running') return { kind: 'running' };
   if (!placed) return undefined;
   return { kind: stage.kind === 'offered' ? 'reserved' : 'accepted' };

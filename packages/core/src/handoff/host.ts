@@ -86,7 +86,7 @@ export class Host {
     if (stage.kind === 'ended') return;
     if (change.kind === 'ended') this.#end(guest, stage.work, change.outcome);
     else if (change.kind === 'started') {
-      this.book.advance(guest, { ...stage, kind: 'running' });
+      this.book.advance(guest, { kind: 'running', work: stage.work, task: stage.task });
       this.#report(guest);
     } else if (change.kind === 'placed') {
       guest.placed = true;
@@ -115,7 +115,7 @@ export class Host {
   #commit(guest: Guest): void {
     if (guest.stage.kind !== 'offered' || guest.leaving) return;
     this.context.timers.clear(`reservation/${guest.key}`);
-    this.book.advance(guest, { ...guest.stage, kind: 'committed' });
+    this.book.advance(guest, { kind: 'committed', work: guest.stage.work, task: guest.stage.task });
     this.#prepare(guest);
   }
 

@@ -10,7 +10,7 @@ export class Learner {
   constructor(
     private readonly predictor: Predictor,
     private readonly reputation: Reputation,
-    private readonly onRated: (site: SiteId) => void,
+    private readonly onNews: (site: SiteId) => void,
   ) {}
 
   observe(features: Features, site: SiteId, outcome: Outcome): void {
@@ -32,7 +32,6 @@ export class Learner {
   }
 
   rate(site: SiteId, succeeded: boolean): void {
-    this.reputation.record(site, succeeded);
-    this.onRated(site);
+    if (this.reputation.record(site, succeeded)) this.onNews(site);
   }
 }

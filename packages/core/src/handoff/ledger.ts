@@ -73,7 +73,7 @@ export class Ledger {
   }
 
   of(task: OpenTask): Entry[] {
-    return task.attempts.flatMap((attempt) => this.find(attempt.site, attempt.id) ?? []);
+    return task.attempts.map(({ site, id }) => this.find(site, id)).filter((entry) => entry !== undefined);
   }
 
   at(site: SiteId): Account {
@@ -130,12 +130,13 @@ export class Ledger {
     } else this.outbox.order(attempt.site, 'release', attempt.id);
   }
 
-  #enter(held: Held): Entry {
-    const entry = { ...held, key: attemptKey(this.context.settings.self, held.attempt.id), silentBeats: 0 };
-    const account = this.at(held.attempt.site);
+  #enter({ job, task, attempt }: Held): Entry {
+    const key = attemptKey(this.context.settings.self, attempt.id);
+    const entry: Entry = { job, task, attempt, key, silentBeats: 0, collecting: undefined };
+    const account = this.at(attempt.site);
     this.#entries.set(entry.key, entry);
     account.entries.add(entry);
-    account.count(held.attempt.phase, 1);
+    account.count(attempt.phase, 1);
     return entry;
   }
 }

@@ -95,7 +95,8 @@ export class Origin {
     const outcome = entry.collecting;
     if (!outcome) return;
     entry.collecting = undefined;
-    this.peers.freed();
+    // Its allowance may now admit another task.
+    this.peers.reconsider(entry.attempt.site);
     this.settlement.ended(entry, problem === undefined ? outcome : bareOutcome('bad-result', problem));
   }
 
@@ -123,7 +124,8 @@ export class Origin {
     this.ledger.advance(entry, 'running');
   }
 
-  #collect(entry: Entry, { kind: _, ...outcome }: Outcome & { kind: 'ended' }): void {
+  #collect(entry: Entry, { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr }: Outcome): void {
+    const outcome = { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr };
     const { key, attempt, job, task } = entry;
     const { work } = job.record;
     const cargo = resultsOf(outcome);

@@ -42,6 +42,7 @@ export class Outbox {
 
   /** Offers go first: an order about an attempt that a host has not seen buries that attempt. */
   flush(currentLoad: () => Load): void {
+    if (this.#pending.size === 0) return;
     const { context } = this;
     for (const [to, { offers, orders, statuses }] of this.#pending) {
       for (const offer of offers) {

@@ -1,7 +1,14 @@
 import type { Context } from '../driver/context.ts';
 import { jobKey, type OpenRecords, taskKey } from '../driver/records.ts';
-import { countIndices } from './index-set.ts';
-import { closedCount, type JobId, type JobSpec, newProgress, type TaskInputs } from './job.ts';
+import { countIndices, normaliseRanges } from './index-set.ts';
+import {
+  closedCount,
+  type JobId,
+  type JobRecord,
+  type JobSpec,
+  newProgress,
+  type TaskInputs,
+} from './job.ts';
 import { OpenJob } from './open-job.ts';
 import type { Attempt, FinalState, OpenTask, PastAttempt } from './task.ts';
 
@@ -50,8 +57,9 @@ export class JobBook {
   }
 
   add(spec: JobSpec, taskInputs: TaskInputs[]): JobId {
-    const record = { ...spec, id: this.context.nextJob(), submittedAt: this.context.now.wallMs };
-    const job = new OpenJob(record, newProgress(countIndices(spec.indices)), taskInputs);
+    const record: JobRecord = { id: this.context.nextJob(), submittedAt: this.context.now.wallMs, ...spec };
+    record.indices = normaliseRanges(spec.indices);
+    const job = new OpenJob(record, newProgress(countIndices(record.indices)), taskInputs);
     this.#open(job);
     this.context.put('openJob', jobKey(record.id), record);
     if (taskInputs.length > 0) this.context.put('openInputs', jobKey(record.id), taskInputs);
@@ -97,6 +105,7 @@ export class JobBook {
 
   /** The jobs that changed since the last call, closed ones included. */
   takeChanged(): OpenJob[] {
+    if (this.#changed.size === 0) return [];
     const changed = [...this.#changed];
     this.#changed.clear();
     return changed;

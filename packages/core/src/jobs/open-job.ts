@@ -12,6 +12,8 @@ export class Lane {
   /** Waiting in the home back end, and offered nowhere. */
   readonly atHome = new Set<OpenTask>();
   lastDecision: Decision | undefined;
+  /** As last predicted for home. It only orders the lanes. */
+  runtimeMs = Number.MAX_VALUE;
 
   constructor(
     readonly job: OpenJob,
@@ -70,7 +72,7 @@ export class OpenJob {
   }
 
   lane(avoid: readonly SiteId[]): Lane {
-    const key = avoid.toSorted().join();
+    const key = avoid.length === 0 ? '' : avoid.toSorted().join();
     const lane = this.#lanes.get(key) ?? new Lane(this, [...avoid]);
     this.#lanes.set(key, lane);
     return lane;

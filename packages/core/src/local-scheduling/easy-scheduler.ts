@@ -18,6 +18,7 @@ export class EasyScheduler {
   readonly #waiting = new Map<AttemptKey, Request>();
   readonly #running = new Map<AttemptKey, { request: Request; sinceMs: number }>();
   #free: Resources;
+  #waitingCpuMs = 0;
 
   constructor(private readonly total: Resources) {
     this.#free = total;
@@ -25,17 +26,18 @@ export class EasyScheduler {
 
   enqueue(request: Request): void {
     this.#waiting.set(request.key, request);
+    this.#waitingCpuMs += request.needs.cpus * request.expectedMs;
   }
 
   /** Counts a task as running, whether or not there is room: after a restart it simply is. */
   occupy(request: Request, sinceMs: number): void {
-    this.#waiting.delete(request.key);
+    this.#dequeue(request.key);
     this.#running.set(request.key, { request, sinceMs });
     this.#free = minus(this.#free, request.needs);
   }
 
   remove(key: AttemptKey): void {
-    this.#waiting.delete(key);
+    this.#dequeue(key);
     const running = this.#running.get(key);
     if (running) this.#free = plus(this.#free, running.request.needs);
     this.#running.delete(key);
@@ -80,6 +82,14 @@ export class EasyScheduler {
     return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen: this.#queueOpen() };
   }
 
+  #dequeue(key: AttemptKey): void {
+    const request = this.#waiting.get(key);
+    if (!request) return;
+    this.#waiting.delete(key);
+    this.#waitingCpuMs =
+      this.#waiting.size === 0 ? 0 : this.#waitingCpuMs - request.needs.cpus * request.expectedMs;
+  }
+
   #mayStart(request: Request, plan: Plan | undefined, nowMs: number): boolean {
     if (!fits(request.needs, this.#free)) return false;
     return !plan || nowMs + plannedMs(request) <= plan.atMs || fits(request.needs, plan.spare);
@@ -115,9 +125,7 @@ export class EasyScheduler {
     for (const { request, sinceMs } of this.#running.values()) {
       nextEndMs = Math.min(nextEndMs, endOf(sinceMs, request.expectedMs, request, nowMs));
     }
-    let waitingCpuMs = 0;
-    for (const { needs, expectedMs } of this.#waiting.values()) waitingCpuMs += needs.cpus * expectedMs;
-    return nextEndMs - nowMs + waitingCpuMs / this.total.cpus;
+    return nextEndMs - nowMs + this.#waitingCpuMs / this.total.cpus;
   }
 }
 

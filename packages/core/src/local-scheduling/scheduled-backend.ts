@@ -44,7 +44,8 @@ export class ScheduledBackend implements Backend {
   capacity(): Capacity {
     if (!this.#recovered)
       return { nodeClasses: this.#nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
-    return { nodeClasses: this.#nodeClasses, ...this.#scheduler.outlook(this.#nowMs), window: this.window };
+    const { gaps, waitMs, queueOpen } = this.#scheduler.outlook(this.#nowMs);
+    return { nodeClasses: this.#nodeClasses, gaps, waitMs, queueOpen, window: this.window };
   }
 
   recover(live: Launch[], uncollected: AttemptKey[]): void {

@@ -12,12 +12,19 @@ export interface Member {
 /** The sites that this one works with, and where to dial them. */
 export class Members {
   readonly #members: Map<string, Member>;
+  readonly #sites: SiteId[];
 
   constructor(
     private readonly context: Context,
     stored: OpenRecords,
   ) {
     this.#members = stored.member;
+    this.#sites = [context.settings.self, ...this.all().map(({ site }) => site)];
+  }
+
+  /** This site, and then its members. */
+  get sites(): readonly SiteId[] {
+    return this.#sites;
   }
 
   get(site: SiteId): Member | undefined {
@@ -58,6 +65,7 @@ export class Members {
   }
 
   #save(member: Member): Member {
+    if (!this.#members.has(member.site)) this.#sites.push(member.site);
     this.#members.set(member.site, member);
     this.context.put('member', member.site, member);
     this.context.notify({ kind: 'member-changed', site: member.site });

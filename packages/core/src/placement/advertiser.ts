@@ -5,9 +5,9 @@ import { weightOf } from '../reputation/evidence.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { HomeSite } from './home-site.ts';
 
-/** An unchanged advert is repeated after this, in case gossip lost it. */
-const MIN_REFRESH_MS = 60_000;
-/** Ratings change with every task and matter slowly, so they go out this much more rarely. */
+/** An unchanged advert is repeated after this many intervals, in case gossip lost it. */
+const INTERVALS_PER_REFRESH = 60;
+/** Ratings matter slowly, so they go out at most this much more rarely. */
 const ADVERTS_PER_RATINGS = 5;
 
 /** Publishes our advert and our ratings when they change, at a bounded rate. */
@@ -48,9 +48,7 @@ export class Advertiser {
     topic.sentAtMs = this.context.nowMs;
     this.context.emit({ kind: 'publish', gossip: this.#compose(kind) });
     if (kind !== 'advert') return;
-    this.context.after('publish/advert', Math.max(MIN_REFRESH_MS, topic.intervalMs), () =>
-      this.#publish(kind),
-    );
+    this.context.after('publish/advert', INTERVALS_PER_REFRESH * topic.intervalMs, () => this.#publish(kind));
   }
 
   #compose(kind: Gossip['kind']): Gossip {

@@ -63,12 +63,12 @@ const MAX_LISTED = 8;
 export function recordDecision(
   at: number,
   ground: Ground,
-  candidates: Candidate[],
-  ruledOut: RuledOut[],
+  ranking: Candidate[],
+  others: RuledOut[],
+  knownSites: number,
 ): Decision {
-  const listed = { candidates: candidates.slice(0, MAX_LISTED), ruledOut: ruledOut.slice(0, MAX_LISTED) };
-  const unlisted = candidates.length + ruledOut.length - listed.candidates.length - listed.ruledOut.length;
-  return { at, ground, ...listed, unlisted };
+  const [candidates, ruledOut] = [ranking.slice(0, MAX_LISTED), others.slice(0, MAX_LISTED)];
+  return { at, ground, candidates, ruledOut, unlisted: knownSites - candidates.length - ruledOut.length };
 }
 
 export const GROUND_WORDS: Record<Ground, string> = {

@@ -22,9 +22,10 @@ export function costMs({ waitMs, stagingMs, runtimeMs, survival }: Forecast): nu
 export function draw(beliefs: readonly Belief[], random: Random): Candidate[] {
   return beliefs
     .map(({ forecast, doubt }) => {
-      const delayMs = (forecast.waitMs + forecast.stagingMs) * random.factor(DELAY_SPREAD);
-      const drawnMs = (delayMs + forecast.runtimeMs * random.factor(doubt)) / forecast.survival;
-      return { ...forecast, drawnMs: Math.round(drawnMs) };
+      const { site, waitMs, stagingMs, runtimeMs, basis, survival, deadlineChance } = forecast;
+      const delayMs = (waitMs + stagingMs) * random.factor(DELAY_SPREAD);
+      const drawnMs = Math.round((delayMs + runtimeMs * random.factor(doubt)) / survival);
+      return { site, waitMs, stagingMs, runtimeMs, basis, survival, deadlineChance, drawnMs };
     })
     .sort((a, b) => a.drawnMs - b.drawnMs);
 }

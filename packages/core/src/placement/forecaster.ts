@@ -10,7 +10,7 @@ import { type Belief, chanceWithin } from './draw.ts';
 import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
 import type { PeerBook } from './peer-book.ts';
-import { Room } from './room.ts';
+import { hasRoom, Room } from './room.ts';
 
 const HANDOFF_MS = 100;
 const ASSUMED_BYTES_PER_MS = 25_000;
@@ -39,56 +39,83 @@ export class Forecaster {
 
   /** Rooms are worked out once in a round, and then kept up by `sent`. */
   newRound(): void {
-    this.#rooms.clear();
+    if (this.#rooms.size > 0) this.#rooms.clear();
   }
 
   sent({ job }: Lane, site: SiteId): void {
     this.#rooms.get(site)?.take(job.record.work.needs);
   }
 
-  runtimeAtHome({ job }: Lane): Prediction {
-    return this.predictor.predict(job.features, this.context.settings.self);
-  }
-
   /** The task that moves is the lane's last, so staying means waiting behind all the others. */
   atHome(lane: Lane): Option {
     const { self } = this.context.settings;
     const { needs } = lane.job.record.work;
-    const prediction = this.runtimeAtHome(lane);
+    const prediction = this.predictor.predict(lane.job.features, self);
+    lane.runtimeMs = prediction.medianMs;
     const idle = lane.ready > 0 && this.#hasGap(lane, self, prediction);
     const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.medianMs) / usableCpus(this.home.profile, needs);
     const waitMs = idle ? 0 : this.home.capacity.waitMs + backlogMs;
     const survival = this.reputation.standing(self).score;
-    return {
-      ...this.#belief(lane, prediction, { site: self, waitMs, stagingMs: 0, survival }),
-      startWithinMs: 0,
-      idle,
-    };
+    const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0, survival });
+    return { forecast, doubt: prediction.doubt, startWithinMs: 0, idle };
+  }
+
+  /** Why a peer can take nothing of ours just now, whatever the task. */
+  obstacleAt(site: SiteId): Obstacle | undefined {
+    const { load, backingOff } = this.peers.get(site);
+    if (!load) return 'no-advert';
+    if (backingOff) return backingOff === 'over-quota' ? backingOff : 'declined-lately';
+    if (!hasRoom(load)) return 'full';
+    const { held } = this.ledger.at(site);
+    return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
+  }
+
+  /** Cheap, since it needs no prediction, and never false where `atPeer` would find room. */
+  mayHaveRoom(lane: Lane, site: SiteId): boolean {
+    const { needs, timeLimitMs = 0 } = lane.job.record.work;
+    return (
+      this.#room(site).has(needs, timeLimitMs) ||
+      (lane.loose.size + lane.job.untouched > 0 && this.#mayQueueAt(site))
+    );
   }
 
   atPeer(lane: Lane, site: SiteId): Option | Obstacle {
-    const { load, backingOff, failureRate } = this.peers.get(site);
-    if (!load) return 'no-advert';
-    if (backingOff) return backingOff === 'over-quota' ? backingOff : 'declined-lately';
-    if (load.gaps.length === 0 && !load.queueOpen) return 'full';
+    const obstacle = this.mayHaveRoom(lane, site)
+      ? this.obstacleAt(site)
+      : this.peers.get(site).load
+        ? 'full'
+        : 'no-advert';
+    if (obstacle) return obstacle;
 
-    const account = this.ledger.at(site);
+    const { load, failureRate } = this.peers.get(site);
+    const { unanswered, running } = this.ledger.at(site);
     const prediction = this.predictor.predict(lane.job.features, site);
     const idle = this.#hasGap(lane, site, prediction);
-    const mayQueue =
-      load.queueOpen && lane.ready > 0 && account.unstarted < account.running && isShort(prediction);
     const waitMs = idle
       ? 0
-      : load.waitMs + (account.unanswered.size * prediction.medianMs) / Math.max(1, account.running);
+      : (load?.waitMs ?? 0) + (unanswered.size * prediction.medianMs) / Math.max(1, running);
     const startWithinMs = idle ? 0 : 2 * expectedMs(prediction) + 1000;
-    if (!idle && !(mayQueue && waitMs <= startWithinMs)) return 'full';
+    if (
+      !idle &&
+      !(lane.ready > 0 && this.#mayQueueAt(site) && isShort(prediction) && waitMs <= startWithinMs)
+    )
+      return 'full';
 
-    const standing = this.reputation.standing(site);
-    if (account.held >= standing.allowance) return 'holds-enough';
-    const survival = Math.min(standing.score, 1 - failureRate);
-    const stagingMs = this.#stagingMs(lane, site);
-    return { ...this.#belief(lane, prediction, { site, waitMs, stagingMs, survival }), startWithinMs, idle };
+    const survival = Math.min(this.reputation.standing(site).score, 1 - failureRate);
+    const forecast = this.#forecast(lane, prediction, {
+      site,
+      waitMs,
+      stagingMs: this.#stagingMs(lane, site),
+      survival,
+    });
+    return { forecast, doubt: prediction.doubt, startWithinMs, idle };
+  }
+
+  /** One may wait there for each of ours that runs. */
+  #mayQueueAt(site: SiteId): boolean {
+    const { unstarted, running } = this.ledger.at(site);
+    return unstarted < running && (this.peers.get(site).load?.queueOpen ?? false);
   }
 
   #hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {
@@ -120,11 +147,11 @@ export class Forecaster {
     return HANDOFF_MS + (sharedBytes / lane.movable + ownBytes) / ASSUMED_BYTES_PER_MS;
   }
 
-  #belief(
+  #forecast(
     { job }: Lane,
     { medianMs, spread, doubt, basis }: Prediction,
     { site, waitMs, stagingMs, survival }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs' | 'survival'>,
-  ): Belief {
+  ): Forecast {
     const forecast: Forecast = {
       site,
       waitMs: Math.round(waitMs),
@@ -139,7 +166,7 @@ export class Forecaster {
       const inTime = chanceWithin(availableMs, waitMs + stagingMs + medianMs, Math.hypot(spread, doubt));
       forecast.deadlineChance = rounded(survival * inTime);
     }
-    return { forecast, doubt };
+    return forecast;
   }
 }
 

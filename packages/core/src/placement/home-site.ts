@@ -1,6 +1,7 @@
 import type { Load, Profile } from '@intertie/protocol';
 import type { Capacity } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
+import { aged } from './room.ts';
 
 /** This site, as its back end last described it. */
 export class HomeSite {
@@ -40,9 +41,11 @@ export class HomeSite {
   load(): Load {
     const { gaps, waitMs, queueOpen } = this.#capacity;
     const ageMs = Math.ceil(this.ageMs);
-    const aged = gaps.map((gap) =>
-      gap.forMs === undefined ? gap : { ...gap, forMs: Math.max(0, gap.forMs - ageMs) },
-    );
-    return { version: this.context.nextVersion(), gaps: aged, waitMs, queueOpen };
+    return {
+      version: this.context.nextVersion(),
+      gaps: gaps.map((gap) => aged(gap, ageMs)),
+      waitMs,
+      queueOpen,
+    };
   }
 }

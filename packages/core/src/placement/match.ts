@@ -1,4 +1,5 @@
 import type { Needs, NodeClass, Profile } from '@intertie/protocol';
+import { fits } from '../local-scheduling/resources.ts';
 
 export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags';
 
@@ -10,12 +11,13 @@ const CHECKS: [Mismatch, (node: NodeClass, needs: Needs) => boolean][] = [
 ];
 
 export function suits(node: NodeClass | undefined, needs: Needs): boolean {
-  return node !== undefined && CHECKS.every(([, passes]) => passes(node, needs));
+  return node !== undefined && fits(needs, node) && (needs.platform ?? node.platform) === node.platform;
 }
 
 /** Why a site could never run this, however idle: the first need that leaves none of its nodes. */
 export function mismatch({ nodeClasses, tags }: Profile, needs: Needs): Mismatch | undefined {
   if (!needs.tags.every((tag) => tags.includes(tag))) return 'tags';
+  if (nodeClasses.some((node) => suits(node, needs))) return undefined;
   let nodes = nodeClasses;
   for (const [need, passes] of CHECKS) {
     nodes = nodes.filter((node) => passes(node, needs));

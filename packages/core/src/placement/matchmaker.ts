@@ -10,8 +10,9 @@ import { mismatch } from './match.ts';
 import type { PeerBook } from './peer-book.ts';
 
 export interface Shortlist {
-  sites: SiteId[];
-  ruledOut: RuledOut[];
+  /** Home comes first, if it is among them. */
+  sites: readonly SiteId[];
+  ruledOut: readonly RuledOut[];
 }
 
 /** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
@@ -31,7 +32,7 @@ export class Matchmaker {
   /** The sites that could ever run the job, home first. */
   fitting({ sites, work }: Pick<JobSpec, 'sites' | 'work'>, inputBytes: number): Shortlist {
     const { self } = this.context.settings;
-    const everyone = { sites: [self, ...this.members.all().map((member) => member.site)], ruledOut: [] };
+    const everyone = { sites: this.members.sites, ruledOut: [] };
     return narrow(everyone, (site) => {
       if (sites && !sites.includes(site)) return 'not-permitted';
       const profile = this.profileOf(site);
@@ -48,32 +49,36 @@ export class Matchmaker {
   /** Past failures rule a site out only while another is left: a task must be able to end. */
   shortlist({ job, avoid }: Lane): Shortlist {
     const { self } = this.context.settings;
-    const untried = prefer(this.#reachable(job), (site) =>
-      avoid.includes(site) ? 'failed-there' : undefined,
-    );
+    const reachable = this.#reachable(job);
+    const untried =
+      avoid.length === 0
+        ? reachable
+        : prefer(reachable, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
     return prefer(untried, (site) =>
       site === self || this.reputation.trusts(site) ? undefined : 'distrusted',
     );
   }
 
+  isReachable(site: SiteId): boolean {
+    return site === this.context.settings.self || this.peers.get(site).connected;
+  }
+
   #reachable(job: OpenJob): Shortlist {
-    const { self } = this.context.settings;
     return narrow(this.fitting(job.record, job.inputBytes), (site) =>
-      site === self || this.peers.get(site).connected ? undefined : 'disconnected',
+      this.isReachable(site) ? undefined : 'disconnected',
     );
   }
 }
 
 function narrow(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {
-  const sites: SiteId[] = [];
   const ruledOut: RuledOut[] = [];
-  for (const site of list.sites) {
+  const sites = list.sites.filter((site) => {
     const obstacle = obstacleAt(site);
     if (obstacle) ruledOut.push({ site, obstacle });
-    else sites.push(site);
-  }
+    return !obstacle;
+  });
   // The nearer misses come first, since a decision lists only a few.
-  return { sites, ruledOut: [...ruledOut, ...list.ruledOut] };
+  return ruledOut.length === 0 ? list : { sites, ruledOut: ruledOut.concat(list.ruledOut) };
 }
 
 function prefer(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {

@@ -9,6 +9,7 @@ import {
 } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { hasRoom } from './room.ts';
 
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
 
@@ -27,10 +28,21 @@ export interface Peer {
   backingOff?: DeclineReason;
 }
 
+const UNHEARD_OF: Peer = {
+  connected: false,
+  profile: undefined,
+  advertVersion: undefined,
+  failureRate: 0,
+  load: undefined,
+  loadAtMs: 0,
+  refusals: 0,
+  backingOff: undefined,
+};
+
 /** What we know of other sites' machines and load. */
 export class PeerBook {
   readonly #peers = new Map<SiteId, Peer>();
-  #news = false;
+  #news: SiteId[] = [];
 
   constructor(
     private readonly context: Context,
@@ -42,30 +54,33 @@ export class PeerBook {
   get(site: SiteId): Peer {
     let peer = this.#peers.get(site);
     if (!peer) {
-      peer = { connected: false, failureRate: 0, loadAtMs: 0, refusals: 0 };
+      peer = { ...UNHEARD_OF };
       this.#peers.set(site, peer);
     }
     return peer;
   }
 
-  /** Whether anything has happened, since the last call, that could let a waiting task move. */
-  takeNews(): boolean {
+  /** The sites that may have room for a waiting task, by what has happened since the last call. */
+  takeNews(): readonly SiteId[] {
     const news = this.#news;
-    this.#news = false;
+    if (news.length > 0) this.#news = [];
     return news;
   }
 
   setConnected(site: SiteId, connected: boolean): void {
     this.get(site).connected = connected;
-    this.#news = true;
+    this.reconsider(site);
   }
 
   /** False for an advert that is older than one already heard. */
   hearAdvert(site: SiteId, { profile, load, failureRate }: Advert): boolean {
     const peer = this.get(site);
     if (!isNewer(load.version, peer.advertVersion)) return false;
-    if (JSON.stringify(profile) !== JSON.stringify(peer.profile)) this.context.put('profile', site, profile);
-    Object.assign(peer, { profile, failureRate, advertVersion: load.version });
+    const changed = profile !== peer.profile && JSON.stringify(profile) !== JSON.stringify(peer.profile);
+    if (changed) this.context.put('profile', site, profile);
+    peer.profile = profile;
+    peer.failureRate = failureRate;
+    peer.advertVersion = load.version;
     this.hearLoad(site, load);
     return true;
   }
@@ -75,12 +90,11 @@ export class PeerBook {
     if (!isNewer(load.version, peer.load?.version)) return;
     peer.load = load;
     peer.loadAtMs = this.context.nowMs;
-    if (load.gaps.length > 0 || load.queueOpen) this.#news = true;
+    if (hasRoom(load)) this.reconsider(site);
   }
 
-  /** A peer holds one task less of ours, so its allowance may admit another. */
-  freed(): void {
-    this.#news = true;
+  reconsider(site: SiteId): void {
+    if (!this.#news.includes(site)) this.#news.push(site);
   }
 
   accepted(site: SiteId): void {
@@ -97,7 +111,7 @@ export class PeerBook {
     const delayMs = Math.min(BACK_OFF.firstMs * 2 ** (peer.refusals - 1), BACK_OFF.maxMs);
     this.context.after(`back-off/${site}`, delayMs, () => {
       peer.backingOff = undefined;
-      this.#news = true;
+      this.reconsider(site);
     });
   }
 

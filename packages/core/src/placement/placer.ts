@@ -13,8 +13,8 @@ import { usableCpus } from './match.ts';
 import type { Matchmaker, Shortlist } from './matchmaker.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
-const LANES_PER_ROUND = 256;
-const MIN_RETRY_MS = 1_000;
+const LANES_PER_ROUND = 2_048;
+const MAX_WEIGHED = 12;
 /** A task that chose to wait at home draws again after this share of its expected wait. */
 const RETRY_SHARE = 0.05;
 /** Enough to keep the back end busy, and few enough that a sweep does not bury later jobs. */
@@ -26,7 +26,9 @@ export class Placer {
   readonly #waiting = new Set<Lane>();
   /** Lanes that found the back end's window full, in the order in which they did. */
   readonly #starved = new Set<Lane>();
-  #retry: { atMs: number; due: boolean } | undefined;
+  /** Lanes to look at again at `#retryAtMs`, whatever the news. */
+  readonly #retrying = new Set<Lane>();
+  #retryAtMs = Number.POSITIVE_INFINITY;
 
   constructor(
     private readonly context: Context,
@@ -38,30 +40,59 @@ export class Placer {
     private readonly origin: Origin,
   ) {}
 
-  round(changed: readonly OpenJob[], peerNews: boolean): void {
+  round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
+    if (changed.length === 0 && this.#waiting.size === 0) return;
     this.forecaster.newRound();
     for (const lane of this.#starved) {
       if (this.#windowLeft() === 0) break;
       this.#starved.delete(lane);
       this.#place(lane);
     }
-    const lanes = new Set(peerNews || this.#retry?.due ? this.#nextWaiting() : []);
-    for (const job of changed) for (const lane of job.lanes) lanes.add(lane);
-    for (const lane of lanes) this.#place(lane);
+    if (news.length > 0) this.#hear(news);
+    if (this.context.nowMs >= this.#retryAtMs) {
+      this.#retryAtMs = Number.POSITIVE_INFINITY;
+      const lanes = shortFirst([...this.#retrying]);
+      this.#retrying.clear();
+      for (const lane of lanes) this.#place(lane);
+    }
+    for (const job of changed) for (const lane of job.lanes) this.#place(lane);
   }
 
-  /** Short tasks first: they gain the most from a gap, and give it back soonest. */
-  #nextWaiting(): Lane[] {
-    if (this.#retry?.due) this.#retry = undefined;
-    if (this.#waiting.size > LANES_PER_ROUND) this.#retryIn(MIN_RETRY_MS);
-    return [...take(this.#waiting, LANES_PER_ROUND)]
-      .map((lane) => ({ lane, runtimeMs: this.forecaster.runtimeAtHome(lane).medianMs }))
-      .sort((a, b) => a.runtimeMs - b.runtimeMs)
-      .map(({ lane }) => lane);
+  /** Looks again only at the lanes that the news could move. */
+  #hear(news: readonly SiteId[]): void {
+    const { forecaster, matchmaker } = this;
+    // A site's loss may leave a task with only the sites that it was avoiding.
+    const anyLost = news.some((site) => !matchmaker.isReachable(site));
+    let open = news.filter((site) => !forecaster.obstacleAt(site));
+    if (open.length === 0 && !anyLost) return;
+    const mayMove = (lane: Lane): boolean =>
+      anyLost || open.some((site) => forecaster.mayHaveRoom(lane, site));
+
+    const stirred: Lane[] = [];
+    let left = LANES_PER_ROUND;
+    for (const lane of this.#waiting) {
+      if (left-- === 0) break;
+      if (mayMove(lane)) stirred.push(lane);
+    }
+    if (left < 0) this.#rotate();
+    for (const lane of shortFirst(stirred)) {
+      if (!mayMove(lane)) continue;
+      this.#place(lane);
+      open = open.filter((site) => !forecaster.obstacleAt(site));
+    }
+  }
+
+  /** Sends the lanes that have had their look to the back. */
+  #rotate(): void {
+    for (const lane of [...take(this.#waiting, LANES_PER_ROUND)]) {
+      this.#waiting.delete(lane);
+      this.#waiting.add(lane);
+    }
   }
 
   #place(lane: Lane): void {
     this.#waiting.delete(lane);
+    this.#retrying.delete(lane);
     if (lane.movable > 0) {
       const shortlist = this.matchmaker.shortlist(lane);
       while (lane.movable > 0 && this.#placeNext(lane, shortlist));
@@ -74,7 +105,13 @@ export class Placer {
   #placeNext(lane: Lane, shortlist: Shortlist): boolean {
     const { home, peers, ruledOut } = this.#options(lane, shortlist);
     const { ground, ranking } = choose(home, peers, this.context.random);
-    const decision = recordDecision(this.context.now.wallMs, ground, ranking, ruledOut);
+    const decision = recordDecision(
+      this.context.now.wallMs,
+      ground,
+      ranking,
+      ruledOut,
+      shortlist.sites.length + shortlist.ruledOut.length,
+    );
     lane.lastDecision = decision;
 
     const host = peers.find((option) => option.forecast.site === ranking[0]?.site);
@@ -87,24 +124,28 @@ export class Placer {
     const { needs } = lane.job.record.work;
     const depth = QUEUED_PER_SLOT * Math.floor(usableCpus(this.site.profile, needs) / needs.cpus);
     while (lane.atHome.size < depth && this.#queueAtHome(lane, decision));
-    if (peers.length > 0) this.#retryIn(RETRY_SHARE * home.forecast.waitMs);
+    if (peers.length > 0) this.#retryIn(lane, RETRY_SHARE * home.forecast.waitMs);
     return false;
   }
 
-  #options(lane: Lane, shortlist: Shortlist): { home?: Option; peers: Option[]; ruledOut: RuledOut[] } {
-    let home: Option | undefined;
+  /** In a large federation only some of the peers with room are weighed, from a random start. */
+  #options(
+    lane: Lane,
+    { sites, ruledOut: unfit }: Shortlist,
+  ): { home?: Option; peers: Option[]; ruledOut: RuledOut[] } {
+    const { self } = this.context.settings;
     const peers: Option[] = [];
     const ruledOut: RuledOut[] = [];
-    for (const site of shortlist.sites) {
-      if (site === this.context.settings.self) {
-        home = this.forecaster.atHome(lane);
-        continue;
-      }
+    const first = sites.length > MAX_WEIGHED ? this.context.random.below(sites.length) : 0;
+    for (let step = 0; step < sites.length && peers.length < MAX_WEIGHED; step++) {
+      const site = sites[(first + step) % sites.length];
+      if (site === undefined || site === self) continue;
       const option = this.forecaster.atPeer(lane, site);
       if (typeof option === 'string') ruledOut.push({ site, obstacle: option });
       else peers.push(option);
     }
-    return { home, peers, ruledOut: [...ruledOut, ...shortlist.ruledOut] };
+    const home = sites[0] === self ? this.forecaster.atHome(lane) : undefined;
+    return { home, peers, ruledOut: ruledOut.concat(unfit) };
   }
 
   #forward(lane: Lane, { forecast, startWithinMs }: Option, decision: Decision): void {
@@ -135,15 +176,21 @@ export class Placer {
     return Math.max(0, this.site.capacity.window - this.ledger.at(this.context.settings.self).unstarted);
   }
 
-  #retryIn(delayMs: number): void {
-    const atMs = this.context.nowMs + Math.max(MIN_RETRY_MS, delayMs);
-    if (this.#retry && this.#retry.atMs <= atMs) return;
-    const retry = { atMs, due: false };
-    this.#retry = retry;
-    this.context.timers.set('place-again', atMs, () => {
-      retry.due = true;
-    });
+  #retryIn(lane: Lane, delayMs: number): void {
+    const { nowMs, settings, timers } = this.context;
+    const atMs = nowMs + Math.max(settings.advertIntervalMs, delayMs);
+    if (this.#retrying.size === 0 || atMs < this.#retryAtMs) {
+      this.#retryAtMs = atMs;
+      // Waking is all that it takes: every batch has a round.
+      timers.set('place-again', atMs, () => undefined);
+    }
+    this.#retrying.add(lane);
   }
+}
+
+/** Short tasks gain the most from a gap, and give it back soonest. */
+function shortFirst(lanes: Lane[]): Lane[] {
+  return lanes.sort((a, b) => a.runtimeMs - b.runtimeMs);
 }
 
 function* take<Item>(items: Iterable<Item>, count: number): Generator<Item> {

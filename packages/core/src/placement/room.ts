@@ -1,6 +1,20 @@
-import type { Gap, Needs, NodeClass } from '@intertie/protocol';
+import type { Gap, Load, Needs, NodeClass } from '@intertie/protocol';
 import { fits, minus } from '../local-scheduling/resources.ts';
 import { suits } from './match.ts';
+
+export function hasRoom({ gaps, queueOpen }: Pick<Load, 'gaps' | 'queueOpen'>): boolean {
+  return gaps.length > 0 || queueOpen;
+}
+
+export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs }: Gap, ageMs: number): Gap {
+  return {
+    nodeClass,
+    cpus,
+    memoryBytes,
+    gpus,
+    forMs: forMs === undefined ? undefined : Math.max(0, forMs - ageMs),
+  };
+}
 
 /** A site's gaps as we believe them to be now: aged, and less what we have sent since. */
 export class Room {
@@ -11,10 +25,7 @@ export class Room {
     gaps: readonly Gap[],
     ageMs: number,
   ) {
-    this.#gaps = gaps.map((gap) => ({
-      ...gap,
-      forMs: gap.forMs === undefined ? undefined : gap.forMs - ageMs,
-    }));
+    this.#gaps = gaps.map((gap) => aged(gap, ageMs));
   }
 
   has(needs: Needs, forMs: number): boolean {
@@ -30,9 +41,10 @@ export class Room {
   }
 
   #find(needs: Needs, forMs: number): Gap | undefined {
-    return this.#gaps.find(
-      (gap) =>
-        fits(needs, gap) && forMs <= (gap.forMs ?? forMs) && suits(this.nodeClasses[gap.nodeClass], needs),
-    );
+    for (const gap of this.#gaps) {
+      if (fits(needs, gap) && forMs <= (gap.forMs ?? forMs) && suits(this.nodeClasses[gap.nodeClass], needs))
+        return gap;
+    }
+    return undefined;
   }
 }

@@ -1,6 +1,4 @@
 import type { Work } from '@intertie/protocol';
-import { sha256 } from '@noble/hashes/sha2.js';
-import { utf8ToBytes } from '@noble/hashes/utils.js';
 
 /** What is known of a task before it runs, and may say how long it will take. */
 export interface Features {
@@ -11,9 +9,12 @@ export interface Features {
   timeLimitMs: number | undefined;
 }
 
+/** FNV-1a over the UTF-16 of their JSON. A collision only blurs an estimate, so it need not be strong. */
 function digest32(parts: unknown[]): number {
-  const digest = sha256(utf8ToBytes(JSON.stringify(parts)));
-  return new DataView(digest.buffer, digest.byteOffset).getUint32(0);
+  const text = JSON.stringify(parts);
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return hash >>> 0;
 }
 
 export function featuresOf({ owner, command, env, inputs, needs, timeLimitMs }: Work): Features {

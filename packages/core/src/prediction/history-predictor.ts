@@ -29,8 +29,9 @@ export class HistoryPredictor implements Predictor {
   /** Least recently updated first. */
   readonly #runtimes: Map<string, LogStats>;
   readonly #slowness: Map<string, LogStats>;
-  readonly #gossiped = new Map<SiteId, Map<number, LogStats>>();
-  readonly #recentHere = new Set<number>();
+  readonly #gossiped = new Map<SiteId, readonly RuntimeEstimate[]>();
+  /** Our own latest estimates, oldest first. Replaced, never changed, since adverts share it. */
+  #recentHere: RuntimeEstimate[] = [];
 
   constructor(
     private readonly context: Context,
@@ -39,8 +40,8 @@ export class HistoryPredictor implements Predictor {
     this.#runtimes = stored.runtime;
     this.#slowness = stored.slowness;
     const prefix = `${context.settings.self}/`;
-    for (const key of stored.runtime.keys()) {
-      if (key.startsWith(prefix)) this.#noteRecent(Number(key.slice(prefix.length)));
+    for (const [key, stats] of stored.runtime) {
+      if (key.startsWith(prefix)) this.#noteRecent(Number(key.slice(prefix.length)), stats);
     }
   }
 
@@ -54,7 +55,7 @@ export class HistoryPredictor implements Predictor {
     });
 
     const own = this.#runtimes.get(keys.atSite(workload, site));
-    const there = own ?? this.#gossiped.get(site)?.get(workload);
+    const there = own ?? beliefIn(this.#gossiped.get(site), workload);
     if (there)
       return predicted(own ? 'ran-there' : 'gossiped', medianOf(there), spreadOf(there), there.samples);
 
@@ -73,34 +74,24 @@ export class HistoryPredictor implements Predictor {
     const { self } = this.context.settings;
     const runtimeMs = Math.min(Math.max(reportedMs, 1), LIMITS.durationMs);
     const atHome = this.#runtimes.get(keys.atSite(workload, self));
-    if (site === self) {
-      this.#noteRecent(workload);
-    } else if (atHome && Math.min(runtimeMs, medianOf(atHome)) >= MIN_SPEED_SAMPLE_MS) {
+    if (site !== self && atHome && Math.min(runtimeMs, medianOf(atHome)) >= MIN_SPEED_SAMPLE_MS) {
       const slowness = withSample(this.#slowness.get(site), runtimeMs / medianOf(atHome));
       this.#slowness.set(site, slowness);
       this.context.put('slowness', site, slowness);
     }
     const homeMs = runtimeMs / this.#slownessOf(site);
-    this.#learn(keys.atSite(workload, site), runtimeMs);
+    const there = this.#learn(keys.atSite(workload, site), runtimeMs);
+    if (site === self) this.#noteRecent(workload, there);
     this.#learn(keys.anywhere(workload), homeMs);
     this.#learn(keys.habit(habit), homeMs);
   }
 
   hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
-    const beliefs = estimates.map(({ workload, medianMs, spread, samples }): [number, LogStats] => [
-      workload,
-      { mean: Math.log(medianMs), variance: spread ** 2, samples: Math.min(samples, GOSSIP_SAMPLES) },
-    ]);
-    this.#gossiped.set(site, new Map(beliefs));
+    this.#gossiped.set(site, estimates);
   }
 
   estimates(): RuntimeEstimate[] {
-    return [...this.#recentHere].flatMap((workload) => {
-      const stats = this.#runtimes.get(keys.atSite(workload, this.context.settings.self));
-      if (!stats) return [];
-      const medianMs = Math.min(Math.round(medianOf(stats)), LIMITS.durationMs);
-      return [{ workload, medianMs, spread: Math.sqrt(stats.variance), samples: stats.samples }];
-    });
+    return this.#recentHere;
   }
 
   /** Shrunk towards one, as if a first sample had shown equal speeds. */
@@ -112,33 +103,48 @@ export class HistoryPredictor implements Predictor {
   /** The geometric mean of what peers say, each scaled to home's speed. */
   #gossipedAnywhere(workload: number): LogStats | undefined {
     let pooled: LogStats | undefined;
-    for (const [site, beliefs] of this.#gossiped) {
-      const stats = beliefs.get(workload);
+    for (const [site, estimates] of this.#gossiped) {
+      const stats = beliefIn(estimates, workload);
       if (stats) pooled = withSample(pooled, medianOf(stats) / this.#slownessOf(site));
     }
     return pooled;
   }
 
-  #learn(key: string, runtimeMs: number): void {
+  #learn(key: string, runtimeMs: number): LogStats {
     const stats = withSample(this.#runtimes.get(key), runtimeMs);
     this.#runtimes.delete(key);
     this.#runtimes.set(key, stats);
     this.context.put('runtime', key, stats);
+    if (this.#runtimes.size > MAX_REMEMBERED) this.#forgetOldest();
+    return stats;
+  }
+
+  /** Many at once: finding the first key of a map that is often deleted from is slow. */
+  #forgetOldest(): void {
     for (const oldest of this.#runtimes.keys()) {
-      if (this.#runtimes.size <= MAX_REMEMBERED) break;
+      if (this.#runtimes.size <= 0.9 * MAX_REMEMBERED) break;
       this.#runtimes.delete(oldest);
       this.context.delete('runtime', oldest);
     }
   }
 
-  #noteRecent(workload: number): void {
-    this.#recentHere.delete(workload);
-    this.#recentHere.add(workload);
-    for (const oldest of this.#recentHere) {
-      if (this.#recentHere.size <= LIMITS.runtimeEstimates) break;
-      this.#recentHere.delete(oldest);
-    }
+  #noteRecent(workload: number, stats: LogStats): void {
+    const medianMs = Math.min(Math.round(medianOf(stats)), LIMITS.durationMs);
+    const others = this.#recentHere.filter((estimate) => estimate.workload !== workload);
+    others.push({ workload, medianMs, spread: Math.sqrt(stats.variance), samples: stats.samples });
+    this.#recentHere = others.slice(-LIMITS.runtimeEstimates);
   }
+}
+
+function beliefIn(estimates: readonly RuntimeEstimate[] | undefined, workload: number): LogStats | undefined {
+  const found = estimates?.find((estimate) => estimate.workload === workload);
+  return (
+    found && {
+      mean: Math.log(found.medianMs),
+      variance: found.spread ** 2,
+      samples: Math.min(found.samples, GOSSIP_SAMPLES),
+    }
+  );
 }
 
 /** One sample shows no variance, so the uninformed one counts as a sample too. */

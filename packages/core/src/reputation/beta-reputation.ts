@@ -11,6 +11,7 @@ const MAX_WEIGHT_PER_REPORTER = 10;
 const MAX_HEARSAY_WEIGHT = 20;
 const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
+const NEWSWORTHY_FAILURES = 0.25;
 const TRUSTED_SCORE = 0.75;
 /** A draw stands this long, or asking again and again would let any site through. */
 const DRAW_STANDS_MS = 60_000;
@@ -24,6 +25,8 @@ export class BetaReputation implements Reputation {
   readonly #reports = new Map<SiteId, Ratings>();
   /** By subject, then by reporter. */
   readonly #hearsay = new Map<SiteId, Map<SiteId, Evidence>>();
+  /** The sums of those, until one of them changes. */
+  readonly #totals = new Map<SiteId, Evidence>();
   readonly #draws = new Map<SiteId, { trusted: boolean; untilMs: number }>();
 
   constructor(
@@ -38,7 +41,7 @@ export class BetaReputation implements Reputation {
 
   standing(site: SiteId): Standing {
     const firstHand = this.#faded(site);
-    const told = [...(this.#hearsay.get(site)?.values() ?? [])].reduce(sum, NO_EVIDENCE);
+    const told = this.#told(site);
     const deference = MAX_WEIGHT_PER_REPORTER / (MAX_WEIGHT_PER_REPORTER + weightOf(firstHand));
     const hearsay = scaled(capped(told, MAX_HEARSAY_WEIGHT), deference);
     const all = sum(PRIOR, sum(firstHand, hearsay));
@@ -53,6 +56,7 @@ export class BetaReputation implements Reputation {
   }
 
   trusts(site: SiteId): boolean {
+    if (!this.#firstHand.get(site)?.evidence.failures && !this.#hearsay.has(site)) return true;
     const { score, firstHand, hearsay } = this.standing(site);
     if (score >= TRUSTED_SCORE) return true;
     const standing = this.#draws.get(site);
@@ -64,12 +68,16 @@ export class BetaReputation implements Reputation {
     return trusted;
   }
 
-  record(site: SiteId, succeeded: boolean): void {
+  record(site: SiteId, succeeded: boolean): boolean {
     const evidence = sum(this.#faded(site), { successes: Number(succeeded), failures: Number(!succeeded) });
     this.#firstHand.set(site, { evidence, atMs: this.context.nowMs });
     this.context.put('evidence', site, evidence);
     // New evidence overturns only a draw that it speaks against.
     if (this.#draws.get(site)?.trusted !== succeeded) this.#draws.delete(site);
+    // One more success of a site that nobody doubts is no news. It goes out with the next that is.
+    return (
+      evidence.failures >= NEWSWORTHY_FAILURES || this.standing(site).hearsay.failures >= NEWSWORTHY_FAILURES
+    );
   }
 
   hear(reporter: SiteId, { version, ratings }: Ratings): void {
@@ -78,6 +86,7 @@ export class BetaReputation implements Reputation {
     for (const { site } of known?.ratings ?? []) {
       const reporters = this.#hearsay.get(site);
       reporters?.delete(reporter);
+      this.#totals.delete(site);
       if (reporters?.size === 0) this.#hearsay.delete(site);
     }
     this.#index(reporter, { version, ratings });
@@ -92,6 +101,14 @@ export class BetaReputation implements Reputation {
       .slice(0, LIMITS.ratings);
   }
 
+  #told(site: SiteId): Evidence {
+    const reporters = this.#hearsay.get(site);
+    if (!reporters) return NO_EVIDENCE;
+    const total = this.#totals.get(site) ?? [...reporters.values()].reduce(sum, NO_EVIDENCE);
+    this.#totals.set(site, total);
+    return total;
+  }
+
   #faded(site: SiteId): Evidence {
     const known = this.#firstHand.get(site);
     return known
@@ -103,6 +120,7 @@ export class BetaReputation implements Reputation {
     this.#reports.set(reporter, report);
     for (const { site, ...evidence } of report.ratings) {
       if (site === reporter) continue;
+      this.#totals.delete(site);
       const reporters = this.#hearsay.get(site) ?? new Map<SiteId, Evidence>();
       this.#hearsay.set(site, reporters.set(reporter, capped(evidence, MAX_WEIGHT_PER_REPORTER)));
     }

@@ -18,8 +18,8 @@ export interface Reputation {
   standing(site: SiteId): Standing;
   /** Whether to send work there for now. A doubtful site is let through now and then. */
   trusts(site: SiteId): boolean;
-  /** `succeeded` is false only where the site is to blame. */
-  record(site: SiteId, succeeded: boolean): void;
+  /** `succeeded` is false only where the site is to blame. Returns whether others should now be told. */
+  record(site: SiteId, succeeded: boolean): boolean;
   hear(reporter: SiteId, ratings: Ratings): void;
   /** Our first-hand evidence about others, to gossip. */
   ratings(): Rating[];

@@ -55,9 +55,9 @@ export class Store {
   /** One group commit. The values are copied before this returns. */
   write(writes: Write[]): Promise<void> {
     const batch = this.db.batch();
-    for (const { table, key, value } of writes) {
-      if (value === undefined) batch.del(`${table}/${key}`);
-      else batch.put(`${table}/${key}`, JSON.stringify(value));
+    for (const [key, value] of new Map(writes.map(({ table, key, value }) => [`${table}/${key}`, value]))) {
+      if (value === undefined) batch.del(key);
+      else batch.put(key, JSON.stringify(value));
     }
     return batch.write({ sync: true });
   }
