@@ -1,4 +1,4 @@
-// Bundles the command, the daemon and the runner into dist/. Only `level`, which is native, stays outside.
+// Bundles the command and its parts into dist/. Only `level`, which is native, stays outside.
 import { chmodSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -14,7 +14,9 @@ const REQUIRE =
 const loadedOnDemand = {
   name: 'loaded-on-demand',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^@intertie\/daemon$/ }, () => ({ path: './daemon.js', external: true })),
+    onResolve({ filter: /^@intertie\// }, ({ kind, path }) =>
+      kind === 'dynamic-import' ? { path: `./${path.split('/')[1]}.js`, external: true } : undefined,
+    ),
 };
 
 function bundle(name, entry, firstLine = '') {
@@ -35,6 +37,8 @@ function bundle(name, entry, firstLine = '') {
 await Promise.all([
   bundle('intertie', 'packages/cli/src/main.ts', '#!/usr/bin/env node\n'),
   bundle('daemon', 'packages/daemon/src/index.ts'),
+  bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
+  bundle('sim-worker', 'packages/cli/src/sim/worker.ts'),
   bundle('runner', 'packages/daemon/src/backends/process/runner/main.ts'),
 ]);
 chmodSync('dist/intertie.js', 0o755);

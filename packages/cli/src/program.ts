@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addResultCommands } from './commands/results.ts';
+import { addSimCommands } from './commands/sim.ts';
 import { addSiteCommands } from './commands/site.ts';
 import { addStatusCommands } from './commands/status.ts';
 import { addSubmitCommands } from './commands/submit.ts';
@@ -42,6 +43,8 @@ export function createProgram(): Command {
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
   addTestnetCommands(program);
+  program.commandsGroup('Simulating:');
+  addSimCommands(program);
   program.helpCommand(true);
   return program;
 }

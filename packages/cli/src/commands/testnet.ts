@@ -1,7 +1,7 @@
 import { UserError } from '@intertie/api';
 import { LIMITS } from '@intertie/protocol';
-import { MAX_TESTNET_SITES, Testnet } from '@intertie/sim-harness';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Testnet } from '@intertie/sim-harness';
+import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
 import { note, print, printJson, table } from '../terminal/print.ts';
 import { whole } from '../values.ts';
@@ -11,9 +11,7 @@ const DEFAULT_CPUS = [1, 4, 4];
 const DIR_OPTION = ['--dir <dir>', "the testnet's directory, which holds one for each site"] as const;
 
 function cpuList(text: string): number[] {
-  const cpus = text.split(',').map(whole(1, LIMITS.cpus));
-  if (cpus.length <= MAX_TESTNET_SITES) return cpus;
-  throw new InvalidArgumentError(`A testnet has at most ${MAX_TESTNET_SITES} sites.`);
+  return text.split(',').map(whole(1, LIMITS.cpus));
 }
 
 /** Never INTERTIE_DIR, which names a site. */
@@ -37,7 +35,9 @@ export function addTestnetCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(async ({ cpus, json }, command) => {
       const dir = testnetDirOf(command);
-      const testnet = Testnet.exists(dir) ? await reopen(dir, cpus) : await create(dir, cpus ?? DEFAULT_CPUS);
+      const testnet = (await import('@intertie/sim-harness')).Testnet.exists(dir)
+        ? await reopen(dir, cpus)
+        : await create(dir, cpus ?? DEFAULT_CPUS);
       await testnet.up([process.execPath, process.argv[1] ?? '']);
       await report(testnet, json);
       if (!json)
@@ -51,7 +51,7 @@ export function addTestnetCommands(program: Command): void {
     ['testnet down --dir net'],
     DIR_OPTION,
   ).action(async (_options, command) => {
-    const testnet = await Testnet.open(testnetDirOf(command));
+    const testnet = await open(testnetDirOf(command));
     const [{ powerOff }] = await Promise.all([import('@intertie/daemon'), testnet.down()]);
     await Promise.all(testnet.sites.map(({ dir }) => powerOff(dir)));
   });
@@ -64,10 +64,17 @@ export function addTestnetCommands(program: Command): void {
     DIR_OPTION,
   )
     .option(...JSON_OPTION)
-    .action(async ({ json }, command) => report(await Testnet.open(testnetDirOf(command)), json));
+    .action(async ({ json }, command) => report(await open(testnetDirOf(command)), json));
+}
+
+async function open(dir: string): Promise<Testnet> {
+  return (await import('@intertie/sim-harness')).Testnet.open(dir);
 }
 
 async function create(dir: string, cpus: number[]): Promise<Testnet> {
+  const { MAX_TESTNET_SITES, Testnet } = await import('@intertie/sim-harness');
+  if (cpus.length > MAX_TESTNET_SITES)
+    throw new UsageError(`A testnet has at most ${MAX_TESTNET_SITES} sites. Give fewer --cpus.`);
   const { initSite, sandboxProblem } = await import('@intertie/daemon');
   const problem = await sandboxProblem();
   if (problem) note(`Tasks will run with no sandbox (isolation = "none"), since ${problem}.`);
@@ -77,7 +84,7 @@ async function create(dir: string, cpus: number[]): Promise<Testnet> {
 }
 
 async function reopen(dir: string, cpus: number[] | undefined): Promise<Testnet> {
-  const testnet = await Testnet.open(dir);
+  const testnet = await open(dir);
   const present = testnet.sites.map((site) => site.cpus).join();
   if ((cpus?.join() ?? present) === present) return testnet;
   throw new UserError(

@@ -27,14 +27,15 @@ export function writeRaw(stream: NodeJS.WriteStream, data: string | Uint8Array):
   return new Promise((resolve) => stream.write(data, (error) => error || resolve()));
 }
 
-export function table(header: string[], rows: (string | number | null)[][]): string[] {
+/** With `figures`, every column but the first is aligned to the right. */
+export function table(header: string[], rows: (string | number | null)[][], figures = false): string[] {
   const cells = [header, ...rows.map((row) => row.map((cell) => plain(String(cell ?? '-'))))];
   const widths = header.map((_, column) =>
     cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );
   return cells.map((row) =>
     row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .map((cell, column) => cell[figures && column > 0 ? 'padStart' : 'padEnd'](widths[column] ?? 0))
       .join('  ')
       .trimEnd(),
   );

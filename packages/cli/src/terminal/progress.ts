@@ -7,7 +7,6 @@ const QUIET_MS = 300;
 export class Progress {
   #done = 0;
   #nextDrawMs = performance.now() + QUIET_MS;
-  #drawn = false;
 
   constructor(
     private readonly label: string,
@@ -23,7 +22,6 @@ export class Progress {
     this.#done = done;
     if (!process.stderr.isTTY || performance.now() < this.#nextDrawMs) return;
     this.#nextDrawMs = performance.now() + REDRAW_MS;
-    this.#drawn = true;
     const filled = Math.floor(BAR_CELLS * Math.min(1, done / Math.max(1, this.total)));
     const bar = '█'.repeat(filled) + '░'.repeat(BAR_CELLS - filled);
     const line = `${this.label} ${bar} ${this.format(done)} / ${this.format(this.total)}  ${remark}`;
@@ -38,6 +36,6 @@ export class Progress {
   }
 
   clear(): void {
-    if (this.#drawn) process.stderr.write('\r\x1b[K');
+    if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
   }
 }

@@ -1,0 +1,109 @@
+import { comparisonTables, POLICIES, type Policy, runTables, type Table } from '@intertie/sim-harness';
+import { type Command, InvalidArgumentError } from 'commander';
+import { inWorker } from '../sim/in-worker.ts';
+import { counted, note, print, printJson, table } from '../terminal/print.ts';
+import { names, whole } from '../values.ts';
+import { define, JSON_OPTION } from './define.ts';
+
+const seedNumber = whole(0, 2 ** 32);
+const POLICY_HELP = [
+  '',
+  'Policies:',
+  ...table(['', ''], Object.entries(POLICIES))
+    .slice(1)
+    .map((line) => `  ${line}`),
+].join('\n');
+
+function policy(text: string): Policy {
+  if (Object.hasOwn(POLICIES, text)) return text as Policy;
+  throw new InvalidArgumentError(`Choose from: ${Object.keys(POLICIES).join(', ')}.`);
+}
+
+function share(text: string): number {
+  const [, amount, isPercent] = /^(\d*\.?\d+)(%)?$/.exec(text) ?? [];
+  const value = Number(amount) / (isPercent ? 100 : 1);
+  if (value <= 1) return value;
+  throw new InvalidArgumentError('Give a share, as in 0.5 or 50%.');
+}
+
+function printTables(tables: Table[]): void {
+  print(...tables.flatMap(({ title, header, rows }) => ['', title, ...table(header, rows, true)]).slice(1));
+}
+
+export function addSimCommands(program: Command): void {
+  const parent = program
+    .command('sim')
+    .description("Replay job logs through the gateways' own code, in virtual time");
+
+  define(
+    parent,
+    'run <scenario>',
+    'Replay a scenario under one policy. It is measured against every site running alone.',
+    [
+      'sim run examples/three-labs.toml',
+      'sim run ours.toml --policy central --seed 2 --attempts-csv attempts.csv',
+    ],
+    null,
+  )
+    .option('--policy <name>', 'how jobs are shared', policy, 'intertie' as Policy)
+    .option('--seed <number>', 'the same seed gives the same run', seedNumber, 1)
+    .option('--forwardable <share>', "the share of users who take part, instead of each site's own", share)
+    .option('--attempts-csv <file>', 'write one row for each attempt')
+    .option(...JSON_OPTION)
+    .addHelpText('after', POLICY_HELP)
+    .action(async (path: string, { json, ...options }) => {
+      const report = await inWorker('run', { path, ...options });
+      if (json) printJson(report);
+      else printTables(runTables(report));
+    });
+
+  define(
+    parent,
+    'compare <scenario>',
+    'Replay a scenario under every policy. It also shows the gain when 10%, 50% and all users take part.',
+    [
+      'sim compare examples/three-labs.toml --html report.html',
+      'sim compare ours.toml --policies central,intertie',
+    ],
+    null,
+  )
+    .option('--policies <a,b>', 'only these', (text) => [...new Set(names(text).map(policy))])
+    .option('--seed <number>', 'the same seed gives the same runs', seedNumber, 1)
+    .option('--html <file>', 'write a self-contained report, with plots')
+    .option(...JSON_OPTION)
+    .addHelpText('after', POLICY_HELP)
+    .action(async (path: string, { json, ...options }) => {
+      const comparison = await inWorker('compare', { path, ...options });
+      if (json) printJson(comparison);
+      else printTables(comparisonTables(comparison));
+      if (options.html) note(`The report is in ${options.html}.`);
+    });
+
+  define(
+    parent,
+    'faults',
+    'Hold small federations to their promises, under seeded faults. It exits with 1, and prints the seed, if one is broken.',
+    ['sim faults --seeds 10000', 'sim faults --seed 4711 --seeds 1'],
+    null,
+  )
+    .option('--seeds <count>', 'how many to try', whole(1, 100_000_000), 300)
+    .option('--seed <first>', 'the first', seedNumber, 1)
+    .option(...JSON_OPTION)
+    .action(async ({ json, ...options }) => {
+      const report = await inWorker('faults', options);
+      const { seeds, firstSeed, failures, covered } = report;
+      if (failures.length > 0) process.exitCode = 1;
+      if (json) return printJson(report);
+      for (const { seed, violations } of failures) {
+        print(`Seed ${seed} failed. Repeat it with: intertie sim faults --seed ${seed} --seeds 1`);
+        print(...violations.flatMap((violation) => violation.split('\n')).map((line) => `  ${line}`));
+      }
+      const coverage = Object.entries(covered)
+        .sort()
+        .map(([what, count]) => `${count} ${what}`);
+      print(
+        `${counted(seeds, 'seed')} from ${firstSeed}: ${seeds - failures.length} passed, ${failures.length} failed.`,
+        `They covered ${coverage.join(', ')}.`,
+      );
+    });
+}

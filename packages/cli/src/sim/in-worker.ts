@@ -1,0 +1,46 @@
+import { Worker } from 'node:worker_threads';
+import { UserError } from '@intertie/api';
+import { note } from '../terminal/print.ts';
+import { Progress } from '../terminal/progress.ts';
+import type { STUDIES } from './studies.ts';
+
+export type Study = keyof typeof STUDIES;
+
+export type FromWorker =
+  | { kind: 'note' | 'failed'; text: string }
+  | { kind: 'progress'; label: string; done: number; total: number }
+  | { kind: 'result'; result: unknown };
+
+/** A replay makes short-lived objects by the million, and only a new thread can be given more room for them. */
+const YOUNG_GENERATION_MB = 192;
+
+export function inWorker<Name extends Study>(
+  study: Name,
+  options: Parameters<(typeof STUDIES)[Name]>[0],
+): ReturnType<(typeof STUDIES)[Name]> {
+  const worker = new Worker(new URL('sim-worker.js', import.meta.url), {
+    workerData: { study, options },
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+  });
+  let bar: { label: string; progress: Progress } | undefined;
+  const ended = new Promise((resolve, reject) => {
+    worker.on('error', (error: NodeJS.ErrnoException) => {
+      const tooLarge = error.code === 'ERR_WORKER_OUT_OF_MEMORY';
+      reject(
+        tooLarge
+          ? new UserError('The scenario does not fit in memory. Replay a part of it, with from and length.')
+          : error,
+      );
+    });
+    worker.on('message', (message: FromWorker) => {
+      if (message.kind === 'result') resolve(message.result);
+      else if (message.kind === 'progress') {
+        if (bar?.label !== message.label)
+          bar = { label: message.label, progress: new Progress(message.label, message.total) };
+        bar.progress.set(message.done);
+      } else if (message.kind === 'note') note(message.text);
+      else reject(new UserError(message.text));
+    });
+  });
+  return ended.finally(() => bar?.progress.clear()) as ReturnType<(typeof STUDIES)[Name]>;
+}

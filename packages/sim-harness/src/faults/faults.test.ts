@@ -1,0 +1,94 @@
+import { describe, expect, test } from 'vitest';
+import { runFaults } from './run-faults.ts';
+
+test('a few hundred seeds keep every promise, and between them meet every fault and ending', () => {
+  const { seeds, failures, covered } = runFaults(1, 300);
+  expect([seeds, failures]).toEqual([300, []]);
+  expect(Object.keys(covered).sort()).toEqual([
+    ...[
+      'clock steps',
+      'crashes',
+      'echoes',
+      'one-way partitions',
+      'partitions',
+      'pauses',
+      'reboots',
+      'runs as a guest',
+      'runs at home',
+    ],
+    ...['tasks cancelled', 'tasks failed', 'tasks lost', 'tasks succeeded'],
+  ]);
+});
+
+/** Gives every order and status the latest attempt that has been seen of its task. */
+function ignoringAttemptNumbers() {
+  const latest = new Map();
+  const named = (origin, { job, task }) => `${origin}/${job}/${task}`;
+  return {
+    ports: (ports, site) => ({
+      ...ports,
+      network: {
+        ...ports.network,
+        send(to, message) {
+          for (const { attempt } of message.tasks ?? []) latest.set(named(site.id, attempt), attempt);
+          ports.network.send(to, message);
+        },
+      },
+    }),
+    event(event, site) {
+      for (const status of event.message?.statuses ?? [])
+        status.attempt = latest.get(named(site.id, status.attempt)) ?? status.attempt;
+      return event;
+    },
+  };
+}
+
+const withWrites = (change) => () => ({
+  ports: (ports) => ({ ...ports, store: { write: (writes, done) => change(ports.store, writes, done) } }),
+});
+
+describe('the checker catches', () => {
+  test.each([
+    [
+      'sending before storing',
+      withWrites((store, writes, done) => {
+        store.write(writes, () => {});
+        done();
+      }),
+      /never ended|acknowledged twice|started twice/,
+    ],
+    ['ignoring the attempt number', ignoringAttemptNumbers, /did not make|at most once/],
+    [
+      'forgetting the tombstones',
+      withWrites((store, writes, done) =>
+        store.write(
+          writes.filter(({ table }) => table !== 'origin'),
+          done,
+        ),
+      ),
+      /started twice|at most once/,
+    ],
+    [
+      'never releasing a guest',
+      () => ({ event: (event) => (event.message?.kind === 'release' ? { kind: 'wake' } : event) }),
+      /did not settle/,
+    ],
+    [
+      'a back end that forgets what runs',
+      () => ({
+        ports: (ports) => ({
+          ...ports,
+          backend: { ...ports.backend, recover: () => ports.backend.recover([], []) },
+        }),
+      }),
+      /at most once|never ended/,
+    ],
+  ])('%s, and its seed repeats it', (_, makeBug, violation) => {
+    const run = (seed) => runFaults(seed, 1, { bug: makeBug() }).failures;
+    let seed = 1;
+    while (seed < 1000 && !violation.test(run(seed)[0]?.violations.join() ?? '')) seed++;
+    expect(run(seed)).toEqual([
+      { seed, violations: expect.arrayContaining([expect.stringMatching(violation)]) },
+    ]);
+  });
+});

@@ -1,0 +1,102 @@
+import { codecs, type PeerMessage } from '@intertie/protocol';
+import { logUniform, pick, type Uniform } from '../seeds.ts';
+import type { VirtualTime } from '../world/virtual-time.ts';
+import type { FaultySite } from './faulty-site.ts';
+
+const LATENCY_MS = 10;
+
+/** The chance of each mishap, for each message. */
+export interface Weather {
+  loss: number;
+  repetition: number;
+  /** A delayed message is overtaken by later ones. */
+  delay: number;
+  maxDelayMs: number;
+}
+
+export const CALM: Weather = { loss: 0, repetition: 0, delay: 0, maxDelayMs: LATENCY_MS };
+
+/** Worse than TCP in every way, so that the hand-off cannot lean on it. */
+export class FaultyNetwork {
+  weather = CALM;
+  readonly sites: FaultySite[] = [];
+  /** "a>b": what a sends to b is lost, and neither is told. */
+  readonly #deaf = new Set<string>();
+  /** Both are told. */
+  readonly #cut = new Set<string>();
+  readonly #linked = new Set<string>();
+  readonly #past: [FaultySite, string, Uint8Array][] = [];
+
+  constructor(
+    private readonly time: VirtualTime,
+    private readonly uniform: Uniform,
+  ) {}
+
+  send(from: FaultySite, to: string, message: PeerMessage): void {
+    const bytes = codecs.peerMessage.encode(message);
+    this.#past.push([from, to, bytes]);
+    this.#carry(from, to, bytes);
+  }
+
+  publish(from: FaultySite, message: PeerMessage): void {
+    const bytes = codecs.peerMessage.encode(message);
+    for (const { id } of this.sites) this.#carry(from, id, bytes);
+  }
+
+  /** Sends some old messages again, however long ago they were answered. */
+  echo(count: number): void {
+    for (let left = this.#past.length > 0 ? count : 0; left > 0; left--)
+      this.#carry(...pick(this.#past, this.uniform));
+  }
+
+  deafen(from: FaultySite, to: FaultySite): void {
+    this.#deaf.add(`${from.id}>${to.id}`);
+  }
+
+  cut(one: FaultySite, other: FaultySite): void {
+    this.#cut.add(`${one.id}>${other.id}`).add(`${other.id}>${one.id}`);
+    this.review();
+  }
+
+  mend(): void {
+    this.#deaf.clear();
+    this.#cut.clear();
+    this.review();
+  }
+
+  /** Tells each gateway of the links that have come or gone. */
+  review(): void {
+    for (const site of this.sites) {
+      for (const other of this.sites) {
+        const link = `${site.id}>${other.id}`;
+        const up = site !== other && site.isUp && other.isUp && !this.#cut.has(link);
+        if (up === this.#linked.has(link)) continue;
+        if (up) this.#linked.add(link);
+        else this.#linked.delete(link);
+        site.deliver(() => ({ kind: up ? 'connected' : 'disconnected', site: other.id }));
+      }
+    }
+  }
+
+  carries(from: string, to: string): boolean {
+    return this.#linked.has(`${from}>${to}`) && !this.#deaf.has(`${from}>${to}`);
+  }
+
+  #carry(from: FaultySite, to: string, bytes: Uint8Array): void {
+    const { loss, repetition, delay, maxDelayMs } = this.weather;
+    if (!this.carries(from.id, to) || this.uniform() < loss) return;
+    const receiver = this.sites.find(({ id }) => id === to);
+    do {
+      const delayMs =
+        this.uniform() < delay ? Math.ceil(logUniform(LATENCY_MS, maxDelayMs, this.uniform)) : LATENCY_MS;
+      // To whichever run of the gateway is there by then, so that old messages outlive a crash too.
+      this.time.after(delayMs, () =>
+        receiver?.deliver(() => ({
+          kind: 'message',
+          from: from.id,
+          message: codecs.peerMessage.decode(bytes),
+        })),
+      );
+    } while (this.uniform() < repetition);
+  }
+}

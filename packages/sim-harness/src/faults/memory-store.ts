@@ -1,0 +1,51 @@
+import {
+  emptyRecords,
+  OPEN_TABLES,
+  type OpenRecords,
+  type Table,
+  type Tables,
+  type Write,
+} from '@intertie/core';
+
+/** Records as the daemon's store keeps them: JSON, read back in the order of their keys. */
+export class MemoryStore {
+  readonly #tables = new Map<Table, Map<string, string>>();
+
+  /** Copies the values now, and returns what makes them durable. */
+  prepare(writes: Write[]): () => Write[] {
+    const copies = writes.map(({ table, key, value }) => ({
+      table,
+      key,
+      text: value && JSON.stringify(value),
+    }));
+    return () =>
+      copies.map(({ table, key, text }) => {
+        if (text === undefined) this.#table(table).delete(key);
+        else this.#table(table).set(key, text);
+        return { table, key, value: text && JSON.parse(text) };
+      });
+  }
+
+  rows<Name extends Table>(table: Name): [string, Tables[Name]][] {
+    return [...this.#table(table)]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([key, text]) => [key, JSON.parse(text)]);
+  }
+
+  count(table: Table): number {
+    return this.#table(table).size;
+  }
+
+  load(): OpenRecords {
+    return Object.assign(
+      emptyRecords(),
+      Object.fromEntries(OPEN_TABLES.map((table) => [table, new Map(this.rows(table))])),
+    );
+  }
+
+  #table(table: Table): Map<string, string> {
+    const rows = this.#tables.get(table) ?? new Map<string, string>();
+    this.#tables.set(table, rows);
+    return rows;
+  }
+}

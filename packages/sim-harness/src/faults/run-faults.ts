@@ -1,0 +1,38 @@
+import { type Bug, Trial } from './trial.ts';
+
+/** One broken seed is enough to work on. A few show whether they share a cause. */
+const MAX_FAILURES = 10;
+
+export interface FaultReport {
+  firstSeed: number;
+  /** Fewer than were asked for, if it stopped at too many failures. */
+  seeds: number;
+  failures: { seed: number; violations: string[] }[];
+  /** How often each fault and each ending came up. */
+  covered: Record<string, number>;
+}
+
+export function runFaults(
+  firstSeed: number,
+  seeds: number,
+  options: { bug?: Bug; onProgress?(done: number): void } = {},
+): FaultReport {
+  const report: FaultReport = { firstSeed, seeds: 0, failures: [], covered: {} };
+  while (report.seeds < seeds && report.failures.length < MAX_FAILURES) {
+    const seed = firstSeed + report.seeds++;
+    const trial = new Trial(seed, options.bug);
+    const violations = violationsIn(trial);
+    if (violations.length > 0) report.failures.push({ seed, violations });
+    for (const [what, count] of trial.tally) report.covered[what] = (report.covered[what] ?? 0) + count;
+    options.onProgress?.(report.seeds);
+  }
+  return report;
+}
+
+function violationsIn(trial: Trial): string[] {
+  try {
+    return trial.run();
+  } catch (error) {
+    return [...trial.checker.violations, `a gateway threw: ${(error as Error).stack}`];
+  }
+}

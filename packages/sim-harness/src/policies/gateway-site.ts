@@ -1,0 +1,157 @@
+import {
+  type AttemptKey,
+  attemptKey,
+  type ClosedTask,
+  Driver,
+  type Event,
+  emptyRecords,
+  Gateway,
+  type JobSpec,
+  type Launch,
+  seededRandom,
+  type Transfer,
+  type Write,
+} from '@intertie/core';
+import type { SiteId } from '@intertie/protocol';
+import type { Job } from '../scenario/jobs.ts';
+import type { Site } from '../scenario/scenario.ts';
+import { seedFor } from '../seeds.ts';
+import { transferMs } from '../world/conduct.ts';
+import { Machine } from '../world/machine.ts';
+import { VirtualClock } from '../world/virtual-clock.ts';
+import type { Federation } from './federation.ts';
+import { SimulatedBackend } from './simulated-backend.ts';
+import type { Station } from './wire.ts';
+
+const RETENTION_MS = 7 * 86_400_000;
+const NO_HASH = '0'.repeat(64);
+
+/** A real gateway, with the ports of a replay: a store that never fails, and a modelled batch system. */
+export class GatewaySite implements Station {
+  readonly backend: SimulatedBackend;
+  readonly #driver: Driver;
+  /** The open jobs, by the id that the gateway gave them. */
+  readonly #jobs = new Map<number, Job>();
+  readonly #fetching = new Set<AttemptKey>();
+
+  constructor(
+    readonly site: Site,
+    readonly id: SiteId,
+    private readonly federation: Federation,
+  ) {
+    const { time, scenario, seed } = federation.replay;
+    const { lease, advert_interval, start_delay } = scenario.network;
+    const clock = new VirtualClock(time, () => this.dispatch({ kind: 'wake' }));
+    const circumstances = {
+      nowMs: () => time.nowMs,
+      startDelayMs: start_delay,
+      preparationMs: (launch: Launch) =>
+        start_delay +
+        this.#stagingMs(launch.supplier.kind === 'site' ? launch.supplier.site : id, launch.inputs),
+    };
+    const machine = new Machine(time, (launch) => federation.begin(this, launch));
+    this.backend = new SimulatedBackend(site, circumstances, machine, clock, (update) =>
+      this.dispatch({ kind: 'backend', update }),
+    );
+
+    const settings = {
+      ...{ self: id, name: site.name, tags: [], takesGuests: true },
+      ...{
+        leaseMs: lease,
+        advertIntervalMs: advert_interval,
+        resultRetentionMs: RETENTION_MS,
+        guestSpoolBytes: Number.MAX_SAFE_INTEGER,
+        resultBytes: 0,
+      },
+    };
+    const random = seededRandom(seedFor(seed, `gateway/${site.name}`));
+    const gateway = new Gateway({
+      settings,
+      random,
+      now: clock.now(),
+      stored: emptyRecords(),
+      capacity: this.backend.capacity(),
+    });
+    this.#driver = new Driver(gateway, {
+      clock,
+      backend: this.backend,
+      store: { write: (writes, done) => this.#store(writes, done) },
+      network: {
+        send: (to, message) => federation.wire.send(this, to, message),
+        publish: (gossip) => federation.wire.publish(this, gossip),
+      },
+      files: { fetch: (transfer) => this.#fetch(transfer), abandon: (key) => this.#fetching.delete(key) },
+      notify: () => undefined,
+      halted: (error) => {
+        throw error;
+      },
+    });
+  }
+
+  dispatch(event: Event): void {
+    this.#driver.dispatch(event);
+  }
+
+  admit(others: readonly GatewaySite[]): void {
+    this.#request(({ members }) => {
+      for (const { id, site } of others) if (id !== this.id) members.admit(id, site.name, []);
+    });
+  }
+
+  submit(job: Job): void {
+    this.#request((gateway) => {
+      const result = gateway.submit(specOf(job));
+      if (result.kind === 'refused')
+        throw new Error(`job ${job.id} of ${job.home.name} was refused: ${result.reason}`);
+      this.#jobs.set(result.job, job);
+    });
+  }
+
+  /** Undefined once the job is over. */
+  job(id: number): Job | undefined {
+    return this.#jobs.get(id);
+  }
+
+  #request(action: (gateway: Gateway) => void): void {
+    this.#driver.request(action, () => undefined);
+  }
+
+  #store(writes: Write[], done: () => void): void {
+    for (const { table, value } of writes) {
+      if (table !== 'closedTask') continue;
+      const { job: id, state, history, decidedBy } = value as ClosedTask;
+      const winner =
+        state === 'succeeded' ? history.find((attempt) => attempt.id.serial === decidedBy) : undefined;
+      this.federation.close(this.#jobs.get(id) as Job, winner && attemptKey(this.id, winner.id));
+      this.#jobs.delete(id);
+    }
+    done();
+  }
+
+  #fetch({ key, from, cargo }: Transfer): void {
+    const { time, traffic } = this.federation.replay;
+    this.#fetching.add(key);
+    for (const { bytes } of cargo.sets) traffic.fileBytes += bytes;
+    time.after(this.#stagingMs(from, cargo.sets), () => {
+      if (this.#fetching.delete(key)) this.dispatch({ kind: 'fetched', key });
+    });
+  }
+
+  #stagingMs(from: SiteId, sets: readonly { bytes: number }[]): number {
+    return sets.reduce(
+      (sum, { bytes }) => sum + transferMs(bytes, this.federation.siteOf(from).site, this.site),
+      0,
+    );
+  }
+}
+
+/** All that a gateway is told of a job. Its runtime is not among it. */
+function specOf({ home, user, program, cpus, limitMs, inputBytes, deadlineMs }: Job): JobSpec {
+  const inputs = inputBytes > 0 ? { manifest: { hash: NO_HASH, bytes: 1 }, bytes: inputBytes } : undefined;
+  const needs = { cpus, memoryBytes: 0, gpus: 0, tags: [] };
+  // A log's names may be anything, and different sites' users and programs are different ones.
+  const owner = `u${user.replace(/[^\w.+-]/g, '_').slice(0, 60)}`;
+  const command = [`${home.name}/${owner}/${program.replaceAll('\0', '').slice(0, 200)}`];
+  const work = { owner, command, env: [], needs, timeLimitMs: limitMs, inputs, outputs: [] };
+  return { name: 'job', work, indices: [[0, 0, 1]], deadlineMs, retries: 0, atMostOnce: false };
+}

@@ -1,0 +1,91 @@
+import {
+  type AttemptKey,
+  type Backend,
+  type BackendUpdate,
+  type Capacity,
+  type Clock,
+  type Executor,
+  type Launch,
+  ScheduledBackend,
+} from '@intertie/core';
+import type { Site } from '../scenario/scenario.ts';
+import { scaledMs, speedOf } from '../world/conduct.ts';
+
+export interface Circumstances {
+  nowMs(): number;
+  /** How long a guest holds its CPUs before it runs. */
+  preparationMs(launch: Launch): number;
+  startDelayMs: number;
+}
+
+/**
+ * A batch system as its gateway sees it. It takes every job at submission, plans on requested
+ * times scaled to the site's speed, and shows the gaps that a guest could really fill.
+ */
+export class SimulatedBackend implements Backend {
+  readonly #inner: ScheduledBackend;
+
+  constructor(
+    private readonly site: Site,
+    private readonly circumstances: Circumstances,
+    executor: Executor,
+    clock: Pick<Clock, 'now' | 'defer'>,
+    onUpdate: (update: BackendUpdate) => void,
+  ) {
+    const node = { nodes: 1, cpus: site.cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
+    const translate = ({ changes, capacity }: BackendUpdate): void =>
+      onUpdate({ changes, capacity: this.#asRequested(capacity) });
+    this.#inner = new ScheduledBackend(node, executor, clock, translate, Number.POSITIVE_INFINITY);
+  }
+
+  capacity(): Capacity {
+    return this.#asRequested(this.#inner.capacity());
+  }
+
+  recover(live: Launch[], uncollected: AttemptKey[]): void {
+    this.#inner.recover(
+      live.map((launch) => this.#asPlanned(launch)),
+      uncollected,
+    );
+  }
+
+  submit(launch: Launch): void {
+    this.#inner.submit(this.#asPlanned(launch));
+  }
+
+  reserve(launch: Launch, startWithinMs: number): void {
+    this.#inner.reserve(this.#asPlanned(launch), startWithinMs);
+  }
+
+  commit(key: AttemptKey): void {
+    this.#inner.commit(key);
+  }
+
+  withdraw(key: AttemptKey): void {
+    this.#inner.withdraw(key);
+  }
+
+  stop(key: AttemptKey): void {
+    this.#inner.stop(key);
+  }
+
+  forget(key: AttemptKey): void {
+    this.#inner.forget(key);
+  }
+
+  #asPlanned(launch: Launch): Launch {
+    if (launch.timeLimitMs === undefined) return launch;
+    const preparationMs = launch.guest ? this.circumstances.preparationMs(launch) : 0;
+    const timeLimitMs = scaledMs(launch.timeLimitMs, this.site, this.circumstances.nowMs()) + preparationMs;
+    return timeLimitMs === launch.timeLimitMs ? launch : { ...launch, timeLimitMs };
+  }
+
+  #asRequested(capacity: Capacity): Capacity {
+    const speed = speedOf(this.site, this.circumstances.nowMs());
+    for (const gap of capacity.gaps) {
+      if (gap.forMs !== undefined)
+        gap.forMs = Math.max(0, Math.floor((gap.forMs - this.circumstances.startDelayMs) * speed));
+    }
+    return capacity;
+  }
+}

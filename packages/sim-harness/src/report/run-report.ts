@@ -1,0 +1,128 @@
+import type { Policy } from '../policies/names.ts';
+import type { Replay, Traffic } from '../policies/replay.ts';
+import type { Job } from '../scenario/jobs.ts';
+import type { Skipped } from '../scenario/replay.ts';
+import type { Site } from '../scenario/scenario.ts';
+import { type Figures, figuresOf, rounded, type Winners, winnersOf } from './figures.ts';
+
+const HOUR_MS = 3_600_000;
+const WIDTH_CLASSES = [1, 2, 8, 32, 128];
+/** From ten seconds to about eleven days, four to a factor of ten. */
+const CURVE_SECONDS = Array.from({ length: 21 }, (_, step) => Math.round(10 ** (1 + step / 4)));
+
+/** Some jobs under a policy, and the same jobs with every site on its own. */
+export interface Group extends Figures {
+  alone: Figures;
+}
+
+export interface SiteReport extends Group {
+  name: string;
+  cpus: number;
+  utilisation: number;
+  /** What it ran for others, and what others ran for it. */
+  givenCpuHours: number;
+  receivedCpuHours: number;
+}
+
+export interface RunReport extends Group {
+  scenario: string;
+  policy: Policy;
+  seed: number;
+  skipped: Record<string, Skipped>;
+  /** Jobs whose result came from another site. */
+  forwarded: number;
+  wrongResults: number;
+  /** The share of all CPU time, up to the last submission, that ran tasks. */
+  utilisation: number;
+  /** Spent on attempts that did not count, and on CPUs held for a guest that had yet to start. */
+  wastedCpuHours: number;
+  /** The rivals' messages are not modelled. */
+  traffic: Traffic;
+  sites: SiteReport[];
+  widths: (Group & { cpus: string })[];
+  /** The jobs of the users who submit through a gateway, and of those who do not. */
+  takingPart: Group;
+  notTakingPart: Group;
+  waitCurve: { seconds: number; shareLonger: number }[];
+}
+
+function groupBy<Key>(jobs: readonly Job[], keyOf: (job: Job) => Key): (key: Key) => Job[] {
+  const groups = new Map<Key, Job[]>();
+  for (const job of jobs) if (!groups.get(keyOf(job))?.push(job)) groups.set(keyOf(job), [job]);
+  return (key) => groups.get(key) ?? [];
+}
+
+/** Each site's CPU time, in CPU-milliseconds. */
+function accountsOf(
+  { scenario, attempts }: Replay,
+  spanMs: number,
+): Map<Site, Record<'busy' | 'given' | 'received' | 'wasted', number>> {
+  const accounts = new Map(
+    scenario.sites.map((site) => [site, { busy: 0, given: 0, received: 0, wasted: 0 }]),
+  );
+  for (const { job, site, heldMs, startMs, endMs, outcome } of attempts) {
+    const [host, home] = [accounts.get(site), accounts.get(job.home)];
+    if (!host || !home) continue;
+    host.busy += job.cpus * Math.max(0, Math.min(endMs, spanMs) - startMs);
+    host.wasted += job.cpus * ((outcome === 'succeeded' ? startMs : endMs) - heldMs);
+    if (host === home) continue;
+    host.given += job.cpus * (endMs - startMs);
+    home.received += job.cpus * (endMs - startMs);
+  }
+  return accounts;
+}
+
+export function reportOn(replay: Replay, policy: Policy, alone: Winners): RunReport {
+  const { scenario, jobs, seed, traffic } = replay;
+  const winners = winnersOf(replay);
+  const won = winners.filter((winner) => winner !== undefined);
+  const group = (some: readonly Job[]): Group => ({
+    ...figuresOf(some, winners),
+    alone: figuresOf(some, alone),
+  });
+  const lastSubmitMs = jobs.at(-1)?.submitMs ?? 0;
+  // A log of one burst has no span but that of its jobs.
+  const spanMs = lastSubmitMs || won.reduce((last, { endMs }) => Math.max(last, endMs), 1);
+  const accounts = [...accountsOf(replay, spanMs)];
+  const total = (part: 'busy' | 'wasted'): number =>
+    accounts.reduce((sum, [, account]) => sum + account[part], 0);
+  const [jobsFrom, jobsWithin, jobsThat] = [
+    groupBy(jobs, ({ home }) => home),
+    groupBy(jobs, ({ cpus }) => WIDTH_CLASSES.findLast((least) => cpus >= least)),
+    groupBy(jobs, ({ movable }) => movable),
+  ];
+
+  return {
+    ...{ scenario: scenario.name, policy, seed, skipped: scenario.skipped },
+    ...group(jobs),
+    forwarded: won.filter(({ job, site }) => site !== job.home).length,
+    wrongResults: won.filter(({ wrong }) => wrong).length,
+    utilisation: rounded(total('busy') / spanMs / scenario.sites.reduce((sum, { cpus }) => sum + cpus, 0), 4),
+    wastedCpuHours: rounded(total('wasted') / HOUR_MS),
+    traffic,
+    sites: accounts.map(([site, { busy, given, received }]) => ({
+      ...{ name: site.name, cpus: site.cpus, ...group(jobsFrom(site)) },
+      utilisation: rounded(busy / spanMs / site.cpus, 4),
+      givenCpuHours: rounded(given / HOUR_MS),
+      receivedCpuHours: rounded(received / HOUR_MS),
+    })),
+    widths: WIDTH_CLASSES.map((least, at) => ({
+      cpus: widthLabel(least, WIDTH_CLASSES[at + 1]),
+      ...group(jobsWithin(least)),
+    })).filter((width) => width.jobs > 0),
+    takingPart: group(jobsThat(true)),
+    notTakingPart: group(jobsThat(false)),
+    waitCurve: CURVE_SECONDS.map((seconds) => {
+      const longer = won.reduce(
+        (count, { job, startMs }) => count + Number(startMs - job.submitMs > 1000 * seconds),
+        0,
+      );
+      return { seconds, shareLonger: rounded(longer / Math.max(1, won.length), 5) };
+    }),
+  };
+}
+
+function widthLabel(least: number, next: number | undefined): string {
+  if (next === undefined) return `${least}+`;
+  return next === least + 1 ? `${least}` : `${least}-${next - 1}`;
+}

@@ -1,0 +1,80 @@
+import { POLICIES, type Policy } from '../policies/names.ts';
+import type { Replay } from '../policies/replay.ts';
+import { type RunOptions, simulate } from '../policies/simulate.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import { winnersOf } from './figures.ts';
+import { type Group, type RunReport, reportOn } from './run-report.ts';
+
+const SHARES_TAKING_PART = [0.1, 0.5, 1];
+
+export interface Participation {
+  /** Of each site's users. */
+  share: number;
+  everyone: Group;
+  takingPart: Group;
+  notTakingPart: Group;
+}
+
+export interface Comparison {
+  scenario: string;
+  seed: number;
+  notes: string[];
+  policies: RunReport[];
+  /** Under `intertie`. Empty if that was not among the policies. */
+  participation: Participation[];
+}
+
+/** One policy, measured against every site running alone. */
+export function runStudy(scenario: Scenario, options: RunOptions): { report: RunReport; replay: Replay } {
+  const replay = simulate(scenario, options);
+  const alone =
+    options.policy === 'isolated' ? replay : simulate(scenario, { ...options, policy: 'isolated' });
+  return { replay, report: reportOn(replay, options.policy, winnersOf(alone)) };
+}
+
+export function compareStudy(
+  scenario: Scenario,
+  options: Omit<RunOptions, 'policy' | 'forwardable'>,
+  policies: readonly Policy[] = Object.keys(POLICIES) as Policy[],
+): Comparison {
+  const alone = winnersOf(simulate(scenario, { ...options, policy: 'isolated' }));
+  const report = (policy: Policy, forwardable?: number): RunReport =>
+    reportOn(simulate(scenario, { ...options, policy, forwardable }), policy, alone);
+  const reports = policies.map((policy) => report(policy));
+
+  const ours = reports.find(({ policy }) => policy === 'intertie');
+  const participation = (ours ? SHARES_TAKING_PART : []).map((share) => {
+    const known = scenario.sites.every(({ forwardable }) => forwardable === share) ? ours : undefined;
+    const run = known ?? report('intertie', share);
+    return { share, everyone: groupOf(run), takingPart: run.takingPart, notTakingPart: run.notTakingPart };
+  });
+  return {
+    scenario: scenario.name,
+    seed: options.seed,
+    notes: scenario.notes,
+    policies: reports,
+    participation,
+  };
+}
+
+function groupOf({
+  jobs,
+  failed,
+  waitSeconds,
+  boundedSlowdown,
+  turnaroundSeconds,
+  weightedWaitSeconds,
+  deadlinesMet,
+  alone,
+}: Group): Group {
+  return {
+    jobs,
+    failed,
+    waitSeconds,
+    boundedSlowdown,
+    turnaroundSeconds,
+    weightedWaitSeconds,
+    deadlinesMet,
+    alone,
+  };
+}

@@ -1,0 +1,188 @@
+// The tables that the terminal and the HTML report both show.
+import { formatSize } from '@intertie/api';
+import type { Figures, Spread } from './figures.ts';
+import type { Group, RunReport } from './run-report.ts';
+import type { Participation } from './studies.ts';
+
+export interface Table {
+  title: string;
+  header: string[];
+  rows: string[][];
+}
+
+const NONE = '-';
+
+export function whole(value: number): string {
+  return Math.round(value).toLocaleString('en-US');
+}
+
+export function percent(share: number | null, decimals = 0): string {
+  return share === null ? NONE : `${(100 * share).toFixed(decimals)}%`;
+}
+
+/** The mean wait, the mean wait alone, and the change. */
+function againstAlone({ jobs, failed, waitSeconds: { mean }, alone }: Group): string[] {
+  if (jobs === failed) return [NONE, NONE, NONE];
+  const change = Math.round(100 * (mean / alone.waitSeconds.mean - 1));
+  return [
+    whole(mean),
+    whole(alone.waitSeconds.mean),
+    alone.waitSeconds.mean >= 1 ? `${change > 0 ? '+' : ''}${change || 0}%` : NONE,
+  ];
+}
+
+export function spreadTable(report: RunReport): Table {
+  const cells = ({ mean, median, p99, max }: Spread, format: (value: number) => string): string[] =>
+    [mean, median, p99, max].map(format);
+  const rows = (label: string, of: (figures: Figures) => Spread, format = whole): string[][] => [
+    [label, ...cells(of(report), format)],
+    ...(report.policy === 'isolated' ? [] : [['  alone', ...cells(of(report.alone), format)]]),
+  ];
+  return {
+    title: `${whole(report.jobs)} jobs of ${report.scenario} under ${report.policy}, seed ${report.seed}`,
+    header: ['', 'mean', 'median', 'p99', 'max'],
+    rows: [
+      ...rows('wait (s)', ({ waitSeconds }) => waitSeconds),
+      ...rows(
+        'bounded slowdown',
+        ({ boundedSlowdown }) => boundedSlowdown,
+        (value) => value.toFixed(1),
+      ),
+      ...rows('turnaround (s)', ({ turnaroundSeconds }) => turnaroundSeconds),
+    ],
+  };
+}
+
+export function waitTable(reports: readonly RunReport[]): Table {
+  return {
+    title: 'Waits, in seconds',
+    header: [
+      'policy',
+      'mean',
+      'median',
+      'p99',
+      'max',
+      'by CPU time',
+      'slowdown',
+      'turnaround',
+      'deadlines met',
+    ],
+    rows: reports.map(({ policy, waitSeconds: { mean, median, p99, max }, ...report }) => [
+      policy,
+      ...[mean, median, p99, max, report.weightedWaitSeconds].map(whole),
+      report.boundedSlowdown.mean.toFixed(1),
+      whole(report.turnaroundSeconds.mean),
+      percent(report.deadlinesMet, 1),
+    ]),
+  };
+}
+
+export function costTable(reports: readonly RunReport[]): Table {
+  return {
+    title: 'Work and traffic',
+    header: [
+      'policy',
+      'utilisation',
+      'forwarded',
+      'failed',
+      'wrong',
+      'wasted CPU-h',
+      'files',
+      'messages',
+      'their size',
+    ],
+    rows: reports.map(
+      ({ policy, utilisation, forwarded, jobs, failed, wrongResults, wastedCpuHours, traffic }) => [
+        policy,
+        percent(utilisation, 1),
+        percent(forwarded / jobs),
+        ...[failed, wrongResults, wastedCpuHours].map(whole),
+        formatSize(traffic.fileBytes),
+        ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
+      ],
+    ),
+  };
+}
+
+export function siteTable({ policy, sites }: RunReport): Table {
+  return {
+    title: `By site, under ${policy}`,
+    header: [
+      'site',
+      'CPUs',
+      'jobs',
+      'mean wait (s)',
+      'alone',
+      'change',
+      'utilisation',
+      'CPU-h given',
+      'received',
+    ],
+    rows: sites.map((site) => [
+      site.name,
+      ...[site.cpus, site.jobs].map(whole),
+      ...againstAlone(site),
+      percent(site.utilisation),
+      ...[site.givenCpuHours, site.receivedCpuHours].map(whole),
+    ]),
+  };
+}
+
+export function widthTable({ policy, widths }: RunReport): Table {
+  return {
+    title: `By width, under ${policy}`,
+    header: ['CPUs', 'jobs', 'mean wait (s)', 'alone', 'change'],
+    rows: widths.map((width) => [width.cpus, whole(width.jobs), ...againstAlone(width)]),
+  };
+}
+
+export function usersTable({ takingPart, notTakingPart }: RunReport): Table {
+  return {
+    title: 'By whether the user takes part',
+    header: ['users', 'jobs', 'mean wait (s)', 'alone', 'change'],
+    rows: [
+      ['taking part', whole(takingPart.jobs), ...againstAlone(takingPart)],
+      ['the others', whole(notTakingPart.jobs), ...againstAlone(notTakingPart)],
+    ],
+  };
+}
+
+export function participationTable(participation: readonly Participation[]): Table {
+  return {
+    title: 'If only some users take part: mean wait in seconds, under intertie',
+    header: ['users', 'their jobs', 'they wait', 'alone', 'change', 'the others wait', 'alone', 'change'],
+    rows: participation.map(({ share, everyone, takingPart, notTakingPart }) => [
+      percent(share),
+      percent(takingPart.jobs / everyone.jobs),
+      ...againstAlone(takingPart),
+      ...againstAlone(notTakingPart),
+    ]),
+  };
+}
+
+export function runTables(report: RunReport): Table[] {
+  const users = report.notTakingPart.jobs > 0 ? [usersTable(report)] : [];
+  return [
+    spreadTable(report),
+    waitTable([report]),
+    costTable([report]),
+    siteTable(report),
+    widthTable(report),
+    ...users,
+  ];
+}
+
+export function comparisonTables({
+  policies,
+  participation,
+}: {
+  policies: RunReport[];
+  participation: Participation[];
+}): Table[] {
+  const ours = policies.find(({ policy }) => policy === 'intertie');
+  return [
+    waitTable(policies),
+    costTable(policies),
+    ...(ours ? [siteTable(ours), widthTable(ours), participationTable(participation)] : []),
+  ];
+}

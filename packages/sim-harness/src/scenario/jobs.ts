@@ -1,0 +1,60 @@
+import { LIMITS } from '@intertie/protocol';
+import { randomLogNormal } from 'd3-random';
+import { logUniform, seedFor, uniformFor } from '../seeds.ts';
+import type { ReplayedJob } from './replay.ts';
+import type { Scenario, Site } from './scenario.ts';
+
+const INPUT_SPREAD = 1;
+
+export interface Job extends ReplayedJob {
+  /** Its place among all the scenario's jobs, in order of submission. */
+  number: number;
+  home: Site;
+  /** Its user submits through the gateway. */
+  movable: boolean;
+  inputBytes: number;
+  /** From submission. */
+  deadlineMs: number | undefined;
+}
+
+/** All the jobs of one run. `forwardable` replaces each site's own share of users who take part. */
+export function jobsOf({ sites }: Scenario, seed: number, forwardable?: number): Job[] {
+  const jobs = sites.flatMap((home) => {
+    const takingPart = participants(home, seed, forwardable ?? home.forwardable);
+    const inputFactor = randomLogNormal.source(uniformFor(seed, `inputs/${home.name}`))(0, INPUT_SPREAD);
+    const urgency = uniformFor(seed, `deadlines/${home.name}`);
+    return home.jobs.map(({ id, submitMs, runtimeMs, limitMs, cpus, user, program }): Job => {
+      const inputBytes = home.input_size
+        ? Math.min(Math.ceil(home.input_size * inputFactor()), LIMITS.fileSetBytes)
+        : 0;
+      const deadlineMs =
+        home.deadline &&
+        Math.min(Math.ceil(runtimeMs * logUniform(...home.deadline, urgency)), LIMITS.durationMs);
+      return {
+        number: 0,
+        home,
+        id,
+        submitMs,
+        runtimeMs,
+        limitMs,
+        cpus,
+        user,
+        program,
+        movable: takingPart.has(user),
+        inputBytes,
+        deadlineMs,
+      };
+    });
+  });
+  jobs.sort((a, b) => a.submitMs - b.submitMs);
+  for (const [number, job] of jobs.entries()) job.number = number;
+  return jobs;
+}
+
+/** Users are ranked once for each seed, so those who take part at 10% still do at 50%. */
+function participants({ name, jobs }: Site, seed: number, share: number): Set<string> {
+  const ranked = [...new Set(jobs.map(({ user }) => user))]
+    .map((user) => ({ user, rank: seedFor(seed, `users/${name}/${user}`) }))
+    .sort((a, b) => a.rank - b.rank);
+  return new Set(ranked.slice(0, Math.round(share * ranked.length)).map(({ user }) => user));
+}

@@ -1,0 +1,160 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename, dirname, resolve } from 'node:path';
+import { decodeText, formatDuration, readToml, UserError } from '@intertie/api';
+import { uniformFor } from '../seeds.ts';
+import { generateJobs } from '../traces/generator.ts';
+import type { Log, LoggedJob } from '../traces/log.ts';
+import { readLog } from '../traces/read-log.ts';
+import {
+  cpusForLoad,
+  inWindow,
+  type ReplayedJob,
+  replayed,
+  SKIP_CURES,
+  type Skipped,
+  type SkipReason,
+} from './replay.ts';
+import { MAX_SITES, type NetworkSettings, type SiteSettings, scenarioSchema } from './schema.ts';
+
+const MAX_SCENARIO_BYTES = 2 ** 20;
+const MAX_GENERATED_JOBS = 2_000_000;
+const NAMED_FRAGMENTS = 3;
+
+export interface Site extends SiteSettings {
+  cpus: number;
+  jobs: ReplayedJob[];
+}
+
+export interface Scenario {
+  name: string;
+  network: NetworkSettings;
+  sites: Site[];
+  /** By the name of the [[site]] whose log they are from. */
+  skipped: Record<string, Skipped>;
+  /** What the reader should know about the logs. */
+  notes: string[];
+}
+
+export async function loadScenario(path: string): Promise<Scenario> {
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats?.isFile())
+    throw new UserError(`There is no scenario file ${path}. docs/simulating.md shows how to write one.`);
+  if (stats.size > MAX_SCENARIO_BYTES || /\.(swf|sacct|gz)$/.test(path)) {
+    throw new UserError(
+      `${path} is not a scenario. Write a TOML file that names it as a site's trace (see docs/simulating.md).`,
+    );
+  }
+  const settings = readToml(decodeText(await readFile(path)), scenarioSchema, path, 'docs/scenarios.md');
+  const scenario: Scenario = {
+    name: basename(path, '.toml'),
+    network: settings.network,
+    sites: [],
+    skipped: {},
+    notes: [],
+  };
+  const logs = new Map<string, Log>();
+  for (const site of settings.site) {
+    if (site.trace === undefined) {
+      scenario.sites.push({ ...site, cpus: site.cpus ?? 1, jobs: generated(site) });
+      continue;
+    }
+    const trace = resolve(dirname(path), site.trace);
+    const key = JSON.stringify([trace, site.columns]);
+    const log = logs.get(key) ?? (await readLog(trace, site.columns));
+    logs.set(key, log);
+    addReplay(scenario, site, log);
+  }
+  const problem = scenarioProblem(scenario);
+  if (problem) throw new UserError(`${path}: ${problem}`);
+  return scenario;
+}
+
+function scenarioProblem({ sites }: Scenario): string | undefined {
+  if (sites.length > MAX_SITES)
+    return `it makes ${sites.length} sites, and the limit is ${MAX_SITES}. Split a smaller log.`;
+  const repeated = sites.find(({ name }, at) => sites.findIndex((other) => other.name === name) < at);
+  if (repeated) return `two sites are called ${repeated.name}. Rename one.`;
+  return sites.some(({ jobs }) => jobs.length > 0)
+    ? undefined
+    : 'no site has jobs. Give one a trace or a workload.';
+}
+
+function generated({ name, cpus = 1, workload }: SiteSettings): ReplayedJob[] {
+  if (!workload) return [];
+  const rows: Omit<LoggedJob, 'id'>[] = [];
+  for (const row of generateJobs(
+    { ...workload, lengthMs: workload.length },
+    cpus,
+    uniformFor(workload.seed, name),
+  )) {
+    if (rows.push(row) > MAX_GENERATED_JOBS) {
+      throw new UserError(
+        `The workload of ${name} has over ${MAX_GENERATED_JOBS} jobs. Shorten it, or lower its load.`,
+      );
+    }
+  }
+  return rows
+    .sort((a, b) => a.submitMs - b.submitMs)
+    .map((row, at) => replayed({ ...row, id: String(at + 1) }, {}))
+    .filter((job) => typeof job !== 'string');
+}
+
+function addReplay(scenario: Scenario, site: SiteSettings, log: Log): void {
+  const rows = log.jobs.filter((row) => inWindow(row, site));
+  const lastMs = log.jobs.at(-1)?.submitMs ?? 0;
+  if (rows.length === 0) {
+    throw new UserError(
+      `${site.name}: no job of ${site.trace} falls within from and length. Its last is submitted at ${formatDuration(lastMs)}.`,
+    );
+  }
+  const skipped: Skipped = log.fragments.length > 0 ? { 'cut short': log.fragments.length } : {};
+  const parts = new Map<string, ReplayedJob[]>();
+  for (const row of rows) {
+    const job = replayed(row, site);
+    if (typeof job === 'string') {
+      skipped[job] = (skipped[job] ?? 0) + 1;
+      continue;
+    }
+    // Partitions are named by users too, and these names go into tables and CSV.
+    const name = site.split
+      ? `${site.name}-${row.partition.replace(/[^\w.+-]/g, '_') || 'none'}`.slice(0, 63)
+      : site.name;
+    if (!parts.get(name)?.push(job)) parts.set(name, [job]);
+  }
+  scenario.skipped[site.name] = skipped;
+  const note = skipNote(site, skipped, rows.length + log.fragments.length, log.fragments);
+  if (parts.size === 0) throw new UserError(note ?? '');
+  if (note) scenario.notes.push(note);
+
+  // A log of one burst has no span to speak of, so it is given a day.
+  const spanMs = Math.max(
+    (rows.at(-1)?.submitMs ?? 0) - Math.max(0, site.from ?? rows[0]?.submitMs ?? 0),
+    86_400_000,
+  );
+  for (const [name, jobs] of parts) {
+    scenario.sites.push({
+      ...site,
+      name,
+      jobs,
+      cpus: site.cpus ?? cpusForLoad(jobs, spanMs * site.speed, site.load ?? 1),
+    });
+  }
+}
+
+function skipNote(
+  { name }: SiteSettings,
+  skipped: Skipped,
+  rows: number,
+  fragments: number[],
+): string | undefined {
+  const reasons = (Object.entries(skipped) as [SkipReason, number][]).sort(([, a], [, b]) => b - a);
+  const [commonest] = reasons;
+  if (!commonest) return undefined;
+  const total = reasons.reduce((sum, [, count]) => sum + count, 0);
+  const lines = ` (line ${fragments.slice(0, NAMED_FRAGMENTS).join(', ')}${fragments.length > NAMED_FRAGMENTS ? ' and more' : ''})`;
+  const list = reasons
+    .map(([reason, count]) => `${count} ${reason}${reason === 'cut short' ? lines : ''}`)
+    .join(', ');
+  const cure = 2 * total > rows ? ` That is most of the log. ${SKIP_CURES[commonest[0]]}` : '';
+  return `${name}: skipped ${total} of ${rows} rows: ${list}.${cure}`;
+}

@@ -1,0 +1,96 @@
+import { setting } from '@intertie/api';
+import { LIMITS, nameSchema } from '@intertie/protocol';
+import * as z from 'zod';
+
+export const MAX_SITES = 1_000;
+const DAY_MS = 86_400_000;
+
+const { count, number, oneOf } = setting;
+const moment = setting.duration(0, 36_500 * DAY_MS);
+const share = number(0, 1);
+const load = number(0.01, 2);
+
+const network = z.strictObject({
+  latency: setting.duration(0, 10_000).prefault('50ms'),
+  advert_interval: setting.duration(100, DAY_MS).prefault('60s'),
+  start_delay: setting.duration(0, DAY_MS).prefault('30s'),
+  lease: setting.duration(LIMITS.minLeaseMs, LIMITS.durationMs).prefault('10m'),
+  overflow_after: moment.prefault('1h'),
+});
+
+const workload = z.strictObject({
+  length: setting.duration(3_600_000, 3_650 * DAY_MS).prefault('28d'),
+  load: load.default(0.7),
+  users: count(1, 100_000).default(40),
+  seed: count(0, 2 ** 32).default(1),
+});
+
+const columns = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(/[,|]/) : value),
+  z
+    .array(z.string(), 'must be a list of names, as in "JobID,Submit,Elapsed,NCPUS"')
+    .min(2, 'must name every column'),
+);
+
+const siteFields = z.strictObject({
+  name: z.string('must be set, in quotes').pipe(nameSchema),
+  cpus: count(1, LIMITS.cpus).optional(),
+  load: load.optional(),
+  speed: number(0.01, 100).default(1),
+  bandwidth: setting.size().prefault('100M'),
+  group: nameSchema.optional(),
+
+  trace: z.string('must be a path, in quotes').min(1, 'must be a path').optional(),
+  columns: columns.optional(),
+  from: moment.optional(),
+  length: moment.optional(),
+  default_time: setting.duration(1_000, LIMITS.durationMs).optional(),
+  split: oneOf(['partition']).optional(),
+  workload: workload.optional(),
+
+  forwardable: share.default(1),
+  input_size: setting.size().optional(),
+  deadline: z.tuple([number(1, 1_000), number(1, 1_000)], 'must be two numbers, as in [1, 4]').optional(),
+
+  behaviour: oneOf(['honest', 'black-hole', 'lying']).default('honest'),
+  failure_rate: share.default(0),
+  wrong_results: share.default(0),
+  slowdown: number(1, 100).default(1),
+  breaks_at: moment.optional(),
+  repaired_at: moment.optional(),
+  joins_at: moment.optional(),
+  leaves_at: moment.optional(),
+});
+
+export type SiteSettings = z.output<typeof siteFields>;
+
+function contradiction(site: SiteSettings): string | undefined {
+  const forTraces = (['columns', 'from', 'length', 'default_time', 'split', 'load'] as const).find(
+    (key) => site[key] !== undefined,
+  );
+  if (site.trace !== undefined && site.workload) return 'has both a trace and a workload. Keep one';
+  if (site.trace === undefined && forTraces) return `has ${forTraces}, which needs a trace`;
+  if (site.cpus !== undefined && site.load !== undefined) return 'has both cpus and load. Keep one';
+  if (site.split && site.load === undefined)
+    return 'is split, so it needs a load to size its parts by, as in load = 0.7';
+  if (site.cpus === undefined && site.load === undefined)
+    return 'needs cpus, or a trace and a load to size it by';
+  if ((site.repaired_at ?? Number.POSITIVE_INFINITY) <= (site.breaks_at ?? 0))
+    return 'is repaired before it breaks';
+  return undefined;
+}
+
+const site = siteFields.superRefine((settings, context) => {
+  const problem = contradiction(settings);
+  if (problem) context.addIssue(`(${settings.name}) ${problem}`);
+});
+
+export const scenarioSchema = z.strictObject({
+  network: network.prefault({}),
+  site: z
+    .array(site, 'must be given once for each site, as [[site]]')
+    .min(1)
+    .max(MAX_SITES, `may come at most ${MAX_SITES} times`),
+});
+
+export type NetworkSettings = z.output<typeof network>;

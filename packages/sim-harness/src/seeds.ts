@@ -1,0 +1,24 @@
+import { createHash } from 'node:crypto';
+import { randomLcg } from 'd3-random';
+
+/** Uniform in [0, 1). */
+export type Uniform = () => number;
+
+/** Each use of chance has a seed of its own, so that one more draw in one place moves no other. */
+export function seedFor(seed: number, purpose: string): number {
+  return createHash('sha256').update(`${seed}/${purpose}`).digest().readUInt32BE();
+}
+
+export function uniformFor(seed: number, purpose: string): Uniform {
+  return randomLcg(seedFor(seed, purpose));
+}
+
+export function pick<Item>(items: readonly Item[], uniform: Uniform): Item {
+  const item = items[Math.floor(uniform() * items.length)];
+  if (item === undefined) throw new RangeError('there is nothing to pick from');
+  return item;
+}
+
+export function logUniform(low: number, high: number, uniform: Uniform): number {
+  return low * (high / low) ** uniform();
+}

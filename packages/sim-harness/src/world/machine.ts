@@ -1,0 +1,92 @@
+import {
+  type AttemptKey,
+  bareOutcome,
+  type Executor,
+  type ExecutorListener,
+  type Launch,
+} from '@intertie/core';
+import type { Outcome } from '@intertie/protocol';
+import type { VirtualTime } from './virtual-time.ts';
+
+/** What will become of a task. Only the machine knows this before it ends. */
+export interface Fate {
+  /** It holds its CPUs this long before it starts. */
+  delayMs: number;
+  outcome: Outcome;
+  onEnd(outcome: Outcome): void;
+}
+
+interface Task {
+  sinceMs: number;
+  fate: Fate;
+  outcome?: Outcome;
+}
+
+/** A site's CPUs in virtual time. Like real ones, its tasks outlive the gateway. */
+export class Machine implements Executor {
+  readonly #tasks = new Map<AttemptKey, Task>();
+  #listener: ExecutorListener | undefined;
+
+  constructor(
+    private readonly time: VirtualTime,
+    private readonly begin: (launch: Launch) => Fate,
+  ) {}
+
+  /** Running tasks, and finished ones that nobody has told it to forget. */
+  get held(): number {
+    return this.#tasks.size;
+  }
+
+  recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void {
+    this.#listener = undefined;
+    const wanted = new Set([...live.map(({ key }) => key), ...uncollected]);
+    for (const [key, task] of this.#tasks) {
+      if (wanted.has(key)) continue;
+      this.#end(key, task, bareOutcome('cancelled'));
+      this.#tasks.delete(key);
+    }
+    this.#listener = listener;
+    const started = live.flatMap(({ key }) => {
+      const task = this.#tasks.get(key);
+      return task ? [{ key, elapsedMs: this.time.nowMs - task.sinceMs, outcome: task.outcome }] : [];
+    });
+    listener.recovered(started);
+    for (const { key, outcome } of started) if (outcome) listener.ended(key, outcome);
+  }
+
+  start(launch: Launch): void {
+    const { key } = launch;
+    const task = { sinceMs: this.time.nowMs, fate: this.begin(launch) };
+    this.#tasks.set(key, task);
+    this.#listener?.started(key);
+    this.time.after(task.fate.delayMs + task.fate.outcome.runtimeMs, () =>
+      this.#end(key, task, task.fate.outcome),
+    );
+  }
+
+  kill(key: AttemptKey): void {
+    const task = this.#tasks.get(key);
+    if (task) this.time.after(0, () => this.#end(key, task, bareOutcome('cancelled')));
+  }
+
+  forget(key: AttemptKey): void {
+    this.#tasks.delete(key);
+  }
+
+  /** The gateway has gone, and hears nothing until the next one recovers. */
+  detach(): void {
+    this.#listener = undefined;
+  }
+
+  reboot(): void {
+    this.detach();
+    for (const [key, task] of this.#tasks) this.#end(key, task, bareOutcome('vanished'));
+  }
+
+  #end(key: AttemptKey, task: Task, outcome: Outcome): void {
+    if (task.outcome) return;
+    task.outcome = outcome;
+    task.fate.onEnd(outcome);
+    this.#listener?.ended(key, outcome);
+  }
+}

@@ -1,0 +1,51 @@
+import type { Clock, Instant } from '@intertie/core';
+import type { VirtualTime } from './virtual-time.ts';
+
+/** One run of one gateway's view of virtual time. */
+export class VirtualClock implements Clock {
+  /** How far its date is from the true one. It may be changed at any moment. */
+  wallOffsetMs = 0;
+  readonly #startedAtMs: number;
+  #wantedMs: number | undefined;
+  /** The core names its deadline after every batch, so only an earlier one is given a new event. */
+  readonly #armedMs: number[] = [];
+
+  constructor(
+    private readonly time: Pick<VirtualTime, 'nowMs' | 'after'>,
+    private readonly wake: () => void,
+  ) {
+    this.#startedAtMs = time.nowMs;
+  }
+
+  now(): Instant {
+    const { nowMs } = this.time;
+    return { monotonicMs: nowMs - this.#startedAtMs, wallMs: nowMs + this.wallOffsetMs };
+  }
+
+  defer(action: () => void): void {
+    this.time.after(0, action);
+  }
+
+  wakeAt(monotonicMs: number | undefined): void {
+    this.#wantedMs = monotonicMs === undefined ? undefined : Math.ceil(monotonicMs) + this.#startedAtMs;
+    this.#arm();
+  }
+
+  #arm(): void {
+    const wantedMs = this.#wantedMs;
+    if (wantedMs === undefined || (this.#armedMs.at(-1) ?? Number.POSITIVE_INFINITY) <= wantedMs) return;
+    this.#armedMs.push(wantedMs);
+    this.time.after(wantedMs - this.time.nowMs, this.#fire);
+  }
+
+  readonly #fire = (): void => {
+    this.#armedMs.pop();
+    if (this.#wantedMs === undefined) return;
+    if (this.#wantedMs > this.time.nowMs) {
+      this.#arm();
+      return;
+    }
+    this.#wantedMs = undefined;
+    this.wake();
+  };
+}

@@ -1,0 +1,44 @@
+import TinyQueue from 'tinyqueue';
+
+interface Due {
+  atMs: number;
+  order: number;
+  action: () => void;
+}
+
+/** An event loop whose time jumps to the next thing due. What is due together happens in the order that it was asked for. */
+export class VirtualTime {
+  readonly #later = new TinyQueue<Due>([], (a, b) => a.atMs - b.atMs || a.order - b.order);
+  /** Most actions are for this very instant, and need no heap. */
+  #soon: (() => void)[] = [];
+  #order = 0;
+
+  constructor(public nowMs = 0) {}
+
+  after(delayMs: number, action: () => void): void {
+    if (delayMs <= 0) this.#soon.push(action);
+    else this.#later.push({ atMs: this.nowMs + delayMs, order: this.#order++, action });
+  }
+
+  at(atMs: number, action: () => void): void {
+    this.after(atMs - this.nowMs, action);
+  }
+
+  /** Does all that is due up to and including `endMs`, or stops early once `isDone`. */
+  runTo(endMs: number, isDone: () => boolean = () => false): void {
+    for (;;) {
+      while (this.#soon.length > 0) {
+        const actions = this.#soon;
+        this.#soon = [];
+        for (const action of actions) action();
+      }
+      if (isDone()) return;
+      const next = this.#later.peek();
+      if (!next || next.atMs > endMs) break;
+      this.#later.pop();
+      this.nowMs = next.atMs;
+      next.action();
+    }
+    this.nowMs = Math.max(this.nowMs, endMs);
+  }
+}
