@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const INTERTIE = fileURLToPath(new URL('../dist/intertie.js', import.meta.url));
+export const INTERTIE = fileURLToPath(new URL('../dist/intertie.js', import.meta.url));
 
 /**
  * Gives `use` a working directory and an `intertie` that talks to site a of a new testnet, and

@@ -1,9 +1,18 @@
 // npm run bench [NAME...]. Each benchmark prints what it measured, and fails if it misses its target.
 import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
+import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
 import { sweep } from './sweep.mjs';
 
-const BENCHMARKS = { sweep, 'large-files': largeFiles, 'many-tasks': manyTasks };
+const BENCHMARKS = {
+  sweep,
+  'large-files': largeFiles,
+  'many-tasks': manyTasks,
+  'sim-references': simReferences,
+  'sim-mixed': simMixed,
+  'sim-scaling': simScaling,
+  'sim-grid': simGrid,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));

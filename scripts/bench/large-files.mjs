@@ -1,17 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { withTestnet } from '../testnet.mjs';
-import { seconds } from './measure.mjs';
+import { peakMb, readProc, seconds } from './measure.mjs';
 
 const [BYTES, TARGET_MB, SAMPLE_MS] = [2 ** 30, 300, 20];
-
-function readProc(pid, file) {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  } catch {
-    return '';
-  }
-}
 
 function childrenOf(pid) {
   return readProc(pid, `task/${pid}/children`).split(' ').filter(Boolean);
@@ -31,11 +22,7 @@ export function largeFiles() {
         command: childrenOf(process.pid),
       };
       for (const [role, pids] of Object.entries(roles)) {
-        const peaks = pids.map((pid) => Number(/VmHWM:\s+(\d+)/.exec(readProc(pid, 'status'))?.[1] ?? 0));
-        peaksMb[role] = Math.max(
-          peaksMb[role] ?? 0,
-          ...peaks.map((kibibytes) => Math.round((kibibytes * 1024) / 1e6)),
-        );
+        peaksMb[role] = Math.max(peaksMb[role] ?? 0, ...pids.map(peakMb));
       }
     };
     const sampler = setInterval(sample, SAMPLE_MS);

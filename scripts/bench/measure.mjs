@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+
 export async function seconds(action) {
   const beganMs = performance.now();
   await action();
@@ -6,4 +8,17 @@ export async function seconds(action) {
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+export function readProc(pid, file) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** The most memory that a live process has had resident, by the kernel's own count. */
+export function peakMb(pid) {
+  return Math.round((Number(/VmHWM:\s+(\d+)/.exec(readProc(pid, 'status'))?.[1] ?? 0) * 1024) / 1e6);
 }

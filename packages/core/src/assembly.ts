@@ -56,7 +56,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
 
   const predictor = new HistoryPredictor(context, stored);
   const reputation = new BetaReputation(context, stored);
-  const advertiser = new Advertiser(context, site, predictor, reputation);
+  const advertiser = new Advertiser(context, members, site, predictor, reputation);
   const learner = new Learner(predictor, reputation, (rated) => {
     if (rated !== context.settings.self) advertiser.changed('ratings');
   });

@@ -1,5 +1,6 @@
 import type { Gossip, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
+import type { Members } from '../membership/members.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import { weightOf } from '../reputation/evidence.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -10,12 +11,16 @@ const INTERVALS_PER_REFRESH = 60;
 /** Ratings matter slowly, so they go out at most this much more rarely. */
 const ADVERTS_PER_RATINGS = 5;
 
+/** In a larger federation each site speaks less often, so that what one gateway hears stays bounded. */
+const SITES_AT_FULL_RATE = 24;
+
 /** Publishes our advert and our ratings when they change, at a bounded rate. */
 export class Advertiser {
   readonly #topics: Record<Gossip['kind'], { intervalMs: number; sentAtMs: number; due: boolean }>;
 
   constructor(
     private readonly context: Context,
+    private readonly members: Members,
     private readonly home: HomeSite,
     private readonly predictor: Predictor,
     private readonly reputation: Reputation,
@@ -32,7 +37,7 @@ export class Advertiser {
     const topic = this.#topics[kind];
     if (topic.due) return;
     topic.due = true;
-    const atMs = Math.max(this.context.nowMs, topic.sentAtMs + topic.intervalMs);
+    const atMs = Math.max(this.context.nowMs, topic.sentAtMs + this.#paced(topic.intervalMs));
     this.context.timers.set(`publish/${kind}`, atMs, () => this.#publish(kind));
   }
 
@@ -42,13 +47,19 @@ export class Advertiser {
     this.context.emit({ kind: 'send', to, message: this.#compose('ratings') });
   }
 
+  #paced(intervalMs: number): number {
+    return Math.ceil(intervalMs * Math.max(1, this.members.sites.length / SITES_AT_FULL_RATE));
+  }
+
   #publish(kind: Gossip['kind']): void {
     const topic = this.#topics[kind];
     topic.due = false;
     topic.sentAtMs = this.context.nowMs;
     this.context.emit({ kind: 'publish', gossip: this.#compose(kind) });
     if (kind !== 'advert') return;
-    this.context.after('publish/advert', INTERVALS_PER_REFRESH * topic.intervalMs, () => this.#publish(kind));
+    this.context.after('publish/advert', INTERVALS_PER_REFRESH * this.#paced(topic.intervalMs), () =>
+      this.#publish(kind),
+    );
   }
 
   #compose(kind: Gossip['kind']): Gossip {

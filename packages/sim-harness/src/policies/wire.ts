@@ -5,7 +5,7 @@ import { isLying, isMember } from '../world/conduct.ts';
 import type { Replay } from './replay.ts';
 
 /** Encoding every message would take longer than the rest of a run, so sizes come from a sample. */
-const SAMPLE = { first: 200, thenEvery: 200 };
+const SAMPLE = { first: 200, thenEvery: 1_000 };
 /** What gossip's envelope adds: an author's id and a signature. */
 const ENVELOPE_BYTES = 123;
 
