@@ -4,7 +4,7 @@ import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
 import type { ClosedTask, OpenTask } from '../jobs/task.ts';
 import type { InvitationRecord } from '../membership/invitations.ts';
 import type { Member } from '../membership/members.ts';
-import type { LogStats } from '../prediction/log-stats.ts';
+import type { LogStats, WorkloadHistory } from '../prediction/log-stats.ts';
 import type { Evidence } from '../reputation/evidence.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
@@ -29,7 +29,8 @@ interface OpenTables {
   openTask: OpenTask;
   guest: GuestRecord;
   origin: OriginRecord;
-  runtime: LogStats;
+  workload: WorkloadHistory;
+  habit: LogStats;
   slowness: LogStats;
   evidence: Evidence;
   hearsay: Ratings;
@@ -56,7 +57,8 @@ export const OPEN_TABLES = [
   'openTask',
   'guest',
   'origin',
-  'runtime',
+  'workload',
+  'habit',
   'slowness',
   'evidence',
   'hearsay',

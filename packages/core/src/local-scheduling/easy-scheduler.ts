@@ -4,6 +4,12 @@ import { fits, least, minus, plannedMs, plus, type Resources } from './resources
 
 export type Request = Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'> & { needs: Resources };
 
+interface Running {
+  request: Request;
+  sinceMs: number;
+  untilMs: number;
+}
+
 /** The start planned for the first waiting task, and what will be left over beside it. */
 interface Plan {
   atMs: number;
@@ -16,7 +22,9 @@ interface Plan {
  */
 export class EasyScheduler {
   readonly #waiting = new Map<AttemptKey, Request>();
-  readonly #running = new Map<AttemptKey, { request: Request; sinceMs: number }>();
+  readonly #running = new Map<AttemptKey, Running>();
+  /** The same, by planned end. */
+  readonly #byEnd: Running[] = [];
   #free: Resources;
   #waitingCpuMs = 0;
 
@@ -32,14 +40,22 @@ export class EasyScheduler {
   /** Counts a task as running, whether or not there is room: after a restart it simply is. */
   occupy(request: Request, sinceMs: number): void {
     this.#dequeue(request.key);
-    this.#running.set(request.key, { request, sinceMs });
+    const running = { request, sinceMs, untilMs: sinceMs + plannedMs(request) };
+    this.#running.set(request.key, running);
+    this.#byEnd.splice(
+      this.#byEnd.findLastIndex(({ untilMs }) => untilMs <= running.untilMs) + 1,
+      0,
+      running,
+    );
     this.#free = minus(this.#free, request.needs);
   }
 
   remove(key: AttemptKey): void {
     this.#dequeue(key);
     const running = this.#running.get(key);
-    if (running) this.#free = plus(this.#free, running.request.needs);
+    if (!running) return;
+    this.#free = plus(this.#free, running.request.needs);
+    this.#byEnd.splice(this.#byEnd.indexOf(running), 1);
     this.#running.delete(key);
   }
 
@@ -101,17 +117,23 @@ export class EasyScheduler {
   }
 
   #planFor({ needs }: Request, nowMs: number): Plan {
-    const ends = [...this.#running.values()]
-      .map(({ request, sinceMs }) => ({ request, atMs: endOf(sinceMs, plannedMs(request), request, nowMs) }))
-      .sort((a, b) => a.atMs - b.atMs);
+    if ((this.#byEnd[0]?.untilMs ?? nowMs) < nowMs) this.#extendOverdue(nowMs);
     let free = this.#free;
     let atMs = nowMs;
-    for (const end of ends) {
-      if (fits(needs, free) && end.atMs > atMs) break;
-      free = plus(free, end.request.needs);
-      atMs = end.atMs;
+    for (const { request, untilMs } of this.#byEnd) {
+      if (fits(needs, free) && untilMs > atMs) break;
+      free = plus(free, request.needs);
+      atMs = untilMs;
     }
     return { atMs, spare: minus(free, needs) };
+  }
+
+  #extendOverdue(nowMs: number): void {
+    for (const running of this.#byEnd) {
+      const { request, sinceMs, untilMs } = running;
+      if (untilMs < nowMs) running.untilMs = endOf(sinceMs, plannedMs(request), request, nowMs);
+    }
+    this.#byEnd.sort((a, b) => a.untilMs - b.untilMs);
   }
 
   #queueOpen(): boolean {
@@ -122,7 +144,7 @@ export class EasyScheduler {
   /** Until the next task ends, and then until the waiting work has drained through the whole pool. */
   #waitMs(nowMs: number): number {
     let nextEndMs = this.#running.size > 0 ? Number.POSITIVE_INFINITY : nowMs;
-    for (const { request, sinceMs } of this.#running.values()) {
+    for (const { request, sinceMs } of this.#byEnd) {
       nextEndMs = Math.min(nextEndMs, endOf(sinceMs, request.expectedMs, request, nowMs));
     }
     return nextEndMs - nowMs + this.#waitingCpuMs / this.total.cpus;

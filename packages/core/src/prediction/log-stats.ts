@@ -25,3 +25,9 @@ export function withSample(stats: LogStats | undefined, value: number): LogStats
 export function medianOf(stats: LogStats): number {
   return Math.exp(stats.mean);
 }
+
+export interface WorkloadHistory {
+  /** Scaled to home's speed. */
+  anywhere: LogStats;
+  bySite: Record<string, LogStats>;
+}

@@ -60,7 +60,7 @@ export async function sandboxProblem(): Promise<string | undefined> {
     return undefined;
   } catch (error) {
     const { code, stderr, message } = error as NodeJS.ErrnoException & { stderr?: string };
-    return code === 'ENOENT'
+    return code === 'ENOENT' || code === 'EACCES'
       ? 'bubblewrap is not installed'
       : `bubblewrap fails: ${stderr?.trim() || message}`;
   }

@@ -1,0 +1,34 @@
+import type { Context } from '../driver/context.ts';
+import type { Tables } from '../driver/records.ts';
+
+const MAX_ROWS = 10_000;
+/** Many go at once, since finding the oldest takes a sort. */
+const KEPT_ROWS = 0.9 * MAX_ROWS;
+
+/** A stored table, by number, that forgets the rows least recently written. */
+export class BoundedTable<Name extends 'workload' | 'habit'> {
+  readonly #rows = new Map<number, { value: Tables[Name]; order: number }>();
+  #writes = 0;
+
+  constructor(
+    private readonly context: Context,
+    private readonly name: Name,
+    stored: Map<string, Tables[Name]>,
+  ) {
+    for (const [key, value] of stored) this.#rows.set(Number(key), { value, order: 0 });
+  }
+
+  get(key: number): Tables[Name] | undefined {
+    return this.#rows.get(key)?.value;
+  }
+
+  set(key: number, value: Tables[Name]): void {
+    this.#rows.set(key, { value, order: ++this.#writes });
+    this.context.put(this.name, String(key), value);
+    if (this.#rows.size <= MAX_ROWS) return;
+    for (const [oldest] of [...this.#rows].sort(([, a], [, b]) => b.order - a.order).slice(KEPT_ROWS)) {
+      this.#rows.delete(oldest);
+      this.context.delete(this.name, String(oldest));
+    }
+  }
+}
