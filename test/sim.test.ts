@@ -67,6 +67,19 @@ describe.skipIf(!hasLogs)('real logs give the reference results', () => {
     expectWithin(boundedSlowdown.mean, 92.6, 0.03);
   });
 
+  test("sacct's output with every column, and separators in two of them", async () => {
+    const trace = JSON.stringify(join(shared, 'traces/ub-all-columns.sacct'));
+    const dir = scratch({ 'ub.toml': `[[site]]\nname = "ub"\ncpus = 40\ntrace = ${trace}` });
+    const { widths, skipped } = await replay(join(dir, 'ub.toml'), 'isolated');
+    expect([widths, skipped]).toMatchObject([
+      [
+        { cpus: '8-31', jobs: 1 },
+        { cpus: '32-127', jobs: 5 },
+      ],
+      { ub: { 'no runtime': 6, 'cut short': 1 } },
+    ]);
+  });
+
   test.each([
     ['isolated', 6157, 0.03],
     ['least-loaded', 3634, 0.15],

@@ -8,12 +8,11 @@ import { INTERTIE, intertie, scratch, start } from './command.ts';
 
 /** A testnet, and a researcher at its site a. */
 export class Federation {
-  root = mkdtempSync(join(tmpdir(), 'intertie-test-'));
-  /** Tasks that ask for the tag "gate" can see this directory, and so wait for the test's word. */
-  gateDir = join(this.root, 'gate');
-
   /** `edit` may change each site's intertie.toml. */
   async up(cpus, { lease = '10m', edit = (text) => text } = {}) {
+    this.root = mkdtempSync(join(tmpdir(), 'intertie-test-'));
+    // Tasks that ask for the tag "gate" can see this directory, and so wait for the test's word.
+    this.gateDir = join(this.root, 'gate');
     mkdirSync(this.gateDir);
     this.testnet = await Testnet.create(join(this.root, 'net'), cpus, async (dir, plan) => {
       await initSite(dir, { ...plan, lease, isolation: inject('sandboxed') ? undefined : 'none' });

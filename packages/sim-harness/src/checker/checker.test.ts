@@ -23,7 +23,10 @@ test.each([
   ],
 ])('history %#', (happenings, violations) => {
   const checker = new Checker({ a: 1 });
-  for (const happening of [acknowledged, ...happenings, { kind: 'settled', leftovers: [] }])
+  const stored = new Map(
+    happenings.filter(({ kind }) => kind === 'closed').map(({ task, state }) => [task, state]),
+  );
+  for (const happening of [acknowledged, ...happenings, { kind: 'settled', leftovers: [], stored }])
     checker.see(happening);
   expect(checker.violations).toEqual(violations.map((text) => expect.stringContaining(text)));
 });

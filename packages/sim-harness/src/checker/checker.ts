@@ -5,13 +5,20 @@ export type TaskName = string;
 export type Happening =
   | { kind: 'acknowledged'; tasks: TaskName[]; atMostOnce: boolean }
   | { kind: 'cancel-asked'; tasks: TaskName[] }
+  /** Its origin has stored a new attempt. */
+  | { kind: 'placed'; task: TaskName; attempt: string }
+  /** Its command failed, or its files were damaged on their way. */
+  | { kind: 'spoiled'; task: TaskName }
   | { kind: 'started'; site: string; task: TaskName; attempt: string; cpus: number }
   /** `result` is set for a success, and is different for every run. */
   | { kind: 'ended'; attempt: string; result?: string }
   /** An origin has stored the task's end. */
   | { kind: 'closed'; task: TaskName; state: string; attempt?: string; result?: string }
-  /** The faults have stopped, and enough time has passed. */
-  | { kind: 'settled'; leftovers: string[] };
+  /** The faults have stopped, and enough time has passed. `stored` is each task's state as listings now show it. */
+  | { kind: 'settled'; leftovers: string[]; stored: ReadonlyMap<TaskName, string> };
+
+/** A task that may be run again is given up as lost only after this many attempts. */
+const ATTEMPTS_BEFORE_LOST = 5;
 
 interface Run {
   site: string;
@@ -25,6 +32,8 @@ export class Checker {
   readonly violations: string[] = [];
   readonly #acknowledged = new Map<TaskName, { atMostOnce: boolean }>();
   readonly #cancelled = new Set<TaskName>();
+  readonly #spoiled = new Set<TaskName>();
+  readonly #placed = new Map<TaskName, Set<string>>();
   readonly #runs = new Map<string, Run>();
   readonly #starts = new Map<TaskName, number>();
   readonly #closed = new Map<TaskName, string>();
@@ -48,6 +57,15 @@ export class Checker {
       case 'cancel-asked':
         for (const task of happening.tasks) this.#cancelled.add(task);
         break;
+      case 'placed':
+        this.#placed.set(
+          happening.task,
+          (this.#placed.get(happening.task) ?? new Set<string>()).add(happening.attempt),
+        );
+        break;
+      case 'spoiled':
+        this.#spoiled.add(happening.task);
+        break;
       case 'started':
         this.#onStarted(happening);
         break;
@@ -58,7 +76,7 @@ export class Checker {
         this.#onClosed(happening);
         break;
       case 'settled':
-        this.#onSettled(happening.leftovers);
+        this.#onSettled(happening);
     }
   }
 
@@ -93,10 +111,23 @@ export class Checker {
     this.#require(isGenuine, `${task} succeeded with a result that its attempt ${attempt} did not make`);
   }
 
-  #onSettled(leftovers: string[]): void {
+  #onSettled({ leftovers, stored }: Happening & { kind: 'settled' }): void {
     for (const [task, { atMostOnce }] of this.#acknowledged) {
       const starts = this.#starts.get(task) ?? 0;
-      this.#require(this.#closed.has(task), `${task} was acknowledged, and never ended`);
+      const [state, tries] = [this.#closed.get(task)?.split(' ')[0], this.#placed.get(task)?.size ?? 0];
+      this.#require(state !== undefined, `${task} was acknowledged, and never ended`);
+      this.#require(
+        stored.get(task) === state,
+        `${task} ended as ${state}, and the store now says ${stored.get(task)}`,
+      );
+      this.#require(
+        state !== 'lost' || tries >= (atMostOnce ? 1 : ATTEMPTS_BEFORE_LOST),
+        `${task} was given up as lost after ${tries} attempts`,
+      );
+      this.#require(
+        state !== 'failed' || this.#spoiled.has(task),
+        `${task} ended as failed, though nothing of it failed`,
+      );
       this.#require(!atMostOnce || starts <= 1, `${task} was to run at most once, and ran ${starts} times`);
     }
     this.#require(leftovers.length === 0, `it did not settle: ${leftovers.join(', ')}`);

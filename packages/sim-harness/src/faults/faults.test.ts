@@ -47,6 +47,16 @@ const withWrites = (change) => () => ({
   ports: (ports) => ({ ...ports, store: { write: (writes, done) => change(ports.store, writes, done) } }),
 });
 
+const endingAs = (state) =>
+  withWrites((store, writes, done) =>
+    store.write(
+      writes.map((write) =>
+        write.value?.state === 'succeeded' ? { ...write, value: { ...write.value, state } } : write,
+      ),
+      done,
+    ),
+  );
+
 describe('the checker catches', () => {
   test.each([
     [
@@ -56,6 +66,29 @@ describe('the checker catches', () => {
         done();
       }),
       /never ended|acknowledged twice|started twice/,
+    ],
+    ['giving up a task that succeeded', endingAs('lost'), /given up as lost/],
+    ['failing a task that succeeded', endingAs('failed'), /nothing of it failed/],
+    [
+      'deleting what has ended',
+      withWrites((store, writes, done) => {
+        const deletions = writes
+          .filter(({ table }) => table === 'closedTask')
+          .map(({ table, key }) => ({ table, key }));
+        store.write([...writes, ...deletions], done);
+      }),
+      /the store now says undefined/,
+    ],
+    [
+      'tasks that are wider than the scheduler thinks',
+      () => ({
+        ports: (ports, site) => {
+          const start = site.machine.start.bind(site.machine);
+          site.machine.start = (launch) => start({ ...launch, needs: { cpus: 2 } });
+          return ports;
+        },
+      }),
+      /more than its CPUs/,
     ],
     ['ignoring the attempt number', ignoringAttemptNumbers, /did not make|at most once/],
     [

@@ -1,20 +1,14 @@
 import {
   type AttemptKey,
-  attemptKey,
   type Backend,
-  type ClosedTask,
   Driver,
-  decidingAttempt,
   type Event,
   Gateway,
-  IndexSet,
   type Ports,
   ScheduledBackend,
   type Settings,
   seededRandom,
-  type Tables,
   type Transfer,
-  type Write,
 } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { Machine } from '../world/machine.ts';
@@ -22,6 +16,7 @@ import { VirtualClock } from '../world/virtual-clock.ts';
 import { MemoryStore } from './memory-store.ts';
 import { Process } from './process.ts';
 import type { Trial } from './trial.ts';
+import { type Ending, endingsIn, placementsIn } from './witness.ts';
 
 const WRITE_MS = 4;
 const FETCH_MS = 200;
@@ -75,6 +70,7 @@ export class FaultySite {
   }
 
   crash(): void {
+    if (this.#running) this.trial.count('crashes');
     this.#running?.process.kill();
     this.#running?.driver.stop(new Error('crashed'));
     this.#running = undefined;
@@ -113,6 +109,13 @@ export class FaultySite {
     );
   }
 
+  /** Every end that is durable now, as a listing would show it. */
+  endings(): Ending[] {
+    return (['closedTask', 'closedJob'] as const).flatMap((table) =>
+      this.store.rows(table).flatMap(([key, value]) => endingsIn(this.id, { table, key, value })),
+    );
+  }
+
   leftovers(): string[] {
     const counts = {
       'open jobs': this.store.count('openJob'),
@@ -138,7 +141,14 @@ export class FaultySite {
         if (!fetching.has(transfer.key)) return;
         if (!network.carries(transfer.from, this.id)) return fetch(transfer);
         fetching.delete(transfer.key);
-        this.deliver(() => ({ kind: 'fetched', key: transfer.key, problem: this.trial.fetchProblem() }));
+        this.deliver(() => ({
+          kind: 'fetched',
+          key: transfer.key,
+          problem: this.trial.fetchProblem(
+            transfer.purpose === 'inputs' ? transfer.from : this.id,
+            transfer.attempt,
+          ),
+        }));
       });
     return {
       clock,
@@ -146,7 +156,10 @@ export class FaultySite {
         write: (writes, done) => {
           const commit = this.store.prepare(writes);
           const durable = (): void => {
-            this.#witness(commit());
+            for (const write of commit()) {
+              for (const seen of [...placementsIn(this.id, write), ...endingsIn(this.id, write)])
+                this.trial.checker.see(seen);
+            }
             process.after(WRITE_MS, step(done));
           };
           process.after(WRITE_MS, step(durable));
@@ -175,34 +188,5 @@ export class FaultySite {
         throw error;
       },
     };
-  }
-
-  /** Tells the checker of every end that has just become durable, as a listing would show it. */
-  #witness(writes: Write[]): void {
-    const { checker } = this.trial;
-    for (const { table, value } of writes) {
-      if (table === 'closedTask') {
-        const closed = value as ClosedTask;
-        const deciding = decidingAttempt(closed);
-        const attempt = deciding && attemptKey(this.id, deciding.id);
-        checker.see({
-          kind: 'closed',
-          task: `${this.id}/${closed.job}/${closed.index}`,
-          state: closed.state,
-          attempt,
-          result: deciding?.outcome.detail,
-        });
-      } else if (table === 'closedJob') {
-        const { record, progress } = value as Tables['closedJob'];
-        const indices = new IndexSet(record.indices);
-        for (let position = progress.touched; position < progress.total; position++) {
-          checker.see({
-            kind: 'closed',
-            task: `${this.id}/${record.id}/${indices.at(position)}`,
-            state: 'cancelled',
-          });
-        }
-      }
-    }
   }
 }

@@ -1,11 +1,12 @@
 import type { Event, JobSpec, Launch, Ports } from '@intertie/core';
-import type { Outcome, SiteId } from '@intertie/protocol';
+import type { AttemptId, Outcome, SiteId } from '@intertie/protocol';
 import { Checker } from '../checker/checker.ts';
 import { logUniform, pick, type Uniform, uniformFor } from '../seeds.ts';
 import type { Fate } from '../world/machine.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
 import { CALM, FaultyNetwork } from './faulty-network.ts';
 import { FaultySite } from './faulty-site.ts';
+import { taskName } from './witness.ts';
 
 const LEASE_MS = 5_000;
 const STORM_MS = 4 * LEASE_MS;
@@ -78,9 +79,9 @@ export class Trial {
     time.runTo(time.nowMs + 3 * LEASE_MS);
     for (const endMs = time.nowMs + SETTLING_MS; time.nowMs < endMs && leftovers().length > 0; )
       time.runTo(time.nowMs + LEASE_MS);
-    checker.see({ kind: 'settled', leftovers: leftovers() });
-    for (const site of sites)
-      for (const [, { state }] of site.store.rows('closedTask')) this.#count(`tasks ${state}`);
+    const stored = new Map(sites.flatMap((site) => site.endings()).map(({ task, state }) => [task, state]));
+    checker.see({ kind: 'settled', leftovers: leftovers(), stored });
+    for (const state of stored.values()) this.count(`tasks ${state}`);
     return checker.violations;
   }
 
@@ -90,12 +91,13 @@ export class Trial {
     this.checker.see({
       kind: 'started',
       site: site.id,
-      task: `${origin}/${attempt.job}/${attempt.task}`,
+      task: taskName(origin, attempt),
       attempt: key,
       cpus: needs.cpus,
     });
-    this.#count(origin === site.id ? 'runs at home' : 'runs as a guest');
+    this.count(origin === site.id ? 'runs at home' : 'runs as a guest');
     const fails = this.uniform() < 0.1;
+    if (fails) this.checker.see({ kind: 'spoiled', task: taskName(origin, attempt) });
     const outcome: Outcome = {
       ...(fails ? { cause: 'exit-code', exitCode: 1 } : { cause: 'completed', exitCode: 0 }),
       detail: `${key} at ${site.id}`,
@@ -107,8 +109,14 @@ export class Trial {
     return { delayMs: 0, outcome, onEnd };
   }
 
-  fetchProblem(): string | undefined {
-    return this.#storming && this.uniform() < 0.05 ? 'damaged' : undefined;
+  fetchProblem(origin: SiteId, attempt: AttemptId): string | undefined {
+    if (!this.#storming || this.uniform() >= 0.05) return undefined;
+    this.checker.see({ kind: 'spoiled', task: taskName(origin, attempt) });
+    return 'damaged';
+  }
+
+  count(what: string): void {
+    this.tally.set(what, (this.tally.get(what) ?? 0) + 1);
   }
 
   #planJob(): void {
@@ -137,7 +145,9 @@ export class Trial {
         (gateway) => gateway.submit(spec),
         (result) => {
           if (result.kind === 'refused') return;
-          const tasks = Array.from({ length: count }, (_, at) => `${home.id}/${result.job}/${at + 1}`);
+          const tasks = Array.from({ length: count }, (_, at) =>
+            taskName(home.id, { job: result.job, task: at + 1 }),
+          );
           this.checker.see({ kind: 'acknowledged', tasks, atMostOnce });
           if (this.uniform() < 0.15)
             this.time.after(this.#between(0, LEASE_MS), () => this.#cancel(home, result.job, tasks));
@@ -177,21 +187,16 @@ export class Trial {
     };
     const [name, strike] = pick(Object.entries(faults), this.uniform);
     if (name.endsWith('partitions')) time.after(forMs, () => network.mend());
-    if (name !== 'crashes') this.#count(name);
+    if (name !== 'crashes') this.count(name);
     strike();
   }
 
   #crashSoon(site: FaultySite): void {
-    this.#count('crashes');
     site.crashAfter(this.#between(0, 12));
     this.time.after(Math.ceil(logUniform(100, 3 * LEASE_MS, this.uniform)), () => site.start());
   }
 
   #between(low: number, high: number): number {
     return low + Math.floor(this.uniform() * (high - low + 1));
-  }
-
-  #count(what: string): void {
-    this.tally.set(what, (this.tally.get(what) ?? 0) + 1);
   }
 }

@@ -37,11 +37,14 @@ export class BatchSite {
     return cpuMs / this.site.cpus;
   }
 
-  /** When the job would start, if all that waits were planned before it, in order, on requested times. */
+  /** When the job would start, if all that waits ahead of it were planned first, in order, on requested times. */
   plannedStartMs(job: Job, nowMs: number): number {
     if (this.waiting.size === 0 && job.cpus <= this.freeCpus) return nowMs;
     const plan = new Plan(nowMs, this.freeCpus, this.running.values());
-    for (const { job: ahead, timeLimitMs } of this.waiting.values()) plan.add(ahead.cpus, timeLimitMs);
+    for (const { job: ahead, timeLimitMs } of this.waiting.values()) {
+      if (ahead === job) break;
+      plan.add(ahead.cpus, timeLimitMs);
+    }
     return plan.add(job.cpus, this.requestFor(job, nowMs).timeLimitMs);
   }
 }

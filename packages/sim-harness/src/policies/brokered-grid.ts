@@ -126,16 +126,18 @@ export class BrokeredGrid {
     };
     this.replay.attempts.push(attempt);
     if (site.site !== job.home) this.replay.traffic.fileBytes += job.inputBytes;
-    this.replay.time.at(attempt.endMs, () => this.#end(site, attempt));
+    // As for a gateway, an exit code at home is the job's own failure, and any other may be the site's.
+    const again = ending === 'vanished' || (ending === 'exit-code' && site.site !== job.home);
+    this.replay.time.at(attempt.endMs, () => this.#end(site, job, again));
   }
 
-  #end(site: BatchSite, { job, outcome }: Attempt): void {
+  #end(site: BatchSite, job: Job, again: boolean): void {
     this.#touch(site);
     site.scheduler.remove(keyOf(job));
     site.running.delete(keyOf(job));
     site.freeCpus += job.cpus;
     const failedAt = [...(this.#failedAt.get(job) ?? []), site];
-    if (outcome === 'failed' && failedAt.length < MAX_ATTEMPTS) {
+    if (again && failedAt.length < MAX_ATTEMPTS) {
       this.#failedAt.set(job, failedAt);
       this.#enqueue(job);
     } else {

@@ -1,7 +1,7 @@
 // The rivals that place each job once, at its submission.
 import type { Job } from '../scenario/jobs.ts';
 import { pick, uniformFor } from '../seeds.ts';
-import { isLying } from '../world/conduct.ts';
+import { isLying, transferMs } from '../world/conduct.ts';
 import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
 
@@ -21,7 +21,10 @@ export function least<Item>(
 }
 
 function soonest(sites: readonly BatchSite[], job: Job, nowMs: number): { best: BatchSite[]; score: number } {
-  return least(sites, (site) => site.plannedStartMs(job, nowMs) - nowMs);
+  return least(
+    sites,
+    (site) => site.plannedStartMs(job, nowMs) + transferMs(job.inputBytes, job.home, site.site) - nowMs,
+  );
 }
 
 export function isolated({ sites }: BrokeredGrid): Broker {

@@ -1,5 +1,6 @@
 import type { Gap } from '@intertie/protocol';
 import type { Job } from '../scenario/jobs.ts';
+import { transferMs } from '../world/conduct.ts';
 import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
 import { least } from './brokers.ts';
@@ -36,7 +37,16 @@ export function centralLate(grid: BrokeredGrid): Broker {
       gapsOf.clear();
       for (const job of [...waiting]) {
         if (!grid.isWaiting(job) || !grid.sites.some((site) => couldBackfill(site, job))) continue;
-        const hosts = grid.candidates(job).filter((site) => couldBackfill(site, job));
+        const candidates = grid.candidates(job);
+        const home = candidates.find(({ site }) => site === job.home);
+        // An input that takes longer to move than the job would wait keeps it at home.
+        const waitMs =
+          job.inputBytes > 0 && home
+            ? home.plannedStartMs(job, grid.nowMs) - grid.nowMs
+            : Number.POSITIVE_INFINITY;
+        const hosts = candidates.filter(
+          (host) => couldBackfill(host, job) && transferMs(job.inputBytes, job.home, host.site) <= waitMs,
+        );
         for (const host of least(hosts, ({ freeCpus }) => freeCpus).best) grid.startAt(host, job);
       }
     },

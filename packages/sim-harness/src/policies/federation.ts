@@ -48,6 +48,7 @@ export class Federation {
     const { key, supplier, guest } = launch;
     const { time, scenario, attempts } = this.replay;
     const origin = supplier.kind === 'site' ? this.siteOf(supplier.site) : host;
+    const heldMs = host.backend.takeHeldSince(key);
     const direct = this.#direct.get(key);
     const job = direct?.job ?? origin.job(launch.attempt.job);
     // A commit can cross the news that another attempt has won. That guest is about to be released.
@@ -64,7 +65,7 @@ export class Federation {
     const attempt: Attempt = {
       job,
       site: host.site,
-      heldMs: time.nowMs,
+      heldMs,
       startMs,
       endMs: startMs,
       outcome: 'failed',
@@ -82,7 +83,7 @@ export class Federation {
       if (!direct) return;
       this.#direct.delete(key);
       host.backend.forget(key);
-      if (cause === 'completed' || direct.number === MAX_ATTEMPTS)
+      if (cause !== 'vanished' || direct.number === MAX_ATTEMPTS)
         this.close(job, cause === 'completed' ? key : undefined);
       else time.after(0, () => this.#submitDirectly(job, direct.number + 1));
     };

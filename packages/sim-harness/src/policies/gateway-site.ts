@@ -45,6 +45,9 @@ export class GatewaySite implements Station {
     const circumstances = {
       nowMs: () => time.nowMs,
       startDelayMs: start_delay,
+      onWaste: (cpuMs: number) => {
+        federation.replay.unusedCpuMs += cpuMs;
+      },
       preparationMs: (launch: Launch) =>
         start_delay +
         this.#stagingMs(launch.supplier.kind === 'site' ? launch.supplier.site : id, launch.inputs),

@@ -44,6 +44,23 @@ describe('where a blocked job starts', () => {
     expect(await lastJob('intertie', sites)).toEqual(['b 2030']);
   });
 
+  test.each(['central', 'central-late', 'intertie'])(
+    'under %s: at home, if its input would take longer than the wait',
+    async (policy) => {
+      const heavy = {
+        a: [
+          'cpus = 1\ninput_size = "100G"\nbandwidth = "1M"',
+          [
+            [0, 60, 1, 60],
+            [1, 10, 1, 10],
+          ],
+        ],
+        b: ['cpus = 1'],
+      };
+      expect(await lastJob(policy, heavy)).toEqual(['a 60']);
+    },
+  );
+
   test('hierarchical overflows only past its threshold', async () => {
     const withIdle = { ...sites, b: ['cpus = 1'] };
     expect(await lastJob('hierarchical', withIdle)).toEqual(['c 3000']);
@@ -199,6 +216,35 @@ describe('the report', () => {
       'a,1,1,a,0,0,200,2,succeeded\n',
       'a,2,1,b,100,100,200,1,succeeded\n',
     ]);
+  });
+
+  test.each(['central', 'intertie'])(
+    'counts the CPUs that wait for an input as wasted, under %s',
+    async (policy) => {
+      const staged = {
+        a: [
+          'cpus = 1\ninput_size = "1G"\nbandwidth = "1M"',
+          [
+            [0, 90_000, 1, 90_000],
+            [1, 10, 1, 10],
+          ],
+        ],
+        b: ['cpus = 1'],
+      };
+      const { report } = runStudy(await scenarioOf(staged, 'start_delay = "0s"'), { policy, seed: 1 });
+      expect(report.forwarded).toBe(1);
+      expect(report.wastedCpuHours).toBeCloseTo(report.traffic.fileBytes / 2 ** 20 / 3600, 2);
+    },
+  );
+
+  test("fails a black hole's own jobs under every policy that leaves them there, and says so", async () => {
+    const hole = await scenarioOf({
+      a: ['cpus = 1\nbehaviour = "black-hole"', [[0, 10, 1, 10]]],
+      b: ['cpus = 1'],
+    });
+    const comparison = compareStudy(hole, { seed: 1 }, ['central', 'race', 'central-late', 'intertie']);
+    expect(comparison.policies.map(({ failed }) => failed)).toEqual([1, 1, 1, 1]);
+    expect(reportPage(comparison)).toMatch('There are no waits to compare. Failed jobs are left out: 1');
   });
 
   test('is one page that loads nothing, and keeps names as text', async () => {

@@ -36,6 +36,8 @@ export class Replay {
   /** In the order in which they took their CPUs. */
   readonly attempts: Attempt[] = [];
   readonly traffic: Traffic = { messages: 0, bytes: 0, offers: 0, fileBytes: 0 };
+  /** Held for guests that never started. */
+  unusedCpuMs = 0;
   /** Jobs that have yet to succeed or be given up, and attempts that have yet to end. */
   unsettled: number;
 

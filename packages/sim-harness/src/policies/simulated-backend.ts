@@ -16,6 +16,8 @@ export interface Circumstances {
   /** How long a guest holds its CPUs before it runs. */
   preparationMs(launch: Launch): number;
   startDelayMs: number;
+  /** CPUs were held for a guest that then did not start. */
+  onWaste(cpuMs: number): void;
 }
 
 /**
@@ -24,6 +26,8 @@ export interface Circumstances {
  */
 export class SimulatedBackend implements Backend {
   readonly #inner: ScheduledBackend;
+  /** Guests that hold CPUs and have yet to be started. */
+  readonly #reserved = new Map<AttemptKey, { sinceMs: number; cpus: number }>();
 
   constructor(
     private readonly site: Site,
@@ -33,8 +37,13 @@ export class SimulatedBackend implements Backend {
     onUpdate: (update: BackendUpdate) => void,
   ) {
     const node = { nodes: 1, cpus: site.cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
-    const translate = ({ changes, capacity }: BackendUpdate): void =>
+    const translate = ({ changes, capacity }: BackendUpdate): void => {
+      for (const { kind, key } of changes) {
+        const cpus = kind === 'dropped' && this.#reserved.get(key)?.cpus;
+        if (cpus) circumstances.onWaste(cpus * (circumstances.nowMs() - this.takeHeldSince(key)));
+      }
       onUpdate({ changes, capacity: this.#asRequested(capacity) });
+    };
     this.#inner = new ScheduledBackend(node, executor, clock, translate, Number.POSITIVE_INFINITY);
   }
 
@@ -54,6 +63,8 @@ export class SimulatedBackend implements Backend {
   }
 
   reserve(launch: Launch, startWithinMs: number): void {
+    if (startWithinMs === 0)
+      this.#reserved.set(launch.key, { sinceMs: this.circumstances.nowMs(), cpus: launch.needs.cpus });
     this.#inner.reserve(this.#asPlanned(launch), startWithinMs);
   }
 
@@ -71,6 +82,13 @@ export class SimulatedBackend implements Backend {
 
   forget(key: AttemptKey): void {
     this.#inner.forget(key);
+  }
+
+  /** When a task that is starting took its CPUs. */
+  takeHeldSince(key: AttemptKey): number {
+    const sinceMs = this.#reserved.get(key)?.sinceMs ?? this.circumstances.nowMs();
+    this.#reserved.delete(key);
+    return sinceMs;
   }
 
   #asPlanned(launch: Launch): Launch {

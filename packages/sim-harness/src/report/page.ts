@@ -52,14 +52,21 @@ function pair(label: string, { waitSeconds, alone }: Group): BarGroup {
   return { label, bars };
 }
 
-function verdict({ waitSeconds, alone, forwarded, jobs, sites }: RunReport): string {
+function verdict({ waitSeconds, alone, forwarded, jobs, failed, sites }: RunReport): string {
+  const failures =
+    failed + alone.failed > 0
+      ? ` Failed jobs are left out: ${whole(failed)} with Intertie, and ${whole(alone.failed)} alone.`
+      : '';
+  if (failed === jobs || alone.failed === jobs) return `There are no waits to compare.${failures}`;
   const [shared, apart] = [waitSeconds, alone.waitSeconds].map(({ mean }) => formatDuration(1000 * mean));
-  const worseOff = sites.filter((site) => site.waitSeconds.mean > site.alone.waitSeconds.mean).length;
+  const worseOff = sites.filter(
+    (site) => site.alone.failed < site.jobs && site.waitSeconds.mean > site.alone.waitSeconds.mean,
+  ).length;
   const losers =
     worseOff === 0
       ? "No site's users wait longer on average"
       : `At ${worseOff} of the ${sites.length} sites, users wait longer on average`;
-  return `With Intertie the mean wait is ${shared}, against ${apart} with every site alone. ${percent(forwarded / jobs)} of the jobs run at another site. ${losers}.`;
+  return `With Intertie the mean wait is ${shared}, against ${apart} with every site alone. ${percent(forwarded / jobs)} of the jobs run at another site. ${losers}.${failures}`;
 }
 
 function gainsAndCosts(ours: RunReport, { participation }: Comparison): Markup {

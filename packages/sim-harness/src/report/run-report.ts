@@ -98,7 +98,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Winners): RunRep
     forwarded: won.filter(({ job, site }) => site !== job.home).length,
     wrongResults: won.filter(({ wrong }) => wrong).length,
     utilisation: rounded(total('busy') / spanMs / scenario.sites.reduce((sum, { cpus }) => sum + cpus, 0), 4),
-    wastedCpuHours: rounded(total('wasted') / HOUR_MS),
+    wastedCpuHours: rounded((total('wasted') + replay.unusedCpuMs) / HOUR_MS),
     traffic,
     sites: accounts.map(([site, { busy, given, received }]) => ({
       ...{ name: site.name, cpus: site.cpus, ...group(jobsFrom(site)) },

@@ -10,7 +10,6 @@ const SHARES_TAKING_PART = [0.1, 0.5, 1];
 export interface Participation {
   /** Of each site's users. */
   share: number;
-  everyone: Group;
   takingPart: Group;
   notTakingPart: Group;
 }
@@ -45,8 +44,8 @@ export function compareStudy(
   const ours = reports.find(({ policy }) => policy === 'intertie');
   const participation = (ours ? SHARES_TAKING_PART : []).map((share) => {
     const known = scenario.sites.every(({ forwardable }) => forwardable === share) ? ours : undefined;
-    const run = known ?? report('intertie', share);
-    return { share, everyone: groupOf(run), takingPart: run.takingPart, notTakingPart: run.notTakingPart };
+    const { takingPart, notTakingPart } = known ?? report('intertie', share);
+    return { share, takingPart, notTakingPart };
   });
   return {
     scenario: scenario.name,
@@ -54,27 +53,5 @@ export function compareStudy(
     notes: scenario.notes,
     policies: reports,
     participation,
-  };
-}
-
-function groupOf({
-  jobs,
-  failed,
-  waitSeconds,
-  boundedSlowdown,
-  turnaroundSeconds,
-  weightedWaitSeconds,
-  deadlinesMet,
-  alone,
-}: Group): Group {
-  return {
-    jobs,
-    failed,
-    waitSeconds,
-    boundedSlowdown,
-    turnaroundSeconds,
-    weightedWaitSeconds,
-    deadlinesMet,
-    alone,
   };
 }

@@ -23,6 +23,7 @@ export function percent(share: number | null, decimals = 0): string {
 /** The mean wait, the mean wait alone, and the change. */
 function againstAlone({ jobs, failed, waitSeconds: { mean }, alone }: Group): string[] {
   if (jobs === failed) return [NONE, NONE, NONE];
+  if (alone.jobs === alone.failed) return [whole(mean), NONE, NONE];
   const change = Math.round(100 * (mean / alone.waitSeconds.mean - 1));
   return [
     whole(mean),
@@ -55,7 +56,7 @@ export function spreadTable(report: RunReport): Table {
 
 export function waitTable(reports: readonly RunReport[]): Table {
   return {
-    title: 'Waits, in seconds',
+    title: 'Waits of the jobs that succeeded, in seconds',
     header: [
       'policy',
       'mean',
@@ -66,6 +67,7 @@ export function waitTable(reports: readonly RunReport[]): Table {
       'slowdown',
       'turnaround',
       'deadlines met',
+      'failed',
     ],
     rows: reports.map(({ policy, waitSeconds: { mean, median, p99, max }, ...report }) => [
       policy,
@@ -73,6 +75,7 @@ export function waitTable(reports: readonly RunReport[]): Table {
       report.boundedSlowdown.mean.toFixed(1),
       whole(report.turnaroundSeconds.mean),
       percent(report.deadlinesMet, 1),
+      whole(report.failed),
     ]),
   };
 }
@@ -84,23 +87,20 @@ export function costTable(reports: readonly RunReport[]): Table {
       'policy',
       'utilisation',
       'forwarded',
-      'failed',
       'wrong',
       'wasted CPU-h',
       'files',
       'messages',
       'their size',
     ],
-    rows: reports.map(
-      ({ policy, utilisation, forwarded, jobs, failed, wrongResults, wastedCpuHours, traffic }) => [
-        policy,
-        percent(utilisation, 1),
-        percent(forwarded / jobs),
-        ...[failed, wrongResults, wastedCpuHours].map(whole),
-        formatSize(traffic.fileBytes),
-        ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
-      ],
-    ),
+    rows: reports.map(({ policy, utilisation, forwarded, jobs, wrongResults, wastedCpuHours, traffic }) => [
+      policy,
+      percent(utilisation, 1),
+      percent(forwarded / jobs),
+      ...[wrongResults, wastedCpuHours].map(whole),
+      formatSize(traffic.fileBytes),
+      ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
+    ]),
   };
 }
 
@@ -151,9 +151,9 @@ export function participationTable(participation: readonly Participation[]): Tab
   return {
     title: 'If only some users take part: mean wait in seconds, under intertie',
     header: ['users', 'their jobs', 'they wait', 'alone', 'change', 'the others wait', 'alone', 'change'],
-    rows: participation.map(({ share, everyone, takingPart, notTakingPart }) => [
+    rows: participation.map(({ share, takingPart, notTakingPart }) => [
       percent(share),
-      percent(takingPart.jobs / everyone.jobs),
+      percent(takingPart.jobs / (takingPart.jobs + notTakingPart.jobs)),
       ...againstAlone(takingPart),
       ...againstAlone(notTakingPart),
     ]),

@@ -20,6 +20,7 @@ export const SKIP_CURES = {
   'no width': 'Export NCPUS or ReqCPUS.',
   'wider than the site': "Raise the site's cpus.",
   'no requested time': 'Set default_time for the site, as in default_time = "24h".',
+  repeated: 'Check that the exports do not overlap.',
   'cut short': 'Export the log again, with sacct -P.',
 } as const;
 

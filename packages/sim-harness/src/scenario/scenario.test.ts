@@ -34,6 +34,14 @@ test('a log with no requested times says what would mend it', async () => {
   expect(sites[0].jobs).toMatchObject([{ runtimeMs: 3_600_000, limitMs: 3_600_000 }]);
 });
 
+test('logs that are busy at different times are pointed out', async () => {
+  const from = (start) => ['cpus = 1', Array.from({ length: 30 }, (_, at) => [start + at * 3600, 1, 1, 1])];
+  expect((await scenarioOf({ a: from(0), b: from(3600) })).notes).toEqual([]);
+  expect((await scenarioOf({ a: from(0), b: from(9 * DAY) })).notes).toEqual([
+    expect.stringMatching('Line them up'),
+  ]);
+});
+
 test('a log is split by partition, with each part sized to the load and its widest job', async () => {
   const jobs = [
     [0, DAY, 10, DAY, 1, 1],

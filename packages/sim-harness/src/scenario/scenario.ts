@@ -19,6 +19,7 @@ import { MAX_SITES, type NetworkSettings, type SiteSettings, scenarioSchema } fr
 const MAX_SCENARIO_BYTES = 2 ** 20;
 const MAX_GENERATED_JOBS = 2_000_000;
 const NAMED_FRAGMENTS = 3;
+const MIN_JOBS_FOR_SPAN = 20;
 
 export interface Site extends SiteSettings {
   cpus: number;
@@ -66,7 +67,36 @@ export async function loadScenario(path: string): Promise<Scenario> {
   }
   const problem = scenarioProblem(scenario);
   if (problem) throw new UserError(`${path}: ${problem}`);
+  scenario.notes.push(...overlapNotes(scenario.sites));
   return scenario;
+}
+
+/** Logs that are busy at different times would each borrow an empty cluster, and flatter sharing. */
+function overlapNotes(sites: readonly Site[]): string[] {
+  const spans = sites
+    .filter(({ jobs, split }) => jobs.length >= MIN_JOBS_FOR_SPAN && !split)
+    .map(({ name, jobs }) => {
+      const [fromMs = 0, toMs = 0] = [0.05, 0.95].map(
+        (share) => jobs[Math.floor(share * jobs.length)]?.submitMs,
+      );
+      return {
+        name,
+        fromMs,
+        toMs,
+        text: `${name} is busy from ${formatDuration(fromMs)} to ${formatDuration(toMs)}`,
+      };
+    });
+  for (const one of spans) {
+    const other = spans.find(
+      ({ fromMs, toMs }) =>
+        Math.min(toMs, one.toMs) - Math.max(fromMs, one.fromMs) < (one.toMs - one.fromMs) / 2,
+    );
+    if (other)
+      return [
+        `${one.text}, but ${other.text}, so idle CPUs will flatter sharing. Line them up with from and length.`,
+      ];
+  }
+  return [];
 }
 
 function scenarioProblem({ sites }: Scenario): string | undefined {
@@ -108,6 +138,7 @@ function addReplay(scenario: Scenario, site: SiteSettings, log: Log): void {
     );
   }
   const skipped: Skipped = log.fragments.length > 0 ? { 'cut short': log.fragments.length } : {};
+  if (log.repeats > 0) skipped.repeated = log.repeats;
   const parts = new Map<string, ReplayedJob[]>();
   for (const row of rows) {
     const job = replayed(row, site);
@@ -122,9 +153,14 @@ function addReplay(scenario: Scenario, site: SiteSettings, log: Log): void {
     if (!parts.get(name)?.push(job)) parts.set(name, [job]);
   }
   scenario.skipped[site.name] = skipped;
-  const note = skipNote(site, skipped, rows.length + log.fragments.length, log.fragments);
+  const note = skipNote(site, skipped, rows.length + log.fragments.length + log.repeats, log.fragments);
   if (parts.size === 0) throw new UserError(note ?? '');
   if (note) scenario.notes.push(note);
+  if (rows.every(({ user }) => user === '' || user === '-1')) {
+    scenario.notes.push(
+      `${site.name}: the log names no users, so its jobs take part all together or not at all.`,
+    );
+  }
 
   // A log of one burst has no span to speak of, so it is given a day.
   const spanMs = Math.max(

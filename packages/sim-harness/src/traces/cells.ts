@@ -2,7 +2,7 @@ import { parse } from 'csv-parse/sync';
 
 /** Splits a line at `separator`. Only spreadsheets quote: sacct writes its own "|" as it stands. */
 export function cellsOf(line: string, separator: string): string[] {
-  if (separator === '|' || !line.includes('"')) return line.split(separator);
+  if (separator === '|' ? !/^".*"\s*$/.test(line) : !line.includes('"')) return line.split(separator);
   try {
     return parse(line, { delimiter: separator, relax_quotes: true, trim: true })[0] ?? [];
   } catch {

@@ -18,6 +18,8 @@ export interface Log {
   jobs: LoggedJob[];
   /** The numbers of the lines that hold only part of a row. */
   fragments: number[];
+  /** Rows left out because their job has another. */
+  repeats: number;
 }
 
 /** Takes a log line by line. */

@@ -61,6 +61,7 @@ describe('SWF', () => {
     [`${clean}4 70 5 30`, /line 6: it has 4 fields, and SWF has 18/],
     [clean.replace('100.5', 'n/a'), /line 3: the runtime field is "n\/a"/],
     [lines(quoted(rows), ',').replace('600', '1,600'), /line 1: the limit field is "1,600"/],
+    [clean.replace('1   0', '1   x'), /line 3: the submit field is "x"/],
     [gzipSync(clean).subarray(0, 40), /damaged gzip/],
     ['', /holds no job/],
   ])('names the line and the cause: %#', (content, message) =>
@@ -101,6 +102,7 @@ describe('sacct', () => {
   test.each([
     ...savings([header], rows, '|'),
     ["-p's trailing separator", clean.replaceAll('\n', '|\n')],
+    ['quotes', lines(quoted([header, ...rows]), '|')],
     ['separators in a name', clean.replace('|fit|', '|fit| a |b|')],
     ['a line break in a name', clean.replace('|fit|', '|fit\nmore|')],
     ['a second header', lines([header, ...rows.slice(0, 2), header, ...rows.slice(2)], '|')],
@@ -116,6 +118,21 @@ describe('sacct', () => {
       'Constraints|JobID|Elapsed|JobName|NCPUS|Submit\na|b|c|7|01:00|x|y|4|2024-01-01T00:00:00\n',
     );
     expect(jobs).toMatchObject([{ id: '7', runtimeMs: 60_000, allocatedCpus: 4 }]);
+  });
+
+  test('with a separator in a name that comes after numbers', async () => {
+    const { jobs } = await read(
+      'JobID|Submit|Elapsed|WorkDir|NCPUS|NNodes|JobName\n7|2024-01-01T00:00:00|01:00|/home|8|2|a|b\n',
+    );
+    expect(jobs).toMatchObject([{ allocatedCpus: 8, program: 'a' }]);
+  });
+
+  test('counts a job once, as it ended, where exports overlap', async () => {
+    const later = clean.replace(
+      'Unknown|00:10:00|01:00:00|RUNNING',
+      '2024-01-01T01:20:00|00:20:00|01:00:00|COMPLETED',
+    );
+    expect(await read(clean + later)).toEqual({ ...(await read(later)), repeats: 4 });
   });
 
   test('notes a row that was cut short', async () => {

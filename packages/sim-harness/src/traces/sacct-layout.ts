@@ -1,6 +1,8 @@
 import { shown } from './log.ts';
 import { COLUMNS, type ColumnName, FREE_TEXT, type Row } from './sacct-columns.ts';
 
+const MAX_SURPLUS = 200;
+
 interface Place {
   name: ColumnName;
   at: number;
@@ -16,6 +18,7 @@ export class SacctLayout {
   /** Runs of columns that no free text parts. */
   readonly #runs: Place[][] = [[]];
   readonly #needed: number;
+  readonly #nameRun: number;
 
   constructor(readonly names: readonly string[]) {
     for (const [at, name] of names.entries()) {
@@ -23,6 +26,8 @@ export class SacctLayout {
         this.#runs.at(-1)?.push({ name: name as ColumnName, at });
       if (FREE_TEXT.has(name)) this.#runs.push([]);
     }
+    this.#runs = this.#runs.filter((run, position) => position === 0 || run.length > 0);
+    this.#nameRun = this.#runs.findIndex((run) => run.some(({ name }) => name === 'jobname'));
     // A spreadsheet drops empty cells at the end of a row, and a name may well be empty.
     this.#needed = 1 + Math.max(...this.#runs.flat().map(({ name, at }) => (name === 'jobname' ? 0 : at)));
   }
@@ -30,29 +35,35 @@ export class SacctLayout {
   read(cells: readonly string[]): Reading {
     if (cells.length < this.#needed) return { kind: 'short' };
     const row: Record<string, unknown> = {};
-    const surplus = Math.max(0, cells.length - this.names.length);
+    const surplus = Math.min(Math.max(0, cells.length - this.names.length), MAX_SURPLUS);
     const unreadableIn = (run: Place[], shift: number): Place | undefined =>
       run.find(({ name, at }) => {
         row[name] = COLUMNS[name].read(cells[at + shift]?.trim() ?? '');
         return row[name] === undefined;
       });
 
-    let least = 0;
-    for (const [position, run] of this.#runs.entries()) {
-      if (run.length === 0) continue;
-      // Empty cells read as "none" in any column, so a shift must also leave the run's values in place.
+    const hopeless = new Set<string>();
+    const align = (position: number, least: number): boolean => {
+      const run = this.#runs[position];
+      if (!run) return true;
+      if (hopeless.has(`${position}/${least}`)) return false;
       const shifts =
-        position === 0 ? [0] : Array.from({ length: surplus - least + 1 }, (_, less) => surplus - less);
+        position === 0 ? [0] : Array.from({ length: surplus - least + 1 }, (_, more) => least + more);
+      // Where several shifts make sense, the job's name is the likeliest to hold the surplus. Empty
+      // cells read as "none" in any column, so after it the shift that finds the most values wins.
       const filled = (shift: number): number => run.filter(({ at }) => cells[at + shift]).length;
-      const [shift] = shifts.filter((each) => !unreadableIn(run, each)).sort((a, b) => filled(b) - filled(a));
-      const place = unreadableIn(run, shift ?? least);
-      if (place && cells.length < this.names.length) return { kind: 'short' };
-      if (place) {
-        const problem = `${place.name} is ${shown(cells[place.at + least])}, and should be ${COLUMNS[place.name].expected}`;
-        return { kind: 'unreadable', problem };
-      }
-      least = shift ?? least;
-    }
-    return { kind: 'row', row };
+      if (position > this.#nameRun) shifts.sort((a, b) => filled(b) - filled(a) || b - a);
+      if (shifts.some((shift) => !unreadableIn(run, shift) && align(position + 1, shift))) return true;
+      hopeless.add(`${position}/${least}`);
+      return false;
+    };
+    if (align(0, 0)) return { kind: 'row', row };
+
+    const place = unreadableIn(this.#runs.flat(), 0);
+    if (!place || cells.length < this.names.length) return { kind: 'short' };
+    return {
+      kind: 'unreadable',
+      problem: `${place.name} is ${shown(cells[place.at])}, and should be ${COLUMNS[place.name].expected}`,
+    };
   }
 }

@@ -29,7 +29,9 @@ export function rowFormat(line: string, columns: readonly string[]): SacctFormat
 /** Reads `sacct -P`. Its times count from the first submission. */
 export class SacctParser implements LogParser {
   readonly #layout: SacctLayout;
-  readonly #jobs: LoggedJob[] = [];
+  /** By id and submit time: exports that overlap list a job in each. */
+  readonly #jobs = new Map<string, LoggedJob>();
+  #repeats = 0;
   readonly #fragments: number[] = [];
   #unfinished: { line: string; number: number }[] = [];
 
@@ -62,19 +64,17 @@ export class SacctParser implements LogParser {
     } else if (reading.kind === 'unreadable') {
       throw new LineError(
         number,
-        `${reading.problem}. Use sacct's own output, not a spreadsheet's reformatting of it.`,
+        `${reading.problem}. Export it with sacct --parsable2 --noconvert, and let no spreadsheet reformat it.`,
       );
     } else if (this.#unfinished.push({ line, number }) >= MAX_ROW_LINES) this.#giveUpUnfinished();
   }
 
   finish(): Log {
     this.#giveUpUnfinished();
-    const firstMs = this.#jobs.reduce(
-      (least, { submitMs }) => Math.min(least, submitMs),
-      Number.POSITIVE_INFINITY,
-    );
-    for (const job of this.#jobs) job.submitMs -= firstMs;
-    return { jobs: this.#jobs, fragments: this.#fragments };
+    const jobs = [...this.#jobs.values()];
+    const firstMs = jobs.reduce((least, { submitMs }) => Math.min(least, submitMs), Number.POSITIVE_INFINITY);
+    for (const job of jobs) job.submitMs -= firstMs;
+    return { jobs, fragments: this.#fragments, repeats: this.#repeats };
   }
 
   #giveUpUnfinished(): void {
@@ -90,7 +90,11 @@ export class SacctParser implements LogParser {
     const betweenMs = row.start && row.end ? row.end - row.start : undefined;
     const runtimeMs = row.elapsedraw ?? row.elapsed ?? betweenMs ?? 0;
     const isOver = row.end !== null && row.start !== null && !UNFINISHED.test(row.state ?? '');
-    this.#jobs.push({
+    const key = `${id} ${row.submit}`;
+    const earlier = this.#jobs.get(key);
+    if (earlier) this.#repeats++;
+    if (earlier?.runtimeMs !== undefined) return;
+    this.#jobs.set(key, {
       id,
       submitMs: row.submit,
       runtimeMs: isOver && runtimeMs > 0 ? runtimeMs : undefined,

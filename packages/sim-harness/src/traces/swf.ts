@@ -15,11 +15,10 @@ const AT = {
   partition: 15,
 };
 const COMMENT = /^\s*"?\s*[;#]/;
-const ROW = /^\s*"?\d[\d.]*"?\s*[\s,;]\s*"?-?\d/;
 const NUMBER = /^[-+]?\d+(?:\.\d*)?$/;
 
 export function isSwfRow(line: string): boolean {
-  return ROW.test(line) && split(line).length >= FIELDS / 2;
+  return split(line).filter((cell) => NUMBER.test(cell)).length >= FIELDS / 2;
 }
 
 /** SWF has no header row, but a spreadsheet of it often does. Its third field is the wait, which sacct lacks. */
@@ -74,6 +73,6 @@ export class SwfParser implements LogParser {
   }
 
   finish(): Log {
-    return { jobs: this.#jobs, fragments: [] };
+    return { jobs: this.#jobs, fragments: [], repeats: 0 };
   }
 }
