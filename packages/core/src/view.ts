@@ -59,6 +59,10 @@ export class View {
     }));
   }
 
+  hasWaitingTasks(): boolean {
+    return this.modules.placer.hasWaiting;
+  }
+
   isOpen(id: JobId): boolean {
     return this.modules.jobs.get(id) !== undefined;
   }

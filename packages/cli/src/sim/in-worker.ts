@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { UserError } from '@intertie/api';
 import { note } from '../terminal/print.ts';
@@ -18,6 +19,8 @@ export function inWorker<Name extends Study>(
   study: Name,
   options: Parameters<(typeof STUDIES)[Name]>[0],
 ): ReturnType<(typeof STUDIES)[Name]> {
+  // Left to itself, the heap grows to four times what is in use before it is collected.
+  setFlagsFromString('--heap-growing-percent=60');
   const worker = new Worker(new URL('sim-worker.js', import.meta.url), {
     workerData: { study, options },
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },

@@ -12,7 +12,7 @@ const INTERVALS_PER_REFRESH = 60;
 const ADVERTS_PER_RATINGS = 5;
 
 /** In a larger federation each site speaks less often, so that what one gateway hears stays bounded. */
-const SITES_AT_FULL_RATE = 24;
+const SITES_AT_FULL_RATE = 12;
 
 /** Publishes our advert and our ratings when they change, at a bounded rate. */
 export class Advertiser {

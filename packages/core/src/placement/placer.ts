@@ -40,6 +40,10 @@ export class Placer {
     private readonly origin: Origin,
   ) {}
 
+  get hasWaiting(): boolean {
+    return this.#waiting.size > 0;
+  }
+
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
     if (changed.length === 0 && this.#waiting.size === 0) return;
     this.forecaster.newRound();

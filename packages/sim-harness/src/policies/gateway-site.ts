@@ -24,6 +24,7 @@ import { SimulatedBackend } from './simulated-backend.ts';
 import type { Station } from './wire.ts';
 
 const RETENTION_MS = 7 * 86_400_000;
+const MAX_OVERHEARD = 256;
 const NO_HASH = '0'.repeat(64);
 
 /** A real gateway, with the ports of a replay: a store that never fails, and a modelled batch system. */
@@ -32,6 +33,9 @@ export class GatewaySite implements Station {
   readonly #driver: Driver;
   /** The open jobs, by the id that the gateway gave them. */
   readonly #jobs = new Map<number, Job>();
+  readonly #clock: VirtualClock;
+  readonly #view: Gateway['view'];
+  readonly #overheard: { event: Event; atMs: number }[] = [];
   readonly #fetching = new Set<AttemptKey>();
 
   constructor(
@@ -75,6 +79,8 @@ export class GatewaySite implements Station {
       stored: emptyRecords(),
       capacity: this.backend.capacity(),
     });
+    this.#clock = clock;
+    this.#view = gateway.view;
     this.#driver = new Driver(gateway, {
       clock,
       backend: this.backend,
@@ -92,7 +98,27 @@ export class GatewaySite implements Station {
   }
 
   dispatch(event: Event): void {
+    this.#catchUp();
     this.#driver.dispatch(event);
+  }
+
+  /**
+   * Gossip cannot make a gateway act while none of its jobs waits. It is then kept, and handed over
+   * with its true time just before whatever comes next, which is several times cheaper.
+   */
+  overhear(event: Event): void {
+    const { time } = this.federation.replay;
+    if (this.#view.hasWaitingTasks() || this.#overheard.length >= MAX_OVERHEARD) this.dispatch(event);
+    else this.#overheard.push({ event, atMs: time.nowMs });
+  }
+
+  #catchUp(): void {
+    if (this.#overheard.length === 0) return;
+    for (const { event, atMs } of this.#overheard.splice(0)) {
+      this.#clock.rewoundToMs = atMs;
+      this.#driver.dispatch(event);
+    }
+    this.#clock.rewoundToMs = undefined;
   }
 
   admit(others: readonly GatewaySite[]): void {
@@ -116,6 +142,7 @@ export class GatewaySite implements Station {
   }
 
   #request(action: (gateway: Gateway) => void): void {
+    this.#catchUp();
     this.#driver.request(action, () => undefined);
   }
 

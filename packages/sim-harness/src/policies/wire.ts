@@ -13,6 +13,8 @@ export interface Station {
   site: Site;
   id: SiteId;
   dispatch(event: Event): void;
+  /** For gossip. */
+  overhear(event: Event): void;
 }
 
 /** The network of a replay. It loses nothing between members, and gossip reaches them all after one latency. */
@@ -49,7 +51,7 @@ export class Wire {
     if (!this.#online.has(from) || this.#online.size < 2) return;
     const event = this.#sent(from, gossip, this.#online.size - 1, ENVELOPE_BYTES);
     this.replay.time.after(this.replay.scenario.network.latency, () => {
-      for (const receiver of this.#online) if (receiver !== from) receiver.dispatch(event);
+      for (const receiver of this.#online) if (receiver !== from) receiver.overhear(event);
     });
   }
 

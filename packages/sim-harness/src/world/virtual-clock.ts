@@ -5,6 +5,8 @@ import type { VirtualTime } from './virtual-time.ts';
 export class VirtualClock implements Clock {
   /** How far its date is from the true one. It may be changed at any moment. */
   wallOffsetMs = 0;
+  /** Set while events from the past are being handed over. */
+  rewoundToMs: number | undefined;
   readonly #startedAtMs: number;
   #wantedMs: number | undefined;
   /** The core names its deadline after every batch, so only an earlier one is given a new event. */
@@ -18,7 +20,7 @@ export class VirtualClock implements Clock {
   }
 
   now(): Instant {
-    const { nowMs } = this.time;
+    const nowMs = this.rewoundToMs ?? this.time.nowMs;
     return { monotonicMs: nowMs - this.#startedAtMs, wallMs: nowMs + this.wallOffsetMs };
   }
 
