@@ -119,7 +119,7 @@ export const simReferences = withLogs(async () => {
   const [lines, misses] = [[], []];
   const compare = (label, value, reference, tolerance) => {
     const off = value / reference - 1;
-    if (tolerance > 0) lines.push(`${label}: ${value} against ${reference} (${(100 * off).toFixed(1)}%)`);
+    if (tolerance > 0) lines.push(`${label}: ${value} against ${reference} (${(100 * off).toFixed(2)}%)`);
     if (Math.abs(off) > tolerance) misses.push(label);
   };
   for (const [log, { cpus, jobs, wait, slowdown }] of Object.entries(ALONE)) {

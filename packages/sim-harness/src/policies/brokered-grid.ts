@@ -128,7 +128,7 @@ export class BrokeredGrid {
     if (site.site !== job.home) this.replay.traffic.fileBytes += job.inputBytes;
     // As for a gateway, an exit code at home is the job's own failure, and any other may be the site's.
     const again = ending === 'vanished' || (ending === 'exit-code' && site.site !== job.home);
-    this.replay.time.at(attempt.endMs, () => this.#end(site, job, again));
+    this.replay.time.after(attempt.endMs - this.nowMs, () => this.#end(site, job, again), job.number);
   }
 
   #end(site: BatchSite, job: Job, again: boolean): void {

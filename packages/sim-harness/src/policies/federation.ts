@@ -90,6 +90,7 @@ export class Federation {
     return {
       delayMs,
       outcome: { cause: ending, exitCode: EXIT_CODES[ending], detail: '', runtimeMs },
+      rank: job.number,
       onEnd,
     };
   }

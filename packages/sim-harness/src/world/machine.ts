@@ -13,6 +13,8 @@ export interface Fate {
   /** It holds its CPUs this long before it starts. */
   delayMs: number;
   outcome: Outcome;
+  /** Orders the tasks that end in the same instant. */
+  rank?: number;
   onEnd(outcome: Outcome): void;
 }
 
@@ -59,9 +61,8 @@ export class Machine implements Executor {
     const task = { sinceMs: this.time.nowMs, fate: this.begin(launch) };
     this.#tasks.set(key, task);
     this.#listener?.started(key);
-    this.time.after(task.fate.delayMs + task.fate.outcome.runtimeMs, () =>
-      this.#end(key, task, task.fate.outcome),
-    );
+    const { delayMs, outcome, rank } = task.fate;
+    this.time.after(delayMs + outcome.runtimeMs, () => this.#end(key, task, outcome), rank);
   }
 
   kill(key: AttemptKey): void {

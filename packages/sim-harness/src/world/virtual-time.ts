@@ -15,9 +15,15 @@ export class VirtualTime {
 
   constructor(public nowMs = 0) {}
 
-  after(delayMs: number, action: () => void): void {
+  /** A `rank` puts the action before all unranked ones that are due with it, the highest first. */
+  after(delayMs: number, action: () => void, rank?: number): void {
     if (delayMs <= 0) this.#soon.push(action);
-    else this.#later.push({ atMs: this.nowMs + delayMs, order: this.#order++, action });
+    else
+      this.#later.push({
+        atMs: this.nowMs + delayMs,
+        order: rank === undefined ? this.#order++ : -1 - rank,
+        action,
+      });
   }
 
   at(atMs: number, action: () => void): void {
