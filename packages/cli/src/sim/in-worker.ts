@@ -20,7 +20,7 @@ export function inWorker<Name extends Study>(
   options: Parameters<(typeof STUDIES)[Name]>[0],
 ): ReturnType<(typeof STUDIES)[Name]> {
   // Left to itself, the heap grows to four times what is in use before it is collected.
-  setFlagsFromString('--heap-growing-percent=60');
+  setFlagsFromString('--heap-growing-percent=100');
   const worker = new Worker(new URL('sim-worker.js', import.meta.url), {
     workerData: { study, options },
     resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },

@@ -1,5 +1,5 @@
-import type { SiteId } from '@intertie/protocol';
-import type { Decision } from '../placement/decision.ts';
+import type { Profile, SiteId } from '@intertie/protocol';
+import type { Decision, Shortlist } from '../placement/decision.ts';
 import { type Features, featuresOf } from '../prediction/features.ts';
 import { IndexSet } from './index-set.ts';
 import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
@@ -40,6 +40,8 @@ export class OpenJob {
   readonly indices: IndexSet;
   readonly features: Features;
   readonly inputBytes: number;
+  /** The matchmaker's last answer, and what it rested on. */
+  shortlist: { revision: number; home: Profile; list: Shortlist } | undefined;
   readonly tasks = new Map<number, OpenTask>();
   /** Sites that have, or are getting, the shared inputs. */
   readonly stagedAt = new Set<SiteId>();

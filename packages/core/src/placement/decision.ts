@@ -39,6 +39,12 @@ export interface RuledOut {
   obstacle: Obstacle;
 }
 
+export interface Shortlist {
+  /** Home comes first, if it is among them. */
+  sites: readonly SiteId[];
+  ruledOut: readonly RuledOut[];
+}
+
 export type Ground =
   /** Home had room, and no peer promised to be clearly quicker. */
   | 'idle-at-home'

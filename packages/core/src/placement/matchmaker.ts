@@ -4,16 +4,10 @@ import type { JobSpec } from '../jobs/job.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { Members } from '../membership/members.ts';
 import type { Reputation } from '../reputation/reputation.ts';
-import type { Obstacle, RuledOut } from './decision.ts';
+import type { Obstacle, RuledOut, Shortlist } from './decision.ts';
 import type { HomeSite } from './home-site.ts';
 import { mismatch } from './match.ts';
 import type { PeerBook } from './peer-book.ts';
-
-export interface Shortlist {
-  /** Home comes first, if it is among them. */
-  sites: readonly SiteId[];
-  ruledOut: readonly RuledOut[];
-}
 
 /** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
 export class Matchmaker {
@@ -54,6 +48,7 @@ export class Matchmaker {
       avoid.length === 0
         ? reachable
         : prefer(reachable, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
+    if (!this.reputation.doubtsAny()) return untried;
     return prefer(untried, (site) =>
       site === self || this.reputation.trusts(site) ? undefined : 'distrusted',
     );
@@ -63,10 +58,16 @@ export class Matchmaker {
     return site === this.context.settings.self || this.peers.get(site).connected;
   }
 
+  /** It takes a look at every site and rarely changes, so it is kept while the job is open. */
   #reachable(job: OpenJob): Shortlist {
-    return narrow(this.fitting(job.record, job.inputBytes), (site) =>
+    const revision = this.peers.revision + this.members.sites.length;
+    const known = job.shortlist;
+    if (known?.revision === revision && known.home === this.home.profile) return known.list;
+    const list = narrow(this.fitting(job.record, job.inputBytes), (site) =>
       this.isReachable(site) ? undefined : 'disconnected',
     );
+    job.shortlist = { revision, home: this.home.profile, list };
+    return list;
   }
 }
 

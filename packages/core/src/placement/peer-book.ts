@@ -43,6 +43,8 @@ const UNHEARD_OF: Peer = {
 export class PeerBook {
   readonly #peers = new Map<SiteId, Peer>();
   #news: SiteId[] = [];
+  /** Rises whenever a peer's profile or connection changes. */
+  revision = 0;
 
   constructor(
     private readonly context: Context,
@@ -69,6 +71,7 @@ export class PeerBook {
 
   setConnected(site: SiteId, connected: boolean): void {
     this.get(site).connected = connected;
+    this.revision++;
     this.reconsider(site);
   }
 
@@ -77,7 +80,10 @@ export class PeerBook {
     const peer = this.get(site);
     if (!isNewer(load.version, peer.advertVersion)) return false;
     const changed = profile !== peer.profile && JSON.stringify(profile) !== JSON.stringify(peer.profile);
-    if (changed) this.context.put('profile', site, profile);
+    if (changed) {
+      this.context.put('profile', site, profile);
+      this.revision++;
+    }
     peer.profile = profile;
     peer.failureRate = failureRate;
     peer.advertVersion = load.version;

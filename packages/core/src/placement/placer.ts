@@ -6,11 +6,11 @@ import type { Origin } from '../handoff/origin.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { choose } from './choose.ts';
-import { type Decision, type RuledOut, recordDecision } from './decision.ts';
+import { type Decision, type RuledOut, recordDecision, type Shortlist } from './decision.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
-import type { Matchmaker, Shortlist } from './matchmaker.ts';
+import type { Matchmaker } from './matchmaker.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
 const LANES_PER_ROUND = 2_048;
@@ -81,7 +81,7 @@ export class Placer {
     if (left < 0) this.#rotate();
     for (const lane of shortFirst(stirred)) {
       if (!mayMove(lane)) continue;
-      this.#place(lane);
+      this.#place(lane, anyLost ? undefined : open);
       open = open.filter((site) => !forecaster.obstacleAt(site));
     }
   }
@@ -94,20 +94,21 @@ export class Placer {
     }
   }
 
-  #place(lane: Lane): void {
+  /** `news` names the sites that are the reason for this look. */
+  #place(lane: Lane, news?: readonly SiteId[]): void {
     this.#waiting.delete(lane);
     this.#retrying.delete(lane);
     if (lane.movable > 0) {
       const shortlist = this.matchmaker.shortlist(lane);
-      while (lane.movable > 0 && this.#placeNext(lane, shortlist));
+      while (lane.movable > 0 && this.#placeNext(lane, shortlist, news));
     }
     if (lane.movable > 0) this.#waiting.add(lane);
     else this.#starved.delete(lane);
   }
 
   /** Returns whether the lane's next task is worth a decision of its own. */
-  #placeNext(lane: Lane, shortlist: Shortlist): boolean {
-    const { home, peers, ruledOut } = this.#options(lane, shortlist);
+  #placeNext(lane: Lane, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
+    const { home, peers, ruledOut } = this.#options(lane, shortlist, news);
     const { ground, ranking } = choose(home, peers, this.context.random);
     const decision = recordDecision(
       this.context.now.wallMs,
@@ -132,14 +133,17 @@ export class Placer {
     return false;
   }
 
-  /** In a large federation only some of the peers with room are weighed, from a random start. */
+  /** In a large federation only some peers are weighed: those with news, or else a few from a random start. */
   #options(
     lane: Lane,
-    { sites, ruledOut: unfit }: Shortlist,
+    { sites: permitted, ruledOut: unfit }: Shortlist,
+    news?: readonly SiteId[],
   ): { home?: Option; peers: Option[]; ruledOut: RuledOut[] } {
     const { self } = this.context.settings;
     const peers: Option[] = [];
     const ruledOut: RuledOut[] = [];
+    const sites =
+      news && permitted.length > MAX_WEIGHED ? news.filter((site) => permitted.includes(site)) : permitted;
     const first = sites.length > MAX_WEIGHED ? this.context.random.below(sites.length) : 0;
     for (let step = 0; step < sites.length && peers.length < MAX_WEIGHED; step++) {
       const site = sites[(first + step) % sites.length];
@@ -148,7 +152,7 @@ export class Placer {
       if (typeof option === 'string') ruledOut.push({ site, obstacle: option });
       else peers.push(option);
     }
-    const home = sites[0] === self ? this.forecaster.atHome(lane) : undefined;
+    const home = permitted[0] === self ? this.forecaster.atHome(lane) : undefined;
     return { home, peers, ruledOut: ruledOut.concat(unfit) };
   }
 

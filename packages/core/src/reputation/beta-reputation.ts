@@ -25,6 +25,7 @@ export class BetaReputation implements Reputation {
   readonly #reports = new Map<SiteId, Ratings>();
   /** By subject, then by reporter. */
   readonly #hearsay = new Map<SiteId, Map<SiteId, Evidence>>();
+  #anyFailure = false;
   /** The sums of those, until one of them changes. */
   readonly #totals = new Map<SiteId, Evidence>();
   readonly #draws = new Map<SiteId, { trusted: boolean; untilMs: number }>();
@@ -34,6 +35,7 @@ export class BetaReputation implements Reputation {
     stored: OpenRecords,
   ) {
     for (const [site, evidence] of stored.evidence) {
+      this.#anyFailure ||= evidence.failures > 0;
       this.#firstHand.set(site as SiteId, { evidence, atMs: context.nowMs });
     }
     for (const [reporter, ratings] of stored.hearsay) this.#index(reporter as SiteId, ratings);
@@ -68,7 +70,12 @@ export class BetaReputation implements Reputation {
     return trusted;
   }
 
+  doubtsAny(): boolean {
+    return this.#anyFailure || this.#hearsay.size > 0;
+  }
+
   record(site: SiteId, succeeded: boolean): boolean {
+    this.#anyFailure ||= !succeeded;
     const evidence = sum(this.#faded(site), { successes: Number(succeeded), failures: Number(!succeeded) });
     this.#firstHand.set(site, { evidence, atMs: this.context.nowMs });
     this.context.put('evidence', site, evidence);

@@ -18,6 +18,8 @@ export interface Reputation {
   standing(site: SiteId): Standing;
   /** Whether to send work there for now. A doubtful site is let through now and then. */
   trusts(site: SiteId): boolean;
+  /** False while no failure of any site is known, so that none need be asked about. */
+  doubtsAny(): boolean;
   /** `succeeded` is false only where the site is to blame. Returns whether others should now be told. */
   record(site: SiteId, succeeded: boolean): boolean;
   hear(reporter: SiteId, ratings: Ratings): void;
