@@ -48,7 +48,7 @@ export {
   runningAttempt,
   type TaskState,
 } from './jobs/task.ts';
-export { bareOutcome } from './jobs/verdict.ts';
+export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';
 export { EasyScheduler, type Request as SchedulerRequest } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';

@@ -4,7 +4,7 @@ import type { JobSpec } from './job.ts';
 import type { FinalState, OpenTask } from './task.ts';
 
 /** After this many attempts spoiled by sites, the task itself is probably what breaks them. */
-const MAX_SITE_FAILURES = 5;
+export const MAX_SITE_FAILURES = 5;
 /** A missing mount or library shows within this time. */
 const QUICK_FAILURE_MS = 60_000;
 

@@ -1,9 +1,10 @@
+import { MAX_SITE_FAILURES } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/scenario.ts';
 import { type Uniform, uniformFor } from '../seeds.ts';
 import { isMember, runAt, transferMs } from '../world/conduct.ts';
 import { BatchSite, keyOf, type Queued } from './batch-site.ts';
-import { type Attempt, MAX_ATTEMPTS, type Replay } from './replay.ts';
+import type { Attempt, Replay } from './replay.ts';
 
 /** One of the rivals. They are idealised: they act at once, and pay no start delay. */
 export interface Broker {
@@ -137,7 +138,7 @@ export class BrokeredGrid {
     site.running.delete(keyOf(job));
     site.freeCpus += job.cpus;
     const failedAt = [...(this.#failedAt.get(job) ?? []), site];
-    if (again && failedAt.length < MAX_ATTEMPTS) {
+    if (again && failedAt.length < MAX_SITE_FAILURES) {
       this.#failedAt.set(job, failedAt);
       this.#enqueue(job);
     } else {

@@ -1,4 +1,4 @@
-import type { AttemptKey, Launch } from '@intertie/core';
+import { type AttemptKey, type Launch, MAX_SITE_FAILURES } from '@intertie/core';
 import type { Outcome, SiteId } from '@intertie/protocol';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/scenario.ts';
@@ -6,7 +6,7 @@ import { type Uniform, uniformFor } from '../seeds.ts';
 import { runAt } from '../world/conduct.ts';
 import type { Fate } from '../world/machine.ts';
 import { GatewaySite } from './gateway-site.ts';
-import { type Attempt, MAX_ATTEMPTS, type Replay } from './replay.ts';
+import type { Attempt, Replay } from './replay.ts';
 import { Wire } from './wire.ts';
 
 const EXIT_CODES = { completed: 0, 'exit-code': 1, vanished: undefined };
@@ -83,7 +83,7 @@ export class Federation {
       if (!direct) return;
       this.#direct.delete(key);
       host.backend.forget(key);
-      if (cause !== 'vanished' || direct.number === MAX_ATTEMPTS)
+      if (cause !== 'vanished' || direct.number === MAX_SITE_FAILURES)
         this.close(job, cause === 'completed' ? key : undefined);
       else time.after(0, () => this.#submitDirectly(job, direct.number + 1));
     };

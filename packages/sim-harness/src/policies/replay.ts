@@ -7,8 +7,6 @@ const WARM_UP_MS = 60_000;
 /** No queue takes this long to drain, so a replay that is still going has a fault. */
 const GIVE_UP_MS = 200 * 365 * 86_400_000;
 const JOBS_PER_REPORT = 500;
-/** A job that sites keep failing is given up after this many attempts, as a gateway gives it up. */
-export const MAX_ATTEMPTS = 5;
 
 export interface Attempt {
   job: Job;
