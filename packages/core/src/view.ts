@@ -51,8 +51,9 @@ export class View {
     if (jobs.size >= LIMITS.openJobs) {
       return `This gateway holds ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
     }
-    const { sites, ruledOut } = matchmaker.fitting(spec, largestInputBytes(spec, taskInputs));
-    if (sites.length > 0) return undefined;
+    const inputBytes = largestInputBytes(spec, taskInputs);
+    if (matchmaker.fitsAnywhere(spec, inputBytes)) return undefined;
+    const { ruledOut } = matchmaker.fitting(spec, inputBytes);
     return unfitMessage(spec.work.needs, ruledOut, (site) => ({
       name: members.nameOf(site),
       profile: matchmaker.profileOf(site),

@@ -5,6 +5,7 @@ import type { ClosedTask, OpenTask } from '../jobs/task.ts';
 import type { InvitationRecord } from '../membership/invitations.ts';
 import type { Member } from '../membership/members.ts';
 import type { LogStats, WorkloadHistory } from '../prediction/log-stats.ts';
+import type { Slowness } from '../prediction/slowness.ts';
 import type { Evidence } from '../reputation/evidence.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
@@ -31,7 +32,7 @@ interface OpenTables {
   origin: OriginRecord;
   workload: WorkloadHistory;
   habit: LogStats;
-  slowness: LogStats;
+  slowness: Slowness;
   evidence: Evidence;
   hearsay: Ratings;
 }

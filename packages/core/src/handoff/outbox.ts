@@ -21,7 +21,7 @@ interface Pending {
 
 /** Gathers what one batch has to say to each peer into as few messages as the limits allow. */
 export class Outbox {
-  readonly #pending = new Map<SiteId, Pending>();
+  #pending = new Map<SiteId, Pending>();
 
   constructor(private readonly context: Context) {}
 
@@ -59,7 +59,7 @@ export class Outbox {
         context.emit({ kind: 'send', to, message: { kind: 'report', statuses: part, load: currentLoad() } });
       }
     }
-    this.#pending.clear();
+    this.#pending = new Map();
   }
 
   #for(site: SiteId): Pending {
@@ -72,8 +72,10 @@ export class Outbox {
   }
 }
 
-function* chunks<Item>(items: Item[]): Generator<Item[]> {
-  for (let at = 0; at < items.length; at += LIMITS.attemptsPerMessage) {
-    yield items.slice(at, at + LIMITS.attemptsPerMessage);
-  }
+function chunks<Item>(items: Item[]): Item[][] {
+  const size = LIMITS.attemptsPerMessage;
+  if (items.length <= size) return items.length === 0 ? [] : [items];
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
 }

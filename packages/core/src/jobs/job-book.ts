@@ -22,7 +22,7 @@ export interface Held {
 /** Owns the open jobs and tasks and their records. A closed one leaves memory. */
 export class JobBook {
   readonly #jobs = new Map<JobId, OpenJob>();
-  readonly #changed = new Set<OpenJob>();
+  #changed = new Set<OpenJob>();
 
   constructor(
     private readonly context: Context,
@@ -107,7 +107,8 @@ export class JobBook {
   takeChanged(): OpenJob[] {
     if (this.#changed.size === 0) return [];
     const changed = [...this.#changed];
-    this.#changed.clear();
+    // Not `clear`: in V8 a long-lived set's old tables keep what they held until a full collection.
+    this.#changed = new Set();
     return changed;
   }
 

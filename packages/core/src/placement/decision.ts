@@ -14,6 +14,7 @@ export type Obstacle =
   | 'distrusted'
   | 'holds-enough'
   | 'declined-lately'
+  | 'no-quicker'
   | 'full';
 
 /** What we expected of running one task at one site. */
@@ -64,7 +65,7 @@ export interface Decision {
   unlisted: number;
 }
 
-const MAX_LISTED = 8;
+export const MAX_LISTED = 8;
 
 export function recordDecision(
   at: number,
@@ -100,5 +101,6 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   distrusted: 'has failed too many tasks lately',
   'holds-enough': 'holds as many of our tasks as its record allows',
   'declined-lately': 'declined an offer a moment ago',
+  'no-quicker': 'is not known to be clearly quicker than home',
   full: 'has no free slot that fits',
 };

@@ -6,7 +6,7 @@ import { plannedMs } from '../local-scheduling/resources.ts';
 import { expectedMs, type Prediction, type Predictor } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Forecast, Obstacle } from './decision.ts';
-import { type Belief, chanceWithin } from './draw.ts';
+import { type Belief, chanceWithin, costMs } from './draw.ts';
 import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
 import type { PeerBook } from './peer-book.ts';
@@ -17,6 +17,8 @@ const ASSUMED_BYTES_PER_MS = 25_000;
 /** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
 const SHORT_TASK_MS = 10_000;
 const MIN_SURVIVAL = 0.01;
+/** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
+const CLEARLY_QUICKER = 0.8;
 
 export interface Option extends Belief {
   /** Zero when the site has a gap for it now. */
@@ -26,7 +28,7 @@ export interface Option extends Belief {
 
 /** Predicts, without sending anything, how a lane's next task would fare at each site. */
 export class Forecaster {
-  readonly #rooms = new Map<SiteId, Room>();
+  #rooms = new Map<SiteId, Room>();
 
   constructor(
     private readonly context: Context,
@@ -39,7 +41,7 @@ export class Forecaster {
 
   /** Rooms are worked out once in a round, and then kept up by `sent`. */
   newRound(): void {
-    if (this.#rooms.size > 0) this.#rooms.clear();
+    if (this.#rooms.size > 0) this.#rooms = new Map();
   }
 
   sent({ job }: Lane, site: SiteId): void {
@@ -75,12 +77,23 @@ export class Forecaster {
   mayHaveRoom(lane: Lane, site: SiteId): boolean {
     const { needs, timeLimitMs = 0 } = lane.job.record.work;
     return (
-      this.#room(site).has(needs, timeLimitMs) ||
+      (needs.cpus <= this.peers.get(site).widestGapCpus && this.#room(site).has(needs, timeLimitMs)) ||
       (lane.loose.size + lane.job.untouched > 0 && this.#mayQueueAt(site))
     );
   }
 
-  atPeer(lane: Lane, site: SiteId): Option | Obstacle {
+  /** `home` is the option that the peer competes with, if the task may run at home. */
+  atPeer(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
+    if (!home?.idle) return this.#atPeer(lane, site);
+    const limitMs = CLEARLY_QUICKER * costMs(home.forecast);
+    const { medianMs, doubt } = this.predictor.predict(lane.job.features, site);
+    // An idle home is a certainty, so the peer must win even if it is two deviations slower than we believe.
+    if (medianMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
+    const option = this.#atPeer(lane, site);
+    return typeof option === 'string' || costMs(option.forecast) < limitMs ? option : 'no-quicker';
+  }
+
+  #atPeer(lane: Lane, site: SiteId): Option | Obstacle {
     const obstacle = this.mayHaveRoom(lane, site)
       ? this.obstacleAt(site)
       : this.peers.get(site).load

@@ -9,6 +9,8 @@ import type { HomeSite } from './home-site.ts';
 import { mismatch } from './match.ts';
 import type { PeerBook } from './peer-book.ts';
 
+type Wants = Pick<JobSpec, 'sites' | 'work'>;
+
 /** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
 export class Matchmaker {
   constructor(
@@ -24,16 +26,12 @@ export class Matchmaker {
   }
 
   /** The sites that could ever run the job, home first. */
-  fitting({ sites, work }: Pick<JobSpec, 'sites' | 'work'>, inputBytes: number): Shortlist {
-    const { self } = this.context.settings;
-    const everyone = { sites: this.members.sites, ruledOut: [] };
-    return narrow(everyone, (site) => {
-      if (sites && !sites.includes(site)) return 'not-permitted';
-      const profile = this.profileOf(site);
-      if (!profile) return 'no-advert';
-      if (site !== self && !profile.takesGuests) return 'no-guests';
-      return site !== self && inputBytes > profile.maxInputBytes ? 'inputs' : mismatch(profile, work.needs);
-    });
+  fitting(job: Wants, inputBytes: number): Shortlist {
+    return narrow({ sites: this.members.sites, ruledOut: [] }, (site) => this.#misfit(job, inputBytes, site));
+  }
+
+  fitsAnywhere(job: Wants, inputBytes: number): boolean {
+    return this.members.sites.some((site) => !this.#misfit(job, inputBytes, site));
   }
 
   hasSiteFor(job: OpenJob, avoid: readonly SiteId[]): boolean {
@@ -56,6 +54,17 @@ export class Matchmaker {
 
   isReachable(site: SiteId): boolean {
     return site === this.context.settings.self || this.peers.get(site).connected;
+  }
+
+  #misfit({ sites, work }: Wants, inputBytes: number, site: SiteId): Obstacle | undefined {
+    if (sites && !sites.includes(site)) return 'not-permitted';
+    const profile = this.profileOf(site);
+    if (!profile) return 'no-advert';
+    if (site !== this.context.settings.self) {
+      if (!profile.takesGuests) return 'no-guests';
+      if (inputBytes > profile.maxInputBytes) return 'inputs';
+    }
+    return mismatch(profile, work.needs);
   }
 
   /** It takes a look at every site and rarely changes, so it is kept while the job is open. */

@@ -22,6 +22,8 @@ export interface Peer {
   /** Its freshest word on its gaps, from an advert or a reply. */
   load?: Load;
   loadAtMs: number;
+  /** The most CPUs in any of those gaps, which rules most peers out at a glance. */
+  widestGapCpus: number;
   /** Offers declined since it last took one. */
   refusals: number;
   /** Set while we leave it alone after a refusal. */
@@ -35,6 +37,7 @@ const UNHEARD_OF: Peer = {
   failureRate: 0,
   load: undefined,
   loadAtMs: 0,
+  widestGapCpus: 0,
   refusals: 0,
   backingOff: undefined,
 };
@@ -96,6 +99,8 @@ export class PeerBook {
     if (!isNewer(load.version, peer.load?.version)) return;
     peer.load = load;
     peer.loadAtMs = this.context.nowMs;
+    peer.widestGapCpus = 0;
+    for (const { cpus } of load.gaps) peer.widestGapCpus = Math.max(peer.widestGapCpus, cpus);
     if (hasRoom(load)) this.reconsider(site);
   }
 

@@ -155,15 +155,26 @@ describe('what is learned changes a placement', () => {
     };
     expect(whereItRuns(world.a, { command })).toBe('a');
     teach(world.a, 'b');
-    expect(decisionOf(world.a, { command }).candidates[0]).toMatchObject({
-      site: 'b',
-      basis: 'ran-there',
-      runtimeMs: 2000,
-    });
+    const [chosen] = decisionOf(world.a, { command }).candidates;
+    expect(chosen).toMatchObject({ site: 'b', basis: 'ran-there' });
+    expect(chosen.runtimeMs / 2000).toBeCloseTo(1, 1);
     world.restart(world.a);
     world.run(100);
     expect(world.a.peer('b').standing.proven).toBe(true);
     expect(decisionOf(world.a, { command }).candidates[0]).toMatchObject({ site: 'b', basis: 'ran-there' });
+  });
+
+  test('but not a difference between sites that is only the noise of the workload', () => {
+    const world = new World({ a: {}, b: {} });
+    const runs = { a: [1, 30, 3, 10], b: [3, 1, 10, 0.3] };
+    for (const [site, slownesses] of Object.entries(runs)) {
+      for (const slowness of slownesses) {
+        world[site].slowness = slowness;
+        world.a.finish(world.a.submit({ command, sites: [site] }));
+      }
+    }
+    const { ground, ruledOut } = decisionOf(world.a, { command });
+    expect([ground, ruledOut]).toEqual(['idle-at-home', [{ site: 'b', obstacle: 'no-quicker' }]]);
   });
 
   test('a gossiped estimate from a site that we have never used', () => {

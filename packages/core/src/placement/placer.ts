@@ -6,7 +6,7 @@ import type { Origin } from '../handoff/origin.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { choose } from './choose.ts';
-import { type Decision, type RuledOut, recordDecision, type Shortlist } from './decision.ts';
+import { type Decision, MAX_LISTED, type RuledOut, recordDecision, type Shortlist } from './decision.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
@@ -27,7 +27,7 @@ export class Placer {
   /** Lanes that found the back end's window full, in the order in which they did. */
   readonly #starved = new Set<Lane>();
   /** Lanes to look at again at `#retryAtMs`, whatever the news. */
-  readonly #retrying = new Set<Lane>();
+  #retrying = new Set<Lane>();
   #retryAtMs = Number.POSITIVE_INFINITY;
 
   constructor(
@@ -56,7 +56,7 @@ export class Placer {
     if (this.context.nowMs >= this.#retryAtMs) {
       this.#retryAtMs = Number.POSITIVE_INFINITY;
       const lanes = shortFirst([...this.#retrying]);
-      this.#retrying.clear();
+      this.#retrying = new Set();
       for (const lane of lanes) this.#place(lane);
     }
     for (const job of changed) for (const lane of job.lanes) this.#place(lane);
@@ -69,8 +69,10 @@ export class Placer {
     const anyLost = news.some((site) => !matchmaker.isReachable(site));
     let open = news.filter((site) => !forecaster.obstacleAt(site));
     if (open.length === 0 && !anyLost) return;
-    const mayMove = (lane: Lane): boolean =>
-      anyLost || open.some((site) => forecaster.mayHaveRoom(lane, site));
+    const mayMove = (lane: Lane): boolean => {
+      for (const site of open) if (forecaster.mayHaveRoom(lane, site)) return true;
+      return anyLost;
+    };
 
     const stirred: Lane[] = [];
     let left = LANES_PER_ROUND;
@@ -140,20 +142,21 @@ export class Placer {
     news?: readonly SiteId[],
   ): { home?: Option; peers: Option[]; ruledOut: RuledOut[] } {
     const { self } = this.context.settings;
+    const home = permitted[0] === self ? this.forecaster.atHome(lane) : undefined;
     const peers: Option[] = [];
     const ruledOut: RuledOut[] = [];
     const sites =
       news && permitted.length > MAX_WEIGHED ? news.filter((site) => permitted.includes(site)) : permitted;
     const first = sites.length > MAX_WEIGHED ? this.context.random.below(sites.length) : 0;
-    for (let step = 0; step < sites.length && peers.length < MAX_WEIGHED; step++) {
+    const steps = home?.idle ? Math.min(sites.length, MAX_WEIGHED) : sites.length;
+    for (let step = 0; step < steps && peers.length < MAX_WEIGHED; step++) {
       const site = sites[(first + step) % sites.length];
       if (site === undefined || site === self) continue;
-      const option = this.forecaster.atPeer(lane, site);
-      if (typeof option === 'string') ruledOut.push({ site, obstacle: option });
-      else peers.push(option);
+      const option = this.forecaster.atPeer(lane, site, home);
+      if (typeof option !== 'string') peers.push(option);
+      else if (ruledOut.length < MAX_LISTED) ruledOut.push({ site, obstacle: option });
     }
-    const home = permitted[0] === self ? this.forecaster.atHome(lane) : undefined;
-    return { home, peers, ruledOut: ruledOut.concat(unfit) };
+    return { home, peers, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
   }
 
   #forward(lane: Lane, { forecast, startWithinMs }: Option, decision: Decision): void {

@@ -5,27 +5,38 @@ import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';
 import { type LogStats, medianOf, type WorkloadHistory, withSample } from './log-stats.ts';
 import type { Basis, Prediction, Predictor } from './predictor.ts';
+import { HOME_SLOWNESS, type Slowness, UNKNOWN_SLOWNESS, withRatio } from './slowness.ts';
 
 const DEFAULT_RUNTIME_MS = 60_000;
 const UNINFORMED_SPREAD = 1;
-const UNKNOWN_SPEED_DOUBT = 0.3;
+/** How far one workload's speed at a site strays from that site's usual speed, as a variance of logarithms. */
+const AFFINITY_VARIANCE = 0.2 ** 2;
 /** Below this a runtime is mostly start-up, and says nothing of a site's speed. */
 const MIN_SPEED_SAMPLE_MS = 200;
 /** A site's word about itself never counts for more than this many of our own samples. */
-const GOSSIP_SAMPLES = 2;
+const GOSSIP_SAMPLES = 8;
+
+/** What a workload's history says, before any site is named. */
+interface Baseline extends Omit<Prediction, 'doubt'> {
+  features: Features;
+  history: WorkloadHistory | undefined;
+}
 
 /**
- * Predicts from the most specific history that it has. Where a workload has not run at a site, its
- * runtime elsewhere is scaled by the site's slowness, learned from workloads that ran at both.
+ * Predicts from the most specific history that it has, scaled by the site's slowness, which is
+ * learned from workloads that ran both there and at home. The workload's own runs at the site
+ * correct that, as far as they stand out from its noise.
  */
 export class HistoryPredictor implements Predictor {
   readonly #workloads: BoundedTable<'workload'>;
   /** Scaled to home's speed. */
   readonly #habits: BoundedTable<'habit'>;
-  readonly #slowness: Map<string, LogStats>;
+  readonly #slowness: Map<string, Slowness>;
   readonly #gossiped = new Map<SiteId, readonly RuntimeEstimate[]>();
   /** Our own latest estimates, oldest first. Replaced, never changed, since adverts share it. */
   #recentHere: RuntimeEstimate[] = [];
+  /** A placement asks about one job for many sites in a row. */
+  #lastBaseline: Baseline | undefined;
 
   constructor(
     private readonly context: Context,
@@ -41,64 +52,78 @@ export class HistoryPredictor implements Predictor {
   }
 
   predict(features: Features, site: SiteId): Prediction {
-    const history = this.#workloads.get(features.workload);
-    const own = history?.bySite[site];
+    if (this.#lastBaseline?.features !== features) this.#lastBaseline = this.#baseline(features);
+    let { basis, medianMs, spread } = this.#lastBaseline;
+    const slowness = this.#slownessOf(site);
+    let variance = slowness.variance;
+    medianMs *= Math.exp(slowness.mean);
+
+    const own = this.#lastBaseline.history?.bySite[site];
     const there = own ?? beliefIn(this.#gossiped.get(site), features.workload);
-    const samples = (there ?? this.#slowness.get(site))?.samples ?? 0;
-    const prediction = there
-      ? predicted(own ? 'ran-there' : 'gossiped', there)
-      : this.#atHomeSpeed(features, history);
-    const medianMs = there ? prediction.medianMs : prediction.medianMs * this.#slownessOf(site);
-    prediction.medianMs = Math.max(1, Math.min(medianMs, features.timeLimitMs ?? LIMITS.durationMs));
-    if (site !== this.context.settings.self) prediction.doubt = UNKNOWN_SPEED_DOUBT / Math.sqrt(1 + samples);
-    return prediction;
+    if (there) {
+      basis = own ? 'ran-there' : 'gossiped';
+      spread = spreadOf(there);
+      const prior = variance + AFFINITY_VARIANCE;
+      const weight = prior / (prior + spread ** 2 / there.samples);
+      medianMs *= (medianOf(there) / medianMs) ** weight;
+      variance *= 1 - weight;
+    }
+    medianMs = Math.max(1, Math.min(medianMs, features.timeLimitMs ?? LIMITS.durationMs));
+    return { basis, medianMs, spread, doubt: Math.sqrt(variance) };
   }
 
   observe({ workload, habit }: Features, site: SiteId, reportedMs: number): void {
     const { self } = this.context.settings;
     const runtimeMs = Math.min(Math.max(reportedMs, 1), LIMITS.durationMs);
     const { anywhere, bySite = {} } = this.#workloads.get(workload) ?? ({} as Partial<WorkloadHistory>);
-    const atHome = bySite[self];
+    const [atHome, there] = [bySite[self], withSample(bySite[site], runtimeMs)];
     if (site !== self && atHome && Math.min(runtimeMs, medianOf(atHome)) >= MIN_SPEED_SAMPLE_MS) {
-      const slowness = withSample(this.#slowness.get(site), runtimeMs / medianOf(atHome));
+      const noise = spreadOf(there) ** 2 + spreadOf(atHome) ** 2 / atHome.samples;
+      const slowness = withRatio(this.#slownessOf(site), runtimeMs / medianOf(atHome), noise);
       this.#slowness.set(site, slowness);
       this.context.put('slowness', site, slowness);
     }
-    const there = withSample(bySite[site], runtimeMs);
     bySite[site] = there;
     if (site === self) this.#noteRecent(workload, there);
-    const homeMs = runtimeMs / this.#slownessOf(site);
+    const homeMs = runtimeMs / Math.exp(this.#slownessOf(site).mean);
     this.#workloads.set(workload, { anywhere: withSample(anywhere, homeMs), bySite });
     this.#habits.set(habit, withSample(this.#habits.get(habit), homeMs));
+    this.#lastBaseline = undefined;
   }
 
   hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
     this.#gossiped.set(site, estimates);
+    this.#lastBaseline = undefined;
   }
 
   estimates(): RuntimeEstimate[] {
     return this.#recentHere;
   }
 
-  /** For a site where nobody has seen the workload run. */
-  #atHomeSpeed({ workload, habit, timeLimitMs }: Features, history: WorkloadHistory | undefined): Prediction {
-    const elsewhere = history?.anywhere ?? this.#gossipedAnywhere(workload);
-    if (elsewhere) return predicted('ran-elsewhere', elsewhere);
-    const similar = this.#habits.get(habit);
-    if (similar) return predicted('same-program', similar, UNINFORMED_SPREAD);
-    const medianMs = timeLimitMs === undefined ? DEFAULT_RUNTIME_MS : timeLimitMs / 2;
-    return {
-      basis: timeLimitMs === undefined ? 'default' : 'time-limit',
+  /** At home's speed. */
+  #baseline(features: Features): Baseline {
+    const { workload, habit, timeLimitMs } = features;
+    const history = this.#workloads.get(workload);
+    const from = (basis: Basis, medianMs: number, spread: number): Baseline => ({
+      features,
+      history,
+      basis,
       medianMs,
-      spread: UNINFORMED_SPREAD,
-      doubt: 0,
-    };
+      spread,
+    });
+    const elsewhere = history?.anywhere ?? this.#gossipedAnywhere(workload);
+    if (elsewhere) return from('ran-elsewhere', medianOf(elsewhere), spreadOf(elsewhere));
+    const similar = this.#habits.get(habit);
+    if (similar)
+      return from('same-program', medianOf(similar), Math.max(spreadOf(similar), UNINFORMED_SPREAD));
+    if (timeLimitMs === undefined) return from('default', DEFAULT_RUNTIME_MS, UNINFORMED_SPREAD);
+    return from('time-limit', timeLimitMs / 2, UNINFORMED_SPREAD);
   }
 
-  /** Shrunk towards one, as if a first sample had shown equal speeds. */
-  #slownessOf(site: SiteId): number {
-    const stats = this.#slowness.get(site);
-    return stats ? Math.exp((stats.mean * stats.samples) / (stats.samples + 1)) : 1;
+  #slownessOf(site: SiteId): Slowness {
+    return site === this.context.settings.self
+      ? HOME_SLOWNESS
+      : (this.#slowness.get(site) ?? UNKNOWN_SLOWNESS);
   }
 
   /** The geometric mean of what peers say, each scaled to home's speed. */
@@ -106,7 +131,7 @@ export class HistoryPredictor implements Predictor {
     let pooled: LogStats | undefined;
     for (const [site, estimates] of this.#gossiped) {
       const stats = beliefIn(estimates, workload);
-      if (stats) pooled = withSample(pooled, medianOf(stats) / this.#slownessOf(site));
+      if (stats) pooled = withSample(pooled, medianOf(stats) / Math.exp(this.#slownessOf(site).mean));
     }
     return pooled;
   }
@@ -117,10 +142,6 @@ export class HistoryPredictor implements Predictor {
     others.push({ workload, medianMs, spread: Math.sqrt(stats.variance), samples: stats.samples });
     this.#recentHere = others.slice(-LIMITS.runtimeEstimates);
   }
-}
-
-function predicted(basis: Basis, stats: LogStats, leastSpread = 0): Prediction {
-  return { basis, medianMs: medianOf(stats), spread: Math.max(spreadOf(stats), leastSpread), doubt: 0 };
 }
 
 function beliefIn(estimates: readonly RuntimeEstimate[] | undefined, workload: number): LogStats | undefined {

@@ -24,13 +24,24 @@ export interface Figures {
   deadlinesMet: number | null;
 }
 
-/** The attempt whose result counted, by job number. */
-export type Winners = readonly (Attempt | undefined)[];
+/** How the attempt whose result counted went, by job number. Not a number where none did. */
+export interface Timings {
+  waitMs: Float64Array;
+  runMs: Float64Array;
+}
 
-export function winnersOf({ jobs, attempts }: Replay): Winners {
-  const winners = new Array<Attempt | undefined>(jobs.length).fill(undefined);
-  for (const attempt of attempts) if (attempt.outcome === 'succeeded') winners[attempt.job.number] = attempt;
-  return winners;
+export function winnersOf({ attempts }: Replay): Attempt[] {
+  return attempts.filter(({ outcome }) => outcome === 'succeeded');
+}
+
+export function timingsOf(replay: Replay): Timings {
+  const column = (): Float64Array => new Float64Array(replay.jobs.length).fill(Number.NaN);
+  const timings = { waitMs: column(), runMs: column() };
+  for (const { job, startMs, endMs } of winnersOf(replay)) {
+    timings.waitMs[job.number] = startMs - job.submitMs;
+    timings.runMs[job.number] = endMs - startMs;
+  }
+  return timings;
 }
 
 export function rounded(value: number, decimals = 3): number {
@@ -39,20 +50,20 @@ export function rounded(value: number, decimals = 3): number {
 
 /** Percentiles are by nearest rank. */
 function spreadOf(values: number[]): Spread {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   const at = (share: number): number => rounded(sorted[Math.ceil(share * sorted.length) - 1] ?? 0);
   const sum = sorted.reduce((total, value) => total + value, 0);
   return { mean: rounded(sum / Math.max(1, sorted.length)), median: at(0.5), p99: at(0.99), max: at(1) };
 }
 
-export function figuresOf(jobs: readonly Job[], winners: Winners): Figures {
+export function figuresOf(jobs: readonly Job[], timings: Timings): Figures {
   const [waits, slowdowns, turnarounds]: [number[], number[], number[]] = [[], [], []];
   let [cpuMs, weightedMs, deadlines, met] = [0, 0, 0, 0];
-  for (const { number, submitMs, cpus, deadlineMs } of jobs) {
+  for (const { number, cpus, deadlineMs } of jobs) {
     if (deadlineMs !== undefined) deadlines++;
-    const winner = winners[number];
-    if (!winner) continue;
-    const [waitMs, runMs] = [winner.startMs - submitMs, winner.endMs - winner.startMs];
+    const waitMs = timings.waitMs[number] ?? Number.NaN;
+    const runMs = timings.runMs[number] ?? Number.NaN;
+    if (Number.isNaN(waitMs)) continue;
     waits.push(waitMs / 1000);
     slowdowns.push(Math.max(1, (waitMs + runMs) / Math.max(runMs, SLOWDOWN_FLOOR_MS)));
     turnarounds.push((waitMs + runMs) / 1000);

@@ -3,7 +3,7 @@ import type { Replay, Traffic } from '../policies/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Skipped } from '../scenario/replay.ts';
 import type { Site } from '../scenario/scenario.ts';
-import { type Figures, figuresOf, rounded, type Winners, winnersOf } from './figures.ts';
+import { type Figures, figuresOf, rounded, type Timings, timingsOf, winnersOf } from './figures.ts';
 
 const HOUR_MS = 3_600_000;
 const WIDTH_CLASSES = [1, 2, 8, 32, 128];
@@ -72,14 +72,15 @@ function accountsOf(
   return accounts;
 }
 
-export function reportOn(replay: Replay, policy: Policy, alone: Winners): RunReport {
+export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunReport {
   const { scenario, jobs, seed, traffic } = replay;
-  const winners = winnersOf(replay);
-  const won = winners.filter((winner) => winner !== undefined);
-  const group = (some: readonly Job[]): Group => ({
-    ...figuresOf(some, winners),
+  const [timings, won] = [timingsOf(replay), winnersOf(replay)];
+  const figures = (some: readonly Job[]): Group => ({
+    ...figuresOf(some, timings),
     alone: figuresOf(some, alone),
   });
+  const all = figures(jobs);
+  const group = (some: readonly Job[]): Group => (some.length === jobs.length ? all : figures(some));
   const lastSubmitMs = jobs.at(-1)?.submitMs ?? 0;
   // A log of one burst has no span but that of its jobs.
   const spanMs = lastSubmitMs || won.reduce((last, { endMs }) => Math.max(last, endMs), 1);
@@ -113,10 +114,8 @@ export function reportOn(replay: Replay, policy: Policy, alone: Winners): RunRep
     takingPart: group(jobsThat(true)),
     notTakingPart: group(jobsThat(false)),
     waitCurve: CURVE_SECONDS.map((seconds) => {
-      const longer = won.reduce(
-        (count, { job, startMs }) => count + Number(startMs - job.submitMs > 1000 * seconds),
-        0,
-      );
+      let longer = 0;
+      for (const waitMs of timings.waitMs) if (waitMs > 1000 * seconds) longer++;
       return { seconds, shareLonger: rounded(longer / Math.max(1, won.length), 5) };
     }),
   };

@@ -2,7 +2,7 @@ import { POLICIES, type Policy } from '../policies/names.ts';
 import type { Replay } from '../policies/replay.ts';
 import { type RunOptions, simulate } from '../policies/simulate.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { winnersOf } from './figures.ts';
+import { timingsOf } from './figures.ts';
 import { type Group, type RunReport, reportOn } from './run-report.ts';
 
 const SHARES_TAKING_PART = [0.1, 0.5, 1];
@@ -28,7 +28,7 @@ export function runStudy(scenario: Scenario, options: RunOptions): { report: Run
   const replay = simulate(scenario, options);
   const alone =
     options.policy === 'isolated' ? replay : simulate(scenario, { ...options, policy: 'isolated' });
-  return { replay, report: reportOn(replay, options.policy, winnersOf(alone)) };
+  return { replay, report: reportOn(replay, options.policy, timingsOf(alone)) };
 }
 
 export function compareStudy(
@@ -36,7 +36,7 @@ export function compareStudy(
   options: Omit<RunOptions, 'policy' | 'forwardable'>,
   policies: readonly Policy[] = Object.keys(POLICIES) as Policy[],
 ): Comparison {
-  const alone = winnersOf(simulate(scenario, { ...options, policy: 'isolated' }));
+  const alone = timingsOf(simulate(scenario, { ...options, policy: 'isolated' }));
   const report = (policy: Policy, forwardable?: number): RunReport =>
     reportOn(simulate(scenario, { ...options, policy, forwardable }), policy, alone);
   const reports = policies.map((policy) => report(policy));

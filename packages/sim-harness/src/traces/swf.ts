@@ -15,6 +15,7 @@ const AT = {
   partition: 15,
 };
 const COMMENT = /^\s*"?\s*[;#]/;
+const WORD = /\S+/g;
 const NUMBER = /^[-+]?\d+(?:\.\d*)?$/;
 
 export function isSwfRow(line: string): boolean {
@@ -38,7 +39,7 @@ export class SwfParser implements LogParser {
 
   take(line: string, number: number): void {
     if (COMMENT.test(line) || isBlank(line)) return;
-    const cells = /[,;\t]/.test(line) ? split(line) : line.trim().split(/ +/);
+    const cells = /[,;\t]/.test(line) ? split(line) : (line.match(WORD) ?? []);
     if (cells.length < FIELDS) {
       throw new LineError(
         number,
