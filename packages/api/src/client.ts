@@ -9,8 +9,10 @@ import {
   type SiteInfo,
   type TaskInfo,
   type TaskOutputs,
+  type UserInfo,
+  type WorkerInfo,
 } from './replies.ts';
-import type { JobRequest, RerunRequest } from './requests.ts';
+import type { InvitationRequest, JobRequest, RerunRequest } from './requests.ts';
 import { type Endpoint, type Response, readJson, send } from './transport.ts';
 
 interface Blob {
@@ -43,12 +45,33 @@ export class Client {
     return this.#json('GET', '/peers');
   }
 
-  invite(lifetimeMs: number): Promise<InvitationInfo> {
-    return this.#json('POST', '/invitations', { lifetimeMs });
+  invite(lifetimeMs: number, invitee?: InvitationRequest['invitee']): Promise<InvitationInfo> {
+    return this.#json('POST', '/invitations', { lifetimeMs, invitee });
   }
 
   join(token: string): Promise<PeerInfo> {
     return this.#json('POST', '/peers', { token });
+  }
+
+  users(): Promise<UserInfo[]> {
+    return this.#json('GET', '/users');
+  }
+
+  /** For a known user, replaces the token. */
+  addUser(name: string): Promise<UserInfo> {
+    return this.#json('PUT', `/users/${encodeURIComponent(name)}`, {});
+  }
+
+  async removeUser(name: string): Promise<void> {
+    await this.#json('DELETE', `/users/${encodeURIComponent(name)}`);
+  }
+
+  workers(): Promise<WorkerInfo[]> {
+    return this.#json('GET', '/workers');
+  }
+
+  async removeWorker(name: string): Promise<void> {
+    await this.#json('DELETE', `/workers/${encodeURIComponent(name)}`);
   }
 
   /** Those of `blobs` that this user has yet to upload. */
@@ -82,6 +105,15 @@ export class Client {
 
   cancel(id: string): Promise<JobInfo> {
     return this.#json('POST', `${jobPath(id)}/cancel`, {});
+  }
+
+  /** Adds to an interactive job's stdin, of which `offset` bytes have been sent. Safe to repeat. */
+  async sendStdin(id: string, offset: number, bytes: Uint8Array, close = false): Promise<void> {
+    await this.#json('POST', `${jobPath(id)}/stdin`, {
+      offset,
+      base64: Buffer.from(bytes).toString('base64'),
+      close,
+    });
   }
 
   rerun(id: string, changes: RerunRequest = {}): Promise<JobInfo> {

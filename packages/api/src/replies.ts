@@ -18,6 +18,34 @@ export interface SiteInfo {
   takesGuests: boolean;
   nodeClasses: NodeClassInfo[];
   tags: string[];
+  /** Whose token asked. */
+  user: string;
+  backend: {
+    kind: string;
+    /** Why it can start nothing just now. */
+    problem: string | null;
+    /** Whether sandboxed tasks may reach the network. */
+    network: boolean;
+    spoolFreeBytes: number;
+  };
+}
+
+export interface UserInfo {
+  name: string;
+  /** Only in the reply that issues it. */
+  token?: string;
+}
+
+export interface WorkerInfo {
+  name: string;
+  peerId: string;
+  connected: boolean;
+  /** Why it takes no tasks just now. */
+  paused: string | null;
+  /** Null until it has first connected. */
+  node: NodeClassInfo | null;
+  tags: string[];
+  tasks: number;
 }
 
 export interface PeerInfo {
@@ -57,6 +85,8 @@ export interface JobInfo {
   command: string[];
   submittedAt: string;
   finishedAt: string | null;
+  /** The jobs that it still waits for. */
+  awaits: string[];
   total: number;
   counts: Record<TaskState, number>;
   /** Ended tasks, by the site where they last ran. */

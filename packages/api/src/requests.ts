@@ -5,6 +5,8 @@ const whole = z.int().min(0);
 const positive = z.int().min(1);
 export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex');
 
+const jobId = z.string().regex(/^\d{1,12}$/, "must be a job's id");
+
 const fileEntry = z.strictObject({
   path: z.string(),
   /** Absent for a directory. */
@@ -25,6 +27,8 @@ export const jobRequest = z.strictObject({
   /** Ranges of [first, last, step]. */
   indices: z.array(z.tuple([whole, whole, positive])).default([[0, 0, 1]]),
   concurrency: positive.optional(),
+  /** Copies of the command that start together. CPUs, GPUs and memory are those of each. */
+  ranks: positive.default(1),
   cpus: positive.default(1),
   gpus: whole.default(0),
   ...limits,
@@ -33,6 +37,13 @@ export const jobRequest = z.strictObject({
   tags: z.array(z.string()).default([]),
   deadlineMs: positive.optional(),
   sites: z.array(z.string()).min(1).optional(),
+  /** Jobs that must succeed first, and jobs that only have to end. */
+  after: z.array(jobId).default([]),
+  afterAny: z.array(jobId).default([]),
+  /** Its one task reads what is sent to the job's stdin, and goes before its owner's other tasks. */
+  interactive: z.boolean().default(false),
+  /** Paths under which a task's logs are also among its outputs. They may hold {job}, {site}, {index} and {index:WIDTH}. */
+  logFiles: z.strictObject({ stdout: z.string().optional(), stderr: z.string().optional() }).optional(),
   localOnly: z.boolean().default(false),
   retries: whole.default(0),
   atMostOnce: z.boolean().default(false),
@@ -50,7 +61,17 @@ export type RerunRequest = z.input<typeof rerunRequest>;
 export const missingRequest = z.strictObject({
   blobs: z.array(z.strictObject({ hash, bytes: whole })).max(10_000),
 });
-export const invitationRequest = z.strictObject({ lifetimeMs: positive.max(366 * 86_400_000) });
+export const invitationRequest = z.strictObject({
+  lifetimeMs: positive.max(366 * 86_400_000),
+  /** By default one partner or, where the site has a pool, one worker. */
+  invitee: z.enum(['site', 'workers']).optional(),
+});
+export type InvitationRequest = z.input<typeof invitationRequest>;
+export const stdinRequest = z.strictObject({
+  offset: whole,
+  base64: z.base64().max(2 ** 21),
+  close: z.boolean(),
+});
 export const joinRequest = z.strictObject({ token: z.string().max(20_000) });
 
 const number = z.coerce.number<string | number>().int().min(0);
@@ -67,3 +88,4 @@ export const logQuery = z.object({ offset: number.default(0), attempt: number.op
 export const taskParams = z.object({ index: number });
 export const logParams = z.object({ stream: z.enum(['stdout', 'stderr']) });
 export const hashParams = z.object({ hash });
+export const nameParams = z.object({ name: z.string() });

@@ -13,9 +13,12 @@ import { Settlement } from './handoff/settlement.ts';
 import { JobBook } from './jobs/job-book.ts';
 import { Invitations } from './membership/invitations.ts';
 import { Members } from './membership/members.ts';
+import { Users } from './membership/users.ts';
+import { Workers } from './membership/workers.ts';
 import { Advertiser } from './placement/advertiser.ts';
 import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
+import { HomeWindow } from './placement/home-window.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
 import { PeerBook } from './placement/peer-book.ts';
 import { Placer } from './placement/placer.ts';
@@ -27,6 +30,8 @@ import type { Reputation } from './reputation/reputation.ts';
 export interface Modules {
   context: Context;
   members: Members;
+  users: Users;
+  workers: Workers;
   invitations: Invitations;
   jobs: JobBook;
   guests: GuestBook;
@@ -48,7 +53,9 @@ export interface Modules {
 /** Builds a gateway's modules from its records. Each knows only those that come before it. */
 export function assemble(context: Context, stored: OpenRecords, capacity: Capacity): Modules {
   const members = new Members(context, stored);
-  const invitations = new Invitations(context, members, stored);
+  const users = new Users(context, stored);
+  const workers = new Workers(context, stored);
+  const invitations = new Invitations(context, members, workers, stored);
   const jobs = new JobBook(context, stored);
   const guests = new GuestBook(context, stored);
   const site = new HomeSite(context, capacity);
@@ -71,9 +78,10 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
   const forecaster = new Forecaster(context, site, peers, ledger, predictor, reputation);
-  const placer = new Placer(context, site, ledger, matchmaker, forecaster, home, origin);
+  const window = new HomeWindow(site, ledger.at(context.settings.self));
+  const placer = new Placer(context, site, window, matchmaker, forecaster, home, origin);
 
-  const books = { members, invitations, jobs, guests, site, peers, ledger };
+  const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger };
   const roles = { origin, home, host, cancellation, placer };
   return { context, ...books, predictor, reputation, advertiser, matchmaker, outbox, ...roles };
 }

@@ -9,7 +9,8 @@ import type { OpenRecords } from './driver/records.ts';
 import type { JobId, JobSpec, TaskInputs } from './jobs/job.ts';
 import type { Invitations } from './membership/invitations.ts';
 import type { Members } from './membership/members.ts';
-import { hasRoom } from './placement/room.ts';
+import type { Users } from './membership/users.ts';
+import type { Workers } from './membership/workers.ts';
 import type { Settings } from './settings.ts';
 import { View } from './view.ts';
 
@@ -27,14 +28,19 @@ export type Submitted = { kind: 'accepted'; job: JobId } | { kind: 'refused'; re
 export class Gateway {
   readonly view: View;
   readonly members: Members;
+  readonly users: Users;
+  readonly workers: Workers;
   readonly invitations: Invitations;
   readonly #modules: Modules;
 
   constructor({ settings, random, now, stored, capacity }: Start) {
     this.#modules = assemble(new Context(settings, random, now, stored.counters), stored, capacity);
-    const { context, members, invitations, jobs, guests, home, host, cancellation } = this.#modules;
+    const { context, members, users, workers, invitations, jobs, guests, home, host, cancellation } =
+      this.#modules;
     this.view = new View(this.#modules);
     this.members = members;
+    this.users = users;
+    this.workers = workers;
     this.invitations = invitations;
 
     const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
@@ -132,9 +138,7 @@ export class Gateway {
 
   #onBackend({ changes, capacity }: BackendUpdate): void {
     const { site, advertiser, ledger, guests, home, host } = this.#modules;
-    // A site that was full and still is has nothing new to offer.
-    if (hasRoom(capacity) || hasRoom(site.capacity)) advertiser.changed('advert');
-    site.update(capacity);
+    if (site.update(capacity)) advertiser.changed('advert');
     for (const change of changes) {
       const entry = ledger.get(change.key);
       const guest = guests.get(change.key);

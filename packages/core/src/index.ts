@@ -28,6 +28,7 @@ export { CAUSE_FACTS } from './jobs/causes.ts';
 export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
 export {
   closedCount,
+  type Dependency,
   type JobId,
   type JobRecord,
   type JobSpec,
@@ -49,10 +50,16 @@ export {
   type TaskState,
 } from './jobs/task.ts';
 export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';
-export { EasyScheduler, type Request as SchedulerRequest } from './local-scheduling/easy-scheduler.ts';
+export { EasyScheduler } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
+export type { NodeSpec } from './local-scheduling/node.ts';
+export type { Request as SchedulerRequest } from './local-scheduling/request.ts';
+export { perRank } from './local-scheduling/resources.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
+export { StrideQueue } from './local-scheduling/stride-queue.ts';
+export type { Invitee } from './membership/invitations.ts';
 export type { Member } from './membership/members.ts';
+export type { Worker, Workers } from './membership/workers.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decision.ts';
 export type { Settings } from './settings.ts';
 export type { Grant, PeerSummary, View } from './view.ts';

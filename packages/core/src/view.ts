@@ -1,4 +1,4 @@
-import { type AttemptId, LIMITS, type Load, type Profile, type SiteId } from '@intertie/protocol';
+import { type AttemptId, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
@@ -8,13 +8,15 @@ import { specProblem } from './jobs/submission.ts';
 import { mayHaveStarted } from './jobs/task.ts';
 import type { Member } from './membership/members.ts';
 import type { Decision } from './placement/decision.ts';
+import { idleCpus } from './placement/room.ts';
 import { unfitMessage } from './placement/unfit.ts';
 import type { Standing } from './reputation/reputation.ts';
 
 export interface PeerSummary extends Member {
   connected: boolean;
   profile?: Profile;
-  load?: Load;
+  /** Undefined unless it has told us. */
+  idleCpus?: number;
   standing: Standing;
   /** Our tasks that it holds. */
   holds: number;
@@ -40,7 +42,8 @@ export class View {
       const { site } = member;
       const { connected, profile, load } = peers.get(site);
       const tasks = { holds: ledger.at(site).held, guests: guests.visitor(site).guests.size };
-      return { ...member, connected, profile, load, standing: reputation.standing(site), ...tasks };
+      const idle = connected && profile && load ? idleCpus(profile, load.gaps) : undefined;
+      return { ...member, connected, profile, idleCpus: idle, standing: reputation.standing(site), ...tasks };
     });
   }
 
@@ -48,6 +51,8 @@ export class View {
     const { jobs, matchmaker, members } = this.modules;
     const problem = specProblem(spec, taskInputs.length);
     if (problem) return problem;
+    const ended = spec.after?.find(({ job }) => !jobs.get(job));
+    if (ended) return `Job ${ended.job} has just ended. Submit again.`;
     if (jobs.size >= LIMITS.openJobs) {
       return `This gateway holds ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
     }
@@ -88,6 +93,12 @@ export class View {
       grants.push({ kind: 'results', key: guest.key, cargo: resultsOf(guest.stage.outcome) });
     }
     return grants;
+  }
+
+  /** Whether `peer` hosts this attempt of ours, and so may read its stdin. */
+  isHost(peer: SiteId, id: AttemptId): boolean {
+    const entry = this.modules.ledger.find(peer, id);
+    return entry !== undefined && mayHaveStarted(entry.attempt);
   }
 
   /** The key of `origin`'s attempt, if it is a guest here. */

@@ -6,6 +6,7 @@ import { Gateway, type Notice, type Settings, seededRandom } from '@intertie/cor
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { openProcessBackend } from './backends/process/open.ts';
+import type { BackendOptions } from './backends/site-backend.ts';
 import { SystemClock } from './clock.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
@@ -15,11 +16,13 @@ import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
 import { Network } from './network/network.ts';
 import { createNode, siteIdOf } from './network/node.ts';
+import { partnerFiles } from './network/partner-files.ts';
 import { Traffic } from './network/traffic.ts';
 import { Fetcher } from './staging/fetcher.ts';
 import { InputCache } from './staging/input-cache.ts';
 import { Manifests } from './staging/manifests.ts';
 import { Shelves } from './staging/shelves.ts';
+import { StdinStore } from './staging/stdin-store.ts';
 import { JobReader } from './store/job-reader.ts';
 import { Store } from './store/store.ts';
 
@@ -69,13 +72,25 @@ async function start(
   ];
   const node = await createNode(key, config.network);
   const self = siteIdOf(node.peerId);
-  const shelves = await Shelves.open(siteDir);
+  const spoolDir = config.backend.spool ?? siteDir;
+  const shelves = await Shelves.open(spoolDir);
   const manifests = new Manifests();
+  const stdin = await StdinStore.open(siteDir, config.limits.task_disk);
+  const traffic = new Traffic();
+  const files = new FileClient(node, traffic);
   const clock = new SystemClock(() => engine.dispatch({ kind: 'wake' }));
-  const backend = await openProcessBackend({
-    ...{ siteDir, config, runnerPath, self, shelves, manifests, clock, log },
+  if (config.backend.isolation === 'none')
+    log.warn('isolation is "none": tasks, guests included, run with all the rights of this account');
+  const options: BackendOptions = {
+    ...{ siteDir, spoolDir, config, self, shelves, manifests, clock, log },
+    nameOf: (supplier) => (supplier.kind === 'user' ? supplier.name : gateway.members.nameOf(supplier.site)),
+    readStdin: ({ supplier, attempt }, offset) =>
+      supplier.kind === 'user'
+        ? stdin.read(attempt.job, offset)
+        : files.tail(supplier.site, { attempt }, 'stdin', offset),
     onUpdate: (update) => engine.dispatch({ kind: 'backend', update }),
-  });
+  };
+  const backend = await openProcessBackend(options, runnerPath);
   onStop(() => backend.close());
 
   const settings = settingsOf(config, self, backend.sandboxed);
@@ -90,9 +105,7 @@ async function start(
   const engine = new Engine(gateway);
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
-  const traffic = new Traffic();
   const network = new Network(node, key, config, engine, log);
-  const files = new FileClient(node, traffic);
   const cacheLimits = { bytesPerSite: config.guests.spool, retentionMs: config.guests.retention };
   const cache = new InputCache(shelves, manifests, cacheLimits, () => gateway.view.guestInputs());
   const fetcher = new Fetcher(
@@ -117,16 +130,21 @@ async function start(
     fetcher.stop();
     clock.wakeAt(undefined);
   });
-  await network.start(new FileServer(gateway.view, shelves, manifests, backend, traffic));
+  await network.start(
+    new FileServer(partnerFiles(gateway.view, shelves, stdin, backend), manifests, traffic),
+    backend.pool,
+  );
 
   const sweep = (): void =>
-    void cache.sweep().catch((err) => log.error({ err }, 'the input cache could not be swept'));
+    void Promise.all([cache.sweep(), stdin.sweep((job) => gateway.view.isOpen(job))]).catch((err) =>
+      log.error({ err }, 'unused files could not be removed'),
+    );
   const sweeper = setInterval(sweep, CACHE_SWEEP_MS);
   onStop(() => clearInterval(sweeper));
 
   const reader = new JobReader(store);
   const server = createServer(
-    { self, engine, reader, shelves, manifests, network, files, traffic, backend },
+    { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
     token,
     log,
   );

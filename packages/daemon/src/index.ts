@@ -1,5 +1,5 @@
 export { powerOff } from './backends/process/power-off.ts';
-export { sandboxProblem } from './backends/process/sandbox.ts';
+export { sandboxProblem } from './backends/task/sandbox.ts';
 export { initSite, optionsProblem } from './config/init.ts';
 export type { SiteOptions } from './config/template.ts';
 export { runDaemon } from './run.ts';

@@ -3,11 +3,13 @@ import { FileReplySchema, FileRequestSchema, ManifestSchema } from './gen/intert
 import { AdvertSchema, RatingsSchema, SignedSchema } from './gen/intertie/v1/gossip_pb.ts';
 import { PeerMessageSchema } from './gen/intertie/v1/handoff_pb.ts';
 import { InvitationSchema, JoinReplySchema, JoinRequestSchema } from './gen/intertie/v1/join_pb.ts';
+import { FromWorkerSchema, ToWorkerSchema } from './gen/intertie/v1/pool_pb.ts';
 import { LIMITS } from './limits.ts';
 import { fileReply, fileRequest, manifest } from './messages/files.ts';
 import { advert, ratings, signed } from './messages/gossip.ts';
 import { peerMessage } from './messages/handoff.ts';
 import { invitation, joinReply, joinRequest } from './messages/join.ts';
+import { fromWorker, toWorker } from './messages/pool.ts';
 
 const FILE_FRAME_BYTES = LIMITS.chunkBytes + 64;
 
@@ -22,4 +24,6 @@ export const codecs = {
   invitation: messageCodec(InvitationSchema, invitation, LIMITS.joinBytes),
   joinRequest: messageCodec(JoinRequestSchema, joinRequest, LIMITS.joinBytes),
   joinReply: unionCodec(JoinReplySchema, joinReply, LIMITS.joinBytes),
+  fromWorker: unionCodec(FromWorkerSchema, fromWorker, LIMITS.gossipBytes),
+  toWorker: unionCodec(ToWorkerSchema, toWorker, LIMITS.peerMessageBytes),
 } as const;

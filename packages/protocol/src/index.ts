@@ -5,7 +5,15 @@ export { PROTOCOLS, TOPICS } from './ids.ts';
 export { readInvitation, writeInvitation } from './invitation-token.ts';
 export { LIMITS } from './limits.ts';
 export { name as nameSchema, type SiteId } from './messages/fields.ts';
-export type { AttemptId, Blob, FileReply, FileRequest, FileSet, ManifestEntry } from './messages/files.ts';
+export type {
+  AttemptId,
+  AttemptKey,
+  Blob,
+  FileReply,
+  FileRequest,
+  FileSet,
+  ManifestEntry,
+} from './messages/files.ts';
 export {
   type Advert,
   type Gap,
@@ -33,5 +41,6 @@ export {
   type Work,
 } from './messages/handoff.ts';
 export type { Invitation, JoinReply, JoinRequest } from './messages/join.ts';
+export type { FromWorker, PoolRules, PoolTask, ToWorker } from './messages/pool.ts';
 export { findClash, parentsOf, pathProblem } from './paths.ts';
 export { openGossip, type Signer, sealGossip, type Verifier } from './signatures.ts';

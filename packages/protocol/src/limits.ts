@@ -19,6 +19,8 @@ export const LIMITS = {
   retries: 100,
   cpus: 1_000_000,
   gpus: 1_024,
+  ranks: 100_000,
+  dependencies: 1_000,
   durationMs: 366 * DAY_MS,
 
   // Files.
@@ -47,4 +49,8 @@ export const LIMITS = {
   members: 2_000,
   openInvitations: 1_000,
   guestsPerOrigin: 100_000,
+
+  // A site.
+  users: 100_000,
+  workers: 5_000,
 } as const;

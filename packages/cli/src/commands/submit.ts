@@ -1,10 +1,11 @@
 import type { Client, JobInfo, TaskInfo } from '@intertie/api';
 import type { Command } from 'commander';
 import { acrossRestarts, connect } from '../connection.ts';
-import { CLOSED_PIPE_EXIT_CODE } from '../errors.ts';
+import { CLOSED_PIPE_EXIT_CODE, describeError } from '../errors.ts';
 import { download } from '../files/download.ts';
 import { copyLog } from '../job/logs.ts';
 import { withJobOptions, withLimitOptions } from '../job/options.ts';
+import { passStdin } from '../job/stdin.ts';
 import { type Invocation, submitJob } from '../job/submit.ts';
 import { watch } from '../job/watch.ts';
 import { summaryLines, withDetail } from '../terminal/job-text.ts';
@@ -54,10 +55,13 @@ export function addSubmitCommands(program: Command): void {
     "Submit, show the output, and bring the files back. It exits with the task's code, and Ctrl-C cancels the job.",
     ["run --in data.csv -- sh -c 'sort data.csv > sorted.csv'", 'run --sites b -- uname -a'],
   );
-  withJobOptions(run.usage(USAGE).passThroughOptions()).action(async (words: string[], options, command) => {
-    const client = await connect(command);
-    process.exitCode = await attend(client, await submitJob(client, invocationOf(words, command), options));
-  });
+  withJobOptions(run.usage(USAGE).passThroughOptions())
+    .option('-n, --no-stdin', 'leave stdin unread, as inside a `while read` loop')
+    .action(async (words: string[], options, command) => {
+      const client = await connect(command);
+      const job = await submitJob(client, { ...invocationOf(words, command), attended: true }, options);
+      process.exitCode = await attend(client, job, options.stdin);
+    });
 
   const rerun = define(
     program,
@@ -73,7 +77,7 @@ export function addSubmitCommands(program: Command): void {
 }
 
 /** Shows the tasks' output in the order of their indices, fetches their files, and returns the exit code. */
-async function attend(client: Client, { id }: JobInfo): Promise<number> {
+async function attend(client: Client, { id, total }: JobInfo, readsStdin: boolean): Promise<number> {
   const abandon = async (exitCode: number): Promise<void> => {
     const cancelled = await client.cancel(id).then(
       () => true,
@@ -88,6 +92,15 @@ async function attend(client: Client, { id }: JobInfo): Promise<number> {
   // As in `intertie run ... | head`, where a command run here would end too.
   process.stdout.removeAllListeners('error').on('error', () => abandon(CLOSED_PIPE_EXIT_CODE));
 
+  const stdin =
+    total === 1
+      ? passStdin(client, id, readsStdin, (error) => {
+          // A task must not take half of its input for the whole.
+          note(`stdin could not be passed on. ${describeError(error)}`);
+          void abandon(1);
+        })
+      : undefined;
+
   for await (const page of client.tasks(id)) {
     for (const { index } of page) {
       await Promise.all(
@@ -98,6 +111,7 @@ async function attend(client: Client, { id }: JobInfo): Promise<number> {
     }
   }
 
+  stdin?.stop();
   const job = await watch(client, id);
   const { conflicts, passedOver } = await acrossRestarts(() =>
     download(client, id, { to: '.', failed: true, careful: true }),

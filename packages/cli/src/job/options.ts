@@ -14,6 +14,9 @@ export interface JobOptions {
   in?: string[];
   out?: string[];
   env?: string[];
+  tasks?: number;
+  after?: string[];
+  afterAny?: string[];
   cpus?: number;
   mem?: number;
   gpus?: number;
@@ -51,6 +54,12 @@ function variable(text: string, earlier: string[] = []): string[] {
   return [...earlier, `${name}=${process.env[name]}`];
 }
 
+function jobIds(text: string, earlier: string[] = []): string[] {
+  const ids = text.split(/[,:]/).map((id) => id.trim());
+  if (ids.every((id) => /^\d{1,12}$/.test(id))) return [...earlier, ...ids];
+  throw new InvalidArgumentError('Give the id that `intertie submit` printed, such as 12.');
+}
+
 function jobName(text: string): string {
   if (text.length > 0 && text.length <= 200) return text;
   throw new InvalidArgumentError('Give a name of 1 to 200 characters.');
@@ -78,6 +87,11 @@ export function withJobOptions(command: Command): Command {
     .option('--out <glob>', 'what to bring back (repeatable; default: all that the task created)', repeated)
     .option('--env <NAME=VALUE>', 'a variable for the task (repeatable)', variable)
     .option('--cpus <count>', 'CPUs for each task (default: 1)', whole(1, LIMITS.cpus))
+    .option(
+      '--tasks <count>',
+      'start this many ranks of the command together; --cpus, --mem and --gpus are then for each',
+      whole(1, LIMITS.ranks),
+    )
     .option('--gpus <count>', 'GPUs for each task', whole(0, LIMITS.gpus));
   return withLimitOptions(command)
     .option(
@@ -85,6 +99,8 @@ export function withJobOptions(command: Command): Command {
       'when the results are wanted, from now; explain shows the chances',
       duration,
     )
+    .option('--after <id>', 'start only once that job has succeeded (repeatable)', jobIds)
+    .option('--after-any <id>', 'start only once that job has ended, in any way (repeatable)', jobIds)
     .option('--needs <tag>', 'software or data that the site must have (repeatable)', names)
     .option('--platform <name>', 'such as linux-arm64, or "any" (default: this site\'s)')
     .option('--sites <a,b>', 'run only at these sites', names)

@@ -19,12 +19,14 @@ export interface Invocation {
   words: string[];
   /** They followed "--", and so are a command and not a script. */
   isCommand: boolean;
+  /** Somebody waits for it, so a job of one task is interactive. */
+  attended?: boolean;
 }
 
 /** Checks all that it can before it sends a byte, and resolves once the job is durable. */
 export async function submitJob(
   client: Client,
-  { words, isCommand }: Invocation,
+  { words, isCommand, attended }: Invocation,
   options: JobOptions,
 ): Promise<JobInfo> {
   const [first, ...rest] = words;
@@ -46,6 +48,7 @@ export async function submitJob(
   if (problem) throw new UsageError(problem);
 
   const request = requestOf(script ? [`./${script.path}`, ...rest] : words, indices, options);
+  request.interactive = attended && countIndices(indices) === 1;
   await client.check(request);
 
   const shared = await gather(options.in?.filter((path) => !isPerTask(path)) ?? []);
@@ -90,6 +93,9 @@ function requestOf(command: string[], indices: readonly IndexRange[], options: J
     ...{ name, command, env, cpus, gpus, platform, sites, localOnly, retries, atMostOnce },
     indices: indices.map((range) => [...range]),
     concurrency: options.array?.concurrency,
+    ranks: options.tasks,
+    after: options.after,
+    afterAny: options.afterAny,
     memoryBytes: options.mem,
     timeLimitMs: options.time,
     deadlineMs: options.deadline,

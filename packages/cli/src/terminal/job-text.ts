@@ -28,6 +28,7 @@ export function summaryLines(job: JobInfo): string[] {
   const failures = job.causes.filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled');
   return [
     `Job ${job.id} (${job.name}) ${job.finishedAt ? 'ended' : `is ${job.state}`}: ${countsLine(job)}${sites && ` (${sites})`}.`,
+    ...(job.awaits.length > 0 ? [`  It waits for job ${job.awaits.join(', ')}.`] : []),
     ...failures.map(({ cause, tasks, advice }) => `  ${cause}, ${counted(tasks, 'task')}: ${advice}`),
   ];
 }
@@ -48,7 +49,7 @@ export function withDetail(cause: string, detail: string | null): string {
 
 export function explanationLines(task: Explanation): string[] {
   const { job, index, state, site, cause, detail, advice, placements, waiting } = task;
-  const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : '.';
+  const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : `. ${advice ?? ''}`.trimEnd();
   const lines = [`Task ${index} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
   for (const [position, attempt] of placements.entries()) {
     lines.push(

@@ -1,7 +1,15 @@
-import type { AttemptId, FileSet, Gap, Needs, NodeClass, Outcome, SiteId } from '@intertie/protocol';
+import type {
+  AttemptId,
+  AttemptKey,
+  FileSet,
+  Gap,
+  Needs,
+  NodeClass,
+  Outcome,
+  SiteId,
+} from '@intertie/protocol';
 
-/** Names an attempt among all that one site holds, its own and its guests. Safe as a file name. */
-export type AttemptKey = string & { readonly brand: 'AttemptKey' };
+export type { AttemptKey };
 
 export function attemptKey(origin: SiteId, id: AttemptId): AttemptKey {
   return `${origin}-${id.epoch}-${id.serial}` as AttemptKey;
@@ -15,6 +23,9 @@ export interface Launch {
   key: AttemptKey;
   attempt: AttemptId;
   guest: boolean;
+  /** The user who submitted it, at its origin. */
+  owner: string;
+  interactive: boolean;
   command: string[];
   env: string[];
   needs: Needs;
@@ -26,10 +37,17 @@ export interface Launch {
   outputs: string[];
 }
 
-export interface Capacity {
+export interface Machines {
   nodeClasses: NodeClass[];
   /** What the back end would really fill at once. */
   gaps: Gap[];
+  /** The ranks of one task may run on several nodes. */
+  spansNodes?: boolean;
+}
+
+export interface Capacity extends Machines {
+  /** Set where guests may use other machines than the site's own users, or in other ways. */
+  forGuests?: Machines;
   /** How long a small task would wait if it joined the queue. */
   waitMs: number;
   /** None of the site's own tasks wait. */
@@ -58,7 +76,8 @@ export interface BackendUpdate {
 export interface Backend {
   capacity(): Capacity;
   /**
-   * The first call after a start. Each of `live` is answered by how it stands. The outputs of
+   * The first call after a start. Each of `live` is answered by how it stands: `placed` if it
+   * still waits in a queue that outlived the gateway. The outputs of
    * `uncollected` are kept. Anything else that the back end finds is ended and removed.
    */
   recover(live: Launch[], uncollected: AttemptKey[]): void;

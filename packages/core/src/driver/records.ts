@@ -4,6 +4,8 @@ import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
 import type { ClosedTask, OpenTask } from '../jobs/task.ts';
 import type { InvitationRecord } from '../membership/invitations.ts';
 import type { Member } from '../membership/members.ts';
+import type { UserRecord } from '../membership/users.ts';
+import type { Worker } from '../membership/workers.ts';
 import type { LogStats, WorkloadHistory } from '../prediction/log-stats.ts';
 import type { Slowness } from '../prediction/slowness.ts';
 import type { Evidence } from '../reputation/evidence.ts';
@@ -23,6 +25,8 @@ interface OpenTables {
   counters: Counters;
   member: Member;
   invitation: InvitationRecord;
+  user: UserRecord;
+  worker: Worker;
   profile: Profile;
   openJob: JobRecord;
   openProgress: Progress;
@@ -51,6 +55,8 @@ export const OPEN_TABLES = [
   'counters',
   'member',
   'invitation',
+  'user',
+  'worker',
   'profile',
   'openJob',
   'openProgress',

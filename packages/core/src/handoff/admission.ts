@@ -11,7 +11,8 @@ export function reasonToDecline(
   task: OfferedTask,
 ): DeclineReason | undefined {
   if (!profile.takesGuests) return 'no-guests';
-  if (mismatch(profile, work.needs)) return 'unfit';
+  const { cpus, gpus, ranks = 1 } = work.needs;
+  if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(profile, work.needs)) return 'unfit';
   const spoolBytes = visitor.uncollectedBytes + cargoBytes(inputsOf(work, task));
   if (spoolBytes > profile.maxInputBytes || visitor.guests.size >= LIMITS.guestsPerOrigin)
     return 'over-quota';

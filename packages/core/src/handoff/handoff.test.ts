@@ -115,7 +115,11 @@ describe('late and repeated messages', () => {
     world.run(1000);
     const state = { kind: 'ended', cause: 'completed', exitCode: 0, detail: '', runtimeMs: 1 };
     const statuses = [{ attempt: world.a.task(job).attempts[0].id, state }];
-    world.send('c', 'a', { kind: 'report', statuses, load: world.a.peer('c').load });
+    world.send('c', 'a', {
+      kind: 'report',
+      statuses,
+      load: { version: { epoch: 1, sequence: 1 }, gaps: [], waitMs: 0, queueOpen: false },
+    });
     world.run(1000);
     expect(world.a.task(job).state).toBeUndefined();
   });

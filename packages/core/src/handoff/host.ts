@@ -44,10 +44,10 @@ export class Host {
         continue;
       }
       const refusal = this.book.mark(origin, task.attempt)
-        ? reasonToDecline(this.home.profile, visitor, work, task)
+        ? reasonToDecline(this.home.guestProfile, visitor, work, task)
         : 'not-held';
       if (refusal) this.#decline(origin, task.attempt, refusal);
-      else this.#reserve(origin, work, task, leaseMs);
+      else this.#reserve(origin, work, task);
     }
   }
 
@@ -62,7 +62,8 @@ export class Host {
     if (guest.stage.kind === 'running') guest.sinceMs = this.context.nowMs;
     if (order === 'commit') {
       this.#commit(guest);
-      this.#report(guest);
+      // Silence would cost it its lease while the back end is still finding it a place.
+      this.outbox.report(origin, attempt, statusOf(guest) ?? { kind: 'accepted' });
     } else if (guest.stage.kind !== 'ended') {
       if (order === 'release') guest.leaving = { kind: 'released' };
       guest.leaving ??= { kind: 'handed-back' };
@@ -90,6 +91,7 @@ export class Host {
       this.#report(guest);
     } else if (change.kind === 'placed') {
       guest.placed = true;
+      if (stage.kind === 'offered') this.#awaitCommit(guest);
       this.#prepare(guest);
       this.#report(guest);
     } else if (stage.kind === 'running') this.#end(guest, stage.work, bareOutcome('vanished'));
@@ -100,16 +102,20 @@ export class Host {
     }
   }
 
-  #reserve(origin: SiteId, work: Work, task: OfferedTask, leaseMs: number): void {
+  #reserve(origin: SiteId, work: Work, task: OfferedTask): void {
     const guest = this.book.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
     const launch = launchOf(this.context.settings, origin, work, task);
     this.context.emit({ kind: 'reserve', launch, startWithinMs: task.startWithinMs });
     this.#keepBeating(origin);
     if (task.committed) this.#commit(guest);
-    else {
-      const expire = (): void => this.#withdraw(guest, { kind: 'handed-back' });
-      this.context.after(`reservation/${guest.key}`, Math.min(leaseMs, MAX_RESERVATION_MS), expire);
-    }
+  }
+
+  /** Counted from when it has its place, which on a batch system can take a while. */
+  #awaitCommit(guest: Guest): void {
+    const patienceMs = Math.min(this.book.visitor(guest.origin).leaseMs, MAX_RESERVATION_MS);
+    this.context.after(`reservation/${guest.key}`, patienceMs, () =>
+      this.#withdraw(guest, { kind: 'handed-back' }),
+    );
   }
 
   #commit(guest: Guest): void {

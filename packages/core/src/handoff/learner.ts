@@ -17,8 +17,9 @@ export class Learner {
     if (outcome.cause === 'completed') {
       this.predictor.observe(features, site, outcome.runtimeMs);
       this.rate(site, true);
-    } else if (isSiteFailure(outcome) && outcome.cause !== 'host-silent') {
-      // A silence is rated once where it is noticed, however many attempts it took with it.
+    } else if (isSiteFailure(outcome) && outcome.cause !== 'host-silent' && outcome.cause !== 'evicted') {
+      // A silence is rated once where it is noticed, however many attempts it took with it. An
+      // eviction is no fault.
       this.rate(site, false);
     }
   }

@@ -21,6 +21,7 @@ export class Account {
   readonly entries = new Set<Entry>();
   /** Those that the site's latest gaps do not count yet. */
   readonly unanswered = new Set<Entry>();
+  readonly queuedByOwner = new Map<string, number>();
   readonly #inPhase: Record<Phase, number> = {
     queued: 0,
     offered: 0,
@@ -42,8 +43,13 @@ export class Account {
     return this.entries.size - this.#inPhase.abandoned;
   }
 
-  count(phase: Phase, change: 1 | -1): void {
-    this.#inPhase[phase] += change;
+  count({ job, attempt }: Held, change: 1 | -1): void {
+    this.#inPhase[attempt.phase] += change;
+    if (attempt.phase !== 'queued') return;
+    const { owner } = job.record.work;
+    const queued = (this.queuedByOwner.get(owner) ?? 0) + change;
+    if (queued > 0) this.queuedByOwner.set(owner, queued);
+    else this.queuedByOwner.delete(owner);
   }
 }
 
@@ -98,12 +104,13 @@ export class Ledger {
     return entry;
   }
 
-  advance({ job, task, attempt }: Entry, phase: Phase): void {
+  advance(entry: Entry, phase: Phase): void {
+    const { job, task, attempt } = entry;
     if (attempt.phase === phase) return;
     const account = this.at(attempt.site);
-    account.count(attempt.phase, -1);
-    account.count(phase, 1);
+    account.count(entry, -1);
     attempt.phase = phase;
+    account.count(entry, 1);
     if (phase === 'running') attempt.startedAt ??= this.context.now.wallMs;
     this.jobs.save(job, task);
   }
@@ -115,7 +122,7 @@ export class Ledger {
     if (entry.collecting) this.context.emit({ kind: 'abandon-fetch', key });
     account.entries.delete(entry);
     account.unanswered.delete(entry);
-    account.count(attempt.phase, -1);
+    account.count(entry, -1);
     this.#entries.delete(key);
     task.attempts = task.attempts.filter((other) => other !== attempt);
   }
@@ -136,7 +143,7 @@ export class Ledger {
     const account = this.at(attempt.site);
     this.#entries.set(entry.key, entry);
     account.entries.add(entry);
-    account.count(attempt.phase, 1);
+    account.count(entry, 1);
     return entry;
   }
 }

@@ -82,7 +82,7 @@ export class Settlement {
       return;
     }
     if (verdict.reason === 'retry') task.retriesUsed++;
-    else task.avoid = avoid;
+    else if (verdict.reason !== 'eviction') task.avoid = avoid;
     if (verdict.reason === 'second-opinion') task.suspect = site;
     this.jobs.save(job, task);
   }

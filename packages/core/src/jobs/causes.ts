@@ -68,6 +68,15 @@ export const CAUSE_FACTS: Record<Cause, { blame: Blame; advice: string }> = {
     blame: 'site',
     advice: 'The site dropped the result before this gateway could collect it. Run the task again.',
   },
+  evicted: {
+    blame: 'site',
+    advice:
+      'Its machine was wanted for other work, or went away. Run it again, or split it into shorter tasks.',
+  },
+  'dependency-failed': {
+    blame: 'nobody',
+    advice: 'A job that it waited for did not succeed. Mend that one, and submit this one again.',
+  },
   unspecified: {
     blame: 'site',
     advice: 'The site gave a cause that this version does not know. Upgrade Intertie.',

@@ -6,6 +6,7 @@ import {
   type JobId,
   type JobRecord,
   type JobSpec,
+  jobState,
   newProgress,
   type TaskInputs,
 } from './job.ts';
@@ -22,6 +23,8 @@ export interface Held {
 /** Owns the open jobs and tasks and their records. A closed one leaves memory. */
 export class JobBook {
   readonly #jobs = new Map<JobId, OpenJob>();
+  /** By the job that they wait for. */
+  readonly #dependants = new Map<JobId, Set<OpenJob>>();
   #changed = new Set<OpenJob>();
 
   constructor(
@@ -59,7 +62,9 @@ export class JobBook {
   add(spec: JobSpec, taskInputs: TaskInputs[]): JobId {
     const record: JobRecord = { id: this.context.nextJob(), submittedAt: this.context.now.wallMs, ...spec };
     record.indices = normaliseRanges(spec.indices);
-    const job = new OpenJob(record, newProgress(countIndices(record.indices)), taskInputs);
+    const progress = newProgress(countIndices(record.indices));
+    if (spec.after) progress.awaits = spec.after.map(({ job }) => job);
+    const job = new OpenJob(record, progress, taskInputs);
     this.#open(job);
     this.context.put('openJob', jobKey(record.id), record);
     if (taskInputs.length > 0) this.context.put('openInputs', jobKey(record.id), taskInputs);
@@ -98,7 +103,9 @@ export class JobBook {
   markCancelled(job: OpenJob): void {
     const { progress, untouched } = job;
     progress.closed.cancelled += untouched;
-    if (untouched > 0) progress.causes.cancelled = (progress.causes.cancelled ?? 0) + untouched;
+    const cause = progress.failedDependency === undefined ? 'cancelled' : 'dependency-failed';
+    if (untouched > 0) progress.causes[cause] = (progress.causes[cause] ?? 0) + untouched;
+    progress.awaits &&= [];
     progress.cancelled = true;
     this.#saveProgress(job);
   }
@@ -106,6 +113,8 @@ export class JobBook {
   /** The jobs that changed since the last call, closed ones included. */
   takeChanged(): OpenJob[] {
     if (this.#changed.size === 0) return [];
+    // The set grows as it is walked, so a chain of any length is settled without recursion.
+    if (this.#dependants.size > 0) for (const job of this.#changed) this.#settleDependants(job);
     const changed = [...this.#changed];
     // Not `clear`: in V8 a long-lived set's old tables keep what they held until a full collection.
     this.#changed = new Set();
@@ -115,6 +124,24 @@ export class JobBook {
   #open(job: OpenJob): void {
     this.#jobs.set(job.record.id, job);
     this.#changed.add(job);
+    for (const awaited of job.progress.awaits ?? [])
+      this.#dependants.set(awaited, (this.#dependants.get(awaited) ?? new Set<OpenJob>()).add(job));
+  }
+
+  #settleDependants({ record: { id }, progress: ending }: OpenJob): void {
+    if (ending.finishedAt === undefined) return;
+    for (const job of this.#dependants.get(id) ?? []) {
+      const { record, progress } = job;
+      if (progress.cancelled) continue;
+      progress.awaits = progress.awaits?.filter((awaited) => awaited !== id);
+      // Moved to the end, so that its own dependants are seen to even if it has had its turn.
+      this.#changed.delete(job);
+      if (jobState(ending) !== 'succeeded' && record.after?.some((on) => on.job === id && on.mustSucceed)) {
+        progress.failedDependency = id;
+        this.markCancelled(job);
+      } else this.#saveProgress(job);
+    }
+    this.#dependants.delete(id);
   }
 
   #saveProgress(job: OpenJob): void {

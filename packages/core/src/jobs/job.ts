@@ -4,6 +4,12 @@ import type { FinalState } from './task.ts';
 
 export type JobId = number;
 
+export interface Dependency {
+  job: JobId;
+  /** Otherwise it only has to end. */
+  mustSucceed: boolean;
+}
+
 export interface JobSpec {
   name: string;
   work: Work;
@@ -14,6 +20,10 @@ export interface JobSpec {
   deadlineMs?: number;
   /** Run only there. */
   sites?: SiteId[];
+  /** Jobs to wait for, all of which were open at submission. */
+  after?: Dependency[];
+  /** Patterns for the files that a task's logs also come back as. */
+  logFiles?: { stdout?: string; stderr?: string };
   retries: number;
   atMostOnce: boolean;
 }
@@ -39,6 +49,10 @@ export interface Progress {
   sites: Record<SiteId, number>;
   causes: Partial<Record<Cause, number>>;
   cancelled: boolean;
+  /** Those of the job's dependencies that have yet to end. */
+  awaits?: JobId[];
+  /** The dependency for whose failure it was cancelled. */
+  failedDependency?: JobId;
   finishedAt?: number;
 }
 

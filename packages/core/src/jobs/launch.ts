@@ -1,6 +1,7 @@
 import type { AttemptId, FileSet, Outcome, SiteId, Work } from '@intertie/protocol';
 import { attemptKey, type Launch } from '../driver/backend.ts';
 import type { Cargo } from '../driver/effects.ts';
+import { perRank } from '../local-scheduling/resources.ts';
 import type { Settings } from '../settings.ts';
 import type { TaskInputs } from './job.ts';
 
@@ -49,13 +50,15 @@ export function launchOf(
     key: attemptKey(origin, attempt),
     attempt,
     guest,
+    owner: work.owner,
+    interactive: work.interactive ?? false,
     command: work.command.map((word) => fillIn(word, attempt.task, argument)),
     env: [
       ...work.env,
       `INTERTIE_JOB_ID=${attempt.job}`,
       `INTERTIE_TASK_INDEX=${attempt.task}`,
       `INTERTIE_SITE=${site.name}`,
-      `INTERTIE_CPUS=${work.needs.cpus}`,
+      `INTERTIE_CPUS=${perRank(work.needs).cpus}`,
       ...(argument === undefined ? [] : [`INTERTIE_ITEM=${argument}`]),
     ],
     needs: work.needs,

@@ -25,7 +25,7 @@ export class Lane {
     return this.loose.size + (this.avoid.length === 0 ? this.job.untouched : 0);
   }
 
-  /** Those of them that the job's concurrency lets out now. */
+  /** Those of them that the job's concurrency and dependencies let out now. */
   get ready(): number {
     return Math.min(this.unheld, this.job.headroom);
   }
@@ -66,6 +66,7 @@ export class OpenJob {
   }
 
   get headroom(): number {
+    if (this.progress.awaits?.length) return 0;
     return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.#placed.size);
   }
 

@@ -5,12 +5,14 @@ import type { FinalState, OpenTask } from './task.ts';
 
 /** After this many attempts spoiled by sites, the task itself is probably what breaks them. */
 export const MAX_SITE_FAILURES = 5;
+/** Evictions are the way of desktops and of preemptible queues, and no sign of a fault. */
+const EVICTIONS = { beforeAvoiding: 3, beforeGivingUp: 50 };
 /** A missing mount or library shows within this time. */
 const QUICK_FAILURE_MS = 60_000;
 
 export type Verdict =
   | { kind: 'close'; state: FinalState }
-  | { kind: 'again'; reason: 'site-failure' | 'second-opinion' | 'retry' };
+  | { kind: 'again'; reason: 'site-failure' | 'second-opinion' | 'retry' | 'eviction' };
 
 export interface Circumstances {
   cancelled: boolean;
@@ -28,7 +30,8 @@ export function credible(outcome: Outcome, cancelled: boolean): Outcome {
   if (outcome.cause === 'completed' && outcome.exitCode !== 0) {
     return bareOutcome('bad-result', 'success was reported without exit code 0');
   }
-  if (outcome.cause === 'cancelled' && !cancelled) return bareOutcome('vanished', 'the site stopped it');
+  if (outcome.cause === 'dependency-failed' || (outcome.cause === 'cancelled' && !cancelled))
+    return bareOutcome('vanished', 'the site stopped it');
   return outcome;
 }
 
@@ -43,8 +46,13 @@ export function judge(
   if (cancelled) return { kind: 'close', state: 'cancelled' };
 
   const { blame } = CAUSE_FACTS[outcome.cause];
+  const evictions = task.history.filter((past) => past.outcome.cause === 'evicted').length;
+  if (outcome.cause === 'evicted') {
+    if (job.atMostOnce || evictions >= EVICTIONS.beforeGivingUp) return { kind: 'close', state: 'lost' };
+    return { kind: 'again', reason: evictions < EVICTIONS.beforeAvoiding ? 'eviction' : 'site-failure' };
+  }
   if (isSiteFailure(outcome)) {
-    const failures = task.history.filter((past) => isSiteFailure(past.outcome)).length;
+    const failures = task.history.filter((past) => isSiteFailure(past.outcome)).length - evictions;
     const safe = !job.atMostOnce || blame === 'site-before-start';
     if (safe && failures < MAX_SITE_FAILURES) return { kind: 'again', reason: 'site-failure' };
     return { kind: 'close', state: blame === 'site' ? 'lost' : 'failed' };

@@ -11,7 +11,7 @@ const request = (key, cpus, timeLimitMs, more = {}) => ({
 
 /** Of 8 CPUs, 4 are busy until time 100, and a task that needs 6 waits for them. */
 function blocked() {
-  const scheduler = new EasyScheduler({ cpus: 8, memoryBytes: 10, gpus: 0 });
+  const scheduler = new EasyScheduler([{ id: 'n', cpus: 8, memoryBytes: 10, gpus: 0 }]);
   scheduler.enqueue(request('running', 4, 100));
   scheduler.enqueue(request('head', 6, 100));
   expect(scheduler.schedule(0)).toEqual(['running']);

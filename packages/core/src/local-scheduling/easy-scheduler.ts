@@ -1,77 +1,88 @@
-import type { Gap } from '@intertie/protocol';
-import type { AttemptKey, Capacity, Launch } from '../driver/backend.ts';
-import { fits, least, minus, plannedMs, plus, type Resources } from './resources.ts';
+import type { Gap, NodeClass } from '@intertie/protocol';
+import type { AttemptKey, Capacity } from '../driver/backend.ts';
+import { Node, type NodeSpec, type Plan } from './node.ts';
+import { joined, NodeClasses } from './node-classes.ts';
+import { ArrivalQueue, type Queue } from './queue.ts';
+import type { Request } from './request.ts';
+import { fits, least, minus, plannedMs } from './resources.ts';
 
-export type Request = Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'> & { needs: Resources };
-
-interface Running {
-  request: Request;
-  sinceMs: number;
-  untilMs: number;
-}
-
-/** The start planned for the first waiting task, and what will be left over beside it. */
-interface Plan {
-  atMs: number;
-  spare: Resources;
-}
+/** Nobody can say when a node will open, so this stands for a working day. */
+const ALL_CLOSED_WAIT_MS = 8 * 3_600_000;
 
 /**
- * First come, first served on one pool of resources, with EASY backfilling: a later task may start
- * early if it does not delay the first one that waits.
+ * Starts tasks in the order of a queue, each on one node, with EASY backfilling: a later task may
+ * start early if it does not delay the first one that waits.
  */
 export class EasyScheduler {
+  #nodes = new Map<string, Node>();
+  #open: Node[] = [];
+  #classes = new NodeClasses([]);
   readonly #waiting = new Map<AttemptKey, Request>();
-  readonly #running = new Map<AttemptKey, Running>();
-  /** The same, by planned end. */
-  readonly #byEnd: Running[] = [];
-  #free: Resources;
+  readonly #nodeOf = new Map<AttemptKey, Node>();
   #waitingCpuMs = 0;
+  #ownWaiting = 0;
 
-  constructor(private readonly total: Resources) {
-    this.#free = total;
+  constructor(
+    nodes: readonly NodeSpec[],
+    private readonly queue: Queue = new ArrivalQueue(),
+  ) {
+    this.setNodes(nodes);
   }
 
-  enqueue(request: Request): void {
+  get nodeClasses(): NodeClass[] {
+    return this.#classes.all;
+  }
+
+  setNodes(specs: readonly NodeSpec[]): void {
+    this.#nodes = new Map(specs.map((spec) => [spec.id, this.#nodes.get(spec.id) ?? new Node(spec)]));
+    for (const spec of specs) this.#nodes.get(spec.id)?.describe(spec);
+    this.#open = [...this.#nodes.values()].filter(({ spec }) => !spec.closed);
+    this.#classes = this.#classes.updated(specs);
+  }
+
+  /** The id of the node that a task has been given, unless that has since closed. */
+  openNodeOf(key: AttemptKey): string | undefined {
+    const id = this.#nodeOf.get(key)?.spec.id;
+    const spec = id === undefined ? undefined : this.#nodes.get(id)?.spec;
+    return spec?.closed ? undefined : spec?.id;
+  }
+
+  enqueue(request: Request, nowMs: number): void {
     this.#waiting.set(request.key, request);
+    this.queue.add(request, nowMs);
     this.#waitingCpuMs += request.needs.cpus * request.expectedMs;
+    if (!request.guest) this.#ownWaiting++;
   }
 
   /** Counts a task as running, whether or not there is room: after a restart it simply is. */
-  occupy(request: Request, sinceMs: number): void {
-    this.#dequeue(request.key);
-    const running = { request, sinceMs, untilMs: sinceMs + plannedMs(request) };
-    this.#running.set(request.key, running);
-    this.#byEnd.splice(
-      this.#byEnd.findLastIndex(({ untilMs }) => untilMs <= running.untilMs) + 1,
-      0,
-      running,
-    );
-    this.#free = minus(this.#free, request.needs);
+  occupy(request: Request, sinceMs: number, nodeId?: string): void {
+    const node = nodeId === undefined ? this.#open[0] : this.#nodes.get(nodeId);
+    if (node) this.#start(request, node, sinceMs);
   }
 
-  remove(key: AttemptKey): void {
+  remove(key: AttemptKey, nowMs: number): void {
     this.#dequeue(key);
-    const running = this.#running.get(key);
-    if (!running) return;
-    this.#free = plus(this.#free, running.request.needs);
-    this.#byEnd.splice(this.#byEnd.indexOf(running), 1);
-    this.#running.delete(key);
+    this.#nodeOf.get(key)?.release(key);
+    if (this.#nodeOf.delete(key)) this.queue.ended(key, nowMs);
   }
 
   /** Gives resources to every task that may start now, and returns their keys in order. */
   schedule(nowMs: number): AttemptKey[] {
     const granted: AttemptKey[] = [];
+    let withRoom = this.#waiting.size > 0 ? this.#open.filter(hasFreeCpus) : [];
     let plan: Plan | undefined;
-    for (const request of this.#waiting.values()) {
-      if (this.#free.cpus <= 0) break;
-      if (!this.#mayStart(request, plan, nowMs)) {
+    for (const request of withRoom.length > 0 ? this.queue.inOrder(nowMs) : []) {
+      const node = tightestFor(request, withRoom, plan, nowMs);
+      if (!node) {
         plan ??= this.#planFor(request, nowMs);
         continue;
       }
-      if (plan && nowMs + plannedMs(request) > plan.atMs) plan.spare = minus(plan.spare, request.needs);
-      this.occupy(request, nowMs);
+      if (plan?.node === node && nowMs + plannedMs(request) > plan.atMs)
+        plan.spare = minus(plan.spare, request.needs);
+      this.#start(request, node, nowMs);
       granted.push(request.key);
+      withRoom = withRoom.filter(hasFreeCpus);
+      if (withRoom.length === 0) break;
     }
     return granted;
   }
@@ -81,83 +92,105 @@ export class EasyScheduler {
    * or only other guests wait. Ask after `schedule`, so that own tasks have had their turn.
    */
   admits(request: Request, startWithinMs: number, nowMs: number): boolean {
-    if (this.#mayStart(request, this.#plan(nowMs), nowMs)) return true;
-    if (startWithinMs === 0 || !fits(request.needs, this.total) || !this.#queueOpen()) return false;
-    return this.#waitMs(nowMs) <= startWithinMs;
+    const hasRoom =
+      tightestFor(request, this.#open, this.#plan(nowMs), nowMs) !== undefined ||
+      (startWithinMs > 0 &&
+        this.#ownWaiting === 0 &&
+        this.#open.some((node) => node.suits(request)) &&
+        this.#waitMs(nowMs) <= startWithinMs);
+    return this.queue.admits(request, hasRoom, nowMs);
   }
 
   /** What backfilling would fill at once: all that is free until the planned start, and the spare for good. */
   gaps(nowMs: number): Gap[] {
-    if (this.#free.cpus <= 0) return [];
-    const plan = this.#plan(nowMs);
-    if (!plan) return gapOf(this.#free);
-    return [...gapOf(this.#free, Math.floor(plan.atMs - nowMs)), ...gapOf(least(this.#free, plan.spare))];
+    const withRoom = this.#open.filter(hasFreeCpus);
+    const plan = withRoom.length > 0 ? this.#plan(nowMs) : undefined;
+    const gaps: Gap[] = [];
+    for (const node of withRoom) {
+      const { spec, free } = node;
+      const gap = this.#classes.gapOn(
+        spec,
+        free,
+        plan?.node === node ? Math.floor(plan.atMs - nowMs) : undefined,
+      );
+      if (gap) gaps.push(gap);
+      // Only on a node that is a class of its own can two gaps be known to overlap.
+      if (!gap || plan?.node !== node || this.nodeClasses[gap.nodeClass]?.nodes !== 1) continue;
+      const spare = this.#classes.gapOn(spec, least(free, plan.spare));
+      if (spare) gaps.push(spare);
+    }
+    return withRoom.length > 1 ? joined(gaps) : gaps;
   }
 
   outlook(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
-    return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen: this.#queueOpen() };
+    const queueOpen = this.#ownWaiting === 0 && this.#open.length > 0;
+    return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen };
+  }
+
+  #start(request: Request, node: Node, sinceMs: number): void {
+    this.#dequeue(request.key);
+    node.occupy(request, sinceMs);
+    this.#nodeOf.set(request.key, node);
+    this.queue.started(request, sinceMs);
   }
 
   #dequeue(key: AttemptKey): void {
     const request = this.#waiting.get(key);
     if (!request) return;
     this.#waiting.delete(key);
+    this.queue.delete(request);
+    if (!request.guest) this.#ownWaiting--;
     this.#waitingCpuMs =
       this.#waiting.size === 0 ? 0 : this.#waitingCpuMs - request.needs.cpus * request.expectedMs;
   }
 
-  #mayStart(request: Request, plan: Plan | undefined, nowMs: number): boolean {
-    if (!fits(request.needs, this.#free)) return false;
-    return !plan || nowMs + plannedMs(request) <= plan.atMs || fits(request.needs, plan.spare);
-  }
-
+  /** For the first task that some open node suits. One that must wait for another node holds nothing up. */
   #plan(nowMs: number): Plan | undefined {
-    const first = this.#waiting.values().next().value;
-    return first && this.#planFor(first, nowMs);
-  }
-
-  #planFor({ needs }: Request, nowMs: number): Plan {
-    if ((this.#byEnd[0]?.untilMs ?? nowMs) < nowMs) this.#extendOverdue(nowMs);
-    let free = this.#free;
-    let atMs = nowMs;
-    for (const { request, untilMs } of this.#byEnd) {
-      if (fits(needs, free) && untilMs > atMs) break;
-      free = plus(free, request.needs);
-      atMs = untilMs;
+    for (const request of this.queue.inOrder(nowMs)) {
+      const plan = this.#planFor(request, nowMs);
+      if (plan) return plan;
     }
-    return { atMs, spare: minus(free, needs) };
+    return undefined;
   }
 
-  #extendOverdue(nowMs: number): void {
-    for (const running of this.#byEnd) {
-      const { request, sinceMs, untilMs } = running;
-      if (untilMs < nowMs) running.untilMs = endOf(sinceMs, plannedMs(request), request, nowMs);
+  #planFor(request: Request, nowMs: number): Plan | undefined {
+    let soonest: Plan | undefined;
+    for (const node of this.#open) {
+      const plan = node.suits(request) ? node.planFor(request, nowMs) : undefined;
+      if (plan && (!soonest || plan.atMs < soonest.atMs)) soonest = plan;
     }
-    this.#byEnd.sort((a, b) => a.untilMs - b.untilMs);
+    return soonest;
   }
 
-  #queueOpen(): boolean {
-    for (const request of this.#waiting.values()) if (!request.guest) return false;
-    return true;
-  }
-
-  /** Until the next task ends, and then until the waiting work has drained through the whole pool. */
+  /** Until the next task ends, and then until the waiting work has drained through all the nodes. */
   #waitMs(nowMs: number): number {
-    let nextEndMs = this.#running.size > 0 ? Number.POSITIVE_INFINITY : nowMs;
-    for (const { request, sinceMs } of this.#byEnd) {
-      nextEndMs = Math.min(nextEndMs, endOf(sinceMs, request.expectedMs, request, nowMs));
+    if (this.#open.length === 0) return ALL_CLOSED_WAIT_MS;
+    let [nextEndMs, cpus] = [Number.POSITIVE_INFINITY, 0];
+    for (const node of this.#open) {
+      nextEndMs = Math.min(nextEndMs, node.nextEndMs(nowMs));
+      cpus += node.spec.cpus;
     }
-    return nextEndMs - nowMs + this.#waitingCpuMs / this.total.cpus;
+    return nextEndMs - nowMs + this.#waitingCpuMs / cpus;
   }
 }
 
-function gapOf({ cpus, memoryBytes, gpus }: Resources, forMs?: number): Gap[] {
-  return cpus > 0 && memoryBytes >= 0 && gpus >= 0 ? [{ nodeClass: 0, cpus, memoryBytes, gpus, forMs }] : [];
+function hasFreeCpus({ free }: Node): boolean {
+  return free.cpus > 0;
 }
 
-/** A task that has outlived its estimate is expected to run as long again, up to its limit. */
-function endOf(sinceMs: number, estimateMs: number, { timeLimitMs }: Request, nowMs: number): number {
-  const elapsedMs = nowMs - sinceMs;
-  const runtimeMs = elapsedMs <= estimateMs ? estimateMs : 2 * elapsedMs;
-  return Math.max(nowMs, sinceMs + Math.min(runtimeMs, timeLimitMs ?? runtimeMs));
+/** The fullest node on which the task may start now, which leaves the emptier ones to wider tasks. */
+function tightestFor(
+  request: Request,
+  nodes: readonly Node[],
+  plan: Plan | undefined,
+  nowMs: number,
+): Node | undefined {
+  let tightest: Node | undefined;
+  for (const node of nodes) {
+    if (!fits(request.needs, node.free) || !node.suits(request)) continue;
+    const delaysPlan =
+      plan?.node === node && nowMs + plannedMs(request) > plan.atMs && !fits(request.needs, plan.spare);
+    if (!delaysPlan && (!tightest || node.free.cpus < tightest.free.cpus)) tightest = node;
+  }
+  return tightest;
 }

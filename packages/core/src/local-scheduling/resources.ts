@@ -32,3 +32,16 @@ export function least(a: Resources, b: Resources): Resources {
 export function plannedMs(task: { timeLimitMs?: number; expectedMs: number }): number {
   return task.timeLimitMs ?? task.expectedMs;
 }
+
+export function perRank(needs: Resources & { ranks?: number }): Resources {
+  const { cpus, memoryBytes, gpus, ranks = 1 } = needs;
+  if (ranks === 1) return needs;
+  return { cpus: cpus / ranks, memoryBytes: Math.ceil(memoryBytes / ranks), gpus: gpus / ranks };
+}
+
+/** How many times `wanted` fits into `free`. */
+export function timesFitting(wanted: Resources, free: Resources): number {
+  const times = (resource: keyof Resources): number =>
+    wanted[resource] > 0 ? free[resource] / wanted[resource] : Number.POSITIVE_INFINITY;
+  return Math.max(0, Math.floor(Math.min(times('cpus'), times('memoryBytes'), times('gpus'))));
+}

@@ -1,4 +1,4 @@
-import type { NodeClass, Outcome } from '@intertie/protocol';
+import type { Outcome } from '@intertie/protocol';
 import type {
   AttemptKey,
   Backend,
@@ -8,8 +8,10 @@ import type {
   Launch,
 } from '../driver/backend.ts';
 import type { Clock } from '../driver/driver.ts';
-import { EasyScheduler } from './easy-scheduler.ts';
-import type { Executor } from './executor.ts';
+import { bareOutcome } from '../jobs/verdict.ts';
+import type { EasyScheduler } from './easy-scheduler.ts';
+import type { Executor, Started } from './executor.ts';
+import type { NodeSpec } from './node.ts';
 
 /** How many own tasks may wait. Backfilling looks at all of them on every change. */
 const DEFAULT_WINDOW = 2_000;
@@ -24,28 +26,23 @@ interface Slot {
 
 /** The back end for machines that have no batch system: our own scheduler in front of an executor. */
 export class ScheduledBackend implements Backend {
-  readonly #nodeClasses: NodeClass[];
-  readonly #scheduler: EasyScheduler;
   readonly #slots = new Map<AttemptKey, Slot>();
   #changes: BackendChange[] | undefined;
   #recovered = false;
 
   constructor(
-    node: NodeClass,
+    private readonly scheduler: EasyScheduler,
     private readonly executor: Executor,
     private readonly clock: Pick<Clock, 'now' | 'defer'>,
     private readonly onUpdate: (update: BackendUpdate) => void,
-    private readonly window = Math.max(DEFAULT_WINDOW, 2 * node.cpus),
-  ) {
-    this.#nodeClasses = [node];
-    this.#scheduler = new EasyScheduler({ cpus: node.cpus, memoryBytes: node.memoryBytes, gpus: node.gpus });
-  }
+    private readonly window = DEFAULT_WINDOW,
+  ) {}
 
   capacity(): Capacity {
-    if (!this.#recovered)
-      return { nodeClasses: this.#nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
-    const { gaps, waitMs, queueOpen } = this.#scheduler.outlook(this.#nowMs);
-    return { nodeClasses: this.#nodeClasses, gaps, waitMs, queueOpen, window: this.window };
+    const { nodeClasses } = this.scheduler;
+    if (!this.#recovered) return { nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
+    const { gaps, waitMs, queueOpen } = this.scheduler.outlook(this.#nowMs);
+    return { nodeClasses, gaps, waitMs, queueOpen, window: this.window };
   }
 
   recover(live: Launch[], uncollected: AttemptKey[]): void {
@@ -54,6 +51,8 @@ export class ScheduledBackend implements Backend {
       recovered: (started) => this.#onRecovered(started),
       started: (key) => this.#onStarted(key),
       ended: (key, outcome) => this.#onEnded(key, outcome),
+      returned: (key) => this.#onReturned(key),
+      nodesChanged: (nodes) => this.#onNodes(nodes),
     });
   }
 
@@ -63,7 +62,7 @@ export class ScheduledBackend implements Backend {
 
   reserve(launch: Launch, startWithinMs: number): void {
     if (this.#slots.has(launch.key)) return;
-    if (this.#recovered && this.#scheduler.admits(launch, startWithinMs, this.#nowMs))
+    if (this.#recovered && this.scheduler.admits(launch, startWithinMs, this.#nowMs))
       this.#place(launch, false);
     else this.#tell({ kind: 'dropped', key: launch.key });
   }
@@ -100,14 +99,14 @@ export class ScheduledBackend implements Backend {
 
   #place(launch: Launch, committed: boolean): void {
     this.#slots.set(launch.key, { launch, state: 'waiting', committed });
-    this.#scheduler.enqueue(launch);
+    this.scheduler.enqueue(launch, this.#nowMs);
     this.#tell({ kind: 'placed', key: launch.key });
     this.#schedule();
   }
 
   #schedule(): void {
     if (!this.#recovered) return;
-    for (const key of this.#scheduler.schedule(this.#nowMs)) {
+    for (const key of this.scheduler.schedule(this.#nowMs)) {
       const slot = this.#slots.get(key);
       if (!slot) continue;
       slot.state = 'granted';
@@ -117,15 +116,18 @@ export class ScheduledBackend implements Backend {
 
   #startIfReady(slot: Slot): void {
     if (slot.state !== 'granted' || !slot.committed) return;
+    const { key } = slot.launch;
+    const node = this.scheduler.openNodeOf(key);
     slot.state = 'starting';
-    this.executor.start(slot.launch);
+    if (node === undefined) this.#vacate(key, { kind: 'dropped', key });
+    else this.executor.start(slot.launch, node);
   }
 
-  #onRecovered(started: { key: AttemptKey; elapsedMs: number }[]): void {
-    for (const { key, elapsedMs } of started) {
+  #onRecovered(started: Started[]): void {
+    for (const { key, elapsedMs, node } of started) {
       const slot = this.#slots.get(key);
       if (!slot) continue;
-      this.#scheduler.occupy(slot.launch, this.#nowMs - elapsedMs);
+      this.scheduler.occupy(slot.launch, this.#nowMs - elapsedMs, node);
       this.#onStarted(key);
       if (slot.stopped) this.executor.kill(key);
     }
@@ -152,9 +154,26 @@ export class ScheduledBackend implements Backend {
     if (slot.forgotten) this.executor.forget(key);
   }
 
+  #onReturned(key: AttemptKey): void {
+    const state = this.#slots.get(key)?.state;
+    // After a restart it was reported as started, in case it had.
+    if (state === 'running') this.#onEnded(key, bareOutcome('evicted', 'its machine turned it away'));
+    else if (state) this.#vacate(key, { kind: 'dropped', key });
+  }
+
+  #onNodes(nodes: NodeSpec[]): void {
+    this.scheduler.setNodes(nodes);
+    for (const [key, { state }] of this.#slots) {
+      if (state === 'granted' && this.scheduler.openNodeOf(key) === undefined)
+        this.#vacate(key, { kind: 'dropped', key });
+    }
+    this.#schedule();
+    this.#tell();
+  }
+
   #vacate(key: AttemptKey, change: BackendChange): void {
     this.#slots.delete(key);
-    this.#scheduler.remove(key);
+    this.scheduler.remove(key, this.#nowMs);
     this.#tell(change);
     this.#schedule();
   }

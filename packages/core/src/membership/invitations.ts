@@ -1,33 +1,34 @@
 import { type JoinReply, type JoinRequest, LIMITS, type SiteId } from '@intertie/protocol';
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import type { Members } from './members.ts';
+import { hashed } from './secrets.ts';
+import type { Workers } from './workers.ts';
+
+/** Who may use an invitation: one partner, any number of the pool's workers, or one of either. */
+export type Invitee = 'site' | 'workers' | 'either';
 
 export interface InvitationRecord {
   expiresAt: number;
-  usedBy?: SiteId;
+  invitee: Invitee;
+  usedBy?: { id: SiteId; worker: boolean };
 }
 
-function hashed(secret: string): string {
-  return bytesToHex(sha256(hexToBytes(secret)));
-}
-
-/** Single-use, expiring secrets. Only their hashes are kept. */
+/** Expiring secrets. Only their hashes are kept. */
 export class Invitations {
   readonly #byHash: Map<string, InvitationRecord>;
 
   constructor(
     private readonly context: Context,
     private readonly members: Members,
+    private readonly workers: Workers,
     stored: OpenRecords,
   ) {
     this.#byHash = stored.invitation;
   }
 
   /** Returns when it expires, or undefined if too many are open. */
-  issue(secret: string, lifetimeMs: number): number | undefined {
+  issue(secret: string, lifetimeMs: number, invitee: Invitee = 'site'): number | undefined {
     let open = 0;
     for (const [hash, { expiresAt, usedBy }] of this.#byHash) {
       if (expiresAt <= this.context.now.wallMs) {
@@ -37,24 +38,36 @@ export class Invitations {
     }
     if (open >= LIMITS.openInvitations) return undefined;
     const expiresAt = this.context.now.wallMs + lifetimeMs;
-    this.#save(hashed(secret), { expiresAt });
+    this.#save(hashed(secret), { expiresAt, invitee });
     return expiresAt;
   }
 
-  /** The site that used a secret may use it again, since it may have missed our reply. */
-  redeem(site: SiteId, { secret, name, addresses }: JoinRequest): JoinReply {
+  /** Whoever used a secret may use it again, since they may have missed our reply. */
+  redeem(id: SiteId, { secret, name, addresses, worker = false }: JoinRequest): JoinReply {
     const hash = hashed(secret);
     const invitation = this.#byHash.get(hash);
     if (!invitation) return { kind: 'refused', reason: 'the invitation is unknown or has expired' };
-    if ((invitation.usedBy ?? site) !== site)
-      return { kind: 'refused', reason: 'the invitation has been used' };
-    if (invitation.expiresAt <= this.context.now.wallMs)
-      return { kind: 'refused', reason: 'the invitation has expired' };
-    if (!this.members.hasRoomFor(site))
-      return { kind: 'refused', reason: `it has ${LIMITS.members} members already` };
-    this.#save(hash, { ...invitation, usedBy: site });
-    this.members.admit(site, name, addresses);
+    const reason = this.#reasonToRefuse(invitation, id, worker);
+    if (reason) return { kind: 'refused', reason };
+    if (invitation.invitee !== 'workers') this.#save(hash, { ...invitation, usedBy: { id, worker } });
+    if (worker) this.workers.admit(id, name);
+    else this.members.admit(id, name, addresses);
     return { kind: 'welcome', name: this.context.settings.name };
+  }
+
+  #reasonToRefuse(
+    { usedBy, expiresAt, invitee }: InvitationRecord,
+    id: SiteId,
+    worker: boolean,
+  ): string | undefined {
+    if (usedBy && (usedBy.id !== id || usedBy.worker !== worker)) return 'the invitation has been used';
+    if (expiresAt <= this.context.now.wallMs) return 'the invitation has expired';
+    if (worker) {
+      if (invitee === 'site') return 'the invitation is for a partner site, and not for a worker';
+      return this.workers.hasRoomFor(id) ? undefined : `it has ${LIMITS.workers} workers already`;
+    }
+    if (invitee === 'workers') return 'the invitation is for workers, and not for a partner site';
+    return this.members.hasRoomFor(id) ? undefined : `it has ${LIMITS.members} members already`;
   }
 
   #save(hash: string, invitation: InvitationRecord): void {

@@ -9,6 +9,12 @@ export interface Member {
   addresses: string[];
 }
 
+export function unusedName(wanted: string, isTaken: (name: string) => boolean): string {
+  let name = wanted;
+  for (let copy = 2; isTaken(name); copy++) name = `${wanted.slice(0, 56)}-${copy}`;
+  return name;
+}
+
 /** The sites that this one works with, and where to dial them. */
 export class Members {
   readonly #members: Map<string, Member>;
@@ -52,9 +58,8 @@ export class Members {
 
   /** A known site keeps its name. A new one never takes over another's. */
   admit(site: SiteId, wantedName: string, addresses: string[]): Member {
-    let name = this.get(site)?.name ?? wantedName;
-    for (let copy = 2; (this.siteNamed(name) ?? site) !== site; copy++)
-      name = `${wantedName.slice(0, 56)}-${copy}`;
+    const name =
+      this.get(site)?.name ?? unusedName(wantedName, (taken) => this.siteNamed(taken) !== undefined);
     return this.#save({ site, name, addresses });
   }
 

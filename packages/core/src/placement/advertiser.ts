@@ -68,7 +68,7 @@ export class Advertiser {
     const own = this.reputation.standing(this.context.settings.self).firstHand;
     return {
       kind,
-      profile: this.home.profile,
+      profile: this.home.guestProfile,
       load: this.home.load(),
       runtimes: this.predictor.estimates(),
       // As if one more task had gone well, so that a single failure is not a rate of one.

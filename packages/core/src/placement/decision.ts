@@ -89,6 +89,7 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   cpus: 'has no node with that many CPUs',
   memory: 'has no node with that much memory',
   gpus: 'has no node with that many GPUs',
+  'no-nodes': 'has no machines yet',
   platform: 'has another platform',
   tags: 'lacks a tag that the job needs',
   'not-permitted': 'is not among the sites that the job allows',

@@ -77,7 +77,8 @@ export class Forecaster {
   mayHaveRoom(lane: Lane, site: SiteId): boolean {
     const { needs, timeLimitMs = 0 } = lane.job.record.work;
     return (
-      (needs.cpus <= this.peers.get(site).widestGapCpus && this.#room(site).has(needs, timeLimitMs)) ||
+      (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
+        this.#room(site).has(needs, timeLimitMs)) ||
       (lane.loose.size + lane.job.untouched > 0 && this.#mayQueueAt(site))
     );
   }
@@ -147,9 +148,9 @@ export class Forecaster {
 
   #reportedRoom(site: SiteId): Room {
     const { capacity, ageMs } = this.home;
-    if (site === this.context.settings.self) return new Room(capacity.nodeClasses, capacity.gaps, ageMs);
+    if (site === this.context.settings.self) return new Room(capacity, capacity.gaps, ageMs);
     const { profile, load, loadAtMs } = this.peers.get(site);
-    return new Room(profile?.nodeClasses ?? [], load?.gaps ?? [], this.context.nowMs - loadAtMs);
+    return new Room(profile ?? { nodeClasses: [] }, load?.gaps ?? [], this.context.nowMs - loadAtMs);
   }
 
   /** A shared input crosses once, so its cost is spread over the tasks that could follow it. */

@@ -1,5 +1,5 @@
 import type { Load, Profile } from '@intertie/protocol';
-import type { Capacity } from '../driver/backend.ts';
+import type { Capacity, Machines } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import { aged } from './room.ts';
 
@@ -8,6 +8,7 @@ export class HomeSite {
   #capacity: Capacity;
   #heardAtMs: number;
   #profile: Profile | undefined;
+  #guestProfile: Profile | undefined;
 
   constructor(
     private readonly context: Context,
@@ -26,26 +27,47 @@ export class HomeSite {
   }
 
   get profile(): Profile {
-    const { nodeClasses } = this.#capacity;
-    if (this.#profile?.nodeClasses === nodeClasses) return this.#profile;
-    const { tags, takesGuests, guestSpoolBytes } = this.context.settings;
-    this.#profile = { nodeClasses, tags: [...tags], takesGuests, maxInputBytes: guestSpoolBytes };
+    this.#profile = this.#profileOf(this.#capacity, this.#profile);
     return this.#profile;
   }
 
-  update(capacity: Capacity): void {
+  /** What partners are told. */
+  get guestProfile(): Profile {
+    this.#guestProfile = this.#profileOf(this.#forGuests, this.#guestProfile);
+    return this.#guestProfile;
+  }
+
+  /** Returns whether partners would want to know. A site that was full and still is has nothing to tell. */
+  update(capacity: Capacity): boolean {
+    const [before, hadRoom] = [this.#forGuests, this.#hasRoomForGuests];
     this.#capacity = capacity;
     this.#heardAtMs = this.context.nowMs;
+    return hadRoom || this.#hasRoomForGuests || before.nodeClasses !== this.#forGuests.nodeClasses;
   }
 
   load(): Load {
-    const { gaps, waitMs, queueOpen } = this.#capacity;
+    const { waitMs, queueOpen } = this.#capacity;
     const ageMs = Math.ceil(this.ageMs);
     return {
       version: this.context.nextVersion(),
-      gaps: gaps.map((gap) => aged(gap, ageMs)),
+      gaps: this.#forGuests.gaps.map((gap) => aged(gap, ageMs)),
       waitMs,
       queueOpen,
     };
+  }
+
+  get #forGuests(): Machines {
+    return this.#capacity.forGuests ?? this.#capacity;
+  }
+
+  get #hasRoomForGuests(): boolean {
+    return this.#capacity.queueOpen || this.#forGuests.gaps.length > 0;
+  }
+
+  /** The same object while the machines are the same, since shortlists are kept by it. */
+  #profileOf({ nodeClasses, spansNodes }: Machines, known: Profile | undefined): Profile {
+    if (known?.nodeClasses === nodeClasses) return known;
+    const { tags, takesGuests, guestSpoolBytes } = this.context.settings;
+    return { nodeClasses, tags: [...tags], takesGuests, maxInputBytes: guestSpoolBytes, spansNodes };
   }
 }

@@ -1,23 +1,49 @@
 import type { Needs, NodeClass, Profile } from '@intertie/protocol';
-import { fits } from '../local-scheduling/resources.ts';
+import { fits, perRank, timesFitting } from '../local-scheduling/resources.ts';
 
-export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags';
+export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags' | 'no-nodes';
 
 const CHECKS: [Mismatch, (node: NodeClass, needs: Needs) => boolean][] = [
-  ['platform', (node, needs) => (needs.platform ?? node.platform) === node.platform],
+  ['platform', hasPlatform],
   ['gpus', (node, needs) => needs.gpus <= node.gpus],
   ['cpus', (node, needs) => needs.cpus <= node.cpus],
   ['memory', (node, needs) => needs.memoryBytes <= node.memoryBytes],
 ];
 
 export function suits(node: NodeClass | undefined, needs: Needs): boolean {
-  return node !== undefined && fits(needs, node) && (needs.platform ?? node.platform) === node.platform;
+  return node !== undefined && fits(needs, node) && hasPlatform(node, needs);
+}
+
+export function hasPlatform(
+  node: Pick<NodeClass, 'platform'> | undefined,
+  { platform }: Pick<Needs, 'platform'>,
+): boolean {
+  return platform === undefined || platform === node?.platform;
+}
+
+type Nodes = Pick<Profile, 'nodeClasses' | 'spansNodes'>;
+
+/** Ranks on several nodes lose their private network, so they spread only if no node could hold them. */
+export function mustSpan({ nodeClasses, spansNodes }: Nodes, needs: Needs): boolean {
+  return spansNodes === true && (needs.ranks ?? 1) > 1 && !nodeClasses.some((node) => suits(node, needs));
+}
+
+/** How many of a task's ranks all the nodes could hold. */
+function ranksHeld({ nodeClasses }: Nodes, needs: Needs): number {
+  const each = perRank(needs);
+  return nodeClasses.reduce(
+    (sum, node) => sum + (hasPlatform(node, needs) ? node.nodes * timesFitting(each, node) : 0),
+    0,
+  );
 }
 
 /** Why a site could never run this, however idle: the first need that leaves none of its nodes. */
-export function mismatch({ nodeClasses, tags }: Profile, needs: Needs): Mismatch | undefined {
+export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
+  const { nodeClasses, tags } = profile;
   if (!needs.tags.every((tag) => tags.includes(tag))) return 'tags';
   if (nodeClasses.some((node) => suits(node, needs))) return undefined;
+  if (nodeClasses.length === 0) return 'no-nodes';
+  if (mustSpan(profile, needs) && ranksHeld(profile, needs) >= (needs.ranks ?? 1)) return undefined;
   let nodes = nodeClasses;
   for (const [need, passes] of CHECKS) {
     nodes = nodes.filter((node) => passes(node, needs));
@@ -27,6 +53,10 @@ export function mismatch({ nodeClasses, tags }: Profile, needs: Needs): Mismatch
 }
 
 /** The CPUs of all the nodes that could run this. */
-export function usableCpus({ nodeClasses }: Profile, needs: Needs): number {
-  return nodeClasses.reduce((sum, node) => sum + (suits(node, needs) ? node.nodes * node.cpus : 0), 0);
+export function usableCpus(profile: Profile, needs: Needs): number {
+  if (mustSpan(profile, needs)) return ranksHeld(profile, needs) * perRank(needs).cpus;
+  return profile.nodeClasses.reduce(
+    (sum, node) => sum + (suits(node, needs) ? node.nodes * node.cpus : 0),
+    0,
+  );
 }

@@ -1,7 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Home } from '../handoff/home.ts';
-import type { Ledger } from '../handoff/ledger.ts';
 import type { Origin } from '../handoff/origin.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
@@ -9,6 +8,7 @@ import { choose } from './choose.ts';
 import { type Decision, MAX_LISTED, type RuledOut, recordDecision, type Shortlist } from './decision.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
+import type { HomeWindow } from './home-window.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 
@@ -24,8 +24,6 @@ const QUEUED_PER_SLOT = 2;
 export class Placer {
   /** Lanes with tasks that could still move, least recently considered first. */
   readonly #waiting = new Set<Lane>();
-  /** Lanes that found the back end's window full, in the order in which they did. */
-  readonly #starved = new Set<Lane>();
   /** Lanes to look at again at `#retryAtMs`, whatever the news. */
   #retrying = new Set<Lane>();
   #retryAtMs = Number.POSITIVE_INFINITY;
@@ -33,7 +31,7 @@ export class Placer {
   constructor(
     private readonly context: Context,
     private readonly site: HomeSite,
-    private readonly ledger: Ledger,
+    private readonly window: HomeWindow,
     private readonly matchmaker: Matchmaker,
     private readonly forecaster: Forecaster,
     private readonly home: Home,
@@ -47,11 +45,7 @@ export class Placer {
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
     if (changed.length === 0 && this.#waiting.size === 0) return;
     this.forecaster.newRound();
-    for (const lane of this.#starved) {
-      if (this.#windowLeft() === 0) break;
-      this.#starved.delete(lane);
-      this.#place(lane);
-    }
+    this.window.feedStarved((lane) => this.#place(lane));
     if (news.length > 0) this.#hear(news);
     if (this.context.nowMs >= this.#retryAtMs) {
       this.#retryAtMs = Number.POSITIVE_INFINITY;
@@ -105,7 +99,7 @@ export class Placer {
       while (lane.movable > 0 && this.#placeNext(lane, shortlist, news));
     }
     if (lane.movable > 0) this.#waiting.add(lane);
-    else this.#starved.delete(lane);
+    else this.window.forget(lane);
   }
 
   /** Returns whether the lane's next task is worth a decision of its own. */
@@ -167,11 +161,7 @@ export class Placer {
   }
 
   #queueAtHome(lane: Lane, decision: Decision): boolean {
-    if (lane.ready === 0) return false;
-    if (this.#windowLeft() === 0) {
-      this.#starved.add(lane);
-      return false;
-    }
+    if (lane.ready === 0 || !this.window.admits(lane)) return false;
     this.#send(lane, this.context.settings.self, (task) => this.home.queue(lane.job, task, decision));
     return true;
   }
@@ -181,10 +171,6 @@ export class Placer {
     if (index === undefined) throw new Error(`job ${lane.job.record.id} has no task to place`);
     begin(lane.job.touch(index));
     this.forecaster.sent(lane, site);
-  }
-
-  #windowLeft(): number {
-    return Math.max(0, this.site.capacity.window - this.ledger.at(this.context.settings.self).unstarted);
   }
 
   #retryIn(lane: Lane, delayMs: number): void {
@@ -199,9 +185,10 @@ export class Placer {
   }
 }
 
-/** Short tasks gain the most from a gap, and give it back soonest. */
+/** Short tasks gain the most from a gap, and give it back soonest. One that somebody attends counts as the shortest. */
 function shortFirst(lanes: Lane[]): Lane[] {
-  return lanes.sort((a, b) => a.runtimeMs - b.runtimeMs);
+  const rank = ({ job, runtimeMs }: Lane): number => (job.record.work.interactive ? 0 : runtimeMs);
+  return lanes.sort((a, b) => rank(a) - rank(b));
 }
 
 function* take<Item>(items: Iterable<Item>, count: number): Generator<Item> {

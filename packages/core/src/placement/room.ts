@@ -1,18 +1,19 @@
-import type { Gap, Load, Needs, NodeClass } from '@intertie/protocol';
-import { fits, minus } from '../local-scheduling/resources.ts';
-import { suits } from './match.ts';
+import type { Gap, Load, Needs, Profile } from '@intertie/protocol';
+import { fits, minus, perRank, timesFitting } from '../local-scheduling/resources.ts';
+import { hasPlatform, mustSpan, suits } from './match.ts';
 
 export function hasRoom({ gaps, queueOpen }: Pick<Load, 'gaps' | 'queueOpen'>): boolean {
   return gaps.length > 0 || queueOpen;
 }
 
-export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs }: Gap, ageMs: number): Gap {
+export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs, nodes }: Gap, ageMs: number): Gap {
   return {
     nodeClass,
     cpus,
     memoryBytes,
     gpus,
     forMs: forMs === undefined ? undefined : Math.max(0, forMs - ageMs),
+    nodes,
   };
 }
 
@@ -21,30 +22,70 @@ export class Room {
   readonly #gaps: Gap[];
 
   constructor(
-    private readonly nodeClasses: readonly NodeClass[],
+    private readonly site: Pick<Profile, 'nodeClasses' | 'spansNodes'>,
     gaps: readonly Gap[],
     ageMs: number,
   ) {
     this.#gaps = gaps.map((gap) => aged(gap, ageMs));
   }
 
-  has(needs: Needs, forMs: number): boolean {
-    return this.#find(needs, forMs) !== undefined;
+  get gaps(): Gap[] {
+    return this.#gaps.filter(({ cpus }) => cpus > 0);
   }
 
-  /** Gaps on one class of node may overlap, so a task is taken out of all of them. */
-  take(needs: Needs): void {
-    const taken = this.#find(needs, 0);
+  has(needs: Needs, forMs: number): boolean {
+    if (!mustSpan(this.site, needs)) return this.#find(needs, forMs) !== undefined;
+    let ranks = 0;
     for (const gap of this.#gaps) {
-      if (gap.nodeClass === taken?.nodeClass) Object.assign(gap, minus(gap, needs));
+      if (lasts(gap, forMs) && hasPlatform(this.site.nodeClasses[gap.nodeClass], needs))
+        ranks += (gap.nodes ?? 1) * timesFitting(perRank(needs), gap);
     }
+    return ranks >= (needs.ranks ?? 1);
+  }
+
+  take(needs: Needs): void {
+    if (!mustSpan(this.site, needs)) {
+      this.#takeOnOneNode(needs);
+      return;
+    }
+    const each = { ...needs, ...perRank(needs) };
+    for (let left = needs.ranks ?? 1; left > 0 && this.#takeOnOneNode(each); ) left--;
+  }
+
+  #takeOnOneNode(needs: Needs): boolean {
+    const taken = this.#find(needs, 0);
+    if (!taken) return false;
+    const { nodeClass, nodes = 1 } = taken;
+    if (nodes > 1) {
+      taken.nodes = nodes - 1;
+      this.#gaps.unshift({ ...taken, ...minus(taken, needs), nodes: 1 });
+      return true;
+    }
+    const overlap = this.site.nodeClasses[nodeClass]?.nodes === 1;
+    for (const gap of this.#gaps) {
+      if (gap === taken || (overlap && gap.nodeClass === nodeClass)) Object.assign(gap, minus(gap, needs));
+    }
+    return true;
   }
 
   #find(needs: Needs, forMs: number): Gap | undefined {
     for (const gap of this.#gaps) {
-      if (fits(needs, gap) && forMs <= (gap.forMs ?? forMs) && suits(this.nodeClasses[gap.nodeClass], needs))
+      if (fits(needs, gap) && lasts(gap, forMs) && suits(this.site.nodeClasses[gap.nodeClass], needs))
         return gap;
     }
     return undefined;
   }
+}
+
+function lasts(gap: Gap, forMs: number): boolean {
+  return forMs <= (gap.forMs ?? forMs);
+}
+
+/** Overlapping gaps count once. */
+export function idleCpus({ nodeClasses }: Pick<Profile, 'nodeClasses'>, gaps: readonly Gap[]): number {
+  const byClass = nodeClasses.map(({ nodes }, nodeClass) => {
+    const free = gaps.filter((gap) => gap.nodeClass === nodeClass).map((gap) => gap.cpus * (gap.nodes ?? 1));
+    return free.reduce((all, cpus) => (nodes === 1 ? Math.max(all, cpus) : all + cpus), 0);
+  });
+  return byClass.reduce((all, cpus) => all + cpus, 0);
 }

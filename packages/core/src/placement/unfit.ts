@@ -5,6 +5,7 @@ const MAX_NAMED = 5;
 
 const CURES: Partial<Record<Obstacle, string>> = {
   cpus: 'lower --cpus',
+  'no-nodes': 'start a worker',
   memory: 'lower --mem',
   gpus: 'lower --gpus',
   platform: 'change --platform',
@@ -40,5 +41,6 @@ export function unfitMessage(
   });
   if (permitted.length > MAX_NAMED) reasons.push(`${permitted.length - MAX_NAMED} more do not fit either`);
   const cures = new Set(ruledOut.flatMap(({ obstacle }) => CURES[obstacle] ?? []));
+  if ((needs.ranks ?? 1) > 1) cures.add('lower --tasks');
   return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...cures, 'join a site that can'].join(', or ')}.`;
 }

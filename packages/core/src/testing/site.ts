@@ -1,5 +1,14 @@
 import { jobKey, taskKey } from '../driver/records.ts';
-import { Driver, emptyRecords, Gateway, OPEN_TABLES, ScheduledBackend, seededRandom } from '../index.ts';
+import {
+  Driver,
+  EasyScheduler,
+  emptyRecords,
+  Gateway,
+  OPEN_TABLES,
+  ScheduledBackend,
+  StrideQueue,
+  seededRandom,
+} from '../index.ts';
 
 export const LEASE_MS = 10_000;
 export const GiB = 2 ** 30;
@@ -36,9 +45,13 @@ export class Site {
   tasks = new Map();
   driver;
 
-  constructor(world, name, { cpus = 1, gpus = 0, slowness = 1, platform = 'linux-x64', ...settings } = {}) {
-    Object.assign(this, { world, name, slowness });
-    this.node = { nodes: 1, cpus, gpus, memoryBytes: 8 * GiB, platform };
+  constructor(
+    world,
+    name,
+    { cpus = 1, gpus = 0, slowness = 1, tickets = {}, platform = 'linux-x64', ...settings } = {},
+  ) {
+    Object.assign(this, { world, name, slowness, tickets });
+    this.node = { id: name, cpus, gpus, memoryBytes: 8 * GiB, platform };
     this.settings = {
       self: name,
       name,
@@ -71,8 +84,12 @@ export class Site {
         later(Math.ceil(atMs - now().monotonicMs), () => wake === wakes && driver.dispatch({ kind: 'wake' }));
       },
     };
-    const backend = new ScheduledBackend(this.node, this.#executor(), clock, (update) =>
-      driver.dispatch({ kind: 'backend', update }),
+    const queue = new StrideQueue(({ name, site }) => this.tickets[name ?? site] ?? 1);
+    const backend = new ScheduledBackend(
+      new EasyScheduler([this.node], queue),
+      this.#executor(),
+      clock,
+      (update) => driver.dispatch({ kind: 'backend', update }),
     );
     const stored = emptyRecords();
     for (const table of OPEN_TABLES) {

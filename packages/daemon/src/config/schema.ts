@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
 
 export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
-export const BACKENDS = ['process'] as const;
+export const BACKENDS = ['process', 'slurm', 'pool'] as const;
 
 const { count, oneOf, parsed } = setting;
 
@@ -36,9 +36,40 @@ const apiAddress = parsed(hostAndPort, 'HOST:PORT, such as "127.0.0.1:4851"').re
   'must be a loopback address, since tokens would cross the network unencrypted. Reach it through an SSH tunnel',
 );
 
+const absolutePath = z.string('must be a path, in quotes').refine(isAbsolute, 'must be an absolute path');
+const shellLine = z.string('must be a line of shell, in quotes').default('');
+
 const tag = z.strictObject({
-  paths: listOf(z.string().refine(isAbsolute, 'must be an absolute path'), 256).default([]),
-  setup: z.string('must be a line of shell, in quotes').default(''),
+  paths: listOf(absolutePath, 256).default([]),
+  setup: shellLine,
+  launcher: shellLine,
+});
+
+const tickets = count(1, 1_000_000);
+const slurmName = z
+  .string('must be a name, in quotes')
+  .regex(/^\w[\w.,+-]*$/, 'must be a name that Slurm knows, with no spaces');
+const slurmQueue = {
+  partition: slurmName.optional(),
+  account: slurmName.optional(),
+  qos: slurmName.optional(),
+};
+
+const slurm = z.strictObject({
+  conf: absolutePath.optional(),
+  ...slurmQueue,
+  users: z.record(nameSchema, z.strictObject(slurmQueue)).default({}),
+  guests: z.strictObject(slurmQueue).prefault({}),
+  peers: z.record(nameSchema, z.strictObject(slurmQueue)).default({}),
+  options: listOf(
+    z.string().regex(/^--[a-z]/, 'must be a long option of sbatch, such as "--constraint=avx2"'),
+    64,
+  ).default([]),
+  platform: nameSchema.optional(),
+  mpi: slurmName.default('pmi2'),
+  poll: duration(200).prefault('10s'),
+  patience: duration(1_000).prefault('1m'),
+  window: count(1, 100_000).default(200),
 });
 
 export const configSchema = z.strictObject({
@@ -67,11 +98,22 @@ export const configSchema = z.strictObject({
       kind: oneOf(BACKENDS).default('process'),
       isolation: oneOf(['bubblewrap', 'none']).default('bubblewrap'),
       network: flag.default(false),
+      spool: absolutePath.optional(),
+    })
+    .prefault({}),
+  slurm: slurm.prefault({}),
+  pool: z.strictObject({ lease: duration(LIMITS.minLeaseMs).prefault('1m') }).prefault({}),
+  tickets: z
+    .strictObject({
+      default: tickets.default(100),
+      users: z.record(nameSchema, tickets).default({}),
+      peers: z.record(nameSchema, tickets).default({}),
     })
     .prefault({}),
   guests: z
     .strictObject({
       accept: flag.default(true),
+      span_nodes: flag.default(false),
       spool: size.prefault('500G'),
       retention: duration(1_000).prefault('7d'),
     })
@@ -90,3 +132,11 @@ export const configSchema = z.strictObject({
 
 export type Config = z.output<typeof configSchema>;
 export type Tag = z.output<typeof tag>;
+export type SlurmConfig = z.output<typeof slurm>;
+
+/** A user called "constructor" has no entry unless one was written. */
+export function entryOf<Value>(table: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+export const THIS_PLATFORM = `${process.platform}-${process.arch}`;

@@ -16,6 +16,49 @@ function setting(key: string, chosen: unknown, shown: unknown): string {
   return `${chosen === undefined ? '# ' : ''}${key} = ${JSON.stringify(chosen ?? shown)}`;
 }
 
+const SLURM_TEXT = `# Where tasks and their files lie, if the compute nodes cannot see this directory. Example:
+# spool = "/scratch/intertie"
+
+[slurm]
+# Where our users' tasks go, if not to Slurm's defaults. Examples:
+# partition = "batch"
+# account = "physics"
+# How often Slurm is asked, and how many of our tasks may wait in its queue.
+# poll = "10s"
+# window = 200
+
+[slurm.guests]
+# Where partners' tasks go, if not to the same place. Example:
+# qos = "scavenger"
+`;
+
+const SPAN_TEXT = `# Whether a guest's ranks may run on several nodes, which gives them the cluster's network.
+# span_nodes = false
+`;
+
+const POOL_TEXT = `
+[pool]
+# How long a silent worker keeps its tasks before they are placed again.
+# lease = "1m"
+`;
+
+const TICKETS_TEXT = `
+[tickets]
+# Users and partners get CPU time in proportion to their tickets. Example:
+# users = { ada = 300 }
+# default = 100
+`;
+
+function resourcesText({ cpus }: SiteOptions): string {
+  return `[resources]
+# What tasks may use. By default all of this machine's CPUs and memory, and no GPUs. Examples:
+${setting('cpus', cpus, 16)}
+# memory = "64G"
+# gpus = 2
+
+`;
+}
+
 export function configText(options: SiteOptions): string {
   return `# An Intertie site. The daemon reads this file when it starts.
 # A commented-out setting shows its default, unless it is marked as an example.
@@ -38,23 +81,18 @@ ${setting('advert_interval', options.advertInterval, '1s')}
 # Where commands reach the daemon. Port 0 takes any free one.
 ${setting('listen', options.api, DEFAULTS.api)}
 
-[resources]
-# What tasks may use. By default all of this machine's CPUs and memory, and no GPUs. Examples:
-${setting('cpus', options.cpus, 16)}
-# memory = "64G"
-# gpus = 2
-
-[backend]
+${(options.backend ?? 'process') === 'process' ? resourcesText(options) : ''}[backend]
+# What runs the tasks: "process" (this machine), "slurm" or "pool" (machines that run \`intertie worker\`).
 ${setting('kind', options.backend, 'process')}
 # With "none", tasks run with all the rights of the daemon's account, guests included.
 ${setting('isolation', options.isolation, 'bubblewrap')}
 # Whether sandboxed tasks may reach the network.
 # network = false
-
+${options.backend === 'slurm' ? SLURM_TEXT : ''}${options.backend === 'pool' ? POOL_TEXT : ''}${options.backend === 'slurm' ? '' : TICKETS_TEXT}
 [guests]
 # Whether to run partners' tasks.
 # accept = true
-# Per partner: the most uncollected results, and the size of its input cache.
+${options.backend === 'slurm' ? SPAN_TEXT : ''}# Per partner: the most uncollected results, and the size of its input cache.
 # spool = "500G"
 # How long uncollected results and unused inputs are kept.
 # retention = "7d"

@@ -36,6 +36,7 @@ export function describeJob({ record, progress }: StoredJob, names: Names): JobI
     command: record.work.command,
     submittedAt: new Date(record.submittedAt).toISOString(),
     finishedAt: timeOf(progress.finishedAt),
+    awaits: progress.awaits?.map(String) ?? [],
     total,
     counts: { waiting: total - running - closedCount(progress), running, ...closed },
     sites: Object.fromEntries(sites.sort(([a], [b]) => a.localeCompare(b))),
@@ -58,8 +59,16 @@ export function describeTask(stored: StoredTask, names: Names): TaskInfo {
     detail: null,
     runtimeMs: null,
   };
-  if (stored.kind === 'untouched')
-    return stored.cancelled ? { ...waiting, state: 'cancelled', cause: 'cancelled' } : waiting;
+  if (stored.kind === 'untouched') {
+    if (!stored.cancelled) return waiting;
+    if (stored.failedDependency === undefined) return { ...waiting, state: 'cancelled', cause: 'cancelled' };
+    return {
+      ...waiting,
+      state: 'cancelled',
+      cause: 'dependency-failed',
+      detail: `job ${stored.failedDependency}`,
+    };
+  }
   const attempts = stored.task.history.length;
   if (stored.kind === 'open') {
     const running = runningAttempt(stored.task);
@@ -81,7 +90,7 @@ export function describeTask(stored: StoredTask, names: Names): TaskInfo {
 }
 
 export function explainTask(
-  { record }: StoredJob,
+  { record, progress }: StoredJob,
   stored: StoredTask,
   { members, view }: Gateway,
 ): Explanation {
@@ -94,7 +103,11 @@ export function explainTask(
   return {
     job: String(record.id),
     ...info,
-    advice: info.cause ? CAUSE_FACTS[info.cause as Cause].advice : null,
+    advice: info.cause
+      ? CAUSE_FACTS[info.cause as Cause].advice
+      : progress.awaits?.length
+        ? `It waits for job ${progress.awaits.join(', ')}.`
+        : null,
     placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members)),
     waiting: waiting ? describeDecision(waiting, members) : null,
   };

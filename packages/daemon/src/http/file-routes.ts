@@ -13,12 +13,14 @@ import {
   UserError,
 } from '@intertie/api';
 import { attemptKey, decidingAttempt, type PastAttempt, runningAttempt } from '@intertie/core';
+import { findClash } from '@intertie/protocol';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { LogStream } from '../backends/site-backend.ts';
-import { readChunks, readPiece } from '../staging/disk.ts';
+import { readChunks } from '../staging/disk.ts';
 import type { Listing } from '../staging/manifests.ts';
 import { CorruptError } from '../staging/shelf.ts';
 import type { StoredTask } from '../store/job-reader.ts';
+import { EMPTY_LOG, logEntries } from './log-files.ts';
 import { jobOf, taskOf } from './lookup.ts';
 import type { Services } from './services.ts';
 
@@ -57,7 +59,12 @@ export function fileRoutes(routes: FastifyInstance, services: Services): void {
       if (files > PAGE_FILES) break;
       next++;
       if (stored.kind !== 'closed') continue;
-      const entries = (await outputsOf(services, decidingAttempt(stored.task)))?.entries ?? [];
+      const attempt = decidingAttempt(stored.task);
+      const made = (await outputsOf(services, attempt))?.entries ?? [];
+      const logs = attempt
+        ? logEntries(job.record, attempt, services.engine.gateway.members.nameOf(attempt.site))
+        : [];
+      const entries = [...made, ...logs.filter((log) => findClash([...made, log]) === undefined)];
       items.push({ index: stored.index, state: stored.task.state, files: entries });
       files += entries.length;
     }
@@ -68,7 +75,9 @@ export function fileRoutes(routes: FastifyInstance, services: Services): void {
     const { hash } = hashParams.parse(request.params);
     const { task } = await taskOf(reader, request);
     const attempt = task.kind === 'closed' ? decidingAttempt(task.task) : undefined;
-    const blob = (await outputsOf(services, attempt))?.blobs.get(hash);
+    if (hash === EMPTY_LOG.hash) return sendBytes(reply.header('content-length', 0), []);
+    const log = [attempt?.outcome.stdout, attempt?.outcome.stderr].find((each) => each?.hash === hash);
+    const blob = log ?? (await outputsOf(services, attempt))?.blobs.get(hash);
     if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
     return sendBytes(
       reply.header('content-length', blob.bytes),
@@ -120,8 +129,10 @@ async function logOf(
     const log = attempt.outcome[stream];
     return { ...info, content: log ? readChunks(shelves.results(site).pathOf(log.hash), offset) : [] };
   }
-  if (site === self)
-    return { ...info, content: [await readPiece(backend.logPath(attemptKey(self, id), stream), offset)] };
-  // A host that cannot answer just now has nothing new to show. The whole log comes with the result.
-  return { ...info, content: [await files.tail(site, id, stream, offset).catch(() => new Uint8Array())] };
+  const reading =
+    site === self
+      ? backend.readLog(attemptKey(self, id), stream, offset)
+      : files.tail(site, { attempt: id }, stream, offset).then(({ data }) => data);
+  // A host or a worker that cannot answer just now has nothing new to show. The whole log comes with the result.
+  return { ...info, content: [await reading.catch(() => new Uint8Array())] };
 }

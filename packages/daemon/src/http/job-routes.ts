@@ -6,11 +6,14 @@ import {
   type Page,
   pageQuery,
   rerunRequest,
+  stdinRequest,
   type TaskInfo,
+  UserError,
 } from '@intertie/api';
 import type { JobId, Notice } from '@intertie/core';
 import type { FastifyInstance } from 'fastify';
 import type { Engine } from '../engine.ts';
+import { ADMIN, maySee } from './access.ts';
 import { describeJob, describeTask, explainTask } from './describe.ts';
 import { jobOf, taskOf } from './lookup.ts';
 import type { Services } from './services.ts';
@@ -21,18 +24,20 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
   const { members } = engine.gateway;
   const submission = new Submission(services);
   const info = async (id: JobId): Promise<JobInfo> =>
-    describeJob(await jobOf(reader, { params: { id: String(id) } }), members);
+    describeJob(await jobOf(reader, { params: { id: String(id) }, user: ADMIN }), members);
 
-  routes.post('/jobs/check', ({ body, user }) => {
-    submission.check(jobRequest.parse(body), user);
+  routes.post('/jobs/check', async ({ body, user }) => {
+    await submission.check(jobRequest.parse(body), user);
     return {};
   });
 
   routes.post('/jobs', async ({ body, user }) => info(await submission.submit(jobRequest.parse(body), user)));
 
-  routes.get('/jobs', async ({ query }) => {
+  routes.get('/jobs', async ({ query, user }) => {
     const { limit, before } = jobsQuery.parse(query);
-    return (await reader.jobs(limit, before)).map((job) => describeJob(job, members));
+    return (await reader.jobs(limit, before, (job) => maySee(user, job))).map((job) =>
+      describeJob(job, members),
+    );
   });
 
   routes.get('/jobs/:id', async (request) => {
@@ -47,6 +52,15 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
     const { id } = (await jobOf(reader, request)).record;
     await engine.request((gateway) => gateway.cancel(id));
     return info(id);
+  });
+
+  routes.post('/jobs/:id/stdin', async (request) => {
+    const { offset, base64, close } = stdinRequest.parse(request.body);
+    const { id, work } = (await jobOf(reader, request)).record;
+    if (!work.interactive) throw new UserError(`Job ${id} is not interactive, so it reads no stdin.`);
+    if (engine.gateway.view.isOpen(id))
+      await services.stdin.write(id, offset, { data: Buffer.from(base64, 'base64'), closed: close });
+    return {};
   });
 
   routes.post('/jobs/:id/rerun', async (request) => {

@@ -1,19 +1,20 @@
 import { ApiError, taskParams } from '@intertie/api';
 import type { FastifyRequest } from 'fastify';
 import type { JobReader, StoredJob, StoredTask } from '../store/job-reader.ts';
+import { ADMIN, maySee } from './access.ts';
 
 const SHOWN_RANGES = 5;
 
 export async function jobOf(
   reader: JobReader,
-  { params }: Pick<FastifyRequest, 'params'>,
+  { params, user }: Pick<FastifyRequest, 'params' | 'user'>,
 ): Promise<StoredJob> {
   const { id } = params as { id: string };
   const job = /^\d{1,12}$/.test(id) ? await reader.job(Number(id)) : undefined;
-  if (job) return job;
+  if (job && maySee(user, job)) return job;
   throw new ApiError(
     404,
-    `This site has no job ${JSON.stringify(id)}. \`intertie jobs\` lists those that it has.`,
+    `This site has no job ${JSON.stringify(id)}${user === ADMIN ? '' : ' of yours'}. \`intertie jobs\` lists those that it has.`,
   );
 }
 

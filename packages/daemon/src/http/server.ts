@@ -6,13 +6,14 @@ import type { Logger } from 'pino';
 import { ZodError } from 'zod';
 import { listenError } from '../network/node.ts';
 import { errorCode } from '../staging/disk.ts';
+import { ADMIN } from './access.ts';
 import { fileRoutes } from './file-routes.ts';
 import { jobRoutes } from './job-routes.ts';
 import type { Services } from './services.ts';
 import { siteRoutes } from './site-routes.ts';
+import { userRoutes } from './user-routes.ts';
+import { workerRoutes } from './worker-routes.ts';
 
-/** The owner of the token in the site's directory. */
-const ADMIN = 'admin';
 const MAX_JSON_BYTES = 128 * 2 ** 20;
 
 function digest(text: string): Buffer {
@@ -25,17 +26,21 @@ export function createServer(services: Services, token: string, log: Logger): Fa
     forceCloseConnections: true,
     return503OnClosing: false,
   });
-  const expected = digest(`Bearer ${token}`);
+  const expected = digest(token);
   server.decorateRequest('user', '');
   // Before any body is read, and for every path: loopback is not a credential.
   server.addHook('onRequest', async (request) => {
-    if (!timingSafeEqual(digest(request.headers.authorization ?? ''), expected)) {
+    const given = /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    const user = timingSafeEqual(digest(given), expected)
+      ? ADMIN
+      : services.engine.gateway.users.holderOf(given);
+    if (user === undefined) {
       throw new ApiError(
         401,
-        "The token is missing or wrong. Use --dir, or set INTERTIE_TOKEN to the site's admin.token.",
+        "The token is missing or wrong. Use --dir, or set INTERTIE_TOKEN to your own or to the site's admin.token.",
       );
     }
-    request.user = ADMIN;
+    request.user = user;
   });
   server.addContentTypeParser('application/octet-stream', (_request, _payload, done) => done(null));
   server.setNotFoundHandler(() => {
@@ -51,7 +56,7 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   });
   server.register(
     async (routes) => {
-      for (const add of [siteRoutes, jobRoutes, fileRoutes]) add(routes, services);
+      for (const add of [siteRoutes, userRoutes, workerRoutes, jobRoutes, fileRoutes]) add(routes, services);
     },
     { prefix: '/v1' },
   );

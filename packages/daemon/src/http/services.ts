@@ -1,11 +1,13 @@
 import type { SiteId } from '@intertie/protocol';
 import type { SiteBackend } from '../backends/site-backend.ts';
+import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import type { FileClient } from '../network/file-client.ts';
 import type { Network } from '../network/network.ts';
 import type { Traffic } from '../network/traffic.ts';
 import type { Manifests } from '../staging/manifests.ts';
 import type { Shelves } from '../staging/shelves.ts';
+import type { StdinStore } from '../staging/stdin-store.ts';
 import type { JobReader } from '../store/job-reader.ts';
 
 /** What the routes work with. */
@@ -15,6 +17,8 @@ export interface Services {
   reader: JobReader;
   shelves: Shelves;
   manifests: Manifests;
+  stdin: StdinStore;
+  config: Config;
   network: Network;
   files: FileClient;
   traffic: Traffic;

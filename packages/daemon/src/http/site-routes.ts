@@ -1,17 +1,19 @@
+import { statfs } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { invitationRequest, joinRequest, type PeerInfo, type SiteInfo } from '@intertie/api';
+import { invitationRequest, joinRequest, type PeerInfo, type SiteInfo, UserError } from '@intertie/api';
 import type { PeerSummary } from '@intertie/core';
 import type { FastifyInstance } from 'fastify';
+import { FOR_ADMIN } from './access.ts';
 import type { Services } from './services.ts';
 
 const FIRST_ADVERT = { polls: 500, everyMs: 10 };
 
 export function siteRoutes(routes: FastifyInstance, services: Services): void {
-  const { self, engine, network, backend } = services;
+  const { self, engine, network, backend, config, shelves } = services;
   const { view, members } = engine.gateway;
   const peers = (): PeerInfo[] => view.peers().map((peer) => describePeer(peer, services));
 
-  routes.get('/site', (): SiteInfo => {
+  routes.get('/site', async ({ user }): Promise<SiteInfo> => {
     const identity = {
       name: members.nameOf(self),
       peerId: self,
@@ -19,14 +21,37 @@ export function siteRoutes(routes: FastifyInstance, services: Services): void {
       pid: process.pid,
     };
     const { nodeClasses, tags, takesGuests } = view.profile();
-    return { ...identity, sandboxed: backend.sandboxed, takesGuests, nodeClasses, tags };
+    const { bavail, bsize } = await statfs(shelves.incomingDir);
+    const { kind, network: hasNetwork } = config.backend;
+    const health = {
+      kind,
+      problem: backend.problem() ?? null,
+      network: hasNetwork,
+      spoolFreeBytes: bavail * bsize,
+    };
+    return {
+      ...identity,
+      sandboxed: backend.sandboxed,
+      takesGuests,
+      nodeClasses,
+      tags,
+      user,
+      backend: health,
+    };
   });
 
   routes.get('/peers', () => peers().sort((a, b) => a.name.localeCompare(b.name)));
 
-  routes.post('/invitations', ({ body }) => network.joining.invite(invitationRequest.parse(body).lifetimeMs));
+  routes.post('/invitations', FOR_ADMIN, ({ body }) => {
+    const { lifetimeMs, invitee = backend.pool ? 'either' : 'site' } = invitationRequest.parse(body);
+    if (invitee === 'workers' && !backend.pool)
+      throw new UserError(
+        'This site has no pool. Set backend.kind = "pool" in its intertie.toml, and restart it.',
+      );
+    return network.joining.invite(lifetimeMs, invitee);
+  });
 
-  routes.post('/peers', async ({ body }) => {
+  routes.post('/peers', FOR_ADMIN, async ({ body }) => {
     const site = await network.joining.join(joinRequest.parse(body).token);
     const inviter = (): PeerInfo | undefined => peers().find(({ peerId }) => peerId === site);
     // Waits for its advert, so that a job submitted next can already go there.
@@ -37,11 +62,7 @@ export function siteRoutes(routes: FastifyInstance, services: Services): void {
 }
 
 function describePeer(peer: PeerSummary, { network, traffic }: Services): PeerInfo {
-  const { site, name, connected, addresses, profile, load, standing } = peer;
-  // Gaps on one class of node may overlap, so only the largest of each counts.
-  const idleByClass = (profile?.nodeClasses ?? []).map((_, nodeClass) =>
-    Math.max(0, ...(load?.gaps ?? []).filter((gap) => gap.nodeClass === nodeClass).map(({ cpus }) => cpus)),
-  );
+  const { site, name, connected, addresses, profile, standing } = peer;
   return {
     name,
     peerId: site,
@@ -49,7 +70,7 @@ function describePeer(peer: PeerSummary, { network, traffic }: Services): PeerIn
     problem: connected ? null : (network.problemWith(site) ?? null),
     addresses,
     cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,
-    idleCpus: connected && profile && load ? idleByClass.reduce((sum, cpus) => sum + cpus, 0) : null,
+    idleCpus: peer.idleCpus ?? null,
     takesGuests: profile?.takesGuests ?? null,
     nodeClasses: profile?.nodeClasses ?? [],
     tags: profile?.tags ?? [],

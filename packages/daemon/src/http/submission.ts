@@ -2,8 +2,10 @@ import { basename } from 'node:path';
 import { formatDuration, type ParsedJobRequest, type RerunRequest, UserError } from '@intertie/api';
 import {
   countIndices,
+  type Dependency,
   type JobId,
   type JobSpec,
+  jobState,
   normaliseRanges,
   rangesOf,
   type TaskInputs,
@@ -19,6 +21,8 @@ import {
 import pLimit from 'p-limit';
 import { shelveSet } from '../staging/manifests.ts';
 import type { StoredJob } from '../store/job-reader.ts';
+import { logFilesProblem } from './log-files.ts';
+import { jobOf } from './lookup.ts';
 import type { Services } from './services.ts';
 
 const MANIFESTS_AT_ONCE = 16;
@@ -29,15 +33,19 @@ export class Submission {
   constructor(private readonly services: Services) {}
 
   /** All that can be judged without the files. */
-  check(request: ParsedJobRequest, owner: string): JobSpec {
+  async check(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
     const spec = this.#specOf(request, owner);
     const reason = this.services.engine.gateway.view.reasonToRefuse(spec, request.taskInputs);
     if (reason) throw new UserError(reason);
-    return spec;
+    const after = [
+      ...request.after.map((id) => ({ job: Number(id), mustSucceed: true })),
+      ...request.afterAny.map((id) => ({ job: Number(id), mustSucceed: false })),
+    ];
+    return { ...spec, after: await this.#stillOpen(after, owner) };
   }
 
   async submit(request: ParsedJobRequest, owner: string): Promise<JobId> {
-    const spec = this.check(request, owner);
+    const spec = await this.check(request, owner);
     checkTaskInputs(request);
     const shelf = this.services.shelves.inputs({ kind: 'user', name: owner });
     const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
@@ -77,21 +85,61 @@ export class Submission {
     const { needs, timeLimitMs } = spec.work;
     const work = {
       ...spec.work,
-      needs: { ...needs, memoryBytes: changes.memoryBytes ?? needs.memoryBytes },
+      interactive: undefined,
+      needs: {
+        ...needs,
+        memoryBytes:
+          changes.memoryBytes === undefined ? needs.memoryBytes : changes.memoryBytes * (needs.ranks ?? 1),
+      },
       timeLimitMs: changes.timeLimitMs ?? timeLimitMs,
     };
-    return this.#accept({ ...spec, work, indices: rangesOf(indices) }, taskInputs);
+    // A rerun is the user's word that what it waited for has been put right.
+    const after = spec.after?.filter(({ job }) => this.services.engine.gateway.view.isOpen(job));
+    return this.#accept({ ...spec, work, after, indices: rangesOf(indices) }, taskInputs);
   }
 
   async #accept(spec: JobSpec, taskInputs: TaskInputs[]): Promise<JobId> {
-    const result = await this.services.engine.request((gateway) => gateway.submit(spec, taskInputs));
+    const { engine } = this.services;
+    const result = await engine.request((gateway) =>
+      spec.after?.some(({ job }) => !gateway.view.isOpen(job)) ? undefined : gateway.submit(spec, taskInputs),
+    );
+    // One has ended since we looked, and by now the store says how.
+    if (!result)
+      return this.#accept(
+        { ...spec, after: await this.#stillOpen(spec.after ?? [], spec.work.owner) },
+        taskInputs,
+      );
     if (result.kind === 'refused') throw new UserError(result.reason);
     return result.job;
   }
 
+  /** The core knows only open jobs, so those that have ended are judged here. */
+  async #stillOpen(after: Dependency[], user: string): Promise<Dependency[] | undefined> {
+    if (after.length > LIMITS.dependencies)
+      throw new UserError(`A job can wait for at most ${LIMITS.dependencies} others. Name fewer.`);
+    const open: Dependency[] = [];
+    for (const dependency of after) {
+      const { progress } = await jobOf(this.services.reader, {
+        params: { id: String(dependency.job) },
+        user,
+      });
+      if (progress.finishedAt === undefined) open.push(dependency);
+      else if (dependency.mustSucceed && jobState(progress) !== 'succeeded') {
+        throw new UserError(
+          `Job ${dependency.job} has ended and did not succeed, so this one could never start. Rerun it, and wait for the new job.`,
+        );
+      }
+    }
+    return open.length > 0 ? open : undefined;
+  }
+
   #specOf(request: ParsedJobRequest, owner: string): JobSpec {
     const { command, env, outputs, timeLimitMs, cpus, gpus, memoryBytes = 0, tags } = request;
-    const { indices, concurrency, deadlineMs, retries, atMostOnce } = request;
+    const { indices, concurrency, deadlineMs, retries, atMostOnce, ranks, logFiles } = request;
+    if (request.interactive && countIndices(indices) > 1)
+      throw new UserError('Only a job of one task can be interactive.');
+    const problem = logFiles && logFilesProblem(logFiles);
+    if (problem) throw new UserError(problem);
     if (Math.max(timeLimitMs ?? 0, deadlineMs ?? 0) > LIMITS.durationMs) {
       throw new UserError(
         `--time and --deadline can be at most ${formatDuration(LIMITS.durationMs)}. Lower them.`,
@@ -99,9 +147,24 @@ export class Submission {
     }
     // A program built for one platform rarely runs on another, so leaving it takes a word.
     const platform = request.platform ?? this.services.engine.gateway.view.profile().nodeClasses[0]?.platform;
-    const needs = { cpus, gpus, memoryBytes, tags, platform: platform === 'any' ? undefined : platform };
+    const needs = {
+      cpus: ranks * cpus,
+      gpus: ranks * gpus,
+      memoryBytes: ranks * memoryBytes,
+      ranks: ranks > 1 ? ranks : undefined,
+      tags,
+      platform: platform === 'any' ? undefined : platform,
+    };
     const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
-    const work = { owner, command, env, outputs, timeLimitMs, needs };
+    const work = {
+      owner,
+      command,
+      env,
+      outputs,
+      timeLimitMs,
+      needs,
+      interactive: request.interactive || undefined,
+    };
     return {
       name,
       work,
@@ -110,6 +173,7 @@ export class Submission {
       deadlineMs,
       retries,
       atMostOnce,
+      logFiles,
       sites: this.#sitesOf(request),
     };
   }

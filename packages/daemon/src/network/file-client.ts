@@ -1,22 +1,11 @@
-import {
-  type AttemptId,
-  codecs,
-  type FileRequest,
-  LIMITS,
-  MalformedError,
-  PROTOCOLS,
-  type SiteId,
-} from '@intertie/protocol';
+import { codecs, type FileRequest, LIMITS, MalformedError, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { LogStream } from '../backends/site-backend.ts';
-import { type BlobSource, RefusedError, type Want } from '../staging/fetcher.ts';
+import { type BlobSource, RefusedError, type Subject, type Want } from '../staging/fetcher.ts';
+import type { Piece } from '../staging/stdin-store.ts';
 import { Channel } from './channel.ts';
-import { STALL_MS } from './file-server.ts';
+import { STALL_MS, STREAMS_PER_PEER, type TaskStream } from './file-server.ts';
 import { DIAL_TIMEOUT_MS, type Node, openConnection } from './node.ts';
 import type { Traffic } from './traffic.ts';
-
-/** Logs have streams of their own, so that following one does not wait for a large file. */
-export const STREAMS_PER_PEER = { get: 8, tail: 4 };
 
 interface Pool {
   idle: Channel[];
@@ -34,14 +23,14 @@ export class FileClient implements BlobSource {
 
   get(
     site: SiteId,
-    attempt: AttemptId,
+    subject: Subject,
     wants: Want[],
     receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
     signal: AbortSignal,
   ): Promise<void> {
     const request = {
       kind: 'get' as const,
-      attempt,
+      ...subject,
       wants: wants.map(({ blob, offset }) => ({ hash: blob.hash, offset })),
     };
     return this.#ask(site, request, signal, async (channel) => {
@@ -49,21 +38,16 @@ export class FileClient implements BlobSource {
     });
   }
 
-  /** The next piece of what a guest has printed. */
-  tail(site: SiteId, attempt: AttemptId, stream: LogStream, offset: number): Promise<Uint8Array> {
-    return this.#ask(
-      site,
-      { kind: 'tail', attempt, stream, offset },
-      AbortSignal.timeout(DIAL_TIMEOUT_MS),
-      async (channel) => {
-        let piece: Uint8Array | undefined;
-        for await (const chunk of chunksOf(channel)) {
-          if (piece) throw new MalformedError(`a log comes in pieces of at most ${LIMITS.chunkBytes} bytes`);
-          piece = chunk;
-        }
-        return piece ?? new Uint8Array();
-      },
-    );
+  /** The next piece of what a task has printed, or is to read. */
+  tail(site: SiteId, subject: Subject, stream: TaskStream, offset: number): Promise<Piece> {
+    const request = { kind: 'tail' as const, ...subject, stream, offset };
+    return this.#ask(site, request, AbortSignal.timeout(DIAL_TIMEOUT_MS), async (channel) => {
+      const chunks = chunksOf(channel);
+      const first = await chunks.next();
+      const end = first.done ? first : await chunks.next();
+      if (!end.done) throw new MalformedError(`a log comes in pieces of at most ${LIMITS.chunkBytes} bytes`);
+      return { data: first.done ? new Uint8Array() : first.value, closed: end.value.closed };
+    });
   }
 
   async *#counted(site: SiteId, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
@@ -119,10 +103,10 @@ export class FileClient implements BlobSource {
   }
 }
 
-async function* chunksOf(channel: Channel): AsyncGenerator<Uint8Array> {
+async function* chunksOf(channel: Channel): AsyncGenerator<Uint8Array, { closed?: boolean }> {
   for (;;) {
     const reply = await channel.read(codecs.fileReply, STALL_MS);
-    if (reply.kind === 'done') return;
+    if (reply.kind === 'done') return reply;
     if (reply.kind === 'refused') throw new RefusedError(reply.reason);
     if (reply.data.length === 0) throw new MalformedError('a chunk is empty');
     yield reply.data;

@@ -1,24 +1,35 @@
-import type { Grant, View } from '@intertie/core';
-import { codecs, type FileReply, type FileRequest, type SiteId } from '@intertie/protocol';
+import type { Cargo } from '@intertie/core';
+import { codecs, type FileReply, type FileRequest, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
-import type { SiteBackend } from '../backends/site-backend.ts';
-import { errorCode, readChunks, readPiece } from '../staging/disk.ts';
+import { errorCode, readChunks } from '../staging/disk.ts';
+import type { Subject } from '../staging/fetcher.ts';
 import type { Manifests } from '../staging/manifests.ts';
-import type { Shelves } from '../staging/shelves.ts';
+import type { Shelf } from '../staging/shelf.ts';
+import type { Piece } from '../staging/stdin-store.ts';
 import { Channel } from './channel.ts';
+import { type Node, siteIdOf } from './node.ts';
 import type { Traffic } from './traffic.ts';
 
 export const STALL_MS = 120_000;
 
+/** Logs have streams of their own, so that following one does not wait for a large file. */
+export const STREAMS_PER_PEER = { get: 8, tail: 4 };
+
+export type TaskStream = 'stdin' | 'stdout' | 'stderr';
 type Request<Kind> = Extract<FileRequest, { kind: Kind }>;
+
+/** What its part in an attempt entitles the machine at the other end to read. */
+export interface FileAuthority {
+  readable(peer: SiteId, subject: Subject): { shelf: Shelf; cargo: Cargo }[];
+  /** Undefined if it may not. */
+  tail(peer: SiteId, subject: Subject, stream: TaskStream, offset: number): Promise<Piece> | undefined;
+}
 
 /** Gives a peer the files of an attempt that it has a part in, and no others. */
 export class FileServer {
   constructor(
-    private readonly view: View,
-    private readonly shelves: Shelves,
+    private readonly authority: FileAuthority,
     private readonly manifests: Manifests,
-    private readonly backend: Pick<SiteBackend, 'logPath'>,
     private readonly traffic: Traffic,
   ) {}
 
@@ -32,11 +43,11 @@ export class FileServer {
     }
   }
 
-  async *#get(site: SiteId, { attempt, wants }: Request<'get'>): AsyncGenerator<FileReply> {
-    const grants = this.view.grants(site, attempt);
+  async *#get(site: SiteId, request: Request<'get'>): AsyncGenerator<FileReply> {
+    const readable = this.authority.readable(site, request);
     try {
-      for (const { hash, offset } of wants) {
-        const path = await this.#locate(grants, hash);
+      for (const { hash, offset } of request.wants) {
+        const path = await this.#locate(readable, hash);
         if (!path) {
           yield { kind: 'refused', reason: 'the file is no part of that attempt' };
           return;
@@ -52,23 +63,30 @@ export class FileServer {
     }
   }
 
-  async *#tail(site: SiteId, { attempt, stream, offset }: Request<'tail'>): AsyncGenerator<FileReply> {
-    const key = this.view.guestKey(site, attempt);
-    if (!key || stream === 'unspecified') {
+  async *#tail(site: SiteId, request: Request<'tail'>): AsyncGenerator<FileReply> {
+    const { stream, offset } = request;
+    const piece = stream !== 'unspecified' && (await this.authority.tail(site, request, stream, offset));
+    if (!piece) {
       yield { kind: 'refused', reason: 'no such guest is here' };
       return;
     }
-    const data = await readPiece(this.backend.logPath(key, stream), offset);
-    if (data.length > 0) yield { kind: 'chunk', data };
-    yield { kind: 'done' };
+    if (piece.data.length > 0) yield { kind: 'chunk', data: piece.data };
+    yield { kind: 'done', closed: piece.closed };
   }
 
-  async #locate(grants: Grant[], hash: string): Promise<string | undefined> {
-    for (const grant of grants) {
-      const shelf =
-        grant.kind === 'inputs' ? this.shelves.inputs(grant.supplier) : this.shelves.spool(grant.key);
-      if (await this.manifests.holds(shelf, grant.cargo, hash)) return shelf.pathOf(hash);
-    }
+  async #locate(readable: { shelf: Shelf; cargo: Cargo }[], hash: string): Promise<string | undefined> {
+    for (const { shelf, cargo } of readable)
+      if (await this.manifests.holds(shelf, cargo, hash)) return shelf.pathOf(hash);
     return undefined;
   }
+}
+
+export function serveFiles(node: Node, serverFor: (site: SiteId) => FileServer): Promise<void> {
+  return node.handle(
+    PROTOCOLS.files,
+    (stream, { remotePeer }) => serverFor(siteIdOf(remotePeer)).serve(siteIdOf(remotePeer), stream),
+    {
+      maxInboundStreams: 2 * (STREAMS_PER_PEER.get + STREAMS_PER_PEER.tail),
+    },
+  );
 }

@@ -5,21 +5,27 @@ import { type Node, siteIdOf } from './node.ts';
 const STRANGER_PATIENCE_MS = 10_000;
 const MAX_STRANGERS = 64;
 
+const WORKERS_PROTOCOLS: string[] = [PROTOCOLS.pool, PROTOCOLS.files];
+
+export type Role = 'member' | 'worker';
+
 /** Lets a stranger reach the join protocol and nothing else, libp2p's own protocols included, and not for long. */
-export function keepOutStrangers(node: Node, isMember: (site: SiteId) => boolean): void {
+export function keepOutStrangers(node: Node, roleOf: (site: SiteId) => Role | undefined): void {
+  const isKnown = ({ remotePeer }: Connection): boolean => roleOf(siteIdOf(remotePeer)) !== undefined;
   node.use((stream, connection, next) => {
-    if (stream.protocol !== PROTOCOLS.join && !isMember(siteIdOf(connection.remotePeer)))
-      throw new Error('not a member');
+    const role = roleOf(siteIdOf(connection.remotePeer));
+    const allowed = role === 'worker' ? WORKERS_PROTOCOLS.includes(stream.protocol) : role === 'member';
+    if (!allowed && stream.protocol !== PROTOCOLS.join) throw new Error('not a member');
     next(stream, connection);
   });
 
   const strangers = new Set<Connection>();
   const review = (connection: Connection): void => {
     strangers.delete(connection);
-    if (!isMember(siteIdOf(connection.remotePeer))) connection.abort(new Error('not a member'));
+    if (!isKnown(connection)) connection.abort(new Error('not a member'));
   };
   node.addEventListener('connection:open', ({ detail: connection }) => {
-    if (connection.direction === 'outbound' || isMember(siteIdOf(connection.remotePeer))) return;
+    if (connection.direction === 'outbound' || isKnown(connection)) return;
     // The oldest gives way, so that idle strangers cannot lock out one who has an invitation.
     const [oldest] = strangers;
     if (oldest && strangers.size >= MAX_STRANGERS) review(oldest);

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { type InvitationInfo, UserError } from '@intertie/api';
+import type { Invitee } from '@intertie/core';
 import {
   codecs,
   type Invitation,
@@ -30,9 +31,11 @@ export class Joining {
     private readonly log: Logger,
   ) {}
 
-  async invite(lifetimeMs: number): Promise<InvitationInfo> {
+  async invite(lifetimeMs: number, invitee: Invitee): Promise<InvitationInfo> {
     const secret = randomBytes(32).toString('hex');
-    const expiresAt = await this.engine.request(({ invitations }) => invitations.issue(secret, lifetimeMs));
+    const expiresAt = await this.engine.request(({ invitations }) =>
+      invitations.issue(secret, lifetimeMs, invitee),
+    );
     if (expiresAt === undefined) {
       throw new UserError(
         `${LIMITS.openInvitations} invitations are open, which is the limit. Wait for some to expire.`,
@@ -57,7 +60,7 @@ export class Joining {
       reply = { kind: 'refused', reason: 'a gateway needs an Ed25519 key' };
     else {
       reply = await this.engine.request(({ invitations }) => invitations.redeem(site, request));
-      this.log.info({ peerId: site, reply }, 'a site asked to join');
+      this.log.info({ peerId: site, reply }, `a ${request.worker ? 'worker' : 'site'} asked to join`);
     }
     await channel.write(codecs.joinReply, reply, DIAL_TIMEOUT_MS);
     await stream.close({ signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
@@ -65,9 +68,7 @@ export class Joining {
 
   /** Returns the inviter, now a member. */
   async join(token: string): Promise<SiteId> {
-    const invitation = readInvitation(token);
-    if (!invitation)
-      throw new UserError('That is not a whole invitation. Copy all that `intertie invite` printed.');
+    const invitation = invitationIn(token);
     const { inviter, addresses } = invitation;
     if (inviter === siteIdOf(this.node.peerId)) {
       throw new UserError('This site made that invitation. Run `intertie join` at the other site.');
@@ -75,25 +76,38 @@ export class Joining {
     if (!this.engine.gateway.members.hasRoomFor(inviter)) {
       throw new UserError(`This site has ${LIMITS.members} members, which is the limit.`);
     }
-    const reply = await this.#ask(invitation).catch((cause) => {
-      const cure = 'Check that its daemon runs, and that its port is open to this machine.';
-      throw new UserError(
-        `Cannot reach the inviter at ${addresses.join(' or ')}: ${describeFailure(cause)}. ${cure}`,
-      );
-    });
-    if (reply.kind === 'refused')
-      throw new UserError(`The inviter refused: ${reply.reason}. Ask for a new invitation.`);
-    await this.engine.request(({ members }) => members.admit(inviter, reply.name, addresses));
+    const name = await redeem(this.node, invitation, { name: this.name });
+    await this.engine.request(({ members }) => members.admit(inviter, name, addresses));
     return inviter;
   }
+}
 
-  async #ask({ inviter, addresses, secret }: Invitation): Promise<JoinReply> {
-    const connection = await connect(this.node, inviter, addresses);
-    const stream = await connection.newStream(PROTOCOLS.join, {
-      signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
-    });
-    const channel = new Channel(stream);
-    channel.send(codecs.joinRequest, { secret, name: this.name, addresses: ownAddresses(this.node) });
+export function invitationIn(token: string): Invitation {
+  const invitation = readInvitation(token);
+  if (invitation) return invitation;
+  throw new UserError('That is not a whole invitation. Copy all that `intertie invite` printed.');
+}
+
+/** Asks the inviter to let us in, and returns its name. */
+export async function redeem(
+  node: Node,
+  invitation: Invitation,
+  as: { name: string; worker?: boolean },
+): Promise<string> {
+  const { inviter, addresses, secret } = invitation;
+  const ask = async (): Promise<JoinReply> => {
+    const connection = await connect(node, inviter, addresses);
+    const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
+    const channel = new Channel(await connection.newStream(PROTOCOLS.join, { signal }));
+    channel.send(codecs.joinRequest, { secret, ...as, addresses: ownAddresses(node) });
     return channel.read(codecs.joinReply, DIAL_TIMEOUT_MS).finally(() => channel.abort('answered'));
-  }
+  };
+  const reply = await ask().catch((cause) => {
+    const cure = 'Check that its daemon runs, and that its port is open to this machine.';
+    throw new UserError(
+      `Cannot reach the inviter at ${addresses.join(' or ')}: ${describeFailure(cause)}. ${cure}`,
+    );
+  });
+  if (reply.kind === 'welcome') return reply.name;
+  throw new UserError(`The inviter refused: ${reply.reason}. Ask for a new invitation.`);
 }

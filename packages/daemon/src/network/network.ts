@@ -1,15 +1,15 @@
 import { type Gossip, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { PrivateKey } from '@libp2p/interface';
 import type { Logger } from 'pino';
+import type { Pool } from '../backends/site-backend.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
-import { STREAMS_PER_PEER } from './file-client.ts';
-import type { FileServer } from './file-server.ts';
-import { keepOutStrangers } from './gate.ts';
+import { type FileServer, serveFiles } from './file-server.ts';
+import { keepOutStrangers, type Role } from './gate.ts';
 import { Gossiper } from './gossip.ts';
 import { Joining } from './joining.ts';
 import { Link } from './link.ts';
-import { type Node, ownAddresses, siteIdOf, startNode } from './node.ts';
+import { type Node, ownAddresses, siteIdOf, startNode, stopNode } from './node.ts';
 
 /** The core's network port: one link to each member, gossip, and the door for newcomers. */
 export class Network {
@@ -28,23 +28,23 @@ export class Network {
     this.#gossiper = new Gossiper(node, key, engine, log);
   }
 
-  async start(files: FileServer): Promise<void> {
+  async start(partnersFiles: FileServer, pool?: Pick<Pool, 'accept' | 'files'>): Promise<void> {
     const { node, engine } = this;
-    const { members } = engine.gateway;
-    keepOutStrangers(node, (site) => members.get(site) !== undefined);
+    const { members, workers } = engine.gateway;
+    const roleOf = (site: SiteId): Role | undefined =>
+      members.get(site) ? 'member' : pool && workers.get(site) && 'worker';
+    keepOutStrangers(node, roleOf);
+    if (pool)
+      await node.handle(PROTOCOLS.pool, (stream, { remotePeer }) =>
+        pool.accept(siteIdOf(remotePeer), stream),
+      );
     await node.handle(PROTOCOLS.join, (stream, connection) => this.joining.answer(stream, connection), {
       maxInboundStreams: 2,
     });
     await node.handle(PROTOCOLS.handoff, (stream, connection) =>
       this.#link(siteIdOf(connection.remotePeer)).accept(stream, connection),
     );
-    await node.handle(
-      PROTOCOLS.files,
-      (stream, { remotePeer }) => files.serve(siteIdOf(remotePeer), stream),
-      {
-        maxInboundStreams: 2 * (STREAMS_PER_PEER.get + STREAMS_PER_PEER.tail),
-      },
-    );
+    await serveFiles(node, (site) => (pool && roleOf(site) === 'worker' ? pool.files : partnersFiles));
     await startNode(node, this.config.network.listen);
     this.#gossiper.subscribe();
     for (const { site } of members.all()) this.#link(site);
@@ -55,9 +55,7 @@ export class Network {
 
   async stop(): Promise<void> {
     for (const link of this.#links.values()) link.stop();
-    // Nothing in flight needs a farewell, and a peer that has hung must not delay the stop.
-    for (const connection of this.node.getConnections()) connection.abort(new Error('stopping'));
-    await this.node.stop();
+    await stopNode(this.node);
   }
 
   addresses(): string[] {

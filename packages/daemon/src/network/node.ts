@@ -26,7 +26,10 @@ export function siteIdOf(peer: PeerId): SiteId {
 }
 
 /** It has no discovery and no bootstrap list: it dials only members and inviters. */
-export function createNode(privateKey: PrivateKey, { listen, announce }: Config['network']): Promise<Node> {
+export function createNode(
+  privateKey: PrivateKey,
+  { listen, announce }: Pick<Config['network'], 'listen' | 'announce'>,
+): Promise<Node> {
   polyfillPromise();
   return createLibp2p({
     start: false,
@@ -65,6 +68,12 @@ export async function startNode(node: Node, listen: string[]): Promise<void> {
     if (!code) throw cause;
     throw listenError(listen.join(', '), 'network.listen', code);
   }
+}
+
+export async function stopNode(node: Node): Promise<void> {
+  // Nothing in flight needs a farewell, and a peer that has hung must not delay the stop.
+  for (const connection of node.getConnections()) connection.abort(new Error('stopping'));
+  await node.stop();
 }
 
 export function listenError(address: string, setting: string, code: string): UserError {

@@ -29,11 +29,20 @@ export interface Want {
   offset: number;
 }
 
+/** The attempt that files are asked for by. Between a gateway and its workers, the key names it. */
+export interface Subject {
+  attempt: AttemptId;
+  key?: AttemptKey;
+}
+
+/** A transfer between a gateway and one of its workers, which names the shelf to fill. */
+export type Delivery = Transfer & { withinPool?: { shelf: Shelf } };
+
 export interface BlobSource {
   /** Calls `receive` for each want in turn. */
   get(
     site: SiteId,
-    attempt: AttemptId,
+    subject: Subject,
     wants: Want[],
     receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
     signal: AbortSignal,
@@ -55,7 +64,7 @@ export class Fetcher {
     private readonly log: Logger,
   ) {}
 
-  fetch(transfer: Transfer): void {
+  fetch(transfer: Delivery): void {
     const { key } = transfer;
     if (this.#transfers.has(key)) return;
     const controller = new AbortController();
@@ -99,10 +108,11 @@ export class Fetcher {
     return undefined;
   }
 
-  async #bring(transfer: Transfer, signal: AbortSignal): Promise<void> {
-    const { from, purpose, cargo } = transfer;
+  async #bring(transfer: Delivery, signal: AbortSignal): Promise<void> {
+    const { from, purpose, cargo, withinPool } = transfer;
     const shelf =
-      purpose === 'inputs' ? this.shelves.inputs({ kind: 'site', site: from }) : this.shelves.results(from);
+      withinPool?.shelf ??
+      (purpose === 'inputs' ? this.shelves.inputs({ kind: 'site', site: from }) : this.shelves.results(from));
     await this.#ensure(transfer, shelf, [...cargo.sets.map((set) => set.manifest), ...cargo.blobs], signal);
     for (const set of cargo.sets) {
       const { blobs, entries } = await this.manifests.read(shelf, set);
@@ -148,7 +158,7 @@ export class Fetcher {
   }
 
   async #download(
-    { from, attempt }: Transfer,
+    { from, attempt, key, withinPool }: Delivery,
     shelf: Shelf,
     claimed: Blob[],
     signal: AbortSignal,
@@ -163,7 +173,7 @@ export class Fetcher {
       );
       await this.source.get(
         from,
-        attempt,
+        withinPool ? { attempt, key } : { attempt },
         wants,
         (want, chunks) => this.#receive(shelf, want, chunks),
         signal,

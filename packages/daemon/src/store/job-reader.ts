@@ -11,6 +11,8 @@ import {
 } from '@intertie/core';
 import type { Store } from './store.ts';
 
+const SEARCH_PAGE_JOBS = 1_000;
+
 export interface StoredJob {
   record: JobRecord;
   progress: Progress;
@@ -19,7 +21,7 @@ export interface StoredJob {
 export type StoredTask =
   | { kind: 'open'; index: number; task: OpenTask }
   | { kind: 'closed'; index: number; task: ClosedTask }
-  | { kind: 'untouched'; index: number; cancelled: boolean };
+  | { kind: 'untouched'; index: number; cancelled: boolean; failedDependency?: JobId };
 
 /**
  * Listings, read from the store so that they show only what is durable. Records move from an open
@@ -37,7 +39,22 @@ export class JobReader {
   }
 
   /** Newest first. */
-  async jobs(limit: number, before?: JobId): Promise<StoredJob[]> {
+  async jobs(
+    limit: number,
+    before?: JobId,
+    wanted: (job: StoredJob) => boolean = () => true,
+  ): Promise<StoredJob[]> {
+    const found: StoredJob[] = [];
+    for (let end = before, size = limit; found.length < limit; size = Math.max(limit, SEARCH_PAGE_JOBS)) {
+      const page = await this.#page(size, end);
+      found.push(...page.filter(wanted));
+      if (page.length < size) break;
+      end = page.at(-1)?.record.id;
+    }
+    return found.slice(0, limit);
+  }
+
+  async #page(limit: number, before?: JobId): Promise<StoredJob[]> {
     const range = {
       reverse: true,
       limit,
@@ -66,7 +83,8 @@ export class JobReader {
     }
     return Array.from({ length: end - from }, (_, offset): StoredTask => {
       const index = indices.at(from + offset);
-      return touched.get(index) ?? { kind: 'untouched', index, cancelled: progress.cancelled };
+      const { cancelled, failedDependency } = progress;
+      return touched.get(index) ?? { kind: 'untouched', index, cancelled, failedDependency };
     });
   }
 

@@ -34,17 +34,26 @@ export const manifest = z.object({
     }),
 });
 
+/** An attempt's name among all that one site holds. Safe as a file name. */
+export const attemptKey = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,127}$/)
+  .brand<'AttemptKey'>();
+export type AttemptKey = z.output<typeof attemptKey>;
+
 export const fileRequest = oneof(
   z.discriminatedUnion('kind', [
     z.object({
       kind: z.literal('get'),
+      key: attemptKey.optional(),
       attempt: attemptId,
       wants: z.array(z.object({ hash: hex256, offset: uint64() })).max(LIMITS.wantsPerRequest),
     }),
     z.object({
       kind: z.literal('tail'),
+      key: attemptKey.optional(),
       attempt: attemptId,
-      stream: named(LogStreamSchema, ['unspecified', 'stdout', 'stderr']),
+      stream: named(LogStreamSchema, ['unspecified', 'stdout', 'stderr', 'stdin']),
       offset: uint64(),
     }),
   ]),
@@ -54,7 +63,7 @@ export type FileRequest = z.output<typeof fileRequest>;
 export const fileReply = oneof(
   z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('chunk'), data: bytes }),
-    z.object({ kind: z.literal('done') }),
+    z.object({ kind: z.literal('done'), closed: z.boolean().optional() }),
     z.object({ kind: z.literal('refused'), reason: detail }),
   ]),
 );

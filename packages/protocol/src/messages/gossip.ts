@@ -10,7 +10,9 @@ export type Version = z.output<typeof version>;
 export const resources = { cpus: count(LIMITS.cpus), memoryBytes: uint64(), gpus: count(LIMITS.gpus) };
 const evidence = z.number().min(0).max(1e9);
 
-const nodeClass = z.object({ nodes: count(1_000_000, 1), ...resources, platform: name });
+const nodes = count(1_000_000, 1);
+
+export const nodeClass = z.object({ nodes, ...resources, platform: name });
 export type NodeClass = z.output<typeof nodeClass>;
 
 const profile = z.object({
@@ -18,10 +20,16 @@ const profile = z.object({
   tags: z.array(name).max(LIMITS.tags),
   takesGuests: z.boolean(),
   maxInputBytes: uint64(),
+  spansNodes: z.boolean().optional(),
 });
 export type Profile = z.output<typeof profile>;
 
-const gap = z.object({ nodeClass: count(LIMITS.nodeClasses - 1), ...resources, forMs: uint64().optional() });
+const gap = z.object({
+  nodeClass: count(LIMITS.nodeClasses - 1),
+  ...resources,
+  forMs: uint64().optional(),
+  nodes: nodes.optional(),
+});
 export type Gap = z.output<typeof gap>;
 
 export const load = z.object({

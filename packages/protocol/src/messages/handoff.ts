@@ -13,11 +13,12 @@ function words(word: z.ZodString, maxWords: number, maxBytes: number): z.ZodArra
     .refine((all) => utf8Length(all.join(' ')) <= maxBytes, `must be at most ${maxBytes} bytes in all`);
 }
 
-const needs = z.object({
+export const needs = z.object({
   ...resources,
   cpus: count(LIMITS.cpus, 1),
   platform: name.optional(),
   tags: z.array(name).max(LIMITS.tags),
+  ranks: count(LIMITS.ranks, 1).optional(),
 });
 export type Needs = z.output<typeof needs>;
 
@@ -29,6 +30,7 @@ export const work = z.object({
   timeLimitMs: uint64(LIMITS.durationMs, 1).optional(),
   inputs: fileSet.optional(),
   outputs: z.array(relativePath).max(LIMITS.outputPatterns),
+  interactive: z.boolean().optional(),
 });
 export type Work = z.output<typeof work>;
 
@@ -62,10 +64,12 @@ export const CAUSES = [
   'bad-result',
   'host-silent',
   'result-expired',
+  'evicted',
+  'dependency-failed',
 ] as const;
 export type Cause = (typeof CAUSES)[number];
 
-const outcome = z.object({
+export const outcome = z.object({
   cause: named(CauseSchema, CAUSES),
   exitCode: count(255).optional(),
   detail,

@@ -11,7 +11,7 @@ import {
   type Transfer,
 } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { Machine } from '../world/machine.ts';
+import { Machine, schedulerOf } from '../world/machine.ts';
 import { VirtualClock } from '../world/virtual-clock.ts';
 import { MemoryStore } from './memory-store.ts';
 import { Process } from './process.ts';
@@ -50,8 +50,7 @@ export class FaultySite {
     const process = new Process(trial.time);
     const clock = new VirtualClock(process, () => driver.dispatch({ kind: 'wake' }));
     clock.wallOffsetMs = this.#wallOffsetMs;
-    const node = { nodes: 1, cpus: this.cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
-    const backend = new ScheduledBackend(node, this.machine, clock, (update) =>
+    const backend = new ScheduledBackend(schedulerOf(this.cpus), this.machine, clock, (update) =>
       driver.dispatch({ kind: 'backend', update }),
     );
     const gateway = new Gateway({

@@ -1,7 +1,8 @@
-import { type AttemptKey, EasyScheduler, type SchedulerRequest } from '@intertie/core';
+import type { AttemptKey, EasyScheduler, SchedulerRequest } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/scenario.ts';
 import { scaledMs, transferMs } from '../world/conduct.ts';
+import { schedulerOf } from '../world/machine.ts';
 import { Plan } from './plan.ts';
 
 export interface Queued extends SchedulerRequest {
@@ -17,7 +18,7 @@ export class BatchSite {
   freeCpus: number;
 
   constructor(readonly site: Site) {
-    this.scheduler = new EasyScheduler({ cpus: site.cpus, memoryBytes: 0, gpus: 0 });
+    this.scheduler = schedulerOf(site.cpus);
     this.freeCpus = site.cpus;
   }
 

@@ -80,7 +80,7 @@ export class BrokeredGrid {
       const request = site.requestFor(job, this.nowMs);
       this.#touch(site);
       site.waiting.set(request.key, request);
-      site.scheduler.enqueue(request);
+      site.scheduler.enqueue(request, this.nowMs);
     }
   }
 
@@ -104,7 +104,7 @@ export class BrokeredGrid {
     for (const queue of this.#queuesOf.get(job) ?? []) {
       if (queue !== site) {
         this.#touch(queue);
-        queue.scheduler.remove(key);
+        queue.scheduler.remove(key, this.nowMs);
       }
       queue.waiting.delete(key);
     }
@@ -134,7 +134,7 @@ export class BrokeredGrid {
 
   #end(site: BatchSite, job: Job, again: boolean): void {
     this.#touch(site);
-    site.scheduler.remove(keyOf(job));
+    site.scheduler.remove(keyOf(job), this.nowMs);
     site.running.delete(keyOf(job));
     site.freeCpus += job.cpus;
     const failedAt = [...(this.#failedAt.get(job) ?? []), site];

@@ -109,6 +109,8 @@ export class Federation {
       key,
       attempt: { job: 0, task: 0, epoch: 0, serial: 0 },
       guest: false,
+      owner: job.user,
+      interactive: false,
       needs: { cpus: job.cpus, memoryBytes: 0, gpus: 0, tags: [] },
       timeLimitMs: job.limitMs,
       expectedMs: job.limitMs,

@@ -10,6 +10,7 @@ import {
 } from '@intertie/core';
 import type { Site } from '../scenario/scenario.ts';
 import { scaledMs, speedOf } from '../world/conduct.ts';
+import { schedulerOf } from '../world/machine.ts';
 
 export interface Circumstances {
   nowMs(): number;
@@ -36,7 +37,6 @@ export class SimulatedBackend implements Backend {
     clock: Pick<Clock, 'now' | 'defer'>,
     onUpdate: (update: BackendUpdate) => void,
   ) {
-    const node = { nodes: 1, cpus: site.cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
     const translate = ({ changes, capacity }: BackendUpdate): void => {
       for (const { kind, key } of changes) {
         const cpus = kind === 'dropped' && this.#reserved.get(key)?.cpus;
@@ -44,7 +44,13 @@ export class SimulatedBackend implements Backend {
       }
       onUpdate({ changes, capacity: this.#asRequested(capacity) });
     };
-    this.#inner = new ScheduledBackend(node, executor, clock, translate, Number.POSITIVE_INFINITY);
+    this.#inner = new ScheduledBackend(
+      schedulerOf(site.cpus),
+      executor,
+      clock,
+      translate,
+      Number.POSITIVE_INFINITY,
+    );
   }
 
   capacity(): Capacity {

@@ -1,6 +1,7 @@
 import {
   type AttemptKey,
   bareOutcome,
+  EasyScheduler,
   type Executor,
   type ExecutorListener,
   type Launch,
@@ -90,4 +91,9 @@ export class Machine implements Executor {
     task.fate.onEnd(outcome);
     this.#listener?.ended(key, outcome);
   }
+}
+
+/** A simulated site is one pool of CPUs, with no other resource. */
+export function schedulerOf(cpus: number): EasyScheduler {
+  return new EasyScheduler([{ id: 'pool', cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' }]);
 }

@@ -1,42 +1,37 @@
-import { type BackendUpdate, type Clock, ScheduledBackend } from '@intertie/core';
-import type { Config } from '../../config/schema.ts';
-import type { SiteBackend } from '../site-backend.ts';
-import { ProcessExecutor, type Surroundings } from './process-executor.ts';
+import { THIS_PLATFORM } from '../../config/schema.ts';
+import { fairBackend } from '../fair-backend.ts';
+import type { BackendOptions, SiteBackend } from '../site-backend.ts';
+import { Sandbox, sandboxProblem } from '../task/sandbox.ts';
+import { Workspace } from '../task/workspace.ts';
+import { ProcessExecutor } from './process-executor.ts';
 import { RunnerClient } from './runner-client.ts';
-import { Sandbox, sandboxProblem } from './sandbox.ts';
-import { Workspace } from './workspace.ts';
 
-export interface ProcessBackendOptions extends Surroundings {
-  siteDir: string;
-  config: Config;
-  /** The built runner script. */
-  runnerPath: string;
-  clock: Pick<Clock, 'now' | 'defer'>;
-  onUpdate(update: BackendUpdate): void;
-}
-
-export async function openProcessBackend(options: ProcessBackendOptions): Promise<SiteBackend> {
-  const { siteDir, config, runnerPath, clock, onUpdate, log } = options;
+/** `runnerPath` is the built runner script. */
+export async function openProcessBackend(options: BackendOptions, runnerPath: string): Promise<SiteBackend> {
+  const { spoolDir, config, log } = options;
+  const { cpus, gpus, memory: memoryBytes } = config.resources;
+  const { task_disk: diskBytes, task_processes: processes } = config.limits;
   const sandbox = await openSandbox(options);
-  const workspace = await Workspace.open(siteDir, config.tags, sandbox);
-  const executor = new ProcessExecutor(options, workspace, new RunnerClient(runnerPath, log));
-  const { cpus, gpus, memory } = config.resources;
-  const node = { nodes: 1, cpus, gpus, memoryBytes: memory, platform: `${process.platform}-${process.arch}` };
+  const workspace = await Workspace.open(options, spoolDir, { tags: config.tags, diskBytes }, sandbox);
+  const runner = new RunnerClient(runnerPath, log);
+  const executor = new ProcessExecutor({ gpus, memoryBytes, diskBytes, processes }, workspace, runner);
   return {
-    backend: new ScheduledBackend(node, executor, clock, onUpdate),
+    backend: fairBackend(
+      options,
+      [{ id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM }],
+      executor,
+    ),
     sandboxed: sandbox !== undefined,
-    logPath: (key, stream) => workspace.dirOf(key).path(stream),
+    problem: () => undefined,
+    readLog: (key, stream, offset) => workspace.readLog(key, stream, offset),
     close: () => executor.close(),
   };
 }
 
-async function openSandbox({ siteDir, config, log }: ProcessBackendOptions): Promise<Sandbox | undefined> {
-  if (config.backend.isolation === 'none') {
-    log.warn('isolation is "none": tasks, guests included, run with all the rights of this account');
-    return undefined;
-  }
+async function openSandbox({ siteDir, spoolDir, config, log }: BackendOptions): Promise<Sandbox | undefined> {
+  if (config.backend.isolation === 'none') return undefined;
   const problem = await sandboxProblem();
-  if (problem === undefined) return Sandbox.create(siteDir, config.backend.network);
+  if (problem === undefined) return Sandbox.create(spoolDir, [siteDir], config.backend.network);
   log.warn(
     { problem },
     'with no sandbox this site takes no guests, and runs its own tasks unconfined. Install bubblewrap',

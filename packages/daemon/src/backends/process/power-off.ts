@@ -1,9 +1,9 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifMissing } from '../../staging/disk.ts';
-import { AttemptDir } from './attempt-dir.ts';
+import { AttemptDir } from '../task/attempt-dir.ts';
+import { TASKS_DIR } from '../task/workspace.ts';
 import { killFamily } from './runner/process-table.ts';
-import { TASKS_DIR } from './workspace.ts';
 
 /** Ends a stopped site's tasks, as switching its machine off would. Its next start runs them again. */
 export async function powerOff(siteDir: string): Promise<void> {

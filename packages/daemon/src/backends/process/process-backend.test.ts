@@ -6,8 +6,8 @@ import { parseConfig } from '../../config/load.ts';
 import { Manifests } from '../../staging/manifests.ts';
 import { Shelves } from '../../staging/shelves.ts';
 import { runnerPath, scratchDir, silent } from '../../testing/scratch.ts';
+import { AttemptDir } from '../task/attempt-dir.ts';
 import { backendContract } from '../testing/contract.ts';
-import { AttemptDir } from './attempt-dir.ts';
 import { openProcessBackend } from './open.ts';
 import { powerOff } from './power-off.ts';
 
@@ -19,7 +19,8 @@ function siteWith(isolation) {
     const common = {
       siteDir,
       config,
-      runnerPath,
+      spoolDir: siteDir,
+      nameOf: ({ name }) => name,
       self: 'a',
       log: silent,
       clock: new SystemClock(),
@@ -27,7 +28,7 @@ function siteWith(isolation) {
     };
     const shelves = await Shelves.open(siteDir);
     return {
-      open: (onUpdate) => openProcessBackend({ ...common, shelves, onUpdate }),
+      open: (onUpdate) => openProcessBackend({ ...common, shelves, onUpdate }, runnerPath),
       untilRunning: (key) =>
         expect.poll(() => new AttemptDir(join(siteDir, 'tasks', key)).read('ready')).not.toBe(''),
       leftovers: () => readdirSync(join(siteDir, 'tasks')),

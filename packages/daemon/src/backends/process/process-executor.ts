@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import {
   type AttemptKey,
   bareOutcome,
@@ -5,45 +6,40 @@ import {
   type ExecutorListener,
   type Launch,
 } from '@intertie/core';
-import type { Outcome, SiteId } from '@intertie/protocol';
-import type { Logger } from 'pino';
-import type { Config } from '../../config/schema.ts';
-import { removeTree } from '../../staging/disk.ts';
-import type { Manifests } from '../../staging/manifests.ts';
-import type { Shelves } from '../../staging/shelves.ts';
-import { uptimeMs } from './attempt-dir.ts';
-import { Inputs } from './inputs.ts';
-import { gatherResults } from './results.ts';
-import type { TaskLimits } from './runner/messages.ts';
+import type { Outcome } from '@intertie/protocol';
+import { uptimeMs } from '../task/attempt-dir.ts';
+import { endingOf } from '../task/ending.ts';
+import { gpuOptions } from '../task/sandbox.ts';
+import { wrapperScript } from '../task/scripts.ts';
+import type { Workspace } from '../task/workspace.ts';
+import type { Stop, TaskLimits } from './runner/messages.ts';
 import type { RunnerClient } from './runner-client.ts';
-import type { Workspace } from './workspace.ts';
 
-export interface Surroundings {
-  self: SiteId;
-  config: Pick<Config, 'resources' | 'limits'>;
-  shelves: Shelves;
-  manifests: Manifests;
-  log: Logger;
-}
+const CANCELLED: Stop = { cause: 'cancelled', detail: '' };
+
+/** `memoryBytes` is the limit of a task that claims none. */
+export type Machine = Omit<TaskLimits, 'timeMs'> & { gpus: number };
+
+type Listener = Pick<ExecutorListener, 'recovered' | 'started' | 'ended'>;
 
 interface Task {
   launch: Launch;
   gpus: number[];
-  killed: boolean;
+  stop?: Stop;
 }
 
 /** Runs tasks as processes on this machine. */
 export class ProcessExecutor implements Executor {
   readonly #tasks = new Map<AttemptKey, Task>();
-  #listener: ExecutorListener | undefined;
+  #listener: Listener | undefined;
 
   constructor(
-    private readonly site: Surroundings,
+    private readonly machine: Machine,
     private readonly workspace: Workspace,
     private readonly runner: RunnerClient,
   ) {}
 
-  recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void {
+  recover(live: Launch[], uncollected: AttemptKey[], listener: Listener): void {
     this.#listener = listener;
     const started = live.filter(({ key }) => !this.workspace.dirOf(key).forbidStart());
     const kept = new Set([...started.map(({ key }) => key), ...uncollected]);
@@ -54,34 +50,33 @@ export class ProcessExecutor implements Executor {
       this.#see(task, () => this.#supervise(task));
       return { key: launch.key, elapsedMs: Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs)) };
     });
-    const found = new Set([...this.workspace.keys(), ...this.site.shelves.spooledKeys()]);
-    for (const key of found) if (!kept.has(key)) this.#inBackground(this.#removeStray(key));
+    for (const key of this.workspace.keys()) if (!kept.has(key)) void this.#removeStray(key);
     listener.recovered(elapsed);
   }
 
   start(launch: Launch): void {
     const taken = new Set([...this.#tasks.values()].flatMap(({ gpus }) => gpus));
-    const free = [...Array(this.site.config.resources.gpus).keys()].filter((gpu) => !taken.has(gpu));
+    const free = [...Array(this.machine.gpus).keys()].filter((gpu) => !taken.has(gpu));
     const task = this.#add(launch, free.slice(0, launch.needs.gpus));
     this.#see(task, async () => {
       try {
-        await this.workspace.prepare(launch, await this.#inputsOf(launch), task.gpus);
+        await this.#prepare(task);
       } catch (error) {
-        return this.#siteFailure(task, 'setup-failed', error);
+        return this.workspace.failure(launch, 'setup-failed', error);
       }
-      return task.killed ? bareOutcome('cancelled') : this.#supervise(task);
+      return task.stop ? bareOutcome(task.stop.cause, task.stop.detail) : this.#supervise(task);
     });
   }
 
-  kill(key: AttemptKey): void {
+  kill(key: AttemptKey, stop = CANCELLED): void {
     const task = this.#tasks.get(key);
     if (!task) return;
-    task.killed = true;
-    this.runner.cancel(this.workspace.dirOf(key).root);
+    task.stop ??= stop;
+    this.runner.stop(this.workspace.dirOf(key).root, task.stop);
   }
 
   forget(key: AttemptKey): void {
-    this.#inBackground(this.#remove(key));
+    this.workspace.remove(key);
   }
 
   /** Running tasks go on, and the next daemon finds them. */
@@ -91,50 +86,48 @@ export class ProcessExecutor implements Executor {
   }
 
   #add(launch: Launch, gpus: number[]): Task {
-    const task = { launch, gpus, killed: false };
+    const task = { launch, gpus };
     this.#tasks.set(launch.key, task);
     return task;
   }
 
+  async #prepare({ launch, gpus }: Task): Promise<void> {
+    const dir = this.workspace.dirOf(launch.key);
+    const launcher = await this.workspace.prepare(launch, {
+      gpus: { options: gpuOptions(gpus), unconfined: gpus.join() },
+    });
+    await Promise.all([
+      writeFile(dir.path('wrapper'), wrapperScript(dir, launcher, launch.interactive)),
+      gpus.length > 0 && writeFile(dir.path('gpus'), gpus.join()),
+    ]);
+  }
+
   /** Sees a task through to exactly one outcome. */
-  #see(task: Task, run: () => Promise<Outcome>): void {
-    const { key } = task.launch;
+  #see({ launch }: Task, run: () => Promise<Outcome>): void {
     void run()
-      .catch((error) => this.#siteFailure(task, 'bad-result', error))
+      .catch((error) => this.workspace.failure(launch, 'bad-result', error))
       .then((outcome) => {
-        this.#tasks.delete(key);
-        this.#listener?.ended(key, outcome);
+        this.#tasks.delete(launch.key);
+        this.#listener?.ended(launch.key, outcome);
       });
   }
 
   async #supervise({ launch }: Task): Promise<Outcome> {
-    const { self, shelves, config } = this.site;
-    const dir = this.workspace.dirOf(launch.key);
-    await this.runner.run(dir.root, this.#limitsOf(launch), () => this.#listener?.started(launch.key));
-    const inputs = await this.#inputsOf(launch);
-    const shelf = launch.guest ? shelves.spool(launch.key) : shelves.results(self);
-    return gatherResults({ launch, dir, inputs, maxBytes: config.limits.task_disk }, shelf);
-  }
-
-  #inputsOf(launch: Launch): Promise<Inputs> {
-    return Inputs.of(launch, this.site.shelves.inputs(launch.supplier), this.site.manifests);
+    const { key } = launch;
+    const dir = this.workspace.dirOf(key);
+    this.workspace.feed(launch, () => this.#tasks.has(key) && this.#listener !== undefined);
+    await this.runner.run(dir.root, this.#limitsOf(launch), () => this.#listener?.started(key));
+    return this.workspace.harvest(launch, endingOf(dir));
   }
 
   #limitsOf(launch?: Launch): TaskLimits {
-    const { resources, limits } = this.site.config;
+    const { memoryBytes, diskBytes, processes } = this.machine;
     return {
       timeMs: launch?.timeLimitMs,
-      memoryBytes: launch?.needs.memoryBytes || resources.memory,
-      diskBytes: limits.task_disk,
-      processes: limits.task_processes,
+      memoryBytes: launch?.needs.memoryBytes || memoryBytes,
+      diskBytes,
+      processes,
     };
-  }
-
-  #siteFailure({ launch }: Task, cause: Outcome['cause'], error: unknown): Outcome {
-    const { code, message } = error as NodeJS.ErrnoException;
-    this.site.log.error({ attempt: launch.key, cause, error: message }, 'this site failed a task');
-    // A system error's message names our paths, which are no business of the task's owner.
-    return bareOutcome(cause, code ? `the site's file system answered ${code}` : message);
   }
 
   /** One that a crash left between the core's forgetting it and our removing it. */
@@ -142,19 +135,9 @@ export class ProcessExecutor implements Executor {
     const dir = this.workspace.dirOf(key);
     if (!dir.forbidStart()) {
       const over = this.runner.run(dir.root, this.#limitsOf(), () => undefined);
-      this.runner.cancel(dir.root);
+      this.runner.stop(dir.root, CANCELLED);
       await over;
     }
-    await this.#remove(key);
-  }
-
-  async #remove(key: AttemptKey): Promise<void> {
-    await Promise.all([this.workspace.remove(key), removeTree(this.site.shelves.spool(key).dir)]);
-  }
-
-  #inBackground(work: Promise<void>): void {
-    work.catch((error: Error) =>
-      this.site.log.error({ error: error.message }, "a task's files could not be removed"),
-    );
+    this.workspace.remove(key);
   }
 }

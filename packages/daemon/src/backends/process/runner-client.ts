@@ -1,13 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Logger } from 'pino';
-import type { FromRunner, TaskLimits, ToRunner } from './runner/messages.ts';
-import { TASK_PATH } from './scripts.ts';
+import { TASK_PATH } from '../task/scripts.ts';
+import type { FromRunner, Stop, TaskLimits, ToRunner } from './runner/messages.ts';
 
 const RESPAWN_MS = 500;
 
 interface Run {
   limits: TaskLimits;
-  cancelled: boolean;
+  stop?: Stop;
   onStarted(): void;
   onOver(): void;
 }
@@ -21,6 +21,7 @@ export class RunnerClient {
   constructor(
     private readonly runnerPath: string,
     private readonly log: Logger,
+    private readonly runnerArguments: string[] = [],
   ) {
     this.#spawn();
   }
@@ -28,16 +29,16 @@ export class RunnerClient {
   /** Resolves once none of the attempt's processes is left. */
   run(root: string, limits: TaskLimits, onStarted: () => void): Promise<void> {
     return new Promise((onOver) => {
-      this.#runs.set(root, { limits, cancelled: false, onStarted, onOver });
+      this.#runs.set(root, { limits, onStarted, onOver });
       this.#send({ kind: 'run', root, limits });
     });
   }
 
-  cancel(root: string): void {
+  stop(root: string, stop: Stop): void {
     const run = this.#runs.get(root);
     if (!run) return;
-    run.cancelled = true;
-    this.#send({ kind: 'cancel', root });
+    run.stop ??= stop;
+    this.#send({ kind: 'stop', root, stop });
   }
 
   close(): void {
@@ -50,12 +51,16 @@ export class RunnerClient {
     if (this.#closed) return;
     // Tasks inherit this environment, so it holds only what finds bubblewrap and the shell's tools.
     const env = { PATH: `${process.env.PATH}:${TASK_PATH}` };
-    const child = spawn(process.execPath, ['--max-semi-space-size=1', this.runnerPath], {
-      detached: true,
-      cwd: '/',
-      env,
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    });
+    const child = spawn(
+      process.execPath,
+      ['--max-semi-space-size=1', this.runnerPath, ...this.runnerArguments],
+      {
+        detached: true,
+        cwd: '/',
+        env,
+        stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      },
+    );
     this.#child = child;
     const replace = (reason: unknown): void => {
       if (this.#closed || this.#child !== child) return;
@@ -69,9 +74,9 @@ export class RunnerClient {
       if (kind === 'over') this.#runs.delete(root);
       run?.[kind === 'over' ? 'onOver' : 'onStarted']();
     });
-    for (const [root, { limits, cancelled }] of this.#runs) {
+    for (const [root, { limits, stop }] of this.#runs) {
       this.#send({ kind: 'run', root, limits });
-      if (cancelled) this.#send({ kind: 'cancel', root });
+      if (stop) this.#send({ kind: 'stop', root, stop });
     }
   }
 

@@ -1,7 +1,9 @@
 // The runner: a small detached process that starts tasks and holds them to their limits. It forks
 // far faster than the daemon could, and outlives it until its last task has ended.
-import { AttemptDir, uptimeMs } from '../attempt-dir.ts';
-import type { FromRunner, ToRunner } from './messages.ts';
+
+import { constants, setPriority } from 'node:os';
+import { AttemptDir, uptimeMs } from '../../task/attempt-dir.ts';
+import { type FromRunner, ON_LOAN, type ToRunner } from './messages.ts';
 import { ProcessTable } from './process-table.ts';
 import { MEASURING_SHARE, Supervised } from './supervised.ts';
 
@@ -26,10 +28,18 @@ function checkAll(): void {
   if (checking) setTimeout(checkAll, CHECK_MS);
 }
 
+if (process.argv.includes(ON_LOAN)) {
+  setPriority(constants.priority.PRIORITY_LOW);
+  // Only the worker watches for the machine's owner, so nothing may run on without it.
+  process.on('disconnect', () => {
+    for (const task of tasks.values()) task.stop('evicted', 'its worker was stopped');
+  });
+}
+
 process.on('message', (message: ToRunner) => {
   const { root } = message;
-  if (message.kind === 'cancel') {
-    tasks.get(root)?.stop('cancelled', '');
+  if (message.kind === 'stop') {
+    tasks.get(root)?.stop(message.stop.cause, message.stop.detail);
     return;
   }
   if (tasks.has(root)) return;

@@ -1,3 +1,13 @@
+import type { Cause } from '@intertie/protocol';
+
+/** The runner's argument on somebody's desktop: tasks have the lowest priority, and end with the worker. */
+export const ON_LOAN = '--on-loan';
+
+export interface Stop {
+  cause: Cause;
+  detail: string;
+}
+
 export interface TaskLimits {
   timeMs?: number;
   memoryBytes: number;
@@ -6,7 +16,8 @@ export interface TaskLimits {
 }
 
 /** Both are safe to repeat. `run` adopts an attempt that has started already. */
-export type ToRunner = { kind: 'run'; root: string; limits: TaskLimits } | { kind: 'cancel'; root: string };
+export type ToRunner =
+  { kind: 'run'; root: string; limits: TaskLimits } | { kind: 'stop'; root: string; stop: Stop };
 
 /** `over` means that none of its processes is left. */
 export interface FromRunner {

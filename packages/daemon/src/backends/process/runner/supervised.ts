@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { formatDuration, formatSize } from '@intertie/api';
 import type { Cause } from '@intertie/protocol';
-import type { AttemptDir } from '../attempt-dir.ts';
+import type { AttemptDir } from '../../task/attempt-dir.ts';
 import type { TaskLimits } from './messages.ts';
 import {
   kill,

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/files.proto.
  */
 export const file_intertie_v1_files: GenFile = /*@__PURE__*/
-  fileDesc("ChdpbnRlcnRpZS92MS9maWxlcy5wcm90bxILaW50ZXJ0aWUudjEiRQoJQXR0ZW1wdElkEgsKA2pvYhgBIAEoBBIMCgR0YXNrGAIgASgNEg0KBWVwb2NoGAMgASgNEg4KBnNlcmlhbBgEIAEoBCIjCgRCbG9iEgwKBGhhc2gYASABKAwSDQoFYnl0ZXMYAiABKAQiPQoHRmlsZVNldBIjCghtYW5pZmVzdBgBIAEoCzIRLmludGVydGllLnYxLkJsb2ISDQoFYnl0ZXMYAiABKAQiNwoITWFuaWZlc3QSKwoHZW50cmllcxgBIAMoCzIaLmludGVydGllLnYxLk1hbmlmZXN0RW50cnkiVQoNTWFuaWZlc3RFbnRyeRIMCgRwYXRoGAEgASgJEiIKB2NvbnRlbnQYAiABKAsyES5pbnRlcnRpZS52MS5CbG9iEhIKCmV4ZWN1dGFibGUYAyABKAgiYQoLRmlsZVJlcXVlc3QSJAoDZ2V0GAEgASgLMhUuaW50ZXJ0aWUudjEuR2V0QmxvYnNIABIkCgR0YWlsGAIgASgLMhQuaW50ZXJ0aWUudjEuVGFpbExvZ0gAQgYKBGJvZHkiVQoIR2V0QmxvYnMSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIgCgV3YW50cxgCIAMoCzIRLmludGVydGllLnYxLldhbnQiJAoEV2FudBIMCgRoYXNoGAEgASgMEg4KBm9mZnNldBgCIAEoBCJqCgdUYWlsTG9nEicKB2F0dGVtcHQYASABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSJgoGc3RyZWFtGAIgASgOMhYuaW50ZXJ0aWUudjEuTG9nU3RyZWFtEg4KBm9mZnNldBgDIAEoBCKEAQoJRmlsZVJlcGx5EiMKBWNodW5rGAEgASgLMhIuaW50ZXJ0aWUudjEuQ2h1bmtIABIhCgRkb25lGAIgASgLMhEuaW50ZXJ0aWUudjEuRG9uZUgAEicKB3JlZnVzZWQYAyABKAsyFC5pbnRlcnRpZS52MS5SZWZ1c2VkSABCBgoEYm9keSIVCgVDaHVuaxIMCgRkYXRhGAEgASgMIgYKBERvbmUiGQoHUmVmdXNlZBIOCgZyZWFzb24YASABKAkqVQoJTG9nU3RyZWFtEhoKFkxPR19TVFJFQU1fVU5TUEVDSUZJRUQQABIVChFMT0dfU1RSRUFNX1NURE9VVBABEhUKEUxPR19TVFJFQU1fU1RERVJSEAJiBnByb3RvMw");
+  fileDesc("ChdpbnRlcnRpZS92MS9maWxlcy5wcm90bxILaW50ZXJ0aWUudjEiRQoJQXR0ZW1wdElkEgsKA2pvYhgBIAEoBBIMCgR0YXNrGAIgASgNEg0KBWVwb2NoGAMgASgNEg4KBnNlcmlhbBgEIAEoBCIjCgRCbG9iEgwKBGhhc2gYASABKAwSDQoFYnl0ZXMYAiABKAQiPQoHRmlsZVNldBIjCghtYW5pZmVzdBgBIAEoCzIRLmludGVydGllLnYxLkJsb2ISDQoFYnl0ZXMYAiABKAQiNwoITWFuaWZlc3QSKwoHZW50cmllcxgBIAMoCzIaLmludGVydGllLnYxLk1hbmlmZXN0RW50cnkiVQoNTWFuaWZlc3RFbnRyeRIMCgRwYXRoGAEgASgJEiIKB2NvbnRlbnQYAiABKAsyES5pbnRlcnRpZS52MS5CbG9iEhIKCmV4ZWN1dGFibGUYAyABKAgiYQoLRmlsZVJlcXVlc3QSJAoDZ2V0GAEgASgLMhUuaW50ZXJ0aWUudjEuR2V0QmxvYnNIABIkCgR0YWlsGAIgASgLMhQuaW50ZXJ0aWUudjEuVGFpbExvZ0gAQgYKBGJvZHkibwoIR2V0QmxvYnMSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIgCgV3YW50cxgCIAMoCzIRLmludGVydGllLnYxLldhbnQSEAoDa2V5GAMgASgJSACIAQFCBgoEX2tleSIkCgRXYW50EgwKBGhhc2gYASABKAwSDgoGb2Zmc2V0GAIgASgEIoQBCgdUYWlsTG9nEicKB2F0dGVtcHQYASABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSJgoGc3RyZWFtGAIgASgOMhYuaW50ZXJ0aWUudjEuTG9nU3RyZWFtEg4KBm9mZnNldBgDIAEoBBIQCgNrZXkYBCABKAlIAIgBAUIGCgRfa2V5IoQBCglGaWxlUmVwbHkSIwoFY2h1bmsYASABKAsyEi5pbnRlcnRpZS52MS5DaHVua0gAEiEKBGRvbmUYAiABKAsyES5pbnRlcnRpZS52MS5Eb25lSAASJwoHcmVmdXNlZBgDIAEoCzIULmludGVydGllLnYxLlJlZnVzZWRIAEIGCgRib2R5IhUKBUNodW5rEgwKBGRhdGEYASABKAwiJgoERG9uZRITCgZjbG9zZWQYASABKAhIAIgBAUIJCgdfY2xvc2VkIhkKB1JlZnVzZWQSDgoGcmVhc29uGAEgASgJKmsKCUxvZ1N0cmVhbRIaChZMT0dfU1RSRUFNX1VOU1BFQ0lGSUVEEAASFQoRTE9HX1NUUkVBTV9TVERPVVQQARIVChFMT0dfU1RSRUFNX1NUREVSUhACEhQKEExPR19TVFJFQU1fU1RESU4QA2IGcHJvdG8z");
 
 /**
  * One try at one task. `epoch` and `serial` identify it among all that its origin ever issued,
@@ -194,6 +194,13 @@ export type GetBlobs = Message<"intertie.v1.GetBlobs"> & {
    * @generated from field: repeated intertie.v1.Want wants = 2;
    */
   wants: Want[];
+
+  /**
+   * Between a gateway and its workers this names the attempt, which may be any site's.
+   *
+   * @generated from field: optional string key = 3;
+   */
+  key?: string | undefined;
 };
 
 /**
@@ -226,7 +233,8 @@ export const WantSchema: GenMessage<Want> = /*@__PURE__*/
   messageDesc(file_intertie_v1_files, 7);
 
 /**
- * Answered by at most one chunk of what a guest has printed so far, and then `done`.
+ * Answered by at most one chunk, and then `done`. A host answers for what a guest has printed so
+ * far, and an origin for what has been typed.
  *
  * @generated from message intertie.v1.TailLog
  */
@@ -245,6 +253,13 @@ export type TailLog = Message<"intertie.v1.TailLog"> & {
    * @generated from field: uint64 offset = 3;
    */
   offset: bigint;
+
+  /**
+   * As in GetBlobs.
+   *
+   * @generated from field: optional string key = 4;
+   */
+  key?: string | undefined;
 };
 
 /**
@@ -312,6 +327,12 @@ export const ChunkSchema: GenMessage<Chunk> = /*@__PURE__*/
  * @generated from message intertie.v1.Done
  */
 export type Done = Message<"intertie.v1.Done"> & {
+  /**
+   * Of stdin: nothing follows what has been sent.
+   *
+   * @generated from field: optional bool closed = 1;
+   */
+  closed?: boolean | undefined;
 };
 
 /**
@@ -356,6 +377,11 @@ export enum LogStream {
    * @generated from enum value: LOG_STREAM_STDERR = 2;
    */
   STDERR = 2,
+
+  /**
+   * @generated from enum value: LOG_STREAM_STDIN = 3;
+   */
+  STDIN = 3,
 }
 
 /**

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/gossip.proto.
  */
 export const file_intertie_v1_gossip: GenFile = /*@__PURE__*/
-  fileDesc("ChhpbnRlcnRpZS92MS9nb3NzaXAucHJvdG8SC2ludGVydGllLnYxIjwKBlNpZ25lZBIOCgZhdXRob3IYASABKAkSDwoHcGF5bG9hZBgCIAEoDBIRCglzaWduYXR1cmUYAyABKAwiKgoHVmVyc2lvbhINCgVlcG9jaBgBIAEoDRIQCghzZXF1ZW5jZRgCIAEoBCKWAQoGQWR2ZXJ0EiUKB3Byb2ZpbGUYASABKAsyFC5pbnRlcnRpZS52MS5Qcm9maWxlEh8KBGxvYWQYAiABKAsyES5pbnRlcnRpZS52MS5Mb2FkEi4KCHJ1bnRpbWVzGAMgAygLMhwuaW50ZXJ0aWUudjEuUnVudGltZUVzdGltYXRlEhQKDGZhaWx1cmVfcmF0ZRgEIAEoASJ0CgdQcm9maWxlEiwKDG5vZGVfY2xhc3NlcxgBIAMoCzIWLmludGVydGllLnYxLk5vZGVDbGFzcxIMCgR0YWdzGAIgAygJEhQKDHRha2VzX2d1ZXN0cxgDIAEoCBIXCg9tYXhfaW5wdXRfYnl0ZXMYBCABKAQiXgoJTm9kZUNsYXNzEg0KBW5vZGVzGAEgASgNEgwKBGNwdXMYAiABKA0SFAoMbWVtb3J5X2J5dGVzGAMgASgEEgwKBGdwdXMYBCABKA0SEAoIcGxhdGZvcm0YBSABKAkicgoETG9hZBIlCgd2ZXJzaW9uGAEgASgLMhQuaW50ZXJ0aWUudjEuVmVyc2lvbhIeCgRnYXBzGAIgAygLMhAuaW50ZXJ0aWUudjEuR2FwEg8KB3dhaXRfbXMYAyABKAQSEgoKcXVldWVfb3BlbhgEIAEoCCJrCgNHYXASEgoKbm9kZV9jbGFzcxgBIAEoDRIMCgRjcHVzGAIgASgNEhQKDG1lbW9yeV9ieXRlcxgDIAEoBBIMCgRncHVzGAQgASgNEhMKBmZvcl9tcxgFIAEoBEgAiAEBQgkKB19mb3JfbXMiVwoPUnVudGltZUVzdGltYXRlEhAKCHdvcmtsb2FkGAEgASgHEhEKCW1lZGlhbl9tcxgCIAEoARIOCgZzcHJlYWQYAyABKAESDwoHc2FtcGxlcxgEIAEoASJWCgdSYXRpbmdzEiUKB3ZlcnNpb24YASABKAsyFC5pbnRlcnRpZS52MS5WZXJzaW9uEiQKB3JhdGluZ3MYAiADKAsyEy5pbnRlcnRpZS52MS5SYXRpbmciOwoGUmF0aW5nEgwKBHNpdGUYASABKAkSEQoJc3VjY2Vzc2VzGAIgASgBEhAKCGZhaWx1cmVzGAMgASgBYgZwcm90bzM");
+  fileDesc("ChhpbnRlcnRpZS92MS9nb3NzaXAucHJvdG8SC2ludGVydGllLnYxIjwKBlNpZ25lZBIOCgZhdXRob3IYASABKAkSDwoHcGF5bG9hZBgCIAEoDBIRCglzaWduYXR1cmUYAyABKAwiKgoHVmVyc2lvbhINCgVlcG9jaBgBIAEoDRIQCghzZXF1ZW5jZRgCIAEoBCKWAQoGQWR2ZXJ0EiUKB3Byb2ZpbGUYASABKAsyFC5pbnRlcnRpZS52MS5Qcm9maWxlEh8KBGxvYWQYAiABKAsyES5pbnRlcnRpZS52MS5Mb2FkEi4KCHJ1bnRpbWVzGAMgAygLMhwuaW50ZXJ0aWUudjEuUnVudGltZUVzdGltYXRlEhQKDGZhaWx1cmVfcmF0ZRgEIAEoASKeAQoHUHJvZmlsZRIsCgxub2RlX2NsYXNzZXMYASADKAsyFi5pbnRlcnRpZS52MS5Ob2RlQ2xhc3MSDAoEdGFncxgCIAMoCRIUCgx0YWtlc19ndWVzdHMYAyABKAgSFwoPbWF4X2lucHV0X2J5dGVzGAQgASgEEhgKC3NwYW5zX25vZGVzGAUgASgISACIAQFCDgoMX3NwYW5zX25vZGVzIl4KCU5vZGVDbGFzcxINCgVub2RlcxgBIAEoDRIMCgRjcHVzGAIgASgNEhQKDG1lbW9yeV9ieXRlcxgDIAEoBBIMCgRncHVzGAQgASgNEhAKCHBsYXRmb3JtGAUgASgJInIKBExvYWQSJQoHdmVyc2lvbhgBIAEoCzIULmludGVydGllLnYxLlZlcnNpb24SHgoEZ2FwcxgCIAMoCzIQLmludGVydGllLnYxLkdhcBIPCgd3YWl0X21zGAMgASgEEhIKCnF1ZXVlX29wZW4YBCABKAgiiQEKA0dhcBISCgpub2RlX2NsYXNzGAEgASgNEgwKBGNwdXMYAiABKA0SFAoMbWVtb3J5X2J5dGVzGAMgASgEEgwKBGdwdXMYBCABKA0SEwoGZm9yX21zGAUgASgESACIAQESEgoFbm9kZXMYBiABKA1IAYgBAUIJCgdfZm9yX21zQggKBl9ub2RlcyJXCg9SdW50aW1lRXN0aW1hdGUSEAoId29ya2xvYWQYASABKAcSEQoJbWVkaWFuX21zGAIgASgBEg4KBnNwcmVhZBgDIAEoARIPCgdzYW1wbGVzGAQgASgBIlYKB1JhdGluZ3MSJQoHdmVyc2lvbhgBIAEoCzIULmludGVydGllLnYxLlZlcnNpb24SJAoHcmF0aW5ncxgCIAMoCzITLmludGVydGllLnYxLlJhdGluZyI7CgZSYXRpbmcSDAoEc2l0ZRgBIAEoCRIRCglzdWNjZXNzZXMYAiABKAESEAoIZmFpbHVyZXMYAyABKAFiBnByb3RvMw");
 
 /**
  * What travels on a gossip topic. The Ed25519 signature covers the topic's name, a zero byte
@@ -129,6 +129,13 @@ export type Profile = Message<"intertie.v1.Profile"> & {
    * @generated from field: uint64 max_input_bytes = 4;
    */
   maxInputBytes: bigint;
+
+  /**
+   * The ranks of a task that fits on no one node may run on several.
+   *
+   * @generated from field: optional bool spans_nodes = 5;
+   */
+  spansNodes?: boolean | undefined;
 };
 
 /**
@@ -214,7 +221,8 @@ export const LoadSchema: GenMessage<Load> = /*@__PURE__*/
   messageDesc(file_intertie_v1_gossip, 5);
 
 /**
- * Gaps of one node class overlap: what fills one shrinks the others.
+ * What is free on a node. The gaps of a class with only one node overlap, so that what fills one
+ * shrinks the others. Those of a larger class are on different nodes.
  *
  * @generated from message intertie.v1.Gap
  */
@@ -245,6 +253,13 @@ export type Gap = Message<"intertie.v1.Gap"> & {
    * @generated from field: optional uint64 for_ms = 5;
    */
   forMs?: bigint | undefined;
+
+  /**
+   * How many nodes each have this much free. One if absent.
+   *
+   * @generated from field: optional uint32 nodes = 6;
+   */
+  nodes?: number | undefined;
 };
 
 /**

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/join.proto.
  */
 export const file_intertie_v1_join: GenFile = /*@__PURE__*/
-  fileDesc("ChZpbnRlcnRpZS92MS9qb2luLnByb3RvEgtpbnRlcnRpZS52MSJACgpJbnZpdGF0aW9uEg8KB2ludml0ZXIYASABKAkSEQoJYWRkcmVzc2VzGAIgAygJEg4KBnNlY3JldBgDIAEoDCI+CgtKb2luUmVxdWVzdBIOCgZzZWNyZXQYASABKAwSDAoEbmFtZRgCIAEoCRIRCglhZGRyZXNzZXMYAyADKAkiaQoJSm9pblJlcGx5EicKB3dlbGNvbWUYASABKAsyFC5pbnRlcnRpZS52MS5XZWxjb21lSAASKwoHcmVmdXNlZBgCIAEoCzIYLmludGVydGllLnYxLkpvaW5SZWZ1c2VkSABCBgoEYm9keSIXCgdXZWxjb21lEgwKBG5hbWUYASABKAkiHQoLSm9pblJlZnVzZWQSDgoGcmVhc29uGAEgASgJYgZwcm90bzM");
+  fileDesc("ChZpbnRlcnRpZS92MS9qb2luLnByb3RvEgtpbnRlcnRpZS52MSJACgpJbnZpdGF0aW9uEg8KB2ludml0ZXIYASABKAkSEQoJYWRkcmVzc2VzGAIgAygJEg4KBnNlY3JldBgDIAEoDCJeCgtKb2luUmVxdWVzdBIOCgZzZWNyZXQYASABKAwSDAoEbmFtZRgCIAEoCRIRCglhZGRyZXNzZXMYAyADKAkSEwoGd29ya2VyGAQgASgISACIAQFCCQoHX3dvcmtlciJpCglKb2luUmVwbHkSJwoHd2VsY29tZRgBIAEoCzIULmludGVydGllLnYxLldlbGNvbWVIABIrCgdyZWZ1c2VkGAIgASgLMhguaW50ZXJ0aWUudjEuSm9pblJlZnVzZWRIAEIGCgRib2R5IhcKB1dlbGNvbWUSDAoEbmFtZRgBIAEoCSIdCgtKb2luUmVmdXNlZBIOCgZyZWFzb24YASABKAliBnByb3RvMw");
 
 /**
  * Passed from person to person as "intertie1" and its base64url.
@@ -61,6 +61,13 @@ export type JoinRequest = Message<"intertie.v1.JoinRequest"> & {
    * @generated from field: repeated string addresses = 3;
    */
   addresses: string[];
+
+  /**
+   * Set by a machine that asks to join the site's pool, and not to be its partner.
+   *
+   * @generated from field: optional bool worker = 4;
+   */
+  worker?: boolean | undefined;
 };
 
 /**

@@ -1,15 +1,19 @@
 // An attempt's directory is the whole record of its run. The task itself sees only `work` and `tmp`.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cause } from '@intertie/protocol';
 
-type Part =
+export type Part =
   | 'work'
   | 'tmp'
   | 'stdout'
   | 'stderr'
-  /** The two scripts. */
+  /** What has come of an interactive task's stdin, and the mark that this is all. */
+  | 'stdin'
+  | 'stdin-closed'
+  /** The scripts. `rank` starts one rank of a task that spans nodes. */
   | 'wrapper'
+  | 'rank'
   | 'command'
   /** Created once, by whoever comes first: the wrapper, or a recovery that forbids it to start. */
   | 'claim'
@@ -17,7 +21,16 @@ type Part =
   | 'ready'
   | 'exit'
   | 'stopped'
-  | 'gpus';
+  | 'gpus'
+  /** The rest are a batch job's. This one is written before the job is submitted, so that it never is again. */
+  | 'submitted'
+  /** A guest's job is running, and waits for `go`. */
+  | 'holding'
+  | 'go'
+  /** The logs are whole. */
+  | 'over'
+  /** What the batch system itself has to say. */
+  | 'batch-log';
 
 const FORBIDDEN = 'forbidden';
 
@@ -49,6 +62,15 @@ export class AttemptDir {
     }
   }
 
+  has(part: Part): boolean {
+    return existsSync(this.path(part));
+  }
+
+  /** Whether the wrapper has won the claim, even if it has yet to fill it in. */
+  hasStarted(): boolean {
+    return this.has('claim') && this.read('claim') !== FORBIDDEN;
+  }
+
   claim(): { pid: number; uptimeMs: number } | undefined {
     const [pid, uptimeMs] = this.#numberAndTime('claim') ?? [];
     return pid === undefined || uptimeMs === undefined ? undefined : { pid, uptimeMs };
@@ -65,9 +87,9 @@ export class AttemptDir {
   }
 
   /** The first reason stands. On a full disk none does, and the task must still be stopped. */
-  markStopped(cause: Cause, detail: string): void {
+  markStopped(cause: Cause, detail: string, atUptimeMs = uptimeMs()): void {
     try {
-      writeFileSync(this.path('stopped'), JSON.stringify({ cause, detail, uptimeMs: uptimeMs() }), {
+      writeFileSync(this.path('stopped'), JSON.stringify({ cause, detail, uptimeMs: atUptimeMs }), {
         flag: 'wx',
       });
     } catch {}

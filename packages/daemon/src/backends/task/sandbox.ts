@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { AttemptDir } from './attempt-dir.ts';
 import type { Mount } from './inputs.ts';
+import { quoted } from './scripts.ts';
 
 export const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command' } as const;
 
@@ -34,7 +35,8 @@ export interface Confinement {
   mounts: Mount[];
   /** Read-only, at the same place as outside. */
   tagPaths: string[];
-  gpus: number[];
+  /** Ranks on several nodes can only reach each other over the machines' own network. */
+  spansNodes: boolean;
 }
 
 function systemArguments(): string[] {
@@ -45,7 +47,7 @@ function systemArguments(): string[] {
   });
   return [
     ...['--unshare-all', '--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
-    ...['--hostname', 'task', '--proc', '/proc', '--dev', '/dev'],
+    ...['--proc', '/proc', '--dev', '/dev'],
     ...dirs,
     ...SYSTEM_FILES.flatMap((path) => ['--ro-bind-try', path, path]),
   ];
@@ -66,53 +68,64 @@ export async function sandboxProblem(): Promise<string | undefined> {
   }
 }
 
+/** Options that show a task its GPUs. Each number may be shell, for one that is known only on the node. */
+export function gpuOptions(gpus: readonly (number | string)[]): string {
+  const devices = gpus.length > 0 ? [...GPU_DEVICES, ...gpus.map((gpu) => `/dev/nvidia${gpu}`)] : [];
+  return devices.map((path) => `--dev-bind-try ${path} ${path}`).join(' ');
+}
+
 /** Builds the bubblewrap command for each task. A task sees only what is named here. */
 export class Sandbox {
+  readonly #system = systemArguments();
+
   private constructor(
-    private readonly common: string[],
-    private readonly siteDir: string,
+    private readonly etc: string,
+    private readonly secretDirs: string[],
+    private readonly network: boolean,
   ) {}
 
-  static async create(siteDir: string, network: boolean): Promise<Sandbox> {
-    const etc = join(siteDir, 'sandbox');
+  /** No task sees `spoolDir` or `otherSecretDirs`, whatever else it is shown. */
+  static async create(spoolDir: string, otherSecretDirs: string[], network: boolean): Promise<Sandbox> {
+    const etc = join(spoolDir, 'sandbox');
     const files = {
       passwd: `task:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
       group: `task:x:${process.getgid?.()}:\n`,
-      ...(network ? {} : { hosts: '127.0.0.1 localhost task\n::1 localhost\n' }),
+      hosts: '127.0.0.1 localhost task\n::1 localhost\n',
     };
     await mkdir(etc, { recursive: true });
-    const common = systemArguments();
-    for (const [name, text] of Object.entries(files)) {
-      await writeFile(join(etc, name), text);
-      common.push('--ro-bind', join(etc, name), `/etc/${name}`);
-    }
-    if (network)
-      common.push('--share-net', ...NETWORK_FILES.flatMap((path) => ['--ro-bind-try', path, path]));
-    return new Sandbox(common, realpathSync(siteDir));
+    for (const [name, text] of Object.entries(files)) await writeFile(join(etc, name), text);
+    const secrets = [...new Set([spoolDir, ...otherSecretDirs].map((dir) => realpathSync(dir)))];
+    const outermost = secrets.filter((dir) => !secrets.some((other) => dir.startsWith(`${other}/`)));
+    return new Sandbox(etc, outermost, network);
   }
 
-  launcher({ dir, mounts, tagPaths, gpus }: Confinement): string[] {
-    const devices = gpus.length > 0 ? [...GPU_DEVICES, ...gpus.map((gpu) => `/dev/nvidia${gpu}`)] : [];
-    return [
-      'bwrap',
-      ...this.common,
+  /** A line of shell. `gpus` is shell too: see `gpuOptions`. */
+  launcher({ dir, mounts, tagPaths, spansNodes }: Confinement, gpus: string): string {
+    const own = (name: string): string[] => ['--ro-bind', join(this.etc, name), `/etc/${name}`];
+    const network =
+      this.network || spansNodes
+        ? ['--share-net', ...NETWORK_FILES.flatMap((path) => ['--ro-bind-try', path, path])]
+        : ['--hostname', 'task', ...own('hosts')];
+    const view = [
+      ...[...this.#system, ...own('passwd'), ...own('group'), ...network],
       // On disk, where the task's limit counts them. Anything writable in memory would escape both limits.
       ...['--bind', dir.path('tmp'), INSIDE.tmp, '--bind', dir.path('tmp'), '/dev/shm'],
       ...tagPaths.flatMap((path) => ['--ro-bind', path, path]),
-      ...[...SYSTEM_DIRS, ...tagPaths].flatMap((path) => this.#maskWithin(path)),
-      ...devices.flatMap((path) => ['--dev-bind-try', path, path]),
+      ...[...SYSTEM_DIRS, ...tagPaths].flatMap((path) => this.#masksWithin(path)),
       ...['--bind', dir.path('work'), INSIDE.work],
       ...mounts.flatMap(({ source, path }) => ['--ro-bind', source, join(INSIDE.work, path)]),
       ...['--ro-bind', dir.path('command'), INSIDE.command],
-      ...['--remount-ro', '/dev', '--remount-ro', '/', '/bin/sh', INSIDE.command],
     ];
+    return `bwrap ${quoted(...view)} ${gpus} --remount-ro /dev --remount-ro / /bin/sh ${INSIDE.command}`;
   }
 
-  /** Covers the site's directory, if showing `path` would show it. */
-  #maskWithin(path: string): string[] {
+  /** Covers the secret directories that showing `path` would show. */
+  #masksWithin(path: string): string[] {
     const real = lstatSync(path, { throwIfNoEntry: false }) && realpathSync(path).replace(/\/$/, '');
-    if (real === undefined || !`${this.siteDir}/`.startsWith(`${real}/`)) return [];
-    const inside = join(path, this.siteDir.slice(real.length));
-    return ['--tmpfs', inside, '--remount-ro', inside];
+    return this.secretDirs.flatMap((secret) => {
+      if (real === undefined || !`${secret}/`.startsWith(`${real}/`)) return [];
+      const inside = join(path, secret.slice(real.length));
+      return ['--tmpfs', inside, '--remount-ro', inside];
+    });
   }
 }

@@ -5,14 +5,21 @@ import { collectOutputs } from '../../staging/collect.ts';
 import { sizeOf } from '../../staging/disk.ts';
 import type { Shelf } from '../../staging/shelf.ts';
 import type { AttemptDir } from './attempt-dir.ts';
-import { endingOf } from './ending.ts';
 import type { Inputs } from './inputs.ts';
 
 /** After these, what lies in the directory is of no use to anyone. */
-const NOTHING_TO_COLLECT: Outcome['cause'][] = ['cancelled', 'disk-limit', 'setup-failed', 'vanished'];
+const NOTHING_TO_COLLECT: Outcome['cause'][] = [
+  'cancelled',
+  'disk-limit',
+  'evicted',
+  'setup-failed',
+  'vanished',
+];
 
 export interface Finished {
   launch: Launch;
+  /** How the command ended. Its outputs have yet to be judged. */
+  ending: Outcome;
   dir: AttemptDir;
   inputs: Inputs;
   maxBytes: number;
@@ -20,10 +27,9 @@ export interface Finished {
 
 /** Puts a finished attempt's logs and outputs on `shelf`, and says how it ended. Safe to repeat. */
 export async function gatherResults(
-  { launch, dir, inputs, maxBytes }: Finished,
+  { launch, ending, dir, inputs, maxBytes }: Finished,
   shelf: Shelf,
 ): Promise<Outcome> {
-  const ending = endingOf(dir);
   const [stdoutBytes, stderrBytes] = [await sizeOf(dir.path('stdout')), await sizeOf(dir.path('stderr'))];
   if (ending.exitCode !== undefined && (stdoutBytes === undefined || stderrBytes === undefined)) {
     return bareOutcome('bad-result', "the site could not write the task's log");

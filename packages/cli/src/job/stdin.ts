@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import type { Client } from '@intertie/api';
+import { acrossRestarts } from '../connection.ts';
+
+/** A process in the background is stopped if it reads its terminal. */
+function isInBackground(): boolean {
+  if (!process.stdin.isTTY) return false;
+  const stat = readFileSync('/proc/self/stat', 'latin1');
+  const [, , group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return group !== foregroundGroup;
+}
+
+/** Passes our stdin on to an interactive job until it ends, or `stop` is called. Without `wanted` the job gets none. */
+export function passStdin(
+  client: Client,
+  id: string,
+  wanted: boolean,
+  onError: (error: Error) => void,
+): { stop(): void } {
+  const source = wanted && !isInBackground() ? process.stdin : undefined;
+  let stopped = false;
+  const pass = async (): Promise<void> => {
+    let offset = 0;
+    for await (const chunk of source ?? []) {
+      await acrossRestarts(() => client.sendStdin(id, offset, chunk));
+      offset += chunk.length;
+    }
+    await acrossRestarts(() => client.sendStdin(id, offset, new Uint8Array(), true));
+  };
+  pass().catch((error) => stopped || onError(error));
+  return {
+    stop(): void {
+      stopped = true;
+      source?.destroy();
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import { type Gap, LIMITS, type NodeClass } from '@intertie/protocol';
+import { fits, type Resources } from './resources.ts';
+
+type Hardware = Resources & { platform: string };
+
+function shapeOf({ cpus, memoryBytes, gpus, platform }: Hardware): string {
+  return `${platform} ${cpus} ${memoryBytes} ${gpus}`;
+}
+
+/** Rarer and larger first, since those are what a wide task must be able to find. */
+function byWorth(a: Resources, b: Resources): number {
+  return b.gpus - a.gpus || b.cpus - a.cpus || b.memoryBytes - a.memoryBytes;
+}
+
+/** A site's machines, as the few classes that an advert has room for. No class promises more than its nodes have. */
+export class NodeClasses {
+  readonly all: NodeClass[];
+  readonly #indexOf = new Map<string, number>();
+
+  constructor(machines: readonly Hardware[]) {
+    const shapes = new Map<string, NodeClass>();
+    for (const machine of machines.toSorted(byWorth)) {
+      const { cpus, memoryBytes, gpus, platform } = machine;
+      const nodes = 1 + (shapes.get(shapeOf(machine))?.nodes ?? 0);
+      shapes.set(shapeOf(machine), { nodes, cpus, memoryBytes, gpus, platform });
+    }
+    const groups = [...shapes].map(([shape, nodeClass]) => ({ shapes: [shape], nodeClass }));
+    while (groups.length > LIMITS.nodeClasses) foldClosest(groups);
+    this.all = groups.map(({ nodeClass }) => nodeClass);
+    for (const [index, group] of groups.entries())
+      for (const shape of group.shapes) this.#indexOf.set(shape, index);
+  }
+
+  /** Itself if nothing has changed, so that what was worked out from it still holds. */
+  updated(machines: readonly Hardware[]): NodeClasses {
+    const fresh = new NodeClasses(machines);
+    const described = (classes: NodeClasses): string => JSON.stringify([classes.all, [...classes.#indexOf]]);
+    return described(fresh) === described(this) ? this : fresh;
+  }
+
+  /** Undefined if nothing is free, or the machine is of no class. */
+  gapOn(machine: Hardware, { cpus, memoryBytes, gpus }: Resources, forMs?: number): Gap | undefined {
+    const nodeClass = this.all.length === 1 ? 0 : this.#indexOf.get(shapeOf(machine));
+    if (nodeClass === undefined || cpus <= 0 || memoryBytes < 0 || gpus < 0) return undefined;
+    return { nodeClass, cpus, memoryBytes, gpus, forMs };
+  }
+}
+
+/** Counts the nodes of one group as those of the next smaller one, where that gives up the least. */
+function foldClosest(groups: { shapes: string[]; nodeClass: NodeClass }[]): void {
+  let best = {
+    at: groups.length - 1,
+    into: undefined as (typeof groups)[number] | undefined,
+    loss: Number.POSITIVE_INFINITY,
+  };
+  for (const [at, { nodeClass: larger }] of groups.entries()) {
+    const into = groups.find(
+      ({ nodeClass }, other) =>
+        other > at && nodeClass.platform === larger.platform && fits(nodeClass, larger),
+    );
+    if (!into) continue;
+    const lost = (resource: keyof Resources): number =>
+      1 - (into.nodeClass[resource] + 1) / (larger[resource] + 1);
+    const loss = lost('cpus') + lost('memoryBytes') + lost('gpus');
+    if (loss < best.loss) best = { at, into, loss };
+  }
+  for (const { shapes, nodeClass } of groups.splice(best.at, 1)) {
+    if (!best.into) continue;
+    best.into.shapes.push(...shapes);
+    best.into.nodeClass.nodes += nodeClass.nodes;
+  }
+}
+
+/** Joins the equal gaps of different nodes, and keeps the largest that an advert has room for. */
+export function joined(gaps: readonly Gap[]): Gap[] {
+  const alike = new Map<string, Gap>();
+  for (const gap of gaps) {
+    const shape = `${gap.nodeClass} ${gap.cpus} ${gap.gpus} ${gap.forMs}`;
+    const known = alike.get(shape);
+    const memoryBytes = Math.min(gap.memoryBytes, known?.memoryBytes ?? gap.memoryBytes);
+    alike.set(shape, { ...gap, memoryBytes, nodes: (gap.nodes ?? 1) + (known?.nodes ?? 0) });
+  }
+  return [...alike.values()].sort(byWorth).slice(0, LIMITS.gaps);
+}

@@ -1,0 +1,103 @@
+import type { AttemptKey } from '../driver/backend.ts';
+import { hasPlatform } from '../placement/match.ts';
+import { endOf, type Request } from './request.ts';
+import { fits, minus, plannedMs, plus, type Resources } from './resources.ts';
+
+export interface NodeSpec extends Resources {
+  id: string;
+  platform: string;
+  /** Absent if it has all of the site's. */
+  tags?: readonly string[];
+  /** It starts nothing for now. What runs there goes on. */
+  closed?: boolean;
+}
+
+/** The start planned for a waiting task, and what will be left over beside it. */
+export interface Plan {
+  node: Node;
+  atMs: number;
+  spare: Resources;
+}
+
+interface Running {
+  request: Request;
+  sinceMs: number;
+  untilMs: number;
+}
+
+/** One machine, and the tasks that hold a part of it. */
+export class Node {
+  #spec: NodeSpec;
+  #free: Resources;
+  /** By planned end. */
+  readonly #running: Running[] = [];
+
+  constructor(spec: NodeSpec) {
+    this.#spec = spec;
+    this.#free = { cpus: spec.cpus, memoryBytes: spec.memoryBytes, gpus: spec.gpus };
+  }
+
+  get spec(): NodeSpec {
+    return this.#spec;
+  }
+
+  get free(): Resources {
+    return this.#free;
+  }
+
+  describe(spec: NodeSpec): void {
+    this.#free = plus(this.#free, minus(spec, this.#spec));
+    this.#spec = spec;
+  }
+
+  /** Whether it could run the task once it is idle. */
+  suits({ needs }: Request): boolean {
+    const { tags } = this.#spec;
+    const hasTags = !tags || !needs.tags || needs.tags.every((tag) => tags.includes(tag));
+    return hasTags && fits(needs, this.#spec) && hasPlatform(this.#spec, needs);
+  }
+
+  occupy(request: Request, sinceMs: number): void {
+    const running = { request, sinceMs, untilMs: sinceMs + plannedMs(request) };
+    this.#running.splice(
+      this.#running.findLastIndex(({ untilMs }) => untilMs <= running.untilMs) + 1,
+      0,
+      running,
+    );
+    this.#free = minus(this.#free, request.needs);
+  }
+
+  release(key: AttemptKey): void {
+    const at = this.#running.findIndex(({ request }) => request.key === key);
+    for (const { request } of at < 0 ? [] : this.#running.splice(at, 1))
+      this.#free = plus(this.#free, request.needs);
+  }
+
+  planFor({ needs }: Request, nowMs: number): Plan {
+    if ((this.#running[0]?.untilMs ?? nowMs) < nowMs) this.#extendOverdue(nowMs);
+    let free = this.#free;
+    let atMs = nowMs;
+    for (const { request, untilMs } of this.#running) {
+      if (fits(needs, free) && untilMs > atMs) break;
+      free = plus(free, request.needs);
+      atMs = untilMs;
+    }
+    return { node: this, atMs, spare: minus(free, needs) };
+  }
+
+  /** When a task here is next expected to end. Now, if none runs. */
+  nextEndMs(nowMs: number): number {
+    let nextMs = this.#running.length > 0 ? Number.POSITIVE_INFINITY : nowMs;
+    for (const { request, sinceMs } of this.#running)
+      nextMs = Math.min(nextMs, endOf(sinceMs, request.expectedMs, request.timeLimitMs, nowMs));
+    return nextMs;
+  }
+
+  #extendOverdue(nowMs: number): void {
+    for (const running of this.#running) {
+      const { request, sinceMs, untilMs } = running;
+      if (untilMs < nowMs) running.untilMs = endOf(sinceMs, plannedMs(request), request.timeLimitMs, nowMs);
+    }
+    this.#running.sort((a, b) => a.untilMs - b.untilMs);
+  }
+}

@@ -1,0 +1,21 @@
+import type { Launch } from '../driver/backend.ts';
+import type { Resources } from './resources.ts';
+
+/** What a scheduler needs to know of a task. */
+export interface Request
+  extends Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'>,
+    Partial<Pick<Launch, 'supplier' | 'interactive'>> {
+  needs: Resources & { platform?: string; tags?: readonly string[] };
+}
+
+/** A task that has outlived its estimate is expected to run as long again, up to its limit. */
+export function endOf(
+  sinceMs: number,
+  estimateMs: number,
+  timeLimitMs: number | undefined,
+  nowMs: number,
+): number {
+  const elapsedMs = nowMs - sinceMs;
+  const runtimeMs = elapsedMs <= estimateMs ? estimateMs : 2 * elapsedMs;
+  return Math.max(nowMs, sinceMs + Math.min(runtimeMs, timeLimitMs ?? runtimeMs));
+}

@@ -1,0 +1,59 @@
+import { LIMITS, type NodeClass, type SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import { unusedName } from './members.ts';
+
+export interface Worker {
+  id: SiteId;
+  name: string;
+  /** As it last described itself. Kept, so that jobs can be submitted while it sleeps. */
+  node?: NodeClass;
+}
+
+/** The machines that may work in this site's pool. Like a site, each is known by its key. */
+export class Workers {
+  readonly #workers: Map<string, Worker>;
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    this.#workers = stored.worker;
+  }
+
+  get(id: string): Worker | undefined {
+    return this.#workers.get(id);
+  }
+
+  all(): Worker[] {
+    return [...this.#workers.values()];
+  }
+
+  named(name: string): Worker | undefined {
+    return this.all().find((worker) => worker.name === name);
+  }
+
+  hasRoomFor(id: SiteId): boolean {
+    return this.#workers.has(id) || this.#workers.size < LIMITS.workers;
+  }
+
+  admit(id: SiteId, wantedName: string): void {
+    if (!this.get(id))
+      this.#save({ id, name: unusedName(wantedName, (name) => this.named(name) !== undefined) });
+  }
+
+  describe(id: SiteId, node: NodeClass): void {
+    const worker = this.get(id);
+    if (worker) this.#save({ ...worker, node });
+  }
+
+  remove(id: SiteId): void {
+    this.#workers.delete(id);
+    this.context.delete('worker', id);
+  }
+
+  #save(worker: Worker): void {
+    this.#workers.set(worker.id, worker);
+    this.context.put('worker', worker.id, worker);
+  }
+}

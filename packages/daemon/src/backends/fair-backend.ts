@@ -1,0 +1,28 @@
+import {
+  type Backend,
+  EasyScheduler,
+  type Executor,
+  type NodeSpec,
+  ScheduledBackend,
+  StrideQueue,
+  type Supplier,
+} from '@intertie/core';
+import { entryOf } from '../config/schema.ts';
+import type { BackendOptions } from './site-backend.ts';
+
+/** The gateway's own scheduler, with the site's tickets, in front of an executor. */
+export function fairBackend(
+  { config, clock, nameOf, onUpdate }: BackendOptions,
+  nodes: NodeSpec[],
+  executor: Executor,
+): Backend {
+  const { users, peers, default: usual } = config.tickets;
+  const ticketsOf = (supplier: Supplier): number =>
+    entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? usual;
+  return new ScheduledBackend(
+    new EasyScheduler(nodes, new StrideQueue(ticketsOf)),
+    executor,
+    clock,
+    onUpdate,
+  );
+}

@@ -1,0 +1,161 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { mkdir, realpath, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type AttemptKey, bareOutcome, type Launch } from '@intertie/core';
+import type { Outcome } from '@intertie/protocol';
+import { entryOf, type Tag } from '../../config/schema.ts';
+import { ifMissing, readPiece, removeTree } from '../../staging/disk.ts';
+import type { LogStream, Surroundings } from '../site-backend.ts';
+import { AttemptDir } from './attempt-dir.ts';
+import { Inputs } from './inputs.ts';
+import { gatherResults } from './results.ts';
+import { INSIDE, type Sandbox } from './sandbox.ts';
+import { commandScript, quoted, TASK_PATH } from './scripts.ts';
+import { pumpStdin } from './stdin-pump.ts';
+
+export const TASKS_DIR = 'tasks';
+
+export interface Rules {
+  tags: Record<string, Tag>;
+  diskBytes: number;
+  /** Run in every task, before the tags' own lines. */
+  setup?: string[];
+}
+
+export interface Layout {
+  /** Shell for bubblewrap's options that show the task its GPUs, and what CUDA_VISIBLE_DEVICES is without a sandbox. */
+  gpus: { options: string; unconfined?: string };
+  spansNodes?: boolean;
+}
+
+/** The attempts' directories, alike on every back end: making each ready to run, harvesting it and removing it. */
+export class Workspace {
+  private constructor(
+    private readonly site: Surroundings,
+    private readonly root: string,
+    private readonly rules: Rules,
+    private readonly sandbox: Sandbox | undefined,
+  ) {}
+
+  static async open(
+    site: Surroundings,
+    spoolDir: string,
+    rules: Rules,
+    sandbox: Sandbox | undefined,
+  ): Promise<Workspace> {
+    const root = join(spoolDir, TASKS_DIR);
+    await mkdir(root, { recursive: true, mode: 0o700 });
+    // Wrappers are known again by their path, so it must not depend on how the site was named.
+    return new Workspace(site, await realpath(root), rules, sandbox);
+  }
+
+  dirOf(key: AttemptKey): AttemptDir {
+    return new AttemptDir(join(this.root, key));
+  }
+
+  /** Of all that have left anything. */
+  keys(): Set<AttemptKey> {
+    return new Set([...(readdirSync(this.root) as AttemptKey[]), ...this.site.shelves.spooledKeys()]);
+  }
+
+  /** Lays out all but the wrapper, and returns the line of shell that starts the task. Safe to repeat until it has. */
+  async prepare(launch: Launch, { gpus, spansNodes = false }: Layout): Promise<string> {
+    const dir = this.dirOf(launch.key);
+    const tags = launch.needs.tags.map((name) => this.#tag(name));
+    const inputs = await this.#inputsOf(launch);
+    if (!(await mkdir(dir.path('work'), { recursive: true }))) {
+      await removeTree(dir.path('work'));
+      await mkdir(dir.path('work'));
+    }
+    await mkdir(dir.path('tmp'), { recursive: true });
+
+    let launcher = quoted('/bin/sh', dir.path('command'));
+    if (this.sandbox) {
+      const mounts = await inputs.mountIn(dir.path('work'));
+      const tagPaths = tags.flatMap(({ paths }) => paths);
+      launcher = this.sandbox.launcher({ dir, mounts, tagPaths, spansNodes }, gpus.options);
+    } else await inputs.placeIn(dir.path('work'));
+
+    const { work, tmp } = this.sandbox ? INSIDE : { work: dir.path('work'), tmp: dir.path('tmp') };
+    // A sandbox shows a task only its own GPUs, so there they count from zero.
+    const visibleGpus =
+      this.sandbox && !spansNodes ? [...Array(launch.needs.gpus).keys()].join() : gpus.unconfined;
+    const rankLauncher = tags.find((tag) => tag.launcher)?.launcher;
+    const command = commandScript({
+      workDir: work,
+      siteEnv: [
+        ...[`PATH=${TASK_PATH}`, `HOME=${tmp}`, `TMPDIR=${tmp}`, 'LANG=C.UTF-8'],
+        ...(visibleGpus === undefined ? [] : [`CUDA_VISIBLE_DEVICES=${visibleGpus}`]),
+        ...(rankLauncher ? [`INTERTIE_LAUNCHER=${rankLauncher}`] : []),
+      ],
+      setup: [...(this.rules.setup ?? []), ...tags.map(({ setup }) => setup).filter(Boolean)],
+      env: launch.env,
+      words: launch.command,
+      ranks: spansNodes ? undefined : (launch.needs.ranks ?? 1),
+      rankLauncher,
+    });
+    await Promise.all([
+      writeFile(dir.path('command'), command),
+      launch.interactive && writeFile(dir.path('stdin'), ''),
+    ]);
+    // The command script marks descriptor 3 once the sandbox and the tags are set up.
+    return `${launcher} 3>>${quoted(dir.path('ready'))}`;
+  }
+
+  /** Keeps an interactive task's stdin coming, for as long as `isWanted`. */
+  feed(launch: Launch, isWanted: () => boolean): void {
+    if (launch.interactive)
+      void pumpStdin(this.site, launch, this.dirOf(launch.key), this.rules.diskBytes, isWanted);
+  }
+
+  readLog(key: AttemptKey, stream: LogStream, offset: number): Promise<Uint8Array> {
+    return readPiece(this.dirOf(key).path(stream), offset);
+  }
+
+  /** Shelves the logs and outputs of a task that has ended. Safe to repeat. */
+  async harvest(launch: Launch, ending: Outcome): Promise<Outcome> {
+    const { self, shelves } = this.site;
+    try {
+      const inputs = await this.#inputsOf(launch);
+      const finished = {
+        launch,
+        ending,
+        dir: this.dirOf(launch.key),
+        inputs,
+        maxBytes: this.rules.diskBytes,
+      };
+      return await gatherResults(finished, launch.guest ? shelves.spool(launch.key) : shelves.results(self));
+    } catch (error) {
+      return this.failure(launch, 'bad-result', error);
+    }
+  }
+
+  /** Logs a fault of this site's own, and returns it as the task's outcome. */
+  failure({ key }: Launch, cause: Outcome['cause'], error: unknown): Outcome {
+    const { code, message } = error as NodeJS.ErrnoException;
+    this.site.log.error({ attempt: key, cause, error: message }, 'this site failed a task');
+    // A system error's message names our paths, which are no business of the task's owner.
+    return bareOutcome(cause, code ? `the site's file system answered ${code}` : message);
+  }
+
+  /** In the background. */
+  remove(key: AttemptKey): void {
+    // Renamed first, so that a late wrapper finds no directory rather than one without its claim.
+    const doomed = join(this.root, `removed-${randomUUID()}`);
+    const removal = rename(this.dirOf(key).root, doomed).then(() => removeTree(doomed), ifMissing);
+    Promise.all([removal, removeTree(this.site.shelves.spool(key).dir)]).catch((error: Error) =>
+      this.site.log.error({ error: error.message }, "a task's files could not be removed"),
+    );
+  }
+
+  #inputsOf(launch: Launch): Promise<Inputs> {
+    return Inputs.of(launch, this.site.shelves.inputs(launch.supplier), this.site.manifests);
+  }
+
+  #tag(name: string): Tag {
+    const tag = entryOf(this.rules.tags, name);
+    if (!tag) throw new Error(`the site has no tag ${name}`);
+    return tag;
+  }
+}

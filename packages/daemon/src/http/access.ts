@@ -1,0 +1,17 @@
+import { ApiError } from '@intertie/api';
+import type { FastifyRequest } from 'fastify';
+import type { StoredJob } from '../store/job-reader.ts';
+
+/** The owner of the token in the site's directory. */
+export const ADMIN = 'admin';
+
+export function maySee(user: string, { record }: StoredJob): boolean {
+  return user === ADMIN || user === record.work.owner;
+}
+
+/** Options for a route that changes the site, or shows who is part of it. */
+export const FOR_ADMIN = {
+  async onRequest({ user }: FastifyRequest): Promise<void> {
+    if (user !== ADMIN) throw new ApiError(403, "Only the site's administrator may do that. Ask them.");
+  },
+};
