@@ -72,6 +72,9 @@ importers:
       tinyglobby:
         specifier: ^0.2.17
         version: 0.2.17
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
 
   packages/core:
     dependencies:
@@ -1511,6 +1514,10 @@ packages:
   uint8arrays@6.1.1:
     resolution: {integrity: sha512-iz7JN0XCSZYA111lhFG2Ui9EhFvTNekqSRHw3lvMHq+dzwWy1OQftxFQREEh4rffU0oSoXdQHsk2TiHKVm4fsA==}
 
+  unbash@6.0.6:
+    resolution: {integrity: sha512-1PnNuUgmJofwJNBuwpzV2EbopxyF+Y2lx25oQQ/PnVHGXLrWKUOQKrZXK7es5eg1vPjprbpu7NBDSegtfryHdw==}
+    engines: {node: '>=14'}
+
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
 
@@ -2883,6 +2890,8 @@ snapshots:
   uint8arrays@6.1.1:
     dependencies:
       multiformats: 14.0.8
+
+  unbash@6.0.6: {}
 
   undici-types@6.21.0: {}
 

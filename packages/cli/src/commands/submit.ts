@@ -4,10 +4,13 @@ import { acrossRestarts, connect } from '../connection.ts';
 import { CLOSED_PIPE_EXIT_CODE, describeError } from '../errors.ts';
 import { download } from '../files/download.ts';
 import { copyLog } from '../job/logs.ts';
-import { withJobOptions, withLimitOptions } from '../job/options.ts';
+import { type JobOptions, withJobOptions, withLimitOptions } from '../job/options.ts';
+import type { Invocation } from '../job/plan.ts';
 import { passStdin } from '../job/stdin.ts';
-import { type Invocation, submitJob } from '../job/submit.ts';
+import { submitJob } from '../job/submit.ts';
 import { watch } from '../job/watch.ts';
+import { checkJob } from '../sbatch/check/check.ts';
+import { reportLines } from '../sbatch/check/report.ts';
 import { summaryLines, withDetail } from '../terminal/job-text.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -29,6 +32,20 @@ function printSubmitted(job: JobInfo, json: boolean): void {
   else print(job.id);
 }
 
+async function check(
+  invocation: Invocation,
+  options: JobOptions & { json?: boolean },
+  command: Command,
+): Promise<void> {
+  const isGatewayNamed =
+    command.optsWithGlobals().dir || process.env.INTERTIE_DIR || process.env.INTERTIE_URL;
+  const verdict = await checkJob(isGatewayNamed ? await connect(command) : undefined, invocation, options);
+  note(...verdict.notices);
+  if (options.json) printJson(verdict);
+  else print(...reportLines(invocation.words[0] ?? '', verdict));
+  process.exitCode = verdict.travels ? 0 : 1;
+}
+
 export function addSubmitCommands(program: Command): void {
   const submit = define(
     program,
@@ -38,11 +55,14 @@ export function addSubmitCommands(program: Command): void {
       "submit --array 1-100 --in model.py --out 'fit-{index}.csv' -- python3 model.py {index}",
       'submit --each \'reads/*.fq\' --in ref.fa --needs bwa -- sh -c \'bwa mem ref.fa "$1" > "$1.sam"\' sh {}',
       'submit --time 2h --mem 8G analyse.sh sample-7',
+      'submit --check align.sbatch',
     ],
   );
   withJobOptions(submit.usage(USAGE).passThroughOptions())
+    .option('--check', 'submit nothing: say what in the script will not travel, and which lines to add')
     .option(...JSON_OPTION)
     .action(async (words: string[], options, command) => {
+      if (options.check) return check(invocationOf(words, command), options, command);
       printSubmitted(
         await submitJob(await connect(command), invocationOf(words, command), options),
         options.json,

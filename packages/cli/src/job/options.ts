@@ -44,7 +44,7 @@ export function parseArray(text: string): TaskArray {
 }
 
 /** A name alone passes on this shell's value. */
-function variable(text: string, earlier: string[] = []): string[] {
+export function variable(text: string, earlier: string[] = []): string[] {
   const [name = ''] = text.split('=');
   if (!/^[A-Za-z_]\w*$/.test(name))
     throw new InvalidArgumentError('Give NAME=VALUE, with a name of letters, digits and "_".');
@@ -54,13 +54,13 @@ function variable(text: string, earlier: string[] = []): string[] {
   return [...earlier, `${name}=${process.env[name]}`];
 }
 
-function jobIds(text: string, earlier: string[] = []): string[] {
+export function jobIds(text: string, earlier: string[] = []): string[] {
   const ids = text.split(/[,:]/).map((id) => id.trim());
   if (ids.every((id) => /^\d{1,12}$/.test(id))) return [...earlier, ...ids];
   throw new InvalidArgumentError('Give the id that `intertie submit` printed, such as 12.');
 }
 
-function jobName(text: string): string {
+export function jobName(text: string): string {
   if (text.length > 0 && text.length <= 200) return text;
   throw new InvalidArgumentError('Give a name of 1 to 200 characters.');
 }

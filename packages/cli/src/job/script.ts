@@ -6,6 +6,14 @@ import type { LocalFile } from '../files/gather.ts';
 
 const MAX_SCRIPT_BYTES = 4 * 2 ** 20;
 
+export interface Script {
+  /** Its path, as the user wrote it. */
+  given: string;
+  /** For reading, with its lines numbered as in an editor. */
+  text: string;
+  file: LocalFile;
+}
+
 /** One character for each byte, so that a script in an older encoding keeps its strings as they are. */
 function bytesAsText(bytes: Buffer): string {
   const utf8 = encodingOf(bytes) === 'utf-8' ? bytes : Buffer.from(decodeText(bytes));
@@ -13,7 +21,7 @@ function bytesAsText(bytes: Buffer): string {
 }
 
 /** A script as an input of its own job, made runnable however it was saved. */
-export async function readScript(path: string): Promise<LocalFile> {
+export async function readScript(path: string): Promise<Script> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile()) {
     throw new UsageError(
@@ -25,17 +33,19 @@ export async function readScript(path: string): Promise<LocalFile> {
     throw new UserError(
       `${path} is over ${formatSize(MAX_SCRIPT_BYTES)}, the limit for a script. ${asProgram}`,
     );
-  const text = bytesAsText(await readFile(path))
+  const bytes = await readFile(path);
+  const text = bytesAsText(bytes)
     .replace(/^\s+(?=#!)/, '')
     .replace(/\r\n?/g, '\n');
   if (text.includes('\0')) throw new UserError(`${path} is not a text file. ${asProgram}`);
   if (text.trim() === '') throw new UserError(`${path} is empty. Save it, and submit again.`);
-  const directive = text.split('\n').findIndex((line) => /^\s*#SBATCH\b/.test(line));
-  if (directive !== -1) {
-    throw new UserError(
-      `${path}, line ${directive + 1}: #SBATCH lines are not read. Remove them, and give their settings as options.`,
-    );
-  }
-  const content = Buffer.from(text, 'latin1');
-  return { kind: 'file', path: basename(path), bytes: content.length, executable: true, source: content };
+  const source = Buffer.from(text, 'latin1');
+  const file: LocalFile = {
+    kind: 'file',
+    path: basename(path),
+    bytes: source.length,
+    executable: true,
+    source,
+  };
+  return { given: path, text: decodeText(bytes), file };
 }

@@ -1,0 +1,46 @@
+import { UserError } from '@intertie/api';
+import { fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
+import { LIMITS, parentsOf } from '@intertie/protocol';
+import { gather, type LocalEntry } from '../files/gather.ts';
+import type { JobPlan } from './plan.ts';
+
+export interface JobInputs {
+  shared: Map<string, LocalEntry>;
+  /** None, or one list for each task. */
+  own: LocalEntry[][];
+}
+
+export async function gatherInputs({ indices, items, inputPaths, generated }: JobPlan): Promise<JobInputs> {
+  const shared = await gather(inputPaths.shared);
+  for (const file of generated) shared.set(file.path, file);
+  const hasOwn = items !== undefined || inputPaths.perTask.length > 0;
+  return { shared, own: hasOwn ? await gatherPerTask(indices, items, inputPaths.perTask, shared) : [] };
+}
+
+async function gatherPerTask(
+  ranges: IndexRange[],
+  items: string[] | undefined,
+  paths: string[],
+  shared: Map<string, LocalEntry>,
+): Promise<LocalEntry[][]> {
+  const indices = new IndexSet(normaliseRanges(ranges));
+  const sharedPaths = new Set([...shared.keys()].flatMap((path) => [...parentsOf(path), path]));
+  const tasks: LocalEntry[][] = [];
+  let files = 0;
+  for (let position = 0; position < indices.size; position++) {
+    const item = items?.[position];
+    const found = await gather([
+      ...(item ? [item] : []),
+      ...paths.map((path) => fillIn(path, indices.at(position), item)),
+    ]);
+    const own = [...found.values()].filter(({ path }) => !sharedPaths.has(path));
+    tasks.push(own);
+    files += own.length;
+    if (files > LIMITS.ownInputFiles) {
+      throw new UserError(
+        `The tasks have more than ${LIMITS.ownInputFiles} inputs of their own in all. Split the job, or pack them with tar.`,
+      );
+    }
+  }
+  return tasks;
+}

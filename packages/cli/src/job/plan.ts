@@ -1,0 +1,74 @@
+import type { JobRequest } from '@intertie/api';
+import { countIndices, fillIn, type IndexRange, indicesProblem, ownInputsProblem } from '@intertie/core';
+import { UsageError } from '../errors.ts';
+import { expand, type LocalFile } from '../files/gather.ts';
+import { BatchScript } from '../sbatch/batch-script.ts';
+import type { Launch } from '../sbatch/launcher.ts';
+import { LAUNCHER_PATH, supportFiles } from '../sbatch/stand-ins.ts';
+import type { JobOptions } from './options.ts';
+import { requestOf } from './request.ts';
+import { readScript } from './script.ts';
+
+export interface Invocation {
+  words: string[];
+  /** They followed "--", and so are a command and not a script. */
+  isCommand: boolean;
+  /** Somebody waits for it, so a job of one task is interactive. */
+  attended?: boolean;
+}
+
+/** All that can be known of a job without a gateway, and without reading its inputs. */
+export interface JobPlan {
+  request: JobRequest;
+  batch: BatchScript | undefined;
+  /** For a script that expects Slurm around it. */
+  launch: Launch | undefined;
+  indices: IndexRange[];
+  /** The files of --each. */
+  items: string[] | undefined;
+  inputPaths: { shared: string[]; perTask: string[] };
+  /** Inputs that are sent from memory: the script, and what starts it. */
+  generated: LocalFile[];
+}
+
+export async function planJob(
+  { words, isCommand, attended }: Invocation,
+  commandLine: JobOptions,
+): Promise<JobPlan> {
+  const [first, ...rest] = words;
+  if (!first) throw new UsageError('There is nothing to run. Give a command after --, or a script.');
+  if (!isCommand && rest.includes('--')) {
+    throw new UsageError(
+      `${JSON.stringify(first)} belongs to no option. Put globs in quotes, and give --in once for each path.`,
+    );
+  }
+  const batch = isCommand ? undefined : BatchScript.read(await readScript(first), commandLine);
+  const options = batch?.options ?? commandLine;
+
+  const items = options.each && (await expand(options.each, '--each'));
+  const indices: IndexRange[] = items ? [[0, items.length - 1, 1]] : (options.array?.indices ?? [[0, 0, 1]]);
+  const isPerTask = (path: string): boolean => fillIn(path, 0, items?.[0]) !== path;
+  const { in: paths = [] } = options;
+  const inputPaths = { shared: paths.filter((path) => !isPerTask(path)), perTask: paths.filter(isPerTask) };
+  const hasOwnInputs = items !== undefined || inputPaths.perTask.length > 0;
+  const problem = indicesProblem(indices) ?? ownInputsProblem(hasOwnInputs ? countIndices(indices) : 0);
+  if (problem) throw new UsageError(problem);
+
+  const { command, logFiles, launch, generated }: Start = batch
+    ? startOf(batch, rest, indices)
+    : { command: words, generated: [] };
+  const interactive = attended && countIndices(indices) === 1;
+  const request = { ...requestOf(command, indices, options), logFiles, interactive };
+  return { request, batch, launch, indices, items, inputPaths, generated };
+}
+
+type Start = Pick<JobRequest, 'command' | 'logFiles'> & Pick<JobPlan, 'generated'> & { launch?: Launch };
+
+function startOf(batch: BatchScript, args: string[], indices: IndexRange[]): Start {
+  const { file, text } = batch.script;
+  const command = [`./${file.path}`, ...args];
+  if (!batch.needsLauncher) return { command, generated: [file] };
+  const { launch, logFiles } = batch.launchOver(indices);
+  const support = supportFiles(launch, text, Boolean(batch.options.needs?.length));
+  return { command: [LAUNCHER_PATH, ...command], logFiles, launch, generated: [file, ...support] };
+}

@@ -1,0 +1,33 @@
+import type { JobRequest } from '@intertie/api';
+import type { IndexRange } from '@intertie/core';
+import { withinTask } from '../files/gather.ts';
+import type { JobOptions } from './options.ts';
+
+/** All of the request but its files. */
+export function requestOf(
+  command: string[],
+  indices: readonly IndexRange[],
+  options: JobOptions,
+): JobRequest {
+  const { name, env, cpus, gpus, platform, sites, localOnly, retries, atMostOnce } = options;
+  return {
+    ...{ name, command, env, cpus, gpus, platform, sites, localOnly, retries, atMostOnce },
+    indices: indices.map((range) => [...range]),
+    concurrency: options.array?.concurrency,
+    ranks: options.tasks,
+    after: options.after,
+    afterAny: options.afterAny,
+    memoryBytes: options.mem,
+    timeLimitMs: options.time,
+    deadlineMs: options.deadline,
+    tags: options.needs,
+    outputs: options.out?.flatMap(outputPatterns),
+  };
+}
+
+/** "." is everything, and "*.{png,csv}" is two patterns. */
+function outputPatterns(given: string): string[] {
+  const pattern = withinTask(given, '--out').replace(/^\.$/, '*');
+  const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(pattern) ?? [];
+  return choices?.split(',').map((choice) => `${before}${choice}${after}`) ?? [pattern];
+}

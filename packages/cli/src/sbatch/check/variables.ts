@@ -1,0 +1,26 @@
+import { type Finding, problem, remark } from './finding.ts';
+import type { Trace } from './trace.ts';
+
+const SET_BY_SHELL_OR_SITE =
+  /^(INTERTIE_\w+|BASH\w*|PATH|\w+_PATH|\w*PYTHONPATH|LANG|CUDA_VISIBLE_DEVICES|RANDOM|SECONDS|LINENO|HOSTNAME|E?UID|PPID|IFS|OPT(ARG|IND)|REPLY|OLDPWD|SHELL|PIPESTATUS|FUNCNAME|EPOCH\w+)$/;
+
+export function variableFindings({ unset }: Trace, tags: string[]): Finding[] {
+  const firstUses = unset.filter(({ name }, at) => unset.findIndex((use) => use.name === name) === at);
+  return firstUses.flatMap(({ line, name }) => {
+    if (SET_BY_SHELL_OR_SITE.test(name)) return [];
+    if (name === 'SLURM_ARRAY_TASK_ID')
+      return problem(line, `$${name} is set only in an array. Give --array.`);
+    const here = process.env[name];
+    if (here !== undefined && !here.startsWith('/') && !name.startsWith('SLURM_'))
+      return problem(line, `$${name} is set here, but your environment does not travel.`, {
+        option: '--env',
+        value: name,
+      });
+    const isPlace = here?.startsWith('/') || unset.some((use) => use.name === name && use.startsPath);
+    if (isPlace && (tags.length === 0 || /SCRATCH|^WORK|^PROJECT/.test(name)))
+      return problem(line, `$${name} is a place at one site. Use a relative path, or $TMPDIR.`);
+    return /^[A-Z]/.test(name)
+      ? remark(line, `$${name} will be empty, unless a tag or another file sets it.`)
+      : [];
+  });
+}

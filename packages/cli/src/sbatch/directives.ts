@@ -1,0 +1,47 @@
+import { InvalidArgumentError } from 'commander';
+import { type Directive, directivesOn } from './getopt.ts';
+import type { HeaderLine } from './header.ts';
+import { LineError, type Notify } from './script-error.ts';
+
+const SAME_SETTING: Record<string, string> = { 'tasks-per-node': 'ntasks-per-node', 'no-requeue': 'requeue' };
+
+/** A script's #SBATCH settings. Of each, the last one counts. */
+export class Directives {
+  readonly #byName = new Map<string, Directive>();
+
+  constructor(lines: HeaderLine[], notify: Notify) {
+    for (const directive of lines.flatMap(directivesOn))
+      this.#byName.set(SAME_SETTING[directive.option.name] ?? directive.option.name, directive);
+
+    const siteOnly: string[] = [];
+    for (const { option, value, line } of this.#byName.values()) {
+      const { name, treatment } = option;
+      if (treatment.kind === 'site-only') siteOnly.push(`--${name}`);
+      if (treatment.kind === 'refused' && !treatment.unless?.test(value))
+        throw new LineError(
+          line,
+          `--${name} is not supported, and would change the result. ${treatment.cure}`,
+        );
+    }
+    if (siteOnly.length > 0)
+      notify(undefined, `Ignored, as making sense at only one site: ${siteOnly.join(', ')}.`);
+  }
+
+  get(name: string): Directive | undefined {
+    return this.#byName.get(name);
+  }
+
+  /** `parse` is written like the parser of a command-line option, and most are just that. */
+  read<Value>(name: string, parse: (text: string, line: number) => Value): Value | undefined {
+    const directive = this.get(name);
+    if (!directive) return undefined;
+    const { value, line } = directive;
+    try {
+      return parse(value, line);
+    } catch (error) {
+      if (!(error instanceof InvalidArgumentError)) throw error;
+      const hint = value.includes('$') ? ' As in Slurm, variables are not expanded here.' : '';
+      throw new LineError(line, `--${name}=${value} cannot be used. ${error.message}${hint}`);
+    }
+  }
+}

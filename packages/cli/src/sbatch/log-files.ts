@@ -1,0 +1,89 @@
+import { userInfo } from 'node:os';
+import { posix } from 'node:path';
+import type { JobRequest } from '@intertie/api';
+import { InvalidArgumentError } from 'commander';
+import { isInside } from '../files/gather.ts';
+import type { ArrayShape } from './array-shape.ts';
+import type { Directives } from './directives.ts';
+import type { Notify } from './script-error.ts';
+
+export interface Logs {
+  files: JobRequest['logFiles'];
+  mergesStderr: boolean;
+}
+
+interface Job {
+  name: string;
+  array: ArrayShape | undefined;
+}
+
+/** Slurm pads no further. */
+const MAX_WIDTH = 10;
+
+export function logsOf(directives: Directives, job: Job, notify: Notify): Logs {
+  const [stdout, stderr] = ['output', 'error'].map((name) =>
+    directives.read(name, (text, line) => logFile(text, job, (notice) => notify(line, notice))),
+  );
+  const mergesStderr = stdout !== undefined && (stdout === stderr || !directives.get('error'));
+  return {
+    files: (stdout ?? stderr) ? { stdout, stderr: mergesStderr ? undefined : stderr } : undefined,
+    mergesStderr,
+  };
+}
+
+function logFile(given: string, job: Job, notify: (text: string) => void): string | undefined {
+  if (/^(\/dev\/(null|stdout|stderr)|none)$/.test(given)) return undefined;
+  if (/(^|\/)\.{0,2}$/.test(given)) throw new InvalidArgumentError('Name a file, as in logs/%j.out.');
+  // Braces would be taken for the gateway's own placeholders.
+  const pattern = given.includes('\\')
+    ? withoutBraces(given.replaceAll('\\', ''))
+    : translate(withoutBraces(given), job);
+  const staysHere = isInside(process.cwd(), pattern) && !/^[~$]/.test(pattern);
+  let path = staysHere ? posix.relative('.', pattern) : posix.basename(pattern);
+  if (!staysHere) notify(`${given} is outside this directory, so the log is fetched as ${path}.`);
+  if (job.array && job.array.count > 1 && !path.includes('{index')) {
+    const extension = posix.extname(path);
+    path = `${path.slice(0, path.length - extension.length)}-{index}${extension}`;
+    notify(`Tasks cannot share the log ${given}, so each has its own: ${path}.`);
+  }
+  return path;
+}
+
+function translate(pattern: string, { name, array }: Job): string {
+  return pattern.replace(/%(\d*)(.)/g, (whole, digits: string, letter: string) => {
+    const width = Math.min(Number(digits), MAX_WIDTH);
+    const padded = (field: string, to: number): string => (to > 1 ? `{${field}:${to}}` : `{${field}}`);
+    switch (letter) {
+      case '%':
+        return '%';
+      case 'A':
+        return padded('job', width);
+      case 'a':
+        return padded('index', width);
+      case 'j':
+      case 'J':
+        return array
+          ? padded('job', width - array.indexDigits) + padded('index', array.indexDigits)
+          : padded('job', width);
+      case 'N':
+        return '{site}';
+      case 'n':
+      case 't':
+        return '0'.padStart(width, '0');
+      case 's':
+        return 'batch';
+      case 'u':
+        return withoutBraces(process.env.USER || userInfo().username);
+      case 'x':
+        return withoutBraces(name);
+      default:
+        throw new InvalidArgumentError(
+          `${whole} is not supported. Use %A, %a, %j, %x, %u or %N, and %% for a "%".`,
+        );
+    }
+  });
+}
+
+function withoutBraces(text: string): string {
+  return text.replace(/\{((?:job|index|site)(?::\d+)?)\}/g, '_$1_');
+}

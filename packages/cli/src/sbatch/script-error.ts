@@ -1,0 +1,26 @@
+import { UserError } from '@intertie/api';
+
+/** A fault in one line of a script. Whoever knows the script's name puts it in front. */
+export class LineError extends Error {
+  constructor(
+    readonly line: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function atLine(path: string, line: number | undefined, text: string): string {
+  return `${path}${line === undefined ? '' : `, line ${line}`}: ${text}`;
+}
+
+export function namingScript<Value>(path: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof LineError ? new UserError(atLine(path, error.line, error.message)) : error;
+  }
+}
+
+/** Tells the user something that does not stop the job. */
+export type Notify = (line: number | undefined, text: string) => void;
