@@ -1,4 +1,5 @@
 // npm run bench [NAME...]. Each benchmark prints what it measured, and fails if it misses its target.
+import { fairShare } from './fair-share.mjs';
 import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
 import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
@@ -8,6 +9,7 @@ const BENCHMARKS = {
   sweep,
   'large-files': largeFiles,
   'many-tasks': manyTasks,
+  'fair-share': fairShare,
   'sim-references': simReferences,
   'sim-mixed': simMixed,
   'sim-scaling': simScaling,

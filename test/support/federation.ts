@@ -40,8 +40,8 @@ export class Federation {
     writeFileSync(join(this.gateDir, name), '');
   }
 
-  start(words, cwd = scratch()) {
-    return start(words, { cwd, env: { INTERTIE_DIR: this.a.dir } });
+  start(words, cwd = scratch(), input = '') {
+    return start(words, { cwd, input, env: { INTERTIE_DIR: this.a.dir } });
   }
 
   run(words, cwd) {

@@ -1,9 +1,25 @@
+import { spawnSync } from 'node:child_process';
 import { sandboxProblem } from '@intertie/daemon';
+import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
+
+const NEEDS = {
+  sandboxed: ['the sandbox', sandboxProblem],
+  slurm: ['Slurm', slurmProblem],
+  mpi: [
+    'MPI',
+    () =>
+      spawnSync('mpicc.mpich', ['-v']).status === 0
+        ? undefined
+        : 'MPICH is not installed (apt install libmpich-dev)',
+  ],
+};
 
 /** Runs once, before all tests. CI sets the variable, so that nothing is skipped there unnoticed. */
 export async function setup(project) {
-  const problem = await sandboxProblem();
-  if (problem && process.env.INTERTIE_TEST_ALL) throw new Error(`every test must run, but ${problem}`);
-  if (problem) console.warn(`The tests of the sandbox are skipped, since ${problem}.`);
-  project.provide('sandboxed', problem === undefined);
+  for (const [name, [subject, findProblem]] of Object.entries(NEEDS)) {
+    const problem = await findProblem();
+    if (problem && process.env.INTERTIE_TEST_ALL) throw new Error(`every test must run, but ${problem}`);
+    if (problem) console.warn(`The tests of ${subject} are skipped, since ${problem}.`);
+    project.provide(name, problem === undefined);
+  }
 }

@@ -1,11 +1,14 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addDoctorCommand } from './commands/doctor.ts';
+import { addPoolCommands } from './commands/pool.ts';
 import { addResultCommands } from './commands/results.ts';
 import { addSimCommands } from './commands/sim.ts';
 import { addSiteCommands } from './commands/site.ts';
 import { addStatusCommands } from './commands/status.ts';
 import { addSubmitCommands } from './commands/submit.ts';
 import { addTestnetCommands } from './commands/testnet.ts';
+import { addUserCommands } from './commands/users.ts';
 import { DIR_OPTION } from './connection.ts';
 import { note } from './terminal/print.ts';
 
@@ -42,6 +45,9 @@ export function createProgram(): Command {
   addResultCommands(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
+  addUserCommands(program);
+  addPoolCommands(program);
+  addDoctorCommand(program);
   addTestnetCommands(program);
   program.commandsGroup('Simulating:');
   addSimCommands(program);

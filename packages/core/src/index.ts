@@ -37,7 +37,7 @@ export {
   type Progress,
   type TaskInputs,
 } from './jobs/job.ts';
-export { cargoBytes, fillIn, resultsOf } from './jobs/launch.ts';
+export { cargoBytes, fillIn, isEmpty, resultsOf } from './jobs/launch.ts';
 export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';
 export {
   type Attempt,
@@ -50,16 +50,26 @@ export {
   type TaskState,
 } from './jobs/task.ts';
 export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';
+export {
+  type BatchNode,
+  BatchOutlook,
+  type BatchState,
+  type Outlook,
+  wouldStart,
+} from './local-scheduling/batch-outlook.ts';
 export { EasyScheduler } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export type { NodeSpec } from './local-scheduling/node.ts';
-export type { Request as SchedulerRequest } from './local-scheduling/request.ts';
+export { OwnerFirst, type OwnerRules, type Reading, type Shift } from './local-scheduling/owner-first.ts';
+export { type Request as SchedulerRequest, UNKNOWN_WAIT_MS } from './local-scheduling/request.ts';
 export { perRank } from './local-scheduling/resources.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
 export { StrideQueue } from './local-scheduling/stride-queue.ts';
+export { Updates } from './local-scheduling/updates.ts';
 export type { Invitee } from './membership/invitations.ts';
 export type { Member } from './membership/members.ts';
 export type { Worker, Workers } from './membership/workers.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decision.ts';
+export { mustSpan } from './placement/match.ts';
 export type { Settings } from './settings.ts';
 export type { Grant, PeerSummary, View } from './view.ts';

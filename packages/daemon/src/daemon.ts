@@ -5,8 +5,10 @@ import { SITE_FILES } from '@intertie/api';
 import { Gateway, type Notice, type Settings, seededRandom } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
+import { openPoolBackend } from './backends/pool/open.ts';
 import { openProcessBackend } from './backends/process/open.ts';
-import type { BackendOptions } from './backends/site-backend.ts';
+import type { BackendOptions, SiteBackend } from './backends/site-backend.ts';
+import { openSlurmBackend } from './backends/slurm/open.ts';
 import { SystemClock } from './clock.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
@@ -90,19 +92,29 @@ async function start(
         : files.tail(supplier.site, { attempt }, 'stdin', offset),
     onUpdate: (update) => engine.dispatch({ kind: 'backend', update }),
   };
-  const backend = await openProcessBackend(options, runnerPath);
+  const backend: SiteBackend = await {
+    process: () => openProcessBackend(options, runnerPath),
+    slurm: () => openSlurmBackend(options),
+    pool: () =>
+      openPoolBackend(options, {
+        files,
+        // The back end is opened before the core, which goes on to keep this very table.
+        workers: () => [...stored.worker.values()],
+        describeWorker: (id, hardware) => engine.request(({ workers }) => workers.describe(id, hardware)),
+      }),
+  }[config.backend.kind]();
   onStop(() => backend.close());
 
   const settings = settingsOf(config, self, backend.sandboxed);
   const random = seededRandom(randomInt(2 ** 32));
-  const gateway = new Gateway({
+  const gateway: Gateway = new Gateway({
     settings,
     random,
     now: clock.now(),
     stored,
     capacity: backend.backend.capacity(),
   });
-  const engine = new Engine(gateway);
+  const engine: Engine = new Engine(gateway);
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
   const network = new Network(node, key, config, engine, log);

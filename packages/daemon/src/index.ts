@@ -3,3 +3,4 @@ export { sandboxProblem } from './backends/task/sandbox.ts';
 export { initSite, optionsProblem } from './config/init.ts';
 export type { SiteOptions } from './config/template.ts';
 export { runDaemon } from './run.ts';
+export { runWorker } from './worker/run.ts';

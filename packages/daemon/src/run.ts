@@ -1,30 +1,20 @@
 import { resolve } from 'node:path';
 import { UserError } from '@intertie/api';
-import { pino, stdTimeFunctions } from 'pino';
 import { loadConfig } from './config/load.ts';
 import { startDaemon } from './daemon.ts';
+import { openLog, untilSignalled } from './service.ts';
 
 /** Runs a site's gateway until SIGTERM or SIGINT. Running tasks go on, and the next start finds them. */
 export async function runDaemon(dir: string, runnerPath: string): Promise<void> {
   const siteDir = resolve(dir);
   const config = await loadConfig(siteDir);
-  const log = pino(
-    {
-      level: config.log_level,
-      base: { site: config.name },
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    process.stderr,
-  );
-  // A full disk or a closed terminal must not take the gateway down with its log.
-  process.stderr.on('error', () => undefined);
+  const log = openLog(config.log_level, { site: config.name });
 
   let end: (reason: NodeJS.Signals | Error) => void = () => undefined;
   const ended = new Promise<NodeJS.Signals | Error>((settle) => {
     end = settle;
   });
-  process.once('SIGTERM', end).once('SIGINT', end);
+  void untilSignalled().then(end);
 
   const stop = await startDaemon({ siteDir, config, runnerPath, log, onHalted: end });
   const reason = await ended;

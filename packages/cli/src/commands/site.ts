@@ -17,7 +17,7 @@ export function addSiteCommands(program: Command): void {
     .option('--cpus <count>', 'CPUs that tasks may use (default: all)', whole(1, LIMITS.cpus))
     .option('--listen <multiaddr>', 'where other gateways reach it (default: /ip4/0.0.0.0/tcp/4850)')
     .option('--api <host:port>', 'where commands reach it (default: a free port on 127.0.0.1)')
-    .addOption(new Option('--backend <kind>', 'what runs the tasks').choices(['process']))
+    .addOption(new Option('--backend <kind>', 'what runs the tasks').choices(['process', 'slurm', 'pool']))
     .option(...JSON_OPTION)
     .action(async ({ name, cpus, listen, api, backend, json }, command) => {
       const dir = siteDirOf(command);
@@ -28,6 +28,10 @@ export function addSiteCommands(program: Command): void {
       const peerId = await initSite(dir, options);
       if (json) printJson({ name, peerId, dir });
       else print(`Made the site ${name} in ${dir}. Start it with: intertie daemon --dir ${dir}`);
+      if ((backend ?? 'process') !== 'process') {
+        if (cpus) note(`--cpus has no effect: the CPUs of a ${backend} site are those of its machines.`);
+        return;
+      }
       const problem = await sandboxProblem();
       if (problem) note(`It will take no guests, since ${problem}.`);
     });
@@ -47,11 +51,19 @@ export function addSiteCommands(program: Command): void {
 
   define(program, 'invite', 'Print a token with which one other site can join this one. Send it privately.', [
     'invite --expires 2h',
+    'invite --workers',
   ])
     .option('--expires <duration>', 'how long it can be used (default: 7d)', duration)
+    .option('--workers', "for any number of machines to join this site's pool, and for no partner")
+    .addOption(
+      new Option(
+        '--site',
+        'for a partner only; at a site with a pool, a plain token lets in one worker instead',
+      ).conflicts('workers'),
+    )
     .option(...JSON_OPTION)
-    .action(async ({ expires = INVITATION_MS, json }, command) => {
-      const invitation = await (await connect(command)).invite(expires);
+    .action(async ({ expires = INVITATION_MS, workers, site, json }, command) => {
+      const invitation = await (await connect(command)).invite(expires, workers ? 'workers' : site && 'site');
       if (json) printJson(invitation);
       else print(invitation.token);
     });

@@ -375,3 +375,15 @@ describe.each(['a', 'b'])('crashing %s at every step', (victim) => {
     }
   });
 });
+
+test('an evicted task goes back to the same site at first, uses no retry, and costs that site no reputation', () => {
+  const world = new World({ a: {}, b: {} });
+  world.b.spoil = { cause: 'evicted' };
+  const job = world.a.submit({ sites: ['b'] });
+  world.runUntil(() => world.b.runs.length === 10);
+  world.b.spoil = undefined;
+  expect(world.a.finish(job).closed.succeeded).toBe(1);
+  expect(world.a.peer('b').standing.firstHand.failures).toBe(0);
+  world.b.spoil = { cause: 'evicted' };
+  expect(world.a.finish(world.a.submit({ sites: ['b'] })).closed.lost).toBe(1);
+});

@@ -47,3 +47,26 @@ test('the gaps are those that backfilling would fill', () => {
     queueOpen: false,
   });
 });
+
+test('on several nodes a task takes the fullest that fits, and only the node planned for the head is held', () => {
+  const node = (id, cpus) => ({ id, cpus, memoryBytes: 0, gpus: 0 });
+  const scheduler = new EasyScheduler([
+    node('large', 4),
+    node('small', 2),
+    { ...node('asleep', 8), closed: true },
+  ]);
+  const tasks = [
+    request('wide', 8, 9),
+    request('a', 1, 100),
+    request('b', 3, 100),
+    request('head', 4, 100),
+    request('c', 1, 999),
+    request('d', 1, 999),
+  ];
+  for (const task of tasks) scheduler.enqueue(task, 0);
+  expect(scheduler.schedule(0).map((key) => `${key} ${scheduler.openNodeOf(key)}`)).toEqual([
+    'a small',
+    'b large',
+    'c small',
+  ]);
+});

@@ -3,11 +3,8 @@ import type { AttemptKey, Capacity } from '../driver/backend.ts';
 import { Node, type NodeSpec, type Plan } from './node.ts';
 import { joined, NodeClasses } from './node-classes.ts';
 import { ArrivalQueue, type Queue } from './queue.ts';
-import type { Request } from './request.ts';
+import { type Request, UNKNOWN_WAIT_MS } from './request.ts';
 import { fits, least, minus, plannedMs } from './resources.ts';
-
-/** Nobody can say when a node will open, so this stands for a working day. */
-const ALL_CLOSED_WAIT_MS = 8 * 3_600_000;
 
 /**
  * Starts tasks in the order of a queue, each on one node, with EASY backfilling: a later task may
@@ -164,7 +161,7 @@ export class EasyScheduler {
 
   /** Until the next task ends, and then until the waiting work has drained through all the nodes. */
   #waitMs(nowMs: number): number {
-    if (this.#open.length === 0) return ALL_CLOSED_WAIT_MS;
+    if (this.#open.length === 0) return UNKNOWN_WAIT_MS;
     let [nextEndMs, cpus] = [Number.POSITIVE_INFINITY, 0];
     for (const node of this.#open) {
       nextEndMs = Math.min(nextEndMs, node.nextEndMs(nowMs));

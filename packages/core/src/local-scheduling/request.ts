@@ -1,6 +1,9 @@
 import type { Launch } from '../driver/backend.ts';
 import type { Resources } from './resources.ts';
 
+/** Where no node takes tasks, nobody can say when one will. This stands for a working day. */
+export const UNKNOWN_WAIT_MS = 8 * 3_600_000;
+
 /** What a scheduler needs to know of a task. */
 export interface Request
   extends Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'>,

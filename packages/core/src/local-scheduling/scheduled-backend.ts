@@ -12,6 +12,7 @@ import { bareOutcome } from '../jobs/verdict.ts';
 import type { EasyScheduler } from './easy-scheduler.ts';
 import type { Executor, Started } from './executor.ts';
 import type { NodeSpec } from './node.ts';
+import { Updates } from './updates.ts';
 
 /** How many own tasks may wait. Backfilling looks at all of them on every change. */
 const DEFAULT_WINDOW = 2_000;
@@ -27,16 +28,18 @@ interface Slot {
 /** The back end for machines that have no batch system: our own scheduler in front of an executor. */
 export class ScheduledBackend implements Backend {
   readonly #slots = new Map<AttemptKey, Slot>();
-  #changes: BackendChange[] | undefined;
+  readonly #updates: Updates;
   #recovered = false;
 
   constructor(
     private readonly scheduler: EasyScheduler,
     private readonly executor: Executor,
     private readonly clock: Pick<Clock, 'now' | 'defer'>,
-    private readonly onUpdate: (update: BackendUpdate) => void,
+    onUpdate: (update: BackendUpdate) => void,
     private readonly window = DEFAULT_WINDOW,
-  ) {}
+  ) {
+    this.#updates = new Updates(clock, (changes) => onUpdate({ changes, capacity: this.capacity() }));
+  }
 
   capacity(): Capacity {
     const { nodeClasses } = this.scheduler;
@@ -64,7 +67,7 @@ export class ScheduledBackend implements Backend {
     if (this.#slots.has(launch.key)) return;
     if (this.#recovered && this.scheduler.admits(launch, startWithinMs, this.#nowMs))
       this.#place(launch, false);
-    else this.#tell({ kind: 'dropped', key: launch.key });
+    else this.#updates.tell({ kind: 'dropped', key: launch.key });
   }
 
   commit(key: AttemptKey): void {
@@ -100,7 +103,7 @@ export class ScheduledBackend implements Backend {
   #place(launch: Launch, committed: boolean): void {
     this.#slots.set(launch.key, { launch, state: 'waiting', committed });
     this.scheduler.enqueue(launch, this.#nowMs);
-    this.#tell({ kind: 'placed', key: launch.key });
+    this.#updates.tell({ kind: 'placed', key: launch.key });
     this.#schedule();
   }
 
@@ -136,14 +139,14 @@ export class ScheduledBackend implements Backend {
     }
     this.#recovered = true;
     this.#schedule();
-    this.#tell();
+    this.#updates.tell();
   }
 
   #onStarted(key: AttemptKey): void {
     const slot = this.#slots.get(key);
     if (!slot || slot.state === 'running') return;
     slot.state = 'running';
-    this.#tell({ kind: 'started', key });
+    this.#updates.tell({ kind: 'started', key });
   }
 
   #onEnded(key: AttemptKey, outcome: Outcome): void {
@@ -168,26 +171,13 @@ export class ScheduledBackend implements Backend {
         this.#vacate(key, { kind: 'dropped', key });
     }
     this.#schedule();
-    this.#tell();
+    this.#updates.tell();
   }
 
   #vacate(key: AttemptKey, change: BackendChange): void {
     this.#slots.delete(key);
     this.scheduler.remove(key, this.#nowMs);
-    this.#tell(change);
+    this.#updates.tell(change);
     this.#schedule();
-  }
-
-  /** Changes that come together make one update, so capacity is worked out once for them all. */
-  #tell(...changes: BackendChange[]): void {
-    if (!this.#changes) {
-      const gathered: BackendChange[] = [];
-      this.#changes = gathered;
-      this.clock.defer(() => {
-        this.#changes = undefined;
-        this.onUpdate({ changes: gathered, capacity: this.capacity() });
-      });
-    }
-    this.#changes.push(...changes);
   }
 }

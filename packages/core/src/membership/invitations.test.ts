@@ -35,3 +35,15 @@ test("a newcomer cannot take another site's name", () => {
   redeem('x', { name: 'a' });
   expect(world.a.gateway.members.nameOf('x')).toBe('a-2');
 });
+
+test.each([
+  ['site', ['refused', 'refused', 'welcome']],
+  ['workers', ['welcome', 'welcome', 'refused']],
+  ['either', ['welcome', 'refused', 'refused']],
+])('an invitation for %s answers two workers and then a site with %j', (invitee, answers) => {
+  const { world, redeem } = invited();
+  world.a.request(({ invitations }) => invitations.issue(secret, 60_000, invitee));
+  expect(
+    [redeem('x', { worker: true }), redeem('y', { worker: true }), redeem('x')].map(({ kind }) => kind),
+  ).toEqual(answers);
+});

@@ -79,7 +79,7 @@ export class Forecaster {
     return (
       (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
         this.#room(site).has(needs, timeLimitMs)) ||
-      (lane.loose.size + lane.job.untouched > 0 && this.#mayQueueAt(site))
+      (lane.loose.size + lane.job.untouched > 0 && (this.#mayQueueAt(site) || this.#mayKnockAt(lane, site)))
     );
   }
 
@@ -109,12 +109,8 @@ export class Forecaster {
     const waitMs = idle
       ? 0
       : (load?.waitMs ?? 0) + (unanswered.size * prediction.medianMs) / Math.max(1, running);
-    const startWithinMs = idle ? 0 : 2 * expectedMs(prediction) + 1000;
-    if (
-      !idle &&
-      !(lane.ready > 0 && this.#mayQueueAt(site) && isShort(prediction) && waitMs <= startWithinMs)
-    )
-      return 'full';
+    const startWithinMs = idle ? 0 : this.#patienceInQueueMs(lane, site, prediction, waitMs);
+    if (startWithinMs === undefined) return 'full';
 
     const survival = Math.min(this.reputation.standing(site).score, 1 - failureRate);
     const forecast = this.#forecast(lane, prediction, {
@@ -126,10 +122,26 @@ export class Forecaster {
     return { forecast, doubt: prediction.doubt, startWithinMs, idle };
   }
 
-  /** One may wait there for each of ours that runs. */
+  /** How long the task may wait in the peer's queue. Undefined if it should not. */
+  #patienceInQueueMs(lane: Lane, site: SiteId, prediction: Prediction, waitMs: number): number | undefined {
+    if (this.#mayKnockAt(lane, site)) return SHORT_TASK_MS;
+    const patienceMs = 2 * expectedMs(prediction) + 1000;
+    return lane.ready > 0 && this.#mayQueueAt(site) && isShort(prediction) && waitMs <= patienceMs
+      ? patienceMs
+      : undefined;
+  }
+
+  /** A host that others' short tasks keep full never shows a gap, so one task of a sweep may join its queue. */
+  #mayKnockAt(lane: Lane, site: SiteId): boolean {
+    if (lane.ready < 2 || lane.job.record.work.needs.cpus > 1) return false;
+    const { load } = this.peers.get(site);
+    return load?.queueOpen === true && load.waitMs <= SHORT_TASK_MS && this.ledger.at(site).held === 0;
+  }
+
+  /** One may wait there for each of ours that runs, and one more, so that our share can grow. */
   #mayQueueAt(site: SiteId): boolean {
     const { unstarted, running } = this.ledger.at(site);
-    return unstarted < running && (this.peers.get(site).load?.queueOpen ?? false);
+    return running > 0 && unstarted <= running && (this.peers.get(site).load?.queueOpen ?? false);
   }
 
   #hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {

@@ -206,9 +206,9 @@ export class Site {
         );
         for (const { key, outcome } of started) if (outcome) listener.ended(key, outcome);
       },
-      start: ({ key, command, env }) => {
-        this.runs.push(Number(env.find((entry) => entry.startsWith('INTERTIE_TASK_INDEX')).split('=')[1]));
-        this.tasks.set(key, { key, sinceMs: this.world.nowMs });
+      start: ({ key, command, attempt, needs }) => {
+        this.runs.push(attempt.task);
+        this.tasks.set(key, { key, index: attempt.task, cpus: needs.cpus, sinceMs: this.world.nowMs });
         this.listener.started(key);
         const natural =
           command[0] === 'fail' ? { cause: 'exit-code', exitCode: 1 } : { cause: 'completed', exitCode: 0 };

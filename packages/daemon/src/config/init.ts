@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/api';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { parseConfig } from './load.ts';
-import { createSecrets } from './secrets.ts';
+import { createKey, loadToken } from './secrets.ts';
 import { configText, type SiteOptions } from './template.ts';
 
 /** Why these would not make a valid configuration, or undefined if they would. */
@@ -24,7 +24,8 @@ export async function initSite(dir: string, options: SiteOptions): Promise<strin
   if (existsSync(path))
     throw new UserError(`${dir} is a site already. Edit ${path}, or choose another --dir.`);
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  const key = await createSecrets(dir);
+  const key = await createKey(dir);
+  await loadToken(dir);
   // Written last, so that a directory with a configuration is a whole site.
   await writeFile(path, configText(options), { flush: true });
   return peerIdFromPrivateKey(key).toString();

@@ -56,6 +56,7 @@ const slurmQueue = {
 };
 
 const slurm = z.strictObject({
+  bin: absolutePath.optional(),
   conf: absolutePath.optional(),
   ...slurmQueue,
   users: z.record(nameSchema, z.strictObject(slurmQueue)).default({}),
@@ -66,7 +67,7 @@ const slurm = z.strictObject({
     64,
   ).default([]),
   platform: nameSchema.optional(),
-  mpi: slurmName.default('pmi2'),
+  mpi_for_guests: flag.default(false),
   poll: duration(200).prefault('10s'),
   patience: duration(1_000).prefault('1m'),
   window: count(1, 100_000).default(200),

@@ -13,10 +13,9 @@ async function writeUnlessPresent(path: string, content: string | Uint8Array): P
   if (!existsSync(path)) await writeFile(path, content, { mode: 0o600, flag: 'wx', flush: true });
 }
 
-/** Keeps any that are there: the key is the site's identity. */
-export async function createSecrets(dir: string): Promise<PrivateKey> {
+/** Keeps one that is there: the key is the identity of a site or a worker. */
+export async function createKey(dir: string): Promise<PrivateKey> {
   await writeUnlessPresent(join(dir, KEY_FILE), privateKeyToProtobuf(await generateKeyPair('Ed25519')));
-  await loadToken(dir);
   return loadKey(dir);
 }
 

@@ -19,6 +19,7 @@ import {
   type SiteId,
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
+import { THIS_PLATFORM } from '../config/schema.ts';
 import { shelveSet } from '../staging/manifests.ts';
 import type { StoredJob } from '../store/job-reader.ts';
 import { logFilesProblem } from './log-files.ts';
@@ -146,7 +147,10 @@ export class Submission {
       );
     }
     // A program built for one platform rarely runs on another, so leaving it takes a word.
-    const platform = request.platform ?? this.services.engine.gateway.view.profile().nodeClasses[0]?.platform;
+    const platform =
+      request.platform ??
+      this.services.engine.gateway.view.profile().nodeClasses[0]?.platform ??
+      THIS_PLATFORM;
     const needs = {
       cpus: ranks * cpus,
       gpus: ranks * gpus,

@@ -81,12 +81,10 @@ export class FileServer {
   }
 }
 
-export function serveFiles(node: Node, serverFor: (site: SiteId) => FileServer): Promise<void> {
-  return node.handle(
-    PROTOCOLS.files,
-    (stream, { remotePeer }) => serverFor(siteIdOf(remotePeer)).serve(siteIdOf(remotePeer), stream),
-    {
-      maxInboundStreams: 2 * (STREAMS_PER_PEER.get + STREAMS_PER_PEER.tail),
-    },
-  );
+export function serveFiles(node: Node, serverFor: (site: SiteId) => FileServer | undefined): Promise<void> {
+  const serve = (stream: Stream, site: SiteId): Promise<void> | void =>
+    serverFor(site)?.serve(site, stream) ?? stream.abort(new Error('not ready'));
+  return node.handle(PROTOCOLS.files, (stream, { remotePeer }) => serve(stream, siteIdOf(remotePeer)), {
+    maxInboundStreams: 2 * (STREAMS_PER_PEER.get + STREAMS_PER_PEER.tail),
+  });
 }

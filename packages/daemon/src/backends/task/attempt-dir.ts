@@ -27,6 +27,8 @@ export type Part =
   /** A guest's job is running, and waits for `go`. */
   | 'holding'
   | 'go'
+  /** The exit code of the first rank to fail. */
+  | 'failed-rank'
   /** The logs are whole. */
   | 'over'
   /** What the batch system itself has to say. */

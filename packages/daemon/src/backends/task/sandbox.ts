@@ -27,6 +27,8 @@ const SYSTEM_FILES = [
   '/sys/devices/system/cpu',
 ];
 const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts', '/etc/services'];
+/** MPI libraries look here for a way to reach other nodes. */
+const INTERFACE_DIRS = ['/sys/class/net', '/sys/devices'];
 const GPU_DEVICES = ['/dev/nvidiactl', '/dev/nvidia-uvm', '/dev/nvidia-uvm-tools'];
 const PROBE_TIMEOUT_MS = 30_000;
 
@@ -108,6 +110,9 @@ export class Sandbox {
         : ['--hostname', 'task', ...own('hosts')];
     const view = [
       ...[...this.#system, ...own('passwd'), ...own('group'), ...network],
+      ...(spansNodes
+        ? INTERFACE_DIRS.flatMap((path) => ['--ro-bind-try', path, path])
+        : ['--dir', '/sys/class/net']),
       // On disk, where the task's limit counts them. Anything writable in memory would escape both limits.
       ...['--bind', dir.path('tmp'), INSIDE.tmp, '--bind', dir.path('tmp'), '/dev/shm'],
       ...tagPaths.flatMap((path) => ['--ro-bind', path, path]),

@@ -19,7 +19,8 @@ export function wrapperScript(dir: AttemptDir, launcher: string, interactive: bo
   // A file, and not a pipe, since it may be written on another machine. tail reads on until the loop has ended.
   const feed = `(
     until [ -e ${file('stdin-closed')} ] || [ -e ${file('exit')} ] || [ ! -e ${file('stdin')} ]; do sleep 0.1; done >/dev/null &
-    exec tail -c +1 -s 0.05 --pid=$! -f ${file('stdin')}
+    tail -c +1 -s 0.05 --pid=$! -f ${file('stdin')} &
+    wait
   ) 2>/dev/null 4>&- | `;
   return `read -r since _ </proc/uptime
 set -C

@@ -1,42 +1,12 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { FOREVER, guest, launch, opened, STDIN } from './site.ts';
 
 /**
  * What the core relies on in every back end. `makeSite` returns a site of two CPUs, with
  * `open(onUpdate)`, which starts its back end as a daemon's start does, `untilRunning(key)`, and
- * `leftovers()`, which lists what its tasks have left.
+ * `leftovers()`, which lists what its tasks have left. It may have `untilReady(backend)` too.
  */
 export function backendContract(name, makeSite) {
-  const launch = (key, script, more = {}) => ({
-    key,
-    guest: false,
-    command: ['sh', '-c', script],
-    env: ['A=1'],
-    needs: { cpus: 2, memoryBytes: 0, gpus: 0, tags: [] },
-    expectedMs: 1000,
-    supplier: { kind: 'user', name: 'ada' },
-    inputs: [],
-    outputs: [],
-    ...more,
-  });
-  const guest = (key, script) => launch(key, script, { guest: true });
-  const FOREVER = 'sleep 600';
-
-  async function opened(site, live = []) {
-    const changes = [];
-    let updates = 0;
-    const { backend, close } = await site.open((update) => {
-      changes.push(...update.changes);
-      updates++;
-    });
-    onTestFinished(close);
-    backend.recover(live, []);
-    await expect.poll(() => updates).toBeGreaterThan(0);
-    const story = (key) =>
-      changes.filter((change) => change.key === key).map(({ kind, outcome }) => outcome?.cause ?? kind);
-    const expectStory = (key, ...expected) => expect.poll(() => story(key)).toEqual(expected);
-    return { backend, close, changes, story, expectStory };
-  }
-
   describe(`the ${name} back end`, () => {
     test('runs a task once, however often it is submitted, and reports how it ended', async () => {
       const { backend, changes, expectStory } = await opened(await makeSite());
@@ -47,7 +17,7 @@ export function backendContract(name, makeSite) {
 
     test('stays within its capacity, and shows only real gaps', async () => {
       const { backend, story, expectStory } = await opened(await makeSite());
-      expect(backend.capacity()).toMatchObject({ gaps: [{ cpus: 2 }], queueOpen: true });
+      expect(backend.capacity().gaps).toMatchObject([{ cpus: 2 }]);
       backend.submit(launch('first', FOREVER));
       backend.submit(launch('second', 'true'));
       await expectStory('first', 'placed', 'started');
@@ -77,7 +47,8 @@ export function backendContract(name, makeSite) {
       backend.reserve(guest('late', 'true'), 0);
       backend.commit('late');
       await expectStory('late', 'dropped');
-      expect([story('held'), backend.capacity().gaps]).toEqual([['placed'], []]);
+      await expectStory('held', 'placed');
+      expect(backend.capacity().gaps).toEqual([]);
       for (const _ of [1, 2]) backend.commit('held');
       await expectStory('held', 'placed', 'started', 'completed');
       expect(story('late')).toEqual(['dropped']);
@@ -90,10 +61,39 @@ export function backendContract(name, makeSite) {
       await expect
         .poll(() => story('t').filter((step) => step === 'cancelled' || step === 'dropped'))
         .toHaveLength(1);
-      expect(backend.capacity().gaps).toMatchObject([{ cpus: 2 }]);
+      await expect.poll(() => backend.capacity().gaps).toMatchObject([{ cpus: 2 }]);
     });
 
-    test('after a restart finds the running task, and says that the others never started', async () => {
+    test('does not wait for what a task left running', async () => {
+      const { backend, expectStory } = await opened(await makeSite());
+      backend.submit(launch('t', `${FOREVER} &`));
+      await expectStory('t', 'placed', 'started', 'completed');
+    });
+
+    test('ends a task at its time limit', async () => {
+      const { backend, expectStory } = await opened(await makeSite());
+      backend.submit(launch('t', FOREVER, { timeLimitMs: 300 }));
+      await expectStory('t', 'placed', 'started', 'time-limit');
+    });
+
+    test('starts ranks together, and ends them all with the code of the one that fails', async () => {
+      const { backend, changes, expectStory } = await opened(await makeSite());
+      const script = `touch $INTERTIE_RANK-of-$INTERTIE_RANKS; [ $INTERTIE_RANK = 1 ] || ${FOREVER}
+        until [ -e 0-of-2 ]; do sleep 0.05; done; exit 7`;
+      backend.submit(
+        launch('t', script, { needs: { cpus: 2, ranks: 2, memoryBytes: 0, gpus: 0, tags: [] } }),
+      );
+      await expectStory('t', 'placed', 'started', 'exit-code');
+      expect(changes.at(-1).outcome.exitCode).toBe(7);
+    });
+
+    test("passes on an interactive task's stdin, to its end", async () => {
+      const { backend, expectStory } = await opened(await makeSite());
+      backend.submit(launch('t', `[ "$(cat)" = ${STDIN} ]`, { interactive: true }));
+      await expectStory('t', 'placed', 'started', 'completed');
+    });
+
+    test('after a restart finds the running task, and keeps the others waiting or says that they never started', async () => {
       const site = await makeSite();
       const live = [launch('running', FOREVER), launch('waiting', 'true'), launch('unheard', 'true')];
       const before = await opened(site);
@@ -102,14 +102,15 @@ export function backendContract(name, makeSite) {
       before.close();
 
       const { backend, story, expectStory } = await opened(site, live);
-      expect([...live.map(({ key }) => story(key)), backend.capacity().gaps]).toEqual([
-        ['started'],
-        ['dropped'],
-        ['dropped'],
-        [],
-      ]);
+      const [running, waiting, unheard] = live.map(({ key }) => story(key).join());
+      expect([running, unheard, backend.capacity().gaps]).toEqual(['started', 'dropped', []]);
+      expect(['dropped', 'placed']).toContain(waiting);
       backend.stop('running');
       await expectStory('running', 'started', 'cancelled');
+      await expectStory(
+        'waiting',
+        ...(waiting === 'placed' ? ['placed', 'started', 'completed'] : ['dropped']),
+      );
     });
 
     test('after a restart reports a task that ended and was not forgotten', async () => {

@@ -1,0 +1,56 @@
+import type { Client } from '@intertie/api';
+import type { Command } from 'commander';
+import { connect } from '../connection.ts';
+import type { Finding } from '../doctor/finding.ts';
+import { checkAddresses, checkPartner } from '../doctor/network-checks.ts';
+import { Prober } from '../doctor/probe.ts';
+import { checkBackend, checkMemoryLimit, checkSandbox, checkSpool, checkTag } from '../doctor/site-checks.ts';
+import { print, printJson } from '../terminal/print.ts';
+import { duration } from '../values.ts';
+import { define, JSON_OPTION } from './define.ts';
+
+const PATIENCE_MS = 120_000;
+
+/** The checks run side by side, and are reported in order. */
+async function* examine(client: Client, patienceMs: number): AsyncGenerator<Finding> {
+  const [site, peers, prober] = [await client.site(), await client.peers(), new Prober(client, patienceMs)];
+  const backend = await checkBackend(prober, site);
+  yield backend;
+  // Where no job runs, the others would only fail for the same reason.
+  const local =
+    backend.verdict === 'ok'
+      ? [
+          checkSandbox(prober, site),
+          checkSpool(prober, site),
+          checkMemoryLimit(prober),
+          ...site.tags.map((tag) => checkTag(prober, tag)),
+        ]
+      : [];
+  yield* await Promise.all([
+    ...local,
+    checkAddresses(site),
+    ...peers.map((peer) => checkPartner(prober, peer)),
+  ]);
+}
+
+export function addDoctorCommand(program: Command): void {
+  define(
+    program,
+    'doctor',
+    'Check this site with real test jobs, and say how to mend what is wrong. It exits with 1 if a check failed.',
+    ['doctor', 'doctor --timeout 20m'],
+  )
+    .option('--timeout <duration>', 'how long each test job may wait and run (default: 2m)', duration)
+    .option(...JSON_OPTION)
+    .action(async ({ timeout = PATIENCE_MS, json }, command) => {
+      const findings: Finding[] = [];
+      for await (const finding of examine(await connect(command), timeout)) {
+        const { verdict, check, text, cure } = finding;
+        findings.push(finding);
+        if (!json)
+          print(`${verdict.padEnd(7)}  ${check}: ${text}`, ...(cure ? [`${''.padEnd(7)}  ${cure}`] : []));
+      }
+      if (json) printJson(findings);
+      process.exitCode = Number(findings.some(({ verdict }) => verdict === 'failed'));
+    });
+}

@@ -1,0 +1,78 @@
+import { fileURLToPath } from 'node:url';
+import { formatSize } from '@intertie/api';
+import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
+import { type Command, InvalidArgumentError } from 'commander';
+import { connect } from '../connection.ts';
+import { shifts } from '../pool/hours.ts';
+import { note, print, printJson, table } from '../terminal/print.ts';
+import { size, whole } from '../values.ts';
+import { define, JSON_OPTION } from './define.ts';
+
+function load(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number of CPUs above zero, such as 0.5.');
+}
+
+function workerName(text: string): string {
+  const { error } = nameSchema.safeParse(text);
+  if (error) throw new InvalidArgumentError(`A name ${firstProblem(error)}.`);
+  return text;
+}
+
+export function addPoolCommands(program: Command): void {
+  define(
+    program,
+    'worker',
+    "Lend this machine to a site's pool, in the foreground. It only dials out, and its tasks end when it does.",
+    [
+      'worker --dir ~/worker --join intertie1CjQx...',
+      "worker --dir ~/worker --hours 'Mon-Fri 19:00-07:00' --hours Sat,Sun --max-load 0.5",
+    ],
+    null,
+  )
+    .requiredOption('--dir <dir>', "the worker's own directory, for its key, its cache and its tasks")
+    .option('--join <token>', 'from `intertie invite --workers`; needed only the first time')
+    .option('--name <name>', "what the gateway calls it (default: this machine's name)", workerName)
+    .option('--cpus <count>', 'CPUs that tasks may use (default: all)', whole(1, LIMITS.cpus))
+    .option('--mem <size>', "memory that tasks may claim (default: half of the machine's)", size)
+    .option('--gpus <count>', 'GPUs that tasks may use (default: 0)', whole(0, LIMITS.gpus))
+    .option('--cache <size>', 'disk for inputs that later tasks may want again (default: 20G)', size)
+    .option('--hours <when>', 'run tasks only then, by the local clock (repeatable)', shifts)
+    .option('--max-load <cpus>', 'evict tasks while other programs keep more CPUs than this busy', load)
+    .option('--no-sandbox', 'run tasks with all the rights of this account, if the site allows that')
+    .action(async ({ dir, join, name, cpus, mem, gpus, cache, hours = [], maxLoad, sandbox }) => {
+      const { runWorker } = await import('@intertie/daemon');
+      await runWorker({
+        ...{ dir, name, cpus, gpus, maxLoad, token: join, memoryBytes: mem, cacheBytes: cache },
+        ...{
+          shifts: hours,
+          sandboxed: sandbox,
+          runnerPath: fileURLToPath(new URL('runner.js', import.meta.url)),
+        },
+      });
+      process.exit(0);
+    });
+
+  define(program, 'workers', "List the machines of this site's pool.", ['workers', 'workers --remove lab-07'])
+    .option('--remove <name>', 'shut one out for good; its tasks are placed again')
+    .option(...JSON_OPTION)
+    .action(async ({ remove, json }, command) => {
+      const client = await connect(command);
+      if (remove !== undefined) await client.removeWorker(remove);
+      const workers = await client.workers();
+      if (json) return printJson(workers);
+      if (workers.length === 0) return note('This site has no workers. See `intertie invite --workers`.');
+      const rows = workers.map(({ name, node, tasks, tags, connected, paused }) => {
+        const state = connected ? (paused ? `paused: ${paused}` : 'ready') : 'away';
+        return [
+          name,
+          node?.cpus ?? null,
+          node && formatSize(node.memoryBytes),
+          tasks,
+          tags.join() || null,
+          state,
+        ];
+      });
+      print(...table(['WORKER', 'CPUS', 'MEMORY', 'TASKS', 'TAGS', 'STATE'], rows));
+    });
+}

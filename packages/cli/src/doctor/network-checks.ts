@@ -1,0 +1,34 @@
+import type { PeerInfo, SiteInfo } from '@intertie/api';
+import { type Finding, failed, ok, warning } from './finding.ts';
+import type { Prober } from './probe.ts';
+
+export function checkAddresses({ addresses }: SiteInfo): Finding {
+  const outward = addresses.filter((address) => !/^\/(ip4\/127\.|ip6\/::1\/)/.test(address));
+  if (outward.length > 0)
+    return ok('addresses', `Partners and workers are told to dial ${outward.join(' or ')}.`);
+  const cure = 'Set network.listen or network.announce in intertie.toml, and open that port.';
+  return warning('addresses', 'It listens only on loopback, so no other machine can dial it.', cure);
+}
+
+export async function checkPartner(
+  prober: Prober,
+  { name, connected, problem, addresses, takesGuests, idleCpus }: PeerInfo,
+): Promise<Finding> {
+  const check = `partner ${name}`;
+  if (!connected) {
+    const cure = `Check that its daemon runs, and that one of you can dial the other: it is at ${addresses.join(' or ')}.`;
+    return failed(check, `It is not connected${problem ? `: ${problem}` : ''}.`, cure);
+  }
+  if (!takesGuests || !idleCpus)
+    return ok(
+      check,
+      `It is connected. It ${takesGuests ? 'is full' : 'takes no guests'}, so no test job was sent.`,
+    );
+  const probed = await prober.run('echo here', { sites: [name] });
+  if (probed.kind === 'passed') return ok(check, 'It is connected, ran a test job, and sent back its log.');
+  return warning(
+    check,
+    `A test job did not run there: ${probed.why}.`,
+    'Ask its administrator to run `intertie doctor`.',
+  );
+}

@@ -1,0 +1,61 @@
+import { ApiError, type Client, type JobRequest } from '@intertie/api';
+import { withDetail } from '../terminal/job-text.ts';
+
+const POLL_MS = 1_000;
+/** Short, so that a batch system can backfill it. */
+const TIME_LIMIT_MS = 60_000;
+
+export type Probed =
+  | { kind: 'passed'; id: string; stdout: string }
+  | { kind: 'failed'; cause: string; why: string }
+  /** It was refused, or did not end in time. */
+  | { kind: 'unrun'; why: string };
+
+export async function textOf(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+  const all: Uint8Array[] = [];
+  for await (const chunk of chunks) all.push(chunk);
+  return Buffer.concat(all).toString().trim();
+}
+
+/** Runs small real jobs, each of them once. */
+export class Prober {
+  constructor(
+    readonly client: Client,
+    private readonly patienceMs: number,
+  ) {}
+
+  /** At this site, unless `more` names others. */
+  async run(script: string, more: Partial<JobRequest> = {}): Promise<Probed> {
+    const { client } = this;
+    const request = {
+      name: 'doctor',
+      command: ['sh', '-c', script],
+      timeLimitMs: TIME_LIMIT_MS,
+      platform: 'any',
+      atMostOnce: true,
+    };
+    let job = await client.submit({ ...request, localOnly: !more.sites, ...more }).catch((error) => {
+      if (error instanceof ApiError && error.status === 400) return error;
+      throw error;
+    });
+    if (job instanceof ApiError) return { kind: 'unrun', why: job.message.replace(/\. To run it.*|\.$/, '') };
+    const { id } = job;
+    for (const endMs = performance.now() + this.patienceMs; !job.finishedAt && performance.now() < endMs; )
+      job = await client.job(id, POLL_MS);
+
+    const { state, cause, detail } = await client.explain(id, 0);
+    if (!job.finishedAt) {
+      await client.cancel(id);
+      return { kind: 'unrun', why: `it was still ${state} when the time was up` };
+    }
+    const log = async (stream: 'stdout' | 'stderr'): Promise<string> =>
+      textOf((await client.log(id, 0, stream)).content);
+    if (state === 'succeeded') return { kind: 'passed', id, stdout: await log('stdout') };
+    const lastWords = detail ?? (await log('stderr')).split('\n').at(-1)?.slice(0, 200) ?? null;
+    return {
+      kind: 'failed',
+      cause: cause ?? state,
+      why: `it ended as ${withDetail(cause ?? state, lastWords)}`,
+    };
+  }
+}

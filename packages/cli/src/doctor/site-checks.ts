@@ -1,0 +1,130 @@
+// Checks of the site's own machines. Each runs a real job there.
+import { createHash, randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { formatSize, type SiteInfo } from '@intertie/api';
+import { type Finding, failed, ok, warning } from './finding.ts';
+import { type Prober, textOf } from './probe.ts';
+
+const LOW_SPOOL_BYTES = 2 ** 30;
+const MEMORY = { limitBytes: 64 * 2 ** 20, takenBytes: 192 * 2 ** 20 };
+const BUSY_CURE = 'If the site is only busy, try again with a longer --timeout.';
+
+export async function checkBackend(prober: Prober, { backend, nodeClasses }: SiteInfo): Promise<Finding> {
+  const check = 'back end';
+  if (backend.problem) {
+    const [text = '', ...cure] = backend.problem.split(/(?<=\.) (?=[A-Z])/);
+    return failed(check, text, cure.join(' '));
+  }
+  const probed = await prober.run('true');
+  const cpus = nodeClasses.reduce((all, { nodes, cpus }) => all + nodes * cpus, 0);
+  if (probed.kind === 'passed')
+    return ok(check, `The ${backend.kind} back end has ${cpus} CPUs, and ran a test job.`);
+  const text = `A test job did not run: ${probed.why}.`;
+  if (probed.kind === 'unrun') return failed(check, text, BUSY_CURE);
+  if (/bwrap/.test(probed.why))
+    return failed(
+      check,
+      text,
+      'Install bubblewrap on every machine that runs tasks, and allow user namespaces there.',
+    );
+  if (/spool/.test(probed.why))
+    return failed(
+      check,
+      text,
+      'Set backend.spool in intertie.toml to a directory that every node has at the same path.',
+    );
+  return failed(
+    check,
+    text,
+    `Check [${backend.kind === 'slurm' ? 'slurm' : 'backend'}] in intertie.toml. The daemon's log says more.`,
+  );
+}
+
+export async function checkSandbox(
+  prober: Prober,
+  { sandboxed, takesGuests, backend }: SiteInfo,
+): Promise<Finding> {
+  const check = 'sandbox';
+  if (!sandboxed) {
+    const text = `Tasks run with all the rights of the daemon's account${takesGuests ? ", partners' too" : ', so the site takes no guests'}.`;
+    return warning(
+      check,
+      text,
+      'Install bubblewrap, set backend.isolation = "bubblewrap", and restart the daemon.',
+    );
+  }
+  const leaks = {
+    'other processes': '[ "$(cat /proc/1/comm)" != sh ]',
+    'files outside its own': '[ -e ../claim ] || [ -e /home ] || [ -e /etc/slurm ]',
+    "munge's socket": '[ -e /run/munge ] || [ -e /var/run/munge ]',
+    ...(!backend.network && {
+      'the network':
+        'grep : /proc/net/dev | grep -Ev "(lo|tunl0|sit0|gre.*|erspan0|ip.*(vti|tnl|gre)0):" >/dev/null',
+    }),
+  };
+  const probed = await prober.run(
+    Object.entries(leaks)
+      .map(([what, test]) => `if ${test}; then echo "${what}"; fi`)
+      .join('\n'),
+  );
+  if (probed.kind !== 'passed') return failed(check, `The test job did not run: ${probed.why}.`, BUSY_CURE);
+  if (probed.stdout)
+    return failed(
+      check,
+      `A task can see ${probed.stdout.replaceAll('\n', ' and ')}.`,
+      'Check that bwrap on the nodes is the real bubblewrap.',
+    );
+  return ok(
+    check,
+    `A task sees only its own files and processes, and has ${backend.network ? 'the' : 'no'} network.`,
+  );
+}
+
+export async function checkSpool(prober: Prober, { backend }: SiteInfo): Promise<Finding> {
+  const { client } = prober;
+  const text = randomUUID();
+  const content = { hash: createHash('sha256').update(text).digest('hex'), bytes: text.length };
+  await client.upload(content, Readable.from([Buffer.from(text)]));
+  const probed = await prober.run('cat in > out', {
+    inputs: [{ path: 'in', content, executable: false }],
+    outputs: ['out'],
+  });
+  const cure = 'Free some space, or set backend.spool in intertie.toml to a directory with more.';
+  if (probed.kind !== 'passed')
+    return failed('spool', `A job that copies a file did not run: ${probed.why}.`, cure);
+  const returned = await client.download(probed.id, 0, content.hash).then(textOf, () => undefined);
+  if (returned !== text)
+    return failed('spool', 'A file came back changed.', 'Check the file system that holds the spool.');
+  const free = `${formatSize(backend.spoolFreeBytes)} is free`;
+  if (backend.spoolFreeBytes < LOW_SPOOL_BYTES) return warning('spool', `Only ${free}.`, cure);
+  return ok('spool', `A file went in and came back, and ${free}.`);
+}
+
+export async function checkMemoryLimit(prober: Prober): Promise<Finding> {
+  const check = 'memory limit';
+  // tail holds the whole of a line, until the sleep lets it end.
+  const probed = await prober.run(
+    `{ head -c ${MEMORY.takenBytes} /dev/zero; sleep 2; } | tail -n 1 >/dev/null`,
+    { memoryBytes: MEMORY.limitBytes },
+  );
+  if (probed.kind === 'failed' && probed.cause === 'memory-limit')
+    return ok(check, 'A task that took too much was stopped.');
+  const text =
+    probed.kind === 'passed'
+      ? 'It is not enforced: a task took three times its --mem.'
+      : `It could not be tested: ${probed.why}.`;
+  return warning(check, text, "Under Slurm this is Slurm's to do: see ConstrainRAMSpace in its cgroup.conf.");
+}
+
+export async function checkTag(prober: Prober, tag: string): Promise<Finding> {
+  const check = `tag ${tag}`;
+  const script = '[ -z "$INTERTIE_LAUNCHER" ] || $INTERTIE_LAUNCHER 1 true';
+  const probed = await prober.run(script, { tags: [tag] });
+  if (probed.kind === 'passed') return ok(check, 'Its paths are there, and its set-up runs.');
+  const cure = `Check [tags.${tag}] in intertie.toml. Its paths must exist where tasks run, and hold all that its set-up reads.`;
+  return failed(
+    check,
+    `A job that needs it did not run: ${probed.why}.`,
+    probed.kind === 'unrun' ? `${cure} ${BUSY_CURE}` : cure,
+  );
+}

@@ -1,0 +1,37 @@
+import type { Shift } from '@intertie/core';
+import { InvalidArgumentError } from 'commander';
+
+const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
+const FORMS = 'Give days, times or both, as in "19:00-07:00", "Sat,Sun" or "Mon-Fri 18:00-08:00".';
+
+function dayOf(name: string | undefined): number {
+  const day = DAYS.findIndex((full) => name !== undefined && name.length >= 2 && full.startsWith(name));
+  if (day < 0) throw new InvalidArgumentError(FORMS);
+  return day;
+}
+
+function minuteOf(hour: string, minute = '0'): number {
+  const minutes = 60 * Number(hour) + Number(minute);
+  if (Number(minute) > 59 || minutes > 24 * 60) throw new InvalidArgumentError(FORMS);
+  return minutes;
+}
+
+/** Repeatable. A time past midnight belongs to the day on which it began. */
+export function shifts(text: string, earlier: Shift[] = []): Shift[] {
+  const plain = text
+    .trim()
+    .toLowerCase()
+    .replace(/\s*[-–]\s*/g, '-')
+    .replace(/\s*,\s*/g, ',');
+  const match = /^([a-z]+(?:[,-][a-z]+)*)?\s*(?:(\d\d?)(?::(\d\d))?-(\d\d?)(?::(\d\d))?)?$/.exec(plain);
+  if (!plain || !match) throw new InvalidArgumentError(FORMS);
+  const [, dayList = 'sun-sat', fromHour = '0', fromMinute, toHour = '24', toMinute] = match;
+  const days = dayList.split(',').flatMap((range) => {
+    const [first, last] = [dayOf(range.split('-')[0]), dayOf(range.split('-').at(-1))];
+    return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, step) => (first + step) % 7);
+  });
+  return [
+    ...earlier,
+    { days, fromMinute: minuteOf(fromHour, fromMinute) % (24 * 60), toMinute: minuteOf(toHour, toMinute) },
+  ];
+}

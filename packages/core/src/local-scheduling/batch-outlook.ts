@@ -1,0 +1,104 @@
+// What a batch system that we do not control would do with one more task, judged from its listings.
+import type { Needs } from '@intertie/protocol';
+import type { Machines } from '../driver/backend.ts';
+import { Room } from '../placement/room.ts';
+import { joined, NodeClasses } from './node-classes.ts';
+import { endOf, UNKNOWN_WAIT_MS } from './request.ts';
+import type { Resources } from './resources.ts';
+
+/** All that is known of another's job is its limit, which is rarely reached. */
+const STRANGERS_RUNTIME_MS = 600_000;
+
+export interface BatchNode extends Resources {
+  platform: string;
+  /** Absent while it takes no jobs. */
+  free?: Resources;
+  /** The longest that a job may run on it. */
+  maxMs?: number;
+}
+
+interface BatchJob {
+  cpus: number;
+  limitMs?: number;
+  /** Known only of our own. */
+  expectedMs?: number;
+}
+
+export interface BatchState {
+  nodes: BatchNode[];
+  running: (BatchJob & { elapsedMs: number })[];
+  /** Others' jobs that wait for nodes, and not for a dependency or a limit. */
+  waiting: (BatchJob & { startsInMs?: number })[];
+  /** Ours that the nodes' figures do not count yet. */
+  unstarted: (BatchJob & { needs: Needs; startsInMs?: number })[];
+}
+
+export interface Outlook extends Machines {
+  waitMs: number;
+  /** Some job waits for nodes, so a task can start only by backfilling. */
+  contended: boolean;
+}
+
+export class BatchOutlook {
+  #classes = new NodeClasses([]);
+
+  constructor(
+    private readonly spansNodes: boolean,
+    /** What a task holds its place for beyond its own limit. */
+    private readonly overheadMs: number,
+  ) {}
+
+  /**
+   * Backfilling protects every waiting job's planned start, so a gap lasts until the earliest of
+   * them. While one has no plan yet, nothing is promised.
+   */
+  of(state: BatchState): Outlook {
+    this.#classes = this.#classes.updated(state.nodes);
+    const machines = { nodeClasses: this.#classes.all, spansNodes: this.spansNodes };
+    const free = state.nodes.flatMap(
+      (node) => (node.free && this.#classes.gapOn(node, node.free, node.maxMs)) ?? [],
+    );
+    const room = new Room(machines, joined(free), 0);
+    const blocked = state.unstarted.filter(({ needs }) => {
+      const fitsNow = room.has(needs, 0);
+      if (fitsNow) room.take(needs);
+      return !fitsNow;
+    });
+    const waiting = [...state.waiting, ...blocked];
+    const untilMs = waiting.reduce(
+      (soonest, { startsInMs = 0 }) => Math.min(soonest, startsInMs - this.overheadMs),
+      Number.POSITIVE_INFINITY,
+    );
+    const gaps = room.gaps.map((gap) =>
+      waiting.length === 0 ? gap : { ...gap, forMs: Math.floor(Math.min(gap.forMs ?? untilMs, untilMs)) },
+    );
+    return {
+      ...machines,
+      gaps: untilMs > 0 ? joined(gaps) : [],
+      waitMs: waitMsOf(state, waiting),
+      contended: waiting.length > 0,
+    };
+  }
+}
+
+/** A batch system plans on limits, so it backfills no task that has none. */
+export function wouldStart(
+  outlook: Outlook,
+  task: { needs: Needs; timeLimitMs?: number; expectedMs: number },
+): boolean {
+  if (outlook.contended && task.timeLimitMs === undefined) return false;
+  return new Room(outlook, outlook.gaps, 0).has(task.needs, task.timeLimitMs ?? task.expectedMs);
+}
+
+/** Until the next job ends, and then until the waiting work has drained through the nodes that are up. */
+function waitMsOf({ nodes, running }: BatchState, waiting: BatchJob[]): number {
+  const runtimeOf = ({ expectedMs = STRANGERS_RUNTIME_MS, limitMs = expectedMs }: BatchJob): number =>
+    Math.min(expectedMs, limitMs);
+  const nextEndMs = running.reduce(
+    (next, job) => Math.min(next, endOf(-job.elapsedMs, runtimeOf(job), job.limitMs, 0)),
+    running.length > 0 ? Number.POSITIVE_INFINITY : 0,
+  );
+  const cpus = nodes.reduce((all, node) => all + (node.free ? node.cpus : 0), 0);
+  if (cpus === 0) return UNKNOWN_WAIT_MS;
+  return Math.round(nextEndMs + waiting.reduce((all, job) => all + job.cpus * runtimeOf(job), 0) / cpus);
+}

@@ -1,0 +1,57 @@
+// When a machine that is somebody's desktop may run tasks.
+
+const MINUTES_PER_DAY = 1_440;
+const MINUTES_PER_WEEK = 7 * MINUTES_PER_DAY;
+/** The load is an average over about this long, so that opening a program evicts nothing. */
+const LOAD_MEMORY_MS = 5_000;
+/** An owner who pauses to think has not left. */
+const QUIET_MS = 60_000;
+
+/** From a time on each of some days, until another, which may be on the next day. Sunday is 0. */
+export interface Shift {
+  days: number[];
+  fromMinute: number;
+  toMinute: number;
+}
+
+export interface OwnerRules {
+  /** With none, at any time. */
+  shifts: Shift[];
+  /** In CPUs, kept busy by anything but tasks. */
+  maxLoad?: number;
+}
+
+export interface Reading {
+  nowMs: number;
+  /** By the machine's own clock and zone, from the start of Sunday. */
+  minuteOfWeek: number;
+  /** The owner's since the last reading. */
+  load: number;
+}
+
+export class OwnerFirst {
+  #load = 0;
+  #readAtMs: number | undefined;
+  #busyAtMs = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly rules: OwnerRules) {}
+
+  /** Why no task may run just now, or undefined if they may. */
+  reasonToPause({ nowMs, minuteOfWeek, load }: Reading): string | undefined {
+    const { shifts, maxLoad = Number.POSITIVE_INFINITY } = this.rules;
+    this.#load += (load - this.#load) * (1 - Math.exp(((this.#readAtMs ?? nowMs) - nowMs) / LOAD_MEMORY_MS));
+    this.#readAtMs = nowMs;
+    if (this.#load > maxLoad) this.#busyAtMs = nowMs;
+    if (shifts.length > 0 && !shifts.some((shift) => covers(shift, minuteOfWeek)))
+      return 'it is outside its hours';
+    return nowMs - this.#busyAtMs < QUIET_MS ? 'its owner is using it' : undefined;
+  }
+}
+
+function covers({ days, fromMinute, toMinute }: Shift, minuteOfWeek: number): boolean {
+  const length = toMinute - fromMinute + (toMinute > fromMinute ? 0 : MINUTES_PER_DAY);
+  return days.some(
+    (day) =>
+      (minuteOfWeek - day * MINUTES_PER_DAY - fromMinute + MINUTES_PER_WEEK) % MINUTES_PER_WEEK < length,
+  );
+}

@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { AttemptKey } from '@intertie/core';
+import type { SiteId } from '@intertie/protocol';
+import { flush } from '../../staging/disk.ts';
+
+/** Which worker each attempt was sent to. It is on disk before the worker hears, so no restart sends it to two. */
+export class Assignments {
+  private constructor(private readonly dir: string) {}
+
+  static async open(siteDir: string): Promise<Assignments> {
+    const dir = join(siteDir, 'assignments');
+    await mkdir(dir, { recursive: true, mode: 0o700 });
+    return new Assignments(dir);
+  }
+
+  all(): Map<AttemptKey, SiteId> {
+    const keys = readdirSync(this.dir) as AttemptKey[];
+    return new Map(keys.map((key) => [key, readFileSync(join(this.dir, key), 'utf8') as SiteId]));
+  }
+
+  async add(key: AttemptKey, worker: SiteId): Promise<void> {
+    await writeFile(join(this.dir, key), worker, { flush: true });
+    await flush(this.dir);
+  }
+
+  remove(key: AttemptKey): Promise<void> {
+    return rm(join(this.dir, key), { force: true });
+  }
+}

@@ -1,0 +1,75 @@
+import type { Worker } from '@intertie/core';
+import type { NodeClass, SiteId } from '@intertie/protocol';
+import { Channel } from '../../network/channel.ts';
+import type { FileClient } from '../../network/file-client.ts';
+import { type FileAuthority, FileServer } from '../../network/file-server.ts';
+import { Traffic } from '../../network/traffic.ts';
+import { fairBackend } from '../fair-backend.ts';
+import type { BackendOptions, SiteBackend } from '../site-backend.ts';
+import { Assignments } from './assignments.ts';
+import { PoolExecutor } from './pool-executor.ts';
+import { Roster } from './roster.ts';
+import { attendWorker } from './worker-session.ts';
+
+export interface PoolOptions {
+  files: FileClient;
+  workers(): Worker[];
+  describeWorker(id: SiteId, node: NodeClass): Promise<void>;
+}
+
+export async function openPoolBackend(
+  site: BackendOptions,
+  { files, workers, describeWorker }: PoolOptions,
+): Promise<SiteBackend> {
+  const roster = new Roster(workers);
+  const executor = new PoolExecutor(site, roster, await Assignments.open(site.siteDir), files);
+  return {
+    backend: fairBackend(site, roster.nodes(), executor),
+    sandboxed: site.config.backend.isolation !== 'none',
+    pool: {
+      files: new FileServer(workersFiles(site, executor), site.manifests, new Traffic()),
+      accept: async (worker, stream) => {
+        const channel = new Channel(stream);
+        const log = site.log.child({ worker: workers().find(({ id }) => id === worker)?.name });
+        log.info('worker connected');
+        await attendWorker({ site, roster, executor, describeWorker }, worker, channel).catch(
+          (error: Error) => log.info({ reason: error.message }, 'worker disconnected'),
+        );
+        channel.abort('over');
+      },
+      describe: () => roster.describe((worker) => executor.tasksAt(worker).length),
+      dismiss: (worker) => {
+        roster.hangUp(worker, 'removed');
+        executor.onNodesChanged();
+        executor.giveUpOn(worker, 'its worker was removed');
+      },
+    },
+    problem: () =>
+      roster.nodes().some(({ closed }) => !closed)
+        ? undefined
+        : 'No worker takes tasks just now. See `intertie workers`, or add one with `intertie invite --workers`.',
+    readLog: async (key, stream, offset) => {
+      const task = executor.task(key);
+      return task
+        ? (await files.tail(task.worker, { attempt: task.launch.attempt, key }, stream, offset)).data
+        : new Uint8Array();
+    },
+    close: () => executor.close(),
+  };
+}
+
+/** A worker may read the inputs and the stdin of the tasks that it has been given. */
+function workersFiles({ shelves, readStdin }: BackendOptions, executor: PoolExecutor): FileAuthority {
+  return {
+    readable: (worker, { key }) => {
+      const launch = executor.task(key, worker)?.launch;
+      return launch
+        ? [{ shelf: shelves.inputs(launch.supplier), cargo: { sets: launch.inputs, blobs: [] } }]
+        : [];
+    },
+    tail: (worker, { key }, stream, offset) => {
+      const launch = executor.task(key, worker)?.launch;
+      return launch && stream === 'stdin' ? readStdin(launch, offset) : undefined;
+    },
+  };
+}

@@ -1,0 +1,136 @@
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PROTOCOLS } from '@intertie/protocol';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { createKey } from '../../config/secrets.ts';
+import { FileClient } from '../../network/file-client.ts';
+import { serveFiles } from '../../network/file-server.ts';
+import { createNode, ownAddresses, siteIdOf, stopNode } from '../../network/node.ts';
+import { Traffic } from '../../network/traffic.ts';
+import { runnerPath, scratchDir, silent } from '../../testing/scratch.ts';
+import { startWorker } from '../../worker/run.ts';
+import { AttemptDir } from '../task/attempt-dir.ts';
+import { backendContract } from '../testing/contract.ts';
+import { backendOptions, FOREVER, launch, opened } from '../testing/site.ts';
+import { openPoolBackend } from './open.ts';
+
+/** A gateway's back end and one worker, on real sockets. */
+async function poolSite(toml = '', workerOptions = {}) {
+  const options = await backendOptions(toml);
+  const node = await createNode(await createKey(options.siteDir), {
+    listen: ['/ip4/127.0.0.1/tcp/0'],
+    announce: [],
+  });
+  const workers = new Map();
+  let current = null;
+  await node.handle(PROTOCOLS.pool, (stream, { remotePeer }) =>
+    current ? current.pool.accept(siteIdOf(remotePeer), stream) : stream.abort(new Error('down')),
+  );
+  await serveFiles(node, () => current?.pool.files);
+  await node.start();
+  const hangUp = () => {
+    for (const connection of node.getConnections()) connection.abort(new Error('cut'));
+  };
+
+  const dir = scratchDir();
+  writeFileSync(
+    join(dir, 'gateway.json'),
+    JSON.stringify({ gateway: siteIdOf(node.peerId), addresses: ownAddresses(node) }),
+  );
+  const tasksDir = join(dir, 'tasks');
+  const worker = await startWorker(
+    { dir, cpus: 2, shifts: [], sandboxed: inject('sandboxed'), runnerPath, ...workerOptions },
+    silent,
+  );
+  onTestFinished(async () => {
+    await worker.stop();
+    await stopNode(node);
+  });
+
+  const parts = {
+    files: new FileClient(node, new Traffic()),
+    workers: () => [...workers.values()],
+    describeWorker: async (id, hardware) => void workers.set(id, { id, name: 'w', node: hardware }),
+  };
+  return {
+    worker,
+    describe: () => current.pool.describe()[0],
+    /** Cuts the worker off until the result is called. */
+    cut() {
+      const kept = current;
+      current = null;
+      hangUp();
+      return () => {
+        current = kept;
+      };
+    },
+    async open(onUpdate) {
+      const pool = await openPoolBackend({ ...options, onUpdate }, parts);
+      // As in a daemon, workers are let in only after the recovery.
+      setImmediate(() => {
+        current = pool;
+      });
+      const close = () => {
+        pool.close();
+        if (current === pool) this.cut();
+      };
+      return { backend: pool.backend, close };
+    },
+    untilReady: () => expect.poll(() => current?.pool.describe()[0]?.connected).toBe(true),
+    untilRunning: (key) => expect.poll(() => new AttemptDir(join(tasksDir, key)).read('ready')).not.toBe(''),
+    leftovers: () => (existsSync(tasksDir) ? readdirSync(tasksDir) : []),
+  };
+}
+
+backendContract('pool', () => poolSite());
+
+test('a task that ends while its worker is cut off runs once, and counts', async () => {
+  const site = await poolSite();
+  const { backend, expectStory } = await opened(site);
+  backend.submit(launch('t', 'sleep 0.5; echo done'));
+  await site.untilRunning('t');
+  const heal = site.cut();
+  await expect.poll(() => backend.capacity().queueOpen).toBe(false);
+  heal();
+  await expectStory('t', 'placed', 'started', 'completed');
+});
+
+test('a worker that sleeps past its lease loses its task, and ends it on waking', async () => {
+  const site = await poolSite('pool.lease = "1s"');
+  const { backend, expectStory } = await opened(site);
+  backend.submit(launch('t', FOREVER));
+  await expectStory('t', 'placed', 'started');
+  const heal = site.cut();
+  await expectStory('t', 'placed', 'started', 'evicted');
+  expect(backend.capacity()).toMatchObject({ nodeClasses: [{ cpus: 2 }], gaps: [] });
+  heal();
+  await expect.poll(site.leftovers).toEqual([]);
+});
+
+test('a worker that is stopped hands its task back, and tasks have the lowest priority', async () => {
+  const site = await poolSite();
+  const { backend, expectStory } = await opened(site);
+  backend.submit(launch('nice', '[ $(nice) = 19 ]'));
+  backend.submit(launch('t', FOREVER));
+  await expectStory('nice', 'placed', 'started', 'completed');
+  await site.untilRunning('t');
+  backend.forget('t');
+  await site.worker.stop();
+  await expectStory('t', 'placed', 'started', 'evicted');
+});
+
+test('outside its hours a worker offers no gap', async () => {
+  const shifts = [{ days: [(new Date().getDay() + 3) % 7], fromMinute: 0, toMinute: 60 }];
+  const site = await poolSite('', { shifts });
+  const { backend } = await opened(site);
+  expect([site.describe().paused, backend.capacity().gaps]).toEqual(['it is outside its hours', []]);
+});
+
+test("a worker that lacks a tag's paths is given no task that needs them, and the others pass", async () => {
+  const site = await poolSite('tags.absent.paths = ["/no/such/path"]');
+  const { backend, story, expectStory } = await opened(site);
+  backend.submit(launch('tagged', 'true', { needs: { cpus: 2, memoryBytes: 0, gpus: 0, tags: ['absent'] } }));
+  backend.submit(launch('plain', 'true'));
+  await expectStory('plain', 'placed', 'started', 'completed');
+  expect(story('tagged')).toEqual(['placed']);
+});

@@ -1,0 +1,64 @@
+import type { WorkerInfo } from '@intertie/api';
+import type { NodeSpec, Worker } from '@intertie/core';
+import { codecs, type FromWorker, type SiteId, type ToWorker } from '@intertie/protocol';
+import type { Channel } from '../../network/channel.ts';
+
+type Availability = Extract<FromWorker, { kind: 'availability' }>;
+
+/** The pool's workers: those that have ever joined, and how those that are connected stand. */
+export class Roster {
+  readonly #present = new Map<SiteId, { channel: Channel; availability?: Availability }>();
+
+  constructor(private readonly known: () => Worker[]) {}
+
+  /** An earlier stream of the same worker is closed: it has lost that one. */
+  arrive(id: SiteId, channel: Channel): void {
+    this.hangUp(id, 'replaced');
+    this.#present.set(id, { channel });
+  }
+
+  /** False if the worker has come back on another stream meanwhile. */
+  leave(id: SiteId, channel: Channel): boolean {
+    return this.#present.get(id)?.channel === channel && this.#present.delete(id);
+  }
+
+  hangUp(id: SiteId, reason: string): void {
+    this.#present.get(id)?.channel.abort(reason);
+  }
+
+  hear(id: SiteId, availability: Availability): void {
+    const present = this.#present.get(id);
+    if (present) present.availability = availability;
+  }
+
+  /** One that is away is told everything again when it returns. */
+  send(id: SiteId, message: ToWorker): void {
+    const channel = this.#present.get(id)?.channel;
+    if (channel?.isOpen) channel.send(codecs.toWorker, message);
+  }
+
+  nodes(): NodeSpec[] {
+    return this.known().flatMap(({ id, node }) => {
+      const availability = this.#present.get(id)?.availability;
+      const closed = !availability || availability.paused !== undefined;
+      return node ? { ...node, id, tags: availability?.tags, closed } : [];
+    });
+  }
+
+  describe(tasksAt: (id: SiteId) => number): WorkerInfo[] {
+    const workers = this.known().map(({ id, name, node = null }) => {
+      const availability = this.#present.get(id)?.availability;
+      const { paused = null, tags = [] } = availability ?? {};
+      return {
+        name,
+        peerId: id,
+        connected: availability !== undefined,
+        paused,
+        node,
+        tags,
+        tasks: tasksAt(id),
+      };
+    });
+    return workers.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+  }
+}

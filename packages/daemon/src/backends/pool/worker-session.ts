@@ -1,0 +1,58 @@
+import { codecs, type NodeClass, type PoolRules, type SiteId, UnknownKindError } from '@intertie/protocol';
+import type { Config } from '../../config/schema.ts';
+import type { Channel } from '../../network/channel.ts';
+import { DIAL_TIMEOUT_MS } from '../../network/node.ts';
+import type { BackendOptions } from '../site-backend.ts';
+import type { PoolExecutor } from './pool-executor.ts';
+import type { Roster } from './roster.ts';
+
+export interface PoolParts {
+  site: BackendOptions;
+  roster: Roster;
+  executor: PoolExecutor;
+  /** Resolves once it is stored. */
+  describeWorker(id: SiteId, node: NodeClass): Promise<void>;
+}
+
+function rulesOf({ tags, backend, limits }: Config): PoolRules {
+  return {
+    tags: Object.entries(tags).map(([name, tag]) => ({ name, ...tag })),
+    network: backend.network,
+    taskDiskBytes: limits.task_disk,
+    taskProcesses: limits.task_processes,
+  };
+}
+
+/** The gateway's end of one worker's stream, for as long as that is open. */
+export async function attendWorker(
+  { site, roster, executor, describeWorker }: PoolParts,
+  id: SiteId,
+  channel: Channel,
+): Promise<void> {
+  const hello = await channel.read(codecs.fromWorker, DIAL_TIMEOUT_MS);
+  if (hello.kind !== 'hello') throw new Error('a worker must begin with hello');
+  if (!hello.sandboxed && site.config.backend.isolation !== 'none') {
+    const reason = 'this site runs tasks only in a sandbox. Install bubblewrap, and drop --no-sandbox';
+    await channel.write(codecs.toWorker, { kind: 'refused', reason }, DIAL_TIMEOUT_MS);
+    await channel.read(codecs.fromWorker, DIAL_TIMEOUT_MS);
+    return;
+  }
+  await describeWorker(id, { ...hello.node, nodes: 1 });
+  roster.arrive(id, channel);
+  try {
+    roster.send(id, { kind: 'welcome', ...rulesOf(site.config) });
+    executor.onBack(id);
+    for (;;) {
+      const message = await channel.read(codecs.fromWorker).catch((error) => {
+        if (!(error instanceof UnknownKindError)) throw error;
+      });
+      if (!message || message.kind === 'hello') continue;
+      if (message.kind === 'availability') {
+        roster.hear(id, message);
+        executor.onNodesChanged();
+      } else executor.onReport(id, message);
+    }
+  } finally {
+    if (roster.leave(id, channel)) executor.onAway(id);
+  }
+}

@@ -1,0 +1,104 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '@intertie/api';
+import type { BackendOptions } from '../site-backend.ts';
+import { type Listings, SlurmCommands } from './commands.ts';
+
+/** When a job of ours has ended, the next look comes this much sooner. */
+const HURRY = 5;
+const IDS_PER_CANCEL = 1_000;
+const CURE =
+  "Check that sinfo works for the daemon's account, or set slurm.bin and slurm.conf in intertie.toml.";
+
+/** What Slurm last said. It is asked three questions a round, however many jobs there are. */
+export class Cluster {
+  readonly commands: SlurmCommands;
+  listings: Listings = { own: [], queue: [], nodes: [] };
+  /** Set while Slurm does not answer. */
+  problem: string | undefined;
+  readonly #doomed = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+  #listedAtMs = 0;
+  #hurried = false;
+  #onListed: (() => void) | undefined;
+
+  private constructor(private readonly site: BackendOptions) {
+    this.commands = new SlurmCommands(site.config.slurm);
+  }
+
+  /** While the controller is down, the nodes of the last start stand in, so that jobs are still accepted. */
+  static async open(site: BackendOptions): Promise<Cluster> {
+    const cluster = new Cluster(site);
+    const path = join(site.siteDir, 'slurm-nodes.json');
+    await cluster.#list();
+    if (cluster.problem === undefined) await writeFile(path, JSON.stringify(cluster.listings.nodes));
+    else {
+      cluster.listings.nodes = await readFile(path, 'utf8')
+        .then(JSON.parse)
+        .catch(() => Promise.reject(new UserError(cluster.problem)));
+    }
+    return cluster;
+  }
+
+  get isAnswering(): boolean {
+    return this.problem === undefined && this.#onListed !== undefined;
+  }
+
+  /** `onListed` is called after each round, answered or not. */
+  watch(onListed: () => void): void {
+    this.#onListed = onListed;
+    this.#plan();
+  }
+
+  hurry(): void {
+    if (this.#hurried) return;
+    this.#hurried = true;
+    if (this.#timer) this.#plan();
+  }
+
+  /** Those that are asked for together take one command. */
+  cancel(id: string): void {
+    if (this.#doomed.size === 0) setImmediate(() => void this.#cancelAll());
+    this.#doomed.add(id);
+  }
+
+  close(): void {
+    this.#onListed = undefined;
+    clearTimeout(this.#timer);
+  }
+
+  #plan(): void {
+    clearTimeout(this.#timer);
+    if (!this.#onListed) return;
+    const dueMs = this.#listedAtMs + this.site.config.slurm.poll / (this.#hurried ? HURRY : 1);
+    this.#timer = setTimeout(async () => {
+      [this.#timer, this.#hurried] = [undefined, false];
+      await this.#list();
+      this.#onListed?.();
+      this.#plan();
+    }, dueMs - performance.now());
+  }
+
+  async #list(): Promise<void> {
+    const { log } = this.site;
+    try {
+      this.listings = await this.commands.list();
+      if (this.problem) log.info('Slurm answers again');
+      this.problem = undefined;
+    } catch (error) {
+      const { message } = error as Error;
+      if (!this.problem) log.warn({ error: message }, 'Slurm does not answer');
+      this.problem = `Slurm does not answer (${message.replace('it ended with ENOENT', 'it is not on the PATH')}). ${CURE}`;
+    }
+    this.#listedAtMs = performance.now();
+  }
+
+  async #cancelAll(): Promise<void> {
+    while (this.#doomed.size > 0) {
+      const ids = [...this.#doomed].slice(0, IDS_PER_CANCEL);
+      if (this.isAnswering) await this.commands.cancel(ids);
+      for (const id of ids) this.#doomed.delete(id);
+    }
+    this.hurry();
+  }
+}

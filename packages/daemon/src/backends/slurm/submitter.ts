@@ -1,0 +1,125 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import type { AttemptKey, Launch } from '@intertie/core';
+import { entryOf } from '../../config/schema.ts';
+import type { BackendOptions } from '../site-backend.ts';
+import type { Part } from '../task/attempt-dir.ts';
+import type { Workspace } from '../task/workspace.ts';
+import type { Cluster } from './cluster.ts';
+import { jobOptions, queueFor } from './job-options.ts';
+import { batchScript, GPU_OPTIONS, nodeScripts, type Places } from './job-scripts.ts';
+import type { Signals } from './signals.ts';
+import type { SlurmJob } from './slurm-job.ts';
+import { maxMsOf } from './survey.ts';
+
+/** Enough of our key to tell our jobs from those of another gateway under the same account. */
+const MARK_CHARS = 8;
+
+/** Lays out jobs' directories, and hands the jobs to Slurm one at a time. */
+export class Submitter {
+  /** Guests go first, since their origins wait for an answer. */
+  readonly #queues = { guests: new Set<SlurmJob>(), own: new Set<SlurmJob>() };
+  #busy = false;
+
+  constructor(
+    private readonly site: BackendOptions,
+    private readonly workspace: Workspace,
+    private readonly cluster: Cluster,
+    private readonly signals: Signals,
+  ) {}
+
+  /** The key in the name of one of this gateway's jobs. */
+  keyIn(name: string): AttemptKey | undefined {
+    const [, mark, key] = name.split(':');
+    return mark === this.site.self.slice(-MARK_CHARS) ? (key as AttemptKey) : undefined;
+  }
+
+  add(job: SlurmJob): void {
+    this.#queues[job.launch.guest ? 'guests' : 'own'].add(job);
+    this.resume();
+  }
+
+  /** Call when Slurm answers again. */
+  resume(): void {
+    if (this.#busy) return;
+    this.#busy = true;
+    void this.#drain().finally(() => {
+      this.#busy = false;
+    });
+  }
+
+  /** Makes the task ready to start. A guest's placeholder then starts it. */
+  async prepare(job: SlurmJob): Promise<void> {
+    const { launch, dir, spansNodes } = job;
+    try {
+      if (dir.has('go') || !job.isWaiting) return;
+      const gpus = { options: launch.needs.gpus > 0 ? GPU_OPTIONS : '' };
+      const launcher = await this.workspace.prepare(launch, { gpus, spansNodes });
+      const sandboxed = this.site.config.backend.isolation !== 'none';
+      const start = { launcher, sandboxed, spansNodes, usesPmi: spansNodes && this.#usesPmi(launch) };
+      for (const [part, text] of Object.entries(nodeScripts(launch, this.#placesOf(job), start)))
+        await writeFile(dir.path(part as Part), text);
+      await writeFile(dir.path('go'), '');
+    } catch (error) {
+      if (job.isWaiting) job.failAs(this.workspace.failure(launch, 'setup-failed', error));
+    } finally {
+      // It was given up meanwhile, and this has made its directory again.
+      if (job.stage === 'over' && !dir.hasStarted()) this.workspace.remove(launch.key);
+    }
+  }
+
+  async #drain(): Promise<void> {
+    const { guests, own } = this.#queues;
+    while (this.cluster.isAnswering) {
+      const [job] = guests.size > 0 ? guests : own;
+      if (!job) return;
+      await this.#send(job).catch((error) =>
+        job.failAs(this.workspace.failure(job.launch, 'setup-failed', error)),
+      );
+      if (job.stage === 'unsent') return;
+      guests.delete(job);
+      own.delete(job);
+    }
+  }
+
+  async #send(job: SlurmJob): Promise<void> {
+    const { launch, dir } = job;
+    if (job.stage !== 'unsent') return;
+    if (launch.guest) await mkdir(dir.root, { recursive: true });
+    else await this.prepare(job);
+    if (job.stage !== 'unsent') return this.workspace.remove(launch.key);
+    if (!this.cluster.isAnswering) return;
+
+    const { config, self, nameOf, log } = this.site;
+    const supplier = nameOf(launch.supplier);
+    const owner = `${launch.owner}@${launch.guest ? supplier : config.name}`;
+    const queue = queueFor(config.slurm, launch.guest, supplier);
+    const options = jobOptions(launch, {
+      name: `${owner}:${self.slice(-MARK_CHARS)}:${launch.key}`,
+      comment: `Intertie: task ${launch.attempt.task} of job ${launch.attempt.job} of ${owner}`,
+      dir: dir.root,
+      queue,
+      spansNodes: job.spansNodes,
+      maxMs: maxMsOf(this.cluster.listings.nodes, queue.partition) || undefined,
+    });
+    job.beginSending();
+    const submission = await this.cluster.commands.submit(
+      [...config.slurm.options, ...options],
+      batchScript(launch, this.#placesOf(job)),
+    );
+    if (submission.kind !== 'sent')
+      log.warn({ attempt: launch.key, reason: submission.reason }, 'Slurm did not take a job');
+    job.sent(submission);
+  }
+
+  #usesPmi({ guest, needs }: Launch): boolean {
+    const { tags, slurm } = this.site.config;
+    const usesMpi = needs.tags.some((name) => entryOf(tags, name)?.launcher);
+    if (usesMpi && guest && !slurm.mpi_for_guests)
+      throw new Error('this site runs no guest with MPI on several nodes');
+    return usesMpi;
+  }
+
+  #placesOf({ launch, dir }: SlurmJob): Places {
+    return { dir, signalPath: this.signals.pathOf(launch.key) };
+  }
+}

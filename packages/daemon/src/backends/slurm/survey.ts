@@ -1,0 +1,102 @@
+import { type BatchNode, BatchOutlook, type Launch, type Outlook, UNKNOWN_WAIT_MS } from '@intertie/core';
+import { type Config, THIS_PLATFORM } from '../../config/schema.ts';
+import type { Listings } from './commands.ts';
+import { OVERHEAD_MS, queueFor } from './job-options.ts';
+import type { ListedNode } from './listings.ts';
+import { isAtQuota, wantsNodes } from './states.ts';
+
+export interface Tracked {
+  launch: Launch;
+  id: string | undefined;
+}
+
+/** The cluster as the site's own users, or its guests, may use it. */
+export class Survey {
+  readonly #outlook: BatchOutlook;
+  /** Undefined stands for Slurm's default one. */
+  readonly #partitions: Set<string | undefined>;
+
+  constructor(
+    private readonly config: Pick<Config, 'slurm' | 'guests'>,
+    private readonly forGuests: boolean,
+  ) {
+    const { slurm, guests } = config;
+    const names = ['', ...Object.keys(forGuests ? slurm.peers : slurm.users)];
+    this.#partitions = new Set(
+      names.flatMap((name) => queueFor(slurm, forGuests, name).partition?.split(',')),
+    );
+    this.#outlook = new BatchOutlook(!forGuests || guests.span_nodes, forGuests ? OVERHEAD_MS : 0);
+  }
+
+  /** In words, a partition that the configuration relies on and Slurm does not have. */
+  unknownPartition(nodes: readonly ListedNode[]): string | undefined {
+    const known = (partition: string | undefined): boolean => nodes.some((node) => isIn(node, partition));
+    const unknown = [...this.#partitions].filter((partition) => !known(partition));
+    return unknown.length > 0
+      ? unknown[0]
+        ? `partition called ${unknown[0]}`
+        : 'default partition'
+      : undefined;
+  }
+
+  /** With `current` false, only the machines can be believed. */
+  of({ nodes, queue }: Listings, current: boolean, jobs: readonly Tracked[], wallMs: number): Outlook {
+    const usable = nodes.filter((node) => [...this.#partitions].some((partition) => isIn(node, partition)));
+    const byName = new Map<string, BatchNode>();
+    const platform = this.config.slurm.platform ?? THIS_PLATFORM;
+    for (const node of usable.toSorted((a, b) => longest(a) - longest(b) || 0))
+      byName.set(node.name, { ...node, platform });
+
+    // A job in any partition that shares a node with ours competes with us.
+    const rivalPartitions = new Set(
+      nodes.filter(({ name }) => byName.has(name)).map(({ partition }) => partition),
+    );
+    const ours = new Map(jobs.map((job) => [job.id, job.launch]));
+    const relevant = queue
+      .filter(({ partitions }) => partitions.some((partition) => rivalPartitions.has(partition)))
+      .map((job) => ({
+        ...job,
+        expectedMs: ours.get(job.id)?.expectedMs,
+        startsInMs: job.startsAtMs && job.startsAtMs - wallMs,
+      }));
+    const listed = new Map(queue.map((job) => [job.id, job]));
+    const unstarted = jobs.flatMap(({ launch, id }) => {
+      const { state, startsAtMs } = listed.get(id ?? '') ?? {};
+      const { needs, timeLimitMs: limitMs, expectedMs } = launch;
+      return state === 'RUNNING'
+        ? []
+        : { needs, cpus: needs.cpus, limitMs, expectedMs, startsInMs: startsAtMs && startsAtMs - wallMs };
+    });
+
+    const outlook = this.#outlook.of({
+      nodes: [...byName.values()],
+      running: relevant.filter(({ state }) => state === 'RUNNING'),
+      waiting: relevant.filter(
+        ({ id, state, reason }) => state === 'PENDING' && !ours.has(id) && wantsNodes(reason),
+      ),
+      unstarted,
+    });
+    if (!current) return { ...outlook, gaps: [], waitMs: UNKNOWN_WAIT_MS };
+    const atQuota = relevant.some(
+      ({ id, reason }) => ours.get(id)?.guest === this.forGuests && isAtQuota(reason),
+    );
+    return atQuota ? { ...outlook, gaps: [] } : outlook;
+  }
+}
+
+function isIn(node: ListedNode, partition: string | undefined): boolean {
+  return partition === undefined ? node.inDefaultPartition : node.partition === partition;
+}
+
+function longest({ maxMs = Number.POSITIVE_INFINITY }: ListedNode): number {
+  return maxMs;
+}
+
+/** The longest that a job may run in any of these partitions, given as sbatch takes them. */
+export function maxMsOf(nodes: readonly ListedNode[], partitions: string | undefined): number {
+  const named = partitions?.split(',') ?? [undefined];
+  return nodes.reduce(
+    (most, node) => (named.some((name) => isIn(node, name)) ? Math.max(most, longest(node)) : most),
+    0,
+  );
+}

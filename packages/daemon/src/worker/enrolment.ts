@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '@intertie/api';
+import type { SiteId } from '@intertie/protocol';
+import { invitationIn, redeem } from '../network/joining.ts';
+import type { Node } from '../network/node.ts';
+import { ifMissing } from '../staging/disk.ts';
+
+/** The gateway that a worker works for. Its key is pinned. */
+export interface Enrolment {
+  gateway: SiteId;
+  addresses: string[];
+  siteName: string;
+  /** A hash of the invitation that let it in. Given again, as by a service file, that is not used again. */
+  invitation: string;
+}
+
+export async function enrol(
+  node: Node,
+  dir: string,
+  name: string,
+  token: string | undefined,
+): Promise<Enrolment> {
+  const path = join(dir, 'gateway.json');
+  const known: Enrolment | undefined = await readFile(path, 'utf8').then(JSON.parse, ifMissing);
+  if (token === undefined) {
+    if (known) return known;
+    throw new UserError(
+      `${dir} has joined no pool. Give --join with what \`intertie invite --workers\` prints at the gateway.`,
+    );
+  }
+  const invitation = invitationIn(token);
+  const used = createHash('sha256').update(invitation.secret).digest('hex');
+  if (known?.invitation === used) return known;
+  const siteName = await redeem(node, invitation, { name, worker: true });
+  const enrolment = {
+    gateway: invitation.inviter,
+    addresses: invitation.addresses,
+    siteName,
+    invitation: used,
+  };
+  await writeFile(`${path}.new`, JSON.stringify(enrolment), { flush: true });
+  await rename(`${path}.new`, path);
+  return enrolment;
+}

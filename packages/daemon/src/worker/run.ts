@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { availableParallelism, hostname, totalmem } from 'node:os';
+import { join, resolve } from 'node:path';
+import { SITE_FILES, UserError } from '@intertie/api';
+import type { OwnerRules } from '@intertie/core';
+import { Level } from 'level';
+import type { Logger } from 'pino';
+import { sandboxProblem } from '../backends/task/sandbox.ts';
+import { THIS_PLATFORM } from '../config/schema.ts';
+import { createKey } from '../config/secrets.ts';
+import { createNode, stopNode } from '../network/node.ts';
+import { openLog, untilSignalled } from '../service.ts';
+import { enrol } from './enrolment.ts';
+import { Worker } from './worker.ts';
+
+const GiB = 2 ** 30;
+/** The rest is the owner's. */
+const MEMORY_SHARE = 0.5;
+const CACHE_BYTES = 20 * GiB;
+
+export interface WorkerOptions extends OwnerRules {
+  dir: string;
+  token?: string;
+  name?: string;
+  cpus?: number;
+  memoryBytes?: number;
+  gpus?: number;
+  cacheBytes?: number;
+  sandboxed: boolean;
+  /** The built runner script. */
+  runnerPath: string;
+}
+
+export interface RunningWorker {
+  /** Rejects if the gateway refuses it. */
+  done: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Runs a worker until SIGTERM or SIGINT. Its tasks end with it, and are placed again. */
+export async function runWorker(options: WorkerOptions): Promise<void> {
+  const signalled = untilSignalled();
+  const worker = await startWorker(options, openLog('info', { worker: options.name ?? hostname() }));
+  await Promise.race([signalled, worker.done]).finally(worker.stop);
+}
+
+export async function startWorker(options: WorkerOptions, log: Logger): Promise<RunningWorker> {
+  const { token, sandboxed, runnerPath, cacheBytes = CACHE_BYTES } = options;
+  const dir = resolve(options.dir);
+  if (existsSync(join(dir, SITE_FILES.config)))
+    throw new UserError(`${dir} is a site's directory. Give the worker one of its own with --dir.`);
+  const problem = sandboxed && (await sandboxProblem());
+  if (problem)
+    throw new UserError(
+      `Tasks could not be confined, since ${problem}. Install it (apt install bubblewrap).`,
+    );
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  // Node has no file locks, and this one goes with the process however that ends.
+  const lock = new Level(join(dir, 'lock'));
+  await lock.open().catch(() => {
+    throw new UserError(`Another worker is running in ${dir}. Stop it, or give this one another --dir.`);
+  });
+
+  const node = await createNode(await createKey(dir), { listen: [], announce: [] });
+  const release = async (): Promise<void> => {
+    await stopNode(node);
+    await lock.close();
+  };
+  await node.start();
+  const name =
+    options.name ??
+    (hostname()
+      .split('.')[0]
+      ?.replace(/^[\W_]+|[^\w+-]/g, '')
+      .slice(0, 63) ||
+      'worker');
+  const enrolment = await enrol(node, dir, name, token).catch(async (error) => {
+    await release();
+    throw error;
+  });
+  const { cpus = availableParallelism(), gpus = 0 } = options;
+  // In whole GiB, so that machines that are alike but for a few pages make one class.
+  const { memoryBytes = GiB * Math.max(1, Math.round((MEMORY_SHARE * totalmem()) / GiB)) } = options;
+  const hardware = { nodes: 1, cpus, memoryBytes, gpus, platform: THIS_PLATFORM };
+  const worker = new Worker(
+    { dir, node, hardware, sandboxed, cacheBytes, runnerPath, log },
+    enrolment,
+    options,
+  );
+  return { done: worker.run(), stop: () => worker.stop().then(release) };
+}

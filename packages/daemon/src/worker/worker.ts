@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UserError } from '@intertie/api';
+import { OwnerFirst, type OwnerRules } from '@intertie/core';
+import {
+  codecs,
+  type FromWorker,
+  type PoolRules,
+  type PoolTask,
+  PROTOCOLS,
+  type ToWorker,
+  UnknownKindError,
+} from '@intertie/protocol';
+import { Channel } from '../network/channel.ts';
+import { serveFiles } from '../network/file-server.ts';
+import { connect, DIAL_TIMEOUT_MS, describeFailure } from '../network/node.ts';
+import type { Enrolment } from './enrolment.ts';
+import { machineReader } from './readings.ts';
+import { openWorkshop, type Premises, type Workshop } from './workshop.ts';
+
+const REDIAL = { firstMs: 100, maxMs: 5_000 };
+const WATCH_MS = 1_000;
+/** How long a stopping worker waits for the gateway to take back its tasks and their logs. */
+const FAREWELL = { polls: 100, everyMs: 50 };
+
+/** One machine of a pool: it keeps a stream to its gateway, and gives way to its owner. */
+export class Worker {
+  readonly #ownerFirst: OwnerFirst;
+  readonly #read = machineReader();
+  #channel: Channel | undefined;
+  #workshop: (Workshop & { rules: string }) | undefined;
+  /** The tasks named since the welcome, until the gateway says that those are all. */
+  #named: PoolTask[] | undefined;
+  #stopsWhileSyncing: PoolTask['key'][] = [];
+  #toldAvailability = '';
+  #stopping = false;
+
+  constructor(
+    private readonly premises: Omit<Premises, 'gateway' | 'tell'>,
+    private readonly enrolment: Enrolment,
+    rules: OwnerRules,
+  ) {
+    this.#ownerFirst = new OwnerFirst(rules);
+  }
+
+  /** Redials without end. It rejects only if the gateway refuses this worker for a reason that time will not mend. */
+  async run(): Promise<void> {
+    const { node, log } = this.premises;
+    await serveFiles(node, () => this.#workshop?.files);
+    const watcher = setInterval(() => this.#watch(), WATCH_MS);
+    let [delayMs, lastFailure] = [REDIAL.firstMs, ''];
+    try {
+      while (!this.#stopping) {
+        await this.#attend(() => {
+          [delayMs, lastFailure] = [REDIAL.firstMs, ''];
+        }).catch((error) => {
+          if (error instanceof UserError) throw error;
+          const failure = describeFailure(error);
+          if (failure !== lastFailure && !this.#stopping)
+            log.warn({ error: failure }, 'the gateway is away, or has removed this worker');
+          lastFailure = failure;
+        });
+        await sleep(delayMs * (0.5 + Math.random() / 2));
+        delayMs = Math.min(2 * delayMs, REDIAL.maxMs);
+      }
+    } finally {
+      clearInterval(watcher);
+    }
+  }
+
+  /** Hands its tasks back, so that they need not wait for the lease. */
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    this.#watch();
+    for (let poll = 0; poll < FAREWELL.polls && this.#channel?.isOpen && this.#workshop?.tasks.size; poll++)
+      await sleep(FAREWELL.everyMs);
+    this.#workshop?.close();
+    this.#channel?.abort('stopping');
+  }
+
+  async #attend(onWelcome: () => void): Promise<void> {
+    const { node, hardware, sandboxed, log } = this.premises;
+    const { gateway, addresses, siteName } = this.enrolment;
+    const connection = await connect(node, gateway, addresses);
+    try {
+      const channel = new Channel(
+        await connection.newStream(PROTOCOLS.pool, { signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) }),
+      );
+      channel.send(codecs.fromWorker, { kind: 'hello', node: hardware, sandboxed });
+      const answer = await channel.read(codecs.toWorker, DIAL_TIMEOUT_MS);
+      if (answer.kind === 'refused')
+        throw new UserError(`The gateway refused this worker: ${answer.reason}.`);
+      if (answer.kind !== 'welcome') throw new Error('the gateway did not begin with a welcome');
+      const workshop = await this.#workshopFor(answer);
+      [this.#channel, this.#named, this.#stopsWhileSyncing, this.#toldAvailability] = [channel, [], [], ''];
+      log.info({ site: siteName }, 'worker ready');
+      onWelcome();
+      for (;;) {
+        const message = await channel.read(codecs.toWorker).catch((error) => {
+          if (!(error instanceof UnknownKindError)) throw error;
+        });
+        if (message) this.#obey(workshop, message);
+      }
+    } finally {
+      connection.abort(new Error('over'));
+    }
+  }
+
+  /** A gateway that restarts with other rules gets a new one, and the old one's tasks are evicted. */
+  async #workshopFor(rules: PoolRules): Promise<Workshop> {
+    if (this.#workshop?.rules === JSON.stringify(rules)) return this.#workshop;
+    this.#workshop?.close();
+    const premises = {
+      ...this.premises,
+      gateway: this.enrolment.gateway,
+      tell: (message: FromWorker) => this.#tell(message),
+    };
+    this.#workshop = { ...(await openWorkshop(premises, rules)), rules: JSON.stringify(rules) };
+    return this.#workshop;
+  }
+
+  #obey({ tasks }: Workshop, message: ToWorker): void {
+    const named = this.#named;
+    if (message.kind === 'run') {
+      if (named) named.push(message);
+      else tasks.run(message);
+    } else if (message.kind === 'stop' && named) this.#stopsWhileSyncing.push(message.key);
+    else if (message.kind === 'stop' || message.kind === 'release') tasks[message.kind](message.key);
+    else if (message.kind === 'synced' && named) {
+      this.#named = undefined;
+      this.#watch();
+      tasks.sync(named);
+      for (const key of this.#stopsWhileSyncing) tasks.stop(key);
+    }
+  }
+
+  #watch(): void {
+    const reason = this.#ownerFirst.reasonToPause(this.#read());
+    const paused = this.#stopping ? 'it is being stopped' : reason;
+    const workshop = this.#workshop;
+    if (!workshop) return;
+    const availability = { kind: 'availability' as const, paused, tags: workshop.tags() };
+    if (!this.#named && JSON.stringify(availability) !== this.#toldAvailability) {
+      this.#toldAvailability = JSON.stringify(availability);
+      this.premises.log.info(
+        { tags: availability.tags },
+        paused ? `paused, since ${paused}` : 'taking tasks',
+      );
+      // Before the evictions, or the gateway would fill the slots that they free.
+      this.#tell(availability);
+    }
+    workshop.tasks.pause(paused);
+  }
+
+  #tell(message: FromWorker): void {
+    if (this.#channel?.isOpen) this.#channel.send(codecs.fromWorker, message);
+  }
+}

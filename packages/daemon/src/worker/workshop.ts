@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import type { FromWorker, NodeClass, PoolRules, SiteId } from '@intertie/protocol';
+import type { Logger } from 'pino';
+import { ProcessExecutor } from '../backends/process/process-executor.ts';
+import { ON_LOAN } from '../backends/process/runner/messages.ts';
+import { RunnerClient } from '../backends/process/runner-client.ts';
+import type { Surroundings } from '../backends/site-backend.ts';
+import { Sandbox } from '../backends/task/sandbox.ts';
+import { Workspace } from '../backends/task/workspace.ts';
+import { FileClient } from '../network/file-client.ts';
+import { type FileAuthority, FileServer } from '../network/file-server.ts';
+import type { Node } from '../network/node.ts';
+import { Traffic } from '../network/traffic.ts';
+import { Fetcher } from '../staging/fetcher.ts';
+import { InputCache } from '../staging/input-cache.ts';
+import { Manifests } from '../staging/manifests.ts';
+import { Shelves } from '../staging/shelves.ts';
+import { TaskList } from './task-list.ts';
+
+const CACHE = { retentionMs: 7 * 86_400_000, sweepMs: 300_000 };
+/** Where the kernel shares CPUs out by session, a task's own priority counts only within its session. */
+const YIELD_AS_A_SESSION = '{ echo 19 >/proc/self/autogroup; } 2>/dev/null || :';
+
+export interface Premises {
+  dir: string;
+  gateway: SiteId;
+  node: Node;
+  hardware: NodeClass;
+  sandboxed: boolean;
+  cacheBytes: number;
+  runnerPath: string;
+  log: Logger;
+  tell(message: FromWorker): void;
+}
+
+/** A gateway's own runner, sandbox and staging, put together under the rules of a pool. */
+export interface Workshop {
+  tasks: TaskList;
+  files: FileServer;
+  /** Those of the site's tags whose paths this machine has. */
+  tags(): string[];
+  /** Tasks that still run are ended. */
+  close(): void;
+}
+
+export async function openWorkshop(premises: Premises, rules: PoolRules): Promise<Workshop> {
+  const { dir, gateway, node, hardware, runnerPath, log, tell } = premises;
+  const [shelves, manifests, traffic] = [await Shelves.open(dir), new Manifests(), new Traffic()];
+  const client = new FileClient(node, traffic);
+  const surroundings: Surroundings = {
+    ...{ self: gateway, shelves, manifests, log },
+    readStdin: ({ attempt, key }, offset) => client.tail(gateway, { attempt, key }, 'stdin', offset),
+  };
+  const { taskDiskBytes: diskBytes, taskProcesses: processes } = rules;
+  const tags = Object.fromEntries(rules.tags.map(({ name, ...tag }) => [name, tag]));
+  const sandbox = premises.sandboxed ? await Sandbox.create(dir, [], rules.network) : undefined;
+  const workspace = await Workspace.open(
+    surroundings,
+    dir,
+    { tags, diskBytes, setup: [YIELD_AS_A_SESSION] },
+    sandbox,
+  );
+  const runner = new RunnerClient(runnerPath, log, [ON_LOAN]);
+  const executor = new ProcessExecutor({ ...hardware, diskBytes, processes }, workspace, runner);
+
+  const cache = new InputCache(shelves, manifests, { ...CACHE, bytesPerSite: premises.cacheBytes }, () =>
+    tasks.inputsInUse().map((cargo) => ({ origin: gateway, cargo })),
+  );
+  const fetcher = new Fetcher(
+    shelves,
+    manifests,
+    cache,
+    client,
+    (key, problem) => tasks.onFetched(key, problem),
+    log,
+  );
+  const tasks: TaskList = new TaskList({
+    gateway,
+    executor,
+    fetcher,
+    tell,
+    shelf: shelves.inputs({ kind: 'site', site: gateway }),
+  });
+  const sweeper = setInterval(
+    () => void cache.sweep().catch((err) => log.error({ err }, 'the input cache could not be swept')),
+    CACHE.sweepMs,
+  );
+
+  const authority: FileAuthority = {
+    readable: (peer, { key }) => {
+      const cargo = key && peer === gateway ? tasks.resultsOf(key) : undefined;
+      return key && cargo ? [{ shelf: shelves.spool(key), cargo }] : [];
+    },
+    tail: (peer, { key }, stream, offset) =>
+      key && peer === gateway && stream !== 'stdin'
+        ? workspace.readLog(key, stream, offset).then((data) => ({ data }))
+        : undefined,
+  };
+  return {
+    tasks,
+    files: new FileServer(authority, manifests, traffic),
+    tags: () => rules.tags.filter(({ paths }) => paths.every(existsSync)).map(({ name }) => name),
+    close: () => {
+      clearInterval(sweeper);
+      fetcher.stop();
+      executor.close();
+    },
+  };
+}

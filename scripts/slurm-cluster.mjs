@@ -1,0 +1,174 @@
+// A private Slurm cluster, in a network namespace that has only loopback. Its daemons listen on every
+// address, so the namespace is what keeps them to this machine. DIR/bin holds commands that enter it.
+import { execFile, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+
+const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
+const COMMANDS = ['sbatch', 'scancel', 'scontrol', 'sinfo', 'squeue', 'srun'];
+const PROGRAMS = [...COMMANDS, 'slurmctld', 'slurmd', 'munged', 'unshare', 'nsenter', 'ip'];
+const PATIENCE_MS = 60_000;
+const IS_ROOT = process.getuid() === 0;
+const UNSHARE = ['--net', ...(IS_ROOT ? [] : ['--user', '--map-current-user', '--keep-caps'])];
+// With only 127.0.0.1, the system reports no usable IPv4 address, and Slurm's look-ups fail.
+const LOOPBACK_UP = 'ip link set lo up && ip address add 127.0.0.2/8 dev lo';
+
+const run = (program, words) => promisify(execFile)(program, words, { env: { PATH } });
+const find = (program) =>
+  PATH.split(':')
+    .map((dir) => join(dir, program))
+    .find(existsSync);
+
+/** Why no cluster can be started on this machine, or undefined if one can. */
+export async function slurmProblem() {
+  const missing = PROGRAMS.find((program) => !find(program));
+  if (missing)
+    return `${missing} is not installed (apt install slurmctld slurmd slurm-client munge iproute2)`;
+  return run('unshare', [...UNSHARE, 'sh', '-c', LOOPBACK_UP]).then(
+    () => undefined,
+    ({ stderr }) => `no network namespace can be made (${stderr.trim()})`,
+  );
+}
+
+async function until(what, condition) {
+  for (const endMs = performance.now() + PATIENCE_MS; !(await condition()); await sleep(100))
+    if (performance.now() > endMs) throw new Error(`gave up waiting until ${what}`);
+}
+
+export class SlurmCluster {
+  constructor(dir) {
+    this.dir = resolve(dir);
+    this.bin = join(this.dir, 'bin');
+  }
+
+  /** `cpus` has a number for each node. They are called n1, n2 and so on. */
+  async up(name, cpus) {
+    if (this.#pidOf('namespace')) throw new Error(`a cluster is running in ${this.dir}`);
+    for (const part of ['bin', 'state', 'log', 'munge'])
+      mkdirSync(join(this.dir, part), { recursive: true, mode: 0o755 });
+    writeFileSync(join(this.dir, 'munge/key'), randomBytes(128), { mode: 0o600 });
+    writeFileSync(join(this.dir, 'slurm.conf'), this.#configuration(name, cpus));
+    try {
+      await this.#makeNamespace();
+      const munge = { key: 'munge/key', pid: 'munged.pid', log: 'log/munged.log', seed: 'munge/seed' };
+      const files = Object.entries(munge).map(([kind, path]) => `--${kind}-file=${join(this.dir, path)}`);
+      // Forced, since munged minds a private directory above its socket.
+      await this.command('enter', 'munged', '--force', `--socket=${this.dir}/munge/socket`, ...files);
+      await this.startController();
+      for (const at of cpus.keys()) await this.command('enter', 'slurmd', '-N', `n${at + 1}`);
+      const states = () => this.command('sinfo', '-hN', '-pmain', '-o%t').catch(() => '');
+      await until('all nodes are idle', async () => (await states()) === 'idle\n'.repeat(cpus.length));
+    } catch (error) {
+      await this.down();
+      throw new Error(`${error.message}. See ${this.dir}/log.`);
+    }
+    return this;
+  }
+
+  async down() {
+    if (this.#pidOf('slurmctld')) {
+      await this.command('scancel', '--me').catch(() => undefined);
+      await until('the queue is empty', async () => (await this.command('squeue', '-h')) === '').catch(
+        () => undefined,
+      );
+    }
+    const nodes = readFileSync(join(this.dir, 'slurm.conf'), 'utf8').match(/(?<=^NodeName=)\w+/gm);
+    await Promise.all(
+      [...nodes.map((node) => `slurmd-${node}`), 'slurmctld'].map((name) => this.#stop(name)),
+    );
+    for (const name of ['munged', 'namespace']) await this.#stop(name);
+  }
+
+  startController() {
+    return this.command('enter', 'slurmctld');
+  }
+
+  stopController() {
+    return this.#stop('slurmctld');
+  }
+
+  /** Resolves to what it printed. */
+  async command(program, ...words) {
+    return (await run(join(this.bin, program), words)).stdout;
+  }
+
+  /** The name of each job that has ended, with its state. */
+  completions() {
+    const path = join(this.dir, 'log/completions');
+    const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
+    return [...text.matchAll(/ Name=(.*?) JobState=(\w+)/g)].map(([, name, state]) => ({ name, state }));
+  }
+
+  async #makeNamespace() {
+    const script = `${LOOPBACK_UP} && echo $$ >"$0" && exec tail -f "$0"`;
+    const holder = spawn('unshare', [...UNSHARE, 'sh', '-c', script, join(this.dir, 'namespace.pid')], {
+      detached: true,
+      stdio: 'ignore',
+      env: { PATH },
+    });
+    holder.unref();
+    await until('the namespace is made', () => this.#pidOf('namespace'));
+    const enter = `nsenter --target ${holder.pid} --net ${IS_ROOT ? '' : '--user --preserve-credentials'}`;
+    const write = (name, line) =>
+      writeFileSync(join(this.bin, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+    write('enter', `SLURM_CONF='${this.dir}/slurm.conf' exec ${enter} "$@"`);
+    for (const name of COMMANDS) write(name, `exec '${this.bin}/enter' ${find(name)} "$@"`);
+  }
+
+  /** Process ids are reused, so the process must also name this directory. */
+  #pidOf(name) {
+    try {
+      const pid = Number(readFileSync(join(this.dir, `${name}.pid`), 'utf8'));
+      const traits = ['cmdline', 'environ'].map((file) => readFileSync(`/proc/${pid}/${file}`, 'latin1'));
+      return traits.join().includes(`${this.dir}/`) ? pid : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #stop(name) {
+    const pid = this.#pidOf(name);
+    if (pid === undefined) return;
+    process.kill(pid);
+    const isGone = () => !existsSync(`/proc/${pid}/exe`);
+    await until(`${name} has stopped`, isGone).catch(() => process.kill(pid, 'SIGKILL'));
+    rmSync(join(this.dir, `${name}.pid`), { force: true });
+  }
+
+  #configuration(name, cpus) {
+    const [{ dir }, host, { username }] = [this, hostname().split('.')[0], userInfo()];
+    const nodes = cpus.map(
+      (count, at) =>
+        `NodeName=n${at + 1} NodeHostname=${host} NodeAddr=127.0.0.1 Port=${6818 + at} CPUs=${count} RealMemory=${2000 * count}`,
+    );
+    return `ClusterName=${name}
+SlurmctldHost=${host}(127.0.0.1)
+SlurmUser=${username}
+SlurmdUser=${username}
+AuthInfo=socket=${dir}/munge/socket
+StateSaveLocation=${dir}/state
+SlurmdSpoolDir=${dir}/spool-%n
+SlurmctldPidFile=${dir}/slurmctld.pid
+SlurmdPidFile=${dir}/slurmd-%n.pid
+SlurmctldLogFile=${dir}/log/slurmctld.log
+SlurmdLogFile=${dir}/log/slurmd-%n.log
+JobCompType=jobcomp/filetxt
+JobCompLoc=${dir}/log/completions
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SlurmdParameters=config_overrides
+ReturnToService=2
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
+${nodes.join('\n')}
+PartitionName=main Nodes=ALL Default=YES
+PartitionName=short Nodes=n1 MaxTime=10
+`;
+  }
+}
