@@ -14,7 +14,7 @@ export function fairShare() {
     const tickets = `[tickets]\nusers = { ada = ${TICKETS.ada}, bob = ${TICKETS.bob} }`;
     const path = join(site, 'intertie.toml');
     writeFileSync(path, readFileSync(path, 'utf8').replace('[tickets]', tickets));
-    for (const verb of ['down', 'up']) await intertie('testnet', verb, '--dir', net, '--json');
+    for (const verb of ['down', 'up']) await intertie('testnet', verb, '--dir', net);
 
     const url = readFileSync(join(site, 'api.url'), 'utf8').trim();
     const clientOf = async (user) => {
