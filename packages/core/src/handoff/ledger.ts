@@ -22,6 +22,8 @@ export class Account {
   /** Those that the site's latest gaps do not count yet. */
   readonly unanswered = new Set<Entry>();
   readonly queuedByOwner = new Map<string, number>();
+  /** How many of those have any. */
+  queuedOwners = 0;
   readonly #inPhase: Record<Phase, number> = {
     queued: 0,
     offered: 0,
@@ -47,9 +49,9 @@ export class Account {
     this.#inPhase[attempt.phase] += change;
     if (attempt.phase !== 'queued') return;
     const { owner } = job.record.work;
-    const queued = (this.queuedByOwner.get(owner) ?? 0) + change;
-    if (queued > 0) this.queuedByOwner.set(owner, queued);
-    else this.queuedByOwner.delete(owner);
+    const before = this.queuedByOwner.get(owner) ?? 0;
+    this.queuedByOwner.set(owner, before + change);
+    this.queuedOwners += Math.sign(before + change) - Math.sign(before);
   }
 }
 

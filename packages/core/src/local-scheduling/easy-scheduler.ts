@@ -14,7 +14,6 @@ export class EasyScheduler {
   #nodes = new Map<string, Node>();
   #open: Node[] = [];
   #classes = new NodeClasses([]);
-  readonly #waiting = new Map<AttemptKey, Request>();
   readonly #nodeOf = new Map<AttemptKey, Node>();
   #waitingCpuMs = 0;
   #ownWaiting = 0;
@@ -45,7 +44,6 @@ export class EasyScheduler {
   }
 
   enqueue(request: Request, nowMs: number): void {
-    this.#waiting.set(request.key, request);
     this.queue.add(request, nowMs);
     this.#waitingCpuMs += request.needs.cpus * request.expectedMs;
     if (!request.guest) this.#ownWaiting++;
@@ -57,16 +55,16 @@ export class EasyScheduler {
     if (node) this.#start(request, node, sinceMs);
   }
 
-  remove(key: AttemptKey, nowMs: number): void {
+  remove(key: AttemptKey, nowMs: number, ranMs?: number): void {
     this.#dequeue(key);
     this.#nodeOf.get(key)?.release(key);
-    if (this.#nodeOf.delete(key)) this.queue.ended(key, nowMs);
+    if (this.#nodeOf.delete(key)) this.queue.ended(key, nowMs, ranMs);
   }
 
   /** Gives resources to every task that may start now, and returns their keys in order. */
   schedule(nowMs: number): AttemptKey[] {
     const granted: AttemptKey[] = [];
-    let withRoom = this.#waiting.size > 0 ? this.#open.filter(hasFreeCpus) : [];
+    let withRoom = this.queue.size > 0 ? this.#open.filter(hasFreeCpus) : [];
     let plan: Plan | undefined;
     for (const request of withRoom.length > 0 ? this.queue.inOrder(nowMs) : []) {
       const node = tightestFor(request, withRoom, plan, nowMs);
@@ -132,13 +130,11 @@ export class EasyScheduler {
   }
 
   #dequeue(key: AttemptKey): void {
-    const request = this.#waiting.get(key);
+    const request = this.queue.delete(key);
     if (!request) return;
-    this.#waiting.delete(key);
-    this.queue.delete(request);
     if (!request.guest) this.#ownWaiting--;
     this.#waitingCpuMs =
-      this.#waiting.size === 0 ? 0 : this.#waitingCpuMs - request.needs.cpus * request.expectedMs;
+      this.queue.size === 0 ? 0 : this.#waitingCpuMs - request.needs.cpus * request.expectedMs;
   }
 
   /** For the first task that some open node suits. One that must wait for another node holds nothing up. */

@@ -3,30 +3,39 @@ import type { Request } from './request.ts';
 
 /** The order in which waiting tasks have their turn. */
 export interface Queue {
+  readonly size: number;
   add(request: Request, nowMs: number): void;
-  delete(request: Request): void;
+  /** Returns it, if it was waiting. */
+  delete(key: AttemptKey): Request | undefined;
   /** Tasks may be started while it is walked, and that may change the rest of the order. */
   inOrder(nowMs: number): Iterable<Request>;
   started(request: Request, sinceMs: number): void;
-  ended(key: AttemptKey, nowMs: number): void;
+  /** `ranMs` leaves out the time that the site took to set it up and to collect it. */
+  ended(key: AttemptKey, nowMs: number, ranMs?: number): void;
   /** Has the last word on a guest's offer. `hasRoom` says whether the machines could take it. */
   admits(guest: Request, hasRoom: boolean, nowMs: number): boolean;
 }
 
 /** First come, first served. */
 export class ArrivalQueue implements Queue {
-  readonly #waiting = new Set<Request>();
+  readonly #waiting = new Map<AttemptKey, Request>();
 
-  add(request: Request): void {
-    this.#waiting.add(request);
+  get size(): number {
+    return this.#waiting.size;
   }
 
-  delete(request: Request): void {
-    this.#waiting.delete(request);
+  add(request: Request): void {
+    this.#waiting.set(request.key, request);
+  }
+
+  delete(key: AttemptKey): Request | undefined {
+    const request = this.#waiting.get(key);
+    if (request) this.#waiting.delete(key);
+    return request;
   }
 
   inOrder(): Iterable<Request> {
-    return this.#waiting;
+    return this.#waiting.values();
   }
 
   started(): void {}

@@ -176,7 +176,11 @@ export class ScheduledBackend implements Backend {
 
   #vacate(key: AttemptKey, change: BackendChange): void {
     this.#slots.delete(key);
-    this.scheduler.remove(key, this.#nowMs);
+    this.scheduler.remove(
+      key,
+      this.#nowMs,
+      (change.kind === 'ended' && change.outcome.runtimeMs) || undefined,
+    );
     this.#updates.tell(change);
     this.#schedule();
   }

@@ -26,6 +26,7 @@ interface Client {
 export class StrideQueue implements Queue {
   readonly #clients = new Map<string, Client>();
   readonly #waiting = new Set<Client>();
+  readonly #requests = new Map<AttemptKey, Request>();
   readonly #clientOf = new Map<AttemptKey, Client>();
   /** Partners do not wait here. These probably have more to offer, and until when a gap is kept for them. */
   readonly #claims = new Map<Client, number | undefined>();
@@ -36,7 +37,12 @@ export class StrideQueue implements Queue {
 
   constructor(private readonly ticketsOf: (supplier: Supplier) => number) {}
 
+  get size(): number {
+    return this.#requests.size;
+  }
+
   add(request: Request, nowMs: number): void {
+    this.#requests.set(request.key, request);
     const client = this.#client(request);
     if (!this.#waiting.has(client) && !this.#claims.has(client)) this.#catchUp(client, nowMs);
     this.#claims.delete(client);
@@ -44,11 +50,15 @@ export class StrideQueue implements Queue {
     (request.interactive ? client.attended : client.waiting).add(request);
   }
 
-  delete(request: Request): void {
+  delete(key: AttemptKey): Request | undefined {
+    const request = this.#requests.get(key);
+    if (!request) return undefined;
+    this.#requests.delete(key);
     const client = this.#client(request);
     client.attended.delete(request);
     client.waiting.delete(request);
     if (client.attended.size + client.waiting.size === 0) this.#waiting.delete(client);
+    return request;
   }
 
   *inOrder(nowMs: number): Generator<Request> {
@@ -76,17 +86,17 @@ export class StrideQueue implements Queue {
   started(request: Request, sinceMs: number): void {
     const client = this.#client(request);
     // One that only filled a gap out of turn says nothing of where the others stand.
-    const passes = [client, ...this.#waiting].map((each) => this.#pass(each, sinceMs));
+    const passes = [client, ...this.#waiting].map((each) => this.#pass(each, sinceMs, 0));
     this.#floor = Math.max(this.#floor, Math.min(...passes));
     client.running.set(request.key, { cpus: request.needs.cpus, sinceMs });
     this.#clientOf.set(request.key, client);
   }
 
-  ended(key: AttemptKey, nowMs: number): void {
+  ended(key: AttemptKey, nowMs: number, ranMs?: number): void {
     const client = this.#clientOf.get(key);
     const task = client?.running.get(key);
     if (!client || !task) return;
-    const elapsedMs = nowMs - task.sinceMs;
+    const elapsedMs = ranMs ?? nowMs - task.sinceMs;
     client.settled += (task.cpus * elapsedMs) / client.tickets;
     client.running.delete(key);
     this.#clientOf.delete(key);
@@ -115,15 +125,14 @@ export class StrideQueue implements Queue {
   }
 
   #catchUp(client: Client, nowMs: number): void {
-    const passes = [...this.#waiting].map((other) => this.#pass(other, nowMs));
+    const passes = [...this.#waiting].map((other) => this.#pass(other, nowMs, 0));
     const floor = Math.max(this.#floor, passes.length > 0 ? Math.min(...passes) : 0);
-    client.settled += Math.max(0, floor - this.#pass(client, nowMs));
+    client.settled += Math.max(0, floor - this.#pass(client, nowMs, 0));
   }
 
-  #pass({ settled, running, tickets }: Client, nowMs: number): number {
+  #pass({ settled, running, tickets }: Client, nowMs: number, leastMs = this.#quantumMs): number {
     let cpuMs = 0;
-    for (const { cpus, sinceMs } of running.values())
-      cpuMs += cpus * Math.max(nowMs - sinceMs, this.#quantumMs);
+    for (const { cpus, sinceMs } of running.values()) cpuMs += cpus * Math.max(nowMs - sinceMs, leastMs);
     return settled + cpuMs / tickets;
   }
 

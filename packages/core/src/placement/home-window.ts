@@ -41,7 +41,7 @@ export class HomeWindow {
 
   #hasRoomFor(owner: string): boolean {
     const { window } = this.site.capacity;
-    const { unstarted, queuedByOwner } = this.account;
-    return unstarted < window || (queuedByOwner.get(owner) ?? 0) < window / Math.max(1, queuedByOwner.size);
+    const { unstarted, queuedByOwner, queuedOwners } = this.account;
+    return unstarted < window || (queuedByOwner.get(owner) ?? 0) < window / Math.max(1, queuedOwners);
   }
 }
