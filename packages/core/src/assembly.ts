@@ -61,7 +61,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const site = new HomeSite(context, capacity);
   const peers = new PeerBook(context, stored);
 
-  const predictor = new HistoryPredictor(context, stored);
+  const predictor = new HistoryPredictor(context.settings.self, context, stored);
   const reputation = new BetaReputation(context, stored);
   const advertiser = new Advertiser(context, members, site, predictor, reputation);
   const learner = new Learner(predictor, reputation, (rated) => {

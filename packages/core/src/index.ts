@@ -57,7 +57,7 @@ export {
   type Outlook,
   wouldStart,
 } from './local-scheduling/batch-outlook.ts';
-export { EasyScheduler } from './local-scheduling/easy-scheduler.ts';
+export { EasyScheduler, type Planning } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export type { NodeSpec } from './local-scheduling/node.ts';
 export { OwnerFirst, type OwnerRules, type Reading, type Shift } from './local-scheduling/owner-first.ts';
@@ -71,5 +71,7 @@ export type { Member } from './membership/members.ts';
 export type { Worker, Workers } from './membership/workers.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decision.ts';
 export { mustSpan } from './placement/match.ts';
+export { featuresOf } from './prediction/features.ts';
+export { HistoryPredictor } from './prediction/history-predictor.ts';
 export type { Settings } from './settings.ts';
 export type { Grant, PeerSummary, View } from './view.ts';

@@ -81,6 +81,25 @@ export function addSimCommands(program: Command): void {
 
   define(
     parent,
+    'predict <trace>',
+    "Predict each runtime in a log, as a gateway would at the job's submission. It prints how accurate that was.",
+    ['sim predict jobs.sacct --csv predictions.csv'],
+    null,
+  )
+    .option('--csv <file>', "write each job's predicted seconds")
+    .option('--columns <a,b>', "the columns of sacct's output, if it has no header row", names)
+    .option(...JSON_OPTION)
+    .action(async (path: string, { json, ...options }) => {
+      const report = await inWorker('predict', { path, ...options });
+      const { jobs, accuracy, requestAccuracy } = report;
+      if (json) return printJson(report);
+      const requests =
+        requestAccuracy === null ? '' : `, and that of the users' own requests ${requestAccuracy.toFixed(3)}`;
+      print(`Over ${counted(jobs, 'job')}, the mean accuracy was ${accuracy.toFixed(3)}${requests}.`);
+    });
+
+  define(
+    parent,
     'faults',
     'Hold small federations to their promises, under seeded faults. It exits with 1, and prints the seed, if one is broken.',
     ['sim faults --seeds 10000', 'sim faults --seed 4711 --seeds 1'],

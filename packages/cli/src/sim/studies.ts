@@ -4,6 +4,9 @@ import {
   compareStudy,
   loadScenario,
   type Policy,
+  predictionStudy,
+  predictionsCsv,
+  readLog,
   reportPage,
   runFaults,
   runStudy,
@@ -67,6 +70,20 @@ export const STUDIES = {
     const study = (): ReturnType<typeof compareStudy> =>
       compareStudy(scenario, { seed, onProgress: reporter.progress }, policies);
     return writingTo(html, study, (comparison) => [reportPage(comparison)]);
+  },
+
+  async predict(
+    { path, csv, columns }: { path: string; csv?: string; columns?: string[] },
+    _reporter: Reporter,
+  ): Promise<ReturnType<typeof predictionStudy>['report']> {
+    const log = await readLog(path, columns);
+    return (
+      await writingTo(
+        csv,
+        () => predictionStudy(log),
+        ({ predictions }) => predictionsCsv(predictions),
+      )
+    ).report;
   },
 
   async faults(

@@ -6,8 +6,8 @@ import type { InvitationRecord } from '../membership/invitations.ts';
 import type { Member } from '../membership/members.ts';
 import type { UserRecord } from '../membership/users.ts';
 import type { Worker } from '../membership/workers.ts';
-import type { LogStats, WorkloadHistory } from '../prediction/log-stats.ts';
-import type { Slowness } from '../prediction/slowness.ts';
+import type { WorkloadHistory } from '../prediction/log-stats.ts';
+import type { Run } from '../prediction/neighbours.ts';
 import type { Evidence } from '../reputation/evidence.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
@@ -35,8 +35,9 @@ interface OpenTables {
   guest: GuestRecord;
   origin: OriginRecord;
   workload: WorkloadHistory;
-  habit: LogStats;
-  slowness: Slowness;
+  runs: Run[];
+  /** A peer's latest runtimes over home's, as logarithms. */
+  slowness: number[];
   evidence: Evidence;
   hearsay: Ratings;
 }
@@ -65,7 +66,7 @@ export const OPEN_TABLES = [
   'guest',
   'origin',
   'workload',
-  'habit',
+  'runs',
   'slowness',
   'evidence',
   'hearsay',

@@ -147,7 +147,7 @@ export class Host {
 
   #end(guest: Guest, work: Work, outcome: Outcome): void {
     const { origin, attempt } = guest;
-    this.learner.observe(featuresOf(work), this.context.settings.self, outcome);
+    this.learner.observe(featuresOf(work, true), this.context.settings.self, outcome);
     this.context.notify({ kind: 'guest-ended', attempt, origin, owner: work.owner, cause: outcome.cause });
     if (guest.leaving?.kind === 'released') {
       this.#forget(guest);

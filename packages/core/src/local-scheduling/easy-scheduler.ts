@@ -7,6 +7,13 @@ import { type Request, UNKNOWN_WAIT_MS } from './request.ts';
 import { fits, least, minus, plannedMs } from './resources.ts';
 
 /**
+ * On `predictions` it plans the site's own tasks by their expected runtimes, corrects those that they
+ * outlive, and backfills the shortest first, after Tsafrir, Etsion and Feitelson. A guest is always
+ * planned by its limit, since it must delay nobody.
+ */
+export type Planning = 'limits' | 'predictions';
+
+/**
  * Starts tasks in the order of a queue, each on one node, with EASY backfilling: a later task may
  * start early if it does not delay the first one that waits.
  */
@@ -21,6 +28,7 @@ export class EasyScheduler {
   constructor(
     nodes: readonly NodeSpec[],
     private readonly queue: Queue = new ArrivalQueue(),
+    private readonly planning: Planning = 'limits',
   ) {
     this.setNodes(nodes);
   }
@@ -66,19 +74,23 @@ export class EasyScheduler {
     const granted: AttemptKey[] = [];
     let withRoom = this.queue.size > 0 ? this.#open.filter(hasFreeCpus) : [];
     let plan: Plan | undefined;
-    for (const request of withRoom.length > 0 ? this.queue.inOrder(nowMs) : []) {
-      const node = tightestFor(request, withRoom, plan, nowMs);
-      if (!node) {
-        plan ??= this.#planFor(request, nowMs);
-        continue;
-      }
-      if (plan?.node === node && nowMs + plannedMs(request) > plan.atMs)
-        plan.spare = minus(plan.spare, request.needs);
+    const tryToStart = (request: Request): boolean => {
+      const forMs = this.#plannedMs(request);
+      const node = tightestFor(request, withRoom, plan, nowMs + forMs);
+      if (!node) return false;
+      if (plan?.node === node && nowMs + forMs > plan.atMs) plan.spare = minus(plan.spare, request.needs);
       this.#start(request, node, nowMs);
       granted.push(request.key);
       withRoom = withRoom.filter(hasFreeCpus);
+      return true;
+    };
+    const behind: Request[] = [];
+    for (const request of withRoom.length > 0 ? this.queue.inOrder(nowMs) : []) {
       if (withRoom.length === 0) break;
+      if (plan && this.planning === 'predictions') behind.push(request);
+      else if (!tryToStart(request)) plan ??= this.#planFor(request, nowMs);
     }
+    for (const request of behind.sort((a, b) => a.expectedMs - b.expectedMs)) tryToStart(request);
     return granted;
   }
 
@@ -88,7 +100,7 @@ export class EasyScheduler {
    */
   admits(request: Request, startWithinMs: number, nowMs: number): boolean {
     const hasRoom =
-      tightestFor(request, this.#open, this.#plan(nowMs), nowMs) !== undefined ||
+      tightestFor(request, this.#open, this.#plan(nowMs), nowMs + plannedMs(request)) !== undefined ||
       (startWithinMs > 0 &&
         this.#ownWaiting === 0 &&
         this.#open.some((node) => node.suits(request)) &&
@@ -124,9 +136,14 @@ export class EasyScheduler {
 
   #start(request: Request, node: Node, sinceMs: number): void {
     this.#dequeue(request.key);
-    node.occupy(request, sinceMs);
+    node.occupy(request, sinceMs, this.#plannedMs(request));
     this.#nodeOf.set(request.key, node);
     this.queue.started(request, sinceMs);
+  }
+
+  #plannedMs(request: Request): number {
+    if (this.planning === 'limits' || request.guest) return plannedMs(request);
+    return Math.min(request.expectedMs, request.timeLimitMs ?? request.expectedMs);
   }
 
   #dequeue(key: AttemptKey): void {
@@ -176,13 +193,12 @@ function tightestFor(
   request: Request,
   nodes: readonly Node[],
   plan: Plan | undefined,
-  nowMs: number,
+  untilMs: number,
 ): Node | undefined {
   let tightest: Node | undefined;
   for (const node of nodes) {
     if (!fits(request.needs, node.free) || !node.suits(request)) continue;
-    const delaysPlan =
-      plan?.node === node && nowMs + plannedMs(request) > plan.atMs && !fits(request.needs, plan.spare);
+    const delaysPlan = plan?.node === node && untilMs > plan.atMs && !fits(request.needs, plan.spare);
     if (!delaysPlan && (!tightest || node.free.cpus < tightest.free.cpus)) tightest = node;
   }
   return tightest;

@@ -1,7 +1,7 @@
 import type { AttemptKey } from '../driver/backend.ts';
 import { hasPlatform } from '../placement/match.ts';
 import { endOf, type Request } from './request.ts';
-import { fits, minus, plannedMs, plus, type Resources } from './resources.ts';
+import { fits, minus, plus, type Resources } from './resources.ts';
 
 export interface NodeSpec extends Resources {
   id: string;
@@ -57,8 +57,8 @@ export class Node {
     return hasTags && fits(needs, this.#spec) && hasPlatform(this.#spec, needs);
   }
 
-  occupy(request: Request, sinceMs: number): void {
-    const running = { request, sinceMs, untilMs: sinceMs + plannedMs(request) };
+  occupy(request: Request, sinceMs: number, forMs: number): void {
+    const running = { request, sinceMs, untilMs: sinceMs + forMs };
     this.#running.splice(
       this.#running.findLastIndex(({ untilMs }) => untilMs <= running.untilMs) + 1,
       0,
@@ -96,7 +96,7 @@ export class Node {
   #extendOverdue(nowMs: number): void {
     for (const running of this.#running) {
       const { request, sinceMs, untilMs } = running;
-      if (untilMs < nowMs) running.untilMs = endOf(sinceMs, plannedMs(request), request.timeLimitMs, nowMs);
+      if (untilMs < nowMs) running.untilMs = endOf(sinceMs, untilMs - sinceMs, request.timeLimitMs, nowMs);
     }
     this.#running.sort((a, b) => a.untilMs - b.untilMs);
   }

@@ -53,10 +53,10 @@ export class Forecaster {
     const { self } = this.context.settings;
     const { needs } = lane.job.record.work;
     const prediction = this.predictor.predict(lane.job.features, self);
-    lane.runtimeMs = prediction.medianMs;
+    lane.runtimeMs = prediction.likelyMs;
     const idle = lane.ready > 0 && this.#hasGap(lane, self, prediction);
     const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
-    const backlogMs = (unsent * needs.cpus * prediction.medianMs) / usableCpus(this.home.profile, needs);
+    const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
     const waitMs = idle ? 0 : this.home.capacity.waitMs + backlogMs;
     const survival = this.reputation.standing(self).score;
     const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0, survival });
@@ -87,9 +87,9 @@ export class Forecaster {
   atPeer(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
     if (!home?.idle) return this.#atPeer(lane, site);
     const limitMs = CLEARLY_QUICKER * costMs(home.forecast);
-    const { medianMs, doubt } = this.predictor.predict(lane.job.features, site);
+    const { likelyMs, doubt } = this.predictor.predict(lane.job.features, site);
     // An idle home is a certainty, so the peer must win even if it is two deviations slower than we believe.
-    if (medianMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
+    if (likelyMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
     const option = this.#atPeer(lane, site);
     return typeof option === 'string' || costMs(option.forecast) < limitMs ? option : 'no-quicker';
   }
@@ -108,7 +108,7 @@ export class Forecaster {
     const idle = this.#hasGap(lane, site, prediction);
     const waitMs = idle
       ? 0
-      : (load?.waitMs ?? 0) + (unanswered.size * prediction.medianMs) / Math.max(1, running);
+      : (load?.waitMs ?? 0) + (unanswered.size * prediction.likelyMs) / Math.max(1, running);
     const startWithinMs = idle ? 0 : this.#patienceInQueueMs(lane, site, prediction, waitMs);
     if (startWithinMs === undefined) return 'full';
 
@@ -175,31 +175,30 @@ export class Forecaster {
 
   #forecast(
     { job }: Lane,
-    { medianMs, spread, doubt, basis }: Prediction,
+    prediction: Prediction,
     { site, waitMs, stagingMs, survival }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs' | 'survival'>,
   ): Forecast {
+    const { likelyMs, doubt } = prediction;
     const forecast: Forecast = {
       site,
       waitMs: Math.round(waitMs),
       stagingMs: Math.round(stagingMs),
-      runtimeMs: Math.ceil(medianMs),
-      basis,
+      runtimeMs: Math.ceil(likelyMs),
+      basis: this.predictor.basisAt(job.features, site, prediction),
       survival: Math.max(MIN_SURVIVAL, rounded(survival)),
     };
     const { deadlineMs, submittedAt } = job.record;
     if (deadlineMs !== undefined) {
       const availableMs = submittedAt + deadlineMs - this.context.now.wallMs;
-      const inTime = chanceWithin(availableMs, waitMs + stagingMs + medianMs, Math.hypot(spread, doubt));
+      const inTime = chanceWithin(availableMs, waitMs + stagingMs + likelyMs, Math.hypot(1, doubt));
       forecast.deadlineChance = rounded(survival * inTime);
     }
     return forecast;
   }
 }
 
-function isShort({ basis, medianMs }: Prediction): boolean {
-  return (
-    medianMs <= SHORT_TASK_MS && (basis === 'ran-there' || basis === 'gossiped' || basis === 'ran-elsewhere')
-  );
+function isShort({ basis, likelyMs }: Prediction): boolean {
+  return likelyMs <= SHORT_TASK_MS && basis === 'ran-elsewhere';
 }
 
 function rounded(chance: number): number {

@@ -6,12 +6,12 @@ const MAX_ROWS = 10_000;
 const KEPT_ROWS = 0.9 * MAX_ROWS;
 
 /** A stored table, by number, that forgets the rows least recently written. */
-export class BoundedTable<Name extends 'workload' | 'habit'> {
+export class BoundedTable<Name extends 'workload' | 'runs'> {
   readonly #rows = new Map<number, { value: Tables[Name]; order: number }>();
   #writes = 0;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Pick<Context, 'put' | 'delete'>,
     private readonly name: Name,
     stored: Map<string, Tables[Name]>,
   ) {

@@ -1,161 +1,124 @@
 import { LIMITS, type RuntimeEstimate, type SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { type Baseline, baselineOf } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';
-import { type LogStats, medianOf, type WorkloadHistory, withSample } from './log-stats.ts';
-import type { Basis, Prediction, Predictor } from './predictor.ts';
-import { HOME_SLOWNESS, type Slowness, UNKNOWN_SLOWNESS, withRatio } from './slowness.ts';
+import { type LogStats, medianOf, withSample } from './log-stats.ts';
+import { isSameWork, type Run, withRun } from './neighbours.ts';
+import type { Prediction, Predictor } from './predictor.ts';
+import { SiteSpeeds } from './site-speeds.ts';
 
-const DEFAULT_RUNTIME_MS = 60_000;
-const UNINFORMED_SPREAD = 1;
-/** How far one workload's speed at a site strays from that site's usual speed, as a variance of logarithms. */
-const AFFINITY_VARIANCE = 0.2 ** 2;
-/** Below this a runtime is mostly start-up, and says nothing of a site's speed. */
-const MIN_SPEED_SAMPLE_MS = 200;
-/** A site's word about itself never counts for more than this many of our own samples. */
-const GOSSIP_SAMPLES = 8;
+/** Working one out takes a sort, and a waiting job is asked about again and again. A power of two. */
+const BASELINES_KEPT = 512;
+const STEADY_VARIANCE = 0.3 ** 2;
+const NO_RUNS: readonly Run[] = [];
 
-/** What a workload's history says, before any site is named. */
-interface Baseline extends Omit<Prediction, 'doubt'> {
-  features: Features;
-  history: WorkloadHistory | undefined;
-}
-
-/**
- * Predicts from the most specific history that it has, scaled by the site's slowness, which is
- * learned from workloads that ran both there and at home. The workload's own runs at the site
- * correct that, as far as they stand out from its noise.
- */
+/** Predicts a runtime at home from the user's recent runs anywhere, and scales it by the site's speed. */
 export class HistoryPredictor implements Predictor {
+  readonly #self: SiteId;
+  readonly #runs: BoundedTable<'runs'>;
   readonly #workloads: BoundedTable<'workload'>;
-  /** Scaled to home's speed. */
-  readonly #habits: BoundedTable<'habit'>;
-  readonly #slowness: Map<string, Slowness>;
-  readonly #gossiped = new Map<SiteId, readonly RuntimeEstimate[]>();
+  readonly #speeds: SiteSpeeds;
   /** Our own latest estimates, oldest first. Replaced, never changed, since adverts share it. */
   #recentHere: RuntimeEstimate[] = [];
-  /** A placement asks about one job for many sites in a row. */
-  #lastBaseline: Baseline | undefined;
+  /** Each has one place, by its digests, and holds while its user has run nothing more. */
+  readonly #baselines: (Baseline & { features: Features; runs: readonly Run[] })[] = new Array(
+    BASELINES_KEPT,
+  );
 
-  constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
-  ) {
-    this.#workloads = new BoundedTable(context, 'workload', stored.workload);
-    this.#habits = new BoundedTable(context, 'habit', stored.habit);
-    this.#slowness = stored.slowness;
-    for (const [workload, { bySite }] of stored.workload) {
-      const here = bySite[context.settings.self];
+  constructor(self: SiteId, records: Pick<Context, 'put' | 'delete'>, stored: OpenRecords) {
+    this.#self = self;
+    this.#runs = new BoundedTable(records, 'runs', stored.runs);
+    this.#workloads = new BoundedTable(records, 'workload', stored.workload);
+    this.#speeds = new SiteSpeeds(self, records, stored, (workload) => this.#homeMsOf(workload));
+    for (const [workload, { [self]: here }] of stored.workload)
       if (here) this.#noteRecent(Number(workload), here);
-    }
   }
 
   predict(features: Features, site: SiteId): Prediction {
-    if (this.#lastBaseline?.features !== features) this.#lastBaseline = this.#baseline(features);
-    let { basis, medianMs, spread } = this.#lastBaseline;
-    const slowness = this.#slownessOf(site);
-    let variance = slowness.variance;
-    medianMs *= Math.exp(slowness.mean);
-
-    const own = this.#lastBaseline.history?.bySite[site];
-    const there = own ?? beliefIn(this.#gossiped.get(site), features.workload);
-    if (there) {
-      basis = own ? 'ran-there' : 'gossiped';
-      spread = spreadOf(there);
-      const prior = variance + AFFINITY_VARIANCE;
-      const weight = prior / (prior + spread ** 2 / there.samples);
-      medianMs *= (medianOf(there) / medianMs) ** weight;
-      variance *= 1 - weight;
-    }
-    medianMs = Math.max(1, Math.min(medianMs, features.timeLimitMs ?? LIMITS.durationMs));
-    return { basis, medianMs, spread, doubt: Math.sqrt(variance) };
+    const { basis, runtimes, likelyMs } = this.#baseline(features);
+    const { mean, variance } = this.#speeds.slownessOf(site);
+    const slowness = Math.exp(mean);
+    const scaledMs = Math.min(Math.max(1, likelyMs * slowness), LIMITS.durationMs);
+    return { basis, likelyMs: scaledMs, runtimes, slowness, doubt: Math.sqrt(variance) };
   }
 
-  observe({ workload, habit }: Features, site: SiteId, reportedMs: number): void {
-    const { self } = this.context.settings;
+  basisAt({ workload }: Features, site: SiteId, { basis }: Prediction): Prediction['basis'] {
+    if (basis !== 'ran-elsewhere') return basis;
+    if (this.#workloads.get(workload)?.[site]) return 'ran-there';
+    return this.#speeds.estimateBy(site, workload) ? 'gossiped' : basis;
+  }
+
+  observe(features: Features, site: SiteId, reportedMs: number): void {
+    const { workload, user, limitMs } = features;
     const runtimeMs = Math.min(Math.max(reportedMs, 1), LIMITS.durationMs);
-    const { anywhere, bySite = {} } = this.#workloads.get(workload) ?? ({} as Partial<WorkloadHistory>);
-    const [atHome, there] = [bySite[self], withSample(bySite[site], runtimeMs)];
-    if (site !== self && atHome && Math.min(runtimeMs, medianOf(atHome)) >= MIN_SPEED_SAMPLE_MS) {
-      const noise = spreadOf(there) ** 2 + spreadOf(atHome) ** 2 / atHome.samples;
-      const slowness = withRatio(this.#slownessOf(site), runtimeMs / medianOf(atHome), noise);
-      this.#slowness.set(site, slowness);
-      this.context.put('slowness', site, slowness);
+    const runs = user === undefined ? NO_RUNS : (this.#runs.get(user) ?? NO_RUNS);
+    const away = site === this.#self ? undefined : site;
+    if (away) {
+      const twin = runs.find((run) => !run.site && run.limitMs === limitMs && isSameWork(run, features));
+      const homeMs = twin?.ms ?? this.#steadyHomeMs(workload);
+      if (homeMs !== undefined) this.#speeds.compare(site, runtimeMs, homeMs);
     }
+    if (user !== undefined) this.#runs.set(user, withRun(runs, features, runtimeMs, away));
+
+    const bySite = this.#workloads.get(workload) ?? {};
+    const there = withSample(bySite[site], runtimeMs);
     bySite[site] = there;
-    if (site === self) this.#noteRecent(workload, there);
-    const homeMs = runtimeMs / Math.exp(this.#slownessOf(site).mean);
-    this.#workloads.set(workload, { anywhere: withSample(anywhere, homeMs), bySite });
-    this.#habits.set(habit, withSample(this.#habits.get(habit), homeMs));
-    this.#lastBaseline = undefined;
+    this.#workloads.set(workload, bySite);
+    if (!away) this.#noteRecent(workload, there);
   }
 
   hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
-    this.#gossiped.set(site, estimates);
-    this.#lastBaseline = undefined;
+    this.#speeds.hear(site, estimates);
   }
 
   estimates(): RuntimeEstimate[] {
     return this.#recentHere;
   }
 
-  /** At home's speed. */
   #baseline(features: Features): Baseline {
-    const { workload, habit, timeLimitMs } = features;
-    const history = this.#workloads.get(workload);
-    const from = (basis: Basis, medianMs: number, spread: number): Baseline => ({
-      features,
-      history,
-      basis,
-      medianMs,
-      spread,
-    });
-    const elsewhere = history?.anywhere ?? this.#gossipedAnywhere(workload);
-    if (elsewhere) return from('ran-elsewhere', medianOf(elsewhere), spreadOf(elsewhere));
-    const similar = this.#habits.get(habit);
-    if (similar)
-      return from('same-program', medianOf(similar), Math.max(spreadOf(similar), UNINFORMED_SPREAD));
-    if (timeLimitMs === undefined) return from('default', DEFAULT_RUNTIME_MS, UNINFORMED_SPREAD);
-    return from('time-limit', timeLimitMs / 2, UNINFORMED_SPREAD);
+    const { workload, user = 0, limitMs } = features;
+    const runs = this.#runs.get(user) ?? NO_RUNS;
+    const place = (workload + limitMs / 1000) & (BASELINES_KEPT - 1);
+    const known = this.#baselines[place];
+    if (known?.runs === runs && known.features === features) return known;
+    const slownessOf = (site: SiteId): number => Math.exp(this.#speeds.slownessOf(site).mean);
+    const { basis, runtimes, likelyMs } = baselineOf(features, runs, slownessOf, () =>
+      this.#bestKnown(workload),
+    );
+    this.#baselines[place] = { basis, runtimes, likelyMs, features, runs };
+    return this.#baselines[place];
   }
 
-  #slownessOf(site: SiteId): Slowness {
-    return site === this.context.settings.self
-      ? HOME_SLOWNESS
-      : (this.#slowness.get(site) ?? UNKNOWN_SLOWNESS);
+  /** The site at which we have seen the workload most, or else one that tells of it. */
+  #bestKnown(workload: number): { site: SiteId; stats: LogStats } | undefined {
+    const [seen] = Object.entries(this.#workloads.get(workload) ?? {}).sort(
+      ([, a], [, b]) => b.samples - a.samples,
+    );
+    if (seen) return { site: seen[0] as SiteId, stats: seen[1] };
+    const told = this.#speeds.anyEstimate(workload);
+    if (!told) return undefined;
+    const { medianMs, spread, samples } = told.estimate;
+    return { site: told.site, stats: { mean: Math.log(medianMs), variance: spread ** 2, samples } };
   }
 
-  /** The geometric mean of what peers say, each scaled to home's speed. */
-  #gossipedAnywhere(workload: number): LogStats | undefined {
-    let pooled: LogStats | undefined;
-    for (const [site, estimates] of this.#gossiped) {
-      const stats = beliefIn(estimates, workload);
-      if (stats) pooled = withSample(pooled, medianOf(stats) / Math.exp(this.#slownessOf(site).mean));
-    }
-    return pooled;
+  /** For a sweep that has long run only elsewhere. */
+  #steadyHomeMs(workload: number): number | undefined {
+    const here = this.#workloads.get(workload)?.[this.#self];
+    return here && here.variance <= STEADY_VARIANCE ? medianOf(here) : undefined;
+  }
+
+  #homeMsOf(workload: number): number | undefined {
+    const here = this.#workloads.get(workload)?.[this.#self];
+    return here && medianOf(here);
   }
 
   #noteRecent(workload: number, stats: LogStats): void {
     const medianMs = Math.min(Math.round(medianOf(stats)), LIMITS.durationMs);
     const others = this.#recentHere.filter((estimate) => estimate.workload !== workload);
+    if (others.length === LIMITS.runtimeEstimates) others.shift();
     others.push({ workload, medianMs, spread: Math.sqrt(stats.variance), samples: stats.samples });
-    this.#recentHere = others.slice(-LIMITS.runtimeEstimates);
+    this.#recentHere = others;
   }
-}
-
-function beliefIn(estimates: readonly RuntimeEstimate[] | undefined, workload: number): LogStats | undefined {
-  const found = estimates?.find((estimate) => estimate.workload === workload);
-  return (
-    found && {
-      mean: Math.log(found.medianMs),
-      variance: found.spread ** 2,
-      samples: Math.min(found.samples, GOSSIP_SAMPLES),
-    }
-  );
-}
-
-/** One sample shows no variance, so the uninformed one counts as a sample too. */
-function spreadOf({ samples, variance }: LogStats): number {
-  return Math.sqrt((samples * variance + UNINFORMED_SPREAD ** 2) / (samples + 1));
 }

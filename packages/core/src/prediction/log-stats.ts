@@ -26,8 +26,10 @@ export function medianOf(stats: LogStats): number {
   return Math.exp(stats.mean);
 }
 
-export interface WorkloadHistory {
-  /** Scaled to home's speed. */
-  anywhere: LogStats;
-  bySite: Record<string, LogStats>;
+/** One sample shows no variance, so a deviation of one counts as a sample too. */
+export function spreadOf({ samples, variance }: LogStats): number {
+  return Math.sqrt((samples * variance + 1) / (samples + 1));
 }
+
+/** By site. */
+export type WorkloadHistory = Record<string, LogStats>;

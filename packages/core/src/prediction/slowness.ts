@@ -4,18 +4,35 @@ export interface Slowness {
   variance: number;
 }
 
-export const UNKNOWN_SLOWNESS: Slowness = { mean: 0, variance: 0.5 ** 2 };
 export const HOME_SLOWNESS: Slowness = { mean: 0, variance: 0 };
+const UNKNOWN_SLOWNESS: Slowness = { mean: 0, variance: 0.5 ** 2 };
 
-/** Added with each sample, so that the belief follows a site that changes. */
-const DRIFT_VARIANCE = 0.02 ** 2;
+/** Their median follows a site whose speed changes within half this many tasks. */
+const RATIOS_KEPT = 41;
+/** The deviation of a normal curve, over its median absolute deviation. */
+const MAD_TO_DEVIATION = 1.4826;
+
+/** Latest last. Each is the logarithm of a runtime at the site over that of the same work at home. */
+export function withRatio(logRatios: readonly number[] = [], ratio: number): number[] {
+  return [...logRatios.slice(1 - RATIOS_KEPT), Math.log(ratio)];
+}
+
+function median(values: Float64Array): number {
+  values.sort();
+  return ((values[(values.length - 1) >> 1] ?? 0) + (values[values.length >> 1] ?? 0)) / 2;
+}
 
 /**
- * One step of a Kalman filter. `noise` is the variance of the sample's logarithm, so a workload
- * that always takes as long teaches much, and one that varies by itself teaches little.
+ * Many tasks repeat their last runtime closely and the rest by no means, so the median finds the
+ * site's speed where a mean would not. It is shrunk towards equal speeds by its own standard error.
  */
-export function withRatio({ mean, variance }: Slowness, ratio: number, noise: number): Slowness {
-  const doubt = variance + DRIFT_VARIANCE;
-  const gain = doubt / (doubt + noise);
-  return { mean: mean + gain * (Math.log(ratio) - mean), variance: (1 - gain) * doubt };
+export function slownessFrom(logRatios: readonly number[], countsFor = logRatios.length): Slowness {
+  if (countsFor === 0) return UNKNOWN_SLOWNESS;
+  const values = new Float64Array(logRatios);
+  const centre = median(values);
+  const deviation = MAD_TO_DEVIATION * median(values.map((value) => Math.abs(value - centre)));
+  // One sample shows no deviation, so a deviation of one counts as a sample too.
+  const error = ((Math.PI / 2) * countsFor * deviation ** 2 + 1) / (countsFor + 1) / countsFor;
+  const weight = UNKNOWN_SLOWNESS.variance / (UNKNOWN_SLOWNESS.variance + error);
+  return { mean: weight * centre, variance: weight * error };
 }

@@ -86,7 +86,7 @@ export class Site {
     };
     const queue = new StrideQueue(({ name, site }) => this.tickets[name ?? site] ?? 1);
     const backend = new ScheduledBackend(
-      new EasyScheduler([this.node], queue),
+      new EasyScheduler([this.node], queue, 'predictions'),
       this.#executor(),
       clock,
       (update) => driver.dispatch({ kind: 'backend', update }),

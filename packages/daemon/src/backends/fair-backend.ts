@@ -20,7 +20,7 @@ export function fairBackend(
   const ticketsOf = (supplier: Supplier): number =>
     entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? usual;
   return new ScheduledBackend(
-    new EasyScheduler(nodes, new StrideQueue(ticketsOf)),
+    new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions'),
     executor,
     clock,
     onUpdate,

@@ -45,7 +45,7 @@ export class SimulatedBackend implements Backend {
       onUpdate({ changes, capacity: this.#asRequested(capacity) });
     };
     this.#inner = new ScheduledBackend(
-      schedulerOf(site.cpus),
+      schedulerOf(site.cpus, site.plans_on),
       executor,
       clock,
       translate,

@@ -2,6 +2,10 @@ import type { Replay } from '../policies/replay.ts';
 
 const HEADER = 'home,job,attempt,site,submit,start,end,cpus,outcome\n';
 
+export function idCell(id: string): string {
+  return id.includes(',') ? `"${id}"` : id;
+}
+
 /** Site names and job ids begin with a letter or a digit, so no spreadsheet takes one for a formula. */
 export function* attemptsCsv({ attempts, jobs }: Replay): Generator<string> {
   yield HEADER;
@@ -9,8 +13,7 @@ export function* attemptsCsv({ attempts, jobs }: Replay): Generator<string> {
   for (const { job, site, startMs, endMs, outcome } of attempts) {
     const attempt = (counts[job.number] ?? 0) + 1;
     counts[job.number] = attempt;
-    const id = job.id.includes(',') ? `"${job.id}"` : job.id;
     const times = [job.submitMs, startMs, endMs].map((ms) => ms / 1000);
-    yield `${[job.home.name, id, attempt, site.name, ...times, job.cpus, outcome].join()}\n`;
+    yield `${[job.home.name, idCell(job.id), attempt, site.name, ...times, job.cpus, outcome].join()}\n`;
   }
 }

@@ -38,6 +38,7 @@ const siteFields = z.strictObject({
   load: load.optional(),
   speed: number(0.01, 100).default(1),
   bandwidth: setting.size().prefault('100M'),
+  plans_on: oneOf(['limits', 'predictions']).default('limits'),
   group: nameSchema.optional(),
 
   trace: z.string('must be a path, in quotes').min(1, 'must be a path').optional(),

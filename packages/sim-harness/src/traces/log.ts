@@ -4,6 +4,7 @@ import { UserError } from '@intertie/api';
 export interface LoggedJob {
   id: string;
   submitMs: number;
+  waitMs?: number;
   runtimeMs: number | undefined;
   limitMs: number | undefined;
   requestedCpus: number | undefined;

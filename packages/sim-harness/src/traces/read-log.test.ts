@@ -40,6 +40,7 @@ describe('SWF', () => {
     expect(first).toEqual({
       id: '1',
       submitMs: 0,
+      waitMs: 5000,
       runtimeMs: 100_500,
       limitMs: 600_000,
       requestedCpus: 8,

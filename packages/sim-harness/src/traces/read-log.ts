@@ -50,7 +50,7 @@ function parserFor(
   if (/\d{4}-\d\d-\d\dT\d\d/.test(line) && line.split(/[|,;\t]/).length > 3) {
     const cure = columns
       ? `It has fewer than the ${columns.length} columns that the scenario names`
-      : 'Name its columns in the scenario with `columns`';
+      : 'Name its columns, in a scenario with `columns`';
     throw new LineError(number, `this looks like sacct's output with no header row. ${cure}.`);
   }
   return isSwfRow(line) ? new SwfParser() : undefined;
@@ -61,7 +61,9 @@ function explained(path: string, error: NodeJS.ErrnoException): Error {
   if (error.code?.startsWith('Z_'))
     return new UserError(`${path} is a damaged gzip file (${error.message}). Copy it again.`);
   if (error.code === 'ENOENT' || error.code === 'EISDIR') {
-    return new UserError(`There is no file ${path}. A trace's path counts from the scenario file.`);
+    return new UserError(
+      `There is no file ${path}. In a scenario, a trace's path counts from the scenario file.`,
+    );
   }
   return error;
 }

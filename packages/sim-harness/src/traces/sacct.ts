@@ -97,6 +97,7 @@ export class SacctParser implements LogParser {
     this.#jobs.set(key, {
       id,
       submitMs: row.submit,
+      waitMs: row.start && row.start > row.submit ? row.start - row.submit : undefined,
       runtimeMs: isOver && runtimeMs > 0 ? runtimeMs : undefined,
       limitMs: row.timelimit || row.timelimitraw || undefined,
       requestedCpus: row.reqcpus || undefined,

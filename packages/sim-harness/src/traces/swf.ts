@@ -6,6 +6,7 @@ const FIELDS = 18;
 const AT = {
   job: 0,
   submit: 1,
+  wait: 2,
   runtime: 3,
   allocated: 4,
   requested: 7,
@@ -63,6 +64,7 @@ export class SwfParser implements LogParser {
     this.#jobs.push({
       id: String(read('job')),
       submitMs: Math.round(read('submit') * 1000),
+      waitMs: positive('wait', 1000),
       runtimeMs: positive('runtime', 1000),
       limitMs: positive('limit', 1000),
       requestedCpus: positive('requested', 1),

@@ -1,0 +1,53 @@
+import type { SiteId } from '@intertie/protocol';
+import { Distribution } from './distribution.ts';
+import type { Features } from './features.ts';
+import { type LogStats, medianOf, spreadOf } from './log-stats.ts';
+import { isSameWork, neighboursOf, type Run } from './neighbours.ts';
+import type { Basis } from './predictor.ts';
+
+const DEFAULT_RUNTIME_MS = 60_000;
+/** A limit is only a hint: this is what it counts for beside a latest, identical run. */
+const LIMIT_WEIGHT = 0.03;
+/** And this is what each deviation of the workload's older runs, or of others' runs, counts for. */
+const TOLD_WEIGHT = 0.1;
+/** Of the limit, or else of the default, for a user who has run nothing. */
+const UNINFORMED_SHARES = [0.002, 0.02, 0.1, 0.3, 0.6, 0.8];
+/** Three points that stand for a normal curve, in deviations. */
+const NORMAL_POINTS = [-1, 0, 1];
+
+/** A task's runtime at home's speed, before any site is named. */
+export interface Baseline {
+  basis: Basis;
+  runtimes: Distribution;
+  likelyMs: number;
+}
+
+/** `elsewhere` is asked only if none of the user's recent runs was of this very workload. */
+export function baselineOf(
+  task: Features,
+  runs: readonly Run[],
+  slownessOf: (site: SiteId) => number,
+  elsewhere: () => { site: SiteId; stats: LogStats } | undefined,
+): Baseline {
+  const { limitMs } = task;
+  const samples = neighboursOf(task, runs, slownessOf);
+  const ranBefore = runs.some((run) => isSameWork(run, task));
+  const told = ranBefore ? undefined : elsewhere();
+  if (told) {
+    for (const point of NORMAL_POINTS) {
+      const ms = (medianOf(told.stats) / slownessOf(told.site)) * Math.exp(point * spreadOf(told.stats));
+      samples.push({ ms: Math.min(ms, limitMs || ms), weight: (point === 0 ? 2 : 1) * TOLD_WEIGHT });
+    }
+  }
+  const isUninformed = samples.length === 0;
+  if (isUninformed) {
+    const mostMs = limitMs || 2 * DEFAULT_RUNTIME_MS;
+    for (const share of UNINFORMED_SHARES) samples.push({ ms: share * mostMs, weight: LIMIT_WEIGHT });
+  }
+  if (limitMs > 0) samples.push({ ms: limitMs, weight: LIMIT_WEIGHT });
+
+  const runtimes = new Distribution(samples);
+  const uninformed = limitMs > 0 ? 'time-limit' : 'default';
+  const basis = ranBefore || told ? 'ran-elsewhere' : isUninformed ? uninformed : 'same-user';
+  return { basis, runtimes, likelyMs: runtimes.likeliest() };
+}
