@@ -2,6 +2,7 @@
 import { fairShare } from './fair-share.mjs';
 import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
+import { forecasts, parts, runtimes, speeds, waits } from './placement.mjs';
 import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
 import { sweep } from './sweep.mjs';
 
@@ -14,6 +15,11 @@ const BENCHMARKS = {
   'sim-mixed': simMixed,
   'sim-scaling': simScaling,
   'sim-grid': simGrid,
+  waits,
+  speeds,
+  runtimes,
+  forecasts,
+  parts,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

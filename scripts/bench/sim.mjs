@@ -1,56 +1,8 @@
-import { spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { INTERTIE } from '../testnet.mjs';
-import { peakMb, seconds } from './measure.mjs';
-
-const SHARED = resolve(process.env.INTERTIE_SHARED ?? '../shared');
-const SAMPLE_MS = 100;
-
-/** The whole command, with the reading of its logs and the run of every site alone. */
-async function replay(scenario, policy = 'intertie') {
-  const child = spawn(process.execPath, [INTERTIE, 'sim', 'run', scenario, '--policy', policy, '--json'], {
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  let [printed, megabytes] = ['', 0];
-  child.stdout.on('data', (chunk) => {
-    printed += chunk;
-  });
-  const sampler = setInterval(() => {
-    megabytes = Math.max(megabytes, peakMb(child.pid));
-  }, SAMPLE_MS);
-  const took = await seconds(() => new Promise((done) => child.on('close', done)));
-  clearInterval(sampler);
-  if (child.exitCode !== 0) throw new Error(`intertie sim run ${scenario} failed`);
-  const report = JSON.parse(printed);
-  return {
-    took,
-    megabytes,
-    report,
-    text: `${report.jobs} jobs at ${report.sites.length} sites in ${took.toFixed(0)} s and ${megabytes} MB`,
-  };
-}
-
-async function replayText(toml, policy) {
-  const dir = mkdtempSync(join(tmpdir(), 'intertie-'));
-  writeFileSync(join(dir, 'scenario.toml'), toml);
-  return replay(join(dir, 'scenario.toml'), policy).finally(() => rmSync(dir, { recursive: true }));
-}
-
-function traceLine(name) {
-  return `trace = ${JSON.stringify(join(SHARED, 'traces', `${name}.swf.gz`))}`;
-}
-
-function withLogs(benchmark) {
-  return () =>
-    existsSync(join(SHARED, 'traces'))
-      ? benchmark()
-      : { figures: 'skipped, since INTERTIE_SHARED names no logs' };
-}
+// The simulator's own speed, and its agreement with other models.
+import { reference, replay, replayText, traceLine, withLogs } from './replay.mjs';
 
 export const simMixed = withLogs(async () => {
-  const { took, megabytes, text } = await replay(join(SHARED, 'scenarios/mixed-5.toml'));
+  const { took, megabytes, text } = await replay(reference('mixed-5'));
   return {
     figures: text,
     missed: (took > 66 || megabytes >= 1000) && 'the target is about a minute, and under 1 GB',
@@ -130,7 +82,7 @@ export const simReferences = withLogs(async () => {
   }
   for (const [name, { jobs, ...waits }] of Object.entries(FEDERATED)) {
     for (const [policy, wait] of Object.entries(waits)) {
-      const { report } = await replay(join(SHARED, 'scenarios', `${name}.toml`), policy);
+      const { report } = await replay(reference(name), '--policy', policy);
       compare(`${name} jobs`, report.jobs, jobs, 0);
       compare(`${name} ${policy}`, report.waitSeconds.mean, wait, policy === 'isolated' ? 0.03 : 0.15);
     }

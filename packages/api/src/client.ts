@@ -1,4 +1,5 @@
 import {
+  type EstimateInfo,
   type Explanation,
   type InvitationInfo,
   type JobInfo,
@@ -86,6 +87,11 @@ export class Client {
   /** Throws if the job would be refused whatever its files hold. Worth asking before a long upload. */
   async check(job: JobRequest): Promise<void> {
     await this.#json('POST', '/jobs/check', job);
+  }
+
+  /** Submits nothing, and needs only the sizes of the inputs to be true. */
+  estimate(job: JobRequest): Promise<EstimateInfo> {
+    return this.#json('POST', '/jobs/estimate', job);
   }
 
   /** Resolves only once the job is durable. */

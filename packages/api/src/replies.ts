@@ -77,6 +77,21 @@ export interface InvitationInfo {
 
 export type TaskState = 'waiting' | 'running' | 'succeeded' | 'failed' | 'cancelled' | 'lost';
 
+/** Times are from now. Eight jobs in ten should end between the early and the late one. */
+export interface ProspectInfo {
+  earlyMs: number;
+  likelyMs: number;
+  lateMs: number;
+  /** Null for a job with no deadline. */
+  deadlineChance: number | null;
+}
+
+export interface EstimateInfo extends ProspectInfo {
+  /** As if the whole job ran there, the quickest first. */
+  sites: (ProspectInfo & { site: string; startsNow: boolean; runtimeMs: number; basis: string })[];
+  ruledOut: { site: string; obstacle: string; reason: string }[];
+}
+
 export interface JobInfo {
   id: string;
   name: string;
@@ -87,6 +102,8 @@ export interface JobInfo {
   finishedAt: string | null;
   /** The jobs that it still waits for. */
   awaits: string[];
+  /** When it will end. Null in listings, once it has ended, and while that cannot be said. */
+  prospect: ProspectInfo | null;
   total: number;
   counts: Record<TaskState, number>;
   /** Ended tasks, by the site where they last ran. */
@@ -131,6 +148,8 @@ export interface DecisionInfo {
     basis: string;
     survival: number;
     deadlineChance?: number;
+    /** How often it would win if the draw were repeated. */
+    drawChance: number;
     drawnMs: number;
   }[];
   ruledOut: { site: string; obstacle: string; reason: string }[];

@@ -16,14 +16,18 @@ import { Members } from './membership/members.ts';
 import { Users } from './membership/users.ts';
 import { Workers } from './membership/workers.ts';
 import { Advertiser } from './placement/advertiser.ts';
+import { Estimator } from './placement/estimator.ts';
 import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
 import { HomeWindow } from './placement/home-window.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
 import { PeerBook } from './placement/peer-book.ts';
 import { Placer } from './placement/placer.ts';
+import { DeadlineCalibration } from './prediction/calibration.ts';
 import { HistoryPredictor } from './prediction/history-predictor.ts';
+import { PeerDelays } from './prediction/peer-delays.ts';
 import type { Predictor } from './prediction/predictor.ts';
+import { WaitHistory } from './prediction/wait-history.ts';
 import { BetaReputation } from './reputation/beta-reputation.ts';
 import type { Reputation } from './reputation/reputation.ts';
 
@@ -47,6 +51,7 @@ export interface Modules {
   home: Home;
   host: Host;
   cancellation: Cancellation;
+  estimator: Estimator;
   placer: Placer;
 }
 
@@ -61,27 +66,30 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const site = new HomeSite(context, capacity);
   const peers = new PeerBook(context, stored);
 
-  const predictor = new HistoryPredictor(context.settings.self, context, stored);
+  const predictor = new HistoryPredictor(context.settings.self, context, stored, context.settings.without);
+  const delays = new PeerDelays(context, stored);
   const reputation = new BetaReputation(context, stored);
   const advertiser = new Advertiser(context, members, site, predictor, reputation);
-  const learner = new Learner(predictor, reputation, (rated) => {
+  const learner = new Learner(predictor, delays, reputation, (rated) => {
     if (rated !== context.settings.self) advertiser.changed('ratings');
   });
   const matchmaker = new Matchmaker(context, members, site, peers, reputation);
 
   const outbox = new Outbox(context);
-  const ledger = new Ledger(context, jobs, outbox);
+  const ledger = new Ledger(context, jobs, outbox, (held) => estimator.onStart(held));
   const settlement = new Settlement(context, jobs, ledger, learner, reputation, matchmaker);
   const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
   const home = new Home(context, ledger, settlement, origin, predictor);
   const host = new Host(context, guests, site, outbox, learner);
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
-  const forecaster = new Forecaster(context, site, peers, ledger, predictor, reputation);
+  const forecaster = new Forecaster(context, site, peers, ledger, predictor, delays, reputation);
+  const [waits, calibration] = [new WaitHistory(context, stored), new DeadlineCalibration(context, stored)];
+  const estimator: Estimator = new Estimator(context, matchmaker, forecaster, predictor, waits, calibration);
   const window = new HomeWindow(site, ledger.at(context.settings.self));
-  const placer = new Placer(context, site, window, matchmaker, forecaster, home, origin);
+  const placer = new Placer(context, site, window, matchmaker, forecaster, estimator, home, origin);
 
   const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger };
-  const roles = { origin, home, host, cancellation, placer };
+  const roles = { origin, home, host, cancellation, estimator, placer };
   return { context, ...books, predictor, reputation, advertiser, matchmaker, outbox, ...roles };
 }

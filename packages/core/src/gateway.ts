@@ -90,10 +90,13 @@ export class Gateway {
 
   /** Placement waits until now, so that a burst of events costs one round. */
   takeBatch(): Batch {
-    const { context, jobs, peers, placer, outbox, site } = this.#modules;
+    const { context, jobs, peers, placer, estimator, outbox, site } = this.#modules;
     const changed = jobs.takeChanged();
     placer.round(changed, peers.takeNews());
-    for (const { record } of changed) context.notify({ kind: 'job-changed', job: record.id });
+    for (const job of changed) {
+      estimator.onChange(job);
+      context.notify({ kind: 'job-changed', job: job.record.id });
+    }
     // What the round itself changed needs no other.
     jobs.takeChanged();
     outbox.flush(() => site.load());

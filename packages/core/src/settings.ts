@@ -1,5 +1,9 @@
 import type { SiteId } from '@intertie/protocol';
 
+/** The parts of placement that the simulator can switch off, to show what each is worth. */
+export const PARTS = ['prediction', 'gossiped-estimates', 'adaptation', 'draw', 'late-binding'] as const;
+export type Part = (typeof PARTS)[number];
+
 export interface Settings {
   readonly self: SiteId;
   readonly name: string;
@@ -15,4 +19,5 @@ export interface Settings {
   readonly guestSpoolBytes: number;
   /** The most that we fetch of one of our tasks' results. */
   readonly resultBytes: number;
+  readonly without?: Part;
 }

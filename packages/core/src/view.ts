@@ -3,11 +3,13 @@ import type { Modules } from './assembly.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
 import { type JobId, type JobSpec, largestInputBytes, type TaskInputs } from './jobs/job.ts';
+import { newJob } from './jobs/job-book.ts';
 import { inputsOf, resultsOf } from './jobs/launch.ts';
 import { specProblem } from './jobs/submission.ts';
 import { mayHaveStarted } from './jobs/task.ts';
 import type { Member } from './membership/members.ts';
 import type { Decision } from './placement/decision.ts';
+import type { Estimate, Prospect } from './placement/estimator.ts';
 import { idleCpus } from './placement/room.ts';
 import { unfitMessage } from './placement/unfit.ts';
 import type { Standing } from './reputation/reputation.ts';
@@ -63,6 +65,17 @@ export class View {
       name: members.nameOf(site),
       profile: matchmaker.profileOf(site),
     }));
+  }
+
+  /** As if it were submitted now, and waited for no other job. Undefined if none of its sites is connected. */
+  estimate(spec: JobSpec, taskInputs: TaskInputs[] = []): Estimate | undefined {
+    const { context, estimator } = this.modules;
+    return estimator.estimate(newJob(0, context.now.wallMs, { ...spec, after: undefined }, taskInputs));
+  }
+
+  prospectOf(id: JobId): Prospect | undefined {
+    const job = this.modules.jobs.get(id);
+    return job && this.modules.estimator.prospectOf(job);
   }
 
   hasWaitingTasks(): boolean {

@@ -1,5 +1,6 @@
+import { PARTS } from '@intertie/core';
 import { comparisonTables, POLICIES, type Policy, runTables, type Table } from '@intertie/sim-harness';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { inWorker } from '../sim/in-worker.ts';
 import { counted, note, print, printJson, table } from '../terminal/print.ts';
 import { names, whole } from '../values.ts';
@@ -48,6 +49,8 @@ export function addSimCommands(program: Command): void {
     .option('--policy <name>', 'how jobs are shared', policy, 'intertie' as Policy)
     .option('--seed <number>', 'the same seed gives the same run', seedNumber, 1)
     .option('--forwardable <share>', "the share of users who take part, instead of each site's own", share)
+    .addOption(new Option('--without <part>', "switch off a part of the gateways' placement").choices(PARTS))
+    .option('--forecasts', 'score what `estimate` would have said of each job')
     .option('--attempts-csv <file>', 'write one row for each attempt')
     .option(...JSON_OPTION)
     .addHelpText('after', POLICY_HELP)

@@ -7,10 +7,11 @@ import { copyLog } from '../job/logs.ts';
 import { type JobOptions, withJobOptions, withLimitOptions } from '../job/options.ts';
 import type { Invocation } from '../job/plan.ts';
 import { passStdin } from '../job/stdin.ts';
-import { submitJob } from '../job/submit.ts';
+import { estimateJob, submitJob } from '../job/submit.ts';
 import { watch } from '../job/watch.ts';
 import { checkJob } from '../sbatch/check/check.ts';
 import { reportLines } from '../sbatch/check/report.ts';
+import { estimateLines } from '../terminal/estimate-text.ts';
 import { summaryLines, withDetail } from '../terminal/job-text.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -81,6 +82,23 @@ export function addSubmitCommands(program: Command): void {
       const client = await connect(command);
       const job = await submitJob(client, { ...invocationOf(words, command), attended: true }, options);
       process.exitCode = await attend(client, job, options.stdin);
+    });
+
+  const estimate = define(
+    program,
+    'estimate [words...]',
+    "Say when a job would end, at each site and overall. It takes submit's options, and submits nothing.",
+    [
+      'estimate --array 1-500 --deadline 8h --in model.py -- python3 model.py {index}',
+      'estimate align.sbatch',
+    ],
+  );
+  withJobOptions(estimate.usage(USAGE).passThroughOptions())
+    .option(...JSON_OPTION)
+    .action(async (words: string[], options, command) => {
+      const answer = await estimateJob(await connect(command), invocationOf(words, command), options);
+      if (options.json) printJson(answer);
+      else print(...estimateLines(answer));
     });
 
   const rerun = define(

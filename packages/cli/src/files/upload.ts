@@ -11,11 +11,14 @@ function totalBytes(items: { bytes: number }[]): number {
   return items.reduce((sum, { bytes }) => sum + bytes, 0);
 }
 
-/** Sends the files that the gateway lacks, and returns how to name each entry in a job. */
-export async function upload(
-  client: Client,
-  entries: LocalEntry[],
-): Promise<(entry: LocalEntry) => FileEntry> {
+export interface Hashed {
+  /** How to name an entry in a job. */
+  entryOf(entry: LocalEntry): FileEntry;
+  /** One file for each distinct content, by its hash. */
+  fileOf: Map<string, LocalFile & Blob>;
+}
+
+export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
   const limit = pLimit(FILES_AT_ONCE);
   const files = [
     ...new Map(entries.filter((entry) => entry.kind === 'file').map((file) => [file.source, file])).values(),
@@ -30,7 +33,15 @@ export async function upload(
     fileOf.set(blob.hash, { ...file, ...blob });
   });
   reading.clear();
+  const entryOf = (entry: LocalEntry): FileEntry =>
+    entry.kind === 'file'
+      ? { path: entry.path, content: blobOf.get(entry.source), executable: entry.executable }
+      : { path: entry.path, executable: false };
+  return { entryOf, fileOf };
+}
 
+/** Sends the files that the gateway lacks. */
+export async function upload(client: Client, { fileOf }: Hashed): Promise<void> {
   const blobs = [...fileOf.values()].map(({ hash, bytes }) => ({ hash, bytes }));
   const missing: (LocalFile & Blob)[] = [];
   for (let at = 0; at < blobs.length; at += BLOBS_PER_QUESTION) {
@@ -40,13 +51,8 @@ export async function upload(
     }
   }
   const sending = new Progress('sending', totalBytes(missing), formatSize);
-  await limit.map(missing, (file) => client.upload(file, sending.through(unchanged(file))));
+  await pLimit(FILES_AT_ONCE).map(missing, (file) => client.upload(file, sending.through(unchanged(file))));
   sending.clear();
-
-  return (entry) =>
-    entry.kind === 'file'
-      ? { path: entry.path, content: blobOf.get(entry.source), executable: entry.executable }
-      : { path: entry.path, executable: false };
 }
 
 /** The gateway was promised a length, and would wait for ever for a file that has shrunk. */

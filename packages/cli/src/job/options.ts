@@ -96,7 +96,7 @@ export function withJobOptions(command: Command): Command {
   return withLimitOptions(command)
     .option(
       '--deadline <duration>',
-      'when the results are wanted, from now; explain shows the chances',
+      'when the results are wanted, from now; estimate and status show the chance',
       duration,
     )
     .option('--after <id>', 'start only once that job has succeeded (repeatable)', jobIds)

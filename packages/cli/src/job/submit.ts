@@ -1,23 +1,51 @@
-import type { Client, JobInfo } from '@intertie/api';
-import { upload } from '../files/upload.ts';
+import type { Client, EstimateInfo, JobInfo, JobRequest } from '@intertie/api';
+import { type Hashed, hashAll, upload } from '../files/upload.ts';
+import { prospectLine } from '../terminal/estimate-text.ts';
 import { note } from '../terminal/print.ts';
 import { gatherInputs } from './inputs.ts';
 import type { JobOptions } from './options.ts';
 import { type Invocation, planJob } from './plan.ts';
 
-/** Checks all that it can before it sends a byte, and resolves once the job is durable. */
-export async function submitJob(
+const HOPELESS_CHANCE = 0.05;
+
+/** Checks all that it can before it reads a byte of the inputs. */
+async function prepare(
   client: Client,
   invocation: Invocation,
   options: JobOptions,
-): Promise<JobInfo> {
+): Promise<{ request: JobRequest; files: Hashed }> {
   const plan = await planJob(invocation, options);
   const { request, batch, items } = plan;
   if (batch) note(...batch.notices, ...(batch.warning ? [batch.warning] : []));
   await client.check(request);
 
   const { shared, own } = await gatherInputs(plan);
-  const entryOf = await upload(client, [...shared.values(), ...own.flat()]);
-  const taskInputs = own.map((files, position) => ({ item: items?.[position], files: files.map(entryOf) }));
-  return client.submit({ ...request, inputs: [...shared.values()].map(entryOf), taskInputs });
+  const files = await hashAll([...shared.values(), ...own.flat()]);
+  const taskInputs = own.map((entries, position) => ({
+    item: items?.[position],
+    files: entries.map(files.entryOf),
+  }));
+  return { request: { ...request, inputs: [...shared.values()].map(files.entryOf), taskInputs }, files };
+}
+
+/** Resolves once the job is durable. */
+export async function submitJob(
+  client: Client,
+  invocation: Invocation,
+  options: JobOptions,
+): Promise<JobInfo> {
+  const { request, files } = await prepare(client, invocation, options);
+  await upload(client, files);
+  const job = await client.submit(request);
+  if (job.prospect && (job.prospect.deadlineChance ?? 1) < HOPELESS_CHANCE)
+    note(`Job ${job.id} will very likely miss its deadline. ${prospectLine(job.prospect)} It runs anyway.`);
+  return job;
+}
+
+export async function estimateJob(
+  client: Client,
+  invocation: Invocation,
+  options: JobOptions,
+): Promise<EstimateInfo> {
+  return client.estimate((await prepare(client, invocation, options)).request);
 }

@@ -1,5 +1,6 @@
 import type { Client, JobInfo } from '@intertie/api';
 import { acrossRestarts } from '../connection.ts';
+import { rangeText } from '../terminal/estimate-text.ts';
 import { countsLine, summaryLines } from '../terminal/job-text.ts';
 import { note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
@@ -34,7 +35,10 @@ export async function watch(
     const warning: string | undefined = warned ? undefined : earlyWarning(job);
     if (warning) note(warning, ...summaryLines(job).slice(1));
     warned ||= warning !== undefined;
-    progress.set(job.total - job.counts.waiting - job.counts.running, countsLine(job));
+    progress.set(
+      job.total - job.counts.waiting - job.counts.running,
+      `${countsLine(job)}${job.prospect ? `; ${rangeText(job.prospect)} left` : ''}`,
+    );
     job = await acrossRestarts(() => client.job(id, Math.min(POLL_MS, leftMs())), leftMs());
   }
   progress.clear();

@@ -1,4 +1,5 @@
 import { open } from 'node:fs/promises';
+import type { Part } from '@intertie/core';
 import {
   attemptsCsv,
   compareStudy,
@@ -53,7 +54,15 @@ export const STUDIES = {
       path,
       attemptsCsv: csvPath,
       ...options
-    }: { path: string; policy: Policy; seed: number; forwardable?: number; attemptsCsv?: string },
+    }: {
+      path: string;
+      policy: Policy;
+      seed: number;
+      forwardable?: number;
+      without?: Part;
+      forecasts?: boolean;
+      attemptsCsv?: string;
+    },
     reporter: Reporter,
   ): Promise<ReturnType<typeof runStudy>['report']> {
     const scenario = await load(path, reporter);

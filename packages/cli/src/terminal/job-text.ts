@@ -6,6 +6,7 @@ import {
   type JobInfo,
   type TaskInfo,
 } from '@intertie/api';
+import { percent, prospectLine } from './estimate-text.ts';
 import { counted, table } from './print.ts';
 
 function tally(counts: Record<string, number>, phrase: (name: string, count: number) => string): string {
@@ -13,10 +14,6 @@ function tally(counts: Record<string, number>, phrase: (name: string, count: num
     .filter(([, count]) => count > 0)
     .map(([name, count]) => phrase(name, count))
     .join(', ');
-}
-
-function percent(chance: number): string {
-  return `${Math.round(100 * chance)}%`;
 }
 
 export function countsLine({ counts }: JobInfo): string {
@@ -29,6 +26,7 @@ export function summaryLines(job: JobInfo): string[] {
   return [
     `Job ${job.id} (${job.name}) ${job.finishedAt ? 'ended' : `is ${job.state}`}: ${countsLine(job)}${sites && ` (${sites})`}.`,
     ...(job.awaits.length > 0 ? [`  It waits for job ${job.awaits.join(', ')}.`] : []),
+    ...(job.prospect ? [`  ${prospectLine(job.prospect)}`] : []),
     ...failures.map(({ cause, tasks, advice }) => `  ${cause}, ${counted(tasks, 'task')}: ${advice}`),
   ];
 }
@@ -79,15 +77,17 @@ function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string
     'RUNTIME',
     'KNOWN FROM',
     'SURVIVAL',
+    'ODDS',
     'DRAWN',
     ...(hasDeadline ? ['IN TIME'] : []),
   ];
   const rows = candidates.map(
-    ({ site, waitMs, stagingMs, runtimeMs, basis, survival, drawnMs, deadlineChance }) => [
+    ({ site, waitMs, stagingMs, runtimeMs, basis, survival, drawChance, drawnMs, deadlineChance }) => [
       site,
       ...[waitMs, stagingMs, runtimeMs].map(formatDuration),
       basis,
       percent(survival),
+      percent(drawChance),
       formatDuration(drawnMs),
       ...(deadlineChance === undefined ? [] : [percent(deadlineChance)]),
     ],

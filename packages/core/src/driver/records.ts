@@ -8,6 +8,8 @@ import type { UserRecord } from '../membership/users.ts';
 import type { Worker } from '../membership/workers.ts';
 import type { WorkloadHistory } from '../prediction/log-stats.ts';
 import type { Run } from '../prediction/neighbours.ts';
+import type { Delays } from '../prediction/peer-delays.ts';
+import type { Wait } from '../prediction/wait-history.ts';
 import type { Evidence } from '../reputation/evidence.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
@@ -38,7 +40,11 @@ interface OpenTables {
   runs: Run[];
   /** A peer's latest runtimes over home's, as logarithms. */
   slowness: number[];
-  evidence: Evidence;
+  /** The track record counts successes, and is halved by each failure. It does not fade, so a partner need not prove itself anew each morning. */
+  evidence: Evidence & { trackRecord: number };
+  delay: Delays;
+  waits: Wait[];
+  calibration: number[];
   hearsay: Ratings;
 }
 
@@ -69,6 +75,9 @@ export const OPEN_TABLES = [
   'runs',
   'slowness',
   'evidence',
+  'delay',
+  'waits',
+  'calibration',
   'hearsay',
 ] as const satisfies (keyof OpenTables)[];
 

@@ -2,6 +2,7 @@ import type { Outcome, SiteId } from '@intertie/protocol';
 import type { OpenTask } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Features } from '../prediction/features.ts';
+import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 
@@ -9,6 +10,7 @@ import type { Reputation } from '../reputation/reputation.ts';
 export class Learner {
   constructor(
     private readonly predictor: Predictor,
+    private readonly delays: PeerDelays,
     private readonly reputation: Reputation,
     private readonly onNews: (site: SiteId) => void,
   ) {}
@@ -22,6 +24,10 @@ export class Learner {
       // eviction is no fault.
       this.rate(site, false);
     }
+  }
+
+  observeDelay(site: SiteId, delayMs: number, bytes: number): void {
+    this.delays.observe(site, delayMs, bytes);
   }
 
   /** The task has just succeeded. If that was the second opinion on a failure, the first site caused it. */

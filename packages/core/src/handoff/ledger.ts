@@ -14,6 +14,8 @@ export interface Entry extends Held {
   silentBeats: number;
   /** Reported, while its files are still being fetched. */
   collecting?: Outcome;
+  /** Set where its delay will say what going to that site costs: it took a gap, and waited for no other's transfer. */
+  sent?: { atMs: number; bytes: number };
 }
 
 /** Our attempts at one site. */
@@ -64,6 +66,7 @@ export class Ledger {
     private readonly context: Context,
     private readonly jobs: JobBook,
     private readonly outbox: Outbox,
+    private readonly onStart: (held: Held) => void,
   ) {
     for (const held of jobs.liveAttempts()) this.#enter(held);
   }
@@ -113,7 +116,10 @@ export class Ledger {
     account.count(entry, -1);
     attempt.phase = phase;
     account.count(entry, 1);
-    if (phase === 'running') attempt.startedAt ??= this.context.now.wallMs;
+    if (phase === 'running') {
+      attempt.startedAt ??= this.context.now.wallMs;
+      this.onStart(entry);
+    }
     this.jobs.save(job, task);
   }
 
@@ -141,7 +147,7 @@ export class Ledger {
 
   #enter({ job, task, attempt }: Held): Entry {
     const key = attemptKey(this.context.settings.self, attempt.id);
-    const entry: Entry = { job, task, attempt, key, silentBeats: 0, collecting: undefined };
+    const entry: Entry = { job, task, attempt, key, silentBeats: 0, collecting: undefined, sent: undefined };
     const account = this.at(attempt.site);
     this.#entries.set(entry.key, entry);
     account.entries.add(entry);

@@ -36,14 +36,24 @@ export class Origin {
   /** A task that waits at home keeps its place there until the host has reserved one. */
   offer(job: OpenJob, task: OpenTask, host: SiteId, terms: Terms, decision: Decision): void {
     const committed = !task.attempts.some(isActive);
-    const { attempt } = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
+    const entry = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
+    const { attempt } = entry;
+    const sharedBytes = job.record.work.inputs?.bytes ?? 0;
+    if (
+      terms.startWithinMs === 0 &&
+      (sharedBytes === 0 || !this.peers.hasInputs(host, job.record.work.inputs))
+    )
+      entry.sent = {
+        atMs: this.context.nowMs,
+        bytes: sharedBytes + (job.inputsOf(task.index).inputs?.bytes ?? 0),
+      };
     this.outbox.offer(host, job.record.work, {
       attempt: attempt.id,
       ...job.inputsOf(task.index),
       ...terms,
       committed,
     });
-    job.stagedAt.add(host);
+    this.peers.noteInputs(host, job.record.work.inputs);
     this.#keepBeating(host);
   }
 
@@ -74,6 +84,8 @@ export class Origin {
 
     if (state.kind === 'declined') {
       if (phase !== 'abandoned' && !entry.job.progress.cancelled) this.peers.declined(host, state.reason);
+      // The shared inputs were to cross for this attempt, and have not.
+      if (entry.sent) this.peers.forgetInputs(host, entry.job.record.work.inputs);
       this.settlement.dropped(entry);
     } else if (state.kind === 'reserved' && phase === 'offered') {
       this.ledger.advance(entry, 'reserved');
@@ -130,6 +142,10 @@ export class Origin {
     const { work } = job.record;
     const cargo = resultsOf(outcome);
     const complete = outcome.cause === 'completed';
+    const { sent } = entry;
+    if (complete && sent)
+      this.learner.observeDelay(attempt.site, this.context.nowMs - sent.atMs - runtimeMs, sent.bytes);
+    entry.sent = undefined;
     if (complete && work.outputs.length > 0 && !outcome.outputs) {
       this.settlement.ended(entry, bareOutcome('bad-result', 'success was reported without the outputs'));
     } else if (cargoBytes(cargo) > this.context.settings.resultBytes) {

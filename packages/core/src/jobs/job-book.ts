@@ -20,6 +20,14 @@ export interface Held {
   attempt: Attempt;
 }
 
+export function newJob(id: JobId, submittedAt: number, spec: JobSpec, taskInputs: TaskInputs[]): OpenJob {
+  const record: JobRecord = { id, submittedAt, ...spec };
+  record.indices = normaliseRanges(spec.indices);
+  const progress = newProgress(countIndices(record.indices));
+  if (spec.after) progress.awaits = spec.after.map(({ job }) => job);
+  return new OpenJob(record, progress, taskInputs);
+}
+
 /** Owns the open jobs and tasks and their records. A closed one leaves memory. */
 export class JobBook {
   readonly #jobs = new Map<JobId, OpenJob>();
@@ -60,11 +68,8 @@ export class JobBook {
   }
 
   add(spec: JobSpec, taskInputs: TaskInputs[]): JobId {
-    const record: JobRecord = { id: this.context.nextJob(), submittedAt: this.context.now.wallMs, ...spec };
-    record.indices = normaliseRanges(spec.indices);
-    const progress = newProgress(countIndices(record.indices));
-    if (spec.after) progress.awaits = spec.after.map(({ job }) => job);
-    const job = new OpenJob(record, progress, taskInputs);
+    const job = newJob(this.context.nextJob(), this.context.now.wallMs, spec, taskInputs);
+    const { record } = job;
     this.#open(job);
     this.context.put('openJob', jobKey(record.id), record);
     if (taskInputs.length > 0) this.context.put('openInputs', jobKey(record.id), taskInputs);

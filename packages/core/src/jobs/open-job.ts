@@ -1,6 +1,8 @@
 import type { Profile, SiteId } from '@intertie/protocol';
 import type { Decision, Shortlist } from '../placement/decision.ts';
+import type { DeadlineSigns } from '../prediction/calibration.ts';
 import { type Features, featuresOf } from '../prediction/features.ts';
+import type { Situation } from '../prediction/wait-history.ts';
 import { IndexSet } from './index-set.ts';
 import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
 import { isActive, type OpenTask, runningAttempt } from './task.ts';
@@ -42,9 +44,10 @@ export class OpenJob {
   readonly inputBytes: number;
   /** The matchmaker's last answer, and what it rested on. */
   shortlist: { revision: number; home: Profile; list: Shortlist } | undefined;
+  /** Set at its first look, and dropped once it has been learned from. Neither outlives a restart. */
+  situation: Situation | undefined;
+  deadlineSigns: DeadlineSigns | undefined;
   readonly tasks = new Map<number, OpenTask>();
-  /** Sites that have, or are getting, the shared inputs. */
-  readonly stagedAt = new Set<SiteId>();
   readonly #lanes = new Map<string, Lane>();
   readonly #laneOf = new Map<OpenTask, Lane>();
   readonly #placed = new Set<OpenTask>();

@@ -70,3 +70,22 @@ test('on several nodes a task takes the fullest that fits, and only the node pla
     'c small',
   ]);
 });
+
+test('on predictions, the shortest is backfilled first whatever its limit, and an overrun moves the plan', () => {
+  const scheduler = new EasyScheduler(
+    [{ id: 'n', cpus: 3, memoryBytes: 0, gpus: 0 }],
+    undefined,
+    'predictions',
+  );
+  const expecting = (key, cpus, expectedMs) => ({ ...request(key, cpus, 9_999), expectedMs });
+  for (const task of [
+    expecting('running', 2, 100),
+    expecting('head', 3, 100),
+    expecting('longer', 1, 90),
+    expecting('short', 1, 10),
+  ])
+    scheduler.enqueue(task, 0);
+  expect(scheduler.schedule(0)).toEqual(['running', 'short']);
+  scheduler.remove('short', 50);
+  expect([scheduler.schedule(50), scheduler.schedule(150)]).toEqual([[], ['longer']]);
+});

@@ -9,7 +9,11 @@ export interface Choice {
   ranking: Candidate[];
 }
 
-export function choose(home: Option | undefined, peers: readonly Option[], random: Random): Choice {
+export function choose(
+  home: Option | undefined,
+  peers: readonly Option[],
+  random: Pick<Random, 'factor'>,
+): Choice {
   const ranking = draw(home ? [home, ...peers] : peers, random);
   if (ranking.length === 0) return { ground: 'nowhere', ranking };
   if (home?.idle && peers.length === 0) return { ground: 'idle-at-home', ranking };

@@ -23,6 +23,8 @@ export interface Forecast {
   waitMs: number;
   stagingMs: number;
   runtimeMs: number;
+  /** How unsure the site's speed is, as the deviation of the logarithm. */
+  doubt: number;
   basis: Basis;
   /** The chance that the site finishes a task that it takes. */
   survival: number;
@@ -31,6 +33,8 @@ export interface Forecast {
 }
 
 export interface Candidate extends Forecast {
+  /** Above one where the task would break into a wider gap than it need. */
+  handicap: number;
   /** Its sampled time to a good result. The least wins. */
   drawnMs: number;
 }

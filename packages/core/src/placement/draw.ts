@@ -1,13 +1,15 @@
-import type { Random } from '../driver/random.ts';
+import { type Random, seededRandom } from '../driver/random.ts';
 import type { Candidate, Forecast } from './decision.ts';
 
 /** How far waits and transfer times stray from their estimates, as the deviation of the logarithm. */
 const DELAY_SPREAD = 0.5;
+/** A gap ten times as wide as the tightest counts as 12% slower, since wide tasks have so few places to go. */
+const TIGHT_FIT_POWER = 0.05;
+const DRAWS_FOR_CHANCES = 2_000;
 
 export interface Belief {
   forecast: Forecast;
-  /** How unsure the site's speed is. The task's own variation is the same anywhere, so it is not drawn. */
-  doubt: number;
+  gapCpus: number | undefined;
 }
 
 /** The time to a good result. A task that survives with chance p takes 1/p tries on average. */
@@ -15,24 +17,52 @@ export function costMs({ waitMs, stagingMs, runtimeMs, survival }: Forecast): nu
   return (waitMs + stagingMs + runtimeMs) / survival;
 }
 
+/** The task's own variation is the same anywhere, so only the site's speed and its delays are drawn. */
+function sampleMs(
+  { waitMs, stagingMs, runtimeMs, doubt, survival }: Forecast,
+  handicap: number,
+  random: Pick<Random, 'factor'>,
+): number {
+  const delayMs = (waitMs + stagingMs) * random.factor(DELAY_SPREAD);
+  return (delayMs + handicap * runtimeMs * random.factor(doubt)) / survival;
+}
+
 /**
  * Thompson sampling: one sample of each belief, best first. A site wins about as often as it is
  * likely to be the best, so gateways that hold the same advert do not all choose alike.
  */
-export function draw(beliefs: readonly Belief[], random: Random): Candidate[] {
+export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>): Candidate[] {
+  let tightest = Number.POSITIVE_INFINITY;
+  for (const { gapCpus = tightest } of beliefs) tightest = Math.min(tightest, gapCpus);
   return beliefs
-    .map(({ forecast, doubt }) => {
-      const { site, waitMs, stagingMs, runtimeMs, basis, survival, deadlineChance } = forecast;
-      const delayMs = (waitMs + stagingMs) * random.factor(DELAY_SPREAD);
-      const drawnMs = Math.round((delayMs + runtimeMs * random.factor(doubt)) / survival);
-      return { site, waitMs, stagingMs, runtimeMs, basis, survival, deadlineChance, drawnMs };
+    .map(({ forecast, gapCpus }) => {
+      const { site, waitMs, stagingMs, runtimeMs, doubt, basis, survival, deadlineChance } = forecast;
+      const handicap = gapCpus === undefined ? 1 : (gapCpus / tightest) ** TIGHT_FIT_POWER;
+      const drawnMs = Math.round(sampleMs(forecast, handicap, random));
+      return {
+        site,
+        waitMs,
+        stagingMs,
+        runtimeMs,
+        doubt,
+        basis,
+        survival,
+        deadlineChance,
+        handicap,
+        drawnMs,
+      };
     })
     .sort((a, b) => a.drawnMs - b.drawnMs);
 }
 
-/** P(a log-normal time is within `availableMs`), by the logistic approximation of the normal curve. */
-export function chanceWithin(availableMs: number, medianMs: number, spread: number): number {
-  if (availableMs <= 0) return 0;
-  const score = Math.log(availableMs / medianMs) / Math.max(spread, 0.01);
-  return 1 / (1 + Math.exp(-1.702 * score));
+/** How often each would win, by repeating the draw. Only explanations need it. */
+export function drawChances(candidates: readonly Candidate[]): number[] {
+  const random = seededRandom(1);
+  const wins = candidates.map(() => 0);
+  for (let round = 0; round < DRAWS_FOR_CHANCES && candidates.length > 0; round++) {
+    const samples = candidates.map((candidate) => sampleMs(candidate, candidate.handicap, random));
+    const winner = samples.indexOf(Math.min(...samples));
+    wins[winner] = (wins[winner] ?? 0) + 1;
+  }
+  return wins.map((won) => won / DRAWS_FOR_CHANCES);
 }

@@ -2,28 +2,34 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Ledger } from '../handoff/ledger.ts';
 import type { Lane } from '../jobs/open-job.ts';
+import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { plannedMs } from '../local-scheduling/resources.ts';
+import type { PeerDelays } from '../prediction/peer-delays.ts';
 import { expectedMs, type Prediction, type Predictor } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Forecast, Obstacle } from './decision.ts';
-import { type Belief, chanceWithin, costMs } from './draw.ts';
+import { costMs } from './draw.ts';
 import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
 import type { PeerBook } from './peer-book.ts';
 import { hasRoom, Room } from './room.ts';
 
-const HANDOFF_MS = 100;
-const ASSUMED_BYTES_PER_MS = 25_000;
 /** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
 const SHORT_TASK_MS = 10_000;
 const MIN_SURVIVAL = 0.01;
 /** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
 const CLEARLY_QUICKER = 0.8;
 
-export interface Option extends Belief {
+export interface Option {
+  forecast: Forecast;
+  prediction: Prediction;
+  /** At an idle peer: the widest of its gaps. */
+  gapCpus: number | undefined;
   /** Zero when the site has a gap for it now. */
   startWithinMs: number;
   idle: boolean;
+  /** The site's own figure for a newcomer's wait, without the job's other tasks. */
+  queueMs: number;
 }
 
 /** Predicts, without sending anything, how a lane's next task would fare at each site. */
@@ -36,6 +42,7 @@ export class Forecaster {
     private readonly peers: PeerBook,
     private readonly ledger: Ledger,
     private readonly predictor: Predictor,
+    private readonly delays: PeerDelays,
     private readonly reputation: Reputation,
   ) {}
 
@@ -60,7 +67,33 @@ export class Forecaster {
     const waitMs = idle ? 0 : this.home.capacity.waitMs + backlogMs;
     const survival = this.reputation.standing(self).score;
     const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0, survival });
-    return { forecast, doubt: prediction.doubt, startWithinMs: 0, idle };
+    return {
+      forecast,
+      prediction,
+      startWithinMs: 0,
+      idle,
+      queueMs: idle ? 0 : this.home.capacity.waitMs,
+      gapCpus: undefined,
+    };
+  }
+
+  /** For an estimate, which also speaks of sites that have no room now. */
+  at(lane: Lane, site: SiteId): Option {
+    if (site === this.context.settings.self) return this.atHome(lane);
+    const option = this.#atPeer(lane, site);
+    if (typeof option !== 'string') return option;
+    const { load, failureRate } = this.peers.get(site);
+    const prediction = this.predictor.predict(lane.job.features, site);
+    // A site that says nothing of its queue may have room again at any time, or not for hours.
+    const waitMs = Math.max(load?.waitMs ?? UNKNOWN_WAIT_MS, this.context.settings.advertIntervalMs);
+    const survival = Math.min(this.reputation.standing(site).score, 1 - failureRate);
+    const forecast = this.#forecast(lane, prediction, {
+      site,
+      waitMs,
+      stagingMs: this.#stagingMs(lane, site),
+      survival,
+    });
+    return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
   }
 
   /** Why a peer can take nothing of ours just now, whatever the task. */
@@ -119,7 +152,14 @@ export class Forecaster {
       stagingMs: this.#stagingMs(lane, site),
       survival,
     });
-    return { forecast, doubt: prediction.doubt, startWithinMs, idle };
+    return {
+      forecast,
+      prediction,
+      startWithinMs,
+      idle,
+      queueMs: waitMs,
+      gapCpus: idle ? this.peers.get(site).widestGapCpus : undefined,
+    };
   }
 
   /** How long the task may wait in the peer's queue. Undefined if it should not. */
@@ -168,9 +208,10 @@ export class Forecaster {
   /** A shared input crosses once, so its cost is spread over the tasks that could follow it. */
   #stagingMs(lane: Lane, site: SiteId): number {
     const { job } = lane;
-    const sharedBytes = job.stagedAt.has(site) ? 0 : (job.record.work.inputs?.bytes ?? 0);
+    const { inputs } = job.record.work;
+    const sharedBytes = this.peers.hasInputs(site, inputs) ? 0 : (inputs?.bytes ?? 0);
     const ownBytes = job.inputsOf(job.nextIndex(lane) ?? -1).inputs?.bytes ?? 0;
-    return HANDOFF_MS + (sharedBytes / lane.movable + ownBytes) / ASSUMED_BYTES_PER_MS;
+    return this.delays.expectedMs(site, sharedBytes / Math.max(1, lane.movable) + ownBytes);
   }
 
   #forecast(
@@ -184,13 +225,16 @@ export class Forecaster {
       waitMs: Math.round(waitMs),
       stagingMs: Math.round(stagingMs),
       runtimeMs: Math.ceil(likelyMs),
+      doubt: rounded(doubt),
       basis: this.predictor.basisAt(job.features, site, prediction),
       survival: Math.max(MIN_SURVIVAL, rounded(survival)),
     };
     const { deadlineMs, submittedAt } = job.record;
     if (deadlineMs !== undefined) {
       const availableMs = submittedAt + deadlineMs - this.context.now.wallMs;
-      const inTime = chanceWithin(availableMs, waitMs + stagingMs + likelyMs, Math.hypot(1, doubt));
+      const inTime = prediction.runtimes.shareWithin(
+        (availableMs - waitMs - stagingMs) / prediction.slowness,
+      );
       forecast.deadlineChance = rounded(survival * inTime);
     }
     return forecast;

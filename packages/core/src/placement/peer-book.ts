@@ -1,6 +1,7 @@
 import {
   type Advert,
   type DeclineReason,
+  type FileSet,
   isNewer,
   type Load,
   type Profile,
@@ -11,6 +12,8 @@ import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import { hasRoom } from './room.ts';
 
+/** Hosts keep inputs across jobs. This many of the latest are taken to be still there. */
+const INPUTS_REMEMBERED = 64;
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
 
 export interface Peer {
@@ -45,6 +48,7 @@ const UNHEARD_OF: Peer = {
 /** What we know of other sites' machines and load. */
 export class PeerBook {
   readonly #peers = new Map<SiteId, Peer>();
+  readonly #inputsAt = new Map<SiteId, FileSet[]>();
   #news: SiteId[] = [];
   /** Rises whenever a peer's profile or connection changes. */
   revision = 0;
@@ -104,6 +108,21 @@ export class PeerBook {
     if (hasRoom(load)) this.reconsider(site);
   }
 
+  /** Whether it has these shared inputs, or is getting them. */
+  hasInputs(site: SiteId, inputs: FileSet | undefined): boolean {
+    return !inputs || (this.#inputsAt.get(site)?.some((known) => isSame(known, inputs)) ?? false);
+  }
+
+  noteInputs(site: SiteId, inputs: FileSet | undefined): void {
+    if (inputs && !this.hasInputs(site, inputs))
+      this.#inputsAt.set(site, [inputs, ...(this.#inputsAt.get(site) ?? []).slice(0, INPUTS_REMEMBERED - 1)]);
+  }
+
+  forgetInputs(site: SiteId, inputs: FileSet | undefined): void {
+    if (inputs)
+      this.#inputsAt.set(site, this.#inputsAt.get(site)?.filter((known) => !isSame(known, inputs)) ?? []);
+  }
+
   reconsider(site: SiteId): void {
     if (!this.#news.includes(site)) this.#news.push(site);
   }
@@ -130,4 +149,8 @@ export class PeerBook {
   fellSilent(site: SiteId): void {
     this.get(site).load = undefined;
   }
+}
+
+function isSame(a: FileSet, b: FileSet): boolean {
+  return a.bytes === b.bytes && a.manifest.hash === b.manifest.hash;
 }

@@ -6,6 +6,7 @@ import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { choose } from './choose.ts';
 import { type Decision, MAX_LISTED, type RuledOut, recordDecision, type Shortlist } from './decision.ts';
+import type { Estimator } from './estimator.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
 import type { HomeWindow } from './home-window.ts';
@@ -19,6 +20,8 @@ const MAX_WEIGHED = 12;
 const RETRY_SHARE = 0.05;
 /** Enough to keep the back end busy, and few enough that a sweep does not bury later jobs. */
 const QUEUED_PER_SLOT = 2;
+
+const NO_CHANCE = { factor: (): number => 1 };
 
 /** Decides which waiting tasks go where, whenever they or the sites have changed. */
 export class Placer {
@@ -34,6 +37,7 @@ export class Placer {
     private readonly window: HomeWindow,
     private readonly matchmaker: Matchmaker,
     private readonly forecaster: Forecaster,
+    private readonly estimator: Estimator,
     private readonly home: Home,
     private readonly origin: Origin,
   ) {}
@@ -94,6 +98,7 @@ export class Placer {
   #place(lane: Lane, news?: readonly SiteId[]): void {
     this.#waiting.delete(lane);
     this.#retrying.delete(lane);
+    if (this.context.settings.without === 'late-binding' && lane.ready === 0) return;
     if (lane.movable > 0) {
       const shortlist = this.matchmaker.shortlist(lane);
       while (lane.movable > 0 && this.#placeNext(lane, shortlist, news));
@@ -105,7 +110,14 @@ export class Placer {
   /** Returns whether the lane's next task is worth a decision of its own. */
   #placeNext(lane: Lane, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
     const { home, peers, ruledOut } = this.#options(lane, shortlist, news);
-    const { ground, ranking } = choose(home, peers, this.context.random);
+    const { job } = lane;
+    if (!lane.lastDecision && job.progress.touched === 0 && !job.record.after)
+      this.estimator.onFirstLook(job, home ? [home, ...peers] : peers);
+    const { ground, ranking } = choose(
+      home,
+      peers,
+      this.context.settings.without === 'draw' ? NO_CHANCE : this.context.random,
+    );
     const decision = recordDecision(
       this.context.now.wallMs,
       ground,

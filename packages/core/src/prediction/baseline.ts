@@ -51,3 +51,13 @@ export function baselineOf(
   const basis = ranBefore || told ? 'ran-elsewhere' : isUninformed ? uninformed : 'same-user';
   return { basis, runtimes, likelyMs: runtimes.likeliest() };
 }
+
+/** What a gateway that predicted nothing would have to go by. */
+export function limitAsBaseline({ limitMs }: Features): Baseline {
+  const likelyMs = limitMs || DEFAULT_RUNTIME_MS;
+  return {
+    basis: limitMs ? 'time-limit' : 'default',
+    runtimes: new Distribution([{ ms: likelyMs, weight: 1 }]),
+    likelyMs,
+  };
+}

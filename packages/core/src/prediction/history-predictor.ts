@@ -1,7 +1,8 @@
 import { LIMITS, type RuntimeEstimate, type SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
-import { type Baseline, baselineOf } from './baseline.ts';
+import type { Part } from '../settings.ts';
+import { type Baseline, baselineOf, limitAsBaseline } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
@@ -27,7 +28,12 @@ export class HistoryPredictor implements Predictor {
     BASELINES_KEPT,
   );
 
-  constructor(self: SiteId, records: Pick<Context, 'put' | 'delete'>, stored: OpenRecords) {
+  constructor(
+    self: SiteId,
+    records: Pick<Context, 'put' | 'delete'>,
+    stored: OpenRecords,
+    private readonly without?: Part,
+  ) {
     this.#self = self;
     this.#runs = new BoundedTable(records, 'runs', stored.runs);
     this.#workloads = new BoundedTable(records, 'workload', stored.workload);
@@ -55,7 +61,7 @@ export class HistoryPredictor implements Predictor {
     const runtimeMs = Math.min(Math.max(reportedMs, 1), LIMITS.durationMs);
     const runs = user === undefined ? NO_RUNS : (this.#runs.get(user) ?? NO_RUNS);
     const away = site === this.#self ? undefined : site;
-    if (away) {
+    if (away && this.without !== 'adaptation') {
       const twin = runs.find((run) => !run.site && run.limitMs === limitMs && isSameWork(run, features));
       const homeMs = twin?.ms ?? this.#steadyHomeMs(workload);
       if (homeMs !== undefined) this.#speeds.compare(site, runtimeMs, homeMs);
@@ -70,7 +76,8 @@ export class HistoryPredictor implements Predictor {
   }
 
   hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
-    this.#speeds.hear(site, estimates);
+    if (this.without !== 'gossiped-estimates' && this.without !== 'adaptation')
+      this.#speeds.hear(site, estimates);
   }
 
   estimates(): RuntimeEstimate[] {
@@ -78,6 +85,7 @@ export class HistoryPredictor implements Predictor {
   }
 
   #baseline(features: Features): Baseline {
+    if (this.without === 'prediction') return limitAsBaseline(features);
     const { workload, user = 0, limitMs } = features;
     const runs = this.#runs.get(user) ?? NO_RUNS;
     const place = (workload + limitMs / 1000) & (BASELINES_KEPT - 1);

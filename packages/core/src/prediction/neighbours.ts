@@ -1,6 +1,6 @@
 // A user's next task is most like their latest similar ones. docs/prediction.md has the formula.
 import type { SiteId } from '@intertie/protocol';
-import type { Sample } from './distribution.ts';
+import { likeness, type Sample } from './distribution.ts';
 import type { Features } from './features.ts';
 
 const RUNS_KEPT = 64;
@@ -33,10 +33,6 @@ export function withRun(
 
 export function isSameWork(run: Run, task: Features): boolean {
   return run.program === task.program && run.details === task.details && run.cpus === task.cpus;
-}
-
-function likeness(a: number, b: number): number {
-  return Math.min(a, b) / Math.max(a, b);
 }
 
 /** Each run, as a guess at this task's runtime at home, weighted by how recent and how alike it is. */

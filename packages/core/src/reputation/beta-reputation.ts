@@ -11,6 +11,8 @@ const MAX_WEIGHT_PER_REPORTER = 10;
 const MAX_HEARSAY_WEIGHT = 20;
 const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
+/** More would allow no more than a host may hold anyway. */
+const MAX_TRACK_RECORD = LIMITS.guestsPerOrigin / ALLOWANCE.perSuccess;
 const NEWSWORTHY_FAILURES = 0.25;
 const TRUSTED_SCORE = 0.75;
 /** A draw stands this long, or asking again and again would let any site through. */
@@ -21,7 +23,7 @@ const DRAW_STANDS_MS = 60_000;
  * Others' ratings are capped, and give way as our own evidence grows.
  */
 export class BetaReputation implements Reputation {
-  readonly #firstHand = new Map<SiteId, { evidence: Evidence; atMs: number }>();
+  readonly #firstHand = new Map<SiteId, { evidence: Evidence; trackRecord: number; atMs: number }>();
   readonly #reports = new Map<SiteId, Ratings>();
   /** By subject, then by reporter. */
   readonly #hearsay = new Map<SiteId, Map<SiteId, Evidence>>();
@@ -34,9 +36,9 @@ export class BetaReputation implements Reputation {
     private readonly context: Context,
     stored: OpenRecords,
   ) {
-    for (const [site, evidence] of stored.evidence) {
+    for (const [site, { trackRecord, ...evidence }] of stored.evidence) {
       this.#anyFailure ||= evidence.failures > 0;
-      this.#firstHand.set(site as SiteId, { evidence, atMs: context.nowMs });
+      this.#firstHand.set(site as SiteId, { evidence, trackRecord, atMs: context.nowMs });
     }
     for (const [reporter, ratings] of stored.hearsay) this.#index(reporter as SiteId, ratings);
   }
@@ -47,7 +49,8 @@ export class BetaReputation implements Reputation {
     const deference = MAX_WEIGHT_PER_REPORTER / (MAX_WEIGHT_PER_REPORTER + weightOf(firstHand));
     const hearsay = scaled(capped(told, MAX_HEARSAY_WEIGHT), deference);
     const all = sum(PRIOR, sum(firstHand, hearsay));
-    const earned = ALLOWANCE.perSuccess * firstHand.successes - ALLOWANCE.perFailure * firstHand.failures;
+    const successes = Math.max(firstHand.successes, this.#firstHand.get(site)?.trackRecord ?? 0);
+    const earned = ALLOWANCE.perSuccess * successes - ALLOWANCE.perFailure * firstHand.failures;
     return {
       score: all.successes / weightOf(all),
       firstHand,
@@ -77,8 +80,14 @@ export class BetaReputation implements Reputation {
   record(site: SiteId, succeeded: boolean): boolean {
     this.#anyFailure ||= !succeeded;
     const evidence = sum(this.#faded(site), { successes: Number(succeeded), failures: Number(!succeeded) });
-    this.#firstHand.set(site, { evidence, atMs: this.context.nowMs });
-    this.context.put('evidence', site, evidence);
+    const before = this.#firstHand.get(site)?.trackRecord ?? 0;
+    const trackRecord = succeeded ? Math.min(before + 1, MAX_TRACK_RECORD) : before / 2;
+    this.#firstHand.set(site, { evidence, trackRecord, atMs: this.context.nowMs });
+    this.context.put('evidence', site, {
+      successes: evidence.successes,
+      failures: evidence.failures,
+      trackRecord,
+    });
     // New evidence overturns only a draw that it speaks against.
     if (this.#draws.get(site)?.trusted !== succeeded) this.#draws.delete(site);
     // One more success of a site that nobody doubts is no news. It goes out with the next that is.

@@ -1,16 +1,27 @@
 // From the core's records to the API's replies.
-import type { AttemptInfo, DecisionInfo, Explanation, JobInfo, TaskInfo } from '@intertie/api';
+import type {
+  AttemptInfo,
+  DecisionInfo,
+  EstimateInfo,
+  Explanation,
+  JobInfo,
+  ProspectInfo,
+  TaskInfo,
+} from '@intertie/api';
 import {
   type Attempt,
   CAUSE_FACTS,
   closedCount,
   type Decision,
   decidingAttempt,
+  drawChances,
+  type Estimate,
   type Gateway,
   GROUND_WORDS,
   jobState,
   OBSTACLE_WORDS,
   type PastAttempt,
+  type Prospect,
   runningAttempt,
 } from '@intertie/core';
 import type { Cause, SiteId } from '@intertie/protocol';
@@ -22,7 +33,7 @@ function timeOf(wallMs: number | undefined): string | null {
   return wallMs === undefined ? null : new Date(wallMs).toISOString();
 }
 
-export function describeJob({ record, progress }: StoredJob, names: Names): JobInfo {
+export function describeJob({ record, progress }: StoredJob, names: Names, prospect?: Prospect): JobInfo {
   const { total, running, closed } = progress;
   const sites = Object.entries(progress.sites).map(([site, tasks]): [string, number] => [
     names.nameOf(site as SiteId),
@@ -37,6 +48,7 @@ export function describeJob({ record, progress }: StoredJob, names: Names): JobI
     submittedAt: new Date(record.submittedAt).toISOString(),
     finishedAt: timeOf(progress.finishedAt),
     awaits: progress.awaits?.map(String) ?? [],
+    prospect: prospect ? describeProspect(prospect) : null,
     total,
     counts: { waiting: total - running - closedCount(progress), running, ...closed },
     sites: Object.fromEntries(sites.sort(([a], [b]) => a.localeCompare(b))),
@@ -46,6 +58,30 @@ export function describeJob({ record, progress }: StoredJob, names: Names): JobI
       advice: CAUSE_FACTS[cause as Cause].advice,
     })),
   };
+}
+
+function describeProspect({ earlyMs, likelyMs, lateMs, deadlineChance }: Prospect): ProspectInfo {
+  return { earlyMs, likelyMs, lateMs, deadlineChance: deadlineChance ?? null };
+}
+
+export function describeEstimate(estimate: Estimate, names: Names): EstimateInfo {
+  return {
+    ...describeProspect(estimate),
+    sites: estimate.sites.map((each) => ({
+      ...each,
+      site: names.nameOf(each.site),
+      ...describeProspect(each),
+    })),
+    ruledOut: describeRuledOut(estimate.ruledOut, names),
+  };
+}
+
+function describeRuledOut(ruledOut: Estimate['ruledOut'], names: Names): DecisionInfo['ruledOut'] {
+  return ruledOut.map(({ site, obstacle }) => ({
+    site: names.nameOf(site),
+    obstacle,
+    reason: OBSTACLE_WORDS[obstacle],
+  }));
 }
 
 export function describeTask(stored: StoredTask, names: Names): TaskInfo {
@@ -131,16 +167,17 @@ function describeDecision(
   { at, ground, candidates, ruledOut, unlisted }: Decision,
   names: Names,
 ): DecisionInfo {
+  const chances = drawChances(candidates);
   return {
     at: new Date(at).toISOString(),
     ground,
     reason: GROUND_WORDS[ground],
-    candidates: candidates.map((candidate) => ({ ...candidate, site: names.nameOf(candidate.site) })),
-    ruledOut: ruledOut.map(({ site, obstacle }) => ({
-      site: names.nameOf(site),
-      obstacle,
-      reason: OBSTACLE_WORDS[obstacle],
+    candidates: candidates.map((candidate, at) => ({
+      ...candidate,
+      site: names.nameOf(candidate.site),
+      drawChance: chances[at] ?? 0,
     })),
+    ruledOut: describeRuledOut(ruledOut, names),
     unlisted,
   };
 }

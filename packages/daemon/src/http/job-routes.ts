@@ -13,8 +13,9 @@ import {
 import type { JobId, Notice } from '@intertie/core';
 import type { FastifyInstance } from 'fastify';
 import type { Engine } from '../engine.ts';
+import type { StoredJob } from '../store/job-reader.ts';
 import { ADMIN, maySee } from './access.ts';
-import { describeJob, describeTask, explainTask } from './describe.ts';
+import { describeEstimate, describeJob, describeTask, explainTask } from './describe.ts';
 import { jobOf, taskOf } from './lookup.ts';
 import type { Services } from './services.ts';
 import { Submission } from './submission.ts';
@@ -23,8 +24,21 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
   const { engine, reader } = services;
   const { members } = engine.gateway;
   const submission = new Submission(services);
+  const described = async (job: StoredJob): Promise<JobInfo> => {
+    const { id } = job.record;
+    // Through the engine, so that the core's clock is up to date.
+    const prospect =
+      job.progress.finishedAt === undefined
+        ? await engine.request(({ view }) => view.prospectOf(id))
+        : undefined;
+    return describeJob(job, members, prospect);
+  };
   const info = async (id: JobId): Promise<JobInfo> =>
-    describeJob(await jobOf(reader, { params: { id: String(id) }, user: ADMIN }), members);
+    described(await jobOf(reader, { params: { id: String(id) }, user: ADMIN }));
+
+  routes.post('/jobs/estimate', async ({ body, user }) =>
+    describeEstimate(await submission.estimate(jobRequest.parse(body), user), members),
+  );
 
   routes.post('/jobs/check', async ({ body, user }) => {
     await submission.check(jobRequest.parse(body), user);
@@ -43,7 +57,7 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
   routes.get('/jobs/:id', async (request) => {
     const { waitMs } = jobQuery.parse(request.query);
     const job = await jobOf(reader, request);
-    if (waitMs === 0 || job.progress.finishedAt !== undefined) return describeJob(job, members);
+    if (waitMs === 0 || job.progress.finishedAt !== undefined) return described(job);
     await untilEnded(engine, job.record.id, waitMs);
     return info(job.record.id);
   });

@@ -3,6 +3,7 @@ import { formatDuration, type ParsedJobRequest, type RerunRequest, UserError } f
 import {
   countIndices,
   type Dependency,
+  type Estimate,
   type JobId,
   type JobSpec,
   jobState,
@@ -11,6 +12,7 @@ import {
   type TaskInputs,
 } from '@intertie/core';
 import {
+  type FileSet,
   findClash,
   LIMITS,
   type ManifestEntry,
@@ -20,7 +22,7 @@ import {
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { THIS_PLATFORM } from '../config/schema.ts';
-import { shelveSet } from '../staging/manifests.ts';
+import { encodeSet, shelveSet } from '../staging/manifests.ts';
 import type { StoredJob } from '../store/job-reader.ts';
 import { logFilesProblem } from './log-files.ts';
 import { jobOf } from './lookup.ts';
@@ -43,6 +45,21 @@ export class Submission {
       ...request.afterAny.map((id) => ({ job: Number(id), mustSucceed: false })),
     ];
     return { ...spec, after: await this.#stillOpen(after, owner) };
+  }
+
+  async estimate(request: ParsedJobRequest, owner: string): Promise<Estimate> {
+    const spec = await this.check(request, owner);
+    checkTaskInputs(request);
+    const setOf = (files: ManifestEntry[]): FileSet | undefined =>
+      files.length > 0 ? encodeSet(files).set : undefined;
+    const work = { ...spec.work, inputs: setOf(request.inputs) };
+    // Only the next task's own inputs bear on a forecast.
+    const taskInputs = request.taskInputs.slice(0, 1).map(({ files }) => ({ inputs: setOf(files) }));
+    const estimate = await this.services.engine.request(({ view }) =>
+      view.estimate({ ...spec, work }, taskInputs),
+    );
+    if (estimate) return estimate;
+    throw new UserError('No site that could run this job is connected just now. See `intertie peers`.');
   }
 
   async submit(request: ParsedJobRequest, owner: string): Promise<JobId> {

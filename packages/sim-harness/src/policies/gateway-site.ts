@@ -69,6 +69,7 @@ export class GatewaySite implements Station {
         resultRetentionMs: RETENTION_MS,
         guestSpoolBytes: Number.MAX_SAFE_INTEGER,
         resultBytes: 0,
+        without: federation.replay.without,
       },
     };
     const random = seededRandom(seedFor(seed, `gateway/${site.name}`));
@@ -129,7 +130,13 @@ export class GatewaySite implements Station {
 
   submit(job: Job): void {
     this.#request((gateway) => {
-      const result = gateway.submit(specOf(job));
+      const [spec, { forecasts }] = [specOf(job), this.federation.replay];
+      const estimate = forecasts && gateway.view.estimate(spec);
+      if (estimate) {
+        forecasts.lateMs[job.number] = estimate.lateMs;
+        forecasts.deadlineChance[job.number] = estimate.deadlineChance ?? Number.NaN;
+      }
+      const result = gateway.submit(spec);
       if (result.kind === 'refused')
         throw new Error(`job ${job.id} of ${job.home.name} was refused: ${result.reason}`);
       this.#jobs.set(result.job, job);

@@ -1,3 +1,4 @@
+import type { Part } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
 import type { Scenario, Site } from '../scenario/scenario.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
@@ -18,6 +19,11 @@ export interface Attempt {
   /** `superseded` ran to its end, but its result did not count. */
   outcome: 'succeeded' | 'failed' | 'cancelled' | 'superseded';
   wrong: boolean;
+}
+
+export interface Forecasts {
+  lateMs: Float64Array;
+  deadlineChance: Float64Array;
 }
 
 export interface Traffic {
@@ -43,6 +49,9 @@ export class Replay {
     readonly scenario: Scenario,
     readonly jobs: readonly Job[],
     readonly seed: number,
+    readonly without?: Part,
+    /** Given to have each gateway estimate each job before it is submitted. By job number. */
+    readonly forecasts?: Forecasts,
   ) {
     this.unsettled = jobs.length;
   }

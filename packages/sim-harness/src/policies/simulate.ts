@@ -1,3 +1,4 @@
+import type { Part } from '@intertie/core';
 import { jobsOf } from '../scenario/jobs.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { type Broker, BrokeredGrid } from './brokered-grid.ts';
@@ -22,15 +23,25 @@ export interface RunOptions {
   seed: number;
   /** Replaces each site's own share of users who take part. */
   forwardable?: number;
+  /** A part of the gateways' placement to switch off. */
+  without?: Part;
+  /** Score what the gateways would have told their users. It takes about twice as long. */
+  forecasts?: boolean;
   onProgress?(label: string, jobs: number, total: number): void;
 }
 
-export function simulate(scenario: Scenario, { policy, seed, forwardable, onProgress }: RunOptions): Replay {
-  const replay = new Replay(scenario, jobsOf(scenario, seed, forwardable), seed);
+export function simulate(
+  scenario: Scenario,
+  { policy, seed, forwardable, without, forecasts, onProgress }: RunOptions,
+): Replay {
+  const jobs = jobsOf(scenario, seed, forwardable);
+  const unset = (): Float64Array => new Float64Array(jobs.length).fill(Number.NaN);
+  const told = forecasts && policy === 'intertie' ? { lateMs: unset(), deadlineChance: unset() } : undefined;
+  const replay = new Replay(scenario, jobs, seed, without, told);
   const world = policy === 'intertie' ? new Federation(replay) : new BrokeredGrid(replay, BROKERS[policy]);
   replay.run(
     (job) => world.submit(job),
-    (jobs) => onProgress?.(policy, jobs, replay.jobs.length),
+    (done) => onProgress?.(policy, done, jobs.length),
   );
   return replay;
 }

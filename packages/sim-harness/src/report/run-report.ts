@@ -4,6 +4,7 @@ import type { Job } from '../scenario/jobs.ts';
 import type { Skipped } from '../scenario/replay.ts';
 import type { Site } from '../scenario/scenario.ts';
 import { type Figures, figuresOf, rounded, type Timings, timingsOf, winnersOf } from './figures.ts';
+import { type ForecastScores, scoreForecasts } from './forecast-scores.ts';
 
 const HOUR_MS = 3_600_000;
 const WIDTH_CLASSES = [1, 2, 8, 32, 128];
@@ -43,6 +44,8 @@ export interface RunReport extends Group {
   /** The jobs of the users who submit through a gateway, and of those who do not. */
   takingPart: Group;
   notTakingPart: Group;
+  /** Null unless they were asked for. */
+  forecasts: ForecastScores | null;
   waitCurve: { seconds: number; shareLonger: number }[];
 }
 
@@ -113,6 +116,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
     })).filter((width) => width.jobs > 0),
     takingPart: group(jobsThat(true)),
     notTakingPart: group(jobsThat(false)),
+    forecasts: replay.forecasts ? scoreForecasts(jobs, timings, replay.forecasts) : null,
     waitCurve: CURVE_SECONDS.map((seconds) => {
       let longer = 0;
       for (const waitMs of timings.waitMs) if (waitMs > 1000 * seconds) longer++;

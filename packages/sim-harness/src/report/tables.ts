@@ -1,6 +1,7 @@
 // The tables that the terminal and the HTML report both show.
 import { formatSize } from '@intertie/api';
 import type { Figures, Spread } from './figures.ts';
+import type { ForecastScores } from './forecast-scores.ts';
 import type { Group, RunReport } from './run-report.ts';
 import type { Participation } from './studies.ts';
 
@@ -160,6 +161,34 @@ export function participationTable(participation: readonly Participation[]): Tab
   };
 }
 
+function forecastTable({
+  boundHeld,
+  pinball,
+  pinballOfRequests,
+  pinballOfScaledRequests,
+  brier,
+  brierOfConstant,
+}: ForecastScores): Table {
+  return {
+    title: 'Estimates at submission: the 90% bound on the finish, and the chance of meeting the deadline',
+    header: [
+      'bound held',
+      'pinball loss (s)',
+      'of requests',
+      'of scaled requests',
+      'Brier score',
+      'of a constant',
+    ],
+    rows: [
+      [
+        percent(boundHeld, 1),
+        ...[pinball, pinballOfRequests, pinballOfScaledRequests].map(whole),
+        ...[brier, brierOfConstant].map((score) => score?.toFixed(3) ?? NONE),
+      ],
+    ],
+  };
+}
+
 export function runTables(report: RunReport): Table[] {
   const users = report.notTakingPart.jobs > 0 ? [usersTable(report)] : [];
   return [
@@ -169,6 +198,7 @@ export function runTables(report: RunReport): Table[] {
     siteTable(report),
     widthTable(report),
     ...users,
+    ...(report.forecasts ? [forecastTable(report.forecasts)] : []),
   ];
 }
 

@@ -1,0 +1,43 @@
+import { type EstimateInfo, formatDuration, type ProspectInfo } from '@intertie/api';
+import { table } from './print.ts';
+
+export function percent(chance: number): string {
+  return `${Math.round(100 * chance)}%`;
+}
+
+export function rangeText({ earlyMs, lateMs }: ProspectInfo): string {
+  const [early, late] = [formatDuration(earlyMs), formatDuration(lateMs)];
+  return early === late ? `about ${late}` : `${early} to ${late}`;
+}
+
+export function prospectLine(prospect: ProspectInfo): string {
+  const { deadlineChance } = prospect;
+  return `It should end in ${rangeText(prospect)}${deadlineChance === null ? '' : `, and meets its deadline with a chance of ${percent(deadlineChance)}`}.`;
+}
+
+export function estimateLines(estimate: EstimateInfo): string[] {
+  const header = [
+    'IF ALL RAN AT',
+    'STARTS',
+    'EACH TASK',
+    'KNOWN FROM',
+    'ENDS IN',
+    ...(estimate.deadlineChance === null ? [] : ['IN TIME']),
+  ];
+  const rows = estimate.sites.map((each) => [
+    ...[
+      each.site,
+      each.startsNow ? 'now' : 'later',
+      formatDuration(each.runtimeMs),
+      each.basis,
+      rangeText(each),
+    ],
+    ...(each.deadlineChance === null ? [] : [percent(each.deadlineChance)]),
+  ]);
+  return [
+    prospectLine(estimate),
+    '',
+    ...table(header, rows),
+    ...estimate.ruledOut.map(({ site, reason }) => `${site} ${reason}`),
+  ];
+}

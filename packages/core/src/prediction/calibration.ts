@@ -1,0 +1,52 @@
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+
+const KEY = 'deadlines';
+const LEARNING_RATE = 0.01;
+/** No forecast is surer than this, so that its log-odds stay finite. */
+const LEAST_CHANCE = 0.01;
+/** At first, the forecast's own chance and nothing else. */
+const FIRST_WEIGHTS = [0, 1, 0];
+
+/** What a forecast says of a deadline. */
+export interface DeadlineSigns {
+  /** The chance of finishing by it. */
+  finishing: number;
+  /** The chance of starting within the first half of the time that it allows. */
+  startingEarly: number;
+}
+
+function inputsOf({ finishing, startingEarly }: DeadlineSigns): number[] {
+  const logOdds = (chance: number): number => {
+    const bounded = Math.min(Math.max(chance, LEAST_CHANCE), 1 - LEAST_CHANCE);
+    return Math.log(bounded / (1 - bounded));
+  };
+  return [1, logOdds(finishing), logOdds(startingEarly)];
+}
+
+/**
+ * Users know more of their tasks than any forecast, and set deadlines that suit them. So the stated
+ * chance is corrected by how often such deadlines were really met: a logistic regression, learned online.
+ */
+export class DeadlineCalibration {
+  readonly #weights: number[];
+
+  constructor(
+    private readonly records: Pick<Context, 'put'>,
+    stored: OpenRecords,
+  ) {
+    this.#weights = stored.calibration.get(KEY) ?? [...FIRST_WEIGHTS];
+  }
+
+  chance(signs: DeadlineSigns): number {
+    const score = inputsOf(signs).reduce((sum, input, at) => sum + input * (this.#weights[at] ?? 0), 0);
+    return 1 / (1 + Math.exp(-score));
+  }
+
+  observe(signs: DeadlineSigns, met: boolean): void {
+    const step = LEARNING_RATE * (Number(met) - this.chance(signs));
+    for (const [at, input] of inputsOf(signs).entries())
+      this.#weights[at] = (this.#weights[at] ?? 0) + step * input;
+    this.records.put('calibration', KEY, this.#weights);
+  }
+}

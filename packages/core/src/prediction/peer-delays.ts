@@ -1,0 +1,46 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import { type LogStats, medianOf, withSample } from './log-stats.ts';
+
+const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };
+/** Fewer bytes than this say how long a start takes, and more say how fast the link is. */
+const TELLING_BYTES = 8 * 2 ** 20;
+/** However well the start delay seems to explain a wait, the transfer took this share of it. */
+const LEAST_TRANSFER_SHARE = 0.05;
+
+export interface Delays {
+  startMs?: LogStats;
+  bytesPerMs?: LogStats;
+}
+
+/** What going to each peer costs beyond the task's own runtime. */
+export class PeerDelays {
+  readonly #bySite: Map<string, Delays>;
+
+  constructor(
+    private readonly records: Pick<Context, 'put'>,
+    stored: OpenRecords,
+  ) {
+    this.#bySite = stored.delay;
+  }
+
+  expectedMs(site: SiteId, bytes: number): number {
+    const { startMs, bytesPerMs } = this.#bySite.get(site) ?? {};
+    const transferMs = bytes > 0 ? bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs) : 0;
+    return (startMs ? medianOf(startMs) : ASSUMED.startMs) + transferMs;
+  }
+
+  /** `delayMs` is from the offer to the report of the end, less the runtime. `bytes` had to cross meanwhile. */
+  observe(site: SiteId, delayMs: number, bytes: number): void {
+    const delays = this.#bySite.get(site) ?? {};
+    const tookMs = Math.max(1, delayMs);
+    if (bytes < TELLING_BYTES) delays.startMs = withSample(delays.startMs, tookMs);
+    else {
+      const transferMs = Math.max(tookMs - this.expectedMs(site, 0), LEAST_TRANSFER_SHARE * tookMs);
+      delays.bytesPerMs = withSample(delays.bytesPerMs, bytes / transferMs);
+    }
+    this.#bySite.set(site, delays);
+    this.records.put('delay', site, delays);
+  }
+}
