@@ -93,7 +93,7 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
   });
 
   test('ranks span nodes where the site consents, and end together', async () => {
-    const script = `touch $INTERTIE_RANK; [ $INTERTIE_RANK = 4 ] || sleep 600
+    const script = `touch $INTERTIE_RANK; [ $INTERTIE_RANK = 4 ] || exec sleep 600
       until [ -e 0 ] && [ -e 1 ] && [ -e 2 ] && [ -e 3 ]; do sleep 0.1; done; echo $INTERTIE_RANKS $INTERTIE_HOSTS; exit 9`;
     expect(await net.run(['run', '--tasks', '5', '--', 'sh', '-c', script])).toMatchObject({
       code: 9,
