@@ -23,6 +23,8 @@ export class Account {
   readonly entries = new Set<Entry>();
   /** Those that the site's latest gaps do not count yet. */
   readonly unanswered = new Set<Entry>();
+  /** Those whose shared inputs are crossing for the first time. */
+  readonly carriers = new Set<Entry>();
   readonly queuedByOwner = new Map<string, number>();
   /** How many of those have any. */
   queuedOwners = 0;
@@ -116,6 +118,7 @@ export class Ledger {
     account.count(entry, -1);
     attempt.phase = phase;
     account.count(entry, 1);
+    if (phase === 'running' || phase === 'abandoned') account.carriers.delete(entry);
     if (phase === 'running') {
       attempt.startedAt ??= this.context.now.wallMs;
       this.onStart(entry);
@@ -130,6 +133,7 @@ export class Ledger {
     if (entry.collecting) this.context.emit({ kind: 'abandon-fetch', key });
     account.entries.delete(entry);
     account.unanswered.delete(entry);
+    account.carriers.delete(entry);
     account.count(entry, -1);
     this.#entries.delete(key);
     task.attempts = task.attempts.filter((other) => other !== attempt);

@@ -38,22 +38,20 @@ export class Origin {
     const committed = !task.attempts.some(isActive);
     const entry = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
     const { attempt } = entry;
-    const sharedBytes = job.record.work.inputs?.bytes ?? 0;
-    if (
-      terms.startWithinMs === 0 &&
-      (sharedBytes === 0 || !this.peers.hasInputs(host, job.record.work.inputs))
-    )
-      entry.sent = {
-        atMs: this.context.nowMs,
-        bytes: sharedBytes + (job.inputsOf(task.index).inputs?.bytes ?? 0),
-      };
+    const { inputs } = job.record.work;
+    const carries = !this.peers.hasInputs(host, inputs);
+    if (carries) this.ledger.at(host).carriers.add(entry);
+    if (terms.startWithinMs === 0 && (carries || !inputs)) {
+      const bytes = (inputs?.bytes ?? 0) + (job.inputsOf(task.index).inputs?.bytes ?? 0);
+      entry.sent = { atMs: this.context.nowMs, bytes };
+    }
     this.outbox.offer(host, job.record.work, {
       attempt: attempt.id,
       ...job.inputsOf(task.index),
       ...terms,
       committed,
     });
-    this.peers.noteInputs(host, job.record.work.inputs);
+    this.peers.noteInputs(host, inputs);
     this.#keepBeating(host);
   }
 
@@ -85,7 +83,8 @@ export class Origin {
     if (state.kind === 'declined') {
       if (phase !== 'abandoned' && !entry.job.progress.cancelled) this.peers.declined(host, state.reason);
       // The shared inputs were to cross for this attempt, and have not.
-      if (entry.sent) this.peers.forgetInputs(host, entry.job.record.work.inputs);
+      if (this.ledger.at(host).carriers.has(entry))
+        this.peers.forgetInputs(host, entry.job.record.work.inputs);
       this.settlement.dropped(entry);
     } else if (state.kind === 'reserved' && phase === 'offered') {
       this.ledger.advance(entry, 'reserved');

@@ -90,7 +90,7 @@ export class EasyScheduler {
       if (plan && this.planning === 'predictions') behind.push(request);
       else if (!tryToStart(request)) plan ??= this.#planFor(request, nowMs);
     }
-    for (const request of behind.sort((a, b) => a.expectedMs - b.expectedMs)) tryToStart(request);
+    for (const request of behind.sort((a, b) => bulkOf(a) - bulkOf(b))) tryToStart(request);
     return granted;
   }
 
@@ -182,6 +182,11 @@ export class EasyScheduler {
     }
     return nextEndMs - nowMs + this.#waitingCpuMs / cpus;
   }
+}
+
+/** Shortest first, but a wide task keeps several narrow ones out, so its width counts for a little. */
+function bulkOf({ expectedMs, needs }: Request): number {
+  return expectedMs * Math.sqrt(needs.cpus);
 }
 
 function hasFreeCpus({ free }: Node): boolean {

@@ -96,7 +96,10 @@ export class Node {
   #extendOverdue(nowMs: number): void {
     for (const running of this.#running) {
       const { request, sinceMs, untilMs } = running;
-      if (untilMs < nowMs) running.untilMs = endOf(sinceMs, untilMs - sinceMs, request.timeLimitMs, nowMs);
+      // A plan that slips again and again lets nothing backfill, so a wrong prediction gives way to the limit.
+      const { timeLimitMs } = request;
+      if (untilMs < nowMs)
+        running.untilMs = endOf(sinceMs, timeLimitMs ?? untilMs - sinceMs, timeLimitMs, nowMs);
     }
     this.#running.sort((a, b) => a.untilMs - b.untilMs);
   }

@@ -14,7 +14,9 @@ export type Obstacle =
   | 'distrusted'
   | 'holds-enough'
   | 'declined-lately'
+  | 'awaits-inputs'
   | 'no-quicker'
+  | 'too-far'
   | 'full';
 
 /** What we expected of running one task at one site. */
@@ -106,6 +108,8 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   distrusted: 'has failed too many tasks lately',
   'holds-enough': 'holds as many of our tasks as its record allows',
   'declined-lately': 'declined an offer a moment ago',
+  'awaits-inputs': 'is still fetching the shared inputs for an earlier task',
   'no-quicker': 'is not known to be clearly quicker than home',
+  'too-far': 'would take longer to get the task than it waits at home',
   full: 'has no free slot that fits',
 };

@@ -87,6 +87,44 @@ describe('an estimate', () => {
   });
 });
 
+describe('a large shared input', () => {
+  // A minute's transfer, at the speed that is assumed for a new link.
+  const work = { inputs: { manifest: { hash: '1'.repeat(64), bytes: 1 }, bytes: 1.5 * GiB } };
+
+  test('keeps one task at home, through a wait that is shorter than the transfer', () => {
+    const { a } = new World({ a: {}, b: { cpus: 8 } });
+    teach(a, { sites: ['a'] });
+    a.submit({ command: 'sleep 10', sites: ['a'] });
+    expect(a.finish(a.submit({ command: 'sleep 10', work })).sites).toEqual({ a: 1 });
+  });
+
+  test('goes ahead with one task of a sweep, which then spreads', () => {
+    const world = new World({ a: {}, b: { cpus: 8 } });
+    teach(world.a, { sites: ['a'] });
+    world.said();
+    const { sites } = world.a.finish(world.a.submit({ command: 'sleep 10', tasks: 200, work }));
+    expect(world.said().slice(0, 3)).toEqual([
+      expect.stringMatching(/^a>b offer\+commit \d+$/),
+      expect.stringMatching('accepted'),
+      expect.stringMatching('running'),
+    ]);
+    expect(sites.b).toBeGreaterThan(160);
+  });
+});
+
+test("a full site's wait is counted down from its advert", () => {
+  const world = new World({ a: {}, b: {} });
+  teach(world.a, { sites: ['a'], command: 'sleep 1' });
+  teach(world.b, { sites: ['b'], command: 'sleep 1000' });
+  world.b.slowness = 10;
+  world.b.submit({ sites: ['b'], command: 'sleep 1000', tasks: 2 });
+  const endsInMs = (afterMs) => {
+    world.run(afterMs);
+    return estimate(world.a, { sites: ['b'] }).sites[0].likelyMs;
+  };
+  expect([endsInMs(1_000), endsInMs(200_000)].map((ms) => Math.round(ms / 100_000))).toEqual([20, 18]);
+});
+
 test('the tighter of two gaps is drawn more often, and the stated odds are those of the draw', () => {
   const decisions = Array.from({ length: 200 }, (_, seed) => {
     const { a } = new World({ a: {}, b: { cpus: 2 }, c: { cpus: 2_000 } }, 7919 * (seed + 1));

@@ -11,11 +11,12 @@ import type { Forecast, Obstacle } from './decision.ts';
 import { costMs } from './draw.ts';
 import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
-import type { PeerBook } from './peer-book.ts';
+import { isSameSet, type PeerBook } from './peer-book.ts';
 import { hasRoom, Room } from './room.ts';
 
 /** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
 const SHORT_TASK_MS = 10_000;
+const LONG_TRANSFER_MS = 5_000;
 const MIN_SURVIVAL = 0.01;
 /** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
 const CLEARLY_QUICKER = 0.8;
@@ -64,7 +65,7 @@ export class Forecaster {
     const idle = lane.ready > 0 && this.#hasGap(lane, self, prediction);
     const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
-    const waitMs = idle ? 0 : this.home.capacity.waitMs + backlogMs;
+    const waitMs = idle ? 0 : this.home.waitMs + backlogMs;
     const survival = this.reputation.standing(self).score;
     const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0, survival });
     return {
@@ -72,7 +73,7 @@ export class Forecaster {
       prediction,
       startWithinMs: 0,
       idle,
-      queueMs: idle ? 0 : this.home.capacity.waitMs,
+      queueMs: idle ? 0 : this.home.waitMs,
       gapCpus: undefined,
     };
   }
@@ -82,10 +83,13 @@ export class Forecaster {
     if (site === this.context.settings.self) return this.atHome(lane);
     const option = this.#atPeer(lane, site);
     if (typeof option !== 'string') return option;
-    const { load, failureRate } = this.peers.get(site);
+    const { failureRate } = this.peers.get(site);
     const prediction = this.predictor.predict(lane.job.features, site);
     // A site that says nothing of its queue may have room again at any time, or not for hours.
-    const waitMs = Math.max(load?.waitMs ?? UNKNOWN_WAIT_MS, this.context.settings.advertIntervalMs);
+    const waitMs = Math.max(
+      this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS,
+      this.context.settings.advertIntervalMs,
+    );
     const survival = Math.min(this.reputation.standing(site).score, 1 - failureRate);
     const forecast = this.#forecast(lane, prediction, {
       site,
@@ -118,7 +122,12 @@ export class Forecaster {
 
   /** `home` is the option that the peer competes with, if the task may run at home. */
   atPeer(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
-    if (!home?.idle) return this.#atPeer(lane, site);
+    if (!home?.idle) {
+      const option = this.#atPeer(lane, site);
+      return typeof option !== 'string' && home && isFarther(option.forecast, home.forecast)
+        ? 'too-far'
+        : option;
+    }
     const limitMs = CLEARLY_QUICKER * costMs(home.forecast);
     const { likelyMs, doubt } = this.predictor.predict(lane.job.features, site);
     // An idle home is a certainty, so the peer must win even if it is two deviations slower than we believe.
@@ -134,14 +143,15 @@ export class Forecaster {
         ? 'full'
         : 'no-advert';
     if (obstacle) return obstacle;
+    if (this.#awaitsInputs(lane, site)) return 'awaits-inputs';
 
-    const { load, failureRate } = this.peers.get(site);
+    const { failureRate } = this.peers.get(site);
     const { unanswered, running } = this.ledger.at(site);
     const prediction = this.predictor.predict(lane.job.features, site);
     const idle = this.#hasGap(lane, site, prediction);
     const waitMs = idle
       ? 0
-      : (load?.waitMs ?? 0) + (unanswered.size * prediction.likelyMs) / Math.max(1, running);
+      : (this.peers.waitMs(site) ?? 0) + (unanswered.size * prediction.likelyMs) / Math.max(1, running);
     const startWithinMs = idle ? 0 : this.#patienceInQueueMs(lane, site, prediction, waitMs);
     if (startWithinMs === undefined) return 'full';
 
@@ -160,6 +170,15 @@ export class Forecaster {
       queueMs: waitMs,
       gapCpus: idle ? this.peers.get(site).widestGapCpus : undefined,
     };
+  }
+
+  /** A large input goes ahead with one task, so that the others do not hold the host's CPUs while it crosses. */
+  #awaitsInputs({ job }: Lane, site: SiteId): boolean {
+    const { inputs } = job.record.work;
+    if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
+    for (const carrier of this.ledger.at(site).carriers)
+      if (isSameSet(inputs, carrier.job.record.work.inputs)) return true;
+    return false;
   }
 
   /** How long the task may wait in the peer's queue. Undefined if it should not. */
@@ -239,6 +258,11 @@ export class Forecaster {
     }
     return forecast;
   }
+}
+
+/** A waiting task draws again and again, so a move that is not worth its transfer must not be drawn at all. */
+function isFarther(peer: Forecast, home: Forecast): boolean {
+  return peer.stagingMs > home.waitMs && costMs(peer) > costMs(home);
 }
 
 function isShort({ basis, likelyMs }: Prediction): boolean {

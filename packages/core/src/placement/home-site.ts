@@ -26,6 +26,10 @@ export class HomeSite {
     return this.context.nowMs - this.#heardAtMs;
   }
 
+  get waitMs(): number {
+    return Math.max(0, Math.round(this.#capacity.waitMs - this.ageMs));
+  }
+
   get profile(): Profile {
     this.#profile = this.#profileOf(this.#capacity, this.#profile);
     return this.#profile;
@@ -46,13 +50,12 @@ export class HomeSite {
   }
 
   load(): Load {
-    const { waitMs, queueOpen } = this.#capacity;
     const ageMs = Math.ceil(this.ageMs);
     return {
       version: this.context.nextVersion(),
       gaps: this.#forGuests.gaps.map((gap) => aged(gap, ageMs)),
-      waitMs,
-      queueOpen,
+      waitMs: this.waitMs,
+      queueOpen: this.#capacity.queueOpen,
     };
   }
 

@@ -10,6 +10,7 @@ import {
 } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { endOf } from '../local-scheduling/request.ts';
 import { hasRoom } from './room.ts';
 
 /** Hosts keep inputs across jobs. This many of the latest are taken to be still there. */
@@ -108,9 +109,16 @@ export class PeerBook {
     if (hasRoom(load)) this.reconsider(site);
   }
 
+  /** What is left of the wait that it last told of. One that has run out with no news may last as long again. */
+  waitMs(site: SiteId): number | undefined {
+    const { load, loadAtMs } = this.get(site);
+    const { nowMs } = this.context;
+    return load && endOf(loadAtMs, load.waitMs, undefined, nowMs) - nowMs;
+  }
+
   /** Whether it has these shared inputs, or is getting them. */
   hasInputs(site: SiteId, inputs: FileSet | undefined): boolean {
-    return !inputs || (this.#inputsAt.get(site)?.some((known) => isSame(known, inputs)) ?? false);
+    return !inputs || (this.#inputsAt.get(site)?.some((known) => isSameSet(known, inputs)) ?? false);
   }
 
   noteInputs(site: SiteId, inputs: FileSet | undefined): void {
@@ -120,7 +128,7 @@ export class PeerBook {
 
   forgetInputs(site: SiteId, inputs: FileSet | undefined): void {
     if (inputs)
-      this.#inputsAt.set(site, this.#inputsAt.get(site)?.filter((known) => !isSame(known, inputs)) ?? []);
+      this.#inputsAt.set(site, this.#inputsAt.get(site)?.filter((known) => !isSameSet(known, inputs)) ?? []);
   }
 
   reconsider(site: SiteId): void {
@@ -151,6 +159,6 @@ export class PeerBook {
   }
 }
 
-function isSame(a: FileSet, b: FileSet): boolean {
-  return a.bytes === b.bytes && a.manifest.hash === b.manifest.hash;
+export function isSameSet(a: FileSet, b: FileSet | undefined): boolean {
+  return a.bytes === b?.bytes && a.manifest.hash === b.manifest.hash;
 }

@@ -26,9 +26,13 @@ export class PeerDelays {
   }
 
   expectedMs(site: SiteId, bytes: number): number {
-    const { startMs, bytesPerMs } = this.#bySite.get(site) ?? {};
-    const transferMs = bytes > 0 ? bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs) : 0;
-    return (startMs ? medianOf(startMs) : ASSUMED.startMs) + transferMs;
+    const startMs = this.#bySite.get(site)?.startMs;
+    return (startMs ? medianOf(startMs) : ASSUMED.startMs) + this.transferMs(site, bytes);
+  }
+
+  transferMs(site: SiteId, bytes: number): number {
+    const bytesPerMs = bytes > 0 ? this.#bySite.get(site)?.bytesPerMs : undefined;
+    return bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs);
   }
 
   /** `delayMs` is from the offer to the report of the end, less the runtime. `bytes` had to cross meanwhile. */
