@@ -4,6 +4,7 @@ import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
 import { forecasts, parts, runtimes, speeds, waits } from './placement.mjs';
 import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
+import { speedChange } from './speed-change.mjs';
 import { sweep } from './sweep.mjs';
 
 const BENCHMARKS = {
@@ -17,6 +18,7 @@ const BENCHMARKS = {
   'sim-grid': simGrid,
   waits,
   speeds,
+  'speed-change': speedChange,
   runtimes,
   forecasts,
   parts,

@@ -77,6 +77,7 @@ function metSiteLimit({ work }: JobSpec, { cause }: Outcome): boolean {
   return (
     cause === 'disk-limit' ||
     cause === 'process-limit' ||
+    (cause === 'time-limit' && work.timeLimitMs === undefined) ||
     (cause === 'memory-limit' && work.needs.memoryBytes === 0)
   );
 }

@@ -3,8 +3,8 @@ import type { Candidate, Forecast } from './decision.ts';
 
 /** How far waits and transfer times stray from their estimates, as the deviation of the logarithm. */
 const DELAY_SPREAD = 0.5;
-/** A gap ten times as wide as the tightest counts as 12% slower, since wide tasks have so few places to go. */
-const TIGHT_FIT_POWER = 0.05;
+/** A gap ten times as wide as the tightest counts as 58% slower, since wide tasks have so few places to go. */
+const TIGHT_FIT_POWER = 0.2;
 const DRAWS_FOR_CHANCES = 2_000;
 
 export interface Belief {
