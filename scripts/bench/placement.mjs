@@ -111,8 +111,9 @@ export const forecasts = withLogs(async () => {
           { atMost: 0.8 },
         );
         found.add(
-          `${name} pinball, of their best multiple's`,
-          score((all) => all.pinball / all.pinballOfScaledRequests),
+          `${name} pinball, of the planned ends'`,
+          score((all) => all.pinball / all.pinballOfPlans),
+          { atMost: 0.8 },
         );
         found.add(
           `${name} Brier, of a constant's`,

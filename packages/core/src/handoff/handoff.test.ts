@@ -279,7 +279,7 @@ describe('blame', () => {
     expect(world.a.finish(world.a.submit({ command: 'sleep 30', tasks: 1000 })).sites.b).toBeGreaterThan(100);
   });
 
-  test.each(['memory-limit', 'disk-limit', 'process-limit'])(
+  test.each(['memory-limit', 'disk-limit', 'process-limit', 'time-limit'])(
     "a host's own %s fails no task for good",
     (cause) => {
       const world = new World({ a: {}, b: { cpus: 4 } });

@@ -15,7 +15,7 @@ export class Lane {
   readonly atHome = new Set<OpenTask>();
   lastDecision: Decision | undefined;
   /** As last predicted for home. It only orders the lanes. */
-  runtimeMs = Number.MAX_VALUE;
+  runtimeMs = Number.MAX_SAFE_INTEGER;
 
   constructor(
     readonly job: OpenJob,

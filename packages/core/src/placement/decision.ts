@@ -35,7 +35,7 @@ export interface Forecast {
 }
 
 export interface Candidate extends Forecast {
-  /** Above one where the task would break into a wider gap than it need. */
+  /** Above one where another site's gap suits the task better. */
   handicap: number;
   /** Its sampled time to a good result. The least wins. */
   drawnMs: number;

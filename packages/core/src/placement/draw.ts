@@ -5,6 +5,8 @@ import type { Candidate, Forecast } from './decision.ts';
 const DELAY_SPREAD = 0.5;
 /** A gap ten times as wide as the tightest counts as 58% slower, since wide tasks have so few places to go. */
 const TIGHT_FIT_POWER = 0.2;
+/** A site that is sure to miss the deadline counts as this many times slower than one that is sure to meet it. */
+const MISS_FACTOR = 5;
 const DRAWS_FOR_CHANCES = 2_000;
 
 export interface Belief {
@@ -19,12 +21,13 @@ export function costMs({ waitMs, stagingMs, runtimeMs, survival }: Forecast): nu
 
 /** The task's own variation is the same anywhere, so only the site's speed and its delays are drawn. */
 function sampleMs(
-  { waitMs, stagingMs, runtimeMs, doubt, survival }: Forecast,
+  { waitMs, stagingMs, runtimeMs, doubt, survival, deadlineChance = 1 }: Forecast,
   handicap: number,
   random: Pick<Random, 'factor'>,
 ): number {
   const delayMs = (waitMs + stagingMs) * random.factor(DELAY_SPREAD);
-  return (delayMs + handicap * runtimeMs * random.factor(doubt)) / survival;
+  const toResultMs = (delayMs + handicap * runtimeMs * random.factor(doubt)) / survival;
+  return toResultMs * MISS_FACTOR ** (1 - deadlineChance);
 }
 
 /**
@@ -32,12 +35,17 @@ function sampleMs(
  * likely to be the best, so gateways that hold the same advert do not all choose alike.
  */
 export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>): Candidate[] {
-  let tightest = Number.POSITIVE_INFINITY;
-  for (const { gapCpus = tightest } of beliefs) tightest = Math.min(tightest, gapCpus);
+  let [tightest, widest] = [Number.POSITIVE_INFINITY, 0];
+  for (const { gapCpus } of beliefs) {
+    if (gapCpus !== undefined) [tightest, widest] = [Math.min(tightest, gapCpus), Math.max(widest, gapCpus)];
+  }
   return beliefs
     .map(({ forecast, gapCpus }) => {
       const { site, waitMs, stagingMs, runtimeMs, doubt, basis, survival, deadlineChance } = forecast;
-      const handicap = gapCpus === undefined ? 1 : (gapCpus / tightest) ** TIGHT_FIT_POWER;
+      // Where deadlines are in use, a site's last free CPUs are worth more: only at home can a task start at once.
+      const misfit =
+        gapCpus === undefined ? 1 : deadlineChance === undefined ? gapCpus / tightest : widest / gapCpus;
+      const handicap = misfit ** TIGHT_FIT_POWER;
       const drawnMs = Math.round(sampleMs(forecast, handicap, random));
       return {
         site,

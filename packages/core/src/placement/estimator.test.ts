@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { seededRandom } from '../driver/random.ts';
 import { GiB, jobSpec } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
-import { drawChances } from './draw.ts';
+import { draw, drawChances } from './draw.ts';
 
 const estimate = (site, options) => site.request(({ view }) => view.estimate(jobSpec(options)));
 const prospect = (site, job) => site.request(({ view }) => view.prospectOf(job));
@@ -25,6 +26,13 @@ describe('an estimate', () => {
     const tookMs = world.nowMs - beganMs;
     expect(likelyMs / tookMs).toBeCloseTo(1, 1);
     expect(halfway.likelyMs / (tookMs - 250_000)).toBeCloseTo(1, 1);
+  });
+
+  test('of a sweep is not led astray by a generous time limit', () => {
+    const { a } = new World({ a: {} });
+    const work = { timeLimitMs: 86_400_000 };
+    teach(a, { work });
+    expect(estimate(a, { command: 'sleep 10', tasks: 100, work }).lateMs / 1_000_000).toBeCloseTo(1, 1);
   });
 
   test('tells a hopeless deadline from a safe one', () => {
@@ -123,6 +131,21 @@ test("a full site's wait is counted down from its advert", () => {
     return estimate(world.a, { sites: ['b'] }).sites[0].likelyMs;
   };
   expect([endsInMs(1_000), endsInMs(200_000)].map((ms) => Math.round(ms / 100_000))).toEqual([20, 18]);
+});
+
+test('a deadline sends a task to the site that can meet it', () => {
+  const forecast = (site, waitMs, deadlineChance) => ({
+    forecast: { site, waitMs, stagingMs: 0, runtimeMs: 10_000, doubt: 0.3, survival: 1, deadlineChance },
+  });
+  const oddsOfSoon = (...chances) => {
+    const ranking = draw(
+      [forecast('soon', 0, chances[0]), forecast('later', 1_000, chances[1])],
+      seededRandom(1),
+    );
+    return drawChances(ranking)[ranking.findIndex(({ site }) => site === 'soon')];
+  };
+  expect(oddsOfSoon()).toBeLessThan(0.7);
+  expect(oddsOfSoon(0.9, 0.1)).toBeGreaterThan(0.99);
 });
 
 test('the tighter of two gaps is drawn more often, and the stated odds are those of the draw', () => {

@@ -10,7 +10,7 @@ import type { Basis, Predictor } from '../prediction/predictor.ts';
 import type { Situation, WaitHistory } from '../prediction/wait-history.ts';
 import type { RuledOut } from './decision.ts';
 import { costMs } from './draw.ts';
-import { type FinishRange, finishOf, rangeOf } from './finish.ts';
+import { cautiousRuntimes, type FinishRange, finishOf, rangeOf } from './finish.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
@@ -74,8 +74,9 @@ export class Estimator {
     const predictions = running.map(({ site }) => this.predictor.predict(job.features, site));
     const slowness = predictions.length / predictions.reduce((speeds, each) => speeds + 1 / each.slowness, 0);
     const { wallMs } = this.context.now;
-    const runtimes = predictions[0]?.runtimes.map((ms) => ms * slowness);
-    if (!runtimes) return undefined;
+    const [first] = predictions;
+    if (!first) return undefined;
+    const runtimes = cautiousRuntimes({ runtimes: first.runtimes, slowness, doubt: 0 }, job.features.limitMs);
     const finish = finishOf({
       runtimes,
       elapsedMs: wallMs - running.reduce((latest, { startedAt = wallMs }) => Math.max(latest, startedAt), 0),
@@ -153,7 +154,7 @@ export class Estimator {
       return all + (profile ? usableCpus(profile, needs) : 0);
     }, 0);
     return finishOf({
-      runtimes: prediction.runtimes.map((ms) => ms * prediction.slowness),
+      runtimes: cautiousRuntimes(prediction, job.features.limitMs),
       wait,
       elapsedMs: 0,
       waiting: progress.total - closedCount(progress),

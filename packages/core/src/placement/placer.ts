@@ -10,6 +10,7 @@ import type { Estimator } from './estimator.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
 import type { HomeWindow } from './home-window.ts';
+import { inTurn } from './lane-order.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 
@@ -53,7 +54,7 @@ export class Placer {
     if (news.length > 0) this.#hear(news);
     if (this.context.nowMs >= this.#retryAtMs) {
       this.#retryAtMs = Number.POSITIVE_INFINITY;
-      const lanes = shortFirst([...this.#retrying]);
+      const lanes = inTurn([...this.#retrying], this.context.now.wallMs);
       this.#retrying = new Set();
       for (const lane of lanes) this.#place(lane);
     }
@@ -79,7 +80,7 @@ export class Placer {
       if (mayMove(lane)) stirred.push(lane);
     }
     if (left < 0) this.#rotate();
-    for (const lane of shortFirst(stirred)) {
+    for (const lane of inTurn(stirred, this.context.now.wallMs)) {
       if (!mayMove(lane)) continue;
       this.#place(lane, anyLost ? undefined : open);
       open = open.filter((site) => !forecaster.obstacleAt(site));
@@ -195,12 +196,6 @@ export class Placer {
     }
     this.#retrying.add(lane);
   }
-}
-
-/** Short tasks gain the most from a gap, and give it back soonest. One that somebody attends counts as the shortest. */
-function shortFirst(lanes: Lane[]): Lane[] {
-  const rank = ({ job, runtimeMs }: Lane): number => (job.record.work.interactive ? 0 : runtimeMs);
-  return lanes.sort((a, b) => rank(a) - rank(b));
 }
 
 function* take<Item>(items: Iterable<Item>, count: number): Generator<Item> {

@@ -39,8 +39,10 @@ export class Distribution {
     return within / this.#weight;
   }
 
-  get mean(): number {
-    return this.samples.reduce((all, { ms, weight }) => all + ms * weight, 0) / this.#weight;
+  meanOf(value: (ms: number) => number): number {
+    let sum = 0;
+    for (const { ms, weight } of this.samples) sum += value(ms) * weight;
+    return sum / this.#weight;
   }
 
   map(change: (ms: number) => number): Distribution {

@@ -39,6 +39,13 @@ export class Federation {
   }
 
   submit(job: Job): void {
+    const { forecasts } = this.replay;
+    if (forecasts) {
+      const quotes = [...this.#bySite.values()]
+        .filter(({ site }) => site.cpus >= job.cpus)
+        .map(({ backend }) => backend.quotedEndMs(job.cpus, job.limitMs));
+      forecasts.quotedMs[job.number] = Math.min(...quotes) - job.submitMs;
+    }
     if (job.movable) this.#bySite.get(job.home)?.submit(job);
     else this.#submitDirectly(job, 1);
   }

@@ -24,6 +24,8 @@ export interface Attempt {
 export interface Forecasts {
   lateMs: Float64Array;
   deadlineChance: Float64Array;
+  /** The earliest end that any site's batch system would have quoted. */
+  quotedMs: Float64Array;
 }
 
 export interface Traffic {

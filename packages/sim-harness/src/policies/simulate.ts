@@ -36,7 +36,10 @@ export function simulate(
 ): Replay {
   const jobs = jobsOf(scenario, seed, forwardable);
   const unset = (): Float64Array => new Float64Array(jobs.length).fill(Number.NaN);
-  const told = forecasts && policy === 'intertie' ? { lateMs: unset(), deadlineChance: unset() } : undefined;
+  const told =
+    forecasts && policy === 'intertie'
+      ? { lateMs: unset(), deadlineChance: unset(), quotedMs: unset() }
+      : undefined;
   const replay = new Replay(scenario, jobs, seed, without, told);
   const world = policy === 'intertie' ? new Federation(replay) : new BrokeredGrid(replay, BROKERS[policy]);
   replay.run(

@@ -1,6 +1,7 @@
 import {
   type AttemptKey,
   type Backend,
+  type BackendChange,
   type BackendUpdate,
   type Capacity,
   type Clock,
@@ -11,6 +12,7 @@ import {
 import type { Site } from '../scenario/scenario.ts';
 import { scaledMs, speedOf } from '../world/conduct.ts';
 import { schedulerOf } from '../world/machine.ts';
+import { Plan } from './plan.ts';
 
 export interface Circumstances {
   nowMs(): number;
@@ -29,6 +31,8 @@ export class SimulatedBackend implements Backend {
   readonly #inner: ScheduledBackend;
   /** Guests that hold CPUs and have yet to be started. */
   readonly #reserved = new Map<AttemptKey, { sinceMs: number; cpus: number }>();
+  /** What it holds, in order of arrival, with the requested end of those that run. */
+  readonly #requests = new Map<AttemptKey, { cpus: number; forMs: number; untilMs?: number }>();
 
   constructor(
     private readonly site: Site,
@@ -39,6 +43,7 @@ export class SimulatedBackend implements Backend {
   ) {
     const translate = ({ changes, capacity }: BackendUpdate): void => {
       for (const { kind, key } of changes) {
+        this.#follow(kind, key);
         const cpus = kind === 'dropped' && this.#reserved.get(key)?.cpus;
         if (cpus) circumstances.onWaste(cpus * (circumstances.nowMs() - this.takeHeldSince(key)));
       }
@@ -65,13 +70,13 @@ export class SimulatedBackend implements Backend {
   }
 
   submit(launch: Launch): void {
-    this.#inner.submit(this.#asPlanned(launch));
+    this.#inner.submit(this.#noted(this.#asPlanned(launch)));
   }
 
   reserve(launch: Launch, startWithinMs: number): void {
     if (startWithinMs === 0)
       this.#reserved.set(launch.key, { sinceMs: this.circumstances.nowMs(), cpus: launch.needs.cpus });
-    this.#inner.reserve(this.#asPlanned(launch), startWithinMs);
+    this.#inner.reserve(this.#noted(this.#asPlanned(launch)), startWithinMs);
   }
 
   commit(key: AttemptKey): void {
@@ -95,6 +100,30 @@ export class SimulatedBackend implements Backend {
     const sinceMs = this.#reserved.get(key)?.sinceMs ?? this.circumstances.nowMs();
     this.#reserved.delete(key);
     return sinceMs;
+  }
+
+  /** When the batch system itself would say that a new job ends, from requested times alone. */
+  quotedEndMs(cpus: number, limitMs: number): number {
+    const nowMs = this.circumstances.nowMs();
+    const requests = [...this.#requests.values()];
+    const running = requests.flatMap(({ cpus, untilMs }) => (untilMs === undefined ? [] : { cpus, untilMs }));
+    const freeCpus = running.reduce((free, each) => free - each.cpus, this.site.cpus);
+    const plan = new Plan(nowMs, freeCpus, running);
+    for (const ahead of requests) if (ahead.untilMs === undefined) plan.add(ahead.cpus, ahead.forMs);
+    const forMs = scaledMs(limitMs, this.site, nowMs);
+    return plan.add(cpus, forMs) + forMs;
+  }
+
+  #noted(launch: Launch): Launch {
+    const forMs = launch.timeLimitMs ?? launch.expectedMs;
+    this.#requests.set(launch.key, { cpus: launch.needs.cpus, forMs, untilMs: undefined });
+    return launch;
+  }
+
+  #follow(change: BackendChange['kind'], key: AttemptKey): void {
+    const request = this.#requests.get(key);
+    if (request && change === 'started') request.untilMs = this.circumstances.nowMs() + request.forMs;
+    else if (change !== 'placed') this.#requests.delete(key);
   }
 
   #asPlanned(launch: Launch): Launch {

@@ -10,9 +10,10 @@ export interface ForecastScores {
   boundHeld: number;
   /** The bound's mean pinball loss, in seconds. */
   pinball: number;
-  /** The same with each job's requested time as its bound, and with the best multiple of that in hindsight. */
+  /** The same with the earliest end that any site would plan from requested times as the bound. */
+  pinballOfPlans: number;
+  /** And with the job's own requested time, as if it would not wait. */
   pinballOfRequests: number;
-  pinballOfScaledRequests: number;
   /** The mean squared error of the chances of meeting deadlines, and of the best constant. Null with no deadlines. */
   brier: number | null;
   brierOfConstant: number | null;
@@ -36,17 +37,15 @@ export function scoreForecasts(
     const [lateMs = 0, chance = 0] = [forecasts.lateMs[number], forecasts.deadlineChance[number]];
     return Number.isNaN(tookMs + lateMs)
       ? []
-      : { tookMs, lateMs, limitMs, chance, met: Number(tookMs <= (deadlineMs ?? 0)) };
+      : {
+          tookMs,
+          lateMs,
+          limitMs,
+          quotedMs: forecasts.quotedMs[number] ?? 0,
+          chance,
+          met: Number(tookMs <= (deadlineMs ?? 0)),
+        };
   });
-  // The loss is least at the quantile of the ratios, each weighted by its request.
-  let weightLeft = BOUND * rows.length * meanOf(rows, ({ limitMs }) => limitMs);
-  const pivot = rows
-    .toSorted((a, b) => a.tookMs / a.limitMs - b.tookMs / b.limitMs)
-    .find(({ limitMs }) => {
-      weightLeft -= limitMs;
-      return weightLeft <= 0;
-    });
-  const bestScale = pivot ? pivot.tookMs / pivot.limitMs : 1;
   const lossOf = (bound: (row: (typeof rows)[number]) => number): number =>
     rounded(meanOf(rows, (row) => pinball(bound(row), row.tookMs)));
 
@@ -59,7 +58,7 @@ export function scoreForecasts(
     ),
     pinball: lossOf(({ lateMs }) => lateMs),
     pinballOfRequests: lossOf(({ limitMs }) => limitMs),
-    pinballOfScaledRequests: lossOf(({ limitMs }) => bestScale * limitMs),
+    pinballOfPlans: lossOf(({ quotedMs }) => quotedMs),
     brier:
       promised.length > 0
         ? rounded(

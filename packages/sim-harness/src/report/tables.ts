@@ -164,8 +164,8 @@ export function participationTable(participation: readonly Participation[]): Tab
 function forecastTable({
   boundHeld,
   pinball,
+  pinballOfPlans,
   pinballOfRequests,
-  pinballOfScaledRequests,
   brier,
   brierOfConstant,
 }: ForecastScores): Table {
@@ -174,15 +174,15 @@ function forecastTable({
     header: [
       'bound held',
       'pinball loss (s)',
+      'of planned ends',
       'of requests',
-      'of scaled requests',
       'Brier score',
       'of a constant',
     ],
     rows: [
       [
         percent(boundHeld, 1),
-        ...[pinball, pinballOfRequests, pinballOfScaledRequests].map(whole),
+        ...[pinball, pinballOfPlans, pinballOfRequests].map(whole),
         ...[brier, brierOfConstant].map((score) => score?.toFixed(3) ?? NONE),
       ],
     ],
