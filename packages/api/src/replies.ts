@@ -48,6 +48,13 @@ export interface WorkerInfo {
   tasks: number;
 }
 
+/** The counts fade with time. Those that others report are at the weight that they are given. */
+export interface RatingInfo {
+  chance: number;
+  firstHand: { successes: number; failures: number };
+  hearsay: { successes: number; failures: number };
+}
+
 export interface PeerInfo {
   name: string;
   peerId: string;
@@ -63,6 +70,21 @@ export interface PeerInfo {
   tags: string[];
   /** The chance that it finishes a task that it takes. */
   reliability: number;
+  ratings: Record<'finishes' | 'punctual' | 'right', RatingInfo>;
+  /** Against this site's. */
+  speed: number;
+  /** Why it gets no work but a task now and then. */
+  avoided: { kind: string; reason: string; probeInMs: number } | null;
+  /** It has yet to finish three of our tasks. */
+  onProbation: boolean;
+  /** How many of our tasks it may hold at once. */
+  allowance: number;
+  /** How much its ratings of others count, from 0 to 1. Null if it has told us none. */
+  credibility: number | null;
+  failureRates: { nodePerHour: number; software: number; linkPerHour: number };
+  /** What we ran for it, and what it ran for us. */
+  givenCpuHours: number;
+  receivedCpuHours: number;
   ourTasks: number;
   itsGuests: number;
   /** File contents, since this gateway started. */
@@ -88,7 +110,13 @@ export interface ProspectInfo {
 
 export interface EstimateInfo extends ProspectInfo {
   /** As if the whole job ran there, the quickest first. */
-  sites: (ProspectInfo & { site: string; startsNow: boolean; runtimeMs: number; basis: string })[];
+  sites: (ProspectInfo & {
+    site: string;
+    startsNow: boolean;
+    runtimeMs: number;
+    basis: string;
+    survival: number;
+  })[];
   ruledOut: { site: string; obstacle: string; reason: string }[];
 }
 
@@ -147,6 +175,8 @@ export interface DecisionInfo {
     runtimeMs: number;
     basis: string;
     survival: number;
+    /** Its factors. */
+    terms: Record<'nodes' | 'link' | 'software' | 'job' | 'reports', number>;
     deadlineChance?: number;
     /** How often it would win if the draw were repeated. */
     drawChance: number;

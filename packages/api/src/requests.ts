@@ -3,6 +3,7 @@ import * as z from 'zod';
 
 const whole = z.int().min(0);
 const positive = z.int().min(1);
+const chance = z.number().gt(0).lt(1);
 export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex');
 
 const jobId = z.string().regex(/^\d{1,12}$/, "must be a job's id");
@@ -45,6 +46,12 @@ export const jobRequest = z.strictObject({
   /** Paths under which a task's logs are also among its outputs. They may hold {job}, {site}, {index} and {index:WIDTH}. */
   logFiles: z.strictObject({ stdout: z.string().optional(), stderr: z.string().optional() }).optional(),
   localOnly: z.boolean().default(false),
+  objective: z.enum(['time', 'reliability']).default('time'),
+  minReliability: chance.optional(),
+  /** Of the job's own software. */
+  failuresPerHour: z.number().min(0).max(1e6).optional(),
+  /** The chance of being right that each result must have. */
+  verify: chance.optional(),
   retries: whole.default(0),
   atMostOnce: z.boolean().default(false),
   outputs: z.array(z.string()).default([]),

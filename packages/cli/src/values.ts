@@ -21,6 +21,13 @@ export function size(text: string): number {
   throw new InvalidArgumentError(`Give a size, such as ${SIZE_FORMS}.`);
 }
 
+/** Certainty cannot be had, so 1 is refused. */
+export function chance(text: string): number {
+  const value = text.trim().endsWith('%') ? Number(text.trim().slice(0, -1)) / 100 : Number(text);
+  if (value > 0 && value < 1) return value;
+  throw new InvalidArgumentError('Give a chance above 0 and below 1, such as 0.99 or 99%.');
+}
+
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }

@@ -2,6 +2,7 @@ import type { Capacity } from './driver/backend.ts';
 import type { Context } from './driver/context.ts';
 import type { OpenRecords } from './driver/records.ts';
 import { Cancellation } from './handoff/cancellation.ts';
+import { Favours } from './handoff/favours.ts';
 import { GuestBook } from './handoff/guest-book.ts';
 import { Home } from './handoff/home.ts';
 import { Host } from './handoff/host.ts';
@@ -10,6 +11,7 @@ import { Ledger } from './handoff/ledger.ts';
 import { Origin } from './handoff/origin.ts';
 import { Outbox } from './handoff/outbox.ts';
 import { Settlement } from './handoff/settlement.ts';
+import { Verifier } from './handoff/verifier.ts';
 import { JobBook } from './jobs/job-book.ts';
 import { Invitations } from './membership/invitations.ts';
 import { Members } from './membership/members.ts';
@@ -23,13 +25,14 @@ import { HomeWindow } from './placement/home-window.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
 import { PeerBook } from './placement/peer-book.ts';
 import { Placer } from './placement/placer.ts';
+import { Survival } from './placement/survival.ts';
 import { DeadlineCalibration } from './prediction/calibration.ts';
 import { HistoryPredictor } from './prediction/history-predictor.ts';
 import { PeerDelays } from './prediction/peer-delays.ts';
 import type { Predictor } from './prediction/predictor.ts';
 import { WaitHistory } from './prediction/wait-history.ts';
-import { BetaReputation } from './reputation/beta-reputation.ts';
-import type { Reputation } from './reputation/reputation.ts';
+import { FailureModel } from './reputation/failure-model.ts';
+import { Reputation } from './reputation/reputation.ts';
 
 export interface Modules {
   context: Context;
@@ -43,6 +46,9 @@ export interface Modules {
   peers: PeerBook;
   predictor: Predictor;
   reputation: Reputation;
+  failures: FailureModel;
+  survival: Survival;
+  favours: Favours;
   advertiser: Advertiser;
   matchmaker: Matchmaker;
   outbox: Outbox;
@@ -68,22 +74,36 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
 
   const predictor = new HistoryPredictor(context.settings.self, context, stored, context.settings.without);
   const delays = new PeerDelays(context, stored);
-  const reputation = new BetaReputation(context, stored);
-  const advertiser = new Advertiser(context, members, site, predictor, reputation);
-  const learner = new Learner(predictor, delays, reputation, (rated) => {
+  const reputation = new Reputation(context, stored);
+  const failures = new FailureModel(context, stored);
+  failures.declare(context.settings.self, site.failureRates);
+  const survival = new Survival(context.settings.self, predictor, failures, reputation);
+  const advertiser = new Advertiser(context, members, site, predictor, reputation, failures);
+  const favours = new Favours(context, peers, (to) => advertiser.tellOfGaps(to), stored);
+  const learner = new Learner(predictor, delays, reputation, failures, (rated) => {
     if (rated !== context.settings.self) advertiser.changed('ratings');
   });
-  const matchmaker = new Matchmaker(context, members, site, peers, reputation);
+  const matchmaker = new Matchmaker(context, members, site, peers, reputation, survival);
+  const verifier = new Verifier(context, reputation, matchmaker, learner, members);
 
   const outbox = new Outbox(context);
   const ledger = new Ledger(context, jobs, outbox, (held) => estimator.onStart(held));
-  const settlement = new Settlement(context, jobs, ledger, learner, reputation, matchmaker);
+  const settlement = new Settlement(
+    context,
+    jobs,
+    ledger,
+    learner,
+    reputation,
+    matchmaker,
+    verifier,
+    favours,
+  );
   const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
   const home = new Home(context, ledger, settlement, origin, predictor);
-  const host = new Host(context, guests, site, outbox, learner);
+  const host = new Host(context, guests, site, outbox, learner, favours);
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
-  const forecaster = new Forecaster(context, site, peers, ledger, predictor, delays, reputation);
+  const forecaster = new Forecaster(context, site, peers, ledger, predictor, delays, reputation, survival);
   const [waits, calibration] = [new WaitHistory(context, stored), new DeadlineCalibration(context, stored)];
   const estimator: Estimator = new Estimator(context, matchmaker, forecaster, predictor, waits, calibration);
   const window = new HomeWindow(site, ledger.at(context.settings.self));
@@ -91,5 +111,6 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
 
   const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger };
   const roles = { origin, home, host, cancellation, estimator, placer };
-  return { context, ...books, predictor, reputation, advertiser, matchmaker, outbox, ...roles };
+  const beliefs = { predictor, reputation, failures, survival, favours };
+  return { context, ...books, ...beliefs, advertiser, matchmaker, outbox, ...roles };
 }

@@ -116,13 +116,15 @@ export class Gateway {
   }
 
   #onMessage(from: SiteId, message: PeerMessage): void {
-    const { peers, predictor, reputation, origin, host } = this.#modules;
+    const { peers, predictor, reputation, failures, origin, host } = this.#modules;
     switch (message.kind) {
       case 'hello':
         this.members.moved(from, message.addresses);
         break;
       case 'advert':
-        if (peers.hearAdvert(from, message)) predictor.hear(from, message.runtimes);
+        if (!peers.hearAdvert(from, message)) break;
+        predictor.hear(from, message.runtimes);
+        failures.declare(from, message.failureRates);
         break;
       case 'ratings':
         reputation.hear(from, message);
@@ -140,8 +142,10 @@ export class Gateway {
   }
 
   #onBackend({ changes, capacity }: BackendUpdate): void {
-    const { site, advertiser, ledger, guests, home, host } = this.#modules;
+    const { context, site, failures, advertiser, ledger, guests, home, host } = this.#modules;
+    const hadClasses = site.capacity.nodeClasses;
     if (site.update(capacity)) advertiser.changed('advert');
+    if (capacity.nodeClasses !== hadClasses) failures.declare(context.settings.self, site.failureRates);
     for (const change of changes) {
       const entry = ledger.get(change.key);
       const guest = guests.get(change.key);

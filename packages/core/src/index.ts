@@ -73,7 +73,11 @@ export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decisio
 export { drawChances } from './placement/draw.ts';
 export type { Estimate, Prospect } from './placement/estimator.ts';
 export { mustSpan } from './placement/match.ts';
+export { CERTAIN } from './placement/survival.ts';
 export { featuresOf } from './prediction/features.ts';
 export { HistoryPredictor } from './prediction/history-predictor.ts';
+export { HOUR_MS, perHour } from './reputation/failure-model.ts';
+export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
+export type { Score } from './reputation/scores.ts';
 export { PARTS, type Part, type Settings } from './settings.ts';
 export type { Grant, PeerSummary, View } from './view.ts';

@@ -1,7 +1,15 @@
-import type { SiteId } from '@intertie/protocol';
+import type { FailureRates, SiteId } from '@intertie/protocol';
 
 /** The parts of placement that the simulator can switch off, to show what each is worth. */
-export const PARTS = ['prediction', 'gossiped-estimates', 'adaptation', 'draw', 'late-binding'] as const;
+export const PARTS = [
+  'prediction',
+  'gossiped-estimates',
+  'adaptation',
+  'draw',
+  'late-binding',
+  'gossiped-ratings',
+  'favours',
+] as const;
 export type Part = (typeof PARTS)[number];
 
 export interface Settings {
@@ -19,5 +27,7 @@ export interface Settings {
   readonly guestSpoolBytes: number;
   /** The most that we fetch of one of our tasks' results. */
   readonly resultBytes: number;
+  /** As declared. A node is by default the back end's largest, and never fails. */
+  readonly failureRates?: Partial<FailureRates>;
   readonly without?: Part;
 }

@@ -1,7 +1,8 @@
-import { type AttemptId, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
+import { type AttemptId, type FailureRates, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
+import type { Balance } from './handoff/favours.ts';
 import { type JobId, type JobSpec, largestInputBytes, type TaskInputs } from './jobs/job.ts';
 import { newJob } from './jobs/job-book.ts';
 import { inputsOf, resultsOf } from './jobs/launch.ts';
@@ -11,7 +12,7 @@ import type { Member } from './membership/members.ts';
 import type { Decision } from './placement/decision.ts';
 import type { Estimate, Prospect } from './placement/estimator.ts';
 import { idleCpus } from './placement/room.ts';
-import { unfitMessage } from './placement/unfit.ts';
+import { assuranceProblem, unfitMessage } from './placement/unfit.ts';
 import type { Standing } from './reputation/reputation.ts';
 
 export interface PeerSummary extends Member {
@@ -20,6 +21,14 @@ export interface PeerSummary extends Member {
   /** Undefined unless it has told us. */
   idleCpus?: number;
   standing: Standing;
+  /** While it is avoided: how long until a task may be sent to try it. */
+  probeInMs?: number;
+  /** How much its ratings of others count. Undefined if it has told us none. */
+  credibility?: number;
+  /** Against home's. */
+  speed: number;
+  failureRates: FailureRates;
+  balance: Balance;
   /** Our tasks that it holds. */
   holds: number;
   /** Its tasks that we hold. */
@@ -39,13 +48,24 @@ export class View {
   }
 
   peers(): PeerSummary[] {
-    const { members, peers, reputation, ledger, guests } = this.modules;
+    const { context, members, peers, reputation, predictor, failures, favours, ledger, guests } =
+      this.modules;
     return members.all().map((member) => {
       const { site } = member;
       const { connected, profile, load } = peers.get(site);
       const tasks = { holds: ledger.at(site).held, guests: guests.visitor(site).guests.size };
       const idle = connected && profile && load ? idleCpus(profile, load.gaps) : undefined;
-      return { ...member, connected, profile, idleCpus: idle, standing: reputation.standing(site), ...tasks };
+      const standing = reputation.standing(site);
+      const rated = {
+        standing,
+        probeInMs:
+          standing.probeAtMs === undefined ? undefined : Math.max(0, standing.probeAtMs - context.nowMs),
+        credibility: reputation.credibilityOf(site),
+        speed: 1 / predictor.slownessAt(site),
+        failureRates: failures.ratesAt(site),
+        balance: favours.balanceWith(site),
+      };
+      return { ...member, connected, profile, idleCpus: idle, ...rated, ...tasks };
     });
   }
 
@@ -59,7 +79,7 @@ export class View {
       return `This gateway holds ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
     }
     const inputBytes = largestInputBytes(spec, taskInputs);
-    if (matchmaker.fitsAnywhere(spec, inputBytes)) return undefined;
+    if (matchmaker.fitsAnywhere(spec, inputBytes)) return this.#unmetAssurance(spec, taskInputs);
     const { ruledOut } = matchmaker.fitting(spec, inputBytes);
     return unfitMessage(spec.work.needs, ruledOut, (site) => ({
       name: members.nameOf(site),
@@ -71,6 +91,15 @@ export class View {
   estimate(spec: JobSpec, taskInputs: TaskInputs[] = []): Estimate | undefined {
     const { context, estimator } = this.modules;
     return estimator.estimate(newJob(0, context.now.wallMs, { ...spec, after: undefined }, taskInputs));
+  }
+
+  /** The chance that one of the job's tasks survives, at each site that could ever run it. */
+  survivalBySite(spec: JobSpec, taskInputs: readonly TaskInputs[] = []): Map<SiteId, number> {
+    const { context, matchmaker, survival } = this.modules;
+    const job = newJob(0, context.now.wallMs, spec, [...taskInputs]);
+    return new Map(
+      matchmaker.fitting(spec, job.inputBytes).sites.map((site) => [site, survival.at(job, site)]),
+    );
   }
 
   prospectOf(id: JobId): Prospect | undefined {
@@ -89,7 +118,7 @@ export class View {
   /** The latest decision for tasks like this one, while no site holds it. */
   whyWaiting(id: JobId, index: number): Decision | undefined {
     const job = this.modules.jobs.get(id);
-    return job?.lane(job.tasks.get(index)?.avoid ?? []).lastDecision;
+    return job?.laneFor(job.tasks.get(index)).lastDecision;
   }
 
   /** The peer and we number our attempts apart, so an id can name one of each. */
@@ -123,6 +152,13 @@ export class View {
   guestInputs(): { origin: SiteId; cargo: Cargo }[] {
     return [...this.modules.guests.all()].flatMap(({ origin, stage }) =>
       stage.kind === 'ended' ? [] : [{ origin, cargo: inputsOf(stage.work, stage.task) }],
+    );
+  }
+
+  #unmetAssurance(spec: JobSpec, taskInputs: readonly TaskInputs[]): string | undefined {
+    if (spec.minReliability === undefined && spec.verify === undefined) return undefined;
+    return assuranceProblem(spec, this.survivalBySite(spec, taskInputs), (site) =>
+      this.modules.members.nameOf(site),
     );
   }
 }

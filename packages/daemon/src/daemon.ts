@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SITE_FILES } from '@intertie/api';
-import { Gateway, type Notice, type Settings, seededRandom } from '@intertie/core';
+import { Gateway, type Notice, perHour, type Settings, seededRandom } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { openPoolBackend } from './backends/pool/open.ts';
@@ -170,7 +170,7 @@ async function start(
 }
 
 function settingsOf(
-  { name, tags, network, backend, guests, limits }: Config,
+  { name, tags, network, backend, guests, reliability, limits }: Config,
   self: SiteId,
   sandboxed: boolean,
 ): Settings {
@@ -184,6 +184,11 @@ function settingsOf(
     resultRetentionMs: guests.retention,
     guestSpoolBytes: guests.spool,
     resultBytes: limits.task_disk,
+    failureRates: {
+      nodePerHour: perHour(reliability.node_mtbf),
+      linkPerHour: perHour(reliability.link_mtbf),
+      software: reliability.software_failures,
+    },
   };
 }
 

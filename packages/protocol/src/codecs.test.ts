@@ -38,7 +38,7 @@ const offer = { kind: 'offer', work, tasks: [task], leaseMs: 1000 };
 const ratings = {
   kind: 'ratings',
   version: load.version,
-  ratings: [{ site: 'b', successes: 1.5, failures: 0 }],
+  ratings: [{ site: 'b', successes: 1.5, failures: 0, right: 2, wrong: 0.5 }],
 };
 const ended = {
   kind: 'ended',

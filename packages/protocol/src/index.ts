@@ -16,6 +16,7 @@ export type {
 } from './messages/files.ts';
 export {
   type Advert,
+  type FailureRates,
   type Gap,
   isNewer,
   type Load,

@@ -3,7 +3,8 @@ import { LIMITS } from '@intertie/protocol';
 import { type Command, Option } from 'commander';
 import { connect, siteDirOf } from '../connection.ts';
 import { UsageError } from '../errors.ts';
-import { note, print, printJson, table } from '../terminal/print.ts';
+import { peerLines, peersLines } from '../terminal/peer-text.ts';
+import { note, print, printJson } from '../terminal/print.ts';
 import { duration, whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
 
@@ -78,43 +79,21 @@ export function addSiteCommands(program: Command): void {
       else print(`Joined ${peer.name} (${peer.peerId}).`);
     });
 
-  define(program, 'peers', 'List the sites that this one works with.', ['peers', 'peers --json'])
+  define(
+    program,
+    'peers [name]',
+    'List the sites that this one works with and their ratings, or the evidence about one.',
+    ['peers', 'peers physics', 'peers --json'],
+  )
     .option(...JSON_OPTION)
-    .action(async ({ json }, command) => {
+    .action(async (name: string | undefined, { json }, command) => {
       const peers = await (await connect(command)).peers();
-      if (json) return printJson(peers);
-      if (peers.length === 0)
-        return note('This site has no partners yet. See `intertie invite` and `intertie join`.');
-      const rows = peers.map(
-        ({
-          name,
-          connected,
-          problem,
-          takesGuests,
-          cpus,
-          idleCpus,
-          reliability,
-          ourTasks,
-          itsGuests,
-          tags,
-        }) => {
-          const state = connected
-            ? `connected${takesGuests === false ? ', takes no guests' : ''}`
-            : `away${problem ? `: ${problem}` : ''}`;
-          return [
-            name,
-            cpus,
-            idleCpus,
-            `${Math.round(100 * reliability)}%`,
-            ourTasks,
-            itsGuests,
-            tags.join() || null,
-            state,
-          ];
-        },
-      );
-      print(
-        ...table(['SITE', 'CPUS', 'IDLE', 'RELIABILITY', 'OURS THERE', 'THEIRS HERE', 'TAGS', 'STATE'], rows),
-      );
+      const named = peers.find((peer) => peer.name === name);
+      if (name !== undefined && !named)
+        throw new UsageError(`No partner is called ${JSON.stringify(name)}. \`intertie peers\` lists them.`);
+      if (json) printJson(named ?? peers);
+      else if (named) print(...peerLines(named));
+      else if (peers.length > 0) print(...peersLines(peers));
+      else note('This site has no partners yet. See `intertie invite` and `intertie join`.');
     });
 }

@@ -81,6 +81,8 @@ export function addSubmitCommands(program: Command): void {
     .action(async (words: string[], options, command) => {
       const client = await connect(command);
       const job = await submitJob(client, { ...invocationOf(words, command), attended: true }, options);
+      // Until the sites agree, no attempt's output is the task's.
+      if (options.verify !== undefined) await watch(client, job.id);
       process.exitCode = await attend(client, job, options.stdin);
     });
 

@@ -1,7 +1,7 @@
 import type { IndexRange } from '@intertie/core';
 import { LIMITS } from '@intertie/protocol';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { duration, names, repeated, size, whole } from '../values.ts';
+import { chance, duration, names, repeated, size, whole } from '../values.ts';
 
 export interface TaskArray {
   indices: IndexRange[];
@@ -26,6 +26,9 @@ export interface JobOptions {
   platform?: string;
   sites?: string[];
   localOnly?: boolean;
+  objective?: 'time' | 'reliability';
+  minReliability?: number;
+  verify?: number;
   retries?: number;
   atMostOnce?: boolean;
   name?: string;
@@ -105,6 +108,25 @@ export function withJobOptions(command: Command): Command {
     .option('--platform <name>', 'such as linux-arm64, or "any" (default: this site\'s)')
     .option('--sites <a,b>', 'run only at these sites', names)
     .addOption(new Option('--local-only', 'never leave this site').conflicts('sites'))
+    .addOption(
+      new Option(
+        '--objective <goal>',
+        'end soonest, or wait for the most reliable site (default: time)',
+      ).choices(['time', 'reliability']),
+    )
+    .option(
+      '--min-reliability <chance>',
+      'run only where a task survives with this chance, such as 0.95',
+      chance,
+    )
+    .addOption(
+      new Option(
+        '--verify <chance>',
+        'compare the results of several sites until each is right with this chance, such as 0.99',
+      )
+        .argParser(chance)
+        .conflicts(['atMostOnce', 'localOnly']),
+    )
     .option('--retries <count>', 'run a failed task again up to this many times', whole(0, LIMITS.retries))
     .option('--at-most-once', 'end a task as lost rather than risk running it twice')
     .option('--name <name>', 'what listings call the job', jobName);

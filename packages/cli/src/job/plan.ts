@@ -57,7 +57,7 @@ export async function planJob(
   const { command, logFiles, launch, generated }: Start = batch
     ? startOf(batch, rest, indices)
     : { command: words, generated: [] };
-  const interactive = attended && countIndices(indices) === 1;
+  const interactive = attended && countIndices(indices) === 1 && options.verify === undefined;
   const request = { ...requestOf(command, indices, options), logFiles, interactive };
   return { request, batch, launch, indices, items, inputPaths, generated };
 }

@@ -21,6 +21,7 @@ export function estimateLines(estimate: EstimateInfo): string[] {
     'STARTS',
     'EACH TASK',
     'KNOWN FROM',
+    'SURVIVAL',
     'ENDS IN',
     ...(estimate.deadlineChance === null ? [] : ['IN TIME']),
   ];
@@ -30,6 +31,7 @@ export function estimateLines(estimate: EstimateInfo): string[] {
       each.startsNow ? 'now' : 'later',
       formatDuration(each.runtimeMs),
       each.basis,
+      percent(each.survival),
       rangeText(each),
     ],
     ...(each.deadlineChance === null ? [] : [percent(each.deadlineChance)]),

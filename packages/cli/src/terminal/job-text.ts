@@ -68,6 +68,14 @@ function fateOf({ phase, cause, detail }: AttemptInfo): string {
   return cause ? `It ended as ${withDetail(cause, detail)}.` : `It is ${phase}.`;
 }
 
+function survivalLines({ site, terms }: DecisionInfo['candidates'][number]): string[] {
+  const factors = Object.entries(terms);
+  if (factors.every(([, chance]) => chance === 1)) return [];
+  return [
+    `survival at ${site}: ${factors.map(([term, chance]) => `${term} ${chance.toFixed(4)}`).join(' x ')}`,
+  ];
+}
+
 function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string[] {
   const hasDeadline = candidates.some(({ deadlineChance }) => deadlineChance !== undefined);
   const header = [
@@ -94,6 +102,7 @@ function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string
   );
   return [
     ...(rows.length > 0 ? table(header, rows) : []),
+    ...candidates.flatMap(survivalLines),
     ...ruledOut.map(({ site, reason }) => `${site} ${reason}`),
     ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
   ].map((line) => `   ${line}`);

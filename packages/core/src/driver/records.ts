@@ -1,4 +1,5 @@
 import type { Profile, Ratings } from '@intertie/protocol';
+import type { Balance } from '../handoff/favours.ts';
 import type { GuestRecord, OriginRecord } from '../handoff/guest.ts';
 import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
 import type { ClosedTask, OpenTask } from '../jobs/task.ts';
@@ -10,7 +11,8 @@ import type { WorkloadHistory } from '../prediction/log-stats.ts';
 import type { Run } from '../prediction/neighbours.ts';
 import type { Delays } from '../prediction/peer-delays.ts';
 import type { Wait } from '../prediction/wait-history.ts';
-import type { Evidence } from '../reputation/evidence.ts';
+import type { Observed } from '../reputation/failure-model.ts';
+import type { Experience } from '../reputation/first-hand.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
 export const STORE_FORMAT = 1;
@@ -40,8 +42,9 @@ interface OpenTables {
   runs: Run[];
   /** A peer's latest runtimes over home's, as logarithms. */
   slowness: number[];
-  /** The track record counts successes, and is halved by each failure. It does not fade, so a partner need not prove itself anew each morning. */
-  evidence: Evidence & { trackRecord: number };
+  experience: Experience;
+  failures: Observed;
+  favour: Balance;
   delay: Delays;
   waits: Wait[];
   calibration: number[];
@@ -74,7 +77,9 @@ export const OPEN_TABLES = [
   'workload',
   'runs',
   'slowness',
-  'evidence',
+  'experience',
+  'failures',
+  'favour',
   'delay',
   'waits',
   'calibration',

@@ -67,6 +67,7 @@ export class GuestBook {
       placed: false,
       prepared: false,
       silentBeats: 0,
+      startedAtMs: this.context.nowMs,
       sinceMs: this.context.nowMs,
     };
     const visitor = this.visitor(origin);
@@ -79,6 +80,7 @@ export class GuestBook {
   advance(guest: Guest, stage: GuestStage): void {
     const { key, origin, attempt } = guest;
     this.visitor(origin).uncollectedBytes += keptBytes(stage) - keptBytes(guest.stage);
+    if (stage.kind === 'running' && guest.stage.kind !== 'running') guest.startedAtMs = this.context.nowMs;
     guest.stage = stage;
     guest.sinceMs = this.context.nowMs;
     this.context.put('guest', key, { origin, attempt, stage });

@@ -33,6 +33,8 @@ export interface Guest extends GuestRecord {
   leaving?: { kind: 'handed-back' } | { kind: 'released' } | { kind: 'failed'; outcome: Outcome };
   /** Beats since its origin last named it. */
   silentBeats: number;
+  /** When it began to run or, if that was earlier, when the gateway started. */
+  startedAtMs: number;
   /** When it reached its stage or the gateway started, or, while it runs, when its origin last named it. */
   sinceMs: number;
 }

@@ -253,7 +253,7 @@ describe("a vanished origin's results", () => {
 });
 
 describe('blame', () => {
-  const failures = (world, site) => Math.round(world.a.peer(site).standing.firstHand.failures);
+  const failures = (world, site) => Math.round(world.a.peer(site).standing.finishes.firstHand.failures);
 
   test('a quick failure at a host is tried at another site, and then counts against the host', () => {
     const world = new World({ a: {}, b: {} });
@@ -383,7 +383,7 @@ test('an evicted task goes back to the same site at first, uses no retry, and co
   world.runUntil(() => world.b.runs.length === 10);
   world.b.spoil = undefined;
   expect(world.a.finish(job).closed.succeeded).toBe(1);
-  expect(world.a.peer('b').standing.firstHand.failures).toBe(0);
+  expect(world.a.peer('b').standing.finishes.firstHand.failures).toBe(0);
   world.b.spoil = { cause: 'evicted' };
   expect(world.a.finish(world.a.submit({ sites: ['b'] })).closed.lost).toBe(1);
 });

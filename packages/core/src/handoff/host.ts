@@ -2,10 +2,11 @@ import type { AttemptId, DeclineReason, Offer, OfferedTask, Outcome, SiteId, Wor
 import { attemptKey, type BackendChange, type Launch } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
-import { bareOutcome } from '../jobs/verdict.ts';
+import { bareOutcome, isSiteFailure } from '../jobs/verdict.ts';
 import type { HomeSite } from '../placement/home-site.ts';
 import { featuresOf } from '../prediction/features.ts';
 import { reasonToDecline } from './admission.ts';
+import type { Favours } from './favours.ts';
 import { type Guest, isUnsettled, statusOf } from './guest.ts';
 import type { GuestBook } from './guest-book.ts';
 import type { Learner } from './learner.ts';
@@ -23,6 +24,7 @@ export class Host {
     private readonly home: HomeSite,
     private readonly outbox: Outbox,
     private readonly learner: Learner,
+    private readonly favours: Favours,
   ) {
     for (const guest of book.all()) this.#keepBeating(guest.origin);
   }
@@ -37,6 +39,7 @@ export class Host {
   onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): void {
     const visitor = this.book.visitor(origin);
     visitor.leaseMs = leaseMs;
+    const deferral = this.favours.defers(origin) ? 'deferred' : undefined;
     for (const task of tasks) {
       const known = this.book.get(attemptKey(origin, task.attempt));
       if (known) {
@@ -44,7 +47,7 @@ export class Host {
         continue;
       }
       const refusal = this.book.mark(origin, task.attempt)
-        ? reasonToDecline(this.home.guestProfile, visitor, work, task)
+        ? (reasonToDecline(this.home.guestProfile, visitor, work, task) ?? deferral)
         : 'not-held';
       if (refusal) this.#decline(origin, task.attempt, refusal);
       else this.#reserve(origin, work, task);
@@ -147,7 +150,10 @@ export class Host {
 
   #end(guest: Guest, work: Work, outcome: Outcome): void {
     const { origin, attempt } = guest;
-    this.learner.observe(featuresOf(work, true), this.context.settings.self, outcome);
+    const ranMs =
+      outcome.runtimeMs || (guest.stage.kind === 'running' ? this.context.nowMs - guest.startedAtMs : 0);
+    this.learner.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
+    if (!isSiteFailure(outcome)) this.favours.add(origin, 'givenCpuMs', work.needs.cpus * ranMs);
     this.context.notify({ kind: 'guest-ended', attempt, origin, owner: work.owner, cause: outcome.cause });
     if (guest.leaving?.kind === 'released') {
       this.#forget(guest);

@@ -1,44 +1,67 @@
 import type { Outcome, SiteId } from '@intertie/protocol';
+import { taskKey } from '../driver/records.ts';
+import { CAUSE_FACTS } from '../jobs/causes.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Features } from '../prediction/features.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Predictor } from '../prediction/predictor.ts';
+import type { FailureModel } from '../reputation/failure-model.ts';
+import type { Aspect } from '../reputation/first-hand.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 
-/** Turns outcomes into runtimes and ratings. A failure counts only against a site that caused it. */
+/** Turns outcomes into runtimes, ratings and failure rates. A failure counts only against a site that caused it. */
 export class Learner {
   constructor(
     private readonly predictor: Predictor,
     private readonly delays: PeerDelays,
     private readonly reputation: Reputation,
+    private readonly failures: FailureModel,
     private readonly onNews: (site: SiteId) => void,
   ) {}
 
-  observe(features: Features, site: SiteId, outcome: Outcome): void {
-    if (outcome.cause === 'completed') {
-      this.predictor.observe(features, site, outcome.runtimeMs);
-      this.rate(site, true);
-    } else if (isSiteFailure(outcome) && outcome.cause !== 'host-silent' && outcome.cause !== 'evicted') {
-      // A silence is rated once where it is noticed, however many attempts it took with it. An
-      // eviction is no fault.
-      this.rate(site, false);
+  /** `ranMs` is by our own clock, since an attempt that vanishes leaves no word of its runtime. */
+  observe(features: Features, site: SiteId, outcome: Outcome, ranMs: number): void {
+    const { cause, runtimeMs } = outcome;
+    this.failures.expose(site, features.cpus, ranMs, cause);
+    if (cause === 'completed') {
+      this.predictor.observe(features, site, runtimeMs);
+      this.rate(site, 'finishes', true);
     }
+    // A silence is rated once where it is noticed, however many attempts it took with it. An eviction is no fault.
+    if (!isSiteFailure(outcome) || cause === 'host-silent' || cause === 'evicted') return;
+    if (cause !== 'vanished') this.failures.blameSoftware(site);
+    this.rate(site, 'finishes', false);
   }
 
   observeDelay(site: SiteId, delayMs: number, bytes: number): void {
     this.delays.observe(site, delayMs, bytes);
   }
 
-  /** The task has just succeeded. If that was the second opinion on a failure, the first site caused it. */
-  confirmSuspicion(task: OpenTask): void {
-    const [failure, success] = task.history.filter((past) => !isSiteFailure(past.outcome)).slice(-2);
-    if (failure && success && failure.site === task.suspect && success.site !== failure.site) {
-      this.rate(failure.site, false);
-    }
+  /** The task has failed at `site`, and is to be tried elsewhere. A limit of the site's own is no fault. */
+  suspect(task: OpenTask, site: SiteId, { cause }: Outcome): void {
+    task.suspect = site;
+    if (CAUSE_FACTS[cause].blame === 'task-or-site')
+      this.reputation.suspect(site, taskKey(task.job, task.index));
   }
 
-  rate(site: SiteId, succeeded: boolean): void {
-    if (this.reputation.record(site, succeeded)) this.onNews(site);
+  /** The task has had its say once more. If that was a success at another site, the suspect caused the failure. */
+  settleSuspicion(task: OpenTask): void {
+    const { suspect } = task;
+    if (!suspect) return;
+    this.dropSuspicion(task);
+    const [first, second] = task.history.filter((past) => !isSiteFailure(past.outcome)).slice(-2);
+    if (first?.site !== suspect || CAUSE_FACTS[first.outcome.cause].blame !== 'task-or-site') return;
+    if (second?.outcome.cause !== 'completed' || second.site === suspect) return;
+    this.failures.blameSoftware(suspect);
+    this.rate(suspect, 'finishes', false);
+  }
+
+  dropSuspicion({ suspect, job, index }: OpenTask): void {
+    if (suspect) this.reputation.dropSuspicion(suspect, taskKey(job, index));
+  }
+
+  rate(site: SiteId, aspect: Aspect, succeeded: boolean): void {
+    if (this.reputation.record(site, aspect, succeeded)) this.onNews(site);
   }
 }

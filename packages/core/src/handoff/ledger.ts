@@ -14,6 +14,8 @@ export interface Entry extends Held {
   silentBeats: number;
   /** Reported, while its files are still being fetched. */
   collecting?: Outcome;
+  /** By when its host's word had it start, until that has been rated. */
+  dueAtMs?: number;
   /** Set where its delay will say what going to that site costs: it took a gap, and waited for no other's transfer. */
   sent?: { atMs: number; bytes: number };
 }

@@ -14,6 +14,8 @@ import type { Settlement } from './settlement.ts';
 
 /** An offer that is not committed holds nothing, so it is given up long before a lease ends. */
 const OFFER_PATIENCE_BEATS = 2;
+/** A start is late beyond the time that the offer named, and this much more. */
+const LATE = { stagings: 3, slackMs: 60_000 };
 
 export interface Terms {
   expectedMs: number;
@@ -38,6 +40,8 @@ export class Origin {
     const committed = !task.attempts.some(isActive);
     const entry = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
     const { attempt } = entry;
+    const stagingMs = decision.candidates[0]?.stagingMs ?? 0;
+    entry.dueAtMs = this.context.nowMs + terms.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
     const { inputs } = job.record.work;
     const carries = !this.peers.hasInputs(host, inputs);
     if (carries) this.ledger.at(host).carriers.add(entry);
@@ -81,7 +85,10 @@ export class Origin {
     if (firstAnswer && state.kind !== 'declined') this.peers.accepted(host);
 
     if (state.kind === 'declined') {
-      if (phase !== 'abandoned' && !entry.job.progress.cancelled) this.peers.declined(host, state.reason);
+      if (phase !== 'abandoned' && !entry.job.progress.cancelled) {
+        this.peers.declined(host, state.reason);
+        if (state.reason === 'busy' || state.reason === 'handed-back') this.#ratePromise(entry, false);
+      }
       // The shared inputs were to cross for this attempt, and have not.
       if (this.ledger.at(host).carriers.has(entry))
         this.peers.forgetInputs(host, entry.job.record.work.inputs);
@@ -132,7 +139,14 @@ export class Origin {
       task.history = task.history.filter((past) => past.id.serial !== attempt.id.serial);
       this.#keepBeating(attempt.site);
     }
+    this.#ratePromise(entry, true);
     this.ledger.advance(entry, 'running');
+  }
+
+  #ratePromise(entry: Entry, started: boolean): void {
+    if (entry.dueAtMs === undefined) return;
+    this.learner.rate(entry.attempt.site, 'punctual', started && this.context.nowMs <= entry.dueAtMs);
+    entry.dueAtMs = undefined;
   }
 
   #collect(entry: Entry, { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr }: Outcome): void {
@@ -221,7 +235,7 @@ export class Origin {
       } else this.#ask(entry);
     }
     if (expired) {
-      this.learner.rate(host, false);
+      this.learner.rate(host, 'finishes', false);
       this.peers.fellSilent(host);
     }
     return awaited;

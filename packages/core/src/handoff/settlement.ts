@@ -3,11 +3,13 @@ import type { Context } from '../driver/context.ts';
 import type { JobBook } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { type FinalState, isActive, type OpenTask, type PastAttempt } from '../jobs/task.ts';
-import { bareOutcome, credible, judge } from '../jobs/verdict.ts';
+import { bareOutcome, credible, isSiteFailure, judge } from '../jobs/verdict.ts';
 import type { Matchmaker } from '../placement/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
+import type { Favours } from './favours.ts';
 import type { Learner } from './learner.ts';
 import type { Entry, Ledger } from './ledger.ts';
+import type { Verified, Verifier } from './verifier.ts';
 
 /** What the end of an attempt means for its task, wherever it ran. */
 export class Settlement {
@@ -18,6 +20,8 @@ export class Settlement {
     private readonly learner: Learner,
     private readonly reputation: Reputation,
     private readonly matchmaker: Matchmaker,
+    private readonly verifier: Verifier,
+    private readonly favours: Favours,
   ) {}
 
   /** Its site holds it no more, and says that it never started. */
@@ -64,7 +68,7 @@ export class Settlement {
     const { id, site, decision, startedAt } = attempt;
     const past = { id, site, decision, startedAt, endedAt: this.context.now.wallMs, outcome };
     task.history = [...task.history.filter((earlier) => earlier.id.serial !== id.serial), past];
-    this.learner.observe(job.features, site, outcome);
+    this.#learn(job, task, past);
     this.context.notify({ kind: 'attempt-ended', attempt: id, site, cause: outcome.cause });
 
     const avoid = task.avoid.includes(site) ? task.avoid : [...task.avoid, site];
@@ -77,17 +81,47 @@ export class Settlement {
       : undefined;
     const verdict = judge(job.record, task, outcome, { cancelled: job.progress.cancelled, host });
     if (verdict.kind === 'close') {
-      if (verdict.state === 'succeeded') this.learner.confirmSuspicion(task);
-      this.#close(job, task, verdict.state, past);
+      if (verdict.state === 'succeeded') this.#accept(job, task, past);
+      else this.#close(job, task, verdict.state, past);
       return;
     }
     if (verdict.reason === 'retry') task.retriesUsed++;
     else if (verdict.reason !== 'eviction') task.avoid = avoid;
-    if (verdict.reason === 'second-opinion') task.suspect = site;
+    if (verdict.reason === 'second-opinion') this.learner.suspect(task, site, outcome);
     this.jobs.save(job, task);
   }
 
+  #learn(job: OpenJob, task: OpenTask, { site, decision, startedAt, endedAt, outcome }: PastAttempt): void {
+    // A host's word on a runtime counts only as far as our own clock allows.
+    const sinceOfferMs = Math.max(0, endedAt - decision.at);
+    const ranMs = Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), sinceOfferMs);
+    this.learner.observe(job.features, site, outcome, ranMs);
+    if (isSiteFailure(outcome)) return;
+    this.learner.settleSuspicion(task);
+    if (site !== this.context.settings.self)
+      this.favours.add(site, 'receivedCpuMs', job.features.cpus * ranMs);
+  }
+
+  #accept(job: OpenJob, task: OpenTask, latest: PastAttempt): void {
+    const { verify } = job.record;
+    const verified: Verified =
+      verify === undefined ? { kind: 'accepted', attempt: latest } : this.verifier.review(job, task, verify);
+    if (verified.kind === 'accepted') this.#close(job, task, 'succeeded', verified.attempt);
+    else if (verified.kind === 'failed') {
+      latest.outcome = {
+        ...latest.outcome,
+        ...bareOutcome(verified.cause, verified.detail),
+        runtimeMs: latest.outcome.runtimeMs,
+      };
+      this.#close(job, task, 'failed', latest);
+    } else {
+      if (!task.avoid.includes(latest.site)) task.avoid = [...task.avoid, latest.site];
+      this.wait(job, task);
+    }
+  }
+
   #close(job: OpenJob, task: OpenTask, state: FinalState, decidedBy?: PastAttempt): void {
+    if (state !== 'succeeded') this.learner.dropSuspicion(task);
     for (const entry of this.ledger.of(task)) {
       const { phase, ...attempt } = entry.attempt;
       if (phase === 'running') {

@@ -77,6 +77,16 @@ export const CAUSE_FACTS: Record<Cause, { blame: Blame; advice: string }> = {
     blame: 'nobody',
     advice: 'A job that it waited for did not succeed. Mend that one, and submit this one again.',
   },
+  'not-deterministic': {
+    blame: 'nobody',
+    advice:
+      'Sites gave different results, so --verify cannot judge them. Keep times, host names and unseeded random numbers out of the outputs.',
+  },
+  unverified: {
+    blame: 'nobody',
+    advice:
+      'Every site that could run it has, and that is not enough for --verify. Lower it, or allow more sites.',
+  },
   unspecified: {
     blame: 'site',
     advice: 'The site gave a cause that this version does not know. Upgrade Intertie.',

@@ -24,6 +24,14 @@ export interface JobSpec {
   after?: Dependency[];
   /** Patterns for the files that a task's logs also come back as. */
   logFiles?: { stdout?: string; stderr?: string };
+  /** Absent for the shortest time. */
+  objective?: 'reliability';
+  /** Run only where a task survives with at least this chance. */
+  minReliability?: number;
+  /** Of the job's own software. */
+  failuresPerHour?: number;
+  /** Run each task at as many sites as it takes for its result to be right with this chance. */
+  verify?: number;
   retries: number;
   atMostOnce: boolean;
 }

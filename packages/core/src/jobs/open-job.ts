@@ -5,7 +5,7 @@ import { type Features, featuresOf } from '../prediction/features.ts';
 import type { Situation } from '../prediction/wait-history.ts';
 import { IndexSet } from './index-set.ts';
 import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
-import { isActive, type OpenTask, runningAttempt } from './task.ts';
+import { isActive, type OpenTask, runningAttempt, votesOf } from './task.ts';
 
 /** A job's waiting tasks that are alike for placement: they avoid the same sites. */
 export class Lane {
@@ -20,6 +20,8 @@ export class Lane {
   constructor(
     readonly job: OpenJob,
     readonly avoid: readonly SiteId[],
+    /** Those of them that have given a result, and so can never give the next. */
+    readonly voters: readonly SiteId[],
   ) {}
 
   /** Tasks that no back end holds. */
@@ -48,6 +50,9 @@ export class OpenJob {
   situation: Situation | undefined;
   deadlineSigns: DeadlineSigns | undefined;
   readonly tasks = new Map<number, OpenTask>();
+  /** How many of its tasks have given the same result at two sites, since the gateway started. */
+  agreements = 0;
+  readonly firstLane = new Lane(this, [], []);
   readonly #lanes = new Map<string, Lane>();
   readonly #laneOf = new Map<OpenTask, Lane>();
   readonly #placed = new Set<OpenTask>();
@@ -61,7 +66,6 @@ export class OpenJob {
     this.indices = new IndexSet(record.indices);
     this.features = featuresOf(record.work);
     this.inputBytes = largestInputBytes(record, taskInputs);
-    this.lane([]);
   }
 
   get untouched(): number {
@@ -73,13 +77,16 @@ export class OpenJob {
     return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.#placed.size);
   }
 
+  /** The lane of first attempts comes last. */
   get lanes(): Iterable<Lane> {
-    return this.#lanes.values();
+    return this.#lanes.size === 0 ? [this.firstLane] : [...this.#lanes.values(), this.firstLane];
   }
 
-  lane(avoid: readonly SiteId[]): Lane {
-    const key = avoid.length === 0 ? '' : avoid.toSorted().join();
-    const lane = this.#lanes.get(key) ?? new Lane(this, [...avoid]);
+  laneFor(task: OpenTask | undefined): Lane {
+    if (!task || task.avoid.length === 0) return this.firstLane;
+    const voters = votesOf(task).map(({ site }) => site);
+    const key = `${task.avoid.toSorted()} ${voters.toSorted()}`;
+    const lane = this.#lanes.get(key) ?? new Lane(this, [...task.avoid], voters);
     this.#lanes.set(key, lane);
     return lane;
   }
@@ -105,7 +112,7 @@ export class OpenJob {
   /** Files the task where its attempts say that it belongs. */
   file(task: OpenTask): void {
     const active = task.attempts.filter(isActive);
-    const lane = this.lane(task.avoid);
+    const lane = this.laneFor(task);
     if (this.#laneOf.get(task) !== lane) this.unfile(task);
     this.tasks.set(task.index, task);
     this.#laneOf.set(task, lane);

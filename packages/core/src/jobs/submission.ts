@@ -32,6 +32,10 @@ export function specProblem(spec: JobSpec, tasksWithOwnInputs: number): string |
     return `A task can be retried at most ${LIMITS.retries} times. Lower --retries.`;
   if (spec.atMostOnce && spec.retries > 0)
     return '--at-most-once forbids a second run. Drop it, or --retries.';
+  if (spec.atMostOnce && spec.verify !== undefined)
+    return '--verify runs tasks more than once, which --at-most-once forbids. Drop one of them.';
+  if (spec.work.interactive && spec.verify !== undefined)
+    return 'An interactive job cannot be verified. Drop one of the two.';
   const problem = workProblem(spec.work);
   if (problem) return `The job is not valid (${problem}). Correct that and submit again.`;
   return indicesProblem(spec.indices) ?? ownInputsProblem(tasksWithOwnInputs);

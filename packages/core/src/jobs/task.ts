@@ -69,3 +69,9 @@ export function runningAttempt(task: OpenTask): Attempt | undefined {
 export function decidingAttempt(task: ClosedTask): PastAttempt | undefined {
   return task.history.find((attempt) => attempt.id.serial === task.decidedBy);
 }
+
+/** The attempts that succeeded, one for each site. An open task has any only while it is being verified. */
+export function votesOf({ history }: OpenTask): PastAttempt[] {
+  const completed = history.filter(({ outcome }) => outcome.cause === 'completed');
+  return completed.filter(({ site }, at) => completed.findIndex((earlier) => earlier.site === site) === at);
+}

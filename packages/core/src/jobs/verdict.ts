@@ -9,6 +9,7 @@ export const MAX_SITE_FAILURES = 5;
 const EVICTIONS = { beforeAvoiding: 3, beforeGivingUp: 50 };
 /** A missing mount or library shows within this time. */
 const QUICK_FAILURE_MS = 60_000;
+const ORIGINS_CAUSES: readonly Outcome['cause'][] = ['dependency-failed', 'not-deterministic', 'unverified'];
 
 export type Verdict =
   | { kind: 'close'; state: FinalState }
@@ -30,7 +31,7 @@ export function credible(outcome: Outcome, cancelled: boolean): Outcome {
   if (outcome.cause === 'completed' && outcome.exitCode !== 0) {
     return bareOutcome('bad-result', 'success was reported without exit code 0');
   }
-  if (outcome.cause === 'dependency-failed' || (outcome.cause === 'cancelled' && !cancelled))
+  if (ORIGINS_CAUSES.includes(outcome.cause) || (outcome.cause === 'cancelled' && !cancelled))
     return bareOutcome('vanished', 'the site stopped it');
   return outcome;
 }

@@ -45,7 +45,6 @@ export class StrideQueue implements Queue {
     this.#requests.set(request.key, request);
     const client = this.#client(request);
     if (!this.#waiting.has(client) && !this.#claims.has(client)) this.#catchUp(client, nowMs);
-    this.#claims.delete(client);
     this.#waiting.add(client);
     (request.interactive ? client.attended : client.waiting).add(request);
   }

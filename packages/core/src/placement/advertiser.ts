@@ -2,7 +2,7 @@ import type { Gossip, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Members } from '../membership/members.ts';
 import type { Predictor } from '../prediction/predictor.ts';
-import { weightOf } from '../reputation/evidence.ts';
+import type { FailureModel } from '../reputation/failure-model.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { HomeSite } from './home-site.ts';
 
@@ -24,6 +24,7 @@ export class Advertiser {
     private readonly home: HomeSite,
     private readonly predictor: Predictor,
     private readonly reputation: Reputation,
+    private readonly failures: FailureModel,
   ) {
     const intervalMs = context.settings.advertIntervalMs;
     const fresh = { sentAtMs: Number.NEGATIVE_INFINITY, due: false };
@@ -43,8 +44,12 @@ export class Advertiser {
 
   /** Directly, so that a new connection is useful before any gossip mesh has formed. */
   greet(to: SiteId): void {
-    this.context.emit({ kind: 'send', to, message: this.#compose('advert') });
+    this.tellOfGaps(to);
     this.context.emit({ kind: 'send', to, message: this.#compose('ratings') });
+  }
+
+  tellOfGaps(to: SiteId): void {
+    this.context.emit({ kind: 'send', to, message: this.#compose('advert') });
   }
 
   #paced(intervalMs: number): number {
@@ -65,14 +70,12 @@ export class Advertiser {
   #compose(kind: Gossip['kind']): Gossip {
     if (kind === 'ratings')
       return { kind, version: this.context.nextVersion(), ratings: this.reputation.ratings() };
-    const own = this.reputation.standing(this.context.settings.self).firstHand;
     return {
       kind,
       profile: this.home.guestProfile,
       load: this.home.load(),
       runtimes: this.predictor.estimates(),
-      // As if one more task had gone well, so that a single failure is not a rate of one.
-      failureRate: own.failures / (weightOf(own) + 1),
+      failureRates: this.failures.ratesAt(this.context.settings.self),
     };
   }
 }

@@ -16,6 +16,12 @@ export function choose(
 ): Choice {
   const ranking = draw(home ? [home, ...peers] : peers, random);
   if (ranking.length === 0) return { ground: 'nowhere', ranking };
+  const probed = home?.idle ? undefined : peers.find(({ isProbe }) => isProbe)?.forecast.site;
+  if (probed)
+    return {
+      ground: 'probe',
+      ranking: ranking.sort((a, b) => Number(b.site === probed) - Number(a.site === probed)),
+    };
   if (home?.idle && peers.length === 0) return { ground: 'idle-at-home', ranking };
   return { ground: ranking.length === 1 ? 'only-choice' : 'best-draw', ranking };
 }

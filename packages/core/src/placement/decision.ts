@@ -1,6 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Basis } from '../prediction/predictor.ts';
 import type { Mismatch } from './match.ts';
+import type { SurvivalTerms } from './survival.ts';
 
 export type Obstacle =
   | Mismatch
@@ -11,7 +12,11 @@ export type Obstacle =
   | 'over-quota'
   | 'disconnected'
   | 'failed-there'
+  | 'voted'
+  | 'unproven'
   | 'distrusted'
+  | 'unreliable'
+  | 'less-reliable'
   | 'holds-enough'
   | 'declined-lately'
   | 'awaits-inputs'
@@ -28,8 +33,10 @@ export interface Forecast {
   /** How unsure the site's speed is, as the deviation of the logarithm. */
   doubt: number;
   basis: Basis;
-  /** The chance that the site finishes a task that it takes. */
+  /** The chance that nothing fails under the task there. */
   survival: number;
+  /** Absent if each is one. */
+  terms?: SurvivalTerms;
   /** Set when the job has a deadline. */
   deadlineChance?: number;
 }
@@ -58,6 +65,7 @@ export type Ground =
   /** No other site could take it just then. */
   | 'only-choice'
   | 'best-draw'
+  | 'probe'
   | 'nowhere';
 
 /** A placement with its reasons, recorded as it was made. `explain` shows this and nothing else. */
@@ -88,6 +96,7 @@ export const GROUND_WORDS: Record<Ground, string> = {
   'idle-at-home': 'home had idle CPUs, and no peer was expected to be clearly quicker',
   'only-choice': 'no other site could take it just then',
   'best-draw': 'it drew the earliest finish',
+  probe: 'the site is being avoided, and it was time to see whether it has been mended',
   nowhere: 'no site can take it just now',
 };
 
@@ -105,7 +114,11 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   'over-quota': 'has no room for our files until earlier results are collected',
   disconnected: 'is not connected',
   'failed-there': 'has failed this task already',
-  distrusted: 'has failed too many tasks lately',
+  voted: 'has given a result for this task already',
+  unproven: 'has yet to prove itself, and this task has failed once',
+  distrusted: 'is being avoided; `intertie peers` says why',
+  unreliable: 'is less reliable for this job than --min-reliability',
+  'less-reliable': 'is less reliable for this job than another site',
   'holds-enough': 'holds as many of our tasks as its record allows',
   'declined-lately': 'declined an offer a moment ago',
   'awaits-inputs': 'is still fetching the shared inputs for an earlier task',

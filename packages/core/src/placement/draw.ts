@@ -41,7 +41,7 @@ export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>)
   }
   return beliefs
     .map(({ forecast, gapCpus }) => {
-      const { site, waitMs, stagingMs, runtimeMs, doubt, basis, survival, deadlineChance } = forecast;
+      const { site, waitMs, stagingMs, runtimeMs, doubt, basis, survival, terms, deadlineChance } = forecast;
       // Where deadlines are in use, a site's last free CPUs are worth more: only at home can a task start at once.
       const misfit =
         gapCpus === undefined ? 1 : deadlineChance === undefined ? gapCpus / tightest : widest / gapCpus;
@@ -55,6 +55,7 @@ export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>)
         doubt,
         basis,
         survival,
+        terms,
         deadlineChance,
         handicap,
         drawnMs,

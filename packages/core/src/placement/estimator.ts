@@ -25,7 +25,13 @@ export interface Prospect extends FinishRange {
 
 export interface Estimate extends Prospect {
   /** As if the whole job ran there. */
-  sites: (Prospect & { site: SiteId; startsNow: boolean; runtimeMs: number; basis: Basis })[];
+  sites: (Prospect & {
+    site: SiteId;
+    startsNow: boolean;
+    runtimeMs: number;
+    basis: Basis;
+    survival: number;
+  })[];
   ruledOut: readonly RuledOut[];
 }
 
@@ -46,7 +52,7 @@ export class Estimator {
     const overall = this.#overall(job, options);
     if (!overall) return undefined;
     const sites = options.map((option) => {
-      const { site, stagingMs, runtimeMs, basis } = option.forecast;
+      const { site, stagingMs, runtimeMs, basis, survival } = option.forecast;
       const wait = new Distribution(
         QUEUE_FACTORS.map((factor) => ({ ms: Math.max(1, factor * option.queueMs + stagingMs), weight: 1 })),
       );
@@ -55,6 +61,7 @@ export class Estimator {
         startsNow: option.idle,
         runtimeMs,
         basis,
+        survival,
         ...this.#prospect(job, this.#finish(job, [option], wait), wait),
       };
     });
@@ -116,7 +123,7 @@ export class Estimator {
   }
 
   #optionsFor(job: OpenJob): { options: Option[]; ruledOut: readonly RuledOut[] } {
-    const lane = job.lane([]);
+    const lane = job.firstLane;
     const { sites, ruledOut } = this.matchmaker.shortlist(lane);
     this.forecaster.newRound();
     return { options: sites.map((site) => this.forecaster.at(lane, site)), ruledOut };

@@ -13,6 +13,7 @@ import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
 import { isSameSet, type PeerBook } from './peer-book.ts';
 import { hasRoom, Room } from './room.ts';
+import { CERTAIN, type Survival, survivalOf } from './survival.ts';
 
 /** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
 const SHORT_TASK_MS = 10_000;
@@ -31,6 +32,8 @@ export interface Option {
   idle: boolean;
   /** The site's own figure for a newcomer's wait, without the job's other tasks. */
   queueMs: number;
+  /** The site is avoided, and it is time to try it again. */
+  isProbe?: boolean;
 }
 
 /** Predicts, without sending anything, how a lane's next task would fare at each site. */
@@ -45,6 +48,7 @@ export class Forecaster {
     private readonly predictor: Predictor,
     private readonly delays: PeerDelays,
     private readonly reputation: Reputation,
+    private readonly survival: Survival,
   ) {}
 
   /** Rooms are worked out once in a round, and then kept up by `sent`. */
@@ -54,6 +58,7 @@ export class Forecaster {
 
   sent({ job }: Lane, site: SiteId): void {
     this.#rooms.get(site)?.take(job.record.work.needs);
+    this.reputation.sentTo(site);
   }
 
   /** The task that moves is the lane's last, so staying means waiting behind all the others. */
@@ -66,8 +71,7 @@ export class Forecaster {
     const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
     const waitMs = idle ? 0 : this.home.waitMs + backlogMs;
-    const survival = this.reputation.standing(self).score;
-    const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0, survival });
+    const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0 });
     return {
       forecast,
       prediction,
@@ -83,19 +87,16 @@ export class Forecaster {
     if (site === this.context.settings.self) return this.atHome(lane);
     const option = this.#atPeer(lane, site);
     if (typeof option !== 'string') return option;
-    const { failureRate } = this.peers.get(site);
     const prediction = this.predictor.predict(lane.job.features, site);
     // A site that says nothing of its queue may have room again at any time, or not for hours.
     const waitMs = Math.max(
       this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS,
       this.context.settings.advertIntervalMs,
     );
-    const survival = Math.min(this.reputation.standing(site).score, 1 - failureRate);
     const forecast = this.#forecast(lane, prediction, {
       site,
       waitMs,
       stagingMs: this.#stagingMs(lane, site),
-      survival,
     });
     return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
   }
@@ -145,7 +146,6 @@ export class Forecaster {
     if (obstacle) return obstacle;
     if (this.#awaitsInputs(lane, site)) return 'awaits-inputs';
 
-    const { failureRate } = this.peers.get(site);
     const { unanswered, running } = this.ledger.at(site);
     const prediction = this.predictor.predict(lane.job.features, site);
     const idle = this.#hasGap(lane, site, prediction);
@@ -155,12 +155,12 @@ export class Forecaster {
     const startWithinMs = idle ? 0 : this.#patienceInQueueMs(lane, site, prediction, waitMs);
     if (startWithinMs === undefined) return 'full';
 
-    const survival = Math.min(this.reputation.standing(site).score, 1 - failureRate);
+    // Each promise that it breaks costs the time until its next advert.
+    const kept = this.reputation.standing(site).punctual.chance;
     const forecast = this.#forecast(lane, prediction, {
       site,
-      waitMs,
+      waitMs: waitMs + (this.context.settings.advertIntervalMs * (1 - kept)) / kept,
       stagingMs: this.#stagingMs(lane, site),
-      survival,
     });
     return {
       forecast,
@@ -169,6 +169,7 @@ export class Forecaster {
       idle,
       queueMs: waitMs,
       gapCpus: idle ? this.peers.get(site).widestGapCpus : undefined,
+      isProbe: this.reputation.isDueProbe(site),
     };
   }
 
@@ -236,9 +237,11 @@ export class Forecaster {
   #forecast(
     { job }: Lane,
     prediction: Prediction,
-    { site, waitMs, stagingMs, survival }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs' | 'survival'>,
+    { site, waitMs, stagingMs }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs'>,
   ): Forecast {
     const { likelyMs, doubt } = prediction;
+    const terms = this.survival.termsAt(job, site, prediction);
+    const survival = survivalOf(terms);
     const forecast: Forecast = {
       site,
       waitMs: Math.round(waitMs),
@@ -247,6 +250,7 @@ export class Forecaster {
       doubt: rounded(doubt),
       basis: this.predictor.basisAt(job.features, site, prediction),
       survival: Math.max(MIN_SURVIVAL, rounded(survival)),
+      terms: terms === CERTAIN ? undefined : terms,
     };
     const { deadlineMs, submittedAt } = job.record;
     if (deadlineMs !== undefined) {

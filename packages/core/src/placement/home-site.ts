@@ -1,4 +1,4 @@
-import type { Load, Profile } from '@intertie/protocol';
+import type { FailureRates, Load, Profile } from '@intertie/protocol';
 import type { Capacity, Machines } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import { aged } from './room.ts';
@@ -33,6 +33,12 @@ export class HomeSite {
   get profile(): Profile {
     this.#profile = this.#profileOf(this.#capacity, this.#profile);
     return this.#profile;
+  }
+
+  /** What the administrator has declared. */
+  get failureRates(): FailureRates {
+    const nodeCpus = Math.max(1, ...this.#capacity.nodeClasses.map(({ cpus }) => cpus));
+    return { nodePerHour: 0, software: 0, linkPerHour: 0, nodeCpus, ...this.context.settings.failureRates };
   }
 
   /** What partners are told. */

@@ -8,6 +8,10 @@ import type { Obstacle, RuledOut, Shortlist } from './decision.ts';
 import type { HomeSite } from './home-site.ts';
 import { mismatch } from './match.ts';
 import type { PeerBook } from './peer-book.ts';
+import type { Survival } from './survival.ts';
+
+/** Under the reliability objective, a site is as good as the best if it fails no more often than this. */
+const AS_RELIABLE = { times: 1.2, plus: 0.005 };
 
 type Wants = Pick<JobSpec, 'sites' | 'work'>;
 
@@ -19,6 +23,7 @@ export class Matchmaker {
     private readonly home: HomeSite,
     private readonly peers: PeerBook,
     private readonly reputation: Reputation,
+    private readonly survival: Survival,
   ) {}
 
   profileOf(site: SiteId): Profile | undefined {
@@ -38,22 +43,52 @@ export class Matchmaker {
     return this.#reachable(job).sites.some((site) => !avoid.includes(site));
   }
 
-  /** Past failures rule a site out only while another is left: a task must be able to end. */
-  shortlist({ job, avoid }: Lane): Shortlist {
-    const { self } = this.context.settings;
-    const reachable = this.#reachable(job);
-    const untried =
-      avoid.length === 0
-        ? reachable
-        : prefer(reachable, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
-    if (!this.reputation.doubtsAny()) return untried;
-    return prefer(untried, (site) =>
-      site === self || this.reputation.trusts(site) ? undefined : 'distrusted',
+  /** Whether a site other than these could ever take it, connected or not. */
+  couldRunBeyond(job: OpenJob, sites: readonly SiteId[]): boolean {
+    return this.members.sites.some(
+      (site) => !sites.includes(site) && !this.#misfit(job.record, job.inputBytes, site),
     );
+  }
+
+  /** Past failures rule a site out only while another is left: a task must be able to end. */
+  shortlist(lane: Lane): Shortlist {
+    const { job, avoid, voters } = lane;
+    const { minReliability, objective } = job.record;
+    let list = this.#reachable(job);
+    if (voters.length > 0) list = narrow(list, (site) => (voters.includes(site) ? 'voted' : undefined));
+    if (minReliability !== undefined)
+      list = narrow(list, (site) =>
+        this.survival.at(job, site) < minReliability ? 'unreliable' : undefined,
+      );
+    const hasFailed = avoid.length > voters.length;
+    if (hasFailed) list = prefer(list, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
+    if (this.reputation.doubtsAny)
+      list = prefer(list, (site) => (this.#shuns(lane, site) ? 'distrusted' : undefined));
+    // A second broken site would have the user blamed.
+    if (hasFailed) list = prefer(list, (site) => (this.#isProven(site) ? undefined : 'unproven'));
+    return objective === 'reliability' ? this.#mostReliable(job, list) : list;
   }
 
   isReachable(site: SiteId): boolean {
     return site === this.context.settings.self || this.peers.get(site).connected;
+  }
+
+  #isProven(site: SiteId): boolean {
+    return site === this.context.settings.self || this.reputation.standing(site).proven;
+  }
+
+  /** An avoided site gets a task now and then, but only one that it can do no lasting harm. */
+  #shuns({ job: { record }, avoid }: Lane, site: SiteId): boolean {
+    const avoided = site === this.context.settings.self ? undefined : this.reputation.standing(site).avoided;
+    if (!avoided) return false;
+    const isSafe = avoided === 'wrong-results' ? record.verify !== undefined : !record.atMostOnce;
+    return !(isSafe && avoid.length === 0 && !record.work.interactive && this.reputation.isDueProbe(site));
+  }
+
+  #mostReliable(job: OpenJob, list: Shortlist): Shortlist {
+    const risks = new Map(list.sites.map((site) => [site, 1 - this.survival.at(job, site)]));
+    const most = AS_RELIABLE.times * Math.min(...risks.values()) + AS_RELIABLE.plus;
+    return narrow(list, (site) => ((risks.get(site) ?? 1) > most ? 'less-reliable' : undefined));
   }
 
   #misfit({ sites, work }: Wants, inputBytes: number, site: SiteId): Obstacle | undefined {

@@ -10,6 +10,7 @@ import {
 } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { HEAD_START_MS } from '../handoff/lease.ts';
 import { endOf } from '../local-scheduling/request.ts';
 import { hasRoom } from './room.ts';
 
@@ -22,7 +23,6 @@ export interface Peer {
   /** Stored, so that a job for a site that is down can still be submitted. */
   profile?: Profile;
   advertVersion?: Version;
-  failureRate: number;
   /** Its freshest word on its gaps, from an advert or a reply. */
   load?: Load;
   loadAtMs: number;
@@ -38,7 +38,6 @@ const UNHEARD_OF: Peer = {
   connected: false,
   profile: undefined,
   advertVersion: undefined,
-  failureRate: 0,
   load: undefined,
   loadAtMs: 0,
   widestGapCpus: 0,
@@ -84,7 +83,7 @@ export class PeerBook {
   }
 
   /** False for an advert that is older than one already heard. */
-  hearAdvert(site: SiteId, { profile, load, failureRate }: Advert): boolean {
+  hearAdvert(site: SiteId, { profile, load }: Advert): boolean {
     const peer = this.get(site);
     if (!isNewer(load.version, peer.advertVersion)) return false;
     const changed = profile !== peer.profile && JSON.stringify(profile) !== JSON.stringify(peer.profile);
@@ -93,7 +92,6 @@ export class PeerBook {
       this.revision++;
     }
     peer.profile = profile;
-    peer.failureRate = failureRate;
     peer.advertVersion = load.version;
     this.hearLoad(site, load);
     return true;
@@ -143,10 +141,13 @@ export class PeerBook {
   declined(site: SiteId, reason: DeclineReason): void {
     const peer = this.get(site);
     if (peer.backingOff) return;
-    // A first "busy" is only a lost race, and comes with fresh gaps.
-    if (peer.refusals++ === 0 && reason === 'busy') return;
+    // A first "busy" is only a lost race, and comes with fresh gaps. A deferral is no refusal.
+    if (reason !== 'deferred' && peer.refusals++ === 0 && reason === 'busy') return;
     peer.backingOff = reason;
-    const delayMs = Math.min(BACK_OFF.firstMs * 2 ** (peer.refusals - 1), BACK_OFF.maxMs);
+    const delayMs =
+      reason === 'deferred'
+        ? HEAD_START_MS
+        : Math.min(BACK_OFF.firstMs * 2 ** (peer.refusals - 1), BACK_OFF.maxMs);
     this.context.after(`back-off/${site}`, delayMs, () => {
       peer.backingOff = undefined;
       this.reconsider(site);

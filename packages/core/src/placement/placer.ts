@@ -5,7 +5,14 @@ import type { Origin } from '../handoff/origin.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { choose } from './choose.ts';
-import { type Decision, MAX_LISTED, type RuledOut, recordDecision, type Shortlist } from './decision.ts';
+import {
+  type Decision,
+  MAX_LISTED,
+  type Obstacle,
+  type RuledOut,
+  recordDecision,
+  type Shortlist,
+} from './decision.ts';
 import type { Estimator } from './estimator.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
@@ -21,6 +28,8 @@ const MAX_WEIGHED = 12;
 const RETRY_SHARE = 0.05;
 /** Enough to keep the back end busy, and few enough that a sweep does not bury later jobs. */
 const QUEUED_PER_SLOT = 2;
+
+const MAY_LAPSE: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 'less-reliable'];
 
 const NO_CHANCE = { factor: (): number => 1 };
 
@@ -100,10 +109,7 @@ export class Placer {
     this.#waiting.delete(lane);
     this.#retrying.delete(lane);
     if (this.context.settings.without === 'late-binding' && lane.ready === 0) return;
-    if (lane.movable > 0) {
-      const shortlist = this.matchmaker.shortlist(lane);
-      while (lane.movable > 0 && this.#placeNext(lane, shortlist, news));
-    }
+    while (lane.movable > 0 && this.#placeNext(lane, this.matchmaker.shortlist(lane), news));
     if (lane.movable > 0) this.#waiting.add(lane);
     else this.window.forget(lane);
   }
@@ -133,6 +139,9 @@ export class Placer {
       this.#forward(lane, host, decision);
       return true;
     }
+    // No news need come when a site's rating changes, or when the failure rates that we observed fade.
+    if (shortlist.ruledOut.some(({ obstacle }) => MAY_LAPSE.includes(obstacle)))
+      this.#retryIn(lane, this.context.settings.leaseMs);
     if (!home) return false;
     if (home.idle) return this.#queueAtHome(lane, decision);
     const { needs } = lane.job.record.work;

@@ -1,4 +1,5 @@
 import type { Needs, Profile, SiteId } from '@intertie/protocol';
+import type { JobSpec } from '../jobs/job.ts';
 import { OBSTACLE_WORDS, type Obstacle, type RuledOut } from './decision.ts';
 
 const MAX_NAMED = 5;
@@ -43,4 +44,23 @@ export function unfitMessage(
   const cures = new Set(ruledOut.flatMap(({ obstacle }) => CURES[obstacle] ?? []));
   if ((needs.ranks ?? 1) > 1) cures.add('lower --tasks');
   return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...cures, 'join a site that can'].join(', or ')}.`;
+}
+
+/** Why --min-reliability or --verify cannot be met by the sites that fit, of which there is at least one. */
+export function assuranceProblem(
+  { minReliability = 0, verify }: Pick<JobSpec, 'minReliability' | 'verify'>,
+  survivalBySite: ReadonlyMap<SiteId, number>,
+  nameOf: (site: SiteId) => string,
+): string | undefined {
+  const [best, chance] = [...survivalBySite].reduce((a, b) => (b[1] > a[1] ? b : a));
+  if (chance < minReliability) {
+    const figure = Math.floor(chance * 10_000) / 10_000;
+    return `No site is that reliable for this job: the best is ${nameOf(best)}, at ${figure}. Lower --min-reliability, or use shorter or narrower tasks.`;
+  }
+  if (
+    verify !== undefined &&
+    [...survivalBySite.values()].filter((each) => each >= minReliability).length < 2
+  )
+    return `--verify compares the results of different sites, and only ${nameOf(best)} can run this job. Allow more sites, or drop --verify.`;
+  return undefined;
 }

@@ -56,6 +56,10 @@ export class HistoryPredictor implements Predictor {
     return this.#speeds.estimateBy(site, workload) ? 'gossiped' : basis;
   }
 
+  slownessAt(site: SiteId): number {
+    return Math.exp(this.#speeds.slownessOf(site).mean);
+  }
+
   observe(features: Features, site: SiteId, reportedMs: number): void {
     const { workload, user, limitMs } = features;
     const runtimeMs = Math.min(Math.max(reportedMs, 1), LIMITS.durationMs);
@@ -91,7 +95,7 @@ export class HistoryPredictor implements Predictor {
     const place = (workload + limitMs / 1000) & (BASELINES_KEPT - 1);
     const known = this.#baselines[place];
     if (known?.runs === runs && known.features === features) return known;
-    const slownessOf = (site: SiteId): number => Math.exp(this.#speeds.slownessOf(site).mean);
+    const slownessOf = (site: SiteId): number => this.slownessAt(site);
     const { basis, runtimes, likelyMs } = baselineOf(features, runs, slownessOf, () =>
       this.#bestKnown(workload),
     );

@@ -26,6 +26,8 @@ export interface Predictor {
   predict(features: Features, site: SiteId): Prediction;
   /** Whether the prediction also rests on runs at that very site. Only an explanation needs it. */
   basisAt(features: Features, site: SiteId, prediction: Prediction): Basis;
+  /** How many times longer tasks take there than at home. */
+  slownessAt(site: SiteId): number;
   /** A task succeeded: ours at any site, or a guest here. */
   observe(features: Features, site: SiteId, runtimeMs: number): void;
   /** Replaces what `site` has said of its own runtimes. */

@@ -22,3 +22,8 @@ export function sum(a: Evidence, b: Evidence): Evidence {
 export function capped(evidence: Evidence, maxWeight: number): Evidence {
   return weightOf(evidence) > maxWeight ? scaled(evidence, maxWeight / weightOf(evidence)) : evidence;
 }
+
+/** The share of successes. There must be some evidence. */
+export function shareOf(evidence: Evidence): number {
+  return evidence.successes / weightOf(evidence);
+}

@@ -1,28 +1,171 @@
 import type { Rating, Ratings, SiteId } from '@intertie/protocol';
-import type { Evidence } from './evidence.ts';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import { type Aspect, FirstHand } from './first-hand.ts';
+import { type Digest, Hearsay, NOTHING_TOLD, warns } from './hearsay.ts';
+import { Probes } from './probes.ts';
+import { isTooLow, type Score, scoreOf } from './scores.ts';
 
-export interface Standing {
-  /** The chance that the site finishes a task that it takes. */
-  score: number;
-  firstHand: Evidence;
-  /** What others say, at the weight that it is given. */
-  hearsay: Evidence;
-  /** Enough has succeeded there to believe its report of a slow failure. */
+const PROVEN_SUCCESSES = 3;
+const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
+const SUSPICIONS_TO_PAUSE = 2;
+const NEWSWORTHY_FAILURES = 0.25;
+/** Evidence fades over days, so what was worked out from it holds this long. */
+const FRESH_MS = 600_000;
+
+export type Avoidance = 'wrong-results' | 'fails' | 'reported' | 'suspected';
+
+export const AVOIDANCE_WORDS: Record<Avoidance, string> = {
+  'wrong-results': 'other sites have outvoted too many of its results',
+  fails: 'it has spoiled too many of our tasks',
+  reported: 'other sites report that it spoils their tasks',
+  suspected: 'tasks have failed there, and are being tried elsewhere to see who is to blame',
+};
+
+export interface Standing extends Record<Aspect, Score> {
+  /** What others' reports take off the chance that it finishes, as a factor. */
+  reportsFactor: number;
+  /** Enough has succeeded there to believe its report of a failure. */
   proven: boolean;
   /** How many of our tasks it may hold at once. */
   allowance: number;
+  avoided: Avoidance | undefined;
+  /** While it is avoided. */
+  probeAtMs: number | undefined;
 }
 
-/** Says how far each site can be relied on, this one included. */
-export interface Reputation {
-  standing(site: SiteId): Standing;
-  /** Whether to send work there for now. A doubtful site is let through now and then. */
-  trusts(site: SiteId): boolean;
+/** Says how far each site can be relied on, this one included. docs/reputation.md has the method. */
+export class Reputation {
+  readonly #firstHand: FirstHand;
+  readonly #hearsay: Hearsay;
+  readonly #probes: Probes;
+  /** The tasks that have failed at a site since its last success, and await a second opinion. */
+  readonly #suspicions = new Map<SiteId, Set<string>>();
+  #standings = new Map<SiteId, Standing>();
+  #digest: Digest | undefined;
+  #freshUntilMs = 0;
+  #doubtsAny: boolean;
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    this.#firstHand = new FirstHand(context, stored);
+    this.#hearsay = new Hearsay(context, this.#firstHand, stored);
+    this.#probes = new Probes(context);
+    this.#doubtsAny =
+      this.#hearsay.hasWarnings ||
+      [...stored.experience.values()].some(({ finishes, right }) => finishes.failures + right.failures > 0);
+  }
+
   /** False while no failure of any site is known, so that none need be asked about. */
-  doubtsAny(): boolean;
+  get doubtsAny(): boolean {
+    return this.#doubtsAny;
+  }
+
+  standing(site: SiteId): Standing {
+    if (this.context.nowMs >= this.#freshUntilMs) this.#rethink();
+    const standing = this.#standings.get(site) ?? this.#judge(site);
+    this.#standings.set(site, standing);
+    return standing;
+  }
+
+  isDueProbe(site: SiteId): boolean {
+    return (
+      this.#doubtsAny && this.context.nowMs >= (this.standing(site).probeAtMs ?? Number.POSITIVE_INFINITY)
+    );
+  }
+
+  /** How much its ratings of others count, from zero to one. Undefined if it has told us none. */
+  credibilityOf(reporter: SiteId): number | undefined {
+    return this.#digested().credibility.get(reporter);
+  }
+
   /** `succeeded` is false only where the site is to blame. Returns whether others should now be told. */
-  record(site: SiteId, succeeded: boolean): boolean;
-  hear(reporter: SiteId, ratings: Ratings): void;
-  /** Our first-hand evidence about others, to gossip. */
-  ratings(): Rating[];
+  record(site: SiteId, aspect: Aspect, succeeded: boolean): boolean {
+    this.#firstHand.record(site, aspect, succeeded);
+    if (aspect === 'finishes' && succeeded) this.#suspicions.delete(site);
+    this.#standings.delete(site);
+    if (aspect === 'punctual') return false;
+    this.#doubtsAny ||= !succeeded;
+    if (!this.#doubtsAny) return false;
+    // One more success of a site that nobody doubts is no news. It goes out with the next that is.
+    const { firstHand, hearsay } = this.standing(site)[aspect];
+    return (
+      !succeeded ||
+      (firstHand.failures + hearsay.failures >= NEWSWORTHY_FAILURES && isMilestone(firstHand.successes))
+    );
+  }
+
+  /** A failure that may be the user's moves no rating. It only makes us wait for the second opinion. */
+  suspect(site: SiteId, task: string): void {
+    this.#suspicions.set(site, (this.#suspicions.get(site) ?? new Set<string>()).add(task));
+    this.#standings.delete(site);
+    this.#doubtsAny = true;
+  }
+
+  dropSuspicion(site: SiteId, task: string): void {
+    if (this.#suspicions.get(site)?.delete(task)) this.#standings.delete(site);
+  }
+
+  sentTo(site: SiteId): void {
+    if (!this.#doubtsAny || !this.standing(site).avoided) return;
+    this.#probes.sent(site);
+    this.#standings.delete(site);
+  }
+
+  hear(reporter: SiteId, ratings: Ratings): void {
+    if (this.context.settings.without === 'gossiped-ratings' || !this.#hearsay.hear(reporter, ratings))
+      return;
+    this.#doubtsAny ||= warns(ratings);
+    this.#rethink();
+  }
+
+  ratings(): Rating[] {
+    return this.#firstHand.ratings();
+  }
+
+  #rethink(): void {
+    this.#freshUntilMs = this.context.nowMs + FRESH_MS;
+    this.#standings = new Map();
+    this.#digest = undefined;
+  }
+
+  #digested(): Digest {
+    this.#digest ??= this.#hearsay.digest();
+    return this.#digest;
+  }
+
+  #judge(site: SiteId): Standing {
+    const own = this.#firstHand.of(site);
+    const told = (this.#doubtsAny && this.#digested().told.get(site)) || NOTHING_TOLD;
+    const finishes = scoreOf('finishes', own.finishes, told.finishes);
+    const right = scoreOf('right', own.right, told.right);
+    const seen = scoreOf('finishes', own.finishes);
+    let avoided: Avoidance | undefined;
+    if (isTooLow('right', right)) avoided = 'wrong-results';
+    else if (isTooLow('finishes', finishes)) avoided = isTooLow('finishes', seen) ? 'fails' : 'reported';
+    else if ((this.#suspicions.get(site)?.size ?? 0) >= SUSPICIONS_TO_PAUSE) avoided = 'suspected';
+    this.#probes.setAvoided(site, avoided !== undefined);
+
+    const latest = avoided === 'wrong-results' ? own.right : own.finishes;
+    const isMending = latest.run > 0 && !this.#suspicions.has(site);
+    const successes = Math.max(own.finishes.successes, own.trackRecord);
+    const earned = ALLOWANCE.perSuccess * successes - ALLOWANCE.perFailure * own.finishes.failures;
+    return {
+      finishes,
+      punctual: scoreOf('punctual', own.punctual),
+      right,
+      reportsFactor: finishes.chance / seen.chance,
+      proven: !avoided && Math.round(own.finishes.successes) >= PROVEN_SUCCESSES,
+      allowance: Math.max(1, Math.round(ALLOWANCE.initial + earned)),
+      avoided,
+      probeAtMs: this.#probes.dueAtMs(site, isMending, told),
+    };
+  }
+}
+
+/** Each success changes a rating less than the one before, so they are told of ever more rarely. */
+function isMilestone(successes: number): boolean {
+  return Number.isInteger(Math.log2(Math.round(successes)));
 }

@@ -45,6 +45,7 @@ const tag = z.strictObject({
   launcher: shellLine,
 });
 
+const mtbf = setting.duration(60_000, 1_000 * LIMITS.durationMs);
 const tickets = count(1, 1_000_000);
 const slurmName = z
   .string('must be a name, in quotes')
@@ -117,6 +118,13 @@ export const configSchema = z.strictObject({
       span_nodes: flag.default(false),
       spool: size.prefault('500G'),
       retention: duration(1_000).prefault('7d'),
+    })
+    .prefault({}),
+  reliability: z
+    .strictObject({
+      node_mtbf: mtbf.optional(),
+      link_mtbf: mtbf.optional(),
+      software_failures: setting.number(0, 1).default(0),
     })
     .prefault({}),
   limits: z

@@ -97,6 +97,12 @@ ${options.backend === 'slurm' ? SPAN_TEXT : ''}# Per partner: the most uncollect
 # How long uncollected results and unused inputs are kept.
 # retention = "7d"
 
+[reliability]
+# What partners assume of this site until they have seen for themselves. Examples:
+# node_mtbf = "50000h"
+# link_mtbf = "90d"
+# software_failures = 0.001
+
 [limits]
 # task_disk = "100G"
 # task_processes = 4096

@@ -11,6 +11,7 @@ import type {
 import {
   type Attempt,
   CAUSE_FACTS,
+  CERTAIN,
   closedCount,
   type Decision,
   decidingAttempt,
@@ -175,6 +176,7 @@ function describeDecision(
     candidates: candidates.map((candidate, at) => ({
       ...candidate,
       site: names.nameOf(candidate.site),
+      terms: candidate.terms ?? CERTAIN,
       drawChance: chances[at] ?? 0,
     })),
     ruledOut: describeRuledOut(ruledOut, names),

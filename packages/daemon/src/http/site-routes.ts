@@ -1,9 +1,9 @@
 import { statfs } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { invitationRequest, joinRequest, type PeerInfo, type SiteInfo, UserError } from '@intertie/api';
-import type { PeerSummary } from '@intertie/core';
 import type { FastifyInstance } from 'fastify';
 import { FOR_ADMIN } from './access.ts';
+import { describePeer } from './describe-peer.ts';
 import type { Services } from './services.ts';
 
 const FIRST_ADVERT = { polls: 500, everyMs: 10 };
@@ -11,7 +11,9 @@ const FIRST_ADVERT = { polls: 500, everyMs: 10 };
 export function siteRoutes(routes: FastifyInstance, services: Services): void {
   const { self, engine, network, backend, config, shelves } = services;
   const { view, members } = engine.gateway;
-  const peers = (): PeerInfo[] => view.peers().map((peer) => describePeer(peer, services));
+  // Through the engine, so that the core's clock is up to date.
+  const peers = async (): Promise<PeerInfo[]> =>
+    (await engine.request(() => view.peers())).map((peer) => describePeer(peer, services));
 
   routes.get('/site', async ({ user }): Promise<SiteInfo> => {
     const identity = {
@@ -40,7 +42,7 @@ export function siteRoutes(routes: FastifyInstance, services: Services): void {
     };
   });
 
-  routes.get('/peers', () => peers().sort((a, b) => a.name.localeCompare(b.name)));
+  routes.get('/peers', async () => (await peers()).sort((a, b) => a.name.localeCompare(b.name)));
 
   routes.post('/invitations', FOR_ADMIN, ({ body }) => {
     const { lifetimeMs, invitee = backend.pool ? 'either' : 'site' } = invitationRequest.parse(body);
@@ -53,30 +55,11 @@ export function siteRoutes(routes: FastifyInstance, services: Services): void {
 
   routes.post('/peers', FOR_ADMIN, async ({ body }) => {
     const site = await network.joining.join(joinRequest.parse(body).token);
-    const inviter = (): PeerInfo | undefined => peers().find(({ peerId }) => peerId === site);
+    const inviter = async (): Promise<PeerInfo | undefined> =>
+      (await peers()).find(({ peerId }) => peerId === site);
     // Waits for its advert, so that a job submitted next can already go there.
-    for (let poll = 0; poll < FIRST_ADVERT.polls && inviter()?.idleCpus === null; poll++)
+    for (let poll = 0; poll < FIRST_ADVERT.polls && (await inviter())?.idleCpus === null; poll++)
       await sleep(FIRST_ADVERT.everyMs);
     return inviter();
   });
-}
-
-function describePeer(peer: PeerSummary, { network, traffic }: Services): PeerInfo {
-  const { site, name, connected, addresses, profile, standing } = peer;
-  return {
-    name,
-    peerId: site,
-    connected,
-    problem: connected ? null : (network.problemWith(site) ?? null),
-    addresses,
-    cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,
-    idleCpus: peer.idleCpus ?? null,
-    takesGuests: profile?.takesGuests ?? null,
-    nodeClasses: profile?.nodeClasses ?? [],
-    tags: profile?.tags ?? [],
-    reliability: Number(standing.score.toFixed(3)),
-    ourTasks: peer.holds,
-    itsGuests: peer.guests,
-    ...traffic.with(site),
-  };
 }

@@ -195,6 +195,10 @@ export class Submission {
       retries,
       atMostOnce,
       logFiles,
+      objective: request.objective === 'time' ? undefined : request.objective,
+      minReliability: request.minReliability,
+      failuresPerHour: request.failuresPerHour,
+      verify: request.verify,
       sites: this.#sitesOf(request),
     };
   }

@@ -45,7 +45,7 @@ const advertOf = (cpus, sequence) => ({
     queueOpen: true,
   },
   runtimes: [],
-  failureRate: 0,
+  failureRates: { nodePerHour: 0, software: 0, linkPerHour: 0, nodeCpus: 1 },
 });
 
 async function startSite() {

@@ -48,15 +48,31 @@ const runtimeEstimate = z.object({
 });
 export type RuntimeEstimate = z.output<typeof runtimeEstimate>;
 
+const perHour = z.number().min(0).max(1e6);
+const failureRates = z.object({
+  nodePerHour: perHour,
+  software: z.number().min(0).max(1),
+  linkPerHour: perHour,
+  nodeCpus: count(LIMITS.cpus, 1),
+});
+export type FailureRates = z.output<typeof failureRates>;
+
 export const advert = z.object({
   profile,
   load,
   runtimes: z.array(runtimeEstimate).max(LIMITS.runtimeEstimates),
-  failureRate: z.number().min(0).max(1),
+  failureRates,
 });
 export type Advert = z.output<typeof advert>;
 
-const rating = z.object({ site: siteId, successes: evidence, failures: evidence });
+const rating = z.object({
+  site: siteId,
+  successes: evidence,
+  failures: evidence,
+  right: evidence,
+  wrong: evidence,
+  succeededAgoMs: uint64().optional(),
+});
 export type Rating = z.output<typeof rating>;
 
 export const ratings = z.object({ version, ratings: z.array(rating).max(LIMITS.ratings) });

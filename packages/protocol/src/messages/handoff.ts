@@ -66,6 +66,8 @@ export const CAUSES = [
   'result-expired',
   'evicted',
   'dependency-failed',
+  'not-deterministic',
+  'unverified',
 ] as const;
 export type Cause = (typeof CAUSES)[number];
 
@@ -88,6 +90,7 @@ const declineReason = named(DeclineReasonSchema, [
   'over-quota',
   'handed-back',
   'not-held',
+  'deferred',
 ]);
 export type DeclineReason = z.output<typeof declineReason>;
 

@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import { type AttemptKey, type Launch, MAX_SITE_FAILURES } from '@intertie/core';
-import type { Outcome, SiteId } from '@intertie/protocol';
+import type { Blob, Outcome, SiteId } from '@intertie/protocol';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/scenario.ts';
 import { type Uniform, uniformFor } from '../seeds.ts';
@@ -57,7 +58,7 @@ export class Federation {
     const origin = supplier.kind === 'site' ? this.siteOf(supplier.site) : host;
     const heldMs = host.backend.takeHeldSince(key);
     const direct = this.#direct.get(key);
-    const job = direct?.job ?? origin.job(launch.attempt.job);
+    const job = direct?.job ?? origin.job(launch.attempt);
     // A commit can cross the news that another attempt has won. That guest is about to be released.
     if (!job)
       return {
@@ -96,7 +97,13 @@ export class Federation {
     };
     return {
       delayMs,
-      outcome: { cause: ending, exitCode: EXIT_CODES[ending], detail: '', runtimeMs },
+      outcome: {
+        cause: ending,
+        exitCode: EXIT_CODES[ending],
+        detail: '',
+        runtimeMs,
+        stdout: resultOf(attempt),
+      },
       rank: job.number,
       onEnd,
     };
@@ -128,4 +135,11 @@ export class Federation {
       outputs: [],
     });
   }
+}
+
+/** Only a verified job's result is looked at. Those who collude give the same wrong one. */
+function resultOf({ job, site, wrong }: Attempt): Blob | undefined {
+  if (job.home.verify === undefined) return undefined;
+  const author = wrong ? `wrong ${site.colludes ? '' : site.name}` : 'right';
+  return { hash: createHash('sha256').update(author).digest('hex'), bytes: 0 };
 }

@@ -8,11 +8,12 @@ import {
   Gateway,
   type JobSpec,
   type Launch,
+  perHour,
   seededRandom,
   type Transfer,
   type Write,
 } from '@intertie/core';
-import type { SiteId } from '@intertie/protocol';
+import type { AttemptId, SiteId } from '@intertie/protocol';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/scenario.ts';
 import { seedFor } from '../seeds.ts';
@@ -31,8 +32,9 @@ const NO_HASH = '0'.repeat(64);
 export class GatewaySite implements Station {
   readonly backend: SimulatedBackend;
   readonly #driver: Driver;
-  /** The open jobs, by the id that the gateway gave them. */
-  readonly #jobs = new Map<number, Job>();
+  /** The open jobs, by the id that the gateway gave them, each as its tasks. Only a sweep has several. */
+  readonly #jobs = new Map<number, (Job | undefined)[]>();
+  #gathered: Job[] = [];
   readonly #clock: VirtualClock;
   readonly #view: Gateway['view'];
   readonly #overheard: { event: Event; atMs: number }[] = [];
@@ -62,13 +64,14 @@ export class GatewaySite implements Station {
     );
 
     const settings = {
-      ...{ self: id, name: site.name, tags: [], takesGuests: true },
+      ...{ self: id, name: site.name, tags: [], takesGuests: site.takes_guests },
       ...{
         leaseMs: lease,
         advertIntervalMs: advert_interval,
         resultRetentionMs: RETENTION_MS,
         guestSpoolBytes: Number.MAX_SAFE_INTEGER,
         resultBytes: 0,
+        failureRates: { nodePerHour: perHour(site.declared_mtbf), nodeCpus: site.node_cpus ?? site.cpus },
         without: federation.replay.without,
       },
     };
@@ -129,8 +132,11 @@ export class GatewaySite implements Station {
   }
 
   submit(job: Job): void {
+    if (this.#gathered.push(job) < (this.site.sweep?.tasks ?? 1)) return;
+    const tasks = this.#gathered;
+    this.#gathered = [];
     this.#request((gateway) => {
-      const [spec, { forecasts }] = [specOf(job), this.federation.replay];
+      const [spec, { forecasts }] = [specOf(job, tasks.length), this.federation.replay];
       const estimate = forecasts && gateway.view.estimate(spec);
       if (estimate) {
         forecasts.lateMs[job.number] = estimate.lateMs;
@@ -139,13 +145,13 @@ export class GatewaySite implements Station {
       const result = gateway.submit(spec);
       if (result.kind === 'refused')
         throw new Error(`job ${job.id} of ${job.home.name} was refused: ${result.reason}`);
-      this.#jobs.set(result.job, job);
+      this.#jobs.set(result.job, tasks);
     });
   }
 
   /** Undefined once the job is over. */
-  job(id: number): Job | undefined {
-    return this.#jobs.get(id);
+  job({ job, task }: Pick<AttemptId, 'job' | 'task'>): Job | undefined {
+    return this.#jobs.get(job)?.[task];
   }
 
   #request(action: (gateway: Gateway) => void): void {
@@ -154,15 +160,26 @@ export class GatewaySite implements Station {
   }
 
   #store(writes: Write[], done: () => void): void {
-    for (const { table, value } of writes) {
-      if (table !== 'closedTask') continue;
-      const { job: id, state, history, decidedBy } = value as ClosedTask;
-      const winner =
-        state === 'succeeded' ? history.find((attempt) => attempt.id.serial === decidedBy) : undefined;
-      this.federation.close(this.#jobs.get(id) as Job, winner && attemptKey(this.id, winner.id));
-      this.#jobs.delete(id);
+    for (const { table, key, value } of writes) {
+      if (table === 'closedTask') this.#onClosed(value as ClosedTask);
+      else if (table === 'closedJob') this.#jobs.delete(Number(key));
     }
     done();
+  }
+
+  #onClosed({ job, index, state, history, decidedBy }: ClosedTask): void {
+    const tasks = this.#jobs.get(job) ?? [];
+    const winner =
+      state === 'succeeded' ? history.find((attempt) => attempt.id.serial === decidedBy) : undefined;
+    this.federation.close(tasks[index] as Job, winner && attemptKey(this.id, winner.id));
+    tasks[index] = undefined;
+    for (const { decision, outcome } of history) {
+      if (outcome.cause !== 'cancelled')
+        this.federation.replay.survival.add(
+          decision.candidates[0]?.survival ?? 1,
+          outcome.cause === 'completed',
+        );
+    }
   }
 
   #fetch({ key, from, cargo }: Transfer): void {
@@ -183,12 +200,22 @@ export class GatewaySite implements Station {
 }
 
 /** All that a gateway is told of a job. Its runtime is not among it. */
-function specOf({ home, user, program, cpus, limitMs, inputBytes, deadlineMs }: Job): JobSpec {
+function specOf({ home, user, program, cpus, limitMs, inputBytes, deadlineMs }: Job, tasks: number): JobSpec {
   const inputs = inputBytes > 0 ? { manifest: { hash: NO_HASH, bytes: 1 }, bytes: inputBytes } : undefined;
   const needs = { cpus, memoryBytes: 0, gpus: 0, tags: [] };
   // A log's names may be anything, and different sites' users and programs are different ones.
   const owner = `u${user.replace(/[^\w.+-]/g, '_').slice(0, 60)}`;
   const command = [`${home.name}/${owner}/${program.replaceAll('\0', '').slice(0, 200)}`];
   const work = { owner, command, env: [], needs, timeLimitMs: limitMs, inputs, outputs: [] };
-  return { name: 'job', work, indices: [[0, 0, 1]], deadlineMs, retries: 0, atMostOnce: false };
+  const objective = home.objective === 'time' ? undefined : home.objective;
+  return {
+    name: 'job',
+    work,
+    indices: [[0, tasks - 1, 1]],
+    deadlineMs,
+    objective,
+    verify: home.verify,
+    retries: 0,
+    atMostOnce: false,
+  };
 }

@@ -2,6 +2,7 @@ import type { Part } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
 import type { Scenario, Site } from '../scenario/scenario.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
+import { SurvivalRecord } from './survival-record.ts';
 
 /** Gateways are up and know each other before the first job. */
 const WARM_UP_MS = 60_000;
@@ -42,6 +43,7 @@ export class Replay {
   /** In the order in which they took their CPUs. */
   readonly attempts: Attempt[] = [];
   readonly traffic: Traffic = { messages: 0, bytes: 0, offers: 0, fileBytes: 0 };
+  readonly survival = new SurvivalRecord();
   /** Held for guests that never started. */
   unusedCpuMs = 0;
   /** Jobs that have yet to succeed or be given up, and attempts that have yet to end. */

@@ -1,13 +1,23 @@
 import type { Event } from '@intertie/core';
-import { codecs, type Gossip, type PeerMessage, type SiteId } from '@intertie/protocol';
+import {
+  codecs,
+  type Gossip,
+  LIMITS,
+  type PeerMessage,
+  type Rating,
+  type SiteId,
+  type Version,
+} from '@intertie/protocol';
 import type { Site } from '../scenario/scenario.ts';
-import { isLying, isMember } from '../world/conduct.ts';
+import { isColluding, isLying, isMember } from '../world/conduct.ts';
 import type { Replay } from './replay.ts';
 
 /** Encoding every message would take longer than the rest of a run, so sizes come from a sample. */
 const SAMPLE = { first: 200, thenEvery: 1_000 };
 /** What gossip's envelope adds: an author's id and a signature. */
 const ENVELOPE_BYTES = 123;
+const FORGED_WEIGHT = 1_000;
+const SMEAR_EVERY_MS = 3_600_000;
 
 export interface Station {
   site: Site;
@@ -21,6 +31,7 @@ export interface Station {
 export class Wire {
   readonly #stations = new Map<SiteId, Station>();
   readonly #online = new Set<Station>();
+  readonly #smearsAtMs = new Map<Station, number>();
   readonly #sizes = new Map<PeerMessage['kind'], { seen: number; bytes: number }>();
 
   constructor(private readonly replay: Replay) {}
@@ -49,10 +60,34 @@ export class Wire {
 
   publish(from: Station, gossip: Gossip): void {
     if (!this.#online.has(from) || this.#online.size < 2) return;
+    if (gossip.kind === 'advert') this.#smear(from, gossip.load.version);
     const event = this.#sent(from, gossip, this.#online.size - 1, ENVELOPE_BYTES);
     this.replay.time.after(this.replay.scenario.network.latency, () => {
       for (const receiver of this.#online) if (receiver !== from) receiver.overhear(event);
     });
+  }
+
+  /** The best that can be said of each other, and the worst of the rest. */
+  #forgedRatings(): Rating[] {
+    return [...this.#stations.values()].slice(0, LIMITS.ratings).map(({ id, site: { colludes } }) => {
+      const [good, bad] = colludes ? [FORGED_WEIGHT, 0] : [0, FORGED_WEIGHT];
+      return {
+        site: id,
+        successes: good,
+        failures: bad,
+        right: good,
+        wrong: bad,
+        succeededAgoMs: colludes ? 0 : undefined,
+      };
+    });
+  }
+
+  /** A colluder has no news to wait for, so it repeats its lies with its adverts. */
+  #smear(from: Station, version: Version): void {
+    const { nowMs } = this.replay.time;
+    if (!isColluding(from.site, nowMs) || nowMs < (this.#smearsAtMs.get(from) ?? nowMs)) return;
+    this.#smearsAtMs.set(from, nowMs + SMEAR_EVERY_MS);
+    this.publish(from, { kind: 'ratings', version, ratings: [] });
   }
 
   #review(station: Station): void {
@@ -69,7 +104,9 @@ export class Wire {
 
   #sent({ site, id }: Station, honest: PeerMessage, copies: number, extraBytes: number): Event {
     const { traffic, time } = this.replay;
-    const message = isLying(site, time.nowMs) ? claimingIdle(honest, site) : honest;
+    let message = isLying(site, time.nowMs) ? claimingIdle(honest, site) : honest;
+    if (message.kind === 'ratings' && isColluding(site, time.nowMs))
+      message = { ...message, ratings: this.#forgedRatings() };
     const size = this.#sizes.get(message.kind) ?? { seen: 0, bytes: 0 };
     if (size.seen < SAMPLE.first || size.seen % SAMPLE.thenEvery === 0)
       size.bytes = codecs.peerMessage.encode(message).length;
@@ -84,5 +121,11 @@ function claimingIdle(message: PeerMessage, { cpus }: Site): PeerMessage {
   if (message.kind !== 'advert' && message.kind !== 'report') return message;
   const gaps = [{ nodeClass: 0, cpus, memoryBytes: 0, gpus: 0 }];
   const load = { version: message.load.version, gaps, waitMs: 0, queueOpen: true };
-  return message.kind === 'advert' ? { ...message, load, failureRate: 0 } : { ...message, load };
+  return message.kind === 'advert'
+    ? {
+        ...message,
+        load,
+        failureRates: { ...message.failureRates, nodePerHour: 0, software: 0, linkPerHour: 0 },
+      }
+    : { ...message, load };
 }

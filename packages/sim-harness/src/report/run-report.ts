@@ -1,5 +1,6 @@
 import type { Policy } from '../policies/names.ts';
 import type { Replay, Traffic } from '../policies/replay.ts';
+import type { SurvivalBand } from '../policies/survival-record.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Skipped } from '../scenario/replay.ts';
 import type { Site } from '../scenario/scenario.ts';
@@ -23,6 +24,9 @@ export interface SiteReport extends Group {
   /** What it ran for others, and what others ran for it. */
   givenCpuHours: number;
   receivedCpuHours: number;
+  /** Those that it began, whoever's they were, and those of them that failed. */
+  attempts: number;
+  failedAttempts: number;
 }
 
 export interface RunReport extends Group {
@@ -33,6 +37,10 @@ export interface RunReport extends Group {
   /** Jobs whose result came from another site. */
   forwarded: number;
   wrongResults: number;
+  attempts: number;
+  failedAttempts: number;
+  /** Empty but under `intertie`. */
+  survival: SurvivalBand[];
   /** The share of all CPU time, up to the last submission, that ran tasks. */
   utilisation: number;
   /** Spent on attempts that did not count, and on CPUs held for a guest that had yet to start. */
@@ -55,17 +63,21 @@ function groupBy<Key>(jobs: readonly Job[], keyOf: (job: Job) => Key): (key: Key
   return (key) => groups.get(key) ?? [];
 }
 
-/** Each site's CPU time, in CPU-milliseconds. */
-function accountsOf(
-  { scenario, attempts }: Replay,
-  spanMs: number,
-): Map<Site, Record<'busy' | 'given' | 'received' | 'wasted', number>> {
+/** CPU time is in CPU-milliseconds. */
+type Account = Record<'busy' | 'given' | 'received' | 'wasted' | 'attempts' | 'failedAttempts', number>;
+
+function accountsOf({ scenario, attempts }: Replay, spanMs: number): Map<Site, Account> {
   const accounts = new Map(
-    scenario.sites.map((site) => [site, { busy: 0, given: 0, received: 0, wasted: 0 }]),
+    scenario.sites.map((site) => [
+      site,
+      { busy: 0, given: 0, received: 0, wasted: 0, attempts: 0, failedAttempts: 0 },
+    ]),
   );
   for (const { job, site, heldMs, startMs, endMs, outcome } of attempts) {
     const [host, home] = [accounts.get(site), accounts.get(job.home)];
     if (!host || !home) continue;
+    host.attempts++;
+    host.failedAttempts += Number(outcome === 'failed');
     host.busy += job.cpus * Math.max(0, Math.min(endMs, spanMs) - startMs);
     host.wasted += job.cpus * ((outcome === 'succeeded' ? startMs : endMs) - heldMs);
     if (host === home) continue;
@@ -88,7 +100,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
   // A log of one burst has no span but that of its jobs.
   const spanMs = lastSubmitMs || won.reduce((last, { endMs }) => Math.max(last, endMs), 1);
   const accounts = [...accountsOf(replay, spanMs)];
-  const total = (part: 'busy' | 'wasted'): number =>
+  const total = (part: keyof Account): number =>
     accounts.reduce((sum, [, account]) => sum + account[part], 0);
   const [jobsFrom, jobsWithin, jobsThat] = [
     groupBy(jobs, ({ home }) => home),
@@ -101,14 +113,19 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
     ...group(jobs),
     forwarded: won.filter(({ job, site }) => site !== job.home).length,
     wrongResults: won.filter(({ wrong }) => wrong).length,
+    attempts: total('attempts'),
+    failedAttempts: total('failedAttempts'),
+    survival: replay.survival.bands(),
     utilisation: rounded(total('busy') / spanMs / scenario.sites.reduce((sum, { cpus }) => sum + cpus, 0), 4),
     wastedCpuHours: rounded((total('wasted') + replay.unusedCpuMs) / HOUR_MS),
     traffic,
-    sites: accounts.map(([site, { busy, given, received }]) => ({
+    sites: accounts.map(([site, { busy, given, received, attempts, failedAttempts }]) => ({
       ...{ name: site.name, cpus: site.cpus, ...group(jobsFrom(site)) },
       utilisation: rounded(busy / spanMs / site.cpus, 4),
       givenCpuHours: rounded(given / HOUR_MS),
       receivedCpuHours: rounded(received / HOUR_MS),
+      attempts,
+      failedAttempts,
     })),
     widths: WIDTH_CLASSES.map((least, at) => ({
       cpus: widthLabel(least, WIDTH_CLASSES[at + 1]),

@@ -88,20 +88,34 @@ export function costTable(reports: readonly RunReport[]): Table {
       'policy',
       'utilisation',
       'forwarded',
+      'attempts',
+      'failed',
       'wrong',
       'wasted CPU-h',
       'files',
       'messages',
       'their size',
     ],
-    rows: reports.map(({ policy, utilisation, forwarded, jobs, wrongResults, wastedCpuHours, traffic }) => [
-      policy,
-      percent(utilisation, 1),
-      percent(forwarded / jobs),
-      ...[wrongResults, wastedCpuHours].map(whole),
-      formatSize(traffic.fileBytes),
-      ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
-    ]),
+    rows: reports.map(
+      ({
+        policy,
+        utilisation,
+        forwarded,
+        jobs,
+        wrongResults,
+        wastedCpuHours,
+        traffic,
+        attempts,
+        failedAttempts,
+      }) => [
+        policy,
+        percent(utilisation, 1),
+        percent(forwarded / jobs),
+        ...[attempts, failedAttempts, wrongResults, wastedCpuHours].map(whole),
+        formatSize(traffic.fileBytes),
+        ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
+      ],
+    ),
   };
 }
 
@@ -118,13 +132,15 @@ export function siteTable({ policy, sites }: RunReport): Table {
       'utilisation',
       'CPU-h given',
       'received',
+      'attempts there',
+      'failed',
     ],
     rows: sites.map((site) => [
       site.name,
       ...[site.cpus, site.jobs].map(whole),
       ...againstAlone(site),
       percent(site.utilisation),
-      ...[site.givenCpuHours, site.receivedCpuHours].map(whole),
+      ...[site.givenCpuHours, site.receivedCpuHours, site.attempts, site.failedAttempts].map(whole),
     ]),
   };
 }
@@ -189,6 +205,19 @@ function forecastTable({
   };
 }
 
+function survivalTable({ survival }: RunReport): Table {
+  return {
+    title: 'Attempts, by the chance of survival that they were given',
+    header: ['up to', 'attempts', 'predicted', 'observed'],
+    rows: survival.map(({ upTo, attempts, predicted, observed }) => [
+      percent(upTo),
+      whole(attempts),
+      percent(predicted, 1),
+      percent(observed, 1),
+    ]),
+  };
+}
+
 export function runTables(report: RunReport): Table[] {
   const users = report.notTakingPart.jobs > 0 ? [usersTable(report)] : [];
   return [
@@ -198,6 +227,7 @@ export function runTables(report: RunReport): Table[] {
     siteTable(report),
     widthTable(report),
     ...users,
+    ...(report.failedAttempts > 0 && report.survival.length > 0 ? [survivalTable(report)] : []),
     ...(report.forecasts ? [forecastTable(report.forecasts)] : []),
   ];
 }

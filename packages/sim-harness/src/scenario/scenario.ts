@@ -1,10 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { decodeText, formatDuration, readToml, UserError } from '@intertie/api';
-import { uniformFor } from '../seeds.ts';
-import { generateJobs } from '../traces/generator.ts';
-import type { Log, LoggedJob } from '../traces/log.ts';
+import type { Log } from '../traces/log.ts';
 import { readLog } from '../traces/read-log.ts';
+import { generated } from './generated.ts';
 import {
   cpusForLoad,
   inWindow,
@@ -17,7 +16,6 @@ import {
 import { MAX_SITES, type NetworkSettings, type SiteSettings, scenarioSchema } from './schema.ts';
 
 const MAX_SCENARIO_BYTES = 2 ** 20;
-const MAX_GENERATED_JOBS = 2_000_000;
 const NAMED_FRAGMENTS = 3;
 const MIN_JOBS_FOR_SPAN = 20;
 
@@ -54,7 +52,10 @@ export async function loadScenario(path: string): Promise<Scenario> {
     notes: [],
   };
   const logs = new Map<string, Log>();
-  for (const site of settings.site) {
+  const sites = settings.site.flatMap(copiesOf);
+  if (sites.length > MAX_SITES)
+    throw new UserError(`${path} makes ${sites.length} sites, and the limit is ${MAX_SITES}. Lower a count.`);
+  for (const site of sites) {
     if (site.trace === undefined) {
       scenario.sites.push({ ...site, cpus: site.cpus ?? 1, jobs: generated(site) });
       continue;
@@ -71,10 +72,18 @@ export async function loadScenario(path: string): Promise<Scenario> {
   return scenario;
 }
 
+function copiesOf(site: SiteSettings): SiteSettings[] {
+  if (site.count === undefined) return [site];
+  return Array.from({ length: site.count }, (_, at) => ({
+    ...site,
+    name: `${site.name.slice(0, 58)}-${at + 1}`,
+  }));
+}
+
 /** Logs that are busy at different times would each borrow an empty cluster, and flatter sharing. */
 function overlapNotes(sites: readonly Site[]): string[] {
   const spans = sites
-    .filter(({ jobs, split }) => jobs.length >= MIN_JOBS_FOR_SPAN && !split)
+    .filter(({ jobs, split, sweep }) => jobs.length >= MIN_JOBS_FOR_SPAN && !split && !sweep)
     .map(({ name, jobs }) => {
       const [fromMs = 0, toMs = 0] = [0.05, 0.95].map(
         (share) => jobs[Math.floor(share * jobs.length)]?.submitMs,
@@ -104,29 +113,17 @@ function scenarioProblem({ sites }: Scenario): string | undefined {
     return `it makes ${sites.length} sites, and the limit is ${MAX_SITES}. Split a smaller log.`;
   const repeated = sites.find(({ name }, at) => sites.findIndex((other) => other.name === name) < at);
   if (repeated) return `two sites are called ${repeated.name}. Rename one.`;
+  const hosts = sites.filter(({ takes_guests }) => takes_guests);
+  const unchecked = sites.find(
+    (site) =>
+      site.verify !== undefined &&
+      site.jobs.some(({ cpus }) => !hosts.some((host) => host !== site && host.cpus >= cpus)),
+  );
+  if (unchecked)
+    return `${unchecked.name} has verify, and a job that no other site could run. Add a site that is as wide.`;
   return sites.some(({ jobs }) => jobs.length > 0)
     ? undefined
     : 'no site has jobs. Give one a trace or a workload.';
-}
-
-function generated({ name, cpus = 1, workload }: SiteSettings): ReplayedJob[] {
-  if (!workload) return [];
-  const rows: Omit<LoggedJob, 'id'>[] = [];
-  for (const row of generateJobs(
-    { ...workload, lengthMs: workload.length },
-    cpus,
-    uniformFor(workload.seed, name),
-  )) {
-    if (rows.push(row) > MAX_GENERATED_JOBS) {
-      throw new UserError(
-        `The workload of ${name} has over ${MAX_GENERATED_JOBS} jobs. Shorten it, or lower its load.`,
-      );
-    }
-  }
-  return rows
-    .sort((a, b) => a.submitMs - b.submitMs)
-    .map((row, at) => replayed({ ...row, id: String(at + 1) }, {}))
-    .filter((job) => typeof job !== 'string');
 }
 
 function addReplay(scenario: Scenario, site: SiteSettings, log: Log): void {

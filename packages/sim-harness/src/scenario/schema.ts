@@ -23,7 +23,16 @@ const workload = z.strictObject({
   load: load.default(0.7),
   users: count(1, 100_000).default(40),
   seed: count(0, 2 ** 32).default(1),
+  like: nameSchema.optional(),
 });
+
+const sweep = z.strictObject({
+  tasks: count(1, 1_000_000),
+  runtime: setting.duration(1_000, LIMITS.durationMs).prefault('10m'),
+  at: moment.prefault('0s'),
+});
+const chance = number(0.000001, 0.999999);
+const mtbf = setting.duration(60_000, 365_000 * DAY_MS);
 
 const columns = z.preprocess(
   (value) => (typeof value === 'string' ? value.split(/[,|]/) : value),
@@ -34,6 +43,7 @@ const columns = z.preprocess(
 
 const siteFields = z.strictObject({
   name: z.string('must be set, in quotes').pipe(nameSchema),
+  count: count(1, MAX_SITES).optional(),
   cpus: count(1, LIMITS.cpus).optional(),
   load: load.optional(),
   speed: number(0.01, 100).default(1),
@@ -48,11 +58,19 @@ const siteFields = z.strictObject({
   default_time: setting.duration(1_000, LIMITS.durationMs).optional(),
   split: oneOf(['partition']).optional(),
   workload: workload.optional(),
+  sweep: sweep.optional(),
 
   forwardable: share.default(1),
   input_size: setting.size().optional(),
   deadline: z.tuple([number(1, 1_000), number(1, 1_000)], 'must be two numbers, as in [1, 4]').optional(),
+  objective: oneOf(['time', 'reliability']).default('time'),
+  verify: chance.optional(),
 
+  takes_guests: z.boolean('must be true or false, without quotes').default(true),
+  node_cpus: count(1, LIMITS.cpus).optional(),
+  node_mtbf: mtbf.optional(),
+  declared_mtbf: mtbf.optional(),
+  colludes: z.boolean('must be true or false, without quotes').default(false),
   behaviour: oneOf(['honest', 'black-hole', 'lying']).default('honest'),
   failure_rate: share.default(0),
   wrong_results: share.default(0),
@@ -69,7 +87,10 @@ function contradiction(site: SiteSettings): string | undefined {
   const forTraces = (['columns', 'from', 'length', 'default_time', 'split', 'load'] as const).find(
     (key) => site[key] !== undefined,
   );
-  if (site.trace !== undefined && site.workload) return 'has both a trace and a workload. Keep one';
+  const sources = (['trace', 'workload', 'sweep'] as const).filter((key) => site[key] !== undefined);
+  if (sources.length > 1) return `has both a ${sources[0]} and a ${sources[1]}. Keep one`;
+  if (site.count !== undefined && site.trace !== undefined)
+    return 'has a count, which cannot go with a trace. Give each site its own part of the log';
   if (site.trace === undefined && forTraces) return `has ${forTraces}, which needs a trace`;
   if (site.cpus !== undefined && site.load !== undefined) return 'has both cpus and load. Keep one';
   if (site.split && site.load === undefined)

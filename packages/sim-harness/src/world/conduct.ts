@@ -1,7 +1,7 @@
 // How a site behaves, under every policy alike.
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/scenario.ts';
-import type { Uniform } from '../seeds.ts';
+import { seedFor, type Uniform } from '../seeds.ts';
 
 export interface Run {
   runtimeMs: number;
@@ -19,6 +19,10 @@ function isBroken(
 
 export function isLying(site: Site, nowMs: number): boolean {
   return site.behaviour === 'lying' && isBroken(site, nowMs);
+}
+
+export function isColluding(site: Site, nowMs: number): boolean {
+  return site.colludes && isBroken(site, nowMs);
 }
 
 /** With `leaves_at` before `joins_at`, it is away in between. */
@@ -43,11 +47,22 @@ export function transferMs(bytes: number, from: Site, to: Site): number {
   return from === to ? 0 : Math.ceil((1000 * bytes) / Math.min(from.bandwidth, to.bandwidth));
 }
 
+function nodesUnder({ cpus }: Job, { node_cpus = Number.POSITIVE_INFINITY }: Site): number {
+  return Math.max(1, Math.ceil(cpus / node_cpus));
+}
+
 export function runAt(site: Site, job: Job, nowMs: number, uniform: Uniform): Run {
   const runtimeMs = scaledMs(job.runtimeMs, site, nowMs);
   if (!isBroken(site, nowMs)) return { runtimeMs, ending: 'completed', wrong: false };
   if (site.behaviour === 'black-hole') return { runtimeMs: 0, ending: 'exit-code', wrong: false };
   if (uniform() < site.failure_rate)
     return { runtimeMs: Math.floor(runtimeMs * uniform()), ending: 'vanished', wrong: false };
-  return { runtimeMs, ending: 'completed', wrong: uniform() < site.wrong_results };
+  const failsAtMs =
+    site.node_mtbf === undefined
+      ? runtimeMs
+      : (-Math.log(1 - uniform()) * site.node_mtbf) / nodesUnder(job, site);
+  if (failsAtMs < runtimeMs) return { runtimeMs: Math.floor(failsAtMs), ending: 'vanished', wrong: false };
+  // Those who collude spoil the same jobs, so that their results agree.
+  const luck = site.colludes ? seedFor(job.number, 'collusion') / 2 ** 32 : uniform();
+  return { runtimeMs, ending: 'completed', wrong: luck < site.wrong_results };
 }

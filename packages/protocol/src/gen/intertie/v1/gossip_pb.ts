@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/gossip.proto.
  */
 export const file_intertie_v1_gossip: GenFile = /*@__PURE__*/
-  fileDesc("ChhpbnRlcnRpZS92MS9nb3NzaXAucHJvdG8SC2ludGVydGllLnYxIjwKBlNpZ25lZBIOCgZhdXRob3IYASABKAkSDwoHcGF5bG9hZBgCIAEoDBIRCglzaWduYXR1cmUYAyABKAwiKgoHVmVyc2lvbhINCgVlcG9jaBgBIAEoDRIQCghzZXF1ZW5jZRgCIAEoBCKWAQoGQWR2ZXJ0EiUKB3Byb2ZpbGUYASABKAsyFC5pbnRlcnRpZS52MS5Qcm9maWxlEh8KBGxvYWQYAiABKAsyES5pbnRlcnRpZS52MS5Mb2FkEi4KCHJ1bnRpbWVzGAMgAygLMhwuaW50ZXJ0aWUudjEuUnVudGltZUVzdGltYXRlEhQKDGZhaWx1cmVfcmF0ZRgEIAEoASKeAQoHUHJvZmlsZRIsCgxub2RlX2NsYXNzZXMYASADKAsyFi5pbnRlcnRpZS52MS5Ob2RlQ2xhc3MSDAoEdGFncxgCIAMoCRIUCgx0YWtlc19ndWVzdHMYAyABKAgSFwoPbWF4X2lucHV0X2J5dGVzGAQgASgEEhgKC3NwYW5zX25vZGVzGAUgASgISACIAQFCDgoMX3NwYW5zX25vZGVzIl4KCU5vZGVDbGFzcxINCgVub2RlcxgBIAEoDRIMCgRjcHVzGAIgASgNEhQKDG1lbW9yeV9ieXRlcxgDIAEoBBIMCgRncHVzGAQgASgNEhAKCHBsYXRmb3JtGAUgASgJInIKBExvYWQSJQoHdmVyc2lvbhgBIAEoCzIULmludGVydGllLnYxLlZlcnNpb24SHgoEZ2FwcxgCIAMoCzIQLmludGVydGllLnYxLkdhcBIPCgd3YWl0X21zGAMgASgEEhIKCnF1ZXVlX29wZW4YBCABKAgiiQEKA0dhcBISCgpub2RlX2NsYXNzGAEgASgNEgwKBGNwdXMYAiABKA0SFAoMbWVtb3J5X2J5dGVzGAMgASgEEgwKBGdwdXMYBCABKA0SEwoGZm9yX21zGAUgASgESACIAQESEgoFbm9kZXMYBiABKA1IAYgBAUIJCgdfZm9yX21zQggKBl9ub2RlcyJXCg9SdW50aW1lRXN0aW1hdGUSEAoId29ya2xvYWQYASABKAcSEQoJbWVkaWFuX21zGAIgASgBEg4KBnNwcmVhZBgDIAEoARIPCgdzYW1wbGVzGAQgASgBIlYKB1JhdGluZ3MSJQoHdmVyc2lvbhgBIAEoCzIULmludGVydGllLnYxLlZlcnNpb24SJAoHcmF0aW5ncxgCIAMoCzITLmludGVydGllLnYxLlJhdGluZyI7CgZSYXRpbmcSDAoEc2l0ZRgBIAEoCRIRCglzdWNjZXNzZXMYAiABKAESEAoIZmFpbHVyZXMYAyABKAFiBnByb3RvMw");
+  fileDesc("ChhpbnRlcnRpZS92MS9nb3NzaXAucHJvdG8SC2ludGVydGllLnYxIjwKBlNpZ25lZBIOCgZhdXRob3IYASABKAkSDwoHcGF5bG9hZBgCIAEoDBIRCglzaWduYXR1cmUYAyABKAwiKgoHVmVyc2lvbhINCgVlcG9jaBgBIAEoDRIQCghzZXF1ZW5jZRgCIAEoBCKyAQoGQWR2ZXJ0EiUKB3Byb2ZpbGUYASABKAsyFC5pbnRlcnRpZS52MS5Qcm9maWxlEh8KBGxvYWQYAiABKAsyES5pbnRlcnRpZS52MS5Mb2FkEi4KCHJ1bnRpbWVzGAMgAygLMhwuaW50ZXJ0aWUudjEuUnVudGltZUVzdGltYXRlEjAKDWZhaWx1cmVfcmF0ZXMYBCABKAsyGS5pbnRlcnRpZS52MS5GYWlsdXJlUmF0ZXMiYQoMRmFpbHVyZVJhdGVzEhUKDW5vZGVfcGVyX2hvdXIYASABKAESEAoIc29mdHdhcmUYAiABKAESFQoNbGlua19wZXJfaG91chgDIAEoARIRCglub2RlX2NwdXMYBCABKA0ingEKB1Byb2ZpbGUSLAoMbm9kZV9jbGFzc2VzGAEgAygLMhYuaW50ZXJ0aWUudjEuTm9kZUNsYXNzEgwKBHRhZ3MYAiADKAkSFAoMdGFrZXNfZ3Vlc3RzGAMgASgIEhcKD21heF9pbnB1dF9ieXRlcxgEIAEoBBIYCgtzcGFuc19ub2RlcxgFIAEoCEgAiAEBQg4KDF9zcGFuc19ub2RlcyJeCglOb2RlQ2xhc3MSDQoFbm9kZXMYASABKA0SDAoEY3B1cxgCIAEoDRIUCgxtZW1vcnlfYnl0ZXMYAyABKAQSDAoEZ3B1cxgEIAEoDRIQCghwbGF0Zm9ybRgFIAEoCSJyCgRMb2FkEiUKB3ZlcnNpb24YASABKAsyFC5pbnRlcnRpZS52MS5WZXJzaW9uEh4KBGdhcHMYAiADKAsyEC5pbnRlcnRpZS52MS5HYXASDwoHd2FpdF9tcxgDIAEoBBISCgpxdWV1ZV9vcGVuGAQgASgIIokBCgNHYXASEgoKbm9kZV9jbGFzcxgBIAEoDRIMCgRjcHVzGAIgASgNEhQKDG1lbW9yeV9ieXRlcxgDIAEoBBIMCgRncHVzGAQgASgNEhMKBmZvcl9tcxgFIAEoBEgAiAEBEhIKBW5vZGVzGAYgASgNSAGIAQFCCQoHX2Zvcl9tc0IICgZfbm9kZXMiVwoPUnVudGltZUVzdGltYXRlEhAKCHdvcmtsb2FkGAEgASgHEhEKCW1lZGlhbl9tcxgCIAEoARIOCgZzcHJlYWQYAyABKAESDwoHc2FtcGxlcxgEIAEoASJWCgdSYXRpbmdzEiUKB3ZlcnNpb24YASABKAsyFC5pbnRlcnRpZS52MS5WZXJzaW9uEiQKB3JhdGluZ3MYAiADKAsyEy5pbnRlcnRpZS52MS5SYXRpbmcijQEKBlJhdGluZxIMCgRzaXRlGAEgASgJEhEKCXN1Y2Nlc3NlcxgCIAEoARIQCghmYWlsdXJlcxgDIAEoARINCgVyaWdodBgEIAEoARINCgV3cm9uZxgFIAEoARIdChBzdWNjZWVkZWRfYWdvX21zGAYgASgESACIAQFCEwoRX3N1Y2NlZWRlZF9hZ29fbXNiBnByb3RvMw");
 
 /**
  * What travels on a gossip topic. The Ed25519 signature covers the topic's name, a zero byte
@@ -88,11 +88,9 @@ export type Advert = Message<"intertie.v1.Advert"> & {
   runtimes: RuntimeEstimate[];
 
   /**
-   * The share of recent attempts that this site itself spoiled.
-   *
-   * @generated from field: double failure_rate = 4;
+   * @generated from field: intertie.v1.FailureRates failure_rates = 4;
    */
-  failureRate: number;
+  failureRates?: FailureRates | undefined;
 };
 
 /**
@@ -101,6 +99,48 @@ export type Advert = Message<"intertie.v1.Advert"> & {
  */
 export const AdvertSchema: GenMessage<Advert> = /*@__PURE__*/
   messageDesc(file_intertie_v1_gossip, 2);
+
+/**
+ * What the site's administrator declared, moved by what the site has seen of itself.
+ *
+ * @generated from message intertie.v1.FailureRates
+ */
+export type FailureRates = Message<"intertie.v1.FailureRates"> & {
+  /**
+   * For each node that a task runs on.
+   *
+   * @generated from field: double node_per_hour = 1;
+   */
+  nodePerHour: number;
+
+  /**
+   * The share of attempts that the site's software spoils.
+   *
+   * @generated from field: double software = 2;
+   */
+  software: number;
+
+  /**
+   * How often the site is cut off for longer than a lease.
+   *
+   * @generated from field: double link_per_hour = 3;
+   */
+  linkPerHour: number;
+
+  /**
+   * How many CPUs fail together, as one node.
+   *
+   * @generated from field: uint32 node_cpus = 4;
+   */
+  nodeCpus: number;
+};
+
+/**
+ * Describes the message intertie.v1.FailureRates.
+ * Use `create(FailureRatesSchema)` to create a new message.
+ */
+export const FailureRatesSchema: GenMessage<FailureRates> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_gossip, 3);
 
 /**
  * What a site could ever run.
@@ -143,7 +183,7 @@ export type Profile = Message<"intertie.v1.Profile"> & {
  * Use `create(ProfileSchema)` to create a new message.
  */
 export const ProfileSchema: GenMessage<Profile> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_gossip, 3);
+  messageDesc(file_intertie_v1_gossip, 4);
 
 /**
  * @generated from message intertie.v1.NodeClass
@@ -180,7 +220,7 @@ export type NodeClass = Message<"intertie.v1.NodeClass"> & {
  * Use `create(NodeClassSchema)` to create a new message.
  */
 export const NodeClassSchema: GenMessage<NodeClass> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_gossip, 4);
+  messageDesc(file_intertie_v1_gossip, 5);
 
 /**
  * What a site could start now. Its version also numbers the advert that carries it.
@@ -218,7 +258,7 @@ export type Load = Message<"intertie.v1.Load"> & {
  * Use `create(LoadSchema)` to create a new message.
  */
 export const LoadSchema: GenMessage<Load> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_gossip, 5);
+  messageDesc(file_intertie_v1_gossip, 6);
 
 /**
  * What is free on a node. The gaps of a class with only one node overlap, so that what fills one
@@ -267,7 +307,7 @@ export type Gap = Message<"intertie.v1.Gap"> & {
  * Use `create(GapSchema)` to create a new message.
  */
 export const GapSchema: GenMessage<Gap> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_gossip, 6);
+  messageDesc(file_intertie_v1_gossip, 7);
 
 /**
  * How long one workload's tasks took at the author's site, as a log-normal distribution.
@@ -303,7 +343,7 @@ export type RuntimeEstimate = Message<"intertie.v1.RuntimeEstimate"> & {
  * Use `create(RuntimeEstimateSchema)` to create a new message.
  */
 export const RuntimeEstimateSchema: GenMessage<RuntimeEstimate> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_gossip, 7);
+  messageDesc(file_intertie_v1_gossip, 8);
 
 /**
  * The author's first-hand evidence about others.
@@ -327,9 +367,11 @@ export type Ratings = Message<"intertie.v1.Ratings"> & {
  * Use `create(RatingsSchema)` to create a new message.
  */
 export const RatingsSchema: GenMessage<Ratings> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_gossip, 8);
+  messageDesc(file_intertie_v1_gossip, 9);
 
 /**
+ * The counts fade with time.
+ *
  * @generated from message intertie.v1.Rating
  */
 export type Rating = Message<"intertie.v1.Rating"> & {
@@ -339,6 +381,8 @@ export type Rating = Message<"intertie.v1.Rating"> & {
   site: string;
 
   /**
+   * Attempts that it finished, and that it spoiled.
+   *
    * @generated from field: double successes = 2;
    */
   successes: number;
@@ -347,6 +391,25 @@ export type Rating = Message<"intertie.v1.Rating"> & {
    * @generated from field: double failures = 3;
    */
   failures: number;
+
+  /**
+   * Results that other sites confirmed, and that they outvoted.
+   *
+   * @generated from field: double right = 4;
+   */
+  right: number;
+
+  /**
+   * @generated from field: double wrong = 5;
+   */
+  wrong: number;
+
+  /**
+   * How long ago its latest attempt ended. Absent unless that one succeeded.
+   *
+   * @generated from field: optional uint64 succeeded_ago_ms = 6;
+   */
+  succeededAgoMs?: bigint | undefined;
 };
 
 /**
@@ -354,5 +417,5 @@ export type Rating = Message<"intertie.v1.Rating"> & {
  * Use `create(RatingSchema)` to create a new message.
  */
 export const RatingSchema: GenMessage<Rating> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_gossip, 9);
+  messageDesc(file_intertie_v1_gossip, 10);
 

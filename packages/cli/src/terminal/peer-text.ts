@@ -1,0 +1,87 @@
+import { formatDuration, type PeerInfo, type RatingInfo } from '@intertie/api';
+import { percent } from './estimate-text.ts';
+import { table } from './print.ts';
+
+const ASPECTS = {
+  finishes: 'finishes tasks',
+  punctual: 'starts them on time',
+  right: 'returns right results',
+} as const;
+
+function figure(value: number): string {
+  return String(Number(value.toFixed(value < 10 ? 1 : 0)));
+}
+
+function stateOf({ connected, problem, takesGuests, avoided }: PeerInfo): string {
+  if (!connected) return `away${problem ? `: ${problem}` : ''}`;
+  if (avoided) return 'avoided';
+  return `connected${takesGuests === false ? ', takes no guests' : ''}`;
+}
+
+function avoidanceLines({ name, avoided }: PeerInfo): string[] {
+  if (!avoided) return [];
+  const when = avoided.probeInMs > 0 ? `in ${formatDuration(avoided.probeInMs)}` : 'now';
+  return [`${name} is avoided: ${avoided.reason}. One task may try it ${when}.`];
+}
+
+/** With the number of our own outcomes that it rests on. */
+function ratingText({ chance, firstHand }: RatingInfo): string {
+  return `${percent(chance)} (${Math.round(firstHand.successes + firstHand.failures)})`;
+}
+
+export function peersLines(peers: readonly PeerInfo[]): string[] {
+  const header = [
+    'SITE',
+    'CPUS',
+    'IDLE',
+    'FINISHES',
+    'ON TIME',
+    'RIGHT',
+    'SPEED',
+    'OURS THERE',
+    'THEIRS HERE',
+    'TAGS',
+    'STATE',
+  ];
+  const rows = peers.map((peer) => {
+    const { name, cpus, idleCpus, ratings, speed, ourTasks, itsGuests, tags } = peer;
+    const rated = [ratings.finishes, ratings.punctual, ratings.right].map(ratingText);
+    return [
+      name,
+      cpus,
+      idleCpus,
+      ...rated,
+      speed.toFixed(2),
+      ourTasks,
+      itsGuests,
+      tags.join() || null,
+      stateOf(peer),
+    ];
+  });
+  const avoided = peers.flatMap(avoidanceLines);
+  return [...table(header, rows), ...(avoided.length > 0 ? ['', ...avoided] : [])];
+}
+
+export function peerLines(peer: PeerInfo): string[] {
+  const { name, ratings, speed, failureRates, allowance, onProbation, credibility } = peer;
+  const counts = ({ successes, failures }: RatingInfo['firstHand']): string =>
+    `${figure(successes)} yes, ${figure(failures)} no`;
+  const rows = Object.entries(ASPECTS).map(([aspect, words]) => {
+    const { chance, firstHand, hearsay } = ratings[aspect as keyof typeof ASPECTS];
+    return [words, percent(chance), counts(firstHand), counts(hearsay)];
+  });
+  const every = (perHour: number): string =>
+    perHour < 1e-7 ? 'never' : `every ${figure(1 / perHour)} hours`;
+  return [
+    `${name} (${peer.peerId}) is ${stateOf(peer)}.`,
+    ...avoidanceLines(peer),
+    '',
+    ...table(['WHETHER IT', 'CHANCE', 'WE SAW', 'OTHERS SAY, WEIGHED'], rows),
+    '',
+    `Speed: ${speed.toFixed(2)} times ours.`,
+    `Failures: a node ${every(failureRates.nodePerHour)}, the link ${every(failureRates.linkPerHour)}, its software in ${percent(failureRates.software)} of attempts.`,
+    `It may hold ${allowance} of our tasks${onProbation ? ', and is on probation' : ''}.`,
+    `CPU-hours: we gave it ${figure(peer.givenCpuHours)}, and received ${figure(peer.receivedCpuHours)}.`,
+    ...(credibility === null ? [] : [`Its ratings of others count for ${percent(credibility)}.`]),
+  ];
+}

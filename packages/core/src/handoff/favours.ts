@@ -1,0 +1,91 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import type { PeerBook } from '../placement/peer-book.ts';
+import { HEAD_START_MS } from './lease.ts';
+
+/** An origin that comes back later than this has given up its turn. */
+const TURN_KEPT_MS = 120_000;
+/** A site that let its head start pass has nothing that fits, and gets no other for this long. */
+const PASS_MS = 600_000;
+/** A newcomer counts as having taken this much, so a new name gains nothing over an old debt. */
+const FIRST_DEBT_CPU_MS = 60_000;
+/** Sites that give about as much as each other compete as equals. */
+const CLEARLY_MORE = 0.25;
+const MAX_INVITED = 8;
+
+export interface Balance {
+  /** What we ran for it. */
+  givenCpuMs: number;
+  receivedCpuMs: number;
+}
+
+const NO_BALANCE: Balance = { givenCpuMs: 0, receivedCpuMs: 0 };
+
+/**
+ * Our own ledger of work exchanged, after OurGrid's network of favours. Where guests compete, a site
+ * that has given to us has a head start. What it does not take at once is lent to anyone.
+ */
+export class Favours {
+  readonly #balances: Map<string, Balance>;
+  readonly #deferredAtMs = new Map<SiteId, number>();
+  /** Those that have made no offer since they were invited. */
+  readonly #invitedAtMs = new Map<SiteId, number>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly peers: PeerBook,
+    private readonly invite: (site: SiteId) => void,
+    stored: OpenRecords,
+  ) {
+    this.#balances = stored.favour;
+  }
+
+  balanceWith(site: SiteId): Balance {
+    return this.#balances.get(site) ?? NO_BALANCE;
+  }
+
+  add(site: SiteId, side: keyof Balance, cpuMs: number): void {
+    const balance = { ...this.balanceWith(site) };
+    balance[side] += cpuMs;
+    this.#balances.set(site, balance);
+    this.context.put('favour', site, balance);
+  }
+
+  /** Whether an offer that has just come must let others go first. If so, they are told of our gaps. */
+  defers(origin: SiteId): boolean {
+    const { nowMs, settings } = this.context;
+    if (settings.without === 'favours') return false;
+    this.#invitedAtMs.delete(origin);
+    const waitedMs = nowMs - (this.#deferredAtMs.get(origin) ?? Number.NEGATIVE_INFINITY);
+    if (waitedMs < HEAD_START_MS) return true;
+    this.#deferredAtMs.delete(origin);
+    if (waitedMs < TURN_KEPT_MS) return false;
+
+    const preferred = this.#waitingAbove(this.#generosityOf(origin) + CLEARLY_MORE);
+    for (const site of preferred) {
+      this.#invitedAtMs.set(site, nowMs);
+      this.invite(site);
+    }
+    if (preferred.length > 0) this.#deferredAtMs.set(origin, nowMs);
+    return preferred.length > 0;
+  }
+
+  /** The share of all our exchange with a site that was its gift. */
+  #generosityOf(site: SiteId): number {
+    const { givenCpuMs, receivedCpuMs } = this.balanceWith(site);
+    return receivedCpuMs / (givenCpuMs + receivedCpuMs + FIRST_DEBT_CPU_MS);
+  }
+
+  #waitingAbove(generosity: number): SiteId[] {
+    const sites: SiteId[] = [];
+    for (const site of this.#balances.keys() as Iterable<SiteId>) {
+      const { connected, load } = this.peers.get(site);
+      if (!connected || load?.queueOpen !== false || this.#generosityOf(site) <= generosity) continue;
+      const hasPassed =
+        this.context.nowMs - (this.#invitedAtMs.get(site) ?? Number.NEGATIVE_INFINITY) < PASS_MS;
+      if (!hasPassed && sites.push(site) === MAX_INVITED) break;
+    }
+    return sites;
+  }
+}

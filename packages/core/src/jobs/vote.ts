@@ -1,0 +1,65 @@
+// Whether the runs of a task at different sites are enough to believe its result.
+import type { Outcome, SiteId, Work } from '@intertie/protocol';
+
+/** A site that is wrong more rarely than this is well rated. */
+const WELL_RATED_ERROR = 0.02;
+/** So many different results are no longer the work of bad sites. */
+const MAX_DIFFERENT = 4;
+
+export interface Ballot {
+  site: SiteId;
+  digest: string;
+  errorChance: number;
+}
+
+export interface Terms {
+  /** The chance of being right that the user asked for. */
+  confidence: number;
+  hasSiteLeft: boolean;
+  /** Run it again even if one site's word would do. */
+  spotCheck: boolean;
+  /** Many of the job's other tasks have given the same result twice. */
+  knownDeterministic: boolean;
+}
+
+export type Count =
+  | { kind: 'agreed'; digest: string }
+  | { kind: 'again' }
+  | { kind: 'not-deterministic' }
+  | { kind: 'unverified'; confidence: number };
+
+/** With declared outputs, stdout is only a log, and may well hold times and host names. */
+export function digestOf({ outputs }: Work, outcome: Outcome): string {
+  return `${outcome.outputs?.manifest.hash ?? ''} ${(outputs.length === 0 && outcome.stdout?.hash) || ''}`;
+}
+
+/** By Bayes' rule, and for the worst case: that wrong results agree, because their sites collude. */
+function leaderOf(ballots: readonly Ballot[]): { digest: string; sites: number; confidence: number } {
+  const results = new Map<string, { sites: number; odds: number }>();
+  for (const { digest, errorChance } of ballots) {
+    const { sites = 0, odds = 1 } = results.get(digest) ?? {};
+    results.set(digest, { sites: sites + 1, odds: (odds * (1 - errorChance)) / errorChance });
+  }
+  // Each result's odds are against all of them being wrong, which is the one that starts the sum.
+  const all = [...results.values()].reduce((sum, { odds }) => sum + odds, 1);
+  return [...results]
+    .map(([digest, { sites, odds }]) => ({ digest, sites, confidence: odds / all }))
+    .reduce((best, other) => (other.confidence > best.confidence ? other : best));
+}
+
+/** There is at least one ballot, and each is from another site. */
+export function count(ballots: readonly Ballot[], terms: Terms): Count {
+  const different = (some: readonly Ballot[]): number => new Set(some.map(({ digest }) => digest)).size;
+  const results = different(ballots);
+  const wellRated = ballots.filter(({ errorChance }) => errorChance <= WELL_RATED_ERROR);
+  if (results >= MAX_DIFFERENT || (different(wellRated) > 1 && !terms.knownDeterministic))
+    return { kind: 'not-deterministic' };
+
+  const { digest, sites, confidence } = leaderOf(ballots);
+  const wantsAnother = sites === 1 && (results > 1 || (terms.spotCheck && terms.hasSiteLeft));
+  if (confidence >= terms.confidence && !wantsAnother) return { kind: 'agreed', digest };
+  if (terms.hasSiteLeft) return { kind: 'again' };
+  return results > 1 && results === ballots.length
+    ? { kind: 'not-deterministic' }
+    : { kind: 'unverified', confidence };
+}

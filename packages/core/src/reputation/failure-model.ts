@@ -1,0 +1,109 @@
+import type { Cause, FailureRates, SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import { weightOf } from './evidence.ts';
+import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
+
+export const HOUR_MS = 3_600_000;
+/** Hardware fails rarely and changes slowly, so this is longer than a rating's. */
+const HALF_LIFE_MS = 30 * 24 * HOUR_MS;
+/** A site's own figures count for this much experience, however good they are. */
+const DECLARED_WEIGHT = { hours: 200, attempts: 10 };
+
+const UNDECLARED: FailureRates = {
+  nodePerHour: 0,
+  software: 0,
+  linkPerHour: 0,
+  nodeCpus: Number.POSITIVE_INFINITY,
+};
+
+interface Exposure {
+  failures: number;
+  hours: number;
+}
+
+export interface Observed {
+  nodes: Exposure;
+  link: Exposure;
+  software: Tally;
+}
+
+const UNEXPOSED: Exposure = { failures: 0, hours: 0 };
+const UNOBSERVED: Observed = { nodes: UNEXPOSED, link: UNEXPOSED, software: NO_TALLY };
+
+/** With no mean time between failures, there are none. */
+export function perHour(mtbfMs: number | undefined): number {
+  return mtbfMs === undefined ? 0 : HOUR_MS / mtbfMs;
+}
+
+export function nodesOf(cpus: number, { nodeCpus }: FailureRates): number {
+  return Math.max(1, Math.ceil(cpus / nodeCpus));
+}
+
+/** How often each site's nodes, software and link fail: at first as it declares, and then as we observe. */
+export class FailureModel {
+  readonly #declared = new Map<SiteId, FailureRates>();
+  readonly #observed = new Map<SiteId, { observed: Observed; atMs: number }>();
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    for (const [site, observed] of stored.failures)
+      this.#observed.set(site as SiteId, { observed, atMs: context.nowMs });
+  }
+
+  declare(site: SiteId, rates: FailureRates): void {
+    this.#declared.set(site, rates);
+  }
+
+  /** The means of gamma and beta distributions whose priors are the declared figures. */
+  ratesAt(site: SiteId): FailureRates {
+    const declared = this.#declared.get(site) ?? UNDECLARED;
+    const known = this.#observed.get(site)?.observed ?? UNOBSERVED;
+    const failures = known.nodes.failures + known.link.failures + known.software.failures;
+    if (failures + declared.nodePerHour + declared.linkPerHour + declared.software === 0) return declared;
+    const { nodes, link, software } = this.#now(site);
+    const { hours, attempts } = DECLARED_WEIGHT;
+    return {
+      nodePerHour: (declared.nodePerHour * hours + nodes.failures) / (hours + nodes.hours),
+      software: (declared.software * attempts + software.failures) / (attempts + weightOf(software)),
+      linkPerHour: (declared.linkPerHour * hours + link.failures) / (hours + link.hours),
+      nodeCpus: declared.nodeCpus,
+    };
+  }
+
+  /** An attempt has ended, in any way. */
+  expose(site: SiteId, cpus: number, ranMs: number, cause: Cause): void {
+    const { nodes, link, software } = this.#now(site);
+    const hours = ranMs / HOUR_MS;
+    const nodeHours = hours * nodesOf(cpus, this.#declared.get(site) ?? UNDECLARED);
+    this.#set(site, {
+      nodes: { failures: nodes.failures + Number(cause === 'vanished'), hours: nodes.hours + nodeHours },
+      link: { failures: link.failures + Number(cause === 'host-silent'), hours: link.hours + hours },
+      software: cause === 'completed' ? withOutcome(software, true) : software,
+    });
+  }
+
+  blameSoftware(site: SiteId): void {
+    const { nodes, link, software } = this.#now(site);
+    this.#set(site, { nodes, link, software: withOutcome(software, false) });
+  }
+
+  #now(site: SiteId): Observed {
+    const known = this.#observed.get(site);
+    if (!known) return UNOBSERVED;
+    const factor = 0.5 ** ((this.context.nowMs - known.atMs) / HALF_LIFE_MS);
+    const fade = ({ failures, hours }: Exposure): Exposure => ({
+      failures: failures * factor,
+      hours: hours * factor,
+    });
+    const { nodes, link, software } = known.observed;
+    return { nodes: fade(nodes), link: fade(link), software: faded(software, factor) };
+  }
+
+  #set(site: SiteId, observed: Observed): void {
+    this.#observed.set(site, { observed, atMs: this.context.nowMs });
+    this.context.put('failures', site, observed);
+  }
+}

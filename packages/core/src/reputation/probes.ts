@@ -1,0 +1,48 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { Told } from './hearsay.ts';
+
+/** In leases, so a minute and four hours unless the site has chosen another pace. */
+const PAUSE = { least: 0.1, most: 24 };
+/** The next pause is this many times as long as the site has been avoided. */
+const GROWTH = 2;
+/** So that gateways that were warned together do not all probe together. */
+const JITTER = 0.5;
+
+interface Spell {
+  sinceMs: number;
+  probedAtMs: number;
+  jitter: number;
+}
+
+/** When to send one task to a site that we avoid, to learn whether it has been mended. */
+export class Probes {
+  readonly #spells = new Map<SiteId, Spell>();
+
+  constructor(private readonly context: Context) {}
+
+  setAvoided(site: SiteId, avoided: boolean): void {
+    const { nowMs } = this.context;
+    if (!avoided) this.#spells.delete(site);
+    else if (!this.#spells.has(site))
+      this.#spells.set(site, { sinceMs: nowMs, probedAtMs: nowMs, jitter: 1 });
+  }
+
+  /** `isMending` says that its latest outcome was good. All who avoid a site share the probing of it. */
+  dueAtMs(site: SiteId, isMending: boolean, { warners, vouchedAtMs }: Told): number | undefined {
+    const spell = this.#spells.get(site);
+    if (!spell) return undefined;
+    const { sinceMs, probedAtMs, jitter } = spell;
+    const { leaseMs } = this.context.settings;
+    const leastMs = PAUSE.least * leaseMs;
+    const avoidedMs = probedAtMs - sinceMs;
+    // A long task may be in flight, so good news shortens the pause to a lease at most, and not to nothing.
+    if (isMending || vouchedAtMs > probedAtMs) return probedAtMs + Math.min(leastMs + avoidedMs, leaseMs);
+    return probedAtMs + jitter * (1 + warners) * Math.min(leastMs + GROWTH * avoidedMs, PAUSE.most * leaseMs);
+  }
+
+  sent(site: SiteId): void {
+    const spell = this.#spells.get(site);
+    if (spell) [spell.probedAtMs, spell.jitter] = [this.context.nowMs, this.context.random.factor(JITTER)];
+  }
+}
