@@ -3,6 +3,7 @@ import { fairShare } from './fair-share.mjs';
 import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
 import { forecasts, parts, runtimes, speeds, waits } from './placement.mjs';
+import { blackHole, favours, gossip, liars, reliability, verify } from './reputation.mjs';
 import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
 import { speedChange } from './speed-change.mjs';
 import { sweep } from './sweep.mjs';
@@ -22,6 +23,12 @@ const BENCHMARKS = {
   runtimes,
   forecasts,
   parts,
+  'black-hole': blackHole,
+  gossip,
+  liars,
+  verify,
+  reliability,
+  favours,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

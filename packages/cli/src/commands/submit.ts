@@ -81,9 +81,7 @@ export function addSubmitCommands(program: Command): void {
     .action(async (words: string[], options, command) => {
       const client = await connect(command);
       const job = await submitJob(client, { ...invocationOf(words, command), attended: true }, options);
-      // Until the sites agree, no attempt's output is the task's.
-      if (options.verify !== undefined) await watch(client, job.id);
-      process.exitCode = await attend(client, job, options.stdin);
+      process.exitCode = await attend(client, job, options);
     });
 
   const estimate = define(
@@ -117,7 +115,11 @@ export function addSubmitCommands(program: Command): void {
 }
 
 /** Shows the tasks' output in the order of their indices, fetches their files, and returns the exit code. */
-async function attend(client: Client, { id, total }: JobInfo, readsStdin: boolean): Promise<number> {
+async function attend(
+  client: Client,
+  { id, total }: JobInfo,
+  { stdin: readsStdin, verify }: JobOptions & { stdin: boolean },
+): Promise<number> {
   const abandon = async (exitCode: number): Promise<void> => {
     const cancelled = await client.cancel(id).then(
       () => true,
@@ -133,7 +135,7 @@ async function attend(client: Client, { id, total }: JobInfo, readsStdin: boolea
   process.stdout.removeAllListeners('error').on('error', () => abandon(CLOSED_PIPE_EXIT_CODE));
 
   const stdin =
-    total === 1
+    total === 1 && verify === undefined
       ? passStdin(client, id, readsStdin, (error) => {
           // A task must not take half of its input for the whole.
           note(`stdin could not be passed on. ${describeError(error)}`);
@@ -141,6 +143,8 @@ async function attend(client: Client, { id, total }: JobInfo, readsStdin: boolea
         })
       : undefined;
 
+  // Until the sites agree, no attempt's output is the task's.
+  if (verify !== undefined) await watch(client, id);
   for await (const page of client.tasks(id)) {
     for (const { index } of page) {
       await Promise.all(

@@ -10,6 +10,8 @@ const MAX_WEIGHT_PER_REPORTER = 10;
 const COMPARABLE_WEIGHT = 5;
 const AGREEING_GAP = 0.3;
 const COST_OF_DISAGREEING = 4;
+/** Low, since word of a repair is itself a disagreement with what we have seen. */
+const CREDIBILITY_TO_VOUCH = 0.03;
 
 /** What the others say of one site, each weighed by its credibility. */
 export interface Told {
@@ -81,7 +83,7 @@ export class Hearsay {
       for (const rating of ratings) {
         const { finishes, right, warners, vouchedAtMs } = digest.told.get(rating.site) ?? NOTHING_TOLD;
         const avoids = isAvoidedBy(rating);
-        const agoMs = avoids || credibility < 0.5 ? undefined : rating.succeededAgoMs;
+        const agoMs = avoids || credibility < CREDIBILITY_TO_VOUCH ? undefined : rating.succeededAgoMs;
         digest.told.set(rating.site, {
           finishes: sum(finishes, weighed(rating)),
           right: sum(right, weighed(rightOf(rating))),

@@ -6,6 +6,8 @@ import type { Told } from './hearsay.ts';
 const PAUSE = { least: 0.1, most: 24 };
 /** The next pause is this many times as long as the site has been avoided. */
 const GROWTH = 2;
+/** Word of a success there shortens the pause this many times, which is all that false praise can cost us. */
+const HASTE = 16;
 /** So that gateways that were warned together do not all probe together. */
 const JITTER = 0.5;
 
@@ -36,9 +38,10 @@ export class Probes {
     const { leaseMs } = this.context.settings;
     const leastMs = PAUSE.least * leaseMs;
     const avoidedMs = probedAtMs - sinceMs;
-    // A long task may be in flight, so good news shortens the pause to a lease at most, and not to nothing.
-    if (isMending || vouchedAtMs > probedAtMs) return probedAtMs + Math.min(leastMs + avoidedMs, leaseMs);
-    return probedAtMs + jitter * (1 + warners) * Math.min(leastMs + GROWTH * avoidedMs, PAUSE.most * leaseMs);
+    // A long task may be in flight, so a success shortens the pause to a lease, and not to nothing.
+    if (isMending) return probedAtMs + Math.min(leastMs + avoidedMs, leaseMs);
+    const pauseMs = jitter * (1 + warners) * Math.min(leastMs + GROWTH * avoidedMs, PAUSE.most * leaseMs);
+    return probedAtMs + Math.max(leastMs, vouchedAtMs > probedAtMs ? pauseMs / HASTE : pauseMs);
   }
 
   sent(site: SiteId): void {
