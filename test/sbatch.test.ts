@@ -73,6 +73,11 @@ test("srun uses a tag's launcher, and with --tasks the ranks are the copies", as
   expect(sortedLines((await run(script, '--tasks', '3')).stdout)).toEqual(['0/3', '1/3', '2/3']);
 });
 
+test("a tag's launcher is found whatever the user's PATH, which the ranks get", async () => {
+  const words = '--needs mpi --tasks 2 --env PATH=/mine -- /bin/sh -c'.split(' ');
+  expect(await net.ok(['run', ...words, 'echo $INTERTIE_RANK $PATH'])).toBe('0 /mine\n1 /mine\n');
+});
+
 test('software is loaded only by tags', async () => {
   const script =
     '#!/bin/bash -e\nmodule purge\nmodule load grep\nconda activate x\nsource activate x\necho loaded';

@@ -49,7 +49,7 @@ export function slurmVariables({ name, array, resources, ranks }: Launch): Recor
     SLURM_JOB_NODELIST: 'localhost',
     SLURM_TASKS_PER_NODE: tasks,
     SLURM_NTASKS_PER_NODE: tasks,
-    SLURMD_NODENAME: '$(uname -n)',
+    SLURMD_NODENAME: '$(command -p uname -n)',
     ...(mem && { SLURM_MEM_PER_NODE: mebibytes, SLURM_MEM_PER_CPU: Math.floor(mebibytes / cpus) }),
     ...(mem && gpus && { SLURM_MEM_PER_GPU: Math.floor(mebibytes / gpus) }),
     ...(gpus && { SLURM_GPUS: gpus, SLURM_GPUS_ON_NODE: gpus }),

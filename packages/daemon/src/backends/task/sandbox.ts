@@ -7,7 +7,7 @@ import type { AttemptDir } from './attempt-dir.ts';
 import type { Mount } from './inputs.ts';
 import { quoted } from './scripts.ts';
 
-export const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command' } as const;
+export const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' } as const;
 
 const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
 /** What programs need in order to run. The rest of /etc describes the site, and stays out. */
@@ -90,7 +90,7 @@ export class Sandbox {
   static async create(spoolDir: string, otherSecretDirs: string[], network: boolean): Promise<Sandbox> {
     const etc = join(spoolDir, 'sandbox');
     const files = {
-      passwd: `task:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
+      passwd: `${INSIDE.user}:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
       group: `task:x:${process.getgid?.()}:\n`,
       hosts: '127.0.0.1 localhost task\n::1 localhost\n',
     };

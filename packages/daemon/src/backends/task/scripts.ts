@@ -52,34 +52,48 @@ export interface Command {
 
 /** Runs inside the sandbox, as its first process: when it ends, so does all that the task started. */
 export function commandScript({ workDir, siteEnv, setup, env, words, ranks, rankLauncher }: Command): string {
+  const { before, start } = startOf(quoted(...words), ranks ?? 1, rankLauncher);
   return `cd ${quoted(workDir)} || exit
 export ${quoted(...siteEnv)}
+${before}
 ${setup.map((line) => `eval ${quoted(line)} || exit\n`).join('')}echo >&3
 exec 3>&-
+_intertie_site_path=$PATH
 export ${quoted(...env)}
-${ranks === undefined ? '' : `export INTERTIE_RANK=0 INTERTIE_RANKS=${ranks} INTERTIE_HOSTS=127.0.0.1\n`}${startOf(quoted(...words), ranks ?? 1, rankLauncher)}
-exit $?
+${ranks === undefined ? '' : `export INTERTIE_RANK=0 INTERTIE_RANKS=${ranks} INTERTIE_HOSTS=127.0.0.1\n`}${start}
+exit "$?"
 `;
 }
 
-/** Under these names MPI's launchers tell each process its rank. */
-const WITH_MPI_RANK = `export INTERTIE_RANK=\${PMI_RANK:-\${PMIX_RANK:-$OMPI_COMM_WORLD_RANK}}; exec "$@"`;
+/** Under these names MPI's launchers tell each process its rank. The first argument is the user's PATH. */
+const AS_MPI_RANK = `export INTERTIE_RANK="\${PMI_RANK:-\${PMIX_RANK:-$OMPI_COMM_WORLD_RANK}}" PATH="$1"; shift; exec "$@"`;
 
-function startOf(command: string, ranks: number, launcher: string | undefined): string {
-  if (ranks === 1) return `(exec ${command})`;
-  if (launcher) return `${launcher} ${ranks} /bin/sh -c ${quoted(WITH_MPI_RANK)} rank ${command}`;
+/** `start` runs among the user's variables, so it relies on none of them and sets none that a user might have. */
+function startOf(
+  command: string,
+  ranks: number,
+  launcher: string | undefined,
+): { before: string; start: string } {
+  if (ranks === 1) return { before: '', start: `(exec ${command})` };
+  if (launcher) {
+    const start = `_intertie_user_path=$PATH
+PATH=$_intertie_site_path
+${launcher} ${ranks} /bin/sh -c ${quoted(AS_MPI_RANK)} rank "$_intertie_user_path" ${command}`;
+    return { before: '', start };
+  }
   // Each rank reports its exit code on a pipe. The first failure ends this script, and so the others.
-  return `ends=$TMPDIR/.intertie-ranks
-mkfifo "$ends" && exec 5<>"$ends" 6<&0 && rm "$ends" || exit
-rank=0
-while [ $rank -lt ${ranks} ]; do
-  { (export INTERTIE_RANK=$rank; exec ${command} <&6 5>&- 6<&-); echo $? >&5; } &
+  const pipe = '"$TMPDIR/.intertie-ranks"';
+  const start = `exec 6<&0
+_intertie_rank=0
+while [ "$_intertie_rank" -lt ${ranks} ]; do
+  { (export INTERTIE_RANK="$_intertie_rank"; exec ${command} <&6 5>&- 6<&-); echo "$?" >&5; } &
   exec 6</dev/null
-  rank=$((rank + 1))
+  _intertie_rank=$((_intertie_rank + 1))
 done
-while [ $rank -gt 0 ]; do
-  read -r code <&5
-  [ "$code" = 0 ] || exit "$code"
-  rank=$((rank - 1))
+while [ "$_intertie_rank" -gt 0 ]; do
+  IFS= read -r _intertie_code <&5
+  [ "$_intertie_code" = 0 ] || exit "$_intertie_code"
+  _intertie_rank=$((_intertie_rank - 1))
 done`;
+  return { before: `mkfifo ${pipe} && exec 5<>${pipe} && rm ${pipe} || exit`, start };
 }
