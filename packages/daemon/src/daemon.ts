@@ -9,6 +9,7 @@ import { openPoolBackend } from './backends/pool/open.ts';
 import { openProcessBackend } from './backends/process/open.ts';
 import type { BackendOptions, SiteBackend } from './backends/site-backend.ts';
 import { openSlurmBackend } from './backends/slurm/open.ts';
+import { claimSpool } from './backends/task/spool-owner.ts';
 import { SystemClock } from './clock.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
@@ -75,6 +76,7 @@ async function start(
   const node = await createNode(key, config.network);
   const self = siteIdOf(node.peerId);
   const spoolDir = config.backend.spool ?? siteDir;
+  await claimSpool(spoolDir, `site ${self}`, 'Set backend.spool in intertie.toml to a directory of its own.');
   const shelves = await Shelves.open(spoolDir);
   const manifests = new Manifests();
   const stdin = await StdinStore.open(siteDir, config.limits.task_disk);

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { availableParallelism, hostname, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/api';
@@ -7,6 +6,7 @@ import type { OwnerRules } from '@intertie/core';
 import { Level } from 'level';
 import type { Logger } from 'pino';
 import { sandboxProblem } from '../backends/task/sandbox.ts';
+import { claimSpool } from '../backends/task/spool-owner.ts';
 import { THIS_PLATFORM } from '../config/schema.ts';
 import { createKey } from '../config/secrets.ts';
 import { createNode, stopNode } from '../network/node.ts';
@@ -55,7 +55,7 @@ export async function startWorker(options: WorkerOptions, log: Logger): Promise<
     throw new UserError(
       `Tasks could not be confined, since ${problem}. Install it (apt install bubblewrap).`,
     );
-  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await claimSpool(dir, 'a worker', 'Give the worker a directory of its own with --dir.');
   // Node has no file locks, and this one goes with the process however that ends.
   const lock = new Level(join(dir, 'lock'));
   await lock.open().catch(() => {

@@ -15,9 +15,12 @@ export class Assignments {
     return new Assignments(dir);
   }
 
-  all(): Map<AttemptKey, SiteId> {
-    const keys = readdirSync(this.dir) as AttemptKey[];
-    return new Map(keys.map((key) => [key, readFileSync(join(this.dir, key), 'utf8') as SiteId]));
+  keys(): Set<AttemptKey> {
+    return new Set(readdirSync(this.dir) as AttemptKey[]);
+  }
+
+  workerOf(key: AttemptKey): SiteId {
+    return readFileSync(join(this.dir, key), 'utf8') as SiteId;
   }
 
   async add(key: AttemptKey, worker: SiteId): Promise<void> {

@@ -12,6 +12,7 @@ import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
 import { removeTree } from '../../staging/disk.ts';
 import { type BlobSource, Fetcher } from '../../staging/fetcher.ts';
 import type { BackendOptions } from '../site-backend.ts';
+import { isAttemptName } from '../task/spool-owner.ts';
 import type { Assignments } from './assignments.ts';
 import type { Roster } from './roster.ts';
 
@@ -57,16 +58,16 @@ export class PoolExecutor implements Executor {
   /** A task that was sent may have started, so it counts as running until its worker says otherwise. */
   recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void {
     this.#listener = listener;
-    const assigned = this.assignments.all();
+    const assigned = this.assignments.keys();
     for (const launch of live) {
-      const worker = assigned.get(launch.key);
+      const worker = assigned.has(launch.key) && this.assignments.workerOf(launch.key);
       if (worker) this.#tasks.set(launch.key, { launch, worker, sent: true, killed: false });
     }
     const kept = new Set([...this.#tasks.keys(), ...uncollected]);
-    for (const key of [...assigned.keys(), ...this.site.shelves.spooledKeys()])
-      if (!kept.has(key)) this.forget(key);
+    for (const key of [...assigned, ...this.site.shelves.spooledKeys()])
+      if (!kept.has(key) && isAttemptName(key)) this.forget(key);
     listener.recovered([...this.#tasks].map(([key, { worker }]) => ({ key, node: worker, elapsedMs: 0 })));
-    for (const worker of new Set(assigned.values())) this.onAway(worker);
+    for (const worker of new Set([...this.#tasks.values()].map((task) => task.worker))) this.onAway(worker);
   }
 
   start(launch: Launch, node: string): void {

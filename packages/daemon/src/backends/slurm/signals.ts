@@ -1,6 +1,7 @@
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AttemptKey } from '@intertie/core';
+import { isAttemptName } from '../task/spool-owner.ts';
 
 /** A directory in which jobs leave word that they have news. One listing of it covers any number of jobs. */
 export class Signals {
@@ -17,9 +18,11 @@ export class Signals {
   }
 
   /** Each is removed before its news is read, so that none is missed. */
-  async take(): Promise<AttemptKey[]> {
-    const keys = (await readdir(this.dir)) as AttemptKey[];
-    await Promise.all(keys.map((key) => rm(this.pathOf(key), { force: true })));
+  async take(isAwaited: (key: AttemptKey) => boolean): Promise<AttemptKey[]> {
+    const names = (await readdir(this.dir)) as AttemptKey[];
+    const keys = names.filter((name) => isAwaited(name) || isAttemptName(name));
+    // One that cannot be removed is only read again, and must not cost the others their news.
+    await Promise.allSettled(keys.map((key) => rm(this.pathOf(key), { force: true })));
     return keys;
   }
 }

@@ -168,7 +168,7 @@ export class SlurmBackend implements Backend {
   #watchSignals(): void {
     this.#timer = setTimeout(async () => {
       try {
-        const keys = this.#jobs.size > 0 ? await this.signals.take() : [];
+        const keys = this.#jobs.size > 0 ? await this.signals.take((key) => this.#jobs.has(key)) : [];
         if (this.#state === 'closed') return;
         for (const key of keys) this.#jobs.get(key)?.look();
         for (const job of this.#jobs.values()) job.checkPatience();

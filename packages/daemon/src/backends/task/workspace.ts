@@ -12,9 +12,11 @@ import { Inputs } from './inputs.ts';
 import { gatherResults } from './results.ts';
 import { INSIDE, type Sandbox } from './sandbox.ts';
 import { commandScript, quoted, TASK_PATH } from './scripts.ts';
+import { isAttemptName } from './spool-owner.ts';
 import { pumpStdin } from './stdin-pump.ts';
 
 export const TASKS_DIR = 'tasks';
+const HALF_REMOVED = /^removed-[0-9a-f-]{36}$/;
 
 export interface Rules {
   tags: Record<string, Tag>;
@@ -56,7 +58,8 @@ export class Workspace {
 
   /** Of all that have left anything. */
   keys(): Set<AttemptKey> {
-    return new Set([...(readdirSync(this.root) as AttemptKey[]), ...this.site.shelves.spooledKeys()]);
+    const names = [...(readdirSync(this.root) as AttemptKey[]), ...this.site.shelves.spooledKeys()];
+    return new Set(names.filter((name) => isAttemptName(name) || HALF_REMOVED.test(name)));
   }
 
   /** Lays out all but the wrapper, and returns the line of shell that starts the task. Safe to repeat until it has. */
@@ -81,11 +84,13 @@ export class Workspace {
     // A sandbox shows a task only its own GPUs, so there they count from zero.
     const visibleGpus =
       this.sandbox && !spansNodes ? [...Array(launch.needs.gpus).keys()].join() : gpus.unconfined;
+    const user = (!this.sandbox && process.env.USER) || INSIDE.user;
     const rankLauncher = tags.find((tag) => tag.launcher)?.launcher;
     const command = commandScript({
       workDir: work,
       siteEnv: [
         ...[`PATH=${TASK_PATH}`, `HOME=${tmp}`, `TMPDIR=${tmp}`, 'LANG=C.UTF-8'],
+        ...[`USER=${user}`, `LOGNAME=${user}`],
         ...(visibleGpus === undefined ? [] : [`CUDA_VISIBLE_DEVICES=${visibleGpus}`]),
         ...(rankLauncher ? [`INTERTIE_LAUNCHER=${rankLauncher}`] : []),
       ],

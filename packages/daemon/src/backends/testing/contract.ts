@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { FOREVER, guest, launch, opened, STDIN } from './site.ts';
+import { FOREVER, guest, launch, opened, REAL_KEY, STDIN } from './site.ts';
 
 /**
  * What the core relies on in every back end. `makeSite` returns a site of two CPUs, with
@@ -87,6 +87,15 @@ export function backendContract(name, makeSite) {
       expect(changes.at(-1).outcome.exitCode).toBe(7);
     });
 
+    test("leaves a user's variables alone, needs none of them for its ranks, and names the account", async () => {
+      const { backend, expectStory } = await opened(await makeSite());
+      const env = ['rank=r', 'ends=e', 'code=c', 'IFS=012', 'TMPDIR=/no/such', 'PATH=/no/such'];
+      const script = '[ "$rank$ends$code$TMPDIR$PATH" = rec/no/such/no/such ] && [ "$USER" = "$LOGNAME" ]';
+      const needs = { cpus: 2, ranks: 2, memoryBytes: 0, gpus: 0, tags: [] };
+      backend.submit(launch('t', '', { command: ['/bin/sh', '-uc', script], env, needs }));
+      await expectStory('t', 'placed', 'started', 'completed');
+    });
+
     test("passes on an interactive task's stdin, to its end", async () => {
       const { backend, expectStory } = await opened(await makeSite());
       backend.submit(launch('t', `[ "$(cat)" = ${STDIN} ]`, { interactive: true }));
@@ -129,8 +138,8 @@ export function backendContract(name, makeSite) {
     test('after a restart ends and removes what nobody claims', async () => {
       const site = await makeSite();
       const before = await opened(site);
-      before.backend.submit(launch('stray', FOREVER));
-      await site.untilRunning('stray');
+      before.backend.submit(launch(REAL_KEY, FOREVER));
+      await site.untilRunning(REAL_KEY);
       before.close();
       const { changes } = await opened(site);
       await expect.poll(site.leftovers).toEqual([]);

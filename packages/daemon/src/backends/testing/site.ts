@@ -6,6 +6,8 @@ import { Shelves } from '../../staging/shelves.ts';
 import { scratchDir, silent } from '../../testing/scratch.ts';
 
 export const FOREVER = 'sleep 600';
+/** Shaped as a gateway makes them. */
+export const REAL_KEY = `12D3KooW${'a'.repeat(44)}-1-1`;
 /** What every interactive task is sent, a byte at a time. */
 export const STDIN = 'typed';
 
