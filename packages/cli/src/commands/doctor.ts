@@ -23,7 +23,7 @@ async function* examine(client: Client, patienceMs: number): AsyncGenerator<Find
           checkSandbox(prober, site),
           checkSpool(prober, site),
           checkMemoryLimit(prober),
-          ...site.tags.map((tag) => checkTag(prober, tag)),
+          ...site.tags.map((tag) => checkTag(prober, site, tag)),
         ]
       : [];
   yield* await Promise.all([

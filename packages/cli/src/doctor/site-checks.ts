@@ -116,8 +116,16 @@ export async function checkMemoryLimit(prober: Prober): Promise<Finding> {
   return warning(check, text, "Under Slurm this is Slurm's to do: see ConstrainRAMSpace in its cgroup.conf.");
 }
 
-export async function checkTag(prober: Prober, tag: string): Promise<Finding> {
+export async function checkTag(prober: Prober, { backend }: SiteInfo, tag: string): Promise<Finding> {
   const check = `tag ${tag}`;
+  // A user who may not list the workers gets the answer from the test job.
+  const workers = backend.kind === 'pool' ? await prober.client.workers().catch(() => undefined) : undefined;
+  if (workers && !workers.some(({ tags }) => tags.includes(tag)))
+    return failed(
+      check,
+      'No worker that is connected has its paths.',
+      `Put the paths of [tags.${tag}] in intertie.toml on a worker. \`intertie workers\` shows the tags of each.`,
+    );
   const script = '[ -z "$INTERTIE_LAUNCHER" ] || $INTERTIE_LAUNCHER 1 true';
   const probed = await prober.run(script, { tags: [tag] });
   if (probed.kind === 'passed') return ok(check, 'Its paths are there, and its set-up runs.');

@@ -9,13 +9,15 @@ const WORKERS_PROTOCOLS: string[] = [PROTOCOLS.pool, PROTOCOLS.files];
 
 export type Role = 'member' | 'worker';
 
-/** Lets a stranger reach the join protocol and nothing else, libp2p's own protocols included, and not for long. */
+/** Lets a stranger reach the join protocol and nothing else of use, libp2p's own protocols included, and not for long. */
 export function keepOutStrangers(node: Node, roleOf: (site: SiteId) => Role | undefined): void {
   const isKnown = ({ remotePeer }: Connection): boolean => roleOf(siteIdOf(remotePeer)) !== undefined;
   node.use((stream, connection, next) => {
     const role = roleOf(siteIdOf(connection.remotePeer));
     const allowed = role === 'worker' ? WORKERS_PROTOCOLS.includes(stream.protocol) : role === 'member';
-    if (!allowed && stream.protocol !== PROTOCOLS.join) throw new Error('not a member');
+    // A worker that was removed is a stranger, and the pool tells it only that.
+    const isTurnedAway = role === undefined && stream.protocol === PROTOCOLS.pool;
+    if (!allowed && !isTurnedAway && stream.protocol !== PROTOCOLS.join) throw new Error('not a member');
     next(stream, connection);
   });
 

@@ -33,6 +33,7 @@ export class Worker {
   #stopsWhileSyncing: PoolTask['key'][] = [];
   #toldAvailability = '';
   #stopping = false;
+  #refused = false;
 
   constructor(
     private readonly premises: Omit<Premises, 'gateway' | 'tell'>,
@@ -55,8 +56,7 @@ export class Worker {
         }).catch((error) => {
           if (error instanceof UserError) throw error;
           const failure = describeFailure(error);
-          if (failure !== lastFailure && !this.#stopping)
-            log.warn({ error: failure }, 'the gateway is away, or has removed this worker');
+          if (failure !== lastFailure && !this.#stopping) log.warn({ error: failure }, 'the gateway is away');
           lastFailure = failure;
         });
         await sleep(delayMs * (0.5 + Math.random() / 2));
@@ -71,8 +71,8 @@ export class Worker {
   async stop(): Promise<void> {
     this.#stopping = true;
     this.#watch();
-    for (let poll = 0; poll < FAREWELL.polls && this.#channel?.isOpen && this.#workshop?.tasks.size; poll++)
-      await sleep(FAREWELL.everyMs);
+    const isEmptying = (): unknown => (this.#refused || this.#channel?.isOpen) && this.#workshop?.tasks.size;
+    for (let poll = 0; poll < FAREWELL.polls && isEmptying(); poll++) await sleep(FAREWELL.everyMs);
     this.#workshop?.close();
     this.#channel?.abort('stopping');
   }
@@ -87,8 +87,7 @@ export class Worker {
       );
       channel.send(codecs.fromWorker, { kind: 'hello', node: hardware, sandboxed });
       const answer = await channel.read(codecs.toWorker, DIAL_TIMEOUT_MS);
-      if (answer.kind === 'refused')
-        throw new UserError(`The gateway refused this worker: ${answer.reason}.`);
+      if (answer.kind === 'refused') throw this.#refusal(answer.reason);
       if (answer.kind !== 'welcome') throw new Error('the gateway did not begin with a welcome');
       const workshop = await this.#workshopFor(answer);
       [this.#channel, this.#named, this.#stopsWhileSyncing, this.#toldAvailability] = [channel, [], [], ''];
@@ -98,11 +97,19 @@ export class Worker {
         const message = await channel.read(codecs.toWorker).catch((error) => {
           if (!(error instanceof UnknownKindError)) throw error;
         });
+        if (message?.kind === 'refused') throw this.#refusal(message.reason);
         if (message) this.#obey(workshop, message);
       }
     } finally {
       connection.abort(new Error('over'));
     }
+  }
+
+  /** Nobody will collect its tasks, so they are ended and removed. */
+  #refusal(reason: string): UserError {
+    this.#refused = true;
+    this.#workshop?.tasks.sync([]);
+    return new UserError(`The gateway refused this worker: ${reason}.`);
   }
 
   /** A gateway that restarts with other rules gets a new one, and the old one's tasks are evicted. */

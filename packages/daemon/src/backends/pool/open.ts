@@ -9,7 +9,7 @@ import type { BackendOptions, SiteBackend } from '../site-backend.ts';
 import { Assignments } from './assignments.ts';
 import { PoolExecutor } from './pool-executor.ts';
 import { Roster } from './roster.ts';
-import { attendWorker } from './worker-session.ts';
+import { attendWorker, REMOVED, refuse } from './worker-session.ts';
 
 export interface PoolOptions {
   files: FileClient;
@@ -31,7 +31,7 @@ export async function openPoolBackend(
       accept: async (worker, stream) => {
         const channel = new Channel(stream);
         const log = site.log.child({ worker: workers().find(({ id }) => id === worker)?.name });
-        log.info('worker connected');
+        if (roster.has(worker)) log.info('worker connected');
         await attendWorker({ site, roster, executor, describeWorker }, worker, channel).catch(
           (error: Error) => log.info({ reason: error.message }, 'worker disconnected'),
         );
@@ -39,7 +39,8 @@ export async function openPoolBackend(
       },
       describe: () => roster.describe((worker) => executor.tasksAt(worker).length),
       dismiss: (worker) => {
-        roster.hangUp(worker, 'removed');
+        const channel = roster.dismiss(worker);
+        if (channel) refuse(channel, REMOVED).catch((error) => channel.abort(error));
         executor.onNodesChanged();
         executor.giveUpOn(worker, 'its worker was removed');
       },

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROTOCOLS } from '@intertie/protocol';
+import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { createKey } from '../../config/secrets.ts';
 import { FileClient } from '../../network/file-client.ts';
@@ -21,8 +22,7 @@ async function poolSite(toml = '', workerOptions = {}) {
     listen: ['/ip4/127.0.0.1/tcp/0'],
     announce: [],
   });
-  const workers = new Map();
-  let current = null;
+  let [current, pool] = [null, null];
   await node.handle(PROTOCOLS.pool, (stream, { remotePeer }) =>
     current ? current.pool.accept(siteIdOf(remotePeer), stream) : stream.abort(new Error('down')),
   );
@@ -33,6 +33,8 @@ async function poolSite(toml = '', workerOptions = {}) {
   };
 
   const dir = scratchDir();
+  const id = siteIdOf(peerIdFromPrivateKey(await createKey(dir)));
+  const workers = new Map([[id, { id, name: 'w' }]]);
   writeFileSync(
     join(dir, 'gateway.json'),
     JSON.stringify({ gateway: siteIdOf(node.peerId), addresses: ownAddresses(node) }),
@@ -54,6 +56,10 @@ async function poolSite(toml = '', workerOptions = {}) {
   };
   return {
     worker,
+    remove() {
+      workers.delete(id);
+      pool.dismiss(id);
+    },
     describe: () => current.pool.describe()[0],
     /** Cuts the worker off until the result is called. */
     cut() {
@@ -65,16 +71,17 @@ async function poolSite(toml = '', workerOptions = {}) {
       };
     },
     async open(onUpdate) {
-      const pool = await openPoolBackend({ ...options, onUpdate }, parts);
+      const site = await openPoolBackend({ ...options, onUpdate }, parts);
+      pool = site.pool;
       // As in a daemon, workers are let in only after the recovery.
       setImmediate(() => {
-        current = pool;
+        current = site;
       });
       const close = () => {
-        pool.close();
-        if (current === pool) this.cut();
+        site.close();
+        if (current === site) this.cut();
       };
-      return { backend: pool.backend, close };
+      return { backend: site.backend, close };
     },
     untilReady: () => expect.poll(() => current?.pool.describe()[0]?.connected).toBe(true),
     untilRunning: (key) => expect.poll(() => new AttemptDir(join(tasksDir, key)).read('ready')).not.toBe(''),
@@ -134,3 +141,19 @@ test("a worker that lacks a tag's paths is given no task that needs them, and th
   await expectStory('plain', 'placed', 'started', 'completed');
   expect(story('tagged')).toEqual(['placed']);
 });
+
+test.each(['connected', 'cut off'])(
+  'a worker that is removed while %s ends its tasks, and stops',
+  async (state) => {
+    const site = await poolSite();
+    const { backend, expectStory } = await opened(site);
+    backend.submit(launch('t', FOREVER));
+    await site.untilRunning('t');
+    const heal = state === 'cut off' ? site.cut() : undefined;
+    site.remove();
+    heal?.();
+    await expect(site.worker.done).rejects.toThrow('removed from the pool');
+    await expectStory('t', 'placed', 'started', 'evicted');
+    await expect.poll(site.leftovers).toEqual([]);
+  },
+);

@@ -13,7 +13,7 @@ export class Roster {
 
   /** An earlier stream of the same worker is closed: it has lost that one. */
   arrive(id: SiteId, channel: Channel): void {
-    this.hangUp(id, 'replaced');
+    this.dismiss(id)?.abort('replaced');
     this.#present.set(id, { channel });
   }
 
@@ -22,8 +22,15 @@ export class Roster {
     return this.#present.get(id)?.channel === channel && this.#present.delete(id);
   }
 
-  hangUp(id: SiteId, reason: string): void {
-    this.#present.get(id)?.channel.abort(reason);
+  has(id: SiteId): boolean {
+    return this.known().some((worker) => worker.id === id);
+  }
+
+  /** Forgets its stream, and returns that for a last word. */
+  dismiss(id: SiteId): Channel | undefined {
+    const channel = this.#present.get(id)?.channel;
+    this.#present.delete(id);
+    return channel;
   }
 
   hear(id: SiteId, availability: Availability): void {

@@ -23,21 +23,31 @@ function rulesOf({ tags, backend, limits }: Config): PoolRules {
   };
 }
 
+export const REMOVED = 'it was removed from the pool. To come back, it needs --join with a new invitation';
+
+/** The worker ends its tasks and hangs up. Hanging up first could lose the message. */
+export async function refuse(channel: Channel, reason: string): Promise<void> {
+  if (channel.isOpen) channel.send(codecs.toWorker, { kind: 'refused', reason });
+  const timer = setTimeout(() => channel.abort('refused'), DIAL_TIMEOUT_MS).unref();
+  await channel.closed;
+  clearTimeout(timer);
+}
+
 /** The gateway's end of one worker's stream, for as long as that is open. */
 export async function attendWorker(
   { site, roster, executor, describeWorker }: PoolParts,
   id: SiteId,
   channel: Channel,
 ): Promise<void> {
+  if (!roster.has(id)) return refuse(channel, REMOVED);
   const hello = await channel.read(codecs.fromWorker, DIAL_TIMEOUT_MS);
   if (hello.kind !== 'hello') throw new Error('a worker must begin with hello');
   if (!hello.sandboxed && site.config.backend.isolation !== 'none') {
     const reason = 'this site runs tasks only in a sandbox. Install bubblewrap, and drop --no-sandbox';
-    await channel.write(codecs.toWorker, { kind: 'refused', reason }, DIAL_TIMEOUT_MS);
-    await channel.read(codecs.fromWorker, DIAL_TIMEOUT_MS);
-    return;
+    return refuse(channel, reason);
   }
   await describeWorker(id, { ...hello.node, nodes: 1 });
+  if (!roster.has(id)) return refuse(channel, REMOVED);
   roster.arrive(id, channel);
   try {
     roster.send(id, { kind: 'welcome', ...rulesOf(site.config) });
