@@ -1,10 +1,10 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, inject, onTestFinished } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { runnerPath } from '../../testing/scratch.ts';
 import { AttemptDir } from '../task/attempt-dir.ts';
 import { backendContract } from '../testing/contract.ts';
-import { backendOptions } from '../testing/site.ts';
+import { backendOptions, FOREVER, launch, opened } from '../testing/site.ts';
 import { openProcessBackend } from './open.ts';
 import { powerOff } from './power-off.ts';
 
@@ -17,6 +17,7 @@ function siteWith(isolation) {
       open: (onUpdate) => openProcessBackend({ ...options, onUpdate }, runnerPath),
       untilRunning: (key) =>
         expect.poll(() => new AttemptDir(join(tasksDir, key)).read('ready')).not.toBe(''),
+      dirOf: (key) => new AttemptDir(join(tasksDir, key)),
       leftovers: () => readdirSync(tasksDir),
     };
   };
@@ -26,4 +27,26 @@ backendContract('process', siteWith('none'));
 
 describe.skipIf(!inject('sandboxed'))('under bubblewrap', () =>
   backendContract('process', siteWith('bubblewrap')),
+);
+
+test.each(['claim', 'exit'])(
+  'after a restart, a task whose %s cannot be read counts as running, and is stopped once it can',
+  async (part) => {
+    const site = await siteWith('none')();
+    const task = launch('t', FOREVER);
+    const before = await opened(site);
+    before.backend.submit(task);
+    await site.untilRunning('t');
+    before.close();
+    const path = site.dirOf('t').path(part);
+    if (part === 'claim') renameSync(path, `${path}.kept`);
+    mkdirSync(path);
+
+    const { backend, story, expectStory } = await opened(site, [task]);
+    backend.stop('t');
+    expect(story('t')).toEqual(['started']);
+    rmdirSync(path);
+    if (part === 'claim') renameSync(`${path}.kept`, path);
+    await expectStory('t', 'started', 'cancelled');
+  },
 );

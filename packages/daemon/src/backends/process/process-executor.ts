@@ -1,4 +1,5 @@
 import { writeFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AttemptKey,
   bareOutcome,
@@ -16,11 +17,18 @@ import type { Stop, TaskLimits } from './runner/messages.ts';
 import type { RunnerClient } from './runner-client.ts';
 
 const CANCELLED: Stop = { cause: 'cancelled', detail: '' };
+/** How long a spool that fails is given to come back. */
+const REREAD = { tries: 600, everyMs: 1_000 };
 
 /** `memoryBytes` is the limit of a task that claims none. */
 export type Machine = Omit<TaskLimits, 'timeMs'> & { gpus: number };
 
 type Listener = Pick<ExecutorListener, 'recovered' | 'started' | 'ended'>;
+
+type Found =
+  | { kind: 'unstarted' }
+  | { kind: 'started'; gpus: number[]; elapsedMs: number }
+  | { kind: 'unreadable'; error: unknown };
 
 interface Task {
   launch: Launch;
@@ -41,17 +49,17 @@ export class ProcessExecutor implements Executor {
 
   recover(live: Launch[], uncollected: AttemptKey[], listener: Listener): void {
     this.#listener = listener;
-    const started = live.filter(({ key }) => !this.workspace.dirOf(key).forbidStart());
-    const kept = new Set([...started.map(({ key }) => key), ...uncollected]);
-    const nowMs = uptimeMs();
-    const elapsed = started.map((launch) => {
-      const dir = this.workspace.dirOf(launch.key);
-      const task = this.#add(launch, dir.read('gpus').split(',').filter(Boolean).map(Number));
-      this.#see(task, () => this.#supervise(task));
-      return { key: launch.key, elapsedMs: Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs)) };
+    const started = live.flatMap((launch) => {
+      const found = this.#find(launch.key);
+      if (found.kind === 'unstarted') return [];
+      // One whose records cannot be read may be running, so it keeps its place until they can.
+      const task = this.#add(launch, []);
+      this.#see(task, () => this.#adopt(task, found));
+      return { key: launch.key, elapsedMs: found.kind === 'started' ? found.elapsedMs : 0 };
     });
+    const kept = new Set([...started.map(({ key }) => key), ...uncollected]);
     for (const key of this.workspace.keys()) if (!kept.has(key)) void this.#removeStray(key);
-    listener.recovered(elapsed);
+    listener.recovered(started);
   }
 
   start(launch: Launch): void {
@@ -89,6 +97,39 @@ export class ProcessExecutor implements Executor {
     const task = { launch, gpus };
     this.#tasks.set(launch.key, task);
     return task;
+  }
+
+  /** Forbids the start of one that has not started. */
+  #find(key: AttemptKey): Found {
+    const dir = this.workspace.dirOf(key);
+    try {
+      if (dir.forbidStart()) return { kind: 'unstarted' };
+      const nowMs = uptimeMs();
+      const gpus = dir.read('gpus').split(',').filter(Boolean).map(Number);
+      return { kind: 'started', gpus, elapsedMs: Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs)) };
+    } catch (error) {
+      return { kind: 'unreadable', error };
+    }
+  }
+
+  async #findAgain(key: AttemptKey, first: Found): Promise<Found> {
+    let found = first;
+    for (let tries = 0; found.kind === 'unreadable' && tries < REREAD.tries; tries++) {
+      await sleep(REREAD.everyMs, undefined, { ref: false });
+      if (!this.#listener) break;
+      found = this.#find(key);
+    }
+    return found;
+  }
+
+  async #adopt(task: Task, first: Found): Promise<Outcome> {
+    const found = first.kind === 'unreadable' ? await this.#findAgain(task.launch.key, first) : first;
+    if (found.kind === 'unreadable') throw found.error;
+    if (found.kind === 'unstarted') return bareOutcome('setup-failed', 'the site restarted before it began');
+    task.gpus = found.gpus;
+    const outcome = this.#supervise(task);
+    if (task.stop) this.kill(task.launch.key);
+    return outcome;
   }
 
   async #prepare({ launch, gpus }: Task): Promise<void> {
@@ -133,7 +174,10 @@ export class ProcessExecutor implements Executor {
   /** One that a crash left between the core's forgetting it and our removing it. */
   async #removeStray(key: AttemptKey): Promise<void> {
     const dir = this.workspace.dirOf(key);
-    if (!dir.forbidStart()) {
+    const first = this.#find(key);
+    const { kind } = first.kind === 'unreadable' ? await this.#findAgain(key, first) : first;
+    if (kind === 'unreadable') return;
+    if (kind === 'started') {
       const over = this.runner.run(dir.root, this.#limitsOf(), () => undefined);
       this.runner.stop(dir.root, CANCELLED);
       await over;

@@ -1,6 +1,6 @@
 // An attempt's directory is the whole record of its run. The task itself sees only `work` and `tmp`.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Cause } from '@intertie/protocol';
 
 export type Part =
@@ -31,8 +31,9 @@ export type Part =
   | 'failed-rank'
   /** The logs are whole. */
   | 'over'
-  /** What the batch system itself has to say. */
-  | 'batch-log';
+  /** What the batch system itself has to say, of the job and of its ranks. */
+  | 'batch-log'
+  | 'srun-log';
 
 const FORBIDDEN = 'forbidden';
 
@@ -64,8 +65,9 @@ export class AttemptDir {
     }
   }
 
+  /** Throws where the file system cannot say. */
   has(part: Part): boolean {
-    return existsSync(this.path(part));
+    return statSync(this.path(part), { throwIfNoEntry: false }) !== undefined;
   }
 
   /** Whether the wrapper has won the claim, even if it has yet to fill it in. */
@@ -83,6 +85,15 @@ export class AttemptDir {
     return code === undefined || uptimeMs === undefined ? undefined : { code, uptimeMs };
   }
 
+  /** How long a guest's job was a placeholder. */
+  heldMs(): number {
+    if (!this.has('holding')) return 0;
+    return Math.max(
+      0,
+      Math.round(statSync(this.path('claim')).mtimeMs - statSync(this.path('holding')).mtimeMs),
+    );
+  }
+
   stopped(): Stop | undefined {
     const text = this.read('stopped');
     return text.endsWith('}') ? JSON.parse(text) : undefined;
@@ -97,14 +108,26 @@ export class AttemptDir {
     } catch {}
   }
 
-  /** True if the task has not started. Then it never will. */
+  /** True if the task has not started. Then it never will. Throws where that cannot be known: ask again later. */
   forbidStart(): boolean {
+    let claim: number;
     try {
-      writeFileSync(this.path('claim'), FORBIDDEN, { flag: 'wx' });
-      return true;
+      claim = openSync(this.path('claim'), 'wx');
     } catch (error) {
-      return (error as NodeJS.ErrnoException).code !== 'EEXIST' || this.read('claim') === FORBIDDEN;
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EEXIST') return this.read('claim') === FORBIDDEN;
+      // A missing directory proves something only while the spool itself is mounted.
+      if (code === 'ENOENT' && statSync(dirname(this.root)).isDirectory()) return true;
+      throw error;
     }
+    try {
+      writeFileSync(claim, FORBIDDEN);
+    } catch {
+      // On a full disk it stays empty, and still keeps the wrapper out.
+    } finally {
+      closeSync(claim);
+    }
+    return true;
   }
 
   /** Process ids are reused, so the process must also be running this attempt's wrapper. */

@@ -27,6 +27,7 @@ export class Supervised {
   /** Its wrapper is our own child, so we hear when it ends. */
   #isChild = false;
   #ending = false;
+  readonly #failedSteps: (() => void)[] = [];
   #nextDiskCheckMs = performance.now() + MIN_DISK_CHECK_MS;
 
   constructor(
@@ -36,6 +37,37 @@ export class Supervised {
   ) {}
 
   start(): void {
+    this.#step(() => this.#start());
+  }
+
+  stop(cause: Cause, detail: string): void {
+    this.#step(() => {
+      if (this.#ending || this.dir.exit()) return;
+      this.dir.markStopped(cause, detail);
+      this.#end(true);
+    });
+  }
+
+  /** Called often. `table` is given only when the machine's processes have just been listed. */
+  check(nowMs: number, table: ProcessTable | undefined): void {
+    for (const step of this.#failedSteps.splice(0)) this.#step(step);
+    try {
+      if (this.#failedSteps.length === 0) this.#check(nowMs, table);
+    } catch {
+      // The spool cannot be read just now, and the next check comes soon.
+    }
+  }
+
+  /** A step that cannot read the spool is tried again at each check, and must not end the runner. */
+  #step(step: () => void): void {
+    try {
+      step();
+    } catch {
+      this.#failedSteps.push(step);
+    }
+  }
+
+  #start(): void {
     if (this.dir.claim()) {
       this.#adopt();
       return;
@@ -46,20 +78,15 @@ export class Supervised {
     child.on('error', () => this.#end(false));
     child.on('exit', () => {
       this.#isChild = false;
-      const claim = this.dir.claim();
-      if (claim && claim.pid !== child.pid && !this.#ending) this.#adopt();
-      else this.#wrapperEnded();
+      this.#step(() => {
+        const claim = this.dir.claim();
+        if (claim && claim.pid !== child.pid && !this.#ending) this.#adopt();
+        else this.#wrapperEnded();
+      });
     });
   }
 
-  stop(cause: Cause, detail: string): void {
-    if (this.#ending || this.dir.exit()) return;
-    this.dir.markStopped(cause, detail);
-    this.#end(true);
-  }
-
-  /** Called often. `table` is given only when the machine's processes have just been listed. */
-  check(nowMs: number, table: ProcessTable | undefined): void {
+  #check(nowMs: number, table: ProcessTable | undefined): void {
     const leader = this.#leader;
     if (this.#ending || leader === undefined) return;
     if (!this.#isChild && !this.dir.isWrapper(leader)) {
