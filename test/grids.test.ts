@@ -94,11 +94,11 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
 
   test('ranks span nodes where the site consents, and end together', async () => {
     const script = `touch $INTERTIE_RANK; [ $INTERTIE_RANK = 4 ] || exec sleep 600
-      until [ -e 0 ] && [ -e 1 ] && [ -e 2 ] && [ -e 3 ]; do sleep 0.1; done; echo $INTERTIE_RANKS $INTERTIE_HOSTS; exit 9`;
-    expect(await net.run(['run', '--tasks', '5', '--', 'sh', '-c', script])).toMatchObject({
-      code: 9,
-      stdout: '5 127.0.0.1,127.0.0.1\n',
-    });
+      until [ -e 0 ] && [ -e 1 ] && [ -e 2 ] && [ -e 3 ]; do sleep 0.1; done; echo $INTERTIE_RANKS $INTERTIE_HOSTS; echo mine >&2; exit 9`;
+    const ran = await net.run(['run', '--tasks', '5', '--', 'sh', '-c', script]);
+    expect(ran).toMatchObject({ code: 9, stdout: '5 127.0.0.1,127.0.0.1\n' });
+    expect(ran.stderr).toMatch(/^mine$/m);
+    expect(ran.stderr).not.toMatch(/srun|slurmstepd/);
     await expect.poll(() => queueOf(net.two)).toEqual([]);
     expect((await net.run(['submit', '--tasks', '7', '--', 'true'])).stderr).toMatch(
       /No known site.*lower --tasks/,

@@ -54,6 +54,7 @@ export {
   type BatchNode,
   BatchOutlook,
   type BatchState,
+  couldHold,
   type Outlook,
   wouldStart,
 } from './local-scheduling/batch-outlook.ts';

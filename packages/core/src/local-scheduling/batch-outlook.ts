@@ -4,7 +4,7 @@ import type { Machines } from '../driver/backend.ts';
 import { Room } from '../placement/room.ts';
 import { joined, NodeClasses } from './node-classes.ts';
 import { endOf, UNKNOWN_WAIT_MS } from './request.ts';
-import type { Resources } from './resources.ts';
+import { perRank, type Resources, timesFitting } from './resources.ts';
 
 /** All that is known of another's job is its limit, which is rarely reached. */
 const STRANGERS_RUNTIME_MS = 600_000;
@@ -88,6 +88,16 @@ export function wouldStart(
 ): boolean {
   if (outlook.contended && task.timeLimitMs === undefined) return false;
   return new Room(outlook, outlook.gaps, 0).has(task.needs, task.timeLimitMs ?? task.expectedMs);
+}
+
+/** Whether these nodes could run the task once they are idle, with its ranks on any of them. */
+export function couldHold(nodes: readonly Resources[], needs: Needs): boolean {
+  const each = perRank(needs);
+  let ranks = needs.ranks ?? 1;
+  return nodes.some((node) => {
+    ranks -= timesFitting(each, node);
+    return ranks <= 0;
+  });
 }
 
 /** Until the next job ends, and then until the waiting work has drained through the nodes that are up. */

@@ -74,7 +74,11 @@ export class Cluster {
     this.#timer = setTimeout(async () => {
       [this.#timer, this.#hurried] = [undefined, false];
       await this.#list();
-      this.#onListed?.();
+      try {
+        this.#onListed?.();
+      } catch (error) {
+        this.site.log.error({ error: (error as Error).message }, "Slurm's listing could not be acted on");
+      }
       this.#plan();
     }, dueMs - performance.now());
   }

@@ -19,7 +19,7 @@ const COMMAND_TIMEOUT_MS = 120_000;
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 /** After these the job is certainly not queued, and may be welcome later. */
 const NOT_NOW =
-  /connect failure|MaxSubmitJob|GrpSubmitJob|temporarily unable|temporarily unavailable|submissions? (are |is )?disabled/i;
+  /connect failure|MaxSubmitJob|GrpSubmitJob|temporarily unable|temporarily unavailable|submissions? (are |is )?disabled|Required (partition|node) not available|nodes are busy/i;
 /** After these Slurm has certainly said no. After any other error the job may be queued. */
 const REFUSED =
   /invalid|not available|not be satisfied|violates|denied|not permitted|exceed|unrecognized option/i;

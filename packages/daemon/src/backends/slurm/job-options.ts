@@ -13,7 +13,7 @@ const SLOWEST_BYTES_PER_MS = 2_000;
 /** The most that a job's limit exceeds its task's, but for a guest's large inputs. Slurm counts in minutes. */
 export const OVERHEAD_MS = HOLD_MS + SLACK_MS + MINUTE_MS;
 
-type Queue = SlurmConfig['guests'];
+export type Queue = SlurmConfig['guests'];
 
 /** Where the jobs of a user or a partner go. With no name, those of any that has no entry. */
 export function queueFor(config: SlurmConfig, guest: boolean, name = ''): Queue {

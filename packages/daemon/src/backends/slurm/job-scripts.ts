@@ -1,4 +1,4 @@
-// What runs on the compute nodes. It needs a POSIX shell, GNU coreutils and bubblewrap.
+// What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, sed and bubblewrap.
 import { type Launch, perRank } from '@intertie/core';
 import type { AttemptDir, Part } from '../task/attempt-dir.ts';
 import { gpuOptions } from '../task/sandbox.ts';
@@ -7,6 +7,10 @@ import { holdMs } from './job-options.ts';
 
 const HOLD_POLL_MS = 200;
 const PMI_VARIABLES = ['PMI_FD', 'PMI_RANK', 'PMI_SIZE', 'PMI_JOBID'];
+/** These name the site's nodes, and are shown only if the task could not begin. Our stand-in for srun prints none of them. */
+const SLURMS_OWN_LINE = '^(slurmstepd[^ ]*: |srun: (error: |Job step |Terminating |[Ff]orc|got SIG|launch.))';
+/** Named from the job's directory, since sed has no quoting for a path. */
+const SRUN_LOG: Part = 'srun-log';
 
 /** Slurm says which GPUs are the job's only once it runs. */
 export const GPU_OPTIONS = `$(for gpu in $(echo "\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}" | tr , ' '); do echo ${gpuOptions(['$gpu'])}; done)`;
@@ -62,8 +66,11 @@ export function nodeScripts(
 
   // srun would report the signal with which it ended the other ranks, and not the failure.
   const onSeveral = `export HOSTS="$(sinfo -hN -p "$SLURM_JOB_PARTITION" -n "$SLURM_JOB_NODELIST" -o %o | paste -sd ,)"
-  srun --quiet --kill-on-bad-exit --export=ALL --input=0 --mpi=${start.usesPmi ? 'pmi2' : 'none'} --ntasks=${ranks} --cpus-per-task=${perRank(launch.needs).cpus} /bin/sh ${file('rank')}
-  code=$?
+  { code=$({
+    { srun --quiet --kill-on-bad-exit --export=ALL --input=0 --mpi=${start.usesPmi ? 'pmi2' : 'none'} --ntasks=${ranks} --cpus-per-task=${perRank(launch.needs).cpus} /bin/sh ${file('rank')} 2>&1 >&6 6>&- 7>&-; echo $? >&7; } |
+      stdbuf -oL sed -E -e ${quoted(`/${SLURMS_OWN_LINE}/{w ${SRUN_LOG}`)} -e 'd;}' >&2
+  } 7>&1); } 6>&1
+  [ -s ${file('ready')} ] || cat ${file(SRUN_LOG)} >&2
   [ ! -s ${file('failed-rank')} ] || read -r code <${file('failed-rank')}`;
   const rank = `${run(`INTERTIE_RANK=$SLURM_PROCID INTERTIE_RANKS=${ranks} INTERTIE_HOSTS="$HOSTS"`)}
 [ $code = 0 ] || (set -C; echo $code >${file('failed-rank')}) 2>/dev/null

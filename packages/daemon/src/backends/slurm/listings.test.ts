@@ -17,11 +17,11 @@ test.each([
 
 test('nodes are read with their GPUs, and offer nothing while drained, down or out of memory', () => {
   const nodes = readNodes(`CLUSTER: c3
-g1|gpu|8/24/0/32|192000|64000|gpu:a100:4(S:0-1),nic:2|gpu:a100:3(IDX:0,2-3),nic:0|mix|2-00:00:00|
-c1|batch*|4/0/12/16|64000|0|(null)|gpu:0|drng|infinite|
-c2|batch*|0/16/0/16|64000|0|(null)|gpu:0|idle*|infinite|
-c3|batch*|1/15/0/16|64000|64000|(null)|gpu:0|mix|infinite|
-c4|batch*|0/16/0/16|64000|0|gpu:2|gpu:(null):0(IDX:N/A)|idle~|infinite|
+g1|gpu|8/24/0/32|192000|64000|gpu:a100:4(S:0-1),nic:2|gpu:a100:3(IDX:0,2-3),nic:0|mix|2-00:00:00|up|
+c1|batch*|4/0/12/16|64000|0|(null)|gpu:0|drng|infinite|up|
+c2|batch*|0/16/0/16|64000|0|(null)|gpu:0|idle*|infinite|up|
+c3|batch*|1/15/0/16|64000|64000|(null)|gpu:0|mix|infinite|up|
+c4|batch*|0/16/0/16|64000|0|gpu:2|gpu:(null):0(IDX:N/A)|idle~|infinite|up|
 `);
   expect(nodes[0]).toMatchObject({
     gpus: 4,

@@ -7,16 +7,18 @@ const MiB = 2 ** 20;
 const TAKES_JOBS = /^(idle|mix|alloc|comp|plnd)[~+-]?$/;
 
 export const NODE_FORMAT =
-  'NodeList:|,Partition:|,CPUsState:|,Memory:|,AllocMem:|,Gres:|,GresUsed:|,StateCompact:|,Time:|';
+  'NodeList:|,Partition:|,CPUsState:|,Memory:|,AllocMem:|,Gres:|,GresUsed:|,StateCompact:|,Time:|,Available:|';
 /** Nothing in it is of another user's choosing. */
 export const QUEUE_FORMAT = '%i|%T|%C|%S|%l|%M|%P|%r';
-export const OWN_FORMAT = '%i|%T|%j|%r';
+export const OWN_FORMAT = '%i|%T|%M|%j|%r';
 
 /** A node is listed once for each partition that it is in. */
 export interface ListedNode extends Omit<BatchNode, 'platform'> {
   name: string;
   partition: string;
   inDefaultPartition: boolean;
+  /** Not down, draining or inactive. */
+  partitionIsUp: boolean;
 }
 
 export interface QueuedJob {
@@ -33,6 +35,7 @@ export interface QueuedJob {
 export interface OwnJob {
   id: string;
   state: string;
+  elapsedMs: number;
   name: string;
   reason: string;
 }
@@ -59,7 +62,7 @@ function timeIn(text: string): number | undefined {
 }
 
 export function readNodes(text: string): ListedNode[] {
-  return rows(text, 9).flatMap(
+  return rows(text, 10).flatMap(
     ([
       name = '',
       partition = '',
@@ -70,6 +73,7 @@ export function readNodes(text: string): ListedNode[] {
       gresUsed = '',
       state = '',
       time = '',
+      availability,
     ]) => {
       const [, idle = 0, , cpus] = cpuStates.split('/').map(Number);
       if (!cpus) return [];
@@ -85,7 +89,8 @@ export function readNodes(text: string): ListedNode[] {
         ...{ name, cpus, memoryBytes, gpus },
         partition: partition.replace(/\*$/, ''),
         inDefaultPartition: partition.endsWith('*'),
-        free: TAKES_JOBS.test(state) ? free : undefined,
+        partitionIsUp: availability === 'up',
+        free: availability === 'up' && TAKES_JOBS.test(state) ? free : undefined,
         maxMs: timeIn(time),
       };
     },
@@ -106,8 +111,8 @@ export function readQueue(text: string): QueuedJob[] {
 }
 
 export function readOwnJobs(text: string): OwnJob[] {
-  return rows(text, 4).flatMap(([id = '', state = '', name = '', reason = '']) =>
-    /^\d+$/.test(id) ? { id, state, name, reason } : [],
+  return rows(text, 5).flatMap(([id = '', state = '', elapsed = '', name = '', reason = '']) =>
+    /^\d+$/.test(id) ? { id, state, name, reason, elapsedMs: timeIn(elapsed) ?? 0 } : [],
   );
 }
 

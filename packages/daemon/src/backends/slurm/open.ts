@@ -21,6 +21,13 @@ export async function openSlurmBackend(options: BackendOptions): Promise<SiteBac
     const known = [...new Set(nodes.map(({ partition }) => partition))].join(', ');
     return unknown && `Slurm has no ${unknown}. In intertie.toml, under [slurm], name one of: ${known}.`;
   };
+  const closure = (): string | undefined => {
+    const closed = surveys.own.closedPartitions(cluster.listings.nodes);
+    return (
+      closed &&
+      `Slurm's partition ${closed} is not up, so tasks wait or go to partners. Ask its administrator.`
+    );
+  };
   const problem = cluster.problem === undefined ? partitionProblem() : undefined;
   if (problem) throw new UserError(problem);
 
@@ -33,7 +40,7 @@ export async function openSlurmBackend(options: BackendOptions): Promise<SiteBac
   return {
     backend,
     sandboxed,
-    problem: () => cluster.problem ?? partitionProblem(),
+    problem: () => cluster.problem ?? partitionProblem() ?? closure(),
     readLog: (key, stream, offset) => workspace.readLog(key, stream, offset),
     close: () => backend.close(),
   };

@@ -13,6 +13,7 @@ import type { BackendOptions } from '../site-backend.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Cluster } from './cluster.ts';
 import type { OwnJob } from './listings.ts';
+import { Setbacks, STARTING_GUESTS } from './setbacks.ts';
 import type { Signals } from './signals.ts';
 import { type JobContext, SlurmJob } from './slurm-job.ts';
 import { hasEnded } from './states.ts';
@@ -24,7 +25,7 @@ const SIGNAL_POLL_MS = 200;
 /** Runs each attempt as a job of a Slurm cluster, which needs no change for it. */
 export class SlurmBackend implements Backend {
   readonly #jobs = new Map<AttemptKey, SlurmJob>();
-  /** Started tasks that nobody claimed after a restart. Their files go once their jobs have. */
+  /** Tasks that may have started, and that nobody claimed after a restart. Their files go once their jobs have. */
   readonly #strays = new Set<AttemptKey>();
   /** Tasks that have ended since Slurm's last listing. */
   readonly #leaving = new Set<AttemptKey>();
@@ -45,10 +46,14 @@ export class SlurmBackend implements Backend {
     this.#updates = new Updates(site.clock, (changes) => {
       if (this.#state === 'open') site.onUpdate({ changes, capacity: this.capacity() });
     });
+    const nowMs = (): number => site.clock.now().monotonicMs;
+    const patienceMs = site.config.slurm.patience;
     this.#context = {
       workspace,
-      patienceMs: site.config.slurm.patience,
-      nowMs: () => site.clock.now().monotonicMs,
+      nowMs,
+      patienceMs,
+      setbacks: new Setbacks(nowMs, patienceMs),
+      log: site.log,
       tell: (change) => this.#onChange(change),
       cancel: (id) => cluster.cancel(id),
       isOpen: () => this.#state === 'open',
@@ -73,11 +78,7 @@ export class SlurmBackend implements Backend {
   recover(live: Launch[], uncollected: AttemptKey[]): void {
     this.#state = 'open';
     const kept = new Set([...live.map(({ key }) => key), ...uncollected]);
-    for (const key of this.workspace.keys()) {
-      if (kept.has(key)) continue;
-      if (this.workspace.dirOf(key).forbidStart()) this.workspace.remove(key);
-      else this.#strays.add(key);
-    }
+    for (const key of this.workspace.keys()) if (!kept.has(key)) this.#clearAway(key);
     for (const launch of live) this.#add(launch, 0).resume();
     this.cluster.watch(() => this.#review());
     this.#review();
@@ -125,6 +126,15 @@ export class SlurmBackend implements Backend {
     this.cluster.close();
   }
 
+  #clearAway(key: AttemptKey): void {
+    try {
+      if (this.workspace.dirOf(key).forbidStart()) this.workspace.remove(key);
+      else this.#strays.add(key);
+    } catch {
+      this.#strays.add(key);
+    }
+  }
+
   #add(launch: Launch, startWithinMs: number): SlurmJob {
     const { nowMs, patienceMs } = this.#context;
     const job = new SlurmJob(launch, this.#context, nowMs() + startWithinMs + patienceMs);
@@ -135,13 +145,16 @@ export class SlurmBackend implements Backend {
 
   #outlook(forGuests: boolean): Outlook {
     const { listings, isAnswering } = this.cluster;
-    const jobs = [...this.#jobs.values()].filter(({ stage }) => stage !== 'harvesting');
-    return this.surveys[forGuests ? 'guests' : 'own'].of(
+    const jobs = [...this.#jobs.values()].filter(
+      (job) => job.stage !== 'harvesting' && !(forGuests && this.#submitter.isHeldBack(job)),
+    );
+    const outlook = this.surveys[forGuests ? 'guests' : 'own'].of(
       listings,
       isAnswering,
       jobs,
       this.site.clock.now().wallMs,
     );
+    return forGuests && this.#context.setbacks.has(STARTING_GUESTS) ? { ...outlook, gaps: [] } : outlook;
   }
 
   #review(): void {
@@ -162,7 +175,7 @@ export class SlurmBackend implements Backend {
       this.#strays.delete(key);
       this.workspace.remove(key);
     }
-    this.#submitter.resume();
+    this.#submitter.retry();
   }
 
   #watchSignals(): void {

@@ -1,14 +1,30 @@
 import { writeFileSync } from 'node:fs';
+import { formatDuration } from '@intertie/api';
 import { type BackendChange, bareOutcome, type Launch } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
+import type { Logger } from 'pino';
 import type { AttemptDir } from '../task/attempt-dir.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Submission } from './commands.ts';
 import type { OwnJob } from './listings.ts';
-import { finalEnding, hasEnded, isHopeless, ownEnding } from './states.ts';
+import { type Setbacks, STARTING_GUESTS } from './setbacks.ts';
+import {
+  finalEnding,
+  hasEnded,
+  isHopeless,
+  isOutOfService,
+  isTooLong,
+  ownEnding,
+  unstartedEnding,
+} from './states.ts';
+
+/** How many times `slurm.patience` the records of a job that is over may stay unreadable. */
+const SPOOL_PATIENCE = 10;
 
 export interface JobContext {
   workspace: Workspace;
+  setbacks: Setbacks;
+  log: Logger;
   patienceMs: number;
   nowMs(): number;
   /** `dropped` and `ended` are the job's last word. */
@@ -39,12 +55,16 @@ export class SlurmJob {
   committed = false;
   forgotten = false;
   #placed = false;
+  #everStarted = false;
   #stopping = false;
   /** An earlier gateway sent it, or was just about to. */
   #inherited = false;
   #missingSinceMs: number | undefined;
   /** A shared file system may show the last records late, so an end that leaves none must be seen twice. */
   #seemedOver = false;
+  /** Steps that could not read the spool, by name. Each is tried again at the next poll. */
+  readonly #postponed = new Map<string, () => void>();
+  #unreadable: { sinceMs: number; error: unknown } | undefined;
 
   constructor(
     readonly launch: Launch,
@@ -59,15 +79,21 @@ export class SlurmJob {
     return this.stage === 'unsent' || this.stage === 'sending' || this.stage === 'sent';
   }
 
+  get wasGivenUp(): boolean {
+    return this.stage === 'over' && !this.#everStarted;
+  }
+
   /** After a restart. A job that still waits keeps its place in Slurm's queue. */
   resume(): void {
     this.stage = 'sent';
     this.#inherited = true;
-    this.#stopping = this.dir.stopped() !== undefined;
-    const waits = this.dir.has('submitted') && !this.dir.has('claim');
-    if (waits && !this.launch.guest) this.place();
-    if (waits) this.look();
-    else this.withdraw();
+    this.#step('resume', () => {
+      this.#stopping ||= this.dir.stopped() !== undefined;
+      const waits = this.dir.has('submitted') && !this.dir.has('claim');
+      if (waits && !this.launch.guest) this.place();
+      if (waits) this.look();
+      else this.withdraw();
+    });
   }
 
   place(): void {
@@ -87,8 +113,16 @@ export class SlurmJob {
     if (this.stage === 'over' && submission.kind === 'sent') this.#cancel();
     if (this.stage !== 'sending') return;
     this.stage = submission.kind === 'not-now' ? 'unsent' : 'sent';
-    if (submission.kind === 'refused') this.fail(`Slurm refused it: ${submission.reason}`);
-    else if (submission.kind === 'not-now' && this.launch.guest) this.withdraw();
+    if (submission.kind === 'refused')
+      this.#refused(submission.reason, `Slurm refused it: ${submission.reason}`);
+    else if (submission.kind === 'not-now' && this.launch.guest) this.#turnAway();
+  }
+
+  /** Fails it at once if Slurm has just refused its like. */
+  failIfTooLong(): void {
+    const { timeLimitMs } = this.launch;
+    if (timeLimitMs !== undefined && this.context.setbacks.has(this.#lengthAsked))
+      this.fail(`Slurm's partition or QOS allows less than ${formatDuration(timeLimitMs)}. Lower --time`);
   }
 
   /** Slurm's own commands cannot tell whether it has started, but the claim can. */
@@ -107,22 +141,26 @@ export class SlurmJob {
   }
 
   stop(): void {
-    this.withdraw();
-    if (this.stage !== 'started') return;
     this.#stopping = true;
-    // Its node's clock is not ours, so no runtime can be given.
-    if (!this.dir.exit()) this.dir.markStopped('cancelled', '', 0);
-    this.#cancel();
+    this.#step('stop', () => {
+      this.#tryToGiveUp({ kind: 'dropped', key: this.launch.key });
+      if (this.stage !== 'started') return;
+      // Its node's clock is not ours, so the runtime is left to Slurm's listing.
+      if (!this.dir.exit()) this.dir.markStopped('cancelled', '', 0);
+      this.#cancel();
+    });
   }
 
   /** Reads its directory for news. */
   look(): void {
-    if (this.isWaiting && this.stage !== 'unsent') {
-      if (this.dir.hasStarted()) this.#start();
-      else if (this.launch.guest && this.dir.has('holding')) this.place();
-    }
-    const ending = this.stage === 'started' && this.dir.has('over') && ownEnding(this.launch, this.dir);
-    if (ending) this.#finish(ending);
+    this.#step('look', () => {
+      if (this.isWaiting && this.stage !== 'unsent') {
+        if (this.dir.hasStarted()) this.#start();
+        else if (this.launch.guest && this.dir.has('holding')) this.place();
+      }
+      const ending = this.stage === 'started' && this.dir.has('over') && ownEnding(this.launch, this.dir);
+      if (ending) this.#finish(ending);
+    });
   }
 
   checkPatience(): void {
@@ -133,6 +171,44 @@ export class SlurmJob {
 
   /** With what Slurm has just listed under its name, if anything. */
   review(listed: OwnJob | undefined): void {
+    const postponed = [...this.#postponed].filter(([name]) => name !== 'review');
+    this.#postponed.clear();
+    for (const [name, step] of postponed) this.#step(name, step);
+    this.#step('review', () => this.#review(listed));
+    if (this.#postponed.size === 0) this.#unreadable = undefined;
+    else if (!listed || hasEnded(listed.state)) this.#checkSpoolPatience();
+  }
+
+  get #lengthAsked(): string {
+    const { supplier, timeLimitMs } = this.launch;
+    return JSON.stringify([supplier, timeLimitMs]);
+  }
+
+  #step(name: string, step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      const { log, nowMs } = this.context;
+      if (!this.#unreadable)
+        log.error(
+          { attempt: this.launch.key, error: (error as Error).message },
+          "a task's records cannot be read",
+        );
+      this.#unreadable ??= { sinceMs: nowMs(), error };
+      this.#postponed.set(name, step);
+    }
+  }
+
+  #checkSpoolPatience(): void {
+    const { workspace, nowMs, patienceMs, tell } = this.context;
+    if (!this.#unreadable || nowMs() - this.#unreadable.sinceMs < SPOOL_PATIENCE * patienceMs) return;
+    if (this.stage !== 'sent' && this.stage !== 'started') return;
+    this.stage = 'over';
+    const outcome = workspace.failure(this.launch, 'bad-result', this.#unreadable.error);
+    tell({ kind: 'ended', key: this.launch.key, outcome });
+  }
+
+  #review(listed: OwnJob | undefined): void {
     if (this.stage !== 'sent' && this.stage !== 'started') return;
     this.id = listed?.id ?? this.id;
     this.#missingSinceMs = listed ? undefined : (this.#missingSinceMs ?? this.context.nowMs());
@@ -140,10 +216,27 @@ export class SlurmJob {
     const isAsExpected = listed?.state === (this.stage === 'started' ? 'RUNNING' : 'PENDING');
     if (!isAsExpected) this.look();
     if (!listed) this.#reviewUnlisted();
-    else if (hasEnded(listed.state)) this.#reviewEnded(listed.state);
-    else if (listed.state === 'PENDING' && isHopeless(listed.reason))
-      this.fail(`Slurm would never start it (${listed.reason})`);
+    else if (hasEnded(listed.state)) this.#reviewEnded(listed);
     else if (this.#stopping) this.#cancel();
+    else if (listed.state === 'PENDING') this.#reviewWaiting(listed.reason);
+  }
+
+  #reviewWaiting(reason: string): void {
+    if (isHopeless(reason)) this.#refused(reason, `Slurm would never start it (${reason})`);
+    else if (this.launch.guest && isOutOfService(reason)) this.#turnAway();
+  }
+
+  #refused(reason: string, detail: string): void {
+    if (isTooLong(reason) && this.launch.timeLimitMs !== undefined) {
+      this.context.setbacks.note(this.#lengthAsked);
+      this.failIfTooLong();
+    } else this.fail(detail);
+  }
+
+  /** For a guest that Slurm cannot start now, whatever its listings seemed to offer. */
+  #turnAway(): void {
+    this.context.setbacks.note(STARTING_GUESTS);
+    this.withdraw();
   }
 
   #reviewUnlisted(): void {
@@ -155,24 +248,28 @@ export class SlurmJob {
     this.#settle(undefined);
   }
 
-  #reviewEnded(state: string): void {
+  #reviewEnded(listed: OwnJob): void {
     const certain = this.#seemedOver || this.#stopping || this.dir.has('over');
     this.#seemedOver = true;
     if (!certain) return;
     if (this.launch.guest) this.withdraw();
-    else this.fail(`its Slurm job ended as ${state} before it began. Can the nodes see the spool?`);
-    this.#settle(state);
+    else this.failAs(unstartedEnding(listed.state));
+    this.#settle(listed);
   }
 
-  #settle(state: string | undefined): void {
+  #settle(listed: OwnJob | undefined): void {
     if (this.stage !== 'started') return;
-    if (state === undefined) this.#cancel();
-    this.#finish(finalEnding(this.launch, this.dir, state));
+    if (!listed) this.#cancel();
+    this.#finish(finalEnding(this.launch, this.dir, listed?.state, listed?.elapsedMs));
   }
 
   #giveUp(change: BackendChange): void {
+    this.#step('give up', () => this.#tryToGiveUp(change));
+  }
+
+  #tryToGiveUp(change: BackendChange): void {
     if (!this.isWaiting) return;
-    if (!this.dir.forbidStart()) {
+    if (this.stage !== 'unsent' && !this.dir.forbidStart()) {
       this.#start();
       this.look();
       return;
@@ -185,6 +282,7 @@ export class SlurmJob {
   #start(): void {
     if (!this.#inherited) this.place();
     this.#placed = true;
+    this.#everStarted = true;
     this.stage = 'started';
     this.context.tell({ kind: 'started', key: this.launch.key });
     this.context.workspace.feed(this.launch, () => this.stage === 'started' && this.context.isOpen());

@@ -35,6 +35,16 @@ export function isHopeless(reason: string): boolean {
   );
 }
 
+/** It waits for a partition or for nodes that are out of service, or reserved. */
+export function isOutOfService(reason: string): boolean {
+  return /^(Partition(Down|Inactive)|ReqNodeNotAvail|NodeDown|FrontEndDown|Reservation)/.test(reason);
+}
+
+/** In a job's reason or sbatch's complaint: it asks for more time than it may. */
+export function isTooLong(reason: string): boolean {
+  return /PartitionTimeLimit|MaxWallDuration|Requested time limit/.test(reason);
+}
+
 /** It waits because its account or QOS has all that it may, whatever is idle. */
 export function isAtQuota(reason: string): boolean {
   return /^(QOS|Assoc|Max\w+PerAcc)/.test(reason);
@@ -54,9 +64,21 @@ export function ownEnding({ timeLimitMs }: Launch, dir: AttemptDir): Outcome | u
   return cause === 'signal' || !dir.exit() ? undefined : ending;
 }
 
-/** For a task that started, once its job has ended in `state` or is listed no more. */
-export function finalEnding(launch: Launch, dir: AttemptDir, state: string | undefined): Outcome {
-  const recorded = endingOf(dir);
+/** For a task whose job ended in `state` before the task began. */
+export function unstartedEnding(state: string): Outcome {
+  const ending = END_STATES[state];
+  if (ending && !['COMPLETED', 'FAILED', 'TIMEOUT'].includes(state)) return bareOutcome(...ending);
+  return bareOutcome(
+    'setup-failed',
+    `its Slurm job ended as ${state} before it began. Can the nodes see the spool?`,
+  );
+}
+
+/** For a task that started, once its job has ended in `state` or is listed no more. `jobMs` is how long Slurm says that ran. */
+export function finalEnding(launch: Launch, dir: AttemptDir, state: string | undefined, jobMs = 0): Outcome {
+  const own = endingOf(dir);
+  // Slurm ends the wrapper with the task, which then records no time.
+  const recorded = { ...own, runtimeMs: own.runtimeMs || Math.max(0, jobMs - dir.heldMs()) };
   if (dir.stopped()) return recorded;
   const signalWasItsOwn = dir.exit() && (state === undefined || state === 'FAILED' || state === 'COMPLETED');
   const [cause, detail] = (state && END_STATES[state]) || UNLISTED;

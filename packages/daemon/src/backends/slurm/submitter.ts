@@ -5,7 +5,8 @@ import type { BackendOptions } from '../site-backend.ts';
 import type { Part } from '../task/attempt-dir.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Cluster } from './cluster.ts';
-import { jobOptions, queueFor } from './job-options.ts';
+import type { Submission } from './commands.ts';
+import { jobOptions, type Queue, queueFor } from './job-options.ts';
 import { batchScript, GPU_OPTIONS, nodeScripts, type Places } from './job-scripts.ts';
 import type { Signals } from './signals.ts';
 import type { SlurmJob } from './slurm-job.ts';
@@ -19,6 +20,8 @@ export class Submitter {
   /** Guests go first, since their origins wait for an answer. */
   readonly #queues = { guests: new Set<SlurmJob>(), own: new Set<SlurmJob>() };
   #busy = false;
+  /** The places in Slurm that take no job just now, and why. One that is `due` is tried again. */
+  readonly #full = new Map<string, { reason: string; due: boolean }>();
 
   constructor(
     private readonly site: BackendOptions,
@@ -35,11 +38,22 @@ export class Submitter {
 
   add(job: SlurmJob): void {
     this.#queues[job.launch.guest ? 'guests' : 'own'].add(job);
-    this.resume();
+    this.#resume();
   }
 
-  /** Call when Slurm answers again. */
-  resume(): void {
+  /** Call after each of Slurm's listings. */
+  retry(): void {
+    if (this.#queues.own.size === 0) this.#full.clear();
+    for (const place of this.#full.values()) place.due = true;
+    this.#resume();
+  }
+
+  /** Whether it waits because Slurm takes no job of its partition, account or QOS. */
+  isHeldBack({ launch, stage }: SlurmJob): boolean {
+    return !launch.guest && stage === 'unsent' && this.#full.has(this.#placeOf(launch));
+  }
+
+  #resume(): void {
     if (this.#busy) return;
     this.#busy = true;
     void this.#drain().finally(() => {
@@ -63,36 +77,65 @@ export class Submitter {
       if (job.isWaiting) job.failAs(this.workspace.failure(launch, 'setup-failed', error));
     } finally {
       // It was given up meanwhile, and this has made its directory again.
-      if (job.stage === 'over' && !dir.hasStarted()) this.workspace.remove(launch.key);
+      if (job.wasGivenUp) this.workspace.remove(launch.key);
     }
   }
 
   async #drain(): Promise<void> {
     const { guests, own } = this.#queues;
     while (this.cluster.isAnswering) {
-      const [job] = guests.size > 0 ? guests : own;
+      const job = this.#next();
       if (!job) return;
       await this.#send(job).catch((error) =>
         job.failAs(this.workspace.failure(job.launch, 'setup-failed', error)),
       );
-      if (job.stage === 'unsent') return;
+      if (job.stage === 'unsent') continue;
       guests.delete(job);
       own.delete(job);
     }
   }
 
+  #next(): SlurmJob | undefined {
+    const [guest] = this.#queues.guests;
+    if (guest) return guest;
+    for (const job of this.#queues.own)
+      if (job.stage !== 'unsent' || this.#full.get(this.#placeOf(job.launch))?.due !== false) return job;
+    return undefined;
+  }
+
+  #queueOf({ guest, supplier }: Launch): Queue {
+    return queueFor(this.site.config.slurm, guest, this.site.nameOf(supplier));
+  }
+
+  #placeOf(launch: Launch): string {
+    const { partition, account, qos } = this.#queueOf(launch);
+    return `${partition} ${account} ${qos}`;
+  }
+
+  #noteAnswer(launch: Launch, submission: Submission): void {
+    if (submission.kind === 'sent') return;
+    const { reason } = submission;
+    if (submission.kind === 'not-now' && !launch.guest) {
+      const known = this.#full.get(this.#placeOf(launch));
+      this.#full.set(this.#placeOf(launch), { reason, due: false });
+      if (known?.reason === reason) return;
+    }
+    this.site.log.warn({ attempt: launch.key, ...this.#queueOf(launch), reason }, 'Slurm did not take a job');
+  }
+
   async #send(job: SlurmJob): Promise<void> {
     const { launch, dir } = job;
+    if (job.stage === 'unsent') job.failIfTooLong();
     if (job.stage !== 'unsent') return;
     if (launch.guest) await mkdir(dir.root, { recursive: true });
     else await this.prepare(job);
     if (job.stage !== 'unsent') return this.workspace.remove(launch.key);
     if (!this.cluster.isAnswering) return;
 
-    const { config, self, nameOf, log } = this.site;
+    const { config, self, nameOf } = this.site;
     const supplier = nameOf(launch.supplier);
     const owner = `${launch.owner}@${launch.guest ? supplier : config.name}`;
-    const queue = queueFor(config.slurm, launch.guest, supplier);
+    const queue = this.#queueOf(launch);
     const options = jobOptions(launch, {
       name: `${owner}:${self.slice(-MARK_CHARS)}:${launch.key}`,
       comment: `Intertie: task ${launch.attempt.task} of job ${launch.attempt.job} of ${owner}`,
@@ -106,9 +149,10 @@ export class Submitter {
       [...config.slurm.options, ...options],
       batchScript(launch, this.#placesOf(job)),
     );
-    if (submission.kind !== 'sent')
-      log.warn({ attempt: launch.key, reason: submission.reason }, 'Slurm did not take a job');
+    this.#noteAnswer(launch, submission);
     job.sent(submission);
+    // Its origin waits, so a reason why it cannot start should be seen soon.
+    if (launch.guest) this.cluster.hurry();
   }
 
   #usesPmi({ guest, needs }: Launch): boolean {

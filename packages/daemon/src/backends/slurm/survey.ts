@@ -1,4 +1,11 @@
-import { type BatchNode, BatchOutlook, type Launch, type Outlook, UNKNOWN_WAIT_MS } from '@intertie/core';
+import {
+  type BatchNode,
+  BatchOutlook,
+  couldHold,
+  type Launch,
+  type Outlook,
+  UNKNOWN_WAIT_MS,
+} from '@intertie/core';
 import { type Config, THIS_PLATFORM } from '../../config/schema.ts';
 import type { Listings } from './commands.ts';
 import { OVERHEAD_MS, queueFor } from './job-options.ts';
@@ -39,12 +46,21 @@ export class Survey {
       : undefined;
   }
 
+  /** The partitions that the configuration relies on, if none of them is up. */
+  closedPartitions(nodes: readonly ListedNode[]): string | undefined {
+    const usable = this.#usable(nodes);
+    if (usable.some(({ partitionIsUp }) => partitionIsUp)) return undefined;
+    return [...new Set(usable.map(({ partition }) => partition))].join(', ') || undefined;
+  }
+
   /** With `current` false, only the machines can be believed. */
   of({ nodes, queue }: Listings, current: boolean, jobs: readonly Tracked[], wallMs: number): Outlook {
-    const usable = nodes.filter((node) => [...this.#partitions].some((partition) => isIn(node, partition)));
+    const usable = this.#usable(nodes);
     const byName = new Map<string, BatchNode>();
     const platform = this.config.slurm.platform ?? THIS_PLATFORM;
-    for (const node of usable.toSorted((a, b) => longest(a) - longest(b) || 0))
+    for (const node of usable.toSorted(
+      (a, b) => Number(a.partitionIsUp) - Number(b.partitionIsUp) || longest(a) - longest(b) || 0,
+    ))
       byName.set(node.name, { ...node, platform });
 
     // A job in any partition that shares a node with ours competes with us.
@@ -60,10 +76,16 @@ export class Survey {
         startsInMs: job.startsAtMs && job.startsAtMs - wallMs,
       }));
     const listed = new Map(queue.map((job) => [job.id, job]));
+    const inService = [...byName.values()].filter(({ free }) => free);
     const unstarted = jobs.flatMap(({ launch, id }) => {
-      const { state, startsAtMs } = listed.get(id ?? '') ?? {};
+      const { state, startsAtMs, reason = 'None', partitions } = listed.get(id ?? '') ?? {};
       const { needs, timeLimitMs: limitMs, expectedMs } = launch;
-      return state === 'RUNNING'
+      // One that cannot have these nodes keeps no guest from them. At home it still counts as waiting, so that it moves out.
+      const competes = (): boolean =>
+        wantsNodes(reason) &&
+        (partitions?.some((name) => rivalPartitions.has(name)) ?? true) &&
+        couldHold(inService, needs);
+      return state === 'RUNNING' || (this.forGuests && !launch.guest && !competes())
         ? []
         : { needs, cpus: needs.cpus, limitMs, expectedMs, startsInMs: startsAtMs && startsAtMs - wallMs };
     });
@@ -81,6 +103,10 @@ export class Survey {
       ({ id, reason }) => ours.get(id)?.guest === this.forGuests && isAtQuota(reason),
     );
     return atQuota ? { ...outlook, gaps: [] } : outlook;
+  }
+
+  #usable(nodes: readonly ListedNode[]): ListedNode[] {
+    return nodes.filter((node) => [...this.#partitions].some((partition) => isIn(node, partition)));
   }
 }
 
