@@ -126,7 +126,8 @@ export async function checkTag(prober: Prober, { backend }: SiteInfo, tag: strin
       'No worker that is connected has its paths.',
       `Put the paths of [tags.${tag}] in intertie.toml on a worker. \`intertie workers\` shows the tags of each.`,
     );
-  const script = '[ -z "$INTERTIE_LAUNCHER" ] || $INTERTIE_LAUNCHER 1 true';
+  // MPICH's launcher can die of SIGPIPE if the program ends before its stdin has been passed on.
+  const script = '[ -z "$INTERTIE_LAUNCHER" ] || $INTERTIE_LAUNCHER 1 cat';
   const probed = await prober.run(script, { tags: [tag] });
   if (probed.kind === 'passed') return ok(check, 'Its paths are there, and its set-up runs.');
   const cure = `Check [tags.${tag}] in intertie.toml. Its paths must exist where tasks run, and hold all that its set-up reads.`;
