@@ -149,8 +149,11 @@ export class Origin {
     entry.dueAtMs = undefined;
   }
 
-  #collect(entry: Entry, { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr }: Outcome): void {
-    const outcome = { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr };
+  #collect(
+    entry: Entry,
+    { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt }: Outcome,
+  ): void {
+    const outcome = { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt };
     const { key, attempt, job, task } = entry;
     const { work } = job.record;
     const cargo = resultsOf(outcome);

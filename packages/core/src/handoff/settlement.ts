@@ -86,7 +86,7 @@ export class Settlement {
       return;
     }
     if (verdict.reason === 'retry') task.retriesUsed++;
-    else if (verdict.reason !== 'eviction') task.avoid = avoid;
+    else if (verdict.reason !== 'eviction' && verdict.reason !== 'other-node') task.avoid = avoid;
     if (verdict.reason === 'second-opinion') this.learner.suspect(task, site, outcome);
     this.jobs.save(job, task);
   }

@@ -13,7 +13,7 @@ const ORIGINS_CAUSES: readonly Outcome['cause'][] = ['dependency-failed', 'not-d
 
 export type Verdict =
   | { kind: 'close'; state: FinalState }
-  | { kind: 'again'; reason: 'site-failure' | 'second-opinion' | 'retry' | 'eviction' };
+  | { kind: 'again'; reason: 'site-failure' | 'second-opinion' | 'other-node' | 'retry' | 'eviction' };
 
 export interface Circumstances {
   cancelled: boolean;
@@ -63,6 +63,8 @@ export function judge(
   const looksBroken = blame === 'task-or-site' && (!host?.proven || outcome.runtimeMs < QUICK_FAILURE_MS);
   const doubtful = looksBroken || metSiteLimit(job, outcome);
   if (doubtful && host?.hasAlternative && !task.suspect) return { kind: 'again', reason: 'second-opinion' };
+  const nodesDoubted = task.history.filter((past) => past.outcome.nodeInDoubt).length;
+  if (outcome.nodeInDoubt && nodesDoubted === 1) return { kind: 'again', reason: 'other-node' };
   return task.retriesUsed < job.retries
     ? { kind: 'again', reason: 'retry' }
     : { kind: 'close', state: 'failed' };

@@ -79,6 +79,7 @@ export const outcome = z.object({
   outputs: fileSet.optional(),
   stdout: blob.optional(),
   stderr: blob.optional(),
+  nodeInDoubt: z.boolean().optional(),
 });
 export type Outcome = z.output<typeof outcome>;
 
