@@ -92,6 +92,16 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
     expect(await done).toMatchObject({ code: 0, stdout: `${site} heard one\n${site} heard two\n` });
   });
 
+  test("a guest that fails at once gets its second try on the cluster's other node", async () => {
+    const id = await net.submit('--sites b', 'exit 42');
+    expect(await net.ended(id)).toMatchObject([{ state: 'failed', cause: 'exit-code', attempts: 2 }]);
+    const nodes = () =>
+      readFileSync(join(net.two.dir, 'log/completions'), 'utf8').match(
+        /(?<= NodeList=)\w+(?=.* ExitCode=42:)/g,
+      );
+    await expect.poll(() => nodes()?.sort()).toEqual(['n1', 'n2']);
+  });
+
   test('ranks span nodes where the site consents, and end together', async () => {
     const script = `touch $INTERTIE_RANK; [ $INTERTIE_RANK = 4 ] || exec sleep 600
       until [ -e 0 ] && [ -e 1 ] && [ -e 2 ] && [ -e 3 ]; do sleep 0.1; done; echo $INTERTIE_RANKS $INTERTIE_HOSTS; echo mine >&2; exit 9`;

@@ -46,6 +46,14 @@ export interface WorkerInfo {
   node: NodeClassInfo | null;
   tags: string[];
   tasks: number;
+  /** The chance that a sound task succeeds there, from these counts, which fade with time. */
+  rating: number;
+  successes: number;
+  failures: number;
+  /** Above one if it is quicker than the pool's other workers. */
+  speed: number;
+  /** Set while it gets no tasks: for how much longer, after how many failures in a row, and the last one's cause. */
+  leftOut: { forMs: number; failures: number; cause: string } | null;
 }
 
 /** The counts fade with time. Those that others report are at the weight that they are given. */

@@ -78,6 +78,7 @@ export { CERTAIN } from './placement/survival.ts';
 export { featuresOf } from './prediction/features.ts';
 export { HistoryPredictor } from './prediction/history-predictor.ts';
 export { HOUR_MS, perHour } from './reputation/failure-model.ts';
+export { type HasOther, NodeRatings } from './reputation/node-ratings.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
 export { PARTS, type Part, type Settings } from './settings.ts';

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { formatSize } from '@intertie/api';
+import { formatDuration, formatSize, type WorkerInfo } from '@intertie/api';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
 import { type Command, InvalidArgumentError } from 'commander';
 import { connect } from '../connection.ts';
@@ -17,6 +17,14 @@ function workerName(text: string): string {
   const { error } = nameSchema.safeParse(text);
   if (error) throw new InvalidArgumentError(`A name ${firstProblem(error)}.`);
   return text;
+}
+
+function stateOf({ connected, paused, leftOut }: WorkerInfo): string {
+  if (!connected) return 'away';
+  if (paused) return `paused: ${paused}`;
+  if (!leftOut) return 'ready';
+  const { forMs, failures, cause } = leftOut;
+  return `left out for ${formatDuration(Math.ceil(forMs / 1000) * 1000)}: ${failures} tasks in a row failed there, the last as ${cause}`;
 }
 
 export function addPoolCommands(program: Command): void {
@@ -62,17 +70,19 @@ export function addPoolCommands(program: Command): void {
       const workers = await client.workers();
       if (json) return printJson(workers);
       if (workers.length === 0) return note('This site has no workers. See `intertie invite --workers`.');
-      const rows = workers.map(({ name, node, tasks, tags, connected, paused }) => {
-        const state = connected ? (paused ? `paused: ${paused}` : 'ready') : 'away';
+      const rows = workers.map((worker) => {
+        const { name, node, tasks, tags, rating, speed } = worker;
         return [
           name,
           node?.cpus ?? null,
           node && formatSize(node.memoryBytes),
           tasks,
           tags.join() || null,
-          state,
+          rating.toFixed(2),
+          speed.toFixed(1),
+          stateOf(worker),
         ];
       });
-      print(...table(['WORKER', 'CPUS', 'MEMORY', 'TASKS', 'TAGS', 'STATE'], rows));
+      print(...table(['WORKER', 'CPUS', 'MEMORY', 'TASKS', 'TAGS', 'RATING', 'SPEED', 'STATE'], rows));
     });
 }

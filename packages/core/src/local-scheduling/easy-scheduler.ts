@@ -1,5 +1,6 @@
-import type { Gap, NodeClass } from '@intertie/protocol';
+import type { Gap, NodeClass, Outcome } from '@intertie/protocol';
 import type { AttemptKey, Capacity } from '../driver/backend.ts';
+import type { HasOther, NodeRatings } from '../reputation/node-ratings.ts';
 import { Node, type NodeSpec, type Plan } from './node.ts';
 import { joined, NodeClasses } from './node-classes.ts';
 import { ArrivalQueue, type Queue } from './queue.ts';
@@ -29,6 +30,8 @@ export class EasyScheduler {
     nodes: readonly NodeSpec[],
     private readonly queue: Queue = new ArrivalQueue(),
     private readonly planning: Planning = 'limits',
+    /** With none, all nodes are trusted alike. */
+    private readonly ratings?: NodeRatings,
   ) {
     this.setNodes(nodes);
   }
@@ -69,6 +72,13 @@ export class EasyScheduler {
     if (this.#nodeOf.delete(key)) this.queue.ended(key, nowMs, ranMs);
   }
 
+  /** Rates the node that a task ended on, and returns the outcome to report. Call before `remove`. */
+  rate(request: Request, outcome: Outcome, nowMs: number): Outcome {
+    const node = this.#nodeOf.get(request.key)?.spec.id;
+    if (!this.ratings || node === undefined) return outcome;
+    return this.ratings.ended(request, node, outcome, nowMs, this.#hasOtherFor(request));
+  }
+
   /** Gives resources to every task that may start now, and returns their keys in order. */
   schedule(nowMs: number): AttemptKey[] {
     const granted: AttemptKey[] = [];
@@ -76,10 +86,11 @@ export class EasyScheduler {
     let plan: Plan | undefined;
     const tryToStart = (request: Request): boolean => {
       const forMs = this.#plannedMs(request);
-      const node = tightestFor(request, withRoom, plan, nowMs + forMs);
+      const node = this.#bestFor(request, withRoom, plan, nowMs, forMs);
       if (!node) return false;
       if (plan?.node === node && nowMs + forMs > plan.atMs) plan.spare = minus(plan.spare, request.needs);
       this.#start(request, node, nowMs);
+      this.ratings?.started(request, node.spec.id, nowMs);
       granted.push(request.key);
       withRoom = withRoom.filter(hasFreeCpus);
       return true;
@@ -100,7 +111,7 @@ export class EasyScheduler {
    */
   admits(request: Request, startWithinMs: number, nowMs: number): boolean {
     const hasRoom =
-      tightestFor(request, this.#open, this.#plan(nowMs), nowMs + plannedMs(request)) !== undefined ||
+      this.#bestFor(request, this.#open, this.#plan(nowMs), nowMs, plannedMs(request)) !== undefined ||
       (startWithinMs > 0 &&
         this.#ownWaiting === 0 &&
         this.#open.some((node) => node.suits(request)) &&
@@ -110,7 +121,7 @@ export class EasyScheduler {
 
   /** What backfilling would fill at once: all that is free until the planned start, and the spare for good. */
   gaps(nowMs: number): Gap[] {
-    const withRoom = this.#open.filter(hasFreeCpus);
+    const withRoom = this.#inService(nowMs).filter(hasFreeCpus);
     const plan = withRoom.length > 0 ? this.#plan(nowMs) : undefined;
     const gaps: Gap[] = [];
     for (const node of withRoom) {
@@ -132,6 +143,45 @@ export class EasyScheduler {
   outlook(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
     const queueOpen = this.#ownWaiting === 0 && this.#open.length > 0;
     return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen };
+  }
+
+  #hasOtherFor(request: Request): HasOther {
+    return (ids) => this.#open.some((node) => !ids.has(node.spec.id) && node.suits(request));
+  }
+
+  #inService(nowMs: number): readonly Node[] {
+    return without(
+      this.#open,
+      this.ratings?.leftOut(nowMs, (ids) => this.#open.some(({ spec }) => !ids.has(spec.id))),
+    );
+  }
+
+  #trustedWith(request: Request, nodes: readonly Node[], nowMs: number): readonly Node[] {
+    return without(nodes, this.ratings?.shunned(request, nowMs, this.#hasOtherFor(request)));
+  }
+
+  /** Of the nodes on which the task may start now, the most efficient, and of equals the tightest. */
+  #bestFor(
+    request: Request,
+    nodes: readonly Node[],
+    plan: Plan | undefined,
+    nowMs: number,
+    forMs: number,
+  ): Node | undefined {
+    const { ratings } = this;
+    const any = tightestFor(request, nodes, plan, nowMs + forMs);
+    if (!ratings || !any) return any;
+    const possible = this.#trustedWith(request, nodes, nowMs).filter((node) =>
+      tightestFor(request, [node], plan, nowMs + forMs),
+    );
+    const costs = possible.map(({ spec }) => ratings.cost(request, spec.id, nowMs));
+    const lowest = Math.min(...costs);
+    return tightestFor(
+      request,
+      possible.filter((_, at) => costs[at] === lowest),
+      plan,
+      nowMs + forMs,
+    );
   }
 
   #start(request: Request, node: Node, sinceMs: number): void {
@@ -165,7 +215,7 @@ export class EasyScheduler {
 
   #planFor(request: Request, nowMs: number): Plan | undefined {
     let soonest: Plan | undefined;
-    for (const node of this.#open) {
+    for (const node of this.#trustedWith(request, this.#open, nowMs)) {
       const plan = node.suits(request) ? node.planFor(request, nowMs) : undefined;
       if (plan && (!soonest || plan.atMs < soonest.atMs)) soonest = plan;
     }
@@ -176,7 +226,7 @@ export class EasyScheduler {
   #waitMs(nowMs: number): number {
     if (this.#open.length === 0) return UNKNOWN_WAIT_MS;
     let [nextEndMs, cpus] = [Number.POSITIVE_INFINITY, 0];
-    for (const node of this.#open) {
+    for (const node of this.#inService(nowMs)) {
       nextEndMs = Math.min(nextEndMs, node.nextEndMs(nowMs));
       cpus += node.spec.cpus;
     }
@@ -187,6 +237,10 @@ export class EasyScheduler {
 /** Shortest first, but a wide task keeps several narrow ones out, so its width counts for a little. */
 function bulkOf({ expectedMs, needs }: Request): number {
   return expectedMs * Math.sqrt(needs.cpus);
+}
+
+function without(nodes: readonly Node[], ids: ReadonlySet<string> | undefined): readonly Node[] {
+  return ids?.size ? nodes.filter(({ spec }) => !ids.has(spec.id)) : nodes;
 }
 
 function hasFreeCpus({ free }: Node): boolean {

@@ -7,7 +7,7 @@ export const UNKNOWN_WAIT_MS = 8 * 3_600_000;
 /** What a scheduler needs to know of a task. */
 export interface Request
   extends Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'>,
-    Partial<Pick<Launch, 'supplier' | 'interactive'>> {
+    Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt' | 'interactive'>> {
   needs: Resources & { platform?: string; tags?: readonly string[] };
 }
 

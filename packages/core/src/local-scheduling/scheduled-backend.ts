@@ -153,7 +153,11 @@ export class ScheduledBackend implements Backend {
     const slot = this.#slots.get(key);
     if (!slot) return;
     this.#onStarted(key);
-    this.#vacate(key, { kind: 'ended', key, outcome });
+    this.#vacate(key, {
+      kind: 'ended',
+      key,
+      outcome: this.scheduler.rate(slot.launch, outcome, this.#nowMs),
+    });
     if (slot.forgotten) this.executor.forget(key);
   }
 

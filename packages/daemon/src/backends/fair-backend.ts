@@ -2,6 +2,7 @@ import {
   type Backend,
   EasyScheduler,
   type Executor,
+  type NodeRatings,
   type NodeSpec,
   ScheduledBackend,
   StrideQueue,
@@ -15,12 +16,13 @@ export function fairBackend(
   { config, clock, nameOf, onUpdate }: BackendOptions,
   nodes: NodeSpec[],
   executor: Executor,
+  ratings?: NodeRatings,
 ): Backend {
   const { users, peers, default: usual } = config.tickets;
   const ticketsOf = (supplier: Supplier): number =>
     entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? usual;
   return new ScheduledBackend(
-    new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions'),
+    new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions', ratings),
     executor,
     clock,
     onUpdate,

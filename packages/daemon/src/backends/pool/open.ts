@@ -1,4 +1,4 @@
-import type { Worker } from '@intertie/core';
+import { NodeRatings, type Worker } from '@intertie/core';
 import type { NodeClass, SiteId } from '@intertie/protocol';
 import { Channel } from '../../network/channel.ts';
 import type { FileClient } from '../../network/file-client.ts';
@@ -10,6 +10,10 @@ import { Assignments } from './assignments.ts';
 import { PoolExecutor } from './pool-executor.ts';
 import { Roster } from './roster.ts';
 import { attendWorker, REMOVED, refuse } from './worker-session.ts';
+
+/** A probe costs a pool only a moment, so the first comes soon. */
+const FIRST_PAUSE_MS = 5_000;
+const PAUSE_WATCH_MS = 1_000;
 
 export interface PoolOptions {
   files: FileClient;
@@ -23,8 +27,17 @@ export async function openPoolBackend(
 ): Promise<SiteBackend> {
   const roster = new Roster(workers);
   const executor = new PoolExecutor(site, roster, await Assignments.open(site.siteDir), files);
+  const ratings = new NodeRatings(FIRST_PAUSE_MS);
+  const nowMs = (): number => site.clock.now().monotonicMs;
+  let watchedAtMs = nowMs();
+  // Nothing else wakes the scheduler when a worker's pause ends.
+  const pauseWatcher = setInterval(() => {
+    const mayHaveEnded = ratings.settledAtMs > watchedAtMs;
+    watchedAtMs = nowMs();
+    if (mayHaveEnded) executor.onNodesChanged();
+  }, PAUSE_WATCH_MS).unref();
   return {
-    backend: fairBackend(site, roster.nodes(), executor),
+    backend: fairBackend(site, roster.nodes(), executor, ratings),
     sandboxed: site.config.backend.isolation !== 'none',
     pool: {
       files: new FileServer(workersFiles(site, executor), site.manifests, new Traffic()),
@@ -37,7 +50,7 @@ export async function openPoolBackend(
         );
         channel.abort('over');
       },
-      describe: () => roster.describe((worker) => executor.tasksAt(worker).length),
+      describe: () => roster.describe((worker) => executor.tasksAt(worker).length, ratings, nowMs()),
       dismiss: (worker) => {
         const channel = roster.dismiss(worker);
         if (channel) refuse(channel, REMOVED).catch((error) => channel.abort(error));
@@ -55,7 +68,10 @@ export async function openPoolBackend(
         ? (await files.tail(task.worker, { attempt: task.launch.attempt, key }, stream, offset)).data
         : new Uint8Array();
     },
-    close: () => executor.close(),
+    close: () => {
+      clearInterval(pauseWatcher);
+      executor.close();
+    },
   };
 }
 

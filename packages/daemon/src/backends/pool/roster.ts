@@ -1,5 +1,5 @@
 import type { WorkerInfo } from '@intertie/api';
-import type { NodeSpec, Worker } from '@intertie/core';
+import type { NodeRatings, NodeSpec, Worker } from '@intertie/core';
 import { codecs, type FromWorker, type SiteId, type ToWorker } from '@intertie/protocol';
 import type { Channel } from '../../network/channel.ts';
 
@@ -52,11 +52,16 @@ export class Roster {
     });
   }
 
-  describe(tasksAt: (id: SiteId) => number): WorkerInfo[] {
+  describe(tasksAt: (id: SiteId) => number, ratings: NodeRatings, nowMs: number): WorkerInfo[] {
+    const open = this.nodes().filter(({ closed }) => !closed);
+    const leftOut = ratings.leftOut(nowMs, (ids) => open.some(({ id }) => !ids.has(id)));
     const workers = this.known().map(({ id, name, node = null }) => {
       const availability = this.#present.get(id)?.availability;
       const { paused = null, tags = [] } = availability ?? {};
+      const { pause, ...standing } = ratings.standing(id, nowMs);
       return {
+        ...standing,
+        leftOut: (leftOut.has(id) && pause) || null,
         name,
         peerId: id,
         connected: availability !== undefined,

@@ -40,11 +40,13 @@ export interface Particulars {
   spansNodes: boolean;
   /** The partition's limit on time. */
   maxMs: number | undefined;
+  /** Nodes to keep off. */
+  excluded: readonly string[];
 }
 
 export function jobOptions(
   launch: Launch,
-  { name, comment, dir, queue, spansNodes, maxMs }: Particulars,
+  { name, comment, dir, queue, spansNodes, maxMs, excluded }: Particulars,
 ): string[] {
   const { needs, timeLimitMs } = launch;
   const { cpus, memoryBytes, gpus } = spansNodes ? perRank(needs) : needs;
@@ -57,7 +59,7 @@ export function jobOptions(
       Math.min(ms + holdMs(launch) + SLACK_MS, Math.max(ms, maxMs ?? Number.POSITIVE_INFINITY)) / MINUTE_MS,
     );
   const settings = {
-    ...{ 'job-name': name, comment, chdir: dir, output: 'batch-log' },
+    ...{ 'job-name': name, comment, chdir: dir, output: 'batch-log', exclude: excluded.join() },
     ...{ ...queue, ...shape, 'cpus-per-task': cpus, time: timeLimitMs && minutes(timeLimitMs) },
   };
   return [

@@ -77,6 +77,7 @@ export function nodeScripts(
 exit $code
 `;
   const wrapper = `start() {
+  echo "$SLURM_JOB_NODELIST" >${file('node')}
   : >${quoted(signalPath)}
   ${start.spansNodes ? onSeveral : run('')}
   return $code

@@ -10,7 +10,7 @@ export const NODE_FORMAT =
   'NodeList:|,Partition:|,CPUsState:|,Memory:|,AllocMem:|,Gres:|,GresUsed:|,StateCompact:|,Time:|,Available:|';
 /** Nothing in it is of another user's choosing. */
 export const QUEUE_FORMAT = '%i|%T|%C|%S|%l|%M|%P|%r';
-export const OWN_FORMAT = '%i|%T|%M|%j|%r';
+export const OWN_FORMAT = '%i|%T|%M|%N|%j|%r';
 
 /** A node is listed once for each partition that it is in. */
 export interface ListedNode extends Omit<BatchNode, 'platform'> {
@@ -36,6 +36,7 @@ export interface OwnJob {
   id: string;
   state: string;
   elapsedMs: number;
+  nodeList: string;
   name: string;
   reason: string;
 }
@@ -111,8 +112,9 @@ export function readQueue(text: string): QueuedJob[] {
 }
 
 export function readOwnJobs(text: string): OwnJob[] {
-  return rows(text, 5).flatMap(([id = '', state = '', elapsed = '', name = '', reason = '']) =>
-    /^\d+$/.test(id) ? { id, state, name, reason, elapsedMs: timeIn(elapsed) ?? 0 } : [],
+  return rows(text, 6).flatMap(
+    ([id = '', state = '', elapsed = '', nodeList = '', name = '', reason = '']) =>
+      /^\d+$/.test(id) ? { id, state, nodeList, name, reason, elapsedMs: timeIn(elapsed) ?? 0 } : [],
   );
 }
 

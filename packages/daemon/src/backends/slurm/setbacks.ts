@@ -18,3 +18,4 @@ export class Setbacks {
 }
 
 export const STARTING_GUESTS = 'starting guests';
+export const EXCLUDING_NODES = 'excluding nodes';

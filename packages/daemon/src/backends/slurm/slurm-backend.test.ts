@@ -181,7 +181,12 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
 
   test.each([
     ['refuses', 'options = ["--constraint=none"]', {}, /Slurm refused it: .*Invalid feature/],
-    ['would never start', 'partition = "short"', { timeLimitMs: 3_600_000 }, /less than 60 min.*Lower --time/],
+    [
+      'would never start',
+      'partition = "short"',
+      { timeLimitMs: 3_600_000 },
+      /less than 60 min.*Lower --time/,
+    ],
   ])('a job that Slurm %s fails with the reason', async (_, toml, more, detail) => {
     const { backend, changes, expectStory } = await opened(await slurmSite({ toml }));
     backend.submit(launch('t', 'true', more));

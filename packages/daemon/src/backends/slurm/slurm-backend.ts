@@ -13,6 +13,7 @@ import type { BackendOptions } from '../site-backend.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Cluster } from './cluster.ts';
 import type { OwnJob } from './listings.ts';
+import { RatedNodes } from './rated-nodes.ts';
 import { Setbacks, STARTING_GUESTS } from './setbacks.ts';
 import type { Signals } from './signals.ts';
 import { type JobContext, SlurmJob } from './slurm-job.ts';
@@ -29,6 +30,7 @@ export class SlurmBackend implements Backend {
   readonly #strays = new Set<AttemptKey>();
   /** Tasks that have ended since Slurm's last listing. */
   readonly #leaving = new Set<AttemptKey>();
+  readonly #rated: RatedNodes;
   readonly #submitter: Submitter;
   readonly #context: JobContext;
   readonly #updates: Updates;
@@ -42,7 +44,8 @@ export class SlurmBackend implements Backend {
     private readonly signals: Signals,
     private readonly surveys: Record<'own' | 'guests', Survey>,
   ) {
-    this.#submitter = new Submitter(site, workspace, cluster, signals);
+    this.#rated = new RatedNodes(site, cluster);
+    this.#submitter = new Submitter(site, workspace, cluster, signals, this.#rated);
     this.#updates = new Updates(site.clock, (changes) => {
       if (this.#state === 'open') site.onUpdate({ changes, capacity: this.capacity() });
     });
@@ -153,6 +156,7 @@ export class SlurmBackend implements Backend {
       isAnswering,
       jobs,
       this.site.clock.now().wallMs,
+      this.#rated,
     );
     return forGuests && this.#context.setbacks.has(STARTING_GUESTS) ? { ...outlook, gaps: [] } : outlook;
   }
@@ -195,12 +199,15 @@ export class SlurmBackend implements Backend {
   #onChange(change: BackendChange): void {
     const { kind, key } = change;
     if (this.#state === 'closed') return;
+    const job = this.#jobs.get(key);
     if (kind === 'dropped' || kind === 'ended') {
-      if (kind === 'dropped' || this.#jobs.get(key)?.forgotten) this.workspace.remove(key);
+      if (kind === 'dropped' || job?.forgotten) this.workspace.remove(key);
       if (kind === 'ended') this.#leaving.add(key);
       this.#jobs.delete(key);
       this.cluster.hurry();
     }
-    this.#updates.tell(change);
+    if (change.kind === 'ended' && job)
+      this.#updates.tell({ ...change, outcome: this.#rated.ended(job.launch, job.nodeList, change.outcome) });
+    else this.#updates.tell(change);
   }
 }

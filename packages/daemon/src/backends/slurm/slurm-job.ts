@@ -7,7 +7,7 @@ import type { AttemptDir } from '../task/attempt-dir.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Submission } from './commands.ts';
 import type { OwnJob } from './listings.ts';
-import { type Setbacks, STARTING_GUESTS } from './setbacks.ts';
+import { EXCLUDING_NODES, type Setbacks, STARTING_GUESTS } from './setbacks.ts';
 import {
   finalEnding,
   hasEnded,
@@ -51,12 +51,15 @@ export class SlurmJob {
   readonly dir: AttemptDir;
   stage: Stage = 'unsent';
   id: string | undefined;
+  /** Where it ran, if its end says anything of that place. */
+  nodeList: string | undefined;
   spansNodes = false;
   committed = false;
   forgotten = false;
   #placed = false;
   #everStarted = false;
   #stopping = false;
+  #excludesNodes = false;
   /** An earlier gateway sent it, or was just about to. */
   #inherited = false;
   #missingSinceMs: number | undefined;
@@ -100,6 +103,12 @@ export class SlurmJob {
     if (this.#placed) return;
     this.#placed = true;
     this.context.tell({ kind: 'placed', key: this.launch.key });
+  }
+
+  /** Returns which of these nodes sbatch should exclude. */
+  keepOff(nodes: string[]): string[] {
+    this.#excludesNodes = nodes.length > 0 && !this.context.setbacks.has(EXCLUDING_NODES);
+    return this.#excludesNodes ? nodes : [];
   }
 
   /** Call before sbatch. Whatever happens next, this attempt is not submitted again after a restart. */
@@ -159,7 +168,9 @@ export class SlurmJob {
         else if (this.launch.guest && this.dir.has('holding')) this.place();
       }
       const ending = this.stage === 'started' && this.dir.has('over') && ownEnding(this.launch, this.dir);
-      if (ending) this.#finish(ending);
+      if (!ending) return;
+      this.nodeList = this.dir.read('node').trim();
+      this.#finish(ending);
     });
   }
 
@@ -224,13 +235,21 @@ export class SlurmJob {
   #reviewWaiting(reason: string): void {
     if (isHopeless(reason)) this.#refused(reason, `Slurm would never start it (${reason})`);
     else if (this.launch.guest && isOutOfService(reason)) this.#turnAway();
+    else if (this.#excludesNodes && isOutOfService(reason)) this.#stopExcluding();
   }
 
   #refused(reason: string, detail: string): void {
     if (isTooLong(reason) && this.launch.timeLimitMs !== undefined) {
       this.context.setbacks.note(this.#lengthAsked);
       this.failIfTooLong();
-    } else this.fail(detail);
+    } else if (this.#excludesNodes) this.#stopExcluding();
+    else this.fail(detail);
+  }
+
+  /** The excluded nodes may be the only ones that suit it, in ways that we cannot see. It is placed anew. */
+  #stopExcluding(): void {
+    this.context.setbacks.note(EXCLUDING_NODES);
+    this.withdraw();
   }
 
   /** For a guest that Slurm cannot start now, whatever its listings seemed to offer. */
@@ -252,6 +271,7 @@ export class SlurmJob {
     const certain = this.#seemedOver || this.#stopping || this.dir.has('over');
     this.#seemedOver = true;
     if (!certain) return;
+    if (listed.state !== 'CANCELLED') this.nodeList = listed.nodeList;
     if (this.launch.guest) this.withdraw();
     else this.failAs(unstartedEnding(listed.state));
     this.#settle(listed);

@@ -8,6 +8,7 @@ import type { Cluster } from './cluster.ts';
 import type { Submission } from './commands.ts';
 import { jobOptions, type Queue, queueFor } from './job-options.ts';
 import { batchScript, GPU_OPTIONS, nodeScripts, type Places } from './job-scripts.ts';
+import type { RatedNodes } from './rated-nodes.ts';
 import type { Signals } from './signals.ts';
 import type { SlurmJob } from './slurm-job.ts';
 import { maxMsOf } from './survey.ts';
@@ -28,6 +29,7 @@ export class Submitter {
     private readonly workspace: Workspace,
     private readonly cluster: Cluster,
     private readonly signals: Signals,
+    private readonly rated: RatedNodes,
   ) {}
 
   /** The key in the name of one of this gateway's jobs. */
@@ -143,6 +145,10 @@ export class Submitter {
       queue,
       spansNodes: job.spansNodes,
       maxMs: maxMsOf(this.cluster.listings.nodes, queue.partition) || undefined,
+      excluded: withSitesOwn(
+        job.keepOff(this.rated.excludedFor(launch, job.spansNodes)),
+        config.slurm.options,
+      ),
     });
     job.beginSending();
     const submission = await this.cluster.commands.submit(
@@ -166,4 +172,10 @@ export class Submitter {
   #placesOf({ launch, dir }: SlurmJob): Places {
     return { dir, signalPath: this.signals.pathOf(launch.key) };
   }
+}
+
+/** Of two --exclude options only the last counts, so ours repeats the site's. */
+function withSitesOwn(excluded: string[], options: readonly string[]): string[] {
+  const own = options.findLast((option) => option.startsWith('--exclude='))?.slice('--exclude='.length);
+  return own && excluded.length > 0 ? [own, ...excluded] : excluded;
 }

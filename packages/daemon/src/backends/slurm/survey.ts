@@ -10,6 +10,7 @@ import { type Config, THIS_PLATFORM } from '../../config/schema.ts';
 import type { Listings } from './commands.ts';
 import { OVERHEAD_MS, queueFor } from './job-options.ts';
 import type { ListedNode } from './listings.ts';
+import type { RatedNodes } from './rated-nodes.ts';
 import { isAtQuota, wantsNodes } from './states.ts';
 
 export interface Tracked {
@@ -54,14 +55,21 @@ export class Survey {
   }
 
   /** With `current` false, only the machines can be believed. */
-  of({ nodes, queue }: Listings, current: boolean, jobs: readonly Tracked[], wallMs: number): Outlook {
+  of(
+    { nodes, queue }: Listings,
+    current: boolean,
+    jobs: readonly Tracked[],
+    wallMs: number,
+    rated: Pick<RatedNodes, 'leftOutOf'>,
+  ): Outlook {
     const usable = this.#usable(nodes);
+    const leftOut = rated.leftOutOf(usable);
     const byName = new Map<string, BatchNode>();
     const platform = this.config.slurm.platform ?? THIS_PLATFORM;
     for (const node of usable.toSorted(
       (a, b) => Number(a.partitionIsUp) - Number(b.partitionIsUp) || longest(a) - longest(b) || 0,
     ))
-      byName.set(node.name, { ...node, platform });
+      byName.set(node.name, { ...node, platform, free: leftOut.has(node.name) ? undefined : node.free });
 
     // A job in any partition that shares a node with ours competes with us.
     const rivalPartitions = new Set(
@@ -118,11 +126,13 @@ function longest({ maxMs = Number.POSITIVE_INFINITY }: ListedNode): number {
   return maxMs;
 }
 
-/** The longest that a job may run in any of these partitions, given as sbatch takes them. */
-export function maxMsOf(nodes: readonly ListedNode[], partitions: string | undefined): number {
+/** `partitions` are given as sbatch takes them. */
+export function nodesIn(nodes: readonly ListedNode[], partitions: string | undefined): ListedNode[] {
   const named = partitions?.split(',') ?? [undefined];
-  return nodes.reduce(
-    (most, node) => (named.some((name) => isIn(node, name)) ? Math.max(most, longest(node)) : most),
-    0,
-  );
+  return nodes.filter((node) => named.some((name) => isIn(node, name)));
+}
+
+/** The longest that a job may run in any of these partitions. */
+export function maxMsOf(nodes: readonly ListedNode[], partitions: string | undefined): number {
+  return nodesIn(nodes, partitions).reduce((most, node) => Math.max(most, longest(node)), 0);
 }

@@ -27,6 +27,8 @@ export type Part =
   /** A guest's job is running, and waits for `go`. */
   | 'holding'
   | 'go'
+  /** The name of the node that it ran on, or a list of several. */
+  | 'node'
   /** The exit code of the first rank to fail. */
   | 'failed-rank'
   /** The logs are whole. */

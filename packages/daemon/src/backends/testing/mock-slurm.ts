@@ -69,12 +69,12 @@ export async function mockSlurm({ nodes = [nodeLine('n1')], toml = '' } = {}) {
       await expect.poll(() => linesOf('polls').length).toBeGreaterThan(before + 2);
     },
     /** Waits for the job to be submitted, and lists it so from then on. */
-    async list(key, state, { reason = 'None', elapsed = '0:00' } = {}) {
+    async list(key, state, { reason = 'None', elapsed = '0:00', node = '' } = {}) {
       await expect.poll(() => submissions(key)).not.toEqual([]);
       const line = submissions(key).at(-1);
       const [id, name] = [linesOf('submitted').lastIndexOf(line) + 1, /--job-name=(\S+)/.exec(line)[1]];
       jobs.set(key, {
-        own: `${id}|${state}|${elapsed}|${name}|${reason}\n`,
+        own: `${id}|${state}|${elapsed}|${node}|${name}|${reason}\n`,
         queue: /PENDING|RUNNING/.test(state)
           ? `${id}|${state}|1|N/A|UNLIMITED|${elapsed}|main|${reason}\n`
           : '',

@@ -1,0 +1,13 @@
+/** A map that forgets the entries least recently set. */
+export class Recent<Value> extends Map<string, Value> {
+  constructor(private readonly limit: number) {
+    super();
+  }
+
+  override set(key: string, value: Value): this {
+    this.delete(key);
+    const [oldest] = this.size >= this.limit ? this.keys() : [];
+    if (oldest !== undefined) this.delete(oldest);
+    return super.set(key, value);
+  }
+}
