@@ -65,7 +65,7 @@ describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
     const options = ['ENV', 'BASH_ENV'].flatMap((name) => ['--env', `${name}=${dir}/outside.sh`]);
     const names = (await guest('env | cut -d= -f1', options)).trim().split('\n');
     const expected =
-      /^(INTERTIE_\w+|(BASH_)?ENV|PATH|HOME|TMPDIR|LANG|CUDA_VISIBLE_DEVICES|(OLD)?PWD|SHLVL|_)$/;
+      /^(INTERTIE_\w+|(BASH_)?ENV|PATH|HOME|USER|LOGNAME|TMPDIR|LANG|CUDA_VISIBLE_DEVICES|(OLD)?PWD|SHLVL|_)$/;
     expect(names.filter((name) => !expected.test(name))).toEqual([]);
     expect(() => readFileSync(join(dir, 'escaped'))).toThrow('ENOENT');
   });
