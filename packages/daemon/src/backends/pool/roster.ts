@@ -1,5 +1,5 @@
 import type { WorkerInfo } from '@intertie/api';
-import type { NodeSpec, Worker } from '@intertie/core';
+import type { NodeRatings, NodeSpec, Worker } from '@intertie/core';
 import { codecs, type FromWorker, type SiteId, type ToWorker } from '@intertie/protocol';
 import type { Channel } from '../../network/channel.ts';
 
@@ -13,7 +13,7 @@ export class Roster {
 
   /** An earlier stream of the same worker is closed: it has lost that one. */
   arrive(id: SiteId, channel: Channel): void {
-    this.hangUp(id, 'replaced');
+    this.dismiss(id)?.abort('replaced');
     this.#present.set(id, { channel });
   }
 
@@ -22,8 +22,15 @@ export class Roster {
     return this.#present.get(id)?.channel === channel && this.#present.delete(id);
   }
 
-  hangUp(id: SiteId, reason: string): void {
-    this.#present.get(id)?.channel.abort(reason);
+  has(id: SiteId): boolean {
+    return this.known().some((worker) => worker.id === id);
+  }
+
+  /** Forgets its stream, and returns that for a last word. */
+  dismiss(id: SiteId): Channel | undefined {
+    const channel = this.#present.get(id)?.channel;
+    this.#present.delete(id);
+    return channel;
   }
 
   hear(id: SiteId, availability: Availability): void {
@@ -45,11 +52,16 @@ export class Roster {
     });
   }
 
-  describe(tasksAt: (id: SiteId) => number): WorkerInfo[] {
+  describe(tasksAt: (id: SiteId) => number, ratings: NodeRatings, nowMs: number): WorkerInfo[] {
+    const open = this.nodes().filter(({ closed }) => !closed);
+    const leftOut = ratings.leftOut(nowMs, (ids) => open.some(({ id }) => !ids.has(id)));
     const workers = this.known().map(({ id, name, node = null }) => {
       const availability = this.#present.get(id)?.availability;
       const { paused = null, tags = [] } = availability ?? {};
+      const { pause, ...standing } = ratings.standing(id, nowMs);
       return {
+        ...standing,
+        leftOut: (leftOut.has(id) && pause) || null,
         name,
         peerId: id,
         connected: availability !== undefined,

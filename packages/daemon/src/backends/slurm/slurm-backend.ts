@@ -13,6 +13,8 @@ import type { BackendOptions } from '../site-backend.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Cluster } from './cluster.ts';
 import type { OwnJob } from './listings.ts';
+import { RatedNodes } from './rated-nodes.ts';
+import { Setbacks, STARTING_GUESTS } from './setbacks.ts';
 import type { Signals } from './signals.ts';
 import { type JobContext, SlurmJob } from './slurm-job.ts';
 import { hasEnded } from './states.ts';
@@ -24,10 +26,11 @@ const SIGNAL_POLL_MS = 200;
 /** Runs each attempt as a job of a Slurm cluster, which needs no change for it. */
 export class SlurmBackend implements Backend {
   readonly #jobs = new Map<AttemptKey, SlurmJob>();
-  /** Started tasks that nobody claimed after a restart. Their files go once their jobs have. */
+  /** Tasks that may have started, and that nobody claimed after a restart. Their files go once their jobs have. */
   readonly #strays = new Set<AttemptKey>();
   /** Tasks that have ended since Slurm's last listing. */
   readonly #leaving = new Set<AttemptKey>();
+  readonly #rated: RatedNodes;
   readonly #submitter: Submitter;
   readonly #context: JobContext;
   readonly #updates: Updates;
@@ -41,14 +44,19 @@ export class SlurmBackend implements Backend {
     private readonly signals: Signals,
     private readonly surveys: Record<'own' | 'guests', Survey>,
   ) {
-    this.#submitter = new Submitter(site, workspace, cluster, signals);
+    this.#rated = new RatedNodes(site, cluster);
+    this.#submitter = new Submitter(site, workspace, cluster, signals, this.#rated);
     this.#updates = new Updates(site.clock, (changes) => {
       if (this.#state === 'open') site.onUpdate({ changes, capacity: this.capacity() });
     });
+    const nowMs = (): number => site.clock.now().monotonicMs;
+    const patienceMs = site.config.slurm.patience;
     this.#context = {
       workspace,
-      patienceMs: site.config.slurm.patience,
-      nowMs: () => site.clock.now().monotonicMs,
+      nowMs,
+      patienceMs,
+      setbacks: new Setbacks(nowMs, patienceMs),
+      log: site.log,
       tell: (change) => this.#onChange(change),
       cancel: (id) => cluster.cancel(id),
       isOpen: () => this.#state === 'open',
@@ -73,11 +81,7 @@ export class SlurmBackend implements Backend {
   recover(live: Launch[], uncollected: AttemptKey[]): void {
     this.#state = 'open';
     const kept = new Set([...live.map(({ key }) => key), ...uncollected]);
-    for (const key of this.workspace.keys()) {
-      if (kept.has(key)) continue;
-      if (this.workspace.dirOf(key).forbidStart()) this.workspace.remove(key);
-      else this.#strays.add(key);
-    }
+    for (const key of this.workspace.keys()) if (!kept.has(key)) this.#clearAway(key);
     for (const launch of live) this.#add(launch, 0).resume();
     this.cluster.watch(() => this.#review());
     this.#review();
@@ -125,6 +129,15 @@ export class SlurmBackend implements Backend {
     this.cluster.close();
   }
 
+  #clearAway(key: AttemptKey): void {
+    try {
+      if (this.workspace.dirOf(key).forbidStart()) this.workspace.remove(key);
+      else this.#strays.add(key);
+    } catch {
+      this.#strays.add(key);
+    }
+  }
+
   #add(launch: Launch, startWithinMs: number): SlurmJob {
     const { nowMs, patienceMs } = this.#context;
     const job = new SlurmJob(launch, this.#context, nowMs() + startWithinMs + patienceMs);
@@ -135,13 +148,17 @@ export class SlurmBackend implements Backend {
 
   #outlook(forGuests: boolean): Outlook {
     const { listings, isAnswering } = this.cluster;
-    const jobs = [...this.#jobs.values()].filter(({ stage }) => stage !== 'harvesting');
-    return this.surveys[forGuests ? 'guests' : 'own'].of(
+    const jobs = [...this.#jobs.values()].filter(
+      (job) => job.stage !== 'harvesting' && !(forGuests && this.#submitter.isHeldBack(job)),
+    );
+    const outlook = this.surveys[forGuests ? 'guests' : 'own'].of(
       listings,
       isAnswering,
       jobs,
       this.site.clock.now().wallMs,
+      this.#rated,
     );
+    return forGuests && this.#context.setbacks.has(STARTING_GUESTS) ? { ...outlook, gaps: [] } : outlook;
   }
 
   #review(): void {
@@ -162,13 +179,13 @@ export class SlurmBackend implements Backend {
       this.#strays.delete(key);
       this.workspace.remove(key);
     }
-    this.#submitter.resume();
+    this.#submitter.retry();
   }
 
   #watchSignals(): void {
     this.#timer = setTimeout(async () => {
       try {
-        const keys = this.#jobs.size > 0 ? await this.signals.take() : [];
+        const keys = this.#jobs.size > 0 ? await this.signals.take((key) => this.#jobs.has(key)) : [];
         if (this.#state === 'closed') return;
         for (const key of keys) this.#jobs.get(key)?.look();
         for (const job of this.#jobs.values()) job.checkPatience();
@@ -182,12 +199,15 @@ export class SlurmBackend implements Backend {
   #onChange(change: BackendChange): void {
     const { kind, key } = change;
     if (this.#state === 'closed') return;
+    const job = this.#jobs.get(key);
     if (kind === 'dropped' || kind === 'ended') {
-      if (kind === 'dropped' || this.#jobs.get(key)?.forgotten) this.workspace.remove(key);
+      if (kind === 'dropped' || job?.forgotten) this.workspace.remove(key);
       if (kind === 'ended') this.#leaving.add(key);
       this.#jobs.delete(key);
       this.cluster.hurry();
     }
-    this.#updates.tell(change);
+    if (change.kind === 'ended' && job)
+      this.#updates.tell({ ...change, outcome: this.#rated.ended(job.launch, job.nodeList, change.outcome) });
+    else this.#updates.tell(change);
   }
 }
