@@ -14,6 +14,8 @@ export class Lane {
   /** Waiting in the home back end, and offered nowhere. */
   readonly atHome = new Set<OpenTask>();
   lastDecision: Decision | undefined;
+  /** The sites that its last look ruled out by their record. News of their gaps is nothing to it. */
+  shunned: readonly SiteId[] = [];
   /** As last predicted for home. It only orders the lanes. */
   runtimeMs = Number.MAX_SAFE_INTEGER;
 

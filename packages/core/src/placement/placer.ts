@@ -78,7 +78,8 @@ export class Placer {
     let open = news.filter((site) => !forecaster.obstacleAt(site));
     if (open.length === 0 && !anyLost) return;
     const mayMove = (lane: Lane): boolean => {
-      for (const site of open) if (forecaster.mayHaveRoom(lane, site)) return true;
+      for (const site of open)
+        if (forecaster.mayHaveRoom(lane, site) && !lane.shunned.includes(site)) return true;
       return anyLost;
     };
 
@@ -140,8 +141,10 @@ export class Placer {
       return true;
     }
     // No news need come when a site's rating changes, or when the failure rates that we observed fade.
-    if (shortlist.ruledOut.some(({ obstacle }) => MAY_LAPSE.includes(obstacle)))
-      this.#retryIn(lane, this.context.settings.leaseMs);
+    lane.shunned = shortlist.ruledOut
+      .filter(({ obstacle }) => MAY_LAPSE.includes(obstacle))
+      .map(({ site }) => site);
+    if (lane.shunned.length > 0) this.#retryIn(lane, this.context.settings.leaseMs);
     if (!home) return false;
     if (home.idle) return this.#queueAtHome(lane, decision);
     const { needs } = lane.job.record.work;

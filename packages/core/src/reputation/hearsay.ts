@@ -1,8 +1,8 @@
-import { isNewer, type Rating, type Ratings, type SiteId } from '@intertie/protocol';
+import { isNewer, type Rating, type Ratings, type SiteId, type Version } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import { capped, type Evidence, NO_EVIDENCE, scaled, shareOf, sum, weightOf } from './evidence.ts';
-import { type Experience, type FirstHand, fadingOver } from './first-hand.ts';
+import { type FirstHand, fadingOver } from './first-hand.ts';
 import { isTooLow, scoreOf } from './scores.ts';
 
 const MAX_WEIGHT_PER_REPORTER = 10;
@@ -23,9 +23,12 @@ export interface Told {
   vouchedAtMs: number;
 }
 
-export interface Digest {
-  told: Map<SiteId, Told>;
-  credibility: Map<SiteId, number>;
+interface Report {
+  version: Version;
+  ratings: Map<SiteId, Rating>;
+  heardAtMs: number;
+  /** Until `reconsider`. */
+  credibility?: number;
 }
 
 export const NOTHING_TOLD: Told = {
@@ -41,63 +44,90 @@ function rightOf({ right, wrong }: Rating): Evidence {
 
 /** Each member's latest ratings of the others. */
 export class Hearsay {
-  readonly #reports = new Map<SiteId, Ratings & { heardAtMs: number }>();
+  readonly #reports = new Map<SiteId, Report>();
 
   constructor(
     private readonly context: Context,
     private readonly firstHand: FirstHand,
     stored: OpenRecords,
   ) {
-    for (const [reporter, report] of stored.hearsay) {
+    for (const [reporter, { version, ratings }] of stored.hearsay) {
       // How long the gateway was down is not known, so none of it is recent.
-      const ratings = report.ratings.map((rating) => ({ ...rating, succeededAgoMs: undefined }));
-      this.#reports.set(reporter as SiteId, { ...report, ratings, heardAtMs: context.nowMs });
+      const undated = ratings.map((rating) => ({ ...rating, succeededAgoMs: undefined }));
+      this.#keep(reporter as SiteId, { version, ratings: undated });
     }
   }
 
   get hasWarnings(): boolean {
-    return [...this.#reports.values()].some(warns);
+    return [...this.#reports.values()].some(({ ratings }) => [...ratings.values()].some(warns));
   }
 
-  /** False for a report that is older than one already heard. */
-  hear(reporter: SiteId, { version, ratings }: Ratings): boolean {
-    if (!isNewer(version, this.#reports.get(reporter)?.version)) return false;
-    // One voice for each reporter about each site, and none about itself.
-    const others = new Map(ratings.map((rating) => [rating.site, rating]));
-    others.delete(reporter);
-    const report = { version, ratings: [...others.values()] };
-    this.#reports.set(reporter, { ...report, heardAtMs: this.context.nowMs });
-    this.context.put('hearsay', reporter, report);
-    return true;
+  /** Returns the sites about which it has something new to say. */
+  hear(reporter: SiteId, { version, ratings }: Ratings): SiteId[] {
+    const known = this.#reports.get(reporter);
+    if (!isNewer(version, known?.version)) return [];
+    const report = this.#keep(reporter, { version, ratings });
+    this.context.put('hearsay', reporter, { version, ratings });
+    const withdrawn = [...(known?.ratings.keys() ?? [])].filter((site) => !report.ratings.has(site));
+    const changed = [...report.ratings.values()].filter((rating) =>
+      isNews(rating, known?.ratings.get(rating.site)),
+    );
+    return [...withdrawn, ...changed.map(({ site }) => site)];
   }
 
-  digest(): Digest {
-    const digest: Digest = { told: new Map(), credibility: new Map() };
-    const own = new Map(this.firstHand.sites().map((site) => [site, this.firstHand.of(site)]));
-    for (const [reporter, { ratings, heardAtMs }] of this.#reports) {
-      const credibility = credibilityOf(ratings, own);
-      digest.credibility.set(reporter, credibility);
-      const weight = credibility * fadingOver(this.context.nowMs - heardAtMs);
+  /** Our own evidence has moved on, and so may have who agrees with it. */
+  reconsider(): void {
+    for (const report of this.#reports.values()) report.credibility = undefined;
+  }
+
+  credibilityOf(reporter: SiteId): number | undefined {
+    const report = this.#reports.get(reporter);
+    return report && this.#credibility(report);
+  }
+
+  about(site: SiteId): Told {
+    const told = { ...NOTHING_TOLD };
+    for (const report of this.#reports.values()) {
+      const rating = report.ratings.get(site);
+      if (!rating) continue;
+      const credibility = this.#credibility(report);
+      const weight = credibility * fadingOver(this.context.nowMs - report.heardAtMs);
       const weighed = (evidence: Evidence): Evidence =>
         scaled(capped(evidence, MAX_WEIGHT_PER_REPORTER), weight);
-      for (const rating of ratings) {
-        const { finishes, right, warners, vouchedAtMs } = digest.told.get(rating.site) ?? NOTHING_TOLD;
-        const avoids = isAvoidedBy(rating);
-        const agoMs = avoids || credibility < CREDIBILITY_TO_VOUCH ? undefined : rating.succeededAgoMs;
-        digest.told.set(rating.site, {
-          finishes: sum(finishes, weighed(rating)),
-          right: sum(right, weighed(rightOf(rating))),
-          warners: warners + (avoids ? weight : 0),
-          vouchedAtMs: agoMs === undefined ? vouchedAtMs : Math.max(vouchedAtMs, heardAtMs - agoMs),
-        });
-      }
+      told.finishes = sum(told.finishes, weighed(rating));
+      told.right = sum(told.right, weighed(rightOf(rating)));
+      if (isAvoidedBy(rating)) told.warners += weight;
+      else if (rating.succeededAgoMs !== undefined && credibility >= CREDIBILITY_TO_VOUCH)
+        told.vouchedAtMs = Math.max(told.vouchedAtMs, report.heardAtMs - rating.succeededAgoMs);
     }
-    return digest;
+    return told;
+  }
+
+  /** One voice for each reporter about each site, and none about itself. */
+  #keep(reporter: SiteId, { version, ratings }: Ratings): Report {
+    const others = new Map(ratings.map((rating) => [rating.site, rating]));
+    others.delete(reporter);
+    const report = { version, ratings: others, heardAtMs: this.context.nowMs, credibility: undefined };
+    this.#reports.set(reporter, report);
+    return report;
+  }
+
+  #credibility(report: Report): number {
+    report.credibility ??= credibilityOf(report.ratings.values(), this.firstHand);
+    return report.credibility;
   }
 }
 
-export function warns({ ratings }: Ratings): boolean {
-  return ratings.some(({ failures, wrong }) => failures + wrong > 0);
+export function warns({ failures, wrong }: Rating): boolean {
+  return failures + wrong > 0;
+}
+
+/** Between two reports a count otherwise only fades. */
+function isNews(rating: Rating, before: Rating | undefined): boolean {
+  return (
+    !before ||
+    (['successes', 'failures', 'right', 'wrong'] as const).some((count) => rating[count] > before[count])
+  );
 }
 
 /** One that has never seen it succeed goes by others' warnings, and a single failure of its own bears them out. */
@@ -111,7 +141,7 @@ function isAvoidedBy(rating: Rating): boolean {
 }
 
 /** From zero to one: how well a report agrees with what we have seen, of our own site too. */
-function credibilityOf(ratings: readonly Rating[], own: Map<SiteId, Experience>): number {
+function credibilityOf(ratings: Iterable<Rating>, own: FirstHand): number {
   let [agreed, disagreed] = [1, 0];
   const compare = (theirs: Evidence, ours: Evidence): void => {
     const weight = Math.min(weightOf(theirs), weightOf(ours), COMPARABLE_WEIGHT) / COMPARABLE_WEIGHT;
@@ -120,8 +150,7 @@ function credibilityOf(ratings: readonly Rating[], own: Map<SiteId, Experience>)
     else disagreed += weight;
   };
   for (const rating of ratings) {
-    const ours = own.get(rating.site);
-    if (!ours) continue;
+    const ours = own.of(rating.site);
     compare(rating, ours.finishes);
     compare(rightOf(rating), ours.right);
   }

@@ -2,8 +2,8 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Told } from './hearsay.ts';
 
-/** In leases, so a minute and four hours unless the site has chosen another pace. */
-const PAUSE = { least: 0.1, most: 24 };
+/** In leases, so a minute and two hours unless the site has chosen another pace. */
+const PAUSE = { least: 0.1, most: 12 };
 /** The next pause is this many times as long as the site has been avoided. */
 const GROWTH = 2;
 /** Word of a success there shortens the pause this many times, which is all that false praise can cost us. */

@@ -120,13 +120,13 @@ describe('an avoided site', () => {
     return probes;
   }
 
-  test('is probed ever more rarely, down to a few times a day, which its other warners share', () => {
+  test('is probed ever more rarely, down to a dozen times a day, which its other warners share', () => {
     const [alone, among] = [gateway(), gateway()];
     for (const { see } of [alone, among]) see('b', '--');
     for (const reporter of 'cde') among.hear(reporter, { site: 'b', failures: 5 });
     expect(probesIn(0.05, alone)).toBeGreaterThanOrEqual(3);
-    expect(probesIn(4, alone) / 4).toBeCloseTo(6, -0.6);
-    expect(probesIn(4, among) / 4).toBeLessThan(3);
+    expect(probesIn(4, alone) / 4).toBeCloseTo(11, -0.8);
+    expect(probesIn(4, among) / 4).toBeLessThan(5);
   });
 
   test('is probed soon once another site tells of its success', () => {

@@ -2,7 +2,7 @@ import type { Rating, Ratings, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import { type Aspect, FirstHand } from './first-hand.ts';
-import { type Digest, Hearsay, NOTHING_TOLD, warns } from './hearsay.ts';
+import { Hearsay, NOTHING_TOLD, warns } from './hearsay.ts';
 import { Probes } from './probes.ts';
 import { isTooLow, type Score, scoreOf } from './scores.ts';
 
@@ -11,7 +11,7 @@ const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
 const SUSPICIONS_TO_PAUSE = 2;
 const NEWSWORTHY_FAILURES = 0.25;
 /** Evidence fades over days, so what was worked out from it holds this long. */
-const FRESH_MS = 600_000;
+const FRESH_MS = 3_600_000;
 
 export type Avoidance = 'wrong-results' | 'fails' | 'reported' | 'suspected';
 
@@ -42,7 +42,6 @@ export class Reputation {
   /** The tasks that have failed at a site since its last success, and await a second opinion. */
   readonly #suspicions = new Map<SiteId, Set<string>>();
   #standings = new Map<SiteId, Standing>();
-  #digest: Digest | undefined;
   #freshUntilMs = 0;
   #doubtsAny: boolean;
 
@@ -78,7 +77,7 @@ export class Reputation {
 
   /** How much its ratings of others count, from zero to one. Undefined if it has told us none. */
   credibilityOf(reporter: SiteId): number | undefined {
-    return this.#digested().credibility.get(reporter);
+    return this.#hearsay.credibilityOf(reporter);
   }
 
   /** `succeeded` is false only where the site is to blame. Returns whether others should now be told. */
@@ -115,10 +114,9 @@ export class Reputation {
   }
 
   hear(reporter: SiteId, ratings: Ratings): void {
-    if (this.context.settings.without === 'gossiped-ratings' || !this.#hearsay.hear(reporter, ratings))
-      return;
-    this.#doubtsAny ||= warns(ratings);
-    this.#rethink();
+    if (this.context.settings.without === 'gossiped-ratings') return;
+    for (const site of this.#hearsay.hear(reporter, ratings)) this.#standings.delete(site);
+    this.#doubtsAny ||= ratings.ratings.some(warns);
   }
 
   ratings(): Rating[] {
@@ -128,17 +126,12 @@ export class Reputation {
   #rethink(): void {
     this.#freshUntilMs = this.context.nowMs + FRESH_MS;
     this.#standings = new Map();
-    this.#digest = undefined;
-  }
-
-  #digested(): Digest {
-    this.#digest ??= this.#hearsay.digest();
-    return this.#digest;
+    this.#hearsay.reconsider();
   }
 
   #judge(site: SiteId): Standing {
     const own = this.#firstHand.of(site);
-    const told = (this.#doubtsAny && this.#digested().told.get(site)) || NOTHING_TOLD;
+    const told = this.#doubtsAny ? this.#hearsay.about(site) : NOTHING_TOLD;
     const finishes = scoreOf('finishes', own.finishes, told.finishes);
     const right = scoreOf('right', own.right, told.right);
     const seen = scoreOf('finishes', own.finishes);
