@@ -75,6 +75,9 @@ importers:
       unbash:
         specifier: ^6.0.6
         version: 6.0.6
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/core:
     dependencies:

@@ -5,6 +5,7 @@ import {
   type JobInfo,
   LOG_HEADER,
   type LogInfo,
+  type ModularEstimateInfo,
   type Page,
   type PeerInfo,
   type SiteInfo,
@@ -13,7 +14,7 @@ import {
   type UserInfo,
   type WorkerInfo,
 } from './replies.ts';
-import type { InvitationRequest, JobRequest, RerunRequest } from './requests.ts';
+import type { InvitationRequest, JobRequest, ModularRequest, RerunRequest } from './requests.ts';
 import { type Endpoint, type Response, readJson, send } from './transport.ts';
 
 interface Blob {
@@ -97,6 +98,19 @@ export class Client {
   /** Resolves only once the job is durable. */
   submit(job: JobRequest): Promise<JobInfo> {
     return this.#json('POST', '/jobs', job);
+  }
+
+  async checkModular(job: ModularRequest): Promise<void> {
+    await this.#json('POST', '/modular-jobs/check', job);
+  }
+
+  estimateModular(job: ModularRequest): Promise<ModularEstimateInfo> {
+    return this.#json('POST', '/modular-jobs/estimate', job);
+  }
+
+  /** Its id serves `job`, `tasks`, `cancel` and `rerun`. Outputs, logs and explanations go by its modules' ids. */
+  submitModular(job: ModularRequest): Promise<JobInfo> {
+    return this.#json('POST', '/modular-jobs', job);
   }
 
   /** Newest first. */

@@ -128,12 +128,44 @@ export interface EstimateInfo extends ProspectInfo {
   ruledOut: { site: string; obstacle: string; reason: string }[];
 }
 
+/** The sites that could take a modular job whole. */
+export interface SiteChoiceInfo {
+  /** The most reliable comes first. */
+  candidates: {
+    site: string;
+    /** The chance that every task survives its first attempt there, and its natural logarithm. */
+    survival: number;
+    logSurvival: number;
+    /** The module that is most likely to lose a task. */
+    weakest: string;
+  }[];
+  ruledOut: { site: string; obstacle: string; reason: string; module: string | null }[];
+  unlisted: number;
+}
+
+export interface ModularEstimateInfo {
+  /** Each as if it could start now, with only its own inputs. */
+  modules: (EstimateInfo & { name: string })[];
+  /** Null unless the objective is reliability. */
+  siteChoice: SiteChoiceInfo | null;
+}
+
+/** A module is a job too, with an id of its own and the module's name. */
+export interface ModuleInfo extends JobInfo {
+  /** The modules of the same job that it comes after. */
+  after: string[];
+}
+
 export interface JobInfo {
   id: string;
   name: string;
   owner: string;
   state: Exclude<TaskState, 'lost'>;
+  /** Empty for a modular job. */
   command: string[];
+  interactive: boolean;
+  /** Whether a result counts only once sites agree on it. */
+  verified: boolean;
   submittedAt: string;
   finishedAt: string | null;
   /** The jobs that it still waits for. */
@@ -145,9 +177,17 @@ export interface JobInfo {
   /** Ended tasks, by the site where they last ran. */
   sites: Record<string, number>;
   causes: { cause: string; tasks: number; advice: string }[];
+  /** Only for a modular job, whose counts are the sums of theirs. Each follows those that it comes after. */
+  modules?: ModuleInfo[];
+  /** Only for a modular job under the reliability objective. It runs at the first candidate. */
+  siteChoice?: SiteChoiceInfo;
+  /** Only for a module: the id of its modular job. */
+  partOf?: string;
 }
 
 export interface TaskInfo {
+  /** Only in a modular job. */
+  module?: string;
   index: number;
   state: TaskState;
   site: string | null;
@@ -207,6 +247,7 @@ export interface AttemptInfo {
 }
 
 export interface Explanation extends TaskInfo {
+  /** For a task of a module, the modular job. */
   job: string;
   advice: string | null;
   placements: AttemptInfo[];

@@ -62,6 +62,24 @@ export const jobRequest = z.strictObject({
 export type JobRequest = z.input<typeof jobRequest>;
 export type ParsedJobRequest = z.output<typeof jobRequest>;
 
+export const modularRequest = z.strictObject({
+  name: z.string().min(1).max(200),
+  /** For reliability, all of it goes to one site. */
+  objective: z.enum(['time', 'reliability']).default('time'),
+  modules: z.array(
+    z.strictObject({
+      name: z.string().max(200),
+      /** Modules that must succeed first, and whose outputs are among its inputs. */
+      after: z.array(z.string().max(200)).default([]),
+      /** The same, but each task gets only the outputs of the task with its own index. */
+      pairedWith: z.array(z.string().max(200)).default([]),
+      job: jobRequest.omit({ name: true, objective: true, interactive: true, logFiles: true }),
+    }),
+  ),
+});
+export type ModularRequest = z.input<typeof modularRequest>;
+export type ParsedModularRequest = z.output<typeof modularRequest>;
+
 export const rerunRequest = z.strictObject(limits);
 export type RerunRequest = z.input<typeof rerunRequest>;
 

@@ -11,6 +11,8 @@ import type { Invitations } from './membership/invitations.ts';
 import type { Members } from './membership/members.ts';
 import type { Users } from './membership/users.ts';
 import type { Workers } from './membership/workers.ts';
+import type { ModularSpec } from './modular/modular-job.ts';
+import { ModularJobs } from './modular/modular-jobs.ts';
 import type { Settings } from './settings.ts';
 import { View } from './view.ts';
 
@@ -31,6 +33,7 @@ export class Gateway {
   readonly users: Users;
   readonly workers: Workers;
   readonly invitations: Invitations;
+  readonly modular: ModularJobs;
   readonly #modules: Modules;
 
   constructor({ settings, random, now, stored, capacity }: Start) {
@@ -38,6 +41,7 @@ export class Gateway {
     const { context, members, users, workers, invitations, jobs, guests, home, host, cancellation } =
       this.#modules;
     this.view = new View(this.#modules);
+    this.modular = new ModularJobs(this.#modules, this.view);
     this.members = members;
     this.users = users;
     this.workers = workers;
@@ -82,6 +86,11 @@ export class Gateway {
     };
   }
 
+  submitModular(spec: ModularSpec): Submitted {
+    const reason = this.modular.reasonToRefuse(spec);
+    return reason ? { kind: 'refused', reason } : { kind: 'accepted', job: this.modular.add(spec) };
+  }
+
   /** Does nothing to a job that has ended. */
   cancel(id: JobId): void {
     const job = this.#modules.jobs.get(id);
@@ -96,6 +105,7 @@ export class Gateway {
     for (const job of changed) {
       estimator.onChange(job);
       context.notify({ kind: 'job-changed', job: job.record.id });
+      if (job.isDueInputs) context.notify({ kind: 'inputs-due', job: job.record.id });
     }
     // What the round itself changed needs no other.
     jobs.takeChanged();

@@ -70,6 +70,18 @@ export { Updates } from './local-scheduling/updates.ts';
 export type { Invitee } from './membership/invitations.ts';
 export type { Member } from './membership/members.ts';
 export type { Worker, Workers } from './membership/workers.ts';
+export { FEED_ADVICE, type Fed, type Feed, type FeedFailure, feedsOf } from './modular/feeding.ts';
+export { graphProblem } from './modular/graph.ts';
+export { InputTree } from './modular/input-tree.ts';
+export {
+  aboutModule,
+  type ModularRecord,
+  type ModularSpec,
+  type ModuleSpec,
+  wholeProgress,
+  wholeState,
+} from './modular/modular-job.ts';
+export type { SiteChoice } from './modular/site-choice.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decision.ts';
 export { drawChances } from './placement/draw.ts';
 export type { Estimate, Prospect } from './placement/estimator.ts';

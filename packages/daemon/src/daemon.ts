@@ -21,6 +21,7 @@ import { Network } from './network/network.ts';
 import { createNode, siteIdOf } from './network/node.ts';
 import { partnerFiles } from './network/partner-files.ts';
 import { Traffic } from './network/traffic.ts';
+import { Feeder } from './staging/feeder.ts';
 import { Fetcher } from './staging/fetcher.ts';
 import { InputCache } from './staging/input-cache.ts';
 import { Manifests } from './staging/manifests.ts';
@@ -130,6 +131,8 @@ async function start(
     (key, problem) => engine.dispatch({ kind: 'fetched', key, problem }),
     log,
   );
+  const reader = new JobReader(store);
+  const feeder = new Feeder(engine, { reader, shelves, manifests }, log);
   engine.run({
     clock,
     store: { write: (writes, done) => void store.write(writes).then(() => done(), done) },
@@ -142,6 +145,7 @@ async function start(
   onStop(() => {
     engine.stop();
     fetcher.stop();
+    feeder.stop();
     clock.wakeAt(undefined);
   });
   await network.start(
@@ -156,7 +160,6 @@ async function start(
   const sweeper = setInterval(sweep, CACHE_SWEEP_MS);
   onStop(() => clearInterval(sweeper));
 
-  const reader = new JobReader(store);
   const server = createServer(
     { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
     token,

@@ -21,6 +21,8 @@ export const LIMITS = {
   gpus: 1_024,
   ranks: 100_000,
   dependencies: 1_000,
+  modules: 256,
+  jobFileBytes: MiB,
   durationMs: 366 * DAY_MS,
 
   // Files.

@@ -1,8 +1,16 @@
 import { type Client, formatDuration, type JobInfo, type TaskInfo } from '@intertie/api';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
+import { chosenPart, MODULE_OPTION, partsOf } from '../job/parts.ts';
 import { earlyWarning, isOver, watch } from '../job/watch.ts';
-import { countsLine, explanationLines, summaryLines, taskTable } from '../terminal/job-text.ts';
+import {
+  countsLine,
+  explanationLines,
+  overviewLines,
+  summaryLines,
+  taskTable,
+} from '../terminal/job-text.ts';
+import { siteChoiceLines } from '../terminal/modular-text.ts';
 import { counted, note, print, printJson, table, writeRaw } from '../terminal/print.ts';
 import { duration, whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -45,14 +53,15 @@ export function addStatusCommands(program: Command): void {
     });
 
   define(program, 'status <id>', 'Show how a job and its tasks stand.', ['status 12', 'status 12 --json'])
+    .option(...MODULE_OPTION)
     .option('--all', `list every task, and not only ${SHOWN_TASKS}`)
     .option(...JSON_OPTION)
-    .action(async (id: string, { all, json }, command) => {
+    .action(async (id: string, { module, all, json }, command) => {
       const client = await connect(command);
-      const job = await client.job(id);
+      const job = chosenPart(await client.job(id), { module });
       if (json) return printWithTasks(client, job);
       const tasks = await mostTelling(client, job, all ? job.total : SHOWN_TASKS);
-      print(...summaryLines(job), '');
+      print(...overviewLines(job), '');
       for (const line of taskTable(tasks)) print(line);
       if (tasks.length < job.total) print(`and ${counted(job.total - tasks.length, 'more task')}; see --all`);
       const warning = earlyWarning(job);
@@ -78,19 +87,26 @@ export function addStatusCommands(program: Command): void {
 
   define(program, 'explain <id>', 'Show why a task went where it did, or why it waits.', [
     'explain 12 --task 3',
+    'explain 12 --module fit',
   ])
+    .option(...MODULE_OPTION)
     .option(
       '--task <index>',
       'which task (default: one that failed, or else one that is not over, or else the first)',
       taskIndex,
     )
     .option(...JSON_OPTION)
-    .action(async (id: string, { task, json }, command) => {
+    .action(async (id: string, { module, task, json }, command) => {
       const client = await connect(command);
-      const job = await client.job(id);
-      const explanation = await client.explain(id, task ?? (await mostTelling(client, job, 1))[0]?.index);
-      if (json) return printJson(explanation);
+      const whole = await client.job(id);
+      const job = chosenPart(whole, { module, task });
+      const [telling] = task === undefined ? await mostTelling(client, job, 1) : [];
+      const part = partsOf(job).find(({ name }) => name === telling?.module) ?? job;
+      const explanation = await client.explain(part.id, task ?? telling?.index);
+      const { siteChoice } = whole;
+      if (json) return printJson({ ...explanation, siteChoice });
       if (task === undefined && job.total > 1) print(...summaryLines(job), '');
+      if (siteChoice) print(...siteChoiceLines(siteChoice), '');
       print(...explanationLines(explanation));
     });
 
@@ -122,7 +138,8 @@ async function printWithTasks(client: Client, job: JobInfo): Promise<void> {
 }
 
 /** Failures first, then running tasks, then waiting ones. It stops reading once nothing better can come. */
-async function mostTelling(client: Client, { id, counts }: JobInfo, limit: number): Promise<TaskInfo[]> {
+async function mostTelling(client: Client, job: JobInfo, limit: number): Promise<TaskInfo[]> {
+  const { id, counts } = job;
   const order = ['failed', 'lost', 'running', 'waiting', 'succeeded', 'cancelled'] as const;
   let room = limit;
   const wanted = new Map(
@@ -145,5 +162,7 @@ async function mostTelling(client: Client, { id, counts }: JobInfo, limit: numbe
     }
     if (chosen.length >= size) break;
   }
-  return [...chosen, ...spare].slice(0, size).sort((a, b) => a.index - b.index);
+  const places = new Map<string | undefined, number>(job.modules?.map(({ name }, place) => [name, place]));
+  const placeOf = ({ module }: TaskInfo): number => places.get(module) ?? 0;
+  return [...chosen, ...spare].slice(0, size).sort((a, b) => placeOf(a) - placeOf(b) || a.index - b.index);
 }

@@ -1,13 +1,20 @@
 import { type FileEntry, type TaskOutputs, UserError } from '@intertie/api';
 import { parentsOf, pathProblem } from '@intertie/protocol';
 
-export interface Planned extends FileEntry {
+/** The task that made a file. */
+interface Maker {
+  /** Where several are fetched together. */
+  module?: string;
   index: number;
 }
+
+export type Planned = FileEntry & Maker;
 
 export interface Conflict {
   path: string;
   tasks: [number, number];
+  /** Those of the two tasks, in a modular job. */
+  modules?: [string, string];
 }
 
 /** Where each output goes. A path that two tasks disagree on goes nowhere: neither copy is the right one. */
@@ -17,16 +24,16 @@ export class DownloadPlan {
 
   constructor(private readonly perTask: boolean) {}
 
-  add({ index, files }: TaskOutputs): void {
+  add({ index, files }: TaskOutputs, module?: string): void {
     for (const file of files) {
       const problem = pathProblem(file.path);
       if (problem)
         throw new UserError(
           `The output ${JSON.stringify(file.path)} ${problem}, and is refused. Tell the administrator.`,
         );
-      const path = this.perTask ? `${index}/${file.path}` : file.path;
-      for (const parent of parentsOf(path)) this.#claim({ index, path: parent, executable: false });
-      this.#claim({ ...file, index, path });
+      const path = this.perTask ? `${module ? `${module}/` : ''}${index}/${file.path}` : file.path;
+      for (const parent of parentsOf(path)) this.#claim({ module, index, path: parent, executable: false });
+      this.#claim({ ...file, module, index, path });
     }
   }
 
@@ -42,11 +49,12 @@ export class DownloadPlan {
   }
 
   #claim(entry: Planned): void {
-    const { path, index, content } = entry;
+    const { path, module, index, content } = entry;
     const first = this.#byPath.get(path);
     if (!first) this.#byPath.set(path, entry);
     else if (first.content?.hash !== content?.hash && !this.#conflicts.has(path)) {
-      this.#conflicts.set(path, { path, tasks: [first.index, index] });
+      const modules: Conflict['modules'] = first.module && module ? [first.module, module] : undefined;
+      this.#conflicts.set(path, { path, tasks: [first.index, index], modules });
     }
   }
 }

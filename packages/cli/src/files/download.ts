@@ -2,9 +2,18 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Client, type FileEntry, formatSize, UserError } from '@intertie/api';
+import {
+  type Client,
+  type FileEntry,
+  formatSize,
+  type JobInfo,
+  type TaskOutputs,
+  UserError,
+} from '@intertie/api';
 import type { Blob } from '@intertie/protocol';
 import pLimit from 'p-limit';
+import { partsOf } from '../job/parts.ts';
+import { counted, note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
 import { type Conflict, DownloadPlan, type Planned } from './download-plan.ts';
 import { isInside } from './gather.ts';
@@ -28,17 +37,17 @@ export interface Downloaded {
   conflicts: Conflict[];
 }
 
-export async function download(client: Client, id: string, options: DownloadOptions): Promise<Downloaded> {
+export async function download(client: Client, job: JobInfo, options: DownloadOptions): Promise<Downloaded> {
   const plan = new DownloadPlan(options.perTask ?? false);
   let [tasks, passedOver] = [0, 0];
-  for await (const page of client.outputs(id)) {
+  for await (const { module, page } of outputsOf(client, job)) {
     for (const task of page) {
       if (task.state === 'succeeded' || options.failed) {
         const mayWrite = ({ path, content }: FileEntry): boolean =>
           task.state === 'succeeded' || !options.careful || !content || !existsSync(join(options.to, path));
         const files = task.files.filter(mayWrite);
         if (files.length < task.files.length) passedOver++;
-        plan.add({ ...task, files });
+        plan.add({ ...task, files }, module);
         tasks++;
       } else if (task.files.length > 0) passedOver++;
     }
@@ -52,11 +61,13 @@ export async function download(client: Client, id: string, options: DownloadOpti
   const files = entries.filter((entry): entry is Planned & { content: Blob } => entry.content !== undefined);
   const bytes = files.reduce((sum, { content }) => sum + content.bytes, 0);
   const progress = new Progress('fetching', bytes, formatSize);
+  const moduleIds = new Map<string | undefined, string>(job.modules?.map(({ name, id }) => [name, id]));
   const limit = pLimit(FILES_AT_ONCE);
   let failure: unknown;
   // After a failure the files in hand are seen through, so that none is left half written.
   await limit.map(files, async (file) => {
     const path = join(root, file.path);
+    const id = moduleIds.get(file.module) ?? job.id;
     try {
       if (failure || (await isThere(path, file))) progress.add(file.content.bytes);
       else await save(path, file, progress.through(await client.download(id, file.index, file.content.hash)));
@@ -67,6 +78,24 @@ export async function download(client: Client, id: string, options: DownloadOpti
   progress.clear();
   if (failure) throw failure;
   return { tasks, files: files.length, bytes, passedOver, conflicts };
+}
+
+export function reportConflicts(id: string, [first, ...others]: Conflict[]): void {
+  if (!first) return;
+  const more = others.length > 0 ? `, and tasks differ on ${counted(others.length, 'more path')}` : '';
+  const { tasks, modules } = first;
+  const makers = tasks.map((index, at) => (modules ? `${index} of ${modules[at]}` : index));
+  const what = `Tasks ${makers.join(' and ')} wrote different files as ${JSON.stringify(first.path)}${more}`;
+  note(`${what}. Those were not fetched. Get every task's copy with: intertie fetch ${id} --per-task`);
+}
+
+async function* outputsOf(
+  client: Client,
+  job: JobInfo,
+): AsyncGenerator<{ module?: string; page: TaskOutputs[] }> {
+  for (const { id, name } of partsOf(job)) {
+    for await (const page of client.outputs(id)) yield { module: job.modules && name, page };
+  }
 }
 
 async function makeDirectory(root: string, path: string): Promise<void> {

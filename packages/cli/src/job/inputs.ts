@@ -1,20 +1,41 @@
-import { UserError } from '@intertie/api';
+import { type JobRequest, UserError } from '@intertie/api';
 import { fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
 import { LIMITS, parentsOf } from '@intertie/protocol';
 import { gather, type LocalEntry } from '../files/gather.ts';
+import type { Hashed } from '../files/upload.ts';
 import type { JobPlan } from './plan.ts';
 
 export interface JobInputs {
   shared: Map<string, LocalEntry>;
   /** None, or one list for each task. */
   own: LocalEntry[][];
+  /** The files of --each. */
+  items: string[] | undefined;
 }
 
 export async function gatherInputs({ indices, items, inputPaths, generated }: JobPlan): Promise<JobInputs> {
   const shared = await gather(inputPaths.shared);
   for (const file of generated) shared.set(file.path, file);
   const hasOwn = items !== undefined || inputPaths.perTask.length > 0;
-  return { shared, own: hasOwn ? await gatherPerTask(indices, items, inputPaths.perTask, shared) : [] };
+  return {
+    shared,
+    items,
+    own: hasOwn ? await gatherPerTask(indices, items, inputPaths.perTask, shared) : [],
+  };
+}
+
+export function entriesOf({ shared, own }: JobInputs): LocalEntry[] {
+  return [...shared.values(), ...own.flat()];
+}
+
+export function inputsRequest(
+  { shared, own, items }: JobInputs,
+  { entryOf }: Hashed,
+): Pick<JobRequest, 'inputs' | 'taskInputs'> {
+  return {
+    inputs: [...shared.values()].map(entryOf),
+    taskInputs: own.map((entries, position) => ({ item: items?.[position], files: entries.map(entryOf) })),
+  };
 }
 
 async function gatherPerTask(

@@ -2,7 +2,7 @@ import type { Client, EstimateInfo, JobInfo, JobRequest } from '@intertie/api';
 import { type Hashed, hashAll, upload } from '../files/upload.ts';
 import { prospectLine } from '../terminal/estimate-text.ts';
 import { note } from '../terminal/print.ts';
-import { gatherInputs } from './inputs.ts';
+import { entriesOf, gatherInputs, inputsRequest } from './inputs.ts';
 import type { JobOptions } from './options.ts';
 import { type Invocation, planJob } from './plan.ts';
 
@@ -15,17 +15,13 @@ async function prepare(
   options: JobOptions,
 ): Promise<{ request: JobRequest; files: Hashed }> {
   const plan = await planJob(invocation, options);
-  const { request, batch, items } = plan;
+  const { request, batch } = plan;
   if (batch) note(...batch.notices, ...(batch.warning ? [batch.warning] : []));
   await client.check(request);
 
-  const { shared, own } = await gatherInputs(plan);
-  const files = await hashAll([...shared.values(), ...own.flat()]);
-  const taskInputs = own.map((entries, position) => ({
-    item: items?.[position],
-    files: entries.map(files.entryOf),
-  }));
-  return { request: { ...request, inputs: [...shared.values()].map(files.entryOf), taskInputs }, files };
+  const inputs = await gatherInputs(plan);
+  const files = await hashAll(entriesOf(inputs));
+  return { request: { ...request, ...inputsRequest(inputs, files) }, files };
 }
 
 /** Resolves once the job is durable. */

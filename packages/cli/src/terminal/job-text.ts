@@ -6,7 +6,8 @@ import {
   type JobInfo,
   type TaskInfo,
 } from '@intertie/api';
-import { percent, prospectLine } from './estimate-text.ts';
+import { percent, prospectLine, rangeText } from './estimate-text.ts';
+import { siteChoiceLines } from './modular-text.ts';
 import { counted, table } from './print.ts';
 
 function tally(counts: Record<string, number>, phrase: (name: string, count: number) => string): string {
@@ -20,23 +21,67 @@ export function countsLine({ counts }: JobInfo): string {
   return tally(counts, (state, count) => `${count} ${state}`);
 }
 
+function sitesText({ sites }: JobInfo): string {
+  return tally(sites, (site, count) => `${count} at ${site}`);
+}
+
 export function summaryLines(job: JobInfo): string[] {
-  const sites = tally(job.sites, (site, count) => `${count} at ${site}`);
-  const failures = job.causes.filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled');
+  const sites = sitesText(job);
+  const title = job.partOf ? `Module ${job.name} of job ${job.partOf}` : `Job ${job.id} (${job.name})`;
   return [
-    `Job ${job.id} (${job.name}) ${job.finishedAt ? 'ended' : `is ${job.state}`}: ${countsLine(job)}${sites && ` (${sites})`}.`,
+    `${title} ${job.finishedAt ? 'ended' : `is ${job.state}`}: ${countsLine(job)}${sites && ` (${sites})`}.`,
     ...(job.awaits.length > 0 ? [`  It waits for job ${job.awaits.join(', ')}.`] : []),
     ...(job.prospect ? [`  ${prospectLine(job.prospect)}`] : []),
-    ...failures.map(({ cause, tasks, advice }) => `  ${cause}, ${counted(tasks, 'task')}: ${advice}`),
+    ...(job.modules?.flatMap((module) => failureLines(module, `${module.name}: `)) ?? failureLines(job, '')),
   ];
 }
 
+function failureLines({ causes }: JobInfo, prefix: string): string[] {
+  return causes
+    .filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled')
+    .map(({ cause, tasks, advice }) => `  ${prefix}${cause}, ${counted(tasks, 'task')}: ${advice}`);
+}
+
+/** The summary, and for a modular job its modules and the choice of its site. */
+export function overviewLines(job: JobInfo): string[] {
+  const rows = job.modules?.map((module) => [
+    ...[
+      module.name,
+      module.id,
+      module.state,
+      module.after.join(', ') || null,
+      countsLine(module),
+      sitesText(module) || null,
+    ],
+    module.prospect && rangeText(module.prospect),
+  ]);
+  return [
+    ...summaryLines(job),
+    ...(rows ? ['', ...table(['MODULE', 'JOB', 'STATE', 'AFTER', 'TASKS', 'ENDED', 'LEFT'], rows)] : []),
+    ...(job.siteChoice ? ['', ...siteChoiceLines(job.siteChoice)] : []),
+  ];
+}
+
+export function taskLabel({ module, index }: TaskInfo): string {
+  return module ? `${index} of module ${module}` : String(index);
+}
+
 export function taskTable(tasks: TaskInfo[]): string[] {
+  const isModular = tasks[0]?.module !== undefined;
   return table(
-    ['TASK', 'STATE', 'SITE', 'EXIT', 'ATTEMPTS', 'TIME', 'CAUSE'],
-    tasks.map(({ index, state, site, exitCode, attempts, runtimeMs, cause, detail }) => {
+    [...(isModular ? ['MODULE'] : []), 'TASK', 'STATE', 'SITE', 'EXIT', 'ATTEMPTS', 'TIME', 'CAUSE'],
+    tasks.map(({ module, index, state, site, exitCode, attempts, runtimeMs, cause, detail }) => {
       const time = runtimeMs === null ? null : formatDuration(runtimeMs);
-      return [index, state, site, exitCode, attempts, time, cause && withDetail(cause, detail)];
+      return [
+        ...(module ? [module] : []),
+        index,
+        state,
+        site,
+        exitCode,
+        attempts,
+        time,
+        cause && withDetail(cause, detail),
+      ];
     }),
   );
 }
@@ -46,9 +91,9 @@ export function withDetail(cause: string, detail: string | null): string {
 }
 
 export function explanationLines(task: Explanation): string[] {
-  const { job, index, state, site, cause, detail, advice, placements, waiting } = task;
+  const { job, state, site, cause, detail, advice, placements, waiting } = task;
   const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : `. ${advice ?? ''}`.trimEnd();
-  const lines = [`Task ${index} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
+  const lines = [`Task ${taskLabel(task)} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
   for (const [position, attempt] of placements.entries()) {
     lines.push(
       '',

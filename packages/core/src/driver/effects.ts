@@ -22,6 +22,8 @@ export interface Transfer {
 /** Something that the world around the core may want to log or react to. */
 export type Notice =
   | { kind: 'job-changed'; job: JobId }
+  /** A module waits for `ModularJobs.feed`. It is said again after each restart. */
+  | { kind: 'inputs-due'; job: JobId }
   | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
   | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
   | { kind: 'member-changed'; site: SiteId };

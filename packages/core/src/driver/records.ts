@@ -7,6 +7,7 @@ import type { InvitationRecord } from '../membership/invitations.ts';
 import type { Member } from '../membership/members.ts';
 import type { UserRecord } from '../membership/users.ts';
 import type { Worker } from '../membership/workers.ts';
+import type { ModularRecord } from '../modular/modular-job.ts';
 import type { WorkloadHistory } from '../prediction/log-stats.ts';
 import type { Run } from '../prediction/neighbours.ts';
 import type { Delays } from '../prediction/peer-delays.ts';
@@ -56,6 +57,7 @@ interface ClosedTables {
   closedJob: { record: JobRecord; progress: Progress };
   closedInputs: TaskInputs[];
   closedTask: ClosedTask;
+  modularJob: ModularRecord;
 }
 
 export type Tables = OpenTables & ClosedTables;

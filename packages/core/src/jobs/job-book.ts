@@ -1,5 +1,6 @@
 import type { Context } from '../driver/context.ts';
 import { jobKey, type OpenRecords, taskKey } from '../driver/records.ts';
+import type { FeedFailure } from '../modular/feeding.ts';
 import { countIndices, normaliseRanges } from './index-set.ts';
 import {
   closedCount,
@@ -69,12 +70,24 @@ export class JobBook {
 
   add(spec: JobSpec, taskInputs: TaskInputs[]): JobId {
     const job = newJob(this.context.nextJob(), this.context.now.wallMs, spec, taskInputs);
-    const { record } = job;
-    this.#open(job);
-    this.context.put('openJob', jobKey(record.id), record);
-    if (taskInputs.length > 0) this.context.put('openInputs', jobKey(record.id), taskInputs);
+    this.#store(job);
+    return job.record.id;
+  }
+
+  /** Only for a job that waits for no other and has had no task placed, so that nothing else refers to it. */
+  replace(job: OpenJob, record: JobRecord, taskInputs: TaskInputs[]): void {
+    this.#changed.delete(job);
+    this.#store(new OpenJob(record, job.progress, taskInputs));
+  }
+
+  /** Fails all the tasks of a module that cannot be given its inputs. */
+  failUnfed(job: OpenJob, failure: FeedFailure): void {
+    const { progress } = job;
+    progress.closed.failed = progress.total;
+    progress.causes[failure.cause] = progress.total;
+    progress.unfed = failure;
+    progress.cancelled = true;
     this.#saveProgress(job);
-    return record.id;
   }
 
   save(job: OpenJob, task: OpenTask): void {
@@ -124,6 +137,14 @@ export class JobBook {
     // Not `clear`: in V8 a long-lived set's old tables keep what they held until a full collection.
     this.#changed = new Set();
     return changed;
+  }
+
+  #store(job: OpenJob): void {
+    const { record, taskInputs } = job;
+    this.#open(job);
+    this.context.put('openJob', jobKey(record.id), record);
+    if (taskInputs.length > 0) this.context.put('openInputs', jobKey(record.id), taskInputs);
+    this.#saveProgress(job);
   }
 
   #open(job: OpenJob): void {

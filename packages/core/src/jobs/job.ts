@@ -1,4 +1,5 @@
 import type { Cause, FileSet, SiteId, Work } from '@intertie/protocol';
+import type { Feed, FeedFailure } from '../modular/feeding.ts';
 import type { IndexRange } from './index-set.ts';
 import type { FinalState } from './task.ts';
 
@@ -8,6 +9,8 @@ export interface Dependency {
   job: JobId;
   /** Otherwise it only has to end. */
   mustSucceed: boolean;
+  /** Its name, where both are modules of one job. */
+  module?: string;
 }
 
 export interface JobSpec {
@@ -22,6 +25,10 @@ export interface JobSpec {
   sites?: SiteId[];
   /** Jobs to wait for, all of which were open at submission. */
   after?: Dependency[];
+  /** The modular job that it is a module of. */
+  partOf?: JobId;
+  /** Outputs that have yet to become its inputs. No task is placed until they have. */
+  takes?: Feed[];
   /** Patterns for the files that a task's logs also come back as. */
   logFiles?: { stdout?: string; stderr?: string };
   /** Absent for the shortest time. */
@@ -55,12 +62,14 @@ export interface Progress {
   closed: Record<FinalState, number>;
   /** Closed tasks by where they last ran. */
   sites: Record<SiteId, number>;
-  causes: Partial<Record<Cause, number>>;
+  causes: Partial<Record<Cause | FeedFailure['cause'], number>>;
   cancelled: boolean;
   /** Those of the job's dependencies that have yet to end. */
   awaits?: JobId[];
   /** The dependency for whose failure it was cancelled. */
   failedDependency?: JobId;
+  /** Why a module failed before any of its tasks was placed. */
+  unfed?: FeedFailure;
   finishedAt?: number;
 }
 

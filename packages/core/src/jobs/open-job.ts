@@ -72,8 +72,13 @@ export class OpenJob {
     return this.progress.cancelled ? 0 : this.progress.total - this.progress.touched;
   }
 
+  /** A module whose turn has come, and which lacks only the outputs of those before it. */
+  get isDueInputs(): boolean {
+    return this.record.takes !== undefined && !this.progress.awaits?.length && !this.progress.cancelled;
+  }
+
   get headroom(): number {
-    if (this.progress.awaits?.length) return 0;
+    if (this.progress.awaits?.length || this.record.takes) return 0;
     return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.#placed.size);
   }
 

@@ -17,48 +17,77 @@ import {
   decidingAttempt,
   drawChances,
   type Estimate,
+  FEED_ADVICE,
+  type FeedFailure,
   type Gateway,
   GROUND_WORDS,
   jobState,
   OBSTACLE_WORDS,
   type PastAttempt,
+  type Progress,
   type Prospect,
   runningAttempt,
 } from '@intertie/core';
 import type { Cause, SiteId } from '@intertie/protocol';
 import type { StoredJob, StoredTask } from '../store/job-reader.ts';
 
-type Names = { nameOf(site: SiteId): string };
+export type Names = { nameOf(site: SiteId): string };
 
 function timeOf(wallMs: number | undefined): string | null {
   return wallMs === undefined ? null : new Date(wallMs).toISOString();
 }
 
-export function describeJob({ record, progress }: StoredJob, names: Names, prospect?: Prospect): JobInfo {
-  const { total, running, closed } = progress;
-  const sites = Object.entries(progress.sites).map(([site, tasks]): [string, number] => [
-    names.nameOf(site as SiteId),
-    tasks,
-  ]);
+export function describeJob(job: StoredJob, names: Names, prospect?: Prospect): JobInfo {
+  const { record, progress } = job;
   return {
     id: String(record.id),
     name: record.name,
     owner: record.work.owner,
     state: jobState(progress),
     command: record.work.command,
+    interactive: record.work.interactive ?? false,
+    verified: record.verify !== undefined,
     submittedAt: new Date(record.submittedAt).toISOString(),
-    finishedAt: timeOf(progress.finishedAt),
     awaits: progress.awaits?.map(String) ?? [],
     prospect: prospect ? describeProspect(prospect) : null,
+    ...describeProgress(progress, names, job),
+    partOf: record.partOf?.toString(),
+  };
+}
+
+export function describeProgress(
+  progress: Progress,
+  names: Names,
+  job?: StoredJob,
+): Pick<JobInfo, 'finishedAt' | 'total' | 'counts' | 'sites' | 'causes'> {
+  const { total, running, closed } = progress;
+  const sites = Object.entries(progress.sites).map(([site, tasks]): [string, number] => [
+    names.nameOf(site as SiteId),
+    tasks,
+  ]);
+  return {
+    finishedAt: timeOf(progress.finishedAt),
     total,
     counts: { waiting: total - running - closedCount(progress), running, ...closed },
     sites: Object.fromEntries(sites.sort(([a], [b]) => a.localeCompare(b))),
     causes: Object.entries(progress.causes).map(([cause, tasks]) => ({
       cause,
       tasks,
-      advice: CAUSE_FACTS[cause as Cause].advice,
+      advice: adviceOn(cause, job) + (progress.unfed ? ` Here: ${progress.unfed.detail}.` : ''),
     })),
   };
+}
+
+function adviceOn(cause: string, job: StoredJob | undefined): string {
+  if (cause in FEED_ADVICE) return FEED_ADVICE[cause as FeedFailure['cause']];
+  if (cause === 'dependency-failed' && job?.record.partOf !== undefined)
+    return `It comes after ${nameOfAwaited(job, job.progress.failedDependency)}, which did not succeed.`;
+  return CAUSE_FACTS[cause as Cause].advice;
+}
+
+function nameOfAwaited({ record }: StoredJob, id: number | undefined): string {
+  const module = record.after?.find(({ job }) => job === id)?.module;
+  return module === undefined ? `job ${id}` : `module ${module}`;
 }
 
 function describeProspect({ earlyMs, likelyMs, lateMs, deadlineChance }: Prospect): ProspectInfo {
@@ -85,8 +114,9 @@ function describeRuledOut(ruledOut: Estimate['ruledOut'], names: Names): Decisio
   }));
 }
 
-export function describeTask(stored: StoredTask, names: Names): TaskInfo {
+export function describeTask(job: StoredJob, stored: StoredTask, names: Names): TaskInfo {
   const waiting: TaskInfo = {
+    module: job.record.partOf === undefined ? undefined : job.record.name,
     index: stored.index,
     state: 'waiting',
     site: null,
@@ -98,12 +128,14 @@ export function describeTask(stored: StoredTask, names: Names): TaskInfo {
   };
   if (stored.kind === 'untouched') {
     if (!stored.cancelled) return waiting;
-    if (stored.failedDependency === undefined) return { ...waiting, state: 'cancelled', cause: 'cancelled' };
+    const { unfed, failedDependency } = job.progress;
+    if (unfed) return { ...waiting, state: 'failed', ...unfed };
+    if (failedDependency === undefined) return { ...waiting, state: 'cancelled', cause: 'cancelled' };
     return {
       ...waiting,
       state: 'cancelled',
       cause: 'dependency-failed',
-      detail: `job ${stored.failedDependency}`,
+      detail: nameOfAwaited(job, failedDependency),
     };
   }
   const attempts = stored.task.history.length;
@@ -126,24 +158,21 @@ export function describeTask(stored: StoredTask, names: Names): TaskInfo {
   return { ...waiting, state, attempts, site: names.nameOf(deciding.site), ...ending };
 }
 
-export function explainTask(
-  { record, progress }: StoredJob,
-  stored: StoredTask,
-  { members, view }: Gateway,
-): Explanation {
-  const info = describeTask(stored, members);
+export function explainTask(job: StoredJob, stored: StoredTask, { members, view }: Gateway): Explanation {
+  const { record, progress } = job;
+  const info = describeTask(job, stored, members);
   const history = stored.kind === 'untouched' ? [] : stored.task.history;
   // An abandoned attempt is in the history already, as a silence.
   const live =
     stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
   const waiting = info.state === 'waiting' ? view.whyWaiting(record.id, stored.index) : undefined;
   return {
-    job: String(record.id),
+    job: String(record.partOf ?? record.id),
     ...info,
     advice: info.cause
-      ? CAUSE_FACTS[info.cause as Cause].advice
+      ? adviceOn(info.cause, job)
       : progress.awaits?.length
-        ? `It waits for job ${progress.awaits.join(', ')}.`
+        ? `It waits for ${progress.awaits.map((id) => nameOfAwaited(job, id)).join(', ')}.`
         : null,
     placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members)),
     waiting: waiting ? describeDecision(waiting, members) : null,

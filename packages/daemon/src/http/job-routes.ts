@@ -3,6 +3,7 @@ import {
   jobQuery,
   jobRequest,
   jobsQuery,
+  modularRequest,
   type Page,
   pageQuery,
   rerunRequest,
@@ -10,13 +11,15 @@ import {
   type TaskInfo,
   UserError,
 } from '@intertie/api';
-import type { JobId, Notice } from '@intertie/core';
+import type { JobId, Notice, Prospect } from '@intertie/core';
 import type { FastifyInstance } from 'fastify';
 import type { Engine } from '../engine.ts';
-import type { StoredJob } from '../store/job-reader.ts';
+import { partsOf, type StoredJob, type StoredModularJob } from '../store/job-reader.ts';
 import { ADMIN, maySee } from './access.ts';
 import { describeEstimate, describeJob, describeTask, explainTask } from './describe.ts';
-import { jobOf, taskOf } from './lookup.ts';
+import { describeModularJob } from './describe-modular.ts';
+import { anyJobOf, jobOf, taskOf } from './lookup.ts';
+import { ModularSubmission } from './modular-submission.ts';
 import type { Services } from './services.ts';
 import { Submission } from './submission.ts';
 
@@ -24,17 +27,25 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
   const { engine, reader } = services;
   const { members } = engine.gateway;
   const submission = new Submission(services);
-  const described = async (job: StoredJob): Promise<JobInfo> => {
-    const { id } = job.record;
+  const modular = new ModularSubmission(services, submission);
+  const describe = (
+    job: StoredJob | StoredModularJob,
+    prospects?: Map<JobId, Prospect | undefined>,
+  ): JobInfo =>
+    'modules' in job
+      ? describeModularJob(job, members, prospects)
+      : describeJob(job, members, prospects?.get(job.record.id));
+  const described = async (job: StoredJob | StoredModularJob): Promise<JobInfo> => {
+    const open = openIdsOf(job);
+    if (open.length === 0) return describe(job);
     // Through the engine, so that the core's clock is up to date.
-    const prospect =
-      job.progress.finishedAt === undefined
-        ? await engine.request(({ view }) => view.prospectOf(id))
-        : undefined;
-    return describeJob(job, members, prospect);
+    return describe(
+      job,
+      await engine.request(({ view }) => new Map(open.map((id) => [id, view.prospectOf(id)]))),
+    );
   };
   const info = async (id: JobId): Promise<JobInfo> =>
-    described(await jobOf(reader, { params: { id: String(id) }, user: ADMIN }));
+    described(await anyJobOf(reader, { params: { id: String(id) }, user: ADMIN }));
 
   routes.post('/jobs/estimate', async ({ body, user }) =>
     describeEstimate(await submission.estimate(jobRequest.parse(body), user), members),
@@ -47,25 +58,39 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
 
   routes.post('/jobs', async ({ body, user }) => info(await submission.submit(jobRequest.parse(body), user)));
 
+  routes.post('/modular-jobs/estimate', ({ body, user }) =>
+    modular.estimate(modularRequest.parse(body), user),
+  );
+
+  routes.post('/modular-jobs/check', async ({ body, user }) => {
+    await modular.check(modularRequest.parse(body), user);
+    return {};
+  });
+
+  routes.post('/modular-jobs', async ({ body, user }) =>
+    info(await modular.submit(modularRequest.parse(body), user)),
+  );
+
   routes.get('/jobs', async ({ query, user }) => {
     const { limit, before } = jobsQuery.parse(query);
-    return (await reader.jobs(limit, before, (job) => maySee(user, job))).map((job) =>
-      describeJob(job, members),
-    );
+    return (await reader.listing(limit, before, (job) => maySee(user, job))).map((job) => describe(job));
   });
 
   routes.get('/jobs/:id', async (request) => {
     const { waitMs } = jobQuery.parse(request.query);
-    const job = await jobOf(reader, request);
-    if (waitMs === 0 || job.progress.finishedAt !== undefined) return described(job);
-    await untilEnded(engine, job.record.id, waitMs);
+    const job = await anyJobOf(reader, request);
+    const open = openIdsOf(job);
+    if (waitMs === 0 || open.length === 0) return described(job);
+    await untilEnded(engine, open, waitMs);
     return info(job.record.id);
   });
 
   routes.post('/jobs/:id/cancel', async (request) => {
-    const { id } = (await jobOf(reader, request)).record;
-    await engine.request((gateway) => gateway.cancel(id));
-    return info(id);
+    const job = await anyJobOf(reader, request);
+    await engine.request((gateway) => {
+      for (const id of openIdsOf(job)) gateway.cancel(id);
+    });
+    return info(job.record.id);
   });
 
   routes.post('/jobs/:id/stdin', async (request) => {
@@ -78,14 +103,21 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
   });
 
   routes.post('/jobs/:id/rerun', async (request) => {
-    return info(await submission.rerun(await jobOf(reader, request), rerunRequest.parse(request.body ?? {})));
+    const job = await anyJobOf(reader, request);
+    const changes = rerunRequest.parse(request.body ?? {});
+    return info(await ('modules' in job ? modular.rerun(job, changes) : submission.rerun(job, changes)));
   });
 
   routes.get('/jobs/:id/tasks', async (request): Promise<Page<TaskInfo>> => {
     const { from, limit } = pageQuery.parse(request.query);
-    const job = await jobOf(reader, request);
-    const items = (await reader.tasks(job, from, limit)).map((task) => describeTask(task, members));
-    return { items, next: from + limit < job.progress.total ? from + limit : null };
+    const items: TaskInfo[] = [];
+    let total = 0;
+    for (const part of partsOf(await anyJobOf(reader, request))) {
+      for (const task of await reader.tasks(part, Math.max(0, from - total), limit - items.length))
+        items.push(describeTask(part, task, members));
+      total += part.progress.total;
+    }
+    return { items, next: from + limit < total ? from + limit : null };
   });
 
   routes.get('/jobs/:id/tasks/:index', async (request) => {
@@ -94,12 +126,18 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
   });
 }
 
-/** Resolves once the job's end is in the store, or after `waitMs`. */
-async function untilEnded(engine: Engine, id: JobId, waitMs: number): Promise<void> {
+function openIdsOf(job: StoredJob | StoredModularJob): JobId[] {
+  return partsOf(job).flatMap(({ record, progress }) =>
+    progress.finishedAt === undefined ? [record.id] : [],
+  );
+}
+
+/** Resolves once the end of all the jobs is in the store, or after `waitMs`. */
+async function untilEnded(engine: Engine, ids: JobId[], waitMs: number): Promise<void> {
   const { promise, resolve } = Promise.withResolvers<void>();
-  const isOpen = (): boolean => engine.gateway.view.isOpen(id);
+  const isOpen = (): boolean => ids.some((id) => engine.gateway.view.isOpen(id));
   const onNotice = (notice: Notice): void => {
-    if (notice.kind === 'job-changed' && notice.job === id && !isOpen()) resolve();
+    if (notice.kind === 'job-changed' && ids.includes(notice.job) && !isOpen()) resolve();
   };
   const timer = setTimeout(resolve, isOpen() ? waitMs : 0).unref();
   engine.notices.on('notice', onNotice);

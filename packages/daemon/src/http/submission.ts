@@ -1,14 +1,15 @@
-import { basename } from 'node:path';
-import { formatDuration, type ParsedJobRequest, type RerunRequest, UserError } from '@intertie/api';
+import { type ParsedJobRequest, type RerunRequest, UserError } from '@intertie/api';
 import {
   countIndices,
   type Dependency,
   type Estimate,
+  type Gateway,
   type JobId,
   type JobSpec,
   jobState,
   normaliseRanges,
   rangesOf,
+  type Submitted,
   type TaskInputs,
 } from '@intertie/core';
 import {
@@ -18,18 +19,22 @@ import {
   type ManifestEntry,
   parentsOf,
   pathProblem,
-  type SiteId,
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import { THIS_PLATFORM } from '../config/schema.ts';
 import { encodeSet, shelveSet } from '../staging/manifests.ts';
-import type { StoredJob } from '../store/job-reader.ts';
-import { logFilesProblem } from './log-files.ts';
-import { jobOf } from './lookup.ts';
+import { partsOf, type StoredJob } from '../store/job-reader.ts';
+import { bareSpecOf } from './job-spec.ts';
+import { anyJobOf } from './lookup.ts';
 import type { Services } from './services.ts';
 
 const MANIFESTS_AT_ONCE = 16;
 const PAGE_TASKS = 10_000;
+
+/** A job as the core takes it. */
+export interface Prepared {
+  spec: JobSpec;
+  taskInputs: TaskInputs[];
+}
 
 /** Turns requests into the core's jobs. A job is accepted only once all its files are durable. */
 export class Submission {
@@ -37,35 +42,41 @@ export class Submission {
 
   /** All that can be judged without the files. */
   async check(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
-    const spec = this.#specOf(request, owner);
-    const reason = this.services.engine.gateway.view.reasonToRefuse(spec, request.taskInputs);
+    const spec = await this.specOf(request, owner);
+    const reason = this.services.engine.gateway.view.reasonToRefuse(
+      { ...spec, after: undefined },
+      request.taskInputs,
+    );
     if (reason) throw new UserError(reason);
+    return spec;
+  }
+
+  async specOf(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
     const after = [
       ...request.after.map((id) => ({ job: Number(id), mustSucceed: true })),
       ...request.afterAny.map((id) => ({ job: Number(id), mustSucceed: false })),
     ];
-    return { ...spec, after: await this.#stillOpen(after, owner) };
+    return { ...bareSpecOf(request, owner, this.services), after: await this.#stillOpen(after, owner) };
   }
 
   async estimate(request: ParsedJobRequest, owner: string): Promise<Estimate> {
-    const spec = await this.check(request, owner);
-    checkTaskInputs(request);
-    const setOf = (files: ManifestEntry[]): FileSet | undefined =>
-      files.length > 0 ? encodeSet(files).set : undefined;
-    const work = { ...spec.work, inputs: setOf(request.inputs) };
-    // Only the next task's own inputs bear on a forecast.
-    const taskInputs = request.taskInputs.slice(0, 1).map(({ files }) => ({ inputs: setOf(files) }));
-    const estimate = await this.services.engine.request(({ view }) =>
-      view.estimate({ ...spec, work }, taskInputs),
-    );
+    return this.estimateOf(withInputSizes(await this.check(request, owner), request));
+  }
+
+  async estimateOf({ spec, taskInputs }: Prepared): Promise<Estimate> {
+    const estimate = await this.services.engine.request(({ view }) => view.estimate(spec, taskInputs));
     if (estimate) return estimate;
     throw new UserError('No site that could run this job is connected just now. See `intertie peers`.');
   }
 
   async submit(request: ParsedJobRequest, owner: string): Promise<JobId> {
-    const spec = await this.check(request, owner);
+    return this.#acceptOne(await this.shelve(await this.check(request, owner), request));
+  }
+
+  /** Gives the job its inputs, and makes them durable. */
+  async shelve(spec: JobSpec, request: ParsedJobRequest): Promise<Prepared> {
     checkTaskInputs(request);
-    const shelf = this.services.shelves.inputs({ kind: 'user', name: owner });
+    const shelf = this.services.shelves.inputs({ kind: 'user', name: spec.work.owner });
     const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
     const [missing] = await shelf.lacking(files.flatMap(({ content }) => content ?? []));
     if (missing)
@@ -77,11 +88,19 @@ export class Submission {
       inputs: await shelveSet(shelf, files),
     }));
     if (files.length > 0) await shelf.sync();
-    return this.#accept({ ...spec, work: { ...spec.work, inputs } }, taskInputs);
+    return { spec: { ...spec, work: { ...spec.work, inputs } }, taskInputs };
+  }
+
+  async rerun(job: StoredJob, changes: RerunRequest): Promise<JobId> {
+    const { id, partOf } = job.record;
+    if (partOf !== undefined) throw new UserError(`Job ${id} is a module of job ${partOf}. Rerun that one.`);
+    const rest = await this.failedPart(job, changes);
+    if (rest) return this.#acceptOne(rest);
+    throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.`);
   }
 
   /** A new job of the tasks that did not succeed, with the same indices and inputs. */
-  async rerun(job: StoredJob, changes: RerunRequest): Promise<JobId> {
+  async failedPart(job: StoredJob, changes: RerunRequest): Promise<Prepared | undefined> {
     const { reader } = this.services;
     const { id, submittedAt: _, ...spec } = job.record;
     const ownInputs = await reader.taskInputs(id);
@@ -98,8 +117,7 @@ export class Submission {
         if (failed && own) taskInputs.push(own);
       }
     }
-    if (indices.length === 0)
-      throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.`);
+    if (indices.length === 0) return undefined;
     const { needs, timeLimitMs } = spec.work;
     const work = {
       ...spec.work,
@@ -113,114 +131,64 @@ export class Submission {
     };
     // A rerun is the user's word that what it waited for has been put right.
     const after = spec.after?.filter(({ job }) => this.services.engine.gateway.view.isOpen(job));
-    return this.#accept({ ...spec, work, after, indices: rangesOf(indices) }, taskInputs);
+    return { spec: { ...spec, work, after, indices: rangesOf(indices) }, taskInputs };
   }
 
-  async #accept(spec: JobSpec, taskInputs: TaskInputs[]): Promise<JobId> {
-    const { engine } = this.services;
-    const result = await engine.request((gateway) =>
-      spec.after?.some(({ job }) => !gateway.view.isOpen(job)) ? undefined : gateway.submit(spec, taskInputs),
+  /** Calls `submit` once every job that `parts` still wait for is known to be open. */
+  async accept(
+    parts: Prepared[],
+    submit: (gateway: Gateway, parts: Prepared[]) => Submitted,
+  ): Promise<JobId> {
+    const awaited = parts.flatMap(({ spec }) => spec.after ?? []);
+    const result = await this.services.engine.request((gateway) =>
+      awaited.every(({ job }) => gateway.view.isOpen(job)) ? submit(gateway, parts) : undefined,
     );
+    if (result?.kind === 'accepted') return result.job;
+    if (result) throw new UserError(result.reason);
     // One has ended since we looked, and by now the store says how.
-    if (!result)
-      return this.#accept(
-        { ...spec, after: await this.#stillOpen(spec.after ?? [], spec.work.owner) },
-        taskInputs,
-      );
-    if (result.kind === 'refused') throw new UserError(result.reason);
-    return result.job;
+    const updated = parts.map(async ({ spec, taskInputs }) => ({
+      spec: { ...spec, after: await this.#stillOpen(spec.after ?? [], spec.work.owner) },
+      taskInputs,
+    }));
+    return this.accept(await Promise.all(updated), submit);
   }
 
-  /** The core knows only open jobs, so those that have ended are judged here. */
+  #acceptOne(job: Prepared): Promise<JobId> {
+    return this.accept([job], (gateway, [{ spec, taskInputs } = job]) => gateway.submit(spec, taskInputs));
+  }
+
+  /** The core knows only open jobs, so those that have ended are judged here. A modular job stands for its modules. */
   async #stillOpen(after: Dependency[], user: string): Promise<Dependency[] | undefined> {
-    if (after.length > LIMITS.dependencies)
-      throw new UserError(`A job can wait for at most ${LIMITS.dependencies} others. Name fewer.`);
+    const tooMany = new UserError(
+      `A job can wait for at most ${LIMITS.dependencies} others, with each module counted. Name fewer.`,
+    );
+    if (after.length > LIMITS.dependencies) throw tooMany;
     const open: Dependency[] = [];
-    for (const dependency of after) {
-      const { progress } = await jobOf(this.services.reader, {
-        params: { id: String(dependency.job) },
-        user,
-      });
-      if (progress.finishedAt === undefined) open.push(dependency);
-      else if (dependency.mustSucceed && jobState(progress) !== 'succeeded') {
-        throw new UserError(
-          `Job ${dependency.job} has ended and did not succeed, so this one could never start. Rerun it, and wait for the new job.`,
-        );
+    for (const { job, mustSucceed } of after) {
+      const awaited = await anyJobOf(this.services.reader, { params: { id: String(job) }, user });
+      for (const { record, progress } of partsOf(awaited)) {
+        if (progress.finishedAt === undefined) open.push({ job: record.id, mustSucceed });
+        else if (mustSucceed && jobState(progress) !== 'succeeded') {
+          throw new UserError(
+            `${record.id === job ? `Job ${job}` : `Module ${record.name} of job ${job}`} has ended and did not succeed, so this one could never start. Rerun it, and wait for the new job.`,
+          );
+        }
       }
+      if (open.length > LIMITS.dependencies) throw tooMany;
     }
     return open.length > 0 ? open : undefined;
   }
+}
 
-  #specOf(request: ParsedJobRequest, owner: string): JobSpec {
-    const { command, env, outputs, timeLimitMs, cpus, gpus, memoryBytes = 0, tags } = request;
-    const { indices, concurrency, deadlineMs, retries, atMostOnce, ranks, logFiles } = request;
-    if (request.interactive && countIndices(indices) > 1)
-      throw new UserError('Only a job of one task can be interactive.');
-    const problem = logFiles && logFilesProblem(logFiles);
-    if (problem) throw new UserError(problem);
-    if (Math.max(timeLimitMs ?? 0, deadlineMs ?? 0) > LIMITS.durationMs) {
-      throw new UserError(
-        `--time and --deadline can be at most ${formatDuration(LIMITS.durationMs)}. Lower them.`,
-      );
-    }
-    // A program built for one platform rarely runs on another, so leaving it takes a word.
-    const platform =
-      request.platform ??
-      this.services.engine.gateway.view.profile().nodeClasses[0]?.platform ??
-      THIS_PLATFORM;
-    const needs = {
-      cpus: ranks * cpus,
-      gpus: ranks * gpus,
-      memoryBytes: ranks * memoryBytes,
-      ranks: ranks > 1 ? ranks : undefined,
-      tags,
-      platform: platform === 'any' ? undefined : platform,
-    };
-    const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
-    const work = {
-      owner,
-      command,
-      env,
-      outputs,
-      timeLimitMs,
-      needs,
-      interactive: request.interactive || undefined,
-    };
-    return {
-      name,
-      work,
-      indices,
-      concurrency,
-      deadlineMs,
-      retries,
-      atMostOnce,
-      logFiles,
-      objective: request.objective === 'time' ? undefined : request.objective,
-      minReliability: request.minReliability,
-      failuresPerHour: request.failuresPerHour,
-      verify: request.verify,
-      sites: this.#sitesOf(request),
-    };
-  }
-
-  #sitesOf({ sites, localOnly }: ParsedJobRequest): SiteId[] | undefined {
-    const { self, engine } = this.services;
-    const { members } = engine.gateway;
-    if (localOnly && sites)
-      throw new UserError('--local-only and --sites contradict each other. Give one of them.');
-    if (localOnly) return [self];
-    return (
-      sites &&
-      [...new Set(sites)].map((name) => {
-        const site = members.siteNamed(name);
-        if (site) return site;
-        const known = [members.nameOf(self), ...members.all().map((member) => member.name)];
-        throw new UserError(
-          `No site is called ${JSON.stringify(name)}. Choose from: ${known.slice(0, 30).join(', ')}.`,
-        );
-      })
-    );
-  }
+/** Enough of the inputs for a forecast, on which only the next task's own bear. Nothing is shelved. */
+export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): Prepared {
+  checkTaskInputs(request);
+  const setOf = (files: ManifestEntry[]): FileSet | undefined =>
+    files.length > 0 ? encodeSet(files).set : undefined;
+  return {
+    spec: { ...spec, work: { ...spec.work, inputs: setOf(request.inputs) } },
+    taskInputs: request.taskInputs.slice(0, 1).map(({ files }) => ({ inputs: setOf(files) })),
+  };
 }
 
 function checkTaskInputs({ indices, inputs, taskInputs }: ParsedJobRequest): void {

@@ -77,6 +77,17 @@ export class Shelf {
     return blob;
   }
 
+  /** Gives a file of another shelf a name on this one too. The caller syncs the shelf. */
+  async share(from: Shelf, blob: Blob): Promise<void> {
+    if (await this.has(blob)) return;
+    await this.#withScratch(async (scratch) => {
+      await linkOrCopy(from.pathOf(blob.hash), scratch);
+      const isCopy = (await stat(scratch)).nlink === 1;
+      if (isCopy && this.durable) await flush(scratch);
+      await this.#shelve(scratch, blob.hash);
+    });
+  }
+
   /** Makes every name on the shelf durable. One call covers any number of files. */
   async sync(): Promise<void> {
     await this.#make();

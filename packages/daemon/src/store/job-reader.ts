@@ -4,6 +4,7 @@ import {
   type JobId,
   type JobRecord,
   jobKey,
+  type ModularRecord,
   type OpenTask,
   type Progress,
   type TaskInputs,
@@ -18,10 +19,20 @@ export interface StoredJob {
   progress: Progress;
 }
 
+export interface StoredModularJob {
+  record: ModularRecord;
+  modules: StoredJob[];
+}
+
+/** The core's jobs that make up what a user knows by one id. */
+export function partsOf(job: StoredJob | StoredModularJob): StoredJob[] {
+  return 'modules' in job ? job.modules : [job];
+}
+
 export type StoredTask =
   | { kind: 'open'; index: number; task: OpenTask }
   | { kind: 'closed'; index: number; task: ClosedTask }
-  | { kind: 'untouched'; index: number; cancelled: boolean; failedDependency?: JobId };
+  | { kind: 'untouched'; index: number; cancelled: boolean };
 
 /**
  * Listings, read from the store so that they show only what is durable. Records move from an open
@@ -36,6 +47,28 @@ export class JobReader {
       jobKey(id),
     );
     return openJob && openProgress ? { record: openJob, progress: openProgress } : closedJob;
+  }
+
+  async modularJob(id: JobId): Promise<StoredModularJob | undefined> {
+    const { modularJob: record } = await this.store.get(['modularJob'], jobKey(id));
+    if (!record) return undefined;
+    const modules = await Promise.all(record.modules.map(({ job }) => this.job(job)));
+    return { record, modules: modules.filter((module) => module !== undefined) };
+  }
+
+  /** Newest first, with each modular job in the place of its modules. */
+  async listing(
+    limit: number,
+    before: JobId | undefined,
+    wanted: (job: StoredJob) => boolean,
+  ): Promise<(StoredJob | StoredModularJob)[]> {
+    const leads = ({ id, partOf }: JobRecord): boolean => partOf === undefined || id === partOf + 1;
+    const jobs = await this.jobs(limit, before, (job) => leads(job.record) && wanted(job));
+    return Promise.all(
+      jobs.map(async (job) =>
+        job.record.partOf === undefined ? job : ((await this.modularJob(job.record.partOf)) ?? job),
+      ),
+    );
   }
 
   /** Newest first. */
@@ -83,8 +116,7 @@ export class JobReader {
     }
     return Array.from({ length: end - from }, (_, offset): StoredTask => {
       const index = indices.at(from + offset);
-      const { cancelled, failedDependency } = progress;
-      return touched.get(index) ?? { kind: 'untouched', index, cancelled, failedDependency };
+      return touched.get(index) ?? { kind: 'untouched', index, cancelled: progress.cancelled };
     });
   }
 

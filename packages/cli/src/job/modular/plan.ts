@@ -1,0 +1,88 @@
+import { type ModularRequest, UserError } from '@intertie/api';
+import { aboutModule, feedsOf, graphProblem } from '@intertie/core';
+import { UsageError } from '../../errors.ts';
+import { gatherInputs, type JobInputs } from '../inputs.ts';
+import { mergeOptions } from '../merge-options.ts';
+import type { JobOptions } from '../options.ts';
+import { type Invocation, type JobPlan, planJob } from '../plan.ts';
+import { readJobFile } from './job-file.ts';
+
+const ONE_MODULES = ['array', 'each', 'out'] as const;
+
+type ModuleRequest = ModularRequest['modules'][number];
+
+/** All that can be known of a modular job without a gateway, and without reading its inputs. */
+export interface ModularPlan {
+  path: string;
+  whole: Omit<ModularRequest, 'modules'>;
+  modules: { request: ModuleRequest; plan: JobPlan }[];
+}
+
+export function isJobFile({ words, isCommand }: Invocation): boolean {
+  return !isCommand && /\.toml$/i.test(words[0] ?? '');
+}
+
+/** The command line wins over the file, in every module. */
+export async function planModularJob(
+  { words: [path = '', stray] }: Invocation,
+  commandLine: JobOptions,
+): Promise<ModularPlan> {
+  if (stray !== undefined)
+    throw new UsageError(
+      `A job file takes no arguments, and ${JSON.stringify(stray)} follows it. Put options before ${path}.`,
+    );
+  const misplaced = ONE_MODULES.find((option) => commandLine[option] !== undefined);
+  if (misplaced)
+    throw new UsageError(
+      `--${misplaced} belongs to one module. Give it in ${path}, as ${misplaced} = "...".`,
+    );
+
+  const file = await readJobFile(path);
+  const modules: ModularPlan['modules'] = [];
+  const outlines = [];
+  for (const { name, command, after, pairedWith, failuresPerHour, options } of file.modules) {
+    const plan = await naming(path, name, () =>
+      planJob({ words: command, isCommand: true }, mergeOptions(options, commandLine)),
+    );
+    const {
+      name: _name,
+      objective: _objective,
+      interactive: _interactive,
+      logFiles: _logFiles,
+      ...job
+    } = plan.request;
+    modules.push({ request: { name, after, pairedWith, job: { ...job, failuresPerHour } }, plan });
+    outlines.push({ name, indices: plan.indices, takes: feedsOf({ after, pairedWith }) });
+  }
+  const problem = graphProblem(outlines);
+  if (problem) throw new UserError(`${path}: ${problem}`);
+  return {
+    path,
+    whole: { name: commandLine.name ?? file.name, objective: commandLine.objective ?? file.objective },
+    modules,
+  };
+}
+
+export function bareRequestOf({ whole, modules }: ModularPlan): ModularRequest {
+  return { ...whole, modules: modules.map(({ request }) => request) };
+}
+
+export async function gatherModules({
+  path,
+  modules,
+}: ModularPlan): Promise<{ request: ModuleRequest; inputs: JobInputs }[]> {
+  const gathered = [];
+  for (const { request, plan } of modules)
+    gathered.push({ request, inputs: await naming(path, request.name, () => gatherInputs(plan)) });
+  return gathered;
+}
+
+async function naming<Value>(path: string, module: string, action: () => Promise<Value>): Promise<Value> {
+  try {
+    return await action();
+  } catch (error) {
+    throw error instanceof UserError
+      ? new UserError(`${path}: ${aboutModule(module, error.message)}`)
+      : error;
+  }
+}

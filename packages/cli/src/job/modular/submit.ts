@@ -1,0 +1,72 @@
+import {
+  ApiError,
+  type Client,
+  type JobInfo,
+  type ModularEstimateInfo,
+  type ModularRequest,
+} from '@intertie/api';
+import { type Hashed, hashAll, upload } from '../../files/upload.ts';
+import type { Verdict } from '../../sbatch/check/check.ts';
+import { type Finding, problem } from '../../sbatch/check/finding.ts';
+import { entriesOf, inputsRequest } from '../inputs.ts';
+import type { JobOptions } from '../options.ts';
+import type { Invocation } from '../plan.ts';
+import { bareRequestOf, gatherModules, planModularJob } from './plan.ts';
+
+/** Checks all that it can before it reads a byte of the inputs. A file that several modules name is read once. */
+async function prepare(
+  client: Client,
+  invocation: Invocation,
+  options: JobOptions,
+): Promise<{ request: ModularRequest; files: Hashed }> {
+  const plan = await planModularJob(invocation, options);
+  await client.checkModular(bareRequestOf(plan));
+  const gathered = await gatherModules(plan);
+  const files = await hashAll(gathered.flatMap(({ inputs }) => entriesOf(inputs)));
+  const modules = gathered.map(({ request, inputs }) => ({
+    ...request,
+    job: { ...request.job, ...inputsRequest(inputs, files) },
+  }));
+  return { request: { ...plan.whole, modules }, files };
+}
+
+/** Resolves once every module is durable. */
+export async function submitModularJob(
+  client: Client,
+  invocation: Invocation,
+  options: JobOptions,
+): Promise<JobInfo> {
+  const { request, files } = await prepare(client, invocation, options);
+  await upload(client, files);
+  return client.submitModular(request);
+}
+
+export async function estimateModularJob(
+  client: Client,
+  invocation: Invocation,
+  options: JobOptions,
+): Promise<ModularEstimateInfo> {
+  return client.estimateModular((await prepare(client, invocation, options)).request);
+}
+
+/** Finds what would have the job refused, and submits nothing. */
+export async function checkModularJob(
+  client: Client | undefined,
+  invocation: Invocation,
+  options: JobOptions,
+): Promise<Verdict> {
+  const plan = await planModularJob(invocation, options);
+  await gatherModules(plan);
+  const findings: Finding[] = [];
+  await client?.checkModular(bareRequestOf(plan)).catch((error) => {
+    if (!(error instanceof ApiError)) throw error;
+    findings.push(problem(undefined, error.message));
+  });
+  return {
+    travels: findings.length === 0,
+    notices: [],
+    findings,
+    linesToAdd: [],
+    askedGateway: client !== undefined,
+  };
+}

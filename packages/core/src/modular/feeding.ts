@@ -1,0 +1,38 @@
+import type { FileSet } from '@intertie/protocol';
+import type { JobId, TaskInputs } from '../jobs/job.ts';
+
+/** Outputs of an earlier module that are to become inputs. */
+export interface Feed {
+  module: string;
+  /** Each task gets only those of the task with its own index. */
+  paired: boolean;
+  /** The jobs whose successful tasks made them: one, and more after reruns. Empty until it is submitted. */
+  jobs: JobId[];
+}
+
+/** These end a module at its origin, so no peer ever hears of them. */
+export const FEED_ADVICE = {
+  'input-clash':
+    'Two different files would be its input under one path. Give them different names, or keep one back with `out`.',
+  'inputs-too-large':
+    'The modules before it made more than it can be given. Keep some back with `out`, or pack them with tar.',
+  'feeding-failed':
+    "The gateway could not pass on the earlier outputs. Tell the site's administrator, and then rerun.",
+} as const;
+
+export interface FeedFailure {
+  cause: keyof typeof FEED_ADVICE;
+  detail: string;
+}
+
+/** All of a module's inputs, its own among them, or why it can have none. */
+export type Fed =
+  | { kind: 'inputs'; inputs: FileSet | undefined; taskInputs: TaskInputs[] }
+  | { kind: 'failed'; failure: FeedFailure };
+
+export function feedsOf({ after, pairedWith }: Record<'after' | 'pairedWith', readonly string[]>): Feed[] {
+  return [
+    ...after.map((module) => ({ module, paired: false, jobs: [] })),
+    ...pairedWith.map((module) => ({ module, paired: true, jobs: [] })),
+  ];
+}

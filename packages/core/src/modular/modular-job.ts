@@ -1,0 +1,66 @@
+import type { SiteId } from '@intertie/protocol';
+import {
+  type JobId,
+  type JobSpec,
+  type JobState,
+  jobState,
+  newProgress,
+  type Progress,
+  type TaskInputs,
+} from '../jobs/job.ts';
+import type { SiteChoice } from './site-choice.ts';
+
+/** Its `spec` has the module's name, and `spec.takes` names those that it comes after. */
+export interface ModuleSpec {
+  spec: JobSpec;
+  taskInputs: TaskInputs[];
+}
+
+export interface ModularSpec {
+  name: string;
+  owner: string;
+  /** Absent to place each task by itself. */
+  objective?: 'reliability';
+  modules: ModuleSpec[];
+}
+
+/** It never changes. Each module is a job of its own, and they have the ids that follow this one. */
+export interface ModularRecord extends Omit<ModularSpec, 'modules'> {
+  id: JobId;
+  submittedAt: number;
+  /** Each comes after those that it waits for. `sites` are those that its user allowed. */
+  modules: { job: JobId; sites?: SiteId[] }[];
+  choice?: SiteChoice;
+}
+
+export function aboutModule(name: string, problem: string): string {
+  return `Module ${JSON.stringify(name)}: ${problem}`;
+}
+
+function addCounts<Key extends string>(
+  sum: Partial<Record<Key, number>>,
+  more: Partial<Record<Key, number>>,
+): void {
+  for (const key of Object.keys(more) as Key[]) sum[key] = (sum[key] ?? 0) + (more[key] ?? 0);
+}
+
+export function wholeProgress(modules: readonly Progress[]): Progress {
+  const whole = newProgress(0);
+  for (const { total, running, closed, sites, causes } of modules) {
+    whole.total += total;
+    whole.running += running;
+    addCounts(whole.closed, closed);
+    addCounts(whole.sites, sites);
+    addCounts(whole.causes, causes);
+  }
+  const ends = modules.flatMap(({ finishedAt }) => finishedAt ?? []);
+  if (ends.length === modules.length) whole.finishedAt = Math.max(...ends);
+  return whole;
+}
+
+/** The modules after a failed one are cancelled, but that makes the whole a failure. */
+export function wholeState(whole: Progress): JobState {
+  const state = jobState(whole);
+  const hasFailed = whole.closed.failed + whole.closed.lost > 0;
+  return state === 'cancelled' && hasFailed && !whole.causes.cancelled ? 'failed' : state;
+}

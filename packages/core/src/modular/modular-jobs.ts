@@ -1,0 +1,129 @@
+import { LIMITS, type SiteId } from '@intertie/protocol';
+import type { Modules } from '../assembly.ts';
+import { jobKey } from '../driver/records.ts';
+import { countIndices, normaliseRanges } from '../jobs/index-set.ts';
+import { type JobId, largestInputBytes } from '../jobs/job.ts';
+import { ownInputsProblem } from '../jobs/submission.ts';
+import { OBSTACLE_WORDS, type Obstacle } from '../placement/decision.ts';
+import type { View } from '../view.ts';
+import type { Fed } from './feeding.ts';
+import { graphProblem, inOrder } from './graph.ts';
+import { aboutModule, type ModularRecord, type ModularSpec, type ModuleSpec } from './modular-job.ts';
+import { type ModuleOdds, rankSites, type SiteChoice } from './site-choice.ts';
+
+const MAX_NAMED = 5;
+
+/** Accepts modular jobs, and gives their modules what earlier ones made. From then on each is a job like any other. */
+export class ModularJobs {
+  constructor(
+    private readonly parts: Pick<Modules, 'context' | 'jobs' | 'members' | 'matchmaker' | 'reputation'>,
+    private readonly view: Pick<View, 'reasonToRefuse' | 'survivalBySite'>,
+  ) {}
+
+  reasonToRefuse({ objective, modules }: ModularSpec): string | undefined {
+    const problem =
+      graphProblem(modules.map(({ spec }) => spec)) ??
+      ownInputsProblem(modules.reduce((tasks, { taskInputs }) => tasks + taskInputs.length, 0));
+    if (problem) return problem;
+    if (this.parts.jobs.size + modules.length > LIMITS.openJobs)
+      return `This gateway holds nearly ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
+    if (objective && modules.some(({ spec }) => spec.verify !== undefined))
+      return '--verify compares several sites, and --objective reliability keeps a modular job at one. Drop one of them.';
+    for (const { spec, taskInputs } of modules) {
+      const reason = this.view.reasonToRefuse(spec, taskInputs);
+      if (reason) return aboutModule(spec.name, reason);
+    }
+    const choice = objective && this.rank(modules);
+    return choice?.candidates.length === 0 ? this.#noOneSite(choice) : undefined;
+  }
+
+  /** The sites that could take all of the modules, the most reliable first. */
+  rank(modules: readonly ModuleSpec[]): SiteChoice {
+    const odds = modules.map((module) => this.#oddsOf(module));
+    return rankSites(this.parts.members.sites, odds, (site) => this.#doubt(site));
+  }
+
+  /** For a job that there is no reason to refuse. It is all in one batch, so it is stored whole or not at all. */
+  add({ modules, ...whole }: ModularSpec): JobId {
+    const { context, jobs } = this.parts;
+    const sorted = inOrder(modules.map(({ spec, taskInputs }) => ({ ...spec, taskInputs })));
+    if ('cycle' in sorted) throw new Error(`a job with the cycle ${sorted.cycle} was accepted`);
+    const choice = whole.objective && this.rank(modules);
+    const chosen = choice?.candidates[0]?.site;
+    const record: ModularRecord = {
+      ...whole,
+      id: context.nextJob(),
+      submittedAt: context.now.wallMs,
+      modules: [],
+      choice,
+    };
+    const ids = new Map<string, JobId>();
+    for (const { taskInputs, ...spec } of sorted.order) {
+      const after = [...(spec.after ?? [])];
+      const takes = spec.takes?.map((feed) => {
+        const job = ids.get(feed.module);
+        if (job === undefined) return feed;
+        after.push({ job, mustSucceed: true, module: feed.module });
+        return { ...feed, jobs: [...feed.jobs, job] };
+      });
+      const links = {
+        partOf: record.id,
+        after: after.length > 0 ? after : undefined,
+        takes: takes?.length ? takes : undefined,
+      };
+      const job = jobs.add({ ...spec, ...links, sites: chosen ? [chosen] : spec.sites }, taskInputs);
+      ids.set(spec.name, job);
+      record.modules.push({ job, sites: spec.sites });
+    }
+    context.put('modularJob', jobKey(record.id), record);
+    return record.id;
+  }
+
+  /** Answers an `inputs-due` notice. Safe to repeat, and does nothing to a module that was cancelled meanwhile. */
+  feed(id: JobId, fed: Fed): void {
+    const { jobs, matchmaker } = this.parts;
+    const job = jobs.get(id);
+    if (!job?.isDueInputs) return;
+    if (fed.kind === 'failed') {
+      jobs.failUnfed(job, fed.failure);
+      return;
+    }
+    const record = { ...job.record, work: { ...job.record.work, inputs: fed.inputs }, takes: undefined };
+    const bytes = largestInputBytes(record, fed.taskInputs);
+    // It would wait for ever. A site that is unfit for another reason may yet recover.
+    if (!matchmaker.fitsAnywhere(record, bytes) && matchmaker.fitsAnywhere(record, job.inputBytes)) {
+      jobs.failUnfed(job, {
+        cause: 'inputs-too-large',
+        detail: `no site that could run it takes ${bytes} bytes of inputs`,
+      });
+    } else jobs.replace(job, record, fed.taskInputs);
+  }
+
+  #oddsOf({ spec, taskInputs }: ModuleSpec): ModuleOdds {
+    const chances = this.view.survivalBySite(spec, taskInputs);
+    const { ruledOut } = this.parts.matchmaker.fitting(spec, largestInputBytes(spec, taskInputs));
+    const obstacles = new Map(ruledOut.map(({ site, obstacle }) => [site, obstacle]));
+    const at = (site: SiteId): number | Obstacle => {
+      const chance = chances.get(site) ?? 0;
+      return obstacles.get(site) ?? (chance < (spec.minReliability ?? 0) ? 'unreliable' : chance);
+    };
+    return { name: spec.name, tasks: countIndices(normaliseRanges(spec.indices)), at };
+  }
+
+  #doubt(site: SiteId): Obstacle | undefined {
+    const { context, matchmaker, reputation } = this.parts;
+    if (site === context.settings.self) return undefined;
+    if (!matchmaker.isReachable(site)) return 'disconnected';
+    return reputation.standing(site).avoided ? 'distrusted' : undefined;
+  }
+
+  #noOneSite({ ruledOut }: SiteChoice): string {
+    const reasons = ruledOut
+      .slice(0, MAX_NAMED)
+      .map(
+        ({ site, obstacle, module }) =>
+          `for ${module}, ${this.parts.members.nameOf(site)} ${OBSTACLE_WORDS[obstacle]}`,
+      );
+    return `--objective reliability keeps a modular job at one site, and none can take every module: ${reasons.join('; ')}. Change those modules, or use --objective time, which lets each go its own way and still heeds --min-reliability.`;
+  }
+}

@@ -1,0 +1,73 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Obstacle } from '../placement/decision.ts';
+
+/** Of the candidates, and of the sites that are ruled out. */
+const MAX_RECORDED = 20;
+
+/** How one module would fare. */
+export interface ModuleOdds {
+  name: string;
+  tasks: number;
+  /** One task's chance at each site that could take the module, or what is in the way. */
+  at(site: SiteId): number | Obstacle;
+}
+
+export interface SiteChoice {
+  /** The best comes first. */
+  candidates: {
+    site: SiteId;
+    /** Of the chance that every task survives its first attempt. The chance itself is zero to a computer, for a large sweep. */
+    logSurvival: number;
+    /** The module that is most likely to lose a task there. */
+    weakest: string;
+  }[];
+  /** `module` is the first that the site cannot take, where the obstacle is that. */
+  ruledOut: { site: SiteId; obstacle: Obstacle; module?: string }[];
+  unlisted: number;
+}
+
+/**
+ * Ranks the sites for a job as a whole, after the Reliability Based Scheduling Model: of those that can
+ * take every module, by the product of all the tasks' chances. A site under a `doubt` counts only if no
+ * other is left. Equal sites keep their order.
+ */
+export function rankSites(
+  sites: readonly SiteId[],
+  modules: readonly ModuleOdds[],
+  doubt: (site: SiteId) => Obstacle | undefined,
+): SiteChoice {
+  const fitting: SiteChoice['candidates'] = [];
+  const unfit: SiteChoice['ruledOut'] = [];
+  for (const site of sites) {
+    const verdict = judge(site, modules);
+    if ('obstacle' in verdict) unfit.push(verdict);
+    else fitting.push(verdict);
+  }
+  const sound = fitting.filter(({ site }) => !doubt(site));
+  const doubted = fitting.flatMap(({ site }) => {
+    const obstacle = sound.length > 0 ? doubt(site) : undefined;
+    return obstacle ? [{ site, obstacle }] : [];
+  });
+  const candidates = (sound.length > 0 ? sound : fitting)
+    .sort((a, b) => b.logSurvival - a.logSurvival)
+    .slice(0, MAX_RECORDED);
+  const nearestFirst = unfit.sort(
+    (a, b) => Number(a.obstacle === 'not-permitted') - Number(b.obstacle === 'not-permitted'),
+  );
+  const ruledOut = [...doubted, ...nearestFirst].slice(0, MAX_RECORDED);
+  return { candidates, ruledOut, unlisted: sites.length - candidates.length - ruledOut.length };
+}
+
+function judge(site: SiteId, modules: readonly ModuleOdds[]): SiteChoice['candidates' | 'ruledOut'][number] {
+  let logSurvival = 0;
+  let weakest = { name: '', log: Number.POSITIVE_INFINITY };
+  for (const { name, tasks, at } of modules) {
+    const chance = at(site);
+    if (typeof chance === 'string') return { site, obstacle: chance, module: name };
+    // Kept finite, since JSON has no infinity.
+    const log = tasks * Math.log(Math.max(chance, Number.MIN_VALUE));
+    logSurvival += log;
+    if (log < weakest.log) weakest = { name, log };
+  }
+  return { site, logSurvival, weakest: weakest.name };
+}

@@ -1,0 +1,78 @@
+import { basename } from 'node:path';
+import { formatDuration, type ParsedJobRequest, UserError } from '@intertie/api';
+import { countIndices, type JobSpec } from '@intertie/core';
+import { LIMITS, type SiteId } from '@intertie/protocol';
+import { THIS_PLATFORM } from '../config/schema.ts';
+import { logFilesProblem } from './log-files.ts';
+import type { Services } from './services.ts';
+
+type Site = Pick<Services, 'self' | 'engine'>;
+
+/** All but its files and the jobs that it waits for. */
+export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site): JobSpec {
+  const { command, env, outputs, timeLimitMs, cpus, gpus, memoryBytes = 0, tags } = request;
+  const { indices, concurrency, deadlineMs, retries, atMostOnce, ranks, logFiles } = request;
+  if (request.interactive && countIndices(indices) > 1)
+    throw new UserError('Only a job of one task can be interactive.');
+  const problem = logFiles && logFilesProblem(logFiles);
+  if (problem) throw new UserError(problem);
+  if (Math.max(timeLimitMs ?? 0, deadlineMs ?? 0) > LIMITS.durationMs) {
+    throw new UserError(
+      `--time and --deadline can be at most ${formatDuration(LIMITS.durationMs)}. Lower them.`,
+    );
+  }
+  // A program built for one platform rarely runs on another, so leaving it takes a word.
+  const platform =
+    request.platform ?? site.engine.gateway.view.profile().nodeClasses[0]?.platform ?? THIS_PLATFORM;
+  const needs = {
+    cpus: ranks * cpus,
+    gpus: ranks * gpus,
+    memoryBytes: ranks * memoryBytes,
+    ranks: ranks > 1 ? ranks : undefined,
+    tags,
+    platform: platform === 'any' ? undefined : platform,
+  };
+  const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
+  const work = {
+    owner,
+    command,
+    env,
+    outputs,
+    timeLimitMs,
+    needs,
+    interactive: request.interactive || undefined,
+  };
+  return {
+    name,
+    work,
+    indices,
+    concurrency,
+    deadlineMs,
+    retries,
+    atMostOnce,
+    logFiles,
+    objective: request.objective === 'time' ? undefined : request.objective,
+    minReliability: request.minReliability,
+    failuresPerHour: request.failuresPerHour,
+    verify: request.verify,
+    sites: sitesOf(request, site),
+  };
+}
+
+function sitesOf({ sites, localOnly }: ParsedJobRequest, { self, engine }: Site): SiteId[] | undefined {
+  const { members } = engine.gateway;
+  if (localOnly && sites)
+    throw new UserError('--local-only and --sites contradict each other. Give one of them.');
+  if (localOnly) return [self];
+  return (
+    sites &&
+    [...new Set(sites)].map((name) => {
+      const site = members.siteNamed(name);
+      if (site) return site;
+      const known = [members.nameOf(self), ...members.all().map((member) => member.name)];
+      throw new UserError(
+        `No site is called ${JSON.stringify(name)}. Choose from: ${known.slice(0, 30).join(', ')}.`,
+      );
+    })
+  );
+}

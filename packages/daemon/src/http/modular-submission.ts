@@ -1,0 +1,129 @@
+import {
+  type ModularEstimateInfo,
+  type ParsedJobRequest,
+  type ParsedModularRequest,
+  type RerunRequest,
+  UserError,
+} from '@intertie/api';
+import {
+  aboutModule,
+  feedsOf,
+  graphProblem,
+  type JobId,
+  type JobSpec,
+  type ModularSpec,
+} from '@intertie/core';
+import type { StoredModularJob } from '../store/job-reader.ts';
+import { describeEstimate } from './describe.ts';
+import { describeSiteChoice } from './describe-modular.ts';
+import type { Services } from './services.ts';
+import { type Prepared, type Submission, withInputSizes } from './submission.ts';
+
+type Whole = Omit<ModularSpec, 'modules'>;
+
+interface Checked {
+  whole: Whole;
+  modules: { spec: JobSpec; request: ParsedJobRequest }[];
+}
+
+/** Turns requests into the core's modular jobs. Each module is prepared as a plain job is. */
+export class ModularSubmission {
+  constructor(
+    private readonly services: Services,
+    private readonly submission: Submission,
+  ) {}
+
+  /** All that can be judged without the files. */
+  async check({ name, objective, modules: given }: ParsedModularRequest, owner: string): Promise<Checked> {
+    const outlines = given.map((module) => ({
+      ...module,
+      indices: module.job.indices,
+      takes: feedsOf(module),
+    }));
+    // First, since it bounds the work below.
+    const problem = graphProblem(outlines);
+    if (problem) throw new UserError(problem);
+
+    const modules: Checked['modules'] = [];
+    for (const { name, job, takes } of outlines) {
+      const request = { ...job, name, objective, interactive: false };
+      modules.push({
+        spec: { ...(await naming(name, () => this.submission.specOf(request, owner))), takes },
+        request,
+      });
+    }
+    const whole = { name, owner, objective: objective === 'time' ? undefined : objective };
+    const reason = this.services.engine.gateway.modular.reasonToRefuse({
+      ...whole,
+      modules: modules.map(({ spec, request }) => ({
+        spec: { ...spec, after: undefined },
+        taskInputs: request.taskInputs,
+      })),
+    });
+    if (reason) throw new UserError(reason);
+    return { whole, modules };
+  }
+
+  async estimate(request: ParsedModularRequest, owner: string): Promise<ModularEstimateInfo> {
+    const { engine } = this.services;
+    const { members } = engine.gateway;
+    const { whole, modules } = await this.check(request, owner);
+    const sized = modules.map(({ spec, request }) => withInputSizes(spec, request));
+    const choice = whole.objective && (await engine.request(({ modular }) => modular.rank(sized)));
+    const chosen = choice?.candidates[0]?.site;
+    const estimates = sized.map(async ({ spec, taskInputs }) => {
+      const alone = { ...spec, takes: undefined, sites: chosen ? [chosen] : spec.sites };
+      const estimate = await naming(spec.name, () => this.submission.estimateOf({ spec: alone, taskInputs }));
+      return { name: spec.name, ...describeEstimate(estimate, members) };
+    });
+    return {
+      modules: await Promise.all(estimates),
+      siteChoice: choice ? describeSiteChoice(choice, members) : null,
+    };
+  }
+
+  async submit(request: ParsedModularRequest, owner: string): Promise<JobId> {
+    const { whole, modules } = await this.check(request, owner);
+    const parts: Prepared[] = [];
+    for (const { spec, request } of modules)
+      parts.push(await naming(spec.name, () => this.submission.shelve(spec, request)));
+    return this.#accept(whole, parts);
+  }
+
+  /** A new job of the tasks that did not succeed. The outputs of those that did still feed it, and its site is chosen anew. */
+  async rerun({ record, modules }: StoredModularJob, changes: RerunRequest): Promise<JobId> {
+    const { id, name, owner, objective } = record;
+    if (modules.some(({ progress }) => progress.finishedAt === undefined))
+      throw new UserError(
+        `Job ${id} is not over, and a modular job is rerun as a whole. Wait for it, or cancel it.`,
+      );
+    const fruitless = new Set(
+      modules.filter(({ progress }) => progress.closed.succeeded === 0).map((module) => module.record.id),
+    );
+    const parts: Prepared[] = [];
+    for (const [position, module] of modules.entries()) {
+      const rest = await this.submission.failedPart(module, changes);
+      if (!rest) continue;
+      const takes = rest.spec.takes?.map((feed) => ({
+        ...feed,
+        jobs: feed.jobs.filter((job) => !fruitless.has(job)),
+      }));
+      parts.push({ ...rest, spec: { ...rest.spec, takes, sites: record.modules[position]?.sites } });
+    }
+    if (parts.length === 0)
+      throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.`);
+    return this.#accept({ name, owner, objective }, parts);
+  }
+
+  #accept(whole: Whole, parts: Prepared[]): Promise<JobId> {
+    return this.submission.accept(parts, (gateway, modules) => gateway.submitModular({ ...whole, modules }));
+  }
+}
+
+async function naming<Value>(module: string, action: () => Promise<Value>): Promise<Value> {
+  try {
+    return await action();
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(aboutModule(module, error.message)) : error;
+  }
+}

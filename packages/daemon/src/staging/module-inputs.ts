@@ -1,0 +1,144 @@
+// Makes a module's inputs from its own and the outputs of those before it. It only adds files that are
+// named by their hash, so it is safe to repeat from any point.
+import {
+  decidingAttempt,
+  type Fed,
+  type Feed,
+  type FeedFailure,
+  IndexSet,
+  InputTree,
+  type JobId,
+  type JobRecord,
+  type TaskInputs,
+} from '@intertie/core';
+import { type Blob, type FileSet, LIMITS, MalformedError } from '@intertie/protocol';
+import pLimit from 'p-limit';
+import type { JobReader } from '../store/job-reader.ts';
+import { type Manifests, shelveSet } from './manifests.ts';
+import type { Shelf } from './shelf.ts';
+import type { Shelves } from './shelves.ts';
+
+const PAGE_TASKS = 1_000;
+const AT_ONCE = 16;
+const OWN = 'its own inputs';
+
+export interface Sources {
+  reader: JobReader;
+  shelves: Shelves;
+  manifests: Manifests;
+}
+
+/** Files on some shelf, and who brought them, in words. */
+interface Delivery {
+  shelf: Shelf;
+  set: FileSet | undefined;
+  source: string;
+}
+
+class Refusal extends Error {
+  constructor(readonly failure: FeedFailure) {
+    super(failure.detail);
+  }
+}
+
+export async function gatherModuleInputs(id: JobId, sources: Sources): Promise<Fed> {
+  const job = await sources.reader.job(id);
+  if (!job) throw new Error(`job ${id} is not in the store`);
+  try {
+    return await new ModuleInputs(job.record, sources).gather();
+  } catch (error) {
+    if (error instanceof Refusal) return { kind: 'failed', failure: error.failure };
+    // Each part was a valid set, so the whole can only be too large.
+    if (error instanceof MalformedError)
+      return { kind: 'failed', failure: { cause: 'inputs-too-large', detail: error.message } };
+    throw error;
+  }
+}
+
+class ModuleInputs {
+  readonly #shelf: Shelf;
+  readonly #shared = new InputTree();
+  readonly #fileLimit = pLimit(AT_ONCE);
+
+  constructor(
+    private readonly record: JobRecord,
+    private readonly sources: Sources,
+  ) {
+    this.#shelf = sources.shelves.inputs({ kind: 'user', name: record.work.owner });
+  }
+
+  async gather(): Promise<Fed> {
+    const { work, takes = [] } = this.record;
+    await this.#take(this.#shared, [{ shelf: this.#shelf, set: work.inputs, source: OWN }]);
+    for (const feed of takes.filter(({ paired }) => !paired)) {
+      for await (const page of this.#outputsOf(feed)) await this.#take(this.#shared, page);
+    }
+    const inputs = await shelveSet(this.#shelf, this.#shared.entries);
+    const taskInputs = await this.#perTask(takes.filter(({ paired }) => paired));
+    await this.#shelf.sync();
+    return { kind: 'inputs', inputs, taskInputs };
+  }
+
+  /** Made anew even with no pairs, since a task's own inputs must repeat nothing of the shared ones. */
+  async #perTask(pairs: Feed[]): Promise<TaskInputs[]> {
+    const own = await this.sources.reader.taskInputs(this.record.id);
+    if (own.length + pairs.length === 0) return [];
+    const indices = new IndexSet(this.record.indices);
+    const tasks = Array.from({ length: indices.size }, (_, position): Delivery[] => [
+      { shelf: this.#shelf, set: own[position]?.inputs, source: OWN },
+    ]);
+    for (const feed of pairs) {
+      for await (const page of this.#outputsOf(feed))
+        for (const output of page) tasks[indices.positionOf(output.index) ?? -1]?.push(output);
+    }
+
+    let files = 0;
+    const limit = pLimit(AT_ONCE);
+    const shelving = limit.map(tasks, async (deliveries, position) => {
+      const tree = new InputTree(this.#shared);
+      await this.#take(tree, deliveries);
+      const { entries } = tree;
+      files += entries.filter(({ content }) => content).length;
+      if (files > LIMITS.ownInputFiles)
+        throw new Refusal({
+          cause: 'inputs-too-large',
+          detail: `its tasks have over ${LIMITS.ownInputFiles} inputs of their own`,
+        });
+      return { item: own[position]?.item, inputs: await shelveSet(this.#shelf, entries) };
+    });
+    return shelving.finally(() => limit.clearQueue());
+  }
+
+  /** Adds them to the tree in their order, so that a clash is always told the same way, and to the owner's shelf. */
+  async #take(tree: InputTree, deliveries: Delivery[]): Promise<void> {
+    const files = new Map<string, { shelf: Shelf; blob: Blob }>();
+    for (const { shelf, set, source } of deliveries) {
+      if (!set) continue;
+      const { entries, blobs } = await this.sources.manifests.read(shelf, set);
+      const failure = tree.add(entries, source);
+      if (failure) throw new Refusal(failure);
+      if (shelf !== this.#shelf) for (const [hash, blob] of blobs) files.set(hash, { shelf, blob });
+    }
+    await this.#fileLimit.map(files.values(), ({ shelf, blob }) => this.#shelf.share(shelf, blob));
+  }
+
+  async *#outputsOf({ module, jobs }: Feed): AsyncGenerator<(Delivery & { index: number })[]> {
+    const { reader, shelves } = this.sources;
+    for (const id of jobs) {
+      const job = await reader.job(id);
+      if (!job) throw new Error(`job ${id} is not in the store`);
+      const isArray = job.progress.total > 1 || jobs.length > 1;
+      for (let from = 0; from < job.progress.touched; from += PAGE_TASKS) {
+        yield (await reader.tasks(job, from, PAGE_TASKS)).flatMap((stored) => {
+          const { index } = stored;
+          const attempt =
+            stored.kind === 'closed' && stored.task.state === 'succeeded' && decidingAttempt(stored.task);
+          const source = isArray ? `task ${index} of ${module}` : `module ${module}`;
+          return attempt
+            ? [{ index, shelf: shelves.results(attempt.site), set: attempt.outcome.outputs, source }]
+            : [];
+        });
+      }
+    }
+  }
+}
