@@ -10,7 +10,7 @@ import { estimateJob, submitJob } from '../job/submit.ts';
 import { checkJob } from '../sbatch/check/check.ts';
 import { reportLines } from '../sbatch/check/report.ts';
 import { estimateLines } from '../terminal/estimate-text.ts';
-import { modularEstimateLines } from '../terminal/modular-text.ts';
+import { modularCheckLines, modularEstimateLines } from '../terminal/modular-text.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { define, JSON_OPTION } from './define.ts';
 
@@ -50,6 +50,7 @@ async function check(
   );
   note(...verdict.notices);
   if (options.json) printJson(verdict);
+  else if (isJobFile(invocation)) print(...modularCheckLines(verdict));
   else print(...reportLines(invocation.words[0] ?? '', verdict));
   process.exitCode = verdict.travels ? 0 : 1;
 }

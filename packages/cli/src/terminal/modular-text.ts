@@ -1,4 +1,5 @@
 import { formatDuration, type ModularEstimateInfo, type SiteChoiceInfo } from '@intertie/api';
+import type { Verdict } from '../sbatch/check/check.ts';
 import { rangeText } from './estimate-text.ts';
 import { counted, table } from './print.ts';
 
@@ -26,6 +27,14 @@ export function siteChoiceLines({ candidates, ruledOut, unlisted }: SiteChoiceIn
       ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
     ].map((line) => `   ${line}`),
   ];
+}
+
+export function modularCheckLines({ findings, askedGateway }: Verdict): string[] {
+  if (findings.length > 0) return findings.map(({ text }) => text);
+  const fit = askedGateway
+    ? 'and the gateway would accept it.'
+    : 'but no gateway was named to ask whether a site fits it.';
+  return [`The job file is valid and its inputs are there, ${fit}`];
 }
 
 export function modularEstimateLines({ modules, siteChoice }: ModularEstimateInfo): string[] {

@@ -42,6 +42,7 @@ export class Site {
   /** Set to make file transfers fail. */
   fetchProblem;
   transfers = [];
+  notices = [];
   tasks = new Map();
   driver;
 
@@ -129,7 +130,7 @@ export class Site {
         },
         abandon: () => {},
       },
-      notify: () => {},
+      notify: (notice) => this.notices.push(notice),
       halted: () => {},
     });
     this.driver = driver;

@@ -33,6 +33,14 @@ import type { StoredJob, StoredTask } from '../store/job-reader.ts';
 
 export type Names = { nameOf(site: SiteId): string };
 
+type ObstacleWords = typeof OBSTACLE_WORDS;
+
+/** For a module whose sites were narrowed by the gateway, and not by its user. */
+const PINNED_WORDS: ObstacleWords = {
+  ...OBSTACLE_WORDS,
+  'not-permitted': 'is not the site chosen for the whole job',
+};
+
 function timeOf(wallMs: number | undefined): string | null {
   return wallMs === undefined ? null : new Date(wallMs).toISOString();
 }
@@ -102,15 +110,19 @@ export function describeEstimate(estimate: Estimate, names: Names): EstimateInfo
       site: names.nameOf(each.site),
       ...describeProspect(each),
     })),
-    ruledOut: describeRuledOut(estimate.ruledOut, names),
+    ruledOut: describeRuledOut(estimate.ruledOut, names, OBSTACLE_WORDS),
   };
 }
 
-function describeRuledOut(ruledOut: Estimate['ruledOut'], names: Names): DecisionInfo['ruledOut'] {
+function describeRuledOut(
+  ruledOut: Estimate['ruledOut'],
+  names: Names,
+  words: ObstacleWords,
+): DecisionInfo['ruledOut'] {
   return ruledOut.map(({ site, obstacle }) => ({
     site: names.nameOf(site),
     obstacle,
-    reason: OBSTACLE_WORDS[obstacle],
+    reason: words[obstacle],
   }));
 }
 
@@ -166,6 +178,8 @@ export function explainTask(job: StoredJob, stored: StoredTask, { members, view 
   const live =
     stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
   const waiting = info.state === 'waiting' ? view.whyWaiting(record.id, stored.index) : undefined;
+  const isPinned = record.partOf !== undefined && record.objective === 'reliability';
+  const words = isPinned ? PINNED_WORDS : OBSTACLE_WORDS;
   return {
     job: String(record.partOf ?? record.id),
     ...info,
@@ -174,12 +188,12 @@ export function explainTask(job: StoredJob, stored: StoredTask, { members, view 
       : progress.awaits?.length
         ? `It waits for ${progress.awaits.map((id) => nameOfAwaited(job, id)).join(', ')}.`
         : null,
-    placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members)),
-    waiting: waiting ? describeDecision(waiting, members) : null,
+    placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members, words)),
+    waiting: waiting ? describeDecision(waiting, members, words) : null,
   };
 }
 
-function describeAttempt(attempt: Attempt | PastAttempt, names: Names): AttemptInfo {
+function describeAttempt(attempt: Attempt | PastAttempt, names: Names, words: ObstacleWords): AttemptInfo {
   const past = 'outcome' in attempt ? attempt : undefined;
   return {
     site: names.nameOf(attempt.site),
@@ -189,13 +203,14 @@ function describeAttempt(attempt: Attempt | PastAttempt, names: Names): AttemptI
     detail: past?.outcome.detail || null,
     startedAt: timeOf(attempt.startedAt),
     endedAt: timeOf(past?.endedAt),
-    decision: describeDecision(attempt.decision, names),
+    decision: describeDecision(attempt.decision, names, words),
   };
 }
 
 function describeDecision(
   { at, ground, candidates, ruledOut, unlisted }: Decision,
   names: Names,
+  words: ObstacleWords,
 ): DecisionInfo {
   const chances = drawChances(candidates);
   return {
@@ -208,7 +223,7 @@ function describeDecision(
       terms: candidate.terms ?? CERTAIN,
       drawChance: chances[at] ?? 0,
     })),
-    ruledOut: describeRuledOut(ruledOut, names),
+    ruledOut: describeRuledOut(ruledOut, names, words),
     unlisted,
   };
 }

@@ -72,17 +72,25 @@ export async function gatherModules({
   modules,
 }: ModularPlan): Promise<{ request: ModuleRequest; inputs: JobInputs }[]> {
   const gathered = [];
-  for (const { request, plan } of modules)
-    gathered.push({ request, inputs: await naming(path, request.name, () => gatherInputs(plan)) });
+  for (const { request, plan } of modules) {
+    const isFed = request.after?.length || request.pairedWith?.length;
+    const hint = isFed ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
+    gathered.push({ request, inputs: await naming(path, request.name, () => gatherInputs(plan), hint) });
+  }
   return gathered;
 }
 
-async function naming<Value>(path: string, module: string, action: () => Promise<Value>): Promise<Value> {
+async function naming<Value>(
+  path: string,
+  module: string,
+  action: () => Promise<Value>,
+  hint = '',
+): Promise<Value> {
   try {
     return await action();
   } catch (error) {
     throw error instanceof UserError
-      ? new UserError(`${path}: ${aboutModule(module, error.message)}`)
+      ? new UserError(`${path}: ${aboutModule(module, error.message)}${hint}`)
       : error;
   }
 }
