@@ -122,7 +122,7 @@ export class ModularJobs {
       .slice(0, MAX_NAMED)
       .map(
         ({ site, obstacle, module }) =>
-          `for ${module}, ${this.parts.members.nameOf(site)} ${OBSTACLE_WORDS[obstacle]}`,
+          `for module ${module}, ${this.parts.members.nameOf(site)} ${OBSTACLE_WORDS[obstacle]}`,
       );
     return `--objective reliability keeps a modular job at one site, and none can take every module: ${reasons.join('; ')}. Change those modules, or use --objective time, which lets each go its own way and still heeds --min-reliability.`;
   }

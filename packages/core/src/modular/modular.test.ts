@@ -153,11 +153,11 @@ test('under the reliability objective, what no one site can do is refused', () =
   const world = new World({ a: { gpus: 1, ...rates(0, 0.1) }, b: { cpus: 2 } });
   const split = { x: { needs: { gpus: 1 } }, y: { needs: { cpus: 2 } } };
   expect(() => submit(world, split, 'reliability')).toThrow(
-    /for y, a has no node with that many CPUs; for x, b has no node with that many GPUs/,
+    /for module y, a has no node with that many CPUs; for module x, b has no node with that many GPUs/,
   );
   expect(submit(world, split).modules).toHaveLength(2);
   expect(() => submit(world, { x: split.x, y: { minReliability: 0.95 } }, 'reliability')).toThrow(
-    'for y, a is less reliable',
+    'for module y, a is less reliable',
   );
   expect(() => submit(world, { x: { verify: 0.9 } }, 'reliability')).toThrow(
     '--verify compares several sites',

@@ -51,6 +51,7 @@ test.each(['utf8', 'utf16le'])('a file saved on Windows as %s reads the same', (
 });
 
 test.each([
+  ['command = "true"\nenv = ["A=1"]', 'modules.x.env must not be a list. Write env = {'],
   ['cpus = 2', 'modules.x.command must be given'],
   ['command = " "', 'modules.x.command must be given'],
   ['comand = "true"', 'modules.x.comand is not a setting'],

@@ -33,6 +33,18 @@ function arrayOf(text: string): TaskArray | undefined {
   }
 }
 
+/** A list is the likely mistake, and `example` its cure. */
+function tableOf<Value>(
+  key: z.ZodString,
+  value: z.ZodType<Value>,
+  example: string,
+): z.ZodType<Record<string, Value>> {
+  return z
+    .unknown()
+    .refine((given) => !Array.isArray(given), `must not be a list. Write ${example}`)
+    .pipe(z.record(key, value));
+}
+
 const texts = z
   .union([z.string(), z.array(z.string())], 'must be a text in quotes, or a list such as ["a", "b"]')
   .transform((given) => [given].flat());
@@ -53,9 +65,10 @@ const command = z
 const common = z
   .strictObject({
     in: texts,
-    env: z.record(
+    env: tableOf(
       z.string().regex(/^[A-Za-z_]\w*$/, 'must be of letters, digits and "_"'),
       z.string('must be a text in quotes'),
+      'env = { NAME = "value" }',
     ),
     cpus: setting.count(1, LIMITS.cpus),
     gpus: setting.count(0, LIMITS.gpus),
@@ -89,7 +102,7 @@ const fileSchema = common.extend({
   name: z.string(NAME).min(1, NAME).max(200, NAME).optional(),
   objective: setting.oneOf(['time', 'reliability']).optional(),
   deadline: duration.optional(),
-  modules: z.record(z.string(), moduleSchema).default({}),
+  modules: tableOf(z.string(), moduleSchema, 'each under its own [modules.NAME]').default({}),
 });
 
 function optionsOf({
