@@ -40,7 +40,7 @@ test('what the giver cannot use is lent to anyone, after one short delay', () =>
   world.run(1_000);
   world.said();
   const beganMs = world.nowMs;
-  world.taker.finish(world.taker.submit({ command: 'sleep 10', tasks: 20, sites: ['host'] }));
+  world.taker.finish(world.taker.submit({ command: 'sleep 10', tasks: 10, sites: ['host'] }));
   expect(world.said().filter((line) => line.includes('deferred'))).toHaveLength(1);
-  expect(world.nowMs - beganMs).toBeLessThan(103_000);
+  expect(world.nowMs - beganMs).toBeLessThan(53_000);
 });

@@ -7,11 +7,11 @@ import { HEAD_START_MS } from './lease.ts';
 /** An origin that comes back later than this has given up its turn. */
 const TURN_KEPT_MS = 120_000;
 /** A site that let its head start pass has nothing that fits, and gets no other for this long. */
-const PASS_MS = 600_000;
+const PASS_MS = 60_000;
 /** A newcomer counts as having taken this much, so a new name gains nothing over an old debt. */
 const FIRST_DEBT_CPU_MS = 60_000;
 /** Sites that give about as much as each other compete as equals. */
-const CLEARLY_MORE = 0.25;
+const CLEARLY_MORE = { times: 2, plus: 0.05 };
 const MAX_INVITED = 8;
 
 export interface Balance {
@@ -62,7 +62,7 @@ export class Favours {
     this.#deferredAtMs.delete(origin);
     if (waitedMs < TURN_KEPT_MS) return false;
 
-    const preferred = this.#waitingAbove(this.#generosityOf(origin) + CLEARLY_MORE);
+    const preferred = this.#waitingAbove(CLEARLY_MORE.times * this.#generosityOf(origin) + CLEARLY_MORE.plus);
     for (const site of preferred) {
       this.#invitedAtMs.set(site, nowMs);
       this.invite(site);
