@@ -23,6 +23,7 @@ import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
 import { HomeWindow } from './placement/home-window.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
+import { Openings } from './placement/openings.ts';
 import { PeerBook } from './placement/peer-book.ts';
 import { Placer } from './placement/placer.ts';
 import { Survival } from './placement/survival.ts';
@@ -103,11 +104,30 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const host = new Host(context, guests, site, outbox, learner, favours);
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
-  const forecaster = new Forecaster(context, site, peers, ledger, predictor, delays, reputation, survival);
+  const openings = new Openings(context, site, peers, ledger, delays, reputation);
+  const forecaster = new Forecaster(
+    context,
+    site,
+    peers,
+    ledger,
+    predictor,
+    delays,
+    reputation,
+    survival,
+    openings,
+  );
   const [waits, calibration] = [new WaitHistory(context, stored), new DeadlineCalibration(context, stored)];
-  const estimator: Estimator = new Estimator(context, matchmaker, forecaster, predictor, waits, calibration);
+  const estimator: Estimator = new Estimator(
+    context,
+    matchmaker,
+    openings,
+    forecaster,
+    predictor,
+    waits,
+    calibration,
+  );
   const window = new HomeWindow(site, ledger.at(context.settings.self));
-  const placer = new Placer(context, site, window, matchmaker, forecaster, estimator, home, origin);
+  const placer = new Placer(context, site, window, matchmaker, openings, forecaster, estimator, home, origin);
 
   const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger };
   const roles = { origin, home, host, cancellation, estimator, placer };

@@ -14,6 +14,7 @@ import { cautiousRuntimes, type FinishRange, finishOf, rangeOf } from './finish.
 import type { Forecaster, Option } from './forecaster.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
+import type { Openings } from './openings.ts';
 
 /** How far off a full site's own figure for its wait may be. */
 const QUEUE_FACTORS = [0.3, 1, 1, 3, 10];
@@ -40,6 +41,7 @@ export class Estimator {
   constructor(
     private readonly context: Context,
     private readonly matchmaker: Matchmaker,
+    private readonly openings: Openings,
     private readonly forecaster: Forecaster,
     private readonly predictor: Predictor,
     private readonly waits: WaitHistory,
@@ -125,7 +127,7 @@ export class Estimator {
   #optionsFor(job: OpenJob): { options: Option[]; ruledOut: readonly RuledOut[] } {
     const lane = job.firstLane;
     const { sites, ruledOut } = this.matchmaker.shortlist(lane);
-    this.forecaster.newRound();
+    this.openings.newRound();
     return { options: sites.map((site) => this.forecaster.at(lane, site)), ruledOut };
   }
 

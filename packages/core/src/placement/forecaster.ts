@@ -3,21 +3,17 @@ import type { Context } from '../driver/context.ts';
 import type { Ledger } from '../handoff/ledger.ts';
 import type { Lane } from '../jobs/open-job.ts';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
-import { plannedMs } from '../local-scheduling/resources.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
-import { expectedMs, type Prediction, type Predictor } from '../prediction/predictor.ts';
+import type { Prediction, Predictor } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Forecast, Obstacle } from './decision.ts';
 import { costMs } from './draw.ts';
 import type { HomeSite } from './home-site.ts';
 import { usableCpus } from './match.ts';
-import { isSameSet, type PeerBook } from './peer-book.ts';
-import { hasRoom, Room } from './room.ts';
+import type { Openings } from './openings.ts';
+import type { PeerBook } from './peer-book.ts';
 import { CERTAIN, type Survival, survivalOf } from './survival.ts';
 
-/** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
-const SHORT_TASK_MS = 10_000;
-const LONG_TRANSFER_MS = 5_000;
 const MIN_SURVIVAL = 0.01;
 /** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
 const CLEARLY_QUICKER = 0.8;
@@ -38,8 +34,6 @@ export interface Option {
 
 /** Predicts, without sending anything, how a lane's next task would fare at each site. */
 export class Forecaster {
-  #rooms = new Map<SiteId, Room>();
-
   constructor(
     private readonly context: Context,
     private readonly home: HomeSite,
@@ -49,17 +43,8 @@ export class Forecaster {
     private readonly delays: PeerDelays,
     private readonly reputation: Reputation,
     private readonly survival: Survival,
+    private readonly openings: Openings,
   ) {}
-
-  /** Rooms are worked out once in a round, and then kept up by `sent`. */
-  newRound(): void {
-    if (this.#rooms.size > 0) this.#rooms = new Map();
-  }
-
-  sent({ job }: Lane, site: SiteId): void {
-    this.#rooms.get(site)?.take(job.record.work.needs);
-    this.reputation.sentTo(site);
-  }
 
   /** The task that moves is the lane's last, so staying means waiting behind all the others. */
   atHome(lane: Lane): Option {
@@ -67,7 +52,7 @@ export class Forecaster {
     const { needs } = lane.job.record.work;
     const prediction = this.predictor.predict(lane.job.features, self);
     lane.runtimeMs = prediction.likelyMs;
-    const idle = lane.ready > 0 && this.#hasGap(lane, self, prediction);
+    const idle = lane.ready > 0 && this.openings.hasGap(lane, self, prediction);
     const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
     const waitMs = idle ? 0 : this.home.waitMs + backlogMs;
@@ -101,26 +86,6 @@ export class Forecaster {
     return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
   }
 
-  /** Why a peer can take nothing of ours just now, whatever the task. */
-  obstacleAt(site: SiteId): Obstacle | undefined {
-    const { load, backingOff } = this.peers.get(site);
-    if (!load) return 'no-advert';
-    if (backingOff) return backingOff === 'over-quota' ? backingOff : 'declined-lately';
-    if (!hasRoom(load)) return 'full';
-    const { held } = this.ledger.at(site);
-    return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
-  }
-
-  /** Cheap, since it needs no prediction, and never false where `atPeer` would find room. */
-  mayHaveRoom(lane: Lane, site: SiteId): boolean {
-    const { needs, timeLimitMs = 0 } = lane.job.record.work;
-    return (
-      (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
-        this.#room(site).has(needs, timeLimitMs)) ||
-      (lane.loose.size + lane.job.untouched > 0 && (this.#mayQueueAt(site) || this.#mayKnockAt(lane, site)))
-    );
-  }
-
   /** `home` is the option that the peer competes with, if the task may run at home. */
   atPeer(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
     if (!home?.idle) {
@@ -138,21 +103,16 @@ export class Forecaster {
   }
 
   #atPeer(lane: Lane, site: SiteId): Option | Obstacle {
-    const obstacle = this.mayHaveRoom(lane, site)
-      ? this.obstacleAt(site)
-      : this.peers.get(site).load
-        ? 'full'
-        : 'no-advert';
+    const obstacle = this.openings.obstacleFor(lane, site);
     if (obstacle) return obstacle;
-    if (this.#awaitsInputs(lane, site)) return 'awaits-inputs';
 
     const { unanswered, running } = this.ledger.at(site);
     const prediction = this.predictor.predict(lane.job.features, site);
-    const idle = this.#hasGap(lane, site, prediction);
+    const idle = this.openings.hasGap(lane, site, prediction);
     const waitMs = idle
       ? 0
       : (this.peers.waitMs(site) ?? 0) + (unanswered.size * prediction.likelyMs) / Math.max(1, running);
-    const startWithinMs = idle ? 0 : this.#patienceInQueueMs(lane, site, prediction, waitMs);
+    const startWithinMs = idle ? 0 : this.openings.patienceInQueueMs(lane, site, prediction, waitMs);
     if (startWithinMs === undefined) return 'full';
 
     // Each promise that it breaks costs the time until its next advert.
@@ -171,58 +131,6 @@ export class Forecaster {
       gapCpus: idle ? this.peers.get(site).widestGapCpus : undefined,
       isProbe: this.reputation.isDueProbe(site),
     };
-  }
-
-  /** A large input goes ahead with one task, so that the others do not hold the host's CPUs while it crosses. */
-  #awaitsInputs({ job }: Lane, site: SiteId): boolean {
-    const { inputs } = job.record.work;
-    if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
-    for (const carrier of this.ledger.at(site).carriers)
-      if (isSameSet(inputs, carrier.job.record.work.inputs)) return true;
-    return false;
-  }
-
-  /** How long the task may wait in the peer's queue. Undefined if it should not. */
-  #patienceInQueueMs(lane: Lane, site: SiteId, prediction: Prediction, waitMs: number): number | undefined {
-    if (this.#mayKnockAt(lane, site)) return SHORT_TASK_MS;
-    const patienceMs = 2 * expectedMs(prediction) + 1000;
-    return lane.ready > 0 && this.#mayQueueAt(site) && isShort(prediction) && waitMs <= patienceMs
-      ? patienceMs
-      : undefined;
-  }
-
-  /** A host that others' short tasks keep full never shows a gap, so one task of a sweep may join its queue. */
-  #mayKnockAt(lane: Lane, site: SiteId): boolean {
-    if (lane.ready < 2 || lane.job.record.work.needs.cpus > 1) return false;
-    const { load } = this.peers.get(site);
-    return load?.queueOpen === true && load.waitMs <= SHORT_TASK_MS && this.ledger.at(site).held === 0;
-  }
-
-  /** One may wait there for each of ours that runs, and one more, so that our share can grow. */
-  #mayQueueAt(site: SiteId): boolean {
-    const { unstarted, running } = this.ledger.at(site);
-    return running > 0 && unstarted <= running && (this.peers.get(site).load?.queueOpen ?? false);
-  }
-
-  #hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {
-    const { needs, timeLimitMs } = job.record.work;
-    return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
-  }
-
-  #room(site: SiteId): Room {
-    const known = this.#rooms.get(site);
-    if (known) return known;
-    const room = this.#reportedRoom(site);
-    for (const { job } of this.ledger.at(site).unanswered) room.take(job.record.work.needs);
-    this.#rooms.set(site, room);
-    return room;
-  }
-
-  #reportedRoom(site: SiteId): Room {
-    const { capacity, ageMs } = this.home;
-    if (site === this.context.settings.self) return new Room(capacity, capacity.gaps, ageMs);
-    const { profile, load, loadAtMs } = this.peers.get(site);
-    return new Room(profile ?? { nodeClasses: [] }, load?.gaps ?? [], this.context.nowMs - loadAtMs);
   }
 
   /** A shared input crosses once, so its cost is spread over the tasks that could follow it. */
@@ -267,10 +175,6 @@ export class Forecaster {
 /** A waiting task draws again and again, so a move that is not worth its transfer must not be drawn at all. */
 function isFarther(peer: Forecast, home: Forecast): boolean {
   return peer.stagingMs > home.waitMs && costMs(peer) > costMs(home);
-}
-
-function isShort({ basis, likelyMs }: Prediction): boolean {
-  return likelyMs <= SHORT_TASK_MS && basis === 'ran-elsewhere';
 }
 
 function rounded(chance: number): number {

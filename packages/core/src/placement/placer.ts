@@ -20,6 +20,7 @@ import type { HomeWindow } from './home-window.ts';
 import { inTurn } from './lane-order.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
+import type { Openings } from './openings.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
 const LANES_PER_ROUND = 2_048;
@@ -46,6 +47,7 @@ export class Placer {
     private readonly site: HomeSite,
     private readonly window: HomeWindow,
     private readonly matchmaker: Matchmaker,
+    private readonly openings: Openings,
     private readonly forecaster: Forecaster,
     private readonly estimator: Estimator,
     private readonly home: Home,
@@ -58,7 +60,7 @@ export class Placer {
 
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
     if (changed.length === 0 && this.#waiting.size === 0) return;
-    this.forecaster.newRound();
+    this.openings.newRound();
     this.window.feedStarved((lane) => this.#place(lane));
     if (news.length > 0) this.#hear(news);
     if (this.context.nowMs >= this.#retryAtMs) {
@@ -72,14 +74,14 @@ export class Placer {
 
   /** Looks again only at the lanes that the news could move. */
   #hear(news: readonly SiteId[]): void {
-    const { forecaster, matchmaker } = this;
+    const { openings, matchmaker } = this;
     // A site's loss may leave a task with only the sites that it was avoiding.
     const anyLost = news.some((site) => !matchmaker.isReachable(site));
-    let open = news.filter((site) => !forecaster.obstacleAt(site));
+    let open = news.filter((site) => !openings.obstacleAt(site));
     if (open.length === 0 && !anyLost) return;
     const mayMove = (lane: Lane): boolean => {
       for (const site of open)
-        if (forecaster.mayHaveRoom(lane, site) && !lane.shunned.includes(site)) return true;
+        if (openings.mayHaveRoom(lane, site) && !lane.shunned.includes(site)) return true;
       return anyLost;
     };
 
@@ -93,7 +95,7 @@ export class Placer {
     for (const lane of inTurn(stirred, this.context.now.wallMs)) {
       if (!mayMove(lane)) continue;
       this.#place(lane, anyLost ? undefined : open);
-      open = open.filter((site) => !forecaster.obstacleAt(site));
+      open = open.filter((site) => !openings.obstacleAt(site));
     }
   }
 
@@ -195,7 +197,7 @@ export class Placer {
     const index = lane.job.nextIndex(lane);
     if (index === undefined) throw new Error(`job ${lane.job.record.id} has no task to place`);
     begin(lane.job.touch(index));
-    this.forecaster.sent(lane, site);
+    this.openings.sent(lane, site);
   }
 
   #retryIn(lane: Lane, delayMs: number): void {

@@ -100,6 +100,12 @@ describe('what others say', () => {
     expect(['x', 'y'].map((site) => see(site, '').avoided)).toEqual(['reported', undefined]);
   });
 
+  test('of wrong results, which we could not check, has a site verified more and never avoided', () => {
+    const { see, hear } = gateway();
+    for (const reporter of 'cdefg') hear(reporter, { site: 'b', wrong: 99 });
+    expect(see('b', '')).toMatchObject({ avoided: undefined, right: { chance: 0.91 } });
+  });
+
   test('praise neither clears a site that failed us, nor spares a newcomer its checks', () => {
     const { see, hear } = gateway();
     see('b', '--');

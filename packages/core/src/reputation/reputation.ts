@@ -4,7 +4,7 @@ import type { OpenRecords } from '../driver/records.ts';
 import { type Aspect, FirstHand } from './first-hand.ts';
 import { Hearsay, NOTHING_TOLD, warns } from './hearsay.ts';
 import { Probes } from './probes.ts';
-import { isTooLow, type Score, scoreOf } from './scores.ts';
+import { isTooLow, rightScoreOf, type Score, scoreOf } from './scores.ts';
 
 const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
@@ -133,7 +133,7 @@ export class Reputation {
     const own = this.#firstHand.of(site);
     const told = this.#doubtsAny ? this.#hearsay.about(site) : NOTHING_TOLD;
     const finishes = scoreOf('finishes', own.finishes, told.finishes);
-    const right = scoreOf('right', own.right, told.right);
+    const right = rightScoreOf(own.right, told.right);
     const seen = scoreOf('finishes', own.finishes);
     let avoided: Avoidance | undefined;
     if (isTooLow('right', right)) avoided = 'wrong-results';

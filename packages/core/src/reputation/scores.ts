@@ -9,6 +9,7 @@ const PRIORS = {
 };
 /** A site is avoided below these. */
 const LEAST = { finishes: 0.75, right: 0.85 };
+const LEAST_RIGHT_BY_HEARSAY = 0.91;
 const MAX_HEARSAY_WEIGHT = 20;
 /** With this many outcomes of our own, what others say counts for a quarter. */
 const OWN_WEIGHT_THAT_TELLS = 2;
@@ -29,6 +30,16 @@ export function scoreOf(aspect: keyof typeof PRIORS, own: Evidence, told = NO_EV
   const seen = sum(PRIORS[aspect], own);
   // Praise is cheap, so it can offset a warning but never lift a site above what we have seen of it.
   return { chance: Math.min(shareOf(seen), shareOf(sum(seen, hearsay))), firstHand, hearsay };
+}
+
+/**
+ * A claim that a site cheats can be checked only by verifying. So hearsay alone can have every result
+ * of a site checked, but never the site avoided, or two agreeing sites disbelieved.
+ */
+export function rightScoreOf(own: Evidence, told: Evidence): Score {
+  const { chance, firstHand, hearsay } = scoreOf('right', own, told);
+  const floor = Math.min(scoreOf('right', own).chance, LEAST_RIGHT_BY_HEARSAY);
+  return { chance: Math.max(chance, floor), firstHand, hearsay };
 }
 
 export function isTooLow(aspect: keyof typeof LEAST, { chance }: Score): boolean {

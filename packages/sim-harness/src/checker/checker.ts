@@ -3,7 +3,7 @@ export type TaskName = string;
 
 /** What can be seen of a federation from outside its gateways, in the order that it happened. */
 export type Happening =
-  | { kind: 'acknowledged'; tasks: TaskName[]; atMostOnce: boolean }
+  | { kind: 'acknowledged'; tasks: TaskName[]; atMostOnce: boolean; leastSites?: number }
   | { kind: 'cancel-asked'; tasks: TaskName[] }
   /** Its origin has stored a new attempt. */
   | { kind: 'placed'; task: TaskName; attempt: string }
@@ -30,12 +30,13 @@ interface Run {
 /** Holds a history to the federation's promises. It shares no code with the gateways. */
 export class Checker {
   readonly violations: string[] = [];
-  readonly #acknowledged = new Map<TaskName, { atMostOnce: boolean }>();
+  readonly #acknowledged = new Map<TaskName, { atMostOnce: boolean; leastSites?: number }>();
   readonly #cancelled = new Set<TaskName>();
   readonly #spoiled = new Set<TaskName>();
   readonly #placed = new Map<TaskName, Set<string>>();
   readonly #runs = new Map<string, Run>();
   readonly #starts = new Map<TaskName, number>();
+  readonly #succeededAt = new Map<TaskName, Set<string>>();
   readonly #closed = new Map<TaskName, string>();
   readonly #free: Map<string, number>;
 
@@ -91,6 +92,8 @@ export class Checker {
     const run = this.#runs.get(attempt);
     if (!run) return;
     run.result = result;
+    if (result !== undefined)
+      this.#succeededAt.set(run.task, (this.#succeededAt.get(run.task) ?? new Set<string>()).add(run.site));
     this.#take(run.site, -run.cpus);
   }
 
@@ -112,7 +115,7 @@ export class Checker {
   }
 
   #onSettled({ leftovers, stored }: Happening & { kind: 'settled' }): void {
-    for (const [task, { atMostOnce }] of this.#acknowledged) {
+    for (const [task, { atMostOnce, leastSites = 1 }] of this.#acknowledged) {
       const starts = this.#starts.get(task) ?? 0;
       const [state, tries] = [this.#closed.get(task)?.split(' ')[0], this.#placed.get(task)?.size ?? 0];
       this.#require(state !== undefined, `${task} was acknowledged, and never ended`);
@@ -127,6 +130,11 @@ export class Checker {
       this.#require(
         state !== 'failed' || this.#spoiled.has(task),
         `${task} ended as failed, though nothing of it failed`,
+      );
+      const sites = this.#succeededAt.get(task)?.size ?? 0;
+      this.#require(
+        state !== 'succeeded' || sites >= leastSites,
+        `${task} was accepted on the word of ${sites} sites`,
       );
       this.#require(!atMostOnce || starts <= 1, `${task} was to run at most once, and ran ${starts} times`);
     }

@@ -13,6 +13,7 @@ const STORM_MS = 4 * LEASE_MS;
 /** Far more than any task, lease, back-off and audit add up to. */
 const SETTLING_MS = 200 * LEASE_MS;
 const FILES = { manifest: { hash: 'f'.repeat(64), bytes: 1 }, bytes: 1 };
+const DETERMINISTIC = 'deterministic';
 const SETTINGS = {
   ...{ tags: [], takesGuests: true, leaseMs: LEASE_MS, advertIntervalMs: 2_000 },
   ...{ resultRetentionMs: 20 * LEASE_MS, guestSpoolBytes: 1_000, resultBytes: 1_000 },
@@ -86,7 +87,7 @@ export class Trial {
   }
 
   /** A machine has given a task its CPUs. */
-  begin(site: FaultySite, { key, attempt, supplier, needs }: Launch): Fate {
+  begin(site: FaultySite, { key, attempt, supplier, needs, command }: Launch): Fate {
     const origin = supplier.kind === 'site' ? supplier.site : site.id;
     this.checker.see({
       kind: 'started',
@@ -102,7 +103,7 @@ export class Trial {
       ...(fails ? { cause: 'exit-code', exitCode: 1 } : { cause: 'completed', exitCode: 0 }),
       detail: `${key} at ${site.id}`,
       runtimeMs: Math.ceil(logUniform(50, 2 * LEASE_MS, this.uniform)),
-      outputs: this.uniform() < 0.5 ? FILES : undefined,
+      outputs: command[0] === DETERMINISTIC || this.uniform() < 0.5 ? FILES : undefined,
     };
     const onEnd = ({ cause, detail }: Outcome): void =>
       this.checker.see({ kind: 'ended', attempt: key, result: cause === 'completed' ? detail : undefined });
@@ -124,11 +125,12 @@ export class Trial {
     const home = pick(sites, this.uniform);
     const [count, atMostOnce] = [this.#between(1, 8), this.uniform() < 0.5];
     const needs = { cpus: pick([1, 1, 2], this.uniform), memoryBytes: 0, gpus: 0, tags: [] };
+    const verified = !atMostOnce && this.uniform() < 0.3;
     const spec: JobSpec = {
       name: 'job',
       work: {
         owner: 'user',
-        command: ['task'],
+        command: [verified ? DETERMINISTIC : 'task'],
         env: [],
         outputs: [],
         needs,
@@ -139,6 +141,7 @@ export class Trial {
       sites: this.uniform() < 0.3 ? sites.filter((site) => site !== home).map(({ id }) => id) : undefined,
       retries: atMostOnce ? 0 : this.#between(0, 1),
       atMostOnce,
+      verify: verified ? 0.99 : undefined,
     };
     const submit = (): void =>
       home.request(
@@ -148,7 +151,7 @@ export class Trial {
           const tasks = Array.from({ length: count }, (_, at) =>
             taskName(home.id, { job: result.job, task: at + 1 }),
           );
-          this.checker.see({ kind: 'acknowledged', tasks, atMostOnce });
+          this.checker.see({ kind: 'acknowledged', tasks, atMostOnce, leastSites: verified ? 2 : 1 });
           if (this.uniform() < 0.15)
             this.time.after(this.#between(0, LEASE_MS), () => this.#cancel(home, result.job, tasks));
         },

@@ -1,0 +1,121 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { Ledger } from '../handoff/ledger.ts';
+import type { Lane } from '../jobs/open-job.ts';
+import { plannedMs } from '../local-scheduling/resources.ts';
+import type { PeerDelays } from '../prediction/peer-delays.ts';
+import { expectedMs, type Prediction } from '../prediction/predictor.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { Obstacle } from './decision.ts';
+import type { HomeSite } from './home-site.ts';
+import { isSameSet, type PeerBook } from './peer-book.ts';
+import { hasRoom, Room } from './room.ts';
+
+/** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
+const SHORT_TASK_MS = 10_000;
+const LONG_TRANSFER_MS = 5_000;
+
+/** Where a lane's next task could be sent just now: into a gap, or into a host's short queue. */
+export class Openings {
+  #rooms = new Map<SiteId, Room>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly home: HomeSite,
+    private readonly peers: PeerBook,
+    private readonly ledger: Ledger,
+    private readonly delays: PeerDelays,
+    private readonly reputation: Reputation,
+  ) {}
+
+  /** Rooms are worked out once in a round, and then kept up by `sent`. */
+  newRound(): void {
+    if (this.#rooms.size > 0) this.#rooms = new Map();
+  }
+
+  sent({ job }: Lane, site: SiteId): void {
+    this.#rooms.get(site)?.take(job.record.work.needs);
+    this.reputation.sentTo(site);
+  }
+
+  /** Why a peer can take nothing of ours just now, whatever the task. */
+  obstacleAt(site: SiteId): Obstacle | undefined {
+    const { load, backingOff } = this.peers.get(site);
+    if (!load) return 'no-advert';
+    if (backingOff) return backingOff === 'over-quota' ? backingOff : 'declined-lately';
+    if (!hasRoom(load)) return 'full';
+    const { held } = this.ledger.at(site);
+    return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
+  }
+
+  /** Cheap, since it needs no prediction, and never false where there is room. */
+  mayHaveRoom(lane: Lane, site: SiteId): boolean {
+    const { needs, timeLimitMs = 0 } = lane.job.record.work;
+    return (
+      (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
+        this.#room(site).has(needs, timeLimitMs)) ||
+      (lane.loose.size + lane.job.untouched > 0 && (this.#mayQueueAt(site) || this.#mayKnockAt(lane, site)))
+    );
+  }
+
+  obstacleFor(lane: Lane, site: SiteId): Obstacle | undefined {
+    if (!this.mayHaveRoom(lane, site)) return this.peers.get(site).load ? 'full' : 'no-advert';
+    return this.obstacleAt(site) ?? (this.#awaitsInputs(lane, site) ? 'awaits-inputs' : undefined);
+  }
+
+  /** A large input goes ahead with one task, so that the others do not hold the host's CPUs while it crosses. */
+  #awaitsInputs({ job }: Lane, site: SiteId): boolean {
+    const { inputs } = job.record.work;
+    if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
+    for (const carrier of this.ledger.at(site).carriers)
+      if (isSameSet(inputs, carrier.job.record.work.inputs)) return true;
+    return false;
+  }
+
+  /** How long the task may wait in the peer's queue. Undefined if it should not. */
+  patienceInQueueMs(lane: Lane, site: SiteId, prediction: Prediction, waitMs: number): number | undefined {
+    if (this.#mayKnockAt(lane, site)) return SHORT_TASK_MS;
+    const patienceMs = 2 * expectedMs(prediction) + 1000;
+    return lane.ready > 0 && this.#mayQueueAt(site) && isShort(prediction) && waitMs <= patienceMs
+      ? patienceMs
+      : undefined;
+  }
+
+  /** A host that others' short tasks keep full never shows a gap, so one task of a sweep may join its queue. */
+  #mayKnockAt(lane: Lane, site: SiteId): boolean {
+    if (lane.ready < 2 || lane.job.record.work.needs.cpus > 1) return false;
+    const { load } = this.peers.get(site);
+    return load?.queueOpen === true && load.waitMs <= SHORT_TASK_MS && this.ledger.at(site).held === 0;
+  }
+
+  /** One may wait there for each of ours that runs, and one more, so that our share can grow. */
+  #mayQueueAt(site: SiteId): boolean {
+    const { unstarted, running } = this.ledger.at(site);
+    return running > 0 && unstarted <= running && (this.peers.get(site).load?.queueOpen ?? false);
+  }
+
+  hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {
+    const { needs, timeLimitMs } = job.record.work;
+    return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
+  }
+
+  #room(site: SiteId): Room {
+    const known = this.#rooms.get(site);
+    if (known) return known;
+    const room = this.#reportedRoom(site);
+    for (const { job } of this.ledger.at(site).unanswered) room.take(job.record.work.needs);
+    this.#rooms.set(site, room);
+    return room;
+  }
+
+  #reportedRoom(site: SiteId): Room {
+    const { capacity, ageMs } = this.home;
+    if (site === this.context.settings.self) return new Room(capacity, capacity.gaps, ageMs);
+    const { profile, load, loadAtMs } = this.peers.get(site);
+    return new Room(profile ?? { nodeClasses: [] }, load?.gaps ?? [], this.context.nowMs - loadAtMs);
+  }
+}
+
+function isShort({ basis, likelyMs }: Prediction): boolean {
+  return likelyMs <= SHORT_TASK_MS && basis === 'ran-elsewhere';
+}
