@@ -51,12 +51,21 @@ export function readToml<Value>(
   source: string,
   reference: string,
 ): Value {
-  const result = schema.safeParse(parseToml(text, source));
+  const parsed = parseToml(text, source);
+  if (hasProtoKey(parsed))
+    throw new UserError(`${source}: nothing can be called __proto__. Choose another name.`);
+  const result = schema.safeParse(parsed);
   if (result.success) return result.data;
   const { issues } = result.error;
   // A misspelt key is the cause, and the missing one only its effect.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   throw new UserError(`${source}: ${issue && describe(issue, reference)}.`);
+}
+
+/** The schemas would drop such a key without a word. */
+function hasProtoKey(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return Object.hasOwn(value, '__proto__') || Object.values(value).some(hasProtoKey);
 }
 
 function parseToml(text: string, source: string): unknown {

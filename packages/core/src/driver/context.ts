@@ -33,6 +33,11 @@ export class Context {
     return this.now.monotonicMs;
   }
 
+  /** For a stored time. One that seems to lie ahead, after a clock step, counts as now. */
+  monotonicOf(wallMs: number): number {
+    return this.nowMs - Math.max(0, this.now.wallMs - wallMs);
+  }
+
   /** The value is stored as it stands when the batch is taken. */
   put<Name extends Table>(table: Name, key: string, value: Tables[Name]): void {
     this.#writes.push({ table, key, value });

@@ -25,6 +25,11 @@ export interface Counters {
   lastSerial: number;
 }
 
+/** By the wall clock, so that evidence fades while the gateway is down too. */
+interface Dated {
+  at: number;
+}
+
 /** Loaded whole at each start, so their size follows the work in hand and never the history. */
 interface OpenTables {
   counters: Counters;
@@ -43,8 +48,8 @@ interface OpenTables {
   runs: Run[];
   /** A peer's latest runtimes over home's, as logarithms. */
   slowness: number[];
-  experience: Experience;
-  failures: Observed;
+  experience: Experience & Dated;
+  failures: Observed & Dated;
   favour: Balance;
   delay: Delays;
   waits: Wait[];

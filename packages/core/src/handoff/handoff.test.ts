@@ -269,6 +269,49 @@ describe('blame', () => {
     expect([failures(world, 'b'), failures(world, 'c')]).toEqual([0, 0]);
   });
 
+  test("one user's broken sweep fails early, and keeps no other job from the peers, while home is busy", () => {
+    const world = new World({ a: {}, b: { cpus: 2 }, c: { cpus: 2 } });
+    world.a.finish(world.a.submit({ tasks: 30 }));
+    world.a.submit({ command: 'sleep 9999', sites: ['a'] });
+    const broken = world.a.submit({ command: 'fail 0.1', tasks: 40 });
+    const good = world.a.submit({ tasks: 4 });
+    expect([world.a.finish(good).closed.succeeded, world.a.finish(broken).closed.failed > 30]).toEqual([
+      4,
+      true,
+    ]);
+  });
+
+  test('a job that works only at home does not keep the next job from a peer', () => {
+    const world = new World({ a: {}, b: { cpus: 4 } });
+    world.b.spoil = { cause: 'exit-code', exitCode: 1 };
+    world.a.finish(world.a.submit({ tasks: 200 }));
+    world.b.spoil = undefined;
+    expect(world.a.finish(world.a.submit({ tasks: 40 })).sites.b).toBeGreaterThan(20);
+  });
+
+  test('a broken home fails no task of a sweep that succeeds elsewhere', () => {
+    const world = new World({ a: { slowness: 0.01 }, b: { cpus: 2 } });
+    world.a.spoil = { cause: 'exit-code', exitCode: 1 };
+    expect(world.a.finish(world.a.submit({ tasks: 40 })).closed.succeeded).toBe(40);
+  });
+
+  test("a host's word on a runtime counts only as far as our own clock allows", () => {
+    const world = new World({ a: {}, b: {} });
+    world.b.spoil = { runtimeMs: 1e10 };
+    world.a.finish(world.a.submit({ sites: ['b'] }));
+    const job = world.a.submit({ sites: ['b'] });
+    expect(world.a.task(job).attempts[0].decision.candidates[0].runtimeMs).toBeLessThan(1_100);
+  });
+
+  test('evidence fades while the gateway is down', () => {
+    const world = new World({ a: {}, b: { advertIntervalMs: 3_600_000 } });
+    world.a.finish(world.a.submit({ tasks: 8, sites: ['b'] }));
+    world.crash(world.a);
+    world.run(7 * 86_400_000);
+    world.restart(world.a);
+    expect(world.a.peer('b').standing.finishes.firstHand.successes).toBeCloseTo(4);
+  });
+
   test('a broken site gets few attempts, fails no task for good, and regains work after repair', () => {
     const world = new World({ a: { cpus: 2 }, b: { cpus: 2 } });
     world.b.spoil = { cause: 'setup-failed', exitCode: undefined };

@@ -1,6 +1,6 @@
 import type { Outcome, SiteId } from '@intertie/protocol';
-import { taskKey } from '../driver/records.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
+import type { JobId } from '../jobs/job.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Features } from '../prediction/features.ts';
@@ -20,12 +20,12 @@ export class Learner {
     private readonly onNews: (site: SiteId) => void,
   ) {}
 
-  /** `ranMs` is by our own clock, since an attempt that vanishes leaves no word of its runtime. */
+  /** `ranMs` is its runtime as far as we believe it. An attempt that vanishes leaves no word of one. */
   observe(features: Features, site: SiteId, outcome: Outcome, ranMs: number): void {
-    const { cause, runtimeMs } = outcome;
+    const { cause } = outcome;
     this.failures.expose(site, features.cpus, ranMs, cause);
     if (cause === 'completed') {
-      this.predictor.observe(features, site, runtimeMs);
+      this.predictor.observe(features, site, ranMs);
       this.rate(site, 'finishes', true);
     }
     // A silence is rated once where it is noticed, however many attempts it took with it. An eviction is no fault.
@@ -41,8 +41,7 @@ export class Learner {
   /** The task has failed at `site`, and is to be tried elsewhere. A limit of the site's own is no fault. */
   suspect(task: OpenTask, site: SiteId, { cause }: Outcome): void {
     task.suspect = site;
-    if (CAUSE_FACTS[cause].blame === 'task-or-site')
-      this.reputation.suspect(site, taskKey(task.job, task.index));
+    if (CAUSE_FACTS[cause].blame === 'task-or-site') this.reputation.suspect(site, task);
   }
 
   /** The task has had its say once more. If that was a success at another site, the suspect caused the failure. */
@@ -53,12 +52,17 @@ export class Learner {
     const [first, second] = task.history.filter((past) => !isSiteFailure(past.outcome)).slice(-2);
     if (first?.site !== suspect || CAUSE_FACTS[first.outcome.cause].blame !== 'task-or-site') return;
     if (second?.outcome.cause !== 'completed' || second.site === suspect) return;
-    this.failures.blameSoftware(suspect);
-    this.rate(suspect, 'finishes', false);
+    this.blame(suspect, task.job);
+  }
+
+  /** For the failure of a task that has succeeded at another site. */
+  blame(site: SiteId, job: JobId): void {
+    this.failures.blameSoftware(site);
+    if (this.reputation.record(site, 'finishes', false, job)) this.onNews(site);
   }
 
   dropSuspicion({ suspect, job, index }: OpenTask): void {
-    if (suspect) this.reputation.dropSuspicion(suspect, taskKey(job, index));
+    if (suspect) this.reputation.dropSuspicion(suspect, { job, index });
   }
 
   rate(site: SiteId, aspect: Aspect, succeeded: boolean): void {

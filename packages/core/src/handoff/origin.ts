@@ -40,6 +40,7 @@ export class Origin {
     const committed = !task.attempts.some(isActive);
     const entry = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
     const { attempt } = entry;
+    job.hasLeftHome = true;
     const stagingMs = decision.candidates[0]?.stagingMs ?? 0;
     entry.dueAtMs = this.context.nowMs + terms.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
     const { inputs } = job.record.work;

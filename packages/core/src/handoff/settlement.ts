@@ -1,9 +1,10 @@
-import type { Outcome } from '@intertie/protocol';
+import type { Outcome, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
+import { CAUSE_FACTS } from '../jobs/causes.ts';
 import type { JobBook } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
-import { type FinalState, isActive, type OpenTask, type PastAttempt } from '../jobs/task.ts';
-import { bareOutcome, credible, isSiteFailure, judge } from '../jobs/verdict.ts';
+import { type FinalState, isActive, type OpenTask, type PastAttempt, votesOf } from '../jobs/task.ts';
+import { bareOutcome, type Circumstances, credible, isSiteFailure, judge } from '../jobs/verdict.ts';
 import type { Matchmaker } from '../placement/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Favours } from './favours.ts';
@@ -72,13 +73,15 @@ export class Settlement {
     this.context.notify({ kind: 'attempt-ended', attempt: id, site, cause: outcome.cause });
 
     const avoid = task.avoid.includes(site) ? task.avoid : [...task.avoid, site];
-    const doubtsHost = site !== this.context.settings.self && outcome.cause !== 'completed';
-    const host = doubtsHost
-      ? {
-          proven: this.reputation.standing(site).proven,
-          hasAlternative: this.matchmaker.hasSiteFor(job, avoid),
-        }
-      : undefined;
+    const vote = job.record.verify === undefined || job.progress.cancelled ? undefined : votesOf(task).at(-1);
+    if (vote && !isSiteFailure(outcome)) {
+      // It has succeeded, so no failure is the user's any more.
+      if (CAUSE_FACTS[outcome.cause].blame === 'task-or-site') this.learner.blame(site, task.job);
+      task.avoid = avoid;
+      this.#accept(job, task, vote);
+      return;
+    }
+    const host = outcome.cause === 'completed' ? undefined : this.#doubtsOf(job, site, avoid);
     const verdict = judge(job.record, task, outcome, { cancelled: job.progress.cancelled, host });
     if (verdict.kind === 'close') {
       if (verdict.state === 'succeeded') this.#accept(job, task, past);
@@ -91,15 +94,25 @@ export class Settlement {
     this.jobs.save(job, task);
   }
 
+  #doubtsOf(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): Circumstances['host'] {
+    const isHome = site === this.context.settings.self;
+    if (isHome && !job.doubtsHome) return undefined;
+    return {
+      proven: isHome || this.reputation.standing(site).proven,
+      hasAlternative: this.matchmaker.hasSiteFor(job, avoid),
+    };
+  }
+
   #learn(job: OpenJob, task: OpenTask, { site, decision, startedAt, endedAt, outcome }: PastAttempt): void {
     // A host's word on a runtime counts only as far as our own clock allows.
-    const sinceOfferMs = Math.max(0, endedAt - decision.at);
-    const ranMs = Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), sinceOfferMs);
+    const isHome = site === this.context.settings.self;
+    const mostMs = isHome ? Number.POSITIVE_INFINITY : Math.max(0, endedAt - decision.at);
+    const ranMs = Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), mostMs);
     this.learner.observe(job.features, site, outcome, ranMs);
+    if (isHome && outcome.cause === 'completed') job.hasSucceededAtHome = true;
     if (isSiteFailure(outcome)) return;
     this.learner.settleSuspicion(task);
-    if (site !== this.context.settings.self)
-      this.favours.add(site, 'receivedCpuMs', job.features.cpus * ranMs);
+    if (!isHome) this.favours.add(site, 'receivedCpuMs', job.features.cpus * ranMs);
   }
 
   #accept(job: OpenJob, task: OpenTask, latest: PastAttempt): void {
@@ -114,10 +127,7 @@ export class Settlement {
         runtimeMs: latest.outcome.runtimeMs,
       };
       this.#close(job, task, 'failed', latest);
-    } else {
-      if (!task.avoid.includes(latest.site)) task.avoid = [...task.avoid, latest.site];
-      this.wait(job, task);
-    }
+    } else this.wait(job, task);
   }
 
   #close(job: OpenJob, task: OpenTask, state: FinalState, decidedBy?: PastAttempt): void {

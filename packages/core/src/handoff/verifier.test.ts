@@ -13,15 +13,19 @@ test.each([
   ['one well-rated site', 0.99, { x: [0.005] }, 'agreed'],
   ['a well-rated site against a bad one', 0.99, { x: [0.002], y: [0.4] }, 'again'],
   ['two bad sites against a well-rated one', 0.99, { x: [0.005], y: [0.3, 0.3] }, 'again'],
-  ['two well-rated sites that differ', 0.99, { x: [0.005], y: [0.01] }, 'not-deterministic'],
+  ['two well-rated sites that differ', 0.99, { x: [0.005], y: [0.01] }, 'again'],
+  [
+    'those two, and a third that differs from both',
+    0.99,
+    { x: [0.005], y: [0.01], z: [0.05] },
+    'not-deterministic',
+  ],
   ['four newcomers that differ', 0.99, { w: [0.05], x: [0.05], y: [0.05], z: [0.05] }, 'not-deterministic'],
 ])('%s, for %f', (_, confidence, results, kind) => {
   const ballots = Object.entries(results).flatMap(([digest, errors]) =>
     errors.map((errorChance) => ({ digest, errorChance })),
   );
-  expect(
-    count(ballots, { confidence, hasSiteLeft: true, spotCheck: false, knownDeterministic: false }).kind,
-  ).toBe(kind);
+  expect(count(ballots, { confidence, hasSiteLeft: true, spotCheck: false }).kind).toBe(kind);
 });
 
 test('newcomers are checked at another site, and well-rated sites only now and then', () => {
@@ -51,6 +55,54 @@ test('a site that corrupts is outvoted and then avoided, also across a crash', (
     'wrong-results',
   ]);
   expect(['c', 'd'].map((site) => wrongAt(world, site))).toEqual([0, 0]);
+});
+
+function wellRated() {
+  const world = new World({ a: {}, b: {}, c: {} });
+  world.a.finish(world.a.submit({ tasks: 70, verify: 0.9999 }));
+  return world;
+}
+
+test('a well-rated site that turns corrupt is caught at its first spot check', () => {
+  const world = wellRated();
+  world.c.spoil = printing('c');
+  world.c.runs = [];
+  const job = world.a.submit({ tasks: 400, verify: 0.99 });
+  const { closed, sites } = world.a.finish(job);
+  const checked = world.c.runs.map((index) => world.a.task(job, index).history.length > 1);
+  expect([closed.succeeded, world.a.peer('c').standing.avoided]).toEqual([400, 'wrong-results']);
+  // A few more end while the first check is still under way.
+  expect(sites.c ?? 0).toBeLessThanOrEqual(checked.indexOf(true) + 4);
+});
+
+test('among three newcomers, one that is corrupt costs only the first few tasks', () => {
+  const world = new World({ a: {}, b: {}, c: {} });
+  world.c.spoil = printing('c');
+  const { closed, sites } = world.a.finish(world.a.submit({ tasks: 60, verify: 0.99 }));
+  expect([closed.failed < 3, sites.c ?? 0, wrongAt(world, 'c') > 0]).toEqual([true, 0, true]);
+});
+
+test('well-rated sites that all differ harm nobody', () => {
+  const world = wellRated();
+  for (const site of world.sites) site.spoil = printing(site.name);
+  expect(world.a.finish(world.a.submit({ tasks: 5, verify: 0.9999 })).causes).toEqual({
+    'not-deterministic': 5,
+  });
+  expect(['b', 'c'].map((site) => wrongAt(world, site))).toEqual([0, 0]);
+});
+
+test("once a task has succeeded, another site's failure is not the user's", () => {
+  const world = new World({ a: {}, b: {} });
+  world.b.spoil = { cause: 'exit-code', exitCode: 1 };
+  expect(world.a.finish(world.a.submit({ verify: 0.99 })).causes).toEqual({ unverified: 1 });
+  expect(world.a.peer('b').standing.finishes.firstHand.failures).toBeCloseTo(1);
+});
+
+test('a site below --min-reliability is not waited for', () => {
+  const world = new World({ a: {}, b: {}, c: { failureRates: { software: 0.3 } } });
+  expect(world.a.finish(world.a.submit({ verify: 0.9999, minReliability: 0.9 })).causes).toEqual({
+    unverified: 1,
+  });
 });
 
 test('a task on which sites disagree is not deterministic, and harms nobody', () => {

@@ -1,23 +1,29 @@
+import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { type OpenTask, type PastAttempt, votesOf } from '../jobs/task.ts';
-import { count, digestOf } from '../jobs/vote.ts';
+import { isSiteFailure } from '../jobs/verdict.ts';
+import { type Ballot, count, digestOf, isWellRated } from '../jobs/vote.ts';
 import type { Members } from '../membership/members.ts';
 import type { Matchmaker } from '../placement/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Learner } from './learner.ts';
 
 const SPOT_CHECK_ONE_IN = 20;
-/** A job is taken to be deterministic once this many of its tasks have agreed, for each that has not and one more. */
-const AGREEMENTS_PER_DOUBT = 20;
+/** After any disagreement, each of its sites has this many results in a row checked. */
+const CHECKS_UNDER_WATCH = 20;
 
 export type Verified =
   | { kind: 'accepted'; attempt: PastAttempt }
   | { kind: 'again' }
   | { kind: 'failed'; cause: 'not-deterministic' | 'unverified'; detail: string };
 
-/** Under --verify: decides whether a task that has just succeeded must run at another site, and rates those that ran it. */
+/** Under --verify: decides whether a task that has succeeded must run at another site, and rates those that ran it. */
 export class Verifier {
+  /** The checks that each has left. */
+  readonly #watched = new Map<SiteId, number>();
+  readonly #forgiven = new Set<SiteId>();
+
   constructor(
     private readonly context: Context,
     private readonly reputation: Reputation,
@@ -33,29 +39,66 @@ export class Verifier {
       digest: digestOf(job.record.work, attempt.outcome),
       errorChance: 1 - this.reputation.standing(attempt.site).right.chance,
     }));
-    const voters = ballots.map(({ site }) => site);
-    const doubts = job.progress.causes['not-deterministic'] ?? 0;
+    // A site that only lost an attempt can still give a result.
+    const heard = task.history.filter(({ outcome }) => !isSiteFailure(outcome)).map(({ site }) => site);
     const result = count(ballots, {
       confidence,
-      hasSiteLeft: this.matchmaker.couldRunBeyond(job, voters),
-      spotCheck: this.context.random.below(SPOT_CHECK_ONE_IN) === 0,
-      knownDeterministic: job.agreements >= AGREEMENTS_PER_DOUBT * (1 + doubts),
+      hasSiteLeft: this.matchmaker.couldRunBeyond(job, heard),
+      spotCheck:
+        ballots.some(({ site }) => this.#watched.has(site)) ||
+        this.context.random.below(SPOT_CHECK_ONE_IN) === 0,
     });
-    const names = (): string => voters.map((site) => this.members.nameOf(site)).join(', ');
+    const isDisputed = ballots.some(({ digest }) => digest !== ballots[0]?.digest);
+    if (isDisputed) for (const { site } of ballots) this.#watched.set(site, CHECKS_UNDER_WATCH);
     if (result.kind === 'again') return result;
-    if (result.kind === 'not-deterministic')
-      return { kind: 'failed', cause: result.kind, detail: `the results of ${names()} differ` };
-    if (result.kind === 'unverified') {
-      const detail = `after ${names()}, the result is right with a chance of ${result.confidence.toFixed(4)}`;
-      return { kind: 'failed', cause: result.kind, detail };
+    if (result.kind === 'not-deterministic' || this.#variesEverywhere(job, ballots, result.digest)) {
+      return {
+        kind: 'failed',
+        cause: 'not-deterministic',
+        detail: `the results of ${this.#names(ballots)} differ`,
+      };
     }
 
-    if (ballots.length > 1) {
-      job.agreements++;
-      for (const { site, digest } of ballots) this.learner.rate(site, 'right', digest === result.digest);
+    // A majority that is not enough for this task still makes the next one surer.
+    if (result.sites > 1 && (result.kind === 'agreed' || 2 * result.sites > ballots.length))
+      this.#rate(ballots, result.digest);
+    const winners = ballots.filter(({ digest }) => digest === result.digest);
+    const winner = winners.at(-1);
+    if (result.kind === 'agreed' && winner) return { kind: 'accepted', attempt: winner.attempt };
+    const losers = ballots.filter(({ digest }) => digest !== result.digest);
+    const against = losers.length > 0 ? `, against that of ${this.#names(losers)},` : '';
+    const detail = `the result of ${this.#names(winners)}${against} is right with a chance of ${result.confidence.toFixed(4)}`;
+    return { kind: 'failed', cause: 'unverified', detail };
+  }
+
+  /** Tasks with only a few possible results have majorities too, but then most sites are outvoted in turn. */
+  #variesEverywhere(job: OpenJob, ballots: readonly Ballot[], winning: string): boolean {
+    if (ballots.length === 1) return false;
+    job.comparisons ??= { voters: new Set(), dissenters: new Set() };
+    const { voters, dissenters } = job.comparisons;
+    const outvoted = ballots.filter((ballot) => ballot.digest !== winning && isWellRated(ballot));
+    for (const { site } of ballots) voters.add(site);
+    for (const { site } of outvoted) dissenters.add(site);
+    return outvoted.length > 0 && 2 * dissenters.size >= voters.size;
+  }
+
+  /** A well-rated site is forgiven once in a watch, since the task may be at fault. */
+  #rate(ballots: readonly Ballot[], winning: string): void {
+    for (const ballot of ballots) {
+      const { site, digest } = ballot;
+      if (digest === winning) this.#relax(site);
+      if (digest !== winning && isWellRated(ballot) && !this.#forgiven.has(site)) this.#forgiven.add(site);
+      else this.learner.rate(site, 'right', digest === winning);
     }
-    const winner = ballots.findLast(({ digest }) => digest === result.digest);
-    if (!winner) throw new Error('the agreed result is that of no attempt');
-    return { kind: 'accepted', attempt: winner.attempt };
+  }
+
+  #relax(site: SiteId): void {
+    const checksLeft = (this.#watched.get(site) ?? 1) - 1;
+    if (checksLeft > 0) this.#watched.set(site, checksLeft);
+    else for (const marks of [this.#watched, this.#forgiven]) marks.delete(site);
+  }
+
+  #names(ballots: readonly Ballot[]): string {
+    return ballots.map(({ site }) => this.members.nameOf(site)).join(', ');
   }
 }

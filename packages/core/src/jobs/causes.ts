@@ -85,7 +85,7 @@ export const CAUSE_FACTS: Record<Cause, { blame: Blame; advice: string }> = {
   unverified: {
     blame: 'nobody',
     advice:
-      'Every site that could run it has, and that is not enough for --verify. Lower it, or allow more sites.',
+      'Every site that could run it has, and that is not enough for --verify. Run it again, now that they are rated, or allow more sites.',
   },
   unspecified: {
     blame: 'site',

@@ -52,8 +52,11 @@ export class OpenJob {
   situation: Situation | undefined;
   deadlineSigns: DeadlineSigns | undefined;
   readonly tasks = new Map<number, OpenTask>();
-  /** How many of its tasks have given the same result at two sites, since the gateway started. */
-  agreements = 0;
+  /** These are of the time since the gateway started. */
+  hasLeftHome = false;
+  hasSucceededAtHome = false;
+  /** Under --verify: the sites whose results have been compared, and those of them that were outvoted though well rated. */
+  comparisons: { voters: Set<SiteId>; dissenters: Set<SiteId> } | undefined;
   readonly firstLane = new Lane(this, [], []);
   readonly #lanes = new Map<string, Lane>();
   readonly #laneOf = new Map<OpenTask, Lane>();
@@ -77,6 +80,11 @@ export class OpenJob {
   /** A module whose turn has come, and which lacks only the outputs of those before it. */
   get isDueInputs(): boolean {
     return this.record.takes !== undefined && !this.progress.awaits?.length && !this.progress.cancelled;
+  }
+
+  /** A lone task's error should come back at once, so only a sweep that also runs elsewhere does. */
+  get doubtsHome(): boolean {
+    return this.progress.total > 1 && this.hasLeftHome && !this.hasSucceededAtHome;
   }
 
   get headroom(): number {

@@ -17,7 +17,7 @@ export type Verdict =
 
 export interface Circumstances {
   cancelled: boolean;
-  /** Set when a peer ran the attempt. */
+  /** Set where the site that ran the attempt may be to blame. */
   host?: { proven: boolean; hasAlternative: boolean };
 }
 

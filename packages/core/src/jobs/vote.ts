@@ -18,15 +18,17 @@ export interface Terms {
   hasSiteLeft: boolean;
   /** Run it again even if one site's word would do. */
   spotCheck: boolean;
-  /** Many of the job's other tasks have given the same result twice. */
-  knownDeterministic: boolean;
 }
 
+/** `digest` is that of the leading result, and `sites` how many gave it. */
 export type Count =
-  | { kind: 'agreed'; digest: string }
   | { kind: 'again' }
   | { kind: 'not-deterministic' }
-  | { kind: 'unverified'; confidence: number };
+  | { kind: 'agreed' | 'unverified'; digest: string; sites: number; confidence: number };
+
+export function isWellRated({ errorChance }: Ballot): boolean {
+  return errorChance <= WELL_RATED_ERROR;
+}
 
 /** With declared outputs, stdout is only a log, and may well hold times and host names. */
 export function digestOf({ outputs }: Work, outcome: Outcome): string {
@@ -49,17 +51,14 @@ function leaderOf(ballots: readonly Ballot[]): { digest: string; sites: number; 
 
 /** There is at least one ballot, and each is from another site. */
 export function count(ballots: readonly Ballot[], terms: Terms): Count {
-  const different = (some: readonly Ballot[]): number => new Set(some.map(({ digest }) => digest)).size;
-  const results = different(ballots);
-  const wellRated = ballots.filter(({ errorChance }) => errorChance <= WELL_RATED_ERROR);
-  if (results >= MAX_DIFFERENT || (different(wellRated) > 1 && !terms.knownDeterministic))
-    return { kind: 'not-deterministic' };
+  const results = new Set(ballots.map(({ digest }) => digest)).size;
+  const allDiffer = results > 1 && results === ballots.length;
+  // Two well-rated sites that differ are given a third, since one of them may have turned bad.
+  const isPlain = !terms.hasSiteLeft || (results > 2 && ballots.filter(isWellRated).length > 1);
+  if (results >= MAX_DIFFERENT || (allDiffer && isPlain)) return { kind: 'not-deterministic' };
 
-  const { digest, sites, confidence } = leaderOf(ballots);
-  const wantsAnother = sites === 1 && (results > 1 || (terms.spotCheck && terms.hasSiteLeft));
-  if (confidence >= terms.confidence && !wantsAnother) return { kind: 'agreed', digest };
-  if (terms.hasSiteLeft) return { kind: 'again' };
-  return results > 1 && results === ballots.length
-    ? { kind: 'not-deterministic' }
-    : { kind: 'unverified', confidence };
+  const leader = leaderOf(ballots);
+  const wantsAnother = leader.sites === 1 && (results > 1 || (terms.spotCheck && terms.hasSiteLeft));
+  if (leader.confidence >= terms.confidence && !wantsAnother) return { kind: 'agreed', ...leader };
+  return terms.hasSiteLeft ? { kind: 'again' } : { kind: 'unverified', ...leader };
 }

@@ -2,7 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import { closedCount, jobState } from '../jobs/job.ts';
 import type { Held } from '../jobs/job-book.ts';
-import type { OpenJob } from '../jobs/open-job.ts';
+import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import { runningAttempt } from '../jobs/task.ts';
 import type { DeadlineCalibration, DeadlineSigns } from '../prediction/calibration.ts';
 import { Distribution } from '../prediction/distribution.ts';
@@ -75,6 +75,9 @@ export class Estimator {
   prospectOf(job: OpenJob): Prospect | undefined {
     const { progress } = job;
     if (progress.cancelled || progress.awaits?.length) return undefined;
+    const isStranded = (lane: Lane): boolean =>
+      lane.movable > 0 && this.matchmaker.shortlist(lane).sites.length === 0;
+    if ([...job.lanes].some(isStranded)) return undefined;
     if (progress.running === 0) {
       const overall = this.#overall(job, this.#optionsFor(job).options);
       return overall && this.#prospect(job, overall.finish, overall.wait);
@@ -147,7 +150,11 @@ export class Estimator {
     const situation = this.#situation(job, options);
     if (!situation) return undefined;
     const wait = this.waits.expected(situation);
-    const idle = options.filter((option) => option.idle);
+    // A site whose gaps the job itself has just filled is one that it will go on using.
+    const holding = new Set(
+      [...job.tasks.values()].flatMap(({ attempts }) => attempts.map(({ site }) => site)),
+    );
+    const idle = options.filter((option) => option.idle || holding.has(option.forecast.site));
     return { wait, finish: this.#finish(job, idle.length > 0 ? idle : options.slice(0, 1), wait) };
   }
 

@@ -129,7 +129,7 @@ export class Forecaster {
       idle,
       queueMs: waitMs,
       gapCpus: idle ? this.peers.get(site).widestGapCpus : undefined,
-      isProbe: this.reputation.isDueProbe(site),
+      isProbe: this.reputation.isDueProbe(site, lane.job.record.id),
     };
   }
 

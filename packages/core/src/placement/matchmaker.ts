@@ -46,7 +46,10 @@ export class Matchmaker {
   /** Whether a site other than these could ever take it, connected or not. */
   couldRunBeyond(job: OpenJob, sites: readonly SiteId[]): boolean {
     return this.members.sites.some(
-      (site) => !sites.includes(site) && !this.#misfit(job.record, job.inputBytes, site),
+      (site) =>
+        !sites.includes(site) &&
+        !this.#misfit(job.record, job.inputBytes, site) &&
+        this.#isReliableEnough(job, site),
     );
   }
 
@@ -57,9 +60,7 @@ export class Matchmaker {
     let list = this.#reachable(job);
     if (voters.length > 0) list = narrow(list, (site) => (voters.includes(site) ? 'voted' : undefined));
     if (minReliability !== undefined)
-      list = narrow(list, (site) =>
-        this.survival.at(job, site) < minReliability ? 'unreliable' : undefined,
-      );
+      list = narrow(list, (site) => (this.#isReliableEnough(job, site) ? undefined : 'unreliable'));
     const hasFailed = avoid.length > voters.length;
     if (hasFailed) list = prefer(list, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
     if (this.reputation.doubtsAny)
@@ -73,22 +74,34 @@ export class Matchmaker {
     return site === this.context.settings.self || this.peers.get(site).connected;
   }
 
+  #isReliableEnough(job: OpenJob, site: SiteId): boolean {
+    const { minReliability } = job.record;
+    return minReliability === undefined || this.survival.at(job, site) >= minReliability;
+  }
+
   #isProven(site: SiteId): boolean {
     return site === this.context.settings.self || this.reputation.standing(site).proven;
   }
 
   /** An avoided site gets a task now and then, but only one that it can do no lasting harm. */
   #shuns({ job: { record }, avoid }: Lane, site: SiteId): boolean {
+    // A second opinion may go where others are awaited, or a user's error would hold them all up at a busy home.
+    const isFirstTry = avoid.length === 0;
+    if (isFirstTry && this.reputation.isPausedFor(site, record.id)) return true;
     const avoided = site === this.context.settings.self ? undefined : this.reputation.standing(site).avoided;
-    if (!avoided) return false;
+    if (!avoided || (avoided === 'suspected' && !isFirstTry)) return false;
     const isSafe = avoided === 'wrong-results' ? record.verify !== undefined : !record.atMostOnce;
-    return !(isSafe && avoid.length === 0 && !record.work.interactive && this.reputation.isDueProbe(site));
+    return !(isSafe && isFirstTry && !record.work.interactive && this.reputation.isDueProbe(site, record.id));
   }
 
   #mostReliable(job: OpenJob, list: Shortlist): Shortlist {
     const risks = new Map(list.sites.map((site) => [site, 1 - this.survival.at(job, site)]));
     const most = AS_RELIABLE.times * Math.min(...risks.values()) + AS_RELIABLE.plus;
-    return narrow(list, (site) => ((risks.get(site) ?? 1) > most ? 'less-reliable' : undefined));
+    const isProbe = (site: SiteId): boolean =>
+      site !== this.context.settings.self && this.reputation.isDueProbe(site, job.record.id);
+    return narrow(list, (site) =>
+      (risks.get(site) ?? 1) > most && !isProbe(site) ? 'less-reliable' : undefined,
+    );
   }
 
   #misfit({ sites, work }: Wants, inputBytes: number, site: SiteId): Obstacle | undefined {

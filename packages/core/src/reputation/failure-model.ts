@@ -49,8 +49,8 @@ export class FailureModel {
     private readonly context: Context,
     stored: OpenRecords,
   ) {
-    for (const [site, observed] of stored.failures)
-      this.#observed.set(site as SiteId, { observed, atMs: context.nowMs });
+    for (const [site, { at, ...observed }] of stored.failures)
+      this.#observed.set(site as SiteId, { observed, atMs: context.monotonicOf(at) });
   }
 
   declare(site: SiteId, rates: FailureRates): void {
@@ -104,6 +104,6 @@ export class FailureModel {
 
   #set(site: SiteId, observed: Observed): void {
     this.#observed.set(site, { observed, atMs: this.context.nowMs });
-    this.context.put('failures', site, observed);
+    this.context.put('failures', site, { ...observed, at: this.context.now.wallMs });
   }
 }

@@ -30,8 +30,8 @@ export class FirstHand {
     private readonly context: Context,
     stored: OpenRecords,
   ) {
-    for (const [site, experience] of stored.experience)
-      this.#bySite.set(site as SiteId, { experience, atMs: context.nowMs });
+    for (const [site, { at, ...experience }] of stored.experience)
+      this.#bySite.set(site as SiteId, { experience, atMs: context.monotonicOf(at) });
   }
 
   sites(): SiteId[] {
@@ -54,14 +54,17 @@ export class FirstHand {
   record(site: SiteId, aspect: Aspect, succeeded: boolean): void {
     const experience = { ...this.of(site) };
     const memory = aspect === 'right' && !succeeded ? MEMORY_AFTER_WRONG : undefined;
-    experience[aspect] = withOutcome(experience[aspect], succeeded, memory);
+    experience[aspect] = withOutcome(experience[aspect], succeeded, {
+      memory,
+      comesInRuns: aspect === 'punctual',
+    });
     if (aspect === 'finishes') {
       const before = experience.trackRecord;
       experience.trackRecord = succeeded ? Math.min(before + 1, LIMITS.guestsPerOrigin) : before / 2;
       this.#lastEndedAtMs.set(site, this.context.nowMs);
     }
     this.#bySite.set(site, { experience, atMs: this.context.nowMs });
-    this.context.put('experience', site, experience);
+    this.context.put('experience', site, { ...experience, at: this.context.now.wallMs });
   }
 
   /** Of others only. If there are too many, warnings matter the most. */

@@ -44,6 +44,12 @@ export class Probes {
     return probedAtMs + Math.max(leastMs, vouchedAtMs > probedAtMs ? pauseMs / HASTE : pauseMs);
   }
 
+  /** Whether the least pause has passed. */
+  hasRested(site: SiteId): boolean {
+    const { nowMs, settings } = this.context;
+    return nowMs - (this.#spells.get(site)?.probedAtMs ?? nowMs) >= PAUSE.least * settings.leaseMs;
+  }
+
   sent(site: SiteId): void {
     const spell = this.#spells.get(site);
     if (spell) [spell.probedAtMs, spell.jitter] = [this.context.nowMs, this.context.random.factor(JITTER)];

@@ -8,6 +8,7 @@ const [MINUTE, DAY] = [60_000, 86_400_000];
 function gateway() {
   const context = {
     nowMs: 0,
+    now: { wallMs: 0 },
     put: () => {},
     random: seededRandom(1),
     settings: { self: 'a', leaseMs: 10 * MINUTE },
@@ -50,6 +51,10 @@ describe('our own evidence', () => {
     expect([finishes.chance, avoided]).toEqual([expect.closeTo(0.9, 1.5), undefined]);
   });
 
+  test('a spell of refusals does not wipe out a record of keeping its word', () => {
+    expect(gateway().see('b', `${'+'.repeat(95)}-----`, 'punctual').punctual.chance).toBeGreaterThan(0.95);
+  });
+
   test('it fades with time', () => {
     const { context, see } = gateway();
     see('b', '---');
@@ -64,12 +69,12 @@ describe('our own evidence', () => {
     expect(see('b', '++-'.repeat(6), 'right').avoided).toBe('wrong-results');
   });
 
-  test('suspicions pause a site without moving its rating, until they are dropped', () => {
+  test('suspicions from two jobs pause a site without moving its rating, until they are dropped', () => {
     const { reputation, see } = gateway();
     const before = see('b', '+++').finishes;
-    for (const task of ['1', '2']) reputation.suspect('b', task);
+    for (const job of [1, 2]) reputation.suspect('b', { job, index: 0 });
     expect(see('b', '')).toMatchObject({ avoided: 'suspected', finishes: before });
-    reputation.dropSuspicion('b', '1');
+    reputation.dropSuspicion('b', { job: 1, index: 0 });
     expect(see('b', '').avoided).toBeUndefined();
   });
 });
@@ -118,7 +123,7 @@ describe('an avoided site', () => {
   function probesIn(days, { context, reputation }) {
     let probes = 0;
     for (const endMs = context.nowMs + days * DAY; context.nowMs < endMs; context.nowMs += MINUTE) {
-      if (!reputation.isDueProbe('b')) continue;
+      if (!reputation.isDueProbe('b', 1)) continue;
       probes++;
       reputation.sentTo('b');
       reputation.record('b', 'finishes', false);
@@ -141,8 +146,8 @@ describe('an avoided site', () => {
     probesIn(2, site);
     site.reputation.sentTo('b');
     site.context.nowMs += 45 * MINUTE;
-    expect(site.reputation.isDueProbe('b')).toBe(false);
+    expect(site.reputation.isDueProbe('b', 1)).toBe(false);
     site.hear('c', { site: 'b', successes: 2, succeededAgoMs: MINUTE });
-    expect(site.reputation.isDueProbe('b')).toBe(true);
+    expect(site.reputation.isDueProbe('b', 1)).toBe(true);
   });
 });

@@ -1,14 +1,15 @@
 import type { Rating, Ratings, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import type { JobId } from '../jobs/job.ts';
 import { type Aspect, FirstHand } from './first-hand.ts';
 import { Hearsay, NOTHING_TOLD, warns } from './hearsay.ts';
 import { Probes } from './probes.ts';
 import { isTooLow, rightScoreOf, type Score, scoreOf } from './scores.ts';
+import { Suspicions, type TaskRef } from './suspicions.ts';
 
 const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
-const SUSPICIONS_TO_PAUSE = 2;
 const NEWSWORTHY_FAILURES = 0.25;
 /** Evidence fades over days, so what was worked out from it holds this long. */
 const FRESH_MS = 3_600_000;
@@ -19,7 +20,7 @@ export const AVOIDANCE_WORDS: Record<Avoidance, string> = {
   'wrong-results': 'other sites have outvoted too many of its results',
   fails: 'it has spoiled too many of our tasks',
   reported: 'other sites report that it spoils their tasks',
-  suspected: 'tasks have failed there, and are being tried elsewhere to see who is to blame',
+  suspected: 'several jobs have failed there, and are being tried elsewhere to see who is to blame',
 };
 
 export interface Standing extends Record<Aspect, Score> {
@@ -39,8 +40,7 @@ export class Reputation {
   readonly #firstHand: FirstHand;
   readonly #hearsay: Hearsay;
   readonly #probes: Probes;
-  /** The tasks that have failed at a site since its last success, and await a second opinion. */
-  readonly #suspicions = new Map<SiteId, Set<string>>();
+  readonly #suspicions = new Suspicions();
   #standings = new Map<SiteId, Standing>();
   #freshUntilMs = 0;
   #doubtsAny: boolean;
@@ -69,10 +69,17 @@ export class Reputation {
     return standing;
   }
 
-  isDueProbe(site: SiteId): boolean {
+  isDueProbe(site: SiteId, job: JobId): boolean {
+    const probeAtMs = this.#doubtsAny ? this.standing(site).probeAtMs : undefined;
+    if (probeAtMs === undefined) return false;
     return (
-      this.#doubtsAny && this.context.nowMs >= (this.standing(site).probeAtMs ?? Number.POSITIVE_INFINITY)
+      this.context.nowMs >= probeAtMs ||
+      (this.#suspicions.isAccusedOnlyByOther(site, job) && this.#probes.hasRested(site))
     );
+  }
+
+  isPausedFor(site: SiteId, job: JobId): boolean {
+    return this.#suspicions.pauses(site, job);
   }
 
   /** How much its ratings of others count, from zero to one. Undefined if it has told us none. */
@@ -81,9 +88,10 @@ export class Reputation {
   }
 
   /** `succeeded` is false only where the site is to blame. Returns whether others should now be told. */
-  record(site: SiteId, aspect: Aspect, succeeded: boolean): boolean {
+  record(site: SiteId, aspect: Aspect, succeeded: boolean, accuser?: JobId): boolean {
     this.#firstHand.record(site, aspect, succeeded);
-    if (aspect === 'finishes' && succeeded) this.#suspicions.delete(site);
+    if (aspect === 'finishes' && succeeded) this.#suspicions.clear(site);
+    else if (aspect !== 'punctual' && !succeeded) this.#suspicions.blamed(site, accuser);
     this.#standings.delete(site);
     if (aspect === 'punctual') return false;
     this.#doubtsAny ||= !succeeded;
@@ -97,14 +105,15 @@ export class Reputation {
   }
 
   /** A failure that may be the user's moves no rating. It only makes us wait for the second opinion. */
-  suspect(site: SiteId, task: string): void {
-    this.#suspicions.set(site, (this.#suspicions.get(site) ?? new Set<string>()).add(task));
+  suspect(site: SiteId, task: TaskRef): void {
+    this.#suspicions.add(site, task);
     this.#standings.delete(site);
     this.#doubtsAny = true;
   }
 
-  dropSuspicion(site: SiteId, task: string): void {
-    if (this.#suspicions.get(site)?.delete(task)) this.#standings.delete(site);
+  dropSuspicion(site: SiteId, task: TaskRef): void {
+    this.#suspicions.drop(site, task);
+    this.#standings.delete(site);
   }
 
   sentTo(site: SiteId): void {
@@ -138,11 +147,11 @@ export class Reputation {
     let avoided: Avoidance | undefined;
     if (isTooLow('right', right)) avoided = 'wrong-results';
     else if (isTooLow('finishes', finishes)) avoided = isTooLow('finishes', seen) ? 'fails' : 'reported';
-    else if ((this.#suspicions.get(site)?.size ?? 0) >= SUSPICIONS_TO_PAUSE) avoided = 'suspected';
+    else if (this.#suspicions.pausesAll(site)) avoided = 'suspected';
     this.#probes.setAvoided(site, avoided !== undefined);
 
     const latest = avoided === 'wrong-results' ? own.right : own.finishes;
-    const isMending = latest.run > 0 && !this.#suspicions.has(site);
+    const isMending = latest.run > 0 && !this.#suspicions.any(site);
     const successes = Math.max(own.finishes.successes, own.trackRecord);
     const earned = ALLOWANCE.perSuccess * successes - ALLOWANCE.perFailure * own.finishes.failures;
     return {
@@ -150,7 +159,7 @@ export class Reputation {
       punctual: scoreOf('punctual', own.punctual),
       right,
       reportsFactor: finishes.chance / seen.chance,
-      proven: !avoided && Math.round(own.finishes.successes) >= PROVEN_SUCCESSES,
+      proven: (!avoided || avoided === 'suspected') && Math.round(own.finishes.successes) >= PROVEN_SUCCESSES,
       allowance: Math.max(1, Math.round(ALLOWANCE.initial + earned)),
       avoided,
       probeAtMs: this.#probes.dueAtMs(site, isMending, told),

@@ -14,6 +14,12 @@ export interface Tally extends Evidence {
   runChance: number;
 }
 
+export interface Habits {
+  memory?: number;
+  /** Like outcomes often come together, so a run of them is no sign of a change. */
+  comesInRuns?: boolean;
+}
+
 export const NO_TALLY: Tally = { successes: 0, failures: 0, run: 0, runChance: 1 };
 
 export function faded({ successes, failures, run, runChance }: Tally, factor: number): Tally {
@@ -21,13 +27,17 @@ export function faded({ successes, failures, run, runChance }: Tally, factor: nu
 }
 
 /** So a long good record cannot hide a breakdown, nor a long bad one a repair. */
-export function withOutcome(tally: Tally, succeeded: boolean, memory = MEMORY): Tally {
+export function withOutcome(
+  tally: Tally,
+  succeeded: boolean,
+  { memory = MEMORY, comesInRuns = false }: Habits = {},
+): Tally {
   const step = succeeded ? 1 : -1;
   const continues = Math.sign(tally.run) === step;
   const run = continues ? tally.run + step : step;
   const successChance = shareOf(sum(OPEN_MIND, tally));
   const runChance = continues ? tally.runChance : succeeded ? successChance : 1 - successChance;
-  const hasChanged = continues && runChance ** Math.abs(run) < UNLIKELY;
+  const hasChanged = continues && !comesInRuns && runChance ** Math.abs(run) < UNLIKELY;
   const { successes, failures } = capped(tally, memory);
   return succeeded
     ? { successes: successes + 1, failures: hasChanged ? 0 : failures, run, runChance }

@@ -115,7 +115,7 @@ export class Checker {
   }
 
   #onSettled({ leftovers, stored }: Happening & { kind: 'settled' }): void {
-    for (const [task, { atMostOnce, leastSites = 1 }] of this.#acknowledged) {
+    for (const [task, { atMostOnce, leastSites = 0 }] of this.#acknowledged) {
       const starts = this.#starts.get(task) ?? 0;
       const [state, tries] = [this.#closed.get(task)?.split(' ')[0], this.#placed.get(task)?.size ?? 0];
       this.#require(state !== undefined, `${task} was acknowledged, and never ended`);

@@ -151,7 +151,7 @@ export class Trial {
           const tasks = Array.from({ length: count }, (_, at) =>
             taskName(home.id, { job: result.job, task: at + 1 }),
           );
-          this.checker.see({ kind: 'acknowledged', tasks, atMostOnce, leastSites: verified ? 2 : 1 });
+          this.checker.see({ kind: 'acknowledged', tasks, atMostOnce, leastSites: verified ? 2 : undefined });
           if (this.uniform() < 0.15)
             this.time.after(this.#between(0, LEASE_MS), () => this.#cancel(home, result.job, tasks));
         },

@@ -1,0 +1,60 @@
+import type { SiteId } from '@intertie/protocol';
+import type { JobId } from '../jobs/job.ts';
+
+const TO_PAUSE = 2;
+
+export interface TaskRef {
+  job: JobId;
+  index: number;
+}
+
+/**
+ * The failures at each site, since its last success, that may be their users' own. One job's say
+ * little of the site, so they bear on that job alone.
+ */
+export class Suspicions {
+  /** Those that await a second opinion, by job. */
+  readonly #open = new Map<SiteId, Map<JobId, Set<number>>>();
+  /** Null once the failures that counted against it are not all of one job. */
+  readonly #soleAccuser = new Map<SiteId, JobId | null>();
+
+  add(site: SiteId, { job, index }: TaskRef): void {
+    const byJob = this.#open.get(site) ?? new Map<JobId, Set<number>>();
+    this.#open.set(site, byJob.set(job, (byJob.get(job) ?? new Set<number>()).add(index)));
+  }
+
+  drop(site: SiteId, { job, index }: TaskRef): void {
+    const byJob = this.#open.get(site);
+    byJob?.get(job)?.delete(index);
+    if (byJob?.get(job)?.size === 0) byJob.delete(job);
+  }
+
+  /** `job` is absent where the site's fault was plain. */
+  blamed(site: SiteId, job: JobId | undefined): void {
+    const earlier = this.#soleAccuser.get(site);
+    this.#soleAccuser.set(site, job !== undefined && (earlier === undefined || earlier === job) ? job : null);
+  }
+
+  clear(site: SiteId): void {
+    this.#open.delete(site);
+    this.#soleAccuser.delete(site);
+  }
+
+  any(site: SiteId): boolean {
+    return (this.#open.get(site)?.size ?? 0) > 0;
+  }
+
+  pausesAll(site: SiteId): boolean {
+    return (this.#open.get(site)?.size ?? 0) >= TO_PAUSE;
+  }
+
+  pauses(site: SiteId, job: JobId): boolean {
+    return (this.#open.get(site)?.get(job)?.size ?? 0) >= TO_PAUSE;
+  }
+
+  /** Whether all that is held against the site comes from one other job, which may simply not travel. */
+  isAccusedOnlyByOther(site: SiteId, job: JobId): boolean {
+    const accuser = this.#soleAccuser.get(site) ?? job;
+    return accuser !== job && !this.#open.get(site)?.has(job);
+  }
+}
