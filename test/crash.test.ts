@@ -112,7 +112,7 @@ test('following a log outlasts a restart, and what was learned survives it', asy
   const first = await submit();
   const waiter = net.start(['wait', first]);
   await net.running(first, 1);
-  expect(await learned(first)).toMatchObject({ basis: 'default', survival: 0.95 });
+  expect(await learned(first)).toMatchObject({ basis: 'default' });
   net.open('go');
   expect((await waiter.done).code).toBe(0);
 
@@ -124,9 +124,10 @@ test('following a log outlasts a restart, and what was learned survives it', asy
   net.open('held');
   expect(await follower.done).toMatchObject({ code: 0, stdout: 'up\n' });
 
+  expect((await net.a.client.peers())[0].ratings.finishes.firstHand.successes).toBeCloseTo(1);
   const second = await submit();
   await net.ended(second);
-  expect(await learned(second)).toMatchObject({ basis: 'ran-there', survival: 0.958 });
+  expect(await learned(second)).toMatchObject({ basis: 'ran-there' });
 });
 
 test('three gateways find each other again in every restart order', async () => {

@@ -8,7 +8,7 @@ import { configText } from './template.ts';
 const template = configText({ name: 'physics' });
 
 test('the defaults that the template shows are the real ones', () => {
-  const examples = /^# (announce|cpus|memory|gpus|users|paths|setup) /;
+  const examples = /^# (announce|cpus|memory|gpus|users|paths|setup|\w+_mtbf|software_failures) /;
   const lines = template
     .split('\n')
     .map((line) => (examples.test(line) ? line : line.replace(/^# (\w+ = )/, '$1')));
