@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { jobKey } from '../driver/records.ts';
 import { count } from '../jobs/vote.ts';
 import { World } from '../testing/world.ts';
 
@@ -63,16 +64,25 @@ function wellRated() {
   return world;
 }
 
-test('a well-rated site that turns corrupt is caught at its first spot check', () => {
+test('a well-rated site that spoils a new sweep has none of its results accepted', () => {
   const world = wellRated();
   world.c.spoil = printing('c');
-  world.c.runs = [];
+  const { closed, sites } = world.a.finish(world.a.submit({ tasks: 60, verify: 0.99 }));
+  expect([closed.succeeded, sites.c ?? 0]).toEqual([60, 0]);
+});
+
+test('one that turns corrupt in mid-sweep is caught at its first spot check', () => {
+  const world = wellRated();
   const job = world.a.submit({ tasks: 400, verify: 0.99 });
+  world.run(10_000);
+  const before = world.a.read('openProgress', jobKey(job)).sites.c;
+  world.c.spoil = printing('c');
+  world.c.runs = [];
   const { closed, sites } = world.a.finish(job);
   const checked = world.c.runs.map((index) => world.a.task(job, index).history.length > 1);
   expect([closed.succeeded, world.a.peer('c').standing.avoided]).toEqual([400, 'wrong-results']);
   // A few more end while the first check is still under way.
-  expect(sites.c ?? 0).toBeLessThanOrEqual(checked.indexOf(true) + 4);
+  expect(sites.c - before).toBeLessThanOrEqual(checked.indexOf(true) + 4);
 });
 
 test('among three newcomers, one that is corrupt costs only the first few tasks', () => {

@@ -44,9 +44,7 @@ export class Verifier {
     const result = count(ballots, {
       confidence,
       hasSiteLeft: this.matchmaker.couldRunBeyond(job, heard),
-      spotCheck:
-        ballots.some(({ site }) => this.#watched.has(site)) ||
-        this.context.random.below(SPOT_CHECK_ONE_IN) === 0,
+      spotCheck: ballots.some(({ site }) => this.#isDueCheck(job, site)),
     });
     const isDisputed = ballots.some(({ digest }) => digest !== ballots[0]?.digest);
     if (isDisputed) for (const { site } of ballots) this.#watched.set(site, CHECKS_UNDER_WATCH);
@@ -69,6 +67,12 @@ export class Verifier {
     const against = losers.length > 0 ? `, against that of ${this.#names(losers)},` : '';
     const detail = `the result of ${this.#names(winners)}${against} is right with a chance of ${result.confidence.toFixed(4)}`;
     return { kind: 'failed', cause: 'unverified', detail };
+  }
+
+  /** A good record says nothing of the software that a new sweep needs there, so its first results are checked too. */
+  #isDueCheck({ progress, comparisons }: OpenJob, site: SiteId): boolean {
+    const isNewToSweep = progress.total >= SPOT_CHECK_ONE_IN && !comparisons?.voters.has(site);
+    return isNewToSweep || this.#watched.has(site) || this.context.random.below(SPOT_CHECK_ONE_IN) === 0;
   }
 
   /** Tasks with only a few possible results have majorities too, but then most sites are outvoted in turn. */
