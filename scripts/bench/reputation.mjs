@@ -16,9 +16,9 @@ async function reportOf(toml, ...options) {
   return (await replayText(toml, ...options)).report;
 }
 
-function attemptsOf(toml) {
+function attemptsOf(toml, ...options) {
   return withFile(toml, async (path, dir) => {
-    await replay(path, '--attempts-csv', join(dir, 'attempts.csv'));
+    await replay(path, '--attempts-csv', join(dir, 'attempts.csv'), ...options);
     const rows = readFileSync(join(dir, 'attempts.csv'), 'utf8').trim().split('\n').slice(1);
     return rows.map((row) => {
       const [home, , , site, , start, , , outcome] = row.split(',');
@@ -44,14 +44,22 @@ export const blackHole = withLogs(async () => {
   found.add('that of kth-11', healthy(meanWait));
 
   const twin = '\n[[site]]\nname = "twin"\ncpus = 1000\n';
-  const attempts = await attemptsOf(`${referenceText('black-hole')}\nrepaired_at = "14d"\n${twin}`);
-  const ofTwin = (fromDay, toDay) => {
-    const at = (name) =>
-      attempts.filter(({ site, start }) => site === name && start >= fromDay * DAY && start < toDay * DAY);
-    return at('hole').length / at('twin').length;
-  };
-  found.add("its attempts over a twin's, in the first day after its repair", ofTwin(14, 15));
-  found.add('in the second', ofTwin(15, 16), { atLeast: 0.5 });
+  const shares = [];
+  for (const seed of ['1', '2', '3']) {
+    const attempts = await attemptsOf(
+      `${referenceText('black-hole')}\nrepaired_at = "14d"\n${twin}`,
+      '--seed',
+      seed,
+    );
+    const secondDay = attempts.filter(({ start }) => start >= 15 * DAY && start < 16 * DAY);
+    const at = (name) => secondDay.filter(({ site }) => site === name).length;
+    shares.push(at('hole') / at('twin'));
+    found.add(
+      `seed ${seed}: its attempts over a twin's ${at('twin')}, in the second day after its repair`,
+      shares.at(-1),
+    );
+  }
+  found.add('their median', shares.sort((a, b) => a - b)[1], { atLeast: 0.5 });
   return found.result;
 });
 

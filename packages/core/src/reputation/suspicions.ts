@@ -55,6 +55,6 @@ export class Suspicions {
   /** Whether all that is held against the site comes from one other job, which may simply not travel. */
   isAccusedOnlyByOther(site: SiteId, job: JobId): boolean {
     const accuser = this.#soleAccuser.get(site) ?? job;
-    return accuser !== job && !this.#open.get(site)?.has(job);
+    return accuser !== job && [...(this.#open.get(site)?.keys() ?? [])].every((other) => other === accuser);
   }
 }
