@@ -10,7 +10,7 @@ import type { Reputation } from '../reputation/reputation.ts';
 import type { Learner } from './learner.ts';
 
 const SPOT_CHECK_ONE_IN = 20;
-/** After any disagreement, each of its sites has this many results in a row checked. */
+/** A site that is outvoted, or differs from another well-rated one, has this many results in a row checked. */
 const CHECKS_UNDER_WATCH = 20;
 
 export type Verified =
@@ -46,8 +46,10 @@ export class Verifier {
       hasSiteLeft: this.matchmaker.couldRunBeyond(job, heard),
       spotCheck: ballots.some(({ site }) => this.#isDueCheck(job, site)),
     });
-    const isDisputed = ballots.some(({ digest }) => digest !== ballots[0]?.digest);
-    if (isDisputed) for (const { site } of ballots) this.#watched.set(site, CHECKS_UNDER_WATCH);
+    // One that is not well rated is checked anyway, and its dissent says little of the others.
+    const wellRated = ballots.filter(isWellRated);
+    if (wellRated.some(({ digest }) => digest !== wellRated[0]?.digest))
+      for (const { site } of wellRated) this.#watched.set(site, CHECKS_UNDER_WATCH);
     if (result.kind === 'again') return result;
     if (result.kind === 'not-deterministic' || this.#variesEverywhere(job, ballots, result.digest)) {
       return {
@@ -91,6 +93,7 @@ export class Verifier {
     for (const ballot of ballots) {
       const { site, digest } = ballot;
       if (digest === winning) this.#relax(site);
+      else this.#watched.set(site, CHECKS_UNDER_WATCH);
       if (digest !== winning && isWellRated(ballot) && !this.#forgiven.has(site)) this.#forgiven.add(site);
       else this.learner.rate(site, 'right', digest === winning);
     }
