@@ -1,20 +1,19 @@
 import {
   type EstimateInfo,
   type Explanation,
-  type InvitationInfo,
   type JobInfo,
   LOG_HEADER,
   type LogInfo,
   type ModularEstimateInfo,
   type Page,
-  type PeerInfo,
-  type SiteInfo,
   type TaskInfo,
   type TaskOutputs,
   type UserInfo,
   type WorkerInfo,
 } from './replies.ts';
-import type { InvitationRequest, JobRequest, ModularRequest, RerunRequest } from './requests.ts';
+import type { JobRequest, ModularRequest, RerunRequest } from './requests.ts';
+import type { InvitationInfo, InvitationRequest, PeerInfo } from './schemas/peers.ts';
+import type { SiteInfo } from './schemas/site.ts';
 import { type Endpoint, type Response, readJson, send } from './transport.ts';
 
 interface Blob {

@@ -1,34 +1,6 @@
 // The shapes of replies. They are also what `--json` prints. Times are ISO 8601, in UTC.
 import type { FileEntry } from './requests.ts';
-
-export interface NodeClassInfo {
-  nodes: number;
-  cpus: number;
-  memoryBytes: number;
-  gpus: number;
-  platform: string;
-}
-
-export interface SiteInfo {
-  name: string;
-  peerId: string;
-  addresses: string[];
-  pid: number;
-  sandboxed: boolean;
-  takesGuests: boolean;
-  nodeClasses: NodeClassInfo[];
-  tags: string[];
-  /** Whose token asked. */
-  user: string;
-  backend: {
-    kind: string;
-    /** Why it can start nothing just now. */
-    problem: string | null;
-    /** Whether sandboxed tasks may reach the network. */
-    network: boolean;
-    spoolFreeBytes: number;
-  };
-}
+import type { NodeClassInfo } from './schemas/site.ts';
 
 export interface UserInfo {
   name: string;
@@ -54,55 +26,6 @@ export interface WorkerInfo {
   speed: number;
   /** Set while it gets no tasks: for how much longer, after how many failures in a row, and the last one's cause. */
   leftOut: { forMs: number; failures: number; cause: string } | null;
-}
-
-/** The counts fade with time. Those that others report are at the weight that they are given. */
-export interface RatingInfo {
-  chance: number;
-  firstHand: { successes: number; failures: number };
-  hearsay: { successes: number; failures: number };
-}
-
-export interface PeerInfo {
-  name: string;
-  peerId: string;
-  connected: boolean;
-  /** Why it could not be reached, the last time that we tried. */
-  problem: string | null;
-  addresses: string[];
-  /** Null until its first advert. */
-  cpus: number | null;
-  idleCpus: number | null;
-  takesGuests: boolean | null;
-  nodeClasses: NodeClassInfo[];
-  tags: string[];
-  /** The chance that it finishes a task that it takes. */
-  reliability: number;
-  ratings: Record<'finishes' | 'punctual' | 'right', RatingInfo>;
-  /** Against this site's. */
-  speed: number;
-  /** Why it gets no work but a task now and then. */
-  avoided: { kind: string; reason: string; probeInMs: number } | null;
-  /** It has yet to finish three of our tasks. */
-  onProbation: boolean;
-  /** How many of our tasks it may hold at once. */
-  allowance: number;
-  /** How much its ratings of others count, from 0 to 1. Null if it has told us none. */
-  credibility: number | null;
-  failureRates: { nodePerHour: number; software: number; linkPerHour: number };
-  /** What we ran for it, and what it ran for us. */
-  givenCpuHours: number;
-  receivedCpuHours: number;
-  ourTasks: number;
-  itsGuests: number;
-  /** File contents, since this gateway started. */
-  bytesSent: number;
-  bytesReceived: number;
-}
-
-export interface InvitationInfo {
-  token: string;
-  expiresAt: string;
 }
 
 export type TaskState = 'waiting' | 'running' | 'succeeded' | 'failed' | 'cancelled' | 'lost';

@@ -86,18 +86,11 @@ export type RerunRequest = z.input<typeof rerunRequest>;
 export const missingRequest = z.strictObject({
   blobs: z.array(z.strictObject({ hash, bytes: whole })).max(10_000),
 });
-export const invitationRequest = z.strictObject({
-  lifetimeMs: positive.max(366 * 86_400_000),
-  /** By default one partner or, where the site has a pool, one worker. */
-  invitee: z.enum(['site', 'workers']).optional(),
-});
-export type InvitationRequest = z.input<typeof invitationRequest>;
 export const stdinRequest = z.strictObject({
   offset: whole,
   base64: z.base64().max(2 ** 21),
   close: z.boolean(),
 });
-export const joinRequest = z.strictObject({ token: z.string().max(20_000) });
 
 const number = z.coerce.number<string | number>().int().min(0);
 export const jobsQuery = z.object({

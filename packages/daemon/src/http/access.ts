@@ -1,5 +1,3 @@
-import { ApiError } from '@intertie/api';
-import type { FastifyRequest } from 'fastify';
 import type { StoredJob, StoredModularJob } from '../store/job-reader.ts';
 
 /** The owner of the token in the site's directory. */
@@ -10,8 +8,4 @@ export function maySee(user: string, { record }: StoredJob | StoredModularJob): 
 }
 
 /** Options for a route that changes the site, or shows who is part of it. */
-export const FOR_ADMIN = {
-  async onRequest({ user }: FastifyRequest): Promise<void> {
-    if (user !== ADMIN) throw new ApiError(403, "Only the site's administrator may do that. Ask them.");
-  },
-};
+export const FOR_ADMIN = { config: { access: 'admin' } } as const;

@@ -3,12 +3,13 @@ import { ApiError, type ErrorReply, formatSize, UserError } from '@intertie/api'
 import { firstProblem, MalformedError } from '@intertie/protocol';
 import fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
-import { ZodError } from 'zod';
+import { ZodError, type ZodType } from 'zod';
 import { listenError } from '../network/node.ts';
 import { errorCode } from '../staging/disk.ts';
 import { ADMIN } from './access.ts';
 import { fileRoutes } from './file-routes.ts';
 import { jobRoutes } from './job-routes.ts';
+import { peerRoutes } from './peer-routes.ts';
 import type { Services } from './services.ts';
 import { siteRoutes } from './site-routes.ts';
 import { userRoutes } from './user-routes.ts';
@@ -28,8 +29,16 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   });
   const expected = digest(token);
   server.decorateRequest('user', '');
+  server.setValidatorCompiler<ZodType>(({ schema }) => (data) => {
+    const { error, data: value } = schema.safeParse(data);
+    return error ? { error } : { value };
+  });
+  // The compiler has checked each reply against its schema.
+  server.setSerializerCompiler(() => JSON.stringify);
   // Before any body is read, and for every path: loopback is not a credential.
   server.addHook('onRequest', async (request) => {
+    const { access } = request.routeOptions.config;
+    if (access === 'anyone') return;
     const given = /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1] ?? '';
     const user = timingSafeEqual(digest(given), expected)
       ? ADMIN
@@ -40,6 +49,8 @@ export function createServer(services: Services, token: string, log: Logger): Fa
         "The token is missing or wrong. Use --dir, or set INTERTIE_TOKEN to your own or to the site's admin.token.",
       );
     }
+    if (access === 'admin' && user !== ADMIN)
+      throw new ApiError(403, "Only the site's administrator may do that. Ask them.");
     request.user = user;
   });
   server.addContentTypeParser('application/octet-stream', (_request, _payload, done) => done(null));
@@ -56,7 +67,8 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   });
   server.register(
     async (routes) => {
-      for (const add of [siteRoutes, userRoutes, workerRoutes, jobRoutes, fileRoutes]) add(routes, services);
+      for (const add of [siteRoutes, peerRoutes, userRoutes, workerRoutes, jobRoutes, fileRoutes])
+        add(routes, services);
     },
     { prefix: '/v1' },
   );
