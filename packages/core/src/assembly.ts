@@ -1,6 +1,7 @@
 import type { Capacity } from './driver/backend.ts';
 import type { Context } from './driver/context.ts';
 import type { OpenRecords } from './driver/records.ts';
+import { Admission } from './handoff/admission.ts';
 import { Cancellation } from './handoff/cancellation.ts';
 import { Favours } from './handoff/favours.ts';
 import { GuestBook } from './handoff/guest-book.ts';
@@ -13,6 +14,7 @@ import { Outbox } from './handoff/outbox.ts';
 import { Settlement } from './handoff/settlement.ts';
 import { Verifier } from './handoff/verifier.ts';
 import { JobBook } from './jobs/job-book.ts';
+import { Introductions } from './membership/introductions.ts';
 import { Invitations } from './membership/invitations.ts';
 import { Members } from './membership/members.ts';
 import { Users } from './membership/users.ts';
@@ -34,10 +36,16 @@ import type { Predictor } from './prediction/predictor.ts';
 import { WaitHistory } from './prediction/wait-history.ts';
 import { FailureModel } from './reputation/failure-model.ts';
 import { Reputation } from './reputation/reputation.ts';
+import { Sharing } from './sharing/sharing.ts';
+import { TermsTeller } from './sharing/terms-teller.ts';
 
 export interface Modules {
   context: Context;
   members: Members;
+  sharing: Sharing;
+  introductions: Introductions;
+  admission: Admission;
+  terms: TermsTeller;
   users: Users;
   workers: Workers;
   invitations: Invitations;
@@ -65,13 +73,17 @@ export interface Modules {
 /** Builds a gateway's modules from its records. Each knows only those that come before it. */
 export function assemble(context: Context, stored: OpenRecords, capacity: Capacity): Modules {
   const members = new Members(context, stored);
+  const sharing = new Sharing(context, members, stored);
   const users = new Users(context, stored);
   const workers = new Workers(context, stored);
   const invitations = new Invitations(context, members, workers, stored);
   const jobs = new JobBook(context, stored);
   const guests = new GuestBook(context, stored);
-  const site = new HomeSite(context, capacity);
+  const site = new HomeSite(context, sharing, guests.footprint, capacity);
   const peers = new PeerBook(context, stored);
+  const introductions = new Introductions(context, members, sharing, peers, stored);
+  const admission = new Admission(context, sharing, guests, site);
+  const terms = new TermsTeller(context, admission);
 
   const predictor = new HistoryPredictor(context.settings.self, context, stored, context.settings.without);
   const delays = new PeerDelays(context, stored);
@@ -84,7 +96,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const learner = new Learner(predictor, delays, reputation, failures, (rated) => {
     if (rated !== context.settings.self) advertiser.changed('ratings');
   });
-  const matchmaker = new Matchmaker(context, members, site, peers, reputation, survival);
+  const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival);
   const verifier = new Verifier(context, reputation, matchmaker, learner, members);
 
   const outbox = new Outbox(context);
@@ -101,7 +113,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   );
   const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
   const home = new Home(context, ledger, settlement, origin, predictor);
-  const host = new Host(context, guests, site, outbox, learner, favours);
+  const host = new Host(context, guests, admission, outbox, learner, favours);
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
   const openings = new Openings(context, site, peers, ledger, delays, reputation);
@@ -132,5 +144,6 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger };
   const roles = { origin, home, host, cancellation, estimator, placer };
   const beliefs = { predictor, reputation, failures, survival, favours };
-  return { context, ...books, ...beliefs, advertiser, matchmaker, outbox, ...roles };
+  const rules = { sharing, introductions, admission, terms };
+  return { context, ...books, ...rules, ...beliefs, advertiser, matchmaker, outbox, ...roles };
 }

@@ -1,4 +1,5 @@
 import type { PeerMessage, SiteId } from '@intertie/protocol';
+import { Administration } from './administration.ts';
 import { assemble, type Modules } from './assembly.ts';
 import type { AttemptKey, BackendUpdate, Capacity } from './driver/backend.ts';
 import { Context } from './driver/context.ts';
@@ -29,6 +30,7 @@ export type Submitted = { kind: 'accepted'; job: JobId } | { kind: 'refused'; re
 /** One site's decisions. It only routes: each module owns its state and its records. */
 export class Gateway {
   readonly view: View;
+  readonly administration: Administration;
   readonly members: Members;
   readonly users: Users;
   readonly workers: Workers;
@@ -42,6 +44,7 @@ export class Gateway {
       this.#modules;
     this.view = new View(this.#modules);
     this.modular = new ModularJobs(this.#modules, this.view);
+    this.administration = new Administration(this.#modules);
     this.members = members;
     this.users = users;
     this.workers = workers;
@@ -50,6 +53,7 @@ export class Gateway {
     const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
     context.emit({ kind: 'recover', live: [...home.liveLaunches(), ...host.liveLaunches()], uncollected });
     for (const job of jobs.all()) if (job.progress.cancelled) cancellation.cancel(job);
+    this.administration.finishInterrupted();
   }
 
   advanceTo(now: Instant): void {
@@ -99,7 +103,8 @@ export class Gateway {
 
   /** Placement waits until now, so that a burst of events costs one round. */
   takeBatch(): Batch {
-    const { context, jobs, peers, placer, estimator, outbox, site } = this.#modules;
+    const { context, jobs, peers, placer, estimator, outbox, site, introductions } = this.#modules;
+    introductions.flush();
     const changed = jobs.takeChanged();
     placer.round(changed, peers.takeNews());
     for (const job of changed) {
@@ -114,22 +119,32 @@ export class Gateway {
   }
 
   #onLink(site: SiteId, connected: boolean): void {
-    const { peers, advertiser, origin, host } = this.#modules;
+    const { peers, terms, advertiser, introductions, origin, host } = this.#modules;
     peers.setConnected(site, connected);
     if (!connected) {
+      terms.forget(site);
       origin.onDisconnected(site);
       return;
     }
+    // Before the advert, which would otherwise draw offers that the terms forbid.
+    terms.greet(site);
     advertiser.greet(site);
+    introductions.greet(site);
     origin.onConnected(site);
     host.onConnected(site);
   }
 
   #onMessage(from: SiteId, message: PeerMessage): void {
-    const { peers, predictor, reputation, failures, origin, host } = this.#modules;
+    const { peers, predictor, reputation, failures, origin, host, introductions, placer } = this.#modules;
     switch (message.kind) {
       case 'hello':
         this.members.moved(from, message.addresses);
+        break;
+      case 'terms':
+        if (peers.hearTerms(from, message)) placer.reconsiderAll();
+        break;
+      case 'introductions':
+        introductions.hear(from, message.members);
         break;
       case 'advert':
         if (!peers.hearAdvert(from, message)) break;
@@ -152,10 +167,13 @@ export class Gateway {
   }
 
   #onBackend({ changes, capacity }: BackendUpdate): void {
-    const { context, site, failures, advertiser, ledger, guests, home, host } = this.#modules;
+    const { context, site, failures, advertiser, terms, ledger, guests, home, host } = this.#modules;
     const hadClasses = site.capacity.nodeClasses;
     if (site.update(capacity)) advertiser.changed('advert');
-    if (capacity.nodeClasses !== hadClasses) failures.declare(context.settings.self, site.failureRates);
+    if (capacity.nodeClasses !== hadClasses) {
+      failures.declare(context.settings.self, site.failureRates);
+      terms.review();
+    }
     for (const change of changes) {
       const entry = ledger.get(change.key);
       const guest = guests.get(change.key);

@@ -1,3 +1,4 @@
+export type { Administration, Done } from './administration.ts';
 export {
   type AttemptKey,
   attemptKey,
@@ -94,4 +95,5 @@ export { type HasOther, NodeRatings } from './reputation/node-ratings.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
 export { PARTS, type Part, type Settings } from './settings.ts';
+export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './sharing/rules.ts';
 export type { Grant, PeerSummary, View } from './view.ts';

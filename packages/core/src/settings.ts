@@ -1,4 +1,5 @@
 import type { FailureRates, SiteId } from '@intertie/protocol';
+import type { Rules } from './sharing/rules.ts';
 
 /** The parts of placement that the simulator can switch off, to show what each is worth. */
 export const PARTS = [
@@ -16,15 +17,16 @@ export interface Settings {
   readonly self: SiteId;
   readonly name: string;
   readonly tags: readonly string[];
+  /** False where guests cannot be run at all, whatever the rules say. */
   readonly takesGuests: boolean;
+  /** Until they are reloaded. `OPEN_RULES` if absent. */
+  readonly rules?: Rules;
   /** How long a silent host keeps our tasks before they are placed again. */
   readonly leaseMs: number;
   /** The least time between two of our adverts. */
   readonly advertIntervalMs: number;
   /** How long a guest's result waits for an origin that does not collect it. */
   readonly resultRetentionMs: number;
-  /** What one origin's uncollected results and a new guest's inputs may add up to. */
-  readonly guestSpoolBytes: number;
   /** The most that we fetch of one of our tasks' results. */
   readonly resultBytes: number;
   /** As declared. A node is by default the back end's largest, and never fails. */

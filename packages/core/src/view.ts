@@ -1,23 +1,36 @@
-import { type AttemptId, type FailureRates, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
+import {
+  type AttemptId,
+  type FailureRates,
+  LIMITS,
+  type Profile,
+  type SiteId,
+  type Terms,
+} from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
 import type { Balance } from './handoff/favours.ts';
+import { isUnsettled } from './handoff/guest.ts';
 import { type JobId, type JobSpec, largestInputBytes, type TaskInputs } from './jobs/job.ts';
 import { newJob } from './jobs/job-book.ts';
 import { inputsOf, resultsOf } from './jobs/launch.ts';
 import { specProblem } from './jobs/submission.ts';
 import { mayHaveStarted } from './jobs/task.ts';
+import type { Candidate } from './membership/introductions.ts';
 import type { Member } from './membership/members.ts';
 import type { Decision } from './placement/decision.ts';
 import type { Estimate, Prospect } from './placement/estimator.ts';
 import { idleCpus } from './placement/room.ts';
 import { assuranceProblem, unfitMessage } from './placement/unfit.ts';
 import type { Standing } from './reputation/reputation.ts';
+import type { Drain, Traveller } from './sharing/sharing.ts';
 
 export interface PeerSummary extends Member {
   connected: boolean;
   profile?: Profile;
+  /** What it will run for us, once it has said. */
+  itsTerms?: Omit<Terms, 'version'>;
+  ourTerms: Omit<Terms, 'version'>;
   /** Undefined unless it has told us. */
   idleCpus?: number;
   standing: Standing;
@@ -48,11 +61,12 @@ export class View {
   }
 
   peers(): PeerSummary[] {
-    const { context, members, peers, reputation, predictor, failures, favours, ledger, guests } =
+    const { context, members, peers, reputation, predictor, failures, favours, ledger, guests, admission } =
       this.modules;
     return members.all().map((member) => {
       const { site } = member;
-      const { connected, profile, load } = peers.get(site);
+      const { connected, profile, load, terms } = peers.get(site);
+      const mutual = { itsTerms: terms, ourTerms: admission.termsFor(site) };
       const tasks = { holds: ledger.at(site).held, guests: guests.visitor(site).guests.size };
       const idle = connected && profile && load ? idleCpus(profile, load.gaps) : undefined;
       const standing = reputation.standing(site);
@@ -65,8 +79,48 @@ export class View {
         failureRates: failures.ratesAt(site),
         balance: favours.balanceWith(site),
       };
-      return { ...member, connected, profile, idleCpus: idle, ...rated, ...tasks };
+      return { ...member, connected, profile, idleCpus: idle, ...mutual, ...rated, ...tasks };
     });
+  }
+
+  /** Each under the name that it would have as a member. */
+  candidates(): Candidate[] {
+    const { introductions, members } = this.modules;
+    return introductions
+      .candidates()
+      .map((each) => ({ ...each, name: members.nameFor(each.site, each.name) }));
+  }
+
+  addressesOf(member: SiteId): string[] {
+    return this.modules.introductions.addressesOf(member);
+  }
+
+  /** What stands between the site and being empty. */
+  occupancy(): { guests: number; uncollected: number; ownTasks: number } {
+    const { context, guests, ledger } = this.modules;
+    const all = [...guests.all()];
+    return {
+      guests: all.filter(({ stage }) => stage.kind !== 'ended').length,
+      uncollected: all.filter((guest) => guest.stage.kind === 'ended' && isUnsettled(guest)).length,
+      ownTasks: ledger.at(context.settings.self).held,
+    };
+  }
+
+  get drain(): Drain | undefined {
+    return this.modules.sharing.drain;
+  }
+
+  /** The most that a peer's files may take up here, if there is a most. */
+  spoolCapOf(peer: SiteId): number | undefined {
+    return this.modules.admission.termsFor(peer).maxInputBytes;
+  }
+
+  recipientsOf(job: Traveller): { peers: SiteId[]; open: boolean } {
+    return this.modules.sharing.recipientsOf(job);
+  }
+
+  audienceOf(job: Traveller): SiteId[] | undefined {
+    return this.modules.sharing.audienceOf(job);
   }
 
   reasonToRefuse(spec: JobSpec, taskInputs: readonly TaskInputs[]): string | undefined {

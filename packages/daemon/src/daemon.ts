@@ -11,10 +11,13 @@ import type { BackendOptions, SiteBackend } from './backends/site-backend.ts';
 import { openSlurmBackend } from './backends/slurm/open.ts';
 import { claimSpool } from './backends/task/spool-owner.ts';
 import { SystemClock } from './clock.ts';
+import { Reloader } from './config/reload.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
+import { rulesOf } from './config/sharing.ts';
 import { Engine } from './engine.ts';
 import { createServer, listen } from './http/server.ts';
+import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
 import { Network } from './network/network.ts';
@@ -44,15 +47,19 @@ export interface DaemonOptions {
 
 type Undo = () => unknown;
 
-/** Starts a gateway, and returns what stops it. A start that fails undoes itself. */
-export async function startDaemon(options: DaemonOptions): Promise<() => Promise<void>> {
+export interface Daemon {
+  reloader: Reloader;
+  stop(): Promise<void>;
+}
+
+/** A start that fails undoes itself. */
+export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   const undos: Undo[] = [];
   const stop = async (): Promise<void> => {
     for (const undo of undos.splice(0).reverse()) await undo();
   };
   try {
-    await start(options, (undo) => undos.push(undo));
-    return stop;
+    return { reloader: await start(options, (undo) => undos.push(undo)), stop };
   } catch (error) {
     await stop();
     throw error;
@@ -62,7 +69,7 @@ export async function startDaemon(options: DaemonOptions): Promise<() => Promise
 async function start(
   { siteDir, config, runnerPath, log, onHalted }: DaemonOptions,
   onStop: (undo: Undo) => void,
-): Promise<void> {
+): Promise<Reloader> {
   // First, since its lock is what makes this the site's only daemon.
   const store = await Store.open(siteDir);
   onStop(() => store.close());
@@ -74,7 +81,8 @@ async function start(
     await loadToken(siteDir),
     await store.loadOpenRecords(),
   ];
-  const node = await createNode(key, config.network);
+  const reservations = new Reservations();
+  const node = await createNode(key, config.network, reservations);
   const self = siteIdOf(node.peerId);
   const spoolDir = config.backend.spool ?? siteDir;
   await claimSpool(spoolDir, `site ${self}`, 'Set backend.spool in intertie.toml to a directory of its own.');
@@ -120,8 +128,8 @@ async function start(
   const engine: Engine = new Engine(gateway);
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
-  const network = new Network(node, key, config, engine, log);
-  const cacheLimits = { bytesPerSite: config.guests.spool, retentionMs: config.guests.retention };
+  const network = new Network(node, key, reservations, config, engine, log);
+  const cacheLimits = { bytesPerSite: config.guests.each.spool, retentionMs: config.guests.retention };
   const cache = new InputCache(shelves, manifests, cacheLimits, () => gateway.view.guestInputs());
   const fetcher = new Fetcher(
     shelves,
@@ -160,8 +168,9 @@ async function start(
   const sweeper = setInterval(sweep, CACHE_SWEEP_MS);
   onStop(() => clearInterval(sweeper));
 
+  const reloader = new Reloader(siteDir, config, engine, log);
   const server = createServer(
-    { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
+    { self, reloader, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
     token,
     log,
   );
@@ -169,25 +178,29 @@ async function start(
   const url = await listen(server, config.api.listen);
   onStop(await announce(join(siteDir, SITE_FILES.url), url));
   log.info(
-    { peerId: self, addresses: network.addresses(), api: url, takesGuests: settings.takesGuests },
+    {
+      peerId: self,
+      addresses: network.addresses(),
+      api: url,
+      takesGuests: gateway.view.profile().takesGuests,
+    },
     'gateway ready',
   );
+  if (gateway.view.drain) log.warn('the site is drained, until `intertie resume`');
+  return reloader;
 }
 
-function settingsOf(
-  { name, tags, network, backend, guests, reliability, limits }: Config,
-  self: SiteId,
-  sandboxed: boolean,
-): Settings {
+function settingsOf(config: Config, self: SiteId, sandboxed: boolean): Settings {
+  const { name, tags, network, backend, guests, reliability, limits } = config;
   return {
     self,
     name,
     tags: Object.keys(tags),
-    takesGuests: guests.accept && (sandboxed || backend.isolation === 'none'),
+    takesGuests: sandboxed || backend.isolation === 'none',
+    rules: rulesOf(config),
     leaseMs: network.lease,
     advertIntervalMs: network.advert_interval,
     resultRetentionMs: guests.retention,
-    guestSpoolBytes: guests.spool,
     resultBytes: limits.task_disk,
     failureRates: {
       nodePerHour: perHour(reliability.node_mtbf),
@@ -205,6 +218,11 @@ async function announce(path: string, value: string | number): Promise<Undo> {
 }
 
 function logNotice(log: Logger, notice: Notice, { members }: Gateway): void {
+  if (notice.kind === 'site-introduced')
+    log.info(
+      { name: notice.name, peerId: notice.site, by: members.nameOf(notice.by) },
+      'a site awaits approval',
+    );
   if (notice.kind !== 'attempt-ended' && notice.kind !== 'guest-ended') return;
   const { cause, attempt } = notice;
   const task = { job: attempt.job, task: attempt.task, cause };

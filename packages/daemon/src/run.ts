@@ -16,7 +16,14 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
   });
   void untilSignalled().then(end);
 
-  const stop = await startDaemon({ siteDir, config, runnerPath, log, onHalted: end });
+  const starting = startDaemon({ siteDir, config, runnerPath, log, onHalted: end });
+  // From the start, since an unhandled SIGHUP would end the process.
+  process.on('SIGHUP', () => {
+    starting
+      .then(({ reloader }) => reloader.reload())
+      .catch((error) => log.error({ error: error.message }, 'the configuration was not reloaded'));
+  });
+  const { stop } = await starting;
   const reason = await ended;
   log.info({ reason: String(reason) }, 'gateway stopping');
   await stop();

@@ -42,6 +42,7 @@ export {
   type Work,
 } from './messages/handoff.ts';
 export type { Invitation, JoinReply, JoinRequest } from './messages/join.ts';
+export type { Introduction, Terms } from './messages/membership.ts';
 export type { FromWorker, PoolRules, PoolTask, ToWorker } from './messages/pool.ts';
 export { findClash, parentsOf, pathProblem } from './paths.ts';
 export { openGossip, type Signer, sealGossip, type Verifier } from './signatures.ts';

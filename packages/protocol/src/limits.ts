@@ -39,6 +39,7 @@ export const LIMITS = {
   gossipBytes: 32 * KiB,
   joinBytes: 8 * KiB,
   attemptsPerMessage: 500,
+  introductionsPerMessage: 200,
   detailChars: 500,
   nodeClasses: 16,
   gaps: 64,
@@ -49,6 +50,7 @@ export const LIMITS = {
 
   // Peers.
   members: 2_000,
+  candidates: 4_000,
   openInvitations: 1_000,
   guestsPerOrigin: 100_000,
 

@@ -6,6 +6,7 @@ export { predictionStudy, predictionsCsv } from './report/prediction-study.ts';
 export { compareStudy, runStudy } from './report/studies.ts';
 export { comparisonTables, runTables, type Table } from './report/tables.ts';
 export { loadScenario } from './scenario/scenario.ts';
+export { freePorts } from './testnet/ports.ts';
 export { MAX_TESTNET_SITES, Testnet } from './testnet/testnet.ts';
-export type { TestnetSite } from './testnet/testnet-site.ts';
+export { TestnetSite } from './testnet/testnet-site.ts';
 export { readLog } from './traces/read-log.ts';

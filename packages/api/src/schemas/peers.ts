@@ -10,12 +10,24 @@ const ratingInfo = z.object({
 });
 export type RatingInfo = z.output<typeof ratingInfo>;
 
+const termsInfo = z.object({
+  accepts: z.boolean(),
+  maxCpus: z.int().nullable(),
+  maxTimeMs: z.int().nullable(),
+  maxInputBytes: z.int().nullable(),
+});
+export type TermsInfo = z.output<typeof termsInfo>;
+
 export const peerInfo = z.object({
   name: z.string(),
   peerId: z.string(),
   connected: z.boolean(),
   problem: z.string().nullable().describe('Why it could not be reached, the last time that we tried.'),
-  addresses: z.array(z.string()),
+  addresses: z.array(z.string()).describe('None if it only dials out.'),
+  relay: z.string().nullable().describe('The member through which it is reached.'),
+  draining: z.boolean(),
+  itsTerms: termsInfo.nullable().describe('What it will run for us. Null until it has said.'),
+  ourTerms: termsInfo.describe('What we will run for it.'),
   cpus: z.int().nullable().describe('Null until its first advert.'),
   idleCpus: z.int().nullable(),
   takesGuests: z.boolean().nullable(),
@@ -60,3 +72,31 @@ export const invitationInfo = z.object({ token: z.string(), expiresAt: z.iso.dat
 export type InvitationInfo = z.output<typeof invitationInfo>;
 
 export const joinRequest = z.strictObject({ token: z.string().max(20_000) });
+
+export const outsiderInfo = z.object({
+  name: z.string().describe('What it would be called as a member.'),
+  peerId: z.string(),
+  state: z.enum(['pending', 'removed']),
+  addresses: z.array(z.string()),
+  introducedBy: z.string().nullable(),
+});
+export type OutsiderInfo = z.output<typeof outsiderInfo>;
+
+export const peerParams = z.object({ peer: z.string().max(100).describe("A site's name or its peer id.") });
+
+const siteName = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.+-]{0,62}$/,
+    'must be 1 to 63 letters, digits and "_.+-", starting with a letter or digit',
+  );
+export const approvalRequest = z.strictObject({ name: siteName.optional() });
+export const renameRequest = z.strictObject({ name: siteName });
+
+export const memberInfo = z.object({ name: z.string(), peerId: z.string() });
+export type MemberInfo = z.output<typeof memberInfo>;
+
+export const removalInfo = memberInfo.extend({
+  strandedJobs: z.array(z.string()).describe('Open jobs that no remaining site could run.'),
+});
+export type RemovalInfo = z.output<typeof removalInfo>;

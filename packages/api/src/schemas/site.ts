@@ -16,6 +16,7 @@ export const siteInfo = z.object({
   pid: z.int(),
   sandboxed: z.boolean(),
   takesGuests: z.boolean(),
+  draining: z.boolean(),
   nodeClasses: z.array(nodeClassInfo),
   tags: z.array(z.string()),
   user: z.string().describe('Whose token asked.'),
@@ -27,3 +28,25 @@ export const siteInfo = z.object({
   }),
 });
 export type SiteInfo = z.output<typeof siteInfo>;
+
+export const drainRequest = z.strictObject({
+  all: z.boolean().default(false).describe("Start none of this site's own tasks here either."),
+  now: z.boolean().default(false).describe('End the running guests, which their sites then place again.'),
+});
+export type DrainRequest = z.input<typeof drainRequest>;
+
+export const drainInfo = z.object({
+  drain: z.enum(['guests', 'all']).nullable().describe('Whose tasks the site has stopped starting.'),
+  guests: z.int(),
+  uncollected: z.int().describe("Guests' results that their sites have yet to fetch."),
+  ownTasks: z.int().describe("This site's own, in its back end."),
+});
+export type DrainInfo = z.output<typeof drainInfo>;
+
+export const reloadInfo = z.object({
+  changed: z.array(z.string()).describe('The settings that have taken effect.'),
+  needRestart: z.array(z.string()).describe('Those that differ in the file, and wait for a restart.'),
+  unknownSites: z.array(z.string()).describe("Names in the rules that are no member's."),
+  unknownUsers: z.array(z.string()),
+});
+export type ReloadInfo = z.output<typeof reloadInfo>;

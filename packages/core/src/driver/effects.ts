@@ -26,7 +26,9 @@ export type Notice =
   | { kind: 'inputs-due'; job: JobId }
   | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
   | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
-  | { kind: 'member-changed'; site: SiteId };
+  /** It has been admitted, moved, renamed or removed. */
+  | { kind: 'member-changed'; site: SiteId }
+  | { kind: 'site-introduced'; site: SiteId; name: string; by: SiteId };
 
 export type Effect =
   | { kind: 'send'; to: SiteId; message: PeerMessage }

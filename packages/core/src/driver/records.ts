@@ -3,6 +3,7 @@ import type { Balance } from '../handoff/favours.ts';
 import type { GuestRecord, OriginRecord } from '../handoff/guest.ts';
 import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
 import type { ClosedTask, OpenTask } from '../jobs/task.ts';
+import type { Candidate } from '../membership/introductions.ts';
 import type { InvitationRecord } from '../membership/invitations.ts';
 import type { Member } from '../membership/members.ts';
 import type { UserRecord } from '../membership/users.ts';
@@ -14,6 +15,7 @@ import type { Delays } from '../prediction/peer-delays.ts';
 import type { Wait } from '../prediction/wait-history.ts';
 import type { Observed } from '../reputation/failure-model.ts';
 import type { Experience } from '../reputation/first-hand.ts';
+import type { Drain } from '../sharing/sharing.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
 export const STORE_FORMAT = 1;
@@ -34,6 +36,9 @@ interface Dated {
 interface OpenTables {
   counters: Counters;
   member: Member;
+  formerMember: Member;
+  candidate: Candidate;
+  drain: Drain;
   invitation: InvitationRecord;
   user: UserRecord;
   worker: Worker;
@@ -71,6 +76,9 @@ export type Table = keyof Tables;
 export const OPEN_TABLES = [
   'counters',
   'member',
+  'formerMember',
+  'candidate',
+  'drain',
   'invitation',
   'user',
   'worker',

@@ -1,20 +1,68 @@
-import { type DeclineReason, LIMITS, type OfferedTask, type Profile, type Work } from '@intertie/protocol';
-import { cargoBytes, inputsOf } from '../jobs/launch.ts';
+import {
+  type DeclineReason,
+  LIMITS,
+  type OfferedTask,
+  type SiteId,
+  type Terms,
+  type Work,
+} from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import { inputsOf } from '../jobs/launch.ts';
+import type { HomeSite } from '../placement/home-site.ts';
 import { mismatch } from '../placement/match.ts';
-import type { Visitor } from './guest-book.ts';
+import type { Caps } from '../sharing/rules.ts';
+import type { Sharing } from '../sharing/sharing.ts';
+import type { Footprint } from './footprint.ts';
+import type { GuestBook } from './guest-book.ts';
+
+function lesser(a: number | undefined, b: number | undefined): number | undefined {
+  return a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
+}
+
+function exceeds(wanted: number, cap: number | undefined): boolean {
+  return cap !== undefined && wanted > cap;
+}
 
 /** The host's own rules. Whether there is room just now is for its back end to say. */
-export function reasonToDecline(
-  profile: Profile,
-  visitor: Visitor,
-  work: Work,
-  task: OfferedTask,
-): DeclineReason | undefined {
-  if (!profile.takesGuests) return 'no-guests';
-  const { cpus, gpus, ranks = 1 } = work.needs;
-  if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(profile, work.needs)) return 'unfit';
-  const spoolBytes = visitor.uncollectedBytes + cargoBytes(inputsOf(work, task));
-  if (spoolBytes > profile.maxInputBytes || visitor.guests.size >= LIMITS.guestsPerOrigin)
-    return 'over-quota';
-  return undefined;
+export class Admission {
+  constructor(
+    private readonly context: Context,
+    private readonly sharing: Sharing,
+    private readonly book: GuestBook,
+    private readonly home: HomeSite,
+  ) {}
+
+  termsFor(origin: SiteId): Omit<Terms, 'version'> {
+    const { sharing } = this;
+    const [own, { overall }] = [sharing.capsOf(origin), sharing.rules.guests];
+    return {
+      accepts: sharing.accepts(origin),
+      draining: sharing.drain !== undefined,
+      maxCpus: lesser(own.cpus, this.home.maxGuestCpus),
+      maxTimeMs: lesser(own.timeMs, overall.timeMs),
+      maxInputBytes: lesser(own.spoolBytes, overall.spoolBytes),
+    };
+  }
+
+  reasonToDecline(origin: SiteId, work: Work, task: OfferedTask): DeclineReason | undefined {
+    const { sharing, book, home } = this;
+    if (!sharing.accepts(origin) || sharing.drain) return 'no-guests';
+    const { cpus, gpus, ranks = 1 } = work.needs;
+    if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(home.guestProfile, work.needs)) return 'unfit';
+    const visitor = book.visitor(origin);
+    if (visitor.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
+    const addedBytes = visitor.footprint.bytesToAdd(inputsOf(work, task).sets);
+    const breach = (caps: Caps, used: Footprint): DeclineReason | undefined => {
+      if (exceeds(used.bytes + addedBytes, caps.spoolBytes)) return 'over-quota';
+      const isOver =
+        exceeds(used.cpus + cpus, caps.cpus) ||
+        exceeds(work.timeLimitMs ?? 0, caps.timeMs) ||
+        !used.starts.hasOne(caps.rate, this.context.nowMs);
+      return isOver ? 'over-cap' : undefined;
+    };
+    return (
+      breach(sharing.capsOf(origin), visitor.footprint) ??
+      breach({ ...sharing.rules.guests.overall, cpus: home.maxGuestCpus }, book.footprint)
+    );
+  }
 }

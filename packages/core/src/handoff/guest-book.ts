@@ -2,21 +2,18 @@ import type { AttemptId, SiteId } from '@intertie/protocol';
 import { type AttemptKey, attemptKey } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
-import { cargoBytes, resultsOf } from '../jobs/launch.ts';
+import { Footprint } from './footprint.ts';
 import type { Guest, GuestRecord, GuestStage, OriginRecord } from './guest.ts';
 
 /** One origin, as its host knows it. */
 export interface Visitor extends OriginRecord {
   guests: Set<Guest>;
-  uncollectedBytes: number;
-}
-
-function keptBytes(stage: GuestStage): number {
-  return stage.kind === 'ended' ? cargoBytes(resultsOf(stage.outcome)) : 0;
+  footprint: Footprint;
 }
 
 /** Owns the guests, the tombstones and their records. */
 export class GuestBook {
+  readonly footprint = new Footprint();
   readonly #guests = new Map<AttemptKey, Guest>();
   readonly #visitors = new Map<SiteId, Visitor>();
 
@@ -40,7 +37,12 @@ export class GuestBook {
     let visitor = this.#visitors.get(origin);
     if (!visitor) {
       const { leaseMs } = this.context.settings;
-      visitor = { mark: { epoch: 0, serial: 0 }, leaseMs, guests: new Set(), uncollectedBytes: 0 };
+      visitor = {
+        mark: { epoch: 0, serial: 0 },
+        leaseMs,
+        guests: new Set(),
+        footprint: new Footprint(this.footprint),
+      };
       this.#visitors.set(origin, visitor);
     }
     return visitor;
@@ -73,13 +75,15 @@ export class GuestBook {
     const visitor = this.visitor(origin);
     this.#guests.set(key, guest);
     visitor.guests.add(guest);
-    visitor.uncollectedBytes += keptBytes(stage);
+    visitor.footprint.count(stage, 1);
     return guest;
   }
 
   advance(guest: Guest, stage: GuestStage): void {
     const { key, origin, attempt } = guest;
-    this.visitor(origin).uncollectedBytes += keptBytes(stage) - keptBytes(guest.stage);
+    const { footprint } = this.visitor(origin);
+    footprint.count(guest.stage, -1);
+    footprint.count(stage, 1);
     if (stage.kind === 'running' && guest.stage.kind !== 'running') guest.startedAtMs = this.context.nowMs;
     guest.stage = stage;
     guest.sinceMs = this.context.nowMs;
@@ -89,7 +93,7 @@ export class GuestBook {
   remove(guest: Guest): void {
     const visitor = this.visitor(guest.origin);
     visitor.guests.delete(guest);
-    visitor.uncollectedBytes -= keptBytes(guest.stage);
+    visitor.footprint.count(guest.stage, -1);
     this.#guests.delete(guest.key);
     if (guest.stage.kind !== 'offered') this.context.delete('guest', guest.key);
   }

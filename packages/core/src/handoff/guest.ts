@@ -1,10 +1,16 @@
 import type { AttemptId, AttemptStatus, OfferedTask, Outcome, SiteId, Work } from '@intertie/protocol';
 import type { AttemptKey } from '../driver/backend.ts';
+import { bareOutcome } from '../jobs/verdict.ts';
+
+export interface GuestTask extends OfferedTask {
+  /** The site's cap on runtime, as it stood when the task was taken. */
+  capMs?: number;
+}
 
 export type GuestStage =
   /** Not stored: a reservation does not outlive a restart. */
-  | { kind: 'offered'; work: Work; task: OfferedTask }
-  | { kind: 'committed' | 'running'; work: Work; task: OfferedTask }
+  | { kind: 'offered'; work: Work; task: GuestTask }
+  | { kind: 'committed' | 'running'; work: Work; task: GuestTask }
   | { kind: 'ended'; outcome: Outcome };
 
 export interface GuestRecord {
@@ -30,7 +36,7 @@ export interface Guest extends GuestRecord {
   /** Its inputs are on their way, or it has been told to start. */
   prepared: boolean;
   /** Set once it is being taken out of the back end. */
-  leaving?: { kind: 'handed-back' } | { kind: 'released' } | { kind: 'failed'; outcome: Outcome };
+  leaving?: { kind: 'handed-back' | 'evicted' | 'released' } | { kind: 'failed'; outcome: Outcome };
   /** Beats since its origin last named it. */
   silentBeats: number;
   /** When it began to run or, if that was earlier, when the gateway started. */
@@ -50,4 +56,10 @@ export function statusOf({ stage, placed }: Guest): AttemptStatus['state'] | und
 /** Whether it waits on its origin: for a commit, for its inputs, or for its result to be collected. */
 export function isUnsettled({ stage }: Guest): boolean {
   return stage.kind === 'ended' ? stage.outcome.cause !== 'result-expired' : stage.kind !== 'running';
+}
+
+/** The back end cannot tell an eviction from a stop that the origin asked for. */
+export function asSeenByOrigin({ leaving }: Guest, outcome: Outcome): Outcome {
+  if (leaving?.kind !== 'evicted' || outcome.cause !== 'cancelled') return outcome;
+  return { ...bareOutcome('evicted', 'the site is being drained'), runtimeMs: outcome.runtimeMs };
 }

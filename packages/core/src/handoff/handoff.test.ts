@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { GiB, LEASE_MS } from '../testing/site.ts';
+import { GiB, LEASE_MS, rulesWith } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
 
 const fileSet = (bytes) => ({ manifest: { hash: 'a'.repeat(64), bytes: 10 }, bytes });
@@ -230,7 +230,7 @@ describe('leases', () => {
 
 describe("a vanished origin's results", () => {
   test('stay within its quota', () => {
-    const world = new World({ a: {}, b: { guestSpoolBytes: GiB } });
+    const world = new World({ a: {}, b: { rules: rulesWith({ guests: { each: { spoolBytes: GiB } } }) } });
     world.b.spoil = { outputs: fileSet(GiB / 2 + 1) };
     world.tamper = ({ kind }) => kind !== 'release';
     world.a.submit({ tasks: 10, command: 'sleep 20', sites: ['b'] });

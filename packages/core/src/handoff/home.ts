@@ -29,6 +29,12 @@ export class Home {
     this.context.emit({ kind: 'submit', launch: this.#launchOf(entry) });
   }
 
+  /** Takes back every task that has not started, so that it can go elsewhere. */
+  withdrawQueued(): void {
+    for (const { key, attempt } of this.ledger.at(this.context.settings.self).entries)
+      if (attempt.phase === 'queued') this.context.emit({ kind: 'withdraw', key });
+  }
+
   onBackend(entry: Entry, change: BackendChange): void {
     const { task } = entry;
     this.ledger.at(this.context.settings.self).unanswered.delete(entry);

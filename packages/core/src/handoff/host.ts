@@ -3,11 +3,10 @@ import { attemptKey, type BackendChange, type Launch } from '../driver/backend.t
 import type { Context } from '../driver/context.ts';
 import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
 import { bareOutcome, isSiteFailure } from '../jobs/verdict.ts';
-import type { HomeSite } from '../placement/home-site.ts';
 import { featuresOf } from '../prediction/features.ts';
-import { reasonToDecline } from './admission.ts';
+import type { Admission } from './admission.ts';
 import type { Favours } from './favours.ts';
-import { type Guest, isUnsettled, statusOf } from './guest.ts';
+import { asSeenByOrigin, type Guest, isUnsettled, statusOf } from './guest.ts';
 import type { GuestBook } from './guest-book.ts';
 import type { Learner } from './learner.ts';
 import { auditMs, beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
@@ -21,7 +20,7 @@ export class Host {
   constructor(
     private readonly context: Context,
     private readonly book: GuestBook,
-    private readonly home: HomeSite,
+    private readonly admission: Admission,
     private readonly outbox: Outbox,
     private readonly learner: Learner,
     private readonly favours: Favours,
@@ -37,8 +36,7 @@ export class Host {
   }
 
   onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): void {
-    const visitor = this.book.visitor(origin);
-    visitor.leaseMs = leaseMs;
+    this.book.visitor(origin).leaseMs = leaseMs;
     const deferral = this.favours.defers(origin) ? 'deferred' : undefined;
     for (const task of tasks) {
       const known = this.book.get(attemptKey(origin, task.attempt));
@@ -47,7 +45,7 @@ export class Host {
         continue;
       }
       const refusal = this.book.mark(origin, task.attempt)
-        ? (reasonToDecline(this.home.guestProfile, visitor, work, task) ?? deferral)
+        ? (this.admission.reasonToDecline(origin, work, task) ?? deferral)
         : 'not-held';
       if (refusal) this.#decline(origin, task.attempt, refusal);
       else this.#reserve(origin, work, task);
@@ -75,6 +73,28 @@ export class Host {
     else this.#report(guest);
   }
 
+  /** Gives a guest that has not started back to its origin. */
+  handBack(guest: Guest): void {
+    if (guest.stage.kind === 'offered' || guest.stage.kind === 'committed')
+      this.#withdraw(guest, { kind: 'handed-back' });
+  }
+
+  /** Ends a guest for no fault of its own, or of this site's. */
+  evict(guest: Guest): void {
+    if (guest.stage.kind === 'ended') return;
+    if (guest.leaving?.kind !== 'released') guest.leaving = { kind: 'evicted' };
+    this.context.emit({ kind: 'stop', key: guest.key });
+  }
+
+  /** For an origin that is a member no more. It is told, so that its tasks need not wait out a lease. */
+  expel(origin: SiteId): void {
+    const outcome = bareOutcome('evicted', 'the site has ended the partnership');
+    for (const { attempt } of this.book.visitor(origin).guests) {
+      this.onOrder(origin, 'release', attempt);
+      this.outbox.report(origin, attempt, { kind: 'ended', ...outcome });
+    }
+  }
+
   onConnected(origin: SiteId): void {
     for (const guest of this.book.visitor(origin).guests) this.#report(guest);
   }
@@ -88,7 +108,7 @@ export class Host {
   onBackend(guest: Guest, change: BackendChange): void {
     const { stage, leaving } = guest;
     if (stage.kind === 'ended') return;
-    if (change.kind === 'ended') this.#end(guest, stage.work, change.outcome);
+    if (change.kind === 'ended') this.#end(guest, stage.work, asSeenByOrigin(guest, change.outcome));
     else if (change.kind === 'started') {
       this.book.advance(guest, { kind: 'running', work: stage.work, task: stage.task });
       this.#report(guest);
@@ -100,12 +120,16 @@ export class Host {
     } else if (stage.kind === 'running') this.#end(guest, stage.work, bareOutcome('vanished'));
     else if (leaving?.kind === 'failed') this.#end(guest, stage.work, leaving.outcome);
     else {
+      this.book.visitor(guest.origin).footprint.countStart(-1);
       this.#forget(guest);
       this.#decline(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
     }
   }
 
-  #reserve(origin: SiteId, work: Work, task: OfferedTask): void {
+  #reserve(origin: SiteId, work: Work, offered: OfferedTask): void {
+    const capMs = this.admission.termsFor(origin).maxTimeMs;
+    const task = capMs === undefined ? offered : { ...offered, capMs };
+    this.book.visitor(origin).footprint.countStart(1);
     const guest = this.book.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
     const launch = launchOf(this.context.settings, origin, work, task);
     this.context.emit({ kind: 'reserve', launch, startWithinMs: task.startWithinMs });

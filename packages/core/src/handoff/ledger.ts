@@ -30,6 +30,8 @@ export class Account {
   readonly queuedByOwner = new Map<string, number>();
   /** How many of those have any. */
   queuedOwners = 0;
+  /** Of the attempts that it holds. */
+  cpus = 0;
   readonly #inPhase: Record<Phase, number> = {
     queued: 0,
     offered: 0,
@@ -53,6 +55,7 @@ export class Account {
 
   count({ job, attempt }: Held, change: 1 | -1): void {
     this.#inPhase[attempt.phase] += change;
+    if (attempt.phase !== 'abandoned') this.cpus += change * job.record.work.needs.cpus;
     if (attempt.phase !== 'queued') return;
     const { owner } = job.record.work;
     const before = this.queuedByOwner.get(owner) ?? 0;

@@ -17,7 +17,7 @@ const OFFER_PATIENCE_BEATS = 2;
 /** A start is late beyond the time that the offer named, and this much more. */
 const LATE = { stagings: 3, slackMs: 60_000 };
 
-export interface Terms {
+interface Timing {
   expectedMs: number;
   startWithinMs: number;
 }
@@ -36,24 +36,24 @@ export class Origin {
   }
 
   /** A task that waits at home keeps its place there until the host has reserved one. */
-  offer(job: OpenJob, task: OpenTask, host: SiteId, terms: Terms, decision: Decision): void {
+  offer(job: OpenJob, task: OpenTask, host: SiteId, timing: Timing, decision: Decision): void {
     const committed = !task.attempts.some(isActive);
     const entry = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
     const { attempt } = entry;
     job.hasLeftHome = true;
     const stagingMs = decision.candidates[0]?.stagingMs ?? 0;
-    entry.dueAtMs = this.context.nowMs + terms.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
+    entry.dueAtMs = this.context.nowMs + timing.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
     const { inputs } = job.record.work;
     const carries = !this.peers.hasInputs(host, inputs);
     if (carries) this.ledger.at(host).carriers.add(entry);
-    if (terms.startWithinMs === 0 && (carries || !inputs)) {
+    if (timing.startWithinMs === 0 && (carries || !inputs)) {
       const bytes = (inputs?.bytes ?? 0) + (job.inputsOf(task.index).inputs?.bytes ?? 0);
       entry.sent = { atMs: this.context.nowMs, bytes };
     }
     this.outbox.offer(host, job.record.work, {
       attempt: attempt.id,
       ...job.inputsOf(task.index),
-      ...terms,
+      ...timing,
       committed,
     });
     this.peers.noteInputs(host, inputs);
@@ -128,6 +128,15 @@ export class Origin {
       if (!mayHaveStarted(entry.attempt)) this.settlement.discard(entry);
     }
     this.#keepBeating(host);
+  }
+
+  /** For a host that is a member no more, and so will never be heard again. */
+  onRemoved(host: SiteId): void {
+    for (const entry of this.ledger.at(host).entries) {
+      if (isActive(entry.attempt) && mayHaveStarted(entry.attempt))
+        this.settlement.ended(entry, bareOutcome('host-silent', 'the site was removed from our members'));
+      else this.settlement.discard(entry);
+    }
   }
 
   /** An abandoned attempt takes its task back, unless another may have started meanwhile. */

@@ -23,6 +23,10 @@ export interface JobSpec {
   deadlineMs?: number;
   /** Run only there. */
   sites?: SiteId[];
+  /** Its user has opted in to its leaving the site. */
+  forward?: boolean;
+  /** The only peers that may receive it, where the site's rules closed the list at submission. */
+  audience?: SiteId[];
   /** Jobs to wait for, all of which were open at submission. */
   after?: Dependency[];
   /** The modular job that it is a module of. */

@@ -40,7 +40,7 @@ export function launchOf(
   site: Settings,
   origin: SiteId,
   work: Work,
-  task: TaskInputs & { attempt: AttemptId; expectedMs: number },
+  task: TaskInputs & { attempt: AttemptId; expectedMs: number; capMs?: number },
 ): Launch {
   const { attempt, item } = task;
   const guest = origin !== site.self;
@@ -62,7 +62,7 @@ export function launchOf(
       ...(argument === undefined ? [] : [`INTERTIE_ITEM=${argument}`]),
     ],
     needs: work.needs,
-    timeLimitMs: work.timeLimitMs,
+    timeLimitMs: work.timeLimitMs ?? task.capMs,
     expectedMs: task.expectedMs,
     supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
     inputs: inputsOf(work, task).sets,

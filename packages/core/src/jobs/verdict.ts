@@ -62,7 +62,10 @@ export function judge(
   if (job.atMostOnce) return { kind: 'close', state: 'failed' };
   const looksBroken = blame === 'task-or-site' && (!host?.proven || outcome.runtimeMs < QUICK_FAILURE_MS);
   const doubtful = looksBroken || metSiteLimit(job, outcome);
-  if (doubtful && host?.hasAlternative && !task.suspect) return { kind: 'again', reason: 'second-opinion' };
+  // Many sites may cap a guest's runtime, and only one that does not can show how long the task needs.
+  const isCutShort = outcome.cause === 'time-limit' && job.work.timeLimitMs === undefined;
+  if (doubtful && host?.hasAlternative && (!task.suspect || isCutShort))
+    return { kind: 'again', reason: 'second-opinion' };
   const nodesDoubted = task.history.filter((past) => past.outcome.nodeInDoubt).length;
   if (outcome.nodeInDoubt && nodesDoubted === 1) return { kind: 'again', reason: 'other-node' };
   return task.retriesUsed < job.retries

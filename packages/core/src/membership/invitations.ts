@@ -42,7 +42,7 @@ export class Invitations {
     return expiresAt;
   }
 
-  /** Whoever used a secret may use it again, since they may have missed our reply. */
+  /** Whoever used a secret may use it again, since they may have missed our reply, unless they were removed. */
   redeem(id: SiteId, { secret, name, addresses, worker = false }: JoinRequest): JoinReply {
     const hash = hashed(secret);
     const invitation = this.#byHash.get(hash);
@@ -60,7 +60,9 @@ export class Invitations {
     id: SiteId,
     worker: boolean,
   ): string | undefined {
-    if (usedBy && (usedBy.id !== id || usedBy.worker !== worker)) return 'the invitation has been used';
+    const isStillIn = (worker ? this.workers : this.members).get(id) !== undefined;
+    if (usedBy && !(usedBy.id === id && usedBy.worker === worker && isStillIn))
+      return 'the invitation has been used';
     if (expiresAt <= this.context.now.wallMs) return 'the invitation has expired';
     if (worker) {
       if (invitee === 'site') return 'the invitation is for a partner site, and not for a worker';

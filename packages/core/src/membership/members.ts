@@ -1,6 +1,7 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { folded } from '../sharing/rules.ts';
 
 export interface Member {
   site: SiteId;
@@ -17,15 +18,25 @@ export function unusedName(wanted: string, isTaken: (name: string) => boolean): 
 
 /** The sites that this one works with, and where to dial them. */
 export class Members {
+  /** Rises whenever a site is admitted, removed or renamed. */
+  revision = 0;
   readonly #members: Map<string, Member>;
-  readonly #sites: SiteId[];
+  /** They keep their names, so that no other site inherits the rules and the history that go by them. */
+  readonly #former: Map<string, Member>;
+  readonly #holders = new Map<string, SiteId>();
+  #sites: SiteId[];
+  #news: Member[] = [];
 
   constructor(
     private readonly context: Context,
     stored: OpenRecords,
   ) {
+    const { self, name } = context.settings;
     this.#members = stored.member;
-    this.#sites = [context.settings.self, ...this.all().map(({ site }) => site)];
+    this.#former = stored.formerMember;
+    this.#sites = [self, ...this.all().map(({ site }) => site)];
+    for (const each of [...this.former(), ...this.all(), { site: self, name }])
+      this.#holders.set(folded(each.name), each.site);
   }
 
   /** This site, and then its members. */
@@ -41,39 +52,98 @@ export class Members {
     return [...this.#members.values()];
   }
 
+  former(): Member[] {
+    return [...this.#former.values()];
+  }
+
+  wasRemoved(site: SiteId): boolean {
+    return this.#former.has(site);
+  }
+
   hasRoomFor(site: SiteId): boolean {
     return this.#members.has(site) || this.#members.size < LIMITS.members;
   }
 
-  /** Knows this site's own name too. */
+  /** This site, a member or a former member. */
+  holderOf(name: string): SiteId | undefined {
+    return this.#holders.get(folded(name));
+  }
+
+  /** This site or a member. */
   siteNamed(name: string): SiteId | undefined {
-    const { settings } = this.context;
-    return name === settings.name ? settings.self : this.all().find((member) => member.name === name)?.site;
+    const site = this.holderOf(name);
+    return site && this.wasRemoved(site) ? undefined : site;
   }
 
   nameOf(site: SiteId): string {
     const { settings } = this.context;
-    return site === settings.self ? settings.name : (this.get(site)?.name ?? site);
+    return site === settings.self ? settings.name : (this.#known(site)?.name ?? site);
   }
 
   /** A known site keeps its name. A new one never takes over another's. */
+  nameFor(site: SiteId, wanted: string): string {
+    return this.#known(site)?.name ?? unusedName(wanted, (name) => this.holderOf(name) !== undefined);
+  }
+
   admit(site: SiteId, wantedName: string, addresses: string[]): Member {
-    const name =
-      this.get(site)?.name ?? unusedName(wantedName, (taken) => this.siteNamed(taken) !== undefined);
-    return this.#save({ site, name, addresses });
+    const member = { site, name: this.nameFor(site, wantedName), addresses };
+    if (!this.#members.has(site)) this.#sites.push(site);
+    if (this.#former.delete(site)) this.context.delete('formerMember', site);
+    this.#holders.set(folded(member.name), site);
+    this.revision++;
+    this.#save(member);
+    return member;
   }
 
   moved(site: SiteId, addresses: string[]): void {
     const member = this.get(site);
-    const changed = addresses.length > 0 && addresses.join() !== member?.addresses.join();
-    if (member && changed) this.#save({ ...member, addresses });
+    if (member && addresses.join() !== member.addresses.join()) this.#save({ ...member, addresses });
   }
 
-  #save(member: Member): Member {
-    if (!this.#members.has(member.site)) this.#sites.push(member.site);
+  /** A former member can be renamed too, which frees its name. `name` must be free. */
+  rename(site: SiteId, name: string): void {
+    const known = this.#known(site);
+    if (!known) return;
+    this.#holders.delete(folded(known.name));
+    this.#holders.set(folded(name), site);
+    this.revision++;
+    if (this.wasRemoved(site)) this.#retire({ ...known, name });
+    else this.#save({ ...known, name });
+  }
+
+  /** It need not be a member: a site can be barred before it ever was one. */
+  remove({ site, name, addresses }: Member): Member {
+    const former = { site, name: this.nameFor(site, name), addresses };
+    this.#members.delete(site);
+    this.#holders.set(folded(former.name), site);
+    this.#sites = this.#sites.filter((other) => other !== site);
+    this.revision++;
+    this.context.delete('member', site);
+    this.#retire(former);
+    this.context.notify({ kind: 'member-changed', site });
+    return former;
+  }
+
+  /** Those that have been admitted or have changed since the last call. */
+  takeNews(): readonly Member[] {
+    const news = this.#news;
+    if (news.length > 0) this.#news = [];
+    return news;
+  }
+
+  #known(site: SiteId): Member | undefined {
+    return this.#members.get(site) ?? this.#former.get(site);
+  }
+
+  #retire(member: Member): void {
+    this.#former.set(member.site, member);
+    this.context.put('formerMember', member.site, member);
+  }
+
+  #save(member: Member): void {
     this.#members.set(member.site, member);
+    this.#news.push(member);
     this.context.put('member', member.site, member);
     this.context.notify({ kind: 'member-changed', site: member.site });
-    return member;
   }
 }

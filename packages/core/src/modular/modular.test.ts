@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { jobKey } from '../driver/records.ts';
-import { GiB, jobSpec } from '../testing/site.ts';
+import { GiB, jobSpec, rulesWith } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
 import { feedsOf } from './feeding.ts';
 import { InputTree } from './input-tree.ts';
@@ -102,7 +102,7 @@ test('inputs that come after a cancel start nothing', () => {
 });
 
 test('inputs that its only site would never take fail a module, which would otherwise wait for ever', () => {
-  const world = new World({ a: {}, b: { guestSpoolBytes: GiB } });
+  const world = new World({ a: {}, b: { rules: rulesWith({ guests: { each: { spoolBytes: GiB } } }) } });
   const { x, y } = submit(world, { x: {}, y: { after: ['x'], sites: ['b'] } });
   world.a.finish(x);
   feed(world, y, { ...NOTHING, inputs: setOf(2 * GiB) });

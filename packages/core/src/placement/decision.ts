@@ -6,8 +6,15 @@ import type { SurvivalTerms } from './survival.ts';
 export type Obstacle =
   | Mismatch
   | 'not-permitted'
+  | 'not-shared'
+  | 'no-consent'
   | 'no-advert'
   | 'no-guests'
+  | 'not-welcome'
+  | 'cpu-cap'
+  | 'time-cap'
+  | 'over-cap'
+  | 'draining'
   | 'inputs'
   | 'over-quota'
   | 'disconnected'
@@ -109,7 +116,14 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   tags: 'lacks a tag that the job needs',
   'not-permitted': 'is not among the sites that the job allows',
   'no-advert': 'has not been heard from lately',
+  'not-shared': "may not receive this job, by this site's rules",
+  'no-consent': 'is another site, and jobs leave this one only with --forward',
   'no-guests': 'takes no guests',
+  'not-welcome': 'takes no guests from this site',
+  'cpu-cap': 'lends this site fewer CPUs than one task needs',
+  'time-cap': 'lets no guest run that long',
+  'over-cap': 'has lent this site all that its caps allow for now',
+  draining: 'is being drained',
   inputs: 'takes no guest with inputs this large',
   'over-quota': 'has no room for our files until earlier results are collected',
   disconnected: 'is not connected',

@@ -88,6 +88,8 @@ export class Forecaster {
 
   /** `home` is the option that the peer competes with, if the task may run at home. */
   atPeer(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
+    const capMs = this.peers.get(site).terms?.maxTimeMs;
+    if (home && capMs !== undefined && this.#likelyOutlasts(lane, site, capMs)) return 'time-cap';
     if (!home?.idle) {
       const option = this.#atPeer(lane, site);
       return typeof option !== 'string' && home && isFarther(option.forecast, home.forecast)
@@ -100,6 +102,12 @@ export class Forecaster {
     if (likelyMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
     const option = this.#atPeer(lane, site);
     return typeof option === 'string' || costMs(option.forecast) < limitMs ? option : 'no-quicker';
+  }
+
+  /** A first guess rests on nothing, and must not keep a new kind of job from every site that has a cap. */
+  #likelyOutlasts({ job }: Lane, site: SiteId, capMs: number): boolean {
+    const prediction = this.predictor.predict(job.features, site);
+    return prediction.likelyMs > capMs && prediction.basis !== 'default';
   }
 
   #atPeer(lane: Lane, site: SiteId): Option | Obstacle {

@@ -1,7 +1,11 @@
 import type { FailureRates, Load, Profile } from '@intertie/protocol';
 import type { Capacity, Machines } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
-import { aged } from './room.ts';
+import type { Footprint } from '../handoff/footprint.ts';
+import type { Sharing } from '../sharing/sharing.ts';
+import { aged, within } from './room.ts';
+
+const UNBOUNDED = Number.MAX_SAFE_INTEGER;
 
 /** This site, as its back end last described it. */
 export class HomeSite {
@@ -12,6 +16,8 @@ export class HomeSite {
 
   constructor(
     private readonly context: Context,
+    private readonly sharing: Sharing,
+    private readonly guests: Footprint,
     capacity: Capacity,
   ) {
     this.#capacity = capacity;
@@ -47,6 +53,14 @@ export class HomeSite {
     return this.#guestProfile;
   }
 
+  /** How many CPUs all guests together may hold. Undefined if the rules set no bound. */
+  get maxGuestCpus(): number | undefined {
+    const { keptCpus, overall } = this.sharing.rules.guests;
+    if (keptCpus === 0) return overall.cpus;
+    const all = this.#capacity.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
+    return Math.min(overall.cpus ?? all, Math.max(0, all - keptCpus));
+  }
+
   /** Returns whether partners would want to know. A site that was full and still is has nothing to tell. */
   update(capacity: Capacity): boolean {
     const [before, hadRoom] = [this.#forGuests, this.#hasRoomForGuests];
@@ -57,11 +71,14 @@ export class HomeSite {
 
   load(): Load {
     const ageMs = Math.ceil(this.ageMs);
+    const gaps = this.#forGuests.gaps.map((gap) => aged(gap, ageMs));
+    const most = this.sharing.drain ? 0 : this.maxGuestCpus;
+    const spare = most === undefined ? undefined : most - this.guests.cpus;
     return {
       version: this.context.nextVersion(),
-      gaps: this.#forGuests.gaps.map((gap) => aged(gap, ageMs)),
+      gaps: spare === undefined ? gaps : within(gaps, spare),
       waitMs: this.waitMs,
-      queueOpen: this.#capacity.queueOpen,
+      queueOpen: this.#capacity.queueOpen && (spare === undefined || spare > 0),
     };
   }
 
@@ -73,10 +90,16 @@ export class HomeSite {
     return this.#capacity.queueOpen || this.#forGuests.gaps.length > 0;
   }
 
-  /** The same object while the machines are the same, since shortlists are kept by it. */
+  /** The same object while nothing in it changes, since shortlists are kept by it. */
   #profileOf({ nodeClasses, spansNodes }: Machines, known: Profile | undefined): Profile {
-    if (known?.nodeClasses === nodeClasses) return known;
-    const { tags, takesGuests, guestSpoolBytes } = this.context.settings;
-    return { nodeClasses, tags: [...tags], takesGuests, maxInputBytes: guestSpoolBytes, spansNodes };
+    const { takesGuests, rules } = this.sharing;
+    const { each, overall } = rules.guests;
+    const maxInputBytes = Math.min(each.spoolBytes ?? UNBOUNDED, overall.spoolBytes ?? UNBOUNDED);
+    const isSame =
+      known?.nodeClasses === nodeClasses &&
+      known.takesGuests === takesGuests &&
+      known.maxInputBytes === maxInputBytes;
+    if (isSame) return known;
+    return { nodeClasses, tags: [...this.context.settings.tags], takesGuests, maxInputBytes, spansNodes };
   }
 }

@@ -4,22 +4,24 @@ import type { JobSpec } from '../jobs/job.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { Members } from '../membership/members.ts';
 import type { Reputation } from '../reputation/reputation.ts';
+import type { Sharing, Traveller } from '../sharing/sharing.ts';
 import type { Obstacle, RuledOut, Shortlist } from './decision.ts';
 import type { HomeSite } from './home-site.ts';
 import { mismatch } from './match.ts';
-import type { PeerBook } from './peer-book.ts';
+import type { Peer, PeerBook } from './peer-book.ts';
 import type { Survival } from './survival.ts';
 
 /** Under the reliability objective, a site is as good as the best if it fails no more often than this. */
 const AS_RELIABLE = { times: 1.2, plus: 0.005 };
 
-type Wants = Pick<JobSpec, 'sites' | 'work'>;
+type Wants = Traveller & Pick<JobSpec, 'atMostOnce'>;
 
 /** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
 export class Matchmaker {
   constructor(
     private readonly context: Context,
     private readonly members: Members,
+    private readonly sharing: Sharing,
     private readonly home: HomeSite,
     private readonly peers: PeerBook,
     private readonly reputation: Reputation,
@@ -71,7 +73,15 @@ export class Matchmaker {
   }
 
   isReachable(site: SiteId): boolean {
-    return site === this.context.settings.self || this.peers.get(site).connected;
+    return !this.#absence(site);
+  }
+
+  /** Why a site that fits can take nothing for the time being. */
+  #absence(site: SiteId): Obstacle | undefined {
+    if (site === this.context.settings.self) return this.sharing.drain === 'all' ? 'draining' : undefined;
+    const { connected, terms } = this.peers.get(site);
+    if (!connected) return 'disconnected';
+    return terms?.draining ? 'draining' : undefined;
   }
 
   #isReliableEnough(job: OpenJob, site: SiteId): boolean {
@@ -104,28 +114,40 @@ export class Matchmaker {
     );
   }
 
-  #misfit({ sites, work }: Wants, inputBytes: number, site: SiteId): Obstacle | undefined {
-    if (sites && !sites.includes(site)) return 'not-permitted';
-    const profile = this.profileOf(site);
-    if (!profile) return 'no-advert';
-    if (site !== this.context.settings.self) {
-      if (!profile.takesGuests) return 'no-guests';
-      if (inputBytes > profile.maxInputBytes) return 'inputs';
-    }
-    return mismatch(profile, work.needs);
+  #misfit(job: Wants, inputBytes: number, site: SiteId): Obstacle | undefined {
+    if (job.sites && !job.sites.includes(site)) return 'not-permitted';
+    if (site === this.context.settings.self) return mismatch(this.home.profile, job.work.needs);
+    return this.sharing.obstacleTo(site, job) ?? misfitAt(this.peers.get(site), job, inputBytes);
   }
 
   /** It takes a look at every site and rarely changes, so it is kept while the job is open. */
   #reachable(job: OpenJob): Shortlist {
-    const revision = this.peers.revision + this.members.sites.length;
+    const revision = this.peers.revision + this.members.revision + this.sharing.revision;
     const known = job.shortlist;
     if (known?.revision === revision && known.home === this.home.profile) return known.list;
-    const list = narrow(this.fitting(job.record, job.inputBytes), (site) =>
-      this.isReachable(site) ? undefined : 'disconnected',
-    );
+    const list = narrow(this.fitting(job.record, job.inputBytes), (site) => this.#absence(site));
     job.shortlist = { revision, home: this.home.profile, list };
     return list;
   }
+}
+
+function misfitAt(
+  { profile, terms }: Peer,
+  { work, atMostOnce }: Wants,
+  inputBytes: number,
+): Obstacle | undefined {
+  if (!profile) return 'no-advert';
+  if (!profile.takesGuests) return 'no-guests';
+  if (terms?.accepts === false) return 'not-welcome';
+  if (inputBytes > (terms?.maxInputBytes ?? profile.maxInputBytes)) return 'inputs';
+  const need = mismatch(profile, work.needs);
+  if (need || !terms) return need;
+  const { maxCpus = Number.POSITIVE_INFINITY, maxTimeMs = Number.POSITIVE_INFINITY } = terms;
+  if (work.needs.cpus > maxCpus) return 'cpu-cap';
+  // A task that a cap cuts short runs again elsewhere, unless it may run only once.
+  return (work.timeLimitMs ?? (atMostOnce ? Number.POSITIVE_INFINITY : 0)) > maxTimeMs
+    ? 'time-cap'
+    : undefined;
 }
 
 function narrow(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {

@@ -42,7 +42,8 @@ export class Openings {
   obstacleAt(site: SiteId): Obstacle | undefined {
     const { load, backingOff } = this.peers.get(site);
     if (!load) return 'no-advert';
-    if (backingOff) return backingOff === 'over-quota' ? backingOff : 'declined-lately';
+    if (backingOff)
+      return backingOff === 'over-quota' || backingOff === 'over-cap' ? backingOff : 'declined-lately';
     if (!hasRoom(load)) return 'full';
     const { held } = this.ledger.at(site);
     return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
@@ -60,6 +61,9 @@ export class Openings {
 
   obstacleFor(lane: Lane, site: SiteId): Obstacle | undefined {
     if (!this.mayHaveRoom(lane, site)) return this.peers.get(site).load ? 'full' : 'no-advert';
+    const maxCpus = this.peers.get(site).terms?.maxCpus;
+    if (maxCpus !== undefined && this.ledger.at(site).cpus + lane.job.record.work.needs.cpus > maxCpus)
+      return 'over-cap';
     return this.obstacleAt(site) ?? (this.#awaitsInputs(lane, site) ? 'awaits-inputs' : undefined);
   }
 
@@ -95,7 +99,7 @@ export class Openings {
   }
 
   hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {
-    const { needs, timeLimitMs } = job.record.work;
+    const { needs, timeLimitMs = this.peers.get(site).terms?.maxTimeMs } = job.record.work;
     return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
   }
 

@@ -6,6 +6,7 @@ import {
   type Load,
   type Profile,
   type SiteId,
+  type Terms,
   type Version,
 } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
@@ -23,6 +24,8 @@ export interface Peer {
   /** Stored, so that a job for a site that is down can still be submitted. */
   profile?: Profile;
   advertVersion?: Version;
+  /** What it will run for us in particular. */
+  terms?: Terms;
   /** Its freshest word on its gaps, from an advert or a reply. */
   load?: Load;
   loadAtMs: number;
@@ -38,6 +41,7 @@ const UNHEARD_OF: Peer = {
   connected: false,
   profile: undefined,
   advertVersion: undefined,
+  terms: undefined,
   load: undefined,
   loadAtMs: 0,
   widestGapCpus: 0,
@@ -50,7 +54,7 @@ export class PeerBook {
   readonly #peers = new Map<SiteId, Peer>();
   readonly #inputsAt = new Map<SiteId, FileSet[]>();
   #news: SiteId[] = [];
-  /** Rises whenever a peer's profile or connection changes. */
+  /** Rises whenever a peer's profile, terms or connection change. */
   revision = 0;
 
   constructor(
@@ -95,6 +99,27 @@ export class PeerBook {
     peer.advertVersion = load.version;
     this.hearLoad(site, load);
     return true;
+  }
+
+  /** Returns whether they differ from those that we went by. */
+  hearTerms(site: SiteId, terms: Terms): boolean {
+    const peer = this.get(site);
+    if (!isNewer(terms.version, peer.terms?.version)) return false;
+    const changed = gistOf(terms) !== gistOf(peer.terms ?? { accepts: true, draining: false });
+    peer.terms = terms;
+    if (!changed) return false;
+    this.revision++;
+    // What it refused under the old terms says nothing of the new.
+    peer.refusals = 0;
+    peer.backingOff = undefined;
+    return true;
+  }
+
+  forget(site: SiteId): void {
+    this.#peers.delete(site);
+    this.#inputsAt.delete(site);
+    this.context.delete('profile', site);
+    this.revision++;
   }
 
   hearLoad(site: SiteId, load: Load): void {
@@ -158,6 +183,16 @@ export class PeerBook {
   fellSilent(site: SiteId): void {
     this.get(site).load = undefined;
   }
+}
+
+export function gistOf({
+  accepts,
+  draining,
+  maxCpus,
+  maxTimeMs,
+  maxInputBytes,
+}: Omit<Terms, 'version'>): string {
+  return [accepts, draining, maxCpus, maxTimeMs, maxInputBytes].join();
 }
 
 export function isSameSet(a: FileSet, b: FileSet | undefined): boolean {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { GiB } from '../testing/site.ts';
+import { GiB, rulesWith } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
 
 function whereItRuns(site, options) {
@@ -122,10 +122,9 @@ describe('matchmaking', () => {
   });
 
   test('inputs that no permitted site would ever take are refused at once', () => {
+    const world = new World({ a: {}, b: { rules: rulesWith({ guests: { each: { spoolBytes: GiB } } }) } });
     const work = { inputs: { manifest: { hash: 'a'.repeat(64), bytes: 1 }, bytes: 101 * GiB } };
-    expect(() => new World(sites).a.submit({ sites: ['b'], work })).toThrow(
-      'b takes no guest with inputs this large',
-    );
+    expect(() => world.a.submit({ sites: ['b'], work })).toThrow('b takes no guest with inputs this large');
   });
 
   test('a job for a site that is down waits for it, even after a restart', () => {

@@ -58,6 +58,12 @@ export class Placer {
     return this.#waiting.size > 0;
   }
 
+  /** For a change of rules, terms or members, which any waiting task may feel. */
+  reconsiderAll(): void {
+    for (const lane of this.#waiting) this.#retrying.add(lane);
+    this.#retryAtMs = this.context.nowMs;
+  }
+
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
     if (changed.length === 0 && this.#waiting.size === 0) return;
     this.openings.newRound();
@@ -181,9 +187,9 @@ export class Placer {
   }
 
   #forward(lane: Lane, { forecast, startWithinMs }: Option, decision: Decision): void {
-    const terms = { expectedMs: forecast.runtimeMs, startWithinMs };
+    const timing = { expectedMs: forecast.runtimeMs, startWithinMs };
     this.#send(lane, forecast.site, (task) =>
-      this.origin.offer(lane.job, task, forecast.site, terms, decision),
+      this.origin.offer(lane.job, task, forecast.site, timing, decision),
     );
   }
 

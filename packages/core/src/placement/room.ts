@@ -17,6 +17,16 @@ export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs, nodes }: Gap, 
   };
 }
 
+/** The gaps, with none that offers more than `cpus`. */
+export function within(gaps: readonly Gap[], cpus: number): Gap[] {
+  if (cpus <= 0) return [];
+  return gaps.map((gap) => ({
+    ...gap,
+    cpus: Math.min(gap.cpus, cpus),
+    nodes: gap.nodes && Math.min(gap.nodes, Math.ceil(cpus / gap.cpus)),
+  }));
+}
+
 /** A site's gaps as we believe them to be now: aged, and less what we have sent since. */
 export class Room {
   readonly #gaps: Gap[];

@@ -13,6 +13,11 @@ const CURES: Partial<Record<Obstacle, string>> = {
   tags: 'check --needs',
   inputs: 'send smaller inputs',
   'not-permitted': 'allow more sites',
+  'not-shared': "ask this site's administrator",
+  'no-consent': 'add --forward',
+  'not-welcome': "ask that site's administrator",
+  'cpu-cap': 'lower --cpus',
+  'time-cap': 'give a shorter --time',
   'no-advert': 'wait until it has connected',
 };
 

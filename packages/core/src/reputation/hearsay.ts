@@ -75,6 +75,11 @@ export class Hearsay {
     return [...withdrawn, ...changed.map(({ site }) => site)];
   }
 
+  forget(reporter: SiteId): void {
+    this.#reports.delete(reporter);
+    this.context.delete('hearsay', reporter);
+  }
+
   /** Our own evidence has moved on, and so may have who agrees with it. */
   reconsider(): void {
     for (const report of this.#reports.values()) report.credibility = undefined;

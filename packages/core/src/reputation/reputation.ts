@@ -122,6 +122,12 @@ export class Reputation {
     this.#standings.delete(site);
   }
 
+  /** What a removed member said of others counts no more. */
+  forgetWordOf(reporter: SiteId): void {
+    this.#hearsay.forget(reporter);
+    this.#standings.clear();
+  }
+
   hear(reporter: SiteId, ratings: Ratings): void {
     if (this.context.settings.without === 'gossiped-ratings') return;
     for (const site of this.#hearsay.hear(reporter, ratings)) this.#standings.delete(site);

@@ -4,6 +4,7 @@ import {
   EasyScheduler,
   emptyRecords,
   Gateway,
+  OPEN_RULES,
   OPEN_TABLES,
   ScheduledBackend,
   StrideQueue,
@@ -32,11 +33,22 @@ export function jobSpec({ command = 'sleep 1', tasks = 1, needs = {}, work = {},
   };
 }
 
+/** The open rules, with some changed. */
+export function rulesWith({ guests, forwarding, ...rest } = {}) {
+  return {
+    ...OPEN_RULES,
+    ...rest,
+    guests: { ...OPEN_RULES.guests, ...guests },
+    forwarding: { ...OPEN_RULES.forwarding, ...forwarding },
+  };
+}
+
 /** One gateway with a store and a machine, both of which outlive its crashes. */
 export class Site {
   tables = new Map();
   /** The index of each task that the machine began, in order. */
   runs = [];
+  launches = [];
   /** Changes how tasks end here. */
   spoil;
   /** Set to make file transfers fail. */
@@ -61,7 +73,6 @@ export class Site {
       leaseMs: LEASE_MS,
       advertIntervalMs: 100,
       resultRetentionMs: 3_600_000,
-      guestSpoolBytes: 100 * GiB,
       resultBytes: 100 * GiB,
       ...settings,
     };
@@ -152,6 +163,10 @@ export class Site {
     return result.job;
   }
 
+  administer(action, ...args) {
+    return this.request(({ administration }) => administration[action](...args));
+  }
+
   cancel(job) {
     this.request((gateway) => gateway.cancel(job));
   }
@@ -207,7 +222,9 @@ export class Site {
         );
         for (const { key, outcome } of started) if (outcome) listener.ended(key, outcome);
       },
-      start: ({ key, command, attempt, needs }) => {
+      start: (launch) => {
+        const { key, command, attempt, needs } = launch;
+        this.launches.push(launch);
         this.runs.push(attempt.task);
         this.tasks.set(key, { key, index: attempt.task, cpus: needs.cpus, sinceMs: this.world.nowMs });
         this.listener.started(key);

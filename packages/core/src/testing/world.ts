@@ -30,12 +30,15 @@ export class World {
   #order = 0;
   #cut = new Set();
 
-  constructor(sites, seed = 1) {
+  /** `links` lists the pairs that have met, such as [['a', 'b']]. By default all have. */
+  constructor(sites, seed = 1, links = undefined) {
     this.seed = seed;
     this.sites = Object.entries(sites).map(([name, options]) => new Site(this, name, options));
     for (const site of this.sites) {
       this[site.name] = site;
-      for (const other of this.#others(site))
+      const hasMet = ({ name }) =>
+        links?.some((pair) => pair.includes(name) && pair.includes(site.name)) ?? true;
+      for (const other of this.#others(site).filter(hasMet))
         site.request(({ members }) => members.admit(other.name, other.name, []));
     }
     for (const site of this.sites)

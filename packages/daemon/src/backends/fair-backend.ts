@@ -18,9 +18,10 @@ export function fairBackend(
   executor: Executor,
   ratings?: NodeRatings,
 ): Backend {
-  const { users, peers, default: usual } = config.tickets;
-  const ticketsOf = (supplier: Supplier): number =>
-    entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? usual;
+  const ticketsOf = (supplier: Supplier): number => {
+    const { users, peers, default: usual } = config.tickets;
+    return entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? usual;
+  };
   return new ScheduledBackend(
     new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions', ratings),
     executor,

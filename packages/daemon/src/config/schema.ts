@@ -1,26 +1,17 @@
+import { isIP } from 'node:net';
 import { availableParallelism, totalmem } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { setting } from '@intertie/api';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
+import { duration, flag, listOf, size } from './fields.ts';
+import { sharingSections } from './sharing.ts';
 
 export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
 export const BACKENDS = ['process', 'slurm', 'pool'] as const;
 
 const { count, oneOf, parsed } = setting;
-
-function duration(minMs: number): z.ZodType<number, string> {
-  return setting.duration(minMs, LIMITS.durationMs);
-}
-
-/** A list, or its one item alone. */
-function listOf<Item>(item: z.ZodType<Item, string>, max: number): z.ZodType<Item[]> {
-  return z.preprocess(
-    (value) => (typeof value === 'string' ? [value] : value),
-    z.array(item, 'must be a list, as in ["a", "b"]').max(max, `may have at most ${max} items`),
-  );
-}
 
 function hostAndPort(text: string): { host: string; port: number } | undefined {
   const [, bracketed, plain, port] = /^(?:\[([0-9a-f:]+)\]|([\w.-]+)):(\d{1,5})$/i.exec(text.trim()) ?? [];
@@ -28,9 +19,22 @@ function hostAndPort(text: string): { host: string; port: number } | undefined {
   return host && Number(port) < 65_536 ? { host, port: Number(port) } : undefined;
 }
 
-const size = setting.size();
-const flag = z.boolean('must be true or false, without quotes');
-const address = parsed((text) => tcpAddress(text)?.toString(), `a TCP address such as "${DEFAULTS.listen}"`);
+/** A multiaddress, or HOST:PORT. */
+function peerAddress(text: string): string | undefined {
+  const plain = hostAndPort(text);
+  const kind = plain && ({ 4: 'ip4', 6: 'ip6' }[isIP(plain.host)] ?? 'dns');
+  return tcpAddress(plain ? `/${kind}/${plain.host}/tcp/${plain.port}` : text)?.toString();
+}
+
+const address = parsed(peerAddress, `HOST:PORT, or a TCP address such as "${DEFAULTS.listen}"`);
+const listenAddress = address.refine(
+  (text) => text.startsWith('/ip'),
+  'must be an IP address of this machine, or 0.0.0.0 for all of them. A DNS name belongs in network.announce',
+);
+const announcedAddress = address.refine(
+  (text) => !/^\/(ip4\/0\.0\.0\.0|ip6\/::)\/|\/tcp\/0$/.test(text),
+  'must be a host and a port that partners can dial',
+);
 const apiAddress = parsed(hostAndPort, 'HOST:PORT, such as "127.0.0.1:4851"').refine(
   ({ host }) => /^(127(\.\d+){3}|::1|localhost)$/.test(host),
   'must be a loopback address, since tokens would cross the network unencrypted. Reach it through an SSH tunnel',
@@ -79,10 +83,9 @@ export const configSchema = z.strictObject({
   log_level: oneOf(['debug', 'info', 'warn', 'error']).default('info'),
   network: z
     .strictObject({
-      listen: listOf(address, LIMITS.addresses)
-        .refine((all) => all.length > 0, 'needs at least one address')
-        .prefault(DEFAULTS.listen),
-      announce: listOf(address, LIMITS.addresses).default([]),
+      listen: listOf(listenAddress, LIMITS.addresses).prefault(DEFAULTS.listen),
+      announce: listOf(announcedAddress, LIMITS.addresses).default([]),
+      relay: flag.default(false),
       lease: duration(LIMITS.minLeaseMs).prefault('10m'),
       advert_interval: duration(100).prefault('1s'),
     })
@@ -112,14 +115,7 @@ export const configSchema = z.strictObject({
       peers: z.record(nameSchema, tickets).default({}),
     })
     .prefault({}),
-  guests: z
-    .strictObject({
-      accept: flag.default(true),
-      span_nodes: flag.default(false),
-      spool: size.prefault('500G'),
-      retention: duration(1_000).prefault('7d'),
-    })
-    .prefault({}),
+  ...sharingSections,
   reliability: z
     .strictObject({
       node_mtbf: mtbf.optional(),

@@ -3,7 +3,10 @@ import { DEFAULTS } from './schema.ts';
 export interface SiteOptions {
   name: string;
   cpus?: number;
+  /** "none" for a site that only dials out. */
   listen?: string;
+  announce?: string;
+  relay?: boolean;
   api?: string;
   backend?: string;
   isolation?: string;
@@ -60,7 +63,7 @@ ${setting('cpus', cpus, 16)}
 }
 
 export function configText(options: SiteOptions): string {
-  return `# An Intertie site. The daemon reads this file when it starts.
+  return `# An Intertie site. The daemon reads this file when it starts, and on \`intertie reload\`.
 # A commented-out setting shows its default, unless it is marked as an example.
 
 # What partners call this site, and what its tasks see as INTERTIE_SITE.
@@ -68,10 +71,12 @@ name = ${JSON.stringify(options.name)}
 # log_level = "info"
 
 [network]
-# Where other gateways reach this one.
-listen = ${JSON.stringify([options.listen ?? DEFAULTS.listen])}
+# Where other gateways reach this one. With [], it only dials out.
+listen = ${JSON.stringify(options.listen === 'none' ? [] : [options.listen ?? DEFAULTS.listen])}
 # What to tell them instead, behind NAT or a DNS name. Example:
-# announce = ["/dns/gateway.example.org/tcp/4850"]
+${setting('announce', options.announce, 'gateway.example.org:4850')}
+# Whether to carry traffic between members that cannot dial each other.
+${setting('relay', options.relay, false)}
 # How long a silent partner keeps our tasks before they are placed again.
 ${setting('lease', options.lease, '10m')}
 # The least time between two of our adverts.
@@ -89,13 +94,33 @@ ${setting('isolation', options.isolation, 'bubblewrap')}
 # Whether sandboxed tasks may reach the network.
 # network = false
 ${options.backend === 'slurm' ? SLURM_TEXT : ''}${options.backend === 'pool' ? POOL_TEXT : ''}${options.backend === 'slurm' ? '' : TICKETS_TEXT}
+[peers]
+# Whether a site that a member introduces must be "approved", or is admitted when "introduced".
+# admit = "approved"
+
+[forwarding]
+# Whether jobs may leave this site: "always", "opt-in" (with --forward) or "never".
+# mode = "always"
+# Where to, if not to every member. Example:
+# to = ["physics", "chemistry"]
+
 [guests]
 # Whether to run partners' tasks.
 # accept = true
-${options.backend === 'slurm' ? SPAN_TEXT : ''}# Per partner: the most uncollected results, and the size of its input cache.
-# spool = "500G"
-# How long uncollected results and unused inputs are kept.
+# Whose, if not every member's. Example:
+# from = ["physics", "chemistry"]
+# CPUs that guests never get.
+# keep_cpus = 0
+${options.backend === 'slurm' ? SPAN_TEXT : ''}# How long uncollected results and unused inputs are kept.
 # retention = "7d"
+
+[guests.each]
+# Caps on each partner. Under [guests] they cap all together, and under [guests.peers.NAME] one.
+# spool = "500G"
+# Examples:
+# cpus = 64
+# time = "12h"
+# rate = "5000/h"
 
 [reliability]
 # What partners assume of this site until they have seen for themselves. Examples:

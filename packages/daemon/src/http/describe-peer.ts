@@ -1,4 +1,4 @@
-import type { PeerInfo, RatingInfo } from '@intertie/api';
+import type { PeerInfo, RatingInfo, TermsInfo } from '@intertie/api';
 import { AVOIDANCE_WORDS, HOUR_MS, type PeerSummary, type Score } from '@intertie/core';
 import type { Services } from './services.ts';
 
@@ -14,18 +14,32 @@ function describeScore({ chance, firstHand, hearsay }: Score): RatingInfo {
   return { chance: rounded(chance), firstHand: counts(firstHand), hearsay: counts(hearsay) };
 }
 
-export function describePeer(peer: PeerSummary, { network, traffic }: Services): PeerInfo {
+function describeTerms({ accepts, maxCpus, maxTimeMs, maxInputBytes }: PeerSummary['ourTerms']): TermsInfo {
+  return {
+    accepts,
+    maxCpus: maxCpus ?? null,
+    maxTimeMs: maxTimeMs ?? null,
+    maxInputBytes: maxInputBytes ?? null,
+  };
+}
+
+export function describePeer(peer: PeerSummary, { network, traffic, engine }: Services): PeerInfo {
   const { site, name, connected, addresses, profile, standing, failureRates, balance } = peer;
   const { finishes, punctual, right, avoided } = standing;
+  const relay = network.relayTo(site);
   return {
     name,
     peerId: site,
     connected,
     problem: connected ? null : (network.problemWith(site) ?? null),
     addresses,
+    relay: relay ? engine.gateway.members.nameOf(relay) : null,
+    draining: peer.itsTerms?.draining ?? false,
+    itsTerms: peer.itsTerms ? describeTerms(peer.itsTerms) : null,
+    ourTerms: describeTerms(peer.ourTerms),
     cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,
     idleCpus: peer.idleCpus ?? null,
-    takesGuests: profile?.takesGuests ?? null,
+    takesGuests: peer.itsTerms?.accepts ?? profile?.takesGuests ?? null,
     nodeClasses: profile?.nodeClasses ?? [],
     tags: profile?.tags ?? [],
     reliability: rounded(finishes.chance),

@@ -1,12 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  approvalRequest,
   invitationInfo,
   invitationRequest,
   joinRequest,
+  memberInfo,
+  outsiderInfo,
   type PeerInfo,
   peerInfo,
+  peerParams,
+  removalInfo,
+  renameRequest,
   UserError,
 } from '@intertie/api';
+import type { Administration, Done } from '@intertie/core';
 import * as z from 'zod';
 import { FOR_ADMIN } from './access.ts';
 import { describePeer } from './describe-peer.ts';
@@ -56,6 +63,83 @@ export function peerRoutes(routes: Routes, services: Services): void {
       for (let poll = 0; poll < FIRST_ADVERT.polls && (await inviter())?.idleCpus === null; poll++)
         await sleep(FIRST_ADVERT.everyMs);
       return inviter();
+    },
+  );
+
+  routes.get(
+    '/outsiders',
+    {
+      ...FOR_ADMIN,
+      schema: {
+        summary: 'List the sites that wait for approval, and those that were removed',
+        response: { 200: z.array(outsiderInfo) },
+      },
+    },
+    async () => {
+      const { view, members } = engine.gateway;
+      const pending = view.candidates().map((each) => ({
+        ...each,
+        state: 'pending' as const,
+        introducedBy: members.nameOf(each.introducedBy),
+      }));
+      const removed = members
+        .former()
+        .map((each) => ({ ...each, state: 'removed' as const, introducedBy: null }));
+      return [...pending, ...removed].map(({ site, ...rest }) => ({ ...rest, peerId: site }));
+    },
+  );
+
+  const administer = async <Value>(
+    action: (administration: Administration) => Done<Value>,
+  ): Promise<Value> => {
+    const result = await engine.request(({ administration }) => action(administration));
+    if (result.kind === 'refused') throw new UserError(result.reason);
+    return result;
+  };
+
+  routes.post(
+    '/peers/:peer/approve',
+    {
+      ...FOR_ADMIN,
+      schema: {
+        summary: 'Admit a site that was introduced or removed',
+        params: peerParams,
+        body: approvalRequest,
+        response: { 200: memberInfo },
+      },
+    },
+    async ({ params, body }) => {
+      const { member } = await administer((administration) => administration.approve(params.peer, body.name));
+      return { name: member.name, peerId: member.site };
+    },
+  );
+
+  routes.patch(
+    '/peers/:peer',
+    {
+      ...FOR_ADMIN,
+      schema: {
+        summary: 'Change what this site calls a peer',
+        params: peerParams,
+        body: renameRequest,
+        response: { 200: memberInfo },
+      },
+    },
+    async ({ params, body: { name } }) => {
+      const { site } = await administer((administration) => administration.rename(params.peer, name));
+      return { name, peerId: site };
+    },
+  );
+
+  routes.delete(
+    '/peers/:peer',
+    {
+      ...FOR_ADMIN,
+      schema: { summary: 'Remove a peer', params: peerParams, response: { 200: removalInfo } },
+    },
+    async ({ params }) => {
+      const { member, stranded } = await administer((administration) => administration.remove(params.peer));
+      return { name: member.name, peerId: member.site, strandedJobs: [...new Set(stranded)].map(String) };
     },
   );
 }

@@ -1,5 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
 import type { SiteBackend } from '../backends/site-backend.ts';
+import type { Reloader } from '../config/reload.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import type { FileClient } from '../network/file-client.ts';
@@ -14,6 +15,7 @@ import type { JobReader } from '../store/job-reader.ts';
 export interface Services {
   self: SiteId;
   engine: Engine;
+  reloader: Reloader;
   reader: JobReader;
   shelves: Shelves;
   manifests: Manifests;

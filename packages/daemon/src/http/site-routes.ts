@@ -1,10 +1,11 @@
 import { statfs } from 'node:fs/promises';
-import { siteInfo } from '@intertie/api';
+import { type DrainInfo, drainInfo, drainRequest, reloadInfo, siteInfo } from '@intertie/api';
+import { FOR_ADMIN } from './access.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
 export function siteRoutes(routes: Routes, services: Services): void {
-  const { self, engine, network, backend, config, shelves } = services;
+  const { self, engine, network, backend, config, shelves, reloader } = services;
   const { view, members } = engine.gateway;
 
   routes.get(
@@ -30,6 +31,7 @@ export function siteRoutes(routes: Routes, services: Services): void {
         ...identity,
         sandboxed: backend.sandboxed,
         takesGuests,
+        draining: view.drain !== undefined,
         nodeClasses,
         tags,
         user,
@@ -37,4 +39,33 @@ export function siteRoutes(routes: Routes, services: Services): void {
       };
     },
   );
+
+  routes.post(
+    '/site/reload',
+    { ...FOR_ADMIN, schema: { summary: 'Read intertie.toml again', response: { 200: reloadInfo } } },
+    () => reloader.reload(),
+  );
+
+  const response = { 200: drainInfo };
+  const occupancy = (): DrainInfo => ({ ...view.occupancy(), drain: view.drain ?? null });
+
+  routes.get(
+    '/site/drain',
+    { ...FOR_ADMIN, schema: { summary: 'Say what the site still holds', response } },
+    async () => occupancy(),
+  );
+
+  routes.put(
+    '/site/drain',
+    { ...FOR_ADMIN, schema: { summary: 'Stop starting guests', body: drainRequest, response } },
+    async ({ body: { all, now } }) => {
+      await engine.request(({ administration }) => administration.drain(all ? 'all' : 'guests', now));
+      return occupancy();
+    },
+  );
+
+  routes.delete('/site/drain', { ...FOR_ADMIN, schema: { summary: 'End a drain', response } }, async () => {
+    await engine.request(({ administration }) => administration.resume());
+    return occupancy();
+  });
 }

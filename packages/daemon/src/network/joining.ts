@@ -32,6 +32,11 @@ export class Joining {
   ) {}
 
   async invite(lifetimeMs: number, invitee: Invitee): Promise<InvitationInfo> {
+    if (ownAddresses(this.node).length === 0) {
+      throw new UserError(
+        'This site only dials out, so nobody could answer its invitation. Ask the other site, or a member that can be dialled, for one.',
+      );
+    }
     const secret = randomBytes(32).toString('hex');
     const expiresAt = await this.engine.request(({ invitations }) =>
       invitations.issue(secret, lifetimeMs, invitee),

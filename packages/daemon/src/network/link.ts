@@ -7,15 +7,29 @@ import {
   UnknownKindError,
 } from '@intertie/protocol';
 import type { Connection, Stream } from '@libp2p/interface';
+import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
 import { Channel, ClosedError } from './channel.ts';
-import { connect, DIAL_TIMEOUT_MS, describeFailure, type Node, ownAddresses } from './node.ts';
+import { relayOf } from './circuits.ts';
+import { DIAL_TIMEOUT_MS, describeFailure, type Node } from './node.ts';
+import type { Paths } from './paths.ts';
 
 const REDIAL = { firstMs: 100, maxMs: 15_000 };
 /** A peer that lets this much pile up is not reading, and is dialled anew. */
 const MAX_UNSENT_BYTES = 64 * 2 ** 20;
 const MAX_EARLY_MESSAGES = 1_000;
+/** A peer that we cannot dial may be about to dial us. */
+const RELAY_AFTER_MS = 1_000;
+const FAREWELL_MS = 1_000;
+
+/** What all links share. */
+export interface Surroundings {
+  node: Node;
+  engine: Engine;
+  paths: Paths;
+  hello(): PeerMessage;
+}
 
 /**
  * The hand-off streams with one member: ours to it, and its to us. The link is up while both are
@@ -29,17 +43,22 @@ export class Link {
   /** Replies to a peer whose stream opened a moment before ours. */
   #early: PeerMessage[] = [];
   #up = false;
+  #downSinceMs = performance.now();
   #stopped = false;
   #redialMs = REDIAL.firstMs;
   #redialNow: (() => void) | undefined;
 
   constructor(
     private readonly site: SiteId,
-    private readonly node: Node,
-    private readonly engine: Engine,
+    private readonly around: Surroundings,
     private readonly log: Logger,
   ) {
     void this.#keepDialling();
+  }
+
+  /** The member through which it runs, if it is up and not direct. */
+  get relay(): SiteId | undefined {
+    return this.#inbound && relayOf(this.#inbound.connection);
   }
 
   send(message: PeerMessage): void {
@@ -79,7 +98,7 @@ export class Link {
     }
   }
 
-  /** For when the member's addresses have changed. */
+  /** For when there may be a new way to the member. */
   poke(): void {
     this.#redialNow?.();
   }
@@ -89,11 +108,26 @@ export class Link {
     this.#redialNow?.();
   }
 
+  /** Lets what has been sent arrive, and hangs up. */
+  async close(): Promise<void> {
+    this.stop();
+    const { node, paths } = this.around;
+    paths.setRelaying(this.site, false);
+    const signal = AbortSignal.timeout(FAREWELL_MS);
+    await Promise.all(
+      node
+        .getConnections(peerIdFromString(this.site))
+        .map((connection) => connection.close({ signal }).catch((error) => connection.abort(error))),
+    );
+  }
+
   async #receive(channel: Channel): Promise<void> {
     const message = await channel.read(codecs.peerMessage).catch((error) => {
       if (!(error instanceof UnknownKindError)) throw error;
     });
-    if (message) this.engine.dispatch({ kind: 'message', from: this.site, message });
+    if (!message || this.#stopped) return;
+    if (message.kind === 'hello') this.around.paths.setRelaying(this.site, message.relays === true);
+    this.around.engine.dispatch({ kind: 'message', from: this.site, message });
   }
 
   async #keepDialling(): Promise<void> {
@@ -116,20 +150,15 @@ export class Link {
 
   /** Resolves when the stream has closed again. */
   async #dial(): Promise<void> {
-    const addresses = this.engine.gateway.members.get(this.site)?.addresses ?? [];
-    const connection = this.#inbound?.connection ?? (await connect(this.node, this.site, addresses));
+    const mayRelay = performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
+    const connection = this.#inbound?.connection ?? (await this.around.paths.connect(this.site, mayRelay));
     const stream = await connection.newStream(PROTOCOLS.handoff, {
       signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
     });
     const channel = new Channel(stream);
-    this.problem = 'it answers, but does not count this site as a member';
+    this.problem = 'it answers, but has not approved this site or has removed it';
     this.#outbound = channel;
-    for (const message of [
-      { kind: 'hello' as const, addresses: ownAddresses(this.node) },
-      ...this.#early.splice(0),
-    ]) {
-      this.send(message);
-    }
+    for (const message of [this.around.hello(), ...this.#early.splice(0)]) this.send(message);
     this.#update();
     await channel.closed;
     channel.abort('closed');
@@ -139,6 +168,7 @@ export class Link {
 
   #setInbound(inbound: { channel: Channel; connection: Connection } | undefined): void {
     this.#inbound = inbound;
+    if (!inbound && !this.#stopped) this.around.paths.setRelaying(this.site, false);
     this.#update();
   }
 
@@ -147,13 +177,14 @@ export class Link {
     const up = connection !== undefined;
     if (up === this.#up || this.#stopped) return;
     this.#up = up;
-    this.log.info(up ? 'peer connected' : 'peer disconnected');
-    this.engine.dispatch({ kind: up ? 'connected' : 'disconnected', site: this.site });
+    this.#downSinceMs = performance.now();
+    this.log.info({ relay: this.relay }, up ? 'peer connected' : 'peer disconnected');
+    this.around.engine.dispatch({ kind: up ? 'connected' : 'disconnected', site: this.site });
     if (!connection) return;
     this.problem = undefined;
     this.#redialMs = REDIAL.firstMs;
     // This is what starts gossip, and only now would the peer's gate let it through.
-    this.node.services.identify.identify(connection).catch((error) => {
+    this.around.node.services.identify.identify(connection).catch((error) => {
       this.log.debug({ error: describeFailure(error) }, 'identify failed');
     });
   }

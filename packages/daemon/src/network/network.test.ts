@@ -51,7 +51,7 @@ const advertOf = (cpus, sequence) => ({
 async function startSite() {
   const siteDir = scratchDir();
   await initSite(siteDir, { name: 'a', cpus: 1, listen: LOOPBACK, isolation: 'none' });
-  const stop = await startDaemon({ siteDir, config: await loadConfig(siteDir), runnerPath, log: silent });
+  const { stop } = await startDaemon({ siteDir, config: await loadConfig(siteDir), runnerPath, log: silent });
   onTestFinished(() => stop().then(() => powerOff(siteDir)));
   const read = (name) => readFileSync(join(siteDir, name), 'utf8').trim();
   return new Client(() => ({ url: read('api.url'), token: read('admin.token') }));

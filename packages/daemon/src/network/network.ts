@@ -4,28 +4,42 @@ import type { Logger } from 'pino';
 import type { Pool } from '../backends/site-backend.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
+import type { Reservations } from './circuits.ts';
 import { type FileServer, serveFiles } from './file-server.ts';
 import { keepOutStrangers, type Role } from './gate.ts';
 import { Gossiper } from './gossip.ts';
 import { Joining } from './joining.ts';
 import { Link } from './link.ts';
 import { type Node, ownAddresses, siteIdOf, startNode, stopNode } from './node.ts';
+import { Paths } from './paths.ts';
 
 /** The core's network port: one link to each member, gossip, and the door for newcomers. */
 export class Network {
   readonly joining: Joining;
   readonly #gossiper: Gossiper;
+  readonly #paths: Paths;
   readonly #links = new Map<SiteId, Link>();
 
   constructor(
     private readonly node: Node,
     key: PrivateKey,
+    reservations: Reservations,
     private readonly config: Config,
     private readonly engine: Engine,
     private readonly log: Logger,
   ) {
     this.joining = new Joining(node, config.name, engine, log);
     this.#gossiper = new Gossiper(node, key, engine, log);
+    const pokeAll = (): void => {
+      for (const link of this.#links.values()) link.poke();
+    };
+    this.#paths = new Paths(
+      node,
+      reservations,
+      (site) => engine.gateway.view.addressesOf(site),
+      pokeAll,
+      log,
+    );
   }
 
   async start(partnersFiles: FileServer, pool?: Pick<Pool, 'accept' | 'files'>): Promise<void> {
@@ -45,16 +59,18 @@ export class Network {
       this.#link(siteIdOf(connection.remotePeer)).accept(stream, connection),
     );
     await serveFiles(node, (site) => (pool && roleOf(site) === 'worker' ? pool.files : partnersFiles));
+    this.#paths.start();
     await startNode(node, this.config.network.listen);
     this.#gossiper.subscribe();
     for (const { site } of members.all()) this.#link(site);
     engine.notices.on('notice', (notice) => {
-      if (notice.kind === 'member-changed') this.#link(notice.site).poke();
+      if (notice.kind === 'member-changed') this.#onMemberChanged(notice.site);
     });
   }
 
   async stop(): Promise<void> {
     for (const link of this.#links.values()) link.stop();
+    this.#paths.stop();
     await stopNode(this.node);
   }
 
@@ -66,6 +82,10 @@ export class Network {
     return this.#links.get(site)?.problem;
   }
 
+  relayTo(site: SiteId): SiteId | undefined {
+    return this.#links.get(site)?.relay;
+  }
+
   send(to: SiteId, message: PeerMessage): void {
     this.#links.get(to)?.send(message);
   }
@@ -74,9 +94,30 @@ export class Network {
     void this.#gossiper.publish(gossip);
   }
 
+  #onMemberChanged(site: SiteId): void {
+    const link = this.#links.get(site);
+    if (this.engine.gateway.members.get(site)) {
+      this.#link(site).poke();
+      return;
+    }
+    // The rest of this batch has last words for it.
+    queueMicrotask(() => {
+      this.#links.delete(site);
+      void link?.close();
+    });
+  }
+
   #link(site: SiteId): Link {
-    const peer = this.engine.gateway.members.nameOf(site);
-    const link = this.#links.get(site) ?? new Link(site, this.node, this.engine, this.log.child({ peer }));
+    const known = this.#links.get(site);
+    if (known) return known;
+    const { node, engine, config } = this;
+    const hello = (): PeerMessage => ({
+      kind: 'hello',
+      addresses: this.addresses(),
+      relays: config.network.relay,
+    });
+    const log = this.log.child({ peer: engine.gateway.members.nameOf(site) });
+    const link = new Link(site, { node, engine, paths: this.#paths, hello }, log);
     this.#links.set(site, link);
     return link;
   }

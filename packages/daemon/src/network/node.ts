@@ -3,6 +3,7 @@ import { noise } from '@chainsafe/libp2p-noise';
 import { yamux } from '@chainsafe/libp2p-yamux';
 import { UserError } from '@intertie/api';
 import { LIMITS, type SiteId, TOPICS } from '@intertie/protocol';
+import { circuitRelayServer } from '@libp2p/circuit-relay-v2';
 import { type GossipSub, gossipsub, StrictNoSign } from '@libp2p/gossipsub';
 import { type Identify, identify } from '@libp2p/identify';
 import type { Connection, Libp2p, PeerId, PrivateKey } from '@libp2p/interface';
@@ -11,6 +12,7 @@ import { tcp } from '@libp2p/tcp';
 import { createLibp2p } from 'libp2p';
 import type { Config } from '../config/schema.ts';
 import { tcpAddress } from './addresses.ts';
+import { isRelayed, RESERVATION_MS, type Reservations } from './circuits.ts';
 import { polyfillPromise } from './polyfill.ts';
 
 export type Node = Libp2p<{ identify: Identify; gossip: GossipSub }>;
@@ -28,14 +30,18 @@ export function siteIdOf(peer: PeerId): SiteId {
 /** It has no discovery and no bootstrap list: it dials only members and inviters. */
 export function createNode(
   privateKey: PrivateKey,
-  { listen, announce }: Pick<Config['network'], 'listen' | 'announce'>,
+  { listen, announce, relay }: Pick<Config['network'], 'listen' | 'announce'> & { relay?: boolean },
+  reservations?: Reservations,
 ): Promise<Node> {
   polyfillPromise();
   return createLibp2p({
     start: false,
     privateKey,
     addresses: { listen, announce },
-    transports: [tcp({ dialOpts: { noDelay: true }, listenOpts: {} })],
+    transports: [
+      tcp({ dialOpts: { noDelay: true }, listenOpts: {} }),
+      ...(reservations ? [reservations.transport] : []),
+    ],
     connectionEncrypters: [noise()],
     streamMuxers: [yamux({ streamOptions: { maxStreamWindowSize: STREAM_WINDOW_BYTES } })],
     // The defaults suit a public network, and would throttle sites that share an address.
@@ -46,6 +52,7 @@ export function createNode(
     },
     connectionMonitor: { pingTimeout: { minTimeout: MIN_PING_TIMEOUT_MS } },
     services: {
+      ...(relay && { relay: relayService() }),
       identify: identify({ runOnConnectionOpen: false }),
       gossip: gossipsub({
         // Our own envelope carries the signature, so that it can be checked without libp2p.
@@ -56,6 +63,19 @@ export function createNode(
         maxOutboundBufferSize: 2 ** 20,
         scoreParams: { IPColocationFactorWeight: 0 },
       }),
+    },
+  });
+}
+
+/** Only members get through the gate to it, so its circuits need none of a public relay's limits. */
+function relayService(): ReturnType<typeof circuitRelayServer> {
+  return circuitRelayServer({
+    maxInboundHopStreams: LIMITS.members,
+    maxOutboundStopStreams: LIMITS.members,
+    reservations: {
+      applyDefaultLimit: false,
+      maxReservations: 2 * LIMITS.members,
+      reservationTtl: RESERVATION_MS,
     },
   });
 }
@@ -89,22 +109,35 @@ export function ownAddresses(node: Node): string[] {
   const isLoopback = (address: string): number => Number(/^\/(ip4\/127\.|ip6\/::1\/)/.test(address));
   return node
     .getMultiaddrs()
-    .map((address) => address.toString().replace(/\/p2p\/.*/, ''))
+    .map((address) => address.toString().replace(/\/p2p\/\w+$/, ''))
+    .filter((address) => tcpAddress(address) !== undefined)
     .sort((a, b) => isLoopback(a) - isLoopback(b))
     .slice(0, LIMITS.addresses);
 }
 
+export function openConnections(node: Node, site: SiteId): Connection[] {
+  return node.getConnections(peerIdFromString(site)).filter(({ status }) => status === 'open');
+}
+
+/** A direct one, if there is any. */
 export function openConnection(node: Node, site: SiteId): Connection | undefined {
-  return node.getConnections(peerIdFromString(site)).findLast(({ status }) => status === 'open');
+  const open = openConnections(node, site);
+  return open.findLast((connection) => !isRelayed(connection)) ?? open.at(-1);
+}
+
+export async function connect(node: Node, site: SiteId, addresses: readonly string[]): Promise<Connection> {
+  return openConnection(node, site) ?? dialDirectly(node, site, addresses);
 }
 
 /** The site's key is pinned: whoever else answers at these addresses is hung up on. */
-export async function connect(node: Node, site: SiteId, addresses: readonly string[]): Promise<Connection> {
-  const open = openConnection(node, site);
-  if (open) return open;
+export async function dialDirectly(
+  node: Node,
+  site: SiteId,
+  addresses: readonly string[],
+): Promise<Connection> {
   const targets = addresses.flatMap((address) => tcpAddress(address)?.encapsulate(`/p2p/${site}`) ?? []);
-  if (targets.length === 0) throw new Error('it has given no TCP address');
-  return node.dial(targets, { signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
+  if (targets.length === 0) throw new Error('it only dials out, and has not dialled this site');
+  return node.dial(targets, { force: true, signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
 }
 
 /** One line for people, from libp2p's nested errors. */
@@ -112,5 +145,6 @@ export function describeFailure(error: unknown): string {
   const { name, message, errors } = error as AggregateError;
   if (name === 'UnsupportedProtocolError')
     return 'it speaks another version of the protocol, so one of the two must upgrade';
+  if (name === 'TimeoutError' || name === 'AbortError') return 'it does not answer in time';
   return errors?.[0] ? describeFailure(errors[0]) : message;
 }

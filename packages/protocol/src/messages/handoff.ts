@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { CauseSchema, DeclineReasonSchema } from '../gen/intertie/v1/handoff_pb.ts';
 import { LIMITS } from '../limits.ts';
 import { utf8Length } from '../paths.ts';
-import { addresses, count, detail, durationMs, name, named, oneof, relativePath, uint64 } from './fields.ts';
+import { count, detail, durationMs, name, named, oneof, relativePath, uint64 } from './fields.ts';
 import { attemptId, blob, fileSet } from './files.ts';
 import { advert, load, ratings, resources } from './gossip.ts';
+import { hello, introductions, terms } from './membership.ts';
 
 function words(word: z.ZodString, maxWords: number, maxBytes: number): z.ZodArray<z.ZodString> {
   return z
@@ -92,6 +93,7 @@ const declineReason = named(DeclineReasonSchema, [
   'handed-back',
   'not-held',
   'deferred',
+  'over-cap',
 ]);
 export type DeclineReason = z.output<typeof declineReason>;
 
@@ -119,7 +121,9 @@ export type Report = z.output<typeof report>;
 
 export const peerMessage = oneof(
   z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('hello'), addresses }),
+    hello.extend({ kind: z.literal('hello') }),
+    terms.extend({ kind: z.literal('terms') }),
+    introductions.extend({ kind: z.literal('introductions') }),
     advert.extend({ kind: z.literal('advert') }),
     ratings.extend({ kind: z.literal('ratings') }),
     offer.extend({ kind: z.literal('offer') }),

@@ -16,7 +16,7 @@ const FILES = { manifest: { hash: 'f'.repeat(64), bytes: 1 }, bytes: 1 };
 const DETERMINISTIC = 'deterministic';
 const SETTINGS = {
   ...{ tags: [], takesGuests: true, leaseMs: LEASE_MS, advertIntervalMs: 2_000 },
-  ...{ resultRetentionMs: 20 * LEASE_MS, guestSpoolBytes: 1_000, resultBytes: 1_000 },
+  ...{ resultRetentionMs: 20 * LEASE_MS, resultBytes: 1_000 },
 };
 
 /** A fault planted in every gateway, to show that the checker would catch it. */

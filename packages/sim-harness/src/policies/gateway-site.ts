@@ -69,7 +69,6 @@ export class GatewaySite implements Station {
         leaseMs: lease,
         advertIntervalMs: advert_interval,
         resultRetentionMs: RETENTION_MS,
-        guestSpoolBytes: Number.MAX_SAFE_INTEGER,
         resultBytes: 0,
         failureRates: { nodePerHour: perHour(site.declared_mtbf), nodeCpus: site.node_cpus ?? site.cpus },
         without: federation.replay.without,

@@ -9,7 +9,7 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { AttemptId, Blob, FileSet } from "./files_pb.ts";
 import { file_intertie_v1_files } from "./files_pb.ts";
-import type { Advert, Load, Ratings } from "./gossip_pb.ts";
+import type { Advert, Load, Ratings, Version } from "./gossip_pb.ts";
 import { file_intertie_v1_gossip } from "./gossip_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -17,7 +17,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/handoff.proto.
  */
 export const file_intertie_v1_handoff: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcnRpZS92MS9oYW5kb2ZmLnByb3RvEgtpbnRlcnRpZS52MSLQAgoLUGVlck1lc3NhZ2USIwoFaGVsbG8YASABKAsyEi5pbnRlcnRpZS52MS5IZWxsb0gAEiUKBmFkdmVydBgCIAEoCzITLmludGVydGllLnYxLkFkdmVydEgAEicKB3JhdGluZ3MYAyABKAsyFC5pbnRlcnRpZS52MS5SYXRpbmdzSAASIwoFb2ZmZXIYBCABKAsyEi5pbnRlcnRpZS52MS5PZmZlckgAEicKBmNvbW1pdBgFIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoEc3RvcBgGIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASKAoHcmVsZWFzZRgHIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoGcmVwb3J0GAggASgLMhMuaW50ZXJ0aWUudjEuUmVwb3J0SABCBgoEYm9keSIaCgVIZWxsbxIRCglhZGRyZXNzZXMYASADKAkiNAoIQXR0ZW1wdHMSKAoIYXR0ZW1wdHMYASADKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQiYwoFT2ZmZXISHwoEd29yaxgBIAEoCzIRLmludGVydGllLnYxLldvcmsSJwoFdGFza3MYAiADKAsyGC5pbnRlcnRpZS52MS5PZmZlcmVkVGFzaxIQCghsZWFzZV9tcxgDIAEoBCLlAQoEV29yaxINCgVvd25lchgBIAEoCRIPCgdjb21tYW5kGAIgAygJEgsKA2VudhgDIAMoCRIhCgVuZWVkcxgEIAEoCzISLmludGVydGllLnYxLk5lZWRzEhoKDXRpbWVfbGltaXRfbXMYBSABKARIAIgBARIkCgZpbnB1dHMYBiABKAsyFC5pbnRlcnRpZS52MS5GaWxlU2V0Eg8KB291dHB1dHMYByADKAkSGAoLaW50ZXJhY3RpdmUYCCABKAhIAYgBAUIQCg5fdGltZV9saW1pdF9tc0IOCgxfaW50ZXJhY3RpdmUiiQEKBU5lZWRzEgwKBGNwdXMYASABKA0SFAoMbWVtb3J5X2J5dGVzGAIgASgEEgwKBGdwdXMYAyABKA0SFQoIcGxhdGZvcm0YBCABKAlIAIgBARIMCgR0YWdzGAUgAygJEhIKBXJhbmtzGAYgASgNSAGIAQFCCwoJX3BsYXRmb3JtQggKBl9yYW5rcyK5AQoLT2ZmZXJlZFRhc2sSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIkCgZpbnB1dHMYAiABKAsyFC5pbnRlcnRpZS52MS5GaWxlU2V0EhEKBGl0ZW0YAyABKAlIAIgBARITCgtleHBlY3RlZF9tcxgEIAEoBBIXCg9zdGFydF93aXRoaW5fbXMYBSABKAQSEQoJY29tbWl0dGVkGAYgASgIQgcKBV9pdGVtIlcKBlJlcG9ydBIsCghzdGF0dXNlcxgBIAMoCzIaLmludGVydGllLnYxLkF0dGVtcHRTdGF0dXMSHwoEbG9hZBgCIAEoCzIRLmludGVydGllLnYxLkxvYWQihwIKDUF0dGVtcHRTdGF0dXMSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIlCghyZXNlcnZlZBgCIAEoCzIRLmludGVydGllLnYxLlVuaXRIABIlCghhY2NlcHRlZBgDIAEoCzIRLmludGVydGllLnYxLlVuaXRIABIkCgdydW5uaW5nGAQgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiUKBWVuZGVkGAUgASgLMhQuaW50ZXJ0aWUudjEuT3V0Y29tZUgAEikKCGRlY2xpbmVkGAYgASgLMhUuaW50ZXJ0aWUudjEuRGVjbGluZWRIAEIHCgVzdGF0ZSIGCgRVbml0IjYKCERlY2xpbmVkEioKBnJlYXNvbhgBIAEoDjIaLmludGVydGllLnYxLkRlY2xpbmVSZWFzb24ikQIKB091dGNvbWUSIQoFY2F1c2UYASABKA4yEi5pbnRlcnRpZS52MS5DYXVzZRIWCglleGl0X2NvZGUYAiABKA1IAIgBARIOCgZkZXRhaWwYAyABKAkSEgoKcnVudGltZV9tcxgEIAEoBBIlCgdvdXRwdXRzGAUgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIhCgZzdGRvdXQYBiABKAsyES5pbnRlcnRpZS52MS5CbG9iEiEKBnN0ZGVychgHIAEoCzIRLmludGVydGllLnYxLkJsb2ISGgoNbm9kZV9pbl9kb3VidBgIIAEoCEgBiAEBQgwKCl9leGl0X2NvZGVCEAoOX25vZGVfaW5fZG91YnQq+QEKDURlY2xpbmVSZWFzb24SHgoaREVDTElORV9SRUFTT05fVU5TUEVDSUZJRUQQABIXChNERUNMSU5FX1JFQVNPTl9CVVNZEAESGAoUREVDTElORV9SRUFTT05fVU5GSVQQAhIcChhERUNMSU5FX1JFQVNPTl9OT19HVUVTVFMQAxIdChlERUNMSU5FX1JFQVNPTl9PVkVSX1FVT1RBEAQSHgoaREVDTElORV9SRUFTT05fSEFOREVEX0JBQ0sQBRIbChdERUNMSU5FX1JFQVNPTl9OT1RfSEVMRBAGEhsKF0RFQ0xJTkVfUkVBU09OX0RFRkVSUkVEEAcqpwQKBUNhdXNlEhUKEUNBVVNFX1VOU1BFQ0lGSUVEEAASEwoPQ0FVU0VfQ09NUExFVEVEEAESEwoPQ0FVU0VfQ0FOQ0VMTEVEEAISEwoPQ0FVU0VfRVhJVF9DT0RFEAMSEAoMQ0FVU0VfU0lHTkFMEAQSGwoXQ0FVU0VfQ09NTUFORF9OT1RfRk9VTkQQBRIYChRDQVVTRV9OT1RfRVhFQ1VUQUJMRRAGEhQKEENBVVNFX1RJTUVfTElNSVQQBxIWChJDQVVTRV9NRU1PUllfTElNSVQQCBIUChBDQVVTRV9ESVNLX0xJTUlUEAkSFwoTQ0FVU0VfUFJPQ0VTU19MSU1JVBAKEhgKFENBVVNFX09VVFBVVF9NSVNTSU5HEAsSGAoUQ0FVU0VfT1VUUFVUX1JFRlVTRUQQDBIWChJDQVVTRV9TRVRVUF9GQUlMRUQQDRIYChRDQVVTRV9TVEFHSU5HX0ZBSUxFRBAOEhIKDkNBVVNFX1ZBTklTSEVEEA8SFAoQQ0FVU0VfQkFEX1JFU1VMVBAQEhUKEUNBVVNFX0hPU1RfU0lMRU5UEBESGAoUQ0FVU0VfUkVTVUxUX0VYUElSRUQQEhIRCg1DQVVTRV9FVklDVEVEEBMSGwoXQ0FVU0VfREVQRU5ERU5DWV9GQUlMRUQQFBIbChdDQVVTRV9OT1RfREVURVJNSU5JU1RJQxAVEhQKEENBVVNFX1VOVkVSSUZJRUQQFmIGcHJvdG8z", [file_intertie_v1_files, file_intertie_v1_gossip]);
+  fileDesc("ChlpbnRlcnRpZS92MS9oYW5kb2ZmLnByb3RvEgtpbnRlcnRpZS52MSKqAwoLUGVlck1lc3NhZ2USIwoFaGVsbG8YASABKAsyEi5pbnRlcnRpZS52MS5IZWxsb0gAEiUKBmFkdmVydBgCIAEoCzITLmludGVydGllLnYxLkFkdmVydEgAEicKB3JhdGluZ3MYAyABKAsyFC5pbnRlcnRpZS52MS5SYXRpbmdzSAASIwoFb2ZmZXIYBCABKAsyEi5pbnRlcnRpZS52MS5PZmZlckgAEicKBmNvbW1pdBgFIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoEc3RvcBgGIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASKAoHcmVsZWFzZRgHIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoGcmVwb3J0GAggASgLMhMuaW50ZXJ0aWUudjEuUmVwb3J0SAASIwoFdGVybXMYCSABKAsyEi5pbnRlcnRpZS52MS5UZXJtc0gAEjMKDWludHJvZHVjdGlvbnMYCiABKAsyGi5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb25zSABCBgoEYm9keSI6CgVIZWxsbxIRCglhZGRyZXNzZXMYASADKAkSEwoGcmVsYXlzGAIgASgISACIAQFCCQoHX3JlbGF5cyLRAQoFVGVybXMSJQoHdmVyc2lvbhgBIAEoCzIULmludGVydGllLnYxLlZlcnNpb24SDwoHYWNjZXB0cxgCIAEoCBIQCghkcmFpbmluZxgDIAEoCBIVCghtYXhfY3B1cxgEIAEoDUgAiAEBEhgKC21heF90aW1lX21zGAUgASgESAGIAQESHAoPbWF4X2lucHV0X2J5dGVzGAYgASgESAKIAQFCCwoJX21heF9jcHVzQg4KDF9tYXhfdGltZV9tc0ISChBfbWF4X2lucHV0X2J5dGVzIjsKDUludHJvZHVjdGlvbnMSKgoHbWVtYmVycxgBIAMoCzIZLmludGVydGllLnYxLkludHJvZHVjdGlvbiI9CgxJbnRyb2R1Y3Rpb24SDAoEc2l0ZRgBIAEoCRIMCgRuYW1lGAIgASgJEhEKCWFkZHJlc3NlcxgDIAMoCSI0CghBdHRlbXB0cxIoCghhdHRlbXB0cxgBIAMoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZCJjCgVPZmZlchIfCgR3b3JrGAEgASgLMhEuaW50ZXJ0aWUudjEuV29yaxInCgV0YXNrcxgCIAMoCzIYLmludGVydGllLnYxLk9mZmVyZWRUYXNrEhAKCGxlYXNlX21zGAMgASgEIuUBCgRXb3JrEg0KBW93bmVyGAEgASgJEg8KB2NvbW1hbmQYAiADKAkSCwoDZW52GAMgAygJEiEKBW5lZWRzGAQgASgLMhIuaW50ZXJ0aWUudjEuTmVlZHMSGgoNdGltZV9saW1pdF9tcxgFIAEoBEgAiAEBEiQKBmlucHV0cxgGIAEoCzIULmludGVydGllLnYxLkZpbGVTZXQSDwoHb3V0cHV0cxgHIAMoCRIYCgtpbnRlcmFjdGl2ZRgIIAEoCEgBiAEBQhAKDl90aW1lX2xpbWl0X21zQg4KDF9pbnRlcmFjdGl2ZSKJAQoFTmVlZHMSDAoEY3B1cxgBIAEoDRIUCgxtZW1vcnlfYnl0ZXMYAiABKAQSDAoEZ3B1cxgDIAEoDRIVCghwbGF0Zm9ybRgEIAEoCUgAiAEBEgwKBHRhZ3MYBSADKAkSEgoFcmFua3MYBiABKA1IAYgBAUILCglfcGxhdGZvcm1CCAoGX3JhbmtzIrkBCgtPZmZlcmVkVGFzaxInCgdhdHRlbXB0GAEgASgLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkEiQKBmlucHV0cxgCIAEoCzIULmludGVydGllLnYxLkZpbGVTZXQSEQoEaXRlbRgDIAEoCUgAiAEBEhMKC2V4cGVjdGVkX21zGAQgASgEEhcKD3N0YXJ0X3dpdGhpbl9tcxgFIAEoBBIRCgljb21taXR0ZWQYBiABKAhCBwoFX2l0ZW0iVwoGUmVwb3J0EiwKCHN0YXR1c2VzGAEgAygLMhouaW50ZXJ0aWUudjEuQXR0ZW1wdFN0YXR1cxIfCgRsb2FkGAIgASgLMhEuaW50ZXJ0aWUudjEuTG9hZCKHAgoNQXR0ZW1wdFN0YXR1cxInCgdhdHRlbXB0GAEgASgLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkEiUKCHJlc2VydmVkGAIgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiUKCGFjY2VwdGVkGAMgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiQKB3J1bm5pbmcYBCABKAsyES5pbnRlcnRpZS52MS5Vbml0SAASJQoFZW5kZWQYBSABKAsyFC5pbnRlcnRpZS52MS5PdXRjb21lSAASKQoIZGVjbGluZWQYBiABKAsyFS5pbnRlcnRpZS52MS5EZWNsaW5lZEgAQgcKBXN0YXRlIgYKBFVuaXQiNgoIRGVjbGluZWQSKgoGcmVhc29uGAEgASgOMhouaW50ZXJ0aWUudjEuRGVjbGluZVJlYXNvbiKRAgoHT3V0Y29tZRIhCgVjYXVzZRgBIAEoDjISLmludGVydGllLnYxLkNhdXNlEhYKCWV4aXRfY29kZRgCIAEoDUgAiAEBEg4KBmRldGFpbBgDIAEoCRISCgpydW50aW1lX21zGAQgASgEEiUKB291dHB1dHMYBSABKAsyFC5pbnRlcnRpZS52MS5GaWxlU2V0EiEKBnN0ZG91dBgGIAEoCzIRLmludGVydGllLnYxLkJsb2ISIQoGc3RkZXJyGAcgASgLMhEuaW50ZXJ0aWUudjEuQmxvYhIaCg1ub2RlX2luX2RvdWJ0GAggASgISAGIAQFCDAoKX2V4aXRfY29kZUIQCg5fbm9kZV9pbl9kb3VidCqWAgoNRGVjbGluZVJlYXNvbhIeChpERUNMSU5FX1JFQVNPTl9VTlNQRUNJRklFRBAAEhcKE0RFQ0xJTkVfUkVBU09OX0JVU1kQARIYChRERUNMSU5FX1JFQVNPTl9VTkZJVBACEhwKGERFQ0xJTkVfUkVBU09OX05PX0dVRVNUUxADEh0KGURFQ0xJTkVfUkVBU09OX09WRVJfUVVPVEEQBBIeChpERUNMSU5FX1JFQVNPTl9IQU5ERURfQkFDSxAFEhsKF0RFQ0xJTkVfUkVBU09OX05PVF9IRUxEEAYSGwoXREVDTElORV9SRUFTT05fREVGRVJSRUQQBxIbChdERUNMSU5FX1JFQVNPTl9PVkVSX0NBUBAIKqcECgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhMKD0NBVVNFX0NPTVBMRVRFRBABEhMKD0NBVVNFX0NBTkNFTExFRBACEhMKD0NBVVNFX0VYSVRfQ09ERRADEhAKDENBVVNFX1NJR05BTBAEEhsKF0NBVVNFX0NPTU1BTkRfTk9UX0ZPVU5EEAUSGAoUQ0FVU0VfTk9UX0VYRUNVVEFCTEUQBhIUChBDQVVTRV9USU1FX0xJTUlUEAcSFgoSQ0FVU0VfTUVNT1JZX0xJTUlUEAgSFAoQQ0FVU0VfRElTS19MSU1JVBAJEhcKE0NBVVNFX1BST0NFU1NfTElNSVQQChIYChRDQVVTRV9PVVRQVVRfTUlTU0lORxALEhgKFENBVVNFX09VVFBVVF9SRUZVU0VEEAwSFgoSQ0FVU0VfU0VUVVBfRkFJTEVEEA0SGAoUQ0FVU0VfU1RBR0lOR19GQUlMRUQQDhISCg5DQVVTRV9WQU5JU0hFRBAPEhQKEENBVVNFX0JBRF9SRVNVTFQQEBIVChFDQVVTRV9IT1NUX1NJTEVOVBAREhgKFENBVVNFX1JFU1VMVF9FWFBJUkVEEBISEQoNQ0FVU0VfRVZJQ1RFRBATEhsKF0NBVVNFX0RFUEVOREVOQ1lfRkFJTEVEEBQSGwoXQ0FVU0VfTk9UX0RFVEVSTUlOSVNUSUMQFRIUChBDQVVTRV9VTlZFUklGSUVEEBZiBnByb3RvMw", [file_intertie_v1_files, file_intertie_v1_gossip]);
 
 /**
  * @generated from message intertie.v1.PeerMessage
@@ -80,6 +80,18 @@ export type PeerMessage = Message<"intertie.v1.PeerMessage"> & {
      */
     value: Report;
     case: "report";
+  } | {
+    /**
+     * @generated from field: intertie.v1.Terms terms = 9;
+     */
+    value: Terms;
+    case: "terms";
+  } | {
+    /**
+     * @generated from field: intertie.v1.Introductions introductions = 10;
+     */
+    value: Introductions;
+    case: "introductions";
   } | { case: undefined; value?: undefined };
 };
 
@@ -95,9 +107,18 @@ export const PeerMessageSchema: GenMessage<PeerMessage> = /*@__PURE__*/
  */
 export type Hello = Message<"intertie.v1.Hello"> & {
   /**
+   * None, if the sender can only dial out.
+   *
    * @generated from field: repeated string addresses = 1;
    */
   addresses: string[];
+
+  /**
+   * The sender carries circuits between its members, by libp2p's circuit relay v2.
+   *
+   * @generated from field: optional bool relays = 2;
+   */
+  relays?: boolean | undefined;
 };
 
 /**
@@ -106,6 +127,104 @@ export type Hello = Message<"intertie.v1.Hello"> & {
  */
 export const HelloSchema: GenMessage<Hello> = /*@__PURE__*/
   messageDesc(file_intertie_v1_handoff, 1);
+
+/**
+ * What the sender will run for the receiver. It spares an origin the offers that would be declined.
+ *
+ * @generated from message intertie.v1.Terms
+ */
+export type Terms = Message<"intertie.v1.Terms"> & {
+  /**
+   * @generated from field: intertie.v1.Version version = 1;
+   */
+  version?: Version | undefined;
+
+  /**
+   * @generated from field: bool accepts = 2;
+   */
+  accepts: boolean;
+
+  /**
+   * It starts no guest until it says otherwise, but expects to again.
+   *
+   * @generated from field: bool draining = 3;
+   */
+  draining: boolean;
+
+  /**
+   * For all the receiver's tasks that it holds at one time.
+   *
+   * @generated from field: optional uint32 max_cpus = 4;
+   */
+  maxCpus?: number | undefined;
+
+  /**
+   * A task that names no limit is given this one.
+   *
+   * @generated from field: optional uint64 max_time_ms = 5;
+   */
+  maxTimeMs?: bigint | undefined;
+
+  /**
+   * Stands in for the figure in the sender's profile.
+   *
+   * @generated from field: optional uint64 max_input_bytes = 6;
+   */
+  maxInputBytes?: bigint | undefined;
+};
+
+/**
+ * Describes the message intertie.v1.Terms.
+ * Use `create(TermsSchema)` to create a new message.
+ */
+export const TermsSchema: GenMessage<Terms> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 2);
+
+/**
+ * Some of the sender's members. The receiver alone decides whether they become its own.
+ *
+ * @generated from message intertie.v1.Introductions
+ */
+export type Introductions = Message<"intertie.v1.Introductions"> & {
+  /**
+   * @generated from field: repeated intertie.v1.Introduction members = 1;
+   */
+  members: Introduction[];
+};
+
+/**
+ * Describes the message intertie.v1.Introductions.
+ * Use `create(IntroductionsSchema)` to create a new message.
+ */
+export const IntroductionsSchema: GenMessage<Introductions> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 3);
+
+/**
+ * @generated from message intertie.v1.Introduction
+ */
+export type Introduction = Message<"intertie.v1.Introduction"> & {
+  /**
+   * @generated from field: string site = 1;
+   */
+  site: string;
+
+  /**
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * @generated from field: repeated string addresses = 3;
+   */
+  addresses: string[];
+};
+
+/**
+ * Describes the message intertie.v1.Introduction.
+ * Use `create(IntroductionSchema)` to create a new message.
+ */
+export const IntroductionSchema: GenMessage<Introduction> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 4);
 
 /**
  * @generated from message intertie.v1.Attempts
@@ -122,7 +241,7 @@ export type Attempts = Message<"intertie.v1.Attempts"> & {
  * Use `create(AttemptsSchema)` to create a new message.
  */
 export const AttemptsSchema: GenMessage<Attempts> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 2);
+  messageDesc(file_intertie_v1_handoff, 5);
 
 /**
  * @generated from message intertie.v1.Offer
@@ -149,7 +268,7 @@ export type Offer = Message<"intertie.v1.Offer"> & {
  * Use `create(OfferSchema)` to create a new message.
  */
 export const OfferSchema: GenMessage<Offer> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 3);
+  messageDesc(file_intertie_v1_handoff, 6);
 
 /**
  * What the tasks of one job have in common.
@@ -209,7 +328,7 @@ export type Work = Message<"intertie.v1.Work"> & {
  * Use `create(WorkSchema)` to create a new message.
  */
 export const WorkSchema: GenMessage<Work> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 4);
+  messageDesc(file_intertie_v1_handoff, 7);
 
 /**
  * Of one task, summed over its ranks.
@@ -257,7 +376,7 @@ export type Needs = Message<"intertie.v1.Needs"> & {
  * Use `create(NeedsSchema)` to create a new message.
  */
 export const NeedsSchema: GenMessage<Needs> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 5);
+  messageDesc(file_intertie_v1_handoff, 8);
 
 /**
  * @generated from message intertie.v1.OfferedTask
@@ -305,7 +424,7 @@ export type OfferedTask = Message<"intertie.v1.OfferedTask"> & {
  * Use `create(OfferedTaskSchema)` to create a new message.
  */
 export const OfferedTaskSchema: GenMessage<OfferedTask> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 6);
+  messageDesc(file_intertie_v1_handoff, 9);
 
 /**
  * @generated from message intertie.v1.Report
@@ -327,7 +446,7 @@ export type Report = Message<"intertie.v1.Report"> & {
  * Use `create(ReportSchema)` to create a new message.
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 7);
+  messageDesc(file_intertie_v1_handoff, 10);
 
 /**
  * @generated from message intertie.v1.AttemptStatus
@@ -385,7 +504,7 @@ export type AttemptStatus = Message<"intertie.v1.AttemptStatus"> & {
  * Use `create(AttemptStatusSchema)` to create a new message.
  */
 export const AttemptStatusSchema: GenMessage<AttemptStatus> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 8);
+  messageDesc(file_intertie_v1_handoff, 11);
 
 /**
  * @generated from message intertie.v1.Unit
@@ -398,7 +517,7 @@ export type Unit = Message<"intertie.v1.Unit"> & {
  * Use `create(UnitSchema)` to create a new message.
  */
 export const UnitSchema: GenMessage<Unit> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 9);
+  messageDesc(file_intertie_v1_handoff, 12);
 
 /**
  * @generated from message intertie.v1.Declined
@@ -415,7 +534,7 @@ export type Declined = Message<"intertie.v1.Declined"> & {
  * Use `create(DeclinedSchema)` to create a new message.
  */
 export const DeclinedSchema: GenMessage<Declined> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 10);
+  messageDesc(file_intertie_v1_handoff, 13);
 
 /**
  * @generated from message intertie.v1.Outcome
@@ -471,7 +590,7 @@ export type Outcome = Message<"intertie.v1.Outcome"> & {
  * Use `create(OutcomeSchema)` to create a new message.
  */
 export const OutcomeSchema: GenMessage<Outcome> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 11);
+  messageDesc(file_intertie_v1_handoff, 14);
 
 /**
  * @generated from enum intertie.v1.DeclineReason
@@ -522,6 +641,13 @@ export enum DeclineReason {
    * @generated from enum value: DECLINE_REASON_DEFERRED = 7;
    */
   DEFERRED = 7,
+
+  /**
+   * It would pass a cap on guests' CPUs, runtime or rate.
+   *
+   * @generated from enum value: DECLINE_REASON_OVER_CAP = 8;
+   */
+  OVER_CAP = 8,
 }
 
 /**

@@ -1,0 +1,149 @@
+import { LIMITS, type SiteId } from '@intertie/protocol';
+import type { Modules } from './assembly.ts';
+import type { JobId } from './jobs/job.ts';
+import type { Member } from './membership/members.ts';
+import { folded, namesIn, type Rules } from './sharing/rules.ts';
+import type { Drain } from './sharing/sharing.ts';
+
+export type Done<Value> = ({ kind: 'done' } & Value) | { kind: 'refused'; reason: string };
+
+function refused(reason: string): { kind: 'refused'; reason: string } {
+  return { kind: 'refused', reason };
+}
+
+/** What an administrator does to a running gateway. A site is named by our name for it, or by its id. */
+export class Administration {
+  constructor(private readonly modules: Modules) {}
+
+  /** Tasks that have been placed already are left to end. */
+  applyRules(rules: Rules): void {
+    this.modules.sharing.setRules(rules);
+    this.modules.introductions.review();
+    this.#spreadChange();
+  }
+
+  /** The names in the rules that are no member's: mistyped, or of sites yet to join. */
+  unknownNames(): string[] {
+    const { sharing, members } = this.modules;
+    return namesIn(sharing.rules).filter((name) => !members.siteNamed(name));
+  }
+
+  /** Running tasks go on, unless `evict` ends the guests among them. */
+  drain(drain: Drain, evict = false): void {
+    const { sharing, guests, host, home } = this.modules;
+    sharing.setDrain(drain);
+    for (const guest of guests.all()) {
+      if (evict) host.evict(guest);
+      else host.handBack(guest);
+    }
+    if (drain === 'all') home.withdrawQueued();
+    this.#spreadChange();
+  }
+
+  resume(): void {
+    this.modules.sharing.setDrain(undefined);
+    this.#spreadChange();
+  }
+
+  /** Admits an introduced site, or one that was removed. */
+  approve(who: string, name?: string): Done<{ member: Member }> {
+    const { members } = this.modules;
+    const [member, waiting] = [this.#member(who), this.#outsiders(who)];
+    if (member) return { kind: 'done', member };
+    const [chosen] = waiting;
+    if (!chosen)
+      return refused(
+        `No site called ${JSON.stringify(who)} waits. \`intertie peers pending\` lists those that do.`,
+      );
+    if (waiting.length > 1) return refused(ambiguity(waiting));
+    if (!members.hasRoomFor(chosen.site))
+      return refused(`This site has ${LIMITS.members} members, which is the limit. Remove one first.`);
+    const taken = name === undefined ? undefined : this.#nameProblem(chosen.site, name);
+    if (taken) return refused(taken);
+    if (name !== undefined) members.rename(chosen.site, name);
+    return { kind: 'done', member: members.admit(chosen.site, name ?? chosen.name, chosen.addresses) };
+  }
+
+  rename(who: string, name: string): Done<{ site: SiteId }> {
+    const { members, context } = this.modules;
+    const site = members.holderOf(who) ?? this.#member(who)?.site;
+    if (!site || site === context.settings.self) return refused(noSuchPartner(who));
+    const taken = this.#nameProblem(site, name);
+    if (taken) return refused(taken);
+    members.rename(site, name);
+    this.#spreadChange();
+    return { kind: 'done', site };
+  }
+
+  /**
+   * Its guests are ended, and our tasks there are placed again. A site that only waits for approval is
+   * removed too, so that it is not introduced again. `stranded` are the jobs that now fit no site.
+   */
+  remove(who: string): Done<{ member: Member; stranded: JobId[] }> {
+    const { members, introductions, peers, reputation, terms, host, origin, jobs, matchmaker } = this.modules;
+    const known = this.#member(who);
+    const matches = known ? [known] : this.#outsiders(who);
+    const [match] = matches;
+    if (!match) return refused(noSuchPartner(who));
+    if (matches.length > 1) return refused(ambiguity(matches));
+    const { site } = match;
+    const member = members.remove(match);
+    introductions.dismiss(site);
+    introductions.forget(site);
+    peers.forget(site);
+    reputation.forgetWordOf(site);
+    terms.revoke(site);
+    host.expel(site);
+    origin.onRemoved(site);
+    this.#spreadChange();
+    const stranded = [...jobs.all()].filter((job) => !matchmaker.fitsAnywhere(job.record, job.inputBytes));
+    return { kind: 'done', member, stranded: stranded.map(({ record }) => record.partOf ?? record.id) };
+  }
+
+  /** What a drain or a removal had asked of the back end may have been lost with the gateway. */
+  finishInterrupted(): void {
+    const { sharing, members, host, introductions } = this.modules;
+    if (sharing.drain) this.drain(sharing.drain);
+    for (const { site } of members.former()) host.expel(site);
+    introductions.review();
+  }
+
+  #member(who: string): Member | undefined {
+    const { members } = this.modules;
+    return members.get(members.siteNamed(who) ?? (who as SiteId));
+  }
+
+  /** Candidates and former members, by the name that they would have as members. */
+  #outsiders(who: string): Member[] {
+    const { members, introductions } = this.modules;
+    return [...introductions.candidates(), ...members.former()].filter(
+      ({ site, name }) => site === who || folded(members.nameFor(site, name)) === folded(who),
+    );
+  }
+
+  #nameProblem(site: SiteId, name: string): string | undefined {
+    const { members } = this.modules;
+    const holder = members.holderOf(name) ?? site;
+    if (holder === site) return undefined;
+    const whose = members.wasRemoved(holder)
+      ? 'a removed site. Rename that one first, or choose'
+      : 'another site. Choose';
+    return `The name ${name} belongs to ${whose} another.`;
+  }
+
+  #spreadChange(): void {
+    const { terms, advertiser, placer } = this.modules;
+    terms.review();
+    advertiser.changed('advert');
+    placer.reconsiderAll();
+  }
+}
+
+function noSuchPartner(who: string): string {
+  return `No partner is called ${JSON.stringify(who)}. \`intertie peers\` lists them.`;
+}
+
+function ambiguity(sites: readonly Member[]): string {
+  const ids = sites.slice(0, 5).map(({ site }) => site);
+  return `Several sites go by that name. Give the peer id of the one that you mean: ${ids.join(', ')}.`;
+}

@@ -1,0 +1,49 @@
+import type { FileSet } from '@intertie/protocol';
+import { cargoBytes, inputsOf, resultsOf } from '../jobs/launch.ts';
+import { Allowance } from '../sharing/allowance.ts';
+import type { GuestStage } from './guest.ts';
+
+function keyOf({ manifest, bytes }: FileSet): string {
+  return `${manifest.hash}/${bytes}`;
+}
+
+/** What some guests take up, for the caps to be held against. */
+export class Footprint {
+  cpus = 0;
+  /** Their inputs, with a shared one counted once, and their uncollected results. */
+  bytes = 0;
+  readonly starts = new Allowance();
+  readonly #readers = new Map<string, number>();
+
+  /** `whole` is that of all guests, if this is one origin's. */
+  constructor(private readonly whole?: Footprint) {}
+
+  bytesToAdd(inputs: readonly FileSet[]): number {
+    return inputs.reduce((sum, set) => sum + (this.#readers.has(keyOf(set)) ? 0 : set.bytes), 0);
+  }
+
+  count(stage: GuestStage, change: 1 | -1): void {
+    if (stage.kind === 'ended') {
+      this.#add(0, change * cargoBytes(resultsOf(stage.outcome)));
+      return;
+    }
+    this.#add(change * stage.work.needs.cpus, 0);
+    for (const set of inputsOf(stage.work, stage.task).sets) {
+      const before = this.#readers.get(keyOf(set)) ?? 0;
+      if (before + change > 0) this.#readers.set(keyOf(set), before + change);
+      else this.#readers.delete(keyOf(set));
+      if (before === 0 || before + change === 0) this.#add(0, change * set.bytes);
+    }
+  }
+
+  countStart(change: 1 | -1): void {
+    this.starts.spend(change);
+    this.whole?.countStart(change);
+  }
+
+  #add(cpus: number, bytes: number): void {
+    this.cpus += cpus;
+    this.bytes += bytes;
+    if (this.whole) this.whole.#add(cpus, bytes);
+  }
+}

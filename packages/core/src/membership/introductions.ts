@@ -1,0 +1,116 @@
+import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import type { PeerBook } from '../placement/peer-book.ts';
+import { isAmong, namesIn } from '../sharing/rules.ts';
+import type { Sharing } from '../sharing/sharing.ts';
+import type { Member, Members } from './members.ts';
+
+/** An introduced site that waits for approval. Its name is only what its introducer calls it. */
+export interface Candidate extends Member {
+  introducedBy: SiteId;
+}
+
+/** Members tell each other of their members, so that one invitation reaches a whole federation. */
+export class Introductions {
+  readonly #candidates: Map<string, Candidate>;
+  /** Where others say that members are. They heal a link whose two ends both moved while it was down. */
+  readonly #hints = new Map<SiteId, string[]>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly sharing: Sharing,
+    private readonly peers: PeerBook,
+    stored: OpenRecords,
+  ) {
+    this.#candidates = stored.candidate;
+  }
+
+  candidates(): Candidate[] {
+    return [...this.#candidates.values()];
+  }
+
+  /** Where to dial a member: its own word first. */
+  addressesOf(site: SiteId): string[] {
+    return [...new Set([...(this.members.get(site)?.addresses ?? []), ...(this.#hints.get(site) ?? [])])];
+  }
+
+  greet(peer: SiteId): void {
+    if (this.sharing.rules.introduces) this.#tell(peer, this.members.all());
+  }
+
+  /** Passes on who has been admitted or has moved. */
+  flush(): void {
+    const news = this.members.takeNews();
+    for (const { site } of news) this.dismiss(site);
+    if (news.length === 0 || !this.sharing.rules.introduces) return;
+    const current = news.filter((member) => this.members.get(member.site) === member);
+    for (const { site } of this.members.all()) if (this.peers.get(site).connected) this.#tell(site, current);
+  }
+
+  hear(introducedBy: SiteId, introductions: readonly Introduction[]): void {
+    const { members, context } = this;
+    // No one member can fill the list.
+    let room = Math.min(
+      LIMITS.candidates - this.#candidates.size,
+      LIMITS.members - this.candidates().filter((each) => each.introducedBy === introducedBy).length,
+    );
+    for (const { site, name, addresses } of introductions) {
+      if (site === context.settings.self || members.wasRemoved(site)) continue;
+      const [known, candidate] = [this.#candidates.get(site), { site, name, addresses, introducedBy }];
+      if (members.get(site)) this.#hints.set(site, addresses);
+      else if (this.#needsNoApproval(candidate)) members.admit(site, name, addresses);
+      else if (known ? isUpdate(candidate, known) : room-- > 0) {
+        this.#candidates.set(site, candidate);
+        context.put('candidate', site, candidate);
+        if (!known) context.notify({ kind: 'site-introduced', site, name, by: introducedBy });
+      }
+    }
+  }
+
+  /** For when the rules have changed. */
+  review(): void {
+    for (const candidate of this.candidates())
+      if (this.#needsNoApproval(candidate))
+        this.members.admit(candidate.site, candidate.name, candidate.addresses);
+  }
+
+  dismiss(site: SiteId): void {
+    if (this.#candidates.delete(site)) this.context.delete('candidate', site);
+  }
+
+  /** A removed member's word counts no more. Another member may introduce the same sites again. */
+  forget(introducer: SiteId): void {
+    this.#hints.delete(introducer);
+    for (const { site, introducedBy } of this.candidates())
+      if (introducedBy === introducer) this.dismiss(site);
+  }
+
+  /** A name that the rules mention carries rights, and only the administrator may say whose it is. */
+  #needsNoApproval({ site, name }: Candidate): boolean {
+    const { members } = this;
+    const { rules } = this.sharing;
+    return (
+      rules.admitsIntroduced &&
+      members.hasRoomFor(site) &&
+      !isAmong(namesIn(rules), members.nameFor(site, name))
+    );
+  }
+
+  #tell(to: SiteId, about: readonly Member[]): void {
+    const others = about.filter(({ site }) => site !== to);
+    for (let from = 0; from < others.length; from += LIMITS.introductionsPerMessage) {
+      const members = others.slice(from, from + LIMITS.introductionsPerMessage);
+      this.context.emit({ kind: 'send', to, message: { kind: 'introductions', members } });
+    }
+  }
+}
+
+/** Only the member that first spoke for a site may correct what it said. */
+function isUpdate(heard: Candidate, known: Candidate): boolean {
+  return (
+    heard.introducedBy === known.introducedBy &&
+    (heard.name !== known.name || heard.addresses.join() !== known.addresses.join())
+  );
+}

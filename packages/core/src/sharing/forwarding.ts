@@ -1,0 +1,28 @@
+import {
+  FORWARDING_MODES,
+  type ForwardingMode,
+  type ForwardingRules,
+  isAmong,
+  type SiteList,
+} from './rules.ts';
+
+export interface Licence {
+  mode: ForwardingMode;
+  to: SiteList;
+}
+
+/**
+ * Where one user's jobs may go. Their own entry stands in for their groups'. Among groups the
+ * strictest holds, so that being added to a second group never lets confidential data out.
+ */
+export function licenceOf(rules: ForwardingRules, user: string): Licence {
+  if (rules.users.size + rules.groups.length === 0) return rules;
+  const own = rules.users.get(user);
+  const groups = rules.groups.filter(({ users }) => users.has(user));
+  const strictest = FORWARDING_MODES.findLast((mode) => groups.some((group) => group.mode === mode));
+  const [first, ...others] = [rules.to.only, ...(own?.to ? [own.to] : groups.map(({ to }) => to))].filter(
+    (names) => names !== undefined,
+  );
+  const only = first?.filter((name) => others.every((names) => isAmong(names, name)));
+  return { mode: own?.mode ?? strictest ?? rules.mode, to: { only, except: rules.to.except } };
+}

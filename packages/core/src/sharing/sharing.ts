@@ -1,0 +1,93 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import type { JobSpec } from '../jobs/job.ts';
+import type { Members } from '../membership/members.ts';
+import { licenceOf } from './forwarding.ts';
+import { type Caps, folded, isListed, OPEN_RULES, type Rules } from './rules.ts';
+
+const DRAIN_KEY = 'site';
+
+/** Whose tasks the site has stopped starting. */
+export type Drain = 'guests' | 'all';
+
+export type Traveller = Pick<JobSpec, 'work' | 'sites' | 'forward' | 'audience'>;
+
+/** The rules in force, and what they mean for one peer or one job. */
+export class Sharing {
+  /** Rises with every change. */
+  revision = 0;
+  #rules: Rules;
+  #drain: Drain | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    stored: OpenRecords,
+  ) {
+    this.#rules = context.settings.rules ?? OPEN_RULES;
+    this.#drain = stored.drain.get(DRAIN_KEY);
+  }
+
+  get rules(): Rules {
+    return this.#rules;
+  }
+
+  get drain(): Drain | undefined {
+    return this.#drain;
+  }
+
+  get takesGuests(): boolean {
+    return this.context.settings.takesGuests && this.#rules.guests.accept;
+  }
+
+  setRules(rules: Rules): void {
+    this.#rules = rules;
+    this.revision++;
+  }
+
+  /** Stored, since a site is drained in order to be restarted. */
+  setDrain(drain: Drain | undefined): void {
+    this.#drain = drain;
+    this.revision++;
+    if (drain) this.context.put('drain', DRAIN_KEY, drain);
+    else this.context.delete('drain', DRAIN_KEY);
+  }
+
+  accepts(origin: SiteId): boolean {
+    return this.takesGuests && isListed(this.#rules.guests.from, this.members.nameOf(origin));
+  }
+
+  capsOf(origin: SiteId): Caps {
+    const { each, byPeer } = this.#rules.guests;
+    const name = folded(this.members.nameOf(origin));
+    const own = [...byPeer].find(([peer]) => folded(peer) === name)?.[1];
+    if (!own) return each;
+    const { cpus = each.cpus, timeMs = each.timeMs, spoolBytes = each.spoolBytes, rate = each.rate } = own;
+    return { cpus, timeMs, spoolBytes, rate };
+  }
+
+  /** Why the job may not be sent to this peer. Naming sites is a way of opting in. */
+  obstacleTo(peer: SiteId, job: Traveller): 'not-shared' | 'no-consent' | undefined {
+    const { mode, to } = licenceOf(this.#rules.forwarding, job.work.owner);
+    if (mode === 'never' || !isListed(to, this.members.nameOf(peer))) return 'not-shared';
+    if (mode === 'opt-in' && !job.forward && !job.sites) return 'no-consent';
+    return job.audience && !job.audience.includes(peer) ? 'not-shared' : undefined;
+  }
+
+  /** The peers that may receive the job's files as things stand, and whether one that joins later may too. */
+  recipientsOf(job: Traveller): { peers: SiteId[]; open: boolean } {
+    const { mode, to } = licenceOf(this.#rules.forwarding, job.work.owner);
+    const leaves = mode === 'always' || (mode === 'opt-in' && job.forward === true);
+    const peers = this.members.sites
+      .slice(1)
+      .filter((peer) => (job.sites?.includes(peer) ?? true) && !this.obstacleTo(peer, job));
+    return { peers, open: leaves && !to.only && !job.sites && !job.audience };
+  }
+
+  /** For a new job. Its user is told who may receive its files, and no later rule may add to a closed list. */
+  audienceOf(job: Traveller): SiteId[] | undefined {
+    const { peers, open } = this.recipientsOf(job);
+    return open || job.sites ? undefined : peers;
+  }
+}

@@ -1,0 +1,108 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Connection } from '@libp2p/interface';
+import type { Logger } from 'pino';
+import { circuitAddress, isRelayed, type Reservations } from './circuits.ts';
+import {
+  connect,
+  DIAL_TIMEOUT_MS,
+  describeFailure,
+  dialDirectly,
+  type Node,
+  openConnections,
+  siteIdOf,
+} from './node.ts';
+
+/** libp2p renews a reservation by the relay's expiry date, which a skewed clock would misread. */
+const RENEWAL_MS = 3_600_000;
+const DIRECT_RETRY_MS = 60_000;
+const MAX_RELAYS = 8;
+
+/** The way to each member: direct if either end can dial the other, and otherwise through a member that relays. */
+export class Paths {
+  readonly #offering = new Set<SiteId>();
+  readonly #timers: NodeJS.Timeout[] = [];
+
+  /** `onRelay` is called when there is a new way to try. */
+  constructor(
+    private readonly node: Node,
+    private readonly reservations: Reservations,
+    private readonly addressesOf: (member: SiteId) => string[],
+    private readonly onRelay: () => void,
+    private readonly log: Logger,
+  ) {}
+
+  start(): void {
+    this.node.addEventListener('connection:open', ({ detail }) => this.#preferDirect(detail));
+    this.#timers.push(
+      setInterval(() => this.#renew(), RENEWAL_MS),
+      setInterval(() => {
+        for (const connection of this.node.getConnections())
+          if (isRelayed(connection)) this.#tryDirect(connection);
+      }, DIRECT_RETRY_MS),
+    );
+  }
+
+  stop(): void {
+    for (const timer of this.#timers) clearInterval(timer);
+  }
+
+  /** What a member has said in its hello, or false once its link is down. */
+  setRelaying(member: SiteId, relays: boolean): void {
+    if (!relays) this.#offering.delete(member);
+    else {
+      this.#offering.add(member);
+      void this.#reserve(member);
+    }
+  }
+
+  async connect(site: SiteId, mayRelay: boolean): Promise<Connection> {
+    try {
+      return await connect(this.node, site, this.addressesOf(site));
+    } catch (directFailure) {
+      const relays = mayRelay ? this.#relays().filter((relay) => relay !== site) : [];
+      for (const relay of relays) {
+        const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
+        const connection = await this.node
+          .dial(circuitAddress(relay, site), { signal })
+          .catch(() => undefined);
+        if (connection) return connection;
+      }
+      if (relays.length === 0) throw directFailure;
+      throw new Error(`${describeFailure(directFailure)}, and no relay reaches it`);
+    }
+  }
+
+  /** In one order everywhere, so that two sites with many relays use the same ones. A circuit cannot carry another. */
+  #relays(): SiteId[] {
+    return [...this.#offering]
+      .filter((relay) => openConnections(this.node, relay).some((connection) => !isRelayed(connection)))
+      .sort()
+      .slice(0, MAX_RELAYS);
+  }
+
+  async #reserve(relay: SiteId): Promise<void> {
+    try {
+      await this.reservations.make(relay);
+      this.onRelay();
+    } catch (error) {
+      this.log.debug({ relay, error: describeFailure(error) }, 'no reservation at a relay');
+    }
+  }
+
+  #renew(): void {
+    this.reservations.forgetAll();
+    for (const relay of this.#offering) void this.#reserve(relay);
+  }
+
+  /** A relay spends its own bandwidth, so a circuit lasts only while there is no other way. */
+  #preferDirect({ remotePeer }: Connection): void {
+    const open = openConnections(this.node, siteIdOf(remotePeer));
+    if (open.every(isRelayed)) return;
+    for (const connection of open.filter(isRelayed)) connection.abort(new Error('there is a direct way'));
+  }
+
+  #tryDirect({ remotePeer }: Connection): void {
+    const site = siteIdOf(remotePeer);
+    dialDirectly(this.node, site, this.addressesOf(site)).catch(() => undefined);
+  }
+}
