@@ -12,8 +12,9 @@ const cleanEnv = Object.fromEntries(
 );
 
 /** Starts the built command. `output` grows as it runs, and `done` resolves when it has ended. */
-export function start(words, { cwd, env, input = '' } = {}) {
-  const child = spawn(INTERTIE[0], [INTERTIE[1], ...words], { cwd, env: { ...cleanEnv, ...env } });
+export function start(words, { cwd, env, input = '', under = [] } = {}) {
+  const [program, ...rest] = [...under, ...INTERTIE, ...words];
+  const child = spawn(program, rest, { cwd, env: { ...cleanEnv, ...env } });
   // With null it stays open, for the test to write to.
   child.stdin.on('error', () => undefined);
   if (input !== null) child.stdin.end(input);

@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { sandboxProblem } from '@intertie/daemon';
 import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
+import { firewallProblem } from './namespaces.ts';
 
 const NEEDS = {
   sandboxed: ['the sandbox', sandboxProblem],
   slurm: ['Slurm', slurmProblem],
+  firewall: ['firewalls', firewallProblem],
   mpi: [
     'MPI',
     () =>

@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addDoctorCommand } from './commands/doctor.ts';
+import { addDrainCommands } from './commands/drain.ts';
+import { addPeerCommands } from './commands/peers.ts';
 import { addPoolCommands } from './commands/pool.ts';
 import { addResultCommands } from './commands/results.ts';
 import { addSimCommands } from './commands/sim.ts';
@@ -45,6 +47,8 @@ export function createProgram(): Command {
   addResultCommands(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
+  addPeerCommands(program);
+  addDrainCommands(program);
   addUserCommands(program);
   addPoolCommands(program);
   addDoctorCommand(program);

@@ -3,6 +3,11 @@ import { type Finding, failed, ok, warning } from './finding.ts';
 import type { Prober } from './probe.ts';
 
 export function checkAddresses({ addresses }: SiteInfo): Finding {
+  if (addresses.length === 0)
+    return ok(
+      'addresses',
+      'It only dials out. A partner that does too is reached through a member that relays.',
+    );
   const outward = addresses.filter((address) => !/^\/(ip4\/127\.|ip6\/::1\/)/.test(address));
   if (outward.length > 0)
     return ok('addresses', `Partners and workers are told to dial ${outward.join(' or ')}.`);
@@ -12,17 +17,18 @@ export function checkAddresses({ addresses }: SiteInfo): Finding {
 
 export async function checkPartner(
   prober: Prober,
-  { name, connected, problem, addresses, takesGuests, idleCpus }: PeerInfo,
+  { name, connected, problem, addresses, takesGuests, draining, idleCpus }: PeerInfo,
 ): Promise<Finding> {
   const check = `partner ${name}`;
   if (!connected) {
-    const cure = `Check that its daemon runs, and that one of you can dial the other: it is at ${addresses.join(' or ')}.`;
+    const where = addresses.length > 0 ? `It is at ${addresses.join(' or ')}.` : 'It only dials out.';
+    const cure = `Check that its daemon runs, and that one of you can dial the other or both reach a relay. ${where}`;
     return failed(check, `It is not connected${problem ? `: ${problem}` : ''}.`, cure);
   }
-  if (!takesGuests || !idleCpus)
+  if (!takesGuests || draining || !idleCpus)
     return ok(
       check,
-      `It is connected. It ${takesGuests ? 'is full' : 'takes no guests'}, so no test job was sent.`,
+      `It is connected. It ${takesGuests ? (draining ? 'is draining' : 'is full') : 'takes no guests'}, so no test job was sent.`,
     );
   const probed = await prober.run('echo here', { sites: [name] });
   if (probed.kind === 'passed') return ok(check, 'It is connected, ran a test job, and sent back its log.');

@@ -26,6 +26,7 @@ export interface JobOptions {
   platform?: string;
   sites?: string[];
   localOnly?: boolean;
+  forward?: boolean;
   objective?: 'time' | 'reliability';
   minReliability?: number;
   verify?: number;
@@ -108,6 +109,11 @@ export function withJobOptions(command: Command): Command {
     .option('--platform <name>', 'such as linux-arm64, or "any" (default: this site\'s)')
     .option('--sites <a,b>', 'run only at these sites', names)
     .addOption(new Option('--local-only', 'never leave this site').conflicts('sites'))
+    .addOption(
+      new Option('--forward', 'let it go to partners, at a site where jobs must opt in').conflicts(
+        'localOnly',
+      ),
+    )
     .addOption(
       new Option(
         '--objective <goal>',

@@ -14,6 +14,7 @@ export function requestOf(
     ...{ name, command, env, cpus, gpus, platform, sites, localOnly, retries, atMostOnce },
     indices: indices.map((range) => [...range]),
     concurrency: options.array?.concurrency,
+    forward: options.forward,
     objective: options.objective,
     minReliability: options.minReliability,
     verify: options.verify,

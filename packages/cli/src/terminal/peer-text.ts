@@ -1,6 +1,13 @@
-import { formatDuration, type PeerInfo, type RatingInfo } from '@intertie/api';
+import {
+  formatDuration,
+  formatSize,
+  type OutsiderInfo,
+  type PeerInfo,
+  type RatingInfo,
+  type TermsInfo,
+} from '@intertie/api';
 import { percent } from './estimate-text.ts';
-import { table } from './print.ts';
+import { counted, table } from './print.ts';
 
 const ASPECTS = {
   finishes: 'finishes tasks',
@@ -12,10 +19,34 @@ function figure(value: number): string {
   return String(Number(value.toFixed(value < 10 ? 1 : 0)));
 }
 
-function stateOf({ connected, problem, takesGuests, avoided }: PeerInfo): string {
+function stateOf({ connected, problem, relay, takesGuests, draining, avoided }: PeerInfo): string {
   if (!connected) return `away${problem ? `: ${problem}` : ''}`;
   if (avoided) return 'avoided';
-  return `connected${takesGuests === false ? ', takes no guests' : ''}`;
+  const refusal = takesGuests === false ? ', takes no guests' : draining ? ', draining' : '';
+  return `connected${relay ? ` through ${relay}` : ''}${refusal}`;
+}
+
+function termsText({ accepts, maxCpus, maxTimeMs, maxInputBytes }: TermsInfo): string {
+  if (!accepts) return 'nothing';
+  const caps = [
+    maxCpus === null ? 'any idle CPUs' : `up to ${counted(maxCpus, 'CPU')}`,
+    ...(maxTimeMs === null ? [] : [`${formatDuration(maxTimeMs)} a task`]),
+    ...(maxInputBytes === null ? [] : [`${formatSize(maxInputBytes)} of files`]),
+  ];
+  return caps.join(', ');
+}
+
+export function outsiderLines(outsiders: readonly OutsiderInfo[]): string[] {
+  return table(
+    ['SITE', 'STATE', 'INTRODUCED BY', 'PEER ID', 'ADDRESS'],
+    outsiders.map(({ name, state, introducedBy, peerId, addresses }) => [
+      name,
+      state,
+      introducedBy,
+      peerId,
+      addresses[0] ?? null,
+    ]),
+  );
 }
 
 function avoidanceLines({ name, avoided }: PeerInfo): string[] {
@@ -78,6 +109,8 @@ export function peerLines(peer: PeerInfo): string[] {
     '',
     ...table(['WHETHER IT', 'CHANCE', 'WE SAW', 'OTHERS SAY, WEIGHED'], rows),
     '',
+    ...(peer.itsTerms ? [`It lends us ${termsText(peer.itsTerms)}.`] : []),
+    `We lend it ${termsText(peer.ourTerms)}.`,
     `Speed: ${speed.toFixed(2)} times ours.`,
     `Failures: a node ${every(failureRates.nodePerHour)}, the link ${every(failureRates.linkPerHour)}, its software in ${percent(failureRates.software)} of attempts.`,
     `It may hold ${allowance} of our tasks${onProbation ? ', and is on probation' : ''}.`,

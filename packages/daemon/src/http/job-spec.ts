@@ -42,9 +42,11 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
     needs,
     interactive: request.interactive || undefined,
   };
+  const travel = { work, sites: sitesOf(request, site), forward: request.forward || undefined };
   return {
     name,
-    work,
+    ...travel,
+    audience: site.engine.gateway.view.audienceOf(travel),
     indices,
     concurrency,
     deadlineMs,
@@ -55,7 +57,6 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
     minReliability: request.minReliability,
     failuresPerHour: request.failuresPerHour,
     verify: request.verify,
-    sites: sitesOf(request, site),
   };
 }
 

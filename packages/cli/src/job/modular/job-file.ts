@@ -79,6 +79,7 @@ const common = z
     platform: z.string('must be a text in quotes, such as "linux-x64" or "any"'),
     sites: texts.refine((sites) => sites.length > 0, 'must name at least one site'),
     local_only: flag,
+    forward: flag,
     min_reliability: chance,
     verify: chance,
     failures_per_hour: setting.number(0, 1e6),
