@@ -1,6 +1,8 @@
 // Bundles the command and its parts into dist/. Only `level`, which is native, stays outside.
+import { execFile } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -34,7 +36,13 @@ function bundle(name, entry, firstLine = '') {
   });
 }
 
+function declareLibraryTypes() {
+  return promisify(execFile)('node_modules/.bin/tsc', ['-p', 'packages/api/tsconfig.library.json']);
+}
+
 await Promise.all([
+  bundle('library', 'packages/api/src/library.ts'),
+  declareLibraryTypes(),
   bundle('intertie', 'packages/cli/src/main.ts', '#!/usr/bin/env node\n'),
   bundle('daemon', 'packages/daemon/src/index.ts'),
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),

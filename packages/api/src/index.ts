@@ -1,4 +1,7 @@
+export type { SubmitOptions } from './calls/jobs.ts';
 export { Client } from './client.ts';
+export { type Endpoint, isLoopback, urlProblem } from './endpoint.ts';
+export { ApiError, UnreachableError } from './errors.ts';
 export { decodeText, encodingOf } from './input/text.ts';
 export { readToml, setting } from './input/toml.ts';
 export {
@@ -12,7 +15,13 @@ export {
 export { UserError } from './input/user-error.ts';
 export * from './replies.ts';
 export * from './requests.ts';
+export * from './schemas/common.ts';
+export * from './schemas/estimates.ts';
+export * from './schemas/events.ts';
+export * from './schemas/jobs.ts';
 export * from './schemas/peers.ts';
 export * from './schemas/site.ts';
+export * from './schemas/tasks.ts';
+export * from './schemas/users.ts';
+export * from './schemas/workers.ts';
 export { daemonPid, endpointOf, SITE_FILES } from './site-files.ts';
-export { ApiError, type Endpoint, UnreachableError } from './transport.ts';

@@ -1,5 +1,6 @@
 // The shapes of requests. The gateway applies the federation's own limits on top of these.
 import * as z from 'zod';
+import { JOB_STATES } from './replies.ts';
 
 const whole = z.int().min(0);
 const positive = z.int().min(1);
@@ -8,10 +9,12 @@ export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in low
 
 const jobId = z.string().regex(/^\d{1,12}$/, "must be a job's id");
 
-const fileEntry = z.strictObject({
+export const blobInfo = z.strictObject({ hash, bytes: whole });
+export type BlobInfo = z.output<typeof blobInfo>;
+
+export const fileEntry = z.strictObject({
   path: z.string(),
-  /** Absent for a directory. */
-  content: z.strictObject({ hash, bytes: whole }).optional(),
+  content: blobInfo.optional().describe('Absent for a directory.'),
   executable: z.boolean(),
 });
 export type FileEntry = z.output<typeof fileEntry>;
@@ -24,55 +27,68 @@ const limits = {
 export const jobRequest = z.strictObject({
   name: z.string().min(1).max(200).optional(),
   command: z.array(z.string()).min(1),
-  env: z.array(z.string()).default([]),
-  /** Ranges of [first, last, step]. */
-  indices: z.array(z.tuple([whole, whole, positive])).default([[0, 0, 1]]),
+  env: z.array(z.string()).default([]).describe('Each as NAME=VALUE.'),
+  indices: z
+    .array(z.tuple([whole, whole, positive]))
+    .default([[0, 0, 1]])
+    .describe('Ranges of [first, last, step].'),
   concurrency: positive.optional(),
-  /** Copies of the command that start together. CPUs, GPUs and memory are those of each. */
-  ranks: positive.default(1),
+  ranks: positive
+    .default(1)
+    .describe('Copies of the command that start together. CPUs, GPUs and memory are those of each.'),
   cpus: positive.default(1),
   gpus: whole.default(0),
   ...limits,
-  /** By default that of the gateway's own site. "any" matches all. */
-  platform: z.string().optional(),
+  platform: z.string().optional().describe('By default that of the gateway\'s own site. "any" matches all.'),
   tags: z.array(z.string()).default([]),
   deadlineMs: positive.optional(),
   sites: z.array(z.string()).min(1).optional(),
-  /** Jobs that must succeed first, and jobs that only have to end. */
-  after: z.array(jobId).default([]),
-  afterAny: z.array(jobId).default([]),
-  /** Its one task reads what is sent to the job's stdin, and goes before its owner's other tasks. */
-  interactive: z.boolean().default(false),
-  /** Paths under which a task's logs are also among its outputs. They may hold {job}, {site}, {index} and {index:WIDTH}. */
-  logFiles: z.strictObject({ stdout: z.string().optional(), stderr: z.string().optional() }).optional(),
+  after: z.array(jobId).default([]).describe('Jobs that must succeed first.'),
+  afterAny: z.array(jobId).default([]).describe('Jobs that only have to end.'),
+  interactive: z
+    .boolean()
+    .default(false)
+    .describe("Its one task reads what is sent to the job's stdin, and goes before its owner's other tasks."),
+  logFiles: z
+    .strictObject({ stdout: z.string().optional(), stderr: z.string().optional() })
+    .optional()
+    .describe(
+      "Paths under which a task's logs are also among its outputs. They may hold {job}, {site}, {index} and {index:WIDTH}.",
+    ),
   localOnly: z.boolean().default(false),
   objective: z.enum(['time', 'reliability']).default('time'),
   minReliability: chance.optional(),
-  /** Of the job's own software. */
-  failuresPerHour: z.number().min(0).max(1e6).optional(),
-  /** The chance of being right that each result must have. */
-  verify: chance.optional(),
+  failuresPerHour: z.number().min(0).max(1e6).optional().describe("Of the job's own software."),
+  verify: chance.optional().describe('The chance of being right that each result must have.'),
   retries: whole.default(0),
   atMostOnce: z.boolean().default(false),
   outputs: z.array(z.string()).default([]),
   inputs: z.array(fileEntry).default([]),
-  /** None, or one for each task in the order of the indices. */
-  taskInputs: z.array(z.strictObject({ item: z.string().optional(), files: z.array(fileEntry) })).default([]),
+  taskInputs: z
+    .array(z.strictObject({ item: z.string().optional(), files: z.array(fileEntry) }))
+    .default([])
+    .describe('None, or one for each task in the order of the indices.'),
 });
 export type JobRequest = z.input<typeof jobRequest>;
 export type ParsedJobRequest = z.output<typeof jobRequest>;
 
 export const modularRequest = z.strictObject({
   name: z.string().min(1).max(200),
-  /** For reliability, all of it goes to one site. */
-  objective: z.enum(['time', 'reliability']).default('time'),
+  objective: z
+    .enum(['time', 'reliability'])
+    .default('time')
+    .describe('For reliability, all of it goes to one site.'),
   modules: z.array(
     z.strictObject({
       name: z.string().max(200),
-      /** Modules that must succeed first, and whose outputs are among its inputs. */
-      after: z.array(z.string().max(200)).default([]),
-      /** The same, but each task gets only the outputs of the task with its own index. */
-      pairedWith: z.array(z.string().max(200)).default([]),
+      after: z
+        .array(z.string().max(200))
+        .default([])
+        .describe('Modules that must succeed first, and whose outputs are among its inputs.'),
+      pairedWith: z
+        .array(z.string().max(200))
+        .default([])
+        .describe('The same, but each task gets only the outputs of the task with its own index.'),
       job: jobRequest.omit({ name: true, objective: true, interactive: true, logFiles: true }),
     }),
   ),
@@ -83,9 +99,7 @@ export type ParsedModularRequest = z.output<typeof modularRequest>;
 export const rerunRequest = z.strictObject(limits);
 export type RerunRequest = z.input<typeof rerunRequest>;
 
-export const missingRequest = z.strictObject({
-  blobs: z.array(z.strictObject({ hash, bytes: whole })).max(10_000),
-});
+export const missingRequest = z.strictObject({ blobs: z.array(blobInfo).max(10_000) });
 export const stdinRequest = z.strictObject({
   offset: whole,
   base64: z.base64().max(2 ** 21),
@@ -95,15 +109,38 @@ export const stdinRequest = z.strictObject({
 const number = z.coerce.number<string | number>().int().min(0);
 export const jobsQuery = z.object({
   limit: number.min(1).max(10_000).default(50),
-  before: number.optional(),
+  from: number
+    .max(10 ** 12 - 1)
+    .optional()
+    .describe('The id to start at. By default the newest.'),
+  state: z.enum(JOB_STATES).optional(),
+  user: z
+    .string()
+    .regex(/^[\w.+-]{1,63}$/, "must be a user's name")
+    .optional()
+    .describe("Only an admin may name another user. By default an admin gets everyone's."),
 });
-export const jobQuery = z.object({ waitMs: number.max(60_000).default(0) });
+export type JobsQuery = Partial<z.output<typeof jobsQuery>>;
+export const jobQuery = z.object({
+  waitMs: number.max(60_000).default(0).describe('How long to hold the answer back for the end of the job.'),
+});
 export const pageQuery = z.object({
   from: number.default(0),
   limit: number.min(1).max(10_000).default(1000),
 });
 export const logQuery = z.object({ offset: number.default(0), attempt: number.optional() });
-export const taskParams = z.object({ index: number });
-export const logParams = z.object({ stream: z.enum(['stdout', 'stderr']) });
+
+export const jobParams = z.object({ id: z.string() });
+export const taskParams = jobParams.extend({ index: number });
+export const logParams = taskParams.extend({ stream: z.enum(['stdout', 'stderr']) });
+export const outputParams = taskParams.extend({ hash });
 export const hashParams = z.object({ hash });
 export const nameParams = z.object({ name: z.string() });
+
+export const submitHeaders = z.object({
+  'idempotency-key': z
+    .string()
+    .regex(/^[!-~]{1,200}$/, 'must be 1 to 200 ASCII characters with no spaces, such as a UUID')
+    .optional()
+    .describe('A repeat of the request with the same key answers with the job that the first one made.'),
+});

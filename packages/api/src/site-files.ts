@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Endpoint, UnreachableError } from './transport.ts';
+import type { Endpoint } from './endpoint.ts';
+import { UnreachableError } from './errors.ts';
 
 /** The files in a site's directory through which commands find its daemon. */
 export const SITE_FILES = {

@@ -1,59 +1,48 @@
 // node:http and not fetch, which would add some 200 ms to the start of every command.
-import { Agent, type IncomingHttpHeaders, type IncomingMessage, request } from 'node:http';
+import { Agent, type ClientRequest, type IncomingMessage, request } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import type { ErrorReply } from './replies.ts';
+import type { TLSSocket } from 'node:tls';
+import { type Endpoint, urlProblem } from './endpoint.ts';
+import { ApiError, UnreachableError } from './errors.ts';
+import { UserError } from './input/user-error.ts';
+import type { ErrorReply } from './schemas/common.ts';
 
-export interface Endpoint {
-  url: string;
-  token: string;
-}
+export type Response = AsyncIterable<Uint8Array> & { headers: Record<string, string | string[] | undefined> };
 
-export type Response = AsyncIterable<Uint8Array> & { headers: IncomingHttpHeaders };
-type Body = { json: unknown } | { bytes: number; content: AsyncIterable<Uint8Array> };
-
-/** The gateway answered, and said no. The message is meant for the user. */
-export class ApiError extends Error {
-  override name = 'ApiError';
-
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-export class UnreachableError extends Error {
-  override name = 'UnreachableError';
-
-  constructor(
-    message: string,
-    /** The site's directory, where that is how it was sought. */
-    readonly dir?: string,
-  ) {
-    super(message);
-  }
+export interface Sending {
+  body?: { json: unknown } | { bytes: number; content: AsyncIterable<Uint8Array> };
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+  /** How long the reply may pause, once it has begun. */
+  silenceMs?: number;
 }
 
 /** A question is answered at once, or after the wait that it names. A large submission can take minutes. */
 const PATIENCE_MS = { question: 30_000, order: 1_800_000 };
+const KEEP_ALIVE = { keepAlive: true, timeout: 5_000 };
 
-const agent = new Agent({ keepAlive: true, timeout: 5_000 });
+const plainAgent = new Agent(KEEP_ALIVE);
+let secureAgent: Agent | undefined;
 
 export async function send(
-  { url, token }: Endpoint,
+  endpoint: Endpoint,
   method: string,
   path: string,
-  body?: Body,
+  { body, headers, signal, silenceMs }: Sending = {},
 ): Promise<Response> {
+  const { url, token, ca } = endpoint;
+  const problem = urlProblem(url);
+  if (problem) throw new UserError(`The gateway's address ${problem}.`);
+  const target = new URL(`${url.replace(/\/+$/, '')}/v1${path}`);
+  const agent = await agentFor(target);
+  const options = { method, headers: { ...headers, authorization: `Bearer ${token}` }, agent, ca, signal };
+
   const message = await new Promise<IncomingMessage>((resolve, reject) => {
-    const headers = { authorization: `Bearer ${token}` };
-    const outgoing = request(`${url.replace(/\/+$/, '')}/v1${path}`, { method, headers, agent }, resolve);
-    outgoing.on('error', (cause) => reject(unreachable(url, cause)));
+    const outgoing = request(target, options, resolve);
+    outgoing.on('error', (cause) => reject(tlsError(url, outgoing, cause) ?? unreachable(url, cause)));
     if (!body || 'json' in body) {
-      const patienceMs = body
-        ? PATIENCE_MS.order
-        : PATIENCE_MS.question + Number(/waitMs=(\d+)/.exec(path)?.[1] ?? 0);
+      const waitMs = Number(target.searchParams.get('waitMs'));
+      const patienceMs = body ? PATIENCE_MS.order : PATIENCE_MS.question + waitMs;
       const timer = setTimeout(() => outgoing.destroy(new Error('it is paused, or overloaded')), patienceMs);
       for (const event of ['response', 'close']) outgoing.on(event, () => clearTimeout(timer));
     }
@@ -65,6 +54,7 @@ export async function send(
       pipeline(body.content, outgoing).catch(reject);
     }
   });
+  if (silenceMs) message.setTimeout(silenceMs, () => message.destroy(new Error('it has fallen silent')));
   const response = { headers: message.headers, [Symbol.asyncIterator]: () => chunksOf(url, message) };
   const status = message.statusCode ?? 0;
   if (status < 300) return response;
@@ -82,6 +72,14 @@ export async function readJson<Reply>(response: Response): Promise<Reply> {
   }
 }
 
+/** TLS takes a while to load, and local commands never need it. */
+async function agentFor({ protocol }: URL): Promise<Agent> {
+  if (protocol === 'http:') return plainAgent;
+  const https = await import('node:https');
+  secureAgent ??= new https.Agent(KEEP_ALIVE);
+  return secureAgent;
+}
+
 async function* chunksOf(url: string, message: IncomingMessage): AsyncGenerator<Uint8Array> {
   try {
     yield* message;
@@ -92,4 +90,21 @@ async function* chunksOf(url: string, message: IncomingMessage): AsyncGenerator<
 
 function unreachable(url: string, cause: NodeJS.ErrnoException): UnreachableError {
   return new UnreachableError(`The gateway at ${url} does not answer (${cause.code ?? cause.message}).`);
+}
+
+/** No retry would mend these, so they do not count as unreachable. */
+function tlsError(url: string, outgoing: ClientRequest, cause: NodeJS.ErrnoException): UserError | undefined {
+  if (cause.code === 'EPROTO')
+    return new UserError(`${url} does not speak TLS (https). Check the address and its port.`, { cause });
+  if (!(outgoing.socket as TLSSocket | null)?.authorizationError) return undefined;
+  const cures: Record<string, string> = {
+    ERR_TLS_CERT_ALTNAME_INVALID: 'Use the name that the certificate was made for.',
+    CERT_HAS_EXPIRED: "Ask the site's administrator to renew it.",
+  };
+  const cure =
+    cures[cause.code ?? ''] ??
+    "If the site has its own CA, give that CA's certificate with `intertie login --ca` or INTERTIE_CA.";
+  return new UserError(`The certificate of ${url} is not trusted (${cause.message.trim()}). ${cure}`, {
+    cause,
+  });
 }

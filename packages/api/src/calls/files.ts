@@ -1,0 +1,44 @@
+import { LOG_HEADER } from '../replies.ts';
+import type { BlobInfo } from '../requests.ts';
+import type { LogInfo, TaskOutputs } from '../schemas/tasks.ts';
+import { type Response, readJson } from '../transport.ts';
+import { jobPath, withQuery } from './caller.ts';
+import { UserCalls } from './users.ts';
+
+/** Bytes in and out: inputs, stdin, outputs and logs. */
+export class FileCalls extends UserCalls {
+  /** Those of `blobs` that this user has yet to upload. */
+  missing(blobs: BlobInfo[]): Promise<BlobInfo[]> {
+    return this.json('POST', '/blobs/missing', { blobs });
+  }
+
+  async upload({ hash, bytes }: BlobInfo, content: AsyncIterable<Uint8Array>): Promise<void> {
+    await readJson(await this.send('PUT', `/blobs/${hash}`, { body: { bytes, content } }));
+  }
+
+  /** Adds to an interactive job's stdin, of which `offset` bytes have been sent. Safe to repeat. */
+  async sendStdin(id: string, offset: number, bytes: Uint8Array, close = false): Promise<void> {
+    const base64 = Buffer.from(bytes).toString('base64');
+    await this.json('POST', `${jobPath(id)}/stdin`, { offset, base64, close });
+  }
+
+  /** Of the tasks that have ended. */
+  outputs(id: string): AsyncGenerator<TaskOutputs[]> {
+    return this.pages(`${jobPath(id)}/outputs`);
+  }
+
+  download(id: string, index: number, hash: string): Promise<Response> {
+    return this.send('GET', `${jobPath(id)}/tasks/${index}/files/${hash}`);
+  }
+
+  /** What `attempt` has printed from `offset` on. */
+  async log(
+    id: string,
+    index: number,
+    stream: 'stdout' | 'stderr',
+    from: { attempt?: number; offset?: number } = {},
+  ): Promise<LogInfo & { content: AsyncIterable<Uint8Array> }> {
+    const content = await this.send('GET', withQuery(`${jobPath(id)}/tasks/${index}/logs/${stream}`, from));
+    return { ...(JSON.parse(String(content.headers[LOG_HEADER])) as LogInfo), content };
+  }
+}

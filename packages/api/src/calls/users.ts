@@ -1,0 +1,31 @@
+import type { IssuedUser, IssuedUsers, Role, UserInfo, UsersRequest } from '../schemas/users.ts';
+import { SiteCalls } from './site.ts';
+
+function userPath(name: string): string {
+  return `/users/${encodeURIComponent(name)}`;
+}
+
+/** Who may use the site. All of these are for admins. */
+export class UserCalls extends SiteCalls {
+  users(): Promise<UserInfo[]> {
+    return this.json('GET', '/users');
+  }
+
+  /** All or none. Known users are left as they are, unless `replace` is set. */
+  addUsers(request: UsersRequest): Promise<IssuedUsers> {
+    return this.json('POST', '/users', request);
+  }
+
+  /** For a known user, replaces the token. */
+  addUser(name: string): Promise<IssuedUser> {
+    return this.json('PUT', userPath(name), {});
+  }
+
+  setRole(name: string, role: Role): Promise<UserInfo> {
+    return this.json('PATCH', userPath(name), { role });
+  }
+
+  async removeUser(name: string): Promise<void> {
+    await this.json('DELETE', userPath(name));
+  }
+}

@@ -1,0 +1,20 @@
+export interface Endpoint {
+  url: string;
+  token: string;
+  /** Certificates in PEM form, to trust in place of the usual authorities. */
+  ca?: string;
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(127(\.\d{1,3}){3}|::1|\[::1\]|localhost)$/i.test(host);
+}
+
+/** Why a token must not be sent there. It completes a sentence about the address. */
+export function urlProblem(url: string): string | undefined {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password || /[?#]/.test(url))
+    return 'must look like https://gateway.example.org:4851';
+  if (parsed.protocol === 'http:' && !isLoopback(parsed.hostname))
+    return 'must start with https://, since over http:// the token would cross the network unencrypted';
+  return undefined;
+}

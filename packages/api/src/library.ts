@@ -1,0 +1,17 @@
+// What `import ... from 'intertie'` gives.
+export type { SubmitOptions } from './calls/jobs.ts';
+export { Client } from './client.ts';
+export type { Endpoint } from './endpoint.ts';
+export { ApiError, UnreachableError } from './errors.ts';
+export { UserError } from './input/user-error.ts';
+export type { Page } from './replies.ts';
+export type { BlobInfo, FileEntry, JobRequest, JobsQuery, ModularRequest, RerunRequest } from './requests.ts';
+export type * from './schemas/estimates.ts';
+export type * from './schemas/events.ts';
+export type * from './schemas/jobs.ts';
+export type * from './schemas/peers.ts';
+export type * from './schemas/site.ts';
+export type * from './schemas/tasks.ts';
+export type * from './schemas/users.ts';
+export type * from './schemas/workers.ts';
+export { endpointOf } from './site-files.ts';

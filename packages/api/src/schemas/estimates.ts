@@ -1,0 +1,53 @@
+import * as z from 'zod';
+
+export const ruledOutSite = z.object({ site: z.string(), obstacle: z.string(), reason: z.string() });
+
+export const prospectInfo = z
+  .object({
+    earlyMs: z.number(),
+    likelyMs: z.number(),
+    lateMs: z.number(),
+    deadlineChance: z.number().nullable().describe('Null for a job with no deadline.'),
+  })
+  .describe('Times are from now. Eight jobs in ten should end between the early and the late one.');
+export type ProspectInfo = z.output<typeof prospectInfo>;
+
+const siteProspect = prospectInfo.extend({
+  site: z.string(),
+  startsNow: z.boolean(),
+  runtimeMs: z.number(),
+  basis: z.string(),
+  survival: z.number(),
+});
+
+export const estimateInfo = prospectInfo
+  .extend({
+    sites: z.array(siteProspect).describe('As if the whole job ran there, the quickest first.'),
+    ruledOut: z.array(ruledOutSite),
+  })
+  .meta({ id: 'EstimateInfo' });
+export type EstimateInfo = z.output<typeof estimateInfo>;
+
+const wholeCandidate = z.object({
+  site: z.string(),
+  survival: z.number().describe('The chance that every task survives its first attempt there.'),
+  logSurvival: z.number().describe('Its natural logarithm.'),
+  weakest: z.string().describe('The module that is most likely to lose a task.'),
+});
+
+export const siteChoiceInfo = z
+  .object({
+    candidates: z.array(wholeCandidate).describe('The most reliable comes first.'),
+    ruledOut: z.array(ruledOutSite.extend({ module: z.string().nullable() })),
+    unlisted: z.int(),
+  })
+  .meta({ id: 'SiteChoiceInfo', description: 'The sites that could take a modular job whole.' });
+export type SiteChoiceInfo = z.output<typeof siteChoiceInfo>;
+
+export const modularEstimateInfo = z.object({
+  modules: z
+    .array(estimateInfo.extend({ name: z.string() }))
+    .describe('Each as if it could start now, with only its own inputs.'),
+  siteChoice: siteChoiceInfo.nullable().describe('Null unless the objective is reliability.'),
+});
+export type ModularEstimateInfo = z.output<typeof modularEstimateInfo>;

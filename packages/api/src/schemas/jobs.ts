@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { JOB_STATES } from '../replies.ts';
+import { prospectInfo, siteChoiceInfo } from './estimates.ts';
+import { taskState } from './tasks.ts';
+
+const plainJob = z.object({
+  id: z.string(),
+  name: z.string(),
+  owner: z.string(),
+  state: z.enum(JOB_STATES),
+  command: z.array(z.string()).describe('Empty for a modular job.'),
+  interactive: z.boolean(),
+  verified: z.boolean().describe('Whether a result counts only once sites agree on it.'),
+  submittedAt: z.iso.datetime(),
+  finishedAt: z.iso.datetime().nullable(),
+  awaits: z.array(z.string()).describe('The jobs that it still waits for.'),
+  prospect: prospectInfo
+    .nullable()
+    .describe(
+      'When it will end. Null in listings and events, once it has ended, and while that cannot be said.',
+    ),
+  total: z.int(),
+  counts: z.record(taskState, z.int()),
+  sites: z.record(z.string(), z.int()).describe('Ended tasks, by the site where they last ran.'),
+  causes: z.array(z.object({ cause: z.string(), tasks: z.int(), advice: z.string() })),
+  partOf: z.string().optional().describe('Only for a module: the id of its modular job.'),
+});
+
+const moduleInfo = plainJob
+  .extend({ after: z.array(z.string()).describe('The modules of the same job that it comes after.') })
+  .meta({
+    id: 'ModuleInfo',
+    description: "A module is a job too, with an id of its own and the module's name.",
+  });
+export type ModuleInfo = z.output<typeof moduleInfo>;
+
+export const jobInfo = plainJob
+  .extend({
+    modules: z
+      .array(moduleInfo)
+      .optional()
+      .describe(
+        'Only for a modular job, whose counts are the sums of theirs. Each follows those that it comes after.',
+      ),
+    siteChoice: siteChoiceInfo
+      .optional()
+      .describe('Only for a modular job under the reliability objective. It runs at the first candidate.'),
+  })
+  .meta({ id: 'JobInfo' });
+export type JobInfo = z.output<typeof jobInfo>;

@@ -1,0 +1,29 @@
+import * as z from 'zod';
+import { ROLES } from '../replies.ts';
+
+const role = z.enum(ROLES).describe('An admin sees every job, and may change the site.');
+export type Role = z.output<typeof role>;
+
+export const userInfo = z.object({ name: z.string(), role }).meta({ id: 'UserInfo' });
+export type UserInfo = z.output<typeof userInfo>;
+
+export const issuedUser = userInfo.extend({ token: z.string().describe('Shown only this once.') });
+export type IssuedUser = z.output<typeof issuedUser>;
+
+export const usersRequest = z.strictObject({
+  names: z.array(z.string().max(1_000)).min(1).max(10_000),
+  role: role.optional().describe('By default a new user is no admin, and a known one keeps their role.'),
+  replace: z
+    .boolean()
+    .default(false)
+    .describe('Give known users new tokens too, which revokes their old ones.'),
+});
+export type UsersRequest = z.input<typeof usersRequest>;
+
+export const issuedUsers = z.object({
+  issued: z.array(issuedUser),
+  skipped: z.array(z.string()).describe('Known users, who are left as they were.'),
+});
+export type IssuedUsers = z.output<typeof issuedUsers>;
+
+export const roleRequest = z.strictObject({ role });
