@@ -3,8 +3,16 @@ import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import { hashed } from './secrets.ts';
 
+export type Role = 'user' | 'admin';
+
 export interface UserRecord {
   tokenHash: string;
+  role: Role;
+}
+
+export interface User {
+  name: string;
+  role: Role;
 }
 
 /** The people who may submit jobs here, each known by a token. */
@@ -20,22 +28,40 @@ export class Users {
     for (const [name, { tokenHash }] of stored.user) this.#nameByHash.set(tokenHash, name);
   }
 
-  names(): string[] {
-    return [...this.#byName.keys()].sort();
+  all(): User[] {
+    return [...this.#byName]
+      .map(([name, { role }]) => ({ name, role }))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** Undefined for an unknown user. */
+  roleOf(name: string): Role | undefined {
+    return this.#byName.get(name)?.role;
   }
 
   holderOf(token: string): string | undefined {
     return this.#nameByHash.get(hashed(token));
   }
 
-  /** A known user's old token stops working. False if there are too many users. */
-  issue(name: string, token: string): boolean {
-    if (!this.remove(name) && this.#byName.size >= LIMITS.users) return false;
-    const user = { tokenHash: hashed(token) };
-    this.#byName.set(name, user);
-    this.#nameByHash.set(user.tokenHash, name);
-    this.context.put('user', name, user);
-    return true;
+  /**
+   * Gives each name its token, or gives none if there would be too many users. A known user's old token
+   * stops working, and their role stays unless one is given.
+   */
+  issue(tokens: Map<string, string>, role?: Role): (User & { token: string })[] | undefined {
+    const newcomers = [...tokens.keys()].filter((name) => !this.#byName.has(name));
+    if (this.#byName.size + newcomers.length > LIMITS.users) return undefined;
+    return [...tokens].map(([name, token]) => {
+      const user = { tokenHash: hashed(token), role: role ?? this.roleOf(name) ?? 'user' };
+      this.#store(name, user);
+      return { name, role: user.role, token };
+    });
+  }
+
+  /** False for an unknown user. */
+  setRole(name: string, role: Role): boolean {
+    const user = this.#byName.get(name);
+    if (user) this.#store(name, { ...user, role });
+    return user !== undefined;
   }
 
   /** False for an unknown user. Their jobs go on. */
@@ -45,6 +71,14 @@ export class Users {
     this.#byName.delete(name);
     this.#nameByHash.delete(user.tokenHash);
     this.context.delete('user', name);
+    this.context.notify({ kind: 'user-changed', name });
     return true;
+  }
+
+  #store(name: string, user: UserRecord): void {
+    this.remove(name);
+    this.#byName.set(name, user);
+    this.#nameByHash.set(user.tokenHash, name);
+    this.context.put('user', name, user);
   }
 }

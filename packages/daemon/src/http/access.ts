@@ -1,10 +1,21 @@
+import type { Gateway } from '@intertie/core';
 import type { StoredJob, StoredModularJob } from '../store/job-reader.ts';
 
 /** The owner of the token in the site's directory. */
 export const ADMIN = 'admin';
 
-export function maySee(user: string, { record }: StoredJob | StoredModularJob): boolean {
-  return user === ADMIN || user === ('work' in record ? record.work : record).owner;
+/** Who asks. A request is one, once it has been let in. */
+export interface Caller {
+  user: string;
+  isAdmin: boolean;
+}
+
+export function callerNamed(user: string, { users }: Gateway): Caller {
+  return { user, isAdmin: user === ADMIN || users.roleOf(user) === 'admin' };
+}
+
+export function maySee({ user, isAdmin }: Caller, { record }: StoredJob | StoredModularJob): boolean {
+  return isAdmin || user === ('work' in record ? record.work : record).owner;
 }
 
 /** Options for a route that changes the site, or shows who is part of it. */

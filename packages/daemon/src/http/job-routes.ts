@@ -1,134 +1,136 @@
 import {
-  type JobInfo,
+  ApiError,
+  emptyReply,
+  explanation,
+  jobInfo,
+  jobParams,
   jobQuery,
-  jobRequest,
   jobsQuery,
-  modularRequest,
-  type Page,
+  pageOf,
   pageQuery,
-  rerunRequest,
   stdinRequest,
   type TaskInfo,
+  taskInfo,
+  taskParams,
   UserError,
 } from '@intertie/api';
-import type { JobId, Notice, Prospect } from '@intertie/core';
-import type { FastifyInstance } from 'fastify';
+import type { JobId, Notice } from '@intertie/core';
 import type { Engine } from '../engine.ts';
-import { partsOf, type StoredJob, type StoredModularJob } from '../store/job-reader.ts';
-import { ADMIN, maySee } from './access.ts';
-import { describeEstimate, describeJob, describeTask, explainTask } from './describe.ts';
-import { describeModularJob } from './describe-modular.ts';
+import { partsOf } from '../store/job-reader.ts';
+import { describeTask, explainTask } from './describe.ts';
+import { describeAnyJob, describeWithProspect, openIdsOf } from './job-info.ts';
 import { anyJobOf, jobOf, taskOf } from './lookup.ts';
-import { ModularSubmission } from './modular-submission.ts';
+import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
-import { Submission } from './submission.ts';
 
-export function jobRoutes(routes: FastifyInstance, services: Services): void {
-  const { engine, reader } = services;
-  const { members } = engine.gateway;
-  const submission = new Submission(services);
-  const modular = new ModularSubmission(services, submission);
-  const describe = (
-    job: StoredJob | StoredModularJob,
-    prospects?: Map<JobId, Prospect | undefined>,
-  ): JobInfo =>
-    'modules' in job
-      ? describeModularJob(job, members, prospects)
-      : describeJob(job, members, prospects?.get(job.record.id));
-  const described = async (job: StoredJob | StoredModularJob): Promise<JobInfo> => {
-    const open = openIdsOf(job);
-    if (open.length === 0) return describe(job);
-    // Through the engine, so that the core's clock is up to date.
-    return describe(
-      job,
-      await engine.request(({ view }) => new Map(open.map((id) => [id, view.prospectOf(id)]))),
-    );
-  };
-  const info = async (id: JobId): Promise<JobInfo> =>
-    described(await anyJobOf(reader, { params: { id: String(id) }, user: ADMIN }));
+export function jobRoutes(routes: Routes, { engine, reader, stdin }: Services): void {
+  const { members, view } = engine.gateway;
 
-  routes.post('/jobs/estimate', async ({ body, user }) =>
-    describeEstimate(await submission.estimate(jobRequest.parse(body), user), members),
+  routes.get(
+    '/jobs',
+    {
+      schema: {
+        summary: 'List jobs, newest first',
+        querystring: jobsQuery,
+        response: { 200: pageOf(jobInfo) },
+      },
+    },
+    async ({ query: { limit, from, state, user: named }, user, isAdmin }) => {
+      const owner = named ?? (isAdmin ? undefined : user);
+      if (!isAdmin && owner !== user)
+        throw new ApiError(403, "Only the site's administrator may list another user's jobs.");
+      const { items, next } = await reader.listing({ owner, state }, limit, from);
+      return { items: items.map((job) => describeAnyJob(job, members)), next };
+    },
   );
 
-  routes.post('/jobs/check', async ({ body, user }) => {
-    await submission.check(jobRequest.parse(body), user);
-    return {};
-  });
-
-  routes.post('/jobs', async ({ body, user }) => info(await submission.submit(jobRequest.parse(body), user)));
-
-  routes.post('/modular-jobs/estimate', ({ body, user }) =>
-    modular.estimate(modularRequest.parse(body), user),
+  routes.get(
+    '/jobs/:id',
+    {
+      schema: {
+        summary: 'Describe a job, or wait for its end',
+        params: jobParams,
+        querystring: jobQuery,
+        response: { 200: jobInfo },
+      },
+    },
+    async (request) => {
+      const job = await anyJobOf(reader, request);
+      const [open, { waitMs }] = [openIdsOf(job), request.query];
+      if (waitMs === 0 || open.length === 0) return describeWithProspect(job, engine);
+      await untilEnded(engine, open, waitMs);
+      return describeWithProspect(await anyJobOf(reader, request), engine);
+    },
   );
 
-  routes.post('/modular-jobs/check', async ({ body, user }) => {
-    await modular.check(modularRequest.parse(body), user);
-    return {};
-  });
-
-  routes.post('/modular-jobs', async ({ body, user }) =>
-    info(await modular.submit(modularRequest.parse(body), user)),
+  routes.post(
+    '/jobs/:id/cancel',
+    { schema: { summary: 'Cancel a job', params: jobParams, response: { 200: jobInfo } } },
+    async (request) => {
+      const job = await anyJobOf(reader, request);
+      await engine.request((gateway) => {
+        for (const id of openIdsOf(job)) gateway.cancel(id);
+      });
+      return describeWithProspect(await anyJobOf(reader, request), engine);
+    },
   );
 
-  routes.get('/jobs', async ({ query, user }) => {
-    const { limit, before } = jobsQuery.parse(query);
-    return (await reader.listing(limit, before, (job) => maySee(user, job))).map((job) => describe(job));
-  });
+  routes.post(
+    '/jobs/:id/stdin',
+    {
+      schema: {
+        summary: "Add to an interactive job's stdin",
+        params: jobParams,
+        body: stdinRequest,
+        response: { 200: emptyReply },
+      },
+    },
+    async (request) => {
+      const { offset, base64, close } = request.body;
+      const { id, work } = (await jobOf(reader, request)).record;
+      if (!work.interactive) throw new UserError(`Job ${id} is not interactive, so it reads no stdin.`);
+      if (view.isOpen(id))
+        await stdin.write(id, offset, { data: Buffer.from(base64, 'base64'), closed: close });
+      return {};
+    },
+  );
 
-  routes.get('/jobs/:id', async (request) => {
-    const { waitMs } = jobQuery.parse(request.query);
-    const job = await anyJobOf(reader, request);
-    const open = openIdsOf(job);
-    if (waitMs === 0 || open.length === 0) return described(job);
-    await untilEnded(engine, open, waitMs);
-    return info(job.record.id);
-  });
+  routes.get(
+    '/jobs/:id/tasks',
+    {
+      schema: {
+        summary: "List a job's tasks",
+        params: jobParams,
+        querystring: pageQuery,
+        response: { 200: pageOf(taskInfo) },
+      },
+    },
+    async (request) => {
+      const { from, limit } = request.query;
+      const items: TaskInfo[] = [];
+      let total = 0;
+      for (const part of partsOf(await anyJobOf(reader, request))) {
+        for (const task of await reader.tasks(part, Math.max(0, from - total), limit - items.length))
+          items.push(describeTask(part, task, members));
+        total += part.progress.total;
+      }
+      return { items, next: from + limit < total ? from + limit : null };
+    },
+  );
 
-  routes.post('/jobs/:id/cancel', async (request) => {
-    const job = await anyJobOf(reader, request);
-    await engine.request((gateway) => {
-      for (const id of openIdsOf(job)) gateway.cancel(id);
-    });
-    return info(job.record.id);
-  });
-
-  routes.post('/jobs/:id/stdin', async (request) => {
-    const { offset, base64, close } = stdinRequest.parse(request.body);
-    const { id, work } = (await jobOf(reader, request)).record;
-    if (!work.interactive) throw new UserError(`Job ${id} is not interactive, so it reads no stdin.`);
-    if (engine.gateway.view.isOpen(id))
-      await services.stdin.write(id, offset, { data: Buffer.from(base64, 'base64'), closed: close });
-    return {};
-  });
-
-  routes.post('/jobs/:id/rerun', async (request) => {
-    const job = await anyJobOf(reader, request);
-    const changes = rerunRequest.parse(request.body ?? {});
-    return info(await ('modules' in job ? modular.rerun(job, changes) : submission.rerun(job, changes)));
-  });
-
-  routes.get('/jobs/:id/tasks', async (request): Promise<Page<TaskInfo>> => {
-    const { from, limit } = pageQuery.parse(request.query);
-    const items: TaskInfo[] = [];
-    let total = 0;
-    for (const part of partsOf(await anyJobOf(reader, request))) {
-      for (const task of await reader.tasks(part, Math.max(0, from - total), limit - items.length))
-        items.push(describeTask(part, task, members));
-      total += part.progress.total;
-    }
-    return { items, next: from + limit < total ? from + limit : null };
-  });
-
-  routes.get('/jobs/:id/tasks/:index', async (request) => {
-    const { job, task } = await taskOf(reader, request);
-    return explainTask(job, task, engine.gateway);
-  });
-}
-
-function openIdsOf(job: StoredJob | StoredModularJob): JobId[] {
-  return partsOf(job).flatMap(({ record, progress }) =>
-    progress.finishedAt === undefined ? [record.id] : [],
+  routes.get(
+    '/jobs/:id/tasks/:index',
+    {
+      schema: {
+        summary: "Explain a task's attempts and placement",
+        params: taskParams,
+        response: { 200: explanation },
+      },
+    },
+    async (request) => {
+      const { job, task } = await taskOf(reader, request);
+      return explainTask(job, task, engine.gateway);
+    },
   );
 }
 

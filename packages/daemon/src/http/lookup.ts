@@ -1,25 +1,28 @@
-import { ApiError, taskParams } from '@intertie/api';
-import type { FastifyRequest } from 'fastify';
+import { ApiError } from '@intertie/api';
+import type { JobId } from '@intertie/core';
 import type { JobReader, StoredJob, StoredModularJob, StoredTask } from '../store/job-reader.ts';
-import { ADMIN, maySee } from './access.ts';
+import { type Caller, maySee } from './access.ts';
 
 const SHOWN_RANGES = 5;
 
-type Asked = Pick<FastifyRequest, 'params' | 'user'>;
+type Asked<Params = unknown> = Caller & { params: { id: string } & Params };
 
-export async function anyJobOf(
+/** Another user's job gets the same answer as none at all. */
+export async function jobWithId(
   reader: JobReader,
-  { params, user }: Asked,
+  id: JobId | string,
+  caller: Caller,
 ): Promise<StoredJob | StoredModularJob> {
-  const { id } = params as { id: string };
-  const job = /^\d{1,12}$/.test(id)
-    ? ((await reader.job(Number(id))) ?? (await reader.modularJob(Number(id))))
-    : undefined;
-  if (job && maySee(user, job)) return job;
+  const job = /^\d{1,12}$/.test(String(id)) ? await reader.anyJob(Number(id)) : undefined;
+  if (job && maySee(caller, job)) return job;
   throw new ApiError(
     404,
-    `This site has no job ${JSON.stringify(id)}${user === ADMIN ? '' : ' of yours'}. \`intertie jobs\` lists those that it has.`,
+    `This site has no job ${JSON.stringify(String(id))}${caller.isAdmin ? '' : ' of yours'}. \`intertie jobs\` lists those that it has.`,
   );
+}
+
+export function anyJobOf(reader: JobReader, asked: Asked): Promise<StoredJob | StoredModularJob> {
+  return jobWithId(reader, asked.params.id, asked);
 }
 
 /** For what only a plain job or a single module can answer. */
@@ -31,10 +34,10 @@ export async function jobOf(reader: JobReader, asked: Asked): Promise<StoredJob>
 
 export async function taskOf(
   reader: JobReader,
-  request: FastifyRequest,
+  request: Asked<{ index: number }>,
 ): Promise<{ job: StoredJob; task: StoredTask }> {
   const job = await jobOf(reader, request);
-  const { index } = taskParams.parse(request.params);
+  const { index } = request.params;
   const task = await reader.task(job, index);
   if (task) return { job, task };
   const { id, name, partOf, indices } = job.record;

@@ -11,6 +11,7 @@ import {
   graphProblem,
   type JobId,
   type JobSpec,
+  type KeyedRequest,
   type ModularSpec,
 } from '@intertie/core';
 import type { StoredModularJob } from '../store/job-reader.ts';
@@ -82,16 +83,20 @@ export class ModularSubmission {
     };
   }
 
-  async submit(request: ParsedModularRequest, owner: string): Promise<JobId> {
+  async submit(request: ParsedModularRequest, owner: string, keyed?: KeyedRequest): Promise<JobId> {
     const { whole, modules } = await this.check(request, owner);
     const parts: Prepared[] = [];
     for (const { spec, request } of modules)
       parts.push(await naming(spec.name, () => this.submission.shelve(spec, request)));
-    return this.#accept(whole, parts);
+    return this.#accept(whole, parts, keyed);
   }
 
   /** A new job of the tasks that did not succeed. The outputs of those that did still feed it, and its site is chosen anew. */
-  async rerun({ record, modules }: StoredModularJob, changes: RerunRequest): Promise<JobId> {
+  async rerun(
+    { record, modules }: StoredModularJob,
+    changes: RerunRequest,
+    keyed?: KeyedRequest,
+  ): Promise<JobId> {
     const { id, name, owner, objective } = record;
     if (modules.some(({ progress }) => progress.finishedAt === undefined))
       throw new UserError(
@@ -112,11 +117,13 @@ export class ModularSubmission {
     }
     if (parts.length === 0)
       throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.`);
-    return this.#accept({ name, owner, objective }, parts);
+    return this.#accept({ name, owner, objective }, parts, keyed);
   }
 
-  #accept(whole: Whole, parts: Prepared[]): Promise<JobId> {
-    return this.submission.accept(parts, (gateway, modules) => gateway.submitModular({ ...whole, modules }));
+  #accept(whole: Whole, parts: Prepared[], keyed?: KeyedRequest): Promise<JobId> {
+    return this.submission.accept(parts, keyed, (gateway, modules) =>
+      gateway.submitModular({ ...whole, modules }),
+    );
   }
 }
 

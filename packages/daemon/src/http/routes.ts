@@ -17,6 +17,11 @@ export type Routes = FastifyInstance<
 >;
 
 declare module 'fastify' {
+  interface FastifyRequest {
+    /** Whether the user holds the site's own token, or has the admin role. */
+    isAdmin: boolean;
+  }
+
   interface FastifyContextConfig {
     /** Who may call the route. By default, whoever has a token. */
     access?: 'anyone' | 'admin';

@@ -1,25 +1,34 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import { ApiError, type ErrorReply, formatSize, UserError } from '@intertie/api';
 import { firstProblem, MalformedError } from '@intertie/protocol';
 import fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { ZodError, type ZodType } from 'zod';
-import { listenError } from '../network/node.ts';
 import { errorCode } from '../staging/disk.ts';
-import { ADMIN } from './access.ts';
+import { eventRoutes } from './event-routes.ts';
 import { fileRoutes } from './file-routes.ts';
+import { guard } from './guard.ts';
 import { jobRoutes } from './job-routes.ts';
+import { collectRoutes, openapiRoutes } from './openapi.ts';
 import { peerRoutes } from './peer-routes.ts';
 import type { Services } from './services.ts';
 import { siteRoutes } from './site-routes.ts';
+import { submitRoutes } from './submit-routes.ts';
 import { userRoutes } from './user-routes.ts';
 import { workerRoutes } from './worker-routes.ts';
 
 const MAX_JSON_BYTES = 128 * 2 ** 20;
 
-function digest(text: string): Buffer {
-  return createHash('sha256').update(text).digest();
-}
+const ROUTE_GROUPS = [
+  siteRoutes,
+  peerRoutes,
+  userRoutes,
+  workerRoutes,
+  submitRoutes,
+  jobRoutes,
+  fileRoutes,
+  eventRoutes,
+  openapiRoutes,
+];
 
 export function createServer(services: Services, token: string, log: Logger): FastifyInstance {
   const server = fastify({
@@ -27,32 +36,14 @@ export function createServer(services: Services, token: string, log: Logger): Fa
     forceCloseConnections: true,
     return503OnClosing: false,
   });
-  const expected = digest(token);
-  server.decorateRequest('user', '');
+  guard(server, services, token);
+  collectRoutes(server);
   server.setValidatorCompiler<ZodType>(({ schema }) => (data) => {
     const { error, data: value } = schema.safeParse(data);
     return error ? { error } : { value };
   });
   // The compiler has checked each reply against its schema.
   server.setSerializerCompiler(() => JSON.stringify);
-  // Before any body is read, and for every path: loopback is not a credential.
-  server.addHook('onRequest', async (request) => {
-    const { access } = request.routeOptions.config;
-    if (access === 'anyone') return;
-    const given = /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1] ?? '';
-    const user = timingSafeEqual(digest(given), expected)
-      ? ADMIN
-      : services.engine.gateway.users.holderOf(given);
-    if (user === undefined) {
-      throw new ApiError(
-        401,
-        "The token is missing or wrong. Use --dir, or set INTERTIE_TOKEN to your own or to the site's admin.token.",
-      );
-    }
-    if (access === 'admin' && user !== ADMIN)
-      throw new ApiError(403, "Only the site's administrator may do that. Ask them.");
-    request.user = user;
-  });
   server.addContentTypeParser('application/octet-stream', (_request, _payload, done) => done(null));
   server.setNotFoundHandler(() => {
     throw new ApiError(404, 'The gateway has no such route. Use the same version of Intertie as the daemon.');
@@ -60,6 +51,7 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   server.setErrorHandler((error: Error, request, reply) => {
     const { status, message } = explain(error);
     if (status >= 500) log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
+    if (status === 401) reply.header('www-authenticate', 'Bearer');
     return reply
       .status(status)
       .type('application/json')
@@ -67,22 +59,11 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   });
   server.register(
     async (routes) => {
-      for (const add of [siteRoutes, peerRoutes, userRoutes, workerRoutes, jobRoutes, fileRoutes])
-        add(routes, services);
+      for (const add of ROUTE_GROUPS) add(routes, services, log);
     },
     { prefix: '/v1' },
   );
   return server;
-}
-
-/** Returns the API's URL. */
-export async function listen(
-  server: FastifyInstance,
-  { host, port }: { host: string; port: number },
-): Promise<string> {
-  return server.listen({ host, port }).catch((error) => {
-    throw listenError(`${host}:${port}`, 'api.listen', errorCode(error) ?? error.message);
-  });
 }
 
 function explain(error: Error & { statusCode?: number }): { status: number; message: string } {

@@ -7,6 +7,7 @@ import {
   type JobId,
   type JobSpec,
   jobState,
+  type KeyedRequest,
   normaliseRanges,
   rangesOf,
   type Submitted,
@@ -23,8 +24,10 @@ import {
 import pLimit from 'p-limit';
 import { encodeSet, shelveSet } from '../staging/manifests.ts';
 import { partsOf, type StoredJob } from '../store/job-reader.ts';
+import { callerNamed } from './access.ts';
+import { earlierJobOf } from './idempotency.ts';
 import { bareSpecOf } from './job-spec.ts';
-import { anyJobOf } from './lookup.ts';
+import { jobWithId } from './lookup.ts';
 import type { Services } from './services.ts';
 
 const MANIFESTS_AT_ONCE = 16;
@@ -69,8 +72,8 @@ export class Submission {
     throw new UserError('No site that could run this job is connected just now. See `intertie peers`.');
   }
 
-  async submit(request: ParsedJobRequest, owner: string): Promise<JobId> {
-    return this.#acceptOne(await this.shelve(await this.check(request, owner), request));
+  async submit(request: ParsedJobRequest, owner: string, keyed?: KeyedRequest): Promise<JobId> {
+    return this.#acceptOne(await this.shelve(await this.check(request, owner), request), keyed);
   }
 
   /** Gives the job its inputs, and makes them durable. */
@@ -91,11 +94,11 @@ export class Submission {
     return { spec: { ...spec, work: { ...spec.work, inputs } }, taskInputs };
   }
 
-  async rerun(job: StoredJob, changes: RerunRequest): Promise<JobId> {
+  async rerun(job: StoredJob, changes: RerunRequest, keyed?: KeyedRequest): Promise<JobId> {
     const { id, partOf } = job.record;
     if (partOf !== undefined) throw new UserError(`Job ${id} is a module of job ${partOf}. Rerun that one.`);
     const rest = await this.failedPart(job, changes);
-    if (rest) return this.#acceptOne(rest);
+    if (rest) return this.#acceptOne(rest, keyed);
     throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.`);
   }
 
@@ -137,12 +140,19 @@ export class Submission {
   /** Calls `submit` once every job that `parts` still wait for is known to be open. */
   async accept(
     parts: Prepared[],
+    keyed: KeyedRequest | undefined,
     submit: (gateway: Gateway, parts: Prepared[]) => Submitted,
   ): Promise<JobId> {
     const awaited = parts.flatMap(({ spec }) => spec.after ?? []);
-    const result = await this.services.engine.request((gateway) =>
-      awaited.every(({ job }) => gateway.view.isOpen(job)) ? submit(gateway, parts) : undefined,
-    );
+    const result = await this.services.engine.request((gateway): Submitted | undefined => {
+      // A repeat may have overtaken this request while its files were being shelved.
+      const earlier = earlierJobOf(keyed, gateway);
+      if (earlier !== undefined) return { kind: 'accepted', job: earlier };
+      if (!awaited.every(({ job }) => gateway.view.isOpen(job))) return undefined;
+      const submitted = submit(gateway, parts);
+      if (keyed && submitted.kind === 'accepted') gateway.receipts.add(keyed, submitted.job);
+      return submitted;
+    });
     if (result?.kind === 'accepted') return result.job;
     if (result) throw new UserError(result.reason);
     // One has ended since we looked, and by now the store says how.
@@ -150,11 +160,13 @@ export class Submission {
       spec: { ...spec, after: await this.#stillOpen(spec.after ?? [], spec.work.owner) },
       taskInputs,
     }));
-    return this.accept(await Promise.all(updated), submit);
+    return this.accept(await Promise.all(updated), keyed, submit);
   }
 
-  #acceptOne(job: Prepared): Promise<JobId> {
-    return this.accept([job], (gateway, [{ spec, taskInputs } = job]) => gateway.submit(spec, taskInputs));
+  #acceptOne(job: Prepared, keyed?: KeyedRequest): Promise<JobId> {
+    return this.accept([job], keyed, (gateway, [{ spec, taskInputs } = job]) =>
+      gateway.submit(spec, taskInputs),
+    );
   }
 
   /** The core knows only open jobs, so those that have ended are judged here. A modular job stands for its modules. */
@@ -163,9 +175,10 @@ export class Submission {
       `A job can wait for at most ${LIMITS.dependencies} others, with each module counted. Name fewer.`,
     );
     if (after.length > LIMITS.dependencies) throw tooMany;
+    const { reader, engine } = this.services;
     const open: Dependency[] = [];
     for (const { job, mustSucceed } of after) {
-      const awaited = await anyJobOf(this.services.reader, { params: { id: String(job) }, user });
+      const awaited = await jobWithId(reader, job, callerNamed(user, engine.gateway));
       for (const { record, progress } of partsOf(awaited)) {
         if (progress.finishedAt === undefined) open.push({ job: record.id, mustSucceed });
         else if (mustSucceed && jobState(progress) !== 'succeeded') {

@@ -1,27 +1,123 @@
 import { randomBytes } from 'node:crypto';
-import { ApiError, nameParams, UserError, type UserInfo } from '@intertie/api';
+import {
+  ApiError,
+  emptyReply,
+  type IssuedUsers,
+  issuedUser,
+  issuedUsers,
+  nameParams,
+  type Role,
+  roleRequest,
+  UserError,
+  userInfo,
+  usersRequest,
+} from '@intertie/api';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
-import type { FastifyInstance } from 'fastify';
+import * as z from 'zod';
+import type { Engine } from '../engine.ts';
 import { ADMIN, FOR_ADMIN } from './access.ts';
+import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
-export function userRoutes(routes: FastifyInstance, { engine }: Services): void {
-  routes.get('/users', FOR_ADMIN, (): UserInfo[] => engine.gateway.users.names().map((name) => ({ name })));
+const TOKEN_BYTES = 32;
 
-  routes.put('/users/:name', FOR_ADMIN, async ({ params }): Promise<UserInfo> => {
-    const { name } = nameParams.parse(params);
-    const { error } = nameSchema.safeParse(name);
-    if (error) throw new UserError(`A user's name ${firstProblem(error)}.`);
-    if (name === ADMIN)
-      throw new UserError(`${ADMIN} is the holder of the site's own token. Choose another name.`);
-    const token = randomBytes(32).toString('hex');
-    if (await engine.request(({ users }) => users.issue(name, token))) return { name, token };
-    throw new UserError(`This site has ${LIMITS.users} users, which is the limit. Remove some.`);
-  });
+export function userRoutes(routes: Routes, { engine }: Services): void {
+  routes.get(
+    '/users',
+    { ...FOR_ADMIN, schema: { summary: 'List the users', response: { 200: z.array(userInfo) } } },
+    () => engine.gateway.users.all(),
+  );
 
-  routes.delete('/users/:name', FOR_ADMIN, async ({ params }) => {
-    const { name } = nameParams.parse(params);
-    if (await engine.request(({ users }) => users.remove(name))) return {};
-    throw new ApiError(404, `No user is called ${JSON.stringify(name)}. \`intertie users list\` shows them.`);
+  routes.post(
+    '/users',
+    {
+      ...FOR_ADMIN,
+      schema: {
+        summary: 'Issue tokens to many users, all or none',
+        body: usersRequest,
+        response: { 200: issuedUsers },
+      },
+    },
+    ({ body }) => issue(engine, body),
+  );
+
+  routes.put(
+    '/users/:name',
+    {
+      ...FOR_ADMIN,
+      schema: {
+        summary: "Issue a user's token, in place of any that they had",
+        params: nameParams,
+        response: { 200: issuedUser },
+      },
+    },
+    async ({ params: { name } }) => (await issue(engine, { names: [name], replace: true })).issued[0],
+  );
+
+  routes.patch(
+    '/users/:name',
+    {
+      ...FOR_ADMIN,
+      schema: {
+        summary: "Change a user's role",
+        params: nameParams,
+        body: roleRequest,
+        response: { 200: userInfo },
+      },
+    },
+    async ({ params: { name }, body: { role } }) => {
+      if (await engine.request(({ users }) => users.setRole(name, role))) return { name, role };
+      throw noSuchUser(name);
+    },
+  );
+
+  routes.delete(
+    '/users/:name',
+    {
+      ...FOR_ADMIN,
+      schema: {
+        summary: 'Remove a user, whose jobs go on',
+        params: nameParams,
+        response: { 200: emptyReply },
+      },
+    },
+    async ({ params: { name } }) => {
+      if (await engine.request(({ users }) => users.remove(name))) return {};
+      throw noSuchUser(name);
+    },
+  );
+}
+
+async function issue(
+  engine: Engine,
+  { names, role, replace }: { names: string[]; role?: Role; replace: boolean },
+): Promise<IssuedUsers> {
+  for (const name of names) checkName(name);
+  const { issued, skipped } = await engine.request(({ users }) => {
+    const tokens = new Map<string, string>();
+    const skipped: string[] = [];
+    for (const name of new Set(names)) {
+      if (users.roleOf(name) && !replace) skipped.push(name);
+      else tokens.set(name, randomBytes(TOKEN_BYTES).toString('hex'));
+    }
+    return { issued: users.issue(tokens, role), skipped };
   });
+  if (issued) return { issued, skipped };
+  throw new UserError(`A site may have at most ${LIMITS.users} users, so none was added. Remove some.`);
+}
+
+function checkName(name: string): void {
+  const { error } = nameSchema.safeParse(name);
+  if (error)
+    throw new UserError(
+      `${JSON.stringify(name)} cannot be a user's name, which ${firstProblem(error)}. No user was added.`,
+    );
+  if (name === ADMIN)
+    throw new UserError(
+      `${ADMIN} is the holder of the site's own token. Choose another name. No user was added.`,
+    );
+}
+
+function noSuchUser(name: string): ApiError {
+  return new ApiError(404, `No user is called ${JSON.stringify(name)}. \`intertie users list\` shows them.`);
 }

@@ -1,18 +1,27 @@
+import type { Page } from '@intertie/api';
 import {
   type ClosedTask,
   IndexSet,
+  indexPrefix,
+  type JobFilter,
   type JobId,
   type JobRecord,
+  type JobState,
   jobKey,
+  jobState,
   type ModularRecord,
   type OpenTask,
   type Progress,
   type TaskInputs,
   taskKey,
+  wholeProgress,
+  wholeState,
 } from '@intertie/core';
 import type { Store } from './store.ts';
 
-const SEARCH_PAGE_JOBS = 1_000;
+const LAST_JOB = 10 ** 12 - 1;
+/** Bounds the work for one page, where the index offers modular jobs that turn out to be in another state. */
+const MAX_ROUNDS = 20;
 
 export interface StoredJob {
   record: JobRecord;
@@ -27,6 +36,12 @@ export interface StoredModularJob {
 /** The core's jobs that make up what a user knows by one id. */
 export function partsOf(job: StoredJob | StoredModularJob): StoredJob[] {
   return 'modules' in job ? job.modules : [job];
+}
+
+function stateOf(job: StoredJob | StoredModularJob): JobState {
+  return 'modules' in job
+    ? wholeState(wholeProgress(job.modules.map(({ progress }) => progress)))
+    : jobState(job.progress);
 }
 
 export type StoredTask =
@@ -56,49 +71,28 @@ export class JobReader {
     return { record, modules: modules.filter((module) => module !== undefined) };
   }
 
-  /** Newest first, with each modular job in the place of its modules. */
-  async listing(
-    limit: number,
-    before: JobId | undefined,
-    wanted: (job: StoredJob) => boolean,
-  ): Promise<(StoredJob | StoredModularJob)[]> {
-    const leads = ({ id, partOf }: JobRecord): boolean => partOf === undefined || id === partOf + 1;
-    const jobs = await this.jobs(limit, before, (job) => leads(job.record) && wanted(job));
-    return Promise.all(
-      jobs.map(async (job) =>
-        job.record.partOf === undefined ? job : ((await this.modularJob(job.record.partOf)) ?? job),
-      ),
-    );
+  /** What a user knows by this id. */
+  async anyJob(id: JobId): Promise<StoredJob | StoredModularJob | undefined> {
+    return (await this.job(id)) ?? this.modularJob(id);
   }
 
-  /** Newest first. */
-  async jobs(
-    limit: number,
-    before?: JobId,
-    wanted: (job: StoredJob) => boolean = () => true,
-  ): Promise<StoredJob[]> {
-    const found: StoredJob[] = [];
-    for (let end = before, size = limit; found.length < limit; size = Math.max(limit, SEARCH_PAGE_JOBS)) {
-      const page = await this.#page(size, end);
-      found.push(...page.filter(wanted));
-      if (page.length < size) break;
-      end = page.at(-1)?.record.id;
+  /** Newest first, from the id `from` down, with each modular job in the place of its modules. */
+  async listing(filter: JobFilter, limit: number, from?: JobId): Promise<Page<StoredJob | StoredModularJob>> {
+    const prefix = indexPrefix(filter);
+    const items: (StoredJob | StoredModularJob)[] = [];
+    let next = from ?? LAST_JOB;
+    for (let round = 0; round < MAX_ROUNDS && items.length < limit; round++) {
+      const room = limit - items.length;
+      // "~" sorts after a modular job's modules. One row more than fits tells whether a page follows.
+      const range = { gte: prefix, lte: `${prefix}${jobKey(next)}~`, reverse: true, limit: room + 1 };
+      const rows = await this.store.range('jobIndex', range);
+      const ids = [...new Set(rows.slice(0, room).map(([, { job }]) => job))];
+      for (const job of await Promise.all(ids.map((id) => this.anyJob(id))))
+        if (job && (!filter.state || stateOf(job) === filter.state)) items.push(job);
+      if (rows.length <= room) return { items, next: null };
+      next = (ids.at(-1) ?? 0) - 1;
     }
-    return found.slice(0, limit);
-  }
-
-  async #page(limit: number, before?: JobId): Promise<StoredJob[]> {
-    const range = {
-      reverse: true,
-      limit,
-      lte: before === undefined ? undefined : jobKey(Math.max(0, before - 1)),
-    };
-    const rows = [
-      ...(await this.store.range('openProgress', range)),
-      ...(await this.store.range('closedJob', range)),
-    ];
-    const ids = [...new Set(rows.map(([key]) => Number(key)))].sort((a, b) => b - a).slice(0, limit);
-    return (await Promise.all(ids.map((id) => this.job(id)))).filter((job) => job !== undefined);
+    return { items, next };
   }
 
   /** The tasks at these positions among the job's indices. */

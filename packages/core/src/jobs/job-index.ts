@@ -1,0 +1,56 @@
+import type { Context } from '../driver/context.ts';
+import { jobKey } from '../driver/records.ts';
+import { type JobId, type JobRecord, type JobState, jobState } from './job.ts';
+import type { OpenJob } from './open-job.ts';
+
+export interface JobFilter {
+  owner?: string;
+  state?: JobState;
+}
+
+/** The jobs that pass a filter lie together under this prefix, in the order of their ids. No name holds a "*". */
+export function indexPrefix({ owner, state }: JobFilter): string {
+  return `${owner ?? '*'}/${state ?? '*'}/`;
+}
+
+/** Every key that the index holds for a job in this state. Whatever deletes a job deletes these with it. */
+export function indexKeys(record: JobRecord, state: JobState): string[] {
+  return [...keysUnder(record, undefined), ...stateKeys(record, state)];
+}
+
+/** A module stands for its modular job, whose state is always one that some module of it is filed under. */
+function stateKeys(record: JobRecord, state: JobState): string[] {
+  const keys = keysUnder(record, state);
+  // A modular job counts as running between one module's end and the next one's start.
+  return state === 'waiting' && record.partOf !== undefined
+    ? [...keys, ...keysUnder(record, 'running')]
+    : keys;
+}
+
+function keysUnder({ id, partOf, work: { owner } }: JobRecord, state: JobState | undefined): string[] {
+  const place = partOf === undefined ? jobKey(id) : `${jobKey(partOf)}/${id}`;
+  return [indexPrefix({ state }) + place, indexPrefix({ owner, state }) + place];
+}
+
+/** Files each job by owner and by state, so that a listing costs what it shows and never the history. */
+export class JobIndex {
+  /** Of the open jobs. */
+  readonly #filedAs = new Map<JobId, JobState>();
+
+  constructor(
+    private readonly context: Context,
+    open: Iterable<OpenJob>,
+  ) {
+    for (const { record, progress } of open) this.#filedAs.set(record.id, jobState(progress));
+  }
+
+  update({ record, progress }: OpenJob): void {
+    const [was, state] = [this.#filedAs.get(record.id), jobState(progress)];
+    if (state === was) return;
+    if (was) for (const key of stateKeys(record, was)) this.context.delete('jobIndex', key);
+    for (const key of was ? stateKeys(record, state) : indexKeys(record, state))
+      this.context.put('jobIndex', key, { job: record.partOf ?? record.id });
+    if (state === 'waiting' || state === 'running') this.#filedAs.set(record.id, state);
+    else this.#filedAs.delete(record.id);
+  }
+}

@@ -1,0 +1,63 @@
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import type { JobId } from './job.ts';
+
+export const RECEIPTS = { lifetimeMs: 86_400_000, perUser: 10_000 };
+
+/** A submission that its user may repeat. */
+export interface KeyedRequest {
+  user: string;
+  key: string;
+  /** A hash of what was asked. */
+  fingerprint: string;
+}
+
+export interface Receipt extends KeyedRequest {
+  job: JobId;
+  at: number;
+}
+
+function idOf({ user, key }: KeyedRequest): string {
+  return `${user}/${key}`;
+}
+
+/** Remembers which job each idempotency key made. The bound is per user, so none can push out another's. */
+export class Receipts {
+  /** Oldest first. */
+  readonly #byUser = new Map<string, Map<string, Receipt>>();
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    for (const receipt of [...stored.receipt.values()].sort((a, b) => a.job - b.job)) this.#hold(receipt);
+  }
+
+  find({ user, key }: KeyedRequest): Receipt | undefined {
+    return this.#byUser.get(user)?.get(key);
+  }
+
+  /** To be called in the batch that stores the job, so that a crash keeps both or neither. */
+  add(request: KeyedRequest, job: JobId): void {
+    const receipt = { ...request, job, at: this.context.now.wallMs };
+    this.context.put('receipt', idOf(receipt), receipt);
+    this.#hold(receipt);
+  }
+
+  #hold(receipt: Receipt): void {
+    const own = this.#byUser.get(receipt.user) ?? new Map<string, Receipt>();
+    this.#byUser.set(receipt.user, own.set(receipt.key, receipt));
+    const endMs = this.context.monotonicOf(receipt.at) + RECEIPTS.lifetimeMs;
+    this.context.timers.set(`receipt ${idOf(receipt)}`, endMs, () => this.#forget(receipt));
+    const [oldest] = own.values();
+    if (oldest && own.size > RECEIPTS.perUser) this.#forget(oldest);
+  }
+
+  #forget(receipt: Receipt): void {
+    const own = this.#byUser.get(receipt.user);
+    own?.delete(receipt.key);
+    if (own?.size === 0) this.#byUser.delete(receipt.user);
+    this.context.timers.clear(`receipt ${idOf(receipt)}`);
+    this.context.delete('receipt', idOf(receipt));
+  }
+}

@@ -1,0 +1,20 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { FastifyRequest } from 'fastify';
+import { ADMIN, type Caller, callerNamed } from './access.ts';
+import type { Services } from './services.ts';
+
+function digest(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}
+
+/** Whose credential came with the request. An open request is asked about again when its user changes. */
+export function authenticate(
+  request: FastifyRequest,
+  services: Services,
+  siteToken: string,
+): Caller | undefined {
+  const { gateway } = services.engine;
+  const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+  const user = timingSafeEqual(digest(token), digest(siteToken)) ? ADMIN : gateway.users.holderOf(token);
+  return user === undefined ? undefined : callerNamed(user, gateway);
+}

@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import type { FastifyInstance } from 'fastify';
+import type { Logger } from 'pino';
+import type { Config } from '../config/schema.ts';
+import { listenError } from '../network/node.ts';
+import { errorCode } from '../staging/disk.ts';
+import { onRenewal, readCertificate } from './certificate.ts';
+
+const HEADERS_TIMEOUT_MS = 60_000;
+
+/**
+ * Returns the URL for commands on this machine. Under TLS that is a second, plain listener on loopback,
+ * so that they depend on neither the certificate's name nor its date.
+ */
+export async function listen(server: FastifyInstance, api: Config['api'], log: Logger): Promise<string> {
+  const { listen: address, tls_cert: certPath, tls_key: keyPath } = api;
+  const refuse = (error: Error): never => {
+    throw listenError(`${address.host}:${address.port}`, 'api.listen', errorCode(error) ?? error.message);
+  };
+  if (!certPath || !keyPath) {
+    await server.ready();
+    return server.listen(address).catch(refuse);
+  }
+
+  const paths = { certPath, keyPath };
+  const secure = createServer(
+    {
+      ...(await readCertificate(paths, log)),
+      keepAliveTimeout: server.server.keepAliveTimeout,
+      headersTimeout: HEADERS_TIMEOUT_MS,
+      // An upload takes as long as it takes.
+      requestTimeout: 0,
+    },
+    server.routing,
+  );
+  const stopWatching = onRenewal(paths, log, (certificate) => secure.setSecureContext(certificate));
+  server.addHook('onClose', async () => {
+    stopWatching();
+    secure.close().closeAllConnections();
+  });
+  await server.ready();
+  await once(secure.listen(address), 'listening').catch(refuse);
+  log.info({ host: address.host, port: (secure.address() as AddressInfo).port }, 'the API listens with TLS');
+  return server.listen({ host: '127.0.0.1', port: 0 });
+}
