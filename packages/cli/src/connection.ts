@@ -1,14 +1,32 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, daemonPid, endpointOf, SITE_FILES, UnreachableError, UserError } from '@intertie/api';
+import {
+  ApiError,
+  Client,
+  daemonPid,
+  type Endpoint,
+  endpointOf,
+  type JobInfo,
+  SITE_FILES,
+  type SubmitOptions,
+  UnreachableError,
+  UserError,
+  urlProblem,
+} from '@intertie/api';
 import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
 import { note } from './terminal/print.ts';
+import { isToken, readAuthority } from './users/credentials.ts';
+import { hasLogin, savedLogin } from './users/saved-login.ts';
 
 const RESTART_PATIENCE_MS = 300_000;
 const STARTING_PATIENCE_MS = 30_000;
+const SUBMIT_PATIENCE_MS = 60_000;
 const RETRY_MS = 100;
+const RESUBMIT_MS = 500;
+const PROXY_FAILURES = [502, 503, 504];
 
 export const DIR_OPTION = ['--dir <dir>', "the site's directory (default: $INTERTIE_DIR)"] as const;
 
@@ -22,22 +40,31 @@ export function siteDirOf(command: Command): string {
   throw new UsageError('No directory was named. Give --dir, or set INTERTIE_DIR.');
 }
 
+export function isGatewayNamed(command: Command): boolean {
+  return Boolean(givenDir(command) || process.env.INTERTIE_URL) || hasLogin();
+}
+
 export async function connect(command: Command): Promise<Client> {
   const dir = givenDir(command);
-  if (dir) return connectLocally(dir);
-  const { INTERTIE_URL: url, INTERTIE_TOKEN: token = '' } = process.env;
-  if (!url)
+  return dir ? connectLocally(dir) : new Client(remoteEndpoint());
+}
+
+function remoteEndpoint(): Endpoint {
+  const { INTERTIE_URL: url, INTERTIE_TOKEN: token = '', INTERTIE_CA: caPath } = process.env;
+  if (!url) {
+    // A token on its own is a mistake, and falling back would act as somebody else.
+    if (token) throw new UsageError('INTERTIE_TOKEN needs INTERTIE_URL. Set both, or neither.');
+    const login = savedLogin();
+    if (login) return login;
     throw new UsageError(
-      'No gateway was named. Give --dir, or set INTERTIE_DIR, or INTERTIE_URL with INTERTIE_TOKEN.',
-    );
-  if (!URL.canParse(url) || !url.startsWith('http://')) {
-    throw new UsageError(
-      `INTERTIE_URL must look like http://127.0.0.1:4851. A site's own is in its ${SITE_FILES.url}.`,
+      'No gateway was named. Run `intertie login URL`, or give --dir, or set INTERTIE_DIR, or INTERTIE_URL with INTERTIE_TOKEN.',
     );
   }
-  if (!/^[!-~]+$/.test(token.trim()))
-    throw new UsageError(`INTERTIE_URL needs INTERTIE_TOKEN. Set it to the site's ${SITE_FILES.token}.`);
-  return new Client(() => ({ url, token: token.trim() }));
+  const problem = urlProblem(url);
+  if (problem) throw new UsageError(`INTERTIE_URL ${problem}.`);
+  if (!isToken(token.trim()))
+    throw new UsageError('INTERTIE_URL needs INTERTIE_TOKEN. Set it to the token that you were given.');
+  return { url, token: token.trim(), ca: caPath ? readAuthority(caPath) : undefined };
 }
 
 async function connectLocally(dir: string): Promise<Client> {
@@ -65,6 +92,30 @@ export async function acrossRestarts<Value>(
       if (waitedMs === 0)
         note('The gateway has stopped answering. The job is safe, so this waits for it to come back.');
       await sleep(RETRY_MS);
+    }
+  }
+}
+
+/** A lost reply leaves it open whether the job was made, so the request is repeated under one key. */
+export async function exactlyOnce(submit: (options: SubmitOptions) => Promise<JobInfo>): Promise<JobInfo> {
+  const options = { idempotencyKey: randomUUID() };
+  let giveUpAtMs: number | undefined;
+  for (;;) {
+    try {
+      return await submit(options);
+    } catch (error) {
+      const isUnanswered =
+        error instanceof UnreachableError ||
+        (error instanceof ApiError && PROXY_FAILURES.includes(error.status));
+      if (!isUnanswered) throw error;
+      if (giveUpAtMs === undefined)
+        note('The gateway did not answer. Asking again, which cannot make a second job.');
+      giveUpAtMs ??= performance.now() + SUBMIT_PATIENCE_MS;
+      if (performance.now() > giveUpAtMs)
+        throw new UserError(
+          `${error.message} It may have taken the job: see \`intertie jobs\` before you submit again.`,
+        );
+      await sleep(RESUBMIT_MS);
     }
   }
 }

@@ -1,5 +1,5 @@
-import { type Client, formatDuration, type JobInfo, type TaskInfo } from '@intertie/api';
-import type { Command } from 'commander';
+import { type Client, formatDuration, JOB_STATES, type JobInfo, type TaskInfo } from '@intertie/api';
+import { type Command, Option } from 'commander';
 import { connect } from '../connection.ts';
 import { chosenPart, MODULE_OPTION, partsOf } from '../job/parts.ts';
 import { earlyWarning, isOver, watch } from '../job/watch.ts';
@@ -68,19 +68,28 @@ export function addStatusCommands(program: Command): void {
       if (warning) note(warning);
     });
 
-  define(program, 'jobs', 'List the latest jobs, newest first.', ['jobs', 'jobs --limit 500 --json'])
+  define(program, 'jobs', 'List the latest jobs, newest first.', [
+    'jobs',
+    'jobs --state failed --limit 500 --json',
+  ])
     .option('--limit <count>', 'how many', whole(1, 10_000), 50)
+    .option('--from <id>', 'start at this job, and not at the newest', whole(0, 10 ** 12 - 1))
+    .addOption(new Option('--state <state>', 'only jobs in this state').choices(JOB_STATES))
+    .option('--user <name>', "only this user's jobs (for administrators, who see everyone's)")
     .option(...JSON_OPTION)
-    .action(async ({ limit, json }, command) => {
-      const jobs = await (await connect(command)).jobs(limit);
+    .action(async ({ limit, from, state, user, json }, command) => {
+      const jobs = await (await connect(command)).jobs(limit, { from, state, user });
       if (json) return printJson(jobs);
-      if (jobs.length === 0) return note('No job has been submitted here yet.');
+      if (jobs.length === 0)
+        return note(
+          (from ?? state ?? user) === undefined ? 'No job has been submitted here yet.' : 'No job matches.',
+        );
       const age = ({ submittedAt }: JobInfo): string =>
         `${formatDuration(Math.max(0, Date.now() - Date.parse(submittedAt)))} ago`;
       print(
         ...table(
-          ['JOB', 'NAME', 'STATE', 'SUBMITTED', 'TASKS'],
-          jobs.map((job) => [job.id, job.name, job.state, age(job), countsLine(job)]),
+          ['JOB', 'NAME', 'USER', 'STATE', 'SUBMITTED', 'TASKS'],
+          jobs.map((job) => [job.id, job.name, job.owner, job.state, age(job), countsLine(job)]),
         ),
       );
     });

@@ -1,7 +1,23 @@
-import type { Command } from 'commander';
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { type IssuedUser, ROLES, type Role, UserError } from '@intertie/api';
+import { Argument, type Command, Option } from 'commander';
 import { connect } from '../connection.ts';
-import { print, printJson } from '../terminal/print.ts';
+import { UsageError } from '../errors.ts';
+import { counted, note, print, printJson, table } from '../terminal/print.ts';
+import { readRoster } from '../users/roster.ts';
 import { define, JSON_OPTION } from './define.ts';
+
+const SHOWN_NAMES = 5;
+
+interface AddOptions {
+  from?: string;
+  column?: string;
+  role?: Role;
+  replace?: boolean;
+  json?: boolean;
+  csv?: boolean;
+}
 
 export function addUserCommands(program: Command): void {
   const users = program
@@ -10,26 +26,80 @@ export function addUserCommands(program: Command): void {
 
   define(
     users,
-    'add <name>',
-    'Print a token for a user, to be their INTERTIE_TOKEN. It replaces any that they had.',
-    ['users add ada'],
+    'add [names...]',
+    'Print a token for each new user, to give to `intertie login`. Known users keep theirs.',
+    ['users add ada', 'users add --from staff.csv --csv > tokens.csv', 'users add ada --replace'],
   )
+    .option('--from <file>', 'read names from a list or a CSV table, or with - from stdin')
+    .option(
+      '--column <heading>',
+      "the table's column of names, by heading or number (default: user, login or the like)",
+    )
+    .addOption(new Option('--role <role>', 'an admin sees every job, and may change the site').choices(ROLES))
+    .option('--replace', 'give known users new tokens too, which revokes their old ones')
+    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .option(...JSON_OPTION)
-    .action(async (name: string, { json }, command) => {
-      const user = await (await connect(command)).addUser(name);
-      if (json) printJson(user);
-      else print(user.token ?? '');
-    });
+    .action(add);
 
-  define(users, 'list', 'List the users.', ['users list'])
+  define(users, 'list', 'List the users and their roles.', ['users list'])
     .option(...JSON_OPTION)
     .action(async ({ json }, command) => {
       const all = await (await connect(command)).users();
       if (json) printJson(all);
-      else print(...all.map(({ name }) => name));
+      else if (all.length === 0) note('There are no users yet. `intertie users add` makes them.');
+      else
+        print(
+          ...table(
+            ['USER', 'ROLE'],
+            all.map(({ name, role }) => [name, role]),
+          ),
+        );
     });
 
-  define(users, 'remove <name>', "Revoke a user's token. Their jobs go on.", ['users remove ada']).action(
-    async (name: string, _options, command) => (await connect(command)).removeUser(name),
-  );
+  define(users, 'role <name>', "Change a user's role. Their token stays the same.", ['users role ada admin'])
+    .addArgument(new Argument('<role>').choices(ROLES))
+    .action(async (name: string, role: Role, _options, command) => {
+      await (await connect(command)).setRole(name, role);
+    });
+
+  define(users, 'remove <name>', "Revoke a user's token at once. Their jobs go on.", [
+    'users remove ada',
+  ]).action(async (name: string, _options, command) => (await connect(command)).removeUser(name));
+}
+
+async function add(given: string[], options: AddOptions, command: Command): Promise<void> {
+  const { from, column, role, replace, json, csv } = options;
+  if (given.length === 0 && !from) throw new UsageError('No user was named. Give names, or --from FILE.');
+  const client = await connect(command);
+  const names = [...given, ...(from ? await namesFrom(from, column) : [])];
+  const { issued, skipped } = await client.addUsers({ names, role, replace });
+
+  const isForOne = given.length === 1 && !from;
+  const [first] = issued;
+  if (isForOne && !first)
+    throw new UserError(
+      `${names[0]} is a user already. For a new token, which revokes the old one, add --replace.`,
+    );
+  if (json) printJson(isForOne ? first : issued);
+  // Neither a name nor a token can hold a comma or a quote, or start a formula.
+  else if (csv) print('user,role,token', ...issued.map((user) => cellsOf(user).join()));
+  else if (isForOne && first) print(first.token);
+  else if (first) print(...table(['USER', 'ROLE', 'TOKEN'], issued.map(cellsOf)));
+  if (skipped.length > 0) {
+    const shown =
+      skipped.slice(0, SHOWN_NAMES).join(', ') + (skipped.length > SHOWN_NAMES ? ' and more' : '');
+    note(
+      `Left ${counted(skipped.length, 'known user')} unchanged: ${shown}. --replace gives them new tokens.`,
+    );
+  }
+}
+
+async function namesFrom(path: string, column: string | undefined): Promise<string[]> {
+  return path === '-'
+    ? readRoster(await buffer(process.stdin), 'stdin', column)
+    : readRoster(await readFile(path), path, column);
+}
+
+function cellsOf({ name, role, token }: IssuedUser): string[] {
+  return [name, role, token];
 }

@@ -1,4 +1,5 @@
 import type { Client, EstimateInfo, JobInfo, JobRequest } from '@intertie/api';
+import { exactlyOnce } from '../connection.ts';
 import { type Hashed, hashAll, upload } from '../files/upload.ts';
 import { prospectLine } from '../terminal/estimate-text.ts';
 import { note } from '../terminal/print.ts';
@@ -32,7 +33,7 @@ export async function submitJob(
 ): Promise<JobInfo> {
   const { request, files } = await prepare(client, invocation, options);
   await upload(client, files);
-  const job = await client.submit(request);
+  const job = await exactlyOnce((once) => client.submit(request, once));
   if (job.prospect && (job.prospect.deadlineChance ?? 1) < HOPELESS_CHANCE)
     note(`Job ${job.id} will very likely miss its deadline. ${prospectLine(job.prospect)} It runs anyway.`);
   return job;

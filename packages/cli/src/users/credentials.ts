@@ -1,0 +1,39 @@
+import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { decodeText, UserError } from '@intertie/api';
+
+export function isToken(text: string): boolean {
+  return /^[!-~]+$/.test(text);
+}
+
+/** Never from an argument, which other users can see and shells remember. */
+export async function readToken(): Promise<string> {
+  return (process.stdin.isTTY ? await askUnseen('Token: ') : decodeText(await buffer(process.stdin))).trim();
+}
+
+export function readAuthority(path: string): string {
+  const pem = decodeText(readFileSync(path));
+  if (pem.includes('-----BEGIN CERTIFICATE-----')) return pem;
+  throw new UserError(
+    `${path} holds no certificate in PEM form. Ask the site's administrator for that of its CA.`,
+  );
+}
+
+function askUnseen(prompt: string): Promise<string> {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const lines = createInterface({ input: process.stdin, output: nowhere, terminal: true });
+  process.stderr.write(prompt);
+  return new Promise((resolve) => {
+    lines.once('line', (line) => {
+      resolve(line);
+      lines.close();
+    });
+    lines.once('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+    lines.once('close', () => {
+      process.stderr.write('\n');
+      resolve('');
+    });
+  });
+}

@@ -1,0 +1,88 @@
+import { decodeText, UserError } from '@intertie/api';
+import { parse } from 'csv-parse/sync';
+
+/** The likeliest first, since a table with accounts and names has people's full names under "name". */
+const HEADINGS = [/^(user(name)?s?|logins?|loginname|accounts?|accountname|netid|userid)$/, /^names?$/];
+const DELIMITERS = ['\t', ';', ',', '|'];
+
+type Row = string[];
+
+/** The names in a list with one on each line, or in one column of a table. `column` is a heading or a number. */
+export function readRoster(bytes: Uint8Array, source: string, column?: string): string[] {
+  const text = decodeText(bytes);
+  if (text.includes('\0'))
+    throw new UserError(`${source} is not text. Save it as CSV, or with one name on each line.`);
+  const rows = rowsOf(text, source);
+  const names = namesIn(rows, source, column);
+  if (names.length === 0) throw new UserError(`${source} holds no names. Give one on each line.`);
+  return names;
+}
+
+function namesIn(rows: Row[], source: string, column: string | undefined): string[] {
+  const number = /^[1-9]\d*$/.test(column ?? '') ? Number(column) : undefined;
+  if (number) return cellsAt(rows, number - 1, source);
+
+  const tests = column === undefined ? HEADINGS : [{ test: (cell: string) => cell === simplified(column) }];
+  for (const heading of tests) {
+    const isHeading = (cell: string): boolean => heading.test(simplified(cell));
+    const top = rows.findIndex((row) => row.some(isHeading));
+    const header = rows[top];
+    // Only titles may come before it. In a plain list, somebody may well be called "user".
+    if (header && (filled(header).length > 1 || rows.slice(0, top).every(isTitle)))
+      return cellsAt(
+        rows.slice(top + 1).filter((row) => String(row) !== String(header)),
+        header.findIndex(isHeading),
+        source,
+      );
+  }
+  if (column === undefined && (rows.length === 1 || rows.every((row) => filled(row).length === 1)))
+    return rows.flatMap(filled);
+  const problem =
+    column === undefined
+      ? 'has several columns, and none headed "user"'
+      : `has no column ${JSON.stringify(column)}`;
+  throw new UserError(
+    `${source} ${problem}. Name the one with the users by --column: its heading, or its number if it has none.`,
+  );
+}
+
+function rowsOf(text: string, source: string): Row[] {
+  const lines = text.split('\n').filter((line) => !/^\s*#(?![,;\t])/.test(line));
+  const linesWith = (delimiter: string): number => lines.filter((line) => line.includes(delimiter)).length;
+  const [delimiter] = DELIMITERS.toSorted((a, b) => linesWith(b) - linesWith(a));
+  try {
+    const rows: Row[] = parse(lines.join('\n'), {
+      delimiter,
+      relax_column_count: true,
+      relax_quotes: true,
+      ltrim: delimiter !== '\t',
+    });
+    return rows.map((row) => row.map((cell) => cell.trim())).filter((row) => filled(row).length > 0);
+  } catch (cause) {
+    throw new UserError(`${source} has a quotation mark that is not closed. Close it, or remove it.`, {
+      cause,
+    });
+  }
+}
+
+function cellsAt(rows: Row[], position: number, source: string): string[] {
+  return rows.map((row) => {
+    const name = row[position];
+    if (name) return name;
+    throw new UserError(
+      `${source}: the row ${JSON.stringify(filled(row).join(', '))} has no name in column ${position + 1}. Give it one, or remove it.`,
+    );
+  });
+}
+
+function filled(row: Row): Row {
+  return row.filter((cell) => cell !== '');
+}
+
+function isTitle(row: Row): boolean {
+  return /[\s:=]/.test(row.join(''));
+}
+
+function simplified(heading: string): string {
+  return heading.toLowerCase().replace(/[\s_-]/g, '');
+}
