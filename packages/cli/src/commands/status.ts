@@ -82,7 +82,7 @@ export function addStatusCommands(program: Command): void {
       if (json) return printJson(jobs);
       if (jobs.length === 0)
         return note(
-          (from ?? state ?? user) === undefined ? 'No job has been submitted here yet.' : 'No job matches.',
+          (from ?? state ?? user) === undefined ? 'You have submitted no job here yet.' : 'No job matches.',
         );
       const age = ({ submittedAt }: JobInfo): string =>
         `${formatDuration(Math.max(0, Date.now() - Date.parse(submittedAt)))} ago`;

@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { World } from '../testing/world.ts';
+import { RECEIPTS } from './receipts.ts';
+
+const keyed = (user, key) => ({ user, key: String(key), fingerprint: 'f' });
+
+test('a receipt outlives a restart, which does not lengthen its life', () => {
+  const world = new World({ a: {} });
+  world.a.request(({ receipts }) => receipts.add(keyed('ada', 'k'), 7));
+  world.run(RECEIPTS.lifetimeMs - 60_000);
+  world.restart(world.a);
+  expect(world.a.gateway.receipts.find(keyed('ada', 'k')).job).toBe(7);
+  world.run(61_000);
+  expect([world.a.gateway.receipts.find(keyed('ada', 'k')), world.a.count('receipt')]).toEqual([
+    undefined,
+    0,
+  ]);
+});
+
+test("past the bound a user loses their oldest, and nobody else's", () => {
+  const world = new World({ a: {} });
+  world.a.request(({ receipts }) => {
+    receipts.add(keyed('bob', 1), 0);
+    for (let job = 1; job <= RECEIPTS.perUser + 1; job++) receipts.add(keyed('ada', job), job);
+  });
+  const found = [keyed('bob', 1), keyed('ada', 1), keyed('ada', 2)].map(
+    (each) => world.a.gateway.receipts.find(each)?.job,
+  );
+  expect([found, world.a.count('receipt')]).toEqual([[0, undefined, 2], RECEIPTS.perUser + 1]);
+});

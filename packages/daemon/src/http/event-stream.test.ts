@@ -1,0 +1,35 @@
+import { PassThrough } from 'node:stream';
+import { setImmediate as turn } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { EventStream, MAX_BACKLOG_CHARS } from './event-stream.ts';
+
+/** What a reader gets that reads nothing until `send` is over. */
+async function readLate(send) {
+  const out = new PassThrough({ highWaterMark: 1 });
+  send(new EventStream(out));
+  let text = '';
+  out.on('data', (chunk) => {
+    text += chunk;
+  });
+  do await turn();
+  while (out.writableNeedDrain);
+  return text.replaceAll('event: resync\ndata: {}\n\n', 'resync ');
+}
+
+test('a slow reader gets only the latest about each subject', async () => {
+  const text = await readLate((stream) => {
+    for (let version = 1; version <= 100_000; version++)
+      for (const job of ['a', 'b']) stream.send(job, `${job}${version} `);
+    stream.beat();
+    stream.beat();
+  });
+  expect(text).toBe('resync a100000 b100000 :\n\n');
+});
+
+test('one that falls too far behind is told to read anew, and costs no more', async () => {
+  const text = await readLate((stream) => {
+    for (let job = 0; job < 10_000; job++) stream.send(job, `${job} `.padStart(1_000, '.'));
+  });
+  expect(text.length).toBeLessThan(MAX_BACKLOG_CHARS + 2_000);
+  expect(text).toMatch(/^resync resync \..*\.9999 $/);
+});
