@@ -28,10 +28,12 @@ export class Users {
     for (const [name, { tokenHash }] of stored.user) this.#nameByHash.set(tokenHash, name);
   }
 
+  names(): string[] {
+    return [...this.#byName.keys()].sort();
+  }
+
   all(): User[] {
-    return [...this.#byName]
-      .map(([name, { role }]) => ({ name, role }))
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    return this.names().map((name) => ({ name, role: this.roleOf(name) ?? 'user' }));
   }
 
   /** Undefined for an unknown user. */
