@@ -11,9 +11,14 @@ const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !name.startsWith('INTERTIE_')),
 );
 
+const NO_LOGIN = { XDG_CONFIG_HOME: '/nonexistent' };
+
 /** Starts the built command. `output` grows as it runs, and `done` resolves when it has ended. */
 export function start(words, { cwd, env, input = '' } = {}) {
-  const child = spawn(INTERTIE[0], [INTERTIE[1], ...words], { cwd, env: { ...cleanEnv, ...env } });
+  const child = spawn(INTERTIE[0], [INTERTIE[1], ...words], {
+    cwd,
+    env: { ...cleanEnv, ...NO_LOGIN, ...env },
+  });
   // With null it stays open, for the test to write to.
   child.stdin.on('error', () => undefined);
   if (input !== null) child.stdin.end(input);

@@ -19,7 +19,7 @@ const CURES: Record<string, string> = {
 /** One line, with the cause and the cure. */
 export function describeError(error: unknown): string {
   if (error instanceof UnreachableError)
-    return `${error.message} Start it with: intertie daemon --dir ${error.dir ?? 'DIR'}`;
+    return `${error.message} ${error.dir ? `Start it with: intertie daemon --dir ${error.dir}` : 'Check the address, and that its daemon runs.'}`;
   // By name, since the daemon is bundled apart and has its own copy of the class.
   if (error instanceof Error && /^(User|Usage|Api)Error$/.test(error.name)) return error.message;
   const { errno, code = '', path, message } = error as NodeJS.ErrnoException;

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addDoctorCommand } from './commands/doctor.ts';
+import { addLoginCommands } from './commands/login.ts';
 import { addPoolCommands } from './commands/pool.ts';
 import { addResultCommands } from './commands/results.ts';
 import { addSimCommands } from './commands/sim.ts';
@@ -19,7 +20,7 @@ Try it on this machine:
   intertie run --array 1-9 -- sh -c 'sleep 1; echo task {index} ran at $INTERTIE_SITE'
   intertie testnet down --dir net
 
-Commands find their gateway through --dir, INTERTIE_DIR, or INTERTIE_URL with INTERTIE_TOKEN.`;
+Commands find their gateway through --dir, INTERTIE_DIR, INTERTIE_URL with INTERTIE_TOKEN, or the login.`;
 
 function reportUsage(message: string): void {
   const text = message
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   addSubmitCommands(program);
   addStatusCommands(program);
   addResultCommands(program);
+  addLoginCommands(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
   addUserCommands(program);

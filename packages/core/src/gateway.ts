@@ -7,6 +7,7 @@ import type { Event, Instant } from './driver/events.ts';
 import type { Random } from './driver/random.ts';
 import type { OpenRecords } from './driver/records.ts';
 import type { JobId, JobSpec, TaskInputs } from './jobs/job.ts';
+import { Receipts } from './jobs/receipts.ts';
 import type { Invitations } from './membership/invitations.ts';
 import type { Members } from './membership/members.ts';
 import type { Users } from './membership/users.ts';
@@ -31,6 +32,7 @@ export class Gateway {
   readonly view: View;
   readonly members: Members;
   readonly users: Users;
+  readonly receipts: Receipts;
   readonly workers: Workers;
   readonly invitations: Invitations;
   readonly modular: ModularJobs;
@@ -44,6 +46,7 @@ export class Gateway {
     this.modular = new ModularJobs(this.#modules, this.view);
     this.members = members;
     this.users = users;
+    this.receipts = new Receipts(context, stored);
     this.workers = workers;
     this.invitations = invitations;
 

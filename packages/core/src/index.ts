@@ -37,7 +37,9 @@ export {
   type Progress,
   type TaskInputs,
 } from './jobs/job.ts';
+export { indexKeys, indexPrefix, type JobFilter } from './jobs/job-index.ts';
 export { cargoBytes, fillIn, isEmpty, resultsOf } from './jobs/launch.ts';
+export type { KeyedRequest } from './jobs/receipts.ts';
 export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';
 export {
   type Attempt,

@@ -14,7 +14,8 @@ import { SystemClock } from './clock.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
 import { Engine } from './engine.ts';
-import { createServer, listen } from './http/server.ts';
+import { listen } from './http/listen.ts';
+import { createServer } from './http/server.ts';
 import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
 import { Network } from './network/network.ts';
@@ -166,7 +167,7 @@ async function start(
     log,
   );
   onStop(() => server.close());
-  const url = await listen(server, config.api.listen);
+  const url = await listen(server, config.api, log);
   onStop(await announce(join(siteDir, SITE_FILES.url), url));
   log.info(
     { peerId: self, addresses: network.addresses(), api: url, takesGuests: settings.takesGuests },

@@ -1,6 +1,6 @@
 import type { Client, JobInfo } from '@intertie/api';
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
+import { connect, exactlyOnce, isGatewayNamed } from '../connection.ts';
 import { attend } from '../job/attend.ts';
 import { isJobFile } from '../job/modular/plan.ts';
 import { checkModularJob, estimateModularJob, submitModularJob } from '../job/modular/submit.ts';
@@ -41,10 +41,8 @@ async function check(
   options: JobOptions & { json?: boolean },
   command: Command,
 ): Promise<void> {
-  const isGatewayNamed =
-    command.optsWithGlobals().dir || process.env.INTERTIE_DIR || process.env.INTERTIE_URL;
   const verdict = await (isJobFile(invocation) ? checkModularJob : checkJob)(
-    isGatewayNamed ? await connect(command) : undefined,
+    isGatewayNamed(command) ? await connect(command) : undefined,
     invocation,
     options,
   );
@@ -124,6 +122,9 @@ export function addSubmitCommands(program: Command): void {
   withLimitOptions(rerun)
     .option(...JSON_OPTION)
     .action(async (id: string, { mem, time, json }, command) => {
-      printSubmitted(await (await connect(command)).rerun(id, { memoryBytes: mem, timeLimitMs: time }), json);
+      const [client, changes] = [await connect(command), { memoryBytes: mem, timeLimitMs: time }];
+      // First, so that a gateway that is down is reported at once.
+      await client.job(id);
+      printSubmitted(await exactlyOnce((once) => client.rerun(id, changes, once)), json);
     });
 }

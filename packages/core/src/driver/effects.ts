@@ -26,6 +26,8 @@ export type Notice =
   | { kind: 'inputs-due'; job: JobId }
   | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
   | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
+  /** Their token or their role is no longer what it was. */
+  | { kind: 'user-changed'; name: string }
   | { kind: 'member-changed'; site: SiteId };
 
 export type Effect =

@@ -1,7 +1,8 @@
 import type { Profile, Ratings } from '@intertie/protocol';
 import type { Balance } from '../handoff/favours.ts';
 import type { GuestRecord, OriginRecord } from '../handoff/guest.ts';
-import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
+import type { JobId, JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
+import type { Receipt } from '../jobs/receipts.ts';
 import type { ClosedTask, OpenTask } from '../jobs/task.ts';
 import type { InvitationRecord } from '../membership/invitations.ts';
 import type { Member } from '../membership/members.ts';
@@ -36,6 +37,7 @@ interface OpenTables {
   member: Member;
   invitation: InvitationRecord;
   user: UserRecord;
+  receipt: Receipt;
   worker: Worker;
   profile: Profile;
   openJob: JobRecord;
@@ -63,6 +65,7 @@ interface ClosedTables {
   closedInputs: TaskInputs[];
   closedTask: ClosedTask;
   modularJob: ModularRecord;
+  jobIndex: { job: JobId };
 }
 
 export type Tables = OpenTables & ClosedTables;
@@ -73,6 +76,7 @@ export const OPEN_TABLES = [
   'member',
   'invitation',
   'user',
+  'receipt',
   'worker',
   'profile',
   'openJob',

@@ -11,6 +11,7 @@ import {
   newProgress,
   type TaskInputs,
 } from './job.ts';
+import { JobIndex } from './job-index.ts';
 import { OpenJob } from './open-job.ts';
 import type { Attempt, FinalState, OpenTask, PastAttempt } from './task.ts';
 
@@ -34,6 +35,7 @@ export class JobBook {
   readonly #jobs = new Map<JobId, OpenJob>();
   /** By the job that they wait for. */
   readonly #dependants = new Map<JobId, Set<OpenJob>>();
+  readonly #index: JobIndex;
   #changed = new Set<OpenJob>();
 
   constructor(
@@ -46,6 +48,7 @@ export class JobBook {
       this.#open(new OpenJob(record, progress, stored.openInputs.get(key) ?? []));
     }
     for (const task of stored.openTask.values()) this.#jobs.get(task.job)?.file(task);
+    this.#index = new JobIndex(context, this.#jobs.values());
   }
 
   get size(): number {
@@ -174,6 +177,7 @@ export class JobBook {
     const { record, progress, taskInputs } = job;
     const key = jobKey(record.id);
     this.#changed.add(job);
+    this.#index.update(job);
     if (closedCount(progress) < progress.total) {
       this.context.put('openProgress', key, progress);
       return;

@@ -1,6 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { setting } from '@intertie/api';
+import { isLoopback, setting } from '@intertie/api';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
@@ -31,13 +31,23 @@ function hostAndPort(text: string): { host: string; port: number } | undefined {
 const size = setting.size();
 const flag = z.boolean('must be true or false, without quotes');
 const address = parsed((text) => tcpAddress(text)?.toString(), `a TCP address such as "${DEFAULTS.listen}"`);
-const apiAddress = parsed(hostAndPort, 'HOST:PORT, such as "127.0.0.1:4851"').refine(
-  ({ host }) => /^(127(\.\d+){3}|::1|localhost)$/.test(host),
-  'must be a loopback address, since tokens would cross the network unencrypted. Reach it through an SSH tunnel',
-);
+const apiAddress = parsed(hostAndPort, 'HOST:PORT, such as "127.0.0.1:4851"');
 
 const absolutePath = z.string('must be a path, in quotes').refine(isAbsolute, 'must be an absolute path');
 const shellLine = z.string('must be a line of shell, in quotes').default('');
+
+const api = z
+  .strictObject({
+    listen: apiAddress.prefault(DEFAULTS.api),
+    tls_cert: absolutePath.optional(),
+    tls_key: absolutePath.optional(),
+  })
+  .refine(({ tls_cert, tls_key }) => !tls_cert === !tls_key, 'needs both tls_cert and tls_key, or neither')
+  .refine(({ listen, tls_cert }) => tls_cert || isLoopback(listen.host), {
+    path: ['listen'],
+    error:
+      'must be a loopback address until api.tls_cert and api.tls_key are set in intertie.toml, since tokens would cross the network unencrypted',
+  });
 
 const tag = z.strictObject({
   paths: listOf(absolutePath, 256).default([]),
@@ -87,7 +97,7 @@ export const configSchema = z.strictObject({
       advert_interval: duration(100).prefault('1s'),
     })
     .prefault({}),
-  api: z.strictObject({ listen: apiAddress.prefault(DEFAULTS.api) }).prefault({}),
+  api: api.prefault({}),
   resources: z
     .strictObject({
       cpus: count(1, LIMITS.cpus).default(availableParallelism),

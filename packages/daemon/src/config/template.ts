@@ -79,6 +79,7 @@ ${setting('advert_interval', options.advertInterval, '1s')}
 
 [api]
 # Where commands reach the daemon. Port 0 takes any free one.
+# Beyond loopback it needs tls_cert and tls_key, the absolute paths of a certificate and its key.
 ${setting('listen', options.api, DEFAULTS.api)}
 
 ${(options.backend ?? 'process') === 'process' ? resourcesText(options) : ''}[backend]

@@ -1,27 +1,17 @@
 import { Readable } from 'node:stream';
-import {
-  ApiError,
-  hashParams,
-  LOG_HEADER,
-  type LogInfo,
-  logParams,
-  logQuery,
-  missingRequest,
-  type Page,
-  pageQuery,
-  type TaskOutputs,
-  UserError,
-} from '@intertie/api';
+import { ApiError, LOG_HEADER, type LogInfo, type Page, type TaskOutputs, UserError } from '@intertie/api';
 import { attemptKey, decidingAttempt, type PastAttempt, runningAttempt } from '@intertie/core';
 import { findClash } from '@intertie/protocol';
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import type { LogStream } from '../backends/site-backend.ts';
 import { readChunks } from '../staging/disk.ts';
 import type { Listing } from '../staging/manifests.ts';
 import { CorruptError } from '../staging/shelf.ts';
 import type { StoredTask } from '../store/job-reader.ts';
+import { FILE_SCHEMAS } from './file-schemas.ts';
 import { EMPTY_LOG, logEntries } from './log-files.ts';
 import { jobOf, taskOf } from './lookup.ts';
+import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
 /** A page of outputs ends with the task that takes it past this many files. */
@@ -29,15 +19,15 @@ const PAGE_FILES = 20_000;
 
 type Content = AsyncIterable<Uint8Array> | Uint8Array[];
 
-export function fileRoutes(routes: FastifyInstance, services: Services): void {
+export function fileRoutes(routes: Routes, services: Services): void {
   const { reader, shelves } = services;
 
-  routes.post('/blobs/missing', ({ body, user }) =>
-    shelves.inputs({ kind: 'user', name: user }).lacking(missingRequest.parse(body).blobs),
+  routes.post('/blobs/missing', FILE_SCHEMAS.missing, ({ body, user }) =>
+    shelves.inputs({ kind: 'user', name: user }).lacking(body.blobs),
   );
 
-  routes.put('/blobs/:hash', async ({ params, headers, raw, user }) => {
-    const blob = { ...hashParams.parse(params), bytes: Number(headers['content-length']) };
+  routes.put('/blobs/:hash', FILE_SCHEMAS.upload, async ({ params, headers, raw, user }) => {
+    const blob = { ...params, bytes: Number(headers['content-length']) };
     if (!Number.isSafeInteger(blob.bytes)) throw new ApiError(411, 'An upload needs a Content-Length.');
     const shelf = shelves.inputs({ kind: 'user', name: user });
     await shelf.put(blob, raw.iterator({ destroyOnReturn: false })).catch((error) => {
@@ -50,8 +40,8 @@ export function fileRoutes(routes: FastifyInstance, services: Services): void {
     return {};
   });
 
-  routes.get('/jobs/:id/outputs', async (request): Promise<Page<TaskOutputs>> => {
-    const { from, limit } = pageQuery.parse(request.query);
+  routes.get('/jobs/:id/outputs', FILE_SCHEMAS.outputs, async (request): Promise<Page<TaskOutputs>> => {
+    const { from, limit } = request.query;
     const job = await jobOf(reader, request);
     const items: TaskOutputs[] = [];
     let [next, files] = [from, 0];
@@ -71,8 +61,8 @@ export function fileRoutes(routes: FastifyInstance, services: Services): void {
     return { items, next: next < job.progress.touched ? next : null };
   });
 
-  routes.get('/jobs/:id/tasks/:index/files/:hash', async (request, reply) => {
-    const { hash } = hashParams.parse(request.params);
+  routes.get('/jobs/:id/tasks/:index/files/:hash', FILE_SCHEMAS.download, async (request, reply) => {
+    const { hash } = request.params;
     const { task } = await taskOf(reader, request);
     const attempt = task.kind === 'closed' ? decidingAttempt(task.task) : undefined;
     if (hash === EMPTY_LOG.hash) return sendBytes(reply.header('content-length', 0), []);
@@ -85,14 +75,9 @@ export function fileRoutes(routes: FastifyInstance, services: Services): void {
     );
   });
 
-  routes.get('/jobs/:id/tasks/:index/logs/:stream', async (request, reply) => {
+  routes.get('/jobs/:id/tasks/:index/logs/:stream', FILE_SCHEMAS.log, async (request, reply) => {
     const { task } = await taskOf(reader, request);
-    const { content, ...info } = await logOf(
-      services,
-      task,
-      logParams.parse(request.params).stream,
-      logQuery.parse(request.query),
-    );
+    const { content, ...info } = await logOf(services, task, request.params.stream, request.query);
     return sendBytes(reply.header(LOG_HEADER, JSON.stringify(info)), content);
   });
 }

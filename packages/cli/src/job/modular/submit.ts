@@ -5,6 +5,7 @@ import {
   type ModularEstimateInfo,
   type ModularRequest,
 } from '@intertie/api';
+import { exactlyOnce } from '../../connection.ts';
 import { type Hashed, hashAll, upload } from '../../files/upload.ts';
 import type { Verdict } from '../../sbatch/check/check.ts';
 import { type Finding, problem } from '../../sbatch/check/finding.ts';
@@ -38,7 +39,7 @@ export async function submitModularJob(
 ): Promise<JobInfo> {
   const { request, files } = await prepare(client, invocation, options);
   await upload(client, files);
-  return client.submitModular(request);
+  return exactlyOnce((once) => client.submitModular(request, once));
 }
 
 export async function estimateModularJob(
