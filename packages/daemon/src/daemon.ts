@@ -16,7 +16,8 @@ import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
 import { rulesOf } from './config/sharing.ts';
 import { Engine } from './engine.ts';
-import { createServer, listen } from './http/server.ts';
+import { listen } from './http/listen.ts';
+import { createServer } from './http/server.ts';
 import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
@@ -175,7 +176,7 @@ async function start(
     log,
   );
   onStop(() => server.close());
-  const url = await listen(server, config.api.listen);
+  const url = await listen(server, config.api, log);
   onStop(await announce(join(siteDir, SITE_FILES.url), url));
   log.info(
     {

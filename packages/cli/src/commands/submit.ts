@@ -1,6 +1,6 @@
-import type { Client, JobInfo } from '@intertie/api';
+import type { Client, SubmittedInfo } from '@intertie/api';
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
+import { connect, exactlyOnce, isGatewayNamed } from '../connection.ts';
 import { attend } from '../job/attend.ts';
 import { isJobFile } from '../job/modular/plan.ts';
 import { checkModularJob, estimateModularJob, submitModularJob } from '../job/modular/submit.ts';
@@ -11,6 +11,7 @@ import { checkJob } from '../sbatch/check/check.ts';
 import { reportLines } from '../sbatch/check/report.ts';
 import { estimateLines } from '../terminal/estimate-text.ts';
 import { modularCheckLines, modularEstimateLines } from '../terminal/modular-text.ts';
+import { recipientsLine } from '../terminal/peer-text.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { define, JSON_OPTION } from './define.ts';
 
@@ -27,11 +28,12 @@ function invocationOf(words: string[], { options }: Command): Invocation {
   return { words, isCommand };
 }
 
-function submitAny(client: Client, invocation: Invocation, options: JobOptions): Promise<JobInfo> {
+function submitAny(client: Client, invocation: Invocation, options: JobOptions): Promise<SubmittedInfo> {
   return (isJobFile(invocation) ? submitModularJob : submitJob)(client, invocation, options);
 }
 
-function printSubmitted(job: JobInfo, json: boolean): void {
+function printSubmitted(job: SubmittedInfo, json: boolean): void {
+  note(recipientsLine(job));
   if (json) printJson(job);
   else print(job.id);
 }
@@ -41,10 +43,8 @@ async function check(
   options: JobOptions & { json?: boolean },
   command: Command,
 ): Promise<void> {
-  const isGatewayNamed =
-    command.optsWithGlobals().dir || process.env.INTERTIE_DIR || process.env.INTERTIE_URL;
   const verdict = await (isJobFile(invocation) ? checkModularJob : checkJob)(
-    isGatewayNamed ? await connect(command) : undefined,
+    isGatewayNamed(command) ? await connect(command) : undefined,
     invocation,
     options,
   );
@@ -90,6 +90,8 @@ export function addSubmitCommands(program: Command): void {
     .action(async (words: string[], options, command) => {
       const client = await connect(command);
       const job = await submitAny(client, { ...invocationOf(words, command), attended: true }, options);
+      // In a script, stderr is the task's alone.
+      if (process.stderr.isTTY) note(recipientsLine(job));
       process.exitCode = await attend(client, job, options.stdin);
     });
 
@@ -124,6 +126,9 @@ export function addSubmitCommands(program: Command): void {
   withLimitOptions(rerun)
     .option(...JSON_OPTION)
     .action(async (id: string, { mem, time, json }, command) => {
-      printSubmitted(await (await connect(command)).rerun(id, { memoryBytes: mem, timeLimitMs: time }), json);
+      const [client, changes] = [await connect(command), { memoryBytes: mem, timeLimitMs: time }];
+      // First, so that a gateway that is down is reported at once.
+      await client.job(id);
+      printSubmitted(await exactlyOnce((once) => client.rerun(id, changes, once)), json);
     });
 }

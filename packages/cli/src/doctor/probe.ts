@@ -1,4 +1,4 @@
-import { ApiError, type Client, type JobRequest } from '@intertie/api';
+import { ApiError, type Client, type JobInfo, type JobRequest } from '@intertie/api';
 import { withDetail } from '../terminal/job-text.ts';
 
 const POLL_MS = 1_000;
@@ -34,10 +34,12 @@ export class Prober {
       platform: 'any',
       atMostOnce: true,
     };
-    let job = await client.submit({ ...request, localOnly: !more.sites, ...more }).catch((error) => {
-      if (error instanceof ApiError && error.status === 400) return error;
-      throw error;
-    });
+    let job: JobInfo | ApiError = await client
+      .submit({ ...request, localOnly: !more.sites, ...more })
+      .catch((error) => {
+        if (error instanceof ApiError && error.status === 400) return error;
+        throw error;
+      });
     if (job instanceof ApiError) return { kind: 'unrun', why: job.message.replace(/\. To run it.*|\.$/, '') };
     const { id } = job;
     for (const endMs = performance.now() + this.patienceMs; !job.finishedAt && performance.now() < endMs; )

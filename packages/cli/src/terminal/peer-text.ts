@@ -4,10 +4,13 @@ import {
   type OutsiderInfo,
   type PeerInfo,
   type RatingInfo,
+  type SubmittedInfo,
   type TermsInfo,
 } from '@intertie/api';
 import { percent } from './estimate-text.ts';
 import { counted, table } from './print.ts';
+
+const MAX_NAMED = 20;
 
 const ASPECTS = {
   finishes: 'finishes tasks',
@@ -117,4 +120,11 @@ export function peerLines(peer: PeerInfo): string[] {
     `CPU-hours: we gave it ${figure(peer.givenCpuHours)}, and received ${figure(peer.receivedCpuHours)}.`,
     ...(credibility === null ? [] : [`Its ratings of others count for ${percent(credibility)}.`]),
   ];
+}
+
+export function recipientsLine({ id, recipients, laterRecipients }: SubmittedInfo): string {
+  const [named, more] = [recipients.slice(0, MAX_NAMED), recipients.length - MAX_NAMED];
+  const now = more > 0 ? `${named.join(', ')} and ${more} more (--json lists all)` : named.join(', ');
+  const all = [now, laterRecipients ? 'partners that join later' : ''].filter(Boolean).join(', and to ');
+  return `The files of job ${id} ${all ? `may go to ${all}` : 'stay at this site'}.`;
 }

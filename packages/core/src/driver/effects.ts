@@ -26,6 +26,8 @@ export type Notice =
   | { kind: 'inputs-due'; job: JobId }
   | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
   | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
+  /** Their token or their role is no longer what it was. */
+  | { kind: 'user-changed'; name: string }
   /** It has been admitted, moved, renamed or removed. */
   | { kind: 'member-changed'; site: SiteId }
   | { kind: 'site-introduced'; site: SiteId; name: string; by: SiteId };

@@ -1,7 +1,8 @@
 import type { Profile, Ratings } from '@intertie/protocol';
 import type { Balance } from '../handoff/favours.ts';
 import type { GuestRecord, OriginRecord } from '../handoff/guest.ts';
-import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
+import type { JobId, JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
+import type { Receipt } from '../jobs/receipts.ts';
 import type { ClosedTask, OpenTask } from '../jobs/task.ts';
 import type { Candidate } from '../membership/introductions.ts';
 import type { InvitationRecord } from '../membership/invitations.ts';
@@ -41,6 +42,7 @@ interface OpenTables {
   drain: Drain;
   invitation: InvitationRecord;
   user: UserRecord;
+  receipt: Receipt;
   worker: Worker;
   profile: Profile;
   openJob: JobRecord;
@@ -68,6 +70,7 @@ interface ClosedTables {
   closedInputs: TaskInputs[];
   closedTask: ClosedTask;
   modularJob: ModularRecord;
+  jobIndex: { job: JobId };
 }
 
 export type Tables = OpenTables & ClosedTables;
@@ -81,6 +84,7 @@ export const OPEN_TABLES = [
   'drain',
   'invitation',
   'user',
+  'receipt',
   'worker',
   'profile',
   'openJob',

@@ -57,7 +57,7 @@ export class Reloader {
   unknownNames(): Pick<ReloadInfo, 'unknownSites' | 'unknownUsers'> {
     const { administration, users } = this.engine.gateway;
     const { forwarding } = this.config;
-    const known = new Set([ADMIN, ...users.names()]);
+    const known = new Set([ADMIN, ...users.all().map(({ name }) => name)]);
     const named = [
       ...Object.keys(forwarding.users),
       ...Object.values(forwarding.groups).flatMap((group) => group.users),

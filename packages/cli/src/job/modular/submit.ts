@@ -1,10 +1,11 @@
 import {
   ApiError,
   type Client,
-  type JobInfo,
   type ModularEstimateInfo,
   type ModularRequest,
+  type SubmittedInfo,
 } from '@intertie/api';
+import { exactlyOnce } from '../../connection.ts';
 import { type Hashed, hashAll, upload } from '../../files/upload.ts';
 import type { Verdict } from '../../sbatch/check/check.ts';
 import { type Finding, problem } from '../../sbatch/check/finding.ts';
@@ -35,10 +36,10 @@ export async function submitModularJob(
   client: Client,
   invocation: Invocation,
   options: JobOptions,
-): Promise<JobInfo> {
+): Promise<SubmittedInfo> {
   const { request, files } = await prepare(client, invocation, options);
   await upload(client, files);
-  return client.submitModular(request);
+  return exactlyOnce((once) => client.submitModular(request, once));
 }
 
 export async function estimateModularJob(
