@@ -1,5 +1,6 @@
 import type { Client } from '@intertie/api';
 import { acrossRestarts } from '../connection.ts';
+import { LogText } from '../terminal/log-text.ts';
 import { note, writeRaw } from '../terminal/print.ts';
 
 const POLL_MS = 200;
@@ -10,7 +11,10 @@ export interface LogTarget {
   stream: 'stdout' | 'stderr';
 }
 
-/** Copies a task's log to `out`: as far as it goes now, or with `follow` until the task has ended. */
+/**
+ * Copies a task's log to `out`: as far as it goes now, or with `follow` until the task has ended.
+ * A pipe or a file gets the very bytes, and a terminal only text.
+ */
 export async function copyLog(
   client: Client,
   { id, index, stream }: LogTarget,
@@ -19,6 +23,7 @@ export async function copyLog(
 ): Promise<void> {
   let attempt: number | undefined;
   let offset = 0;
+  const text = out.isTTY ? new LogText() : undefined;
   const copyNext = async (): Promise<'final' | 'more' | 'nothing-new'> => {
     const log = await client.log(id, index, stream, { attempt, offset });
     if (log.attempt !== null && log.attempt !== attempt) {
@@ -28,7 +33,7 @@ export async function copyLog(
     const before = offset;
     for await (const chunk of log.content) {
       offset += chunk.length;
-      await writeRaw(out, chunk);
+      await writeRaw(out, text ? Buffer.from(text.next(chunk)) : chunk);
     }
     if (log.final) return 'final';
     return offset > before ? 'more' : 'nothing-new';
@@ -36,8 +41,9 @@ export async function copyLog(
 
   for (;;) {
     const state = await (follow ? acrossRestarts(copyNext) : copyNext());
-    if (state === 'final' || (state === 'nothing-new' && !follow)) return;
+    if (state === 'final' || (state === 'nothing-new' && !follow)) break;
     // Asking for the job is a pause that ends early when the job does.
     if (state === 'nothing-new') await acrossRestarts(() => client.job(id, POLL_MS));
   }
+  if (text) await writeRaw(out, Buffer.from(text.end()));
 }

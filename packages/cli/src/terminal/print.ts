@@ -1,10 +1,8 @@
+import { escapeControls } from '@intertie/api';
+
 /** Peers and tasks choose some of what we print, and must not be able to steer the terminal. */
 export function plain(text: string): string {
-  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-    JSON.stringify(character)
-      .slice(1, -1)
-      .replace(/^[^\\]$/, '?'),
-  );
+  return escapeControls(text);
 }
 
 /** Results go to stdout. */
@@ -19,23 +17,32 @@ export function note(...lines: string[]): void {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${escapeControls(JSON.stringify(value, null, 2), '\n')}\n`);
+}
+
+/** A part of a long result, with its own line ends. Resolves once the reader has room for more. */
+export function printPart(text: string): Promise<void> {
+  return writeRaw(process.stdout, Buffer.from(escapeControls(text, '\n')));
 }
 
 /** Never resolves after an error, which the stream's own handler deals with by ending the process. */
-export function writeRaw(stream: NodeJS.WriteStream, data: string | Uint8Array): Promise<void> {
+export function writeRaw(stream: NodeJS.WriteStream, data: Uint8Array): Promise<void> {
   return new Promise((resolve) => stream.write(data, (error) => error || resolve()));
 }
 
-/** With `figures`, every column but the first is aligned to the right. */
-export function table(header: string[], rows: (string | number | null)[][], figures = false): string[] {
+/** Columns from `firstFigure` on are aligned to the right. */
+export function table(
+  header: string[],
+  rows: (string | number | null)[][],
+  firstFigure = header.length,
+): string[] {
   const cells = [header, ...rows.map((row) => row.map((cell) => plain(String(cell ?? '-'))))];
   const widths = header.map((_, column) =>
     cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );
   return cells.map((row) =>
     row
-      .map((cell, column) => cell[figures && column > 0 ? 'padStart' : 'padEnd'](widths[column] ?? 0))
+      .map((cell, column) => cell[column >= firstFigure ? 'padStart' : 'padEnd'](widths[column] ?? 0))
       .join('  ')
       .trimEnd(),
   );

@@ -1,4 +1,5 @@
 import type { Outcome, SiteId } from '@intertie/protocol';
+import type { AuditTrail } from '../audit/trail.ts';
 import type { Context } from '../driver/context.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
 import type { JobBook } from '../jobs/job-book.ts';
@@ -23,6 +24,7 @@ export class Settlement {
     private readonly matchmaker: Matchmaker,
     private readonly verifier: Verifier,
     private readonly favours: Favours,
+    private readonly trail: AuditTrail,
   ) {}
 
   /** Its site holds it no more, and says that it never started. */
@@ -65,11 +67,14 @@ export class Settlement {
     else this.jobs.save(job, task);
   }
 
-  #decide({ job, task, attempt }: Entry, outcome: Outcome): void {
+  #decide(entry: Entry, outcome: Outcome): void {
+    const { job, task, attempt } = entry;
     const { id, site, decision, startedAt } = attempt;
     const past = { id, site, decision, startedAt, endedAt: this.context.now.wallMs, outcome };
     task.history = [...task.history.filter((earlier) => earlier.id.serial !== id.serial), past];
-    this.#learn(job, task, past);
+    const ranMs = this.#ranMs(past);
+    this.trail.ownEnded(entry, outcome, ranMs);
+    this.#learn(job, task, past, ranMs);
     this.context.notify({ kind: 'attempt-ended', attempt: id, site, cause: outcome.cause });
 
     const avoid = task.avoid.includes(site) ? task.avoid : [...task.avoid, site];
@@ -103,11 +108,15 @@ export class Settlement {
     };
   }
 
-  #learn(job: OpenJob, task: OpenTask, { site, decision, startedAt, endedAt, outcome }: PastAttempt): void {
-    // A host's word on a runtime counts only as far as our own clock allows.
+  /** A host's word on a runtime counts only as far as our own clock allows. */
+  #ranMs({ site, decision, startedAt, endedAt, outcome }: PastAttempt): number {
     const isHome = site === this.context.settings.self;
     const mostMs = isHome ? Number.POSITIVE_INFINITY : Math.max(0, endedAt - decision.at);
-    const ranMs = Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), mostMs);
+    return Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), mostMs);
+  }
+
+  #learn(job: OpenJob, task: OpenTask, { site, outcome }: PastAttempt, ranMs: number): void {
+    const isHome = site === this.context.settings.self;
     this.learner.observe(job.features, site, outcome, ranMs);
     if (isHome && outcome.cause === 'completed') job.hasSucceededAtHome = true;
     if (isSiteFailure(outcome)) return;
@@ -136,7 +145,9 @@ export class Settlement {
       const { phase, ...attempt } = entry.attempt;
       if (phase === 'running') {
         const outcome = bareOutcome('cancelled', 'another attempt finished first');
-        task.history.push({ ...attempt, endedAt: this.context.now.wallMs, outcome });
+        const past = { ...attempt, endedAt: this.context.now.wallMs, outcome };
+        task.history.push(past);
+        this.trail.ownEnded(entry, outcome, this.#ranMs(past));
       }
       this.ledger.retire(entry);
     }

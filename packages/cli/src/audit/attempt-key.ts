@@ -1,0 +1,38 @@
+// From what an administrator finds on a machine to the attempt that it belongs to.
+import { readFileSync } from 'node:fs';
+import { UserError } from '@intertie/api';
+import { InvalidArgumentError } from 'commander';
+
+const KEY = '([A-Za-z0-9]{40,64}-\\d{1,10}-\\d{1,16})';
+/** Alone, as a part of a path, or at the end of a Slurm job's name. */
+const NAMED = new RegExp(`(?:^|[/:])${KEY}(?:/|$)`);
+const IN_SPOOL = new RegExp(`/tasks/${KEY}/`);
+
+export function attemptKeyIn(text: string): string {
+  const key = NAMED.exec(text.trim())?.[1];
+  if (key) return key;
+  throw new InvalidArgumentError(
+    "Give an attempt's key, a path in its directory under tasks/, or its Slurm job's whole name.",
+  );
+}
+
+/** A task can call its own processes anything, so it is the outermost ancestor that is believed. */
+export function attemptKeyOfProcess(pid: number): string {
+  let key: string | undefined;
+  for (let next = pid; next > 0; ) {
+    const { commandLine, parent } = readProcess(next);
+    key = IN_SPOOL.exec(commandLine)?.[1] ?? key;
+    next = parent;
+  }
+  if (key) return key;
+  throw new UserError(`Process ${pid} is no part of a task.`);
+}
+
+function readProcess(pid: number): { commandLine: string; parent: number } {
+  try {
+    const parent = Number(/^PPid:\s*(\d+)$/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+    return { commandLine: readFileSync(`/proc/${pid}/cmdline`, 'utf8'), parent };
+  } catch (cause) {
+    throw new UserError(`Process ${pid} cannot be seen. Run this on its machine, while it runs.`, { cause });
+  }
+}

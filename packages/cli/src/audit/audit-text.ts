@@ -1,0 +1,53 @@
+import type { AuditInfo } from '@intertie/api';
+import type { Cell } from '../terminal/csv.ts';
+import { table } from '../terminal/print.ts';
+
+const TABLE_COMMAND_CHARS = 60;
+
+export const AUDIT_COLUMNS = [
+  ...['attempt', 'direction', 'peer', 'peerId', 'user', 'job', 'task', 'cpus', 'gpus'],
+  ...['placedAt', 'startedAt', 'endedAt', 'cause', 'exitCode', 'cpuSeconds', 'command'],
+] as const satisfies (keyof AuditInfo)[];
+
+/** Quoted as for a shell, so that it is clear where each word ends. */
+function commandText({ command }: AuditInfo): string {
+  return command
+    .map((word) => (/^[\w./:,%@+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .join(' ');
+}
+
+export function auditCells(entry: AuditInfo): Cell[] {
+  return AUDIT_COLUMNS.map((column) => (column === 'command' ? commandText(entry) : entry[column]));
+}
+
+export function auditLines(entries: AuditInfo[]): string[] {
+  const clock = (time: string | null): string | null => time?.slice(0, 19).replace('T', ' ') ?? null;
+  const rows = entries.map((entry) => {
+    const { direction, peer, user, job, task, cpus, startedAt, endedAt, cause } = entry;
+    const command = commandText(entry);
+    return [
+      ...[clock(startedAt), clock(endedAt), direction, peer, user, job, task, cpus],
+      cause ?? (startedAt ? 'running' : 'starting'),
+      command.length > TABLE_COMMAND_CHARS ? `${command.slice(0, TABLE_COMMAND_CHARS)}…` : command,
+    ];
+  });
+  const header = [
+    'STARTED (UTC)',
+    'ENDED',
+    'WORK',
+    'SITE',
+    'USER',
+    'JOB',
+    'TASK',
+    'CPUS',
+    'CAUSE',
+    'COMMAND',
+  ];
+  return table(header, rows);
+}
+
+/** All that is known, a line for each fact. */
+export function entryLines(entry: AuditInfo): string[] {
+  const cells = auditCells(entry);
+  return AUDIT_COLUMNS.map((column, at) => `${column.padEnd(12)}${cells[at] ?? '-'}`);
+}

@@ -1,0 +1,35 @@
+// Parsers for --since and --until. All is in UTC, so that two sites' reports can be laid side by side.
+import { parseDuration } from '@intertie/api';
+import { InvalidArgumentError } from 'commander';
+
+const CALENDAR =
+  /^(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?)?)?$/;
+
+function calendarMs([, year, month = '01', day = '01', clock = '00:00', zone = 'Z']: string[]): number {
+  const date = `${year}-${month}-${day}`;
+  // Date.parse would take 30 February for a day in March.
+  const exists = new Date(date).toJSON()?.startsWith(date);
+  return exists ? Date.parse(`${date}T${clock}${zone}`) : Number.NaN;
+}
+
+function agoMs(text: string): number {
+  // Slurm's forms have no units, and would make "03:00" three minutes ago.
+  return Date.now() - ((/[a-z]$/.test(text) ? parseDuration(text) : undefined) ?? Number.NaN);
+}
+
+/** As an ISO time. */
+export function moment(text: string): string {
+  const calendar = CALENDAR.exec(text.trim());
+  const wallMs = calendar ? calendarMs(calendar) : agoMs(text.trim());
+  if (wallMs >= 0) return new Date(wallMs).toISOString();
+  throw new InvalidArgumentError(
+    'Give a date or time in UTC, such as 2026-03, 2026-03-02 or 2026-03-02T14:30, or how long ago, such as 7d.',
+  );
+}
+
+/** As an ISO date. */
+export function day(text: string): string {
+  if (text.includes(':'))
+    throw new InvalidArgumentError('Usage is kept by the day. Give a date, such as 2026-03-02.');
+  return moment(text).slice(0, 'YYYY-MM-DD'.length);
+}

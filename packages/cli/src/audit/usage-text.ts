@@ -1,0 +1,61 @@
+import type { UsageInfo, UsageQuery } from '@intertie/api';
+import type { Cell } from '../terminal/csv.ts';
+import { table } from '../terminal/print.ts';
+
+const DIRECTIONS = ['given', 'received', 'local'] as const;
+
+function groupsOf({ period, by }: UsageQuery): ('period' | 'peer' | 'peerId' | 'user')[] {
+  return [
+    ...(period ? (['period'] as const) : []),
+    ...(by?.includes('peer') ? (['peer', 'peerId'] as const) : []),
+    ...(by?.includes('user') ? (['user'] as const) : []),
+  ];
+}
+
+/** With the header first. */
+export function usageCells(rows: UsageInfo[], query: UsageQuery): Cell[][] {
+  const groups = groupsOf(query);
+  const rounded = (hours: number): number => Number(hours.toFixed(6));
+  return [
+    [...groups, ...DIRECTIONS.flatMap((name) => [`${name}Attempts`, `${name}CpuHours`, `${name}GpuHours`])],
+    ...rows.map((row) => [
+      ...groups.map((group) => row[group]),
+      ...DIRECTIONS.map((name) => row[name]).flatMap(({ attempts, cpuHours, gpuHours }) => [
+        attempts,
+        rounded(cpuHours),
+        rounded(gpuHours),
+      ]),
+    ]),
+  ];
+}
+
+function hoursText(hours: number): string {
+  if (hours === 0) return '-';
+  return hours < 0.01 ? '<0.01' : hours.toFixed(2);
+}
+
+export function usageLines(rows: UsageInfo[], query: UsageQuery): string[] {
+  const groups = groupsOf(query).filter((group) => group !== 'peerId');
+  const sum = (some: UsageInfo[], of: (row: UsageInfo) => number): number =>
+    some.reduce((all, row) => all + of(row), 0);
+  const hasGpus = rows.some((row) => DIRECTIONS.some((name) => row[name].gpuHours > 0));
+  const units = hasGpus ? (['cpu', 'gpu'] as const) : (['cpu'] as const);
+  const figures = (some: UsageInfo[]): Cell[] => [
+    ...units.flatMap((unit) =>
+      DIRECTIONS.map((name) => hoursText(sum(some, (row) => row[name][`${unit}Hours`]))),
+    ),
+    sum(some, ({ given, received, local }) => given.attempts + received.attempts + local.attempts),
+  ];
+  const header = [
+    ...groups,
+    ...units.flatMap((unit) => DIRECTIONS.map((name) => `${name} ${unit}-h`)),
+    'attempts',
+  ];
+  const total = [...groups.map((_, at) => (at === 0 ? 'total' : '')), ...figures(rows)];
+  const body = rows.map((row) => [...groups.map((group) => row[group]), ...figures([row])]);
+  return table(
+    header.map((name) => name.toUpperCase()),
+    rows.length > 1 ? [...body, total] : body,
+    groups.length,
+  );
+}

@@ -1,0 +1,132 @@
+import type { OfferedTask, Outcome, Work } from '@intertie/protocol';
+import type { AttemptKey } from '../driver/backend.ts';
+import type { Context } from '../driver/context.ts';
+import type { OpenRecords } from '../driver/records.ts';
+import type { Guest } from '../handoff/guest.ts';
+import type { Entry, Ledger } from '../handoff/ledger.ts';
+import { isSiteFailure } from '../jobs/verdict.ts';
+import type { Members } from '../membership/members.ts';
+import { auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
+import { Usage } from './usage.ts';
+
+/** As in the balance of favours, what a site spoiled is nobody's usage. */
+function endingOf(outcome: Outcome, ranMs: number): Ending {
+  const { cause, exitCode } = outcome;
+  return { cause, exitCode, ranMs: isSiteFailure(outcome) ? undefined : Math.round(ranMs) };
+}
+
+/**
+ * Who ran what, and where. A guest's entry is stored with its commit, and so before it can start.
+ * Our own attempts need none until they end, since their tasks' records say as much.
+ */
+export class AuditTrail {
+  readonly #guests: Map<string, OpenAuditEntry>;
+  /** Guests from before this start. A power cut may have taken the record that they ran. */
+  readonly #inherited: Set<string>;
+  readonly #usage: Usage;
+
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly ledger: Ledger,
+    stored: OpenRecords,
+  ) {
+    this.#guests = stored.openAudit;
+    this.#inherited = new Set(this.#guests.keys());
+    this.#usage = new Usage(context);
+    // As after a restore, which brings back no guests.
+    for (const { key } of this.#guests.values()) {
+      if (!stored.guest.has(key))
+        this.#closeGuest(key, { cause: 'vanished', exitCode: undefined, ranMs: undefined });
+    }
+  }
+
+  /** The committed guests, and our own running attempts. */
+  underWay(): OpenAuditEntry[] {
+    const own = [...this.ledger.sites()].flatMap((site) => [...this.ledger.at(site).entries]);
+    const running = own.filter(({ attempt }) => attempt.phase === 'running');
+    return [...this.#guests.values(), ...running.map((entry) => this.#describeOwn(entry))];
+  }
+
+  guestCommitted({ key, origin, attempt }: Guest, work: Work, { item }: OfferedTask): void {
+    const entry: OpenAuditEntry = {
+      key,
+      direction: 'given',
+      site: origin,
+      siteName: this.members.nameOf(origin),
+      user: work.owner,
+      job: attempt.job,
+      task: attempt.task,
+      command: boundedCommand(work, attempt.task, item),
+      cpus: work.needs.cpus,
+      gpus: work.needs.gpus,
+      placedAt: this.context.now.wallMs,
+      startedAt: undefined,
+    };
+    this.#guests.set(key, entry);
+    this.context.put('openAudit', key, entry);
+  }
+
+  guestStarted({ key }: Guest): void {
+    const entry = this.#guests.get(key);
+    if (!entry || entry.startedAt !== undefined) return;
+    entry.startedAt = this.context.now.wallMs;
+    this.context.put('openAudit', key, entry);
+  }
+
+  guestEnded({ key }: Guest, outcome: Outcome, ranMs: number): void {
+    this.#closeGuest(key, endingOf(outcome, ranMs));
+  }
+
+  /** One that was declined for want of a place brought no files and ran nothing, and leaves no entry. */
+  guestLeft({ key, placed }: Guest): void {
+    if (placed || this.#inherited.has(key))
+      this.#closeGuest(key, { cause: 'handed-back', exitCode: undefined, ranMs: undefined });
+    else this.#takeGuest(key);
+  }
+
+  /** An attempt that was given up, and whose result comes after all, ends twice. */
+  ownEnded(entry: Entry, outcome: Outcome, ranMs: number): void {
+    this.#close(this.#describeOwn(entry), endingOf(outcome, ranMs));
+  }
+
+  #describeOwn({ key, job, task, attempt }: Entry): OpenAuditEntry {
+    const { work } = job.record;
+    return {
+      key,
+      direction: attempt.site === this.context.settings.self ? 'local' : 'received',
+      site: attempt.site,
+      siteName: this.members.nameOf(attempt.site),
+      user: work.owner,
+      job: task.job,
+      task: task.index,
+      command: boundedCommand(work, task.index, job.inputsOf(task.index).item),
+      cpus: work.needs.cpus,
+      gpus: work.needs.gpus,
+      placedAt: attempt.decision.at,
+      startedAt: attempt.startedAt,
+    };
+  }
+
+  #takeGuest(key: AttemptKey): OpenAuditEntry | undefined {
+    const entry = this.#guests.get(key);
+    if (!entry) return undefined;
+    this.#guests.delete(key);
+    this.#inherited.delete(key);
+    this.context.delete('openAudit', key);
+    return entry;
+  }
+
+  #closeGuest(key: AttemptKey, ending: Ending): void {
+    const entry = this.#takeGuest(key);
+    if (entry) this.#close(entry, ending);
+  }
+
+  #close(open: OpenAuditEntry, ending: Ending): void {
+    const entry = Object.assign(open, ending, { endedAt: this.context.now.wallMs });
+    const { byTime, byAttempt } = auditKeys(entry);
+    this.context.put('audit', byTime, entry);
+    this.context.put('auditIndex', byAttempt, byTime);
+    if (entry.ranMs !== undefined) this.#usage.add(entry, entry.ranMs);
+  }
+}

@@ -1,0 +1,55 @@
+import { LIMITS } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import { type AuditEntry, auditKeys, type Party, timeKey } from './entry.ts';
+
+export const DAY_MS = 86_400_000;
+/** A peer can name any number of users. */
+const MAX_TALLIES_IN_MEMORY = 4_096;
+
+/** Some of one party's usage on one day, in UTC. A day's total is the sum of its tallies. */
+export interface Tally extends Party {
+  dayAt: number;
+  /** Those that ended on this day. */
+  attempts: number;
+  cpuMs: number;
+  gpuMs: number;
+}
+
+/**
+ * Sums attempts by day, so that a year's report need not read a year's trail. A tally is never read
+ * back: after a restart, or once memory is cleared, the same day and party simply get another.
+ */
+export class Usage {
+  readonly #tallies = new Map<string, { key: string; tally: Tally }>();
+
+  constructor(private readonly context: Context) {}
+
+  /** An attempt that ran past midnight is shared among its days. */
+  add(entry: AuditEntry, ranMs: number): void {
+    if (this.#tallies.size >= MAX_TALLIES_IN_MEMORY) this.#tallies.clear();
+    const spanMs = Math.min(ranMs, LIMITS.durationMs);
+    // Its start or its end may have been heard of late.
+    const fromAt = Math.min(entry.startedAt ?? entry.endedAt, entry.endedAt - spanMs);
+    const toAt = fromAt + spanMs;
+    for (let dayAt = Math.floor(fromAt / DAY_MS) * DAY_MS; dayAt <= toAt; dayAt += DAY_MS) {
+      const { key, tally } = this.#tallyOf(entry, dayAt);
+      const shareMs = Math.min(toAt, dayAt + DAY_MS) - Math.max(fromAt, dayAt);
+      tally.cpuMs += entry.cpus * shareMs;
+      tally.gpuMs += entry.gpus * shareMs;
+      if (toAt < dayAt + DAY_MS) tally.attempts++;
+      this.context.put('usage', key, tally);
+    }
+  }
+
+  #tallyOf(entry: AuditEntry, dayAt: number): { key: string; tally: Tally } {
+    const { direction, site, siteName, user } = entry;
+    const name = `${dayAt} ${direction} ${site} ${user}`;
+    let held = this.#tallies.get(name);
+    if (!held) {
+      const tally = { direction, site, siteName, user, dayAt, attempts: 0, cpuMs: 0, gpuMs: 0 };
+      held = { key: `${timeKey(dayAt)}/${auditKeys(entry).byTime}`, tally };
+      this.#tallies.set(name, held);
+    }
+    return held;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Modules } from './assembly.ts';
+import type { GuestStage } from './handoff/guest.ts';
+import { closedCount } from './jobs/job.ts';
+import { idleCpus } from './placement/room.ts';
+
+/** The work in hand at one moment. */
+export interface Census {
+  openJobs: number;
+  /** Our own users', wherever they are. */
+  tasks: { waiting: number; running: number };
+  guests: Record<GuestStage['kind'], number>;
+  /** Of this site. Under a batch system, others' jobs may hold the rest. */
+  cpus: { total: number; idle: number; local: number; guests: number };
+  /** Our tasks that wait in the back end, and how long a small one would if it joined them. */
+  queue: { tasks: number; waitMs: number };
+}
+
+export function takeCensus({ context, jobs, guests, ledger, site }: Modules): Census {
+  const { capacity, waitMs } = site;
+  const home = ledger.at(context.settings.self);
+  const total = capacity.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
+  const census: Census = {
+    openJobs: jobs.size,
+    tasks: { waiting: 0, running: 0 },
+    guests: { offered: 0, committed: 0, running: 0, ended: 0 },
+    cpus: { total, idle: idleCpus(capacity, capacity.gaps), local: 0, guests: 0 },
+    queue: { tasks: home.unstarted, waitMs },
+  };
+  for (const { progress } of jobs.all()) {
+    census.tasks.running += progress.running;
+    census.tasks.waiting += progress.total - progress.running - closedCount(progress);
+  }
+  for (const { stage } of guests.all()) {
+    census.guests[stage.kind]++;
+    if (stage.kind === 'running') census.cpus.guests += stage.work.needs.cpus;
+  }
+  for (const { job, attempt } of home.entries)
+    if (attempt.phase === 'running') census.cpus.local += job.record.work.needs.cpus;
+  return census;
+}

@@ -1,0 +1,84 @@
+import { type AuditInfo, type AuditPage, type AuditQuery, UserError } from '@intertie/api';
+import { type AuditEntry, auditKeys, type OpenAuditEntry, timeKey } from '@intertie/core';
+import type { Store } from '../store/store.ts';
+import { isParty } from './filter.ts';
+
+const PAGE_ENTRIES = 1_000;
+/** What one request reads at most, however few match. The rest is for the next page. */
+const SCANNED_ENTRIES = 10_000;
+/** In place of the time in a cursor. It sorts after every time, as these entries will. */
+const UNDER_WAY = 'open';
+const CURSOR = new RegExp(`^(${UNDER_WAY}|\\d+)/[\\w-]+$`);
+
+type AnyEntry = OpenAuditEntry & Partial<AuditEntry>;
+type Row = [cursor: string, entry: AnyEntry];
+
+/** Reads the trail newest first: what is under way, and then the rest by when it ended. */
+export class AuditReader {
+  constructor(
+    private readonly store: Pick<Store, 'get' | 'range'>,
+    /** Resolves once all that ended before the call is in the store, so that nothing falls between the two. */
+    private readonly underWay: () => Promise<OpenAuditEntry[]>,
+    private readonly homeName: string,
+  ) {}
+
+  /** An attempt that ends during a listing may be in it twice. */
+  async page(query: AuditQuery): Promise<AuditPage> {
+    const { from, limit = PAGE_ENTRIES } = query;
+    if (from !== undefined && !CURSOR.test(from))
+      throw new UserError('`from` must be the `next` of an earlier page.');
+    const open = from === undefined || from.startsWith(UNDER_WAY) ? await this.underWay() : [];
+    const closed = await (query.attempt ? this.#endingsOf(query.attempt) : this.#scan(query));
+    const openRows = open.map((entry): Row => [`${UNDER_WAY}/${entry.key}`, entry]);
+    const matches = this.#matcher(query);
+    const rows = [...openRows.sort(([a], [b]) => (a < b ? 1 : -1)), ...closed].filter(
+      ([cursor, entry]) => (from === undefined || cursor < from) && matches(entry),
+    );
+    const unread = closed.length === SCANNED_ENTRIES ? closed.at(-1) : undefined;
+    const last = rows.length > limit ? rows[limit - 1] : unread;
+    return { items: rows.slice(0, limit).map(([, entry]) => describe(entry)), next: last?.[0] ?? null };
+  }
+
+  #scan({ from, since }: AuditQuery): Promise<Row[]> {
+    const gte = since && timeKey(Date.parse(since));
+    return this.store.range('audit', { gte, lte: from, reverse: true, limit: SCANNED_ENTRIES });
+  }
+
+  async #endingsOf(attempt: string): Promise<Row[]> {
+    const index = await this.store.range('auditIndex', {
+      gte: `${attempt}/`,
+      lte: `${attempt}/~`,
+      reverse: true,
+    });
+    const found = await Promise.all(index.map(([, key]) => this.store.get(['audit'], key)));
+    return found.flatMap(({ audit }): Row[] => (audit ? [[auditKeys(audit).byTime, audit]] : []));
+  }
+
+  #matcher(query: AuditQuery): (entry: AnyEntry) => boolean {
+    const sinceAt = query.since ? Date.parse(query.since) : Number.NEGATIVE_INFINITY;
+    const untilAt = query.until ? Date.parse(query.until) : Number.POSITIVE_INFINITY;
+    return (entry) =>
+      (entry.endedAt ?? sinceAt) >= sinceAt &&
+      entry.placedAt < untilAt &&
+      (query.job ?? entry.job) === entry.job &&
+      (query.attempt ?? entry.key) === entry.key &&
+      isParty(entry, query, this.homeName);
+  }
+}
+
+function describe(entry: AnyEntry): AuditInfo {
+  const { direction, user, job, task, command, cpus, gpus, startedAt, endedAt } = entry;
+  return {
+    attempt: entry.key,
+    direction,
+    peer: entry.siteName,
+    peerId: entry.site,
+    ...{ user, job, task, command, cpus, gpus },
+    placedAt: new Date(entry.placedAt).toISOString(),
+    startedAt: startedAt === undefined ? null : new Date(startedAt).toISOString(),
+    endedAt: endedAt === undefined ? null : new Date(endedAt).toISOString(),
+    cause: entry.cause ?? null,
+    exitCode: entry.exitCode ?? null,
+    cpuSeconds: (cpus * (entry.ranMs ?? 0)) / 1000,
+  };
+}

@@ -1,0 +1,64 @@
+import { type UsageInfo, type UsageQuery, UserError } from '@intertie/api';
+import { DAY_MS, HOUR_MS, type Party, type Tally, timeKey } from '@intertie/core';
+import type { Store } from '../store/store.ts';
+
+const PAGE_TALLIES = 5_000;
+const MAX_ROWS = 200_000;
+const DATE_CHARS = { year: 4, month: 7, week: 10, day: 10 } as const;
+
+type Group = Pick<UsageInfo, 'period' | 'peer' | 'peerId' | 'user'>;
+
+/** Sums the tallies that `includes` accepts, in the order of period, peer and user. */
+export async function reportUsage(
+  store: Pick<Store, 'range'>,
+  query: UsageQuery,
+  includes: (party: Party) => boolean,
+): Promise<UsageInfo[]> {
+  const rows = new Map<string, UsageInfo>();
+  for await (const page of talliesWithin(store, query)) {
+    for (const tally of page.filter(includes)) {
+      const group = groupOf(tally, query);
+      const name = [group.period, group.peer, group.peerId, group.user].join(' ');
+      const row = rows.get(name) ?? { ...group, given: nothing(), received: nothing(), local: nothing() };
+      rows.set(name, row);
+      const amount = row[tally.direction];
+      amount.attempts += tally.attempts;
+      amount.cpuHours += tally.cpuMs / HOUR_MS;
+      amount.gpuHours += tally.gpuMs / HOUR_MS;
+    }
+    if (rows.size > MAX_ROWS)
+      throw new UserError(`That report has more than ${MAX_ROWS} rows. Ask for fewer days, or for one peer.`);
+  }
+  return [...rows].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
+}
+
+function nothing(): UsageInfo['given'] {
+  return { attempts: 0, cpuHours: 0, gpuHours: 0 };
+}
+
+async function* talliesWithin(
+  store: Pick<Store, 'range'>,
+  { since, until }: UsageQuery,
+): AsyncGenerator<Tally[]> {
+  // A day's keys all sort after the day alone, so `until` itself is left out.
+  const lte = until && timeKey(Date.parse(until));
+  for (let gte = since && timeKey(Date.parse(since)); ; ) {
+    const page = await store.range('usage', { gte, lte, limit: PAGE_TALLIES });
+    yield page.map(([, tally]) => tally);
+    if (page.length < PAGE_TALLIES) return;
+    gte = `${page.at(-1)?.[0]} `;
+  }
+}
+
+function groupOf({ dayAt, direction, site, siteName, user }: Tally, { by, period }: UsageQuery): Group {
+  const byPeer = by?.includes('peer');
+  const daysSinceMonday = (new Date(dayAt).getUTCDay() + 6) % 7;
+  const firstAt = period === 'week' ? dayAt - daysSinceMonday * DAY_MS : dayAt;
+  const fullName = direction === 'given' ? `${user}@${siteName}` : user;
+  return {
+    period: period ? new Date(firstAt).toISOString().slice(0, DATE_CHARS[period]) : null,
+    peer: byPeer ? siteName : null,
+    peerId: byPeer ? site : null,
+    user: by?.includes('user') ? fullName : null,
+  };
+}

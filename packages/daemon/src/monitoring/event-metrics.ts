@@ -1,0 +1,58 @@
+// What has happened since the daemon started, counted from the records on their way to the store.
+import { type AuditEntry, closedCount, type Progress, type Tables, type Write } from '@intertie/core';
+import { Counter, exponentialBuckets, Histogram, type Registry } from 'prom-client';
+import type { StoreWatch } from './store-watch.ts';
+
+type Closed = Progress['closed'];
+
+const FINAL_STATES = ['succeeded', 'failed', 'cancelled', 'lost'] as const satisfies (keyof Closed)[];
+
+/** `openJobs` is their progress at the start, by key. */
+export function addEventMetrics(
+  registry: Registry,
+  { events }: Pick<StoreWatch, 'events'>,
+  openJobs: ReadonlyMap<string, Progress>,
+): void {
+  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+    new Counter({ name: `intertie_${name}_total`, help, labelNames, registers: [registry] });
+  const tasks = counter('tasks_ended', "Our users' tasks that have ended.", 'state');
+  const attempts = counter('attempts_ended', 'Attempts that have ended.', 'direction', 'site', 'cause');
+  const cpu = counter('usage_cpu_seconds', 'CPU time held by attempts that have ended.', 'direction', 'site');
+  const latency = new Histogram({
+    name: 'intertie_store_write_seconds',
+    help: 'How long a group commit takes.',
+    buckets: exponentialBuckets(0.001, 2, 14),
+    registers: [registry],
+  });
+
+  // A cancel ends untouched tasks without a record each, so it is the jobs' counts that are followed.
+  const counted = new Map<string, Closed>();
+  const remember = (job: string, progress: Progress): void => {
+    if (closedCount(progress) > 0) counted.set(job, { ...progress.closed });
+  };
+  const countTasks = (job: string, { closed }: Progress): void => {
+    for (const state of FINAL_STATES) tasks.inc({ state }, closed[state] - (counted.get(job)?.[state] ?? 0));
+  };
+  const countAttempt = ({ direction, siteName: site, cause, cpus, ranMs = 0 }: AuditEntry): void => {
+    attempts.inc({ direction, site, cause });
+    cpu.inc({ direction, site }, (cpus * ranMs) / 1000);
+  };
+  const count = (writes: Write[]): void => {
+    const [open, closed] = [new Map<string, Progress>(), new Map<string, Progress>()];
+    for (const { table, key, value } of writes) {
+      if (value === undefined) continue;
+      if (table === 'audit') countAttempt(value as AuditEntry);
+      else if (table === 'openProgress') open.set(key, value as Progress);
+      else if (table === 'closedJob') closed.set(key, (value as Tables['closedJob']).progress);
+    }
+    for (const [job, progress] of new Map([...open, ...closed])) {
+      countTasks(job, progress);
+      if (closed.has(job)) counted.delete(job);
+      else remember(job, progress);
+    }
+  };
+
+  for (const state of FINAL_STATES) tasks.inc({ state }, 0);
+  for (const [job, progress] of openJobs) remember(job, progress);
+  events.on('writing', count).on('written', (tookMs) => latency.observe(tookMs / 1000));
+}

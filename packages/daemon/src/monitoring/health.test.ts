@@ -1,0 +1,51 @@
+import { expect, test, vi } from 'vitest';
+import { Store } from '../store/store.ts';
+import { scratchDir } from '../testing/scratch.ts';
+import { Health } from './health.ts';
+import { SpoolGauge } from './spool-gauge.ts';
+import { StoreWatch } from './store-watch.ts';
+
+const backend = { problem: () => undefined };
+const roomy = { bsize: 4096, blocks: 1e6, bavail: 1e6, files: 10, ffree: 10 };
+
+test('a store that has failed is unhealthy', async () => {
+  const store = await Store.open(scratchDir());
+  const watch = new StoreWatch(store);
+  const health = new Health(watch, backend, new SpoolGauge('', async () => roomy));
+  await watch.write([{ table: 'user', key: 'ada' }]);
+  expect(health.liveness()).toEqual({ store: true });
+  await store.close();
+  await expect(watch.write([])).rejects.toThrow();
+  expect(await health.readiness()).toEqual({ store: false, backend: true, spool: true });
+});
+
+test('a store that hangs is unhealthy until it answers', async () => {
+  let [nowMs, answer] = [0, undefined];
+  const hanging = new Promise((resolve) => {
+    answer = resolve;
+  });
+  const watch = new StoreWatch({ write: () => hanging }, () => nowMs);
+  const writing = watch.write([]);
+  expect(watch.isWorking).toBe(true);
+  nowMs = 30_000;
+  expect(watch.isWorking).toBe(false);
+  answer();
+  await writing;
+  expect(watch.isWorking).toBe(true);
+});
+
+test.each([
+  [{ bavail: 100 }, false],
+  [{ ffree: 0 }, false],
+  [{ files: 0, ffree: 0 }, true],
+])('a spool with %j is ready: %s', async (stats, spool) => {
+  const gauge = new SpoolGauge('', async () => ({ ...roomy, ...stats }));
+  expect(await new Health({ isWorking: true }, backend, gauge).readiness()).toMatchObject({ spool });
+});
+
+test('a spool that hangs is asked once, however many probes come', async () => {
+  const measure = vi.fn(() => new Promise(() => {}));
+  const gauge = new SpoolGauge('', measure);
+  expect([await gauge.read(), await gauge.read()]).toEqual([undefined, undefined]);
+  expect(measure).toHaveBeenCalledOnce();
+});

@@ -1,0 +1,36 @@
+import type { StatsFs } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const PATIENCE_MS = 2_000;
+
+export interface SpoolSpace {
+  sizeBytes: number;
+  freeBytes: number;
+  hasFreeInodes: boolean;
+}
+
+/** Measures the spool's file system, which may be a network's and may hang. */
+export class SpoolGauge {
+  #reading: Promise<SpoolSpace | undefined> | undefined;
+
+  constructor(
+    private readonly dir: string,
+    private readonly measure: (dir: string) => Promise<StatsFs> = statfs,
+  ) {}
+
+  /** Undefined if it is gone or silent. Callers share one question, since each that hangs holds a thread. */
+  read(): Promise<SpoolSpace | undefined> {
+    this.#reading ??= Promise.race([this.#ask(), sleep(PATIENCE_MS, undefined, { ref: false })]);
+    return this.#reading;
+  }
+
+  async #ask(): Promise<SpoolSpace | undefined> {
+    const stats = await this.measure(this.dir).catch(() => undefined);
+    this.#reading = undefined;
+    if (!stats) return undefined;
+    const { bsize, blocks, bavail, files, ffree } = stats;
+    // Some file systems have no fixed number of inodes, and report none.
+    return { sizeBytes: blocks * bsize, freeBytes: bavail * bsize, hasFreeInodes: files === 0 || ffree > 0 };
+  }
+}
