@@ -7,6 +7,7 @@ import { Federation } from './support/federation.ts';
 
 const STEERING = '\x1b]0;title\x07\x9b2J\u202e';
 const SHOWN = String.raw`\u001b]0;title\u0007\u009b2J\u202e`;
+const CONTROL = /(?!\r?\n)[\p{Cc}\p{Bidi_Control}]/u;
 const net = new Federation();
 let guest: string;
 
@@ -103,13 +104,11 @@ describe('once it has ended', () => {
   });
 
   test('its command and its output cannot steer a terminal, and reach a pipe unchanged', async () => {
-    const outputs = [
-      ...(await Promise.all([[], ['--csv'], ['--json']].map((form) => atHost('audit', ...form)))),
-      ...(await Promise.all([[], ['--json']].map((form) => net.run(['status', guest, ...form])))),
-    ].map(({ stdout }) => stdout);
+    const replies = await Promise.all([[], ['--csv'], ['--json']].map((form) => atHost('audit', ...form)));
+    const outputs = replies.map(({ stdout }) => stdout);
     for (const output of [...outputs, onTerminal('logs', guest, '--dir', net.a.dir)]) {
       expect(output).toContain(SHOWN);
-      expect(output.replace(/\r?\n/g, '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+      expect(output).not.toMatch(CONTROL);
     }
     expect(JSON.parse(outputs[2]).at(-1).command[2]).toContain(STEERING);
     expect(await net.ok(['logs', guest])).toBe(STEERING);
@@ -131,6 +130,21 @@ describe('once it has ended', () => {
     const checked = spawnSync('promtool', ['check', 'metrics'], { input, encoding: 'utf8' });
     expect([checked.stdout + checked.stderr, checked.status]).toEqual(['', 0]);
   });
+});
+
+test("a job's name, a host's account of a failure and an error stay text in every command", async () => {
+  const job = ['--sites', 'b', '--name', 'x\u202e', '--out', 'x\u202e', '--', 'true'];
+  const id = (await net.ok(['submit', ...job])).trim();
+  await net.ended(id);
+  const listings = [['jobs'], ['status', id], ['explain', id]].flatMap((words) => [
+    words,
+    [...words, '--json'],
+  ]);
+  for (const words of [...listings, ['wait', id], ['submit', '--in', 'x\u202e', '--', 'true']]) {
+    const { stdout, stderr } = await net.run(words);
+    expect(stdout + stderr, words.join(' ')).toContain('x\\u202e');
+    expect(stdout + stderr).not.toMatch(CONTROL);
+  }
 });
 
 test('the metrics need their own token, which opens nothing else', async () => {

@@ -1,0 +1,12 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openLog } from './service.ts';
+
+test("a peer's words in the log cannot steer a terminal, and read back whole", () => {
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
+  const reason = '\x1b[2J\x9b2J\u202e\n';
+  openLog('info', {}).warn({ reason }, 'refused');
+  const [[line]] = write.mock.calls;
+  expect(line).toMatch(/^[ -~]+\n$/);
+  expect(JSON.parse(line).reason).toBe(reason);
+});
