@@ -12,6 +12,13 @@ const NEEDS = {
         ? undefined
         : 'MPICH is not installed (apt install libmpich-dev)',
   ],
+  promtool: [
+    "the metrics' format",
+    () =>
+      spawnSync('promtool', ['--version']).error
+        ? 'promtool is not installed (apt install prometheus)'
+        : undefined,
+  ],
 };
 
 /** Runs once, before all tests. CI sets the variable, so that nothing is skipped there unnoticed. */

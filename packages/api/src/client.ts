@@ -12,6 +12,7 @@ import {
   type WorkerInfo,
 } from './replies.ts';
 import type { JobRequest, ModularRequest, RerunRequest } from './requests.ts';
+import type { AuditPage, AuditQuery, UsageInfo, UsageQuery } from './schemas/audit.ts';
 import type { InvitationInfo, InvitationRequest, PeerInfo } from './schemas/peers.ts';
 import type { SiteInfo } from './schemas/site.ts';
 import { type Endpoint, type Response, readJson, send } from './transport.ts';
@@ -21,11 +22,11 @@ interface Blob {
   bytes: number;
 }
 
-type Query = Record<string, number | undefined>;
+type Query = Record<string, string | number | undefined>;
 
 function withQuery(path: string, query: Query): string {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name}=${value}`,
+    value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
   );
   return pairs.length > 0 ? `${path}?${pairs.join('&')}` : path;
 }
@@ -65,6 +66,15 @@ export class Client {
 
   async removeUser(name: string): Promise<void> {
     await this.#json('DELETE', `/users/${encodeURIComponent(name)}`);
+  }
+
+  /** Newest first. Pass a page's `next` as `from` for the one after it. */
+  audit(query: AuditQuery = {}): Promise<AuditPage> {
+    return this.#json('GET', withQuery('/audit', query));
+  }
+
+  usage(query: UsageQuery = {}): Promise<UsageInfo[]> {
+    return this.#json('GET', withQuery('/usage', query));
   }
 
   workers(): Promise<WorkerInfo[]> {

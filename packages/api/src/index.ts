@@ -1,4 +1,5 @@
 export { Client } from './client.ts';
+export { escapeControls } from './controls.ts';
 export { decodeText, encodingOf } from './input/text.ts';
 export { readToml, setting } from './input/toml.ts';
 export {
@@ -12,6 +13,8 @@ export {
 export { UserError } from './input/user-error.ts';
 export * from './replies.ts';
 export * from './requests.ts';
+export * from './schemas/audit.ts';
+export * from './schemas/health.ts';
 export * from './schemas/peers.ts';
 export * from './schemas/site.ts';
 export { daemonPid, endpointOf, SITE_FILES } from './site-files.ts';

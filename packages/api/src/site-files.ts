@@ -6,6 +6,7 @@ import { type Endpoint, UnreachableError } from './transport.ts';
 export const SITE_FILES = {
   config: 'intertie.toml',
   token: 'admin.token',
+  metricsToken: 'metrics.token',
   /** These two exist only while the daemon runs, or after it was killed. */
   pid: 'daemon.pid',
   url: 'api.url',

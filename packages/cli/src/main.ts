@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { CLOSED_PIPE_EXIT_CODE, describeError, USAGE_EXIT_CODE, UsageError } from './errors.ts';
 import { createProgram } from './program.ts';
@@ -15,7 +16,7 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
   else {
     note(`intertie: ${describeError(error)}`);
-    if (process.env.INTERTIE_DEBUG) console.error(error);
+    if (process.env.INTERTIE_DEBUG) note(...inspect(error).split('\n'));
     process.exit(error instanceof UsageError ? USAGE_EXIT_CODE : 1);
   }
 }

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addAuditCommands } from './commands/audit.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addPoolCommands } from './commands/pool.ts';
 import { addResultCommands } from './commands/results.ts';
@@ -47,6 +48,7 @@ export function createProgram(): Command {
   addSiteCommands(program);
   addUserCommands(program);
   addPoolCommands(program);
+  addAuditCommands(program);
   addDoctorCommand(program);
   addTestnetCommands(program);
   program.commandsGroup('Simulating:');

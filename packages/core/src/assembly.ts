@@ -1,3 +1,4 @@
+import { AuditTrail } from './audit/trail.ts';
 import type { Capacity } from './driver/backend.ts';
 import type { Context } from './driver/context.ts';
 import type { OpenRecords } from './driver/records.ts';
@@ -54,6 +55,7 @@ export interface Modules {
   matchmaker: Matchmaker;
   outbox: Outbox;
   ledger: Ledger;
+  trail: AuditTrail;
   origin: Origin;
   home: Home;
   host: Host;
@@ -89,6 +91,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
 
   const outbox = new Outbox(context);
   const ledger = new Ledger(context, jobs, outbox, (held) => estimator.onStart(held));
+  const trail = new AuditTrail(context, members, ledger, stored);
   const settlement = new Settlement(
     context,
     jobs,
@@ -98,10 +101,11 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     matchmaker,
     verifier,
     favours,
+    trail,
   );
   const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
   const home = new Home(context, ledger, settlement, origin, predictor);
-  const host = new Host(context, guests, site, outbox, learner, favours);
+  const host = new Host(context, guests, site, outbox, learner, favours, trail);
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
   const openings = new Openings(context, site, peers, ledger, delays, reputation);
@@ -129,7 +133,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const window = new HomeWindow(site, ledger.at(context.settings.self));
   const placer = new Placer(context, site, window, matchmaker, openings, forecaster, estimator, home, origin);
 
-  const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger };
+  const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger, trail };
   const roles = { origin, home, host, cancellation, estimator, placer };
   const beliefs = { predictor, reputation, failures, survival, favours };
   return { context, ...books, ...beliefs, advertiser, matchmaker, outbox, ...roles };

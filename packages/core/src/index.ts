@@ -1,3 +1,6 @@
+export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
+export { DAY_MS, type Tally } from './audit/usage.ts';
+export type { Census } from './census.ts';
 export {
   type AttemptKey,
   attemptKey,

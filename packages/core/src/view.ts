@@ -1,5 +1,7 @@
 import { type AttemptId, type FailureRates, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
+import type { OpenAuditEntry } from './audit/entry.ts';
+import { type Census, takeCensus } from './census.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
 import type { Balance } from './handoff/favours.ts';
@@ -105,6 +107,14 @@ export class View {
   prospectOf(id: JobId): Prospect | undefined {
     const job = this.modules.jobs.get(id);
     return job && this.modules.estimator.prospectOf(job);
+  }
+
+  census(): Census {
+    return takeCensus(this.modules);
+  }
+
+  underWay(): OpenAuditEntry[] {
+    return this.modules.trail.underWay();
   }
 
   hasWaitingTasks(): boolean {

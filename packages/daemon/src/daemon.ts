@@ -5,6 +5,7 @@ import { SITE_FILES } from '@intertie/api';
 import { Gateway, type Notice, perHour, type Settings, seededRandom } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
+import { keepAuditBounded } from './audit/expiry.ts';
 import { openPoolBackend } from './backends/pool/open.ts';
 import { openProcessBackend } from './backends/process/open.ts';
 import type { BackendOptions, SiteBackend } from './backends/site-backend.ts';
@@ -15,6 +16,8 @@ import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
 import { Engine } from './engine.ts';
 import { createServer, listen } from './http/server.ts';
+import { Monitor } from './monitoring/monitor.ts';
+import { StoreWatch } from './monitoring/store-watch.ts';
 import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
 import { Network } from './network/network.ts';
@@ -108,6 +111,7 @@ async function start(
   }[config.backend.kind]();
   onStop(() => backend.close());
 
+  const metricsToken = await loadToken(siteDir, SITE_FILES.metricsToken);
   const settings = settingsOf(config, self, backend.sandboxed);
   const random = seededRandom(randomInt(2 ** 32));
   const gateway: Gateway = new Gateway({
@@ -133,9 +137,22 @@ async function start(
   );
   const reader = new JobReader(store);
   const feeder = new Feeder(engine, { reader, shelves, manifests }, log);
+  const watch = new StoreWatch(store);
+  const monitor = new Monitor(
+    {
+      view: gateway.view,
+      watch,
+      backend,
+      traffic,
+      spoolDir: shelves.incomingDir,
+      openJobs: stored.openProgress,
+    },
+    metricsToken,
+  );
+  onStop(keepAuditBounded(store, () => config.audit.keep, log));
   engine.run({
     clock,
-    store: { write: (writes, done) => void store.write(writes).then(() => done(), done) },
+    store: { write: (writes, done) => void watch.write(writes).then(() => done(), done) },
     network,
     files: fetcher,
     backend: backend.backend,
@@ -161,7 +178,21 @@ async function start(
   onStop(() => clearInterval(sweeper));
 
   const server = createServer(
-    { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
+    {
+      self,
+      engine,
+      reader,
+      shelves,
+      manifests,
+      network,
+      files,
+      traffic,
+      backend,
+      stdin,
+      config,
+      store,
+      monitor,
+    },
     token,
     log,
   );

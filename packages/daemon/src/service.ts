@@ -1,4 +1,5 @@
 // What a gateway and a worker have in common as long-running programs.
+import { escapeControls } from '@intertie/api';
 import { type Logger, pino, stdTimeFunctions } from 'pino';
 
 /** JSON lines on stderr, each with the fields of `base`. */
@@ -6,7 +7,9 @@ export function openLog(level: string, base: Record<string, string>): Logger {
   // A full disk or a closed terminal must not take the program down with its log.
   process.stderr.on('error', () => undefined);
   const formatters = { level: (label: string) => ({ level: label }) };
-  return pino({ level, base, formatters, timestamp: stdTimeFunctions.isoTime }, process.stderr);
+  // The log quotes peers, and is read in terminals.
+  const hooks = { streamWrite: (line: string) => escapeControls(line, '\n') };
+  return pino({ level, base, formatters, hooks, timestamp: stdTimeFunctions.isoTime }, process.stderr);
 }
 
 export function untilSignalled(): Promise<NodeJS.Signals> {

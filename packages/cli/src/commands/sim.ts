@@ -28,7 +28,7 @@ function share(text: string): number {
 }
 
 function printTables(tables: Table[]): void {
-  print(...tables.flatMap(({ title, header, rows }) => ['', title, ...table(header, rows, true)]).slice(1));
+  print(...tables.flatMap(({ title, header, rows }) => ['', title, ...table(header, rows, 1)]).slice(1));
 }
 
 export function addSimCommands(program: Command): void {

@@ -11,7 +11,7 @@ import {
   taskTable,
 } from '../terminal/job-text.ts';
 import { siteChoiceLines } from '../terminal/modular-text.ts';
-import { counted, note, print, printJson, table, writeRaw } from '../terminal/print.ts';
+import { counted, note, print, printJson, printPart, table } from '../terminal/print.ts';
 import { duration, whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
 import { taskIndex } from './results.ts';
@@ -128,13 +128,13 @@ export function addStatusCommands(program: Command): void {
 
 /** Page by page, so that a million tasks are never in memory at once. */
 async function printWithTasks(client: Client, job: JobInfo): Promise<void> {
-  await writeRaw(process.stdout, `${JSON.stringify(job, null, 2).replace(/\n}$/, '')},\n  "tasks": [`);
+  await printPart(`${JSON.stringify(job, null, 2).replace(/\n}$/, '')},\n  "tasks": [`);
   let separator = '';
   for await (const page of client.tasks(job.id, PAGE_TASKS)) {
-    await writeRaw(process.stdout, separator + page.map((task) => `\n    ${JSON.stringify(task)}`).join());
+    await printPart(separator + page.map((task) => `\n    ${JSON.stringify(task)}`).join());
     separator = ',';
   }
-  await writeRaw(process.stdout, '\n  ]\n}\n');
+  await printPart('\n  ]\n}\n');
 }
 
 /** Failures first, then running tasks, then waiting ones. It stops reading once nothing better can come. */

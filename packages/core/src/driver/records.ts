@@ -1,4 +1,6 @@
 import type { Profile, Ratings } from '@intertie/protocol';
+import type { AuditEntry, OpenAuditEntry } from '../audit/entry.ts';
+import type { Tally } from '../audit/usage.ts';
 import type { Balance } from '../handoff/favours.ts';
 import type { GuestRecord, OriginRecord } from '../handoff/guest.ts';
 import type { JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
@@ -44,6 +46,7 @@ interface OpenTables {
   openTask: OpenTask;
   guest: GuestRecord;
   origin: OriginRecord;
+  openAudit: OpenAuditEntry;
   workload: WorkloadHistory;
   runs: Run[];
   /** A peer's latest runtimes over home's, as logarithms. */
@@ -63,6 +66,10 @@ interface ClosedTables {
   closedInputs: TaskInputs[];
   closedTask: ClosedTask;
   modularJob: ModularRecord;
+  audit: AuditEntry;
+  /** From an attempt to its key in `audit`. */
+  auditIndex: string;
+  usage: Tally;
 }
 
 export type Tables = OpenTables & ClosedTables;
@@ -81,6 +88,7 @@ export const OPEN_TABLES = [
   'openTask',
   'guest',
   'origin',
+  'openAudit',
   'workload',
   'runs',
   'slowness',

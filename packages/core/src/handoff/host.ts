@@ -1,4 +1,5 @@
 import type { AttemptId, DeclineReason, Offer, OfferedTask, Outcome, SiteId, Work } from '@intertie/protocol';
+import type { AuditTrail } from '../audit/trail.ts';
 import { attemptKey, type BackendChange, type Launch } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
@@ -25,6 +26,7 @@ export class Host {
     private readonly outbox: Outbox,
     private readonly learner: Learner,
     private readonly favours: Favours,
+    private readonly trail: AuditTrail,
   ) {
     for (const guest of book.all()) this.#keepBeating(guest.origin);
   }
@@ -90,6 +92,7 @@ export class Host {
     if (stage.kind === 'ended') return;
     if (change.kind === 'ended') this.#end(guest, stage.work, change.outcome);
     else if (change.kind === 'started') {
+      this.trail.guestStarted(guest);
       this.book.advance(guest, { kind: 'running', work: stage.work, task: stage.task });
       this.#report(guest);
     } else if (change.kind === 'placed') {
@@ -124,6 +127,7 @@ export class Host {
   #commit(guest: Guest): void {
     if (guest.stage.kind !== 'offered' || guest.leaving) return;
     this.context.timers.clear(`reservation/${guest.key}`);
+    this.trail.guestCommitted(guest, guest.stage.work, guest.stage.task);
     this.book.advance(guest, { kind: 'committed', work: guest.stage.work, task: guest.stage.task });
     this.#prepare(guest);
   }
@@ -154,6 +158,7 @@ export class Host {
       outcome.runtimeMs || (guest.stage.kind === 'running' ? this.context.nowMs - guest.startedAtMs : 0);
     this.learner.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
     if (!isSiteFailure(outcome)) this.favours.add(origin, 'givenCpuMs', work.needs.cpus * ranMs);
+    this.trail.guestEnded(guest, outcome, ranMs);
     this.context.notify({ kind: 'guest-ended', attempt, origin, owner: work.owner, cause: outcome.cause });
     if (guest.leaving?.kind === 'released') {
       this.#forget(guest);
@@ -169,6 +174,7 @@ export class Host {
     this.context.timers.clear(`reservation/${key}`);
     if (guest.prepared && guest.stage.kind === 'committed') this.context.emit({ kind: 'abandon-fetch', key });
     this.context.emit({ kind: 'forget', key });
+    this.trail.guestLeft(guest);
     this.book.remove(guest);
   }
 

@@ -120,6 +120,9 @@ export const configSchema = z.strictObject({
       retention: duration(1_000).prefault('7d'),
     })
     .prefault({}),
+  audit: z
+    .strictObject({ keep: setting.duration(1_000, 100 * LIMITS.durationMs).prefault('400d') })
+    .prefault({}),
   reliability: z
     .strictObject({
       node_mtbf: mtbf.optional(),

@@ -30,8 +30,8 @@ export async function loadKey(dir: string): Promise<PrivateKey> {
 }
 
 /** Deleting the file and restarting replaces the token. */
-export async function loadToken(dir: string): Promise<string> {
-  const path = join(dir, SITE_FILES.token);
+export async function loadToken(dir: string, name: string = SITE_FILES.token): Promise<string> {
+  const path = join(dir, name);
   await writeUnlessPresent(path, `${randomBytes(32).toString('base64url')}\n`);
   const token = (await readFile(path, 'utf8')).trim();
   if (token.length >= MIN_TOKEN_CHARS) return token;

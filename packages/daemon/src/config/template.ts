@@ -97,6 +97,10 @@ ${options.backend === 'slurm' ? SPAN_TEXT : ''}# Per partner: the most uncollect
 # How long uncollected results and unused inputs are kept.
 # retention = "7d"
 
+[audit]
+# How long the record of who ran what, and of usage, is kept.
+# keep = "400d"
+
 [reliability]
 # What partners assume of this site until they have seen for themselves. Examples:
 # node_mtbf = "50000h"

@@ -7,8 +7,10 @@ import { ZodError, type ZodType } from 'zod';
 import { listenError } from '../network/node.ts';
 import { errorCode } from '../staging/disk.ts';
 import { ADMIN } from './access.ts';
+import { auditRoutes } from './audit-routes.ts';
 import { fileRoutes } from './file-routes.ts';
 import { jobRoutes } from './job-routes.ts';
+import { monitoringRoutes } from './monitoring-routes.ts';
 import { peerRoutes } from './peer-routes.ts';
 import type { Services } from './services.ts';
 import { siteRoutes } from './site-routes.ts';
@@ -67,11 +69,20 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   });
   server.register(
     async (routes) => {
-      for (const add of [siteRoutes, peerRoutes, userRoutes, workerRoutes, jobRoutes, fileRoutes])
+      for (const add of [
+        siteRoutes,
+        peerRoutes,
+        userRoutes,
+        workerRoutes,
+        jobRoutes,
+        fileRoutes,
+        auditRoutes,
+      ])
         add(routes, services);
     },
     { prefix: '/v1' },
   );
+  server.register(async (routes) => monitoringRoutes(routes, services));
   return server;
 }
 

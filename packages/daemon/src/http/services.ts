@@ -2,6 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { SiteBackend } from '../backends/site-backend.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
+import type { Monitor } from '../monitoring/monitor.ts';
 import type { FileClient } from '../network/file-client.ts';
 import type { Network } from '../network/network.ts';
 import type { Traffic } from '../network/traffic.ts';
@@ -9,6 +10,7 @@ import type { Manifests } from '../staging/manifests.ts';
 import type { Shelves } from '../staging/shelves.ts';
 import type { StdinStore } from '../staging/stdin-store.ts';
 import type { JobReader } from '../store/job-reader.ts';
+import type { Store } from '../store/store.ts';
 
 /** What the routes work with. */
 export interface Services {
@@ -23,6 +25,8 @@ export interface Services {
   files: FileClient;
   traffic: Traffic;
   backend: SiteBackend;
+  store: Store;
+  monitor: Monitor;
 }
 
 declare module 'fastify' {
