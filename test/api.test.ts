@@ -78,12 +78,18 @@ describe('every route', () => {
 
   // A new route fails here until somebody has made sure that it gives away no other user's job.
   test('is for admins, is about one job, or is known to be safe', () => {
-    expect(namesWith('anyone')).toEqual(['GET /v1/openapi.json']);
+    expect(namesWith('anyone')).toEqual([
+      'GET /healthz',
+      'GET /metrics',
+      'GET /readyz',
+      'GET /v1/openapi.json',
+    ]);
     expect(namesWith('user')).toEqual([
       'GET /v1/events',
       'GET /v1/jobs',
       'GET /v1/peers',
       'GET /v1/site',
+      'GET /v1/usage',
       'POST /v1/blobs/missing',
       'POST /v1/jobs',
       'POST /v1/jobs/check',

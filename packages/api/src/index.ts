@@ -1,5 +1,6 @@
 export type { SubmitOptions } from './calls/jobs.ts';
 export { Client } from './client.ts';
+export { escapeControls } from './controls.ts';
 export { type Endpoint, isLoopback, urlProblem } from './endpoint.ts';
 export { ApiError, UnreachableError } from './errors.ts';
 export { decodeText, encodingOf } from './input/text.ts';
@@ -15,9 +16,11 @@ export {
 export { UserError } from './input/user-error.ts';
 export * from './replies.ts';
 export * from './requests.ts';
+export * from './schemas/audit.ts';
 export * from './schemas/common.ts';
 export * from './schemas/estimates.ts';
 export * from './schemas/events.ts';
+export * from './schemas/health.ts';
 export * from './schemas/jobs.ts';
 export * from './schemas/peers.ts';
 export * from './schemas/site.ts';

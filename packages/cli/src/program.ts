@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addAuditCommands } from './commands/audit.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addDrainCommands } from './commands/drain.ts';
 import { addLoginCommands } from './commands/login.ts';
@@ -53,6 +54,7 @@ export function createProgram(): Command {
   addDrainCommands(program);
   addUserCommands(program);
   addPoolCommands(program);
+  addAuditCommands(program);
   addDoctorCommand(program);
   addTestnetCommands(program);
   program.commandsGroup('Simulating:');

@@ -1,4 +1,7 @@
 export type { Administration, Done } from './administration.ts';
+export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
+export { DAY_MS, type Tally } from './audit/usage.ts';
+export type { Census } from './census.ts';
 export {
   type AttemptKey,
   attemptKey,

@@ -5,6 +5,7 @@ import { SITE_FILES } from '@intertie/api';
 import { Gateway, type Notice, perHour, type Settings, seededRandom } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
+import { keepAuditBounded } from './audit/expiry.ts';
 import { openPoolBackend } from './backends/pool/open.ts';
 import { openProcessBackend } from './backends/process/open.ts';
 import type { BackendOptions, SiteBackend } from './backends/site-backend.ts';
@@ -18,6 +19,8 @@ import { rulesOf } from './config/sharing.ts';
 import { Engine } from './engine.ts';
 import { listen } from './http/listen.ts';
 import { createServer } from './http/server.ts';
+import { Monitor } from './monitoring/monitor.ts';
+import { StoreWatch } from './monitoring/store-watch.ts';
 import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
@@ -117,6 +120,7 @@ async function start(
   }[config.backend.kind]();
   onStop(() => backend.close());
 
+  const metricsToken = await loadToken(siteDir, SITE_FILES.metricsToken);
   const settings = settingsOf(config, self, backend.sandboxed);
   const random = seededRandom(randomInt(2 ** 32));
   const gateway: Gateway = new Gateway({
@@ -142,9 +146,22 @@ async function start(
   );
   const reader = new JobReader(store);
   const feeder = new Feeder(engine, { reader, shelves, manifests }, log);
+  const watch = new StoreWatch(store);
+  const monitor = new Monitor(
+    {
+      view: gateway.view,
+      watch,
+      backend,
+      traffic,
+      spoolDir: shelves.incomingDir,
+      openJobs: stored.openProgress,
+    },
+    metricsToken,
+  );
+  onStop(keepAuditBounded(store, () => config.audit.keep, log));
   engine.run({
     clock,
-    store: { write: (writes, done) => void store.write(writes).then(() => done(), done) },
+    store: { write: (writes, done) => void watch.write(writes).then(() => done(), done) },
     network,
     files: fetcher,
     backend: backend.backend,
@@ -171,7 +188,22 @@ async function start(
 
   const reloader = new Reloader(siteDir, config, engine, log);
   const server = createServer(
-    { self, reloader, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
+    {
+      self,
+      engine,
+      reader,
+      shelves,
+      manifests,
+      network,
+      files,
+      traffic,
+      backend,
+      stdin,
+      config,
+      store,
+      monitor,
+      reloader,
+    },
     token,
     log,
   );

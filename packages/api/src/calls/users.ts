@@ -1,4 +1,6 @@
+import type { AuditPage, AuditQuery, UsageInfo, UsageQuery } from '../schemas/audit.ts';
 import type { IssuedUser, IssuedUsers, Role, UserInfo, UsersRequest } from '../schemas/users.ts';
+import { withQuery } from './caller.ts';
 import { SiteCalls } from './site.ts';
 
 function userPath(name: string): string {
@@ -27,5 +29,14 @@ export class UserCalls extends SiteCalls {
 
   async removeUser(name: string): Promise<void> {
     await this.json('DELETE', userPath(name));
+  }
+
+  /** Newest first. Pass a page's `next` as `from` for the one after it. */
+  audit(query: AuditQuery = {}): Promise<AuditPage> {
+    return this.json('GET', withQuery('/audit', query));
+  }
+
+  usage(query: UsageQuery = {}): Promise<UsageInfo[]> {
+    return this.json('GET', withQuery('/usage', query));
   }
 }

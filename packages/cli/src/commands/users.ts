@@ -4,6 +4,7 @@ import { type IssuedUser, ROLES, type Role, UserError } from '@intertie/api';
 import { Argument, type Command, Option } from 'commander';
 import { connect } from '../connection.ts';
 import { UsageError } from '../errors.ts';
+import { csvLines } from '../terminal/csv.ts';
 import { counted, note, print, printJson, table } from '../terminal/print.ts';
 import { readRoster } from '../users/roster.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -82,7 +83,7 @@ async function add(given: string[], options: AddOptions, command: Command): Prom
     );
   if (json) printJson(isForOne ? first : issued);
   // Neither a name nor a token can hold a comma or a quote, or start a formula.
-  else if (csv) print('user,role,token', ...issued.map((user) => cellsOf(user).join()));
+  else if (csv) print(...csvLines([['user', 'role', 'token'], ...issued.map(cellsOf)]));
   else if (isForOne && first) print(first.token);
   else if (first) print(...table(['USER', 'ROLE', 'TOKEN'], issued.map(cellsOf)));
   if (skipped.length > 0) {

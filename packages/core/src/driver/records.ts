@@ -1,4 +1,6 @@
 import type { Profile, Ratings } from '@intertie/protocol';
+import type { AuditEntry, OpenAuditEntry } from '../audit/entry.ts';
+import type { Tally } from '../audit/usage.ts';
 import type { Balance } from '../handoff/favours.ts';
 import type { GuestRecord, OriginRecord } from '../handoff/guest.ts';
 import type { JobId, JobRecord, Progress, TaskInputs } from '../jobs/job.ts';
@@ -51,6 +53,7 @@ interface OpenTables {
   openTask: OpenTask;
   guest: GuestRecord;
   origin: OriginRecord;
+  openAudit: OpenAuditEntry;
   workload: WorkloadHistory;
   runs: Run[];
   /** A peer's latest runtimes over home's, as logarithms. */
@@ -71,6 +74,10 @@ interface ClosedTables {
   closedTask: ClosedTask;
   modularJob: ModularRecord;
   jobIndex: { job: JobId };
+  audit: AuditEntry;
+  /** From an attempt to its key in `audit`. */
+  auditIndex: string;
+  usage: Tally;
 }
 
 export type Tables = OpenTables & ClosedTables;
@@ -93,6 +100,7 @@ export const OPEN_TABLES = [
   'openTask',
   'guest',
   'origin',
+  'openAudit',
   'workload',
   'runs',
   'slowness',

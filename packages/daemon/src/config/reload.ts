@@ -9,7 +9,13 @@ import type { Config } from './schema.ts';
 import { rulesOf } from './sharing.ts';
 
 /** Whoever uses one of these must look it up in the `Config` at each use. */
-const LIVE_SECTIONS = ['peers', 'guests', 'forwarding', 'tickets'] as const satisfies (keyof Config)[];
+const LIVE_SECTIONS = [
+  'peers',
+  'guests',
+  'forwarding',
+  'tickets',
+  'audit',
+] as const satisfies (keyof Config)[];
 
 /** The settings whose values differ, as "section.key". */
 function differences(before: Config, after: Config): string[] {

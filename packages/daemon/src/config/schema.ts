@@ -126,6 +126,9 @@ export const configSchema = z.strictObject({
     })
     .prefault({}),
   ...sharingSections,
+  audit: z
+    .strictObject({ keep: setting.duration(1_000, 100 * LIMITS.durationMs).prefault('400d') })
+    .prefault({}),
   reliability: z
     .strictObject({
       node_mtbf: mtbf.optional(),

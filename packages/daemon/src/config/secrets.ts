@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -30,10 +30,16 @@ export async function loadKey(dir: string): Promise<PrivateKey> {
 }
 
 /** Deleting the file and restarting replaces the token. */
-export async function loadToken(dir: string): Promise<string> {
-  const path = join(dir, SITE_FILES.token);
+export async function loadToken(dir: string, name: string = SITE_FILES.token): Promise<string> {
+  const path = join(dir, name);
   await writeUnlessPresent(path, `${randomBytes(32).toString('base64url')}\n`);
   const token = (await readFile(path, 'utf8')).trim();
   if (token.length >= MIN_TOKEN_CHARS) return token;
   throw new UserError(`${path} is too short to be a token. Delete it, and the daemon will make a new one.`);
+}
+
+/** In a time that tells nothing of either. */
+export function isSameSecret(given: string, expected: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(given), digest(expected));
 }

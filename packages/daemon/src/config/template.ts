@@ -123,6 +123,10 @@ ${options.backend === 'slurm' ? SPAN_TEXT : ''}# How long uncollected results an
 # time = "12h"
 # rate = "5000/h"
 
+[audit]
+# How long the record of who ran what, and of usage, is kept.
+# keep = "400d"
+
 [reliability]
 # What partners assume of this site until they have seen for themselves. Examples:
 # node_mtbf = "50000h"

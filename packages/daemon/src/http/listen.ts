@@ -21,7 +21,8 @@ export async function listen(server: FastifyInstance, api: Config['api'], log: L
   };
   if (!certPath || !keyPath) {
     await server.ready();
-    return server.listen(address).catch(refuse);
+    // A copy, since fastify writes to it.
+    return server.listen({ ...address }).catch(refuse);
   }
 
   const paths = { certPath, keyPath };

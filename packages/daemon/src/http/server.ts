@@ -4,10 +4,12 @@ import fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { ZodError, type ZodType } from 'zod';
 import { errorCode } from '../staging/disk.ts';
+import { auditRoutes } from './audit-routes.ts';
 import { eventRoutes } from './event-routes.ts';
 import { fileRoutes } from './file-routes.ts';
 import { guard } from './guard.ts';
 import { jobRoutes } from './job-routes.ts';
+import { monitoringRoutes } from './monitoring-routes.ts';
 import { collectRoutes, openapiRoutes } from './openapi.ts';
 import { peerRoutes } from './peer-routes.ts';
 import type { Services } from './services.ts';
@@ -26,6 +28,7 @@ const ROUTE_GROUPS = [
   submitRoutes,
   jobRoutes,
   fileRoutes,
+  auditRoutes,
   eventRoutes,
   openapiRoutes,
 ];
@@ -63,6 +66,7 @@ export function createServer(services: Services, token: string, log: Logger): Fa
     },
     { prefix: '/v1' },
   );
+  server.register(async (routes) => monitoringRoutes(routes, services));
   return server;
 }
 
