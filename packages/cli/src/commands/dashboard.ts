@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { connect } from '../connection.ts';
+import { note, print, printJson } from '../terminal/print.ts';
+import { define, JSON_OPTION } from './define.ts';
+
+export function addDashboardCommand(program: Command): void {
+  define(
+    program,
+    'dashboard [id]',
+    "Print a link that signs a browser in to the site's dashboard. With an id, it opens at that job.",
+    ['dashboard', 'dashboard 12'],
+  )
+    .option(...JSON_OPTION)
+    .action(async (id: string | undefined, { json }, command) => {
+      const client = await connect(command);
+      const view = id === undefined ? '' : `jobs/${(await client.job(id)).id}`;
+      const { code, expiresAt } = await client.signInCode();
+      // A browser sends no fragment, so the code reaches no proxy's log.
+      const url = `${client.url.replace(/\/+$/, '')}/#/${view}?code=${code}`;
+      if (json) return printJson({ url, expiresAt });
+      print(url);
+      note('The link works once, within five minutes. Whoever opens it sees what you may see.');
+    });
+}

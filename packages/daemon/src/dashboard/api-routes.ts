@@ -1,0 +1,123 @@
+import {
+  loadInfo,
+  loadQuery,
+  type Page,
+  predictionInfo,
+  sessionInfo,
+  sessionRequest,
+  signInCodeInfo,
+  type TaskInfo,
+  taskSearchQuery,
+} from '@intertie/api';
+import * as z from 'zod';
+import { maySee } from '../http/access.ts';
+import { describeTask } from '../http/describe.ts';
+import { anyJobOf, jobOf } from '../http/lookup.ts';
+import type { Routes } from '../http/routes.ts';
+import type { Services } from '../http/services.ts';
+import { partsOf } from '../store/job-reader.ts';
+import { predictionsOf } from './predictions.ts';
+
+const PREDICTED_JOBS = 50;
+const MAX_SIGN_IN_BYTES = 1_024;
+
+const jobParams = z.object({ id: z.string() });
+
+export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: Services): void {
+  const { view, members } = engine.gateway;
+  const { signIn, history, finder } = dashboard;
+
+  routes.post(
+    '/dashboard/codes',
+    { schema: { summary: 'Issue a code that signs a browser in', response: { 200: signInCodeInfo } } },
+    ({ user, headers }) =>
+      signIn.issueCode({ user, token: (headers.authorization ?? '').replace(/^Bearer /i, '') }),
+  );
+
+  routes.post(
+    '/dashboard/session',
+    {
+      config: { access: 'anyone' },
+      bodyLimit: MAX_SIGN_IN_BYTES,
+      schema: {
+        summary: 'Exchange a code for a session',
+        body: sessionRequest,
+        response: { 200: sessionInfo },
+      },
+    },
+    ({ body }) => signIn.openSession(body.code),
+  );
+
+  routes.delete(
+    '/dashboard/session',
+    {
+      config: { access: 'anyone' },
+      bodyLimit: MAX_SIGN_IN_BYTES,
+      schema: { summary: 'End the session that asks', response: { 200: z.object({}) } },
+    },
+    (request) => {
+      signIn.endSession(request);
+      return {};
+    },
+  );
+
+  routes.get(
+    '/load',
+    {
+      schema: {
+        summary: 'Show load and queue over time',
+        querystring: loadQuery,
+        response: { 200: loadInfo },
+      },
+    },
+    ({ query }) => ({
+      now: { at: new Date().toISOString(), ...view.activity() },
+      samples: history.over(query.span),
+    }),
+  );
+
+  routes.get(
+    '/predictions',
+    {
+      schema: {
+        summary: 'Compare predicted with actual runtimes in the latest jobs',
+        response: { 200: z.array(predictionInfo) },
+      },
+    },
+    async ({ user }) =>
+      predictionsOf(
+        await reader.jobs(PREDICTED_JOBS, undefined, (job) => maySee(user, job)),
+        finder,
+        members,
+      ),
+  );
+
+  routes.get(
+    '/jobs/:id/predictions',
+    {
+      schema: {
+        summary: "Compare predicted with actual runtimes in a job's latest tasks",
+        params: jobParams,
+        response: { 200: z.array(predictionInfo) },
+      },
+    },
+    async (request) => predictionsOf(partsOf(await anyJobOf(reader, request)), finder, members),
+  );
+
+  routes.get(
+    '/jobs/:id/task-search',
+    {
+      schema: {
+        summary: "Find a job's running or failed tasks",
+        description: 'The effort for one page is bounded, so it may be empty and still have a next.',
+        params: jobParams,
+        querystring: taskSearchQuery,
+      },
+    },
+    async (request): Promise<Page<TaskInfo>> => {
+      const job = await jobOf(reader, request);
+      const { items, next } = await finder.search(job, request.query);
+      return { items: items.map((task) => describeTask(job, task, members)), next };
+    },
+  );
+}

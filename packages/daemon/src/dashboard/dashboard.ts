@@ -1,0 +1,19 @@
+import type { View } from '@intertie/core';
+import type { Store } from '../store/store.ts';
+import { LoadHistory, READING_EVERY_MS } from './load-history.ts';
+import { SignIn } from './sign-in.ts';
+import { TaskFinder } from './task-finder.ts';
+
+/** What the daemon keeps for the web page. */
+export interface Dashboard {
+  signIn: SignIn;
+  history: LoadHistory;
+  finder: TaskFinder;
+  close(): void;
+}
+
+export function openDashboard(view: View, store: Store): Dashboard {
+  const history = new LoadHistory();
+  const timer = setInterval(() => history.add(new Date(), view.activity()), READING_EVERY_MS);
+  return { signIn: new SignIn(), history, finder: new TaskFinder(store), close: () => clearInterval(timer) };
+}

@@ -1,0 +1,45 @@
+import type { LoadSample, LoadSpan } from '@intertie/api';
+import type { Activity } from '@intertie/core';
+
+export const READING_EVERY_MS = 2_000;
+const SAMPLES_PER_SPAN = 300;
+
+/** The latest means of so many readings each. */
+class Series {
+  readonly samples: LoadSample[] = [];
+  readonly #readingsPerSample: number;
+  #pending: Activity[] = [];
+
+  constructor(spanMs: number) {
+    this.#readingsPerSample = spanMs / SAMPLES_PER_SPAN / READING_EVERY_MS;
+  }
+
+  add(at: string, reading: Activity): void {
+    if (this.#pending.push(reading) < this.#readingsPerSample) return;
+    const sample = { at, ...reading };
+    for (const field of Object.keys(reading) as (keyof Activity)[]) {
+      const sum = this.#pending.reduce((all, each) => all + each[field], 0);
+      sample[field] = Number((sum / this.#pending.length).toFixed(2));
+    }
+    this.#pending = [];
+    if (this.samples.push(sample) > SAMPLES_PER_SPAN) this.samples.shift();
+  }
+}
+
+/** The site's load since the daemon started, for a day at most, and the coarser the longer the span. */
+export class LoadHistory {
+  readonly #series: Record<LoadSpan, Series> = {
+    '10m': new Series(600_000),
+    '1h': new Series(3_600_000),
+    '24h': new Series(86_400_000),
+  };
+
+  /** To be called every READING_EVERY_MS. */
+  add(at: Date, reading: Activity): void {
+    for (const series of Object.values(this.#series)) series.add(at.toISOString(), reading);
+  }
+
+  over(span: LoadSpan): LoadSample[] {
+    return this.#series[span].samples;
+  }
+}

@@ -1,0 +1,62 @@
+// No cookies: a browser sends them to every port of a host, and so to any other user's server there.
+import { ApiError, type SessionInfo, type SignInCodeInfo } from '@intertie/api';
+import type { FastifyRequest } from 'fastify';
+import { type Holder, Passes } from './passes.ts';
+
+const CODES = { lifetimeMs: 300_000, perUser: 8 };
+const SESSIONS = { lifetimeMs: 86_400_000, perUser: 8 };
+const CURE = 'Run `intertie dashboard` for a new link.';
+
+/** All that a session may GET. A route is closed to it until it is named here. */
+const SESSION_ROUTES = new Set([
+  '/v1/site',
+  '/v1/peers',
+  '/v1/jobs',
+  '/v1/jobs/:id',
+  '/v1/jobs/:id/tasks',
+  '/v1/jobs/:id/tasks/:index',
+  '/v1/jobs/:id/tasks/:index/logs/:stream',
+  '/v1/jobs/:id/task-search',
+  '/v1/jobs/:id/predictions',
+  '/v1/predictions',
+  '/v1/load',
+]);
+
+function sessionSecretOf({ headers }: FastifyRequest): string | undefined {
+  return /^Session (.+)$/.exec(headers.authorization ?? '')?.[1];
+}
+
+/** From a token to a single-use code, and from that to a browser's session. */
+export class SignIn {
+  readonly #codes = new Passes(CODES);
+  readonly #sessions = new Passes(SESSIONS);
+
+  issueCode(holder: Holder): SignInCodeInfo {
+    const { secret, expiresAt } = this.#codes.issue(holder);
+    return { code: secret, expiresAt };
+  }
+
+  openSession(code: string): SessionInfo {
+    const holder = this.#codes.take(code);
+    if (!holder) throw new ApiError(401, `That link has been used or has expired. ${CURE}`);
+    return this.#sessions.issue(holder);
+  }
+
+  endSession(request: FastifyRequest): void {
+    this.#sessions.take(sessionSecretOf(request) ?? '');
+  }
+
+  /**
+   * The token that a request's session stands for, or undefined if it names no session. The caller
+   * checks it like any other, so a session dies with its token.
+   */
+  tokenBehind(request: FastifyRequest): string | undefined {
+    const secret = sessionSecretOf(request);
+    if (secret === undefined) return undefined;
+    const holder = this.#sessions.holderOf(secret);
+    if (!holder) throw new ApiError(401, `The session has ended. ${CURE}`);
+    if (request.method !== 'GET' || !SESSION_ROUTES.has(request.routeOptions.url ?? ''))
+      throw new ApiError(403, 'A dashboard session can only read what the page shows. Use a token.');
+    return holder.token;
+  }
+}

@@ -1,0 +1,80 @@
+import type { SiteInfo } from '@intertie/api';
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { gateway } from './gateway.ts';
+import { isAnswering, useLive } from './live.ts';
+import { Empty, Loaded, Notice } from './parts/states.tsx';
+import { TopBar } from './parts/top-bar.tsx';
+import { href, route } from './route.ts';
+import { session } from './session.ts';
+import { useShared } from './shared.ts';
+import { JobView } from './views/job.tsx';
+import { JobsView } from './views/jobs.tsx';
+import { Overview } from './views/overview.tsx';
+import { PeerView } from './views/peer.tsx';
+import { PeersView } from './views/peers.tsx';
+import { PredictionsView } from './views/predictions.tsx';
+import { SignedOut } from './views/signed-out.tsx';
+import { TaskView } from './views/task.tsx';
+
+function View({ path, site }: { path: string[]; site: SiteInfo }): VNode {
+  const [section, id, , index] = path;
+  if (section === undefined) return <Overview site={site} />;
+  if (section === 'peers') return id ? <PeerView name={id} /> : <PeersView />;
+  if (section === 'predictions') return <PredictionsView />;
+  if (section === 'jobs' && id) return index ? <TaskView id={id} index={index} /> : <JobView id={id} />;
+  if (section === 'jobs') return <JobsView />;
+  return (
+    <Empty title="There is no such page">
+      <a href={href([])}>Go to the overview</a>
+    </Empty>
+  );
+}
+
+function SignedIn(): VNode {
+  const { path } = useShared(route);
+  const isLive = useShared(isAnswering);
+  const site = useLive(gateway.site, []);
+  const main = useRef<HTMLElement>(null);
+  const address = href(path);
+  const shownAddress = useRef(address);
+
+  useEffect(() => {
+    document.title = [path.join(' '), site.value?.name, 'Intertie'].filter(Boolean).join(' · ');
+  }, [address, site.value?.name]);
+
+  // As after the load of a new page, the keyboard starts from the top of the new view.
+  useEffect(() => {
+    if (shownAddress.current === address) return;
+    shownAddress.current = address;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [address]);
+
+  return (
+    <>
+      <button type="button" class="skip" onClick={() => main.current?.focus()}>
+        Skip to the content
+      </button>
+      <TopBar site={site.value} section={path[0] ?? ''} isLive={isLive} />
+      <main ref={main} tabIndex={-1} class={isLive ? undefined : 'stale'}>
+        {!isLive && (
+          <Notice tone="bad">
+            The gateway does not answer. This is how things last stood, and the page keeps trying.
+          </Notice>
+        )}
+        {site.value?.draining && <Notice tone="warn">This site is draining, and takes no new guests.</Notice>}
+        {site.value?.backend.problem && (
+          <Notice tone="warn">This site can start nothing just now: {site.value.backend.problem}</Notice>
+        )}
+        <Loaded live={site}>{(value) => <View key={address} path={path} site={value} />}</Loaded>
+      </main>
+    </>
+  );
+}
+
+export function App(): VNode {
+  const { secret, notice } = useShared(session);
+  // A new session may be another user's, so nothing of the last one is kept.
+  return secret ? <SignedIn key={secret} /> : <SignedOut notice={notice} />;
+}

@@ -1,0 +1,23 @@
+import type { PredictionInfo } from '@intertie/api';
+
+/** With no run to learn from, a prediction is only the time limit or a default. */
+export function isGuess({ basis }: PredictionInfo): boolean {
+  return basis === 'time-limit' || basis === 'default';
+}
+
+/** By what factor it was wrong, in either direction. */
+export function errorOf({ predictedMs, actualMs }: PredictionInfo): number {
+  return Math.max(predictedMs, actualMs, 1) / Math.max(1, Math.min(predictedMs, actualMs));
+}
+
+/** There must be at least one. */
+export function accuracyOf(predictions: readonly PredictionInfo[]): {
+  medianError: number;
+  withinTwice: number;
+} {
+  const errors = predictions.map(errorOf).sort((a, b) => a - b);
+  return {
+    medianError: errors[Math.floor(errors.length / 2)] ?? 1,
+    withinTwice: errors.filter((error) => error <= 2).length / errors.length,
+  };
+}

@@ -1,0 +1,88 @@
+import type { PeerInfo } from '@intertie/api';
+import type { Size } from './canvas.tsx';
+
+/** The length of the ring that one peer needs, with its name. */
+const PX_PER_NAMED = 125;
+const PX_PER_DOT = 11;
+const MOST_NAMED = 12;
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Placed extends Point {
+  peer: PeerInfo;
+}
+
+interface Ellipse {
+  rx: number;
+  ry: number;
+}
+
+export function flowOf({ ourTasks, itsGuests }: PeerInfo): number {
+  return ourTasks + itsGuests;
+}
+
+function perimeter({ rx, ry }: Ellipse): number {
+  return 2 * Math.PI * Math.sqrt((rx ** 2 + ry ** 2) / 2);
+}
+
+/** At equal distances along it, clockwise from `startAngle`. */
+function along(ring: Ellipse, peers: PeerInfo[], startAngle: number): Placed[] {
+  const steps = 2_000;
+  const pointAt = (step: number): Point => {
+    const angle = startAngle + (2 * Math.PI * step) / steps;
+    return { x: ring.rx * Math.cos(angle), y: ring.ry * Math.sin(angle) };
+  };
+  let length = 0;
+  const lengths = Array.from({ length: steps }, (_, step) => {
+    const [from, to] = [pointAt(step), pointAt(step + 1)];
+    length += Math.hypot(to.x - from.x, to.y - from.y);
+    return length;
+  });
+  return peers.map((peer, at) => ({
+    peer,
+    ...pointAt(lengths.findIndex((reached) => reached > (length * at) / peers.length)),
+  }));
+}
+
+/** By what has been exchanged in all, not by the size of the flow now, so that the picture holds still. */
+function byImportance(a: PeerInfo, b: PeerInfo): number {
+  const exchanged = (peer: PeerInfo): number => peer.givenCpuHours + peer.receivedCpuHours;
+  return (
+    Math.sign(flowOf(b)) - Math.sign(flowOf(a)) ||
+    exchanged(b) - exchanged(a) ||
+    Number(b.connected) - Number(a.connected)
+  );
+}
+
+/**
+ * Home is at the origin. The peers that matter most stand around it with their names, and the rest
+ * are dots along the rim. Both keep the order in which they were given.
+ */
+export function layOut(peers: PeerInfo[], { width, height }: Size): { named: Placed[]; dots: Placed[] } {
+  const ringWithin = (insetPx: number): Ellipse => ({
+    rx: Math.max(60, Math.min(width / 2 - 62, height * 0.85) - insetPx),
+    ry: Math.max(60, height / 2 - 62 - insetPx),
+  });
+  const roomOn = (ring: Ellipse): number => Math.min(MOST_NAMED, Math.floor(perimeter(ring) / PX_PER_NAMED));
+  const rim = { rx: Math.min(width / 2 - 6, height), ry: height / 2 - 6 };
+  const rimCount =
+    peers.length <= roomOn(ringWithin(0)) ? 0 : Math.ceil((peers.length * PX_PER_DOT) / perimeter(rim));
+  const ring = ringWithin(rimCount === 0 ? 0 : 14 + Math.min(3, rimCount) * PX_PER_DOT);
+
+  const chosen = new Set(peers.toSorted(byImportance).slice(0, roomOn(ring)));
+  const [named, others] = [
+    peers.filter((peer) => chosen.has(peer)),
+    peers.filter((peer) => !chosen.has(peer)),
+  ];
+  const dots = Array.from({ length: rimCount }, (_, lap) => {
+    const insetPx = (lap % 3) * PX_PER_DOT;
+    const onLap = others.filter((_, at) => at % rimCount === lap);
+    return along({ rx: rim.rx - insetPx, ry: rim.ry - insetPx }, onLap, -Math.PI / 2);
+  });
+  // Up to two lie level with home. More are turned so as to keep clear of the short axis.
+  const startAngle = named.length === 1 ? 0 : named.length === 4 ? -0.75 * Math.PI : Math.PI;
+  return { named: along(ring, named, startAngle), dots: dots.flat() };
+}

@@ -1,0 +1,140 @@
+import type { LoadInfo, LoadSample } from '@intertie/api';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { clock, compact, whole } from '../format.ts';
+import { Legend } from '../parts/marks.tsx';
+import { Canvas, type Size } from './canvas.tsx';
+
+const MARGIN = { left: 36, right: 2, top: 8, bottom: 20 };
+const PX_PER_TIME_LABEL = 150;
+const KEY_STEPS: Record<string, number> = {
+  ArrowLeft: -1,
+  ArrowRight: 1,
+  PageDown: -20,
+  PageUp: 20,
+  Home: Number.NEGATIVE_INFINITY,
+  End: Number.POSITIVE_INFINITY,
+};
+
+export interface Layer {
+  field: Exclude<keyof LoadSample, 'at'>;
+  label: string;
+  colour: string;
+}
+
+interface ChartProps {
+  label: string;
+  load: LoadInfo;
+  /** Stacked, from the bottom. */
+  layers: Layer[];
+  /** Drawn as a dashed line. */
+  limit?: Layer;
+}
+
+/** The least round number that is not below `value` and has a whole half. */
+function roundAbove(value: number): number {
+  if (value <= 10) return Math.max(2, 2 * Math.ceil(value / 2));
+  const power = 10 ** Math.floor(Math.log10(value));
+  return ([1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8].find((step) => step * power >= value) ?? 10) * power;
+}
+
+function sumOf(sample: LoadSample, layers: Layer[]): number {
+  return layers.reduce((sum, { field }) => sum + sample[field], 0);
+}
+
+/** The legend gives the values now, or at the moment that the pointer or the arrow keys have picked. */
+export function TimeChart({ label, load, layers, limit }: ChartProps): VNode {
+  const samples = [...load.samples, load.now];
+  const [pickedAt, setPickedAt] = useState<string>();
+  const picked = samples.find(({ at }) => at === pickedAt);
+  const shown = picked ?? load.now;
+  const [position, last] = [samples.indexOf(shown), samples.length - 1];
+  const entries = [...layers, ...(limit ? [limit] : [])].map((layer) => ({
+    ...layer,
+    value: whole(shown[layer.field]),
+  }));
+  const firstMs = Date.parse((samples[0] ?? load.now).at);
+  const spanMs = Math.max(1, Date.parse(load.now.at) - firstMs);
+  const top = roundAbove(
+    Math.max(...samples.map((each) => Math.max(sumOf(each, layers), limit ? each[limit.field] : 0))),
+  );
+
+  function pick(wanted: number): void {
+    setPickedAt(samples[Math.max(0, Math.min(last, wanted))]?.at);
+  }
+
+  function step(event: KeyboardEvent): void {
+    const by = KEY_STEPS[event.key];
+    if (by === undefined) return;
+    event.preventDefault();
+    pick(position + by);
+  }
+
+  function draw({ width, height }: Size): VNode {
+    const [across, floor] = [width - MARGIN.left - MARGIN.right, height - MARGIN.bottom];
+    const x = ({ at }: LoadSample): number => MARGIN.left + (across * (Date.parse(at) - firstMs)) / spanMs;
+    const y = (value: number): number => floor - ((floor - MARGIN.top) * value) / top;
+    const edge = (stack: Layer[]): string[] =>
+      samples.map((sample) => `${x(sample).toFixed(1)},${y(sumOf(sample, stack)).toFixed(1)}`);
+    const gaps = Math.max(1, Math.floor(across / PX_PER_TIME_LABEL));
+    return (
+      <div
+        role="slider"
+        tabIndex={0}
+        aria-label={label}
+        aria-valuemin={0}
+        aria-valuemax={last}
+        aria-valuenow={position}
+        aria-valuetext={`${clock(shown.at)}: ${entries.map((each) => `${each.label} ${each.value}`).join(', ')}`}
+        onKeyDown={step}
+        onPointerMove={({ offsetX }) => pick(samples.findLastIndex((sample) => x(sample) <= offsetX))}
+        onPointerLeave={() => setPickedAt(undefined)}
+        onBlur={() => setPickedAt(undefined)}
+      >
+        <svg width={width} height={height} aria-hidden="true">
+          {[0, top / 2, top].map((value) => (
+            <g key={value}>
+              <path class="grid" d={`M${MARGIN.left},${y(value)}h${across}`} />
+              <text x={MARGIN.left - 8} y={y(value) + 4} text-anchor="end">
+                {compact(value)}
+              </text>
+            </g>
+          ))}
+          {Array.from({ length: gaps + 1 }, (_, at) => (
+            <text
+              key={at}
+              x={MARGIN.left + (across * at) / gaps}
+              y={height - 3}
+              text-anchor={at === 0 ? 'start' : at === gaps ? 'end' : 'middle'}
+            >
+              {clock(firstMs + (spanMs * at) / gaps)}
+            </text>
+          ))}
+          {layers
+            .map(({ field, colour }, at) => {
+              const [lower, upper] = [edge(layers.slice(0, at)), edge(layers.slice(0, at + 1))];
+              return (
+                <g key={field} class={colour}>
+                  <polygon class="area" points={[...upper, ...lower.reverse()].join(' ')} />
+                  <polyline class="edge" points={upper.join(' ')} />
+                </g>
+              );
+            })
+            .reverse()}
+          {limit && <polyline class="limit" points={edge([limit]).join(' ')} />}
+          {picked && <path class="cursor" d={`M${x(picked)},${MARGIN.top}V${floor}`} />}
+        </svg>
+      </div>
+    );
+  }
+
+  return (
+    <>
+      <div class="readout">
+        <Legend entries={entries} />
+        <span class="faint">{picked && clock(picked.at)}</span>
+      </div>
+      <Canvas kind="time-chart">{draw}</Canvas>
+    </>
+  );
+}

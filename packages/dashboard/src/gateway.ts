@@ -1,0 +1,121 @@
+// Every call that the page makes. The daemon lists the same routes as all that a session may read.
+import type {
+  ErrorReply,
+  Explanation,
+  JobInfo,
+  LOG_HEADER,
+  LoadInfo,
+  LoadSpan,
+  LogInfo,
+  Page,
+  PeerInfo,
+  PredictionInfo,
+  SessionInfo,
+  SiteInfo,
+  TaskInfo,
+  TaskSearch,
+} from '@intertie/api';
+import { plain } from './format.ts';
+import { session } from './session.ts';
+
+const PATIENCE_MS = 20_000;
+const LOG_INFO: typeof LOG_HEADER = 'intertie-log';
+/** What a proxy answers for a daemon that is down. */
+const PROXY_STATUSES = [502, 503, 504];
+
+/** The gateway answered, and said no. Any other error means that it did not answer. */
+export class Refusal extends Error {}
+
+type Query = Record<string, string | number | undefined>;
+
+async function send(path: string, query: Query = {}, init: RequestInit = {}): Promise<Response> {
+  // Relative, so that a proxy may serve the page under any path.
+  const url = new URL(`v1/${path}`, document.baseURI);
+  for (const [name, value] of Object.entries(query))
+    if (value !== undefined) url.searchParams.set(name, String(value));
+  const { secret } = session.value;
+  const response = await fetch(url, {
+    ...init,
+    headers: init.body ? { 'content-type': 'application/json' } : { authorization: `Session ${secret}` },
+    cache: 'no-store',
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  });
+  if (response.ok) return response;
+  if (PROXY_STATUSES.includes(response.status)) throw new Error(response.statusText);
+  if (response.status === 401 && !init.body && session.value.secret === secret)
+    session.set({ notice: 'Your session has ended.' });
+  throw new Refusal((await read<ErrorReply>(response)).error);
+}
+
+async function read<Reply>(response: Response): Promise<Reply> {
+  return JSON.parse(await response.text(), (_key, value) =>
+    typeof value === 'string' ? plain(value) : value,
+  );
+}
+
+async function get<Reply>(path: string, query?: Query): Promise<Reply> {
+  return read(await send(path, query));
+}
+
+function jobPath(id: string): string {
+  return `jobs/${encodeURIComponent(id)}`;
+}
+
+export const gateway = {
+  async openSession(code: string): Promise<SessionInfo> {
+    return read(await send('dashboard/session', {}, { method: 'POST', body: JSON.stringify({ code }) }));
+  },
+
+  async endSession(): Promise<void> {
+    await send('dashboard/session', {}, { method: 'DELETE' });
+  },
+
+  site(): Promise<SiteInfo> {
+    return get('site');
+  },
+
+  peers(): Promise<PeerInfo[]> {
+    return get('peers');
+  },
+
+  load(span: LoadSpan): Promise<LoadInfo> {
+    return get('load', { span });
+  },
+
+  /** Newest first. */
+  async jobs(limit: number, from?: number): Promise<Page<JobInfo>> {
+    const jobs = await get<JobInfo[]>('jobs', { limit: limit + 1, before: from });
+    return { items: jobs.slice(0, limit), next: jobs.length > limit ? Number(jobs[limit - 1]?.id) : null };
+  },
+
+  job(id: string): Promise<JobInfo> {
+    return get(jobPath(id));
+  },
+
+  tasks(id: string, from: number, limit: number): Promise<Page<TaskInfo>> {
+    return get(`${jobPath(id)}/tasks`, { from, limit });
+  },
+
+  searchTasks(id: string, search: TaskSearch): Promise<Page<TaskInfo>> {
+    return get(`${jobPath(id)}/task-search`, search);
+  },
+
+  explain(id: string, index: string): Promise<Explanation> {
+    return get(`${jobPath(id)}/tasks/${encodeURIComponent(index)}`);
+  },
+
+  /** Of the latest jobs, or of one. */
+  predictions(id?: string): Promise<PredictionInfo[]> {
+    return get(id === undefined ? 'predictions' : `${jobPath(id)}/predictions`);
+  },
+
+  async log(
+    id: string,
+    index: number,
+    stream: string,
+    from: { attempt?: number; offset: number },
+  ): Promise<LogInfo & { content: ReadableStream<Uint8Array> | null }> {
+    const { headers, body } = await send(`${jobPath(id)}/tasks/${index}/logs/${stream}`, from);
+    return { ...(JSON.parse(headers.get(LOG_INFO) ?? '') as LogInfo), content: body };
+  },
+};

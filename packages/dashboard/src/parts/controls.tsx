@@ -1,0 +1,53 @@
+import type { VNode } from 'preact';
+import { href, hrefWith } from '../route.ts';
+
+interface ChoiceProps {
+  label: string;
+  /** The setting's name in the address. */
+  name: string;
+  /** Labels by value. */
+  options: Record<string, string>;
+  current: string;
+}
+
+/** Links, so that each choice has an address. */
+export function Choice({ label, name, options, current }: ChoiceProps): VNode {
+  return (
+    <nav class="choice" aria-label={label}>
+      {Object.entries(options).map(([value, text]) => (
+        <a key={value} href={hrefWith({ [name]: value, from: undefined })} aria-current={value === current}>
+          {text}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+/** `starts` has, by label, where each page starts, or null if there is none. Such a link stays, to keep the focus. */
+export function Pager({ note, starts }: { note?: string; starts: Record<string, number | null> }): VNode {
+  return (
+    <nav class="pager" aria-label="Pages">
+      <span>{note}</span>
+      {Object.entries(starts).map(([label, from]) => (
+        <a
+          key={label}
+          class="button"
+          href={hrefWith(from === null ? {} : { from })}
+          aria-disabled={from === null}
+        >
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+/** Opens the view that has the typed number after `path`. */
+export function GoTo({ label, path }: { label: string; path: string[] }): VNode {
+  function go(event: KeyboardEvent): void {
+    const input = event.target as HTMLInputElement;
+    if (event.key === 'Enter' && input.reportValidity() && input.value)
+      location.hash = href([...path, input.valueAsNumber]);
+  }
+  return <input type="number" min={0} aria-label={label} placeholder={label} onKeyDown={go} />;
+}

@@ -1,0 +1,77 @@
+import type { ComponentChildren, VNode } from 'preact';
+
+interface CardProps {
+  title: string;
+  /** Beside the title. */
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Card({ title, aside, children }: CardProps): VNode {
+  return (
+    <section class="card" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+interface HeadingProps {
+  title: string;
+  /** The views above this one. */
+  trail?: { label: string; href: string }[];
+  children?: ComponentChildren;
+}
+
+export function Heading({ title, trail, children }: HeadingProps): VNode {
+  return (
+    <header class="heading">
+      {trail && (
+        <nav aria-label="Breadcrumb">
+          {trail.map(({ label, href }) => (
+            <a key={href} href={href}>
+              {label}
+            </a>
+          ))}
+        </nav>
+      )}
+      <h1>{title}</h1>
+      {children}
+    </header>
+  );
+}
+
+export function Tiles({ children }: { children: ComponentChildren }): VNode {
+  return <dl class="tiles">{children}</dl>;
+}
+
+export function Tile({ label, value, note }: { label: string; value: string; note?: string }): VNode {
+  return (
+    <div class="card">
+      <dt>{label}</dt>
+      <dd>
+        <strong>{value}</strong> {note}
+      </dd>
+    </div>
+  );
+}
+
+/** Those without a value are left out. */
+export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): VNode {
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(
+        ([label, value]) =>
+          value && (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

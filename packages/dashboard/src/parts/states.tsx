@@ -1,0 +1,41 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Live } from '../live.ts';
+
+export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';
+
+export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export function Notice({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
+  return (
+    <p class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : undefined}>
+      {children}
+    </p>
+  );
+}
+
+/** The gateway's messages put commands between backticks. */
+export function Message({ text }: { text: string }): VNode {
+  return <>{text.split('`').map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}</>;
+}
+
+interface LoadedProps<Value> {
+  live: Live<Value>;
+  children(value: Value): ComponentChildren;
+}
+
+export function Loaded<Value>({ live: { value, refusal }, children }: LoadedProps<Value>): VNode {
+  if (value !== undefined) return <>{children(value)}</>;
+  if (refusal === undefined) return <div class="loading" role="status" aria-label="Loading" />;
+  return (
+    <Empty title="This cannot be shown">
+      <Message text={refusal} />
+    </Empty>
+  );
+}

@@ -1,0 +1,63 @@
+import type { SiteInfo } from '@intertie/api';
+import type { VNode } from 'preact';
+import { gateway } from '../gateway.ts';
+import { recall, remember } from '../remembered.ts';
+import { href } from '../route.ts';
+import { session } from '../session.ts';
+import { Badge } from './marks.tsx';
+
+const SECTIONS = { '': 'Overview', jobs: 'Jobs', peers: 'Peers', predictions: 'Predictions' };
+
+const root = document.documentElement;
+root.dataset.theme = recall('theme') ?? 'system';
+
+/** Switching back to the system's own theme follows the system again. */
+function switchTheme(): void {
+  const other = matchMedia('(prefers-color-scheme: dark)').matches ? 'light' : 'dark';
+  root.dataset.theme = root.dataset.theme === other ? 'system' : other;
+  remember('theme', root.dataset.theme);
+}
+
+async function signOut(): Promise<void> {
+  // This browser forgets the secret whether or not the gateway has heard.
+  await gateway.endSession().catch(() => undefined);
+  session.set({ notice: 'You have signed out.' });
+}
+
+interface TopBarProps {
+  site: SiteInfo | undefined;
+  section: string;
+  isLive: boolean;
+}
+
+export function TopBar({ site, section, isLive }: TopBarProps): VNode {
+  return (
+    <header class="top-bar">
+      <span class="brand">
+        <img src="icon.svg" alt="" width={26} height={26} />
+        Intertie
+        {site && <span class="site">{site.name}</span>}
+      </span>
+      <nav aria-label="Sections">
+        {Object.entries(SECTIONS).map(([name, label]) => (
+          <a key={name} href={href([name])} aria-current={name === section && 'page'}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      <span class="account">
+        <Badge tone={isLive ? 'good' : 'bad'} label={isLive ? 'live' : 'no answer'} />
+        <span>{site?.user}</span>
+        <button type="button" class="button" aria-label="Switch between light and dark" onClick={switchTheme}>
+          <svg viewBox="0 0 16 16" width={14} height={14} aria-hidden="true">
+            <circle cx={8} cy={8} r={7} fill="none" stroke="currentColor" stroke-width={1.5} />
+            <path d="M8 1a7 7 0 0 1 0 14z" fill="currentColor" />
+          </svg>
+        </button>
+        <button type="button" class="button" onClick={signOut}>
+          Sign out
+        </button>
+      </span>
+    </header>
+  );
+}

@@ -1,0 +1,115 @@
+import type { JobInfo, ModuleInfo, ProspectInfo, SiteChoiceInfo } from '@intertie/api';
+import type { VNode } from 'preact';
+import { PredictionChart } from '../charts/prediction-chart.tsx';
+import { commandLine, counted, duration, elapsed, moment, percent, whole } from '../format.ts';
+import { gateway } from '../gateway.ts';
+import { useLive } from '../live.ts';
+import { Card, Facts, Heading } from '../parts/layout.tsx';
+import { Legend, ProgressBar, StateBadge, tally } from '../parts/marks.tsx';
+import { Loaded, Message, Notice } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { href } from '../route.ts';
+import { RuledOut } from './decision.tsx';
+import { JOB_COLUMNS } from './jobs.tsx';
+import { usePredictions } from './predictions.tsx';
+import { TaskList } from './task-list.tsx';
+
+const MODULE_COLUMNS: Column<ModuleInfo>[] = [
+  { ...JOB_COLUMNS.job, title: 'Module' },
+  { title: 'After', cell: ({ after }) => after.join(', ') || null },
+  JOB_COLUMNS.state,
+  JOB_COLUMNS.progress,
+  JOB_COLUMNS.ended,
+];
+
+const SITE_CHOICE_COLUMNS: Column<SiteChoiceInfo['candidates'][number]>[] = [
+  { title: 'Site', cell: ({ site }) => site },
+  { title: 'Every task survives', kind: 'figure', cell: ({ survival }) => percent(survival) },
+  { title: 'Weakest module', kind: 'long', cell: ({ weakest }) => weakest },
+];
+
+function rangeOf({ earlyMs, lateMs }: ProspectInfo): string {
+  const [early, late] = [duration(earlyMs), duration(lateMs)];
+  return early === late ? `about ${late}` : `${early} to ${late}`;
+}
+
+function Summary({ job }: { job: JobInfo }): VNode {
+  const { owner, command, submittedAt, finishedAt, prospect, awaits, sites, causes } = job;
+  const deadlineChance = prospect?.deadlineChance ?? null;
+  const bySite = Object.entries(sites).sort(([, a], [, b]) => b - a);
+  return (
+    <Card title="Progress">
+      <Legend
+        entries={tally(job).map(({ state, tone, tasks }) => ({
+          colour: tone,
+          label: state,
+          value: whole(tasks),
+        }))}
+      />
+      <ProgressBar job={job} />
+      <Facts
+        facts={{
+          User: owner,
+          Submitted: moment(submittedAt),
+          Took: finishedAt && elapsed(submittedAt, finishedAt),
+          'Should end in': prospect && rangeOf(prospect),
+          'Meets its deadline': deadlineChance !== null && percent(deadlineChance),
+          'Waits for job': awaits.join(', '),
+          Results: job.verified && 'compared between sites',
+          'Tasks ended at': bySite.map(([site, tasks]) => `${site} ${whole(tasks)}`).join(' · '),
+        }}
+      />
+      {command.length > 0 && <pre>{commandLine(command)}</pre>}
+      {causes
+        .filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled')
+        .map(({ cause, tasks, advice }) => (
+          <Notice key={cause} tone="warn">
+            <strong>
+              {cause}, {counted(tasks, 'task')}.
+            </strong>{' '}
+            <Message text={advice} />
+          </Notice>
+        ))}
+    </Card>
+  );
+}
+
+function JobDetails({ job }: { job: JobInfo }): VNode {
+  const { id, name, partOf, modules, siteChoice } = job;
+  const predictions = usePredictions(job);
+  const parent = partOf ? [{ label: `Job ${partOf}`, href: href(['jobs', partOf]) }] : [];
+  return (
+    <>
+      <Heading
+        title={partOf ? `Module ${name}` : `Job ${id}: ${name}`}
+        trail={[{ label: 'Jobs', href: href(['jobs']) }, ...parent]}
+      >
+        <StateBadge state={job.state} />
+      </Heading>
+      <div class="split">
+        <Summary job={job} />
+        <Card title="Predicted and actual runtimes">
+          <Loaded live={predictions}>{(value) => <PredictionChart predictions={value} />}</Loaded>
+        </Card>
+      </div>
+      {modules ? (
+        <Card title="Modules">
+          <Table columns={MODULE_COLUMNS} rows={modules} keyOf={(module) => module.id} />
+        </Card>
+      ) : (
+        <TaskList job={job} />
+      )}
+      {siteChoice && (
+        <Card title="Choice of site, the most reliable first">
+          <Table columns={SITE_CHOICE_COLUMNS} rows={siteChoice.candidates} keyOf={({ site }) => site} />
+          <RuledOut ruledOut={siteChoice.ruledOut} unlisted={siteChoice.unlisted} />
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function JobView({ id }: { id: string }): VNode {
+  const job = useLive(() => gateway.job(id), [id], { isFinal: ({ finishedAt }) => finishedAt !== null });
+  return <Loaded live={job}>{(value) => <JobDetails job={value} />}</Loaded>;
+}

@@ -1,0 +1,95 @@
+import type { JobInfo } from '@intertie/api';
+import type { VNode } from 'preact';
+import { commandLine, elapsed, moment, shortened, whole } from '../format.ts';
+import { gateway } from '../gateway.ts';
+import { useLive } from '../live.ts';
+import { GoTo, Pager } from '../parts/controls.tsx';
+import { Heading } from '../parts/layout.tsx';
+import { ProgressBar, StateBadge } from '../parts/marks.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { href, pageStart } from '../route.ts';
+
+const PAGE_JOBS = 50;
+const COMMAND_CHARS = 200;
+
+export function endedTasks({ total, counts }: JobInfo): number {
+  return total - counts.waiting - counts.running;
+}
+
+export const JOB_COLUMNS = {
+  job: {
+    title: 'Job',
+    cell: ({ id, name }) => (
+      <a href={href(['jobs', id])} class="row-link">
+        <span class="faint">{id}</span> {shortened(name, 32)}
+      </a>
+    ),
+  },
+  owner: { title: 'User', cell: ({ owner }) => owner },
+  state: { title: 'State', cell: ({ state }) => <StateBadge state={state} /> },
+  progress: { title: 'Progress', kind: 'long', cell: (job) => <ProgressBar job={job} /> },
+  ended: {
+    title: 'Tasks ended',
+    kind: 'figure',
+    cell: (job) => `${whole(endedTasks(job))} of ${whole(job.total)}`,
+  },
+} satisfies Record<string, Column<JobInfo>>;
+
+const DETAILS: Column<JobInfo>[] = [
+  {
+    title: 'Command',
+    kind: 'long',
+    cell: ({ command, modules }) =>
+      modules?.map(({ name }) => name).join(', ') ?? (
+        <code>{shortened(commandLine(command), COMMAND_CHARS)}</code>
+      ),
+  },
+  { title: 'Submitted', kind: 'figure', cell: ({ submittedAt }) => moment(submittedAt) },
+  {
+    title: 'Took',
+    kind: 'figure',
+    cell: ({ submittedAt, finishedAt }) => finishedAt && elapsed(submittedAt, finishedAt),
+  },
+];
+
+export function JobTable({ jobs, isBrief = false }: { jobs: JobInfo[]; isBrief?: boolean }): VNode {
+  if (jobs.length === 0) {
+    return (
+      <Empty title="No jobs yet">
+        Try <code>intertie submit --array 1-20 -- sleep 5</code>
+      </Empty>
+    );
+  }
+  return (
+    <Table
+      columns={[...Object.values(JOB_COLUMNS), ...(isBrief ? [] : DETAILS)]}
+      rows={jobs}
+      keyOf={({ id }) => id}
+    />
+  );
+}
+
+export function JobsView(): VNode {
+  const from = pageStart();
+  const jobs = useLive(() => gateway.jobs(PAGE_JOBS, from), [from]);
+  return (
+    <>
+      <Heading title="Jobs">
+        <GoTo label="Go to job" path={['jobs']} />
+      </Heading>
+      <div class="card">
+        <Loaded live={jobs}>
+          {({ items, next }) => (
+            <>
+              <JobTable jobs={items} />
+              {(from !== undefined || next !== null) && (
+                <Pager starts={{ Newest: from ? 0 : null, Older: next }} />
+              )}
+            </>
+          )}
+        </Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,121 @@
+import type { NodeClassInfo, PeerInfo, RatingInfo } from '@intertie/api';
+import type { VNode } from 'preact';
+import { counted, duration, figure, percent, size, whole } from '../format.ts';
+import { gateway } from '../gateway.ts';
+import { useLive } from '../live.ts';
+import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
+import { Badge, standingOf } from '../parts/marks.tsx';
+import { Empty, Loaded, Notice } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { href } from '../route.ts';
+import { Rating } from './peers.tsx';
+
+const HOUR_MS = 3_600_000;
+
+function votes({ successes, failures }: RatingInfo['firstHand']): string {
+  return `${figure(successes)} yes, ${figure(failures)} no`;
+}
+
+const RATING_COLUMNS: Column<[string, RatingInfo]>[] = [
+  { title: 'Whether it', kind: 'long', cell: ([words]) => words },
+  { title: 'Chance', cell: ([, rating]) => <Rating rating={rating} /> },
+  { title: 'We saw', kind: 'figure', cell: ([, { firstHand }]) => votes(firstHand) },
+  { title: 'Others say, weighed', kind: 'figure', cell: ([, { hearsay }]) => votes(hearsay) },
+];
+
+const NODE_COLUMNS: Column<NodeClassInfo>[] = [
+  { title: 'Platform', kind: 'long', cell: ({ platform }) => platform },
+  { title: 'Nodes', kind: 'figure', cell: ({ nodes }) => whole(nodes) },
+  { title: 'CPUs each', kind: 'figure', cell: ({ cpus }) => whole(cpus) },
+  { title: 'Memory', kind: 'figure', cell: ({ memoryBytes }) => size(memoryBytes) },
+  { title: 'GPUs', kind: 'figure', cell: ({ gpus }) => whole(gpus) },
+];
+
+function every(perHour: number): string {
+  return perHour < 1e-7 ? 'never' : `every ${duration(HOUR_MS / perHour)}`;
+}
+
+function Reputation({ peer }: { peer: PeerInfo }): VNode {
+  const { ratings, allowance, onProbation, credibility, failureRates } = peer;
+  const rows = Object.entries({
+    'finishes tasks': ratings.finishes,
+    'starts them on time': ratings.punctual,
+    'returns right results': ratings.right,
+  });
+  return (
+    <Card title="Reputation">
+      <Table columns={RATING_COLUMNS} rows={rows} keyOf={([words]) => words} />
+      <Facts
+        facts={{
+          'May hold': `${counted(allowance, 'task')} of ours${onProbation ? ', on probation' : ''}`,
+          'A node fails': every(failureRates.nodePerHour),
+          'The link fails': every(failureRates.linkPerHour),
+          'Its software fails': `${percent(failureRates.software)} of attempts`,
+          'Its ratings of others count': credibility !== null && percent(credibility),
+        }}
+      />
+    </Card>
+  );
+}
+
+function PeerDetails({ peer }: { peer: PeerInfo }): VNode {
+  const { name, problem, avoided, nodeClasses } = peer;
+  return (
+    <>
+      <Heading title={name} trail={[{ label: 'Peers', href: href(['peers']) }]}>
+        <Badge {...standingOf(peer)} />
+      </Heading>
+      {problem && <Notice tone="warn">It could not be reached: {problem}</Notice>}
+      {avoided && (
+        <Notice tone="warn">
+          It is avoided: {avoided.reason}. One task may try it{' '}
+          {avoided.probeInMs > 0 ? `in ${duration(avoided.probeInMs)}` : 'now'}.
+        </Notice>
+      )}
+      <Tiles>
+        <Tile label="Our tasks there" value={whole(peer.ourTasks)} />
+        <Tile label="Its tasks here" value={whole(peer.itsGuests)} />
+        <Tile
+          label="CPU-hours received"
+          value={figure(peer.receivedCpuHours)}
+          note={`${figure(peer.givenCpuHours)} given`}
+        />
+        <Tile label="Files received" value={size(peer.bytesReceived)} note={`${size(peer.bytesSent)} sent`} />
+        <Tile label="Speed" value={`${peer.speed.toFixed(2)}×`} note="ours" />
+      </Tiles>
+      <div class="split">
+        <Reputation peer={peer} />
+        <Card title="Machines">
+          {nodeClasses.length > 0 && (
+            <Table columns={NODE_COLUMNS} rows={nodeClasses} keyOf={JSON.stringify} />
+          )}
+          <Facts
+            facts={{
+              Tags: peer.tags.join(', '),
+              'Reached through': peer.relay,
+              Addresses: peer.addresses.join(' '),
+              'Peer id': peer.peerId,
+            }}
+          />
+        </Card>
+      </div>
+    </>
+  );
+}
+
+export function PeerView({ name }: { name: string }): VNode {
+  const peers = useLive(gateway.peers, []);
+  return (
+    <Loaded live={peers}>
+      {(all) => {
+        const peer = all.find((each) => each.name === name);
+        if (peer) return <PeerDetails peer={peer} />;
+        return (
+          <Empty title="This site has no such peer">
+            <a href={href(['peers'])}>See those that it has</a>
+          </Empty>
+        );
+      }}
+    </Loaded>
+  );
+}

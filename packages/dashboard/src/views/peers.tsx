@@ -1,0 +1,146 @@
+import type { PeerInfo, RatingInfo } from '@intertie/api';
+import type { VNode } from 'preact';
+import { figure, whole } from '../format.ts';
+import { gateway } from '../gateway.ts';
+import { useLive } from '../live.ts';
+import { Heading } from '../parts/layout.tsx';
+import { Badge, Meter, standingOf } from '../parts/marks.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { href, route } from '../route.ts';
+
+/** Below these chances a rating is shown as doubtful, and then as bad. */
+const RATING = { good: 0.8, fair: 0.5 };
+
+export function NoPeers(): VNode {
+  return (
+    <Empty title="This site has no peers yet">
+      Its administrator runs <code>intertie invite</code>, and a partner's gives the token to{' '}
+      <code>intertie join</code>.
+    </Empty>
+  );
+}
+
+/** Grey while it rests on next to no evidence. */
+export function Rating({ rating: { chance, firstHand, hearsay } }: { rating: RatingInfo }): VNode {
+  const evidence = firstHand.successes + firstHand.failures + hearsay.successes + hearsay.failures;
+  const tone = chance >= RATING.good ? 'good' : chance >= RATING.fair ? 'warn' : 'bad';
+  return <Meter share={chance} tone={evidence < 0.5 ? 'idle' : tone} />;
+}
+
+function balanceOf({ receivedCpuHours, givenCpuHours }: PeerInfo): number {
+  return receivedCpuHours - givenCpuHours;
+}
+
+/** What we gave grows to the left of the middle, and what we received to the right. */
+function Balance({ peer, mostCpuHours }: { peer: PeerInfo; mostCpuHours: number }): VNode {
+  const width = (cpuHours: number): string => `${(100 * cpuHours) / (mostCpuHours || 1)}%`;
+  return (
+    <span class="balance">
+      <span>{figure(peer.givenCpuHours)}</span>
+      <span class="side guest">
+        <span style={{ width: width(peer.givenCpuHours) }} />
+      </span>
+      <span class="side borrowed">
+        <span style={{ width: width(peer.receivedCpuHours) }} />
+      </span>
+      <span>{figure(peer.receivedCpuHours)}</span>
+    </span>
+  );
+}
+
+interface PeerColumn extends Column<PeerInfo> {
+  /** The highest comes first. Without it, the order is by name. */
+  rank?(peer: PeerInfo): number;
+}
+
+function ratingColumn(title: string, aspect: keyof PeerInfo['ratings']): PeerColumn {
+  return {
+    title,
+    cell: ({ ratings }) => <Rating rating={ratings[aspect]} />,
+    rank: ({ ratings }) => ratings[aspect].chance,
+  };
+}
+
+function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
+  const mostCpuHours = Math.max(...peers.flatMap((peer) => [peer.givenCpuHours, peer.receivedCpuHours]));
+  return {
+    name: {
+      title: 'Site',
+      cell: ({ name }) => (
+        <a href={href(['peers', name])} class="row-link">
+          {name}
+        </a>
+      ),
+    },
+    state: {
+      title: 'State',
+      cell: (peer) => (
+        <>
+          <Badge {...standingOf(peer)} /> {peer.relay && <span class="faint">via {peer.relay}</span>}
+        </>
+      ),
+      rank: (peer) => ['good', 'warn', 'idle', 'bad'].indexOf(standingOf(peer).tone),
+    },
+    idle: {
+      title: 'Idle CPUs',
+      kind: 'figure',
+      cell: ({ cpus, idleCpus }) =>
+        cpus === null ? null : `${idleCpus === null ? '–' : whole(idleCpus)} of ${whole(cpus)}`,
+      rank: ({ idleCpus }) => idleCpus ?? -1,
+    },
+    ours: {
+      title: 'Ours there',
+      kind: 'figure',
+      cell: ({ ourTasks }) => whole(ourTasks),
+      rank: ({ ourTasks }) => ourTasks,
+    },
+    guests: {
+      title: 'Theirs here',
+      kind: 'figure',
+      cell: ({ itsGuests }) => whole(itsGuests),
+      rank: ({ itsGuests }) => itsGuests,
+    },
+    finishes: ratingColumn('Finishes', 'finishes'),
+    punctual: ratingColumn('On time', 'punctual'),
+    right: ratingColumn('Right', 'right'),
+    speed: {
+      title: 'Speed',
+      kind: 'figure',
+      cell: ({ speed }) => `${speed.toFixed(2)}×`,
+      rank: ({ speed }) => speed,
+    },
+    balance: {
+      title: 'CPU-hours given and received',
+      kind: 'long',
+      cell: (peer) => <Balance peer={peer} mostCpuHours={mostCpuHours} />,
+      rank: balanceOf,
+    },
+  };
+}
+
+function PeerTable({ peers }: { peers: PeerInfo[] }): VNode {
+  const sortedBy = route.value.query.get('sort') ?? 'name';
+  const byName = columnsFor(peers);
+  const rank = byName[sortedBy]?.rank;
+  const columns = Object.entries(byName).map(([name, column]): Column<PeerInfo> => {
+    const order = column.rank ? 'descending' : 'ascending';
+    return { ...column, sort: { name, order: name === sortedBy ? order : undefined } };
+  });
+  const rows = rank ? peers.toSorted((a, b) => rank(b) - rank(a)) : peers;
+  return <Table columns={columns} rows={rows} keyOf={({ peerId }) => peerId} />;
+}
+
+export function PeersView(): VNode {
+  const peers = useLive(gateway.peers, []);
+  return (
+    <>
+      <Heading title="Peers" />
+      <div class="card">
+        <Loaded live={peers}>
+          {(value) => (value.length > 0 ? <PeerTable peers={value} /> : <NoPeers />)}
+        </Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+import type { JobInfo, Page, TaskInfo, TaskSearch } from '@intertie/api';
+import type { VNode } from 'preact';
+import { duration, whole } from '../format.ts';
+import { gateway } from '../gateway.ts';
+import { useLive } from '../live.ts';
+import { Choice, GoTo, Pager } from '../parts/controls.tsx';
+import { Card } from '../parts/layout.tsx';
+import { StateBadge } from '../parts/marks.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { chosen, href, pageStart } from '../route.ts';
+
+const PAGE_TASKS = 50;
+
+function columnsFor(id: string): Column<TaskInfo>[] {
+  return [
+    {
+      title: 'Task',
+      cell: ({ index }) => (
+        <a href={href(['jobs', id, 'tasks', index])} class="row-link" aria-label={`Task ${index}`}>
+          {index}
+        </a>
+      ),
+    },
+    { title: 'State', cell: ({ state }) => <StateBadge state={state} /> },
+    { title: 'Site', cell: ({ site }) => site },
+    {
+      title: 'Cause',
+      kind: 'long',
+      cell: ({ cause, detail }) => cause && (detail ? `${cause}: ${detail}` : cause),
+    },
+    { title: 'Exit code', kind: 'figure', cell: ({ exitCode }) => exitCode },
+    { title: 'Attempts', kind: 'figure', cell: ({ attempts }) => attempts },
+    {
+      title: 'Runtime',
+      kind: 'figure',
+      cell: ({ runtimeMs }) => (runtimeMs === null ? null : duration(runtimeMs)),
+    },
+  ];
+}
+
+/** The gateway looks only so far at a time. This goes on until it has a page, or all `matches` that there are. */
+async function search(
+  id: string,
+  first: TaskSearch,
+  matches: number,
+  signal: AbortSignal,
+): Promise<Page<TaskInfo>> {
+  const items: TaskInfo[] = [];
+  let next: number | null = first.from;
+  while (next !== null && items.length < Math.min(first.limit, matches) && !signal.aborted) {
+    const page: Page<TaskInfo> = await gateway.searchTasks(id, {
+      ...first,
+      from: next,
+      limit: first.limit - items.length,
+    });
+    items.push(...page.items);
+    next = page.next;
+  }
+  return { items, next: items.length < matches ? next : null };
+}
+
+/** One page at a time, so that a job's size makes no difference. */
+export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobInfo }): VNode {
+  const state = chosen('state', ['running', 'failed']);
+  const from = pageStart() ?? 0;
+  const matching = { running: counts.running, failed: counts.failed + counts.lost };
+  const matches = state ? matching[state] : total;
+  const isFiltered = state !== undefined && matches < total;
+  const tasks = useLive(
+    (signal) =>
+      isFiltered
+        ? search(id, { state, from, limit: PAGE_TASKS }, matches, signal)
+        : gateway.tasks(id, from, PAGE_TASKS),
+    [id, state, from, finishedAt, isFiltered && matches],
+    // Failed tasks change only with their number, and finding them may take a long search.
+    { isFinal: () => finishedAt !== null || state === 'failed' },
+  );
+  const options = {
+    '': `All ${whole(total)}`,
+    running: `Running ${whole(matching.running)}`,
+    failed: `Failed ${whole(matching.failed)}`,
+  };
+  const lastStart = PAGE_TASKS * Math.floor((total - 1) / PAGE_TASKS);
+  const First = from > 0 ? 0 : null;
+
+  function pager(Next: number | null): VNode {
+    if (isFiltered) return <Pager starts={{ First, Next }} />;
+    const Previous = from > 0 ? Math.max(0, from - PAGE_TASKS) : null;
+    const note =
+      from < total
+        ? `${whole(from + 1)} to ${whole(Math.min(total, from + PAGE_TASKS))} of ${whole(total)}`
+        : '';
+    return (
+      <Pager note={note} starts={{ First, Previous, Next, Last: from === lastStart ? null : lastStart }} />
+    );
+  }
+
+  return (
+    <Card
+      title="Tasks"
+      aside={
+        <>
+          <Choice label="Which tasks" name="state" options={options} current={state ?? ''} />
+          <GoTo label="Go to task" path={['jobs', id, 'tasks']} />
+        </>
+      }
+    >
+      <Loaded live={tasks}>
+        {({ items, next }) => (
+          <>
+            {(from > 0 || next !== null) && pager(next)}
+            {items.length > 0 ? (
+              <Table columns={columnsFor(id)} rows={items} keyOf={({ index }) => index} />
+            ) : (
+              <Empty title={`No ${from > 0 ? 'more ' : ''}${state ?? ''} tasks`} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

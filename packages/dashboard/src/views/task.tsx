@@ -1,0 +1,105 @@
+import type { AttemptInfo, DecisionInfo, Explanation } from '@intertie/api';
+import type { VNode } from 'preact';
+import { duration, elapsed, moment } from '../format.ts';
+import { gateway } from '../gateway.ts';
+import { useLive } from '../live.ts';
+import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
+import { Badge, StateBadge } from '../parts/marks.tsx';
+import { Loaded, Message, Notice } from '../parts/states.tsx';
+import { href } from '../route.ts';
+import { Decision } from './decision.tsx';
+import { LogCard } from './log.tsx';
+
+function Attempt({ attempt, number }: { attempt: AttemptInfo; number: number }): VNode {
+  const { site, phase, cause, exitCode, detail, startedAt, endedAt, decision } = attempt;
+  const tone = cause === null ? 'busy' : cause === 'completed' ? 'good' : 'bad';
+  return (
+    <Card title={`Attempt ${number}`} aside={<Badge tone={tone} label={cause ?? phase} />}>
+      <p>
+        Placed at <strong>{site}</strong>, because {decision.reason}.
+      </p>
+      <Facts
+        facts={{
+          Placed: moment(decision.at),
+          'Started after': startedAt && elapsed(decision.at, startedAt),
+          Ended: endedAt && moment(endedAt),
+          'Exit code': exitCode?.toString(),
+          Detail: detail,
+        }}
+      />
+      <Decision decision={decision} />
+    </Card>
+  );
+}
+
+function LatestLook({ decision }: { decision: DecisionInfo }): VNode {
+  const [best] = decision.candidates;
+  return (
+    <Card title="Why it waits">
+      <p>
+        At the latest look for this job's waiting tasks, {best && `${best.site} was chosen, because `}
+        {decision.reason}.
+      </p>
+      <Decision decision={decision} />
+    </Card>
+  );
+}
+
+function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
+  const {
+    job,
+    module,
+    index,
+    state,
+    site,
+    attempts,
+    exitCode,
+    runtimeMs,
+    cause,
+    detail,
+    advice,
+    placements,
+    waiting,
+  } = task;
+  const forecast = placements.findLast((attempt) => attempt.site === site)?.decision.candidates[0];
+  const trail = [
+    { label: 'Jobs', href: href(['jobs']) },
+    { label: `Job ${job}`, href: href(['jobs', job]) },
+    ...(module ? [{ label: `Module ${module}`, href: href(['jobs', id]) }] : []),
+  ];
+  return (
+    <>
+      <Heading title={`Task ${index}`} trail={trail}>
+        <StateBadge state={state} />
+      </Heading>
+      <Tiles>
+        <Tile label="Site" value={site ?? '–'} />
+        <Tile
+          label="Runtime"
+          value={runtimeMs === null ? '–' : duration(runtimeMs)}
+          note={forecast && `predicted ${duration(forecast.runtimeMs)}`}
+        />
+        <Tile label="Attempts" value={String(attempts)} />
+        <Tile label="Exit code" value={String(exitCode ?? '–')} />
+      </Tiles>
+      {advice && state !== 'succeeded' && (
+        <Notice tone="warn">
+          {cause && <strong>{detail ? `${cause} (${detail})` : cause}. </strong>}
+          <Message text={advice} />
+        </Notice>
+      )}
+      {attempts > 0 && <LogCard id={id} index={index} />}
+      {placements.map((attempt, at) => (
+        <Attempt key={at} attempt={attempt} number={at + 1} />
+      ))}
+      {waiting && waiting.at !== placements.at(-1)?.decision.at && <LatestLook decision={waiting} />}
+    </>
+  );
+}
+
+export function TaskView({ id, index }: { id: string; index: string }): VNode {
+  const task = useLive(() => gateway.explain(id, index), [id, index], {
+    isFinal: ({ state }) => state !== 'waiting' && state !== 'running',
+  });
+  return <Loaded live={task}>{(value) => <TaskDetails id={id} task={value} />}</Loaded>;
+}
