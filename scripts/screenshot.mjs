@@ -14,12 +14,12 @@ const JOBS = [
   [0, 'a', 'index-genome', 8, 9],
   [6, 'a', 'check-reads', 60, 0.4],
   [14, 'b', 'fold-proteins', 40, 12, '--sites', 'a,b'],
-  [30, 'a', 'align-reads', 260, 4],
-  [66, 'a', 'count-motifs', 120, 1.3],
-  [92, 'b', 'ocean-model', 7, 110, '--sites', 'a,b'],
-  [94, 'g', 'galaxy-merger', 6, 110, '--sites', 'a,g'],
+  [30, 'a', 'align-reads', 420, 4],
+  [72, 'a', 'count-motifs', 300, 1.5],
+  [92, 'b', 'ocean-model', 7, 140, '--sites', 'a,b'],
+  [94, 'g', 'galaxy-merger', 6, 140, '--sites', 'a,g'],
   [100, 'a', 'call-variants', 90, 20],
-  [138, 'a', 'bootstrap-trees', 400, 7],
+  [138, 'a', 'bootstrap-trees', 900, 7],
 ];
 
 await withTestnet(CPUS, async ({ intertie, root }) => {

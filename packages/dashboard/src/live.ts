@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { Refusal } from './gateway.ts';
 import { Shared } from './shared.ts';
 
@@ -30,6 +30,9 @@ export function useLive<Value>(
 ): Live<Value> {
   const [live, setLive] = useState<Live<Value>>({});
 
+  const latestAsk = useRef(ask);
+  latestAsk.current = ask;
+
   useEffect(() => {
     const ending = new AbortController();
     const { signal } = ending;
@@ -41,7 +44,7 @@ export function useLive<Value>(
         return;
       }
       const beganMs = performance.now();
-      const answer: Live<Value> | undefined = await ask(signal).then(
+      const answer: Live<Value> | undefined = await latestAsk.current(signal).then(
         (value) => ({ value }),
         (error) => (error instanceof Refusal ? { refusal: error.message } : undefined),
       );

@@ -31,7 +31,7 @@ export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: S
     '/dashboard/codes',
     { schema: { summary: 'Issue a code that signs a browser in', response: { 200: signInCodeInfo } } },
     ({ user, headers }) =>
-      signIn.issueCode({ user, token: (headers.authorization ?? '').replace(/^Bearer /i, '') }),
+      signIn.issueCode({ user, token: (headers.authorization ?? '').replace(/^Bearer +/i, '') }),
   );
 
   routes.post(

@@ -1,8 +1,8 @@
 import type { PredictionInfo } from '@intertie/api';
 
-/** With no run to learn from, a prediction is only the time limit or a default. */
+/** Made before this command had been seen to run anywhere. */
 export function isGuess({ basis }: PredictionInfo): boolean {
-  return basis === 'time-limit' || basis === 'default';
+  return ['same-user', 'time-limit', 'default'].includes(basis);
 }
 
 /** By what factor it was wrong, in either direction. */

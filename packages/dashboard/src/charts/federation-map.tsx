@@ -8,6 +8,10 @@ import { flowOf, layOut, type Placed, type Point } from './map-layout.ts';
 
 const RADIUS = { home: 42, peer: 24, dot: 3.5 };
 const BEND_PX = 13;
+/** The picture is drawn at this width and scaled where there is less room, or only a row of sites. */
+const LEAST_WIDTH_PX = 560;
+/** More peers than this get a taller picture. */
+const FEW_PEERS = 8;
 
 /** A ring whose arcs follow each other clockwise from the top, each a share of the whole. */
 function Gauge({ radius, arcs }: { radius: number; arcs: { colour: string; share: number }[] }): VNode {
@@ -32,30 +36,46 @@ interface FlowProps {
   peer: Point;
   tasks: number;
   direction: 'out' | 'in';
+  /** Whether work goes the other way too. */
+  isPaired: boolean;
   /** The largest flow in the picture. */
   mostTasks: number;
 }
 
-/** Drawn along the x axis and turned towards the peer. The two directions bend apart. */
-function Flow({ peer, tasks, direction, mostTasks }: FlowProps): VNode | null {
+/** Drawn along the x axis and turned towards the peer. A pair bends apart. */
+function Flow({ peer, tasks, direction, isPaired, mostTasks }: FlowProps): VNode | null {
   if (tasks === 0) return null;
   const degrees = (Math.atan2(peer.y, peer.x) * 180) / Math.PI;
   const [near, far] = [RADIUS.home + 9, Math.hypot(peer.x, peer.y) - RADIUS.peer - 8];
   const [from, to, side] = direction === 'out' ? [near, far, -1] : [far, near, 1];
   const middle = (near + far) / 2;
-  const path = `M${from},${6 * side}Q${middle},${(2 * BEND_PX - 6) * side} ${to + 7 * side},${6 * side}`;
+  const [endY, middleY] = isPaired ? [6 * side, BEND_PX * side] : [0, 0];
+  const path = `M${from},${endY}Q${middle},${2 * middleY - endY} ${to + 7 * side},${endY}`;
   const label = compact(tasks);
   const pillPx = 12 + 7 * label.length;
   return (
     <g class={`flow ${direction === 'out' ? 'borrowed' : 'guest'}`} transform={`rotate(${degrees})`}>
       <path class="bed" d={path} stroke-width={3 + 6 * Math.sqrt(tasks / mostTasks)} />
       <path class="current" d={path} />
-      <path class="head" d={`M${to},${5.5 * side}l${10 * side},-6v12z`} />
-      <g transform={`translate(${middle},${BEND_PX * side}) rotate(${-degrees})`}>
+      <path class="head" d={`M${to},${endY}l${10 * side},-6v12z`} />
+      <g transform={`translate(${middle},${middleY}) rotate(${-degrees})`}>
         <rect x={-pillPx / 2} y={-9} width={pillPx} height={18} rx={9} />
         <text y={4}>{label}</text>
       </g>
     </g>
+  );
+}
+
+function Tie({ peer, x, y, mostTasks }: Placed & { mostTasks: number }): VNode {
+  const { connected, relay, ourTasks, itsGuests } = peer;
+  if (flowOf(peer) === 0)
+    return <path class={`tie ${!connected ? 'broken' : relay ? 'relayed' : ''}`} d={`M0,0L${x},${y}`} />;
+  const both = { peer: { x, y }, isPaired: ourTasks > 0 && itsGuests > 0, mostTasks };
+  return (
+    <>
+      <Flow {...both} tasks={ourTasks} direction="out" />
+      <Flow {...both} tasks={itsGuests} direction="in" />
+    </>
   );
 }
 
@@ -115,7 +135,9 @@ interface MapProps {
   peers: PeerInfo[];
 }
 
-function Picture({ site, now, peers, width, height }: MapProps & Size): VNode {
+function Picture({ site, now, peers, room }: MapProps & { room: Size }): VNode {
+  const width = peers.length <= 2 ? LEAST_WIDTH_PX : Math.max(LEAST_WIDTH_PX, room.width);
+  const height = (room.height * width) / (room.width || width);
   const { named, dots } = layOut(peers, { width, height });
   const mostTasks = Math.max(...peers.flatMap(({ ourTasks, itsGuests }) => [ourTasks, itsGuests]));
   const arcs = [
@@ -124,20 +146,13 @@ function Picture({ site, now, peers, width, height }: MapProps & Size): VNode {
   ];
   return (
     <svg
-      width={width}
-      height={height}
+      width={room.width}
+      height={room.height}
       viewBox={`${-width / 2} ${-height / 2} ${width} ${height}`}
       aria-label="This site and its peers"
     >
-      {named.map(({ peer, x, y }) => (
-        <g key={peer.peerId}>
-          <path
-            class={`tie ${!peer.connected ? 'broken' : peer.relay ? 'relayed' : ''}`}
-            d={`M0,0L${x},${y}`}
-          />
-          <Flow peer={{ x, y }} tasks={peer.ourTasks} direction="out" mostTasks={mostTasks} />
-          <Flow peer={{ x, y }} tasks={peer.itsGuests} direction="in" mostTasks={mostTasks} />
-        </g>
+      {named.map((placed) => (
+        <Tie key={placed.peer.peerId} {...placed} mostTasks={mostTasks} />
       ))}
       {dots.map((placed) => (
         <Dot key={placed.peer.peerId} {...placed} />
@@ -170,8 +185,8 @@ export function FederationMap(props: MapProps): VNode {
           { colour: 'used', label: 'CPUs in use' },
         ]}
       />
-      <Canvas kind="map">
-        {({ width, height }) => <Picture {...props} width={width} height={height} />}
+      <Canvas kind={props.peers.length > FEW_PEERS ? 'map crowded' : 'map'}>
+        {(room) => <Picture {...props} room={room} />}
       </Canvas>
     </>
   );

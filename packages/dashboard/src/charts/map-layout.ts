@@ -47,13 +47,12 @@ function along(ring: Ellipse, peers: PeerInfo[], startAngle: number): Placed[] {
   }));
 }
 
-/** By what has been exchanged in all, not by the size of the flow now, so that the picture holds still. */
+/** Flows count only by their order of magnitude, so that the picture holds still. */
 function byImportance(a: PeerInfo, b: PeerInfo): number {
+  const magnitude = (peer: PeerInfo): number => Math.ceil(Math.log10(1 + flowOf(peer)));
   const exchanged = (peer: PeerInfo): number => peer.givenCpuHours + peer.receivedCpuHours;
   return (
-    Math.sign(flowOf(b)) - Math.sign(flowOf(a)) ||
-    exchanged(b) - exchanged(a) ||
-    Number(b.connected) - Number(a.connected)
+    magnitude(b) - magnitude(a) || exchanged(b) - exchanged(a) || Number(b.connected) - Number(a.connected)
   );
 }
 
@@ -82,7 +81,7 @@ export function layOut(peers: PeerInfo[], { width, height }: Size): { named: Pla
     const onLap = others.filter((_, at) => at % rimCount === lap);
     return along({ rx: rim.rx - insetPx, ry: rim.ry - insetPx }, onLap, -Math.PI / 2);
   });
-  // Up to two lie level with home. More are turned so as to keep clear of the short axis.
+  // The first lies level with home, where there is most room. Four make a cross that avoids the short axis.
   const startAngle = named.length === 1 ? 0 : named.length === 4 ? -0.75 * Math.PI : Math.PI;
   return { named: along(ring, named, startAngle), dots: dots.flat() };
 }

@@ -1,5 +1,5 @@
 import type { JobInfo, ModuleInfo, ProspectInfo, SiteChoiceInfo } from '@intertie/api';
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
 import { commandLine, counted, duration, elapsed, moment, percent, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
@@ -13,6 +13,8 @@ import { RuledOut } from './decision.tsx';
 import { JOB_COLUMNS } from './jobs.tsx';
 import { usePredictions } from './predictions.tsx';
 import { TaskList } from './task-list.tsx';
+
+const LISTED_SITES = 8;
 
 const MODULE_COLUMNS: Column<ModuleInfo>[] = [
   { ...JOB_COLUMNS.job, title: 'Module' },
@@ -33,10 +35,31 @@ function rangeOf({ earlyMs, lateMs }: ProspectInfo): string {
   return early === late ? `about ${late}` : `${early} to ${late}`;
 }
 
+function Shares({ sites }: Pick<JobInfo, 'sites'>): VNode | null {
+  const rows = Object.entries(sites).sort(([, a], [, b]) => b - a);
+  if (rows.length === 0) return null;
+  const rest = rows.splice(LISTED_SITES);
+  if (rest.length > 0)
+    rows.push([counted(rest.length, 'more site'), rest.reduce((sum, [, tasks]) => sum + tasks, 0)]);
+  const mostTasks = Math.max(...rows.map(([, tasks]) => tasks));
+  return (
+    <div class="shares">
+      <h3>Where its tasks ended</h3>
+      {rows.map(([site, tasks]) => (
+        <Fragment key={site}>
+          <span>{site}</span>
+          <span class="bar" style={{ width: percent(tasks / mostTasks) }} />
+          <span class="count">{whole(tasks)}</span>
+        </Fragment>
+      ))}
+    </div>
+  );
+}
+
 function Summary({ job }: { job: JobInfo }): VNode {
   const { owner, command, submittedAt, finishedAt, prospect, awaits, sites, causes } = job;
   const deadlineChance = prospect?.deadlineChance ?? null;
-  const bySite = Object.entries(sites).sort(([, a], [, b]) => b - a);
+
   return (
     <Card title="Progress">
       <Legend
@@ -56,10 +79,10 @@ function Summary({ job }: { job: JobInfo }): VNode {
           'Meets its deadline': deadlineChance !== null && percent(deadlineChance),
           'Waits for job': awaits.join(', '),
           Results: job.verified && 'compared between sites',
-          'Tasks ended at': bySite.map(([site, tasks]) => `${site} ${whole(tasks)}`).join(' · '),
         }}
       />
       {command.length > 0 && <pre>{commandLine(command)}</pre>}
+      <Shares sites={sites} />
       {causes
         .filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled')
         .map(({ cause, tasks, advice }) => (

@@ -13,7 +13,7 @@ import { href } from '../route.ts';
 import { basisWords } from './decision.tsx';
 
 const EVERY_MS = 10_000;
-const WORST_SHOWN = 10;
+const MOST_ROWS = 10;
 
 /** Of the latest jobs, or of one. */
 export function usePredictions(job?: JobInfo): Live<PredictionInfo[]> {
@@ -45,14 +45,19 @@ interface GroupsProps {
 }
 
 function Groups({ title, predictions, groupOf }: GroupsProps): VNode {
-  const rows = [...new Set(predictions.map(groupOf))].sort().map((name) => {
+  const rows = [...new Set(predictions.map(groupOf))].map((name) => {
     const members = predictions.filter((each) => groupOf(each) === name);
     return { name, tasks: members.length, ...accuracyOf(members) };
   });
+  rows.sort((a, b) => b.tasks - a.tasks).splice(MOST_ROWS);
   const columns: Column<(typeof rows)[number]>[] = [
-    { title, kind: 'long', cell: ({ name }) => name },
+    { title, cell: ({ name }) => name },
     { title: 'Tasks', kind: 'figure', cell: ({ tasks }) => whole(tasks) },
-    { title: 'Median error', kind: 'figure', cell: ({ medianError }) => `${medianError.toFixed(2)}×` },
+    {
+      title: 'Median error',
+      kind: 'figure',
+      cell: ({ medianError }) => `${medianError.toFixed(medianError < 10 ? 2 : 0)}×`,
+    },
     { title: 'Within 2×', cell: ({ withinTwice }) => <Meter share={withinTwice} tone="busy" /> },
   ];
   return <Table columns={columns} rows={rows} keyOf={({ name }) => name} />;
@@ -65,7 +70,10 @@ function Predictions({ predictions }: { predictions: PredictionInfo[] }): VNode 
     </Card>
   );
   if (predictions.length === 0) return chart;
-  const worst = predictions.toSorted((a, b) => errorOf(b) - errorOf(a)).slice(0, WORST_SHOWN);
+  const worst = predictions
+    .toSorted((a, b) => errorOf(b) - errorOf(a))
+    .filter(({ job }, at, all) => all.findIndex((each) => each.job === job) === at)
+    .slice(0, MOST_ROWS);
   return (
     <>
       <div class="split tall">
@@ -80,7 +88,7 @@ function Predictions({ predictions }: { predictions: PredictionInfo[] }): VNode 
           <Groups title="Site" predictions={predictions} groupOf={({ site }) => site} />
         </Card>
       </div>
-      <Card title="Furthest off">
+      <Card title="Furthest off in each job">
         <Table columns={WORST_COLUMNS} rows={worst} keyOf={({ job, index }) => `${job}/${index}`} />
       </Card>
     </>

@@ -1,5 +1,6 @@
 import type { JobInfo, Page, TaskInfo, TaskSearch } from '@intertie/api';
 import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import { duration, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { useLive } from '../live.ts';
@@ -67,15 +68,19 @@ export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobI
   const matching = { running: counts.running, failed: counts.failed + counts.lost };
   const matches = state ? matching[state] : total;
   const isFiltered = state !== undefined && matches < total;
-  const tasks = useLive(
-    (signal) =>
-      isFiltered
-        ? search(id, { state, from, limit: PAGE_TASKS }, matches, signal)
-        : gateway.tasks(id, from, PAGE_TASKS),
-    [id, state, from, finishedAt, isFiltered && matches],
+  const lastSearch = useRef<{ question: string; page: Page<TaskInfo> } | undefined>(undefined);
+
+  async function ask(signal: AbortSignal): Promise<Page<TaskInfo>> {
+    if (!isFiltered) return gateway.tasks(id, from, PAGE_TASKS);
     // Failed tasks change only with their number, and finding them may take a long search.
-    { isFinal: () => finishedAt !== null || state === 'failed' },
-  );
+    const question = `${matches} ${state} from ${from}`;
+    if (state === 'failed' && lastSearch.current?.question === question) return lastSearch.current.page;
+    const page = await search(id, { state, from, limit: PAGE_TASKS }, matches, signal);
+    if (!signal.aborted) lastSearch.current = { question, page };
+    return page;
+  }
+
+  const tasks = useLive(ask, [state, from, finishedAt], { isFinal: () => finishedAt !== null });
   const options = {
     '': `All ${whole(total)}`,
     running: `Running ${whole(matching.running)}`,
