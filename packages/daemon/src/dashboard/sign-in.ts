@@ -5,7 +5,6 @@ import { type Holder, Passes } from './passes.ts';
 
 const CODES = { lifetimeMs: 300_000, perUser: 8 };
 const SESSIONS = { lifetimeMs: 86_400_000, perUser: 8 };
-const CURE = 'Run `intertie dashboard` for a new link.';
 
 /** All that a session may GET. A route is closed to it until it is named here. */
 const SESSION_ROUTES = new Set([
@@ -22,8 +21,8 @@ const SESSION_ROUTES = new Set([
   '/v1/load',
 ]);
 
-function sessionSecretOf({ headers }: FastifyRequest): string | undefined {
-  return /^Session (.+)$/.exec(headers.authorization ?? '')?.[1];
+function sessionSecretOf({ headers }: FastifyRequest): string {
+  return /^Session +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
 }
 
 /** From a token to a single-use code, and from that to a browser's session. */
@@ -38,23 +37,25 @@ export class SignIn {
 
   openSession(code: string): SessionInfo {
     const holder = this.#codes.take(code);
-    if (!holder) throw new ApiError(401, `That link has been used or has expired. ${CURE}`);
+    if (!holder)
+      throw new ApiError(
+        401,
+        'That link has been used or has expired. Run `intertie dashboard` for a new one.',
+      );
     return this.#sessions.issue(holder);
   }
 
   endSession(request: FastifyRequest): void {
-    this.#sessions.take(sessionSecretOf(request) ?? '');
+    this.#sessions.take(sessionSecretOf(request));
   }
 
   /**
-   * The token that a request's session stands for, or undefined if it names no session. The caller
+   * The token that a request's session stands for, or undefined if it has no live session. The caller
    * checks it like any other, so a session dies with its token.
    */
   tokenBehind(request: FastifyRequest): string | undefined {
-    const secret = sessionSecretOf(request);
-    if (secret === undefined) return undefined;
-    const holder = this.#sessions.holderOf(secret);
-    if (!holder) throw new ApiError(401, `The session has ended. ${CURE}`);
+    const holder = this.#sessions.holderOf(sessionSecretOf(request));
+    if (!holder) return undefined;
     if (request.method !== 'GET' || !SESSION_ROUTES.has(request.routeOptions.url ?? ''))
       throw new ApiError(403, 'A dashboard session can only read what the page shows. Use a token.');
     return holder.token;
