@@ -2,6 +2,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildDashboard } from '../packages/dashboard/build.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -40,5 +41,6 @@ await Promise.all([
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
   bundle('sim-worker', 'packages/cli/src/sim/worker.ts'),
   bundle('runner', 'packages/daemon/src/backends/process/runner/main.ts'),
+  buildDashboard('dist/dashboard'),
 ]);
 chmodSync('dist/intertie.js', 0o755);

@@ -1,4 +1,5 @@
 // npm run bench [NAME...]. Each benchmark prints what it measured, and fails if it misses its target.
+import { dashboard } from './dashboard.mjs';
 import { fairShare } from './fair-share.mjs';
 import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
@@ -13,6 +14,7 @@ const BENCHMARKS = {
   'large-files': largeFiles,
   'many-tasks': manyTasks,
   'fair-share': fairShare,
+  dashboard,
   'sim-references': simReferences,
   'sim-mixed': simMixed,
   'sim-scaling': simScaling,

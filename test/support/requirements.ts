@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { sandboxProblem } from '@intertie/daemon';
+import { chromiumProblem } from '../../scripts/browser.mjs';
 import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
 
 const NEEDS = {
   sandboxed: ['the sandbox', sandboxProblem],
   slurm: ['Slurm', slurmProblem],
+  chromium: ['the dashboard', chromiumProblem],
   mpi: [
     'MPI',
     () =>

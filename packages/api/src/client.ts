@@ -12,6 +12,7 @@ import {
   type WorkerInfo,
 } from './replies.ts';
 import type { JobRequest, ModularRequest, RerunRequest } from './requests.ts';
+import type { SignInCodeInfo } from './schemas/dashboard.ts';
 import type { InvitationInfo, InvitationRequest, PeerInfo } from './schemas/peers.ts';
 import type { SiteInfo } from './schemas/site.ts';
 import { type Endpoint, type Response, readJson, send } from './transport.ts';
@@ -40,6 +41,15 @@ export class Client {
 
   site(): Promise<SiteInfo> {
     return this.#json('GET', '/site');
+  }
+
+  get url(): string {
+    return this.endpoint().url;
+  }
+
+  /** For the dashboard's link. */
+  signInCode(): Promise<SignInCodeInfo> {
+    return this.#json('POST', '/dashboard/codes', {});
   }
 
   peers(): Promise<PeerInfo[]> {

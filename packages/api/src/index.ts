@@ -12,6 +12,7 @@ export {
 export { UserError } from './input/user-error.ts';
 export * from './replies.ts';
 export * from './requests.ts';
+export * from './schemas/dashboard.ts';
 export * from './schemas/peers.ts';
 export * from './schemas/site.ts';
 export { daemonPid, endpointOf, SITE_FILES } from './site-files.ts';

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addDashboardCommand } from './commands/dashboard.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addPoolCommands } from './commands/pool.ts';
 import { addResultCommands } from './commands/results.ts';
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   addSubmitCommands(program);
   addStatusCommands(program);
   addResultCommands(program);
+  addDashboardCommand(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
   addUserCommands(program);

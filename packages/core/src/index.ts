@@ -1,3 +1,4 @@
+export type { Activity } from './activity.ts';
 export {
   type AttemptKey,
   attemptKey,

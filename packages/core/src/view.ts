@@ -1,4 +1,5 @@
 import { type AttemptId, type FailureRates, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
+import { type Activity, activityOf } from './activity.ts';
 import type { Modules } from './assembly.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
@@ -45,6 +46,10 @@ export class View {
 
   profile(): Profile {
     return this.modules.site.profile;
+  }
+
+  activity(): Activity {
+    return activityOf(this.modules);
   }
 
   peers(): PeerSummary[] {

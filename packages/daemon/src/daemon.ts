@@ -13,6 +13,7 @@ import { claimSpool } from './backends/task/spool-owner.ts';
 import { SystemClock } from './clock.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
+import { openDashboard } from './dashboard/dashboard.ts';
 import { Engine } from './engine.ts';
 import { createServer, listen } from './http/server.ts';
 import { FileClient } from './network/file-client.ts';
@@ -160,8 +161,10 @@ async function start(
   const sweeper = setInterval(sweep, CACHE_SWEEP_MS);
   onStop(() => clearInterval(sweeper));
 
+  const dashboard = openDashboard(gateway.view, store);
+  onStop(dashboard.close);
   const server = createServer(
-    { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
+    { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config, dashboard },
     token,
     log,
   );

@@ -14,6 +14,8 @@ export const peerInfo = z.object({
   name: z.string(),
   peerId: z.string(),
   connected: z.boolean(),
+  relay: z.string().nullable(),
+  draining: z.boolean(),
   problem: z.string().nullable().describe('Why it could not be reached, the last time that we tried.'),
   addresses: z.array(z.string()),
   cpus: z.int().nullable().describe('Null until its first advert.'),

@@ -16,6 +16,7 @@ export const siteInfo = z.object({
   pid: z.int(),
   sandboxed: z.boolean(),
   takesGuests: z.boolean(),
+  draining: z.boolean(),
   nodeClasses: z.array(nodeClassInfo),
   tags: z.array(z.string()),
   user: z.string().describe('Whose token asked.'),

@@ -21,6 +21,8 @@ export function describePeer(peer: PeerSummary, { network, traffic }: Services):
     name,
     peerId: site,
     connected,
+    relay: null,
+    draining: false,
     problem: connected ? null : (network.problemWith(site) ?? null),
     addresses,
     cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,

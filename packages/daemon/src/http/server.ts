@@ -4,6 +4,8 @@ import { firstProblem, MalformedError } from '@intertie/protocol';
 import fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { ZodError, type ZodType } from 'zod';
+import { dashboardRoutes } from '../dashboard/api-routes.ts';
+import { pageRoutes } from '../dashboard/page-routes.ts';
 import { listenError } from '../network/node.ts';
 import { errorCode } from '../staging/disk.ts';
 import { ADMIN } from './access.ts';
@@ -39,7 +41,10 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   server.addHook('onRequest', async (request) => {
     const { access } = request.routeOptions.config;
     if (access === 'anyone') return;
-    const given = /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    const given =
+      services.dashboard.signIn.tokenBehind(request) ??
+      /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1] ??
+      '';
     const user = timingSafeEqual(digest(given), expected)
       ? ADMIN
       : services.engine.gateway.users.holderOf(given);
@@ -67,11 +72,20 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   });
   server.register(
     async (routes) => {
-      for (const add of [siteRoutes, peerRoutes, userRoutes, workerRoutes, jobRoutes, fileRoutes])
+      for (const add of [
+        siteRoutes,
+        peerRoutes,
+        userRoutes,
+        workerRoutes,
+        jobRoutes,
+        fileRoutes,
+        dashboardRoutes,
+      ])
         add(routes, services);
     },
     { prefix: '/v1' },
   );
+  pageRoutes(server);
   return server;
 }
 

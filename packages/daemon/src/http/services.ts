@@ -1,6 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { SiteBackend } from '../backends/site-backend.ts';
 import type { Config } from '../config/schema.ts';
+import type { Dashboard } from '../dashboard/dashboard.ts';
 import type { Engine } from '../engine.ts';
 import type { FileClient } from '../network/file-client.ts';
 import type { Network } from '../network/network.ts';
@@ -23,6 +24,7 @@ export interface Services {
   files: FileClient;
   traffic: Traffic;
   backend: SiteBackend;
+  dashboard: Dashboard;
 }
 
 declare module 'fastify' {

@@ -30,6 +30,7 @@ export function siteRoutes(routes: Routes, services: Services): void {
         ...identity,
         sandboxed: backend.sandboxed,
         takesGuests,
+        draining: false,
         nodeClasses,
         tags,
         user,
