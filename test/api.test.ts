@@ -79,18 +79,23 @@ describe('every route', () => {
   // A new route fails here until somebody has made sure that it gives away no other user's job.
   test('is for admins, is about one job, or is known to be safe', () => {
     expect(namesWith('anyone')).toEqual([
+      'DELETE /v1/dashboard/session',
       'GET /healthz',
       'GET /metrics',
       'GET /readyz',
       'GET /v1/openapi.json',
+      'POST /v1/dashboard/session',
     ]);
     expect(namesWith('user')).toEqual([
       'GET /v1/events',
       'GET /v1/jobs',
+      'GET /v1/load',
       'GET /v1/peers',
+      'GET /v1/predictions',
       'GET /v1/site',
       'GET /v1/usage',
       'POST /v1/blobs/missing',
+      'POST /v1/dashboard/codes',
       'POST /v1/jobs',
       'POST /v1/jobs/check',
       'POST /v1/jobs/estimate',

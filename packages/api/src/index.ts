@@ -18,6 +18,7 @@ export * from './replies.ts';
 export * from './requests.ts';
 export * from './schemas/audit.ts';
 export * from './schemas/common.ts';
+export * from './schemas/dashboard.ts';
 export * from './schemas/estimates.ts';
 export * from './schemas/events.ts';
 export * from './schemas/health.ts';

@@ -7,6 +7,7 @@ export { UserError } from './input/user-error.ts';
 export type { Page } from './replies.ts';
 export type { BlobInfo, FileEntry, JobRequest, JobsQuery, ModularRequest, RerunRequest } from './requests.ts';
 export type * from './schemas/audit.ts';
+export type * from './schemas/dashboard.ts';
 export type * from './schemas/estimates.ts';
 export type * from './schemas/events.ts';
 export type * from './schemas/jobs.ts';

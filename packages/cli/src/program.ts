@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addAuditCommands } from './commands/audit.ts';
+import { addDashboardCommand } from './commands/dashboard.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addDrainCommands } from './commands/drain.ts';
 import { addLoginCommands } from './commands/login.ts';
@@ -48,6 +49,7 @@ export function createProgram(): Command {
   addStatusCommands(program);
   addResultCommands(program);
   addLoginCommands(program);
+  addDashboardCommand(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
   addPeerCommands(program);

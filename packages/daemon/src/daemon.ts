@@ -16,6 +16,7 @@ import { Reloader } from './config/reload.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
 import { rulesOf } from './config/sharing.ts';
+import { openDashboard } from './dashboard/dashboard.ts';
 import { Engine } from './engine.ts';
 import { listen } from './http/listen.ts';
 import { createServer } from './http/server.ts';
@@ -186,6 +187,8 @@ async function start(
   const sweeper = setInterval(sweep, CACHE_SWEEP_MS);
   onStop(() => clearInterval(sweeper));
 
+  const dashboard = openDashboard(gateway.view, store);
+  onStop(dashboard.close);
   const reloader = new Reloader(siteDir, config, engine, log);
   const server = createServer(
     {
@@ -203,6 +206,7 @@ async function start(
       store,
       monitor,
       reloader,
+      dashboard,
     },
     token,
     log,

@@ -1,4 +1,5 @@
 import type { AuditPage, AuditQuery, UsageInfo, UsageQuery } from '../schemas/audit.ts';
+import type { SignInCodeInfo } from '../schemas/dashboard.ts';
 import type { IssuedUser, IssuedUsers, Role, UserInfo, UsersRequest } from '../schemas/users.ts';
 import { withQuery } from './caller.ts';
 import { SiteCalls } from './site.ts';
@@ -38,5 +39,10 @@ export class UserCalls extends SiteCalls {
 
   usage(query: UsageQuery = {}): Promise<UsageInfo[]> {
     return this.json('GET', withQuery('/usage', query));
+  }
+
+  /** For the dashboard's link. */
+  signInCode(): Promise<SignInCodeInfo> {
+    return this.json('POST', '/dashboard/codes', {});
   }
 }

@@ -10,7 +10,10 @@ export function authenticate(
   siteToken: string,
 ): Caller | undefined {
   const { gateway } = services.engine;
-  const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+  const token =
+    services.dashboard.signIn.tokenBehind(request) ??
+    /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ??
+    '';
   const user = isSameSecret(token, siteToken) ? ADMIN : gateway.users.holderOf(token);
   return user === undefined ? undefined : callerNamed(user, gateway);
 }

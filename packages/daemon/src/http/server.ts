@@ -3,6 +3,8 @@ import { firstProblem, MalformedError } from '@intertie/protocol';
 import fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { ZodError, type ZodType } from 'zod';
+import { dashboardRoutes } from '../dashboard/api-routes.ts';
+import { pageRoutes } from '../dashboard/page-routes.ts';
 import { errorCode } from '../staging/disk.ts';
 import { auditRoutes } from './audit-routes.ts';
 import { eventRoutes } from './event-routes.ts';
@@ -29,6 +31,7 @@ const ROUTE_GROUPS = [
   jobRoutes,
   fileRoutes,
   auditRoutes,
+  dashboardRoutes,
   eventRoutes,
   openapiRoutes,
 ];
@@ -67,6 +70,7 @@ export function createServer(services: Services, token: string, log: Logger): Fa
     { prefix: '/v1' },
   );
   server.register(async (routes) => monitoringRoutes(routes, services));
+  pageRoutes(server);
   return server;
 }
 

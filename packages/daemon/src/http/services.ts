@@ -2,6 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { SiteBackend } from '../backends/site-backend.ts';
 import type { Reloader } from '../config/reload.ts';
 import type { Config } from '../config/schema.ts';
+import type { Dashboard } from '../dashboard/dashboard.ts';
 import type { Engine } from '../engine.ts';
 import type { Monitor } from '../monitoring/monitor.ts';
 import type { FileClient } from '../network/file-client.ts';
@@ -29,6 +30,7 @@ export interface Services {
   backend: SiteBackend;
   store: Store;
   monitor: Monitor;
+  dashboard: Dashboard;
 }
 
 declare module 'fastify' {
