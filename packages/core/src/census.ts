@@ -11,10 +11,13 @@ export interface Census {
   guests: Record<GuestStage['kind'], number>;
   /** Of this site. Under a batch system, others' jobs may hold the rest. */
   cpus: { total: number; idle: number; local: number; guests: number };
+  /** Those of our tasks that run at peers. */
+  borrowedCpus: number;
   /** Our tasks that wait in the back end, and how long a small one would if it joined them. */
   queue: { tasks: number; waitMs: number };
 }
 
+/** Costs in proportion to the open jobs and live attempts, however many tasks wait. */
 export function takeCensus({ context, jobs, guests, ledger, site }: Modules): Census {
   const { capacity, waitMs } = site;
   const home = ledger.at(context.settings.self);
@@ -24,6 +27,7 @@ export function takeCensus({ context, jobs, guests, ledger, site }: Modules): Ce
     tasks: { waiting: 0, running: 0 },
     guests: { offered: 0, committed: 0, running: 0, ended: 0 },
     cpus: { total, idle: idleCpus(capacity, capacity.gaps), local: 0, guests: 0 },
+    borrowedCpus: 0,
     queue: { tasks: home.unstarted, waitMs },
   };
   for (const { progress } of jobs.all()) {
@@ -34,7 +38,12 @@ export function takeCensus({ context, jobs, guests, ledger, site }: Modules): Ce
     census.guests[stage.kind]++;
     if (stage.kind === 'running') census.cpus.guests += stage.work.needs.cpus;
   }
-  for (const { job, attempt } of home.entries)
-    if (attempt.phase === 'running') census.cpus.local += job.record.work.needs.cpus;
+  for (const host of ledger.sites()) {
+    for (const { job, attempt, collecting } of ledger.at(host).entries) {
+      if (attempt.phase !== 'running' || collecting) continue;
+      if (host === context.settings.self) census.cpus.local += job.features.cpus;
+      else census.borrowedCpus += job.features.cpus;
+    }
+  }
   return census;
 }

@@ -1,4 +1,3 @@
-export type { Activity } from './activity.ts';
 export type { Administration, Done } from './administration.ts';
 export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
 export { DAY_MS, type Tally } from './audit/usage.ts';

@@ -6,7 +6,6 @@ import {
   type SiteId,
   type Terms,
 } from '@intertie/protocol';
-import { type Activity, activityOf } from './activity.ts';
 import type { Modules } from './assembly.ts';
 import type { OpenAuditEntry } from './audit/entry.ts';
 import { type Census, takeCensus } from './census.ts';
@@ -61,10 +60,6 @@ export class View {
 
   profile(): Profile {
     return this.modules.site.profile;
-  }
-
-  activity(): Activity {
-    return activityOf(this.modules);
   }
 
   peers(): PeerSummary[] {

@@ -19,6 +19,7 @@ import { anyJobOf, jobOf } from '../http/lookup.ts';
 import type { Routes } from '../http/routes.ts';
 import type { Services } from '../http/services.ts';
 import { partsOf } from '../store/job-reader.ts';
+import { activityOf } from './activity.ts';
 import { predictionsOf } from './predictions.ts';
 
 const PREDICTED_JOBS = 50;
@@ -72,7 +73,7 @@ export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: S
       },
     },
     ({ query }) => ({
-      now: { at: new Date().toISOString(), ...view.activity() },
+      now: { at: new Date().toISOString(), ...activityOf(view.census()) },
       samples: history.over(query.span),
     }),
   );

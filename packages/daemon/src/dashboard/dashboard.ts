@@ -1,5 +1,6 @@
 import type { View } from '@intertie/core';
 import type { Store } from '../store/store.ts';
+import { activityOf } from './activity.ts';
 import { LoadHistory, READING_EVERY_MS } from './load-history.ts';
 import { SignIn } from './sign-in.ts';
 import { TaskFinder } from './task-finder.ts';
@@ -14,6 +15,6 @@ export interface Dashboard {
 
 export function openDashboard(view: View, store: Store): Dashboard {
   const history = new LoadHistory();
-  const timer = setInterval(() => history.add(new Date(), view.activity()), READING_EVERY_MS);
+  const timer = setInterval(() => history.add(new Date(), activityOf(view.census())), READING_EVERY_MS);
   return { signIn: new SignIn(), history, finder: new TaskFinder(store), close: () => clearInterval(timer) };
 }

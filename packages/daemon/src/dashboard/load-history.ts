@@ -1,5 +1,5 @@
 import type { LoadSample, LoadSpan } from '@intertie/api';
-import type { Activity } from '@intertie/core';
+import type { Activity } from './activity.ts';
 
 export const READING_EVERY_MS = 2_000;
 const SAMPLES_PER_SPAN = 300;

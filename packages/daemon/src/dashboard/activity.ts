@@ -1,0 +1,16 @@
+import type { LoadInfo } from '@intertie/api';
+import type { Census } from '@intertie/core';
+
+/** The figures that the charts follow. */
+export type Activity = Omit<LoadInfo['now'], 'at'>;
+
+export function activityOf({ cpus, borrowedCpus, tasks }: Census): Activity {
+  return {
+    cpus: cpus.total,
+    ownCpus: cpus.local,
+    guestCpus: cpus.guests,
+    borrowedCpus,
+    runningTasks: tasks.running,
+    waitingTasks: tasks.waiting,
+  };
+}
