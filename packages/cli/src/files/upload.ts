@@ -40,12 +40,13 @@ export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
   return { entryOf, fileOf };
 }
 
-/** Sends the files that the gateway lacks. */
+/** Sends the files that the gateway lacks. If they would pass the quota, it says so before the first is sent. */
 export async function upload(client: Client, { fileOf }: Hashed): Promise<void> {
   const blobs = [...fileOf.values()].map(({ hash, bytes }) => ({ hash, bytes }));
   const missing: (LocalFile & Blob)[] = [];
   for (let at = 0; at < blobs.length; at += BLOBS_PER_QUESTION) {
-    for (const { hash } of await client.missing(blobs.slice(at, at + BLOBS_PER_QUESTION))) {
+    const asked = blobs.slice(at, at + BLOBS_PER_QUESTION);
+    for (const { hash } of await client.missing(asked, totalBytes(missing))) {
       const file = fileOf.get(hash);
       if (file) missing.push(file);
     }

@@ -6,8 +6,14 @@ import type { Random } from './random.ts';
 import type { Counters, Table, Tables, Write } from './records.ts';
 import { Timers } from './timers.ts';
 
-const COUNTERS_KEY = 'site';
+export const COUNTERS_KEY = 'site';
 const VERSIONS_PER_START = 2 ** 32;
+/** More than a gateway accepts, taken over any stretch of time. */
+const JOBS_PER_SECOND = 1_000;
+
+export function newCounters(epoch: number): Counters {
+  return { epoch, starts: 0, lastJob: 0, lastSerial: 0 };
+}
 
 /** What every module shares: the time, the generator, the counters and the batch being gathered. */
 export class Context {
@@ -25,12 +31,18 @@ export class Context {
   ) {
     // From the date, so that a site that lost its store and kept its key starts above its old numbers.
     const epoch = Math.max(1, Math.floor(now.wallMs / 1000));
-    this.#counters = stored.get(COUNTERS_KEY) ?? { epoch, starts: 0, lastJob: 0, lastSerial: 0 };
+    this.#counters = stored.get(COUNTERS_KEY) ?? newCounters(epoch);
+    this.#leaveBackupBehind(epoch);
     this.#advance('starts');
   }
 
   get nowMs(): number {
     return this.now.monotonicMs;
+  }
+
+  /** The first start after the latest restore, if there has been one. */
+  get restoredAt(): number | undefined {
+    return this.#counters.restoredAt;
   }
 
   /** For a stored time. One that seems to lie ahead, after a clock step, counts as now. */
@@ -80,7 +92,23 @@ export class Context {
     return batch;
   }
 
-  #advance(counter: keyof Counters): number {
+  /**
+   * At the first start after a restore, goes past all that the site can have issued since its backup. That
+   * is judged by the date, since an earlier restore of the same backup has left no other trace.
+   */
+  #leaveBackupBehind(epochNow: number): void {
+    const counters = this.#counters;
+    const { backedUpAt, lastJob, skippedJobs = [] } = counters;
+    if (backedUpAt === undefined) return;
+    const seconds = Math.max(1, Math.ceil((this.now.wallMs - backedUpAt) / 1000));
+    counters.epoch = Math.max(counters.epoch + 1, epochNow);
+    counters.lastJob = (Math.ceil(lastJob / JOBS_PER_SECOND) + seconds) * JOBS_PER_SECOND;
+    counters.skippedJobs = [...skippedJobs, [lastJob + 1, counters.lastJob]];
+    counters.backedUpAt = undefined;
+    counters.restoredAt = this.now.wallMs;
+  }
+
+  #advance(counter: 'starts' | 'lastJob' | 'lastSerial'): number {
     this.put('counters', COUNTERS_KEY, this.#counters);
     return ++this.#counters[counter];
   }

@@ -6,95 +6,140 @@ import {
   type LogInfo,
   logParams,
   logQuery,
+  missingQuery,
   missingRequest,
   type Page,
   pageQuery,
   type TaskOutputs,
+  taskParams,
   UserError,
 } from '@intertie/api';
 import { attemptKey, decidingAttempt, type PastAttempt, runningAttempt } from '@intertie/core';
-import { findClash } from '@intertie/protocol';
-import type { FastifyInstance, FastifyReply } from 'fastify';
+import { type Blob, findClash } from '@intertie/protocol';
+import type { FastifyReply } from 'fastify';
+import * as z from 'zod';
 import type { LogStream } from '../backends/site-backend.ts';
-import { readChunks } from '../staging/disk.ts';
+import { ifMissing, readChunks } from '../staging/disk.ts';
 import type { Listing } from '../staging/manifests.ts';
-import { CorruptError } from '../staging/shelf.ts';
-import type { StoredTask } from '../store/job-reader.ts';
+import { CorruptError, type Shelf } from '../staging/shelf.ts';
+import type { StoredJob, StoredTask } from '../store/job-reader.ts';
 import { EMPTY_LOG, logEntries } from './log-files.ts';
 import { jobOf, taskOf } from './lookup.ts';
+import { pinned } from './pinned.ts';
+import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
 /** A page of outputs ends with the task that takes it past this many files. */
 const PAGE_FILES = 20_000;
 
+const ofJob = z.object({ id: z.string() });
+const ofTask = ofJob.extend(taskParams.shape);
+
 type Content = AsyncIterable<Uint8Array> | Uint8Array[];
 
-export function fileRoutes(routes: FastifyInstance, services: Services): void {
-  const { reader, shelves } = services;
+export function fileRoutes(routes: Routes, services: Services): void {
+  const { reader, shelves, storage } = services;
 
-  routes.post('/blobs/missing', ({ body, user }) =>
-    shelves.inputs({ kind: 'user', name: user }).lacking(missingRequest.parse(body).blobs),
+  routes.post(
+    '/blobs/missing',
+    {
+      schema: {
+        summary: "Announce a submission's files, and learn which to upload",
+        querystring: missingQuery,
+        body: missingRequest,
+        response: { 200: missingRequest.shape.blobs },
+      },
+    },
+    ({ body, query, user }) => storage.intake.announce(user, body.blobs, query.earlierBytes),
   );
 
-  routes.put('/blobs/:hash', async ({ params, headers, raw, user }) => {
-    const blob = { ...hashParams.parse(params), bytes: Number(headers['content-length']) };
-    if (!Number.isSafeInteger(blob.bytes)) throw new ApiError(411, 'An upload needs a Content-Length.');
-    const shelf = shelves.inputs({ kind: 'user', name: user });
-    await shelf.put(blob, raw.iterator({ destroyOnReturn: false })).catch((error) => {
-      // Drained, so that the client gets as far as reading the reason.
-      raw.resume();
-      throw error instanceof CorruptError
-        ? new UserError('An input changed while it was being sent. Submit again.')
-        : error;
-    });
-    return {};
-  });
+  routes.put(
+    '/blobs/:hash',
+    { schema: { summary: 'Upload a file, as application/octet-stream', params: hashParams } },
+    async ({ params, headers, raw, user }) => {
+      const blob = { ...params, bytes: Number(headers['content-length']) };
+      if (!Number.isSafeInteger(blob.bytes)) throw new ApiError(411, 'An upload needs a Content-Length.');
+      await storage.intake.receive(user, blob, raw.iterator({ destroyOnReturn: false })).catch((error) => {
+        // Drained, so that the client gets as far as reading the reason.
+        raw.resume();
+        throw error instanceof CorruptError
+          ? new UserError('An input changed while it was being sent. Submit again.')
+          : error;
+      });
+      return {};
+    },
+  );
 
-  routes.get('/jobs/:id/outputs', async (request): Promise<Page<TaskOutputs>> => {
-    const { from, limit } = pageQuery.parse(request.query);
-    const job = await jobOf(reader, request);
-    const items: TaskOutputs[] = [];
-    let [next, files] = [from, 0];
-    for (const stored of await reader.tasks(job, from, Math.min(limit, job.progress.touched - from))) {
-      if (files > PAGE_FILES) break;
-      next++;
-      if (stored.kind !== 'closed') continue;
-      const attempt = decidingAttempt(stored.task);
-      const made = (await outputsOf(services, attempt))?.entries ?? [];
-      const logs = attempt
-        ? logEntries(job.record, attempt, services.engine.gateway.members.nameOf(attempt.site))
-        : [];
-      const entries = [...made, ...logs.filter((log) => findClash([...made, log]) === undefined)];
-      items.push({ index: stored.index, state: stored.task.state, files: entries });
-      files += entries.length;
-    }
-    return { items, next: next < job.progress.touched ? next : null };
-  });
+  routes.get(
+    '/jobs/:id/outputs',
+    { schema: { summary: "List the outputs of a job's ended tasks", params: ofJob, querystring: pageQuery } },
+    (request, reply) =>
+      pinned(services, reply, async () => outputsPage(services, await jobOf(reader, request), request.query)),
+  );
 
-  routes.get('/jobs/:id/tasks/:index/files/:hash', async (request, reply) => {
-    const { hash } = hashParams.parse(request.params);
-    const { task } = await taskOf(reader, request);
-    const attempt = task.kind === 'closed' ? decidingAttempt(task.task) : undefined;
-    if (hash === EMPTY_LOG.hash) return sendBytes(reply.header('content-length', 0), []);
-    const log = [attempt?.outcome.stdout, attempt?.outcome.stderr].find((each) => each?.hash === hash);
-    const blob = log ?? (await outputsOf(services, attempt))?.blobs.get(hash);
-    if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
-    return sendBytes(
-      reply.header('content-length', blob.bytes),
-      readChunks(shelves.results(attempt.site).pathOf(hash)),
-    );
-  });
+  routes.get(
+    '/jobs/:id/tasks/:index/files/:hash',
+    { schema: { summary: 'Download an output', params: ofTask.extend(hashParams.shape) } },
+    (request, reply) =>
+      pinned(services, reply, async () => {
+        const { hash } = request.params;
+        const { task } = await taskOf(reader, request);
+        const attempt = task.kind === 'closed' ? decidingAttempt(task.task) : undefined;
+        if (hash === EMPTY_LOG.hash) return sendBytes(reply.header('content-length', 0), []);
+        const log = [attempt?.outcome.stdout, attempt?.outcome.stderr].find((each) => each?.hash === hash);
+        const blob = log ?? (await outputsOf(services, attempt))?.blobs.get(hash);
+        if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
+        const content = await contentOf(shelves.results(attempt.site), blob);
+        return sendBytes(reply.header('content-length', blob.bytes), content);
+      }),
+  );
 
-  routes.get('/jobs/:id/tasks/:index/logs/:stream', async (request, reply) => {
-    const { task } = await taskOf(reader, request);
-    const { content, ...info } = await logOf(
-      services,
-      task,
-      logParams.parse(request.params).stream,
-      logQuery.parse(request.query),
-    );
-    return sendBytes(reply.header(LOG_HEADER, JSON.stringify(info)), content);
-  });
+  routes.get(
+    '/jobs/:id/tasks/:index/logs/:stream',
+    {
+      schema: { summary: "Read a task's log", params: ofTask.extend(logParams.shape), querystring: logQuery },
+    },
+    (request, reply) =>
+      pinned(services, reply, async () => {
+        const { task } = await taskOf(reader, request);
+        const { content, ...info } = await logOf(services, task, request.params.stream, request.query);
+        return sendBytes(reply.header(LOG_HEADER, JSON.stringify(info)), content);
+      }),
+  );
+}
+
+async function outputsPage(
+  services: Services,
+  job: StoredJob,
+  { from, limit }: { from: number; limit: number },
+): Promise<Page<TaskOutputs>> {
+  const items: TaskOutputs[] = [];
+  let [next, files] = [from, 0];
+  for (const stored of await services.reader.tasks(job, from, Math.min(limit, job.progress.touched - from))) {
+    if (files > PAGE_FILES) break;
+    next++;
+    if (stored.kind !== 'closed') continue;
+    const attempt = decidingAttempt(stored.task);
+    const made = (await outputsOf(services, attempt))?.entries ?? [];
+    const logs = attempt
+      ? logEntries(job.record, attempt, services.engine.gateway.members.nameOf(attempt.site))
+      : [];
+    const entries = [...made, ...logs.filter((log) => findClash([...made, log]) === undefined)];
+    items.push({ index: stored.index, state: stored.task.state, files: entries });
+    files += entries.length;
+  }
+  return { items, next: next < job.progress.touched ? next : null };
+}
+
+function refuseLostFile(): never {
+  throw new ApiError(
+    410,
+    "The site no longer has this task's files, as after a restore from a backup without them. Submit the job again.",
+  );
+}
+
+async function contentOf(shelf: Shelf, blob: Blob, offset = 0): Promise<Content> {
+  return (await shelf.has(blob)) ? readChunks(shelf.pathOf(blob.hash), offset) : refuseLostFile();
 }
 
 function sendBytes(reply: FastifyReply, content: Content): FastifyReply {
@@ -106,7 +151,8 @@ async function outputsOf(
   attempt: PastAttempt | undefined,
 ): Promise<Listing | undefined> {
   const outputs = attempt?.outcome.outputs;
-  return outputs && manifests.read(shelves.results(attempt.site), outputs);
+  if (!outputs) return undefined;
+  return (await manifests.read(shelves.results(attempt.site), outputs).catch(ifMissing)) ?? refuseLostFile();
 }
 
 /** The log of the attempt that runs, or else of the one that counted, or else of the last. */
@@ -127,7 +173,7 @@ async function logOf(
   const offset = (from.attempt ?? id.serial) === id.serial ? from.offset : 0;
   if ('outcome' in attempt) {
     const log = attempt.outcome[stream];
-    return { ...info, content: log ? readChunks(shelves.results(site).pathOf(log.hash), offset) : [] };
+    return { ...info, content: log ? await contentOf(shelves.results(site), log, offset) : [] };
   }
   const reading =
     site === self

@@ -1,8 +1,11 @@
 import { execFile } from 'node:child_process';
 import { createHash, type Hash } from 'node:crypto';
-import { open, rm, stat } from 'node:fs/promises';
+import { open, opendir, rm, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { LIMITS } from '@intertie/protocol';
+
+/** A shelved file's name is its hash. One that was derived from it adds a suffix. */
+export const HASH_CHARS = 64;
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
@@ -16,6 +19,11 @@ export function ifMissing(error: unknown): undefined {
 
 export async function sizeOf(path: string): Promise<number | undefined> {
   return (await stat(path).catch(ifMissing))?.size;
+}
+
+/** A few at a time, so that a directory of millions does not stall the daemon. A missing one is empty. */
+export async function* namesIn(dir: string): AsyncGenerator<string> {
+  for await (const { name } of (await opendir(dir, { bufferSize: 256 }).catch(ifMissing)) ?? []) yield name;
 }
 
 /** Reads up to the size that the file had when it was opened. */

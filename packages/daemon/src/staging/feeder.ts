@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
 import { errorCode } from './disk.ts';
+import type { Holder } from './holds.ts';
 import { gatherModuleInputs, type Sources } from './module-inputs.ts';
 
 const MODULES_AT_ONCE = 4;
@@ -32,14 +33,16 @@ export class Feeder {
     this.#limit.clearQueue();
   }
 
-  async #feed(job: JobId): Promise<void> {
-    const fed = await this.#gather(job, RETRY_DELAYS_MS);
-    await this.engine.request(({ modular }) => modular.feed(job, fed));
+  #feed(job: JobId): Promise<void> {
+    return this.sources.shelves.holds.during(async (holder) => {
+      const fed = await this.#gather(job, holder, RETRY_DELAYS_MS);
+      await this.engine.request(({ modular }) => modular.feed(job, fed));
+    });
   }
 
-  async #gather(job: JobId, [delayMs, ...laterDelaysMs]: readonly number[]): Promise<Fed> {
+  async #gather(job: JobId, holder: Holder, [delayMs, ...laterDelaysMs]: readonly number[]): Promise<Fed> {
     try {
-      return await this.#limit(() => gatherModuleInputs(job, this.sources));
+      return await this.#limit(() => gatherModuleInputs(job, this.sources, holder));
     } catch (err) {
       if (this.#stopped) throw err;
       this.log.warn({ err, job }, "a module's inputs could not be gathered");
@@ -49,7 +52,7 @@ export class Feeder {
           failure: { cause: 'feeding-failed', detail: errorCode(err) ?? "the gateway's log says why" },
         };
       await sleep(delayMs, undefined, { ref: false });
-      return this.#gather(job, laterDelaysMs);
+      return this.#gather(job, holder, laterDelaysMs);
     }
   }
 }

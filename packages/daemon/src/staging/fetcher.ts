@@ -109,10 +109,12 @@ export class Fetcher {
   }
 
   async #bring(transfer: Delivery, signal: AbortSignal): Promise<void> {
-    const { from, purpose, cargo, withinPool } = transfer;
+    const { key, from, purpose, cargo, withinPool } = transfer;
     const shelf =
       withinPool?.shelf ??
-      (purpose === 'inputs' ? this.shelves.inputs({ kind: 'site', site: from }) : this.shelves.results(from));
+      (purpose === 'inputs'
+        ? this.shelves.inputs({ kind: 'site', site: from })
+        : this.shelves.results(from, key));
     await this.#ensure(transfer, shelf, [...cargo.sets.map((set) => set.manifest), ...cargo.blobs], signal);
     for (const set of cargo.sets) {
       const { blobs, entries } = await this.manifests.read(shelf, set);

@@ -3,12 +3,11 @@ import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Cargo } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { ifMissing, removeTree } from './disk.ts';
+import { HASH_CHARS, ifMissing, removeTree } from './disk.ts';
 import type { Manifests } from './manifests.ts';
 import type { Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
 
-const HASH_CHARS = 64;
 /** A transfer that has not moved for this long is not going to be resumed. */
 const STALE_PARTIAL_MS = 86_400_000;
 

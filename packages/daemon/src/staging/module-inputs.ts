@@ -14,6 +14,7 @@ import {
 import { type Blob, type FileSet, LIMITS, MalformedError } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { JobReader } from '../store/job-reader.ts';
+import type { Holder } from './holds.ts';
 import { type Manifests, shelveSet } from './manifests.ts';
 import type { Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
@@ -41,11 +42,11 @@ class Refusal extends Error {
   }
 }
 
-export async function gatherModuleInputs(id: JobId, sources: Sources): Promise<Fed> {
+export async function gatherModuleInputs(id: JobId, sources: Sources, holder: Holder): Promise<Fed> {
   const job = await sources.reader.job(id);
   if (!job) throw new Error(`job ${id} is not in the store`);
   try {
-    return await new ModuleInputs(job.record, sources).gather();
+    return await new ModuleInputs(job.record, sources, holder).gather();
   } catch (error) {
     if (error instanceof Refusal) return { kind: 'failed', failure: error.failure };
     // Each part was a valid set, so the whole can only be too large.
@@ -63,8 +64,9 @@ class ModuleInputs {
   constructor(
     private readonly record: JobRecord,
     private readonly sources: Sources,
+    holder: Holder,
   ) {
-    this.#shelf = sources.shelves.inputs({ kind: 'user', name: record.work.owner });
+    this.#shelf = sources.shelves.inputs({ kind: 'user', name: record.work.owner }, holder);
   }
 
   async gather(): Promise<Fed> {

@@ -1,9 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { chmod, constants, copyFile, link, mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Blob } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { errorCode, flush, hashFile, sizeOf } from './disk.ts';
+import { Meter } from './meter.ts';
 
 const CHECKS_AT_ONCE = 16;
 
@@ -30,13 +32,21 @@ export class Shelf {
     private readonly incomingDir: string,
     /** False where a loss in a power cut would be noticed and made good. */
     private readonly durable = true,
+    readonly meter = new Meter(dir),
+    private readonly onUse?: (hash: string) => void,
   ) {}
+
+  /** The same shelf, which says what it is about to look for or to put there. */
+  watched(onUse: (hash: string) => void): Shelf {
+    return new Shelf(this.dir, this.incomingDir, this.durable, this.meter, onUse);
+  }
 
   pathOf(hash: string): string {
     return join(this.dir, hash);
   }
 
   async has({ hash, bytes }: Blob): Promise<boolean> {
+    this.onUse?.(hash);
     return (await sizeOf(this.pathOf(hash))) === bytes;
   }
 
@@ -72,7 +82,7 @@ export class Shelf {
       await (shared ? copyFile(path, scratch, constants.COPYFILE_FICLONE) : linkOrCopy(path, scratch));
       if (shared) await chmod(scratch, 0o444);
       if (this.durable) await flush(scratch);
-      await this.#shelve(scratch, blob.hash);
+      await this.#shelve(scratch, blob);
     });
     return blob;
   }
@@ -84,7 +94,7 @@ export class Shelf {
       await linkOrCopy(from.pathOf(blob.hash), scratch);
       const isCopy = (await stat(scratch)).nlink === 1;
       if (isCopy && this.durable) await flush(scratch);
-      await this.#shelve(scratch, blob.hash);
+      await this.#shelve(scratch, blob);
     });
   }
 
@@ -129,13 +139,16 @@ export class Shelf {
     } finally {
       await file.close();
     }
-    await this.#shelve(path, blob.hash);
+    await this.#shelve(path, blob);
     await chmod(this.pathOf(blob.hash), 0o444);
   }
 
-  async #shelve(path: string, hash: string): Promise<void> {
+  async #shelve(path: string, { hash, bytes }: Blob): Promise<void> {
+    this.onUse?.(hash);
     await this.#make();
+    const counts = this.meter.isRunning && !existsSync(this.pathOf(hash));
     await rename(path, this.pathOf(hash));
+    if (counts) this.meter.add(bytes);
   }
 
   async #withScratch(use: (path: string) => Promise<void>): Promise<void> {

@@ -14,6 +14,8 @@ import { Level } from 'level';
 const FORMAT_KEY = 'format';
 /** Sorts after every character that a key can hold. */
 const LAST = '\x7f';
+const PAGE = { rows: 1_000, bytes: 2 ** 20 };
+export const STORE_DIR = 'store';
 
 export interface Range {
   gte?: string;
@@ -22,12 +24,48 @@ export interface Range {
   limit?: number;
 }
 
+/** A key with its table before it, and the JSON under it. */
+export type RawRow = [key: string, text: string];
+
+/** The store as of one moment. It is read a page at a time, so that other work gets its turn. */
+export class Snapshot {
+  readonly #snapshot: ReturnType<Level['snapshot']>;
+
+  constructor(private readonly db: Level<string, string>) {
+    this.#snapshot = db.snapshot();
+  }
+
+  async *pages<Name extends Table>(table: Name): AsyncGenerator<[string, Tables[Name]][]> {
+    for await (const page of this.rawPages({ gte: `${table}/`, lte: `${table}/${LAST}` }))
+      yield page.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
+  }
+
+  async *rawPages(range: Range = {}): AsyncGenerator<RawRow[]> {
+    const options = { ...range, snapshot: this.#snapshot, highWaterMarkBytes: PAGE.bytes };
+    const iterator = this.db.iterator(options);
+    try {
+      for (
+        let page = await iterator.nextv(PAGE.rows);
+        page.length > 0;
+        page = await iterator.nextv(PAGE.rows)
+      )
+        yield page;
+    } finally {
+      await iterator.close();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#snapshot.close();
+  }
+}
+
 /** The core's tables in one `level` database, as JSON under "table/key". Its lock is the site's lock. */
 export class Store {
   private constructor(private readonly db: Level<string, string>) {}
 
   static async open(siteDir: string): Promise<Store> {
-    const path = join(siteDir, 'store');
+    const path = join(siteDir, STORE_DIR);
     const db = new Level<string, string>(path);
     await db.open().catch((error: Error) => {
       throw openingError(siteDir, path, (error.cause ?? error) as NodeJS.ErrnoException);
@@ -75,6 +113,23 @@ export class Store {
   ): Promise<[string, Tables[Name]][]> {
     const rows = await this.db.iterator({ gte: `${table}/${gte}`, lte: `${table}/${lte}`, ...options }).all();
     return rows.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
+  }
+
+  /** The caller closes it. */
+  snapshot(): Snapshot {
+    return new Snapshot(this.db);
+  }
+
+  /** Not all at once, and durable only with the next write. */
+  clear(table: Table, prefix: string): Promise<void> {
+    return this.db.clear({ gte: `${table}/${prefix}`, lte: `${table}/${prefix}${LAST}` });
+  }
+
+  /** For a restore. */
+  writeRaw(rows: RawRow[]): Promise<void> {
+    const batch = this.db.batch();
+    for (const [key, text] of rows) batch.put(key, text);
+    return batch.write({ sync: true });
   }
 
   close(): Promise<void> {

@@ -1,0 +1,91 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { daemonPid, formatSize, UserError } from '@intertie/api';
+import type { BackupContents, Restored } from '@intertie/daemon';
+import type { Command } from 'commander';
+import { connect, givenDir, siteDirOf } from '../connection.ts';
+import { counted, note, print, printJson } from '../terminal/print.ts';
+import { define, JSON_OPTION } from './define.ts';
+
+const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+
+export function addBackupCommands(program: Command): void {
+  define(
+    program,
+    'backup <file>',
+    "Save a site, running or stopped, in one file. It holds the site's key, so keep it secret.",
+    ['backup physics.tar', 'backup physics.tar --no-files --force'],
+  )
+    .option('--no-files', "leave out the users' inputs and results")
+    .option('--force', 'replace the file if it exists, once the new one is complete')
+    .option(...JSON_OPTION)
+    .action(async (file: string, { files, force, json }, command) => {
+      checkTarget(file, force);
+      // An exit, unlike a signal's own action, lets the partial file be removed.
+      for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES))
+        process.once(signal, () => process.exit(code));
+      const dir = givenDir(command);
+      const { backUpStoppedSite, saveBackup } = await import('@intertie/daemon');
+      const contents = await (dir !== undefined && daemonPid(dir) === undefined
+        ? backUpStoppedSite(dir, file, files)
+        : saveBackup(file, async () => (await connect(command)).backup(files)));
+      show(`Saved ${file}`, contents, json);
+    });
+
+  define(
+    program,
+    'restore <file>',
+    'Make a site from a backup, in a new directory. The site that was backed up must never run again.',
+    ['restore physics.tar --dir ~/gateway', 'restore physics.tar --check'],
+  )
+    .option('--check', 'only read the backup, and say whether it is sound')
+    .option('--revoke-tokens', "revoke every user's token, and make a new admin.token")
+    .option(...JSON_OPTION)
+    .action(async (file: string, { check, revokeTokens = false, json }, command) => {
+      const { checkBackup, restoreSite } = await import('@intertie/daemon');
+      if (check) return show(`${file} is sound`, await checkBackup(file), json);
+      const dir = siteDirOf(command);
+      const restored = await restoreSite(file, dir, revokeTokens);
+      if (json) printJson(restored);
+      else
+        print(
+          `Restored the site ${restored.name} as of ${restored.madeAt}. Start it with: intertie daemon --dir ${dir}`,
+        );
+      note(...consequences(restored, revokeTokens));
+    });
+}
+
+function checkTarget(file: string, force: boolean): void {
+  if (!existsSync(dirname(file)))
+    throw new UserError(`There is no directory ${dirname(file)}. Make it, or name another file.`);
+  const existing = lstatSync(file, { throwIfNoEntry: false });
+  if (existing && !existing.isFile())
+    throw new UserError(`${file} is not a regular file. Name one, such as site.tar.`);
+  if (existing && !force)
+    throw new UserError(`${file} exists. Name another file, or replace it with --force.`);
+}
+
+function show(opening: string, { madeAt, hasFiles, files, fileBytes }: BackupContents, json: boolean): void {
+  const held = hasFiles
+    ? `with ${counted(files, 'file')} (${formatSize(fileBytes)})`
+    : "without its users' files";
+  if (json) printJson({ madeAt, hasFiles, files, fileBytes });
+  else print(`${opening}: the site as of ${madeAt}, ${held}.`);
+}
+
+function consequences(restored: Restored, revokedTokens: boolean): string[] {
+  const counts: [number, string][] = [
+    [restored.resumedJobs, 'Open jobs that go on'],
+    [restored.cancelledJobs, 'Open jobs cancelled, as interactive or without their inputs'],
+    [restored.lostTasks, 'Tasks under --at-most-once that may have run since, and are lost'],
+    [restored.voidInvitations, 'Invitations that are void, as they may have been used since'],
+    [restored.damagedFiles, 'Files left out, as they were damaged before the backup'],
+  ];
+  return [
+    ...counts.flatMap(([count, what]) => (count > 0 ? `${what}: ${count.toLocaleString('en-US')}.` : [])),
+    revokedTokens
+      ? 'Every token is revoked. Issue new ones with `intertie users add`.'
+      : 'Tokens revoked since the backup work again. Revoke them again, or restore with --revoke-tokens.',
+    'Partners and workers are those of the backup: remove again any that you have removed since.',
+  ];
+}

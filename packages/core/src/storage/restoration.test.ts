@@ -1,0 +1,151 @@
+import { expect, test } from 'vitest';
+import { emptyRecords, OPEN_TABLES } from '../driver/records.ts';
+import { World } from '../testing/world.ts';
+import { Restoration } from './restoration.ts';
+import { absenceOf } from './retention.ts';
+
+const copyOf = (tables) => new Map([...tables].map(([name, rows]) => [name, new Map(rows)]));
+
+function backUp(site) {
+  // A job is stamped with the site's own idea of the date.
+  const skewMs = (site.name.charCodeAt(0) % 3) * 3_600_000;
+  return { tables: copyOf(site.tables), backedUpAt: 1e12 + site.world.nowMs + skewMs };
+}
+
+/** On a new machine, with nothing but the backup. */
+function restore(site, { tables, backedUpAt }, terms = {}) {
+  site.world.crash(site);
+  site.world.run(1_000);
+  site.tasks.clear();
+  site.tables = copyOf(tables);
+  const stored = emptyRecords();
+  for (const table of OPEN_TABLES)
+    for (const key of tables.get(table)?.keys() ?? []) stored[table].set(key, site.read(table, key));
+  const restoration = new Restoration(stored, {
+    self: site.name,
+    backedUpAt,
+    lackingFiles: new Set(),
+    ...terms,
+  });
+  for (const { table, key, value } of restoration.writes()) {
+    const rows = site.tables.get(table) ?? site.tables.set(table, new Map()).get(table);
+    if (value === undefined) rows.delete(key);
+    else rows.set(key, JSON.stringify(value));
+  }
+  site.world.restart(site);
+  site.world.run(500);
+  return restoration.report;
+}
+
+const runsIn = (world) => world.sites.flatMap(({ runs }) => runs);
+
+test('a sweep ends well from a backup restored twice, and no host is blamed for having forgotten it', () => {
+  const world = new World({ a: {}, b: { cpus: 2 } });
+  const { a, b } = world;
+  const job = a.submit({ tasks: 9, command: 'sleep 20' });
+  world.run(30_000);
+  const backup = backUp(a);
+  a.finish(job);
+  const ids = [a.submit()];
+
+  for (const _ of [1, 2]) {
+    restore(a, backup);
+    const before = b.runs.length;
+    expect(a.finish(job).closed.succeeded).toBe(9);
+    expect(b.runs.length).toBeGreaterThan(before);
+    for (let index = 1; index <= 9; index++) expect(a.history(job, index).join()).toMatch(/^[ab] completed$/);
+    ids.push(a.submit());
+    expect(ids.at(-1)).toBeGreaterThan(ids.at(-2));
+  }
+  const counters = a.read('counters', 'site');
+  expect([0, job, ...ids.slice(0, 2), ids[2] + 1].map((id) => absenceOf(id, counters))).toEqual([
+    'unknown',
+    'removed',
+    'not-restored',
+    'not-restored',
+    'unknown',
+  ]);
+});
+
+test.each(['a', 'b'])('--at-most-once holds whenever %s is backed up and whenever it is restored', (name) => {
+  for (const stepsToBackup of [0, 6, 12, 20, 30, 60]) {
+    for (const stepsToLoss of [0, 10, 20, 30, 80, 300]) {
+      const world = new World({ a: {}, b: { cpus: 2 } });
+      const job = world.a.submit({ tasks: 7, command: 'sleep 2', atMostOnce: true });
+      const isOpen = () => world.a.gateway.view.isOpen(job);
+      for (let step = 0; step < stepsToBackup && isOpen(); step++) world.step();
+      const backup = backUp(world[name]);
+      // The origin then never hears that its tasks have started.
+      if (name === 'b') world.tamper = (message) => message.kind !== 'report';
+      for (let step = 0; step < stepsToLoss && isOpen(); step++) world.step();
+      world.tamper = () => true;
+      restore(world[name], backup);
+
+      const { succeeded, lost } = world.a.finish(job).closed;
+      const runs = runsIn(world);
+      expect([runs.length, succeeded + lost], `${stepsToBackup}, ${stepsToLoss}`).toEqual([
+        new Set(runs).size,
+        7,
+      ]);
+    }
+  }
+});
+
+test('an at-most-once task that its host still holds gives its result, and the rest are lost', () => {
+  const world = new World({ a: {}, b: {} });
+  const { a } = world;
+  const job = a.submit({ tasks: 1_000, command: 'sleep 60', atMostOnce: true, sites: ['b'] });
+  const waiting = a.submit({ atMostOnce: true, after: [{ job, mustSucceed: false }] });
+  const next = a.submit({ after: [{ job: waiting, mustSucceed: true }] });
+  world.run(5_000);
+  expect(restore(a, backUp(a)).lostTasks).toBe(1_000);
+  expect(a.finish(job)).toMatchObject({ closed: { succeeded: 1, lost: 999 }, causes: { vanished: 999 } });
+  expect(a.finish(next).causes).toEqual({ 'dependency-failed': 1 });
+  expect(runsIn(world)).toEqual([1]);
+});
+
+test("a restored host's guests run again, and it declines as usual what it has been offered since", () => {
+  const world = new World({ a: {}, b: { cpus: 2 } });
+  const { a, b } = world;
+  const job = a.submit({ tasks: 6, command: 'sleep 20' });
+  world.run(5_000);
+  const backup = backUp(b);
+  world.run(20_000);
+  restore(b, backup);
+  expect(a.finish(job).closed.succeeded).toBe(6);
+  a.finish(a.submit({ sites: ['b'] }));
+  world.run(60_000);
+  expect(b.count('guest')).toBe(0);
+
+  let offers = 0;
+  world.tamper = (message) => message.kind !== 'offer' || offers++ > 0;
+  expect(a.finish(a.submit({ atMostOnce: true, sites: ['b'] })).closed.succeeded).toBe(1);
+  expect(offers).toBe(2);
+});
+
+test('retention begins anew at a restore', () => {
+  const world = new World({ a: {} });
+  const isDue = (keepMs) => world.a.request(({ retention }) => retention.cutOff(keepMs)) !== undefined;
+  expect([isDue(60_000), isDue(Number.POSITIVE_INFINITY)]).toEqual([true, false]);
+  restore(world.a, backUp(world.a));
+  expect(isDue(60_000)).toBe(false);
+  world.run(60_000);
+  expect(isDue(60_000)).toBe(true);
+});
+
+test('jobs that cannot go on are cancelled, invitations are void, and tokens are revoked on request', () => {
+  const { a } = new World({ a: {} });
+  const jobs = [a.submit({ tasks: 500, command: 'sleep 9' }), a.submit({ work: { interactive: true } })];
+  a.request(({ users, invitations }) => [users.issue('ada', 'token'), invitations.issue('secret', 1e9)]);
+  const backup = backUp(a);
+
+  const report = restore(a, backup, { lackingFiles: new Set([jobs[0]]) });
+  expect(report).toEqual({ resumedJobs: 0, cancelledJobs: 2, lostTasks: 0, voidInvitations: 1 });
+  expect(jobs.map((job) => a.finish(job).closed.cancelled)).toEqual([500, 1]);
+  expect(a.gateway.invitations.redeem('c', { secret: 'secret', name: 'c', addresses: [] }).kind).toBe(
+    'refused',
+  );
+  expect(a.gateway.users.holderOf('token')).toBe('ada');
+  restore(a, backup, { revokeTokens: true });
+  expect([a.gateway.users.holderOf('token'), a.gateway.users.names()]).toEqual([undefined, ['ada']]);
+});

@@ -1,0 +1,96 @@
+// What a site keeps. A file stays for as long as a stored job names it, so the one decision is when a job goes.
+import type { Context } from '../driver/context.ts';
+import { type Counters, jobKey, type Tables } from '../driver/records.ts';
+import type { JobId, JobRecord } from '../jobs/job.ts';
+import type { ResultTotals } from './result-totals.ts';
+
+/** A job as its user knows it: a plain one is its own only part, and a modular one has its modules. */
+export interface WholeJob {
+  id: JobId;
+  parts: Tables['closedJob'][];
+}
+
+export type KeepReason =
+  | { kind: 'open' }
+  | { kind: 'young' }
+  | { kind: 'in-use' }
+  /** A rerun has yet to take the outputs of its modules. */
+  | { kind: 'feeds'; job: JobId };
+
+export interface Demands {
+  /** A job that finished later is kept. */
+  finishedBy: number;
+  /** Whether it is being downloaded or rerun. */
+  isInUse(job: JobId): boolean;
+  takers: Takers;
+}
+
+/** The stored jobs that are to be fed another's outputs, now or if they are rerun. */
+export class Takers {
+  readonly #bySource = new Map<JobId, Set<JobId>>();
+  readonly #removed = new Set<JobId>();
+
+  add({ id, partOf = id, takes = [] }: JobRecord): void {
+    for (const source of takes.flatMap(({ jobs }) => jobs))
+      this.#bySource.set(source, (this.#bySource.get(source) ?? new Set<JobId>()).add(partOf));
+  }
+
+  forget(taker: JobId): void {
+    this.#removed.add(taker);
+  }
+
+  of({ id, parts }: WholeJob): JobId | undefined {
+    return parts
+      .flatMap(({ record }) => [...(this.#bySource.get(record.id) ?? [])])
+      .find((taker) => taker !== id && !this.#removed.has(taker));
+  }
+}
+
+export function reasonToKeep(
+  job: WholeJob,
+  { finishedBy, isInUse, takers }: Demands,
+): KeepReason | undefined {
+  const ends = job.parts.flatMap(({ progress }) => progress.finishedAt ?? []);
+  if (ends.length < job.parts.length) return { kind: 'open' };
+  if (Math.max(...ends) > finishedBy) return { kind: 'young' };
+  if (isInUse(job.id) || job.parts.some(({ record }) => isInUse(record.id))) return { kind: 'in-use' };
+  const taker = takers.of(job);
+  return taker === undefined ? undefined : { kind: 'feeds', job: taker };
+}
+
+/** Why the store has no job with this id. Ids are never reused, so a removed job needs no tombstone. */
+export function absenceOf(
+  id: JobId,
+  { lastJob, skippedJobs = [] }: Counters,
+): 'unknown' | 'removed' | 'not-restored' {
+  if (id < 1 || id > lastJob) return 'unknown';
+  return skippedJobs.some(([first, last]) => first <= id && id <= last) ? 'not-restored' : 'removed';
+}
+
+export class Retention {
+  constructor(
+    private readonly context: Context,
+    private readonly results: ResultTotals,
+  ) {}
+
+  /** By when a job must have finished to be due. A restore starts the time anew, or an old backup's jobs would go at once. */
+  cutOff(keepMs: number): number | undefined {
+    const { now, restoredAt = 0 } = this.context;
+    return now.wallMs - keepMs >= restoredAt ? now.wallMs - keepMs : undefined;
+  }
+
+  /**
+   * For a job that is stored and that there is no reason to keep. It goes in one batch, but for its
+   * tasks' records, which may be millions: `removedJob` says that those are yet to be cleared.
+   */
+  remove({ id, parts }: WholeJob): void {
+    for (const { record, progress } of parts) {
+      const key = jobKey(record.id);
+      this.context.delete('closedJob', key);
+      this.context.delete('closedInputs', key);
+      this.context.put('removedJob', key, { id: record.id });
+      this.results.release(record, progress);
+      if (record.partOf === id) this.context.delete('modularJob', jobKey(id));
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
+import { STORE_FORMAT } from '@intertie/core';
+import { expect, test } from 'vitest';
+import { initSite } from '../config/init.ts';
+import { scratchDir } from '../testing/scratch.ts';
+import { BACKUP_FORMAT, HEADER_NAME } from './format.ts';
+import { archiveOf, entryOf } from './pack.ts';
+import { restoreSite } from './restore.ts';
+import { backUpStoppedSite, saveBackup } from './save.ts';
+
+async function backedUp() {
+  const root = scratchDir();
+  const [site, file, target] = ['site', 'site.tar', 'new'].map((name) => join(root, name));
+  const peerId = await initSite(site, { name: 'physics' });
+  await backUpStoppedSite(site, file, true);
+  return { root, site, file, target, peerId, bytes: readFileSync(file) };
+}
+
+function header(changes) {
+  const sound = { format: BACKUP_FORMAT, storeFormat: STORE_FORMAT, madeAt: new Date(), hasFiles: true };
+  return entryOf(HEADER_NAME, JSON.stringify({ ...sound, ...changes }));
+}
+
+test('a stopped site comes back with its identity, its secrets private, and never over anything', async () => {
+  const { root, site, file, target, peerId } = await backedUp();
+  await expect(restoreSite(file, site, false)).rejects.toThrow(/is a site already/);
+  await expect(restoreSite(file, root, false)).rejects.toThrow(/is not empty/);
+
+  // As a restore that was killed leaves it.
+  mkdirSync(join(target, 'store'), { recursive: true });
+  for (const name of ['intertie.toml.restoring', 'store/CURRENT', 'gateway.key'])
+    writeFileSync(join(target, name), 'x');
+  expect(await restoreSite(file, target, false)).toMatchObject({ name: 'physics', peerId });
+  for (const name of ['intertie.toml', 'gateway.key', 'admin.token'])
+    expect(readFileSync(join(target, name))).toEqual(readFileSync(join(site, name)));
+  for (const path of [file, join(target, 'gateway.key'), join(target, 'admin.token')])
+    expect(statSync(path).mode & 0o777).toBe(0o600);
+
+  await restoreSite(file, join(root, 'revoked'), true);
+  expect(readFileSync(join(root, 'revoked/admin.token'))).not.toEqual(
+    readFileSync(join(site, 'admin.token')),
+  );
+});
+
+test('a backup that is cut short or changed anywhere is refused, and nothing is written', async () => {
+  const { file, target, bytes } = await backedUp();
+  const sealEnd = bytes.lastIndexOf('\n');
+  const flipped = (at) => Buffer.from(bytes).fill(bytes[at] ^ 1, at, at + 1);
+  const cases = [
+    ...Array.from({ length: Math.floor(sealEnd / 256) }, (_, step) => bytes.subarray(0, 256 * step)),
+    ...['physics', 'site/gateway.key', '\x1f', 'hasFiles'].map((text) => flipped(bytes.indexOf(text))),
+    flipped(sealEnd - 1),
+    gzipSync(bytes),
+    Buffer.from('name = "physics"\n'.repeat(100)),
+  ];
+  for (const content of cases) {
+    writeFileSync(file, content);
+    await expect(restoreSite(file, target, false)).rejects.toThrow(/is damaged: |is not a file that/);
+  }
+  expect(existsSync(target)).toBe(false);
+});
+
+test.each([
+  ...['../outside', '/outside', 'site/../../outside', `inputs/../${'0'.repeat(64)}`, 'results/x/y'].map(
+    (name) => [name, [header(), entryOf(name, 'x')], /which no backup does/],
+  ),
+  ['a newer format', [header({ format: BACKUP_FORMAT + 1, madeAt: 0 })], /newer version.*Upgrade/],
+  ['a newer store', [header({ storeFormat: STORE_FORMAT + 1 })], /newer version.*Upgrade/],
+  ['no store', [header()], /it has no store/],
+])('a sealed archive with %s is refused', async (_, entries, message) => {
+  const root = scratchDir();
+  writeFileSync(join(root, 'odd.tar'), await buffer(archiveOf(entries)));
+  await expect(restoreSite(join(root, 'odd.tar'), join(root, 'new'), false)).rejects.toThrow(message);
+  expect(readdirSync(root)).toEqual(['odd.tar']);
+});
+
+test('a backup that fails leaves the earlier one, and nothing else', async () => {
+  const { root, file, bytes } = await backedUp();
+  function* failing() {
+    yield header();
+    throw new Error('the disk failed');
+  }
+  await expect(saveBackup(file, async () => archiveOf(failing()))).rejects.toThrow('the disk failed');
+  await expect(saveBackup(file, async () => [bytes.subarray(0, 2048)])).rejects.toThrow(/cut short/);
+  expect([readdirSync(root).sort(), readFileSync(file)]).toEqual([['site', 'site.tar'], bytes]);
+});

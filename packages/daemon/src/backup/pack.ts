@@ -1,0 +1,96 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PassThrough, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { STORE_FORMAT } from '@intertie/core';
+import { pack } from 'tar-stream';
+import { HASH_CHARS, namesIn, readChunks, sizeOf } from '../staging/disk.ts';
+import type { Manifests } from '../staging/manifests.ts';
+import type { Shelves } from '../staging/shelves.ts';
+import { NamedFiles } from '../storage/named-files.ts';
+import type { Snapshot, Store } from '../store/store.ts';
+import {
+  BACKUP_FORMAT,
+  type Chunks,
+  HEADER_NAME,
+  type Header,
+  OWN_FILES,
+  SEAL_NAME,
+  Seal,
+} from './format.ts';
+
+export interface PackedSite {
+  siteDir: string;
+  store: Store;
+  shelves: Shelves;
+  manifests: Manifests;
+}
+
+export interface Entry {
+  name: string;
+  bytes: number;
+  chunks: Chunks;
+}
+
+/** A backup of the site as it stands now. The site works on meanwhile, but deletes no file. */
+export function packSite(site: PackedSite, hasFiles: boolean): Readable {
+  return archiveOf(entriesOf(site, hasFiles));
+}
+
+export function entryOf(name: string, content: string | Uint8Array): Entry {
+  const bytes = Buffer.from(content);
+  return { name, bytes: bytes.length, chunks: [bytes] };
+}
+
+/** Seals the entries. If its reader goes away, they are read no further. */
+export function archiveOf(entries: AsyncIterable<Entry> | Iterable<Entry>): Readable {
+  const [tar, output, seal] = [pack(), new PassThrough(), new Seal()];
+  const add = ({ name, bytes, chunks }: Entry): Promise<void> =>
+    pipeline(chunks, tar.entry({ name, size: bytes, mode: 0o600 }) as unknown as NodeJS.WritableStream);
+  const fill = async (): Promise<void> => {
+    for await (const { name, bytes, chunks } of entries)
+      await add({ name, bytes, chunks: seal.over(name, bytes, chunks) });
+    await add(entryOf(SEAL_NAME, seal.text()));
+    tar.finalize();
+  };
+  Promise.all([fill(), pipeline(tar as unknown as NodeJS.ReadableStream, output)]).catch((error) =>
+    output.destroy(error),
+  );
+  return output;
+}
+
+async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<Entry> {
+  const snapshot = site.store.snapshot();
+  const thaw = hasFiles ? site.shelves.holds.freeze() : undefined;
+  try {
+    const header: Header = {
+      format: BACKUP_FORMAT,
+      storeFormat: STORE_FORMAT,
+      madeAt: new Date().toISOString(),
+      hasFiles,
+    };
+    yield entryOf(HEADER_NAME, `${JSON.stringify(header)}\n`);
+    for (const file of OWN_FILES) yield entryOf(`site/${file}`, await readFile(join(site.siteDir, file)));
+    let pages = 0;
+    for await (const page of snapshot.rawPages())
+      yield entryOf(`store/${++pages}.json.gz`, await promisify(gzip)(JSON.stringify(page)));
+    if (hasFiles) yield* filesOf(site, snapshot);
+  } finally {
+    thaw?.();
+    await snapshot.close();
+  }
+}
+
+async function* filesOf({ shelves, manifests }: PackedSite, snapshot: Snapshot): AsyncGenerator<Entry> {
+  const named = await NamedFiles.of(snapshot, shelves, manifests);
+  for (const own of await shelves.own()) {
+    const folder = 'user' in own ? `inputs/${own.user}` : `results/${own.site}`;
+    for await (const hash of namesIn(own.shelf.dir)) {
+      if (hash.length !== HASH_CHARS || !named.includes(own.shelf, hash)) continue;
+      const path = own.shelf.pathOf(hash);
+      yield { name: `${folder}/${hash}`, bytes: (await sizeOf(path)) ?? 0, chunks: readChunks(path) };
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { loadConfig } from '../config/load.ts';
+import { loadToken } from '../config/secrets.ts';
+import { flush } from '../staging/disk.ts';
+import { Manifests } from '../staging/manifests.ts';
+import { Shelves } from '../staging/shelves.ts';
+import { Store } from '../store/store.ts';
+import { packSite } from './pack.ts';
+import { type BackupContents, checkBackup } from './read.ts';
+
+/** The file gets its name only once it is on the disk and has been read back. */
+export async function saveBackup(
+  path: string,
+  download: () => Promise<AsyncIterable<Uint8Array>>,
+): Promise<BackupContents> {
+  const partial = `${path}.${randomBytes(4).toString('hex')}.partial`;
+  const file = await open(partial, 'wx', 0o600);
+  const discard = (): void => rmSync(partial, { force: true });
+  process.once('exit', discard);
+  try {
+    await writeFile(file, await download());
+    await file.sync();
+    const contents = await checkBackup(partial);
+    await rename(partial, path);
+    await flush(dirname(path));
+    return contents;
+  } finally {
+    await file.close();
+    await rm(partial, { force: true });
+    process.off('exit', discard);
+  }
+}
+
+/** It takes the store's lock, so no daemon can start meanwhile. */
+export async function backUpStoppedSite(
+  dir: string,
+  path: string,
+  hasFiles: boolean,
+): Promise<BackupContents> {
+  const siteDir = resolve(dir);
+  const config = await loadConfig(siteDir);
+  const store = await Store.open(siteDir);
+  try {
+    await loadToken(siteDir);
+    const shelves = Shelves.at(config.backend.spool ?? siteDir);
+    return await saveBackup(path, async () =>
+      packSite({ siteDir, store, shelves, manifests: new Manifests() }, hasFiles),
+    );
+  } finally {
+    await store.close();
+  }
+}

@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  ApiError,
+  backupRequest,
+  quotaInfo,
+  type RemovalInfo,
+  removalInfo,
+  removalRequest,
+} from '@intertie/api';
+import type { JobId, KeepReason } from '@intertie/core';
+import type { FastifyRequest } from 'fastify';
+import * as z from 'zod';
+import { packSite } from '../backup/pack.ts';
+import { ADMIN, FOR_ADMIN } from './access.ts';
+import { anyJobOf } from './lookup.ts';
+import type { Routes } from './routes.ts';
+import type { Services } from './services.ts';
+
+/** With a long history a sweep takes longer than anyone should wait. */
+const SWEEP_PATIENCE_MS = 5_000;
+
+export function storageRoutes(routes: Routes, services: Services): void {
+  const { quotas, intake, sweeper, parts } = services.storage;
+
+  routes.get(
+    '/quotas',
+    {
+      schema: {
+        summary: "Show the caller's use of the spool, or everyone's to an administrator",
+        response: { 200: z.array(quotaInfo) },
+      },
+    },
+    async ({ user }) => {
+      const users = new Set([user, ...(user === ADMIN ? await quotas.users() : [])]);
+      const all = [];
+      for (const name of [...users].sort()) all.push(await quotas.describe(name));
+      return all;
+    },
+  );
+
+  routes.post(
+    '/removals',
+    {
+      schema: {
+        summary: 'Remove finished jobs with their files',
+        body: removalRequest,
+        response: { 200: removalInfo },
+      },
+    },
+    async (request) => {
+      const { jobs, uploads } = request.body;
+      if (uploads) await intake.abandon(request.user);
+      const outcome = await removeJobs(services, request, jobs);
+      if (!uploads && outcome.removed.length === 0) return { ...outcome, swept: true };
+      return {
+        ...outcome,
+        swept: await Promise.race([sweeper.sweep(), sleep(SWEEP_PATIENCE_MS, false, { ref: false })]),
+      };
+    },
+  );
+
+  routes.post(
+    '/backups',
+    {
+      ...FOR_ADMIN,
+      schema: { summary: 'Download a backup of the site, as a tar archive', body: backupRequest },
+    },
+    ({ body, user }, reply) => {
+      // Whoever has a backup can be the site, which is more than any role gives.
+      if (user !== ADMIN)
+        throw new ApiError(
+          403,
+          "A backup holds the site's key, so it takes the site's admin.token. Use --dir.",
+        );
+      return reply.type('application/x-tar').send(packSite(parts, body.files));
+    },
+  );
+}
+
+async function removeJobs(
+  { reader, storage }: Services,
+  request: FastifyRequest,
+  given: string[],
+): Promise<Omit<RemovalInfo, 'swept'>> {
+  const refused: RemovalInfo['refused'] = [];
+  const ids = new Set<JobId>();
+  for (const id of new Set(given)) {
+    try {
+      const { record } = await anyJobOf(reader, { user: request.user, params: { id } });
+      if (!('partOf' in record) || record.partOf === undefined) ids.add(record.id);
+      else refused.push({ id, reason: `Job ${id} is a module of job ${record.partOf}. Remove that one.` });
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      refused.push({ id, reason: error.message });
+    }
+  }
+  const kept = await storage.remover.remove([...ids]);
+  for (const [id, reason] of kept) refused.push({ id: String(id), reason: wordsFor(id, reason) });
+  return { removed: [...ids].filter((id) => !kept.has(id)).map(String), refused };
+}
+
+function wordsFor(id: JobId, reason: KeepReason): string {
+  if (reason.kind === 'feeds')
+    return `Job ${reason.job} is a rerun that has yet to take the outputs of job ${id}. Let it finish, or remove both.`;
+  if (reason.kind === 'in-use') return `Job ${id} is being fetched or rerun. Try again when that is over.`;
+  return `Job ${id} has not finished. Wait for it, or stop it with \`intertie cancel ${id}\`.`;
+}

@@ -1,0 +1,98 @@
+import { ApiError, UserError } from '@intertie/api';
+import type { JobId, TaskInputs } from '@intertie/core';
+import type { Blob, Work } from '@intertie/protocol';
+import type { Holder } from '../staging/holds.ts';
+import type { Shelf } from '../staging/shelf.ts';
+import { Activity, LONGEST_PAUSE_MS } from './activity.ts';
+import type { Quotas } from './quotas.ts';
+import type { StorageParts } from './storage.ts';
+
+/** The way in for users' files. It holds them to the quota, and keeps them safe from a sweep until a job names them. */
+export class Intake {
+  readonly #senders = new Activity<string>();
+
+  constructor(
+    private readonly parts: StorageParts,
+    private readonly quotas: Quotas,
+  ) {}
+
+  /** Claims the files of a submission, and returns those that have yet to be sent. */
+  announce(user: string, blobs: Blob[], earlierBytes: number): Promise<Blob[]> {
+    return this.parts.shelves.holds.during(async (holder) => {
+      const missing = await this.#shelfOf(user, holder).lacking(blobs);
+      await this.quotas.check(
+        user,
+        missing.reduce((sum, { bytes }) => sum + bytes, earlierBytes),
+      );
+      const hashes = blobs.map(({ hash }) => hash);
+      await this.parts.engine.request(({ uploads }) => uploads.claim(user, hashes));
+      return missing;
+    });
+  }
+
+  async receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    const { engine } = this.parts;
+    const shelf = this.#shelfOf(user);
+    const end = this.#senders.begin(user);
+    try {
+      if (!engine.gateway.uploads.isClaimed(user, blob.hash))
+        await engine.request(({ uploads }) => uploads.claim(user, [blob.hash]));
+      await this.quotas.reserving(user, (await shelf.has(blob)) ? 0 : blob.bytes, () =>
+        shelf.put(blob, chunks),
+      );
+    } finally {
+      end();
+    }
+  }
+
+  /** `submit` finds the job's files on the shelf that it is given, and resolves once the job is durable. */
+  submitting(user: string, submit: (shelf: Shelf) => Promise<JobId>): Promise<JobId> {
+    const { engine, shelves } = this.parts;
+    return shelves.holds.during(async (holder) => {
+      await this.quotas.check(user, 0);
+      const shelf = this.#shelfOf(user);
+      const used = new Set<string>();
+      const job = await submit(
+        shelf.watched((hash) => {
+          used.add(hash);
+          shelves.holds.add(holder, shelf.pathOf(hash));
+        }),
+      );
+      // Not awaited: the job is safe, and a claim that outlives a crash only expires later.
+      if (used.size > 0) engine.request(({ uploads }) => uploads.settle(user, used)).catch(() => undefined);
+      return job;
+    });
+  }
+
+  /** A rerun sends nothing, but it makes more results, and needs the inputs of the first run. */
+  async checkRerun({ owner, inputs }: Work, taskInputs: TaskInputs[]): Promise<void> {
+    await this.quotas.check(owner, 0);
+    const sets = [inputs, ...taskInputs.map((task) => task.inputs)];
+    const lost = await this.#shelfOf(owner).lacking(sets.flatMap((set) => set?.manifest ?? []));
+    if (lost.length > 0)
+      throw new ApiError(
+        410,
+        "The site no longer has the job's inputs, as after a restore from a backup without files. Submit it again.",
+      );
+  }
+
+  /** Returns whether any upload was given up. */
+  expire(): Promise<boolean> {
+    const keepMs = this.parts.config().retention.uploads;
+    const sinceMs = performance.now() - Math.min(keepMs, LONGEST_PAUSE_MS);
+    this.#senders.forgetBefore(sinceMs);
+    return this.parts.engine.request(({ uploads }) =>
+      uploads.expire(keepMs, (user) => this.#senders.wasActiveSince(user, sinceMs)),
+    );
+  }
+
+  async abandon(user: string): Promise<void> {
+    if (this.#senders.isUnderWay(user))
+      throw new UserError('An upload of yours is under way. Let it finish, or stop it, and try again.');
+    await this.parts.engine.request(({ uploads }) => uploads.abandon(user));
+  }
+
+  #shelfOf(user: string, holder?: Holder): Shelf {
+    return this.parts.shelves.inputs({ kind: 'user', name: user }, holder);
+  }
+}

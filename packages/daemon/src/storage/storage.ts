@@ -1,0 +1,38 @@
+import type { Logger } from 'pino';
+import type { Config } from '../config/schema.ts';
+import type { Engine } from '../engine.ts';
+import type { Manifests } from '../staging/manifests.ts';
+import type { Shelves } from '../staging/shelves.ts';
+import type { JobReader } from '../store/job-reader.ts';
+import type { Store } from '../store/store.ts';
+import { Intake } from './intake.ts';
+import { Quotas } from './quotas.ts';
+import { Remover } from './remover.ts';
+import { Sweeper } from './sweeper.ts';
+
+export interface StorageParts {
+  siteDir: string;
+  store: Store;
+  reader: JobReader;
+  engine: Engine;
+  shelves: Shelves;
+  manifests: Manifests;
+  log: Logger;
+  /** Asked at each use, so that a change needs no restart. */
+  config(): Pick<Config, 'retention' | 'quota'>;
+}
+
+/** What keeps the store and the spool within bounds. It sweeps until `sweeper` is stopped. */
+export class Storage {
+  readonly quotas: Quotas;
+  readonly intake: Intake;
+  readonly remover: Remover;
+  readonly sweeper: Sweeper;
+
+  constructor(readonly parts: StorageParts) {
+    this.quotas = new Quotas(parts);
+    this.intake = new Intake(parts, this.quotas);
+    this.remover = new Remover(parts);
+    this.sweeper = new Sweeper(parts, this.remover, this.intake);
+  }
+}

@@ -1,0 +1,73 @@
+// Mark and sweep. It keeps no record of its own, so wherever it is cut short, the next one does the rest.
+import { randomUUID } from 'node:crypto';
+import { renameSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { HASH_CHARS, namesIn, removeTree } from '../staging/disk.ts';
+import type { OwnShelf } from '../staging/shelves.ts';
+import { NamedFiles } from './named-files.ts';
+import type { StorageParts } from './storage.ts';
+
+const JOBS_PER_BATCH = 500;
+const SHELVED_NAME = /^[0-9a-f]{64}(\.\w+)?$/;
+const DOOMED_PREFIX = 'swept-';
+
+/** Deletes the records of removed jobs' tasks. */
+export async function clearRemovedTasks({ store }: StorageParts): Promise<void> {
+  for (;;) {
+    const keys = (await store.range('removedJob', { limit: JOBS_PER_BATCH })).map(([key]) => key);
+    if (keys.length === 0) return;
+    for (const key of keys) await store.clear('closedTask', `${key}/`);
+    await store.write(keys.map((key) => ({ table: 'removedJob', key })));
+  }
+}
+
+/**
+ * Deletes the users' files that no job names, no submission claims and nothing holds. One at a time only.
+ * Returns how many, or undefined if a backup has made it stop.
+ */
+export async function sweepFiles(parts: StorageParts, signal: AbortSignal): Promise<number | undefined> {
+  const { store, engine, shelves, manifests, log } = parts;
+  if (shelves.holds.isFrozen) return undefined;
+  // A hold goes only once the store has caught up with its holder, and so before the snapshot.
+  await engine.request(({ view }) => shelves.holds.dropFinished((key) => view.isLive(key)));
+  const snapshot = store.snapshot();
+  const named = await NamedFiles.of(snapshot, shelves, manifests).finally(() => snapshot.close());
+  for (const manifest of named.inDoubt.values())
+    log.error(
+      { manifest },
+      'a list of files cannot be read, so nothing beside it is removed. Mend it, or delete it',
+    );
+
+  for (const name of await readdir(shelves.incomingDir))
+    if (name.startsWith(DOOMED_PREFIX)) await removeTree(join(shelves.incomingDir, name));
+  let deleted = 0;
+  for (const own of await shelves.own()) deleted += await sweepShelf(parts, own, named, signal);
+  return shelves.holds.isFrozen ? undefined : deleted;
+}
+
+async function sweepShelf(
+  { engine, shelves }: StorageParts,
+  own: OwnShelf,
+  named: NamedFiles,
+  signal: AbortSignal,
+): Promise<number> {
+  const { shelf } = own;
+  const isNeeded = (hash: string): boolean =>
+    named.includes(shelf, hash) ||
+    shelves.holds.has(shelf.pathOf(hash)) ||
+    ('user' in own && engine.gateway.uploads.isClaimed(own.user, hash));
+  let deleted = 0;
+  for await (const name of namesIn(shelf.dir)) {
+    signal.throwIfAborted();
+    if (shelves.holds.isFrozen) break;
+    if (!SHELVED_NAME.test(name) || isNeeded(name.slice(0, HASH_CHARS))) continue;
+    // Moved in the same turn as the check, so that nobody can find it in between.
+    const doomed = join(shelves.incomingDir, DOOMED_PREFIX + randomUUID());
+    renameSync(shelf.pathOf(name), doomed);
+    await removeTree(doomed);
+    deleted++;
+  }
+  if (deleted > 0) shelf.meter.reset();
+  return deleted;
+}
