@@ -147,6 +147,16 @@ test('finished jobs and forsaken uploads expire, but not a job that is being dow
   expect(await client.jobs()).toEqual([]);
 });
 
+test('a download or a backup whose client has gone keeps nothing', async () => {
+  const { client } = net.a;
+  const id = await finish(client, request(`head -c ${LARGE_BYTES} /dev/zero`));
+  for (const content of [(await client.log(id, 0, 'stdout')).content, await client.backup()])
+    for await (const _ of content) break;
+  await expect.poll(async () => (await client.remove({ jobs: [id] })).removed).toEqual([id]);
+  await expect.poll(async () => (await client.remove({ uploads: true })).swept).toBe(true);
+  expect(shelved(net.a)).toEqual([]);
+});
+
 test('a backup under way keeps the files of a removed job, and after kill -9 they go', async () => {
   const { client } = net.a;
   const id = await finish(client, request(`head -c ${LARGE_BYTES} /dev/zero`));

@@ -49,10 +49,12 @@ test('a sweep ends well from a backup restored twice, and no host is blamed for 
   const ids = [a.submit()];
 
   for (const _ of [1, 2]) {
+    const { epoch } = b.read('origin', 'a').mark;
     restore(a, backup);
     const before = b.runs.length;
     expect(a.finish(job).closed.succeeded).toBe(9);
     expect(b.runs.length).toBeGreaterThan(before);
+    expect(b.read('origin', 'a').mark.epoch).toBeGreaterThan(epoch);
     for (let index = 1; index <= 9; index++) expect(a.history(job, index).join()).toMatch(/^[ab] completed$/);
     ids.push(a.submit());
     expect(ids.at(-1)).toBeGreaterThan(ids.at(-2));

@@ -85,12 +85,12 @@ export function fileRoutes(routes: Routes, services: Services): void {
         const { hash } = request.params;
         const { task } = await taskOf(reader, request);
         const attempt = task.kind === 'closed' ? decidingAttempt(task.task) : undefined;
-        if (hash === EMPTY_LOG.hash) return sendBytes(reply.header('content-length', 0), []);
+        if (hash === EMPTY_LOG.hash) return asBytes(reply.header('content-length', 0), []);
         const log = [attempt?.outcome.stdout, attempt?.outcome.stderr].find((each) => each?.hash === hash);
         const blob = log ?? (await outputsOf(services, attempt))?.blobs.get(hash);
         if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
         const content = await contentOf(shelves.results(attempt.site), blob);
-        return sendBytes(reply.header('content-length', blob.bytes), content);
+        return asBytes(reply.header('content-length', blob.bytes), content);
       }),
   );
 
@@ -103,7 +103,7 @@ export function fileRoutes(routes: Routes, services: Services): void {
       pinned(services, reply, async () => {
         const { task } = await taskOf(reader, request);
         const { content, ...info } = await logOf(services, task, request.params.stream, request.query);
-        return sendBytes(reply.header(LOG_HEADER, JSON.stringify(info)), content);
+        return asBytes(reply.header(LOG_HEADER, JSON.stringify(info)), content);
       }),
   );
 }
@@ -142,8 +142,10 @@ async function contentOf(shelf: Shelf, blob: Blob, offset = 0): Promise<Content>
   return (await shelf.has(blob)) ? readChunks(shelf.pathOf(blob.hash), offset) : refuseLostFile();
 }
 
-function sendBytes(reply: FastifyReply, content: Content): FastifyReply {
-  return reply.type('application/octet-stream').send(Readable.from(content, { objectMode: false }));
+/** For the handler to return. One that returned the reply itself would never end if its client went away. */
+function asBytes(reply: FastifyReply, content: Content): Readable {
+  reply.type('application/octet-stream');
+  return Readable.from(content, { objectMode: false });
 }
 
 async function outputsOf(
