@@ -4,6 +4,7 @@ import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
 import { forecasts, parts, runtimes, speeds, waits } from './placement.mjs';
 import { blackHole, favours, gossip, liars, reliability, verify } from './reputation.mjs';
+import { retention } from './retention.mjs';
 import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
 import { speedChange } from './speed-change.mjs';
 import { sweep } from './sweep.mjs';
@@ -12,6 +13,7 @@ const BENCHMARKS = {
   sweep,
   'large-files': largeFiles,
   'many-tasks': manyTasks,
+  retention,
   'fair-share': fairShare,
   'sim-references': simReferences,
   'sim-mixed': simMixed,

@@ -14,6 +14,7 @@ import {
 import type { JobRequest, ModularRequest, RerunRequest } from './requests.ts';
 import type { InvitationInfo, InvitationRequest, PeerInfo } from './schemas/peers.ts';
 import type { SiteInfo } from './schemas/site.ts';
+import type { QuotaInfo, RemovalInfo, RemovalRequest } from './schemas/storage.ts';
 import { type Endpoint, type Response, readJson, send } from './transport.ts';
 
 interface Blob {
@@ -75,9 +76,23 @@ export class Client {
     await this.#json('DELETE', `/workers/${encodeURIComponent(name)}`);
   }
 
-  /** Those of `blobs` that this user has yet to upload. */
-  missing(blobs: Blob[]): Promise<Blob[]> {
-    return this.#json('POST', '/blobs/missing', { blobs });
+  /** Those of `blobs` that this user has yet to upload. All are kept for the submission that follows. */
+  missing(blobs: Blob[], earlierBytes?: number): Promise<Blob[]> {
+    return this.#json('POST', withQuery('/blobs/missing', { earlierBytes }), { blobs });
+  }
+
+  /** One's own, or everyone's for an administrator. */
+  quotas(): Promise<QuotaInfo[]> {
+    return this.#json('GET', '/quotas');
+  }
+
+  remove(removal: RemovalRequest): Promise<RemovalInfo> {
+    return this.#json('POST', '/removals', removal);
+  }
+
+  /** A tar archive. */
+  backup(files = true): Promise<Response> {
+    return send(this.endpoint(), 'POST', '/backups', { json: { files } });
   }
 
   async upload({ hash, bytes }: Blob, content: AsyncIterable<Uint8Array>): Promise<void> {

@@ -14,5 +14,6 @@ export * from './replies.ts';
 export * from './requests.ts';
 export * from './schemas/peers.ts';
 export * from './schemas/site.ts';
+export * from './schemas/storage.ts';
 export { daemonPid, endpointOf, SITE_FILES } from './site-files.ts';
 export { ApiError, type Endpoint, UnreachableError } from './transport.ts';

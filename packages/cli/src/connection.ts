@@ -12,7 +12,7 @@ const RETRY_MS = 100;
 
 export const DIR_OPTION = ['--dir <dir>', "the site's directory (default: $INTERTIE_DIR)"] as const;
 
-function givenDir(command: Command): string | undefined {
+export function givenDir(command: Command): string | undefined {
   return command.opts().dir ?? command.optsWithGlobals().dir ?? (process.env.INTERTIE_DIR || undefined);
 }
 

@@ -1,11 +1,13 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addBackupCommands } from './commands/backup.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addPoolCommands } from './commands/pool.ts';
 import { addResultCommands } from './commands/results.ts';
 import { addSimCommands } from './commands/sim.ts';
 import { addSiteCommands } from './commands/site.ts';
 import { addStatusCommands } from './commands/status.ts';
+import { addStorageCommands } from './commands/storage.ts';
 import { addSubmitCommands } from './commands/submit.ts';
 import { addTestnetCommands } from './commands/testnet.ts';
 import { addUserCommands } from './commands/users.ts';
@@ -43,10 +45,12 @@ export function createProgram(): Command {
   addSubmitCommands(program);
   addStatusCommands(program);
   addResultCommands(program);
+  addStorageCommands(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
   addUserCommands(program);
   addPoolCommands(program);
+  addBackupCommands(program);
   addDoctorCommand(program);
   addTestnetCommands(program);
   program.commandsGroup('Simulating:');

@@ -34,6 +34,8 @@ import type { Predictor } from './prediction/predictor.ts';
 import { WaitHistory } from './prediction/wait-history.ts';
 import { FailureModel } from './reputation/failure-model.ts';
 import { Reputation } from './reputation/reputation.ts';
+import { Amnesia } from './storage/amnesia.ts';
+import { ResultTotals } from './storage/result-totals.ts';
 
 export interface Modules {
   context: Context;
@@ -41,6 +43,7 @@ export interface Modules {
   users: Users;
   workers: Workers;
   invitations: Invitations;
+  results: ResultTotals;
   jobs: JobBook;
   guests: GuestBook;
   site: HomeSite;
@@ -68,7 +71,8 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const users = new Users(context, stored);
   const workers = new Workers(context, stored);
   const invitations = new Invitations(context, members, workers, stored);
-  const jobs = new JobBook(context, stored);
+  const results = new ResultTotals(context, stored);
+  const jobs = new JobBook(context, results, stored);
   const guests = new GuestBook(context, stored);
   const site = new HomeSite(context, capacity);
   const peers = new PeerBook(context, stored);
@@ -101,7 +105,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   );
   const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
   const home = new Home(context, ledger, settlement, origin, predictor);
-  const host = new Host(context, guests, site, outbox, learner, favours);
+  const host = new Host(context, guests, site, outbox, learner, favours, new Amnesia(context, stored));
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
   const openings = new Openings(context, site, peers, ledger, delays, reputation);
@@ -129,7 +133,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const window = new HomeWindow(site, ledger.at(context.settings.self));
   const placer = new Placer(context, site, window, matchmaker, openings, forecaster, estimator, home, origin);
 
-  const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger };
+  const books = { members, users, workers, invitations, results, jobs, guests, site, peers, ledger };
   const roles = { origin, home, host, cancellation, estimator, placer };
   const beliefs = { predictor, reputation, failures, survival, favours };
   return { context, ...books, ...beliefs, advertiser, matchmaker, outbox, ...roles };

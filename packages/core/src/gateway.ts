@@ -14,6 +14,9 @@ import type { Workers } from './membership/workers.ts';
 import type { ModularSpec } from './modular/modular-job.ts';
 import { ModularJobs } from './modular/modular-jobs.ts';
 import type { Settings } from './settings.ts';
+import type { ResultTotals } from './storage/result-totals.ts';
+import { Retention } from './storage/retention.ts';
+import { Uploads } from './storage/uploads.ts';
 import { View } from './view.ts';
 
 export interface Start {
@@ -34,6 +37,9 @@ export class Gateway {
   readonly workers: Workers;
   readonly invitations: Invitations;
   readonly modular: ModularJobs;
+  readonly results: ResultTotals;
+  readonly retention: Retention;
+  readonly uploads: Uploads;
   readonly #modules: Modules;
 
   constructor({ settings, random, now, stored, capacity }: Start) {
@@ -46,6 +52,9 @@ export class Gateway {
     this.users = users;
     this.workers = workers;
     this.invitations = invitations;
+    this.results = this.#modules.results;
+    this.retention = new Retention(context, this.results);
+    this.uploads = new Uploads(context, stored);
 
     const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
     context.emit({ kind: 'recover', live: [...home.liveLaunches(), ...host.liveLaunches()], uncollected });

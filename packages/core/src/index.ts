@@ -94,4 +94,5 @@ export { type HasOther, NodeRatings } from './reputation/node-ratings.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
 export { PARTS, type Part, type Settings } from './settings.ts';
+export * from './storage/index.ts';
 export type { Grant, PeerSummary, View } from './view.ts';

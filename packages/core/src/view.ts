@@ -115,6 +115,11 @@ export class View {
     return this.modules.jobs.get(id) !== undefined;
   }
 
+  /** Whether this attempt of ours may yet bring a result. */
+  isLive(key: AttemptKey): boolean {
+    return this.modules.ledger.get(key) !== undefined;
+  }
+
   /** The latest decision for tasks like this one, while no site holds it. */
   whyWaiting(id: JobId, index: number): Decision | undefined {
     const job = this.modules.jobs.get(id);

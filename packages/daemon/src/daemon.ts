@@ -27,6 +27,7 @@ import { InputCache } from './staging/input-cache.ts';
 import { Manifests } from './staging/manifests.ts';
 import { Shelves } from './staging/shelves.ts';
 import { StdinStore } from './staging/stdin-store.ts';
+import { Storage } from './storage/storage.ts';
 import { JobReader } from './store/job-reader.ts';
 import { Store } from './store/store.ts';
 
@@ -160,8 +161,20 @@ async function start(
   const sweeper = setInterval(sweep, CACHE_SWEEP_MS);
   onStop(() => clearInterval(sweeper));
 
+  const storage = new Storage({
+    siteDir,
+    store,
+    reader,
+    engine,
+    shelves,
+    manifests,
+    log,
+    config: () => config,
+  });
+  onStop(() => storage.sweeper.stop());
+
   const server = createServer(
-    { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, config },
+    { self, engine, reader, shelves, manifests, network, files, traffic, backend, stdin, storage, config },
     token,
     log,
   );

@@ -1,5 +1,8 @@
 export { powerOff } from './backends/process/power-off.ts';
 export { sandboxProblem } from './backends/task/sandbox.ts';
+export { type BackupContents, checkBackup } from './backup/read.ts';
+export { type Restored, restoreSite } from './backup/restore.ts';
+export { backUpStoppedSite, saveBackup } from './backup/save.ts';
 export { initSite, optionsProblem } from './config/init.ts';
 export type { SiteOptions } from './config/template.ts';
 export { runDaemon } from './run.ts';

@@ -14,6 +14,8 @@ import type { Delays } from '../prediction/peer-delays.ts';
 import type { Wait } from '../prediction/wait-history.ts';
 import type { Observed } from '../reputation/failure-model.ts';
 import type { Experience } from '../reputation/first-hand.ts';
+import type { AmnesiaRecord } from '../storage/amnesia.ts';
+import type { UploadClaim } from '../storage/uploads.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
 export const STORE_FORMAT = 1;
@@ -23,6 +25,11 @@ export interface Counters {
   starts: number;
   lastJob: number;
   lastSerial: number;
+  /** From a restore until the next start: when its backup was made. */
+  backedUpAt?: number;
+  restoredAt?: number;
+  /** The ranges of ids that restores have passed over. */
+  skippedJobs?: [first: number, last: number][];
 }
 
 /** By the wall clock, so that evidence fades while the gateway is down too. */
@@ -55,6 +62,9 @@ interface OpenTables {
   waits: Wait[];
   calibration: number[];
   hearsay: Ratings;
+  uploadClaim: UploadClaim;
+  resultTotal: { bytes: number };
+  amnesia: AmnesiaRecord;
 }
 
 /** Written once by the core, and read only by listings. */
@@ -63,6 +73,8 @@ interface ClosedTables {
   closedInputs: TaskInputs[];
   closedTask: ClosedTask;
   modularJob: ModularRecord;
+  /** A removed job whose tasks' records are yet to be cleared. */
+  removedJob: { id: number };
 }
 
 export type Tables = OpenTables & ClosedTables;
@@ -91,6 +103,9 @@ export const OPEN_TABLES = [
   'waits',
   'calibration',
   'hearsay',
+  'uploadClaim',
+  'resultTotal',
+  'amnesia',
 ] as const satisfies (keyof OpenTables)[];
 
 /** Each open table, in the order of its keys. */

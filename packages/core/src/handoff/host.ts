@@ -5,6 +5,7 @@ import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
 import { bareOutcome, isSiteFailure } from '../jobs/verdict.ts';
 import type { HomeSite } from '../placement/home-site.ts';
 import { featuresOf } from '../prediction/features.ts';
+import type { Amnesia } from '../storage/amnesia.ts';
 import { reasonToDecline } from './admission.ts';
 import type { Favours } from './favours.ts';
 import { type Guest, isUnsettled, statusOf } from './guest.ts';
@@ -25,6 +26,7 @@ export class Host {
     private readonly outbox: Outbox,
     private readonly learner: Learner,
     private readonly favours: Favours,
+    private readonly amnesia: Amnesia,
   ) {
     for (const guest of book.all()) this.#keepBeating(guest.origin);
   }
@@ -41,6 +43,7 @@ export class Host {
     visitor.leaseMs = leaseMs;
     const deferral = this.favours.defers(origin) ? 'deferred' : undefined;
     for (const task of tasks) {
+      this.amnesia.onOffer(origin, task.attempt);
       const known = this.book.get(attemptKey(origin, task.attempt));
       if (known) {
         this.#report(known);
@@ -58,7 +61,13 @@ export class Host {
     const guest = this.book.get(attemptKey(origin, attempt));
     if (!guest) {
       this.book.mark(origin, attempt);
-      if (order !== 'release') this.#decline(origin, attempt, 'not-held');
+      if (order === 'release') return;
+      if (this.amnesia.mayHaveRun(origin, attempt))
+        this.outbox.report(origin, attempt, {
+          kind: 'ended',
+          ...bareOutcome('vanished', 'the site was restored'),
+        });
+      else this.#decline(origin, attempt, 'not-held');
       return;
     }
     guest.silentBeats = 0;

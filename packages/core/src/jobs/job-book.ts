@@ -1,6 +1,7 @@
 import type { Context } from '../driver/context.ts';
 import { jobKey, type OpenRecords, taskKey } from '../driver/records.ts';
 import type { FeedFailure } from '../modular/feeding.ts';
+import type { ResultTotals } from '../storage/result-totals.ts';
 import { countIndices, normaliseRanges } from './index-set.ts';
 import {
   closedCount,
@@ -38,6 +39,7 @@ export class JobBook {
 
   constructor(
     private readonly context: Context,
+    private readonly results: ResultTotals,
     stored: OpenRecords,
   ) {
     for (const [key, record] of stored.openJob) {
@@ -100,6 +102,7 @@ export class JobBook {
     const { closed, sites, causes } = job.progress;
     const cause = state === 'cancelled' || !decidedBy ? 'cancelled' : decidedBy.outcome.cause;
     closed[state]++;
+    this.results.charge(job.record, job.progress, task);
     causes[cause] = (causes[cause] ?? 0) + 1;
     if (decidedBy) sites[decidedBy.site] = (sites[decidedBy.site] ?? 0) + 1;
 

@@ -70,6 +70,8 @@ export interface Progress {
   failedDependency?: JobId;
   /** Why a module failed before any of its tasks was placed. */
   unfed?: FeedFailure;
+  /** Of its closed tasks' outputs and logs. */
+  resultBytes?: number;
   finishedAt?: number;
 }
 

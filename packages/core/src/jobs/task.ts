@@ -42,6 +42,8 @@ export interface OpenTask {
   avoid: SiteId[];
   /** The host whose failure is being checked elsewhere before the user is blamed. */
   suspect?: SiteId;
+  /** Under --at-most-once: it is from a backup, so it may have had attempts that we do not know of. */
+  restored?: boolean;
 }
 
 export interface ClosedTask {

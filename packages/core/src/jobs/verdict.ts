@@ -54,7 +54,7 @@ export function judge(
   }
   if (isSiteFailure(outcome)) {
     const failures = task.history.filter((past) => isSiteFailure(past.outcome)).length - evictions;
-    const safe = !job.atMostOnce || blame === 'site-before-start';
+    const safe = !job.atMostOnce || (blame === 'site-before-start' && !task.restored);
     if (safe && failures < MAX_SITE_FAILURES) return { kind: 'again', reason: 'site-failure' };
     return { kind: 'close', state: blame === 'site' ? 'lost' : 'failed' };
   }

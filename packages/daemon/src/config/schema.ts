@@ -4,6 +4,7 @@ import { setting } from '@intertie/api';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
+import { quotaSection, retentionSection } from './storage-sections.ts';
 
 export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
 export const BACKENDS = ['process', 'slurm', 'pool'] as const;
@@ -120,6 +121,8 @@ export const configSchema = z.strictObject({
       retention: duration(1_000).prefault('7d'),
     })
     .prefault({}),
+  retention: retentionSection.prefault({}),
+  quota: quotaSection.prefault({}),
   reliability: z
     .strictObject({
       node_mtbf: mtbf.optional(),

@@ -6,7 +6,7 @@ import { SITE_FILES, UserError } from '@intertie/api';
 import { generateKeyPair, privateKeyFromProtobuf, privateKeyToProtobuf } from '@libp2p/crypto/keys';
 import type { PrivateKey } from '@libp2p/interface';
 
-const KEY_FILE = 'gateway.key';
+export const KEY_FILE = 'gateway.key';
 const MIN_TOKEN_CHARS = 16;
 
 async function writeUnlessPresent(path: string, content: string | Uint8Array): Promise<void> {

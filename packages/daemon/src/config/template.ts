@@ -1,4 +1,5 @@
 import { DEFAULTS } from './schema.ts';
+import { STORAGE_TEXT } from './storage-sections.ts';
 
 export interface SiteOptions {
   name: string;
@@ -97,6 +98,7 @@ ${options.backend === 'slurm' ? SPAN_TEXT : ''}# Per partner: the most uncollect
 # How long uncollected results and unused inputs are kept.
 # retention = "7d"
 
+${STORAGE_TEXT}
 [reliability]
 # What partners assume of this site until they have seen for themselves. Examples:
 # node_mtbf = "50000h"

@@ -22,6 +22,7 @@ import {
   type Gateway,
   GROUND_WORDS,
   jobState,
+  LOST_IN_RESTORE,
   OBSTACLE_WORDS,
   type PastAttempt,
   type Progress,
@@ -159,6 +160,7 @@ export function describeTask(job: StoredJob, stored: StoredTask, names: Names): 
   }
   const { state } = stored.task;
   const deciding = decidingAttempt(stored.task);
+  if (!deciding && state === 'lost') return { ...waiting, state, attempts, ...LOST_IN_RESTORE };
   if (!deciding) return { ...waiting, state, attempts, cause: 'cancelled' };
   const { cause, exitCode = null, detail, runtimeMs } = deciding.outcome;
   const ending = {

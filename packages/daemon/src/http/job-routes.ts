@@ -20,6 +20,7 @@ import { describeEstimate, describeJob, describeTask, explainTask } from './desc
 import { describeModularJob } from './describe-modular.ts';
 import { anyJobOf, jobOf, taskOf } from './lookup.ts';
 import { ModularSubmission } from './modular-submission.ts';
+import { pinned } from './pinned.ts';
 import type { Services } from './services.ts';
 import { Submission } from './submission.ts';
 
@@ -102,11 +103,13 @@ export function jobRoutes(routes: FastifyInstance, services: Services): void {
     return {};
   });
 
-  routes.post('/jobs/:id/rerun', async (request) => {
-    const job = await anyJobOf(reader, request);
-    const changes = rerunRequest.parse(request.body ?? {});
-    return info(await ('modules' in job ? modular.rerun(job, changes) : submission.rerun(job, changes)));
-  });
+  routes.post('/jobs/:id/rerun', (request, reply) =>
+    pinned(services, reply, async () => {
+      const job = await anyJobOf(reader, request);
+      const changes = rerunRequest.parse(request.body ?? {});
+      return info(await ('modules' in job ? modular.rerun(job, changes) : submission.rerun(job, changes)));
+    }),
+  );
 
   routes.get('/jobs/:id/tasks', async (request): Promise<Page<TaskInfo>> => {
     const { from, limit } = pageQuery.parse(request.query);

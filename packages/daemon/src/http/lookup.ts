@@ -2,6 +2,7 @@ import { ApiError, taskParams } from '@intertie/api';
 import type { FastifyRequest } from 'fastify';
 import type { JobReader, StoredJob, StoredModularJob, StoredTask } from '../store/job-reader.ts';
 import { ADMIN, maySee } from './access.ts';
+import { refuseIfGone } from './gone.ts';
 
 const SHOWN_RANGES = 5;
 
@@ -16,6 +17,7 @@ export async function anyJobOf(
     ? ((await reader.job(Number(id))) ?? (await reader.modularJob(Number(id))))
     : undefined;
   if (job && maySee(user, job)) return job;
+  if (!job) await refuseIfGone(reader, id);
   throw new ApiError(
     404,
     `This site has no job ${JSON.stringify(id)}${user === ADMIN ? '' : ' of yours'}. \`intertie jobs\` lists those that it has.`,

@@ -84,10 +84,12 @@ export class ModularSubmission {
 
   async submit(request: ParsedModularRequest, owner: string): Promise<JobId> {
     const { whole, modules } = await this.check(request, owner);
-    const parts: Prepared[] = [];
-    for (const { spec, request } of modules)
-      parts.push(await naming(spec.name, () => this.submission.shelve(spec, request)));
-    return this.#accept(whole, parts);
+    return this.services.storage.intake.submitting(owner, async (shelf) => {
+      const parts: Prepared[] = [];
+      for (const { spec, request } of modules)
+        parts.push(await naming(spec.name, () => this.submission.shelve(spec, request, shelf)));
+      return this.#accept(whole, parts);
+    });
   }
 
   /** A new job of the tasks that did not succeed. The outputs of those that did still feed it, and its site is chosen anew. */

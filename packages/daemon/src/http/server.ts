@@ -12,6 +12,7 @@ import { jobRoutes } from './job-routes.ts';
 import { peerRoutes } from './peer-routes.ts';
 import type { Services } from './services.ts';
 import { siteRoutes } from './site-routes.ts';
+import { storageRoutes } from './storage-routes.ts';
 import { userRoutes } from './user-routes.ts';
 import { workerRoutes } from './worker-routes.ts';
 
@@ -67,7 +68,15 @@ export function createServer(services: Services, token: string, log: Logger): Fa
   });
   server.register(
     async (routes) => {
-      for (const add of [siteRoutes, peerRoutes, userRoutes, workerRoutes, jobRoutes, fileRoutes])
+      for (const add of [
+        siteRoutes,
+        peerRoutes,
+        userRoutes,
+        workerRoutes,
+        jobRoutes,
+        fileRoutes,
+        storageRoutes,
+      ])
         add(routes, services);
     },
     { prefix: '/v1' },

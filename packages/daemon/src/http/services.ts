@@ -8,6 +8,7 @@ import type { Traffic } from '../network/traffic.ts';
 import type { Manifests } from '../staging/manifests.ts';
 import type { Shelves } from '../staging/shelves.ts';
 import type { StdinStore } from '../staging/stdin-store.ts';
+import type { Storage } from '../storage/storage.ts';
 import type { JobReader } from '../store/job-reader.ts';
 
 /** What the routes work with. */
@@ -18,6 +19,7 @@ export interface Services {
   shelves: Shelves;
   manifests: Manifests;
   stdin: StdinStore;
+  storage: Storage;
   config: Config;
   network: Network;
   files: FileClient;

@@ -22,6 +22,7 @@ import {
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { encodeSet, shelveSet } from '../staging/manifests.ts';
+import type { Shelf } from '../staging/shelf.ts';
 import { partsOf, type StoredJob } from '../store/job-reader.ts';
 import { bareSpecOf } from './job-spec.ts';
 import { anyJobOf } from './lookup.ts';
@@ -70,13 +71,15 @@ export class Submission {
   }
 
   async submit(request: ParsedJobRequest, owner: string): Promise<JobId> {
-    return this.#acceptOne(await this.shelve(await this.check(request, owner), request));
+    const spec = await this.check(request, owner);
+    return this.services.storage.intake.submitting(owner, async (shelf) =>
+      this.#acceptOne(await this.shelve(spec, request, shelf)),
+    );
   }
 
   /** Gives the job its inputs, and makes them durable. */
-  async shelve(spec: JobSpec, request: ParsedJobRequest): Promise<Prepared> {
+  async shelve(spec: JobSpec, request: ParsedJobRequest, shelf: Shelf): Promise<Prepared> {
     checkTaskInputs(request);
-    const shelf = this.services.shelves.inputs({ kind: 'user', name: spec.work.owner });
     const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
     const [missing] = await shelf.lacking(files.flatMap(({ content }) => content ?? []));
     if (missing)
@@ -118,6 +121,7 @@ export class Submission {
       }
     }
     if (indices.length === 0) return undefined;
+    await this.services.storage.intake.checkRerun(spec.work, taskInputs);
     const { needs, timeLimitMs } = spec.work;
     const work = {
       ...spec.work,

@@ -1,5 +1,7 @@
 import {
+  absenceOf,
   type ClosedTask,
+  COUNTERS_KEY,
   IndexSet,
   type JobId,
   type JobRecord,
@@ -47,6 +49,12 @@ export class JobReader {
       jobKey(id),
     );
     return openJob && openProgress ? { record: openJob, progress: openProgress } : closedJob;
+  }
+
+  /** For an id that no stored job has. */
+  async absence(id: JobId): Promise<ReturnType<typeof absenceOf>> {
+    const { counters } = await this.store.get(['counters'], COUNTERS_KEY);
+    return counters ? absenceOf(id, counters) : 'unknown';
   }
 
   async modularJob(id: JobId): Promise<StoredModularJob | undefined> {

@@ -185,7 +185,7 @@ export class PoolExecutor implements Executor {
       return;
     }
     task.collecting = outcome;
-    const withinPool = { shelf: guest ? shelves.spool(key) : shelves.results(self) };
+    const withinPool = { shelf: guest ? shelves.spool(key) : shelves.results(self, key) };
     if (isEmpty(cargo)) this.#end(key, outcome);
     else this.#fetcher.fetch({ key, attempt, cargo, withinPool, from: task.worker, purpose: 'results' });
   }

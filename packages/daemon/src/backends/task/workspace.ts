@@ -130,7 +130,10 @@ export class Workspace {
         inputs,
         maxBytes: this.rules.diskBytes,
       };
-      return await gatherResults(finished, launch.guest ? shelves.spool(launch.key) : shelves.results(self));
+      return await gatherResults(
+        finished,
+        launch.guest ? shelves.spool(launch.key) : shelves.results(self, launch.key),
+      );
     } catch (error) {
       return this.failure(launch, 'bad-result', error);
     }
