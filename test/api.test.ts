@@ -92,6 +92,7 @@ describe('every route', () => {
       'GET /v1/load',
       'GET /v1/peers',
       'GET /v1/predictions',
+      'GET /v1/quotas',
       'GET /v1/site',
       'GET /v1/usage',
       'POST /v1/blobs/missing',
@@ -102,6 +103,7 @@ describe('every route', () => {
       'POST /v1/modular-jobs',
       'POST /v1/modular-jobs/check',
       'POST /v1/modular-jobs/estimate',
+      'POST /v1/removals',
       'PUT /v1/blobs/{hash}',
     ]);
   });

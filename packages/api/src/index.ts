@@ -25,6 +25,7 @@ export * from './schemas/health.ts';
 export * from './schemas/jobs.ts';
 export * from './schemas/peers.ts';
 export * from './schemas/site.ts';
+export * from './schemas/storage.ts';
 export * from './schemas/tasks.ts';
 export * from './schemas/users.ts';
 export * from './schemas/workers.ts';

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addAuditCommands } from './commands/audit.ts';
+import { addBackupCommands } from './commands/backup.ts';
 import { addDashboardCommand } from './commands/dashboard.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addDrainCommands } from './commands/drain.ts';
@@ -11,6 +12,7 @@ import { addResultCommands } from './commands/results.ts';
 import { addSimCommands } from './commands/sim.ts';
 import { addSiteCommands } from './commands/site.ts';
 import { addStatusCommands } from './commands/status.ts';
+import { addStorageCommands } from './commands/storage.ts';
 import { addSubmitCommands } from './commands/submit.ts';
 import { addTestnetCommands } from './commands/testnet.ts';
 import { addUserCommands } from './commands/users.ts';
@@ -50,6 +52,7 @@ export function createProgram(): Command {
   addResultCommands(program);
   addLoginCommands(program);
   addDashboardCommand(program);
+  addStorageCommands(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
   addPeerCommands(program);
@@ -57,6 +60,7 @@ export function createProgram(): Command {
   addUserCommands(program);
   addPoolCommands(program);
   addAuditCommands(program);
+  addBackupCommands(program);
   addDoctorCommand(program);
   addTestnetCommands(program);
   program.commandsGroup('Simulating:');

@@ -39,6 +39,8 @@ import { FailureModel } from './reputation/failure-model.ts';
 import { Reputation } from './reputation/reputation.ts';
 import { Sharing } from './sharing/sharing.ts';
 import { TermsTeller } from './sharing/terms-teller.ts';
+import { Amnesia } from './storage/amnesia.ts';
+import { ResultTotals } from './storage/result-totals.ts';
 
 export interface Modules {
   context: Context;
@@ -50,6 +52,7 @@ export interface Modules {
   users: Users;
   workers: Workers;
   invitations: Invitations;
+  results: ResultTotals;
   jobs: JobBook;
   guests: GuestBook;
   site: HomeSite;
@@ -79,7 +82,8 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const users = new Users(context, stored);
   const workers = new Workers(context, stored);
   const invitations = new Invitations(context, members, workers, stored);
-  const jobs = new JobBook(context, stored);
+  const results = new ResultTotals(context, stored);
+  const jobs = new JobBook(context, results, stored);
   const guests = new GuestBook(context, stored);
   const site = new HomeSite(context, sharing, guests.footprint, capacity);
   const peers = new PeerBook(context, stored);
@@ -117,7 +121,8 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   );
   const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
   const home = new Home(context, ledger, settlement, origin, predictor);
-  const host = new Host(context, guests, admission, outbox, learner, favours, trail);
+  const amnesia = new Amnesia(context, stored);
+  const host = new Host(context, guests, admission, outbox, learner, favours, trail, amnesia);
   const cancellation = new Cancellation(context, jobs, ledger, settlement, outbox);
 
   const openings = new Openings(context, site, peers, ledger, delays, reputation);
@@ -145,7 +150,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const window = new HomeWindow(site, ledger.at(context.settings.self));
   const placer = new Placer(context, site, window, matchmaker, openings, forecaster, estimator, home, origin);
 
-  const books = { members, users, workers, invitations, jobs, guests, site, peers, ledger, trail };
+  const books = { members, users, workers, invitations, results, jobs, guests, site, peers, ledger, trail };
   const roles = { origin, home, host, cancellation, estimator, placer };
   const beliefs = { predictor, reputation, failures, survival, favours };
   const rules = { sharing, introductions, admission, terms };

@@ -101,4 +101,5 @@ export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
 export { PARTS, type Part, type Settings } from './settings.ts';
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './sharing/rules.ts';
+export * from './storage/index.ts';
 export type { Grant, PeerSummary, View } from './view.ts';

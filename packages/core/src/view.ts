@@ -112,9 +112,12 @@ export class View {
     return this.modules.sharing.drain;
   }
 
-  /** The most that a peer's files may take up here, if there is a most. */
-  spoolCapOf(peer: SiteId): number | undefined {
-    return this.modules.admission.termsFor(peer).maxInputBytes;
+  /** How many bytes of a peer's inputs are worth keeping, when `peers` share the spool. */
+  cacheShareOf(peer: SiteId, peers: number): number {
+    const { sharing, members } = this.modules;
+    if (!members.get(peer)) return 0;
+    const [own, all] = [sharing.capsOf(peer).spoolBytes, sharing.rules.guests.overall.spoolBytes];
+    return Math.min(own ?? Number.POSITIVE_INFINITY, (all ?? Number.POSITIVE_INFINITY) / peers);
   }
 
   recipientsOf(job: Traveller): { peers: SiteId[]; open: boolean } {
@@ -177,6 +180,11 @@ export class View {
 
   isOpen(id: JobId): boolean {
     return this.modules.jobs.get(id) !== undefined;
+  }
+
+  /** Whether this attempt of ours may yet bring a result. */
+  isLive(key: AttemptKey): boolean {
+    return this.modules.ledger.get(key) !== undefined;
   }
 
   /** The latest decision for tasks like this one, while no site holds it. */

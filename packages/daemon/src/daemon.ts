@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SITE_FILES } from '@intertie/api';
-import { Gateway, type Notice, perHour, type Settings, seededRandom } from '@intertie/core';
+import { Gateway, seededRandom } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { keepAuditBounded } from './audit/expiry.ts';
@@ -15,7 +15,7 @@ import { SystemClock } from './clock.ts';
 import { Reloader } from './config/reload.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken } from './config/secrets.ts';
-import { rulesOf } from './config/sharing.ts';
+import { settingsOf } from './config/settings.ts';
 import { openDashboard } from './dashboard/dashboard.ts';
 import { Engine } from './engine.ts';
 import { listen } from './http/listen.ts';
@@ -29,12 +29,14 @@ import { Network } from './network/network.ts';
 import { createNode, siteIdOf } from './network/node.ts';
 import { partnerFiles } from './network/partner-files.ts';
 import { Traffic } from './network/traffic.ts';
+import { logNotice } from './notice-log.ts';
 import { Feeder } from './staging/feeder.ts';
 import { Fetcher } from './staging/fetcher.ts';
 import { InputCache } from './staging/input-cache.ts';
 import { Manifests } from './staging/manifests.ts';
 import { Shelves } from './staging/shelves.ts';
 import { StdinStore } from './staging/stdin-store.ts';
+import { Storage } from './storage/storage.ts';
 import { JobReader } from './store/job-reader.ts';
 import { Store } from './store/store.ts';
 
@@ -135,7 +137,10 @@ async function start(
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
   const network = new Network(node, key, reservations, config, engine, log);
-  const cacheLimits = { bytesPerSite: config.guests.each.spool, retentionMs: config.guests.retention };
+  const cacheLimits = {
+    bytesFor: (site: SiteId, sites: number) => gateway.view.cacheShareOf(site, sites),
+    retentionMs: config.guests.retention,
+  };
   const cache = new InputCache(shelves, manifests, cacheLimits, () => gateway.view.guestInputs());
   const fetcher = new Fetcher(
     shelves,
@@ -187,26 +192,24 @@ async function start(
   const sweeper = setInterval(sweep, CACHE_SWEEP_MS);
   onStop(() => clearInterval(sweeper));
 
+  const storage = new Storage({
+    siteDir,
+    store,
+    reader,
+    engine,
+    shelves,
+    manifests,
+    log,
+    config: () => config,
+  });
+  onStop(() => storage.sweeper.stop());
   const dashboard = openDashboard(gateway.view, store);
   onStop(dashboard.close);
   const reloader = new Reloader(siteDir, config, engine, log);
   const server = createServer(
     {
-      self,
-      engine,
-      reader,
-      shelves,
-      manifests,
-      network,
-      files,
-      traffic,
-      backend,
-      stdin,
-      config,
-      store,
-      monitor,
-      reloader,
-      dashboard,
+      ...{ self, config, engine, store, reader, network, traffic, backend },
+      ...{ shelves, manifests, files, stdin, storage, monitor, reloader, dashboard },
     },
     token,
     log,
@@ -227,43 +230,9 @@ async function start(
   return reloader;
 }
 
-function settingsOf(config: Config, self: SiteId, sandboxed: boolean): Settings {
-  const { name, tags, network, backend, guests, reliability, limits } = config;
-  return {
-    self,
-    name,
-    tags: Object.keys(tags),
-    takesGuests: sandboxed || backend.isolation === 'none',
-    rules: rulesOf(config),
-    leaseMs: network.lease,
-    advertIntervalMs: network.advert_interval,
-    resultRetentionMs: guests.retention,
-    resultBytes: limits.task_disk,
-    failureRates: {
-      nodePerHour: perHour(reliability.node_mtbf),
-      linkPerHour: perHour(reliability.link_mtbf),
-      software: reliability.software_failures,
-    },
-  };
-}
-
 /** Writes a file that readers see whole or not at all, and returns what removes it. */
 async function announce(path: string, value: string | number): Promise<Undo> {
   await writeFile(`${path}.new`, `${value}\n`);
   await rename(`${path}.new`, path);
   return () => rm(path, { force: true });
-}
-
-function logNotice(log: Logger, notice: Notice, { members }: Gateway): void {
-  if (notice.kind === 'site-introduced')
-    log.info(
-      { name: notice.name, peerId: notice.site, by: members.nameOf(notice.by) },
-      'a site awaits approval',
-    );
-  if (notice.kind !== 'attempt-ended' && notice.kind !== 'guest-ended') return;
-  const { cause, attempt } = notice;
-  const task = { job: attempt.job, task: attempt.task, cause };
-  if (notice.kind === 'attempt-ended')
-    log.info({ ...task, at: members.nameOf(notice.site) }, 'attempt ended');
-  else log.info({ ...task, origin: members.nameOf(notice.origin), owner: notice.owner }, 'guest ended');
 }

@@ -1,5 +1,6 @@
 import { LOG_HEADER } from '../replies.ts';
 import type { BlobInfo } from '../requests.ts';
+import type { QuotaInfo, RemovalInfo, RemovalRequest } from '../schemas/storage.ts';
 import type { LogInfo, TaskOutputs } from '../schemas/tasks.ts';
 import { type Response, readJson } from '../transport.ts';
 import { jobPath, withQuery } from './caller.ts';
@@ -7,9 +8,9 @@ import { UserCalls } from './users.ts';
 
 /** Bytes in and out: inputs, stdin, outputs and logs. */
 export class FileCalls extends UserCalls {
-  /** Those of `blobs` that this user has yet to upload. */
-  missing(blobs: BlobInfo[]): Promise<BlobInfo[]> {
-    return this.json('POST', '/blobs/missing', { blobs });
+  /** Those of `blobs` that this user has yet to upload. All are kept for the submission that follows. */
+  missing(blobs: BlobInfo[], earlierBytes?: number): Promise<BlobInfo[]> {
+    return this.json('POST', withQuery('/blobs/missing', { earlierBytes }), { blobs });
   }
 
   async upload({ hash, bytes }: BlobInfo, content: AsyncIterable<Uint8Array>): Promise<void> {
@@ -40,5 +41,19 @@ export class FileCalls extends UserCalls {
   ): Promise<LogInfo & { content: AsyncIterable<Uint8Array> }> {
     const content = await this.send('GET', withQuery(`${jobPath(id)}/tasks/${index}/logs/${stream}`, from));
     return { ...(JSON.parse(String(content.headers[LOG_HEADER])) as LogInfo), content };
+  }
+
+  /** One's own, or everyone's for an administrator. */
+  quotas(): Promise<QuotaInfo[]> {
+    return this.json('GET', '/quotas');
+  }
+
+  remove(removal: RemovalRequest): Promise<RemovalInfo> {
+    return this.json('POST', '/removals', removal);
+  }
+
+  /** A tar archive. */
+  backup(files = true): Promise<Response> {
+    return this.send('POST', '/backups', { body: { json: { files } } });
   }
 }

@@ -4,7 +4,7 @@ import type {
   MemberInfo,
   OutsiderInfo,
   PeerInfo,
-  RemovalInfo,
+  PeerRemovalInfo,
 } from '../schemas/peers.ts';
 import type { DrainInfo, DrainRequest, ReloadInfo, SiteInfo } from '../schemas/site.ts';
 import type { WorkerInfo } from '../schemas/workers.ts';
@@ -41,7 +41,7 @@ export class SiteCalls extends Caller {
     return this.json('PATCH', `/peers/${encodeURIComponent(peer)}`, { name });
   }
 
-  removePeer(peer: string): Promise<RemovalInfo> {
+  removePeer(peer: string): Promise<PeerRemovalInfo> {
     return this.json('DELETE', `/peers/${encodeURIComponent(peer)}`);
   }
 

@@ -96,7 +96,7 @@ export const renameRequest = z.strictObject({ name: siteName });
 export const memberInfo = z.object({ name: z.string(), peerId: z.string() });
 export type MemberInfo = z.output<typeof memberInfo>;
 
-export const removalInfo = memberInfo.extend({
+export const peerRemovalInfo = memberInfo.extend({
   strandedJobs: z.array(z.string()).describe('Open jobs that no remaining site could run.'),
 });
-export type RemovalInfo = z.output<typeof removalInfo>;
+export type PeerRemovalInfo = z.output<typeof peerRemovalInfo>;

@@ -19,6 +19,8 @@ import type { Wait } from '../prediction/wait-history.ts';
 import type { Observed } from '../reputation/failure-model.ts';
 import type { Experience } from '../reputation/first-hand.ts';
 import type { Drain } from '../sharing/sharing.ts';
+import type { AmnesiaRecord } from '../storage/amnesia.ts';
+import type { UploadClaim } from '../storage/uploads.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
 export const STORE_FORMAT = 1;
@@ -28,6 +30,11 @@ export interface Counters {
   starts: number;
   lastJob: number;
   lastSerial: number;
+  /** From a restore until the next start: when its backup was made. */
+  backedUpAt?: number;
+  restoredAt?: number;
+  /** The ranges of ids that restores have passed over. */
+  skippedJobs?: [first: number, last: number][];
 }
 
 /** By the wall clock, so that evidence fades while the gateway is down too. */
@@ -65,6 +72,9 @@ interface OpenTables {
   waits: Wait[];
   calibration: number[];
   hearsay: Ratings;
+  uploadClaim: UploadClaim;
+  resultTotal: { bytes: number };
+  amnesia: AmnesiaRecord;
 }
 
 /** Written once by the core, and read only by listings. */
@@ -78,6 +88,8 @@ interface ClosedTables {
   /** From an attempt to its key in `audit`. */
   auditIndex: string;
   usage: Tally;
+  /** A removed job whose tasks' records are yet to be cleared. */
+  removedJob: { id: number };
 }
 
 export type Tables = OpenTables & ClosedTables;
@@ -111,6 +123,9 @@ export const OPEN_TABLES = [
   'waits',
   'calibration',
   'hearsay',
+  'uploadClaim',
+  'resultTotal',
+  'amnesia',
 ] as const satisfies (keyof OpenTables)[];
 
 /** Each open table, in the order of its keys. */

@@ -34,20 +34,21 @@ function keysUnder({ id, partOf, work: { owner } }: JobRecord, state: JobState |
 
 /** Files each job by owner and by state, so that a listing costs what it shows and never the history. */
 export class JobIndex {
-  /** Of the open jobs. */
-  readonly #filedAs = new Map<JobId, JobState>();
+  /** Of the open jobs. One that was loaded may be under either open state, since a restore changes states. */
+  readonly #filedAs = new Map<JobId, JobState | 'either'>();
 
   constructor(
     private readonly context: Context,
     open: Iterable<OpenJob>,
   ) {
-    for (const { record, progress } of open) this.#filedAs.set(record.id, jobState(progress));
+    for (const { record } of open) this.#filedAs.set(record.id, 'either');
   }
 
   update({ record, progress }: OpenJob): void {
     const [was, state] = [this.#filedAs.get(record.id), jobState(progress)];
     if (state === was) return;
-    if (was) for (const key of stateKeys(record, was)) this.context.delete('jobIndex', key);
+    for (const old of was === 'either' ? (['waiting', 'running'] as const) : was ? [was] : [])
+      for (const key of stateKeys(record, old)) this.context.delete('jobIndex', key);
     for (const key of was ? stateKeys(record, state) : indexKeys(record, state))
       this.context.put('jobIndex', key, { job: record.partOf ?? record.id });
     if (state === 'waiting' || state === 'running') this.#filedAs.set(record.id, state);

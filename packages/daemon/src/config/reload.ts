@@ -15,6 +15,8 @@ const LIVE_SECTIONS = [
   'forwarding',
   'tickets',
   'audit',
+  'retention',
+  'quota',
 ] as const satisfies (keyof Config)[];
 
 /** The settings whose values differ, as "section.key". */

@@ -7,6 +7,7 @@ import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
 import { duration, flag, listOf, size } from './fields.ts';
 import { sharingSections } from './sharing.ts';
+import { quotaSection, retentionSection } from './storage-sections.ts';
 
 export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
 export const BACKENDS = ['process', 'slurm', 'pool'] as const;
@@ -129,6 +130,8 @@ export const configSchema = z.strictObject({
   audit: z
     .strictObject({ keep: setting.duration(1_000, 100 * LIMITS.durationMs).prefault('400d') })
     .prefault({}),
+  retention: retentionSection.prefault({}),
+  quota: quotaSection.prefault({}),
   reliability: z
     .strictObject({
       node_mtbf: mtbf.optional(),

@@ -1,4 +1,5 @@
 import { DEFAULTS } from './schema.ts';
+import { STORAGE_TEXT } from './storage-sections.ts';
 
 export interface SiteOptions {
   name: string;
@@ -127,6 +128,7 @@ ${options.backend === 'slurm' ? SPAN_TEXT : ''}# How long uncollected results an
 # How long the record of who ran what, and of usage, is kept.
 # keep = "400d"
 
+${STORAGE_TEXT}
 [reliability]
 # What partners assume of this site until they have seen for themselves. Examples:
 # node_mtbf = "50000h"

@@ -6,6 +6,7 @@ import {
   LOG_HEADER,
   logParams,
   logQuery,
+  missingQuery,
   missingRequest,
   outputParams,
   pageOf,
@@ -18,13 +19,16 @@ const BYTES_TYPE = 'application/octet-stream';
 
 /** It is streamed, so there is nothing to check. */
 const bytes = z.unknown().meta({ type: 'string', format: 'binary' });
-const bytesReply = { 200: { description: 'The bytes.', content: { [BYTES_TYPE]: { schema: bytes } } } };
+export const bytesReply = {
+  200: { description: 'The bytes.', content: { [BYTES_TYPE]: { schema: bytes } } },
+};
 
 /** Options for the routes that move files. */
 export const FILE_SCHEMAS = {
   missing: {
     schema: {
       summary: 'Say which inputs have yet to be uploaded',
+      querystring: missingQuery,
       body: missingRequest,
       response: { 200: z.array(blobInfo) },
     },

@@ -2,6 +2,7 @@ import { ApiError } from '@intertie/api';
 import type { JobId } from '@intertie/core';
 import type { JobReader, StoredJob, StoredModularJob, StoredTask } from '../store/job-reader.ts';
 import { type Caller, maySee } from './access.ts';
+import { refuseIfGone } from './gone.ts';
 
 const SHOWN_RANGES = 5;
 
@@ -15,6 +16,7 @@ export async function jobWithId(
 ): Promise<StoredJob | StoredModularJob> {
   const job = /^\d{1,12}$/.test(String(id)) ? await reader.anyJob(Number(id)) : undefined;
   if (job && maySee(caller, job)) return job;
+  if (!job) await refuseIfGone(reader, String(id));
   throw new ApiError(
     404,
     `This site has no job ${JSON.stringify(String(id))}${caller.isAdmin ? '' : ' of yours'}. \`intertie jobs\` lists those that it has.`,

@@ -9,7 +9,7 @@ import {
   type PeerInfo,
   peerInfo,
   peerParams,
-  removalInfo,
+  peerRemovalInfo,
   renameRequest,
   UserError,
 } from '@intertie/api';
@@ -135,7 +135,7 @@ export function peerRoutes(routes: Routes, services: Services): void {
     '/peers/:peer',
     {
       ...FOR_ADMIN,
-      schema: { summary: 'Remove a peer', params: peerParams, response: { 200: removalInfo } },
+      schema: { summary: 'Remove a peer', params: peerParams, response: { 200: peerRemovalInfo } },
     },
     async ({ params }) => {
       const { member, stranded } = await administer((administration) => administration.remove(params.peer));

@@ -16,6 +16,7 @@ import { collectRoutes, openapiRoutes } from './openapi.ts';
 import { peerRoutes } from './peer-routes.ts';
 import type { Services } from './services.ts';
 import { siteRoutes } from './site-routes.ts';
+import { storageRoutes } from './storage-routes.ts';
 import { submitRoutes } from './submit-routes.ts';
 import { userRoutes } from './user-routes.ts';
 import { workerRoutes } from './worker-routes.ts';
@@ -30,6 +31,7 @@ const ROUTE_GROUPS = [
   submitRoutes,
   jobRoutes,
   fileRoutes,
+  storageRoutes,
   auditRoutes,
   dashboardRoutes,
   eventRoutes,

@@ -18,6 +18,7 @@ import { earlierJobOf, keyedRequestOf } from './idempotency.ts';
 import { describeWithProspect } from './job-info.ts';
 import { anyJobOf, jobWithId } from './lookup.ts';
 import { ModularSubmission } from './modular-submission.ts';
+import { pinned } from './pinned.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 import { Submission } from './submission.ts';
@@ -117,10 +118,14 @@ export function submitRoutes(routes: Routes, services: Services): void {
         ...MAKES_A_JOB,
       },
     },
-    (request) =>
-      once(request, async (keyed) => {
-        const [job, changes] = [await anyJobOf(reader, request), request.body ?? {}];
-        return 'modules' in job ? modular.rerun(job, changes, keyed) : submission.rerun(job, changes, keyed);
-      }),
+    (request, reply) =>
+      pinned(services, reply, () =>
+        once(request, async (keyed) => {
+          const [job, changes] = [await anyJobOf(reader, request), request.body ?? {}];
+          return 'modules' in job
+            ? modular.rerun(job, changes, keyed)
+            : submission.rerun(job, changes, keyed);
+        }),
+      ),
   );
 }

@@ -27,7 +27,7 @@ async function fetching(serve, cacheLimits = {}) {
   const cache = new InputCache(
     shelves,
     manifests,
-    { bytesPerSite: 1e6, retentionMs: 1e6, ...cacheLimits },
+    { bytesFor: () => 1e6, retentionMs: 1e6, ...cacheLimits },
     () => inUse,
   );
   const fetcher = new Fetcher(
@@ -103,7 +103,7 @@ test('results that were not asked for are refused before their files are fetched
 });
 
 test('a cache over its size drops files, but none that a guest needs', async () => {
-  const { fetch, cache, inUse, shelf } = await fetching(whole, { bytesPerSite: 1 });
+  const { fetch, cache, inUse, shelf } = await fetching(whole, { bytesFor: () => 1 });
   await fetch('1');
   const fetchedAt = Date.now();
   await expect.poll(Date.now).toBeGreaterThan(fetchedAt);

@@ -3,17 +3,17 @@ import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Cargo } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { ifMissing, removeTree } from './disk.ts';
+import { HASH_CHARS, ifMissing, removeTree } from './disk.ts';
 import type { Manifests } from './manifests.ts';
 import type { Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
 
-const HASH_CHARS = 64;
 /** A transfer that has not moved for this long is not going to be resumed. */
 const STALE_PARTIAL_MS = 86_400_000;
 
 export interface CacheLimits {
-  bytesPerSite: number;
+  /** `sites` is how many have a cache. */
+  bytesFor(site: SiteId, sites: number): number;
   retentionMs: number;
 }
 
@@ -35,7 +35,8 @@ export class InputCache {
   }
 
   async sweep(): Promise<void> {
-    for (const site of await this.shelves.cachedSites()) await this.#sweepShelf(site);
+    const sites = await this.shelves.cachedSites();
+    for (const site of sites) await this.#sweepShelf(site, this.limits.bytesFor(site, sites.length));
     for (const name of await readdir(this.shelves.incomingDir)) {
       const path = join(this.shelves.incomingDir, name);
       const stats = await lstat(path).catch(ifMissing);
@@ -43,7 +44,7 @@ export class InputCache {
     }
   }
 
-  async #sweepShelf(site: SiteId): Promise<void> {
+  async #sweepShelf(site: SiteId, maxBytes: number): Promise<void> {
     const beganAt = Date.now();
     const shelf = this.shelves.inputs({ kind: 'site', site });
     const needed = await this.#needed(site, shelf);
@@ -56,7 +57,7 @@ export class InputCache {
 
     let bytes = files.reduce((sum, { size }) => sum + size, 0);
     for (const { name, hash, size, usedAt } of files.sort((a, b) => a.usedAt - b.usedAt)) {
-      if (bytes <= this.limits.bytesPerSite && beganAt - usedAt <= this.limits.retentionMs) break;
+      if (bytes <= maxBytes && beganAt - usedAt <= this.limits.retentionMs) break;
       if (needed.has(hash) || (this.#usedAt.get(shelf.pathOf(hash)) ?? 0) >= beganAt) continue;
       // Moved in the same turn as the check, so that no transfer can find it in between.
       const evicted = join(this.shelves.incomingDir, `evicted-${name}`);

@@ -63,7 +63,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   const runner = new RunnerClient(runnerPath, log, [ON_LOAN]);
   const executor = new ProcessExecutor({ ...hardware, diskBytes, processes }, workspace, runner);
 
-  const cache = new InputCache(shelves, manifests, { ...CACHE, bytesPerSite: premises.cacheBytes }, () =>
+  const cache = new InputCache(shelves, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>
     tasks.inputsInUse().map((cargo) => ({ origin: gateway, cargo })),
   );
   const fetcher = new Fetcher(

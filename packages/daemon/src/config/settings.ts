@@ -1,0 +1,25 @@
+import { perHour, type Settings } from '@intertie/core';
+import type { SiteId } from '@intertie/protocol';
+import type { Config } from './schema.ts';
+import { rulesOf } from './sharing.ts';
+
+/** What the core takes from the configuration. */
+export function settingsOf(config: Config, self: SiteId, sandboxed: boolean): Settings {
+  const { name, tags, network, backend, guests, reliability, limits } = config;
+  return {
+    self,
+    name,
+    tags: Object.keys(tags),
+    takesGuests: sandboxed || backend.isolation === 'none',
+    rules: rulesOf(config),
+    leaseMs: network.lease,
+    advertIntervalMs: network.advert_interval,
+    resultRetentionMs: guests.retention,
+    resultBytes: limits.task_disk,
+    failureRates: {
+      nodePerHour: perHour(reliability.node_mtbf),
+      linkPerHour: perHour(reliability.link_mtbf),
+      software: reliability.software_failures,
+    },
+  };
+}

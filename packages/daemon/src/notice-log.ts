@@ -1,0 +1,16 @@
+import type { Gateway, Notice } from '@intertie/core';
+import type { Logger } from 'pino';
+
+export function logNotice(log: Logger, notice: Notice, { members }: Gateway): void {
+  if (notice.kind === 'site-introduced')
+    log.info(
+      { name: notice.name, peerId: notice.site, by: members.nameOf(notice.by) },
+      'a site awaits approval',
+    );
+  if (notice.kind !== 'attempt-ended' && notice.kind !== 'guest-ended') return;
+  const { cause, attempt } = notice;
+  const task = { job: attempt.job, task: attempt.task, cause };
+  if (notice.kind === 'attempt-ended')
+    log.info({ ...task, at: members.nameOf(notice.site) }, 'attempt ended');
+  else log.info({ ...task, origin: members.nameOf(notice.origin), owner: notice.owner }, 'guest ended');
+}
