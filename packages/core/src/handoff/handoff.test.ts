@@ -430,3 +430,15 @@ test('an evicted task goes back to the same site at first, uses no retry, and co
   world.b.spoil = { cause: 'evicted' };
   expect(world.a.finish(world.a.submit({ sites: ['b'] })).closed.lost).toBe(1);
 });
+
+test("a guest that was queued behind its host's overrunning task goes back, and runs elsewhere", () => {
+  const world = new World({ a: {}, b: {} });
+  world.b.finish(world.b.submit({ tasks: 5, sites: ['b'] }));
+  world.b.slowness = 1_000;
+  world.b.submit({ sites: ['b'] });
+  world.run(300);
+  const startMs = world.nowMs;
+  expect(world.a.finish(world.a.submit({ tasks: 30 })).sites).toEqual({ a: 30 });
+  expect(world.said().join()).toMatch('handed-back');
+  expect(world.nowMs - startMs).toBeLessThan(40_000);
+});

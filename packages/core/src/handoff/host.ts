@@ -16,6 +16,8 @@ import type { Order, Outbox } from './outbox.ts';
 
 /** A reservation idles CPUs, so it waits for its commit much less than a lease. */
 const MAX_RESERVATION_MS = 30_000;
+/** How far beyond the wait that its offer allowed a guest may still stay in the queue. */
+const OVERDUE = { times: 2, plusMs: 5_000 };
 
 /** The host's side of the hand-off: a guest's life from the offer to the release. */
 export class Host {
@@ -112,7 +114,7 @@ export class Host {
 
   onFetched(guest: Guest, problem: string | undefined): void {
     if (guest.stage.kind !== 'committed' || guest.leaving) return;
-    if (problem === undefined) this.context.emit({ kind: 'commit', key: guest.key });
+    if (problem === undefined) this.#letStart(guest, guest.stage.task);
     else this.#withdraw(guest, { kind: 'failed', outcome: bareOutcome('staging-failed', problem) });
   }
 
@@ -121,6 +123,7 @@ export class Host {
     if (stage.kind === 'ended') return;
     if (change.kind === 'ended') this.#end(guest, stage.work, asSeenByOrigin(guest, change.outcome));
     else if (change.kind === 'started') {
+      this.context.timers.clear(`reservation/${guest.key}`);
       this.trail.guestStarted(guest);
       this.book.advance(guest, { kind: 'running', work: stage.work, task: stage.task });
       this.#report(guest);
@@ -170,7 +173,7 @@ export class Host {
     const { key, stage, origin, attempt } = guest;
     if (stage.kind !== 'committed' || guest.prepared || guest.leaving) return;
     const cargo = inputsOf(stage.work, stage.task);
-    if (isEmpty(cargo)) this.context.emit({ kind: 'commit', key });
+    if (isEmpty(cargo)) this.#letStart(guest, stage.task);
     else if (!guest.placed) return;
     else
       this.context.emit({
@@ -178,6 +181,15 @@ export class Host {
         transfer: { key, from: origin, attempt, purpose: 'inputs', cargo },
       });
     guest.prepared = true;
+  }
+
+  /** One that was queued on a wrong prediction goes back, since elsewhere it need not wait for ours to end. */
+  #letStart(guest: Guest, { startWithinMs }: OfferedTask): void {
+    this.context.emit({ kind: 'commit', key: guest.key });
+    if (startWithinMs === 0) return;
+    this.context.after(`reservation/${guest.key}`, OVERDUE.times * startWithinMs + OVERDUE.plusMs, () =>
+      this.handBack(guest),
+    );
   }
 
   #withdraw(guest: Guest, leaving: Guest['leaving']): void {
