@@ -1,11 +1,4 @@
-import {
-  type AttemptId,
-  type FailureRates,
-  LIMITS,
-  type Profile,
-  type SiteId,
-  type Terms,
-} from '@intertie/protocol';
+import { type AttemptId, type FailureRates, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
 import type { OpenAuditEntry } from './audit/entry.ts';
 import { type Census, takeCensus } from './census.ts';
@@ -26,13 +19,14 @@ import { idleCpus } from './placement/room.ts';
 import { assuranceProblem, unfitMessage } from './placement/unfit.ts';
 import type { Standing } from './reputation/reputation.ts';
 import type { Drain, Traveller } from './sharing/sharing.ts';
+import type { BareTerms } from './sharing/terms.ts';
 
 export interface PeerSummary extends Member {
   connected: boolean;
   profile?: Profile;
   /** What it will run for us, once it has said. */
-  itsTerms?: Omit<Terms, 'version'>;
-  ourTerms: Omit<Terms, 'version'>;
+  itsTerms?: BareTerms;
+  ourTerms: BareTerms;
   /** Undefined unless it has told us. */
   idleCpus?: number;
   standing: Standing;

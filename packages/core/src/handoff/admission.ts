@@ -1,17 +1,11 @@
-import {
-  type DeclineReason,
-  LIMITS,
-  type OfferedTask,
-  type SiteId,
-  type Terms,
-  type Work,
-} from '@intertie/protocol';
+import { type DeclineReason, LIMITS, type OfferedTask, type SiteId, type Work } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import { inputsOf } from '../jobs/launch.ts';
 import type { HomeSite } from '../placement/home-site.ts';
 import { mismatch } from '../placement/match.ts';
 import type { Caps } from '../sharing/rules.ts';
 import type { Sharing } from '../sharing/sharing.ts';
+import type { BareTerms } from '../sharing/terms.ts';
 import type { Footprint } from './footprint.ts';
 import type { GuestBook } from './guest-book.ts';
 
@@ -32,7 +26,7 @@ export class Admission {
     private readonly home: HomeSite,
   ) {}
 
-  termsFor(origin: SiteId): Omit<Terms, 'version'> {
+  termsFor(origin: SiteId): BareTerms {
     const { sharing } = this;
     const [own, { overall }] = [sharing.capsOf(origin), sharing.rules.guests];
     return {

@@ -13,6 +13,7 @@ import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import { HEAD_START_MS } from '../handoff/lease.ts';
 import { endOf } from '../local-scheduling/request.ts';
+import { areSame, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
 import { hasRoom } from './room.ts';
 
 /** Hosts keep inputs across jobs. This many of the latest are taken to be still there. */
@@ -105,8 +106,10 @@ export class PeerBook {
   hearTerms(site: SiteId, terms: Terms): boolean {
     const peer = this.get(site);
     if (!isNewer(terms.version, peer.terms?.version)) return false;
-    const changed = gistOf(terms) !== gistOf(peer.terms ?? { accepts: true, draining: false });
+    const changed = !areSame(terms, peer.terms ?? OPEN_TERMS);
     peer.terms = terms;
+    if (areSame(terms, OPEN_TERMS)) this.context.timers.clear(`terms-lapse/${site}`);
+    else this.context.after(`terms-lapse/${site}`, TERMS_LAPSE_MS, () => this.#lapse(site));
     if (!changed) return false;
     this.revision++;
     // What it refused under the old terms says nothing of the new.
@@ -179,20 +182,16 @@ export class PeerBook {
     });
   }
 
+  #lapse(site: SiteId): void {
+    this.get(site).terms = undefined;
+    this.revision++;
+    this.reconsider(site);
+  }
+
   /** Its gaps count again only once it speaks again. */
   fellSilent(site: SiteId): void {
     this.get(site).load = undefined;
   }
-}
-
-export function gistOf({
-  accepts,
-  draining,
-  maxCpus,
-  maxTimeMs,
-  maxInputBytes,
-}: Omit<Terms, 'version'>): string {
-  return [accepts, draining, maxCpus, maxTimeMs, maxInputBytes].join();
 }
 
 export function isSameSet(a: FileSet, b: FileSet | undefined): boolean {

@@ -1,11 +1,11 @@
-import type { SiteId, Terms } from '@intertie/protocol';
+import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Admission } from '../handoff/admission.ts';
-import { gistOf } from '../placement/peer-book.ts';
+import { areSame, type BareTerms, OPEN_TERMS, TERMS_REPEAT_MS } from './terms.ts';
 
 /** Keeps each connected member told of its own terms. They are not gossiped: one peer's caps are not another's business. */
 export class TermsTeller {
-  readonly #told = new Map<SiteId, string>();
+  readonly #told = new Map<SiteId, BareTerms>();
 
   constructor(
     private readonly context: Context,
@@ -32,12 +32,16 @@ export class TermsTeller {
 
   #tell(to: SiteId): void {
     const terms = this.admission.termsFor(to);
-    if (this.#told.get(to) === gistOf(terms)) return;
-    this.#told.set(to, gistOf(terms));
+    if (areSame(terms, this.#told.get(to))) return;
+    this.#told.set(to, terms);
     this.#send(to, terms);
+    if (areSame(terms, OPEN_TERMS)) return;
+    this.context.after(`terms/${to}`, TERMS_REPEAT_MS, () => {
+      if (this.#told.has(to)) this.greet(to);
+    });
   }
 
-  #send(to: SiteId, terms: Omit<Terms, 'version'>): void {
+  #send(to: SiteId, terms: BareTerms): void {
     const version = this.context.nextVersion();
     this.context.emit({ kind: 'send', to, message: { kind: 'terms', version, ...terms } });
   }

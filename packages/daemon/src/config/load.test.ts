@@ -8,7 +8,8 @@ import { configText } from './template.ts';
 const template = configText({ name: 'physics' });
 
 test('the defaults that the template shows are the real ones', () => {
-  const examples = /^# (announce|cpus|memory|gpus|users|paths|setup|\w+_mtbf|software_failures) /;
+  const examples =
+    /^# (announce|to|from|time|rate|cpus|memory|gpus|users|paths|setup|\w+_mtbf|software_failures) /;
   const lines = template
     .split('\n')
     .map((line) => (examples.test(line) ? line : line.replace(/^# (\w+ = )/, '$1')));
@@ -40,7 +41,11 @@ test.each([
   ['name = "a"\n[resources]\ncpus = "4"', /resources.cpus must be a whole number.*without quotes/],
   ['name = "a"\n[resources]\nmemory = 64', /resources.memory must be a size.*in quotes/],
   ['name = "a"\n[network]\nlease = "1ms"', /network.lease must be between 1 s and/],
-  ['name = "a"\n[network]\nlisten = "0.0.0.0:4850"', /network.listen.* must be a TCP address such as/],
+  ['name = "a"\n[network]\nlisten = "4850"', /network.listen.* must be HOST:PORT, or a TCP address such as/],
+  ['name = "a"\n[network]\nlisten = "example.org:1"', /A DNS name belongs in network.announce/],
+  ['name = "a"\n[network]\nannounce = "0.0.0.0:4850"', /a host and a port that partners can dial/],
+  ['name = "a"\n[guests.each]\nrate = "500"', /guests.each.rate must be a number of tasks per period/],
+  ['name = "a"\n[forwarding]\nmode = "optin"', /forwarding.mode must be "always" or "opt-in"/],
   ['name = "a"\n[api]\nlisten = "0.0.0.0:80"', /api.listen must be a loopback address/],
   ['name = "a"\nbackend = "process"', /backend must be a section/],
   ['name = "a"\n[tags.x]\npaths = ["opt"]', /tags.x.paths\[1\] must be an absolute path/],

@@ -6,8 +6,10 @@ test('a few hundred seeds keep every promise, and between them meet every fault 
   expect([seeds, failures]).toEqual([300, []]);
   expect(Object.keys(covered).sort()).toEqual([
     ...[
+      'caps',
       'clock steps',
       'crashes',
+      'drains',
       'echoes',
       'one-way partitions',
       'partitions',

@@ -1,4 +1,11 @@
-import type { Event, JobSpec, Launch, Ports } from '@intertie/core';
+import {
+  type Administration,
+  type Event,
+  type JobSpec,
+  type Launch,
+  OPEN_RULES,
+  type Ports,
+} from '@intertie/core';
 import type { AttemptId, Outcome, SiteId } from '@intertie/protocol';
 import { Checker } from '../checker/checker.ts';
 import { logUniform, pick, type Uniform, uniformFor } from '../seeds.ts';
@@ -78,6 +85,12 @@ export class Trial {
     const leftovers = (): string[] => sites.flatMap((site) => site.leftovers());
     // First let every delayed message arrive and every pause end: one of them may yet start something.
     time.runTo(time.nowMs + 3 * LEASE_MS);
+    for (const site of sites) {
+      this.#administer(site, (administration) => {
+        administration.applyRules(OPEN_RULES);
+        administration.resume();
+      });
+    }
     for (const endMs = time.nowMs + SETTLING_MS; time.nowMs < endMs && leftovers().length > 0; )
       time.runTo(time.nowMs + LEASE_MS);
     const stored = new Map(sites.flatMap((site) => site.endings()).map(({ task, state }) => [task, state]));
@@ -185,6 +198,17 @@ export class Trial {
       echoes: () => network.echo(20),
       pauses: () => site.pause(forMs),
       'clock steps': () => site.stepClock(this.#between(-3_600_000, 3_600_000)),
+      drains: () => {
+        const [drain, evict] = [pick(['guests', 'all'] as const, this.uniform), this.uniform() < 0.5];
+        this.#administer(site, (administration) => administration.drain(drain, evict));
+        time.after(forMs, () => this.#administer(site, (administration) => administration.resume()));
+      },
+      caps: () => {
+        // Never below a task's width, which could rightly leave --verify with too few sites.
+        const each = { cpus: 2, rate: { tasks: this.#between(1, 3), perMs: LEASE_MS } };
+        const rules = { ...OPEN_RULES, guests: { ...OPEN_RULES.guests, each } };
+        this.#administer(site, (administration) => administration.applyRules(rules));
+      },
       partitions: () => network.cut(site, other),
       'one-way partitions': () => network.deafen(site, other),
     };
@@ -192,6 +216,13 @@ export class Trial {
     if (name.endsWith('partitions')) time.after(forMs, () => network.mend());
     if (name !== 'crashes') this.count(name);
     strike();
+  }
+
+  #administer(site: FaultySite, action: (administration: Administration) => void): void {
+    site.request(
+      ({ administration }) => action(administration),
+      () => undefined,
+    );
   }
 
   #crashSoon(site: FaultySite): void {

@@ -130,6 +130,7 @@ export const HelloSchema: GenMessage<Hello> = /*@__PURE__*/
 
 /**
  * What the sender will run for the receiver. It spares an origin the offers that would be declined.
+ * Terms that restrict are repeated every minute, and lapse after five.
  *
  * @generated from message intertie.v1.Terms
  */
