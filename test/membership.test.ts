@@ -1,10 +1,10 @@
 // Sites that are set up one by one, as their administrators would.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { powerOff } from '@intertie/daemon';
 import { freePorts, TestnetSite } from '@intertie/sim-harness';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { INTERTIE, intertie, scratch } from './support/command.ts';
+import { INTERTIE, intertie, scratch, start } from './support/command.ts';
 
 class Site extends TestnetSite {
   static async up(name, ...options) {
@@ -146,4 +146,12 @@ test('submit names the sites that may receive the files', async () => {
   await a.ok('reload');
   expect(await told()).toMatch('stay at this site');
   expect(await told('--forward')).toMatch('may go to b.');
+});
+
+test('a command that follows `daemon &` at once waits for it', async () => {
+  const site = new Site(scratch(), 'a', 1);
+  await site.ok('init', '--name', 'a', '--listen', '127.0.0.1:0');
+  const daemon = start(['daemon', '--dir', 'a'], { cwd: dirname(site.dir) });
+  onTestFinished(() => daemon.child.kill() && daemon.done.then(() => powerOff(site.dir)));
+  expect(await site.ok('invite')).toMatch(/^intertie1/);
 });

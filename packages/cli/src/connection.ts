@@ -17,6 +17,7 @@ import {
 } from '@intertie/api';
 import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
+import { hasDaemonProcess } from './starting-daemon.ts';
 import { note } from './terminal/print.ts';
 import { isToken, readAuthority } from './users/credentials.ts';
 import { hasLogin, savedLogin } from './users/saved-login.ts';
@@ -72,7 +73,8 @@ async function connectLocally(dir: string): Promise<Client> {
     const cure = `Name a directory that \`intertie init\` made, or a site of a testnet, such as ${join(dir, 'a')}.`;
     throw new UserError(`${dir} has no readable ${SITE_FILES.config}. ${cure}`);
   }
-  const isStarting = (): boolean => daemonPid(dir) !== undefined && !existsSync(join(dir, SITE_FILES.url));
+  const isStarting = (): boolean =>
+    daemonPid(dir) === undefined ? hasDaemonProcess(dir) : !existsSync(join(dir, SITE_FILES.url));
   for (let waitedMs = 0; waitedMs < STARTING_PATIENCE_MS && isStarting(); waitedMs += RETRY_MS)
     await sleep(RETRY_MS);
   return new Client(() => endpointOf(dir));

@@ -17,8 +17,10 @@ export class Administration {
 
   /** Tasks that have been placed already are left to end. */
   applyRules(rules: Rules): void {
-    this.modules.sharing.setRules(rules);
-    this.modules.introductions.review();
+    const { sharing, introductions } = this.modules;
+    const before = sharing.rules;
+    sharing.setRules(rules);
+    introductions.review(before.introduces);
     this.#spreadChange();
   }
 
@@ -28,10 +30,10 @@ export class Administration {
     return namesIn(sharing.rules).filter((name) => !members.siteNamed(name));
   }
 
-  /** Running tasks go on, unless `evict` ends the guests among them. */
+  /** Running tasks go on, unless `evict` ends the guests among them. Only `resume` loosens a drain. */
   drain(drain: Drain, evict = false): void {
     const { sharing, guests, host, home } = this.modules;
-    sharing.setDrain(drain);
+    sharing.setDrain(sharing.drain === 'all' ? 'all' : drain);
     for (const guest of guests.all()) {
       if (evict) host.evict(guest);
       else host.handBack(guest);
@@ -49,6 +51,8 @@ export class Administration {
   approve(who: string, name?: string): Done<{ member: Member }> {
     const { members } = this.modules;
     const [member, waiting] = [this.#member(who), this.#outsiders(who)];
+    if (member && name !== undefined && name !== member.name)
+      return refused(`${member.name} is a member already. \`intertie peers rename\` changes its name.`);
     if (member) return { kind: 'done', member };
     const [chosen] = waiting;
     if (!chosen)
@@ -58,18 +62,41 @@ export class Administration {
     if (waiting.length > 1) return refused(ambiguity(waiting));
     if (!members.hasRoomFor(chosen.site))
       return refused(`This site has ${LIMITS.members} members, which is the limit. Remove one first.`);
-    const taken = name === undefined ? undefined : this.#nameProblem(chosen.site, name);
+    const taken = name === undefined ? undefined : this.nameProblem(name, chosen.site);
     if (taken) return refused(taken);
-    if (name !== undefined) members.rename(chosen.site, name);
-    return { kind: 'done', member: members.admit(chosen.site, name ?? chosen.name, chosen.addresses) };
+    const { site, addresses } = chosen;
+    return {
+      kind: 'done',
+      member: name ? members.admitAs(site, name, addresses) : members.admit(site, chosen.name, addresses),
+    };
+  }
+
+  /** Admits the site whose invitation we have used. `name` is ours for it, if we chose one. */
+  admitInviter({ site, name: claimed, addresses }: Member, name?: string): Done<{ member: Member }> {
+    const { members, sharing } = this.modules;
+    if (name === undefined && sharing.wouldGainRights(site, claimed))
+      return refused(
+        `The inviter calls itself ${claimed}, a name that this site's rules mention. Join again with --name, to say what it is to be called.`,
+      );
+    const taken = name === undefined ? undefined : this.nameProblem(name, site);
+    if (taken) return refused(taken);
+    return {
+      kind: 'done',
+      member: name ? members.admitAs(site, name, addresses) : members.admit(site, claimed, addresses),
+    };
   }
 
   rename(who: string, name: string): Done<{ site: SiteId }> {
-    const { members, context } = this.modules;
+    const { members, sharing, context } = this.modules;
     const site = members.holderOf(who) ?? this.#member(who)?.site;
     if (!site || site === context.settings.self) return refused(noSuchPartner(who));
-    const taken = this.#nameProblem(site, name);
+    const taken = this.nameProblem(name, site);
     if (taken) return refused(taken);
+    const old = members.nameOf(site);
+    if (members.get(site) && sharing.mentions(old) && !sharing.mentions(name))
+      return refused(
+        `The rules for ${old} would no longer bind it. Give ${name} the same in intertie.toml, and reload first.`,
+      );
     members.rename(site, name);
     this.#spreadChange();
     return { kind: 'done', site };
@@ -105,7 +132,7 @@ export class Administration {
     const { sharing, members, host, introductions } = this.modules;
     if (sharing.drain) this.drain(sharing.drain);
     for (const { site } of members.former()) host.expel(site);
-    introductions.review();
+    introductions.review(true);
   }
 
   #member(who: string): Member | undefined {
@@ -121,10 +148,11 @@ export class Administration {
     );
   }
 
-  #nameProblem(site: SiteId, name: string): string | undefined {
+  /** Why a name cannot be given, to `site` or else to a newcomer. */
+  nameProblem(name: string, site?: SiteId): string | undefined {
     const { members } = this.modules;
-    const holder = members.holderOf(name) ?? site;
-    if (holder === site) return undefined;
+    const holder = members.holderOf(name);
+    if (holder === undefined || holder === site) return undefined;
     const whose = members.wasRemoved(holder)
       ? 'a removed site. Rename that one first, or choose'
       : 'another site. Choose';

@@ -81,7 +81,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const sharing = new Sharing(context, members, stored);
   const users = new Users(context, stored);
   const workers = new Workers(context, stored);
-  const invitations = new Invitations(context, members, workers, stored);
+  const invitations = new Invitations(context, members, workers, sharing, stored);
   const results = new ResultTotals(context, stored);
   const jobs = new JobBook(context, results, stored);
   const guests = new GuestBook(context, stored);

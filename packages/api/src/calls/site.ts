@@ -5,6 +5,7 @@ import type {
   OutsiderInfo,
   PeerInfo,
   PeerRemovalInfo,
+  RevocationInfo,
 } from '../schemas/peers.ts';
 import type { DrainInfo, DrainRequest, ReloadInfo, SiteInfo } from '../schemas/site.ts';
 import type { WorkerInfo } from '../schemas/workers.ts';
@@ -20,12 +21,16 @@ export class SiteCalls extends Caller {
     return this.json('GET', '/peers');
   }
 
-  invite(lifetimeMs: number, invitee?: InvitationRequest['invitee']): Promise<InvitationInfo> {
-    return this.json('POST', '/invitations', { lifetimeMs, invitee });
+  invite(lifetimeMs: number, invitee?: InvitationRequest['invitee'], name?: string): Promise<InvitationInfo> {
+    return this.json('POST', '/invitations', { lifetimeMs, invitee, name });
   }
 
-  join(token: string): Promise<PeerInfo> {
-    return this.json('POST', '/peers', { token });
+  revokeInvitations(): Promise<RevocationInfo> {
+    return this.json('DELETE', '/invitations');
+  }
+
+  join(token: string, name?: string): Promise<PeerInfo> {
+    return this.json('POST', '/peers', { token, name });
   }
 
   outsiders(): Promise<OutsiderInfo[]> {

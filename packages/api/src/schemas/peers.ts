@@ -56,6 +56,13 @@ export const peerInfo = z.object({
 });
 export type PeerInfo = z.output<typeof peerInfo>;
 
+const siteName = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.+-]{0,62}$/,
+    'must be 1 to 63 letters, digits and "_.+-", starting with a letter or digit',
+  );
+
 export const invitationRequest = z.strictObject({
   lifetimeMs: z
     .int()
@@ -65,13 +72,19 @@ export const invitationRequest = z.strictObject({
     .enum(['site', 'workers'])
     .optional()
     .describe('By default one partner or, where the site has a pool, one worker.'),
+  name: siteName
+    .optional()
+    .describe('What the partner will be called here. By default, what it calls itself.'),
 });
 export type InvitationRequest = z.input<typeof invitationRequest>;
 
 export const invitationInfo = z.object({ token: z.string(), expiresAt: z.iso.datetime() });
 export type InvitationInfo = z.output<typeof invitationInfo>;
 
-export const joinRequest = z.strictObject({ token: z.string().max(20_000) });
+export const joinRequest = z.strictObject({ token: z.string().max(20_000), name: siteName.optional() });
+
+export const revocationInfo = z.object({ revoked: z.int() });
+export type RevocationInfo = z.output<typeof revocationInfo>;
 
 export const outsiderInfo = z.object({
   name: z.string().describe('What it would be called as a member.'),
@@ -84,12 +97,6 @@ export type OutsiderInfo = z.output<typeof outsiderInfo>;
 
 export const peerParams = z.object({ peer: z.string().max(100).describe("A site's name or its peer id.") });
 
-const siteName = z
-  .string()
-  .regex(
-    /^[A-Za-z0-9][\w.+-]{0,62}$/,
-    'must be 1 to 63 letters, digits and "_.+-", starting with a letter or digit',
-  );
 export const approvalRequest = z.strictObject({ name: siteName.optional() });
 export const renameRequest = z.strictObject({ name: siteName });
 

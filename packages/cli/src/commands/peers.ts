@@ -22,9 +22,23 @@ export function addPeerCommands(program: Command): void {
         'for a partner only; at a site with a pool, a plain token lets in one worker instead',
       ).conflicts('workers'),
     )
+    .addOption(new Option('--name <name>', 'what the partner will be called here').conflicts('workers'))
+    .addOption(
+      new Option('--revoke', 'print none, and make every open invitation void').conflicts([
+        'expires',
+        'workers',
+        'site',
+        'name',
+      ]),
+    )
     .option(...JSON_OPTION)
-    .action(async ({ expires = INVITATION_MS, workers, site, json }, command) => {
-      const invitation = await (await connect(command)).invite(expires, workers ? 'workers' : site && 'site');
+    .action(async ({ expires = INVITATION_MS, workers, site, name, revoke, json }, command) => {
+      const client = await connect(command);
+      if (revoke) {
+        const revocation = await client.revokeInvitations();
+        return json ? printJson(revocation) : print(`Revoked ${counted(revocation.revoked, 'invitation')}.`);
+      }
+      const invitation = await client.invite(expires, workers ? 'workers' : site && 'site', name);
       if (json) printJson(invitation);
       else print(invitation.token);
     });
@@ -32,10 +46,11 @@ export function addPeerCommands(program: Command): void {
   define(program, 'join <token...>', "Accept another site's invitation. From then on the two share work.", [
     'join intertie1CjQx...',
   ])
+    .option('--name <name>', 'what the inviter will be called here')
     .option(...JSON_OPTION)
-    .action(async (token: string[], { json }, command) => {
+    .action(async (token: string[], { name, json }, command) => {
       const client = await connect(command);
-      const peer = await client.join(token.join(''));
+      const peer = await client.join(token.join(''), name);
       if (json) printJson(peer);
       else print(`Joined ${peer.name} (${peer.peerId}).`);
       await notePending(client);

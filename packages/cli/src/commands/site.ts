@@ -30,7 +30,11 @@ export function addSiteCommands(program: Command): void {
       if (invalid) throw new UsageError(invalid);
       const peerId = await initSite(dir, options);
       if (json) printJson({ name, peerId, dir });
-      else print(`Made the site ${name} in ${dir}. Start it with: intertie daemon --dir ${dir}`);
+      else
+        print(
+          `Made the site ${name} in ${dir}, with the peer id ${peerId}.`,
+          `Start it with: intertie daemon --dir ${dir}`,
+        );
       if ((backend ?? 'process') !== 'process') {
         if (cpus) note(`--cpus has no effect: the CPUs of a ${backend} site are those of its machines.`);
         return;

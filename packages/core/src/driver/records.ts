@@ -8,7 +8,7 @@ import type { Receipt } from '../jobs/receipts.ts';
 import type { ClosedTask, OpenTask } from '../jobs/task.ts';
 import type { Candidate } from '../membership/introductions.ts';
 import type { InvitationRecord } from '../membership/invitations.ts';
-import type { Member } from '../membership/members.ts';
+import type { FormerMember, Member } from '../membership/members.ts';
 import type { UserRecord } from '../membership/users.ts';
 import type { Worker } from '../membership/workers.ts';
 import type { ModularRecord } from '../modular/modular-job.ts';
@@ -46,7 +46,7 @@ interface Dated {
 interface OpenTables {
   counters: Counters;
   member: Member;
-  formerMember: Member;
+  formerMember: FormerMember;
   candidate: Candidate;
   drain: Drain;
   invitation: InvitationRecord;

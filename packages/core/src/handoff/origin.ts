@@ -87,7 +87,8 @@ export class Origin {
 
     if (state.kind === 'declined') {
       if (phase !== 'abandoned' && !entry.job.progress.cancelled) {
-        this.peers.declined(host, state.reason);
+        if (state.reason === 'over-quota') this.peers.declinedInputs(host, entry.job.inputBytes);
+        else this.peers.declined(host, state.reason);
         if (state.reason === 'busy' || state.reason === 'handed-back') this.#ratePromise(entry, false);
       }
       // The shared inputs were to cross for this attempt, and have not.

@@ -29,7 +29,11 @@ export const CAUSE_FACTS: Record<Cause, { blame: Blame; advice: string }> = {
     blame: 'task-or-site',
     advice: 'The command exited with 0 but did not write a declared output. Check --out.',
   },
-  'time-limit': { blame: 'task', advice: 'The task ran past its time limit. Raise --time.' },
+  'time-limit': {
+    blame: 'task',
+    advice:
+      "The task ran past its time limit. Raise --time or, if the limit was a site's cap, allow another site.",
+  },
   'memory-limit': {
     blame: 'task',
     advice: 'The task used more memory than it may. Ask for more with --mem.',

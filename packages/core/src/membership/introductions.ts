@@ -2,7 +2,6 @@ import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import type { PeerBook } from '../placement/peer-book.ts';
-import { isAmong, namesIn } from '../sharing/rules.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { Member, Members } from './members.ts';
 
@@ -15,7 +14,9 @@ export interface Candidate extends Member {
 export class Introductions {
   readonly #candidates: Map<string, Candidate>;
   /** Where others say that members are. They heal a link whose two ends both moved while it was down. */
-  readonly #hints = new Map<SiteId, string[]>();
+  readonly #hints = new Map<SiteId, Candidate>();
+  /** A second member's word for a candidate, in case the first is removed. It is said again at each connection. */
+  readonly #seconds = new Map<SiteId, Candidate>();
 
   constructor(
     private readonly context: Context,
@@ -33,7 +34,9 @@ export class Introductions {
 
   /** Where to dial a member: its own word first. */
   addressesOf(site: SiteId): string[] {
-    return [...new Set([...(this.members.get(site)?.addresses ?? []), ...(this.#hints.get(site) ?? [])])];
+    return [
+      ...new Set([...(this.members.get(site)?.addresses ?? []), ...(this.#hints.get(site)?.addresses ?? [])]),
+    ];
   }
 
   greet(peer: SiteId): void {
@@ -46,7 +49,7 @@ export class Introductions {
     for (const { site } of news) this.dismiss(site);
     if (news.length === 0 || !this.sharing.rules.introduces) return;
     const current = news.filter((member) => this.members.get(member.site) === member);
-    for (const { site } of this.members.all()) if (this.peers.get(site).connected) this.#tell(site, current);
+    for (const site of this.#connected()) this.#tell(site, current);
   }
 
   hear(introducedBy: SiteId, introductions: readonly Introduction[]): void {
@@ -59,43 +62,54 @@ export class Introductions {
     for (const { site, name, addresses } of introductions) {
       if (site === context.settings.self || members.wasRemoved(site)) continue;
       const [known, candidate] = [this.#candidates.get(site), { site, name, addresses, introducedBy }];
-      if (members.get(site)) this.#hints.set(site, addresses);
+      if (members.get(site)) this.#hints.set(site, candidate);
       else if (this.#needsNoApproval(candidate)) members.admit(site, name, addresses);
-      else if (known ? isUpdate(candidate, known) : room-- > 0) {
-        this.#candidates.set(site, candidate);
-        context.put('candidate', site, candidate);
+      else if (known && known.introducedBy !== introducedBy) this.#seconds.set(site, candidate);
+      else if (known ? differ(candidate, known) : room-- > 0) {
+        this.#list(candidate);
         if (!known) context.notify({ kind: 'site-introduced', site, name, by: introducedBy });
       }
     }
   }
 
   /** For when the rules have changed. */
-  review(): void {
+  review(introducedBefore: boolean): void {
+    if (!introducedBefore) for (const site of this.#connected()) this.greet(site);
     for (const candidate of this.candidates())
       if (this.#needsNoApproval(candidate))
         this.members.admit(candidate.site, candidate.name, candidate.addresses);
   }
 
   dismiss(site: SiteId): void {
+    this.#seconds.delete(site);
     if (this.#candidates.delete(site)) this.context.delete('candidate', site);
   }
 
-  /** A removed member's word counts no more. Another member may introduce the same sites again. */
+  /** A removed member's word counts no more. */
   forget(introducer: SiteId): void {
-    this.#hints.delete(introducer);
-    for (const { site, introducedBy } of this.candidates())
-      if (introducedBy === introducer) this.dismiss(site);
+    for (const heard of [this.#hints, this.#seconds])
+      for (const [site, { introducedBy }] of heard)
+        if ([site, introducedBy].includes(introducer)) heard.delete(site);
+    for (const { site, introducedBy } of this.candidates()) {
+      if (introducedBy !== introducer) continue;
+      const second = this.#seconds.get(site);
+      this.dismiss(site);
+      if (second) this.#list(second);
+    }
   }
 
-  /** A name that the rules mention carries rights, and only the administrator may say whose it is. */
   #needsNoApproval({ site, name }: Candidate): boolean {
-    const { members } = this;
-    const { rules } = this.sharing;
-    return (
-      rules.admitsIntroduced &&
-      members.hasRoomFor(site) &&
-      !isAmong(namesIn(rules), members.nameFor(site, name))
-    );
+    const { members, sharing } = this;
+    return sharing.rules.admitsIntroduced && members.hasRoomFor(site) && !sharing.wouldGainRights(site, name);
+  }
+
+  #connected(): SiteId[] {
+    return this.members.sites.filter((site) => this.peers.get(site).connected);
+  }
+
+  #list(candidate: Candidate): void {
+    this.#candidates.set(candidate.site, candidate);
+    this.context.put('candidate', candidate.site, candidate);
   }
 
   #tell(to: SiteId, about: readonly Member[]): void {
@@ -107,10 +121,6 @@ export class Introductions {
   }
 }
 
-/** Only the member that first spoke for a site may correct what it said. */
-function isUpdate(heard: Candidate, known: Candidate): boolean {
-  return (
-    heard.introducedBy === known.introducedBy &&
-    (heard.name !== known.name || heard.addresses.join() !== known.addresses.join())
-  );
+function differ(one: Member, other: Member): boolean {
+  return one.name !== other.name || one.addresses.join() !== other.addresses.join();
 }

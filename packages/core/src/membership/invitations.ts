@@ -1,6 +1,7 @@
 import { type JoinReply, type JoinRequest, LIMITS, type SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import type { Sharing } from '../sharing/sharing.ts';
 import type { Members } from './members.ts';
 import { hashed } from './secrets.ts';
 import type { Workers } from './workers.ts';
@@ -9,8 +10,11 @@ import type { Workers } from './workers.ts';
 export type Invitee = 'site' | 'workers' | 'either';
 
 export interface InvitationRecord {
+  issuedAt: number;
   expiresAt: number;
   invitee: Invitee;
+  /** What the site that uses it will be called. */
+  name?: string;
   usedBy?: { id: SiteId; worker: boolean };
 }
 
@@ -22,35 +26,46 @@ export class Invitations {
     private readonly context: Context,
     private readonly members: Members,
     private readonly workers: Workers,
+    private readonly sharing: Sharing,
     stored: OpenRecords,
   ) {
     this.#byHash = stored.invitation;
   }
 
   /** Returns when it expires, or undefined if too many are open. */
-  issue(secret: string, lifetimeMs: number, invitee: Invitee = 'site'): number | undefined {
+  issue(secret: string, lifetimeMs: number, invitee: Invitee = 'site', name?: string): number | undefined {
     let open = 0;
     for (const [hash, { expiresAt, usedBy }] of this.#byHash) {
-      if (expiresAt <= this.context.now.wallMs) {
-        this.#byHash.delete(hash);
-        this.context.delete('invitation', hash);
-      } else if (!usedBy) open++;
+      if (expiresAt <= this.context.now.wallMs) this.#drop(hash);
+      else if (!usedBy) open++;
     }
     if (open >= LIMITS.openInvitations) return undefined;
     const expiresAt = this.context.now.wallMs + lifetimeMs;
-    this.#save(hashed(secret), { expiresAt, invitee });
+    this.#save(hashed(secret), { issuedAt: this.context.now.wallMs, expiresAt, invitee, name });
     return expiresAt;
+  }
+
+  /** Returns how many could still have been used. */
+  revokeAll(): number {
+    const open = [...this.#byHash.values()].filter(
+      ({ usedBy, expiresAt }) => !usedBy && expiresAt > this.context.now.wallMs,
+    );
+    for (const hash of this.#byHash.keys()) this.#drop(hash);
+    return open.length;
   }
 
   /** Whoever used a secret may use it again, since they may have missed our reply, unless they were removed. */
   redeem(id: SiteId, { secret, name, addresses, worker = false }: JoinRequest): JoinReply {
     const hash = hashed(secret);
     const invitation = this.#byHash.get(hash);
-    if (!invitation) return { kind: 'refused', reason: 'the invitation is unknown or has expired' };
-    const reason = this.#reasonToRefuse(invitation, id, worker);
+    if (!invitation) return { kind: 'refused', reason: 'the invitation is unknown, revoked or has expired' };
+    const reason =
+      this.#reasonToRefuse(invitation, id, worker) ??
+      (worker ? undefined : this.#siteProblem(invitation, id, name));
     if (reason) return { kind: 'refused', reason };
     if (invitation.invitee !== 'workers') this.#save(hash, { ...invitation, usedBy: { id, worker } });
     if (worker) this.workers.admit(id, name);
+    else if (invitation.name) this.members.admitAs(id, invitation.name, addresses);
     else this.members.admit(id, name, addresses);
     return { kind: 'welcome', name: this.context.settings.name };
   }
@@ -68,8 +83,21 @@ export class Invitations {
       if (invitee === 'site') return 'the invitation is for a partner site, and not for a worker';
       return this.workers.hasRoomFor(id) ? undefined : `it has ${LIMITS.workers} workers already`;
     }
-    if (invitee === 'workers') return 'the invitation is for workers, and not for a partner site';
-    return this.members.hasRoomFor(id) ? undefined : `it has ${LIMITS.members} members already`;
+    return invitee === 'workers' ? 'the invitation is for workers, and not for a partner site' : undefined;
+  }
+
+  #siteProblem({ issuedAt, name }: InvitationRecord, id: SiteId, wanted: string): string | undefined {
+    const { members, sharing } = this;
+    if (issuedAt < (members.removedAt(id) ?? 0))
+      return 'it has removed this site since it made the invitation';
+    if (name === undefined && sharing.wouldGainRights(id, wanted))
+      return `its rules mention the name ${wanted}, so the invitation must be made with --name`;
+    return members.hasRoomFor(id) ? undefined : `it has ${LIMITS.members} members already`;
+  }
+
+  #drop(hash: string): void {
+    this.#byHash.delete(hash);
+    this.context.delete('invitation', hash);
   }
 
   #save(hash: string, invitation: InvitationRecord): void {

@@ -10,6 +10,10 @@ export interface Member {
   addresses: string[];
 }
 
+export interface FormerMember extends Member {
+  removedAt: number;
+}
+
 export function unusedName(wanted: string, isTaken: (name: string) => boolean): string {
   let name = wanted;
   for (let copy = 2; isTaken(name); copy++) name = `${wanted.slice(0, 56)}-${copy}`;
@@ -22,7 +26,7 @@ export class Members {
   revision = 0;
   readonly #members: Map<string, Member>;
   /** They keep their names, so that no other site inherits the rules and the history that go by them. */
-  readonly #former: Map<string, Member>;
+  readonly #former: Map<string, FormerMember>;
   readonly #holders = new Map<string, SiteId>();
   #sites: SiteId[];
   #news: Member[] = [];
@@ -60,6 +64,10 @@ export class Members {
     return this.#former.has(site);
   }
 
+  removedAt(site: SiteId): number | undefined {
+    return this.#former.get(site)?.removedAt;
+  }
+
   hasRoomFor(site: SiteId): boolean {
     return this.#members.has(site) || this.#members.size < LIMITS.members;
   }
@@ -95,6 +103,12 @@ export class Members {
     return member;
   }
 
+  /** Under a name that the administrator chose, which a known site takes too if it is free. */
+  admitAs(site: SiteId, name: string, addresses: string[]): Member {
+    if (this.holderOf(name) === undefined) this.rename(site, name);
+    return this.admit(site, name, addresses);
+  }
+
   moved(site: SiteId, addresses: string[]): void {
     const member = this.get(site);
     if (member && addresses.join() !== member.addresses.join()) this.#save({ ...member, addresses });
@@ -107,13 +121,14 @@ export class Members {
     this.#holders.delete(folded(known.name));
     this.#holders.set(folded(name), site);
     this.revision++;
-    if (this.wasRemoved(site)) this.#retire({ ...known, name });
+    const former = this.#former.get(site);
+    if (former) this.#retire({ ...former, name });
     else this.#save({ ...known, name });
   }
 
   /** It need not be a member: a site can be barred before it ever was one. */
   remove({ site, name, addresses }: Member): Member {
-    const former = { site, name: this.nameFor(site, name), addresses };
+    const former = { site, name: this.nameFor(site, name), addresses, removedAt: this.context.now.wallMs };
     this.#members.delete(site);
     this.#holders.set(folded(former.name), site);
     this.#sites = this.#sites.filter((other) => other !== site);
@@ -135,7 +150,7 @@ export class Members {
     return this.#members.get(site) ?? this.#former.get(site);
   }
 
-  #retire(member: Member): void {
+  #retire(member: FormerMember): void {
     this.#former.set(member.site, member);
     this.context.put('formerMember', member.site, member);
   }

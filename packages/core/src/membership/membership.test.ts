@@ -61,12 +61,15 @@ describe('introductions', () => {
     expect([membersOf(world.b), pendingAt(world.b)]).toEqual([['a', 'c'], []]);
   });
 
-  test('a site that keeps its members to itself introduces none', () => {
+  test('a site that keeps its members to itself introduces none, until its rules change', () => {
     const world = new World({ a: {}, b: {}, c: {} }, 1, [
       ['a', 'b'],
       ['a', 'c'],
     ]);
     expect(pendingAt(world.b)).toEqual([]);
+    world.a.administer('applyRules', rulesWith({ introduces: true }));
+    world.run(100);
+    expect(pendingAt(world.b)).toEqual(['c']);
   });
 
   test('one member cannot fill the list of those that wait', () => {
@@ -180,4 +183,47 @@ describe('removing a peer', () => {
     world.b.administer('remove', 'a');
     expect([pendingAt(world.b), world.b.count('hearsay'), world.b.count('profile')]).toEqual([[], 0, 0]);
   });
+});
+
+describe('an invitation', () => {
+  const secret = '5e'.repeat(32);
+  const invite = (site, name) =>
+    site.request(({ invitations }) => invitations.issue(secret, 60_000, 'site', name));
+  const redeem = (site, id, name) =>
+    site.request(({ invitations }) => invitations.redeem(id, { secret, name, addresses: [] }));
+
+  test('that is older than a removal does not undo it, and a revoked one admits nobody', () => {
+    const { b } = star();
+    invite(b);
+    b.administer('remove', 'a');
+    expect(redeem(b, 'a', 'a').reason).toMatch('has removed this site');
+    expect(b.request(({ invitations }) => invitations.revokeAll())).toBe(1);
+    expect(redeem(b, 'x', 'x').reason).toMatch('revoked');
+    invite(b);
+    expect(redeem(b, 'a', 'a').kind).toBe('welcome');
+  });
+
+  test('gives a name that the rules mention only if it was made or used for that name', () => {
+    const { b } = star({ forwarding: { to: { only: ['hospital', 'clinic'] } } });
+    invite(b);
+    expect(redeem(b, 'x', 'Hospital').reason).toMatch('must be made with --name');
+    invite(b, 'hospital');
+    redeem(b, 'x', 'anything');
+    const inviter = { site: 'y', name: 'clinic', addresses: [] };
+    expect(b.administer('admitInviter', inviter).reason).toMatch('Join again with --name');
+    b.administer('admitInviter', inviter, 'clinic');
+    expect(membersOf(b)).toEqual(['a', 'clinic', 'hospital']);
+  });
+});
+
+test('a rename cannot lift a rule', () => {
+  const { b } = star({ forwarding: { to: { except: ['a'] } } });
+  expect(b.administer('rename', 'a', 'free').reason).toMatch('would no longer bind it');
+});
+
+test('a site that two members introduced still waits when one of them is removed', () => {
+  const world = new World({ a: {}, b: {}, c: {} });
+  for (const from of ['a', 'c']) introduce(world, from, 'b', { site: 'x', name: `by-${from}` });
+  world.b.administer('remove', 'a');
+  expect(pendingAt(world.b)).toEqual(['by-c']);
 });

@@ -125,7 +125,7 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   'over-cap': 'has lent this site all that its caps allow for now',
   draining: 'is being drained',
   inputs: 'takes no guest with inputs this large',
-  'over-quota': 'has no room for our files until earlier results are collected',
+  'over-quota': 'has no room for these inputs beside the files of ours that it holds',
   disconnected: 'is not connected',
   'failed-there': 'has failed this task already',
   voted: 'has given a result for this task already',

@@ -42,8 +42,7 @@ export class Openings {
   obstacleAt(site: SiteId): Obstacle | undefined {
     const { load, backingOff } = this.peers.get(site);
     if (!load) return 'no-advert';
-    if (backingOff)
-      return backingOff === 'over-quota' || backingOff === 'over-cap' ? backingOff : 'declined-lately';
+    if (backingOff) return backingOff === 'over-cap' ? backingOff : 'declined-lately';
     if (!hasRoom(load)) return 'full';
     const { held } = this.ledger.at(site);
     return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
@@ -61,7 +60,9 @@ export class Openings {
 
   obstacleFor(lane: Lane, site: SiteId): Obstacle | undefined {
     if (!this.mayHaveRoom(lane, site)) return this.peers.get(site).load ? 'full' : 'no-advert';
-    const maxCpus = this.peers.get(site).terms?.maxCpus;
+    const { terms, refusedBytes } = this.peers.get(site);
+    if (refusedBytes !== undefined && lane.job.inputBytes >= refusedBytes) return 'over-quota';
+    const maxCpus = terms?.maxCpus;
     if (maxCpus !== undefined && this.ledger.at(site).cpus + lane.job.record.work.needs.cpus > maxCpus)
       return 'over-cap';
     return this.obstacleAt(site) ?? (this.#awaitsInputs(lane, site) ? 'awaits-inputs' : undefined);

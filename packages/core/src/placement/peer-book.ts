@@ -36,6 +36,8 @@ export interface Peer {
   refusals: number;
   /** Set while we leave it alone after a refusal. */
   backingOff?: DeclineReason;
+  /** Set while we offer it no task with this many bytes of inputs, or more. */
+  refusedBytes?: number;
 }
 
 const UNHEARD_OF: Peer = {
@@ -48,6 +50,7 @@ const UNHEARD_OF: Peer = {
   widestGapCpus: 0,
   refusals: 0,
   backingOff: undefined,
+  refusedBytes: undefined,
 };
 
 /** What we know of other sites' machines and load. */
@@ -115,6 +118,7 @@ export class PeerBook {
     // What it refused under the old terms says nothing of the new.
     peer.refusals = 0;
     peer.backingOff = undefined;
+    peer.refusedBytes = undefined;
     return true;
   }
 
@@ -172,12 +176,21 @@ export class PeerBook {
     // A first "busy" is only a lost race, and comes with fresh gaps. A deferral is no refusal.
     if (reason !== 'deferred' && peer.refusals++ === 0 && reason === 'busy') return;
     peer.backingOff = reason;
-    const delayMs =
-      reason === 'deferred'
-        ? HEAD_START_MS
-        : Math.min(BACK_OFF.firstMs * 2 ** (peer.refusals - 1), BACK_OFF.maxMs);
+    const delayMs = reason === 'deferred' ? HEAD_START_MS : backOffMs(peer.refusals);
     this.context.after(`back-off/${site}`, delayMs, () => {
       peer.backingOff = undefined;
+      this.reconsider(site);
+    });
+  }
+
+  /** Its spool has no room for one task's inputs, which says nothing of smaller ones. */
+  declinedInputs(site: SiteId, bytes: number): void {
+    const peer = this.get(site);
+    const earlier = peer.refusedBytes;
+    peer.refusedBytes = Math.min(earlier ?? bytes, bytes);
+    if (earlier !== undefined) return;
+    this.context.after(`spool/${site}`, backOffMs(++peer.refusals), () => {
+      peer.refusedBytes = undefined;
       this.reconsider(site);
     });
   }
@@ -192,6 +205,10 @@ export class PeerBook {
   fellSilent(site: SiteId): void {
     this.get(site).load = undefined;
   }
+}
+
+function backOffMs(refusals: number): number {
+  return Math.min(BACK_OFF.firstMs * 2 ** (refusals - 1), BACK_OFF.maxMs);
 }
 
 export function isSameSet(a: FileSet, b: FileSet | undefined): boolean {

@@ -6,8 +6,9 @@ export class Allowance {
   #atMs = 0;
 
   hasOne(rate: Rate | undefined, nowMs: number): boolean {
-    const earned = rate ? ((nowMs - this.#atMs) * rate.tasks) / rate.perMs : this.#spent;
-    this.#spent = Math.max(0, this.#spent - earned);
+    const earned = rate ? ((nowMs - this.#atMs) * rate.tasks) / rate.perMs : 0;
+    // What was spent at an earlier, higher rate is no debt.
+    this.#spent = Math.max(0, Math.min(this.#spent, rate?.tasks ?? 0) - earned);
     this.#atMs = nowMs;
     return !rate || this.#spent + 1 <= rate.tasks;
   }

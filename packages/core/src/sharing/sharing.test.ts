@@ -124,6 +124,26 @@ describe("a host's caps", () => {
     expect(world.h.runs).toHaveLength(1);
   });
 
+  test('what was spent at a high rate is no debt under a lower one', () => {
+    const rate = (tasks) => ({ each: { rate: { tasks, perMs: 3_600_000 } } });
+    const world = new World({ a: {}, h: hosting(rate(5_000)) });
+    world.a.finish(world.a.submit({ tasks: 200, sites: ['h'] }));
+    world.h.administer('applyRules', rulesWith({ guests: rate(10) }));
+    const startMs = world.nowMs;
+    world.a.finish(world.a.submit({ sites: ['h'] }));
+    expect(world.nowMs - startMs).toBeLessThan(450_000);
+  });
+
+  test('a job whose inputs find no room holds up no other', () => {
+    const world = new World({ a: {}, h: hosting({ each: { spoolBytes: 10 } }) });
+    for (const digit of '12')
+      world.a.submit({ sites: ['h'], command: 'sleep 900', work: { inputs: fileSet(digit, 6) } });
+    world.run(70_000);
+    const startMs = world.nowMs;
+    world.a.finish(world.a.submit({ sites: ['h'] }));
+    expect([world.h.runs.length, world.nowMs - startMs < 2_000]).toEqual([2, true]);
+  });
+
   test('new rules reach a waiting sweep at once', () => {
     const world = new World({ a: {}, h: hosting({ accept: false }) });
     world.a.submit({ tasks: 3, command: 'sleep 1000' });
@@ -165,6 +185,7 @@ describe("an origin's rules", () => {
     const { view } = world.a.gateway;
     expect(view.recipientsOf(jobSpec())).toEqual({ peers: ['b', 'c'], open: false });
     const audience = view.audienceOf(jobSpec());
+    expect(view.audienceOf(jobSpec({ sites: ['b', 'd'] }))).toEqual(['b']);
     world.a.administer('applyRules', rulesWith({ forwarding: { to: { except: ['c'] } } }));
     expect(sitesOf(world, { audience })).toEqual(['a', 'b']);
     expect(view.recipientsOf(jobSpec())).toEqual({ peers: ['b', 'd'], open: true });
@@ -229,6 +250,7 @@ describe('a drain', () => {
     );
     world.run(1_000);
     world.a.administer('drain', 'all');
+    world.a.administer('drain', 'guests');
     expect(world.a.finish(sweep).sites).toEqual({ a: 1, b: 5 });
     expect(world.a.gateway.view.occupancy().ownTasks).toBe(0);
     world.a.administer('resume');

@@ -4,7 +4,7 @@ import type { OpenRecords } from '../driver/records.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { Members } from '../membership/members.ts';
 import { licenceOf } from './forwarding.ts';
-import { type Caps, folded, isListed, OPEN_RULES, type Rules } from './rules.ts';
+import { type Caps, folded, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from './rules.ts';
 
 const DRAIN_KEY = 'site';
 
@@ -39,6 +39,17 @@ export class Sharing {
 
   get takesGuests(): boolean {
     return this.context.settings.takesGuests && this.#rules.guests.accept;
+  }
+
+  /** Such a name carries rights, and only the administrator may say whose it is. */
+  mentions(name: string): boolean {
+    return isAmong(namesIn(this.#rules), name);
+  }
+
+  /** Whether a site that is not known here would get such a name by asking for `wanted`. */
+  wouldGainRights(site: SiteId, wanted: string): boolean {
+    const { members } = this;
+    return !members.get(site) && !members.wasRemoved(site) && this.mentions(members.nameFor(site, wanted));
   }
 
   setRules(rules: Rules): void {
@@ -88,6 +99,6 @@ export class Sharing {
   /** For a new job. Its user is told who may receive its files, and no later rule may add to a closed list. */
   audienceOf(job: Traveller): SiteId[] | undefined {
     const { peers, open } = this.recipientsOf(job);
-    return open || job.sites ? undefined : peers;
+    return open ? undefined : peers;
   }
 }

@@ -11,6 +11,7 @@ import {
   peerParams,
   peerRemovalInfo,
   renameRequest,
+  revocationInfo,
   UserError,
 } from '@intertie/api';
 import type { Administration, Done } from '@intertie/core';
@@ -40,13 +41,19 @@ export function peerRoutes(routes: Routes, services: Services): void {
       ...FOR_ADMIN,
       schema: { summary: 'Issue an invitation', body: invitationRequest, response: { 200: invitationInfo } },
     },
-    ({ body: { lifetimeMs, invitee } }) => {
+    ({ body: { lifetimeMs, invitee, name } }) => {
       if (invitee === 'workers' && !backend.pool)
         throw new UserError(
           'This site has no pool. Set backend.kind = "pool" in its intertie.toml, and restart it.',
         );
-      return network.joining.invite(lifetimeMs, invitee ?? (backend.pool ? 'either' : 'site'));
+      return network.joining.invite(lifetimeMs, invitee ?? (backend.pool && !name ? 'either' : 'site'), name);
     },
+  );
+
+  routes.delete(
+    '/invitations',
+    { ...FOR_ADMIN, schema: { summary: 'Revoke every open invitation', response: { 200: revocationInfo } } },
+    async () => ({ revoked: await engine.request(({ invitations }) => invitations.revokeAll()) }),
   );
 
   routes.post(
@@ -56,7 +63,7 @@ export function peerRoutes(routes: Routes, services: Services): void {
       schema: { summary: 'Accept an invitation', body: joinRequest, response: { 200: peerInfo } },
     },
     async ({ body }) => {
-      const site = await network.joining.join(body.token);
+      const site = await network.joining.join(body.token, body.name);
       const inviter = async (): Promise<PeerInfo | undefined> =>
         (await peers()).find(({ peerId }) => peerId === site);
       // Waits for its advert, so that a job submitted next can already go there.

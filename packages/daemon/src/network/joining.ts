@@ -31,7 +31,11 @@ export class Joining {
     private readonly log: Logger,
   ) {}
 
-  async invite(lifetimeMs: number, invitee: Invitee): Promise<InvitationInfo> {
+  async invite(lifetimeMs: number, invitee: Invitee, name?: string): Promise<InvitationInfo> {
+    const { administration, members } = this.engine.gateway;
+    // A removed site may be invited again under its own name.
+    const taken = name && members.siteNamed(name) && administration.nameProblem(name);
+    if (taken) throw new UserError(taken);
     if (ownAddresses(this.node).length === 0) {
       throw new UserError(
         'This site only dials out, so nobody could answer its invitation. Ask the other site, or a member that can be dialled, for one.',
@@ -39,7 +43,7 @@ export class Joining {
     }
     const secret = randomBytes(32).toString('hex');
     const expiresAt = await this.engine.request(({ invitations }) =>
-      invitations.issue(secret, lifetimeMs, invitee),
+      invitations.issue(secret, lifetimeMs, invitee, name),
     );
     if (expiresAt === undefined) {
       throw new UserError(
@@ -72,7 +76,7 @@ export class Joining {
   }
 
   /** Returns the inviter, now a member. */
-  async join(token: string): Promise<SiteId> {
+  async join(token: string, ourName?: string): Promise<SiteId> {
     const invitation = invitationIn(token);
     const { inviter, addresses } = invitation;
     if (inviter === siteIdOf(this.node.peerId)) {
@@ -82,7 +86,10 @@ export class Joining {
       throw new UserError(`This site has ${LIMITS.members} members, which is the limit.`);
     }
     const name = await redeem(this.node, invitation, { name: this.name });
-    await this.engine.request(({ members }) => members.admit(inviter, name, addresses));
+    const admitted = await this.engine.request(({ administration }) =>
+      administration.admitInviter({ site: inviter, name, addresses }, ourName),
+    );
+    if (admitted.kind === 'refused') throw new UserError(admitted.reason);
     return inviter;
   }
 }
