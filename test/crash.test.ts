@@ -130,15 +130,18 @@ test('following a log outlasts a restart, and what was learned survives it', asy
   expect(await learned(second)).toMatchObject({ basis: 'ran-there' });
 });
 
-test('three gateways find each other again in every restart order', async () => {
-  await net.up([1, 1, 1]);
-  for (const order of ['abc', 'acb', 'bac', 'bca', 'cab', 'cba']) {
-    await Promise.all(net.testnet.sites.map((site) => site.stop('SIGKILL')));
+test.each([
+  ['two', [1, 1], ['ab', 'ba', 'a', 'b']],
+  ['three', [1, 1, 1], ['abc', 'acb', 'bac', 'bca', 'cab', 'cba']],
+])('%s gateways find each other again in every restart order', async (_, cpus, orders) => {
+  await net.up(cpus);
+  for (const order of orders) {
+    await Promise.all([...order].map((name) => net[name].stop('SIGKILL')));
     for (const name of order) await net.restart(net[name]);
     for (const { client } of net.testnet.sites) {
       await expect
         .poll(async () => (await client.peers()).map(({ connected }) => connected), { message: order })
-        .toEqual([true, true]);
+        .toEqual(cpus.slice(1).map(() => true));
     }
   }
 });

@@ -22,6 +22,7 @@ import { listen } from './http/listen.ts';
 import { createServer } from './http/server.ts';
 import { Monitor } from './monitoring/monitor.ts';
 import { StoreWatch } from './monitoring/store-watch.ts';
+import { Bouncer } from './network/bouncer.ts';
 import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
@@ -97,7 +98,8 @@ async function start(
   const manifests = new Manifests();
   const stdin = await StdinStore.open(siteDir, config.limits.task_disk);
   const traffic = new Traffic();
-  const files = new FileClient(node, traffic);
+  const bouncer = new Bouncer(node, (site) => gateway.members.get(site)?.name, log);
+  const files = new FileClient(node, traffic, (site, error) => bouncer.reportError(site, error));
   const clock = new SystemClock(() => engine.dispatch({ kind: 'wake' }));
   if (config.backend.isolation === 'none')
     log.warn('isolation is "none": tasks, guests included, run with all the rights of this account');
@@ -136,7 +138,7 @@ async function start(
   const engine: Engine = new Engine(gateway);
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
-  const network = new Network(node, key, reservations, config, engine, log);
+  const network = new Network(node, key, reservations, bouncer, config, engine, log);
   const cacheLimits = {
     bytesFor: (site: SiteId, sites: number) => gateway.view.cacheShareOf(site, sites),
     retentionMs: config.guests.retention,

@@ -53,6 +53,16 @@ export const LIMITS = {
   candidates: 4_000,
   openInvitations: 1_000,
   guestsPerOrigin: 100_000,
+  connectionsPerMember: 4,
+
+  // What a member may be cut off for.
+  messageRate: { perSecond: 2_000, burst: 20_000 },
+  attemptRate: { perSecond: 10_000, burst: 250_000 },
+  byteRate: { perSecond: 4 * MiB, burst: 64 * MiB },
+  offenceRate: { perSecond: 1 / 3, burst: 20 },
+  unreadBytes: 16 * MiB,
+  stallMs: 120_000,
+  cutOffMs: { first: 10_000, most: 600_000 },
 
   // A site.
   users: 100_000,

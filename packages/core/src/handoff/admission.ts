@@ -3,7 +3,8 @@ import type { Context } from '../driver/context.ts';
 import { inputsOf } from '../jobs/launch.ts';
 import type { HomeSite } from '../placement/home-site.ts';
 import { mismatch } from '../placement/match.ts';
-import type { Caps } from '../sharing/rules.ts';
+import type { Pace } from '../sharing/allowance.ts';
+import type { Caps, Rate } from '../sharing/rules.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { BareTerms } from '../sharing/terms.ts';
 import type { Footprint } from './footprint.ts';
@@ -15,6 +16,10 @@ function lesser(a: number | undefined, b: number | undefined): number | undefine
 
 function exceeds(wanted: number, cap: number | undefined): boolean {
   return cap !== undefined && wanted > cap;
+}
+
+function paceOf({ tasks, perMs }: Rate): Pace {
+  return { perSecond: (1000 * tasks) / perMs, burst: tasks };
 }
 
 /** The host's own rules. Whether there is room just now is for its back end to say. */
@@ -51,7 +56,7 @@ export class Admission {
       const isOver =
         exceeds(used.cpus + cpus, caps.cpus) ||
         exceeds(work.timeLimitMs ?? 0, caps.timeMs) ||
-        !used.starts.hasOne(caps.rate, this.context.nowMs);
+        !used.starts.has(1, caps.rate && paceOf(caps.rate), this.context.nowMs);
       return isOver ? 'over-cap' : undefined;
     };
     return (

@@ -144,6 +144,33 @@ describe('leases', () => {
     expect([world.a.history(job), world.c.runs]).toEqual([['b completed'], []]);
   });
 
+  test.each([
+    ['a', 1],
+    ['a', -1],
+    ['b', 1],
+    ['b', -1],
+  ])(
+    "an hour of skew, or a step of the clock at %s by %i hour, changes nothing in a task's life",
+    (name, sign) => {
+      const story = (stepAtMs) => {
+        const world = new World({ a: {}, b: {} });
+        world.b.skewMs = world.a.skewMs;
+        const step = () => {
+          world[name].skewMs += sign * 3_600_000;
+        };
+        if (stepAtMs !== undefined) world.after(stepAtMs, step);
+        const job = world.a.submit({ sites: ['b'], command: 'sleep 100' });
+        world.after(30_000, () => world.cut(world.a, world.b));
+        world.after(30_000 + LEASE_MS / 2, () => world.heal(world.a, world.b));
+        world.a.finish(job);
+        return [world.a.history(job), world.said(), world.nowMs];
+      };
+      const undisturbed = story();
+      expect(undisturbed[0]).toEqual(['b completed']);
+      for (const stepAtMs of [0, 15, 5_000, 32_000]) expect(story(stepAtMs)).toEqual(undisturbed);
+    },
+  );
+
   test('past the lease it is placed elsewhere, and the silent host is told to forget it', () => {
     const { world, job } = cutOff();
     world.a.finish(job);

@@ -1,20 +1,30 @@
-import type { Rate } from './rules.ts';
+export interface Pace {
+  perSecond: number;
+  burst: number;
+}
 
-/** A token bucket that holds one period's tasks. The rate comes with each call, since it can be reloaded. */
+/** A token bucket. The pace comes with each call, since it can be reloaded. */
 export class Allowance {
   #spent = 0;
   #atMs = 0;
 
-  hasOne(rate: Rate | undefined, nowMs: number): boolean {
-    const earned = rate ? ((nowMs - this.#atMs) * rate.tasks) / rate.perMs : 0;
-    // What was spent at an earlier, higher rate is no debt.
-    this.#spent = Math.max(0, Math.min(this.#spent, rate?.tasks ?? 0) - earned);
+  has(amount: number, pace: Pace | undefined, nowMs: number): boolean {
+    const { perSecond = 0, burst = 0 } = pace ?? {};
+    // What was spent at an earlier, higher pace is no debt.
+    this.#spent = Math.max(0, Math.min(this.#spent, burst) - ((nowMs - this.#atMs) * perSecond) / 1000);
     this.#atMs = nowMs;
-    return !rate || this.#spent + 1 <= rate.tasks;
+    return !pace || this.#spent + amount <= burst;
   }
 
   /** Negative for a refund. */
-  spend(tasks: number): void {
-    this.#spent = Math.max(0, this.#spent + tasks);
+  spend(amount: number): void {
+    this.#spent = Math.max(0, this.#spent + amount);
+  }
+
+  /** Spends it only if it is there. */
+  take(amount: number, pace: Pace, nowMs: number): boolean {
+    const isThere = this.has(amount, pace, nowMs);
+    if (isThere) this.spend(amount);
+    return isThere;
   }
 }

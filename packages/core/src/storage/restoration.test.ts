@@ -8,8 +8,7 @@ const copyOf = (tables) => new Map([...tables].map(([name, rows]) => [name, new 
 
 function backUp(site) {
   // A job is stamped with the site's own idea of the date.
-  const skewMs = (site.name.charCodeAt(0) % 3) * 3_600_000;
-  return { tables: copyOf(site.tables), backedUpAt: 1e12 + site.world.nowMs + skewMs };
+  return { tables: copyOf(site.tables), backedUpAt: 1e12 + site.world.nowMs + site.skewMs };
 }
 
 /** On a new machine, with nothing but the backup. */

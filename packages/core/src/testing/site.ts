@@ -64,6 +64,8 @@ export class Site {
     { cpus = 1, gpus = 0, slowness = 1, tickets = {}, platform = 'linux-x64', ...settings } = {},
   ) {
     Object.assign(this, { world, name, slowness, tickets });
+    // Every site has its own idea of the date.
+    this.skewMs = (name.charCodeAt(0) % 3) * 3_600_000;
     this.node = { id: name, cpus, gpus, memoryBytes: 8 * GiB, platform };
     this.settings = {
       self: name,
@@ -81,10 +83,9 @@ export class Site {
 
   start() {
     const { world } = this;
-    // Every start has its own monotonic clock, and every site its own idea of the date.
+    // Every start has its own monotonic clock.
     const startedAtMs = world.nowMs;
-    const skewMs = (this.name.charCodeAt(0) % 3) * 3_600_000;
-    const now = () => ({ monotonicMs: world.nowMs - startedAtMs, wallMs: 1e12 + world.nowMs + skewMs });
+    const now = () => ({ monotonicMs: world.nowMs - startedAtMs, wallMs: 1e12 + world.nowMs + this.skewMs });
     const later = (delayMs, action) => world.after(delayMs, () => this.driver === driver && action());
     let wakes = 0;
     const clock = {

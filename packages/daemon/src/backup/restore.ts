@@ -21,7 +21,8 @@ import { siteIdOf } from '../network/node.ts';
 import { flush, ifMissing } from '../staging/disk.ts';
 import { CorruptError } from '../staging/shelf.ts';
 import { Shelves } from '../staging/shelves.ts';
-import { STORE_DIR, Store } from '../store/store.ts';
+import { STORE_DIR } from '../store/opening.ts';
+import { Store } from '../store/store.ts';
 import { checkBackup, readBackup } from './read.ts';
 
 /** The configuration, until all else is in place. It also marks a directory in which a restore may begin again. */

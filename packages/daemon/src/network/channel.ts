@@ -1,4 +1,5 @@
-import { type Codec, MalformedError } from '@intertie/protocol';
+import { setImmediate } from 'node:timers/promises';
+import { type Codec, LIMITS, MalformedError } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
 import * as varint from 'uint8-varint';
 import { Uint8ArrayList } from 'uint8arraylist';
@@ -7,9 +8,17 @@ const MAX_PREFIX_BYTES = 5;
 /** Unread bytes beyond which the sender is held back. */
 const PAUSE_AT_BYTES = 2 ** 20;
 
+/** A stream that always has another message must let other work have its turn. */
+const FRAMES_PER_TURN = 64;
+
 export class ClosedError extends Error {
   override name = 'ClosedError';
   override message = 'the stream was closed';
+}
+
+export class StalledError extends ClosedError {
+  override name = 'StalledError';
+  override message = 'the peer stalled';
 }
 
 /**
@@ -19,6 +28,9 @@ export class ClosedError extends Error {
 export class Channel {
   readonly closed: Promise<void>;
   readonly #buffer = new Uint8ArrayList();
+  /** The size of the latest message read, valid or not. */
+  lastFrameBytes = 0;
+  #framesRead = 0;
   #ended = false;
   #wakeReader: (() => void) | undefined;
   #wakeWriter: (() => void) | undefined;
@@ -52,14 +64,15 @@ export class Channel {
     return this.stream.writeBufferLength;
   }
 
-  /** Throws ClosedError at the end of the stream. One reader at a time. */
+  /** Throws ClosedError at the end of the stream. A message that has begun must go on. One reader at a time. */
   async read<Value>(codec: Codec<Value>, timeoutMs?: number): Promise<Value> {
+    if (++this.#framesRead % FRAMES_PER_TURN === 0) await setImmediate();
     for (;;) {
       const frame = this.#takeFrame(codec.maxBytes);
       if (frame) return codec.decode(frame);
       if (this.#ended) throw new ClosedError();
       // Set before resuming, which delivers at once: pausing again from in there would open the window without end.
-      await this.#wait(timeoutMs, (wake) => {
+      await this.#wait(timeoutMs ?? (this.#buffer.byteLength > 0 ? LIMITS.stallMs : undefined), (wake) => {
         this.#wakeReader = wake;
         if (this.stream.readStatus === 'paused') this.stream.resume();
       });
@@ -89,9 +102,14 @@ export class Channel {
   }
 
   async #wait(timeoutMs: number | undefined, register: (wake: () => void) => void): Promise<void> {
-    const timer =
-      timeoutMs === undefined ? undefined : setTimeout(() => this.abort('the peer stalled'), timeoutMs);
-    await new Promise<void>(register).finally(() => clearTimeout(timer));
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const stall = (): void => {
+      reject(new StalledError());
+      this.abort('stalled');
+    };
+    const timer = timeoutMs === undefined ? undefined : setTimeout(stall, timeoutMs);
+    register(resolve);
+    await promise.finally(() => clearTimeout(timer));
   }
 
   #takeFrame(maxBytes: number): Uint8Array | undefined {
@@ -103,6 +121,7 @@ export class Channel {
     if (this.#buffer.byteLength < prefixBytes + bytes) return undefined;
     const frame = this.#buffer.subarray(prefixBytes, prefixBytes + bytes);
     this.#buffer.consume(prefixBytes + bytes);
+    this.lastFrameBytes = bytes;
     return frame;
   }
 }

@@ -3,7 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type BlobSource, RefusedError, type Subject, type Want } from '../staging/fetcher.ts';
 import type { Piece } from '../staging/stdin-store.ts';
 import { Channel } from './channel.ts';
-import { STALL_MS, STREAMS_PER_PEER, type TaskStream } from './file-server.ts';
+import { STREAMS_PER_PEER, type TaskStream } from './file-server.ts';
 import { DIAL_TIMEOUT_MS, type Node, openConnection } from './node.ts';
 import type { Traffic } from './traffic.ts';
 
@@ -19,6 +19,7 @@ export class FileClient implements BlobSource {
   constructor(
     private readonly node: Node,
     private readonly traffic: Traffic,
+    private readonly onError?: (site: SiteId, error: unknown) => void,
   ) {}
 
   get(
@@ -78,6 +79,7 @@ export class FileClient implements BlobSource {
       } catch (error) {
         // Half an answer may still be on its way, so the stream cannot be used again.
         channel.abort(error);
+        this.onError?.(site, error);
         throw error;
       } finally {
         signal.removeEventListener('abort', abort);
@@ -105,7 +107,7 @@ export class FileClient implements BlobSource {
 
 async function* chunksOf(channel: Channel): AsyncGenerator<Uint8Array, { closed?: boolean }> {
   for (;;) {
-    const reply = await channel.read(codecs.fileReply, STALL_MS);
+    const reply = await channel.read(codecs.fileReply, LIMITS.stallMs);
     if (reply.kind === 'done') return reply;
     if (reply.kind === 'refused') throw new RefusedError(reply.reason);
     if (reply.data.length === 0) throw new MalformedError('a chunk is empty');

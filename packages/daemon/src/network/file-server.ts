@@ -1,16 +1,15 @@
 import type { Cargo } from '@intertie/core';
-import { codecs, type FileReply, type FileRequest, PROTOCOLS, type SiteId } from '@intertie/protocol';
+import { codecs, type FileReply, type FileRequest, LIMITS, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
 import { errorCode, readChunks } from '../staging/disk.ts';
 import type { Subject } from '../staging/fetcher.ts';
 import type { Manifests } from '../staging/manifests.ts';
 import type { Shelf } from '../staging/shelf.ts';
 import type { Piece } from '../staging/stdin-store.ts';
-import { Channel } from './channel.ts';
+import type { Bouncer } from './bouncer.ts';
+import { Channel, ClosedError } from './channel.ts';
 import { type Node, siteIdOf } from './node.ts';
 import type { Traffic } from './traffic.ts';
-
-export const STALL_MS = 120_000;
 
 /** Logs have streams of their own, so that following one does not wait for a large file. */
 export const STREAMS_PER_PEER = { get: 8, tail: 4 };
@@ -34,12 +33,13 @@ export class FileServer {
   ) {}
 
   /** Ends only by throwing, when the stream does. */
-  async serve(site: SiteId, stream: Stream): Promise<void> {
+  async serve(site: SiteId, stream: Stream, bouncer?: Bouncer): Promise<void> {
     const channel = new Channel(stream);
     for (;;) {
       const request = await channel.read(codecs.fileRequest);
+      if (bouncer?.admits(site, channel.lastFrameBytes) === false) throw new ClosedError();
       const replies = request.kind === 'get' ? this.#get(site, request) : this.#tail(site, request);
-      for await (const reply of replies) await channel.write(codecs.fileReply, reply, STALL_MS);
+      for await (const reply of replies) await channel.write(codecs.fileReply, reply, LIMITS.stallMs);
     }
   }
 
@@ -81,9 +81,19 @@ export class FileServer {
   }
 }
 
-export function serveFiles(node: Node, serverFor: (site: SiteId) => FileServer | undefined): Promise<void> {
-  const serve = (stream: Stream, site: SiteId): Promise<void> | void =>
-    serverFor(site)?.serve(site, stream) ?? stream.abort(new Error('not ready'));
+export function serveFiles(
+  node: Node,
+  serverFor: (site: SiteId) => FileServer | undefined,
+  bouncer?: Bouncer,
+): Promise<void> {
+  const serve = async (stream: Stream, site: SiteId): Promise<void> => {
+    try {
+      await serverFor(site)?.serve(site, stream, bouncer);
+    } catch (error) {
+      bouncer?.reportError(site, error);
+    }
+    stream.abort(new ClosedError());
+  };
   return node.handle(PROTOCOLS.files, (stream, { remotePeer }) => serve(stream, siteIdOf(remotePeer)), {
     maxInboundStreams: 2 * (STREAMS_PER_PEER.get + STREAMS_PER_PEER.tail),
   });

@@ -6,12 +6,14 @@ import {
   type SiteId,
   sealGossip,
   TOPICS,
+  type Verifier,
 } from '@intertie/protocol';
 import { TopicValidatorResult } from '@libp2p/gossipsub';
 import type { PrivateKey } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
+import type { Bouncer } from './bouncer.ts';
 import { type Node, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';
 
@@ -38,6 +40,7 @@ export class Gossiper {
     private readonly node: Node,
     key: PrivateKey,
     private readonly engine: Engine,
+    private readonly bouncer: Bouncer,
     private readonly log: Logger,
   ) {
     // Under Node, Ed25519 signs and verifies synchronously.
@@ -63,14 +66,27 @@ export class Gossiper {
 
   #hear(kind: Gossip['kind'], relay: SiteId, bytes: Uint8Array): TopicValidatorResult {
     if (!this.#relays.allows(relay)) return TopicValidatorResult.Ignore;
+    // A relay answers for the signature, and the author for the rest.
+    let answerable = relay;
+    const verifyAuthor: Verifier = (author, signed, signature) => {
+      const isGenuine = verify(author, signed, signature);
+      if (isGenuine) answerable = author;
+      return isGenuine;
+    };
     try {
-      const { author, gossip } = openGossip(kind, bytes, verify);
-      if (!this.#authors.allows(author)) return TopicValidatorResult.Ignore;
+      const { author, gossip } = openGossip(kind, bytes, verifyAuthor);
+      if (!this.#authors.allows(author)) {
+        // Old gossip can be replayed by anyone, so only what the author itself brings counts against it.
+        if (author === relay) this.bouncer.report(author, 'chatter');
+        return TopicValidatorResult.Ignore;
+      }
       this.engine.dispatch({ kind: 'message', from: author, message: gossip });
       return TopicValidatorResult.Accept;
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;
       this.log.debug({ relay, error: error.message }, 'gossip was rejected');
+      if (answerable !== relay) return TopicValidatorResult.Ignore;
+      this.bouncer.report(relay, 'rubbish');
       return TopicValidatorResult.Reject;
     }
   }

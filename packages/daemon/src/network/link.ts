@@ -1,5 +1,7 @@
+import { attemptsIn } from '@intertie/core';
 import {
   codecs,
+  LIMITS,
   MalformedError,
   type PeerMessage,
   PROTOCOLS,
@@ -10,14 +12,13 @@ import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
+import type { Bouncer } from './bouncer.ts';
 import { Channel, ClosedError } from './channel.ts';
 import { relayOf } from './circuits.ts';
 import { DIAL_TIMEOUT_MS, describeFailure, type Node } from './node.ts';
 import type { Paths } from './paths.ts';
 
 const REDIAL = { firstMs: 100, maxMs: 15_000 };
-/** A peer that lets this much pile up is not reading, and is dialled anew. */
-const MAX_UNSENT_BYTES = 64 * 2 ** 20;
 const MAX_EARLY_MESSAGES = 1_000;
 /** A peer that we cannot dial may be about to dial us. */
 const RELAY_AFTER_MS = 1_000;
@@ -28,6 +29,7 @@ export interface Surroundings {
   node: Node;
   engine: Engine;
   paths: Paths;
+  bouncer: Bouncer;
   hello(): PeerMessage;
 }
 
@@ -69,7 +71,7 @@ export class Link {
     }
     try {
       channel.send(codecs.peerMessage, message);
-      if (channel.unsentBytes > MAX_UNSENT_BYTES) channel.abort('the peer is not reading');
+      if (channel.unsentBytes > LIMITS.unreadBytes) this.around.bouncer.report(this.site, 'stall');
     } catch (error) {
       if (error instanceof MalformedError)
         this.log.error({ error: error.message }, 'a message of ours was invalid');
@@ -82,6 +84,7 @@ export class Link {
     const stale = this.#inbound;
     this.#setInbound(undefined);
     (stale?.connection === connection ? stale.channel : stale?.connection)?.abort(new Error('replaced'));
+    if (stale) this.around.bouncer.report(this.site, 'churn');
 
     const channel = new Channel(stream);
     this.#setInbound({ channel, connection });
@@ -90,6 +93,7 @@ export class Link {
       for (;;) await this.#receive(channel);
     } catch (error) {
       channel.abort(error);
+      this.around.bouncer.reportError(this.site, error);
       if (!(error instanceof MalformedError || error instanceof ClosedError)) throw error;
       if (error instanceof MalformedError)
         this.log.warn({ error: error.message }, 'a peer sent a malformed message');
@@ -123,8 +127,11 @@ export class Link {
 
   async #receive(channel: Channel): Promise<void> {
     const message = await channel.read(codecs.peerMessage).catch((error) => {
-      if (!(error instanceof UnknownKindError)) throw error;
+      if (error instanceof UnknownKindError) return undefined;
+      throw error;
     });
+    if (!this.around.bouncer.admits(this.site, channel.lastFrameBytes, attemptsIn(message)))
+      throw new ClosedError();
     if (!message || this.#stopped) return;
     if (message.kind === 'hello') this.around.paths.setRelaying(this.site, message.relays === true);
     this.around.engine.dispatch({ kind: 'message', from: this.site, message });
@@ -150,6 +157,7 @@ export class Link {
 
   /** Resolves when the stream has closed again. */
   async #dial(): Promise<void> {
+    if (this.around.bouncer.isCutOff(this.site)) return;
     const mayRelay = performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
     const connection = this.#inbound?.connection ?? (await this.around.paths.connect(this.site, mayRelay));
     const stream = await connection.newStream(PROTOCOLS.handoff, {
@@ -160,6 +168,8 @@ export class Link {
     this.#outbound = channel;
     for (const message of [this.around.hello(), ...this.#early.splice(0)]) this.send(message);
     this.#update();
+    // Nothing is sent to us on it, and whatever came would pile up unread.
+    stream.addEventListener('message', () => channel.abort('it spoke on our stream'));
     await channel.closed;
     channel.abort('closed');
     this.#outbound = undefined;

@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import type { Pool } from '../backends/site-backend.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
+import type { Bouncer } from './bouncer.ts';
 import type { Reservations } from './circuits.ts';
 import { type FileServer, serveFiles } from './file-server.ts';
 import { keepOutStrangers, type Role } from './gate.ts';
@@ -24,12 +25,13 @@ export class Network {
     private readonly node: Node,
     key: PrivateKey,
     reservations: Reservations,
+    private readonly bouncer: Bouncer,
     private readonly config: Config,
     private readonly engine: Engine,
     private readonly log: Logger,
   ) {
     this.joining = new Joining(node, config.name, engine, log);
-    this.#gossiper = new Gossiper(node, key, engine, log);
+    this.#gossiper = new Gossiper(node, key, engine, bouncer, log);
     const pokeAll = (): void => {
       for (const link of this.#links.values()) link.poke();
     };
@@ -58,7 +60,11 @@ export class Network {
     await node.handle(PROTOCOLS.handoff, (stream, connection) =>
       this.#link(siteIdOf(connection.remotePeer)).accept(stream, connection),
     );
-    await serveFiles(node, (site) => (pool && roleOf(site) === 'worker' ? pool.files : partnersFiles));
+    await serveFiles(
+      node,
+      (site) => (pool && roleOf(site) === 'worker' ? pool.files : partnersFiles),
+      this.bouncer,
+    );
     this.#paths.start();
     await startNode(node, this.config.network.listen);
     this.#gossiper.subscribe();
@@ -79,7 +85,7 @@ export class Network {
   }
 
   problemWith(site: SiteId): string | undefined {
-    return this.#links.get(site)?.problem;
+    return this.bouncer.problemWith(site) ?? this.#links.get(site)?.problem;
   }
 
   relayTo(site: SiteId): SiteId | undefined {
@@ -110,14 +116,14 @@ export class Network {
   #link(site: SiteId): Link {
     const known = this.#links.get(site);
     if (known) return known;
-    const { node, engine, config } = this;
+    const { node, engine, config, bouncer } = this;
     const hello = (): PeerMessage => ({
       kind: 'hello',
       addresses: this.addresses(),
       relays: config.network.relay,
     });
     const log = this.log.child({ peer: engine.gateway.members.nameOf(site) });
-    const link = new Link(site, { node, engine, paths: this.#paths, hello }, log);
+    const link = new Link(site, { node, engine, paths: this.#paths, bouncer, hello }, log);
     this.#links.set(site, link);
     return link;
   }

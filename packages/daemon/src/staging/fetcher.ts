@@ -9,6 +9,7 @@ import {
   type SiteId,
 } from '@intertie/protocol';
 import type { Logger } from 'pino';
+import { StalledError } from '../network/channel.ts';
 import { outputsProblem } from './collect.ts';
 import { errorCode } from './disk.ts';
 import type { InputCache } from './input-cache.ts';
@@ -17,6 +18,8 @@ import { CorruptError, type Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
 
 const RETRY = { firstMs: 100, maxMs: 5_000 };
+/** Once may be a hiccup. A peer that answers for an attempt but never sends its files must not keep it for good. */
+const MAX_STALLS = 2;
 const LOCAL_FAULTS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
 
 /** The peer will not give these files. */
@@ -87,6 +90,7 @@ export class Fetcher {
 
   /** Returns the problem, if there is one that trying again cannot mend. */
   async #persist(transfer: Transfer, signal: AbortSignal): Promise<string | undefined> {
+    let stalls = 0;
     for (let delayMs = RETRY.firstMs; !signal.aborted; delayMs = Math.min(2 * delayMs, RETRY.maxMs)) {
       try {
         await this.#bring(transfer, signal);
@@ -95,6 +99,7 @@ export class Fetcher {
         const { message } = error as Error;
         if ([RefusedError, CorruptError, MalformedError].some((kind) => error instanceof kind))
           return message;
+        if (error instanceof StalledError && ++stalls === MAX_STALLS) return message;
         const isLocal = LOCAL_FAULTS.includes(errorCode(error) ?? '');
         this.log[isLocal ? 'error' : 'debug'](
           { attempt: transfer.key, error: message },

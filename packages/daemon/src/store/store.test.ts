@@ -1,5 +1,3 @@
-import { join } from 'node:path';
-import { Level } from 'level';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../testing/scratch.ts';
 import { Store } from './store.ts';
@@ -19,12 +17,4 @@ test('a batch is stored as it stood when written, and a start loads only the ope
   const records = await reopened.loadOpenRecords();
   await reopened.close();
   expect([[...records.member], records.closedJob]).toEqual([[['kept', { name: 'b' }]], undefined]);
-});
-
-test("a newer version's store is refused", async () => {
-  const dir = scratchDir();
-  const db = new Level(join(dir, 'store'));
-  await db.put('format', '999');
-  await db.close();
-  await expect(Store.open(dir)).rejects.toThrow(/format 999.*Upgrade/);
 });

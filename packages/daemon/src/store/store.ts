@@ -1,21 +1,17 @@
-import { join } from 'node:path';
-import { daemonPid, UserError } from '@intertie/api';
 import {
   emptyRecords,
   OPEN_TABLES,
   type OpenRecords,
-  STORE_FORMAT,
   type Table,
   type Tables,
   type Write,
 } from '@intertie/core';
-import { Level } from 'level';
+import type { Level } from 'level';
+import { openDatabase } from './opening.ts';
 
-const FORMAT_KEY = 'format';
 /** Sorts after every character that a key can hold. */
 const LAST = '\x7f';
 const PAGE = { rows: 1_000, bytes: 2 ** 20 };
-export const STORE_DIR = 'store';
 
 export interface Range {
   gte?: string;
@@ -65,20 +61,7 @@ export class Store {
   private constructor(private readonly db: Level<string, string>) {}
 
   static async open(siteDir: string): Promise<Store> {
-    const path = join(siteDir, STORE_DIR);
-    const db = new Level<string, string>(path);
-    await db.open().catch((error: Error) => {
-      throw openingError(siteDir, path, (error.cause ?? error) as NodeJS.ErrnoException);
-    });
-    const format: string | undefined = await db.get(FORMAT_KEY);
-    if (format === undefined) await db.put(FORMAT_KEY, String(STORE_FORMAT), { sync: true });
-    else if (Number(format) !== STORE_FORMAT) {
-      await db.close();
-      throw new UserError(
-        `${path} has format ${format}, and this version reads ${STORE_FORMAT}. Upgrade Intertie.`,
-      );
-    }
-    return new Store(db);
+    return new Store(await openDatabase(siteDir));
   }
 
   async loadOpenRecords(): Promise<OpenRecords> {
@@ -135,17 +118,4 @@ export class Store {
   close(): Promise<void> {
     return this.db.close();
   }
-}
-
-function openingError(siteDir: string, path: string, cause: NodeJS.ErrnoException): UserError {
-  if (cause.code !== 'LEVEL_LOCKED') {
-    return new UserError(`${path} cannot be opened (${cause.message}). Check its permissions and its disk.`, {
-      cause,
-    });
-  }
-  const pid = daemonPid(siteDir);
-  const which = pid === undefined ? '' : ` (process ${pid})`;
-  return new UserError(
-    `A daemon is already running in ${siteDir}${which}. Stop it first, or use another --dir.`,
-  );
 }

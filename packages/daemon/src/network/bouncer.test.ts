@@ -1,0 +1,187 @@
+import { setImmediate } from 'node:timers/promises';
+import { codecs, LIMITS, PROTOCOLS, sealGossip, TOPICS } from '@intertie/protocol';
+import { expect, onTestFinished, test } from 'vitest';
+import { blobOf } from '../staging/shelf.ts';
+import { advertOf, attempt, offerOf, startPeer, startSite, upload } from '../testing/scripted-peer.ts';
+import { dialDirectly } from './node.ts';
+
+const RAW = { encode: (bytes) => Uint8Array.from(bytes) };
+
+/** So that no test takes minutes. */
+function lower(limits) {
+  const before = { ...LIMITS };
+  Object.assign(LIMITS, limits);
+  onTestFinished(() => void Object.assign(LIMITS, before));
+}
+
+async function members() {
+  const client = await startSite();
+  const [bad, good] = [await startPeer(client), await startPeer(client)];
+  const [sendBad, sendGood] = [await bad.becomeMember('bad'), await good.becomeMember('good')];
+  const peer = async (name) => (await client.peers()).find((each) => each.name === name);
+  await expect.poll(async () => (await peer('bad')).connected).toBe(true);
+  return { client, bad, good, sendBad, sendGood, peer };
+}
+
+/** Does it again and again, until the gateway hangs up. */
+async function persist({ connection }, misbehave) {
+  for (let count = 0; connection.status === 'open'; count++) {
+    await Promise.resolve()
+      .then(() => misbehave(count))
+      .catch(() => undefined);
+    await setImmediate();
+  }
+}
+
+async function gossiping({ node, connection }) {
+  const { gossip, identify } = node.services;
+  await identify.identify(connection);
+  gossip.subscribe(TOPICS.advert);
+  await expect.poll(() => gossip.getSubscribers(TOPICS.advert)).toHaveLength(1);
+  return (bytes) => gossip.publish(TOPICS.advert, bytes);
+}
+
+async function offered({ client, bad, sendBad, peer }, job) {
+  sendBad(advertOf(1, 1));
+  await expect.poll(async () => (await peer('bad')).idleCpus).toBe(1);
+  const { id } = await client.submit({ command: ['true'], sites: ['bad'], platform: 'any', ...job });
+  await expect.poll(() => bad.heard.some(({ kind }) => kind === 'offer')).toBe(true);
+  return { id, attempt: bad.heard.find(({ kind }) => kind === 'offer').tasks[0].attempt };
+}
+
+const MISDEEDS = {
+  'floods it with small messages': [
+    'sent more',
+    async ({ bad }) => {
+      lower({ messageRate: { perSecond: 10, burst: 1_000 } });
+      const channel = await bad.open(PROTOCOLS.handoff);
+      await persist(bad, () => channel.write(codecs.peerMessage, { kind: 'hello', addresses: [] }));
+    },
+  ],
+  'floods it with large ones of an unknown kind': [
+    'sent more',
+    async ({ bad }) => {
+      lower({ byteRate: { perSecond: 1e4, burst: 4e6 } });
+      const channel = await bad.open(PROTOCOLS.handoff);
+      const message = Buffer.concat([Buffer.from([0xa2, 0x06, 0x80, 0x80, 0x10]), Buffer.alloc(2 ** 18)]);
+      await persist(bad, () => channel.write(RAW, message));
+    },
+  ],
+  'floods it with requests for files': [
+    'sent more',
+    async ({ bad }) => {
+      lower({ messageRate: { perSecond: 10, burst: 1_000 } });
+      const channel = await bad.open(PROTOCOLS.files);
+      await persist(bad, () => channel.write(codecs.fileRequest, { kind: 'get', attempt, wants: [] }));
+    },
+  ],
+  'floods it with gossip': [
+    'gossiping too often',
+    async ({ bad }) => {
+      const publish = await gossiping(bad);
+      await persist(bad, (count) => publish(sealGossip(advertOf(1, count), bad.signer)));
+    },
+  ],
+  'opens connections without end': [
+    'new streams and connections',
+    async ({ client, bad, peer }) => {
+      const { peerId, addresses } = await client.site();
+      while (!(await peer('bad')).problem?.includes('cut off'))
+        await dialDirectly(bad.node, peerId, addresses).catch(() => undefined);
+    },
+  ],
+  'reads none of its replies': [
+    'stalled',
+    async ({ bad, sendBad }) => {
+      lower({ unreadBytes: 100_000 });
+      bad.stopReading();
+      const attempts = Array.from({ length: 500 }, (_, serial) => ({ ...attempt, serial }));
+      await persist(bad, () => sendBad({ kind: 'commit', attempts }));
+    },
+  ],
+  'begins a message and never ends it': [
+    'stalled',
+    async ({ bad }) => {
+      lower({ stallMs: 500 });
+      (await bad.connection.newStream(PROTOCOLS.handoff)).send(Uint8Array.of(100, 1, 2));
+    },
+  ],
+  'asks for a file and does not read it': [
+    'stalled',
+    async (net) => {
+      const file = await upload(net.client, 'x'.repeat(8e6));
+      const given = await offered(net, { inputs: [file] });
+      lower({ stallMs: 500 });
+      const request = {
+        kind: 'get',
+        attempt: given.attempt,
+        wants: [{ hash: file.content.hash, offset: 0 }],
+      };
+      (await net.bad.open(PROTOCOLS.files)).send(codecs.fileRequest, request);
+    },
+  ],
+  'sends rubbish for messages': [
+    'malformed',
+    ({ bad }) =>
+      persist(bad, async () => {
+        const channel = await bad.open(PROTOCOLS.handoff);
+        channel.send(RAW, [0x22, 0xff]);
+        await channel.closed;
+      }),
+  ],
+  'forges gossip': [
+    'forged',
+    async ({ bad, good }) => {
+      const publish = await gossiping(bad);
+      await persist(bad, (count) =>
+        publish(sealGossip(advertOf(1, count), { ...bad.signer, site: good.signer.site })),
+      );
+    },
+  ],
+};
+
+test.each(Object.entries(MISDEEDS))(
+  'a member that %s is cut off, while another runs a task',
+  async (_, [reason, misbehave]) => {
+    const net = await members();
+    lower({ cutOffMs: { first: 600_000, most: 600_000 } });
+    net.sendGood(offerOf());
+    await misbehave(net);
+    await expect
+      .poll(() => net.peer('bad'))
+      .toMatchObject({ connected: false, problem: expect.stringMatching(reason) });
+    const statuses = () => net.good.heard.flatMap(({ statuses = [] }) => statuses);
+    await expect.poll(() => statuses().at(-1)?.state.cause).toBe('completed');
+    expect((await net.peer('good')).connected).toBe(true);
+
+    const { peerId, addresses } = await net.client.site();
+    const again = await dialDirectly(net.bad.node, peerId, addresses).catch(() => ({ status: 'refused' }));
+    await expect.poll(() => again.status).not.toBe('open');
+  },
+);
+
+test('a host that reports a result and never sends it loses the task, and is let back in after each cut-off', async () => {
+  const net = await members();
+  const { client, bad, peer } = net;
+  const given = await offered(net);
+  lower({ stallMs: 300, cutOffMs: { first: 100, most: 100 } });
+  await bad.node.handle(PROTOCOLS.files, () => undefined);
+  const state = {
+    kind: 'ended',
+    cause: 'completed',
+    exitCode: 0,
+    detail: '',
+    runtimeMs: 1,
+    stdout: blobOf(Buffer.from('x')),
+  };
+  net.sendBad({ kind: 'report', statuses: [{ attempt: given.attempt, state }], load: advertOf(1, 2).load });
+  const { peerId, addresses } = await client.site();
+  await expect
+    .poll(async () => {
+      if (bad.node.getConnections().length === 0)
+        await dialDirectly(bad.node, peerId, addresses).catch(() => undefined);
+      return (await client.explain(given.id, 0)).placements[0];
+    })
+    .toMatchObject({ cause: 'bad-result', detail: 'the peer stalled' });
+  expect((await peer('bad')).ratings.finishes.firstHand.failures).toBeGreaterThan(0);
+});

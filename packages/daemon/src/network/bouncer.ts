@@ -1,0 +1,65 @@
+import { formatDuration } from '@intertie/api';
+import { Conduct, OFFENCE_WORDS, type Offence } from '@intertie/core';
+import { LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
+import type { Connection } from '@libp2p/interface';
+import type { Logger } from 'pino';
+import { StalledError } from './channel.ts';
+import { type Node, openConnections, siteIdOf } from './node.ts';
+
+/** Hangs up on a member that floods, stalls or sends rubbish, and keeps it out for a while. */
+export class Bouncer {
+  readonly #conduct = new Map<SiteId, Conduct>();
+
+  /** `nameOf` is undefined for whoever is no member. */
+  constructor(
+    private readonly node: Node,
+    private readonly nameOf: (site: SiteId) => string | undefined,
+    private readonly log: Logger,
+  ) {
+    node.addEventListener('connection:open', ({ detail }) => this.#onConnection(detail));
+  }
+
+  isCutOff(site: SiteId): boolean {
+    return this.#conduct.get(site)?.cutOffAt(performance.now()) !== undefined;
+  }
+
+  /** Why it is cut off, if it is. */
+  problemWith(site: SiteId): string | undefined {
+    const cutOff = this.#conduct.get(site)?.cutOffAt(performance.now());
+    const left = cutOff && formatDuration(1000 * Math.ceil(cutOff.leftMs / 1000));
+    return cutOff && `it ${OFFENCE_WORDS[cutOff.offence]}, and is cut off for ${left} more`;
+  }
+
+  /** Counts a message. False if it is not to be acted on. */
+  admits(site: SiteId, bytes: number, attempts = 0): boolean {
+    if (this.#of(site)?.allows(bytes, attempts, performance.now()) === false) this.report(site, 'flood');
+    return !this.isCutOff(site);
+  }
+
+  report(site: SiteId, offence: Offence): void {
+    if (!this.#of(site)?.offend(offence, performance.now())) return;
+    this.log.warn({ peer: this.nameOf(site), reason: this.problemWith(site) }, 'a member was cut off');
+    for (const connection of openConnections(this.node, site)) connection.abort(new Error('cut off'));
+  }
+
+  /** For whatever ended a stream. Most such errors are nobody's fault. */
+  reportError(site: SiteId, error: unknown): void {
+    if (error instanceof MalformedError) this.report(site, 'rubbish');
+    else if (error instanceof StalledError) this.report(site, 'stall');
+  }
+
+  #of(site: SiteId): Conduct | undefined {
+    if (!this.#conduct.has(site) && this.nameOf(site) !== undefined) this.#conduct.set(site, new Conduct());
+    return this.#conduct.get(site);
+  }
+
+  /** Streams are bounded for each connection, so connections must be too. The oldest is the likeliest to be dead. */
+  #onConnection(connection: Connection): void {
+    const site = siteIdOf(connection.remotePeer);
+    if (this.isCutOff(site)) connection.abort(new Error('cut off'));
+    for (const old of openConnections(this.node, site).slice(0, -LIMITS.connectionsPerMember)) {
+      old.abort(new Error('too many connections'));
+      this.report(site, 'churn');
+    }
+  }
+}

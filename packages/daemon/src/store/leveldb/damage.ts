@@ -1,0 +1,42 @@
+// LevelDB, as `level` opens it, checks no table's checksums, drops a log's bad records without a word, and
+// rewrites its files as it opens. So we look first, and only read.
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ifMissing } from '../../staging/disk.ts';
+import { DamageError } from './blocks.ts';
+import { recordsOf } from './log.ts';
+import { liveFilesOf } from './manifest.ts';
+import { checkTable } from './table.ts';
+
+function nameOf(number: number, extension: string): string {
+  return `${String(number).padStart(6, '0')}.${extension}`;
+}
+
+function manifestNamedIn(current: Buffer): string {
+  const name = /^(MANIFEST-\d+)\n$/.exec(current.toString())?.[1];
+  if (name) return name;
+  throw new DamageError('names no manifest');
+}
+
+/** What is wrong with the database in `dir`, if anything. */
+export async function findDamage(dir: string): Promise<string | undefined> {
+  let name = '';
+  const read = async (next: string): Promise<Buffer> => {
+    name = next;
+    const file = await readFile(join(dir, name)).catch(ifMissing);
+    if (file) return file;
+    throw new DamageError('is missing');
+  };
+  try {
+    const { tables, firstLog } = liveFilesOf(await read(manifestNamedIn(await read('CURRENT'))));
+    for (const table of tables) checkTable(await read(nameOf(table, 'ldb')));
+    const later = (await readdir(dir)).filter(
+      (file) => /^\d+\.log$/.test(file) && Number.parseInt(file, 10) > firstLog,
+    );
+    for (const log of firstLog > 0 ? [nameOf(firstLog, 'log'), ...later] : later) recordsOf(await read(log));
+    return undefined;
+  } catch (error) {
+    if (error instanceof DamageError) return `${name} ${error.message}`;
+    throw error;
+  }
+}

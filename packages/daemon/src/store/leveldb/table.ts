@@ -1,0 +1,37 @@
+import { uncompress } from 'snappyjs';
+import { Cursor, DamageError, isChecksumOf } from './blocks.ts';
+
+const FOOTER_BYTES = 48;
+const MAGIC = 0xdb4775248b80fb57n;
+/** A byte that says whether the block is compressed, and a checksum. */
+const TRAILER_BYTES = 5;
+
+/** Checks the block whose place comes next, and returns it with that first byte of its trailer. */
+function blockAt(file: Buffer, handle: Cursor): Buffer {
+  const [offset, size] = [handle.varint(), handle.varint()];
+  const block = file.subarray(offset, offset + size + 1);
+  if (
+    offset + size + TRAILER_BYTES <= file.length &&
+    isChecksumOf(file.readUInt32LE(offset + size + 1), block)
+  )
+    return block;
+  throw new DamageError(`has a bad block at byte ${offset}`);
+}
+
+/** An index is a block whose values are the places of other blocks. */
+function checkIndexed(file: Buffer, stored: Buffer): void {
+  const index = Buffer.from(stored.at(-1) ? uncompress(stored.subarray(0, -1)) : stored.subarray(0, -1));
+  const restarts = index.readUInt32LE(index.length - 4);
+  for (const entries = new Cursor(index.subarray(0, -4 * (restarts + 1))); !entries.isAtEnd; ) {
+    const [, keyBytes] = [entries.varint(), entries.varint(), entries.varint()];
+    entries.skip(keyBytes);
+    blockAt(file, entries);
+  }
+}
+
+export function checkTable(file: Buffer): void {
+  if (file.length < FOOTER_BYTES || file.readBigUInt64LE(file.length - 8) !== MAGIC)
+    throw new DamageError('does not end as a table does');
+  const footer = new Cursor(file.subarray(-FOOTER_BYTES));
+  for (const index of [blockAt(file, footer), blockAt(file, footer)]) checkIndexed(file, index);
+}

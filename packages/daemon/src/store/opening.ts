@@ -1,0 +1,58 @@
+import { readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { daemonPid, UserError } from '@intertie/api';
+import { STORE_FORMAT } from '@intertie/core';
+import { Level } from 'level';
+import { ifMissing } from '../staging/disk.ts';
+import { findDamage } from './leveldb/damage.ts';
+
+export const STORE_DIR = 'store';
+/** Beside LevelDB's files, so that it can be read without opening them. */
+const FORMAT_FILE = 'FORMAT';
+
+/** Opens a site's database, or makes it. One that is refused is left as it was. */
+export async function openDatabase(siteDir: string): Promise<Level<string, string>> {
+  const path = join(siteDir, STORE_DIR);
+  const files = (await readdir(path).catch(ifMissing)) ?? [];
+  const isNew = !files.some((name) => name === FORMAT_FILE || /\.(ldb|log)$/.test(name));
+  if (!isNew) await inspect(siteDir, path, files.includes(FORMAT_FILE));
+
+  const db = new Level<string, string>(path, { createIfMissing: isNew });
+  await db.open().catch((error: Error) => {
+    const cause = (error.cause ?? error) as NodeJS.ErrnoException;
+    if (cause.code === 'LEVEL_LOCKED') throw alreadyRunning(siteDir);
+    throw new UserError(`${path} cannot be opened (${cause.message}). Check its permissions and its disk.`, {
+      cause,
+    });
+  });
+  if (!files.includes(FORMAT_FILE)) {
+    await writeFile(join(path, `${FORMAT_FILE}.new`), `${STORE_FORMAT}\n`, { flush: true });
+    await rename(join(path, `${FORMAT_FILE}.new`), join(path, FORMAT_FILE));
+  }
+  return db;
+}
+
+async function inspect(siteDir: string, path: string, hasFormat: boolean): Promise<void> {
+  const format = hasFormat ? (await readFile(join(path, FORMAT_FILE), 'utf8')).trim() : String(STORE_FORMAT);
+  if (Number(format) > STORE_FORMAT) {
+    throw new UserError(
+      `${path} has format ${format}, and this version reads up to ${STORE_FORMAT}. Nothing has been changed. Upgrade Intertie.`,
+    );
+  }
+  const damage = Number(format) === STORE_FORMAT ? await findDamage(path) : `${FORMAT_FILE} names no format`;
+  // A running daemon's files change under our eyes.
+  if (damage && daemonPid(siteDir) !== undefined) throw alreadyRunning(siteDir);
+  if (damage) {
+    throw new UserError(
+      `${path} is damaged: ${damage}. Nothing has been changed. Restore a backup, or move that directory away to start with no jobs and no partners.`,
+    );
+  }
+}
+
+function alreadyRunning(siteDir: string): UserError {
+  const pid = daemonPid(siteDir);
+  const which = pid === undefined ? '' : ` (process ${pid})`;
+  return new UserError(
+    `A daemon is already running in ${siteDir}${which}. Stop it first, or use another --dir.`,
+  );
+}
