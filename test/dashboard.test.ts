@@ -247,6 +247,19 @@ describe.skipIf(!inject('chromium'))('the page', () => {
     await textOf(page.getByRole('alert')).toBe('That link has been used, or has expired.');
   });
 
+  test('names a drain of all tasks, and notices that a finished job has been removed', async () => {
+    const { client } = net.a;
+    const id = await net.submit('--name fleeting --local-only', 'true');
+    await net.ended(id);
+    const page = await open(await linkTo(`jobs/${id}`), /status of 410/);
+    await page.getByRole('heading', { name: /fleeting/ }).waitFor();
+    await client.drain({ all: true });
+    await expect.poll(async () => (await client.remove({ jobs: [id] })).removed).toEqual([id]);
+    await page.getByText(`Job ${id} has been removed`).waitFor();
+    await page.getByText('This site is draining, and starts no tasks.').waitFor();
+    await client.resume();
+  });
+
   test('says so when the daemon is down, and keeps what it last showed', async () => {
     const page = await open(await linkTo('peers'), /net::ERR_/);
     await page.getByRole('link', { name: 'b', exact: true }).waitFor();

@@ -86,6 +86,10 @@ test('a login is private, serves every command, yields to the environment, and c
   expect((await run('jobs')).stderr).toMatch('No gateway was named');
 });
 
+test("the dashboard's link from a site's directory is the one with TLS", async () => {
+  expect(await net.ok(['dashboard'])).toMatch(`${url}/#/?code=`);
+});
+
 test('a login that fails says why, and saves nothing', async () => {
   const { run, saved } = person();
   const trust = `--ca ${file('ca.pem')}`;

@@ -130,6 +130,40 @@ test('a quota refuses uploads early and jobs once results have passed it, and lo
   await expect(ada.backup()).rejects.toMatchObject({ status: 403 });
 });
 
+test('lists of inputs count against the quota before they are written', async () => {
+  const ada = await clientOf('ada');
+  const inputs = Array.from({ length: 5_000 }, (_, at) => ({
+    path: `${'d'.repeat(30)}${at}`,
+    executable: false,
+  }));
+  await expect(ada.submit(request('true', { inputs }))).rejects.toMatchObject({ status: 413 });
+  expect(shelved(net.a)).toEqual([]);
+});
+
+test("an interrupted submit keeps no input of a removed job, and a removed user's uploads can be cleared", async () => {
+  const [bob, carol] = [await clientOf('bob'), await clientOf('carol')];
+  await send(bob, 'sent twice');
+  await bob.remove({ jobs: [await finish(bob, request('true', { inputs: await send(bob, 'sent twice') }))] });
+  expect(shelved(net.a)).toEqual([]);
+
+  await Promise.all([send(bob, 'of bob'), send(carol, 'of carol')]);
+  await net.a.client.removeUser('carol');
+  await net.a.client.remove({ uploads: true });
+  expect(shelved(net.a)).toEqual([blobOf('of bob').hash]);
+  await bob.remove({ uploads: true });
+});
+
+test('a rerun that is repeated under its key is answered after the first job has been removed', async () => {
+  const bob = await clientOf('bob');
+  const id = await finish(bob, request('false'));
+  const rerun = (idempotencyKey) => bob.rerun(id, {}, { idempotencyKey });
+  const first = await rerun('once');
+  expect((await bob.remove({ jobs: [id] })).removed).toEqual([id]);
+  expect((await rerun('once')).id).toBe(first.id);
+  await expect(rerun('another')).rejects.toMatchObject({ status: 410 });
+  await net.ended(first.id);
+});
+
 test('finished jobs and forsaken uploads expire, but not a job that is being downloaded', async () => {
   const { client } = net.b;
   const { hash } = blobOf(Buffer.alloc(LARGE_BYTES));
@@ -217,6 +251,6 @@ test('a site that is backed up in mid-sweep, goes on and is destroyed, is restor
 
   expect(await rebuild(bare)).toMatch(/cancelled.*: 1\./);
   expect((await a.client.job(id)).counts).toMatchObject({ succeeded: 2, cancelled: 6 });
-  await expect(a.client.outputs(id).next()).rejects.toThrow(/no longer has this task's files/);
+  expect((await net.run(['fetch', id], cwd)).stderr).toMatch(/no longer has the files of 2 tasks/);
   await expect(a.client.rerun(id)).rejects.toThrow(/no longer has the job's inputs/);
 });

@@ -17,6 +17,11 @@ import { PredictionsView } from './views/predictions.tsx';
 import { SignedOut } from './views/signed-out.tsx';
 import { TaskView } from './views/task.tsx';
 
+const DRAIN_NOTICES = {
+  guests: 'This site is draining, and takes no new guests.',
+  all: "This site is draining, and starts no tasks. Its users' tasks go to partners, or wait.",
+};
+
 function View({ path, site }: { path: string[]; site: SiteInfo }): VNode {
   const [section, id, , index] = path;
   if (section === undefined) return <Overview site={site} />;
@@ -63,7 +68,7 @@ function SignedIn(): VNode {
             The gateway does not answer. This is how things last stood, and the page keeps trying.
           </Notice>
         )}
-        {site.value?.draining && <Notice tone="warn">This site is draining, and takes no new guests.</Notice>}
+        {site.value?.drain && <Notice tone="warn">{DRAIN_NOTICES[site.value.drain]}</Notice>}
         {site.value?.backend.problem && (
           <Notice tone="warn">This site can start nothing just now: {site.value.backend.problem}</Notice>
         )}

@@ -1,6 +1,6 @@
 import type { AuditPage, AuditQuery, UsageInfo, UsageQuery } from '../schemas/audit.ts';
 import type { SignInCodeInfo } from '../schemas/dashboard.ts';
-import type { IssuedUser, IssuedUsers, Role, UserInfo, UsersRequest } from '../schemas/users.ts';
+import type { IssuedUser, IssuedUsers, ListedUser, Role, UserInfo, UsersRequest } from '../schemas/users.ts';
 import { withQuery } from './caller.ts';
 import { SiteCalls } from './site.ts';
 
@@ -10,11 +10,11 @@ function userPath(name: string): string {
 
 /** Who may use the site. All of these are for admins. */
 export class UserCalls extends SiteCalls {
-  users(): Promise<UserInfo[]> {
+  users(): Promise<ListedUser[]> {
     return this.json('GET', '/users');
   }
 
-  /** All or none. Known users are left as they are, unless `replace` is set. */
+  /** All or none. Users with a token are left as they are, unless `replace` is set. */
   addUsers(request: UsersRequest): Promise<IssuedUsers> {
     return this.json('POST', '/users', request);
   }

@@ -3,6 +3,10 @@ import * as z from 'zod';
 export const signInCodeInfo = z.object({
   code: z.string().describe('Can be exchanged once for a session.'),
   expiresAt: z.iso.datetime(),
+  secureUrl: z
+    .string()
+    .optional()
+    .describe("Under TLS, the gateway's address by the name in its certificate."),
 });
 export type SignInCodeInfo = z.output<typeof signInCodeInfo>;
 

@@ -9,6 +9,8 @@ export const nodeClassInfo = z.object({
 });
 export type NodeClassInfo = z.output<typeof nodeClassInfo>;
 
+const drain = z.enum(['guests', 'all']).nullable().describe('Whose tasks the site has stopped starting.');
+
 export const siteInfo = z.object({
   name: z.string(),
   peerId: z.string(),
@@ -16,7 +18,10 @@ export const siteInfo = z.object({
   pid: z.int(),
   sandboxed: z.boolean(),
   takesGuests: z.boolean(),
-  draining: z.boolean(),
+  drain,
+  forwardsTo: z
+    .array(z.string())
+    .describe("The partners to which the site's rules let the caller send jobs."),
   nodeClasses: z.array(nodeClassInfo),
   tags: z.array(z.string()),
   user: z.string().describe('Whose token asked.'),
@@ -36,7 +41,7 @@ export const drainRequest = z.strictObject({
 export type DrainRequest = z.input<typeof drainRequest>;
 
 export const drainInfo = z.object({
-  drain: z.enum(['guests', 'all']).nullable().describe('Whose tasks the site has stopped starting.'),
+  drain,
   guests: z.int(),
   uncollected: z.int().describe("Guests' results that their sites have yet to fetch."),
   ownTasks: z.int().describe("This site's own, in its back end."),

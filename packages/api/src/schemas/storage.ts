@@ -21,7 +21,10 @@ export type QuotaInfo = z.output<typeof quotaInfo>;
 
 export const removalRequest = z.strictObject({
   jobs: z.array(z.string().max(200)).max(10_000).default([]),
-  uploads: z.boolean().default(false).describe("Also the caller's uploads that no job names."),
+  uploads: z
+    .boolean()
+    .default(false)
+    .describe("Also the caller's uploads that no job names, and for an admin those of removed users."),
 });
 export type RemovalRequest = z.input<typeof removalRequest>;
 

@@ -21,7 +21,12 @@ export const taskInfo = z
   .meta({ id: 'TaskInfo' });
 export type TaskInfo = z.output<typeof taskInfo>;
 
-export const taskOutputs = z.object({ index: z.int(), state: taskState, files: z.array(fileEntry) });
+export const taskOutputs = z.object({
+  index: z.int(),
+  state: taskState,
+  files: z.array(fileEntry),
+  gone: z.literal(true).optional().describe('The site no longer has its files, so none is listed.'),
+});
 export type TaskOutputs = z.output<typeof taskOutputs>;
 
 const candidate = z.object({

@@ -7,6 +7,11 @@ export type Role = z.output<typeof role>;
 export const userInfo = z.object({ name: z.string(), role }).meta({ id: 'UserInfo' });
 export type UserInfo = z.output<typeof userInfo>;
 
+export const listedUser = userInfo.extend({
+  hasToken: z.boolean().describe('False once a restore has revoked it.'),
+});
+export type ListedUser = z.output<typeof listedUser>;
+
 export const issuedUser = userInfo.extend({ token: z.string().describe('Shown only this once.') });
 export type IssuedUser = z.output<typeof issuedUser>;
 
@@ -22,7 +27,7 @@ export type UsersRequest = z.input<typeof usersRequest>;
 
 export const issuedUsers = z.object({
   issued: z.array(issuedUser),
-  skipped: z.array(z.string()).describe('Known users, who are left as they were.'),
+  skipped: z.array(z.string()).describe('Users with a token, who are left as they were.'),
 });
 export type IssuedUsers = z.output<typeof issuedUsers>;
 

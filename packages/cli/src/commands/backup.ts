@@ -39,7 +39,7 @@ export function addBackupCommands(program: Command): void {
     ['restore physics.tar --dir ~/gateway', 'restore physics.tar --check'],
   )
     .option('--check', 'only read the backup, and say whether it is sound')
-    .option('--revoke-tokens', "revoke every user's token, and make a new admin.token")
+    .option('--revoke-tokens', "revoke every user's token, and make a new admin.token and metrics.token")
     .option(...JSON_OPTION)
     .action(async (file: string, { check, revokeTokens = false, json }, command) => {
       const { checkBackup, restoreSite } = await import('@intertie/daemon');
@@ -65,18 +65,24 @@ function checkTarget(file: string, force: boolean): void {
     throw new UserError(`${file} exists. Name another file, or replace it with --force.`);
 }
 
-function show(opening: string, { madeAt, hasFiles, files, fileBytes }: BackupContents, json: boolean): void {
+function show(opening: string, contents: BackupContents, json: boolean): void {
+  const { madeAt, hasFiles, files, fileBytes, configProblem } = contents;
   const held = hasFiles
     ? `with ${counted(files, 'file')} (${formatSize(fileBytes)})`
     : "without its users' files";
-  if (json) printJson({ madeAt, hasFiles, files, fileBytes });
+  if (json) printJson({ madeAt, hasFiles, files, fileBytes, configProblem });
   else print(`${opening}: the site as of ${madeAt}, ${held}.`);
+  if (configProblem)
+    note(
+      'Its intertie.toml is not valid. It can be restored, but the site starts only once that is mended:',
+      configProblem,
+    );
 }
 
 function consequences(restored: Restored, revokedTokens: boolean): string[] {
   const counts: [number, string][] = [
     [restored.resumedJobs, 'Open jobs that go on'],
-    [restored.cancelledJobs, 'Open jobs cancelled, as interactive or without their inputs'],
+    [restored.cancelledJobs, 'Open jobs cancelled, as interactive or without the files that they need'],
     [restored.lostTasks, 'Tasks under --at-most-once that may have run since, and are lost'],
     [restored.voidInvitations, 'Invitations that are void, as they may have been used since'],
     [restored.damagedFiles, 'Files left out, as they were damaged before the backup'],
@@ -84,8 +90,16 @@ function consequences(restored: Restored, revokedTokens: boolean): string[] {
   return [
     ...counts.flatMap(([count, what]) => (count > 0 ? `${what}: ${count.toLocaleString('en-US')}.` : [])),
     revokedTokens
-      ? 'Every token is revoked. Issue new ones with `intertie users add`.'
+      ? 'Every token is revoked. Issue new ones with `intertie users add`: `intertie users list` shows who has none.'
       : 'Tokens revoked since the backup work again. Revoke them again, or restore with --revoke-tokens.',
     'Partners and workers are those of the backup: remove again any that you have removed since.',
+    ...(restored.drain
+      ? [
+          `The site was being drained, so it starts no ${restored.drain === 'all' ? 'tasks' : 'guests'} until \`intertie resume\`.`,
+        ]
+      : []),
+    ...(restored.configProblem
+      ? ['Mend its intertie.toml before you start it:', restored.configProblem]
+      : []),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
+import { connect, givenDir } from '../connection.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { define, JSON_OPTION } from './define.ts';
 
@@ -14,9 +14,11 @@ export function addDashboardCommand(program: Command): void {
     .action(async (id: string | undefined, { json }, command) => {
       const client = await connect(command);
       const view = id === undefined ? '' : `jobs/${(await client.job(id)).id}`;
-      const { code, expiresAt } = await client.signInCode();
+      const { code, expiresAt, secureUrl } = await client.signInCode();
+      // Under TLS a directory leads to the private listener, whose port changes at each start.
+      const base = (givenDir(command) && secureUrl) || client.url;
       // A browser sends no fragment, so the code reaches no proxy's log.
-      const url = `${client.url.replace(/\/+$/, '')}/#/${view}?code=${code}`;
+      const url = `${base.replace(/\/+$/, '')}/#/${view}?code=${code}`;
       if (json) return printJson({ url, expiresAt });
       print(url);
       note('The link works once, within five minutes. Whoever opens it sees what you may see.');

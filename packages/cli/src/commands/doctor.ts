@@ -1,10 +1,17 @@
 import type { Client } from '@intertie/api';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
-import type { Finding } from '../doctor/finding.ts';
+import { type Finding, ok } from '../doctor/finding.ts';
 import { checkAddresses, checkPartner } from '../doctor/network-checks.ts';
 import { Prober } from '../doctor/probe.ts';
-import { checkBackend, checkMemoryLimit, checkSandbox, checkSpool, checkTag } from '../doctor/site-checks.ts';
+import {
+  checkBackend,
+  checkDrain,
+  checkMemoryLimit,
+  checkSandbox,
+  checkSpool,
+  checkTag,
+} from '../doctor/site-checks.ts';
 import { print, printJson } from '../terminal/print.ts';
 import { duration } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -14,11 +21,12 @@ const PATIENCE_MS = 120_000;
 /** The checks run side by side, and are reported in order. */
 async function* examine(client: Client, patienceMs: number): AsyncGenerator<Finding> {
   const [site, peers, prober] = [await client.site(), await client.peers(), new Prober(client, patienceMs)];
+  yield* checkDrain(site);
   const backend = await checkBackend(prober, site);
-  yield backend;
+  if (backend) yield backend;
   // Where no job runs, the others would only fail for the same reason.
   const local =
-    backend.verdict === 'ok'
+    backend?.verdict === 'ok'
       ? [
           checkSandbox(prober, site),
           checkSpool(prober, site),
@@ -29,7 +37,14 @@ async function* examine(client: Client, patienceMs: number): AsyncGenerator<Find
   yield* await Promise.all([
     ...local,
     checkAddresses(site),
-    ...peers.map((peer) => checkPartner(prober, peer)),
+    ...peers.map((peer) =>
+      peer.connected && !site.forwardsTo.includes(peer.name)
+        ? ok(
+            `partner ${peer.name}`,
+            "It is connected. This site's forwarding rules keep your jobs from it, so no test job was sent.",
+          )
+        : checkPartner(prober, peer),
+    ),
   ]);
 }
 

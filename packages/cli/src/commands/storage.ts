@@ -12,7 +12,7 @@ export function addStorageCommands(program: Command): void {
     'Remove finished jobs from the gateway. Their outputs, logs and inputs go too, so fetch what you need first.',
     ['remove 17 18', 'remove --uploads'],
   )
-    .option('--uploads', 'remove your uploads that became no job, as after an interrupted submit')
+    .option('--uploads', "remove your uploads that became no job, and as an administrator removed users' too")
     .option(...JSON_OPTION)
     .action(async (jobs: string[], { uploads, json }, command) => {
       if (jobs.length === 0 && !uploads) throw new UsageError('Name the jobs to remove, or give --uploads.');

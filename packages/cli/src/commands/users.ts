@@ -28,7 +28,7 @@ export function addUserCommands(program: Command): void {
   define(
     users,
     'add [names...]',
-    'Print a token for each new user, to give to `intertie login`. Known users keep theirs.',
+    'Print a token for each user who has none, to give to `intertie login`. The others keep theirs.',
     ['users add ada', 'users add --from staff.csv --csv > tokens.csv', 'users add ada --replace'],
   )
     .option('--from <file>', 'read names from a list or a CSV table, or with - from stdin')
@@ -42,7 +42,7 @@ export function addUserCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(add);
 
-  define(users, 'list', 'List the users and their roles.', ['users list'])
+  define(users, 'list', 'List the users, their roles, and who lacks a token.', ['users list'])
     .option(...JSON_OPTION)
     .action(async ({ json }, command) => {
       const all = await (await connect(command)).users();
@@ -51,8 +51,8 @@ export function addUserCommands(program: Command): void {
       else
         print(
           ...table(
-            ['USER', 'ROLE'],
-            all.map(({ name, role }) => [name, role]),
+            ['USER', 'ROLE', 'TOKEN'],
+            all.map(({ name, role, hasToken }) => [name, role, hasToken ? 'issued' : 'none']),
           ),
         );
     });

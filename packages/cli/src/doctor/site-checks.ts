@@ -9,12 +9,29 @@ const LOW_SPOOL_BYTES = 2 ** 30;
 const MEMORY = { limitBytes: 64 * 2 ** 20, takenBytes: 192 * 2 ** 20 };
 const BUSY_CURE = 'If the site is only busy, try again with a longer --timeout.';
 
-export async function checkBackend(prober: Prober, { backend, nodeClasses }: SiteInfo): Promise<Finding> {
+export function checkDrain({ drain }: SiteInfo): Finding[] {
+  if (!drain) return [];
+  const stopped = drain === 'all' ? 'no tasks, and no test job was run here' : 'no guests';
+  return [
+    warning(
+      'drain',
+      `The site is being drained, so it starts ${stopped}.`,
+      'End the drain with `intertie resume`.',
+    ),
+  ];
+}
+
+/** Undefined where a drain leaves nothing to tell. */
+export async function checkBackend(
+  prober: Prober,
+  { backend, nodeClasses, drain }: SiteInfo,
+): Promise<Finding | undefined> {
   const check = 'back end';
   if (backend.problem) {
     const [text = '', ...cure] = backend.problem.split(/(?<=\.) (?=[A-Z])/);
     return failed(check, text, cure.join(' '));
   }
+  if (drain === 'all') return undefined;
   const probed = await prober.run('true');
   const cpus = nodeClasses.reduce((all, { nodes, cpus }) => all + nodes * cpus, 0);
   if (probed.kind === 'passed')

@@ -6,7 +6,8 @@ import { hashed } from './secrets.ts';
 export type Role = 'user' | 'admin';
 
 export interface UserRecord {
-  tokenHash: string;
+  /** Absent once a restore has revoked it. */
+  tokenHash?: string;
   role: Role;
 }
 
@@ -25,7 +26,7 @@ export class Users {
     stored: OpenRecords,
   ) {
     this.#byName = stored.user;
-    for (const [name, { tokenHash }] of stored.user) this.#nameByHash.set(tokenHash, name);
+    for (const [name, { tokenHash }] of stored.user) if (tokenHash) this.#nameByHash.set(tokenHash, name);
   }
 
   names(): string[] {
@@ -39,6 +40,10 @@ export class Users {
   /** Undefined for an unknown user. */
   roleOf(name: string): Role | undefined {
     return this.#byName.get(name)?.role;
+  }
+
+  hasToken(name: string): boolean {
+    return this.#byName.get(name)?.tokenHash !== undefined;
   }
 
   holderOf(token: string): string | undefined {
@@ -71,7 +76,7 @@ export class Users {
     const user = this.#byName.get(name);
     if (!user) return false;
     this.#byName.delete(name);
-    this.#nameByHash.delete(user.tokenHash);
+    if (user.tokenHash) this.#nameByHash.delete(user.tokenHash);
     this.context.delete('user', name);
     this.context.notify({ kind: 'user-changed', name });
     return true;
@@ -80,7 +85,7 @@ export class Users {
   #store(name: string, user: UserRecord): void {
     this.remove(name);
     this.#byName.set(name, user);
-    this.#nameByHash.set(user.tokenHash, name);
+    if (user.tokenHash) this.#nameByHash.set(user.tokenHash, name);
     this.context.put('user', name, user);
   }
 }

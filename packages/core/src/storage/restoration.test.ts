@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { emptyRecords, OPEN_TABLES } from '../driver/records.ts';
+import { emptyRecords, jobKey, OPEN_TABLES } from '../driver/records.ts';
+import { jobState } from '../jobs/job.ts';
+import { indexKeys } from '../jobs/job-index.ts';
 import { World } from '../testing/world.ts';
 import { Restoration } from './restoration.ts';
 import { absenceOf } from './retention.ts';
@@ -153,4 +155,40 @@ test('jobs that cannot go on are cancelled, invitations are void, and tokens are
   expect(a.gateway.users.holderOf('token')).toBe('ada');
   restore(a, backup, { revokeTokens: true });
   expect([a.gateway.users.holderOf('token'), a.gateway.users.names()]).toEqual([undefined, ['ada']]);
+});
+
+test('neither a restore nor a removal leaves a stale key in the index of jobs', () => {
+  const world = new World({ a: { cpus: 2 } });
+  const { a } = world;
+  const done = a.submit();
+  a.finish(done);
+  const [resumed, lost, cancelled] = [{}, { atMostOnce: true }, {}].map((more) =>
+    a.submit({ tasks: 3, command: 'sleep 20', ...more }),
+  );
+  const waiting = a.submit({ after: [{ job: resumed, mustSucceed: true }] });
+  world.run(5_000);
+  const backup = backUp(a);
+  a.finish(a.submit());
+  restore(a, backup, { lackingFiles: new Set([cancelled]) });
+
+  const ids = [done, resumed, lost, cancelled, waiting];
+  const filed = () => [...a.tables.get('jobIndex').keys()].sort();
+  const stored = (id) =>
+    a.read('closedJob', jobKey(id)) ?? {
+      record: a.read('openJob', jobKey(id)),
+      progress: a.read('openProgress', jobKey(id)),
+    };
+  const due = () =>
+    ids
+      .map(stored)
+      .flatMap(({ record, progress }) => indexKeys(record, jobState(progress)))
+      .sort();
+  expect(filed()).toEqual(due());
+  for (const id of ids) a.finish(id);
+  while (ids.length > 0) {
+    expect(filed()).toEqual(due());
+    const id = ids.pop();
+    a.request(({ retention }) => retention.remove({ id, parts: [stored(id)] }));
+  }
+  expect(filed()).toEqual([]);
 });

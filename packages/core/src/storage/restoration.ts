@@ -9,6 +9,7 @@ import { closedCount, type JobId, type JobRecord, type Progress } from '../jobs/
 import { isEmpty, resultsOf } from '../jobs/launch.ts';
 import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
+import type { Drain } from '../sharing/sharing.ts';
 
 /** How a task ends that only the restore decided. */
 export const LOST_IN_RESTORE = {
@@ -19,21 +20,24 @@ export const LOST_IN_RESTORE = {
 export interface Restoring {
   self: SiteId;
   backedUpAt: number;
-  /** Open jobs whose files are neither in the backup nor in the spool. */
+  /** Open jobs that need files which are neither in the backup nor in the spool. */
   lackingFiles: ReadonlySet<JobId>;
   revokeTokens: boolean;
 }
 
-/** What the administrator should know. The tasks and jobs are counted as their writes are taken. */
+/** What the administrator should know. Tasks and jobs are counted as their writes are taken, and a modular job as one. */
 export interface RestorationReport {
   resumedJobs: number;
   cancelledJobs: number;
   lostTasks: number;
   voidInvitations: number;
+  /** It stays in force, since the site may have been drained for a reason that still holds. */
+  drain?: Drain;
 }
 
 export class Restoration {
   readonly report: RestorationReport = { resumedJobs: 0, cancelledJobs: 0, lostTasks: 0, voidInvitations: 0 };
+  readonly #counted = new Set<JobId>();
 
   constructor(
     private readonly stored: OpenRecords,
@@ -46,13 +50,20 @@ export class Restoration {
     const counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(0);
     // A site that was restored and backed up again without a start is as old as the first backup.
     yield { table: 'counters', key: COUNTERS_KEY, value: { backedUpAt: restoring.backedUpAt, ...counters } };
+    [this.report.drain] = stored.drain.values();
     yield* this.#access();
     yield* this.#guests();
     const tasksOf = new Map<JobId, OpenTask[]>([...stored.openJob.values()].map(({ id }) => [id, []]));
     for (const task of stored.openTask.values()) tasksOf.get(task.job)?.push(task);
+    // What was typed at an interactive job has gone, and so has its terminal.
+    const stuck = [...stored.openJob.values()].filter(
+      ({ id, work }) => work.interactive || restoring.lackingFiles.has(id),
+    );
+    const stuckWholes = new Set(stuck.map(wholeOf));
     for (const [key, record] of stored.openJob) {
       const progress = stored.openProgress.get(key);
-      if (progress && !progress.cancelled) yield* this.#job(record, progress, tasksOf.get(record.id) ?? []);
+      if (progress && !progress.cancelled)
+        yield* this.#job(record, progress, tasksOf.get(record.id) ?? [], stuckWholes.has(wholeOf(record)));
     }
   }
 
@@ -63,9 +74,7 @@ export class Restoration {
       yield { table: 'invitation', key };
     }
     if (!this.restoring.revokeTokens) return;
-    // No token has such a hash.
-    for (const [key, user] of this.stored.user)
-      yield { table: 'user', key, value: { ...user, tokenHash: `revoked/${key}` } };
+    for (const [key, { role }] of this.stored.user) yield { table: 'user', key, value: { role } };
   }
 
   *#guests(): Generator<Write> {
@@ -81,14 +90,15 @@ export class Restoration {
     }
   }
 
-  *#job(record: JobRecord, progress: Progress, tasks: OpenTask[]): Generator<Write> {
+  *#job(record: JobRecord, progress: Progress, tasks: OpenTask[], cannotGoOn: boolean): Generator<Write> {
     if (record.atMostOnce) yield* this.#neverAgain(record, progress, tasks);
     else for (const task of tasks) yield this.#askAgain(task);
 
     const isOver = closedCount(progress) === progress.total;
-    // What was typed at an interactive job has gone, and so has its terminal.
-    const cannotGoOn = record.work.interactive || this.restoring.lackingFiles.has(record.id);
-    if (!isOver) this.report[cannotGoOn ? 'cancelledJobs' : 'resumedJobs']++;
+    if (!isOver && !this.#counted.has(wholeOf(record))) {
+      this.#counted.add(wholeOf(record));
+      this.report[cannotGoOn ? 'cancelledJobs' : 'resumedJobs']++;
+    }
     // The first start winds up a cancelled job, and tells those that wait for it.
     if (isOver || cannotGoOn) {
       count(progress, 'cancelled', progress.total - progress.touched);
@@ -130,6 +140,10 @@ export class Restoration {
     this.report.lostTasks++;
     return { table: 'closedTask', key: taskKey(job, index), value: { job, index, history, state: 'lost' } };
   }
+}
+
+function wholeOf({ id, partOf }: JobRecord): JobId {
+  return partOf ?? id;
 }
 
 function count({ closed, causes }: Progress, state: 'lost' | 'cancelled', tasks: number): void {

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { jobKey } from '../driver/records.ts';
+import { emptyRecords, jobKey } from '../driver/records.ts';
 import { World } from '../testing/world.ts';
 import { reasonToKeep, Takers } from './retention.ts';
+import { MAX_CLAIMS_PER_USER, Uploads } from './uploads.ts';
 
 const part = (id, finishedAt) => ({ record: { id, partOf: 1 }, progress: { finishedAt } });
 
@@ -51,4 +52,16 @@ test('an upload is claimed, across restarts, until every submission of it is ack
   expect(expire(false)).toBe(false);
   world.run(60_000);
   expect([expire(true), expire(false), claimed(), a.count('uploadClaim')]).toEqual([false, true, [], 0]);
+});
+
+test("a user's claims are bounded, and a request past the bound claims nothing", () => {
+  const uploads = new Uploads({ now: { wallMs: 0 }, put() {}, delete() {} }, emptyRecords());
+  uploads.claim(
+    'ada',
+    Array.from({ length: MAX_CLAIMS_PER_USER - 1 }, (_, at) => String(at)),
+  );
+  expect([uploads.claim('ada', ['x', 'y']), uploads.isClaimed('ada', 'x')]).toEqual([false, false]);
+  expect([uploads.claim('ada', ['0', 'x']), uploads.claim('bob', ['x', 'y'])]).toEqual([true, true]);
+  uploads.settle('ada', ['x']);
+  expect(uploads.claim('ada', ['y'])).toBe(true);
 });

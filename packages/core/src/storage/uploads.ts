@@ -1,3 +1,4 @@
+import { LIMITS } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 
@@ -8,68 +9,98 @@ export interface UploadClaim {
   at: number;
   /** The submissions that have announced it, and have yet to be acknowledged. */
   submissions: number;
+  /** A job has named the file since it was last announced, so the submissions that remain may be interrupted tries at that job. */
+  isLeftOver?: boolean;
 }
 
-function keyOf(user: string, hash: string): string {
+/** As many as the largest plain job can name. */
+export const MAX_CLAIMS_PER_USER = LIMITS.filesPerSet + LIMITS.ownInputFiles;
+
+function keyOf({ user, hash }: UploadClaim): string {
   return `${user}/${hash}`;
 }
 
 /** Keeps a user's files from the first word of a submission until its job names them. */
 export class Uploads {
-  readonly #claims: Map<string, UploadClaim>;
+  /** By user, and then by hash. */
+  readonly #claims = new Map<string, Map<string, UploadClaim>>();
 
   constructor(
     private readonly context: Context,
     stored: OpenRecords,
   ) {
-    this.#claims = stored.uploadClaim;
+    for (const claim of stored.uploadClaim.values()) this.#hold(claim);
+  }
+
+  users(): string[] {
+    return [...this.#claims.keys()];
   }
 
   isClaimed(user: string, hash: string): boolean {
-    return this.#claims.has(keyOf(user, hash));
+    return this.#claims.get(user)?.has(hash) ?? false;
   }
 
-  /** One more submission is going to name these files. */
-  claim(user: string, hashes: Iterable<string>): void {
-    for (const hash of new Set(hashes)) {
-      const submissions = (this.#claims.get(keyOf(user, hash))?.submissions ?? 0) + 1;
+  /** One more submission is going to name these files. False, with none claimed, if the user would have too many. */
+  claim(user: string, hashes: Iterable<string>): boolean {
+    const own = this.#claims.get(user);
+    const distinct = [...new Set(hashes)];
+    const fresh = distinct.filter((hash) => !own?.has(hash));
+    if ((own?.size ?? 0) + fresh.length > MAX_CLAIMS_PER_USER) return false;
+    for (const hash of distinct) {
+      const submissions = (own?.get(hash)?.submissions ?? 0) + 1;
       this.#save({ user, hash, submissions, at: this.context.now.wallMs });
     }
+    return true;
   }
 
-  /** A job names them now. Another submission's claim on the same file stays. */
+  /** A job names them now. Another submission's claim on the same file stays, as a left-over. */
   settle(user: string, hashes: Iterable<string>): void {
     for (const hash of new Set(hashes)) {
-      const claim = this.#claims.get(keyOf(user, hash));
-      if (claim && claim.submissions > 1) this.#save({ ...claim, submissions: claim.submissions - 1 });
+      const claim = this.#claims.get(user)?.get(hash);
+      if (claim && claim.submissions > 1)
+        this.#save({ ...claim, submissions: claim.submissions - 1, isLeftOver: true });
       else if (claim) this.#drop(claim);
     }
   }
 
   /** Drops old claims, but not while their user may still be sending the rest. Returns whether there were any. */
   expire(keepMs: number, isSending: (user: string) => boolean): boolean {
-    return this.#dropAll(({ user, at }) => this.context.now.wallMs - at >= keepMs && !isSending(user));
+    const isOld = ({ at }: UploadClaim): boolean => this.context.now.wallMs - at >= keepMs;
+    return this.users()
+      .map((user) => !isSending(user) && this.#dropAll(user, isOld))
+      .includes(true);
   }
 
   /** The user's word that no submission is under way. */
   abandon(user: string): void {
-    this.#dropAll((claim) => claim.user === user);
+    this.#dropAll(user, () => true);
   }
 
-  #dropAll(isOver: (claim: UploadClaim) => boolean): boolean {
-    const over = [...this.#claims.values()].filter(isOver);
+  /** For a user who is sending nothing, so that a removed job's inputs go with it. */
+  dropLeftOvers(user: string): void {
+    this.#dropAll(user, ({ isLeftOver = false }) => isLeftOver);
+  }
+
+  #dropAll(user: string, isOver: (claim: UploadClaim) => boolean): boolean {
+    const over = [...(this.#claims.get(user)?.values() ?? [])].filter(isOver);
     for (const claim of over) this.#drop(claim);
     return over.length > 0;
   }
 
-  #save(claim: UploadClaim): void {
-    const key = keyOf(claim.user, claim.hash);
-    this.#claims.set(key, claim);
-    this.context.put('uploadClaim', key, claim);
+  #hold(claim: UploadClaim): void {
+    const own = this.#claims.get(claim.user) ?? new Map<string, UploadClaim>();
+    this.#claims.set(claim.user, own.set(claim.hash, claim));
   }
 
-  #drop({ user, hash }: UploadClaim): void {
-    this.#claims.delete(keyOf(user, hash));
-    this.context.delete('uploadClaim', keyOf(user, hash));
+  #save(claim: UploadClaim): void {
+    this.#hold(claim);
+    this.context.put('uploadClaim', keyOf(claim), claim);
+  }
+
+  #drop(claim: UploadClaim): void {
+    const own = this.#claims.get(claim.user);
+    own?.delete(claim.hash);
+    if (own?.size === 0) this.#claims.delete(claim.user);
+    this.context.delete('uploadClaim', keyOf(claim));
   }
 }

@@ -15,12 +15,19 @@ async function backedUp() {
   const root = scratchDir();
   const [site, file, target] = ['site', 'site.tar', 'new'].map((name) => join(root, name));
   const peerId = await initSite(site, { name: 'physics' });
+  writeFileSync(join(site, 'metrics.token'), 'the token of a scraper');
   await backUpStoppedSite(site, file, true);
   return { root, site, file, target, peerId, bytes: readFileSync(file) };
 }
 
 function header(changes) {
-  const sound = { format: BACKUP_FORMAT, storeFormat: STORE_FORMAT, madeAt: new Date(), hasFiles: true };
+  const sound = {
+    format: BACKUP_FORMAT,
+    storeFormat: STORE_FORMAT,
+    madeAt: new Date(),
+    hasFiles: true,
+    inForce: { name: 'physics' },
+  };
   return entryOf(HEADER_NAME, JSON.stringify({ ...sound, ...changes }));
 }
 
@@ -34,7 +41,7 @@ test('a stopped site comes back with its identity, its secrets private, and neve
   for (const name of ['intertie.toml.restoring', 'store/CURRENT', 'gateway.key'])
     writeFileSync(join(target, name), 'x');
   expect(await restoreSite(file, target, false)).toMatchObject({ name: 'physics', peerId });
-  for (const name of ['intertie.toml', 'gateway.key', 'admin.token'])
+  for (const name of ['intertie.toml', 'gateway.key', 'admin.token', 'metrics.token'])
     expect(readFileSync(join(target, name))).toEqual(readFileSync(join(site, name)));
   for (const path of [file, join(target, 'gateway.key'), join(target, 'admin.token')])
     expect(statSync(path).mode & 0o777).toBe(0o600);
@@ -86,4 +93,10 @@ test('a backup that fails leaves the earlier one, and nothing else', async () =>
   await expect(saveBackup(file, async () => archiveOf(failing()))).rejects.toThrow('the disk failed');
   await expect(saveBackup(file, async () => [bytes.subarray(0, 2048)])).rejects.toThrow(/cut short/);
   expect([readdirSync(root).sort(), readFileSync(file)]).toEqual([['site', 'site.tar'], bytes]);
+});
+
+test('no backup is made of a site whose key could not be restored', async () => {
+  const { site, file } = await backedUp();
+  writeFileSync(join(site, 'gateway.key'), 'no key');
+  await expect(backUpStoppedSite(site, file, true)).rejects.toThrow(/gateway.key held no key/);
 });

@@ -10,12 +10,20 @@ export const BACKUP_FORMAT = 1;
 
 export const HEADER_NAME = 'intertie-backup.json';
 export const SEAL_NAME = 'seal';
-export const OWN_FILES = [SITE_FILES.config, KEY_FILE, SITE_FILES.token] as const;
+export const VITAL_FILES = [SITE_FILES.config, KEY_FILE] as const;
+/** A site makes anew any of these that it lacks. */
+export const TOKEN_FILES = [SITE_FILES.token, SITE_FILES.metricsToken] as const;
+export const OWN_FILES = [...VITAL_FILES, ...TOKEN_FILES] as const;
 export type OwnFile = (typeof OWN_FILES)[number];
 
 /** All that every format will have. */
 export const formatsSchema = z.object({ format: z.int(), storeFormat: z.int() });
-export const headerSchema = formatsSchema.extend({ madeAt: z.iso.datetime(), hasFiles: z.boolean() });
+export const headerSchema = formatsSchema.extend({
+  madeAt: z.iso.datetime(),
+  hasFiles: z.boolean(),
+  /** What a restore must know of the settings in force, since their file may have been in mid-edit. */
+  inForce: z.object({ name: nameSchema, spool: z.string().startsWith('/').optional() }),
+});
 export type Header = z.output<typeof headerSchema>;
 
 export type Part =

@@ -6,7 +6,8 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { STORE_FORMAT } from '@intertie/core';
 import { pack } from 'tar-stream';
-import { HASH_CHARS, namesIn, readChunks, sizeOf } from '../staging/disk.ts';
+import type { Config } from '../config/schema.ts';
+import { HASH_CHARS, ifMissing, namesIn, readChunks, sizeOf } from '../staging/disk.ts';
 import type { Manifests } from '../staging/manifests.ts';
 import type { Shelves } from '../staging/shelves.ts';
 import { NamedFiles } from '../storage/named-files.ts';
@@ -23,6 +24,7 @@ import {
 
 export interface PackedSite {
   siteDir: string;
+  inForce: Config;
   store: Store;
   shelves: Shelves;
   manifests: Manifests;
@@ -70,9 +72,13 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
       storeFormat: STORE_FORMAT,
       madeAt: new Date().toISOString(),
       hasFiles,
+      inForce: { name: site.inForce.name, spool: site.inForce.backend.spool },
     };
     yield entryOf(HEADER_NAME, `${JSON.stringify(header)}\n`);
-    for (const file of OWN_FILES) yield entryOf(`site/${file}`, await readFile(join(site.siteDir, file)));
+    for (const file of OWN_FILES) {
+      const content = await readFile(join(site.siteDir, file)).catch(ifMissing);
+      if (content) yield entryOf(`site/${file}`, content);
+    }
     let pages = 0;
     for await (const page of snapshot.rawPages())
       yield entryOf(`store/${++pages}.json.gz`, await promisify(gzip)(JSON.stringify(page)));

@@ -1,28 +1,32 @@
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { UserError } from '@intertie/api';
+import { SITE_FILES, UserError } from '@intertie/api';
 import { STORE_FORMAT } from '@intertie/core';
+import type { SiteId } from '@intertie/protocol';
 import { extract } from 'tar-stream';
+import { KEY_FILE } from '../config/secrets.ts';
 import {
   BACKUP_FORMAT,
   formatsSchema,
   HEADER_NAME,
   type Header,
   headerSchema,
-  OWN_FILES,
   type OwnFile,
   type Part,
   partNamed,
   SEAL_NAME,
   Seal,
+  VITAL_FILES,
 } from './format.ts';
+import { identityOf, type Setup, setupOf } from './own-files.ts';
 
 /** The most that the header, the seal or one of the site's own files may have, since they are read whole. */
 const SMALL_ENTRY_BYTES = 16 * 2 ** 20;
 
-export interface BackupContents extends Header {
-  own: Record<OwnFile, Buffer>;
+export interface BackupContents extends Header, Setup {
+  self: SiteId;
+  own: Partial<Record<OwnFile, Buffer>> & Record<(typeof VITAL_FILES)[number], Buffer>;
   files: number;
   fileBytes: number;
 }
@@ -68,9 +72,12 @@ export async function readBackup(path: string, visit: Visitor): Promise<BackupCo
   }
   if (!header) throw notABackup(path);
   if (!isSealed) throw damaged(path, 'it is cut short');
-  const lacking = hasRecords ? OWN_FILES.find((file) => !own[file]) : 'store';
+  const lacking = hasRecords ? VITAL_FILES.find((file) => !own[file]) : 'store';
   if (lacking) throw damaged(path, `it has no ${lacking}`);
-  return { ...header, ...counts, own: own as BackupContents['own'] };
+  const files = own as BackupContents['own'];
+  const self = identityOf(files[KEY_FILE]);
+  if (!self) throw damaged(path, `the site's ${KEY_FILE} held no key when it was made`);
+  return { ...header, ...counts, ...setupOf(files[SITE_FILES.config], header), self, own: files };
 }
 
 interface TarEntry {

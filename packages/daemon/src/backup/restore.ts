@@ -2,7 +2,7 @@ import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { decodeText, SITE_FILES, UserError } from '@intertie/api';
+import { SITE_FILES, UserError } from '@intertie/api';
 import {
   type JobId,
   jobKey,
@@ -12,22 +12,23 @@ import {
   type Write,
 } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { privateKeyFromProtobuf } from '@libp2p/crypto/keys';
-import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { claimSpool } from '../backends/task/spool-owner.ts';
-import { parseConfig } from '../config/load.ts';
 import { KEY_FILE, loadToken } from '../config/secrets.ts';
-import { siteIdOf } from '../network/node.ts';
 import { flush, ifMissing } from '../staging/disk.ts';
 import { CorruptError } from '../staging/shelf.ts';
 import { Shelves } from '../staging/shelves.ts';
+import { takesGoneOutputs } from '../storage/gone-results.ts';
+import { JobReader } from '../store/job-reader.ts';
 import { STORE_DIR, Store } from '../store/store.ts';
+import { TOKEN_FILES } from './format.ts';
 import { checkBackup, readBackup } from './read.ts';
+import { recountResults } from './recount.ts';
 
 /** The configuration, until all else is in place. It also marks a directory in which a restore may begin again. */
 const PENDING_CONFIG = `${SITE_FILES.config}.restoring`;
 const WRITES_PER_BATCH = 10_000;
 const CLOCK_SLACK_MS = 60_000;
+const PRIVATE = { mode: 0o600, flush: true };
 
 export interface Restored extends RestorationReport {
   name: string;
@@ -35,40 +36,40 @@ export interface Restored extends RestorationReport {
   madeAt: string;
   /** Those that had gone bad in the spool before the backup was made. */
   damagedFiles: number;
+  /** What must be mended in intertie.toml before the site can start. */
+  configProblem?: string;
 }
 
 /** Makes a site in `dir` from a backup. Nothing is written until the whole backup has been checked. */
 export async function restoreSite(path: string, dir: string, revokeTokens: boolean): Promise<Restored> {
   const siteDir = resolve(dir);
   await refuseOccupied(siteDir);
-  const { own, madeAt } = await checkBackup(path);
+  const { own, madeAt, hasFiles, self, name, spool, configProblem } = await checkBackup(path);
   const backedUpAt = Date.parse(madeAt);
   if (backedUpAt > Date.now() + CLOCK_SLACK_MS)
     throw new UserError(
       `${path} was made at ${madeAt}, which by this machine's clock is yet to come. Set the clock: a restored site numbers its work by it.`,
     );
-  const config = parseConfig(decodeText(own[SITE_FILES.config]), `The ${SITE_FILES.config} in ${path}`);
-  const self = siteIdOf(peerIdFromPrivateKey(privateKeyFromProtobuf(own[KEY_FILE])));
 
   await mkdir(siteDir, { recursive: true, mode: 0o700 });
   await writeFile(join(siteDir, PENDING_CONFIG), own[SITE_FILES.config], { flush: true });
-  for (const name of [STORE_DIR, KEY_FILE, SITE_FILES.token])
-    await rm(join(siteDir, name), { recursive: true, force: true });
-  for (const name of revokeTokens ? ([KEY_FILE] as const) : ([KEY_FILE, SITE_FILES.token] as const))
-    await writeFile(join(siteDir, name), own[name], { mode: 0o600, flush: true });
-  await loadToken(siteDir);
+  for (const file of [STORE_DIR, KEY_FILE, ...TOKEN_FILES])
+    await rm(join(siteDir, file), { recursive: true, force: true });
+  await writeFile(join(siteDir, KEY_FILE), own[KEY_FILE], PRIVATE);
+  for (const file of TOKEN_FILES) await restoreToken(siteDir, file, revokeTokens ? undefined : own[file]);
 
-  const spoolDir = config.backend.spool ?? siteDir;
+  const spoolDir = spool ?? siteDir;
   await claimSpool(spoolDir, `site ${self}`, 'Move it away, and restore again.');
   const shelves = await Shelves.open(spoolDir);
   const store = await Store.open(siteDir);
   try {
     const damagedFiles = await unpack(path, store, shelves);
+    if (!hasFiles) await writeAll(store, recountResults(store, shelves));
     const report = await makeSafe(store, shelves, { self, backedUpAt, revokeTokens });
     await flush(siteDir);
     await rename(join(siteDir, PENDING_CONFIG), join(siteDir, SITE_FILES.config));
     await flush(siteDir);
-    return { name: config.name, peerId: self, madeAt, damagedFiles, ...report };
+    return { name, peerId: self, madeAt, damagedFiles, configProblem, ...report };
   } finally {
     await store.close();
   }
@@ -82,6 +83,16 @@ async function refuseOccupied(dir: string): Promise<void> {
     );
   if (names.length > 0 && !names.includes(PENDING_CONFIG))
     throw new UserError(`${dir} is not empty. Choose a new or an empty directory with --dir.`);
+}
+
+/** One that is missing, or could never have served, is made anew. */
+async function restoreToken(siteDir: string, file: string, token: Buffer | undefined): Promise<void> {
+  if (token) await writeFile(join(siteDir, file), token, PRIVATE);
+  await loadToken(siteDir, file).catch(async (error) => {
+    if (!(error instanceof UserError)) throw error;
+    await rm(join(siteDir, file));
+    await loadToken(siteDir, file);
+  });
 }
 
 /** Returns how many files were left out as damaged. */
@@ -108,23 +119,32 @@ async function makeSafe(
   const stored = await store.loadOpenRecords();
   const restoration = new Restoration(stored, {
     ...terms,
-    lackingFiles: await jobsLackingFiles(stored, shelves),
+    lackingFiles: await jobsLackingFiles(stored, new JobReader(store), shelves),
   });
-  const batch: Write[] = [];
-  for (const write of restoration.writes())
-    if (batch.push(write) === WRITES_PER_BATCH) await store.write(batch.splice(0));
-  await store.write(batch);
+  await writeAll(store, restoration.writes());
   return restoration.report;
 }
 
+async function writeAll(store: Store, writes: Iterable<Write> | AsyncIterable<Write>): Promise<void> {
+  const batch: Write[] = [];
+  for await (const write of writes)
+    if (batch.push(write) === WRITES_PER_BATCH) await store.write(batch.splice(0));
+  await store.write(batch);
+}
+
 /** A job's files are all there or all gone, so its lists of them tell. */
-async function jobsLackingFiles({ openJob, openInputs }: OpenRecords, shelves: Shelves): Promise<Set<JobId>> {
+async function jobsLackingFiles(
+  { openJob, openInputs }: OpenRecords,
+  reader: JobReader,
+  shelves: Shelves,
+): Promise<Set<JobId>> {
   const lacking = new Set<JobId>();
-  for (const { id, work } of openJob.values()) {
+  for (const { id, work, takes } of openJob.values()) {
     const lists = [work, ...(openInputs.get(jobKey(id)) ?? [])].flatMap(
       ({ inputs }) => inputs?.manifest ?? [],
     );
     if ((await shelves.inputs({ kind: 'user', name: work.owner }).lacking(lists)).length > 0) lacking.add(id);
+    else if (await takesGoneOutputs({ reader, shelves }, { takes })) lacking.add(id);
   }
   return lacking;
 }

@@ -47,7 +47,7 @@ export async function backUpStoppedSite(
     await loadToken(siteDir);
     const shelves = Shelves.at(config.backend.spool ?? siteDir);
     return await saveBackup(path, async () =>
-      packSite({ siteDir, store, shelves, manifests: new Manifests() }, hasFiles),
+      packSite({ siteDir, inForce: config, store, shelves, manifests: new Manifests() }, hasFiles),
     );
   } finally {
     await store.close();

@@ -32,8 +32,10 @@ export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: S
   routes.post(
     '/dashboard/codes',
     { schema: { summary: 'Issue a code that signs a browser in', response: { 200: signInCodeInfo } } },
-    ({ user, headers }) =>
-      signIn.issueCode({ user, token: (headers.authorization ?? '').replace(/^Bearer +/i, '') }),
+    ({ user, headers }) => ({
+      ...signIn.issueCode({ user, token: (headers.authorization ?? '').replace(/^Bearer +/i, '') }),
+      secureUrl: routes.secureUrl?.(),
+    }),
   );
 
   routes.post(

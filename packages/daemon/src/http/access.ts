@@ -14,6 +14,11 @@ export function callerNamed(user: string, { users }: Gateway): Caller {
   return { user, isAdmin: user === ADMIN || users.roleOf(user) === 'admin' };
 }
 
+/** False for a user who has been removed. */
+export function isKnown(user: string, { users }: Gateway): boolean {
+  return user === ADMIN || users.roleOf(user) !== undefined;
+}
+
 export function maySee({ user, isAdmin }: Caller, { record }: StoredJob | StoredModularJob): boolean {
   return isAdmin || user === ('work' in record ? record.work : record).owner;
 }

@@ -1,6 +1,8 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
 import { createSecureContext } from 'node:tls';
 import { UserError } from '@intertie/api';
 import type { Logger } from 'pino';
@@ -16,6 +18,14 @@ export interface CertificatePaths {
 export interface Certificate {
   cert: Buffer;
   key: Buffer;
+}
+
+/** A name under which a browser accepts the certificate: the address that is listened on, or else its own first. */
+export function hostOf({ cert }: Certificate, listenHost: string): string {
+  const leaf = new X509Certificate(cert);
+  if (isIP(listenHost) ? leaf.checkIP(listenHost) : leaf.checkHost(listenHost)) return listenHost;
+  // A wildcard names no machine.
+  return /(?:^|, )(?:DNS|IP Address):([\w.:-]+)(?:,|$)/.exec(leaf.subjectAltName ?? '')?.[1] ?? hostname();
 }
 
 export async function readCertificate(

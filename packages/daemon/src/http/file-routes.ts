@@ -1,12 +1,13 @@
 import { Readable } from 'node:stream';
 import { ApiError, LOG_HEADER, type LogInfo, type Page, type TaskOutputs, UserError } from '@intertie/api';
 import { attemptKey, decidingAttempt, type PastAttempt, runningAttempt } from '@intertie/core';
-import { type Blob, findClash } from '@intertie/protocol';
+import { type Blob, findClash, type ManifestEntry } from '@intertie/protocol';
 import type { FastifyReply } from 'fastify';
 import type { LogStream } from '../backends/site-backend.ts';
 import { ifMissing, readChunks } from '../staging/disk.ts';
 import type { Listing } from '../staging/manifests.ts';
 import { CorruptError, type Shelf } from '../staging/shelf.ts';
+import { lacksAny } from '../storage/gone-results.ts';
 import type { StoredJob, StoredTask } from '../store/job-reader.ts';
 import { FILE_SCHEMAS } from './file-schemas.ts';
 import { EMPTY_LOG, logEntries } from './log-files.ts';
@@ -78,22 +79,41 @@ async function outputsPage(
     if (files > PAGE_FILES) break;
     next++;
     if (stored.kind !== 'closed') continue;
-    const attempt = decidingAttempt(stored.task);
-    const made = (await outputsOf(services, attempt))?.entries ?? [];
-    const logs = attempt
-      ? logEntries(job.record, attempt, services.engine.gateway.members.nameOf(attempt.site))
-      : [];
-    const entries = [...made, ...logs.filter((log) => findClash([...made, log]) === undefined)];
-    items.push({ index: stored.index, state: stored.task.state, files: entries });
-    files += entries.length;
+    const entries = await filesOf(services, job, decidingAttempt(stored.task));
+    items.push({
+      index: stored.index,
+      state: stored.task.state,
+      files: entries ?? [],
+      gone: entries ? undefined : true,
+    });
+    files += entries?.length ?? 0;
   }
   return { items, next: next < job.progress.touched ? next : null };
+}
+
+/** Undefined if they are gone. */
+async function filesOf(
+  { shelves, manifests, engine }: Services,
+  { record }: StoredJob,
+  attempt: PastAttempt | undefined,
+): Promise<ManifestEntry[] | undefined> {
+  if (!attempt) return [];
+  const { site, outcome } = attempt;
+  const made = outcome.outputs
+    ? (await manifests.read(shelves.results(site), outcome.outputs).catch(ifMissing))?.entries
+    : [];
+  if (!made) return undefined;
+  const logs = logEntries(record, attempt, engine.gateway.members.nameOf(site)).filter(
+    (log) => findClash([...made, log]) === undefined,
+  );
+  const contents = logs.flatMap(({ content }) => content ?? []);
+  return (await lacksAny(shelves, attempt, contents)) ? undefined : [...made, ...logs];
 }
 
 function refuseLostFile(): never {
   throw new ApiError(
     410,
-    "The site no longer has this task's files, as after a restore from a backup without them. Submit the job again.",
+    "The site no longer has this task's files, as after a restore from a backup without them. Rerun the job.",
   );
 }
 

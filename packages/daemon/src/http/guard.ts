@@ -1,6 +1,7 @@
 import { ApiError } from '@intertie/api';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { authenticate } from './authenticate.ts';
+import { isRepeat } from './idempotency.ts';
 import { anyJobOf } from './lookup.ts';
 import type { Services } from './services.ts';
 import { originProblem } from './web-origin.ts';
@@ -29,7 +30,7 @@ export function guard(server: FastifyInstance, services: Services, siteToken: st
     open.set(caller.user, own.add(reply));
     reply.raw.once('close', () => own.delete(reply) && own.size === 0 && open.delete(caller.user));
     // Here as well as in the handlers, so that no new route can forget it.
-    if (!caller.isAdmin && ABOUT_ONE_JOB.test(url))
+    if (!caller.isAdmin && ABOUT_ONE_JOB.test(url) && !isRepeat(request, services.engine.gateway))
       await anyJobOf(services.reader, request as FastifyRequest<{ Params: { id: string } }>);
   });
 

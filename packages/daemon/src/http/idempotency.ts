@@ -17,6 +17,12 @@ export function keyedRequestOf({
   return { user, key, fingerprint: createHash('sha256').update(asked).digest('base64url') };
 }
 
+/** It can be told before the body has been read. */
+export function isRepeat(request: FastifyRequest, { receipts }: Gateway): boolean {
+  const keyed = request.routeOptions.config.isRepeatable ? keyedRequestOf(request) : undefined;
+  return keyed !== undefined && receipts.find(keyed) !== undefined;
+}
+
 /** The job that this request has made already. It may have yet to be stored. */
 export function earlierJobOf(request: KeyedRequest | undefined, { receipts }: Gateway): JobId | undefined {
   const receipt = request && receipts.find(request);

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { formatDuration, type ParsedJobRequest, UserError } from '@intertie/api';
+import { formatDuration, jobRequest, type ParsedJobRequest, UserError } from '@intertie/api';
 import { countIndices, type JobSpec } from '@intertie/core';
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import { THIS_PLATFORM } from '../config/schema.ts';
@@ -58,6 +58,16 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
     failuresPerHour: request.failuresPerHour,
     verify: request.verify,
   };
+}
+
+/** The names of those that a job of this user may go to, if it opts in. */
+export function partnersOpenTo(owner: string, site: Site): string[] {
+  const { view, members } = site.engine.gateway;
+  const spec = bareSpecOf(jobRequest.parse({ command: ['true'], forward: true }), owner, site);
+  return view
+    .recipientsOf(spec)
+    .peers.map((peer) => members.nameOf(peer))
+    .sort();
 }
 
 function sitesOf({ sites, localOnly }: ParsedJobRequest, { self, engine }: Site): SiteId[] | undefined {

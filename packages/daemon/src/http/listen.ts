@@ -1,14 +1,21 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import { listenError } from '../network/node.ts';
 import { errorCode } from '../staging/disk.ts';
-import { onRenewal, readCertificate } from './certificate.ts';
+import { hostOf, onRenewal, readCertificate } from './certificate.ts';
 
 const HEADERS_TIMEOUT_MS = 60_000;
+
+declare module 'fastify' {
+  interface FastifyInstance {
+    /** Where users reach the API. Only under TLS. */
+    secureUrl?(): string;
+  }
+}
 
 /**
  * Returns the URL for commands on this machine. Under TLS that is a second, plain listener on loopback,
@@ -26,9 +33,10 @@ export async function listen(server: FastifyInstance, api: Config['api'], log: L
   }
 
   const paths = { certPath, keyPath };
+  let certificate = await readCertificate(paths, log);
   const secure = createServer(
     {
-      ...(await readCertificate(paths, log)),
+      ...certificate,
       keepAliveTimeout: server.server.keepAliveTimeout,
       headersTimeout: HEADERS_TIMEOUT_MS,
       // An upload takes as long as it takes.
@@ -36,7 +44,14 @@ export async function listen(server: FastifyInstance, api: Config['api'], log: L
     },
     server.routing,
   );
-  const stopWatching = onRenewal(paths, log, (certificate) => secure.setSecureContext(certificate));
+  const stopWatching = onRenewal(paths, log, (renewed) => {
+    secure.setSecureContext(renewed);
+    certificate = renewed;
+  });
+  server.decorate('secureUrl', () => {
+    const host = hostOf(certificate, address.host);
+    return `https://${isIPv6(host) ? `[${host}]` : host}:${(secure.address() as AddressInfo).port}`;
+  });
   server.addHook('onClose', async () => {
     stopWatching();
     secure.close().closeAllConnections();

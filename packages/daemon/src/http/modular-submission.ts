@@ -1,4 +1,5 @@
 import {
+  ApiError,
   type ModularEstimateInfo,
   type ParsedJobRequest,
   type ParsedModularRequest,
@@ -7,6 +8,7 @@ import {
 } from '@intertie/api';
 import {
   aboutModule,
+  countIndices,
   feedsOf,
   graphProblem,
   type JobId,
@@ -14,6 +16,7 @@ import {
   type KeyedRequest,
   type ModularSpec,
 } from '@intertie/core';
+import { takesGoneOutputs } from '../storage/gone-results.ts';
 import type { StoredModularJob } from '../store/job-reader.ts';
 import { describeEstimate } from './describe.ts';
 import { describeSiteChoice } from './describe-modular.ts';
@@ -104,17 +107,25 @@ export class ModularSubmission {
       throw new UserError(
         `Job ${id} is not over, and a modular job is rerun as a whole. Wait for it, or cancel it.`,
       );
-    const fruitless = new Set(
-      modules.filter(({ progress }) => progress.closed.succeeded === 0).map((module) => module.record.id),
-    );
-    const parts: Prepared[] = [];
-    for (const [position, module] of modules.entries()) {
+    const rests: (Prepared | undefined)[] = [];
+    const fruitless = new Set<JobId>();
+    for (const module of modules) {
       const rest = await this.submission.failedPart(module, changes);
+      rests.push(rest);
+      if (rest && countIndices(rest.spec.indices) === module.progress.total) fruitless.add(module.record.id);
+    }
+    const parts: Prepared[] = [];
+    for (const [position, rest] of rests.entries()) {
       if (!rest) continue;
       const takes = rest.spec.takes?.map((feed) => ({
         ...feed,
         jobs: feed.jobs.filter((job) => !fruitless.has(job)),
       }));
+      if (await takesGoneOutputs(this.services, { takes }))
+        throw new ApiError(
+          410,
+          `The site no longer has the outputs that module ${rest.spec.name} takes, as after a restore from a backup without files. Submit the job again.`,
+        );
       parts.push({ ...rest, spec: { ...rest.spec, takes, sites: record.modules[position]?.sites } });
     }
     if (parts.length === 0)

@@ -25,5 +25,7 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** Who may call the route. By default, whoever has a token. */
     access?: 'anyone' | 'admin';
+    /** A repeat under its idempotency key is answered from the receipt, whatever has become of the job in the path. */
+    isRepeatable?: boolean;
   }
 }

@@ -11,7 +11,7 @@ import type { JobId, KeepReason } from '@intertie/core';
 import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
 import { packSite } from '../backup/pack.ts';
-import { ADMIN, FOR_ADMIN } from './access.ts';
+import { ADMIN, FOR_ADMIN, isKnown } from './access.ts';
 import { bytesReply } from './file-schemas.ts';
 import { jobWithId } from './lookup.ts';
 import type { Routes } from './routes.ts';
@@ -51,6 +51,8 @@ export function storageRoutes(routes: Routes, services: Services): void {
     async (request) => {
       const { jobs, uploads } = request.body;
       if (uploads) await intake.abandon(request.user);
+      if (uploads && request.isAdmin)
+        await intake.abandonAllBut((user) => isKnown(user, services.engine.gateway));
       const outcome = await removeJobs(services, request, jobs);
       if (!uploads && outcome.removed.length === 0) return { ...outcome, swept: true };
       return {
@@ -77,7 +79,9 @@ export function storageRoutes(routes: Routes, services: Services): void {
           403,
           "A backup holds the site's key, so it takes the site's admin.token. Use --dir.",
         );
-      return reply.type('application/octet-stream').send(packSite(parts, body.files));
+      return reply
+        .type('application/octet-stream')
+        .send(packSite({ ...parts, inForce: services.config }, body.files));
     },
   );
 }
@@ -88,20 +92,23 @@ async function removeJobs(
   given: string[],
 ): Promise<Omit<RemovalInfo, 'swept'>> {
   const refused: RemovalInfo['refused'] = [];
-  const ids = new Set<JobId>();
+  const owners = new Map<JobId, string>();
   for (const id of new Set(given)) {
     try {
       const { record } = await jobWithId(reader, id, request);
-      if (!('partOf' in record) || record.partOf === undefined) ids.add(record.id);
+      if (!('partOf' in record) || record.partOf === undefined)
+        owners.set(record.id, ('work' in record ? record.work : record).owner);
       else refused.push({ id, reason: `Job ${id} is a module of job ${record.partOf}. Remove that one.` });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       refused.push({ id, reason: error.message });
     }
   }
-  const kept = await storage.remover.remove([...ids]);
+  const kept = await storage.remover.remove([...owners.keys()]);
   for (const [id, reason] of kept) refused.push({ id: String(id), reason: wordsFor(id, reason) });
-  return { removed: [...ids].filter((id) => !kept.has(id)).map(String), refused };
+  const removed = [...owners].filter(([id]) => !kept.has(id));
+  await storage.intake.dropLeftOvers(new Set(removed.map(([, owner]) => owner)));
+  return { removed: removed.map(([id]) => String(id)), refused };
 }
 
 function wordsFor(id: JobId, reason: KeepReason): string {

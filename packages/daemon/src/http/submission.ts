@@ -22,8 +22,9 @@ import {
   pathProblem,
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import { encodeSet, shelveSet } from '../staging/manifests.ts';
+import { encodeSet } from '../staging/manifests.ts';
 import type { Shelf } from '../staging/shelf.ts';
+import { hasGoneResults } from '../storage/gone-results.ts';
 import { partsOf, type StoredJob } from '../store/job-reader.ts';
 import { callerNamed } from './access.ts';
 import { earlierJobOf } from './idempotency.ts';
@@ -31,7 +32,7 @@ import { bareSpecOf } from './job-spec.ts';
 import { jobWithId } from './lookup.ts';
 import type { Services } from './services.ts';
 
-const MANIFESTS_AT_ONCE = 16;
+const CHECKS_AT_ONCE = 16;
 const PAGE_TASKS = 10_000;
 
 /** A job as the core takes it. */
@@ -88,11 +89,9 @@ export class Submission {
     if (missing)
       throw new UserError(`You have not uploaded the input with the hash ${missing.hash}. Upload it first.`);
 
-    const inputs = await shelveSet(shelf, request.inputs);
-    const taskInputs = await pLimit(MANIFESTS_AT_ONCE).map(request.taskInputs, async ({ item, files }) => ({
-      item,
-      inputs: await shelveSet(shelf, files),
-    }));
+    const lists = [request.inputs, ...request.taskInputs.map((task) => task.files)];
+    const [inputs, ...own] = await this.services.storage.intake.shelveSets(spec.work.owner, shelf, lists);
+    const taskInputs = request.taskInputs.map(({ item }, at) => ({ item, inputs: own[at] }));
     if (files.length > 0) await shelf.sync();
     return { spec: { ...spec, work: { ...spec.work, inputs } }, taskInputs };
   }
@@ -102,21 +101,28 @@ export class Submission {
     if (partOf !== undefined) throw new UserError(`Job ${id} is a module of job ${partOf}. Rerun that one.`);
     const rest = await this.failedPart(job, changes);
     if (rest) return this.#acceptOne(rest, keyed);
-    throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.`);
+    const unlessGone = job.record.atMostOnce
+      ? ' Under --at-most-once a task that succeeded never runs again, even if its files are gone.'
+      : '';
+    throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.${unlessGone}`);
   }
 
-  /** A new job of the tasks that did not succeed, with the same indices and inputs. */
+  /** A new job of the tasks that did not succeed or whose results are gone, with the same indices and inputs. */
   async failedPart(job: StoredJob, changes: RerunRequest): Promise<Prepared | undefined> {
-    const { reader } = this.services;
+    const { reader, shelves } = this.services;
     const { id, submittedAt: _, ...spec } = job.record;
     const ownInputs = await reader.taskInputs(id);
     const indices: number[] = [];
     const taskInputs: TaskInputs[] = [];
     for (let from = 0; from < job.progress.total; from += PAGE_TASKS) {
-      for (const [offset, task] of (await reader.tasks(job, from, PAGE_TASKS)).entries()) {
+      const tasks = await reader.tasks(job, from, PAGE_TASKS);
+      const gone = spec.atMostOnce
+        ? []
+        : await pLimit(CHECKS_AT_ONCE).map(tasks, (task) => hasGoneResults(shelves, task));
+      for (const [offset, task] of tasks.entries()) {
         const failed =
           task.kind === 'closed'
-            ? task.task.state !== 'succeeded'
+            ? task.task.state !== 'succeeded' || gone[offset]
             : task.kind === 'untouched' && task.cancelled;
         const own = ownInputs[from + offset];
         if (failed) indices.push(task.index);

@@ -14,7 +14,7 @@ import type { JobId, KeyedRequest } from '@intertie/core';
 import type { FastifyRequest } from 'fastify';
 import { partsOf } from '../store/job-reader.ts';
 import { describeEstimate } from './describe.ts';
-import { earlierJobOf, keyedRequestOf } from './idempotency.ts';
+import { earlierJobOf, isRepeat, keyedRequestOf } from './idempotency.ts';
 import { describeWithProspect } from './job-info.ts';
 import { anyJobOf, jobWithId } from './lookup.ts';
 import { ModularSubmission } from './modular-submission.ts';
@@ -111,21 +111,23 @@ export function submitRoutes(routes: Routes, services: Services): void {
   routes.post(
     '/jobs/:id/rerun',
     {
+      config: { isRepeatable: true },
       schema: {
-        summary: 'Submit the tasks that did not succeed as a new job',
+        summary: 'Submit the tasks that did not succeed, or whose results are gone, as a new job',
         params: jobParams,
         body: rerunRequest.nullish(),
         ...MAKES_A_JOB,
       },
     },
-    (request, reply) =>
-      pinned(services, reply, () =>
+    (request, reply) => {
+      const rerun = (): Promise<SubmittedInfo> =>
         once(request, async (keyed) => {
           const [job, changes] = [await anyJobOf(reader, request), request.body ?? {}];
           return 'modules' in job
             ? modular.rerun(job, changes, keyed)
             : submission.rerun(job, changes, keyed);
-        }),
-      ),
+        });
+      return isRepeat(request, engine.gateway) ? rerun() : pinned(services, reply, rerun);
+    },
   );
 }

@@ -5,6 +5,7 @@ import {
   type IssuedUsers,
   issuedUser,
   issuedUsers,
+  listedUser,
   nameParams,
   type Role,
   roleRequest,
@@ -24,8 +25,11 @@ const TOKEN_BYTES = 32;
 export function userRoutes(routes: Routes, { engine }: Services): void {
   routes.get(
     '/users',
-    { ...FOR_ADMIN, schema: { summary: 'List the users', response: { 200: z.array(userInfo) } } },
-    () => engine.gateway.users.all(),
+    { ...FOR_ADMIN, schema: { summary: 'List the users', response: { 200: z.array(listedUser) } } },
+    () => {
+      const { users } = engine.gateway;
+      return users.all().map((user) => ({ ...user, hasToken: users.hasToken(user.name) }));
+    },
   );
 
   routes.post(
@@ -97,7 +101,7 @@ async function issue(
     const tokens = new Map<string, string>();
     const skipped: string[] = [];
     for (const name of new Set(names)) {
-      if (users.roleOf(name) && !replace) skipped.push(name);
+      if (users.hasToken(name) && !replace) skipped.push(name);
       else tokens.set(name, randomBytes(TOKEN_BYTES).toString('hex'));
     }
     return { issued: users.issue(tokens, role), skipped };

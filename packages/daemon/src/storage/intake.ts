@@ -1,11 +1,15 @@
 import { ApiError, UserError } from '@intertie/api';
-import type { JobId, TaskInputs } from '@intertie/core';
-import type { Blob, Work } from '@intertie/protocol';
+import { type JobId, MAX_CLAIMS_PER_USER, type TaskInputs } from '@intertie/core';
+import type { Blob, FileSet, ManifestEntry, Work } from '@intertie/protocol';
+import pLimit from 'p-limit';
 import type { Holder } from '../staging/holds.ts';
+import { encodeSet } from '../staging/manifests.ts';
 import type { Shelf } from '../staging/shelf.ts';
 import { Activity, LONGEST_PAUSE_MS } from './activity.ts';
 import type { Quotas } from './quotas.ts';
 import type { StorageParts } from './storage.ts';
+
+const MANIFESTS_AT_ONCE = 16;
 
 /** The way in for users' files. It holds them to the quota, and keeps them safe from a sweep until a job names them. */
 export class Intake {
@@ -25,7 +29,7 @@ export class Intake {
         missing.reduce((sum, { bytes }) => sum + bytes, earlierBytes),
       );
       const hashes = blobs.map(({ hash }) => hash);
-      await this.parts.engine.request(({ uploads }) => uploads.claim(user, hashes));
+      await this.#claim(user, hashes);
       return missing;
     });
   }
@@ -35,8 +39,7 @@ export class Intake {
     const shelf = this.#shelfOf(user);
     const end = this.#senders.begin(user);
     try {
-      if (!engine.gateway.uploads.isClaimed(user, blob.hash))
-        await engine.request(({ uploads }) => uploads.claim(user, [blob.hash]));
+      if (!engine.gateway.uploads.isClaimed(user, blob.hash)) await this.#claim(user, [blob.hash]);
       await this.quotas.reserving(user, (await shelf.has(blob)) ? 0 : blob.bytes, () =>
         shelf.put(blob, chunks),
       );
@@ -62,6 +65,23 @@ export class Intake {
       if (used.size > 0) engine.request(({ uploads }) => uploads.settle(user, used)).catch(() => undefined);
       return job;
     });
+  }
+
+  /** Makes a set of each list that is not empty. Manifests take room too, so none is written unless all fit the quota. */
+  async shelveSets(user: string, shelf: Shelf, lists: ManifestEntry[][]): Promise<(FileSet | undefined)[]> {
+    const limit = pLimit(MANIFESTS_AT_ONCE);
+    const fresh = new Map<string, ReturnType<typeof encodeSet>>();
+    const sets = await limit.map(lists, async (entries) => {
+      if (entries.length === 0) return undefined;
+      const encoded = encodeSet(entries);
+      if (!(await shelf.has(encoded.set.manifest))) fresh.set(encoded.set.manifest.hash, encoded);
+      return encoded.set;
+    });
+    const bytes = [...fresh.values()].reduce((sum, { manifest }) => sum + manifest.length, 0);
+    await this.quotas.reserving(user, bytes, async () => {
+      await limit.map(fresh.values(), ({ set, manifest }) => shelf.put(set.manifest, [manifest]));
+    });
+    return sets;
   }
 
   /** A rerun sends nothing, but it makes more results, and needs the inputs of the first run. */
@@ -90,6 +110,27 @@ export class Intake {
     if (this.#senders.isUnderWay(user))
       throw new UserError('An upload of yours is under way. Let it finish, or stop it, and try again.');
     await this.parts.engine.request(({ uploads }) => uploads.abandon(user));
+  }
+
+  abandonAllBut(isKept: (user: string) => boolean): Promise<void> {
+    return this.parts.engine.request(({ uploads }) => {
+      for (const user of uploads.users()) if (!isKept(user)) uploads.abandon(user);
+    });
+  }
+
+  /** For users whose jobs have been removed. One who is sending may have a second submission of the same files under way. */
+  dropLeftOvers(users: Iterable<string>): Promise<void> {
+    return this.parts.engine.request(({ uploads }) => {
+      for (const user of users) if (!this.#senders.isUnderWay(user)) uploads.dropLeftOvers(user);
+    });
+  }
+
+  async #claim(user: string, hashes: string[]): Promise<void> {
+    if (await this.parts.engine.request(({ uploads }) => uploads.claim(user, hashes))) return;
+    throw new ApiError(
+      413,
+      `A user may have ${MAX_CLAIMS_PER_USER.toLocaleString('en-US')} uploads that no job names yet. Send fewer files, or clear earlier ones with \`intertie remove --uploads\`.`,
+    );
   }
 
   #shelfOf(user: string, holder?: Holder): Shelf {

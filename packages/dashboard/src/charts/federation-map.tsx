@@ -166,7 +166,7 @@ function Picture({ site, now, peers, room }: MapProps & { room: Size }): VNode {
           {shortened(site.name, 9)}
         </text>
         <text class="note" y={16}>
-          {site.draining ? 'draining' : 'this site'}
+          {site.drain ? 'draining' : 'this site'}
         </text>
       </g>
     </svg>

@@ -133,6 +133,7 @@ function JobDetails({ job }: { job: JobInfo }): VNode {
 }
 
 export function JobView({ id }: { id: string }): VNode {
-  const job = useLive(() => gateway.job(id), [id], { isFinal: ({ finishedAt }) => finishedAt !== null });
+  // Even a finished job may be removed, or cease to be the viewer's to see.
+  const job = useLive(() => gateway.job(id), [id]);
   return <Loaded live={job}>{(value) => <JobDetails job={value} />}</Loaded>;
 }

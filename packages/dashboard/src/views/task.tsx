@@ -98,8 +98,6 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
 }
 
 export function TaskView({ id, index }: { id: string; index: string }): VNode {
-  const task = useLive(() => gateway.explain(id, index), [id, index], {
-    isFinal: ({ state }) => state !== 'waiting' && state !== 'running',
-  });
+  const task = useLive(() => gateway.explain(id, index), [id, index]);
   return <Loaded live={task}>{(value) => <TaskDetails id={id} task={value} />}</Loaded>;
 }

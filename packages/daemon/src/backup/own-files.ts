@@ -1,0 +1,32 @@
+// What a restore needs of the site's own files. Every check of a backup asks too, so that none passes which would not restore.
+import { decodeText, SITE_FILES, UserError } from '@intertie/api';
+import type { SiteId } from '@intertie/protocol';
+import { privateKeyFromProtobuf } from '@libp2p/crypto/keys';
+import { peerIdFromPrivateKey } from '@libp2p/peer-id';
+import { parseConfig } from '../config/load.ts';
+import { siteIdOf } from '../network/node.ts';
+import type { Header } from './format.ts';
+
+export type Setup = Header['inForce'] & {
+  /** Why no daemon would start with the backup's intertie.toml. */
+  configProblem?: string;
+};
+
+export function setupOf(config: Buffer, { inForce }: Header): Setup {
+  try {
+    const { name, backend } = parseConfig(decodeText(config), SITE_FILES.config);
+    return { name, spool: backend.spool };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ...inForce, configProblem: error.message };
+  }
+}
+
+/** Undefined for what is no key. */
+export function identityOf(key: Buffer): SiteId | undefined {
+  try {
+    return siteIdOf(peerIdFromPrivateKey(privateKeyFromProtobuf(key)));
+  } catch {
+    return undefined;
+  }
+}

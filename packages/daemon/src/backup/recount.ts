@@ -1,0 +1,60 @@
+import {
+  type JobId,
+  type JobRecord,
+  type PastAttempt,
+  type Progress,
+  resultsOf,
+  type Write,
+} from '@intertie/core';
+import pLimit from 'p-limit';
+import type { Shelves } from '../staging/shelves.ts';
+import type { Snapshot, Store } from '../store/store.ts';
+
+const TASKS_AT_ONCE = 16;
+
+/** The writes that charge each job and each user for only those results that are in the spool. */
+export async function* recountResults(store: Store, shelves: Shelves): AsyncGenerator<Write> {
+  const snapshot = store.snapshot();
+  try {
+    const bytesByJob = await keptBytesByJob(snapshot, shelves);
+    const bytesByUser = new Map<string, number>();
+    const recounted = ({ id, work: { owner } }: JobRecord, progress: Progress): Progress => {
+      const resultBytes = bytesByJob.get(id);
+      if (resultBytes) bytesByUser.set(owner, (bytesByUser.get(owner) ?? 0) + resultBytes);
+      return { ...progress, resultBytes };
+    };
+    for await (const page of snapshot.pages('closedJob'))
+      for (const [key, { record, progress }] of page)
+        yield { table: 'closedJob', key, value: { record, progress: recounted(record, progress) } };
+    const records = new Map(await store.range('openJob'));
+    for (const [key, progress] of await store.range('openProgress')) {
+      const record = records.get(key);
+      if (record) yield { table: 'openProgress', key, value: recounted(record, progress) };
+    }
+    for (const [key] of await store.range('resultTotal')) yield { table: 'resultTotal', key };
+    for (const [key, bytes] of bytesByUser) yield { table: 'resultTotal', key, value: { bytes } };
+  } finally {
+    await snapshot.close();
+  }
+}
+
+async function keptBytesByJob(snapshot: Snapshot, shelves: Shelves): Promise<Map<JobId, number>> {
+  const byJob = new Map<JobId, number>();
+  for await (const page of snapshot.pages('closedTask')) {
+    await pLimit(TASKS_AT_ONCE).map(page, async ([, { job, history }]) => {
+      for (const attempt of history) {
+        const bytes = await keptBytesOf(attempt, shelves);
+        if (bytes > 0) byJob.set(job, (byJob.get(job) ?? 0) + bytes);
+      }
+    });
+  }
+  return byJob;
+}
+
+async function keptBytesOf({ site, outcome }: PastAttempt, shelves: Shelves): Promise<number> {
+  const { sets, blobs } = resultsOf(outcome);
+  let bytes = 0;
+  for (const part of [...sets, ...blobs])
+    if (await shelves.results(site).has('manifest' in part ? part.manifest : part)) bytes += part.bytes;
+  return bytes;
+}
