@@ -3,6 +3,7 @@ import { LIMITS } from '@intertie/protocol';
 import type { Command } from 'commander';
 import { acrossRestarts, connect } from '../connection.ts';
 import { download, reportConflicts } from '../files/download.ts';
+import { reportGone } from '../files/gone-tasks.ts';
 import { copyLog } from '../job/logs.ts';
 import { chosenPart, MODULE_OPTION, partsOf } from '../job/parts.ts';
 import { isOver } from '../job/watch.ts';
@@ -61,7 +62,7 @@ export function addResultCommands(program: Command): void {
       const client = await connect(command);
       const job = chosenPart(await client.job(id), options);
       const fetched = await download(client, job, options);
-      const { files, bytes, tasks, passedOver, conflicts } = fetched;
+      const { files, bytes, tasks, passedOver, conflicts, gone } = fetched;
       if (options.json) printJson(fetched);
       else
         print(
@@ -71,6 +72,7 @@ export function addResultCommands(program: Command): void {
       if (passedOver > 0)
         note(`${counted(passedOver, 'failed task')} left files too. Add --failed to get them.`);
       reportConflicts(id, conflicts);
-      if (conflicts.length > 0) process.exitCode = 1;
+      reportGone(id, gone);
+      if (conflicts.length + gone.length > 0) process.exitCode = 1;
     });
 }

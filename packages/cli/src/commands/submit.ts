@@ -120,7 +120,7 @@ export function addSubmitCommands(program: Command): void {
   const rerun = define(
     program,
     'rerun <id>',
-    "Submit a job's failed, lost and cancelled tasks again. They make a new job, whose id is printed.",
+    "Submit a job's failed, lost and cancelled tasks again, and any whose files are gone. They make a new job, whose id is printed.",
     ['rerun 12', 'rerun 12 --time 4h'],
   );
   withLimitOptions(rerun)

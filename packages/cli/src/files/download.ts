@@ -17,6 +17,7 @@ import { counted, note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
 import { type Conflict, DownloadPlan, type Planned } from './download-plan.ts';
 import { isInside } from './gather.ts';
+import type { GoneTask } from './gone-tasks.ts';
 import { chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
 
 export interface DownloadOptions {
@@ -35,14 +36,21 @@ export interface Downloaded {
   /** Tasks that did not succeed, and whose files were left where they are. */
   passedOver: number;
   conflicts: Conflict[];
+  /** Tasks whose files the site no longer has. */
+  gone: GoneTask[];
 }
 
 export async function download(client: Client, job: JobInfo, options: DownloadOptions): Promise<Downloaded> {
   const plan = new DownloadPlan(options.perTask ?? false);
   let [tasks, passedOver] = [0, 0];
+  const gone: GoneTask[] = [];
   for await (const { module, page } of outputsOf(client, job)) {
     for (const task of page) {
       if (task.state === 'succeeded' || options.failed) {
+        if (task.gone) {
+          gone.push({ module, index: task.index });
+          continue;
+        }
         const mayWrite = ({ path, content }: FileEntry): boolean =>
           task.state === 'succeeded' || !options.careful || !content || !existsSync(join(options.to, path));
         const files = task.files.filter(mayWrite);
@@ -77,7 +85,7 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
   });
   progress.clear();
   if (failure) throw failure;
-  return { tasks, files: files.length, bytes, passedOver, conflicts };
+  return { tasks, files: files.length, bytes, passedOver, conflicts, gone };
 }
 
 export function reportConflicts(id: string, [first, ...others]: Conflict[]): void {

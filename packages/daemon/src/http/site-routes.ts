@@ -1,6 +1,7 @@
 import { statfs } from 'node:fs/promises';
 import { type DrainInfo, drainInfo, drainRequest, reloadInfo, siteInfo } from '@intertie/api';
 import { FOR_ADMIN } from './access.ts';
+import { partnersOpenTo } from './job-spec.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
@@ -31,7 +32,8 @@ export function siteRoutes(routes: Routes, services: Services): void {
         ...identity,
         sandboxed: backend.sandboxed,
         takesGuests,
-        draining: view.drain !== undefined,
+        drain: view.drain ?? null,
+        forwardsTo: partnersOpenTo(user, services),
         nodeClasses,
         tags,
         user,

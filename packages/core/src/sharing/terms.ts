@@ -1,0 +1,16 @@
+import type { Terms } from '@intertie/protocol';
+
+export type BareTerms = Omit<Terms, 'version'>;
+
+/** What holds until a host says otherwise. */
+export const OPEN_TERMS: BareTerms = { accepts: true, draining: false };
+
+/** Any others lapse unless they are repeated, so that one lost message cannot keep work away for good. */
+export const TERMS_REPEAT_MS = 60_000;
+export const TERMS_LAPSE_MS = 5 * TERMS_REPEAT_MS;
+
+export function areSame(one: BareTerms, other: BareTerms | undefined): boolean {
+  return (['accepts', 'draining', 'maxCpus', 'maxTimeMs', 'maxInputBytes'] as const).every(
+    (term) => one[term] === other?.[term],
+  );
+}
