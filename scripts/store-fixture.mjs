@@ -1,0 +1,81 @@
+// Writes test/fixtures/store-FORMAT: a site of this build, killed in mid-work, and what it said of itself.
+// The fixture of a released format is never written again.
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { withTestnet } from './testnet.mjs';
+
+const KEPT = ['admin.token', 'gateway.key', 'spool-owner', 'files', 'store'];
+const NOT_DATA = ['LOCK', 'LOG', 'LOG.old'];
+const ASKED = [
+  ...['1', '2', '3', '4'].map((id) => `status ${id}`),
+  'explain 1 --task 2',
+  'users list',
+  'peers pending',
+  'usage',
+];
+const PIPELINE = `
+[modules.make]
+command = "echo made > part"
+[modules.use]
+command = "cat part part > whole"
+after = "make"
+`;
+
+async function until(condition) {
+  while (!(await condition())) await sleep(100);
+}
+
+await withTestnet([2, 2, 1], async ({ intertie, dir, root, sites: [a, b, c] }) => {
+  const json = async (line) => JSON.parse(await intertie(...line.split(' '), '--json'));
+  const submit = (options, script) => intertie('submit', ...options.split(' '), '--', 'sh', '-c', script);
+  const kill = async (site) => {
+    process.kill(Number(readFileSync(join(site.dir, 'daemon.pid'), 'utf8')), 'SIGKILL');
+    await sleep(500);
+  };
+
+  // The partners only dial out, or the fixture's test would dial whoever has their ports by then.
+  await intertie('testnet', 'down', '--dir', join(root, 'net'));
+  for (const site of [a, b, c]) {
+    const path = join(site.dir, 'intertie.toml');
+    const change = site === a ? ['# relay = false', 'relay = true'] : [/^listen = \[.*/m, 'listen = []'];
+    writeFileSync(path, readFileSync(path, 'utf8').replace(...change));
+  }
+  await intertie('testnet', 'up', '--dir', join(root, 'net'));
+
+  writeFileSync(join(dir, 'in'), 'input\n');
+  writeFileSync(join(dir, 'pipeline.toml'), PIPELINE);
+  const token = await intertie('users', 'add', 'alice');
+  await submit('--array 1-4 --in in --sites b', '(cat in; echo {index}) > out-{index}; echo log {index}');
+  await submit('--local-only --retries 1', 'exit 3');
+  await intertie('cancel', await submit('--local-only', 'sleep 600'));
+  await intertie('submit', 'pipeline.toml');
+  await intertie('run', '--dir', b.dir, '--sites', 'a', '--', 'true');
+  for (const id of ['1', '2', '3', '4']) await intertie('wait', id).catch(() => undefined);
+  await intertie('peers', 'remove', 'c');
+
+  await intertie('submit', '--dir', b.dir, '--sites', 'a', '--', 'sleep', '600');
+  const awaited = await submit('--sites b', 'sleep 600');
+  await until(
+    async () =>
+      (await json('peers'))[0].itsGuests === 1 && (await json(`status ${awaited}`)).state === 'running',
+  );
+  await intertie('drain', '--all');
+  const waiting = await submit('--local-only --array 1-3 --in in', 'cat in > late-{index}');
+
+  const said = Object.fromEntries(await Promise.all(ASKED.map(async (line) => [line, await json(line)])));
+  await kill(a);
+  const format = readFileSync(join(a.dir, 'store', 'FORMAT'), 'utf8').trim();
+  const fixture = fileURLToPath(new URL(`../test/fixtures/store-${format}`, import.meta.url));
+  rmSync(fixture, { recursive: true, force: true });
+  for (const name of KEPT) {
+    const filter = (path) => !NOT_DATA.includes(basename(path));
+    cpSync(join(a.dir, name), join(fixture, 'site', name), { recursive: true, filter });
+  }
+  writeFileSync(
+    join(fixture, 'said.json'),
+    `${JSON.stringify({ token, awaited, waiting, said }, null, 2)}\n`,
+  );
+  console.log(fixture);
+});
