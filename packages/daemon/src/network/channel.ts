@@ -3,10 +3,13 @@ import { type Codec, LIMITS, MalformedError } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
 import * as varint from 'uint8-varint';
 import { Uint8ArrayList } from 'uint8arraylist';
+import { ReadBuffer } from './read-buffer.ts';
 
 const MAX_PREFIX_BYTES = 5;
 /** Unread bytes beyond which the sender is held back. */
 const PAUSE_AT_BYTES = 2 ** 20;
+/** And pieces, since yamux answers each with a write of its own until the stream is paused. */
+const PAUSE_AT_PIECES = 256;
 
 /** A stream that always has another message must let other work have its turn. */
 const FRAMES_PER_TURN = 64;
@@ -27,10 +30,11 @@ export class StalledError extends ClosedError {
  */
 export class Channel {
   readonly closed: Promise<void>;
-  readonly #buffer = new Uint8ArrayList();
+  readonly #buffer = new ReadBuffer();
   /** The size of the latest message read, valid or not. */
   lastFrameBytes = 0;
   #framesRead = 0;
+  #piecesUnread = 0;
   #ended = false;
   #wakeReader: (() => void) | undefined;
   #wakeWriter: (() => void) | undefined;
@@ -45,9 +49,12 @@ export class Channel {
       resolve();
     };
     stream.addEventListener('message', ({ data }) => {
-      this.#buffer.append(data);
-      if (this.#wakeReader) this.#wakeReader();
-      else if (this.#buffer.byteLength > PAUSE_AT_BYTES && stream.readStatus === 'readable') stream.pause();
+      for (const piece of data instanceof Uint8Array ? [data] : data) this.#buffer.append(piece);
+      const isAwaited = this.#wakeReader !== undefined;
+      this.#wakeReader?.();
+      const isAhead =
+        ++this.#piecesUnread > PAUSE_AT_PIECES || (!isAwaited && this.#buffer.length > PAUSE_AT_BYTES);
+      if (isAhead && stream.readStatus === 'readable') stream.pause();
     });
     // Not `drain`: yamux fires that only for a stream that still has bytes to send.
     stream.addEventListener('idle', () => this.#wakeWriter?.());
@@ -72,8 +79,9 @@ export class Channel {
       if (frame) return codec.decode(frame);
       if (this.#ended) throw new ClosedError();
       // Set before resuming, which delivers at once: pausing again from in there would open the window without end.
-      await this.#wait(timeoutMs ?? (this.#buffer.byteLength > 0 ? LIMITS.stallMs : undefined), (wake) => {
+      await this.#wait(timeoutMs ?? (this.#buffer.length > 0 ? LIMITS.stallMs : undefined), (wake) => {
         this.#wakeReader = wake;
+        this.#piecesUnread = 0;
         if (this.stream.readStatus === 'paused') this.stream.resume();
       });
       this.#wakeReader = undefined;
@@ -113,15 +121,13 @@ export class Channel {
   }
 
   #takeFrame(maxBytes: number): Uint8Array | undefined {
-    const head = this.#buffer.subarray(0, Math.min(MAX_PREFIX_BYTES, this.#buffer.byteLength));
+    const head = this.#buffer.peek(MAX_PREFIX_BYTES);
     const prefixBytes = head.findIndex((byte) => byte < 0x80) + 1;
     if (prefixBytes === 0 && head.length < MAX_PREFIX_BYTES) return undefined;
     const bytes = prefixBytes === 0 ? Number.POSITIVE_INFINITY : varint.decode(head);
     if (bytes > maxBytes) throw new MalformedError(`a message is longer than the limit of ${maxBytes} bytes`);
-    if (this.#buffer.byteLength < prefixBytes + bytes) return undefined;
-    const frame = this.#buffer.subarray(prefixBytes, prefixBytes + bytes);
-    this.#buffer.consume(prefixBytes + bytes);
+    if (this.#buffer.length < prefixBytes + bytes) return undefined;
     this.lastFrameBytes = bytes;
-    return frame;
+    return this.#buffer.take(prefixBytes + bytes).subarray(prefixBytes);
   }
 }
