@@ -8,10 +8,12 @@ import { blackHole, favours, gossip, liars, reliability, verify } from './reputa
 import { retention } from './retention.mjs';
 import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
 import { speedChange } from './speed-change.mjs';
+import { staging } from './staging.mjs';
 import { sweep } from './sweep.mjs';
 
 const BENCHMARKS = {
   sweep,
+  staging,
   'large-files': largeFiles,
   'many-tasks': manyTasks,
   retention,

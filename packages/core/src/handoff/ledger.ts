@@ -30,6 +30,8 @@ export class Account {
   readonly queuedByOwner = new Map<string, number>();
   /** How many of those have any. */
   queuedOwners = 0;
+  /** Of the latest that ended there. */
+  runtimeMs = Number.POSITIVE_INFINITY;
   /** Of the attempts that it holds. */
   cpus = 0;
   readonly #inPhase: Record<Phase, number> = {

@@ -170,6 +170,7 @@ export class Origin {
     const cargo = resultsOf(outcome);
     const complete = outcome.cause === 'completed';
     const { sent } = entry;
+    this.ledger.at(attempt.site).runtimeMs = runtimeMs;
     if (complete && sent)
       this.learner.observeDelay(attempt.site, this.context.nowMs - sent.atMs - runtimeMs, sent.bytes);
     entry.sent = undefined;

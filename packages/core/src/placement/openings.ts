@@ -13,6 +13,8 @@ import { hasRoom, Room } from './room.ts';
 
 /** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
 const SHORT_TASK_MS = 10_000;
+const TINY_TASK_MS = 500;
+const MAX_QUEUED_PER_SLOT = 8;
 const LONG_TRANSFER_MS = 5_000;
 
 /** Where a lane's next task could be sent just now: into a gap, or into a host's short queue. */
@@ -95,8 +97,14 @@ export class Openings {
 
   /** One may wait there for each of ours that runs, and one more, so that our share can grow. */
   #mayQueueAt(site: SiteId): boolean {
-    const { unstarted, running } = this.ledger.at(site);
-    return running > 0 && unstarted <= running && (this.peers.get(site).load?.queueOpen ?? false);
+    const { unstarted, running, runtimeMs } = this.ledger.at(site);
+    if (running === 0 || !this.peers.get(site).load?.queueOpen) return false;
+    if (unstarted <= running) return true;
+    // Of tasks that are over before word of them has gone there and back, a slot needs several.
+    const endingMeanwhile = (2 * this.delays.expectedMs(site, 0)) / Math.max(1, runtimeMs);
+    return (
+      runtimeMs < TINY_TASK_MS && unstarted <= running * Math.min(1 + endingMeanwhile, MAX_QUEUED_PER_SLOT)
+    );
   }
 
   hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {

@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs';
+import { chmodSync, type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { chmod, lstat, opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { formatSize } from '@intertie/api';
@@ -17,6 +17,7 @@ import type { Shelf } from './shelf.ts';
 
 const MAX_VISITED = 5 * LIMITS.filesPerSet;
 const FILES_AT_ONCE = 8;
+const SMALL_DIRECTORY_BYTES = 4_096;
 
 export interface Harvest {
   workDir: string;
@@ -137,12 +138,19 @@ async function shelve(
   return shelveSet(shelf, entries);
 }
 
+/** A directory's own size bounds its entries, so a small one can be read in one step. */
+async function entriesOf(dir: string): Promise<AsyncIterable<Dirent> | Dirent[]> {
+  return statSync(dir).size <= SMALL_DIRECTORY_BYTES
+    ? readdirSync(dir, { withFileTypes: true })
+    : opendir(dir);
+}
+
 async function* walk(root: string): AsyncGenerator<Found> {
   const pending = [''];
   let visited = 0;
   for (let parent = pending.pop(); parent !== undefined; parent = pending.pop()) {
-    await chmod(join(root, parent), 0o700);
-    for await (const entry of await opendir(join(root, parent))) {
+    chmodSync(join(root, parent), 0o700);
+    for await (const entry of await entriesOf(join(root, parent))) {
       if (++visited > MAX_VISITED)
         throw new Refusal('output-refused', `it left more than ${MAX_VISITED} files`);
       const path = parent ? `${parent}/${entry.name}` : entry.name;

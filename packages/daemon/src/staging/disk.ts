@@ -1,11 +1,15 @@
 import { execFile } from 'node:child_process';
 import { createHash, type Hash } from 'node:crypto';
-import { open, opendir, rm, stat } from 'node:fs/promises';
+import { existsSync, lstatSync, readdirSync, rmdirSync, statSync, unlinkSync } from 'node:fs';
+import { open, opendir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { LIMITS } from '@intertie/protocol';
 
 /** A shelved file's name is its hash. One that was derived from it adds a suffix. */
 export const HASH_CHARS = 64;
+
+const FEW_FILES = 32;
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
@@ -18,7 +22,7 @@ export function ifMissing(error: unknown): undefined {
 }
 
 export async function sizeOf(path: string): Promise<number | undefined> {
-  return (await stat(path).catch(ifMissing))?.size;
+  return statSync(path, { throwIfNoEntry: false })?.size;
 }
 
 /** A few at a time, so that a directory of millions does not stall the daemon. A missing one is empty. */
@@ -70,5 +74,21 @@ export async function removeTree(path: string): Promise<void> {
     await rm(path, { recursive: true, force: true });
   } catch {
     await promisify(execFile)('sh', ['-c', 'chmod -R u+rwX -- "$1"; rm -rf -- "$1"', 'sh', path]);
+  }
+}
+
+/** As `removeTree`, for a directory that usually holds a few small files and empty directories. Those go at once. */
+export async function removeMostlySmall(path: string): Promise<void> {
+  if (!existsSync(path)) return;
+  try {
+    const entries = readdirSync(path, { withFileTypes: true });
+    for (const entry of entries.slice(0, FEW_FILES)) {
+      const inner = join(path, entry.name);
+      if (entry.isDirectory()) rmdirSync(inner);
+      else if (lstatSync(inner).size <= LIMITS.chunkBytes) unlinkSync(inner);
+    }
+    rmdirSync(path);
+  } catch {
+    await removeTree(path);
   }
 }

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AttemptKey,
@@ -137,10 +137,8 @@ export class ProcessExecutor implements Executor {
     const launcher = await this.workspace.prepare(launch, {
       gpus: { options: gpuOptions(gpus), unconfined: gpus.join() },
     });
-    await Promise.all([
-      writeFile(dir.path('wrapper'), wrapperScript(dir, launcher, launch.interactive)),
-      gpus.length > 0 && writeFile(dir.path('gpus'), gpus.join()),
-    ]);
+    writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, launch.interactive));
+    if (gpus.length > 0) writeFileSync(dir.path('gpus'), gpus.join());
   }
 
   /** Sees a task through to exactly one outcome. */

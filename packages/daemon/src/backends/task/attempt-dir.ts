@@ -1,6 +1,6 @@
 // An attempt's directory is the whole record of its run. The task itself sees only `work` and `tmp`.
 import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { Cause } from '@intertie/protocol';
 
 export type Part =
@@ -54,7 +54,7 @@ export class AttemptDir {
   constructor(readonly root: string) {}
 
   path(part: Part): string {
-    return join(this.root, part);
+    return `${this.root}/${part}`;
   }
 
   /** Empty for a file that is not there. */
@@ -97,7 +97,8 @@ export class AttemptDir {
   }
 
   stopped(): Stop | undefined {
-    const text = this.read('stopped');
+    // Usually there is none, and an error costs more than a look.
+    const text = this.has('stopped') ? this.read('stopped') : '';
     return text.endsWith('}') ? JSON.parse(text) : undefined;
   }
 

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync } from 'node:fs';
-import { mkdir, realpath, rename, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type AttemptKey, bareOutcome, type Launch } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import { entryOf, type Tag } from '../../config/schema.ts';
-import { ifMissing, readPiece, removeTree } from '../../staging/disk.ts';
+import { readPiece, removeMostlySmall, removeTree } from '../../staging/disk.ts';
 import type { LogStream, Surroundings } from '../site-backend.ts';
 import { AttemptDir } from './attempt-dir.ts';
 import { Inputs } from './inputs.ts';
@@ -67,11 +67,12 @@ export class Workspace {
     const dir = this.dirOf(launch.key);
     const tags = launch.needs.tags.map((name) => this.#tag(name));
     const inputs = await this.#inputsOf(launch);
-    if (!(await mkdir(dir.path('work'), { recursive: true }))) {
+    // A step this small costs several times more on another thread than on this one.
+    if (!mkdirSync(dir.path('work'), { recursive: true })) {
       await removeTree(dir.path('work'));
-      await mkdir(dir.path('work'));
+      mkdirSync(dir.path('work'));
     }
-    await mkdir(dir.path('tmp'), { recursive: true });
+    mkdirSync(dir.path('tmp'), { recursive: true });
 
     let launcher = quoted('/bin/sh', dir.path('command'));
     if (this.sandbox) {
@@ -100,10 +101,8 @@ export class Workspace {
       ranks: spansNodes ? undefined : (launch.needs.ranks ?? 1),
       rankLauncher,
     });
-    await Promise.all([
-      writeFile(dir.path('command'), command),
-      launch.interactive && writeFile(dir.path('stdin'), ''),
-    ]);
+    writeFileSync(dir.path('command'), command);
+    if (launch.interactive) writeFileSync(dir.path('stdin'), '');
     // The command script marks descriptor 3 once the sandbox and the tags are set up.
     return `${launcher} 3>>${quoted(dir.path('ready'))}`;
   }
@@ -151,8 +150,12 @@ export class Workspace {
   remove(key: AttemptKey): void {
     // Renamed first, so that a late wrapper finds no directory rather than one without its claim.
     const doomed = join(this.root, `removed-${randomUUID()}`);
-    const removal = rename(this.dirOf(key).root, doomed).then(() => removeTree(doomed), ifMissing);
-    Promise.all([removal, removeTree(this.site.shelves.spool(key).dir)]).catch((error: Error) =>
+    const removal = async (): Promise<void> => {
+      const { root } = this.dirOf(key);
+      if (existsSync(root)) renameSync(root, doomed);
+      await removeMostlySmall(doomed);
+    };
+    Promise.all([removal(), removeMostlySmall(this.site.shelves.spool(key).dir)]).catch((error: Error) =>
       this.site.log.error({ error: error.message }, "a task's files could not be removed"),
     );
   }
