@@ -25,7 +25,11 @@ export function staging() {
       const upload = await seconds(async () => {
         id = await intertie('submit', '--sites', 'b', ...words);
       });
-      return { id, upload, crossing: await seconds(() => host.resume().then(() => succeeded(origin, { id }))) };
+      return {
+        id,
+        upload,
+        crossing: await seconds(() => host.resume().then(() => succeeded(origin, { id }))),
+      };
     };
     const findings = new Findings();
 
@@ -40,7 +44,8 @@ export function staging() {
     findings.add('its share of the bare stream', median(ours) / median(bare), { atLeast: 0.7 });
 
     mkdirSync(join(dir, 'small'));
-    for (let file = 0; file < SMALL_FILES; file++) writeFileSync(join(dir, `small/${file}`), `${file}\n`.repeat(200));
+    for (let file = 0; file < SMALL_FILES; file++)
+      writeFileSync(join(dir, `small/${file}`), `${file}\n`.repeat(200));
     const inputs = await cross('--in', 'small', '--', 'true');
     findings.add(`${SMALL_FILES} small inputs: seconds to upload`, inputs.upload);
     findings.add('to cross', inputs.crossing);

@@ -1,3 +1,4 @@
+export { BULK } from './bulk.ts';
 export type { SubmitOptions } from './calls/jobs.ts';
 export { Client } from './client.ts';
 export { escapeControls } from './controls.ts';

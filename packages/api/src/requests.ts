@@ -1,5 +1,6 @@
 // The shapes of requests. The gateway applies the federation's own limits on top of these.
 import * as z from 'zod';
+import { BULK } from './bulk.ts';
 import { JOB_STATES } from './replies.ts';
 
 const whole = z.int().min(0);
@@ -101,6 +102,14 @@ export const rerunRequest = z.strictObject(limits);
 export type RerunRequest = z.input<typeof rerunRequest>;
 
 export const missingRequest = z.strictObject({ blobs: z.array(blobInfo).max(10_000) });
+export const bulkUpload = z.strictObject({
+  blobs: z
+    .array(z.strictObject({ hash, base64: z.string().max(4 * Math.ceil(BULK.fileBytes / 3)) }))
+    .max(BULK.files),
+});
+export const bulkDownload = z.strictObject({
+  files: z.array(z.strictObject({ index: whole, hash })).max(BULK.files),
+});
 export const stdinRequest = z.strictObject({
   offset: whole,
   base64: z.base64().max(2 ** 21),

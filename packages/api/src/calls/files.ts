@@ -17,6 +17,15 @@ export class FileCalls extends UserCalls {
     await readJson(await this.send('PUT', `/blobs/${hash}`, { body: { bytes, content } }));
   }
 
+  /** Up to 256 files, each of up to 64 KiB. */
+  async uploadSmall(files: { hash: string; content: Uint8Array }[]): Promise<void> {
+    const blobs = files.map(({ hash, content }) => ({
+      hash,
+      base64: Buffer.from(content).toString('base64'),
+    }));
+    await this.json('POST', '/blobs', { blobs });
+  }
+
   /** Adds to an interactive job's stdin, of which `offset` bytes have been sent. Safe to repeat. */
   async sendStdin(id: string, offset: number, bytes: Uint8Array, close = false): Promise<void> {
     const base64 = Buffer.from(bytes).toString('base64');
@@ -30,6 +39,12 @@ export class FileCalls extends UserCalls {
 
   download(id: string, index: number, hash: string): Promise<Response> {
     return this.send('GET', `${jobPath(id)}/tasks/${index}/files/${hash}`);
+  }
+
+  /** Up to 256 outputs, each of up to 64 KiB, in the order asked. */
+  async downloadSmall(id: string, files: { index: number; hash: string }[]): Promise<Uint8Array[]> {
+    const contents: string[] = await this.json('POST', `${jobPath(id)}/files`, { files });
+    return contents.map((base64) => Buffer.from(base64, 'base64'));
   }
 
   /** What `attempt` has printed from `offset` on. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { lstat, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
+import { closeSync, existsSync, lstatSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstat, mkdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import {
   type Client,
@@ -15,10 +15,14 @@ import pLimit from 'p-limit';
 import { partsOf } from '../job/parts.ts';
 import { counted, note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
+import { BATCHES_AT_ONCE, bySize } from './batches.ts';
 import { type Conflict, DownloadPlan, type Planned } from './download-plan.ts';
 import { isInside } from './gather.ts';
 import type { GoneTask } from './gone-tasks.ts';
 import { chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
+
+type PlannedFile = Planned & { content: Blob };
+type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
 export interface DownloadOptions {
   to: string;
@@ -66,26 +70,52 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
   const root = await realpath(options.to);
   for (const { path, content } of entries) if (!content) await makeDirectory(root, path);
 
-  const files = entries.filter((entry): entry is Planned & { content: Blob } => entry.content !== undefined);
+  const files = entries.filter((entry): entry is PlannedFile => entry.content !== undefined);
   const bytes = files.reduce((sum, { content }) => sum + content.bytes, 0);
   const progress = new Progress('fetching', bytes, formatSize);
-  const moduleIds = new Map<string | undefined, string>(job.modules?.map(({ name, id }) => [name, id]));
-  const limit = pLimit(FILES_AT_ONCE);
-  let failure: unknown;
-  // After a failure the files in hand are seen through, so that none is left half written.
-  await limit.map(files, async (file) => {
-    const path = join(root, file.path);
-    const id = moduleIds.get(file.module) ?? job.id;
-    try {
-      if (failure || (await isThere(path, file))) progress.add(file.content.bytes);
-      else await save(path, file, progress.through(await client.download(id, file.index, file.content.hash)));
-    } catch (error) {
-      failure ??= error;
-    }
+  const wanted: PlannedFile[] = [];
+  await pLimit(FILES_AT_ONCE).map(files, async (file) => {
+    if (await isThere(join(root, file.path), file)) progress.add(file.content.bytes);
+    else wanted.push(file);
   });
+  for (const { id, name } of partsOf(job)) {
+    const own = wanted.filter(({ module }) => !job.modules || module === name);
+    await fetchFiles(client, id, own, (file, chunks) =>
+      save(join(root, file.path), file, progress.through(chunks)),
+    );
+  }
   progress.clear();
-  if (failure) throw failure;
   return { tasks, files: files.length, bytes, passedOver, conflicts, gone };
+}
+
+/** After a failure the files in hand are seen through, so that none is left half written. */
+async function fetchFiles(
+  client: Client,
+  id: string,
+  files: PlannedFile[],
+  keep: (file: PlannedFile, chunks: Chunks) => Promise<void>,
+): Promise<void> {
+  let failure: unknown;
+  const unlessFailed = async (step: () => Promise<void>): Promise<void> => {
+    if (failure) return;
+    await step().catch((error) => {
+      failure ??= error;
+    });
+  };
+  const { batches, large } = bySize(files, ({ content }) => content.bytes);
+  await pLimit(BATCHES_AT_ONCE).map(batches, (batch) =>
+    unlessFailed(async () => {
+      const contents = await client.downloadSmall(
+        id,
+        batch.map(({ index, content }) => ({ index, hash: content.hash })),
+      );
+      for (const [at, file] of batch.entries()) await keep(file, contents.slice(at, at + 1));
+    }),
+  );
+  await pLimit(FILES_AT_ONCE).map(large, (file) =>
+    unlessFailed(async () => keep(file, await client.download(id, file.index, file.content.hash))),
+  );
+  if (failure) throw failure;
 }
 
 export function reportConflicts(id: string, [first, ...others]: Conflict[]): void {
@@ -121,8 +151,8 @@ async function makeDirectory(root: string, path: string): Promise<void> {
     );
 }
 
-async function isThere(path: string, { content, executable }: Planned & { content: Blob }): Promise<boolean> {
-  const stats = await lstat(path).catch(() => undefined);
+async function isThere(path: string, { content, executable }: PlannedFile): Promise<boolean> {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats?.isDirectory())
     throw new UserError(
       `${path} is a directory, and an output has that name. Move it, or choose another --to.`,
@@ -135,7 +165,7 @@ async function isThere(path: string, { content, executable }: Planned & { conten
 /** The file stands under its name only once it is whole and checked. A link there is replaced, not followed. */
 async function save(
   path: string,
-  { content, executable }: Planned & { content: Blob },
+  { content, executable }: PlannedFile,
   chunks: AsyncIterable<Uint8Array>,
 ): Promise<void> {
   // Named after its target, so that the next fetch clears what an interrupted one left.
@@ -143,21 +173,21 @@ async function save(
     dirname(path),
     `.intertie-${createHash('sha256').update(path).digest('hex').slice(0, 16)}`,
   );
-  await rm(partial, { force: true });
-  const file = await open(partial, 'wx', executable ? 0o777 : 0o666);
+  if (lstatSync(partial, { throwIfNoEntry: false })) rmSync(partial);
+  const file = openSync(partial, 'wx', executable ? 0o777 : 0o666);
   async function* written(): AsyncGenerator<Uint8Array> {
     for await (const chunk of chunks) {
-      await file.writeFile(chunk);
+      writeFileSync(file, chunk);
       yield chunk;
     }
   }
   try {
-    const { hash } = await hashOf(written()).finally(() => file.close());
+    const { hash } = await hashOf(written()).finally(() => closeSync(file));
     if (hash !== content.hash)
       throw new UserError(`${path} arrived damaged, and was not written. Fetch again.`);
-    await rename(partial, path);
+    renameSync(partial, path);
   } catch (error) {
-    await rm(partial, { force: true });
+    rmSync(partial, { force: true });
     throw error;
   }
 }

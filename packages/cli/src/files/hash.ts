@@ -1,12 +1,16 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 
 const READ_BYTES = 256 * 1024;
 
 export const FILES_AT_ONCE = 8;
 
 export function chunksOf(source: string | Uint8Array): AsyncIterable<Uint8Array> | Uint8Array[] {
-  return typeof source === 'string' ? createReadStream(source, { highWaterMark: READ_BYTES }) : [source];
+  if (typeof source !== 'string') return [source];
+  // A stream costs more to set up than a small file does to read.
+  return statSync(source).size <= READ_BYTES
+    ? [readFileSync(source)]
+    : createReadStream(source, { highWaterMark: READ_BYTES });
 }
 
 export async function hashOf(

@@ -1,7 +1,9 @@
+import { buffer } from 'node:stream/consumers';
 import { type Client, type FileEntry, formatSize, UserError } from '@intertie/api';
 import type { Blob } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { Progress } from '../terminal/progress.ts';
+import { BATCHES_AT_ONCE, bySize } from './batches.ts';
 import type { LocalEntry, LocalFile } from './gather.ts';
 import { chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
 
@@ -52,7 +54,14 @@ export async function upload(client: Client, { fileOf }: Hashed): Promise<void> 
     }
   }
   const sending = new Progress('sending', totalBytes(missing), formatSize);
-  await pLimit(FILES_AT_ONCE).map(missing, (file) => client.upload(file, sending.through(unchanged(file))));
+  const { batches, large } = bySize(missing, ({ bytes }) => bytes);
+  await pLimit(BATCHES_AT_ONCE).map(batches, async (batch) => {
+    const files = [];
+    for (const file of batch)
+      files.push({ hash: file.hash, content: await buffer(sending.through(unchanged(file))) });
+    await client.uploadSmall(files);
+  });
+  await pLimit(FILES_AT_ONCE).map(large, (file) => client.upload(file, sending.through(unchanged(file))));
   sending.clear();
 }
 

@@ -1,5 +1,14 @@
 import { Readable } from 'node:stream';
-import { ApiError, LOG_HEADER, type LogInfo, type Page, type TaskOutputs, UserError } from '@intertie/api';
+import { buffer } from 'node:stream/consumers';
+import {
+  ApiError,
+  BULK,
+  LOG_HEADER,
+  type LogInfo,
+  type Page,
+  type TaskOutputs,
+  UserError,
+} from '@intertie/api';
 import { attemptKey, decidingAttempt, type PastAttempt, runningAttempt } from '@intertie/core';
 import { type Blob, findClash, type ManifestEntry } from '@intertie/protocol';
 import type { FastifyReply } from 'fastify';
@@ -22,7 +31,7 @@ const PAGE_FILES = 20_000;
 type Content = AsyncIterable<Uint8Array> | Uint8Array[];
 
 export function fileRoutes(routes: Routes, services: Services): void {
-  const { reader, shelves, storage } = services;
+  const { reader, storage } = services;
 
   routes.post('/blobs/missing', FILE_SCHEMAS.missing, ({ body, query, user }) =>
     storage.intake.announce(user, body.blobs, query.earlierBytes),
@@ -34,12 +43,32 @@ export function fileRoutes(routes: Routes, services: Services): void {
     await storage.intake.receive(user, blob, raw.iterator({ destroyOnReturn: false })).catch((error) => {
       // Drained, so that the client gets as far as reading the reason.
       raw.resume();
-      throw error instanceof CorruptError
-        ? new UserError('An input changed while it was being sent. Submit again.')
-        : error;
+      refuseUpload(error);
     });
     return {};
   });
+
+  routes.post('/blobs', FILE_SCHEMAS.uploadSmall, async ({ body, user }) => {
+    const files = body.blobs.map(({ hash, base64 }) => ({ hash, content: Buffer.from(base64, 'base64') }));
+    await storage.intake.receiveSmall(user, files).catch(refuseUpload);
+    return {};
+  });
+
+  routes.post('/jobs/:id/files', FILE_SCHEMAS.downloadSmall, (request, reply) =>
+    pinned(services, reply, async () => {
+      const job = await jobOf(reader, request);
+      const tasks = new Map<number, StoredTask | undefined>();
+      const contents: string[] = [];
+      for (const { index, hash } of request.body.files) {
+        if (!tasks.has(index)) tasks.set(index, await reader.task(job, index));
+        const { bytes, content } = await outputOf(services, tasks.get(index), hash);
+        if (bytes > BULK.fileBytes)
+          throw new UserError(`The output ${hash} is not small. Download it by itself.`);
+        contents.push((await buffer(Readable.from(content))).toString('base64'));
+      }
+      return contents;
+    }),
+  );
 
   routes.get('/jobs/:id/outputs', FILE_SCHEMAS.outputs, (request, reply) =>
     pinned(services, reply, async () => outputsPage(services, await jobOf(reader, request), request.query)),
@@ -47,15 +76,12 @@ export function fileRoutes(routes: Routes, services: Services): void {
 
   routes.get('/jobs/:id/tasks/:index/files/:hash', FILE_SCHEMAS.download, (request, reply) =>
     pinned(services, reply, async () => {
-      const { hash } = request.params;
-      const { task } = await taskOf(reader, request);
-      const attempt = task.kind === 'closed' ? decidingAttempt(task.task) : undefined;
-      if (hash === EMPTY_LOG.hash) return asBytes(reply.header('content-length', 0), []);
-      const log = [attempt?.outcome.stdout, attempt?.outcome.stderr].find((each) => each?.hash === hash);
-      const blob = log ?? (await outputsOf(services, attempt))?.blobs.get(hash);
-      if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
-      const content = await contentOf(shelves.results(attempt.site), blob);
-      return asBytes(reply.header('content-length', blob.bytes), content);
+      const { bytes, content } = await outputOf(
+        services,
+        (await taskOf(reader, request)).task,
+        request.params.hash,
+      );
+      return asBytes(reply.header('content-length', bytes), content);
     }),
   );
 
@@ -66,6 +92,25 @@ export function fileRoutes(routes: Routes, services: Services): void {
       return asBytes(reply.header(LOG_HEADER, JSON.stringify(info)), content);
     }),
   );
+}
+
+function refuseUpload(error: unknown): never {
+  throw error instanceof CorruptError
+    ? new UserError('An input changed while it was being sent. Submit again.')
+    : error;
+}
+
+async function outputOf(
+  services: Services,
+  task: StoredTask | undefined,
+  hash: string,
+): Promise<{ bytes: number; content: Content }> {
+  if (hash === EMPTY_LOG.hash) return { bytes: 0, content: [] };
+  const attempt = task?.kind === 'closed' ? decidingAttempt(task.task) : undefined;
+  const log = [attempt?.outcome.stdout, attempt?.outcome.stderr].find((each) => each?.hash === hash);
+  const blob = log ?? (await outputsOf(services, attempt))?.blobs.get(hash);
+  if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
+  return { bytes: blob.bytes, content: await contentOf(services.shelves.results(attempt.site), blob) };
 }
 
 async function outputsPage(

@@ -1,5 +1,7 @@
 import {
   blobInfo,
+  bulkDownload,
+  bulkUpload,
   emptyReply,
   hashParams,
   jobParams,
@@ -41,6 +43,17 @@ export const FILE_SCHEMAS = {
       consumes: [BYTES_TYPE],
       body: bytes,
       response: { 200: emptyReply },
+    },
+  },
+  uploadSmall: {
+    schema: { summary: 'Upload many small inputs', body: bulkUpload, response: { 200: emptyReply } },
+  },
+  downloadSmall: {
+    schema: {
+      summary: 'Download many small outputs, as base64',
+      params: jobParams,
+      body: bulkDownload,
+      response: { 200: z.array(z.string()) },
     },
   },
   outputs: {

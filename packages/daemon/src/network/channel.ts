@@ -88,16 +88,22 @@ export class Channel {
     }
   }
 
-  /** Queues the message, however much is queued already. */
-  send<Value>(codec: Codec<Value>, value: Value): void {
-    const bytes = codec.encode(value);
+  /** Queues the messages as one piece, however much is queued already. */
+  send<Value>(codec: Codec<Value>, ...values: Value[]): void {
+    const frames = values
+      .map((value) => codec.encode(value))
+      .flatMap((bytes) => [varint.encode(bytes.length), bytes]);
     if (this.#ended) throw new ClosedError();
-    this.stream.send(new Uint8ArrayList(varint.encode(bytes.length), bytes));
+    this.stream.send(new Uint8ArrayList(...frames));
   }
 
   /** Resolves once the message has left our buffer. One writer at a time. */
   async write<Value>(codec: Codec<Value>, value: Value, timeoutMs?: number): Promise<void> {
     this.send(codec, value);
+    await this.flushed(timeoutMs);
+  }
+
+  async flushed(timeoutMs?: number): Promise<void> {
     while (this.unsentBytes > 0 && !this.#ended) {
       await this.#wait(timeoutMs, (wake) => {
         this.#wakeWriter = wake;

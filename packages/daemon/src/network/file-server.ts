@@ -1,7 +1,7 @@
 import type { Cargo } from '@intertie/core';
 import { codecs, type FileReply, type FileRequest, LIMITS, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
-import { errorCode, readChunks } from '../staging/disk.ts';
+import { errorCode, readChunks, SMALL_FILE_BYTES } from '../staging/disk.ts';
 import type { Subject } from '../staging/fetcher.ts';
 import type { Manifests } from '../staging/manifests.ts';
 import type { Shelf } from '../staging/shelf.ts';
@@ -39,7 +39,10 @@ export class FileServer {
       const request = await channel.read(codecs.fileRequest);
       if (bouncer?.admits(site, channel.lastFrameBytes) === false) throw new ClosedError();
       const replies = request.kind === 'get' ? this.#get(site, request) : this.#tail(site, request);
-      for await (const reply of replies) await channel.write(codecs.fileReply, reply, LIMITS.stallMs);
+      for await (const some of inPieces(replies)) {
+        channel.send(codecs.fileReply, ...some);
+        await channel.flushed(LIMITS.stallMs);
+      }
     }
   }
 
@@ -79,6 +82,19 @@ export class FileServer {
       if (await this.manifests.holds(shelf, cargo, hash)) return shelf.pathOf(hash);
     return undefined;
   }
+}
+
+/** Each write has its cost, so small files share one. */
+async function* inPieces(replies: AsyncIterable<FileReply>): AsyncGenerator<FileReply[]> {
+  let [piece, bytes] = [[] as FileReply[], 0];
+  for await (const reply of replies) {
+    piece.push(reply);
+    if (reply.kind === 'chunk') bytes += reply.data.length;
+    if (bytes < SMALL_FILE_BYTES) continue;
+    yield piece;
+    [piece, bytes] = [[], 0];
+  }
+  if (piece.length > 0) yield piece;
 }
 
 export function serveFiles(

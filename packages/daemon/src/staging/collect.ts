@@ -1,5 +1,5 @@
-import { chmodSync, type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
-import { chmod, lstat, opendir } from 'node:fs/promises';
+import { chmodSync, type Dirent, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { chmod, opendir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { formatSize } from '@intertie/api';
 import {
@@ -111,7 +111,7 @@ async function shelve(
   const files = await limit.map(wanted, async ({ path, kind }) => {
     if (kind !== 'file') return { path, bytes: 0, executable: false, source: undefined };
     const source = join(workDir, path);
-    const stats = await lstat(source);
+    const stats = lstatSync(source);
     if (!(stats.mode & 0o400)) await chmod(source, (stats.mode & 0o777) | 0o400);
     return {
       path,

@@ -1,6 +1,17 @@
 import { execFile } from 'node:child_process';
 import { createHash, type Hash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, rmdirSync, statSync, unlinkSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fsync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  statSync,
+  unlinkSync,
+} from 'node:fs';
 import { open, opendir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -30,8 +41,17 @@ export async function* namesIn(dir: string): AsyncGenerator<string> {
   for await (const { name } of (await opendir(dir, { bufferSize: 256 }).catch(ifMissing)) ?? []) yield name;
 }
 
+/** A step on a file this small costs several times more on another thread than on this one. */
+export const SMALL_FILE_BYTES = 2 ** 16;
+
 /** Reads up to the size that the file had when it was opened. */
 export async function* readChunks(path: string, offset = 0): AsyncGenerator<Uint8Array> {
+  const { size: sizeBefore } = statSync(path);
+  if (sizeBefore <= SMALL_FILE_BYTES) {
+    const rest = readFileSync(path).subarray(offset, sizeBefore);
+    if (rest.length > 0) yield rest;
+    return;
+  }
   const file = await open(path);
   try {
     const { size } = await file.stat();
@@ -64,8 +84,8 @@ export async function hashFile(path: string): Promise<Hash> {
 
 /** Makes a file's bytes, or a directory's names, survive a power cut. */
 export async function flush(path: string): Promise<void> {
-  const file = await open(path);
-  await file.sync().finally(() => file.close());
+  const file = openSync(path, 'r');
+  await promisify(fsync)(file).finally(() => closeSync(file));
 }
 
 /** A task can leave directories that it made unreadable, or nested deeper than a path can name. */

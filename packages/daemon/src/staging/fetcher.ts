@@ -8,10 +8,11 @@ import {
   type ManifestEntry,
   type SiteId,
 } from '@intertie/protocol';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { StalledError } from '../network/channel.ts';
 import { outputsProblem } from './collect.ts';
-import { errorCode } from './disk.ts';
+import { errorCode, SMALL_FILE_BYTES } from './disk.ts';
 import type { InputCache } from './input-cache.ts';
 import type { Manifests } from './manifests.ts';
 import { CorruptError, type Shelf } from './shelf.ts';
@@ -20,6 +21,7 @@ import type { Shelves } from './shelves.ts';
 const RETRY = { firstMs: 100, maxMs: 5_000 };
 /** Once may be a hiccup. A peer that answers for an attempt but never sends its files must not keep it for good. */
 const MAX_STALLS = 2;
+const SMALL_FILES_AT_ONCE = 32;
 const LOCAL_FAULTS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
 
 /** The peer will not give these files. */
@@ -178,17 +180,26 @@ export class Fetcher {
           .slice(at, at + LIMITS.wantsPerRequest)
           .map(async (blob) => ({ blob, offset: await shelf.partialBytes(blob) })),
       );
-      await this.source.get(
-        from,
-        withinPool ? { attempt, key } : { attempt },
-        wants,
-        (want, chunks) => this.#receive(shelf, want, chunks),
-        signal,
-      );
+      const limit = pLimit(SMALL_FILES_AT_ONCE);
+      const shelving: Promise<unknown>[] = [];
+      const receive = async (want: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> => {
+        if (want.blob.bytes > SMALL_FILE_BYTES) return this.#receive(shelf, want, chunks);
+        // The next is read while this one is flushed, so that many share one commit of the disk.
+        const held = await gathered(chunks, want.blob.bytes);
+        shelving.push(limit(() => this.#receive(shelf, want, held)).catch((error) => error));
+      };
+      const subject = withinPool ? { attempt, key } : { attempt };
+      await this.source.get(from, subject, wants, receive, signal).finally(() => Promise.all(shelving));
+      const failure = (await Promise.all(shelving)).find(Boolean);
+      if (failure) throw failure;
     }
   }
 
-  async #receive(shelf: Shelf, { blob, offset }: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+  async #receive(
+    shelf: Shelf,
+    { blob, offset }: Want,
+    chunks: AsyncIterable<Uint8Array> | Uint8Array[],
+  ): Promise<void> {
     try {
       await shelf.resume(blob, offset, chunks);
     } catch (error) {
@@ -198,4 +209,15 @@ export class Fetcher {
         : error;
     }
   }
+}
+
+async function gathered(chunks: AsyncIterable<Uint8Array>, mostBytes: number): Promise<Uint8Array[]> {
+  const held: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    if (bytes > mostBytes) throw new CorruptError('more bytes were sent than the file has');
+    held.push(chunk);
+  }
+  return held;
 }

@@ -1,13 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { chmod, constants, copyFile, link, mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { chmodSync, existsSync, linkSync, renameSync, statSync } from 'node:fs';
+import { chmod, constants, copyFile, link, mkdir, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Blob } from '@intertie/protocol';
-import pLimit from 'p-limit';
+import { Appender } from './appender.ts';
 import { errorCode, flush, hashFile, sizeOf } from './disk.ts';
 import { Meter } from './meter.ts';
 
-const CHECKS_AT_ONCE = 16;
+const CHECKS_PER_TURN = 256;
 
 /** The bytes are not those that their name promised. */
 export class CorruptError extends Error {
@@ -51,8 +52,12 @@ export class Shelf {
   }
 
   async lacking(blobs: readonly Blob[]): Promise<Blob[]> {
-    const present = await pLimit(CHECKS_AT_ONCE).map(blobs, (blob) => this.has(blob));
-    return blobs.filter((_, at) => !present[at]);
+    const lacking: Blob[] = [];
+    for (const [at, blob] of blobs.entries()) {
+      if (at % CHECKS_PER_TURN === CHECKS_PER_TURN - 1) await setImmediate();
+      if (!(await this.has(blob))) lacking.push(blob);
+    }
+    return lacking;
   }
 
   /** How much of it an interrupted `resume` left. */
@@ -72,10 +77,10 @@ export class Shelf {
 
   /** Takes in a file that nothing writes to any more, without copying it. */
   async adopt(path: string): Promise<Blob> {
-    const { size, nlink, mode } = await stat(path);
+    const { size, nlink, mode } = statSync(path);
     // A file with another name may be an input, which must not become reachable as an output too.
     const shared = nlink > 1;
-    if (!shared) await chmod(path, mode & 0o100 ? 0o555 : 0o444);
+    if (!shared) chmodSync(path, mode & 0o100 ? 0o555 : 0o444);
     const blob = { hash: (await hashFile(path)).digest('hex'), bytes: size };
     if (await this.has(blob)) return blob;
     await this.#withScratch(async (scratch) => {
@@ -122,38 +127,38 @@ export class Shelf {
 
   async #receive(path: string, blob: Blob, offset: number, chunks: Chunks): Promise<void> {
     const hash = offset > 0 ? await hashFile(path) : createHash('sha256');
-    const file = await open(path, offset > 0 ? 'a' : 'w', 0o600);
+    const file = new Appender(path, offset > 0);
     let bytes = offset;
     try {
       for await (const chunk of chunks) {
         bytes += chunk.length;
         if (bytes > blob.bytes) break;
+        await file.write(chunk);
         hash.update(chunk);
-        await file.writeFile(chunk);
       }
       if (bytes !== blob.bytes || hash.digest('hex') !== blob.hash) {
         await rm(path);
         throw new CorruptError(`the bytes sent for ${blob.hash.slice(0, 12)} do not match that hash`);
       }
-      if (this.durable) await file.sync();
+      await file.finish(this.durable);
     } finally {
       await file.close();
     }
     await this.#shelve(path, blob);
-    await chmod(this.pathOf(blob.hash), 0o444);
+    chmodSync(this.pathOf(blob.hash), 0o444);
   }
 
   async #shelve(path: string, { hash, bytes }: Blob): Promise<void> {
     this.onUse?.(hash);
     await this.#make();
     const counts = this.meter.isRunning && !existsSync(this.pathOf(hash));
-    await rename(path, this.pathOf(hash));
+    renameSync(path, this.pathOf(hash));
     if (counts) this.meter.add(bytes);
   }
 
   async #withScratch(use: (path: string) => Promise<void>): Promise<void> {
     const path = join(this.incomingDir, randomUUID());
-    await use(path).finally(() => rm(path, { recursive: true, force: true }));
+    await use(path).finally(() => existsSync(path) && rm(path, { recursive: true, force: true }));
   }
 
   #make(): Promise<void> {
@@ -173,5 +178,9 @@ export class Shelf {
 
 /** Links fail across file systems, and past some 65,000 names for one file. */
 export async function linkOrCopy(from: string, to: string): Promise<void> {
-  await link(from, to).catch(() => copyFile(from, to, constants.COPYFILE_FICLONE));
+  try {
+    linkSync(from, to);
+  } catch {
+    await copyFile(from, to, constants.COPYFILE_FICLONE);
+  }
 }

@@ -9,7 +9,7 @@ import { Activity, LONGEST_PAUSE_MS } from './activity.ts';
 import type { Quotas } from './quotas.ts';
 import type { StorageParts } from './storage.ts';
 
-const MANIFESTS_AT_ONCE = 16;
+const FILES_AT_ONCE = 16;
 
 /** The way in for users' files. It holds them to the quota, and keeps them safe from a sweep until a job names them. */
 export class Intake {
@@ -34,18 +34,15 @@ export class Intake {
     });
   }
 
-  async receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array>): Promise<void> {
-    const { engine } = this.parts;
-    const shelf = this.#shelfOf(user);
-    const end = this.#senders.begin(user);
-    try {
-      if (!engine.gateway.uploads.isClaimed(user, blob.hash)) await this.#claim(user, [blob.hash]);
-      await this.quotas.reserving(user, (await shelf.has(blob)) ? 0 : blob.bytes, () =>
-        shelf.put(blob, chunks),
-      );
-    } finally {
-      end();
-    }
+  receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    return this.#receiving(user, [blob], (shelf) => shelf.put(blob, chunks));
+  }
+
+  receiveSmall(user: string, files: { hash: string; content: Uint8Array }[]): Promise<void> {
+    const sized = files.map((file) => ({ ...file, bytes: file.content.length }));
+    return this.#receiving(user, sized, async (shelf) => {
+      await pLimit(FILES_AT_ONCE).map(sized, (file) => shelf.put(file, [file.content]));
+    });
   }
 
   /** `submit` finds the job's files on the shelf that it is given, and resolves once the job is durable. */
@@ -69,7 +66,7 @@ export class Intake {
 
   /** Makes a set of each list that is not empty. Manifests take room too, so none is written unless all fit the quota. */
   async shelveSets(user: string, shelf: Shelf, lists: ManifestEntry[][]): Promise<(FileSet | undefined)[]> {
-    const limit = pLimit(MANIFESTS_AT_ONCE);
+    const limit = pLimit(FILES_AT_ONCE);
     const fresh = new Map<string, ReturnType<typeof encodeSet>>();
     const sets = await limit.map(lists, async (entries) => {
       if (entries.length === 0) return undefined;
@@ -123,6 +120,20 @@ export class Intake {
     return this.parts.engine.request(({ uploads }) => {
       for (const user of users) if (!this.#senders.isUnderWay(user)) uploads.dropLeftOvers(user);
     });
+  }
+
+  async #receiving(user: string, blobs: Blob[], put: (shelf: Shelf) => Promise<void>): Promise<void> {
+    const { uploads } = this.parts.engine.gateway;
+    const shelf = this.#shelfOf(user);
+    const end = this.#senders.begin(user);
+    try {
+      const unclaimed = blobs.map(({ hash }) => hash).filter((hash) => !uploads.isClaimed(user, hash));
+      if (unclaimed.length > 0) await this.#claim(user, unclaimed);
+      const newBytes = (await shelf.lacking(blobs)).reduce((sum, { bytes }) => sum + bytes, 0);
+      await this.quotas.reserving(user, newBytes, () => put(shelf));
+    } finally {
+      end();
+    }
   }
 
   async #claim(user: string, hashes: string[]): Promise<void> {
