@@ -1,5 +1,7 @@
 import { create, type DescMessage, fromBinary, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
 import * as z from 'zod';
+import { LIMITS } from './limits.ts';
+import { hasMoreListItems } from './list-items.ts';
 
 export interface Codec<Value> {
   readonly maxBytes: number;
@@ -28,6 +30,7 @@ export function messageCodec<Value>(
   schema: DescMessage,
   shape: z.ZodType<Value>,
   maxBytes: number,
+  maxListItems: number = LIMITS.listItemsPerMessage,
 ): Codec<Value> {
   const bounded = (bytes: Uint8Array): Uint8Array => {
     if (bytes.length <= maxBytes) return bytes;
@@ -43,7 +46,7 @@ export function messageCodec<Value>(
       const fields = checked(z.safeEncode(shape, value)) as MessageInitShape<DescMessage>;
       return bounded(toBinary(schema, create(schema, fields)));
     },
-    decode: (bytes) => checked(shape.safeParse(readProtobuf(schema, bounded(bytes)))),
+    decode: (bytes) => checked(shape.safeParse(readProtobuf(schema, bounded(bytes), maxListItems))),
   };
 }
 
@@ -65,10 +68,12 @@ export function unionCodec<Value>(
   };
 }
 
-function readProtobuf(schema: DescMessage, bytes: Uint8Array): unknown {
+function readProtobuf(schema: DescMessage, bytes: Uint8Array, maxListItems: number): unknown {
   try {
-    return fromBinary(schema, bytes, { readUnknownFields: false });
+    if (!hasMoreListItems(schema, bytes, maxListItems))
+      return fromBinary(schema, bytes, { readUnknownFields: false });
   } catch (cause) {
     throw new MalformedError(`${schema.name} is not protobuf`, { cause });
   }
+  throw new MalformedError(`${schema.name} has more than ${maxListItems} items in its lists`);
 }

@@ -17,7 +17,7 @@ export const codecs = {
   peerMessage: unionCodec(PeerMessageSchema, peerMessage, LIMITS.peerMessageBytes),
   fileRequest: unionCodec(FileRequestSchema, fileRequest, FILE_FRAME_BYTES),
   fileReply: unionCodec(FileReplySchema, fileReply, FILE_FRAME_BYTES),
-  manifest: messageCodec(ManifestSchema, manifest, LIMITS.manifestBytes),
+  manifest: messageCodec(ManifestSchema, manifest, LIMITS.manifestBytes, LIMITS.filesPerSet),
   signed: messageCodec(SignedSchema, signed, LIMITS.gossipBytes),
   advert: messageCodec(AdvertSchema, advert, LIMITS.gossipBytes),
   ratings: messageCodec(RatingsSchema, ratings, LIMITS.gossipBytes),

@@ -38,6 +38,7 @@ export const LIMITS = {
   peerMessageBytes: 4 * MiB,
   gossipBytes: 32 * KiB,
   joinBytes: 8 * KiB,
+  listItemsPerMessage: 20_000,
   attemptsPerMessage: 500,
   introductionsPerMessage: 200,
   detailChars: 500,
