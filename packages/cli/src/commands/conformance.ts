@@ -1,0 +1,126 @@
+import { open } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { UserError } from '@intertie/api';
+import type { Requirement, Result } from '@intertie/conformance';
+import { readInvitation } from '@intertie/protocol';
+import { type Command, Option } from 'commander';
+import { LocalSite } from '../conformance/local-site.ts';
+import { connect, givenDir } from '../connection.ts';
+import { UsageError } from '../errors.ts';
+import { note, print, printJson } from '../terminal/print.ts';
+import { duration, names } from '../values.ts';
+import { define, JSON_OPTION } from './define.ts';
+
+const PATIENCE_MS = 30_000;
+const INTERRUPTED_EXIT_CODE = 130;
+
+type Suite = typeof import('@intertie/conformance');
+
+interface Options {
+  invitation?: string;
+  submit?: string;
+  only?: string[];
+  timeout?: number;
+  junit?: string;
+  json?: boolean;
+}
+
+function chosen(
+  { REQUIREMENTS, requirementsNamed, groupOf }: Suite,
+  only?: string[],
+): readonly Requirement[] {
+  if (!only) return REQUIREMENTS;
+  const unknown = only.find((name) => requirementsNamed(name).length === 0);
+  if (unknown !== undefined) {
+    const groups = [...new Set(REQUIREMENTS.map(({ id }) => groupOf(id)))].join(', ');
+    throw new UsageError(
+      `No requirement is called ${unknown}. Give an id such as HOST-3, or one of ${groups}.`,
+    );
+  }
+  const named = only.flatMap(requirementsNamed);
+  return REQUIREMENTS.filter((requirement) => named.includes(requirement));
+}
+
+async function localSite(command: Command): Promise<LocalSite> {
+  const dir = givenDir(command);
+  if (!dir) throw new UsageError('No gateway was named. Give --dir, or --invitation.');
+  return new LocalSite(await connect(command), dir);
+}
+
+async function check(
+  suite: Suite,
+  options: Options,
+  site: LocalSite | undefined,
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const requirements = chosen(suite, options.only);
+  const invitation = readInvitation((await site?.invite(suite.SITE_NAME)) ?? options.invitation ?? '');
+  if (!invitation)
+    throw new UsageError('That is not a whole invitation. Copy all that `intertie invite` printed.');
+  const begun = new Set<string>();
+  try {
+    return await suite.runSuite({
+      invitation,
+      requirements,
+      signal,
+      patienceMs: options.timeout ?? PATIENCE_MS,
+      submitCommand: options.submit ?? site?.submitCommand(),
+      keySeed: site?.keySeed(),
+      onIdentity: (peerId) => site?.identities.push(peerId),
+      onCase: ({ id }) => {
+        const group = suite.groupOf(id);
+        if (!begun.has(group)) note(`Checking ${group}...`);
+        begun.add(group);
+      },
+    });
+  } catch (error) {
+    throw error instanceof suite.JoinError ? new UserError(error.message) : error;
+  } finally {
+    // The results are worth having even if the gateway has died of them.
+    await site
+      ?.clearUp()
+      .catch(({ message }) => note(`The suite's member and jobs were not removed: ${message}`));
+  }
+}
+
+export function addConformanceCommand(program: Command): void {
+  define(
+    program,
+    'conformance',
+    'Test a gateway against the protocol, over the wire. It joins as a member, runs small harmless tasks, and exits with 1 if a requirement failed.',
+    ['conformance --dir net/a --junit conformance.xml', 'conformance --invitation TOKEN --only HOST,FILE-2'],
+  )
+    .addOption(new Option('--invitation <token>', 'test the gateway that issued this').conflicts('dir'))
+    .option(
+      '--submit <command>',
+      'a line of sh that submits there, to test it as an origin: see docs/conformance.md',
+    )
+    .option('--only <ids>', 'requirements or groups of them, with commas', names)
+    .option(
+      '--timeout <duration>',
+      'for each step, and the longest lease that is waited out (default: 30s)',
+      duration,
+    )
+    .option('--junit <file>', 'write the results as JUnit XML too')
+    .option(...JSON_OPTION)
+    .action(async (options: Options, command) => {
+      const suite = await import('@intertie/conformance');
+      const site = options.invitation === undefined ? await localSite(command) : undefined;
+      // Opened first, so that a wrong path does not use up the invitation.
+      const junit = options.junit === undefined ? undefined : await open(options.junit, 'w');
+      // The command that submits runs in another directory.
+      if (process.env.INTERTIE_DIR) process.env.INTERTIE_DIR = resolve(process.env.INTERTIE_DIR);
+      const interruption = new AbortController();
+      for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+
+      const results = await check(suite, options, site, interruption.signal);
+      await junit?.writeFile(suite.junitReport(results));
+      await junit?.close();
+      if (options.json) printJson(results);
+      else print(...suite.textReport(results));
+      if (!site)
+        note(`The gateway keeps a member called ${suite.SITE_NAME}, until its administrator removes it.`);
+      const hasFailed = results.some(({ verdict }) => verdict === 'failed');
+      process.exitCode = interruption.signal.aborted ? INTERRUPTED_EXIT_CODE : Number(hasFailed);
+    });
+}

@@ -1,0 +1,60 @@
+import { createHmac } from 'node:crypto';
+import { resolve } from 'node:path';
+import { type Client, endpointOf, UserError } from '@intertie/api';
+
+const INVITATION_MS = 3_600_000;
+const JOBS_SEARCHED = 10_000;
+const CANCEL_PATIENCE_MS = 15_000;
+
+function quoted(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** What --dir does for the suite: it lets it in, submits for it, and clears up after it. */
+export class LocalSite {
+  readonly identities: string[] = [];
+  readonly #jobName = `conformance-${process.pid}-${Date.now()}`;
+
+  constructor(
+    private readonly client: Client,
+    private readonly dir: string,
+  ) {}
+
+  /** The same in every run, so that the site and its partners come to know one such peer, and not one for each. */
+  keySeed(): Uint8Array {
+    return createHmac('sha256', endpointOf(this.dir).token).update('conformance').digest();
+  }
+
+  submitCommand(): string {
+    const intertie = [process.execPath, resolve(process.argv[1] ?? '')].map(quoted).join(' ');
+    const job = `--name ${this.#jobName} --forward --platform any --needs "$CONFORMANCE_TAG" --in input.txt --out output.txt`;
+    return `exec ${intertie} run --dir ${quoted(resolve(this.dir))} ${job} -- cp input.txt output.txt`;
+  }
+
+  async invite(name: string): Promise<string> {
+    const { client } = this;
+    if ((await client.site()).addresses.length === 0)
+      throw new UserError(
+        'This site only dials out, so the suite cannot reach it. Set network.listen, on 127.0.0.1 if need be.',
+      );
+    const namesake = (await client.peers()).find((peer) => peer.name === name);
+    if (namesake?.connected)
+      throw new UserError(
+        `A member called ${name} is connected, so another run is under way. Wait for it to end.`,
+      );
+    // A run that was killed has left its member, which keeps its name.
+    return (await client.invite(INVITATION_MS, 'site', namesake ? undefined : name)).token;
+  }
+
+  async clearUp(): Promise<void> {
+    const { client } = this;
+    for (const { peerId } of await client.peers())
+      if (this.identities.includes(peerId)) await client.removePeer(peerId);
+    const jobs = (await client.jobs(JOBS_SEARCHED)).filter(({ name }) => name === this.#jobName);
+    for (const { id } of jobs.filter(({ finishedAt }) => !finishedAt)) {
+      await client.cancel(id);
+      await client.job(id, CANCEL_PATIENCE_MS);
+    }
+    if (jobs.length > 0) await client.remove({ jobs: jobs.map(({ id }) => id) });
+  }
+}

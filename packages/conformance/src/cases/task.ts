@@ -1,0 +1,84 @@
+import type { Outcome } from '@intertie/protocol';
+import type { Peer } from '../peer.ts';
+import { advised, type Requirement, tested } from '../requirement.ts';
+import { type Guest, SLEEP } from '../roles/as-origin.ts';
+import { given, must } from '../verdict.ts';
+import { blobOf } from '../wire/files.ts';
+import { nonce } from '../wire/tampering.ts';
+
+/** A batch system counts time limits in minutes. */
+const LIMIT_SLACK_MS = 90_000;
+
+/** Compares hashes, so that it needs no file stream unless there is something to show. */
+export async function printed(
+  { files }: Peer,
+  { attempt, outcome }: Guest & { outcome: Outcome },
+  text: string,
+): Promise<void> {
+  if (outcome.stdout?.hash === blobOf(Buffer.from(text)).hash) return;
+  const seen = String(await given(files.read(attempt, outcome.stdout))).slice(0, 200);
+  must(false, `the task printed ${JSON.stringify(seen)}, and not ${JSON.stringify(text)}`);
+}
+
+export const TASK: Requirement[] = [
+  tested('TASK-1', 'run the command word for word, with its placeholders and variables', async (peer) => {
+    const script =
+      'printf "%s|" "$@" "$GREETING" "$INTERTIE_JOB_ID" "$INTERTIE_TASK_INDEX" "$INTERTIE_CPUS" "$INTERTIE_ITEM"';
+    const guest = await peer.origin.complete('', {
+      of: { job: 12, task: 7 },
+      task: { item: '-a b' },
+      work: { command: ['sh', '-c', script, 'sh', '$HOME *', '', 'n{index}', '{}'], env: ['GREETING=a=b é'] },
+    });
+    await printed(peer, guest, '$HOME *||n7|./-a b|a=b é|12|7|1|./-a b|');
+  }),
+
+  tested('TASK-2', 'report a failure with its exit code and its log', async ({ origin }) => {
+    const guest = await origin.place('printf oops >&2; exit 3');
+    const { exitCode, stderr } = await origin.expectEnd(guest, 'exit-code');
+    must(exitCode === 3, `it reported the exit code ${exitCode}, where it was 3`);
+    must(
+      stderr?.hash === blobOf(Buffer.from('oops')).hash,
+      'it did not report what the task wrote to stderr',
+    );
+  }),
+
+  tested('TASK-3', 'end a task at its time limit', async ({ origin }) => {
+    await origin.expectEnd(
+      await origin.place(SLEEP, { work: { timeLimitMs: 300 } }),
+      'time-limit',
+      LIMIT_SLACK_MS,
+    );
+  }),
+
+  tested(
+    'TASK-4',
+    'return the outputs that were asked for, and no others',
+    async ({ origin, files, server }) => {
+      const script = 'mkdir d; echo 1 > d/a.out; echo 2 > d/b.tmp';
+      const inputs = server.addSet({ 'in.out': nonce() });
+      for (const [outputs, expected] of [
+        [['**/*.out'], 'd/a.out'],
+        [[], 'd/a.out d/b.tmp'],
+      ] as [string[], string][]) {
+        const { attempt, outcome } = await origin.complete(script, { work: { inputs, outputs } });
+        const paths = [...(await given(files.readSet(attempt, outcome.outputs))).keys()].sort().join(' ');
+        must(
+          paths === expected,
+          `for ${JSON.stringify(outputs)} it returned "${paths}", and not "${expected}"`,
+        );
+      }
+      await origin.expectEnd(await origin.place('true', { work: { outputs: ['absent'] } }), 'output-missing');
+    },
+  ),
+
+  tested('TASK-5', "feed an interactive task its origin's stdin", async (peer) => {
+    peer.server.stdin = nonce();
+    await printed(
+      peer,
+      await peer.origin.complete('cat', { work: { interactive: true } }),
+      peer.server.stdin,
+    );
+  }),
+
+  advised('TASK-6', 'keep a guest from its secrets, its network and other tasks'),
+];

@@ -1,0 +1,26 @@
+import { FILE } from './cases/file.ts';
+import { FRAME } from './cases/frame.ts';
+import { GOSSIP } from './cases/gossip.ts';
+import { HOST } from './cases/host.ts';
+import { JOIN } from './cases/join.ts';
+import { LEASE } from './cases/lease.ts';
+import { LINK } from './cases/link.ts';
+import { ORIGIN } from './cases/origin.ts';
+import { TASK } from './cases/task.ts';
+import { VERSION } from './cases/version.ts';
+import type { Requirement } from './requirement.ts';
+
+/** In the order of the specification. */
+export const REQUIREMENTS: readonly Requirement[] = [
+  ...[FRAME, VERSION, JOIN, LINK, GOSSIP],
+  ...[HOST, ORIGIN, LEASE, TASK, FILE],
+].flat();
+
+export function groupOf(id: string): string {
+  return id.replace(/-\d+$/, '');
+}
+
+/** `name` is an id, such as HOST-3, or a group, such as HOST. */
+export function requirementsNamed(name: string): Requirement[] {
+  return REQUIREMENTS.filter(({ id }) => [id, groupOf(id)].includes(name.toUpperCase()));
+}

@@ -1,0 +1,66 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { nonce } from '../wire/tampering.ts';
+
+export const INPUT = 'input.txt';
+export const OUTPUT = 'output.txt';
+const KEPT_CHARS = 300;
+
+/** One run of the command that submits at the gateway. docs/conformance.md says what it must do. */
+export class Submission {
+  /** Only the suite advertises it, so the task can go nowhere else. */
+  readonly tag = `conformance-${nonce()}`;
+  readonly input = `${nonce()}\n`;
+  hasEnded = false;
+  lastWords = '';
+  readonly #dir = mkdtempSync(join(tmpdir(), 'intertie-conformance-'));
+  #child: ChildProcess | undefined;
+
+  start(command: string): void {
+    writeFileSync(join(this.#dir, INPUT), this.input);
+    // In a group of its own, so that a signal reaches all of it, as Ctrl-C would.
+    const child = spawn('/bin/sh', ['-c', command], {
+      cwd: this.#dir,
+      env: { ...process.env, CONFORMANCE_TAG: this.tag },
+      stdio: ['ignore', 'ignore', 'pipe'],
+      detached: true,
+    });
+    child.stderr.setEncoding('utf8').on('data', (text) => {
+      this.lastWords = (this.lastWords + text).slice(-KEPT_CHARS);
+    });
+    for (const event of ['close', 'error'])
+      child.on(event, () => {
+        this.hasEnded = true;
+      });
+    this.#child = child;
+  }
+
+  /** What the gateway has given its user. */
+  output(): string | undefined {
+    try {
+      return readFileSync(join(this.#dir, OUTPUT), 'utf8');
+    } catch {
+      return undefined;
+    }
+  }
+
+  cancel(): void {
+    this.#signal('SIGINT');
+  }
+
+  discard(): void {
+    this.#signal('SIGKILL');
+    this.#child?.stderr?.destroy();
+    rmSync(this.#dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    try {
+      if (this.#child?.pid && !this.hasEnded) process.kill(-this.#child.pid, signal);
+    } catch {
+      // It has just ended.
+    }
+  }
+}

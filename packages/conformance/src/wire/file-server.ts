@@ -1,0 +1,96 @@
+import {
+  type Blob,
+  codecs,
+  type FileReply,
+  type FileRequest,
+  type FileSet,
+  PROTOCOLS,
+} from '@intertie/protocol';
+import { blobOf } from './files.ts';
+import { Frames } from './frames.ts';
+import type { Node } from './node.ts';
+import type { Transcript } from './transcript.ts';
+
+/** Serves the suite's own small files, truly or not. Each fits one chunk. */
+export class FileServer {
+  /** What an interactive guest reads. */
+  stdin = '';
+  readonly #contents = new Map<string, Uint8Array>();
+  /** Set while answers are held back. */
+  #withheld: (() => void)[] | undefined;
+
+  constructor(
+    private readonly node: Node,
+    private readonly transcript: Transcript,
+  ) {}
+
+  listen(): Promise<void> {
+    return this.node.libp2p.handle(PROTOCOLS.files, (stream) => {
+      const frames: Frames<FileRequest> = new Frames(stream, {
+        codec: codecs.fileRequest,
+        onMalformed: this.transcript.noteMalformed,
+        onMessage: (request) => {
+          const answer = (): void => {
+            for (const reply of this.#replies(request)) frames.send(codecs.fileReply, reply);
+          };
+          if (this.#withheld) this.#withheld.push(answer);
+          else answer();
+        },
+      });
+    });
+  }
+
+  add(bytes: Uint8Array): Blob {
+    const blob = blobOf(bytes);
+    this.#contents.set(blob.hash, bytes);
+    return blob;
+  }
+
+  /** Paths that end in ".sh" are executable. `edit` may change the encoded manifest. */
+  addSet(files: Record<string, string>, edit = (manifest: Uint8Array): Uint8Array => manifest): FileSet {
+    const entries = Object.entries(files).map(([path, text]) => ({
+      path,
+      content: this.add(Buffer.from(text)),
+      executable: path.endsWith('.sh'),
+    }));
+    const bytes = entries.reduce((sum, { content }) => sum + content.bytes, 0);
+    return { manifest: this.add(edit(codecs.manifest.encode({ entries }))), bytes };
+  }
+
+  /** From now on, whoever asks for this text gets other bytes of the same length. */
+  corrupt(text: string): void {
+    const bytes = Buffer.from(text);
+    this.#contents.set(blobOf(bytes).hash, Buffer.alloc(bytes.length, '?'));
+  }
+
+  withhold(): void {
+    this.#withheld ??= [];
+  }
+
+  resume(): void {
+    const answers = this.#withheld ?? [];
+    this.#withheld = undefined;
+    for (const answer of answers) answer();
+  }
+
+  *#replies(request: FileRequest): Generator<FileReply> {
+    if (request.kind === 'tail') {
+      const isStdin = request.stream === 'stdin';
+      yield* piece(Buffer.from(isStdin ? this.stdin : '').subarray(request.offset), isStdin);
+      return;
+    }
+    for (const { hash, offset } of request.wants) {
+      const bytes = this.#contents.get(hash);
+      if (!bytes) {
+        yield { kind: 'refused', reason: 'there is no such file' };
+        return;
+      }
+      yield* piece(bytes.subarray(offset));
+    }
+  }
+}
+
+function* piece(data: Uint8Array, closed?: boolean): Generator<FileReply> {
+  if (data.length > 0) yield { kind: 'chunk', data };
+  yield { kind: 'done', closed };
+}

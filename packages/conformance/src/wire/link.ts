@@ -1,0 +1,120 @@
+import { type AttemptId, type AttemptStatus, codecs, type PeerMessage, PROTOCOLS } from '@intertie/protocol';
+import { must } from '../verdict.ts';
+import type { Waiter } from '../waiter.ts';
+import { exchangeOn, Frames, framed } from './frames.ts';
+import type { Node } from './node.ts';
+import type { Numbering } from './numbering.ts';
+import type { Transcript } from './transcript.ts';
+
+/** How long the suite listens for what must not come. */
+const QUIET_MS = 400;
+
+export type State = AttemptStatus['state'];
+
+/** The hand-off streams with the gateway: ours to it, and its to us. */
+export class Link {
+  #outbound: Frames<unknown> | undefined;
+  #inbound: Frames<unknown> | undefined;
+  #onMessage: (message: PeerMessage) => void = () => undefined;
+
+  constructor(
+    private readonly node: Node,
+    private readonly transcript: Transcript,
+    private readonly numbering: Numbering,
+    private readonly wait: Waiter,
+  ) {}
+
+  listen(onMessage: (message: PeerMessage) => void): Promise<void> {
+    this.#onMessage = onMessage;
+    return this.node.libp2p.handle(PROTOCOLS.handoff, (stream) => {
+      this.#inbound?.reset();
+      this.#inbound = new Frames(stream, {
+        codec: codecs.peerMessage,
+        onMalformed: this.transcript.noteMalformed,
+        onMessage: (message, bytes) => {
+          this.transcript.note(message, bytes);
+          this.#onMessage(message);
+        },
+      });
+    });
+  }
+
+  /** Whether the gateway has left our stream open. */
+  get isOpen(): boolean {
+    return this.#outbound?.isOpen ?? false;
+  }
+
+  /** Does nothing if the link is up. */
+  async bringUp(): Promise<void> {
+    if (this.isOpen && this.#inbound?.isOpen) return;
+    await this.openAnotherStream();
+    // This is what starts gossip. Only the cases that need gossip are held up if it fails.
+    const { identify } = this.node.libp2p.services;
+    await identify
+      .identify(await this.node.connect(), { signal: this.wait.deadline() })
+      .catch(() => undefined);
+  }
+
+  /** Leaves the old one open, as a peer that has lost power does. */
+  async openAnotherStream(): Promise<void> {
+    const stream = await this.node.openStream(PROTOCOLS.handoff);
+    this.#outbound = exchangeOn(stream, codecs.peerMessage, this.transcript.noteMalformed).frames;
+    this.send({ kind: 'hello', addresses: [] });
+    await this.wait.expect('it to open its own hand-off stream', () => this.#inbound?.isOpen);
+  }
+
+  /** Returns the place in the transcript at which the new connection begins. */
+  async reconnect(): Promise<number> {
+    await this.node.hangUp();
+    [this.#outbound, this.#inbound] = [undefined, undefined];
+    const from = this.transcript.end;
+    await this.bringUp();
+    return from;
+  }
+
+  send(message: PeerMessage): void {
+    this.write(framed(codecs.peerMessage.encode(message)));
+  }
+
+  write(bytes: Uint8Array): void {
+    this.#outbound?.write(bytes);
+  }
+
+  /** A message that any gateway answers, and that has no other effect: a stop for an attempt never offered. */
+  probe(): { bytes: Uint8Array; isAnswered(): boolean } {
+    const [attempt, from] = [this.numbering.attempt(), this.transcript.end];
+    return {
+      bytes: codecs.peerMessage.encode({ kind: 'stop', attempts: [attempt] }),
+      isAnswered: () => this.transcript.statesOf(attempt, from).length > 0,
+    };
+  }
+
+  async expectAnswer(what: string, { isAnswered }: { isAnswered(): boolean }): Promise<void> {
+    await this.wait.expect(`an answer to ${what}`, () => isAnswered() || !this.isOpen);
+    must(isAnswered(), `it reset the stream after ${what}`);
+  }
+
+  /** Resolves once the gateway has read all that was sent before. */
+  async sync(what = 'a stop'): Promise<void> {
+    const probe = this.probe();
+    this.write(framed(probe.bytes));
+    await this.expectAnswer(what, probe);
+  }
+
+  /** Gives the gateway the time to do what it must not. */
+  async settle(): Promise<void> {
+    await this.sync();
+    await this.wait.pause(QUIET_MS);
+    await this.sync();
+  }
+
+  /** Sends the message, and returns the next that is said of the attempt. */
+  ask(message: PeerMessage, attempt: AttemptId): Promise<State> {
+    const from = this.transcript.end;
+    this.send(message);
+    return this.wait.expect(
+      `an answer to the ${message.kind}`,
+      () => this.transcript.statesOf(attempt, from)[0],
+    );
+  }
+}
