@@ -60,7 +60,7 @@ export class Peer {
 
   /** Leaves nothing of a case at the gateway. */
   async tidyUp(isInterrupted: boolean): Promise<void> {
-    // If the link will not come up, the next case says so.
+    // The caller sees whether the link came up.
     await this.link.bringUp().catch(() => undefined);
     this.origin.tidyUp();
     this.server.resume();

@@ -41,11 +41,14 @@ export async function runSuite(options: RunOptions): Promise<Result[]> {
     await peer.listen();
     await join(peer);
     const results: Result[] = [];
+    // Without a link, every later case would only wait out its time.
+    let lostAt: string | undefined;
     const isReview = ({ kind }: Requirement): number => Number(kind === 'review');
     for (const requirement of requirements.toSorted((a, b) => isReview(a) - isReview(b))) {
       const { id, level, title } = requirement;
       const startMs = performance.now();
-      const finding = await examine(peer, requirement, options);
+      const finding = await examine(peer, requirement, options, lostAt);
+      if (finding.verdict === 'failed' && !peer.link.isUp) lostAt = id;
       const durationMs = Math.round(performance.now() - startMs);
       results[requirements.indexOf(requirement)] = { id, level, title, ...finding, durationMs };
     }
@@ -69,10 +72,12 @@ async function examine(
   peer: Peer,
   requirement: Requirement,
   { signal, onCase }: RunOptions,
+  lostAt: string | undefined,
 ): Promise<Finding> {
   if (requirement.kind === 'unchecked') return { verdict: 'not checked', detail: requirement.why };
   const interrupted: Finding = { verdict: 'not checked', detail: 'the run was interrupted' };
   if (signal.aborted) return interrupted;
+  if (lostAt) return { verdict: 'not checked', detail: `there has been no link since ${lostAt}` };
   onCase?.(requirement);
   try {
     // Not `given`: a gateway with which no link can be had must not come out with no failure.

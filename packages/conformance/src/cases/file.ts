@@ -13,12 +13,12 @@ async function failsToStage({ origin }: Peer, inputs: FileSet): Promise<void> {
   await origin.expectEnd(await origin.place('true', { work: { inputs } }), 'staging-failed');
 }
 
-/** A gateway that turns a result down offers the task again, or fails the job. */
+/** The new offer is the proof. A missing output is not, since the user's own command may have caught the fault. */
 async function turnsDown({ host, wait }: Peer, outputs: FileSet, what: string): Promise<void> {
   const { job, offered } = await host.take();
   host.succeed(offered, outputs);
   await wait.expect('the job to end, or to be offered again', () => job.hasEnded || host.offers[1]);
-  must(job.output() === undefined, `it gave its user a result ${what}`);
+  must(host.offers[1], `it ended the job on a result ${what}`);
 }
 
 export const FILE: Requirement[] = [

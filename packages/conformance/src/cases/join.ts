@@ -38,6 +38,7 @@ export const JOIN: Requirement[] = [
         [RELAY.protocol]: RELAY.reserve,
       };
       for (const [protocol, request] of Object.entries(requests)) {
+        await stranger.connect();
         const stream = await stranger.openStream(protocol).catch(() => undefined);
         if (stream?.status !== 'open') continue;
         let isAnswered = false;

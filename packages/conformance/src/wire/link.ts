@@ -32,8 +32,7 @@ export class Link {
         codec: codecs.peerMessage,
         onMalformed: this.transcript.noteMalformed,
         onMessage: (message, bytes) => {
-          this.transcript.note(message, bytes);
-          this.#onMessage(message);
+          if (this.transcript.note(message, bytes)) this.#onMessage(message);
         },
       });
     });
@@ -44,9 +43,12 @@ export class Link {
     return this.#outbound?.isOpen ?? false;
   }
 
-  /** Does nothing if the link is up. */
+  get isUp(): boolean {
+    return this.isOpen && this.#inbound?.isOpen === true;
+  }
+
   async bringUp(): Promise<void> {
-    if (this.isOpen && this.#inbound?.isOpen) return;
+    if (this.isUp) return;
     await this.openAnotherStream();
     // This is what starts gossip. Only the cases that need gossip are held up if it fails.
     const { identify } = this.node.libp2p.services;

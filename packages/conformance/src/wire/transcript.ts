@@ -1,7 +1,7 @@
 import type { AttemptId, AttemptStatus, PeerMessage } from '@intertie/protocol';
 import { isSame } from './numbering.ts';
 
-const MAX_MESSAGES = 50_000;
+const KEPT = { messages: 50_000, bytes: 64 * 2 ** 20 };
 
 export type Order = 'commit' | 'stop' | 'release';
 type OfKind<Kind> = PeerMessage & { kind: Kind };
@@ -11,13 +11,18 @@ export class Transcript {
   readonly heard: { message: PeerMessage; bytes: Uint8Array }[] = [];
   /** The first frame, on any stream, that broke the rules. */
   malformed: string | undefined;
+  #bytes = 0;
 
   readonly noteMalformed = (problem: string): void => {
     this.malformed ??= problem;
   };
 
-  note(message: PeerMessage, bytes: Uint8Array): void {
-    if (this.heard.length < MAX_MESSAGES) this.heard.push({ message, bytes });
+  /** False once the gateway has said more than any run draws from it. */
+  note(message: PeerMessage, bytes: Uint8Array): boolean {
+    this.#bytes += bytes.length;
+    if (this.heard.length >= KEPT.messages || this.#bytes > KEPT.bytes) return false;
+    this.heard.push({ message, bytes });
+    return true;
   }
 
   get end(): number {
