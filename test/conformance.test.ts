@@ -63,6 +63,7 @@ test('an invitation serves one run, which without --submit tests only the host',
     ['HOST-3', 'passed', null],
     ['ORIGIN-4', 'not checked', expect.stringContaining('--submit')],
   ]);
+  expect(await net.a.client.occupancy()).toMatchObject({ uncollected: 0 });
   expect(await intertie(words)).toMatchObject({ code: 1, stderr: expect.stringContaining('new invitation') });
 });
 

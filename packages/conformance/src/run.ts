@@ -52,6 +52,8 @@ export async function runSuite(options: RunOptions): Promise<Result[]> {
       const durationMs = Math.round(performance.now() - startMs);
       results[requirements.indexOf(requirement)] = { id, level, title, ...finding, durationMs };
     }
+    // Hanging up could overtake the last releases.
+    if (peer.link.isUp) await peer.link.sync().catch(() => undefined);
     return results;
   } finally {
     await node.stop();

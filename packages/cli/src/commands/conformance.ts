@@ -58,27 +58,31 @@ async function check(
   if (!invitation)
     throw new UsageError('That is not a whole invitation. Copy all that `intertie invite` printed.');
   const begun = new Set<string>();
+  const identities: string[] = [];
   try {
-    return await suite.runSuite({
+    const results = await suite.runSuite({
       invitation,
       requirements,
       signal,
       patienceMs: options.timeout ?? PATIENCE_MS,
       submitCommand: options.submit ?? site?.submitCommand(),
       keySeed: site?.keySeed(),
-      onIdentity: (peerId) => site?.identities.push(peerId),
+      onIdentity: (peerId) => identities.push(peerId),
       onCase: ({ id }) => {
         const group = suite.groupOf(id);
         if (!begun.has(group)) note(`Checking ${group}...`);
         begun.add(group);
       },
     });
+    if (!site)
+      note(`The gateway keeps the suite as a member, until its administrator removes ${identities[0]}.`);
+    return results;
   } catch (error) {
     throw error instanceof suite.JoinError ? new UserError(error.message) : error;
   } finally {
     // The results are worth having even if the gateway has died of them.
     await site
-      ?.clearUp()
+      ?.clearUp(identities)
       .catch(({ message }) => note(`The suite's member and jobs were not removed: ${message}`));
   }
 }
@@ -118,8 +122,6 @@ export function addConformanceCommand(program: Command): void {
       await junit?.close();
       if (options.json) printJson(results);
       else print(...suite.textReport(results));
-      if (!site)
-        note(`The gateway keeps a member called ${suite.SITE_NAME}, until its administrator removes it.`);
       const hasFailed = results.some(({ verdict }) => verdict === 'failed');
       process.exitCode = interruption.signal.aborted ? INTERRUPTED_EXIT_CODE : Number(hasFailed);
     });

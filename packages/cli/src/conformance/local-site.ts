@@ -12,7 +12,6 @@ function quoted(word: string): string {
 
 /** What --dir does for the suite: it lets it in, submits for it, and clears up after it. */
 export class LocalSite {
-  readonly identities: string[] = [];
   readonly #jobName = `conformance-${process.pid}-${Date.now()}`;
 
   constructor(
@@ -46,10 +45,10 @@ export class LocalSite {
     return (await client.invite(INVITATION_MS, 'site', namesake ? undefined : name)).token;
   }
 
-  async clearUp(): Promise<void> {
+  async clearUp(identities: readonly string[]): Promise<void> {
     const { client } = this;
     for (const { peerId } of await client.peers())
-      if (this.identities.includes(peerId)) await client.removePeer(peerId);
+      if (identities.includes(peerId)) await client.removePeer(peerId);
     const jobs = (await client.jobs(JOBS_SEARCHED)).filter(({ name }) => name === this.#jobName);
     for (const { id } of jobs.filter(({ finishedAt }) => !finishedAt)) {
       await client.cancel(id);
