@@ -60,6 +60,9 @@ importers:
       '@intertie/api':
         specifier: workspace:*
         version: link:../api
+      '@intertie/conformance':
+        specifier: workspace:*
+        version: link:../conformance
       '@intertie/core':
         specifier: workspace:*
         version: link:../core
@@ -93,6 +96,48 @@ importers:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+
+  packages/conformance:
+    dependencies:
+      '@chainsafe/libp2p-noise':
+        specifier: ^17.0.0
+        version: 17.0.0
+      '@chainsafe/libp2p-yamux':
+        specifier: ^8.0.1
+        version: 8.0.1
+      '@intertie/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@libp2p/crypto':
+        specifier: ^5.2.1
+        version: 5.2.1
+      '@libp2p/gossipsub':
+        specifier: ^17.2.2
+        version: 17.2.2
+      '@libp2p/identify':
+        specifier: ^4.1.19
+        version: 4.1.19
+      '@libp2p/interface':
+        specifier: ^3.4.0
+        version: 3.4.0
+      '@libp2p/peer-id':
+        specifier: ^6.0.18
+        version: 6.0.18
+      '@libp2p/tcp':
+        specifier: ^11.0.30
+        version: 11.0.30
+      '@multiformats/multiaddr':
+        specifier: ^13.0.3
+        version: 13.0.3
+      libp2p:
+        specifier: ^3.5.2
+        version: 3.5.2
+      uint8-varint:
+        specifier: ^3.0.0
+        version: 3.0.0
+      uint8arraylist:
+        specifier: ^3.0.2
+        version: 3.0.2
 
   packages/core:
     dependencies:

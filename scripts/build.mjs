@@ -47,6 +47,7 @@ await Promise.all([
   bundle('intertie', 'packages/cli/src/main.ts', '#!/usr/bin/env node\n'),
   bundle('daemon', 'packages/daemon/src/index.ts'),
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
+  bundle('conformance', 'packages/conformance/src/index.ts'),
   bundle('sim-worker', 'packages/cli/src/sim/worker.ts'),
   bundle('runner', 'packages/daemon/src/backends/process/runner/main.ts'),
   buildDashboard('dist/dashboard'),

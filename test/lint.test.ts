@@ -14,6 +14,7 @@ test.each([
     'noRestrictedImports',
   ],
   ['daemon', "import { x } from '../../core/src/gateway.ts';\nexport const y = x;", 'noRestrictedImports'],
+  ['conformance', "import { x } from '@intertie/core';\nexport const y = x;", 'noRestrictedImports'],
   ['core', "import { x } from 'libp2p';\nexport const y = x;", 'noRestrictedImports'],
   ['core', "import { x } from 'node:fs';\nexport const y = x;", 'noNodejsModules'],
   ['core', 'export const y = Date.now();', 'noRestrictedGlobals'],

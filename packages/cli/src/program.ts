@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addAuditCommands } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
+import { addConformanceCommand } from './commands/conformance.ts';
 import { addDashboardCommand } from './commands/dashboard.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addDrainCommands } from './commands/drain.ts';
@@ -63,6 +64,7 @@ export function createProgram(): Command {
   addBackupCommands(program);
   addDoctorCommand(program);
   addTestnetCommands(program);
+  addConformanceCommand(program);
   program.commandsGroup('Simulating:');
   addSimCommands(program);
   program.helpCommand(true);

@@ -42,7 +42,7 @@ export class Host {
   }
 
   onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): void {
-    this.book.visitor(origin).leaseMs = leaseMs;
+    this.#adoptLease(origin, leaseMs);
     const deferral = this.favours.defers(origin) ? 'deferred' : undefined;
     for (const task of tasks) {
       this.amnesia.onOffer(origin, task.attempt);
@@ -201,7 +201,9 @@ export class Host {
     const { origin, attempt } = guest;
     const ranMs =
       outcome.runtimeMs || (guest.stage.kind === 'running' ? this.context.nowMs - guest.startedAtMs : 0);
-    this.learner.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
+    // Inputs that did not arrive may be the origin's doing, and it must not be able to spoil our name.
+    if (guest.leaving?.kind !== 'failed')
+      this.learner.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
     if (!isSiteFailure(outcome)) this.favours.add(origin, 'givenCpuMs', work.needs.cpus * ranMs);
     this.trail.guestEnded(guest, outcome, ranMs);
     this.context.notify({ kind: 'guest-ended', attempt, origin, owner: work.owner, cause: outcome.cause });
@@ -221,6 +223,15 @@ export class Host {
     this.context.emit({ kind: 'forget', key });
     this.trail.guestLeft(guest);
     this.book.remove(guest);
+  }
+
+  /** Beats that are under way would otherwise keep the old pace for as long as the origin has guests here. */
+  #adoptLease(origin: SiteId, leaseMs: number): void {
+    const visitor = this.book.visitor(origin);
+    if (visitor.leaseMs === leaseMs) return;
+    visitor.leaseMs = leaseMs;
+    for (const timer of ['visitor', 'visitor-audit']) this.context.timers.clear(`${timer}/${origin}`);
+    if (visitor.guests.size > 0) this.#keepBeating(origin);
   }
 
   #keepBeating(origin: SiteId): void {
