@@ -17,6 +17,9 @@ export class Bouncer {
     private readonly log: Logger,
   ) {
     node.addEventListener('connection:open', ({ detail }) => this.#onConnection(detail));
+    node.addEventListener('connection:close', ({ detail: { remotePeer } }) => {
+      if (nameOf(siteIdOf(remotePeer)) === undefined) this.#conduct.delete(siteIdOf(remotePeer));
+    });
   }
 
   isCutOff(site: SiteId): boolean {
