@@ -1,0 +1,40 @@
+import { type DescField, type DescMessage, ScalarType } from '@bufbuild/protobuf';
+import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
+
+function wireTypeOf({ message, scalar }: DescField): WireType {
+  if (message) return WireType.LengthDelimited;
+  switch (scalar) {
+    case ScalarType.STRING:
+    case ScalarType.BYTES:
+      return WireType.LengthDelimited;
+    case ScalarType.DOUBLE:
+    case ScalarType.FIXED64:
+    case ScalarType.SFIXED64:
+      return WireType.Bit64;
+    case ScalarType.FLOAT:
+    case ScalarType.FIXED32:
+    case ScalarType.SFIXED32:
+      return WireType.Bit32;
+    default:
+      return WireType.Varint;
+  }
+}
+
+/**
+ * Throws unless each known field has its own wire type and ends within its message. protobuf-es checks
+ * neither, and would find in such bytes a message that no other reader sees. The schema has no packed lists.
+ */
+export function assertWellFormed(schema: DescMessage, bytes: Uint8Array): void {
+  const reader = new BinaryReader(bytes);
+  const walk = ({ fields }: DescMessage, end: number): void => {
+    while (reader.pos < end) {
+      const [number, wireType] = reader.tag();
+      const field = fields.find((each) => each.number === number);
+      if (field && wireType !== wireTypeOf(field)) throw new Error(`${field.name} has the wrong wire type`);
+      if (field?.message) walk(field.message, reader.uint32() + reader.pos);
+      else reader.skip(wireType, number);
+    }
+    if (reader.pos > end) throw new Error('a field runs past the end of its message');
+  };
+  walk(schema, bytes.length);
+}
