@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
+import { UserError } from '../../../packages/api/src/index.ts';
+import { STORE_FORMAT } from '../../../packages/core/src/index.ts';
+import { BACKUP_FORMAT, HEADER_NAME, OWN_FILES } from '../../../packages/daemon/src/backup/format.ts';
+import { archiveOf, entryOf } from '../../../packages/daemon/src/backup/pack.ts';
+import { checkBackup } from '../../../packages/daemon/src/backup/read.ts';
+
+const TAR = { blockBytes: 512, mtime: 136, checksum: 148, magic: 257 };
+
+/** Clears each header's time and makes its checksum right, so that damage to it is not caught at once. */
+function withMendedHeaders(bytes) {
+  const mended = Buffer.from(bytes);
+  for (let at = 0; at + TAR.blockBytes <= mended.length; at += TAR.blockBytes) {
+    const block = mended.subarray(at, at + TAR.blockBytes);
+    if (block.toString('latin1', TAR.magic, TAR.magic + 5) !== 'ustar') continue;
+    block.fill('0', TAR.mtime, TAR.mtime + 11).fill(' ', TAR.checksum, TAR.checksum + 8);
+    const sum = block.reduce((all, byte) => all + byte, 0);
+    block.write(`${sum.toString(8).padStart(6, '0')}\0`, TAR.checksum);
+  }
+  return mended;
+}
+
+function read(bytes) {
+  writeFileSync('backup.tar', withMendedHeaders(bytes));
+  return checkBackup('backup.tar');
+}
+
+export async function backupTargets() {
+  const header = { format: BACKUP_FORMAT, storeFormat: STORE_FORMAT, madeAt: new Date(0), hasFiles: true };
+  const entries = [
+    entryOf(HEADER_NAME, JSON.stringify(header)),
+    ...OWN_FILES.map((file) => entryOf(`site/${file}`, file)),
+    entryOf('store/1.json.gz', gzipSync('[]')),
+    entryOf(`inputs/alice/${'0'.repeat(64)}`, 'input'),
+    entryOf(`results/${'b'.repeat(52)}/${'1'.repeat(64)}`, 'result'),
+  ];
+  const sample = withMendedHeaders(await buffer(archiveOf(entries)));
+  const original = await read(sample);
+  const check = (contents) => assert.deepEqual(contents, original, 'a changed backup passed for sound');
+  return { backup: { samples: [sample], maxBytes: 2 ** 20, read, refusals: [UserError], check } };
+}

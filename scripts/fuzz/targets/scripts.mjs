@@ -1,0 +1,66 @@
+// Batch scripts, as `submit` and `submit --check` read them.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { UserError } from '../../../packages/api/src/index.ts';
+import { planJob } from '../../../packages/cli/src/job/plan.ts';
+import { checkJob } from '../../../packages/cli/src/sbatch/check/check.ts';
+import { assertFinite, filesIn } from './common.mjs';
+
+for (const path of ['fit.py', 'ref/motifs.txt', 'ref/g.fa', 'ref/g.fa.bwt', 'data/1.txt', 'data/2.txt']) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, '');
+}
+
+const HEADERS = [
+  `#!/bin/bash -l
+#SBATCH --job-name="a b" -t 1-02:00 -QN 2
+#SBATCH --array=[1-9:2]%4 --ntasks-per-node=4 -c2 # a comment
+#SBATCH --mem-per-cpu=2G --gres=gpu:a100:2,gpu
+#SBATCH -o logs/%x-%A_%4a.out -e '%j.err' --no-requeue
+#SBATCH --export=ALL,A="1,2" -d afterok:1:2,afterany:3
+#INTERTIE --in data --out 'out/*' --needs bwa --env K=V
+module load bwa
+srun prog
+`,
+  '#!/bin/sh\n#SBATCH --gpus=2 --cpus-per-gpu 3 --mem 1G --nodes=1-2\n#INTERTIE --tasks 4 --time 1h\nprog\n',
+];
+
+const BODIES = [
+  `#!/bin/bash
+#SBATCH -a 1-2
+#INTERTIE --out 'res/*.txt'
+module load BWA/0.7.17; conda activate torch
+A=data; I=$SLURM_ARRAY_TASK_ID
+A="$A/\${B:-x}"
+F="data/$I.txt"; python3 fit.py --data="$F" -o out/$I.bam 2> t
+for f in ref/*.fa ~/x /data/y; do cat "$f" $(pick $I) | tee res/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.log; done
+if [ -e x ]; then (cd run_$I && mkdir -p a/b && tar czf a.tgz ref/g.fa); fi
+case $1 in a) rm res/a*.tmp ;; esac
+cat <<E > $TMPDIR/x
+$UNSET/x $((1 + 2))
+E
+`,
+  '#!/usr/bin/env python3\n#SBATCH -c 1\nopen("ref/g.fa").read()\nopen(\'out/x.txt\', "w")\n',
+];
+
+function script(bytes) {
+  writeFileSync('job.sh', bytes);
+  return { words: ['job.sh', 'data/1.txt'], isCommand: false };
+}
+
+export const scriptTargets = {
+  sbatch: {
+    samples: [...HEADERS, ...filesIn('examples/sbatch', '.sbatch')],
+    maxBytes: 2 ** 18,
+    read: async (bytes) => (await planJob(script(bytes), {})).request,
+    refusals: [UserError],
+    check: assertFinite,
+  },
+  'sbatch-check': {
+    samples: BODIES,
+    maxBytes: 2 ** 16,
+    read: (bytes) => checkJob(undefined, script(bytes), {}),
+    refusals: [UserError],
+    check: assertFinite,
+  },
+};
