@@ -11,7 +11,7 @@ export function whole(min: number, max: number): (text: string) => number {
 
 export function duration(text: string): number {
   const ms = parseDuration(text);
-  if (ms && Number.isSafeInteger(ms)) return ms;
+  if (ms) return ms;
   throw new InvalidArgumentError(`Give a duration above zero: ${DURATION_FORMS}.`);
 }
 

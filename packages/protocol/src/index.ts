@@ -1,6 +1,7 @@
 export { workProblem } from './check-work.ts';
 export { type Codec, firstProblem, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
+export { fixedParent, globMatcher } from './glob.ts';
 export { PROTOCOLS, TOPICS } from './ids.ts';
 export { readInvitation, writeInvitation } from './invitation-token.ts';
 export { LIMITS } from './limits.ts';

@@ -39,9 +39,10 @@ export function findClash(entries: readonly { path: string; content?: unknown }[
     if (isFile.has(path)) return path;
     isFile.set(path, content !== undefined);
   }
-  for (const { path } of entries) {
-    const file = parentsOf(path).find((parent) => isFile.get(parent));
-    if (file !== undefined) return file;
-  }
-  return undefined;
+  // In this order all that lies beneath a path follows it at once. Looking up each path's parents
+  // would cost the square of its depth.
+  const sorted = Array.from(isFile.keys(), (path) => `${path}/`).sort();
+  return sorted
+    .find((path, at) => sorted[at + 1]?.startsWith(path) && isFile.get(path.slice(0, -1)))
+    ?.slice(0, -1);
 }

@@ -63,9 +63,15 @@ export function readToml<Value>(
 }
 
 /** The schemas would drop such a key without a word. */
-function hasProtoKey(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return Object.hasOwn(value, '__proto__') || Object.values(value).some(hasProtoKey);
+function hasProtoKey(document: unknown): boolean {
+  // No recursion, since a dotted key may have any number of parts.
+  const values = [document];
+  for (const value of values) {
+    if (typeof value !== 'object' || value === null) continue;
+    if (Object.hasOwn(value, '__proto__')) return true;
+    for (const inner of Object.values(value)) values.push(inner);
+  }
+  return false;
 }
 
 function parseToml(text: string, source: string): unknown {

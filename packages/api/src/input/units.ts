@@ -14,7 +14,7 @@ export function parseDuration(text: string): number | undefined {
     const parts = clock.filter((part) => part !== undefined).map(Number);
     const [hours = 0, minutes = 0, seconds = 0] =
       days === undefined && parts.length < 3 ? [0, ...parts] : parts;
-    return (((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000;
+    return counted((((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
   }
   let totalMs = 0;
   let read = 0;
@@ -24,7 +24,7 @@ export function parseDuration(text: string): number | undefined {
     totalMs += Number(amount) * unitMs;
     read += term.length;
   }
-  return read > 0 && read === trimmed.length ? Math.round(totalMs) : undefined;
+  return read > 0 && read === trimmed.length ? counted(totalMs) : undefined;
 }
 
 /** Bytes, with units in powers of 1024. As in Slurm, a bare number is mebibytes. */
@@ -32,8 +32,11 @@ export function parseSize(text: string): number | undefined {
   const match = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(?:i?b)?|(b))?$/.exec(text.trim().toLowerCase());
   if (!match) return undefined;
   const [, amount, prefix, bytes] = match;
-  const size = Math.round(Number(amount) * 1024 ** 'bkmgtp'.indexOf(prefix ?? bytes ?? 'm'));
-  return Number.isSafeInteger(size) ? size : undefined;
+  return counted(Number(amount) * 1024 ** 'bkmgtp'.indexOf(prefix ?? bytes ?? 'm'));
+}
+
+function counted(amount: number): number | undefined {
+  return Number.isSafeInteger(Math.round(amount)) ? Math.round(amount) : undefined;
 }
 
 export function formatDuration(ms: number): string {

@@ -41,7 +41,7 @@ export function parseArray(text: string): TaskArray {
   if (!list) throw malformed;
   const indices = list.split(',').map((part): IndexRange => {
     const [, first, last = first, step = '1'] = /^(\d+)(?:-(\d+)(?::([1-9]\d{0,8}))?)?$/.exec(part) ?? [];
-    if (first === undefined || Number(last) < Number(first)) throw malformed;
+    if (!Number.isFinite(Number(last)) || Number(last) < Number(first)) throw malformed;
     return [Number(first), Number(last), Number(step)];
   });
   return { indices, concurrency: limit ? Number(limit) : undefined };

@@ -21,8 +21,9 @@ export function shifts(text: string, earlier: Shift[] = []): Shift[] {
   const plain = text
     .trim()
     .toLowerCase()
-    .replace(/\s*[-–]\s*/g, '-')
-    .replace(/\s*,\s*/g, ',');
+    .replace(/\s+/g, ' ')
+    .replace(/ ?[-–] ?/g, '-')
+    .replace(/ ?, ?/g, ',');
   const match = /^([a-z]+(?:[,-][a-z]+)*)?\s*(?:(\d\d?)(?::(\d\d))?-(\d\d?)(?::(\d\d))?)?$/.exec(plain);
   if (!plain || !match) throw new InvalidArgumentError(FORMS);
   const [, dayList = 'sun-sat', fromHour = '0', fromMinute, toHour = '24', toMinute] = match;

@@ -2,6 +2,8 @@ import type { HeaderLine } from './header.ts';
 import { LineError } from './script-error.ts';
 import { SLURM_OPTIONS, type SlurmOption } from './slurm-options.ts';
 
+const MAX_OPTIONS_PER_LINE = 1_000;
+
 export interface Directive {
   option: SlurmOption;
   value: string;
@@ -29,7 +31,8 @@ export function directivesOn({ line, words }: HeaderLine): Directive[] {
           `--${option.name} has no value. Write --${option.name}=VALUE, with no spaces.`,
         );
     }
-    directives.push({ option, value: value ?? '', line });
+    if (directives.push({ option, value: value ?? '', line }) > MAX_OPTIONS_PER_LINE)
+      throw new LineError(line, `It has over ${MAX_OPTIONS_PER_LINE} options. Give each only once.`);
   }
   return directives;
 }

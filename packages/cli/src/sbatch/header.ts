@@ -6,6 +6,8 @@ export interface HeaderLine {
   words: string[];
 }
 
+/** As long as one argument of a command may be. */
+const MAX_LINE_CHARS = 2 ** 17;
 const WORD = /(?:[^\s"'\\#]|\\.?|"(?:[^"\\]|\\.)*"|'[^']*')+|[#"']/g;
 const QUOTED = /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/g;
 
@@ -37,6 +39,8 @@ export function readHeader(text: string, notify: Notify): HeaderLine[] {
 
 /** Quotes and backslashes work and "#" starts a comment, but nothing is expanded. */
 function splitWords(text: string, line: number): string[] {
+  if (text.length > MAX_LINE_CHARS)
+    throw new LineError(line, `It is longer than ${MAX_LINE_CHARS} characters. Shorten it, or split it.`);
   const words: string[] = [];
   for (const [word] of text.matchAll(WORD)) {
     if (word === '#') break;

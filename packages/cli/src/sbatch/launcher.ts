@@ -79,7 +79,7 @@ exec ${withoutLogin(launch.shebang)}"$@"
 
 /** A login shell is asked for to get `module`. Here it would reset PATH, and so undo the tags' set-up. */
 function withoutLogin(shebang: string): string {
-  const [, shell, flags] = /^#!\s*(\S*sh)\s+(--login|-[a-z]*l[a-z]*)\s*$/.exec(shebang) ?? [];
+  const [, shell, flags] = /^#!\s*(\S*sh)\s+(--login|-[a-km-z]*l[a-z]*)\s*$/.exec(shebang) ?? [];
   if (!shell || !flags) return '';
   const others = flags.replace(/^--login$|^-l$|l/, '');
   return `${quoted(shell)} ${others && `${others} `}`;

@@ -15,7 +15,8 @@ const PERIODS_MS = new Map([
 ]);
 
 function parseRate(text: string): Rate | undefined {
-  const [, tasks, period = ''] = /^\s*([1-9]\d{0,8})\s*(?:\/|per)\s*(\d*\s*[a-z]+)\s*$/i.exec(text) ?? [];
+  const [, tasks, period = ''] =
+    /^\s*([1-9]\d{0,8})\s*(?:\/|per)\s*((?:\d+\s*)?[a-z]+)\s*$/i.exec(text) ?? [];
   const perMs = PERIODS_MS.get(period.toLowerCase()) ?? parseDuration(period);
   return tasks && perMs ? { tasks: Number(tasks), perMs } : undefined;
 }

@@ -16,6 +16,7 @@ import {
 import { MAX_SITES, type NetworkSettings, type SiteSettings, scenarioSchema } from './schema.ts';
 
 const MAX_SCENARIO_BYTES = 2 ** 20;
+const MAX_GENERATED_JOBS_IN_ALL = 5_000_000;
 const NAMED_FRAGMENTS = 3;
 const MIN_JOBS_FOR_SPAN = 20;
 
@@ -55,9 +56,18 @@ export async function loadScenario(path: string): Promise<Scenario> {
   const sites = settings.site.flatMap(copiesOf);
   if (sites.length > MAX_SITES)
     throw new UserError(`${path} makes ${sites.length} sites, and the limit is ${MAX_SITES}. Lower a count.`);
+  // A sweep's size is known before it is made, and a workload's only after.
+  let generatedJobs = sites.reduce((sum, { sweep }) => sum + (sweep?.tasks ?? 0), 0);
   for (const site of sites) {
+    if (generatedJobs > MAX_GENERATED_JOBS_IN_ALL) {
+      throw new UserError(
+        `${path} makes over ${MAX_GENERATED_JOBS_IN_ALL} jobs in all. Lower a count, or shorten a workload or a sweep.`,
+      );
+    }
     if (site.trace === undefined) {
-      scenario.sites.push({ ...site, cpus: site.cpus ?? 1, jobs: generated(site) });
+      const jobs = generated(site);
+      if (site.workload) generatedJobs += jobs.length;
+      scenario.sites.push({ ...site, cpus: site.cpus ?? 1, jobs });
       continue;
     }
     const trace = resolve(dirname(path), site.trace);

@@ -23,11 +23,11 @@ export async function forEachLine(path: string, take: (line: string, number: num
   for await (const chunk of await bytesOf(path)) {
     decoder ??= new TextDecoder(encodingOf(chunk));
     // A carriage return at the very end may be half of a pair.
-    const lines = (rest + decoder.decode(chunk, { stream: true })).split(/\r*\n|\r(?=[^\r\n])/);
+    const lines = (rest + decoder.decode(chunk, { stream: true })).split(/(?<!\r)\r*\n|\r(?=[^\r\n])/);
     rest = lines.pop() ?? '';
     for (const line of lines) take(line, ++number);
     if (rest.length > MAX_LINE_CHARS)
       throw new LineError(number + 1, 'it is far too long for a log. Check that this is a text file.');
   }
-  take(rest.replace(/\r+$/, ''), number + 1);
+  take(rest.replace(/(?<!\r)\r+$/, ''), number + 1);
 }

@@ -4,6 +4,9 @@ import { LineError, type Log, type LoggedJob, type LogParser } from './log.ts';
 import { headerFormat, rowFormat, SacctParser } from './sacct.ts';
 import { isSwfHeader, isSwfRow, SwfParser } from './swf.ts';
 
+/** The last is Node's word for a name with a zero byte. */
+const NO_SUCH_FILE = ['ENOENT', 'EISDIR', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
+
 /** Ties are broken by id, so that the order of the rows does not matter. */
 function bySubmission(a: LoggedJob, b: LoggedJob): number {
   const byId = (): number =>
@@ -60,7 +63,7 @@ function explained(path: string, error: NodeJS.ErrnoException): Error {
   if (error instanceof LineError) return new UserError(`${path}, ${error.message}`);
   if (error.code?.startsWith('Z_'))
     return new UserError(`${path} is a damaged gzip file (${error.message}). Copy it again.`);
-  if (error.code === 'ENOENT' || error.code === 'EISDIR') {
+  if (NO_SUCH_FILE.includes(error.code ?? '')) {
     return new UserError(
       `There is no file ${path}. In a scenario, a trace's path counts from the scenario file.`,
     );

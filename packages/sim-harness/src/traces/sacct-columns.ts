@@ -2,7 +2,7 @@
 
 const NONE = /^(|unknown|none|unlimited|partition_limit|invalid|n\/a)$/i;
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[T ](\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
-const DURATION = /^(?:(?:(\d+)-)?(\d+):)?(\d+):(\d\d)(?:\.\d+)?$/;
+const DURATION = /^(?:(?:(\d{1,9})-)?(\d{1,9}):)?(\d{1,9}):(\d\d)(?:\.\d+)?$/;
 
 type Reader<Value> = (text: string) => Value | null | undefined;
 
@@ -16,7 +16,9 @@ function orNone<Value>(expected: string, read: (text: string) => Value | undefin
 }
 
 function whole(unit: number): Column<number> {
-  return orNone('a whole number', (text) => (/^\d+(\.0+)?$/.test(text) ? Number(text) * unit : undefined));
+  return orNone('a whole number', (text) =>
+    /^\d{1,20}(\.0+)?$/.test(text) ? Number(text) * unit : undefined,
+  );
 }
 
 /** sacct prints local time with no zone. It is read as UTC, so only a change of the clocks shifts anything. */

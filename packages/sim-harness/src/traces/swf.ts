@@ -17,7 +17,7 @@ const AT = {
 };
 const COMMENT = /^\s*"?\s*[;#]/;
 const WORD = /\S+/g;
-const NUMBER = /^[-+]?\d+(?:\.\d*)?$/;
+const NUMBER = /^[-+]?\d{1,20}(?:\.\d*)?$/;
 
 export function isSwfRow(line: string): boolean {
   return split(line).filter((cell) => NUMBER.test(cell)).length >= FIELDS / 2;

@@ -3,8 +3,17 @@ import type { ParameterExpansionPart, Word, WordPart } from 'unbash';
 /** Stands for text that is known only once the script runs. No script holds this character. */
 export const UNKNOWN = '\0';
 
+/** Linux opens no longer path. A longer value is not followed, since `A=$A$A` doubles it with each line. */
+const MAX_VALUE_CHARS = 4_096;
+
+function bounded(value: string): string {
+  return value.length > MAX_VALUE_CHARS ? UNKNOWN : value;
+}
+
 export function shown(value: string): string {
-  return value.replace(/[\0*]*\0[\0*]*/g, '*');
+  return value.includes(UNKNOWN)
+    ? value.replace(/[\0*]+/g, (run) => (run.includes(UNKNOWN) ? '*' : run))
+    : value;
 }
 
 /** A script's variables, as far as reading it tells. A task's index is "{index}". */
@@ -24,15 +33,18 @@ export class Scope {
   }
 
   set(name: string, value: string): void {
-    this.#values.set(name, value);
+    this.#values.set(name, bounded(value));
   }
 
   valueOf({ parts, value }: Word): string {
-    return parts ? this.#join(parts) : value;
+    return parts ? this.#join(parts) : bounded(value);
   }
 
   #join(parts: readonly WordPart[]): string {
-    return parts.map((part) => this.#valueOfPart(part)).join('');
+    const values = parts.map((part) => this.#valueOfPart(part));
+    return values.reduce((chars, { length }) => chars + length, 0) > MAX_VALUE_CHARS
+      ? UNKNOWN
+      : values.join('');
   }
 
   #valueOfPart(part: WordPart): string {

@@ -3,6 +3,7 @@ import type { JobPlan } from '../../job/plan.ts';
 import type { BatchScript } from '../batch-script.ts';
 import { slurmVariables } from '../launcher.ts';
 import type { Finding } from './finding.ts';
+import { firstOfEach } from './first-of-each.ts';
 import { placeFindings } from './places.ts';
 import { readsOf } from './reads.ts';
 import { Scope, UNKNOWN } from './scope.ts';
@@ -42,9 +43,7 @@ export async function scriptFindings(
       isSweep: (plan.launch?.array?.count ?? 1) > 1,
     }),
   ].filter(isOpen);
-  const distinct = findings.filter(
-    ({ text }, at) => findings.findIndex((other) => other.text === text) === at,
-  );
+  const distinct = firstOfEach(findings, ({ text }) => text);
   return distinct.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
 }
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { fillIn, IndexSet, normaliseRanges } from '@intertie/core';
-import { parentsOf } from '@intertie/protocol';
+import { globMatcher, parentsOf } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { LocalEntry } from '../../files/gather.ts';
 import type { JobInputs } from '../../job/inputs.ts';
@@ -23,6 +23,7 @@ export interface Presence {
 export class TaskFiles {
   readonly firstIndex: number;
   readonly #shared: Set<string>;
+  readonly #presences = new Map<string, Presence>();
   readonly #tasks: { index: number; own: Set<string> }[];
 
   constructor({ indices }: JobPlan, { shared, own }: JobInputs) {
@@ -36,6 +37,8 @@ export class TaskFiles {
   }
 
   async presenceOf(path: string): Promise<Presence> {
+    const known = this.#presences.get(path);
+    if (known) return known;
     const presence: Presence = { isHere: false, missing: undefined, isSent: true };
     // Which of the files that it could mean a task does open, only the user knows.
     const isVague = shown(path) !== path;
@@ -50,6 +53,7 @@ export class TaskFiles {
         );
       }
     }
+    this.#presences.set(path, presence);
     return presence;
   }
 
@@ -71,10 +75,8 @@ function pathsOf(entries: LocalEntry[]): Set<string> {
 
 /** Whether a pattern of --out, or a path that the script made, takes in `path`. */
 export function covers(pattern: string, path: string): boolean {
-  const source = shown(pattern)
-    .replace(/[.+^$()|{}\\]/g, '\\$&')
-    .replace(/\*\*\/|\*+|\?|\[[^\]]*\]|\[/g, (wild) =>
-      wild === '**/' ? '(.*/)?' : wild === '?' ? '[^/]' : '[^/]*',
-    );
-  return new RegExp(`^${source}(/|$)`).test(shown(path));
+  const [wanted, given] = [shown(pattern), shown(path)];
+  // Every path is compared with every other, so the plain ones must be cheap.
+  if (/[*?[]/.test(wanted)) return globMatcher(wanted)(given);
+  return given.startsWith(wanted) && (given[wanted.length] ?? '/') === '/';
 }

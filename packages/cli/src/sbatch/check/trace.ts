@@ -25,6 +25,8 @@ export const START = '/\x01';
 
 const BRANCHES = new Set(['If', 'Case', 'Function']);
 const SUBSHELLS = new Set(['Subshell', 'CommandExpansion']);
+/** What is nested deeper is not looked at, since that would use up the stack. */
+const MAX_DEPTH = 200;
 const WRAPPERS = /^(exec|time|nice|nohup|command)$/;
 
 export function traceShell(text: string, scope: Scope): Trace {
@@ -49,6 +51,7 @@ export function traceStrings(text: string): Trace {
 class Tracer {
   readonly trace: Trace = { calls: [], paths: [], unset: [] };
   #conditional = false;
+  #depth = 0;
   #position = 0;
   #line = 1;
 
@@ -61,6 +64,8 @@ class Tracer {
   }
 
   #visit(node: SyntaxNode): void {
+    if (this.#depth === MAX_DEPTH) return;
+    this.#depth++;
     const wasConditional = this.#conditional;
     const directory = this.scope.get('PWD');
     this.#conditional ||= BRANCHES.has(node.type) || (node.type === 'AndOr' && node.operators.includes('||'));
@@ -85,6 +90,7 @@ class Tracer {
       this.#read(node, node.parameter);
     if (SUBSHELLS.has(node.type)) this.scope.set('PWD', directory);
     this.#conditional = wasConditional;
+    this.#depth--;
   }
 
   #command(node: Command): void {

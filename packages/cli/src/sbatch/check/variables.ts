@@ -1,11 +1,12 @@
 import { type Finding, problem, remark } from './finding.ts';
+import { firstOfEach } from './first-of-each.ts';
 import type { Trace } from './trace.ts';
 
 const SET_BY_SHELL_OR_SITE =
   /^(INTERTIE_\w+|BASH\w*|PATH|\w+_PATH|\w*PYTHONPATH|LANG|CUDA_VISIBLE_DEVICES|RANDOM|SECONDS|LINENO|HOSTNAME|E?UID|PPID|IFS|OPT(ARG|IND)|REPLY|OLDPWD|SHELL|PIPESTATUS|FUNCNAME|EPOCH\w+)$/;
 
 export function variableFindings({ unset }: Trace, tags: string[]): Finding[] {
-  const firstUses = unset.filter(({ name }, at) => unset.findIndex((use) => use.name === name) === at);
+  const firstUses = firstOfEach(unset, ({ name }) => name);
   return firstUses.flatMap(({ line, name }) => {
     if (SET_BY_SHELL_OR_SITE.test(name)) return [];
     if (name === 'SLURM_ARRAY_TASK_ID')

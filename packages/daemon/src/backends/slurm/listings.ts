@@ -49,11 +49,16 @@ function rows(text: string, fields: number): string[][] {
     .filter((row) => row.length >= fields);
 }
 
+/** Zero for "N/A" and the like. */
+function countIn(text = ''): number {
+  return /^\d{1,15}$/.test(text) ? Number(text) : 0;
+}
+
 /** As in "gpu:a100:2(S:0-1),gpu:t4:1,nic:1". */
 function gpusIn(resources: string): number {
-  const each = resources.replace(/\([^)]*\)/g, '').split(',');
+  const each = resources.replace(/\([^()]*\)/g, '').split(',');
   return each.reduce(
-    (all, resource) => all + Number(/^(?:gres[:/])?gpu:(?:.*:)?(\d+)$/.exec(resource)?.[1] ?? 0),
+    (all, resource) => all + countIn(/^(?:gres[:/])?gpu:(?:.*:)?(\d+)$/.exec(resource)?.[1]),
     0,
   );
 }
@@ -76,10 +81,10 @@ export function readNodes(text: string): ListedNode[] {
       time = '',
       availability,
     ]) => {
-      const [, idle = 0, , cpus] = cpuStates.split('/').map(Number);
+      const [, idle = 0, , cpus] = cpuStates.split('/').map(countIn);
       if (!cpus) return [];
-      const [memoryBytes, gpus] = [MiB * (Number(memory) || 0), gpusIn(gres)];
-      const freeBytes = memoryBytes - MiB * (Number(used) || 0);
+      const [memoryBytes, gpus] = [MiB * countIn(memory), gpusIn(gres)];
+      const freeBytes = memoryBytes - MiB * countIn(used);
       // Where memory is counted, a node that has none left starts nothing.
       const free = {
         cpus: freeBytes > 0 ? idle : 0,
@@ -102,8 +107,8 @@ export function readQueue(text: string): QueuedJob[] {
   return rows(text, 8).map(
     ([id = '', state = '', cpus, start, limit = '', elapsed = '', partitions = '', reason = '']) => ({
       ...{ id, state, reason },
-      cpus: Number(cpus) || 1,
-      startsAtMs: 1000 * Number(start) || undefined,
+      cpus: countIn(cpus) || 1,
+      startsAtMs: 1000 * countIn(start) || undefined,
       limitMs: timeIn(limit),
       elapsedMs: timeIn(elapsed) ?? 0,
       partitions: partitions.split(','),
@@ -120,8 +125,8 @@ export function readOwnJobs(text: string): OwnJob[] {
 
 /** "12", "12;cluster" or "Submitted batch job 12 on cluster c3", among whatever a site's wrapper prints. */
 export function readJobId(text: string): string | undefined {
-  const worded = /^\s*Submitted batch job (\d+)\b/m.exec(text)?.[1];
-  const bare = [...text.matchAll(/^\s*(\d+)(?:;\S+)?\s*$/gm)].map(([, id]) => id);
+  const worded = /^[ \t]*Submitted batch job (\d+)\b/m.exec(text)?.[1];
+  const bare = [...text.matchAll(/^[ \t]*(\d+)(?:;\S+)?[ \t]*$/gm)].map(([, id]) => id);
   // Of two bare numbers either might be the id. The job is then found by its name.
   return worded ?? (bare.length === 1 ? bare[0] : undefined);
 }
