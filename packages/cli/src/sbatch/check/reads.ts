@@ -1,7 +1,7 @@
+import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { UserError } from '@intertie/api';
 import { fillIn } from '@intertie/core';
-import { glob } from 'tinyglobby';
 import { gather } from '../../files/gather.ts';
 import { type Finding, problem, remark } from './finding.ts';
 import { isInTask } from './places.ts';
@@ -12,7 +12,7 @@ import type { PathUse, Trace } from './trace.ts';
 const RESULTS_DIRECTORY = /^(results?|out|outputs?|logs?)([/_-]|$)/i;
 const LOOKS_LIKE_A_FILE = /^[\w./{}-]+\.[a-z]\w*$/i;
 /** Aligners and samtools are given one name, and open these beside it. */
-const INDEX_FILES = '{bwt,fai,bai,crai,tbi,csi,1.bt2,1.ht2}';
+const INDEX_ENDINGS = ['bwt', 'fai', 'bai', 'crai', 'tbi', 'csi', '1.bt2', '1.ht2'];
 
 export interface Reads {
   findings: Finding[];
@@ -105,7 +105,7 @@ async function indexFindings(
 ): Promise<Finding[]> {
   const value = `${path}.*`;
   if (!/^[\w./-]+$/.test(path) || suggested.includes(value)) return [];
-  const [index] = await glob(`${path}.${INDEX_FILES}`);
+  const index = INDEX_ENDINGS.map((ending) => `${path}.${ending}`).find((name) => existsSync(name));
   if (!index || (await files.presenceOf(index)).isSent) return [];
   suggested.push(value);
   return [
