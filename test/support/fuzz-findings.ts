@@ -69,6 +69,8 @@ export const FINDINGS = [
     script(`#INTERTIE --out ${'*a'.repeat(20)}b\nprog > ${'a'.repeat(60)}`),
     READ,
   ],
+  ['variable', 'the name of what every object has', 'constructor', refused(/not set here/)],
+  ['sbatch-check', 'a variable called constructor', script('prog $constructor'), READ],
   ['sbatch-check', 'a run of stars', script(`cat x${run('*')}`), READ],
   ['sbatch-check', 'deep substitutions', script(`a ${'$(a '.repeat(5_000)}${')'.repeat(5_000)}`), READ],
   ['sbatch-check', 'a long sum', script(`a $((${'1+'.repeat(50_000)}1))`), READ],

@@ -53,7 +53,7 @@ export function variable(text: string, earlier: string[] = []): string[] {
   if (!/^[A-Za-z_]\w*$/.test(name))
     throw new InvalidArgumentError('Give NAME=VALUE, with a name of letters, digits and "_".');
   if (name !== text) return [...earlier, text];
-  if (process.env[name] === undefined)
+  if (!Object.hasOwn(process.env, name))
     throw new InvalidArgumentError(`${name} is not set here. Give ${name}=VALUE.`);
   return [...earlier, `${name}=${process.env[name]}`];
 }

@@ -31,7 +31,7 @@ function exported(list: string, notify: (text: string) => void): string[] {
   return (list.match(/(?:"[^"]*"|'[^']*'|[^,])+/g) ?? []).flatMap((item) => {
     if (/^all$/i.test(item)) notify(NO_ENVIRONMENT);
     if (/^(all|none|nil)$/i.test(item)) return [];
-    if (!/^\w+$/.test(item) || process.env[item] !== undefined)
+    if (!/^\w+$/.test(item) || Object.hasOwn(process.env, item))
       return variable(item.replace(/^(\w+=)(["'])(.*)\2$/s, '$1$3'));
     notify(`${item} is not set here, so it is not exported.`);
     return [];

@@ -11,7 +11,7 @@ export function variableFindings({ unset }: Trace, tags: string[]): Finding[] {
     if (SET_BY_SHELL_OR_SITE.test(name)) return [];
     if (name === 'SLURM_ARRAY_TASK_ID')
       return problem(line, `$${name} is set only in an array. Give --array.`);
-    const here = process.env[name];
+    const here = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
     if (here !== undefined && !here.startsWith('/') && !name.startsWith('SLURM_'))
       return problem(line, `$${name} is set here, but your environment does not travel.`, {
         option: '--env',
