@@ -1,5 +1,6 @@
 import { create, type DescMessage, fromBinary, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
 import * as z from 'zod';
+import { assertWellFormed } from './well-formed.ts';
 
 export interface Codec<Value> {
   readonly maxBytes: number;
@@ -67,6 +68,7 @@ export function unionCodec<Value>(
 
 function readProtobuf(schema: DescMessage, bytes: Uint8Array): unknown {
   try {
+    assertWellFormed(schema, bytes);
     return fromBinary(schema, bytes, { readUnknownFields: false });
   } catch (cause) {
     throw new MalformedError(`${schema.name} is not protobuf`, { cause });

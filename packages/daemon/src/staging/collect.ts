@@ -5,13 +5,13 @@ import { formatSize } from '@intertie/api';
 import {
   type Cause,
   type FileSet,
+  globMatcher,
   LIMITS,
   MalformedError,
   type ManifestEntry,
   pathProblem,
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import { globMatcher } from './glob.ts';
 import { shelveSet } from './manifests.ts';
 import type { Shelf } from './shelf.ts';
 

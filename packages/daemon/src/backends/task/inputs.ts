@@ -2,9 +2,8 @@ import type { Stats } from 'node:fs';
 import { chmod, constants, copyFile, mkdir, readFile, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Launch } from '@intertie/core';
-import { type Blob, findClash, LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
+import { type Blob, findClash, fixedParent, LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import { fixedParent } from '../../staging/glob.ts';
 import type { Manifests } from '../../staging/manifests.ts';
 import { linkOrCopy, type Shelf } from '../../staging/shelf.ts';
 
