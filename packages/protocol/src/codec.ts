@@ -1,7 +1,7 @@
 import { create, type DescMessage, fromBinary, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
 import * as z from 'zod';
 import { LIMITS } from './limits.ts';
-import { hasMoreListItems } from './list-items.ts';
+import { checkAndCountItems } from './well-formed.ts';
 
 export interface Codec<Value> {
   readonly maxBytes: number;
@@ -70,7 +70,8 @@ export function unionCodec<Value>(
 
 function readProtobuf(schema: DescMessage, bytes: Uint8Array, maxListItems: number): unknown {
   try {
-    if (!hasMoreListItems(schema, bytes, maxListItems))
+    // Counted before decoding, since two bytes on the wire can become a few hundred in memory.
+    if (checkAndCountItems(schema, bytes, maxListItems) <= maxListItems)
       return fromBinary(schema, bytes, { readUnknownFields: false });
   } catch (cause) {
     throw new MalformedError(`${schema.name} is not protobuf`, { cause });
