@@ -41,7 +41,7 @@ export function parseArray(text: string): TaskArray {
   if (!list) throw malformed;
   const indices = list.split(',').map((part): IndexRange => {
     const [, first, last = first, step = '1'] = /^(\d+)(?:-(\d+)(?::([1-9]\d{0,8}))?)?$/.exec(part) ?? [];
-    if (first === undefined || Number(last) < Number(first)) throw malformed;
+    if (!Number.isFinite(Number(last)) || Number(last) < Number(first)) throw malformed;
     return [Number(first), Number(last), Number(step)];
   });
   return { indices, concurrency: limit ? Number(limit) : undefined };
@@ -53,7 +53,7 @@ export function variable(text: string, earlier: string[] = []): string[] {
   if (!/^[A-Za-z_]\w*$/.test(name))
     throw new InvalidArgumentError('Give NAME=VALUE, with a name of letters, digits and "_".');
   if (name !== text) return [...earlier, text];
-  if (process.env[name] === undefined)
+  if (!Object.hasOwn(process.env, name))
     throw new InvalidArgumentError(`${name} is not set here. Give ${name}=VALUE.`);
   return [...earlier, `${name}=${process.env[name]}`];
 }
