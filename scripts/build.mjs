@@ -1,6 +1,7 @@
 // Bundles the command and its parts into dist/. Only `level`, which is native, stays outside.
 import { execFile } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
+import { parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
@@ -17,8 +18,8 @@ const REQUIRE =
 const loadedOnDemand = {
   name: 'loaded-on-demand',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^@intertie\// }, ({ kind, path }) =>
-      kind === 'dynamic-import' ? { path: `./${path.split('/')[1]}.js`, external: true } : undefined,
+    onResolve({ filter: /^@intertie\/|^\.\/program\.ts$/ }, ({ kind, path }) =>
+      kind === 'dynamic-import' ? { path: `./${parse(path).name}.js`, external: true } : undefined,
     ),
 };
 
@@ -45,6 +46,7 @@ await Promise.all([
   bundle('library', 'packages/api/src/library.ts'),
   declareLibraryTypes(),
   bundle('intertie', 'packages/cli/src/main.ts', '#!/usr/bin/env node\n'),
+  bundle('program', 'packages/cli/src/program.ts'),
   bundle('daemon', 'packages/daemon/src/index.ts'),
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
   bundle('conformance', 'packages/conformance/src/index.ts'),

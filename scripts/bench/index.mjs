@@ -1,6 +1,7 @@
 // npm run bench [NAME...]. Each benchmark prints what it measured, and fails if it misses its target.
 import { dashboard } from './dashboard.mjs';
 import { fairShare } from './fair-share.mjs';
+import { forwarding } from './forwarding.mjs';
 import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
 import { forecasts, parts, runtimes, speeds, waits } from './placement.mjs';
@@ -13,6 +14,7 @@ import { sweep } from './sweep.mjs';
 
 const BENCHMARKS = {
   sweep,
+  forwarding,
   staging,
   'large-files': largeFiles,
   'many-tasks': manyTasks,

@@ -1,4 +1,3 @@
-import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addAuditCommands } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
@@ -17,8 +16,7 @@ import { addStorageCommands } from './commands/storage.ts';
 import { addSubmitCommands } from './commands/submit.ts';
 import { addTestnetCommands } from './commands/testnet.ts';
 import { addUserCommands } from './commands/users.ts';
-import { DIR_OPTION } from './connection.ts';
-import { note } from './terminal/print.ts';
+import { bareProgram, run } from './shell.ts';
 
 const FIRST_STEPS = `
 Try it on this machine:
@@ -29,22 +27,10 @@ Try it on this machine:
 
 Commands find their gateway through --dir, INTERTIE_DIR, INTERTIE_URL with INTERTIE_TOKEN, or the login.`;
 
-function reportUsage(message: string): void {
-  const text = message
-    .trim()
-    .replace(/^error: /, '')
-    .replace(/\s*\n/g, ' ');
-  note(`intertie: ${/[.?)]$/.test(text) ? text : `${text}.`} See --help.`);
-}
-
-export function createProgram(): Command {
-  const program = new Command('intertie')
+export function runAnyCommand(): Promise<void> {
+  const program = bareProgram()
     .description('Share compute grids between organisations, with no coordinator.')
     .version(manifest.version)
-    .option(...DIR_OPTION)
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({ outputError: reportUsage })
     .addHelpText('after', FIRST_STEPS);
 
   program.commandsGroup('Running jobs:');
@@ -68,5 +54,5 @@ export function createProgram(): Command {
   program.commandsGroup('Simulating:');
   addSimCommands(program);
   program.helpCommand(true);
-  return program;
+  return run(program);
 }

@@ -1,0 +1,41 @@
+// What every command line passes through, whichever commands it has been given.
+import { inspect } from 'node:util';
+import { Command, CommanderError } from 'commander';
+import { DIR_OPTION } from './connection.ts';
+import { CLOSED_PIPE_EXIT_CODE, describeError, USAGE_EXIT_CODE, UsageError } from './errors.ts';
+import { note } from './terminal/print.ts';
+
+function reportUsage(message: string): void {
+  const text = message
+    .trim()
+    .replace(/^error: /, '')
+    .replace(/\s*\n/g, ' ');
+  note(`intertie: ${/[.?)]$/.test(text) ? text : `${text}.`} See --help.`);
+}
+
+export function bareProgram(): Command {
+  return new Command('intertie')
+    .option(...DIR_OPTION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: reportUsage });
+}
+
+export async function run(program: Command): Promise<void> {
+  // `intertie status | head` closes the pipe early, and that needs no message.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') note(`intertie: ${describeError(error)}`);
+    process.exit(error.code === 'EPIPE' ? CLOSED_PIPE_EXIT_CODE : 1);
+  });
+
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
+    else {
+      note(`intertie: ${describeError(error)}`);
+      if (process.env.INTERTIE_DEBUG) note(...inspect(error).split('\n'));
+      process.exit(error instanceof UsageError ? USAGE_EXIT_CODE : 1);
+    }
+  }
+}
