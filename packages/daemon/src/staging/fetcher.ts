@@ -184,9 +184,10 @@ export class Fetcher {
       const shelving: Promise<unknown>[] = [];
       const receive = async (want: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> => {
         if (want.blob.bytes > SMALL_FILE_BYTES) return this.#receive(shelf, want, chunks);
-        // The next is read while this one is flushed, so that many share one commit of the disk.
-        const held = await gathered(chunks, want.blob.bytes);
-        shelving.push(limit(() => this.#receive(shelf, want, held)).catch((error) => error));
+        // One that comes whole is flushed while the next is read, so that many share one commit of the disk.
+        const { whole, all } = await peekWhole(chunks, want.blob.bytes - want.offset);
+        if (!whole) return this.#receive(shelf, want, all);
+        shelving.push(limit(() => this.#receive(shelf, want, all)).catch((error) => error));
       };
       const subject = withinPool ? { attempt, key } : { attempt };
       await this.source.get(from, subject, wants, receive, signal).finally(() => Promise.all(shelving));
@@ -195,11 +196,7 @@ export class Fetcher {
     }
   }
 
-  async #receive(
-    shelf: Shelf,
-    { blob, offset }: Want,
-    chunks: AsyncIterable<Uint8Array> | Uint8Array[],
-  ): Promise<void> {
+  async #receive(shelf: Shelf, { blob, offset }: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> {
     try {
       await shelf.resume(blob, offset, chunks);
     } catch (error) {
@@ -211,13 +208,19 @@ export class Fetcher {
   }
 }
 
-async function gathered(chunks: AsyncIterable<Uint8Array>, mostBytes: number): Promise<Uint8Array[]> {
-  const held: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of chunks) {
-    bytes += chunk.length;
-    if (bytes > mostBytes) throw new CorruptError('more bytes were sent than the file has');
-    held.push(chunk);
+/** Says whether the first chunk is the whole of `bytes`, with nothing after it. `all` still gives every chunk. */
+async function peekWhole(
+  chunks: AsyncIterable<Uint8Array>,
+  bytes: number,
+): Promise<{ whole: boolean; all: AsyncIterable<Uint8Array> }> {
+  const rest = (async function* (): AsyncGenerator<Uint8Array> {
+    yield* chunks;
+  })();
+  const first = await rest.next();
+  const second = !first.done && first.value.length === bytes ? await rest.next() : undefined;
+  async function* all(): AsyncGenerator<Uint8Array> {
+    for (const step of [first, second]) if (step && !step.done) yield step.value;
+    yield* rest;
   }
-  return held;
+  return { whole: second?.done === true, all: all() };
 }
