@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, daemonPid, endpointOf, UserError } from '@intertie/api';
+import { processInfo, signal } from './processes.ts';
 
 const POLL_MS = 25;
 const START_TIMEOUT_MS = 120_000;
@@ -12,8 +13,9 @@ const STOP_TIMEOUT_MS = 15_000;
 export async function until(
   condition: () => boolean | Promise<boolean>,
   timeoutMs: number,
+  pollMs = POLL_MS,
 ): Promise<boolean> {
-  for (const endMs = performance.now() + timeoutMs; performance.now() < endMs; await sleep(POLL_MS)) {
+  for (const endMs = performance.now() + timeoutMs; performance.now() < endMs; await sleep(pollMs)) {
     if (await condition()) return true;
   }
   return false;
@@ -34,6 +36,12 @@ export class TestnetSite {
 
   get pid(): number | undefined {
     return daemonPid(this.dir);
+  }
+
+  get state(): 'running' | 'paused' | 'stopped' {
+    const { pid } = this;
+    if (pid === undefined) return 'stopped';
+    return processInfo(pid)?.isPaused ? 'paused' : 'running';
   }
 
   /** `intertie` is the command line that runs Intertie. Resolves once the daemon answers. */
@@ -63,22 +71,32 @@ export class TestnetSite {
   }
 
   /** Resolves once the process has gone. */
-  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+  async stop(how: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     const { pid } = this;
     if (pid === undefined) return;
-    process.kill(pid, signal);
-    if (await until(() => !isRunning(pid), STOP_TIMEOUT_MS)) return;
-    process.kill(pid, 'SIGKILL');
-    await until(() => !isRunning(pid), STOP_TIMEOUT_MS);
+    const hasGone = (): boolean => processInfo(pid) === undefined;
+    signal(pid, how);
+    signal(pid, 'SIGCONT');
+    if (await until(hasGone, STOP_TIMEOUT_MS)) return;
+    signal(pid, 'SIGKILL');
+    await until(hasGone, STOP_TIMEOUT_MS);
   }
-}
 
-/** One that nobody has reaped yet holds no lock and no port, once its threads have gone too. */
-function isRunning(pid: number): boolean {
-  try {
-    const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-    return !/^State:\s+Z/m.test(status) || !/^Threads:\s+1$/m.test(status);
-  } catch {
-    return false;
+  /** Freezes the daemon, with its sockets open. Its tasks go on. */
+  async pause(): Promise<void> {
+    signal(this.#livePid(), 'SIGSTOP');
+    await until(() => this.state !== 'running', STOP_TIMEOUT_MS);
+  }
+
+  resume(): void {
+    signal(this.#livePid(), 'SIGCONT');
+  }
+
+  #livePid(): number {
+    const { pid } = this;
+    if (pid !== undefined) return pid;
+    throw new UserError(
+      `Site ${this.name} is stopped. Start it with: intertie testnet restart ${this.name} --dir ${dirname(this.dir)}`,
+    );
   }
 }

@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/api';
+import { type Change, Conditions, SOUND_LINK, SOUND_SITE } from './conditions.ts';
+import { LAYOUT_FILE, readLayout, siteName, writeLayout } from './layout.ts';
 import { freePorts } from './ports.ts';
 import { TestnetSite, until } from './testnet-site.ts';
 
 export const MAX_TESTNET_SITES = 52;
-const LIST_FILE = 'testnet.json';
 const INVITATION_MS = 600_000;
 const MEETING_TIMEOUT_MS = 120_000;
+const MEETING_POLL_MS_PER_SITE = 10;
 
 /** Short enough to watch a dead site's tasks move, and long enough to restart one by hand. */
 const PACE = { lease: '20s', advertInterval: '200ms' };
@@ -20,11 +22,6 @@ export interface SitePlan {
   api: string;
   lease: string;
   advertInterval: string;
-}
-
-/** a to z, then aa to az. */
-function siteName(position: number): string {
-  return (position < 26 ? '' : 'a') + String.fromCharCode(97 + (position % 26));
 }
 
 /** A federation of real daemons on this machine's loopback. */
@@ -39,13 +36,13 @@ export class Testnet {
   }
 
   static exists(dir: string): boolean {
-    return existsSync(join(dir, LIST_FILE));
+    return existsSync(join(dir, LAYOUT_FILE));
   }
 
   static async open(dir: string): Promise<Testnet> {
     if (!Testnet.exists(dir))
       throw new UserError(`${dir} holds no testnet. Make one with: intertie testnet up --dir ${dir}`);
-    return new Testnet(resolve(dir), JSON.parse(await readFile(join(dir, LIST_FILE), 'utf8')).cpus);
+    return new Testnet(resolve(dir), readLayout(dir).cpus);
   }
 
   static async create(
@@ -57,23 +54,28 @@ export class Testnet {
     const taken = testnet.sites.find((site) => existsSync(join(site.dir, SITE_FILES.config)));
     if (taken) throw new UserError(`${taken.dir} is a site already. Choose another --dir for the testnet.`);
     await mkdir(dir, { recursive: true });
-    const ports = await freePorts(2 * cpus.length);
-    for (const { dir, name, cpus } of testnet.sites) {
-      const addresses = { listen: `/ip4/127.0.0.1/tcp/${ports.pop()}`, api: `127.0.0.1:${ports.pop()}` };
+    const apiPorts = await freePorts(2 * cpus.length);
+    const ports = apiPorts.splice(cpus.length);
+    for (const [at, { dir, name, cpus }] of testnet.sites.entries()) {
+      const addresses = { listen: `/ip4/127.0.0.1/tcp/${ports[at]}`, api: `127.0.0.1:${apiPorts[at]}` };
       await initSite(dir, { name, cpus, ...addresses, ...PACE });
     }
-    await writeFile(join(dir, LIST_FILE), `${JSON.stringify({ cpus })}\n`);
+    writeLayout(dir, { cpus, ports });
     return testnet;
   }
 
-  /** Starts the sites that are not running, and returns once every site has every other's advert. */
+  /** Starts the sites that are not running, and returns once each has the advert of all that it can reach. */
   async up(intertie: readonly string[]): Promise<void> {
     const stopped = this.sites.filter(({ pid }) => pid === undefined);
     try {
       const starts = await Promise.allSettled(stopped.map((site) => site.start(intertie)));
       for (const start of starts) if (start.status === 'rejected') throw start.reason;
-      await Promise.all(this.sites.map((site, position) => introduce(site, this.sites.slice(0, position))));
-      if (!(await until(() => this.#allHaveMet(), MEETING_TIMEOUT_MS))) {
+      for (const site of this.sites) if (site.state === 'paused') site.resume();
+      await Promise.all(
+        this.sites.map((site, at) => introduce(site, this.#reachedBy(site, this.sites.slice(0, at)))),
+      );
+      const meetings = this.sites.map((site) => meet(site, this.#reachedBy(site, this.sites)));
+      if ((await Promise.all(meetings)).includes(false)) {
         throw new UserError(
           `The sites did not all connect. See daemon.log in each directory under ${this.dir}.`,
         );
@@ -86,21 +88,60 @@ export class Testnet {
 
   async down(): Promise<void> {
     await Promise.all(this.sites.map((site) => site.stop()));
+    this.heal();
   }
 
-  async #allHaveMet(): Promise<boolean> {
-    const views = await Promise.all(this.sites.map(({ client }) => client.peers()));
-    return views.every(
-      (peers) => peers.filter(({ idleCpus }) => idleCpus !== null).length >= this.sites.length - 1,
-    );
+  site(name: string): TestnetSite {
+    const site = this.sites.find((each) => each.name === name);
+    if (site) return site;
+    throw new UserError(`The testnet has no site ${name}. Its sites are ${this.othersThan([]).join(', ')}.`);
+  }
+
+  othersThan(names: readonly string[]): string[] {
+    return this.sites.map(({ name }) => name).filter((name) => !names.includes(name));
+  }
+
+  get conditions(): Conditions {
+    return Conditions.read(this.dir);
+  }
+
+  /** Running daemons obey at once, and the others when they start. */
+  impose(change: Change): void {
+    Conditions.change(this.dir, change);
+  }
+
+  /** Undoes all that was imposed on these sites and their links, or on the whole testnet. */
+  heal(names?: string[]): void {
+    if (!names) {
+      Conditions.clear(this.dir);
+      return;
+    }
+    this.impose({ kind: 'links', these: names, those: this.othersThan([]), set: SOUND_LINK });
+    for (const site of names) this.impose({ kind: 'site', site, set: SOUND_SITE });
+  }
+
+  #reachedBy(site: TestnetSite, among: TestnetSite[]): TestnetSite[] {
+    const { conditions } = this;
+    return among.filter((other) => other !== site && conditions.link(site.name, other.name).cut === 'none');
   }
 }
 
 async function introduce(newcomer: TestnetSite, others: TestnetSite[]): Promise<void> {
-  const knows = async ({ client }: TestnetSite, { name }: TestnetSite): Promise<boolean> =>
-    (await client.peers()).some((peer) => peer.name === name);
+  const knownTo = async ({ client }: TestnetSite): Promise<string[]> =>
+    (await client.peers()).map(({ name }) => name);
+  const known = await knownTo(newcomer);
   for (const other of others) {
-    if ((await knows(newcomer, other)) && (await knows(other, newcomer))) continue;
+    if (known.includes(other.name) && (await knownTo(other)).includes(newcomer.name)) continue;
     await newcomer.client.join((await other.client.invite(INVITATION_MS)).token);
   }
+}
+
+/** False if `site` has not had the others' adverts in time. */
+function meet({ client }: TestnetSite, others: TestnetSite[]): Promise<boolean> {
+  const hasHeard = async (): Promise<boolean> => {
+    const heard = (await client.peers()).filter(({ idleCpus }) => idleCpus !== null);
+    return heard.length >= others.length;
+  };
+  // The more daemons there are, the more their answers would slow their meeting.
+  return until(hasHeard, MEETING_TIMEOUT_MS, MEETING_POLL_MS_PER_SITE * others.length);
 }

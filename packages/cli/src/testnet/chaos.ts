@@ -1,0 +1,111 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { formatDuration, UserError } from '@intertie/api';
+import {
+  type ChaosOptions,
+  type ChaosReport,
+  MAX_TESTNET_SITES,
+  PLANTS,
+  smallDiskProblem,
+  WITH_OWN_MOUNTS,
+} from '@intertie/sim-harness';
+import { type Command, Option } from 'commander';
+import { define, JSON_OPTION } from '../commands/define.ts';
+import { counted, note, print, printJson } from '../terminal/print.ts';
+import { whole } from '../values.ts';
+import { givenDirOf, INTERTIE, siteMaker } from './open.ts';
+
+const SHOWN_VIOLATIONS = 20;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** Tells the command, by the id of the one that repeats it, that it has mounts of its own. */
+const MOUNTS_VARIABLE = 'INTERTIE_CHAOS_PARENT';
+
+export function addChaosCommand(parent: Command): void {
+  define(
+    parent,
+    'chaos',
+    'Put a new testnet through seeded faults, and check its promises. It exits with 1 if one is broken.',
+    ['testnet chaos', 'testnet chaos --seed 7 --sites 5 --tasks 10000 --faults 120'],
+    [
+      '--dir <dir>',
+      'keep the sites and the history here (default: only after a failure, in a temporary directory)',
+    ],
+  )
+    .option('--seed <number>', 'the same seed gives the same jobs and faults', whole(0, 2 ** 32), 1)
+    .option('--sites <count>', 'how many daemons', whole(2, MAX_TESTNET_SITES), 3)
+    .option('--tasks <count>', 'how many in all', whole(1, 100_000), 300)
+    .option('--faults <count>', 'how many in all', whole(0, 10_000), 18)
+    .addOption(new Option('--plant <fault>', 'add one that must make the run fail').choices(PLANTS))
+    .option(...JSON_OPTION)
+    .action(async ({ json, ...options }, command) => {
+      const canMount = process.env[MOUNTS_VARIABLE] === String(process.ppid);
+      if (!canMount) {
+        const problem = await smallDiskProblem();
+        if (!problem) return repeatWithOwnMounts();
+        note(`Full disks are skipped, since ${problem}.`);
+      }
+      const stopped = new AbortController();
+      for (const name of STOP_SIGNALS)
+        process.on(name, () => stopped.abort(new UserError('The run was stopped.')));
+      const givenDir = givenDirOf(command);
+      const dir = givenDir ?? (await mkdtemp(join(tmpdir(), 'intertie-chaos-')));
+      let keep = givenDir !== undefined;
+      try {
+        const { runChaos } = await import('@intertie/sim-harness');
+        const report = await runChaos(
+          { ...options, dir, keep, canMount, signal: stopped.signal, onStep: stepPrinter(options.faults) },
+          { intertie: INTERTIE, initSite: await siteMaker() },
+        );
+        const passed = report.violations.length === 0;
+        keep ||= !passed;
+        process.exitCode = passed ? 0 : 1;
+        if (json) printJson(report);
+        else print(...reportLines(report));
+        if (keep) note(`The sites, their logs and history.jsonl are in ${dir}.`);
+      } finally {
+        if (!keep) await rm(dir, { recursive: true, force: true, maxRetries: 5 });
+      }
+    });
+}
+
+async function repeatWithOwnMounts(): Promise<void> {
+  const [program, ...words] = WITH_OWN_MOUNTS;
+  const child = spawn(program, [...words, ...process.argv], {
+    stdio: 'inherit',
+    env: { ...process.env, [MOUNTS_VARIABLE]: String(process.pid) },
+  });
+  for (const name of STOP_SIGNALS) process.on(name, () => child.kill(name));
+  const [code] = await once(child, 'exit');
+  process.exitCode = code ?? 1;
+}
+
+function stepPrinter(faults: number): ChaosOptions['onStep'] {
+  let struck = 0;
+  return (step) => {
+    if (step.kind === 'fault') note(`Fault ${++struck} of ${faults}: ${step.fault} at ${step.site}`);
+  };
+}
+
+function reportLines(report: ChaosReport): string[] {
+  const { seed, sites, tasks, jobs, tookMs, runs, violations } = report;
+  const listed = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .map(([what, count]) => `${count} ${what}`)
+      .join(', ') || 'none';
+  const unshown = violations.length - SHOWN_VIOLATIONS;
+  return [
+    `Seed ${seed}: ${counted(tasks, 'task')} in ${counted(jobs, 'job')} at ${sites} sites took ${formatDuration(tookMs)}.`,
+    `Faults:  ${listed(report.struck)}; ${report.faultsUnderLoad} struck while tasks were open`,
+    `Tasks:   ${listed(report.endings)}`,
+    `Runs:    ${runs.started}, of which ${runs.asGuests} as guests and ${runs.repeats} repeats`,
+    `Outputs: ${report.outputsRead} downloaded and checked`,
+    violations.length === 0
+      ? 'Every promise was kept, and no process is left.'
+      : 'These promises were broken:',
+    ...violations.slice(0, SHOWN_VIOLATIONS).map((violation) => `  ${violation}`),
+    ...(unshown > 0 ? [`  and ${unshown} more, which --json lists`] : []),
+  ];
+}

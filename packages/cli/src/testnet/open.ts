@@ -1,0 +1,33 @@
+import type { Testnet } from '@intertie/sim-harness';
+import type { Command } from 'commander';
+import { UsageError } from '../errors.ts';
+import { note } from '../terminal/print.ts';
+
+export const DIR_OPTION = ['--dir <dir>', "the testnet's directory, which holds one for each site"] as const;
+
+/** The command line that runs this same Intertie. */
+export const INTERTIE = [process.execPath, process.argv[1] ?? ''];
+
+/** Never INTERTIE_DIR, which names a site. */
+export function givenDirOf(command: Command): string | undefined {
+  return command.opts().dir ?? command.optsWithGlobals().dir;
+}
+
+export function testnetDirOf(command: Command): string {
+  const dir = givenDirOf(command);
+  if (dir) return dir;
+  throw new UsageError("Give the testnet's directory with --dir.");
+}
+
+export async function openTestnet(command: Command): Promise<Testnet> {
+  const dir = testnetDirOf(command);
+  return (await import('@intertie/sim-harness')).Testnet.open(dir);
+}
+
+/** What makes each site. Where there is no sandbox it does without, and says so. */
+export async function siteMaker(): Promise<Parameters<typeof Testnet.create>[2]> {
+  const { initSite, sandboxProblem } = await import('@intertie/daemon');
+  const problem = await sandboxProblem();
+  if (problem) note(`Tasks will run with no sandbox (isolation = "none"), since ${problem}.`);
+  return (siteDir, plan) => initSite(siteDir, { ...plan, isolation: problem && 'none' });
+}

@@ -1,0 +1,47 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { SITE_FILES } from '@intertie/api';
+import { type SitePlan, Testnet } from '../testnet.ts';
+import { LEASE_MS } from './plan.ts';
+import { SmallDisk } from './small-disk.ts';
+import { DIARY_TAG } from './workload.ts';
+
+export const CPUS_PER_SITE = 4;
+
+/** What only the command can supply. */
+export interface Product {
+  /** The command line that runs Intertie. */
+  intertie: readonly string[];
+  initSite(dir: string, plan: SitePlan): Promise<unknown>;
+}
+
+/** A testnet made for a chaos run. */
+export interface Arena {
+  testnet: Testnet;
+  /** By site. */
+  disks: Map<string, SmallDisk>;
+}
+
+/**
+ * Every other site has all its files on its small disk, and stops when that is full. The rest have
+ * only their spool there, and must carry on.
+ */
+export async function buildArena(
+  dir: string,
+  { sites, diaryDir, canMount }: { sites: number; diaryDir: string; canMount: boolean },
+  { initSite }: Product,
+): Promise<Arena> {
+  const disks = new Map<string, SmallDisk>();
+  const testnet = await Testnet.create(dir, Array(sites).fill(CPUS_PER_SITE), async (siteDir, plan) => {
+    const spoolDir = disks.size % 2 === 0 ? siteDir : join(siteDir, 'spool');
+    if (canMount) disks.set(plan.name, await SmallDisk.mount(spoolDir));
+    await initSite(siteDir, { ...plan, lease: `${LEASE_MS}ms` });
+    const path = join(siteDir, SITE_FILES.config);
+    const config = (await readFile(path, 'utf8')).replace(
+      /^\[backend\]$/m,
+      (heading) => `${heading}\nspool = ${JSON.stringify(spoolDir)}`,
+    );
+    await writeFile(path, `${config}[tags.${DIARY_TAG}]\npaths = [${JSON.stringify(diaryDir)}]\n`);
+  });
+  return { testnet, disks };
+}

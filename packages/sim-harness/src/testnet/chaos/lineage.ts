@@ -1,0 +1,41 @@
+import { allProcesses, commandLineOf, type ProcessInfo, signal } from '../processes.ts';
+
+function identityOf({ pid, startTicks }: ProcessInfo): string {
+  return `${pid}@${startTicks}`;
+}
+
+/** The processes that this one started, and all that those started, even once they are orphans. */
+export class Lineage {
+  #known = new Set<string>();
+
+  /** Those alive now. Call it often, and before killing any, since an orphan no longer shows whose it was. */
+  trace(): ProcessInfo[] {
+    const all = allProcesses();
+    const ours = new Set(
+      all.filter((each) => each.parent === process.pid || this.#known.has(identityOf(each))),
+    );
+    for (const { pid } of ours) {
+      for (const each of all) if (each.parent === pid || each.session === pid) ours.add(each);
+    }
+    this.#known = new Set([...ours].map(identityOf));
+    return [...ours];
+  }
+
+  /** Its only lasting child. */
+  runnerOf(daemon: number | undefined): number | undefined {
+    return this.trace().find(
+      ({ pid, parent }) => parent === daemon && /\brunner\.js\b/.test(commandLineOf(pid)),
+    )?.pid;
+  }
+
+  /** With any that bear `mark` in their command line, in case one was orphaned between two traces. */
+  survivors(mark: string): string[] {
+    const marked = allProcesses().filter(({ pid }) => commandLineOf(pid).includes(mark));
+    const pids = new Set([...this.trace(), ...marked].map(({ pid }) => pid));
+    return [...pids].map((pid) => `process ${pid} is left (${commandLineOf(pid).slice(0, 200)})`);
+  }
+
+  killAll(): void {
+    for (const { pid } of this.trace()) signal(pid, 'SIGKILL');
+  }
+}

@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type LinkConditions, SOUND_LINK } from '../conditions.ts';
+import { processInfo, signal } from '../processes.ts';
+import { type TestnetSite, until } from '../testnet-site.ts';
+import type { Arena } from './arena.ts';
+import type { Lineage } from './lineage.ts';
+import type { FaultKind, FaultPlan } from './plan.ts';
+
+const DELAY_MS = 200;
+const TOP_UP_MS = 100;
+const PATIENCE_MS = 30_000;
+
+/** Carries out faults, undoes them, and restarts daemons as a service manager would. */
+export class Saboteur {
+  /** The daemon that each site should have, and whether it has been given a reason to end. */
+  readonly #daemons = new Map<TestnetSite, { pid: number | undefined; mayEnd: boolean }>();
+
+  constructor(
+    private readonly arena: Arena,
+    private readonly lineage: Lineage,
+    private readonly intertie: readonly string[],
+    private readonly onViolation: (violation: string) => void,
+  ) {
+    for (const site of arena.testnet.sites) this.#daemons.set(site, { pid: site.pid, mayEnd: false });
+  }
+
+  /** Resolves once the fault is over. A site takes one at a time. */
+  async strike(plan: FaultPlan): Promise<void> {
+    const site = this.arena.testnet.site(plan.site);
+    const lasting = (): Promise<void> => sleep(plan.forMs);
+    const faults: Record<FaultKind, () => Promise<unknown> | undefined> = {
+      'killed daemon': () => this.kill(site).then(lasting),
+      'killed runner': () => this.#killRunner(site),
+      'killed daemon and runner': () =>
+        this.#killRunner(site)
+          .then(() => this.kill(site))
+          .then(lasting),
+      'paused daemon': () =>
+        site
+          .pause()
+          .then(lasting)
+          .then(() => site.resume()),
+      'silent partition': () => this.#spoilLinks(plan, { cut: 'silent' }),
+      'partition with resets': () => this.#spoilLinks(plan, { cut: 'reset' }),
+      'delayed links': () => this.#spoilLinks(plan, { delayMs: DELAY_MS }),
+      'full disk': () => this.#fillDisk(site, plan.forMs),
+      'clock step': () =>
+        void this.arena.testnet.impose({ kind: 'site', site: site.name, set: { skewMs: plan.skewMs } }),
+    };
+    await this.revive(site);
+    await faults[plan.fault]();
+    await this.revive(site);
+  }
+
+  async kill(site: TestnetSite): Promise<void> {
+    this.#excuse(site);
+    this.lineage.trace();
+    await site.stop('SIGKILL');
+  }
+
+  /** Starts its daemon again, if that has ended. */
+  async revive(site: TestnetSite): Promise<void> {
+    const { pid, mayEnd } = this.#daemons.get(site) ?? {};
+    if (pid !== undefined && processInfo(pid)) return;
+    if (!mayEnd) this.onViolation(`the daemon of ${site.name} ended by itself`);
+    await site.start(this.intertie);
+    this.#daemons.set(site, { pid: site.pid, mayEnd: false });
+  }
+
+  #excuse(site: TestnetSite): void {
+    this.#daemons.set(site, { pid: this.#daemons.get(site)?.pid, mayEnd: true });
+  }
+
+  async #killRunner(site: TestnetSite): Promise<void> {
+    const kill = (): boolean => {
+      const runner = this.lineage.runnerOf(site.pid);
+      return runner !== undefined && signal(runner, 'SIGKILL');
+    };
+    if (!(await until(kill, PATIENCE_MS, 200))) this.onViolation(`${site.name} has no runner`);
+  }
+
+  async #spoilLinks({ site, others, forMs }: FaultPlan, set: Partial<LinkConditions>): Promise<void> {
+    const links = { kind: 'links' as const, these: [site], those: others };
+    this.arena.testnet.impose({ ...links, set });
+    await sleep(forMs);
+    this.arena.testnet.impose({ ...links, set: SOUND_LINK });
+  }
+
+  async #fillDisk(site: TestnetSite, forMs: number): Promise<void> {
+    const disk = this.arena.disks.get(site.name);
+    if (!disk) throw new Error(`${site.name} has no disk to fill`);
+    const holdsStore = disk.dir === site.dir;
+    if (holdsStore) this.#excuse(site);
+    await disk.fill();
+    for (const endMs = performance.now() + forMs; performance.now() < endMs; await sleep(TOP_UP_MS))
+      await disk.topUp();
+    await disk.free();
+    // It may be on its way out, and must not be taken for a sound one by the next fault.
+    if (holdsStore && !(await isSound(site))) await this.#awaitEnd(site);
+  }
+
+  async #awaitEnd(site: TestnetSite): Promise<void> {
+    const { pid } = this.#daemons.get(site) ?? {};
+    if (await until(() => pid === undefined || !processInfo(pid), PATIENCE_MS)) return;
+    this.onViolation(`the daemon of ${site.name} neither works nor ends after its disk was full`);
+    if (pid !== undefined) signal(pid, 'SIGKILL');
+  }
+}
+
+/** Whether it can still store a change. Revoking invitations is one that does no harm. */
+function isSound({ client }: TestnetSite): Promise<boolean> {
+  return client.revokeInvitations().then(
+    () => true,
+    () => false,
+  );
+}

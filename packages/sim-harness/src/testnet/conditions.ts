@@ -1,0 +1,81 @@
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** A line for each change, so that commands given at once cannot undo each other. */
+export const CONDITIONS_FILE = 'conditions.jsonl';
+
+/** The same both ways. Under a silent cut nothing arrives and nothing is reset. */
+export interface LinkConditions {
+  cut: 'none' | 'silent' | 'reset';
+  delayMs: number;
+}
+
+export interface SiteConditions {
+  /** How far its wall clock is ahead. */
+  skewMs: number;
+  /** How many times as long its tasks take. */
+  slowdown: number;
+  /** The shares of its tasks that fail, and that succeed with wrong results. */
+  failing: number;
+  corrupting: number;
+}
+
+export const SOUND_LINK: LinkConditions = { cut: 'none', delayMs: 0 };
+export const SOUND_SITE: SiteConditions = { skewMs: 0, slowdown: 1, failing: 0, corrupting: 0 };
+
+export type Change =
+  | { kind: 'site'; site: string; set: Partial<SiteConditions> }
+  /** Of every link from one of `these` to one of `those`. */
+  | { kind: 'links'; these: string[]; those: string[]; set: Partial<LinkConditions> };
+
+function linkName(one: string, other: string): string {
+  return [one, other].sort().join('-');
+}
+
+/** What has been done to a testnet's sites and links, as of one moment. */
+export class Conditions {
+  readonly #sites = new Map<string, SiteConditions>();
+  readonly #links = new Map<string, LinkConditions>();
+
+  static read(testnetDir: string): Conditions {
+    const conditions = new Conditions();
+    for (const line of wholeLinesOf(join(testnetDir, CONDITIONS_FILE))) conditions.#apply(JSON.parse(line));
+    return conditions;
+  }
+
+  static change(testnetDir: string, change: Change): void {
+    appendFileSync(join(testnetDir, CONDITIONS_FILE), `${JSON.stringify(change)}\n`);
+  }
+
+  static clear(testnetDir: string): void {
+    rmSync(join(testnetDir, CONDITIONS_FILE), { force: true });
+  }
+
+  site(name: string): SiteConditions {
+    return this.#sites.get(name) ?? SOUND_SITE;
+  }
+
+  link(one: string, other: string): LinkConditions {
+    return this.#links.get(linkName(one, other)) ?? SOUND_LINK;
+  }
+
+  #apply(change: Change): void {
+    if (change.kind === 'site') {
+      this.#sites.set(change.site, { ...this.site(change.site), ...change.set });
+      return;
+    }
+    for (const one of change.these) {
+      for (const other of change.those.filter((name) => name !== one))
+        this.#links.set(linkName(one, other), { ...this.link(one, other), ...change.set });
+    }
+  }
+}
+
+function wholeLinesOf(path: string): string[] {
+  try {
+    return readFileSync(path, 'utf8').split('\n').slice(0, -1);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+    throw error;
+  }
+}
