@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, readdirSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -41,6 +42,11 @@ export function addChaosCommand(parent: Command): void {
     .addOption(new Option('--plant <fault>', 'add one that must make the run fail').choices(PLANTS))
     .option(...JSON_OPTION)
     .action(async ({ json, ...options }, command) => {
+      const givenDir = givenDirOf(command) || undefined;
+      if (givenDir !== undefined && existsSync(givenDir) && readdirSync(givenDir).length > 0)
+        throw new UserError(
+          `${givenDir} is not empty, and a chaos run makes its own testnet. Choose another --dir.`,
+        );
       const canMount = process.env[MOUNTS_VARIABLE] === String(process.ppid);
       if (!canMount) {
         const problem = await smallDiskProblem();
@@ -50,7 +56,6 @@ export function addChaosCommand(parent: Command): void {
       const stopped = new AbortController();
       for (const name of STOP_SIGNALS)
         process.on(name, () => stopped.abort(new UserError('The run was stopped.')));
-      const givenDir = givenDirOf(command);
       const dir = givenDir ?? (await mkdtemp(join(tmpdir(), 'intertie-chaos-')));
       let keep = givenDir !== undefined;
       try {

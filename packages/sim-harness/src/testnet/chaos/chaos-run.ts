@@ -45,7 +45,7 @@ export async function runChaos(options: ChaosOptions, product: Product): Promise
   } finally {
     over.abort();
     clearInterval(tracer);
-    lineage.killAll();
+    await lineage.killAll();
     diary.close();
     for (const disk of arena.disks.values()) await (keep ? disk.unmountKeepingFiles() : disk.unmount());
   }
@@ -78,7 +78,7 @@ class ChaosRun {
 
     const beganMs = performance.now();
     const onViolation = (violation: string): void => void this.#violations.push(violation);
-    const saboteur = new Saboteur(arena, lineage, product.intertie, onViolation);
+    const saboteur = new Saboteur(arena, lineage, product.intertie, options.signal, onViolation);
     const storm = new Storm({
       ...options,
       testnet,

@@ -1,4 +1,7 @@
 import { allProcesses, commandLineOf, type ProcessInfo, signal } from '../processes.ts';
+import { until } from '../testnet-site.ts';
+
+const KILL_MS = 10_000;
 
 function identityOf({ pid, startTicks }: ProcessInfo): string {
   return `${pid}@${startTicks}`;
@@ -21,7 +24,6 @@ export class Lineage {
     return [...ours];
   }
 
-  /** Its only lasting child. */
   runnerOf(daemon: number | undefined): number | undefined {
     return this.trace().find(
       ({ pid, parent }) => parent === daemon && /\brunner\.js\b/.test(commandLineOf(pid)),
@@ -35,7 +37,8 @@ export class Lineage {
     return [...pids].map((pid) => `process ${pid} is left (${commandLineOf(pid).slice(0, 200)})`);
   }
 
-  killAll(): void {
-    for (const { pid } of this.trace()) signal(pid, 'SIGKILL');
+  /** Again and again, since one may start another as it is killed. */
+  async killAll(): Promise<void> {
+    await until(() => this.trace().filter(({ pid }) => signal(pid, 'SIGKILL')).length === 0, KILL_MS);
   }
 }

@@ -19,6 +19,7 @@ export class Saboteur {
     private readonly arena: Arena,
     private readonly lineage: Lineage,
     private readonly intertie: readonly string[],
+    private readonly stopped: AbortSignal,
     private readonly onViolation: (violation: string) => void,
   ) {
     for (const site of arena.testnet.sites) this.#daemons.set(site, { pid: site.pid, mayEnd: false });
@@ -27,7 +28,7 @@ export class Saboteur {
   /** Resolves once the fault is over. A site takes one at a time. */
   async strike(plan: FaultPlan): Promise<void> {
     const site = this.arena.testnet.site(plan.site);
-    const lasting = (): Promise<void> => sleep(plan.forMs);
+    const lasting = (): Promise<void> => this.#wait(plan.forMs);
     const faults: Record<FaultKind, () => Promise<unknown> | undefined> = {
       'killed daemon': () => this.kill(site).then(lasting),
       'killed runner': () => this.#killRunner(site),
@@ -67,6 +68,10 @@ export class Saboteur {
     this.#daemons.set(site, { pid: site.pid, mayEnd: false });
   }
 
+  #wait(forMs: number): Promise<void> {
+    return sleep(forMs, undefined, { signal: this.stopped });
+  }
+
   #excuse(site: TestnetSite): void {
     this.#daemons.set(site, { pid: this.#daemons.get(site)?.pid, mayEnd: true });
   }
@@ -82,7 +87,7 @@ export class Saboteur {
   async #spoilLinks({ site, others, forMs }: FaultPlan, set: Partial<LinkConditions>): Promise<void> {
     const links = { kind: 'links' as const, these: [site], those: others };
     this.arena.testnet.impose({ ...links, set });
-    await sleep(forMs);
+    await this.#wait(forMs);
     this.arena.testnet.impose({ ...links, set: SOUND_LINK });
   }
 
@@ -92,7 +97,7 @@ export class Saboteur {
     const holdsStore = disk.dir === site.dir;
     if (holdsStore) this.#excuse(site);
     await disk.fill();
-    for (const endMs = performance.now() + forMs; performance.now() < endMs; await sleep(TOP_UP_MS))
+    for (const endMs = performance.now() + forMs; performance.now() < endMs; await this.#wait(TOP_UP_MS))
       await disk.topUp();
     await disk.free();
     // It may be on its way out, and must not be taken for a sound one by the next fault.
