@@ -11,6 +11,7 @@ test('a few hundred seeds keep every promise, and between them meet every fault 
       'crashes',
       'drains',
       'echoes',
+      'full disks',
       'one-way partitions',
       'partitions',
       'pauses',
@@ -91,6 +92,20 @@ describe('the checker catches', () => {
         },
       }),
       /more than its CPUs/,
+    ],
+    ['starting task after task on a full spool', () => ({ ignoresFullSpool: true }), /nothing of it failed/],
+    [
+      'running a task whose start could not be recorded',
+      () => ({
+        executor: (executor, site) => ({
+          ...executor,
+          start(launch, node) {
+            if (site.disk !== 'roomy') site.machine.begin(launch).onEnd({});
+            executor.start(launch, node);
+          },
+        }),
+      }),
+      /at most once/,
     ],
     ['ignoring the attempt number', ignoringAttemptNumbers, /did not make|at most once/],
     [

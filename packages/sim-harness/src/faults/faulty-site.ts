@@ -7,18 +7,22 @@ import {
   type Ports,
   ScheduledBackend,
   type Settings,
+  SpoolGuard,
   seededRandom,
   type Transfer,
 } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { Machine, schedulerOf } from '../world/machine.ts';
 import { VirtualClock } from '../world/virtual-clock.ts';
+import { type Fullness, onDisk } from './disk.ts';
 import { MemoryStore } from './memory-store.ts';
 import { Process } from './process.ts';
 import type { Trial } from './trial.ts';
 import { type Ending, endingsIn, placementsIn } from './witness.ts';
 
 const WRITE_MS = 4;
+/** A service manager starts a gateway again after its store has failed. */
+const RESTART_MS = 1_000;
 const FETCH_MS = 200;
 const EPOCH_WALL_MS = 1.7e12;
 
@@ -26,6 +30,7 @@ const EPOCH_WALL_MS = 1.7e12;
 export class FaultySite {
   readonly store = new MemoryStore();
   readonly machine: Machine;
+  disk: Fullness = 'roomy';
   #running: { process: Process; driver: Driver; clock: VirtualClock } | undefined;
   /** Counts down the steps of its batches: before a write, after it, and before each effect. */
   #stepsToLive = Number.POSITIVE_INFINITY;
@@ -50,7 +55,7 @@ export class FaultySite {
     const process = new Process(trial.time);
     const clock = new VirtualClock(process, () => driver.dispatch({ kind: 'wake' }));
     clock.wallOffsetMs = this.#wallOffsetMs;
-    const backend = new ScheduledBackend(schedulerOf(this.cpus), this.machine, clock, (update) =>
+    const backend = new ScheduledBackend(schedulerOf(this.cpus), this.#executor(process), clock, (update) =>
       driver.dispatch({ kind: 'backend', update }),
     );
     const gateway = new Gateway({
@@ -126,6 +131,15 @@ export class FaultySite {
     );
   }
 
+  #executor(process: Process): SpoolGuard {
+    const isFull = (): boolean => this.disk !== 'roomy';
+    const machine = onDisk(this.machine, isFull, process);
+    const node = { id: 'pool', cpus: this.cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
+    return new SpoolGuard(this.trial.bug.executor?.(machine, this) ?? machine, node, (afterMs, answer) =>
+      process.after(afterMs, () => answer(!isFull() || this.trial.bug.ignoresFullSpool === true)),
+    );
+  }
+
   #ports(process: Process, clock: VirtualClock, backend: Backend): Ports {
     const { network } = this.trial;
     const step =
@@ -153,6 +167,10 @@ export class FaultySite {
       clock,
       store: {
         write: (writes, done) => {
+          if (this.disk === 'spool and store full') {
+            process.after(WRITE_MS, () => done(new Error('the disk is full')));
+            return;
+          }
           const commit = this.store.prepare(writes);
           const durable = (): void => {
             for (const write of commit()) {
@@ -183,8 +201,9 @@ export class FaultySite {
         forget: step(backend.forget.bind(backend)),
       },
       notify: () => undefined,
-      halted: (error) => {
-        throw error;
+      halted: () => {
+        this.crash();
+        this.trial.time.after(RESTART_MS, () => this.start());
       },
     };
   }

@@ -1,6 +1,7 @@
 import {
   type Administration,
   type Event,
+  type Executor,
   type JobSpec,
   type Launch,
   OPEN_RULES,
@@ -30,6 +31,8 @@ const SETTINGS = {
 export interface Bug {
   ports?(ports: Ports, site: FaultySite): Ports;
   event?(event: Event, site: FaultySite): Event;
+  executor?(executor: Executor, site: FaultySite): Executor;
+  ignoresFullSpool?: boolean;
 }
 
 /** One small federation, with its jobs and its storm of faults all drawn from one seed. */
@@ -80,6 +83,7 @@ export class Trial {
     network.mend();
     for (const site of sites) {
       site.crashAfter(Number.POSITIVE_INFINITY);
+      site.disk = 'roomy';
       site.start();
     }
     const leftovers = (): string[] => sites.flatMap((site) => site.leftovers());
@@ -194,6 +198,12 @@ export class Trial {
         site.crash();
         site.machine.reboot();
         time.after(forMs, () => site.start());
+      },
+      'full disks': () => {
+        site.disk = pick(['spool full', 'spool and store full'] as const, this.uniform);
+        time.after(forMs, () => {
+          site.disk = 'roomy';
+        });
       },
       echoes: () => network.echo(20),
       pauses: () => site.pause(forMs),

@@ -1,9 +1,11 @@
+import { SpoolGuard } from '@intertie/core';
 import { THIS_PLATFORM } from '../../config/schema.ts';
 import { fairBackend } from '../fair-backend.ts';
 import type { BackendOptions, SiteBackend } from '../site-backend.ts';
 import { Sandbox, sandboxProblem } from '../task/sandbox.ts';
 import { Workspace } from '../task/workspace.ts';
 import { ProcessExecutor } from './process-executor.ts';
+import { roomProbe } from './room-probe.ts';
 import { RunnerClient } from './runner-client.ts';
 
 /** `runnerPath` is the built runner script. */
@@ -15,16 +17,18 @@ export async function openProcessBackend(options: BackendOptions, runnerPath: st
   const workspace = await Workspace.open(options, spoolDir, { tags: config.tags, diskBytes }, sandbox);
   const runner = new RunnerClient(runnerPath, log);
   const executor = new ProcessExecutor({ gpus, memoryBytes, diskBytes, processes }, workspace, runner);
+  const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM };
+  const closing = new AbortController();
+  const guard = new SpoolGuard(executor, node, roomProbe(options.shelves.incomingDir, closing.signal));
   return {
-    backend: fairBackend(
-      options,
-      [{ id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM }],
-      executor,
-    ),
+    backend: fairBackend(options, [node], guard),
     sandboxed: sandbox !== undefined,
-    problem: () => undefined,
+    problem: () => (guard.isFull ? 'Its spool is full. Free some space, and its tasks go on.' : undefined),
     readLog: (key, stream, offset) => workspace.readLog(key, stream, offset),
-    close: () => executor.close(),
+    close: () => {
+      closing.abort();
+      executor.close();
+    },
   };
 }
 

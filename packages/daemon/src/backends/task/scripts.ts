@@ -50,13 +50,16 @@ export interface Command {
   rankLauncher: string | undefined;
 }
 
-/** Runs inside the sandbox, as its first process: when it ends, so does all that the task started. */
+/**
+ * Runs inside the sandbox, as its first process: when it ends, so does all that the task started.
+ * A task with no mark on descriptor 3 counts as never started, so on a full disk it must not start.
+ */
 export function commandScript({ workDir, siteEnv, setup, env, words, ranks, rankLauncher }: Command): string {
   const { before, start } = startOf(quoted(...words), ranks ?? 1, rankLauncher);
   return `cd ${quoted(workDir)} || exit
 export ${quoted(...siteEnv)}
 ${before}
-${setup.map((line) => `eval ${quoted(line)} || exit\n`).join('')}echo >&3
+${setup.map((line) => `eval ${quoted(line)} || exit\n`).join('')}echo >&3 || exit
 exec 3>&-
 _intertie_site_path=$PATH
 export ${quoted(...env)}

@@ -1,0 +1,69 @@
+import type { Outcome } from '@intertie/protocol';
+import type { AttemptKey, Launch } from '../driver/backend.ts';
+import { isSiteFailure } from '../jobs/verdict.ts';
+import type { Executor, ExecutorListener } from './executor.ts';
+import type { NodeSpec } from './node.ts';
+
+const RECHECK_MS = 1_000;
+
+/** Finds out, `afterMs` from now, whether the disk that tasks run on has room. */
+export type RoomProbe = (afterMs: number, answer: (hasRoom: boolean) => void) => void;
+
+/**
+ * Closes a machine while its spool is full. Every task would fail there at once, and a whole queue
+ * would use up its attempts in seconds. It looks only after a failure, so it costs a sound site nothing.
+ */
+export class SpoolGuard implements Executor {
+  #isFull = false;
+
+  constructor(
+    private readonly executor: Executor,
+    private readonly node: NodeSpec,
+    private readonly probe: RoomProbe,
+  ) {}
+
+  get isFull(): boolean {
+    return this.#isFull;
+  }
+
+  recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void {
+    this.executor.recover(live, uncollected, {
+      ...listener,
+      ended: (key, outcome) => this.#onEnded(key, outcome, listener),
+    });
+  }
+
+  start(launch: Launch, node: string): void {
+    this.executor.start(launch, node);
+  }
+
+  kill(key: AttemptKey): void {
+    this.executor.kill(key);
+  }
+
+  forget(key: AttemptKey): void {
+    this.executor.forget(key);
+  }
+
+  #onEnded(key: AttemptKey, outcome: Outcome, listener: ExecutorListener): void {
+    if (this.#isFull || !isSiteFailure(outcome)) {
+      listener.ended(key, outcome);
+      return;
+    }
+    // The end is told second, since it would hand the task's place to the next.
+    this.probe(0, (hasRoom) => {
+      if (!hasRoom && !this.#isFull) this.#close(listener);
+      listener.ended(key, outcome);
+    });
+  }
+
+  #close(listener: ExecutorListener): void {
+    const setFull = (isFull: boolean): void => {
+      this.#isFull = isFull;
+      listener.nodesChanged([{ ...this.node, closed: isFull }]);
+    };
+    const recheck = (): void => this.probe(RECHECK_MS, (hasRoom) => (hasRoom ? setFull(false) : recheck()));
+    setFull(true);
+    recheck();
+  }
+}

@@ -1,0 +1,24 @@
+import { bareOutcome, type Executor, type ExecutorListener } from '@intertie/core';
+import type { Process } from './process.ts';
+
+export type Fullness = 'roomy' | 'spool full' | 'spool and store full';
+
+/** A machine whose spool can be full. Then no task can be set up, and no result collected. */
+export function onDisk(machine: Executor, isFull: () => boolean, process: Process): Executor {
+  let listener: ExecutorListener | undefined;
+  return {
+    recover: (live, uncollected, given) => {
+      listener = given;
+      machine.recover(live, uncollected, {
+        ...given,
+        ended: (key, outcome) => given.ended(key, isFull() ? bareOutcome('bad-result') : outcome),
+      });
+    },
+    start: (launch, node) => {
+      if (isFull()) process.after(1, () => listener?.ended(launch.key, bareOutcome('setup-failed')));
+      else machine.start(launch, node);
+    },
+    kill: (key) => machine.kill(key),
+    forget: (key) => machine.forget(key),
+  };
+}
