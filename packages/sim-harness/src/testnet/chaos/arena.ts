@@ -23,7 +23,7 @@ export interface Arena {
 }
 
 /**
- * Every other site has all its files on its small disk, and stops when that is full. The rest have
+ * Half of the sites have all their files on a small disk, and stop when that is full. The rest have
  * only their spool there, and must carry on.
  */
 export async function buildArena(
