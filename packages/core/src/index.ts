@@ -71,6 +71,7 @@ export { OwnerFirst, type OwnerRules, type Reading, type Shift } from './local-s
 export { type Request as SchedulerRequest, UNKNOWN_WAIT_MS } from './local-scheduling/request.ts';
 export { perRank } from './local-scheduling/resources.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
+export { type RoomProbe, SpoolGuard } from './local-scheduling/spool-guard.ts';
 export { StrideQueue } from './local-scheduling/stride-queue.ts';
 export { Updates } from './local-scheduling/updates.ts';
 export type { Invitee } from './membership/invitations.ts';

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { LIMITS } from '@intertie/protocol';
+import { obeyTestnet } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
 import { connect, siteDirOf } from '../connection.ts';
 import { UsageError } from '../errors.ts';
@@ -50,6 +51,7 @@ export function addSiteCommands(program: Command): void {
     ['daemon --dir ~/gateway'],
   ).action(async (_options, command) => {
     const dir = siteDirOf(command);
+    obeyTestnet(dir);
     const { runDaemon } = await import('@intertie/daemon');
     await runDaemon(dir, fileURLToPath(new URL('runner.js', import.meta.url)));
     // Hashing or copying may still be under way, and the next start repeats it.
