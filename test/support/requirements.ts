@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { sandboxProblem } from '@intertie/daemon';
+import { smallDiskProblem } from '@intertie/sim-harness';
 import { chromiumProblem } from '../../scripts/browser.mjs';
 import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
 import { firewallProblem } from './namespaces.ts';
@@ -7,6 +8,7 @@ import { firewallProblem } from './namespaces.ts';
 const NEEDS = {
   sandboxed: ['the sandbox', sandboxProblem],
   slurm: ['Slurm', slurmProblem],
+  smallDisk: ['full disks', smallDiskProblem],
   firewall: ['firewalls', firewallProblem],
   chromium: ['the dashboard', chromiumProblem],
   mpi: [
