@@ -82,6 +82,8 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
     let pages = 0;
     for await (const page of snapshot.rawPages())
       yield entryOf(`store/${++pages}.json.gz`, await promisify(gzip)(JSON.stringify(page)));
+    // A site that has never run has an empty store, which is not the same as none.
+    if (pages === 0) yield entryOf('store/1.json.gz', await promisify(gzip)('[]'));
     if (hasFiles) yield* filesOf(site, snapshot);
   } finally {
     thaw?.();
