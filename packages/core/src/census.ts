@@ -1,6 +1,5 @@
 import type { Modules } from './assembly.ts';
 import type { GuestStage } from './handoff/guest.ts';
-import { closedCount } from './jobs/job.ts';
 import { idleCpus } from './placement/room.ts';
 
 /** The work in hand at one moment. */
@@ -17,23 +16,19 @@ export interface Census {
   queue: { tasks: number; waitMs: number };
 }
 
-/** Costs in proportion to the open jobs and live attempts, however many tasks wait. */
+/** Costs in proportion to the live attempts, however many jobs and tasks wait. */
 export function takeCensus({ context, jobs, guests, ledger, site }: Modules): Census {
   const { capacity, waitMs } = site;
   const home = ledger.at(context.settings.self);
   const total = capacity.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
   const census: Census = {
     openJobs: jobs.size,
-    tasks: { waiting: 0, running: 0 },
+    tasks: jobs.tasks,
     guests: { offered: 0, committed: 0, running: 0, ended: 0 },
     cpus: { total, idle: idleCpus(capacity, capacity.gaps), local: 0, guests: 0 },
     borrowedCpus: 0,
     queue: { tasks: home.unstarted, waitMs },
   };
-  for (const { progress } of jobs.all()) {
-    census.tasks.running += progress.running;
-    census.tasks.waiting += progress.total - progress.running - closedCount(progress);
-  }
   for (const { stage } of guests.all()) {
     census.guests[stage.kind]++;
     if (stage.kind === 'running') census.cpus.guests += stage.work.needs.cpus;

@@ -41,15 +41,17 @@ export function rangesOf(ascending: Iterable<number>): IndexRange[] {
 /** A job's task indices, in order, without a slot for each. */
 export class IndexSet {
   readonly size: number;
-  readonly #spans: { range: IndexRange; position: number }[] = [];
+  readonly #spans: { range: IndexRange; position: number }[];
 
   /** `ranges` must be normalised. */
   constructor(ranges: readonly IndexRange[]) {
     let position = 0;
-    for (const range of ranges) {
-      this.#spans.push({ range, position });
+    // Not by `push`, which would leave room for sixteen more in every job.
+    this.#spans = ranges.map((range) => {
+      const span = { range, position };
       position += sizeOf(range);
-    }
+      return span;
+    });
     this.size = position;
   }
 

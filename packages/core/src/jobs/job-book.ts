@@ -38,6 +38,7 @@ export class JobBook {
   readonly #dependants = new Map<JobId, Set<OpenJob>>();
   readonly #index: JobIndex;
   #changed = new Set<OpenJob>();
+  readonly #tasks = { open: 0, running: 0 };
 
   constructor(
     private readonly context: Context,
@@ -50,11 +51,21 @@ export class JobBook {
       this.#open(new OpenJob(record, progress, stored.openInputs.get(key) ?? []));
     }
     for (const task of stored.openTask.values()) this.#jobs.get(task.job)?.file(task);
+    for (const { progress } of this.#jobs.values()) {
+      this.#tasks.open += progress.total - closedCount(progress);
+      this.#tasks.running += progress.running;
+    }
     this.#index = new JobIndex(context, this.#jobs.values());
   }
 
   get size(): number {
     return this.#jobs.size;
+  }
+
+  /** Of all the jobs. They are kept as totals, since the dashboard asks every few seconds. */
+  get tasks(): { waiting: number; running: number } {
+    const { open, running } = this.#tasks;
+    return { waiting: open - running, running };
   }
 
   get(id: JobId): OpenJob | undefined {
@@ -75,6 +86,7 @@ export class JobBook {
 
   add(spec: JobSpec, taskInputs: TaskInputs[]): JobId {
     const job = newJob(this.context.nextJob(), this.context.now.wallMs, spec, taskInputs);
+    this.#tasks.open += job.progress.total;
     this.#store(job);
     return job.record.id;
   }
@@ -88,6 +100,7 @@ export class JobBook {
   /** Fails all the tasks of a module that cannot be given its inputs. */
   failUnfed(job: OpenJob, failure: FeedFailure): void {
     const { progress } = job;
+    this.#tasks.open -= progress.total - closedCount(progress);
     progress.closed.failed = progress.total;
     progress.causes[failure.cause] = progress.total;
     progress.unfed = failure;
@@ -96,7 +109,9 @@ export class JobBook {
   }
 
   save(job: OpenJob, task: OpenTask): void {
+    this.#tasks.running -= job.progress.running;
     job.file(task);
+    this.#tasks.running += job.progress.running;
     this.context.put('openTask', taskKey(task.job, task.index), task);
     this.#saveProgress(job);
   }
@@ -109,7 +124,10 @@ export class JobBook {
     causes[cause] = (causes[cause] ?? 0) + 1;
     if (decidedBy) sites[decidedBy.site] = (sites[decidedBy.site] ?? 0) + 1;
 
+    this.#tasks.open--;
+    this.#tasks.running -= job.progress.running;
     job.unfile(task);
+    this.#tasks.running += job.progress.running;
     const key = taskKey(task.job, task.index);
     const { index, history } = task;
     this.context.delete('openTask', key);
@@ -127,6 +145,7 @@ export class JobBook {
   markCancelled(job: OpenJob): void {
     const { progress, untouched } = job;
     progress.closed.cancelled += untouched;
+    this.#tasks.open -= untouched;
     const cause = progress.failedDependency === undefined ? 'cancelled' : 'dependency-failed';
     if (untouched > 0) progress.causes[cause] = (progress.causes[cause] ?? 0) + untouched;
     progress.awaits &&= [];

@@ -7,15 +7,18 @@ import { IndexSet } from './index-set.ts';
 import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
 import { isActive, type OpenTask, runningAttempt, votesOf } from './task.ts';
 
+// Most jobs of a long queue have no task yet, so they share these until they do.
+const NO_TASKS: ReadonlySet<OpenTask> = new Set();
+const NO_TASKS_BY_INDEX: ReadonlyMap<number, OpenTask> = new Map();
+const NO_SITES: readonly SiteId[] = [];
+
 /** A job's waiting tasks that are alike for placement: they avoid the same sites. */
 export class Lane {
-  /** Touched tasks that nothing holds, oldest first. */
-  readonly loose = new Set<OpenTask>();
-  /** Waiting in the home back end, and offered nowhere. */
-  readonly atHome = new Set<OpenTask>();
+  #loose: Set<OpenTask> | undefined;
+  #atHome: Set<OpenTask> | undefined;
   lastDecision: Decision | undefined;
   /** The sites that its last look ruled out by their record. News of their gaps is nothing to it. */
-  shunned: readonly SiteId[] = [];
+  shunned = NO_SITES;
   /** As last predicted for home. It only orders the lanes. */
   runtimeMs = Number.MAX_SAFE_INTEGER;
 
@@ -25,6 +28,16 @@ export class Lane {
     /** Those of them that have given a result, and so can never give the next. */
     readonly voters: readonly SiteId[],
   ) {}
+
+  /** Touched tasks that nothing holds, oldest first. */
+  get loose(): ReadonlySet<OpenTask> {
+    return this.#loose ?? NO_TASKS;
+  }
+
+  /** Waiting in the home back end, and offered nowhere. */
+  get atHome(): ReadonlySet<OpenTask> {
+    return this.#atHome ?? NO_TASKS;
+  }
 
   /** Tasks that no back end holds. */
   get unheld(): number {
@@ -39,6 +52,21 @@ export class Lane {
   get movable(): number {
     return this.job.progress.cancelled ? 0 : this.ready + this.atHome.size;
   }
+
+  file(task: OpenTask, isLoose: boolean, isAtHome: boolean): void {
+    if (isLoose) this.#loose ??= new Set();
+    if (isAtHome) this.#atHome ??= new Set();
+    if (this.#loose) include(this.#loose, task, isLoose);
+    if (this.#atHome) include(this.#atHome, task, isAtHome);
+  }
+}
+
+/** Indexes over a job's open tasks. */
+class Filing {
+  readonly tasks = new Map<number, OpenTask>();
+  readonly laneOf = new Map<OpenTask, Lane>();
+  readonly placed = new Set<OpenTask>();
+  readonly running = new Set<OpenTask>();
 }
 
 /** A job in memory: its records, and indexes over its open tasks that follow from them. */
@@ -51,17 +79,14 @@ export class OpenJob {
   /** Set at its first look, and dropped once it has been learned from. Neither outlives a restart. */
   situation: Situation | undefined;
   deadlineSigns: DeadlineSigns | undefined;
-  readonly tasks = new Map<number, OpenTask>();
   /** These are of the time since the gateway started. */
   hasLeftHome = false;
   hasSucceededAtHome = false;
   /** Under --verify: the sites whose results have been compared, and those of them that were outvoted though well rated. */
   comparisons: { voters: Set<SiteId>; dissenters: Set<SiteId> } | undefined;
-  readonly firstLane = new Lane(this, [], []);
-  readonly #lanes = new Map<string, Lane>();
-  readonly #laneOf = new Map<OpenTask, Lane>();
-  readonly #placed = new Set<OpenTask>();
-  readonly #running = new Set<OpenTask>();
+  readonly firstLane = new Lane(this, NO_SITES, NO_SITES);
+  #laterLanes: Map<string, Lane> | undefined;
+  #filing: Filing | undefined;
 
   constructor(
     readonly record: JobRecord,
@@ -71,6 +96,10 @@ export class OpenJob {
     this.indices = new IndexSet(record.indices);
     this.features = featuresOf(record.work);
     this.inputBytes = largestInputBytes(record, taskInputs);
+  }
+
+  get tasks(): ReadonlyMap<number, OpenTask> {
+    return this.#filing?.tasks ?? NO_TASKS_BY_INDEX;
   }
 
   get untouched(): number {
@@ -89,20 +118,22 @@ export class OpenJob {
 
   get headroom(): number {
     if (this.progress.awaits?.length || this.record.takes) return 0;
-    return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.#placed.size);
+    const placed = this.#filing?.placed.size ?? 0;
+    return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - placed);
   }
 
   /** The lane of first attempts comes last. */
   get lanes(): Iterable<Lane> {
-    return this.#lanes.size === 0 ? [this.firstLane] : [...this.#lanes.values(), this.firstLane];
+    return this.#laterLanes ? [...this.#laterLanes.values(), this.firstLane] : [this.firstLane];
   }
 
   laneFor(task: OpenTask | undefined): Lane {
     if (!task || task.avoid.length === 0) return this.firstLane;
     const voters = votesOf(task).map(({ site }) => site);
     const key = `${task.avoid.toSorted()} ${voters.toSorted()}`;
-    const lane = this.#lanes.get(key) ?? new Lane(this, [...task.avoid], voters);
-    this.#lanes.set(key, lane);
+    this.#laterLanes ??= new Map();
+    const lane = this.#laterLanes.get(key) ?? new Lane(this, [...task.avoid], voters);
+    this.#laterLanes.set(key, lane);
     return lane;
   }
 
@@ -128,26 +159,28 @@ export class OpenJob {
   file(task: OpenTask): void {
     const active = task.attempts.filter(isActive);
     const lane = this.laneFor(task);
-    if (this.#laneOf.get(task) !== lane) this.unfile(task);
-    this.tasks.set(task.index, task);
-    this.#laneOf.set(task, lane);
-    include(lane.loose, task, active.length === 0);
-    include(lane.atHome, task, active.length === 1 && active[0]?.phase === 'queued');
-    include(this.#placed, task, active.length > 0);
-    include(this.#running, task, runningAttempt(task) !== undefined);
-    this.progress.running = this.#running.size;
+    this.#filing ??= new Filing();
+    const { tasks, laneOf, placed, running } = this.#filing;
+    if (laneOf.get(task) !== lane) this.unfile(task);
+    tasks.set(task.index, task);
+    laneOf.set(task, lane);
+    lane.file(task, active.length === 0, active.length === 1 && active[0]?.phase === 'queued');
+    include(placed, task, active.length > 0);
+    include(running, task, runningAttempt(task) !== undefined);
+    this.progress.running = running.size;
   }
 
   unfile(task: OpenTask): void {
-    const lane = this.#laneOf.get(task);
-    for (const set of [lane?.loose, lane?.atHome, this.#placed, this.#running, this.#laneOf])
-      set?.delete(task);
-    this.tasks.delete(task.index);
-    this.progress.running = this.#running.size;
+    if (!this.#filing) return;
+    const { tasks, laneOf, placed, running } = this.#filing;
+    laneOf.get(task)?.file(task, false, false);
+    for (const index of [placed, running, laneOf]) index.delete(task);
+    tasks.delete(task.index);
+    this.progress.running = running.size;
   }
 }
 
-function first<Item>(items: Set<Item>): Item | undefined {
+function first<Item>(items: ReadonlySet<Item>): Item | undefined {
   return items.values().next().value;
 }
 

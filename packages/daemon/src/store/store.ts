@@ -66,9 +66,14 @@ export class Store {
 
   async loadOpenRecords(): Promise<OpenRecords> {
     const records = emptyRecords();
-    for (const table of OPEN_TABLES) {
-      const rows: Map<string, unknown> = records[table];
-      for (const [key, value] of await this.range(table)) rows.set(key, value);
+    const snapshot = this.snapshot();
+    try {
+      for (const table of OPEN_TABLES) {
+        const rows: Map<string, unknown> = records[table];
+        for await (const page of snapshot.pages(table)) for (const [key, value] of page) rows.set(key, value);
+      }
+    } finally {
+      await snapshot.close();
     }
     return records;
   }
