@@ -2,10 +2,11 @@ import { resolve } from 'node:path';
 import { UserError } from '@intertie/api';
 import { loadConfig } from './config/load.ts';
 import { startDaemon } from './daemon.ts';
-import { openLog, untilSignalled } from './service.ts';
+import { keepHeapSmall, openLog, untilSignalled } from './service.ts';
 
 /** Runs a site's gateway until SIGTERM or SIGINT. Running tasks go on, and the next start finds them. */
 export async function runDaemon(dir: string, runnerPath: string): Promise<void> {
+  keepHeapSmall();
   const siteDir = resolve(dir);
   const config = await loadConfig(siteDir);
   const log = openLog(config.log_level, { site: config.name });

@@ -1,6 +1,10 @@
 import { ApiError, type ErrorReply, formatSize, UserError } from '@intertie/api';
 import { firstProblem, MalformedError } from '@intertie/protocol';
-import fastify, { type FastifyInstance } from 'fastify';
+import fastify, {
+  type FastifyInstance,
+  type FastifySchemaCompiler,
+  type FastifyServerOptions,
+} from 'fastify';
 import type { Logger } from 'pino';
 import { ZodError, type ZodType } from 'zod';
 import { dashboardRoutes } from '../dashboard/api-routes.ts';
@@ -38,20 +42,29 @@ const ROUTE_GROUPS = [
   openapiRoutes,
 ];
 
+const validatorOf: FastifySchemaCompiler<ZodType> =
+  ({ schema }) =>
+  (data) => {
+    const { error, data: value } = schema.safeParse(data);
+    return error ? { error } : { value };
+  };
+
+/** Given as factories, or Fastify would load its own, which are large. Its types for these describe only those. */
+const COMPILERS = {
+  buildValidator: () => validatorOf,
+  // TypeScript has checked each reply against its schema.
+  buildSerializer: () => () => JSON.stringify,
+} as unknown as NonNullable<FastifyServerOptions['schemaController']>['compilersFactory'];
+
 export function createServer(services: Services, token: string, log: Logger): FastifyInstance {
   const server = fastify({
     bodyLimit: MAX_JSON_BYTES,
     forceCloseConnections: true,
     return503OnClosing: false,
+    schemaController: { compilersFactory: COMPILERS },
   });
   guard(server, services, token);
   collectRoutes(server);
-  server.setValidatorCompiler<ZodType>(({ schema }) => (data) => {
-    const { error, data: value } = schema.safeParse(data);
-    return error ? { error } : { value };
-  });
-  // The compiler has checked each reply against its schema.
-  server.setSerializerCompiler(() => JSON.stringify);
   server.addContentTypeParser('application/octet-stream', (_request, _payload, done) => done(null));
   server.setNotFoundHandler(() => {
     throw new ApiError(404, 'The gateway has no such route. Use the same version of Intertie as the daemon.');
