@@ -1,0 +1,82 @@
+// One running gateway, as the benchmarks of size watch it.
+import { spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { INTERTIE } from '../testnet.mjs';
+import { clientOf } from './api.mjs';
+import { peakMb, readProc, seconds } from './measure.mjs';
+
+const [POLL_MS, PATIENCE_MS] = [100, 120_000];
+/** The unit of the times in /proc, on every Linux. */
+const TICKS_PER_SECOND = 100;
+
+export async function until(condition, everyMs = POLL_MS) {
+  const limitMs = performance.now() + PATIENCE_MS;
+  while (!(await condition())) {
+    if (performance.now() > limitMs) throw new Error(`it never happened: ${condition}`);
+    await sleep(everyMs);
+  }
+}
+
+export class WatchedGateway {
+  constructor({ dir }) {
+    this.dir = dir;
+    this.client = clientOf({ dir });
+  }
+
+  get peakMb() {
+    return peakMb(this.#pid);
+  }
+
+  get residentMb() {
+    return (Number(/VmRSS:\s+(\d+)/.exec(readProc(this.#pid, 'status'))[1]) * 1024) / 1e6;
+  }
+
+  get cpuSeconds() {
+    const [user, system] = readProc(this.#pid, 'stat').split(') ').at(-1).split(' ').slice(11, 13);
+    return (Number(user) + Number(system)) / TICKS_PER_SECOND;
+  }
+
+  async openTasks() {
+    const { now } = JSON.parse(await this.#get('/v1/load'));
+    return now.waitingTasks + now.runningTasks;
+  }
+
+  /** Resolves to the seconds from its new start to its first answer. */
+  async restart() {
+    const pid = this.#pid;
+    process.kill(pid);
+    await until(() => readProc(pid, 'cmdline') === '');
+    return seconds(async () => {
+      const words = [INTERTIE, 'daemon', '--dir', this.dir];
+      const daemon = spawn(process.execPath, words, { detached: true, stdio: 'ignore' });
+      daemon.unref();
+      await until(() => daemon.exitCode !== null || existsSync(join(this.dir, 'api.url')), 10);
+      this.client = clientOf(this);
+      await this.client.peers();
+    });
+  }
+
+  get #pid() {
+    return Number(this.#read('daemon.pid'));
+  }
+
+  #read(name) {
+    return readFileSync(join(this.dir, name), 'utf8').trim();
+  }
+
+  async #get(path) {
+    const headers = { authorization: `Bearer ${this.#read('admin.token')}` };
+    const reply = await fetch(this.#read('api.url') + path, { headers });
+    if (!reply.ok) throw new Error(`${path} was answered with ${reply.status}`);
+    return reply.text();
+  }
+}
+
+/** A benchmark's size, unless the environment gives another. */
+export function sizeFrom(variable, usual) {
+  const size = Number(process.env[variable] ?? usual);
+  if (Number.isInteger(size) && size >= 1_000) return size;
+  throw new Error(`${variable} must be a whole number, and at least 1000.`);
+}
