@@ -24,6 +24,11 @@ import type { Openings } from './openings.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
 const LANES_PER_ROUND = 2_048;
+/** Of a queue longer than that, news mostly meets only this many, which is enough to fill the gaps of a busy site. */
+const LANES_PER_GLANCE = 64;
+const FULL_LOOK_GAP_MS = 1_000;
+/** Between the rounds that work through a long queue's retries. */
+const RETRY_PAUSE_MS = 50;
 const MAX_WEIGHED = 12;
 /** A task that chose to wait at home draws again after this share of its expected wait. */
 const RETRY_SHARE = 0.05;
@@ -41,6 +46,9 @@ export class Placer {
   /** Lanes to look at again at `#retryAtMs`, whatever the news. */
   #retrying = new Set<Lane>();
   #retryAtMs = Number.POSITIVE_INFINITY;
+  /** Those whose time has come, and that a round has yet to reach. */
+  #due: Lane[] = [];
+  #fullLookAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly context: Context,
@@ -65,17 +73,25 @@ export class Placer {
   }
 
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
-    if (changed.length === 0 && this.#waiting.size === 0) return;
+    if (changed.length === 0 && this.#waiting.size + this.#due.length === 0) return;
     this.openings.newRound();
     this.window.feedStarved((lane) => this.#place(lane));
     if (news.length > 0) this.#hear(news);
-    if (this.context.nowMs >= this.#retryAtMs) {
-      this.#retryAtMs = Number.POSITIVE_INFINITY;
-      const lanes = inTurn([...this.#retrying], this.context.now.wallMs);
-      this.#retrying = new Set();
-      for (const lane of lanes) this.#place(lane);
-    }
+    this.#retry();
     for (const job of changed) for (const lane of job.lanes) this.#place(lane);
+  }
+
+  #retry(): void {
+    const { now, nowMs } = this.context;
+    if (this.#due.length === 0 && nowMs >= this.#retryAtMs) {
+      this.#retryAtMs = Number.POSITIVE_INFINITY;
+      this.#due = inTurn([...this.#retrying], now.wallMs);
+      this.#retrying = new Set();
+    }
+    if (this.#due.length === 0) return;
+    for (const lane of this.#due.splice(0, LANES_PER_ROUND)) this.#place(lane);
+    if (this.#due.length > 0 || nowMs >= this.#retryAtMs)
+      this.context.after('place-the-rest', RETRY_PAUSE_MS, () => undefined);
   }
 
   /** Looks again only at the lanes that the news could move. */
@@ -91,13 +107,7 @@ export class Placer {
       return anyLost;
     };
 
-    const stirred: Lane[] = [];
-    let left = LANES_PER_ROUND;
-    for (const lane of this.#waiting) {
-      if (left-- === 0) break;
-      if (mayMove(lane)) stirred.push(lane);
-    }
-    if (left < 0) this.#rotate();
+    const stirred = this.#nextToLookAt(anyLost).filter(mayMove);
     for (const lane of inTurn(stirred, this.context.now.wallMs)) {
       if (!mayMove(lane)) continue;
       this.#place(lane, anyLost ? undefined : open);
@@ -105,12 +115,18 @@ export class Placer {
     }
   }
 
-  /** Sends the lanes that have had their look to the back. */
-  #rotate(): void {
-    for (const lane of [...take(this.#waiting, LANES_PER_ROUND)]) {
+  /** All the lanes of a short queue. Of a long one, those at the front, which then go to the back. */
+  #nextToLookAt(anyLost: boolean): Lane[] {
+    if (this.#waiting.size <= LANES_PER_ROUND) return [...this.#waiting];
+    const { nowMs } = this.context;
+    const isFullLook = anyLost || nowMs >= this.#fullLookAtMs;
+    if (isFullLook) this.#fullLookAtMs = nowMs + FULL_LOOK_GAP_MS;
+    const lanes = [...take(this.#waiting, isFullLook ? LANES_PER_ROUND : LANES_PER_GLANCE)];
+    for (const lane of lanes) {
       this.#waiting.delete(lane);
       this.#waiting.add(lane);
     }
+    return lanes;
   }
 
   /** `news` names the sites that are the reason for this look. */

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { jobSpec } from '../testing/site.ts';
+import { World } from '../testing/world.ts';
+
+/** More than one piece of news looks at. */
+const JOBS = 2_500;
+
+function submitMany(site, options) {
+  site.request((gateway) => {
+    for (let job = 0; job < JOBS; job++) gateway.submit(jobSpec(options));
+  });
+}
+
+test('a long queue of separate jobs keeps a peer busy', () => {
+  const world = new World({ a: { cpus: 1 }, b: { cpus: 4 } });
+  submitMany(world.a, { command: 'sleep 1' });
+  world.run(10_000);
+  expect(world.b.runs.length).toBeGreaterThanOrEqual(0.9 * 4 * 10);
+});
+
+test('a job that can move is found behind a long queue of those that cannot', () => {
+  const world = new World({ a: { cpus: 1 }, b: { cpus: 1 } });
+  world.b.submit({ command: 'sleep 2', sites: ['b'] });
+  world.run(500);
+  submitMany(world.a, { command: 'sleep 1000', sites: ['a'] });
+  const job = world.a.submit();
+  world.run(20_000);
+  expect(world.a.history(job)).toEqual(['b completed']);
+});
+
+test('the last of a long queue feels a change of rules', () => {
+  const world = new World({ a: { cpus: 1 } });
+  const { a } = world;
+  a.administer('drain', 'all');
+  submitMany(a, { command: 'sleep 1000' });
+  expect(a.gateway.view.whyWaiting(JOBS, 1).ground).toBe('nowhere');
+  a.administer('resume');
+  world.run(500);
+  expect(a.gateway.view.whyWaiting(JOBS, 1).ground).toBe('only-choice');
+});
+
+test("the census's totals follow starts, ends, cancels and a restart", () => {
+  const world = new World({ a: { cpus: 2 } });
+  const { a } = world;
+  const tasks = () => a.gateway.view.census().tasks;
+  const first = a.submit({ command: 'sleep 10', tasks: 100 });
+  const dependant = a.submit({ tasks: 7, after: [{ job: first, mustSucceed: true }] });
+  world.run(15_000);
+  expect(tasks()).toEqual({ waiting: 103, running: 2 });
+
+  world.restart(a);
+  world.run(1_000);
+  expect(tasks()).toEqual({ waiting: 103, running: 2 });
+
+  a.cancel(first);
+  a.finish(dependant);
+  expect(tasks()).toEqual({ waiting: 0, running: 0 });
+});
