@@ -6,7 +6,6 @@ import { keepHeapSmall, openLog, untilSignalled } from './service.ts';
 
 /** Runs a site's gateway until SIGTERM or SIGINT. Running tasks go on, and the next start finds them. */
 export async function runDaemon(dir: string, runnerPath: string): Promise<void> {
-  keepHeapSmall();
   const siteDir = resolve(dir);
   const config = await loadConfig(siteDir);
   const log = openLog(config.log_level, { site: config.name });
@@ -25,6 +24,8 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
       .catch((error) => log.error({ error: error.message }, 'the configuration was not reloaded'));
   });
   const { stop } = await starting;
+  // Only now, or loading a long queue would be mostly collections that find nothing to free.
+  keepHeapSmall();
   const reason = await ended;
   log.info({ reason: String(reason) }, 'gateway stopping');
   await stop();

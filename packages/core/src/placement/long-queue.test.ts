@@ -33,6 +33,7 @@ test('the last of a long queue feels a change of rules', () => {
   const { a } = world;
   a.administer('drain', 'all');
   submitMany(a, { command: 'sleep 1000' });
+  world.run(500);
   expect(a.gateway.view.whyWaiting(JOBS, 1).ground).toBe('nowhere');
   a.administer('resume');
   world.run(500);

@@ -27,8 +27,8 @@ const LANES_PER_ROUND = 2_048;
 /** Of a queue longer than that, news mostly meets only this many, which is enough to fill the gaps of a busy site. */
 const LANES_PER_GLANCE = 64;
 const FULL_LOOK_GAP_MS = 1_000;
-/** Between the rounds that work through a long queue's retries. */
-const RETRY_PAUSE_MS = 50;
+/** Between the rounds that work through a long queue. */
+const ROUND_PAUSE_MS = 50;
 const MAX_WEIGHED = 12;
 /** A task that chose to wait at home draws again after this share of its expected wait. */
 const RETRY_SHARE = 0.05;
@@ -63,7 +63,7 @@ export class Placer {
   ) {}
 
   get hasWaiting(): boolean {
-    return this.#waiting.size > 0;
+    return this.#waiting.size + this.#due.length > 0;
   }
 
   /** For a change of rules, terms or members, which any waiting task may feel. */
@@ -73,12 +73,18 @@ export class Placer {
   }
 
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
-    if (changed.length === 0 && this.#waiting.size + this.#due.length === 0) return;
+    if (changed.length === 0 && !this.hasWaiting) return;
     this.openings.newRound();
     this.window.feedStarved((lane) => this.#place(lane));
     if (news.length > 0) this.#hear(news);
     this.#retry();
-    for (const job of changed) for (const lane of job.lanes) this.#place(lane);
+    // After a restart every job has changed, and the gateway should answer before it has seen to them all.
+    for (const [position, job] of changed.entries()) {
+      if (position >= LANES_PER_ROUND) this.#due.push(...job.lanes);
+      else for (const lane of job.lanes) this.#place(lane);
+    }
+    if (this.#due.length > 0 || this.context.nowMs >= this.#retryAtMs)
+      this.context.after('place-the-rest', ROUND_PAUSE_MS, () => undefined);
   }
 
   #retry(): void {
@@ -90,8 +96,6 @@ export class Placer {
     }
     if (this.#due.length === 0) return;
     for (const lane of this.#due.splice(0, LANES_PER_ROUND)) this.#place(lane);
-    if (this.#due.length > 0 || nowMs >= this.#retryAtMs)
-      this.context.after('place-the-rest', RETRY_PAUSE_MS, () => undefined);
   }
 
   /** Looks again only at the lanes that the news could move. */
