@@ -31,6 +31,8 @@ function bundle(name, entry, firstLine = '') {
     target: 'node20',
     format: 'esm',
     external: ['level'],
+    // V8 keeps a bundle's text, at two bytes a character if one comment needs that. Names stay, for stack traces.
+    ...(name === 'daemon' && { minifyWhitespace: true, legalComments: 'external', lineLimit: 200 }),
     plugins: [loadedOnDemand],
     banner: { js: firstLine + REQUIRE },
     logLevel: 'warning',

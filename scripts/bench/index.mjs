@@ -1,7 +1,10 @@
 // npm run bench [NAME...]. Each benchmark prints what it measured, and fails if it misses its target.
 import { dashboard } from './dashboard.mjs';
+import { endurance } from './endurance.mjs';
 import { fairShare } from './fair-share.mjs';
+import { idle } from './idle.mjs';
 import { largeFiles } from './large-files.mjs';
+import { bigArray, manyJobs } from './long-queue.mjs';
 import { manyTasks } from './many-tasks.mjs';
 import { forecasts, parts, runtimes, speeds, waits } from './placement.mjs';
 import { blackHole, favours, gossip, liars, reliability, verify } from './reputation.mjs';
@@ -16,6 +19,10 @@ const BENCHMARKS = {
   staging,
   'large-files': largeFiles,
   'many-tasks': manyTasks,
+  'big-array': bigArray,
+  'many-jobs': manyJobs,
+  idle,
+  endurance,
   retention,
   'fair-share': fairShare,
   dashboard,

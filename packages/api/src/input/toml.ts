@@ -75,7 +75,7 @@ function parseToml(text: string, source: string): unknown {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const line = text.split('\n')[error.line - 1] ?? '';
-    const hint = /[“”‘’\u00a0]/.test(line)
+    const hint = /[\u201c\u201d\u2018\u2019\u00a0]/.test(line)
       ? 'Use straight quotes (") and plain spaces, not those of a word processor'
       : 'Each setting is a line such as key = "text"';
     throw new UserError(`${source}, line ${error.line}: ${cause}. ${hint}.`);

@@ -181,6 +181,7 @@ export class Submission {
 
   /** The core knows only open jobs, so those that have ended are judged here. A modular job stands for its modules. */
   async #stillOpen(after: Dependency[], user: string): Promise<Dependency[] | undefined> {
+    if (after.length === 0) return undefined;
     const tooMany = new UserError(
       `A job can wait for at most ${LIMITS.dependencies} others, with each module counted. Name fewer.`,
     );

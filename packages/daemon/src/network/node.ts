@@ -22,6 +22,10 @@ export const DIAL_TIMEOUT_MS = 10_000;
 const STREAM_WINDOW_BYTES = 2 ** 20;
 /** A busy gateway can miss a ping without being gone. */
 const MIN_PING_TIMEOUT_MS = 20_000;
+/** Pings are most of an idle gateway's work, and a dead connection need only be noticed within about a lease. */
+const PING_GAP = { leastMs: 10_000, mostMs: 60_000 };
+/** Yamux's own pings only size its windows. */
+const ROUND_TRIP_EVERY_MS = 600_000;
 
 export function siteIdOf(peer: PeerId): SiteId {
   return peer.toString() as SiteId;
@@ -30,7 +34,12 @@ export function siteIdOf(peer: PeerId): SiteId {
 /** It has no discovery and no bootstrap list: it dials only members and inviters. */
 export function createNode(
   privateKey: PrivateKey,
-  { listen, announce, relay }: Pick<Config['network'], 'listen' | 'announce'> & { relay?: boolean },
+  {
+    listen,
+    announce,
+    relay,
+    lease = 0,
+  }: Pick<Config['network'], 'listen' | 'announce'> & Partial<Config['network']>,
   reservations?: Reservations,
 ): Promise<Node> {
   polyfillPromise();
@@ -43,14 +52,22 @@ export function createNode(
       ...(reservations ? [reservations.transport] : []),
     ],
     connectionEncrypters: [noise()],
-    streamMuxers: [yamux({ streamOptions: { maxStreamWindowSize: STREAM_WINDOW_BYTES } })],
+    streamMuxers: [
+      yamux({
+        keepAliveInterval: ROUND_TRIP_EVERY_MS,
+        streamOptions: { maxStreamWindowSize: STREAM_WINDOW_BYTES },
+      }),
+    ],
     // The defaults suit a public network, and would throttle sites that share an address.
     connectionManager: {
       maxConnections: 3 * LIMITS.members,
       inboundConnectionThreshold: 200,
       maxIncomingPendingConnections: 256,
     },
-    connectionMonitor: { pingTimeout: { minTimeout: MIN_PING_TIMEOUT_MS } },
+    connectionMonitor: {
+      pingInterval: Math.min(Math.max(lease / 2, PING_GAP.leastMs), PING_GAP.mostMs),
+      pingTimeout: { minTimeout: MIN_PING_TIMEOUT_MS },
+    },
     services: {
       ...(relay && { relay: relayService() }),
       identify: identify({ runOnConnectionOpen: false }),
