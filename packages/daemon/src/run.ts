@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '@intertie/api';
 import { loadConfig } from './config/load.ts';
 import { startDaemon } from './daemon.ts';
-import { openLog, untilSignalled } from './service.ts';
+import { keepHeapSmall, openLog, untilSignalled } from './service.ts';
 
 /** Runs a site's gateway until SIGTERM or SIGINT. Running tasks go on, and the next start finds them. */
 export async function runDaemon(dir: string, runnerPath: string): Promise<void> {
@@ -24,6 +24,8 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
       .catch((error) => log.error({ error: error.message }, 'the configuration was not reloaded'));
   });
   const { stop } = await starting;
+  // Only now, or loading a long queue would be mostly collections that find nothing to free.
+  keepHeapSmall();
   const reason = await ended;
   log.info({ reason: String(reason) }, 'gateway stopping');
   await stop();
