@@ -55,7 +55,7 @@ export class Forecaster {
     const idle = lane.ready > 0 && this.openings.hasGap(lane, self, prediction);
     const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
-    const waitMs = idle ? 0 : this.home.waitMs + backlogMs;
+    const waitMs = idle ? 0 : this.home.waitMs + this.home.overdueMs + backlogMs;
     const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0 });
     return {
       forecast,

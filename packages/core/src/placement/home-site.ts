@@ -36,6 +36,11 @@ export class HomeSite {
     return Math.max(0, Math.round(this.#capacity.waitMs - this.ageMs));
   }
 
+  /** How long ago that wait ran out with no news. What has overrun by this much may go on as long again. */
+  get overdueMs(): number {
+    return Math.max(0, this.ageMs - this.#capacity.waitMs);
+  }
+
   get profile(): Profile {
     this.#profile = this.#profileOf(this.#capacity, this.#profile);
     return this.#profile;

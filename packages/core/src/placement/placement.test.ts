@@ -204,3 +204,12 @@ describe('what is learned changes a placement', () => {
     expect(whereItRuns(unwarned.a, sweep)).toMatch('b');
   });
 });
+
+test('a task does not wait beside an idle peer for one at home that has long outlived its prediction', () => {
+  const world = new World({ a: {}, b: {} });
+  world.a.finish(world.a.submit({ tasks: 50, command: 'sleep 0.01', sites: ['a'] }));
+  world.a.slowness = 1e6;
+  world.a.submit({ command: 'sleep 0.01', sites: ['a'] });
+  const [job, startMs] = [world.a.submit({ command: 'sleep 0.01' }), world.nowMs];
+  expect([world.a.finish(job).sites, world.nowMs - startMs < 2_000]).toEqual([{ b: 1 }, true]);
+});

@@ -179,6 +179,9 @@ export class Placer {
     const depth = QUEUED_PER_SLOT * Math.floor(usableCpus(this.site.profile, needs) / needs.cpus);
     while (lane.atHome.size < depth && this.#queueAtHome(lane, decision));
     if (peers.length > 0) this.#retryIn(lane, RETRY_SHARE * home.forecast.waitMs);
+    // By then the wait has either ended or proved longer.
+    else if (ruledOut.some(({ obstacle }) => obstacle === 'too-far'))
+      this.#retryIn(lane, home.forecast.waitMs);
     return false;
   }
 
