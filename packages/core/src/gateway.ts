@@ -10,6 +10,7 @@ import type { OpenRecords } from './driver/records.ts';
 import type { JobId, JobSpec, TaskInputs } from './jobs/job.ts';
 import { Receipts } from './jobs/receipts.ts';
 import type { Invitations } from './membership/invitations.ts';
+import type { Links } from './membership/links.ts';
 import type { Members } from './membership/members.ts';
 import type { Users } from './membership/users.ts';
 import type { Workers } from './membership/workers.ts';
@@ -36,6 +37,7 @@ export class Gateway {
   readonly view: View;
   readonly administration: Administration;
   readonly members: Members;
+  readonly links: Pick<Links, 'keepsAll' | 'allows' | 'isOnStandby'>;
   readonly users: Users;
   readonly receipts: Receipts;
   readonly workers: Workers;
@@ -54,6 +56,7 @@ export class Gateway {
     this.modular = new ModularJobs(this.#modules, this.view);
     this.administration = new Administration(this.#modules);
     this.members = members;
+    this.links = this.#modules.links;
     this.users = users;
     this.receipts = new Receipts(context, stored);
     this.workers = workers;
@@ -80,7 +83,9 @@ export class Gateway {
         break;
       case 'connected':
       case 'disconnected':
-        if (this.members.get(event.site)) this.#onLink(event.site, event.kind === 'connected');
+      case 'called':
+      case 'dial-failed':
+        if (this.members.get(event.site)) this.#onLink(event);
         break;
       case 'message':
         if (this.members.get(event.from)) this.#onMessage(event.from, event.message);
@@ -115,8 +120,9 @@ export class Gateway {
 
   /** Placement waits until now, so that a burst of events costs one round. */
   takeBatch(): Batch {
-    const { context, jobs, peers, placer, estimator, outbox, site, introductions } = this.#modules;
+    const { context, jobs, peers, placer, estimator, outbox, site, introductions, links } = this.#modules;
     introductions.flush();
+    links.review();
     const changed = jobs.takeChanged();
     placer.round(changed, peers.takeNews());
     for (const job of changed) {
@@ -126,31 +132,39 @@ export class Gateway {
     }
     // What the round itself changed needs no other.
     jobs.takeChanged();
+    links.review();
     outbox.flush(() => site.load());
     return context.takeBatch();
   }
 
-  #onLink(site: SiteId, connected: boolean): void {
-    const { peers, terms, advertiser, introductions, origin, host } = this.#modules;
-    peers.setConnected(site, connected);
-    if (!connected) {
-      terms.forget(site);
-      origin.onDisconnected(site);
-      return;
-    }
+  #onLink(event: Extract<Event, { site: SiteId }>): void {
+    const { links } = this.#modules;
+    if (event.kind === 'called') links.onCalled(event.site);
+    else if (event.kind === 'dial-failed') links.onDialFailed(event.site, event.absence);
+    else if (event.kind === 'disconnected') links.onDisconnected(event.site);
+    else if (links.onConnected(event.site)) this.#greet(event.site);
+  }
+
+  #greet(site: SiteId): void {
+    const { links, peers, terms, advertiser, introductions, origin, host } = this.#modules;
+    peers.setConnected(site, true, !links.keepsAll);
+    if (!links.keepsAll && links.upCount === 1) advertiser.rejoin();
     // Before the advert, which would otherwise draw offers that the terms forbid.
     terms.greet(site);
     advertiser.greet(site);
-    introductions.greet(site);
+    // A long list of members is not worth sending over every passing link.
+    if (links.keepsAll || links.isNeighbour(site) || !peers.get(site).profile) introductions.greet(site);
     origin.onConnected(site);
     host.onConnected(site);
   }
 
   #onMessage(from: SiteId, message: PeerMessage): void {
-    const { peers, predictor, reputation, failures, origin, host, introductions, placer } = this.#modules;
+    const { peers, predictor, reputation, failures, origin, host, introductions, placer, links } =
+      this.#modules;
     switch (message.kind) {
       case 'hello':
         this.members.moved(from, message.addresses);
+        links.onHello(from, message.relays === true);
         break;
       case 'terms':
         if (peers.hearTerms(from, message)) placer.reconsiderAll();
@@ -167,13 +181,16 @@ export class Gateway {
         reputation.hear(from, message);
         break;
       case 'offer':
+        links.onUsed(from);
         host.onOffer(from, message);
         break;
       case 'report':
+        links.onUsed(from);
         peers.hearLoad(from, message.load);
         for (const status of message.statuses) origin.onStatus(from, status);
         break;
       default:
+        links.onUsed(from);
         for (const attempt of message.attempts) host.onOrder(from, message.kind, attempt);
     }
   }

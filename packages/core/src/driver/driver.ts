@@ -24,6 +24,9 @@ export interface Ports {
     /** May lose the message. */
     send(to: SiteId, message: PeerMessage): void;
     publish(gossip: Gossip): void;
+    /** One try, answered by `connected` or `dial-failed`. Neither this nor `hangUp` is used while `Links.keepsAll`. */
+    dial?(site: SiteId): void;
+    hangUp?(site: SiteId): void;
   };
   files: {
     /** Keeps trying until it is abandoned, or can answer with a `fetched` event. */
@@ -118,6 +121,12 @@ export class Driver {
         break;
       case 'publish':
         network.publish(effect.gossip);
+        break;
+      case 'dial':
+        network.dial?.(effect.site);
+        break;
+      case 'hang-up':
+        network.hangUp?.(effect.site);
         break;
       case 'recover':
         backend.recover(effect.live, effect.uncollected);

@@ -35,6 +35,7 @@ export type Notice =
 export type Effect =
   | { kind: 'send'; to: SiteId; message: PeerMessage }
   | { kind: 'publish'; gossip: Gossip }
+  | { kind: 'dial' | 'hang-up'; site: SiteId }
   | { kind: 'recover'; live: Launch[]; uncollected: AttemptKey[] }
   | { kind: 'submit'; launch: Launch }
   | { kind: 'reserve'; launch: Launch; startWithinMs: number }

@@ -1,4 +1,5 @@
 import type { PeerMessage, SiteId } from '@intertie/protocol';
+import type { Absence } from '../placement/peer-book.ts';
 import type { AttemptKey, BackendUpdate } from './backend.ts';
 
 export interface Instant {
@@ -11,6 +12,9 @@ export interface Instant {
 export type Event =
   | { kind: 'wake' }
   | { kind: 'connected' | 'disconnected'; site: SiteId }
+  /** A member asks for a link. `Links.allows` then has the answer. */
+  | { kind: 'called'; site: SiteId }
+  | { kind: 'dial-failed'; site: SiteId; absence: Absence }
   /** Sent directly, or gossiped under its author's checked signature. */
   | { kind: 'message'; from: SiteId; message: PeerMessage }
   | { kind: 'backend'; update: BackendUpdate }

@@ -2,6 +2,7 @@ import type { Profile, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { Links } from '../membership/links.ts';
 import type { Members } from '../membership/members.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Sharing, Traveller } from '../sharing/sharing.ts';
@@ -26,6 +27,7 @@ export class Matchmaker {
     private readonly peers: PeerBook,
     private readonly reputation: Reputation,
     private readonly survival: Survival,
+    private readonly links: Pick<Links, 'keepsAll'>,
   ) {}
 
   profileOf(site: SiteId): Profile | undefined {
@@ -79,8 +81,8 @@ export class Matchmaker {
   /** Why a site that fits can take nothing for the time being. */
   #absence(site: SiteId): Obstacle | undefined {
     if (site === this.context.settings.self) return this.sharing.drain === 'all' ? 'draining' : undefined;
-    const { connected, terms } = this.peers.get(site);
-    if (!connected) return 'disconnected';
+    const { connected, absence, terms } = this.peers.get(site);
+    if (!connected && (absence || this.links.keepsAll)) return 'disconnected';
     return terms?.draining ? 'draining' : undefined;
   }
 

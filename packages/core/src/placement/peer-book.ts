@@ -20,8 +20,12 @@ import { hasRoom } from './room.ts';
 const INPUTS_REMEMBERED = 64;
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
 
+/** Why a dial failed: there was no answer, or the member is taken to be there but no link can be had just now. */
+export type Absence = 'away' | 'full';
+
 export interface Peer {
   connected: boolean;
+  absence?: Absence;
   /** Stored, so that a job for a site that is down can still be submitted. */
   profile?: Profile;
   advertVersion?: Version;
@@ -38,10 +42,13 @@ export interface Peer {
   backingOff?: DeclineReason;
   /** Set while we offer it no task with this many bytes of inputs, or more. */
   refusedBytes?: number;
+  /** Which list of news last named it. */
+  inNews: number;
 }
 
 const UNHEARD_OF: Peer = {
   connected: false,
+  absence: undefined,
   profile: undefined,
   advertVersion: undefined,
   terms: undefined,
@@ -51,6 +58,7 @@ const UNHEARD_OF: Peer = {
   refusals: 0,
   backingOff: undefined,
   refusedBytes: undefined,
+  inNews: -1,
 };
 
 /** What we know of other sites' machines and load. */
@@ -58,7 +66,8 @@ export class PeerBook {
   readonly #peers = new Map<SiteId, Peer>();
   readonly #inputsAt = new Map<SiteId, FileSet[]>();
   #news: SiteId[] = [];
-  /** Rises whenever a peer's profile, terms or connection change. */
+  #newsTaken = 0;
+  /** Rises whenever a peer's profile, terms or reachability change. */
   revision = 0;
 
   constructor(
@@ -81,13 +90,28 @@ export class PeerBook {
   takeNews(): readonly SiteId[] {
     const news = this.#news;
     if (news.length > 0) this.#news = [];
+    this.#newsTaken++;
     return news;
   }
 
-  setConnected(site: SiteId, connected: boolean): void {
+  /** A member that is dialled on demand is as reachable without its link as with it. */
+  setConnected(site: SiteId, connected: boolean, onDemand = false): void {
     this.get(site).connected = connected;
+    if (connected) this.setAbsence(site, undefined);
+    if (!onDemand) this.revision++;
+    if (connected || !onDemand) this.reconsider(site);
+  }
+
+  setAbsence(site: SiteId, absence: Absence | undefined): void {
+    const peer = this.get(site);
+    if (peer.absence === absence) return;
+    peer.absence = absence;
     this.revision++;
     this.reconsider(site);
+  }
+
+  forgetAbsences(): void {
+    for (const [site, { absence }] of this.#peers) if (absence) this.setAbsence(site, undefined);
   }
 
   /** False for an advert that is older than one already heard. */
@@ -101,7 +125,8 @@ export class PeerBook {
     }
     peer.profile = profile;
     peer.advertVersion = load.version;
-    this.hearLoad(site, load);
+    if (peer.absence === 'away') this.setAbsence(site, undefined);
+    this.#noteLoad(site, peer, load);
     return true;
   }
 
@@ -130,13 +155,16 @@ export class PeerBook {
   }
 
   hearLoad(site: SiteId, load: Load): void {
-    const peer = this.get(site);
+    this.#noteLoad(site, this.get(site), load);
+  }
+
+  #noteLoad(site: SiteId, peer: Peer, load: Load): void {
     if (!isNewer(load.version, peer.load?.version)) return;
     peer.load = load;
     peer.loadAtMs = this.context.nowMs;
     peer.widestGapCpus = 0;
     for (const { cpus } of load.gaps) peer.widestGapCpus = Math.max(peer.widestGapCpus, cpus);
-    if (hasRoom(load)) this.reconsider(site);
+    if (hasRoom(load)) this.#addNews(site, peer);
   }
 
   /** What is left of the wait that it last told of. One that has run out with no news may last as long again. */
@@ -162,7 +190,7 @@ export class PeerBook {
   }
 
   reconsider(site: SiteId): void {
-    if (!this.#news.includes(site)) this.#news.push(site);
+    this.#addNews(site, this.get(site));
   }
 
   accepted(site: SiteId): void {
@@ -193,6 +221,12 @@ export class PeerBook {
       peer.refusedBytes = undefined;
       this.reconsider(site);
     });
+  }
+
+  #addNews(site: SiteId, peer: Peer): void {
+    if (peer.inNews === this.#newsTaken) return;
+    peer.inNews = this.#newsTaken;
+    this.#news.push(site);
   }
 
   #lapse(site: SiteId): void {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { attemptsIn } from '@intertie/core';
 import {
   codecs,
@@ -23,6 +24,7 @@ const MAX_EARLY_MESSAGES = 1_000;
 /** A peer that we cannot dial may be about to dial us. */
 const RELAY_AFTER_MS = 1_000;
 const FAREWELL_MS = 1_000;
+const AFTER_REFUSAL_MS = 60_000;
 
 /** What all links share. */
 export interface Surroundings {
@@ -35,7 +37,8 @@ export interface Surroundings {
 
 /**
  * The hand-off streams with one member: ours to it, and its to us. The link is up while both are
- * open. It redials without end, since libp2p gives up after five tries.
+ * open. While the core keeps all links it redials without end, since libp2p gives up after five tries.
+ * Otherwise it tries once each time that it is poked or called.
  */
 export class Link {
   /** Why the last dial failed. Cleared when the link comes up. */
@@ -48,15 +51,15 @@ export class Link {
   #downSinceMs = performance.now();
   #stopped = false;
   #redialMs = REDIAL.firstMs;
+  #isDialling = false;
+  #refusedAtMs = Number.NEGATIVE_INFINITY;
   #redialNow: (() => void) | undefined;
 
   constructor(
     private readonly site: SiteId,
     private readonly around: Surroundings,
     private readonly log: Logger,
-  ) {
-    void this.#keepDialling();
-  }
+  ) {}
 
   /** The member through which it runs, if it is up and not direct. */
   get relay(): SiteId | undefined {
@@ -88,7 +91,7 @@ export class Link {
 
     const channel = new Channel(stream);
     this.#setInbound({ channel, connection });
-    this.#redialNow?.();
+    this.poke();
     try {
       for (;;) await this.#receive(channel);
     } catch (error) {
@@ -102,9 +105,18 @@ export class Link {
     }
   }
 
-  /** For when there may be a new way to the member. */
+  /** Answers a member for which there is no room with a hello on its own stream, and hangs up. */
+  async refuse(stream: Stream, connection: Connection): Promise<void> {
+    const channel = new Channel(stream);
+    channel.send(codecs.peerMessage, this.around.hello());
+    await Promise.race([channel.closed, sleep(FAREWELL_MS)]);
+    if (!this.around.engine.gateway.links.allows(this.site)) connection.abort(new Error('no room'));
+  }
+
+  /** Dials now, unless a dial is under way or has succeeded. */
   poke(): void {
-    this.#redialNow?.();
+    if (this.#isDialling) this.#redialNow?.();
+    else void this.#keepDialling();
   }
 
   stop(): void {
@@ -138,27 +150,40 @@ export class Link {
   }
 
   async #keepDialling(): Promise<void> {
+    this.#isDialling = true;
     while (!this.#stopped) {
+      const beganMs = performance.now();
       await this.#dial().catch((error) => {
         this.problem = describeFailure(error);
         this.log.debug({ error: this.problem }, 'dial failed');
       });
       this.#early = [];
       if (this.#stopped) return;
+      const { engine } = this.around;
+      const wasRefused = this.#refusedAtMs >= beganMs;
+      const { keepsAll } = engine.gateway.links;
+      if (this.#downSinceMs <= beganMs && (!keepsAll || this.#refusedAtMs > 0))
+        engine.dispatch({ kind: 'dial-failed', site: this.site, absence: wasRefused ? 'full' : 'away' });
+      if (!keepsAll) break;
       const { promise, resolve } = Promise.withResolvers<void>();
       // With jitter, so that two sites that lost each other do not dial in step.
-      const timer = setTimeout(resolve, this.#redialMs * (0.5 + Math.random() / 2));
+      const timer = setTimeout(
+        resolve,
+        (wasRefused ? AFTER_REFUSAL_MS : this.#redialMs) * (0.5 + Math.random() / 2),
+      );
       this.#redialMs = Math.min(2 * this.#redialMs, REDIAL.maxMs);
       this.#redialNow = resolve;
       await promise;
       clearTimeout(timer);
     }
+    this.#isDialling = false;
   }
 
   /** Resolves when the stream has closed again. */
   async #dial(): Promise<void> {
     if (this.around.bouncer.isCutOff(this.site)) return;
-    const mayRelay = performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
+    const mayRelay =
+      !this.around.engine.gateway.links.keepsAll || performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
     const connection = this.#inbound?.connection ?? (await this.around.paths.connect(this.site, mayRelay));
     const stream = await connection.newStream(PROTOCOLS.handoff, {
       signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
@@ -168,8 +193,14 @@ export class Link {
     this.#outbound = channel;
     for (const message of [this.around.hello(), ...this.#early.splice(0)]) this.send(message);
     this.#update();
-    // Nothing is sent to us on it, and whatever came would pile up unread.
-    stream.addEventListener('message', () => channel.abort('it spoke on our stream'));
+    // All that is ever sent to us on it is a refusal, and anything more would pile up unread.
+    stream.addEventListener('message', () => {
+      if (!this.#up) {
+        this.#refusedAtMs = performance.now();
+        this.problem = 'it has no room for another link just now';
+      }
+      channel.abort('it spoke on our stream');
+    });
     await channel.closed;
     channel.abort('closed');
     this.#outbound = undefined;

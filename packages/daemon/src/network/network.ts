@@ -14,12 +14,15 @@ import { Link } from './link.ts';
 import { type Node, ownAddresses, siteIdOf, startNode, stopNode } from './node.ts';
 import { Paths } from './paths.ts';
 
-/** The core's network port: one link to each member, gossip, and the door for newcomers. */
+/** The core's network port: links to members, gossip, and the door for newcomers. */
 export class Network {
   readonly joining: Joining;
   readonly #gossiper: Gossiper;
   readonly #paths: Paths;
   readonly #links = new Map<SiteId, Link>();
+  /** Why the last dial failed, for members whose links are gone. */
+  readonly #problems = new Map<SiteId, string | undefined>();
+  #isStarted = false;
 
   constructor(
     private readonly node: Node,
@@ -33,7 +36,7 @@ export class Network {
     this.joining = new Joining(node, config.name, engine, log);
     this.#gossiper = new Gossiper(node, key, engine, bouncer, log);
     const pokeAll = (): void => {
-      for (const link of this.#links.values()) link.poke();
+      for (const [site, link] of this.#links) if (engine.gateway.links.allows(site)) link.poke();
     };
     this.#paths = new Paths(
       node,
@@ -57,9 +60,12 @@ export class Network {
     await node.handle(PROTOCOLS.join, (stream, connection) => this.joining.answer(stream, connection), {
       maxInboundStreams: 2,
     });
-    await node.handle(PROTOCOLS.handoff, (stream, connection) =>
-      this.#link(siteIdOf(connection.remotePeer)).accept(stream, connection),
-    );
+    await node.handle(PROTOCOLS.handoff, (stream, connection) => {
+      const site = siteIdOf(connection.remotePeer);
+      const { links } = engine.gateway;
+      if (!links.allows(site)) engine.dispatch({ kind: 'called', site });
+      return this.#link(site)[links.allows(site) ? 'accept' : 'refuse'](stream, connection);
+    });
     await serveFiles(
       node,
       (site) => (pool && roleOf(site) === 'worker' ? pool.files : partnersFiles),
@@ -68,7 +74,8 @@ export class Network {
     this.#paths.start();
     await startNode(node, this.config.network.listen);
     this.#gossiper.subscribe();
-    for (const { site } of members.all()) this.#link(site);
+    this.#isStarted = true;
+    for (const { site } of members.all()) if (engine.gateway.links.allows(site)) this.dial(site);
     engine.notices.on('notice', (notice) => {
       if (notice.kind === 'member-changed') this.#onMemberChanged(notice.site);
     });
@@ -85,7 +92,7 @@ export class Network {
   }
 
   problemWith(site: SiteId): string | undefined {
-    return this.bouncer.problemWith(site) ?? this.#links.get(site)?.problem;
+    return this.bouncer.problemWith(site) ?? this.#links.get(site)?.problem ?? this.#problems.get(site);
   }
 
   relayTo(site: SiteId): SiteId | undefined {
@@ -100,12 +107,28 @@ export class Network {
     void this.#gossiper.publish(gossip);
   }
 
-  #onMemberChanged(site: SiteId): void {
+  dial(site: SiteId): void {
+    if (this.#isStarted) this.#link(site).poke();
+  }
+
+  hangUp(site: SiteId): void {
     const link = this.#links.get(site);
-    if (this.engine.gateway.members.get(site)) {
-      this.#link(site).poke();
+    this.#problems.set(site, link?.problem);
+    this.#links.delete(site);
+    void link?.close();
+    // It may have come up since the core gave the order.
+    this.engine.dispatch({ kind: 'disconnected', site });
+  }
+
+  #onMemberChanged(site: SiteId): void {
+    const { members, links } = this.engine.gateway;
+    const link = this.#links.get(site);
+    if (members.get(site)) {
+      if (links.allows(site)) this.dial(site);
       return;
     }
+    // With one fewer, there may be room for them all again.
+    if (links.keepsAll) for (const member of members.all()) this.dial(member.site);
     // The rest of this batch has last words for it.
     queueMicrotask(() => {
       this.#links.delete(site);
