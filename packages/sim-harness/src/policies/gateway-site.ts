@@ -22,22 +22,25 @@ import { Machine } from '../world/machine.ts';
 import { VirtualClock } from '../world/virtual-clock.ts';
 import type { Federation } from './federation.ts';
 import { SimulatedBackend } from './simulated-backend.ts';
-import type { Station } from './wire.ts';
+import type { Overheard, Station } from './wire.ts';
 
 const RETENTION_MS = 7 * 86_400_000;
 const MAX_OVERHEARD = 256;
+/** Every site can be dialled. */
+const ADDRESSES = ['/dns/gateway.example.org/tcp/4850'];
 const NO_HASH = '0'.repeat(64);
 
 /** A real gateway, with the ports of a replay: a store that never fails, and a modelled batch system. */
 export class GatewaySite implements Station {
   readonly backend: SimulatedBackend;
+  readonly links: Gateway['links'];
   readonly #driver: Driver;
   /** The open jobs, by the id that the gateway gave them, each as its tasks. Only a sweep has several. */
   readonly #jobs = new Map<number, (Job | undefined)[]>();
   #gathered: Job[] = [];
   readonly #clock: VirtualClock;
   readonly #view: Gateway['view'];
-  readonly #overheard: { event: Event; atMs: number }[] = [];
+  readonly #overheard: Overheard[] = [];
   readonly #fetching = new Set<AttemptKey>();
 
   constructor(
@@ -84,6 +87,7 @@ export class GatewaySite implements Station {
     });
     this.#clock = clock;
     this.#view = gateway.view;
+    this.links = gateway.links;
     this.#driver = new Driver(gateway, {
       clock,
       backend: this.backend,
@@ -91,6 +95,8 @@ export class GatewaySite implements Station {
       network: {
         send: (to, message) => federation.wire.send(this, to, message),
         publish: (gossip) => federation.wire.publish(this, gossip),
+        dial: (to) => federation.wire.dial(this, to),
+        hangUp: (on) => federation.wire.hangUp(this, on),
       },
       files: { fetch: (transfer) => this.#fetch(transfer), abandon: (key) => this.#fetching.delete(key) },
       notify: () => undefined,
@@ -109,10 +115,13 @@ export class GatewaySite implements Station {
    * Gossip cannot make a gateway act while none of its jobs waits. It is then kept, and handed over
    * with its true time just before whatever comes next, which is several times cheaper.
    */
-  overhear(event: Event): void {
-    const { time } = this.federation.replay;
-    if (this.#view.hasWaitingTasks() || this.#overheard.length >= MAX_OVERHEARD) this.dispatch(event);
-    else this.#overheard.push({ event, atMs: time.nowMs });
+  overhear(news: Overheard): void {
+    if (this.hasWaitingTasks || this.#overheard.length >= MAX_OVERHEARD) this.dispatch(news.event);
+    else this.#overheard.push(news);
+  }
+
+  get hasWaitingTasks(): boolean {
+    return this.#view.hasWaitingTasks();
   }
 
   #catchUp(): void {
@@ -126,7 +135,7 @@ export class GatewaySite implements Station {
 
   admit(others: readonly GatewaySite[]): void {
     this.#request(({ members }) => {
-      for (const { id, site } of others) if (id !== this.id) members.admit(id, site.name, []);
+      for (const { id, site } of others) if (id !== this.id) members.admit(id, site.name, ADDRESSES);
     });
   }
 

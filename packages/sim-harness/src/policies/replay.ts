@@ -35,6 +35,16 @@ export interface Traffic {
   bytes: number;
   offers: number;
   fileBytes: number;
+  /** Adverts and ratings, each counted once. */
+  published: number;
+}
+
+/** What one gateway's network had to bear. */
+export interface Burden {
+  gossipBytes: number;
+  /** In its busiest minute. */
+  peakGossipBytesPerSecond: number;
+  mostConnections: number;
 }
 
 /** One run of a scenario: what a policy is given, and where it leaves its record. */
@@ -42,7 +52,9 @@ export class Replay {
   readonly time = new VirtualTime(-WARM_UP_MS);
   /** In the order in which they took their CPUs. */
   readonly attempts: Attempt[] = [];
-  readonly traffic: Traffic = { messages: 0, bytes: 0, offers: 0, fileBytes: 0 };
+  readonly traffic: Traffic = { messages: 0, bytes: 0, offers: 0, fileBytes: 0, published: 0 };
+  /** Empty but under `intertie`. */
+  readonly burdens = new Map<Site, Burden>();
   readonly survival = new SurvivalRecord();
   /** Held for guests that never started. */
   unusedCpuMs = 0;

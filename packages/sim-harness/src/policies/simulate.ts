@@ -46,5 +46,6 @@ export function simulate(
     (job) => world.submit(job),
     (done) => onProgress?.(policy, done, jobs.length),
   );
+  if (world instanceof Federation) world.wire.close();
   return replay;
 }

@@ -1,4 +1,4 @@
-import type { Event } from '@intertie/core';
+import type { Event, Gateway } from '@intertie/core';
 import {
   codecs,
   type Gossip,
@@ -9,32 +9,54 @@ import {
   type Version,
 } from '@intertie/protocol';
 import type { Site } from '../scenario/scenario.ts';
+import { uniformFor } from '../seeds.ts';
 import { isColluding, isLying, isMember } from '../world/conduct.ts';
+import { GossipMeter } from './gossip-meter.ts';
+import { LinkGraph } from './link-graph.ts';
 import type { Replay } from './replay.ts';
 
 /** Encoding every message would take longer than the rest of a run, so sizes come from a sample. */
 const SAMPLE = { first: 200, thenEvery: 1_000 };
 /** What gossip's envelope adds: an author's id and a signature. */
 const ENVELOPE_BYTES = 123;
+/** A rating names a site, and a real site's id is this much longer than a simulated one. */
+const LONGER_ID_BYTES = 48;
+/** TCP, Noise, the choice of protocols and the two streams. */
+const LATENCIES_PER_DIAL = 10;
 const FORGED_WEIGHT = 1_000;
 const SMEAR_EVERY_MS = 3_600_000;
+
+export interface Overheard {
+  event: Event;
+  atMs: number;
+}
 
 export interface Station {
   site: Site;
   id: SiteId;
+  links: Gateway['links'];
   dispatch(event: Event): void;
   /** For gossip. */
-  overhear(event: Event): void;
+  overhear(news: Overheard): void;
+  readonly hasWaitingTasks: boolean;
 }
 
-/** The network of a replay. It loses nothing between members, and gossip reaches them all after one latency. */
+/** The network of a replay. A link loses nothing, and after one latency gossip reaches all that a chain of links leads to. */
 export class Wire {
   readonly #stations = new Map<SiteId, Station>();
   readonly #online = new Set<Station>();
   readonly #smearsAtMs = new Map<Station, number>();
-  readonly #sizes = new Map<PeerMessage['kind'], { seen: number; bytes: number }>();
+  /** Each site's latest advert that has been counted, but that nobody has had a use for. */
+  readonly #heldBack = new Map<Station, () => void>();
+  readonly #sizes = new Map<string, { seen: number; bytes: number }>();
 
-  constructor(private readonly replay: Replay) {}
+  readonly #graph: LinkGraph<Station>;
+  readonly #meter: GossipMeter;
+
+  constructor(private readonly replay: Replay) {
+    this.#graph = new LinkGraph(uniformFor(replay.seed, 'mesh'));
+    this.#meter = new GossipMeter(replay, this.#graph);
+  }
 
   open(stations: readonly Station[]): void {
     for (const station of stations) {
@@ -46,25 +68,64 @@ export class Wire {
     }
   }
 
-  isOpen(one: Station, other: Station): boolean {
-    return this.#online.has(one) && this.#online.has(other);
+  close(): void {
+    this.#meter.settle();
+  }
+
+  dial(from: Station, to: SiteId): void {
+    const other = this.#stations.get(to) as Station;
+    this.replay.time.after(LATENCIES_PER_DIAL * this.replay.scenario.network.latency, () => {
+      if (this.#graph.has(from, other) || !from.links.allows(to)) return;
+      const answers = this.#online.has(from) && this.#online.has(other);
+      if (answers) other.dispatch({ kind: 'called', site: from.id });
+      // An idle link may have to give way first.
+      this.replay.time.after(0, () => {
+        if (answers && other.links.allows(from.id)) this.#link(from, other);
+        else from.dispatch({ kind: 'dial-failed', site: to, absence: answers ? 'full' : 'away' });
+      });
+    });
+  }
+
+  hangUp(from: Station, on: SiteId): void {
+    this.#unlink(from, this.#stations.get(on) as Station);
   }
 
   send(from: Station, to: SiteId, message: PeerMessage): void {
     const receiver = this.#stations.get(to);
-    if (!receiver || !this.isOpen(from, receiver)) return;
+    if (!receiver || !this.#graph.has(from, receiver)) return;
     if (message.kind === 'offer') this.replay.traffic.offers += message.tasks.length;
-    const event = this.#sent(from, message, 1, 0);
+    const event = this.#sent(from, message, 1, false);
     this.replay.time.after(this.replay.scenario.network.latency, () => receiver.dispatch(event));
   }
 
   publish(from: Station, gossip: Gossip): void {
     if (!this.#online.has(from) || this.#online.size < 2) return;
     if (gossip.kind === 'advert') this.#smear(from, gossip.load.version);
-    const event = this.#sent(from, gossip, this.#online.size - 1, ENVELOPE_BYTES);
-    this.replay.time.after(this.replay.scenario.network.latency, () => {
-      for (const receiver of this.#online) if (receiver !== from) receiver.overhear(event);
-    });
+    const reached = from.links.keepsAll ? this.#online : this.#graph.reachedFrom(from);
+    if (reached.size < 2) return;
+    const event = this.#sent(from, gossip, reached.size - 1, true);
+    const { time, scenario } = this.replay;
+    const deliver = (): void => {
+      const news = { event, atMs: time.nowMs };
+      for (const receiver of reached) if (receiver !== from) receiver.overhear(news);
+    };
+    if (gossip.kind === 'advert' && !from.links.keepsAll && this.#isWindingDown()) {
+      this.#heldBack.set(from, deliver);
+      return;
+    }
+    if (gossip.kind === 'advert' && this.#heldBack.size > 0) {
+      for (const earlier of this.#heldBack.values()) time.after(0, earlier);
+      this.#heldBack.clear();
+    }
+    time.after(scenario.network.latency, deliver);
+  }
+
+  /** The last jobs may run for days, in which no advert can move anything unless one of them fails. */
+  #isWindingDown(): boolean {
+    const { time, jobs } = this.replay;
+    if (time.nowMs <= (jobs.at(-1)?.submitMs ?? 0)) return false;
+    for (const station of this.#online) if (station.hasWaitingTasks) return false;
+    return true;
   }
 
   /** The best that can be said of each other, and the worst of the rest. */
@@ -95,26 +156,48 @@ export class Wire {
     if (joins === this.#online.has(station)) return;
     this.#online.delete(station);
     for (const other of this.#online) {
-      const kind = joins ? 'connected' : 'disconnected';
-      other.dispatch({ kind, site: station.id });
-      station.dispatch({ kind, site: other.id });
+      if (!joins) this.#unlink(station, other);
+      else if (station.links.keepsAll) this.#link(station, other);
     }
     if (joins) this.#online.add(station);
   }
 
-  #sent({ site, id }: Station, honest: PeerMessage, copies: number, extraBytes: number): Event {
+  #link(one: Station, other: Station): void {
+    if (!this.#graph.add(one, other)) return;
+    this.#meter.onLinked(one, other);
+    other.dispatch({ kind: 'connected', site: one.id });
+    one.dispatch({ kind: 'connected', site: other.id });
+  }
+
+  #unlink(one: Station, other: Station): void {
+    if (!this.#graph.remove(one, other)) return;
+    other.dispatch({ kind: 'disconnected', site: one.id });
+    one.dispatch({ kind: 'disconnected', site: other.id });
+  }
+
+  #sent({ site, id, links }: Station, honest: PeerMessage, copies: number, isGossip: boolean): Event {
     const { traffic, time } = this.replay;
     let message = isLying(site, time.nowMs) ? claimingIdle(honest, site) : honest;
     if (message.kind === 'ratings' && isColluding(site, time.nowMs))
       message = { ...message, ratings: this.#forgedRatings() };
-    const size = this.#sizes.get(message.kind) ?? { seen: 0, bytes: 0 };
+    const shape = isGossip && !links.keepsAll ? shapeOf(message) : message.kind;
+    const size = this.#sizes.get(shape) ?? { seen: 0, bytes: 0 };
     if (size.seen < SAMPLE.first || size.seen % SAMPLE.thenEvery === 0)
       size.bytes = codecs.peerMessage.encode(message).length;
-    if (size.seen++ === 0) this.#sizes.set(message.kind, size);
+    if (size.seen++ === 0) this.#sizes.set(shape, size);
     traffic.messages += copies;
-    traffic.bytes += copies * (size.bytes + extraBytes);
+    const bytes = size.bytes + (isGossip ? ENVELOPE_BYTES : 0);
+    traffic.bytes += copies * bytes;
+    if (isGossip)
+      this.#meter.count(bytes + (message.kind === 'ratings' ? LONGER_ID_BYTES * message.ratings.length : 0));
     return { kind: 'message', from: id, message };
   }
+}
+
+/** Gossip of one shape has nearly one size. Where its bytes matter most, each shape has a sample of its own. */
+function shapeOf(message: PeerMessage): string {
+  if (message.kind === 'advert') return `advert ${message.runtimes.length} ${message.load.gaps.length}`;
+  return message.kind === 'ratings' ? `ratings ${message.ratings.length}` : message.kind;
 }
 
 function claimingIdle(message: PeerMessage, { cpus }: Site): PeerMessage {

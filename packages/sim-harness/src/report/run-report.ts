@@ -1,5 +1,5 @@
 import type { Policy } from '../policies/names.ts';
-import type { Replay, Traffic } from '../policies/replay.ts';
+import type { Burden, Replay, Traffic } from '../policies/replay.ts';
 import type { SurvivalBand } from '../policies/survival-record.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Skipped } from '../scenario/replay.ts';
@@ -27,6 +27,8 @@ export interface SiteReport extends Group {
   /** Those that it began, whoever's they were, and those of them that failed. */
   attempts: number;
   failedAttempts: number;
+  /** Null but under `intertie`. */
+  network: Burden | null;
 }
 
 export interface RunReport extends Group {
@@ -126,6 +128,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
       receivedCpuHours: rounded(received / HOUR_MS),
       attempts,
       failedAttempts,
+      network: replay.burdens.get(site) ?? null,
     })),
     widths: WIDTH_CLASSES.map((least, at) => ({
       cpus: widthLabel(least, WIDTH_CLASSES[at + 1]),

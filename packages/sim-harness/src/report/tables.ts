@@ -95,6 +95,8 @@ export function costTable(reports: readonly RunReport[]): Table {
       'files',
       'messages',
       'their size',
+      'most gossip',
+      'most links',
     ],
     rows: reports.map(
       ({
@@ -105,6 +107,7 @@ export function costTable(reports: readonly RunReport[]): Table {
         wrongResults,
         wastedCpuHours,
         traffic,
+        sites,
         attempts,
         failedAttempts,
       }) => [
@@ -114,9 +117,19 @@ export function costTable(reports: readonly RunReport[]): Table {
         ...[attempts, failedAttempts, wrongResults, wastedCpuHours].map(whole),
         formatSize(traffic.fileBytes),
         ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
+        ...heaviestBurden(sites),
       ],
     ),
   };
+}
+
+function heaviestBurden(sites: RunReport['sites']): string[] {
+  const burdens = sites.flatMap(({ network }) => network ?? []);
+  if (burdens.length === 0) return [NONE, NONE];
+  return [
+    `${formatSize(Math.max(...burdens.map((each) => each.peakGossipBytesPerSecond)))}/s`,
+    whole(Math.max(...burdens.map((each) => each.mostConnections))),
+  ];
 }
 
 export function siteTable({ policy, sites }: RunReport): Table {
