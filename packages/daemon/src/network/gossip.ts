@@ -58,7 +58,9 @@ export class Gossiper {
   async publish(gossip: Gossip): Promise<void> {
     if (this.node.status !== 'started') return;
     try {
-      await this.node.services.gossip.publish(TOPICS[gossip.kind], sealGossip(gossip, this.#signer));
+      const sealed = sealGossip(gossip, this.#signer);
+      await this.node.services.gossip.publish(TOPICS[gossip.kind], sealed);
+      this.log.debug({ kind: gossip.kind, bytes: sealed.length }, 'gossip was published');
     } catch (error) {
       this.log.warn({ error: (error as Error).message }, 'gossip was not published');
     }
