@@ -1,6 +1,7 @@
 // npm run bench [NAME...]. Each benchmark prints what it measured, and fails if it misses its target.
 import { dashboard } from './dashboard.mjs';
 import { fairShare } from './fair-share.mjs';
+import { gossipBytes } from './gossip-bytes.mjs';
 import { largeFiles } from './large-files.mjs';
 import { manyTasks } from './many-tasks.mjs';
 import { forecasts, parts, runtimes, speeds, waits } from './placement.mjs';
@@ -10,6 +11,7 @@ import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
 import { speedChange } from './speed-change.mjs';
 import { staging } from './staging.mjs';
 import { sweep } from './sweep.mjs';
+import { thousand } from './thousand.mjs';
 
 const BENCHMARKS = {
   sweep,
@@ -23,6 +25,8 @@ const BENCHMARKS = {
   'sim-mixed': simMixed,
   'sim-scaling': simScaling,
   'sim-grid': simGrid,
+  thousand,
+  'gossip-bytes': gossipBytes,
   waits,
   speeds,
   'speed-change': speedChange,

@@ -17,6 +17,7 @@ import { Verifier } from './handoff/verifier.ts';
 import { JobBook } from './jobs/job-book.ts';
 import { Introductions } from './membership/introductions.ts';
 import { Invitations } from './membership/invitations.ts';
+import { Links } from './membership/links.ts';
 import { Members } from './membership/members.ts';
 import { Users } from './membership/users.ts';
 import { Workers } from './membership/workers.ts';
@@ -29,6 +30,7 @@ import { Matchmaker } from './placement/matchmaker.ts';
 import { Openings } from './placement/openings.ts';
 import { PeerBook } from './placement/peer-book.ts';
 import { Placer } from './placement/placer.ts';
+import { Scout } from './placement/scout.ts';
 import { Survival } from './placement/survival.ts';
 import { DeadlineCalibration } from './prediction/calibration.ts';
 import { HistoryPredictor } from './prediction/history-predictor.ts';
@@ -45,6 +47,7 @@ import { ResultTotals } from './storage/result-totals.ts';
 export interface Modules {
   context: Context;
   members: Members;
+  links: Links;
   sharing: Sharing;
   introductions: Introductions;
   admission: Admission;
@@ -87,6 +90,14 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const guests = new GuestBook(context, stored);
   const site = new HomeSite(context, sharing, guests.footprint, capacity);
   const peers = new PeerBook(context, stored);
+  const links: Links = new Links(context, members, peers, {
+    has: (peer) => ledger.peek(peer).entries.size > 0 || guests.visitor(peer).guests.size > 0,
+    all: () => [...ledger.sites(), ...[...guests.all()].map((guest) => guest.origin)],
+    onDown: (peer) => {
+      terms.forget(peer);
+      origin.onDisconnected(peer);
+    },
+  });
   const introductions = new Introductions(context, members, sharing, peers, stored);
   const admission = new Admission(context, sharing, guests, site);
   const terms = new TermsTeller(context, admission);
@@ -97,12 +108,12 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const failures = new FailureModel(context, stored);
   failures.declare(context.settings.self, site.failureRates);
   const survival = new Survival(context.settings.self, predictor, failures, reputation);
-  const advertiser = new Advertiser(context, members, site, predictor, reputation, failures);
+  const advertiser = new Advertiser(context, members, site, predictor, reputation, failures, links);
   const favours = new Favours(context, peers, (to) => advertiser.tellOfGaps(to), stored);
   const learner = new Learner(predictor, delays, reputation, failures, (rated) => {
     if (rated !== context.settings.self) advertiser.changed('ratings');
   });
-  const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival);
+  const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival, links);
   const verifier = new Verifier(context, reputation, matchmaker, learner, members);
 
   const outbox = new Outbox(context);
@@ -148,11 +159,23 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     calibration,
   );
   const window = new HomeWindow(site, ledger.at(context.settings.self));
-  const placer = new Placer(context, site, window, matchmaker, openings, forecaster, estimator, home, origin);
+  const scout = new Scout(context, links, forecaster);
+  const placer = new Placer(
+    context,
+    site,
+    window,
+    matchmaker,
+    openings,
+    forecaster,
+    estimator,
+    home,
+    origin,
+    scout,
+  );
 
   const books = { members, users, workers, invitations, results, jobs, guests, site, peers, ledger, trail };
   const roles = { origin, home, host, cancellation, estimator, placer };
   const beliefs = { predictor, reputation, failures, survival, favours };
-  const rules = { sharing, introductions, admission, terms };
+  const rules = { sharing, introductions, admission, terms, links };
   return { context, ...books, ...rules, ...beliefs, advertiser, matchmaker, outbox, ...roles };
 }

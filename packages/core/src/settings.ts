@@ -31,5 +31,9 @@ export interface Settings {
   readonly resultBytes: number;
   /** As declared. A node is by default the back end's largest, and never fails. */
   readonly failureRates?: Partial<FailureRates>;
+  /** The most members to be linked to at once. `MAX_LINKS` if absent. */
+  readonly maxLinks?: number;
+  /** Nobody can dial this site. */
+  readonly dialsOut?: boolean;
   readonly without?: Part;
 }

@@ -64,7 +64,10 @@ export class View {
       const { connected, profile, load, terms } = peers.get(site);
       const mutual = { itsTerms: terms, ourTerms: admission.termsFor(site) };
       const tasks = { holds: ledger.at(site).held, guests: guests.visitor(site).guests.size };
-      const idle = connected && profile && load ? idleCpus(profile, load.gaps) : undefined;
+      const idle =
+        (connected || this.modules.links.isOnStandby(site)) && profile && load
+          ? idleCpus(profile, load.gaps)
+          : undefined;
       const standing = reputation.standing(site);
       const rated = {
         standing,

@@ -22,6 +22,7 @@ export const peerInfo = z.object({
   name: z.string(),
   peerId: z.string(),
   connected: z.boolean(),
+  standby: z.boolean().describe('It is not connected only because links are limited.'),
   problem: z.string().nullable().describe('Why it could not be reached, the last time that we tried.'),
   addresses: z.array(z.string()).describe('None if it only dials out.'),
   relay: z.string().nullable().describe('The member through which it is reached.'),

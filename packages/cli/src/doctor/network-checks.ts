@@ -17,9 +17,10 @@ export function checkAddresses({ addresses }: SiteInfo): Finding {
 
 export async function checkPartner(
   prober: Prober,
-  { name, connected, problem, addresses, takesGuests, draining, idleCpus }: PeerInfo,
+  { name, connected, standby, problem, addresses, takesGuests, draining, idleCpus }: PeerInfo,
 ): Promise<Finding> {
   const check = `partner ${name}`;
+  if (standby) return ok(check, 'It is on standby, so no test job was sent.');
   if (!connected) {
     const where = addresses.length > 0 ? `It is at ${addresses.join(' or ')}.` : 'It only dials out.';
     const cure = `Check that its daemon runs, and that one of you can dial the other or both reach a relay. ${where}`;

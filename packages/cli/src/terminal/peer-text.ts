@@ -22,10 +22,11 @@ function figure(value: number): string {
   return String(Number(value.toFixed(value < 10 ? 1 : 0)));
 }
 
-function stateOf({ connected, problem, relay, takesGuests, draining, avoided }: PeerInfo): string {
-  if (!connected) return `away${problem ? `: ${problem}` : ''}`;
+function stateOf({ connected, standby, problem, relay, takesGuests, draining, avoided }: PeerInfo): string {
+  if (!connected && !standby) return `away${problem ? `: ${problem}` : ''}`;
   if (avoided) return 'avoided';
   const refusal = takesGuests === false ? ', takes no guests' : draining ? ', draining' : '';
+  if (standby) return `on standby${refusal}`;
   return `connected${relay ? ` through ${relay}` : ''}${refusal}`;
 }
 

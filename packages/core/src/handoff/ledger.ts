@@ -66,6 +66,8 @@ export class Account {
   }
 }
 
+const NO_ACCOUNT = new Account();
+
 /** Every live attempt of our own tasks, by key and by site. All changes to them pass through here. */
 export class Ledger {
   readonly #entries = new Map<AttemptKey, Entry>();
@@ -103,6 +105,11 @@ export class Ledger {
       this.#accounts.set(site, account);
     }
     return account;
+  }
+
+  /** For reading only. It opens no account, since most members never hold a task of ours. */
+  peek(site: SiteId): Account {
+    return this.#accounts.get(site) ?? NO_ACCOUNT;
   }
 
   sites(): Iterable<SiteId> {

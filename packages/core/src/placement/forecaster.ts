@@ -114,7 +114,7 @@ export class Forecaster {
     const obstacle = this.openings.obstacleFor(lane, site);
     if (obstacle) return obstacle;
 
-    const { unanswered, running } = this.ledger.at(site);
+    const { unanswered, running } = this.ledger.peek(site);
     const prediction = this.predictor.predict(lane.job.features, site);
     const idle = this.openings.hasGap(lane, site, prediction);
     const waitMs = idle

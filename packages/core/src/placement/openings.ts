@@ -46,7 +46,7 @@ export class Openings {
     if (!load) return 'no-advert';
     if (backingOff) return backingOff === 'over-cap' ? backingOff : 'declined-lately';
     if (!hasRoom(load)) return 'full';
-    const { held } = this.ledger.at(site);
+    const { held } = this.ledger.peek(site);
     return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
   }
 
@@ -65,7 +65,7 @@ export class Openings {
     const { terms, refusedBytes } = this.peers.get(site);
     if (refusedBytes !== undefined && lane.job.inputBytes >= refusedBytes) return 'over-quota';
     const maxCpus = terms?.maxCpus;
-    if (maxCpus !== undefined && this.ledger.at(site).cpus + lane.job.record.work.needs.cpus > maxCpus)
+    if (maxCpus !== undefined && this.ledger.peek(site).cpus + lane.job.record.work.needs.cpus > maxCpus)
       return 'over-cap';
     return this.obstacleAt(site) ?? (this.#awaitsInputs(lane, site) ? 'awaits-inputs' : undefined);
   }
@@ -74,7 +74,7 @@ export class Openings {
   #awaitsInputs({ job }: Lane, site: SiteId): boolean {
     const { inputs } = job.record.work;
     if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
-    for (const carrier of this.ledger.at(site).carriers)
+    for (const carrier of this.ledger.peek(site).carriers)
       if (isSameSet(inputs, carrier.job.record.work.inputs)) return true;
     return false;
   }
@@ -92,12 +92,12 @@ export class Openings {
   #mayKnockAt(lane: Lane, site: SiteId): boolean {
     if (lane.ready < 2 || lane.job.record.work.needs.cpus > 1) return false;
     const { load } = this.peers.get(site);
-    return load?.queueOpen === true && load.waitMs <= SHORT_TASK_MS && this.ledger.at(site).held === 0;
+    return load?.queueOpen === true && load.waitMs <= SHORT_TASK_MS && this.ledger.peek(site).held === 0;
   }
 
   /** One may wait there for each of ours that runs, and one more, so that our share can grow. */
   #mayQueueAt(site: SiteId): boolean {
-    const { unstarted, running, runtimeMs } = this.ledger.at(site);
+    const { unstarted, running, runtimeMs } = this.ledger.peek(site);
     if (running === 0 || !this.peers.get(site).load?.queueOpen) return false;
     if (unstarted <= running) return true;
     // Of tasks that are over before word of them has gone there and back, a slot needs several.
@@ -116,7 +116,7 @@ export class Openings {
     const known = this.#rooms.get(site);
     if (known) return known;
     const room = this.#reportedRoom(site);
-    for (const { job } of this.ledger.at(site).unanswered) room.take(job.record.work.needs);
+    for (const { job } of this.ledger.peek(site).unanswered) room.take(job.record.work.needs);
     this.#rooms.set(site, room);
     return room;
   }

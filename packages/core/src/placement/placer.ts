@@ -21,6 +21,7 @@ import { inTurn } from './lane-order.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
+import type { Scout } from './scout.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
 const LANES_PER_ROUND = 2_048;
@@ -52,6 +53,7 @@ export class Placer {
     private readonly estimator: Estimator,
     private readonly home: Home,
     private readonly origin: Origin,
+    private readonly scout: Scout,
   ) {}
 
   get hasWaiting(): boolean {
@@ -125,7 +127,7 @@ export class Placer {
 
   /** Returns whether the lane's next task is worth a decision of its own. */
   #placeNext(lane: Lane, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
-    const { home, peers, ruledOut } = this.#options(lane, shortlist, news);
+    const { home, peers, ruledOut, unlinked } = this.#options(lane, shortlist, news);
     const { job } = lane;
     if (!lane.lastDecision && job.progress.touched === 0 && !job.record.after)
       this.estimator.onFirstLook(job, home ? [home, ...peers] : peers);
@@ -148,6 +150,8 @@ export class Placer {
       this.#forward(lane, host, decision);
       return true;
     }
+    const againMs = unlinked.length > 0 && !home?.idle ? this.scout.callFor(lane, unlinked, home) : undefined;
+    if (againMs !== undefined) this.#retryIn(lane, againMs);
     // No news need come when a site's rating changes, or when the failure rates that we observed fade.
     lane.shunned = shortlist.ruledOut
       .filter(({ obstacle }) => MAY_LAPSE.includes(obstacle))
@@ -167,11 +171,12 @@ export class Placer {
     lane: Lane,
     { sites: permitted, ruledOut: unfit }: Shortlist,
     news?: readonly SiteId[],
-  ): { home?: Option; peers: Option[]; ruledOut: RuledOut[] } {
+  ): { home?: Option; peers: Option[]; ruledOut: RuledOut[]; unlinked: SiteId[] } {
     const { self } = this.context.settings;
     const home = permitted[0] === self ? this.forecaster.atHome(lane) : undefined;
     const peers: Option[] = [];
     const ruledOut: RuledOut[] = [];
+    const unlinked: SiteId[] = [];
     const sites =
       news && permitted.length > MAX_WEIGHED ? news.filter((site) => permitted.includes(site)) : permitted;
     const first = sites.length > MAX_WEIGHED ? this.context.random.below(sites.length) : 0;
@@ -179,11 +184,15 @@ export class Placer {
     for (let step = 0; step < steps && peers.length < MAX_WEIGHED; step++) {
       const site = sites[(first + step) % sites.length];
       if (site === undefined || site === self) continue;
+      if (this.scout.needsCall(site)) {
+        unlinked.push(site);
+        continue;
+      }
       const option = this.forecaster.atPeer(lane, site, home);
       if (typeof option !== 'string') peers.push(option);
       else if (ruledOut.length < MAX_LISTED) ruledOut.push({ site, obstacle: option });
     }
-    return { home, peers, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
+    return { home, peers, unlinked, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
   }
 
   #forward(lane: Lane, { forecast, startWithinMs }: Option, decision: Decision): void {

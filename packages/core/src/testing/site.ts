@@ -134,6 +134,8 @@ export class Site {
       network: {
         send: (to, message) => world.send(this.name, to, message),
         publish: (gossip) => world.publish(this.name, gossip),
+        dial: (site) => world.dial(this, world[site]),
+        hangUp: (site) => world.hangUp(this, world[site]),
       },
       files: {
         fetch: (transfer) => {

@@ -97,6 +97,7 @@ export const configSchema = z.strictObject({
       listen: listOf(listenAddress, LIMITS.addresses).prefault(DEFAULTS.listen),
       announce: listOf(announcedAddress, LIMITS.addresses).default([]),
       relay: flag.default(false),
+      max_links: count(2, 64).default(64),
       lease: duration(LIMITS.minLeaseMs).prefault('10m'),
       advert_interval: duration(100).prefault('1s'),
     })

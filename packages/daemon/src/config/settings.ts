@@ -14,6 +14,8 @@ export function settingsOf(config: Config, self: SiteId, sandboxed: boolean): Se
     rules: rulesOf(config),
     leaseMs: network.lease,
     advertIntervalMs: network.advert_interval,
+    maxLinks: network.max_links,
+    dialsOut: network.listen.length === 0,
     resultRetentionMs: guests.retention,
     resultBytes: limits.task_disk,
     failureRates: {

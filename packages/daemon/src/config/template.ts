@@ -78,6 +78,8 @@ listen = ${JSON.stringify(options.listen === 'none' ? [] : [options.listen ?? DE
 ${setting('announce', options.announce, 'gateway.example.org:4850')}
 # Whether to carry traffic between members that cannot dial each other.
 ${setting('relay', options.relay, false)}
+# The most members to be connected to at once.
+${setting('max_links', undefined, 64)}
 # How long a silent partner keeps our tasks before they are placed again.
 ${setting('lease', options.lease, '10m')}
 # The least time between two of our adverts.

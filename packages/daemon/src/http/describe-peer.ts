@@ -31,6 +31,7 @@ export function describePeer(peer: PeerSummary, { network, traffic, engine }: Se
     name,
     peerId: site,
     connected,
+    standby: engine.gateway.links.isOnStandby(site),
     problem: connected ? null : (network.problemWith(site) ?? null),
     addresses,
     relay: relay ? engine.gateway.members.nameOf(relay) : null,

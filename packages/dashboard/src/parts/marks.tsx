@@ -20,11 +20,11 @@ export function StateBadge({ state }: { state: TaskState }): VNode {
   return <Badge tone={STATE_TONES[state]} label={state} />;
 }
 
-export function standingOf({ connected, avoided, draining, takesGuests }: PeerInfo): {
+export function standingOf({ connected, standby, avoided, draining, takesGuests }: PeerInfo): {
   tone: Tone;
   label: string;
 } {
-  if (!connected) return { tone: 'idle', label: 'away' };
+  if (!connected) return { tone: 'idle', label: standby ? 'on standby' : 'away' };
   if (avoided) return { tone: 'bad', label: 'avoided' };
   if (draining) return { tone: 'warn', label: 'draining' };
   return { tone: 'good', label: takesGuests === false ? 'takes no guests' : 'connected' };
