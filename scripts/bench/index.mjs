@@ -3,6 +3,7 @@ import { dashboard } from './dashboard.mjs';
 import { endurance } from './endurance.mjs';
 import { fairShare } from './fair-share.mjs';
 import { forwarding } from './forwarding.mjs';
+import { gossipBytes } from './gossip-bytes.mjs';
 import { idle } from './idle.mjs';
 import { largeFiles } from './large-files.mjs';
 import { bigArray, manyJobs } from './long-queue.mjs';
@@ -14,6 +15,7 @@ import { simGrid, simMixed, simReferences, simScaling } from './sim.mjs';
 import { speedChange } from './speed-change.mjs';
 import { staging } from './staging.mjs';
 import { sweep } from './sweep.mjs';
+import { thousand } from './thousand.mjs';
 
 const BENCHMARKS = {
   sweep,
@@ -32,6 +34,8 @@ const BENCHMARKS = {
   'sim-mixed': simMixed,
   'sim-scaling': simScaling,
   'sim-grid': simGrid,
+  thousand,
+  'gossip-bytes': gossipBytes,
   waits,
   speeds,
   'speed-change': speedChange,
