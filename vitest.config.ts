@@ -6,7 +6,8 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
-    maxWorkers: 2,
+    // One more than a small machine has cores, since many tests mostly wait.
+    maxWorkers: 3,
     globalSetup: 'test/support/requirements.ts',
     include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
   },

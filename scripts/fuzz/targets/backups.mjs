@@ -7,7 +7,9 @@ import { STORE_FORMAT } from '../../../packages/core/src/index.ts';
 import { BACKUP_FORMAT, HEADER_NAME, OWN_FILES } from '../../../packages/daemon/src/backup/format.ts';
 import { archiveOf, entryOf } from '../../../packages/daemon/src/backup/pack.ts';
 import { checkBackup } from '../../../packages/daemon/src/backup/read.ts';
+import { KEY_FILE } from '../../../packages/daemon/src/config/secrets.ts';
 
+const PUBLIC_KEY = '8a88e3dd7409f195fd52db2d3cba5d72ca6709bf1d94121bf3748801b40f6f5c';
 const TAR = { blockBytes: 512, mtime: 136, checksum: 148, magic: 257 };
 
 /** Clears each header's time and makes its checksum right, so that damage to it is not caught at once. */
@@ -29,10 +31,22 @@ function read(bytes) {
 }
 
 export async function backupTargets() {
-  const header = { format: BACKUP_FORMAT, storeFormat: STORE_FORMAT, madeAt: new Date(0), hasFiles: true };
+  // An Ed25519 key as libp2p stores it, from a fixed seed.
+  const key = Buffer.concat([
+    Buffer.from('08011240', 'hex'),
+    Buffer.alloc(32, 1),
+    Buffer.from(PUBLIC_KEY, 'hex'),
+  ]);
+  const header = {
+    format: BACKUP_FORMAT,
+    storeFormat: STORE_FORMAT,
+    madeAt: new Date(0),
+    hasFiles: true,
+    inForce: { name: 'a' },
+  };
   const entries = [
     entryOf(HEADER_NAME, JSON.stringify(header)),
-    ...OWN_FILES.map((file) => entryOf(`site/${file}`, file)),
+    ...OWN_FILES.map((file) => entryOf(`site/${file}`, file === KEY_FILE ? key : file)),
     entryOf('store/1.json.gz', gzipSync('[]')),
     entryOf(`inputs/alice/${'0'.repeat(64)}`, 'input'),
     entryOf(`results/${'b'.repeat(52)}/${'1'.repeat(64)}`, 'result'),

@@ -92,6 +92,8 @@ export class Invitations {
       return 'it has removed this site since it made the invitation';
     if (name === undefined && sharing.wouldGainRights(id, wanted))
       return `its rules mention the name ${wanted}, so the invitation must be made with --name`;
+    if (name !== undefined && (members.holderOf(name) ?? id) !== id)
+      return `the invitation is for the name ${name}, which another site has`;
     return members.hasRoomFor(id) ? undefined : `it has ${LIMITS.members} members already`;
   }
 

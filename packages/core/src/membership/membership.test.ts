@@ -207,6 +207,8 @@ describe('an invitation', () => {
     const { b } = star({ forwarding: { to: { only: ['hospital', 'clinic'] } } });
     invite(b);
     expect(redeem(b, 'x', 'Hospital').reason).toMatch('must be made with --name');
+    invite(b, 'a');
+    expect(redeem(b, 'x', 'x').reason).toMatch('which another site has');
     invite(b, 'hospital');
     redeem(b, 'x', 'anything');
     const inviter = { site: 'y', name: 'clinic', addresses: [] };

@@ -32,10 +32,6 @@ export class Joining {
   ) {}
 
   async invite(lifetimeMs: number, invitee: Invitee, name?: string): Promise<InvitationInfo> {
-    const { administration, members } = this.engine.gateway;
-    // A removed site may be invited again under its own name.
-    const taken = name && members.siteNamed(name) && administration.nameProblem(name);
-    if (taken) throw new UserError(taken);
     if (ownAddresses(this.node).length === 0) {
       throw new UserError(
         'This site only dials out, so nobody could answer its invitation. Ask the other site, or a member that can be dialled, for one.',

@@ -132,7 +132,10 @@ async function introduce(newcomer: TestnetSite, others: TestnetSite[]): Promise<
   const known = await knownTo(newcomer);
   for (const other of others) {
     if (known.includes(other.name) && (await knownTo(other)).includes(newcomer.name)) continue;
-    await newcomer.client.join((await other.client.invite(INVITATION_MS)).token);
+    await newcomer.client.join(
+      (await other.client.invite(INVITATION_MS, 'site', newcomer.name)).token,
+      other.name,
+    );
   }
 }
 

@@ -233,9 +233,17 @@ export class SlurmJob {
   }
 
   #reviewWaiting(reason: string): void {
-    if (isHopeless(reason)) this.#refused(reason, `Slurm would never start it (${reason})`);
+    if (isHopeless(reason))
+      this.#refused(reason, `Slurm would never start it (${reason})${this.#likelyCause(reason)}`);
     else if (this.launch.guest && isOutOfService(reason)) this.#turnAway();
     else if (this.#excludesNodes && isOutOfService(reason)) this.#stopExcluding();
+  }
+
+  /** For a job that is too long, Slurm gives this reason and its exact one by turns. */
+  #likelyCause(reason: string): string {
+    const { timeLimitMs } = this.launch;
+    if (reason !== 'PartitionConfig' || timeLimitMs === undefined) return '';
+    return `. Its partition may allow less than ${formatDuration(timeLimitMs)}. Lower --time`;
   }
 
   #refused(reason: string, detail: string): void {

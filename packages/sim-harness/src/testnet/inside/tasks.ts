@@ -1,4 +1,4 @@
-import files from 'node:fs/promises';
+import files from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import type { SiteConditions } from '../conditions.ts';
 
@@ -17,10 +17,10 @@ echo "$noise"`;
 
 /** Makes tasks slow or faulty, by rewriting each one's script as the daemon saves it. */
 export function tamperWithTasks(conditions: () => SiteConditions): void {
-  const { writeFile } = files;
-  files.writeFile = (path, data, options) => {
+  const { writeFileSync } = files;
+  files.writeFileSync = (path, data, options) => {
     const isScript = typeof path === 'string' && typeof data === 'string' && COMMAND_SCRIPT.test(path);
-    return writeFile(path, isScript ? tampered(data, conditions()) : data, options);
+    return writeFileSync(path, isScript ? tampered(data, conditions()) : data, options);
   };
   syncBuiltinESMExports();
 }
