@@ -3,16 +3,10 @@ import { join } from 'node:path';
 import { INTERTIE, withTestnet } from '../testnet.mjs';
 import { clientOf, succeeded } from './api.mjs';
 import { Findings } from './findings.mjs';
-import { median, seconds } from './measure.mjs';
+import { medianOf, seconds } from './measure.mjs';
 import { bareSandboxRate, tunedSlurm } from './rivals.mjs';
 
 const [SLOTS, TASKS, RUNS, SINGLES, DELAY] = [8, 2_000, 3, 51, '50ms'];
-
-async function medianOf(count, measure) {
-  const values = [];
-  for (let run = 0; run < count; run++) values.push(await measure());
-  return median(values);
-}
 
 function startMs(...words) {
   return medianOf(

@@ -2,7 +2,7 @@
 import { withTestnet } from '../testnet.mjs';
 import { Findings } from './findings.mjs';
 import { sizeFrom, until, WatchedGateway } from './gateway.mjs';
-import { median, seconds } from './measure.mjs';
+import { medianOf, seconds } from './measure.mjs';
 
 const CPUS = { a: 4, b: 4 };
 const SLOTS = Object.values(CPUS).reduce((sum, cpus) => sum + cpus);
@@ -121,10 +121,4 @@ async function dispatchRate(gateway, release) {
     perSecond: (1000 * tasks) / (to.atMs - from.atMs),
     cpuMs: (1000 * (to.cpuSeconds - from.cpuSeconds)) / tasks,
   };
-}
-
-async function medianOf(runs, measure) {
-  const values = [];
-  while (values.length < runs) values.push(await measure());
-  return median(values);
 }

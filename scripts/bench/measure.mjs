@@ -10,6 +10,12 @@ export function median(values) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
+export async function medianOf(runs, measure) {
+  const values = [];
+  while (values.length < runs) values.push(await measure());
+  return median(values);
+}
+
 export function readProc(pid, file) {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');

@@ -62,35 +62,23 @@ export class Administration {
     if (waiting.length > 1) return refused(ambiguity(waiting));
     if (!members.hasRoomFor(chosen.site))
       return refused(`This site has ${LIMITS.members} members, which is the limit. Remove one first.`);
-    const taken = name === undefined ? undefined : this.nameProblem(name, chosen.site);
-    if (taken) return refused(taken);
-    const { site, addresses } = chosen;
-    return {
-      kind: 'done',
-      member: name ? members.admitAs(site, name, addresses) : members.admit(site, chosen.name, addresses),
-    };
+    return this.#admit(chosen, name);
   }
 
   /** Admits the site whose invitation we have used. `name` is ours for it, if we chose one. */
-  admitInviter({ site, name: claimed, addresses }: Member, name?: string): Done<{ member: Member }> {
-    const { members, sharing } = this.modules;
-    if (name === undefined && sharing.wouldGainRights(site, claimed))
+  admitInviter(inviter: Member, name?: string): Done<{ member: Member }> {
+    if (name === undefined && this.modules.sharing.wouldGainRights(inviter.site, inviter.name))
       return refused(
-        `The inviter calls itself ${claimed}, a name that this site's rules mention. Join again with --name, to say what it is to be called.`,
+        `The inviter calls itself ${inviter.name}, a name that this site's rules mention. Join again with --name, to say what it is to be called.`,
       );
-    const taken = name === undefined ? undefined : this.nameProblem(name, site);
-    if (taken) return refused(taken);
-    return {
-      kind: 'done',
-      member: name ? members.admitAs(site, name, addresses) : members.admit(site, claimed, addresses),
-    };
+    return this.#admit(inviter, name);
   }
 
   rename(who: string, name: string): Done<{ site: SiteId }> {
     const { members, sharing, context } = this.modules;
     const site = members.holderOf(who) ?? this.#member(who)?.site;
     if (!site || site === context.settings.self) return refused(noSuchPartner(who));
-    const taken = this.nameProblem(name, site);
+    const taken = this.#nameProblem(name, site);
     if (taken) return refused(taken);
     const old = members.nameOf(site);
     if (members.get(site) && sharing.mentions(old) && !sharing.mentions(name))
@@ -135,6 +123,13 @@ export class Administration {
     introductions.review(true);
   }
 
+  #admit({ site, name: claimed, addresses }: Member, name: string | undefined): Done<{ member: Member }> {
+    const { members } = this.modules;
+    if (name === undefined) return { kind: 'done', member: members.admit(site, claimed, addresses) };
+    const taken = this.#nameProblem(name, site);
+    return taken ? refused(taken) : { kind: 'done', member: members.admitAs(site, name, addresses) };
+  }
+
   #member(who: string): Member | undefined {
     const { members } = this.modules;
     return members.get(members.siteNamed(who) ?? (who as SiteId));
@@ -148,8 +143,7 @@ export class Administration {
     );
   }
 
-  /** Why a name cannot be given, to `site` or else to a newcomer. */
-  nameProblem(name: string, site?: SiteId): string | undefined {
+  #nameProblem(name: string, site: SiteId): string | undefined {
     const { members } = this.modules;
     const holder = members.holderOf(name);
     if (holder === undefined || holder === site) return undefined;
