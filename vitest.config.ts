@@ -8,7 +8,12 @@ export default defineConfig({
     expect: { poll: { timeout: 60_000, interval: 50 } },
     // One more than a small machine has cores, since many tests mostly wait.
     maxWorkers: 3,
-    globalSetup: 'test/support/requirements.ts',
+    // Loading libp2p and core anew for each file costs a fifth of the run, so a test must undo what it sets up.
+    isolate: false,
+    unstubEnvs: true,
+    // No test trusts an outside authority, and reading them doubles the time that each command takes to start.
+    env: { NODE_EXTRA_CA_CERTS: '' },
+    globalSetup: ['test/support/temporary-root.ts', 'test/support/requirements.ts'],
     include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
   },
 });

@@ -24,9 +24,9 @@ const JOBS = [
 
 await withTestnet(CPUS, async ({ intertie, root }) => {
   const beganMs = performance.now();
-  const until = (seconds) => sleep(Math.max(0, beganMs + 1000 * seconds - performance.now()));
+  const sleepUntil = (seconds) => sleep(Math.max(0, beganMs + 1000 * seconds - performance.now()));
   for (const [second, site, name, tasks, taskSeconds, ...options] of JOBS) {
-    await until(second);
+    await sleepUntil(second);
     const script = `sleep $((${1000 * taskSeconds} * (70 + {index} * 37 % 61) / 100))e-3; echo ${name} {index} done`;
     const where = ['--dir', join(root, 'net', site)];
     await intertie(
@@ -43,7 +43,7 @@ await withTestnet(CPUS, async ({ intertie, root }) => {
       script,
     );
   }
-  await until(SHOT_AT_SECONDS);
+  await sleepUntil(SHOT_AT_SECONDS);
 
   const browser = await launchBrowser();
   try {

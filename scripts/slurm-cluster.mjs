@@ -5,13 +5,13 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { until } from './until.mjs';
 
 const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
 const COMMANDS = ['sbatch', 'scancel', 'scontrol', 'sinfo', 'squeue', 'srun'];
 const PROGRAMS = [...COMMANDS, 'slurmctld', 'slurmd', 'munged', 'unshare', 'nsenter', 'ip'];
-const PATIENCE_MS = 60_000;
+const STOP_PATIENCE_MS = 60_000;
 const IS_ROOT = process.getuid() === 0;
 const UNSHARE = ['--net', ...(IS_ROOT ? [] : ['--user', '--map-current-user', '--keep-caps'])];
 // With only 127.0.0.1, the system reports no usable IPv4 address, and Slurm's look-ups fail.
@@ -32,11 +32,6 @@ export async function slurmProblem() {
     () => undefined,
     ({ stderr }) => `no network namespace can be made (${stderr.trim()})`,
   );
-}
-
-async function until(what, condition) {
-  for (const endMs = performance.now() + PATIENCE_MS; !(await condition()); await sleep(100))
-    if (performance.now() > endMs) throw new Error(`gave up waiting until ${what}`);
 }
 
 export class SlurmCluster {
@@ -61,7 +56,9 @@ export class SlurmCluster {
       await this.startController();
       for (const at of cpus.keys()) await this.command('enter', 'slurmd', '-N', `n${at + 1}`);
       const states = () => this.command('sinfo', '-hN', '-pmain', '-o%t').catch(() => '');
-      await until('all nodes are idle', async () => (await states()) === 'idle\n'.repeat(cpus.length));
+      await until(async () => (await states()) === 'idle\n'.repeat(cpus.length), {
+        what: 'all nodes are idle',
+      });
     } catch (error) {
       await this.down();
       throw new Error(`${error.message}. See ${this.dir}/log.`);
@@ -72,9 +69,8 @@ export class SlurmCluster {
   async down() {
     if (this.#pidOf('slurmctld')) {
       await this.command('scancel', '--me').catch(() => undefined);
-      await until('the queue is empty', async () => (await this.command('squeue', '-h')) === '').catch(
-        () => undefined,
-      );
+      const isEmpty = async () => (await this.command('squeue', '-h')) === '';
+      await until(isEmpty, { patienceMs: STOP_PATIENCE_MS }).catch(() => undefined);
     }
     const nodes = readFileSync(join(this.dir, 'slurm.conf'), 'utf8').match(/(?<=^NodeName=)\w+/gm);
     await Promise.all(
@@ -111,7 +107,7 @@ export class SlurmCluster {
       env: { PATH },
     });
     holder.unref();
-    await until('the namespace is made', () => this.#pidOf('namespace'));
+    await until(() => this.#pidOf('namespace'), { what: 'the namespace is made' });
     const enter = `nsenter --target ${holder.pid} --net ${IS_ROOT ? '' : '--user --preserve-credentials'}`;
     const write = (name, line) =>
       writeFileSync(join(this.bin, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
@@ -135,7 +131,7 @@ export class SlurmCluster {
     if (pid === undefined) return;
     process.kill(pid);
     const isGone = () => !existsSync(`/proc/${pid}/exe`);
-    await until(`${name} has stopped`, isGone).catch(() => process.kill(pid, 'SIGKILL'));
+    await until(isGone, { patienceMs: STOP_PATIENCE_MS }).catch(() => process.kill(pid, 'SIGKILL'));
     rmSync(join(this.dir, `${name}.pid`), { force: true });
   }
 

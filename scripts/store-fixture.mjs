@@ -1,10 +1,11 @@
 // Writes test/fixtures/store-FORMAT: a site of this build, killed in mid-work, and what it said of itself.
 // The fixture of a released format is never written again.
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { withTestnet } from './testnet.mjs';
+import { until } from './until.mjs';
 
 const KEPT = ['admin.token', 'gateway.key', 'spool-owner', 'files', 'store'];
 const NOT_DATA = ['LOCK', 'LOG', 'LOG.old'];
@@ -22,10 +23,6 @@ command = "echo made > part"
 command = "cat part part > whole"
 after = "make"
 `;
-
-async function until(condition) {
-  while (!(await condition())) await sleep(100);
-}
 
 await withTestnet([2, 2, 1], async ({ intertie, dir, root, sites: [a, b, c] }) => {
   const json = async (line) => JSON.parse(await intertie(...line.split(' '), '--json'));
@@ -68,7 +65,10 @@ await withTestnet([2, 2, 1], async ({ intertie, dir, root, sites: [a, b, c] }) =
   await kill(a);
   const format = readFileSync(join(a.dir, 'store', 'FORMAT'), 'utf8').trim();
   const fixture = fileURLToPath(new URL(`../test/fixtures/store-${format}`, import.meta.url));
-  rmSync(fixture, { recursive: true, force: true });
+  if (existsSync(fixture))
+    throw new Error(
+      `${fixture} exists. If its format has never been released, delete it and run this again.`,
+    );
   for (const name of KEPT) {
     const filter = (path) => !NOT_DATA.includes(basename(path));
     cpSync(join(a.dir, name), join(fixture, 'site', name), { recursive: true, filter });

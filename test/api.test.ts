@@ -165,6 +165,14 @@ test("the gateway's own pages, tunnels and links from elsewhere are let in", asy
   expect((await ask(net.a, 'GET', '/v1/site', { ...bob, headers })).status).toBe(403);
 });
 
+test('an upload of the wrong type is told the right one', async () => {
+  const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+  expect(await ask(net.a, 'PUT', `/v1/blobs/${'a'.repeat(64)}`, { ...bob, headers })).toMatchObject({
+    status: 415,
+    body: expect.stringMatching('application/octet-stream'),
+  });
+});
+
 describe('users', () => {
   test('are added by the hundred, all or none, and known ones keep their tokens', async () => {
     const names = Array.from({ length: 500 }, (_, at) => `student${at}`);

@@ -36,6 +36,14 @@ test.each([
   expect([code, violations]).toEqual([1, expect.arrayContaining([expect.stringContaining(violation)])]);
 });
 
+test('a run whose reader goes away leaves no process behind', async () => {
+  const dir = scratch();
+  const run = start(['testnet', 'chaos', '--sites', '2', '--dir', dir]);
+  run.child.stderr.destroy();
+  expect(await run.done).toMatchObject({ code: 1, stdout: '' });
+  expect(processesWith(dir)).toEqual([]);
+});
+
 test('a run that is interrupted leaves no process behind', async () => {
   const dir = scratch();
   const run = start(['testnet', 'chaos', '--sites', '2', '--dir', dir]);

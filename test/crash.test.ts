@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { processesWith, scratch } from './support/command.ts';
@@ -165,4 +165,13 @@ test("a site hears by gossip of another's failures and runtimes", async () => {
   expect((await net.a.client.explain(id, 0)).placements[0].decision.candidates).toMatchObject([
     { site: 'c', basis: 'gossiped' },
   ]);
+});
+
+test("a killed daemon's process id passes to another site's daemon, which is neither asked nor stopped for it", async () => {
+  await net.up([1, 1]);
+  await net.a.stop('SIGKILL');
+  for (const name of ['daemon.pid', 'api.url']) copyFileSync(join(net.b.dir, name), join(net.a.dir, name));
+  await expect(net.a.client.site()).rejects.toThrow('No daemon is running');
+  await net.a.stop();
+  expect((await net.b.client.site()).name).toBe('b');
 });

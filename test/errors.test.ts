@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { join } from 'node:path';
 import { Client } from '@intertie/api';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -33,7 +35,8 @@ test.each([
   ['submit --each *.fq -- true', 1, /matches no file/],
   ['submit --cpus 3 -- true', 1, /No known site could ever run.*b has at most 2 CPUs.*lower --cpus/],
   ['submit --sites z -- true', 1, /No site is called "z". Choose from: a, b/],
-  ['submit --time 400d -- true', 1, /at most 366 d/],
+  ['submit --time 400d -- true', 2, /--time.*at most 366 d/],
+  ['invite --expires 367d', 2, /--expires.*at most 366 d/],
   ['submit --at-most-once --retries 1 -- true', 1, /forbids a second run/],
   ['status 999', 1, /no job "999"/],
   ['join intertie1abc', 1, /not a whole invitation/],
@@ -122,6 +125,17 @@ describe('a site', () => {
     });
   });
 
+  test('that goes away during a wait does not make the timeout look like a failed job', async () => {
+    const job = { id: '1', finishedAt: null, total: 1, counts: {}, sites: {}, awaits: [], causes: [] };
+    const server = createHttpServer((_request, reply) => {
+      server.close();
+      reply.setHeader('connection', 'close').end(JSON.stringify(job));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const env = { INTERTIE_URL: `http://127.0.0.1:${server.address().port}`, INTERTIE_TOKEN: 'any' };
+    expect(await intertie(['wait', '1', '--timeout', '1s'], { env })).toMatchObject({ code: 124 });
+  });
+
   test('that cannot write a log does not call the task a success', async () => {
     const [dir, bin] = [await newSite(), scratch()];
     writeFileSync(join(bin, 'cat'), '#!/bin/sh\nhead -c 2; exit 1', { mode: 0o755 });
@@ -189,4 +203,23 @@ describe('the API', () => {
       'changed',
     );
   });
+});
+
+test('a rerun with too long a time limit is refused in the words of a submission', async () => {
+  const id = await net.submit('--local-only', 'exit 1');
+  await net.ended(id);
+  expectOneMessage(await net.run(['rerun', id, '--time', '4000d']), 2, /--time.*at most 366 d/);
+  const timeLimitMs = 4000 * 86_400_000;
+  await expect(net.a.client.rerun(id, { timeLimitMs })).rejects.toThrow('at most 366 d');
+  await expect(net.a.client.submit({ command: ['true'], timeLimitMs })).rejects.toThrow('at most 366 d');
+});
+
+test.each(['stdout', 'stderr'])('a run whose %s loses its reader cancels its job', async (stream) => {
+  const script = `while echo more >/dev/${stream}; do sleep 0.05; done`;
+  const run = net.start(['run', '--local-only', '--', 'sh', '-c', script]);
+  await expect.poll(() => run.output[stream]).toContain('more');
+  run.child[stream].destroy();
+  expect((await run.done).code).toBe(141);
+  const [{ id }] = await net.a.client.jobs();
+  expect(await net.ended(id)).toMatchObject([{ state: 'cancelled' }]);
 });

@@ -37,6 +37,13 @@ describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
     await net.ended(other);
   });
 
+  test("holds none of the gateway's open files", async () => {
+    const targets = (await guest('readlink /proc/1/fd/* /proc/$$/fd/*')).trim().split('\n');
+    expect(new Set(targets.filter((target) => !target.startsWith('pipe:')))).toEqual(
+      new Set(['/run/intertie-command']),
+    );
+  });
+
   test("reaches no network, not even its host's API", async () => {
     const { port } = new URL(readFileSync(join(net.b.dir, 'api.url'), 'utf8').trim());
     const script = `tail -n +3 /proc/net/dev | cut -d: -f1 | grep -c eth; bash -c ': </dev/tcp/127.0.0.1/${port}' || echo refused`;

@@ -96,7 +96,7 @@ test('a login that fails says why, and saves nothing', async () => {
   for (const [line, token, message] of [
     [`login ${url} ${trust}`, 'wrong', 'token is missing or wrong'],
     [`login ${url} ${trust}`, '', 'not a token'],
-    [`login ${url}`, alice.token, 'is not trusted.*--ca'],
+    [`login ${url}`, alice.token, 'is not trusted [^;]*--ca'],
     [`login ${url} --ca ${file('ca.key')}`, alice.token, 'holds no certificate'],
     [
       `login https://localhost:${port} ${trust}`,

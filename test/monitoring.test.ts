@@ -59,6 +59,8 @@ describe('while a guest runs', () => {
     expect(await net.json(['audit', '--attempt', path], net.b)).toMatchObject([entry]);
     const pid = Math.min(...processesWith(`${net.gateDir}/guest`));
     expect((await atHost('audit', '--pid', `${pid}`)).stdout).toMatch(/^user +ada$/m);
+    const [lane] = readFileSync(join(path, '../claim'), 'utf8').split(' ');
+    expect((await atHost('audit', '--pid', lane)).stdout).toMatch(/^user +ada$/m);
     expect((await atHost('audit', '--pid', `${process.pid}`)).stderr).toContain('no part of a task');
     expect((await net.a.client.audit()).items).toMatchObject([{ attempt, direction: 'received', peer: 'b' }]);
   });
@@ -122,6 +124,10 @@ describe('once it has ended', () => {
     expect(await metrics(net.b)).toContain(
       'intertie_attempts_ended_total{direction="given",site="a",cause="completed"} 1\n',
     );
+  });
+
+  test("the event loop's lag is given only as it is measured: at the scrape", async () => {
+    expect((await metrics(net.a)).match(/^nodejs_eventloop\w+/gm)).toEqual(['nodejs_eventloop_lag_seconds']);
   });
 
   test.runIf(inject('promtool'))('promtool finds no fault in the metrics', async () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { intertie, scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
-import { expectMpiToRun, MPI_TAG } from './support/mpi.ts';
+import { MPI_TAG, runMpiExample } from './support/mpi.ts';
 
 const net = new Federation();
 beforeAll(() =>
@@ -77,7 +77,9 @@ describe('--tasks', () => {
     expect(namespace).not.toBe(readlinkSync('/proc/self/ns/net'));
   });
 
-  test.skipIf(!inject('mpi'))('an MPI program runs', () => expectMpiToRun(net, 'b', 3));
+  test.skipIf(!inject('mpi'))('an MPI program runs', async () => {
+    expect(await net.ended(await runMpiExample(net, 'b', 3))).toMatchObject([{ state: 'succeeded' }]);
+  });
 });
 
 test("a user has their own jobs, and none of the administrator's rights", async () => {

@@ -5,6 +5,7 @@ import { sizeFrom, WatchedGateway } from './gateway.mjs';
 import { median, seconds } from './measure.mjs';
 
 const ROUNDS = 10;
+const ROLES = ['origin', 'host', 'runner'];
 /** The rest of a round is one array. */
 const SHARE_IN_JOBS = 0.1;
 const SAMPLE_MS = 500;
@@ -19,21 +20,21 @@ export function endurance() {
     const rounds = [];
     while (rounds.length < ROUNDS) {
       const samples = [];
-      const sample = () => samples.push({ origin: origin.residentMb, host: host.residentMb });
+      const sample = () =>
+        samples.push({ origin: origin.residentMb, host: host.residentMb, runner: host.runnerMb });
       const sampler = setInterval(sample, SAMPLE_MS);
       const took = await seconds(() => runRound(origin.client, perRound, rounds.length)).finally(() =>
         clearInterval(sampler),
       );
       sample();
-      const [originMb, hostMb] = ['origin', 'host'].map((role) => median(samples.map((each) => each[role])));
-      rounds.push({ took, origin: originMb, host: hostMb });
-      console.error(
-        `${rounds.length * perRound} tasks: the origin has ${originMb.toFixed(0)} MB, and the host ${hostMb.toFixed(0)} MB`,
-      );
+      const sizes = ROLES.map((role) => [role, median(samples.map((each) => each[role]))]);
+      rounds.push({ took, ...Object.fromEntries(sizes) });
+      const listed = sizes.map(([role, megabytes]) => `${role} ${megabytes.toFixed(0)} MB`).join(', ');
+      console.error(`${rounds.length * perRound} tasks: ${listed}. The round took ${took.toFixed(0)} s`);
     }
 
     const findings = new Findings();
-    for (const role of ['origin', 'host']) {
+    for (const role of ROLES) {
       const [early, last] = [rounds[2][role], rounds.at(-1)[role]];
       findings.add(`the ${role}'s resident MB, up to ${3 * perRound} tasks`, early);
       findings.add(`up to ${ROUNDS * perRound}`, last);

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { INTERTIE, withTestnet } from '../testnet.mjs';
 import { clientOf, succeeded } from './api.mjs';
 import { Findings } from './findings.mjs';
-import { medianOf, seconds } from './measure.mjs';
+import { median, medianOf, seconds } from './measure.mjs';
 import { bareSandboxRate, tunedSlurm } from './rivals.mjs';
 
-const [SLOTS, TASKS, RUNS, SINGLES, DELAY] = [8, 2_000, 3, 51, '50ms'];
+const [SLOTS, TASKS, RUNS, SINGLES, DELAY] = [8, 2_000, 5, 51, '50ms'];
 
 function startMs(...words) {
   return medianOf(
@@ -23,18 +23,34 @@ export async function forwarding() {
     const forward = (tasks, command = ['/bin/true']) =>
       client.submit({ command, indices: [[1, tasks, 1]], sites: ['b'] });
     const secondsFor = (tasks) => seconds(async () => succeeded(client, await forward(tasks)));
-    const sweepRate = () => medianOf(RUNS, async () => TASKS / (await secondsFor(TASKS)));
+    const sweepRate = async () => TASKS / (await secondsFor(TASKS));
+    const bareRate = async () => {
+      const example = await forward(1, ['sleep', '3600']);
+      return bareSandboxRate(b, TASKS, SLOTS).finally(() => client.cancel(example.id));
+    };
+    const control = (...words) => intertie('testnet', ...words, '--dir', join(root, 'net'));
+    const delayedRate = async () => {
+      await control('slow', 'b', '--delay', DELAY);
+      return sweepRate().finally(() => control('heal'));
+    };
     const findings = new Findings();
 
-    const example = await forward(1, ['sleep', '3600']);
-    const bare = await medianOf(RUNS, () => bareSandboxRate(b, TASKS, SLOTS));
-    await client.cancel(example.id);
-    const rate = await sweepRate();
+    // In turns, since a machine's speed drifts.
+    const [bareRates, rates, delayedRates] = [[], [], []];
+    for (let run = 0; run < RUNS; run++) {
+      bareRates.push(await bareRate());
+      rates.push(await sweepRate());
+      delayedRates.push(await delayedRate());
+    }
+    const [bare, rate, delayed] = [bareRates, rates, delayedRates].map(median);
     findings.add('xargs over the sandbox, tasks a second', bare);
     findings.add('tuned Slurm', slurm.rate);
     findings.add('forwarded', rate);
+    findings.add('in the first sweep after the start', rates[0]);
     findings.add('against xargs', rate / bare, { atLeast: 0.5 });
     findings.add('against Slurm', rate / slurm.rate, { atLeast: 10 });
+    findings.add(`forwarded with ${DELAY} each way`, delayed);
+    findings.add('against no delay', delayed / rate, { atLeast: 0.8 });
 
     const latencyMs = 1000 * (await medianOf(SINGLES, () => secondsFor(1)));
     findings.add('one task under Slurm, ms', slurm.latencyMs);
@@ -49,11 +65,6 @@ export async function forwarding() {
     findings.add('node -e 0, ms', nodeMs);
     findings.add('intertie status, ms', statusMs);
     findings.add('times as long', statusMs / nodeMs, { atMost: 3 });
-
-    await intertie('testnet', 'slow', 'b', '--delay', DELAY, '--dir', join(root, 'net'));
-    const delayed = await sweepRate();
-    findings.add(`forwarded with ${DELAY} each way, tasks a second`, delayed);
-    findings.add('against no delay', delayed / rate, { atLeast: 0.8 });
     return findings.result;
   });
 }

@@ -2,22 +2,13 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { INTERTIE } from '../testnet.mjs';
+import { until } from '../until.mjs';
 import { clientOf } from './api.mjs';
-import { peakMb, readProc, seconds } from './measure.mjs';
+import { peakMb, readProc, residentMb, seconds } from './measure.mjs';
 
-const [POLL_MS, PATIENCE_MS] = [100, 120_000];
 /** The unit of the times in /proc, on every Linux. */
 const TICKS_PER_SECOND = 100;
-
-export async function until(condition, everyMs = POLL_MS) {
-  const limitMs = performance.now() + PATIENCE_MS;
-  while (!(await condition())) {
-    if (performance.now() > limitMs) throw new Error(`it never happened: ${condition}`);
-    await sleep(everyMs);
-  }
-}
 
 export class WatchedGateway {
   constructor({ dir }) {
@@ -30,7 +21,12 @@ export class WatchedGateway {
   }
 
   get residentMb() {
-    return (Number(/VmRSS:\s+(\d+)/.exec(readProc(this.#pid, 'status'))[1]) * 1024) / 1e6;
+    return residentMb(this.#pid);
+  }
+
+  /** The runner is the daemon's oldest child. */
+  get runnerMb() {
+    return residentMb(Number.parseInt(readProc(this.#pid, `task/${this.#pid}/children`), 10));
   }
 
   get cpuSeconds() {
@@ -52,7 +48,7 @@ export class WatchedGateway {
       const words = [INTERTIE, 'daemon', '--dir', this.dir];
       const daemon = spawn(process.execPath, words, { detached: true, stdio: 'ignore' });
       daemon.unref();
-      await until(() => daemon.exitCode !== null || existsSync(join(this.dir, 'api.url')), 10);
+      await until(() => daemon.exitCode !== null || existsSync(join(this.dir, 'api.url')), { everyMs: 10 });
       this.client = clientOf(this);
       await this.client.peers();
     });

@@ -30,6 +30,7 @@ export function idle() {
     findings.add('the fewest peers that a gateway has', Math.min(...connected), { atLeast: PEERS });
     findings.add('the median gateway, resident MB', median(sizesMb));
     findings.add('the largest', Math.max(...sizesMb), { atMost: 120 });
+    findings.add('the largest runner beside it', Math.max(...gateways.map(({ runnerMb }) => runnerMb)));
     findings.add('the median gateway, % of a core', median(percents));
     findings.add('the busiest', Math.max(...percents), { atMost: 1 });
     return findings.result;

@@ -1,7 +1,8 @@
 // A gateway with a very long queue, beside the same gateway with a short one.
 import { withTestnet } from '../testnet.mjs';
+import { until } from '../until.mjs';
 import { Findings } from './findings.mjs';
-import { sizeFrom, until, WatchedGateway } from './gateway.mjs';
+import { sizeFrom, WatchedGateway } from './gateway.mjs';
 import { medianOf, seconds } from './measure.mjs';
 
 const CPUS = { a: 4, b: 4 };

@@ -26,5 +26,16 @@ export function readProc(pid, file) {
 
 /** The most memory that a live process has had resident, by the kernel's own count. */
 export function peakMb(pid) {
-  return Math.round((Number(/VmHWM:\s+(\d+)/.exec(readProc(pid, 'status'))?.[1] ?? 0) * 1024) / 1e6);
+  return Math.round(statusMb(pid, 'VmHWM') ?? 0);
+}
+
+export function residentMb(pid) {
+  const megabytes = statusMb(pid, 'VmRSS');
+  if (megabytes === undefined) throw new Error(`process ${pid} has ended`);
+  return megabytes;
+}
+
+function statusMb(pid, field) {
+  const kibibytes = new RegExp(`${field}:\\s+(\\d+)`).exec(readProc(pid, 'status'))?.[1];
+  return kibibytes === undefined ? undefined : (Number(kibibytes) * 1024) / 1e6;
 }

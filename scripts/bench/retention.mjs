@@ -3,12 +3,13 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Level } from 'level';
 import { INTERTIE, withTestnet } from '../testnet.mjs';
+import { until } from '../until.mjs';
 import { peakMb, readProc, seconds } from './measure.mjs';
 
 const JOBS = 100_000;
+const SWEEP_WAIT = { everyMs: 1_000, patienceMs: Number.POSITIVE_INFINITY };
 const WORST_REPLY_MS = 1_000;
 
 /** A site with a long history: a job is removed, the site backed up, and then all of it expires. */
@@ -22,7 +23,7 @@ export function retention() {
     const steps = {
       'remove one': async () => {
         await intertie('remove', '1');
-        await until(() => readdirSync(shelf).length < JOBS);
+        await until(() => readdirSync(shelf).length < JOBS, SWEEP_WAIT);
       },
       'back up': () => intertie('backup', join(root, 'a.tar')),
     };
@@ -35,7 +36,7 @@ export function retention() {
     await start(site);
     results.push({
       name: 'expire all',
-      ...(await probing(site, () => until(() => readdirSync(shelf).length === 0))),
+      ...(await probing(site, () => until(() => readdirSync(shelf).length === 0, SWEEP_WAIT))),
     });
     const figures = results.map(
       ({ name, tookS, worstMs }) => `${name} ${tookS.toFixed(1)} s (slowest reply ${worstMs} ms)`,
@@ -90,10 +91,6 @@ async function probing(site, step) {
 
 const read = (site, name) => readFileSync(join(site, name), 'utf8').trim();
 const pidOf = (site) => Number(read(site, 'daemon.pid'));
-
-async function until(condition) {
-  while (!condition()) await sleep(1_000);
-}
 
 async function stop(site) {
   const pid = pidOf(site);

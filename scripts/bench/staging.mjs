@@ -8,7 +8,7 @@ import { clientOf, succeeded } from './api.mjs';
 import { Findings } from './findings.mjs';
 import { median, seconds } from './measure.mjs';
 
-const [BYTES, RUNS, SMALL_FILES] = [2 ** 29, 3, 10_000];
+const [BYTES, RUNS, SMALL_FILES, DELAY_MS] = [2 ** 29, 5, 10_000, 50];
 const BARE_STREAM = fileURLToPath(new URL('../../packages/daemon/bench/bare-stream.mjs', import.meta.url));
 
 async function bareSeconds() {
@@ -17,7 +17,7 @@ async function bareSeconds() {
 
 /** Each crossing is timed from the end of the host's drain to the task's result, so it leaves out the upload. */
 export function staging() {
-  return withTestnet([1, 1], async ({ intertie, dir, sites: [a, b] }) => {
+  return withTestnet([1, 1], async ({ intertie, dir, root, sites: [a, b] }) => {
     const [origin, host] = [clientOf(a), clientOf(b)];
     const cross = async (...words) => {
       await host.drain();
@@ -34,24 +34,39 @@ export function staging() {
     const findings = new Findings();
 
     const [bare, ours] = [[], []];
-    for (let run = 0; run < RUNS; run++) {
+    const largeRate = async () => {
       execFileSync('sh', ['-c', `head -c ${BYTES} /dev/urandom > large; sync`], { cwd: dir });
-      ours.push(BYTES / 1e6 / (await cross('--in', 'large', '--', 'true')).crossing);
+      return BYTES / 1e6 / (await cross('--in', 'large', '--', 'true')).crossing;
+    };
+    for (let run = 0; run < RUNS; run++) {
+      ours.push(await largeRate());
       bare.push(BYTES / 1e6 / (await bareSeconds()));
     }
     findings.add('a bare stream, MB/s', median(bare));
     findings.add('a large input, MB/s', median(ours));
     findings.add('its share of the bare stream', median(ours) / median(bare), { atLeast: 0.7 });
 
-    mkdirSync(join(dir, 'small'));
-    for (let file = 0; file < SMALL_FILES; file++)
-      writeFileSync(join(dir, `small/${file}`), `${file}\n`.repeat(200));
+    const writeSmallFiles = (name) => {
+      mkdirSync(join(dir, name));
+      for (let file = 0; file < SMALL_FILES; file++)
+        writeFileSync(join(dir, name, `${file}`), `${name[0]}${file}\n`.repeat(170));
+    };
+    writeSmallFiles('small');
     const inputs = await cross('--in', 'small', '--', 'true');
     findings.add(`${SMALL_FILES} small inputs: seconds to upload`, inputs.upload);
     findings.add('to cross', inputs.crossing);
     const outputs = await cross('--', 'sh', '-c', `seq ${200 * SMALL_FILES} | split -l 200 -a 4 - part`);
     findings.add('as many outputs: to be made and to cross', outputs.crossing);
     findings.add('to fetch', await seconds(() => intertie('fetch', outputs.id, '--to', 'fetched')));
+
+    await intertie('testnet', 'slow', 'b', '--delay', `${DELAY_MS}ms`, '--dir', join(root, 'net'));
+    findings.add(`a large input with ${DELAY_MS} ms each way, MB/s`, await largeRate());
+    writeSmallFiles('far');
+    const { crossing } = await cross('--in', 'far', '--', 'true');
+    findings.add('small inputs, seconds to cross', crossing);
+    findings.add('in round trips for each', (1000 * crossing) / (2 * DELAY_MS) / SMALL_FILES, {
+      atMost: 0.02,
+    });
     return findings.result;
   });
 }

@@ -34,7 +34,10 @@ export function serve(targets) {
   });
   process.send({
     targets: Object.entries(targets).map(([name, { samples, maxBytes, isProtobuf, slowMs }]) => ({
-      ...{ name, maxBytes, isProtobuf, slowMs },
+      name,
+      maxBytes,
+      isProtobuf,
+      slowMs,
       samples: samples.map((sample) => Buffer.from(sample)),
     })),
   });

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { laneDirectoryOf } from '../../packages/api/src/lane-process.ts';
 
 export const INTERTIE = [process.execPath, fileURLToPath(new URL('../../dist/intertie.js', import.meta.url))];
 
@@ -45,11 +46,12 @@ export function scratch(files = {}) {
   return dir;
 }
 
-/** The ids of the processes whose command line holds `text`. */
+/** The ids of the processes whose command line holds `text`, and of the lanes whose directory does. */
 export function processesWith(text) {
   return readdirSync('/proc').filter((pid) => {
     try {
-      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text);
+      if (!/^\d+$/.test(pid)) return false;
+      return [readFileSync(`/proc/${pid}/cmdline`, 'utf8'), laneDirectoryOf(pid)].join().includes(text);
     } catch {
       return false;
     }

@@ -5,20 +5,18 @@ import { scratch } from './command.ts';
 
 export const MPI_TAG = '[tags.mpich]\nlauncher = "mpiexec.mpich -n"\n';
 
-/** Builds the example, runs it at `site`, and checks what every rank says. */
-export async function expectMpiToRun(federation, site, ranks) {
+/** Builds the example and submits it to `site`. Returns the job's id once every rank has the right sum. */
+export async function runMpiExample(federation, site, ranks) {
   const cwd = scratch();
   execFileSync(
     'mpicc.mpich',
     ['-o', 'sum', fileURLToPath(new URL('../../examples/mpi/sum.c', import.meta.url))],
     { cwd },
   );
-  const printed = await federation.ok(
-    `run --sites ${site} --tasks ${ranks} --needs mpich --in sum -- ./sum`.split(' '),
-    cwd,
-  );
+  const id = await federation.submit(`--sites ${site} --tasks ${ranks} --needs mpich --in sum`, './sum', cwd);
   const sum = (ranks * (ranks - 1)) / 2;
-  expect(printed.trim().split('\n').sort()).toEqual(
-    Array.from({ length: ranks }, (_, rank) => `rank ${rank} of ${ranks}: the sum is ${sum}`),
-  );
+  await expect
+    .poll(async () => (await federation.log(id, 0)).trim().split('\n').sort())
+    .toEqual(Array.from({ length: ranks }, (_, rank) => `rank ${rank} of ${ranks}: the sum is ${sum}`));
+  return id;
 }

@@ -4,6 +4,7 @@ export { Client } from './client.ts';
 export { escapeControls } from './controls.ts';
 export { type Endpoint, isLoopback, urlProblem } from './endpoint.ts';
 export { ApiError, UnreachableError } from './errors.ts';
+export { quoted } from './input/shell.ts';
 export { decodeText, encodingOf } from './input/text.ts';
 export { readToml, setting } from './input/toml.ts';
 export {
@@ -15,6 +16,8 @@ export {
   SIZE_FORMS,
 } from './input/units.ts';
 export { UserError } from './input/user-error.ts';
+export { LANE_NAME, laneDirectoryOf } from './lane-process.ts';
+export { allProcesses, type ProcessInfo, processInfo, readProc, wordsOf } from './processes.ts';
 export * from './replies.ts';
 export * from './requests.ts';
 export * from './schemas/audit.ts';

@@ -1,13 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Endpoint } from './endpoint.ts';
 import { UnreachableError } from './errors.ts';
+import { wordsOf } from './processes.ts';
 
 /** The files in a site's directory through which commands find its daemon. */
 export const SITE_FILES = {
   config: 'intertie.toml',
   token: 'admin.token',
   metricsToken: 'metrics.token',
+  store: 'store',
   /** These two exist only while the daemon runs, or after it was killed. */
   pid: 'daemon.pid',
   url: 'api.url',
@@ -25,11 +27,28 @@ export function endpointOf(dir: string): Endpoint {
   }
 }
 
-/** The process id of the daemon, if one runs. An id that another program has since been given does not count. */
+/**
+ * The process id of the daemon, if one runs. Only a daemon that holds this site's store counts, and not an id
+ * that was copied with the directory, or that another process has since been given.
+ */
 export function daemonPid(dir: string): number | undefined {
   try {
     const pid = Number(readFileSync(join(dir, SITE_FILES.pid), 'utf8'));
-    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').includes('daemon') ? pid : undefined;
+    const holdsStore = hasOpen(pid, join(dir, SITE_FILES.store, 'LOCK'));
+    return (holdsStore ?? wordsOf(pid).includes('daemon')) ? pid : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined if the file is gone, or if we may not look into the process, as with another user's. */
+function hasOpen(pid: number, path: string): boolean | undefined {
+  try {
+    const { dev, ino } = statSync(path);
+    return readdirSync(`/proc/${pid}/fd`).some((fd) => {
+      const held = statSync(`/proc/${pid}/fd/${fd}`, { throwIfNoEntry: false });
+      return held?.ino === ino && held.dev === dev;
+    });
   } catch {
     return undefined;
   }

@@ -17,8 +17,8 @@ export interface Sending {
   silenceMs?: number;
 }
 
-/** A question is answered at once, or after the wait that it names. A large submission can take minutes. */
-const PATIENCE_MS = { question: 30_000, order: 1_800_000 };
+/** A request with no body is answered at once, or after the wait that it names. A large submission can take minutes. */
+const PATIENCE_MS = { withoutBody: 30_000, withBody: 1_800_000 };
 const KEEP_ALIVE = { keepAlive: true, timeout: 5_000 };
 
 const plainAgent = new Agent(KEEP_ALIVE);
@@ -42,7 +42,7 @@ export async function send(
     outgoing.on('error', (cause) => reject(tlsError(url, outgoing, cause) ?? unreachable(url, cause)));
     if (!body || 'json' in body) {
       const waitMs = Number(target.searchParams.get('waitMs'));
-      const patienceMs = body ? PATIENCE_MS.order : PATIENCE_MS.question + waitMs;
+      const patienceMs = body ? PATIENCE_MS.withBody : PATIENCE_MS.withoutBody + waitMs;
       const timer = setTimeout(() => outgoing.destroy(new Error('it is paused, or overloaded')), patienceMs);
       for (const event of ['response', 'close']) outgoing.on(event, () => clearTimeout(timer));
     }
@@ -104,7 +104,7 @@ function tlsError(url: string, outgoing: ClientRequest, cause: NodeJS.ErrnoExcep
   const cure =
     cures[cause.code ?? ''] ??
     "If the site has its own CA, give that CA's certificate with `intertie login --ca` or INTERTIE_CA.";
-  return new UserError(`The certificate of ${url} is not trusted (${cause.message.trim()}). ${cure}`, {
-    cause,
-  });
+  // Newer Nodes append a cure of their own, with an option that this command lacks.
+  const reason = cause.message.replace(/;.*--use-system-ca.*/, '').trim();
+  return new UserError(`The certificate of ${url} is not trusted (${reason}). ${cure}`, { cause });
 }

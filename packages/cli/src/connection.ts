@@ -1,33 +1,23 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  ApiError,
   Client,
   daemonPid,
   type Endpoint,
   endpointOf,
   SITE_FILES,
-  type SubmitOptions,
-  type SubmittedInfo,
-  UnreachableError,
   UserError,
   urlProblem,
 } from '@intertie/api';
 import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
 import { hasDaemonProcess } from './starting-daemon.ts';
-import { note } from './terminal/print.ts';
 import { isToken, readAuthority } from './users/credentials.ts';
 import { hasLogin, savedLogin } from './users/saved-login.ts';
 
-const RESTART_PATIENCE_MS = 300_000;
 const STARTING_PATIENCE_MS = 30_000;
-const SUBMIT_PATIENCE_MS = 60_000;
-const RETRY_MS = 100;
-const RESUBMIT_MS = 500;
-const PROXY_FAILURES = [502, 503, 504];
+const POLL_MS = 100;
 
 export const DIR_OPTION = ['--dir <dir>', "the site's directory (default: $INTERTIE_DIR)"] as const;
 
@@ -50,6 +40,7 @@ export async function connect(command: Command): Promise<Client> {
   return dir ? connectLocally(dir) : new Client(remoteEndpoint());
 }
 
+/** From the environment, or else from the saved login. */
 function remoteEndpoint(): Endpoint {
   const { INTERTIE_URL: url, INTERTIE_TOKEN: token = '', INTERTIE_CA: caPath } = process.env;
   if (!url) {
@@ -75,51 +66,7 @@ async function connectLocally(dir: string): Promise<Client> {
   }
   const isStarting = (): boolean =>
     daemonPid(dir) === undefined ? hasDaemonProcess(dir) : !existsSync(join(dir, SITE_FILES.url));
-  for (let waitedMs = 0; waitedMs < STARTING_PATIENCE_MS && isStarting(); waitedMs += RETRY_MS)
-    await sleep(RETRY_MS);
+  for (let waitedMs = 0; waitedMs < STARTING_PATIENCE_MS && isStarting(); waitedMs += POLL_MS)
+    await sleep(POLL_MS);
   return new Client(() => endpointOf(dir));
-}
-
-/** For long waits: a gateway that restarts has lost nothing, so neither should they. */
-export async function acrossRestarts<Value>(
-  call: () => Promise<Value>,
-  patienceMs = RESTART_PATIENCE_MS,
-): Promise<Value> {
-  for (let waitedMs = 0; ; waitedMs += RETRY_MS) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!(error instanceof UnreachableError) || waitedMs >= Math.min(patienceMs, RESTART_PATIENCE_MS))
-        throw error;
-      if (waitedMs === 0)
-        note('The gateway has stopped answering. The job is safe, so this waits for it to come back.');
-      await sleep(RETRY_MS);
-    }
-  }
-}
-
-/** A lost reply leaves it open whether the job was made, so the request is repeated under one key. */
-export async function exactlyOnce(
-  submit: (options: SubmitOptions) => Promise<SubmittedInfo>,
-): Promise<SubmittedInfo> {
-  const options = { idempotencyKey: randomUUID() };
-  let giveUpAtMs: number | undefined;
-  for (;;) {
-    try {
-      return await submit(options);
-    } catch (error) {
-      const isUnanswered =
-        error instanceof UnreachableError ||
-        (error instanceof ApiError && PROXY_FAILURES.includes(error.status));
-      if (!isUnanswered) throw error;
-      if (giveUpAtMs === undefined)
-        note('The gateway did not answer. Asking again, which cannot make a second job.');
-      giveUpAtMs ??= performance.now() + SUBMIT_PATIENCE_MS;
-      if (performance.now() > giveUpAtMs)
-        throw new UserError(
-          `${error.message} It may have taken the job: see \`intertie jobs\` before you submit again.`,
-        );
-      await sleep(RESUBMIT_MS);
-    }
-  }
 }

@@ -1,10 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
 import { UnreachableError, UserError } from '@intertie/api';
 
-export const USAGE_EXIT_CODE = 2;
-/** As if by SIGPIPE. */
-export const CLOSED_PIPE_EXIT_CODE = 141;
-
 /** The command line itself is wrong. */
 export class UsageError extends UserError {
   override name = 'UsageError';

@@ -1,7 +1,8 @@
 // Scripts call these commands in loops, so they start without the parsers and schemas that others need.
+
+import { bareProgram, run } from './command-line.ts';
 import { addResultCommands } from './commands/results.ts';
 import { addStatusCommands } from './commands/status.ts';
-import { bareProgram, run } from './shell.ts';
 
 const program = bareProgram();
 addStatusCommands(program);

@@ -1,4 +1,5 @@
 import manifest from '../../../package.json' with { type: 'json' };
+import { bareProgram, run } from './command-line.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
 import { addConformanceCommand } from './commands/conformance.ts';
@@ -16,7 +17,6 @@ import { addStorageCommands } from './commands/storage.ts';
 import { addSubmitCommands } from './commands/submit.ts';
 import { addTestnetCommands } from './commands/testnet.ts';
 import { addUserCommands } from './commands/users.ts';
-import { bareProgram, run } from './shell.ts';
 
 const FIRST_STEPS = `
 Try it on this machine:

@@ -1,5 +1,5 @@
 // Parsers for the values of options. Commander puts the option's name before their messages.
-import { DURATION_FORMS, parseDuration, parseSize, SIZE_FORMS } from '@intertie/api';
+import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } from '@intertie/api';
 import { InvalidArgumentError } from 'commander';
 
 export function whole(min: number, max: number): (text: string) => number {
@@ -13,6 +13,14 @@ export function duration(text: string): number {
   const ms = parseDuration(text);
   if (ms) return ms;
   throw new InvalidArgumentError(`Give a duration above zero: ${DURATION_FORMS}.`);
+}
+
+export function durationUpTo(mostMs: number, words = formatDuration(mostMs)): (text: string) => number {
+  return (text) => {
+    const ms = duration(text);
+    if (ms <= mostMs) return ms;
+    throw new InvalidArgumentError(`Give at most ${words}.`);
+  };
 }
 
 export function size(text: string): number {
@@ -37,4 +45,12 @@ export function names(text: string, earlier: string[] = []): string[] {
   const given = text.split(',').map((name) => name.trim());
   if (given.includes('')) throw new InvalidArgumentError('Give names with commas between them, as in a,b.');
   return [...earlier, ...given];
+}
+
+/** From none to all, as 0.5 or 50%. */
+export function share(text: string): number {
+  const [, amount, isPercent] = /^(\d*\.?\d+)(%)?$/.exec(text) ?? [];
+  const value = Number(amount) / (isPercent ? 100 : 1);
+  if (value <= 1) return value;
+  throw new InvalidArgumentError('Give a share, as in 0.5 or 50%.');
 }

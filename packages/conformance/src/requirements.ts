@@ -12,8 +12,16 @@ import type { Requirement } from './requirement.ts';
 
 /** In the order of the specification. */
 export const REQUIREMENTS: readonly Requirement[] = [
-  ...[FRAME, VERSION, JOIN, LINK, GOSSIP],
-  ...[HOST, ORIGIN, LEASE, TASK, FILE],
+  FRAME,
+  VERSION,
+  JOIN,
+  LINK,
+  GOSSIP,
+  HOST,
+  ORIGIN,
+  LEASE,
+  TASK,
+  FILE,
 ].flat();
 
 export function groupOf(id: string): string {

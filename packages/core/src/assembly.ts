@@ -78,7 +78,7 @@ export interface Modules {
   placer: Placer;
 }
 
-/** Builds a gateway's modules from its records. Each knows only those that come before it. */
+/** Builds a gateway's modules from its records. Each is given only those that come before it, or a callback. */
 export function assemble(context: Context, stored: OpenRecords, capacity: Capacity): Modules {
   const members = new Members(context, stored);
   const sharing = new Sharing(context, members, stored);
@@ -117,7 +117,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const verifier = new Verifier(context, reputation, matchmaker, learner, members);
 
   const outbox = new Outbox(context);
-  const ledger = new Ledger(context, jobs, outbox, (held) => estimator.onStart(held));
+  const ledger = new Ledger(context, jobs, outbox, (started) => estimator.onStart(started));
   const trail = new AuditTrail(context, members, ledger, stored);
   const settlement = new Settlement(
     context,
@@ -173,9 +173,37 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     scout,
   );
 
-  const books = { members, users, workers, invitations, results, jobs, guests, site, peers, ledger, trail };
-  const roles = { origin, home, host, cancellation, estimator, placer };
-  const beliefs = { predictor, reputation, failures, survival, favours };
-  const rules = { sharing, introductions, admission, terms, links };
-  return { context, ...books, ...rules, ...beliefs, advertiser, matchmaker, outbox, ...roles };
+  return {
+    context,
+    members,
+    links,
+    sharing,
+    introductions,
+    admission,
+    terms,
+    users,
+    workers,
+    invitations,
+    results,
+    jobs,
+    guests,
+    site,
+    peers,
+    predictor,
+    reputation,
+    failures,
+    survival,
+    favours,
+    advertiser,
+    matchmaker,
+    outbox,
+    ledger,
+    trail,
+    origin,
+    home,
+    host,
+    cancellation,
+    estimator,
+    placer,
+  };
 }

@@ -1,5 +1,6 @@
 import type { Modules } from './assembly.ts';
 import type { GuestStage } from './handoff/guest.ts';
+import { totalCpus } from './placement/match.ts';
 import { idleCpus } from './placement/room.ts';
 
 /** The work in hand at one moment. */
@@ -20,12 +21,11 @@ export interface Census {
 export function takeCensus({ context, jobs, guests, ledger, site }: Modules): Census {
   const { capacity, waitMs } = site;
   const home = ledger.at(context.settings.self);
-  const total = capacity.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
   const census: Census = {
     openJobs: jobs.size,
     tasks: jobs.tasks,
     guests: { offered: 0, committed: 0, running: 0, ended: 0 },
-    cpus: { total, idle: idleCpus(capacity, capacity.gaps), local: 0, guests: 0 },
+    cpus: { total: totalCpus(capacity), idle: idleCpus(capacity, capacity.gaps), local: 0, guests: 0 },
     borrowedCpus: 0,
     queue: { tasks: home.unstarted, waitMs },
   };

@@ -130,7 +130,7 @@ export class Gateway {
       context.notify({ kind: 'job-changed', job: job.record.id });
       if (job.isDueInputs) context.notify({ kind: 'inputs-due', job: job.record.id });
     }
-    // What the round itself changed needs no other.
+    // The changes that the round itself made call for no further round.
     jobs.takeChanged();
     links.review();
     outbox.flush(() => site.load());

@@ -1,6 +1,6 @@
 export type { Administration, Done } from './administration.ts';
 export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
-export { DAY_MS, type Tally } from './audit/usage.ts';
+export type { Tally } from './audit/usage.ts';
 export type { Census } from './census.ts';
 export {
   type AttemptKey,
@@ -12,10 +12,11 @@ export {
   type Launch,
   type Supplier,
 } from './driver/backend.ts';
+export { COUNTERS_KEY } from './driver/context.ts';
 export { type Clock, Driver, type Ports, type Reply } from './driver/driver.ts';
 export type { Cargo, Notice, Transfer } from './driver/effects.ts';
 export type { Event, Instant } from './driver/events.ts';
-export { type Random, seededRandom } from './driver/random.ts';
+export { seededRandom } from './driver/random.ts';
 export {
   emptyRecords,
   jobKey,
@@ -49,7 +50,6 @@ export {
   type Attempt,
   type ClosedTask,
   decidingAttempt,
-  isActive,
   type OpenTask,
   type PastAttempt,
   runningAttempt,
@@ -59,7 +59,6 @@ export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';
 export {
   type BatchNode,
   BatchOutlook,
-  type BatchState,
   couldHold,
   type Outlook,
   wouldStart,
@@ -76,8 +75,7 @@ export { StrideQueue } from './local-scheduling/stride-queue.ts';
 export { Updates } from './local-scheduling/updates.ts';
 export { attemptsIn, Conduct, OFFENCE_WORDS, type Offence } from './membership/conduct.ts';
 export type { Invitee } from './membership/invitations.ts';
-export type { Member } from './membership/members.ts';
-export type { Worker, Workers } from './membership/workers.ts';
+export type { Worker } from './membership/workers.ts';
 export { FEED_ADVICE, type Fed, type Feed, type FeedFailure, feedsOf } from './modular/feeding.ts';
 export { graphProblem } from './modular/graph.ts';
 export { InputTree } from './modular/input-tree.ts';
@@ -85,11 +83,11 @@ export {
   aboutModule,
   type ModularRecord,
   type ModularSpec,
-  type ModuleSpec,
   wholeProgress,
   wholeState,
 } from './modular/modular-job.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
+export type { PeerSummary } from './peer-summary.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decision.ts';
 export { drawChances } from './placement/draw.ts';
 export type { Estimate, Prospect } from './placement/estimator.ts';
@@ -97,12 +95,16 @@ export { mustSpan } from './placement/match.ts';
 export { CERTAIN } from './placement/survival.ts';
 export { featuresOf } from './prediction/features.ts';
 export { HistoryPredictor } from './prediction/history-predictor.ts';
-export { HOUR_MS, perHour } from './reputation/failure-model.ts';
+export { perHour } from './reputation/failure-model.ts';
 export { type HasOther, NodeRatings } from './reputation/node-ratings.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
 export { PARTS, type Part, type Settings } from './settings.ts';
 export { Allowance, type Pace } from './sharing/allowance.ts';
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './sharing/rules.ts';
-export * from './storage/index.ts';
-export type { Grant, PeerSummary, View } from './view.ts';
+export { excessBytes, type SpoolUse } from './storage/quota.ts';
+export { LOST_IN_RESTORE, Restoration, type RestorationReport } from './storage/restoration.ts';
+export { absenceOf, type KeepReason, reasonToKeep, Takers, type WholeJob } from './storage/retention.ts';
+export { MAX_CLAIMS_PER_USER } from './storage/uploads.ts';
+export { DAY_MS, HOUR_MS } from './time.ts';
+export type { View } from './view.ts';

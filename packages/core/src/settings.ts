@@ -31,7 +31,7 @@ export interface Settings {
   readonly resultBytes: number;
   /** As declared. A node is by default the back end's largest, and never fails. */
   readonly failureRates?: Partial<FailureRates>;
-  /** The most members to be linked to at once. `MAX_LINKS` if absent. */
+  /** The most members to be linked to at once. 64 if absent. */
   readonly maxLinks?: number;
   /** Nobody can dial this site. */
   readonly dialsOut?: boolean;

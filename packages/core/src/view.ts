@@ -1,48 +1,21 @@
-import { type AttemptId, type FailureRates, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
+import { type AttemptId, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
 import type { OpenAuditEntry } from './audit/entry.ts';
 import { type Census, takeCensus } from './census.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
 import type { Cargo } from './driver/effects.ts';
-import type { Balance } from './handoff/favours.ts';
-import { isUnsettled } from './handoff/guest.ts';
+import { waitsOnOrigin } from './handoff/guest.ts';
 import { type JobId, type JobSpec, largestInputBytes, type TaskInputs } from './jobs/job.ts';
 import { newJob } from './jobs/job-book.ts';
 import { inputsOf, resultsOf } from './jobs/launch.ts';
 import { specProblem } from './jobs/submission.ts';
 import { mayHaveStarted } from './jobs/task.ts';
 import type { Candidate } from './membership/introductions.ts';
-import type { Member } from './membership/members.ts';
+import { type PeerSummary, summarisePeer } from './peer-summary.ts';
 import type { Decision } from './placement/decision.ts';
 import type { Estimate, Prospect } from './placement/estimator.ts';
-import { idleCpus } from './placement/room.ts';
 import { assuranceProblem, unfitMessage } from './placement/unfit.ts';
-import type { Standing } from './reputation/reputation.ts';
-import type { Drain, Traveller } from './sharing/sharing.ts';
-import type { BareTerms } from './sharing/terms.ts';
-
-export interface PeerSummary extends Member {
-  connected: boolean;
-  profile?: Profile;
-  /** What it will run for us, once it has said. */
-  itsTerms?: BareTerms;
-  ourTerms: BareTerms;
-  /** Undefined unless it has told us. */
-  idleCpus?: number;
-  standing: Standing;
-  /** While it is avoided: how long until a task may be sent to try it. */
-  probeInMs?: number;
-  /** How much its ratings of others count. Undefined if it has told us none. */
-  credibility?: number;
-  /** Against home's. */
-  speed: number;
-  failureRates: FailureRates;
-  balance: Balance;
-  /** Our tasks that it holds. */
-  holds: number;
-  /** Its tasks that we hold. */
-  guests: number;
-}
+import type { Drain, ForwardableJob } from './sharing/sharing.ts';
 
 /** Files that one attempt entitles a peer to read. */
 export type Grant =
@@ -57,32 +30,10 @@ export class View {
   }
 
   peers(): PeerSummary[] {
-    const { context, members, peers, reputation, predictor, failures, favours, ledger, guests, admission } =
-      this.modules;
-    return members.all().map((member) => {
-      const { site } = member;
-      const { connected, profile, load, terms } = peers.get(site);
-      const mutual = { itsTerms: terms, ourTerms: admission.termsFor(site) };
-      const tasks = { holds: ledger.at(site).held, guests: guests.visitor(site).guests.size };
-      const idle =
-        (connected || this.modules.links.isOnStandby(site)) && profile && load
-          ? idleCpus(profile, load.gaps)
-          : undefined;
-      const standing = reputation.standing(site);
-      const rated = {
-        standing,
-        probeInMs:
-          standing.probeAtMs === undefined ? undefined : Math.max(0, standing.probeAtMs - context.nowMs),
-        credibility: reputation.credibilityOf(site),
-        speed: 1 / predictor.slownessAt(site),
-        failureRates: failures.ratesAt(site),
-        balance: favours.balanceWith(site),
-      };
-      return { ...member, connected, profile, idleCpus: idle, ...mutual, ...rated, ...tasks };
-    });
+    return this.modules.members.all().map((member) => summarisePeer(this.modules, member));
   }
 
-  /** Each under the name that it would have as a member. */
+  /** The introduced sites that wait for approval, each under the name that it would have as a member. */
   candidates(): Candidate[] {
     const { introductions, members } = this.modules;
     return introductions
@@ -94,13 +45,13 @@ export class View {
     return this.modules.introductions.addressesOf(member);
   }
 
-  /** What stands between the site and being empty. */
+  /** What the site still holds. */
   occupancy(): { guests: number; uncollected: number; ownTasks: number } {
     const { context, guests, ledger } = this.modules;
     const all = [...guests.all()];
     return {
       guests: all.filter(({ stage }) => stage.kind !== 'ended').length,
-      uncollected: all.filter((guest) => guest.stage.kind === 'ended' && isUnsettled(guest)).length,
+      uncollected: all.filter((guest) => guest.stage.kind === 'ended' && waitsOnOrigin(guest)).length,
       ownTasks: ledger.at(context.settings.self).held,
     };
   }
@@ -117,11 +68,11 @@ export class View {
     return Math.min(own ?? Number.POSITIVE_INFINITY, (all ?? Number.POSITIVE_INFINITY) / peers);
   }
 
-  recipientsOf(job: Traveller): { peers: SiteId[]; open: boolean } {
+  recipientsOf(job: ForwardableJob): { peers: SiteId[]; open: boolean } {
     return this.modules.sharing.recipientsOf(job);
   }
 
-  audienceOf(job: Traveller): SiteId[] | undefined {
+  audienceOf(job: ForwardableJob): SiteId[] | undefined {
     return this.modules.sharing.audienceOf(job);
   }
 
@@ -184,13 +135,13 @@ export class View {
     return this.modules.ledger.get(key) !== undefined;
   }
 
-  /** The latest decision for tasks like this one, while no site holds it. */
+  /** Why a task that no site holds is waiting: the latest decision for its lane. */
   whyWaiting(id: JobId, index: number): Decision | undefined {
     const job = this.modules.jobs.get(id);
     return job?.laneFor(job.tasks.get(index)).lastDecision;
   }
 
-  /** The peer and we number our attempts apart, so an id can name one of each. */
+  /** Each site numbers its own attempts, so one id can name both ours at the peer and the peer's here. */
   grants(peer: SiteId, id: AttemptId): Grant[] {
     const grants: Grant[] = [];
     const entry = this.modules.ledger.find(peer, id);

@@ -1,15 +1,13 @@
 import { randomInt } from 'node:crypto';
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SITE_FILES } from '@intertie/api';
 import { Gateway, seededRandom } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { keepAuditBounded } from './audit/expiry.ts';
-import { openPoolBackend } from './backends/pool/open.ts';
-import { openProcessBackend } from './backends/process/open.ts';
+import { openBackend } from './backends/open.ts';
 import type { BackendOptions, SiteBackend } from './backends/site-backend.ts';
-import { openSlurmBackend } from './backends/slurm/open.ts';
 import { claimSpool } from './backends/task/spool-owner.ts';
 import { SystemClock } from './clock.ts';
 import { Reloader } from './config/reload.ts';
@@ -31,6 +29,7 @@ import { createNode, siteIdOf } from './network/node.ts';
 import { partnerFiles } from './network/partner-files.ts';
 import { Traffic } from './network/traffic.ts';
 import { logNotice } from './notice-log.ts';
+import { replaceFile } from './replace-file.ts';
 import { Feeder } from './staging/feeder.ts';
 import { Fetcher } from './staging/fetcher.ts';
 import { InputCache } from './staging/input-cache.ts';
@@ -74,6 +73,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   }
 }
 
+/** Makes each part and connects it to the others. Those made before the core reach it through callbacks. */
 async function start(
   { siteDir, config, runnerPath, log, onHalted }: DaemonOptions,
   onStop: (undo: Undo) => void,
@@ -84,11 +84,9 @@ async function start(
   await rm(join(siteDir, SITE_FILES.url), { force: true });
   onStop(await announce(join(siteDir, SITE_FILES.pid), process.pid));
 
-  const [key, token, stored] = [
-    await loadKey(siteDir),
-    await loadToken(siteDir),
-    await store.loadOpenRecords(),
-  ];
+  const key = await loadKey(siteDir);
+  const token = await loadToken(siteDir);
+  const stored = await store.loadOpenRecords();
   const reservations = new Reservations();
   const node = await createNode(key, config.network, reservations);
   const self = siteIdOf(node.peerId);
@@ -101,10 +99,16 @@ async function start(
   const bouncer = new Bouncer(node, (site) => gateway.members.get(site)?.name, log);
   const files = new FileClient(node, traffic, (site, error) => bouncer.reportError(site, error));
   const clock = new SystemClock(() => engine.dispatch({ kind: 'wake' }));
-  if (config.backend.isolation === 'none')
-    log.warn('isolation is "none": tasks, guests included, run with all the rights of this account');
+
   const options: BackendOptions = {
-    ...{ siteDir, spoolDir, config, self, shelves, manifests, clock, log },
+    siteDir,
+    spoolDir,
+    config,
+    self,
+    shelves,
+    manifests,
+    clock,
+    log,
     nameOf: (supplier) => (supplier.kind === 'user' ? supplier.name : gateway.members.nameOf(supplier.site)),
     readStdin: ({ supplier, attempt }, offset) =>
       supplier.kind === 'user'
@@ -112,17 +116,12 @@ async function start(
         : files.tail(supplier.site, { attempt }, 'stdin', offset),
     onUpdate: (update) => engine.dispatch({ kind: 'backend', update }),
   };
-  const backend: SiteBackend = await {
-    process: () => openProcessBackend(options, runnerPath),
-    slurm: () => openSlurmBackend(options),
-    pool: () =>
-      openPoolBackend(options, {
-        files,
-        // The back end is opened before the core, which goes on to keep this very table.
-        workers: () => [...stored.worker.values()],
-        describeWorker: (id, hardware) => engine.request(({ workers }) => workers.describe(id, hardware)),
-      }),
-  }[config.backend.kind]();
+  const backend: SiteBackend = await openBackend(options, runnerPath, {
+    files,
+    // The back end is opened before the core, which goes on to keep this very table.
+    workers: () => [...stored.worker.values()],
+    describeWorker: (id, hardware) => engine.request(({ workers }) => workers.describe(id, hardware)),
+  });
   onStop(() => backend.close());
 
   const metricsToken = await loadToken(siteDir, SITE_FILES.metricsToken);
@@ -157,7 +156,7 @@ async function start(
   const watch = new StoreWatch(store);
   const monitor = new Monitor(
     {
-      view: gateway.view,
+      gateway,
       watch,
       backend,
       traffic,
@@ -202,7 +201,7 @@ async function start(
     shelves,
     manifests,
     log,
-    config: () => config,
+    config,
   });
   onStop(() => storage.sweeper.stop());
   const dashboard = openDashboard(gateway.view, store);
@@ -210,8 +209,22 @@ async function start(
   const reloader = new Reloader(siteDir, config, engine, log);
   const server = createServer(
     {
-      ...{ self, config, engine, store, reader, network, traffic, backend },
-      ...{ shelves, manifests, files, stdin, storage, monitor, reloader, dashboard },
+      self,
+      config,
+      engine,
+      store,
+      reader,
+      network,
+      traffic,
+      backend,
+      shelves,
+      manifests,
+      files,
+      stdin,
+      storage,
+      monitor,
+      reloader,
+      dashboard,
     },
     token,
     log,
@@ -232,9 +245,8 @@ async function start(
   return reloader;
 }
 
-/** Writes a file that readers see whole or not at all, and returns what removes it. */
+/** Writes a file that commands look for while the daemon runs, and returns what removes it. */
 async function announce(path: string, value: string | number): Promise<Undo> {
-  await writeFile(`${path}.new`, `${value}\n`);
-  await rename(`${path}.new`, path);
+  await replaceFile(path, `${value}\n`);
   return () => rm(path, { force: true });
 }

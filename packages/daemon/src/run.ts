@@ -24,7 +24,7 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
       .catch((error) => log.error({ error: error.message }, 'the configuration was not reloaded'));
   });
   const { stop } = await starting;
-  // Only now, or loading a long queue would be mostly collections that find nothing to free.
+  // Not before, or loading a long queue would spend most of its time collecting garbage that is not there.
   keepHeapSmall();
   const reason = await ended;
   log.info({ reason: String(reason) }, 'gateway stopping');

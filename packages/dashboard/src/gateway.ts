@@ -19,6 +19,7 @@ import { plain } from './format.ts';
 import { session } from './session.ts';
 
 const PATIENCE_MS = 20_000;
+/** Written out, since the page takes only types from the api package. */
 const LOG_INFO: typeof LOG_HEADER = 'intertie-log';
 /** What a proxy answers for a daemon that is down. */
 const PROXY_STATUSES = [502, 503, 504];

@@ -1,4 +1,5 @@
 export { workProblem } from './check-work.ts';
+export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
 export { fixedParent, globMatcher } from './glob.ts';

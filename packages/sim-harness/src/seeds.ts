@@ -19,6 +19,11 @@ export function pick<Item>(items: readonly Item[], uniform: Uniform): Item {
   return item;
 }
 
+/** A whole number from `low` to `high`, both included. */
+export function between(low: number, high: number, uniform: Uniform): number {
+  return low + Math.floor(uniform() * (high - low + 1));
+}
+
 export function logUniform(low: number, high: number, uniform: Uniform): number {
   return low * (high / low) ** uniform();
 }

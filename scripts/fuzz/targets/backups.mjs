@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { UserError } from '../../../packages/api/src/index.ts';
 import { STORE_FORMAT } from '../../../packages/core/src/index.ts';
 import { BACKUP_FORMAT, HEADER_NAME, OWN_FILES } from '../../../packages/daemon/src/backup/format.ts';
-import { archiveOf, entryOf } from '../../../packages/daemon/src/backup/pack.ts';
+import { archiveOf, memoryEntry } from '../../../packages/daemon/src/backup/pack.ts';
 import { checkBackup } from '../../../packages/daemon/src/backup/read.ts';
 import { KEY_FILE } from '../../../packages/daemon/src/config/secrets.ts';
 
@@ -45,11 +45,11 @@ export async function backupTargets() {
     inForce: { name: 'a' },
   };
   const entries = [
-    entryOf(HEADER_NAME, JSON.stringify(header)),
-    ...OWN_FILES.map((file) => entryOf(`site/${file}`, file === KEY_FILE ? key : file)),
-    entryOf('store/1.json.gz', gzipSync('[]')),
-    entryOf(`inputs/alice/${'0'.repeat(64)}`, 'input'),
-    entryOf(`results/${'b'.repeat(52)}/${'1'.repeat(64)}`, 'result'),
+    memoryEntry(HEADER_NAME, JSON.stringify(header)),
+    ...OWN_FILES.map((file) => memoryEntry(`site/${file}`, file === KEY_FILE ? key : file)),
+    memoryEntry('store/1.json.gz', gzipSync('[]')),
+    memoryEntry(`inputs/alice/${'0'.repeat(64)}`, 'input'),
+    memoryEntry(`results/${'b'.repeat(52)}/${'1'.repeat(64)}`, 'result'),
   ];
   const sample = withMendedHeaders(await buffer(archiveOf(entries)));
   const original = await read(sample);

@@ -32,7 +32,7 @@ export class FileCalls extends UserCalls {
     await this.json('POST', `${jobPath(id)}/stdin`, { offset, base64, close });
   }
 
-  /** Of the tasks that have ended. */
+  /** The files of the tasks that have ended, a page at a time. */
   outputs(id: string): AsyncGenerator<TaskOutputs[]> {
     return this.pages(`${jobPath(id)}/outputs`);
   }

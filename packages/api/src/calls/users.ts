@@ -8,7 +8,7 @@ function userPath(name: string): string {
   return `/users/${encodeURIComponent(name)}`;
 }
 
-/** Who may use the site. All of these are for admins. */
+/** Who may use the site, and who has. All but `usage` and `signInCode` are for admins. */
 export class UserCalls extends SiteCalls {
   users(): Promise<ListedUser[]> {
     return this.json('GET', '/users');
@@ -41,7 +41,7 @@ export class UserCalls extends SiteCalls {
     return this.json('GET', withQuery('/usage', query));
   }
 
-  /** For the dashboard's link. */
+  /** A single-use code for a link that signs a browser in to the dashboard. */
   signInCode(): Promise<SignInCodeInfo> {
     return this.json('POST', '/dashboard/codes', {});
   }

@@ -29,6 +29,10 @@ export const setting = {
       .refine((bytes) => bytes > 0, 'must be more than nothing');
   },
 
+  flag(): z.ZodBoolean {
+    return z.boolean('must be true or false, without quotes');
+  },
+
   count(min: number, max: number): z.ZodNumber {
     const error = `must be a whole number from ${min} to ${max}, without quotes`;
     return z.int(error).min(min, error).max(max, error);
@@ -81,11 +85,17 @@ function parseToml(text: string, source: string): unknown {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const line = text.split('\n')[error.line - 1] ?? '';
-    const hint = /[\u201c\u201d\u2018\u2019\u00a0]/.test(line)
-      ? 'Use straight quotes (") and plain spaces, not those of a word processor'
-      : 'Each setting is a line such as key = "text"';
-    throw new UserError(`${source}, line ${error.line}: ${cause}. ${hint}.`);
+    throw new UserError(`${source}, line ${error.line}: ${cause}. ${cureFor(line, error.message)}.`);
   }
+}
+
+function cureFor(line: string, complaint: string): string {
+  if (/[\u201c\u201d\u2018\u2019\u00a0]/.test(line))
+    return 'Use straight quotes (") and plain spaces, not those of a word processor';
+  if (!complaint.includes('redefine')) return 'Each setting is a line such as key = "text"';
+  return line.trimStart().startsWith('[')
+    ? 'A heading may stand only once: move these settings under the first'
+    : 'Keep one of the two';
 }
 
 function describe(issue: z.core.$ZodIssue, reference: string): string {

@@ -2,6 +2,13 @@ const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_60
 const UNIT_NAMES = /^(?:(ms)|(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)$/;
 const TERM = /(\d+(?:\.\d+)?)\s*([a-z]+)\s*/gy;
 
+const SHOWN_UNITS = [
+  { name: 's', unitMs: 1000, fromMs: 0 },
+  { name: 'min', unitMs: 60_000, fromMs: 120_000 },
+  { name: 'h', unitMs: 3_600_000, fromMs: 7_200_000 },
+  { name: 'd', unitMs: 86_400_000, fromMs: 172_800_000 },
+] as const;
+
 export const DURATION_FORMS = "90s, 10m, 2h, 1h30m, 7d, or Slurm's MM, MM:SS, HH:MM:SS and D-HH:MM:SS";
 export const SIZE_FORMS = '512M, 4G or 1.5T';
 
@@ -14,7 +21,7 @@ export function parseDuration(text: string): number | undefined {
     const parts = clock.filter((part) => part !== undefined).map(Number);
     const [hours = 0, minutes = 0, seconds = 0] =
       days === undefined && parts.length < 3 ? [0, ...parts] : parts;
-    return counted((((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
+    return wholeIfExact((((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
   }
   let totalMs = 0;
   let read = 0;
@@ -24,7 +31,7 @@ export function parseDuration(text: string): number | undefined {
     totalMs += Number(amount) * unitMs;
     read += term.length;
   }
-  return read > 0 && read === trimmed.length ? counted(totalMs) : undefined;
+  return read > 0 && read === trimmed.length ? wholeIfExact(totalMs) : undefined;
 }
 
 /** Bytes, with units in powers of 1024. As in Slurm, a bare number is mebibytes. */
@@ -32,23 +39,16 @@ export function parseSize(text: string): number | undefined {
   const match = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(?:i?b)?|(b))?$/.exec(text.trim().toLowerCase());
   if (!match) return undefined;
   const [, amount, prefix, bytes] = match;
-  return counted(Number(amount) * 1024 ** 'bkmgtp'.indexOf(prefix ?? bytes ?? 'm'));
+  return wholeIfExact(Number(amount) * 1024 ** 'bkmgtp'.indexOf(prefix ?? bytes ?? 'm'));
 }
 
-function counted(amount: number): number | undefined {
+function wholeIfExact(amount: number): number | undefined {
   return Number.isSafeInteger(Math.round(amount)) ? Math.round(amount) : undefined;
 }
 
 export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)} ms`;
-  const [name, unitMs] =
-    ms < 120_000
-      ? ['s', 1000]
-      : ms < 7_200_000
-        ? ['min', 60_000]
-        : ms < 172_800_000
-          ? ['h', 3_600_000]
-          : ['d', 86_400_000];
+  const { name, unitMs } = SHOWN_UNITS.findLast(({ fromMs }) => ms >= fromMs) ?? SHOWN_UNITS[0];
   return `${Number((ms / unitMs).toFixed(1))} ${name}`;
 }
 

@@ -64,11 +64,10 @@ const siteName = z
     'must be 1 to 63 letters, digits and "_.+-", starting with a letter or digit',
   );
 
+export const MAX_INVITATION_MS = 366 * 86_400_000;
+
 export const invitationRequest = z.strictObject({
-  lifetimeMs: z
-    .int()
-    .min(1)
-    .max(366 * 86_400_000),
+  lifetimeMs: z.int().min(1).max(MAX_INVITATION_MS),
   invitee: z
     .enum(['site', 'workers'])
     .optional()

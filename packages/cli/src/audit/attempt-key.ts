@@ -1,6 +1,5 @@
 // From what an administrator finds on a machine to the attempt that it belongs to.
-import { readFileSync } from 'node:fs';
-import { UserError } from '@intertie/api';
+import { laneDirectoryOf, processInfo, UserError, wordsOf } from '@intertie/api';
 import { InvalidArgumentError } from 'commander';
 
 const KEY = '([A-Za-z0-9]{40,64}-\\d{1,10}-\\d{1,16})';
@@ -20,19 +19,13 @@ export function attemptKeyIn(text: string): string {
 export function attemptKeyOfProcess(pid: number): string {
   let key: string | undefined;
   for (let next = pid; next > 0; ) {
-    const { commandLine, parent } = readProcess(next);
-    key = IN_SPOOL.exec(commandLine)?.[1] ?? key;
+    const parent = processInfo(next)?.parent;
+    if (parent === undefined)
+      throw new UserError(`Process ${next} cannot be seen. Run this on its machine, while it runs.`);
+    const laneDir = laneDirectoryOf(next);
+    key = IN_SPOOL.exec(laneDir ? `${laneDir}/` : wordsOf(next).join(' '))?.[1] ?? key;
     next = parent;
   }
   if (key) return key;
   throw new UserError(`Process ${pid} is no part of a task.`);
-}
-
-function readProcess(pid: number): { commandLine: string; parent: number } {
-  try {
-    const parent = Number(/^PPid:\s*(\d+)$/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
-    return { commandLine: readFileSync(`/proc/${pid}/cmdline`, 'utf8'), parent };
-  } catch (cause) {
-    throw new UserError(`Process ${pid} cannot be seen. Run this on its machine, while it runs.`, { cause });
-  }
 }

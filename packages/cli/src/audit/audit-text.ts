@@ -1,19 +1,32 @@
 import type { AuditInfo } from '@intertie/api';
+import { quoted } from '@intertie/api';
 import type { Cell } from '../terminal/csv.ts';
 import { table } from '../terminal/print.ts';
 
 const TABLE_COMMAND_CHARS = 60;
 
 export const AUDIT_COLUMNS = [
-  ...['attempt', 'direction', 'peer', 'peerId', 'user', 'job', 'task', 'cpus', 'gpus'],
-  ...['placedAt', 'startedAt', 'endedAt', 'cause', 'exitCode', 'cpuSeconds', 'command'],
+  'attempt',
+  'direction',
+  'peer',
+  'peerId',
+  'user',
+  'job',
+  'task',
+  'cpus',
+  'gpus',
+  'placedAt',
+  'startedAt',
+  'endedAt',
+  'cause',
+  'exitCode',
+  'cpuSeconds',
+  'command',
 ] as const satisfies (keyof AuditInfo)[];
 
 /** Quoted as for a shell, so that it is clear where each word ends. */
 function commandText({ command }: AuditInfo): string {
-  return command
-    .map((word) => (/^[\w./:,%@+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
-    .join(' ');
+  return command.map((word) => (/^[\w./:,%@+=-]+$/.test(word) ? word : quoted(word))).join(' ');
 }
 
 export function auditCells(entry: AuditInfo): Cell[] {
@@ -26,7 +39,14 @@ export function auditLines(entries: AuditInfo[]): string[] {
     const { direction, peer, user, job, task, cpus, startedAt, endedAt, cause } = entry;
     const command = commandText(entry);
     return [
-      ...[clock(startedAt), clock(endedAt), direction, peer, user, job, task, cpus],
+      clock(startedAt),
+      clock(endedAt),
+      direction,
+      peer,
+      user,
+      job,
+      task,
+      cpus,
       cause ?? (startedAt ? 'running' : 'starting'),
       command.length > TABLE_COMMAND_CHARS ? `${command.slice(0, TABLE_COMMAND_CHARS)}…` : command,
     ];

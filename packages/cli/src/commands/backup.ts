@@ -4,10 +4,9 @@ import { daemonPid, formatSize, UserError } from '@intertie/api';
 import type { BackupContents, Restored } from '@intertie/daemon';
 import type { Command } from 'commander';
 import { connect, givenDir, siteDirOf } from '../connection.ts';
+import { SIGNAL_EXIT_CODES } from '../exit-codes.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
 import { define, JSON_OPTION } from './define.ts';
-
-const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
 export function addBackupCommands(program: Command): void {
   define(

@@ -7,12 +7,13 @@ import { type Command, Option } from 'commander';
 import { LocalSite } from '../conformance/local-site.ts';
 import { connect, givenDir } from '../connection.ts';
 import { UsageError } from '../errors.ts';
+import { SIGNAL_EXIT_CODES } from '../exit-codes.ts';
+import { interruption } from '../interruption.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { duration, names } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
 
 const PATIENCE_MS = 30_000;
-const INTERRUPTED_EXIT_CODE = 130;
 
 type Suite = typeof import('@intertie/conformance');
 
@@ -114,15 +115,14 @@ export function addConformanceCommand(program: Command): void {
       const junit = options.junit === undefined ? undefined : await open(options.junit, 'w');
       // The command that submits runs in another directory.
       if (process.env.INTERTIE_DIR) process.env.INTERTIE_DIR = resolve(process.env.INTERTIE_DIR);
-      const interruption = new AbortController();
-      for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+      const signal = interruption();
 
-      const results = await check(suite, options, site, interruption.signal);
+      const results = await check(suite, options, site, signal);
       await junit?.writeFile(suite.junitReport(results));
       await junit?.close();
       if (options.json) printJson(results);
       else print(...suite.textReport(results));
       const hasFailed = results.some(({ verdict }) => verdict === 'failed');
-      process.exitCode = interruption.signal.aborted ? INTERRUPTED_EXIT_CODE : Number(hasFailed);
+      process.exitCode = signal.aborted ? SIGNAL_EXIT_CODES.SIGINT : Number(hasFailed);
     });
 }

@@ -3,7 +3,7 @@ import { DIR_OPTION } from '../connection.ts';
 
 export const JSON_OPTION = ['--json', 'print JSON'] as const;
 
-/** A subcommand. Most take --dir, and each ends its help with examples. */
+/** Adds a subcommand, whose help ends with `examples`. It takes --dir, unless `dirOption` is null. */
 export function define(
   parent: Command,
   usage: string,

@@ -1,8 +1,8 @@
-import { fileURLToPath } from 'node:url';
 import { formatDuration, formatSize, type WorkerInfo } from '@intertie/api';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
 import { type Command, InvalidArgumentError } from 'commander';
 import { connect } from '../connection.ts';
+import { RUNNER_PATH } from '../own-programs.ts';
 import { shifts } from '../pool/hours.ts';
 import { note, print, printJson, table } from '../terminal/print.ts';
 import { size, whole } from '../values.ts';
@@ -51,12 +51,17 @@ export function addPoolCommands(program: Command): void {
     .action(async ({ dir, join, name, cpus, mem, gpus, cache, hours = [], maxLoad, sandbox }) => {
       const { runWorker } = await import('@intertie/daemon');
       await runWorker({
-        ...{ dir, name, cpus, gpus, maxLoad, token: join, memoryBytes: mem, cacheBytes: cache },
-        ...{
-          shifts: hours,
-          sandboxed: sandbox,
-          runnerPath: fileURLToPath(new URL('runner.js', import.meta.url)),
-        },
+        dir,
+        name,
+        cpus,
+        gpus,
+        maxLoad,
+        token: join,
+        memoryBytes: mem,
+        cacheBytes: cache,
+        shifts: hours,
+        sandboxed: sandbox,
+        runnerPath: RUNNER_PATH,
       });
       process.exit(0);
     });

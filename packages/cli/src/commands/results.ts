@@ -1,18 +1,15 @@
 import { formatSize, type JobInfo } from '@intertie/api';
-import { LIMITS } from '@intertie/protocol';
 import type { Command } from 'commander';
-import { acrossRestarts, connect } from '../connection.ts';
-import { download, reportConflicts } from '../files/download.ts';
-import { reportGone } from '../files/gone-tasks.ts';
+import { connect } from '../connection.ts';
+import { download } from '../files/download.ts';
+import { reportConflicts, reportGone } from '../files/report.ts';
 import { copyLog } from '../job/logs.ts';
-import { chosenPart, MODULE_OPTION, partsOf } from '../job/parts.ts';
+import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../job/parts.ts';
 import { isOver } from '../job/watch.ts';
+import { acrossRestarts } from '../retries.ts';
 import { countsLine, taskLabel } from '../terminal/job-text.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
-import { whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
-
-export const taskIndex = whole(0, LIMITS.taskIndex);
 
 export function addResultCommands(program: Command): void {
   define(program, 'logs <id>', "Print what a job's tasks have printed, wherever they run.", [

@@ -3,7 +3,7 @@ import { comparisonTables, POLICIES, type Policy, runTables, type Table } from '
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { inWorker } from '../sim/in-worker.ts';
 import { counted, note, print, printJson, table } from '../terminal/print.ts';
-import { names, whole } from '../values.ts';
+import { names, share, whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
 
 const seedNumber = whole(0, 2 ** 32);
@@ -18,13 +18,6 @@ const POLICY_HELP = [
 function policy(text: string): Policy {
   if (Object.hasOwn(POLICIES, text)) return text as Policy;
   throw new InvalidArgumentError(`Choose from: ${Object.keys(POLICIES).join(', ')}.`);
-}
-
-function share(text: string): number {
-  const [, amount, isPercent] = /^(\d*\.?\d+)(%)?$/.exec(text) ?? [];
-  const value = Number(amount) / (isPercent ? 100 : 1);
-  if (value <= 1) return value;
-  throw new InvalidArgumentError('Give a share, as in 0.5 or 50%.');
 }
 
 function printTables(tables: Table[]): void {
@@ -122,10 +115,10 @@ export function addSimCommands(program: Command): void {
       }
       const coverage = Object.entries(covered)
         .sort()
-        .map(([what, count]) => `${count} ${what}`);
+        .map(([what, count]) => `${what} ${count}`);
       print(
         `${counted(seeds, 'seed')} from ${firstSeed}: ${seeds - failures.length} passed, ${failures.length} failed.`,
-        `They covered ${coverage.join(', ')}.`,
+        `They covered: ${coverage.join(', ')}.`,
       );
     });
 }

@@ -1,9 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import { LIMITS } from '@intertie/protocol';
 import { obeyTestnet } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
 import { connect, siteDirOf } from '../connection.ts';
 import { UsageError } from '../errors.ts';
+import { RUNNER_PATH } from '../own-programs.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -53,7 +53,7 @@ export function addSiteCommands(program: Command): void {
     const dir = siteDirOf(command);
     obeyTestnet(dir);
     const { runDaemon } = await import('@intertie/daemon');
-    await runDaemon(dir, fileURLToPath(new URL('runner.js', import.meta.url)));
+    await runDaemon(dir, RUNNER_PATH);
     // Hashing or copying may still be under way, and the next start repeats it.
     process.exit(0);
   });

@@ -1,25 +1,18 @@
-import { type Client, formatDuration, JOB_STATES, type JobInfo, type TaskInfo } from '@intertie/api';
+import { formatDuration, JOB_STATES, type JobInfo } from '@intertie/api';
 import { type Command, Option } from 'commander';
 import { connect } from '../connection.ts';
-import { chosenPart, MODULE_OPTION, partsOf } from '../job/parts.ts';
+import { TIMEOUT_EXIT_CODE } from '../exit-codes.ts';
+import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../job/parts.ts';
+import { mostTelling, printWithTasks } from '../job/task-listing.ts';
 import { earlyWarning, isOver, watch } from '../job/watch.ts';
-import {
-  countsLine,
-  explanationLines,
-  overviewLines,
-  summaryLines,
-  taskTable,
-} from '../terminal/job-text.ts';
+import { explanationLines } from '../terminal/explanation-text.ts';
+import { countsLine, overviewLines, summaryLines, taskTable } from '../terminal/job-text.ts';
 import { siteChoiceLines } from '../terminal/modular-text.ts';
-import { counted, note, print, printJson, printPart, table } from '../terminal/print.ts';
+import { counted, note, print, printJson, table } from '../terminal/print.ts';
 import { duration, whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
-import { taskIndex } from './results.ts';
 
 const SHOWN_TASKS = 20;
-const PAGE_TASKS = 5_000;
-/** As timeout(1) has it. */
-const TIMEOUT_EXIT_CODE = 124;
 const LAST_ANSWER_MS = 3_000;
 const MAX_TIMER_MS = 2 ** 31 - LAST_ANSWER_MS;
 /** A little more than the gateway gives a host to confirm a stop. */
@@ -35,7 +28,7 @@ export function addStatusCommands(program: Command): void {
     .option('--timeout <duration>', 'stop waiting after this; the job goes on', duration)
     .option(...JSON_OPTION)
     .action(async (id: string, { timeout, json }, command) => {
-      // A gateway that has hung must not make the wait longer than was asked.
+      // A gateway that has hung or gone must not make the wait longer than was asked.
       const giveUp = (): void => {
         note(`Gave up waiting after ${formatDuration(timeout)}. The gateway does not answer.`);
         process.exit(TIMEOUT_EXIT_CODE);
@@ -133,45 +126,4 @@ export function addStatusCommands(program: Command): void {
       if (json) printJson(job);
       else print(...summaryLines(job));
     });
-}
-
-/** Page by page, so that a million tasks are never in memory at once. */
-async function printWithTasks(client: Client, job: JobInfo): Promise<void> {
-  await printPart(`${JSON.stringify(job, null, 2).replace(/\n}$/, '')},\n  "tasks": [`);
-  let separator = '';
-  for await (const page of client.tasks(job.id, PAGE_TASKS)) {
-    await printPart(separator + page.map((task) => `\n    ${JSON.stringify(task)}`).join());
-    separator = ',';
-  }
-  await printPart('\n  ]\n}\n');
-}
-
-/** Failures first, then running tasks, then waiting ones. It stops reading once nothing better can come. */
-async function mostTelling(client: Client, job: JobInfo, limit: number): Promise<TaskInfo[]> {
-  const { id, counts } = job;
-  const order = ['failed', 'lost', 'running', 'waiting', 'succeeded', 'cancelled'] as const;
-  let room = limit;
-  const wanted = new Map(
-    order.map((state) => {
-      const share = Math.min(room, counts[state]);
-      room -= share;
-      return [state, share];
-    }),
-  );
-  const chosen: TaskInfo[] = [];
-  // Tasks move on while we read, so these fill in for any that were counted and are not found.
-  const spare: TaskInfo[] = [];
-  const size = limit - room;
-  for await (const page of client.tasks(id, PAGE_TASKS)) {
-    for (const task of page) {
-      const left = wanted.get(task.state) ?? 0;
-      wanted.set(task.state, left - 1);
-      if (left > 0) chosen.push(task);
-      else if (spare.length < size) spare.push(task);
-    }
-    if (chosen.length >= size) break;
-  }
-  const places = new Map<string | undefined, number>(job.modules?.map(({ name }, place) => [name, place]));
-  const placeOf = ({ module }: TaskInfo): number => places.get(module) ?? 0;
-  return [...chosen, ...spare].slice(0, size).sort((a, b) => placeOf(a) - placeOf(b) || a.index - b.index);
 }

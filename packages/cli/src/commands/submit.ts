@@ -1,12 +1,13 @@
 import type { Client, SubmittedInfo } from '@intertie/api';
 import type { Command } from 'commander';
-import { connect, exactlyOnce, isGatewayNamed } from '../connection.ts';
+import { connect, isGatewayNamed } from '../connection.ts';
 import { attend } from '../job/attend.ts';
 import { isJobFile } from '../job/modular/plan.ts';
 import { checkModularJob, estimateModularJob, submitModularJob } from '../job/modular/submit.ts';
 import { type JobOptions, withJobOptions, withLimitOptions } from '../job/options.ts';
 import type { Invocation } from '../job/plan.ts';
 import { estimateJob, submitJob } from '../job/submit.ts';
+import { exactlyOnce } from '../retries.ts';
 import { checkJob } from '../sbatch/check/check.ts';
 import { reportLines } from '../sbatch/check/report.ts';
 import { estimateLines } from '../terminal/estimate-text.ts';
@@ -17,6 +18,7 @@ import { define, JSON_OPTION } from './define.ts';
 
 const USAGE = '[options] (-- COMMAND... | SCRIPT [ARGS...] | JOB.toml)';
 
+/** Commander drops the "--", so only the raw arguments tell a command from a script. */
 function invocationOf(words: string[], { options }: Command): Invocation {
   const isCommand = process.argv.at(-words.length - 1) === '--';
   const stray =

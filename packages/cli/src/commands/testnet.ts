@@ -1,12 +1,13 @@
-import { UserError } from '@intertie/api';
+import { quoted, UserError } from '@intertie/api';
 import { LIMITS } from '@intertie/protocol';
 import type { Testnet } from '@intertie/sim-harness';
 import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
+import { INTERTIE } from '../own-programs.ts';
 import { note } from '../terminal/print.ts';
 import { addChaosCommand } from '../testnet/chaos.ts';
 import { addTestnetControls } from '../testnet/controls.ts';
-import { DIR_OPTION, INTERTIE, openTestnet, siteMaker, testnetDirOf } from '../testnet/open.ts';
+import { openTestnet, siteMaker, TESTNET_DIR_OPTION, testnetDirOf } from '../testnet/open.ts';
 import { printStatus } from '../testnet/status.ts';
 import { whole } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -25,7 +26,7 @@ export function addTestnetCommands(program: Command): void {
     'up',
     'Start the sites, named a, b, c and so on. Returns once they know each other.',
     ['testnet up --dir net --cpus 1,4,4'],
-    DIR_OPTION,
+    TESTNET_DIR_OPTION,
   )
     .option('--cpus <list>', `one site for each number (default: ${DEFAULT_CPUS})`, cpuList)
     .option(...JSON_OPTION)
@@ -36,8 +37,7 @@ export function addTestnetCommands(program: Command): void {
         : await create(dir, cpus ?? DEFAULT_CPUS);
       await testnet.up(INTERTIE);
       await printStatus(testnet, json);
-      if (!json)
-        note(`To submit at site a: export INTERTIE_DIR='${testnet.sites[0]?.dir.replaceAll("'", "'\\''")}'`);
+      if (!json) note(`To submit at site a: export INTERTIE_DIR=${quoted(testnet.site('a').dir)}`);
     });
 
   define(
@@ -45,7 +45,7 @@ export function addTestnetCommands(program: Command): void {
     'down',
     'Stop the sites and their tasks, and undo every fault. Their directories stay, and `up` carries on from there.',
     ['testnet down --dir net'],
-    DIR_OPTION,
+    TESTNET_DIR_OPTION,
   ).action(async (_options, command) => {
     const testnet = await openTestnet(command);
     const [{ powerOff }] = await Promise.all([import('@intertie/daemon'), testnet.down()]);
@@ -57,7 +57,7 @@ export function addTestnetCommands(program: Command): void {
     'status',
     'Show which sites run, how many peers each is connected to, and their faults.',
     ['testnet status --dir net'],
-    DIR_OPTION,
+    TESTNET_DIR_OPTION,
   )
     .option(...JSON_OPTION)
     .action(async ({ json }, command) => printStatus(await openTestnet(command), json));

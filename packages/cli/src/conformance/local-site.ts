@@ -1,14 +1,11 @@
 import { createHmac } from 'node:crypto';
 import { resolve } from 'node:path';
-import { type Client, endpointOf, UserError } from '@intertie/api';
+import { type Client, endpointOf, quoted, UserError } from '@intertie/api';
+import { INTERTIE } from '../own-programs.ts';
 
 const INVITATION_MS = 3_600_000;
 const JOBS_SEARCHED = 10_000;
 const CANCEL_PATIENCE_MS = 15_000;
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 /** What --dir does for the suite: it lets it in, submits for it, and clears up after it. */
 export class LocalSite {
@@ -25,7 +22,7 @@ export class LocalSite {
   }
 
   submitCommand(): string {
-    const intertie = [process.execPath, resolve(process.argv[1] ?? '')].map(quoted).join(' ');
+    const intertie = quoted(...INTERTIE);
     const job = `--name ${this.#jobName} --forward --platform any --needs "$CONFORMANCE_TAG" --in input.txt --out output.txt`;
     return `exec ${intertie} run --dir ${quoted(resolve(this.dir))} ${job} -- cp input.txt output.txt`;
   }

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { ApiError, type Client, type JobInfo, type JobRequest } from '@intertie/api';
 import { withDetail } from '../terminal/job-text.ts';
 
@@ -9,12 +10,10 @@ export type Probed =
   | { kind: 'passed'; id: string; stdout: string }
   | { kind: 'failed'; cause: string; why: string }
   /** It was refused, or did not end in time. */
-  | { kind: 'unrun'; why: string };
+  | { kind: 'not-run'; why: string };
 
 export async function textOf(chunks: AsyncIterable<Uint8Array>): Promise<string> {
-  const all: Uint8Array[] = [];
-  for await (const chunk of chunks) all.push(chunk);
-  return Buffer.concat(all).toString().trim();
+  return (await text(chunks)).trim();
 }
 
 /** Runs small real jobs, each of them once. */
@@ -40,7 +39,8 @@ export class Prober {
         if (error instanceof ApiError && error.status === 400) return error;
         throw error;
       });
-    if (job instanceof ApiError) return { kind: 'unrun', why: job.message.replace(/\. To run it.*|\.$/, '') };
+    if (job instanceof ApiError)
+      return { kind: 'not-run', why: job.message.replace(/\. To run it.*|\.$/, '') };
     const { id } = job;
     for (const endMs = performance.now() + this.patienceMs; !job.finishedAt && performance.now() < endMs; )
       job = await client.job(id, POLL_MS);
@@ -48,7 +48,7 @@ export class Prober {
     const { state, cause, detail } = await client.explain(id, 0);
     if (!job.finishedAt) {
       await client.cancel(id);
-      return { kind: 'unrun', why: `it was still ${state} when the time was up` };
+      return { kind: 'not-run', why: `it was still ${state} when the time was up` };
     }
     const log = async (stream: 'stdout' | 'stderr'): Promise<string> =>
       textOf((await client.log(id, 0, stream)).content);

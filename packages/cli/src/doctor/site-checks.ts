@@ -21,13 +21,14 @@ export function checkDrain({ drain }: SiteInfo): Finding[] {
   ];
 }
 
-/** Undefined where a drain leaves nothing to tell. */
+/** Undefined if the site is drained of all tasks, since no test job could run. */
 export async function checkBackend(
   prober: Prober,
   { backend, nodeClasses, drain }: SiteInfo,
 ): Promise<Finding | undefined> {
   const check = 'back end';
   if (backend.problem) {
+    // Its first sentence is the cause, and the rest is the cure.
     const [text = '', ...cure] = backend.problem.split(/(?<=\.) (?=[A-Z])/);
     return failed(check, text, cure.join(' '));
   }
@@ -37,7 +38,7 @@ export async function checkBackend(
   if (probed.kind === 'passed')
     return ok(check, `The ${backend.kind} back end has ${cpus} CPUs, and ran a test job.`);
   const text = `A test job did not run: ${probed.why}.`;
-  if (probed.kind === 'unrun') return failed(check, text, BUSY_CURE);
+  if (probed.kind === 'not-run') return failed(check, text, BUSY_CURE);
   if (/bwrap/.test(probed.why))
     return failed(
       check,
@@ -151,6 +152,6 @@ export async function checkTag(prober: Prober, { backend }: SiteInfo, tag: strin
   return failed(
     check,
     `A job that needs it did not run: ${probed.why}.`,
-    probed.kind === 'unrun' ? `${cure} ${BUSY_CURE}` : cure,
+    probed.kind === 'not-run' ? `${cure} ${BUSY_CURE}` : cure,
   );
 }

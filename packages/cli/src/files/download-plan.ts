@@ -58,3 +58,5 @@ export class DownloadPlan {
     }
   }
 }
+
+export type PlannedFile = Planned & { content: Blob };

@@ -1,27 +1,16 @@
-import { createHash } from 'node:crypto';
-import { closeSync, existsSync, lstatSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { lstat, mkdir, realpath, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import {
-  type Client,
-  type FileEntry,
-  formatSize,
-  type JobInfo,
-  type TaskOutputs,
-  UserError,
-} from '@intertie/api';
-import type { Blob } from '@intertie/protocol';
+import { existsSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Client, type FileEntry, formatSize, type JobInfo, type TaskOutputs } from '@intertie/api';
 import pLimit from 'p-limit';
 import { partsOf } from '../job/parts.ts';
-import { counted, note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
 import { BATCHES_AT_ONCE, bySize } from './batches.ts';
-import { type Conflict, DownloadPlan, type Planned } from './download-plan.ts';
-import { isInside } from './gather.ts';
-import type { GoneTask } from './gone-tasks.ts';
-import { chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
+import { type Conflict, DownloadPlan, type PlannedFile } from './download-plan.ts';
+import { FILES_AT_ONCE } from './hash.ts';
+import type { GoneTask } from './report.ts';
+import { isThere, makeDirectory, save } from './save.ts';
 
-type PlannedFile = Planned & { content: Blob };
 type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
 export interface DownloadOptions {
@@ -29,8 +18,8 @@ export interface DownloadOptions {
   perTask?: boolean;
   /** Also what failed tasks left, which may be incomplete. */
   failed?: boolean;
-  /** A failed task's file then replaces none that is there. */
-  careful?: boolean;
+  /** A failed task's file never replaces one that is there. */
+  keepsExisting?: boolean;
 }
 
 export interface Downloaded {
@@ -56,7 +45,10 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
           continue;
         }
         const mayWrite = ({ path, content }: FileEntry): boolean =>
-          task.state === 'succeeded' || !options.careful || !content || !existsSync(join(options.to, path));
+          task.state === 'succeeded' ||
+          !options.keepsExisting ||
+          !content ||
+          !existsSync(join(options.to, path));
         const files = task.files.filter(mayWrite);
         if (files.length < task.files.length) passedOver++;
         plan.add({ ...task, files }, module);
@@ -88,7 +80,7 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
   return { tasks, files: files.length, bytes, passedOver, conflicts, gone };
 }
 
-/** After a failure the files in hand are seen through, so that none is left half written. */
+/** After a failure no new file is begun, but those under way are finished, so that none is left half written. */
 async function fetchFiles(
   client: Client,
   id: string,
@@ -118,76 +110,11 @@ async function fetchFiles(
   if (failure) throw failure;
 }
 
-export function reportConflicts(id: string, [first, ...others]: Conflict[]): void {
-  if (!first) return;
-  const more = others.length > 0 ? `, and tasks differ on ${counted(others.length, 'more path')}` : '';
-  const { tasks, modules } = first;
-  const makers = tasks.map((index, at) => (modules ? `${index} of ${modules[at]}` : index));
-  const what = `Tasks ${makers.join(' and ')} wrote different files as ${JSON.stringify(first.path)}${more}`;
-  note(`${what}. Those were not fetched. Get every task's copy with: intertie fetch ${id} --per-task`);
-}
-
 async function* outputsOf(
   client: Client,
   job: JobInfo,
 ): AsyncGenerator<{ module?: string; page: TaskOutputs[] }> {
   for (const { id, name } of partsOf(job)) {
     for await (const page of client.outputs(id)) yield { module: job.modules && name, page };
-  }
-}
-
-async function makeDirectory(root: string, path: string): Promise<void> {
-  const target = join(root, path);
-  if (!(await lstat(target).catch(() => undefined))) await mkdir(target, { recursive: true });
-  const real = await realpath(target).catch(() => undefined);
-  if (real === undefined || !isInside(root, real)) {
-    throw new UserError(
-      `${target} is a link that leads out of ${root}, and nothing is written through it. Choose another --to.`,
-    );
-  }
-  if (!(await stat(real)).isDirectory())
-    throw new UserError(
-      `${target} is a file, and the outputs need a directory there. Move it, or choose another --to.`,
-    );
-}
-
-async function isThere(path: string, { content, executable }: PlannedFile): Promise<boolean> {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (stats?.isDirectory())
-    throw new UserError(
-      `${path} is a directory, and an output has that name. Move it, or choose another --to.`,
-    );
-  if (!stats?.isFile() || stats.size !== content.bytes || ((stats.mode & 0o100) !== 0) !== executable)
-    return false;
-  return (await hashOf(chunksOf(path))).hash === content.hash;
-}
-
-/** The file stands under its name only once it is whole and checked. A link there is replaced, not followed. */
-async function save(
-  path: string,
-  { content, executable }: PlannedFile,
-  chunks: AsyncIterable<Uint8Array>,
-): Promise<void> {
-  // Named after its target, so that the next fetch clears what an interrupted one left.
-  const partial = join(
-    dirname(path),
-    `.intertie-${createHash('sha256').update(path).digest('hex').slice(0, 16)}`,
-  );
-  if (lstatSync(partial, { throwIfNoEntry: false })) rmSync(partial);
-  const file = openSync(partial, 'wx', executable ? 0o777 : 0o666);
-  async function* written(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of chunks) {
-      writeFileSync(file, chunk);
-      yield chunk;
-    }
-  }
-  try {
-    const { hash } = await hashOf(written()).finally(() => closeSync(file));
-    if (hash !== content.hash)
-      throw new UserError(`${path} arrived damaged, and was not written. Fetch again.`);
-    renameSync(partial, path);
-  } catch (error) {
-    rmSync(partial, { force: true });
-    throw error;
   }
 }

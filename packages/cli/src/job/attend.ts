@@ -1,15 +1,15 @@
 import type { Client, JobInfo, TaskInfo } from '@intertie/api';
-import { acrossRestarts } from '../connection.ts';
-import { CLOSED_PIPE_EXIT_CODE, describeError } from '../errors.ts';
-import { download, reportConflicts } from '../files/download.ts';
+import { describeError } from '../errors.ts';
+import { CLOSED_PIPE_EXIT_CODE, SIGNAL_EXIT_CODES } from '../exit-codes.ts';
+import { download } from '../files/download.ts';
+import { reportConflicts } from '../files/report.ts';
+import { acrossRestarts } from '../retries.ts';
 import { summaryLines, withDetail } from '../terminal/job-text.ts';
 import { note } from '../terminal/print.ts';
 import { copyLog } from './logs.ts';
 import { partsOf } from './parts.ts';
 import { passStdin } from './stdin.ts';
 import { watch } from './watch.ts';
-
-const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 
 /** Shows the tasks' output in the order of their indices, fetches their files, and returns the exit code. */
 export async function attend(client: Client, submitted: JobInfo, readsStdin: boolean): Promise<number> {
@@ -24,9 +24,11 @@ export async function attend(client: Client, submitted: JobInfo, readsStdin: boo
     );
     process.exit(exitCode);
   };
-  for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) process.once(signal, () => abandon(code));
+  for (const signal of ['SIGINT', 'SIGTERM'] as const)
+    process.once(signal, () => abandon(SIGNAL_EXIT_CODES[signal]));
   // As in `intertie run ... | head`, where a command run here would end too.
-  process.stdout.removeAllListeners('error').on('error', () => abandon(CLOSED_PIPE_EXIT_CODE));
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners('error').on('error', () => abandon(CLOSED_PIPE_EXIT_CODE));
 
   const stdin = interactive
     ? passStdin(client, id, readsStdin, (error) => {
@@ -40,14 +42,12 @@ export async function attend(client: Client, submitted: JobInfo, readsStdin: boo
   stdin?.stop();
   const job = await watch(client, id);
   const { conflicts, passedOver } = await acrossRestarts(() =>
-    download(client, job, { to: '.', failed: true, careful: true }),
+    download(client, job, { to: '.', failed: true, keepsExisting: true }),
   );
   reportConflicts(id, conflicts);
   if (passedOver > 0)
     note(`Files of failed tasks did not replace yours. To get them: intertie fetch ${id} --failed`);
-  const remark =
-    job.total === 1 && job.state === 'succeeded' && (await client.tasks(id).next()).value?.[0]?.detail;
-  if (remark) note(`Job ${id}: ${remark}`);
+  await noteRemark(client, job);
   const failure = job.state === 'succeeded' ? undefined : await firstFailure(client, id);
   if (!failure) return conflicts.length > 0 ? 1 : 0;
   const { index, site, cause, detail, exitCode } = failure;
@@ -73,6 +73,13 @@ async function showOutput(client: Client, { id, verified }: JobInfo): Promise<vo
       );
     }
   }
+}
+
+/** A single task that succeeded may still have something to say, such as which of its files were left behind. */
+async function noteRemark(client: Client, { id, total, state }: JobInfo): Promise<void> {
+  if (total !== 1 || state !== 'succeeded') return;
+  const remark = (await client.tasks(id).next()).value?.[0]?.detail;
+  if (remark) note(`Job ${id}: ${remark}`);
 }
 
 async function firstFailure(client: Client, id: string): Promise<TaskInfo | undefined> {

@@ -1,5 +1,5 @@
 import type { Client } from '@intertie/api';
-import { acrossRestarts } from '../connection.ts';
+import { acrossRestarts } from '../retries.ts';
 import { LogText } from '../terminal/log-text.ts';
 import { note, writeRaw } from '../terminal/print.ts';
 

@@ -1,7 +1,9 @@
 import type { IndexRange } from '@intertie/core';
 import { LIMITS } from '@intertie/protocol';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { chance, duration, names, repeated, size, whole } from '../values.ts';
+import { chance, durationUpTo, names, repeated, size, whole } from '../values.ts';
+
+const duration = durationUpTo(LIMITS.durationMs);
 
 export interface TaskArray {
   indices: IndexRange[];

@@ -1,5 +1,7 @@
 import type { JobInfo } from '@intertie/api';
+import { LIMITS } from '@intertie/protocol';
 import { UsageError } from '../errors.ts';
+import { whole } from '../values.ts';
 
 export const MODULE_OPTION = ['--module <name>', 'only this module of a modular job'] as const;
 
@@ -22,3 +24,5 @@ export function chosenPart(job: JobInfo, { module, task }: { module?: string; ta
   if (part) return part;
   throw new UsageError(`Job ${id} has no module ${JSON.stringify(module)}. ${choices}`);
 }
+
+export const taskIndex = whole(0, LIMITS.taskIndex);

@@ -3,7 +3,7 @@ import { countIndices, fillIn, type IndexRange, indicesProblem, ownInputsProblem
 import { UsageError } from '../errors.ts';
 import { expand, type LocalFile } from '../files/gather.ts';
 import { BatchScript } from '../sbatch/batch-script.ts';
-import type { Launch } from '../sbatch/launcher.ts';
+import type { LauncherSettings } from '../sbatch/launcher.ts';
 import { LAUNCHER_PATH, supportFiles } from '../sbatch/stand-ins.ts';
 import type { JobOptions } from './options.ts';
 import { requestOf } from './request.ts';
@@ -22,7 +22,7 @@ export interface JobPlan {
   request: JobRequest;
   batch: BatchScript | undefined;
   /** For a script that expects Slurm around it. */
-  launch: Launch | undefined;
+  launch: LauncherSettings | undefined;
   indices: IndexRange[];
   /** The files of --each. */
   items: string[] | undefined;
@@ -62,7 +62,8 @@ export async function planJob(
   return { request, batch, launch, indices, items, inputPaths, generated };
 }
 
-type Start = Pick<JobRequest, 'command' | 'logFiles'> & Pick<JobPlan, 'generated'> & { launch?: Launch };
+type Start = Pick<JobRequest, 'command' | 'logFiles'> &
+  Pick<JobPlan, 'generated'> & { launch?: LauncherSettings };
 
 function startOf(batch: BatchScript, args: string[], indices: IndexRange[]): Start {
   const { file, text } = batch.script;

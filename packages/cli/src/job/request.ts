@@ -11,7 +11,16 @@ export function requestOf(
 ): JobRequest {
   const { name, env, cpus, gpus, platform, sites, localOnly, retries, atMostOnce } = options;
   return {
-    ...{ name, command, env, cpus, gpus, platform, sites, localOnly, retries, atMostOnce },
+    name,
+    command,
+    env,
+    cpus,
+    gpus,
+    platform,
+    sites,
+    localOnly,
+    retries,
+    atMostOnce,
     indices: indices.map((range) => [...range]),
     concurrency: options.array?.concurrency,
     forward: options.forward,

@@ -1,13 +1,9 @@
-import { readFileSync } from 'node:fs';
-import type { Client } from '@intertie/api';
-import { acrossRestarts } from '../connection.ts';
+import { type Client, processInfo } from '@intertie/api';
+import { acrossRestarts } from '../retries.ts';
 
 /** A process in the background is stopped if it reads its terminal. */
 function isInBackground(): boolean {
-  if (!process.stdin.isTTY) return false;
-  const stat = readFileSync('/proc/self/stat', 'latin1');
-  const [, , group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return group !== foregroundGroup;
+  return process.stdin.isTTY && !processInfo(process.pid)?.isInForeground;
 }
 
 /** Passes our stdin on to an interactive job until it ends, or `stop` is called. Without `wanted` the job gets none. */

@@ -1,6 +1,6 @@
 import type { Client, EstimateInfo, JobRequest, SubmittedInfo } from '@intertie/api';
-import { exactlyOnce } from '../connection.ts';
 import { type Hashed, hashAll, upload } from '../files/upload.ts';
+import { exactlyOnce } from '../retries.ts';
 import { prospectLine } from '../terminal/estimate-text.ts';
 import { note } from '../terminal/print.ts';
 import { entriesOf, gatherInputs, inputsRequest } from './inputs.ts';

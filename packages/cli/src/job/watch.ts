@@ -1,5 +1,5 @@
 import type { Client, JobInfo } from '@intertie/api';
-import { acrossRestarts } from '../connection.ts';
+import { acrossRestarts } from '../retries.ts';
 import { rangeText } from '../terminal/estimate-text.ts';
 import { countsLine, summaryLines } from '../terminal/job-text.ts';
 import { note } from '../terminal/print.ts';
@@ -39,7 +39,7 @@ export async function watch(
       job.total - job.counts.waiting - job.counts.running,
       `${countsLine(job)}${job.prospect ? `; ${rangeText(job.prospect)} left` : ''}`,
     );
-    job = await acrossRestarts(() => client.job(id, Math.min(POLL_MS, leftMs())), leftMs());
+    job = await acrossRestarts(() => client.job(id, Math.min(POLL_MS, leftMs())));
   }
   progress.clear();
   return job;

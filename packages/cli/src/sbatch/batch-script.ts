@@ -7,7 +7,7 @@ import { Directives } from './directives.ts';
 import { readHeader } from './header.ts';
 import { intertieOptions } from './intertie-lines.ts';
 import { settingsOf } from './job-settings.ts';
-import type { Launch } from './launcher.ts';
+import type { LauncherSettings } from './launcher.ts';
 import { type Logs, logsOf } from './log-files.ts';
 import { type Resources, resourcesOf } from './resources.ts';
 import { atLine, namingScript } from './script-error.ts';
@@ -64,7 +64,7 @@ export class BatchScript {
   }
 
   /** The indices come from outside, since those of --each depend on the disk. */
-  launchOver(indices: IndexRange[]): { launch: Launch; logFiles: Logs['files'] } {
+  launchOver(indices: IndexRange[]): { launch: LauncherSettings; logFiles: Logs['files'] } {
     const { name, tasks: ranks } = this.options;
     const array = (this.options.array ?? this.options.each) && arrayShapeOf(indices);
     const { files, mergesStderr } = namingScript(this.script.given, () =>

@@ -1,10 +1,12 @@
 // The script is started by a launcher that travels with it, so no back end needs to know of sbatch.
+
+import { quoted } from '@intertie/api';
 import type { ArrayShape } from './array-shape.ts';
 import type { Resources } from './resources.ts';
 
 export const SUPPORT_DIR = '.intertie';
 
-export interface Launch {
+export interface LauncherSettings {
   name: string;
   /** The script's first line. */
   shebang: string;
@@ -15,12 +17,13 @@ export interface Launch {
   mergesStderr: boolean;
 }
 
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
-/** Each value is shell. */
-export function slurmVariables({ name, array, resources, ranks }: Launch): Record<string, string | number> {
+/** The variables that Slurm would set. Each value is a word of shell, which the launcher expands. */
+export function slurmVariables({
+  name,
+  array,
+  resources,
+  ranks,
+}: LauncherSettings): Record<string, string | number> {
   const { cpus, gpus, mem, copies } = resources;
   const tasks = ranks ?? copies;
   const mebibytes = Math.ceil((mem ?? 0) / 2 ** 20);
@@ -65,7 +68,7 @@ export function slurmVariables({ name, array, resources, ranks }: Launch): Recor
 }
 
 /** Its arguments are the script and the script's own. */
-export function launcherScript(launch: Launch): string {
+export function launcherScript(launch: LauncherSettings): string {
   const variables = Object.entries(slurmVariables(launch)).map(([name, value]) => `${name}=${value}`);
   return `#!/bin/sh
 ${launch.mergesStderr ? 'exec 2>&1\n' : ''}set -a

@@ -1,12 +1,12 @@
 // Programs that a cluster has and a task has not. A site's tag has done their work before the script starts.
 import type { LocalFile } from '../files/gather.ts';
-import { type Launch, launcherScript, SUPPORT_DIR } from './launcher.ts';
+import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
 import { srunScript } from './srun.ts';
 
 export const LAUNCHER_PATH = `${SUPPORT_DIR}/launch`;
 
 /** The launcher, and the stand-ins. Each costs a mount, so the rarer ones go only with a script that names them. */
-export function supportFiles(launch: Launch, scriptText: string, hasTags: boolean): LocalFile[] {
+export function supportFiles(launch: LauncherSettings, scriptText: string, hasTags: boolean): LocalFile[] {
   const load = hasTags
     ? ':'
     : `echo "Nothing can load \\"$*\\" here: software comes from a site's tag. Add #INTERTIE --needs TAG." >&2; exit 1`;

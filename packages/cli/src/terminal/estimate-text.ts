@@ -26,14 +26,12 @@ export function estimateLines(estimate: EstimateInfo): string[] {
     ...(estimate.deadlineChance === null ? [] : ['IN TIME']),
   ];
   const rows = estimate.sites.map((each) => [
-    ...[
-      each.site,
-      each.startsNow ? 'now' : 'later',
-      formatDuration(each.runtimeMs),
-      each.basis,
-      percent(each.survival),
-      rangeText(each),
-    ],
+    each.site,
+    each.startsNow ? 'now' : 'later',
+    formatDuration(each.runtimeMs),
+    each.basis,
+    percent(each.survival),
+    rangeText(each),
     ...(each.deadlineChance === null ? [] : [percent(each.deadlineChance)]),
   ]);
   return [

@@ -108,7 +108,7 @@ export function peerLines(peer: PeerInfo): string[] {
   const every = (perHour: number): string =>
     perHour < 1e-7 ? 'never' : `every ${figure(1 / perHour)} hours`;
   return [
-    `${name} (${peer.peerId}) is ${stateOf(peer)}.`,
+    `${name} (${peer.peerId}) is ${stateOf({ ...peer, avoided: null })}.`,
     ...avoidanceLines(peer),
     '',
     ...table(['WHETHER IT', 'CHANCE', 'WE SAW', 'OTHERS SAY, WEIGHED'], rows),

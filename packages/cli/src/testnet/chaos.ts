@@ -15,13 +15,14 @@ import {
 } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
 import { define, JSON_OPTION } from '../commands/define.ts';
+import { interruption, STOP_SIGNALS } from '../interruption.ts';
+import { INTERTIE } from '../own-programs.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
 import { whole } from '../values.ts';
-import { givenDirOf, INTERTIE, siteMaker } from './open.ts';
+import { givenTestnetDir, siteMaker } from './open.ts';
 
 const SHOWN_VIOLATIONS = 20;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-/** Tells the command, by the id of the one that repeats it, that it has mounts of its own. */
+/** The command runs itself again in a mount namespace. This holds the first one's process id, so the second can tell. */
 const MOUNTS_VARIABLE = 'INTERTIE_CHAOS_PARENT';
 
 export function addChaosCommand(parent: Command): void {
@@ -42,7 +43,7 @@ export function addChaosCommand(parent: Command): void {
     .addOption(new Option('--plant <fault>', 'add one that must make the run fail').choices(PLANTS))
     .option(...JSON_OPTION)
     .action(async ({ json, ...options }, command) => {
-      const givenDir = givenDirOf(command) || undefined;
+      const givenDir = givenTestnetDir(command) || undefined;
       if (givenDir !== undefined && existsSync(givenDir) && readdirSync(givenDir).length > 0)
         throw new UserError(
           `${givenDir} is not empty, and a chaos run makes its own testnet. Choose another --dir.`,
@@ -53,26 +54,24 @@ export function addChaosCommand(parent: Command): void {
         if (!problem) return repeatWithOwnMounts();
         note(`Full disks are skipped, since ${problem}.`);
       }
-      const stopped = new AbortController();
-      for (const name of STOP_SIGNALS)
-        process.on(name, () => stopped.abort(new UserError('The run was stopped.')));
+      const signal = interruption();
       const dir = givenDir ?? (await mkdtemp(join(tmpdir(), 'intertie-chaos-')));
       let keep = givenDir !== undefined;
+      let report: ChaosReport;
       try {
         const { runChaos } = await import('@intertie/sim-harness');
-        const report = await runChaos(
-          { ...options, dir, keep, canMount, signal: stopped.signal, onStep: stepPrinter(options.faults) },
+        report = await runChaos(
+          { ...options, dir, keep, canMount, signal, onStep: stepPrinter(options.faults) },
           { intertie: INTERTIE, initSite: await siteMaker() },
         );
-        const passed = report.violations.length === 0;
-        keep ||= !passed;
-        process.exitCode = passed ? 0 : 1;
-        if (json) printJson(report);
-        else print(...reportLines(report));
-        if (keep) note(`The sites, their logs and history.jsonl are in ${dir}.`);
+        keep ||= report.violations.length > 0;
       } finally {
         if (!keep) await rm(dir, { recursive: true, force: true, maxRetries: 5 });
       }
+      process.exitCode = Number(report.violations.length > 0);
+      if (json) printJson(report);
+      else print(...reportLines(report));
+      if (keep) note(`The sites, their logs and history.jsonl are in ${dir}.`);
     });
 }
 

@@ -2,8 +2,9 @@ import type { LinkConditions, SiteConditions, Testnet, TestnetSite } from '@inte
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { define, JSON_OPTION } from '../commands/define.ts';
 import { UsageError } from '../errors.ts';
-import { duration, names } from '../values.ts';
-import { DIR_OPTION, INTERTIE, openTestnet } from './open.ts';
+import { INTERTIE } from '../own-programs.ts';
+import { durationUpTo, names, share } from '../values.ts';
+import { openTestnet, TESTNET_DIR_OPTION } from './open.ts';
 import { printStatus } from './status.ts';
 
 const MAX_SLOWDOWN = 1_000;
@@ -23,24 +24,9 @@ interface Options {
 
 type Action = (testnet: Testnet, sites: TestnetSite[], options: Options) => unknown;
 
-function durationUpTo(mostMs: number, words: string): (text: string) => number {
-  return (text) => {
-    const ms = duration(text);
-    if (ms <= mostMs) return ms;
-    throw new InvalidArgumentError(`Give at most ${words}.`);
-  };
-}
-
 function factor(text: string): number {
   if (Number(text) >= 1 && Number(text) <= MAX_SLOWDOWN) return Number(text);
   throw new InvalidArgumentError(`Give a number from 1 to ${MAX_SLOWDOWN}.`);
-}
-
-function share(text: string): number {
-  const [, amount, isPercent] = /^(\d*\.?\d+)(%)?$/.exec(text) ?? [];
-  const value = Number(amount) / (isPercent ? 100 : 1);
-  if (value <= 1) return value;
-  throw new InvalidArgumentError('Give a share, as in 0.5 or 50%.');
 }
 
 function imposeOnSites(testnet: Testnet, sites: TestnetSite[], set: Partial<SiteConditions>): void {
@@ -68,7 +54,7 @@ export function addTestnetControls(parent: Command): void {
       usage,
       description,
       examples.map((example) => `testnet ${example} --dir net`),
-      DIR_OPTION,
+      TESTNET_DIR_OPTION,
     )
       .option(...JSON_OPTION)
       .action(async (given: string[], options, command) => {

@@ -3,18 +3,18 @@ import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
 import { note } from '../terminal/print.ts';
 
-export const DIR_OPTION = ['--dir <dir>', "the testnet's directory, which holds one for each site"] as const;
-
-/** The command line that runs this same Intertie. */
-export const INTERTIE = [process.execPath, process.argv[1] ?? ''];
+export const TESTNET_DIR_OPTION = [
+  '--dir <dir>',
+  "the testnet's directory, which holds one for each site",
+] as const;
 
 /** Never INTERTIE_DIR, which names a site. */
-export function givenDirOf(command: Command): string | undefined {
+export function givenTestnetDir(command: Command): string | undefined {
   return command.opts().dir ?? command.optsWithGlobals().dir;
 }
 
 export function testnetDirOf(command: Command): string {
-  const dir = givenDirOf(command);
+  const dir = givenTestnetDir(command);
   if (dir) return dir;
   throw new UsageError("Give the testnet's directory with --dir.");
 }

@@ -10,7 +10,10 @@ export async function printStatus(testnet: Testnet, json: boolean): Promise<void
     testnet.sites.map(async ({ name, dir, cpus, pid, state, client }) => {
       const peers = state === 'running' ? await client.peers().catch(() => []) : [];
       return {
-        ...{ name, dir, cpus, state },
+        name,
+        dir,
+        cpus,
+        state,
         running: pid !== undefined,
         pid: pid ?? null,
         connectedPeers: state === 'paused' ? null : peers.filter(({ connected }) => connected).length,
@@ -24,7 +27,12 @@ export async function printStatus(testnet: Testnet, json: boolean): Promise<void
   );
   if (json) return printJson(rows);
   const cells = rows.map((row) => [
-    ...[row.name, row.cpus, row.state, row.pid, row.connectedPeers, row.dir],
+    row.name,
+    row.cpus,
+    row.state,
+    row.pid,
+    row.connectedPeers,
+    row.dir,
     [...linkWords(row.links), ...siteWords(row)].join('; ') || null,
   ]);
   print(...table(['SITE', 'CPUS', 'STATE', 'PID', 'PEERS', 'DIRECTORY', 'FAULTS'], cells));

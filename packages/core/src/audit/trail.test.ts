@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { LEASE_MS } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
+import { DAY_MS } from '../time.ts';
 import { boundedCommand } from './entry.ts';
-import { DAY_MS, Usage } from './usage.ts';
+import { Usage } from './usage.ts';
 
 const rows = (site, table) => [...(site.tables.get(table) ?? [])].sort().map(([, text]) => JSON.parse(text));
 const cpuMs = (site) => rows(site, 'usage').reduce((sum, tally) => sum + tally.cpuMs, 0);

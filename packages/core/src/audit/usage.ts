@@ -1,8 +1,8 @@
 import { LIMITS } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
+import { DAY_MS } from '../time.ts';
 import { type AuditEntry, auditKeys, type Party, timeKey } from './entry.ts';
 
-export const DAY_MS = 86_400_000;
 /** A peer can name any number of users. */
 const MAX_TALLIES_IN_MEMORY = 4_096;
 

@@ -13,8 +13,8 @@ import type { UserRecord } from '../membership/users.ts';
 import type { Worker } from '../membership/workers.ts';
 import type { ModularRecord } from '../modular/modular-job.ts';
 import type { WorkloadHistory } from '../prediction/log-stats.ts';
-import type { Run } from '../prediction/neighbours.ts';
 import type { Delays } from '../prediction/peer-delays.ts';
+import type { Run } from '../prediction/similar-runs.ts';
 import type { Wait } from '../prediction/wait-history.ts';
 import type { Observed } from '../reputation/failure-model.ts';
 import type { Experience } from '../reputation/first-hand.ts';
@@ -63,7 +63,7 @@ interface OpenTables {
   openAudit: OpenAuditEntry;
   workload: WorkloadHistory;
   runs: Run[];
-  /** A peer's latest runtimes over home's, as logarithms. */
+  /** The logarithms of the latest ratios of a runtime at a peer to that of the same work at home. */
   slowness: number[];
   experience: Experience & Dated;
   failures: Observed & Dated;

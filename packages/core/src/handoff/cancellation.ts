@@ -7,7 +7,7 @@ import type { Entry, Ledger } from './ledger.ts';
 import type { Outbox } from './outbox.ts';
 import type { Settlement } from './settlement.ts';
 
-/** How long a cancel waits for last words and logs. A host that misses it is told when next heard. */
+/** How long a cancel waits for hosts to confirm it and send the logs. A host that misses it is told when next heard. */
 const CONFIRMATION_MS = 10_000;
 
 /** Ends a job's work wherever it is. Safe to repeat, as a restart does. */

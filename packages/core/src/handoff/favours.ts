@@ -2,12 +2,13 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import type { PeerBook } from '../placement/peer-book.ts';
-import { HEAD_START_MS } from './lease.ts';
 
+/** How long a deferred origin waits: enough for a site that is told of a gap to make its offer. */
+export const HEAD_START_MS = 1_000;
 /** An origin that comes back later than this has given up its turn. */
 const TURN_KEPT_MS = 120_000;
 /** A site that let its head start pass has nothing that fits, and gets no other for this long. */
-const PASS_MS = 60_000;
+const AFTER_MISSED_TURN_MS = 60_000;
 /** A newcomer counts as having taken this much, so a new name gains nothing over an old debt. */
 const FIRST_DEBT_CPU_MS = 60_000;
 /** Sites that give about as much as each other compete as equals. */
@@ -71,19 +72,20 @@ export class Favours {
     return preferred.length > 0;
   }
 
-  /** The share of all our exchange with a site that was its gift. */
+  /** Of all the CPU time exchanged with a site, the share that it ran for us. */
   #generosityOf(site: SiteId): number {
     const { givenCpuMs, receivedCpuMs } = this.balanceWith(site);
     return receivedCpuMs / (givenCpuMs + receivedCpuMs + FIRST_DEBT_CPU_MS);
   }
 
+  /** The connected sites that are more generous than this, and have tasks waiting. */
   #waitingAbove(generosity: number): SiteId[] {
     const sites: SiteId[] = [];
     for (const site of this.#balances.keys() as Iterable<SiteId>) {
       const { connected, load } = this.peers.get(site);
       if (!connected || load?.queueOpen !== false || this.#generosityOf(site) <= generosity) continue;
       const hasPassed =
-        this.context.nowMs - (this.#invitedAtMs.get(site) ?? Number.NEGATIVE_INFINITY) < PASS_MS;
+        this.context.nowMs - (this.#invitedAtMs.get(site) ?? Number.NEGATIVE_INFINITY) < AFTER_MISSED_TURN_MS;
       if (!hasPassed && sites.push(site) === MAX_INVITED) break;
     }
     return sites;

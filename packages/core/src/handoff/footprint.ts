@@ -12,10 +12,12 @@ export class Footprint {
   cpus = 0;
   /** Their inputs, with a shared one counted once, and their uncollected results. */
   bytes = 0;
+  /** For the cap on the rate of new guests. */
   readonly starts = new Allowance();
+  /** How many guests use each set of inputs. */
   readonly #readers = new Map<string, number>();
 
-  /** `whole` is that of all guests, if this is one origin's. */
+  /** One origin's footprint also adds to `whole`, the footprint of all guests. */
   constructor(private readonly whole?: Footprint) {}
 
   bytesToAdd(inputs: readonly FileSet[]): number {

@@ -3,7 +3,7 @@ import { type AttemptKey, attemptKey } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import { Footprint } from './footprint.ts';
-import type { Guest, GuestRecord, GuestStage, OriginRecord } from './guest.ts';
+import { type Guest, type GuestRecord, type GuestStage, isEarlier, type OriginRecord } from './guest.ts';
 
 /** One origin, as its host knows it. */
 export interface Visitor extends OriginRecord {
@@ -52,7 +52,7 @@ export class GuestBook {
   mark(origin: SiteId, { epoch, serial }: AttemptId): boolean {
     const visitor = this.visitor(origin);
     const { mark, leaseMs } = visitor;
-    if (epoch === mark.epoch ? serial <= mark.serial : epoch < mark.epoch) return false;
+    if (!isEarlier(mark, { epoch, serial })) return false;
     visitor.mark = { epoch, serial };
     this.context.put('origin', origin, { mark: visitor.mark, leaseMs });
     return true;

@@ -19,12 +19,19 @@ export interface GuestRecord {
   stage: GuestStage;
 }
 
+/** An attempt's place in the order in which its origin made them. */
+export type AttemptNumber = Pick<AttemptId, 'epoch' | 'serial'>;
+
+export function isEarlier(one: AttemptNumber, other: AttemptNumber): boolean {
+  return one.epoch === other.epoch ? one.serial < other.serial : one.epoch < other.epoch;
+}
+
 export interface OriginRecord {
   /**
    * The latest attempt that this origin has named. Any earlier one that we do not hold is over, so
    * this one mark is the tombstone of them all.
    */
-  mark: Pick<AttemptId, 'epoch' | 'serial'>;
+  mark: AttemptNumber;
   leaseMs: number;
 }
 
@@ -39,9 +46,12 @@ export interface Guest extends GuestRecord {
   leaving?: { kind: 'handed-back' | 'evicted' | 'released' } | { kind: 'failed'; outcome: Outcome };
   /** Beats since its origin last named it. */
   silentBeats: number;
-  /** When it began to run or, if that was earlier, when the gateway started. */
+  /** When it began to run, or when the gateway started if that was later. */
   startedAtMs: number;
-  /** When it reached its stage or the gateway started, or, while it runs, when its origin last named it. */
+  /**
+   * The retention time counts from here: its last change of stage, the gateway's start or, while it runs, its
+   * origin's last order.
+   */
   sinceMs: number;
 }
 
@@ -54,7 +64,7 @@ export function statusOf({ stage, placed }: Guest): AttemptStatus['state'] | und
 }
 
 /** Whether it waits on its origin: for a commit, for its inputs, or for its result to be collected. */
-export function isUnsettled({ stage }: Guest): boolean {
+export function waitsOnOrigin({ stage }: Guest): boolean {
   return stage.kind === 'ended' ? stage.outcome.cause !== 'result-expired' : stage.kind !== 'running';
 }
 

@@ -210,7 +210,8 @@ describe('leases', () => {
     const world = new World({ a: {}, b: {} });
     const job = world.a.submit({ command: 'sleep 9999', sites: ['b'], atMostOnce: true });
     world.run(20 * LEASE_MS);
-    expect(world.said().filter((line) => line === 'a>b commit 1')).toHaveLength(3);
+    // The commit itself, and three audits.
+    expect(world.said().filter((line) => line === 'a>b commit 1')).toHaveLength(4);
     world.tamper = () => false;
     world.run(8 * LEASE_MS);
     expect(world.a.task(job).state).toBe('lost');

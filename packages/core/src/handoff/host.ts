@@ -8,19 +8,21 @@ import { featuresOf } from '../prediction/features.ts';
 import type { Amnesia } from '../storage/amnesia.ts';
 import type { Admission } from './admission.ts';
 import type { Favours } from './favours.ts';
-import { asSeenByOrigin, type Guest, isUnsettled, statusOf } from './guest.ts';
+import { asSeenByOrigin, type Guest, statusOf } from './guest.ts';
 import type { GuestBook } from './guest-book.ts';
+import { GuestLeases } from './guest-leases.ts';
 import type { Learner } from './learner.ts';
-import { auditMs, beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
 import type { Order, Outbox } from './outbox.ts';
 
-/** A reservation idles CPUs, so it waits for its commit much less than a lease. */
+/** A reservation idles CPUs, so it waits for its commit for much less than a lease. */
 const MAX_RESERVATION_MS = 30_000;
 /** How far beyond the wait that its offer allowed a guest may still stay in the queue. */
 const OVERDUE = { times: 2, plusMs: 5_000 };
 
 /** The host's side of the hand-off: a guest's life from the offer to the release. */
 export class Host {
+  readonly #leases: GuestLeases;
+
   constructor(
     private readonly context: Context,
     private readonly book: GuestBook,
@@ -31,7 +33,11 @@ export class Host {
     private readonly trail: AuditTrail,
     private readonly amnesia: Amnesia,
   ) {
-    for (const guest of book.all()) this.#keepBeating(guest.origin);
+    this.#leases = new GuestLeases(context, book, {
+      report: (guest) => this.#report(guest),
+      handBack: (guest) => this.handBack(guest),
+    });
+    for (const guest of book.all()) this.#leases.watch(guest.origin);
   }
 
   /** What the back end must find again after a restart. */
@@ -42,7 +48,7 @@ export class Host {
   }
 
   onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): void {
-    this.#adoptLease(origin, leaseMs);
+    this.#leases.setLength(origin, leaseMs);
     const deferral = this.favours.defers(origin) ? 'deferred' : undefined;
     for (const task of tasks) {
       this.amnesia.onOffer(origin, task.attempt);
@@ -62,18 +68,10 @@ export class Host {
   onOrder(origin: SiteId, order: Order, attempt: AttemptId): void {
     const guest = this.book.get(attemptKey(origin, attempt));
     if (!guest) {
-      this.book.mark(origin, attempt);
-      if (order === 'release') return;
-      if (this.amnesia.mayHaveRun(origin, attempt))
-        this.outbox.report(origin, attempt, {
-          kind: 'ended',
-          ...bareOutcome('vanished', 'the site was restored'),
-        });
-      else this.#decline(origin, attempt, 'not-held');
+      this.#onOrderForUnknown(origin, order, attempt);
       return;
     }
-    guest.silentBeats = 0;
-    if (guest.stage.kind === 'running') guest.sinceMs = this.context.nowMs;
+    this.#leases.renew(guest);
     if (order === 'commit') {
       this.#commit(guest);
       // Silence would cost it its lease while the back end is still finding it a place.
@@ -119,7 +117,7 @@ export class Host {
   }
 
   onBackend(guest: Guest, change: BackendChange): void {
-    const { stage, leaving } = guest;
+    const { stage } = guest;
     if (stage.kind === 'ended') return;
     if (change.kind === 'ended') this.#end(guest, stage.work, asSeenByOrigin(guest, change.outcome));
     else if (change.kind === 'started') {
@@ -132,13 +130,28 @@ export class Host {
       if (stage.kind === 'offered') this.#awaitCommit(guest);
       this.#prepare(guest);
       this.#report(guest);
-    } else if (stage.kind === 'running') this.#end(guest, stage.work, bareOutcome('vanished'));
-    else if (leaving?.kind === 'failed') this.#end(guest, stage.work, leaving.outcome);
+    } else this.#onDropped(guest, stage.work);
+  }
+
+  /** The back end holds the guest no more, and knows of no start. */
+  #onDropped(guest: Guest, work: Work): void {
+    if (guest.stage.kind === 'running') this.#end(guest, work, bareOutcome('vanished'));
+    else if (guest.leaving?.kind === 'failed') this.#end(guest, work, guest.leaving.outcome);
     else {
       this.book.visitor(guest.origin).footprint.countStart(-1);
       this.#forget(guest);
       this.#decline(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
     }
+  }
+
+  /** The attempt gets a tombstone, so that its offer is declined if that is still on its way. */
+  #onOrderForUnknown(origin: SiteId, order: Order, attempt: AttemptId): void {
+    this.book.mark(origin, attempt);
+    if (order === 'release') return;
+    if (this.amnesia.mayHaveRun(origin, attempt)) {
+      const outcome = bareOutcome('vanished', 'the site was restored');
+      this.outbox.report(origin, attempt, { kind: 'ended', ...outcome });
+    } else this.#decline(origin, attempt, 'not-held');
   }
 
   #reserve(origin: SiteId, work: Work, offered: OfferedTask): void {
@@ -148,11 +161,11 @@ export class Host {
     const guest = this.book.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
     const launch = launchOf(this.context.settings, origin, work, task);
     this.context.emit({ kind: 'reserve', launch, startWithinMs: task.startWithinMs });
-    this.#keepBeating(origin);
+    this.#leases.watch(origin);
     if (task.committed) this.#commit(guest);
   }
 
-  /** Counted from when it has its place, which on a batch system can take a while. */
+  /** The wait is counted from when the guest has its place, which on a batch system can take a while. */
   #awaitCommit(guest: Guest): void {
     const patienceMs = Math.min(this.book.visitor(guest.origin).leaseMs, MAX_RESERVATION_MS);
     this.context.after(`reservation/${guest.key}`, patienceMs, () =>
@@ -168,7 +181,7 @@ export class Host {
     this.#prepare(guest);
   }
 
-  /** Files are fetched only for a guest that has a place. One without files need not wait to hear. */
+  /** Inputs are fetched only once the back end has placed the guest. One with no inputs may start at once. */
   #prepare(guest: Guest): void {
     const { key, stage, origin, attempt } = guest;
     if (stage.kind !== 'committed' || guest.prepared || guest.leaving) return;
@@ -183,7 +196,7 @@ export class Host {
     guest.prepared = true;
   }
 
-  /** One that was queued on a wrong prediction goes back, since elsewhere it need not wait for ours to end. */
+  /** A guest that then waits in the queue far longer than its offer allowed is handed back, to start elsewhere. */
   #letStart(guest: Guest, { startWithinMs }: OfferedTask): void {
     this.context.emit({ kind: 'commit', key: guest.key });
     if (startWithinMs === 0) return;
@@ -212,7 +225,7 @@ export class Host {
       return;
     }
     this.book.advance(guest, { kind: 'ended', outcome });
-    this.#keepBeating(origin);
+    this.#leases.watch(origin);
     this.#report(guest);
   }
 
@@ -223,65 +236,6 @@ export class Host {
     this.context.emit({ kind: 'forget', key });
     this.trail.guestLeft(guest);
     this.book.remove(guest);
-  }
-
-  /** Beats that are under way would otherwise keep the old pace for as long as the origin has guests here. */
-  #adoptLease(origin: SiteId, leaseMs: number): void {
-    const visitor = this.book.visitor(origin);
-    if (visitor.leaseMs === leaseMs) return;
-    visitor.leaseMs = leaseMs;
-    for (const timer of ['visitor', 'visitor-audit']) this.context.timers.clear(`${timer}/${origin}`);
-    if (visitor.guests.size > 0) this.#keepBeating(origin);
-  }
-
-  #keepBeating(origin: SiteId): void {
-    const { guests, leaseMs } = this.book.visitor(origin);
-    const repeat = (
-      timer: string,
-      everyMs: number,
-      applies: (guest: Guest) => boolean,
-      visit: (guest: Guest) => void,
-    ): void => {
-      if (this.context.timers.has(timer)) return;
-      this.context.after(timer, everyMs, () => {
-        for (const guest of guests) if (applies(guest)) visit(guest);
-        if ([...guests].some(applies)) repeat(timer, everyMs, applies, visit);
-      });
-    };
-    repeat(`visitor/${origin}`, beatMs(leaseMs), isUnsettled, (guest) => this.#beat(guest));
-    // Twice as slow as the origin's, so that it speaks only of guests that the origin has forgotten.
-    repeat(
-      `visitor-audit/${origin}`,
-      2 * auditMs(leaseMs),
-      () => true,
-      (guest) => this.#audit(guest),
-    );
-  }
-
-  #beat(guest: Guest): void {
-    const { stage } = guest;
-    guest.silentBeats++;
-    // An origin that has given the attempt up names it no more, but answers a report of it.
-    if (guest.silentBeats > 1) this.#report(guest);
-    if (stage.kind === 'committed' && guest.silentBeats >= HOST_PATIENCE_BEATS) {
-      this.#withdraw(guest, { kind: 'handed-back' });
-    }
-    if (stage.kind === 'ended' && this.#isForsaken(guest)) {
-      // The record stays: without it we would tell the origin that the task never started.
-      this.book.advance(guest, { kind: 'ended', outcome: bareOutcome('result-expired') });
-      this.context.emit({ kind: 'forget', key: guest.key });
-    }
-  }
-
-  #audit(guest: Guest): void {
-    if (guest.silentBeats++ > 0) this.#report(guest);
-    // Its result would not be kept for an origin that has been silent this long.
-    if (guest.stage.kind === 'running' && guest.silentBeats > 1 && this.#isForsaken(guest))
-      this.context.emit({ kind: 'stop', key: guest.key });
-  }
-
-  #isForsaken({ sinceMs }: Guest): boolean {
-    return this.context.nowMs - sinceMs >= this.context.settings.resultRetentionMs;
   }
 
   #report(guest: Guest): void {

@@ -20,7 +20,7 @@ export class Learner {
     private readonly onNews: (site: SiteId) => void,
   ) {}
 
-  /** `ranMs` is its runtime as far as we believe it. An attempt that vanishes leaves no word of one. */
+  /** `ranMs` is its runtime as far as we believe it. The outcome of an attempt that vanished gives none. */
   observe(features: Features, site: SiteId, outcome: Outcome, ranMs: number): void {
     const { cause } = outcome;
     this.failures.expose(site, features.cpus, ranMs, cause);
@@ -44,7 +44,7 @@ export class Learner {
     if (CAUSE_FACTS[cause].blame === 'task-or-site') this.reputation.suspect(site, task);
   }
 
-  /** The task has had its say once more. If that was a success at another site, the suspect caused the failure. */
+  /** The task's second opinion is in. If it succeeded at another site, the suspect caused the first failure. */
   settleSuspicion(task: OpenTask): void {
     const { suspect } = task;
     if (!suspect) return;

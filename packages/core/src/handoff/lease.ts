@@ -18,6 +18,3 @@ export function beatMs(leaseMs: number): number {
 export function auditMs(leaseMs: number): number {
   return 6 * leaseMs;
 }
-
-/** How long a deferred origin waits: enough for a site that is told of a gap to make its offer. */
-export const HEAD_START_MS = 1_000;

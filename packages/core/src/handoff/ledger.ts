@@ -1,38 +1,42 @@
 import type { Outcome, SiteId } from '@intertie/protocol';
 import { type AttemptKey, attemptKey } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
-import type { Held, JobBook } from '../jobs/job-book.ts';
+import type { JobBook, LiveAttempt } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
 import type { Decision } from '../placement/decision.ts';
 import type { Outbox } from './outbox.ts';
 
 /** One of our attempts, with what need not survive a restart. */
-export interface Entry extends Held {
+export interface Entry extends LiveAttempt {
   key: AttemptKey;
   /** Beats since its host last named it. */
   silentBeats: number;
-  /** Reported, while its files are still being fetched. */
+  /** The outcome that its host reported, while its files are still being fetched. */
   collecting?: Outcome;
-  /** By when its host's word had it start, until that has been rated. */
+  /** By when its host promised to start it. Cleared once the host's punctuality has been rated. */
   dueAtMs?: number;
-  /** Set where its delay will say what going to that site costs: it took a gap, and waited for no other's transfer. */
+  /**
+   * Set if its delay is a fair measure of the way to that site: it waits in no queue, and for no other task's
+   * transfer.
+   */
   sent?: { atMs: number; bytes: number };
 }
 
 /** Our attempts at one site. */
 export class Account {
   readonly entries = new Set<Entry>();
-  /** Those that the site's latest gaps do not count yet. */
+  /** Those that the site has yet to answer for, and that its latest gaps therefore do not count. */
   readonly unanswered = new Set<Entry>();
-  /** Those whose shared inputs are crossing for the first time. */
+  /** Those for which a job's shared inputs are being sent there for the first time. */
   readonly carriers = new Set<Entry>();
+  /** At home: how many tasks each user has waiting in the back end. */
   readonly queuedByOwner = new Map<string, number>();
-  /** How many of those have any. */
+  /** How many users have any waiting. */
   queuedOwners = 0;
-  /** Of the latest that ended there. */
+  /** The runtime of the latest attempt that ended there. */
   runtimeMs = Number.POSITIVE_INFINITY;
-  /** Of the attempts that it holds. */
+  /** The CPUs of the attempts that it holds. */
   cpus = 0;
   readonly #inPhase: Record<Phase, number> = {
     queued: 0,
@@ -55,7 +59,7 @@ export class Account {
     return this.entries.size - this.#inPhase.abandoned;
   }
 
-  count({ job, attempt }: Held, change: 1 | -1): void {
+  count({ job, attempt }: LiveAttempt, change: 1 | -1): void {
     this.#inPhase[attempt.phase] += change;
     if (attempt.phase !== 'abandoned') this.cpus += change * job.record.work.needs.cpus;
     if (attempt.phase !== 'queued') return;
@@ -77,9 +81,9 @@ export class Ledger {
     private readonly context: Context,
     private readonly jobs: JobBook,
     private readonly outbox: Outbox,
-    private readonly onStart: (held: Held) => void,
+    private readonly onStart: (started: LiveAttempt) => void,
   ) {
-    for (const held of jobs.liveAttempts()) this.#enter(held);
+    for (const live of jobs.liveAttempts()) this.#enter(live);
   }
 
   get(key: AttemptKey): Entry | undefined {
@@ -107,7 +111,7 @@ export class Ledger {
     return account;
   }
 
-  /** For reading only. It opens no account, since most members never hold a task of ours. */
+  /** Like `at`, for reading only. It opens no account, since most members never hold a task of ours. */
   peek(site: SiteId): Account {
     return this.#accounts.get(site) ?? NO_ACCOUNT;
   }
@@ -163,7 +167,7 @@ export class Ledger {
     } else this.outbox.order(attempt.site, 'release', attempt.id);
   }
 
-  #enter({ job, task, attempt }: Held): Entry {
+  #enter({ job, task, attempt }: LiveAttempt): Entry {
     const key = attemptKey(this.context.settings.self, attempt.id);
     const entry: Entry = { job, task, attempt, key, silentBeats: 0, collecting: undefined, sent: undefined };
     const account = this.at(attempt.site);

@@ -1,4 +1,4 @@
-import type { AttemptStatus, Outcome, SiteId } from '@intertie/protocol';
+import type { AttemptStatus, DeclineReason, Outcome, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import { cargoBytes, inputsOf, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
@@ -14,7 +14,7 @@ import type { Settlement } from './settlement.ts';
 
 /** An offer that is not committed holds nothing, so it is given up long before a lease ends. */
 const OFFER_PATIENCE_BEATS = 2;
-/** A start is late beyond the time that the offer named, and this much more. */
+/** A start is late once the offer's own time has passed, and so many expected stagings, and this slack. */
 const LATE = { stagings: 3, slackMs: 60_000 };
 
 interface Timing {
@@ -35,16 +35,20 @@ export class Origin {
     for (const site of ledger.sites()) if (site !== context.settings.self) this.#keepBeating(site);
   }
 
-  /** A task that waits at home keeps its place there until the host has reserved one. */
+  /**
+   * Offer and commit go in one message, but for two kinds of task. One that waits at home keeps its place there
+   * until the host has reserved one. One that may run at most once could not be placed again if its offer were
+   * lost, as it is when the host closes a link that it takes to be idle. A host that has reserved keeps the link.
+   */
   offer(job: OpenJob, task: OpenTask, host: SiteId, timing: Timing, decision: Decision): void {
-    const committed = !task.attempts.some(isActive);
+    const committed = !task.attempts.some(isActive) && !job.record.atMostOnce;
     const entry = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
     const { attempt } = entry;
     job.hasLeftHome = true;
     const stagingMs = decision.candidates[0]?.stagingMs ?? 0;
     entry.dueAtMs = this.context.nowMs + timing.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
     const { inputs } = job.record.work;
-    const carries = !this.peers.hasInputs(host, inputs);
+    const carries = !this.peers.sentInputs.areAt(host, inputs);
     if (carries) this.ledger.at(host).carriers.add(entry);
     if (timing.startWithinMs === 0 && (carries || !inputs)) {
       const bytes = (inputs?.bytes ?? 0) + (job.inputsOf(task.index).inputs?.bytes ?? 0);
@@ -56,7 +60,7 @@ export class Origin {
       ...timing,
       committed,
     });
-    this.peers.noteInputs(host, inputs);
+    this.peers.sentInputs.add(host, inputs);
     this.#keepBeating(host);
   }
 
@@ -85,17 +89,8 @@ export class Origin {
     const firstAnswer = this.ledger.at(host).unanswered.delete(entry);
     if (firstAnswer && state.kind !== 'declined') this.peers.accepted(host);
 
-    if (state.kind === 'declined') {
-      if (phase !== 'abandoned' && !entry.job.progress.cancelled) {
-        if (state.reason === 'over-quota') this.peers.declinedInputs(host, entry.job.inputBytes);
-        else this.peers.declined(host, state.reason);
-        if (state.reason === 'busy' || state.reason === 'handed-back') this.#ratePromise(entry, false);
-      }
-      // The shared inputs were to cross for this attempt, and have not.
-      if (this.ledger.at(host).carriers.has(entry))
-        this.peers.forgetInputs(host, entry.job.record.work.inputs);
-      this.settlement.dropped(entry);
-    } else if (state.kind === 'reserved' && phase === 'offered') {
+    if (state.kind === 'declined') this.#onDeclined(entry, state.reason);
+    else if (state.kind === 'reserved' && phase === 'offered') {
       this.ledger.advance(entry, 'reserved');
       this.transfer(entry.task);
     } else if (phase === 'offered' || phase === 'reserved') {
@@ -115,7 +110,7 @@ export class Origin {
     const outcome = entry.collecting;
     if (!outcome) return;
     entry.collecting = undefined;
-    // Its allowance may now admit another task.
+    // The host now holds one task fewer of ours, so it may be allowed another.
     this.peers.reconsider(entry.attempt.site);
     this.settlement.ended(entry, problem === undefined ? outcome : bareOutcome('bad-result', problem));
   }
@@ -140,6 +135,19 @@ export class Origin {
     }
   }
 
+  #onDeclined(entry: Entry, reason: DeclineReason): void {
+    const { job, attempt } = entry;
+    const host = attempt.site;
+    if (attempt.phase !== 'abandoned' && !job.progress.cancelled) {
+      if (reason === 'over-quota') this.peers.declinedInputs(host, job.inputBytes);
+      else this.peers.declined(host, reason);
+      if (reason === 'busy' || reason === 'handed-back') this.#ratePunctuality(entry, false);
+    }
+    // The shared inputs were to cross for this attempt, and have not.
+    if (this.ledger.at(host).carriers.has(entry)) this.peers.sentInputs.remove(host, job.record.work.inputs);
+    this.settlement.dropped(entry);
+  }
+
   /** An abandoned attempt takes its task back, unless another may have started meanwhile. */
   #started(entry: Entry): void {
     const { attempt, task } = entry;
@@ -150,16 +158,17 @@ export class Origin {
       task.history = task.history.filter((past) => past.id.serial !== attempt.id.serial);
       this.#keepBeating(attempt.site);
     }
-    this.#ratePromise(entry, true);
+    this.#ratePunctuality(entry, true);
     this.ledger.advance(entry, 'running');
   }
 
-  #ratePromise(entry: Entry, started: boolean): void {
+  #ratePunctuality(entry: Entry, started: boolean): void {
     if (entry.dueAtMs === undefined) return;
     this.learner.rate(entry.attempt.site, 'punctual', started && this.context.nowMs <= entry.dueAtMs);
     entry.dueAtMs = undefined;
   }
 
+  /** Settles the attempt, once any outputs and logs have been fetched. */
   #collect(
     entry: Entry,
     { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt }: Outcome,
@@ -222,7 +231,10 @@ export class Origin {
     });
   }
 
-  /** Returns whether any attempt awaits an answer. */
+  /**
+   * Counts a beat for each attempt at the host, and asks after it or gives it up. Returns whether any awaits
+   * an answer.
+   */
   #beat(host: SiteId, isAudit: boolean): boolean {
     const account = this.ledger.at(host);
     const trustsSilence = !isAudit && this.peers.get(host).connected;
@@ -236,7 +248,7 @@ export class Origin {
       )
         continue;
       awaited = true;
-      // An audit only begins the count. Adding to one would cut the lease short.
+      // An audit only starts the count of silent beats. Adding to a count under way would cut the lease short.
       if (isAudit && silentBeats > 0) continue;
       entry.silentBeats++;
       if (!mayHaveStarted(entry.attempt)) {

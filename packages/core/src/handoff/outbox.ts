@@ -7,6 +7,7 @@ import {
   type SiteId,
   type Work,
 } from '@intertie/protocol';
+import { chunks } from '../chunks.ts';
 import type { Context } from '../driver/context.ts';
 
 const ORDERS = ['commit', 'stop', 'release'] as const;
@@ -40,22 +41,23 @@ export class Outbox {
     this.#for(origin).statuses.set(`${attempt.epoch}-${attempt.serial}`, { attempt, state });
   }
 
-  /** Offers go first: an order about an attempt that a host has not seen buries that attempt. */
+  /** Offers go first: a host that is given an order for an attempt that it has not seen will decline its offer. */
   flush(currentLoad: () => Load): void {
     if (this.#pending.size === 0) return;
     const { context } = this;
+    const size = LIMITS.attemptsPerMessage;
     for (const [to, { offers, orders, statuses }] of this.#pending) {
       for (const offer of offers) {
-        for (const tasks of chunks(offer.tasks)) {
+        for (const tasks of chunks(offer.tasks, size)) {
           const { leaseMs } = context.settings;
           context.emit({ kind: 'send', to, message: { kind: 'offer', work: offer.work, tasks, leaseMs } });
         }
       }
       for (const kind of ORDERS) {
-        for (const attempts of chunks(orders[kind]))
+        for (const attempts of chunks(orders[kind], size))
           context.emit({ kind: 'send', to, message: { kind, attempts } });
       }
-      for (const part of chunks([...statuses.values()])) {
+      for (const part of chunks([...statuses.values()], size)) {
         context.emit({ kind: 'send', to, message: { kind: 'report', statuses: part, load: currentLoad() } });
       }
     }
@@ -70,12 +72,4 @@ export class Outbox {
     }
     return pending;
   }
-}
-
-function chunks<Item>(items: Item[]): Item[][] {
-  const size = LIMITS.attemptsPerMessage;
-  if (items.length <= size) return items.length === 0 ? [] : [items];
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  );
 }

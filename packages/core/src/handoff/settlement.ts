@@ -80,7 +80,7 @@ export class Settlement {
     const avoid = task.avoid.includes(site) ? task.avoid : [...task.avoid, site];
     const vote = job.record.verify === undefined || job.progress.cancelled ? undefined : votesOf(task).at(-1);
     if (vote && !isSiteFailure(outcome)) {
-      // It has succeeded, so no failure is the user's any more.
+      // Under --verify it has already succeeded somewhere, so no failure is the user's any more.
       if (CAUSE_FACTS[outcome.cause].blame === 'task-or-site') this.learner.blame(site, task.job);
       task.avoid = avoid;
       this.#accept(job, task, vote);
@@ -99,6 +99,7 @@ export class Settlement {
     this.jobs.save(job, task);
   }
 
+  /** What `judge` needs in order to doubt the site. Undefined if the site is beyond doubt. */
   #doubtsOf(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): Circumstances['host'] {
     const isHome = site === this.context.settings.self;
     if (isHome && !job.doubtsHome) return undefined;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { jobKey } from '../driver/records.ts';
-import { count } from '../jobs/vote.ts';
+import { countVotes } from '../jobs/vote.ts';
 import { World } from '../testing/world.ts';
 
 const printing = (digit) => ({ stdout: { hash: digit.repeat(64), bytes: 1 } });
@@ -26,7 +26,7 @@ test.each([
   const ballots = Object.entries(results).flatMap(([digest, errors]) =>
     errors.map((errorChance) => ({ digest, errorChance })),
   );
-  expect(count(ballots, { confidence, hasSiteLeft: true, spotCheck: false }).kind).toBe(kind);
+  expect(countVotes(ballots, { confidence, hasSiteLeft: true, spotCheck: false }).kind).toBe(kind);
 });
 
 test('newcomers are checked at another site, and well-rated sites only now and then', () => {

@@ -3,7 +3,7 @@ import type { Context } from '../driver/context.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { type OpenTask, type PastAttempt, votesOf } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
-import { type Ballot, count, digestOf, isWellRated } from '../jobs/vote.ts';
+import { type Ballot, countVotes, digestOf, isWellRated } from '../jobs/vote.ts';
 import type { Members } from '../membership/members.ts';
 import type { Matchmaker } from '../placement/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -20,7 +20,7 @@ export type Verified =
 
 /** Under --verify: decides whether a task that has succeeded must run at another site, and rates those that ran it. */
 export class Verifier {
-  /** The checks that each has left. */
+  /** The sites under watch, with how many checks each has left. */
   readonly #watched = new Map<SiteId, number>();
   readonly #forgiven = new Set<SiteId>();
 
@@ -41,12 +41,12 @@ export class Verifier {
     }));
     // A site that only lost an attempt can still give a result.
     const heard = task.history.filter(({ outcome }) => !isSiteFailure(outcome)).map(({ site }) => site);
-    const result = count(ballots, {
+    const result = countVotes(ballots, {
       confidence,
       hasSiteLeft: this.matchmaker.couldRunBeyond(job, heard),
       spotCheck: ballots.some(({ site }) => this.#isDueCheck(job, site)),
     });
-    // One that is not well rated is checked anyway, and its dissent says little of the others.
+    // A site that is not well rated is checked anyway, and its dissent casts no doubt on the others.
     const wellRated = ballots.filter(isWellRated);
     if (wellRated.some(({ digest }) => digest !== wellRated[0]?.digest))
       for (const { site } of wellRated) this.#watched.set(site, CHECKS_UNDER_WATCH);
@@ -59,7 +59,7 @@ export class Verifier {
       };
     }
 
-    // A majority that is not enough for this task still makes the next one surer.
+    // A majority that is too weak to settle this task still improves the ratings that the next one is judged by.
     if (result.sites > 1 && (result.kind === 'agreed' || 2 * result.sites > ballots.length))
       this.#rate(ballots, result.digest);
     const winners = ballots.filter(({ digest }) => digest === result.digest);
@@ -77,7 +77,10 @@ export class Verifier {
     return isNewToSweep || this.#watched.has(site) || this.context.random.below(SPOT_CHECK_ONE_IN) === 0;
   }
 
-  /** Tasks with only a few possible results have majorities too, but then most sites are outvoted in turn. */
+  /**
+   * A job that is not deterministic can still have majorities, if it has few possible results. Then most
+   * sites get outvoted in turn.
+   */
   #variesEverywhere(job: OpenJob, ballots: readonly Ballot[], winning: string): boolean {
     if (ballots.length === 1) return false;
     job.comparisons ??= { voters: new Set(), dissenters: new Set() };

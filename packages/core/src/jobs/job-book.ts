@@ -17,7 +17,7 @@ import { OpenJob } from './open-job.ts';
 import type { Attempt, FinalState, OpenTask, PastAttempt } from './task.ts';
 
 /** A live attempt with what it belongs to. */
-export interface Held {
+export interface LiveAttempt {
   job: OpenJob;
   task: OpenTask;
   attempt: Attempt;
@@ -62,7 +62,7 @@ export class JobBook {
     return this.#jobs.size;
   }
 
-  /** Of all the jobs. They are kept as totals, since the dashboard asks every few seconds. */
+  /** Over all open jobs. They are kept as running totals, since the dashboard asks every few seconds. */
   get tasks(): { waiting: number; running: number } {
     const { open, running } = this.#tasks;
     return { waiting: open - running, running };
@@ -76,7 +76,7 @@ export class JobBook {
     return [...this.#jobs.values()];
   }
 
-  *liveAttempts(): Generator<Held> {
+  *liveAttempts(): Generator<LiveAttempt> {
     for (const job of this.#jobs.values()) {
       for (const task of job.tasks.values()) {
         for (const attempt of task.attempts) yield { job, task, attempt };

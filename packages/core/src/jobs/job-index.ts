@@ -34,7 +34,7 @@ function keysUnder({ id, partOf, work: { owner } }: JobRecord, state: JobState |
 
 /** Files each job by owner and by state, so that a listing costs what it shows and never the history. */
 export class JobIndex {
-  /** Of the open jobs. One that was loaded may be under either open state, since a restore changes states. */
+  /** The state that each open job is filed under. That of a loaded job is not known, since a restore changes states. */
   readonly #filedAs = new Map<JobId, JobState | 'either'>();
 
   constructor(

@@ -7,7 +7,7 @@ export type JobId = number;
 
 export interface Dependency {
   job: JobId;
-  /** Otherwise it only has to end. */
+  /** If false, it only has to end. */
   mustSucceed: boolean;
   /** Its name, where both are modules of one job. */
   module?: string;
@@ -39,7 +39,7 @@ export interface JobSpec {
   objective?: 'reliability';
   /** Run only where a task survives with at least this chance. */
   minReliability?: number;
-  /** Of the job's own software. */
+  /** How often the job's own software fails, by its user's word. */
   failuresPerHour?: number;
   /** Run each task at as many sites as it takes for its result to be right with this chance. */
   verify?: number;
@@ -74,7 +74,7 @@ export interface Progress {
   failedDependency?: JobId;
   /** Why a module failed before any of its tasks was placed. */
   unfed?: FeedFailure;
-  /** Of its closed tasks' outputs and logs. */
+  /** The size of its closed tasks' outputs and logs. */
   resultBytes?: number;
   finishedAt?: number;
 }

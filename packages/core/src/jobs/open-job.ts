@@ -12,12 +12,15 @@ const NO_TASKS: ReadonlySet<OpenTask> = new Set();
 const NO_TASKS_BY_INDEX: ReadonlyMap<number, OpenTask> = new Map();
 const NO_SITES: readonly SiteId[] = [];
 
-/** A job's waiting tasks that are alike for placement: they avoid the same sites. */
+/**
+ * A job's waiting tasks that are alike for placement, because they avoid the same sites. Placement decides lane
+ * by lane. A job has one for its first attempts, and others only once tasks have failed or are being verified.
+ */
 export class Lane {
-  #loose: Set<OpenTask> | undefined;
+  #unheldTasks: Set<OpenTask> | undefined;
   #atHome: Set<OpenTask> | undefined;
   lastDecision: Decision | undefined;
-  /** The sites that its last look ruled out by their record. News of their gaps is nothing to it. */
+  /** The sites that were last ruled out by their reputation. News of their gaps cannot move this lane. */
   shunned = NO_SITES;
   /** As last predicted for home. It only orders the lanes. */
   runtimeMs = Number.MAX_SAFE_INTEGER;
@@ -25,13 +28,13 @@ export class Lane {
   constructor(
     readonly job: OpenJob,
     readonly avoid: readonly SiteId[],
-    /** Those of them that have given a result, and so can never give the next. */
+    /** Under --verify: the avoided sites that have given a result, and so can never give the next. */
     readonly voters: readonly SiteId[],
   ) {}
 
-  /** Touched tasks that nothing holds, oldest first. */
-  get loose(): ReadonlySet<OpenTask> {
-    return this.#loose ?? NO_TASKS;
+  /** Tasks that have been placed before and that no site holds now, oldest first. */
+  get unheldTasks(): ReadonlySet<OpenTask> {
+    return this.#unheldTasks ?? NO_TASKS;
   }
 
   /** Waiting in the home back end, and offered nowhere. */
@@ -39,30 +42,31 @@ export class Lane {
     return this.#atHome ?? NO_TASKS;
   }
 
-  /** Tasks that no back end holds. */
+  /** How many tasks no site holds, the job's untouched ones included. */
   get unheld(): number {
-    return this.loose.size + (this.avoid.length === 0 ? this.job.untouched : 0);
+    return this.unheldTasks.size + (this.avoid.length === 0 ? this.job.untouched : 0);
   }
 
-  /** Those of them that the job's concurrency and dependencies let out now. */
+  /** How many unheld tasks the job's concurrency and dependencies allow to be placed now. */
   get ready(): number {
     return Math.min(this.unheld, this.job.headroom);
   }
 
+  /** How many tasks could be offered to a peer now. */
   get movable(): number {
     return this.job.progress.cancelled ? 0 : this.ready + this.atHome.size;
   }
 
-  file(task: OpenTask, isLoose: boolean, isAtHome: boolean): void {
-    if (isLoose) this.#loose ??= new Set();
+  file(task: OpenTask, isUnheld: boolean, isAtHome: boolean): void {
+    if (isUnheld) this.#unheldTasks ??= new Set();
     if (isAtHome) this.#atHome ??= new Set();
-    if (this.#loose) include(this.#loose, task, isLoose);
+    if (this.#unheldTasks) include(this.#unheldTasks, task, isUnheld);
     if (this.#atHome) include(this.#atHome, task, isAtHome);
   }
 }
 
 /** Indexes over a job's open tasks. */
-class Filing {
+class TaskIndexes {
   readonly tasks = new Map<number, OpenTask>();
   readonly laneOf = new Map<OpenTask, Lane>();
   readonly placed = new Set<OpenTask>();
@@ -76,17 +80,17 @@ export class OpenJob {
   readonly inputBytes: number;
   /** The matchmaker's last answer, and what it rested on. */
   shortlist: { revision: number; home: Profile; list: Shortlist } | undefined;
-  /** Set at its first look, and dropped once it has been learned from. Neither outlives a restart. */
+  /** These two are noted when it is first placed, and dropped once the estimator has learned from them. Not stored. */
   situation: Situation | undefined;
   deadlineSigns: DeadlineSigns | undefined;
-  /** These are of the time since the gateway started. */
+  /** These two cover only the time since the gateway started. */
   hasLeftHome = false;
   hasSucceededAtHome = false;
   /** Under --verify: the sites whose results have been compared, and those of them that were outvoted though well rated. */
   comparisons: { voters: Set<SiteId>; dissenters: Set<SiteId> } | undefined;
   readonly firstLane = new Lane(this, NO_SITES, NO_SITES);
   #laterLanes: Map<string, Lane> | undefined;
-  #filing: Filing | undefined;
+  #indexes: TaskIndexes | undefined;
 
   constructor(
     readonly record: JobRecord,
@@ -99,9 +103,10 @@ export class OpenJob {
   }
 
   get tasks(): ReadonlyMap<number, OpenTask> {
-    return this.#filing?.tasks ?? NO_TASKS_BY_INDEX;
+    return this.#indexes?.tasks ?? NO_TASKS_BY_INDEX;
   }
 
+  /** How many of its tasks have never been placed, and so have no record. */
   get untouched(): number {
     return this.progress.cancelled ? 0 : this.progress.total - this.progress.touched;
   }
@@ -111,14 +116,15 @@ export class OpenJob {
     return this.record.takes !== undefined && !this.progress.awaits?.length && !this.progress.cancelled;
   }
 
-  /** A lone task's error should come back at once, so only a sweep that also runs elsewhere does. */
+  /** Whether a failure at home may be home's fault. Never for a lone task, whose error should come back at once. */
   get doubtsHome(): boolean {
     return this.progress.total > 1 && this.hasLeftHome && !this.hasSucceededAtHome;
   }
 
+  /** How many more of its tasks may be placed now. */
   get headroom(): number {
     if (this.progress.awaits?.length || this.record.takes) return 0;
-    const placed = this.#filing?.placed.size ?? 0;
+    const placed = this.#indexes?.placed.size ?? 0;
     return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - placed);
   }
 
@@ -144,7 +150,7 @@ export class OpenJob {
   /** The index of the task that `lane` would give out next. */
   nextIndex(lane: Lane): number | undefined {
     if (lane.ready === 0) return first(lane.atHome)?.index;
-    return first(lane.loose)?.index ?? this.indices.at(this.progress.touched);
+    return first(lane.unheldTasks)?.index ?? this.indices.at(this.progress.touched);
   }
 
   /** The task with this index, made on first use. Untouched tasks are only ever taken in order. */
@@ -159,8 +165,8 @@ export class OpenJob {
   file(task: OpenTask): void {
     const active = task.attempts.filter(isActive);
     const lane = this.laneFor(task);
-    this.#filing ??= new Filing();
-    const { tasks, laneOf, placed, running } = this.#filing;
+    this.#indexes ??= new TaskIndexes();
+    const { tasks, laneOf, placed, running } = this.#indexes;
     if (laneOf.get(task) !== lane) this.unfile(task);
     tasks.set(task.index, task);
     laneOf.set(task, lane);
@@ -171,8 +177,8 @@ export class OpenJob {
   }
 
   unfile(task: OpenTask): void {
-    if (!this.#filing) return;
-    const { tasks, laneOf, placed, running } = this.#filing;
+    if (!this.#indexes) return;
+    const { tasks, laneOf, placed, running } = this.#indexes;
     laneOf.get(task)?.file(task, false, false);
     for (const index of [placed, running, laneOf]) index.delete(task);
     tasks.delete(task.index);

@@ -1,8 +1,9 @@
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { DAY_MS } from '../time.ts';
 import type { JobId } from './job.ts';
 
-export const RECEIPTS = { lifetimeMs: 86_400_000, perUser: 10_000 };
+export const RECEIPTS = { lifetimeMs: DAY_MS, perUser: 10_000 };
 
 /** A submission that its user may repeat. */
 export interface KeyedRequest {

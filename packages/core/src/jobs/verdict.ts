@@ -8,7 +8,8 @@ export const MAX_SITE_FAILURES = 5;
 /** Evictions are the way of desktops and of preemptible queues, and no sign of a fault. */
 const EVICTIONS = { beforeAvoiding: 3, beforeGivingUp: 50 };
 /** A missing mount or library shows within this time. */
-const QUICK_FAILURE_MS = 60_000;
+export const QUICK_FAILURE_MS = 60_000;
+/** Only an origin can give a task these, so a site that reports one is not believed. */
 const ORIGINS_CAUSES: readonly Outcome['cause'][] = ['dependency-failed', 'not-deterministic', 'unverified'];
 
 export type Verdict =

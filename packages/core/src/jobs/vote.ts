@@ -12,7 +12,7 @@ export interface Ballot {
   errorChance: number;
 }
 
-export interface Terms {
+export interface VoteRules {
   /** The chance of being right that the user asked for. */
   confidence: number;
   hasSiteLeft: boolean;
@@ -21,7 +21,7 @@ export interface Terms {
 }
 
 /** `digest` is that of the leading result, and `sites` how many gave it. */
-export type Count =
+export type VoteResult =
   | { kind: 'again' }
   | { kind: 'not-deterministic' }
   | { kind: 'agreed' | 'unverified'; digest: string; sites: number; confidence: number };
@@ -49,16 +49,16 @@ function leaderOf(ballots: readonly Ballot[]): { digest: string; sites: number; 
     .reduce((best, other) => (other.confidence > best.confidence ? other : best));
 }
 
-/** There is at least one ballot, and each is from another site. */
-export function count(ballots: readonly Ballot[], terms: Terms): Count {
+/** There is at least one ballot, and each is from a different site. */
+export function countVotes(ballots: readonly Ballot[], rules: VoteRules): VoteResult {
   const results = new Set(ballots.map(({ digest }) => digest)).size;
   const allDiffer = results > 1 && results === ballots.length;
   // Two well-rated sites that differ are given a third, since one of them may have turned bad.
-  const isPlain = !terms.hasSiteLeft || (results > 2 && ballots.filter(isWellRated).length > 1);
-  if (results >= MAX_DIFFERENT || (allDiffer && isPlain)) return { kind: 'not-deterministic' };
+  const isConclusive = !rules.hasSiteLeft || (results > 2 && ballots.filter(isWellRated).length > 1);
+  if (results >= MAX_DIFFERENT || (allDiffer && isConclusive)) return { kind: 'not-deterministic' };
 
   const leader = leaderOf(ballots);
-  const wantsAnother = leader.sites === 1 && (results > 1 || (terms.spotCheck && terms.hasSiteLeft));
-  if (leader.confidence >= terms.confidence && !wantsAnother) return { kind: 'agreed', ...leader };
-  return terms.hasSiteLeft ? { kind: 'again' } : { kind: 'unverified', ...leader };
+  const wantsAnother = leader.sites === 1 && (results > 1 || (rules.spotCheck && rules.hasSiteLeft));
+  if (leader.confidence >= rules.confidence && !wantsAnother) return { kind: 'agreed', ...leader };
+  return rules.hasSiteLeft ? { kind: 'again' } : { kind: 'unverified', ...leader };
 }

@@ -3,7 +3,7 @@ import type { Needs } from '@intertie/protocol';
 import type { Machines } from '../driver/backend.ts';
 import { Room } from '../placement/room.ts';
 import { joined, NodeClasses } from './node-classes.ts';
-import { endOf, UNKNOWN_WAIT_MS } from './request.ts';
+import { expectedEndMs, UNKNOWN_WAIT_MS } from './request.ts';
 import { perRank, type Resources, timesFitting } from './resources.ts';
 
 /** All that is known of another's job is its limit, which is rarely reached. */
@@ -105,7 +105,7 @@ function waitMsOf({ nodes, running }: BatchState, waiting: BatchJob[]): number {
   const runtimeOf = ({ expectedMs = STRANGERS_RUNTIME_MS, limitMs = expectedMs }: BatchJob): number =>
     Math.min(expectedMs, limitMs);
   const nextEndMs = running.reduce(
-    (next, job) => Math.min(next, endOf(-job.elapsedMs, runtimeOf(job), job.limitMs, 0)),
+    (next, job) => Math.min(next, expectedEndMs(-job.elapsedMs, runtimeOf(job), job.limitMs, 0)),
     running.length > 0 ? Number.POSITIVE_INFINITY : 0,
   );
   const cpus = nodes.reduce((all, node) => all + (node.free ? node.cpus : 0), 0);

@@ -1,6 +1,6 @@
 import type { AttemptKey } from '../driver/backend.ts';
 import { hasPlatform } from '../placement/match.ts';
-import { endOf, type Request } from './request.ts';
+import { expectedEndMs, type Request } from './request.ts';
 import { fits, minus, plus, type Resources } from './resources.ts';
 
 export interface NodeSpec extends Resources {
@@ -89,7 +89,7 @@ export class Node {
   nextEndMs(nowMs: number): number {
     let nextMs = this.#running.length > 0 ? Number.POSITIVE_INFINITY : nowMs;
     for (const { request, sinceMs } of this.#running)
-      nextMs = Math.min(nextMs, endOf(sinceMs, request.expectedMs, request.timeLimitMs, nowMs));
+      nextMs = Math.min(nextMs, expectedEndMs(sinceMs, request.expectedMs, request.timeLimitMs, nowMs));
     return nextMs;
   }
 
@@ -99,7 +99,7 @@ export class Node {
       // A plan that slips again and again lets nothing backfill, so a wrong prediction gives way to the limit.
       const { timeLimitMs } = request;
       if (untilMs < nowMs)
-        running.untilMs = endOf(sinceMs, timeLimitMs ?? untilMs - sinceMs, timeLimitMs, nowMs);
+        running.untilMs = expectedEndMs(sinceMs, timeLimitMs ?? untilMs - sinceMs, timeLimitMs, nowMs);
     }
     this.#running.sort((a, b) => a.untilMs - b.untilMs);
   }

@@ -1,8 +1,9 @@
 import type { Launch } from '../driver/backend.ts';
+import { HOUR_MS } from '../time.ts';
 import type { Resources } from './resources.ts';
 
 /** Where no node takes tasks, nobody can say when one will. This stands for a working day. */
-export const UNKNOWN_WAIT_MS = 8 * 3_600_000;
+export const UNKNOWN_WAIT_MS = 8 * HOUR_MS;
 
 /** What a scheduler needs to know of a task. */
 export interface Request
@@ -12,7 +13,7 @@ export interface Request
 }
 
 /** A task that has outlived its estimate is expected to run as long again, up to its limit. */
-export function endOf(
+export function expectedEndMs(
   sinceMs: number,
   estimateMs: number,
   timeLimitMs: number | undefined,

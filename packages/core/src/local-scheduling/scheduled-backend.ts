@@ -14,7 +14,7 @@ import type { Executor, Started } from './executor.ts';
 import type { NodeSpec } from './node.ts';
 import { Updates } from './updates.ts';
 
-/** How many own tasks may wait. Backfilling looks at all of them on every change. */
+/** How many of the site's own tasks may wait. Backfilling looks at all of them on every change. */
 const DEFAULT_WINDOW = 2_000;
 
 interface Slot {

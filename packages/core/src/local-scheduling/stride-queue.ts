@@ -13,6 +13,7 @@ interface Client {
   isPartner: boolean;
   /** CPU-milliseconds for each ticket, of the tasks that have ended. */
   settled: number;
+  /** Its interactive tasks, which go before its others. */
   attended: Set<Request>;
   waiting: Set<Request>;
   running: Map<AttemptKey, { cpus: number; sinceMs: number }>;
@@ -28,7 +29,10 @@ export class StrideQueue implements Queue {
   readonly #waiting = new Set<Client>();
   readonly #requests = new Map<AttemptKey, Request>();
   readonly #clientOf = new Map<AttemptKey, Client>();
-  /** Partners do not wait here. These probably have more to offer, and until when a gap is kept for them. */
+  /**
+   * Partners' tasks wait at their origins, not here. These partners probably have more, and a gap is kept for
+   * each until its time.
+   */
   readonly #claims = new Map<Client, number | undefined>();
   /** The pass of whoever went last. Nobody saves up by staying away. */
   #floor = 0;

@@ -1,8 +1,9 @@
 import { LIMITS, type PeerMessage } from '@intertie/protocol';
 import { Allowance } from '../sharing/allowance.ts';
+import { HOUR_MS } from '../time.ts';
 
 /** A member that has behaved for this long since it was let back in starts afresh. */
-const FORGIVEN_MS = 3_600_000;
+const FORGIVEN_MS = HOUR_MS;
 
 export const OFFENCE_WORDS = {
   rubbish: 'kept sending what is malformed or forged',

@@ -5,9 +5,9 @@ import type { Members } from './members.ts';
 
 const PER_TURN = 2;
 
-/** The members to call on for no task's sake, a few at a time. */
+/** The members to dial only to exchange adverts with, a few at a time. */
 export class Errands {
-  /** Of those that can be dialled: the ones that have yet to say what they have, or were away. */
+  /** Members with an address that have never sent an advert, or were away. */
   readonly #due = new Set<SiteId>();
   #round = 0;
 

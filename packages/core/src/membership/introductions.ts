@@ -1,4 +1,5 @@
 import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
+import { chunks } from '../chunks.ts';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import type { PeerBook } from '../placement/peer-book.ts';
@@ -15,8 +16,8 @@ export class Introductions {
   readonly #candidates: Map<string, Candidate>;
   /** Where others say that members are. They heal a link whose two ends both moved while it was down. */
   readonly #hints = new Map<SiteId, Candidate>();
-  /** A second member's word for a candidate, in case the first is removed. It is said again at each connection. */
-  readonly #seconds = new Map<SiteId, Candidate>();
+  /** Stands in for a candidate's first introducer if that is removed. Not stored, since each connection repeats it. */
+  readonly #secondIntroductions = new Map<SiteId, Candidate>();
 
   constructor(
     private readonly context: Context,
@@ -32,7 +33,7 @@ export class Introductions {
     return [...this.#candidates.values()];
   }
 
-  /** Where to dial a member: its own word first. */
+  /** Where to dial a member: the addresses that it gave, and then those that others did. */
   addressesOf(site: SiteId): string[] {
     return [
       ...new Set([...(this.members.get(site)?.addresses ?? []), ...(this.#hints.get(site)?.addresses ?? [])]),
@@ -64,7 +65,7 @@ export class Introductions {
       const [known, candidate] = [this.#candidates.get(site), { site, name, addresses, introducedBy }];
       if (members.get(site)) this.#hints.set(site, candidate);
       else if (this.#needsNoApproval(candidate)) members.admit(site, name, addresses);
-      else if (known && known.introducedBy !== introducedBy) this.#seconds.set(site, candidate);
+      else if (known && known.introducedBy !== introducedBy) this.#secondIntroductions.set(site, candidate);
       else if (known ? differ(candidate, known) : room-- > 0) {
         this.#list(candidate);
         if (!known) context.notify({ kind: 'site-introduced', site, name, by: introducedBy });
@@ -81,18 +82,18 @@ export class Introductions {
   }
 
   dismiss(site: SiteId): void {
-    this.#seconds.delete(site);
+    this.#secondIntroductions.delete(site);
     if (this.#candidates.delete(site)) this.context.delete('candidate', site);
   }
 
   /** A removed member's word counts no more. */
   forget(introducer: SiteId): void {
-    for (const heard of [this.#hints, this.#seconds])
+    for (const heard of [this.#hints, this.#secondIntroductions])
       for (const [site, { introducedBy }] of heard)
         if ([site, introducedBy].includes(introducer)) heard.delete(site);
     for (const { site, introducedBy } of this.candidates()) {
       if (introducedBy !== introducer) continue;
-      const second = this.#seconds.get(site);
+      const second = this.#secondIntroductions.get(site);
       this.dismiss(site);
       if (second) this.#list(second);
     }
@@ -114,10 +115,8 @@ export class Introductions {
 
   #tell(to: SiteId, about: readonly Member[]): void {
     const others = about.filter(({ site }) => site !== to);
-    for (let from = 0; from < others.length; from += LIMITS.introductionsPerMessage) {
-      const members = others.slice(from, from + LIMITS.introductionsPerMessage);
+    for (const members of chunks(others, LIMITS.introductionsPerMessage))
       this.context.emit({ kind: 'send', to, message: { kind: 'introductions', members } });
-    }
   }
 }
 

@@ -1,13 +1,21 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 
-export const MAX_LINKS = 64;
+const MAX_LINKS = 64;
 
-/** Why a link is asked for: for work in hand or for gossip, for work that may come, for news, or by the other end. */
-export type Claim = 'needed' | 'wanted' | 'errand' | 'incoming';
+/** Why a link is asked for. */
+export type Purpose =
+  /** For work in hand, or for gossip. */
+  | 'needed'
+  /** For a waiting task that the site may take. */
+  | 'wanted'
+  /** Only to exchange adverts. */
+  | 'errand'
+  /** The other end has dialled, and we do not know why. */
+  | 'incoming';
 
-/** How long a link must have been idle to give way. Callers wait longest, or they would oust each other in a loop. */
-const GIVES_WAY_AFTER_MS: Record<Claim, number> = {
+/** How long a link must have been idle to give way. Callers wait longest, or they would evict each other in a loop. */
+const GIVES_WAY_AFTER_MS: Record<Purpose, number> = {
   needed: 0,
   wanted: 5_000,
   errand: 5_000,
@@ -16,12 +24,13 @@ const GIVES_WAY_AFTER_MS: Record<Claim, number> = {
 /** One place in this many is kept for links that are needed. */
 const PLACES_PER_SPARE = 16;
 
+/** One of the bounded number of links, up or being opened. */
 export interface Place {
   up: boolean;
   /** We dialled, so it is for us to hang up. The other end cannot know what we keep it for. */
-  ours: boolean;
+  weDialled: boolean;
   /** It is only for an exchange of greetings, unless work comes of that. */
-  brief: boolean;
+  isErrand: boolean;
   usedAtMs: number;
 }
 
@@ -43,15 +52,15 @@ export class LinkTable {
     return count;
   }
 
-  /** Undefined if there is no room for one more, even at an idle link's cost. */
-  roomFor(claim: Claim): { ousts?: SiteId } | undefined {
-    const spare = claim === 'needed' ? 0 : Math.floor(this.bound / PLACES_PER_SPARE);
+  /** Undefined if there is no room for one more. `evict` names the idle link that must be closed first. */
+  roomFor(purpose: Purpose): { evict?: SiteId } | undefined {
+    const spare = purpose === 'needed' ? 0 : Math.floor(this.bound / PLACES_PER_SPARE);
     if (this.places.size < this.bound - spare) return {};
-    let ousts: SiteId | undefined;
-    let idleSinceMs = this.context.nowMs - GIVES_WAY_AFTER_MS[claim];
+    let evict: SiteId | undefined;
+    let idleSinceMs = this.context.nowMs - GIVES_WAY_AFTER_MS[purpose];
     for (const [site, { up, usedAtMs }] of this.places) {
-      if (up && usedAtMs <= idleSinceMs && !this.isNeeded(site)) [ousts, idleSinceMs] = [site, usedAtMs];
+      if (up && usedAtMs <= idleSinceMs && !this.isNeeded(site)) [evict, idleSinceMs] = [site, usedAtMs];
     }
-    return ousts && { ousts };
+    return evict && { evict };
   }
 }

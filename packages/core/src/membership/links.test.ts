@@ -80,6 +80,22 @@ test('a full host refuses, is neither called away nor dialled in a loop, and ser
   expect(world.mostLinks).toBe(MAX_LINKS);
 });
 
+test('an at-most-once task is not lost when its offer crosses a hang-up and the host then has no room', () => {
+  const world = federation({ a: { cpus: 32 } });
+  const origin = strangerTo(world, world.a);
+  world.tamper = (message) => message.kind !== 'offer';
+  const job = origin.submit({ sites: ['a'], atMostOnce: true });
+  world.runUntil(() => world.transcript.length > 0);
+  world.tamper = () => true;
+  world.hangUp(world.a, origin);
+  for (const site of world.sites.slice(1))
+    if (site !== origin) site.submit({ command: 'sleep 600', sites: ['a'] });
+  world.run(2 * MINUTE_MS);
+  expect(world.linksOf(world.a)).not.toContain(origin);
+  origin.finish(job);
+  expect(origin.history(job)).toEqual(['a completed']);
+});
+
 test.each(['origin', 'host'])('partners find each other again after the %s restarts', (who) => {
   const world = federation();
   const host = strangerTo(world, world.a);

@@ -2,19 +2,17 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Absence, PeerBook } from '../placement/peer-book.ts';
 import { Errands } from './errands.ts';
-import { type Claim, LinkTable } from './link-table.ts';
+import { LinkTable, type Purpose } from './link-table.ts';
 import type { Members } from './members.ts';
-import { byAffinity } from './neighbours.ts';
+import { Neighbours } from './neighbours.ts';
 import { Redials } from './redials.ts';
 
-/** As many again choose us, which gives gossipsub the six or so that it wants. */
-const NEIGHBOURS = 4;
-const RELAYS = 2;
-const MAX_DIALS = 8;
+const MAX_DIALS_AT_ONCE = 8;
 /** A direct dial and a relayed one may each take ten seconds to fail. */
 const OPENING_MS = 30_000;
+/** How long a link that we opened may stay idle. */
 const IDLE_MS = { errand: 3_000, other: 120_000 };
-const TURN_MS = 5_000;
+const UPKEEP_MS = 5_000;
 
 /** What links need to know of the hand-off, and to tell it. */
 export interface Partners {
@@ -32,11 +30,9 @@ export class Links {
   readonly #table: LinkTable;
   readonly #redials: Redials;
   readonly #errands: Errands;
-  readonly #relays = new Set<SiteId>();
-  /** Possible partners that have no link. */
-  readonly #lost = new Set<SiteId>();
-  #dialable: SiteId[] = [];
-  #neighbours: SiteId[] = [];
+  readonly #neighbours: Neighbours;
+  /** Sites that have no link and may have work in hand with us. `review` dials those that have. */
+  readonly #unlinkedPartners = new Set<SiteId>();
   #membersRevision = -1;
   #isReviewDue = false;
 
@@ -49,8 +45,10 @@ export class Links {
     this.#table = new LinkTable(context, (site) => this.#isNeeded(site));
     this.#redials = new Redials(context, peers, (site) => this.#onRested(site));
     this.#errands = new Errands(context, members, peers);
+    this.#neighbours = new Neighbours(context, members, peers, this.#table.bound);
   }
 
+  /** Whether all the members fit the bound on links. */
   get keepsAll(): boolean {
     return this.members.sites.length - 1 <= this.#table.bound;
   }
@@ -60,10 +58,13 @@ export class Links {
   }
 
   get canCall(): boolean {
-    return this.#table.count(({ up, ours }) => ours && !up) < MAX_DIALS && !!this.#table.roomFor('wanted');
+    return (
+      this.#table.count(({ up, weDialled }) => weDialled && !up) < MAX_DIALS_AT_ONCE &&
+      !!this.#table.roomFor('wanted')
+    );
   }
 
-  /** Whether its link is up, or has a place kept for it. */
+  /** Whether the network may let this site in: its link is up, or has a place kept for it. */
   allows(site: SiteId): boolean {
     return this.keepsAll || this.#table.places.has(site);
   }
@@ -79,14 +80,15 @@ export class Links {
   }
 
   isNeighbour(site: SiteId): boolean {
-    return this.#neighbours.includes(site);
+    return this.#neighbours.chosen.includes(site);
   }
 
-  /** For a waiting task. The link's coming up is news like any other. */
+  /** Dials a site for a waiting task's sake. The task is looked at again when the link comes up. */
   call(site: SiteId): void {
     if (this.canCall) this.#dial(site, 'wanted');
   }
 
+  /** The site has dialled us. It gets a place if there is room. */
   onCalled(site: SiteId): void {
     if (!this.allows(site)) this.#makePlace(site, this.#isNeeded(site) ? 'needed' : 'incoming', false);
   }
@@ -100,8 +102,8 @@ export class Links {
     }
     // With no link at all, it was probably we who were away.
     if (!this.keepsAll && this.upCount === 0) this.peers.forgetAbsences();
-    const { ours = false, brief = false } = this.#table.places.get(site) ?? {};
-    this.#table.places.set(site, { up: true, ours, brief, usedAtMs: this.context.nowMs });
+    const { weDialled = false, isErrand = false } = this.#table.places.get(site) ?? {};
+    this.#table.places.set(site, { up: true, weDialled, isErrand, usedAtMs: this.context.nowMs });
     this.#isReviewDue = true;
     return true;
   }
@@ -113,7 +115,8 @@ export class Links {
 
   onDialFailed(site: SiteId, reported: Absence): void {
     if (this.isUp(site)) return;
-    // One that only dials out has no reason to be at our relays, unless we have work in hand.
+    // A site with no address can be reached only through a relay, and waits at one only while it has work in
+    // hand with us. Otherwise a failed dial is no sign that it is away.
     const isExcused = !this.keepsAll && !this.members.get(site)?.addresses.length && !this.partners.has(site);
     const absence = isExcused ? 'full' : reported;
     this.peers.setAbsence(site, absence);
@@ -121,22 +124,19 @@ export class Links {
   }
 
   onHello(site: SiteId, relays: boolean): void {
-    // It may have come to have an address, or to have none.
-    if (!this.keepsAll && this.#dialable.includes(site) === !this.members.get(site)?.addresses.length)
-      this.#membersRevision = -1;
-    if (relays) this.#relays.add(site);
-    else this.#relays.delete(site);
+    if (!this.keepsAll && this.#neighbours.hasChangedDialability(site)) this.#membersRevision = -1;
+    this.#neighbours.setRelaying(site, relays);
     this.#isReviewDue ||= relays;
   }
 
-  /** A hand-off message has come. It may have crossed our hanging up. */
+  /** A hand-off message has come. If it crossed our hanging up, the site may have to be dialled again. */
   onUsed(site: SiteId): void {
     const place = this.#table.places.get(site);
     if (place) {
       place.usedAtMs = this.context.nowMs;
-      place.brief = false;
+      place.isErrand = false;
     } else if (!this.keepsAll) {
-      this.#lost.add(site);
+      this.#unlinkedPartners.add(site);
       this.#isReviewDue = true;
     }
   }
@@ -147,35 +147,23 @@ export class Links {
     if (this.#membersRevision !== this.members.revision) this.#onMembersChanged();
     if (!this.#isReviewDue) return;
     this.#isReviewDue = false;
-    for (const site of this.#lost)
-      if (this.isUp(site) || !this.members.get(site) || !this.partners.has(site)) this.#lost.delete(site);
-    this.#neighbours = this.#chooseNeighbours();
-    for (const site of [...this.#neighbours, ...this.#lost]) this.#dial(site, 'needed');
-    this.#planTurn();
+    for (const site of this.#unlinkedPartners)
+      if (this.isUp(site) || !this.members.get(site) || !this.partners.has(site))
+        this.#unlinkedPartners.delete(site);
+    this.#neighbours.choose(() => [...this.#table.places.keys(), ...this.#unlinkedPartners]);
+    for (const site of [...this.#neighbours.chosen, ...this.#unlinkedPartners]) this.#dial(site, 'needed');
+    this.#planUpkeep();
   }
 
   #onMembersChanged(): void {
     this.#membersRevision = this.members.revision;
-    this.#dialable = byAffinity(this.context.settings.self, this.members);
+    this.#neighbours.rank();
     for (const site of this.#table.places.keys())
       if (!this.members.get(site)) this.#table.places.delete(site);
     // In our own order, or sites that start together would all call on the same one.
-    for (const site of this.#dialable) this.#errands.add(site);
-    for (const site of this.partners.all()) this.#lost.add(site);
+    for (const site of this.#neighbours.dialable) this.#errands.add(site);
+    for (const site of this.partners.all()) this.#unlinkedPartners.add(site);
     this.#isReviewDue = true;
-  }
-
-  #chooseNeighbours(): SiteId[] {
-    const isThere = (site: SiteId): boolean => !!this.members.get(site) && !this.peers.get(site).absence;
-    const wanted = Math.min(NEIGHBOURS, Math.ceil(this.#table.bound / 3));
-    const chosen: SiteId[] = [];
-    for (const site of this.#dialable) if (isThere(site) && chosen.push(site) === wanted) break;
-    if (this.#relays.size === 0) return chosen;
-    const usesRelays =
-      this.context.settings.dialsOut ||
-      [...this.#table.places.keys(), ...this.#lost].some((site) => !this.members.get(site)?.addresses.length);
-    // In one order everywhere, so that both ends keep the same ones.
-    return usesRelays ? [...chosen, ...[...this.#relays].filter(isThere).sort().slice(0, RELAYS)] : chosen;
   }
 
   #isNeeded(site: SiteId): boolean {
@@ -183,24 +171,27 @@ export class Links {
   }
 
   /** A gateway whose links are all settled sets no timer. */
-  #planTurn(): void {
+  #planUpkeep(): void {
     const { places } = this.#table;
-    const isUnsettled =
-      this.#errands.areLeft || [...this.#neighbours, ...this.#lost].some((site) => !this.isUp(site));
-    const mayFallIdle = [...places].some(([site, { ours }]) => ours && !this.isNeighbour(site));
-    if (!isUnsettled && !mayFallIdle) return;
-    const [timer, delayMs] = isUnsettled ? ['links/soon', TURN_MS] : ['links/idle', IDLE_MS.other];
-    if (!this.context.timers.has(timer)) this.context.after(timer, delayMs, () => this.#turn());
+    const hasDialsToMake =
+      this.#errands.areLeft ||
+      [...this.#neighbours.chosen, ...this.#unlinkedPartners].some((site) => !this.isUp(site));
+    const mayFallIdle = [...places].some(([site, { weDialled }]) => weDialled && !this.isNeighbour(site));
+    if (!hasDialsToMake && !mayFallIdle) return;
+    const [timer, delayMs] = hasDialsToMake ? ['links/soon', UPKEEP_MS] : ['links/idle', IDLE_MS.other];
+    if (!this.context.timers.has(timer)) this.context.after(timer, delayMs, () => this.#upkeep());
   }
 
-  #turn(): void {
+  /** Closes the links that we opened and that have fallen idle, and runs the next errands. */
+  #upkeep(): void {
     if (this.keepsAll) return;
     const { nowMs } = this.context;
-    for (const [site, { up, ours, brief, usedAtMs }] of this.#table.places) {
-      const isIdle = nowMs - usedAtMs >= (brief ? IDLE_MS.errand : IDLE_MS.other);
-      if (up && ours && isIdle && !this.#isNeeded(site)) this.#hangUp(site, 'closed');
+    for (const [site, { up, weDialled, isErrand, usedAtMs }] of this.#table.places) {
+      const isIdle = nowMs - usedAtMs >= (isErrand ? IDLE_MS.errand : IDLE_MS.other);
+      if (up && weDialled && isIdle && !this.#isNeeded(site)) this.#hangUp(site, 'closed');
     }
-    if (this.canCall) for (const site of this.#errands.take(this.#dialable)) this.#dial(site, 'errand');
+    if (this.canCall)
+      for (const site of this.#errands.take(this.#neighbours.dialable)) this.#dial(site, 'errand');
     this.#isReviewDue = true;
   }
 
@@ -211,16 +202,16 @@ export class Links {
     this.#isReviewDue = true;
   }
 
-  #dial(site: SiteId, claim: Claim): void {
+  #dial(site: SiteId, purpose: Purpose): void {
     if (this.#table.places.has(site) || this.#redials.isResting(site)) return;
-    if (this.#makePlace(site, claim, true)) this.context.emit({ kind: 'dial', site });
+    if (this.#makePlace(site, purpose, true)) this.context.emit({ kind: 'dial', site });
   }
 
-  #makePlace(site: SiteId, claim: Claim, ours: boolean): boolean {
-    const room = this.#table.roomFor(claim);
+  #makePlace(site: SiteId, purpose: Purpose, weDialled: boolean): boolean {
+    const room = this.#table.roomFor(purpose);
     if (!room) return false;
-    if (room.ousts) this.#hangUp(room.ousts, 'closed');
-    const place = { up: false, ours, brief: claim === 'errand', usedAtMs: this.context.nowMs };
+    if (room.evict) this.#hangUp(room.evict, 'closed');
+    const place = { up: false, weDialled, isErrand: purpose === 'errand', usedAtMs: this.context.nowMs };
     this.#table.places.set(site, place);
     this.context.after(`opening/${site}`, OPENING_MS, () => {
       if (this.#table.places.get(site) === place) this.onDialFailed(site, 'away');
@@ -239,7 +230,7 @@ export class Links {
     this.#drop(site);
     this.context.emit({ kind: 'hang-up', site });
     this.#redials.rest(site, why, this.partners.has(site));
-    this.#lost.add(site);
+    this.#unlinkedPartners.add(site);
     this.#isReviewDue = true;
   }
 }

@@ -7,7 +7,7 @@ const MOST_MS = { partner: 15_000, other: 300_000 };
 /** After this long without a setback, the pauses start afresh. */
 const FORGOTTEN_MS = 2 * MOST_MS.other;
 
-/** Leaves a member alone after each link that ended or failed, and for twice as long each further time. */
+/** The pause before a member is dialled again, after its link ended or a dial failed. It doubles each time. */
 export class Redials {
   readonly #setbacks = new Map<SiteId, { count: number; atMs: number; after: keyof typeof FIRST_MS }>();
 
@@ -17,7 +17,7 @@ export class Redials {
     private readonly onRested: (site: SiteId) => void,
   ) {}
 
-  /** Word that a member is back ends the pause. */
+  /** After a failed dial, word that the member is back ends the pause early. */
   isResting(site: SiteId): boolean {
     const last = this.#setbacks.get(site);
     if (!last || (last.after !== 'closed' && !this.peers.get(site).absence)) return false;

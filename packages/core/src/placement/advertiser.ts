@@ -9,7 +9,7 @@ import type { HomeSite } from './home-site.ts';
 
 /** An unchanged advert is repeated after this many intervals, in case gossip lost it. */
 const INTERVALS_PER_REFRESH = 60;
-/** Ratings matter slowly, so they go out at most this much more rarely. */
+/** Ratings matter slowly, so their interval is this many times that of adverts. */
 const ADVERTS_PER_RATINGS = 5;
 
 /** In a larger federation each site speaks less often, so that what one gateway hears stays bounded. */
@@ -22,7 +22,7 @@ const SITES_AT_FULL_RATE = 12;
 const HEARD_BYTES_PER_SECOND = { advert: 75_000, ratings: 15_000 };
 /** Gossipsub's widest mesh brings twelve copies, and each other link may announce the message three times. */
 const AT_WORST = { copies: 12, announcementBytes: 5_500 };
-/** Generous, with the signature and the framing. */
+/** Generous sizes of a message's parts, with the signature and the framing. */
 const BYTES = { message: 400, nodeClass: 30, gap: 25, runtime: 35, rating: 100 };
 /** Gossipsub needs a moment to use a new link. The rest spreads the adverts of sites that start together. */
 const REJOIN = { leastMs: 3_000, spreadMsPerSite: 50 };

@@ -3,12 +3,16 @@ import type { Candidate, Ground } from './decision.ts';
 import { draw } from './draw.ts';
 import type { Option } from './forecaster.ts';
 
+/** The most peers that one decision weighs, so that its cost does not grow with the federation. */
+export const MAX_WEIGHED = 12;
+
 export interface Choice {
   ground: Ground;
   /** The chosen site comes first. */
   ranking: Candidate[];
 }
 
+/** Ranks the options by a draw. An avoided site that is due a probe goes first, unless home is idle. */
 export function choose(
   home: Option | undefined,
   peers: readonly Option[],

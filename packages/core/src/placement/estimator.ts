@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import { closedCount, jobState } from '../jobs/job.ts';
-import type { Held } from '../jobs/job-book.ts';
+import type { LiveAttempt } from '../jobs/job-book.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import { runningAttempt } from '../jobs/task.ts';
 import type { DeadlineCalibration, DeadlineSigns } from '../prediction/calibration.ts';
@@ -106,7 +106,7 @@ export class Estimator {
     job.deadlineSigns = overall && this.#signs(job, overall.finish, overall.wait);
   }
 
-  onStart({ job, attempt: { decision } }: Held): void {
+  onStart({ job, attempt: { decision } }: LiveAttempt): void {
     if (!job.situation) return;
     // A host may report a start while the task still waits for its files, or for its turn.
     const startsAt = Math.max(

@@ -2,7 +2,7 @@
 import { Distribution } from '../prediction/distribution.ts';
 import type { Prediction } from '../prediction/predictor.ts';
 
-/** The weights that pick the best single guess are too sure of it for a range. */
+/** The weights that suit a single best guess give too narrow a range, so they are flattened and the limit is added. */
 const CAUTION = { weightPower: 0.7, limitWeight: 0.25 };
 /** A few runs, or a limit, far beyond the rest say little about a sweep's many other tasks. */
 const USUAL_SHARE = 0.9;
@@ -24,7 +24,7 @@ export interface Remaining {
   waiting: number;
   /** How many will run at once. */
   slots: number;
-  /** How many have shown what this job's tasks take. */
+  /** How many have succeeded, and so shown what this job's tasks take. */
   ended: number;
 }
 

@@ -18,13 +18,15 @@ const MIN_SURVIVAL = 0.01;
 /** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
 const CLEARLY_QUICKER = 0.8;
 
+/** One site at which a task could be placed. */
 export interface Option {
   forecast: Forecast;
   prediction: Prediction;
   /** At an idle peer: the widest of its gaps. */
   gapCpus: number | undefined;
-  /** Zero when the site has a gap for it now. */
+  /** How long it may wait in a peer's queue. Zero if it is not to be queued there. */
   startWithinMs: number;
+  /** The site has a gap for it now. */
   idle: boolean;
   /** The site's own figure for a newcomer's wait, without the job's other tasks. */
   queueMs: number;
@@ -92,7 +94,7 @@ export class Forecaster {
     if (home && capMs !== undefined && this.#likelyOutlasts(lane, site, capMs)) return 'time-cap';
     if (!home?.idle) {
       const option = this.#atPeer(lane, site);
-      return typeof option !== 'string' && home && isFarther(option.forecast, home.forecast)
+      return typeof option !== 'string' && home && isNotWorthTransfer(option.forecast, home.forecast)
         ? 'too-far'
         : option;
     }
@@ -145,7 +147,7 @@ export class Forecaster {
   #stagingMs(lane: Lane, site: SiteId): number {
     const { job } = lane;
     const { inputs } = job.record.work;
-    const sharedBytes = this.peers.hasInputs(site, inputs) ? 0 : (inputs?.bytes ?? 0);
+    const sharedBytes = this.peers.sentInputs.areAt(site, inputs) ? 0 : (inputs?.bytes ?? 0);
     const ownBytes = job.inputsOf(job.nextIndex(lane) ?? -1).inputs?.bytes ?? 0;
     return this.delays.expectedMs(site, sharedBytes / Math.max(1, lane.movable) + ownBytes);
   }
@@ -181,7 +183,7 @@ export class Forecaster {
 }
 
 /** A waiting task draws again and again, so a move that is not worth its transfer must not be drawn at all. */
-function isFarther(peer: Forecast, home: Forecast): boolean {
+function isNotWorthTransfer(peer: Forecast, home: Forecast): boolean {
   return peer.stagingMs > home.waitMs && costMs(peer) > costMs(home);
 }
 

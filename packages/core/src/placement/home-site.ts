@@ -3,7 +3,8 @@ import type { Capacity, Machines } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import type { Footprint } from '../handoff/footprint.ts';
 import type { Sharing } from '../sharing/sharing.ts';
-import { aged, within } from './room.ts';
+import { totalCpus } from './match.ts';
+import { aged, cappedAt } from './room.ts';
 
 const UNBOUNDED = Number.MAX_SAFE_INTEGER;
 
@@ -28,6 +29,7 @@ export class HomeSite {
     return this.#capacity;
   }
 
+  /** Since the back end's last update. */
   get ageMs(): number {
     return this.context.nowMs - this.#heardAtMs;
   }
@@ -46,13 +48,13 @@ export class HomeSite {
     return this.#profile;
   }
 
-  /** What the administrator has declared. */
+  /** As the administrator has declared them. */
   get failureRates(): FailureRates {
     const nodeCpus = Math.max(1, ...this.#capacity.nodeClasses.map(({ cpus }) => cpus));
     return { nodePerHour: 0, software: 0, linkPerHour: 0, nodeCpus, ...this.context.settings.failureRates };
   }
 
-  /** What partners are told. */
+  /** The profile that is advertised: of the machines that guests may use. */
   get guestProfile(): Profile {
     this.#guestProfile = this.#profileOf(this.#forGuests, this.#guestProfile);
     return this.#guestProfile;
@@ -62,7 +64,7 @@ export class HomeSite {
   get maxGuestCpus(): number | undefined {
     const { keptCpus, overall } = this.sharing.rules.guests;
     if (keptCpus === 0) return overall.cpus;
-    const all = this.#capacity.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
+    const all = totalCpus(this.#capacity);
     return Math.min(overall.cpus ?? all, Math.max(0, all - keptCpus));
   }
 
@@ -81,7 +83,7 @@ export class HomeSite {
     const spare = most === undefined ? undefined : most - this.guests.cpus;
     return {
       version: this.context.nextVersion(),
-      gaps: spare === undefined ? gaps : within(gaps, spare),
+      gaps: spare === undefined ? gaps : cappedAt(gaps, spare),
       waitMs: this.waitMs,
       queueOpen: this.#capacity.queueOpen && (spare === undefined || spare > 0),
     };
@@ -95,7 +97,7 @@ export class HomeSite {
     return this.#capacity.queueOpen || this.#forGuests.gaps.length > 0;
   }
 
-  /** The same object while nothing in it changes, since shortlists are kept by it. */
+  /** The same object while nothing in it changes, since cached shortlists are checked by its identity. */
   #profileOf({ nodeClasses, spansNodes }: Machines, known: Profile | undefined): Profile {
     const { takesGuests, rules } = this.sharing;
     const { each, overall } = rules.guests;

@@ -15,7 +15,7 @@ export class HomeWindow {
     private readonly account: Account,
   ) {}
 
-  /** If not, the lane is remembered for `starved`. */
+  /** Whether one more of the lane's tasks may wait in the back end. If not, `feedStarved` comes back to it. */
   admits(lane: Lane): boolean {
     const { owner, interactive } = lane.job.record.work;
     if (this.#hasRoomFor(owner) || (interactive && this.site.capacity.window > 0)) return true;
@@ -27,7 +27,7 @@ export class HomeWindow {
     this.#starved.get(lane.job.record.work.owner)?.delete(lane);
   }
 
-  /** Gives those lanes their turn, for as long as there is room. */
+  /** Gives the lanes that found it full their turn, for as long as there is room. */
   feedStarved(place: (lane: Lane) => void): void {
     for (const [owner, lanes] of this.#starved) {
       for (const lane of lanes) {

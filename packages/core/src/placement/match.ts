@@ -52,6 +52,10 @@ export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
   return undefined;
 }
 
+export function totalCpus({ nodeClasses }: Nodes): number {
+  return nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
+}
+
 /** The CPUs of all the nodes that could run this. */
 export function usableCpus(profile: Profile, needs: Needs): number {
   if (mustSpan(profile, needs)) return ranksHeld(profile, needs) * perRank(needs).cpus;

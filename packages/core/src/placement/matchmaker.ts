@@ -5,7 +5,7 @@ import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { Links } from '../membership/links.ts';
 import type { Members } from '../membership/members.ts';
 import type { Reputation } from '../reputation/reputation.ts';
-import type { Sharing, Traveller } from '../sharing/sharing.ts';
+import type { ForwardableJob, Sharing } from '../sharing/sharing.ts';
 import type { Obstacle, RuledOut, Shortlist } from './decision.ts';
 import type { HomeSite } from './home-site.ts';
 import { mismatch } from './match.ts';
@@ -15,7 +15,7 @@ import type { Survival } from './survival.ts';
 /** Under the reliability objective, a site is as good as the best if it fails no more often than this. */
 const AS_RELIABLE = { times: 1.2, plus: 0.005 };
 
-type Wants = Traveller & Pick<JobSpec, 'atMostOnce'>;
+type JobDemands = ForwardableJob & Pick<JobSpec, 'atMostOnce'>;
 
 /** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
 export class Matchmaker {
@@ -35,11 +35,11 @@ export class Matchmaker {
   }
 
   /** The sites that could ever run the job, home first. */
-  fitting(job: Wants, inputBytes: number): Shortlist {
+  fitting(job: JobDemands, inputBytes: number): Shortlist {
     return narrow({ sites: this.members.sites, ruledOut: [] }, (site) => this.#misfit(job, inputBytes, site));
   }
 
-  fitsAnywhere(job: Wants, inputBytes: number): boolean {
+  fitsAnywhere(job: JobDemands, inputBytes: number): boolean {
     return this.members.sites.some((site) => !this.#misfit(job, inputBytes, site));
   }
 
@@ -95,9 +95,10 @@ export class Matchmaker {
     return site === this.context.settings.self || this.reputation.standing(site).proven;
   }
 
-  /** An avoided site gets a task now and then, but only one that it can do no lasting harm. */
+  /** An avoided site gets a task now and then, but only one to which it can do no lasting harm. */
   #shuns({ job: { record }, avoid }: Lane, site: SiteId): boolean {
-    // A second opinion may go where others are awaited, or a user's error would hold them all up at a busy home.
+    // A pause holds back only first tries. If it held second opinions too, a user's error would leave them
+    // all waiting at a busy home.
     const isFirstTry = avoid.length === 0;
     if (isFirstTry && this.reputation.isPausedFor(site, record.id)) return true;
     const avoided = site === this.context.settings.self ? undefined : this.reputation.standing(site).avoided;
@@ -116,13 +117,13 @@ export class Matchmaker {
     );
   }
 
-  #misfit(job: Wants, inputBytes: number, site: SiteId): Obstacle | undefined {
+  #misfit(job: JobDemands, inputBytes: number, site: SiteId): Obstacle | undefined {
     if (job.sites && !job.sites.includes(site)) return 'not-permitted';
     if (site === this.context.settings.self) return mismatch(this.home.profile, job.work.needs);
     return this.sharing.obstacleTo(site, job) ?? misfitAt(this.peers.get(site), job, inputBytes);
   }
 
-  /** It takes a look at every site and rarely changes, so it is kept while the job is open. */
+  /** Cached on the job, since it takes a look at every site and rarely changes. */
   #reachable(job: OpenJob): Shortlist {
     const revision = this.peers.revision + this.members.revision + this.sharing.revision;
     const known = job.shortlist;
@@ -135,7 +136,7 @@ export class Matchmaker {
 
 function misfitAt(
   { profile, terms }: Peer,
-  { work, atMostOnce }: Wants,
+  { work, atMostOnce }: JobDemands,
   inputBytes: number,
 ): Obstacle | undefined {
   if (!profile) return 'no-advert';
@@ -152,6 +153,7 @@ function misfitAt(
     : undefined;
 }
 
+/** Moves the sites that have an obstacle to the list of those ruled out. */
 function narrow(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {
   const ruledOut: RuledOut[] = [];
   const sites = list.sites.filter((site) => {
@@ -163,6 +165,7 @@ function narrow(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefi
   return ruledOut.length === 0 ? list : { sites, ruledOut: ruledOut.concat(list.ruledOut) };
 }
 
+/** Like `narrow`, unless that would leave no site. */
 function prefer(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {
   const narrowed = narrow(list, obstacleAt);
   return narrowed.sites.length > 0 ? narrowed : list;

@@ -8,8 +8,9 @@ import { expectedMs, type Prediction } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Obstacle } from './decision.ts';
 import type { HomeSite } from './home-site.ts';
-import { isSameSet, type PeerBook } from './peer-book.ts';
+import type { PeerBook } from './peer-book.ts';
 import { hasRoom, Room } from './room.ts';
+import { isSameSet } from './sent-inputs.ts';
 
 /** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
 const SHORT_TASK_MS = 10_000;
@@ -30,7 +31,7 @@ export class Openings {
     private readonly reputation: Reputation,
   ) {}
 
-  /** Rooms are worked out once in a round, and then kept up by `sent`. */
+  /** Each site's room is worked out once in a round, and then kept up to date by `sent`. */
   newRound(): void {
     if (this.#rooms.size > 0) this.#rooms = new Map();
   }
@@ -56,7 +57,8 @@ export class Openings {
     return (
       (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
         this.#room(site).has(needs, timeLimitMs)) ||
-      (lane.loose.size + lane.job.untouched > 0 && (this.#mayQueueAt(site) || this.#mayKnockAt(lane, site)))
+      (lane.unheldTasks.size + lane.job.untouched > 0 &&
+        (this.#mayQueueMoreAt(site) || this.#maySendFirstToQueue(lane, site)))
     );
   }
 
@@ -81,26 +83,26 @@ export class Openings {
 
   /** How long the task may wait in the peer's queue. Undefined if it should not. */
   patienceInQueueMs(lane: Lane, site: SiteId, prediction: Prediction, waitMs: number): number | undefined {
-    if (this.#mayKnockAt(lane, site)) return SHORT_TASK_MS;
+    if (this.#maySendFirstToQueue(lane, site)) return SHORT_TASK_MS;
     const patienceMs = 2 * expectedMs(prediction) + 1000;
-    return lane.ready > 0 && this.#mayQueueAt(site) && isShort(prediction) && waitMs <= patienceMs
+    return lane.ready > 0 && this.#mayQueueMoreAt(site) && isShort(prediction) && waitMs <= patienceMs
       ? patienceMs
       : undefined;
   }
 
   /** A host that others' short tasks keep full never shows a gap, so one task of a sweep may join its queue. */
-  #mayKnockAt(lane: Lane, site: SiteId): boolean {
+  #maySendFirstToQueue(lane: Lane, site: SiteId): boolean {
     if (lane.ready < 2 || lane.job.record.work.needs.cpus > 1) return false;
     const { load } = this.peers.get(site);
     return load?.queueOpen === true && load.waitMs <= SHORT_TASK_MS && this.ledger.peek(site).held === 0;
   }
 
-  /** One may wait there for each of ours that runs, and one more, so that our share can grow. */
-  #mayQueueAt(site: SiteId): boolean {
+  /** One task may wait there for each of ours that runs there, and one more, so that our share can grow. */
+  #mayQueueMoreAt(site: SiteId): boolean {
     const { unstarted, running, runtimeMs } = this.ledger.peek(site);
     if (running === 0 || !this.peers.get(site).load?.queueOpen) return false;
     if (unstarted <= running) return true;
-    // Of tasks that are over before word of them has gone there and back, a slot needs several.
+    // Tasks that are shorter than a round trip need several waiting for each slot, or it would idle.
     const endingMeanwhile = (2 * this.delays.expectedMs(site, 0)) / Math.max(1, runtimeMs);
     return (
       runtimeMs < TINY_TASK_MS && unstarted <= running * Math.min(1 + endingMeanwhile, MAX_QUEUED_PER_SLOT)

@@ -1,7 +1,6 @@
 import {
   type Advert,
   type DeclineReason,
-  type FileSet,
   isNewer,
   type Load,
   type Profile,
@@ -11,16 +10,15 @@ import {
 } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
-import { HEAD_START_MS } from '../handoff/lease.ts';
-import { endOf } from '../local-scheduling/request.ts';
+import { HEAD_START_MS } from '../handoff/favours.ts';
+import { expectedEndMs } from '../local-scheduling/request.ts';
 import { areSame, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
 import { hasRoom } from './room.ts';
+import { SentInputs } from './sent-inputs.ts';
 
-/** Hosts keep inputs across jobs. This many of the latest are taken to be still there. */
-const INPUTS_REMEMBERED = 64;
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
 
-/** Why a dial failed: there was no answer, or the member is taken to be there but no link can be had just now. */
+/** Why a dial failed. `away`: no answer. `full`: the member is taken to be up, but no link can be had just now. */
 export type Absence = 'away' | 'full';
 
 export interface Peer {
@@ -31,7 +29,7 @@ export interface Peer {
   advertVersion?: Version;
   /** What it will run for us in particular. */
   terms?: Terms;
-  /** Its freshest word on its gaps, from an advert or a reply. */
+  /** Its gaps and its wait, from its latest advert or report. */
   load?: Load;
   loadAtMs: number;
   /** The most CPUs in any of those gaps, which rules most peers out at a glance. */
@@ -42,8 +40,8 @@ export interface Peer {
   backingOff?: DeclineReason;
   /** Set while we offer it no task with this many bytes of inputs, or more. */
   refusedBytes?: number;
-  /** Which list of news last named it. */
-  inNews: number;
+  /** The round in which it was last put in the news, so that no round lists it twice. */
+  newsRound: number;
 }
 
 const UNHEARD_OF: Peer = {
@@ -58,15 +56,15 @@ const UNHEARD_OF: Peer = {
   refusals: 0,
   backingOff: undefined,
   refusedBytes: undefined,
-  inNews: -1,
+  newsRound: -1,
 };
 
 /** What we know of other sites' machines and load. */
 export class PeerBook {
+  readonly sentInputs = new SentInputs();
   readonly #peers = new Map<SiteId, Peer>();
-  readonly #inputsAt = new Map<SiteId, FileSet[]>();
   #news: SiteId[] = [];
-  #newsTaken = 0;
+  #round = 0;
   /** Rises whenever a peer's profile, terms or reachability change. */
   revision = 0;
 
@@ -86,11 +84,11 @@ export class PeerBook {
     return peer;
   }
 
-  /** The sites that may have room for a waiting task, by what has happened since the last call. */
+  /** The news: the sites at which something has changed since the last call that may move a waiting task. */
   takeNews(): readonly SiteId[] {
     const news = this.#news;
     if (news.length > 0) this.#news = [];
-    this.#newsTaken++;
+    this.#round++;
     return news;
   }
 
@@ -130,14 +128,14 @@ export class PeerBook {
     return true;
   }
 
-  /** Returns whether they differ from those that we went by. */
+  /** Returns whether the terms have changed. */
   hearTerms(site: SiteId, terms: Terms): boolean {
     const peer = this.get(site);
     if (!isNewer(terms.version, peer.terms?.version)) return false;
     const changed = !areSame(terms, peer.terms ?? OPEN_TERMS);
     peer.terms = terms;
     if (areSame(terms, OPEN_TERMS)) this.context.timers.clear(`terms-lapse/${site}`);
-    else this.context.after(`terms-lapse/${site}`, TERMS_LAPSE_MS, () => this.#lapse(site));
+    else this.context.after(`terms-lapse/${site}`, TERMS_LAPSE_MS, () => this.#onTermsLapsed(site));
     if (!changed) return false;
     this.revision++;
     // What it refused under the old terms says nothing of the new.
@@ -149,7 +147,7 @@ export class PeerBook {
 
   forget(site: SiteId): void {
     this.#peers.delete(site);
-    this.#inputsAt.delete(site);
+    this.sentInputs.forget(site);
     this.context.delete('profile', site);
     this.revision++;
   }
@@ -158,37 +156,14 @@ export class PeerBook {
     this.#noteLoad(site, this.get(site), load);
   }
 
-  #noteLoad(site: SiteId, peer: Peer, load: Load): void {
-    if (!isNewer(load.version, peer.load?.version)) return;
-    peer.load = load;
-    peer.loadAtMs = this.context.nowMs;
-    peer.widestGapCpus = 0;
-    for (const { cpus } of load.gaps) peer.widestGapCpus = Math.max(peer.widestGapCpus, cpus);
-    if (hasRoom(load)) this.#addNews(site, peer);
-  }
-
-  /** What is left of the wait that it last told of. One that has run out with no news may last as long again. */
+  /** What is left of the wait that it last reported. A wait that has run out with no news may last as long again. */
   waitMs(site: SiteId): number | undefined {
     const { load, loadAtMs } = this.get(site);
     const { nowMs } = this.context;
-    return load && endOf(loadAtMs, load.waitMs, undefined, nowMs) - nowMs;
+    return load && expectedEndMs(loadAtMs, load.waitMs, undefined, nowMs) - nowMs;
   }
 
-  /** Whether it has these shared inputs, or is getting them. */
-  hasInputs(site: SiteId, inputs: FileSet | undefined): boolean {
-    return !inputs || (this.#inputsAt.get(site)?.some((known) => isSameSet(known, inputs)) ?? false);
-  }
-
-  noteInputs(site: SiteId, inputs: FileSet | undefined): void {
-    if (inputs && !this.hasInputs(site, inputs))
-      this.#inputsAt.set(site, [inputs, ...(this.#inputsAt.get(site) ?? []).slice(0, INPUTS_REMEMBERED - 1)]);
-  }
-
-  forgetInputs(site: SiteId, inputs: FileSet | undefined): void {
-    if (inputs)
-      this.#inputsAt.set(site, this.#inputsAt.get(site)?.filter((known) => !isSameSet(known, inputs)) ?? []);
-  }
-
+  /** Puts the site in the news, so that waiting tasks look at it again. */
   reconsider(site: SiteId): void {
     this.#addNews(site, this.get(site));
   }
@@ -223,28 +198,33 @@ export class PeerBook {
     });
   }
 
+  /** A lease has run out there. Its gaps count again only once it is heard from. */
+  fellSilent(site: SiteId): void {
+    this.get(site).load = undefined;
+  }
+
+  #noteLoad(site: SiteId, peer: Peer, load: Load): void {
+    if (!isNewer(load.version, peer.load?.version)) return;
+    peer.load = load;
+    peer.loadAtMs = this.context.nowMs;
+    peer.widestGapCpus = 0;
+    for (const { cpus } of load.gaps) peer.widestGapCpus = Math.max(peer.widestGapCpus, cpus);
+    if (hasRoom(load)) this.#addNews(site, peer);
+  }
+
   #addNews(site: SiteId, peer: Peer): void {
-    if (peer.inNews === this.#newsTaken) return;
-    peer.inNews = this.#newsTaken;
+    if (peer.newsRound === this.#round) return;
+    peer.newsRound = this.#round;
     this.#news.push(site);
   }
 
-  #lapse(site: SiteId): void {
+  #onTermsLapsed(site: SiteId): void {
     this.get(site).terms = undefined;
     this.revision++;
     this.reconsider(site);
-  }
-
-  /** Its gaps count again only once it speaks again. */
-  fellSilent(site: SiteId): void {
-    this.get(site).load = undefined;
   }
 }
 
 function backOffMs(refusals: number): number {
   return Math.min(BACK_OFF.firstMs * 2 ** (refusals - 1), BACK_OFF.maxMs);
-}
-
-export function isSameSet(a: FileSet, b: FileSet | undefined): boolean {
-  return a.bytes === b?.bytes && a.manifest.hash === b.manifest.hash;
 }

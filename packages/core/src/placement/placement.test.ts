@@ -116,7 +116,7 @@ describe('matchmaking', () => {
     [{ cpus: 5 }, /b has at most 4 CPUs.*lower --cpus/],
     [{ memoryBytes: 9 * GiB }, /at most 8192 MiB.*lower --mem/],
     [{ tags: ['blast'] }, /lacks the tag blast.*check --needs/],
-    [{ cpus: 2, gpus: 1 }, /b has at most 0 GPUs.*c has at most 1 CPUs/],
+    [{ cpus: 2, gpus: 1 }, /b has at most 0 GPUs.*c has at most 1 CPU on/],
   ])('%j is refused at once', (needs, message) => {
     expect(() => new World(sites).a.submit({ needs })).toThrow(message);
   });

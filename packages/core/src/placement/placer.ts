@@ -4,7 +4,7 @@ import type { Home } from '../handoff/home.ts';
 import type { Origin } from '../handoff/origin.ts';
 import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
-import { choose } from './choose.ts';
+import { choose, MAX_WEIGHED } from './choose.ts';
 import {
   type Decision,
   MAX_LISTED,
@@ -17,7 +17,7 @@ import type { Estimator } from './estimator.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
 import type { HomeWindow } from './home-window.ts';
-import { inTurn } from './lane-order.ts';
+import { inPlacingOrder } from './lane-order.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
@@ -25,20 +25,21 @@ import type { Scout } from './scout.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
 const LANES_PER_ROUND = 2_048;
-/** Of a queue longer than that, news mostly meets only this many, which is enough to fill the gaps of a busy site. */
+/** In a longer queue, most news is tried on only this many lanes, which is enough to fill the gaps of a busy site. */
 const LANES_PER_GLANCE = 64;
+/** How often news is tried on a whole round of such a queue. */
 const FULL_LOOK_GAP_MS = 1_000;
 /** Between the rounds that work through a long queue. */
 const ROUND_PAUSE_MS = 50;
-const MAX_WEIGHED = 12;
 /** A task that chose to wait at home draws again after this share of its expected wait. */
 const RETRY_SHARE = 0.05;
 /** Enough to keep the back end busy, and few enough that a sweep does not bury later jobs. */
 const QUEUED_PER_SLOT = 2;
 
+/** Obstacles that can go away with no news to say so. */
 const MAY_LAPSE: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 'less-reliable'];
 
-const NO_CHANCE = { factor: (): number => 1 };
+const NO_RANDOMNESS = { factor: (): number => 1 };
 
 /** Decides which waiting tasks go where, whenever they or the sites have changed. */
 export class Placer {
@@ -47,7 +48,7 @@ export class Placer {
   /** Lanes to look at again at `#retryAtMs`, whatever the news. */
   #retrying = new Set<Lane>();
   #retryAtMs = Number.POSITIVE_INFINITY;
-  /** Those whose time has come, and that a round has yet to reach. */
+  /** Lanes that are due another look, and that a round has yet to reach. */
   #due: Lane[] = [];
   #fullLookAtMs = Number.NEGATIVE_INFINITY;
 
@@ -74,6 +75,7 @@ export class Placer {
     this.#retryAtMs = this.context.nowMs;
   }
 
+  /** Runs once in each batch. `news` are the sites at which something has changed. */
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
     if (changed.length === 0 && !this.hasWaiting) return;
     this.openings.newRound();
@@ -86,6 +88,7 @@ export class Placer {
       else for (const lane of job.lanes) this.#place(lane);
     }
     if (this.#due.length > 0 || this.context.nowMs >= this.#retryAtMs)
+      // Waking is all that it takes: every batch has a round.
       this.context.after('place-the-rest', ROUND_PAUSE_MS, () => undefined);
   }
 
@@ -93,7 +96,7 @@ export class Placer {
     const { now, nowMs } = this.context;
     if (this.#due.length === 0 && nowMs >= this.#retryAtMs) {
       this.#retryAtMs = Number.POSITIVE_INFINITY;
-      this.#due = inTurn([...this.#retrying], now.wallMs);
+      this.#due = inPlacingOrder([...this.#retrying], now.wallMs);
       this.#retrying = new Set();
     }
     if (this.#due.length === 0) return;
@@ -113,8 +116,8 @@ export class Placer {
       return anyLost;
     };
 
-    const stirred = this.#nextToLookAt(anyLost).filter(mayMove);
-    for (const lane of inTurn(stirred, this.context.now.wallMs)) {
+    const affected = this.#nextToLookAt(anyLost).filter(mayMove);
+    for (const lane of inPlacingOrder(affected, this.context.now.wallMs)) {
       if (!mayMove(lane)) continue;
       this.#place(lane, anyLost ? undefined : open);
       open = open.filter((site) => !openings.obstacleAt(site));
@@ -145,7 +148,7 @@ export class Placer {
     else this.window.forget(lane);
   }
 
-  /** Returns whether the lane's next task is worth a decision of its own. */
+  /** Decides for the lane's next task. Returns whether to go on to the one after it. */
   #placeNext(lane: Lane, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
     const { home, peers, ruledOut, unlinked } = this.#options(lane, shortlist, news);
     const { job } = lane;
@@ -154,7 +157,7 @@ export class Placer {
     const { ground, ranking } = choose(
       home,
       peers,
-      this.context.settings.without === 'draw' ? NO_CHANCE : this.context.random,
+      this.context.settings.without === 'draw' ? NO_RANDOMNESS : this.context.random,
     );
     const decision = recordDecision(
       this.context.now.wallMs,

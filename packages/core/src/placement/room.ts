@@ -6,6 +6,7 @@ export function hasRoom({ gaps, queueOpen }: Pick<Load, 'gaps' | 'queueOpen'>): 
   return gaps.length > 0 || queueOpen;
 }
 
+/** The gap as it is `ageMs` after it was reported. */
 export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs, nodes }: Gap, ageMs: number): Gap {
   return {
     nodeClass,
@@ -18,7 +19,7 @@ export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs, nodes }: Gap, 
 }
 
 /** The gaps, with none that offers more than `cpus`. */
-export function within(gaps: readonly Gap[], cpus: number): Gap[] {
+export function cappedAt(gaps: readonly Gap[], cpus: number): Gap[] {
   if (cpus <= 0) return [];
   return gaps.map((gap) => ({
     ...gap,

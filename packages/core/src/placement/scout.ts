@@ -2,10 +2,9 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Lane } from '../jobs/open-job.ts';
 import type { Links } from '../membership/links.ts';
-import { choose } from './choose.ts';
+import { choose, MAX_WEIGHED } from './choose.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 
-const MAX_WEIGHED = 12;
 const CALLS_PER_LOOK = 4;
 const LOOK_AGAIN_MS = { afterCall: 2_000, withoutRoom: 15_000 };
 

@@ -1,8 +1,9 @@
 import type { SiteId } from '@intertie/protocol';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { Prediction, Predictor } from '../prediction/predictor.ts';
-import { type FailureModel, HOUR_MS, nodesOf } from '../reputation/failure-model.ts';
+import { type FailureModel, nodesOf } from '../reputation/failure-model.ts';
 import type { Reputation } from '../reputation/reputation.ts';
+import { HOUR_MS } from '../time.ts';
 
 /** The chance that each thing lasts out one task. Their product is the chance that the task does. */
 export interface SurvivalTerms {

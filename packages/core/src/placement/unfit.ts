@@ -24,8 +24,10 @@ const CURES: Partial<Record<Obstacle, string>> = {
 function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
   const most = (resource: 'cpus' | 'gpus' | 'memoryBytes'): number =>
     Math.max(0, ...(profile?.nodeClasses ?? []).map((node) => node[resource]));
-  if (obstacle === 'cpus' && most('cpus') < needs.cpus) return `has at most ${most('cpus')} CPUs on a node`;
-  if (obstacle === 'gpus' && most('gpus') < needs.gpus) return `has at most ${most('gpus')} GPUs on a node`;
+  if ((obstacle === 'cpus' || obstacle === 'gpus') && most(obstacle) < needs[obstacle]) {
+    const unit = obstacle === 'cpus' ? 'CPU' : 'GPU';
+    return `has at most ${most(obstacle)} ${unit}${most(obstacle) === 1 ? '' : 's'} on a node`;
+  }
   if (obstacle === 'memory' && most('memoryBytes') < needs.memoryBytes) {
     return `has at most ${Math.floor(most('memoryBytes') / 2 ** 20)} MiB of memory on a node`;
   }

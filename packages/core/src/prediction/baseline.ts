@@ -2,15 +2,15 @@ import type { SiteId } from '@intertie/protocol';
 import { Distribution } from './distribution.ts';
 import type { Features } from './features.ts';
 import { type LogStats, medianOf, spreadOf } from './log-stats.ts';
-import { isSameWork, neighboursOf, type Run } from './neighbours.ts';
 import type { Basis } from './predictor.ts';
+import { isSameWork, type Run, similarRunsAsSamples } from './similar-runs.ts';
 
 const DEFAULT_RUNTIME_MS = 60_000;
 /** A limit is only a hint: this is what it counts for beside a latest, identical run. */
 const LIMIT_WEIGHT = 0.03;
-/** And this is what each deviation of the workload's older runs, or of others' runs, counts for. */
+/** The weight of each sample that stands for the workload's older runs, or for another site's. */
 const TOLD_WEIGHT = 0.1;
-/** Of the limit, or else of the default, for a user who has run nothing. */
+/** The guesses for a user who has run nothing, as shares of the limit or else of twice the default. */
 const UNINFORMED_SHARES = [0.002, 0.02, 0.1, 0.3, 0.6, 0.8];
 /** Three points that stand for a normal curve, in deviations. */
 const NORMAL_POINTS = [-1, 0, 1];
@@ -30,7 +30,7 @@ export function baselineOf(
   elsewhere: () => { site: SiteId; stats: LogStats } | undefined,
 ): Baseline {
   const { limitMs } = task;
-  const samples = neighboursOf(task, runs, slownessOf);
+  const samples = similarRunsAsSamples(task, runs, slownessOf);
   const ranBefore = runs.some((run) => isSameWork(run, task));
   const told = ranBefore ? undefined : elsewhere();
   if (told) {

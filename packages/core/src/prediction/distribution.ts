@@ -49,7 +49,7 @@ export class Distribution {
     return new Distribution(this.samples.map(({ ms, weight }) => ({ ms: Math.max(1, change(ms)), weight })));
   }
 
-  /** Of this and another that is independent of it. */
+  /** The distribution of the sum of this duration and an independent one. */
   plus(other: Distribution): Distribution {
     const points = Array.from({ length: POINTS_IN_A_SUM }, (_, at) =>
       other.quantile((at + 0.5) / POINTS_IN_A_SUM),

@@ -6,11 +6,11 @@ import { type Baseline, baselineOf, limitAsBaseline } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
-import { isSameWork, type Run, withRun } from './neighbours.ts';
 import type { Prediction, Predictor } from './predictor.ts';
+import { isSameWork, type Run, withRun } from './similar-runs.ts';
 import { SiteSpeeds } from './site-speeds.ts';
 
-/** Working one out takes a sort, and a waiting job is asked about again and again. A power of two. */
+/** Working out a baseline takes a sort, and a waiting job is asked about again and again. A power of two. */
 const BASELINES_KEPT = 512;
 const STEADY_VARIANCE = 0.3 ** 2;
 const NO_RUNS: readonly Run[] = [];
@@ -23,7 +23,7 @@ export class HistoryPredictor implements Predictor {
   readonly #speeds: SiteSpeeds;
   /** Our own latest estimates, oldest first. Replaced, never changed, since adverts share it. */
   #recentHere: RuntimeEstimate[] = [];
-  /** Each has one place, by its digests, and holds while its user has run nothing more. */
+  /** A cache with one slot for each hash of a task's features. An entry holds until its user's next run ends. */
   readonly #baselines: (Baseline & { features: Features; runs: readonly Run[] })[] = new Array(
     BASELINES_KEPT,
   );

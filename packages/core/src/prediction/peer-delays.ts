@@ -5,7 +5,7 @@ import { type LogStats, medianOf, withSample } from './log-stats.ts';
 
 const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };
 /** Fewer bytes than this say how long a start takes, and more say how fast the link is. */
-const TELLING_BYTES = 8 * 2 ** 20;
+const LARGE_TRANSFER_BYTES = 8 * 2 ** 20;
 /** However well the start delay seems to explain a wait, the transfer took this share of it. */
 const LEAST_TRANSFER_SHARE = 0.05;
 
@@ -39,7 +39,7 @@ export class PeerDelays {
   observe(site: SiteId, delayMs: number, bytes: number): void {
     const delays = this.#bySite.get(site) ?? {};
     const tookMs = Math.max(1, delayMs);
-    if (bytes < TELLING_BYTES) delays.startMs = withSample(delays.startMs, tookMs);
+    if (bytes < LARGE_TRANSFER_BYTES) delays.startMs = withSample(delays.startMs, tookMs);
     else {
       const transferMs = Math.max(tookMs - this.expectedMs(site, 0), LEAST_TRANSFER_SHARE * tookMs);
       delays.bytesPerMs = withSample(delays.bytesPerMs, bytes / transferMs);

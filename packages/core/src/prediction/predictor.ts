@@ -8,7 +8,7 @@ export type Basis = 'ran-there' | 'gossiped' | 'ran-elsewhere' | 'same-user' | '
 export interface Prediction {
   /** The best single guess. */
   likelyMs: number;
-  /** At home's speed. Times `slowness`, they are those at the site. */
+  /** At home's speed. Multiply by `slowness` for those at the site. */
   runtimes: Distribution;
   slowness: number;
   /** How unsure we are of this site's speed against home's, as the deviation of the logarithm. */

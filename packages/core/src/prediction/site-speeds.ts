@@ -11,7 +11,7 @@ const GOSSIP_SAMPLES = 8;
 interface Peer {
   logRatios: readonly number[];
   estimates: readonly RuntimeEstimate[];
-  /** Until either of those changes. */
+  /** Cached until either of the two above changes. */
   slowness: Slowness | undefined;
 }
 

@@ -1,12 +1,12 @@
 import type { Cause, FailureRates, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { DAY_MS, fading, HOUR_MS } from '../time.ts';
 import { weightOf } from './evidence.ts';
 import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
-export const HOUR_MS = 3_600_000;
-/** Hardware fails rarely and changes slowly, so this is longer than a rating's. */
-const HALF_LIFE_MS = 30 * 24 * HOUR_MS;
+/** Hardware fails rarely and changes slowly, so this is longer than the half-life of a rating. */
+const HALF_LIFE_MS = 30 * DAY_MS;
 /** A site's own figures count for this much experience, however good they are. */
 const DECLARED_WEIGHT = { hours: 200, attempts: 10 };
 
@@ -63,7 +63,7 @@ export class FailureModel {
     const known = this.#observed.get(site)?.observed ?? UNOBSERVED;
     const failures = known.nodes.failures + known.link.failures + known.software.failures;
     if (failures + declared.nodePerHour + declared.linkPerHour + declared.software === 0) return declared;
-    const { nodes, link, software } = this.#now(site);
+    const { nodes, link, software } = this.#fadedToNow(site);
     const { hours, attempts } = DECLARED_WEIGHT;
     return {
       nodePerHour: (declared.nodePerHour * hours + nodes.failures) / (hours + nodes.hours),
@@ -75,7 +75,7 @@ export class FailureModel {
 
   /** An attempt has ended, in any way. */
   expose(site: SiteId, cpus: number, ranMs: number, cause: Cause): void {
-    const { nodes, link, software } = this.#now(site);
+    const { nodes, link, software } = this.#fadedToNow(site);
     const hours = ranMs / HOUR_MS;
     const nodeHours = hours * nodesOf(cpus, this.#declared.get(site) ?? UNDECLARED);
     this.#set(site, {
@@ -86,14 +86,14 @@ export class FailureModel {
   }
 
   blameSoftware(site: SiteId): void {
-    const { nodes, link, software } = this.#now(site);
+    const { nodes, link, software } = this.#fadedToNow(site);
     this.#set(site, { nodes, link, software: withOutcome(software, false) });
   }
 
-  #now(site: SiteId): Observed {
+  #fadedToNow(site: SiteId): Observed {
     const known = this.#observed.get(site);
     if (!known) return UNOBSERVED;
-    const factor = 0.5 ** ((this.context.nowMs - known.atMs) / HALF_LIFE_MS);
+    const factor = fading(this.context.nowMs - known.atMs, HALF_LIFE_MS);
     const fade = ({ failures, hours }: Exposure): Exposure => ({
       failures: failures * factor,
       hours: hours * factor,

@@ -1,9 +1,10 @@
 import { LIMITS, type Rating, type SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
+import { DAY_MS, fading } from '../time.ts';
 import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
-const HALF_LIFE_MS = 7 * 86_400_000;
+const HALF_LIFE_MS = 7 * DAY_MS;
 /** After a wrong result, the right ones before it count for at most this many. */
 const MEMORY_AFTER_WRONG = 20;
 
@@ -18,7 +19,7 @@ export interface Experience extends Record<Aspect, Tally> {
 const NO_EXPERIENCE: Experience = { finishes: NO_TALLY, punctual: NO_TALLY, right: NO_TALLY, trackRecord: 0 };
 
 export function fadingOver(ms: number): number {
-  return 0.5 ** (ms / HALF_LIFE_MS);
+  return fading(ms, HALF_LIFE_MS);
 }
 
 /** What we have seen of each site ourselves, this one included. */
@@ -67,7 +68,7 @@ export class FirstHand {
     this.context.put('experience', site, { ...experience, at: this.context.now.wallMs });
   }
 
-  /** Of others only. If there are too many, warnings matter the most. */
+  /** What we gossip of other sites. If there are too many, those with the most failures are kept. */
   ratings(): Rating[] {
     const { settings, nowMs } = this.context;
     return this.sites()

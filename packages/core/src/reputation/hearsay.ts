@@ -19,7 +19,7 @@ export interface Told {
   right: Evidence;
   /** How many of them avoid it. */
   warners: number;
-  /** The latest success that a credible one, which trusts it, has told of. */
+  /** The latest success there that was told of by a credible site which does not avoid it. */
   vouchedAtMs: number;
 }
 
@@ -27,7 +27,7 @@ interface Report {
   version: Version;
   ratings: Map<SiteId, Rating>;
   heardAtMs: number;
-  /** Until `reconsider`. */
+  /** Cached until `reconsider`. */
   credibility?: number;
 }
 
@@ -127,7 +127,7 @@ export function warns({ failures, wrong }: Rating): boolean {
   return failures + wrong > 0;
 }
 
-/** Between two reports a count otherwise only fades. */
+/** Counts fade between reports, so only one that has risen is news. */
 function isNews(rating: Rating, before: Rating | undefined): boolean {
   return (
     !before ||
@@ -135,7 +135,10 @@ function isNews(rating: Rating, before: Rating | undefined): boolean {
   );
 }
 
-/** One that has never seen it succeed goes by others' warnings, and a single failure of its own bears them out. */
+/**
+ * Whether the rating's author probably avoids the site. One failure and no success is enough, since the
+ * author also hears warnings.
+ */
 function isAvoidedBy(rating: Rating): boolean {
   if (rating.failures === 0 && rating.wrong === 0) return false;
   return (

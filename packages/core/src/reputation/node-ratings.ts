@@ -1,11 +1,12 @@
 import type { Cause, Outcome } from '@intertie/protocol';
 import type { Launch } from '../driver/backend.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
-import { type FailureStreak, QUICK_FAILURE_MS } from '../local-scheduling/failure-streak.ts';
-import { type NodeFailure, NodeRecord } from '../local-scheduling/node-record.ts';
-import { NodeSpeeds } from '../local-scheduling/node-speeds.ts';
-import { Recent } from '../local-scheduling/recent.ts';
+import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 import type { Evidence } from './evidence.ts';
+import type { FailureStreak } from './failure-streak.ts';
+import { type NodeFailure, NodeRecord } from './node-record.ts';
+import { NodeSpeeds } from './node-speeds.ts';
+import { Recent } from './recent.ts';
 
 const MAX_NODES = 100_000;
 const MAX_FAILED_TASKS = 10_000;

@@ -2,16 +2,16 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Told } from './hearsay.ts';
 
-/** In leases, so a minute and two hours unless the site has chosen another pace. */
+/** The pause between probes, in leases. With the default lease it is from a minute to two hours. */
 const PAUSE = { least: 0.1, most: 12 };
 /** The next pause is this many times as long as the site has been avoided. */
 const GROWTH = 2;
 /** Word of a success there shortens the pause this many times, which is all that false praise can cost us. */
-const HASTE = 16;
+const SPEED_UP_ON_PRAISE = 16;
 /** So that gateways that were warned together do not all probe together. */
 const JITTER = 0.5;
 
-interface Spell {
+interface AvoidedPeriod {
   sinceMs: number;
   probedAtMs: number;
   jitter: number;
@@ -19,39 +19,39 @@ interface Spell {
 
 /** When to send one task to a site that we avoid, to learn whether it has been mended. */
 export class Probes {
-  readonly #spells = new Map<SiteId, Spell>();
+  readonly #periods = new Map<SiteId, AvoidedPeriod>();
 
   constructor(private readonly context: Context) {}
 
   setAvoided(site: SiteId, avoided: boolean): void {
     const { nowMs } = this.context;
-    if (!avoided) this.#spells.delete(site);
-    else if (!this.#spells.has(site))
-      this.#spells.set(site, { sinceMs: nowMs, probedAtMs: nowMs, jitter: 1 });
+    if (!avoided) this.#periods.delete(site);
+    else if (!this.#periods.has(site))
+      this.#periods.set(site, { sinceMs: nowMs, probedAtMs: nowMs, jitter: 1 });
   }
 
   /** `isMending` says that its latest outcome was good. All who avoid a site share the probing of it. */
   dueAtMs(site: SiteId, isMending: boolean, { warners, vouchedAtMs }: Told): number | undefined {
-    const spell = this.#spells.get(site);
-    if (!spell) return undefined;
-    const { sinceMs, probedAtMs, jitter } = spell;
+    const period = this.#periods.get(site);
+    if (!period) return undefined;
+    const { sinceMs, probedAtMs, jitter } = period;
     const { leaseMs } = this.context.settings;
     const leastMs = PAUSE.least * leaseMs;
     const avoidedMs = probedAtMs - sinceMs;
     // A long task may be in flight, so a success shortens the pause to a lease, and not to nothing.
     if (isMending) return probedAtMs + Math.min(leastMs + avoidedMs, leaseMs);
     const pauseMs = jitter * (1 + warners) * Math.min(leastMs + GROWTH * avoidedMs, PAUSE.most * leaseMs);
-    return probedAtMs + Math.max(leastMs, vouchedAtMs > probedAtMs ? pauseMs / HASTE : pauseMs);
+    return probedAtMs + Math.max(leastMs, vouchedAtMs > probedAtMs ? pauseMs / SPEED_UP_ON_PRAISE : pauseMs);
   }
 
   /** Whether the least pause has passed. */
   hasRested(site: SiteId): boolean {
     const { nowMs, settings } = this.context;
-    return nowMs - (this.#spells.get(site)?.probedAtMs ?? nowMs) >= PAUSE.least * settings.leaseMs;
+    return nowMs - (this.#periods.get(site)?.probedAtMs ?? nowMs) >= PAUSE.least * settings.leaseMs;
   }
 
   sent(site: SiteId): void {
-    const spell = this.#spells.get(site);
-    if (spell) [spell.probedAtMs, spell.jitter] = [this.context.nowMs, this.context.random.factor(JITTER)];
+    const period = this.#periods.get(site);
+    if (period) [period.probedAtMs, period.jitter] = [this.context.nowMs, this.context.random.factor(JITTER)];
   }
 }

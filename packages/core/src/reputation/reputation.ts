@@ -2,6 +2,7 @@ import type { Rating, Ratings, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import type { JobId } from '../jobs/job.ts';
+import { HOUR_MS } from '../time.ts';
 import { type Aspect, FirstHand } from './first-hand.ts';
 import { Hearsay, NOTHING_TOLD, warns } from './hearsay.ts';
 import { Probes } from './probes.ts';
@@ -12,7 +13,7 @@ const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
 const NEWSWORTHY_FAILURES = 0.25;
 /** Evidence fades over days, so what was worked out from it holds this long. */
-const FRESH_MS = 3_600_000;
+const FRESH_MS = HOUR_MS;
 
 export type Avoidance = 'wrong-results' | 'fails' | 'reported' | 'suspected';
 

@@ -12,7 +12,7 @@ const LEAST = { finishes: 0.75, right: 0.85 };
 const LEAST_RIGHT_BY_HEARSAY = 0.91;
 const MAX_HEARSAY_WEIGHT = 20;
 /** With this many outcomes of our own, what others say counts for a quarter. */
-const OWN_WEIGHT_THAT_TELLS = 2;
+const OWN_WEIGHT_TO_DOMINATE = 2;
 
 export interface Score {
   /** The chance that it goes well next time. */
@@ -25,7 +25,7 @@ export interface Score {
 /** The mean of a beta distribution. Hearsay is capped, and gives way as our own evidence grows. */
 export function scoreOf(aspect: keyof typeof PRIORS, own: Evidence, told = NO_EVIDENCE): Score {
   const firstHand = { successes: own.successes, failures: own.failures };
-  const deference = (OWN_WEIGHT_THAT_TELLS / (OWN_WEIGHT_THAT_TELLS + weightOf(own))) ** 2;
+  const deference = (OWN_WEIGHT_TO_DOMINATE / (OWN_WEIGHT_TO_DOMINATE + weightOf(own))) ** 2;
   const hearsay = scaled(capped(told, MAX_HEARSAY_WEIGHT), deference);
   const seen = sum(PRIORS[aspect], own);
   // Praise is cheap, so it can offset a warning but never lift a site above what we have seen of it.

@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { JobId } from '../jobs/job.ts';
 
-const TO_PAUSE = 2;
+const FAILURES_TO_PAUSE = 2;
 
 export interface TaskRef {
   job: JobId;
@@ -9,13 +9,13 @@ export interface TaskRef {
 }
 
 /**
- * The failures at each site, since its last success, that may be their users' own. One job's say
- * little of the site, so they bear on that job alone.
+ * The failures at each site, since its last success, that may be their users' own. The failures of a single
+ * job say little of the site, so they keep only that job away from it.
  */
 export class Suspicions {
   /** Those that await a second opinion, by job. */
   readonly #open = new Map<SiteId, Map<JobId, Set<number>>>();
-  /** Null once the failures that counted against it are not all of one job. */
+  /** The job that all the failures blamed on a site come from. Null once they are not all of one job. */
   readonly #soleAccuser = new Map<SiteId, JobId | null>();
 
   add(site: SiteId, { job, index }: TaskRef): void {
@@ -45,11 +45,11 @@ export class Suspicions {
   }
 
   pausesAll(site: SiteId): boolean {
-    return (this.#open.get(site)?.size ?? 0) >= TO_PAUSE;
+    return (this.#open.get(site)?.size ?? 0) >= FAILURES_TO_PAUSE;
   }
 
   pauses(site: SiteId, job: JobId): boolean {
-    return (this.#open.get(site)?.get(job)?.size ?? 0) >= TO_PAUSE;
+    return (this.#open.get(site)?.get(job)?.size ?? 0) >= FAILURES_TO_PAUSE;
   }
 
   /** Whether all that is held against the site comes from one other job, which may simply not travel. */

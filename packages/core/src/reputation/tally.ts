@@ -4,7 +4,7 @@ import { capped, type Evidence, shareOf, sum } from './evidence.ts';
 const MEMORY = 200;
 /** A run of like outcomes that was less likely than this means that the site has changed. */
 const UNLIKELY = 0.005;
-const OPEN_MIND: Evidence = { successes: 0.5, failures: 0.5 };
+const EVEN_PRIOR: Evidence = { successes: 0.5, failures: 0.5 };
 
 /** Evidence that notices when it is out of date. */
 export interface Tally extends Evidence {
@@ -14,7 +14,7 @@ export interface Tally extends Evidence {
   runChance: number;
 }
 
-export interface Habits {
+export interface TallyOptions {
   memory?: number;
   /** Like outcomes often come together, so a run of them is no sign of a change. */
   comesInRuns?: boolean;
@@ -26,16 +26,19 @@ export function faded({ successes, failures, run, runChance }: Tally, factor: nu
   return { successes: successes * factor, failures: failures * factor, run, runChance };
 }
 
-/** So a long good record cannot hide a breakdown, nor a long bad one a repair. */
+/**
+ * An unlikely run wipes out the contrary evidence, so a long good record cannot hide a breakdown, nor a bad
+ * one a repair.
+ */
 export function withOutcome(
   tally: Tally,
   succeeded: boolean,
-  { memory = MEMORY, comesInRuns = false }: Habits = {},
+  { memory = MEMORY, comesInRuns = false }: TallyOptions = {},
 ): Tally {
   const step = succeeded ? 1 : -1;
   const continues = Math.sign(tally.run) === step;
   const run = continues ? tally.run + step : step;
-  const successChance = shareOf(sum(OPEN_MIND, tally));
+  const successChance = shareOf(sum(EVEN_PRIOR, tally));
   const runChance = continues ? tally.runChance : succeeded ? successChance : 1 - successChance;
   const hasChanged = continues && !comesInRuns && runChance ** Math.abs(run) < UNLIKELY;
   const { successes, failures } = capped(tally, memory);

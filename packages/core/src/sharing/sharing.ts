@@ -11,7 +11,7 @@ const DRAIN_KEY = 'site';
 /** Whose tasks the site has stopped starting. */
 export type Drain = 'guests' | 'all';
 
-export type Traveller = Pick<JobSpec, 'work' | 'sites' | 'forward' | 'audience'>;
+export type ForwardableJob = Pick<JobSpec, 'work' | 'sites' | 'forward' | 'audience'>;
 
 /** The rules in force, and what they mean for one peer or one job. */
 export class Sharing {
@@ -41,12 +41,12 @@ export class Sharing {
     return this.context.settings.takesGuests && this.#rules.guests.accept;
   }
 
-  /** Such a name carries rights, and only the administrator may say whose it is. */
+  /** A name that the rules mention carries rights, so only the administrator may say whose it is. */
   mentions(name: string): boolean {
     return isAmong(namesIn(this.#rules), name);
   }
 
-  /** Whether a site that is not known here would get such a name by asking for `wanted`. */
+  /** Whether a site that is not known here would get a mentioned name by asking for `wanted`. */
   wouldGainRights(site: SiteId, wanted: string): boolean {
     const { members } = this;
     return !members.get(site) && !members.wasRemoved(site) && this.mentions(members.nameFor(site, wanted));
@@ -79,7 +79,7 @@ export class Sharing {
   }
 
   /** Why the job may not be sent to this peer. Naming sites is a way of opting in. */
-  obstacleTo(peer: SiteId, job: Traveller): 'not-shared' | 'no-consent' | undefined {
+  obstacleTo(peer: SiteId, job: ForwardableJob): 'not-shared' | 'no-consent' | undefined {
     const { mode, to } = licenceOf(this.#rules.forwarding, job.work.owner);
     if (mode === 'never' || !isListed(to, this.members.nameOf(peer))) return 'not-shared';
     if (mode === 'opt-in' && !job.forward && !job.sites) return 'no-consent';
@@ -87,7 +87,7 @@ export class Sharing {
   }
 
   /** The peers that may receive the job's files as things stand, and whether one that joins later may too. */
-  recipientsOf(job: Traveller): { peers: SiteId[]; open: boolean } {
+  recipientsOf(job: ForwardableJob): { peers: SiteId[]; open: boolean } {
     const { mode, to } = licenceOf(this.#rules.forwarding, job.work.owner);
     const leaves = mode === 'always' || (mode === 'opt-in' && job.forward === true);
     const peers = this.members.sites
@@ -97,7 +97,7 @@ export class Sharing {
   }
 
   /** For a new job. Its user is told who may receive its files, and no later rule may add to a closed list. */
-  audienceOf(job: Traveller): SiteId[] | undefined {
+  audienceOf(job: ForwardableJob): SiteId[] | undefined {
     const { peers, open } = this.recipientsOf(job);
     return open ? undefined : peers;
   }

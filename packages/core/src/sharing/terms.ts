@@ -1,11 +1,15 @@
 import type { Terms } from '@intertie/protocol';
 
+/** What a host will run for one origin, without the version that orders it on the wire. */
 export type BareTerms = Omit<Terms, 'version'>;
 
 /** What holds until a host says otherwise. */
 export const OPEN_TERMS: BareTerms = { accepts: true, draining: false };
 
-/** Any others lapse unless they are repeated, so that one lost message cannot keep work away for good. */
+/**
+ * Terms other than the open ones lapse unless they are repeated, so that one lost message cannot keep work
+ * away for good.
+ */
 export const TERMS_REPEAT_MS = 60_000;
 export const TERMS_LAPSE_MS = 5 * TERMS_REPEAT_MS;
 

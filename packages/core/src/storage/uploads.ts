@@ -9,7 +9,10 @@ export interface UploadClaim {
   at: number;
   /** The submissions that have announced it, and have yet to be acknowledged. */
   submissions: number;
-  /** A job has named the file since it was last announced, so the submissions that remain may be interrupted tries at that job. */
+  /**
+   * A job has named the file since it was last announced. The submissions still counted may be interrupted
+   * tries at that job.
+   */
   isLeftOver?: boolean;
 }
 

@@ -10,6 +10,7 @@ import {
   StrideQueue,
   seededRandom,
 } from '../index.ts';
+import { HOUR_MS } from '../time.ts';
 
 export const LEASE_MS = 10_000;
 export const GiB = 2 ** 30;
@@ -65,7 +66,7 @@ export class Site {
   ) {
     Object.assign(this, { world, name, slowness, tickets });
     // Every site has its own idea of the date.
-    this.skewMs = (name.charCodeAt(0) % 3) * 3_600_000;
+    this.skewMs = (name.charCodeAt(0) % 3) * HOUR_MS;
     this.node = { id: name, cpus, gpus, memoryBytes: 8 * GiB, platform };
     this.settings = {
       self: name,
@@ -74,7 +75,7 @@ export class Site {
       takesGuests: true,
       leaseMs: LEASE_MS,
       advertIntervalMs: 100,
-      resultRetentionMs: 3_600_000,
+      resultRetentionMs: HOUR_MS,
       resultBytes: 100 * GiB,
       ...settings,
     };

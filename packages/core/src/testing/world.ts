@@ -1,9 +1,10 @@
 import { codecs } from '@intertie/protocol';
 import TinyQueue from 'tinyqueue';
+import { HOUR_MS } from '../time.ts';
 import { Site } from './site.ts';
 
 const LATENCY_MS = 10;
-const GIVE_UP_MS = 6 * 3_600_000;
+const GIVE_UP_MS = 6 * HOUR_MS;
 
 function describe(message) {
   const tasks = (attempts) => attempts.map((attempt) => attempt.task).join();

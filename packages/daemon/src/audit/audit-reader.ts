@@ -6,7 +6,7 @@ import { isParty } from './filter.ts';
 const PAGE_ENTRIES = 1_000;
 /** What one request reads at most, however few match. The rest is for the next page. */
 const SCANNED_ENTRIES = 10_000;
-/** In place of the time in a cursor. It sorts after every time, as these entries will. */
+/** Stands for the time in the cursor of an attempt that has not ended. It sorts after every time. */
 const UNDER_WAY = 'open';
 const CURSOR = new RegExp(`^(${UNDER_WAY}|\\d+)/[\\w-]+$`);
 
@@ -73,7 +73,12 @@ function describe(entry: AnyEntry): AuditInfo {
     direction,
     peer: entry.siteName,
     peerId: entry.site,
-    ...{ user, job, task, command, cpus, gpus },
+    user,
+    job,
+    task,
+    command,
+    cpus,
+    gpus,
     placedAt: new Date(entry.placedAt).toISOString(),
     startedAt: startedAt === undefined ? null : new Date(startedAt).toISOString(),
     endedAt: endedAt === undefined ? null : new Date(endedAt).toISOString(),

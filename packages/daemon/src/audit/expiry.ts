@@ -1,8 +1,8 @@
-import { auditKeys, DAY_MS, type Tables, timeKey, type Write } from '@intertie/core';
+import { auditKeys, DAY_MS, HOUR_MS, type Tables, timeKey, type Write } from '@intertie/core';
 import type { Logger } from 'pino';
 import type { Store } from '../store/store.ts';
 
-const SWEEP_MS = 3_600_000;
+const SWEEP_MS = HOUR_MS;
 /** Few enough that the core's own writes do not wait long behind them. */
 const BATCH_ROWS = 1_000;
 

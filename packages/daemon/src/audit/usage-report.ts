@@ -46,6 +46,7 @@ async function* talliesWithin(
     const page = await store.range('usage', { gte, lte, limit: PAGE_TALLIES });
     yield page.map(([, tally]) => tally);
     if (page.length < PAGE_TALLIES) return;
+    // The space makes the next page begin just after this key.
     gte = `${page.at(-1)?.[0]} `;
   }
 }

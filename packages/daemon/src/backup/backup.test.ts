@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { initSite } from '../config/init.ts';
 import { scratchDir } from '../testing/scratch.ts';
 import { BACKUP_FORMAT, HEADER_NAME } from './format.ts';
-import { archiveOf, entryOf } from './pack.ts';
+import { archiveOf, memoryEntry } from './pack.ts';
 import { restoreSite } from './restore.ts';
 import { backUpStoppedSite, saveBackup } from './save.ts';
 
@@ -28,7 +28,7 @@ function header(changes) {
     hasFiles: true,
     inForce: { name: 'physics' },
   };
-  return entryOf(HEADER_NAME, JSON.stringify({ ...sound, ...changes }));
+  return memoryEntry(HEADER_NAME, JSON.stringify({ ...sound, ...changes }));
 }
 
 test('a stopped site comes back with its identity, its secrets private, and never over anything', async () => {
@@ -72,7 +72,7 @@ test('a backup that is cut short or changed anywhere is refused, and nothing is 
 
 test.each([
   ...['../outside', '/outside', 'site/../../outside', `inputs/../${'0'.repeat(64)}`, 'results/x/y'].map(
-    (name) => [name, [header(), entryOf(name, 'x')], /which no backup does/],
+    (name) => [name, [header(), memoryEntry(name, 'x')], /which no backup does/],
   ),
   ['a newer format', [header({ format: BACKUP_FORMAT + 1, madeAt: 0 })], /newer version.*Upgrade/],
   ['a newer store', [header({ storeFormat: STORE_FORMAT + 1 })], /newer version.*Upgrade/],

@@ -16,7 +16,7 @@ export const TOKEN_FILES = [SITE_FILES.token, SITE_FILES.metricsToken] as const;
 export const OWN_FILES = [...VITAL_FILES, ...TOKEN_FILES] as const;
 export type OwnFile = (typeof OWN_FILES)[number];
 
-/** All that every format will have. */
+/** The fields that the header of every format will have, so that a newer backup can be told from a damaged one. */
 export const formatsSchema = z.object({ format: z.int(), storeFormat: z.int() });
 export const headerSchema = formatsSchema.extend({
   madeAt: z.iso.datetime(),

@@ -1,4 +1,4 @@
-// What a restore needs of the site's own files. Every check of a backup asks too, so that none passes which would not restore.
+// Reads a backup's key and configuration. A check does so too, so that no backup passes it and then fails to restore.
 import { decodeText, SITE_FILES, UserError } from '@intertie/api';
 import type { SiteId } from '@intertie/protocol';
 import { privateKeyFromProtobuf } from '@libp2p/crypto/keys';
@@ -22,7 +22,7 @@ export function setupOf(config: Buffer, { inForce }: Header): Setup {
   }
 }
 
-/** Undefined for what is no key. */
+/** Undefined if the bytes are not a key. */
 export function identityOf(key: Buffer): SiteId | undefined {
   try {
     return siteIdOf(peerIdFromPrivateKey(privateKeyFromProtobuf(key)));

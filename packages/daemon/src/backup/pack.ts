@@ -7,8 +7,9 @@ import { gzip } from 'node:zlib';
 import { STORE_FORMAT } from '@intertie/core';
 import { pack } from 'tar-stream';
 import type { Config } from '../config/schema.ts';
-import { HASH_CHARS, ifMissing, namesIn, readChunks, sizeOf } from '../staging/disk.ts';
+import { HASH_CHARS, ifMissing, namesIn, sizeOf } from '../staging/disk.ts';
 import type { Manifests } from '../staging/manifests.ts';
+import { readChunks } from '../staging/read-chunks.ts';
 import type { Shelves } from '../staging/shelves.ts';
 import { NamedFiles } from '../storage/named-files.ts';
 import type { Snapshot, Store } from '../store/store.ts';
@@ -41,7 +42,7 @@ export function packSite(site: PackedSite, hasFiles: boolean): Readable {
   return archiveOf(entriesOf(site, hasFiles));
 }
 
-export function entryOf(name: string, content: string | Uint8Array): Entry {
+export function memoryEntry(name: string, content: string | Uint8Array): Entry {
   const bytes = Buffer.from(content);
   return { name, bytes: bytes.length, chunks: [bytes] };
 }
@@ -54,7 +55,7 @@ export function archiveOf(entries: AsyncIterable<Entry> | Iterable<Entry>): Read
   const fill = async (): Promise<void> => {
     for await (const { name, bytes, chunks } of entries)
       await add({ name, bytes, chunks: seal.over(name, bytes, chunks) });
-    await add(entryOf(SEAL_NAME, seal.text()));
+    await add(memoryEntry(SEAL_NAME, seal.text()));
     tar.finalize();
   };
   Promise.all([fill(), pipeline(tar as unknown as NodeJS.ReadableStream, output)]).catch((error) =>
@@ -65,7 +66,7 @@ export function archiveOf(entries: AsyncIterable<Entry> | Iterable<Entry>): Read
 
 async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<Entry> {
   const snapshot = site.store.snapshot();
-  const thaw = hasFiles ? site.shelves.holds.freeze() : undefined;
+  const unfreeze = hasFiles ? site.shelves.holds.freeze() : undefined;
   try {
     const header: Header = {
       format: BACKUP_FORMAT,
@@ -74,19 +75,19 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
       hasFiles,
       inForce: { name: site.inForce.name, spool: site.inForce.backend.spool },
     };
-    yield entryOf(HEADER_NAME, `${JSON.stringify(header)}\n`);
+    yield memoryEntry(HEADER_NAME, `${JSON.stringify(header)}\n`);
     for (const file of OWN_FILES) {
       const content = await readFile(join(site.siteDir, file)).catch(ifMissing);
-      if (content) yield entryOf(`site/${file}`, content);
+      if (content) yield memoryEntry(`site/${file}`, content);
     }
     let pages = 0;
     for await (const page of snapshot.rawPages())
-      yield entryOf(`store/${++pages}.json.gz`, await promisify(gzip)(JSON.stringify(page)));
+      yield memoryEntry(`store/${++pages}.json.gz`, await promisify(gzip)(JSON.stringify(page)));
     // A site that has never run has an empty store, which is not the same as none.
-    if (pages === 0) yield entryOf('store/1.json.gz', await promisify(gzip)('[]'));
+    if (pages === 0) yield memoryEntry('store/1.json.gz', await promisify(gzip)('[]'));
     if (hasFiles) yield* filesOf(site, snapshot);
   } finally {
-    thaw?.();
+    unfreeze?.();
     await snapshot.close();
   }
 }

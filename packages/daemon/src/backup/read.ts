@@ -50,7 +50,9 @@ export async function readBackup(path: string, visit: Visitor): Promise<BackupCo
   const seal = new Seal();
   const own: Partial<Record<OwnFile, Buffer>> = {};
   const counts = { files: 0, fileBytes: 0 };
-  let [header, hasRecords, isSealed]: [Header | undefined, boolean, boolean] = [undefined, false, false];
+  let header: Header | undefined;
+  let hasRecords = false;
+  let isSealed = false;
   for await (const { name, size, type, content } of tarEntries(path)) {
     const isSmall = size <= SMALL_ENTRY_BYTES;
     const part = partNamed(name);
@@ -66,7 +68,10 @@ export async function readBackup(path: string, visit: Visitor): Promise<BackupCo
     } else if (part.kind === 'own') own[part.file] = await buffer(chunks);
     else {
       if (part.kind === 'records') hasRecords = true;
-      else Object.assign(counts, { files: counts.files + 1, fileBytes: counts.fileBytes + size });
+      else {
+        counts.files++;
+        counts.fileBytes += size;
+      }
       await visit(part, size, chunks);
     }
   }
@@ -90,7 +95,10 @@ interface TarEntry {
 /** The parser's errors become the user's. Those of the disk, and of whoever reads the entries, stay what they are. */
 async function* tarEntries(path: string): AsyncGenerator<TarEntry> {
   const file = await open(path);
-  if (!(await file.stat()).isFile()) throw await file.close().then(() => notABackup(path));
+  if (!(await file.stat()).isFile()) {
+    await file.close();
+    throw notABackup(path);
+  }
   const tar = extract();
   // Its failure shows in the entries.
   pipeline(file.createReadStream({ highWaterMark: 2 ** 20 }), tar as unknown as NodeJS.WritableStream).catch(

@@ -20,7 +20,6 @@ import { Shelves } from '../staging/shelves.ts';
 
 import { takesGoneOutputs } from '../storage/gone-results.ts';
 import { JobReader } from '../store/job-reader.ts';
-import { STORE_DIR } from '../store/opening.ts';
 import { Store } from '../store/store.ts';
 import { TOKEN_FILES } from './format.ts';
 
@@ -56,7 +55,7 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
 
   await mkdir(siteDir, { recursive: true, mode: 0o700 });
   await writeFile(join(siteDir, PENDING_CONFIG), own[SITE_FILES.config], { flush: true });
-  for (const file of [STORE_DIR, KEY_FILE, ...TOKEN_FILES])
+  for (const file of [SITE_FILES.store, KEY_FILE, ...TOKEN_FILES])
     await rm(join(siteDir, file), { recursive: true, force: true });
   await writeFile(join(siteDir, KEY_FILE), own[KEY_FILE], PRIVATE);
   for (const file of TOKEN_FILES) await restoreToken(siteDir, file, revokeTokens ? undefined : own[file]);
@@ -135,7 +134,7 @@ async function writeAll(store: Store, writes: Iterable<Write> | AsyncIterable<Wr
   await store.write(batch);
 }
 
-/** A job's files are all there or all gone, so its lists of them tell. */
+/** A job's files are all there or all gone, so only its manifests are looked for. */
 async function jobsLackingFiles(
   { openJob, openInputs }: OpenRecords,
   reader: JobReader,

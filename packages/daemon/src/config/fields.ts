@@ -1,13 +1,21 @@
 // Kinds of setting that several sections have.
 import { setting } from '@intertie/api';
+import { DAY_MS } from '@intertie/core';
 import { LIMITS } from '@intertie/protocol';
 import * as z from 'zod';
 
+const WEEK_MS = 7 * DAY_MS;
+
 export const size = setting.size();
-export const flag = z.boolean('must be true or false, without quotes');
+export const flag = setting.flag();
 
 export function duration(minMs: number): z.ZodType<number, string> {
   return setting.duration(minMs, LIMITS.durationMs);
+}
+
+/** One that sets a timer of Node's, which would fire at once if it were over 24 days. */
+export function timerDuration(minMs: number): z.ZodType<number, string> {
+  return setting.duration(minMs, WEEK_MS);
 }
 
 /** A list, or its one item alone. */

@@ -8,7 +8,7 @@ import { loadConfig } from './load.ts';
 import type { Config } from './schema.ts';
 import { rulesOf } from './sharing.ts';
 
-/** Whoever uses one of these must look it up in the `Config` at each use. */
+/** A reload replaces these in the running daemon's `Config`, so no code may keep a copy of one. */
 const LIVE_SECTIONS = [
   'peers',
   'guests',
@@ -49,6 +49,7 @@ export class Reloader {
       const [before, fresh] = [{ ...config }, await loadConfig(this.siteDir)];
       const { span_nodes, retention } = before.guests;
       for (const section of LIVE_SECTIONS) Object.assign(config, { [section]: fresh[section] });
+      // Other parts of the daemon have copied these two, so they wait for a restart.
       config.guests = { ...fresh.guests, span_nodes, retention };
       await engine.request(({ administration }) => administration.applyRules(rulesOf(config)));
       const info = {

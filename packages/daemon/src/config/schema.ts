@@ -5,12 +5,12 @@ import { isLoopback, setting } from '@intertie/api';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
-import { duration, flag, listOf, size } from './fields.ts';
+import { duration, flag, listOf, size, timerDuration } from './fields.ts';
 import { sharingSections } from './sharing.ts';
 import { quotaSection, retentionSection } from './storage-sections.ts';
 
 export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
-export const BACKENDS = ['process', 'slurm', 'pool'] as const;
+const BACKENDS = ['process', 'slurm', 'pool'] as const;
 
 const { count, oneOf, parsed } = setting;
 
@@ -84,7 +84,7 @@ const slurm = z.strictObject({
   ).default([]),
   platform: nameSchema.optional(),
   mpi_for_guests: flag.default(false),
-  poll: duration(200).prefault('10s'),
+  poll: timerDuration(200).prefault('10s'),
   patience: duration(1_000).prefault('1m'),
   window: count(1, 100_000).default(200),
 });
@@ -119,7 +119,7 @@ export const configSchema = z.strictObject({
     })
     .prefault({}),
   slurm: slurm.prefault({}),
-  pool: z.strictObject({ lease: duration(LIMITS.minLeaseMs).prefault('1m') }).prefault({}),
+  pool: z.strictObject({ lease: timerDuration(LIMITS.minLeaseMs).prefault('1m') }).prefault({}),
   tickets: z
     .strictObject({
       default: tickets.default(100),
@@ -156,7 +156,7 @@ export type Config = z.output<typeof configSchema>;
 export type Tag = z.output<typeof tag>;
 export type SlurmConfig = z.output<typeof slurm>;
 
-/** A user called "constructor" has no entry unless one was written. */
+/** Looks a name up in a table of the configuration. A plain index would find an entry for "constructor". */
 export function entryOf<Value>(table: Record<string, Value>, name: string): Value | undefined {
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }

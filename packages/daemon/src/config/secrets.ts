@@ -13,7 +13,7 @@ async function writeUnlessPresent(path: string, content: string | Uint8Array): P
   if (!existsSync(path)) await writeFile(path, content, { mode: 0o600, flag: 'wx', flush: true });
 }
 
-/** Keeps one that is there: the key is the identity of a site or a worker. */
+/** Makes a key unless there is one already: it is the identity of a site or a worker. */
 export async function createKey(dir: string): Promise<PrivateKey> {
   await writeUnlessPresent(join(dir, KEY_FILE), privateKeyToProtobuf(await generateKeyPair('Ed25519')));
   return loadKey(dir);
@@ -38,7 +38,7 @@ export async function loadToken(dir: string, name: string = SITE_FILES.token): P
   throw new UserError(`${path} is too short to be a token. Delete it, and the daemon will make a new one.`);
 }
 
-/** In a time that tells nothing of either. */
+/** Compares in constant time, so that how long it takes gives neither away. */
 export function isSameSecret(given: string, expected: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(expected));

@@ -1,6 +1,7 @@
 // The sections of intertie.toml that become the core's rules.
+
 import { parseDuration, setting } from '@intertie/api';
-import { type Caps, FORWARDING_MODES, type Rate, type Rules } from '@intertie/core';
+import { type Caps, DAY_MS, FORWARDING_MODES, HOUR_MS, type Rate, type Rules } from '@intertie/core';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { duration, flag, listOf, size } from './fields.ts';
@@ -10,8 +11,8 @@ const { count, oneOf, parsed } = setting;
 const PERIODS_MS = new Map([
   ...['s', 'sec', 'second'].map((word) => [word, 1_000] as const),
   ...['m', 'min', 'minute'].map((word) => [word, 60_000] as const),
-  ...['h', 'hr', 'hour'].map((word) => [word, 3_600_000] as const),
-  ...['d', 'day'].map((word) => [word, 86_400_000] as const),
+  ...['h', 'hr', 'hour'].map((word) => [word, HOUR_MS] as const),
+  ...['d', 'day'].map((word) => [word, DAY_MS] as const),
 ]);
 
 function parseRate(text: string): Rate | undefined {

@@ -14,7 +14,8 @@ import {
   taskSearchQuery,
 } from '@intertie/api';
 import * as z from 'zod';
-import { describeTask } from '../http/describe.ts';
+import { bearerTokenOf } from '../http/authenticate.ts';
+import { describeTask } from '../http/describe-task.ts';
 import { anyJobOf, jobOf } from '../http/lookup.ts';
 import type { Routes } from '../http/routes.ts';
 import type { Services } from '../http/services.ts';
@@ -32,8 +33,8 @@ export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: S
   routes.post(
     '/dashboard/codes',
     { schema: { summary: 'Issue a code that signs a browser in', response: { 200: signInCodeInfo } } },
-    ({ user, headers }) => ({
-      ...signIn.issueCode({ user, token: (headers.authorization ?? '').replace(/^Bearer +/i, '') }),
+    (request) => ({
+      ...signIn.issueCode({ user: request.user, token: bearerTokenOf(request) }),
       secureUrl: routes.secureUrl?.(),
     }),
   );

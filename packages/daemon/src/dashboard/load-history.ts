@@ -1,10 +1,11 @@
 import type { LoadSample, LoadSpan } from '@intertie/api';
+import { DAY_MS, HOUR_MS } from '@intertie/core';
 import type { Activity } from './activity.ts';
 
 export const READING_EVERY_MS = 2_000;
 const SAMPLES_PER_SPAN = 300;
 
-/** The latest means of so many readings each. */
+/** The samples of one span. Each is the mean of a fixed number of readings. */
 class Series {
   readonly samples: LoadSample[] = [];
   readonly #readingsPerSample: number;
@@ -30,8 +31,8 @@ class Series {
 export class LoadHistory {
   readonly #series: Record<LoadSpan, Series> = {
     '10m': new Series(600_000),
-    '1h': new Series(3_600_000),
-    '24h': new Series(86_400_000),
+    '1h': new Series(HOUR_MS),
+    '24h': new Series(DAY_MS),
   };
 
   /** To be called every READING_EVERY_MS. */

@@ -8,7 +8,7 @@ export interface Holder {
 
 export interface PassRules {
   lifetimeMs: number;
-  /** One more ends that user's oldest, so nobody can push out another's. */
+  /** Beyond this a user loses their own oldest pass, so nobody can push out another's. */
   perUser: number;
 }
 

@@ -1,6 +1,6 @@
 import type { PredictionInfo } from '@intertie/api';
 import { type ClosedTask, decidingAttempt } from '@intertie/core';
-import type { Names } from '../http/describe.ts';
+import type { Names } from '../http/describe-job.ts';
 import type { StoredJob } from '../store/job-reader.ts';
 import type { TaskFinder } from './task-finder.ts';
 
@@ -21,7 +21,7 @@ function predictionOf(task: ClosedTask, names: Names): PredictionInfo | [] {
   };
 }
 
-/** The jobs share the places equally, and small ones pass on what they leave, so no sweep drowns the rest. */
+/** Each job gets an equal share of the limit, and small ones pass on what they leave, so no sweep drowns the rest. */
 export async function predictionsOf(
   jobs: StoredJob[],
   finder: TaskFinder,

@@ -1,10 +1,12 @@
 // No cookies: a browser sends them to every port of a host, and so to any other user's server there.
+
 import { ApiError, type SessionInfo, type SignInCodeInfo } from '@intertie/api';
+import { DAY_MS } from '@intertie/core';
 import type { FastifyRequest } from 'fastify';
 import { type Holder, Passes } from './passes.ts';
 
 const CODES = { lifetimeMs: 300_000, perUser: 8 };
-const SESSIONS = { lifetimeMs: 86_400_000, perUser: 8 };
+const SESSIONS = { lifetimeMs: DAY_MS, perUser: 8 };
 
 /** All that a session may GET. A route is closed to it until it is named here. */
 const SESSION_ROUTES = new Set([

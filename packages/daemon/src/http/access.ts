@@ -1,10 +1,10 @@
 import type { Gateway } from '@intertie/core';
-import type { StoredJob, StoredModularJob } from '../store/job-reader.ts';
+import { type AnyJob, ownerOf } from '../store/job-reader.ts';
 
 /** The owner of the token in the site's directory. */
 export const ADMIN = 'admin';
 
-/** Who asks. A request is one, once it has been let in. */
+/** Who asks. The guard copies these fields onto each request that it lets in, so a request can be passed as one. */
 export interface Caller {
   user: string;
   isAdmin: boolean;
@@ -19,8 +19,8 @@ export function isKnown(user: string, { users }: Gateway): boolean {
   return user === ADMIN || users.roleOf(user) !== undefined;
 }
 
-export function maySee({ user, isAdmin }: Caller, { record }: StoredJob | StoredModularJob): boolean {
-  return isAdmin || user === ('work' in record ? record.work : record).owner;
+export function maySee({ user, isAdmin }: Caller, job: AnyJob): boolean {
+  return isAdmin || user === ownerOf(job);
 }
 
 /** Options for a route that changes the site, or shows who is part of it. */

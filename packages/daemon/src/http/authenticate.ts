@@ -3,17 +3,19 @@ import { isSameSecret } from '../config/secrets.ts';
 import { ADMIN, type Caller, callerNamed } from './access.ts';
 import type { Services } from './services.ts';
 
-/** Whose credential came with the request. An open request is asked about again when its user changes. */
+/** Empty if the request has none. */
+export function bearerTokenOf({ headers }: FastifyRequest): string {
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
+}
+
+/** Whose credential came with the request. The guard asks again whenever that user is changed. */
 export function authenticate(
   request: FastifyRequest,
   services: Services,
   siteToken: string,
 ): Caller | undefined {
   const { gateway } = services.engine;
-  const token =
-    services.dashboard.signIn.tokenBehind(request) ??
-    /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ??
-    '';
+  const token = services.dashboard.signIn.tokenBehind(request) ?? bearerTokenOf(request);
   const user = isSameSecret(token, siteToken) ? ADMIN : gateway.users.holderOf(token);
   return user === undefined ? undefined : callerNamed(user, gateway);
 }

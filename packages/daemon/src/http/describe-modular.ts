@@ -8,7 +8,7 @@ import {
   wholeState,
 } from '@intertie/core';
 import type { StoredModularJob } from '../store/job-reader.ts';
-import { describeJob, describeProgress, type Names } from './describe.ts';
+import { describeJob, describeProgress, type Names } from './describe-job.ts';
 
 export function describeModularJob(
   { record, modules }: StoredModularJob,

@@ -23,7 +23,14 @@ function describeTerms({ accepts, maxCpus, maxTimeMs, maxInputBytes }: PeerSumma
   };
 }
 
-export function describePeer(peer: PeerSummary, { network, traffic, engine }: Services): PeerInfo {
+/** Every member, in the order of their names. */
+export async function describePeers(services: Services): Promise<PeerInfo[]> {
+  // Through the engine, so that the core's clock is up to date.
+  const peers = await services.engine.request(({ view }) => view.peers());
+  return peers.map((peer) => describePeer(peer, services)).sort((a, b) => a.name.localeCompare(b.name));
+}
+
+function describePeer(peer: PeerSummary, { network, traffic, engine }: Services): PeerInfo {
   const { site, name, connected, addresses, profile, standing, failureRates, balance } = peer;
   const { finishes, punctual, right, avoided } = standing;
   const relay = network.relayTo(site);

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HEARTBEAT_MS } from '@intertie/api';
 import type { JobId } from '@intertie/core';
 import { type Caller, maySee } from './access.ts';
-import { describePeer } from './describe-peer.ts';
+import { describeAnyJob } from './describe-any-job.ts';
+import { describePeers } from './describe-peer.ts';
 import { EventStream, frameOf } from './event-stream.ts';
-import { describeAnyJob } from './job-info.ts';
 import type { Services } from './services.ts';
 
 const ROUND_MS = 250;
@@ -15,8 +15,8 @@ interface Reader {
   caller: Caller;
   out: Writable;
   stream: EventStream;
-  /** The frame that it was last sent. */
-  peers?: string;
+  /** The last `peers` event that it was sent. */
+  lastPeersFrame?: string;
 }
 
 /** Reads each change once, however many listen, and does nothing while nobody does. */
@@ -80,14 +80,10 @@ export class EventHub {
 
   /** Peers change with every advert and every transfer, so they are compared rather than followed. */
   async #tellOfPeers(): Promise<void> {
-    const peers = await this.services.engine.request(({ view }) => view.peers());
-    const data = peers
-      .map((peer) => describePeer(peer, this.services))
-      .sort((a, b) => a.name.localeCompare(b.name));
-    const frame = frameOf({ event: 'peers', data });
+    const frame = frameOf({ event: 'peers', data: await describePeers(this.services) });
     for (const reader of this.#readers) {
-      if (reader.peers !== frame) reader.stream.send('peers', frame);
-      reader.peers = frame;
+      if (reader.lastPeersFrame !== frame) reader.stream.send('peers', frame);
+      reader.lastPeersFrame = frame;
     }
   }
 }

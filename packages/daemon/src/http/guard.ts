@@ -28,7 +28,10 @@ export function guard(server: FastifyInstance, services: Services, siteToken: st
 
     const own = open.get(caller.user) ?? new Set();
     open.set(caller.user, own.add(reply));
-    reply.raw.once('close', () => own.delete(reply) && own.size === 0 && open.delete(caller.user));
+    reply.raw.once('close', () => {
+      own.delete(reply);
+      if (own.size === 0) open.delete(caller.user);
+    });
     // Here as well as in the handlers, so that no new route can forget it.
     if (!caller.isAdmin && ABOUT_ONE_JOB.test(url) && !isRepeat(request, services.engine.gateway))
       await anyJobOf(services.reader, request as FastifyRequest<{ Params: { id: string } }>);
@@ -52,10 +55,13 @@ function unknownToken(): ApiError {
   );
 }
 
-/** Ends a stream, a transfer or a wait. An order that arrived whole is still answered: it may be the very revocation. */
+/**
+ * Ends a stream, a transfer or a wait of a user who has lost their rights. A request for a change that
+ * has arrived whole is still answered, since it may be the very one that revoked them.
+ */
 function cutShort(reply: FastifyReply, refusal: ApiError): void {
   const { method, raw } = reply.request;
-  const isQuestion = method === 'GET' || method === 'HEAD';
-  if (!raw.complete || (isQuestion && reply.raw.headersSent)) reply.raw.destroy();
-  else if (isQuestion && !reply.sent) reply.send(refusal);
+  const onlyReads = method === 'GET' || method === 'HEAD';
+  if (!raw.complete || (onlyReads && reply.raw.headersSent)) reply.raw.destroy();
+  else if (onlyReads && !reply.sent) reply.send(refusal);
 }

@@ -17,7 +17,7 @@ export function keyedRequestOf({
   return { user, key, fingerprint: createHash('sha256').update(asked).digest('base64url') };
 }
 
-/** It can be told before the body has been read. */
+/** Whether its key has made a job already. This needs no body, so the guard can ask. */
 export function isRepeat(request: FastifyRequest, { receipts }: Gateway): boolean {
   const keyed = request.routeOptions.config.isRepeatable ? keyedRequestOf(request) : undefined;
   return keyed !== undefined && receipts.find(keyed) !== undefined;

@@ -17,8 +17,8 @@ import {
 import type { JobId, Notice } from '@intertie/core';
 import type { Engine } from '../engine.ts';
 import { partsOf } from '../store/job-reader.ts';
-import { describeTask, explainTask } from './describe.ts';
-import { describeAnyJob, describeWithProspect, openIdsOf } from './job-info.ts';
+import { describeAnyJob, describeWithProspect, openIdsOf } from './describe-any-job.ts';
+import { describeTask, explainTask } from './describe-task.ts';
 import { anyJobOf, jobOf, taskOf } from './lookup.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';

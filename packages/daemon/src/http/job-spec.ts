@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { formatDuration, jobRequest, type ParsedJobRequest, UserError } from '@intertie/api';
-import { countIndices, type JobSpec } from '@intertie/core';
+import { countIndices, type JobSpec, type TaskInputs } from '@intertie/core';
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import { THIS_PLATFORM } from '../config/schema.ts';
 import { logFilesProblem } from './log-files.ts';
@@ -8,7 +8,13 @@ import type { Services } from './services.ts';
 
 type Site = Pick<Services, 'self' | 'engine'>;
 
-/** All but its files and the jobs that it waits for. */
+/** A job as the core takes it. */
+export interface Prepared {
+  spec: JobSpec;
+  taskInputs: TaskInputs[];
+}
+
+/** A job's whole description, but for its files and the jobs that it waits for. */
 export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site): JobSpec {
   const { command, env, outputs, timeLimitMs, cpus, gpus, memoryBytes = 0, tags } = request;
   const { indices, concurrency, deadlineMs, retries, atMostOnce, ranks, logFiles } = request;
@@ -16,12 +22,8 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
     throw new UserError('Only a job of one task can be interactive.');
   const problem = logFiles && logFilesProblem(logFiles);
   if (problem) throw new UserError(problem);
-  if (Math.max(timeLimitMs ?? 0, deadlineMs ?? 0) > LIMITS.durationMs) {
-    throw new UserError(
-      `--time and --deadline can be at most ${formatDuration(LIMITS.durationMs)}. Lower them.`,
-    );
-  }
-  // A program built for one platform rarely runs on another, so leaving it takes a word.
+  checkDuration(Math.max(timeLimitMs ?? 0, deadlineMs ?? 0));
+  // A program built for one platform rarely runs on another, so a job keeps to this site's unless it says otherwise.
   const platform =
     request.platform ?? site.engine.gateway.view.profile().nodeClasses[0]?.platform ?? THIS_PLATFORM;
   const needs = {
@@ -60,7 +62,14 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
   };
 }
 
-/** The names of those that a job of this user may go to, if it opts in. */
+export function checkDuration(ms: number): void {
+  if (ms > LIMITS.durationMs)
+    throw new UserError(
+      `--time and --deadline can be at most ${formatDuration(LIMITS.durationMs)}. Lower them.`,
+    );
+}
+
+/** The names of the partners that a job of this user may go to, if it opts in. */
 export function partnersOpenTo(owner: string, site: Site): string[] {
   const { view, members } = site.engine.gateway;
   const spec = bareSpecOf(jobRequest.parse({ command: ['true'], forward: true }), owner, site);

@@ -3,8 +3,8 @@ import { createServer } from 'node:https';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
+import { listenError } from '../config/listen-error.ts';
 import type { Config } from '../config/schema.ts';
-import { listenError } from '../network/node.ts';
 import { errorCode } from '../staging/disk.ts';
 import { hostOf, onRenewal, readCertificate } from './certificate.ts';
 

@@ -18,10 +18,13 @@ import {
 } from '@intertie/core';
 import { takesGoneOutputs } from '../storage/gone-results.ts';
 import type { StoredModularJob } from '../store/job-reader.ts';
-import { describeEstimate } from './describe.ts';
+import { describeEstimate } from './describe-estimate.ts';
 import { describeSiteChoice } from './describe-modular.ts';
+import { shelveInputs, withInputSizes } from './job-inputs.ts';
+import type { Prepared } from './job-spec.ts';
+import { prepareRerun } from './rerun.ts';
 import type { Services } from './services.ts';
-import { type Prepared, type Submission, withInputSizes } from './submission.ts';
+import type { Submission } from './submission.ts';
 
 type Whole = Omit<ModularSpec, 'modules'>;
 
@@ -52,7 +55,7 @@ export class ModularSubmission {
     for (const { name, job, takes } of outlines) {
       const request = { ...job, name, objective, interactive: false };
       modules.push({
-        spec: { ...(await naming(name, () => this.submission.specOf(request, owner))), takes },
+        spec: { ...(await namingModule(name, () => this.submission.specOf(request, owner))), takes },
         request,
       });
     }
@@ -77,7 +80,9 @@ export class ModularSubmission {
     const chosen = choice?.candidates[0]?.site;
     const estimates = sized.map(async ({ spec, taskInputs }) => {
       const alone = { ...spec, takes: undefined, sites: chosen ? [chosen] : spec.sites };
-      const estimate = await naming(spec.name, () => this.submission.estimateOf({ spec: alone, taskInputs }));
+      const estimate = await namingModule(spec.name, () =>
+        this.submission.estimateOf({ spec: alone, taskInputs }),
+      );
       return { name: spec.name, ...describeEstimate(estimate, members) };
     });
     return {
@@ -88,10 +93,11 @@ export class ModularSubmission {
 
   async submit(request: ParsedModularRequest, owner: string, keyed?: KeyedRequest): Promise<JobId> {
     const { whole, modules } = await this.check(request, owner);
-    return this.services.storage.intake.submitting(owner, async (shelf) => {
+    const { intake } = this.services.storage;
+    return intake.submitting(owner, async (shelf) => {
       const parts: Prepared[] = [];
       for (const { spec, request } of modules)
-        parts.push(await naming(spec.name, () => this.submission.shelve(spec, request, shelf)));
+        parts.push(await namingModule(spec.name, () => shelveInputs(intake, spec, request, shelf)));
       return this.#accept(whole, parts, keyed);
     });
   }
@@ -107,26 +113,27 @@ export class ModularSubmission {
       throw new UserError(
         `Job ${id} is not over, and a modular job is rerun as a whole. Wait for it, or cancel it.`,
       );
-    const rests: (Prepared | undefined)[] = [];
-    const fruitless = new Set<JobId>();
+    const reruns: (Prepared | undefined)[] = [];
+    const withoutSuccess = new Set<JobId>();
     for (const module of modules) {
-      const rest = await this.submission.failedPart(module, changes);
-      rests.push(rest);
-      if (rest && countIndices(rest.spec.indices) === module.progress.total) fruitless.add(module.record.id);
+      const rerun = await prepareRerun(this.services, module, changes);
+      reruns.push(rerun);
+      if (rerun && countIndices(rerun.spec.indices) === module.progress.total)
+        withoutSuccess.add(module.record.id);
     }
     const parts: Prepared[] = [];
-    for (const [position, rest] of rests.entries()) {
-      if (!rest) continue;
-      const takes = rest.spec.takes?.map((feed) => ({
+    for (const [position, rerun] of reruns.entries()) {
+      if (!rerun) continue;
+      const takes = rerun.spec.takes?.map((feed) => ({
         ...feed,
-        jobs: feed.jobs.filter((job) => !fruitless.has(job)),
+        jobs: feed.jobs.filter((job) => !withoutSuccess.has(job)),
       }));
       if (await takesGoneOutputs(this.services, { takes }))
         throw new ApiError(
           410,
-          `The site no longer has the outputs that module ${rest.spec.name} takes, as after a restore from a backup without files. Submit the job again.`,
+          `The site no longer has the outputs that module ${rerun.spec.name} takes, as after a restore from a backup without files. Submit the job again.`,
         );
-      parts.push({ ...rest, spec: { ...rest.spec, takes, sites: record.modules[position]?.sites } });
+      parts.push({ ...rerun, spec: { ...rerun.spec, takes, sites: record.modules[position]?.sites } });
     }
     if (parts.length === 0)
       throw new UserError(`No task of job ${id} has failed, so there is nothing to run again.`);
@@ -140,7 +147,8 @@ export class ModularSubmission {
   }
 }
 
-async function naming<Value>(module: string, action: () => Promise<Value>): Promise<Value> {
+/** Puts the module's name before any refusal. */
+async function namingModule<Value>(module: string, action: () => Promise<Value>): Promise<Value> {
   try {
     return await action();
   } catch (error) {

@@ -17,7 +17,7 @@ import {
 import type { Administration, Done } from '@intertie/core';
 import * as z from 'zod';
 import { FOR_ADMIN } from './access.ts';
-import { describePeer } from './describe-peer.ts';
+import { describePeers } from './describe-peer.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
@@ -25,14 +25,11 @@ const FIRST_ADVERT = { polls: 500, everyMs: 10 };
 
 export function peerRoutes(routes: Routes, services: Services): void {
   const { engine, network, backend } = services;
-  // Through the engine, so that the core's clock is up to date.
-  const peers = async (): Promise<PeerInfo[]> =>
-    (await engine.request(({ view }) => view.peers())).map((peer) => describePeer(peer, services));
 
   routes.get(
     '/peers',
     { schema: { summary: 'List the members', response: { 200: z.array(peerInfo) } } },
-    async () => (await peers()).sort((a, b) => a.name.localeCompare(b.name)),
+    () => describePeers(services),
   );
 
   routes.post(
@@ -65,7 +62,7 @@ export function peerRoutes(routes: Routes, services: Services): void {
     async ({ body }) => {
       const site = await network.joining.join(body.token, body.name);
       const inviter = async (): Promise<PeerInfo | undefined> =>
-        (await peers()).find(({ peerId }) => peerId === site);
+        (await describePeers(services)).find(({ peerId }) => peerId === site);
       // Waits for its advert, so that a job submitted next can already go there.
       for (let poll = 0; poll < FIRST_ADVERT.polls && (await inviter())?.idleCpus === null; poll++)
         await sleep(FIRST_ADVERT.everyMs);

@@ -18,6 +18,8 @@ export type Routes = FastifyInstance<
 
 declare module 'fastify' {
   interface FastifyRequest {
+    /** Whose token came with the request. */
+    user: string;
     /** Whether the user holds the site's own token, or has the admin role. */
     isAdmin: boolean;
   }

@@ -49,7 +49,7 @@ const validatorOf: FastifySchemaCompiler<ZodType> =
     return error ? { error } : { value };
   };
 
-/** Given as factories, or Fastify would load its own, which are large. Its types for these describe only those. */
+/** Given as factories, or Fastify would load its own large compilers. Its types describe only those, hence the cast. */
 const COMPILERS = {
   buildValidator: () => validatorOf,
   // TypeScript has checked each reply against its schema.
@@ -101,6 +101,12 @@ function explain(error: Error & { statusCode?: number }): { status: number; mess
     return {
       status: 413,
       message: `The request is larger than ${formatSize(MAX_JSON_BYTES)}. Split the job.`,
+    };
+  }
+  if (statusCode === 415) {
+    return {
+      status: 415,
+      message: 'Set Content-Type to application/json or, for a file, to application/octet-stream.',
     };
   }
   if (statusCode < 500) return { status: statusCode, message };

@@ -34,10 +34,3 @@ export interface Services {
   monitor: Monitor;
   dashboard: Dashboard;
 }
-
-declare module 'fastify' {
-  interface FastifyRequest {
-    /** Whose token came with the request. */
-    user: string;
-  }
-}

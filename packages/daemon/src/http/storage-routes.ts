@@ -11,6 +11,7 @@ import type { JobId, KeepReason } from '@intertie/core';
 import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
 import { packSite } from '../backup/pack.ts';
+import { ownerOf } from '../store/job-reader.ts';
 import { ADMIN, FOR_ADMIN, isKnown } from './access.ts';
 import { bytesReply } from './file-schemas.ts';
 import { jobWithId } from './lookup.ts';
@@ -95,9 +96,9 @@ async function removeJobs(
   const owners = new Map<JobId, string>();
   for (const id of new Set(given)) {
     try {
-      const { record } = await jobWithId(reader, id, request);
-      if (!('partOf' in record) || record.partOf === undefined)
-        owners.set(record.id, ('work' in record ? record.work : record).owner);
+      const job = await jobWithId(reader, id, request);
+      const { record } = job;
+      if (!('partOf' in record) || record.partOf === undefined) owners.set(record.id, ownerOf(job));
       else refused.push({ id, reason: `Job ${id} is a module of job ${record.partOf}. Remove that one.` });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

@@ -13,12 +13,12 @@ import {
 import type { JobId, KeyedRequest } from '@intertie/core';
 import type { FastifyRequest } from 'fastify';
 import { partsOf } from '../store/job-reader.ts';
-import { describeEstimate } from './describe.ts';
+import { describeWithProspect } from './describe-any-job.ts';
+import { describeEstimate } from './describe-estimate.ts';
 import { earlierJobOf, isRepeat, keyedRequestOf } from './idempotency.ts';
-import { describeWithProspect } from './job-info.ts';
+import { keepingJob } from './keeping-job.ts';
 import { anyJobOf, jobWithId } from './lookup.ts';
 import { ModularSubmission } from './modular-submission.ts';
-import { pinned } from './pinned.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 import { Submission } from './submission.ts';
@@ -127,7 +127,7 @@ export function submitRoutes(routes: Routes, services: Services): void {
             ? modular.rerun(job, changes, keyed)
             : submission.rerun(job, changes, keyed);
         });
-      return isRepeat(request, engine.gateway) ? rerun() : pinned(services, reply, rerun);
+      return isRepeat(request, engine.gateway) ? rerun() : keepingJob(services, reply, rerun);
     },
   );
 }

@@ -7,7 +7,7 @@ type Closed = Progress['closed'];
 
 const FINAL_STATES = ['succeeded', 'failed', 'cancelled', 'lost'] as const satisfies (keyof Closed)[];
 
-/** `openJobs` is their progress at the start, by key. */
+/** `openJobs` has the progress of each job that was open when the daemon started, by its key. */
 export function addEventMetrics(
   registry: Registry,
   { events }: Pick<StoreWatch, 'events'>,

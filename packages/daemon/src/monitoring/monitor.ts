@@ -1,4 +1,5 @@
-import type { Progress, View } from '@intertie/core';
+import type { Gateway, Progress } from '@intertie/core';
+import { HOUR_MS } from '@intertie/core';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import type { SiteBackend } from '../backends/site-backend.ts';
 import type { Traffic } from '../network/traffic.ts';
@@ -10,15 +11,21 @@ import type { StoreWatch } from './store-watch.ts';
 
 /** Gauges of prom-client's that are named like counters, which promtool refuses. Each is the sum of another. */
 const MISNAMED = ['handles', 'requests', 'resources'].map((kind) => `nodejs_active_${kind}_total`);
+/** These need the event loop woken every 10 ms, which costs an idle gateway as much as all else that it does. */
+const SAMPLED = ['min', 'max', 'mean', 'stddev', 'p50', 'p90', 'p99'].map(
+  (figure) => `nodejs_eventloop_lag_${figure}_seconds`,
+);
+/** prom-client cannot leave its sampler out. */
+const SAMPLE_EVERY_MS = HOUR_MS;
 
 export interface Monitored {
-  view: View;
+  gateway: Pick<Gateway, 'view' | 'links'>;
   watch: StoreWatch;
   backend: SiteBackend;
   traffic: Traffic;
   /** A directory within the spool, so that it is missed if the spool is not mounted. */
   spoolDir: string;
-  /** Their progress at the start, by key. */
+  /** The progress of each job that was open when the daemon started, by its key. */
   openJobs: ReadonlyMap<string, Progress>;
 }
 
@@ -27,27 +34,34 @@ export class Monitor {
   readonly health: Health;
   readonly #registry = new Registry();
   readonly #spool: SpoolGauge;
-  readonly #view: View;
+  readonly #gateway: Monitored['gateway'];
   readonly #traffic: Traffic;
 
   constructor(
-    { view, watch, backend, traffic, spoolDir, openJobs }: Monitored,
+    { gateway, watch, backend, traffic, spoolDir, openJobs }: Monitored,
     /** Opens the metrics, and nothing else. */
     readonly token: string,
   ) {
-    this.#view = view;
+    this.#gateway = gateway;
     this.#traffic = traffic;
     this.#spool = new SpoolGauge(spoolDir);
     this.health = new Health(watch, backend, this.#spool);
     addEventMetrics(this.#registry, watch, openJobs);
-    collectDefaultMetrics({ register: this.#registry });
-    for (const name of MISNAMED) this.#registry.removeSingleMetric(name);
+    collectDefaultMetrics({ register: this.#registry, eventLoopMonitoringPrecision: SAMPLE_EVERY_MS });
+    for (const name of [...MISNAMED, ...SAMPLED]) this.#registry.removeSingleMetric(name);
   }
 
   async metrics(): Promise<{ contentType: string; text: string }> {
     const [checks, spool] = await Promise.all([this.health.readiness(), this.#spool.read()]);
-    const [census, peers] = [this.#view.census(), this.#view.peers()];
-    const state = stateMetrics({ census, peers, traffic: this.#traffic, checks, spool });
+    const { view, links } = this.#gateway;
+    const state = stateMetrics({
+      census: view.census(),
+      peers: view.peers(),
+      isOnStandby: (site) => links.isOnStandby(site),
+      traffic: this.#traffic,
+      checks,
+      spool,
+    });
     const all = Registry.merge([state, this.#registry]);
     return { contentType: all.contentType, text: await all.metrics() };
   }

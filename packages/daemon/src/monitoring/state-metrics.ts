@@ -1,5 +1,7 @@
 // How things stand. These are made anew for each scrape, so a peer that has left leaves no series.
+
 import type { Census, PeerSummary } from '@intertie/core';
+import type { SiteId } from '@intertie/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Traffic } from '../network/traffic.ts';
 import type { Checks } from './health.ts';
@@ -8,6 +10,7 @@ import type { SpoolSpace } from './spool-gauge.ts';
 export interface State {
   census: Census;
   peers: PeerSummary[];
+  isOnStandby(site: SiteId): boolean;
   traffic: Traffic;
   checks: Checks;
   spool: SpoolSpace | undefined;
@@ -21,7 +24,7 @@ function by(label: string, values: Record<string, Value>, others: Sample[0] = {}
   return Object.entries(values).map(([name, value]) => [{ ...others, [label]: name }, value]);
 }
 
-export function stateMetrics({ census, peers, traffic, checks, spool }: State): Registry {
+export function stateMetrics({ census, peers, isOnStandby, traffic, checks, spool }: State): Registry {
   const registry = new Registry();
   const add = (name: string, help: string, given: Value | Sample[]): void => {
     const samples: Sample[] = Array.isArray(given) ? given : [[{}, given]];
@@ -49,9 +52,19 @@ export function stateMetrics({ census, peers, traffic, checks, spool }: State): 
   add('spool_free_bytes', "What is free on the spool's file system.", spool?.freeBytes);
 
   const connected = peers.filter((peer) => peer.connected).length;
-  add('peers', 'Members.', by('state', { connected, disconnected: peers.length - connected }));
+  const standby = peers.filter(({ site }) => isOnStandby(site)).length;
+  add(
+    'peers',
+    'Members.',
+    by('state', { connected, standby, disconnected: peers.length - connected - standby }),
+  );
   const ofPeers: [name: string, help: string, value: (peer: PeerSummary) => Value][] = [
     ['connected', 'Whether it is connected.', (peer) => peer.connected],
+    [
+      'standby',
+      'Whether it is not connected only because links are limited.',
+      ({ site }) => isOnStandby(site),
+    ],
     ['avoided', 'Whether its record keeps our tasks away.', (peer) => peer.standing.avoided !== undefined],
     ['idle_cpus', 'The CPUs that it offers.', (peer) => peer.idleCpus],
   ];

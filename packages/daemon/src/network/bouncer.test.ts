@@ -3,7 +3,7 @@ import { codecs, LIMITS, PROTOCOLS, sealGossip, TOPICS } from '@intertie/protoco
 import { expect, onTestFinished, test } from 'vitest';
 import { blobOf } from '../staging/shelf.ts';
 import { advertOf, attempt, offerOf, startPeer, startSite, upload } from '../testing/scripted-peer.ts';
-import { dialDirectly } from './node.ts';
+import { dialDirectly } from './dialling.ts';
 
 const RAW = { encode: (bytes) => Uint8Array.from(bytes) };
 

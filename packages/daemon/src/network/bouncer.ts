@@ -4,7 +4,8 @@ import { LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
 import type { Connection } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import { StalledError } from './channel.ts';
-import { type Node, openConnections, siteIdOf } from './node.ts';
+import { openConnections } from './dialling.ts';
+import { type Node, siteIdOf } from './node.ts';
 
 /** Hangs up on a member that floods, stalls or sends rubbish, and keeps it out for a while. */
 export class Bouncer {

@@ -3,13 +3,11 @@ import { type Codec, LIMITS, MalformedError } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
 import * as varint from 'uint8-varint';
 import { Uint8ArrayList } from 'uint8arraylist';
-import { ReadBuffer } from './read-buffer.ts';
+import { lengthOf, ReadBuffer } from './read-buffer.ts';
 
 const MAX_PREFIX_BYTES = 5;
 /** Unread bytes beyond which the sender is held back. */
 const PAUSE_AT_BYTES = 2 ** 20;
-/** And pieces, since yamux answers each with a write of its own until the stream is paused. */
-const PAUSE_AT_PIECES = 256;
 
 /** A stream that always has another message must let other work have its turn. */
 const FRAMES_PER_TURN = 64;
@@ -34,7 +32,6 @@ export class Channel {
   /** The size of the latest message read, valid or not. */
   lastFrameBytes = 0;
   #framesRead = 0;
-  #piecesUnread = 0;
   #ended = false;
   #wakeReader: (() => void) | undefined;
   #wakeWriter: (() => void) | undefined;
@@ -49,12 +46,9 @@ export class Channel {
       resolve();
     };
     stream.addEventListener('message', ({ data }) => {
-      for (const piece of data instanceof Uint8Array ? [data] : data) this.#buffer.append(piece);
-      const isAwaited = this.#wakeReader !== undefined;
-      this.#wakeReader?.();
-      const isAhead =
-        ++this.#piecesUnread > PAUSE_AT_PIECES || (!isAwaited && this.#buffer.length > PAUSE_AT_BYTES);
-      if (isAhead && stream.readStatus === 'readable') stream.pause();
+      this.#buffer.append(data instanceof Uint8Array ? [data] : [...data]);
+      if (this.#wakeReader) this.#wakeReader();
+      else if (this.#buffer.length > PAUSE_AT_BYTES && stream.readStatus === 'readable') stream.pause();
     });
     // Not `drain`: yamux fires that only for a stream that still has bytes to send.
     stream.addEventListener('idle', () => this.#wakeWriter?.());
@@ -81,7 +75,6 @@ export class Channel {
       // Set before resuming, which delivers at once: pausing again from in there would open the window without end.
       await this.#wait(timeoutMs ?? (this.#buffer.length > 0 ? LIMITS.stallMs : undefined), (wake) => {
         this.#wakeReader = wake;
-        this.#piecesUnread = 0;
         if (this.stream.readStatus === 'paused') this.stream.resume();
       });
       this.#wakeReader = undefined;
@@ -90,10 +83,13 @@ export class Channel {
 
   /** Queues the messages as one piece, however much is queued already. */
   send<Value>(codec: Codec<Value>, ...values: Value[]): void {
-    const frames = values
-      .map((value) => codec.encode(value))
-      .flatMap((bytes) => [varint.encode(bytes.length), bytes]);
+    this.sendEncoded(values.map((value) => [codec.encode(value)]));
+  }
+
+  /** As `send`, for messages that each lie in several parts. */
+  sendEncoded(messages: Uint8Array[][]): void {
     if (this.#ended) throw new ClosedError();
+    const frames = messages.flatMap((parts) => [varint.encode(lengthOf(parts)), ...parts]);
     this.stream.send(new Uint8ArrayList(...frames));
   }
 
@@ -109,6 +105,21 @@ export class Channel {
         this.#wakeWriter = wake;
       });
     }
+  }
+
+  /**
+   * Call this on sending a request: the time until its answer begins then sizes the stream's window.
+   * Yamux's own tuning always ends at its largest window, and it has no option for one stream's.
+   */
+  fitWindow(bytesFor: (roundTripMs: number) => number): void {
+    const sentAtMs = performance.now();
+    const fit = (): void => {
+      const bytes = bytesFor(performance.now() - sentAtMs);
+      Object.assign(this.stream, { maxStreamWindowSize: bytes });
+      // Never lowered, since a wider window may still be open.
+      this.stream.maxReadBufferLength = Math.max(this.stream.maxReadBufferLength, 2 * bytes);
+    };
+    this.stream.addEventListener('message', fit, { once: true });
   }
 
   abort(reason: unknown): void {

@@ -1,4 +1,5 @@
 // What we need of libp2p's circuit relay, beyond what it offers by itself.
+import { DAY_MS } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { LIMITS } from '@intertie/protocol';
 import { circuitRelayTransport } from '@libp2p/circuit-relay-v2';
@@ -7,7 +8,7 @@ import { peerIdFromString } from '@libp2p/peer-id';
 import { type Multiaddr, multiaddr } from '@multiformats/multiaddr';
 
 /** When a reservation ends, so do its circuits. */
-export const RESERVATION_MS = 86_400_000;
+export const RESERVATION_MS = DAY_MS;
 
 type TransportFactory = ReturnType<typeof circuitRelayTransport>;
 
@@ -42,7 +43,7 @@ export class Reservations {
     await this.#store?.addRelay(peerIdFromString(relay), 'configured');
   }
 
-  /** Only on our side, so that `make` asks again. */
+  /** Forgets them on our side only, so that `make` asks each relay again. */
   forgetAll(): void {
     this.#store?.cancelReservations();
   }

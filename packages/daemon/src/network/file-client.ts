@@ -3,9 +3,17 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type BlobSource, RefusedError, type Subject, type Want } from '../staging/fetcher.ts';
 import type { Piece } from '../staging/stdin-store.ts';
 import { Channel } from './channel.ts';
+import { DIAL_TIMEOUT_MS, openConnection } from './dialling.ts';
 import { STREAMS_PER_PEER, type TaskStream } from './file-server.ts';
-import { DIAL_TIMEOUT_MS, type Node, openConnection } from './node.ts';
+import type { Node } from './node.ts';
 import type { Traffic } from './traffic.ts';
+
+/** A file moves one window in a round trip. What a window lets in beyond that only waits here, and burdens the heap. */
+const WINDOW = { bytesPerMs: 200_000, leastBytes: 2 ** 20, mostBytes: 2 ** 23 };
+
+function windowBytesFor(roundTripMs: number): number {
+  return Math.min(Math.max(Math.round(roundTripMs * WINDOW.bytesPerMs), WINDOW.leastBytes), WINDOW.mostBytes);
+}
 
 interface Pool {
   idle: Channel[];
@@ -35,6 +43,7 @@ export class FileClient implements BlobSource {
       wants: wants.map(({ blob, offset }) => ({ hash: blob.hash, offset })),
     };
     return this.#ask(site, request, signal, async (channel) => {
+      channel.fitWindow(windowBytesFor);
       for (const want of wants) await receive(want, this.#counted(site, chunksOf(channel)));
     });
   }

@@ -1,9 +1,18 @@
 import type { Cargo } from '@intertie/core';
-import { codecs, type FileReply, type FileRequest, LIMITS, PROTOCOLS, type SiteId } from '@intertie/protocol';
+import {
+  chunkHead,
+  codecs,
+  type FileReply,
+  type FileRequest,
+  LIMITS,
+  PROTOCOLS,
+  type SiteId,
+} from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
-import { errorCode, readChunks, SMALL_FILE_BYTES } from '../staging/disk.ts';
+import { errorCode, SMALL_FILE_BYTES } from '../staging/disk.ts';
 import type { Subject } from '../staging/fetcher.ts';
 import type { Manifests } from '../staging/manifests.ts';
+import { readChunks } from '../staging/read-chunks.ts';
 import type { Shelf } from '../staging/shelf.ts';
 import type { Piece } from '../staging/stdin-store.ts';
 import type { Bouncer } from './bouncer.ts';
@@ -40,7 +49,7 @@ export class FileServer {
       if (bouncer?.admits(site, channel.lastFrameBytes) === false) throw new ClosedError();
       const replies = request.kind === 'get' ? this.#get(site, request) : this.#tail(site, request);
       for await (const some of inPieces(replies)) {
-        channel.send(codecs.fileReply, ...some);
+        channel.sendEncoded(some.map(encodeReply));
         await channel.flushed(LIMITS.stallMs);
       }
     }
@@ -82,6 +91,12 @@ export class FileServer {
       if (await this.manifests.holds(shelf, cargo, hash)) return shelf.pathOf(hash);
     return undefined;
   }
+}
+
+function encodeReply(reply: FileReply): Uint8Array[] {
+  return reply.kind === 'chunk'
+    ? [chunkHead(reply.data.length), reply.data]
+    : [codecs.fileReply.encode(reply)];
 }
 
 /** Each write has its cost, so small files share one. */

@@ -15,9 +15,10 @@ export function keepOutStrangers(node: Node, roleOf: (site: SiteId) => Role | un
   node.use((stream, connection, next) => {
     const role = roleOf(siteIdOf(connection.remotePeer));
     const allowed = role === 'worker' ? WORKERS_PROTOCOLS.includes(stream.protocol) : role === 'member';
-    // A worker that was removed is a stranger, and the pool tells it only that.
-    const isTurnedAway = role === undefined && stream.protocol === PROTOCOLS.pool;
-    if (!allowed && !isTurnedAway && stream.protocol !== PROTOCOLS.join) throw new Error('not a member');
+    // A worker that was removed is a stranger, and reaches the pool only to be told so.
+    const mayBeRemovedWorker = role === undefined && stream.protocol === PROTOCOLS.pool;
+    if (!allowed && !mayBeRemovedWorker && stream.protocol !== PROTOCOLS.join)
+      throw new Error('not a member');
     next(stream, connection);
   });
 

@@ -17,7 +17,7 @@ import type { Bouncer } from './bouncer.ts';
 import { type Node, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';
 
-/** A relay speaks for the whole federation. An author needs at most twelve a second. */
+/** A relay passes on the whole federation's messages, while an author needs at most twelve a second. */
 const PER_RELAY = { perSecond: 2_500, burst: 5_000 };
 const PER_AUTHOR = { perSecond: 25, burst: 100 };
 

@@ -15,7 +15,8 @@ import type { Connection, Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
 import { Channel } from './channel.ts';
-import { connect, DIAL_TIMEOUT_MS, describeFailure, type Node, ownAddresses, siteIdOf } from './node.ts';
+import { connect, DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
+import { type Node, ownAddresses, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';
 
 const JOINS_PER_HOST = { perSecond: 5, burst: 100 };

@@ -18,7 +18,11 @@ async function startSite(name, maxLinks, listen = LOOPBACK) {
   const { stop } = await startDaemon({ siteDir, config, runnerPath, log: silent });
   onTestFinished(() => stop().then(() => powerOff(siteDir)));
   const read = (file) => readFileSync(join(siteDir, file), 'utf8').trim();
-  return new Client(() => ({ url: read('api.url'), token: read('admin.token') }));
+  const metrics = async () => {
+    const headers = { authorization: `Bearer ${read('metrics.token')}` };
+    return (await (await fetch(`${read('api.url')}/metrics`, { headers })).text()).split('\n');
+  };
+  return Object.assign(new Client(() => ({ url: read('api.url'), token: read('admin.token') })), { metrics });
 }
 
 const meet = async (inviter, newcomer) => newcomer.join((await inviter.invite(60_000)).token);
@@ -34,6 +38,14 @@ test('a site with no room refuses a link, and neither end calls the other away',
     .poll(() => leaves[2].peers())
     .toMatchObject([{ connected: false, standby: true, problem: expect.stringMatching('no room') }]);
   expect(await hub.peers()).toMatchObject([{ connected: true }, { connected: true }, { standby: true }]);
+  expect(await hub.metrics()).toEqual(
+    expect.arrayContaining([
+      'intertie_peers{state="connected"} 2',
+      'intertie_peers{state="standby"} 1',
+      'intertie_peers{state="disconnected"} 0',
+      'intertie_peer_standby{site="c"} 1',
+    ]),
+  );
 });
 
 test('with more members than links, each is dialled when a job names it, and an idle link gives way', async () => {

@@ -1,33 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attemptsIn } from '@intertie/core';
-import {
-  codecs,
-  LIMITS,
-  MalformedError,
-  type PeerMessage,
-  PROTOCOLS,
-  type SiteId,
-  UnknownKindError,
-} from '@intertie/protocol';
+import { codecs, LIMITS, MalformedError, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
+import { Backoff } from './backoff.ts';
 import type { Bouncer } from './bouncer.ts';
 import { Channel, ClosedError } from './channel.ts';
 import { relayOf } from './circuits.ts';
-import { DIAL_TIMEOUT_MS, describeFailure, type Node } from './node.ts';
+import { DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
+import type { Node } from './node.ts';
 import type { Paths } from './paths.ts';
+import { ifUnknownKind } from './unknown-kind.ts';
 
-const REDIAL = { firstMs: 100, maxMs: 15_000 };
+const LONGEST_REDIAL_MS = 15_000;
 const MAX_EARLY_MESSAGES = 1_000;
-/** A peer that we cannot dial may be about to dial us. */
+/** The wait before a relay is tried, since a peer that we cannot dial may be about to dial us. */
 const RELAY_AFTER_MS = 1_000;
+/** How long our last messages get to arrive before we hang up. */
 const FAREWELL_MS = 1_000;
+/** The pause before we dial a member that had no room for us. */
 const AFTER_REFUSAL_MS = 60_000;
 
 /** What all links share. */
-export interface Surroundings {
+export interface LinkContext {
   node: Node;
   engine: Engine;
   paths: Paths;
@@ -50,14 +47,14 @@ export class Link {
   #up = false;
   #downSinceMs = performance.now();
   #stopped = false;
-  #redialMs = REDIAL.firstMs;
+  readonly #backoff = new Backoff(LONGEST_REDIAL_MS);
   #isDialling = false;
-  #refusedAtMs = Number.NEGATIVE_INFINITY;
-  #redialNow: (() => void) | undefined;
+  /** When it last said that it had no room for us. */
+  #refusedAtMs: number | undefined;
 
   constructor(
     private readonly site: SiteId,
-    private readonly around: Surroundings,
+    private readonly context: LinkContext,
     private readonly log: Logger,
   ) {}
 
@@ -74,7 +71,7 @@ export class Link {
     }
     try {
       channel.send(codecs.peerMessage, message);
-      if (channel.unsentBytes > LIMITS.unreadBytes) this.around.bouncer.report(this.site, 'stall');
+      if (channel.unsentBytes > LIMITS.unreadBytes) this.context.bouncer.report(this.site, 'stall');
     } catch (error) {
       if (error instanceof MalformedError)
         this.log.error({ error: error.message }, 'a message of ours was invalid');
@@ -87,7 +84,7 @@ export class Link {
     const stale = this.#inbound;
     this.#setInbound(undefined);
     (stale?.connection === connection ? stale.channel : stale?.connection)?.abort(new Error('replaced'));
-    if (stale) this.around.bouncer.report(this.site, 'churn');
+    if (stale) this.context.bouncer.report(this.site, 'churn');
 
     const channel = new Channel(stream);
     this.#setInbound({ channel, connection });
@@ -96,7 +93,7 @@ export class Link {
       for (;;) await this.#receive(channel);
     } catch (error) {
       channel.abort(error);
-      this.around.bouncer.reportError(this.site, error);
+      this.context.bouncer.reportError(this.site, error);
       if (!(error instanceof MalformedError || error instanceof ClosedError)) throw error;
       if (error instanceof MalformedError)
         this.log.warn({ error: error.message }, 'a peer sent a malformed message');
@@ -108,26 +105,26 @@ export class Link {
   /** Answers a member for which there is no room with a hello on its own stream, and hangs up. */
   async refuse(stream: Stream, connection: Connection): Promise<void> {
     const channel = new Channel(stream);
-    channel.send(codecs.peerMessage, this.around.hello());
+    channel.send(codecs.peerMessage, this.context.hello());
     await Promise.race([channel.closed, sleep(FAREWELL_MS)]);
-    if (!this.around.engine.gateway.links.allows(this.site)) connection.abort(new Error('no room'));
+    if (!this.context.engine.gateway.links.allows(this.site)) connection.abort(new Error('no room'));
   }
 
   /** Dials now, unless a dial is under way or has succeeded. */
   poke(): void {
-    if (this.#isDialling) this.#redialNow?.();
+    if (this.#isDialling) this.#backoff.cutShort();
     else void this.#keepDialling();
   }
 
   stop(): void {
     this.#stopped = true;
-    this.#redialNow?.();
+    this.#backoff.cutShort();
   }
 
   /** Lets what has been sent arrive, and hangs up. */
   async close(): Promise<void> {
     this.stop();
-    const { node, paths } = this.around;
+    const { node, paths } = this.context;
     paths.setRelaying(this.site, false);
     const signal = AbortSignal.timeout(FAREWELL_MS);
     await Promise.all(
@@ -138,15 +135,12 @@ export class Link {
   }
 
   async #receive(channel: Channel): Promise<void> {
-    const message = await channel.read(codecs.peerMessage).catch((error) => {
-      if (error instanceof UnknownKindError) return undefined;
-      throw error;
-    });
-    if (!this.around.bouncer.admits(this.site, channel.lastFrameBytes, attemptsIn(message)))
+    const message = await channel.read(codecs.peerMessage).catch(ifUnknownKind);
+    if (!this.context.bouncer.admits(this.site, channel.lastFrameBytes, attemptsIn(message)))
       throw new ClosedError();
     if (!message || this.#stopped) return;
-    if (message.kind === 'hello') this.around.paths.setRelaying(this.site, message.relays === true);
-    this.around.engine.dispatch({ kind: 'message', from: this.site, message });
+    if (message.kind === 'hello') this.context.paths.setRelaying(this.site, message.relays === true);
+    this.context.engine.dispatch({ kind: 'message', from: this.site, message });
   }
 
   async #keepDialling(): Promise<void> {
@@ -159,39 +153,33 @@ export class Link {
       });
       this.#early = [];
       if (this.#stopped) return;
-      const { engine } = this.around;
-      const wasRefused = this.#refusedAtMs >= beganMs;
+      const { engine } = this.context;
       const { keepsAll } = engine.gateway.links;
-      if (this.#downSinceMs <= beganMs && (!keepsAll || this.#refusedAtMs > 0))
+      const wasRefused = this.#refusedAtMs !== undefined && this.#refusedAtMs >= beganMs;
+      const neverCameUp = this.#downSinceMs <= beganMs;
+      // While it keeps all links, the core needs this only to tell a member that is full from one that is away.
+      if (neverCameUp && (!keepsAll || this.#refusedAtMs !== undefined))
         engine.dispatch({ kind: 'dial-failed', site: this.site, absence: wasRefused ? 'full' : 'away' });
       if (!keepsAll) break;
-      const { promise, resolve } = Promise.withResolvers<void>();
-      // With jitter, so that two sites that lost each other do not dial in step.
-      const timer = setTimeout(
-        resolve,
-        (wasRefused ? AFTER_REFUSAL_MS : this.#redialMs) * (0.5 + Math.random() / 2),
-      );
-      this.#redialMs = Math.min(2 * this.#redialMs, REDIAL.maxMs);
-      this.#redialNow = resolve;
-      await promise;
-      clearTimeout(timer);
+      await this.#backoff.pause(wasRefused ? AFTER_REFUSAL_MS : undefined);
     }
     this.#isDialling = false;
   }
 
   /** Resolves when the stream has closed again. */
   async #dial(): Promise<void> {
-    if (this.around.bouncer.isCutOff(this.site)) return;
+    if (this.context.bouncer.isCutOff(this.site)) return;
     const mayRelay =
-      !this.around.engine.gateway.links.keepsAll || performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
-    const connection = this.#inbound?.connection ?? (await this.around.paths.connect(this.site, mayRelay));
+      !this.context.engine.gateway.links.keepsAll || performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
+    const connection = this.#inbound?.connection ?? (await this.context.paths.connect(this.site, mayRelay));
     const stream = await connection.newStream(PROTOCOLS.handoff, {
       signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
     });
     const channel = new Channel(stream);
+    // True until the peer opens its own stream, which clears it.
     this.problem = 'it answers, but has not approved this site or has removed it';
     this.#outbound = channel;
-    for (const message of [this.around.hello(), ...this.#early.splice(0)]) this.send(message);
+    for (const message of [this.context.hello(), ...this.#early.splice(0)]) this.send(message);
     this.#update();
     // All that is ever sent to us on it is a refusal, and anything more would pile up unread.
     stream.addEventListener('message', () => {
@@ -209,7 +197,7 @@ export class Link {
 
   #setInbound(inbound: { channel: Channel; connection: Connection } | undefined): void {
     this.#inbound = inbound;
-    if (!inbound && !this.#stopped) this.around.paths.setRelaying(this.site, false);
+    if (!inbound && !this.#stopped) this.context.paths.setRelaying(this.site, false);
     this.#update();
   }
 
@@ -220,12 +208,12 @@ export class Link {
     this.#up = up;
     this.#downSinceMs = performance.now();
     this.log.info({ relay: this.relay }, up ? 'peer connected' : 'peer disconnected');
-    this.around.engine.dispatch({ kind: up ? 'connected' : 'disconnected', site: this.site });
+    this.context.engine.dispatch({ kind: up ? 'connected' : 'disconnected', site: this.site });
     if (!connection) return;
     this.problem = undefined;
-    this.#redialMs = REDIAL.firstMs;
+    this.#backoff.reset();
     // This is what starts gossip, and only now would the peer's gate let it through.
-    this.around.node.services.identify.identify(connection).catch((error) => {
+    this.context.node.services.identify.identify(connection).catch((error) => {
       this.log.debug({ error: describeFailure(error) }, 'identify failed');
     });
   }

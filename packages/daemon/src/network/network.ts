@@ -129,7 +129,7 @@ export class Network {
     }
     // With one fewer, there may be room for them all again.
     if (links.keepsAll) for (const member of members.all()) this.dial(member.site);
-    // The rest of this batch has last words for it.
+    // Not at once, since the rest of this batch holds our last messages to it.
     queueMicrotask(() => {
       this.#links.delete(site);
       void link?.close();

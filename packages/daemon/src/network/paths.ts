@@ -1,19 +1,13 @@
+import { HOUR_MS } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Connection } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import { circuitAddress, isRelayed, type Reservations } from './circuits.ts';
-import {
-  connect,
-  DIAL_TIMEOUT_MS,
-  describeFailure,
-  dialDirectly,
-  type Node,
-  openConnections,
-  siteIdOf,
-} from './node.ts';
+import { connect, DIAL_TIMEOUT_MS, describeFailure, dialDirectly, openConnections } from './dialling.ts';
+import { type Node, siteIdOf } from './node.ts';
 
 /** libp2p renews a reservation by the relay's expiry date, which a skewed clock would misread. */
-const RENEWAL_MS = 3_600_000;
+const RENEWAL_MS = HOUR_MS;
 const DIRECT_RETRY_MS = 60_000;
 const MAX_RELAYS = 8;
 

@@ -1,6 +1,10 @@
 const EMPTY = new Uint8Array();
 const MIN_BYTES = 4_096;
 
+export function lengthOf(pieces: Uint8Array[]): number {
+  return pieces.reduce((sum, { length }) => sum + length, 0);
+}
+
 /**
  * Unread bytes, in one piece. A list of the pieces as they came would cost their number squared, and a peer
  * chooses that number. Nothing is overwritten, so what `take` returns stays good.
@@ -14,15 +18,18 @@ export class ReadBuffer {
     return this.#end - this.#start;
   }
 
-  append(piece: Uint8Array): void {
-    if (this.#end + piece.length > this.#bytes.length) {
+  append(pieces: Uint8Array[]): void {
+    const bytes = lengthOf(pieces);
+    if (this.#end + bytes > this.#bytes.length) {
       const unread = this.peek(this.length);
-      this.#bytes = Buffer.allocUnsafe(Math.max(MIN_BYTES, 2 * unread.length + piece.length));
+      this.#bytes = Buffer.allocUnsafe(Math.max(MIN_BYTES, 2 * unread.length + bytes));
       this.#bytes.set(unread);
       [this.#start, this.#end] = [0, unread.length];
     }
-    this.#bytes.set(piece, this.#end);
-    this.#end += piece.length;
+    for (const piece of pieces) {
+      this.#bytes.set(piece, this.#end);
+      this.#end += piece.length;
+    }
   }
 
   /** At most this many. */

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { LIMITS } from '@intertie/protocol';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchDir, silent } from '../testing/scratch.ts';
-import { Fetcher } from './fetcher.ts';
+import { Fetcher, inRequests } from './fetcher.ts';
 import { InputCache } from './input-cache.ts';
 import { encodeSet, Manifests } from './manifests.ts';
 import { blobOf } from './shelf.ts';
@@ -113,4 +114,15 @@ test('a cache over its size drops files, but none that a guest needs', async () 
   inUse.pop();
   await cache.sweep();
   expect(readdirSync(shelf.dir)).toEqual([]);
+});
+
+test('a request ends at its limit, and at a file so large that its check would keep the sender waiting', () => {
+  const sizesOf = (sizes) =>
+    [...inRequests(sizes.map((bytes) => ({ ...blob, bytes })))].map((asked) =>
+      asked.map(({ bytes }) => bytes),
+    );
+  expect(sizesOf([])).toEqual([]);
+  expect(sizesOf([1, 1e8, 2, 1e10, 1e9, 3])).toEqual([[1, 1e8, 2, 1e10], [1e9], [3]]);
+  const many = sizesOf(Array(LIMITS.wantsPerRequest + 1).fill(1));
+  expect(many.map(({ length }) => length)).toEqual([LIMITS.wantsPerRequest, 1]);
 });

@@ -22,6 +22,8 @@ const RETRY = { firstMs: 100, maxMs: 5_000 };
 /** Once may be a hiccup. A peer that answers for an attempt but never sends its files must not keep it for good. */
 const MAX_STALLS = 2;
 const SMALL_FILES_AT_ONCE = 32;
+/** Checking a file this large can take long, and a sender with more to send would take that for a stall. */
+const LAST_IN_REQUEST_FROM_BYTES = 2 ** 28;
 const LOCAL_FAULTS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
 
 /** The peer will not give these files. */
@@ -174,11 +176,9 @@ export class Fetcher {
   ): Promise<void> {
     // Another download may have ended between our look and our claim.
     const blobs = [...new Map((await shelf.lacking(claimed)).map((blob) => [blob.hash, blob])).values()];
-    for (let at = 0; at < blobs.length; at += LIMITS.wantsPerRequest) {
+    for (const asked of inRequests(blobs)) {
       const wants = await Promise.all(
-        blobs
-          .slice(at, at + LIMITS.wantsPerRequest)
-          .map(async (blob) => ({ blob, offset: await shelf.partialBytes(blob) })),
+        asked.map(async (blob) => ({ blob, offset: await shelf.partialBytes(blob) })),
       );
       const limit = pLimit(SMALL_FILES_AT_ONCE);
       const shelving: Promise<unknown>[] = [];
@@ -206,6 +206,17 @@ export class Fetcher {
         : error;
     }
   }
+}
+
+export function* inRequests(blobs: readonly Blob[]): Generator<Blob[]> {
+  let request: Blob[] = [];
+  for (const blob of blobs) {
+    request.push(blob);
+    if (request.length < LIMITS.wantsPerRequest && blob.bytes < LAST_IN_REQUEST_FROM_BYTES) continue;
+    yield request;
+    request = [];
+  }
+  if (request.length > 0) yield request;
 }
 
 /** Says whether the first chunk is the whole of `bytes`, with nothing after it. `all` still gives every chunk. */

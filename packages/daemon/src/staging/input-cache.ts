@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Cargo } from '@intertie/core';
+import { DAY_MS } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { HASH_CHARS, ifMissing, removeTree } from './disk.ts';
 import type { Manifests } from './manifests.ts';
@@ -9,7 +10,7 @@ import type { Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
 
 /** A transfer that has not moved for this long is not going to be resumed. */
-const STALE_PARTIAL_MS = 86_400_000;
+const STALE_PARTIAL_MS = DAY_MS;
 
 export interface CacheLimits {
   /** `sites` is how many have a cache. */

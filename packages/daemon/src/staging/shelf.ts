@@ -5,7 +5,8 @@ import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Blob } from '@intertie/protocol';
 import { Appender } from './appender.ts';
-import { errorCode, flush, hashFile, sizeOf } from './disk.ts';
+import { errorCode, flush, sizeOf } from './disk.ts';
+import { type FileHash, followFile, hashFile } from './file-hash.ts';
 import { Meter } from './meter.ts';
 
 const CHECKS_PER_TURN = 256;
@@ -81,7 +82,7 @@ export class Shelf {
     // A file with another name may be an input, which must not become reachable as an output too.
     const shared = nlink > 1;
     if (!shared) chmodSync(path, mode & 0o100 ? 0o555 : 0o444);
-    const blob = { hash: (await hashFile(path)).digest('hex'), bytes: size };
+    const blob = { hash: await hashFile(path), bytes: size };
     if (await this.has(blob)) return blob;
     await this.#withScratch(async (scratch) => {
       await (shared ? copyFile(path, scratch, constants.COPYFILE_FICLONE) : linkOrCopy(path, scratch));
@@ -126,23 +127,24 @@ export class Shelf {
   }
 
   async #receive(path: string, blob: Blob, offset: number, chunks: Chunks): Promise<void> {
-    const hash = offset > 0 ? await hashFile(path) : createHash('sha256');
-    const file = new Appender(path, offset > 0);
+    const file = new Appender(path, offset > 0, blob.bytes - offset);
+    let hash: FileHash | undefined;
     let bytes = offset;
     try {
+      hash = await followFile(path, offset, blob.bytes);
       for await (const chunk of chunks) {
         bytes += chunk.length;
         if (bytes > blob.bytes) break;
         await file.write(chunk);
-        hash.update(chunk);
+        hash.update(chunk, offset + file.writtenBytes);
       }
-      if (bytes !== blob.bytes || hash.digest('hex') !== blob.hash) {
+      if (bytes === blob.bytes) await file.finish(this.durable);
+      if (bytes !== blob.bytes || (await hash.digest()) !== blob.hash) {
         await rm(path);
         throw new CorruptError(`the bytes sent for ${blob.hash.slice(0, 12)} do not match that hash`);
       }
-      await file.finish(this.durable);
     } finally {
-      await file.close();
+      await Promise.all([file.close(), hash?.close()]);
     }
     await this.#shelve(path, blob);
     chmodSync(this.pathOf(blob.hash), 0o444);

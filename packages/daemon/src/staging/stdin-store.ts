@@ -2,7 +2,8 @@ import { mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { formatSize, UserError } from '@intertie/api';
 import type { JobId } from '@intertie/core';
-import { readPiece, sizeOf } from './disk.ts';
+import { sizeOf } from './disk.ts';
+import { readPiece } from './read-chunks.ts';
 
 export interface Piece {
   data: Uint8Array;

@@ -6,7 +6,7 @@ import type { JobReader, StoredTask } from '../store/job-reader.ts';
 
 const PAGE_TASKS = 1_000;
 
-/** A set's files are all there or all gone, so its list of them tells. */
+/** A set's files are all there or all gone, so only its manifest is looked for. */
 export async function hasGoneResults(shelves: Shelves, task: StoredTask): Promise<boolean> {
   const attempt = successOf(task);
   if (!attempt) return false;

@@ -5,15 +5,15 @@ import pLimit from 'p-limit';
 import type { Holder } from '../staging/holds.ts';
 import { encodeSet } from '../staging/manifests.ts';
 import type { Shelf } from '../staging/shelf.ts';
-import { Activity, LONGEST_PAUSE_MS } from './activity.ts';
 import type { Quotas } from './quotas.ts';
 import type { StorageParts } from './storage.ts';
+import { LONGEST_PAUSE_MS, UseTracker } from './use-tracker.ts';
 
 const FILES_AT_ONCE = 16;
 
 /** The way in for users' files. It holds them to the quota, and keeps them safe from a sweep until a job names them. */
 export class Intake {
-  readonly #senders = new Activity<string>();
+  readonly #senders = new UseTracker<string>();
 
   constructor(
     private readonly parts: StorageParts,
@@ -95,7 +95,7 @@ export class Intake {
 
   /** Returns whether any upload was given up. */
   expire(): Promise<boolean> {
-    const keepMs = this.parts.config().retention.uploads;
+    const keepMs = this.parts.config.retention.uploads;
     const sinceMs = performance.now() - Math.min(keepMs, LONGEST_PAUSE_MS);
     this.#senders.forgetBefore(sinceMs);
     return this.parts.engine.request(({ uploads }) =>
@@ -115,7 +115,7 @@ export class Intake {
     });
   }
 
-  /** For users whose jobs have been removed. One who is sending may have a second submission of the same files under way. */
+  /** Gives up the claims that removed jobs have left. It spares a user who is uploading, and may need them. */
   dropLeftOvers(users: Iterable<string>): Promise<void> {
     return this.parts.engine.request(({ uploads }) => {
       for (const user of users) if (!this.#senders.isUnderWay(user)) uploads.dropLeftOvers(user);

@@ -67,7 +67,7 @@ export class Quotas {
   }
 
   #quotaOf(user: string): number {
-    const { quota } = this.parts.config();
+    const { quota } = this.parts.config;
     return entryOf(quota.users, user) ?? quota.default;
   }
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type JobId, type KeepReason, reasonToKeep, Takers, type WholeJob } from '@intertie/core';
 import pLimit from 'p-limit';
-import { Activity, LONGEST_PAUSE_MS } from './activity.ts';
 import type { StorageParts } from './storage.ts';
+import { LONGEST_PAUSE_MS, UseTracker } from './use-tracker.ts';
 
 const JOBS_PER_BATCH = 250;
 /** Tells a fetch that has just ended from one that is between two files. */
@@ -10,7 +10,7 @@ const QUIET_MS = 300;
 
 /** Takes finished jobs out of the store. Their files are left to the sweep. */
 export class Remover {
-  readonly #readers = new Activity<JobId>();
+  readonly #readers = new UseTracker<JobId>();
   /** Removed in the core, and perhaps not yet in the store. */
   readonly #leaving = new Set<JobId>();
   /** A job must be read and removed in one turn, or two removals would both free its bytes. */
@@ -27,6 +27,7 @@ export class Remover {
   async remove(ids: JobId[]): Promise<Map<JobId, KeepReason>> {
     const jobs = await this.#read(ids);
     const known = jobs.flatMap(idsOf);
+    // A fetch that has just ended should not keep its job, so it is given the time to fall quiet.
     if (known.some((id) => this.#readers.wasActiveSince(id, performance.now() - QUIET_MS)))
       await sleep(2 * QUIET_MS);
     const sinceMs = performance.now() - QUIET_MS;
@@ -38,7 +39,7 @@ export class Remover {
 
   /** Removes the jobs whose time is up, and returns how many. */
   async expire(): Promise<number> {
-    const keepMs = this.parts.config().retention.jobs;
+    const keepMs = this.parts.config.retention.jobs;
     this.#readers.forgetBefore(performance.now() - LONGEST_PAUSE_MS);
     const finishedBy = await this.parts.engine.request(({ retention }) => retention.cutOff(keepMs));
     if (finishedBy === undefined) return 0;
@@ -47,7 +48,7 @@ export class Remover {
     return due.size - (await this.#removeAll([...due], finishedBy, sinceMs, takers)).size;
   }
 
-  /** A rerun that is too new for `takers` shows as a use of its job since `sinceMs`. */
+  /** Keeps any job that was used since `sinceMs`, which also covers a rerun that is too new to be in `takers`. */
   async #removeAll(
     ids: JobId[],
     finishedBy: number,

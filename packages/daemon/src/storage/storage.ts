@@ -18,8 +18,8 @@ export interface StorageParts {
   shelves: Shelves;
   manifests: Manifests;
   log: Logger;
-  /** Asked at each use, so that a change needs no restart. */
-  config(): Pick<Config, 'retention' | 'quota'>;
+  /** A reload changes it in place, so read a setting at each use. */
+  config: Pick<Config, 'retention' | 'quota'>;
 }
 
 /** What keeps the store and the spool within bounds. It sweeps until `sweeper` is stopped. */

@@ -10,7 +10,7 @@ import type { StorageParts } from './storage.ts';
 
 const JOBS_PER_BATCH = 500;
 const SHELVED_NAME = /^[0-9a-f]{64}(\.\w+)?$/;
-const DOOMED_PREFIX = 'swept-';
+const SWEPT_PREFIX = 'swept-';
 
 /** Deletes the records of removed jobs' tasks. */
 export async function clearRemovedTasks({ store }: StorageParts): Promise<void> {
@@ -40,7 +40,7 @@ export async function sweepFiles(parts: StorageParts, signal: AbortSignal): Prom
     );
 
   for (const name of await readdir(shelves.incomingDir))
-    if (name.startsWith(DOOMED_PREFIX)) await removeTree(join(shelves.incomingDir, name));
+    if (name.startsWith(SWEPT_PREFIX)) await removeTree(join(shelves.incomingDir, name));
   let deleted = 0;
   for (const own of await shelves.own()) deleted += await sweepShelf(parts, own, named, signal);
   return shelves.holds.isFrozen ? undefined : deleted;
@@ -63,9 +63,9 @@ async function sweepShelf(
     if (shelves.holds.isFrozen) break;
     if (!SHELVED_NAME.test(name) || isNeeded(name.slice(0, HASH_CHARS))) continue;
     // Moved in the same turn as the check, so that nobody can find it in between.
-    const doomed = join(shelves.incomingDir, DOOMED_PREFIX + randomUUID());
-    renameSync(shelf.pathOf(name), doomed);
-    await removeTree(doomed);
+    const swept = join(shelves.incomingDir, SWEPT_PREFIX + randomUUID());
+    renameSync(shelf.pathOf(name), swept);
+    await removeTree(swept);
     deleted++;
   }
   if (deleted > 0) shelf.meter.reset();

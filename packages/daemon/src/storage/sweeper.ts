@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS } from '@intertie/core';
 import pLimit from 'p-limit';
 import type { Intake } from './intake.ts';
 import type { Remover } from './remover.ts';
@@ -6,9 +7,9 @@ import { clearRemovedTasks, sweepFiles } from './sweep.ts';
 
 const TICK = { firstMs: 1_000, laterMs: 60_000 };
 /** A round reads every job, so it comes this many times in a retention period, and at least hourly. */
-const ROUNDS = { perPeriod: 4, longestGapMs: 3_600_000 };
+const ROUNDS = { perPeriod: 4, longestGapMs: HOUR_MS };
 /** Files that no removal accounts for, such as half a result, wait at most this long. */
-const FULL_SWEEP_MS = 86_400_000;
+const FULL_SWEEP_MS = DAY_MS;
 
 /** Says when retention is applied and when files are swept, and runs one such thing at a time. */
 export class Sweeper {
@@ -40,7 +41,7 @@ export class Sweeper {
   }
 
   get #roundGapMs(): number {
-    const { jobs, uploads } = this.parts.config().retention;
+    const { jobs, uploads } = this.parts.config.retention;
     return Math.min(Math.min(jobs, uploads) / ROUNDS.perPeriod, ROUNDS.longestGapMs);
   }
 

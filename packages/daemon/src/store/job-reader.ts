@@ -35,12 +35,19 @@ export interface StoredModularJob {
   modules: StoredJob[];
 }
 
-/** The core's jobs that make up what a user knows by one id. */
-export function partsOf(job: StoredJob | StoredModularJob): StoredJob[] {
+/** What a user knows by one id. */
+export type AnyJob = StoredJob | StoredModularJob;
+
+export function ownerOf({ record }: AnyJob): string {
+  return ('work' in record ? record.work : record).owner;
+}
+
+/** The core's jobs that make up a plain or a modular job. */
+export function partsOf(job: AnyJob): StoredJob[] {
   return 'modules' in job ? job.modules : [job];
 }
 
-function stateOf(job: StoredJob | StoredModularJob): JobState {
+function stateOf(job: AnyJob): JobState {
   return 'modules' in job
     ? wholeState(wholeProgress(job.modules.map(({ progress }) => progress)))
     : jobState(job.progress);
@@ -66,7 +73,7 @@ export class JobReader {
     return openJob && openProgress ? { record: openJob, progress: openProgress } : closedJob;
   }
 
-  /** For an id that no stored job has. */
+  /** Why no stored job has this id. */
   async absence(id: JobId): Promise<ReturnType<typeof absenceOf>> {
     const { counters } = await this.store.get(['counters'], COUNTERS_KEY);
     return counters ? absenceOf(id, counters) : 'unknown';
@@ -79,15 +86,14 @@ export class JobReader {
     return { record, modules: modules.filter((module) => module !== undefined) };
   }
 
-  /** What a user knows by this id. */
-  async anyJob(id: JobId): Promise<StoredJob | StoredModularJob | undefined> {
+  async anyJob(id: JobId): Promise<AnyJob | undefined> {
     return (await this.job(id)) ?? this.modularJob(id);
   }
 
   /** Newest first, from the id `from` down, with each modular job in the place of its modules. */
-  async listing(filter: JobFilter, limit: number, from?: JobId): Promise<Page<StoredJob | StoredModularJob>> {
+  async listing(filter: JobFilter, limit: number, from?: JobId): Promise<Page<AnyJob>> {
     const prefix = indexPrefix(filter);
-    const items: (StoredJob | StoredModularJob)[] = [];
+    const items: AnyJob[] = [];
     let next = from ?? LAST_JOB;
     for (let round = 0; round < MAX_ROUNDS && items.length < limit; round++) {
       const room = limit - items.length;

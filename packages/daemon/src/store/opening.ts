@@ -1,18 +1,18 @@
-import { readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { daemonPid, UserError } from '@intertie/api';
+import { daemonPid, SITE_FILES, UserError } from '@intertie/api';
 import { STORE_FORMAT } from '@intertie/core';
 import { Level } from 'level';
+import { replaceFile } from '../replace-file.ts';
 import { ifMissing } from '../staging/disk.ts';
 import { findDamage } from './leveldb/damage.ts';
 
-export const STORE_DIR = 'store';
 /** Beside LevelDB's files, so that it can be read without opening them. */
 const FORMAT_FILE = 'FORMAT';
 
 /** Opens a site's database, or makes it. One that is refused is left as it was. */
 export async function openDatabase(siteDir: string): Promise<Level<string, string>> {
-  const path = join(siteDir, STORE_DIR);
+  const path = join(siteDir, SITE_FILES.store);
   const files = (await readdir(path).catch(ifMissing)) ?? [];
   const isNew = !files.some((name) => name === FORMAT_FILE || /\.(ldb|log)$/.test(name));
   if (!isNew) await inspect(siteDir, path, files.includes(FORMAT_FILE));
@@ -25,10 +25,8 @@ export async function openDatabase(siteDir: string): Promise<Level<string, strin
       cause,
     });
   });
-  if (!files.includes(FORMAT_FILE)) {
-    await writeFile(join(path, `${FORMAT_FILE}.new`), `${STORE_FORMAT}\n`, { flush: true });
-    await rename(join(path, `${FORMAT_FILE}.new`), join(path, FORMAT_FILE));
-  }
+  if (!files.includes(FORMAT_FILE))
+    await replaceFile(join(path, FORMAT_FILE), `${STORE_FORMAT}\n`, { flush: true });
   return db;
 }
 

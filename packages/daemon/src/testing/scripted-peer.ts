@@ -10,7 +10,8 @@ import { initSite } from '../config/init.ts';
 import { loadConfig } from '../config/load.ts';
 import { startDaemon } from '../daemon.ts';
 import { Channel } from '../network/channel.ts';
-import { connect, createNode } from '../network/node.ts';
+import { connect } from '../network/dialling.ts';
+import { createNode } from '../network/node.ts';
 import { blobOf } from '../staging/shelf.ts';
 import { runnerPath, scratchDir, silent } from './scratch.ts';
 
@@ -76,7 +77,10 @@ export async function startPeer(client, protocol = PROTOCOLS.handoff) {
     return channel.read(replyCodec);
   };
   const peer = {
-    ...{ node, connection, heard, open },
+    node,
+    connection,
+    heard,
+    open,
     stopReading() {
       isReading = false;
     },

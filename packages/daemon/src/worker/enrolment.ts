@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '@intertie/api';
 import type { SiteId } from '@intertie/protocol';
 import { invitationIn, redeem } from '../network/joining.ts';
 import type { Node } from '../network/node.ts';
+import { replaceFile } from '../replace-file.ts';
 import { ifMissing } from '../staging/disk.ts';
 
 /** The gateway that a worker works for. Its key is pinned. */
@@ -12,7 +13,7 @@ export interface Enrolment {
   gateway: SiteId;
   addresses: string[];
   siteName: string;
-  /** A hash of the invitation that let it in. Given again, as by a service file, that is not used again. */
+  /** A hash of the invitation that let it in, so that one which a service file gives at every start is used once. */
   invitation: string;
 }
 
@@ -40,7 +41,6 @@ export async function enrol(
     siteName,
     invitation: used,
   };
-  await writeFile(`${path}.new`, JSON.stringify(enrolment), { flush: true });
-  await rename(`${path}.new`, path);
+  await replaceFile(path, JSON.stringify(enrolment), { flush: true });
   return enrolment;
 }

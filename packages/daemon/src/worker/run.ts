@@ -15,7 +15,7 @@ import { enrol } from './enrolment.ts';
 import { Worker } from './worker.ts';
 
 const GiB = 2 ** 30;
-/** The rest is the owner's. */
+/** Of the machine's memory, what tasks may claim by default. The rest is its owner's. */
 const MEMORY_SHARE = 0.5;
 const CACHE_BYTES = 20 * GiB;
 
@@ -68,13 +68,7 @@ export async function startWorker(options: WorkerOptions, log: Logger): Promise<
     await lock.close();
   };
   await node.start();
-  const name =
-    options.name ??
-    (hostname()
-      .split('.')[0]
-      ?.replace(/^[\W_]+|[^\w+-]/g, '')
-      .slice(0, 63) ||
-      'worker');
+  const name = options.name ?? defaultName();
   const enrolment = await enrol(node, dir, name, token).catch(async (error) => {
     await release();
     throw error;
@@ -89,4 +83,10 @@ export async function startWorker(options: WorkerOptions, log: Logger): Promise<
     options,
   );
   return { done: worker.run(), stop: () => worker.stop().then(release) };
+}
+
+/** This machine's own, cut down to what a name may hold. */
+function defaultName(): string {
+  const [host = ''] = hostname().split('.');
+  return host.replace(/^[\W_]+|[^\w+-]/g, '').slice(0, 63) || 'worker';
 }

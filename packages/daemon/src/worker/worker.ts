@@ -8,16 +8,17 @@ import {
   type PoolTask,
   PROTOCOLS,
   type ToWorker,
-  UnknownKindError,
 } from '@intertie/protocol';
+import { Backoff } from '../network/backoff.ts';
 import { Channel } from '../network/channel.ts';
+import { connect, DIAL_TIMEOUT_MS, describeFailure } from '../network/dialling.ts';
 import { serveFiles } from '../network/file-server.ts';
-import { connect, DIAL_TIMEOUT_MS, describeFailure } from '../network/node.ts';
+import { ifUnknownKind } from '../network/unknown-kind.ts';
 import type { Enrolment } from './enrolment.ts';
 import { machineReader } from './readings.ts';
 import { openWorkshop, type Premises, type Workshop } from './workshop.ts';
 
-const REDIAL = { firstMs: 100, maxMs: 5_000 };
+const LONGEST_REDIAL_MS = 5_000;
 const WATCH_MS = 1_000;
 /** How long a stopping worker waits for the gateway to take back its tasks and their logs. */
 const FAREWELL = { polls: 100, everyMs: 50 };
@@ -25,12 +26,11 @@ const FAREWELL = { polls: 100, everyMs: 50 };
 /** One machine of a pool: it keeps a stream to its gateway, and gives way to its owner. */
 export class Worker {
   readonly #ownerFirst: OwnerFirst;
-  readonly #read = machineReader();
+  readonly #readMachine = machineReader();
   #channel: Channel | undefined;
   #workshop: (Workshop & { rules: string }) | undefined;
-  /** The tasks named since the welcome, until the gateway says that those are all. */
-  #named: PoolTask[] | undefined;
-  #stopsWhileSyncing: PoolTask['key'][] = [];
+  /** The orders that have come since the welcome. They are held until the gateway says that those are all. */
+  #sync: { tasks: PoolTask[]; stops: PoolTask['key'][] } | undefined;
   #toldAvailability = '';
   #stopping = false;
   #refused = false;
@@ -47,20 +47,21 @@ export class Worker {
   async run(): Promise<void> {
     const { node, log } = this.premises;
     await serveFiles(node, () => this.#workshop?.files);
-    const watcher = setInterval(() => this.#watch(), WATCH_MS);
-    let [delayMs, lastFailure] = [REDIAL.firstMs, ''];
+    const watcher = setInterval(() => this.#reviewAvailability(), WATCH_MS);
+    const backoff = new Backoff(LONGEST_REDIAL_MS);
+    let lastFailure = '';
     try {
       while (!this.#stopping) {
         await this.#attend(() => {
-          [delayMs, lastFailure] = [REDIAL.firstMs, ''];
+          backoff.reset();
+          lastFailure = '';
         }).catch((error) => {
           if (error instanceof UserError) throw error;
           const failure = describeFailure(error);
           if (failure !== lastFailure && !this.#stopping) log.warn({ error: failure }, 'the gateway is away');
           lastFailure = failure;
         });
-        await sleep(delayMs * (0.5 + Math.random() / 2));
-        delayMs = Math.min(2 * delayMs, REDIAL.maxMs);
+        await backoff.pause();
       }
     } finally {
       clearInterval(watcher);
@@ -70,7 +71,7 @@ export class Worker {
   /** Hands its tasks back, so that they need not wait for the lease. */
   async stop(): Promise<void> {
     this.#stopping = true;
-    this.#watch();
+    this.#reviewAvailability();
     const isEmptying = (): unknown => (this.#refused || this.#channel?.isOpen) && this.#workshop?.tasks.size;
     for (let poll = 0; poll < FAREWELL.polls && isEmptying(); poll++) await sleep(FAREWELL.everyMs);
     this.#workshop?.close();
@@ -90,13 +91,13 @@ export class Worker {
       if (answer.kind === 'refused') throw this.#refusal(answer.reason);
       if (answer.kind !== 'welcome') throw new Error('the gateway did not begin with a welcome');
       const workshop = await this.#workshopFor(answer);
-      [this.#channel, this.#named, this.#stopsWhileSyncing, this.#toldAvailability] = [channel, [], [], ''];
+      this.#channel = channel;
+      this.#sync = { tasks: [], stops: [] };
+      this.#toldAvailability = '';
       log.info({ site: siteName }, 'worker ready');
       onWelcome();
       for (;;) {
-        const message = await channel.read(codecs.toWorker).catch((error) => {
-          if (!(error instanceof UnknownKindError)) throw error;
-        });
+        const message = await channel.read(codecs.toWorker).catch(ifUnknownKind);
         if (message?.kind === 'refused') throw this.#refusal(message.reason);
         if (message) this.#obey(workshop, message);
       }
@@ -112,7 +113,7 @@ export class Worker {
     return new UserError(`The gateway refused this worker: ${reason}.`);
   }
 
-  /** A gateway that restarts with other rules gets a new one, and the old one's tasks are evicted. */
+  /** A gateway that restarts with other rules gets a new workshop, and the old one's tasks are evicted. */
   async #workshopFor(rules: PoolRules): Promise<Workshop> {
     if (this.#workshop?.rules === JSON.stringify(rules)) return this.#workshop;
     this.#workshop?.close();
@@ -126,27 +127,29 @@ export class Worker {
   }
 
   #obey({ tasks }: Workshop, message: ToWorker): void {
-    const named = this.#named;
+    const sync = this.#sync;
     if (message.kind === 'run') {
-      if (named) named.push(message);
+      if (sync) sync.tasks.push(message);
       else tasks.run(message);
-    } else if (message.kind === 'stop' && named) this.#stopsWhileSyncing.push(message.key);
-    else if (message.kind === 'stop' || message.kind === 'release') tasks[message.kind](message.key);
-    else if (message.kind === 'synced' && named) {
-      this.#named = undefined;
-      this.#watch();
-      tasks.sync(named);
-      for (const key of this.#stopsWhileSyncing) tasks.stop(key);
+    } else if (message.kind === 'stop') {
+      if (sync) sync.stops.push(message.key);
+      else tasks.stop(message.key);
+    } else if (message.kind === 'release') tasks.release(message.key);
+    else if (message.kind === 'synced' && sync) {
+      this.#sync = undefined;
+      this.#reviewAvailability();
+      tasks.sync(sync.tasks);
+      for (const key of sync.stops) tasks.stop(key);
     }
   }
 
-  #watch(): void {
-    const reason = this.#ownerFirst.reasonToPause(this.#read());
+  #reviewAvailability(): void {
+    const reason = this.#ownerFirst.reasonToPause(this.#readMachine());
     const paused = this.#stopping ? 'it is being stopped' : reason;
     const workshop = this.#workshop;
     if (!workshop) return;
     const availability = { kind: 'availability' as const, paused, tags: workshop.tags() };
-    if (!this.#named && JSON.stringify(availability) !== this.#toldAvailability) {
+    if (!this.#sync && JSON.stringify(availability) !== this.#toldAvailability) {
       this.#toldAvailability = JSON.stringify(availability);
       this.premises.log.info(
         { tags: availability.tags },

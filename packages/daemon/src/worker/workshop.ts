@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
+import { DAY_MS } from '@intertie/core';
 import type { FromWorker, NodeClass, PoolRules, SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { ProcessExecutor } from '../backends/process/process-executor.ts';
-import { ON_LOAN } from '../backends/process/runner/messages.ts';
+import { ON_LOAN, SANDBOXED } from '../backends/process/runner/messages.ts';
 import { RunnerClient } from '../backends/process/runner-client.ts';
 import type { Surroundings } from '../backends/site-backend.ts';
 import { Sandbox } from '../backends/task/sandbox.ts';
@@ -17,7 +18,7 @@ import { Manifests } from '../staging/manifests.ts';
 import { Shelves } from '../staging/shelves.ts';
 import { TaskList } from './task-list.ts';
 
-const CACHE = { retentionMs: 7 * 86_400_000, sweepMs: 300_000 };
+const CACHE = { retentionMs: 7 * DAY_MS, sweepMs: 300_000 };
 /** Where the kernel shares CPUs out by session, a task's own priority counts only within its session. */
 const YIELD_AS_A_SESSION = '{ echo 19 >/proc/self/autogroup; } 2>/dev/null || :';
 
@@ -48,7 +49,10 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   const [shelves, manifests, traffic] = [await Shelves.open(dir), new Manifests(), new Traffic()];
   const client = new FileClient(node, traffic);
   const surroundings: Surroundings = {
-    ...{ self: gateway, shelves, manifests, log },
+    self: gateway,
+    shelves,
+    manifests,
+    log,
     readStdin: ({ attempt, key }, offset) => client.tail(gateway, { attempt, key }, 'stdin', offset),
   };
   const { taskDiskBytes: diskBytes, taskProcesses: processes } = rules;
@@ -60,7 +64,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
     { tags, diskBytes, setup: [YIELD_AS_A_SESSION] },
     sandbox,
   );
-  const runner = new RunnerClient(runnerPath, log, [ON_LOAN]);
+  const runner = new RunnerClient(runnerPath, log, sandbox ? [ON_LOAN, SANDBOXED] : [ON_LOAN]);
   const executor = new ProcessExecutor({ ...hardware, diskBytes, processes }, workspace, runner);
 
   const cache = new InputCache(shelves, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>

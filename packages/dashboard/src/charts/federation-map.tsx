@@ -1,7 +1,8 @@
 import type { LoadSample, PeerInfo, SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { compact, counted, shortened, whole } from '../format.ts';
-import { Legend, standingOf } from '../parts/marks.tsx';
+import { Legend } from '../parts/marks.tsx';
+import { isAway, standingOf } from '../peer-standing.ts';
 import { href } from '../route.ts';
 import { Canvas, type Size } from './canvas.tsx';
 import { flowOf, layOut, type Placed, type Point } from './map-layout.ts';
@@ -66,10 +67,10 @@ function Flow({ peer, tasks, direction, isPaired, mostTasks }: FlowProps): VNode
   );
 }
 
-function Tie({ peer, x, y, mostTasks }: Placed & { mostTasks: number }): VNode {
-  const { connected, relay, ourTasks, itsGuests } = peer;
+function Connection({ peer, x, y, mostTasks }: Placed & { mostTasks: number }): VNode {
+  const { relay, ourTasks, itsGuests } = peer;
   if (flowOf(peer) === 0)
-    return <path class={`tie ${!connected ? 'broken' : relay ? 'relayed' : ''}`} d={`M0,0L${x},${y}`} />;
+    return <path class={`tie ${isAway(peer) ? 'broken' : relay ? 'relayed' : ''}`} d={`M0,0L${x},${y}`} />;
   const both = { peer: { x, y }, isPaired: ourTasks > 0 && itsGuests > 0, mostTasks };
   return (
     <>
@@ -152,7 +153,7 @@ function Picture({ site, now, peers, room }: MapProps & { room: Size }): VNode {
       aria-label="This site and its peers"
     >
       {named.map((placed) => (
-        <Tie key={placed.peer.peerId} {...placed} mostTasks={mostTasks} />
+        <Connection key={placed.peer.peerId} {...placed} mostTasks={mostTasks} />
       ))}
       {dots.map((placed) => (
         <Dot key={placed.peer.peerId} {...placed} />

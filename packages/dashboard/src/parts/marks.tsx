@@ -1,7 +1,7 @@
-import type { JobInfo, PeerInfo, TaskState } from '@intertie/api';
+import type { JobInfo, TaskState } from '@intertie/api';
 import type { VNode } from 'preact';
 import { percent, whole } from '../format.ts';
-import type { Tone } from './states.tsx';
+import type { Tone } from '../tone.ts';
 
 const STATE_TONES: Record<TaskState, Tone> = {
   succeeded: 'good',
@@ -18,16 +18,6 @@ export function Badge({ tone, label }: { tone: Tone; label: string }): VNode {
 
 export function StateBadge({ state }: { state: TaskState }): VNode {
   return <Badge tone={STATE_TONES[state]} label={state} />;
-}
-
-export function standingOf({ connected, standby, avoided, draining, takesGuests }: PeerInfo): {
-  tone: Tone;
-  label: string;
-} {
-  if (!connected) return { tone: 'idle', label: standby ? 'on standby' : 'away' };
-  if (avoided) return { tone: 'bad', label: 'avoided' };
-  if (draining) return { tone: 'warn', label: 'draining' };
-  return { tone: 'good', label: takesGuests === false ? 'takes no guests' : 'connected' };
 }
 
 /** The states that some of a job's tasks are in. */

@@ -1,7 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Live } from '../live.ts';
-
-export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';
+import type { Tone } from '../tone.ts';
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {
   return (

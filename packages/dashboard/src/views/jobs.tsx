@@ -13,7 +13,7 @@ import { href, pageStart } from '../route.ts';
 const PAGE_JOBS = 50;
 const COMMAND_CHARS = 200;
 
-export function endedTasks({ total, counts }: JobInfo): number {
+function endedTasks({ total, counts }: JobInfo): number {
   return total - counts.waiting - counts.running;
 }
 

@@ -9,6 +9,7 @@ import { useLive } from '../live.ts';
 import { Choice } from '../parts/controls.tsx';
 import { Card, Tile, Tiles } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
+import { isLending } from '../peer-standing.ts';
 import { chosen, href } from '../route.ts';
 import { JobTable } from './jobs.tsx';
 import { NoPeers } from './peers.tsx';
@@ -27,8 +28,9 @@ const QUEUE_LAYERS: Layer[] = [{ field: 'waitingTasks', label: 'Waiting', colour
 function Headlines({ now, peers }: { now: LoadSample; peers: PeerInfo[] }): VNode {
   const sum = (field: 'idleCpus' | 'givenCpuHours' | 'receivedCpuHours', some = peers): number =>
     some.reduce((all, peer) => all + (peer[field] ?? 0), 0);
-  const connected = peers.filter((peer) => peer.connected);
-  const lenders = connected.filter(({ takesGuests, draining }) => takesGuests && !draining);
+  const connected = peers.filter((peer) => peer.connected).length;
+  const standby = peers.filter((peer) => peer.standby).length;
+  const lenders = peers.filter(isLending);
   return (
     <Tiles>
       <Tile
@@ -41,7 +43,11 @@ function Headlines({ now, peers }: { now: LoadSample; peers: PeerInfo[] }): VNod
         value={whole(now.runningTasks)}
         note={`${whole(now.waitingTasks)} waiting`}
       />
-      <Tile label="Peers connected" value={whole(connected.length)} note={`of ${whole(peers.length)}`} />
+      <Tile
+        label="Peers connected"
+        value={whole(connected)}
+        note={`of ${whole(peers.length)}${standby > 0 ? `, ${whole(standby)} on standby` : ''}`}
+      />
       <Tile
         label="CPUs borrowed"
         value={whole(now.borrowedCpus)}

@@ -4,9 +4,10 @@ import { counted, duration, figure, percent, size, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { useLive } from '../live.ts';
 import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
-import { Badge, standingOf } from '../parts/marks.tsx';
+import { Badge } from '../parts/marks.tsx';
 import { Empty, Loaded, Notice } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
+import { standingOf } from '../peer-standing.ts';
 import { href } from '../route.ts';
 import { Rating } from './peers.tsx';
 

@@ -4,9 +4,10 @@ import { figure, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { useLive } from '../live.ts';
 import { Heading } from '../parts/layout.tsx';
-import { Badge, Meter, standingOf } from '../parts/marks.tsx';
+import { Badge, Meter } from '../parts/marks.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
+import { standingOf } from '../peer-standing.ts';
 import { href, route } from '../route.ts';
 
 /** Below these chances a rating is shown as doubtful, and then as bad. */

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 const BUF = fileURLToPath(new URL('../../../../node_modules/.bin/buf', import.meta.url));
 
 /** Converts many messages in one run, as a Batch whose field `mN` holds a message of `types[N - 1]`. */
-export function convertBatch(types, input, from, to) {
+function convertBatch(types, input, from, to) {
   const dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
   try {
     cpSync(fileURLToPath(new URL('../../proto', import.meta.url)), dir, { recursive: true });

@@ -22,9 +22,10 @@ export class FaultyNetwork {
   readonly sites: FaultySite[] = [];
   /** "a>b": what a sends to b is lost, and neither is told. */
   readonly #deaf = new Set<string>();
-  /** Both are told. */
+  /** Links that are down, of which both ends are told. */
   readonly #cut = new Set<string>();
   readonly #linked = new Set<string>();
+  /** Every direct message so far, for `echo`. */
   readonly #past: [FaultySite, string, Uint8Array][] = [];
 
   constructor(

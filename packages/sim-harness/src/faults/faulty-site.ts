@@ -12,7 +12,7 @@ import {
   type Transfer,
 } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { Machine, schedulerOf } from '../world/machine.ts';
+import { Machine, nodeOf, schedulerOf } from '../world/machine.ts';
 import { VirtualClock } from '../world/virtual-clock.ts';
 import { type Fullness, onDisk } from './disk.ts';
 import { MemoryStore } from './memory-store.ts';
@@ -65,7 +65,7 @@ export class FaultySite {
       stored: this.store.load(),
       capacity: backend.capacity(),
     });
-    // Again at each start, since a crash may have come before they were stored.
+    // The members are admitted again at each start, since a crash may have come before they were stored.
     for (const { id } of trial.network.sites) if (id !== this.id) gateway.members.admit(id, id, []);
     const ports = this.#ports(process, clock, backend);
     const driver: Driver = new Driver(gateway, trial.bug.ports?.(ports, this) ?? ports);
@@ -104,11 +104,11 @@ export class FaultySite {
   }
 
   /** `acknowledged` is called only if the gateway lives to reply. */
-  request<Value>(action: (gateway: Gateway) => Value, acknowledged: (value: Value) => void): void {
+  request<Value>(action: (gateway: Gateway) => Value, acknowledged?: (value: Value) => void): void {
     const running = this.#running;
     running?.process.after(0, () =>
       running.driver.request(action, (reply) => {
-        if (reply.kind === 'stored' && running.process.isAlive) acknowledged(reply.value);
+        if (reply.kind === 'stored' && running.process.isAlive) acknowledged?.(reply.value);
       }),
     );
   }
@@ -134,7 +134,7 @@ export class FaultySite {
   #executor(process: Process): SpoolGuard {
     const isFull = (): boolean => this.disk !== 'roomy';
     const machine = onDisk(this.machine, isFull, process);
-    const node = { id: 'pool', cpus: this.cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
+    const node = nodeOf(this.cpus);
     return new SpoolGuard(this.trial.bug.executor?.(machine, this) ?? machine, node, (afterMs, answer) =>
       process.after(afterMs, () => answer(!isFull() || this.trial.bug.ignoresFullSpool === true)),
     );
@@ -142,6 +142,7 @@ export class FaultySite {
 
   #ports(process: Process, clock: VirtualClock, backend: Backend): Ports {
     const { network } = this.trial;
+    /** Makes the action a step before which the gateway may crash. */
     const step =
       <Arguments extends unknown[]>(action: (...values: Arguments) => void) =>
       (...values: Arguments): void => {

@@ -2,7 +2,9 @@ import {
   type AttemptKey,
   attemptKey,
   type ClosedTask,
+  DAY_MS,
   Driver,
+  decidingAttempt,
   type Event,
   emptyRecords,
   Gateway,
@@ -24,7 +26,7 @@ import type { Federation } from './federation.ts';
 import { SimulatedBackend } from './simulated-backend.ts';
 import type { Overheard, Station } from './wire.ts';
 
-const RETENTION_MS = 7 * 86_400_000;
+const RETENTION_MS = 7 * DAY_MS;
 const MAX_OVERHEARD = 256;
 /** Every site can be dialled. */
 const ADDRESSES = ['/dns/gateway.example.org/tcp/4850'];
@@ -37,6 +39,7 @@ export class GatewaySite implements Station {
   readonly #driver: Driver;
   /** The open jobs, by the id that the gateway gave them, each as its tasks. Only a sweep has several. */
   readonly #jobs = new Map<number, (Job | undefined)[]>();
+  /** The tasks of a sweep, which go in as one array once all have come. */
   #gathered: Job[] = [];
   readonly #clock: VirtualClock;
   readonly #view: Gateway['view'];
@@ -67,15 +70,16 @@ export class GatewaySite implements Station {
     );
 
     const settings = {
-      ...{ self: id, name: site.name, tags: [], takesGuests: site.takes_guests },
-      ...{
-        leaseMs: lease,
-        advertIntervalMs: advert_interval,
-        resultRetentionMs: RETENTION_MS,
-        resultBytes: 0,
-        failureRates: { nodePerHour: perHour(site.declared_mtbf), nodeCpus: site.node_cpus ?? site.cpus },
-        without: federation.replay.without,
-      },
+      self: id,
+      name: site.name,
+      tags: [],
+      takesGuests: site.takes_guests,
+      leaseMs: lease,
+      advertIntervalMs: advert_interval,
+      resultRetentionMs: RETENTION_MS,
+      resultBytes: 0,
+      failureRates: { nodePerHour: perHour(site.declared_mtbf), nodeCpus: site.node_cpus ?? site.cpus },
+      without: federation.replay.without,
     };
     const random = seededRandom(seedFor(seed, `gateway/${site.name}`));
     const gateway = new Gateway({
@@ -175,10 +179,10 @@ export class GatewaySite implements Station {
     done();
   }
 
-  #onClosed({ job, index, state, history, decidedBy }: ClosedTask): void {
+  #onClosed(task: ClosedTask): void {
+    const { job, index, state, history } = task;
     const tasks = this.#jobs.get(job) ?? [];
-    const winner =
-      state === 'succeeded' ? history.find((attempt) => attempt.id.serial === decidedBy) : undefined;
+    const winner = state === 'succeeded' ? decidingAttempt(task) : undefined;
     this.federation.close(tasks[index] as Job, winner && attemptKey(this.id, winner.id));
     tasks[index] = undefined;
     for (const { decision, outcome } of history) {

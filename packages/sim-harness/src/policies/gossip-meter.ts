@@ -74,7 +74,10 @@ export class GossipMeter {
     }
   }
 
-  /** An author sends to all its links. Everyone else passes it on to its mesh, but for the author and the bringer. */
+  /**
+   * An author sends to all its links. Everyone else passes it on to its mesh, except to the author and to
+   * whoever sent it.
+   */
   #exposureOf(station: Station, { links, mesh }: Vertex<Station>): Exposure {
     const sites = this.graph.vertices.size;
     let [copies, announcers] = [links.size / sites, 0];

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { attemptsCsv } from '../report/attempts-csv.ts';
 import { reportPage } from '../report/page.ts';
 import { compareStudy, runStudy } from '../report/studies.ts';
+import { waitTable } from '../report/tables.ts';
 import { scenarioOf } from '../testing/files.ts';
 import { POLICIES } from './names.ts';
 import { simulate } from './simulate.ts';
@@ -216,6 +217,28 @@ describe('the report', () => {
       'a,1,1,a,0,0,200,2,succeeded\n',
       'a,2,1,b,100,100,200,1,succeeded\n',
     ]);
+  });
+
+  test('has no times, rather than times of zero, where no job succeeded', async () => {
+    const scenario = await scenarioOf({ a: ['cpus = 1\nbehaviour = "black-hole"', [[0, 10, 1, 10]]] });
+    const { report } = runStudy(scenario, { policy: 'intertie', seed: 1, forecasts: true });
+    const none = { mean: null, median: null, p99: null, max: null };
+    const times = {
+      waitSeconds: none,
+      boundedSlowdown: none,
+      turnaroundSeconds: none,
+      weightedWaitSeconds: null,
+    };
+    expect(report).toMatchObject({
+      ...times,
+      failed: 1,
+      alone: times,
+      notTakingPart: times,
+      forecasts: null,
+      waitCurve: [],
+    });
+    expect(waitTable([report]).rows).toEqual([['intertie', ...Array(8).fill('-'), '1']]);
+    expect(reportPage(compareStudy(scenario, { seed: 1 }))).not.toMatch(/NaN|>0 s</);
   });
 
   test.each(['central', 'intertie'])(

@@ -1,4 +1,5 @@
 import type { Part } from '@intertie/core';
+import { DAY_MS } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
 import type { Scenario, Site } from '../scenario/scenario.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
@@ -7,7 +8,7 @@ import { SurvivalRecord } from './survival-record.ts';
 /** Gateways are up and know each other before the first job. */
 const WARM_UP_MS = 60_000;
 /** No queue takes this long to drain, so a replay that is still going has a fault. */
-const GIVE_UP_MS = 200 * 365 * 86_400_000;
+const GIVE_UP_MS = 200 * 365 * DAY_MS;
 const JOBS_PER_REPORT = 500;
 
 export interface Attempt {
@@ -53,7 +54,7 @@ export class Replay {
   /** In the order in which they took their CPUs. */
   readonly attempts: Attempt[] = [];
   readonly traffic: Traffic = { messages: 0, bytes: 0, offers: 0, fileBytes: 0, published: 0 };
-  /** Empty but under `intertie`. */
+  /** Empty under any policy but `intertie`. */
   readonly burdens = new Map<Site, Burden>();
   readonly survival = new SurvivalRecord();
   /** Held for guests that never started. */
@@ -66,7 +67,7 @@ export class Replay {
     readonly jobs: readonly Job[],
     readonly seed: number,
     readonly without?: Part,
-    /** Given to have each gateway estimate each job before it is submitted. By job number. */
+    /** If given, it is filled with each gateway's estimate of each job at its submission, by job number. */
     readonly forecasts?: Forecasts,
   ) {
     this.unsettled = jobs.length;

@@ -126,6 +126,7 @@ export class SimulatedBackend implements Backend {
     else if (change !== 'placed') this.#requests.delete(key);
   }
 
+  /** From the time that the user asked for to the time that the task needs at this site. */
   #asPlanned(launch: Launch): Launch {
     if (launch.timeLimitMs === undefined) return launch;
     const preparationMs = launch.guest ? this.circumstances.preparationMs(launch) : 0;
@@ -133,6 +134,7 @@ export class SimulatedBackend implements Backend {
     return timeLimitMs === launch.timeLimitMs ? launch : { ...launch, timeLimitMs };
   }
 
+  /** The reverse of `#asPlanned`: how long a request each gap could take. */
   #asRequested(capacity: Capacity): Capacity {
     const speed = speedOf(this.site, this.circumstances.nowMs());
     for (const gap of capacity.gaps) {

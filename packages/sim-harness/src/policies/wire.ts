@@ -1,42 +1,36 @@
 import type { Event, Gateway } from '@intertie/core';
-import {
-  codecs,
-  type Gossip,
-  LIMITS,
-  type PeerMessage,
-  type Rating,
-  type SiteId,
-  type Version,
-} from '@intertie/protocol';
+import { HOUR_MS } from '@intertie/core';
+import type { Gossip, PeerMessage, SiteId, Version } from '@intertie/protocol';
 import type { Site } from '../scenario/scenario.ts';
 import { uniformFor } from '../seeds.ts';
-import { isColluding, isLying, isMember } from '../world/conduct.ts';
+import { isColluding, isMember } from '../world/conduct.ts';
 import { GossipMeter } from './gossip-meter.ts';
+import { asTold } from './lies.ts';
 import { LinkGraph } from './link-graph.ts';
+import { MessageSizes } from './message-sizes.ts';
 import type { Replay } from './replay.ts';
 
-/** Encoding every message would take longer than the rest of a run, so sizes come from a sample. */
-const SAMPLE = { first: 200, thenEvery: 1_000 };
 /** What gossip's envelope adds: an author's id and a signature. */
 const ENVELOPE_BYTES = 123;
 /** A rating names a site, and a real site's id is this much longer than a simulated one. */
 const LONGER_ID_BYTES = 48;
-/** TCP, Noise, the choice of protocols and the two streams. */
+/** A dial's handshakes: TCP, Noise, the choice of protocols and the two streams. */
 const LATENCIES_PER_DIAL = 10;
-const FORGED_WEIGHT = 1_000;
-const SMEAR_EVERY_MS = 3_600_000;
+const SMEAR_EVERY_MS = HOUR_MS;
 
+/** Gossip, with the time at which it arrived. */
 export interface Overheard {
   event: Event;
   atMs: number;
 }
 
+/** A gateway, as the network sees it. */
 export interface Station {
   site: Site;
   id: SiteId;
   links: Gateway['links'];
   dispatch(event: Event): void;
-  /** For gossip. */
+  /** Like `dispatch`, for gossip, which a gateway may put off handling. */
   overhear(news: Overheard): void;
   readonly hasWaitingTasks: boolean;
 }
@@ -48,8 +42,7 @@ export class Wire {
   readonly #smearsAtMs = new Map<Station, number>();
   /** Each site's latest advert that has been counted, but that nobody has had a use for. */
   readonly #heldBack = new Map<Station, () => void>();
-  readonly #sizes = new Map<string, { seen: number; bytes: number }>();
-
+  readonly #sizes = new MessageSizes();
   readonly #graph: LinkGraph<Station>;
   readonly #meter: GossipMeter;
 
@@ -128,21 +121,6 @@ export class Wire {
     return true;
   }
 
-  /** The best that can be said of each other, and the worst of the rest. */
-  #forgedRatings(): Rating[] {
-    return [...this.#stations.values()].slice(0, LIMITS.ratings).map(({ id, site: { colludes } }) => {
-      const [good, bad] = colludes ? [FORGED_WEIGHT, 0] : [0, FORGED_WEIGHT];
-      return {
-        site: id,
-        successes: good,
-        failures: bad,
-        right: good,
-        wrong: bad,
-        succeededAgoMs: colludes ? 0 : undefined,
-      };
-    });
-  }
-
   /** A colluder has no news to wait for, so it repeats its lies with its adverts. */
   #smear(from: Station, version: Version): void {
     const { nowMs } = this.replay.time;
@@ -151,6 +129,7 @@ export class Wire {
     this.publish(from, { kind: 'ratings', version, ratings: [] });
   }
 
+  /** Links or unlinks a site, as it joins or leaves the federation. */
   #review(station: Station): void {
     const joins = isMember(station.site, this.replay.time.nowMs);
     if (joins === this.#online.has(station)) return;
@@ -175,40 +154,15 @@ export class Wire {
     one.dispatch({ kind: 'disconnected', site: other.id });
   }
 
+  /** Counts the message as traffic, and returns the event that its receivers get. */
   #sent({ site, id, links }: Station, honest: PeerMessage, copies: number, isGossip: boolean): Event {
     const { traffic, time } = this.replay;
-    let message = isLying(site, time.nowMs) ? claimingIdle(honest, site) : honest;
-    if (message.kind === 'ratings' && isColluding(site, time.nowMs))
-      message = { ...message, ratings: this.#forgedRatings() };
-    const shape = isGossip && !links.keepsAll ? shapeOf(message) : message.kind;
-    const size = this.#sizes.get(shape) ?? { seen: 0, bytes: 0 };
-    if (size.seen < SAMPLE.first || size.seen % SAMPLE.thenEvery === 0)
-      size.bytes = codecs.peerMessage.encode(message).length;
-    if (size.seen++ === 0) this.#sizes.set(shape, size);
+    const message = asTold(honest, site, time.nowMs, this.#stations.values());
     traffic.messages += copies;
-    const bytes = size.bytes + (isGossip ? ENVELOPE_BYTES : 0);
+    const bytes = this.#sizes.bytesOf(message, isGossip && !links.keepsAll) + (isGossip ? ENVELOPE_BYTES : 0);
     traffic.bytes += copies * bytes;
     if (isGossip)
       this.#meter.count(bytes + (message.kind === 'ratings' ? LONGER_ID_BYTES * message.ratings.length : 0));
     return { kind: 'message', from: id, message };
   }
-}
-
-/** Gossip of one shape has nearly one size. Where its bytes matter most, each shape has a sample of its own. */
-function shapeOf(message: PeerMessage): string {
-  if (message.kind === 'advert') return `advert ${message.runtimes.length} ${message.load.gaps.length}`;
-  return message.kind === 'ratings' ? `ratings ${message.ratings.length}` : message.kind;
-}
-
-function claimingIdle(message: PeerMessage, { cpus }: Site): PeerMessage {
-  if (message.kind !== 'advert' && message.kind !== 'report') return message;
-  const gaps = [{ nodeClass: 0, cpus, memoryBytes: 0, gpus: 0 }];
-  const load = { version: message.load.version, gaps, waitMs: 0, queueOpen: true };
-  return message.kind === 'advert'
-    ? {
-        ...message,
-        load,
-        failureRates: { ...message.failureRates, nodePerHour: 0, software: 0, linkPerHour: 0 },
-      }
-    : { ...message, load };
 }

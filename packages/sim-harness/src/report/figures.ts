@@ -4,14 +4,9 @@ import type { Job } from '../scenario/jobs.ts';
 /** Below this a runtime would make any wait look like a huge slowdown. */
 const SLOWDOWN_FLOOR_MS = 10_000;
 
-export interface Spread {
-  mean: number;
-  median: number;
-  p99: number;
-  max: number;
-}
+export type Spread = Record<'mean' | 'median' | 'p99' | 'max', number | null>;
 
-/** Times are over the jobs that succeeded. */
+/** Times are over the jobs that succeeded, and null if none did. */
 export interface Figures {
   jobs: number;
   failed: number;
@@ -19,12 +14,12 @@ export interface Figures {
   boundedSlowdown: Spread;
   turnaroundSeconds: Spread;
   /** The mean wait, with each job weighted by its CPU time. */
-  weightedWaitSeconds: number;
+  weightedWaitSeconds: number | null;
   /** A share of the jobs that have one, or null if none has. */
   deadlinesMet: number | null;
 }
 
-/** How the attempt whose result counted went, by job number. Not a number where none did. */
+/** How the attempt whose result counted went, by job number. NaN where none did. */
 export interface Timings {
   waitMs: Float64Array;
   runMs: Float64Array;
@@ -50,10 +45,11 @@ export function rounded(value: number, decimals = 3): number {
 
 /** Percentiles are by nearest rank. */
 function spreadOf(values: number[]): Spread {
+  if (values.length === 0) return { mean: null, median: null, p99: null, max: null };
   const sorted = new Float64Array(values).sort();
   const at = (share: number): number => rounded(sorted[Math.ceil(share * sorted.length) - 1] ?? 0);
   const sum = sorted.reduce((total, value) => total + value, 0);
-  return { mean: rounded(sum / Math.max(1, sorted.length)), median: at(0.5), p99: at(0.99), max: at(1) };
+  return { mean: rounded(sum / sorted.length), median: at(0.5), p99: at(0.99), max: at(1) };
 }
 
 export function figuresOf(jobs: readonly Job[], timings: Timings): Figures {
@@ -77,7 +73,7 @@ export function figuresOf(jobs: readonly Job[], timings: Timings): Figures {
     waitSeconds: spreadOf(waits),
     boundedSlowdown: spreadOf(slowdowns),
     turnaroundSeconds: spreadOf(turnarounds),
-    weightedWaitSeconds: rounded(weightedMs / Math.max(1, cpuMs) / 1000),
+    weightedWaitSeconds: waits.length === 0 ? null : rounded(weightedMs / Math.max(1, cpuMs) / 1000),
     deadlinesMet: deadlines > 0 ? rounded(met / deadlines, 4) : null,
   };
 }

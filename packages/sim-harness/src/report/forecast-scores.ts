@@ -31,7 +31,7 @@ export function scoreForecasts(
   jobs: readonly Job[],
   { waitMs, runMs }: Timings,
   forecasts: Forecasts,
-): ForecastScores {
+): ForecastScores | null {
   const rows = jobs.flatMap(({ number, limitMs, deadlineMs }) => {
     const tookMs = (waitMs[number] ?? 0) + (runMs[number] ?? 0);
     const [lateMs = 0, chance = 0] = [forecasts.lateMs[number], forecasts.deadlineChance[number]];
@@ -46,6 +46,7 @@ export function scoreForecasts(
           met: Number(tookMs <= (deadlineMs ?? 0)),
         };
   });
+  if (rows.length === 0) return null;
   const lossOf = (bound: (row: (typeof rows)[number]) => number): number =>
     rounded(meanOf(rows, (row) => pinball(bound(row), row.tookMs)));
 

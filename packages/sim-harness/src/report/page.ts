@@ -1,19 +1,11 @@
 import { formatDuration } from '@intertie/api';
 import { POLICIES } from '../policies/names.ts';
+import { percent, whole } from './format.ts';
 import { html, Markup } from './markup.ts';
 import { type BarGroup, barPlot, waitCurvePlot } from './plots.ts';
 import type { Group, RunReport } from './run-report.ts';
 import type { Comparison } from './studies.ts';
-import {
-  costTable,
-  participationTable,
-  percent,
-  siteTable,
-  type Table,
-  waitTable,
-  whole,
-  widthTable,
-} from './tables.ts';
+import { costTable, participationTable, siteTable, type Table, waitTable, widthTable } from './tables.ts';
 
 const PLOTTED_SITES = 20;
 const PAIR = ['alone', 'intertie'];
@@ -52,16 +44,21 @@ function pair(label: string, { waitSeconds, alone }: Group): BarGroup {
   return { label, bars };
 }
 
+function waitsLongerThanAlone({ waitSeconds: { mean }, alone }: Group): boolean {
+  return mean !== null && alone.waitSeconds.mean !== null && mean > alone.waitSeconds.mean;
+}
+
 function verdict({ waitSeconds, alone, forwarded, jobs, failed, sites }: RunReport): string {
   const failures =
     failed + alone.failed > 0
       ? ` Failed jobs are left out: ${whole(failed)} with Intertie, and ${whole(alone.failed)} alone.`
       : '';
-  if (failed === jobs || alone.failed === jobs) return `There are no waits to compare.${failures}`;
-  const [shared, apart] = [waitSeconds, alone.waitSeconds].map(({ mean }) => formatDuration(1000 * mean));
-  const worseOff = sites.filter(
-    (site) => site.alone.failed < site.jobs && site.waitSeconds.mean > site.alone.waitSeconds.mean,
-  ).length;
+  if (waitSeconds.mean === null || alone.waitSeconds.mean === null)
+    return `There are no waits to compare.${failures}`;
+  const [shared, apart] = [waitSeconds.mean, alone.waitSeconds.mean].map((mean) =>
+    formatDuration(1000 * mean),
+  );
+  const worseOff = sites.filter(waitsLongerThanAlone).length;
   const losers =
     worseOff === 0
       ? "No site's users wait longer on average"

@@ -1,6 +1,6 @@
+import { NONE, percent, whole } from './format.ts';
 import { html, type Markup } from './markup.ts';
 import type { RunReport } from './run-report.ts';
-import { percent, whole } from './tables.ts';
 
 const WIDTH = 760;
 const BARS = { left: 150, right: 90, height: 16, gap: 10 };
@@ -18,7 +18,7 @@ const TIME_TICKS: [number, string][] = [
 export interface BarGroup {
   label: string;
   /** Each series is a CSS class, and its name in the legend. */
-  bars: { series: string; seconds: number }[];
+  bars: { series: string; seconds: number | null }[];
 }
 
 function figure(caption: string, height: number, drawing: Markup, legend: string[]): Markup {
@@ -28,13 +28,15 @@ function figure(caption: string, height: number, drawing: Markup, legend: string
 }
 
 export function barPlot(caption: string, groups: readonly BarGroup[], legend: string[] = []): Markup {
-  const longest = Math.max(1, ...groups.flatMap(({ bars }) => bars.map(({ seconds }) => seconds)));
+  const longest = Math.max(1, ...groups.flatMap(({ bars }) => bars.map(({ seconds }) => seconds ?? 0)));
   let y = 0;
   const drawn = groups.map(({ label, bars }) => {
     const top = y;
     y += bars.length * BARS.height + BARS.gap;
     const rows = bars.map(({ series, seconds }, at) => {
-      const [barY, width] = [top + at * BARS.height, ((WIDTH - BARS.left - BARS.right) * seconds) / longest];
+      const barY = top + at * BARS.height;
+      if (seconds === null) return html`<text x="${BARS.left + 6}" y="${barY + 12}">${NONE}</text>`;
+      const width = ((WIDTH - BARS.left - BARS.right) * seconds) / longest;
       return html`<rect class="${series}" x="${BARS.left}" y="${barY + 1}" width="${Math.max(1, width)}" height="${BARS.height - 2}"/>
 <text x="${BARS.left + width + 6}" y="${barY + 12}">${whole(seconds)} s</text>`;
     });
@@ -47,6 +49,7 @@ export function barPlot(caption: string, groups: readonly BarGroup[], legend: st
 export function waitCurvePlot(reports: readonly RunReport[]): Markup {
   const { left, right, top, bottom, height } = CURVES;
   const points = reports.flatMap(({ waitCurve }) => waitCurve);
+  if (points.length === 0) return html``;
   const [first, last] = [Math.min, Math.max].map((end) =>
     Math.log(end(...points.map(({ seconds }) => seconds))),
   ) as [number, number];

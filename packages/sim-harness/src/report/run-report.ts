@@ -1,13 +1,13 @@
+import { HOUR_MS } from '@intertie/core';
 import type { Policy } from '../policies/names.ts';
 import type { Burden, Replay, Traffic } from '../policies/replay.ts';
 import type { SurvivalBand } from '../policies/survival-record.ts';
 import type { Job } from '../scenario/jobs.ts';
-import type { Skipped } from '../scenario/replay.ts';
 import type { Site } from '../scenario/scenario.ts';
+import type { Skipped } from '../scenario/usable-rows.ts';
 import { type Figures, figuresOf, rounded, type Timings, timingsOf, winnersOf } from './figures.ts';
 import { type ForecastScores, scoreForecasts } from './forecast-scores.ts';
 
-const HOUR_MS = 3_600_000;
 const WIDTH_CLASSES = [1, 2, 8, 32, 128];
 /** From ten seconds to about eleven days, four to a factor of ten. */
 const CURVE_SECONDS = Array.from({ length: 21 }, (_, step) => Math.round(10 ** (1 + step / 4)));
@@ -24,10 +24,10 @@ export interface SiteReport extends Group {
   /** What it ran for others, and what others ran for it. */
   givenCpuHours: number;
   receivedCpuHours: number;
-  /** Those that it began, whoever's they were, and those of them that failed. */
+  /** The attempts that it began, its own and guests, and how many of them failed. */
   attempts: number;
   failedAttempts: number;
-  /** Null but under `intertie`. */
+  /** Null under any policy but `intertie`. */
   network: Burden | null;
 }
 
@@ -41,7 +41,7 @@ export interface RunReport extends Group {
   wrongResults: number;
   attempts: number;
   failedAttempts: number;
-  /** Empty but under `intertie`. */
+  /** Empty under any policy but `intertie`. */
   survival: SurvivalBand[];
   /** The share of all CPU time, up to the last submission, that ran tasks. */
   utilisation: number;
@@ -54,8 +54,9 @@ export interface RunReport extends Group {
   /** The jobs of the users who submit through a gateway, and of those who do not. */
   takingPart: Group;
   notTakingPart: Group;
-  /** Null unless they were asked for. */
+  /** Null unless they were asked for, and some job that had one succeeded. */
   forecasts: ForecastScores | null;
+  /** Empty if no job succeeded. */
   waitCurve: { seconds: number; shareLonger: number }[];
 }
 
@@ -111,7 +112,10 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
   ];
 
   return {
-    ...{ scenario: scenario.name, policy, seed, skipped: scenario.skipped },
+    scenario: scenario.name,
+    policy,
+    seed,
+    skipped: scenario.skipped,
     ...group(jobs),
     forwarded: won.filter(({ job, site }) => site !== job.home).length,
     wrongResults: won.filter(({ wrong }) => wrong).length,
@@ -122,7 +126,9 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
     wastedCpuHours: rounded((total('wasted') + replay.unusedCpuMs) / HOUR_MS),
     traffic,
     sites: accounts.map(([site, { busy, given, received, attempts, failedAttempts }]) => ({
-      ...{ name: site.name, cpus: site.cpus, ...group(jobsFrom(site)) },
+      name: site.name,
+      cpus: site.cpus,
+      ...group(jobsFrom(site)),
       utilisation: rounded(busy / spanMs / site.cpus, 4),
       givenCpuHours: rounded(given / HOUR_MS),
       receivedCpuHours: rounded(received / HOUR_MS),
@@ -137,12 +143,17 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
     takingPart: group(jobsThat(true)),
     notTakingPart: group(jobsThat(false)),
     forecasts: replay.forecasts ? scoreForecasts(jobs, timings, replay.forecasts) : null,
-    waitCurve: CURVE_SECONDS.map((seconds) => {
-      let longer = 0;
-      for (const waitMs of timings.waitMs) if (waitMs > 1000 * seconds) longer++;
-      return { seconds, shareLonger: rounded(longer / Math.max(1, won.length), 5) };
-    }),
+    waitCurve: waitCurveOf(timings, won.length),
   };
+}
+
+function waitCurveOf({ waitMs: waitsMs }: Timings, succeeded: number): RunReport['waitCurve'] {
+  if (succeeded === 0) return [];
+  return CURVE_SECONDS.map((seconds) => {
+    let longer = 0;
+    for (const waitMs of waitsMs) if (waitMs > 1000 * seconds) longer++;
+    return { seconds, shareLonger: rounded(longer / succeeded, 5) };
+  });
 }
 
 function widthLabel(least: number, next: number | undefined): string {

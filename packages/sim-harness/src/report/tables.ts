@@ -2,6 +2,7 @@
 import { formatSize } from '@intertie/api';
 import type { Figures, Spread } from './figures.ts';
 import type { ForecastScores } from './forecast-scores.ts';
+import { decimal, NONE, percent, whole } from './format.ts';
 import type { Group, RunReport } from './run-report.ts';
 import type { Participation } from './studies.ts';
 
@@ -11,31 +12,18 @@ export interface Table {
   rows: string[][];
 }
 
-const NONE = '-';
-
-export function whole(value: number): string {
-  return Math.round(value).toLocaleString('en-US');
-}
-
-export function percent(share: number | null, decimals = 0): string {
-  return share === null ? NONE : `${(100 * share).toFixed(decimals)}%`;
-}
-
 /** The mean wait, the mean wait alone, and the change. */
-function againstAlone({ jobs, failed, waitSeconds: { mean }, alone }: Group): string[] {
-  if (jobs === failed) return [NONE, NONE, NONE];
-  if (alone.jobs === alone.failed) return [whole(mean), NONE, NONE];
-  const change = Math.round(100 * (mean / alone.waitSeconds.mean - 1));
-  return [
-    whole(mean),
-    whole(alone.waitSeconds.mean),
-    alone.waitSeconds.mean >= 1 ? `${change > 0 ? '+' : ''}${change || 0}%` : NONE,
-  ];
+function againstAlone({ waitSeconds: { mean }, alone }: Group): string[] {
+  const meanAlone = alone.waitSeconds.mean;
+  if (mean === null) return [NONE, NONE, NONE];
+  if (meanAlone === null || meanAlone < 1) return [whole(mean), whole(meanAlone), NONE];
+  const change = Math.round(100 * (mean / meanAlone - 1));
+  return [whole(mean), whole(meanAlone), `${change > 0 ? '+' : ''}${change || 0}%`];
 }
 
-export function spreadTable(report: RunReport): Table {
-  const cells = ({ mean, median, p99, max }: Spread, format: (value: number) => string): string[] =>
-    [mean, median, p99, max].map(format);
+function spreadTable(report: RunReport): Table {
+  const cells = ({ mean, median, p99, max }: Spread, format: typeof whole): string[] =>
+    [mean, median, p99, max].map((value) => format(value));
   const rows = (label: string, of: (figures: Figures) => Spread, format = whole): string[][] => [
     [label, ...cells(of(report), format)],
     ...(report.policy === 'isolated' ? [] : [['  alone', ...cells(of(report.alone), format)]]),
@@ -45,11 +33,7 @@ export function spreadTable(report: RunReport): Table {
     header: ['', 'mean', 'median', 'p99', 'max'],
     rows: [
       ...rows('wait (s)', ({ waitSeconds }) => waitSeconds),
-      ...rows(
-        'bounded slowdown',
-        ({ boundedSlowdown }) => boundedSlowdown,
-        (value) => value.toFixed(1),
-      ),
+      ...rows('bounded slowdown', ({ boundedSlowdown }) => boundedSlowdown, decimal),
       ...rows('turnaround (s)', ({ turnaroundSeconds }) => turnaroundSeconds),
     ],
   };
@@ -73,7 +57,7 @@ export function waitTable(reports: readonly RunReport[]): Table {
     rows: reports.map(({ policy, waitSeconds: { mean, median, p99, max }, ...report }) => [
       policy,
       ...[mean, median, p99, max, report.weightedWaitSeconds].map(whole),
-      report.boundedSlowdown.mean.toFixed(1),
+      decimal(report.boundedSlowdown.mean),
       whole(report.turnaroundSeconds.mean),
       percent(report.deadlinesMet, 1),
       whole(report.failed),
@@ -98,28 +82,15 @@ export function costTable(reports: readonly RunReport[]): Table {
       'most gossip',
       'most links',
     ],
-    rows: reports.map(
-      ({
-        policy,
-        utilisation,
-        forwarded,
-        jobs,
-        wrongResults,
-        wastedCpuHours,
-        traffic,
-        sites,
-        attempts,
-        failedAttempts,
-      }) => [
-        policy,
-        percent(utilisation, 1),
-        percent(forwarded / jobs),
-        ...[attempts, failedAttempts, wrongResults, wastedCpuHours].map(whole),
-        formatSize(traffic.fileBytes),
-        ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
-        ...heaviestBurden(sites),
-      ],
-    ),
+    rows: reports.map(({ policy, traffic, ...report }) => [
+      policy,
+      percent(report.utilisation, 1),
+      percent(report.forwarded / report.jobs),
+      ...[report.attempts, report.failedAttempts, report.wrongResults, report.wastedCpuHours].map(whole),
+      formatSize(traffic.fileBytes),
+      ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
+      ...heaviestBurden(report.sites),
+    ]),
   };
 }
 
@@ -166,7 +137,7 @@ export function widthTable({ policy, widths }: RunReport): Table {
   };
 }
 
-export function usersTable({ takingPart, notTakingPart }: RunReport): Table {
+function usersTable({ takingPart, notTakingPart }: RunReport): Table {
   return {
     title: 'By whether the user takes part',
     header: ['users', 'jobs', 'mean wait (s)', 'alone', 'change'],
@@ -212,7 +183,7 @@ function forecastTable({
       [
         percent(boundHeld, 1),
         ...[pinball, pinballOfPlans, pinballOfRequests].map(whole),
-        ...[brier, brierOfConstant].map((score) => score?.toFixed(3) ?? NONE),
+        ...[brier, brierOfConstant].map((score) => decimal(score, 3)),
       ],
     ],
   };

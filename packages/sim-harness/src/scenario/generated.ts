@@ -4,8 +4,8 @@ import { randomLogNormal } from 'd3-random';
 import { uniformFor } from '../seeds.ts';
 import { generateJobs } from '../traces/generator.ts';
 import type { LoggedJob } from '../traces/log.ts';
-import { type ReplayedJob, replayed } from './replay.ts';
 import type { SiteSettings } from './schema.ts';
+import { type ReplayedJob, replayed } from './usable-rows.ts';
 
 const MAX_GENERATED_JOBS = 2_000_000;
 const SWEEP = { spread: 0.2, limitInRuntimes: 3 };

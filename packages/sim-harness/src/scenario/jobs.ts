@@ -1,8 +1,8 @@
 import { LIMITS } from '@intertie/protocol';
 import { randomLogNormal } from 'd3-random';
 import { logUniform, seedFor, uniformFor } from '../seeds.ts';
-import type { ReplayedJob } from './replay.ts';
 import type { Scenario, Site } from './scenario.ts';
+import type { ReplayedJob } from './usable-rows.ts';
 
 const INPUT_SPREAD = 1;
 

@@ -3,21 +3,13 @@ import { basename, dirname, resolve } from 'node:path';
 import { decodeText, formatDuration, readToml, UserError } from '@intertie/api';
 import type { Log } from '../traces/log.ts';
 import { readLog } from '../traces/read-log.ts';
+import { addSitesFromLog } from './from-log.ts';
 import { generated } from './generated.ts';
-import {
-  cpusForLoad,
-  inWindow,
-  type ReplayedJob,
-  replayed,
-  SKIP_CURES,
-  type Skipped,
-  type SkipReason,
-} from './replay.ts';
 import { MAX_SITES, type NetworkSettings, type SiteSettings, scenarioSchema } from './schema.ts';
+import type { ReplayedJob, Skipped } from './usable-rows.ts';
 
 const MAX_SCENARIO_BYTES = 2 ** 20;
 const MAX_GENERATED_JOBS_IN_ALL = 5_000_000;
-const NAMED_FRAGMENTS = 3;
 const MIN_JOBS_FOR_SPAN = 20;
 
 export interface Site extends SiteSettings {
@@ -74,7 +66,7 @@ export async function loadScenario(path: string): Promise<Scenario> {
     const key = JSON.stringify([trace, site.columns]);
     const log = logs.get(key) ?? (await readLog(trace, site.columns));
     logs.set(key, log);
-    addReplay(scenario, site, log);
+    addSitesFromLog(scenario, site, log);
   }
   const problem = scenarioProblem(scenario);
   if (problem) throw new UserError(`${path}: ${problem}`);
@@ -134,70 +126,4 @@ function scenarioProblem({ sites }: Scenario): string | undefined {
   return sites.some(({ jobs }) => jobs.length > 0)
     ? undefined
     : 'no site has jobs. Give one a trace or a workload.';
-}
-
-function addReplay(scenario: Scenario, site: SiteSettings, log: Log): void {
-  const rows = log.jobs.filter((row) => inWindow(row, site));
-  const lastMs = log.jobs.at(-1)?.submitMs ?? 0;
-  if (rows.length === 0) {
-    throw new UserError(
-      `${site.name}: no job of ${site.trace} falls within from and length. Its last is submitted at ${formatDuration(lastMs)}.`,
-    );
-  }
-  const skipped: Skipped = log.fragments.length > 0 ? { 'cut short': log.fragments.length } : {};
-  if (log.repeats > 0) skipped.repeated = log.repeats;
-  const parts = new Map<string, ReplayedJob[]>();
-  for (const row of rows) {
-    const job = replayed(row, site);
-    if (typeof job === 'string') {
-      skipped[job] = (skipped[job] ?? 0) + 1;
-      continue;
-    }
-    // Partitions are named by users too, and these names go into tables and CSV.
-    const name = site.split
-      ? `${site.name}-${row.partition.replace(/[^\w.+-]/g, '_') || 'none'}`.slice(0, 63)
-      : site.name;
-    if (!parts.get(name)?.push(job)) parts.set(name, [job]);
-  }
-  scenario.skipped[site.name] = skipped;
-  const note = skipNote(site, skipped, rows.length + log.fragments.length + log.repeats, log.fragments);
-  if (parts.size === 0) throw new UserError(note ?? '');
-  if (note) scenario.notes.push(note);
-  if (rows.every(({ user }) => user === '' || user === '-1')) {
-    scenario.notes.push(
-      `${site.name}: the log names no users, so its jobs take part all together or not at all.`,
-    );
-  }
-
-  // A log of one burst has no span to speak of, so it is given a day.
-  const spanMs = Math.max(
-    (rows.at(-1)?.submitMs ?? 0) - Math.max(0, site.from ?? rows[0]?.submitMs ?? 0),
-    86_400_000,
-  );
-  for (const [name, jobs] of parts) {
-    scenario.sites.push({
-      ...site,
-      name,
-      jobs,
-      cpus: site.cpus ?? cpusForLoad(jobs, spanMs * site.speed, site.load ?? 1),
-    });
-  }
-}
-
-function skipNote(
-  { name }: SiteSettings,
-  skipped: Skipped,
-  rows: number,
-  fragments: number[],
-): string | undefined {
-  const reasons = (Object.entries(skipped) as [SkipReason, number][]).sort(([, a], [, b]) => b - a);
-  const [commonest] = reasons;
-  if (!commonest) return undefined;
-  const total = reasons.reduce((sum, [, count]) => sum + count, 0);
-  const lines = ` (line ${fragments.slice(0, NAMED_FRAGMENTS).join(', ')}${fragments.length > NAMED_FRAGMENTS ? ' and more' : ''})`;
-  const list = reasons
-    .map(([reason, count]) => `${count} ${reason}${reason === 'cut short' ? lines : ''}`)
-    .join(', ');
-  const cure = 2 * total > rows ? ` That is most of the log. ${SKIP_CURES[commonest[0]]}` : '';
-  return `${name}: skipped ${total} of ${rows} rows: ${list}.${cure}`;
 }

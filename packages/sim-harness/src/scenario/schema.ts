@@ -1,9 +1,9 @@
 import { setting } from '@intertie/api';
+import { DAY_MS, HOUR_MS } from '@intertie/core';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 
 export const MAX_SITES = 1_000;
-const DAY_MS = 86_400_000;
 
 const { count, number, oneOf } = setting;
 const moment = setting.duration(0, 36_500 * DAY_MS);
@@ -19,7 +19,7 @@ const network = z.strictObject({
 });
 
 const workload = z.strictObject({
-  length: setting.duration(3_600_000, 3_650 * DAY_MS).prefault('28d'),
+  length: setting.duration(HOUR_MS, 3_650 * DAY_MS).prefault('28d'),
   load: load.default(0.7),
   users: count(1, 100_000).default(40),
   seed: count(0, 2 ** 32).default(1),

@@ -1,25 +1,12 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, daemonPid, endpointOf, UserError } from '@intertie/api';
-import { processInfo, signal } from './processes.ts';
+import { Client, daemonPid, endpointOf, processInfo, UserError } from '@intertie/api';
+import { signal } from './signal.ts';
+import { until } from './until.ts';
 
-const POLL_MS = 25;
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 15_000;
-
-/** False if `timeoutMs` passed first. */
-export async function until(
-  condition: () => boolean | Promise<boolean>,
-  timeoutMs: number,
-  pollMs = POLL_MS,
-): Promise<boolean> {
-  for (const endMs = performance.now() + timeoutMs; performance.now() < endMs; await sleep(pollMs)) {
-    if (await condition()) return true;
-  }
-  return false;
-}
 
 /** One site of a testnet, and its daemon's process. */
 export class TestnetSite {

@@ -1,15 +1,19 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/api';
 import { type Change, Conditions, SOUND_LINK, SOUND_SITE } from './conditions.ts';
 import { LAYOUT_FILE, readLayout, siteName, writeLayout } from './layout.ts';
 import { freePorts } from './ports.ts';
-import { TestnetSite, until } from './testnet-site.ts';
+import { TestnetSite } from './testnet-site.ts';
+import { until } from './until.ts';
 
 export const MAX_TESTNET_SITES = 52;
 const INVITATION_MS = 600_000;
-const MEETING_TIMEOUT_MS = 120_000;
+const MEETING_TIMEOUT = { baseMs: 120_000, perSiteMs: 10_000 };
+/** A start and a join have fixed time limits, so each must get its share of the processors. */
+const SITES_AT_ONCE = 4 * availableParallelism();
 const MEETING_POLL_MS_PER_SITE = 10;
 
 /** Short enough to watch a dead site's tasks move, and long enough to restart one by hand. */
@@ -68,11 +72,10 @@ export class Testnet {
   async up(intertie: readonly string[]): Promise<void> {
     const stopped = this.sites.filter(({ pid }) => pid === undefined);
     try {
-      const starts = await Promise.allSettled(stopped.map((site) => site.start(intertie)));
-      for (const start of starts) if (start.status === 'rejected') throw start.reason;
+      await fewAtOnce(stopped, (site) => site.start(intertie));
       for (const site of this.sites) if (site.state === 'paused') site.resume();
-      await Promise.all(
-        this.sites.map((site, at) => introduce(site, this.#reachedBy(site, this.sites.slice(0, at)))),
+      await fewAtOnce(this.sites, (site, at) =>
+        introduce(site, this.#reachedBy(site, this.sites.slice(0, at))),
       );
       const meetings = this.sites.map((site) => meet(site, this.#reachedBy(site, this.sites)));
       if ((await Promise.all(meetings)).includes(false)) {
@@ -126,6 +129,18 @@ export class Testnet {
   }
 }
 
+/** It fails only once none is under way, so that the caller can stop all that were started. */
+async function fewAtOnce(
+  sites: TestnetSite[],
+  act: (site: TestnetSite, at: number) => Promise<void>,
+): Promise<void> {
+  const queue = sites.entries();
+  const lanes = Array.from({ length: SITES_AT_ONCE }, async () => {
+    for (const [at, site] of queue) await act(site, at);
+  });
+  for (const lane of await Promise.allSettled(lanes)) if (lane.status === 'rejected') throw lane.reason;
+}
+
 async function introduce(newcomer: TestnetSite, others: TestnetSite[]): Promise<void> {
   const knownTo = async ({ client }: TestnetSite): Promise<string[]> =>
     (await client.peers()).map(({ name }) => name);
@@ -146,5 +161,6 @@ function meet({ client }: TestnetSite, others: TestnetSite[]): Promise<boolean> 
     return heard.length >= others.length;
   };
   // The more daemons there are, the more their answers would slow their meeting.
-  return until(hasHeard, MEETING_TIMEOUT_MS, MEETING_POLL_MS_PER_SITE * others.length);
+  const pollMs = MEETING_POLL_MS_PER_SITE * others.length;
+  return until(hasHeard, MEETING_TIMEOUT.baseMs + MEETING_TIMEOUT.perSiteMs * others.length, pollMs);
 }

@@ -1,9 +1,8 @@
+import { DAY_MS, HOUR_MS } from '@intertie/core';
 import { randomExponential, randomLogNormal } from 'd3-random';
 import { logUniform, pick, type Uniform } from '../seeds.ts';
 import type { LoggedJob } from './log.ts';
 
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 /** What people ask for. A job that would run longer than the last is cut there. */
 const ROUND_LIMITS_MS = [0.25, 0.5, 1, 2, 4, 8, 12, 24, 48].map((hours) => hours * HOUR_MS);
 const HABITS_PER_USER = 3;
@@ -28,7 +27,7 @@ interface Habit {
 }
 
 /** How busy people are, from 0 to 1: most at two in the afternoon, and less at weekends. */
-export function activityAt(timeMs: number): number {
+function activityAt(timeMs: number): number {
   const daily = 0.55 + 0.45 * Math.cos((2 * Math.PI * (timeMs - 14 * HOUR_MS)) / DAY_MS);
   return Math.floor(timeMs / DAY_MS) % 7 >= 5 ? 0.4 * daily : daily;
 }

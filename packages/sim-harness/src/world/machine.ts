@@ -5,6 +5,7 @@ import {
   type Executor,
   type ExecutorListener,
   type Launch,
+  type NodeSpec,
   type Planning,
 } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
@@ -95,10 +96,10 @@ export class Machine implements Executor {
 }
 
 /** A simulated site is one pool of CPUs, with no other resource. */
+export function nodeOf(cpus: number): NodeSpec {
+  return { id: 'pool', cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
+}
+
 export function schedulerOf(cpus: number, planning?: Planning): EasyScheduler {
-  return new EasyScheduler(
-    [{ id: 'pool', cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' }],
-    undefined,
-    planning,
-  );
+  return new EasyScheduler([nodeOf(cpus)], undefined, planning);
 }

@@ -9,7 +9,7 @@ import { type JobOptions, parseArray, type TaskArray } from '../options.ts';
 
 const REFERENCE = 'docs/modular-jobs.md';
 
-export interface ModuleEntry {
+interface ModuleEntry {
   name: string;
   command: string[];
   after: string[];
@@ -33,7 +33,7 @@ function arrayOf(text: string): TaskArray | undefined {
   }
 }
 
-/** A list is the likely mistake, and `example` its cure. */
+/** A table. Whoever writes a list instead is shown `example`. */
 function tableOf<Value>(
   key: z.ZodString,
   value: z.ZodType<Value>,
@@ -51,7 +51,7 @@ const texts = z
 
 const CHANCE = 'must be a chance above 0 and below 1, such as 0.99, without quotes';
 const chance = z.number(CHANCE).gt(0, CHANCE).lt(1, CHANCE);
-const flag = z.boolean('must be true or false, without quotes');
+const flag = setting.flag();
 const duration = setting.duration(1, LIMITS.durationMs);
 const NAME = 'must be a text of 1 to 200 characters, in quotes';
 

@@ -7,7 +7,7 @@ import type { JobOptions } from '../options.ts';
 import { type Invocation, type JobPlan, planJob } from '../plan.ts';
 import { readJobFile } from './job-file.ts';
 
-const ONE_MODULES = ['array', 'each', 'out'] as const;
+const PER_MODULE_OPTIONS = ['array', 'each', 'out'] as const;
 
 type ModuleRequest = ModularRequest['modules'][number];
 
@@ -31,7 +31,7 @@ export async function planModularJob(
     throw new UsageError(
       `A job file takes no arguments, and ${JSON.stringify(stray)} follows it. Put options before ${path}.`,
     );
-  const misplaced = ONE_MODULES.find((option) => commandLine[option] !== undefined);
+  const misplaced = PER_MODULE_OPTIONS.find((option) => commandLine[option] !== undefined);
   if (misplaced)
     throw new UsageError(
       `--${misplaced} belongs to one module. Give it in ${path}, as ${misplaced} = "...".`,
@@ -41,7 +41,7 @@ export async function planModularJob(
   const modules: ModularPlan['modules'] = [];
   const outlines = [];
   for (const { name, command, after, pairedWith, failuresPerHour, options } of file.modules) {
-    const plan = await naming(path, name, () =>
+    const plan = await namingModule(path, name, () =>
       planJob({ words: command, isCommand: true }, mergeOptions(options, commandLine)),
     );
     const {
@@ -75,12 +75,16 @@ export async function gatherModules({
   for (const { request, plan } of modules) {
     const isFed = request.after?.length || request.pairedWith?.length;
     const hint = isFed ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
-    gathered.push({ request, inputs: await naming(path, request.name, () => gatherInputs(plan), hint) });
+    gathered.push({
+      request,
+      inputs: await namingModule(path, request.name, () => gatherInputs(plan), hint),
+    });
   }
   return gathered;
 }
 
-async function naming<Value>(
+/** Puts the file's and the module's names before any refusal. */
+async function namingModule<Value>(
   path: string,
   module: string,
   action: () => Promise<Value>,

@@ -1,14 +1,8 @@
-import {
-  ApiError,
-  type Client,
-  type ModularEstimateInfo,
-  type ModularRequest,
-  type SubmittedInfo,
-} from '@intertie/api';
-import { exactlyOnce } from '../../connection.ts';
+import type { Client, ModularEstimateInfo, ModularRequest, SubmittedInfo } from '@intertie/api';
 import { type Hashed, hashAll, upload } from '../../files/upload.ts';
+import { exactlyOnce } from '../../retries.ts';
 import type { Verdict } from '../../sbatch/check/check.ts';
-import { type Finding, problem } from '../../sbatch/check/finding.ts';
+import { refusalIn } from '../../sbatch/check/check.ts';
 import { entriesOf, inputsRequest } from '../inputs.ts';
 import type { JobOptions } from '../options.ts';
 import type { Invocation } from '../plan.ts';
@@ -58,11 +52,7 @@ export async function checkModularJob(
 ): Promise<Verdict> {
   const plan = await planModularJob(invocation, options);
   await gatherModules(plan);
-  const findings: Finding[] = [];
-  await client?.checkModular(bareRequestOf(plan)).catch((error) => {
-    if (!(error instanceof ApiError)) throw error;
-    findings.push(problem(undefined, error.message));
-  });
+  const findings = await refusalIn(client?.checkModular(bareRequestOf(plan)));
   return {
     travels: findings.length === 0,
     notices: [],

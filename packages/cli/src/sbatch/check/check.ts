@@ -1,12 +1,13 @@
 import { ApiError, type Client } from '@intertie/api';
 import { gatherInputs } from '../../job/inputs.ts';
 import type { JobOptions } from '../../job/options.ts';
-import { type Invocation, type JobPlan, planJob } from '../../job/plan.ts';
+import { type Invocation, planJob } from '../../job/plan.ts';
 import { asHeaderWord } from '../header.ts';
 import { type Finding, problem } from './finding.ts';
 import { scriptFindings } from './script-findings.ts';
 
 export interface Verdict {
+  /** Whether the job would work at another site. */
   travels: boolean;
   /** What a submission would say of the directives. */
   notices: string[];
@@ -28,7 +29,9 @@ export async function checkJob(
     : [];
   const additions = findings.flatMap(({ add }) => add ?? []);
   const addedTags = additions.filter(({ option }) => option === '--needs').map(({ value }) => value);
-  if (client) findings.push(...(await refusalOf(client, plan, addedTags)));
+  // The job as it will be, so that a tag which no site has is known at once.
+  const tags = [...new Set([...(plan.request.tags ?? []), ...addedTags])];
+  findings.push(...(await refusalIn(client?.check({ ...plan.request, tags }))));
   return {
     travels: findings.every(({ kind }) => kind === 'remark'),
     notices: plan.batch?.notices ?? [],
@@ -40,10 +43,10 @@ export async function checkJob(
   };
 }
 
-/** It asks about the job as it will be, so that a tag which no site has is known at once. */
-async function refusalOf(client: Client, { request }: JobPlan, addedTags: string[]): Promise<Finding[]> {
+/** The gateway's refusal as a finding. With no gateway to ask there is no `answer`. */
+export async function refusalIn(answer: Promise<void> | undefined): Promise<Finding[]> {
   try {
-    await client.check({ ...request, tags: [...new Set([...(request.tags ?? []), ...addedTags])] });
+    await answer;
     return [];
   } catch (error) {
     if (error instanceof ApiError) return [problem(undefined, error.message)];

@@ -16,7 +16,7 @@ const INDEX_ENDINGS = ['bwt', 'fai', 'bai', 'crai', 'tbi', 'csi', '1.bt2', '1.ht
 
 export interface Reads {
   findings: Finding[];
-  /** All that the script writes, makes or removes, with what the disk gave away as written. */
+  /** All that the script writes, makes or removes, and the paths that only look like its results. */
   writes: PathUse[];
 }
 

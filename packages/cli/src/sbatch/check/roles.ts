@@ -1,4 +1,7 @@
-/** What a command does with a word. Of most programs nothing is known: they only mention it, perhaps last. */
+/**
+ * What a command does with a word. `make` is for a directory. Of most programs nothing is known, so a word
+ * is a `mention`, or `last` where outputs often stand. `text-or-file` may be a pattern, as for grep.
+ */
 export type Role = 'read' | 'write' | 'make' | 'remove' | 'mention' | 'last' | 'text-or-file';
 
 export interface Operand {

@@ -13,7 +13,7 @@ import { START, type Trace, traceShell, traceStrings } from './trace.ts';
 import { variableFindings } from './variables.ts';
 import { writeFindings } from './writes.ts';
 
-/** Reading a script is guesswork, so its author has the last word. */
+/** A comment that silences the findings on its line, since reading a script is guesswork. */
 const VOUCHED_FOR = /#\s*intertie:\s*ok\b/i;
 
 export async function scriptFindings(
@@ -26,12 +26,12 @@ export async function scriptFindings(
   const trace = traceOf(batch, args, plan);
   const { tags = [], outputs = [] } = plan.request;
   const files = new TaskFiles(plan, inputs);
-  const isOpen = ({ line }: Finding): boolean => !VOUCHED_FOR.test(lines[(line ?? 0) - 1] ?? '');
+  const isUnsilenced = ({ line }: Finding): boolean => !VOUCHED_FOR.test(lines[(line ?? 0) - 1] ?? '');
 
-  const software = softwareFindings(trace, tags).filter(isOpen);
+  const software = softwareFindings(trace, tags).filter(isUnsilenced);
   const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
   const reads = await readsOf(trace, files, outputs);
-  const addedInputs = reads.findings.filter(isOpen).flatMap(({ add }) => add?.value ?? []);
+  const addedInputs = reads.findings.filter(isUnsilenced).flatMap(({ add }) => add?.value ?? []);
   const findings = [
     ...software,
     ...placeFindings(trace, allTags),
@@ -42,7 +42,7 @@ export async function scriptFindings(
       addedInputs,
       isSweep: (plan.launch?.array?.count ?? 1) > 1,
     }),
-  ].filter(isOpen);
+  ].filter(isUnsilenced);
   const distinct = firstOfEach(findings, ({ text }) => text);
   return distinct.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
 }

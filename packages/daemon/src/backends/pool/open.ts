@@ -9,9 +9,9 @@ import type { BackendOptions, SiteBackend } from '../site-backend.ts';
 import { Assignments } from './assignments.ts';
 import { PoolExecutor } from './pool-executor.ts';
 import { Roster } from './roster.ts';
-import { attendWorker, REMOVED, refuse } from './worker-session.ts';
+import { attendWorker, REMOVED_REASON, refuse } from './worker-session.ts';
 
-/** A probe costs a pool only a moment, so the first comes soon. */
+/** How long a failing worker is first left out. It is short, since a trial task costs a pool little. */
 const FIRST_PAUSE_MS = 5_000;
 const PAUSE_WATCH_MS = 1_000;
 
@@ -53,7 +53,7 @@ export async function openPoolBackend(
       describe: () => roster.describe((worker) => executor.tasksAt(worker).length, ratings, nowMs()),
       dismiss: (worker) => {
         const channel = roster.dismiss(worker);
-        if (channel) refuse(channel, REMOVED).catch((error) => channel.abort(error));
+        if (channel) refuse(channel, REMOVED_REASON).catch((error) => channel.abort(error));
         executor.onNodesChanged();
         executor.giveUpOn(worker, 'its worker was removed');
       },

@@ -109,7 +109,7 @@ export class PoolExecutor implements Executor {
     return [...this.#tasks.values()].filter((task) => task.worker === worker);
   }
 
-  /** Names all that the worker should hold. It drops the rest. */
+  /** Tells a worker that has connected of every task that it should hold. It drops any others. */
   onBack(worker: SiteId): void {
     clearTimeout(this.#leases.get(worker));
     this.#leases.delete(worker);

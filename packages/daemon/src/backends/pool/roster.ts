@@ -11,7 +11,7 @@ export class Roster {
 
   constructor(private readonly known: () => Worker[]) {}
 
-  /** An earlier stream of the same worker is closed: it has lost that one. */
+  /** Closes any earlier stream of the same worker, which opens a new one only when it has lost the old. */
   arrive(id: SiteId, channel: Channel): void {
     this.dismiss(id)?.abort('replaced');
     this.#present.set(id, { channel });
@@ -26,7 +26,7 @@ export class Roster {
     return this.known().some((worker) => worker.id === id);
   }
 
-  /** Forgets its stream, and returns that for a last word. */
+  /** Forgets the worker's stream, and returns it so that the caller can close it. */
   dismiss(id: SiteId): Channel | undefined {
     const channel = this.#present.get(id)?.channel;
     this.#present.delete(id);

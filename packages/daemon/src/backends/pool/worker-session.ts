@@ -1,7 +1,8 @@
-import { codecs, type NodeClass, type PoolRules, type SiteId, UnknownKindError } from '@intertie/protocol';
+import { codecs, type NodeClass, type PoolRules, type SiteId } from '@intertie/protocol';
 import type { Config } from '../../config/schema.ts';
 import type { Channel } from '../../network/channel.ts';
-import { DIAL_TIMEOUT_MS } from '../../network/node.ts';
+import { DIAL_TIMEOUT_MS } from '../../network/dialling.ts';
+import { ifUnknownKind } from '../../network/unknown-kind.ts';
 import type { BackendOptions } from '../site-backend.ts';
 import type { PoolExecutor } from './pool-executor.ts';
 import type { Roster } from './roster.ts';
@@ -23,9 +24,10 @@ function rulesOf({ tags, backend, limits }: Config): PoolRules {
   };
 }
 
-export const REMOVED = 'it was removed from the pool. To come back, it needs --join with a new invitation';
+export const REMOVED_REASON =
+  'it was removed from the pool. To come back, it needs --join with a new invitation';
 
-/** The worker ends its tasks and hangs up. Hanging up first could lose the message. */
+/** Tells a worker to go, and waits for it to hang up: if we did so first, the message could be lost. */
 export async function refuse(channel: Channel, reason: string): Promise<void> {
   if (channel.isOpen) channel.send(codecs.toWorker, { kind: 'refused', reason });
   const timer = setTimeout(() => channel.abort('refused'), DIAL_TIMEOUT_MS).unref();
@@ -39,7 +41,7 @@ export async function attendWorker(
   id: SiteId,
   channel: Channel,
 ): Promise<void> {
-  if (!roster.has(id)) return refuse(channel, REMOVED);
+  if (!roster.has(id)) return refuse(channel, REMOVED_REASON);
   const hello = await channel.read(codecs.fromWorker, DIAL_TIMEOUT_MS);
   if (hello.kind !== 'hello') throw new Error('a worker must begin with hello');
   if (!hello.sandboxed && site.config.backend.isolation !== 'none') {
@@ -47,15 +49,13 @@ export async function attendWorker(
     return refuse(channel, reason);
   }
   await describeWorker(id, { ...hello.node, nodes: 1 });
-  if (!roster.has(id)) return refuse(channel, REMOVED);
+  if (!roster.has(id)) return refuse(channel, REMOVED_REASON);
   roster.arrive(id, channel);
   try {
     roster.send(id, { kind: 'welcome', ...rulesOf(site.config) });
     executor.onBack(id);
     for (;;) {
-      const message = await channel.read(codecs.fromWorker).catch((error) => {
-        if (!(error instanceof UnknownKindError)) throw error;
-      });
+      const message = await channel.read(codecs.fromWorker).catch(ifUnknownKind);
       if (!message || message.kind === 'hello') continue;
       if (message.kind === 'availability') {
         roster.hear(id, message);

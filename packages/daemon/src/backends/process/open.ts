@@ -6,6 +6,7 @@ import { Sandbox, sandboxProblem } from '../task/sandbox.ts';
 import { Workspace } from '../task/workspace.ts';
 import { ProcessExecutor } from './process-executor.ts';
 import { roomProbe } from './room-probe.ts';
+import { SANDBOXED } from './runner/messages.ts';
 import { RunnerClient } from './runner-client.ts';
 
 /** `runnerPath` is the built runner script. */
@@ -15,7 +16,7 @@ export async function openProcessBackend(options: BackendOptions, runnerPath: st
   const { task_disk: diskBytes, task_processes: processes } = config.limits;
   const sandbox = await openSandbox(options);
   const workspace = await Workspace.open(options, spoolDir, { tags: config.tags, diskBytes }, sandbox);
-  const runner = new RunnerClient(runnerPath, log);
+  const runner = new RunnerClient(runnerPath, log, sandbox ? [SANDBOXED] : []);
   const executor = new ProcessExecutor({ gpus, memoryBytes, diskBytes, processes }, workspace, runner);
   const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM };
   const closing = new AbortController();

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ifMissing } from '../../staging/disk.ts';
 import { AttemptDir } from '../task/attempt-dir.ts';
 import { TASKS_DIR } from '../task/workspace.ts';
+import { isLaneOf } from './runner/lanes.ts';
 import { killFamily } from './runner/process-table.ts';
 
 /** Ends a stopped site's tasks, as switching its machine off would. Its next start runs them again. */
@@ -12,7 +13,7 @@ export async function powerOff(siteDir: string): Promise<void> {
   const dirs = (await readdir(root)).map((key) => new AttemptDir(join(root, key)));
   const leaders = dirs.flatMap((dir) => {
     const pid = dir.forbidStart() ? undefined : dir.claim()?.pid;
-    return pid !== undefined && dir.isWrapper(pid) ? [pid] : [];
+    return pid !== undefined && isLaneOf(dir, pid) ? [pid] : [];
   });
   await Promise.all(leaders.map(killFamily));
 }

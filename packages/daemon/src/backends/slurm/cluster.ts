@@ -1,11 +1,12 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '@intertie/api';
+import { replaceFile } from '../../replace-file.ts';
 import type { BackendOptions } from '../site-backend.ts';
 import { type Listings, SlurmCommands } from './commands.ts';
 
-/** When a job of ours has ended, the next look comes this much sooner. */
-const HURRY = 5;
+/** When a job of ours has ended, the next listing comes this many times sooner. */
+const HURRY_FACTOR = 5;
 const IDS_PER_CANCEL = 1_000;
 const CURE =
   "Check that sinfo works for the daemon's account, or set slurm.bin and slurm.conf in intertie.toml.";
@@ -16,7 +17,7 @@ export class Cluster {
   listings: Listings = { own: [], queue: [], nodes: [] };
   /** Set while Slurm does not answer. */
   problem: string | undefined;
-  readonly #doomed = new Set<string>();
+  readonly #toCancel = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #listedAtMs = 0;
   #hurried = false;
@@ -31,7 +32,7 @@ export class Cluster {
     const cluster = new Cluster(site);
     const path = join(site.siteDir, 'slurm-nodes.json');
     await cluster.#list();
-    if (cluster.problem === undefined) await writeFile(path, JSON.stringify(cluster.listings.nodes));
+    if (cluster.problem === undefined) await replaceFile(path, JSON.stringify(cluster.listings.nodes));
     else {
       cluster.listings.nodes = await readFile(path, 'utf8')
         .then(JSON.parse)
@@ -47,19 +48,19 @@ export class Cluster {
   /** `onListed` is called after each round, answered or not. */
   watch(onListed: () => void): void {
     this.#onListed = onListed;
-    this.#plan();
+    this.#planListing();
   }
 
   hurry(): void {
     if (this.#hurried) return;
     this.#hurried = true;
-    if (this.#timer) this.#plan();
+    if (this.#timer) this.#planListing();
   }
 
-  /** Those that are asked for together take one command. */
+  /** Jobs that are cancelled at about the same time share one scancel. */
   cancel(id: string): void {
-    if (this.#doomed.size === 0) setImmediate(() => void this.#cancelAll());
-    this.#doomed.add(id);
+    if (this.#toCancel.size === 0) setImmediate(() => void this.#cancelAll());
+    this.#toCancel.add(id);
   }
 
   close(): void {
@@ -67,20 +68,23 @@ export class Cluster {
     clearTimeout(this.#timer);
   }
 
-  #plan(): void {
+  #planListing(): void {
     clearTimeout(this.#timer);
     if (!this.#onListed) return;
-    const dueMs = this.#listedAtMs + this.site.config.slurm.poll / (this.#hurried ? HURRY : 1);
+    const dueMs = this.#listedAtMs + this.site.config.slurm.poll / (this.#hurried ? HURRY_FACTOR : 1);
+    // Newer Nodes warn of a negative delay on stderr, in the midst of the JSON log.
+    const delayMs = Math.max(0, dueMs - performance.now());
     this.#timer = setTimeout(async () => {
-      [this.#timer, this.#hurried] = [undefined, false];
+      this.#timer = undefined;
+      this.#hurried = false;
       await this.#list();
       try {
         this.#onListed?.();
       } catch (error) {
         this.site.log.error({ error: (error as Error).message }, "Slurm's listing could not be acted on");
       }
-      this.#plan();
-    }, dueMs - performance.now());
+      this.#planListing();
+    }, delayMs);
   }
 
   async #list(): Promise<void> {
@@ -98,10 +102,10 @@ export class Cluster {
   }
 
   async #cancelAll(): Promise<void> {
-    while (this.#doomed.size > 0) {
-      const ids = [...this.#doomed].slice(0, IDS_PER_CANCEL);
+    while (this.#toCancel.size > 0) {
+      const ids = [...this.#toCancel].slice(0, IDS_PER_CANCEL);
       if (this.isAnswering) await this.commands.cancel(ids);
-      for (const id of ids) this.#doomed.delete(id);
+      for (const id of ids) this.#toCancel.delete(id);
     }
     this.hurry();
   }

@@ -25,7 +25,8 @@ const REFUSED =
   /invalid|not available|not be satisfied|violates|denied|not permitted|exceed|unrecognized option/i;
 const LOST_IN_TRANSIT = /timed out|send failure|receive failure|zero bytes|authentication/i;
 
-export type Submission = { kind: 'sent'; id?: string } | { kind: 'not-now' | 'refused'; reason: string };
+/** `sent` has no id if the answer was lost, and the job may then be queued or not. */
+export type SbatchAnswer = { kind: 'sent'; id?: string } | { kind: 'not-now' | 'refused'; reason: string };
 
 export interface Listings {
   own: OwnJob[];
@@ -61,7 +62,7 @@ export class SlurmCommands {
     return { own: readOwnJobs(own), queue: readQueue(queue), nodes: readNodes(nodes) };
   }
 
-  async submit(options: string[], script: string): Promise<Submission> {
+  async submit(options: string[], script: string): Promise<SbatchAnswer> {
     const { stdout, complaint } = await this.#run('sbatch', ['--parsable', ...options], script);
     if (complaint === undefined) return { kind: 'sent', id: readJobId(stdout) };
     if (LOST_IN_TRANSIT.test(complaint)) return { kind: 'sent' };
@@ -96,14 +97,9 @@ export class SlurmCommands {
           .replace(/^\w+: (error|fatal): /gm, '')
           .trim()
           .replaceAll('\n', '; ');
-        resolve({
-          stdout,
-          complaint: error
-            ? error.killed
-              ? 'it timed out'
-              : said || `it ended with ${error.code ?? error.signal}`
-            : undefined,
-        });
+        if (!error) resolve({ stdout });
+        else if (error.killed) resolve({ stdout, complaint: 'it timed out' });
+        else resolve({ stdout, complaint: said || `it ended with ${error.code ?? error.signal}` });
       });
       child.stdin?.on('error', () => undefined).end(input);
     });

@@ -31,7 +31,7 @@ export function holdMs({ guest, inputs }: Launch): number {
   return guest ? HOLD_MS + inputs.reduce((all, { bytes }) => all + bytes, 0) / SLOWEST_BYTES_PER_MS : 0;
 }
 
-export interface Particulars {
+export interface JobDetails {
   name: string;
   /** Whose it is, in words. */
   comment: string;
@@ -46,7 +46,7 @@ export interface Particulars {
 
 export function jobOptions(
   launch: Launch,
-  { name, comment, dir, queue, spansNodes, maxMs, excluded }: Particulars,
+  { name, comment, dir, queue, spansNodes, maxMs, excluded }: JobDetails,
 ): string[] {
   const { needs, timeLimitMs } = launch;
   const { cpus, memoryBytes, gpus } = spansNodes ? perRank(needs) : needs;
@@ -59,8 +59,15 @@ export function jobOptions(
       Math.min(ms + holdMs(launch) + SLACK_MS, Math.max(ms, maxMs ?? Number.POSITIVE_INFINITY)) / MINUTE_MS,
     );
   const settings = {
-    ...{ 'job-name': name, comment, chdir: dir, output: 'batch-log', exclude: excluded.join() },
-    ...{ ...queue, ...shape, 'cpus-per-task': cpus, time: timeLimitMs && minutes(timeLimitMs) },
+    'job-name': name,
+    comment,
+    chdir: dir,
+    output: 'batch-log',
+    exclude: excluded.join(),
+    ...queue,
+    ...shape,
+    'cpus-per-task': cpus,
+    time: timeLimitMs && minutes(timeLimitMs),
   };
   return [
     '--no-requeue',

@@ -1,8 +1,10 @@
 // What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, sed and bubblewrap.
+
+import { quoted } from '@intertie/api';
 import { type Launch, perRank } from '@intertie/core';
 import type { AttemptDir, Part } from '../task/attempt-dir.ts';
 import { gpuOptions } from '../task/sandbox.ts';
-import { quoted, wrapperScript } from '../task/scripts.ts';
+import { wrapperScript } from '../task/scripts.ts';
 import { holdMs } from './job-options.ts';
 
 const HOLD_POLL_MS = 200;
@@ -15,14 +17,14 @@ const SRUN_LOG: Part = 'srun-log';
 /** Slurm says which GPUs are the job's only once it runs. */
 export const GPU_OPTIONS = `$(for gpu in $(echo "\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}" | tr , ' '); do echo ${gpuOptions(['$gpu'])}; done)`;
 
-export interface Places {
+export interface JobPaths {
   dir: AttemptDir;
   /** Made whenever the directory has news, so that the gateway need not look into all of them. */
   signalPath: string;
 }
 
 /** What sbatch is given. It has no directives, and none of a user's text. A guest's is a placeholder until `go`. */
-export function batchScript(launch: Launch, { dir, signalPath }: Places): string {
+export function batchScript(launch: Launch, { dir, signalPath }: JobPaths): string {
   const file = (part: Part): string => quoted(dir.path(part));
   const hold = `: >${file('holding')} && : >${quoted(signalPath)} || exit
 left=${Math.ceil(holdMs(launch) / HOLD_POLL_MS)}
@@ -46,7 +48,7 @@ export interface Start {
 /** The task gets none of Slurm's variables, which would tell it of the cluster. */
 export function nodeScripts(
   launch: Launch,
-  { dir, signalPath }: Places,
+  { dir, signalPath }: JobPaths,
   start: Start,
 ): Partial<Record<Part, string>> {
   const file = (part: Part): string => quoted(dir.path(part));

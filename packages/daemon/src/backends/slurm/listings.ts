@@ -92,7 +92,10 @@ export function readNodes(text: string): ListedNode[] {
         gpus: Math.max(0, gpus - gpusIn(gresUsed)),
       };
       return {
-        ...{ name, cpus, memoryBytes, gpus },
+        name,
+        cpus,
+        memoryBytes,
+        gpus,
         partition: partition.replace(/\*$/, ''),
         inDefaultPartition: partition.endsWith('*'),
         partitionIsUp: availability === 'up',
@@ -106,7 +109,9 @@ export function readNodes(text: string): ListedNode[] {
 export function readQueue(text: string): QueuedJob[] {
   return rows(text, 8).map(
     ([id = '', state = '', cpus, start, limit = '', elapsed = '', partitions = '', reason = '']) => ({
-      ...{ id, state, reason },
+      id,
+      state,
+      reason,
       cpus: countIn(cpus) || 1,
       startsAtMs: 1000 * countIn(start) || undefined,
       limitMs: timeIn(limit),

@@ -21,7 +21,7 @@ export async function openSlurmBackend(options: BackendOptions): Promise<SiteBac
     const known = [...new Set(nodes.map(({ partition }) => partition))].join(', ');
     return unknown && `Slurm has no ${unknown}. In intertie.toml, under [slurm], name one of: ${known}.`;
   };
-  const closure = (): string | undefined => {
+  const closedProblem = (): string | undefined => {
     const closed = surveys.own.closedPartitions(cluster.listings.nodes);
     return (
       closed &&
@@ -40,7 +40,7 @@ export async function openSlurmBackend(options: BackendOptions): Promise<SiteBac
   return {
     backend,
     sandboxed,
-    problem: () => cluster.problem ?? partitionProblem() ?? closure(),
+    problem: () => cluster.problem ?? partitionProblem() ?? closedProblem(),
     readLog: (key, stream, offset) => workspace.readLog(key, stream, offset),
     close: () => backend.close(),
   };

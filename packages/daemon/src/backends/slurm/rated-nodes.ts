@@ -6,7 +6,7 @@ import { queueFor } from './job-options.ts';
 import type { ListedNode } from './listings.ts';
 import { nodesIn } from './survey.ts';
 
-/** Longer than a pool's, since an exclusion is fixed when a job is submitted, and not when it starts. */
+/** How long a failing node is first left out. Longer than in a pool, since sbatch fixes exclusions at submission. */
 const FIRST_PAUSE_MS = 60_000;
 /** Keeps sbatch's command line short. */
 const MAX_EXCLUDED = 1_000;

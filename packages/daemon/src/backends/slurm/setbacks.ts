@@ -1,4 +1,4 @@
-/** What Slurm has lately turned out not to do, so that it is not asked again at once. */
+/** The kinds of request that Slurm has lately failed or refused. Each is left alone for `forMs`. */
 export class Setbacks {
   readonly #untilMs = new Map<string, number>();
 

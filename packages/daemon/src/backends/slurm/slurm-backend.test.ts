@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
 import { SlurmCluster } from '../../../../../scripts/slurm-cluster.mjs';
 import { scratchDir } from '../../testing/scratch.ts';
+import { killFamily } from '../process/runner/process-table.ts';
 import { AttemptDir } from '../task/attempt-dir.ts';
 import { backendContract } from '../testing/contract.ts';
 import { backendOptions, FOREVER, guest, launch, opened } from '../testing/site.ts';
@@ -152,7 +153,8 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     await site.untilRunning('killed');
     await before.expectStory('ends', 'placed', 'started', 'exit-code');
     before.close();
-    process.kill(-site.dirOf('killed').claim().pid, 'SIGKILL');
+    // Not the wrapper's process group alone: the task has one of its own, and would live on.
+    await killFamily(site.dirOf('killed').claim().pid);
     writeFileSync(hidden, '');
     site.setPatience(1000);
     const { expectStory } = await opened(site, live);

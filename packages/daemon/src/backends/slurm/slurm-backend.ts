@@ -187,7 +187,7 @@ export class SlurmBackend implements Backend {
       try {
         const keys = this.#jobs.size > 0 ? await this.signals.take((key) => this.#jobs.has(key)) : [];
         if (this.#state === 'closed') return;
-        for (const key of keys) this.#jobs.get(key)?.look();
+        for (const key of keys) this.#jobs.get(key)?.readNews();
         for (const job of this.#jobs.values()) job.checkPatience();
       } catch (error) {
         this.site.log.error({ error: (error as Error).message }, 'the spool cannot be read');

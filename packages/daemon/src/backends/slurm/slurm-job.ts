@@ -5,9 +5,10 @@ import type { Outcome } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import type { AttemptDir } from '../task/attempt-dir.ts';
 import type { Workspace } from '../task/workspace.ts';
-import type { Submission } from './commands.ts';
+import type { SbatchAnswer } from './commands.ts';
 import type { OwnJob } from './listings.ts';
 import { EXCLUDING_NODES, type Setbacks, STARTING_GUESTS } from './setbacks.ts';
+import { SpoolSteps } from './spool-steps.ts';
 import {
   finalEnding,
   hasEnded,
@@ -36,10 +37,12 @@ export interface JobContext {
 
 type Stage =
   | 'unsent'
+  /** sbatch is running. */
   | 'sending'
   /** Slurm may have it. */
   | 'sent'
   | 'started'
+  /** The task has ended, and its files are being collected. */
   | 'harvesting'
   | 'over';
 
@@ -54,8 +57,11 @@ export class SlurmJob {
   /** Where it ran, if its end says anything of that place. */
   nodeList: string | undefined;
   spansNodes = false;
+  /** A guest's origin has told it to run. */
   committed = false;
+  /** The core wants no result of it, so its directory goes as soon as it ends. */
   forgotten = false;
+  /** The core has been told that it has a place. */
   #placed = false;
   #everStarted = false;
   #stopping = false;
@@ -65,9 +71,7 @@ export class SlurmJob {
   #missingSinceMs: number | undefined;
   /** A shared file system may show the last records late, so an end that leaves none must be seen twice. */
   #seemedOver = false;
-  /** Steps that could not read the spool, by name. Each is tried again at the next poll. */
-  readonly #postponed = new Map<string, () => void>();
-  #unreadable: { sinceMs: number; error: unknown } | undefined;
+  readonly #steps: SpoolSteps;
 
   constructor(
     readonly launch: Launch,
@@ -76,6 +80,7 @@ export class SlurmJob {
     private readonly placeByMs: number,
   ) {
     this.dir = context.workspace.dirOf(launch.key);
+    this.#steps = new SpoolSteps(launch.key, context);
   }
 
   get isWaiting(): boolean {
@@ -90,11 +95,11 @@ export class SlurmJob {
   resume(): void {
     this.stage = 'sent';
     this.#inherited = true;
-    this.#step('resume', () => {
+    this.#steps.run('resume', () => {
       this.#stopping ||= this.dir.stopped() !== undefined;
       const waits = this.dir.has('submitted') && !this.dir.has('claim');
       if (waits && !this.launch.guest) this.place();
-      if (waits) this.look();
+      if (waits) this.readNews();
       else this.withdraw();
     });
   }
@@ -117,24 +122,23 @@ export class SlurmJob {
     this.stage = 'sending';
   }
 
-  sent(submission: Submission): void {
-    if (submission.kind === 'sent') this.id ??= submission.id;
-    if (this.stage === 'over' && submission.kind === 'sent') this.#cancel();
+  sent(answer: SbatchAnswer): void {
+    if (answer.kind === 'sent') this.id ??= answer.id;
+    if (this.stage === 'over' && answer.kind === 'sent') this.#cancel();
     if (this.stage !== 'sending') return;
-    this.stage = submission.kind === 'not-now' ? 'unsent' : 'sent';
-    if (submission.kind === 'refused')
-      this.#refused(submission.reason, `Slurm refused it: ${submission.reason}`);
-    else if (submission.kind === 'not-now' && this.launch.guest) this.#turnAway();
+    this.stage = answer.kind === 'not-now' ? 'unsent' : 'sent';
+    if (answer.kind === 'refused') this.#refused(answer.reason, `Slurm refused it: ${answer.reason}`);
+    else if (answer.kind === 'not-now' && this.launch.guest) this.#turnAway();
   }
 
-  /** Fails it at once if Slurm has just refused its like. */
+  /** Fails it at once if Slurm has just refused the same time limit to the same user or partner. */
   failIfTooLong(): void {
     const { timeLimitMs } = this.launch;
-    if (timeLimitMs !== undefined && this.context.setbacks.has(this.#lengthAsked))
+    if (timeLimitMs !== undefined && this.context.setbacks.has(this.#timeLimitSetback))
       this.fail(`Slurm's partition or QOS allows less than ${formatDuration(timeLimitMs)}. Lower --time`);
   }
 
-  /** Slurm's own commands cannot tell whether it has started, but the claim can. */
+  /** Drops it, unless it has started. Slurm's own commands cannot tell that, but the claim can. */
   withdraw(): void {
     this.#giveUp({ kind: 'dropped', key: this.launch.key });
   }
@@ -151,7 +155,7 @@ export class SlurmJob {
 
   stop(): void {
     this.#stopping = true;
-    this.#step('stop', () => {
+    this.#steps.run('stop', () => {
       this.#tryToGiveUp({ kind: 'dropped', key: this.launch.key });
       if (this.stage !== 'started') return;
       // Its node's clock is not ours, so the runtime is left to Slurm's listing.
@@ -160,9 +164,9 @@ export class SlurmJob {
     });
   }
 
-  /** Reads its directory for news. */
-  look(): void {
-    this.#step('look', () => {
+  /** Learns from its directory whether it has got its place, started or ended. */
+  readNews(): void {
+    this.#steps.run('read news', () => {
       if (this.isWaiting && this.stage !== 'unsent') {
         if (this.dir.hasStarted()) this.#start();
         else if (this.launch.guest && this.dir.has('holding')) this.place();
@@ -174,48 +178,32 @@ export class SlurmJob {
     });
   }
 
+  /** Declines a guest that has not got its place in time. */
   checkPatience(): void {
     if (this.#placed || this.context.nowMs() < this.placeByMs) return;
-    this.look();
+    this.readNews();
     if (!this.#placed) this.withdraw();
   }
 
-  /** With what Slurm has just listed under its name, if anything. */
+  /** Acts on what Slurm has just listed under its name, which may be nothing. */
   review(listed: OwnJob | undefined): void {
-    const postponed = [...this.#postponed].filter(([name]) => name !== 'review');
-    this.#postponed.clear();
-    for (const [name, step] of postponed) this.#step(name, step);
-    this.#step('review', () => this.#review(listed));
-    if (this.#postponed.size === 0) this.#unreadable = undefined;
-    else if (!listed || hasEnded(listed.state)) this.#checkSpoolPatience();
+    this.#steps.retryAndRun('review', () => this.#review(listed));
+    if (!listed || hasEnded(listed.state)) this.#checkSpoolPatience();
   }
 
-  get #lengthAsked(): string {
+  get #timeLimitSetback(): string {
     const { supplier, timeLimitMs } = this.launch;
     return JSON.stringify([supplier, timeLimitMs]);
   }
 
-  #step(name: string, step: () => void): void {
-    try {
-      step();
-    } catch (error) {
-      const { log, nowMs } = this.context;
-      if (!this.#unreadable)
-        log.error(
-          { attempt: this.launch.key, error: (error as Error).message },
-          "a task's records cannot be read",
-        );
-      this.#unreadable ??= { sinceMs: nowMs(), error };
-      this.#postponed.set(name, step);
-    }
-  }
-
+  /** Ends a job that Slurm is done with, if its records have been unreadable for too long. */
   #checkSpoolPatience(): void {
     const { workspace, nowMs, patienceMs, tell } = this.context;
-    if (!this.#unreadable || nowMs() - this.#unreadable.sinceMs < SPOOL_PATIENCE * patienceMs) return;
+    const { failure } = this.#steps;
+    if (!failure || nowMs() - failure.sinceMs < SPOOL_PATIENCE * patienceMs) return;
     if (this.stage !== 'sent' && this.stage !== 'started') return;
     this.stage = 'over';
-    const outcome = workspace.failure(this.launch, 'bad-result', this.#unreadable.error);
+    const outcome = workspace.failure(this.launch, 'bad-result', failure.error);
     tell({ kind: 'ended', key: this.launch.key, outcome });
   }
 
@@ -225,7 +213,7 @@ export class SlurmJob {
     this.#missingSinceMs = listed ? undefined : (this.#missingSinceMs ?? this.context.nowMs());
     // With very many jobs, a look at each on every round would burden the file system.
     const isAsExpected = listed?.state === (this.stage === 'started' ? 'RUNNING' : 'PENDING');
-    if (!isAsExpected) this.look();
+    if (!isAsExpected) this.readNews();
     if (!listed) this.#reviewUnlisted();
     else if (hasEnded(listed.state)) this.#reviewEnded(listed);
     else if (this.#stopping) this.#cancel();
@@ -248,7 +236,7 @@ export class SlurmJob {
 
   #refused(reason: string, detail: string): void {
     if (isTooLong(reason) && this.launch.timeLimitMs !== undefined) {
-      this.context.setbacks.note(this.#lengthAsked);
+      this.context.setbacks.note(this.#timeLimitSetback);
       this.failIfTooLong();
     } else if (this.#excludesNodes) this.#stopExcluding();
     else this.fail(detail);
@@ -269,7 +257,7 @@ export class SlurmJob {
   #reviewUnlisted(): void {
     const missingMs = this.context.nowMs() - (this.#missingSinceMs ?? 0);
     if (missingMs < this.context.patienceMs && !this.dir.has('over')) return;
-    // Only a crash excuses it. Otherwise it counts as a failure, or a job that never shows would be tried without end.
+    // After a crash it may never have been sent. Otherwise it fails, or one that never shows would be tried without end.
     if (this.#inherited && this.id === undefined) this.withdraw();
     else this.fail('Slurm does not list its job');
     this.#settle(undefined);
@@ -285,6 +273,7 @@ export class SlurmJob {
     this.#settle(listed);
   }
 
+  /** Finishes a task that started, now that its job is gone. */
   #settle(listed: OwnJob | undefined): void {
     if (this.stage !== 'started') return;
     if (!listed) this.#cancel();
@@ -292,14 +281,14 @@ export class SlurmJob {
   }
 
   #giveUp(change: BackendChange): void {
-    this.#step('give up', () => this.#tryToGiveUp(change));
+    this.#steps.run('give up', () => this.#tryToGiveUp(change));
   }
 
   #tryToGiveUp(change: BackendChange): void {
     if (!this.isWaiting) return;
     if (this.stage !== 'unsent' && !this.dir.forbidStart()) {
       this.#start();
-      this.look();
+      this.readNews();
       return;
     }
     this.stage = 'over';

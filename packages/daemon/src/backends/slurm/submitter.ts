@@ -5,9 +5,9 @@ import type { BackendOptions } from '../site-backend.ts';
 import type { Part } from '../task/attempt-dir.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Cluster } from './cluster.ts';
-import type { Submission } from './commands.ts';
+import type { SbatchAnswer } from './commands.ts';
 import { jobOptions, type Queue, queueFor } from './job-options.ts';
-import { batchScript, GPU_OPTIONS, nodeScripts, type Places } from './job-scripts.ts';
+import { batchScript, GPU_OPTIONS, type JobPaths, nodeScripts } from './job-scripts.ts';
 import type { RatedNodes } from './rated-nodes.ts';
 import type { Signals } from './signals.ts';
 import type { SlurmJob } from './slurm-job.ts';
@@ -21,8 +21,8 @@ export class Submitter {
   /** Guests go first, since their origins wait for an answer. */
   readonly #queues = { guests: new Set<SlurmJob>(), own: new Set<SlurmJob>() };
   #busy = false;
-  /** The places in Slurm that take no job just now, and why. One that is `due` is tried again. */
-  readonly #full = new Map<string, { reason: string; due: boolean }>();
+  /** Each partition, account and QOS that takes no job just now, and why. One that is `due` is tried again. */
+  readonly #fullQueues = new Map<string, { reason: string; due: boolean }>();
 
   constructor(
     private readonly site: BackendOptions,
@@ -45,14 +45,14 @@ export class Submitter {
 
   /** Call after each of Slurm's listings. */
   retry(): void {
-    if (this.#queues.own.size === 0) this.#full.clear();
-    for (const place of this.#full.values()) place.due = true;
+    if (this.#queues.own.size === 0) this.#fullQueues.clear();
+    for (const queue of this.#fullQueues.values()) queue.due = true;
     this.#resume();
   }
 
   /** Whether it waits because Slurm takes no job of its partition, account or QOS. */
   isHeldBack({ launch, stage }: SlurmJob): boolean {
-    return !launch.guest && stage === 'unsent' && this.#full.has(this.#placeOf(launch));
+    return !launch.guest && stage === 'unsent' && this.#fullQueues.has(this.#queueNameOf(launch));
   }
 
   #resume(): void {
@@ -72,7 +72,7 @@ export class Submitter {
       const launcher = await this.workspace.prepare(launch, { gpus, spansNodes });
       const sandboxed = this.site.config.backend.isolation !== 'none';
       const start = { launcher, sandboxed, spansNodes, usesPmi: spansNodes && this.#usesPmi(launch) };
-      for (const [part, text] of Object.entries(nodeScripts(launch, this.#placesOf(job), start)))
+      for (const [part, text] of Object.entries(nodeScripts(launch, this.#pathsOf(job), start)))
         await writeFile(dir.path(part as Part), text);
       await writeFile(dir.path('go'), '');
     } catch (error) {
@@ -101,7 +101,8 @@ export class Submitter {
     const [guest] = this.#queues.guests;
     if (guest) return guest;
     for (const job of this.#queues.own)
-      if (job.stage !== 'unsent' || this.#full.get(this.#placeOf(job.launch))?.due !== false) return job;
+      if (job.stage !== 'unsent' || this.#fullQueues.get(this.#queueNameOf(job.launch))?.due !== false)
+        return job;
     return undefined;
   }
 
@@ -109,17 +110,17 @@ export class Submitter {
     return queueFor(this.site.config.slurm, guest, this.site.nameOf(supplier));
   }
 
-  #placeOf(launch: Launch): string {
+  #queueNameOf(launch: Launch): string {
     const { partition, account, qos } = this.#queueOf(launch);
     return `${partition} ${account} ${qos}`;
   }
 
-  #noteAnswer(launch: Launch, submission: Submission): void {
-    if (submission.kind === 'sent') return;
-    const { reason } = submission;
-    if (submission.kind === 'not-now' && !launch.guest) {
-      const known = this.#full.get(this.#placeOf(launch));
-      this.#full.set(this.#placeOf(launch), { reason, due: false });
+  #noteAnswer(launch: Launch, answer: SbatchAnswer): void {
+    if (answer.kind === 'sent') return;
+    const { reason } = answer;
+    if (answer.kind === 'not-now' && !launch.guest) {
+      const known = this.#fullQueues.get(this.#queueNameOf(launch));
+      this.#fullQueues.set(this.#queueNameOf(launch), { reason, due: false });
       if (known?.reason === reason) return;
     }
     this.site.log.warn({ attempt: launch.key, ...this.#queueOf(launch), reason }, 'Slurm did not take a job');
@@ -145,18 +146,18 @@ export class Submitter {
       queue,
       spansNodes: job.spansNodes,
       maxMs: maxMsOf(this.cluster.listings.nodes, queue.partition) || undefined,
-      excluded: withSitesOwn(
+      excluded: withSiteExclusions(
         job.keepOff(this.rated.excludedFor(launch, job.spansNodes)),
         config.slurm.options,
       ),
     });
     job.beginSending();
-    const submission = await this.cluster.commands.submit(
+    const answer = await this.cluster.commands.submit(
       [...config.slurm.options, ...options],
-      batchScript(launch, this.#placesOf(job)),
+      batchScript(launch, this.#pathsOf(job)),
     );
-    this.#noteAnswer(launch, submission);
-    job.sent(submission);
+    this.#noteAnswer(launch, answer);
+    job.sent(answer);
     // Its origin waits, so a reason why it cannot start should be seen soon.
     if (launch.guest) this.cluster.hurry();
   }
@@ -169,13 +170,13 @@ export class Submitter {
     return usesMpi;
   }
 
-  #placesOf({ launch, dir }: SlurmJob): Places {
+  #pathsOf({ launch, dir }: SlurmJob): JobPaths {
     return { dir, signalPath: this.signals.pathOf(launch.key) };
   }
 }
 
 /** Of two --exclude options only the last counts, so ours repeats the site's. */
-function withSitesOwn(excluded: string[], options: readonly string[]): string[] {
+function withSiteExclusions(excluded: string[], options: readonly string[]): string[] {
   const own = options.findLast((option) => option.startsWith('--exclude='))?.slice('--exclude='.length);
   return own && excluded.length > 0 ? [own, ...excluded] : excluded;
 }

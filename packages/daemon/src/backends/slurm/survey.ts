@@ -13,7 +13,7 @@ import type { ListedNode } from './listings.ts';
 import type { RatedNodes } from './rated-nodes.ts';
 import { isAtQuota, wantsNodes } from './states.ts';
 
-export interface Tracked {
+export interface TrackedJob {
   launch: Launch;
   id: string | undefined;
 }
@@ -38,13 +38,9 @@ export class Survey {
 
   /** In words, a partition that the configuration relies on and Slurm does not have. */
   unknownPartition(nodes: readonly ListedNode[]): string | undefined {
-    const known = (partition: string | undefined): boolean => nodes.some((node) => isIn(node, partition));
-    const unknown = [...this.#partitions].filter((partition) => !known(partition));
-    return unknown.length > 0
-      ? unknown[0]
-        ? `partition called ${unknown[0]}`
-        : 'default partition'
-      : undefined;
+    const unknown = [...this.#partitions].filter((partition) => !nodes.some((node) => isIn(node, partition)));
+    if (unknown.length === 0) return undefined;
+    return unknown[0] ? `partition called ${unknown[0]}` : 'default partition';
   }
 
   /** The partitions that the configuration relies on, if none of them is up. */
@@ -54,11 +50,11 @@ export class Survey {
     return [...new Set(usable.map(({ partition }) => partition))].join(', ') || undefined;
   }
 
-  /** With `current` false, only the machines can be believed. */
+  /** What Slurm would start. From listings that are not fresh, only the machines are believed, and no gap. */
   of(
     { nodes, queue }: Listings,
-    current: boolean,
-    jobs: readonly Tracked[],
+    isFresh: boolean,
+    jobs: readonly TrackedJob[],
     wallMs: number,
     rated: Pick<RatedNodes, 'leftOutOf'>,
   ): Outlook {
@@ -66,6 +62,7 @@ export class Survey {
     const leftOut = rated.leftOutOf(usable);
     const byName = new Map<string, BatchNode>();
     const platform = this.config.slurm.platform ?? THIS_PLATFORM;
+    // A node in several partitions counts by the one that sorts last: one that is up, with the longest limit.
     for (const node of usable.toSorted(
       (a, b) => Number(a.partitionIsUp) - Number(b.partitionIsUp) || longest(a) - longest(b) || 0,
     ))
@@ -106,7 +103,7 @@ export class Survey {
       ),
       unstarted,
     });
-    if (!current) return { ...outlook, gaps: [], waitMs: UNKNOWN_WAIT_MS };
+    if (!isFresh) return { ...outlook, gaps: [], waitMs: UNKNOWN_WAIT_MS };
     const atQuota = relevant.some(
       ({ id, reason }) => ours.get(id)?.guest === this.forGuests && isAtQuota(reason),
     );

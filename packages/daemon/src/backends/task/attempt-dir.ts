@@ -133,15 +133,6 @@ export class AttemptDir {
     return true;
   }
 
-  /** Process ids are reused, so the process must also be running this attempt's wrapper. */
-  isWrapper(pid: number): boolean {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').includes(this.path('wrapper'));
-    } catch {
-      return false;
-    }
-  }
-
   #numberAndTime(part: Part): [number, number] | undefined {
     const match = /^(\d+) ([\d.]+)\n$/.exec(this.read(part));
     return match ? [Number(match[1]), Math.round(Number(match[2]) * 1000)] : undefined;

@@ -3,9 +3,9 @@ import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { quoted } from '@intertie/api';
 import type { AttemptDir } from './attempt-dir.ts';
 import type { Mount } from './inputs.ts';
-import { quoted } from './scripts.ts';
 
 export const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' } as const;
 

@@ -1,12 +1,8 @@
 // Plain POSIX shell, so that a task records how it ended with no daemon and no Node.js alive.
+import { quoted } from '@intertie/api';
 import type { AttemptDir, Part } from './attempt-dir.ts';
 
 export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
-
-/** Inside single quotes nothing is special, so any text stays text. */
-export function quoted(...words: string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
-}
 
 /**
  * Runs outside the sandbox. It starts `launcher`, a line of shell, only if it wins the claim, so

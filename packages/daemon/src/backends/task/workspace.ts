@@ -2,16 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { quoted } from '@intertie/api';
 import { type AttemptKey, bareOutcome, type Launch } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import { entryOf, type Tag } from '../../config/schema.ts';
-import { readPiece, removeMostlySmall, removeTree } from '../../staging/disk.ts';
+import { removeTree } from '../../staging/disk.ts';
+import { readPiece } from '../../staging/read-chunks.ts';
+import { Wastebin } from '../../staging/wastebin.ts';
 import type { LogStream, Surroundings } from '../site-backend.ts';
 import { AttemptDir } from './attempt-dir.ts';
 import { Inputs } from './inputs.ts';
 import { gatherResults } from './results.ts';
 import { INSIDE, type Sandbox } from './sandbox.ts';
-import { commandScript, quoted, TASK_PATH } from './scripts.ts';
+import { commandScript, TASK_PATH } from './scripts.ts';
 import { isAttemptName } from './spool-owner.ts';
 import { pumpStdin } from './stdin-pump.ts';
 
@@ -33,6 +36,8 @@ export interface Layout {
 
 /** The attempts' directories, alike on every back end: making each ready to run, harvesting it and removing it. */
 export class Workspace {
+  readonly #wastebin = new Wastebin((error) => this.#removalFailed(error));
+
   private constructor(
     private readonly site: Surroundings,
     private readonly root: string,
@@ -148,16 +153,21 @@ export class Workspace {
 
   /** In the background. */
   remove(key: AttemptKey): void {
+    const [{ root }, spool] = [this.dirOf(key), this.site.shelves.spool(key).dir];
     // Renamed first, so that a late wrapper finds no directory rather than one without its claim.
     const doomed = join(this.root, `removed-${randomUUID()}`);
-    const removal = async (): Promise<void> => {
-      const { root } = this.dirOf(key);
-      if (existsSync(root)) renameSync(root, doomed);
-      await removeMostlySmall(doomed);
-    };
-    Promise.all([removal(), removeMostlySmall(this.site.shelves.spool(key).dir)]).catch((error: Error) =>
-      this.site.log.error({ error: error.message }, "a task's files could not be removed"),
-    );
+    try {
+      if (existsSync(spool)) this.#wastebin.add(spool);
+      if (!existsSync(root)) return;
+      renameSync(root, doomed);
+      this.#wastebin.add(doomed);
+    } catch (error) {
+      this.#removalFailed(error as Error);
+    }
+  }
+
+  #removalFailed({ message }: Error): void {
+    this.site.log.error({ error: message }, "a task's files could not be removed");
   }
 
   #inputsOf(launch: Launch): Promise<Inputs> {

@@ -1,7 +1,8 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { Checker, type Happening } from '../../checker/checker.ts';
-import { type TestnetSite, until } from '../testnet-site.ts';
+import type { TestnetSite } from '../testnet-site.ts';
+import { until } from '../until.ts';
 import { type Arena, buildArena, CPUS_PER_SITE, type Product } from './arena.ts';
 import { Diary } from './diary.ts';
 import { History } from './history.ts';
@@ -108,7 +109,11 @@ class ChaosRun {
     const happenings = this.#history.with(diary.happenings());
     await this.#check(happenings, audited, [...held, ...survivors]);
     return {
-      ...{ seed, sites, tasks, faults, tookMs },
+      seed,
+      sites,
+      tasks,
+      faults,
+      tookMs,
       jobs: storm.jobs.length,
       struck: storm.faults,
       faultsUnderLoad: storm.faultsUnderLoad,

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { Checker } from '../../checker/checker.ts';
-import { signal } from '../processes.ts';
+import { signal } from '../signal.ts';
 import { History } from './history.ts';
 import { Lineage } from './lineage.ts';
 import { FAULT_KINDS, planChaos } from './plan.ts';

@@ -1,10 +1,15 @@
-import { allProcesses, commandLineOf, type ProcessInfo, signal } from '../processes.ts';
-import { until } from '../testnet-site.ts';
+import { allProcesses, type ProcessInfo, wordsOf } from '@intertie/api';
+import { signal } from '../signal.ts';
+import { until } from '../until.ts';
 
 const KILL_MS = 10_000;
 
 function identityOf({ pid, startTicks }: ProcessInfo): string {
   return `${pid}@${startTicks}`;
+}
+
+function commandLineOf(pid: number): string {
+  return wordsOf(pid).join(' ');
 }
 
 /** The processes that this one started, and all that those started, even once they are orphans. */

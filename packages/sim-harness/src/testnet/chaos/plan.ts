@@ -1,3 +1,4 @@
+import { HOUR_MS } from '@intertie/core';
 import { logUniform, pick, type Uniform, uniformFor } from '../../seeds.ts';
 import { siteName } from '../layout.ts';
 
@@ -6,7 +7,7 @@ export const LEASE_MS = 3_000;
 const MAX_JOB_TASKS = 100;
 /** Even a small run has this many jobs, so that it has every sort. */
 const MIN_JOBS = 12;
-const MAX_SKEW_MS = 2 * 3_600_000;
+const MAX_SKEW_MS = 2 * HOUR_MS;
 
 export const FAULT_KINDS = [
   'killed daemon',

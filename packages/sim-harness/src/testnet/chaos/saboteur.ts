@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { processInfo } from '@intertie/api';
 import { type LinkConditions, SOUND_LINK } from '../conditions.ts';
-import { processInfo, signal } from '../processes.ts';
-import { type TestnetSite, until } from '../testnet-site.ts';
+import { signal } from '../signal.ts';
+import type { TestnetSite } from '../testnet-site.ts';
+import { until } from '../until.ts';
 import type { Arena } from './arena.ts';
 import type { Lineage } from './lineage.ts';
 import type { FaultKind, FaultPlan } from './plan.ts';

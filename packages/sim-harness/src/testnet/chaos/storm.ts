@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Testnet } from '../testnet.ts';
-import { until } from '../testnet-site.ts';
+import { until } from '../until.ts';
 import { FollowedJob } from './followed-job.ts';
 import type { History } from './history.ts';
 import type { FaultPlan, JobPlan, Plan } from './plan.ts';

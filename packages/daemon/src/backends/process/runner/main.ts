@@ -3,13 +3,18 @@
 
 import { constants, setPriority } from 'node:os';
 import { AttemptDir, uptimeMs } from '../../task/attempt-dir.ts';
-import { type FromRunner, ON_LOAN, type ToRunner } from './messages.ts';
+import { closeInheritedFiles } from './inherited-files.ts';
+import { Lanes } from './lanes.ts';
+import { type FromRunner, ON_LOAN, SANDBOXED, type ToRunner } from './messages.ts';
 import { ProcessTable } from './process-table.ts';
 import { MEASURING_SHARE, Supervised } from './supervised.ts';
 
 const CHECK_MS = 100;
+/** A sweep of tasks that end sooner than this is spared the listing of the machine's processes. */
+const MEASURED_FROM_MS = 150;
 
 const tasks = new Map<string, Supervised>();
+const lanes = new Lanes(process.argv.includes(SANDBOXED));
 let checking = false;
 let nextListingMs = 0;
 
@@ -20,13 +25,17 @@ function tell(message: FromRunner): void {
 
 function checkAll(): void {
   const beganMs = performance.now();
-  const table = beganMs >= nextListingMs ? new ProcessTable() : undefined;
+  const isDue =
+    beganMs >= nextListingMs && [...tasks.values()].some((task) => task.ageMs >= MEASURED_FROM_MS);
+  const table = isDue ? new ProcessTable() : undefined;
   const nowMs = uptimeMs();
   for (const task of tasks.values()) task.check(nowMs, table);
   if (table) nextListingMs = beganMs + Math.min(1_000, (performance.now() - beganMs) / MEASURING_SHARE);
   checking = tasks.size > 0;
   if (checking) setTimeout(checkAll, CHECK_MS);
 }
+
+closeInheritedFiles();
 
 if (process.argv.includes(ON_LOAN)) {
   setPriority(constants.priority.PRIORITY_LOW);
@@ -43,7 +52,7 @@ process.on('message', (message: ToRunner) => {
     return;
   }
   if (tasks.has(root)) return;
-  const task = new Supervised(new AttemptDir(root), message.limits, () => {
+  const task = new Supervised(new AttemptDir(root), message.limits, lanes, () => {
     tasks.delete(root);
     tell({ kind: 'over', root });
   });

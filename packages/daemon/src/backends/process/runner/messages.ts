@@ -2,6 +2,8 @@ import type { Cause } from '@intertie/protocol';
 
 /** The runner's argument on somebody's desktop: tasks have the lowest priority, and end with the worker. */
 export const ON_LOAN = '--on-loan';
+/** The runner's argument where every task has a sandbox. */
+export const SANDBOXED = '--sandboxed';
 
 export interface Stop {
   cause: Cause;

@@ -1,44 +1,11 @@
-import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { readdirSync, readlinkSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { allProcesses, type ProcessInfo, processInfo, readProc } from '@intertie/api';
 
 const KILL_POLL_MS = 10;
 
-export interface Process {
-  pid: number;
-  parent: number;
-  session: number;
-  threads: number;
-  /** With the id, this names one process for good. */
-  startTicks: number;
-}
-
-function readProc(pid: number | string, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
-  } catch {
-    // It has just ended, or is not ours to see.
-    return '';
-  }
-}
-
-/** Undefined for one that has ended, even if nobody has reaped it yet. */
-function readProcess(pid: number): Process | undefined {
-  const stat = readProc(pid, 'stat');
-  // The name before these fields is the process's own choice, and may hold anything.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const threads = Number(fields[17]);
-  if (!stat || (['Z', 'X'].includes(fields[0] ?? '') && threads <= 1)) return undefined;
-  return {
-    pid,
-    parent: Number(fields[1]),
-    session: Number(fields[3]),
-    threads,
-    startTicks: Number(fields[19]),
-  };
-}
-
-function isAlive({ pid, startTicks }: Process): boolean {
-  return readProcess(pid)?.startTicks === startTicks;
+function isAlive({ pid, startTicks }: ProcessInfo): boolean {
+  return processInfo(pid)?.startTicks === startTicks;
 }
 
 function kibibytes(text: string, field: string): number | undefined {
@@ -47,20 +14,20 @@ function kibibytes(text: string, field: string): number | undefined {
 }
 
 /** Memory that cannot simply be dropped. Mapped files can, so a large input does not count. */
-export function residentBytes({ pid }: Process): number {
+export function residentBytes({ pid }: ProcessInfo): number {
   const status = readProc(pid, 'status');
   return (kibibytes(status, 'RssAnon') ?? 0) + (kibibytes(status, 'RssShmem') ?? 0);
 }
 
 /** The same, with pages that processes share counted once among them. Much slower to read. */
-export function proportionalBytes(process: Process): number {
+export function proportionalBytes(process: ProcessInfo): number {
   const rollup = readProc(process.pid, 'smaps_rollup');
   const anonymous = kibibytes(rollup, 'Pss_Anon');
   return anonymous === undefined ? residentBytes(process) : anonymous + (kibibytes(rollup, 'Pss_Shmem') ?? 0);
 }
 
 /** What these processes hold in files that have no name, and that `du` therefore cannot see. */
-export function namelessBytes(processes: readonly Process[]): { onDisk: number; inMemory: number } {
+export function namelessBytes(processes: readonly ProcessInfo[]): { onDisk: number; inMemory: number } {
   const bytes = { onDisk: 0, inMemory: 0 };
   const seen = new Set<string>();
   for (const { pid } of processes) {
@@ -80,37 +47,35 @@ export function namelessBytes(processes: readonly Process[]): { onDisk: number; 
 
 /** The machine's processes at one moment. */
 export class ProcessTable {
-  readonly #children = new Map<number, Process[]>();
-  readonly #sessions = new Map<number, Process[]>();
+  readonly #children = new Map<number, ProcessInfo[]>();
+  readonly #sessions = new Map<number, ProcessInfo[]>();
 
   constructor() {
-    for (const name of readdirSync('/proc')) {
-      const process = /^\d+$/.test(name) && readProcess(Number(name));
-      if (!process) continue;
+    for (const process of allProcesses()) {
       addTo(this.#children, process.parent, process);
       addTo(this.#sessions, process.session, process);
     }
   }
 
   /** All of a session, and all that they started, even in sessions of their own. */
-  family(session: number): Process[] {
+  family(session: number): ProcessInfo[] {
     return this.#withDescendants(this.#sessions.get(session) ?? []);
   }
 
   /** Those of the family whose line of parents no longer leads to its leader. */
-  orphans(leader: number): Process[] {
+  orphans(leader: number): ProcessInfo[] {
     const attached = new Set(this.#withDescendants(this.#children.get(leader) ?? []));
     return this.family(leader).filter((process) => process.pid !== leader && !attached.has(process));
   }
 
-  #withDescendants(processes: Process[]): Process[] {
+  #withDescendants(processes: ProcessInfo[]): ProcessInfo[] {
     const found = new Set(processes);
     for (const { pid } of found) for (const child of this.#children.get(pid) ?? []) found.add(child);
     return [...found];
   }
 }
 
-function addTo(groups: Map<number, Process[]>, key: number, process: Process): void {
+function addTo(groups: Map<number, ProcessInfo[]>, key: number, process: ProcessInfo): void {
   const group = groups.get(key);
   if (group) group.push(process);
   else groups.set(key, [process]);

@@ -1,19 +1,19 @@
-import { execFile, spawn } from 'node:child_process';
-import { formatDuration, formatSize } from '@intertie/api';
+import { execFile } from 'node:child_process';
+import { formatDuration, formatSize, type ProcessInfo } from '@intertie/api';
 import type { Cause } from '@intertie/protocol';
 import type { AttemptDir } from '../../task/attempt-dir.ts';
+import { isLaneOf, type Lane, type Lanes } from './lanes.ts';
 import type { TaskLimits } from './messages.ts';
 import {
   kill,
   killFamily,
   namelessBytes,
-  type Process,
   type ProcessTable,
   proportionalBytes,
   residentBytes,
 } from './process-table.ts';
 
-/** The wrapper, its two subshells and two `cat`s, bubblewrap and the shell inside. */
+/** The lane, its two subshells and two `cat`s, bubblewrap and the shell inside. */
 const HELPER_PROCESSES = 7;
 const MIN_DISK_CHECK_MS = 2_000;
 /** Measuring takes at most about this share of the time. */
@@ -24,17 +24,23 @@ const DRAIN_MS = 10_000;
 /** One attempt's processes, from their start until none is left. */
 export class Supervised {
   #leader: number | undefined;
-  /** Its wrapper is our own child, so we hear when it ends. */
+  /** Its lane is our own child, so we hear when it ends. */
   #isChild = false;
   #ending = false;
   readonly #failedSteps: (() => void)[] = [];
-  #nextDiskCheckMs = performance.now() + MIN_DISK_CHECK_MS;
+  readonly #sinceMs = performance.now();
+  #nextDiskCheckMs = this.#sinceMs + MIN_DISK_CHECK_MS;
 
   constructor(
     private readonly dir: AttemptDir,
     private readonly limits: TaskLimits,
+    private readonly lanes: Lanes,
     private readonly onOver: () => void,
   ) {}
+
+  get ageMs(): number {
+    return performance.now() - this.#sinceMs;
+  }
 
   start(): void {
     this.#step(() => this.#start());
@@ -72,24 +78,27 @@ export class Supervised {
       this.#adopt();
       return;
     }
-    const child = spawn('/bin/sh', [this.dir.path('wrapper')], { detached: true, stdio: 'ignore' });
-    this.#leader = child.pid;
+    const lane = this.lanes.take();
+    this.#leader = lane.pid;
     this.#isChild = true;
-    child.on('error', () => this.#end(false));
-    child.on('exit', () => {
+    lane.run(this.dir, () => this.#step(() => this.#laneEnded(lane)));
+  }
+
+  #laneEnded(lane: Lane): void {
+    if (this.#ending) return;
+    const claim = this.dir.claim();
+    if (claim && claim.pid !== lane.pid) {
+      lane.close();
       this.#isChild = false;
-      this.#step(() => {
-        const claim = this.dir.claim();
-        if (claim && claim.pid !== child.pid && !this.#ending) this.#adopt();
-        else this.#wrapperEnded();
-      });
-    });
+      this.#adopt();
+    } else if (this.dir.exit() && this.lanes.keep(lane)) this.#end(false);
+    else this.#wrapperEnded();
   }
 
   #check(nowMs: number, table: ProcessTable | undefined): void {
     const leader = this.#leader;
     if (this.#ending || leader === undefined) return;
-    if (!this.#isChild && !this.dir.isWrapper(leader)) {
+    if (!this.#isChild && !isLaneOf(this.dir, leader)) {
       this.#wrapperEnded();
       return;
     }
@@ -109,7 +118,7 @@ export class Supervised {
   /** Another runner started it, perhaps before a reboot. */
   #adopt(): void {
     const pid = this.dir.claim()?.pid;
-    this.#leader = pid !== undefined && this.dir.isWrapper(pid) ? pid : undefined;
+    this.#leader = pid !== undefined && isLaneOf(this.dir, pid) ? pid : undefined;
     if (this.#leader === undefined || this.dir.stopped()) this.#end(true);
   }
 
@@ -119,9 +128,9 @@ export class Supervised {
     this.#end(!clean);
   }
 
-  #checkUse(family: Process[]): void {
+  #checkUse(family: ProcessInfo[]): void {
     const { memoryBytes, processes } = this.limits;
-    const sum = (measure: (process: Process) => number): number =>
+    const sum = (measure: (process: ProcessInfo) => number): number =>
       family.reduce((total, process) => total + measure(process), 0);
     if (sum(({ threads }) => threads) - HELPER_PROCESSES > processes) {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
@@ -130,7 +139,7 @@ export class Supervised {
     } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkFiles(family);
   }
 
-  #checkFiles(family: Process[]): void {
+  #checkFiles(family: ProcessInfo[]): void {
     const { diskBytes, memoryBytes } = this.limits;
     const beganMs = performance.now();
     const { onDisk, inMemory } = namelessBytes(family);

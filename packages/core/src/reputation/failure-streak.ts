@@ -1,9 +1,9 @@
+import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
+
 /** So many failures in a row are no accident. */
 const LIMIT = 3;
 const MAX_KEPT = 32;
 const MAX_PAUSE_MS = 1_800_000;
-/** A missing mount or library shows within this time. */
-export const QUICK_FAILURE_MS = 60_000;
 
 /** A node's failures since its last success. Enough of them earn it a pause, and each failed probe one twice as long. */
 export class FailureStreak<Failure extends { atMs: number }> {

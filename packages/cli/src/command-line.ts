@@ -2,7 +2,8 @@
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { DIR_OPTION } from './connection.ts';
-import { CLOSED_PIPE_EXIT_CODE, describeError, USAGE_EXIT_CODE, UsageError } from './errors.ts';
+import { describeError, UsageError } from './errors.ts';
+import { CLOSED_PIPE_EXIT_CODE, USAGE_EXIT_CODE } from './exit-codes.ts';
 import { note } from './terminal/print.ts';
 
 function reportUsage(message: string): void {

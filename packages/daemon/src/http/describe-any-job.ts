@@ -1,12 +1,12 @@
 import type { JobInfo } from '@intertie/api';
 import type { JobId, Prospect } from '@intertie/core';
 import type { Engine } from '../engine.ts';
-import { partsOf, type StoredJob, type StoredModularJob } from '../store/job-reader.ts';
-import { describeJob, type Names } from './describe.ts';
+import { type AnyJob, partsOf } from '../store/job-reader.ts';
+import { describeJob, type Names } from './describe-job.ts';
 import { describeModularJob } from './describe-modular.ts';
 
 export function describeAnyJob(
-  job: StoredJob | StoredModularJob,
+  job: AnyJob,
   names: Names,
   prospects?: Map<JobId, Prospect | undefined>,
 ): JobInfo {
@@ -15,10 +15,7 @@ export function describeAnyJob(
     : describeJob(job, names, prospects?.get(job.record.id));
 }
 
-export async function describeWithProspect(
-  job: StoredJob | StoredModularJob,
-  engine: Engine,
-): Promise<JobInfo> {
+export async function describeWithProspect(job: AnyJob, engine: Engine): Promise<JobInfo> {
   const open = openIdsOf(job);
   // Through the engine, so that the core's clock is up to date.
   const prospects =
@@ -28,7 +25,7 @@ export async function describeWithProspect(
   return describeAnyJob(job, engine.gateway.members, prospects);
 }
 
-export function openIdsOf(job: StoredJob | StoredModularJob): JobId[] {
+export function openIdsOf(job: AnyJob): JobId[] {
   return partsOf(job).flatMap(({ record, progress }) =>
     progress.finishedAt === undefined ? [record.id] : [],
   );

@@ -1,9 +1,10 @@
 import type { Cause } from '@intertie/protocol';
-import { type Evidence, NO_EVIDENCE, scaled, sum } from '../reputation/evidence.ts';
+import { fading, HOUR_MS } from '../time.ts';
+import { type Evidence, NO_EVIDENCE, scaled, sum } from './evidence.ts';
 import { FailureStreak } from './failure-streak.ts';
 import { Recent } from './recent.ts';
 
-const HALF_LIFE_MS = 6 * 3_600_000;
+const HALF_LIFE_MS = 6 * HOUR_MS;
 /** A site's own node starts as if it had these successes. */
 const BENEFIT_OF_DOUBT = 4;
 const MAX_OWNERS = 64;
@@ -46,7 +47,7 @@ export class NodeRecord {
   }
 
   evidence(nowMs: number): Evidence {
-    return scaled(this.#evidence, fading(nowMs - this.#evidenceAtMs));
+    return scaled(this.#evidence, weightAfter(nowMs - this.#evidenceAtMs));
   }
 
   /** The chance that a sound task succeeds there. */
@@ -66,19 +67,19 @@ export class NodeRecord {
     const streak = this.#byOwner.get(failure.owner) ?? new FailureStreak<NodeFailure>(this.firstPauseMs);
     streak.add(failure, failure.atMs);
     this.#byOwner.set(failure.owner, streak);
-    // A failed probe does not wait for its proof.
+    // A node that is being probed is paused again at once, without waiting for another node's second opinion.
     if (this.#faults.isLong) this.#faults.add(failure, failure.atMs);
   }
 
   blame(failure: NodeFailure, nowMs: number): void {
     if (failure.counted) return;
     failure.counted = true;
-    this.#add({ successes: 0, failures: fading(nowMs - failure.atMs) }, nowMs);
+    this.#add({ successes: 0, failures: weightAfter(nowMs - failure.atMs) }, nowMs);
     if (failure.atMs >= this.#succeededAtMs) this.#faults.add(failure, nowMs);
   }
 
   acquit(failure: NodeFailure, nowMs: number): void {
-    if (failure.counted) this.#add({ successes: 0, failures: -fading(nowMs - failure.atMs) }, nowMs);
+    if (failure.counted) this.#add({ successes: 0, failures: -weightAfter(nowMs - failure.atMs) }, nowMs);
     failure.counted = false;
     this.#faults.remove(failure);
     const streak = this.#byOwner.get(failure.owner);
@@ -93,6 +94,6 @@ export class NodeRecord {
   }
 }
 
-function fading(ageMs: number): number {
-  return 0.5 ** (Math.max(0, ageMs) / HALF_LIFE_MS);
+function weightAfter(ageMs: number): number {
+  return fading(Math.max(0, ageMs), HALF_LIFE_MS);
 }

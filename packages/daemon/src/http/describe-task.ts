@@ -1,131 +1,26 @@
-// From the core's records to the API's replies.
-import type {
-  AttemptInfo,
-  DecisionInfo,
-  EstimateInfo,
-  Explanation,
-  JobInfo,
-  ProspectInfo,
-  TaskInfo,
-} from '@intertie/api';
+import type { AttemptInfo, DecisionInfo, Explanation, TaskInfo } from '@intertie/api';
 import {
   type Attempt,
-  CAUSE_FACTS,
   CERTAIN,
-  closedCount,
   type Decision,
   decidingAttempt,
   drawChances,
-  type Estimate,
-  FEED_ADVICE,
-  type FeedFailure,
   type Gateway,
   GROUND_WORDS,
-  jobState,
   LOST_IN_RESTORE,
   OBSTACLE_WORDS,
   type PastAttempt,
-  type Progress,
-  type Prospect,
   runningAttempt,
 } from '@intertie/core';
-import type { Cause, SiteId } from '@intertie/protocol';
 import type { StoredJob, StoredTask } from '../store/job-reader.ts';
-
-export type Names = { nameOf(site: SiteId): string };
-
-type ObstacleWords = typeof OBSTACLE_WORDS;
+import { describeRuledOut, type ObstacleWords } from './describe-estimate.ts';
+import { adviceOn, type Names, nameOfAwaited, timeOf } from './describe-job.ts';
 
 /** For a module whose sites were narrowed by the gateway, and not by its user. */
 const PINNED_WORDS: ObstacleWords = {
   ...OBSTACLE_WORDS,
   'not-permitted': 'is not the site chosen for the whole job',
 };
-
-function timeOf(wallMs: number | undefined): string | null {
-  return wallMs === undefined ? null : new Date(wallMs).toISOString();
-}
-
-export function describeJob(job: StoredJob, names: Names, prospect?: Prospect): JobInfo {
-  const { record, progress } = job;
-  return {
-    id: String(record.id),
-    name: record.name,
-    owner: record.work.owner,
-    state: jobState(progress),
-    command: record.work.command,
-    interactive: record.work.interactive ?? false,
-    verified: record.verify !== undefined,
-    submittedAt: new Date(record.submittedAt).toISOString(),
-    awaits: progress.awaits?.map(String) ?? [],
-    prospect: prospect ? describeProspect(prospect) : null,
-    ...describeProgress(progress, names, job),
-    partOf: record.partOf?.toString(),
-  };
-}
-
-export function describeProgress(
-  progress: Progress,
-  names: Names,
-  job?: StoredJob,
-): Pick<JobInfo, 'finishedAt' | 'total' | 'counts' | 'sites' | 'causes'> {
-  const { total, running, closed } = progress;
-  const sites = Object.entries(progress.sites).map(([site, tasks]): [string, number] => [
-    names.nameOf(site as SiteId),
-    tasks,
-  ]);
-  return {
-    finishedAt: timeOf(progress.finishedAt),
-    total,
-    counts: { waiting: total - running - closedCount(progress), running, ...closed },
-    sites: Object.fromEntries(sites.sort(([a], [b]) => a.localeCompare(b))),
-    causes: Object.entries(progress.causes).map(([cause, tasks]) => ({
-      cause,
-      tasks,
-      advice: adviceOn(cause, job) + (progress.unfed ? ` Here: ${progress.unfed.detail}.` : ''),
-    })),
-  };
-}
-
-function adviceOn(cause: string, job: StoredJob | undefined): string {
-  if (cause in FEED_ADVICE) return FEED_ADVICE[cause as FeedFailure['cause']];
-  if (cause === 'dependency-failed' && job?.record.partOf !== undefined)
-    return `It comes after ${nameOfAwaited(job, job.progress.failedDependency)}, which did not succeed.`;
-  return CAUSE_FACTS[cause as Cause].advice;
-}
-
-function nameOfAwaited({ record }: StoredJob, id: number | undefined): string {
-  const module = record.after?.find(({ job }) => job === id)?.module;
-  return module === undefined ? `job ${id}` : `module ${module}`;
-}
-
-function describeProspect({ earlyMs, likelyMs, lateMs, deadlineChance }: Prospect): ProspectInfo {
-  return { earlyMs, likelyMs, lateMs, deadlineChance: deadlineChance ?? null };
-}
-
-export function describeEstimate(estimate: Estimate, names: Names): EstimateInfo {
-  return {
-    ...describeProspect(estimate),
-    sites: estimate.sites.map((each) => ({
-      ...each,
-      site: names.nameOf(each.site),
-      ...describeProspect(each),
-    })),
-    ruledOut: describeRuledOut(estimate.ruledOut, names, OBSTACLE_WORDS),
-  };
-}
-
-function describeRuledOut(
-  ruledOut: Estimate['ruledOut'],
-  names: Names,
-  words: ObstacleWords,
-): DecisionInfo['ruledOut'] {
-  return ruledOut.map(({ site, obstacle }) => ({
-    site: names.nameOf(site),
-    obstacle,
-    reason: words[obstacle],
-  }));
-}
 
 export function describeTask(job: StoredJob, stored: StoredTask, names: Names): TaskInfo {
   const waiting: TaskInfo = {
@@ -173,10 +68,10 @@ export function describeTask(job: StoredJob, stored: StoredTask, names: Names): 
 }
 
 export function explainTask(job: StoredJob, stored: StoredTask, { members, view }: Gateway): Explanation {
-  const { record, progress } = job;
+  const { record } = job;
   const info = describeTask(job, stored, members);
   const history = stored.kind === 'untouched' ? [] : stored.task.history;
-  // An abandoned attempt is in the history already, as a silence.
+  // An abandoned attempt is in the history already, as one whose site fell silent.
   const live =
     stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
   const waiting = info.state === 'waiting' ? view.whyWaiting(record.id, stored.index) : undefined;
@@ -185,14 +80,15 @@ export function explainTask(job: StoredJob, stored: StoredTask, { members, view 
   return {
     job: String(record.partOf ?? record.id),
     ...info,
-    advice: info.cause
-      ? adviceOn(info.cause, job)
-      : progress.awaits?.length
-        ? `It waits for ${progress.awaits.map((id) => nameOfAwaited(job, id)).join(', ')}.`
-        : null,
+    advice: info.cause ? adviceOn(info.cause, job) : awaitedSentence(job),
     placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members, words)),
     waiting: waiting ? describeDecision(waiting, members, words) : null,
   };
+}
+
+function awaitedSentence(job: StoredJob): string | null {
+  const awaited = job.progress.awaits?.map((id) => nameOfAwaited(job, id)) ?? [];
+  return awaited.length > 0 ? `It waits for ${awaited.join(', ')}.` : null;
 }
 
 function describeAttempt(attempt: Attempt | PastAttempt, names: Names, words: ObstacleWords): AttemptInfo {

@@ -36,7 +36,7 @@ export function isSameWork(run: Run, task: Features): boolean {
 }
 
 /** Each run, as a guess at this task's runtime at home, weighted by how recent and how alike it is. */
-export function neighboursOf(
+export function similarRunsAsSamples(
   task: Features,
   runs: readonly Run[],
   slownessOf: (site: SiteId) => number,

@@ -1,9 +1,9 @@
-/** Who is at work on what, and when they last were. Times are those of `performance.now`. */
-export class Activity<Key> {
+/** Which jobs or users have requests under way, and when each last had one. Times are those of `performance.now`. */
+export class UseTracker<Key> {
   readonly #underWay = new Map<Key, number>();
   readonly #endedAtMs = new Map<Key, number>();
 
-  /** Returns what ends it. Work that was refused leaves no trace. */
+  /** Returns what ends the request. One that was refused does not count as a use. */
   begin(key: Key): (wasServed?: boolean) => void {
     this.#underWay.set(key, (this.#underWay.get(key) ?? 0) + 1);
     return (wasServed = true) => {

@@ -1,10 +1,11 @@
+import { fading, HOUR_MS } from '../time.ts';
 import { Recent } from './recent.ts';
 
 /** Shorter runs measure the start-up, and not the machine. */
 const MIN_RUNTIME_MS = 1_000;
 const MEMORY_RUNS = 8;
 /** A slow node gets little work, and so could otherwise never show that it is fast again. */
-const HALF_LIFE_MS = 6 * 3_600_000;
+const HALF_LIFE_MS = 6 * HOUR_MS;
 const MAX_ROWS = 10_000;
 
 /** Fits log(runtime) = the job's length + the node's slowness, so nodes are compared only on tasks of one job. */
@@ -15,7 +16,7 @@ export class NodeSpeeds {
   /** The logarithm of how many times as long as usual tasks take there. Zero if nothing is known. */
   slowness(node: string, nowMs: number): number {
     const known = this.#nodes.get(node);
-    return known ? known.slowness * 0.5 ** ((nowMs - known.atMs) / HALF_LIFE_MS) : 0;
+    return known ? known.slowness * fading(nowMs - known.atMs, HALF_LIFE_MS) : 0;
   }
 
   observe(job: string, node: string, runtimeMs: number, nowMs: number): void {

@@ -1,15 +1,20 @@
+// What Linux tells of the machine's processes.
 import { readdirSync, readFileSync } from 'node:fs';
 
 export interface ProcessInfo {
   pid: number;
   parent: number;
   session: number;
+  threads: number;
   isPaused: boolean;
+  /** Its group is the one that its terminal listens to. */
+  isInForeground: boolean;
   /** With the id, this names one process for good. */
   startTicks: number;
 }
 
-function readProc(pid: number, file: string): string {
+/** Empty for a process that has just ended, or is not ours to see. */
+export function readProc(pid: number, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
@@ -20,14 +25,18 @@ function readProc(pid: number, file: string): string {
 /** Undefined once it has ended. One that nobody has reaped yet holds no lock and no port, once its threads have gone too. */
 export function processInfo(pid: number): ProcessInfo | undefined {
   const stat = readProc(pid, 'stat');
+  // The name before these fields is the process's own choice, and may hold anything.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const [state = '', parent, , session] = fields;
-  if (!stat || (['Z', 'X'].includes(state) && Number(fields[17]) <= 1)) return undefined;
+  const [state, parent, group, session, , foregroundGroup] = fields;
+  const threads = Number(fields[17]);
+  if (!stat || ((state === 'Z' || state === 'X') && threads <= 1)) return undefined;
   return {
     pid,
     parent: Number(parent),
     session: Number(session),
+    threads,
     isPaused: state === 'T',
+    isInForeground: group === foregroundGroup,
     startTicks: Number(fields[19]),
   };
 }
@@ -36,16 +45,7 @@ export function allProcesses(): ProcessInfo[] {
   return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && processInfo(Number(name))) || []);
 }
 
-export function commandLineOf(pid: number): string {
-  return readProc(pid, 'cmdline').replaceAll('\0', ' ').trim();
-}
-
-/** False if it had ended already. */
-export function signal(pid: number, name: NodeJS.Signals): boolean {
-  try {
-    return process.kill(pid, name);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ESRCH') return false;
-    throw error;
-  }
+/** The program and its arguments. */
+export function wordsOf(pid: number): string[] {
+  return readProc(pid, 'cmdline').split('\0').filter(Boolean);
 }

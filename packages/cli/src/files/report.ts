@@ -1,6 +1,18 @@
+// Tells the user which outputs were not fetched, and how to get them.
+
 import { counted, note } from '../terminal/print.ts';
+import type { Conflict } from './download-plan.ts';
 
 const SHOWN_RUNS = 20;
+
+export function reportConflicts(id: string, [first, ...others]: Conflict[]): void {
+  if (!first) return;
+  const more = others.length > 0 ? `, and tasks differ on ${counted(others.length, 'more path')}` : '';
+  const { tasks, modules } = first;
+  const makers = tasks.map((index, at) => (modules ? `${index} of ${modules[at]}` : index));
+  const what = `Tasks ${makers.join(' and ')} wrote different files as ${JSON.stringify(first.path)}${more}`;
+  note(`${what}. Those were not fetched. Get every task's copy with: intertie fetch ${id} --per-task`);
+}
 
 export interface GoneTask {
   /** Where several are fetched together. */

@@ -1,10 +1,10 @@
 import { finished } from 'node:stream/promises';
 import type { FastifyReply } from 'fastify';
-import { removedError } from './gone.ts';
+import { removedError } from './lookup.ts';
 import type { Services } from './services.ts';
 
 /** Keeps the job that a request names from being removed, until `handle` is over and the reply has been sent. */
-export function pinned<Value>(
+export function keepingJob<Value>(
   { storage }: Services,
   reply: FastifyReply,
   handle: () => Promise<Value>,

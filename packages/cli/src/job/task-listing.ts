@@ -1,0 +1,45 @@
+import type { Client, JobInfo, TaskInfo } from '@intertie/api';
+import { printPart } from '../terminal/print.ts';
+
+const PAGE_TASKS = 5_000;
+
+/** Page by page, so that a million tasks are never in memory at once. */
+export async function printWithTasks(client: Client, job: JobInfo): Promise<void> {
+  await printPart(`${JSON.stringify(job, null, 2).replace(/\n}$/, '')},\n  "tasks": [`);
+  let separator = '';
+  for await (const page of client.tasks(job.id, PAGE_TASKS)) {
+    await printPart(separator + page.map((task) => `\n    ${JSON.stringify(task)}`).join());
+    separator = ',';
+  }
+  await printPart('\n  ]\n}\n');
+}
+
+/** Failures first, then running tasks, then waiting ones. It stops reading once nothing better can come. */
+export async function mostTelling(client: Client, job: JobInfo, limit: number): Promise<TaskInfo[]> {
+  const { id, counts } = job;
+  const order = ['failed', 'lost', 'running', 'waiting', 'succeeded', 'cancelled'] as const;
+  let room = limit;
+  const wanted = new Map(
+    order.map((state) => {
+      const share = Math.min(room, counts[state]);
+      room -= share;
+      return [state, share];
+    }),
+  );
+  const chosen: TaskInfo[] = [];
+  // Tasks move on while we read, so these fill in for any that were counted and are not found.
+  const spare: TaskInfo[] = [];
+  const size = limit - room;
+  for await (const page of client.tasks(id, PAGE_TASKS)) {
+    for (const task of page) {
+      const left = wanted.get(task.state) ?? 0;
+      wanted.set(task.state, left - 1);
+      if (left > 0) chosen.push(task);
+      else if (spare.length < size) spare.push(task);
+    }
+    if (chosen.length >= size) break;
+  }
+  const places = new Map<string | undefined, number>(job.modules?.map(({ name }, place) => [name, place]));
+  const placeOf = ({ module }: TaskInfo): number => places.get(module) ?? 0;
+  return [...chosen, ...spare].slice(0, size).sort((a, b) => placeOf(a) - placeOf(b) || a.index - b.index);
+}

@@ -1,0 +1,67 @@
+import { type AttemptInfo, type DecisionInfo, type Explanation, formatDuration } from '@intertie/api';
+import { percent } from './estimate-text.ts';
+import { taskLabel, withDetail } from './job-text.ts';
+import { counted, table } from './print.ts';
+
+export function explanationLines(task: Explanation): string[] {
+  const { job, state, site, cause, detail, advice, placements, waiting } = task;
+  const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : `. ${advice ?? ''}`.trimEnd();
+  const lines = [`Task ${taskLabel(task)} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
+  for (const [position, attempt] of placements.entries()) {
+    lines.push(
+      '',
+      `${position + 1}. Placed at ${attempt.site}, because ${attempt.decision.reason}. ${fateOf(attempt)}`,
+    );
+    lines.push(...decisionLines(attempt.decision));
+  }
+  if (waiting && waiting.at !== placements.at(-1)?.decision.at) {
+    const [best] = waiting.candidates;
+    const verdict = best ? `${best.site} was chosen, because ${waiting.reason}` : waiting.reason;
+    lines.push('', `At the latest look for this job's waiting tasks, ${verdict}.`, ...decisionLines(waiting));
+  }
+  return lines;
+}
+
+function fateOf({ phase, cause, detail }: AttemptInfo): string {
+  return cause ? `It ended as ${withDetail(cause, detail)}.` : `It is ${phase}.`;
+}
+
+function survivalLines({ site, terms }: DecisionInfo['candidates'][number]): string[] {
+  const factors = Object.entries(terms);
+  if (factors.every(([, chance]) => chance === 1)) return [];
+  return [
+    `survival at ${site}: ${factors.map(([term, chance]) => `${term} ${chance.toFixed(4)}`).join(' x ')}`,
+  ];
+}
+
+function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string[] {
+  const hasDeadline = candidates.some(({ deadlineChance }) => deadlineChance !== undefined);
+  const header = [
+    'SITE',
+    'WAIT',
+    'STAGING',
+    'RUNTIME',
+    'KNOWN FROM',
+    'SURVIVAL',
+    'ODDS',
+    'DRAWN',
+    ...(hasDeadline ? ['IN TIME'] : []),
+  ];
+  const rows = candidates.map(
+    ({ site, waitMs, stagingMs, runtimeMs, basis, survival, drawChance, drawnMs, deadlineChance }) => [
+      site,
+      ...[waitMs, stagingMs, runtimeMs].map(formatDuration),
+      basis,
+      percent(survival),
+      percent(drawChance),
+      formatDuration(drawnMs),
+      ...(deadlineChance === undefined ? [] : [percent(deadlineChance)]),
+    ],
+  );
+  return [
+    ...(rows.length > 0 ? table(header, rows) : []),
+    ...candidates.flatMap(survivalLines),
+    ...ruledOut.map(({ site, reason }) => `${site} ${reason}`),
+    ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
+  ].map((line) => `   ${line}`);
+}

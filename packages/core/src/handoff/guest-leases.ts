@@ -1,0 +1,85 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import { bareOutcome } from '../jobs/verdict.ts';
+import { type Guest, waitsOnOrigin } from './guest.ts';
+import type { GuestBook } from './guest-book.ts';
+import { auditMs, beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
+
+/** What the host does for a guest whose origin is silent. */
+export interface GuestActions {
+  report(guest: Guest): void;
+  handBack(guest: Guest): void;
+}
+
+/** The host's side of the leases: counts how long each guest's origin has been silent, and acts on that. */
+export class GuestLeases {
+  constructor(
+    private readonly context: Context,
+    private readonly book: GuestBook,
+    private readonly host: GuestActions,
+  ) {}
+
+  /** A new length restarts the timers, which would otherwise keep the old pace while the origin has guests here. */
+  setLength(origin: SiteId, leaseMs: number): void {
+    const visitor = this.book.visitor(origin);
+    if (visitor.leaseMs === leaseMs) return;
+    visitor.leaseMs = leaseMs;
+    for (const timer of ['visitor', 'visitor-audit']) this.context.timers.clear(`${timer}/${origin}`);
+    if (visitor.guests.size > 0) this.watch(origin);
+  }
+
+  /** The origin has named the guest in an order. */
+  renew(guest: Guest): void {
+    guest.silentBeats = 0;
+    if (guest.stage.kind === 'running') guest.sinceMs = this.context.nowMs;
+  }
+
+  /** Starts the origin's beats and audits, unless they run. Each stops by itself once no guest needs it. */
+  watch(origin: SiteId): void {
+    const { guests, leaseMs } = this.book.visitor(origin);
+    const repeat = (
+      timer: string,
+      everyMs: number,
+      applies: (guest: Guest) => boolean,
+      visit: (guest: Guest) => void,
+    ): void => {
+      if (this.context.timers.has(timer)) return;
+      this.context.after(timer, everyMs, () => {
+        for (const guest of guests) if (applies(guest)) visit(guest);
+        if ([...guests].some(applies)) repeat(timer, everyMs, applies, visit);
+      });
+    };
+    repeat(`visitor/${origin}`, beatMs(leaseMs), waitsOnOrigin, (guest) => this.#beat(guest));
+    // Half as often as the origin's audits, so that it speaks only of guests that the origin has forgotten.
+    repeat(
+      `visitor-audit/${origin}`,
+      2 * auditMs(leaseMs),
+      () => true,
+      (guest) => this.#audit(guest),
+    );
+  }
+
+  #beat(guest: Guest): void {
+    const { stage } = guest;
+    guest.silentBeats++;
+    // An origin that has given the attempt up names it no more, but answers a report of it.
+    if (guest.silentBeats > 1) this.host.report(guest);
+    if (stage.kind === 'committed' && guest.silentBeats >= HOST_PATIENCE_BEATS) this.host.handBack(guest);
+    if (stage.kind === 'ended' && this.#isPastRetention(guest)) {
+      // The record stays: without it we would tell the origin that the task never started.
+      this.book.advance(guest, { kind: 'ended', outcome: bareOutcome('result-expired') });
+      this.context.emit({ kind: 'forget', key: guest.key });
+    }
+  }
+
+  #audit(guest: Guest): void {
+    if (guest.silentBeats++ > 0) this.host.report(guest);
+    // Its result would not be kept for an origin that has been silent this long.
+    if (guest.stage.kind === 'running' && guest.silentBeats > 1 && this.#isPastRetention(guest))
+      this.context.emit({ kind: 'stop', key: guest.key });
+  }
+
+  #isPastRetention({ sinceMs }: Guest): boolean {
+    return this.context.nowMs - sinceMs >= this.context.settings.resultRetentionMs;
+  }
+}

@@ -1,0 +1,26 @@
+import { closeSync, readdirSync, readFileSync } from 'node:fs';
+
+const STANDARD_STREAMS = 3;
+const CLOSE_ON_EXEC = 0o2000000;
+
+/**
+ * Closes every descriptor that a task would inherit. LevelDB opens the daemon's store without close-on-exec,
+ * and bubblewrap passes on whatever it is given. All that Node.js opens for itself has that flag.
+ */
+export function closeInheritedFiles(): void {
+  for (const descriptor of readdirSync('/proc/self/fd').map(Number)) {
+    if (descriptor >= STANDARD_STREAMS && survivesExec(descriptor)) closeSync(descriptor);
+  }
+}
+
+function survivesExec(descriptor: number): boolean {
+  let info: string;
+  try {
+    info = readFileSync(`/proc/self/fdinfo/${descriptor}`, 'utf8');
+  } catch (error) {
+    // The listing's own descriptor is in the listing, and closed by now.
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
+    throw error;
+  }
+  return (Number.parseInt(/^flags:\s*(\d+)/m.exec(info)?.[1] ?? '0', 8) & CLOSE_ON_EXEC) === 0;
+}

@@ -1,0 +1,90 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { LANE_NAME, laneDirectoryOf, quoted } from '@intertie/api';
+import type { AttemptDir } from '../../task/attempt-dir.ts';
+
+const IDLE_MS = 1_000;
+
+/** Process ids are reused, so this is how an attempt's claim is checked. */
+export function isLaneOf(dir: AttemptDir, pid: number): boolean {
+  return laneDirectoryOf(pid) === dir.root;
+}
+
+/**
+ * A shell in a session of its own, which runs one wrapper after another: forking Node.js for each would
+ * cost a short task a tenth of its time. With its runner gone, it sees its task to the end and then exits.
+ */
+export class Lane {
+  readonly #shell: ChildProcess;
+  #onEnd: (() => void) | undefined;
+  #isUsable = true;
+
+  constructor() {
+    this.#shell = spawn('/bin/sh', ['-s', LANE_NAME], { detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
+    const die = (): void => {
+      this.#isUsable = false;
+      this.#end();
+    };
+    this.#shell.on('error', die).on('exit', die);
+    // A failed write means that the shell has died, which is heard of above.
+    this.#shell.stdin?.on('error', () => undefined);
+    this.#shell.stdout?.on('data', () => this.#end());
+  }
+
+  /** Undefined if it could not be started. */
+  get pid(): number | undefined {
+    return this.#shell.pid;
+  }
+
+  get isUsable(): boolean {
+    return this.#isUsable;
+  }
+
+  /** Calls `onEnd` once, when the wrapper has ended or the shell has. */
+  run(dir: AttemptDir, onEnd: () => void): void {
+    this.#onEnd = onEnd;
+    this.#shell.stdin?.write(`cd ${quoted(dir.root)} && . ./wrapper </dev/null >/dev/null; cd /; echo\n`);
+  }
+
+  close(): void {
+    this.#isUsable = false;
+    this.#shell.stdin?.end();
+  }
+
+  #end(): void {
+    const onEnd = this.#onEnd;
+    this.#onEnd = undefined;
+    onEnd?.();
+  }
+}
+
+/** The lanes that wait for a task. */
+export class Lanes {
+  readonly #idle = new Map<Lane, NodeJS.Timeout>();
+
+  /** Only a sandbox leaves nothing of one task in the lane's session for the next. */
+  constructor(private readonly areReused: boolean) {}
+
+  take(): Lane {
+    for (const lane of this.#idle.keys()) {
+      this.#remove(lane);
+      if (lane.isUsable) return lane;
+    }
+    return new Lane();
+  }
+
+  /** For one whose task has ended by itself. Says whether it is kept. */
+  keep(lane: Lane): boolean {
+    if (!this.areReused || !lane.isUsable) return false;
+    const close = (): void => {
+      this.#remove(lane);
+      lane.close();
+    };
+    this.#idle.set(lane, setTimeout(close, IDLE_MS));
+    return true;
+  }
+
+  #remove(lane: Lane): void {
+    clearTimeout(this.#idle.get(lane));
+    this.#idle.delete(lane);
+  }
+}

@@ -1,0 +1,73 @@
+import { EventEmitter, once } from 'node:events';
+import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { AttemptDir } from '../../task/attempt-dir.ts';
+import { wrapperScript } from '../../task/scripts.ts';
+import { Lanes } from './lanes.ts';
+import { Supervised } from './supervised.ts';
+
+const LIMITS = { memoryBytes: 2 ** 30, diskBytes: 2 ** 30, processes: 100 };
+
+function attemptOf(launcher) {
+  const dir = new AttemptDir(realpathSync(mkdtempSync(join(tmpdir(), "it's\na dir "))));
+  onTestFinished(() => rmSync(dir.root, { recursive: true }));
+  writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, false));
+  return dir;
+}
+
+function supervise(dir, lanes) {
+  const events = new EventEmitter();
+  const task = new Supervised(dir, LIMITS, lanes, () => events.emit('over'));
+  const over = once(events, 'over');
+  task.start();
+  return { task, over };
+}
+
+test('sandboxed tasks take turns in one lane, each with its own logs and ending', async () => {
+  const lanes = new Lanes(true);
+  const dirs = [attemptOf("sh -c 'echo one; cat; exit 3'"), attemptOf("sh -c 'echo two >&2'")];
+  for (const dir of dirs) await supervise(dir, lanes).over;
+  expect(dirs.map((dir) => [dir.exit().code, dir.read('stdout'), dir.read('stderr')])).toEqual([
+    [3, 'one\n', ''],
+    [0, '', 'two\n'],
+  ]);
+  const [{ pid }, second] = dirs.map((dir) => dir.claim());
+  expect(second.pid).toBe(pid);
+  await expect.poll(() => existsSync(`/proc/${pid}`)).toBe(false);
+});
+
+test('an unconfined task has a lane to itself', async () => {
+  const lanes = new Lanes(false);
+  const dirs = [attemptOf('true'), attemptOf('true')];
+  for (const dir of dirs) await supervise(dir, lanes).over;
+  expect(dirs[1].claim().pid).not.toBe(dirs[0].claim().pid);
+});
+
+test('neither stopping nor adopting a task that has ended harms the next in its lane', async () => {
+  const lanes = new Lanes(true);
+  const [first, next] = [attemptOf('true'), attemptOf("sh -c 'until [ -e go ]; do sleep 0.02; done'")];
+  const earlier = supervise(first, lanes);
+  await earlier.over;
+  const later = supervise(next, lanes);
+  await expect.poll(() => next.claim()?.pid).toBe(first.claim().pid);
+
+  earlier.task.stop('cancelled', '');
+  first.markStopped('cancelled', '');
+  await supervise(first, new Lanes(true)).over;
+  writeFileSync(next.path('go'), '');
+  await later.over;
+  expect(next.exit().code).toBe(0);
+});
+
+test('the task after one that was stopped gets a new lane', async () => {
+  const lanes = new Lanes(true);
+  const [stopped, next] = [attemptOf('sleep 60'), attemptOf('true')];
+  const { task, over } = supervise(stopped, lanes);
+  await expect.poll(() => stopped.claim()).toBeDefined();
+  task.stop('cancelled', '');
+  await over;
+  await supervise(next, lanes).over;
+  expect([stopped.exit(), next.exit().code]).toEqual([undefined, 0]);
+});

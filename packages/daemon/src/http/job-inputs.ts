@@ -1,0 +1,61 @@
+import { type ParsedJobRequest, UserError } from '@intertie/api';
+import { countIndices, type JobSpec, normaliseRanges } from '@intertie/core';
+import { type FileSet, findClash, type ManifestEntry, parentsOf, pathProblem } from '@intertie/protocol';
+import { encodeSet } from '../staging/manifests.ts';
+import type { Shelf } from '../staging/shelf.ts';
+import type { Intake } from '../storage/intake.ts';
+import type { Prepared } from './job-spec.ts';
+
+/** Gives the job its inputs, and makes them durable. */
+export async function shelveInputs(
+  intake: Intake,
+  spec: JobSpec,
+  request: ParsedJobRequest,
+  shelf: Shelf,
+): Promise<Prepared> {
+  checkTaskInputs(request);
+  const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
+  const [missing] = await shelf.lacking(files.flatMap(({ content }) => content ?? []));
+  if (missing)
+    throw new UserError(`You have not uploaded the input with the hash ${missing.hash}. Upload it first.`);
+
+  const lists = [request.inputs, ...request.taskInputs.map((task) => task.files)];
+  const [inputs, ...own] = await intake.shelveSets(spec.work.owner, shelf, lists);
+  const taskInputs = request.taskInputs.map(({ item }, at) => ({ item, inputs: own[at] }));
+  if (files.length > 0) await shelf.sync();
+  return { spec: { ...spec, work: { ...spec.work, inputs } }, taskInputs };
+}
+
+/** Gives the job the sizes that a forecast needs: of the shared inputs, and of the first task's own. Nothing is shelved. */
+export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): Prepared {
+  checkTaskInputs(request);
+  const setOf = (files: ManifestEntry[]): FileSet | undefined =>
+    files.length > 0 ? encodeSet(files).set : undefined;
+  return {
+    spec: { ...spec, work: { ...spec.work, inputs: setOf(request.inputs) } },
+    taskInputs: request.taskInputs.slice(0, 1).map(({ files }) => ({ inputs: setOf(files) })),
+  };
+}
+
+function checkTaskInputs({ indices, inputs, taskInputs }: ParsedJobRequest): void {
+  if (taskInputs.length > 0 && taskInputs.length !== countIndices(normaliseRanges(indices))) {
+    throw new UserError('taskInputs must be empty, or have one entry for each task.');
+  }
+  // What each path is among the shared inputs, so that no task is compared with them all.
+  const shared = new Map<string, ManifestEntry>();
+  for (const entry of inputs) {
+    for (const path of parentsOf(entry.path)) shared.set(path, { path, executable: false });
+    shared.set(entry.path, entry);
+  }
+  for (const { item, files } of taskInputs) {
+    const problem = item === undefined ? undefined : pathProblem(item);
+    if (problem)
+      throw new UserError(
+        `The item ${JSON.stringify(item)} ${problem}. Give a path within the task's directory.`,
+      );
+    const touched = new Set(files.flatMap(({ path }) => [...parentsOf(path), path]));
+    const clash = findClash([...files, ...[...touched].flatMap((path) => shared.get(path) ?? [])]);
+    if (clash !== undefined)
+      throw new UserError(`${JSON.stringify(clash)} names two inputs of one task. Give it once.`);
+  }
+}

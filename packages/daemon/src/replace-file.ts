@@ -1,0 +1,11 @@
+import { rename, writeFile } from 'node:fs/promises';
+
+/** Readers see the old content or the new, and never a part. With `flush` that holds after a power cut too. */
+export async function replaceFile(
+  path: string,
+  text: string,
+  options: { flush?: boolean } = {},
+): Promise<void> {
+  await writeFile(`${path}.new`, text, options);
+  await rename(`${path}.new`, path);
+}

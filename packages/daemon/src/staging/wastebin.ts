@@ -1,0 +1,37 @@
+import { removeTrees } from './disk.ts';
+
+/** Long enough for the removals of many short tasks to share one process. */
+const GATHER_MS = 1_000;
+/** Far below what one command line can hold. */
+const PATHS_AT_ONCE = 256;
+
+/**
+ * Removes directories in the background, many at a time. Done one by one, that costs more than all else
+ * that the daemon does for a short task, and on some disks each step blocks for a millisecond.
+ */
+export class Wastebin {
+  readonly #paths: string[] = [];
+  #isAtWork = false;
+
+  constructor(private readonly onFailure: (error: Error) => void) {}
+
+  /** What the process leaves here when it ends stays on the disk, so the next one must be able to find it. */
+  add(path: string): void {
+    this.#paths.push(path);
+    if (this.#isAtWork) return;
+    this.#isAtWork = true;
+    this.#emptyLater();
+  }
+
+  #emptyLater(): void {
+    setTimeout(() => void this.#empty(), GATHER_MS).unref();
+  }
+
+  async #empty(): Promise<void> {
+    const paths = this.#paths.splice(0);
+    for (let at = 0; at < paths.length; at += PATHS_AT_ONCE)
+      await removeTrees(paths.slice(at, at + PATHS_AT_ONCE)).catch(this.onFailure);
+    this.#isAtWork = this.#paths.length > 0;
+    if (this.#isAtWork) this.#emptyLater();
+  }
+}

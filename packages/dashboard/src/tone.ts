@@ -1,0 +1,2 @@
+/** The class that colours a badge, a meter or a notice. */
+export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'idle';

@@ -1,0 +1,66 @@
+import type { JobSpec } from '@intertie/core';
+import { between, pick } from '../seeds.ts';
+import type { FaultySite } from './faulty-site.ts';
+import { LEASE_MS, STORM_MS } from './pace.ts';
+import { crashSoon } from './random-faults.ts';
+import type { Trial } from './trial.ts';
+import { taskName } from './witness.ts';
+
+export const FILES = { manifest: { hash: 'f'.repeat(64), bytes: 1 }, bytes: 1 };
+/** The command of a job under --verify, whose outputs must be the same at every site. */
+export const DETERMINISTIC = 'deterministic';
+
+/** Has some site submit a small array, early in the storm. */
+export function planRandomJob(trial: Trial): void {
+  const { network, time, uniform } = trial;
+  const home = pick(network.sites, uniform);
+  const taskCount = between(1, 8, uniform);
+  const spec = drawSpec(trial, home, taskCount);
+  time.after(between(0, STORM_MS / 2, uniform), () => {
+    // The steps just after a submission are the busiest, and a crash at a random moment would miss them.
+    if (uniform() < 0.3) crashSoon(trial, pick(network.sites, uniform));
+    submit(trial, home, spec, taskCount);
+  });
+}
+
+function drawSpec({ network, uniform }: Trial, home: FaultySite, taskCount: number): JobSpec {
+  const atMostOnce = uniform() < 0.5;
+  const needs = { cpus: pick([1, 1, 2], uniform), memoryBytes: 0, gpus: 0, tags: [] };
+  const verified = !atMostOnce && uniform() < 0.3;
+  return {
+    name: 'job',
+    work: {
+      owner: 'user',
+      command: [verified ? DETERMINISTIC : 'task'],
+      env: [],
+      outputs: [],
+      needs,
+      inputs: uniform() < 0.5 ? FILES : undefined,
+    },
+    indices: [[1, taskCount, 1]],
+    concurrency: uniform() < 0.2 ? 2 : undefined,
+    sites: uniform() < 0.3 ? network.sites.filter((site) => site !== home).map(({ id }) => id) : undefined,
+    retries: atMostOnce ? 0 : between(0, 1, uniform),
+    atMostOnce,
+    verify: verified ? 0.99 : undefined,
+  };
+}
+
+/** Some of the jobs that are acknowledged are soon cancelled. */
+function submit({ checker, time, uniform }: Trial, home: FaultySite, spec: JobSpec, taskCount: number): void {
+  home.request(
+    (gateway) => gateway.submit(spec),
+    (result) => {
+      if (result.kind === 'refused') return;
+      const { job } = result;
+      const tasks = Array.from({ length: taskCount }, (_, at) => taskName(home.id, { job, task: at + 1 }));
+      const leastSites = spec.verify === undefined ? undefined : 2;
+      checker.see({ kind: 'acknowledged', tasks, atMostOnce: spec.atMostOnce, leastSites });
+      if (uniform() >= 0.15) return;
+      time.after(between(0, LEASE_MS, uniform), () => {
+        checker.see({ kind: 'cancel-asked', tasks });
+        home.request((gateway) => gateway.cancel(job));
+      });
+    },
+  );
+}

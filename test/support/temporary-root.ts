@@ -1,0 +1,13 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/**
+ * Puts all of a run's temporary files in one directory, which goes when the run ends. A test's own
+ * clean-up is not enough: it does not run for a file whose tests are all left out, or after Ctrl-C.
+ */
+export function setup() {
+  const root = mkdtempSync(join(tmpdir(), 'intertie-tests-'));
+  process.env.TMPDIR = root;
+  process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+}
