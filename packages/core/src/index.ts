@@ -2,6 +2,7 @@ export type { Administration, Done } from './administration.ts';
 export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
 export type { Tally } from './audit/usage.ts';
 export type { Census } from './census.ts';
+export { chunks } from './chunks.ts';
 export {
   type AttemptKey,
   attemptKey,

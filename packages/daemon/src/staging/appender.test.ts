@@ -1,17 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { scratchDir } from '../testing/scratch.ts';
 import { Appender } from './appender.ts';
 
 const CONTENT = randomBytes(7_000_001);
-
-function scratchFile() {
-  const dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  return join(dir, 'file');
-}
 
 async function append(file, bytes, chunkBytes) {
   for (let at = 0; at < bytes.length; at += chunkBytes) await file.write(bytes.subarray(at, at + chunkBytes));
@@ -20,7 +14,7 @@ async function append(file, bytes, chunkBytes) {
 test.each([1_000, 65_536, 262_144, 5_000_000])(
   'chunks of %i bytes are written in order',
   async (chunkBytes) => {
-    const path = scratchFile();
+    const path = join(scratchDir(), 'file');
     const file = new Appender(path, false, CONTENT.length);
     await append(file, CONTENT, chunkBytes);
     await file.finish(true);
@@ -30,7 +24,7 @@ test.each([1_000, 65_536, 262_144, 5_000_000])(
 );
 
 test('all that came before a cut is kept, and the rest goes after it', async () => {
-  const path = scratchFile();
+  const path = join(scratchDir(), 'file');
   for (const [continues, part] of [
     [false, CONTENT.subarray(0, 2_500_000)],
     [true, CONTENT.subarray(2_500_000)],

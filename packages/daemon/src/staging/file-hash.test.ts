@@ -1,20 +1,14 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { scratchDir } from '../testing/scratch.ts';
 import { hashFile, THREAD_FROM_BYTES } from './file-hash.ts';
 import { hashThread } from './hash-thread.ts';
 import { blobOf, CorruptError, Shelf } from './shelf.ts';
 
 const CONTENT = randomBytes(THREAD_FROM_BYTES + 5_000_001);
 const BLOB = blobOf(CONTENT);
-
-function scratchDir() {
-  const dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  return dir;
-}
 
 function newShelf() {
   const incoming = scratchDir();

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { chunks } from '@intertie/core';
 import { HASH_CHARS, namesIn, sizeOf } from './disk.ts';
 
 const FILES_AT_ONCE = 64;
@@ -37,9 +38,8 @@ export class Meter {
     for await (const name of namesIn(this.dir))
       if (name.length === HASH_CHARS) paths.push(join(this.dir, name));
     let bytes = 0;
-    for (let at = 0; at < paths.length; at += FILES_AT_ONCE) {
-      for (const size of await Promise.all(paths.slice(at, at + FILES_AT_ONCE).map(sizeOf)))
-        bytes += size ?? 0;
+    for (const batch of chunks(paths, FILES_AT_ONCE)) {
+      for (const size of await Promise.all(batch.map(sizeOf))) bytes += size ?? 0;
     }
     return bytes;
   }

@@ -1,12 +1,11 @@
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { chmodSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { scratchDir } from '../testing/scratch.ts';
 import { Wastebin } from './wastebin.ts';
 
 test('all that is added goes, in any number and however it was left, and nothing that it links to', async () => {
-  const root = mkdtempSync(join(tmpdir(), 'intertie-test-'));
-  onTestFinished(() => rmSync(root, { recursive: true }));
+  const root = scratchDir();
   mkdirSync(join(root, 'kept'));
   writeFileSync(join(root, 'kept/file'), '');
   const failures = [];

@@ -1,3 +1,4 @@
+import { chunks } from '@intertie/core';
 import { removeTrees } from './disk.ts';
 
 /** Long enough for the removals of many short tasks to share one process. */
@@ -28,9 +29,8 @@ export class Wastebin {
   }
 
   async #empty(): Promise<void> {
-    const paths = this.#paths.splice(0);
-    for (let at = 0; at < paths.length; at += PATHS_AT_ONCE)
-      await removeTrees(paths.slice(at, at + PATHS_AT_ONCE)).catch(this.onFailure);
+    for (const batch of chunks(this.#paths.splice(0), PATHS_AT_ONCE))
+      await removeTrees(batch).catch(this.onFailure);
     this.#isAtWork = this.#paths.length > 0;
     if (this.#isAtWork) this.#emptyLater();
   }

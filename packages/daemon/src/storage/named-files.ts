@@ -1,4 +1,4 @@
-import { type Cargo, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
+import { type Cargo, chunks, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
 import type { FileSet } from '@intertie/protocol';
 import { errorCode } from '../staging/disk.ts';
 import type { Manifests } from '../staging/manifests.ts';
@@ -68,10 +68,8 @@ export class NamedFiles {
       for (const [key, row] of page) add(key, row);
       const sets = this.#unlisted;
       this.#unlisted = [];
-      for (let at = 0; at < sets.length; at += MANIFESTS_AT_ONCE)
-        await Promise.all(
-          sets.slice(at, at + MANIFESTS_AT_ONCE).map(({ shelf, set }) => this.#list(shelf, set)),
-        );
+      for (const batch of chunks(sets, MANIFESTS_AT_ONCE))
+        await Promise.all(batch.map(({ shelf, set }) => this.#list(shelf, set)));
     }
   }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JobId, type KeepReason, reasonToKeep, Takers, type WholeJob } from '@intertie/core';
+import { chunks, type JobId, type KeepReason, reasonToKeep, Takers, type WholeJob } from '@intertie/core';
 import pLimit from 'p-limit';
 import type { StorageParts } from './storage.ts';
 import { LONGEST_PAUSE_MS, UseTracker } from './use-tracker.ts';
@@ -59,9 +59,9 @@ export class Remover {
     const demands = { finishedBy, takers, isInUse: (id: JobId) => this.#readers.wasActiveSince(id, sinceMs) };
     // Newest first, so that a rerun goes before the job that it takes from.
     const ordered = [...new Set(ids)].sort((a, b) => b - a);
-    for (let at = 0; at < ordered.length; at += JOBS_PER_BATCH) {
+    for (const batch of chunks(ordered, JOBS_PER_BATCH)) {
       await this.#inTurn(async () => {
-        const jobs = await this.#read(ordered.slice(at, at + JOBS_PER_BATCH));
+        const jobs = await this.#read(batch);
         const removal = this.parts.engine.request(({ retention }) => {
           for (const job of jobs) {
             const reason = reasonToKeep(job, demands);
