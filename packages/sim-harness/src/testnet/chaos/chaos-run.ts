@@ -34,8 +34,9 @@ export interface ChaosOptions extends Size {
 export async function runChaos(options: ChaosOptions, product: Product): Promise<ChaosReport> {
   const dir = resolve(options.dir);
   const diaryDir = join(dir, 'diary');
+  const lineage = new Lineage();
   const arena = await buildArena(dir, { ...options, diaryDir }, product);
-  const [diary, lineage, over] = [await Diary.open(diaryDir), new Lineage(), new AbortController()];
+  const [diary, over] = [await Diary.open(diaryDir), new AbortController()];
   const signal = AbortSignal.any([options.signal, over.signal]);
   const tracer = setInterval(() => lineage.trace(), TRACE_MS);
   let keep = options.keep;

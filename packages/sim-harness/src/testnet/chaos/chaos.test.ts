@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Checker } from '../../checker/checker.ts';
 import { signal } from '../signal.ts';
 import { History } from './history.ts';
@@ -52,6 +52,8 @@ test.each([
 });
 
 test('an orphan is still known as left over, and nobody else is', async () => {
+  const earlier = spawn('sleep', ['60']);
+  onTestFinished(() => void earlier.kill());
   const lineage = new Lineage();
   const parent = spawn('sh', ['-c', 'setsid sleep 60 & echo $!; read -r _']);
   const orphan = Number((await once(parent.stdout, 'data'))[0]);

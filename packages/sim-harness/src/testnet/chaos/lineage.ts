@@ -12,13 +12,14 @@ function commandLineOf(pid: number): string {
   return wordsOf(pid).join(' ');
 }
 
-/** The processes that this one started, and all that those started, even once they are orphans. */
+/** The processes that this one starts from now on, and all that those start, even once they are orphans. */
 export class Lineage {
+  readonly #earlier = new Set(allProcesses().map(identityOf));
   #known = new Set<string>();
 
   /** Those alive now. Call it often, and before killing any, since an orphan no longer shows whose it was. */
   trace(): ProcessInfo[] {
-    const all = allProcesses();
+    const all = allProcesses().filter((each) => !this.#earlier.has(identityOf(each)));
     const ours = new Set(
       all.filter((each) => each.parent === process.pid || this.#known.has(identityOf(each))),
     );
