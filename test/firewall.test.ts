@@ -43,13 +43,14 @@ test.runIf(inject('firewall'))(
       siteOn(hosts[2], 'west', '--listen', 'none'),
     ]);
     for (const site of [east, west]) await site.ok(['join', (await hub.ok(['invite'])).trim()]);
-    for (const [site, other] of [
-      [east, 'west'],
-      [west, 'east'],
-    ]) {
+    const approve = async (site, other) => {
       await expect.poll(() => site.ok(['peers', 'pending'])).toMatch(other);
       await site.ok(['peers', 'approve', other]);
-    }
+    };
+    // West first: once east had come through the relay, it would have no need to try east's address.
+    await approve(west, 'east');
+    await expect.poll(() => hosts[1].dropped()).toBeGreaterThan(0);
+    await approve(east, 'west');
     await expect.poll(() => east.peer('west')).toMatchObject({ relay: 'hub', idleCpus: 2 });
     await expect.poll(() => west.peer('east')).toMatchObject({ relay: 'hub', idleCpus: 2 });
 
@@ -74,7 +75,6 @@ test.runIf(inject('firewall'))(
       [east, 'hub'],
     ])
       expect(await from.ok(['run', '--sites', to, '--', 'printenv', 'INTERTIE_SITE'], cwd)).toBe(`${to}\n`);
-    expect(await hosts[1].dropped()).toBeGreaterThan(0);
 
     // A circuit is only for want of a direct way.
     expect((await east.peer('hub')).relay).toBeNull();
