@@ -15,8 +15,8 @@ const cleanEnv = Object.fromEntries(
 const NO_LOGIN = { XDG_CONFIG_HOME: '/nonexistent' };
 
 /** Starts the built command. `output` grows as it runs, and `done` resolves when it has ended. */
-export function start(words, { cwd, env, input = '', under = [] } = {}) {
-  const [program, ...rest] = [...under, ...INTERTIE, ...words];
+export function start(words, { cwd, env, input = '', under = [], command = INTERTIE } = {}) {
+  const [program, ...rest] = [...under, ...command, ...words];
   const child = spawn(program, rest, { cwd, env: { ...cleanEnv, ...NO_LOGIN, ...env } });
   // With null it stays open, for the test to write to.
   child.stdin.on('error', () => undefined);

@@ -3,6 +3,7 @@ import { sandboxProblem } from '@intertie/daemon';
 import { smallDiskProblem } from '@intertie/sim-harness';
 import { chromiumProblem } from '../../scripts/browser.mjs';
 import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
+import { firstReleaseProblem } from './first-release.ts';
 import { firewallProblem } from './namespaces.ts';
 
 const NEEDS = {
@@ -11,6 +12,7 @@ const NEEDS = {
   smallDisk: ['full disks', smallDiskProblem],
   firewall: ['firewalls', firewallProblem],
   chromium: ['the dashboard', chromiumProblem],
+  firstRelease: ['upgrades', firstReleaseProblem],
   mpi: [
     'MPI',
     () =>
