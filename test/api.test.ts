@@ -95,6 +95,7 @@ describe('every route', () => {
       'GET /v1/quotas',
       'GET /v1/site',
       'GET /v1/usage',
+      'GET /v1/usage-totals',
       'POST /v1/blobs',
       'POST /v1/blobs/missing',
       'POST /v1/dashboard/codes',

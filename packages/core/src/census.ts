@@ -11,6 +11,8 @@ export interface Census {
   guests: Record<GuestStage['kind'], number>;
   /** Of this site. Under a batch system, others' jobs may hold the rest. */
   cpus: { total: number; idle: number; local: number; guests: number };
+  /** Those of the jobs that were given straight to its batch system. */
+  otherCpus: number;
   /** Those of our tasks that run at peers. */
   borrowedCpus: number;
   /** Our tasks that wait in the back end, and how long a small one would if it joined them. */
@@ -26,6 +28,7 @@ export function takeCensus({ context, jobs, guests, ledger, site }: Modules): Ce
     tasks: jobs.tasks,
     guests: { offered: 0, committed: 0, running: 0, ended: 0 },
     cpus: { total: totalCpus(capacity), idle: idleCpus(capacity, capacity.gaps), local: 0, guests: 0 },
+    otherCpus: capacity.otherCpus ?? 0,
     borrowedCpus: 0,
     queue: { tasks: home.unstarted, waitMs },
   };

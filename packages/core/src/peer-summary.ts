@@ -13,8 +13,9 @@ export interface PeerSummary extends Member {
   /** What it will run for us, once it has said. */
   itsTerms?: BareTerms;
   ourTerms: BareTerms;
-  /** Undefined unless it has told us. */
+  /** Those that it offers. Undefined unless it has told us. */
   idleCpus?: number;
+  busyCpus?: number;
   standing: Standing;
   /** While it is avoided: how long until a task may be sent to try it. */
   probeInMs?: number;
@@ -42,6 +43,7 @@ export function summarisePeer(modules: Modules, member: Member): PeerSummary {
     connected,
     profile,
     idleCpus: isThere && profile && load ? idleCpus(profile, load.gaps) : undefined,
+    busyCpus: isThere ? load?.busyCpus : undefined,
     itsTerms: terms,
     ourTerms: admission.termsFor(site),
     standing,

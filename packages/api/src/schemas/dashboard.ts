@@ -28,8 +28,10 @@ const loadSample = z.object({
   cpus: z.number(),
   ownCpus: z.number().describe('Used by our tasks at home.'),
   guestCpus: z.number(),
+  otherCpus: z.number().describe("Used by jobs that were given straight to the site's batch system."),
   borrowedCpus: z.number().describe('Used by our tasks at peers.'),
-  runningTasks: z.number(),
+  runningTasks: z.number().describe('Ours, at any site.'),
+  runningGuests: z.number(),
   waitingTasks: z.number(),
 });
 export type LoadSample = z.output<typeof loadSample>;
@@ -39,6 +41,19 @@ export const loadInfo = z.object({
   samples: z.array(loadSample).describe('Oldest first. Each is the mean since the one before.'),
 });
 export type LoadInfo = z.output<typeof loadInfo>;
+
+export const usageTotals = z.object({
+  since: z.iso.date().nullable().describe('The first day that usage has a record of, in UTC.'),
+  peers: z.array(
+    z.object({
+      peerId: z.string(),
+      name: z.string().describe('As it was called when the work ran.'),
+      givenCpuHours: z.number(),
+      receivedCpuHours: z.number(),
+    }),
+  ),
+});
+export type UsageTotals = z.output<typeof usageTotals>;
 
 export const predictionInfo = z.object({
   job: z.string(),

@@ -68,7 +68,8 @@ export function peersLines(peers: readonly PeerInfo[]): string[] {
   const header = [
     'SITE',
     'CPUS',
-    'IDLE',
+    'IN USE',
+    'ON OFFER',
     'FINISHES',
     'ON TIME',
     'RIGHT',
@@ -79,11 +80,12 @@ export function peersLines(peers: readonly PeerInfo[]): string[] {
     'STATE',
   ];
   const rows = peers.map((peer) => {
-    const { name, cpus, idleCpus, ratings, speed, ourTasks, itsGuests, tags } = peer;
+    const { name, cpus, busyCpus, idleCpus, ratings, speed, ourTasks, itsGuests, tags } = peer;
     const rated = [ratings.finishes, ratings.punctual, ratings.right].map(ratingText);
     return [
       name,
       cpus,
+      busyCpus,
       idleCpus,
       ...rated,
       speed.toFixed(2),
@@ -118,7 +120,7 @@ export function peerLines(peer: PeerInfo): string[] {
     `Speed: ${speed.toFixed(2)} times ours.`,
     `Failures: a node ${every(failureRates.nodePerHour)}, the link ${every(failureRates.linkPerHour)}, its software in ${percent(failureRates.software)} of attempts.`,
     `It may hold ${allowance} of our tasks${onProbation ? ', and is on probation' : ''}.`,
-    `CPU-hours: we gave it ${figure(peer.givenCpuHours)}, and received ${figure(peer.receivedCpuHours)}.`,
+    `CPU-hours in all time: we gave it ${figure(peer.givenCpuHours)}, and received ${figure(peer.receivedCpuHours)}.`,
     ...(credibility === null ? [] : [`Its ratings of others count for ${percent(credibility)}.`]),
   ];
 }

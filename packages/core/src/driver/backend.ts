@@ -41,6 +41,10 @@ export interface Machines {
   nodeClasses: NodeClass[];
   /** What the back end would really fill at once. */
   gaps: Gap[];
+  /** Held by any task or job. Absent if the back end cannot tell just now. */
+  busyCpus?: number;
+  /** Of those, the CPUs of jobs that reached a batch system by another way than this gateway. */
+  otherCpus?: number;
   /** The ranks of one task may run on several nodes. */
   spansNodes?: boolean;
 }

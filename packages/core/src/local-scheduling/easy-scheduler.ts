@@ -47,6 +47,12 @@ export class EasyScheduler {
     this.#classes = this.#classes.updated(specs);
   }
 
+  get busyCpus(): number {
+    let cpus = 0;
+    for (const { spec, free } of this.#nodes.values()) cpus += spec.cpus - free.cpus;
+    return cpus;
+  }
+
   /** The id of the node that a task has been given, unless that has since closed. */
   openNodeOf(key: AttemptKey): string | undefined {
     const id = this.#nodeOf.get(key)?.spec.id;

@@ -45,7 +45,7 @@ export class ScheduledBackend implements Backend {
     const { nodeClasses } = this.scheduler;
     if (!this.#recovered) return { nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
     const { gaps, waitMs, queueOpen } = this.scheduler.outlook(this.#nowMs);
-    return { nodeClasses, gaps, waitMs, queueOpen, window: this.window };
+    return { nodeClasses, gaps, busyCpus: this.scheduler.busyCpus, waitMs, queueOpen, window: this.window };
   }
 
   recover(live: Launch[], uncollected: AttemptKey[]): void {

@@ -86,6 +86,7 @@ export class HomeSite {
       gaps: spare === undefined ? gaps : cappedAt(gaps, spare),
       waitMs: this.waitMs,
       queueOpen: this.#capacity.queueOpen && (spare === undefined || spare > 0),
+      busyCpus: this.#forGuests.busyCpus,
     };
   }
 

@@ -4,13 +4,15 @@ import type { Census } from '@intertie/core';
 /** The figures that the charts follow. */
 export type Activity = Omit<LoadInfo['now'], 'at'>;
 
-export function activityOf({ cpus, borrowedCpus, tasks }: Census): Activity {
+export function activityOf({ cpus, otherCpus, borrowedCpus, tasks, guests }: Census): Activity {
   return {
     cpus: cpus.total,
     ownCpus: cpus.local,
     guestCpus: cpus.guests,
+    otherCpus,
     borrowedCpus,
     runningTasks: tasks.running,
+    runningGuests: guests.running,
     waitingTasks: tasks.waiting,
   };
 }

@@ -12,6 +12,7 @@ import {
   type TaskInfo,
   taskInfo,
   taskSearchQuery,
+  usageTotals,
 } from '@intertie/api';
 import * as z from 'zod';
 import { bearerTokenOf } from '../http/authenticate.ts';
@@ -79,6 +80,17 @@ export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: S
       now: { at: new Date().toISOString(), ...activityOf(view.census()) },
       samples: history.over(query.span),
     }),
+  );
+
+  routes.get(
+    '/usage-totals',
+    {
+      schema: {
+        summary: "Sum the whole site's work with each peer, removed ones included",
+        response: { 200: usageTotals },
+      },
+    },
+    () => dashboard.usageTotals.get(),
   );
 
   routes.get(

@@ -21,6 +21,7 @@ const SESSION_ROUTES = new Set([
   '/v1/jobs/:id/predictions',
   '/v1/predictions',
   '/v1/load',
+  '/v1/usage-totals',
 ]);
 
 function sessionSecretOf({ headers }: FastifyRequest): string {

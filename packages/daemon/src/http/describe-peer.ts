@@ -47,6 +47,7 @@ function describePeer(peer: PeerSummary, { network, traffic, engine }: Services)
     ourTerms: describeTerms(peer.ourTerms),
     cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,
     idleCpus: peer.idleCpus ?? null,
+    busyCpus: peer.busyCpus ?? null,
     takesGuests: peer.itsTerms?.accepts ?? profile?.takesGuests ?? null,
     nodeClasses: profile?.nodeClasses ?? [],
     tags: profile?.tags ?? [],

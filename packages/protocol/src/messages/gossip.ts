@@ -37,6 +37,7 @@ export const load = z.object({
   gaps: z.array(gap).max(LIMITS.gaps),
   waitMs: uint64(),
   queueOpen: z.boolean(),
+  busyCpus: uint64().optional(),
 });
 export type Load = z.output<typeof load>;
 

@@ -15,6 +15,7 @@ export const OWN_FORMAT = '%i|%T|%M|%N|%j|%r';
 /** A node is listed once for each partition that it is in. */
 export interface ListedNode extends Omit<BatchNode, 'platform'> {
   name: string;
+  allocatedCpus: number;
   partition: string;
   inDefaultPartition: boolean;
   /** Not down, draining or inactive. */
@@ -81,7 +82,7 @@ export function readNodes(text: string): ListedNode[] {
       time = '',
       availability,
     ]) => {
-      const [, idle = 0, , cpus] = cpuStates.split('/').map(countIn);
+      const [allocatedCpus = 0, idle = 0, , cpus] = cpuStates.split('/').map(countIn);
       if (!cpus) return [];
       const [memoryBytes, gpus] = [MiB * countIn(memory), gpusIn(gres)];
       const freeBytes = memoryBytes - MiB * countIn(used);
@@ -94,6 +95,7 @@ export function readNodes(text: string): ListedNode[] {
       return {
         name,
         cpus,
+        allocatedCpus,
         memoryBytes,
         gpus,
         partition: partition.replace(/\*$/, ''),

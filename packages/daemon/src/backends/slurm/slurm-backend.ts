@@ -64,12 +64,14 @@ export class SlurmBackend implements Backend {
   }
 
   capacity(): Capacity {
-    const { nodeClasses, gaps, spansNodes, waitMs } = this.#outlook(false);
+    const { nodeClasses, gaps, busyCpus, otherCpus, spansNodes, waitMs } = this.#outlook(false);
     const window = this.#state === 'open' ? this.site.config.slurm.window : 0;
     // A guest that waited in Slurm's queue could hold up a job that came later, so none may.
     return {
       nodeClasses,
       gaps,
+      busyCpus,
+      otherCpus,
       spansNodes,
       waitMs,
       window,

@@ -60,7 +60,7 @@ export class Survey {
   ): Outlook {
     const usable = this.#usable(nodes);
     const leftOut = rated.leftOutOf(usable);
-    const byName = new Map<string, BatchNode>();
+    const byName = new Map<string, BatchNode & ListedNode>();
     const platform = this.config.slurm.platform ?? THIS_PLATFORM;
     // A node in several partitions counts by the one that sorts last: one that is up, with the longest limit.
     for (const node of usable.toSorted(
@@ -104,10 +104,15 @@ export class Survey {
       unstarted,
     });
     if (!isFresh) return { ...outlook, gaps: [], waitMs: UNKNOWN_WAIT_MS };
+    const busyCpus = [...byName.values()].reduce((sum, node) => sum + node.allocatedCpus, 0);
+    const ourCpus = relevant
+      .filter(({ id, state }) => state !== 'PENDING' && ours.has(id))
+      .reduce((sum, { cpus }) => sum + cpus, 0);
+    const otherCpus = Math.max(0, busyCpus - ourCpus);
     const atQuota = relevant.some(
       ({ id, reason }) => ours.get(id)?.guest === this.forGuests && isAtQuota(reason),
     );
-    return atQuota ? { ...outlook, gaps: [] } : outlook;
+    return { ...outlook, gaps: atQuota ? [] : outlook.gaps, busyCpus, otherCpus };
   }
 
   #usable(nodes: readonly ListedNode[]): ListedNode[] {

@@ -17,7 +17,7 @@ export function backendContract(name, makeSite) {
 
     test('stays within its capacity, and shows only real gaps', async () => {
       const { backend, story, expectStory } = await opened(await makeSite());
-      expect(backend.capacity().gaps).toMatchObject([{ cpus: 2 }]);
+      expect(backend.capacity()).toMatchObject({ gaps: [{ cpus: 2 }], busyCpus: 0 });
       backend.submit(launch('first', FOREVER));
       backend.submit(launch('second', 'true'));
       await expectStory('first', 'placed', 'started');
@@ -25,6 +25,7 @@ export function backendContract(name, makeSite) {
         ['placed'],
         { gaps: [], queueOpen: false },
       ]);
+      await expect.poll(() => backend.capacity().busyCpus).toBe(2);
       backend.stop('first');
       await expectStory('first', 'placed', 'started', 'cancelled');
       await expectStory('second', 'placed', 'started', 'completed');
