@@ -1,7 +1,8 @@
-// Debian's Chromium, for the dashboard's tests, benchmark and screenshot.
+// Debian's Chromium and Firefox, for the dashboard's tests, benchmark and screenshot.
 import { existsSync } from 'node:fs';
 
 const CHROMIUM = '/usr/bin/chromium';
+const FIREFOX = '/usr/bin/firefox-esr';
 
 export function chromiumProblem() {
   return existsSync(CHROMIUM) ? undefined : 'Chromium is not installed (apt install chromium)';
@@ -14,4 +15,28 @@ export async function launchBrowser() {
   // No name resolves, so not even the browser's own services can leave this machine.
   const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server'];
   return chromium.launch({ executablePath: CHROMIUM, args });
+}
+
+export function firefoxProblem() {
+  return existsSync(FIREFOX) ? undefined : 'Firefox is not installed (apt install firefox-esr)';
+}
+
+/** Playwright needs a patched Firefox, so Puppeteer drives the stock one over WebDriver BiDi. */
+export async function launchFirefox() {
+  const { launch } = await import('puppeteer-core');
+  return launch({
+    browser: 'firefox',
+    executablePath: FIREFOX,
+    // Puppeteer's profile already turns off updates, telemetry and safe browsing. With these, no name resolves either.
+    extraPrefsFirefox: {
+      'network.dns.disabled': true,
+      'network.trr.mode': 5,
+      'network.proxy.type': 0,
+      'network.captive-portal-service.enabled': false,
+      'network.connectivity-service.enabled': false,
+      'browser.region.network.url': '',
+      'dom.push.connection.enabled': false,
+      'media.gmp-manager.updateEnabled': false,
+    },
+  });
 }

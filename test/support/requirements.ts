@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { sandboxProblem } from '@intertie/daemon';
 import { smallDiskProblem } from '@intertie/sim-harness';
-import { chromiumProblem } from '../../scripts/browser.mjs';
+import { chromiumProblem, firefoxProblem } from '../../scripts/browser.mjs';
 import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
 import { firstReleaseProblem } from './first-release.ts';
 import { firewallProblem } from './namespaces.ts';
@@ -12,6 +12,7 @@ const NEEDS = {
   smallDisk: ['full disks', smallDiskProblem],
   firewall: ['firewalls', firewallProblem],
   chromium: ['the dashboard', chromiumProblem],
+  firefox: ['the dashboard in Firefox', firefoxProblem],
   firstRelease: ['upgrades', firstReleaseProblem],
   mpi: [
     'MPI',
