@@ -172,6 +172,8 @@ export class Gateway {
       case 'introductions':
         introductions.hear(from, message.members);
         break;
+      case 'heard':
+        break;
       case 'advert':
         if (!peers.hearAdvert(from, message)) break;
         predictor.hear(from, message.runtimes);

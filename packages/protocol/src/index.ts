@@ -35,6 +35,7 @@ export {
   type Cause,
   type DeclineReason,
   type Gossip,
+  type Heard,
   type Needs,
   type Offer,
   type OfferedTask,

@@ -4,7 +4,11 @@ import { bytes, count, name, siteId, uint64 } from './fields.ts';
 
 export const signed = z.object({ author: siteId, payload: bytes, signature: bytes });
 
-export const version = z.object({ epoch: count(2 ** 32 - 1), sequence: uint64() });
+export const version = z.object({
+  epoch: count(2 ** 32 - 1),
+  sequence: uint64(),
+  proof: uint64().optional(),
+});
 export type Version = z.output<typeof version>;
 
 export const resources = { cpus: count(LIMITS.cpus), memoryBytes: uint64(), gpus: count(LIMITS.gpus) };

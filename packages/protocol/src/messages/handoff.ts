@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.ts';
 import { utf8Length } from '../paths.ts';
 import { count, detail, durationMs, name, named, oneof, relativePath, uint64 } from './fields.ts';
 import { attemptId, blob, fileSet } from './files.ts';
-import { advert, load, ratings, resources } from './gossip.ts';
+import { advert, load, ratings, resources, version } from './gossip.ts';
 import { hello, introductions, terms } from './membership.ts';
 
 function words(word: z.ZodString, maxWords: number, maxBytes: number): z.ZodArray<z.ZodString> {
@@ -42,6 +42,7 @@ const offeredTask = z.object({
   expectedMs: durationMs,
   startWithinMs: durationMs,
   committed: z.boolean(),
+  atMostOnce: z.boolean().optional(),
 });
 export type OfferedTask = z.output<typeof offeredTask>;
 
@@ -81,6 +82,7 @@ export const outcome = z.object({
   stdout: blob.optional(),
   stderr: blob.optional(),
   nodeInDoubt: z.boolean().optional(),
+  noStartRecorded: z.boolean().optional(),
 });
 export type Outcome = z.output<typeof outcome>;
 
@@ -119,11 +121,15 @@ export type Offer = z.output<typeof offer>;
 const report = z.object({ statuses: z.array(attemptStatus).max(LIMITS.attemptsPerMessage), load });
 export type Report = z.output<typeof report>;
 
+const heard = z.object({ latest: version.optional(), markEpoch: count(2 ** 32 - 1), markSerial: uint64() });
+export type Heard = z.output<typeof heard>;
+
 export const peerMessage = oneof(
   z.discriminatedUnion('kind', [
     hello.extend({ kind: z.literal('hello') }),
     terms.extend({ kind: z.literal('terms') }),
     introductions.extend({ kind: z.literal('introductions') }),
+    heard.extend({ kind: z.literal('heard') }),
     advert.extend({ kind: z.literal('advert') }),
     ratings.extend({ kind: z.literal('ratings') }),
     offer.extend({ kind: z.literal('offer') }),

@@ -17,7 +17,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/handoff.proto.
  */
 export const file_intertie_v1_handoff: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcnRpZS92MS9oYW5kb2ZmLnByb3RvEgtpbnRlcnRpZS52MSKqAwoLUGVlck1lc3NhZ2USIwoFaGVsbG8YASABKAsyEi5pbnRlcnRpZS52MS5IZWxsb0gAEiUKBmFkdmVydBgCIAEoCzITLmludGVydGllLnYxLkFkdmVydEgAEicKB3JhdGluZ3MYAyABKAsyFC5pbnRlcnRpZS52MS5SYXRpbmdzSAASIwoFb2ZmZXIYBCABKAsyEi5pbnRlcnRpZS52MS5PZmZlckgAEicKBmNvbW1pdBgFIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoEc3RvcBgGIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASKAoHcmVsZWFzZRgHIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoGcmVwb3J0GAggASgLMhMuaW50ZXJ0aWUudjEuUmVwb3J0SAASIwoFdGVybXMYCSABKAsyEi5pbnRlcnRpZS52MS5UZXJtc0gAEjMKDWludHJvZHVjdGlvbnMYCiABKAsyGi5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb25zSABCBgoEYm9keSI6CgVIZWxsbxIRCglhZGRyZXNzZXMYASADKAkSEwoGcmVsYXlzGAIgASgISACIAQFCCQoHX3JlbGF5cyLRAQoFVGVybXMSJQoHdmVyc2lvbhgBIAEoCzIULmludGVydGllLnYxLlZlcnNpb24SDwoHYWNjZXB0cxgCIAEoCBIQCghkcmFpbmluZxgDIAEoCBIVCghtYXhfY3B1cxgEIAEoDUgAiAEBEhgKC21heF90aW1lX21zGAUgASgESAGIAQESHAoPbWF4X2lucHV0X2J5dGVzGAYgASgESAKIAQFCCwoJX21heF9jcHVzQg4KDF9tYXhfdGltZV9tc0ISChBfbWF4X2lucHV0X2J5dGVzIjsKDUludHJvZHVjdGlvbnMSKgoHbWVtYmVycxgBIAMoCzIZLmludGVydGllLnYxLkludHJvZHVjdGlvbiI9CgxJbnRyb2R1Y3Rpb24SDAoEc2l0ZRgBIAEoCRIMCgRuYW1lGAIgASgJEhEKCWFkZHJlc3NlcxgDIAMoCSI0CghBdHRlbXB0cxIoCghhdHRlbXB0cxgBIAMoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZCJjCgVPZmZlchIfCgR3b3JrGAEgASgLMhEuaW50ZXJ0aWUudjEuV29yaxInCgV0YXNrcxgCIAMoCzIYLmludGVydGllLnYxLk9mZmVyZWRUYXNrEhAKCGxlYXNlX21zGAMgASgEIuUBCgRXb3JrEg0KBW93bmVyGAEgASgJEg8KB2NvbW1hbmQYAiADKAkSCwoDZW52GAMgAygJEiEKBW5lZWRzGAQgASgLMhIuaW50ZXJ0aWUudjEuTmVlZHMSGgoNdGltZV9saW1pdF9tcxgFIAEoBEgAiAEBEiQKBmlucHV0cxgGIAEoCzIULmludGVydGllLnYxLkZpbGVTZXQSDwoHb3V0cHV0cxgHIAMoCRIYCgtpbnRlcmFjdGl2ZRgIIAEoCEgBiAEBQhAKDl90aW1lX2xpbWl0X21zQg4KDF9pbnRlcmFjdGl2ZSKJAQoFTmVlZHMSDAoEY3B1cxgBIAEoDRIUCgxtZW1vcnlfYnl0ZXMYAiABKAQSDAoEZ3B1cxgDIAEoDRIVCghwbGF0Zm9ybRgEIAEoCUgAiAEBEgwKBHRhZ3MYBSADKAkSEgoFcmFua3MYBiABKA1IAYgBAUILCglfcGxhdGZvcm1CCAoGX3JhbmtzIrkBCgtPZmZlcmVkVGFzaxInCgdhdHRlbXB0GAEgASgLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkEiQKBmlucHV0cxgCIAEoCzIULmludGVydGllLnYxLkZpbGVTZXQSEQoEaXRlbRgDIAEoCUgAiAEBEhMKC2V4cGVjdGVkX21zGAQgASgEEhcKD3N0YXJ0X3dpdGhpbl9tcxgFIAEoBBIRCgljb21taXR0ZWQYBiABKAhCBwoFX2l0ZW0iVwoGUmVwb3J0EiwKCHN0YXR1c2VzGAEgAygLMhouaW50ZXJ0aWUudjEuQXR0ZW1wdFN0YXR1cxIfCgRsb2FkGAIgASgLMhEuaW50ZXJ0aWUudjEuTG9hZCKHAgoNQXR0ZW1wdFN0YXR1cxInCgdhdHRlbXB0GAEgASgLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkEiUKCHJlc2VydmVkGAIgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiUKCGFjY2VwdGVkGAMgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiQKB3J1bm5pbmcYBCABKAsyES5pbnRlcnRpZS52MS5Vbml0SAASJQoFZW5kZWQYBSABKAsyFC5pbnRlcnRpZS52MS5PdXRjb21lSAASKQoIZGVjbGluZWQYBiABKAsyFS5pbnRlcnRpZS52MS5EZWNsaW5lZEgAQgcKBXN0YXRlIgYKBFVuaXQiNgoIRGVjbGluZWQSKgoGcmVhc29uGAEgASgOMhouaW50ZXJ0aWUudjEuRGVjbGluZVJlYXNvbiKRAgoHT3V0Y29tZRIhCgVjYXVzZRgBIAEoDjISLmludGVydGllLnYxLkNhdXNlEhYKCWV4aXRfY29kZRgCIAEoDUgAiAEBEg4KBmRldGFpbBgDIAEoCRISCgpydW50aW1lX21zGAQgASgEEiUKB291dHB1dHMYBSABKAsyFC5pbnRlcnRpZS52MS5GaWxlU2V0EiEKBnN0ZG91dBgGIAEoCzIRLmludGVydGllLnYxLkJsb2ISIQoGc3RkZXJyGAcgASgLMhEuaW50ZXJ0aWUudjEuQmxvYhIaCg1ub2RlX2luX2RvdWJ0GAggASgISAGIAQFCDAoKX2V4aXRfY29kZUIQCg5fbm9kZV9pbl9kb3VidCqWAgoNRGVjbGluZVJlYXNvbhIeChpERUNMSU5FX1JFQVNPTl9VTlNQRUNJRklFRBAAEhcKE0RFQ0xJTkVfUkVBU09OX0JVU1kQARIYChRERUNMSU5FX1JFQVNPTl9VTkZJVBACEhwKGERFQ0xJTkVfUkVBU09OX05PX0dVRVNUUxADEh0KGURFQ0xJTkVfUkVBU09OX09WRVJfUVVPVEEQBBIeChpERUNMSU5FX1JFQVNPTl9IQU5ERURfQkFDSxAFEhsKF0RFQ0xJTkVfUkVBU09OX05PVF9IRUxEEAYSGwoXREVDTElORV9SRUFTT05fREVGRVJSRUQQBxIbChdERUNMSU5FX1JFQVNPTl9PVkVSX0NBUBAIKqcECgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhMKD0NBVVNFX0NPTVBMRVRFRBABEhMKD0NBVVNFX0NBTkNFTExFRBACEhMKD0NBVVNFX0VYSVRfQ09ERRADEhAKDENBVVNFX1NJR05BTBAEEhsKF0NBVVNFX0NPTU1BTkRfTk9UX0ZPVU5EEAUSGAoUQ0FVU0VfTk9UX0VYRUNVVEFCTEUQBhIUChBDQVVTRV9USU1FX0xJTUlUEAcSFgoSQ0FVU0VfTUVNT1JZX0xJTUlUEAgSFAoQQ0FVU0VfRElTS19MSU1JVBAJEhcKE0NBVVNFX1BST0NFU1NfTElNSVQQChIYChRDQVVTRV9PVVRQVVRfTUlTU0lORxALEhgKFENBVVNFX09VVFBVVF9SRUZVU0VEEAwSFgoSQ0FVU0VfU0VUVVBfRkFJTEVEEA0SGAoUQ0FVU0VfU1RBR0lOR19GQUlMRUQQDhISCg5DQVVTRV9WQU5JU0hFRBAPEhQKEENBVVNFX0JBRF9SRVNVTFQQEBIVChFDQVVTRV9IT1NUX1NJTEVOVBAREhgKFENBVVNFX1JFU1VMVF9FWFBJUkVEEBISEQoNQ0FVU0VfRVZJQ1RFRBATEhsKF0NBVVNFX0RFUEVOREVOQ1lfRkFJTEVEEBQSGwoXQ0FVU0VfTk9UX0RFVEVSTUlOSVNUSUMQFRIUChBDQVVTRV9VTlZFUklGSUVEEBZiBnByb3RvMw", [file_intertie_v1_files, file_intertie_v1_gossip]);
+  fileDesc("ChlpbnRlcnRpZS92MS9oYW5kb2ZmLnByb3RvEgtpbnRlcnRpZS52MSLPAwoLUGVlck1lc3NhZ2USIwoFaGVsbG8YASABKAsyEi5pbnRlcnRpZS52MS5IZWxsb0gAEiUKBmFkdmVydBgCIAEoCzITLmludGVydGllLnYxLkFkdmVydEgAEicKB3JhdGluZ3MYAyABKAsyFC5pbnRlcnRpZS52MS5SYXRpbmdzSAASIwoFb2ZmZXIYBCABKAsyEi5pbnRlcnRpZS52MS5PZmZlckgAEicKBmNvbW1pdBgFIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoEc3RvcBgGIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASKAoHcmVsZWFzZRgHIAEoCzIVLmludGVydGllLnYxLkF0dGVtcHRzSAASJQoGcmVwb3J0GAggASgLMhMuaW50ZXJ0aWUudjEuUmVwb3J0SAASIwoFdGVybXMYCSABKAsyEi5pbnRlcnRpZS52MS5UZXJtc0gAEjMKDWludHJvZHVjdGlvbnMYCiABKAsyGi5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb25zSAASIwoFaGVhcmQYCyABKAsyEi5pbnRlcnRpZS52MS5IZWFyZEgAQgYKBGJvZHkiOgoFSGVsbG8SEQoJYWRkcmVzc2VzGAEgAygJEhMKBnJlbGF5cxgCIAEoCEgAiAEBQgkKB19yZWxheXMi0QEKBVRlcm1zEiUKB3ZlcnNpb24YASABKAsyFC5pbnRlcnRpZS52MS5WZXJzaW9uEg8KB2FjY2VwdHMYAiABKAgSEAoIZHJhaW5pbmcYAyABKAgSFQoIbWF4X2NwdXMYBCABKA1IAIgBARIYCgttYXhfdGltZV9tcxgFIAEoBEgBiAEBEhwKD21heF9pbnB1dF9ieXRlcxgGIAEoBEgCiAEBQgsKCV9tYXhfY3B1c0IOCgxfbWF4X3RpbWVfbXNCEgoQX21heF9pbnB1dF9ieXRlcyI7Cg1JbnRyb2R1Y3Rpb25zEioKB21lbWJlcnMYASADKAsyGS5pbnRlcnRpZS52MS5JbnRyb2R1Y3Rpb24iPQoMSW50cm9kdWN0aW9uEgwKBHNpdGUYASABKAkSDAoEbmFtZRgCIAEoCRIRCglhZGRyZXNzZXMYAyADKAkiVgoFSGVhcmQSJAoGbGF0ZXN0GAEgASgLMhQuaW50ZXJ0aWUudjEuVmVyc2lvbhISCgptYXJrX2Vwb2NoGAIgASgNEhMKC21hcmtfc2VyaWFsGAMgASgEIjQKCEF0dGVtcHRzEigKCGF0dGVtcHRzGAEgAygLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkImMKBU9mZmVyEh8KBHdvcmsYASABKAsyES5pbnRlcnRpZS52MS5Xb3JrEicKBXRhc2tzGAIgAygLMhguaW50ZXJ0aWUudjEuT2ZmZXJlZFRhc2sSEAoIbGVhc2VfbXMYAyABKAQi5QEKBFdvcmsSDQoFb3duZXIYASABKAkSDwoHY29tbWFuZBgCIAMoCRILCgNlbnYYAyADKAkSIQoFbmVlZHMYBCABKAsyEi5pbnRlcnRpZS52MS5OZWVkcxIaCg10aW1lX2xpbWl0X21zGAUgASgESACIAQESJAoGaW5wdXRzGAYgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIPCgdvdXRwdXRzGAcgAygJEhgKC2ludGVyYWN0aXZlGAggASgISAGIAQFCEAoOX3RpbWVfbGltaXRfbXNCDgoMX2ludGVyYWN0aXZlIokBCgVOZWVkcxIMCgRjcHVzGAEgASgNEhQKDG1lbW9yeV9ieXRlcxgCIAEoBBIMCgRncHVzGAMgASgNEhUKCHBsYXRmb3JtGAQgASgJSACIAQESDAoEdGFncxgFIAMoCRISCgVyYW5rcxgGIAEoDUgBiAEBQgsKCV9wbGF0Zm9ybUIICgZfcmFua3Mi5QEKC09mZmVyZWRUYXNrEicKB2F0dGVtcHQYASABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSJAoGaW5wdXRzGAIgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIRCgRpdGVtGAMgASgJSACIAQESEwoLZXhwZWN0ZWRfbXMYBCABKAQSFwoPc3RhcnRfd2l0aGluX21zGAUgASgEEhEKCWNvbW1pdHRlZBgGIAEoCBIZCgxhdF9tb3N0X29uY2UYDyABKAhIAYgBAUIHCgVfaXRlbUIPCg1fYXRfbW9zdF9vbmNlIlcKBlJlcG9ydBIsCghzdGF0dXNlcxgBIAMoCzIaLmludGVydGllLnYxLkF0dGVtcHRTdGF0dXMSHwoEbG9hZBgCIAEoCzIRLmludGVydGllLnYxLkxvYWQihwIKDUF0dGVtcHRTdGF0dXMSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIlCghyZXNlcnZlZBgCIAEoCzIRLmludGVydGllLnYxLlVuaXRIABIlCghhY2NlcHRlZBgDIAEoCzIRLmludGVydGllLnYxLlVuaXRIABIkCgdydW5uaW5nGAQgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiUKBWVuZGVkGAUgASgLMhQuaW50ZXJ0aWUudjEuT3V0Y29tZUgAEikKCGRlY2xpbmVkGAYgASgLMhUuaW50ZXJ0aWUudjEuRGVjbGluZWRIAEIHCgVzdGF0ZSIGCgRVbml0IjYKCERlY2xpbmVkEioKBnJlYXNvbhgBIAEoDjIaLmludGVydGllLnYxLkRlY2xpbmVSZWFzb24ixwIKB091dGNvbWUSIQoFY2F1c2UYASABKA4yEi5pbnRlcnRpZS52MS5DYXVzZRIWCglleGl0X2NvZGUYAiABKA1IAIgBARIOCgZkZXRhaWwYAyABKAkSEgoKcnVudGltZV9tcxgEIAEoBBIlCgdvdXRwdXRzGAUgASgLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIhCgZzdGRvdXQYBiABKAsyES5pbnRlcnRpZS52MS5CbG9iEiEKBnN0ZGVychgHIAEoCzIRLmludGVydGllLnYxLkJsb2ISGgoNbm9kZV9pbl9kb3VidBgIIAEoCEgBiAEBEh4KEW5vX3N0YXJ0X3JlY29yZGVkGA8gASgISAKIAQFCDAoKX2V4aXRfY29kZUIQCg5fbm9kZV9pbl9kb3VidEIUChJfbm9fc3RhcnRfcmVjb3JkZWQqlgIKDURlY2xpbmVSZWFzb24SHgoaREVDTElORV9SRUFTT05fVU5TUEVDSUZJRUQQABIXChNERUNMSU5FX1JFQVNPTl9CVVNZEAESGAoUREVDTElORV9SRUFTT05fVU5GSVQQAhIcChhERUNMSU5FX1JFQVNPTl9OT19HVUVTVFMQAxIdChlERUNMSU5FX1JFQVNPTl9PVkVSX1FVT1RBEAQSHgoaREVDTElORV9SRUFTT05fSEFOREVEX0JBQ0sQBRIbChdERUNMSU5FX1JFQVNPTl9OT1RfSEVMRBAGEhsKF0RFQ0xJTkVfUkVBU09OX0RFRkVSUkVEEAcSGwoXREVDTElORV9SRUFTT05fT1ZFUl9DQVAQCCqnBAoFQ2F1c2USFQoRQ0FVU0VfVU5TUEVDSUZJRUQQABITCg9DQVVTRV9DT01QTEVURUQQARITCg9DQVVTRV9DQU5DRUxMRUQQAhITCg9DQVVTRV9FWElUX0NPREUQAxIQCgxDQVVTRV9TSUdOQUwQBBIbChdDQVVTRV9DT01NQU5EX05PVF9GT1VORBAFEhgKFENBVVNFX05PVF9FWEVDVVRBQkxFEAYSFAoQQ0FVU0VfVElNRV9MSU1JVBAHEhYKEkNBVVNFX01FTU9SWV9MSU1JVBAIEhQKEENBVVNFX0RJU0tfTElNSVQQCRIXChNDQVVTRV9QUk9DRVNTX0xJTUlUEAoSGAoUQ0FVU0VfT1VUUFVUX01JU1NJTkcQCxIYChRDQVVTRV9PVVRQVVRfUkVGVVNFRBAMEhYKEkNBVVNFX1NFVFVQX0ZBSUxFRBANEhgKFENBVVNFX1NUQUdJTkdfRkFJTEVEEA4SEgoOQ0FVU0VfVkFOSVNIRUQQDxIUChBDQVVTRV9CQURfUkVTVUxUEBASFQoRQ0FVU0VfSE9TVF9TSUxFTlQQERIYChRDQVVTRV9SRVNVTFRfRVhQSVJFRBASEhEKDUNBVVNFX0VWSUNURUQQExIbChdDQVVTRV9ERVBFTkRFTkNZX0ZBSUxFRBAUEhsKF0NBVVNFX05PVF9ERVRFUk1JTklTVElDEBUSFAoQQ0FVU0VfVU5WRVJJRklFRBAWYgZwcm90bzM", [file_intertie_v1_files, file_intertie_v1_gossip]);
 
 /**
  * @generated from message intertie.v1.PeerMessage
@@ -92,6 +92,12 @@ export type PeerMessage = Message<"intertie.v1.PeerMessage"> & {
      */
     value: Introductions;
     case: "introductions";
+  } | {
+    /**
+     * @generated from field: intertie.v1.Heard heard = 11;
+     */
+    value: Heard;
+    case: "heard";
   } | { case: undefined; value?: undefined };
 };
 
@@ -228,6 +234,39 @@ export const IntroductionSchema: GenMessage<Introduction> = /*@__PURE__*/
   messageDesc(file_intertie_v1_handoff, 4);
 
 /**
+ * The latest that the sender has had from the receiver. One that never issued it has been rolled back.
+ *
+ * @generated from message intertie.v1.Heard
+ */
+export type Heard = Message<"intertie.v1.Heard"> & {
+  /**
+   * The highest version that came with a proof. Absent if none has.
+   *
+   * @generated from field: intertie.v1.Version latest = 1;
+   */
+  latest?: Version | undefined;
+
+  /**
+   * The highest attempt that the receiver has named. Both are zero if it has named none.
+   *
+   * @generated from field: uint32 mark_epoch = 2;
+   */
+  markEpoch: number;
+
+  /**
+   * @generated from field: uint64 mark_serial = 3;
+   */
+  markSerial: bigint;
+};
+
+/**
+ * Describes the message intertie.v1.Heard.
+ * Use `create(HeardSchema)` to create a new message.
+ */
+export const HeardSchema: GenMessage<Heard> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_handoff, 5);
+
+/**
  * @generated from message intertie.v1.Attempts
  */
 export type Attempts = Message<"intertie.v1.Attempts"> & {
@@ -242,7 +281,7 @@ export type Attempts = Message<"intertie.v1.Attempts"> & {
  * Use `create(AttemptsSchema)` to create a new message.
  */
 export const AttemptsSchema: GenMessage<Attempts> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 5);
+  messageDesc(file_intertie_v1_handoff, 6);
 
 /**
  * @generated from message intertie.v1.Offer
@@ -269,7 +308,7 @@ export type Offer = Message<"intertie.v1.Offer"> & {
  * Use `create(OfferSchema)` to create a new message.
  */
 export const OfferSchema: GenMessage<Offer> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 6);
+  messageDesc(file_intertie_v1_handoff, 7);
 
 /**
  * What the tasks of one job have in common.
@@ -329,7 +368,7 @@ export type Work = Message<"intertie.v1.Work"> & {
  * Use `create(WorkSchema)` to create a new message.
  */
 export const WorkSchema: GenMessage<Work> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 7);
+  messageDesc(file_intertie_v1_handoff, 8);
 
 /**
  * Of one task, summed over its ranks.
@@ -377,7 +416,7 @@ export type Needs = Message<"intertie.v1.Needs"> & {
  * Use `create(NeedsSchema)` to create a new message.
  */
 export const NeedsSchema: GenMessage<Needs> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 8);
+  messageDesc(file_intertie_v1_handoff, 9);
 
 /**
  * @generated from message intertie.v1.OfferedTask
@@ -418,6 +457,13 @@ export type OfferedTask = Message<"intertie.v1.OfferedTask"> & {
    * @generated from field: bool committed = 6;
    */
   committed: boolean;
+
+  /**
+   * Whether a second run would do harm. If absent, it may, unless the task is offered as committed.
+   *
+   * @generated from field: optional bool at_most_once = 15;
+   */
+  atMostOnce?: boolean | undefined;
 };
 
 /**
@@ -425,7 +471,7 @@ export type OfferedTask = Message<"intertie.v1.OfferedTask"> & {
  * Use `create(OfferedTaskSchema)` to create a new message.
  */
 export const OfferedTaskSchema: GenMessage<OfferedTask> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 9);
+  messageDesc(file_intertie_v1_handoff, 10);
 
 /**
  * @generated from message intertie.v1.Report
@@ -447,7 +493,7 @@ export type Report = Message<"intertie.v1.Report"> & {
  * Use `create(ReportSchema)` to create a new message.
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 10);
+  messageDesc(file_intertie_v1_handoff, 11);
 
 /**
  * @generated from message intertie.v1.AttemptStatus
@@ -505,7 +551,7 @@ export type AttemptStatus = Message<"intertie.v1.AttemptStatus"> & {
  * Use `create(AttemptStatusSchema)` to create a new message.
  */
 export const AttemptStatusSchema: GenMessage<AttemptStatus> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 11);
+  messageDesc(file_intertie_v1_handoff, 12);
 
 /**
  * @generated from message intertie.v1.Unit
@@ -518,7 +564,7 @@ export type Unit = Message<"intertie.v1.Unit"> & {
  * Use `create(UnitSchema)` to create a new message.
  */
 export const UnitSchema: GenMessage<Unit> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 12);
+  messageDesc(file_intertie_v1_handoff, 13);
 
 /**
  * @generated from message intertie.v1.Declined
@@ -535,7 +581,7 @@ export type Declined = Message<"intertie.v1.Declined"> & {
  * Use `create(DeclinedSchema)` to create a new message.
  */
 export const DeclinedSchema: GenMessage<Declined> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 13);
+  messageDesc(file_intertie_v1_handoff, 14);
 
 /**
  * @generated from message intertie.v1.Outcome
@@ -584,6 +630,13 @@ export type Outcome = Message<"intertie.v1.Outcome"> & {
    * @generated from field: optional bool node_in_doubt = 8;
    */
   nodeInDoubt?: boolean | undefined;
+
+  /**
+   * With CAUSE_VANISHED: the host knows of no start, but may have lost the record of one.
+   *
+   * @generated from field: optional bool no_start_recorded = 15;
+   */
+  noStartRecorded?: boolean | undefined;
 };
 
 /**
@@ -591,7 +644,7 @@ export type Outcome = Message<"intertie.v1.Outcome"> & {
  * Use `create(OutcomeSchema)` to create a new message.
  */
 export const OutcomeSchema: GenMessage<Outcome> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_handoff, 14);
+  messageDesc(file_intertie_v1_handoff, 15);
 
 /**
  * @generated from enum intertie.v1.DeclineReason
