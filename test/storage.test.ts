@@ -216,10 +216,10 @@ test('a site that is backed up in mid-sweep, goes on and is destroyed, is restor
   const id = await net.submit('--array 1-8 --in in --needs gate', script, cwd);
   await expect.poll(async () => (await a.client.job(id)).counts).toMatchObject({ succeeded: 2, running: 1 });
   const [whole, bare] = ['whole.tar', 'bare.tar'].map((name) => join(cwd, name));
-  // The one that is restored last is the older: ids skip by a backup's age, and must pass those of the first restore.
-  await net.ok(['backup', bare, '--no-files']);
   expect(await net.ok(['backup', whole])).toMatch(/with 6 files/);
   expect((await net.run(['backup', whole])).stderr).toMatch(/exists.*--force/);
+  // The newer is restored last, and knows nothing of the ids that the older has led to.
+  await net.ok(['backup', bare, '--no-files']);
   net.open('sweep');
   await Promise.all([net.ended(id), net.ended(once)]);
   let lastId = await finish(a.client, request('true'));

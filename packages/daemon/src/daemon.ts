@@ -165,7 +165,14 @@ async function start(
     },
     metricsToken,
   );
-  onStop(keepAuditBounded(store, () => config.audit.keep, log));
+  onStop(
+    keepAuditBounded(
+      store,
+      () => gateway.retention.uptimeMs,
+      () => config.audit.keep,
+      log,
+    ),
+  );
   engine.run({
     clock,
     store: { write: (writes, done) => void watch.write(writes).then(() => done(), done) },

@@ -41,6 +41,7 @@ export interface Ending {
 
 export interface AuditEntry extends OpenAuditEntry, Ending {
   endedAt: number;
+  endedAtUptimeMs?: number;
 }
 
 /** Padded, so that keys sort as their times do. */

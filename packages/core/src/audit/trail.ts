@@ -123,7 +123,8 @@ export class AuditTrail {
   }
 
   #close(open: OpenAuditEntry, ending: Ending): void {
-    const entry = Object.assign(open, ending, { endedAt: this.context.now.wallMs });
+    const { now, uptimeMs } = this.context;
+    const entry = Object.assign(open, ending, { endedAt: now.wallMs, endedAtUptimeMs: uptimeMs });
     const { byTime, byAttempt } = auditKeys(entry);
     this.context.put('audit', byTime, entry);
     this.context.put('auditIndex', byAttempt, byTime);

@@ -13,6 +13,8 @@ export interface Tally extends Party {
   attempts: number;
   cpuMs: number;
   gpuMs: number;
+  /** That of the last attempt in it. */
+  endedAtUptimeMs?: number;
 }
 
 /**
@@ -36,6 +38,7 @@ export class Usage {
       const shareMs = Math.min(toAt, dayAt + DAY_MS) - Math.max(fromAt, dayAt);
       tally.cpuMs += entry.cpus * shareMs;
       tally.gpuMs += entry.gpus * shareMs;
+      tally.endedAtUptimeMs = entry.endedAtUptimeMs;
       if (toAt < dayAt + DAY_MS) tally.attempts++;
       this.context.put('usage', key, tally);
     }

@@ -2,14 +2,13 @@ import type { AttemptId, Version } from '@intertie/protocol';
 import type { Settings } from '../settings.ts';
 import type { Batch, Effect, Notice } from './effects.ts';
 import type { Instant } from './events.ts';
+import { epochAt, pastAllIssued } from './numbering.ts';
 import type { Random } from './random.ts';
 import type { Counters, Table, Tables, Write } from './records.ts';
 import { Timers } from './timers.ts';
 
 export const COUNTERS_KEY = 'site';
 const VERSIONS_PER_START = 2 ** 32;
-/** More than a gateway accepts, taken over any stretch of time. */
-const JOBS_PER_SECOND = 1_000;
 
 export function newCounters(epoch: number): Counters {
   return { epoch, starts: 0, lastJob: 0, lastSerial: 0 };
@@ -18,7 +17,10 @@ export function newCounters(epoch: number): Counters {
 /** What every module shares: the time, the generator, the counters and the batch being gathered. */
 export class Context {
   readonly timers = new Timers();
+  readonly isFirstStartAfterRestore: boolean;
   readonly #counters: Counters;
+  /** The monotonic time at which `uptimeMs` would have been zero. */
+  readonly #uptimeOriginMs: number;
   #versionsIssued = 0;
   #writes: Write[] = [];
   #effects: Effect[] = [];
@@ -30,9 +32,15 @@ export class Context {
     stored: Map<string, Counters>,
   ) {
     // From the date, so that a site that lost its store and kept its key starts above its old numbers.
-    const epoch = Math.max(1, Math.floor(now.wallMs / 1000));
-    this.#counters = stored.get(COUNTERS_KEY) ?? newCounters(epoch);
-    this.#leaveBackupBehind(epoch);
+    this.#counters = stored.get(COUNTERS_KEY) ?? newCounters(epochAt(now.wallMs));
+    const { uptimeMs = 0, backedUpAt } = this.#counters;
+    this.#uptimeOriginMs = now.monotonicMs - uptimeMs;
+    this.isFirstStartAfterRestore = backedUpAt !== undefined;
+    if (backedUpAt !== undefined) {
+      this.skipIssuedNumbers(now.wallMs - backedUpAt);
+      this.#counters.backedUpAt = undefined;
+      this.#counters.restoredAtUptimeMs = uptimeMs;
+    }
     this.#advance('starts');
   }
 
@@ -40,9 +48,29 @@ export class Context {
     return this.now.monotonicMs;
   }
 
-  /** The first start after the latest restore, if there has been one. */
-  get restoredAt(): number | undefined {
-    return this.#counters.restoredAt;
+  /**
+   * How long the gateway has run, over all its starts. Whatever is removed for its age is aged by this and not by
+   * the date, so no wrong clock can bring a removal forward. A record that has no such stamp counts from zero.
+   */
+  get uptimeMs(): number {
+    return this.nowMs - this.#uptimeOriginMs;
+  }
+
+  /** Zero for a site that was never restored. */
+  get restoredAtUptimeMs(): number {
+    return this.#counters.restoredAtUptimeMs ?? 0;
+  }
+
+  /** The next start goes on from the uptime that was last saved. */
+  saveCounters(): void {
+    this.#counters.uptimeMs = this.uptimeMs;
+    this.put('counters', COUNTERS_KEY, this.#counters);
+  }
+
+  /** For a site whose records are out of date, by `ageMs` if that is known: takes a new epoch and new job ids. */
+  skipIssuedNumbers(ageMs = 0): void {
+    Object.assign(this.#counters, pastAllIssued(this.#counters, this.now.wallMs, ageMs));
+    this.saveCounters();
   }
 
   /** For a stored time. One that seems to lie ahead, after a clock step, counts as now. */
@@ -92,24 +120,8 @@ export class Context {
     return batch;
   }
 
-  /**
-   * At the first start after a restore, goes past all that the site can have issued since its backup. That
-   * is judged by the date, since an earlier restore of the same backup has left no other trace.
-   */
-  #leaveBackupBehind(epochNow: number): void {
-    const counters = this.#counters;
-    const { backedUpAt, lastJob, skippedJobs = [] } = counters;
-    if (backedUpAt === undefined) return;
-    const seconds = Math.max(1, Math.ceil((this.now.wallMs - backedUpAt) / 1000));
-    counters.epoch = Math.max(counters.epoch + 1, epochNow);
-    counters.lastJob = (Math.ceil(lastJob / JOBS_PER_SECOND) + seconds) * JOBS_PER_SECOND;
-    counters.skippedJobs = [...skippedJobs, [lastJob + 1, counters.lastJob]];
-    counters.backedUpAt = undefined;
-    counters.restoredAt = this.now.wallMs;
-  }
-
   #advance(counter: 'starts' | 'lastJob' | 'lastSerial'): number {
-    this.put('counters', COUNTERS_KEY, this.#counters);
+    this.saveCounters();
     return ++this.#counters[counter];
   }
 }

@@ -32,7 +32,8 @@ export interface Counters {
   lastSerial: number;
   /** From a restore until the next start: when its backup was made. */
   backedUpAt?: number;
-  restoredAt?: number;
+  uptimeMs?: number;
+  restoredAtUptimeMs?: number;
   /** The ranges of ids that restores have passed over. */
   skippedJobs?: [first: number, last: number][];
 }

@@ -205,6 +205,7 @@ export class JobBook {
       return;
     }
     progress.finishedAt = this.context.now.wallMs;
+    progress.finishedAtUptimeMs = this.context.uptimeMs;
     this.#jobs.delete(record.id);
     for (const table of ['openJob', 'openProgress', 'openInputs'] as const) this.context.delete(table, key);
     this.context.put('closedJob', key, { record, progress });

@@ -77,6 +77,7 @@ export interface Progress {
   /** The size of its closed tasks' outputs and logs. */
   resultBytes?: number;
   finishedAt?: number;
+  finishedAtUptimeMs?: number;
 }
 
 export type JobState = 'waiting' | 'running' | 'succeeded' | 'failed' | 'cancelled';

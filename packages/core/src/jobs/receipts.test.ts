@@ -4,11 +4,14 @@ import { RECEIPTS } from './receipts.ts';
 
 const keyed = (user, key) => ({ user, key: String(key), fingerprint: 'f' });
 
-test('a receipt outlives a restart, which does not lengthen its life', () => {
+test('a receipt outlives a restart with a wrong clock, which does not lengthen its life', () => {
   const world = new World({ a: {} });
   world.a.request(({ receipts }) => receipts.add(keyed('ada', 'k'), 7));
   world.run(RECEIPTS.lifetimeMs - 60_000);
+  world.a.request(({ retention }) => retention.saveUptime());
+  world.a.skewMs += 2 * RECEIPTS.lifetimeMs;
   world.restart(world.a);
+  world.run(10);
   expect(world.a.gateway.receipts.find(keyed('ada', 'k')).job).toBe(7);
   world.run(61_000);
   expect([world.a.gateway.receipts.find(keyed('ada', 'k')), world.a.count('receipt')]).toEqual([

@@ -16,6 +16,7 @@ export interface KeyedRequest {
 export interface Receipt extends KeyedRequest {
   job: JobId;
   at: number;
+  atUptimeMs?: number;
 }
 
 function idOf({ user, key }: KeyedRequest): string {
@@ -40,7 +41,7 @@ export class Receipts {
 
   /** To be called in the batch that stores the job, so that a crash keeps both or neither. */
   add(request: KeyedRequest, job: JobId): void {
-    const receipt = { ...request, job, at: this.context.now.wallMs };
+    const receipt = { ...request, job, at: this.context.now.wallMs, atUptimeMs: this.context.uptimeMs };
     this.context.put('receipt', idOf(receipt), receipt);
     this.#hold(receipt);
   }
@@ -48,8 +49,8 @@ export class Receipts {
   #hold(receipt: Receipt): void {
     const own = this.#byUser.get(receipt.user) ?? new Map<string, Receipt>();
     this.#byUser.set(receipt.user, own.set(receipt.key, receipt));
-    const endMs = this.context.monotonicOf(receipt.at) + RECEIPTS.lifetimeMs;
-    this.context.timers.set(`receipt ${idOf(receipt)}`, endMs, () => this.#forget(receipt));
+    const leftMs = (receipt.atUptimeMs ?? 0) + RECEIPTS.lifetimeMs - this.context.uptimeMs;
+    this.context.after(`receipt ${idOf(receipt)}`, leftMs, () => this.#forget(receipt));
     const [oldest] = own.values();
     if (oldest && own.size > RECEIPTS.perUser) this.#forget(oldest);
   }

@@ -1,8 +1,10 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { emptyRecords, jobKey, OPEN_TABLES } from '../driver/records.ts';
 import { jobState } from '../jobs/job.ts';
 import { indexKeys } from '../jobs/job-index.ts';
 import { World } from '../testing/world.ts';
+import { DAY_MS } from '../time.ts';
 import { Restoration } from './restoration.ts';
 import { absenceOf } from './retention.ts';
 
@@ -70,6 +72,66 @@ test('a sweep ends well from a backup restored twice, and no host is blamed for 
   ]);
 });
 
+/** A site on the real calendar, and what it has numbered. */
+function numberingSite() {
+  const world = new World({ a: {} });
+  const { a } = world;
+  a.skewMs = Date.UTC(2027, 0, 1) - 1e12;
+  const work = () => {
+    const job = a.submit();
+    a.finish(job);
+    return { job, ...a.launches.at(-1).attempt };
+  };
+  return { world, a, work };
+}
+
+test('job ids and epochs rise in any order of restores, and count from 1 until the first', () => {
+  const orders = fc.array(fc.record({ which: fc.nat(), pauseMs: fc.constantFrom(0, 30_000, DAY_MS) }), {
+    minLength: 2,
+    maxLength: 6,
+  });
+  const property = fc.property(orders, (order) => {
+    const { world, a, work } = numberingSite();
+    const backups = [backUp(a)];
+    expect([work().job, work().job]).toEqual([1, 2]);
+    world.restart(a);
+    let last = work();
+    expect(last.job).toBe(3);
+    for (const { which, pauseMs } of order) {
+      a.skewMs += pauseMs;
+      backups.push(backUp(a));
+      restore(a, backups[which % backups.length]);
+      const next = work();
+      expect(next.job).toBeGreaterThan(last.job);
+      expect(next.epoch).toBeGreaterThan(last.epoch);
+      last = work();
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test('numbers that a wrong clock has put ahead of the date still rise when one backup is restored twice', () => {
+  const { a, work } = numberingSite();
+  a.skewMs += 400 * DAY_MS;
+  restore(a, backUp(a));
+  a.skewMs -= 400 * DAY_MS;
+  const backup = backUp(a);
+  let last = work();
+  for (const _ of [1, 2]) {
+    restore(a, backup);
+    const next = work();
+    expect([next.job > last.job, next.epoch > last.epoch]).toEqual([true, true]);
+    last = next;
+  }
+});
+
+test.each([1970, 2099])('a restore in the year %i gives ids of at most twelve digits', (year) => {
+  const { a, work } = numberingSite();
+  a.skewMs = Date.UTC(year, 0, 1) - 1e12;
+  restore(a, backUp(a));
+  expect(String(work().job)).toMatch(/^\d{4,12}$/);
+});
+
 test.each(['a', 'b'])('--at-most-once holds whenever %s is backed up and whenever it is restored', (name) => {
   for (const stepsToBackup of [0, 6, 12, 20, 30, 60]) {
     for (const stepsToLoss of [0, 10, 20, 30, 80, 300]) {
@@ -129,6 +191,7 @@ test("a restored host's guests run again, and it declines as usual what it has b
 test('retention begins anew at a restore', () => {
   const world = new World({ a: {} });
   const isDue = (keepMs) => world.a.request(({ retention }) => retention.cutOff(keepMs)) !== undefined;
+  world.run(60_000);
   expect([isDue(60_000), isDue(Number.POSITIVE_INFINITY)]).toEqual([true, false]);
   restore(world.a, backUp(world.a));
   expect(isDue(60_000)).toBe(false);

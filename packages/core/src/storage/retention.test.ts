@@ -1,10 +1,14 @@
 import { expect, test } from 'vitest';
 import { emptyRecords, jobKey } from '../driver/records.ts';
 import { World } from '../testing/world.ts';
+import { DAY_MS, HOUR_MS } from '../time.ts';
 import { reasonToKeep, Takers } from './retention.ts';
 import { MAX_CLAIMS_PER_USER, Uploads } from './uploads.ts';
 
-const part = (id, finishedAt) => ({ record: { id, partOf: 1 }, progress: { finishedAt } });
+const part = (id, finishedAt) => ({
+  record: { id, partOf: 1 },
+  progress: { finishedAt, finishedAtUptimeMs: finishedAt },
+});
 
 test('a modular job goes as a whole, once it is old, unread, and feeds no rerun', () => {
   const takers = new Takers();
@@ -21,6 +25,62 @@ test('a modular job goes as a whole, once it is old, unread, and feeds no rerun'
   expect(reason(old)).toEqual({ kind: 'feeds', job: 4 });
   takers.forget(4);
   expect(reason(old)).toBeUndefined();
+});
+
+/** What a sweep would keep now, if jobs and uploads were kept for an hour. */
+function keptAt(site, id) {
+  return site.request(({ retention, uploads }) => {
+    retention.saveUptime();
+    uploads.expire(HOUR_MS, () => false);
+    const finishedBy = retention.cutOff(HOUR_MS) ?? -1;
+    const job = { id, parts: [site.read('closedJob', jobKey(id))] };
+    const reason = reasonToKeep(job, { finishedBy, isInUse: () => false, takers: new Takers() });
+    return { job: reason !== undefined, upload: uploads.isClaimed('ada', 'x') };
+  });
+}
+
+test.each([
+  ['is right', 0, 0],
+  ['jumps ahead afterwards', 0, 400],
+  ['jumps back afterwards', 0, -400],
+  ['was behind at the time', -400, 0],
+  ['was ahead at the time', 400, 0],
+])(
+  'a job and an upload are kept for their period, over restarts, if the clock %s',
+  (_, thenDays, laterDays) => {
+    const world = new World({ a: {} });
+    const { a } = world;
+    world.run(2 * HOUR_MS);
+    a.skewMs = thenDays * DAY_MS;
+    const id = a.submit();
+    a.finish(id);
+    a.request(({ uploads }) => uploads.claim('ada', ['x']));
+    a.skewMs = laterDays * DAY_MS;
+    for (const _ of [1, 2, 3]) {
+      world.run(19 * 60_000);
+      expect(keptAt(a, id)).toEqual({ job: true, upload: true });
+      world.restart(a);
+      expect(keptAt(a, id)).toEqual({ job: true, upload: true });
+    }
+    world.run(3 * 60_000);
+    expect(keptAt(a, id)).toEqual({ job: false, upload: false });
+  },
+);
+
+test('a host keeps an uncollected result through a jump of its clock, and a start with it', () => {
+  const world = new World({ a: {}, b: {} });
+  const { a, b } = world;
+  const job = a.submit({ sites: ['b'], command: 'sleep 2', atMostOnce: true });
+  world.runUntil(() => b.runs.length === 1);
+  world.crash(a);
+  world.run(5_000);
+  b.skewMs += 400 * DAY_MS;
+  world.run(30_000);
+  world.restart(b);
+  world.run(30_000);
+  world.restart(a);
+  a.finish(job);
+  expect(a.history(job)).toEqual(['b completed']);
 });
 
 test("a user's results count, failed attempts' too, from a task's end until its job is removed", () => {
@@ -50,7 +110,7 @@ test('an upload is claimed, across restarts, until every submission of it is ack
 
   const expire = (isSending) => a.request(({ uploads }) => uploads.expire(60_000, () => isSending));
   expect(expire(false)).toBe(false);
-  world.run(60_000);
+  world.run(61_000);
   expect([expire(true), expire(false), claimed(), a.count('uploadClaim')]).toEqual([false, true, [], 0]);
 });
 

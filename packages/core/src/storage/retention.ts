@@ -19,7 +19,7 @@ export type KeepReason =
   | { kind: 'feeds'; job: JobId };
 
 export interface Demands {
-  /** A job that finished later is kept. */
+  /** An uptime. A job that finished later is kept. */
   finishedBy: number;
   /** Whether it is being downloaded or rerun. */
   isInUse(job: JobId): boolean;
@@ -51,9 +51,9 @@ export function reasonToKeep(
   job: WholeJob,
   { finishedBy, isInUse, takers }: Demands,
 ): KeepReason | undefined {
-  const ends = job.parts.flatMap(({ progress }) => progress.finishedAt ?? []);
-  if (ends.length < job.parts.length) return { kind: 'open' };
-  if (Math.max(...ends) > finishedBy) return { kind: 'young' };
+  if (job.parts.some(({ progress }) => progress.finishedAt === undefined)) return { kind: 'open' };
+  if (job.parts.some(({ progress }) => (progress.finishedAtUptimeMs ?? 0) > finishedBy))
+    return { kind: 'young' };
   if (isInUse(job.id) || job.parts.some(({ record }) => isInUse(record.id))) return { kind: 'in-use' };
   const taker = takers.of(job);
   return taker === undefined ? undefined : { kind: 'feeds', job: taker };
@@ -74,10 +74,22 @@ export class Retention {
     private readonly results: ResultTotals,
   ) {}
 
-  /** By when a job must have finished to be due. A restore starts the time anew, or an old backup's jobs would go at once. */
+  get uptimeMs(): number {
+    return this.context.uptimeMs;
+  }
+
+  /**
+   * The uptime by which a job must have finished to be due. A restore starts the time anew, since the backup's jobs
+   * may be what it was done for.
+   */
   cutOff(keepMs: number): number | undefined {
-    const { now, restoredAt = 0 } = this.context;
-    return now.wallMs - keepMs >= restoredAt ? now.wallMs - keepMs : undefined;
+    const { uptimeMs, restoredAtUptimeMs } = this.context;
+    return uptimeMs - keepMs >= restoredAtUptimeMs ? uptimeMs - keepMs : undefined;
+  }
+
+  /** Stores the uptime, so that the time which has been served outlasts a crash. */
+  saveUptime(): void {
+    this.context.saveCounters();
   }
 
   /**

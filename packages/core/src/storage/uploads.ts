@@ -7,6 +7,7 @@ export interface UploadClaim {
   hash: string;
   /** When it was last asked about or sent. */
   at: number;
+  atUptimeMs?: number;
   /** The submissions that have announced it, and have yet to be acknowledged. */
   submissions: number;
   /**
@@ -49,9 +50,10 @@ export class Uploads {
     const distinct = [...new Set(hashes)];
     const fresh = distinct.filter((hash) => !own?.has(hash));
     if ((own?.size ?? 0) + fresh.length > MAX_CLAIMS_PER_USER) return false;
+    const { now, uptimeMs } = this.context;
     for (const hash of distinct) {
       const submissions = (own?.get(hash)?.submissions ?? 0) + 1;
-      this.#save({ user, hash, submissions, at: this.context.now.wallMs });
+      this.#save({ user, hash, submissions, at: now.wallMs, atUptimeMs: uptimeMs });
     }
     return true;
   }
@@ -68,7 +70,7 @@ export class Uploads {
 
   /** Drops old claims, but not while their user may still be sending the rest. Returns whether there were any. */
   expire(keepMs: number, isSending: (user: string) => boolean): boolean {
-    const isOld = ({ at }: UploadClaim): boolean => this.context.now.wallMs - at >= keepMs;
+    const isOld = ({ atUptimeMs = 0 }: UploadClaim): boolean => this.context.uptimeMs - atUptimeMs >= keepMs;
     return this.users()
       .map((user) => !isSending(user) && this.#dropAll(user, isOld))
       .includes(true);

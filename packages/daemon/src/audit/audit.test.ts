@@ -72,8 +72,25 @@ test('usage is summed by period, over more tallies than one read holds', async (
 test('expiry removes old entries with their index, and only whole days of usage', async () => {
   const recent = entryWrites({ ...opened(9_000), endedAt: DAY_MS + 5 });
   const store = await storeWith([...ended(2_500), ...recent, tallyWrite(iso(0)), tallyWrite(iso(DAY_MS))]);
-  await expireAudit(store, DAY_MS + 5);
+  await expireAudit(store, { wallMs: DAY_MS + 5, uptimeMs: 0 });
   expect(await store.range('audit')).toMatchObject([[recent[0].key, { job: 9_000 }]]);
   expect(await store.range('auditIndex')).toEqual([[recent[1].key, recent[0].key]]);
   expect((await store.range('usage')).map(([, { dayAt }]) => dayAt)).toEqual([DAY_MS]);
+});
+
+test('expiry keeps all that only the date calls old', async () => {
+  const young = Array.from({ length: 1_500 }, (_, job) =>
+    entryWrites({ ...opened(job), endedAt: job, endedAtUptimeMs: 101 }),
+  );
+  const old = entryWrites({ ...opened(9_000), endedAt: 9_000, endedAtUptimeMs: 100 });
+  const store = await storeWith([...young.flat(), ...old, tallyWrite(iso(0), { endedAtUptimeMs: 101 })]);
+  const left = async (uptimeMs) => {
+    await expireAudit(store, { wallMs: 400 * DAY_MS, uptimeMs });
+    return [(await store.range('audit')).length, (await store.range('usage')).length];
+  };
+  expect([await left(-1), await left(100), await left(101)]).toEqual([
+    [1_501, 1],
+    [1_500, 1],
+    [0, 0],
+  ]);
 });

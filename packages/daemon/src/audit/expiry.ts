@@ -2,48 +2,64 @@ import { auditKeys, DAY_MS, HOUR_MS, type Tables, timeKey, type Write } from '@i
 import type { Logger } from 'pino';
 import type { Store } from '../store/store.ts';
 
-const SWEEP_MS = HOUR_MS;
+const SWEEPS = { perPeriod: 4, longestGapMs: HOUR_MS };
 /** Few enough that the core's own writes do not wait long behind them. */
 const BATCH_ROWS = 1_000;
 
 type Records = Pick<Store, 'range' | 'write'>;
 
-/** Removes the entries that ended before `cutoffAt`, and the usage of the days that did. */
-export async function expireAudit(store: Records, cutoffAt: number, signal?: AbortSignal): Promise<void> {
+/** One moment, by the date and by the gateway's uptime. The date finds old rows, and the uptime proves them old. */
+export interface Cutoff {
+  wallMs: number;
+  uptimeMs: number;
+}
+
+/** Removes the entries that ended before the cutoff, and the usage of the days that did. */
+export async function expireAudit(store: Records, cutoff: Cutoff, signal?: AbortSignal): Promise<void> {
+  if (cutoff.uptimeMs < 0) return;
   const sweep = async <Name extends 'audit' | 'usage'>(
     table: Name,
     beforeAt: number,
     alsoRemove: (row: Tables[Name]) => Write[],
   ): Promise<void> => {
-    // From the last key on, since a seek from the start would step over all that was just deleted.
-    for (let gte: string | undefined = ''; !signal?.aborted; ) {
-      const rows: [string, Tables[Name]][] = await store.range(table, {
-        gte,
-        lte: timeKey(beforeAt),
-        limit: BATCH_ROWS,
-      });
-      if (rows.length === 0) return;
-      await store.write(rows.flatMap(([key, row]) => [{ table, key }, ...alsoRemove(row)]));
-      gte = rows.at(-1)?.[0];
+    for (let gte = ''; !signal?.aborted; ) {
+      const rows = await store.range(table, { gte, lte: timeKey(beforeAt), limit: BATCH_ROWS });
+      const last = rows.at(-1);
+      if (!last) return;
+      const old = rows.filter(([, { endedAtUptimeMs = 0 }]) => endedAtUptimeMs <= cutoff.uptimeMs);
+      if (old.length > 0)
+        await store.write(old.flatMap(([key, row]) => [{ table, key }, ...alsoRemove(row)]));
+      // The least key that comes after the last one.
+      gte = `${last[0]}\0`;
     }
   };
-  await sweep('audit', cutoffAt, (entry) => [{ table: 'auditIndex', key: auditKeys(entry).byAttempt }]);
-  await sweep('usage', cutoffAt - DAY_MS, () => []);
+  await sweep('audit', cutoff.wallMs, (entry) => [{ table: 'auditIndex', key: auditKeys(entry).byAttempt }]);
+  await sweep('usage', cutoff.wallMs - DAY_MS, () => []);
 }
 
-/** Sweeps now and every hour. Returns what stops it. */
-export function keepAuditBounded(store: Records, keepMs: () => number, log: Logger): () => Promise<void> {
+/** Sweeps now, and then every hour or four times in the period. Returns what stops it. */
+export function keepAuditBounded(
+  store: Records,
+  uptimeMs: () => number,
+  keepMs: () => number,
+  log: Logger,
+): () => Promise<void> {
   const stopping = new AbortController();
-  let sweeping = Promise.resolve();
-  const sweep = (): void => {
-    sweeping = sweeping
-      .then(() => expireAudit(store, Date.now() - keepMs(), stopping.signal))
-      .catch((err) => log.error({ err }, 'old audit entries could not be removed'));
+  let timer: NodeJS.Timeout | undefined;
+  const sweep = async (): Promise<void> => {
+    const cutoff = { wallMs: Date.now() - keepMs(), uptimeMs: uptimeMs() - keepMs() };
+    await expireAudit(store, cutoff, stopping.signal).catch((err) =>
+      log.error({ err }, 'old audit entries could not be removed'),
+    );
+    if (stopping.signal.aborted) return;
+    const gapMs = Math.min(keepMs() / SWEEPS.perPeriod, SWEEPS.longestGapMs);
+    timer = setTimeout(() => {
+      sweeping = sweep();
+    }, gapMs);
   };
-  sweep();
-  const timer = setInterval(sweep, SWEEP_MS);
+  let sweeping = sweep();
   return () => {
-    clearInterval(timer);
+    clearTimeout(timer);
     stopping.abort();
     return sweeping;
   };

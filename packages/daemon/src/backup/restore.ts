@@ -1,6 +1,7 @@
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { SITE_FILES, UserError } from '@intertie/api';
 import {
@@ -30,6 +31,8 @@ import { recountResults } from './recount.ts';
 const PENDING_CONFIG = `${SITE_FILES.config}.restoring`;
 const WRITES_PER_BATCH = 10_000;
 const CLOCK_SLACK_MS = 60_000;
+/** An epoch is a date in seconds. A restore takes this long, so that the epoch is not that of an earlier restore. */
+const LEAST_RESTORE_MS = 1_000;
 const PRIVATE = { mode: 0o600, flush: true };
 
 export interface Restored extends RestorationReport {
@@ -53,6 +56,7 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
       `${path} was made at ${madeAt}, which by this machine's clock is yet to come. Set the clock: a restored site numbers its work by it.`,
     );
 
+  const nextEpoch = sleep(LEAST_RESTORE_MS);
   await mkdir(siteDir, { recursive: true, mode: 0o700 });
   await writeFile(join(siteDir, PENDING_CONFIG), own[SITE_FILES.config], { flush: true });
   for (const file of [SITE_FILES.store, KEY_FILE, ...TOKEN_FILES])
@@ -68,7 +72,7 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
     const damagedFiles = await unpack(path, store, shelves);
     if (!hasFiles) await writeAll(store, recountResults(store, shelves));
     const report = await makeSafe(store, shelves, { self, backedUpAt, revokeTokens });
-    await flush(siteDir);
+    await Promise.all([flush(siteDir), nextEpoch]);
     await rename(join(siteDir, PENDING_CONFIG), join(siteDir, SITE_FILES.config));
     await flush(siteDir);
     return { name, peerId: self, madeAt, damagedFiles, configProblem, ...report };

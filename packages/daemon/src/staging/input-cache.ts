@@ -22,6 +22,8 @@ export interface CacheLimits {
 export class InputCache {
   /** By path. After a restart a file's own time stands in. Touching it would disturb tasks that read it. */
   readonly #usedAt = new Map<string, number>();
+  /** By name, as the last sweep found them. */
+  #partialsChangedAt = new Map<string, number>();
 
   constructor(
     private readonly shelves: Shelves,
@@ -38,10 +40,19 @@ export class InputCache {
   async sweep(): Promise<void> {
     const sites = await this.shelves.cachedSites();
     for (const site of sites) await this.#sweepShelf(site, this.limits.bytesFor(site, sites.length));
+    await this.#sweepPartials();
+  }
+
+  /** A step of the clock makes a transfer that is under way look stale, so it must also have rested since the last sweep. */
+  async #sweepPartials(): Promise<void> {
+    const before = this.#partialsChangedAt;
+    this.#partialsChangedAt = new Map();
     for (const name of await readdir(this.shelves.incomingDir)) {
       const path = join(this.shelves.incomingDir, name);
-      const stats = await lstat(path).catch(ifMissing);
-      if (stats && Date.now() - stats.ctimeMs > STALE_PARTIAL_MS) await removeTree(path);
+      const changedAt = (await lstat(path).catch(ifMissing))?.ctimeMs;
+      if (changedAt === undefined) continue;
+      if (changedAt === before.get(name) && Date.now() - changedAt > STALE_PARTIAL_MS) await removeTree(path);
+      else this.#partialsChangedAt.set(name, changedAt);
     }
   }
 

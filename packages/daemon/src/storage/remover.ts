@@ -87,7 +87,7 @@ export class Remover {
       for await (const page of snapshot.pages('closedJob')) {
         for (const [, { record, progress }] of page) {
           takers.add(record);
-          if ((progress.finishedAt ?? 0) <= finishedBy) due.add(record.partOf ?? record.id);
+          if ((progress.finishedAtUptimeMs ?? 0) <= finishedBy) due.add(record.partOf ?? record.id);
         }
       }
     } finally {

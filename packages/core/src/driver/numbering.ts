@@ -1,0 +1,34 @@
+// How a site numbers its work once it has lost records. Other copies of the same records may have issued numbers too,
+// and have left no trace here. All that the copies share is the date, so the new numbers come from that.
+import type { Counters } from './records.ts';
+
+/** Job ids go on from the milliseconds since 2025 began. No gateway is older, or keeps up a job a millisecond. */
+const JOB_IDS_SINCE = 1_735_689_600_000;
+/** Keeps an id within twelve digits, whatever the clock says. */
+const JOB_IDS_WRAP = 9e11;
+
+export function epochAt(wallMs: number): number {
+  return Math.max(1, Math.floor(wallMs / 1000));
+}
+
+function jobIdAt(wallMs: number): number {
+  return (((Math.floor(wallMs) - JOB_IDS_SINCE) % JOB_IDS_WRAP) + JOB_IDS_WRAP) % JOB_IDS_WRAP;
+}
+
+/**
+ * Numbers above all that can have been issued since the counters were stored, `ageMs` ago. The age matters only
+ * for counters that are ahead of the date, as a clock that was once wrong leaves them.
+ */
+export function pastAllIssued(
+  { epoch, lastJob, skippedJobs = [] }: Counters,
+  wallMs: number,
+  ageMs: number,
+): Pick<Counters, 'epoch' | 'lastJob' | 'skippedJobs'> {
+  const elapsedMs = Math.max(1000, Math.floor(ageMs));
+  const lastSkipped = Math.max(jobIdAt(wallMs), lastJob + elapsedMs);
+  return {
+    epoch: Math.max(epochAt(wallMs), epoch + Math.floor(elapsedMs / 1000)),
+    lastJob: lastSkipped,
+    skippedJobs: [...skippedJobs, [lastJob + 1, lastSkipped]],
+  };
+}
