@@ -1,6 +1,7 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
 import type { JobId } from './jobs/job.ts';
+import type { DiskStatus } from './local-scheduling/disk-space.ts';
 import type { Member } from './membership/members.ts';
 import { folded, namesIn, type Rules } from './sharing/rules.ts';
 import type { Drain } from './sharing/sharing.ts';
@@ -44,6 +45,15 @@ export class Administration {
 
   resume(): void {
     this.modules.sharing.setDrain(undefined);
+    this.#spreadChange();
+  }
+
+  /** A disk that is short of room drains the site until it has room again. */
+  onDisk(status: DiskStatus): void {
+    const { site, guests, host, home } = this.modules;
+    if (!site.updateDisk(status)) return;
+    if (status.level !== 'ok') for (const guest of guests.all()) host.handBack(guest);
+    if (status.level === 'full') home.withdrawQueued();
     this.#spreadChange();
   }
 

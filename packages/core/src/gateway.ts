@@ -93,6 +93,9 @@ export class Gateway {
       case 'backend':
         this.#onBackend(event.update);
         break;
+      case 'disk':
+        this.administration.onDisk(event.status);
+        break;
       case 'fetched':
         this.#onFetched(event.key, event.problem);
     }

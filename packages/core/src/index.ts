@@ -64,8 +64,29 @@ export {
   type Outlook,
   wouldStart,
 } from './local-scheduling/batch-outlook.ts';
+export { Crowding } from './local-scheduling/crowding.ts';
+export {
+  cacheAllowanceBytes,
+  type DiskLevel,
+  type DiskSpace,
+  type DiskStatus,
+  diskLevelOf,
+  diskStatusOf,
+  guestRoomBytes,
+  keptFromGuestsBytes,
+  ownRoomBytes,
+} from './local-scheduling/disk-space.ts';
 export { EasyScheduler, type Planning } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
+export {
+  guestDiskBytes,
+  guestMemoryBytes,
+  guestsToStop,
+  isShortage,
+  outgrowsMemory,
+  SHORTAGES,
+  totalBytes,
+} from './local-scheduling/guest-limits.ts';
 export type { NodeSpec } from './local-scheduling/node.ts';
 export { OwnerFirst, type OwnerRules, type Reading, type Shift } from './local-scheduling/owner-first.ts';
 export { type Request as SchedulerRequest, UNKNOWN_WAIT_MS } from './local-scheduling/request.ts';

@@ -1,4 +1,5 @@
 import type { PeerMessage, SiteId } from '@intertie/protocol';
+import type { DiskStatus } from '../local-scheduling/disk-space.ts';
 import type { Absence } from '../placement/peer-book.ts';
 import type { AttemptKey, BackendUpdate } from './backend.ts';
 
@@ -18,5 +19,6 @@ export type Event =
   /** Sent directly, or gossiped under its author's checked signature. */
   | { kind: 'message'; from: SiteId; message: PeerMessage }
   | { kind: 'backend'; update: BackendUpdate }
+  | { kind: 'disk'; status: DiskStatus }
   /** `problem` is set when trying again cannot help. */
   | { kind: 'fetched'; key: AttemptKey; problem?: string };

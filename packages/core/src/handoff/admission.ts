@@ -34,9 +34,11 @@ export class Admission {
   termsFor(origin: SiteId): BareTerms {
     const { sharing } = this;
     const [own, { overall }] = [sharing.capsOf(origin), sharing.rules.guests];
+    const diskFull = this.home.disk.level !== 'ok';
     return {
       accepts: sharing.accepts(origin),
-      draining: sharing.drain !== undefined,
+      draining: sharing.drain !== undefined || diskFull,
+      ...(diskFull && { diskFull }),
       maxCpus: lesser(own.cpus, this.home.maxGuestCpus),
       maxTimeMs: lesser(own.timeMs, overall.timeMs),
       maxInputBytes: lesser(own.spoolBytes, overall.spoolBytes),
@@ -45,12 +47,14 @@ export class Admission {
 
   reasonToDecline(origin: SiteId, work: Work, task: OfferedTask): DeclineReason | undefined {
     const { sharing, book, home } = this;
-    if (!sharing.accepts(origin) || sharing.drain) return 'no-guests';
+    if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(home.guestProfile, work.needs)) return 'unfit';
     const visitor = book.visitor(origin);
     if (visitor.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
     const addedBytes = visitor.footprint.bytesToAdd(inputsOf(work, task).sets);
+    if (addedBytes > 0 && book.footprint.inputBytes + addedBytes > home.disk.inputRoomBytes)
+      return 'over-quota';
     const breach = (caps: Caps, used: Footprint): DeclineReason | undefined => {
       if (exceeds(used.bytes + addedBytes, caps.spoolBytes)) return 'over-quota';
       const isOver =

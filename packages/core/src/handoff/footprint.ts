@@ -12,6 +12,8 @@ export class Footprint {
   cpus = 0;
   /** Their inputs, with a shared one counted once, and their uncollected results. */
   bytes = 0;
+  /** The inputs alone. */
+  inputBytes = 0;
   /** For the cap on the rate of new guests. */
   readonly starts = new Allowance();
   /** How many guests use each set of inputs. */
@@ -34,13 +36,19 @@ export class Footprint {
       const before = this.#readers.get(keyOf(set)) ?? 0;
       if (before + change > 0) this.#readers.set(keyOf(set), before + change);
       else this.#readers.delete(keyOf(set));
-      if (before === 0 || before + change === 0) this.#add(0, change * set.bytes);
+      if (before === 0 || before + change === 0) this.#addInputs(change * set.bytes);
     }
   }
 
   countStart(change: 1 | -1): void {
     this.starts.spend(change);
     this.whole?.countStart(change);
+  }
+
+  #addInputs(bytes: number): void {
+    this.bytes += bytes;
+    this.inputBytes += bytes;
+    if (this.whole) this.whole.#addInputs(bytes);
   }
 
   #add(cpus: number, bytes: number): void {

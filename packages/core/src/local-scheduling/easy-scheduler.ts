@@ -1,6 +1,7 @@
 import type { Gap, NodeClass, Outcome } from '@intertie/protocol';
 import type { AttemptKey, Capacity } from '../driver/backend.ts';
 import type { HasOther, NodeRatings } from '../reputation/node-ratings.ts';
+import { isShortage } from './guest-limits.ts';
 import { Node, type NodeSpec, type Plan } from './node.ts';
 import { joined, NodeClasses } from './node-classes.ts';
 import { ArrivalQueue, type Queue } from './queue.ts';
@@ -80,9 +81,10 @@ export class EasyScheduler {
 
   /** Rates the node that a task ended on, and returns the outcome to report. Call before `remove`. */
   rate(request: Request, outcome: Outcome, nowMs: number): Outcome {
-    const node = this.#nodeOf.get(request.key)?.spec.id;
-    if (!this.ratings || node === undefined) return outcome;
-    return this.ratings.ended(request, node, outcome, nowMs, this.#hasOtherFor(request));
+    const node = this.#nodeOf.get(request.key);
+    if (isShortage(outcome)) node?.onShortage(request, nowMs);
+    if (!this.ratings || !node) return outcome;
+    return this.ratings.ended(request, node.spec.id, outcome, nowMs, this.#hasOtherFor(request));
   }
 
   /** Gives resources to every task that may start now, and returns their keys in order. */
@@ -120,14 +122,14 @@ export class EasyScheduler {
       this.#bestFor(request, this.#open, this.#plan(nowMs), nowMs, plannedMs(request)) !== undefined ||
       (startWithinMs > 0 &&
         this.#ownWaiting === 0 &&
-        this.#open.some((node) => node.suits(request)) &&
+        openTo(request, this.#open, nowMs).some((node) => node.suits(request)) &&
         this.#waitMs(nowMs) <= startWithinMs);
     return this.queue.admits(request, hasRoom, nowMs);
   }
 
   /** What backfilling would fill at once: all that is free until the planned start, and the spare for good. */
-  gaps(nowMs: number): Gap[] {
-    const withRoom = this.#inService(nowMs).filter(hasFreeCpus);
+  gaps(nowMs: number, nodes = this.#inService(nowMs)): Gap[] {
+    const withRoom = nodes.filter(hasFreeCpus);
     const plan = withRoom.length > 0 ? this.#plan(nowMs) : undefined;
     const gaps: Gap[] = [];
     for (const node of withRoom) {
@@ -147,8 +149,15 @@ export class EasyScheduler {
   }
 
   outlook(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
-    const queueOpen = this.#ownWaiting === 0 && this.#open.length > 0;
+    const queueOpen = this.#ownWaiting === 0 && this.#open.some((node) => node.takesGuests(nowMs));
     return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen };
+  }
+
+  /** Undefined while guests may use every node. */
+  gapsForGuests(nowMs: number): Gap[] | undefined {
+    const takesGuests = (node: Node): boolean => node.takesGuests(nowMs);
+    if (this.#open.every(takesGuests)) return undefined;
+    return this.gaps(nowMs, this.#inService(nowMs).filter(takesGuests));
   }
 
   #hasOtherFor(request: Request): HasOther {
@@ -175,9 +184,10 @@ export class EasyScheduler {
     forMs: number,
   ): Node | undefined {
     const { ratings } = this;
-    const any = tightestFor(request, nodes, plan, nowMs + forMs);
+    const open = openTo(request, nodes, nowMs);
+    const any = tightestFor(request, open, plan, nowMs + forMs);
     if (!ratings || !any) return any;
-    const possible = this.#trustedWith(request, nodes, nowMs).filter((node) =>
+    const possible = this.#trustedWith(request, open, nowMs).filter((node) =>
       tightestFor(request, [node], plan, nowMs + forMs),
     );
     const costs = possible.map(({ spec }) => ratings.cost(request, spec.id, nowMs));
@@ -221,7 +231,7 @@ export class EasyScheduler {
 
   #planFor(request: Request, nowMs: number): Plan | undefined {
     let soonest: Plan | undefined;
-    for (const node of this.#trustedWith(request, this.#open, nowMs)) {
+    for (const node of this.#trustedWith(request, openTo(request, this.#open, nowMs), nowMs)) {
       const plan = node.suits(request) ? node.planFor(request, nowMs) : undefined;
       if (plan && (!soonest || plan.atMs < soonest.atMs)) soonest = plan;
     }
@@ -247,6 +257,10 @@ function bulkOf({ expectedMs, needs }: Request): number {
 
 function without(nodes: readonly Node[], ids: ReadonlySet<string> | undefined): readonly Node[] {
   return ids?.size ? nodes.filter(({ spec }) => !ids.has(spec.id)) : nodes;
+}
+
+function openTo({ guest }: Request, nodes: readonly Node[], nowMs: number): readonly Node[] {
+  return guest ? nodes.filter((node) => node.takesGuests(nowMs)) : nodes;
 }
 
 function hasFreeCpus({ free }: Node): boolean {

@@ -1,5 +1,6 @@
 import type { AttemptKey } from '../driver/backend.ts';
 import { hasPlatform } from '../placement/match.ts';
+import { Crowding } from './crowding.ts';
 import { expectedEndMs, type Request } from './request.ts';
 import { fits, minus, plus, type Resources } from './resources.ts';
 
@@ -31,6 +32,7 @@ export class Node {
   #free: Resources;
   /** By planned end. */
   readonly #running: Running[] = [];
+  readonly #crowding = new Crowding();
 
   constructor(spec: NodeSpec) {
     this.#spec = spec;
@@ -55,6 +57,16 @@ export class Node {
     const { tags } = this.#spec;
     const hasTags = !tags || !needs.tags || needs.tags.every((tag) => tags.includes(tag));
     return hasTags && fits(needs, this.#spec) && hasPlatform(this.#spec, needs);
+  }
+
+  takesGuests(nowMs: number): boolean {
+    return !this.#crowding.isFull(() => this.#requests(), nowMs);
+  }
+
+  /** For a guest here that was evicted for want of memory or disk. */
+  onShortage(evicted: Request, nowMs: number): void {
+    const others = this.#requests().filter(({ key }) => key !== evicted.key);
+    this.#crowding.onEvicted(evicted, others, nowMs);
   }
 
   occupy(request: Request, sinceMs: number, forMs: number): void {
@@ -91,6 +103,10 @@ export class Node {
     for (const { request, sinceMs } of this.#running)
       nextMs = Math.min(nextMs, expectedEndMs(sinceMs, request.expectedMs, request.timeLimitMs, nowMs));
     return nextMs;
+  }
+
+  #requests(): Request[] {
+    return this.#running.map(({ request }) => request);
   }
 
   #extendOverdue(nowMs: number): void {

@@ -45,7 +45,10 @@ export class ScheduledBackend implements Backend {
     const { nodeClasses } = this.scheduler;
     if (!this.#recovered) return { nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
     const { gaps, waitMs, queueOpen } = this.scheduler.outlook(this.#nowMs);
-    return { nodeClasses, gaps, busyCpus: this.scheduler.busyCpus, waitMs, queueOpen, window: this.window };
+    const machines = { nodeClasses, gaps, busyCpus: this.scheduler.busyCpus };
+    const guestGaps = this.scheduler.gapsForGuests(this.#nowMs);
+    const forGuests = guestGaps && { ...machines, gaps: guestGaps };
+    return { ...machines, forGuests, waitMs, queueOpen, window: this.window };
   }
 
   recover(live: Launch[], uncollected: AttemptKey[]): void {

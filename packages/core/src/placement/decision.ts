@@ -15,6 +15,7 @@ export type Obstacle =
   | 'time-cap'
   | 'over-cap'
   | 'draining'
+  | 'disk-full'
   | 'inputs'
   | 'over-quota'
   | 'disconnected'
@@ -124,8 +125,9 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   'time-cap': 'lets no guest run that long',
   'over-cap': 'has lent this site all that its caps allow for now',
   draining: 'is being drained',
+  'disk-full': 'has too little room on its disk',
   inputs: 'takes no guest with inputs this large',
-  'over-quota': 'has no room for these inputs beside the files of ours that it holds',
+  'over-quota': 'has no room for these inputs beside the files that it holds',
   disconnected: 'is not connected',
   'failed-there': 'has failed this task already',
   voted: 'has given a result for this task already',

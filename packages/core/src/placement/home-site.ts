@@ -2,6 +2,7 @@ import type { FailureRates, Load, Profile } from '@intertie/protocol';
 import type { Capacity, Machines } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import type { Footprint } from '../handoff/footprint.ts';
+import { AMPLE_DISK, type DiskStatus } from '../local-scheduling/disk-space.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import { totalCpus } from './match.ts';
 import { aged, cappedAt } from './room.ts';
@@ -10,6 +11,9 @@ const UNBOUNDED = Number.MAX_SAFE_INTEGER;
 
 /** This site, as its back end last described it. */
 export class HomeSite {
+  /** Rises whenever the disk's level changes. */
+  revision = 0;
+  #disk = AMPLE_DISK;
   #capacity: Capacity;
   #heardAtMs: number;
   #profile: Profile | undefined;
@@ -27,6 +31,10 @@ export class HomeSite {
 
   get capacity(): Capacity {
     return this.#capacity;
+  }
+
+  get disk(): DiskStatus {
+    return this.#disk;
   }
 
   /** Since the back end's last update. */
@@ -76,10 +84,18 @@ export class HomeSite {
     return hadRoom || this.#hasRoomForGuests || before.nodeClasses !== this.#forGuests.nodeClasses;
   }
 
+  /** Returns whether the level has changed. */
+  updateDisk(status: DiskStatus): boolean {
+    const hasChanged = status.level !== this.#disk.level;
+    this.#disk = status;
+    if (hasChanged) this.revision++;
+    return hasChanged;
+  }
+
   load(): Load {
     const ageMs = Math.ceil(this.ageMs);
     const gaps = this.#forGuests.gaps.map((gap) => aged(gap, ageMs));
-    const most = this.sharing.drain ? 0 : this.maxGuestCpus;
+    const most = this.sharing.drain || this.disk.level !== 'ok' ? 0 : this.maxGuestCpus;
     const spare = most === undefined ? undefined : most - this.guests.cpus;
     return {
       version: this.context.nextVersion(),

@@ -80,9 +80,13 @@ export class Matchmaker {
 
   /** Why a site that fits can take nothing for the time being. */
   #absence(site: SiteId): Obstacle | undefined {
-    if (site === this.context.settings.self) return this.sharing.drain === 'all' ? 'draining' : undefined;
+    if (site === this.context.settings.self) {
+      if (this.home.disk.level === 'full') return 'disk-full';
+      return this.sharing.drain === 'all' ? 'draining' : undefined;
+    }
     const { connected, absence, terms } = this.peers.get(site);
     if (!connected && (absence || this.links.keepsAll)) return 'disconnected';
+    if (terms?.diskFull) return 'disk-full';
     return terms?.draining ? 'draining' : undefined;
   }
 
@@ -125,7 +129,7 @@ export class Matchmaker {
 
   /** Cached on the job, since it takes a look at every site and rarely changes. */
   #reachable(job: OpenJob): Shortlist {
-    const revision = this.peers.revision + this.members.revision + this.sharing.revision;
+    const revision = this.peers.revision + this.members.revision + this.sharing.revision + this.home.revision;
     const known = job.shortlist;
     if (known?.revision === revision && known.home === this.home.profile) return known.list;
     const list = narrow(this.fitting(job.record, job.inputBytes), (site) => this.#absence(site));

@@ -12,6 +12,7 @@ export const terms = z.object({
   maxCpus: count(2 ** 32 - 1).optional(),
   maxTimeMs: uint64(LIMITS.durationMs, 1).optional(),
   maxInputBytes: uint64().optional(),
+  diskFull: z.boolean().optional(),
 });
 export type Terms = z.output<typeof terms>;
 

@@ -27,6 +27,7 @@ const poolTask = z.object({
   inputs: z.array(fileSet).max(2),
   outputs: z.array(text).max(LIMITS.outputPatterns),
   interactive: z.boolean(),
+  own: z.boolean().optional(),
 });
 export type PoolTask = z.output<typeof poolTask>;
 
