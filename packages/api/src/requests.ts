@@ -5,6 +5,7 @@ import { JOB_STATES } from './replies.ts';
 
 const whole = z.int().min(0);
 const positive = z.int().min(1);
+const permissionBits = whole.max(0o777);
 const chance = z.number().gt(0).lt(1);
 export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex');
 
@@ -15,8 +16,11 @@ export type BlobInfo = z.output<typeof blobInfo>;
 
 export const fileEntry = z.strictObject({
   path: z.string(),
-  content: blobInfo.optional().describe('Absent for a directory.'),
+  content: blobInfo.optional().describe('Absent for a directory and for a link.'),
   executable: z.boolean(),
+  mode: permissionBits.optional().describe('The permission bits. They take the place of `executable`.'),
+  mtimeUs: whole.optional().describe('When it was last modified, in microseconds since 1970.'),
+  link: z.string().optional().describe('What a symbolic link points to: a relative path within the tree.'),
 });
 export type FileEntry = z.output<typeof fileEntry>;
 
@@ -64,6 +68,9 @@ export const jobRequest = z.strictObject({
   verify: chance.optional().describe('The chance of being right that each result must have.'),
   retries: whole.default(0),
   atMostOnce: z.boolean().default(false),
+  umask: permissionBits
+    .optional()
+    .describe('The file mode creation mask of its tasks. By default octal 022.'),
   outputs: z.array(z.string()).default([]),
   inputs: z.array(fileEntry).default([]),
   taskInputs: z

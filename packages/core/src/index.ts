@@ -46,6 +46,7 @@ export {
 export { indexKeys, indexPrefix, type JobFilter } from './jobs/job-index.ts';
 export { cargoBytes, fillIn, isEmpty, resultsOf } from './jobs/launch.ts';
 export type { KeyedRequest } from './jobs/receipts.ts';
+export { featuresForInputs, requiring } from './jobs/required-features.ts';
 export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';
 export {
   type Attempt,

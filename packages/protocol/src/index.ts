@@ -2,19 +2,23 @@ export { workProblem } from './check-work.ts';
 export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
+export { FEATURES, type Feature, featureOfTag, featureTag, lackedFeatures } from './features.ts';
 export { fixedParent, globMatcher } from './glob.ts';
 export { PROTOCOLS, TOPICS } from './ids.ts';
 export { readInvitation, writeInvitation } from './invitation-token.ts';
 export { LIMITS } from './limits.ts';
 export { name as nameSchema, type SiteId } from './messages/fields.ts';
-export type {
-  AttemptId,
-  AttemptKey,
-  Blob,
-  FileReply,
-  FileRequest,
-  FileSet,
-  ManifestEntry,
+export {
+  type AttemptId,
+  type AttemptKey,
+  type Blob,
+  contentHashOf,
+  type FileReply,
+  type FileRequest,
+  type FileSet,
+  haveSameContent,
+  isDirectory,
+  type ManifestEntry,
 } from './messages/files.ts';
 export {
   type Advert,
@@ -47,5 +51,5 @@ export {
 export type { Invitation, JoinReply, JoinRequest } from './messages/join.ts';
 export type { Introduction, Terms } from './messages/membership.ts';
 export type { FromWorker, PoolRules, PoolTask, ToWorker } from './messages/pool.ts';
-export { findClash, parentsOf, pathProblem } from './paths.ts';
+export { findClash, linkProblem, parentsOf, pathProblem } from './paths.ts';
 export { openGossip, type Signer, sealGossip, type Verifier } from './signatures.ts';

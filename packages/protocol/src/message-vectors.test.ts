@@ -34,7 +34,7 @@ function meaningOf(message, json, seen = new Set()) {
       if (field.scalar !== ScalarType.BYTES)
         return field.scalar === ScalarType.UINT64 ? Number(value) : value;
       const bytes = Buffer.from(value, 'base64');
-      return ['hash', 'secret'].includes(field.name)
+      return ['hash', 'content_hash', 'secret'].includes(field.name)
         ? bytes.toString('hex')
         : expect.toSatisfy((read) => bytes.equals(read));
     };

@@ -23,6 +23,20 @@ export function pathProblem(path: string): string | undefined {
   return undefined;
 }
 
+/**
+ * Why a link at `path` cannot point to `target`, or undefined if it can. ".." may only come first: after
+ * the name of another link it could lead anywhere.
+ */
+export function linkProblem(path: string, target: string): string | undefined {
+  if (target === '' || target.includes('\0')) return 'has an empty target, or one with a zero byte';
+  if (target.startsWith('/')) return 'points to an absolute path';
+  if (utf8Length(target) > LIMITS.pathBytes) return `has a target longer than ${LIMITS.pathBytes} bytes`;
+  const parts = target.split('/').filter((part) => part !== '' && part !== '.');
+  const levelsUp = parts.lastIndexOf('..') + 1;
+  if (parts.slice(0, levelsUp).some((part) => part !== '..')) return 'has ".." after a name in its target';
+  return levelsUp > parentsOf(path).length ? "points out of the task's directory" : undefined;
+}
+
 /** "a/b/c" has the parents "a" and "a/b". */
 export function parentsOf(path: string): string[] {
   const parents: string[] = [];
@@ -32,17 +46,19 @@ export function parentsOf(path: string): string[] {
   return parents;
 }
 
-/** A path that is listed twice, or as a file and also as a directory. */
-export function findClash(entries: readonly { path: string; content?: unknown }[]): string | undefined {
-  const isFile = new Map<string, boolean>();
-  for (const { path, content } of entries) {
-    if (isFile.has(path)) return path;
-    isFile.set(path, content !== undefined);
+/** A path that is listed twice, or as a file or a link and also as a directory. */
+export function findClash(
+  entries: readonly { path: string; content?: unknown; link?: string }[],
+): string | undefined {
+  const isLeaf = new Map<string, boolean>();
+  for (const { path, content, link } of entries) {
+    if (isLeaf.has(path)) return path;
+    isLeaf.set(path, content !== undefined || link !== undefined);
   }
   // In this order all that lies beneath a path follows it at once. Looking up each path's parents
   // would cost the square of its depth.
-  const sorted = Array.from(isFile.keys(), (path) => `${path}/`).sort();
+  const sorted = Array.from(isLeaf.keys(), (path) => `${path}/`).sort();
   return sorted
-    .find((path, at) => sorted[at + 1]?.startsWith(path) && isFile.get(path.slice(0, -1)))
+    .find((path, at) => sorted[at + 1]?.startsWith(path) && isLeaf.get(path.slice(0, -1)))
     ?.slice(0, -1);
 }

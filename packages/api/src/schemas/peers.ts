@@ -35,6 +35,10 @@ export const peerInfo = z.object({
   takesGuests: z.boolean().nullable(),
   nodeClasses: z.array(nodeClassInfo),
   tags: z.array(z.string()),
+  outOfDate: z
+    .boolean()
+    .describe('It runs an older Intertie, and gets no task that requires what it `lacks`.'),
+  lacks: z.array(z.string()).describe('The features of this gateway that it does not advertise.'),
   reliability: z.number().describe('The chance that it finishes a task that it takes.'),
   ratings: z.object({ finishes: ratingInfo, punctual: ratingInfo, right: ratingInfo }),
   speed: z.number().describe("Against this site's."),

@@ -2,7 +2,7 @@ import type { Client } from '@intertie/api';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
 import { type Finding, ok } from '../doctor/finding.ts';
-import { checkAddresses, checkPartner } from '../doctor/network-checks.ts';
+import { checkAddresses, checkPartner, checkPartnerVersion } from '../doctor/network-checks.ts';
 import { Prober } from '../doctor/probe.ts';
 import {
   checkBackend,
@@ -45,6 +45,7 @@ async function* examine(client: Client, patienceMs: number): AsyncGenerator<Find
           )
         : checkPartner(prober, peer),
     ),
+    ...peers.flatMap(checkPartnerVersion),
   ]);
 }
 

@@ -1,4 +1,5 @@
 import type { PeerInfo, SiteInfo } from '@intertie/api';
+import { OUT_OF_DATE_EFFECT } from '../terminal/peer-text.ts';
 import { type Finding, failed, ok, warning } from './finding.ts';
 import type { Prober } from './probe.ts';
 
@@ -13,6 +14,12 @@ export function checkAddresses({ addresses }: SiteInfo): Finding {
     return ok('addresses', `Partners and workers are told to dial ${outward.join(' or ')}.`);
   const cure = 'Set network.listen or network.announce in intertie.toml, and open that port.';
   return warning('addresses', 'It listens only on loopback, so no other machine can dial it.', cure);
+}
+
+export function checkPartnerVersion({ name, outOfDate }: PeerInfo): Finding[] {
+  if (!outOfDate) return [];
+  const text = `It is out of date. ${OUT_OF_DATE_EFFECT}`;
+  return [warning(`version of ${name}`, text, 'Ask its administrator to upgrade Intertie.')];
 }
 
 export async function checkPartner(

@@ -59,6 +59,13 @@ function avoidanceLines({ name, avoided }: PeerInfo): string[] {
   return [`${name} is avoided: ${avoided.reason}. One task may try it ${when}.`];
 }
 
+export const OUT_OF_DATE_EFFECT =
+  'It gets no task with links or over 64 files among its inputs, and a task that fails there is tried at a newer site.';
+
+function outOfDateLines({ name, outOfDate }: PeerInfo): string[] {
+  return outOfDate ? [`${name} is out of date. ${OUT_OF_DATE_EFFECT}`] : [];
+}
+
 /** With the number of our own outcomes that it rests on. */
 function ratingText({ chance, firstHand }: RatingInfo): string {
   return `${percent(chance)} (${Math.round(firstHand.successes + firstHand.failures)})`;
@@ -95,8 +102,8 @@ export function peersLines(peers: readonly PeerInfo[]): string[] {
       stateOf(peer),
     ];
   });
-  const avoided = peers.flatMap(avoidanceLines);
-  return [...table(header, rows), ...(avoided.length > 0 ? ['', ...avoided] : [])];
+  const notes = peers.flatMap((peer) => [...avoidanceLines(peer), ...outOfDateLines(peer)]);
+  return [...table(header, rows), ...(notes.length > 0 ? ['', ...notes] : [])];
 }
 
 export function peerLines(peer: PeerInfo): string[] {
@@ -112,6 +119,7 @@ export function peerLines(peer: PeerInfo): string[] {
   return [
     `${name} (${peer.peerId}) is ${stateOf({ ...peer, avoided: null })}.`,
     ...avoidanceLines(peer),
+    ...outOfDateLines(peer),
     '',
     ...table(['WHETHER IT', 'CHANCE', 'WE SAW', 'OTHERS SAY, WEIGHED'], rows),
     '',

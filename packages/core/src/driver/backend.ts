@@ -34,7 +34,12 @@ export interface Launch {
   expectedMs: number;
   supplier: Supplier;
   inputs: FileSet[];
+  /** The first of `inputs` is the one that all tasks of the job share. */
+  hasSharedInputs?: boolean;
   outputs: string[];
+  /** These two are as in `Work`. */
+  exactOutputs?: boolean;
+  umask?: number;
 }
 
 export interface Machines {

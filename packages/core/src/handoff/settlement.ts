@@ -106,6 +106,7 @@ export class Settlement {
     return {
       proven: isHome || this.reputation.standing(site).proven,
       hasAlternative: this.matchmaker.hasSiteFor(job, avoid),
+      hasNewerAlternative: this.matchmaker.hasNewerSiteFor(job, site, avoid),
     };
   }
 

@@ -66,6 +66,9 @@ export function launchOf(
     expectedMs: task.expectedMs,
     supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
     inputs: inputsOf(work, task).sets,
+    hasSharedInputs: work.inputs !== undefined,
     outputs: patternsOf(work, attempt.task, item),
+    exactOutputs: work.exactOutputs,
+    umask: work.umask,
   };
 }

@@ -14,12 +14,15 @@ const ORIGINS_CAUSES: readonly Outcome['cause'][] = ['dependency-failed', 'not-d
 
 export type Verdict =
   | { kind: 'close'; state: FinalState }
-  | { kind: 'again'; reason: 'site-failure' | 'second-opinion' | 'other-node' | 'retry' | 'eviction' };
+  | {
+      kind: 'again';
+      reason: 'site-failure' | 'second-opinion' | 'newer-site' | 'other-node' | 'retry' | 'eviction';
+    };
 
 export interface Circumstances {
   cancelled: boolean;
   /** Set where the site that ran the attempt may be to blame. */
-  host?: { proven: boolean; hasAlternative: boolean };
+  host?: { proven: boolean; hasAlternative: boolean; hasNewerAlternative?: boolean };
 }
 
 /** A failure that has no exit code, files or logs. */
@@ -67,6 +70,8 @@ export function judge(
   const isCutShort = outcome.cause === 'time-limit' && job.work.timeLimitMs === undefined;
   if (doubtful && host?.hasAlternative && (!task.suspect || isCutShort))
     return { kind: 'again', reason: 'second-opinion' };
+  // An out-of-date host fails tasks that are sound, such as one that writes to an input.
+  if (host?.hasNewerAlternative) return { kind: 'again', reason: 'newer-site' };
   const nodesDoubted = task.history.filter((past) => past.outcome.nodeInDoubt).length;
   if (outcome.nodeInDoubt && nodesDoubted === 1) return { kind: 'again', reason: 'other-node' };
   return task.retriesUsed < job.retries

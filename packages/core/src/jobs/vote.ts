@@ -1,5 +1,5 @@
 // Whether the runs of a task at different sites are enough to believe its result.
-import type { Outcome, SiteId, Work } from '@intertie/protocol';
+import { contentHashOf, type Outcome, type SiteId, type Work } from '@intertie/protocol';
 
 /** A site that is wrong more rarely than this is well rated. */
 const WELL_RATED_ERROR = 0.02;
@@ -32,7 +32,7 @@ export function isWellRated({ errorChance }: Ballot): boolean {
 
 /** With declared outputs, stdout is only a log, and may well hold times and host names. */
 export function digestOf({ outputs }: Work, outcome: Outcome): string {
-  return `${outcome.outputs?.manifest.hash ?? ''} ${(outputs.length === 0 && outcome.stdout?.hash) || ''}`;
+  return `${outcome.outputs ? contentHashOf(outcome.outputs) : ''} ${(outputs.length === 0 && outcome.stdout?.hash) || ''}`;
 }
 
 /** By Bayes' rule, and for the worst case: that wrong results agree, because their sites collude. */

@@ -1,4 +1,4 @@
-import type { FileSet } from '@intertie/protocol';
+import type { Feature, FileSet } from '@intertie/protocol';
 import type { JobId, TaskInputs } from '../jobs/job.ts';
 
 /** Outputs of an earlier module that are to become inputs. */
@@ -27,7 +27,7 @@ export interface FeedFailure {
 
 /** All of a module's inputs, its own among them, or why it can have none. */
 export type Fed =
-  | { kind: 'inputs'; inputs: FileSet | undefined; taskInputs: TaskInputs[] }
+  | { kind: 'inputs'; inputs: FileSet | undefined; taskInputs: TaskInputs[]; features?: Feature[] }
   | { kind: 'failed'; failure: FeedFailure };
 
 export function feedsOf({ after, pairedWith }: Record<'after' | 'pairedWith', readonly string[]>): Feed[] {

@@ -1,4 +1,4 @@
-import { LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
+import { haveSameContent, LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
 import type { FeedFailure } from './feeding.ts';
 
 interface Claim {
@@ -34,10 +34,10 @@ export class InputTree {
   }
 
   #claim(entry: ManifestEntry, source: string): FeedFailure | undefined {
-    const { path, content } = entry;
+    const { path } = entry;
     const first = this.#find(path);
     if (first) {
-      if (first.entry.content?.hash === content?.hash) return undefined;
+      if (haveSameContent(first.entry, entry)) return undefined;
       return {
         cause: 'input-clash',
         detail: `${JSON.stringify(path)} differs between ${first.source} and ${source}`,

@@ -3,6 +3,7 @@ import type { Modules } from '../assembly.ts';
 import { jobKey } from '../driver/records.ts';
 import { countIndices, normaliseRanges } from '../jobs/index-set.ts';
 import { type JobId, largestInputBytes } from '../jobs/job.ts';
+import { requiring } from '../jobs/required-features.ts';
 import { ownInputsProblem } from '../jobs/submission.ts';
 import { OBSTACLE_WORDS, type Obstacle } from '../placement/decision.ts';
 import type { View } from '../view.ts';
@@ -88,13 +89,19 @@ export class ModularJobs {
       jobs.failUnfed(job, fed.failure);
       return;
     }
-    const record = { ...job.record, work: { ...job.record.work, inputs: fed.inputs }, takes: undefined };
+    const work = { ...requiring(job.record.work, fed.features ?? []), inputs: fed.inputs };
+    const record = { ...job.record, work, takes: undefined };
     const bytes = largestInputBytes(record, fed.taskInputs);
     // It would wait for ever. A site that is unfit for another reason may yet recover.
     if (!matchmaker.fitsAnywhere(record, bytes) && matchmaker.fitsAnywhere(record, job.inputBytes)) {
       jobs.failUnfed(job, {
         cause: 'inputs-too-large',
         detail: `no site that could run it takes ${bytes} bytes of inputs`,
+      });
+    } else if (!matchmaker.fitsAnywhere(record, bytes) && matchmaker.fitsAnywhere(job.record, bytes)) {
+      jobs.failUnfed(job, {
+        cause: 'feeding-failed',
+        detail: 'the sites that could run it are out of date, and may get these inputs wrong',
       });
     } else jobs.replace(job, record, fed.taskInputs);
   }

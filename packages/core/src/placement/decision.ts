@@ -115,6 +115,7 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   'no-nodes': 'has no machines yet',
   platform: 'has another platform',
   tags: 'lacks a tag that the job needs',
+  'out-of-date': 'runs an older Intertie, which may get this job wrong',
   'not-permitted': 'is not among the sites that the job allows',
   'no-advert': 'has not been heard from lately',
   'not-shared': "may not receive this job, by this site's rules",

@@ -1,4 +1,4 @@
-import type { FailureRates, Load, Profile } from '@intertie/protocol';
+import { type FailureRates, FEATURES, type Load, type Profile } from '@intertie/protocol';
 import type { Capacity, Machines } from '../driver/backend.ts';
 import type { Context } from '../driver/context.ts';
 import type { Footprint } from '../handoff/footprint.ts';
@@ -124,6 +124,7 @@ export class HomeSite {
       known.takesGuests === takesGuests &&
       known.maxInputBytes === maxInputBytes;
     if (isSame) return known;
-    return { nodeClasses, tags: [...this.context.settings.tags], takesGuests, maxInputBytes, spansNodes };
+    const tags = [...this.context.settings.tags];
+    return { nodeClasses, tags, takesGuests, maxInputBytes, spansNodes, features: [...FEATURES] };
   }
 }

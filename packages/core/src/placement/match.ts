@@ -1,7 +1,7 @@
-import type { Needs, NodeClass, Profile } from '@intertie/protocol';
+import { featureOfTag, lackedFeatures, type Needs, type NodeClass, type Profile } from '@intertie/protocol';
 import { fits, perRank, timesFitting } from '../local-scheduling/resources.ts';
 
-export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags' | 'no-nodes';
+export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags' | 'out-of-date' | 'no-nodes';
 
 const CHECKS: [Mismatch, (node: NodeClass, needs: Needs) => boolean][] = [
   ['platform', hasPlatform],
@@ -39,8 +39,12 @@ function ranksHeld({ nodeClasses }: Nodes, needs: Needs): number {
 
 /** Why a site could never run this, however idle: the first need that leaves none of its nodes. */
 export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
-  const { nodeClasses, tags } = profile;
-  if (!needs.tags.every((tag) => tags.includes(tag))) return 'tags';
+  const { nodeClasses, tags, features } = profile;
+  for (const tag of needs.tags) {
+    const feature = featureOfTag(tag);
+    if (feature === undefined && !tags.includes(tag)) return 'tags';
+    if (feature !== undefined && !features?.includes(feature)) return 'out-of-date';
+  }
   if (nodeClasses.some((node) => suits(node, needs))) return undefined;
   if (nodeClasses.length === 0) return 'no-nodes';
   if (mustSpan(profile, needs) && ranksHeld(profile, needs) >= (needs.ranks ?? 1)) return undefined;
@@ -50,6 +54,11 @@ export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
     if (nodes.length === 0) return need;
   }
   return undefined;
+}
+
+/** Whether a site lacks features that this version has. One that has yet to send an advert does not count. */
+export function isOutOfDate(profile: Profile | undefined): boolean {
+  return profile !== undefined && lackedFeatures(profile.features).length > 0;
 }
 
 export function totalCpus({ nodeClasses }: Nodes): number {

@@ -8,7 +8,7 @@ import type { Reputation } from '../reputation/reputation.ts';
 import type { ForwardableJob, Sharing } from '../sharing/sharing.ts';
 import type { Obstacle, RuledOut, Shortlist } from './decision.ts';
 import type { HomeSite } from './home-site.ts';
-import { mismatch } from './match.ts';
+import { isOutOfDate, mismatch } from './match.ts';
 import type { Peer, PeerBook } from './peer-book.ts';
 import type { Survival } from './survival.ts';
 
@@ -47,6 +47,12 @@ export class Matchmaker {
     return this.#reachable(job).sites.some((site) => !avoid.includes(site));
   }
 
+  /** Whether `site` is out of date, and one that is not and has yet to fail the task could take it. */
+  hasNewerSiteFor(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): boolean {
+    const isFreshAndNewer = (other: SiteId): boolean => !avoid.includes(other) && !this.#isOutOfDate(other);
+    return this.#isOutOfDate(site) && this.#reachable(job).sites.some(isFreshAndNewer);
+  }
+
   /** Whether a site other than these could ever take it, connected or not. */
   couldRunBeyond(job: OpenJob, sites: readonly SiteId[]): boolean {
     return this.members.sites.some(
@@ -67,6 +73,8 @@ export class Matchmaker {
       list = narrow(list, (site) => (this.#isReliableEnough(job, site) ? undefined : 'unreliable'));
     const hasFailed = avoid.length > voters.length;
     if (hasFailed) list = prefer(list, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
+    if (avoid.some((site) => !voters.includes(site) && this.#isOutOfDate(site)))
+      list = prefer(list, (site) => (this.#isOutOfDate(site) ? 'out-of-date' : undefined));
     if (this.reputation.doubtsAny)
       list = prefer(list, (site) => (this.#shuns(lane, site) ? 'distrusted' : undefined));
     // A second broken site would have the user blamed.
@@ -93,6 +101,10 @@ export class Matchmaker {
   #isReliableEnough(job: OpenJob, site: SiteId): boolean {
     const { minReliability } = job.record;
     return minReliability === undefined || this.survival.at(job, site) >= minReliability;
+  }
+
+  #isOutOfDate(site: SiteId): boolean {
+    return isOutOfDate(this.profileOf(site));
   }
 
   #isProven(site: SiteId): boolean {

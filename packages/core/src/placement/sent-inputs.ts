@@ -1,4 +1,4 @@
-import type { FileSet, SiteId } from '@intertie/protocol';
+import { contentHashOf, type FileSet, type SiteId } from '@intertie/protocol';
 
 /** Hosts keep inputs across jobs. This many of the latest are taken to be still there. */
 const REMEMBERED_PER_SITE = 64;
@@ -28,5 +28,5 @@ export class SentInputs {
 }
 
 export function isSameSet(a: FileSet, b: FileSet | undefined): boolean {
-  return a.bytes === b?.bytes && a.manifest.hash === b.manifest.hash;
+  return a.bytes === b?.bytes && contentHashOf(a) === contentHashOf(b);
 }

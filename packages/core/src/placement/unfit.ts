@@ -11,6 +11,7 @@ const CURES: Partial<Record<Obstacle, string>> = {
   gpus: 'lower --gpus',
   platform: 'change --platform',
   tags: 'check --needs',
+  'out-of-date': "ask that site's administrator to upgrade",
   inputs: 'send smaller inputs',
   'not-permitted': 'allow more sites',
   'not-shared': "ask this site's administrator",

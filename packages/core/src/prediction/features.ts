@@ -1,4 +1,4 @@
-import type { Work } from '@intertie/protocol';
+import { contentHashOf, type Work } from '@intertie/protocol';
 
 /** What is known of a task before it runs, and may say how long it will take. */
 export interface Features {
@@ -32,7 +32,7 @@ export function featuresOf(
   isGuest = false,
 ): Features {
   const program = digest32(command.slice(0, 1));
-  const details = digest32([...command.slice(1), ...env, inputs?.manifest.hash ?? '']);
+  const details = digest32([...command.slice(1), ...env, inputs ? contentHashOf(inputs) : '']);
   return {
     workload: digest32([`${program} ${details} ${needs.cpus}`]),
     user: isGuest ? undefined : digest32([owner]),

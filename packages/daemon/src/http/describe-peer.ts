@@ -1,5 +1,6 @@
 import type { PeerInfo, RatingInfo, TermsInfo } from '@intertie/api';
 import { AVOIDANCE_WORDS, HOUR_MS, type PeerSummary, type Score } from '@intertie/core';
+import { lackedFeatures } from '@intertie/protocol';
 import type { Services } from './services.ts';
 
 function rounded(value: number): number {
@@ -33,6 +34,7 @@ export async function describePeers(services: Services): Promise<PeerInfo[]> {
 function describePeer(peer: PeerSummary, { network, traffic, engine }: Services): PeerInfo {
   const { site, name, connected, addresses, profile, standing, failureRates, balance } = peer;
   const { finishes, punctual, right, avoided } = standing;
+  const lacks = profile ? lackedFeatures(profile.features) : [];
   const relay = network.relayTo(site);
   return {
     name,
@@ -51,6 +53,8 @@ function describePeer(peer: PeerSummary, { network, traffic, engine }: Services)
     takesGuests: peer.itsTerms?.accepts ?? profile?.takesGuests ?? null,
     nodeClasses: profile?.nodeClasses ?? [],
     tags: profile?.tags ?? [],
+    outOfDate: lacks.length > 0,
+    lacks,
     reliability: rounded(finishes.chance),
     ratings: {
       finishes: describeScore(finishes),

@@ -1,6 +1,13 @@
 import { type ParsedJobRequest, UserError } from '@intertie/api';
-import { countIndices, type JobSpec, normaliseRanges } from '@intertie/core';
-import { type FileSet, findClash, type ManifestEntry, parentsOf, pathProblem } from '@intertie/protocol';
+import { countIndices, featuresForInputs, type JobSpec, normaliseRanges, requiring } from '@intertie/core';
+import {
+  type FileSet,
+  findClash,
+  type ManifestEntry,
+  parentsOf,
+  pathProblem,
+  type Work,
+} from '@intertie/protocol';
 import { encodeSet } from '../staging/manifests.ts';
 import type { Shelf } from '../staging/shelf.ts';
 import type { Intake } from '../storage/intake.ts';
@@ -23,7 +30,7 @@ export async function shelveInputs(
   const [inputs, ...own] = await intake.shelveSets(spec.work.owner, shelf, lists);
   const taskInputs = request.taskInputs.map(({ item }, at) => ({ item, inputs: own[at] }));
   if (files.length > 0) await shelf.sync();
-  return { spec: { ...spec, work: { ...spec.work, inputs } }, taskInputs };
+  return { spec: { ...spec, work: { ...workFor(spec, request), inputs } }, taskInputs };
 }
 
 /** Gives the job the sizes that a forecast needs: of the shared inputs, and of the first task's own. Nothing is shelved. */
@@ -32,9 +39,14 @@ export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): Prepar
   const setOf = (files: ManifestEntry[]): FileSet | undefined =>
     files.length > 0 ? encodeSet(files).set : undefined;
   return {
-    spec: { ...spec, work: { ...spec.work, inputs: setOf(request.inputs) } },
+    spec: { ...spec, work: { ...workFor(spec, request), inputs: setOf(request.inputs) } },
     taskInputs: request.taskInputs.slice(0, 1).map(({ files }) => ({ inputs: setOf(files) })),
   };
+}
+
+function workFor({ work }: JobSpec, { inputs, taskInputs }: ParsedJobRequest): Work {
+  const own = taskInputs.map(({ files }) => files);
+  return requiring(work, featuresForInputs(inputs, own));
 }
 
 function checkTaskInputs({ indices, inputs, taskInputs }: ParsedJobRequest): void {

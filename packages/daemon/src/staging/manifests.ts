@@ -11,17 +11,26 @@ export interface Listing {
   /** Its distinct contents, by hash. */
   blobs: Map<string, Blob>;
   bytes: number;
+  contentHash: string | undefined;
 }
 
 function totalBytes(entries: readonly ManifestEntry[]): number {
   return entries.reduce((sum, { content }) => sum + (content?.bytes ?? 0), 0);
 }
 
+/** See `FileSet.content_hash` in the schema. */
+function hashWithoutMetadata(sorted: readonly ManifestEntry[]): string | undefined {
+  if (sorted.every(({ mode, mtimeUs }) => mode === undefined && mtimeUs === undefined)) return undefined;
+  const entries = sorted.map(({ path, content, executable, link }) => ({ path, content, executable, link }));
+  return blobOf(codecs.manifest.encode({ entries })).hash;
+}
+
 /** Throws MalformedError for entries that no peer would take. Equal trees give equal bytes. */
 export function encodeSet(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
   const sorted = entries.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const manifest = codecs.manifest.encode({ entries: sorted });
-  return { set: { manifest: blobOf(manifest), bytes: totalBytes(entries) }, manifest };
+  const contentHash = hashWithoutMetadata(sorted);
+  return { set: { manifest: blobOf(manifest), bytes: totalBytes(entries), contentHash }, manifest };
 }
 
 /** Undefined for no entries. The caller syncs the shelf. */
@@ -49,6 +58,9 @@ export class Manifests {
     // Quotas are checked against the declared size, so it must be the true one.
     if (listing.bytes !== set.bytes)
       throw new CorruptError('a manifest lists more or less than was declared');
+    // Verification compares this hash, and not the files.
+    if (set.contentHash !== undefined && set.contentHash !== listing.contentHash)
+      throw new CorruptError('a manifest lists other contents than were declared');
     return listing;
   }
 
@@ -70,5 +82,5 @@ async function readListing(path: string): Promise<Listing> {
     }
     blobs.set(content.hash, content);
   }
-  return { entries, blobs, bytes: totalBytes(entries) };
+  return { entries, blobs, bytes: totalBytes(entries), contentHash: hashWithoutMetadata(entries) };
 }

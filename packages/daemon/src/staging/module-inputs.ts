@@ -5,13 +5,14 @@ import {
   type Fed,
   type Feed,
   type FeedFailure,
+  featuresForInputs,
   IndexSet,
   InputTree,
   type JobId,
   type JobRecord,
   type TaskInputs,
 } from '@intertie/core';
-import { type Blob, type FileSet, LIMITS, MalformedError } from '@intertie/protocol';
+import { type Blob, type FileSet, LIMITS, MalformedError, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { JobReader } from '../store/job-reader.ts';
 import type { Holder } from './holds.ts';
@@ -59,6 +60,7 @@ export async function gatherModuleInputs(id: JobId, sources: Sources, holder: Ho
 class ModuleInputs {
   readonly #shelf: Shelf;
   readonly #shared = new InputTree();
+  readonly #ownOfEachTask: ManifestEntry[][] = [];
   readonly #fileLimit = pLimit(AT_ONCE);
 
   constructor(
@@ -78,7 +80,8 @@ class ModuleInputs {
     const inputs = await shelveSet(this.#shelf, this.#shared.entries);
     const taskInputs = await this.#perTask(takes.filter(({ paired }) => paired));
     await this.#shelf.sync();
-    return { kind: 'inputs', inputs, taskInputs };
+    const features = featuresForInputs(this.#shared.entries, this.#ownOfEachTask);
+    return { kind: 'inputs', inputs, taskInputs, features };
   }
 
   /** Made anew even with no pairs, since a task's own inputs must repeat nothing of the shared ones. */
@@ -100,6 +103,7 @@ class ModuleInputs {
       const tree = new InputTree(this.#shared);
       await this.#take(tree, deliveries);
       const { entries } = tree;
+      this.#ownOfEachTask.push(entries);
       files += entries.filter(({ content }) => content).length;
       if (files > LIMITS.ownInputFiles)
         throw new Refusal({

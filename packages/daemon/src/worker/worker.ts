@@ -3,6 +3,7 @@ import { UserError } from '@intertie/api';
 import { OwnerFirst, type OwnerRules } from '@intertie/core';
 import {
   codecs,
+  FEATURES,
   type FromWorker,
   type PoolRules,
   type PoolTask,
@@ -148,7 +149,12 @@ export class Worker {
     const paused = this.#stopping ? 'it is being stopped' : reason;
     const workshop = this.#workshop;
     if (!workshop) return;
-    const availability = { kind: 'availability' as const, paused, tags: workshop.tags() };
+    const availability = {
+      kind: 'availability' as const,
+      paused,
+      tags: workshop.tags(),
+      features: [...FEATURES],
+    };
     if (!this.#sync && JSON.stringify(availability) !== this.#toldAvailability) {
       this.#toldAvailability = JSON.stringify(availability);
       this.premises.log.info(

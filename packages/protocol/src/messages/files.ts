@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { LogStreamSchema } from '../gen/intertie/v1/files_pb.ts';
 import { LIMITS } from '../limits.ts';
-import { findClash } from '../paths.ts';
+import { findClash, linkProblem } from '../paths.ts';
 import { bytes, count, detail, hex256, named, oneof, relativePath, uint64 } from './fields.ts';
 
 export const attemptId = z.object({
@@ -18,11 +18,41 @@ export type Blob = z.output<typeof blob>;
 export const fileSet = z.object({
   manifest: z.object({ hash: hex256, bytes: uint64(LIMITS.manifestBytes) }),
   bytes: uint64(LIMITS.fileSetBytes),
+  contentHash: hex256.optional(),
 });
 export type FileSet = z.output<typeof fileSet>;
 
-const manifestEntry = z.object({ path: relativePath, content: blob.optional(), executable: z.boolean() });
+/** Equal for two trees that differ at most in their times and permission bits. */
+export function contentHashOf({ contentHash, manifest }: FileSet): string {
+  return contentHash ?? manifest.hash;
+}
+
+export const permissionBits = count(0o777);
+
+const manifestEntry = z
+  .object({
+    path: relativePath,
+    content: blob.optional(),
+    executable: z.boolean(),
+    mode: permissionBits.optional(),
+    mtimeUs: uint64().optional(),
+    link: z.string().optional(),
+  })
+  .superRefine(({ path, content, link }, context) => {
+    if (link === undefined) return;
+    const problem = content ? 'is a file too' : linkProblem(path, link);
+    if (problem) context.addIssue(`the link ${JSON.stringify(path.slice(0, 200))} ${problem}`);
+  });
 export type ManifestEntry = z.output<typeof manifestEntry>;
+
+export function isDirectory({ content, link }: ManifestEntry): boolean {
+  return content === undefined && link === undefined;
+}
+
+/** Whether two entries are the same bytes, the same link, or both directories. */
+export function haveSameContent(a: ManifestEntry, b: ManifestEntry): boolean {
+  return a.content?.hash === b.content?.hash && a.link === b.link;
+}
 
 export const manifest = z.object({
   entries: z

@@ -19,12 +19,15 @@ const nodes = count(1_000_000, 1);
 export const nodeClass = z.object({ nodes, ...resources, platform: name });
 export type NodeClass = z.output<typeof nodeClass>;
 
+export const features = z.array(name).max(LIMITS.tags);
+
 const profile = z.object({
   nodeClasses: z.array(nodeClass).max(LIMITS.nodeClasses),
   tags: z.array(name).max(LIMITS.tags),
   takesGuests: z.boolean(),
   maxInputBytes: uint64(),
   spansNodes: z.boolean().optional(),
+  features: features.optional(),
 });
 export type Profile = z.output<typeof profile>;
 

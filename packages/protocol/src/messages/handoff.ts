@@ -3,7 +3,7 @@ import { CauseSchema, DeclineReasonSchema } from '../gen/intertie/v1/handoff_pb.
 import { LIMITS } from '../limits.ts';
 import { utf8Length } from '../paths.ts';
 import { count, detail, durationMs, name, named, oneof, relativePath, uint64 } from './fields.ts';
-import { attemptId, blob, fileSet } from './files.ts';
+import { attemptId, blob, fileSet, permissionBits } from './files.ts';
 import { advert, load, ratings, resources, version } from './gossip.ts';
 import { hello, introductions, terms } from './membership.ts';
 
@@ -32,6 +32,8 @@ export const work = z.object({
   inputs: fileSet.optional(),
   outputs: z.array(relativePath).max(LIMITS.outputPatterns),
   interactive: z.boolean().optional(),
+  exactOutputs: z.boolean().optional(),
+  umask: permissionBits.optional(),
 });
 export type Work = z.output<typeof work>;
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
 import { count, detail, name, oneof, uint64 } from './fields.ts';
 import { attemptId, attemptKey, fileSet } from './files.ts';
-import { nodeClass } from './gossip.ts';
+import { features, nodeClass } from './gossip.ts';
 import { needs, outcome, work } from './handoff.ts';
 
 const text = z.string().refine((word) => !word.includes('\0'), 'must not hold a zero byte');
@@ -28,13 +28,21 @@ const poolTask = z.object({
   outputs: z.array(text).max(LIMITS.outputPatterns),
   interactive: z.boolean(),
   own: z.boolean().optional(),
+  exactOutputs: work.shape.exactOutputs,
+  umask: work.shape.umask,
+  hasSharedInputs: z.boolean().optional(),
 });
 export type PoolTask = z.output<typeof poolTask>;
 
 export const fromWorker = oneof(
   z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('hello'), node: nodeClass, sandboxed: z.boolean() }),
-    z.object({ kind: z.literal('availability'), paused: detail.optional(), tags: needs.shape.tags }),
+    z.object({
+      kind: z.literal('availability'),
+      paused: detail.optional(),
+      tags: needs.shape.tags,
+      features,
+    }),
     z.object({ kind: z.literal(['started', 'returned']), key: attemptKey }),
     z.object({ kind: z.literal('ended'), key: attemptKey, outcome }),
   ]),

@@ -155,21 +155,10 @@ export class PoolExecutor implements Executor {
   }
 
   #send({ launch, worker, killed }: Assigned): void {
-    const { key, attempt, owner, command, env, needs, timeLimitMs, inputs, outputs, interactive } = launch;
+    const { key } = launch;
     try {
-      this.roster.send(worker, {
-        kind: 'run',
-        key,
-        attempt,
-        owner,
-        command,
-        env,
-        needs,
-        timeLimitMs,
-        inputs,
-        outputs,
-        interactive,
-      });
+      // The codec leaves out the fields that a worker has no use for.
+      this.roster.send(worker, { ...launch, kind: 'run' });
       if (killed) this.roster.send(worker, { kind: 'stop', key });
     } catch (error) {
       this.#end(key, bareOutcome('setup-failed', (error as Error).message));

@@ -1,6 +1,6 @@
 import type { WorkerInfo } from '@intertie/api';
 import type { NodeRatings, NodeSpec, Worker } from '@intertie/core';
-import { codecs, type FromWorker, type SiteId, type ToWorker } from '@intertie/protocol';
+import { codecs, type FromWorker, featureTag, type SiteId, type ToWorker } from '@intertie/protocol';
 import type { Channel } from '../../network/channel.ts';
 
 type Availability = Extract<FromWorker, { kind: 'availability' }>;
@@ -48,7 +48,8 @@ export class Roster {
     return this.known().flatMap(({ id, node }) => {
       const availability = this.#present.get(id)?.availability;
       const closed = !availability || availability.paused !== undefined;
-      return node ? { ...node, id, tags: availability?.tags, closed } : [];
+      const tags = availability && [...availability.tags, ...availability.features.map(featureTag)];
+      return node ? { ...node, id, tags, closed } : [];
     });
   }
 

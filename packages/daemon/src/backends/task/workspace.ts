@@ -4,7 +4,7 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quoted } from '@intertie/api';
 import { type AttemptKey, bareOutcome, type Launch } from '@intertie/core';
-import type { Outcome } from '@intertie/protocol';
+import { featureOfTag, type Outcome } from '@intertie/protocol';
 import { entryOf, type Tag } from '../../config/schema.ts';
 import { removeTree } from '../../staging/disk.ts';
 import { readPiece } from '../../staging/read-chunks.ts';
@@ -70,7 +70,7 @@ export class Workspace {
   /** Lays out all but the wrapper, and returns the line of shell that starts the task. Safe to repeat until it has. */
   async prepare(launch: Launch, { gpus, spansNodes = false }: Layout): Promise<string> {
     const dir = this.dirOf(launch.key);
-    const tags = launch.needs.tags.map((name) => this.#tag(name));
+    const tags = launch.needs.tags.filter((name) => !featureOfTag(name)).map((name) => this.#tag(name));
     const inputs = await this.#inputsOf(launch);
     // A step this small costs several times more on another thread than on this one.
     if (!mkdirSync(dir.path('work'), { recursive: true })) {

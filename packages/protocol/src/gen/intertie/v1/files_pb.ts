@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/files.proto.
  */
 export const file_intertie_v1_files: GenFile = /*@__PURE__*/
-  fileDesc("ChdpbnRlcnRpZS92MS9maWxlcy5wcm90bxILaW50ZXJ0aWUudjEiRQoJQXR0ZW1wdElkEgsKA2pvYhgBIAEoBBIMCgR0YXNrGAIgASgNEg0KBWVwb2NoGAMgASgNEg4KBnNlcmlhbBgEIAEoBCIjCgRCbG9iEgwKBGhhc2gYASABKAwSDQoFYnl0ZXMYAiABKAQiPQoHRmlsZVNldBIjCghtYW5pZmVzdBgBIAEoCzIRLmludGVydGllLnYxLkJsb2ISDQoFYnl0ZXMYAiABKAQiNwoITWFuaWZlc3QSKwoHZW50cmllcxgBIAMoCzIaLmludGVydGllLnYxLk1hbmlmZXN0RW50cnkiVQoNTWFuaWZlc3RFbnRyeRIMCgRwYXRoGAEgASgJEiIKB2NvbnRlbnQYAiABKAsyES5pbnRlcnRpZS52MS5CbG9iEhIKCmV4ZWN1dGFibGUYAyABKAgiYQoLRmlsZVJlcXVlc3QSJAoDZ2V0GAEgASgLMhUuaW50ZXJ0aWUudjEuR2V0QmxvYnNIABIkCgR0YWlsGAIgASgLMhQuaW50ZXJ0aWUudjEuVGFpbExvZ0gAQgYKBGJvZHkibwoIR2V0QmxvYnMSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIgCgV3YW50cxgCIAMoCzIRLmludGVydGllLnYxLldhbnQSEAoDa2V5GAMgASgJSACIAQFCBgoEX2tleSIkCgRXYW50EgwKBGhhc2gYASABKAwSDgoGb2Zmc2V0GAIgASgEIoQBCgdUYWlsTG9nEicKB2F0dGVtcHQYASABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSJgoGc3RyZWFtGAIgASgOMhYuaW50ZXJ0aWUudjEuTG9nU3RyZWFtEg4KBm9mZnNldBgDIAEoBBIQCgNrZXkYBCABKAlIAIgBAUIGCgRfa2V5IoQBCglGaWxlUmVwbHkSIwoFY2h1bmsYASABKAsyEi5pbnRlcnRpZS52MS5DaHVua0gAEiEKBGRvbmUYAiABKAsyES5pbnRlcnRpZS52MS5Eb25lSAASJwoHcmVmdXNlZBgDIAEoCzIULmludGVydGllLnYxLlJlZnVzZWRIAEIGCgRib2R5IhUKBUNodW5rEgwKBGRhdGEYASABKAwiJgoERG9uZRITCgZjbG9zZWQYASABKAhIAIgBAUIJCgdfY2xvc2VkIhkKB1JlZnVzZWQSDgoGcmVhc29uGAEgASgJKmsKCUxvZ1N0cmVhbRIaChZMT0dfU1RSRUFNX1VOU1BFQ0lGSUVEEAASFQoRTE9HX1NUUkVBTV9TVERPVVQQARIVChFMT0dfU1RSRUFNX1NUREVSUhACEhQKEExPR19TVFJFQU1fU1RESU4QA2IGcHJvdG8z");
+  fileDesc("ChdpbnRlcnRpZS92MS9maWxlcy5wcm90bxILaW50ZXJ0aWUudjEiRQoJQXR0ZW1wdElkEgsKA2pvYhgBIAEoBBIMCgR0YXNrGAIgASgNEg0KBWVwb2NoGAMgASgNEg4KBnNlcmlhbBgEIAEoBCIjCgRCbG9iEgwKBGhhc2gYASABKAwSDQoFYnl0ZXMYAiABKAQiaQoHRmlsZVNldBIjCghtYW5pZmVzdBgBIAEoCzIRLmludGVydGllLnYxLkJsb2ISDQoFYnl0ZXMYAiABKAQSGQoMY29udGVudF9oYXNoGAMgASgMSACIAQFCDwoNX2NvbnRlbnRfaGFzaCI3CghNYW5pZmVzdBIrCgdlbnRyaWVzGAEgAygLMhouaW50ZXJ0aWUudjEuTWFuaWZlc3RFbnRyeSKxAQoNTWFuaWZlc3RFbnRyeRIMCgRwYXRoGAEgASgJEiIKB2NvbnRlbnQYAiABKAsyES5pbnRlcnRpZS52MS5CbG9iEhIKCmV4ZWN1dGFibGUYAyABKAgSEQoEbW9kZRgEIAEoDUgAiAEBEhUKCG10aW1lX3VzGAUgASgESAGIAQESEQoEbGluaxgGIAEoCUgCiAEBQgcKBV9tb2RlQgsKCV9tdGltZV91c0IHCgVfbGluayJhCgtGaWxlUmVxdWVzdBIkCgNnZXQYASABKAsyFS5pbnRlcnRpZS52MS5HZXRCbG9ic0gAEiQKBHRhaWwYAiABKAsyFC5pbnRlcnRpZS52MS5UYWlsTG9nSABCBgoEYm9keSJvCghHZXRCbG9icxInCgdhdHRlbXB0GAEgASgLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkEiAKBXdhbnRzGAIgAygLMhEuaW50ZXJ0aWUudjEuV2FudBIQCgNrZXkYAyABKAlIAIgBAUIGCgRfa2V5IiQKBFdhbnQSDAoEaGFzaBgBIAEoDBIOCgZvZmZzZXQYAiABKAQihAEKB1RhaWxMb2cSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBImCgZzdHJlYW0YAiABKA4yFi5pbnRlcnRpZS52MS5Mb2dTdHJlYW0SDgoGb2Zmc2V0GAMgASgEEhAKA2tleRgEIAEoCUgAiAEBQgYKBF9rZXkihAEKCUZpbGVSZXBseRIjCgVjaHVuaxgBIAEoCzISLmludGVydGllLnYxLkNodW5rSAASIQoEZG9uZRgCIAEoCzIRLmludGVydGllLnYxLkRvbmVIABInCgdyZWZ1c2VkGAMgASgLMhQuaW50ZXJ0aWUudjEuUmVmdXNlZEgAQgYKBGJvZHkiFQoFQ2h1bmsSDAoEZGF0YRgBIAEoDCImCgREb25lEhMKBmNsb3NlZBgBIAEoCEgAiAEBQgkKB19jbG9zZWQiGQoHUmVmdXNlZBIOCgZyZWFzb24YASABKAkqawoJTG9nU3RyZWFtEhoKFkxPR19TVFJFQU1fVU5TUEVDSUZJRUQQABIVChFMT0dfU1RSRUFNX1NURE9VVBABEhUKEUxPR19TVFJFQU1fU1RERVJSEAISFAoQTE9HX1NUUkVBTV9TVERJThADYgZwcm90bzM");
 
 /**
  * One try at one task. `epoch` and `serial` identify it among all that its origin ever issued,
@@ -90,6 +90,13 @@ export type FileSet = Message<"intertie.v1.FileSet"> & {
    * @generated from field: uint64 bytes = 2;
    */
   bytes: bigint;
+
+  /**
+   * The hash that the manifest would have with no `mode` and no `mtime_us`. Absent if it has none.
+   *
+   * @generated from field: optional bytes content_hash = 3;
+   */
+  contentHash?: Uint8Array | undefined;
 };
 
 /**
@@ -128,7 +135,7 @@ export type ManifestEntry = Message<"intertie.v1.ManifestEntry"> & {
   path: string;
 
   /**
-   * Absent for a directory.
+   * Absent for a directory and for a link.
    *
    * @generated from field: intertie.v1.Blob content = 2;
    */
@@ -138,6 +145,27 @@ export type ManifestEntry = Message<"intertie.v1.ManifestEntry"> & {
    * @generated from field: bool executable = 3;
    */
   executable: boolean;
+
+  /**
+   * The nine permission bits. Where it is present, `executable` only repeats the owner's.
+   *
+   * @generated from field: optional uint32 mode = 4;
+   */
+  mode?: number | undefined;
+
+  /**
+   * When it was last modified, in microseconds since 1970.
+   *
+   * @generated from field: optional uint64 mtime_us = 5;
+   */
+  mtimeUs?: bigint | undefined;
+
+  /**
+   * What a symbolic link points to. It is relative, and stays within the tree.
+   *
+   * @generated from field: optional string link = 6;
+   */
+  link?: string | undefined;
 };
 
 /**

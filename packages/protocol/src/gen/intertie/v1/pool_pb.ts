@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/pool.proto.
  */
 export const file_intertie_v1_pool: GenFile = /*@__PURE__*/
-  fileDesc("ChZpbnRlcnRpZS92MS9wb29sLnByb3RvEgtpbnRlcnRpZS52MSLuAQoKRnJvbVdvcmtlchIpCgVoZWxsbxgBIAEoCzIYLmludGVydGllLnYxLldvcmtlckhlbGxvSAASMQoMYXZhaWxhYmlsaXR5GAIgASgLMhkuaW50ZXJ0aWUudjEuQXZhaWxhYmlsaXR5SAASJwoHc3RhcnRlZBgDIAEoCzIULmludGVydGllLnYxLlRhc2tLZXlIABInCgVlbmRlZBgEIAEoCzIWLmludGVydGllLnYxLlRhc2tFbmRlZEgAEigKCHJldHVybmVkGAUgASgLMhQuaW50ZXJ0aWUudjEuVGFza0tleUgAQgYKBGJvZHkigAIKCFRvV29ya2VyEikKB3dlbGNvbWUYASABKAsyFi5pbnRlcnRpZS52MS5Qb29sUnVsZXNIABInCgdyZWZ1c2VkGAIgASgLMhQuaW50ZXJ0aWUudjEuUmVmdXNlZEgAEiQKA3J1bhgDIAEoCzIVLmludGVydGllLnYxLlBvb2xUYXNrSAASIwoGc3luY2VkGAQgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiQKBHN0b3AYBSABKAsyFC5pbnRlcnRpZS52MS5UYXNrS2V5SAASJwoHcmVsZWFzZRgGIAEoCzIULmludGVydGllLnYxLlRhc2tLZXlIAEIGCgRib2R5IkYKC1dvcmtlckhlbGxvEiQKBG5vZGUYASABKAsyFi5pbnRlcnRpZS52MS5Ob2RlQ2xhc3MSEQoJc2FuZGJveGVkGAIgASgIIjwKDEF2YWlsYWJpbGl0eRITCgZwYXVzZWQYASABKAlIAIgBARIMCgR0YWdzGAIgAygJQgkKB19wYXVzZWQicQoJUG9vbFJ1bGVzEiIKBHRhZ3MYASADKAsyFC5pbnRlcnRpZS52MS5UYWdSdWxlEg8KB25ldHdvcmsYAiABKAgSFwoPdGFza19kaXNrX2J5dGVzGAMgASgEEhYKDnRhc2tfcHJvY2Vzc2VzGAQgASgNIkcKB1RhZ1J1bGUSDAoEbmFtZRgBIAEoCRINCgVwYXRocxgCIAMoCRINCgVzZXR1cBgDIAEoCRIQCghsYXVuY2hlchgEIAEoCSKkAgoIUG9vbFRhc2sSCwoDa2V5GAEgASgJEicKB2F0dGVtcHQYAiABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSDQoFb3duZXIYAyABKAkSDwoHY29tbWFuZBgEIAMoCRILCgNlbnYYBSADKAkSIQoFbmVlZHMYBiABKAsyEi5pbnRlcnRpZS52MS5OZWVkcxIaCg10aW1lX2xpbWl0X21zGAcgASgESACIAQESJAoGaW5wdXRzGAggAygLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIPCgdvdXRwdXRzGAkgAygJEhMKC2ludGVyYWN0aXZlGAogASgIEhAKA293bhgLIAEoCEgBiAEBQhAKDl90aW1lX2xpbWl0X21zQgYKBF9vd24iFgoHVGFza0tleRILCgNrZXkYASABKAkiPwoJVGFza0VuZGVkEgsKA2tleRgBIAEoCRIlCgdvdXRjb21lGAIgASgLMhQuaW50ZXJ0aWUudjEuT3V0Y29tZWIGcHJvdG8z", [file_intertie_v1_files, file_intertie_v1_gossip, file_intertie_v1_handoff]);
+  fileDesc("ChZpbnRlcnRpZS92MS9wb29sLnByb3RvEgtpbnRlcnRpZS52MSLuAQoKRnJvbVdvcmtlchIpCgVoZWxsbxgBIAEoCzIYLmludGVydGllLnYxLldvcmtlckhlbGxvSAASMQoMYXZhaWxhYmlsaXR5GAIgASgLMhkuaW50ZXJ0aWUudjEuQXZhaWxhYmlsaXR5SAASJwoHc3RhcnRlZBgDIAEoCzIULmludGVydGllLnYxLlRhc2tLZXlIABInCgVlbmRlZBgEIAEoCzIWLmludGVydGllLnYxLlRhc2tFbmRlZEgAEigKCHJldHVybmVkGAUgASgLMhQuaW50ZXJ0aWUudjEuVGFza0tleUgAQgYKBGJvZHkigAIKCFRvV29ya2VyEikKB3dlbGNvbWUYASABKAsyFi5pbnRlcnRpZS52MS5Qb29sUnVsZXNIABInCgdyZWZ1c2VkGAIgASgLMhQuaW50ZXJ0aWUudjEuUmVmdXNlZEgAEiQKA3J1bhgDIAEoCzIVLmludGVydGllLnYxLlBvb2xUYXNrSAASIwoGc3luY2VkGAQgASgLMhEuaW50ZXJ0aWUudjEuVW5pdEgAEiQKBHN0b3AYBSABKAsyFC5pbnRlcnRpZS52MS5UYXNrS2V5SAASJwoHcmVsZWFzZRgGIAEoCzIULmludGVydGllLnYxLlRhc2tLZXlIAEIGCgRib2R5IkYKC1dvcmtlckhlbGxvEiQKBG5vZGUYASABKAsyFi5pbnRlcnRpZS52MS5Ob2RlQ2xhc3MSEQoJc2FuZGJveGVkGAIgASgIIk4KDEF2YWlsYWJpbGl0eRITCgZwYXVzZWQYASABKAlIAIgBARIMCgR0YWdzGAIgAygJEhAKCGZlYXR1cmVzGAMgAygJQgkKB19wYXVzZWQicQoJUG9vbFJ1bGVzEiIKBHRhZ3MYASADKAsyFC5pbnRlcnRpZS52MS5UYWdSdWxlEg8KB25ldHdvcmsYAiABKAgSFwoPdGFza19kaXNrX2J5dGVzGAMgASgEEhYKDnRhc2tfcHJvY2Vzc2VzGAQgASgNIkcKB1RhZ1J1bGUSDAoEbmFtZRgBIAEoCRINCgVwYXRocxgCIAMoCRINCgVzZXR1cBgDIAEoCRIQCghsYXVuY2hlchgEIAEoCSKmAwoIUG9vbFRhc2sSCwoDa2V5GAEgASgJEicKB2F0dGVtcHQYAiABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSDQoFb3duZXIYAyABKAkSDwoHY29tbWFuZBgEIAMoCRILCgNlbnYYBSADKAkSIQoFbmVlZHMYBiABKAsyEi5pbnRlcnRpZS52MS5OZWVkcxIaCg10aW1lX2xpbWl0X21zGAcgASgESACIAQESJAoGaW5wdXRzGAggAygLMhQuaW50ZXJ0aWUudjEuRmlsZVNldBIPCgdvdXRwdXRzGAkgAygJEhMKC2ludGVyYWN0aXZlGAogASgIEhAKA293bhgLIAEoCEgBiAEBEhoKDWV4YWN0X291dHB1dHMYDCABKAhIAogBARISCgV1bWFzaxgNIAEoDUgDiAEBEh4KEWhhc19zaGFyZWRfaW5wdXRzGA4gASgISASIAQFCEAoOX3RpbWVfbGltaXRfbXNCBgoEX293bkIQCg5fZXhhY3Rfb3V0cHV0c0IICgZfdW1hc2tCFAoSX2hhc19zaGFyZWRfaW5wdXRzIhYKB1Rhc2tLZXkSCwoDa2V5GAEgASgJIj8KCVRhc2tFbmRlZBILCgNrZXkYASABKAkSJQoHb3V0Y29tZRgCIAEoCzIULmludGVydGllLnYxLk91dGNvbWViBnByb3RvMw", [file_intertie_v1_files, file_intertie_v1_gossip, file_intertie_v1_handoff]);
 
 /**
  * @generated from message intertie.v1.FromWorker
@@ -165,6 +165,13 @@ export type Availability = Message<"intertie.v1.Availability"> & {
    * @generated from field: repeated string tags = 2;
    */
   tags: string[];
+
+  /**
+   * As in Profile.
+   *
+   * @generated from field: repeated string features = 3;
+   */
+  features: string[];
 };
 
 /**
@@ -300,6 +307,25 @@ export type PoolTask = Message<"intertie.v1.PoolTask"> & {
    * @generated from field: optional bool own = 11;
    */
   own?: boolean | undefined;
+
+  /**
+   * These two are as in Work.
+   *
+   * @generated from field: optional bool exact_outputs = 12;
+   */
+  exactOutputs?: boolean | undefined;
+
+  /**
+   * @generated from field: optional uint32 umask = 13;
+   */
+  umask?: number | undefined;
+
+  /**
+   * The first of `inputs` is the one that all tasks of the job share.
+   *
+   * @generated from field: optional bool has_shared_inputs = 14;
+   */
+  hasSharedInputs?: boolean | undefined;
 };
 
 /**
