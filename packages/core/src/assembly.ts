@@ -26,12 +26,15 @@ import { Estimator } from './placement/estimator.ts';
 import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
 import { HomeWindow } from './placement/home-window.ts';
+import { LaneOrder } from './placement/lane-order.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
 import { Openings } from './placement/openings.ts';
 import { PeerBook } from './placement/peer-book.ts';
 import { Placer } from './placement/placer.ts';
+import { Reservations } from './placement/reservations.ts';
 import { Scout } from './placement/scout.ts';
 import { Survival } from './placement/survival.ts';
+import { UserShares } from './placement/user-shares.ts';
 import { DeadlineCalibration } from './prediction/calibration.ts';
 import { HistoryPredictor } from './prediction/history-predictor.ts';
 import { PeerDelays } from './prediction/peer-delays.ts';
@@ -117,7 +120,8 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const verifier = new Verifier(context, reputation, matchmaker, learner, members);
 
   const outbox = new Outbox(context);
-  const ledger = new Ledger(context, jobs, outbox, (started) => estimator.onStart(started));
+  const shares = new UserShares(context, sharing);
+  const ledger = new Ledger(context, jobs, outbox, shares, (started) => estimator.onStart(started));
   const trail = new AuditTrail(context, members, ledger, stored);
   const settlement = new Settlement(
     context,
@@ -160,6 +164,8 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   );
   const window = new HomeWindow(site, ledger.at(context.settings.self));
   const scout = new Scout(context, links, forecaster);
+  const order = new LaneOrder(context, shares);
+  const reservations = new Reservations(context, order, matchmaker, openings, forecaster, ledger, predictor);
   const placer = new Placer(
     context,
     site,
@@ -171,6 +177,8 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     home,
     origin,
     scout,
+    order,
+    reservations,
   );
 
   return {

@@ -5,6 +5,7 @@ import type { JobBook, LiveAttempt } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
 import type { Decision } from '../placement/decision.ts';
+import type { UserShares } from '../placement/user-shares.ts';
 import type { Outbox } from './outbox.ts';
 
 /** One of our attempts, with what need not survive a restart. */
@@ -81,6 +82,7 @@ export class Ledger {
     private readonly context: Context,
     private readonly jobs: JobBook,
     private readonly outbox: Outbox,
+    private readonly shares: UserShares,
     private readonly onStart: (started: LiveAttempt) => void,
   ) {
     for (const live of jobs.liveAttempts()) this.#enter(live);
@@ -133,9 +135,9 @@ export class Ledger {
     const { job, task, attempt } = entry;
     if (attempt.phase === phase) return;
     const account = this.at(attempt.site);
-    account.count(entry, -1);
+    this.#count(entry, -1);
     attempt.phase = phase;
-    account.count(entry, 1);
+    this.#count(entry, 1);
     if (phase === 'running' || phase === 'abandoned') account.carriers.delete(entry);
     if (phase === 'running') {
       attempt.startedAt ??= this.context.now.wallMs;
@@ -152,7 +154,7 @@ export class Ledger {
     account.entries.delete(entry);
     account.unanswered.delete(entry);
     account.carriers.delete(entry);
-    account.count(entry, -1);
+    this.#count(entry, -1);
     this.#entries.delete(key);
     task.attempts = task.attempts.filter((other) => other !== attempt);
   }
@@ -173,7 +175,12 @@ export class Ledger {
     const account = this.at(attempt.site);
     this.#entries.set(entry.key, entry);
     account.entries.add(entry);
-    account.count(entry, 1);
+    this.#count(entry, 1);
     return entry;
+  }
+
+  #count(entry: Entry, change: 1 | -1): void {
+    this.at(entry.attempt.site).count(entry, change);
+    this.shares.count(entry, change);
   }
 }

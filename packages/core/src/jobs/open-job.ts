@@ -24,6 +24,10 @@ export class Lane {
   shunned = NO_SITES;
   /** As last predicted for home. It only orders the lanes. */
   runtimeMs = Number.MAX_SAFE_INTEGER;
+  /** Home was not among its sites when it was last looked at. */
+  isPartnerOnly = false;
+  /** Its place among its user's partner-only lanes. It rises by the CPUs of each task that is sent. */
+  turn: number | undefined;
 
   constructor(
     readonly job: OpenJob,
@@ -31,6 +35,10 @@ export class Lane {
     /** Under --verify: the avoided sites that have given a result, and so can never give the next. */
     readonly voters: readonly SiteId[],
   ) {}
+
+  get owner(): string {
+    return this.job.record.work.owner;
+  }
 
   /** Tasks that have been placed before and that no site holds now, oldest first. */
   get unheldTasks(): ReadonlySet<OpenTask> {
@@ -121,11 +129,15 @@ export class OpenJob {
     return this.progress.total > 1 && this.hasLeftHome && !this.hasSucceededAtHome;
   }
 
+  /** How many of its tasks some site holds. */
+  get placed(): number {
+    return this.#indexes?.placed.size ?? 0;
+  }
+
   /** How many more of its tasks may be placed now. */
   get headroom(): number {
     if (this.progress.awaits?.length || this.record.takes) return 0;
-    const placed = this.#indexes?.placed.size ?? 0;
-    return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - placed);
+    return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.placed);
   }
 
   /** The lane of first attempts comes last. */

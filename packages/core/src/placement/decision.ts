@@ -26,6 +26,7 @@ export type Obstacle =
   | 'unreliable'
   | 'less-reliable'
   | 'holds-enough'
+  | 'kept-for-other'
   | 'declined-lately'
   | 'awaits-inputs'
   | 'no-quicker'
@@ -137,6 +138,7 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   unreliable: 'is less reliable for this job than --min-reliability',
   'less-reliable': 'is less reliable for this job than another site',
   'holds-enough': 'holds as many of our tasks as its record allows',
+  'kept-for-other': 'has its next slots kept for another job of this site, whose turn it is',
   'declined-lately': 'declined an offer a moment ago',
   'awaits-inputs': 'is still fetching the shared inputs for an earlier task',
   'no-quicker': 'is not known to be clearly quicker than home',

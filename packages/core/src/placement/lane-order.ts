@@ -1,17 +1,116 @@
+import TinyQueue from 'tinyqueue';
+import type { Context } from '../driver/context.ts';
 import type { Lane } from '../jobs/open-job.ts';
+import type { UserShares } from './user-shares.ts';
 
 /** A lane that can no longer meet its deadline counts as this many times longer. */
 const LATE_FACTOR = 30;
 
-/**
- * Short tasks gain the most from a gap, and give it back soonest. Before them all come interactive
- * tasks, and tasks that are being run again, since ratings wait for those.
- */
-export function inPlacingOrder(lanes: Lane[], wallMs: number): Lane[] {
-  const rank = ({ job: { record }, avoid, runtimeMs }: Lane): number => {
-    if (record.work.interactive || avoid.length > 0) return 0;
-    const isLate = record.deadlineMs !== undefined && wallMs > record.submittedAt + record.deadlineMs;
+/** One user's lanes go in this order. */
+const PRIORITY = {
+  interactive: 0,
+  /** Ratings wait for the tasks that are being run again. */
+  rerun: 1,
+  /** These have no other way to start. They take turns. */
+  partnerOnly: 2,
+  /** These go shortest first: short tasks gain the most from a gap, and give it back soonest. */
+  mayRunAtHome: 3,
+} as const;
+
+interface UserQueue {
+  pass: number;
+  lanes: TinyQueue<Ranked>;
+}
+
+interface Ranked {
+  lane: Lane;
+  /** Keeps equals in the order in which they were given. */
+  position: number;
+}
+
+/** Whose task gets a partner's next slot: first which user's, and then which of that user's lanes. */
+export class LaneOrder {
+  /** For each user, the turn of the partner-only lane that went last. A new lane starts from there. */
+  readonly #lastTurns = new Map<string, number>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly shares: UserShares,
+  ) {}
+
+  /** Negative if `a` goes before `b`. */
+  compare(a: Lane, b: Lane): number {
+    const byUser = a.owner === b.owner ? 0 : this.shares.passOf(a.owner) - this.shares.passOf(b.owner);
+    return byUser || this.#compareNeed(a, b);
+  }
+
+  /** Whether `a` is owed a slot before `b`. Being shorter than another job of the same user is no such right. */
+  isOwedBefore(a: Lane, b: Lane): boolean {
+    return (a.owner !== b.owner || priorityOf(a) !== PRIORITY.mayRunAtHome) && this.compare(a, b) < 0;
+  }
+
+  /** One of the lane's tasks has been offered to a partner. */
+  served(lane: Lane): void {
+    this.shares.served(lane.owner);
+    if (!lane.isPartnerOnly) return;
+    const turn = Math.max(this.#turnOf(lane), this.#lastTurns.get(lane.owner) ?? 0);
+    this.#lastTurns.set(lane.owner, turn);
+    lane.turn = turn + lane.job.record.work.needs.cpus;
+  }
+
+  /** Visits the lanes in order. `visit` returns true if it has sent a task off and the lane wants another turn. */
+  visitInTurn(lanes: readonly Lane[], visit: (lane: Lane) => boolean): void {
+    const byNeed = (a: Ranked, b: Ranked): number =>
+      this.#compareNeed(a.lane, b.lane) || a.position - b.position;
+    const byOwner = new Map<string, UserQueue>();
+    for (const [position, lane] of lanes.entries()) {
+      const user = byOwner.get(lane.owner) ?? {
+        pass: this.shares.passOf(lane.owner),
+        lanes: new TinyQueue([], byNeed),
+      };
+      byOwner.set(lane.owner, user);
+      user.lanes.push({ lane, position });
+    }
+    const users = new TinyQueue([...byOwner.values()], (a, b) => {
+      const [first, second] = [a.lanes.peek(), b.lanes.peek()];
+      return a.pass - b.pass || (first && second ? byNeed(first, second) : 0);
+    });
+    for (let user = users.pop(); user; user = users.pop()) {
+      const next = user.lanes.pop();
+      if (!next) continue;
+      if (visit(next.lane)) user.lanes.push(next);
+      user.pass = this.shares.passOf(next.lane.owner);
+      if (user.lanes.length > 0) users.push(user);
+    }
+  }
+
+  sorted(lanes: readonly Lane[]): Lane[] {
+    return lanes.toSorted((a, b) => this.compare(a, b));
+  }
+
+  #compareNeed(a: Lane, b: Lane): number {
+    const priority = priorityOf(a);
+    if (priority !== priorityOf(b)) return priority - priorityOf(b);
+    if (priority === PRIORITY.mayRunAtHome) return this.#lengthMs(a) - this.#lengthMs(b);
+    const byTurn =
+      priority === PRIORITY.partnerOnly && a.owner === b.owner ? this.#turnOf(a) - this.#turnOf(b) : 0;
+    return byTurn || a.job.record.id - b.job.record.id;
+  }
+
+  #turnOf(lane: Lane): number {
+    lane.turn ??= this.#lastTurns.get(lane.owner) ?? 0;
+    return lane.turn;
+  }
+
+  #lengthMs({ job: { record }, runtimeMs }: Lane): number {
+    const { deadlineMs, submittedAt } = record;
+    const isLate = deadlineMs !== undefined && this.context.now.wallMs > submittedAt + deadlineMs;
     return isLate ? LATE_FACTOR * runtimeMs : runtimeMs;
-  };
-  return lanes.sort((a, b) => rank(a) - rank(b));
+  }
+}
+
+function priorityOf({ job, avoid, isPartnerOnly }: Lane): number {
+  if (job.record.work.interactive) return PRIORITY.interactive;
+  if (avoid.length > 0) return PRIORITY.rerun;
+  return isPartnerOnly ? PRIORITY.partnerOnly : PRIORITY.mayRunAtHome;
 }

@@ -2,7 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Ledger } from '../handoff/ledger.ts';
 import type { Lane } from '../jobs/open-job.ts';
-import { plannedMs } from '../local-scheduling/resources.ts';
+import { plannedMs, type Resources } from '../local-scheduling/resources.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import { expectedMs, type Prediction } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -90,11 +90,18 @@ export class Openings {
       : undefined;
   }
 
-  /** A host that others' short tasks keep full never shows a gap, so one task of a sweep may join its queue. */
-  #maySendFirstToQueue(lane: Lane, site: SiteId): boolean {
-    if (lane.ready < 2 || lane.job.record.work.needs.cpus > 1) return false;
+  /**
+   * A host that others' short tasks keep full never shows a gap. So one task of a sweep may join its queue, and so
+   * may one of a job that cannot wait at home.
+   */
+  #maySendFirstToQueue({ job, ready, isPartnerOnly }: Lane, site: SiteId): boolean {
     const { load } = this.peers.get(site);
-    return load?.queueOpen === true && load.waitMs <= SHORT_TASK_MS && this.ledger.peek(site).held === 0;
+    if (ready === 0 || !load?.queueOpen || load.waitMs > SHORT_TASK_MS) return false;
+    const { cpus, unstarted } = this.ledger.peek(site);
+    const { needs } = job.record.work;
+    // Where we hold enough CPUs ourselves, `Reservations` makes the gap.
+    if (cpus >= needs.cpus || unstarted > 0) return false;
+    return (isPartnerOnly && job.placed === 0) || (ready > 1 && needs.cpus === 1);
   }
 
   /** One task may wait there for each of ours that runs there, and one more, so that our share can grow. */
@@ -112,6 +119,13 @@ export class Openings {
   hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {
     const { needs, timeLimitMs = this.peers.get(site).terms?.maxTimeMs } = job.record.work;
     return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
+  }
+
+  /** The most that one of the lane's tasks could have at the peer just now. */
+  freeFor({ job }: Lane, site: SiteId): Resources {
+    const free = this.#room(site).freeFor(job.record.work.needs);
+    const { maxCpus = Number.POSITIVE_INFINITY } = this.peers.get(site).terms ?? {};
+    return { ...free, cpus: Math.min(free.cpus, maxCpus - this.ledger.peek(site).cpus) };
   }
 
   #room(site: SiteId): Room {

@@ -17,18 +17,14 @@ import type { Estimator } from './estimator.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
 import type { HomeWindow } from './home-window.ts';
-import { inPlacingOrder } from './lane-order.ts';
+import type { LaneOrder } from './lane-order.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
+import type { Reservations } from './reservations.ts';
 import type { Scout } from './scout.ts';
+import { LANES_PER_ROUND, WaitingLanes } from './waiting-lanes.ts';
 
-/** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
-const LANES_PER_ROUND = 2_048;
-/** In a longer queue, most news is tried on only this many lanes, which is enough to fill the gaps of a busy site. */
-const LANES_PER_GLANCE = 64;
-/** How often news is tried on a whole round of such a queue. */
-const FULL_LOOK_GAP_MS = 1_000;
 /** Between the rounds that work through a long queue. */
 const ROUND_PAUSE_MS = 50;
 /** A task that chose to wait at home draws again after this share of its expected wait. */
@@ -39,18 +35,19 @@ const QUEUED_PER_SLOT = 2;
 /** Obstacles that can go away with no news to say so. */
 const MAY_LAPSE: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 'less-reliable'];
 
+/** Obstacles that a free slot would not remove. */
+const NO_USE_FOR_ROOM: readonly Obstacle[] = ['too-far', 'time-cap', 'over-quota'];
+
 const NO_RANDOMNESS = { factor: (): number => 1 };
 
 /** Decides which waiting tasks go where, whenever they or the sites have changed. */
 export class Placer {
-  /** Lanes with tasks that could still move, least recently considered first. */
-  readonly #waiting = new Set<Lane>();
+  readonly #waiting: WaitingLanes;
   /** Lanes to look at again at `#retryAtMs`, whatever the news. */
   #retrying = new Set<Lane>();
   #retryAtMs = Number.POSITIVE_INFINITY;
   /** Lanes that are due another look, and that a round has yet to reach. */
   #due: Lane[] = [];
-  #fullLookAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly context: Context,
@@ -63,7 +60,11 @@ export class Placer {
     private readonly home: Home,
     private readonly origin: Origin,
     private readonly scout: Scout,
-  ) {}
+    private readonly order: LaneOrder,
+    private readonly reservations: Reservations,
+  ) {
+    this.#waiting = new WaitingLanes(context);
+  }
 
   get hasWaiting(): boolean {
     return this.#waiting.size + this.#due.length > 0;
@@ -71,7 +72,7 @@ export class Placer {
 
   /** For a change of rules, terms or members, which any waiting task may feel. */
   reconsiderAll(): void {
-    for (const lane of this.#waiting) this.#retrying.add(lane);
+    for (const lane of this.#waiting.all()) this.#retrying.add(lane);
     this.#retryAtMs = this.context.nowMs;
   }
 
@@ -79,6 +80,7 @@ export class Placer {
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
     if (changed.length === 0 && !this.hasWaiting) return;
     this.openings.newRound();
+    this.reservations.forgetPlans();
     this.window.feedStarved((lane) => this.#place(lane));
     if (news.length > 0) this.#hear(news);
     this.#retry();
@@ -93,14 +95,14 @@ export class Placer {
   }
 
   #retry(): void {
-    const { now, nowMs } = this.context;
+    const { nowMs } = this.context;
     if (this.#due.length === 0 && nowMs >= this.#retryAtMs) {
       this.#retryAtMs = Number.POSITIVE_INFINITY;
-      this.#due = inPlacingOrder([...this.#retrying], now.wallMs);
+      this.#due = this.order.sorted([...this.#retrying]);
       this.#retrying = new Set();
     }
     if (this.#due.length === 0) return;
-    for (const lane of this.#due.splice(0, LANES_PER_ROUND)) this.#place(lane);
+    this.order.visitInTurn(this.#due.splice(0, LANES_PER_ROUND), (lane) => this.#placeNext(lane));
   }
 
   /** Looks again only at the lanes that the news could move. */
@@ -116,40 +118,40 @@ export class Placer {
       return anyLost;
     };
 
-    const affected = this.#nextToLookAt(anyLost).filter(mayMove);
-    for (const lane of inPlacingOrder(affected, this.context.now.wallMs)) {
-      if (!mayMove(lane)) continue;
-      this.#place(lane, anyLost ? undefined : open);
+    const lanes = this.#waiting.nextToLookAt(anyLost);
+    for (const lane of lanes) for (const site of open) this.reservations.consider(lane, site);
+    this.order.visitInTurn(lanes.filter(mayMove), (lane) => {
+      if (!mayMove(lane)) return false;
+      const wantsMore = this.#placeNext(lane, anyLost ? undefined : open);
       open = open.filter((site) => !openings.obstacleAt(site));
-    }
+      return wantsMore;
+    });
   }
 
-  /** All the lanes of a short queue. Of a long one, those at the front, which then go to the back. */
-  #nextToLookAt(anyLost: boolean): Lane[] {
-    if (this.#waiting.size <= LANES_PER_ROUND) return [...this.#waiting];
-    const { nowMs } = this.context;
-    const isFullLook = anyLost || nowMs >= this.#fullLookAtMs;
-    if (isFullLook) this.#fullLookAtMs = nowMs + FULL_LOOK_GAP_MS;
-    const lanes = [...take(this.#waiting, isFullLook ? LANES_PER_ROUND : LANES_PER_GLANCE)];
-    for (const lane of lanes) {
-      this.#waiting.delete(lane);
-      this.#waiting.add(lane);
-    }
-    return lanes;
+  #place(lane: Lane): void {
+    while (this.#placeNext(lane));
   }
 
-  /** `news` names the sites that are the reason for this look. */
-  #place(lane: Lane, news?: readonly SiteId[]): void {
-    this.#waiting.delete(lane);
+  /** Returns whether to go on to the lane's next task. `news` names the sites that are the reason for this look. */
+  #placeNext(lane: Lane, news?: readonly SiteId[]): boolean {
     this.#retrying.delete(lane);
-    if (this.context.settings.without === 'late-binding' && lane.ready === 0) return;
-    while (lane.movable > 0 && this.#placeNext(lane, this.matchmaker.shortlist(lane), news));
-    if (lane.movable > 0) this.#waiting.add(lane);
-    else this.window.forget(lane);
+    if (this.context.settings.without === 'late-binding' && lane.ready === 0) {
+      this.#waiting.delete(lane);
+      return false;
+    }
+    const goesOn = lane.movable > 0 && this.#decide(lane, this.matchmaker.shortlist(lane), news);
+    if (lane.movable > 0) {
+      this.#waiting.add(lane);
+      return goesOn;
+    }
+    this.#waiting.delete(lane);
+    this.window.forget(lane);
+    return false;
   }
 
   /** Decides for the lane's next task. Returns whether to go on to the one after it. */
-  #placeNext(lane: Lane, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
+  #decide(lane: Lane, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
+    lane.isPartnerOnly = shortlist.sites[0] !== this.context.settings.self;
     const { home, peers, ruledOut, unlinked } = this.#options(lane, shortlist, news);
     const { job } = lane;
     if (!lane.lastDecision && job.progress.touched === 0 && !job.record.after)
@@ -173,6 +175,7 @@ export class Placer {
       this.#forward(lane, host, decision);
       return true;
     }
+    if (!home?.idle) for (const { forecast } of peers) this.reservations.pause(lane, forecast.site);
     const againMs = unlinked.length > 0 && !home?.idle ? this.scout.callFor(lane, unlinked, home) : undefined;
     if (againMs !== undefined) this.#retryIn(lane, againMs);
     // No news need come when a site's rating changes, or when the failure rates that we observed fade.
@@ -214,11 +217,26 @@ export class Placer {
         unlinked.push(site);
         continue;
       }
-      const option = this.forecaster.atPeer(lane, site, home);
+      const option = this.#optionAt(lane, site, home);
       if (typeof option !== 'string') peers.push(option);
       else if (ruledOut.length < MAX_LISTED) ruledOut.push({ site, obstacle: option });
     }
     return { home, peers, unlinked, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
+  }
+
+  #optionAt(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
+    const { reservations } = this;
+    const option = this.forecaster.atPeer(lane, site, home);
+    if (typeof option === 'string') {
+      if (NO_USE_FOR_ROOM.includes(option)) reservations.pause(lane, site);
+      else if (!home?.idle) reservations.consider(lane, site);
+      return option;
+    }
+    const holder = reservations.holderAgainst(lane, option);
+    if (!holder) return option;
+    // No news need come when the holder is cancelled, or starts at home.
+    for (const each of [holder, lane]) this.#retryIn(each, 0);
+    return 'kept-for-other';
   }
 
   #forward(lane: Lane, { forecast, startWithinMs }: Option, decision: Decision): void {
@@ -226,6 +244,8 @@ export class Placer {
     this.#send(lane, forecast.site, (task) =>
       this.origin.offer(lane.job, task, forecast.site, timing, decision),
     );
+    this.order.served(lane);
+    this.reservations.forgetPlans();
   }
 
   #queueAtHome(lane: Lane, decision: Decision): boolean {
@@ -250,13 +270,5 @@ export class Placer {
       timers.set('place-again', atMs, () => undefined);
     }
     this.#retrying.add(lane);
-  }
-}
-
-function* take<Item>(items: Iterable<Item>, count: number): Generator<Item> {
-  let left = count;
-  for (const item of items) {
-    if (left-- <= 0) return;
-    yield item;
   }
 }

@@ -1,5 +1,5 @@
 import type { Gap, Load, Needs, Profile } from '@intertie/protocol';
-import { fits, minus, perRank, timesFitting } from '../local-scheduling/resources.ts';
+import { fits, minus, perRank, type Resources, timesFitting } from '../local-scheduling/resources.ts';
 import { hasPlatform, mustSpan, suits } from './match.ts';
 
 export function hasRoom({ gaps, queueOpen }: Pick<Load, 'gaps' | 'queueOpen'>): boolean {
@@ -52,6 +52,17 @@ export class Room {
         ranks += (gap.nodes ?? 1) * timesFitting(perRank(needs), gap);
     }
     return ranks >= (needs.ranks ?? 1);
+  }
+
+  /** The most that is free for one such task. A full site says nothing of its memory and GPUs, so any may be. */
+  freeFor(needs: Needs): Resources {
+    const { site } = this;
+    const unknown = { memoryBytes: Number.POSITIVE_INFINITY, gpus: Number.POSITIVE_INFINITY };
+    if (mustSpan(site, needs)) return { ...unknown, cpus: idleCpus(site, this.gaps) };
+    let widest: Resources = { ...unknown, cpus: 0 };
+    for (const gap of this.#gaps)
+      if (gap.cpus > widest.cpus && suits(site.nodeClasses[gap.nodeClass], needs)) widest = gap;
+    return widest;
   }
 
   take(needs: Needs): void {

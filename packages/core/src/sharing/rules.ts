@@ -55,6 +55,8 @@ export interface Rules {
   introduces: boolean;
   guests: GuestRules;
   forwarding: ForwardingRules;
+  /** Our users share partners' CPUs in proportion to these. */
+  tickets: { byUser: ReadonlyMap<string, number>; usual: number };
 }
 
 /** Shares everything with the members that it is given, and meets no others. */
@@ -63,6 +65,7 @@ export const OPEN_RULES: Rules = {
   introduces: false,
   guests: { accept: true, from: {}, keptCpus: 0, overall: {}, each: {}, byPeer: new Map() },
   forwarding: { mode: 'always', to: {}, users: new Map(), groups: [] },
+  tickets: { byUser: new Map(), usual: 1 },
 };
 
 /** Names that differ only in case are one name, since people take them for one. */

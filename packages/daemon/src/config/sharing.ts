@@ -72,13 +72,15 @@ export const sharingSections = {
     .prefault({}),
 };
 
-type Sections = z.output<z.ZodObject<typeof sharingSections>>;
+type Sections = z.output<z.ZodObject<typeof sharingSections>> & {
+  tickets: { users: Record<string, number>; default: number };
+};
 
 function capsOf({ cpus, time, spool, rate }: z.output<z.ZodObject<typeof caps>>): Caps {
   return { cpus, timeMs: time, spoolBytes: spool, rate };
 }
 
-export function rulesOf({ peers, guests, forwarding }: Sections): Rules {
+export function rulesOf({ peers, guests, forwarding, tickets }: Sections): Rules {
   return {
     admitsIntroduced: peers.admit === 'introduced',
     introduces: peers.introduce,
@@ -96,5 +98,6 @@ export function rulesOf({ peers, guests, forwarding }: Sections): Rules {
       users: new Map(Object.entries(forwarding.users)),
       groups: Object.values(forwarding.groups).map((group) => ({ ...group, users: new Set(group.users) })),
     },
+    tickets: { byUser: new Map(Object.entries(tickets.users)), usual: tickets.default },
   };
 }

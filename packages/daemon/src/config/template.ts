@@ -97,7 +97,7 @@ ${setting('kind', options.backend, 'process')}
 ${setting('isolation', options.isolation, 'bubblewrap')}
 # Whether sandboxed tasks may reach the network.
 # network = false
-${options.backend === 'slurm' ? SLURM_TEXT : ''}${options.backend === 'pool' ? POOL_TEXT : ''}${options.backend === 'slurm' ? '' : TICKETS_TEXT}
+${options.backend === 'slurm' ? SLURM_TEXT : ''}${options.backend === 'pool' ? POOL_TEXT : ''}${TICKETS_TEXT}
 [peers]
 # Whether a site that a member introduces must be "approved", or is admitted when "introduced".
 # admit = "approved"
