@@ -95,12 +95,12 @@ export class Openings {
    * may one of a job that cannot wait at home.
    */
   #maySendFirstToQueue({ job, ready, isPartnerOnly }: Lane, site: SiteId): boolean {
-    const { load } = this.peers.get(site);
+    const { load, widestGapCpus } = this.peers.get(site);
     if (ready === 0 || !load?.queueOpen || load.waitMs > SHORT_TASK_MS) return false;
     const { cpus, unstarted } = this.ledger.peek(site);
     const { needs } = job.record.work;
     // Where we hold enough CPUs ourselves, `Reservations` makes the gap.
-    if (cpus >= needs.cpus || unstarted > 0) return false;
+    if (unstarted > 0 || (cpus > 0 && cpus + widestGapCpus >= needs.cpus)) return false;
     return (isPartnerOnly && job.placed === 0) || (ready > 1 && needs.cpus === 1);
   }
 
