@@ -17,6 +17,7 @@ const SWF = `; Version: 2.2
 `;
 const SACCT = `JobID|JobName|User|Submit|Start|End|Elapsed|Timelimit|NCPUS|Comment|State
 12_3|a|b|alice|2024-03-31T14:05:00|2024-03-31T14:06:00|2024-03-31T15:06:00|01:00:00|1-00:00:00|4||COMPLETED
+12_[4,6-10:2%3]|a|alice|2024-03-31T14:05:00|Unknown|Unknown|00:00|10:00|4||PENDING
 12_3.batch|batch||2024-03-31T14:05:00|Unknown|Unknown|00:10|UNLIMITED|4|x|CANCELLED by 7
 `;
 const CONFIG = `name = "a"

@@ -59,6 +59,20 @@ describe('SWF', () => {
   ])('with %s', async (_, content) => expect(await read(content)).toEqual(await read(clean)));
 
   test.each([
+    'a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s',
+    '1;2;3;4;5;6;7;8;9;10',
+    '2024-01-01T00:00:00|a|b|c',
+    'x,JobID,Submit',
+    '"open',
+    '"closed" and more',
+    '"two\nlines"',
+    '1 2\t\t3',
+  ])('with the extra field %j', async (extra) => {
+    const longer = rows.map((row) => [...row, extra]);
+    for (const separator of ' \t,;') expect(await read(lines(longer, separator))).toEqual(await read(clean));
+  });
+
+  test.each([
     [`${clean}4 70 5 30`, /line 6: it has 4 fields, and SWF has 18/],
     [clean.replace('100.5', 'n/a'), /line 3: the runtime field is "n\/a"/],
     [lines(quoted(rows), ',').replace('600', '1,600'), /line 1: the limit field is "1,600"/],
@@ -95,7 +109,7 @@ describe('sacct', () => {
     ).toEqual([
       ['10', 0, 93_603_000, 172_800_000, 8, 'ada'],
       ['11_2', 60_000, 330_000, undefined, 1, 'bob'],
-      ['11_[3-9%2]', 60_000, undefined, undefined, 1, 'bob'],
+      ...[3, 4, 5, 6, 7, 8, 9].map((index) => [`11_${index}`, 60_000, undefined, undefined, 1, 'bob']),
       ['12', 3_600_000, undefined, 3_600_000, 2, 'ada'],
     ]);
   });
@@ -133,7 +147,23 @@ describe('sacct', () => {
       'Unknown|00:10:00|01:00:00|RUNNING',
       '2024-01-01T01:20:00|00:20:00|01:00:00|COMPLETED',
     );
-    expect(await read(clean + later)).toEqual({ ...(await read(later)), repeats: 4 });
+    expect(await read(clean + later)).toEqual({ ...(await read(later)), repeats: 10 });
+  });
+
+  test.each([
+    ['12_[1-3]', '1 2 3'],
+    ['12_[1-9:2%3]', '1 3 5 7 9'],
+    ['12_[0,4-5,10-14:4]', '0 4 5 10 14'],
+  ])('%s is a job for each index', async (id, indices) => {
+    const { jobs } = await read(`JobID|Submit|Elapsed|NCPUS\n${id}|2024-01-01T00:00:00|01:00|2\n`);
+    expect(jobs).toMatchObject(indices.split(' ').map((index) => ({ id: `12_${index}`, runtimeMs: 60_000 })));
+  });
+
+  test('notes an array whose list was cut short, and keeps its whole ranges', async () => {
+    expect(await read(clean.replace('3-9%2', '3-8,9,1...%2'))).toEqual({
+      ...(await read(clean)),
+      fragments: [5],
+    });
   });
 
   test('notes a row that was cut short', async () => {
@@ -147,6 +177,8 @@ describe('sacct', () => {
     [lines(rows, '|'), /line 1: .*no header row.*`columns`/],
     [clean.replace('Submit', 'Eligible'), /line 1: there is no Submit column/],
     [clean.replace('2024-01-01T00:01:00', '01/02/2024 00:01'), /line 4: submit is "01\/02\/2024 00:01"/],
+    [clean.replace('3-9', '9-3'), /line 5: "9-3" is not a range/],
+    [clean.replace('3-9', '3-999999999'), /line 5: .*over 1000000 tasks/],
     [clean.replace('1-02:00:03', '26h'), /line 2: elapsed is "26h"/],
   ])('names the line and the cause: %#', (content, message) =>
     expect(read(content)).rejects.toThrow(message),

@@ -2,7 +2,7 @@ import { UserError } from '@intertie/api';
 import { forEachLine } from './lines.ts';
 import { LineError, type Log, type LoggedJob, type LogParser } from './log.ts';
 import { headerFormat, rowFormat, SacctParser } from './sacct.ts';
-import { isSwfHeader, isSwfRow, SwfParser } from './swf.ts';
+import { isSwfHeader, isSwfRow, isWholeSwfRow, SwfParser } from './swf.ts';
 
 /** The last is Node's word for a name with a zero byte. */
 const NO_SUCH_FILE = ['ENOENT', 'EISDIR', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
@@ -21,6 +21,7 @@ export async function readLog(path: string, columns?: readonly string[]): Promis
   let parser: LogParser | undefined;
   // Titles and comments may come before the line that shows the format.
   const take = (line: string, number: number): void => {
+    if (!parser && !columns && isWholeSwfRow(line)) parser = new SwfParser();
     const header = parser || /^\s*[;#]/.test(line) ? undefined : headerFormat(line);
     if (header && !isSwfHeader(header.names)) {
       parser = new SacctParser(header, number);

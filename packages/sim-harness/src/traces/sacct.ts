@@ -1,5 +1,6 @@
 import { cellsOf, isBlank } from './cells.ts';
 import { LineError, type Log, type LoggedJob, type LogParser } from './log.ts';
+import { ArrayExpander, isCutShort } from './sacct-arrays.ts';
 import { columnName, missingColumn, type Row } from './sacct-columns.ts';
 import { SacctLayout } from './sacct-layout.ts';
 
@@ -31,6 +32,7 @@ export class SacctParser implements LogParser {
   readonly #layout: SacctLayout;
   /** By id and submit time: exports that overlap list a job in each. */
   readonly #jobs = new Map<string, LoggedJob>();
+  readonly #arrays = new ArrayExpander();
   #repeats = 0;
   readonly #fragments: number[] = [];
   #unfinished: { line: string; number: number }[] = [];
@@ -85,17 +87,12 @@ export class SacctParser implements LogParser {
   #add(row: Row, number: number): void {
     const id = row.jobid ?? row.jobidraw ?? '';
     // A step is part of its job, which has a row of its own.
-    if (/\.[\w+.]+$/.test(id)) return;
+    if (/\.\w[\w+.]*$/.test(id)) return;
     if (!row.submit) throw new LineError(number, 'the job has no Submit time. Mend the line, or remove it.');
     const betweenMs = row.start && row.end ? row.end - row.start : undefined;
     const runtimeMs = row.elapsedraw ?? row.elapsed ?? betweenMs ?? 0;
     const isOver = row.end !== null && row.start !== null && !UNFINISHED.test(row.state ?? '');
-    const key = `${id} ${row.submit}`;
-    const earlier = this.#jobs.get(key);
-    if (earlier) this.#repeats++;
-    if (earlier?.runtimeMs !== undefined) return;
-    this.#jobs.set(key, {
-      id,
+    const job = {
       submitMs: row.submit,
       waitMs: row.start && row.start > row.submit ? row.start - row.submit : undefined,
       runtimeMs: isOver && runtimeMs > 0 ? runtimeMs : undefined,
@@ -106,6 +103,13 @@ export class SacctParser implements LogParser {
       // Only up to any separator, so that it is the same however the file was saved.
       program: row.jobname?.split(/[|,;\t\s]/, 1)[0] ?? '',
       partition: row.partition ?? '',
-    });
+    };
+    if (isCutShort(id)) this.#fragments.push(number);
+    for (const each of this.#arrays.idsOf(id, number)) {
+      const key = `${each} ${row.submit}`;
+      const earlier = this.#jobs.get(key);
+      if (earlier) this.#repeats++;
+      if (earlier?.runtimeMs === undefined) this.#jobs.set(key, { id: each, ...job });
+    }
   }
 }

@@ -16,11 +16,24 @@ const AT = {
   partition: 15,
 };
 const COMMENT = /^\s*"?\s*[;#]/;
-const WORD = /\S+/g;
+const FIRST_SEPARATOR = /^\s*(?:"[^"]*"|[^\s,;"]+) *([,;\t])/;
+const LEADING_FIELDS = Object.fromEntries(
+  [...',;\t'].map((end) => [end, new RegExp(`^(?:(?: *"[^"]*" *|[^"${end}]*)${end}){${FIELDS}}`)]),
+);
 const NUMBER = /^[-+]?\d{1,20}(?:\.\d*)?$/;
 
+/** Whether it has all of SWF's numbers. Nothing else does, whatever follows them. */
+export function isWholeSwfRow(line: string): boolean {
+  return numbersIn(line) === FIELDS;
+}
+
+/** It may be a damaged one, which the parser then names. */
 export function isSwfRow(line: string): boolean {
-  return split(line).filter((cell) => NUMBER.test(cell)).length >= FIELDS / 2;
+  return numbersIn(line) >= FIELDS / 2;
+}
+
+function numbersIn(line: string): number {
+  return fieldsOf(line).filter((cell) => NUMBER.test(withDecimalPoint(cell))).length;
 }
 
 /** SWF has no header row, but a spreadsheet of it often does. Its third field is the wait, which sacct lacks. */
@@ -28,19 +41,41 @@ export function isSwfHeader(names: readonly string[]): boolean {
   return names.length >= FIELDS && (names[2]?.startsWith('wait') ?? false);
 }
 
-function split(line: string): string[] {
-  const separator = [';', '\t', ','].find((candidate) => line.split(candidate).length >= FIELDS / 2);
+/** The first 18 fields. Later ones may hold anything, so the separator is the one after the first. */
+function fieldsOf(line: string): string[] {
+  const separator = FIRST_SEPARATOR.exec(line)?.[1];
+  const words = (): string[] => line.trim().split(/\s+/, FIELDS);
+  if (separator === undefined) return words();
+  const leading = LEADING_FIELDS[separator]?.exec(line)?.[0] ?? line;
   // Tabs may be padding too, and then they come in runs or beside spaces.
-  const isPadded = separator === undefined || (separator === '\t' && /\d +-?\d|\d\t\t+-?\d|^\s/.test(line));
-  return isPadded ? line.trim().split(/\s+/) : cellsOf(line, separator).map((cell) => cell.trim());
+  if (separator === '\t' && /\d +-?\d|\d\t\t+-?\d|^\s/.test(leading)) return words();
+  return cellsOf(leading, separator)
+    .slice(0, FIELDS)
+    .map((cell) => cell.trim());
+}
+
+/** A comma before one or two digits is a decimal one. Before three it could be either kind. */
+function withDecimalPoint(cell: string): string {
+  return cell.includes(',') ? cell.replace(/,(\d\d?)$/, '.$1') : cell;
+}
+
+function hasOpenQuote(line: string): boolean {
+  return line.split('"').length % 2 === 0;
 }
 
 export class SwfParser implements LogParser {
   readonly #jobs: LoggedJob[] = [];
+  /** A spreadsheet quotes an extra field that has line breaks. */
+  #isInQuotes = false;
 
   take(line: string, number: number): void {
+    if (this.#isInQuotes && !isSwfRow(line)) {
+      this.#isInQuotes = !hasOpenQuote(line);
+      return;
+    }
     if (COMMENT.test(line) || isBlank(line)) return;
-    const cells = /[,;\t]/.test(line) ? split(line) : (line.match(WORD) ?? []);
+    this.#isInQuotes = hasOpenQuote(line);
+    const cells = fieldsOf(line);
     if (cells.length < FIELDS) {
       throw new LineError(
         number,
@@ -48,9 +83,7 @@ export class SwfParser implements LogParser {
       );
     }
     const read = (field: keyof typeof AT): number => {
-      // A comma before one or two digits is a decimal one. Before three it could be either kind.
-      const written = cells[AT[field]] || '-1';
-      const cell = written.includes(',') ? written.replace(/,(\d\d?)$/, '.$1') : written;
+      const cell = withDecimalPoint(cells[AT[field]] || '-1');
       if (NUMBER.test(cell)) return Number(cell);
       throw new LineError(
         number,
