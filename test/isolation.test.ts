@@ -4,11 +4,12 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
+import { MPI_TAG, runMpiExample } from './support/mpi.ts';
 
 describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
   const net = new Federation();
   // The tag "everything" shows a directory that holds the site's own.
-  const edit = (text) => `${text}[tags.everything]\npaths = [${JSON.stringify(net.root)}]\n`;
+  const edit = (text) => `${text}${MPI_TAG}[tags.everything]\npaths = [${JSON.stringify(net.root)}]\n`;
   beforeAll(() => net.up([1, 2], { edit }));
   afterAll(() => net.down());
 
@@ -72,9 +73,42 @@ describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
     const options = ['ENV', 'BASH_ENV'].flatMap((name) => ['--env', `${name}=${dir}/outside.sh`]);
     const names = (await guest('env | cut -d= -f1', options)).trim().split('\n');
     const expected =
-      /^(INTERTIE_\w+|(BASH_)?ENV|PATH|HOME|USER|LOGNAME|TMPDIR|LANG|CUDA_VISIBLE_DEVICES|(OLD)?PWD|SHLVL|_)$/;
+      /^(INTERTIE_\w+|(BASH_)?ENV|PATH|HOME|USER|LOGNAME|TMPDIR|LANG|CUDA_VISIBLE_DEVICES|\w+_(THREADS|CPU_COUNT)|GOMAXPROCS|UCX_TLS|(OLD)?PWD|SHLVL|_)$/;
     expect(names.filter((name) => !expected.test(name))).toEqual([]);
     expect(() => readFileSync(join(dir, 'escaped'))).toThrow('ENOENT');
+  });
+
+  test('can make no namespace, and no large System V object, to hide memory in', async () => {
+    const attempts = {
+      unshare: 'unshare -U true',
+      clone: 'bwrap --unshare-user --bind / / true',
+      segment: 'ipcmk -M 1M',
+      huge: 'ipcmk -M 4G',
+      queue: 'ipcmk -Q',
+      semaphores: 'ipcmk -S 1000',
+      'small-segment': 'ipcmk -M 56',
+      'small-set': 'ipcmk -S 17',
+      threads: 'seq 200000 | sort --parallel=2',
+    };
+    const script = Object.entries(attempts).map(([name, line]) => `${line} >/dev/null && echo ${name}`);
+    expect(await guest(script.join(';'))).toBe('small-segment\nsmall-set\nthreads\n');
+    const own = await net.ok(['run', '--local-only', '--', 'sh', '-c', script.join(';')]);
+    expect(own).toMatch(/segment\nhuge\nqueue\nsemaphores\n/);
+  });
+
+  test.runIf(inject('mpi'))('runs MPI without System V shared memory', async () => {
+    expect(await net.ended(await runMpiExample(net, 'b', 2))).toMatchObject([{ state: 'succeeded' }]);
+  });
+
+  test.runIf(inject('java'))("runs the site's Java, whose files in /usr are links into /etc", async () => {
+    const main = 'System.out.print(java.util.UUID.randomUUID().version());';
+    const dir = scratch({ 'Id.java': `class Id { public static void main(String[] words) { ${main} } }` });
+    expect(await guest('java Id.java 2>&1', ['--in', 'Id.java'], dir)).toBe('4');
+  });
+
+  test('sees none of the files in /etc that hold secrets or describe the site', async () => {
+    const hidden = 'shadow ssh ssl/private munge slurm apt fstab machine-id environment maven/settings.xml';
+    expect(await guest(`cd /etc; ls -d ${hidden} os-release`)).toBe('os-release\n');
   });
 
   test('cannot forge how it ended', async () => {

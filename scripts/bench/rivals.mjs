@@ -19,6 +19,8 @@ export async function bareSandboxRate(site, tasks, slots) {
       .map((pid) => readProc(pid, 'cmdline').split('\0'))
       .find(isSandbox);
   const sandbox = words.slice(0, words.lastIndexOf('/bin/sh'));
+  // Each bubblewrap would need a descriptor of its own for the system-call filter, so these go without.
+  sandbox.splice(sandbox.indexOf('--seccomp'), 2);
   const script = `seq ${tasks} | xargs -P${slots} -n1 "$@" /bin/true`;
   return tasks / (await seconds(() => promisify(execFile)('sh', ['-c', script, 'sh', ...sandbox])));
 }

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { sandboxProblem } from '@intertie/daemon';
 import { smallDiskProblem } from '@intertie/sim-harness';
 import { chromiumProblem, firefoxProblem } from '../../scripts/browser.mjs';
@@ -14,6 +15,11 @@ const NEEDS = {
   chromium: ['the dashboard', chromiumProblem],
   firefox: ['the dashboard in Firefox', firefoxProblem],
   firstRelease: ['upgrades', firstReleaseProblem],
+  java: [
+    'packaged software',
+    () =>
+      existsSync('/usr/bin/javac') ? undefined : 'Java is not installed (apt install default-jdk-headless)',
+  ],
   mpi: [
     'MPI',
     () =>

@@ -3,7 +3,7 @@
 import { quoted } from '@intertie/api';
 import { type Launch, perRank } from '@intertie/core';
 import type { AttemptDir, Part } from '../task/attempt-dir.ts';
-import { gpuOptions } from '../task/sandbox.ts';
+import { gpuOptions, type Supervisor } from '../task/sandbox.ts';
 import { wrapperScript } from '../task/scripts.ts';
 import { holdMs } from './job-options.ts';
 
@@ -16,6 +16,8 @@ const SRUN_LOG: Part = 'srun-log';
 
 /** Slurm says which GPUs are the job's only once it runs. */
 export const GPU_OPTIONS = `$(for gpu in $(echo "\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}" | tr , ' '); do echo ${gpuOptions(['$gpu'])}; done)`;
+
+export const UNDER_SLURM: Supervisor = { shell: '/bin/sh', limitsSysv: false };
 
 export interface JobPaths {
   dir: AttemptDir;

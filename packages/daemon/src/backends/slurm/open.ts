@@ -3,6 +3,7 @@ import type { BackendOptions, SiteBackend } from '../site-backend.ts';
 import { Sandbox } from '../task/sandbox.ts';
 import { Workspace } from '../task/workspace.ts';
 import { Cluster } from './cluster.ts';
+import { UNDER_SLURM } from './job-scripts.ts';
 import { Signals } from './signals.ts';
 import { SlurmBackend } from './slurm-backend.ts';
 import { Survey } from './survey.ts';
@@ -33,7 +34,9 @@ export async function openSlurmBackend(options: BackendOptions): Promise<SiteBac
 
   // Only the nodes need bubblewrap. On one that lacks it a task fails, and never runs unconfined.
   const sandboxed = config.backend.isolation !== 'none';
-  const sandbox = sandboxed ? await Sandbox.create(spoolDir, [siteDir], config.backend.network) : undefined;
+  const sandbox = sandboxed
+    ? await Sandbox.create(spoolDir, [siteDir], config.backend.network, UNDER_SLURM)
+    : undefined;
   const rules = { tags: config.tags, diskBytes: config.limits.task_disk };
   const workspace = await Workspace.open(options, spoolDir, rules, sandbox);
   const backend = new SlurmBackend(options, workspace, cluster, await Signals.open(spoolDir), surveys);

@@ -6,31 +6,27 @@ import { promisify } from 'node:util';
 import { quoted } from '@intertie/api';
 import type { AttemptDir } from './attempt-dir.ts';
 import type { Mount } from './inputs.ts';
+import { AVOID_SYSV, guestFilter } from './seccomp.ts';
+import { SYSTEM_FILE_OPTIONS } from './system-files.ts';
 
 export const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' } as const;
 
 const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
-/** What programs need in order to run. The rest of /etc describes the site, and stays out. */
-const SYSTEM_FILES = [
-  '/etc/alternatives',
-  '/etc/ld.so.cache',
-  '/etc/ld.so.conf',
-  '/etc/ld.so.conf.d',
-  '/etc/localtime',
-  '/etc/os-release',
-  '/etc/fonts',
-  '/etc/R',
-  '/etc/ssl/certs',
-  '/etc/ssl/openssl.cnf',
-  '/etc/pki/ca-trust',
-  '/etc/pki/tls/certs',
-  '/sys/devices/system/cpu',
-];
-const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts', '/etc/services'];
+const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts'];
 /** MPI libraries look here for a way to reach other nodes. */
 const INTERFACE_DIRS = ['/sys/class/net', '/sys/devices'];
 const GPU_DEVICES = ['/dev/nvidiactl', '/dev/nvidia-uvm', '/dev/nvidia-uvm-tools'];
 const PROBE_TIMEOUT_MS = 30_000;
+
+/** What differs between the runner and a batch system, as the one that holds tasks to their limits. */
+export interface Supervisor {
+  /** The words that run the command script, inside the sandbox. */
+  shell: string;
+  /** For one that cannot count System V shared memory. */
+  limitsSysv: boolean;
+}
+
+const UNDER_RUNNER: Supervisor = { shell: '/bin/sh', limitsSysv: true };
 
 export interface Confinement {
   dir: AttemptDir;
@@ -39,6 +35,8 @@ export interface Confinement {
   tagPaths: string[];
   /** Ranks on several nodes can only reach each other over the machines' own network. */
   spansNodes: boolean;
+  /** A guest runs under the system-call filter. The site's own users may nest containers. */
+  isGuest: boolean;
 }
 
 function systemArguments(): string[] {
@@ -51,16 +49,17 @@ function systemArguments(): string[] {
     ...['--unshare-all', '--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
     ...['--proc', '/proc', '--dev', '/dev'],
     ...dirs,
-    ...SYSTEM_FILES.flatMap((path) => ['--ro-bind-try', path, path]),
   ];
 }
 
 /** Why bubblewrap cannot isolate tasks on this machine, or undefined if it can. */
 export async function sandboxProblem(): Promise<string | undefined> {
   try {
-    await promisify(execFile)('bwrap', [...systemArguments(), '/bin/sh', '-c', ':'], {
-      timeout: PROBE_TIMEOUT_MS,
-    });
+    const words = [...systemArguments(), '--seccomp', '0', '/bin/sh', '-c', ':'];
+    const probe = promisify(execFile)('bwrap', words, { timeout: PROBE_TIMEOUT_MS });
+    // If it ends before reading, its own error says why.
+    probe.child.stdin?.on('error', () => undefined).end(guestFilter(UNDER_RUNNER));
+    await probe;
     return undefined;
   } catch (error) {
     const { code, stderr, message } = error as NodeJS.ErrnoException & { stderr?: string };
@@ -84,32 +83,39 @@ export class Sandbox {
     private readonly etc: string,
     private readonly secretDirs: string[],
     private readonly network: boolean,
+    private readonly supervisor: Supervisor,
   ) {}
 
   /** No task sees `spoolDir` or `otherSecretDirs`, whatever else it is shown. */
-  static async create(spoolDir: string, otherSecretDirs: string[], network: boolean): Promise<Sandbox> {
+  static async create(
+    spoolDir: string,
+    otherSecretDirs: string[],
+    network: boolean,
+    supervisor = UNDER_RUNNER,
+  ): Promise<Sandbox> {
     const etc = join(spoolDir, 'sandbox');
     const files = {
       passwd: `${INSIDE.user}:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
       group: `task:x:${process.getgid?.()}:\n`,
       hosts: '127.0.0.1 localhost task\n::1 localhost\n',
+      seccomp: guestFilter(supervisor),
     };
     await mkdir(etc, { recursive: true });
-    for (const [name, text] of Object.entries(files)) await writeFile(join(etc, name), text);
+    for (const [name, content] of Object.entries(files)) await writeFile(join(etc, name), content);
     const secrets = [...new Set([spoolDir, ...otherSecretDirs].map((dir) => realpathSync(dir)))];
     const outermost = secrets.filter((dir) => !secrets.some((other) => dir.startsWith(`${other}/`)));
-    return new Sandbox(etc, outermost, network);
+    return new Sandbox(etc, outermost, network, supervisor);
   }
 
   /** A line of shell. `gpus` is shell too: see `gpuOptions`. */
-  launcher({ dir, mounts, tagPaths, spansNodes }: Confinement, gpus: string): string {
+  launcher({ dir, mounts, tagPaths, spansNodes, isGuest }: Confinement, gpus: string): string {
     const own = (name: string): string[] => ['--ro-bind', join(this.etc, name), `/etc/${name}`];
     const network =
       this.network || spansNodes
         ? ['--share-net', ...NETWORK_FILES.flatMap((path) => ['--ro-bind-try', path, path])]
         : ['--hostname', 'task', ...own('hosts')];
     const view = [
-      ...[...this.#system, ...own('passwd'), ...own('group'), ...network],
+      ...[...own('passwd'), ...own('group'), ...network],
       ...(spansNodes
         ? INTERFACE_DIRS.flatMap((path) => ['--ro-bind-try', path, path])
         : ['--dir', '/sys/class/net']),
@@ -119,9 +125,12 @@ export class Sandbox {
       ...[...SYSTEM_DIRS, ...tagPaths].flatMap((path) => this.#masksWithin(path)),
       ...['--bind', dir.path('work'), INSIDE.work],
       ...mounts.flatMap(({ source, path }) => ['--ro-bind', source, join(INSIDE.work, path)]),
+      ...(isGuest && this.supervisor.limitsSysv ? AVOID_SYSV : []),
       ...['--ro-bind', dir.path('command'), INSIDE.command],
     ];
-    return `bwrap ${quoted(...view)} ${gpus} --remount-ro /dev --remount-ro / /bin/sh ${INSIDE.command}`;
+    const system = `${quoted(...this.#system)} ${SYSTEM_FILE_OPTIONS}`;
+    const filter = isGuest ? `--seccomp 6 6<${quoted(join(this.etc, 'seccomp'))}` : '';
+    return `bwrap ${system} ${quoted(...view)} ${gpus} ${filter} --remount-ro /dev --remount-ro / ${this.supervisor.shell} ${INSIDE.command}`;
   }
 
   /** Covers the secret directories that showing `path` would show. */

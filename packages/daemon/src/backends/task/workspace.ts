@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'n
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quoted } from '@intertie/api';
-import { type AttemptKey, bareOutcome, type Launch } from '@intertie/core';
+import { type AttemptKey, bareOutcome, type Launch, perRank } from '@intertie/core';
 import { featureOfTag, type Outcome } from '@intertie/protocol';
 import { entryOf, type Tag } from '../../config/schema.ts';
 import { removeTree } from '../../staging/disk.ts';
@@ -17,6 +17,7 @@ import { INSIDE, type Sandbox } from './sandbox.ts';
 import { commandScript, TASK_PATH } from './scripts.ts';
 import { isAttemptName } from './spool-owner.ts';
 import { pumpStdin } from './stdin-pump.ts';
+import { threadVariables } from './threads.ts';
 
 export const TASKS_DIR = 'tasks';
 const HALF_REMOVED = /^removed-[0-9a-f-]{36}$/;
@@ -83,7 +84,10 @@ export class Workspace {
     if (this.sandbox) {
       const mounts = await inputs.mountIn(dir.path('work'));
       const tagPaths = tags.flatMap(({ paths }) => paths);
-      launcher = this.sandbox.launcher({ dir, mounts, tagPaths, spansNodes }, gpus.options);
+      launcher = this.sandbox.launcher(
+        { dir, mounts, tagPaths, spansNodes, isGuest: launch.guest },
+        gpus.options,
+      );
     } else await inputs.placeIn(dir.path('work'));
 
     const { work, tmp } = this.sandbox ? INSIDE : { work: dir.path('work'), tmp: dir.path('tmp') };
@@ -97,6 +101,7 @@ export class Workspace {
       siteEnv: [
         ...[`PATH=${TASK_PATH}`, `HOME=${tmp}`, `TMPDIR=${tmp}`, 'LANG=C.UTF-8'],
         ...[`USER=${user}`, `LOGNAME=${user}`],
+        ...threadVariables(perRank(launch.needs).cpus),
         ...(visibleGpus === undefined ? [] : [`CUDA_VISIBLE_DEVICES=${visibleGpus}`]),
         ...(rankLauncher ? [`INTERTIE_LAUNCHER=${rankLauncher}`] : []),
       ],
