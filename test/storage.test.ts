@@ -231,6 +231,7 @@ test('a site that is backed up in mid-sweep, goes on and is destroyed, is restor
     const { code, stderr } = await intertie(['restore', file, '--dir', a.dir]);
     expect(code, stderr).toBe(0);
     await net.restart(a);
+    await a.client.confirm({ all: true });
     await expect.poll(async () => (await a.client.peers())[0].idleCpus).toBe(2);
     await expect(a.client.job(lastId)).rejects.toThrow(/restored from a backup/);
     // The host takes an attempt, and an advert, only if its numbers are above all that it has seen.

@@ -30,6 +30,7 @@ export * from './schemas/jobs.ts';
 export * from './schemas/peers.ts';
 export * from './schemas/site.ts';
 export * from './schemas/storage.ts';
+export * from './schemas/suspensions.ts';
 export * from './schemas/tasks.ts';
 export * from './schemas/users.ts';
 export * from './schemas/workers.ts';

@@ -14,6 +14,7 @@ export type * from './schemas/jobs.ts';
 export type * from './schemas/peers.ts';
 export type * from './schemas/site.ts';
 export type * from './schemas/storage.ts';
+export type * from './schemas/suspensions.ts';
 export type * from './schemas/tasks.ts';
 export type * from './schemas/users.ts';
 export type * from './schemas/workers.ts';

@@ -2,6 +2,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { bareProgram, run } from './command-line.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
+import { addConfirmCommand } from './commands/confirm.ts';
 import { addConformanceCommand } from './commands/conformance.ts';
 import { addDashboardCommand } from './commands/dashboard.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
@@ -48,6 +49,7 @@ export function runAnyCommand(): Promise<void> {
   addPoolCommands(program);
   addAuditCommands(program);
   addBackupCommands(program);
+  addConfirmCommand(program);
   addDoctorCommand(program);
   addTestnetCommands(program);
   addConformanceCommand(program);

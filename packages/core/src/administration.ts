@@ -63,6 +63,10 @@ export class Administration {
     const [member, waiting] = [this.#member(who), this.#outsiders(who)];
     if (member && name !== undefined && name !== member.name)
       return refused(`${member.name} is a member already. \`intertie peers rename\` changes its name.`);
+    if (member?.suspended)
+      return refused(
+        `${member.name} is a member, but suspended. \`intertie confirm --partners ${member.name}\` ends that.`,
+      );
     if (member) return { kind: 'done', member };
     const [chosen] = waiting;
     if (!chosen)

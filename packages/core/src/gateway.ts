@@ -12,6 +12,7 @@ import { Receipts } from './jobs/receipts.ts';
 import type { Invitations } from './membership/invitations.ts';
 import type { Links } from './membership/links.ts';
 import type { Members } from './membership/members.ts';
+import { Suspensions } from './membership/suspensions.ts';
 import type { Users } from './membership/users.ts';
 import type { Workers } from './membership/workers.ts';
 import type { ModularSpec } from './modular/modular-job.ts';
@@ -32,6 +33,9 @@ export interface Start {
 
 export type Submitted = { kind: 'accepted'; job: JobId } | { kind: 'refused'; reason: string };
 
+/** A suspended member may only speak of itself, or make an offer, which is declined. */
+const HEARD_WHILE_SUSPENDED: PeerMessage['kind'][] = ['hello', 'terms', 'advert', 'heard', 'offer'];
+
 /** One site's decisions. It only routes: each module owns its state and its records. */
 export class Gateway {
   readonly view: View;
@@ -42,6 +46,7 @@ export class Gateway {
   readonly receipts: Receipts;
   readonly workers: Workers;
   readonly invitations: Invitations;
+  readonly suspensions: Suspensions;
   readonly modular: ModularJobs;
   readonly results: ResultTotals;
   readonly retention: Retention;
@@ -64,6 +69,8 @@ export class Gateway {
     this.results = this.#modules.results;
     this.retention = new Retention(context, this.results);
     this.uploads = new Uploads(context, stored);
+    this.suspensions = new Suspensions(this.#modules);
+    if (context.isFirstStartAfterRestore) this.suspensions.suspendAll();
 
     const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
     context.emit({ kind: 'recover', live: [...home.liveLaunches(), ...host.liveLaunches()], uncollected });
@@ -136,7 +143,10 @@ export class Gateway {
     // The changes that the round itself made call for no further round.
     jobs.takeChanged();
     links.review();
-    outbox.flush(() => site.load());
+    outbox.flush(
+      () => site.load(),
+      (to) => this.members.isSuspended(to),
+    );
     return context.takeBatch();
   }
 
@@ -150,6 +160,10 @@ export class Gateway {
 
   #greet(site: SiteId): void {
     const { links, peers, terms, advertiser, introductions, origin, host } = this.#modules;
+    if (this.members.isSuspended(site)) {
+      terms.greet(site);
+      return;
+    }
     peers.setConnected(site, true, !links.keepsAll);
     if (!links.keepsAll && links.upCount === 1) advertiser.rejoin();
     // Before the advert, which would otherwise draw offers that the terms forbid.
@@ -164,6 +178,7 @@ export class Gateway {
   #onMessage(from: SiteId, message: PeerMessage): void {
     const { peers, predictor, reputation, failures, origin, host, introductions, placer, links } =
       this.#modules;
+    if (this.members.isSuspended(from) && !HEARD_WHILE_SUSPENDED.includes(message.kind)) return;
     switch (message.kind) {
       case 'hello':
         this.members.moved(from, message.addresses);

@@ -1,5 +1,6 @@
 import type { AuditPage, AuditQuery, UsageInfo, UsageQuery } from '../schemas/audit.ts';
 import type { SignInCodeInfo } from '../schemas/dashboard.ts';
+import type { ConfirmationRequest, SuspendedInfo } from '../schemas/suspensions.ts';
 import type { IssuedUser, IssuedUsers, ListedUser, Role, UserInfo, UsersRequest } from '../schemas/users.ts';
 import { withQuery } from './caller.ts';
 import { SiteCalls } from './site.ts';
@@ -30,6 +31,16 @@ export class UserCalls extends SiteCalls {
 
   async removeUser(name: string): Promise<void> {
     await this.json('DELETE', userPath(name));
+  }
+
+  /** The users, partners and workers that a restore or a roll-back has suspended. */
+  suspended(): Promise<SuspendedInfo> {
+    return this.json('GET', '/suspensions');
+  }
+
+  /** All or none. Returns those who were let back in. */
+  confirm(request: ConfirmationRequest): Promise<SuspendedInfo> {
+    return this.json('POST', '/suspensions/confirm', request);
   }
 
   /** Newest first. Pass a page's `next` as `from` for the one after it. */

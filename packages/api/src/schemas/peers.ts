@@ -26,6 +26,10 @@ export const peerInfo = z.object({
   problem: z.string().nullable().describe('Why it could not be reached, the last time that we tried.'),
   addresses: z.array(z.string()).describe('None if it only dials out.'),
   relay: z.string().nullable().describe('The member through which it is reached.'),
+  suspended: z
+    .boolean()
+    .describe('We do no work with it since a restore or a roll-back, until an admin confirms it.'),
+  suspendsUs: z.boolean().describe('It has suspended this site in the same way.'),
   draining: z.boolean(),
   itsTerms: termsInfo.nullable().describe('What it will run for us. Null until it has said.'),
   ourTerms: termsInfo.describe('What we will run for it.'),

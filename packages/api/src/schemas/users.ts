@@ -9,6 +9,7 @@ export type UserInfo = z.output<typeof userInfo>;
 
 export const listedUser = userInfo.extend({
   hasToken: z.boolean().describe('False once a restore has revoked it.'),
+  suspended: z.boolean().describe('Since a restore or a roll-back, until an admin confirms them.'),
 });
 export type ListedUser = z.output<typeof listedUser>;
 
@@ -28,6 +29,7 @@ export type UsersRequest = z.input<typeof usersRequest>;
 export const issuedUsers = z.object({
   issued: z.array(issuedUser),
   skipped: z.array(z.string()).describe('Users with a token, who are left as they were.'),
+  suspended: z.array(z.string()).describe('Admins whose new tokens work only once they are confirmed.'),
 });
 export type IssuedUsers = z.output<typeof issuedUsers>;
 

@@ -6,6 +6,7 @@ export const workerInfo = z
     name: z.string(),
     peerId: z.string(),
     connected: z.boolean(),
+    suspended: z.boolean().describe('Since a restore or a roll-back, until an admin confirms it.'),
     paused: z.string().nullable().describe('Why it takes no tasks just now.'),
     node: nodeClassInfo.nullable().describe('Null until it has first connected.'),
     tags: z.array(z.string()),

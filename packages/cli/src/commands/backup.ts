@@ -6,6 +6,7 @@ import type { Command } from 'commander';
 import { connect, givenDir, siteDirOf } from '../connection.ts';
 import { SIGNAL_EXIT_CODES } from '../exit-codes.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
+import { headcount } from '../terminal/suspension-text.ts';
 import { define, JSON_OPTION } from './define.ts';
 
 export function addBackupCommands(program: Command): void {
@@ -38,7 +39,7 @@ export function addBackupCommands(program: Command): void {
     ['restore physics.tar --dir ~/gateway', 'restore physics.tar --check'],
   )
     .option('--check', 'only read the backup, and say whether it is sound')
-    .option('--revoke-tokens', "revoke every user's token, and make a new admin.token and metrics.token")
+    .option('--revoke-tokens', "revoke every user's token, where it would be only suspended")
     .option(...JSON_OPTION)
     .action(async (file: string, { check, revokeTokens = false, json }, command) => {
       const { checkBackup, restoreSite } = await import('@intertie/daemon');
@@ -50,7 +51,7 @@ export function addBackupCommands(program: Command): void {
         print(
           `Restored the site ${restored.name} as of ${restored.madeAt}. Start it with: intertie daemon --dir ${dir}`,
         );
-      note(...consequences(restored, revokeTokens));
+      note(...consequences(restored, revokeTokens, dir));
     });
 }
 
@@ -78,7 +79,7 @@ function show(opening: string, contents: BackupContents, json: boolean): void {
     );
 }
 
-function consequences(restored: Restored, revokedTokens: boolean): string[] {
+function consequences(restored: Restored, revokedTokens: boolean, dir: string): string[] {
   const counts: [number, string][] = [
     [restored.resumedJobs, 'Open jobs that go on'],
     [restored.cancelledJobs, 'Open jobs cancelled, as interactive or without the files that they need'],
@@ -86,12 +87,22 @@ function consequences(restored: Restored, revokedTokens: boolean): string[] {
     [restored.voidInvitations, 'Invitations that are void, as they may have been used since'],
     [restored.damagedFiles, 'Files left out, as they were damaged before the backup'],
   ];
+  const { users, partners, workers } = restored.suspended;
+  const suspended = headcount(users, partners, workers);
   return [
     ...counts.flatMap(([count, what]) => (count > 0 ? `${what}: ${count.toLocaleString('en-US')}.` : [])),
-    revokedTokens
-      ? 'Every token is revoked. Issue new ones with `intertie users add`: `intertie users list` shows who has none.'
-      : 'Tokens revoked since the backup work again. Revoke them again, or restore with --revoke-tokens.',
-    'Partners and workers are those of the backup: remove again any that you have removed since.',
+    'The site has a new admin.token and a new metrics.token. Replace any copies of the old ones.',
+    ...(revokedTokens
+      ? [
+          'Every token is revoked. Issue new ones with `intertie users add`: `intertie users list` shows who has none.',
+        ]
+      : []),
+    ...(suspended
+      ? [
+          `Suspended, as they may have been revoked since: ${suspended}.`,
+          `Once the site runs, list them and let them back in with: intertie confirm --dir ${dir}`,
+        ]
+      : []),
     ...(restored.drain
       ? [
           `The site was being drained, so it starts no ${restored.drain === 'all' ? 'tasks' : 'guests'} until \`intertie resume\`.`,

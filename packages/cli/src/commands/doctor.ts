@@ -12,6 +12,7 @@ import {
   checkSpool,
   checkTag,
 } from '../doctor/site-checks.ts';
+import { checkSuspensions } from '../doctor/suspension-check.ts';
 import { print, printJson } from '../terminal/print.ts';
 import { duration } from '../values.ts';
 import { define, JSON_OPTION } from './define.ts';
@@ -22,6 +23,7 @@ const PATIENCE_MS = 120_000;
 async function* examine(client: Client, patienceMs: number): AsyncGenerator<Finding> {
   const [site, peers, prober] = [await client.site(), await client.peers(), new Prober(client, patienceMs)];
   yield* checkDrain(site);
+  yield* await checkSuspensions(client);
   const backend = await checkBackend(prober, site);
   if (backend) yield backend;
   // Where no job runs, the others would only fail for the same reason.

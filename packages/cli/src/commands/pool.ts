@@ -19,7 +19,8 @@ function workerName(text: string): string {
   return text;
 }
 
-function stateOf({ connected, paused, leftOut }: WorkerInfo): string {
+function stateOf({ suspended, connected, paused, leftOut }: WorkerInfo): string {
+  if (suspended) return 'suspended, until `intertie confirm`';
   if (!connected) return 'away';
   if (paused) return `paused: ${paused}`;
   if (!leftOut) return 'ready';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { type IssuedUser, ROLES, type Role, UserError } from '@intertie/api';
+import { type IssuedUser, type ListedUser, ROLES, type Role, UserError } from '@intertie/api';
 import { Argument, type Command, Option } from 'commander';
 import { connect } from '../connection.ts';
 import { UsageError } from '../errors.ts';
@@ -42,7 +42,7 @@ export function addUserCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(add);
 
-  define(users, 'list', 'List the users, their roles, and who lacks a token.', ['users list'])
+  define(users, 'list', 'List the users, their roles, and who lacks a token or is suspended.', ['users list'])
     .option(...JSON_OPTION)
     .action(async ({ json }, command) => {
       const all = await (await connect(command)).users();
@@ -52,9 +52,11 @@ export function addUserCommands(program: Command): void {
         print(
           ...table(
             ['USER', 'ROLE', 'TOKEN'],
-            all.map(({ name, role, hasToken }) => [name, role, hasToken ? 'issued' : 'none']),
+            all.map((user) => [user.name, user.role, tokenState(user)]),
           ),
         );
+      if (!json && all.some(({ suspended }) => suspended))
+        note('A restore or a roll-back has suspended users. `intertie confirm` lets them back in.');
     });
 
   define(users, 'role <name>', "Change a user's role. Their token stays the same.", ['users role ada admin'])
@@ -73,7 +75,7 @@ async function add(given: string[], options: AddOptions, command: Command): Prom
   if (given.length === 0 && !from) throw new UsageError('No user was named. Give names, or --from FILE.');
   const client = await connect(command);
   const names = [...given, ...(from ? await namesFrom(from, column) : [])];
-  const { issued, skipped } = await client.addUsers({ names, role, replace });
+  const { issued, skipped, suspended } = await client.addUsers({ names, role, replace });
 
   const isForOne = given.length === 1 && !from;
   const [first] = issued;
@@ -86,6 +88,10 @@ async function add(given: string[], options: AddOptions, command: Command): Prom
   else if (csv) print(...csvLines([['user', 'role', 'token'], ...issued.map(cellsOf)]));
   else if (isForOne && first) print(first.token);
   else if (first) print(...table(['USER', 'ROLE', 'TOKEN'], issued.map(cellsOf)));
+  if (suspended.length > 0)
+    note(
+      `Still suspended, until \`intertie confirm\` has confirmed their role as admins: ${suspended.join(', ')}.`,
+    );
   if (skipped.length > 0) {
     const shown =
       skipped.slice(0, SHOWN_NAMES).join(', ') + (skipped.length > SHOWN_NAMES ? ' and more' : '');
@@ -99,6 +105,11 @@ async function namesFrom(path: string, column: string | undefined): Promise<stri
   return path === '-'
     ? readRoster(await buffer(process.stdin), 'stdin', column)
     : readRoster(await readFile(path), path, column);
+}
+
+function tokenState({ hasToken, suspended }: ListedUser): string {
+  if (!hasToken) return 'none';
+  return suspended ? 'suspended' : 'issued';
 }
 
 function cellsOf({ name, role, token }: IssuedUser): string[] {

@@ -1,5 +1,6 @@
 import type { PeerInfo, SiteInfo } from '@intertie/api';
 import { OUT_OF_DATE_EFFECT } from '../terminal/peer-text.ts';
+import { suspensionOf } from '../terminal/suspension-text.ts';
 import { type Finding, failed, ok, warning } from './finding.ts';
 import type { Prober } from './probe.ts';
 
@@ -22,11 +23,11 @@ export function checkPartnerVersion({ name, outOfDate }: PeerInfo): Finding[] {
   return [warning(`version of ${name}`, text, 'Ask its administrator to upgrade Intertie.')];
 }
 
-export async function checkPartner(
-  prober: Prober,
-  { name, connected, standby, problem, addresses, takesGuests, draining, idleCpus }: PeerInfo,
-): Promise<Finding> {
+export async function checkPartner(prober: Prober, peer: PeerInfo): Promise<Finding> {
+  const { name, connected, standby, problem, addresses, takesGuests, draining, idleCpus } = peer;
   const check = `partner ${name}`;
+  const suspension = suspensionOf(peer);
+  if (suspension) return failed(check, suspension.text, suspension.cure);
   if (standby) return ok(check, 'It is on standby, so no test job was sent.');
   if (!connected) {
     const where = addresses.length > 0 ? `It is at ${addresses.join(' or ')}.` : 'It only dials out.';

@@ -9,6 +9,7 @@ import {
 } from '@intertie/api';
 import { percent } from './estimate-text.ts';
 import { counted, table } from './print.ts';
+import { suspensionOf } from './suspension-text.ts';
 
 const MAX_NAMED = 20;
 
@@ -22,8 +23,11 @@ function figure(value: number): string {
   return String(Number(value.toFixed(value < 10 ? 1 : 0)));
 }
 
-function stateOf({ connected, standby, problem, relay, takesGuests, draining, avoided }: PeerInfo): string {
+function stateOf(peer: PeerInfo): string {
+  const { connected, standby, problem, relay, takesGuests, draining, avoided } = peer;
+  if (peer.suspended) return 'suspended';
   if (!connected && !standby) return `away${problem ? `: ${problem}` : ''}`;
+  if (peer.suspendsUs) return 'waiting to confirm this site';
   if (avoided) return 'avoided';
   const refusal = takesGuests === false ? ', takes no guests' : draining ? ', draining' : '';
   if (standby) return `on standby${refusal}`;
@@ -61,6 +65,11 @@ function avoidanceLines({ name, avoided }: PeerInfo): string[] {
 
 export const OUT_OF_DATE_EFFECT =
   'It gets no task with links or over 64 files among its inputs, and a task that fails there is tried at a newer site.';
+
+function suspensionLines(peer: PeerInfo): string[] {
+  const suspension = suspensionOf(peer);
+  return suspension ? [`${peer.name}: ${suspension.text} ${suspension.cure}`] : [];
+}
 
 function outOfDateLines({ name, outOfDate }: PeerInfo): string[] {
   return outOfDate ? [`${name} is out of date. ${OUT_OF_DATE_EFFECT}`] : [];
@@ -102,7 +111,11 @@ export function peersLines(peers: readonly PeerInfo[]): string[] {
       stateOf(peer),
     ];
   });
-  const notes = peers.flatMap((peer) => [...avoidanceLines(peer), ...outOfDateLines(peer)]);
+  const notes = peers.flatMap((peer) => [
+    ...suspensionLines(peer),
+    ...avoidanceLines(peer),
+    ...outOfDateLines(peer),
+  ]);
   return [...table(header, rows), ...(notes.length > 0 ? ['', ...notes] : [])];
 }
 
@@ -119,6 +132,7 @@ export function peerLines(peer: PeerInfo): string[] {
   return [
     `${name} (${peer.peerId}) is ${stateOf({ ...peer, avoided: null })}.`,
     ...avoidanceLines(peer),
+    ...suspensionLines(peer),
     ...outOfDateLines(peer),
     '',
     ...table(['WHETHER IT', 'CHANCE', 'WE SAW', 'OTHERS SAY, WEIGHED'], rows),

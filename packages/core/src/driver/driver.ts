@@ -24,8 +24,9 @@ export interface Ports {
     /** May lose the message. */
     send(to: SiteId, message: PeerMessage): void;
     publish(gossip: Gossip): void;
-    /** One try, answered by `connected` or `dial-failed`. Neither this nor `hangUp` is used while `Links.keepsAll`. */
+    /** One try, answered by `connected` or `dial-failed`. It is not used while `Links.keepsAll`. */
     dial?(site: SiteId): void;
+    /** While `Links.keepsAll`, the network then dials again by itself. */
     hangUp?(site: SiteId): void;
   };
   files: {

@@ -28,8 +28,9 @@ export type Notice =
   | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
   /** Their token or their role is no longer what it was. */
   | { kind: 'user-changed'; name: string }
-  /** It has been admitted, moved, renamed or removed. */
+  /** It has been admitted, moved, renamed, suspended, confirmed or removed. */
   | { kind: 'member-changed'; site: SiteId }
+  | { kind: 'worker-suspended'; worker: SiteId }
   | { kind: 'site-introduced'; site: SiteId; name: string; by: SiteId };
 
 export type Effect =

@@ -35,10 +35,12 @@ export class Admission {
     const { sharing } = this;
     const [own, { overall }] = [sharing.capsOf(origin), sharing.rules.guests];
     const diskFull = this.home.disk.level !== 'ok';
+    const suspended = sharing.suspends(origin);
     return {
       accepts: sharing.accepts(origin),
-      draining: sharing.drain !== undefined || diskFull,
+      draining: sharing.drain !== undefined || diskFull || suspended,
       ...(diskFull && { diskFull }),
+      ...(suspended && { suspended }),
       maxCpus: lesser(own.cpus, this.home.maxGuestCpus),
       maxTimeMs: lesser(own.timeMs, overall.timeMs),
       maxInputBytes: lesser(own.spoolBytes, overall.spoolBytes),
@@ -47,6 +49,7 @@ export class Admission {
 
   reasonToDecline(origin: SiteId, work: Work, task: OfferedTask): DeclineReason | undefined {
     const { sharing, book, home } = this;
+    if (sharing.suspends(origin)) return 'no-guests';
     if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(home.guestProfile, work.needs)) return 'unfit';

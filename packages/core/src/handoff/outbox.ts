@@ -20,6 +20,16 @@ interface Pending {
   statuses: Map<string, AttemptStatus>;
 }
 
+function nothingPending(): Pending {
+  return { offers: [], orders: { commit: [], stop: [], release: [] }, statuses: new Map() };
+}
+
+/** For a suspended member, whose offers may have crossed the news of that, and must not wait out a lease. */
+function onlyDeclines({ statuses }: Pending): Pending {
+  const declines = [...statuses].filter(([, { state }]) => state.kind === 'declined');
+  return { ...nothingPending(), statuses: new Map(declines) };
+}
+
 /** Gathers what one batch has to say to each peer into as few messages as the limits allow. */
 export class Outbox {
   #pending = new Map<SiteId, Pending>();
@@ -42,11 +52,12 @@ export class Outbox {
   }
 
   /** Offers go first: a host that is given an order for an attempt that it has not seen will decline its offer. */
-  flush(currentLoad: () => Load): void {
+  flush(currentLoad: () => Load, isSuspended: (site: SiteId) => boolean): void {
     if (this.#pending.size === 0) return;
     const { context } = this;
     const size = LIMITS.attemptsPerMessage;
-    for (const [to, { offers, orders, statuses }] of this.#pending) {
+    for (const [to, pending] of this.#pending) {
+      const { offers, orders, statuses } = isSuspended(to) ? onlyDeclines(pending) : pending;
       for (const offer of offers) {
         for (const tasks of chunks(offer.tasks, size)) {
           const { leaseMs } = context.settings;
@@ -67,7 +78,7 @@ export class Outbox {
   #for(site: SiteId): Pending {
     let pending = this.#pending.get(site);
     if (!pending) {
-      pending = { offers: [], orders: { commit: [], stop: [], release: [] }, statuses: new Map() };
+      pending = nothingPending();
       this.#pending.set(site, pending);
     }
     return pending;

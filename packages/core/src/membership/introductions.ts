@@ -6,6 +6,9 @@ import type { PeerBook } from '../placement/peer-book.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { Member, Members } from './members.ts';
 
+/** A long list of members comes in several messages, all within this time. */
+const WHOLE_LIST_MS = 60_000;
+
 /** An introduced site that waits for approval. Its name is only what its introducer calls it. */
 export interface Candidate extends Member {
   introducedBy: SiteId;
@@ -55,6 +58,11 @@ export class Introductions {
 
   hear(introducedBy: SiteId, introductions: readonly Introduction[]): void {
     const { members, context } = this;
+    const isInDoubt = members.get(introducedBy)?.introducesSuspended;
+    if (isInDoubt)
+      context.after(`introductions/${introducedBy}`, WHOLE_LIST_MS, () =>
+        members.trustIntroductions(introducedBy),
+      );
     // No one member can fill the list.
     let room = Math.min(
       LIMITS.candidates - this.#candidates.size,
@@ -64,8 +72,10 @@ export class Introductions {
       if (site === context.settings.self || members.wasRemoved(site)) continue;
       const [known, candidate] = [this.#candidates.get(site), { site, name, addresses, introducedBy }];
       if (members.get(site)) this.#hints.set(site, candidate);
-      else if (this.#needsNoApproval(candidate)) members.admit(site, name, addresses);
-      else if (known && known.introducedBy !== introducedBy) this.#secondIntroductions.set(site, candidate);
+      else if (this.#needsNoApproval(candidate)) {
+        members.admit(site, name, addresses);
+        if (isInDoubt) members.suspend(site);
+      } else if (known && known.introducedBy !== introducedBy) this.#secondIntroductions.set(site, candidate);
       else if (known ? differ(candidate, known) : room-- > 0) {
         this.#list(candidate);
         if (!known) context.notify({ kind: 'site-introduced', site, name, by: introducedBy });
@@ -114,7 +124,7 @@ export class Introductions {
   }
 
   #tell(to: SiteId, about: readonly Member[]): void {
-    const others = about.filter(({ site }) => site !== to);
+    const others = about.filter(({ site, suspended }) => site !== to && !suspended);
     for (const members of chunks(others, LIMITS.introductionsPerMessage))
       this.context.emit({ kind: 'send', to, message: { kind: 'introductions', members } });
   }

@@ -8,6 +8,10 @@ export interface Member {
   /** Our alias for its key, unique here. */
   name: string;
   addresses: string[];
+  /** It may have been removed in records that the site has lost. */
+  suspended?: true;
+  /** The same holds for the sites that it introduces, until it has listed its members once since its suspension. */
+  introducesSuspended?: true;
 }
 
 export interface FormerMember extends Member {
@@ -22,7 +26,7 @@ export function unusedName(wanted: string, isTaken: (name: string) => boolean): 
 
 /** The sites that this one works with, and where to dial them. */
 export class Members {
-  /** Rises whenever a site is admitted, removed or renamed. */
+  /** Rises whenever a site is admitted, removed, renamed, suspended or confirmed. */
   revision = 0;
   readonly #members: Map<string, Member>;
   /** They keep their names, so that no other site inherits the rules and the history that go by them. */
@@ -60,6 +64,10 @@ export class Members {
     return [...this.#former.values()];
   }
 
+  isSuspended(site: SiteId): boolean {
+    return this.get(site)?.suspended === true;
+  }
+
   wasRemoved(site: SiteId): boolean {
     return this.#former.has(site);
   }
@@ -94,7 +102,7 @@ export class Members {
   }
 
   admit(site: SiteId, wantedName: string, addresses: string[]): Member {
-    const member = { site, name: this.nameFor(site, wantedName), addresses };
+    const member = { ...this.get(site), site, name: this.nameFor(site, wantedName), addresses };
     if (!this.#members.has(site)) this.#sites.push(site);
     if (this.#former.delete(site)) this.context.delete('formerMember', site);
     this.#holders.set(folded(member.name), site);
@@ -112,6 +120,18 @@ export class Members {
   moved(site: SiteId, addresses: string[]): void {
     const member = this.get(site);
     if (member && addresses.join() !== member.addresses.join()) this.#save({ ...member, addresses });
+  }
+
+  suspend(site: SiteId): void {
+    this.#change(site, { suspended: true, introducesSuspended: true });
+  }
+
+  confirm(site: SiteId): void {
+    this.#change(site, { suspended: undefined });
+  }
+
+  trustIntroductions(site: SiteId): void {
+    if (!this.isSuspended(site)) this.#change(site, { introducesSuspended: undefined });
   }
 
   /** A former member can be renamed too, which frees its name. `name` must be free. */
@@ -148,6 +168,13 @@ export class Members {
 
   #known(site: SiteId): Member | undefined {
     return this.#members.get(site) ?? this.#former.get(site);
+  }
+
+  #change(site: SiteId, changes: Partial<Member>): void {
+    const member = this.get(site);
+    if (!member) return;
+    this.revision++;
+    this.#save({ ...member, ...changes });
   }
 
   #retire(member: FormerMember): void {

@@ -9,6 +9,8 @@ export interface UserRecord {
   /** Absent once a restore has revoked it. */
   tokenHash?: string;
   role: Role;
+  /** The token or the role may have been revoked in records that the site has lost. */
+  suspended?: true;
 }
 
 export interface User {
@@ -46,19 +48,33 @@ export class Users {
     return this.#byName.get(name)?.tokenHash !== undefined;
   }
 
+  isSuspended(name: string): boolean {
+    return this.#byName.get(name)?.suspended === true;
+  }
+
+  /** Undefined for a token that does not work, as a suspended user's does not. */
   holderOf(token: string): string | undefined {
-    return this.#nameByHash.get(hashed(token));
+    const name = this.#nameByHash.get(hashed(token));
+    return name !== undefined && this.isSuspended(name) ? undefined : name;
+  }
+
+  isSuspendedToken(token: string): boolean {
+    const name = this.#nameByHash.get(hashed(token));
+    return name !== undefined && this.isSuspended(name);
   }
 
   /**
    * Gives each name its token, or gives none if there would be too many users. A known user's old token
-   * stops working, and their role stays unless one is given.
+   * stops working, and their role stays unless one is given. A new token ends a suspension, unless that
+   * would bring back an admin's role that nobody has confirmed.
    */
   issue(tokens: Map<string, string>, role?: Role): (User & { token: string })[] | undefined {
     const newcomers = [...tokens.keys()].filter((name) => !this.#byName.has(name));
     if (this.#byName.size + newcomers.length > LIMITS.users) return undefined;
     return [...tokens].map(([name, token]) => {
-      const user = { tokenHash: hashed(token), role: role ?? this.roleOf(name) ?? 'user' };
+      const known = this.#byName.get(name);
+      const user: UserRecord = { tokenHash: hashed(token), role: role ?? known?.role ?? 'user' };
+      if (role === undefined && known?.role === 'admin') user.suspended = known.suspended;
       this.#store(name, user);
       return { name, role: user.role, token };
     });
@@ -69,6 +85,16 @@ export class Users {
     const user = this.#byName.get(name);
     if (user) this.#store(name, { ...user, role });
     return user !== undefined;
+  }
+
+  suspend(name: string): void {
+    const user = this.#byName.get(name);
+    if (user) this.#store(name, { ...user, suspended: true });
+  }
+
+  confirm(name: string): void {
+    const user = this.#byName.get(name);
+    if (user) this.#store(name, { ...user, suspended: undefined });
   }
 
   /** False for an unknown user. Their jobs go on. */

@@ -8,6 +8,8 @@ export interface Worker {
   name: string;
   /** As it last described itself. Kept, so that jobs can be submitted while it sleeps. */
   node?: NodeClass;
+  /** It may have been removed in records that the site has lost. */
+  suspended?: true;
 }
 
 /** The machines that may work in this site's pool. Like a site, each is known by its key. */
@@ -45,6 +47,18 @@ export class Workers {
   describe(id: SiteId, node: NodeClass): void {
     const worker = this.get(id);
     if (worker) this.#save({ ...worker, node });
+  }
+
+  suspend(id: SiteId): void {
+    const worker = this.get(id);
+    if (!worker) return;
+    this.#save({ ...worker, suspended: true });
+    this.context.notify({ kind: 'worker-suspended', worker: id });
+  }
+
+  confirm(id: SiteId): void {
+    const worker = this.get(id);
+    if (worker) this.#save({ ...worker, suspended: undefined });
   }
 
   remove(id: SiteId): void {

@@ -69,6 +69,10 @@ export class Sharing {
     return this.takesGuests && isListed(this.#rules.guests.from, this.members.nameOf(origin));
   }
 
+  suspends(origin: SiteId): boolean {
+    return this.members.isSuspended(origin);
+  }
+
   capsOf(origin: SiteId): Caps {
     const { each, byPeer } = this.#rules.guests;
     const name = folded(this.members.nameOf(origin));

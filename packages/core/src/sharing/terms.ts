@@ -14,7 +14,7 @@ export const TERMS_REPEAT_MS = 60_000;
 export const TERMS_LAPSE_MS = 5 * TERMS_REPEAT_MS;
 
 export function areSame(one: BareTerms, other: BareTerms | undefined): boolean {
-  return (['accepts', 'draining', 'diskFull', 'maxCpus', 'maxTimeMs', 'maxInputBytes'] as const).every(
-    (term) => one[term] === other?.[term],
-  );
+  return (
+    ['accepts', 'draining', 'diskFull', 'suspended', 'maxCpus', 'maxTimeMs', 'maxInputBytes'] as const
+  ).every((term) => one[term] === other?.[term]);
 }

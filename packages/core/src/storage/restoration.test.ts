@@ -15,8 +15,8 @@ function backUp(site) {
   return { tables: copyOf(site.tables), backedUpAt: 1e12 + site.world.nowMs + site.skewMs };
 }
 
-/** On a new machine, with nothing but the backup. */
-function restore(site, { tables, backedUpAt }, terms = {}) {
+/** On a new machine, with nothing but the backup. Its administrator confirms everyone at once, unless told not to. */
+function restore(site, { tables, backedUpAt }, { confirms = true, ...terms } = {}) {
   site.world.crash(site);
   site.world.run(1_000);
   site.tasks.clear();
@@ -36,6 +36,7 @@ function restore(site, { tables, backedUpAt }, terms = {}) {
     else rows.set(key, JSON.stringify(value));
   }
   site.world.restart(site);
+  site.request(({ suspensions }) => confirms && suspensions.confirm(suspensions.list()));
   site.world.run(500);
   return restoration.report;
 }
@@ -209,7 +210,13 @@ test('jobs that cannot go on are cancelled, invitations are void, and tokens are
   const backup = backUp(a);
 
   const report = restore(a, backup, { lackingFiles: new Set([jobs[0]]) });
-  expect(report).toEqual({ resumedJobs: 0, cancelledJobs: 2, lostTasks: 0, voidInvitations: 1 });
+  expect(report).toEqual({
+    resumedJobs: 0,
+    cancelledJobs: 2,
+    lostTasks: 0,
+    voidInvitations: 1,
+    suspended: { users: 1, partners: 0, workers: 0 },
+  });
   expect(jobs.map((job) => a.finish(job).closed.cancelled)).toEqual([500, 1]);
   expect(a.gateway.invitations.redeem('c', { secret: 'secret', name: 'c', addresses: [] }).kind).toBe(
     'refused',
@@ -217,6 +224,19 @@ test('jobs that cannot go on are cancelled, invitations are void, and tokens are
   expect(a.gateway.users.holderOf('token')).toBe('ada');
   restore(a, backup, { revokeTokens: true });
   expect([a.gateway.users.holderOf('token'), a.gateway.users.names()]).toEqual([undefined, ['ada']]);
+});
+
+test('a restore suspends whoever the backup let in, through later restarts and restores too', () => {
+  const world = new World({ a: {}, b: {} });
+  const { a } = world;
+  a.request(({ users, workers }) => [users.issue(new Map([['ada', 'token']])), workers.admit('W', 'w')]);
+  const everyone = { users: [{ name: 'ada' }], partners: [{ name: 'b' }], workers: [{ name: 'w' }] };
+  for (const step of [1, 2, 3]) {
+    if (step === 2) world.restart(a);
+    else restore(a, backUp(a), { confirms: false });
+    expect(a.gateway.suspensions.list()).toMatchObject(everyone);
+    expect(a.gateway.users.holderOf('token')).toBeUndefined();
+  }
 });
 
 test('neither a restore nor a removal leaves a stale key in the index of jobs', () => {

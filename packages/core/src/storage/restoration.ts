@@ -1,5 +1,5 @@
 // A backup says how things stood, and the site may have gone on for weeks. These are the changes that make
-// its records safe to start from. The epoch and the job ids move at that start: see `Context`.
+// its records safe to start from. The rest is done at that start: see `Context` and `Suspensions`.
 import type { SiteId } from '@intertie/protocol';
 import { attemptKey } from '../driver/backend.ts';
 import { COUNTERS_KEY, newCounters } from '../driver/context.ts';
@@ -31,18 +31,32 @@ export interface RestorationReport {
   cancelledJobs: number;
   lostTasks: number;
   voidInvitations: number;
+  suspended: { users: number; partners: number; workers: number };
   /** It stays in force, since the site may have been drained for a reason that still holds. */
   drain?: Drain;
 }
 
 export class Restoration {
-  readonly report: RestorationReport = { resumedJobs: 0, cancelledJobs: 0, lostTasks: 0, voidInvitations: 0 };
+  readonly report: RestorationReport;
   readonly #counted = new Set<JobId>();
 
   constructor(
     private readonly stored: OpenRecords,
     private readonly restoring: Restoring,
-  ) {}
+  ) {
+    const { invitation, user, member, worker, drain } = stored;
+    const open = [...invitation.values()].filter(
+      ({ usedBy, expiresAt }) => !usedBy && expiresAt > restoring.backedUpAt,
+    );
+    this.report = {
+      resumedJobs: 0,
+      cancelledJobs: 0,
+      lostTasks: 0,
+      voidInvitations: open.length,
+      suspended: { users: user.size, partners: member.size, workers: worker.size },
+      drain: [...drain.values()][0],
+    };
+  }
 
   /** One at a time, since an array may have millions of tasks to close. */
   *writes(): Generator<Write> {
@@ -50,8 +64,8 @@ export class Restoration {
     const counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(0);
     // A site that was restored and backed up again without a start is as old as the first backup.
     yield { table: 'counters', key: COUNTERS_KEY, value: { backedUpAt: restoring.backedUpAt, ...counters } };
-    [this.report.drain] = stored.drain.values();
-    yield* this.#access();
+    if (restoring.revokeTokens)
+      for (const [key, { role }] of stored.user) yield { table: 'user', key, value: { role } };
     yield* this.#guests();
     const tasksOf = new Map<JobId, OpenTask[]>([...stored.openJob.values()].map(({ id }) => [id, []]));
     for (const task of stored.openTask.values()) tasksOf.get(task.job)?.push(task);
@@ -65,16 +79,6 @@ export class Restoration {
       if (progress && !progress.cancelled)
         yield* this.#job(record, progress, tasksOf.get(record.id) ?? [], stuckWholes.has(wholeOf(record)));
     }
-  }
-
-  *#access(): Generator<Write> {
-    // Any of them may have been used since.
-    for (const [key, { usedBy, expiresAt }] of this.stored.invitation) {
-      if (!usedBy && expiresAt > this.restoring.backedUpAt) this.report.voidInvitations++;
-      yield { table: 'invitation', key };
-    }
-    if (!this.restoring.revokeTokens) return;
-    for (const [key, { role }] of this.stored.user) yield { table: 'user', key, value: { role } };
   }
 
   *#guests(): Generator<Write> {

@@ -105,6 +105,12 @@ export class World {
     this.#tell(other, one, 'connected');
   }
 
+  hangUp(one, other) {
+    if (!this.#linked(one, other)) return;
+    this.cut(one, other);
+    this.after(LATENCY_MS, () => this.heal(one, other));
+  }
+
   send(from, to, message) {
     if (!this.#linked(this[from], this[to])) return;
     const line = describe(message);

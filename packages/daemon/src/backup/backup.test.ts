@@ -31,7 +31,7 @@ function header(changes) {
   return memoryEntry(HEADER_NAME, JSON.stringify({ ...sound, ...changes }));
 }
 
-test('a stopped site comes back with its identity, its secrets private, and never over anything', async () => {
+test('a stopped site comes back with its identity, with new tokens, its secrets private, and never over anything', async () => {
   const { root, site, file, target, peerId } = await backedUp();
   await expect(restoreSite(file, site, false)).rejects.toThrow(/is a site already/);
   await expect(restoreSite(file, root, false)).rejects.toThrow(/is not empty/);
@@ -41,15 +41,13 @@ test('a stopped site comes back with its identity, its secrets private, and neve
   for (const name of ['intertie.toml.restoring', 'store/CURRENT', 'gateway.key'])
     writeFileSync(join(target, name), 'x');
   expect(await restoreSite(file, target, false)).toMatchObject({ name: 'physics', peerId });
-  for (const name of ['intertie.toml', 'gateway.key', 'admin.token', 'metrics.token'])
-    expect(readFileSync(join(target, name))).toEqual(readFileSync(join(site, name)));
+  const isAsBefore = (name) => readFileSync(join(target, name)).equals(readFileSync(join(site, name)));
+  expect(['intertie.toml', 'gateway.key', 'admin.token', 'metrics.token'].filter(isAsBefore)).toEqual([
+    'intertie.toml',
+    'gateway.key',
+  ]);
   for (const path of [file, join(target, 'gateway.key'), join(target, 'admin.token')])
     expect(statSync(path).mode & 0o777).toBe(0o600);
-
-  await restoreSite(file, join(root, 'revoked'), true);
-  expect(readFileSync(join(root, 'revoked/admin.token'))).not.toEqual(
-    readFileSync(join(site, 'admin.token')),
-  );
 });
 
 test('a backup that is cut short or changed anywhere is refused, and nothing is written', async () => {

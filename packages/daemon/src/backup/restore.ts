@@ -62,7 +62,8 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
   for (const file of [SITE_FILES.store, KEY_FILE, ...TOKEN_FILES])
     await rm(join(siteDir, file), { recursive: true, force: true });
   await writeFile(join(siteDir, KEY_FILE), own[KEY_FILE], PRIVATE);
-  for (const file of TOKEN_FILES) await restoreToken(siteDir, file, revokeTokens ? undefined : own[file]);
+  // The backup's own may have been replaced since, because they had leaked.
+  for (const file of TOKEN_FILES) await loadToken(siteDir, file);
 
   const spoolDir = spool ?? siteDir;
   await claimSpool(spoolDir, `site ${self}`, 'Move it away, and restore again.');
@@ -89,16 +90,6 @@ async function refuseOccupied(dir: string): Promise<void> {
     );
   if (names.length > 0 && !names.includes(PENDING_CONFIG))
     throw new UserError(`${dir} is not empty. Choose a new or an empty directory with --dir.`);
-}
-
-/** One that is missing, or could never have served, is made anew. */
-async function restoreToken(siteDir: string, file: string, token: Buffer | undefined): Promise<void> {
-  if (token) await writeFile(join(siteDir, file), token, PRIVATE);
-  await loadToken(siteDir, file).catch(async (error) => {
-    if (!(error instanceof UserError)) throw error;
-    await rm(join(siteDir, file));
-    await loadToken(siteDir, file);
-  });
 }
 
 /** Returns how many files were left out as damaged. */

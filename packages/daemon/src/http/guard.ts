@@ -1,6 +1,6 @@
 import { ApiError } from '@intertie/api';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { authenticate } from './authenticate.ts';
+import { authenticate, tokenOf } from './authenticate.ts';
 import { isRepeat } from './idempotency.ts';
 import { anyJobOf } from './lookup.ts';
 import type { Services } from './services.ts';
@@ -21,7 +21,7 @@ export function guard(server: FastifyInstance, services: Services, siteToken: st
     if (config.access === 'anyone') return;
 
     const caller = authenticate(request, services, siteToken);
-    if (!caller) throw unknownToken();
+    if (!caller) throw badToken(request, services);
     if (config.access === 'admin' && !caller.isAdmin)
       throw new ApiError(403, "Only the site's administrator may do that. Ask them.");
     Object.assign(request, caller);
@@ -41,14 +41,19 @@ export function guard(server: FastifyInstance, services: Services, siteToken: st
     if (notice.kind !== 'user-changed') return;
     for (const reply of open.get(notice.name) ?? []) {
       const caller = authenticate(reply.request, services, siteToken);
-      if (!caller) cutShort(reply, unknownToken());
+      if (!caller) cutShort(reply, badToken(reply.request, services));
       else if (reply.request.isAdmin && !caller.isAdmin)
         cutShort(reply, new ApiError(403, 'You are no longer an administrator of this site.'));
     }
   });
 }
 
-function unknownToken(): ApiError {
+function badToken(request: FastifyRequest, services: Services): ApiError {
+  if (services.engine.gateway.users.isSuspendedToken(tokenOf(request, services)))
+    return new ApiError(
+      401,
+      "Your token is suspended, because this site was restored from an earlier state. Ask the site's administrator to confirm it with `intertie confirm`.",
+    );
   return new ApiError(
     401,
     "The token is missing or wrong, or has been revoked. Ask the site's administrator for one, and give it to `intertie login` or in INTERTIE_TOKEN.",

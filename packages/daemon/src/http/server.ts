@@ -22,6 +22,7 @@ import type { Services } from './services.ts';
 import { siteRoutes } from './site-routes.ts';
 import { storageRoutes } from './storage-routes.ts';
 import { submitRoutes } from './submit-routes.ts';
+import { suspensionRoutes } from './suspension-routes.ts';
 import { userRoutes } from './user-routes.ts';
 import { workerRoutes } from './worker-routes.ts';
 
@@ -32,6 +33,7 @@ const ROUTE_GROUPS = [
   peerRoutes,
   userRoutes,
   workerRoutes,
+  suspensionRoutes,
   submitRoutes,
   jobRoutes,
   fileRoutes,

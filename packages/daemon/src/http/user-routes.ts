@@ -28,7 +28,11 @@ export function userRoutes(routes: Routes, { engine }: Services): void {
     { ...FOR_ADMIN, schema: { summary: 'List the users', response: { 200: z.array(listedUser) } } },
     () => {
       const { users } = engine.gateway;
-      return users.all().map((user) => ({ ...user, hasToken: users.hasToken(user.name) }));
+      return users.all().map((user) => ({
+        ...user,
+        hasToken: users.hasToken(user.name),
+        suspended: users.isSuspended(user.name),
+      }));
     },
   );
 
@@ -106,7 +110,9 @@ async function issue(
     }
     return { issued: users.issue(tokens, role), skipped };
   });
-  if (issued) return { issued, skipped };
+  const suspended =
+    issued?.map(({ name }) => name).filter((name) => engine.gateway.users.isSuspended(name)) ?? [];
+  if (issued) return { issued, skipped, suspended };
   throw new UserError(`A site may have at most ${LIMITS.users} users, so none was added. Remove some.`);
 }
 

@@ -5,17 +5,21 @@ import { type Node, siteIdOf } from './node.ts';
 const STRANGER_PATIENCE_MS = 10_000;
 const MAX_STRANGERS = 64;
 
-const WORKERS_PROTOCOLS: string[] = [PROTOCOLS.pool, PROTOCOLS.files];
+/** A member may open any protocol. One that is suspended keeps its link only to be told so. */
+const PROTOCOLS_OF: Record<'worker' | 'suspended-member', string[]> = {
+  worker: [PROTOCOLS.pool, PROTOCOLS.files],
+  'suspended-member': [PROTOCOLS.handoff],
+};
 
-export type Role = 'member' | 'worker';
+export type Role = 'member' | keyof typeof PROTOCOLS_OF;
 
 /** Lets a stranger reach the join protocol and nothing else of use, libp2p's own protocols included, and not for long. */
 export function keepOutStrangers(node: Node, roleOf: (site: SiteId) => Role | undefined): void {
   const isKnown = ({ remotePeer }: Connection): boolean => roleOf(siteIdOf(remotePeer)) !== undefined;
   node.use((stream, connection, next) => {
     const role = roleOf(siteIdOf(connection.remotePeer));
-    const allowed = role === 'worker' ? WORKERS_PROTOCOLS.includes(stream.protocol) : role === 'member';
-    // A worker that was removed is a stranger, and reaches the pool only to be told so.
+    const allowed = role === 'member' || (role !== undefined && PROTOCOLS_OF[role].includes(stream.protocol));
+    // A worker that was removed or is suspended is a stranger, and reaches the pool only to be told so.
     const mayBeRemovedWorker = role === undefined && stream.protocol === PROTOCOLS.pool;
     if (!allowed && !mayBeRemovedWorker && stream.protocol !== PROTOCOLS.join)
       throw new Error('not a member');

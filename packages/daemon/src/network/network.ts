@@ -6,6 +6,7 @@ import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import type { Bouncer } from './bouncer.ts';
 import type { Reservations } from './circuits.ts';
+import { openConnections } from './dialling.ts';
 import { type FileServer, serveFiles } from './file-server.ts';
 import { keepOutStrangers, type Role } from './gate.ts';
 import { Gossiper } from './gossip.ts';
@@ -50,8 +51,11 @@ export class Network {
   async start(partnersFiles: FileServer, pool?: Pick<Pool, 'accept' | 'files'>): Promise<void> {
     const { node, engine } = this;
     const { members, workers } = engine.gateway;
-    const roleOf = (site: SiteId): Role | undefined =>
-      members.get(site) ? 'member' : pool && workers.get(site) && 'worker';
+    const roleOf = (site: SiteId): Role | undefined => {
+      if (members.get(site)) return members.isSuspended(site) ? 'suspended-member' : 'member';
+      const worker = pool && workers.get(site);
+      return worker && !worker.suspended ? 'worker' : undefined;
+    };
     keepOutStrangers(node, roleOf);
     if (pool)
       await node.handle(PROTOCOLS.pool, (stream, { remotePeer }) =>
@@ -78,6 +82,9 @@ export class Network {
     for (const { site } of members.all()) if (engine.gateway.links.allows(site)) this.dial(site);
     engine.notices.on('notice', (notice) => {
       if (notice.kind === 'member-changed') this.#onMemberChanged(notice.site);
+      if (notice.kind === 'worker-suspended')
+        for (const connection of openConnections(node, notice.worker))
+          connection.abort(new Error('suspended'));
     });
   }
 

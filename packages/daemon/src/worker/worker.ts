@@ -24,6 +24,9 @@ const WATCH_MS = 1_000;
 /** How long a stopping worker waits for the gateway to take back its tasks and their logs. */
 const FAREWELL = { polls: 100, everyMs: 50 };
 
+/** Unlike a refusal it passes, so the worker goes on dialling. */
+class SuspendedError extends Error {}
+
 /** One machine of a pool: it keeps a stream to its gateway, and gives way to its owner. */
 export class Worker {
   readonly #ownerFirst: OwnerFirst;
@@ -59,7 +62,8 @@ export class Worker {
         }).catch((error) => {
           if (error instanceof UserError) throw error;
           const failure = describeFailure(error);
-          if (failure !== lastFailure && !this.#stopping) log.warn({ error: failure }, 'the gateway is away');
+          const what = error instanceof SuspendedError ? 'this worker is suspended' : 'the gateway is away';
+          if (failure !== lastFailure && !this.#stopping) log.warn({ error: failure }, what);
           lastFailure = failure;
         });
         await backoff.pause();
@@ -90,6 +94,7 @@ export class Worker {
       channel.send(codecs.fromWorker, { kind: 'hello', node: hardware, sandboxed });
       const answer = await channel.read(codecs.toWorker, DIAL_TIMEOUT_MS);
       if (answer.kind === 'refused') throw this.#refusal(answer.reason);
+      if (answer.kind === 'suspended') throw new SuspendedError(answer.reason);
       if (answer.kind !== 'welcome') throw new Error('the gateway did not begin with a welcome');
       const workshop = await this.#workshopFor(answer);
       this.#channel = channel;

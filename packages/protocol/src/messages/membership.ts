@@ -13,6 +13,7 @@ export const terms = z.object({
   maxTimeMs: uint64(LIMITS.durationMs, 1).optional(),
   maxInputBytes: uint64().optional(),
   diskFull: z.boolean().optional(),
+  suspended: z.boolean().optional(),
 });
 export type Terms = z.output<typeof terms>;
 

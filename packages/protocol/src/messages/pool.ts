@@ -52,7 +52,7 @@ export type FromWorker = z.output<typeof fromWorker>;
 export const toWorker = oneof(
   z.discriminatedUnion('kind', [
     poolRules.extend({ kind: z.literal('welcome') }),
-    z.object({ kind: z.literal('refused'), reason: detail }),
+    z.object({ kind: z.literal(['refused', 'suspended']), reason: detail }),
     poolTask.extend({ kind: z.literal('run') }),
     z.object({ kind: z.literal('synced') }),
     z.object({ kind: z.literal(['stop', 'release']), key: attemptKey }),

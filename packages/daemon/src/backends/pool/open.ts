@@ -44,7 +44,7 @@ export async function openPoolBackend(
       accept: async (worker, stream) => {
         const channel = new Channel(stream);
         const log = site.log.child({ worker: workers().find(({ id }) => id === worker)?.name });
-        if (roster.has(worker)) log.info('worker connected');
+        if (roster.has(worker) && !roster.isSuspended(worker)) log.info('worker connected');
         await attendWorker({ site, roster, executor, describeWorker }, worker, channel).catch(
           (error: Error) => log.info({ reason: error.message }, 'worker disconnected'),
         );

@@ -26,6 +26,10 @@ export class Roster {
     return this.known().some((worker) => worker.id === id);
   }
 
+  isSuspended(id: SiteId): boolean {
+    return this.known().some((worker) => worker.id === id && worker.suspended);
+  }
+
   /** Forgets the worker's stream, and returns it so that the caller can close it. */
   dismiss(id: SiteId): Channel | undefined {
     const channel = this.#present.get(id)?.channel;
@@ -56,7 +60,7 @@ export class Roster {
   describe(tasksAt: (id: SiteId) => number, ratings: NodeRatings, nowMs: number): WorkerInfo[] {
     const open = this.nodes().filter(({ closed }) => !closed);
     const leftOut = ratings.leftOut(nowMs, (ids) => open.some(({ id }) => !ids.has(id)));
-    const workers = this.known().map(({ id, name, node = null }) => {
+    const workers = this.known().map(({ id, name, node = null, suspended = false }) => {
       const availability = this.#present.get(id)?.availability;
       const { paused = null, tags = [] } = availability ?? {};
       const { pause, ...standing } = ratings.standing(id, nowMs);
@@ -66,6 +70,7 @@ export class Roster {
         name,
         peerId: id,
         connected: availability !== undefined,
+        suspended,
         paused,
         node,
         tags,

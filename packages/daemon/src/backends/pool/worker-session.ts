@@ -27,9 +27,16 @@ function rulesOf({ tags, backend, limits }: Config): PoolRules {
 export const REMOVED_REASON =
   'it was removed from the pool. To come back, it needs --join with a new invitation';
 
+const SUSPENDED_REASON =
+  'the site was restored from an earlier state, and its administrator has yet to confirm this worker with `intertie confirm`';
+
 /** Tells a worker to go, and waits for it to hang up: if we did so first, the message could be lost. */
-export async function refuse(channel: Channel, reason: string): Promise<void> {
-  if (channel.isOpen) channel.send(codecs.toWorker, { kind: 'refused', reason });
+export async function refuse(
+  channel: Channel,
+  reason: string,
+  kind: 'refused' | 'suspended' = 'refused',
+): Promise<void> {
+  if (channel.isOpen) channel.send(codecs.toWorker, { kind, reason });
   const timer = setTimeout(() => channel.abort('refused'), DIAL_TIMEOUT_MS).unref();
   await channel.closed;
   clearTimeout(timer);
@@ -50,6 +57,7 @@ export async function attendWorker(
   }
   await describeWorker(id, { ...hello.node, nodes: 1 });
   if (!roster.has(id)) return refuse(channel, REMOVED_REASON);
+  if (roster.isSuspended(id)) return refuse(channel, SUSPENDED_REASON, 'suspended');
   roster.arrive(id, channel);
   try {
     roster.send(id, { kind: 'welcome', ...rulesOf(site.config) });
