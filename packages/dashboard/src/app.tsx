@@ -1,11 +1,12 @@
 import type { SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { gateway } from './gateway.ts';
 import { isAnswering, useLive } from './live.ts';
 import { Empty, Loaded, Notice } from './parts/states.tsx';
 import { TopBar } from './parts/top-bar.tsx';
 import { href, route } from './route.ts';
+import { enterView } from './scroll-restoration.ts';
 import { session } from './session.ts';
 import { useShared } from './shared.ts';
 import { JobView } from './views/job.tsx';
@@ -36,7 +37,7 @@ function View({ path, site }: { path: string[]; site: SiteInfo }): VNode {
   );
 }
 
-function SignedIn(): VNode {
+function SignedIn({ linkFailure }: { linkFailure: string | undefined }): VNode {
   const { path } = useShared(route);
   const isLive = useShared(isAnswering);
   const site = useLive(gateway.site, []);
@@ -48,12 +49,10 @@ function SignedIn(): VNode {
     document.title = [path.join(' '), site.value?.name, 'Intertie'].filter(Boolean).join(' · ');
   }, [address, site.value?.name]);
 
-  // As after the load of a new page, the keyboard starts from the top of the new view.
-  useEffect(() => {
-    if (shownAddress.current === address) return;
+  useLayoutEffect(() => {
+    if (shownAddress.current === address || !main.current) return;
     shownAddress.current = address;
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    return enterView(main.current);
   }, [address]);
 
   return (
@@ -63,6 +62,18 @@ function SignedIn(): VNode {
       </button>
       <TopBar site={site.value} section={path[0] ?? ''} isLive={isLive} />
       <main ref={main} tabIndex={-1} class={isLive ? undefined : 'stale'}>
+        {linkFailure && (
+          <Notice tone="bad">
+            {linkFailure} This browser is still signed in
+            {site.value && (
+              <>
+                {' '}
+                as <strong>{site.value.user}</strong>
+              </>
+            )}
+            . For a new link, run <code>intertie dashboard</code>.
+          </Notice>
+        )}
         {!isLive && (
           <Notice tone="bad">
             The gateway does not answer. This is how things last stood, and the page keeps trying.
@@ -81,5 +92,5 @@ function SignedIn(): VNode {
 export function App(): VNode {
   const { secret, notice } = useShared(session);
   // A new session may be another user's, so nothing of the last one is kept.
-  return secret ? <SignedIn key={secret} /> : <SignedOut notice={notice} />;
+  return secret ? <SignedIn key={secret} linkFailure={notice} /> : <SignedOut notice={notice} />;
 }

@@ -7,6 +7,7 @@ const MOMENT = new Intl.DateTimeFormat(undefined, {
   timeStyle: 'medium',
   hourCycle: 'h23',
 });
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeZone: 'UTC' });
 
 const UNITS = [
   { name: 'd', ms: 86_400_000, fromMs: 172_800_000 },
@@ -54,6 +55,11 @@ export function size(bytes: number): string {
 
 export function clock(at: string | number): string {
   return CLOCK.format(new Date(at));
+}
+
+/** Of a date such as 2026-03-02. */
+export function day(date: string): string {
+  return DAY.format(new Date(date));
 }
 
 /** The date is left out if it is today's. */

@@ -14,11 +14,13 @@ import type {
   SiteInfo,
   TaskInfo,
   TaskSearch,
+  UsageTotals,
 } from '@intertie/api';
 import { plain } from './format.ts';
 import { session } from './session.ts';
 
 const PATIENCE_MS = 20_000;
+const SIGN_OUT_PATIENCE_MS = 4_000;
 /** Written out, since the page takes only types from the api package. */
 const LOG_INFO: typeof LOG_HEADER = 'intertie-log';
 /** What a proxy answers for a daemon that is down. */
@@ -36,15 +38,15 @@ async function send(path: string, query: Query = {}, init: RequestInit = {}): Pr
     if (value !== undefined) url.searchParams.set(name, String(value));
   const { secret } = session.value;
   const response = await fetch(url, {
-    ...init,
     headers: init.body ? { 'content-type': 'application/json' } : { authorization: `Session ${secret}` },
     cache: 'no-store',
     signal: AbortSignal.timeout(PATIENCE_MS),
+    ...init,
   });
   if (response.ok) return response;
   if (PROXY_STATUSES.includes(response.status)) throw new Error(response.statusText);
-  if (response.status === 401 && !init.body && session.value.secret === secret)
-    session.set({ notice: 'Your session has ended.' });
+  if (response.status === 401 && !init.method && session.value.secret === secret)
+    session.set({ notice: session.value.notice ?? 'Your session has ended.' });
   throw new Refusal((await read<ErrorReply>(response)).error);
 }
 
@@ -67,8 +69,11 @@ export const gateway = {
     return read(await send('dashboard/session', {}, { method: 'POST', body: JSON.stringify({ code }) }));
   },
 
-  async endSession(): Promise<void> {
-    await send('dashboard/session', {}, { method: 'DELETE' });
+  async endSession(secret: string): Promise<void> {
+    const headers = { authorization: `Session ${secret}` };
+    const signal = AbortSignal.timeout(SIGN_OUT_PATIENCE_MS);
+    // With keepalive, the request outlives a tab that is closed at once.
+    await send('dashboard/session', {}, { method: 'DELETE', headers, signal, keepalive: true });
   },
 
   site(): Promise<SiteInfo> {
@@ -77,6 +82,10 @@ export const gateway = {
 
   peers(): Promise<PeerInfo[]> {
     return get('peers');
+  },
+
+  usageTotals(): Promise<UsageTotals> {
+    return get('usage-totals');
   },
 
   load(span: LoadSpan): Promise<LoadInfo> {

@@ -5,8 +5,21 @@ import { Shared } from './shared.ts';
 const EVERY_MS = 2_000;
 /** A slow answer is asked for less often, so that a page never takes much of a busy daemon's time. */
 const REST = { timesEffort: 5, mostMs: 30_000 };
+/** A request waits longer than this, but the page no longer claims to be live. */
+const SILENCE_MS = 5_000;
 
 export const isAnswering = new Shared(true);
+let lastAnswerMs = 0;
+
+function noteAnswer(): void {
+  lastAnswerMs = performance.now();
+  isAnswering.set(true);
+}
+
+/** One slow request says nothing of a gateway that has answered others meanwhile. */
+function noteSilence(sinceMs: number): void {
+  if (lastAnswerMs <= sinceMs) isAnswering.set(false);
+}
 
 export interface Live<Value> {
   value?: Value;
@@ -44,13 +57,17 @@ export function useLive<Value>(
         return;
       }
       const beganMs = performance.now();
+      timer = window.setTimeout(() => noteSilence(beganMs), SILENCE_MS);
       const answer: Live<Value> | undefined = await latestAsk.current(signal).then(
         (value) => ({ value }),
         (error) => (error instanceof Refusal ? { refusal: error.message } : undefined),
       );
       if (signal.aborted) return;
-      isAnswering.set(answer !== undefined);
-      if (answer) setLive(answer);
+      clearTimeout(timer);
+      if (answer) {
+        noteAnswer();
+        setLive(answer);
+      } else noteSilence(beganMs);
       if (answer?.value !== undefined && isFinal?.(answer.value)) return;
       const restMs = Math.min(REST.mostMs, REST.timesEffort * (performance.now() - beganMs));
       timer = window.setTimeout(poll, answer ? Math.max(everyMs, restMs) : EVERY_MS);

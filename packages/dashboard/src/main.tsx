@@ -1,21 +1,8 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
-import { gateway, Refusal } from './gateway.ts';
 import { href, route, routeOf } from './route.ts';
 import { session } from './session.ts';
-
-async function signIn(code: string): Promise<void> {
-  try {
-    session.set({ secret: (await gateway.openSession(code)).secret });
-  } catch (error) {
-    // Opening an old link again signs nobody out.
-    if (session.value.secret) return;
-    const isRefused = error instanceof Refusal;
-    session.set({
-      notice: isRefused ? 'That link has been used, or has expired.' : 'The gateway does not answer.',
-    });
-  }
-}
+import { signIn } from './sign-in.ts';
 
 async function followAddress(): Promise<void> {
   const { path, query } = routeOf(location.hash);
@@ -23,6 +10,9 @@ async function followAddress(): Promise<void> {
   if (code !== null) {
     history.replaceState(null, '', href(path));
     await signIn(code);
+  } else if (session.value.secret && session.value.notice) {
+    // Whoever goes on has read that their link failed.
+    session.set({ secret: session.value.secret });
   }
   route.set(routeOf(location.hash));
 }

@@ -1,14 +1,19 @@
 import { expect, test } from 'vitest';
-import { isLending, standingOf } from './peer-standing.ts';
+import { cpusOpenToUs, standingOf } from './peer-standing.ts';
 
-const unlinked = { connected: false, standby: true, takesGuests: true, draining: false, avoided: null };
+const unlinked = {
+  ...{ connected: false, standby: true, takesGuests: true, draining: false, avoided: null },
+  ...{ idleCpus: 4, ourTasks: 1, itsTerms: null },
+};
 
 test.each([
-  [{}, 'good', 'on standby', true],
-  [{ draining: true }, 'warn', 'draining', false],
-  [{ takesGuests: false }, 'good', 'takes no guests', false],
-  [{ standby: false }, 'idle', 'away', false],
-])('a peer with no link and %o is shown as %s, "%s"', (changes, tone, label, lends) => {
+  [{}, 'good', 'on standby', 4],
+  [{ itsTerms: { maxCpus: 3 } }, 'good', 'on standby', 2],
+  [{ draining: true }, 'warn', 'draining', 0],
+  [{ avoided: { kind: 'failing' } }, 'bad', 'avoided', 0],
+  [{ takesGuests: false }, 'good', 'takes no guests', 0],
+  [{ standby: false }, 'idle', 'away', 0],
+])('a peer with no link and %o is shown as %s, "%s", with %i CPUs for us', (changes, tone, label, cpus) => {
   const peer = { ...unlinked, ...changes };
-  expect([standingOf(peer), isLending(peer)]).toEqual([{ tone, label }, lends]);
+  expect([standingOf(peer), cpusOpenToUs(peer)]).toEqual([{ tone, label }, cpus]);
 });

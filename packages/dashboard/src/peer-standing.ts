@@ -1,4 +1,5 @@
 import type { PeerInfo } from '@intertie/api';
+import { counted, whole } from './format.ts';
 import type { Tone } from './tone.ts';
 
 /** A peer on standby has no link on purpose, and is dialled when work calls for it. */
@@ -6,8 +7,11 @@ export function isAway({ connected, standby }: PeerInfo): boolean {
   return !connected && !standby;
 }
 
-export function isLending(peer: PeerInfo): boolean {
-  return !isAway(peer) && peer.takesGuests === true && !peer.draining;
+/** The idle CPUs that our tasks could have there. Each that it holds has at least one of its cap. */
+export function cpusOpenToUs(peer: PeerInfo): number {
+  if (isAway(peer) || !peer.takesGuests || peer.draining || peer.avoided) return 0;
+  const cap = peer.itsTerms?.maxCpus ?? Number.POSITIVE_INFINITY;
+  return Math.max(0, Math.min(peer.idleCpus ?? 0, cap - peer.ourTasks));
 }
 
 export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
@@ -16,4 +20,19 @@ export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
   if (peer.draining) return { tone: 'warn', label: 'draining' };
   if (peer.takesGuests === false) return { tone: 'good', label: 'takes no guests' };
   return { tone: 'good', label: peer.standby ? 'on standby' : 'connected' };
+}
+
+/** What is unusual about it, to go under its name. Empty if nothing is. */
+export function noteOn(peer: PeerInfo): string {
+  const { label } = standingOf(peer);
+  return [label !== 'connected' && label, peer.relay && 'relayed'].filter(Boolean).join(', ');
+}
+
+/** All that the picture of the federation shows of it, in words. */
+export function describePeer(peer: PeerInfo): string {
+  const { name, relay, ourTasks, itsGuests, cpus, busyCpus } = peer;
+  const route = relay ? ` through ${relay}` : '';
+  const use =
+    cpus === null || busyCpus === null ? '' : `, ${whole(busyCpus)} of ${counted(cpus, 'CPU')} in use`;
+  return `${name}, ${standingOf(peer).label}${route}: ${counted(ourTasks, 'task')} of ours there, ${whole(itsGuests)} of its own here${use}`;
 }

@@ -3,7 +3,7 @@ import { Shared } from './shared.ts';
 
 interface Session {
   secret?: string;
-  /** Why there is none. */
+  /** Why there is none or, beside a secret, why a link did not replace it. */
   notice?: string;
 }
 

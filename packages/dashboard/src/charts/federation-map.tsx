@@ -1,37 +1,21 @@
-import type { LoadSample, PeerInfo, SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { compact, counted, shortened, whole } from '../format.ts';
-import { Legend } from '../parts/marks.tsx';
-import { isAway, standingOf } from '../peer-standing.ts';
+import { compact } from '../format.ts';
+import { describePeer, isAway, noteOn, standingOf } from '../peer-standing.ts';
 import { href } from '../route.ts';
-import { Canvas, type Size } from './canvas.tsx';
-import { flowOf, layOut, type Placed, type Point } from './map-layout.ts';
+import type { Size } from '../size.ts';
+import { Canvas } from './canvas.tsx';
+import { CpuGauge, cpuUseOfHome, cpuUseOfPeer } from './cpu-gauge.tsx';
+import type { FederationProps } from './federation.tsx';
+import { flowOf, LINE_PX, layOut, linesOf, type Placed, type Point } from './map-layout.ts';
 
 const RADIUS = { home: 42, peer: 24, dot: 3.5 };
 const BEND_PX = 13;
-/** The picture is drawn at this width and scaled where there is less room, or only a row of sites. */
-const LEAST_WIDTH_PX = 560;
+/** A single row of sites is drawn at this width, and enlarged to fill the room. */
+export const LEAST_MAP_WIDTH_PX = 560;
 /** More peers than this get a taller picture. */
 const FEW_PEERS = 8;
-
-/** A ring whose arcs follow each other clockwise from the top, each a share of the whole. */
-function Gauge({ radius, arcs }: { radius: number; arcs: { colour: string; share: number }[] }): VNode {
-  return (
-    <g transform="rotate(-90)">
-      <circle class="dial" r={radius} />
-      {arcs.map(({ colour, share }, at) => (
-        <circle
-          key={colour}
-          class={`arc ${colour}`}
-          r={radius}
-          pathLength={1}
-          stroke-dasharray={`${share} 2`}
-          stroke-dashoffset={-arcs.slice(0, at).reduce((sum, earlier) => sum + earlier.share, 0)}
-        />
-      ))}
-    </g>
-  );
-}
+/** A longer name does not fit in this site's ring. The top bar has it. */
+const HOME_NAME_CHARS = 9;
 
 interface FlowProps {
   peer: Point;
@@ -80,39 +64,28 @@ function Connection({ peer, x, y, mostTasks }: Placed & { mostTasks: number }): 
   );
 }
 
-function describe(peer: PeerInfo): string {
-  const route = peer.relay ? ` through ${peer.relay}` : '';
-  return `${peer.name}, ${standingOf(peer).label}${route}: ${counted(peer.ourTasks, 'task')} of ours there, ${whole(peer.itsGuests)} of its own here`;
-}
-
 function NamedPeer({ peer, x, y }: Placed): VNode {
-  const { name, cpus, idleCpus, relay } = peer;
-  const { tone, label } = standingOf(peer);
-  const busyCpus = cpus && idleCpus !== null ? Math.max(0, cpus - idleCpus) : undefined;
-  const note = [label !== 'connected' && label, relay && `via ${shortened(relay, 12)}`]
-    .filter(Boolean)
-    .join(', ');
+  const lines = [
+    ...linesOf(peer.name).map((text) => ({ text, kind: 'name' })),
+    ...linesOf(noteOn(peer)).map((text) => ({ text, kind: 'note' })),
+  ];
   // On the side that no flow comes from.
-  const nameY = y < -RADIUS.peer ? -RADIUS.peer - (note ? 24 : 10) : RADIUS.peer + 18;
+  const firstY = y < -RADIUS.peer ? -RADIUS.peer - 10 - LINE_PX * (lines.length - 1) : RADIUS.peer + 18;
   return (
-    <a href={href(['peers', name])} class={`node ${tone}`} aria-label={describe(peer)}>
-      <title>{describe(peer)}</title>
+    <a
+      href={href(['peers', peer.name])}
+      class={`node ${standingOf(peer).tone}`}
+      aria-label={describePeer(peer)}
+    >
+      <title>{describePeer(peer)}</title>
       <g transform={`translate(${x},${y})`}>
         <circle class="halo" r={RADIUS.peer + 6} />
-        <Gauge radius={RADIUS.peer} arcs={[{ colour: 'used', share: (busyCpus ?? 0) / (cpus || 1) }]} />
-        <text class="usage" y={4}>
-          {busyCpus === undefined || !cpus
-            ? '–'
-            : cpus < 100
-              ? `${busyCpus}/${cpus}`
-              : `${Math.round((100 * busyCpus) / cpus)}%`}
-        </text>
-        <text class="name" y={nameY}>
-          {shortened(name, 16)}
-        </text>
-        <text class="note" y={nameY + 14}>
-          {note}
-        </text>
+        <CpuGauge use={cpuUseOfPeer(peer)} radius={RADIUS.peer} />
+        {lines.map(({ text, kind }, at) => (
+          <text key={at} class={kind} y={firstY + LINE_PX * at}>
+            {text}
+          </text>
+        ))}
       </g>
     </a>
   );
@@ -124,27 +97,17 @@ function Dot({ peer, x, y }: Placed): VNode {
     flowOf(peer) === 0 ? standingOf(peer).tone : peer.ourTasks >= peer.itsGuests ? 'borrowed' : 'guest';
   return (
     <a href={href(['peers', peer.name])} class={`dot ${colour}`} tabindex={-1}>
-      <title>{describe(peer)}</title>
+      <title>{describePeer(peer)}</title>
       <circle cx={x} cy={y} r={RADIUS.dot + Math.sign(flowOf(peer))} />
     </a>
   );
 }
 
-interface MapProps {
-  site: SiteInfo;
-  now: LoadSample;
-  peers: PeerInfo[];
-}
-
-function Picture({ site, now, peers, room }: MapProps & { room: Size }): VNode {
-  const width = peers.length <= 2 ? LEAST_WIDTH_PX : Math.max(LEAST_WIDTH_PX, room.width);
+function Picture({ site, now, peers, room }: FederationProps & { room: Size }): VNode {
+  const width = peers.length <= 2 ? LEAST_MAP_WIDTH_PX : room.width;
   const height = (room.height * width) / (room.width || width);
   const { named, dots } = layOut(peers, { width, height });
   const mostTasks = Math.max(...peers.flatMap(({ ourTasks, itsGuests }) => [ourTasks, itsGuests]));
-  const arcs = [
-    { colour: 'own', share: now.ownCpus / (now.cpus || 1) },
-    { colour: 'guest', share: now.guestCpus / (now.cpus || 1) },
-  ];
   return (
     <svg
       width={room.width}
@@ -162,33 +125,19 @@ function Picture({ site, now, peers, room }: MapProps & { room: Size }): VNode {
         <NamedPeer key={placed.peer.peerId} {...placed} />
       ))}
       <g class="node home">
-        <Gauge radius={RADIUS.home} arcs={arcs} />
-        <text class="name" y={0}>
-          {shortened(site.name, 9)}
-        </text>
-        <text class="note" y={16}>
-          {site.drain ? 'draining' : 'this site'}
+        <CpuGauge use={cpuUseOfHome(now)} radius={RADIUS.home} labelY={16} />
+        <text class="name" y={-2}>
+          {site.name.length > HOME_NAME_CHARS ? 'This site' : site.name}
         </text>
       </g>
     </svg>
   );
 }
 
-export function FederationMap(props: MapProps): VNode {
-  const total = (field: 'ourTasks' | 'itsGuests'): string =>
-    whole(props.peers.reduce((sum, peer) => sum + peer[field], 0));
+export function FederationMap(props: FederationProps): VNode {
   return (
-    <>
-      <Legend
-        entries={[
-          { colour: 'borrowed', label: 'Our tasks at peers', value: total('ourTasks') },
-          { colour: 'guest', label: 'Guests here', value: total('itsGuests') },
-          { colour: 'used', label: 'CPUs in use' },
-        ]}
-      />
-      <Canvas kind={props.peers.length > FEW_PEERS ? 'map crowded' : 'map'}>
-        {(room) => <Picture {...props} room={room} />}
-      </Canvas>
-    </>
+    <Canvas kind={props.peers.length > FEW_PEERS ? 'map crowded' : 'map'}>
+      {(room) => <Picture {...props} room={room} />}
+    </Canvas>
   );
 }

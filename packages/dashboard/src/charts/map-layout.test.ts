@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { layOut } from './map-layout.ts';
+import { layOut, linesOf } from './map-layout.ts';
 
 const SIZE = { width: 760, height: 400 };
 
@@ -34,3 +34,11 @@ test.each([1, 2, 5, 12, 13, 60, 200, 400])(
     expect(named.map(({ peer }) => peer.name)).toContain(`site-${count - 1}`);
   },
 );
+
+test.each([
+  ['leiden', ['leiden']],
+  ['university-of-edinburgh-chemistry', ['university-of-', 'edinburgh-chemistry']],
+  ['x'.repeat(45), ['x'.repeat(20), 'x'.repeat(20), 'xxxxx']],
+])('the name %s is broken into lines, and none of it is lost', (name, lines) => {
+  expect(linesOf(name)).toEqual(lines);
+});

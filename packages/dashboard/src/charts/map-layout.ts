@@ -1,7 +1,11 @@
 import type { PeerInfo } from '@intertie/api';
-import type { Size } from './canvas.tsx';
+import { noteOn } from '../peer-standing.ts';
+import type { Size } from '../size.ts';
 
-/** The length of the ring that one peer needs, with its name. */
+export const LINE_PX = 14;
+const LINE_CHARS = 20;
+const CHAR_PX = 7.4;
+/** The least length of the ring that one peer needs, with its name. */
 const PX_PER_NAMED = 125;
 const PX_PER_DOT = 11;
 const MOST_NAMED = 12;
@@ -22,6 +26,24 @@ interface Ellipse {
 
 export function flowOf({ ourTasks, itsGuests }: PeerInfo): number {
   return ourTasks + itsGuests;
+}
+
+/** Breaks after a space, "-", "_" or "." where it can. No name is cut, since two may differ anywhere. */
+export function linesOf(label: string): string[] {
+  const line = new RegExp(
+    `.{1,${LINE_CHARS}}$|.{${LINE_CHARS / 2},${LINE_CHARS - 1}}[ ._-]|.{${LINE_CHARS}}`,
+    'g',
+  );
+  return label.match(line) ?? [];
+}
+
+/** The room that the largest of these peers' labels takes. That of two short lines is always kept. */
+function labelSizeOf(peers: PeerInfo[]): Size {
+  const labels = peers.map((peer) => [...linesOf(peer.name), ...linesOf(noteOn(peer))]);
+  return {
+    width: CHAR_PX * Math.max(14, ...labels.flat().map((line) => line.length)),
+    height: LINE_PX * Math.max(2, ...labels.map((lines) => lines.length)),
+  };
 }
 
 function perimeter({ rx, ry }: Ellipse): number {
@@ -56,26 +78,31 @@ function byImportance(a: PeerInfo, b: PeerInfo): number {
   );
 }
 
+/** In the order in which they were given. */
+export function mostImportant(peers: PeerInfo[], count: number): PeerInfo[] {
+  const chosen = new Set(peers.toSorted(byImportance).slice(0, count));
+  return peers.filter((peer) => chosen.has(peer));
+}
+
 /**
  * Home is at the origin. The peers that matter most stand around it with their names, and the rest
  * are dots along the rim. Both keep the order in which they were given.
  */
 export function layOut(peers: PeerInfo[], { width, height }: Size): { named: Placed[]; dots: Placed[] } {
+  const label = labelSizeOf(mostImportant(peers, MOST_NAMED));
+  const pxPerNamed = Math.max(PX_PER_NAMED, label.width + 16, label.height + 80);
   const ringWithin = (insetPx: number): Ellipse => ({
-    rx: Math.max(60, Math.min(width / 2 - 62, height * 0.85) - insetPx),
-    ry: Math.max(60, height / 2 - 62 - insetPx),
+    rx: Math.max(60, Math.min((width - label.width) / 2 - 10, height * 0.85) - insetPx),
+    ry: Math.max(60, height / 2 - label.height - 34 - insetPx),
   });
-  const roomOn = (ring: Ellipse): number => Math.min(MOST_NAMED, Math.floor(perimeter(ring) / PX_PER_NAMED));
+  const roomOn = (ring: Ellipse): number => Math.min(MOST_NAMED, Math.floor(perimeter(ring) / pxPerNamed));
   const rim = { rx: Math.min(width / 2 - 6, height), ry: height / 2 - 6 };
   const rimCount =
     peers.length <= roomOn(ringWithin(0)) ? 0 : Math.ceil((peers.length * PX_PER_DOT) / perimeter(rim));
   const ring = ringWithin(rimCount === 0 ? 0 : 14 + Math.min(3, rimCount) * PX_PER_DOT);
 
-  const chosen = new Set(peers.toSorted(byImportance).slice(0, roomOn(ring)));
-  const [named, others] = [
-    peers.filter((peer) => chosen.has(peer)),
-    peers.filter((peer) => !chosen.has(peer)),
-  ];
+  const named = mostImportant(peers, roomOn(ring));
+  const others = peers.filter((peer) => !named.includes(peer));
   const dots = Array.from({ length: rimCount }, (_, lap) => {
     const insetPx = (lap % 3) * PX_PER_DOT;
     const onLap = others.filter((_, at) => at % rimCount === lap);

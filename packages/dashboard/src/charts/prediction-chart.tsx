@@ -3,12 +3,15 @@ import type { VNode } from 'preact';
 import { counted, duration, percent } from '../format.ts';
 import { Legend } from '../parts/marks.tsx';
 import { Empty } from '../parts/states.tsx';
+import type { Size } from '../size.ts';
 import { accuracyOf, isGuess } from './accuracy.ts';
-import { Canvas, type Size } from './canvas.tsx';
+import { Canvas } from './canvas.tsx';
 
 const MARGIN = { left: 68, right: 22, top: 8, bottom: 36 };
 const [S, MIN, H] = [1000, 60_000, 3_600_000];
 const TICKS_MS = [1, 10, 100, S, 10 * S, MIN, 10 * MIN, H, 6 * H, 48 * H, 720 * H];
+
+const PX_PER_TICK = 44;
 
 const LEGEND = [
   { colour: 'own', label: 'From earlier runs' },
@@ -32,10 +35,13 @@ function Plot({ predictions, width, height }: { predictions: PredictionInfo[] } 
     ...[at(lowMs, 2 * lowMs), at(lowMs, lowMs), at(2 * lowMs, lowMs)],
     ...[at(highMs, highMs / 2), at(highMs, highMs), at(highMs / 2, highMs)],
   ];
+  const allTicksMs = TICKS_MS.filter((ms) => ms >= lowMs && ms <= highMs);
+  const stride = Math.ceil((allTicksMs.length * PX_PER_TICK) / Math.max(1, right - MARGIN.left));
+  const ticksMs = allTicksMs.filter((_, tick) => tick % stride === 0);
   const summary = `Of ${counted(predictions.length, 'task')}, ${percent(accuracyOf(predictions).withinTwice)} ran within a factor of 2 of the prediction`;
   return (
     <svg width={width} height={height} role="img" aria-label={summary}>
-      {TICKS_MS.filter((ms) => ms >= lowMs && ms <= highMs).map((ms) => (
+      {ticksMs.map((ms) => (
         <g key={ms}>
           <path class="grid" d={`M${MARGIN.left},${y(ms)}H${right}M${x(ms)},${MARGIN.top}V${floor}`} />
           <text x={MARGIN.left - 8} y={y(ms) + 4} text-anchor="end">

@@ -3,7 +3,8 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { clock, compact, whole } from '../format.ts';
 import { Legend } from '../parts/marks.tsx';
-import { Canvas, type Size } from './canvas.tsx';
+import type { Size } from '../size.ts';
+import { Canvas } from './canvas.tsx';
 
 const MARGIN = { left: 36, right: 2, top: 8, bottom: 20 };
 const PX_PER_TIME_LABEL = 150;

@@ -48,13 +48,26 @@ export function Tiles({ children }: { children: ComponentChildren }): VNode {
   return <dl class="tiles">{children}</dl>;
 }
 
-export function Tile({ label, value, note }: { label: string; value: string; note?: string }): VNode {
+interface TileProps {
+  label: string;
+  value: string;
+  /** Beside the value. */
+  note?: string;
+  /** Under it: what the figure covers, or its parts. */
+  detail?: string;
+}
+
+/** A value longer than this is a name or a phrase, and is set smaller than a figure. */
+const FIGURE_CHARS = 11;
+
+export function Tile({ label, value, note, detail }: TileProps): VNode {
   return (
     <div class="card">
       <dt>{label}</dt>
       <dd>
-        <strong>{value}</strong> {note}
+        <strong class={value.length > FIGURE_CHARS ? 'words' : undefined}>{value}</strong> <span>{note}</span>
       </dd>
+      {detail && <dd class="detail">{detail}</dd>}
     </div>
   );
 }

@@ -1,11 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { hrefWith } from '../route.ts';
+import { useSize } from '../size.ts';
 
 export interface Column<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
-  /** Figures are aligned to the right, and text that may be long is cut short. */
-  kind?: 'figure' | 'long';
+  /** Figures are aligned to the right. A name and long text wrap, and long text and bars take the spare width. */
+  kind?: 'figure' | 'name' | 'long' | 'bar' | 'state';
   /** Makes the title a link that sorts by this column. */
   sort?: { name: string; order?: 'ascending' | 'descending' };
 }
@@ -17,6 +19,9 @@ interface TableProps<Row> {
   keyOf(row: Row): string | number;
 }
 
+/** From this many figures and meters on, a stacked row sets them in columns. */
+const DENSE_FROM_VALUES = 6;
+
 /** The up and down arrows go from one row's link to the next. */
 function stepThroughRows(event: KeyboardEvent): void {
   const row = (event.target as Element).closest('tr');
@@ -27,11 +32,22 @@ function stepThroughRows(event: KeyboardEvent): void {
   link.focus();
 }
 
+/** Where the columns do not fit, each row becomes a block of labelled values, so nothing is cut or out of sight. */
 export function Table<Row>({ columns, rows, keyOf }: TableProps<Row>): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const room = useSize(box);
+  const [neededPx, setNeededPx] = useState(0);
+  const isStacked = room !== undefined && room.width < neededPx;
+  const isDense = columns.filter(({ kind = 'figure' }) => kind === 'figure').length >= DENSE_FROM_VALUES;
+  useLayoutEffect(() => {
+    const { scrollWidth = 0, clientWidth = 0 } = box.current ?? {};
+    if (!isStacked && scrollWidth > clientWidth) setNeededPx(scrollWidth);
+  });
+
   return (
-    <div class="table">
+    <div ref={box} class={isStacked ? `table stacked${isDense ? ' dense' : ''}` : 'table'}>
       <table onKeyDown={stepThroughRows}>
-        <thead>
+        <thead class={isStacked && !columns.some(({ sort }) => sort) ? 'unseen' : undefined}>
           <tr>
             {columns.map(({ title, kind, sort }) => (
               <th key={title} scope="col" class={kind} aria-sort={sort?.order}>
@@ -44,8 +60,8 @@ export function Table<Row>({ columns, rows, keyOf }: TableProps<Row>): VNode {
           {rows.map((row) => (
             <tr key={keyOf(row)}>
               {columns.map(({ title, kind, cell }) => (
-                <td key={title} class={kind}>
-                  {cell(row) ?? <span class="faint">–</span>}
+                <td key={title} class={kind} data-label={title}>
+                  {cell(row) ?? <span class="faint blank">–</span>}
                 </td>
               ))}
             </tr>

@@ -1,9 +1,8 @@
 import type { SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { gateway } from '../gateway.ts';
 import { recall, remember } from '../remembered.ts';
 import { href } from '../route.ts';
-import { session } from '../session.ts';
+import { signOut } from '../sign-in.ts';
 import { Badge } from './marks.tsx';
 
 const SECTIONS = { '': 'Overview', jobs: 'Jobs', peers: 'Peers', predictions: 'Predictions' };
@@ -18,12 +17,6 @@ function switchTheme(): void {
   remember('theme', root.dataset.theme);
 }
 
-async function signOut(): Promise<void> {
-  // This browser forgets the secret whether or not the gateway has heard.
-  await gateway.endSession().catch(() => undefined);
-  session.set({ notice: 'You have signed out.' });
-}
-
 interface TopBarProps {
   site: SiteInfo | undefined;
   section: string;
@@ -35,7 +28,7 @@ export function TopBar({ site, section, isLive }: TopBarProps): VNode {
     <header class="top-bar">
       <span class="brand">
         <img src="icon.svg" alt="" width={26} height={26} />
-        Intertie
+        <span class="product">Intertie</span>
         {site && <span class="site">{site.name}</span>}
       </span>
       <nav aria-label="Sections">
@@ -47,7 +40,7 @@ export function TopBar({ site, section, isLive }: TopBarProps): VNode {
       </nav>
       <span class="account">
         <Badge tone={isLive ? 'good' : 'bad'} label={isLive ? 'live' : 'no answer'} />
-        <span>{site?.user}</span>
+        <span class="user">{site?.user}</span>
         <button type="button" class="button" aria-label="Switch between light and dark" onClick={switchTheme}>
           <svg viewBox="0 0 16 16" width={14} height={14} aria-hidden="true">
             <circle cx={8} cy={8} r={7} fill="none" stroke="currentColor" stroke-width={1.5} />

@@ -20,15 +20,16 @@ function endedTasks({ total, counts }: JobInfo): number {
 export const JOB_COLUMNS = {
   job: {
     title: 'Job',
+    kind: 'long',
     cell: ({ id, name }) => (
       <a href={href(['jobs', id])} class="row-link">
-        <span class="faint">{id}</span> {shortened(name, 32)}
+        <span class="faint">{id}</span> {name}
       </a>
     ),
   },
-  owner: { title: 'User', cell: ({ owner }) => owner },
-  state: { title: 'State', cell: ({ state }) => <StateBadge state={state} /> },
-  progress: { title: 'Progress', kind: 'long', cell: (job) => <ProgressBar job={job} /> },
+  owner: { title: 'User', kind: 'name', cell: ({ owner }) => owner },
+  state: { title: 'State', kind: 'state', cell: ({ state }) => <StateBadge state={state} /> },
+  progress: { title: 'Progress', kind: 'bar', cell: (job) => <ProgressBar job={job} /> },
   ended: {
     title: 'Tasks ended',
     kind: 'figure',
@@ -42,7 +43,7 @@ const DETAILS: Column<JobInfo>[] = [
     kind: 'long',
     cell: ({ command, modules }) =>
       modules?.map(({ name }) => name).join(', ') ?? (
-        <code>{shortened(commandLine(command), COMMAND_CHARS)}</code>
+        <code class="excerpt">{shortened(commandLine(command), COMMAND_CHARS)}</code>
       ),
   },
   { title: 'Submitted', kind: 'figure', cell: ({ submittedAt }) => moment(submittedAt) },
@@ -82,9 +83,13 @@ export function JobsView(): VNode {
         <Loaded live={jobs}>
           {({ items, next }) => (
             <>
-              <JobTable jobs={items} />
+              {items.length === 0 && from !== undefined ? (
+                <Empty title="No older jobs" />
+              ) : (
+                <JobTable jobs={items} />
+              )}
               {(from !== undefined || next !== null) && (
-                <Pager starts={{ Newest: from ? 0 : null, Older: next }} />
+                <Pager starts={{ Newest: from === undefined ? null : 0, Older: next }} />
               )}
             </>
           )}

@@ -1,6 +1,6 @@
-import type { LoadSample, LoadSpan, PeerInfo, SiteInfo } from '@intertie/api';
+import type { LoadInfo, LoadSample, LoadSpan, SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { FederationMap } from '../charts/federation-map.tsx';
+import { Federation } from '../charts/federation.tsx';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
 import { type Layer, TimeChart } from '../charts/time-chart.tsx';
 import { figure, whole } from '../format.ts';
@@ -9,7 +9,8 @@ import { useLive } from '../live.ts';
 import { Choice } from '../parts/controls.tsx';
 import { Card, Tile, Tiles } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
-import { isLending } from '../peer-standing.ts';
+import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
+import { loadPartners, type Partners } from '../peer-usage.ts';
 import { chosen, href } from '../route.ts';
 import { JobTable } from './jobs.tsx';
 import { NoPeers } from './peers.tsx';
@@ -22,67 +23,100 @@ const CPU_LAYERS: Layer[] = [
   { field: 'guestCpus', label: 'Guests', colour: 'guest' },
   { field: 'borrowedCpus', label: 'Ours at peers', colour: 'borrowed' },
 ];
+const OTHER_JOBS: Layer = { field: 'otherCpus', label: 'Other jobs', colour: 'used' };
 const CAPACITY: Layer = { field: 'cpus', label: 'This site has', colour: 'dashed' };
 const QUEUE_LAYERS: Layer[] = [{ field: 'waitingTasks', label: 'Waiting', colour: 'queue' }];
 
-function Headlines({ now, peers }: { now: LoadSample; peers: PeerInfo[] }): VNode {
-  const sum = (field: 'idleCpus' | 'givenCpuHours' | 'receivedCpuHours', some = peers): number =>
-    some.reduce((all, peer) => all + (peer[field] ?? 0), 0);
-  const connected = peers.filter((peer) => peer.connected).length;
-  const standby = peers.filter((peer) => peer.standby).length;
-  const lenders = peers.filter(isLending);
+/** As in "3 ours, 1 guest". Parts of which there are none are left out. */
+function breakdown(parts: [count: number, words: string][]): string {
+  return parts.flatMap(([count, words]) => (count > 0 ? `${whole(count)} ${words}` : [])).join(', ');
+}
+
+function Headlines({ now, partners }: { now: LoadSample; partners: Partners }): VNode {
+  const { ownCpus, guestCpus, otherCpus, runningTasks, runningGuests } = now;
+  const { peers, removed, usageScope } = partners;
+  const cpuHours = (field: 'givenCpuHours' | 'receivedCpuHours'): string =>
+    figure([...peers, ...removed].reduce((sum, peer) => sum + peer[field], 0));
+  const standings = peers.map((peer) => standingOf(peer).label).filter((label) => label !== 'connected');
   return (
     <Tiles>
       <Tile
         label="CPUs in use here"
-        value={whole(now.ownCpus + now.guestCpus)}
+        value={whole(ownCpus + guestCpus + otherCpus)}
         note={`of ${whole(now.cpus)}`}
+        detail={breakdown([
+          [ownCpus, 'by us'],
+          [guestCpus, 'by guests'],
+          [otherCpus, 'by other jobs'],
+        ])}
       />
       <Tile
         label="Tasks running"
-        value={whole(now.runningTasks)}
+        value={whole(runningTasks + runningGuests)}
         note={`${whole(now.waitingTasks)} waiting`}
+        detail={breakdown([
+          [runningTasks, 'of ours'],
+          [runningGuests, runningGuests === 1 ? 'guest' : 'guests'],
+        ])}
       />
       <Tile
         label="Peers connected"
-        value={whole(connected)}
-        note={`of ${whole(peers.length)}${standby > 0 ? `, ${whole(standby)} on standby` : ''}`}
+        value={whole(peers.filter((peer) => peer.connected).length)}
+        note={`of ${whole(peers.length)}`}
+        detail={breakdown(
+          [...new Set(standings)].map((label) => [standings.filter((each) => each === label).length, label]),
+        )}
       />
       <Tile
         label="CPUs borrowed"
         value={whole(now.borrowedCpus)}
-        note={`${whole(sum('idleCpus', lenders))} more idle`}
+        detail={`${whole(peers.reduce((sum, peer) => sum + cpusOpenToUs(peer), 0))} more free for us`}
       />
       <Tile
         label="CPU-hours received"
-        value={figure(sum('receivedCpuHours'))}
-        note={`${figure(sum('givenCpuHours'))} given`}
+        value={cpuHours('receivedCpuHours')}
+        note={`${cpuHours('givenCpuHours')} given`}
+        detail={usageScope}
       />
     </Tiles>
   );
 }
 
+/** Other jobs are drawn only where there have been some, as at a Slurm site. */
+function cpuLayersOf({ samples, now }: LoadInfo): Layer[] {
+  return [...samples, now].some(({ otherCpus }) => otherCpus > 0) ? [OTHER_JOBS, ...CPU_LAYERS] : CPU_LAYERS;
+}
+
 export function Overview({ site }: { site: SiteInfo }): VNode {
   const span = chosen('span', Object.keys(SPANS) as LoadSpan[]) ?? '10m';
-  const state = useLive(() => Promise.all([gateway.load(span), gateway.peers()]), [span]);
+  const state = useLive(() => Promise.all([gateway.load(span), loadPartners()]), [span]);
   const jobs = useLive(() => gateway.jobs(LATEST_JOBS), []);
   const predictions = usePredictions();
   return (
     <Loaded live={state}>
-      {([load, peers]) => (
+      {([load, partners]) => (
         <>
           <h1 class="unseen">Overview</h1>
-          <Headlines now={load.now} peers={peers} />
+          <Headlines now={load.now} partners={partners} />
           <div class="split">
             <Card title="Federation" aside={<a href={href(['peers'])}>All peers</a>}>
-              {peers.length > 0 ? <FederationMap site={site} now={load.now} peers={peers} /> : <NoPeers />}
+              {partners.peers.length > 0 ? (
+                <Federation site={site} now={load.now} peers={partners.peers} />
+              ) : (
+                <NoPeers />
+              )}
             </Card>
             <div class="stack">
               <Card
                 title="CPUs in use"
                 aside={<Choice label="Span" name="span" options={SPANS} current={span} />}
               >
-                <TimeChart label="CPUs in use over time" load={load} layers={CPU_LAYERS} limit={CAPACITY} />
+                <TimeChart
+                  label="CPUs in use over time"
+                  load={load}
+                  layers={cpuLayersOf(load)}
+                  limit={CAPACITY}
+                />
               </Card>
               <Card title="Queue">
                 <TimeChart label="Waiting tasks over time" load={load} layers={QUEUE_LAYERS} />

@@ -1,13 +1,13 @@
 import type { NodeClassInfo, PeerInfo, RatingInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { counted, duration, figure, percent, size, whole } from '../format.ts';
-import { gateway } from '../gateway.ts';
 import { useLive } from '../live.ts';
 import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
 import { Badge } from '../parts/marks.tsx';
 import { Empty, Loaded, Notice } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { standingOf } from '../peer-standing.ts';
+import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
+import { loadPartners } from '../peer-usage.ts';
 import { href } from '../route.ts';
 import { Rating } from './peers.tsx';
 
@@ -18,14 +18,14 @@ function votes({ successes, failures }: RatingInfo['firstHand']): string {
 }
 
 const RATING_COLUMNS: Column<[string, RatingInfo]>[] = [
-  { title: 'Whether it', kind: 'long', cell: ([words]) => words },
+  { title: 'Whether it', kind: 'name', cell: ([words]) => words },
   { title: 'Chance', cell: ([, rating]) => <Rating rating={rating} /> },
   { title: 'We saw', kind: 'figure', cell: ([, { firstHand }]) => votes(firstHand) },
   { title: 'Others say, weighed', kind: 'figure', cell: ([, { hearsay }]) => votes(hearsay) },
 ];
 
 const NODE_COLUMNS: Column<NodeClassInfo>[] = [
-  { title: 'Platform', kind: 'long', cell: ({ platform }) => platform },
+  { title: 'Platform', kind: 'name', cell: ({ platform }) => platform },
   { title: 'Nodes', kind: 'figure', cell: ({ nodes }) => whole(nodes) },
   { title: 'CPUs each', kind: 'figure', cell: ({ cpus }) => whole(cpus) },
   { title: 'Memory', kind: 'figure', cell: ({ memoryBytes }) => size(memoryBytes) },
@@ -59,8 +59,8 @@ function Reputation({ peer }: { peer: PeerInfo }): VNode {
   );
 }
 
-function PeerDetails({ peer }: { peer: PeerInfo }): VNode {
-  const { name, problem, avoided, nodeClasses } = peer;
+function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string }): VNode {
+  const { name, problem, avoided, nodeClasses, cpus, busyCpus } = peer;
   return (
     <>
       <Heading title={name} trail={[{ label: 'Peers', href: href(['peers']) }]}>
@@ -74,14 +74,29 @@ function PeerDetails({ peer }: { peer: PeerInfo }): VNode {
         </Notice>
       )}
       <Tiles>
-        <Tile label="Our tasks there" value={whole(peer.ourTasks)} />
-        <Tile label="Its tasks here" value={whole(peer.itsGuests)} />
+        <Tile
+          label="CPUs in use"
+          value={busyCpus === null ? '–' : whole(busyCpus)}
+          note={cpus === null ? undefined : `of ${whole(cpus)}`}
+          detail={`${whole(cpusOpenToUs(peer))} free for us`}
+        />
+        <Tile
+          label="Our tasks there"
+          value={whole(peer.ourTasks)}
+          detail={`${whole(peer.itsGuests)} of its own here`}
+        />
         <Tile
           label="CPU-hours received"
           value={figure(peer.receivedCpuHours)}
           note={`${figure(peer.givenCpuHours)} given`}
+          detail={usageScope}
         />
-        <Tile label="Files received" value={size(peer.bytesReceived)} note={`${size(peer.bytesSent)} sent`} />
+        <Tile
+          label="Files received"
+          value={size(peer.bytesReceived)}
+          note={`${size(peer.bytesSent)} sent`}
+          detail="since this gateway last started"
+        />
         <Tile label="Speed" value={`${peer.speed.toFixed(2)}×`} note="ours" />
       </Tiles>
       <div class="split">
@@ -105,12 +120,12 @@ function PeerDetails({ peer }: { peer: PeerInfo }): VNode {
 }
 
 export function PeerView({ name }: { name: string }): VNode {
-  const peers = useLive(gateway.peers, []);
+  const partners = useLive(loadPartners, []);
   return (
-    <Loaded live={peers}>
-      {(all) => {
-        const peer = all.find((each) => each.name === name);
-        if (peer) return <PeerDetails peer={peer} />;
+    <Loaded live={partners}>
+      {({ peers, usageScope }) => {
+        const peer = peers.find((each) => each.name === name);
+        if (peer) return <PeerDetails peer={peer} usageScope={usageScope} />;
         return (
           <Empty title="This site has no such peer">
             <a href={href(['peers'])}>See those that it has</a>

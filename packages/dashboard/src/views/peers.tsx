@@ -1,13 +1,13 @@
 import type { PeerInfo, RatingInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { figure, whole } from '../format.ts';
-import { gateway } from '../gateway.ts';
 import { useLive } from '../live.ts';
-import { Heading } from '../parts/layout.tsx';
+import { Card, Heading } from '../parts/layout.tsx';
 import { Badge, Meter } from '../parts/marks.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { standingOf } from '../peer-standing.ts';
+import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
+import { loadPartners, type Partners } from '../peer-usage.ts';
 import { href, route } from '../route.ts';
 
 /** Below these chances a rating is shown as doubtful, and then as bad. */
@@ -68,6 +68,7 @@ function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
   return {
     name: {
       title: 'Site',
+      kind: 'long',
       cell: ({ name }) => (
         <a href={href(['peers', name])} class="row-link">
           {name}
@@ -76,19 +77,26 @@ function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
     },
     state: {
       title: 'State',
+      kind: 'state',
       cell: (peer) => (
         <>
-          <Badge {...standingOf(peer)} /> {peer.relay && <span class="faint">via {peer.relay}</span>}
+          <Badge {...standingOf(peer)} /> {peer.relay && <small>via {peer.relay}</small>}
         </>
       ),
       rank: (peer) => ['good', 'warn', 'idle', 'bad'].indexOf(standingOf(peer).tone),
     },
-    idle: {
-      title: 'Idle CPUs',
+    busy: {
+      title: 'CPUs in use',
       kind: 'figure',
-      cell: ({ cpus, idleCpus }) =>
-        cpus === null ? null : `${idleCpus === null ? '–' : whole(idleCpus)} of ${whole(cpus)}`,
-      rank: ({ idleCpus }) => idleCpus ?? -1,
+      cell: ({ cpus, busyCpus }) =>
+        cpus === null ? null : `${busyCpus === null ? '–' : whole(busyCpus)} of ${whole(cpus)}`,
+      rank: ({ busyCpus }) => busyCpus ?? -1,
+    },
+    idle: {
+      title: 'Free for us',
+      kind: 'figure',
+      cell: (peer) => whole(cpusOpenToUs(peer)),
+      rank: cpusOpenToUs,
     },
     ours: {
       title: 'Ours there',
@@ -113,7 +121,7 @@ function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
     },
     balance: {
       title: 'CPU-hours given and received',
-      kind: 'long',
+      kind: 'bar',
       cell: (peer) => <Balance peer={peer} mostCpuHours={mostCpuHours} />,
       rank: balanceOf,
     },
@@ -132,16 +140,34 @@ function PeerTable({ peers }: { peers: PeerInfo[] }): VNode {
   return <Table columns={columns} rows={rows} keyOf={({ peerId }) => peerId} />;
 }
 
+const REMOVED_COLUMNS: Column<Partners['removed'][number]>[] = [
+  { title: 'Site', kind: 'long', cell: ({ name }) => name },
+  { title: 'CPU-hours given', kind: 'figure', cell: ({ givenCpuHours }) => figure(givenCpuHours) },
+  { title: 'Received', kind: 'figure', cell: ({ receivedCpuHours }) => figure(receivedCpuHours) },
+];
+
 export function PeersView(): VNode {
-  const peers = useLive(gateway.peers, []);
+  const partners = useLive(loadPartners, []);
   return (
     <>
       <Heading title="Peers" />
-      <div class="card">
-        <Loaded live={peers}>
-          {(value) => (value.length > 0 ? <PeerTable peers={value} /> : <NoPeers />)}
-        </Loaded>
-      </div>
+      <Loaded live={partners}>
+        {({ peers, removed, usageScope }) => (
+          <>
+            <div class="card">{peers.length > 0 ? <PeerTable peers={peers} /> : <NoPeers />}</div>
+            {removed.length > 0 && (
+              <Card title="Removed peers">
+                <Table columns={REMOVED_COLUMNS} rows={removed} keyOf={({ peerId }) => peerId} />
+              </Card>
+            )}
+            {peers.length + removed.length > 0 && (
+              <p class="footnote">
+                As in <code>intertie usage</code>, CPU-hours count the ended tasks of {usageScope}.
+              </p>
+            )}
+          </>
+        )}
+      </Loaded>
     </>
   );
 }

@@ -2,7 +2,7 @@ import type { JobInfo, PredictionInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { accuracyOf, errorOf } from '../charts/accuracy.ts';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
-import { duration, percent, whole } from '../format.ts';
+import { counted, duration, percent, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { type Live, useLive } from '../live.ts';
 import { Card, Heading } from '../parts/layout.tsx';
@@ -27,12 +27,12 @@ const WORST_COLUMNS: Column<PredictionInfo>[] = [
   {
     title: 'Task',
     cell: ({ job, index }) => (
-      <a href={href(['jobs', job, 'tasks', index])} class="row-link">
+      <a href={href(['jobs', job, 'tasks', index])} class="row-link task">
         {index} of job {job}
       </a>
     ),
   },
-  { title: 'Site', cell: ({ site }) => site },
+  { title: 'Site', kind: 'name', cell: ({ site }) => site },
   { title: 'Known from', kind: 'long', cell: ({ basis }) => basisWords(basis) },
   { title: 'Predicted', kind: 'figure', cell: ({ predictedMs }) => duration(predictedMs) },
   { title: 'Actual', kind: 'figure', cell: ({ actualMs }) => duration(actualMs) },
@@ -51,7 +51,7 @@ function Groups({ title, predictions, groupOf }: GroupsProps): VNode {
   });
   rows.sort((a, b) => b.tasks - a.tasks).splice(MOST_ROWS);
   const columns: Column<(typeof rows)[number]>[] = [
-    { title, cell: ({ name }) => name },
+    { title, kind: 'name', cell: ({ name }) => name },
     { title: 'Tasks', kind: 'figure', cell: ({ tasks }) => whole(tasks) },
     {
       title: 'Median error',
@@ -80,9 +80,9 @@ function Predictions({ predictions }: { predictions: PredictionInfo[] }): VNode 
         {chart}
         <Card title="Accuracy">
           <p>
-            Of {whole(predictions.length)} tasks from the latest jobs,{' '}
+            Of {counted(predictions.length, 'task')} from the latest jobs,{' '}
             <strong>{percent(accuracyOf(predictions).withinTwice)}</strong> ran within a factor of 2 of what
-            was predicted when they were placed.
+            was predicted at placement.
           </p>
           <Groups title="Known from" predictions={predictions} groupOf={({ basis }) => basisWords(basis)} />
           <Groups title="Site" predictions={predictions} groupOf={({ site }) => site} />

@@ -18,13 +18,13 @@ function columnsFor(id: string): Column<TaskInfo>[] {
     {
       title: 'Task',
       cell: ({ index }) => (
-        <a href={href(['jobs', id, 'tasks', index])} class="row-link" aria-label={`Task ${index}`}>
+        <a href={href(['jobs', id, 'tasks', index])} class="row-link task" aria-label={`Task ${index}`}>
           {index}
         </a>
       ),
     },
-    { title: 'State', cell: ({ state }) => <StateBadge state={state} /> },
-    { title: 'Site', cell: ({ site }) => site },
+    { title: 'State', kind: 'state', cell: ({ state }) => <StateBadge state={state} /> },
+    { title: 'Site', kind: 'name', cell: ({ site }) => site },
     {
       title: 'Cause',
       kind: 'long',

@@ -1,0 +1,35 @@
+import type { LoadSample, PeerInfo, SiteInfo } from '@intertie/api';
+import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
+import { whole } from '../format.ts';
+import { Legend } from '../parts/marks.tsx';
+import { useSize } from '../size.ts';
+import { FederationList } from './federation-list.tsx';
+import { FederationMap, LEAST_MAP_WIDTH_PX } from './federation-map.tsx';
+
+export interface FederationProps {
+  site: SiteInfo;
+  now: LoadSample;
+  peers: PeerInfo[];
+}
+
+/** Where work flows now: as a map, or as a list where a map would not fit. */
+export function Federation(props: FederationProps): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const room = useSize(box);
+  const total = (field: 'ourTasks' | 'itsGuests'): string =>
+    whole(props.peers.reduce((sum, peer) => sum + peer[field], 0));
+  return (
+    <div ref={box} class="federation">
+      <Legend
+        entries={[
+          { colour: 'borrowed', label: 'Our tasks at peers', value: total('ourTasks') },
+          { colour: 'guest', label: 'Guests here', value: total('itsGuests') },
+          { colour: 'used', label: 'CPUs in use' },
+        ]}
+      />
+      {room &&
+        (room.width < LEAST_MAP_WIDTH_PX ? <FederationList {...props} /> : <FederationMap {...props} />)}
+    </div>
+  );
+}
