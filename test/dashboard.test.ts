@@ -1,8 +1,8 @@
 import { Client, endpointOf } from '@intertie/api';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { launchBrowser } from '../scripts/browser.mjs';
 import { intertie } from './support/command.ts';
 import { Federation } from './support/federation.ts';
+import { card, signInLink, textOf, useChromium } from './support/pages.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const net = new Federation();
@@ -57,35 +57,8 @@ describe('a session', () => {
 });
 
 describe.skipIf(!inject('chromium'))('the page', () => {
-  let browser: Awaited<ReturnType<typeof launchBrowser>>;
-  beforeAll(async () => {
-    browser = await launchBrowser();
-  });
-  afterAll(() => browser?.close());
-
-  /** A new browser, which must ask no other origin, open no dialog and log no error but those `expected`. */
-  async function open(url, expected = /$^/) {
-    const page = await browser.newPage({ reducedMotion: 'reduce' });
-    const faults = [];
-    page.setDefaultTimeout(60_000);
-    page.on('request', (request) => request.url().startsWith(`${origin}/`) || faults.push(request.url()));
-    page.on('console', (message) => expected.test(message.text()) || faults.push(message.text()));
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('dialog', (dialog) => faults.push(`a dialog: ${dialog.message()}`));
-    onTestFinished(async () => {
-      await page.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(url);
-    return page;
-  }
-
-  async function linkTo(view, client = net.a.client) {
-    return `${origin}/#/${view}?code=${(await client.signInCode()).code}`;
-  }
-
-  const textOf = (locator) => expect.poll(() => locator.textContent());
-  const card = (page, name) => page.getByRole('region', { name, exact: true });
+  const open = useChromium();
+  const linkTo = (view, client) => signInLink(net.a, view, client);
 
   test('signs in by the printed link, follows work to a peer, and goes down to a log and a reason', async () => {
     const link = (await net.ok(['dashboard'])).trim();
@@ -188,6 +161,8 @@ describe.skipIf(!inject('chromium'))('the page', () => {
       problem: MARKUP,
       tags: [MARKUP],
       draining: true,
+      outOfDate: true,
+      lacks: [MARKUP],
       ourTasks: 7,
     };
     const json = Array.from({ length: 200 }, (_, at) => ({
@@ -200,13 +175,16 @@ describe.skipIf(!inject('chromium'))('the page', () => {
     await page.route('**/v1/peers', (route) => route.fulfill({ json }));
     await page.goto(await linkTo(''));
 
-    const peer = page.getByRole('link', { name: `${MARKUP}, draining through ${MARKUP}: 7 tasks` });
+    const peer = page.getByRole('link', {
+      name: `${MARKUP}, draining through ${MARKUP}, out of date: 7 tasks`,
+    });
     await peer.waitFor();
     expect(await page.locator('.map a').count()).toBe(200);
     expect(await page.locator('.map a.node').count()).toBeLessThanOrEqual(12);
     await peer.press('Enter');
     await textOf(page.locator('h1')).toBe(MARKUP);
     await textOf(page.locator('main')).toContain(`It could not be reached: ${MARKUP}`);
+    await textOf(page.locator('.heading')).toContain('draining out of date');
     expect(await page.locator('main img').count()).toBe(0);
   });
 

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import {
   copyFileSync,
@@ -15,6 +14,7 @@ import { join } from 'node:path';
 import { connect } from 'node:tls';
 import { Client, endpointOf } from '@intertie/api';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { makeCertificate } from './support/certificates.ts';
 import { intertie, scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 import { newUser } from './support/users.ts';
@@ -25,15 +25,11 @@ const file = (name) => join(certs, name);
 const ca = () => readFileSync(file('ca.pem'), 'utf8');
 let [port, url, alice] = [];
 
-function makeCertificate(name, options = '') {
-  const words = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem ${options}`;
-  execFileSync('openssl', words.trim().split(' '), { cwd: certs, stdio: 'pipe' });
-}
-
 beforeAll(async () => {
-  makeCertificate('ca');
+  makeCertificate(certs, 'ca');
   for (const name of ['first', 'second'])
     makeCertificate(
+      certs,
       name,
       '-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE',
     );

@@ -25,7 +25,9 @@ export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
 /** What is unusual about it, to go under its name. Empty if nothing is. */
 export function noteOn(peer: PeerInfo): string {
   const { label } = standingOf(peer);
-  return [label !== 'connected' && label, peer.relay && 'relayed'].filter(Boolean).join(', ');
+  return [label !== 'connected' && label, peer.outOfDate && 'out of date', peer.relay && 'relayed']
+    .filter(Boolean)
+    .join(', ');
 }
 
 /** All that the picture of the federation shows of it, in words. */
@@ -34,5 +36,5 @@ export function describePeer(peer: PeerInfo): string {
   const route = relay ? ` through ${relay}` : '';
   const use =
     cpus === null || busyCpus === null ? '' : `, ${whole(busyCpus)} of ${counted(cpus, 'CPU')} in use`;
-  return `${name}, ${standingOf(peer).label}${route}: ${counted(ourTasks, 'task')} of ours there, ${whole(itsGuests)} of its own here${use}`;
+  return `${name}, ${standingOf(peer).label}${route}${peer.outOfDate ? ', out of date' : ''}: ${counted(ourTasks, 'task')} of ours there, ${whole(itsGuests)} of its own here${use}`;
 }

@@ -1,6 +1,7 @@
-import type { JobInfo, TaskState } from '@intertie/api';
+import type { JobInfo, PeerInfo, TaskState } from '@intertie/api';
 import type { VNode } from 'preact';
 import { percent, whole } from '../format.ts';
+import { standingOf } from '../peer-standing.ts';
 import type { Tone } from '../tone.ts';
 
 const STATE_TONES: Record<TaskState, Tone> = {
@@ -18,6 +19,14 @@ export function Badge({ tone, label }: { tone: Tone; label: string }): VNode {
 
 export function StateBadge({ state }: { state: TaskState }): VNode {
   return <Badge tone={STATE_TONES[state]} label={state} />;
+}
+
+export function PeerBadges({ peer }: { peer: PeerInfo }): VNode {
+  return (
+    <>
+      <Badge {...standingOf(peer)} /> {peer.outOfDate && <Badge tone="warn" label="out of date" />}
+    </>
+  );
 }
 
 /** The states that some of a job's tasks are in. */

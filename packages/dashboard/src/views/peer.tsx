@@ -3,10 +3,10 @@ import type { VNode } from 'preact';
 import { counted, duration, figure, percent, size, whole } from '../format.ts';
 import { useLive } from '../live.ts';
 import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
-import { Badge } from '../parts/marks.tsx';
+import { PeerBadges } from '../parts/marks.tsx';
 import { Empty, Loaded, Notice } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
+import { cpusOpenToUs } from '../peer-standing.ts';
 import { loadPartners } from '../peer-usage.ts';
 import { href } from '../route.ts';
 import { Rating } from './peers.tsx';
@@ -46,6 +46,7 @@ function Reputation({ peer }: { peer: PeerInfo }): VNode {
   return (
     <Card title="Reputation">
       <Table columns={RATING_COLUMNS} rows={rows} keyOf={([words]) => words} />
+      <p class="footnote">The counts fade with time, so recent tasks weigh most.</p>
       <Facts
         facts={{
           'May hold': `${counted(allowance, 'task')} of ours${onProbation ? ', on probation' : ''}`,
@@ -64,9 +65,15 @@ function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string 
   return (
     <>
       <Heading title={name} trail={[{ label: 'Peers', href: href(['peers']) }]}>
-        <Badge {...standingOf(peer)} />
+        <PeerBadges peer={peer} />
       </Heading>
       {problem && <Notice tone="warn">It could not be reached: {problem}</Notice>}
+      {peer.outOfDate && (
+        <Notice tone="warn">
+          It runs an older Intertie, which its administrator should upgrade. Until then it gets no task that
+          needs a feature that it lacks ({peer.lacks.join(', ')}).
+        </Notice>
+      )}
       {avoided && (
         <Notice tone="warn">
           It is avoided: {avoided.reason}. One task may try it{' '}

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { figure, whole } from '../format.ts';
 import { useLive } from '../live.ts';
 import { Card, Heading } from '../parts/layout.tsx';
-import { Badge, Meter } from '../parts/marks.tsx';
+import { Meter, PeerBadges } from '../parts/marks.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
@@ -80,7 +80,7 @@ function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
       kind: 'state',
       cell: (peer) => (
         <>
-          <Badge {...standingOf(peer)} /> {peer.relay && <small>via {peer.relay}</small>}
+          <PeerBadges peer={peer} /> {peer.relay && <small>via {peer.relay}</small>}
         </>
       ),
       rank: (peer) => ['good', 'warn', 'idle', 'bad'].indexOf(standingOf(peer).tone),
