@@ -1,4 +1,6 @@
 import { rename, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { flush } from './staging/disk.ts';
 
 /** Readers see the old content or the new, and never a part. With `flush` that holds after a power cut too. */
 export async function replaceFile(
@@ -8,4 +10,5 @@ export async function replaceFile(
 ): Promise<void> {
   await writeFile(`${path}.new`, text, options);
   await rename(`${path}.new`, path);
+  if (options.flush) await flush(dirname(path));
 }

@@ -26,6 +26,8 @@ export interface Launch {
   /** The user who submitted it, at its origin. */
   owner: string;
   interactive: boolean;
+  /** A second run would do harm, so not even a power cut may hide its start. */
+  atMostOnce?: boolean;
   command: string[];
   env: string[];
   needs: Needs;

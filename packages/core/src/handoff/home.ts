@@ -55,6 +55,7 @@ export class Home {
     return launchOf(settings, settings.self, job.record.work, {
       ...job.inputsOf(task.index),
       attempt: attempt.id,
+      atMostOnce: job.record.atMostOnce,
       expectedMs: expectedMs(this.predictor.predict(job.features, settings.self)),
     });
   }

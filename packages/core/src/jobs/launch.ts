@@ -40,7 +40,7 @@ export function launchOf(
   site: Settings,
   origin: SiteId,
   work: Work,
-  task: TaskInputs & { attempt: AttemptId; expectedMs: number; capMs?: number },
+  task: TaskInputs & { attempt: AttemptId; expectedMs: number; capMs?: number; atMostOnce?: boolean },
 ): Launch {
   const { attempt, item } = task;
   const guest = origin !== site.self;
@@ -52,6 +52,7 @@ export function launchOf(
     guest,
     owner: work.owner,
     interactive: work.interactive ?? false,
+    atMostOnce: task.atMostOnce,
     command: work.command.map((word) => fillIn(word, attempt.task, argument)),
     env: [
       ...work.env,

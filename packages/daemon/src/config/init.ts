@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/api';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
+import { replaceFile } from '../replace-file.ts';
 import { parseConfig } from './load.ts';
 import { createKey, loadToken } from './secrets.ts';
 import { configText, type SiteOptions } from './template.ts';
@@ -27,6 +28,6 @@ export async function initSite(dir: string, options: SiteOptions): Promise<strin
   const key = await createKey(dir);
   await loadToken(dir);
   // Written last, so that a directory with a configuration is a whole site.
-  await writeFile(path, configText(options), { flush: true });
+  await replaceFile(path, configText(options), { flush: true });
   return peerIdFromPrivateKey(key).toString();
 }

@@ -51,9 +51,9 @@ export class Shelves {
     return this.#heldFor(holder, this.#named(PREFIXES.results + site));
   }
 
-  /** A guest's results, until its origin has them. The origin checks them, so they need no flush. */
-  spool(key: AttemptKey): Shelf {
-    return new Shelf(join(this.spoolDir, key), this.incomingDir, false);
+  /** A guest's results, until its origin has them. The origin checks them, so they need no flush if it can run the task again. */
+  spool(key: AttemptKey, durable = false): Shelf {
+    return new Shelf(join(this.spoolDir, key), this.incomingDir, durable);
   }
 
   spooledKeys(): AttemptKey[] {

@@ -2,7 +2,7 @@ import { mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { formatSize, UserError } from '@intertie/api';
 import type { JobId } from '@intertie/core';
-import { sizeOf } from './disk.ts';
+import { flush, sizeOf } from './disk.ts';
 import { readPiece } from './read-chunks.ts';
 
 export interface Piece {
@@ -42,7 +42,9 @@ export class StdinStore {
     } finally {
       await file.close();
     }
-    if (closed) await writeFile(`${this.#path(job)}.closed`, '');
+    if (!closed) return;
+    await writeFile(`${this.#path(job)}.closed`, '');
+    await flush(this.dir);
   }
 
   async read(job: JobId, offset: number): Promise<Piece> {

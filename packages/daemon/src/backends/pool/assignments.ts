@@ -12,6 +12,7 @@ export class Assignments {
   static async open(siteDir: string): Promise<Assignments> {
     const dir = join(siteDir, 'assignments');
     await mkdir(dir, { recursive: true, mode: 0o700 });
+    await flush(siteDir);
     return new Assignments(dir);
   }
 

@@ -1,6 +1,7 @@
 import {
   type AttemptKey,
   bareOutcome,
+  CAUSE_FACTS,
   cargoBytes,
   type Executor,
   type ExecutorListener,
@@ -22,6 +23,8 @@ export interface Assigned {
   /** Its assignment is on disk, so the worker may be told. */
   sent: boolean;
   killed: boolean;
+  /** It was sent again on a new connection, so its worker may have lost power, and the record of its start. */
+  resent?: boolean;
   /** Reported, while its files are being fetched. */
   collecting?: Outcome;
 }
@@ -113,7 +116,10 @@ export class PoolExecutor implements Executor {
   onBack(worker: SiteId): void {
     clearTimeout(this.#leases.get(worker));
     this.#leases.delete(worker);
-    for (const task of this.tasksAt(worker)) if (task.sent) this.#send(task);
+    for (const task of this.tasksAt(worker).filter(({ sent }) => sent)) {
+      task.resent = true;
+      this.#send(task);
+    }
     this.roster.send(worker, { kind: 'synced' });
   }
 
@@ -139,7 +145,16 @@ export class PoolExecutor implements Executor {
     const { key } = report;
     const task = this.task(key, worker);
     if (!task) return;
-    if (report.kind === 'ended') this.#collect(task, report.outcome);
+    const saysUnstarted =
+      report.kind === 'ended'
+        ? CAUSE_FACTS[report.outcome.cause].blame === 'site-before-start'
+        : report.kind !== 'started';
+    if (saysUnstarted && task.resent && task.launch.atMostOnce)
+      this.#end(
+        key,
+        bareOutcome('vanished', 'its worker may have restarted, and cannot be sure that it never started'),
+      );
+    else if (report.kind === 'ended') this.#collect(task, report.outcome);
     else if (report.kind === 'started') this.#listener?.started(key);
     else {
       this.#retire(task);
@@ -174,7 +189,9 @@ export class PoolExecutor implements Executor {
       return;
     }
     task.collecting = outcome;
-    const withinPool = { shelf: guest ? shelves.spool(key) : shelves.results(self, key) };
+    const withinPool = {
+      shelf: guest ? shelves.spool(key, task.launch.atMostOnce) : shelves.results(self, key),
+    };
     if (isEmpty(cargo)) this.#end(key, outcome);
     else this.#fetcher.fetch({ key, attempt, cargo, withinPool, from: task.worker, purpose: 'results' });
   }

@@ -137,7 +137,7 @@ export class ProcessExecutor implements Executor {
     const launcher = await this.workspace.prepare(launch, {
       gpus: { options: gpuOptions(gpus), unconfined: gpus.join() },
     });
-    writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, launch.interactive));
+    writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, launch));
     if (gpus.length > 0) writeFileSync(dir.path('gpus'), gpus.join());
   }
 

@@ -3,6 +3,7 @@
 import { quoted } from '@intertie/api';
 import { type Launch, perRank } from '@intertie/core';
 import type { AttemptDir, Part } from '../task/attempt-dir.ts';
+import { BOOT_ID_PATH } from '../task/reboot.ts';
 import { gpuOptions, type Supervisor } from '../task/sandbox.ts';
 import { wrapperScript } from '../task/scripts.ts';
 import { holdMs } from './job-options.ts';
@@ -82,11 +83,12 @@ exit $code
 `;
   const wrapper = `start() {
   echo "$SLURM_JOB_NODELIST" >${file('node')}
+  cat ${BOOT_ID_PATH} >${file('boot')}
   : >${quoted(signalPath)}
   ${start.spansNodes ? onSeveral : run('')}
   return $code
 }
-${wrapperScript(dir, 'start', launch.interactive)}: >${file('over')} && : >${quoted(signalPath)}
+${wrapperScript(dir, 'start', launch)}: >${file('over')} && : >${quoted(signalPath)}
 read -r code _ <${file('exit')}
 exit $code
 `;

@@ -291,6 +291,7 @@ export class SlurmJob {
       this.readNews();
       return;
     }
+    if (this.launch.atMostOnce) this.dir.syncClaim();
     this.stage = 'over';
     this.#cancel();
     this.context.tell(change);

@@ -16,6 +16,7 @@ test.each([
   ['PREEMPTED', 143, 'evicted'],
   ['CANCELLED', 143, 'vanished'],
   ['NODE_FAIL', undefined, 'vanished'],
+  ['NODE_FAIL', 0, 'vanished'],
   ['COMPLETED', undefined, 'vanished'],
   [undefined, undefined, 'vanished'],
 ])('a job in the state %s whose task left the code %s ends as %s', (state, code, cause) => {

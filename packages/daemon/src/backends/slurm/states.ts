@@ -82,8 +82,8 @@ export function finalEnding(launch: Launch, dir: AttemptDir, state: string | und
   if (dir.stopped()) return recorded;
   const signalWasItsOwn = dir.exit() && (state === undefined || state === 'FAILED' || state === 'COMPLETED');
   const [cause, detail] = (state && END_STATES[state]) || UNLISTED;
-  return (
-    ownEnding(launch, dir) ??
-    (signalWasItsOwn ? recorded : { ...bareOutcome(cause, detail), runtimeMs: recorded.runtimeMs })
-  );
+  const bySlurm = { ...bareOutcome(cause, detail), runtimeMs: recorded.runtimeMs };
+  // A node that lost power may have written the exit code out, and not the outputs.
+  if (state === 'NODE_FAIL') return bySlurm;
+  return ownEnding(launch, dir) ?? (signalWasItsOwn ? recorded : bySlurm);
 }

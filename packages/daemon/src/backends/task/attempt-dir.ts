@@ -1,5 +1,5 @@
 // An attempt's directory is the whole record of its run. The task itself sees only `work` and `tmp`.
-import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Cause } from '@intertie/protocol';
 
@@ -29,6 +29,8 @@ export type Part =
   | 'go'
   /** The name of the node that it ran on, or a list of several. */
   | 'node'
+  /** The boot id of the node that ran the wrapper, which may be the gateway's own machine. */
+  | 'boot'
   /** The exit code of the first rank to fail. */
   | 'failed-rank'
   /** The logs are whole. */
@@ -131,6 +133,19 @@ export class AttemptDir {
       closeSync(claim);
     }
     return true;
+  }
+
+  /** Makes a forbidden start stay so after a power cut, which a job in a batch system's queue outlives. */
+  syncClaim(): void {
+    if (!this.has('claim')) return;
+    for (const path of [this.path('claim'), this.root]) {
+      const file = openSync(path, 'r');
+      try {
+        fsyncSync(file);
+      } finally {
+        closeSync(file);
+      }
+    }
   }
 
   #numberAndTime(part: Part): [number, number] | undefined {

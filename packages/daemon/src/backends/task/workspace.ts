@@ -12,6 +12,7 @@ import { Wastebin } from '../../staging/wastebin.ts';
 import type { LogStream, Surroundings } from '../site-backend.ts';
 import { AttemptDir } from './attempt-dir.ts';
 import { Inputs } from './inputs.ts';
+import { discardIfRebooted } from './reboot.ts';
 import { gatherResults } from './results.ts';
 import { INSIDE, type Sandbox } from './sandbox.ts';
 import { commandScript, TASK_PATH } from './scripts.ts';
@@ -54,6 +55,7 @@ export class Workspace {
   ): Promise<Workspace> {
     const root = join(spoolDir, TASKS_DIR);
     await mkdir(root, { recursive: true, mode: 0o700 });
+    await discardIfRebooted(root);
     // Wrappers are known again by their path, so it must not depend on how the site was named.
     return new Workspace(site, await realpath(root), rules, sandbox);
   }
@@ -141,7 +143,7 @@ export class Workspace {
       };
       return await gatherResults(
         finished,
-        launch.guest ? shelves.spool(launch.key) : shelves.results(self, launch.key),
+        launch.guest ? shelves.spool(launch.key, launch.atMostOnce) : shelves.results(self, launch.key),
       );
     } catch (error) {
       return this.failure(launch, 'bad-result', error);

@@ -13,7 +13,7 @@ const LIMITS = { memoryBytes: 2 ** 30, diskBytes: 2 ** 30, processes: 100 };
 function attemptOf(launcher) {
   const dir = new AttemptDir(realpathSync(mkdtempSync(join(tmpdir(), "it's\na dir "))));
   onTestFinished(() => rmSync(dir.root, { recursive: true }));
-  writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, false));
+  writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, {}));
   return dir;
 }
 
