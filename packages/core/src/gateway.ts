@@ -18,8 +18,10 @@ import type { Workers } from './membership/workers.ts';
 import type { ModularSpec } from './modular/modular-job.ts';
 import { ModularJobs } from './modular/modular-jobs.ts';
 import type { Settings } from './settings.ts';
+import { HeardVersions } from './storage/heard-versions.ts';
 import type { ResultTotals } from './storage/result-totals.ts';
 import { Retention } from './storage/retention.ts';
+import { RollbackDetector } from './storage/rollback-detector.ts';
 import { Uploads } from './storage/uploads.ts';
 import { View } from './view.ts';
 
@@ -51,10 +53,12 @@ export class Gateway {
   readonly results: ResultTotals;
   readonly retention: Retention;
   readonly uploads: Uploads;
+  readonly rollbacks: RollbackDetector;
+  readonly #heard: HeardVersions;
   readonly #modules: Modules;
 
   constructor({ settings, random, now, stored, capacity }: Start) {
-    this.#modules = assemble(new Context(settings, random, now, stored.counters), stored, capacity);
+    this.#modules = assemble(new Context(settings, random, now, stored), stored, capacity);
     const { context, members, users, workers, invitations, jobs, guests, home, host, cancellation } =
       this.#modules;
     this.view = new View(this.#modules);
@@ -71,6 +75,8 @@ export class Gateway {
     this.uploads = new Uploads(context, stored);
     this.suspensions = new Suspensions(this.#modules);
     if (context.isFirstStartAfterRestore) this.suspensions.suspendAll();
+    this.rollbacks = new RollbackDetector(this.#modules, this.suspensions, stored);
+    this.#heard = new HeardVersions(context, guests, stored);
 
     const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
     context.emit({ kind: 'recover', live: [...home.liveLaunches(), ...host.liveLaunches()], uncollected });
@@ -147,6 +153,8 @@ export class Gateway {
       () => site.load(),
       (to) => this.members.isSuspended(to),
     );
+    this.rollbacks.review();
+    this.#heard.flush();
     return context.takeBatch();
   }
 
@@ -166,6 +174,8 @@ export class Gateway {
     }
     peers.setConnected(site, true, !links.keepsAll);
     if (!links.keepsAll && links.upCount === 1) advertiser.rejoin();
+    // First, so that a site that was rolled back learns of that before it acts on the rest.
+    this.#heard.greet(site);
     // Before the advert, which would otherwise draw offers that the terms forbid.
     terms.greet(site);
     advertiser.greet(site);
@@ -179,6 +189,7 @@ export class Gateway {
     const { peers, predictor, reputation, failures, origin, host, introductions, placer, links } =
       this.#modules;
     if (this.members.isSuspended(from) && !HEARD_WHILE_SUSPENDED.includes(message.kind)) return;
+    this.#heard.note(from, message);
     switch (message.kind) {
       case 'hello':
         this.members.moved(from, message.addresses);
@@ -191,9 +202,13 @@ export class Gateway {
         introductions.hear(from, message.members);
         break;
       case 'heard':
+        this.rollbacks.onHeard(from, message);
         break;
       case 'advert':
-        if (!peers.hearAdvert(from, message)) break;
+        if (!peers.hearAdvert(from, message)) {
+          this.#heard.remind(from);
+          break;
+        }
         predictor.hear(from, message.runtimes);
         failures.declare(from, message.failureRates);
         break;
@@ -202,12 +217,15 @@ export class Gateway {
         break;
       case 'offer':
         links.onUsed(from);
-        host.onOffer(from, message);
+        if (host.onOffer(from, message)) this.#heard.remind(from);
         break;
       case 'report':
         links.onUsed(from);
         peers.hearLoad(from, message.load);
-        for (const status of message.statuses) origin.onStatus(from, status);
+        for (const status of message.statuses) {
+          this.rollbacks.onAttempt(from, status.attempt);
+          origin.onStatus(from, status, message.load.version);
+        }
         break;
       default:
         links.onUsed(from);

@@ -16,6 +16,8 @@ export type Part = (typeof PARTS)[number];
 export interface Settings {
   readonly self: SiteId;
   readonly name: string;
+  /** A secret that lasts as long as the site's key. Without it, no partner can prove a roll-back. */
+  readonly proofKey?: Uint8Array;
   readonly tags: readonly string[];
   /** False where guests cannot be run at all, whatever the rules say. */
   readonly takesGuests: boolean;

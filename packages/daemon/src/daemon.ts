@@ -12,7 +12,7 @@ import { claimSpool } from './backends/task/spool-owner.ts';
 import { SystemClock } from './clock.ts';
 import { Reloader } from './config/reload.ts';
 import type { Config } from './config/schema.ts';
-import { loadKey, loadToken } from './config/secrets.ts';
+import { loadKey, loadToken, proofKeyOf } from './config/secrets.ts';
 import { settingsOf } from './config/settings.ts';
 import { openDashboard } from './dashboard/dashboard.ts';
 import { Engine } from './engine.ts';
@@ -125,7 +125,7 @@ async function start(
   onStop(() => backend.close());
 
   const metricsToken = await loadToken(siteDir, SITE_FILES.metricsToken);
-  const settings = settingsOf(config, self, backend.sandboxed);
+  const settings = { ...settingsOf(config, self, backend.sandboxed), proofKey: proofKeyOf(key) };
   const random = seededRandom(randomInt(2 ** 32));
   const gateway: Gateway = new Gateway({
     settings,

@@ -45,7 +45,8 @@ export const ORIGIN: Requirement[] = [
     'ORIGIN-3',
     'release an attempt that it does not know',
     async ({ host, numbering, transcript, wait }) => {
-      const attempt = numbering.attempt();
+      // From long ago, or the gateway would conclude that it has been rolled back.
+      const attempt = { ...numbering.attempt(), epoch: 1 };
       host.report(attempt, { kind: 'running' });
       await wait.expect('a release', () => transcript.hasOrder('release', attempt));
     },

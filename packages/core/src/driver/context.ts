@@ -1,14 +1,14 @@
 import type { AttemptId, Version } from '@intertie/protocol';
 import type { Settings } from '../settings.ts';
 import type { Batch, Effect, Notice } from './effects.ts';
+import { Epochs } from './epochs.ts';
 import type { Instant } from './events.ts';
 import { epochAt, pastAllIssued } from './numbering.ts';
 import type { Random } from './random.ts';
-import type { Counters, Table, Tables, Write } from './records.ts';
+import type { Counters, OpenRecords, Table, Tables, Write } from './records.ts';
 import { Timers } from './timers.ts';
 
 export const COUNTERS_KEY = 'site';
-const VERSIONS_PER_START = 2 ** 32;
 
 export function newCounters(epoch: number): Counters {
   return { epoch, starts: 0, lastJob: 0, lastSerial: 0 };
@@ -17,11 +17,11 @@ export function newCounters(epoch: number): Counters {
 /** What every module shares: the time, the generator, the counters and the batch being gathered. */
 export class Context {
   readonly timers = new Timers();
+  readonly epochs: Epochs;
   readonly isFirstStartAfterRestore: boolean;
   readonly #counters: Counters;
   /** The monotonic time at which `uptimeMs` would have been zero. */
   readonly #uptimeOriginMs: number;
-  #versionsIssued = 0;
   #writes: Write[] = [];
   #effects: Effect[] = [];
 
@@ -29,19 +29,23 @@ export class Context {
     readonly settings: Settings,
     readonly random: Random,
     public now: Instant,
-    stored: Map<string, Counters>,
+    stored: Pick<OpenRecords, 'counters' | 'epoch'>,
   ) {
     // From the date, so that a site that lost its store and kept its key starts above its old numbers.
-    this.#counters = stored.get(COUNTERS_KEY) ?? newCounters(epochAt(now.wallMs));
+    this.#counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(epochAt(now.wallMs));
     const { uptimeMs = 0, backedUpAt } = this.#counters;
     this.#uptimeOriginMs = now.monotonicMs - uptimeMs;
     this.isFirstStartAfterRestore = backedUpAt !== undefined;
+    this.epochs = new Epochs(this, this.#counters, stored.epoch.values());
+    // The age matters only for an epoch that is ahead of the date, as a clock that was once wrong leaves it.
+    const ageMs = now.wallMs - (backedUpAt ?? now.wallMs);
+    this.epochs.start(epochAt(1000 * this.#counters.epoch + ageMs));
     if (backedUpAt !== undefined) {
-      this.skipIssuedNumbers(now.wallMs - backedUpAt);
+      this.skipJobIds(ageMs);
+      this.epochs.forgetPast();
       this.#counters.backedUpAt = undefined;
       this.#counters.restoredAtUptimeMs = uptimeMs;
     }
-    this.#advance('starts');
   }
 
   get nowMs(): number {
@@ -67,8 +71,8 @@ export class Context {
     this.put('counters', COUNTERS_KEY, this.#counters);
   }
 
-  /** For a site whose records are out of date, by `ageMs` if that is known: takes a new epoch and new job ids. */
-  skipIssuedNumbers(ageMs = 0): void {
+  /** For a site whose records are out of date, by `ageMs` if that is known. */
+  skipJobIds(ageMs = 0): void {
     Object.assign(this.#counters, pastAllIssued(this.#counters, this.now.wallMs, ageMs));
     this.saveCounters();
   }
@@ -78,13 +82,18 @@ export class Context {
     return this.nowMs - Math.max(0, this.now.wallMs - wallMs);
   }
 
+  /** Whether this batch writes anything or, given `tables`, to any of those. */
+  hasWrites(tables?: Table[]): boolean {
+    return this.#writes.some(({ table }) => tables?.includes(table) ?? true);
+  }
+
   /** The value is stored as it stands when the batch is taken. */
   put<Name extends Table>(table: Name, key: string, value: Tables[Name]): void {
-    this.#writes.push({ table, key, value });
+    this.#write({ table, key, value });
   }
 
   delete(table: Table, key: string): void {
-    this.#writes.push({ table, key, value: undefined });
+    this.#write({ table, key, value: undefined });
   }
 
   emit(effect: Effect): void {
@@ -100,17 +109,16 @@ export class Context {
   }
 
   nextJob(): number {
-    return this.#advance('lastJob');
+    this.saveCounters();
+    return ++this.#counters.lastJob;
   }
 
   nextAttempt(job: number, task: number): AttemptId {
-    return { job, task, epoch: this.#counters.epoch, serial: this.#advance('lastSerial') };
+    return this.epochs.nextAttempt(job, task);
   }
 
-  /** Rises across restarts too, without a write for each advert. */
   nextVersion(): Version {
-    const { epoch, starts } = this.#counters;
-    return { epoch, sequence: starts * VERSIONS_PER_START + this.#versionsIssued++ };
+    return this.epochs.nextVersion();
   }
 
   takeBatch(): Batch {
@@ -120,8 +128,7 @@ export class Context {
     return batch;
   }
 
-  #advance(counter: 'starts' | 'lastJob' | 'lastSerial'): number {
-    this.saveCounters();
-    return ++this.#counters[counter];
+  #write(write: Write): void {
+    if (this.#writes.push(write) === 1) this.epochs.reserveVersions();
   }
 }

@@ -31,6 +31,7 @@ export type Notice =
   /** It has been admitted, moved, renamed, suspended, confirmed or removed. */
   | { kind: 'member-changed'; site: SiteId }
   | { kind: 'worker-suspended'; worker: SiteId }
+  | { kind: 'rolled-back'; witness: SiteId; proven: boolean }
   | { kind: 'site-introduced'; site: SiteId; name: string; by: SiteId };
 
 export type Effect =

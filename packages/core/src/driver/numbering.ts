@@ -6,9 +6,11 @@ import type { Counters } from './records.ts';
 const JOB_IDS_SINCE = 1_735_689_600_000;
 /** Keeps an id within twelve digits, whatever the clock says. */
 const JOB_IDS_WRAP = 9e11;
+/** An epoch has 32 bits, and some must be left for later starts whatever the clock says. */
+const MAX_DATED_EPOCH = 2 ** 32 - 2 ** 24;
 
 export function epochAt(wallMs: number): number {
-  return Math.max(1, Math.floor(wallMs / 1000));
+  return Math.min(Math.max(1, Math.floor(wallMs / 1000)), MAX_DATED_EPOCH);
 }
 
 function jobIdAt(wallMs: number): number {
@@ -16,18 +18,17 @@ function jobIdAt(wallMs: number): number {
 }
 
 /**
- * Numbers above all that can have been issued since the counters were stored, `ageMs` ago. The age matters only
+ * Job ids above all that can have been issued since the counters were stored, `ageMs` ago. The age matters only
  * for counters that are ahead of the date, as a clock that was once wrong leaves them.
  */
 export function pastAllIssued(
-  { epoch, lastJob, skippedJobs = [] }: Counters,
+  { lastJob, skippedJobs = [] }: Counters,
   wallMs: number,
   ageMs: number,
-): Pick<Counters, 'epoch' | 'lastJob' | 'skippedJobs'> {
+): Pick<Counters, 'lastJob' | 'skippedJobs'> {
   const elapsedMs = Math.max(1000, Math.floor(ageMs));
   const lastSkipped = Math.max(jobIdAt(wallMs), lastJob + elapsedMs);
   return {
-    epoch: Math.max(epochAt(wallMs), epoch + Math.floor(elapsedMs / 1000)),
     lastJob: lastSkipped,
     skippedJobs: [...skippedJobs, [lastJob + 1, lastSkipped]],
   };

@@ -19,17 +19,26 @@ import type { Wait } from '../prediction/wait-history.ts';
 import type { Observed } from '../reputation/failure-model.ts';
 import type { Experience } from '../reputation/first-hand.ts';
 import type { Drain } from '../sharing/sharing.ts';
-import type { AmnesiaRecord } from '../storage/amnesia.ts';
+import type { HeardRecord } from '../storage/heard-versions.ts';
+import type { Rollback } from '../storage/rollback-detector.ts';
 import type { UploadClaim } from '../storage/uploads.ts';
 
 /** Rises with every change to the records below that an older gateway would misread. */
 export const STORE_FORMAT = 1;
 
-export interface Counters {
+/** What the site has issued by the end of one epoch. The first release stored none of the optional fields. */
+export interface EpochRecord {
   epoch: number;
   starts: number;
   lastJob: number;
+  firstSerial?: number;
   lastSerial: number;
+  firstSequence?: number;
+  /** Every version of the epoch has a lower sequence. */
+  sequenceLimit?: number;
+}
+
+export interface Counters extends EpochRecord {
   /** From a restore until the next start: when its backup was made. */
   backedUpAt?: number;
   uptimeMs?: number;
@@ -75,7 +84,9 @@ interface OpenTables {
   hearsay: Ratings;
   uploadClaim: UploadClaim;
   resultTotal: { bytes: number };
-  amnesia: AmnesiaRecord;
+  epoch: EpochRecord;
+  heard: HeardRecord;
+  rollback: Rollback;
 }
 
 /** Written once by the core, and read only by listings. */
@@ -126,7 +137,9 @@ export const OPEN_TABLES = [
   'hearsay',
   'uploadClaim',
   'resultTotal',
-  'amnesia',
+  'epoch',
+  'heard',
+  'rollback',
 ] as const satisfies (keyof OpenTables)[];
 
 /** Each open table, in the order of its keys. */

@@ -19,6 +19,12 @@ export interface GuestRecord {
   stage: GuestStage;
 }
 
+/** How an attempt ends whose host knows of no start, but may have lost the record of one. */
+export const START_UNKNOWN: Outcome = {
+  ...bareOutcome('vanished', 'a gateway restarted, and cannot be sure that the task never started'),
+  noStartRecorded: true,
+};
+
 /** An attempt's place in the order in which its origin made them. */
 export type AttemptNumber = Pick<AttemptId, 'epoch' | 'serial'>;
 

@@ -163,7 +163,9 @@ describe('leases', () => {
         world.after(30_000, () => world.cut(world.a, world.b));
         world.after(30_000 + LEASE_MS / 2, () => world.heal(world.a, world.b));
         world.a.finish(job);
-        return [world.a.history(job), world.said(), world.nowMs];
+        const said = world.said();
+        const saidBy = (site) => said.filter((line) => line.startsWith(site));
+        return [world.a.history(job), saidBy('a'), saidBy('b'), world.nowMs];
       };
       const undisturbed = story();
       expect(undisturbed[0]).toEqual(['b completed']);
@@ -429,19 +431,30 @@ describe('cancel', () => {
 });
 
 describe.each(['a', 'b'])('crashing %s at every step', (victim) => {
-  test.each([false, true])('the task runs once (it waited at home: %s)', (waited) => {
+  test.each([
+    [false, false],
+    [false, true],
+    [true, false],
+    [true, true],
+  ])('the task runs once (it waited at home: %s, at most once: %s)', (waited, atMostOnce) => {
     for (let steps = 0, over = false; !over; steps++) {
-      const options = { work: { inputs: fileSet(5) }, atMostOnce: true };
+      const options = { work: { inputs: fileSet(5) }, atMostOnce };
       const world = waited ? waitingAtHome(options).world : new World({ a: {}, b: {} });
       const job = waited ? 2 : world.a.submit({ ...options, sites: ['b'] });
       world.b.spoil = { outputs: fileSet(5) };
       for (let step = 0; step < steps; step++) world.step();
       over = world.transcript.includes('a>b release 1');
       const crashedAtMs = world.nowMs;
+      const startedAtB = () =>
+        world.b.launches.filter(({ attempt, guest }) => guest && attempt.job === job).length;
+      const isPromised = world.transcript.includes('b>a reserved 1') && startedAtB() === 0;
       world.restart(world[victim]);
       world.a.finish(job);
-      expect(world.a.history(job), `after ${steps} steps`).toEqual(['b completed']);
-      expect(world.b.runs).toHaveLength(waited ? 2 : 1);
+      // A host that restarts cannot tell a crash before the start from a roll-back after it.
+      const isLost = atMostOnce && victim === 'b' && isPromised && startedAtB() === 0;
+      expect([world.a.history(job), startedAtB()], `after ${steps} steps`).toEqual(
+        isLost ? [['b vanished'], 0] : [['b completed'], 1],
+      );
       expect(world.nowMs - crashedAtMs).toBeLessThan(LEASE_MS);
     }
   });

@@ -8,7 +8,7 @@ import { featuresOf } from '../prediction/features.ts';
 import type { Amnesia } from '../storage/amnesia.ts';
 import type { Admission } from './admission.ts';
 import type { Favours } from './favours.ts';
-import { asSeenByOrigin, type Guest, statusOf } from './guest.ts';
+import { asSeenByOrigin, type Guest, START_UNKNOWN, statusOf } from './guest.ts';
 import type { GuestBook } from './guest-book.ts';
 import { GuestLeases } from './guest-leases.ts';
 import type { Learner } from './learner.ts';
@@ -47,22 +47,25 @@ export class Host {
     );
   }
 
-  onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): void {
+  /** Returns whether any attempt was stale: at or below the mark, and not held. */
+  onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): boolean {
+    let anyStale = false;
     this.#leases.setLength(origin, leaseMs);
     const deferral = this.favours.defers(origin) ? 'deferred' : undefined;
     for (const task of tasks) {
-      this.amnesia.onOffer(origin, task.attempt);
       const known = this.book.get(attemptKey(origin, task.attempt));
       if (known) {
         this.#report(known);
         continue;
       }
-      const refusal = this.book.mark(origin, task.attempt)
-        ? (this.admission.reasonToDecline(origin, work, task) ?? deferral)
-        : 'not-held';
+      const isNew = this.book.mark(origin, task.attempt);
+      if (isNew) this.amnesia.onNewOffer(origin, task.attempt);
+      else anyStale = true;
+      const refusal = isNew ? (this.admission.reasonToDecline(origin, work, task) ?? deferral) : 'not-held';
       if (refusal) this.#decline(origin, task.attempt, refusal);
       else this.#reserve(origin, work, task);
     }
+    return anyStale;
   }
 
   onOrder(origin: SiteId, order: Order, attempt: AttemptId): void {
@@ -140,23 +143,27 @@ export class Host {
     else {
       this.book.visitor(guest.origin).footprint.countStart(-1);
       this.#forget(guest);
-      this.#decline(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
+      this.#reportUnstarted(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
     }
   }
 
   /** The attempt gets a tombstone, so that its offer is declined if that is still on its way. */
   #onOrderForUnknown(origin: SiteId, order: Order, attempt: AttemptId): void {
     this.book.mark(origin, attempt);
-    if (order === 'release') return;
-    if (this.amnesia.mayHaveRun(origin, attempt)) {
-      const outcome = bareOutcome('vanished', 'the site was restored');
-      this.outbox.report(origin, attempt, { kind: 'ended', ...outcome });
-    } else this.#decline(origin, attempt, 'not-held');
+    if (order !== 'release') this.#reportUnstarted(origin, attempt, 'not-held');
+  }
+
+  /** We know of no start. To decline is to promise that there was none, which we cannot always do. */
+  #reportUnstarted(origin: SiteId, attempt: AttemptId, reason: DeclineReason): void {
+    if (this.amnesia.mayHaveRun(origin, attempt))
+      this.outbox.report(origin, attempt, { kind: 'ended', ...START_UNKNOWN });
+    else this.#decline(origin, attempt, reason);
   }
 
   #reserve(origin: SiteId, work: Work, offered: OfferedTask): void {
     const capMs = this.admission.termsFor(origin).maxTimeMs;
-    const task = capMs === undefined ? offered : { ...offered, capMs };
+    // An origin of the first release does not say, but never offers such a task as committed.
+    const task = { ...offered, capMs, atMostOnce: offered.atMostOnce ?? !offered.committed };
     this.book.visitor(origin).footprint.countStart(1);
     const guest = this.book.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
     const launch = launchOf(this.context.settings, origin, work, task);

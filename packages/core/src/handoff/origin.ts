@@ -1,11 +1,14 @@
-import type { AttemptStatus, DeclineReason, Outcome, SiteId } from '@intertie/protocol';
+import type { AttemptStatus, DeclineReason, Outcome, SiteId, Version } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
+import { incarnationOf } from '../driver/epochs.ts';
+import { CAUSE_FACTS } from '../jobs/causes.ts';
 import { cargoBytes, inputsOf, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { Decision } from '../placement/decision.ts';
 import type { PeerBook } from '../placement/peer-book.ts';
+import { START_UNKNOWN } from './guest.ts';
 import type { Learner } from './learner.ts';
 import { auditMs, BEATS_PER_LEASE, beatMs } from './lease.ts';
 import type { Entry, Ledger } from './ledger.ts';
@@ -59,6 +62,7 @@ export class Origin {
       ...job.inputsOf(task.index),
       ...timing,
       committed,
+      atMostOnce: committed ? undefined : job.record.atMostOnce,
     });
     this.peers.sentInputs.add(host, inputs);
     this.#keepBeating(host);
@@ -79,7 +83,8 @@ export class Origin {
     this.outbox.order(reserved.attempt.site, 'commit', reserved.attempt.id);
   }
 
-  onStatus(host: SiteId, { attempt: id, state }: AttemptStatus): void {
+  /** `version` is that of the report. */
+  onStatus(host: SiteId, { attempt: id, state }: AttemptStatus, version: Version): void {
     const entry = this.ledger.find(host, id);
     if (!entry) {
       if (state.kind !== 'declined') this.outbox.order(host, 'release', id);
@@ -89,8 +94,11 @@ export class Origin {
     const firstAnswer = this.ledger.at(host).unanswered.delete(entry);
     if (firstAnswer && state.kind !== 'declined') this.peers.accepted(host);
 
-    if (state.kind === 'declined') this.#onDeclined(entry, state.reason);
+    if (this.#mustNotRunAgain(entry, state, version)) this.settlement.ended(entry, START_UNKNOWN);
+    else if (state.kind === 'declined') this.#onDeclined(entry, state.reason);
+    else if (state.kind === 'ended' && state.noStartRecorded) this.#onDeclined(entry, 'not-held');
     else if (state.kind === 'reserved' && phase === 'offered') {
+      if (entry.job.record.atMostOnce) entry.attempt.reservedBy = incarnationOf(version);
       this.ledger.advance(entry, 'reserved');
       this.transfer(entry.task);
     } else if (phase === 'offered' || phase === 'reserved') {
@@ -133,6 +141,22 @@ export class Origin {
         this.settlement.ended(entry, bareOutcome('host-silent', 'the site was removed from our members'));
       else this.settlement.discard(entry);
     }
+  }
+
+  /**
+   * Whether a host says that an at-most-once task did not start, where we cannot rely on that. A host that has
+   * restarted may have lost the record of a start. If we have, we may have lost the record of a run and its release.
+   */
+  #mustNotRunAgain({ job, task, attempt }: Entry, state: AttemptStatus['state'], version: Version): boolean {
+    if (!job.record.atMostOnce || !mayHaveStarted(attempt)) return false;
+    const hostRestarted = attempt.reservedBy !== incarnationOf(version);
+    if (state.kind === 'ended') {
+      const failedBeforeStart = CAUSE_FACTS[state.cause].blame === 'site-before-start';
+      return state.noStartRecorded === true || (failedBeforeStart && hostRestarted);
+    }
+    if (state.kind !== 'declined') return false;
+    const mayBeReleased = state.reason === 'not-held' && attempt.id.epoch !== this.context.epochs.current;
+    return hostRestarted || mayBeReleased || task.restored === true;
   }
 
   #onDeclined(entry: Entry, reason: DeclineReason): void {

@@ -118,7 +118,7 @@ export class JobBook {
 
   close(job: OpenJob, task: OpenTask, state: FinalState, decidedBy?: PastAttempt): void {
     const { closed, sites, causes } = job.progress;
-    const cause = state === 'cancelled' || !decidedBy ? 'cancelled' : decidedBy.outcome.cause;
+    const cause = state === 'cancelled' ? state : (decidedBy?.outcome.cause ?? 'vanished');
     closed[state]++;
     this.results.charge(job.record, job.progress, task);
     causes[cause] = (causes[cause] ?? 0) + 1;
@@ -139,6 +139,14 @@ export class JobBook {
       decidedBy: decidedBy?.id.serial,
     });
     this.#saveProgress(job);
+  }
+
+  /** For tasks that may have run, though the store has no trace of that. */
+  loseUntouched(job: OpenJob): void {
+    const { progress, indices, untouched } = job;
+    if (progress.awaits?.length) Object.assign(progress, { awaits: [], cancelled: true });
+    for (let left = untouched; left > 0; left--)
+      this.close(job, job.touch(indices.at(progress.touched)), 'lost');
   }
 
   /** Closes the untouched tasks, all at once, and lets no other be placed again. */

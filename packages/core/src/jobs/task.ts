@@ -24,6 +24,8 @@ export interface Attempt {
   phase: Phase;
   decision: Decision;
   startedAt?: number;
+  /** Under --at-most-once: the `incarnationOf` the host that reserved it. */
+  reservedBy?: string;
 }
 
 /** An attempt that ran or may have. Those declined or withdrawn unstarted leave no trace. */
@@ -42,7 +44,7 @@ export interface OpenTask {
   avoid: SiteId[];
   /** The host whose failure is being checked elsewhere before the user is blamed. */
   suspect?: SiteId;
-  /** Under --at-most-once: it is from a backup, so it may have had attempts that we do not know of. */
+  /** Under --at-most-once: it is from a backup or a snapshot, so it may have had attempts that we do not know of. */
   restored?: boolean;
 }
 

@@ -3,33 +3,35 @@ import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import { type AttemptNumber, isEarlier } from '../handoff/guest.ts';
 
-export interface AmnesiaRecord {
-  /** The origin's first offer since the restore. Absent until it has made one. */
-  endedBy?: AttemptNumber;
-}
-
-/** A restored host has no record of the guests that came after its backup, so it must not swear that they never started. */
+/**
+ * Which guests a host may have run without knowing it. Any start may follow a power cut, a restore or a roll-back,
+ * so it can swear that an attempt never started only if that was offered to it in its current epoch.
+ */
 export class Amnesia {
-  readonly #byOrigin: Map<string, AmnesiaRecord>;
+  /** Each origin's first offer in this epoch. A site that has joined since the start needs no entry until it offers. */
+  readonly #firstOffers: Map<string, { attempt: AttemptNumber; ownEpoch: number } | undefined>;
 
   constructor(
     private readonly context: Context,
     stored: OpenRecords,
   ) {
-    this.#byOrigin = stored.amnesia;
+    this.#firstOffers = new Map([...stored.member.keys()].map((site) => [site, undefined]));
   }
 
   /** An offer is sent once, and attempts rise, so we have a record of this attempt and of all later ones. */
-  onOffer(origin: SiteId, { epoch, serial }: AttemptId): void {
-    const record = this.#byOrigin.get(origin);
-    if (!record || record.endedBy) return;
-    record.endedBy = { epoch, serial };
-    this.context.put('amnesia', origin, record);
+  onNewOffer(origin: SiteId, attempt: AttemptId): void {
+    if (this.#firstOffer(origin)) return;
+    const first = this.#firstOffers.has(origin) ? attempt : { epoch: 0, serial: 0 };
+    this.#firstOffers.set(origin, { attempt: first, ownEpoch: this.context.epochs.current });
   }
 
-  /** Whether an attempt that we do not hold may be one that the restore made us forget. */
   mayHaveRun(origin: SiteId, attempt: AttemptId): boolean {
-    const record = this.#byOrigin.get(origin);
-    return record !== undefined && (!record.endedBy || isEarlier(attempt, record.endedBy));
+    const first = this.#firstOffer(origin);
+    return first ? isEarlier(attempt, first) : this.#firstOffers.has(origin);
+  }
+
+  #firstOffer(origin: SiteId): AttemptNumber | undefined {
+    const first = this.#firstOffers.get(origin);
+    return first?.ownEpoch === this.context.epochs.current ? first.attempt : undefined;
   }
 }

@@ -11,10 +11,10 @@ import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { Drain } from '../sharing/sharing.ts';
 
-/** How a task ends that only the restore decided. */
+/** How a task ends that only a restore or a roll-back decided. */
 export const LOST_IN_RESTORE = {
   cause: 'vanished',
-  detail: 'the site was restored from a backup, and the task may have run since that was made',
+  detail: 'the site was restored from a backup or a snapshot, and the task may have run since that was made',
 } as const;
 
 export interface Restoring {
@@ -82,7 +82,6 @@ export class Restoration {
   }
 
   *#guests(): Generator<Write> {
-    for (const key of this.stored.member.keys()) yield { table: 'amnesia', key, value: {} };
     for (const guest of this.stored.guest.values()) {
       const { stage } = guest;
       // As a running one, it is reported as vanished unless the back end finds it, and never as unstarted.

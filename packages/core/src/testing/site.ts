@@ -71,6 +71,7 @@ export class Site {
     this.settings = {
       self: name,
       name,
+      proofKey: Uint8Array.of(name.charCodeAt(0)),
       tags: [],
       takesGuests: true,
       leaseMs: LEASE_MS,

@@ -1,16 +1,19 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/api';
 import { generateKeyPair, privateKeyFromProtobuf, privateKeyToProtobuf } from '@libp2p/crypto/keys';
 import type { PrivateKey } from '@libp2p/interface';
+import { flush } from '../staging/disk.ts';
 
 export const KEY_FILE = 'gateway.key';
 const MIN_TOKEN_CHARS = 16;
 
 async function writeUnlessPresent(path: string, content: string | Uint8Array): Promise<void> {
-  if (!existsSync(path)) await writeFile(path, content, { mode: 0o600, flag: 'wx', flush: true });
+  if (existsSync(path)) return;
+  await writeFile(path, content, { mode: 0o600, flag: 'wx', flush: true });
+  await flush(dirname(path));
 }
 
 /** Makes a key unless there is one already: it is the identity of a site or a worker. */
@@ -27,6 +30,11 @@ export async function loadKey(dir: string): Promise<PrivateKey> {
     const cure = "It is the site's identity: restore it from a backup, or make a new site and join again.";
     throw new UserError(`${path} cannot be read (${(cause as Error).message}). ${cure}`, { cause });
   }
+}
+
+/** The secret behind the proofs in the site's versions. It follows from the key, so every snapshot has the same. */
+export function proofKeyOf(key: PrivateKey): Uint8Array {
+  return createHmac('sha256', key.raw).update('version proofs').digest();
 }
 
 /** Deleting the file and restarting replaces the token. */
