@@ -13,14 +13,18 @@ test.runIf(inject('smallDisk'))('tasks wait out a full spool, and the site says 
   const mount = `mount -t tmpfs -o size=8m tmpfs ${spool} && exec "$@"`;
   await site.start([...WITH_OWN_MOUNTS, 'sh', '-c', mount, 'sh', ...INTERTIE]);
   onTestFinished(() => site.stop());
+  const job = { command: ['true'], indices: [[1, 10, 1]] };
+  await site.client.drain({ all: true });
+  const { id } = await site.client.submit(job);
   const ballast = `/proc/${site.pid}/root${spool}/ballast`;
   expect(() => writeFileSync(ballast, Buffer.alloc(2 ** 23))).toThrow('ENOSPC');
+  await site.client.resume();
 
-  const { id } = await site.client.submit({ command: ['true'], indices: [[1, 10, 1]] });
   const problem = async () => (await site.client.site()).backend.problem;
   await expect.poll(async () => (await problem()) ?? (await site.client.job(id)).finishedAt).not.toBeNull();
   expect((await site.client.job(id, 500)).counts.failed).toBe(0);
   expect(await problem()).toMatch('Free some space');
+  await expect(site.client.submit(job)).rejects.toMatchObject({ status: 507 });
   rmSync(ballast);
   expect((await site.client.job(id, 60_000)).counts.succeeded).toBe(10);
   expect(await problem()).toBeNull();

@@ -12,11 +12,12 @@ import {
 } from '@intertie/api';
 import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
-import { hasDaemonProcess } from './starting-daemon.ts';
+import { hasDaemonProcess, isOnFullDisk } from './starting-daemon.ts';
 import { isToken, readAuthority } from './users/credentials.ts';
 import { hasLogin, savedLogin } from './users/saved-login.ts';
 
 const STARTING_PATIENCE_MS = 30_000;
+const FULL_DISK_PATIENCE_MS = 5_000;
 const POLL_MS = 100;
 
 export const DIR_OPTION = ['--dir <dir>', "the site's directory (default: $INTERTIE_DIR)"] as const;
@@ -66,7 +67,12 @@ async function connectLocally(dir: string): Promise<Client> {
   }
   const isStarting = (): boolean =>
     daemonPid(dir) === undefined ? hasDaemonProcess(dir) : !existsSync(join(dir, SITE_FILES.url));
-  for (let waitedMs = 0; waitedMs < STARTING_PATIENCE_MS && isStarting(); waitedMs += POLL_MS)
+  for (let waitedMs = 0; waitedMs < STARTING_PATIENCE_MS && isStarting(); waitedMs += POLL_MS) {
+    if (waitedMs >= FULL_DISK_PATIENCE_MS && isOnFullDisk(dir))
+      throw new UserError(
+        `The disk is full, so the daemon in ${dir} cannot finish starting. Free some space, and it goes on by itself.`,
+      );
     await sleep(POLL_MS);
+  }
   return new Client(() => endpointOf(dir));
 }

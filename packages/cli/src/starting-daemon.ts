@@ -1,6 +1,9 @@
-import { readlinkSync } from 'node:fs';
+import { readlinkSync, statfsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { allProcesses, readProc, wordsOf } from '@intertie/api';
+
+/** With less free than this, a daemon may be unable to open its store. */
+const FULL_DISK_BYTES = 5 * 2 ** 20;
 
 /** The directory that a process runs `intertie daemon` in, if it does. */
 function siteOf(pid: number): string | undefined {
@@ -20,4 +23,9 @@ function siteOf(pid: number): string | undefined {
 /** Finds one that has yet to write its process id, as just after `intertie daemon &`. */
 export function hasDaemonProcess(dir: string): boolean {
   return allProcesses().some(({ pid }) => siteOf(pid) === resolve(dir));
+}
+
+export function isOnFullDisk(dir: string): boolean {
+  const { blocks, bavail, bsize } = statfsSync(dir);
+  return blocks > 0 && bavail * bsize < FULL_DISK_BYTES;
 }

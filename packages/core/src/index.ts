@@ -74,16 +74,18 @@ export {
   diskLevelOf,
   diskStatusOf,
   guestRoomBytes,
-  keptFromGuestsBytes,
   ownRoomBytes,
 } from './local-scheduling/disk-space.ts';
 export { EasyScheduler, type Planning } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export {
+  type GuestUse,
   guestDiskBytes,
   guestMemoryBytes,
   guestsToStop,
   isShortage,
+  type MachineMemory,
+  outgrowsDisk,
   outgrowsMemory,
   SHORTAGES,
   totalBytes,

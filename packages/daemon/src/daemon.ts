@@ -19,6 +19,7 @@ import { Engine } from './engine.ts';
 import { listen } from './http/listen.ts';
 import { createServer } from './http/server.ts';
 import { Monitor } from './monitoring/monitor.ts';
+import { SpoolGauge } from './monitoring/spool-gauge.ts';
 import { StoreWatch } from './monitoring/store-watch.ts';
 import { Bouncer } from './network/bouncer.ts';
 import { Reservations } from './network/circuits.ts';
@@ -36,6 +37,7 @@ import { InputCache } from './staging/input-cache.ts';
 import { Manifests } from './staging/manifests.ts';
 import { Shelves } from './staging/shelves.ts';
 import { StdinStore } from './staging/stdin-store.ts';
+import { DiskGuard } from './storage/disk-guard.ts';
 import { Storage } from './storage/storage.ts';
 import { JobReader } from './store/job-reader.ts';
 import { Store } from './store/store.ts';
@@ -48,7 +50,9 @@ export interface DaemonOptions {
   /** The built runner script. */
   runnerPath: string;
   log: Logger;
-  /** The store has failed, and only a restart can go on. */
+  /** Ends a start that waits for room on the disk. */
+  signal?: AbortSignal;
+  /** The store has failed for another reason than a full disk, and only a restart can go on. */
   onHalted(error: Error): void;
 }
 
@@ -62,11 +66,18 @@ export interface Daemon {
 /** A start that fails undoes itself. */
 export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   const undos: Undo[] = [];
+  const stopping = new AbortController();
+  options.signal?.addEventListener('abort', () => stopping.abort());
   const stop = async (): Promise<void> => {
+    // First, since the parts may wait for writes that wait for room.
+    stopping.abort();
     for (const undo of undos.splice(0).reverse()) await undo();
   };
   try {
-    return { reloader: await start(options, (undo) => undos.push(undo)), stop };
+    return {
+      reloader: await start({ ...options, signal: stopping.signal }, (undo) => undos.push(undo)),
+      stop,
+    };
   } catch (error) {
     await stop();
     throw error;
@@ -75,11 +86,15 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
 
 /** Makes each part and connects it to the others. Those made before the core reach it through callbacks. */
 async function start(
-  { siteDir, config, runnerPath, log, onHalted }: DaemonOptions,
+  { siteDir, config, runnerPath, log, signal, onHalted }: Required<DaemonOptions>,
   onStop: (undo: Undo) => void,
 ): Promise<Reloader> {
   // First, since its lock is what makes this the site's only daemon.
-  const store = await Store.open(siteDir);
+  const store = await Store.open(siteDir, {
+    signal,
+    onWaiting: () =>
+      log.error({ dir: siteDir }, 'the disk is full, and the store waits for room. Free some space'),
+  });
   onStop(() => store.close());
   await rm(join(siteDir, SITE_FILES.url), { force: true });
   onStop(await announce(join(siteDir, SITE_FILES.pid), process.pid));
@@ -114,7 +129,10 @@ async function start(
       supplier.kind === 'user'
         ? stdin.read(attempt.job, offset)
         : files.tail(supplier.site, { attempt }, 'stdin', offset),
-    onUpdate: (update) => engine.dispatch({ kind: 'backend', update }),
+    onUpdate: (update) => {
+      engine.dispatch({ kind: 'backend', update });
+      for (const change of update.changes) if (change.kind === 'ended') disk.onEnded(change.outcome);
+    },
   };
   const backend: SiteBackend = await openBackend(options, runnerPath, {
     files,
@@ -134,7 +152,7 @@ async function start(
     stored,
     capacity: backend.backend.capacity(),
   });
-  const engine: Engine = new Engine(gateway);
+  const engine: Engine = new Engine(gateway, store);
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
   const network = new Network(node, key, reservations, bouncer, config, engine, log);
@@ -143,6 +161,10 @@ async function start(
     retentionMs: config.guests.retention,
   };
   const cache = new InputCache(shelves, manifests, cacheLimits, () => gateway.view.guestInputs());
+  shelves.room.reclaim = (bytes) => cache.free(bytes);
+  // A directory within the spool, so that it is missed if the spool is not mounted.
+  const spool = new SpoolGauge(shelves.incomingDir);
+  const disk: DiskGuard = new DiskGuard({ store, spool, cache, engine, log });
   const fetcher = new Fetcher(
     shelves,
     manifests,
@@ -160,7 +182,8 @@ async function start(
       watch,
       backend,
       traffic,
-      spoolDir: shelves.incomingDir,
+      spool,
+      disk,
       openJobs: stored.openProgress,
     },
     metricsToken,
@@ -188,6 +211,8 @@ async function start(
     feeder.stop();
     clock.wakeAt(undefined);
   });
+  onStop(() => disk.stop());
+  await disk.start();
   await network.start(
     new FileServer(partnerFiles(gateway.view, shelves, stdin, backend), manifests, traffic),
     backend.pool,
@@ -207,6 +232,7 @@ async function start(
     engine,
     shelves,
     manifests,
+    disk,
     log,
     config,
   });

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { Driver, type Event, type Gateway, type Notice, type Ports } from '@intertie/core';
 import { BatchPace } from './batch-pace.ts';
+import { NoRoomError } from './staging/free-space.ts';
+import type { Store } from './store/store.ts';
 
 /** The daemon's handle on the core. Its ports need it before it can be given them, hence `run`. */
 export class Engine {
@@ -8,7 +10,10 @@ export class Engine {
   readonly #pace = new BatchPace();
   #driver: Driver | undefined;
 
-  constructor(readonly gateway: Gateway) {}
+  constructor(
+    readonly gateway: Gateway,
+    private readonly store?: Pick<Store, 'isWaitingForRoom'>,
+  ) {}
 
   run({ clock, ...ports }: Omit<Ports, 'notify'>): void {
     this.#driver = new Driver(this.gateway, {
@@ -26,14 +31,20 @@ export class Engine {
     this.#running.dispatch(event);
   }
 
-  /** Resolves once all that `action` changed is durable. */
+  /** Resolves once all that `action` changed is durable. While the store has no room, `action` is refused untried. */
   request<Value>(action: (gateway: Gateway) => Value): Promise<Value> {
+    if (this.store?.isWaitingForRoom) return Promise.reject(new NoRoomError('the store has no room'));
     this.#pace.hurry();
     return new Promise((resolve, reject) => {
       this.#running.request(action, (reply) =>
         reply.kind === 'stored' ? resolve(reply.value) : reject(reply.error),
       );
     });
+  }
+
+  /** A request that changes nothing. While the store has no room it is answered from memory, which may be ahead. */
+  async read<Value>(look: (gateway: Gateway) => Value): Promise<Value> {
+    return this.store?.isWaitingForRoom ? look(this.gateway) : this.request(look);
   }
 
   stop(): void {

@@ -14,21 +14,28 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
   const ended = new Promise<NodeJS.Signals | Error>((settle) => {
     end = settle;
   });
-  void untilSignalled().then(end);
+  const signalled = new AbortController();
+  void untilSignalled().then((signal) => {
+    end(signal);
+    signalled.abort();
+  });
 
-  const starting = startDaemon({ siteDir, config, runnerPath, log, onHalted: end });
+  const starting = startDaemon({ siteDir, config, runnerPath, log, signal: signalled.signal, onHalted: end });
   // From the start, since an unhandled SIGHUP would end the process.
   process.on('SIGHUP', () => {
     starting
       .then(({ reloader }) => reloader.reload())
       .catch((error) => log.error({ error: error.message }, 'the configuration was not reloaded'));
   });
-  const { stop } = await starting;
+  const daemon = await starting.catch((error) => {
+    if (!signalled.signal.aborted) throw error;
+  });
+  if (!daemon) return;
   // Not before, or loading a long queue would spend most of its time collecting garbage that is not there.
   keepHeapSmall();
   const reason = await ended;
   log.info({ reason: String(reason) }, 'gateway stopping');
-  await stop();
+  await daemon.stop();
   if (reason instanceof Error) {
     const cure = 'Nothing acknowledged is lost: mend the disk, and start the daemon again.';
     throw new UserError(`The store in ${siteDir} cannot be written (${reason.message}). ${cure}`);

@@ -31,6 +31,7 @@ export const peerInfo = z.object({
     .describe('We do no work with it since a restore or a roll-back, until an admin confirms it.'),
   suspendsUs: z.boolean().describe('It has suspended this site in the same way.'),
   draining: z.boolean(),
+  diskFull: z.boolean().describe('It is draining because its disk has too little room for guests.'),
   itsTerms: termsInfo.nullable().describe('What it will run for us. Null until it has said.'),
   ourTerms: termsInfo.describe('What we will run for it.'),
   cpus: z.int().nullable().describe('Null until its first advert.'),

@@ -30,6 +30,7 @@ export const siteInfo = z.object({
     problem: z.string().nullable().describe('Why it can start nothing just now.'),
     network: z.boolean().describe('Whether sandboxed tasks may reach the network.'),
     spoolFreeBytes: z.int(),
+    disk: z.enum(['ok', 'low', 'full']).describe('When low the site takes no guests, and when full no jobs.'),
   }),
 });
 export type SiteInfo = z.output<typeof siteInfo>;

@@ -34,6 +34,12 @@ export async function checkPartner(prober: Prober, peer: PeerInfo): Promise<Find
     const cure = `Check that its daemon runs, and that one of you can dial the other or both reach a relay. ${where}`;
     return failed(check, `It is not connected${problem ? `: ${problem}` : ''}.`, cure);
   }
+  if (peer.diskFull)
+    return warning(
+      check,
+      'It is connected, but its disk has too little room for guests.',
+      'Tell its administrator.',
+    );
   if (!takesGuests || draining || !idleCpus)
     return ok(
       check,

@@ -114,6 +114,7 @@ export async function checkSpool(prober: Prober, { backend }: SiteInfo): Promise
   if (returned !== text)
     return failed('spool', 'A file came back changed.', 'Check the file system that holds the spool.');
   const free = `${formatSize(backend.spoolFreeBytes)} is free`;
+  if (backend.disk === 'low') return warning('spool', `Only ${free}, so the site takes no guests.`, cure);
   if (backend.spoolFreeBytes < LOW_SPOOL_BYTES) return warning('spool', `Only ${free}.`, cure);
   return ok('spool', `A file went in and came back, and ${free}.`);
 }

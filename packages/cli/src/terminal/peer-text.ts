@@ -29,7 +29,8 @@ function stateOf(peer: PeerInfo): string {
   if (!connected && !standby) return `away${problem ? `: ${problem}` : ''}`;
   if (peer.suspendsUs) return 'waiting to confirm this site';
   if (avoided) return 'avoided';
-  const refusal = takesGuests === false ? ', takes no guests' : draining ? ', draining' : '';
+  const drain = peer.diskFull ? ', disk full' : ', draining';
+  const refusal = takesGuests === false ? ', takes no guests' : draining ? drain : '';
   if (standby) return `on standby${refusal}`;
   return `connected${relay ? ` through ${relay}` : ''}${refusal}`;
 }

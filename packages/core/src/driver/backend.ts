@@ -23,6 +23,8 @@ export interface Launch {
   key: AttemptKey;
   attempt: AttemptId;
   guest: boolean;
+  /** At a worker, where every task is a guest from its gateway: it is one of that site's own. */
+  own?: boolean;
   /** The user who submitted it, at its origin. */
   owner: string;
   interactive: boolean;

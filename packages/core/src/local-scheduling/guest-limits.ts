@@ -7,6 +7,8 @@ import { type DiskSpace, guestRoomBytes, keptFromGuestsBytes } from './disk-spac
 const KEPT_MEMORY_BYTES = 256 * 2 ** 20;
 /** Guests that together hold no more than this share of a resource are spared, since stopping them would not help. */
 const NEGLIGIBLE_SHARE = 1 / 64;
+/** Room is measured while other files come and go, so a guest that has taken this share has taken all of it. */
+const NEARLY_ALL = 0.9;
 
 /** The details of an eviction for want of memory or disk. A gateway recognises them in its workers' reports. */
 export const SHORTAGES = {
@@ -77,4 +79,9 @@ export function outgrowsMemory(bytes: number, memory: MachineMemory, allGuestsBy
   const { lentBytes, ownBytes, availableBytes } = memory;
   const aloneBytes = guestMemoryBytes({ lentBytes, ownBytes: 0, availableBytes }, allGuestsBytes + ownBytes);
   return bytes > Math.max(aloneBytes, lentBytes / 2);
+}
+
+/** Whether a guest that has written `bytes` is itself too large for a disk that would give it `roomBytes` alone. */
+export function outgrowsDisk(bytes: number, roomBytes: number, space: DiskSpace): boolean {
+  return bytes > Math.max(roomBytes * NEARLY_ALL, keptFromGuestsBytes(space) * NEGLIGIBLE_SHARE);
 }

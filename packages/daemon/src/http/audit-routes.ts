@@ -9,7 +9,7 @@ import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
 export function auditRoutes(routes: Routes, { engine, store, config }: Services): void {
-  const reader = new AuditReader(store, () => engine.request(({ view }) => view.underWay()), config.name);
+  const reader = new AuditReader(store, () => engine.read(({ view }) => view.underWay()), config.name);
 
   routes.get(
     '/audit',

@@ -27,7 +27,7 @@ function describeTerms({ accepts, maxCpus, maxTimeMs, maxInputBytes }: PeerSumma
 /** Every member, in the order of their names. */
 export async function describePeers(services: Services): Promise<PeerInfo[]> {
   // Through the engine, so that the core's clock is up to date.
-  const peers = await services.engine.request(({ view }) => view.peers());
+  const peers = await services.engine.read(({ view }) => view.peers());
   return peers.map((peer) => describePeer(peer, services)).sort((a, b) => a.name.localeCompare(b.name));
 }
 
@@ -47,6 +47,7 @@ function describePeer(peer: PeerSummary, { network, traffic, engine }: Services)
     suspended: peer.suspended ?? false,
     suspendsUs: peer.itsTerms?.suspended ?? false,
     draining: peer.itsTerms?.draining ?? false,
+    diskFull: peer.itsTerms?.diskFull ?? false,
     itsTerms: peer.itsTerms ? describeTerms(peer.itsTerms) : null,
     ourTerms: describeTerms(peer.ourTerms),
     cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,

@@ -10,6 +10,7 @@ import { ZodError, type ZodType } from 'zod';
 import { dashboardRoutes } from '../dashboard/api-routes.ts';
 import { pageRoutes } from '../dashboard/page-routes.ts';
 import { errorCode } from '../staging/disk.ts';
+import { isDiskFull, NoRoomError } from '../staging/free-space.ts';
 import { auditRoutes } from './audit-routes.ts';
 import { eventRoutes } from './event-routes.ts';
 import { fileRoutes } from './file-routes.ts';
@@ -112,8 +113,12 @@ function explain(error: Error & { statusCode?: number }): { status: number; mess
     };
   }
   if (statusCode < 500) return { status: statusCode, message };
-  if (['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '')) {
-    return { status: 507, message: "The gateway's disk is full. Free some space there, and try again." };
+  if (isDiskFull(error)) {
+    const why = error instanceof NoRoomError ? ` (${message})` : '';
+    return {
+      status: 507,
+      message: `The gateway's disk is full${why}. Free some space there, and try again.`,
+    };
   }
   return { status: 500, message: `The gateway failed (${errorCode(error) ?? message}). Its log says more.` };
 }

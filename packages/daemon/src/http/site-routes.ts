@@ -7,6 +7,7 @@ import type { Services } from './services.ts';
 
 export function siteRoutes(routes: Routes, services: Services): void {
   const { self, engine, network, backend, config, shelves, reloader } = services;
+  const { disk } = services.storage.parts;
   const { view, members } = engine.gateway;
 
   routes.get(
@@ -20,13 +21,15 @@ export function siteRoutes(routes: Routes, services: Services): void {
         pid: process.pid,
       };
       const { nodeClasses, tags, takesGuests } = view.profile();
+      await disk.check();
       const { bavail, bsize } = await statfs(shelves.incomingDir);
       const { kind, network: hasNetwork } = config.backend;
       const health = {
         kind,
-        problem: backend.problem() ?? null,
+        problem: disk.problem ?? backend.problem() ?? null,
         network: hasNetwork,
         spoolFreeBytes: bavail * bsize,
+        disk: disk.level,
       };
       return {
         ...identity,

@@ -6,17 +6,18 @@ import { SpoolGauge } from './spool-gauge.ts';
 import { StoreWatch } from './store-watch.ts';
 
 const backend = { problem: () => undefined };
+const disk = { storeIsFull: false };
 const roomy = { bsize: 4096, blocks: 1e6, bavail: 1e6, files: 10, ffree: 10 };
 
 test('a store that has failed is unhealthy', async () => {
   const store = await Store.open(scratchDir());
   const watch = new StoreWatch(store);
-  const health = new Health(watch, backend, new SpoolGauge('', async () => roomy));
+  const health = new Health(watch, backend, new SpoolGauge('', async () => roomy), disk);
   await watch.write([{ table: 'user', key: 'ada' }]);
   expect(health.liveness()).toEqual({ store: true });
   await store.close();
   await expect(watch.write([])).rejects.toThrow();
-  expect(await health.readiness()).toEqual({ store: false, backend: true, spool: true });
+  expect(await health.readiness()).toEqual({ store: false, backend: true, spool: true, disk: true });
 });
 
 test('a store that hangs is unhealthy until it answers', async () => {
@@ -36,11 +37,12 @@ test('a store that hangs is unhealthy until it answers', async () => {
 
 test.each([
   [{ bavail: 100 }, false],
+  [{ blocks: 16_000, bavail: 8_000 }, true],
   [{ ffree: 0 }, false],
   [{ files: 0, ffree: 0 }, true],
 ])('a spool with %j is ready: %s', async (stats, spool) => {
   const gauge = new SpoolGauge('', async () => ({ ...roomy, ...stats }));
-  expect(await new Health({ isWorking: true }, backend, gauge).readiness()).toMatchObject({ spool });
+  expect(await new Health({ isWorking: true }, backend, gauge, disk).readiness()).toMatchObject({ spool });
 });
 
 test('a spool that hangs is asked once, however many probes come', async () => {

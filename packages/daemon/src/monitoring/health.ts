@@ -1,9 +1,8 @@
+import { diskLevelOf } from '@intertie/core';
 import type { SiteBackend } from '../backends/site-backend.ts';
+import type { DiskGuard } from '../storage/disk-guard.ts';
 import type { SpoolGauge } from './spool-gauge.ts';
 import type { StoreWatch } from './store-watch.ts';
-
-/** With less, the next upload or task is all but sure to fail. */
-const FULL_SPOOL_BYTES = 64 * 2 ** 20;
 
 /** Whether each part works. Why one does not is for those with a token. */
 export type Checks = Record<string, boolean>;
@@ -13,6 +12,7 @@ export class Health {
     private readonly store: Pick<StoreWatch, 'isWorking'>,
     private readonly backend: Pick<SiteBackend, 'problem'>,
     private readonly spool: Pick<SpoolGauge, 'read'>,
+    private readonly disk: Pick<DiskGuard, 'storeIsFull'>,
   ) {}
 
   /** What the gateway can do nothing without. */
@@ -26,7 +26,8 @@ export class Health {
     return {
       ...this.liveness(),
       backend: this.backend.problem() === undefined,
-      spool: space !== undefined && space.freeBytes >= FULL_SPOOL_BYTES && space.hasFreeInodes,
+      spool: space !== undefined && diskLevelOf(space.usable) !== 'full',
+      disk: !this.disk.storeIsFull,
     };
   }
 }

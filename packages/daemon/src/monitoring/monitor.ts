@@ -3,9 +3,10 @@ import { HOUR_MS } from '@intertie/core';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import type { SiteBackend } from '../backends/site-backend.ts';
 import type { Traffic } from '../network/traffic.ts';
+import type { DiskGuard } from '../storage/disk-guard.ts';
 import { addEventMetrics } from './event-metrics.ts';
 import { Health } from './health.ts';
-import { SpoolGauge } from './spool-gauge.ts';
+import type { SpoolGauge } from './spool-gauge.ts';
 import { stateMetrics } from './state-metrics.ts';
 import type { StoreWatch } from './store-watch.ts';
 
@@ -23,8 +24,8 @@ export interface Monitored {
   watch: StoreWatch;
   backend: SiteBackend;
   traffic: Traffic;
-  /** A directory within the spool, so that it is missed if the spool is not mounted. */
-  spoolDir: string;
+  spool: SpoolGauge;
+  disk: DiskGuard;
   /** The progress of each job that was open when the daemon started, by its key. */
   openJobs: ReadonlyMap<string, Progress>;
 }
@@ -38,14 +39,14 @@ export class Monitor {
   readonly #traffic: Traffic;
 
   constructor(
-    { gateway, watch, backend, traffic, spoolDir, openJobs }: Monitored,
+    { gateway, watch, backend, traffic, spool, disk, openJobs }: Monitored,
     /** Opens the metrics, and nothing else. */
     readonly token: string,
   ) {
     this.#gateway = gateway;
     this.#traffic = traffic;
-    this.#spool = new SpoolGauge(spoolDir);
-    this.health = new Health(watch, backend, this.#spool);
+    this.#spool = spool;
+    this.health = new Health(watch, backend, spool, disk);
     addEventMetrics(this.#registry, watch, openJobs);
     collectDefaultMetrics({ register: this.#registry, eventLoopMonitoringPrecision: SAMPLE_EVERY_MS });
     for (const name of [...MISNAMED, ...SAMPLED]) this.#registry.removeSingleMetric(name);

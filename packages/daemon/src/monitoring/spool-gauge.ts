@@ -1,13 +1,16 @@
 import type { StatsFs } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { DiskSpace } from '@intertie/core';
+import { spaceOf } from '../staging/free-space.ts';
 
 const PATIENCE_MS = 2_000;
 
 export interface SpoolSpace {
   sizeBytes: number;
   freeBytes: number;
-  hasFreeInodes: boolean;
+  /** With a shortage of inodes counted in. */
+  usable: DiskSpace;
 }
 
 /** Measures the spool's file system, which may be a network's and may hang. */
@@ -29,8 +32,7 @@ export class SpoolGauge {
     const stats = await this.measure(this.dir).catch(() => undefined);
     this.#reading = undefined;
     if (!stats) return undefined;
-    const { bsize, blocks, bavail, files, ffree } = stats;
-    // Some file systems have no fixed number of inodes, and report none.
-    return { sizeBytes: blocks * bsize, freeBytes: bavail * bsize, hasFreeInodes: files === 0 || ffree > 0 };
+    const { bsize, blocks, bavail } = stats;
+    return { sizeBytes: blocks * bsize, freeBytes: bavail * bsize, usable: spaceOf(stats) };
   }
 }

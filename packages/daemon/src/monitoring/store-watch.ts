@@ -13,11 +13,13 @@ export class StoreWatch {
   #hasFailed = false;
 
   constructor(
-    private readonly store: Pick<Store, 'write'>,
+    private readonly store: Pick<Store, 'write' | 'isWaitingForRoom'>,
     private readonly nowMs: () => number = () => performance.now(),
   ) {}
 
+  /** A store that waits for room works: a restart would not help it. */
   get isWorking(): boolean {
+    if (this.store.isWaitingForRoom) return !this.#hasFailed;
     const nowMs = this.nowMs();
     return !this.#hasFailed && nowMs - (this.#writingSinceMs ?? nowMs) < STALLED_MS;
   }

@@ -13,10 +13,12 @@ import type { Logger } from 'pino';
 import { StalledError } from '../network/channel.ts';
 import { outputsProblem } from './collect.ts';
 import { errorCode, SMALL_FILE_BYTES } from './disk.ts';
+import { NoRoomError } from './free-space.ts';
 import type { InputCache } from './input-cache.ts';
 import type { Manifests } from './manifests.ts';
 import { CorruptError, type Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
+import type { Whose } from './spool-room.ts';
 
 const RETRY = { firstMs: 100, maxMs: 5_000 };
 /** Once may be a hiccup. A peer that answers for an attempt but never sends its files must not keep it for good. */
@@ -25,6 +27,9 @@ const SMALL_FILES_AT_ONCE = 32;
 /** Checking a file this large can take long, and a sender with more to send would take that for a stall. */
 const LAST_IN_REQUEST_FROM_BYTES = 2 ** 28;
 const LOCAL_FAULTS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
+
+/** How the problem begins where a guest's files do not fit. */
+export const NO_ROOM = 'there is no room for its files';
 
 /** The peer will not give these files. */
 export class RefusedError extends Error {
@@ -43,7 +48,7 @@ export interface Subject {
 }
 
 /** A transfer between a gateway and one of its workers, which names the shelf to fill. */
-export type Delivery = Transfer & { withinPool?: { shelf: Shelf } };
+export type Delivery = Transfer & { withinPool?: { shelf: Shelf; whose: Whose } };
 
 export interface BlobSource {
   /** Calls `receive` for each want in turn. */
@@ -93,7 +98,7 @@ export class Fetcher {
   }
 
   /** Returns the problem, if there is one that trying again cannot mend. */
-  async #persist(transfer: Transfer, signal: AbortSignal): Promise<string | undefined> {
+  async #persist(transfer: Delivery, signal: AbortSignal): Promise<string | undefined> {
     let stalls = 0;
     for (let delayMs = RETRY.firstMs; !signal.aborted; delayMs = Math.min(2 * delayMs, RETRY.maxMs)) {
       try {
@@ -110,7 +115,12 @@ export class Fetcher {
           'transfer interrupted',
         );
         // A guest can go to another site, but a result is safest where it is until our disk has room.
-        if (isLocal && transfer.purpose === 'inputs') return `the site's disk failed (${errorCode(error)})`;
+        if (error instanceof NoRoomError) {
+          // Room that other guests hold often comes back within seconds.
+          const mayGiveUp = transfer.purpose === 'inputs' || whoseOf(transfer) === 'guests';
+          if (mayGiveUp && delayMs === RETRY.maxMs) return `${NO_ROOM}: ${message}`;
+        } else if (isLocal && transfer.purpose === 'inputs')
+          return `the site's disk failed (${errorCode(error)})`;
         await sleep(delayMs, undefined, { signal }).catch(() => undefined);
       }
     }
@@ -168,12 +178,8 @@ export class Fetcher {
     }
   }
 
-  async #download(
-    { from, attempt, key, withinPool }: Delivery,
-    shelf: Shelf,
-    claimed: Blob[],
-    signal: AbortSignal,
-  ): Promise<void> {
+  async #download(transfer: Delivery, shelf: Shelf, claimed: Blob[], signal: AbortSignal): Promise<void> {
+    const { from, attempt, key, withinPool } = transfer;
     // Another download may have ended between our look and our claim.
     const blobs = [...new Map((await shelf.lacking(claimed)).map((blob) => [blob.hash, blob])).values()];
     for (const asked of inRequests(blobs)) {
@@ -190,7 +196,10 @@ export class Fetcher {
         shelving.push(limit(() => this.#receive(shelf, want, all)).catch((error) => error));
       };
       const subject = withinPool ? { attempt, key } : { attempt };
-      await this.source.get(from, subject, wants, receive, signal).finally(() => Promise.all(shelving));
+      const pieces = wants.map(({ blob, offset }) => ({ bytes: blob.bytes - offset }));
+      await this.shelves.room.admit(whoseOf(transfer), pieces, () =>
+        this.source.get(from, subject, wants, receive, signal).finally(() => Promise.all(shelving)),
+      );
       const failure = (await Promise.all(shelving)).find(Boolean);
       if (failure) throw failure;
     }
@@ -206,6 +215,10 @@ export class Fetcher {
         : error;
     }
   }
+}
+
+function whoseOf({ withinPool, purpose }: Delivery): Whose {
+  return withinPool?.whose ?? (purpose === 'inputs' ? 'guests' : 'own');
 }
 
 export function* inRequests(blobs: readonly Blob[]): Generator<Blob[]> {

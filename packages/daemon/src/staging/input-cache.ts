@@ -1,16 +1,19 @@
-import { renameSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Cargo } from '@intertie/core';
-import { DAY_MS } from '@intertie/core';
-import type { SiteId } from '@intertie/protocol';
-import { HASH_CHARS, ifMissing, removeTree } from './disk.ts';
+import { cacheAllowanceBytes, DAY_MS, type DiskSpace, SHORTAGES } from '@intertie/core';
+import type { Outcome, SiteId } from '@intertie/protocol';
+import pLimit from 'p-limit';
+import { HASH_CHARS, ifMissing, removeTree, sizeOf } from './disk.ts';
 import type { Manifests } from './manifests.ts';
 import type { Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
 
 /** A transfer that has not moved for this long is not going to be resumed. */
 const STALE_PARTIAL_MS = DAY_MS;
+/** Trimming to fit the disk takes at most about this share of the time, even where all the cache is in use. */
+const TRIMMING_SHARE = 0.05;
 
 export interface CacheLimits {
   /** `sites` is how many have a cache. */
@@ -24,6 +27,8 @@ export class InputCache {
   readonly #usedAt = new Map<string, number>();
   /** By name, as the last sweep found them. */
   #partialsChangedAt = new Map<string, number>();
+  readonly #inTurn = pLimit(1);
+  #nextFitMs = 0;
 
   constructor(
     private readonly shelves: Shelves,
@@ -37,10 +42,59 @@ export class InputCache {
     this.#usedAt.set(path, Date.now());
   }
 
-  async sweep(): Promise<void> {
-    const sites = await this.shelves.cachedSites();
-    for (const site of sites) await this.#sweepShelf(site, this.limits.bytesFor(site, sites.length));
-    await this.#sweepPartials();
+  sweep(): Promise<void> {
+    return this.#inTurn(async () => {
+      const sites = await this.shelves.cachedSites();
+      for (const site of sites) await this.#sweepShelf(site, this.limits.bytesFor(site, sites.length));
+      await this.#sweepPartials();
+    });
+  }
+
+  /** Files in use and unfinished transfers count too. */
+  async bytes(): Promise<number> {
+    return [...(await this.#bytesBySite()).values()].reduce((sum, bytes) => sum + bytes, 0);
+  }
+
+  /** Trims it to its share of the disk. */
+  async fit(disk: DiskSpace, cachedBytes: number): Promise<void> {
+    const [excessBytes, beganMs] = [cachedBytes - cacheAllowanceBytes(disk, cachedBytes), performance.now()];
+    if (excessBytes <= 0 || beganMs < this.#nextFitMs) return;
+    this.#nextFitMs = Number.POSITIVE_INFINITY;
+    await this.free(excessBytes).finally(() => {
+      this.#nextFitMs = beganMs + (performance.now() - beganMs) / TRIMMING_SHARE;
+    });
+  }
+
+  /** A guest that was evicted for want of room is likely to come back, and may fit once the cache is empty. */
+  async makeRoomAfter({ detail }: Outcome): Promise<void> {
+    if (detail === SHORTAGES.disk) await this.free(Number.POSITIVE_INFINITY);
+  }
+
+  /** Removes that much if it can, beginning with the largest cache. Files in use stay. */
+  free(bytes: number): Promise<void> {
+    return this.#inTurn(async () => {
+      let leftBytes = bytes;
+      for (const [site, heldBytes] of [...(await this.#bytesBySite())].sort(([, a], [, b]) => b - a))
+        if (leftBytes > 0) leftBytes -= await this.#sweepShelf(site, heldBytes - leftBytes);
+    });
+  }
+
+  async #bytesBySite(): Promise<Map<SiteId, number>> {
+    const [bySite, incoming] = [new Map<SiteId, number>(), await readdir(this.shelves.incomingDir)];
+    for (const site of await this.shelves.cachedSites()) {
+      const shelf = this.shelves.inputs({ kind: 'site', site });
+      let bytes = await shelf.meter.bytes();
+      for (const { path } of this.#partialsOf(shelf, incoming)) bytes += (await sizeOf(path)) ?? 0;
+      bySite.set(site, bytes);
+    }
+    return bySite;
+  }
+
+  #partialsOf(shelf: Shelf, incoming: string[]): { path: string; hash: string }[] {
+    const prefix = `${basename(shelf.dir)}-`;
+    return incoming
+      .filter((name) => name.startsWith(prefix))
+      .map((name) => ({ path: join(this.shelves.incomingDir, name), hash: name.slice(prefix.length) }));
   }
 
   /** A step of the clock makes a transfer that is under way look stale, so it must also have rested since the last sweep. */
@@ -56,28 +110,45 @@ export class InputCache {
     }
   }
 
-  async #sweepShelf(site: SiteId, maxBytes: number): Promise<void> {
+  /** Returns how many bytes it has removed. */
+  async #sweepShelf(site: SiteId, maxBytes: number): Promise<number> {
     const beganAt = Date.now();
     const shelf = this.shelves.inputs({ kind: 'site', site });
     const needed = await this.#needed(site, shelf);
     const files = [];
-    for (const name of await readdir(shelf.dir)) {
-      const hash = name.slice(0, HASH_CHARS);
-      const { size, mtimeMs } = await lstat(shelf.pathOf(name));
-      files.push({ name, hash, size, usedAt: this.#usedAt.get(shelf.pathOf(hash)) ?? mtimeMs });
+    const whole = (await readdir(shelf.dir)).map((name) => ({
+      path: shelf.pathOf(name),
+      hash: name.slice(0, HASH_CHARS),
+    }));
+    for (const { path, hash } of [
+      ...whole,
+      ...this.#partialsOf(shelf, await readdir(this.shelves.incomingDir)),
+    ]) {
+      const stats = await lstat(path).catch(ifMissing);
+      if (stats)
+        files.push({
+          path,
+          hash,
+          size: stats.size,
+          usedAt: this.#usedAt.get(shelf.pathOf(hash)) ?? stats.mtimeMs,
+        });
     }
 
-    let bytes = files.reduce((sum, { size }) => sum + size, 0);
-    for (const { name, hash, size, usedAt } of files.sort((a, b) => a.usedAt - b.usedAt)) {
+    const heldBytes = files.reduce((sum, { size }) => sum + size, 0);
+    let bytes = heldBytes;
+    for (const { path, hash, size, usedAt } of files.sort((a, b) => a.usedAt - b.usedAt)) {
       if (bytes <= maxBytes && beganAt - usedAt <= this.limits.retentionMs) break;
       if (needed.has(hash) || (this.#usedAt.get(shelf.pathOf(hash)) ?? 0) >= beganAt) continue;
       // Moved in the same turn as the check, so that no transfer can find it in between.
-      const evicted = join(this.shelves.incomingDir, `evicted-${name}`);
-      renameSync(shelf.pathOf(name), evicted);
-      this.#usedAt.delete(shelf.pathOf(name));
+      const evicted = join(this.shelves.incomingDir, `evicted-${basename(path)}`);
+      if (!existsSync(path)) continue;
+      renameSync(path, evicted);
+      this.#usedAt.delete(path);
       bytes -= size;
       await removeTree(evicted);
     }
+    if (bytes < heldBytes) shelf.meter.reset();
+    return heldBytes - bytes;
   }
 
   async #needed(site: SiteId, shelf: Shelf): Promise<Set<string>> {

@@ -6,6 +6,7 @@ import type { SiteId } from '@intertie/protocol';
 import { ifMissing } from './disk.ts';
 import { type Holder, Holds } from './holds.ts';
 import { Shelf } from './shelf.ts';
+import { SpoolRoom } from './spool-room.ts';
 
 const PREFIXES = { user: 'user-', results: 'results-', cache: 'cache-' } as const;
 
@@ -20,11 +21,13 @@ export type OwnShelf = { shelf: Shelf } & ({ user: string } | { site: SiteId });
 export class Shelves {
   readonly incomingDir: string;
   readonly holds = new Holds();
+  readonly room: SpoolRoom;
   private readonly spoolDir: string;
   readonly #shelves = new Map<string, Shelf>();
 
   private constructor(private readonly root: string) {
     this.incomingDir = join(root, 'incoming');
+    this.room = new SpoolRoom(this.incomingDir);
     this.spoolDir = join(root, 'spool');
   }
 

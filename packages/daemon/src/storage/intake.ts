@@ -24,7 +24,7 @@ export class Intake {
   announce(user: string, blobs: Blob[], earlierBytes: number): Promise<Blob[]> {
     return this.parts.shelves.holds.during(async (holder) => {
       const missing = await this.#shelfOf(user, holder).lacking(blobs);
-      await this.quotas.check(
+      await this.#check(
         user,
         missing.reduce((sum, { bytes }) => sum + bytes, earlierBytes),
       );
@@ -49,7 +49,7 @@ export class Intake {
   submitting(user: string, submit: (shelf: Shelf) => Promise<JobId>): Promise<JobId> {
     const { engine, shelves } = this.parts;
     return shelves.holds.during(async (holder) => {
-      await this.quotas.check(user, 0);
+      await this.#check(user, 0);
       const shelf = this.#shelfOf(user);
       const used = new Set<string>();
       const job = await submit(
@@ -83,7 +83,7 @@ export class Intake {
 
   /** A rerun sends nothing, but it makes more results, and needs the inputs of the first run. */
   async checkRerun({ owner, inputs }: Work, taskInputs: TaskInputs[]): Promise<void> {
-    await this.quotas.check(owner, 0);
+    await this.#check(owner, 0);
     const sets = [inputs, ...taskInputs.map((task) => task.inputs)];
     const lost = await this.#shelfOf(owner).lacking(sets.flatMap((set) => set?.manifest ?? []));
     if (lost.length > 0)
@@ -129,11 +129,22 @@ export class Intake {
     try {
       const unclaimed = blobs.map(({ hash }) => hash).filter((hash) => !uploads.isClaimed(user, hash));
       if (unclaimed.length > 0) await this.#claim(user, unclaimed);
-      const newBytes = (await shelf.lacking(blobs)).reduce((sum, { bytes }) => sum + bytes, 0);
-      await this.quotas.reserving(user, newBytes, () => put(shelf));
+      const fresh = await shelf.lacking(blobs);
+      const newBytes = fresh.reduce((sum, { bytes }) => sum + bytes, 0);
+      await this.quotas.reserving(user, newBytes, () =>
+        this.parts.shelves.room.admit('own', fresh, () => put(shelf)),
+      );
     } finally {
       end();
     }
+  }
+
+  /** Throws unless both the user's quota and the disk have room for `bytes`. */
+  async #check(user: string, bytes: number): Promise<void> {
+    const { disk, shelves } = this.parts;
+    await this.quotas.check(user, bytes);
+    await disk.refuseIfFull();
+    if (bytes > 0) await shelves.room.check('own', bytes);
   }
 
   async #claim(user: string, hashes: string[]): Promise<void> {

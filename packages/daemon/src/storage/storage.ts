@@ -5,6 +5,7 @@ import type { Manifests } from '../staging/manifests.ts';
 import type { Shelves } from '../staging/shelves.ts';
 import type { JobReader } from '../store/job-reader.ts';
 import type { Store } from '../store/store.ts';
+import type { DiskGuard } from './disk-guard.ts';
 import { Intake } from './intake.ts';
 import { Quotas } from './quotas.ts';
 import { Remover } from './remover.ts';
@@ -17,6 +18,7 @@ export interface StorageParts {
   engine: Engine;
   shelves: Shelves;
   manifests: Manifests;
+  disk: DiskGuard;
   log: Logger;
   /** A reload changes it in place, so read a setting at each use. */
   config: Pick<Config, 'retention' | 'quota'>;

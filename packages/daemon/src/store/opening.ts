@@ -25,8 +25,13 @@ export async function openDatabase(siteDir: string): Promise<Level<string, strin
       cause,
     });
   });
-  if (!files.includes(FORMAT_FILE))
-    await replaceFile(join(path, FORMAT_FILE), `${STORE_FORMAT}\n`, { flush: true });
+  try {
+    if (!files.includes(FORMAT_FILE))
+      await replaceFile(join(path, FORMAT_FILE), `${STORE_FORMAT}\n`, { flush: true });
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
   return db;
 }
 

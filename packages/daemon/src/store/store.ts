@@ -7,7 +7,7 @@ import {
   type Write,
 } from '@intertie/core';
 import type { Level } from 'level';
-import { openDatabase } from './opening.ts';
+import { Database, type Patience } from './database.ts';
 
 /** Sorts after every character that a key can hold. */
 const LAST = '\x7f';
@@ -58,10 +58,20 @@ export class Snapshot {
 
 /** The core's tables in one `level` database, as JSON under "table/key". Its lock is the site's lock. */
 export class Store {
-  private constructor(private readonly db: Level<string, string>) {}
+  private constructor(private readonly database: Database) {}
 
-  static async open(siteDir: string): Promise<Store> {
-    return new Store(await openDatabase(siteDir));
+  static async open(siteDir: string, patience?: Patience): Promise<Store> {
+    return new Store(await Database.open(siteDir, patience));
+  }
+
+  /** Whether a write waits for room on the disk. */
+  get isWaitingForRoom(): boolean {
+    return this.database.isWaitingForRoom;
+  }
+
+  /** Returns whether the store has all the room that it needs. */
+  refillReserve(): Promise<boolean> {
+    return this.database.refillReserve();
   }
 
   async loadOpenRecords(): Promise<OpenRecords> {
@@ -80,17 +90,16 @@ export class Store {
 
   /** One group commit. The values are copied before this returns. */
   write(writes: Write[]): Promise<void> {
-    const batch = this.db.batch();
-    for (const [key, value] of new Map(writes.map(({ table, key, value }) => [`${table}/${key}`, value]))) {
-      if (value === undefined) batch.del(key);
-      else batch.put(key, JSON.stringify(value));
-    }
-    return batch.write({ sync: true });
+    const latest = new Map(writes.map(({ table, key, value }) => [`${table}/${key}`, value]));
+    return this.writeRaw(
+      Array.from(latest, ([key, value]) => [key, value === undefined ? undefined : JSON.stringify(value)]),
+    );
   }
 
   /** The same key from several tables, all as of one moment. */
   async get<Name extends Table>(tables: Name[], key: string): Promise<Partial<Pick<Tables, Name>>> {
-    const texts: (string | undefined)[] = await this.db.getMany(tables.map((table) => `${table}/${key}`));
+    const keys = tables.map((table) => `${table}/${key}`);
+    const texts: (string | undefined)[] = await this.database.read(() => this.#db.getMany(keys));
     const found = texts.flatMap((text, at) => (text === undefined ? [] : [[tables[at], JSON.parse(text)]]));
     return Object.fromEntries(found);
   }
@@ -99,28 +108,40 @@ export class Store {
     table: Name,
     { gte = '', lte = LAST, ...options }: Range = {},
   ): Promise<[string, Tables[Name]][]> {
-    const rows = await this.db.iterator({ gte: `${table}/${gte}`, lte: `${table}/${lte}`, ...options }).all();
+    const range = { gte: `${table}/${gte}`, lte: `${table}/${lte}`, ...options };
+    const rows = await this.database.read(() => this.#db.iterator(range).all());
     return rows.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
   }
 
   /** The caller closes it. */
   snapshot(): Snapshot {
-    return new Snapshot(this.db);
+    return new Snapshot(this.#db);
   }
 
   /** Not all at once, and durable only with the next write. */
   clear(table: Table, prefix: string): Promise<void> {
-    return this.db.clear({ gte: `${table}/${prefix}`, lte: `${table}/${prefix}${LAST}` });
+    const range = { gte: `${table}/${prefix}`, lte: `${table}/${prefix}${LAST}` };
+    return this.database.write(0, () => this.#db.clear(range));
   }
 
-  /** For a restore. */
-  writeRaw(rows: RawRow[]): Promise<void> {
-    const batch = this.db.batch();
-    for (const [key, text] of rows) batch.put(key, text);
-    return batch.write({ sync: true });
+  /** A row with no text is deleted. */
+  writeRaw(rows: [key: string, text: string | undefined][]): Promise<void> {
+    const bytes = rows.reduce((sum, [key, text = '']) => sum + key.length + text.length, 0);
+    return this.database.write(bytes, () => {
+      const batch = this.#db.batch();
+      for (const [key, text] of rows) {
+        if (text === undefined) batch.del(key);
+        else batch.put(key, text);
+      }
+      return batch.write({ sync: true });
+    });
   }
 
   close(): Promise<void> {
-    return this.db.close();
+    return this.database.close();
+  }
+
+  get #db(): Level<string, string> {
+    return this.database.level;
   }
 }

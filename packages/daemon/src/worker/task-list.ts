@@ -56,7 +56,7 @@ export class TaskList {
         from: gateway,
         purpose: 'inputs',
         cargo: { sets: inputs, blobs: [] },
-        withinPool: { shelf },
+        withinPool: { shelf, whose: order.own ? 'own' : 'guests' },
       });
   }
 

@@ -154,9 +154,11 @@ export class Worker {
     const paused = this.#stopping ? 'it is being stopped' : reason;
     const workshop = this.#workshop;
     if (!workshop) return;
+    // A full disk keeps new tasks away, but is no reason to evict those that run.
+    const closed = paused ?? (workshop.hasFullDisk() ? 'its disk is full' : undefined);
     const availability = {
       kind: 'availability' as const,
-      paused,
+      paused: closed,
       tags: workshop.tags(),
       features: [...FEATURES],
     };
@@ -164,7 +166,7 @@ export class Worker {
       this.#toldAvailability = JSON.stringify(availability);
       this.premises.log.info(
         { tags: availability.tags },
-        paused ? `paused, since ${paused}` : 'taking tasks',
+        closed ? `paused, since ${closed}` : 'taking tasks',
       );
       // Before the evictions, or the gateway would fill the slots that they free.
       this.#tell(availability);

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { DAY_MS } from '@intertie/core';
+import { statfs } from 'node:fs/promises';
+import { DAY_MS, diskLevelOf } from '@intertie/core';
 import type { FromWorker, NodeClass, PoolRules, SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { ProcessExecutor } from '../backends/process/process-executor.ts';
@@ -13,12 +14,14 @@ import { type FileAuthority, FileServer } from '../network/file-server.ts';
 import type { Node } from '../network/node.ts';
 import { Traffic } from '../network/traffic.ts';
 import { Fetcher } from '../staging/fetcher.ts';
+import { spaceOf } from '../staging/free-space.ts';
 import { InputCache } from '../staging/input-cache.ts';
 import { Manifests } from '../staging/manifests.ts';
 import { Shelves } from '../staging/shelves.ts';
 import { TaskList } from './task-list.ts';
 
 const CACHE = { retentionMs: 7 * DAY_MS, sweepMs: 300_000 };
+const DISK_CHECK_MS = 1_000;
 /** Where the kernel shares CPUs out by session, a task's own priority counts only within its session. */
 const YIELD_AS_A_SESSION = '{ echo 19 >/proc/self/autogroup; } 2>/dev/null || :';
 
@@ -40,6 +43,7 @@ export interface Workshop {
   files: FileServer;
   /** Those of the site's tags whose paths this machine has. */
   tags(): string[];
+  hasFullDisk(): boolean;
   /** Tasks that still run are ended. */
   close(): void;
 }
@@ -70,6 +74,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   const cache = new InputCache(shelves, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>
     tasks.inputsInUse().map((cargo) => ({ origin: gateway, cargo })),
   );
+  shelves.room.reclaim = (bytes) => cache.free(bytes);
   const fetcher = new Fetcher(
     shelves,
     manifests,
@@ -82,13 +87,22 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
     gateway,
     executor,
     fetcher,
-    tell,
+    tell: (message) => {
+      if (message.kind === 'ended') cache.makeRoomAfter(message.outcome).catch(sweepFailed);
+      tell(message);
+    },
     shelf: shelves.inputs({ kind: 'site', site: gateway }),
   });
-  const sweeper = setInterval(
-    () => void cache.sweep().catch((err) => log.error({ err }, 'the input cache could not be swept')),
-    CACHE.sweepMs,
-  );
+  const sweepFailed = (err: Error): void => log.error({ err }, 'the input cache could not be swept');
+  const sweeper = setInterval(() => void cache.sweep().catch(sweepFailed), CACHE.sweepMs);
+  let hasFullDisk = false;
+  const checkDisk = async (): Promise<void> => {
+    const space = spaceOf(await statfs(dir));
+    hasFullDisk = diskLevelOf(space) === 'full';
+    await cache.fit(space, await cache.bytes());
+  };
+  await checkDisk();
+  const diskWatcher = setInterval(() => void checkDisk().catch(sweepFailed), DISK_CHECK_MS);
 
   const authority: FileAuthority = {
     readable: (peer, { key }) => {
@@ -104,8 +118,10 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
     tasks,
     files: new FileServer(authority, manifests, traffic),
     tags: () => rules.tags.filter(({ paths }) => paths.every(existsSync)).map(({ name }) => name),
+    hasFullDisk: () => hasFullDisk,
     close: () => {
       clearInterval(sweeper);
+      clearInterval(diskWatcher);
       fetcher.stop();
       executor.close();
     },

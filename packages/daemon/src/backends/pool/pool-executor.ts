@@ -8,10 +8,11 @@ import {
   isEmpty,
   type Launch,
   resultsOf,
+  SHORTAGES,
 } from '@intertie/core';
 import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
 import { removeTree } from '../../staging/disk.ts';
-import { type BlobSource, Fetcher } from '../../staging/fetcher.ts';
+import { type BlobSource, Fetcher, NO_ROOM } from '../../staging/fetcher.ts';
 import type { BackendOptions } from '../site-backend.ts';
 import { isAttemptName } from '../task/spool-owner.ts';
 import type { Assignments } from './assignments.ts';
@@ -46,7 +47,7 @@ export class PoolExecutor implements Executor {
   ) {
     const onFetched = (key: AttemptKey, problem?: string): void => {
       const outcome = this.#tasks.get(key)?.collecting;
-      if (outcome) this.#end(key, problem === undefined ? outcome : bareOutcome('bad-result', problem));
+      if (outcome) this.#end(key, problem === undefined ? outcome : this.#uncollected(key, problem));
     };
     this.#fetcher = new Fetcher(
       site.shelves,
@@ -173,7 +174,7 @@ export class PoolExecutor implements Executor {
     const { key } = launch;
     try {
       // The codec leaves out the fields that a worker has no use for.
-      this.roster.send(worker, { ...launch, kind: 'run' });
+      this.roster.send(worker, { ...launch, kind: 'run', own: !launch.guest });
       if (killed) this.roster.send(worker, { kind: 'stop', key });
     } catch (error) {
       this.#end(key, bareOutcome('setup-failed', (error as Error).message));
@@ -191,9 +192,17 @@ export class PoolExecutor implements Executor {
     task.collecting = outcome;
     const withinPool = {
       shelf: guest ? shelves.spool(key, task.launch.atMostOnce) : shelves.results(self, key),
-    };
+      whose: guest ? 'guests' : 'own',
+    } as const;
     if (isEmpty(cargo)) this.#end(key, outcome);
     else this.#fetcher.fetch({ key, attempt, cargo, withinPool, from: task.worker, purpose: 'results' });
+  }
+
+  /** A guest is not to blame for the room that other guests' results take. */
+  #uncollected(key: AttemptKey, problem: string): Outcome {
+    if (!problem.startsWith(NO_ROOM)) return bareOutcome('bad-result', problem);
+    const isAlone = this.site.shelves.spooledKeys().every((other) => other === key);
+    return isAlone ? bareOutcome('disk-limit', problem) : bareOutcome('evicted', SHORTAGES.disk);
   }
 
   #end(key: AttemptKey, outcome: Outcome): void {

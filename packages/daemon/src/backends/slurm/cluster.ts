@@ -63,6 +63,10 @@ export class Cluster {
     this.#toCancel.add(id);
   }
 
+  kill(id: string): void {
+    void this.commands.kill(id).then(() => this.hurry());
+  }
+
   close(): void {
     this.#onListed = undefined;
     clearTimeout(this.#timer);

@@ -77,6 +77,11 @@ export class SlurmCommands {
     await this.#run('scancel', ['--quiet', ...ids]);
   }
 
+  /** Unlike a cancel, this gives the job's processes no time to end by themselves. */
+  async kill(id: string): Promise<void> {
+    await this.#run('scancel', ['--quiet', '--full', '--signal=KILL', id]);
+  }
+
   async #ask(program: string, options: string[]): Promise<string> {
     const { stdout, complaint } = await this.#run(program, ['--noheader', '--all', ...options]);
     if (complaint === undefined) return stdout;

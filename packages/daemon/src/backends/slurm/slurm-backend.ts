@@ -3,13 +3,17 @@ import {
   type Backend,
   type BackendChange,
   type Capacity,
+  Crowding,
+  isShortage,
   type Launch,
   mustSpan,
   type Outlook,
   Updates,
   wouldStart,
 } from '@intertie/core';
+import { SpoolGauge } from '../../monitoring/spool-gauge.ts';
 import type { BackendOptions } from '../site-backend.ts';
+import { GuestDisk } from '../task/guest-disk.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { Cluster } from './cluster.ts';
 import type { OwnJob } from './listings.ts';
@@ -30,6 +34,8 @@ export class SlurmBackend implements Backend {
   readonly #strays = new Set<AttemptKey>();
   /** Tasks that have ended since Slurm's last listing. */
   readonly #leaving = new Set<AttemptKey>();
+  readonly #crowding = new Crowding();
+  readonly #spool: SpoolGauge;
   readonly #rated: RatedNodes;
   readonly #submitter: Submitter;
   readonly #context: JobContext;
@@ -44,6 +50,7 @@ export class SlurmBackend implements Backend {
     private readonly signals: Signals,
     private readonly surveys: Record<'own' | 'guests', Survey>,
   ) {
+    this.#spool = new SpoolGauge(site.spoolDir);
     this.#rated = new RatedNodes(site, cluster);
     this.#submitter = new Submitter(site, workspace, cluster, signals, this.#rated);
     this.#updates = new Updates(site.clock, (changes) => {
@@ -53,12 +60,14 @@ export class SlurmBackend implements Backend {
     const patienceMs = site.config.slurm.patience;
     this.#context = {
       workspace,
+      disk: new GuestDisk(site.spoolDir),
       nowMs,
       patienceMs,
       setbacks: new Setbacks(nowMs, patienceMs),
       log: site.log,
       tell: (change) => this.#onChange(change),
       cancel: (id) => cluster.cancel(id),
+      kill: (id) => cluster.kill(id),
       isOpen: () => this.#state === 'open',
     };
   }
@@ -160,7 +169,23 @@ export class SlurmBackend implements Backend {
       this.site.clock.now().wallMs,
       this.#rated,
     );
-    return forGuests && this.#context.setbacks.has(STARTING_GUESTS) ? { ...outlook, gaps: [] } : outlook;
+    return forGuests && !this.#takesGuests ? { ...outlook, gaps: [] } : outlook;
+  }
+
+  get #takesGuests(): boolean {
+    const { setbacks, nowMs } = this.#context;
+    return !setbacks.has(STARTING_GUESTS) && !this.#crowding.isFull(() => this.#guests(), nowMs());
+  }
+
+  /** They all share one spool, whichever nodes they are on. */
+  #guests(): Launch[] {
+    return [...this.#jobs.values()].map(({ launch }) => launch).filter(({ guest }) => guest);
+  }
+
+  async #watchDisk(): Promise<void> {
+    const { disk } = this.#context;
+    const space = disk.hasGuests ? await this.#spool.read() : undefined;
+    if (space && this.#state === 'open') await disk.review(space.usable);
   }
 
   #review(): void {
@@ -186,6 +211,7 @@ export class SlurmBackend implements Backend {
 
   #watchSignals(): void {
     this.#timer = setTimeout(async () => {
+      void this.#watchDisk();
       try {
         const keys = this.#jobs.size > 0 ? await this.signals.take((key) => this.#jobs.has(key)) : [];
         if (this.#state === 'closed') return;
@@ -208,6 +234,8 @@ export class SlurmBackend implements Backend {
       this.#jobs.delete(key);
       this.cluster.hurry();
     }
+    if (change.kind === 'ended' && job && isShortage(change.outcome))
+      this.#crowding.onEvicted(job.launch, this.#guests(), this.#context.nowMs());
     if (change.kind === 'ended' && job)
       this.#updates.tell({ ...change, outcome: this.#rated.ended(job.launch, job.nodeList, change.outcome) });
     else this.#updates.tell(change);

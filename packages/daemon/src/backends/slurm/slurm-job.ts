@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { formatDuration } from '@intertie/api';
-import { type BackendChange, bareOutcome, type Launch } from '@intertie/core';
-import type { Outcome } from '@intertie/protocol';
+import { type BackendChange, bareOutcome, type Launch, totalBytes } from '@intertie/core';
+import type { Cause, Outcome } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import type { AttemptDir } from '../task/attempt-dir.ts';
+import type { GuestDisk } from '../task/guest-disk.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { SbatchAnswer } from './commands.ts';
 import type { OwnJob } from './listings.ts';
@@ -24,6 +25,7 @@ const SPOOL_PATIENCE = 10;
 
 export interface JobContext {
   workspace: Workspace;
+  disk: GuestDisk;
   setbacks: Setbacks;
   log: Logger;
   patienceMs: number;
@@ -31,6 +33,7 @@ export interface JobContext {
   /** `dropped` and `ended` are the job's last word. */
   tell(change: BackendChange): void;
   cancel(id: string): void;
+  kill(id: string): void;
   /** False once the gateway has let go of its jobs. */
   isOpen(): boolean;
 }
@@ -203,6 +206,7 @@ export class SlurmJob {
     if (!failure || nowMs() - failure.sinceMs < SPOOL_PATIENCE * patienceMs) return;
     if (this.stage !== 'sent' && this.stage !== 'started') return;
     this.stage = 'over';
+    this.context.disk.forget(this.dir);
     const outcome = workspace.failure(this.launch, 'bad-result', failure.error);
     tell({ kind: 'ended', key: this.launch.key, outcome });
   }
@@ -303,15 +307,37 @@ export class SlurmJob {
     this.#everStarted = true;
     this.stage = 'started';
     this.context.tell({ kind: 'started', key: this.launch.key });
+    const guest = this.launch.guest ? { inputBytes: totalBytes(this.launch.inputs) } : undefined;
+    this.context.disk.add({
+      dir: this.dir,
+      guest,
+      stop: (cause, detail) => this.#kill(cause, detail),
+      mayBeOld: this.#inherited,
+    });
     this.context.workspace.feed(this.launch, () => this.stage === 'started' && this.context.isOpen());
   }
 
   #finish(ending: Outcome): void {
     this.stage = 'harvesting';
-    void this.context.workspace.harvest(this.launch, ending).then((outcome) => {
+    void this.#collect(ending).then((outcome) => {
       this.stage = 'over';
       this.context.tell({ kind: 'ended', key: this.launch.key, outcome });
     });
+  }
+
+  async #collect(ending: Outcome): Promise<Outcome> {
+    const { disk, workspace } = this.context;
+    const stop = await disk.settle(this.dir);
+    const settled = stop && { ...bareOutcome(stop.cause, stop.detail), runtimeMs: ending.runtimeMs };
+    return workspace.harvest(this.launch, settled ?? ending);
+  }
+
+  /** With no grace, since it is filling the disk. */
+  #kill(cause: Cause, detail: string): void {
+    if (this.stage !== 'started') return;
+    this.#stopping = true;
+    this.dir.markStopped(cause, detail, 0);
+    if (this.id !== undefined) this.context.kill(this.id);
   }
 
   #cancel(): void {

@@ -3,6 +3,7 @@
 
 import { constants, setPriority } from 'node:os';
 import { AttemptDir, uptimeMs } from '../../task/attempt-dir.ts';
+import { GuestWatch } from './guest-watch.ts';
 import { closeInheritedFiles } from './inherited-files.ts';
 import { Lanes } from './lanes.ts';
 import { type FromRunner, ON_LOAN, SANDBOXED, type ToRunner } from './messages.ts';
@@ -15,6 +16,7 @@ const MEASURED_FROM_MS = 150;
 
 const tasks = new Map<string, Supervised>();
 const lanes = new Lanes(process.argv.includes(SANDBOXED));
+const guests = new GuestWatch();
 let checking = false;
 let nextListingMs = 0;
 
@@ -30,6 +32,7 @@ function checkAll(): void {
   const table = isDue ? new ProcessTable() : undefined;
   const nowMs = uptimeMs();
   for (const task of tasks.values()) task.check(nowMs, table);
+  if (table) guests.checkMemory(table);
   if (table) nextListingMs = beganMs + Math.min(1_000, (performance.now() - beganMs) / MEASURING_SHARE);
   checking = tasks.size > 0;
   if (checking) setTimeout(checkAll, CHECK_MS);
@@ -52,11 +55,14 @@ process.on('message', (message: ToRunner) => {
     return;
   }
   if (tasks.has(root)) return;
-  const task = new Supervised(new AttemptDir(root), message.limits, lanes, () => {
+  const dir = new AttemptDir(root);
+  const task = new Supervised(dir, message.limits, lanes, async () => {
+    await guests.settle(dir);
     tasks.delete(root);
     tell({ kind: 'over', root });
   });
   tasks.set(root, task);
+  guests.add({ dir, guest: message.limits.guest, stop: (cause, detail) => task.stop(cause, detail) });
   task.start();
   tell({ kind: 'started', root });
   if (!checking) setTimeout(checkAll, CHECK_MS);

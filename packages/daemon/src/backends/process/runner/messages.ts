@@ -10,7 +10,16 @@ export interface Stop {
   detail: string;
 }
 
+/** What the runner needs in order to hold a guest, with all others, to what the machine lends. */
+export interface GuestTerms {
+  lentMemoryBytes: number;
+  claimsMemory: boolean;
+  inputBytes: number;
+}
+
 export interface TaskLimits {
+  /** Absent for a task of the site's own. */
+  guest?: GuestTerms;
   timeMs?: number;
   memoryBytes: number;
   diskBytes: number;
