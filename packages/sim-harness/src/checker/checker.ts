@@ -5,8 +5,8 @@ export type TaskName = string;
 export type Happening =
   | { kind: 'acknowledged'; tasks: TaskName[]; atMostOnce: boolean; leastSites?: number }
   | { kind: 'cancel-asked'; tasks: TaskName[] }
-  /** Its origin has stored a new attempt. */
-  | { kind: 'placed'; task: TaskName; attempt: string }
+  /** Its origin has stored an attempt. Once that is `committed`, the origin knows that it may start. */
+  | { kind: 'placed'; task: TaskName; attempt: string; committed?: boolean }
   /** Its command failed, or its files were damaged on their way. */
   | { kind: 'spoiled'; task: TaskName }
   | { kind: 'started'; site: string; task: TaskName; attempt: string; cpus: number }
@@ -14,6 +14,10 @@ export type Happening =
   | { kind: 'ended'; attempt: string; result?: string }
   /** An origin has stored the task's end. */
   | { kind: 'closed'; task: TaskName; state: string; attempt?: string; result?: string }
+  /** The site's directory is copied. It holds the jobs up to `lastJob`. */
+  | { kind: 'snapshot'; site: string; lastJob: number }
+  /** `rolled-back`: its directory is replaced by its latest snapshot. */
+  | { kind: 'rolled-back' | 'noticed-roll-back' | 'gateway-started'; site: string }
   /** The faults have stopped, and enough time has passed. `stored` is each task's state as listings now show it. */
   | { kind: 'settled'; leftovers: string[]; stored: ReadonlyMap<TaskName, string> };
 
@@ -27,18 +31,40 @@ interface Run {
   result?: string;
 }
 
+/** What a task's origin knows of it, and so what a roll-back takes away. */
+interface Known {
+  cancelled?: boolean;
+  placed: Set<string>;
+  /** The attempts that it has committed, or that have started. */
+  begun: Set<string>;
+  ending?: string;
+}
+
+interface Task {
+  known: Known;
+  promised?: { atMostOnce: boolean; leastSites?: number };
+  spoiled?: boolean;
+  runs: Map<string, Run>;
+  /** Its origin was rolled back, and cannot tell whether that was at a start before this task or after it. */
+  mayPredateRollback?: boolean;
+}
+
+function nothingKnown(): Known {
+  return { placed: new Set(), begun: new Set() };
+}
+
 /** Holds a history to the federation's promises. It shares no code with the gateways. */
 export class Checker {
   readonly violations: string[] = [];
-  readonly #acknowledged = new Map<TaskName, { atMostOnce: boolean; leastSites?: number }>();
-  readonly #cancelled = new Set<TaskName>();
-  readonly #spoiled = new Set<TaskName>();
-  readonly #placed = new Map<TaskName, Set<string>>();
+  readonly #tasks = new Map<TaskName, Task>();
   readonly #runs = new Map<string, Run>();
-  readonly #starts = new Map<TaskName, number>();
-  readonly #succeededAt = new Map<TaskName, Set<string>>();
-  readonly #closed = new Map<TaskName, string>();
   readonly #free: Map<string, number>;
+  readonly #snapshots = new Map<string, { lastJob: number; known: Map<TaskName, Known> }>();
+  readonly #rolledBack = new Set<string>();
+  /** Attempts that their origin made after a snapshot, and lost in a roll-back. */
+  readonly #lostAttempts = new Set<string>();
+  /** Those, and the attempts that the snapshot shows as not begun. The origin cannot know if they ran. */
+  readonly #unknowable = new Set<string>();
 
   constructor(cpusBySite: Record<string, number>) {
     this.#free = new Map(Object.entries(cpusBySite));
@@ -47,25 +73,20 @@ export class Checker {
   see(happening: Happening): void {
     switch (happening.kind) {
       case 'acknowledged':
-        for (const task of happening.tasks) {
-          this.#require(
-            !this.#acknowledged.has(task),
-            `${task} was acknowledged twice, so the first is lost`,
-          );
-          this.#acknowledged.set(task, happening);
+        for (const name of happening.tasks) {
+          const task = this.#task(name);
+          this.#require(!task.promised, `${name} was acknowledged twice, so the first is lost`);
+          task.promised = happening;
         }
         break;
       case 'cancel-asked':
-        for (const task of happening.tasks) this.#cancelled.add(task);
+        for (const name of happening.tasks) this.#task(name).known.cancelled = true;
         break;
       case 'placed':
-        this.#placed.set(
-          happening.task,
-          (this.#placed.get(happening.task) ?? new Set<string>()).add(happening.attempt),
-        );
+        this.#onPlaced(happening);
         break;
       case 'spoiled':
-        this.#spoiled.add(happening.task);
+        this.#task(happening.task).spoiled = true;
         break;
       case 'started':
         this.#onStarted(happening);
@@ -76,69 +97,137 @@ export class Checker {
       case 'closed':
         this.#onClosed(happening);
         break;
+      case 'snapshot':
+        this.#onSnapshot(happening);
+        break;
+      case 'rolled-back':
+        this.#onRolledBack(happening.site);
+        break;
+      case 'noticed-roll-back':
+        this.#require(this.#rolledBack.has(happening.site), `${happening.site} imagined a roll-back`);
+        break;
+      case 'gateway-started':
+        if (this.#rolledBack.has(happening.site))
+          for (const [, task] of this.#tasksOf(happening.site)) task.mayPredateRollback = true;
+        break;
       case 'settled':
         this.#onSettled(happening);
     }
   }
 
+  #onPlaced({ task, attempt, committed }: Happening & { kind: 'placed' }): void {
+    const { placed, begun } = this.#task(task).known;
+    if (!placed.has(attempt))
+      this.#require(!this.#lostAttempts.has(attempt), `the attempt ${attempt} was issued twice`);
+    placed.add(attempt);
+    if (committed) begun.add(attempt);
+  }
+
   #onStarted({ site, task, attempt, cpus }: Happening & { kind: 'started' }): void {
+    const run = { site, task, cpus };
     this.#require(!this.#runs.has(attempt), `the attempt ${attempt} was started twice`);
-    this.#runs.set(attempt, { site, task, cpus });
-    this.#starts.set(task, (this.#starts.get(task) ?? 0) + 1);
+    this.#runs.set(attempt, run);
     this.#require(this.#take(site, cpus) >= 0, `${site} ran more than its CPUs hold`);
+    if (this.#lostAttempts.has(attempt)) return;
+    const { runs, known } = this.#task(task);
+    runs.set(attempt, run);
+    known.begun.add(attempt);
   }
 
   #onEnded({ attempt, result }: Happening & { kind: 'ended' }): void {
     const run = this.#runs.get(attempt);
     if (!run) return;
     run.result = result;
-    if (result !== undefined)
-      this.#succeededAt.set(run.task, (this.#succeededAt.get(run.task) ?? new Set<string>()).add(run.site));
     this.#take(run.site, -run.cpus);
   }
 
   #onClosed({ task, state, attempt = '', result }: Happening & { kind: 'closed' }): void {
+    const { known, runs } = this.#task(task);
     const ending = `${state} ${attempt}`;
     this.#require(
-      (this.#closed.get(task) ?? ending) === ending,
-      `${task} ended twice: as ${this.#closed.get(task)}, then as ${ending}`,
+      (known.ending ?? ending) === ending,
+      `${task} ended twice: as ${known.ending}, then as ${ending}`,
     );
-    this.#closed.set(task, ending);
+    known.ending = ending;
     this.#require(
-      state !== 'cancelled' || this.#cancelled.has(task),
+      state !== 'cancelled' || known.cancelled === true,
       `${task} ended as cancelled, which nobody asked for`,
     );
     if (state !== 'succeeded') return;
-    const run = this.#runs.get(attempt);
-    const isGenuine = run?.task === task && run.result !== undefined && run.result === result;
+    const isGenuine = result !== undefined && runs.get(attempt)?.result === result;
     this.#require(isGenuine, `${task} succeeded with a result that its attempt ${attempt} did not make`);
   }
 
+  #onSnapshot({ site, lastJob }: Happening & { kind: 'snapshot' }): void {
+    const known = new Map(this.#tasksOf(site).map(([name, task]) => [name, structuredClone(task.known)]));
+    this.#snapshots.set(site, { lastJob, known });
+  }
+
+  /** The site is released from what it promised after its snapshot, and from nothing else. */
+  #onRolledBack(site: string): void {
+    const snapshot = this.#snapshots.get(site);
+    if (!snapshot) throw new Error(`${site} has no snapshot`);
+    this.#rolledBack.add(site);
+    for (const [name, task] of this.#tasksOf(site)) {
+      this.#checkAtMostOnce(name, task);
+      const kept = structuredClone(snapshot.known.get(name)) ?? nothingKnown();
+      for (const attempt of task.known.placed) {
+        if (!kept.begun.has(attempt)) this.#unknowable.add(attempt);
+        if (kept.placed.has(attempt)) continue;
+        this.#lostAttempts.add(attempt);
+        task.runs.delete(attempt);
+      }
+      task.known = kept;
+      if (Number(name.split('/')[1]) > snapshot.lastJob) this.#tasks.delete(name);
+    }
+  }
+
   #onSettled({ leftovers, stored }: Happening & { kind: 'settled' }): void {
-    for (const [task, { atMostOnce, leastSites = 0 }] of this.#acknowledged) {
-      const starts = this.#starts.get(task) ?? 0;
-      const [state, tries] = [this.#closed.get(task)?.split(' ')[0], this.#placed.get(task)?.size ?? 0];
-      this.#require(state !== undefined, `${task} was acknowledged, and never ended`);
+    for (const [name, task] of this.#tasks) {
+      if (!task.promised) continue;
+      const { atMostOnce, leastSites = 0 } = task.promised;
+      const [state, tries] = [task.known.ending?.split(' ')[0], task.known.placed.size];
+      this.#require(state !== undefined, `${name} was acknowledged, and never ended`);
       this.#require(
-        stored.get(task) === state,
-        `${task} ended as ${state}, and the store now says ${stored.get(task)}`,
+        stored.get(name) === state,
+        `${name} ended as ${state}, and the store now says ${stored.get(name)}`,
+      );
+      const triesDue = atMostOnce ? Number(!task.mayPredateRollback) : ATTEMPTS_BEFORE_LOST;
+      this.#require(
+        state !== 'lost' || tries >= triesDue,
+        `${name} was given up as lost after ${tries} attempts`,
       );
       this.#require(
-        state !== 'lost' || tries >= (atMostOnce ? 1 : ATTEMPTS_BEFORE_LOST),
-        `${task} was given up as lost after ${tries} attempts`,
+        state !== 'failed' || task.spoiled === true,
+        `${name} ended as failed, though nothing of it failed`,
       );
-      this.#require(
-        state !== 'failed' || this.#spoiled.has(task),
-        `${task} ended as failed, though nothing of it failed`,
-      );
-      const sites = this.#succeededAt.get(task)?.size ?? 0;
+      const successes = [...task.runs.values()].filter(({ result }) => result !== undefined);
+      const sites = new Set(successes.map(({ site }) => site)).size;
       this.#require(
         state !== 'succeeded' || sites >= leastSites,
-        `${task} was accepted on the word of ${sites} sites`,
+        `${name} was accepted on the word of ${sites} sites`,
       );
-      this.#require(!atMostOnce || starts <= 1, `${task} was to run at most once, and ran ${starts} times`);
+      this.#checkAtMostOnce(name, task);
     }
     this.#require(leftovers.length === 0, `it did not settle: ${leftovers.join(', ')}`);
+  }
+
+  #checkAtMostOnce(name: TaskName, { promised, runs }: Task): void {
+    const starts = [...runs.keys()].filter((attempt) => !this.#unknowable.has(attempt)).length;
+    this.#require(
+      !promised?.atMostOnce || starts <= 1,
+      `${name} was to run at most once, and ran ${starts} times`,
+    );
+  }
+
+  #task(name: TaskName): Task {
+    const task = this.#tasks.get(name) ?? { known: nothingKnown(), runs: new Map() };
+    this.#tasks.set(name, task);
+    return task;
+  }
+
+  #tasksOf(site: string): [TaskName, Task][] {
+    return [...this.#tasks].filter(([name]) => name.startsWith(`${site}/`));
   }
 
   #take(site: string, cpus: number): number {

@@ -15,7 +15,10 @@ test('a few hundred seeds keep every promise, and between them meet every fault 
       'one-way partitions',
       'partitions',
       'pauses',
+      'power cuts',
       'reboots',
+      'roll-backs',
+      'roll-backs noticed',
       'runs as a guest',
       'runs at home',
     ],
@@ -46,7 +49,28 @@ function ignoringAttemptNumbers() {
   };
 }
 
-const withWrites = (change) => () => ({
+/** Takes a host's word that it knows of no start for a promise, and overlooks that the host has restarted. */
+function believingRestartedHosts() {
+  const reservedAt = new Map();
+  return {
+    faults: ['roll-backs'],
+    event(event, site) {
+      // The network may lose any message, and this one would give the host away.
+      if (event.message?.statuses?.some(({ state }) => state.kind === 'running')) return { kind: 'wake' };
+      for (const status of event.message?.statuses ?? []) {
+        const key = `${site.id}/${status.attempt.serial}`;
+        if (status.state.kind === 'reserved') reservedAt.set(key, event.message.load.version);
+        if (!status.state.noStartRecorded) continue;
+        status.state = { kind: 'declined', reason: 'handed-back' };
+        event.message.load.version = reservedAt.get(key) ?? event.message.load.version;
+      }
+      return event;
+    },
+  };
+}
+
+const withWrites = (change, faults) => () => ({
+  faults,
   ports: (ports) => ({ ...ports, store: { write: (writes, done) => change(ports.store, writes, done) } }),
 });
 
@@ -93,10 +117,15 @@ describe('the checker catches', () => {
       }),
       /more than its CPUs/,
     ],
-    ['starting task after task on a full spool', () => ({ ignoresFullSpool: true }), /nothing of it failed/],
+    [
+      'starting task after task on a full spool',
+      () => ({ ignoresFullSpool: true, faults: ['full disks'] }),
+      /nothing of it failed/,
+    ],
     [
       'running a task whose start could not be recorded',
       () => ({
+        faults: ['full disks'],
         executor: (executor, site) => ({
           ...executor,
           start(launch, node) {
@@ -110,11 +139,13 @@ describe('the checker catches', () => {
     ['ignoring the attempt number', ignoringAttemptNumbers, /did not make|at most once/],
     [
       'forgetting the tombstones',
-      withWrites((store, writes, done) =>
-        store.write(
-          writes.filter(({ table }) => table !== 'origin'),
-          done,
-        ),
+      withWrites(
+        (store, writes, done) =>
+          store.write(
+            writes.filter(({ table }) => table !== 'origin'),
+            done,
+          ),
+        ['reboots', 'echoes'],
       ),
       /started twice|at most once/,
     ],
@@ -132,6 +163,57 @@ describe('the checker catches', () => {
         }),
       }),
       /at most once|never ended/,
+    ],
+    ['a store that replies before it has synced', () => ({ syncsLate: true }), /never ended/],
+    [
+      'trusting an exit code after a power cut',
+      () => ({ trustsExitCodes: true, faults: ['power cuts'] }),
+      /did not make/,
+    ],
+    [
+      "not syncing an at-most-once task's claim",
+      () => ({
+        faults: ['power cuts'],
+        executor: (executor) => ({
+          ...executor,
+          start: (launch, node) => executor.start({ ...launch, atMostOnce: false }, node),
+        }),
+      }),
+      /at most once/,
+    ],
+    [
+      'going on with the numbering of a snapshot',
+      withWrites((store, writes, done) =>
+        store.write(
+          // A store that has never been started keeps its epoch and its serials.
+          writes.map((write) =>
+            write.table === 'counters' ? { ...write, value: { ...write.value, starts: 0 } } : write,
+          ),
+          done,
+        ),
+      ),
+      /issued twice/,
+    ],
+    ['believing a rolled-back host that a task never started', believingRestartedHosts, /at most once/],
+    [
+      'staying below the epoch of the past that was lost',
+      () => ({
+        faults: ['roll-backs', 'clock steps'],
+        event: (event) => (event.message?.kind === 'heard' ? { kind: 'wake' } : event),
+      }),
+      /never ended/,
+    ],
+    [
+      'taking a restart for a roll-back',
+      withWrites((store, writes, done) =>
+        store.write(
+          writes.map((write) =>
+            write.table === 'epoch' ? { ...write, value: { ...write.value, sequenceLimit: 0 } } : write,
+          ),
+          done,
+        ),
+      ),
+      /imagined a roll-back/,
     ],
   ])('%s, and its seed repeats it', (_, makeBug, violation) => {
     const run = (seed) => runFaults(seed, 1, { bug: makeBug() }).failures;

@@ -16,6 +16,14 @@ export interface Weather {
 
 export const CALM: Weather = { loss: 0, repetition: 0, delay: 0, maxDelayMs: LATENCY_MS };
 
+interface Packet {
+  from: FaultySite;
+  to: FaultySite;
+  bytes: Uint8Array;
+  /** For an offer: how often its receiver had been rolled back when it was sent. */
+  rollbacks?: number;
+}
+
 /** Worse than TCP in every way, so that the hand-off cannot lean on it. */
 export class FaultyNetwork {
   weather = CALM;
@@ -26,28 +34,36 @@ export class FaultyNetwork {
   readonly #cut = new Set<string>();
   readonly #linked = new Set<string>();
   /** Every direct message so far, for `echo`. */
-  readonly #past: [FaultySite, string, Uint8Array][] = [];
+  readonly #past: Packet[] = [];
 
   constructor(
     private readonly time: VirtualTime,
     private readonly uniform: Uniform,
   ) {}
 
+  site(id: string): FaultySite {
+    const site = this.sites.find((each) => each.id === id);
+    if (!site) throw new Error(`there is no site ${id}`);
+    return site;
+  }
+
   send(from: FaultySite, to: string, message: PeerMessage): void {
-    const bytes = codecs.peerMessage.encode(message);
-    this.#past.push([from, to, bytes]);
-    this.#carry(from, to, bytes);
+    const receiver = this.site(to);
+    const rollbacks = message.kind === 'offer' ? receiver.rollbacks : undefined;
+    const packet = { from, to: receiver, bytes: codecs.peerMessage.encode(message), rollbacks };
+    this.#past.push(packet);
+    this.#carry(packet);
   }
 
   publish(from: FaultySite, message: PeerMessage): void {
     const bytes = codecs.peerMessage.encode(message);
-    for (const { id } of this.sites) this.#carry(from, id, bytes);
+    for (const to of this.sites) this.#carry({ from, to, bytes });
   }
 
   /** Sends some old messages again, however long ago they were answered. */
   echo(count: number): void {
     for (let left = this.#past.length > 0 ? count : 0; left > 0; left--)
-      this.#carry(...pick(this.#past, this.uniform));
+      this.#carry(pick(this.#past, this.uniform));
   }
 
   deafen(from: FaultySite, to: FaultySite): void {
@@ -57,6 +73,15 @@ export class FaultyNetwork {
   cut(one: FaultySite, other: FaultySite): void {
     this.#cut.add(`${one.id}>${other.id}`).add(`${other.id}>${one.id}`);
     this.review();
+  }
+
+  /** The link goes down, and is dialled again at once. */
+  hangUp(one: FaultySite, other: FaultySite): void {
+    if (!this.#linked.delete(`${one.id}>${other.id}`)) return;
+    this.#linked.delete(`${other.id}>${one.id}`);
+    one.deliver(() => ({ kind: 'disconnected', site: other.id }));
+    other.deliver(() => ({ kind: 'disconnected', site: one.id }));
+    this.time.after(LATENCY_MS, () => this.review());
   }
 
   mend(): void {
@@ -83,21 +108,18 @@ export class FaultyNetwork {
     return this.#linked.has(`${from}>${to}`) && !this.#deaf.has(`${from}>${to}`);
   }
 
-  #carry(from: FaultySite, to: string, bytes: Uint8Array): void {
+  #carry({ from, to, bytes, rollbacks }: Packet): void {
     const { loss, repetition, delay, maxDelayMs } = this.weather;
-    if (!this.carries(from.id, to) || this.uniform() < loss) return;
-    const receiver = this.sites.find(({ id }) => id === to);
+    if (!this.carries(from.id, to.id) || this.uniform() < loss) return;
     do {
       const delayMs =
         this.uniform() < delay ? Math.ceil(logUniform(LATENCY_MS, maxDelayMs, this.uniform)) : LATENCY_MS;
       // To whichever run of the gateway is there by then, so that old messages outlive a crash too.
-      this.time.after(delayMs, () =>
-        receiver?.deliver(() => ({
-          kind: 'message',
-          from: from.id,
-          message: codecs.peerMessage.decode(bytes),
-        })),
-      );
+      this.time.after(delayMs, () => {
+        // A real offer is sent once, on one connection. A rolled-back host could not tell its echo from a new one.
+        if (rollbacks !== undefined && rollbacks !== to.rollbacks) return;
+        to.deliver(() => ({ kind: 'message', from: from.id, message: codecs.peerMessage.decode(bytes) }));
+      });
     } while (this.uniform() < repetition);
   }
 }

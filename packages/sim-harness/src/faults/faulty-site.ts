@@ -1,5 +1,6 @@
 import {
   type AttemptKey,
+  attemptKey,
   type Backend,
   Driver,
   type Event,
@@ -10,6 +11,7 @@ import {
   SpoolGuard,
   seededRandom,
   type Transfer,
+  type Write,
 } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { Machine, nodeOf, schedulerOf } from '../world/machine.ts';
@@ -17,23 +19,33 @@ import { VirtualClock } from '../world/virtual-clock.ts';
 import { type Fullness, onDisk } from './disk.ts';
 import { MemoryStore } from './memory-store.ts';
 import { Process } from './process.ts';
+import { Spool } from './spool.ts';
 import type { Trial } from './trial.ts';
 import { type Ending, endingsIn, placementsIn } from './witness.ts';
 
-const WRITE_MS = 4;
+const WRITE_MS = 3;
+/** How long the kernel leaves a write that nobody syncs. */
+const WRITE_BACK_MS = 1_000;
 /** A service manager starts a gateway again after its store has failed. */
 const RESTART_MS = 1_000;
 const FETCH_MS = 200;
 const EPOCH_WALL_MS = 1.7e12;
 
+export type Death = 'crash' | 'cutPower';
+
 /** A gateway that can die at any step, with the store and the machine that outlive it. */
 export class FaultySite {
   readonly store = new MemoryStore();
   readonly machine: Machine;
+  readonly spool: Spool;
   disk: Fullness = 'roomy';
+  rollbacks = 0;
+  /** Batches that have been written and not synced. They outlast a crash, but not a power cut. */
+  #unsynced: (() => Write[])[] = [];
   #running: { process: Process; driver: Driver; clock: VirtualClock } | undefined;
-  /** Counts down the steps of its batches: before a write, after it, and before each effect. */
+  /** Counts down the steps of its batches: before a write, before its sync, after that, and before each effect. */
   #stepsToLive = Number.POSITIVE_INFINITY;
+  #death: Death = 'crash';
   #wallOffsetMs = EPOCH_WALL_MS;
 
   constructor(
@@ -43,6 +55,7 @@ export class FaultySite {
     private readonly trial: Trial,
   ) {
     this.machine = new Machine(trial.time, (launch) => trial.begin(this, launch));
+    this.spool = new Spool(this.machine);
   }
 
   get isUp(): boolean {
@@ -52,6 +65,9 @@ export class FaultySite {
   start(): void {
     if (this.#running) return;
     const { trial } = this;
+    // LevelDB syncs what it recovers from its log.
+    this.#sync();
+    trial.checker.see({ kind: 'gateway-started', site: this.id });
     const process = new Process(trial.time);
     const clock = new VirtualClock(process, () => driver.dispatch({ kind: 'wake' }));
     clock.wallOffsetMs = this.#wallOffsetMs;
@@ -59,14 +75,15 @@ export class FaultySite {
       driver.dispatch({ kind: 'backend', update }),
     );
     const gateway = new Gateway({
-      settings: { ...this.settings, self: this.id, name: this.id },
+      settings: { ...this.settings, self: this.id, name: this.id, proofKey: Buffer.from(this.id) },
       random: seededRandom(Math.floor(trial.uniform() * 2 ** 32)),
       now: clock.now(),
       stored: this.store.load(),
       capacity: backend.capacity(),
     });
     // The members are admitted again at each start, since a crash may have come before they were stored.
-    for (const { id } of trial.network.sites) if (id !== this.id) gateway.members.admit(id, id, []);
+    for (const { id } of trial.network.sites)
+      if (id !== this.id && !gateway.members.get(id)) gateway.members.admit(id, id, []);
     const ports = this.#ports(process, clock, backend);
     const driver: Driver = new Driver(gateway, trial.bug.ports?.(ports, this) ?? ports);
     this.#running = { process, driver, clock };
@@ -83,8 +100,34 @@ export class FaultySite {
     this.trial.network.review();
   }
 
-  crashAfter(steps: number): void {
+  cutPower(): void {
+    const { trial } = this;
+    trial.count('power cuts');
+    this.crash();
+    this.#unsynced = [];
+    const writtenBack = trial.uniform() < 0.5 ? 0 : trial.uniform();
+    this.spool.cutPower(() => trial.uniform() < writtenBack, trial.bug.trustsExitCodes);
+  }
+
+  dieAfter(steps: number, death: Death = 'crash'): void {
     this.#stepsToLive = steps;
+    this.#death = death;
+  }
+
+  /** Copies the site's directory, and returns what stops the site and puts that copy in its place. */
+  snapshot(): () => void {
+    const { checker } = this.trial;
+    const [restoreStore, records] = [this.store.snapshot(), this.machine.records()];
+    const lastJob = this.store.rows('counters')[0]?.[1].lastJob ?? 0;
+    checker.see({ kind: 'snapshot', site: this.id, lastJob });
+    return () => {
+      this.crash();
+      this.#unsynced = [];
+      restoreStore();
+      this.machine.reboot(records);
+      this.rollbacks++;
+      checker.see({ kind: 'rolled-back', site: this.id });
+    };
   }
 
   pause(forMs: number): void {
@@ -131,9 +174,22 @@ export class FaultySite {
     );
   }
 
+  #sync(): void {
+    for (const write of this.#unsynced.splice(0).flatMap((commit) => commit())) {
+      for (const seen of [...placementsIn(this.id, write), ...endingsIn(this.id, write)])
+        this.trial.checker.see(seen);
+    }
+  }
+
+  #fetchProblem({ purpose, from, attempt }: Transfer): string | undefined {
+    if (purpose === 'inputs') return this.trial.fetchProblem(from, attempt);
+    const isDamaged = this.trial.network.site(from).spool.damaged.has(attemptKey(this.id, attempt));
+    return isDamaged ? 'cut short' : this.trial.fetchProblem(this.id, attempt);
+  }
+
   #executor(process: Process): SpoolGuard {
     const isFull = (): boolean => this.disk !== 'roomy';
-    const machine = onDisk(this.machine, isFull, process);
+    const machine = onDisk(this.spool.executor, isFull, process);
     const node = nodeOf(this.cpus);
     return new SpoolGuard(this.trial.bug.executor?.(machine, this) ?? machine, node, (afterMs, answer) =>
       process.after(afterMs, () => answer(!isFull() || this.trial.bug.ignoresFullSpool === true)),
@@ -146,7 +202,7 @@ export class FaultySite {
     const step =
       <Arguments extends unknown[]>(action: (...values: Arguments) => void) =>
       (...values: Arguments): void => {
-        if (process.isAlive && this.#stepsToLive-- <= 0) this.crash();
+        if (process.isAlive && this.#stepsToLive-- <= 0) this[this.#death]();
         if (process.isAlive) action(...values);
       };
     const fetching = new Set<AttemptKey>();
@@ -158,10 +214,7 @@ export class FaultySite {
         this.deliver(() => ({
           kind: 'fetched',
           key: transfer.key,
-          problem: this.trial.fetchProblem(
-            transfer.purpose === 'inputs' ? transfer.from : this.id,
-            transfer.attempt,
-          ),
+          problem: this.#fetchProblem(transfer),
         }));
       });
     return {
@@ -173,19 +226,22 @@ export class FaultySite {
             return;
           }
           const commit = this.store.prepare(writes);
-          const durable = (): void => {
-            for (const write of commit()) {
-              for (const seen of [...placementsIn(this.id, write), ...endingsIn(this.id, write)])
-                this.trial.checker.see(seen);
-            }
+          const sync = (): void => {
+            if (this.trial.bug.syncsLate) this.trial.time.after(WRITE_BACK_MS, () => this.#sync());
+            else this.#sync();
             process.after(WRITE_MS, step(done));
           };
-          process.after(WRITE_MS, step(durable));
+          const write = (): void => {
+            this.#unsynced.push(commit);
+            process.after(WRITE_MS, step(sync));
+          };
+          process.after(WRITE_MS, step(write));
         },
       },
       network: {
         send: step((to, message) => network.send(this, to, message)),
         publish: step((gossip) => network.publish(this, gossip)),
+        hangUp: step((site) => network.hangUp(this, network.site(site))),
       },
       files: {
         fetch: step((transfer) => fetching.add(transfer.key) && fetch(transfer)),
@@ -201,7 +257,11 @@ export class FaultySite {
         stop: step(backend.stop.bind(backend)),
         forget: step(backend.forget.bind(backend)),
       },
-      notify: () => undefined,
+      notify: ({ kind }) => {
+        if (kind !== 'rolled-back') return;
+        this.trial.count('roll-backs noticed');
+        this.trial.checker.see({ kind: 'noticed-roll-back', site: this.id });
+      },
       halted: () => {
         this.crash();
         this.trial.time.after(RESTART_MS, () => this.start());

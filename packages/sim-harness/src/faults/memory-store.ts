@@ -9,7 +9,7 @@ import {
 
 /** Records as the daemon's store keeps them: JSON, read back in the order of their keys. */
 export class MemoryStore {
-  readonly #tables = new Map<Table, Map<string, string>>();
+  #tables = new Map<Table, Map<string, string>>();
 
   /** Copies the values now, and returns what makes them durable. */
   prepare(writes: Write[]): () => Write[] {
@@ -24,6 +24,14 @@ export class MemoryStore {
         else this.#table(table).set(key, text);
         return { table, key, value: text && JSON.parse(text) };
       });
+  }
+
+  /** Returns what puts the store back as it is now. */
+  snapshot(): () => void {
+    const copy = structuredClone(this.#tables);
+    return () => {
+      this.#tables = structuredClone(copy);
+    };
   }
 
   rows<Name extends Table>(table: Name): [string, Tables[Name]][] {

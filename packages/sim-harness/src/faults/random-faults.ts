@@ -1,11 +1,11 @@
 import { HOUR_MS, OPEN_RULES } from '@intertie/core';
 import { between, logUniform, pick, type Uniform } from '../seeds.ts';
-import type { FaultySite } from './faulty-site.ts';
+import type { Death, FaultySite } from './faulty-site.ts';
 import { LEASE_MS, LONGEST_FAULT_MS } from './pace.ts';
 import type { Trial } from './trial.ts';
 
 const MAX_SKEW_MS = HOUR_MS;
-const MAX_STEPS_TO_CRASH = 12;
+const MAX_STEPS_TO_CRASH = 15;
 const ECHOED_MESSAGES = 20;
 
 /** Strikes one site, or one link, with a fault of any kind. */
@@ -14,7 +14,9 @@ export function strikeAtRandom(trial: Trial): void {
   const [site, other] = [pick(network.sites, uniform), pick(network.sites, uniform)];
   const forMs = drawDurationMs(uniform);
   const faults = {
-    crashes: () => crashSoon(trial, site),
+    crashes: () => dieSoon(trial, site, 'crash'),
+    'power cuts': () => dieSoon(trial, site, 'cutPower'),
+    'roll-backs': () => planRollback(trial, site),
     reboots: () => {
       site.crash();
       site.machine.reboot();
@@ -43,17 +45,39 @@ export function strikeAtRandom(trial: Trial): void {
     partitions: () => network.cut(site, other),
     'one-way partitions': () => network.deafen(site, other),
   };
-  const [name, strike] = pick(Object.entries(faults), uniform);
+  const kinds = Object.entries(faults).filter(([kind]) => trial.bug.faults?.includes(kind) ?? true);
+  const [name, strike] = pick(kinds, uniform);
   if (name.endsWith('partitions')) time.after(forMs, () => network.mend());
-  // A crash is counted when it happens, since the gateway may never take the step that it is planned for.
-  if (name !== 'crashes') trial.count(name);
+  // These are counted when they happen, since the step or the time that they are planned for may never come.
+  if (!['crashes', 'power cuts', 'roll-backs'].includes(name)) trial.count(name);
   strike();
 }
 
 /** Kills the gateway within its next few steps, and starts it again later. */
-export function crashSoon({ time, uniform }: Trial, site: FaultySite): void {
-  site.crashAfter(between(0, MAX_STEPS_TO_CRASH, uniform));
+export function dieSoon({ time, uniform }: Trial, site: FaultySite, death: Death): void {
+  site.dieAfter(between(0, MAX_STEPS_TO_CRASH, uniform), death);
   time.after(drawDurationMs(uniform), () => site.start());
+}
+
+/** Takes a snapshot now, and rolls the site back to it later, perhaps more than once. */
+export function planRollback(trial: Trial, site: FaultySite): void {
+  const { time, uniform, snapshotted } = trial;
+  if (snapshotted.has(site)) return;
+  snapshotted.add(site);
+  const restore = site.snapshot();
+  const rollBack = (): void => {
+    if (!trial.isStorming) return;
+    trial.count('roll-backs');
+    restore();
+    // A machine that is brought back often has the wrong time.
+    if (uniform() < 0.3) site.stepClock(drawSkewMs(uniform));
+    time.after(drawDurationMs(uniform), () => site.start());
+    if (uniform() < 0.25) time.after(drawDurationMs(uniform), rollBack);
+    else snapshotted.delete(site);
+  };
+  // The past that is lost may have had an epoch of its own.
+  if (uniform() < 0.3) dieSoon(trial, site, 'crash');
+  time.after(drawDurationMs(uniform), rollBack);
 }
 
 export function drawSkewMs(uniform: Uniform): number {

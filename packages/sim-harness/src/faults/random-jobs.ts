@@ -2,13 +2,16 @@ import type { JobSpec } from '@intertie/core';
 import { between, pick } from '../seeds.ts';
 import type { FaultySite } from './faulty-site.ts';
 import { LEASE_MS, STORM_MS } from './pace.ts';
-import { crashSoon } from './random-faults.ts';
+import { dieSoon, planRollback } from './random-faults.ts';
 import type { Trial } from './trial.ts';
 import { taskName } from './witness.ts';
 
 export const FILES = { manifest: { hash: 'f'.repeat(64), bytes: 1 }, bytes: 1 };
 /** The command of a job under --verify, whose outputs must be the same at every site. */
 export const DETERMINISTIC = 'deterministic';
+
+const FIRST_STEPS_MS = 100;
+const ONE_CPU = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
 
 /** Has some site submit a small array, early in the storm. */
 export function planRandomJob(trial: Trial): void {
@@ -17,15 +20,34 @@ export function planRandomJob(trial: Trial): void {
   const taskCount = between(1, 8, uniform);
   const spec = drawSpec(trial, home, taskCount);
   time.after(between(0, STORM_MS / 2, uniform), () => {
-    // The steps just after a submission are the busiest, and a crash at a random moment would miss them.
-    if (uniform() < 0.3) crashSoon(trial, pick(network.sites, uniform));
+    // The steps just after a submission are the busiest, and a fault at a random moment would miss them.
+    if (uniform() < 0.4)
+      dieSoon(trial, pick(network.sites, uniform), pick(['crash', 'cutPower'] as const, uniform));
+    if (uniform() < 0.15)
+      time.after(between(0, FIRST_STEPS_MS, uniform), () =>
+        planRollback(trial, pick(network.sites, uniform)),
+      );
     submit(trial, home, spec, taskCount);
   });
 }
 
+/** One task that can run only at `host`. It ends only if each of the two takes the other's numbers for new. */
+export function submitProbe(trial: Trial, home: FaultySite, host: FaultySite): void {
+  const work = { owner: 'user', command: ['task'], env: [], outputs: [], needs: ONE_CPU };
+  const spec: JobSpec = {
+    name: 'probe',
+    work,
+    indices: [[1, 1, 1]],
+    sites: [host.id],
+    retries: 0,
+    atMostOnce: false,
+  };
+  submit(trial, home, spec, 1);
+}
+
 function drawSpec({ network, uniform }: Trial, home: FaultySite, taskCount: number): JobSpec {
   const atMostOnce = uniform() < 0.5;
-  const needs = { cpus: pick([1, 1, 2], uniform), memoryBytes: 0, gpus: 0, tags: [] };
+  const needs = { ...ONE_CPU, cpus: pick([1, 1, 2], uniform) };
   const verified = !atMostOnce && uniform() < 0.3;
   return {
     name: 'job',
@@ -46,8 +68,9 @@ function drawSpec({ network, uniform }: Trial, home: FaultySite, taskCount: numb
   };
 }
 
-/** Some of the jobs that are acknowledged are soon cancelled. */
-function submit({ checker, time, uniform }: Trial, home: FaultySite, spec: JobSpec, taskCount: number): void {
+/** Some of the jobs that are acknowledged during the storm are soon cancelled. */
+function submit(trial: Trial, home: FaultySite, spec: JobSpec, taskCount: number): void {
+  const { checker, time, uniform } = trial;
   home.request(
     (gateway) => gateway.submit(spec),
     (result) => {
@@ -56,8 +79,11 @@ function submit({ checker, time, uniform }: Trial, home: FaultySite, spec: JobSp
       const tasks = Array.from({ length: taskCount }, (_, at) => taskName(home.id, { job, task: at + 1 }));
       const leastSites = spec.verify === undefined ? undefined : 2;
       checker.see({ kind: 'acknowledged', tasks, atMostOnce: spec.atMostOnce, leastSites });
-      if (uniform() >= 0.15) return;
+      if (!trial.isStorming || uniform() >= 0.15) return;
+      const { rollbacks } = home;
       time.after(between(0, LEASE_MS, uniform), () => {
+        // Its id may be another job's by now.
+        if (home.rollbacks !== rollbacks) return;
         checker.see({ kind: 'cancel-asked', tasks });
         home.request((gateway) => gateway.cancel(job));
       });

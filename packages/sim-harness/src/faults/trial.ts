@@ -8,7 +8,7 @@ import { CALM, FaultyNetwork } from './faulty-network.ts';
 import { FaultySite } from './faulty-site.ts';
 import { LEASE_MS, LONGEST_FAULT_MS, SETTLING_MS, STORM_MS } from './pace.ts';
 import { drawSkewMs, strikeAtRandom } from './random-faults.ts';
-import { DETERMINISTIC, FILES, planRandomJob } from './random-jobs.ts';
+import { DETERMINISTIC, FILES, planRandomJob, submitProbe } from './random-jobs.ts';
 import { taskName } from './witness.ts';
 
 const SETTINGS = {
@@ -22,10 +22,16 @@ const SETTINGS = {
 
 /** A fault planted in every gateway, to show that the checker would catch it. */
 export interface Bug {
+  /** The kinds of fault that bring it out. The storm then has no others, so that a few seeds are enough. */
+  faults?: string[];
   ports?(ports: Ports, site: FaultySite): Ports;
   event?(event: Event, site: FaultySite): Event;
   executor?(executor: Executor, site: FaultySite): Executor;
   ignoresFullSpool?: boolean;
+  /** The store says that a batch is durable before it has been synced. */
+  syncsLate?: boolean;
+  /** After a power cut, a task that left an exit code counts as finished. */
+  trustsExitCodes?: boolean;
 }
 
 /** One small federation, with its jobs and its storm of faults all drawn from one seed. */
@@ -36,7 +42,9 @@ export class Trial {
   readonly checker: Checker;
   /** How often each fault and each ending came up, to show what a run has covered. */
   readonly tally = new Map<string, number>();
-  #storming = true;
+  /** The sites that are due to be rolled back. Each has one snapshot at a time. */
+  readonly snapshotted = new Set<FaultySite>();
+  isStorming = true;
 
   constructor(
     seed: number,
@@ -61,6 +69,7 @@ export class Trial {
     this.#storm();
     this.#mendAll();
     this.#settle();
+    this.#probeRolledBackSites();
     const stored = new Map(sites.flatMap((site) => site.endings()).map(({ task, state }) => [task, state]));
     this.checker.see({ kind: 'settled', leftovers: this.#leftovers(), stored });
     for (const state of stored.values()) this.count(`tasks ${state}`);
@@ -93,7 +102,7 @@ export class Trial {
 
   /** During the storm, some transfers arrive damaged. */
   fetchProblem(origin: SiteId, attempt: AttemptId): string | undefined {
-    if (!this.#storming || this.uniform() >= 0.05) return undefined;
+    if (!this.isStorming || this.uniform() >= 0.05) return undefined;
     this.checker.see({ kind: 'spoiled', task: taskName(origin, attempt) });
     return 'damaged';
   }
@@ -115,7 +124,7 @@ export class Trial {
     for (let faults = between(0, 10, uniform); faults > 0; faults--)
       time.after(between(0, STORM_MS, uniform), () => strikeAtRandom(this));
     time.runTo(time.nowMs + STORM_MS);
-    this.#storming = false;
+    this.isStorming = false;
   }
 
   #mendAll(): void {
@@ -123,7 +132,7 @@ export class Trial {
     network.weather = CALM;
     network.mend();
     for (const site of network.sites) {
-      site.crashAfter(Number.POSITIVE_INFINITY);
+      site.dieAfter(Number.POSITIVE_INFINITY);
       site.disk = 'roomy';
       site.start();
     }
@@ -141,7 +150,21 @@ export class Trial {
   #settle(): void {
     const { time } = this;
     const endMs = time.nowMs + SETTLING_MS;
-    while (time.nowMs < endMs && this.#leftovers().length > 0) time.runTo(time.nowMs + LEASE_MS);
+    do {
+      for (const site of this.network.sites)
+        site.request(({ suspensions }) => suspensions.confirm(suspensions.list()));
+      time.runTo(time.nowMs + LEASE_MS);
+    } while (time.nowMs < endMs && this.#leftovers().length > 0);
+  }
+
+  /** A site that was rolled back must be able to send work to each partner, and to get work from each. */
+  #probeRolledBackSites(): void {
+    const { sites } = this.network;
+    const pairs = sites.flatMap((home) =>
+      sites.flatMap((host) => (home !== host && home.rollbacks + host.rollbacks > 0 ? { home, host } : [])),
+    );
+    for (const { home, host } of pairs) submitProbe(this, home, host);
+    if (pairs.length > 0) this.#settle();
   }
 
   #leftovers(): string[] {

@@ -19,10 +19,11 @@ export function taskName(origin: string, { job, task }: { job: number; task: num
 
 export function placementsIn(origin: SiteId, { table, value }: Write): Happening[] {
   const attempts = table === 'openTask' && value ? (value as OpenTask).attempts : [];
-  return attempts.map(({ id }) => ({
+  return attempts.map(({ id, phase }) => ({
     kind: 'placed',
     task: taskName(origin, id),
     attempt: attemptKey(origin, id),
+    committed: phase === 'committed' || phase === 'running',
   }));
 }
 

@@ -23,7 +23,7 @@ export interface Fate {
 
 interface Task {
   sinceMs: number;
-  fate: Fate;
+  onEnd?: Fate['onEnd'];
   outcome?: Outcome;
 }
 
@@ -61,10 +61,10 @@ export class Machine implements Executor {
 
   start(launch: Launch): void {
     const { key } = launch;
-    const task = { sinceMs: this.time.nowMs, fate: this.begin(launch) };
+    const { delayMs, outcome, rank, onEnd } = this.begin(launch);
+    const task = { sinceMs: this.time.nowMs, onEnd };
     this.#tasks.set(key, task);
     this.#listener?.started(key);
-    const { delayMs, outcome, rank } = task.fate;
     this.time.after(delayMs + outcome.runtimeMs, () => this.#end(key, task, outcome), rank);
   }
 
@@ -82,15 +82,23 @@ export class Machine implements Executor {
     this.#listener = undefined;
   }
 
-  reboot(): void {
+  /** How each task would be found after a reboot. */
+  records(): Map<AttemptKey, Outcome> {
+    return new Map([...this.#tasks].map(([key, { outcome }]) => [key, outcome ?? bareOutcome('vanished')]));
+  }
+
+  /** Ends every task, and comes back with these records on its disk. */
+  reboot(records = this.records()): void {
     this.detach();
     for (const [key, task] of this.#tasks) this.#end(key, task, bareOutcome('vanished'));
+    this.#tasks.clear();
+    for (const [key, outcome] of records) this.#tasks.set(key, { sinceMs: this.time.nowMs, outcome });
   }
 
   #end(key: AttemptKey, task: Task, outcome: Outcome): void {
     if (task.outcome) return;
     task.outcome = outcome;
-    task.fate.onEnd(outcome);
+    task.onEnd?.(outcome);
     this.#listener?.ended(key, outcome);
   }
 }
