@@ -19,6 +19,14 @@ export const siteInfo = z.object({
   sandboxed: z.boolean(),
   takesGuests: z.boolean(),
   drain,
+  rollback: z
+    .object({
+      witness: z.string().describe('The partner that knew of what the store lacks.'),
+      proven: z.boolean().describe('If false, there is only its word for that.'),
+      noticedAt: z.iso.datetime(),
+    })
+    .optional()
+    .describe('For a week after the site has noticed that its directory was rolled back to a snapshot.'),
   forwardsTo: z
     .array(z.string())
     .describe("The partners to which the site's rules let the caller send jobs."),

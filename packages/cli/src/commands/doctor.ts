@@ -4,6 +4,7 @@ import { connect } from '../connection.ts';
 import { type Finding, ok } from '../doctor/finding.ts';
 import { checkAddresses, checkPartner, checkPartnerVersion } from '../doctor/network-checks.ts';
 import { Prober } from '../doctor/probe.ts';
+import { checkRollback } from '../doctor/rollback-check.ts';
 import {
   checkBackend,
   checkDrain,
@@ -22,6 +23,7 @@ const PATIENCE_MS = 120_000;
 /** The checks run side by side, and are reported in order. */
 async function* examine(client: Client, patienceMs: number): AsyncGenerator<Finding> {
   const [site, peers, prober] = [await client.site(), await client.peers(), new Prober(client, patienceMs)];
+  yield* checkRollback(site);
   yield* checkDrain(site);
   yield* await checkSuspensions(client);
   const backend = await checkBackend(prober, site);

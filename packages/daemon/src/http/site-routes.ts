@@ -31,11 +31,17 @@ export function siteRoutes(routes: Routes, services: Services): void {
         spoolFreeBytes: bavail * bsize,
         disk: disk.level,
       };
+      const rollback = engine.gateway.rollbacks.recent;
       return {
         ...identity,
         sandboxed: backend.sandboxed,
         takesGuests,
         drain: view.drain ?? null,
+        rollback: rollback && {
+          witness: members.nameOf(rollback.witness),
+          proven: rollback.proven,
+          noticedAt: new Date(rollback.noticedAt).toISOString(),
+        },
         forwardsTo: partnersOpenTo(user, services),
         nodeClasses,
         tags,
