@@ -115,6 +115,20 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
     );
   });
 
+  test.each(['time-limit', 'cancelled'])('ranks that span nodes all get their grace: %s', async (cause) => {
+    const save = 'sleep 0.$((2 * INTERTIE_RANK)); touch saved-$INTERTIE_RANK; exit 1';
+    const options = `--sites b --tasks 5 ${cause === 'time-limit' ? '--time 5s' : ''}`;
+    const id = await net.submit(options, `trap '${save}' TERM; echo; sleep 600 & wait`);
+    if (cause === 'cancelled') {
+      await expect.poll(() => net.log(id, 0)).toBe('\n'.repeat(5));
+      await net.a.client.cancel(id);
+    }
+    expect(await net.ended(id)).toMatchObject([{ cause }]);
+    const dir = scratch();
+    await net.ok(['fetch', id, '--failed'], dir);
+    expect(readdirSync(dir).filter((name) => name.startsWith('saved-'))).toHaveLength(5);
+  });
+
   test.skipIf(!inject('mpi'))('an MPI program runs under Slurm on one node', async () => {
     expect(await net.ended(await runMpiExample(net, 'a', 3))).toMatchObject([{ state: 'succeeded' }]);
   });

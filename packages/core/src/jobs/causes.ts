@@ -49,7 +49,8 @@ export const CAUSE_FACTS: Record<Cause, { blame: Blame; advice: string }> = {
   },
   'output-refused': {
     blame: 'task',
-    advice: 'Only regular files and directories come back. Copy what a link points to, or pack it with tar.',
+    advice:
+      'An output could not come back whole. Wait for what writes it, copy what a link points to, or pack it with tar.',
   },
   'setup-failed': {
     blame: 'site-before-start',

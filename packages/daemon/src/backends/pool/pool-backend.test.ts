@@ -81,7 +81,7 @@ async function poolSite(toml = '', workerOptions = {}) {
         site.close();
         if (current === site) this.cut();
       };
-      return { backend: site.backend, close };
+      return { backend: site.backend, readLog: site.readLog, close };
     },
     untilReady: () => expect.poll(() => current?.pool.describe()[0]?.connected).toBe(true),
     untilRunning: (key) => expect.poll(() => new AttemptDir(join(tasksDir, key)).read('ready')).not.toBe(''),

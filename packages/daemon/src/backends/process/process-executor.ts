@@ -8,11 +8,12 @@ import {
   type Launch,
 } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
-import { uptimeMs } from '../task/attempt-dir.ts';
+import { type Part, uptimeMs } from '../task/attempt-dir.ts';
 import { endingOf } from '../task/ending.ts';
 import { gpuOptions } from '../task/sandbox.ts';
 import { wrapperScript } from '../task/scripts.ts';
 import type { Workspace } from '../task/workspace.ts';
+import { allowedCpus, chooseCpus } from './cpu-affinity.ts';
 import type { Stop, TaskLimits } from './runner/messages.ts';
 import type { RunnerClient } from './runner-client.ts';
 
@@ -27,12 +28,14 @@ type Listener = Pick<ExecutorListener, 'recovered' | 'started' | 'ended'>;
 
 type Found =
   | { kind: 'unstarted' }
-  | { kind: 'started'; gpus: number[]; elapsedMs: number }
+  | { kind: 'started'; gpus: number[]; cpus: number[]; elapsedMs: number }
   | { kind: 'unreadable'; error: unknown };
 
 interface Task {
   launch: Launch;
   gpus: number[];
+  /** Those that it is bound to, if any. */
+  cpus: number[];
   stop?: Stop;
 }
 
@@ -53,7 +56,7 @@ export class ProcessExecutor implements Executor {
       const found = this.#find(launch.key);
       if (found.kind === 'unstarted') return [];
       // One whose records cannot be read may be running, so it keeps its place until they can.
-      const task = this.#add(launch, []);
+      const task = this.#add(launch, [], []);
       this.#see(task, () => this.#adopt(task, found));
       return { key: launch.key, elapsedMs: found.kind === 'started' ? found.elapsedMs : 0 };
     });
@@ -65,7 +68,9 @@ export class ProcessExecutor implements Executor {
   start(launch: Launch): void {
     const taken = new Set([...this.#tasks.values()].flatMap(({ gpus }) => gpus));
     const free = [...Array(this.machine.gpus).keys()].filter((gpu) => !taken.has(gpu));
-    const task = this.#add(launch, free.slice(0, launch.needs.gpus));
+    const cpusInUse = [...this.#tasks.values()].flatMap(({ cpus }) => cpus);
+    const cpus = chooseCpus(launch.needs.cpus, allowedCpus(), cpusInUse);
+    const task = this.#add(launch, free.slice(0, launch.needs.gpus), cpus);
     this.#see(task, async () => {
       try {
         await this.#prepare(task);
@@ -93,8 +98,8 @@ export class ProcessExecutor implements Executor {
     this.runner.close();
   }
 
-  #add(launch: Launch, gpus: number[]): Task {
-    const task = { launch, gpus };
+  #add(launch: Launch, gpus: number[], cpus: number[]): Task {
+    const task = { launch, gpus, cpus };
     this.#tasks.set(launch.key, task);
     return task;
   }
@@ -105,8 +110,13 @@ export class ProcessExecutor implements Executor {
     try {
       if (dir.forbidStart()) return { kind: 'unstarted' };
       const nowMs = uptimeMs();
-      const gpus = dir.read('gpus').split(',').filter(Boolean).map(Number);
-      return { kind: 'started', gpus, elapsedMs: Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs)) };
+      const numbersIn = (part: Part): number[] => dir.read(part).split(',').filter(Boolean).map(Number);
+      return {
+        kind: 'started',
+        gpus: numbersIn('gpus'),
+        cpus: numbersIn('cpus'),
+        elapsedMs: Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs)),
+      };
     } catch (error) {
       return { kind: 'unreadable', error };
     }
@@ -127,18 +137,21 @@ export class ProcessExecutor implements Executor {
     if (found.kind === 'unreadable') throw found.error;
     if (found.kind === 'unstarted') return bareOutcome('setup-failed', 'the site restarted before it began');
     task.gpus = found.gpus;
+    task.cpus = found.cpus;
     const outcome = this.#supervise(task);
     if (task.stop) this.kill(task.launch.key);
     return outcome;
   }
 
-  async #prepare({ launch, gpus }: Task): Promise<void> {
+  async #prepare({ launch, gpus, cpus }: Task): Promise<void> {
     const dir = this.workspace.dirOf(launch.key);
     const launcher = await this.workspace.prepare(launch, {
       gpus: { options: gpuOptions(gpus), unconfined: gpus.join() },
     });
-    writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, launch));
+    const bound = cpus.length > 0 ? `taskset -c ${cpus.join()} ${launcher}` : launcher;
+    writeFileSync(dir.path('wrapper'), wrapperScript(dir, bound, launch));
     if (gpus.length > 0) writeFileSync(dir.path('gpus'), gpus.join());
+    if (cpus.length > 0) writeFileSync(dir.path('cpus'), cpus.join());
   }
 
   /** Sees a task through to exactly one outcome. */
@@ -156,7 +169,7 @@ export class ProcessExecutor implements Executor {
     const dir = this.workspace.dirOf(key);
     this.workspace.feed(launch, () => this.#tasks.has(key) && this.#listener !== undefined);
     await this.runner.run(dir.root, this.#limitsOf(launch), () => this.#listener?.started(key));
-    return this.workspace.harvest(launch, endingOf(dir));
+    return this.workspace.harvest(launch, endingOf(launch, dir));
   }
 
   #limitsOf(launch?: Launch): TaskLimits {

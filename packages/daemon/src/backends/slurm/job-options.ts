@@ -1,11 +1,12 @@
 // From a task to sbatch's options. Of what a user chose, only numbers and their validated name get there.
 import { type Launch, perRank } from '@intertie/core';
 import { entryOf, type SlurmConfig } from '../../config/schema.ts';
+import { GRACE_SECONDS } from '../task/background.ts';
 
 const MiB = 2 ** 20;
 const MINUTE_MS = 60_000;
-/** Added to every limit, so that our own timer ends a task, to the second, before Slurm's does. */
-const SLACK_MS = 5_000;
+/** Added to every limit, so that our own timer ends a task, to the second and with its grace, before Slurm's does. */
+const SLACK_MS = 5_000 + GRACE_SECONDS * 1000;
 /** A guest's job waits this long for its commit, and longer for inputs that come at the rate below. */
 const HOLD_MS = 45_000;
 const SLOWEST_BYTES_PER_MS = 2_000;

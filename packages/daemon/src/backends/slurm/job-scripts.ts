@@ -1,11 +1,12 @@
-// What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, sed and bubblewrap.
+// What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, grep, find, sed, setsid and bubblewrap.
 
 import { quoted } from '@intertie/api';
 import { type Launch, perRank } from '@intertie/core';
 import type { AttemptDir, Part } from '../task/attempt-dir.ts';
+import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../task/background.ts';
 import { BOOT_ID_PATH } from '../task/reboot.ts';
 import { gpuOptions, type Supervisor } from '../task/sandbox.ts';
-import { wrapperScript } from '../task/scripts.ts';
+import { TASK_PATH, TERMINATED, wrapperScript } from '../task/scripts.ts';
 import { holdMs } from './job-options.ts';
 
 const HOLD_POLL_MS = 200;
@@ -18,7 +19,15 @@ const SRUN_LOG: Part = 'srun-log';
 /** Slurm says which GPUs are the job's only once it runs. */
 export const GPU_OPTIONS = `$(for gpu in $(echo "\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}" | tr , ' '); do echo ${gpuOptions(['$gpu'])}; done)`;
 
-export const UNDER_SLURM: Supervisor = { shell: '/bin/sh', limitsSysv: false };
+/** Slurm sends SIGTERM to every process of a job. If bubblewrap died of it, the task would be killed at once. */
+const IGNORING_SIGTERM = `/bin/sh -c 'trap "" TERM; exec "$@"' sh`;
+
+export const UNDER_SLURM: Supervisor = {
+  // A shell cannot undo that for the task, and `env --default-signal` is too new for many clusters, but timeout does.
+  shell: `/bin/sh -c 'PATH=${TASK_PATH} timeout --foreground 0 /bin/sh "$0"; exit'`,
+  // Slurm's cgroups count it.
+  limitsSysv: false,
+};
 
 export interface JobPaths {
   dir: AttemptDir;
@@ -62,12 +71,12 @@ export function nodeScripts(
   ];
   const cleanly = `env -i ${passed.map((name) => `${name}="$${name}"`).join(' ')}`;
   const { ranks } = launch.needs;
-  // timeout leads a process group. With no sandbox, what is left of that would hold the logs open.
+  const { timeLimitMs } = launch;
   const run = (variables: string): string =>
-    `{ timeout -s KILL ${(launch.timeLimitMs ?? 0) / 1000} ${cleanly} ${variables} ${start.launcher} <&5 5<&- & } 5<&0
-  wait $!
-  code=$?
-  kill -s KILL -- -$! 2>/dev/null`;
+    supervised(
+      `${cleanly} ${variables} ${start.sandboxed ? IGNORING_SIGTERM : ''} ${start.launcher}`,
+      timeLimitMs,
+    );
 
   // srun would report the signal with which it ended the other ranks, and not the failure.
   const onSeveral = `export HOSTS="$(sinfo -hN -p "$SLURM_JOB_PARTITION" -n "$SLURM_JOB_NODELIST" -o %o | paste -sd ,)"
@@ -77,11 +86,18 @@ export function nodeScripts(
   } 7>&1); } 6>&1
   [ -s ${file('ready')} ] || cat ${file(SRUN_LOG)} >&2
   [ ! -s ${file('failed-rank')} ] || read -r code <${file('failed-rank')}`;
-  const rank = `${run(`INTERTIE_RANK=$SLURM_PROCID INTERTIE_RANKS=${ranks} INTERTIE_HOSTS="$HOSTS"`)}
-[ $code = 0 ] || (set -C; echo $code >${file('failed-rank')}) 2>/dev/null
-exit $code
+  const exitPastLimit = (limitMs: number): string => `read -r now _ </proc/uptime
+[ $((${hundredthsSince('began')})) -lt ${Math.floor(limitMs / 10)} ] || exit 0
 `;
-  const wrapper = `start() {
+  // A rank that was stopped hides its failure from srun, which would kill the others in the middle of their grace.
+  const rank = `read -r began _ </proc/uptime
+${run(`INTERTIE_RANK=$SLURM_PROCID INTERTIE_RANKS=${ranks} INTERTIE_HOSTS="$HOSTS"`)}
+[ $code = 0 ] || (set -C; echo $code >${file('failed-rank')}) 2>/dev/null
+[ -z "$signalled" ] || exit 0
+${timeLimitMs === undefined ? '' : exitPastLimit(timeLimitMs)}exit $code
+`;
+  const wrapper = `trap '' TERM
+start() {
   echo "$SLURM_JOB_NODELIST" >${file('node')}
   cat ${BOOT_ID_PATH} >${file('boot')}
   : >${quoted(signalPath)}
@@ -93,4 +109,23 @@ read -r code _ <${file('exit')}
 exit $code
 `;
   return start.spansNodes ? { wrapper, rank } : { wrapper };
+}
+
+/**
+ * Shell that runs a task and kills it once its grace is over. It sets `code`, and `signalled` if the task was stopped.
+ * Slurm may signal the task before this shell, but always sends SIGCONT first, so after that an exit is not trusted at once.
+ * With no sandbox, what is left of the task's process group would hold the logs open.
+ */
+function supervised(task: string, timeLimitMs: number | undefined): string {
+  const killAfterSeconds = timeLimitMs === undefined ? 0 : timeLimitMs / 1000 + GRACE_SECONDS;
+  return `signalled= continued= woken=
+  trap 'woken=1 signalled=1' TERM
+  trap 'woken=1 continued=1' CONT
+  { setsid timeout --foreground -s KILL -k ${GRACE_SECONDS} ${killAfterSeconds} ${task} <&5 5<&- & } 5<&0
+  trap 'woken=1 signalled=1; kill -s TERM $! 2>/dev/null' ${STOP_REQUEST}
+  until wait $!; code=$?; [ $code -le 128 ] || [ -z "$woken" ]; do woken=; done
+  [ -z "$continued" ] || [ -n "$signalled" ] || sleep 1
+  trap '' TERM ${STOP_REQUEST}
+  [ -z "$signalled" ] || code=${TERMINATED}
+  kill -s KILL -- -$! 2>/dev/null`;
 }

@@ -199,10 +199,15 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   test("a job that the site's administrator cancels is the site's doing, and the task's own signal is not", async () => {
     const site = await slurmSite();
     const { backend, expectStory } = await opened(site);
-    backend.submit(launch('t', FOREVER));
-    await site.untilRunning('t');
+    backend.submit(launch('t', `trap 'sleep 0.3; echo saved; exit 0' TERM; echo up; ${FOREVER}; sleep 2`));
+    await expect.poll(() => site.dirOf('t').read('stdout')).toBe('up\n');
     await cluster.command('scancel', '--me');
     await expectStory('t', 'placed', 'started', 'vanished');
+    expect(site.dirOf('t').read('stdout')).toBe('up\nsaved\n');
+    backend.submit(launch('unaware', `echo up; ${FOREVER} & wait`));
+    await expect.poll(() => site.dirOf('unaware').read('stdout')).toBe('up\n');
+    await cluster.command('scancel', '--me');
+    await expectStory('unaware', 'placed', 'started', 'vanished');
     backend.submit(launch('crash', 'kill -SEGV $$'));
     await expectStory('crash', 'placed', 'started', 'signal');
   });

@@ -3,7 +3,7 @@ import { formatDuration } from '@intertie/api';
 import { bareOutcome, type Launch } from '@intertie/core';
 import type { Cause, Outcome } from '@intertie/protocol';
 import type { AttemptDir } from '../task/attempt-dir.ts';
-import { endingOf } from '../task/ending.ts';
+import { endingOf, hadSucceededAtStop } from '../task/ending.ts';
 
 /** Every state that a job ends in, with its cause where the task left no exit code of its own. */
 const END_STATES: Record<string, [Cause, string]> = {
@@ -56,10 +56,13 @@ export function wantsNodes(reason: string): boolean {
 }
 
 /** How the task ended, if its own records settle that. A signal may be Slurm's doing, so it does not. */
-export function ownEnding({ timeLimitMs }: Launch, dir: AttemptDir): Outcome | undefined {
-  const ending = endingOf(dir);
+export function ownEnding(launch: Launch, dir: AttemptDir): Outcome | undefined {
+  const { timeLimitMs = Number.POSITIVE_INFINITY } = launch;
+  const ending = endingOf(launch, dir);
   const { cause, runtimeMs } = ending;
-  if (cause === 'signal' && timeLimitMs !== undefined && runtimeMs + TIMER_TOLERANCE_MS >= timeLimitMs)
+  // A task that handles SIGTERM may exit with any code.
+  const isOverLimit = runtimeMs + (cause === 'signal' ? TIMER_TOLERANCE_MS : 0) >= timeLimitMs;
+  if (isOverLimit && !dir.stopped() && !hadSucceededAtStop(dir))
     return { ...bareOutcome('time-limit', `the limit is ${formatDuration(timeLimitMs)}`), runtimeMs };
   return cause === 'signal' || !dir.exit() ? undefined : ending;
 }
@@ -76,7 +79,7 @@ export function unstartedEnding(state: string): Outcome {
 
 /** For a task that started, once its job has ended in `state` or is listed no more. `jobMs` is how long Slurm says that ran. */
 export function finalEnding(launch: Launch, dir: AttemptDir, state: string | undefined, jobMs = 0): Outcome {
-  const own = endingOf(dir);
+  const own = endingOf(launch, dir);
   // Slurm ends the wrapper with the task, which then records no time.
   const recorded = { ...own, runtimeMs: own.runtimeMs || Math.max(0, jobMs - dir.heldMs()) };
   if (dir.stopped()) return recorded;

@@ -22,6 +22,7 @@ export type Part =
   | 'exit'
   | 'stopped'
   | 'gpus'
+  | 'cpus'
   /** The rest are a batch job's. This one is written before the job is submitted, so that it never is again. */
   | 'submitted'
   /** A guest's job is running, and waits for `go`. */
@@ -77,6 +78,11 @@ export class AttemptDir {
   /** Whether the wrapper has won the claim, even if it has yet to fill it in. */
   hasStarted(): boolean {
     return this.has('claim') && this.read('claim') !== FORBIDDEN;
+  }
+
+  /** Whether the command itself has begun. */
+  isReady(): boolean {
+    return (statSync(this.path('ready'), { throwIfNoEntry: false })?.size ?? 0) > 0;
   }
 
   claim(): { pid: number; uptimeMs: number } | undefined {

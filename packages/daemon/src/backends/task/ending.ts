@@ -1,23 +1,37 @@
 import { constants } from 'node:os';
-import { bareOutcome } from '@intertie/core';
+import { bareOutcome, type Launch } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import type { AttemptDir } from './attempt-dir.ts';
+import { judgeBackground, readBackgroundReport } from './background-report.ts';
 
 /** A shell reports a death by signal N as this plus N. */
 const SIGNAL_BASE = 128;
 const SETUP_DETAIL_CHARS = 300;
 
 /** How the command ended, from the records in its directory. Its outputs are judged later. */
-export function endingOf(dir: AttemptDir): Outcome {
+export function endingOf({ outputs }: Pick<Launch, 'outputs'>, dir: AttemptDir): Outcome {
   const [claim, exit, stopped] = [dir.claim(), dir.exit(), dir.stopped()];
-  const endMs = (stopped ?? exit)?.uptimeMs;
+  // A stop that was recorded on another machine has no time.
+  const endMs = stopped?.uptimeMs || exit?.uptimeMs;
   const runtimeMs = claim && endMs !== undefined ? Math.max(0, endMs - claim.uptimeMs) : 0;
-  if (stopped) return { ...bareOutcome(stopped.cause, stopped.detail), runtimeMs };
+  const isLateStop = stopped?.cause === 'time-limit' && hadSucceededAtStop(dir);
+  if (stopped && !isLateStop) return { ...bareOutcome(stopped.cause, stopped.detail), runtimeMs };
   if (!claim) return bareOutcome('setup-failed', 'its process could not be started');
   if (!exit) return bareOutcome('vanished');
-  if (dir.read('ready') === '')
+  if (!dir.isReady())
     return bareOutcome('setup-failed', dir.read('stderr').trim().slice(-SETUP_DETAIL_CHARS));
-  return { ...meaningOf(exit.code), exitCode: exit.code, runtimeMs };
+  const report = exit.code === 0 ? readBackgroundReport(dir) : undefined;
+  return {
+    ...meaningOf(exit.code),
+    ...(report && judgeBackground(report, outputs)),
+    exitCode: exit.code,
+    runtimeMs,
+  };
+}
+
+/** Whether SIGTERM found nothing left of a task but idle servers. Then its time limit has cost it nothing. */
+export function hadSucceededAtStop(dir: AttemptDir): boolean {
+  return dir.exit()?.code === 0 && readBackgroundReport(dir)?.wasInterrupted === true;
 }
 
 function meaningOf(code: number): Outcome {

@@ -20,7 +20,10 @@ function runWrapper(atMostOnce, sync) {
   const script = `${note}; ${run}; sync() { ${sync}; }\n${wrapperScript(dir, 'run', { atMostOnce })}`;
   writeFileSync(join(root, 'steps'), '');
   spawnSync('sh', ['-c', script]);
-  return [readFileSync(join(root, 'steps'), 'utf8').replaceAll(root, '.'), endingOf(dir).cause];
+  return [
+    readFileSync(join(root, 'steps'), 'utf8').replaceAll(root, '.'),
+    endingOf({ outputs: [] }, dir).cause,
+  ];
 }
 
 test('an at-most-once task starts only once its claim is synced, and no other task pays for a sync', () => {
@@ -62,10 +65,7 @@ test("after the gateway's machine restarts, only a batch job that began on anoth
   });
   writeFileSync(join(spool, LAST_BOOT_FILE), 'an earlier boot');
   await discardIfRebooted(join(spool, 'tasks'));
-  expect(dirs.map((dir) => (dir.hasStarted() ? endingOf(dir).cause : dir.read('claim')))).toEqual([
-    'completed',
-    'vanished',
-    'vanished',
-    'forbidden',
-  ]);
+  expect(
+    dirs.map((dir) => (dir.hasStarted() ? endingOf({ outputs: [] }, dir).cause : dir.read('claim'))),
+  ).toEqual(['completed', 'vanished', 'vanished', 'forbidden']);
 });

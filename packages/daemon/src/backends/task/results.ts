@@ -8,13 +8,7 @@ import type { AttemptDir } from './attempt-dir.ts';
 import type { Inputs } from './inputs.ts';
 
 /** After these, what lies in the directory is of no use to anyone. */
-const NOTHING_TO_COLLECT: Outcome['cause'][] = [
-  'cancelled',
-  'disk-limit',
-  'evicted',
-  'setup-failed',
-  'vanished',
-];
+const NOTHING_TO_COLLECT: Outcome['cause'][] = ['disk-limit', 'evicted', 'setup-failed', 'vanished'];
 
 export interface Finished {
   launch: Launch;
@@ -53,8 +47,10 @@ export async function gatherResults(
     const { outputs, problem, skipped } = await collectOutputs(harvest, shelf);
     outcome.outputs = outputs;
     if (outcome.cause === 'completed') {
-      if (skipped.length > 0)
-        outcome.detail = `left behind, as not regular files: ${JSON.stringify(skipped.slice(0, 10))}`;
+      if (skipped.length > 0) {
+        const remark = `left behind, as not regular files: ${JSON.stringify(skipped.slice(0, 10))}`;
+        outcome.detail = [outcome.detail, remark].filter(Boolean).join('; ');
+      }
       Object.assign(outcome, problem);
       outcome.detail = outcome.detail.slice(0, LIMITS.detailChars);
     }

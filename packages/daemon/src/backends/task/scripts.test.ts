@@ -9,6 +9,7 @@ test.each([
 ])('a command runs only if the mark of its start can be written: %s', (mark, printed) => {
   const script = commandScript({
     ...{ workDir: '/', siteEnv: ['A=1'], setup: [], env: ['B=2'] },
+    ...{ tmpDir: '/nonexistent', scope: { kind: 'unconfined', attemptDir: '/nonexistent' } },
     ...{ words: ['echo', 'ran'], ranks: 1, rankLauncher: undefined },
   });
   const { stdout } = spawnSync('sh', ['-c', `sh -c "$0" 3>>${mark}`, script], { encoding: 'utf8' });

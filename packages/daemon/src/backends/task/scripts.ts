@@ -3,8 +3,11 @@ import { dirname } from 'node:path';
 import { quoted } from '@intertie/api';
 import type { Launch } from '@intertie/core';
 import type { AttemptDir, Part } from './attempt-dir.ts';
+import { afterCommand, type Background, beforeSetup, stopTimer } from './background.ts';
 
 export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+/** How a shell reports a death by SIGTERM. */
+export const TERMINATED = 143;
 
 /**
  * Runs outside the sandbox. It starts `launcher`, a line of shell, only if it wins the claim, so
@@ -44,8 +47,7 @@ set +C
 `;
 }
 
-export interface Command {
-  workDir: string;
+export interface Command extends Background {
   /** The site's own variables, then its set-up lines, and only then the user's variables. */
   siteEnv: string[];
   setup: string[];
@@ -58,21 +60,29 @@ export interface Command {
 }
 
 /**
- * Runs inside the sandbox, as its first process: when it ends, so does all that the task started.
+ * Runs inside the sandbox: when it ends, so does all that the task started.
  * A task with no mark on descriptor 3 counts as never started, so on a full disk it must not start.
  */
-export function commandScript({ workDir, siteEnv, setup, env, words, ranks, rankLauncher }: Command): string {
+export function commandScript(command: Command): string {
+  const { workDir, siteEnv, setup, env, words, ranks, rankLauncher } = command;
   const { before, start } = startOf(quoted(...words), ranks ?? 1, rankLauncher);
   return `cd ${quoted(workDir)} || exit
 export ${quoted(...siteEnv)}
+${beforeSetup(command)}
 ${before}
-${setup.map((line) => `eval ${quoted(line)} || exit\n`).join('')}echo >&3 || exit
+${setup.map((line) => `eval ${quoted(line)} || exit\n`).join('')}set +euf
+${stopTimer(command)}echo >&3 || exit
 exec 3>&-
+[ -z "$_intertie_stopped" ] || exit ${TERMINATED}
+(
 _intertie_site_path=$PATH
 export ${quoted(...env)}
 ${ranks === undefined ? '' : `export INTERTIE_RANK=0 INTERTIE_RANKS=${ranks} INTERTIE_HOSTS=127.0.0.1\n`}${start}
-exit "$?"
-`;
+)
+code=$?
+unset IFS
+PATH=${TASK_PATH}
+${afterCommand(command)}`;
 }
 
 /** Under these names MPI's launchers tell each process its rank. The first argument is the user's PATH. */
@@ -84,14 +94,14 @@ function startOf(
   ranks: number,
   launcher: string | undefined,
 ): { before: string; start: string } {
-  if (ranks === 1) return { before: '', start: `(exec ${command})` };
+  if (ranks === 1) return { before: '', start: `exec ${command}` };
   if (launcher) {
     const start = `_intertie_user_path=$PATH
 PATH=$_intertie_site_path
 ${launcher} ${ranks} /bin/sh -c ${quoted(AS_MPI_RANK)} rank "$_intertie_user_path" ${command}`;
     return { before: '', start };
   }
-  // Each rank reports its exit code on a pipe. The first failure ends this script, and so the others.
+  // Each rank reports its exit code on a pipe. The first failure ends the task, and so the others.
   const pipe = '"$TMPDIR/.intertie-ranks"';
   const start = `exec 6<&0
 _intertie_rank=0

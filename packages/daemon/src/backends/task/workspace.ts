@@ -34,6 +34,8 @@ export interface Layout {
   /** Shell for bubblewrap's options that show the task its GPUs, and what CUDA_VISIBLE_DEVICES is without a sandbox. */
   gpus: { options: string; unconfined?: string };
   spansNodes?: boolean;
+  /** No runner watches it, so its own script sends SIGTERM at the time limit. */
+  keepsOwnTime?: boolean;
 }
 
 /** The attempts' directories, alike on every back end: making each ready to run, harvesting it and removing it. */
@@ -71,7 +73,7 @@ export class Workspace {
   }
 
   /** Lays out all but the wrapper, and returns the line of shell that starts the task. Safe to repeat until it has. */
-  async prepare(launch: Launch, { gpus, spansNodes = false }: Layout): Promise<string> {
+  async prepare(launch: Launch, { gpus, spansNodes = false, keepsOwnTime }: Layout): Promise<string> {
     const dir = this.dirOf(launch.key);
     const tags = launch.needs.tags.filter((name) => !featureOfTag(name)).map((name) => this.#tag(name));
     const inputs = await this.#inputsOf(launch);
@@ -99,7 +101,10 @@ export class Workspace {
     const user = (!this.sandbox && process.env.USER) || INSIDE.user;
     const rankLauncher = tags.find((tag) => tag.launcher)?.launcher;
     const command = commandScript({
+      scope: this.sandbox ? { kind: 'sandbox' } : { kind: 'unconfined', attemptDir: dir.root },
       workDir: work,
+      tmpDir: tmp,
+      ownTimer: keepsOwnTime ? { limitMs: launch.timeLimitMs } : undefined,
       siteEnv: [
         ...[`PATH=${TASK_PATH}`, `HOME=${tmp}`, `TMPDIR=${tmp}`, 'LANG=C.UTF-8'],
         ...[`USER=${user}`, `LOGNAME=${user}`],

@@ -65,16 +65,53 @@ export function backendContract(name, makeSite) {
       await expect.poll(() => backend.capacity().gaps).toMatchObject([{ cpus: 2 }]);
     });
 
-    test('does not wait for what a task left running', async () => {
-      const { backend, expectStory } = await opened(await makeSite());
-      backend.submit(launch('t', `${FOREVER} &`));
+    test('collects outputs once their writers have finished, even those that hold no log', async () => {
+      const { backend, changes, expectStory } = await opened(await makeSite());
+      const script = `exec >/dev/null 2>&1
+        printf 12 | tee >(sleep 0.5; cat >piped)
+        setsid -f sh -c 'sleep 1; printf 345 >detached'`;
+      backend.submit(launch('t', '', { command: ['bash', '-c', script] }));
       await expectStory('t', 'placed', 'started', 'completed');
+      expect(changes.at(-1).outcome).toMatchObject({ detail: '', outputs: { bytes: 5 } });
+    });
+
+    test('ends a server that a task left running, which does not make it miss its time limit', async () => {
+      const { backend, changes, expectStory } = await opened(await makeSite());
+      backend.submit(launch('t', `${FOREVER} &`, { timeLimitMs: 4_000 }));
+      await expectStory('t', 'placed', 'started', 'completed');
+      expect(changes.at(-1).outcome.detail).toMatch('"sleep" still ran in the background');
     });
 
     test('ends a task at its time limit', async () => {
       const { backend, expectStory } = await opened(await makeSite());
       backend.submit(launch('t', FOREVER, { timeLimitMs: 300 }));
       await expectStory('t', 'placed', 'started', 'time-limit');
+    });
+
+    test.each(['time-limit', 'cancelled'])(
+      'for %s, gives each process one SIGTERM and time to save, and keeps what they wrote',
+      async (cause) => {
+        const { backend, changes, expectStory, readLog } = await opened(await makeSite());
+        const saver = (name) =>
+          `trap 'sleep 0.3 && printf ${name} >>${name}; exit 0' TERM; echo ${name}; ${FOREVER} & wait; sleep 2`;
+        const script = `(${saver('child')}) & ${saver('main')}`;
+        backend.submit(launch('t', script, cause === 'time-limit' ? { timeLimitMs: 3_000 } : {}));
+        if (cause === 'cancelled') {
+          await expect
+            .poll(async () => (await readLog('t', 'stdout', 0)).length)
+            .toBe('child\nmain\n'.length);
+          backend.stop('t');
+        }
+        await expectStory('t', 'placed', 'started', cause);
+        expect(changes.at(-1).outcome.outputs).toMatchObject({ bytes: 'childmain'.length });
+      },
+    );
+
+    test('steers each rank to as many threads as it has CPUs, unless its user says otherwise', async () => {
+      const { backend, expectStory } = await opened(await makeSite());
+      const needs = { cpus: 2, ranks: 2, memoryBytes: 0, gpus: 0, tags: [] };
+      backend.submit(launch('t', '[ "$(nproc) $GOMAXPROCS" = "1 7" ]', { needs, env: ['GOMAXPROCS=7'] }));
+      await expectStory('t', 'placed', 'started', 'completed');
     });
 
     test('starts ranks together, and ends them all with the code of the one that fails', async () => {

@@ -54,7 +54,7 @@ export async function backendOptions(toml, isolation = inject('sandboxed') ? 'bu
 export async function opened(site, live = []) {
   const changes = [];
   let updates = 0;
-  const { backend, close } = await site.open((update) => {
+  const { backend, close, readLog } = await site.open((update) => {
     changes.push(...update.changes);
     updates++;
   });
@@ -65,5 +65,5 @@ export async function opened(site, live = []) {
   const story = (key) =>
     changes.filter((change) => change.key === key).map(({ kind, outcome }) => outcome?.cause ?? kind);
   const expectStory = (key, ...expected) => expect.poll(() => story(key)).toEqual(expected);
-  return { backend, close, changes, story, expectStory };
+  return { backend, close, readLog, changes, story, expectStory };
 }

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { readlinkSync } from 'node:fs';
 import { LANE_NAME, laneDirectoryOf, quoted } from '@intertie/api';
 import type { AttemptDir } from '../../task/attempt-dir.ts';
 
@@ -7,6 +8,15 @@ const IDLE_MS = 1_000;
 /** Process ids are reused, so this is how an attempt's claim is checked. */
 export function isLaneOf(dir: AttemptDir, pid: number): boolean {
   return laneDirectoryOf(pid) === dir.root;
+}
+
+/** The lane, the wrapper's pipes and bubblewrap stay in the attempt's directory. The task starts elsewhere. */
+export function isWrappersProcess(dir: AttemptDir, pid: number): boolean {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`) === dir.root;
+  } catch {
+    return false;
+  }
 }
 
 /**

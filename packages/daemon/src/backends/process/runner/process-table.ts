@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { allProcesses, type ProcessInfo, processInfo, readProc } from '@intertie/api';
 
 const KILL_POLL_MS = 10;
+const MAX_PAUSE_ROUNDS = 5;
 
 function isAlive({ pid, startTicks }: ProcessInfo): boolean {
   return processInfo(pid)?.startTicks === startTicks;
@@ -45,6 +46,19 @@ export function namelessBytes(processes: readonly ProcessInfo[]): { onDisk: numb
   return bytes;
 }
 
+/** Whether these processes hold more memory than `limitBytes`, files made by memfd_create included. */
+export function exceedsMemory(processes: readonly ProcessInfo[], limitBytes: number): boolean {
+  const sum = (measure: (process: ProcessInfo) => number): number =>
+    processes.reduce((total, process) => total + measure(process), 0);
+  const { inMemory } = namelessBytes(processes);
+  if (sum(residentBytes) + inMemory <= limitBytes) return false;
+  // A file that is mapped as well counts among the shared pages already.
+  const sharedBytes = ({ pid }: ProcessInfo): number =>
+    kibibytes(readProc(pid, 'smaps_rollup'), 'Pss_Shmem') ?? 0;
+  const unmappedBytes = inMemory > 0 ? Math.max(0, inMemory - sum(sharedBytes)) : 0;
+  return sum(proportionalBytes) + unmappedBytes > limitBytes;
+}
+
 /** The machine's processes at one moment. */
 export class ProcessTable {
   readonly #children = new Map<number, ProcessInfo[]>();
@@ -81,12 +95,29 @@ function addTo(groups: Map<number, ProcessInfo[]>, key: number, process: Process
   else groups.set(key, [process]);
 }
 
-export function kill(pid: number): void {
+export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has ended by itself.
   }
+}
+
+/**
+ * Sends SIGTERM to those of a family that `isTarget`, once each. They are paused meanwhile, so that
+ * no new child is missed, and so that what a handler starts is not signalled.
+ */
+export function terminateFamily(session: number, isTarget: (pid: number) => boolean): void {
+  const paused = new Set<number>();
+  for (let round = 0; round < MAX_PAUSE_ROUNDS; round++) {
+    const found = new ProcessTable().family(session).filter(({ pid }) => !paused.has(pid) && isTarget(pid));
+    if (found.length === 0) break;
+    for (const { pid } of found) {
+      kill(pid, 'SIGSTOP');
+      paused.add(pid);
+    }
+  }
+  for (const signal of ['SIGTERM', 'SIGCONT'] as const) for (const pid of paused) kill(pid, signal);
 }
 
 /** Resolves once they are all gone, so that nothing can change a file while it is being collected. */

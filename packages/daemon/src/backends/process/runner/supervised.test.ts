@@ -3,9 +3,10 @@ import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { AttemptDir } from '../../task/attempt-dir.ts';
+import { AttemptDir, uptimeMs } from '../../task/attempt-dir.ts';
+import { GRACE_SECONDS } from '../../task/background.ts';
 import { wrapperScript } from '../../task/scripts.ts';
-import { Lanes } from './lanes.ts';
+import { isLaneOf, Lanes } from './lanes.ts';
 import { Supervised } from './supervised.ts';
 
 const LIMITS = { memoryBytes: 2 ** 30, diskBytes: 2 ** 30, processes: 100 };
@@ -70,4 +71,34 @@ test('the task after one that was stopped gets a new lane', async () => {
   await over;
   await supervise(next, lanes).over;
   expect([stopped.exit(), next.exit().code]).toEqual([undefined, 0]);
+});
+
+/** A task that notes each SIGTERM, and runs on. */
+async function stubbornTask() {
+  const dir = attemptOf(
+    `sh -c 'cd /; trap "echo term" TERM; echo >&3; while :; do sleep 0.02; done' 3>ready`,
+  );
+  const supervised = supervise(dir, new Lanes(false));
+  await expect.poll(() => dir.isReady()).toBe(true);
+  for (const _ of [1, 2]) supervised.task.stop('cancelled', '');
+  await expect.poll(() => dir.read('stdout')).toBe('term\n');
+  return { dir, ...supervised };
+}
+
+test('a task that outlasts its grace is killed, by a runner that has adopted it too', async () => {
+  const { dir, over } = await stubbornTask();
+  const adopted = supervise(dir, new Lanes(false));
+  adopted.task.stop('cancelled', '');
+  adopted.task.check(dir.stopped().uptimeMs + GRACE_SECONDS * 1000 - 1);
+  expect(isLaneOf(dir, dir.claim().pid)).toBe(true);
+  adopted.task.check(uptimeMs() + GRACE_SECONDS * 1000);
+  await Promise.all([over, adopted.over]);
+  expect([dir.exit(), dir.read('stdout')]).toEqual([undefined, 'term\n']);
+});
+
+test('a task that passes another limit in its grace is killed at once', async () => {
+  const { dir, task, over } = await stubbornTask();
+  task.stop('memory-limit', '');
+  await over;
+  expect(dir.stopped().cause).toBe('cancelled');
 });

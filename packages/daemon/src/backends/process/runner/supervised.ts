@@ -1,16 +1,17 @@
 import { execFile } from 'node:child_process';
 import { formatDuration, formatSize, type ProcessInfo } from '@intertie/api';
 import type { Cause } from '@intertie/protocol';
-import type { AttemptDir } from '../../task/attempt-dir.ts';
-import { isLaneOf, type Lane, type Lanes } from './lanes.ts';
+import { type AttemptDir, uptimeMs } from '../../task/attempt-dir.ts';
+import { GRACE_SECONDS } from '../../task/background.ts';
+import { isLaneOf, isWrappersProcess, type Lane, type Lanes } from './lanes.ts';
 import type { TaskLimits } from './messages.ts';
 import {
+  exceedsMemory,
   kill,
   killFamily,
   namelessBytes,
   type ProcessTable,
-  proportionalBytes,
-  residentBytes,
+  terminateFamily,
 } from './process-table.ts';
 
 /** The lane, its two subshells and two `cat`s, bubblewrap and the shell inside. */
@@ -20,6 +21,8 @@ const MIN_DISK_CHECK_MS = 2_000;
 export const MEASURING_SHARE = 0.05;
 /** How long the logs of a command that has exited may stay open. */
 const DRAIN_MS = 10_000;
+/** For any other cause the machine wants its resources back, so the task is killed at once. */
+const CAUSES_WITH_GRACE: readonly Cause[] = ['cancelled', 'time-limit'];
 
 /** One attempt's processes, from their start until none is left. */
 export class Supervised {
@@ -27,6 +30,8 @@ export class Supervised {
   /** Its lane is our own child, so we hear when it ends. */
   #isChild = false;
   #ending = false;
+  /** Set once it has been sent SIGTERM. */
+  #killAtUptimeMs: number | undefined;
   readonly #failedSteps: (() => void)[] = [];
   readonly #sinceMs = performance.now();
   #nextDiskCheckMs = this.#sinceMs + MIN_DISK_CHECK_MS;
@@ -50,7 +55,8 @@ export class Supervised {
     this.#step(() => {
       if (this.#ending || this.dir.exit()) return;
       this.dir.markStopped(cause, detail);
-      this.#end(true);
+      if (CAUSES_WITH_GRACE.includes(cause)) this.#terminate();
+      else this.#end(true);
     });
   }
 
@@ -84,6 +90,17 @@ export class Supervised {
     lane.run(this.dir, () => this.#step(() => this.#laneEnded(lane)));
   }
 
+  #terminate(): void {
+    if (this.#killAtUptimeMs !== undefined) return;
+    // With no record of the stop, a handler that exits with 0 would pass for a success.
+    if (this.#leader === undefined || !this.dir.isReady() || !this.dir.stopped()) {
+      this.#end(true);
+      return;
+    }
+    this.#killAtUptimeMs = uptimeMs() + GRACE_SECONDS * 1000;
+    terminateFamily(this.#leader, (pid) => !isWrappersProcess(this.dir, pid));
+  }
+
   #laneEnded(lane: Lane): void {
     if (this.#ending) return;
     const claim = this.dir.claim();
@@ -100,6 +117,10 @@ export class Supervised {
     if (this.#ending || leader === undefined) return;
     if (!this.#isChild && !isLaneOf(this.dir, leader)) {
       this.#wrapperEnded();
+      return;
+    }
+    if (this.#killAtUptimeMs !== undefined && nowMs >= this.#killAtUptimeMs) {
+      this.#end(true);
       return;
     }
     const { timeMs } = this.limits;
@@ -119,7 +140,9 @@ export class Supervised {
   #adopt(): void {
     const pid = this.dir.claim()?.pid;
     this.#leader = pid !== undefined && isLaneOf(this.dir, pid) ? pid : undefined;
-    if (this.#leader === undefined || this.dir.stopped()) this.#end(true);
+    const stop = this.dir.stopped();
+    if (this.#leader === undefined || (stop && !CAUSES_WITH_GRACE.includes(stop.cause))) this.#end(true);
+    else if (stop) this.#killAtUptimeMs = stop.uptimeMs + GRACE_SECONDS * 1000;
   }
 
   #wrapperEnded(): void {
@@ -130,20 +153,17 @@ export class Supervised {
 
   #checkUse(family: ProcessInfo[]): void {
     const { memoryBytes, processes } = this.limits;
-    const sum = (measure: (process: ProcessInfo) => number): number =>
-      family.reduce((total, process) => total + measure(process), 0);
-    if (sum(({ threads }) => threads) - HELPER_PROCESSES > processes) {
+    if (family.reduce((all, { threads }) => all + threads, 0) - HELPER_PROCESSES > processes) {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
-    } else if (sum(residentBytes) > memoryBytes && sum(proportionalBytes) > memoryBytes) {
+    } else if (exceedsMemory(family, memoryBytes)) {
       this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
     } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkFiles(family);
   }
 
   #checkFiles(family: ProcessInfo[]): void {
-    const { diskBytes, memoryBytes } = this.limits;
+    const { diskBytes } = this.limits;
     const beganMs = performance.now();
-    const { onDisk, inMemory } = namelessBytes(family);
-    if (inMemory > memoryBytes) this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
+    const { onDisk } = namelessBytes(family);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
     const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((part) => this.dir.path(part));
     // It complains of files that vanish as it counts, and still gives the total.

@@ -1,0 +1,75 @@
+import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { globMatcher, LIMITS, type Outcome } from '@intertie/protocol';
+import type { AttemptDir } from './attempt-dir.ts';
+import { REPORT_FILE } from './background.ts';
+
+const MAX_REPORT_BYTES = 64 * 1024;
+const MAX_NAMED = 3;
+
+/** What was still running when the command script gave up waiting for it. */
+export interface BackgroundReport {
+  processes: string[];
+  /** Those that they had open for writing. */
+  files: string[];
+  wereBusy: boolean;
+  /** The task was stopped when its command had succeeded, and only idle processes with no files were left. */
+  wasInterrupted: boolean;
+}
+
+/** Undefined if nothing was left. The task can write the report too, so it may be anything. */
+export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefined {
+  const path = join(dir.path('tmp'), REPORT_FILE);
+  const buffer = Buffer.allocUnsafe(MAX_REPORT_BYTES);
+  let lines: string[];
+  try {
+    if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+    const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      lines = buffer.toString('utf8', 0, readSync(file, buffer)).split('\n');
+    } finally {
+      closeSync(file);
+    }
+  } catch (error) {
+    // The task has locked its own directory.
+    if ((error as NodeJS.ErrnoException).code === 'EACCES') return undefined;
+    throw error;
+  }
+  const valuesOf = (kind: string): string[] => [
+    ...new Set(
+      lines.filter((line) => line.startsWith(`${kind} `)).map((line) => line.slice(kind.length + 1)),
+    ),
+  ];
+  return {
+    processes: valuesOf('process'),
+    files: valuesOf('file').filter((file) => !file.endsWith(' (deleted)')),
+    wereBusy: lines.includes('busy'),
+    wasInterrupted: lines.includes('interrupted'),
+  };
+}
+
+/**
+ * What the report means for a command that succeeded. A file that --out asks for, or that was being worked on,
+ * fails the task. Any other may be just the log of a server, so the task succeeds and says what was ended.
+ */
+export function judgeBackground(
+  { processes, files, wereBusy }: BackgroundReport,
+  outputPatterns: readonly string[],
+): Pick<Outcome, 'cause' | 'detail'> {
+  const outputs =
+    outputPatterns.length === 0
+      ? files
+      : files.filter((file) => outputPatterns.some((pattern) => globMatcher(pattern)(file)));
+  const isCut = outputs.length > 0 && (wereBusy || outputPatterns.length > 0);
+  const ended = `${named(processes)} still ran in the background, and had to be ended`;
+  const detail =
+    outputs.length === 0
+      ? ended
+      : `${named(outputs)} may be cut short: ${ended}. Have the command wait for what it starts, or end it`;
+  return { cause: isCut ? 'output-refused' : 'completed', detail: detail.slice(0, LIMITS.detailChars) };
+}
+
+function named(names: string[]): string {
+  const listed = names.slice(0, MAX_NAMED).map((name) => JSON.stringify(name));
+  return listed.join(', ') + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '');
+}
