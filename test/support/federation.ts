@@ -8,8 +8,8 @@ import { INTERTIE, intertie, scratch, start } from './command.ts';
 
 /** A testnet, and a researcher at its site a. */
 export class Federation {
-  /** `edit` may change each site's intertie.toml. */
-  async up(cpus, { lease = '10m', edit = (text) => text } = {}) {
+  /** `edit` may change each site's intertie.toml, and `commands` may give a site another build of Intertie. */
+  async up(cpus, { lease = '10m', edit = (text) => text, commands = {} } = {}) {
     this.root = mkdtempSync(join(tmpdir(), 'intertie-test-'));
     // Tasks that ask for the tag "gate" can see this directory, and so wait for the test's word.
     this.gateDir = join(this.root, 'gate');
@@ -21,6 +21,7 @@ export class Federation {
       writeFileSync(path, edit(readFileSync(path, 'utf8'), plan.name));
     });
     for (const site of this.testnet.sites) this[site.name] = site;
+    for (const [name, command] of Object.entries(commands)) await this[name].start(command);
     await this.testnet.up(INTERTIE);
     return this;
   }

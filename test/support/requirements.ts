@@ -20,6 +20,13 @@ const NEEDS = {
     () =>
       existsSync('/usr/bin/javac') ? undefined : 'Java is not installed (apt install default-jdk-headless)',
   ],
+  aligners: [
+    'a real pipeline',
+    () =>
+      ['bwa', 'samtools', 'make'].some((program) => spawnSync(program, ['--version']).error)
+        ? 'its programs are not installed (apt install bwa samtools make)'
+        : undefined,
+  ],
   mpi: [
     'MPI',
     () =>

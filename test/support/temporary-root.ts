@@ -9,5 +9,7 @@ import { join } from 'node:path';
 export function setup() {
   const root = mkdtempSync(join(tmpdir(), 'intertie-tests-'));
   process.env.TMPDIR = root;
+  // Where `fetch` keeps its records.
+  process.env.XDG_STATE_HOME = join(root, 'state');
   process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
 }

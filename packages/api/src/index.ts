@@ -4,6 +4,7 @@ export { Client } from './client.ts';
 export { escapeControls } from './controls.ts';
 export { type Endpoint, isLoopback, urlProblem } from './endpoint.ts';
 export { ApiError, UnreachableError } from './errors.ts';
+export { fileTimeOf, microsecondsOf } from './file-times.ts';
 export { quoted } from './input/shell.ts';
 export { decodeText, encodingOf } from './input/text.ts';
 export { readToml, setting } from './input/toml.ts';

@@ -25,6 +25,7 @@ export const taskOutputs = z.object({
   index: z.int(),
   state: taskState,
   files: z.array(fileEntry),
+  remark: z.string().optional().describe('Of a task that succeeded: what it left behind, such as a socket.'),
   gone: z.literal(true).optional().describe('The site no longer has its files, so none is listed.'),
 });
 export type TaskOutputs = z.output<typeof taskOutputs>;

@@ -10,6 +10,7 @@ import {
   checkDrain,
   checkMemoryLimit,
   checkSandbox,
+  checkSharedInputs,
   checkSpool,
   checkTag,
 } from '../doctor/site-checks.ts';
@@ -34,6 +35,7 @@ async function* examine(client: Client, patienceMs: number): AsyncGenerator<Find
       ? [
           checkSandbox(prober, site),
           checkSpool(prober, site),
+          checkSharedInputs(prober),
           checkMemoryLimit(prober),
           ...site.tags.map((tag) => checkTag(prober, site, tag)),
         ]

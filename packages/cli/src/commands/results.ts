@@ -2,7 +2,7 @@ import { formatSize, type JobInfo } from '@intertie/api';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
 import { download } from '../files/download.ts';
-import { reportConflicts, reportGone } from '../files/report.ts';
+import { reportConflicts, reportGone, reportRemarks } from '../files/report.ts';
 import { copyLog } from '../job/logs.ts';
 import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../job/parts.ts';
 import { isOver } from '../job/watch.ts';
@@ -70,6 +70,7 @@ export function addResultCommands(program: Command): void {
         note(`${counted(passedOver, 'failed task')} left files too. Add --failed to get them.`);
       reportConflicts(id, conflicts);
       reportGone(id, gone);
+      reportRemarks(fetched.remarks);
       if (conflicts.length + gone.length > 0) process.exitCode = 1;
     });
 }

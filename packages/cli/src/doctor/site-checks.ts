@@ -1,12 +1,14 @@
 // Checks of the site's own machines. Each runs a real job there.
 import { createHash, randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
-import { formatSize, type SiteInfo } from '@intertie/api';
+import { type BlobInfo, type Client, formatSize, type SiteInfo } from '@intertie/api';
 import { type Finding, failed, ok, warning } from './finding.ts';
 import { type Prober, textOf } from './probe.ts';
 
 const LOW_SPOOL_BYTES = 2 ** 30;
 const MEMORY = { limitBytes: 64 * 2 ** 20, takenBytes: 192 * 2 ** 20 };
+/** Enough for a site to treat them as a large input. */
+const LARGE_INPUT_FILES = 300;
 const BUSY_CURE = 'If the site is only busy, try again with a longer --timeout.';
 
 export function checkDrain({ drain }: SiteInfo): Finding[] {
@@ -98,11 +100,16 @@ export async function checkSandbox(
   );
 }
 
+async function uploadText(client: Client, text: string): Promise<BlobInfo> {
+  const content = { hash: createHash('sha256').update(text).digest('hex'), bytes: text.length };
+  await client.upload(content, Readable.from([Buffer.from(text)]));
+  return content;
+}
+
 export async function checkSpool(prober: Prober, { backend }: SiteInfo): Promise<Finding> {
   const { client } = prober;
   const text = randomUUID();
-  const content = { hash: createHash('sha256').update(text).digest('hex'), bytes: text.length };
-  await client.upload(content, Readable.from([Buffer.from(text)]));
+  const content = await uploadText(client, text);
   const probed = await prober.run('cat in > out', {
     inputs: [{ path: 'in', content, executable: false }],
     outputs: ['out'],
@@ -117,6 +124,29 @@ export async function checkSpool(prober: Prober, { backend }: SiteInfo): Promise
   if (backend.disk === 'low') return warning('spool', `Only ${free}, so the site takes no guests.`, cure);
   if (backend.spoolFreeBytes < LOW_SPOOL_BYTES) return warning('spool', `Only ${free}.`, cure);
   return ok('spool', `A file went in and came back, and ${free}.`);
+}
+
+export async function checkSharedInputs(prober: Prober): Promise<Finding> {
+  const check = 'shared inputs';
+  const content = await uploadText(prober.client, 'shared');
+  const inputs = Array.from({ length: LARGE_INPUT_FILES }, (_, at) => ({
+    path: `${at}`,
+    content,
+    executable: false,
+  }));
+  const probed = await prober.run(
+    `if grep -q " $PWD overlay .*userxattr" /proc/mounts; then echo an overlay
+    elif cp --reflink=always 0 "$TMPDIR" 2>/dev/null; then echo reflinks; fi`,
+    { inputs },
+  );
+  if (probed.kind !== 'passed')
+    return failed(check, `A job with many inputs did not run: ${probed.why}.`, BUSY_CURE);
+  if (probed.stdout) return ok(check, `Tasks share one copy of a large input, through ${probed.stdout}.`);
+  return warning(
+    check,
+    'A large input is copied for each task, which takes time and room in the spool.',
+    'Use bubblewrap 0.11 or later with the spool on a local disk, or put the spool on XFS or Btrfs, which have reflinks.',
+  );
 }
 
 export async function checkMemoryLimit(prober: Prober): Promise<Finding> {

@@ -1,5 +1,5 @@
 import { type FileEntry, type TaskOutputs, UserError } from '@intertie/api';
-import { parentsOf, pathProblem } from '@intertie/protocol';
+import { type Blob, haveSameContent, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
 
 /** The task that made a file. */
 interface Maker {
@@ -26,7 +26,7 @@ export class DownloadPlan {
 
   add({ index, files }: TaskOutputs, module?: string): void {
     for (const file of files) {
-      const problem = pathProblem(file.path);
+      const problem = pathProblem(file.path) ?? (file.link && linkProblem(file.path, file.link));
       if (problem)
         throw new UserError(
           `The output ${JSON.stringify(file.path)} ${problem}, and is refused. Tell the administrator.`,
@@ -49,10 +49,13 @@ export class DownloadPlan {
   }
 
   #claim(entry: Planned): void {
-    const { path, module, index, content } = entry;
+    const { path, module, index, mtimeUs = Number.POSITIVE_INFINITY } = entry;
     const first = this.#byPath.get(path);
     if (!first) this.#byPath.set(path, entry);
-    else if (first.content?.hash !== content?.hash && !this.#conflicts.has(path)) {
+    else if (haveSameContent(first, entry)) {
+      // The oldest time stands, so that whatever any task made from the file is newer than it.
+      if (mtimeUs < (first.mtimeUs ?? Number.POSITIVE_INFINITY)) this.#byPath.set(path, entry);
+    } else if (!this.#conflicts.has(path)) {
       const modules: Conflict['modules'] = first.module && module ? [first.module, module] : undefined;
       this.#conflicts.set(path, { path, tasks: [first.index, index], modules });
     }

@@ -1,15 +1,16 @@
-import { existsSync } from 'node:fs';
-import { mkdir, realpath } from 'node:fs/promises';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Client, type FileEntry, formatSize, type JobInfo, type TaskOutputs } from '@intertie/api';
+import { isDirectory } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { partsOf } from '../job/parts.ts';
 import { Progress } from '../terminal/progress.ts';
 import { BATCHES_AT_ONCE, bySize } from './batches.ts';
-import { type Conflict, DownloadPlan, type PlannedFile } from './download-plan.ts';
+import { Destination } from './destination.ts';
+import { type Conflict, DownloadPlan, type Planned, type PlannedFile } from './download-plan.ts';
 import { FILES_AT_ONCE } from './hash.ts';
-import type { GoneTask } from './report.ts';
-import { isThere, makeDirectory, save } from './save.ts';
+import type { Replaced } from './replaced-files.ts';
+import type { GoneTask, Remark } from './report.ts';
 
 type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
@@ -31,12 +32,16 @@ export interface Downloaded {
   conflicts: Conflict[];
   /** Tasks whose files the site no longer has. */
   gone: GoneTask[];
+  /** The user's own files that outputs replaced, and where each is kept. */
+  replaced: Replaced[];
+  remarks: Remark[];
 }
 
 export async function download(client: Client, job: JobInfo, options: DownloadOptions): Promise<Downloaded> {
   const plan = new DownloadPlan(options.perTask ?? false);
   let [tasks, passedOver] = [0, 0];
   const gone: GoneTask[] = [];
+  const remarks: Remark[] = [];
   for await (const { module, page } of outputsOf(client, job)) {
     for (const task of page) {
       if (task.state === 'succeeded' || options.failed) {
@@ -44,40 +49,49 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
           gone.push({ module, index: task.index });
           continue;
         }
-        const mayWrite = ({ path, content }: FileEntry): boolean =>
+        const mayWrite = (file: FileEntry): boolean =>
           task.state === 'succeeded' ||
           !options.keepsExisting ||
-          !content ||
-          !existsSync(join(options.to, path));
+          isDirectory(file) ||
+          !lstatSync(join(options.to, file.path), { throwIfNoEntry: false });
         const files = task.files.filter(mayWrite);
         if (files.length < task.files.length) passedOver++;
         plan.add({ ...task, files }, module);
+        if (task.remark) remarks.push({ module, index: task.index, text: task.remark });
         tasks++;
       } else if (task.files.length > 0) passedOver++;
     }
   }
 
   const { entries, conflicts } = plan;
-  await mkdir(options.to, { recursive: true });
-  const root = await realpath(options.to);
-  for (const { path, content } of entries) if (!content) await makeDirectory(root, path);
+  const destination = await Destination.open(options.to);
+  const { files, bytes } = await write(client, job, entries, destination).finally(() => destination.close());
+  return { tasks, files, bytes, passedOver, conflicts, gone, replaced: destination.replaced, remarks };
+}
 
+async function write(
+  client: Client,
+  job: JobInfo,
+  entries: Planned[],
+  destination: Destination,
+): Promise<Pick<Downloaded, 'files' | 'bytes'>> {
+  for (const entry of entries.filter(isDirectory)) await destination.makeDirectory(entry);
   const files = entries.filter((entry): entry is PlannedFile => entry.content !== undefined);
   const bytes = files.reduce((sum, { content }) => sum + content.bytes, 0);
   const progress = new Progress('fetching', bytes, formatSize);
   const wanted: PlannedFile[] = [];
   await pLimit(FILES_AT_ONCE).map(files, async (file) => {
-    if (await isThere(join(root, file.path), file)) progress.add(file.content.bytes);
+    if (await destination.reuse(file)) progress.add(file.content.bytes);
     else wanted.push(file);
   });
   for (const { id, name } of partsOf(job)) {
     const own = wanted.filter(({ module }) => !job.modules || module === name);
-    await fetchFiles(client, id, own, (file, chunks) =>
-      save(join(root, file.path), file, progress.through(chunks)),
-    );
+    await fetchFiles(client, id, own, (file, chunks) => destination.save(file, progress.through(chunks)));
   }
   progress.clear();
-  return { tasks, files: files.length, bytes, passedOver, conflicts, gone };
+  const links = entries.flatMap((entry) => (entry.link === undefined ? [] : { ...entry, link: entry.link }));
+  for (const link of links) if (!(await destination.reuse(link))) await destination.link(link);
+  return { files: files.length + links.length, bytes };
 }
 
 /** After a failure no new file is begun, but those under way are finished, so that none is left half written. */

@@ -1,13 +1,19 @@
-import { existsSync } from 'node:fs';
+import { type BigIntStats, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { posix, relative } from 'node:path';
-import { SITE_FILES, UserError } from '@intertie/api';
-import { LIMITS, pathProblem } from '@intertie/protocol';
+import { microsecondsOf, SITE_FILES, UserError } from '@intertie/api';
+import { LIMITS, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { UsageError } from '../errors.ts';
 import { note } from '../terminal/print.ts';
+import { REPLACED_DIR } from './replaced-files.ts';
 
-export interface LocalFile {
+interface Metadata {
+  mode?: number;
+  mtimeUs?: number;
+}
+
+export interface LocalFile extends Metadata {
   kind: 'file';
   path: string;
   bytes: number;
@@ -16,7 +22,13 @@ export interface LocalFile {
   source: string | Uint8Array;
 }
 
-export type LocalEntry = LocalFile | { kind: 'directory'; path: string };
+interface LocalLink extends Metadata {
+  kind: 'link';
+  path: string;
+  target: string;
+}
+
+export type LocalEntry = LocalFile | LocalLink | (Metadata & { kind: 'directory'; path: string });
 
 export function isInside(root: string, path: string): boolean {
   return !`${relative(root, path)}/`.startsWith('../');
@@ -52,54 +64,132 @@ export async function expand(patterns: string[], option: string): Promise<string
   return [...found].sort(new Intl.Collator('en', { numeric: true }).compare);
 }
 
-/** All that the paths name, by path. A link counts as what it points to, if that is beneath this directory. */
-export async function gather(paths: string[]): Promise<Map<string, LocalEntry>> {
-  const entries = new Map<string, LocalEntry>();
-  for (const given of paths) {
-    const path = withinTask(given, '--in');
-    const named = !existsSync(path) && isDynamicPattern(path) ? await expand([path], '--in') : [path];
-    for (const each of named) await add(each, entries, []);
-  }
-  return entries;
+export interface Surroundings {
+  /** Inputs that the task gets besides, and that a link may point to. */
+  shared?: ReadonlyMap<string, LocalEntry>;
+  /** Paths that must be real directories in the task, since outputs are asked for beneath them. */
+  directories?: readonly string[];
 }
 
-async function add(path: string, entries: Map<string, LocalEntry>, ancestors: string[]): Promise<void> {
-  const refusal = (problem: string, cure: string): UserError =>
-    new UserError(`The input ${JSON.stringify(path)} ${problem}. ${cure}`);
-  const source = await realpath(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
-    if (path.includes('\uFFFD')) throw refusal('has a name that is not UTF-8', 'Rename it.');
-    throw refusal(`does not exist in ${process.cwd()}`, 'Check the path, and where any link points.');
+/**
+ * All that the paths name, by path. A relative link stays a link if what it points to travels too. Any other counts
+ * as what it points to, which must be beneath this directory.
+ */
+export async function gather(
+  paths: string[],
+  surroundings: Surroundings = {},
+): Promise<Map<string, LocalEntry>> {
+  const named: string[] = [];
+  for (const given of paths) {
+    const path = withinTask(given, '--in');
+    const matches = !existsSync(path) && isDynamicPattern(path) ? await expand([path], '--in') : [path];
+    for (const match of matches) named.push(match);
+  }
+  return new Gathering(named, surroundings).run();
+}
+
+function refusal(path: string, problem: string, cure: string): UserError {
+  return new UserError(`The input ${JSON.stringify(path)} ${problem}. ${cure}`);
+}
+
+function metadataOf({ mode, mtimeNs }: BigIntStats): Metadata {
+  return { mode: Number(mode) & 0o777, mtimeUs: microsecondsOf(mtimeNs) };
+}
+
+function realPathOf(path: string): Promise<string | undefined> {
+  return realpath(path).catch(({ code }: NodeJS.ErrnoException) => {
+    if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ELOOP') return undefined;
+    throw refusal(path, `cannot be read (${code})`, 'Check its permissions, or leave it out.');
   });
-  if (!isInside(process.cwd(), source)) {
+}
+
+class Gathering {
+  readonly #entries = new Map<string, LocalEntry>();
+  /** Whether each stays a link is known only once all else has been found. */
+  readonly #links: { link: LocalLink; ancestors: string[] }[] = [];
+  readonly #directories: Set<string>;
+
+  constructor(
+    private readonly named: string[],
+    private readonly surroundings: Surroundings,
+  ) {
+    this.#directories = new Set([...named.flatMap(parentsOf), ...(surroundings.directories ?? [])]);
+  }
+
+  async run(): Promise<Map<string, LocalEntry>> {
+    for (const path of this.named) {
+      await this.#sourceOf(path);
+      await this.#add(path, []);
+    }
+    // The list grows as linked directories are read.
+    for (const { link, ancestors } of this.#links)
+      if (!(await this.#staysLink(link))) await this.#addTarget(link.path, ancestors);
+    return this.#entries;
+  }
+
+  async #add(path: string, ancestors: string[]): Promise<void> {
+    const problem = path === '.' ? undefined : pathProblem(path);
+    if (problem) throw refusal(path, problem, 'Rename it.');
+    if (this.#entries.size >= LIMITS.filesPerSet)
+      throw refusal(path, `is beyond the limit of ${LIMITS.filesPerSet} inputs`, 'Pack them with tar.');
+    const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+    const target = stats?.isSymbolicLink() ? readlinkSync(path) : undefined;
+    if (!stats || target === undefined || linkProblem(path, target) || this.#directories.has(path))
+      return this.#addTarget(path, ancestors);
+    const link: LocalLink = { kind: 'link', path, target, mtimeUs: microsecondsOf(stats.mtimeNs) };
+    this.#entries.set(path, link);
+    this.#links.push({ link, ancestors });
+  }
+
+  async #addTarget(path: string, ancestors: string[]): Promise<void> {
+    const source = await this.#sourceOf(path);
+    if (ancestors.includes(source))
+      throw refusal(path, 'is a link to a directory that holds it', 'Remove the link.');
+    const stats = statSync(source, { bigint: true });
+    if (stats.isFile()) {
+      const [bytes, executable] = [Number(stats.size), (stats.mode & 0o100n) !== 0n];
+      this.#entries.set(path, { kind: 'file', path, source, bytes, executable, ...metadataOf(stats) });
+      return;
+    }
+    if (!stats.isDirectory()) throw refusal(path, 'is neither a file nor a directory', 'Leave it out.');
+    const names = await readdir(source);
+    if (names.includes(SITE_FILES.config) && names.includes(SITE_FILES.token)) {
+      note(`${path} is a site's directory, with its key and token, and is not sent.`);
+      this.#entries.delete(path);
+      return;
+    }
+    if (path !== '.') this.#entries.set(path, { kind: 'directory', path, ...metadataOf(stats) });
+    for (const name of names)
+      if (name !== REPLACED_DIR) await this.#add(posix.join(path, name), [...ancestors, source]);
+  }
+
+  async #sourceOf(path: string): Promise<string> {
+    const source = await realPathOf(path);
+    if (source === undefined) {
+      throw path.includes('\uFFFD')
+        ? refusal(path, 'has a name that is not UTF-8', 'Rename it.')
+        : refusal(path, `does not exist in ${process.cwd()}`, 'Check the path, and where any link points.');
+    }
+    if (isInside(process.cwd(), source)) return source;
     throw refusal(
+      path,
       `leaves this directory through a link, to ${source}`,
       'Copy or hard-link it here, or submit from a directory that holds both.',
     );
   }
-  if (ancestors.includes(source)) throw refusal('is a link to a directory that holds it', 'Remove the link.');
-  const problem = path === '.' ? undefined : pathProblem(path);
-  if (problem) throw refusal(problem, 'Rename it.');
-  if (entries.size >= LIMITS.filesPerSet)
-    throw refusal(`is beyond the limit of ${LIMITS.filesPerSet} inputs`, 'Pack them with tar.');
 
-  const stats = await stat(source);
-  if (stats.isFile()) {
-    entries.set(path, {
-      kind: 'file',
-      path,
-      source,
-      bytes: stats.size,
-      executable: (stats.mode & 0o100) !== 0,
-    });
-    return;
+  /** One that points to nothing does so in the task too. */
+  async #staysLink({ path, target }: LocalLink): Promise<boolean> {
+    const source = await realPathOf(path);
+    if (source === undefined) return true;
+    const pointed = posix.join(posix.dirname(path), target, '.');
+    const entryAt = (at: string): LocalEntry | undefined =>
+      this.#entries.get(at) ?? this.surroundings.shared?.get(at);
+    const travels =
+      pointed === '.'
+        ? this.named.includes('.')
+        : entryAt(pointed) !== undefined || parentsOf(pointed).some((at) => entryAt(at)?.kind === 'link');
+    // They differ where ".." leads out of a directory that was itself reached through a link.
+    return travels && (await realPathOf(pointed)) === source;
   }
-  if (!stats.isDirectory()) throw refusal('is neither a file nor a directory', 'Leave it out.');
-  const names = await readdir(source);
-  if (names.includes(SITE_FILES.config) && names.includes(SITE_FILES.token)) {
-    note(`${path} is a site's directory, with its key and token, and is not sent.`);
-    return;
-  }
-  if (path !== '.') entries.set(path, { kind: 'directory', path });
-  for (const name of names) await add(posix.join(path, name), entries, [...ancestors, source]);
 }

@@ -40,3 +40,14 @@ export function reportGone(id: string, gone: GoneTask[]): void {
     `The site no longer has the files of ${counted(gone.length, 'task')}, as after a restore without files: ${names.join(', ')}${more}. Make them again with: intertie rerun ${id}`,
   );
 }
+
+export interface Remark extends GoneTask {
+  text: string;
+}
+
+export function reportRemarks([first, ...others]: Remark[]): void {
+  if (!first) return;
+  const more =
+    others.length > 0 ? `. ${counted(others.length, 'more task')} had a remark, which --json lists` : '';
+  note(`Task ${first.index}${first.module ? ` of ${first.module}` : ''}: ${first.text}${more}.`);
+}

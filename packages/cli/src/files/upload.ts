@@ -35,10 +35,12 @@ export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
     fileOf.set(blob.hash, { ...file, ...blob });
   });
   reading.clear();
-  const entryOf = (entry: LocalEntry): FileEntry =>
-    entry.kind === 'file'
-      ? { path: entry.path, content: blobOf.get(entry.source), executable: entry.executable }
-      : { path: entry.path, executable: false };
+  const entryOf = (entry: LocalEntry): FileEntry => {
+    const { path, mode, mtimeUs } = entry;
+    if (entry.kind === 'file')
+      return { path, mode, mtimeUs, content: blobOf.get(entry.source), executable: entry.executable };
+    return { path, mode, mtimeUs, link: entry.kind === 'link' ? entry.target : undefined, executable: false };
+  };
   return { entryOf, fileOf };
 }
 

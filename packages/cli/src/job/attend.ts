@@ -2,7 +2,7 @@ import type { Client, JobInfo, TaskInfo } from '@intertie/api';
 import { describeError } from '../errors.ts';
 import { CLOSED_PIPE_EXIT_CODE, SIGNAL_EXIT_CODES } from '../exit-codes.ts';
 import { download } from '../files/download.ts';
-import { reportConflicts } from '../files/report.ts';
+import { reportConflicts, reportRemarks } from '../files/report.ts';
 import { acrossRestarts } from '../retries.ts';
 import { summaryLines, withDetail } from '../terminal/job-text.ts';
 import { note } from '../terminal/print.ts';
@@ -41,13 +41,13 @@ export async function attend(client: Client, submitted: JobInfo, readsStdin: boo
   for (const part of partsOf(submitted)) await showOutput(client, part);
   stdin?.stop();
   const job = await watch(client, id);
-  const { conflicts, passedOver } = await acrossRestarts(() =>
+  const { conflicts, passedOver, remarks } = await acrossRestarts(() =>
     download(client, job, { to: '.', failed: true, keepsExisting: true }),
   );
   reportConflicts(id, conflicts);
   if (passedOver > 0)
     note(`Files of failed tasks did not replace yours. To get them: intertie fetch ${id} --failed`);
-  await noteRemark(client, job);
+  reportRemarks(remarks);
   const failure = job.state === 'succeeded' ? undefined : await firstFailure(client, id);
   if (!failure) return conflicts.length > 0 ? 1 : 0;
   const { index, site, cause, detail, exitCode } = failure;
@@ -73,13 +73,6 @@ async function showOutput(client: Client, { id, verified }: JobInfo): Promise<vo
       );
     }
   }
-}
-
-/** A single task that succeeded may still have something to say, such as which of its files were left behind. */
-async function noteRemark(client: Client, { id, total, state }: JobInfo): Promise<void> {
-  if (total !== 1 || state !== 'succeeded') return;
-  const remark = (await client.tasks(id).next()).value?.[0]?.detail;
-  if (remark) note(`Job ${id}: ${remark}`);
 }
 
 async function firstFailure(client: Client, id: string): Promise<TaskInfo | undefined> {

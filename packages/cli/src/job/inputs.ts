@@ -1,7 +1,7 @@
 import { type JobRequest, UserError } from '@intertie/api';
 import { fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
 import { LIMITS, parentsOf } from '@intertie/protocol';
-import { gather, type LocalEntry } from '../files/gather.ts';
+import { gather, type LocalEntry, type Surroundings } from '../files/gather.ts';
 import type { Hashed } from '../files/upload.ts';
 import type { JobPlan } from './plan.ts';
 
@@ -13,14 +13,16 @@ export interface JobInputs {
   items: string[] | undefined;
 }
 
-export async function gatherInputs({ indices, items, inputPaths, generated }: JobPlan): Promise<JobInputs> {
-  const shared = await gather(inputPaths.shared);
+export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
+  const { request, indices, items, inputPaths, generated } = plan;
+  const directories = request.outputs?.flatMap(parentsOf);
+  const shared = await gather(inputPaths.shared, { directories });
   for (const file of generated) shared.set(file.path, file);
   const hasOwn = items !== undefined || inputPaths.perTask.length > 0;
   return {
     shared,
     items,
-    own: hasOwn ? await gatherPerTask(indices, items, inputPaths.perTask, shared) : [],
+    own: hasOwn ? await gatherPerTask(indices, items, inputPaths.perTask, { shared, directories }) : [],
   };
 }
 
@@ -42,19 +44,19 @@ async function gatherPerTask(
   ranges: IndexRange[],
   items: string[] | undefined,
   paths: string[],
-  shared: Map<string, LocalEntry>,
+  surroundings: Surroundings & Pick<JobInputs, 'shared'>,
 ): Promise<LocalEntry[][]> {
+  const { shared } = surroundings;
   const indices = new IndexSet(normaliseRanges(ranges));
   const sharedPaths = new Set([...shared.keys()].flatMap((path) => [...parentsOf(path), path]));
+  const isShared = (path: string): boolean =>
+    sharedPaths.has(path) || parentsOf(path).some((parent) => shared.get(parent)?.kind === 'link');
   const tasks: LocalEntry[][] = [];
   let files = 0;
   for (let position = 0; position < indices.size; position++) {
     const item = items?.[position];
-    const found = await gather([
-      ...(item ? [item] : []),
-      ...paths.map((path) => fillIn(path, indices.at(position), item)),
-    ]);
-    const own = [...found.values()].filter(({ path }) => !sharedPaths.has(path));
+    const named = [...(item ? [item] : []), ...paths.map((path) => fillIn(path, indices.at(position), item))];
+    const own = [...(await gather(named, surroundings)).values()].filter(({ path }) => !isShared(path));
     tasks.push(own);
     files += own.length;
     if (files > LIMITS.ownInputFiles) {

@@ -34,6 +34,7 @@ export function requestOf(
     timeLimitMs: options.time,
     deadlineMs: options.deadline,
     tags: options.needs,
+    umask: process.umask(),
     outputs: options.out?.flatMap(outputPatterns),
   };
 }

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Endpoint, UserError } from '@intertie/api';
+import { userDirectory } from '../user-directories.ts';
 
 export function loginPath(): string {
-  const { XDG_CONFIG_HOME: given = '' } = process.env;
-  return join(isAbsolute(given) ? given : join(homedir(), '.config'), 'intertie', 'login.json');
+  return join(userDirectory('config'), 'login.json');
 }
 
 export function hasLogin(): boolean {

@@ -1,8 +1,8 @@
-import type { Outcome } from '@intertie/protocol';
+import type { Feature, Outcome } from '@intertie/protocol';
 import type { Peer } from '../peer.ts';
 import { advised, type Requirement, tested } from '../requirement.ts';
 import { type Guest, SLEEP } from '../roles/as-origin.ts';
-import { given, must } from '../verdict.ts';
+import { given, must, needs } from '../verdict.ts';
 import { blobOf } from '../wire/files.ts';
 import { nonce } from '../wire/tampering.ts';
 
@@ -18,6 +18,11 @@ export async function printed(
   if (outcome.stdout?.hash === blobOf(Buffer.from(text)).hash) return;
   const seen = String(await given(files.read(attempt, outcome.stdout))).slice(0, 200);
   must(false, `the task printed ${JSON.stringify(seen)}, and not ${JSON.stringify(text)}`);
+}
+
+function needsFeature({ transcript }: Peer, feature: Feature): void {
+  const features = transcript.ofKind('advert').at(-1)?.profile.features;
+  needs(features?.includes(feature), `it does not advertise the feature ${feature}`);
 }
 
 export const TASK: Requirement[] = [
@@ -81,4 +86,43 @@ export const TASK: Requirement[] = [
   }),
 
   advised('TASK-6', 'keep a guest from its secrets, its network and other tasks'),
+
+  tested('TASK-7', 'let a task change its inputs, and carry modes and times both ways', async (peer) => {
+    needsFeature(peer, 'writable-inputs');
+    const { origin, server, files } = peer;
+    const input = {
+      content: server.add(Buffer.from(nonce())),
+      executable: false,
+      mode: 0o640,
+      mtimeUs: 1e15,
+    };
+    const inputs = server.addManifest(['changed', 'kept'].map((path) => ({ ...input, path })));
+    const script = 'echo more >>changed; cp -p kept copy; : >new; touch -r kept changed new';
+    const { attempt, outcome } = await origin.complete(script, {
+      work: { inputs, exactOutputs: true, umask: 0o77 },
+    });
+    const entries = await given(files.readManifest(attempt, outcome.outputs));
+    const seen = entries
+      .map(({ path, mode, mtimeUs }) => `${path} ${mode?.toString(8)} ${mtimeUs}`)
+      .join(', ');
+    const expected = ['changed 640', 'copy 640', 'new 600']
+      .map((file) => `${file} ${input.mtimeUs}`)
+      .join(', ');
+    must(seen === expected, `it returned "${seen}", and not "${expected}"`);
+  }),
+
+  tested('TASK-8', 'carry links both ways, and return none to an origin that does not ask', async (peer) => {
+    needsFeature(peer, 'links');
+    const { origin, server, files } = peer;
+    const inputs = server.addManifest([{ path: 'in', link: 'somewhere', executable: false }]);
+    for (const exactOutputs of [true, false]) {
+      const { attempt, outcome } = await origin.complete('ln -s "$(readlink in)" out', {
+        work: { inputs, exactOutputs },
+      });
+      const entries = await given(files.readManifest(attempt, outcome.outputs));
+      const seen = entries.map(({ path, link }) => `${path} -> ${link}`).join(', ');
+      const expected = exactOutputs ? 'out -> somewhere' : '';
+      must(seen === expected, `it returned "${seen}", and not "${expected}"`);
+    }
+  }),
 ];

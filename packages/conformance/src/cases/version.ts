@@ -1,6 +1,6 @@
-import { codecs, PROTOCOLS } from '@intertie/protocol';
+import { codecs, featureTag, PROTOCOLS } from '@intertie/protocol';
 import { type Requirement, tested } from '../requirement.ts';
-import { must } from '../verdict.ts';
+import { given, must } from '../verdict.ts';
 import { framed } from '../wire/frames.ts';
 import { replaced, UNKNOWN_FIELD } from '../wire/tampering.ts';
 
@@ -39,4 +39,14 @@ export const VERSION: Requirement[] = [
     }
     await link.sync('a request for another version');
   }),
+
+  tested(
+    'VERSION-5',
+    'decline a task that requires a feature which it does not advertise',
+    async ({ origin }) => {
+      const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [featureTag('of-no-version')] };
+      const answer = await given(origin.offer(origin.draft('true', { work: { needs } })));
+      must(answer.kind === 'declined', 'it took a task that requires a feature which nobody has');
+    },
+  ),
 ];

@@ -4,6 +4,7 @@ import {
   type FileReply,
   type FileRequest,
   type FileSet,
+  type ManifestEntry,
   PROTOCOLS,
 } from '@intertie/protocol';
 import { blobOf } from './files.ts';
@@ -47,13 +48,17 @@ export class FileServer {
   }
 
   /** Paths that end in ".sh" are executable. `edit` may change the encoded manifest. */
-  addSet(files: Record<string, string>, edit = (manifest: Uint8Array): Uint8Array => manifest): FileSet {
+  addSet(files: Record<string, string>, edit?: (manifest: Uint8Array) => Uint8Array): FileSet {
     const entries = Object.entries(files).map(([path, text]) => ({
       path,
       content: this.add(Buffer.from(text)),
       executable: path.endsWith('.sh'),
     }));
-    const bytes = entries.reduce((sum, { content }) => sum + content.bytes, 0);
+    return this.addManifest(entries, edit);
+  }
+
+  addManifest(entries: ManifestEntry[], edit = (manifest: Uint8Array): Uint8Array => manifest): FileSet {
+    const bytes = entries.reduce((sum, { content }) => sum + (content?.bytes ?? 0), 0);
     return { manifest: this.add(edit(codecs.manifest.encode({ entries }))), bytes };
   }
 

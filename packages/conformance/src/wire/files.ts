@@ -7,6 +7,7 @@ import {
   type FileRequest,
   type FileSet,
   MalformedError,
+  type ManifestEntry,
   PROTOCOLS,
 } from '@intertie/protocol';
 import { Breach, must } from '../verdict.ts';
@@ -64,13 +65,17 @@ export class FileClient {
   /** The text of each regular file, by path. */
   async readSet(attempt: AttemptId, set: FileSet | undefined): Promise<Map<string, string>> {
     const files = new Map<string, string>();
+    for (const { path, content } of await this.readManifest(attempt, set))
+      if (content) files.set(path, String(await this.read(attempt, content)));
+    return files;
+  }
+
+  async readManifest(attempt: AttemptId, set: FileSet | undefined): Promise<ManifestEntry[]> {
     const manifest = await this.read(attempt, set?.manifest);
     try {
-      for (const { path, content } of codecs.manifest.decode(manifest).entries)
-        if (content) files.set(path, String(await this.read(attempt, content)));
+      return codecs.manifest.decode(manifest).entries;
     } catch (error) {
       throw error instanceof MalformedError ? new Breach(`it sent an ${error.message}`) : error;
     }
-    return files;
   }
 }

@@ -43,6 +43,8 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
     timeLimitMs,
     needs,
     interactive: request.interactive || undefined,
+    exactOutputs: true,
+    umask: request.umask,
   };
   const travel = { work, sites: sitesOf(request, site), forward: request.forward || undefined };
   return {

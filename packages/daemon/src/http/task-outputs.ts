@@ -37,11 +37,13 @@ export async function outputsPage(
     if (files > PAGE_FILES) break;
     next++;
     if (stored.kind !== 'closed') continue;
-    const entries = await filesOf(services, job, decidingAttempt(stored.task));
+    const attempt = decidingAttempt(stored.task);
+    const entries = await filesOf(services, job, attempt);
     items.push({
       index: stored.index,
       state: stored.task.state,
       files: entries ?? [],
+      remark: (stored.task.state === 'succeeded' && attempt?.outcome.detail) || undefined,
       gone: entries ? undefined : true,
     });
     files += entries?.length ?? 0;

@@ -1,48 +1,62 @@
-import { chmodSync, type Dirent, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
-import { chmod, opendir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { formatSize } from '@intertie/api';
+import { type BigIntStats, chmodSync, readlinkSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { formatSize, microsecondsOf } from '@intertie/api';
 import {
   type Cause,
   type FileSet,
   globMatcher,
+  isDirectory,
   LIMITS,
+  linkProblem,
   MalformedError,
   type ManifestEntry,
-  pathProblem,
+  parentsOf,
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { shelveSet } from './manifests.ts';
 import type { Shelf } from './shelf.ts';
+import { type Found, isUtf8Name, walk } from './walk.ts';
 
 const MAX_VISITED = 5 * LIMITS.filesPerSet;
 const FILES_AT_ONCE = 8;
-const SMALL_DIRECTORY_BYTES = 4_096;
+const OWNER_READS = 0o400;
+
+/** What was in a task's directory before it ran. */
+export interface Before {
+  entryAt(path: string): ManifestEntry | undefined;
+  hasSameBytes(entry: ManifestEntry, stats: BigIntStats): Promise<boolean>;
+  hasSameMetadata(entry: ManifestEntry, stats: BigIntStats): boolean;
+}
 
 export interface Harvest {
   workDir: string;
-  /** With none, all that the task created. */
+  /** The same directory, as the task knew it. */
+  taskDir: string;
+  /** With none, all that the task created or changed. */
   patterns: string[];
-  inputs: {
-    /** What was there before the task ran. It is never an output, and matches no pattern. */
-    paths(): ReadonlySet<string>;
-    /** The input that this file only stands for, if it does. */
-    behind(path: string, stats: Stats): Promise<{ source: string; executable: boolean } | undefined>;
-  };
+  /** See `Work.exact_outputs` in the schema. */
+  exact: boolean;
+  before: Before;
   maxBytes: number;
 }
 
 export interface Collected {
   outputs?: FileSet;
   /** Fails a task that would otherwise have succeeded. */
-  problem?: { cause: Cause; detail: string };
-  /** Links and the like that were left behind, in a task that did not ask for them. */
+  problem?: Problem;
+  /** What cannot travel and was left behind, in a task that did not ask for it. */
   skipped: string[];
 }
 
-interface Found {
+interface Problem {
+  cause: Cause;
+  detail: string;
+}
+
+interface Output {
   path: string;
-  kind: 'file' | 'directory' | 'other';
+  stats: BigIntStats;
+  link?: string;
 }
 
 class Refusal extends Error {
@@ -68,111 +82,115 @@ export async function collectOutputs(harvest: Harvest, shelf: Shelf): Promise<Co
 }
 
 async function collect(harvest: Harvest, shelf: Shelf): Promise<Collected> {
-  const { workDir, patterns } = harvest;
-  const before = harvest.inputs.paths();
+  const { patterns, exact, before } = harvest;
+  const { wanted, unwanted, missing } = await findChanges(harvest);
+  const outputs: Output[] = [];
+  const [skipped, problems]: [string[], Problem[]] = [[], []];
+  const refuse = (path: string, why: string): void => {
+    problems.push({ cause: 'output-refused', detail: `${JSON.stringify(path)} ${why}` });
+  };
+  for (const found of wanted) {
+    const { path } = found;
+    const output = asOutput(harvest, found);
+    if (!output && patterns.length === 0) skipped.push(path);
+    else if (!output)
+      refuse(path, 'is a link that cannot travel, a special file, or has a name that is not UTF-8');
+    else if (!exact && before.entryAt(path))
+      refuse(path, "is an input that the task changed, and the job's own gateway is too old to take it back");
+    else if (output.link !== undefined && unwanted.has(join(dirname(path), output.link, '.')))
+      refuse(path, `is a link to ${JSON.stringify(output.link)}, which no --out names`);
+    else outputs.push(output);
+  }
+  if (missing !== undefined)
+    problems.push({
+      cause: 'output-missing',
+      detail: `no new or changed file matches ${JSON.stringify(missing)}`,
+    });
+  return { outputs: await shelve(harvest, outputs, shelf), skipped, problem: problems[0] };
+}
+
+/** `unwanted` is what is new and stays behind, and `missing` the first pattern that matches no change. */
+async function findChanges(
+  harvest: Harvest,
+): Promise<{ wanted: Found[]; unwanted: Set<string>; missing: string | undefined }> {
+  const { workDir, patterns, before } = harvest;
   const matchers = patterns.map((pattern) => ({ pattern, test: globMatcher(pattern), matched: false }));
-  const wanted: Found[] = [];
+  const [wanted, unwanted]: [Found[], Set<string>] = [[], new Set()];
+  let visited = 0;
   for await (const found of walk(workDir)) {
-    if (before.has(found.path)) continue;
+    if (++visited > MAX_VISITED)
+      throw new Refusal('output-refused', `it left more than ${MAX_VISITED} files`);
+    // That is how an overlay marks an input that was removed.
+    if (found.stats?.isCharacterDevice()) continue;
     const matching = matchers.filter(({ test }) => test(found.path));
-    for (const matcher of matching) matcher.matched = true;
-    if (matching.length > 0 || patterns.length === 0) wanted.push(found);
-    if (wanted.length > LIMITS.filesPerSet) {
-      throw new Refusal('output-refused', `there are more than ${LIMITS.filesPerSet} outputs`);
+    if (patterns.length > 0 && matching.length === 0) {
+      if (!before.entryAt(found.path)) unwanted.add(found.path);
+    } else if (!(await isUnchanged(harvest, found))) {
+      for (const matcher of matching) matcher.matched = true;
+      for (const parent of parentsOf(found.path)) unwanted.delete(parent);
+      if (wanted.push(found) > LIMITS.filesPerSet)
+        throw new Refusal('output-refused', `there are more than ${LIMITS.filesPerSet} outputs`);
     }
   }
+  return { wanted, unwanted, missing: matchers.find(({ matched }) => !matched)?.pattern };
+}
 
-  const skipped = wanted.filter(({ kind }) => kind === 'other').map(({ path }) => path);
-  const outputs = await shelve(
-    harvest,
-    wanted.filter(({ kind }) => kind !== 'other'),
-    shelf,
-  );
-  if (patterns.length === 0) return { outputs, skipped };
-  const missing = matchers.find(({ matched }) => !matched)?.pattern;
-  if (skipped.length > 0) {
-    const detail = `${JSON.stringify(skipped[0])} is a link, a special file, or has a name that cannot travel`;
-    return { outputs, skipped: [], problem: { cause: 'output-refused', detail } };
-  }
-  if (missing === undefined) return { outputs, skipped };
-  return {
-    outputs,
-    skipped,
-    problem: { cause: 'output-missing', detail: `no new file matches ${JSON.stringify(missing)}` },
-  };
+async function isUnchanged({ workDir, exact, before }: Harvest, { path, stats }: Found): Promise<boolean> {
+  const entry = before.entryAt(path);
+  if (!entry || !stats) return false;
+  if (isDirectory(entry)) return stats.isDirectory();
+  if (exact && !before.hasSameMetadata(entry, stats)) return false;
+  if (stats.isSymbolicLink()) return readlinkSync(join(workDir, path)) === entry.link;
+  return stats.isFile() && before.hasSameBytes(entry, stats);
+}
+
+/** Undefined for what cannot travel. A link to the task's directory by its absolute path becomes relative. */
+function asOutput({ workDir, taskDir, exact }: Harvest, { path, stats }: Found): Output | undefined {
+  if (stats?.isFile() || stats?.isDirectory()) return { path, stats };
+  if (!exact || !stats?.isSymbolicLink()) return undefined;
+  const target = readlinkSync(join(workDir, path));
+  const link = `${target}/`.startsWith(`${taskDir}/`)
+    ? relative(join(taskDir, dirname(path)), target) || '.'
+    : target;
+  return isUtf8Name(link) && !linkProblem(path, link) ? { path, stats, link } : undefined;
 }
 
 async function shelve(
-  { workDir, inputs, maxBytes }: Harvest,
-  wanted: Found[],
+  { workDir, exact, maxBytes }: Harvest,
+  outputs: Output[],
   shelf: Shelf,
 ): Promise<FileSet | undefined> {
-  const limit = pLimit(FILES_AT_ONCE);
-  const files = await limit.map(wanted, async ({ path, kind }) => {
-    if (kind !== 'file') return { path, bytes: 0, executable: false, source: undefined };
-    const source = join(workDir, path);
-    const stats = lstatSync(source);
-    if (!(stats.mode & 0o400)) await chmod(source, (stats.mode & 0o777) | 0o400);
-    return {
-      path,
-      bytes: stats.size,
-      executable: (stats.mode & 0o100) !== 0,
-      source,
-      ...(await inputs.behind(source, stats)),
-    };
-  });
-  if (files.reduce((sum, { bytes }) => sum + bytes, 0) > maxBytes) {
+  if (outputs.reduce((sum, { stats }) => sum + (stats.isFile() ? Number(stats.size) : 0), 0) > maxBytes) {
     throw new Refusal(
       'disk-limit',
       `its outputs hold more than the ${formatSize(maxBytes)} that the limit leaves`,
     );
   }
-  const entries = await limit.map(
-    files,
-    async ({ path, source, executable }): Promise<ManifestEntry> => ({
-      path,
-      executable,
-      content: source === undefined ? undefined : await shelf.adopt(source),
-    }),
+  const entries = await pLimit(FILES_AT_ONCE).map(
+    outputs,
+    async ({ path, stats, link }): Promise<ManifestEntry> => {
+      const mode = (Number(stats.mode) & 0o777) | OWNER_READS;
+      // The shelf shares the file, so it must be readable and must not be setuid.
+      if (stats.isFile() && mode !== (Number(stats.mode) & 0o7777)) chmodSync(join(workDir, path), mode);
+      return {
+        path,
+        link,
+        content: stats.isFile() ? await shelf.adopt(join(workDir, path)) : undefined,
+        executable: stats.isFile() && (mode & 0o100) !== 0,
+        ...(exact && { mode: link === undefined ? mode : undefined, mtimeUs: microsecondsOf(stats.mtimeNs) }),
+      };
+    },
   );
   return shelveSet(shelf, entries);
-}
-
-/** A directory's own size bounds its entries, so a small one can be read in one step. */
-async function entriesOf(dir: string): Promise<AsyncIterable<Dirent> | Dirent[]> {
-  return statSync(dir).size <= SMALL_DIRECTORY_BYTES
-    ? readdirSync(dir, { withFileTypes: true })
-    : opendir(dir);
-}
-
-async function* walk(root: string): AsyncGenerator<Found> {
-  const pending = [''];
-  let visited = 0;
-  for (let parent = pending.pop(); parent !== undefined; parent = pending.pop()) {
-    chmodSync(join(root, parent), 0o700);
-    for await (const entry of await entriesOf(join(root, parent))) {
-      if (++visited > MAX_VISITED)
-        throw new Refusal('output-refused', `it left more than ${MAX_VISITED} files`);
-      const path = parent ? `${parent}/${entry.name}` : entry.name;
-      // Bytes that are not UTF-8 read as U+FFFD, and that spelling could name a link beside them.
-      const travels = !pathProblem(path) && !entry.name.includes('\uFFFD');
-      const kind =
-        travels && entry.isFile() ? 'file' : travels && entry.isDirectory() ? 'directory' : 'other';
-      if (kind === 'directory') pending.push(path);
-      yield { path, kind };
-    }
-  }
 }
 
 /** Why a host's outputs are not what was asked for, or undefined if they are. It may have collected anything. */
 export function outputsProblem(
   entries: readonly ManifestEntry[],
   { patterns, complete }: { patterns: readonly string[]; complete: boolean },
-  inputs: ReadonlySet<string>,
 ): string | undefined {
   const matchers = patterns.map(globMatcher);
-  const isAskedFor = (path: string): boolean => matchers.length === 0 || matchers.some((test) => test(path));
-  const unwanted = entries.find(({ path }) => inputs.has(path) || !isAskedFor(path));
+  const unwanted = entries.find(({ path }) => matchers.length > 0 && !matchers.some((test) => test(path)));
   if (unwanted) return `the site returned ${JSON.stringify(unwanted.path)}, which was not asked for`;
   const missing = complete ? matchers.findIndex((test) => !entries.some(({ path }) => test(path))) : -1;
   return missing === -1 ? undefined : `the site returned nothing for ${JSON.stringify(patterns[missing])}`;

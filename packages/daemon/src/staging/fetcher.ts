@@ -1,13 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AttemptKey, Transfer } from '@intertie/core';
-import {
-  type AttemptId,
-  type Blob,
-  LIMITS,
-  MalformedError,
-  type ManifestEntry,
-  type SiteId,
-} from '@intertie/protocol';
+import { type AttemptId, type Blob, LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { StalledError } from '../network/channel.ts';
@@ -137,22 +130,11 @@ export class Fetcher {
     await this.#ensure(transfer, shelf, [...cargo.sets.map((set) => set.manifest), ...cargo.blobs], signal);
     for (const set of cargo.sets) {
       const { blobs, entries } = await this.manifests.read(shelf, set);
-      if (transfer.asked) await this.#checkOutputs(entries, transfer.asked);
+      const problem = transfer.asked && outputsProblem(entries, transfer.asked);
+      if (problem) throw new CorruptError(problem);
       await this.#ensure(transfer, shelf, [...blobs.values()], signal);
     }
     if (purpose === 'results') await shelf.sync();
-  }
-
-  async #checkOutputs(entries: ManifestEntry[], asked: NonNullable<Transfer['asked']>): Promise<void> {
-    const inputs = await Promise.all(
-      asked.inputs.map((set) => this.manifests.read(this.shelves.inputs(asked.supplier), set)),
-    );
-    const problem = outputsProblem(
-      entries,
-      asked,
-      new Set(inputs.flatMap((listing) => listing.entries.map(({ path }) => path))),
-    );
-    if (problem) throw new CorruptError(problem);
   }
 
   /** Downloads what nobody else is downloading, waits for the rest, and looks again. */

@@ -1,11 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, linkSync, renameSync, statSync } from 'node:fs';
-import { chmod, constants, copyFile, link, mkdir, rename, rm, stat } from 'node:fs/promises';
+import { chmod, constants, copyFile, mkdir, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Blob } from '@intertie/protocol';
 import { Appender } from './appender.ts';
-import { errorCode, flush, sizeOf } from './disk.ts';
+import { flush, sizeOf } from './disk.ts';
 import { type FileHash, followFile, hashFile } from './file-hash.ts';
 import { Meter } from './meter.ts';
 
@@ -76,12 +76,11 @@ export class Shelf {
     await this.#withScratch((scratch) => this.#receive(scratch, blob, 0, chunks));
   }
 
-  /** Takes in a file that nothing writes to any more, without copying it. */
+  /** Takes in a file that nothing writes to any more, without copying it. Its mode and time stay, for a repeat. */
   async adopt(path: string): Promise<Blob> {
-    const { size, nlink, mode } = statSync(path);
-    // A file with another name may be an input, which must not become reachable as an output too.
+    const { size, nlink } = statSync(path);
+    // A file with another name could still be changed through that.
     const shared = nlink > 1;
-    if (!shared) chmodSync(path, mode & 0o100 ? 0o555 : 0o444);
     const blob = { hash: await hashFile(path), bytes: size };
     if (await this.has(blob)) return blob;
     await this.#withScratch(async (scratch) => {
@@ -108,22 +107,6 @@ export class Shelf {
   async sync(): Promise<void> {
     await this.#make();
     if (this.durable) await flush(this.dir);
-  }
-
-  /** Something built from a blob, once, and kept beside it for as long as the blob is. */
-  async derived(hash: string, suffix: string, build: (path: string) => Promise<void>): Promise<string> {
-    const path = `${this.pathOf(hash)}.${suffix}`;
-    if ((await sizeOf(path)) !== undefined) return path;
-    await this.#withScratch(async (scratch) => {
-      await build(scratch);
-      await flush(scratch);
-      // Another task may have built it meanwhile, and be using it: the first one stays.
-      const isDirectory = (await stat(scratch)).isDirectory();
-      await (isDirectory ? rename(scratch, path) : link(scratch, path)).catch((error) => {
-        if (!['EEXIST', 'ENOTEMPTY'].includes(errorCode(error) ?? '')) throw error;
-      });
-    });
-    return path;
   }
 
   async #receive(path: string, blob: Blob, offset: number, chunks: Chunks): Promise<void> {
@@ -179,7 +162,7 @@ export class Shelf {
 }
 
 /** Links fail across file systems, and past some 65,000 names for one file. */
-export async function linkOrCopy(from: string, to: string): Promise<void> {
+async function linkOrCopy(from: string, to: string): Promise<void> {
   try {
     linkSync(from, to);
   } catch {

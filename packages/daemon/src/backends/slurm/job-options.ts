@@ -10,6 +10,8 @@ const SLACK_MS = 5_000 + GRACE_SECONDS * 1000;
 /** A guest's job waits this long for its commit, and longer for inputs that come at the rate below. */
 const HOLD_MS = 45_000;
 const SLOWEST_BYTES_PER_MS = 2_000;
+/** A job may have to copy its shared inputs before its task starts. */
+const COPIED_BYTES_PER_MS = 50_000;
 
 /** The most that a job's limit exceeds its task's, but for a guest's large inputs. Slurm counts in minutes. */
 export const OVERHEAD_MS = HOLD_MS + SLACK_MS + MINUTE_MS;
@@ -54,10 +56,14 @@ export function jobOptions(
   const shape = spansNodes
     ? { ntasks: needs.ranks, 'mem-per-cpu': Math.ceil(memoryBytes / cpus / MiB), 'gpus-per-task': gpus }
     : { nodes: 1, ntasks: 1, mem: Math.ceil(memoryBytes / MiB), gres: gpus && `gpu:${gpus}` };
+  const copyMs = Math.floor(
+    (launch.hasSharedInputs ? (launch.inputs[0]?.bytes ?? 0) : 0) / COPIED_BYTES_PER_MS,
+  );
   // What we add must not take a job past a limit that its task keeps to.
   const minutes = (ms: number): number =>
     Math.ceil(
-      Math.min(ms + holdMs(launch) + SLACK_MS, Math.max(ms, maxMs ?? Number.POSITIVE_INFINITY)) / MINUTE_MS,
+      Math.min(ms + holdMs(launch) + copyMs + SLACK_MS, Math.max(ms, maxMs ?? Number.POSITIVE_INFINITY)) /
+        MINUTE_MS,
     );
   const settings = {
     'job-name': name,

@@ -4,6 +4,7 @@ import { quoted } from '@intertie/api';
 import { type Launch, perRank } from '@intertie/core';
 import type { AttemptDir, Part } from '../task/attempt-dir.ts';
 import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../task/background.ts';
+import { FINISH_INPUTS } from '../task/large-inputs.ts';
 import { BOOT_ID_PATH } from '../task/reboot.ts';
 import { gpuOptions, type Supervisor } from '../task/sandbox.ts';
 import { TASK_PATH, TERMINATED, wrapperScript } from '../task/scripts.ts';
@@ -101,6 +102,7 @@ start() {
   echo "$SLURM_JOB_NODELIST" >${file('node')}
   cat ${BOOT_ID_PATH} >${file('boot')}
   : >${quoted(signalPath)}
+  ${FINISH_INPUTS} || return
   ${start.spansNodes ? onSeveral : run('')}
   return $code
 }

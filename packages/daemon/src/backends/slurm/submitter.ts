@@ -69,7 +69,7 @@ export class Submitter {
     try {
       if (dir.has('go') || !job.isWaiting) return;
       const gpus = { options: launch.needs.gpus > 0 ? GPU_OPTIONS : '' };
-      const launcher = await this.workspace.prepare(launch, { gpus, spansNodes, keepsOwnTime: true });
+      const launcher = await this.workspace.prepare(launch, { gpus, spansNodes, isBatchJob: true });
       const sandboxed = this.site.config.backend.isolation !== 'none';
       const start = { launcher, sandboxed, spansNodes, usesPmi: spansNodes && this.#usesPmi(launch) };
       for (const [part, text] of Object.entries(nodeScripts(launch, this.#pathsOf(job), start)))

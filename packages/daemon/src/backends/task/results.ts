@@ -15,13 +15,15 @@ export interface Finished {
   /** How the command ended. Its outputs have yet to be judged. */
   ending: Outcome;
   dir: AttemptDir;
+  /** Its working directory, as the task knew it. */
+  taskDir: string;
   inputs: Inputs;
   maxBytes: number;
 }
 
 /** Puts a finished attempt's logs and outputs on `shelf`, and says how it ended. Safe to repeat. */
 export async function gatherResults(
-  { launch, ending, dir, inputs, maxBytes }: Finished,
+  { launch, ending, dir, taskDir, inputs, maxBytes }: Finished,
   shelf: Shelf,
 ): Promise<Outcome> {
   const [stdoutBytes, stderrBytes] = [await sizeOf(dir.path('stdout')), await sizeOf(dir.path('stderr'))];
@@ -41,14 +43,16 @@ export async function gatherResults(
     const harvest = {
       workDir: dir.path('work'),
       patterns: launch.outputs,
-      inputs,
+      taskDir,
+      exact: launch.exactOutputs === true,
+      before: await inputs.before(dir),
       maxBytes: maxBytes - logBytes,
     };
     const { outputs, problem, skipped } = await collectOutputs(harvest, shelf);
     outcome.outputs = outputs;
     if (outcome.cause === 'completed') {
       if (skipped.length > 0) {
-        const remark = `left behind, as not regular files: ${JSON.stringify(skipped.slice(0, 10))}`;
+        const remark = `left behind, as special files or links that cannot travel: ${JSON.stringify(skipped.slice(0, 10))}`;
         outcome.detail = [outcome.detail, remark].filter(Boolean).join('; ');
       }
       Object.assign(outcome, problem);

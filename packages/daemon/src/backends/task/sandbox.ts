@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { quoted } from '@intertie/api';
 import type { AttemptDir } from './attempt-dir.ts';
-import type { Mount } from './inputs.ts';
+import { overlayOptions } from './large-inputs.ts';
 import { AVOID_SYSV, guestFilter } from './seccomp.ts';
 import { SYSTEM_FILE_OPTIONS } from './system-files.ts';
 
@@ -30,7 +30,8 @@ const UNDER_RUNNER: Supervisor = { shell: '/bin/sh', limitsSysv: true };
 
 export interface Confinement {
   dir: AttemptDir;
-  mounts: Mount[];
+  /** Its large shared inputs may lie beneath its directory, as an overlay. */
+  mayOverlay: boolean;
   /** Read-only, at the same place as outside. */
   tagPaths: string[];
   /** Ranks on several nodes can only reach each other over the machines' own network. */
@@ -108,7 +109,7 @@ export class Sandbox {
   }
 
   /** A line of shell. `gpus` is shell too: see `gpuOptions`. */
-  launcher({ dir, mounts, tagPaths, spansNodes, isGuest }: Confinement, gpus: string): string {
+  launcher({ dir, mayOverlay, tagPaths, spansNodes, isGuest }: Confinement, gpus: string): string {
     const own = (name: string): string[] => ['--ro-bind', join(this.etc, name), `/etc/${name}`];
     const network =
       this.network || spansNodes
@@ -124,13 +125,13 @@ export class Sandbox {
       ...tagPaths.flatMap((path) => ['--ro-bind', path, path]),
       ...[...SYSTEM_DIRS, ...tagPaths].flatMap((path) => this.#masksWithin(path)),
       ...['--bind', dir.path('work'), INSIDE.work],
-      ...mounts.flatMap(({ source, path }) => ['--ro-bind', source, join(INSIDE.work, path)]),
       ...(isGuest && this.supervisor.limitsSysv ? AVOID_SYSV : []),
       ...['--ro-bind', dir.path('command'), INSIDE.command],
     ];
     const system = `${quoted(...this.#system)} ${SYSTEM_FILE_OPTIONS}`;
+    const overlay = mayOverlay ? overlayOptions(INSIDE.work) : '';
     const filter = isGuest ? `--seccomp 6 6<${quoted(join(this.etc, 'seccomp'))}` : '';
-    return `bwrap ${system} ${quoted(...view)} ${gpus} ${filter} --remount-ro /dev --remount-ro / ${this.supervisor.shell} ${INSIDE.command}`;
+    return `bwrap ${system} ${quoted(...view)} ${overlay} ${gpus} ${filter} --remount-ro /dev --remount-ro / ${this.supervisor.shell} ${INSIDE.command}`;
   }
 
   /** Covers the secret directories that showing `path` would show. */

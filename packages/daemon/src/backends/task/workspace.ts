@@ -11,11 +11,13 @@ import { readPiece } from '../../staging/read-chunks.ts';
 import { Wastebin } from '../../staging/wastebin.ts';
 import type { LogStream, Surroundings } from '../site-backend.ts';
 import { AttemptDir } from './attempt-dir.ts';
-import { Inputs } from './inputs.ts';
+import { DEFAULT_UMASK, Inputs } from './inputs.ts';
+import { finishInputs, writeFinishingScript } from './large-inputs.ts';
 import { discardIfRebooted } from './reboot.ts';
 import { gatherResults } from './results.ts';
 import { INSIDE, type Sandbox } from './sandbox.ts';
 import { commandScript, TASK_PATH } from './scripts.ts';
+import { SharedTrees } from './shared-trees.ts';
 import { isAttemptName } from './spool-owner.ts';
 import { pumpStdin } from './stdin-pump.ts';
 import { threadVariables } from './threads.ts';
@@ -34,20 +36,26 @@ export interface Layout {
   /** Shell for bubblewrap's options that show the task its GPUs, and what CUDA_VISIBLE_DEVICES is without a sandbox. */
   gpus: { options: string; unconfined?: string };
   spansNodes?: boolean;
-  /** No runner watches it, so its own script sends SIGTERM at the time limit. */
-  keepsOwnTime?: boolean;
+  /**
+   * No runner watches it, so its own script sends SIGTERM at the time limit. It may start after a power cut
+   * here, and its wrapper must run `FINISH_INPUTS`.
+   */
+  isBatchJob?: boolean;
 }
 
 /** The attempts' directories, alike on every back end: making each ready to run, harvesting it and removing it. */
 export class Workspace {
   readonly #wastebin = new Wastebin((error) => this.#removalFailed(error));
+  readonly #trees: SharedTrees;
 
   private constructor(
     private readonly site: Surroundings,
     private readonly root: string,
     private readonly rules: Rules,
     private readonly sandbox: Sandbox | undefined,
-  ) {}
+  ) {
+    this.#trees = new SharedTrees(root, this.#wastebin);
+  }
 
   static async open(
     site: Surroundings,
@@ -73,7 +81,7 @@ export class Workspace {
   }
 
   /** Lays out all but the wrapper, and returns the line of shell that starts the task. Safe to repeat until it has. */
-  async prepare(launch: Launch, { gpus, spansNodes = false, keepsOwnTime }: Layout): Promise<string> {
+  async prepare(launch: Launch, { gpus, spansNodes = false, isBatchJob = false }: Layout): Promise<string> {
     const dir = this.dirOf(launch.key);
     const tags = launch.needs.tags.filter((name) => !featureOfTag(name)).map((name) => this.#tag(name));
     const inputs = await this.#inputsOf(launch);
@@ -84,16 +92,18 @@ export class Workspace {
     }
     mkdirSync(dir.path('tmp'), { recursive: true });
 
-    let launcher = quoted('/bin/sh', dir.path('command'));
-    if (this.sandbox) {
-      const mounts = await inputs.mountIn(dir.path('work'));
-      const tagPaths = tags.flatMap(({ paths }) => paths);
-      launcher = this.sandbox.launcher(
-        { dir, mounts, tagPaths, spansNodes, isGuest: launch.guest },
-        gpus.options,
-      );
-    } else await inputs.placeIn(dir.path('work'));
+    const { tree, isLarge } = await inputs.place(dir, this.#trees, isBatchJob);
+    // Nodes that each had an overlay would not see each other's files.
+    const mayOverlay = tree !== undefined && this.sandbox !== undefined && !spansNodes;
+    if (isLarge) writeFinishingScript(dir, tree, mayOverlay);
+    if (isLarge && !isBatchJob) await finishInputs(dir);
 
+    const tagPaths = tags.flatMap(({ paths }) => paths);
+    const launcher =
+      this.sandbox?.launcher(
+        { dir, mayOverlay, tagPaths, spansNodes, isGuest: launch.guest },
+        gpus.options,
+      ) ?? quoted('/bin/sh', dir.path('command'));
     const { work, tmp } = this.sandbox ? INSIDE : { work: dir.path('work'), tmp: dir.path('tmp') };
     // A sandbox shows a task only its own GPUs, so there they count from zero.
     const visibleGpus =
@@ -104,7 +114,7 @@ export class Workspace {
       scope: this.sandbox ? { kind: 'sandbox' } : { kind: 'unconfined', attemptDir: dir.root },
       workDir: work,
       tmpDir: tmp,
-      ownTimer: keepsOwnTime ? { limitMs: launch.timeLimitMs } : undefined,
+      ownTimer: isBatchJob ? { limitMs: launch.timeLimitMs } : undefined,
       siteEnv: [
         ...[`PATH=${TASK_PATH}`, `HOME=${tmp}`, `TMPDIR=${tmp}`, 'LANG=C.UTF-8'],
         ...[`USER=${user}`, `LOGNAME=${user}`],
@@ -112,7 +122,11 @@ export class Workspace {
         ...(visibleGpus === undefined ? [] : [`CUDA_VISIBLE_DEVICES=${visibleGpus}`]),
         ...(rankLauncher ? [`INTERTIE_LAUNCHER=${rankLauncher}`] : []),
       ],
-      setup: [...(this.rules.setup ?? []), ...tags.map(({ setup }) => setup).filter(Boolean)],
+      setup: [
+        `umask ${(launch.umask ?? DEFAULT_UMASK).toString(8)}`,
+        ...(this.rules.setup ?? []),
+        ...tags.map(({ setup }) => setup).filter(Boolean),
+      ],
       env: launch.env,
       words: launch.command,
       ranks: spansNodes ? undefined : (launch.needs.ranks ?? 1),
@@ -143,6 +157,7 @@ export class Workspace {
         launch,
         ending,
         dir: this.dirOf(launch.key),
+        taskDir: this.sandbox ? INSIDE.work : this.dirOf(launch.key).path('work'),
         inputs,
         maxBytes: this.rules.diskBytes,
       };
@@ -166,6 +181,7 @@ export class Workspace {
   /** In the background. */
   remove(key: AttemptKey): void {
     const [{ root }, spool] = [this.dirOf(key), this.site.shelves.spool(key).dir];
+    this.#trees.release(this.dirOf(key));
     // Renamed first, so that a late wrapper finds no directory rather than one without its claim.
     const doomed = join(this.root, `removed-${randomUUID()}`);
     try {

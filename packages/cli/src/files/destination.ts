@@ -1,0 +1,164 @@
+import { createHash } from 'node:crypto';
+import {
+  chmodSync,
+  closeSync,
+  lstatSync,
+  lutimesSync,
+  openSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type FileEntry, fileTimeOf, UserError } from '@intertie/api';
+import type { PlannedFile } from './download-plan.ts';
+import { contentKey, FetchRecord } from './fetch-record.ts';
+import { isInside } from './gather.ts';
+import { chunksOf, hashOf } from './hash.ts';
+import { type Replaced, ReplacedFiles } from './replaced-files.ts';
+
+/** A later fetch must be able to add to a directory. */
+const OWNER_ALL = 0o700;
+const SETGID = 0o2000;
+
+/** The directory that outputs are fetched to. It loses nothing of the user's, and follows no link that leads out. */
+export class Destination {
+  readonly #record: FetchRecord;
+  readonly #replaced: ReplacedFiles;
+  readonly #newDirectories: FileEntry[] = [];
+
+  private constructor(private readonly root: string) {
+    this.#record = new FetchRecord(root);
+    this.#replaced = new ReplacedFiles(root);
+  }
+
+  static async open(dir: string): Promise<Destination> {
+    await mkdir(dir, { recursive: true });
+    return new Destination(await realpath(dir));
+  }
+
+  get replaced(): Replaced[] {
+    return this.#replaced.list;
+  }
+
+  /** One that is there already keeps its mode. */
+  async makeDirectory(entry: FileEntry): Promise<void> {
+    const { root } = this;
+    const target = join(root, entry.path);
+    if (!lstatSync(target, { throwIfNoEntry: false })) {
+      await mkdir(target, { recursive: true, mode: (entry.mode ?? 0o777) | OWNER_ALL });
+      this.#newDirectories.push(entry);
+    }
+    const real = await realpath(target).catch(() => undefined);
+    if (real === undefined || !isInside(root, real)) {
+      throw new UserError(
+        `${target} is a link that leads out of ${root}, and nothing is written through it. Choose another --to.`,
+      );
+    }
+    if (!statSync(real).isDirectory())
+      throw new UserError(
+        `${target} is a file, and the outputs need a directory there. Move it, or choose another --to.`,
+      );
+  }
+
+  /** Whether the same bytes or the same link are there already. They then get the output's mode and time, once. */
+  async reuse(entry: FileEntry): Promise<boolean> {
+    const path = join(this.root, entry.path);
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory())
+      throw new UserError(
+        `${path} is a directory, and an output has that name. Move it, or choose another --to.`,
+      );
+    if (!stats || (entry.content && stats.size !== entry.content.bytes)) return false;
+    if ((await contentKeyAt(path, stats)) !== contentKey(entry)) return false;
+    if (this.#record.has(entry)) return true;
+    const lacksExecutableBit = entry.mode === undefined && entry.executable && (stats.mode & 0o100) === 0;
+    // Only its owner may set a file's mode and time.
+    if (lacksExecutableBit || stats.uid !== process.getuid?.()) return false;
+    setMetadata(path, entry);
+    this.#record.add(entry, this.#record.writtenAt(entry.path) !== contentKey(entry));
+    return true;
+  }
+
+  /** The file stands under its name only once it is whole and checked. */
+  save(entry: PlannedFile, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    return this.#put(entry, async (draft) => {
+      const file = openSync(draft, 'wx', entry.mode ?? (entry.executable ? 0o777 : 0o666));
+      async function* written(): AsyncGenerator<Uint8Array> {
+        for await (const chunk of chunks) {
+          writeFileSync(file, chunk);
+          yield chunk;
+        }
+      }
+      const { hash } = await hashOf(written()).finally(() => closeSync(file));
+      if (hash !== entry.content.hash)
+        throw new UserError(
+          `${join(this.root, entry.path)} arrived damaged, and was not written. Fetch again.`,
+        );
+    });
+  }
+
+  link(entry: FileEntry & { link: string }): Promise<void> {
+    return this.#put(entry, async (draft) => symlinkSync(entry.link, draft));
+  }
+
+  /** Call it after a failure too, so that the user hears of what was replaced until then. */
+  close(): void {
+    this.#replaced.report();
+    this.#record.save();
+    // Last, since filling a directory changes its time.
+    for (const entry of this.#newDirectories) {
+      const path = join(this.root, entry.path);
+      const inherited = statSync(path).mode & SETGID;
+      setMetadata(path, { ...entry, mode: entry.mode && entry.mode | OWNER_ALL | inherited });
+    }
+  }
+
+  /** A link that is there is replaced, not followed. */
+  async #put(entry: FileEntry, make: (draft: string) => Promise<void>): Promise<void> {
+    const path = join(this.root, entry.path);
+    // Named after its target, so that the next fetch clears what an interrupted one left.
+    const draft = join(
+      dirname(path),
+      `.intertie-${createHash('sha256').update(path).digest('hex').slice(0, 16)}`,
+    );
+    if (lstatSync(draft, { throwIfNoEntry: false })) rmSync(draft);
+    try {
+      await make(draft);
+      setMetadata(draft, entry);
+      // Only now, since the user may have edited it while its successor came.
+      if (await this.#holdsWork(entry)) this.#replaced.keep(entry.path);
+      renameSync(draft, path);
+      this.#record.add(entry, false);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    }
+  }
+
+  /** Whether what is at the output's path differs both from it and from what a fetch last wrote there. */
+  async #holdsWork(entry: FileEntry): Promise<boolean> {
+    const path = join(this.root, entry.path);
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats) return false;
+    const written = this.#record.writtenAt(entry.path);
+    if (written === undefined && stats.isFile() && stats.size !== entry.content?.bytes) return true;
+    const there = await contentKeyAt(path, stats);
+    return there === undefined || (there !== written && there !== contentKey(entry));
+  }
+}
+
+async function contentKeyAt(path: string, stats: Stats): Promise<string | undefined> {
+  if (stats.isSymbolicLink()) return contentKey({ link: readlinkSync(path) });
+  return stats.isFile() ? contentKey({ content: await hashOf(chunksOf(path)) }) : undefined;
+}
+
+function setMetadata(path: string, { mode, mtimeUs, link }: FileEntry): void {
+  if (mode !== undefined && link === undefined) chmodSync(path, mode);
+  if (mtimeUs !== undefined) lutimesSync(path, new Date(), fileTimeOf(mtimeUs));
+}

@@ -1,0 +1,65 @@
+// The last step of making a task's directory, where its inputs are large. It is a shell script, so that it can run
+// on the task's own machine: only there can it be known whether an overlay works.
+import { execFile } from 'node:child_process';
+import { existsSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { AttemptDir } from './attempt-dir.ts';
+
+// These lie in the attempt's directory, which is also where the script and the launcher start.
+const SCRIPT = 'large-inputs';
+const TREE_LINK = 'shared';
+const OVERLAY_MARK = 'overlaid';
+const LISTING = 'placed';
+const OVERLAY = `--overlay-src ${TREE_LINK} --overlay work overlay-work`;
+
+/** Shell that runs the script, if there is one. */
+export const FINISH_INPUTS = `{ [ ! -e ${SCRIPT} ] || /bin/sh ${SCRIPT}; }`;
+
+/** Shell for bubblewrap's options that show the shared tree beneath the task's own files, if an overlay was chosen. */
+export function overlayOptions(mountPoint: string): string {
+  return `$([ ! -e ${OVERLAY_MARK} ] || echo ${OVERLAY} ${mountPoint})`;
+}
+
+/**
+ * The script chooses an overlay of `tree`, which needs bubblewrap 0.11, Linux 5.11 and a local file system, or else
+ * copies it. Last it lists the files, so that those that the task leaves alone need not be read again.
+ */
+export function writeFinishingScript(dir: AttemptDir, tree: string | undefined, mayOverlay: boolean): void {
+  const probe = `bwrap --unshare-user-try --ro-bind / / ${OVERLAY} "$PWD/work" true 2>/dev/null`;
+  const overlay = `mkdir -p overlay-work && ${probe} && : >${OVERLAY_MARK}`;
+  // The pause puts the last copy in an earlier tick of the clock than the listing.
+  const copy = `{ cp -RP --preserve=mode,timestamps --reflink=auto ${TREE_LINK}/. work && sleep 0.02; }`;
+  const list = `find work -type f -printf '%i %P\\0' >${LISTING}`;
+  const steps = tree === undefined ? list : `{ ${mayOverlay ? `${overlay} || ` : ''}${copy}; } && ${list}`;
+  for (const name of [TREE_LINK, OVERLAY_MARK]) rmSync(join(dir.root, name), { force: true });
+  if (tree !== undefined) symlinkSync(tree, join(dir.root, TREE_LINK));
+  writeFileSync(join(dir.root, SCRIPT), `${steps}\n`);
+}
+
+/** Runs the script on this machine. */
+export async function finishInputs(dir: AttemptDir): Promise<void> {
+  await promisify(execFile)('/bin/sh', [SCRIPT], { cwd: dir.root }).catch(({ stderr }) => {
+    throw new Error(`its inputs could not be copied: ${stderr.split('\n', 1)[0]}`);
+  });
+}
+
+/** The shared tree that the attempt uses. */
+export function treeOf(dir: AttemptDir): string | undefined {
+  const link = join(dir.root, TREE_LINK);
+  return existsSync(link) ? readlinkSync(link) : undefined;
+}
+
+export interface Placed {
+  /** Each as "INODE PATH". */
+  files: Set<string>;
+  listedAtNs: bigint;
+}
+
+/** What the script listed, if it ran. */
+export async function readPlaced(dir: AttemptDir): Promise<Placed | undefined> {
+  const path = join(dir.root, LISTING);
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats && { files: new Set((await readFile(path, 'utf8')).split('\0')), listedAtNs: stats.mtimeNs };
+}
