@@ -188,6 +188,15 @@ describe.skipIf(!inject('chromium'))('the page', () => {
     expect(await page.locator('main img').count()).toBe(0);
   });
 
+  test('says of a suspended peer how to let it back in', async () => {
+    const json = (await net.a.client.peers()).map((peer) => ({ ...peer, connected: false, suspended: true }));
+    const page = await open(origin);
+    await page.route('**/v1/peers', (route) => route.fulfill({ json }));
+    await page.goto(await linkTo(''));
+    await page.getByRole('link', { name: 'b, suspended' }).press('Enter');
+    await textOf(page.locator('.notice code')).toBe('intertie confirm --partners b');
+  });
+
   test('is held by its policy to its own files, and to making no markup', async () => {
     const page = await open(origin, /TrustedHTML/);
     await page.getByRole('heading', { name: 'Sign in' }).waitFor();

@@ -12,6 +12,8 @@ test.each([
   [{ draining: true }, 'warn', 'draining', 0],
   [{ avoided: { kind: 'failing' } }, 'bad', 'avoided', 0],
   [{ takesGuests: false }, 'good', 'takes no guests', 0],
+  [{ suspended: true, standby: false }, 'warn', 'suspended', 0],
+  [{ suspendsUs: true }, 'warn', 'suspending us', 0],
   [{ standby: false }, 'idle', 'away', 0],
 ])('a peer with no link and %o is shown as %s, "%s", with %i CPUs for us', (changes, tone, label, cpus) => {
   const peer = { ...unlinked, ...changes };

@@ -7,15 +7,18 @@ export function isAway({ connected, standby }: PeerInfo): boolean {
   return !connected && !standby;
 }
 
-/** The idle CPUs that our tasks could have there. Each that it holds has at least one of its cap. */
+/** The idle CPUs that our tasks could have there. Each task that it holds takes at least one CPU of its cap for us. */
 export function cpusOpenToUs(peer: PeerInfo): number {
-  if (isAway(peer) || !peer.takesGuests || peer.draining || peer.avoided) return 0;
+  const { suspended, suspendsUs, avoided, draining, takesGuests } = peer;
+  if (isAway(peer) || suspended || suspendsUs || avoided || draining || !takesGuests) return 0;
   const cap = peer.itsTerms?.maxCpus ?? Number.POSITIVE_INFINITY;
   return Math.max(0, Math.min(peer.idleCpus ?? 0, cap - peer.ourTasks));
 }
 
 export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
+  if (peer.suspended) return { tone: 'warn', label: 'suspended' };
   if (isAway(peer)) return { tone: 'idle', label: 'away' };
+  if (peer.suspendsUs) return { tone: 'warn', label: 'suspending us' };
   if (peer.avoided) return { tone: 'bad', label: 'avoided' };
   if (peer.draining) return { tone: 'warn', label: 'draining' };
   if (peer.takesGuests === false) return { tone: 'good', label: 'takes no guests' };

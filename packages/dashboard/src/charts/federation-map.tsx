@@ -12,8 +12,8 @@ const RADIUS = { home: 42, peer: 24, dot: 3.5 };
 const BEND_PX = 13;
 /** A single row of sites is drawn at this width, and enlarged to fill the room. */
 export const LEAST_MAP_WIDTH_PX = 560;
-/** More peers than this get a taller picture. */
-const FEW_PEERS = 8;
+/** More peers than this, or a name of more lines, get a taller picture. */
+const FEW = { peers: 8, lines: 2 };
 /** A longer name does not fit in this site's ring. The top bar has it. */
 const HOME_NAME_CHARS = 9;
 
@@ -135,9 +135,9 @@ function Picture({ site, now, peers, room }: FederationProps & { room: Size }): 
 }
 
 export function FederationMap(props: FederationProps): VNode {
+  const { peers } = props;
+  const isCrowded = peers.length > FEW.peers || peers.some(({ name }) => linesOf(name).length > FEW.lines);
   return (
-    <Canvas kind={props.peers.length > FEW_PEERS ? 'map crowded' : 'map'}>
-      {(room) => <Picture {...props} room={room} />}
-    </Canvas>
+    <Canvas kind={isCrowded ? 'map crowded' : 'map'}>{(room) => <Picture {...props} room={room} />}</Canvas>
   );
 }

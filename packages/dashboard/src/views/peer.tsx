@@ -60,13 +60,22 @@ function Reputation({ peer }: { peer: PeerInfo }): VNode {
   );
 }
 
-function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string }): VNode {
-  const { name, problem, avoided, nodeClasses, cpus, busyCpus } = peer;
+function PeerNotices({ peer }: { peer: PeerInfo }): VNode {
+  const { name, suspended, suspendsUs, problem, avoided } = peer;
   return (
     <>
-      <Heading title={name} trail={[{ label: 'Peers', href: href(['peers']) }]}>
-        <PeerBadges peer={peer} />
-      </Heading>
+      {suspended && (
+        <Notice tone="warn">
+          It has been suspended since this site was restored or rolled back, so no work passes either way. An
+          administrator here can end that with <code>intertie confirm --partners {name}</code>.
+        </Notice>
+      )}
+      {suspendsUs && (
+        <Notice tone="warn">
+          It was restored or rolled back, and has suspended this site. Its administrator can end that with{' '}
+          <code>intertie confirm</code>.
+        </Notice>
+      )}
       {problem && <Notice tone="warn">It could not be reached: {problem}</Notice>}
       {peer.outOfDate && (
         <Notice tone="warn">
@@ -80,6 +89,18 @@ function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string 
           {avoided.probeInMs > 0 ? `in ${duration(avoided.probeInMs)}` : 'now'}.
         </Notice>
       )}
+    </>
+  );
+}
+
+function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string }): VNode {
+  const { name, nodeClasses, cpus, busyCpus } = peer;
+  return (
+    <>
+      <Heading title={name} trail={[{ label: 'Peers', href: href(['peers']) }]}>
+        <PeerBadges peer={peer} />
+      </Heading>
+      <PeerNotices peer={peer} />
       <Tiles>
         <Tile
           label="CPUs in use"
