@@ -85,7 +85,7 @@ test('the administrator sees it everywhere, with the next step', async () => {
   expect(pool.stdout).toMatch(/^kept .* suspended/m);
   expect([doctor.code, doctor.stdout]).toEqual([
     1,
-    expect.stringMatching(/^failed +suspended: .*\n.*intertie confirm/),
+    expect.stringMatching(/^warning +suspended: .*\n.*intertie confirm.*failed +partner b: It is suspended/s),
   ]);
 });
 

@@ -1,6 +1,6 @@
 import { ApiError, type Client } from '@intertie/api';
 import { headcountOf } from '../terminal/suspension-text.ts';
-import { type Finding, failed } from './finding.ts';
+import { type Finding, warning } from './finding.ts';
 
 export async function checkSuspensions(client: Client): Promise<Finding[]> {
   const who = await client.suspended().then(headcountOf, (error) => {
@@ -10,7 +10,7 @@ export async function checkSuspensions(client: Client): Promise<Finding[]> {
   });
   if (!who) return [];
   return [
-    failed(
+    warning(
       'suspended',
       `A restore or a roll-back has suspended ${who}, since the site cannot tell whom it had revoked.`,
       'List them with `intertie confirm`, which also lets them back in.',
