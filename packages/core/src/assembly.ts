@@ -22,6 +22,7 @@ import { Members } from './membership/members.ts';
 import { Users } from './membership/users.ts';
 import { Workers } from './membership/workers.ts';
 import { Advertiser } from './placement/advertiser.ts';
+import { Backlog } from './placement/backlog.ts';
 import { Estimator } from './placement/estimator.ts';
 import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
@@ -35,6 +36,7 @@ import { Reservations } from './placement/reservations.ts';
 import { Scout } from './placement/scout.ts';
 import { Survival } from './placement/survival.ts';
 import { UserShares } from './placement/user-shares.ts';
+import { WaitReasons } from './placement/wait-reasons.ts';
 import { DeadlineCalibration } from './prediction/calibration.ts';
 import { HistoryPredictor } from './prediction/history-predictor.ts';
 import { PeerDelays } from './prediction/peer-delays.ts';
@@ -78,6 +80,7 @@ export interface Modules {
   host: Host;
   cancellation: Cancellation;
   estimator: Estimator;
+  waitReasons: WaitReasons;
   placer: Placer;
 }
 
@@ -158,10 +161,13 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     matchmaker,
     openings,
     forecaster,
-    predictor,
     waits,
     calibration,
+    jobs,
+    new Backlog(context, ledger, matchmaker, predictor),
+    reputation,
   );
+  const waitReasons = new WaitReasons(context, site, matchmaker, openings, forecaster);
   const window = new HomeWindow(site, ledger.at(context.settings.self));
   const scout = new Scout(context, links, forecaster);
   const order = new LaneOrder(context, shares);
@@ -212,6 +218,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     host,
     cancellation,
     estimator,
+    waitReasons,
     placer,
   };
 }

@@ -113,11 +113,12 @@ export {
 } from './modular/modular-job.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
 export type { PeerSummary } from './peer-summary.ts';
-export { type Decision, GROUND_WORDS, OBSTACLE_WORDS } from './placement/decision.ts';
+export { type Decision, GROUND_WORDS, OBSTACLE_WORDS, type RuledOut } from './placement/decision.ts';
 export { drawChances } from './placement/draw.ts';
 export type { Estimate, Prospect } from './placement/estimator.ts';
 export { mustSpan } from './placement/match.ts';
 export { CERTAIN } from './placement/survival.ts';
+export type { WaitingTasks, WaitReason } from './placement/wait-reasons.ts';
 export { featuresOf } from './prediction/features.ts';
 export { HistoryPredictor } from './prediction/history-predictor.ts';
 export { perHour } from './reputation/failure-model.ts';

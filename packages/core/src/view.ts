@@ -1,4 +1,4 @@
-import { type AttemptId, LIMITS, type Profile, type SiteId } from '@intertie/protocol';
+import { type AttemptId, LIMITS, type Needs, type Profile, type SiteId } from '@intertie/protocol';
 import type { Modules } from './assembly.ts';
 import type { OpenAuditEntry } from './audit/entry.ts';
 import { type Census, takeCensus } from './census.ts';
@@ -12,14 +12,27 @@ import { specProblem } from './jobs/submission.ts';
 import { mayHaveStarted } from './jobs/task.ts';
 import type { Candidate } from './membership/introductions.ts';
 import { type PeerSummary, summarisePeer } from './peer-summary.ts';
-import type { Decision } from './placement/decision.ts';
+import type { Decision, RuledOut } from './placement/decision.ts';
 import type { Estimate, Prospect } from './placement/estimator.ts';
-import { assuranceProblem, unfitMessage } from './placement/unfit.ts';
+import { assuranceProblem, shortfall, unfitMessage } from './placement/unfit.ts';
+import type { WaitingTasks, WaitReason } from './placement/wait-reasons.ts';
 import type { Drain, ForwardableJob } from './sharing/sharing.ts';
 
 /** Files that one attempt entitles a peer to read. */
 export type Grant =
   { kind: 'inputs'; supplier: Supplier; cargo: Cargo } | { kind: 'results'; key: AttemptKey; cargo: Cargo };
+
+/** When an open job will end, and why its tasks wait. */
+export interface JobOutlook {
+  prospect?: Prospect;
+  waits: WaitingTasks[];
+}
+
+export interface Outlooks {
+  byJob: Map<JobId, JobOutlook>;
+  /** For the end of all the jobs. */
+  overall?: Prospect;
+}
 
 /** Questions about a gateway. None of them changes it. */
 export class View {
@@ -94,10 +107,10 @@ export class View {
     }));
   }
 
-  /** As if it were submitted now, and waited for no other job. Undefined if none of its sites is connected. */
+  /** As if it were submitted now. Undefined if none of its sites is connected, or a job that it waits for has no estimate. */
   estimate(spec: JobSpec, taskInputs: TaskInputs[] = []): Estimate | undefined {
     const { context, estimator } = this.modules;
-    return estimator.estimate(newJob(0, context.now.wallMs, { ...spec, after: undefined }, taskInputs));
+    return estimator.estimate(newJob(0, context.now.wallMs, spec, taskInputs));
   }
 
   /** The chance that one of the job's tasks survives, at each site that could ever run it. */
@@ -109,9 +122,30 @@ export class View {
     );
   }
 
-  prospectOf(id: JobId): Prospect | undefined {
+  /** Of those that are open. A modular job's modules are given together, each after those that it waits for. */
+  outlooksOf(ids: readonly JobId[]): Outlooks {
+    const { jobs, estimator, waitReasons } = this.modules;
+    const open = ids.flatMap((id) => jobs.get(id) ?? []);
+    const { each, all } = estimator.prospectsOf(open);
+    const byJob = new Map(
+      open.map((job, at) => [job.record.id, { prospect: each[at], waits: waitReasons.ofJob(job) }]),
+    );
+    return { byJob, overall: all };
+  }
+
+  /** Only for a task that has not ended. */
+  waitReasonOf(id: JobId, index: number): WaitReason | undefined {
     const job = this.modules.jobs.get(id);
-    return job && this.modules.estimator.prospectOf(job);
+    return job && this.modules.waitReasons.ofTask(job, job.tasks.get(index));
+  }
+
+  /** The words that follow the site's name. */
+  obstacleWords({ site, obstacle }: RuledOut, needs: Needs): string {
+    return shortfall(obstacle, needs, this.modules.matchmaker.profileOf(site));
+  }
+
+  isAway(site: SiteId): boolean {
+    return this.modules.matchmaker.isAway(site);
   }
 
   census(): Census {
@@ -126,6 +160,10 @@ export class View {
     return this.modules.placer.hasWaiting;
   }
 
+  get openJobs(): number {
+    return this.modules.jobs.size;
+  }
+
   isOpen(id: JobId): boolean {
     return this.modules.jobs.get(id) !== undefined;
   }
@@ -135,7 +173,7 @@ export class View {
     return this.modules.ledger.get(key) !== undefined;
   }
 
-  /** Why a task that no site holds is waiting: the latest decision for its lane. */
+  /** The latest decision for the task's lane, which may have placed another task. */
   whyWaiting(id: JobId, index: number): Decision | undefined {
     const job = this.modules.jobs.get(id);
     return job?.laneFor(job.tasks.get(index)).lastDecision;

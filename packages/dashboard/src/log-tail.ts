@@ -14,6 +14,8 @@ export interface LogView {
   isTail: boolean;
   isTooLong: boolean;
   final: boolean;
+  /** Why no more of it can be read. */
+  problem?: string;
 }
 
 /** A line that a progress bar has drawn over and over shows as it was last drawn. */
@@ -35,7 +37,7 @@ export class LogTail {
 
   async catchUp(signal: AbortSignal): Promise<LogView> {
     const from = { attempt: this.#attempt, offset: this.#read.offset };
-    const { attempt, final, content } = await gateway.log(this.job, this.index, this.stream, from);
+    const { attempt, final, problem, content } = await gateway.log(this.job, this.index, this.stream, from);
     if ((attempt ?? undefined) !== this.#attempt) {
       this.#attempt = attempt ?? undefined;
       this.#read = { offset: 0, raw: '', isTail: false, decoder: new TextDecoder() };
@@ -51,6 +53,12 @@ export class LogTail {
       read.raw = raw.slice(-KEPT_CHARS);
     }
     await reader?.cancel();
-    return { text: printable(read.raw), isTail: read.isTail, isTooLong: read.offset >= MAX_LOG_BYTES, final };
+    return {
+      text: printable(read.raw),
+      isTail: read.isTail,
+      isTooLong: read.offset >= MAX_LOG_BYTES,
+      final,
+      problem,
+    };
   }
 }

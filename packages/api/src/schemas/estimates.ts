@@ -7,10 +7,27 @@ export const prospectInfo = z
     earlyMs: z.number(),
     likelyMs: z.number(),
     lateMs: z.number(),
+    range: z.string().describe('The early and the late time in words, such as "40 s to 3 min".'),
     deadlineChance: z.number().nullable().describe('Null for a job with no deadline.'),
   })
   .describe('Times are from now. Eight jobs in ten should end between the early and the late one.');
 export type ProspectInfo = z.output<typeof prospectInfo>;
+
+export const waitInfo = z
+  .object({
+    kind: z
+      .string()
+      .describe('One of dependency, inputs, throttled, starting, queued, no-room, no-site and site-away.'),
+    tasks: z.int().describe('How many tasks it is true of.'),
+    text: z.string().describe('The reason, in full sentences.'),
+    awaits: z
+      .array(z.object({ job: z.string(), name: z.string() }))
+      .describe('The jobs that it waits for, each with the name that the text gives it.'),
+    ruledOut: z.array(ruledOutSite).describe('Why each other site that the job allows does not take it now.'),
+    unlisted: z.int(),
+  })
+  .meta({ id: 'WaitInfo', description: 'Why tasks wait, as things stand now.' });
+export type WaitInfo = z.output<typeof waitInfo>;
 
 const siteProspect = prospectInfo.extend({
   site: z.string(),
@@ -47,7 +64,7 @@ export type SiteChoiceInfo = z.output<typeof siteChoiceInfo>;
 export const modularEstimateInfo = z.object({
   modules: z
     .array(estimateInfo.extend({ name: z.string() }))
-    .describe('Each as if it could start now, with only its own inputs.'),
+    .describe('Each as if it came after no other module, with only its own inputs.'),
   siteChoice: siteChoiceInfo.nullable().describe('Null unless the objective is reliability.'),
 });
 export type ModularEstimateInfo = z.output<typeof modularEstimateInfo>;

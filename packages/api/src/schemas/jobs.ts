@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { JOB_STATES } from '../replies.ts';
-import { prospectInfo, siteChoiceInfo } from './estimates.ts';
+import { prospectInfo, siteChoiceInfo, waitInfo } from './estimates.ts';
 import { taskState } from './tasks.ts';
 
 const plainJob = z.object({
@@ -17,8 +17,12 @@ const plainJob = z.object({
   prospect: prospectInfo
     .nullable()
     .describe(
-      'When it will end. Null in listings and events, once it has ended, and while that cannot be said.',
+      'When it will end. Null in listings and events, once it has ended, and while that cannot be said. Null too in the reply to a submission with no deadline, behind more than 1,000 open jobs.',
     ),
+  waits: z
+    .array(waitInfo)
+    .optional()
+    .describe('Its waiting tasks, by reason. Absent where no estimate is attempted, and once it has ended.'),
   total: z.int(),
   counts: z.record(taskState, z.int()),
   sites: z.record(z.string(), z.int()).describe('Ended tasks, by the site where they last ran.'),

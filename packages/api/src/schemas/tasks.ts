@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { JOB_STATES } from '../replies.ts';
 import { fileEntry } from '../requests.ts';
-import { ruledOutSite } from './estimates.ts';
+import { ruledOutSite, waitInfo } from './estimates.ts';
 
 export const taskState = z.enum([...JOB_STATES, 'lost']);
 export type TaskState = z.output<typeof taskState>;
@@ -16,7 +16,10 @@ export const taskInfo = z
     attempts: z.int().describe('How many times it was started, or may have been.'),
     cause: z.string().nullable(),
     detail: z.string().nullable(),
-    runtimeMs: z.number().nullable(),
+    runtimeMs: z
+      .number()
+      .nullable()
+      .describe('So far, for a running task. Null if it has not started, or its site never said.'),
   })
   .meta({ id: 'TaskInfo' });
 export type TaskInfo = z.output<typeof taskInfo>;
@@ -74,9 +77,10 @@ export const explanation = taskInfo
     job: z.string().describe('For a task of a module, the modular job.'),
     advice: z.string().nullable(),
     placements: z.array(attemptInfo),
+    wait: waitInfo.nullable().describe('For a task that has not started, or whose site is away.'),
     waiting: decisionInfo
       .nullable()
-      .describe('For a task that has not started: the latest decision about tasks like it.'),
+      .describe('For a task that is free to start: the latest decision about tasks like it.'),
   })
   .meta({ id: 'Explanation' });
 export type Explanation = z.output<typeof explanation>;
@@ -90,5 +94,6 @@ export const logInfo = z.object({
     ),
   site: z.string().nullable(),
   final: z.boolean().describe('The task has ended, and this is the rest of its log.'),
+  problem: z.string().optional().describe('Why the log cannot be read. No bytes come with it.'),
 });
 export type LogInfo = z.output<typeof logInfo>;

@@ -23,6 +23,7 @@ export async function copyLog(
 ): Promise<void> {
   let attempt: number | undefined;
   let offset = 0;
+  let problem: string | undefined;
   const text = out.isTTY ? new LogText() : undefined;
   const copyNext = async (): Promise<'final' | 'more' | 'nothing-new'> => {
     const log = await client.log(id, index, stream, { attempt, offset });
@@ -30,6 +31,10 @@ export async function copyLog(
       if (offset > 0) note(`Task ${index} was started again, at ${log.site}. Its ${stream} begins anew.`);
       [attempt, offset] = [log.attempt, 0];
     }
+    // Whoever follows gets the rest when the site is back, so a passing problem is told only to a person.
+    const isWorthTelling = !follow || log.final || process.stderr.isTTY;
+    if (log.problem && log.problem !== problem && isWorthTelling) note(`Task ${index}: ${log.problem}`);
+    problem = log.problem;
     const before = offset;
     for await (const chunk of log.content) {
       offset += chunk.length;

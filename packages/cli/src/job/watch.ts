@@ -1,6 +1,5 @@
 import type { Client, JobInfo } from '@intertie/api';
 import { acrossRestarts } from '../retries.ts';
-import { rangeText } from '../terminal/estimate-text.ts';
 import { countsLine, summaryLines } from '../terminal/job-text.ts';
 import { note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
@@ -20,6 +19,15 @@ export function earlyWarning(job: JobInfo): string | undefined {
   return `The first ${failed} tasks all failed. See why with \`intertie status ${job.id}\`, or stop with \`intertie cancel ${job.id}\`.`;
 }
 
+/** A job that runs and has an estimate needs no reason, and the line has little room. */
+function remarkOn(job: JobInfo): string {
+  const { counts, prospect, waits = [] } = job;
+  const wait = waits.find(({ kind }) => kind === 'site-away' || kind === 'no-site') ?? waits[0];
+  const left = prospect ? `; ${prospect.range} left` : '';
+  if (!wait || (counts.running > 0 && prospect)) return countsLine(job) + left;
+  return wait.text.replace(/\.$/, '') + left;
+}
+
 /** Returns the job once it has ended, or as it stands after `timeoutMs`. */
 export async function watch(
   client: Client,
@@ -35,10 +43,7 @@ export async function watch(
     const warning: string | undefined = warned ? undefined : earlyWarning(job);
     if (warning) note(warning, ...summaryLines(job).slice(1));
     warned ||= warning !== undefined;
-    progress.set(
-      job.total - job.counts.waiting - job.counts.running,
-      `${countsLine(job)}${job.prospect ? `; ${rangeText(job.prospect)} left` : ''}`,
-    );
+    progress.set(job.total - job.counts.waiting - job.counts.running, remarkOn(job));
     job = await acrossRestarts(() => client.job(id, Math.min(POLL_MS, leftMs())));
   }
   progress.clear();

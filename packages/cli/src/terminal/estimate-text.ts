@@ -5,14 +5,9 @@ export function percent(chance: number): string {
   return `${Math.round(100 * chance)}%`;
 }
 
-export function rangeText({ earlyMs, lateMs }: ProspectInfo): string {
-  const [early, late] = [formatDuration(earlyMs), formatDuration(lateMs)];
-  return early === late ? `about ${late}` : `${early} to ${late}`;
-}
-
 export function prospectLine(prospect: ProspectInfo): string {
   const { deadlineChance } = prospect;
-  return `It should end in ${rangeText(prospect)}${deadlineChance === null ? '' : `, and meets its deadline with a chance of ${percent(deadlineChance)}`}.`;
+  return `It should end in ${prospect.range}${deadlineChance === null ? '' : `, and meets its deadline with a chance of ${percent(deadlineChance)}`}.`;
 }
 
 export function estimateLines(estimate: EstimateInfo): string[] {
@@ -31,7 +26,7 @@ export function estimateLines(estimate: EstimateInfo): string[] {
     formatDuration(each.runtimeMs),
     each.basis,
     percent(each.survival),
-    rangeText(each),
+    each.range,
     ...(each.deadlineChance === null ? [] : [percent(each.deadlineChance)]),
   ]);
   return [

@@ -1,23 +1,22 @@
 import { type AttemptInfo, type DecisionInfo, type Explanation, formatDuration } from '@intertie/api';
 import { percent } from './estimate-text.ts';
 import { taskLabel, withDetail } from './job-text.ts';
-import { counted, table } from './print.ts';
+import { table } from './print.ts';
+import { ruledOutLines } from './wait-text.ts';
 
 export function explanationLines(task: Explanation): string[] {
-  const { job, state, site, cause, detail, advice, placements, waiting } = task;
+  const { job, state, site, cause, detail, advice, placements, wait } = task;
   const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : `. ${advice ?? ''}`.trimEnd();
   const lines = [`Task ${taskLabel(task)} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
-  for (const [position, attempt] of placements.entries()) {
+  if (wait) lines.push(...ruledOutLines(wait).map((line) => `   ${line}`));
+  // The reason above speaks for a placement that has yet to start, whose forecast may be long out of date.
+  const attempts = placements.filter(({ phase }) => phase === 'running' || phase === 'ended');
+  for (const [position, attempt] of attempts.entries()) {
     lines.push(
       '',
       `${position + 1}. Placed at ${attempt.site}, because ${attempt.decision.reason}. ${fateOf(attempt)}`,
     );
     lines.push(...decisionLines(attempt.decision));
-  }
-  if (waiting && waiting.at !== placements.at(-1)?.decision.at) {
-    const [best] = waiting.candidates;
-    const verdict = best ? `${best.site} was chosen, because ${waiting.reason}` : waiting.reason;
-    lines.push('', `At the latest look for this job's waiting tasks, ${verdict}.`, ...decisionLines(waiting));
   }
   return lines;
 }
@@ -61,7 +60,6 @@ function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string
   return [
     ...(rows.length > 0 ? table(header, rows) : []),
     ...candidates.flatMap(survivalLines),
-    ...ruledOut.map(({ site, reason }) => `${site} ${reason}`),
-    ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
+    ...ruledOutLines({ ruledOut, unlisted }),
   ].map((line) => `   ${line}`);
 }

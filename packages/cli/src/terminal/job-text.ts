@@ -1,7 +1,8 @@
 import { formatDuration, type JobInfo, type TaskInfo } from '@intertie/api';
-import { prospectLine, rangeText } from './estimate-text.ts';
+import { prospectLine } from './estimate-text.ts';
 import { siteChoiceLines } from './modular-text.ts';
 import { counted, table } from './print.ts';
+import { waitLines } from './wait-text.ts';
 
 function tally(counts: Record<string, number>, phrase: (name: string, count: number) => string): string {
   return Object.entries(counts)
@@ -23,7 +24,7 @@ export function summaryLines(job: JobInfo): string[] {
   const title = job.partOf ? `Module ${job.name} of job ${job.partOf}` : `Job ${job.id} (${job.name})`;
   return [
     `${title} ${job.finishedAt ? 'ended' : `is ${job.state}`}: ${countsLine(job)}${sites && ` (${sites})`}.`,
-    ...(job.awaits.length > 0 ? [`  It waits for job ${job.awaits.join(', ')}.`] : []),
+    ...(job.waits ?? []).flatMap(waitLines).map((line) => `  ${line}`),
     ...(job.prospect ? [`  ${prospectLine(job.prospect)}`] : []),
     ...(job.modules?.flatMap((module) => failureLines(module, `${module.name}: `)) ?? failureLines(job, '')),
   ];
@@ -44,7 +45,7 @@ export function overviewLines(job: JobInfo): string[] {
     module.after.join(', ') || null,
     countsLine(module),
     sitesText(module) || null,
-    module.prospect && rangeText(module.prospect),
+    module.prospect?.range ?? null,
   ]);
   return [
     ...summaryLines(job),

@@ -1,6 +1,5 @@
 import { formatDuration, type ModularEstimateInfo, type SiteChoiceInfo } from '@intertie/api';
 import type { Verdict } from '../sbatch/check/check.ts';
-import { rangeText } from './estimate-text.ts';
 import { counted, table } from './print.ts';
 
 /** From its logarithm, since a large sweep's chance of losing no task at all is too small for a number. */
@@ -42,14 +41,14 @@ export function modularEstimateLines({ modules, siteChoice }: ModularEstimateInf
     const [best] = module.sites;
     return [
       module.name,
-      rangeText(module),
+      module.range,
       best?.site ?? null,
       best ? formatDuration(best.runtimeMs) : null,
       best?.basis ?? null,
     ];
   });
   return [
-    'Each module is judged alone, as if it could start now. Those that follow one another add up.',
+    'Each module is judged alone, as if it came after no other. Those that follow one another add up.',
     '',
     ...table(['MODULE', 'ENDS IN', 'QUICKEST AT', 'EACH TASK', 'KNOWN FROM'], rows),
     ...(siteChoice ? ['', ...siteChoiceLines(siteChoice)] : []),

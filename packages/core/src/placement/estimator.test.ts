@@ -2,10 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { seededRandom } from '../driver/random.ts';
 import { GiB, jobSpec } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
+import { HOUR_MS } from '../time.ts';
 import { draw, drawChances } from './draw.ts';
 
 const estimate = (site, options) => site.request(({ view }) => view.estimate(jobSpec(options)));
-const prospect = (site, job) => site.request(({ view }) => view.prospectOf(job));
+const prospect = (site, job) => site.request(({ view }) => view.outlooksOf([job]).overall);
 const teach = (site, options) => site.finish(site.submit({ command: 'sleep 10', tasks: 8, ...options }));
 const runtimeAt = (site, where) =>
   estimate(site, { command: 'sleep 10' }).sites.find((each) => each.site === where).runtimeMs;
@@ -93,6 +94,134 @@ describe('an estimate', () => {
       false,
     ]);
   });
+});
+
+describe('a job whose tasks overrun their prediction', () => {
+  test('is given more time as they go on, and its deadline less chance', () => {
+    const world = new World({ a: { cpus: 1 }, b: { cpus: 4 }, c: { cpus: 4 } });
+    teach(world.a, { command: 'sleep 1', tasks: 18 });
+    world.run(1_000);
+    for (const site of world.sites) site.slowness = 40;
+    const job = world.a.submit({ command: 'sleep 1', tasks: 18, deadlineMs: 45_000 });
+    const [first, second, third] = [5_000, 10_000, 20_000].map((forMs) => {
+      world.run(forMs);
+      return prospect(world.a, job);
+    });
+    expect(first.earlyMs).toBeGreaterThan(5_000);
+    expect(second.likelyMs).toBeGreaterThan(2 * first.likelyMs);
+    // The second round will take at least as long as the first has so far.
+    expect([third.earlyMs > 35_000, third.deadlineChance]).toEqual([true, 0]);
+  });
+
+  test('is not promised by its first, quick tasks', () => {
+    const world = new World({ a: {} });
+    const job = world.a.submit({ command: 'sleep 0.3', tasks: 12 });
+    world.runUntil(() => world.a.runs.length === 6);
+    world.a.slowness = 400;
+    world.run(30_000);
+    expect(prospect(world.a, job).earlyMs).toBeGreaterThan(30_000);
+  });
+
+  test('ends no sooner than a straggler, which is not taken for the rule', () => {
+    const world = new World({ a: { cpus: 4 } });
+    teach(world.a, { command: 'sleep 1', tasks: 64 });
+    // These leave one slot, so that only one task starts slow.
+    world.a.submit({ command: 'sleep 1', tasks: 3 });
+    world.run(100);
+    world.a.slowness = 1_000;
+    const job = world.a.submit({ command: 'sleep 1', tasks: 400 });
+    world.runUntil(() => world.a.runs.length > 67);
+    world.a.slowness = 1;
+    world.run(99_000);
+    const { likelyMs, lateMs } = prospect(world.a, job);
+    expect([likelyMs > 40_000, lateMs < 250_000]).toEqual([true, true]);
+  });
+
+  test('has a range, and not its time limit alone', () => {
+    const world = new World({ a: {} });
+    const job = { command: 'sleep 2', work: { timeLimitMs: HOUR_MS } };
+    teach(world.a, job);
+    world.a.slowness = 10;
+    const id = world.a.submit(job);
+    world.run(16_000);
+    const { earlyMs, likelyMs, lateMs } = prospect(world.a, id);
+    expect([earlyMs < 4_000, likelyMs < 60_000, lateMs > 60_000]).toEqual([true, true, true]);
+  });
+});
+
+describe('a job ends no sooner than', () => {
+  const LONG = { command: 'sleep 100', work: { timeLimitMs: 180_000 } };
+  const isNoSooner = (later, earlier) =>
+    ['earlyMs', 'likelyMs', 'lateMs'].every((point) => later[point] >= earlier[point]);
+
+  test.each([
+    ['CPU', { a: {}, b: {} }, { sites: ['a'] }],
+    ['GPU', { a: { cpus: 4, gpus: 1 } }, { needs: { gpus: 1 } }],
+    ['partner', { a: {}, b: {} }, { sites: ['b'] }],
+  ])('the one that holds its %s, however short earlier waits were', (_, sites, where) => {
+    const world = new World(sites);
+    for (let round = 0; round < 8; round++)
+      world.a.finish([1, 2].map(() => world.a.submit({ command: 'sleep 0.1', ...where }))[1]);
+    const ahead = world.a.submit({ ...LONG, ...where });
+    world.run(1_000);
+    const quick = { command: 'sleep 0.1', ...where };
+    expect(isNoSooner(estimate(world.a, quick), prospect(world.a, ahead))).toBe(true);
+    const job = world.a.submit(quick);
+    for (const forMs of [0, 30_000]) {
+      world.run(forMs);
+      expect(isNoSooner(prospect(world.a, job), prospect(world.a, ahead))).toBe(true);
+    }
+  });
+
+  test('those that are queued before it', () => {
+    const world = new World({ a: {} });
+    teach(world.a);
+    const jobs = Array.from({ length: 10 }, () => world.a.submit({ command: 'sleep 10' }));
+    world.run(100);
+    expect(jobs.map((job) => Math.round(prospect(world.a, job).likelyMs / 10_000))).toEqual(
+      jobs.map((_, at) => at + 1),
+    );
+  });
+
+  test('the jobs of --after and its own work together, before it is submitted too', () => {
+    const world = new World({ a: { cpus: 2 } });
+    teach(world.a);
+    const after = (job) => ({ command: 'sleep 10', after: [{ job, mustSucceed: true }] });
+    const first = world.a.submit({ command: 'sleep 10', tasks: 5, concurrency: 1 });
+    const second = world.a.submit(after(first));
+    const third = estimate(world.a, { ...after(second), deadlineMs: 30_000 });
+    expect(prospect(world.a, second).likelyMs / 60_000).toBeCloseTo(1, 1);
+    expect(third.likelyMs / 70_000).toBeCloseTo(1, 1);
+    expect([third.deadlineChance, third.sites[0].startsNow]).toEqual([0, false]);
+  });
+
+  test.each([1, 12])('the further runs of --verify allow, with %i tasks', (tasks) => {
+    const world = new World({ a: {}, b: { cpus: 4 } });
+    teach(world.a);
+    world.run(1_000);
+    const spec = { command: 'sleep 10', tasks, verify: 0.99 };
+    const before = estimate(world.a, spec);
+    const [beganMs, job] = [world.nowMs, world.a.submit(spec)];
+    world.run(5_000);
+    const underWay = prospect(world.a, job);
+    world.a.finish(job);
+    const tookMs = world.nowMs - beganMs;
+    expect(before.likelyMs / tookMs).toBeCloseTo(1, 0.5);
+    expect(underWay.likelyMs / (tookMs - 5_000)).toBeCloseTo(1, 0.5);
+  });
+});
+
+test('no time is promised for a job that needs a site that is away, or waits for one that does', () => {
+  const world = new World({ a: {}, b: {} });
+  const running = world.a.submit({ command: 'sleep 100', sites: ['b'] });
+  const verified = world.a.submit({ command: 'sleep 100', verify: 0.99 });
+  const dependant = world.a.submit({ after: [{ job: running, mustSucceed: true }] });
+  const havePromises = () =>
+    [running, verified, dependant].map((job) => prospect(world.a, job) !== undefined);
+  world.run(1_000);
+  expect(havePromises()).toEqual([true, true, true]);
+  world.crash(world.b);
+  expect(havePromises()).toEqual([false, false, false]);
 });
 
 describe('a large shared input', () => {

@@ -64,7 +64,7 @@ export class Forecaster {
       prediction,
       startWithinMs: 0,
       idle,
-      queueMs: idle ? 0 : this.home.waitMs,
+      queueMs: idle ? 0 : this.home.waitMs + this.home.overdueMs,
       gapCpus: undefined,
     };
   }

@@ -86,6 +86,10 @@ export class Matchmaker {
     return !this.#absence(site);
   }
 
+  isAway(site: SiteId): boolean {
+    return this.#absence(site) === 'disconnected';
+  }
+
   /** Why a site that fits can take nothing for the time being. */
   #absence(site: SiteId): Obstacle | undefined {
     if (site === this.context.settings.self) {

@@ -22,7 +22,8 @@ const CURES: Partial<Record<Obstacle, string>> = {
   'no-advert': 'wait until it has connected',
 };
 
-function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
+/** Why a site is ruled out, with the figure or the name that it falls short by. */
+export function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
   const most = (resource: 'cpus' | 'gpus' | 'memoryBytes'): number =>
     Math.max(0, ...(profile?.nodeClasses ?? []).map((node) => node[resource]));
   if ((obstacle === 'cpus' || obstacle === 'gpus') && most(obstacle) < needs[obstacle]) {
@@ -32,7 +33,8 @@ function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | undefine
   if (obstacle === 'memory' && most('memoryBytes') < needs.memoryBytes) {
     return `has at most ${Math.floor(most('memoryBytes') / 2 ** 20)} MiB of memory on a node`;
   }
-  if (obstacle === 'tags') return `lacks the tag ${needs.tags.find((tag) => !profile?.tags.includes(tag))}`;
+  const missingTag = needs.tags.find((tag) => !profile?.tags.includes(tag));
+  if (obstacle === 'tags' && missingTag) return `lacks the tag ${missingTag}`;
   if (obstacle === 'platform') return `is ${profile?.nodeClasses[0]?.platform}, not ${needs.platform}`;
   return OBSTACLE_WORDS[obstacle];
 }

@@ -10,6 +10,10 @@ export function likeness(a: number, b: number): number {
 
 /** Enough to keep a sum's tails, and few enough that it is quick. */
 const POINTS_IN_A_SUM = 20;
+const POINTS = Array.from({ length: POINTS_IN_A_SUM }, (_, at) => (at + 0.5) / POINTS_IN_A_SUM);
+const PERCENTILES = Array.from({ length: 100 }, (_, at) => (at + 1) / 100);
+/** What has outlasted every sample may well last as long again. These are shares of the time so far. */
+const OVERRUN_SHARES = [0.1, 0.5, 1, 2];
 
 /** A belief about a duration, as weighted samples. It takes no shape for granted, since real runtimes have several peaks. */
 export class Distribution {
@@ -21,6 +25,24 @@ export class Distribution {
   constructor(samples: Sample[]) {
     this.samples = samples.sort((a, b) => a.ms - b.ms);
     this.#weight = samples.reduce((all, { weight }) => all + weight, 0);
+  }
+
+  /**
+   * Applies `rule` to the beliefs' first percentiles, then to their second, and so on. That takes them to err
+   * together, as beliefs that rest on the same history do.
+   */
+  static combine(beliefs: readonly Distribution[], rule: (durations: number[]) => number): Distribution {
+    const columns = beliefs.map((each) => each.#quantiles(PERCENTILES));
+    return new Distribution(
+      PERCENTILES.map((_, at) => ({ ms: rule(columns.map((column) => column[at] ?? 0)), weight: 1 })),
+    );
+  }
+
+  /** Any one of the beliefs, with a chance in proportion to its weight. */
+  static mix(parts: readonly { belief: Distribution; weight: number }[]): Distribution {
+    return new Distribution(
+      parts.flatMap(({ belief, weight }) => belief.#quantiles(POINTS).map((ms) => ({ ms, weight }))),
+    );
   }
 
   /** The least duration that this share of the weight does not exceed. */
@@ -51,11 +73,8 @@ export class Distribution {
 
   /** The distribution of the sum of this duration and an independent one. */
   plus(other: Distribution): Distribution {
-    const points = Array.from({ length: POINTS_IN_A_SUM }, (_, at) =>
-      other.quantile((at + 0.5) / POINTS_IN_A_SUM),
-    );
     const shares = new Map<number, number>();
-    for (const point of points) shares.set(point, (shares.get(point) ?? 0) + 1);
+    for (const point of other.#quantiles(POINTS)) shares.set(point, (shares.get(point) ?? 0) + 1);
     return new Distribution(
       [...shares].flatMap(([point, share]) =>
         this.samples.map(({ ms, weight }) => ({ ms: ms + point, weight: weight * share })),
@@ -63,16 +82,20 @@ export class Distribution {
     );
   }
 
-  /** What is left once it has lasted `elapsedMs`. Past every sample, it may well last as long again. */
-  after(elapsedMs: number): Distribution {
+  /**
+   * What is left once it has lasted `elapsedMs`. The more samples it has outlasted, the more it is expected to be
+   * unlike them all, so a sample at the limit is never the only belief.
+   */
+  after(elapsedMs: number, limitMs = Number.POSITIVE_INFINITY): Distribution {
     const left = this.samples.flatMap(({ ms, weight }) =>
       ms > elapsedMs ? { ms: ms - elapsedMs, weight } : [],
     );
-    return new Distribution(
-      left.length > 0
-        ? left
-        : [0.1, 0.5, 1, 2].map((share) => ({ ms: Math.max(1, share * elapsedMs), weight: 1 })),
-    );
+    const outlasted = this.shareWithin(elapsedMs) / (this.shareWithin(limitMs - 1) || 1);
+    const overruns = OVERRUN_SHARES.map((share) => ({
+      ms: Math.max(1, Math.min(share * elapsedMs, limitMs - elapsedMs)),
+      weight: Math.min(1, outlasted) ** 2 / OVERRUN_SHARES.length,
+    }));
+    return new Distribution(outlasted > 0 ? [...left, ...overruns] : left);
   }
 
   /** The sample p with the best expected accuracy, min(p, t) / max(p, t), over the true duration t. */
@@ -87,5 +110,17 @@ export class Distribution {
       above -= weight / ms;
     }
     return best;
+  }
+
+  /** Like `quantile`, for shares in rising order and in one pass. */
+  #quantiles(shares: readonly number[]): number[] {
+    const durations: number[] = [];
+    let within = 0;
+    for (const { ms, weight } of this.samples) {
+      within += weight;
+      while (within / this.#weight >= (shares[durations.length] ?? Number.POSITIVE_INFINITY))
+        durations.push(ms);
+    }
+    return shares.map((_, at) => durations[at] ?? this.samples.at(-1)?.ms ?? 0);
   }
 }

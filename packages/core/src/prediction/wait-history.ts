@@ -41,8 +41,11 @@ export class WaitHistory {
     this.records.put('waits', room, waits);
   }
 
-  /** Recent waits in the same situation, weighted by how alike the jobs and the queues were. */
-  expected({ room, cpus, limitMs, guessMs }: Situation): Distribution {
+  /**
+   * What is left after `waitedMs` of recent waits in the same situation, weighted by how alike the jobs and the
+   * queues were.
+   */
+  expected({ room, cpus, limitMs, guessMs }: Situation, waitedMs: number): Distribution {
     const waits = this.#byRoom.get(room) ?? [];
     const samples = waits.map((wait, at) => ({
       ms: Math.max(1, wait.ms),
@@ -52,8 +55,13 @@ export class WaitHistory {
         likeness(wait.guessMs + SHORT_MS, guessMs + SHORT_MS) *
         Math.sqrt(likeness(wait.limitMs + SHORT_MS, limitMs + SHORT_MS)),
     }));
+    // The sites' figures are from now.
     for (const factor of GUESS.factors)
-      samples.push({ ms: Math.max(1, factor * guessMs), weight: GUESS.weight });
-    return new Distribution(samples);
+      samples.push({ ms: waitedMs + Math.max(1, factor * guessMs), weight: GUESS.weight });
+    // A wait that has outlasted all the others may well last as long again.
+    if (waitedMs > 0) samples.push({ ms: 2 * waitedMs, weight: GUESS.weight });
+    return new Distribution(
+      samples.flatMap(({ ms, weight }) => (ms > waitedMs ? { ms: ms - waitedMs, weight } : [])),
+    );
   }
 }

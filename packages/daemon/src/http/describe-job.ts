@@ -6,11 +6,9 @@ import {
   type FeedFailure,
   jobState,
   type Progress,
-  type Prospect,
 } from '@intertie/core';
 import type { Cause, SiteId } from '@intertie/protocol';
 import type { StoredJob } from '../store/job-reader.ts';
-import { describeProspect } from './describe-estimate.ts';
 
 export type Names = { nameOf(site: SiteId): string };
 
@@ -18,7 +16,7 @@ export function timeOf(wallMs: number | undefined): string | null {
   return wallMs === undefined ? null : new Date(wallMs).toISOString();
 }
 
-export function describeJob(job: StoredJob, names: Names, prospect?: Prospect): JobInfo {
+export function describeJob(job: StoredJob, names: Names): JobInfo {
   const { record, progress } = job;
   return {
     id: String(record.id),
@@ -30,7 +28,7 @@ export function describeJob(job: StoredJob, names: Names, prospect?: Prospect): 
     verified: record.verify !== undefined,
     submittedAt: new Date(record.submittedAt).toISOString(),
     awaits: progress.awaits?.map(String) ?? [],
-    prospect: prospect ? describeProspect(prospect) : null,
+    prospect: null,
     ...describeProgress(progress, names, job),
     partOf: record.partOf?.toString(),
   };

@@ -1,20 +1,9 @@
 import type { JobInfo, SiteChoiceInfo } from '@intertie/api';
-import {
-  type JobId,
-  OBSTACLE_WORDS,
-  type Prospect,
-  type SiteChoice,
-  wholeProgress,
-  wholeState,
-} from '@intertie/core';
+import { OBSTACLE_WORDS, type SiteChoice, wholeProgress, wholeState } from '@intertie/core';
 import type { StoredModularJob } from '../store/job-reader.ts';
 import { describeJob, describeProgress, type Names } from './describe-job.ts';
 
-export function describeModularJob(
-  { record, modules }: StoredModularJob,
-  names: Names,
-  prospects?: Map<JobId, Prospect | undefined>,
-): JobInfo {
+export function describeModularJob({ record, modules }: StoredModularJob, names: Names): JobInfo {
   const progress = wholeProgress(modules.map((module) => module.progress));
   const own = new Set(record.modules.map(({ job }) => job));
   const awaited = new Set(modules.flatMap((module) => module.progress.awaits ?? []));
@@ -28,11 +17,10 @@ export function describeModularJob(
     verified: modules.some((module) => module.record.verify !== undefined),
     submittedAt: new Date(record.submittedAt).toISOString(),
     awaits: [...awaited].filter((id) => !own.has(id)).map(String),
-    // A later module's inputs and its wait cannot be known yet.
     prospect: null,
     ...describeProgress(progress, names),
     modules: modules.map((module) => ({
-      ...describeJob(module, names, prospects?.get(module.record.id)),
+      ...describeJob(module, names),
       after: module.record.after?.flatMap((earlier) => earlier.module ?? []) ?? [],
     })),
     siteChoice: record.choice && describeSiteChoice(record.choice, names),

@@ -8,19 +8,13 @@ import {
   type Gateway,
   GROUND_WORDS,
   LOST_IN_RESTORE,
-  OBSTACLE_WORDS,
   type PastAttempt,
   runningAttempt,
 } from '@intertie/core';
 import type { StoredJob, StoredTask } from '../store/job-reader.ts';
-import { describeRuledOut, type ObstacleWords } from './describe-estimate.ts';
+import { describeRuledOut, type ObstacleWords, wordsFor } from './describe-estimate.ts';
 import { adviceOn, type Names, nameOfAwaited, timeOf } from './describe-job.ts';
-
-/** For a module whose sites were narrowed by the gateway, and not by its user. */
-const PINNED_WORDS: ObstacleWords = {
-  ...OBSTACLE_WORDS,
-  'not-permitted': 'is not the site chosen for the whole job',
-};
+import { describeWait } from './describe-wait.ts';
 
 export function describeTask(job: StoredJob, stored: StoredTask, names: Names): TaskInfo {
   const waiting: TaskInfo = {
@@ -49,9 +43,15 @@ export function describeTask(job: StoredJob, stored: StoredTask, names: Names): 
   const attempts = stored.task.history.length;
   if (stored.kind === 'open') {
     const running = runningAttempt(stored.task);
-    return running
-      ? { ...waiting, state: 'running', site: names.nameOf(running.site), attempts: attempts + 1 }
-      : { ...waiting, attempts };
+    if (!running) return { ...waiting, attempts };
+    const runtimeMs = running.startedAt === undefined ? null : Math.max(0, Date.now() - running.startedAt);
+    return {
+      ...waiting,
+      state: 'running',
+      site: names.nameOf(running.site),
+      attempts: attempts + 1,
+      runtimeMs,
+    };
   }
   const { state } = stored.task;
   const deciding = decidingAttempt(stored.task);
@@ -62,33 +62,34 @@ export function describeTask(job: StoredJob, stored: StoredTask, names: Names): 
     cause: state === 'cancelled' ? state : cause,
     exitCode,
     detail: detail || null,
-    runtimeMs,
+    // An outcome that no site reported, as when one falls silent, has a zero here.
+    runtimeMs: runtimeMs === 0 && exitCode === null ? null : runtimeMs,
   };
   return { ...waiting, state, attempts, site: names.nameOf(deciding.site), ...ending };
 }
 
-export function explainTask(job: StoredJob, stored: StoredTask, { members, view }: Gateway): Explanation {
+export function explainTask(job: StoredJob, stored: StoredTask, gateway: Gateway): Explanation {
+  const { members, view } = gateway;
   const { record } = job;
   const info = describeTask(job, stored, members);
   const history = stored.kind === 'untouched' ? [] : stored.task.history;
   // An abandoned attempt is in the history already, as one whose site fell silent.
   const live =
     stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
-  const waiting = info.state === 'waiting' ? view.whyWaiting(record.id, stored.index) : undefined;
-  const isPinned = record.partOf !== undefined && record.objective === 'reliability';
-  const words = isPinned ? PINNED_WORDS : OBSTACLE_WORDS;
+  const reason = info.cause ? undefined : view.waitReasonOf(record.id, stored.index);
+  const wait = reason ? describeWait({ reason, tasks: 1 }, 'task', job, gateway) : null;
+  // No decision is about a task that is held back.
+  const isConsidered = info.state === 'waiting' && reason?.kind !== 'throttled';
+  const waiting = isConsidered ? view.whyWaiting(record.id, stored.index) : undefined;
+  const words = wordsFor(record, view);
   return {
     job: String(record.partOf ?? record.id),
     ...info,
-    advice: info.cause ? adviceOn(info.cause, job) : awaitedSentence(job),
+    advice: info.cause ? adviceOn(info.cause, job) : (wait?.text ?? null),
     placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members, words)),
+    wait,
     waiting: waiting ? describeDecision(waiting, members, words) : null,
   };
-}
-
-function awaitedSentence(job: StoredJob): string | null {
-  const awaited = job.progress.awaits?.map((id) => nameOfAwaited(job, id)) ?? [];
-  return awaited.length > 0 ? `It waits for ${awaited.join(', ')}.` : null;
 }
 
 function describeAttempt(attempt: Attempt | PastAttempt, names: Names, words: ObstacleWords): AttemptInfo {

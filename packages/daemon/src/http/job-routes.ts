@@ -129,7 +129,8 @@ export function jobRoutes(routes: Routes, { engine, reader, stdin }: Services): 
     },
     async (request) => {
       const { job, task } = await taskOf(reader, request);
-      return explainTask(job, task, engine.gateway);
+      // Through the engine, so that the core's clock is up to date.
+      return engine.request((gateway) => explainTask(job, task, gateway));
     },
   );
 }

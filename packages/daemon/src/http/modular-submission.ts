@@ -18,7 +18,6 @@ import {
 } from '@intertie/core';
 import { takesGoneOutputs } from '../storage/gone-results.ts';
 import type { StoredModularJob } from '../store/job-reader.ts';
-import { describeEstimate } from './describe-estimate.ts';
 import { describeSiteChoice } from './describe-modular.ts';
 import { shelveInputs, withInputSizes } from './job-inputs.ts';
 import type { Prepared } from './job-spec.ts';
@@ -83,7 +82,7 @@ export class ModularSubmission {
       const estimate = await namingModule(spec.name, () =>
         this.submission.estimateOf({ spec: alone, taskInputs }),
       );
-      return { name: spec.name, ...describeEstimate(estimate, members) };
+      return { name: spec.name, ...estimate };
     });
     return {
       modules: await Promise.all(estimates),

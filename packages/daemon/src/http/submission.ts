@@ -1,7 +1,8 @@
-import { type ParsedJobRequest, type RerunRequest, UserError } from '@intertie/api';
-import type { Estimate, Gateway, JobId, JobSpec, KeyedRequest, Submitted } from '@intertie/core';
+import { type EstimateInfo, type ParsedJobRequest, type RerunRequest, UserError } from '@intertie/api';
+import type { Gateway, JobId, JobSpec, KeyedRequest, Submitted } from '@intertie/core';
 import type { StoredJob } from '../store/job-reader.ts';
 import { openDependencies } from './dependencies.ts';
+import { describeEstimate } from './describe-estimate.ts';
 import { earlierJobOf } from './idempotency.ts';
 import { shelveInputs, withInputSizes } from './job-inputs.ts';
 import { bareSpecOf, type Prepared } from './job-spec.ts';
@@ -34,14 +35,24 @@ export class Submission {
     };
   }
 
-  async estimate(request: ParsedJobRequest, owner: string): Promise<Estimate> {
+  async estimate(request: ParsedJobRequest, owner: string): Promise<EstimateInfo> {
     return this.estimateOf(withInputSizes(await this.check(request, owner), request));
   }
 
-  async estimateOf({ spec, taskInputs }: Prepared): Promise<Estimate> {
-    const estimate = await this.services.engine.request(({ view }) => view.estimate(spec, taskInputs));
-    if (estimate) return estimate;
-    throw new UserError('No site that could run this job is connected just now. See `intertie peers`.');
+  async estimateOf({ spec, taskInputs }: Prepared): Promise<EstimateInfo> {
+    const { engine } = this.services;
+    const [estimate, alone] = await engine.request(({ view }) => [
+      view.estimate(spec, taskInputs),
+      spec.after && view.estimate({ ...spec, after: undefined }, taskInputs),
+    ]);
+    if (estimate) return describeEstimate(estimate, spec, engine.gateway);
+    if (alone)
+      throw new UserError(
+        'The end of the jobs that it waits for cannot be estimated just now. See their `intertie status`, or leave out --after.',
+      );
+    const lack =
+      spec.verify === undefined ? 'No site that could run this job is' : 'Too few sites for --verify are';
+    throw new UserError(`${lack} connected just now. See \`intertie peers\`.`);
   }
 
   async submit(request: ParsedJobRequest, owner: string, keyed?: KeyedRequest): Promise<JobId> {

@@ -13,8 +13,7 @@ import {
 import type { JobId, KeyedRequest } from '@intertie/core';
 import type { FastifyRequest } from 'fastify';
 import { partsOf } from '../store/job-reader.ts';
-import { describeWithProspect } from './describe-any-job.ts';
-import { describeEstimate } from './describe-estimate.ts';
+import { describeAnyJob, describeWithProspect } from './describe-any-job.ts';
 import { earlierJobOf, isRepeat, keyedRequestOf } from './idempotency.ts';
 import { keepingJob } from './keeping-job.ts';
 import { anyJobOf, jobWithId } from './lookup.ts';
@@ -23,6 +22,8 @@ import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 import { Submission } from './submission.ts';
 
+/** Behind more open jobs than this, an estimate would double what it costs to submit one. */
+const LONG_QUEUE_JOBS = 1_000;
 const MAKES_A_JOB = { headers: submitHeaders, response: { 200: submittedInfo } };
 
 export function submitRoutes(routes: Routes, services: Services): void {
@@ -41,8 +42,10 @@ export function submitRoutes(routes: Routes, services: Services): void {
     const job = await jobWithId(reader, id, request);
     const { view, members } = engine.gateway;
     const byPart = partsOf(job).map(({ record }) => view.recipientsOf(record));
+    const hasDeadline = partsOf(job).some(({ record }) => record.deadlineMs !== undefined);
+    const isEstimated = hasDeadline || view.openJobs <= LONG_QUEUE_JOBS;
     return {
-      ...(await describeWithProspect(job, engine)),
+      ...(isEstimated ? await describeWithProspect(job, engine) : describeAnyJob(job, members)),
       recipients: [...new Set(byPart.flatMap(({ peers }) => peers))]
         .map((site) => members.nameOf(site))
         .sort(),
@@ -72,7 +75,7 @@ export function submitRoutes(routes: Routes, services: Services): void {
   routes.post(
     '/jobs/estimate',
     { schema: { summary: 'Say when a job would end', body: jobRequest, response: { 200: estimateInfo } } },
-    async ({ body, user }) => describeEstimate(await submission.estimate(body, user), engine.gateway.members),
+    ({ body, user }) => submission.estimate(body, user),
   );
 
   routes.post(

@@ -1,5 +1,5 @@
 import type { LogInfo } from '@intertie/api';
-import { attemptKey, decidingAttempt, runningAttempt } from '@intertie/core';
+import { attemptKey, CAUSE_FACTS, decidingAttempt, runningAttempt } from '@intertie/core';
 import type { LogStream } from '../backends/site-backend.ts';
 import type { StoredTask } from '../store/job-reader.ts';
 import { type Content, contentOf } from './result-files.ts';
@@ -19,16 +19,31 @@ export async function logOf(
   if (!attempt) return { attempt: null, site: null, final, content: [] };
 
   const { id, site } = attempt;
-  const info = { attempt: id.serial, site: engine.gateway.members.nameOf(site), final };
+  const { members, view } = engine.gateway;
+  const info = { attempt: id.serial, site: members.nameOf(site), final };
+  const unreadable = (why: string): LogInfo & { content: Content } => ({
+    ...info,
+    problem: `Site ${info.site} ${why}, so the log cannot be read.`,
+    content: [],
+  });
   const offset = (from.attempt ?? id.serial) === id.serial ? from.offset : 0;
   if ('outcome' in attempt) {
-    const log = attempt.outcome[stream];
-    return { ...info, content: log ? await contentOf(shelves.results(site), log, offset) : [] };
+    const { [stream]: log, cause, runtimeMs } = attempt.outcome;
+    if (log) return { ...info, content: await contentOf(shelves.results(site), log, offset) };
+    const wasLost = CAUSE_FACTS[cause].blame === 'site' && runtimeMs === 0;
+    if (!wasLost) return { ...info, content: [] };
+    return unreadable(cause === 'host-silent' ? 'stopped answering' : 'returned nothing of this attempt');
   }
+  if (view.isAway(site)) return unreadable('is not connected');
+  const key = attemptKey(self, id);
   const reading =
     site === self
-      ? backend.readLog(attemptKey(self, id), stream, offset)
+      ? backend.readLog(key, stream, offset)
       : files.tail(site, { attempt: id }, stream, offset).then(({ data }) => data);
-  // A host or a worker that cannot answer just now has nothing new to show. The whole log comes with the result.
-  return { ...info, content: [await reading.catch(() => new Uint8Array())] };
+  return reading.then(
+    (data) => ({ ...info, content: [data] }),
+    // An attempt that has ended meanwhile is no fault: its whole log comes with the result.
+    () =>
+      view.isLive(key) ? unreadable('does not answer for this task just now') : { ...info, content: [] },
+  );
 }

@@ -1,7 +1,7 @@
-import type { JobInfo, ModuleInfo, ProspectInfo, SiteChoiceInfo } from '@intertie/api';
+import type { JobInfo, ModuleInfo, SiteChoiceInfo } from '@intertie/api';
 import { Fragment, type VNode } from 'preact';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
-import { commandLine, counted, duration, elapsed, moment, percent, whole } from '../format.ts';
+import { commandLine, counted, elapsed, moment, percent, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { useLive } from '../live.ts';
 import { Card, Facts, Heading } from '../parts/layout.tsx';
@@ -13,6 +13,7 @@ import { RuledOut } from './decision.tsx';
 import { JOB_COLUMNS } from './jobs.tsx';
 import { usePredictions } from './predictions.tsx';
 import { TaskList } from './task-list.tsx';
+import { Waits } from './wait.tsx';
 
 const LISTED_SITES = 8;
 
@@ -22,6 +23,7 @@ const MODULE_COLUMNS: Column<ModuleInfo>[] = [
   JOB_COLUMNS.state,
   JOB_COLUMNS.progress,
   JOB_COLUMNS.ended,
+  { title: 'Time left', kind: 'figure', cell: ({ prospect }) => prospect?.range ?? null },
 ];
 
 const SITE_CHOICE_COLUMNS: Column<SiteChoiceInfo['candidates'][number]>[] = [
@@ -29,11 +31,6 @@ const SITE_CHOICE_COLUMNS: Column<SiteChoiceInfo['candidates'][number]>[] = [
   { title: 'Every task survives', kind: 'figure', cell: ({ survival }) => percent(survival) },
   { title: 'Weakest module', kind: 'long', cell: ({ weakest }) => weakest },
 ];
-
-function rangeOf({ earlyMs, lateMs }: ProspectInfo): string {
-  const [early, late] = [duration(earlyMs), duration(lateMs)];
-  return early === late ? `about ${late}` : `${early} to ${late}`;
-}
 
 function Shares({ sites }: Pick<JobInfo, 'sites'>): VNode | null {
   const rows = Object.entries(sites).sort(([, a], [, b]) => b - a);
@@ -57,7 +54,7 @@ function Shares({ sites }: Pick<JobInfo, 'sites'>): VNode | null {
 }
 
 function Summary({ job }: { job: JobInfo }): VNode {
-  const { owner, command, submittedAt, finishedAt, prospect, awaits, sites, causes } = job;
+  const { owner, command, submittedAt, finishedAt, prospect, sites, causes } = job;
   const deadlineChance = prospect?.deadlineChance ?? null;
 
   return (
@@ -75,9 +72,8 @@ function Summary({ job }: { job: JobInfo }): VNode {
           User: owner,
           Submitted: moment(submittedAt),
           Took: finishedAt && elapsed(submittedAt, finishedAt),
-          'Should end in': prospect && rangeOf(prospect),
+          'Should end in': prospect?.range,
           'Meets its deadline': deadlineChance !== null && percent(deadlineChance),
-          'Waits for job': awaits.join(', '),
           Results: job.verified && 'compared between sites',
         }}
       />
@@ -109,6 +105,7 @@ function JobDetails({ job }: { job: JobInfo }): VNode {
       >
         <StateBadge state={job.state} />
       </Heading>
+      <Waits waits={job.waits ?? []} />
       <div class="split">
         <Summary job={job} />
         <Card title="Predicted and actual runtimes">

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { size } from '../format.ts';
 import { useLive } from '../live.ts';
 import { LogTail, MAX_LOG_BYTES } from '../log-tail.ts';
 import { Choice } from '../parts/controls.tsx';
 import { Card } from '../parts/layout.tsx';
-import { Loaded } from '../parts/states.tsx';
+import { Loaded, Notice } from '../parts/states.tsx';
 import { chosen } from '../route.ts';
 
 const STREAMS = { stdout: 'stdout', stderr: 'stderr' };
@@ -41,13 +41,11 @@ function Log({ id, index, stream }: { id: string; index: number; stream: string 
   const command = `intertie logs ${id} --task ${index}${stream === 'stderr' ? ' --stderr' : ''}`;
   return (
     <Loaded live={log}>
-      {({ text, isTail, isTooLong, final }) => (
+      {({ text, isTail, isTooLong, final, problem }) => (
         <>
-          {text ? (
-            <LogText text={text} />
-          ) : (
-            <p class="faint">It has printed nothing here{final ? '' : ' so far'}.</p>
-          )}
+          {problem && <Notice tone="warn">{problem}</Notice>}
+          {text && <LogText text={text} />}
+          {!text && !problem && <p class="faint">It has printed nothing here{final ? '' : ' so far'}.</p>}
           {isTail && (
             <p class="faint">
               This is the end of {isTooLong ? `its first ${size(MAX_LOG_BYTES)}` : 'it'}.{' '}
@@ -60,8 +58,10 @@ function Log({ id, index, stream }: { id: string; index: number; stream: string 
   );
 }
 
-export function LogCard({ id, index }: { id: string; index: number }): VNode {
-  const stream = chosen('log', Object.keys(STREAMS)) ?? 'stdout';
+export function LogCard({ id, index, hasFailed }: { id: string; index: number; hasFailed: boolean }): VNode {
+  // Settled when the page opens, so that a log does not change under its reader when the task fails.
+  const [firstStream] = useState(hasFailed ? 'stderr' : 'stdout');
+  const stream = chosen('log', Object.keys(STREAMS)) ?? firstStream;
   return (
     <Card title="Log" aside={<Choice label="Stream" name="log" options={STREAMS} current={stream} />}>
       <Log key={stream} id={id} index={index} stream={stream} />

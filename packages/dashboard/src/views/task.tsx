@@ -1,4 +1,4 @@
-import type { AttemptInfo, DecisionInfo, Explanation } from '@intertie/api';
+import type { AttemptInfo, Explanation } from '@intertie/api';
 import type { VNode } from 'preact';
 import { duration, elapsed, moment } from '../format.ts';
 import { gateway } from '../gateway.ts';
@@ -9,6 +9,7 @@ import { Loaded, Message, Notice } from '../parts/states.tsx';
 import { href } from '../route.ts';
 import { Decision } from './decision.tsx';
 import { LogCard } from './log.tsx';
+import { Waits } from './wait.tsx';
 
 function Attempt({ attempt, number }: { attempt: AttemptInfo; number: number }): VNode {
   const { site, phase, cause, exitCode, detail, startedAt, endedAt, decision } = attempt;
@@ -32,19 +33,6 @@ function Attempt({ attempt, number }: { attempt: AttemptInfo; number: number }):
   );
 }
 
-function LatestLook({ decision }: { decision: DecisionInfo }): VNode {
-  const [best] = decision.candidates;
-  return (
-    <Card title="Why it waits">
-      <p>
-        At the latest look for this job's waiting tasks, {best && `${best.site} was chosen, because `}
-        {decision.reason}.
-      </p>
-      <Decision decision={decision} />
-    </Card>
-  );
-}
-
 function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
   const {
     job,
@@ -59,8 +47,10 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
     detail,
     advice,
     placements,
-    waiting,
+    wait,
   } = task;
+  // Its wait speaks for a placement that has yet to start, whose forecast may be long out of date.
+  const started = placements.filter(({ phase }) => phase === 'running' || phase === 'ended');
   const forecast = placements.findLast((attempt) => attempt.site === site)?.decision.candidates[0];
   const trail = [
     { label: 'Jobs', href: href(['jobs']) },
@@ -72,27 +62,31 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
       <Heading title={`Task ${index}`} trail={trail}>
         <StateBadge state={state} />
       </Heading>
-      <Tiles>
-        <Tile label="Site" value={site ?? '–'} />
-        <Tile
-          label="Runtime"
-          value={runtimeMs === null ? '–' : duration(runtimeMs)}
-          note={forecast && `predicted ${duration(forecast.runtimeMs)}`}
-        />
-        <Tile label="Attempts" value={String(attempts)} />
-        <Tile label="Exit code" value={String(exitCode ?? '–')} />
-      </Tiles>
-      {advice && state !== 'succeeded' && (
+      <Waits waits={wait ? [wait] : []} />
+      {attempts > 0 && (
+        <Tiles>
+          <Tile label="Site" value={site ?? '–'} />
+          <Tile
+            label="Runtime"
+            value={runtimeMs === null ? '–' : duration(runtimeMs)}
+            note={forecast && `predicted ${duration(forecast.runtimeMs)}`}
+          />
+          <Tile label="Attempts" value={String(attempts)} />
+          <Tile label="Exit code" value={String(exitCode ?? '–')} />
+        </Tiles>
+      )}
+      {cause && advice && state !== 'succeeded' && (
         <Notice tone="warn">
-          {cause && <strong>{detail ? `${cause} (${detail})` : cause}. </strong>}
+          <strong>{detail ? `${cause} (${detail})` : cause}. </strong>
           <Message text={advice} />
         </Notice>
       )}
-      {attempts > 0 && <LogCard id={id} index={index} />}
-      {placements.map((attempt, at) => (
+      {attempts > 0 && (
+        <LogCard key={`${id} ${index}`} id={id} index={index} hasFailed={state === 'failed'} />
+      )}
+      {started.map((attempt, at) => (
         <Attempt key={at} attempt={attempt} number={at + 1} />
       ))}
-      {waiting && waiting.at !== placements.at(-1)?.decision.at && <LatestLook decision={waiting} />}
     </>
   );
 }

@@ -1,0 +1,121 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../driver/context.ts';
+import type { Ledger } from '../handoff/ledger.ts';
+import type { LiveAttempt } from '../jobs/job-book.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import type { Resources } from '../local-scheduling/resources.ts';
+import { Distribution } from '../prediction/distribution.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import {
+  cautiousRuntimes,
+  latestOf,
+  type RunningTask,
+  runningTask,
+  spreadOver,
+  whenFreed,
+} from './finish.ts';
+import { hasPlatform } from './match.ts';
+import type { Matchmaker } from './matchmaker.ts';
+
+/** An estimate is made at every submission, so a few tasks stand for all that run or wait. */
+const SAMPLED = { running: 16, queued: 4 };
+const RESOURCES = ['cpus', 'gpus', 'memoryBytes'] as const;
+
+/** How long the tasks of ours that sites hold will go on. Other people's work only adds to that. */
+export class Backlog {
+  constructor(
+    private readonly context: Context,
+    private readonly ledger: Ledger,
+    private readonly matchmaker: Matchmaker,
+    private readonly predictor: Predictor,
+  ) {}
+
+  /** A sample of running attempts that includes the oldest and the youngest. */
+  sample(running: readonly LiveAttempt[]): RunningTask[] {
+    const { wallMs } = this.context.now;
+    const elapsedMs = ({ attempt }: LiveAttempt): number =>
+      Math.max(0, wallMs - (attempt.startedAt ?? wallMs));
+    const byAge = running.toSorted((a, b) => elapsedMs(a) - elapsedMs(b));
+    return spreadOver(byAge, SAMPLED.running).map((live) =>
+      runningTask(live.job, this.predictor.predict(live.job.features, live.attempt.site), elapsedMs(live)),
+    );
+  }
+
+  /** The least wait of a job with no running task, at whichever of `sites` is first. Undefined if one may be free. */
+  leastWait(job: OpenJob, sites: readonly SiteId[]): Distribution | undefined {
+    const waits: Distribution[] = [];
+    // Home comes first and costs the most, and any one site can settle the answer.
+    for (const site of sites.toReversed()) {
+      const freed = this.#untilFreed(job, site);
+      const wait = site === this.context.settings.self ? this.#afterQueue(job, freed) : freed;
+      if (!wait) return undefined;
+      waits.push(wait);
+    }
+    return Distribution.combine(waits, (durations) => Math.min(...durations));
+  }
+
+  /** What the job's tasks in home's queue, and those of its user behind them, add to a newcomer's wait. */
+  queuedFromMs(job: OpenJob): number {
+    const queue = this.#queueOf(job);
+    const first = queue.findIndex((live) => live.job === job);
+    if (first < 0) return 0;
+    const cpuMs = queue
+      .slice(first)
+      .reduce(
+        (sum, live) => sum + amountOf(live, 'cpus') * (live.attempt.decision.candidates[0]?.runtimeMs ?? 0),
+        0,
+      );
+    return cpuMs / Math.max(1, this.#totalAt(this.context.settings.self, job, 'cpus'));
+  }
+
+  /** The tasks of the job's user in home's queue, which start in this order. */
+  #queueOf({ record }: OpenJob): LiveAttempt[] {
+    return [...this.ledger.peek(this.context.settings.self).entries].filter(
+      ({ job, attempt }) => attempt.phase === 'queued' && job.record.work.owner === record.work.owner,
+    );
+  }
+
+  /** Until enough of our running tasks have ended there for one of the job's to fit. */
+  #untilFreed(job: OpenJob, site: SiteId): Distribution | undefined {
+    const running = [...this.ledger.peek(site).entries].filter(({ attempt }) => attempt.phase === 'running');
+    const shortages = RESOURCES.flatMap((resource) => {
+      const holders = running.filter((live) => amountOf(live, resource) > 0);
+      const held = holders.reduce((sum, live) => sum + amountOf(live, resource), 0);
+      const lacking = held + job.record.work.needs[resource] - this.#totalAt(site, job, resource);
+      if (held === 0 || lacking <= 0) return [];
+      const tasks = this.sample(holders);
+      return whenFreed(tasks, lacking / held, ({ needs }) => needs[resource]);
+    });
+    return shortages.length > 0 ? latestOf(shortages) : undefined;
+  }
+
+  /** Adds the tasks that are queued before the job's. Only whole rounds of them are sure to delay it. */
+  #afterQueue(job: OpenJob, freed: Distribution | undefined): Distribution | undefined {
+    const { self } = this.context.settings;
+    if (job.record.work.interactive) return freed;
+    const queue = this.#queueOf(job);
+    const first = queue.findIndex((live) => live.job === job);
+    const ahead = first < 0 ? queue : queue.slice(0, first);
+    const cpus = ahead.reduce((sum, live) => sum + amountOf(live, 'cpus'), 0);
+    const rounds = Math.floor(cpus / Math.max(1, this.#totalAt(self, job, 'cpus')));
+    if (rounds === 0) return freed;
+    const sample = spreadOver(ahead, SAMPLED.queued);
+    return sample.reduce<Distribution | undefined>((wait, { job: { features } }) => {
+      const runtimes = cautiousRuntimes(this.predictor.predict(features, self), features.limitMs);
+      const work = runtimes.map((ms) => (ms * rounds) / sample.length);
+      return wait ? work.plus(wait) : work;
+    }, freed);
+  }
+
+  #totalAt(site: SiteId, { record }: OpenJob, resource: keyof Resources): number {
+    const nodeClasses = this.matchmaker.profileOf(site)?.nodeClasses ?? [];
+    return nodeClasses.reduce(
+      (sum, node) => sum + (hasPlatform(node, record.work.needs) ? node.nodes * node[resource] : 0),
+      0,
+    );
+  }
+}
+
+function amountOf({ job }: LiveAttempt, resource: keyof Resources): number {
+  return job.record.work.needs[resource];
+}
