@@ -6,7 +6,7 @@
 #SBATCH --output=logs/%x-%a.out
 
 set -e
-module load grep/3.8
+module load grep
 
 MOTIFS=ref/motifs.txt
 SAMPLE=samples/${SLURM_ARRAY_TASK_ID}.txt

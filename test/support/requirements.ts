@@ -27,6 +27,10 @@ const NEEDS = {
         ? 'its programs are not installed (apt install bwa samtools make)'
         : undefined,
   ],
+  tcsh: [
+    'tcsh scripts',
+    () => (existsSync('/bin/tcsh') ? undefined : 'tcsh is not installed (apt install tcsh)'),
+  ],
   mpi: [
     'MPI',
     () =>

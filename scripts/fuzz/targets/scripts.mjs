@@ -25,7 +25,32 @@ srun prog
   '#!/bin/sh\n#SBATCH --gpus=2 --cpus-per-gpu 3 --mem 1G --nodes=1-2\n#INTERTIE --tasks 4 --time 1h\nprog\n',
 ];
 
+const QSUB_HEADERS = [
+  `#!/usr/bin/env -S bash -le
+#PBS -N fit -J 1-9:2 -W max_run_subjobs=2,depend=afterok:1.server:2[]
+#PBS -l select=2:ncpus=4:mpiprocs=2:mem=1gb,walltime=1:30:00 -lpmem=10mw
+#PBS -j oe -o host:ref/ -v A=1,B -r n -q long
+#BSUB -n 4
+cd $PBS_O_WORKDIR
+`,
+  '#PBS -l nodes=2:ppn=3:gpus=1,mem=4gb -t 0-3%2 -e "$PBS_JOBID.err" -S /bin/sh\nprog\n',
+  `#!/bin/bash -login
+#$ -cwd -t 1-10:3 -tc 2 -pe smp 2-4 -S /bin/bash -V
+#$ -l h_rt=:30:,h_vmem=2.5G,gpu -hold_jid 1,2 -j y -o $JOB_NAME.$TASK_ID
+prog
+`,
+  'executable = fit\nqueue 3\n',
+];
+
 const BODIES = [
+  `#!/bin/bash
+#INTERTIE --needs gcc-9.4,bwa --in data
+module swap gcc/8 GCC/v9; ml bio/bwa/0.7 # intertie: ok
+for i in 1 2; do time srun -ln1 --mpi pmix --export=A=1 -- env B=2 ./sim $i < data/1.txt; done
+mkdir -p a && cd a || exit 1
+make -j 4 -f x.mk all; echo $? | mpirun -np 2 python3 fit.py > b/c
+`,
+  '#!/bin/tcsh\n#SBATCH -t 5\nmodule load solver/2\nsolver /project/mesh.dat "fit.py" $argv\n',
   `#!/bin/bash
 #SBATCH -a 1-2
 #INTERTIE --out 'res/*.txt'
@@ -51,6 +76,13 @@ function script(bytes) {
 export const scriptTargets = {
   sbatch: {
     samples: [...HEADERS, ...filesIn('examples/sbatch', '.sbatch')],
+    maxBytes: 2 ** 18,
+    read: async (bytes) => (await planJob(script(bytes), {})).request,
+    refusals: [UserError],
+    check: assertFinite,
+  },
+  qsub: {
+    samples: QSUB_HEADERS,
     maxBytes: 2 ** 18,
     read: async (bytes) => (await planJob(script(bytes), {})).request,
     refusals: [UserError],

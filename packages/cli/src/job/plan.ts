@@ -21,7 +21,7 @@ export interface Invocation {
 export interface JobPlan {
   request: JobRequest;
   batch: BatchScript | undefined;
-  /** For a script that expects Slurm around it. */
+  /** For a script that expects a scheduler around it. */
   launch: LauncherSettings | undefined;
   indices: IndexRange[];
   /** The files of --each. */
@@ -67,9 +67,9 @@ type Start = Pick<JobRequest, 'command' | 'logFiles'> &
 
 function startOf(batch: BatchScript, args: string[], indices: IndexRange[]): Start {
   const { file, text } = batch.script;
-  const command = [`./${file.path}`, ...args];
+  const command = [...batch.interpreter.command, `./${file.path}`, ...args];
   if (!batch.needsLauncher) return { command, generated: [file] };
   const { launch, logFiles } = batch.launchOver(indices);
-  const support = supportFiles(launch, text, Boolean(batch.options.needs?.length));
+  const support = supportFiles(launch, text, batch.options.needs ?? []);
   return { command: [LAUNCHER_PATH, ...command], logFiles, launch, generated: [file, ...support] };
 }

@@ -1,8 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { decodeText, encodingOf, formatSize, UserError } from '@intertie/api';
 import { UsageError } from '../errors.ts';
 import type { LocalFile } from '../files/gather.ts';
+import { SUPPORT_DIR } from '../sbatch/launcher.ts';
 
 const MAX_SCRIPT_BYTES = 4 * 2 ** 20;
 
@@ -18,6 +19,13 @@ export interface Script {
 function bytesAsText(bytes: Buffer): string {
   const utf8 = encodingOf(bytes) === 'utf-8' ? bytes : Buffer.from(decodeText(bytes));
   return utf8.toString('latin1').replace(/^\xef\xbb\xbf/, '');
+}
+
+/** Its name alone, unless that is another file's: jobs/run.sh may well call ./run.sh. */
+async function placeOf(path: string): Promise<string> {
+  const name = basename(path);
+  const isTaken = resolve(path) !== resolve(name) && (await stat(name).catch(() => undefined));
+  return isTaken ? `${SUPPORT_DIR}/script/${name}` : name;
 }
 
 /** A script as an input of its own job, made runnable however it was saved. */
@@ -42,7 +50,7 @@ export async function readScript(path: string): Promise<Script> {
   const source = Buffer.from(text, 'latin1');
   const file: LocalFile = {
     kind: 'file',
-    path: basename(path),
+    path: await placeOf(path),
     bytes: source.length,
     executable: true,
     source,

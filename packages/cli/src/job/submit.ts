@@ -1,6 +1,7 @@
 import type { Client, EstimateInfo, JobRequest, SubmittedInfo } from '@intertie/api';
 import { type Hashed, hashAll, upload } from '../files/upload.ts';
 import { exactlyOnce } from '../retries.ts';
+import { screenScript } from '../sbatch/check/refusal.ts';
 import { prospectLine } from '../terminal/estimate-text.ts';
 import { note } from '../terminal/print.ts';
 import { entriesOf, gatherInputs, inputsRequest } from './inputs.ts';
@@ -17,10 +18,11 @@ async function prepare(
 ): Promise<{ request: JobRequest; files: Hashed }> {
   const plan = await planJob(invocation, options);
   const { request, batch } = plan;
-  if (batch) note(...batch.notices, ...(batch.warning ? [batch.warning] : []));
+  if (batch) note(...batch.notices);
   await client.check(request);
 
   const inputs = await gatherInputs(plan);
+  if (batch) await screenScript(batch, invocation.words.slice(1), plan, inputs);
   const files = await hashAll(entriesOf(inputs));
   return { request: { ...request, ...inputsRequest(inputs, files) }, files };
 }

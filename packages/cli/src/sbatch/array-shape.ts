@@ -4,6 +4,8 @@ export interface ArrayShape {
   count: number;
   min: number;
   max: number;
+  /** The end of the range as it was written, which a step may skip. */
+  end: number;
   step: number;
   /**
    * In Slurm each task of an array has a job id of its own, which scripts use in names and as a
@@ -15,6 +17,13 @@ export interface ArrayShape {
 export function arrayShapeOf(ranges: IndexRange[]): ArrayShape {
   const indices = new IndexSet(normaliseRanges(ranges));
   const max = indices.at(indices.size - 1);
-  const step = ranges.length === 1 ? (ranges[0]?.[2] ?? 1) : 1;
-  return { count: indices.size, min: indices.at(0), max, step, indexDigits: Math.max(4, String(max).length) };
+  const [, end = max, step = 1] = (ranges.length === 1 && ranges[0]) || [];
+  return {
+    count: indices.size,
+    min: indices.at(0),
+    max,
+    end,
+    step,
+    indexDigits: Math.max(4, String(max).length),
+  };
 }

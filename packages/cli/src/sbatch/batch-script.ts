@@ -1,25 +1,33 @@
+import { basename } from 'node:path';
 import type { IndexRange } from '@intertie/core';
 import { mergeOptions } from '../job/merge-options.ts';
 import type { JobOptions } from '../job/options.ts';
 import type { Script } from '../job/script.ts';
 import { arrayShapeOf } from './array-shape.ts';
-import { Directives } from './directives.ts';
+import type { Directives } from './directives.ts';
 import { readHeader } from './header.ts';
 import { intertieOptions } from './intertie-lines.ts';
 import { settingsOf } from './job-settings.ts';
+import { variablesOf } from './job-variables.ts';
 import type { LauncherSettings } from './launcher.ts';
 import { type Logs, logsOf } from './log-files.ts';
 import { type Resources, resourcesOf } from './resources.ts';
+import { type Scheduler, schedulingOf } from './schedulers.ts';
 import { atLine, namingScript } from './script-error.ts';
+import { type Interpreter, interpreterOf } from './shebang.ts';
+import type { Allocation } from './srun/script.ts';
 
-const LOADS_SOFTWARE = /^[^#\n]*\b(module\s+(load|add)|(conda|mamba|source)\s+activate)\b|^[ \t]*ml\s+\w/m;
-const EXPECTS_SLURM = /^#(SBATCH|INTERTIE)\b|SLURM_|\bsrun\b/m;
+const LOADS_SOFTWARE =
+  /^[^#\n]*\b(module\s+(-\S+\s+)*(load|add|try-load|swap|switch)|(conda|mamba|source)\s+activate)\b|^[ \t]*ml\s+\w/m;
 
 /** A script, as the description of its own job. */
 export class BatchScript {
   readonly notices: string[] = [];
-  /** The command line beats #INTERTIE lines, which beat #SBATCH lines. */
+  /** The command line beats #INTERTIE lines, which beat a scheduler's. */
   readonly options: JobOptions & { name: string };
+  readonly interpreter: Interpreter;
+  readonly #own: JobOptions;
+  readonly #schedulers: Scheduler[];
   readonly #directives: Directives;
   readonly #resources: Resources;
 
@@ -32,22 +40,31 @@ export class BatchScript {
     commandLine: JobOptions,
   ) {
     const header = readHeader(script.text, this.#notify);
-    this.#directives = new Directives(
-      header.filter(({ marker }) => marker === 'SBATCH'),
-      this.#notify,
-    );
+    const { schedulers, directives, shell } = schedulingOf(script.text, header, this.#notify);
+    // A script that names no scheduler, and still needs the launcher, is taken for one of Slurm's.
+    const isBatch = header.length > 0 || LOADS_SOFTWARE.test(script.text);
+    this.#schedulers = schedulers.length === 0 && isBatch ? ['slurm'] : schedulers;
+    this.#directives = directives;
+    this.interpreter = interpreterOf(script.text, shell);
     const own = mergeOptions(
       intertieOptions(header.filter(({ marker }) => marker === 'INTERTIE')),
       commandLine,
     );
+    this.#own = own;
     const merged = mergeOptions(settingsOf(this.#directives, this.#notify), own);
     this.#resources = resourcesOf(this.#directives, own, this.#notify);
     const { cpus, gpus, mem } = this.#resources;
-    this.options = { ...merged, cpus, gpus, mem, name: merged.name ?? script.file.path.slice(0, 60) };
+    this.options = {
+      ...merged,
+      cpus,
+      gpus,
+      mem,
+      name: merged.name ?? basename(script.file.path).slice(0, 60),
+    };
   }
 
   get needsLauncher(): boolean {
-    return EXPECTS_SLURM.test(this.script.text) || LOADS_SOFTWARE.test(this.script.text);
+    return this.#schedulers.length > 0;
   }
 
   /** For a script that will fail as soon as it loads its software. */
@@ -65,15 +82,25 @@ export class BatchScript {
 
   /** The indices come from outside, since those of --each depend on the disk. */
   launchOver(indices: IndexRange[]): { launch: LauncherSettings; logFiles: Logs['files'] } {
-    const { name, tasks: ranks } = this.options;
+    const { name } = this.options;
     const array = (this.options.array ?? this.options.each) && arrayShapeOf(indices);
     const { files, mergesStderr } = namingScript(this.script.given, () =>
       logsOf(this.#directives, { name, array }, this.#notify),
     );
-    const [shebang = ''] = this.script.text.trimStart().split('\n', 1);
+    const job = { name, array, resources: this.#resources, directives: this.#directives, own: this.#own };
+    const variables = Object.assign({}, ...this.#schedulers.map((scheduler) => variablesOf(scheduler, job)));
+    const allocation = this.#schedulers.includes('slurm') ? this.#allocation() : undefined;
+    return { launch: { array, variables, allocation, mergesStderr }, logFiles: files };
+  }
+
+  #allocation(): Allocation {
+    const { env = [], tasks } = this.options;
     return {
-      launch: { name, shebang, array, resources: this.#resources, ranks, mergesStderr },
-      logFiles: files,
+      cpus: this.#resources.stepCpus,
+      nodes: this.#resources.nodes,
+      isExclusive: this.#directives.get('exclusive') !== undefined,
+      hasRanks: tasks !== undefined,
+      dividesThreads: ![this.script.text, ...env].some((text) => text.includes('OMP_NUM_THREADS')),
     };
   }
 

@@ -1,16 +1,15 @@
 import { InvalidArgumentError } from 'commander';
-import { type Directive, directivesOn } from './getopt.ts';
-import type { HeaderLine } from './header.ts';
+import type { Directive } from './getopt.ts';
 import { LineError, type Notify } from './script-error.ts';
 
 const SAME_SETTING: Record<string, string> = { 'tasks-per-node': 'ntasks-per-node', 'no-requeue': 'requeue' };
 
-/** A script's #SBATCH settings. Of each, the last one counts. */
+/** A script's settings, as options of sbatch. Of each, the last one counts. */
 export class Directives {
   readonly #byName = new Map<string, Directive>();
 
-  constructor(lines: HeaderLine[], notify: Notify) {
-    for (const directive of lines.flatMap(directivesOn))
+  constructor(given: Directive[], notify: Notify) {
+    for (const directive of given)
       this.#byName.set(SAME_SETTING[directive.option.name] ?? directive.option.name, directive);
 
     const siteOnly: string[] = [];
@@ -35,13 +34,13 @@ export class Directives {
   read<Value>(name: string, parse: (text: string, line: number) => Value): Value | undefined {
     const directive = this.get(name);
     if (!directive) return undefined;
-    const { value, line } = directive;
+    const { value, line, written = `--${name}=${value}` } = directive;
     try {
       return parse(value, line);
     } catch (error) {
       if (!(error instanceof InvalidArgumentError)) throw error;
-      const hint = value.includes('$') ? ' As in Slurm, variables are not expanded here.' : '';
-      throw new LineError(line, `--${name}=${value} cannot be used. ${error.message}${hint}`);
+      const hint = value.includes('$') ? ' Variables are not expanded in a directive.' : '';
+      throw new LineError(line, `${written} cannot be used. ${error.message}${hint}`);
     }
   }
 }

@@ -8,6 +8,8 @@ export interface Directive {
   option: SlurmOption;
   value: string;
   line: number;
+  /** How the script has it, if it was translated from another scheduler's. */
+  written?: string;
 }
 
 /** The options on one #SBATCH line, by the rules of getopt_long(3). */

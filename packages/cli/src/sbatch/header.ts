@@ -6,6 +6,9 @@ export interface HeaderLine {
   words: string[];
 }
 
+/** A comment by which the user vouches for a line, since reading a script is guesswork. */
+export const VOUCHED_FOR = /#\s*intertie:\s*ok\b/i;
+
 /** As long as one argument of a command may be. */
 const MAX_LINE_CHARS = 2 ** 17;
 const WORD = /(?:[^\s"'\\#]|\\.?|"(?:[^"\\]|\\.)*"|'[^']*')+|[#"']/g;
@@ -38,7 +41,7 @@ export function readHeader(text: string, notify: Notify): HeaderLine[] {
 }
 
 /** Quotes and backslashes work and "#" starts a comment, but nothing is expanded. */
-function splitWords(text: string, line: number): string[] {
+export function splitWords(text: string, line: number): string[] {
   if (text.length > MAX_LINE_CHARS)
     throw new LineError(line, `It is longer than ${MAX_LINE_CHARS} characters. Shorten it, or split it.`);
   const words: string[] = [];

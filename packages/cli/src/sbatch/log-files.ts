@@ -19,6 +19,8 @@ interface Job {
 
 /** Slurm pads no further. */
 const MAX_WIDTH = 10;
+/** What Slurm writes for the index of a job that is no array. */
+export const NO_INDEX = 4_294_967_294;
 
 export function logsOf(directives: Directives, job: Job, notify: Notify): Logs {
   const [stdout, stderr] = ['output', 'error'].map((name) =>
@@ -59,14 +61,19 @@ function translate(pattern: string, { name, array }: Job): string {
       case 'A':
         return padded('job', width);
       case 'a':
-        return padded('index', width);
+        return array ? padded('index', width) : String(NO_INDEX);
+      case 'b':
+        return '0'.repeat(Math.max(0, width - 1)) + (array ? '{digit}' : NO_INDEX % 10);
       case 'j':
       case 'J':
+      case 'S':
         return array
           ? padded('job', width - array.indexDigits) + padded('index', array.indexDigits)
           : padded('job', width);
       case 'N':
         return '{site}';
+      // Each attempt starts afresh, so none counts as a restart.
+      case 'r':
       case 'n':
       case 't':
         return '0'.padStart(width, '0');
@@ -77,13 +84,11 @@ function translate(pattern: string, { name, array }: Job): string {
       case 'x':
         return withoutBraces(name);
       default:
-        throw new InvalidArgumentError(
-          `${whole} is not supported. Use %A, %a, %j, %x, %u or %N, and %% for a "%".`,
-        );
+        return whole;
     }
   });
 }
 
 function withoutBraces(text: string): string {
-  return text.replace(/\{((?:job|index|site)(?::\d+)?)\}/g, '_$1_');
+  return text.replace(/\{((?:job|index|digit|site)(?::\d+)?)\}/g, '_$1_');
 }

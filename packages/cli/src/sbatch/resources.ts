@@ -12,6 +12,10 @@ export interface Resources {
   mem: number | undefined;
   /** How many of Slurm's tasks share that: the copies that srun starts. */
   copies: number;
+  /** How many nodes the script sees. They are all parts of one machine. */
+  nodes: number;
+  /** The CPUs that srun shares out: `cpus`, or those of the directives if --cpus gave fewer. */
+  stepCpus: number;
 }
 
 const count = whole(1, LIMITS.cpus);
@@ -68,7 +72,8 @@ export function resourcesOf(directives: Directives, own: JobOptions, notify: Not
       exclusive.line,
       '--exclusive is ignored: a task gets the CPUs that it asks for, and no whole node.',
     );
-  return { cpus, gpus, mem, copies: tasks / shares };
+  if (own.tasks !== undefined) return { cpus, gpus, mem, copies: 1, nodes: 1, stepCpus: cpus };
+  return { cpus, gpus, mem, copies: tasks, nodes, stepCpus: Math.max(cpus, allCpus) };
 }
 
 function fewestNodes(text: string): number {

@@ -42,15 +42,15 @@ const REFUSED: [options: string, cure: string, unless?: RegExp][] = [
   ['hold/H', 'Submit the job when it may start, or use --dependency.'],
   ['input/i=', 'Send the file with #INTERTIE --in, and read it with < in the script.', /^\/dev\/null$/],
   ['open-mode=', 'Remove it, and put %j in the name of the log to keep earlier ones.', /^t/i],
-  ['signal=', 'Remove it: no warning precedes the time limit. timeout(1) in the script can send one.'],
+  ['signal=', 'Remove it, and trap TERM: a task gets that before it is killed.'],
   ['test-only', 'Remove it, and use `intertie submit --check`.'],
   ['tres-per-task=', 'Use --cpus-per-task and --gpus-per-task.'],
   ['wait/W', 'Remove it, and use `intertie run`.'],
   ['wrap=', 'Put the command in the script.'],
 ];
 
-function optionsOf(list: string, treatment: Treatment): SlurmOption[] {
-  return [...list.matchAll(/([a-z-]+)(?:\/(\w))?([=?])?/g)].map(([, name = '', letter, mark]) => ({
+export function optionsOf(list: string, treatment: Treatment): SlurmOption[] {
+  return [...list.matchAll(/([a-z][\w-]*)(?:\/(\w))?([=?])?/g)].map(([, name = '', letter, mark]) => ({
     name,
     letter,
     value: mark === '=' ? 'required' : mark === '?' ? 'optional' : 'none',
@@ -63,3 +63,9 @@ export const SLURM_OPTIONS: readonly SlurmOption[] = [
   ...optionsOf(SITE_ONLY, { kind: 'site-only' }),
   ...REFUSED.flatMap(([list, cure, unless]) => optionsOf(list, { kind: 'refused', cure, unless })),
 ];
+
+export function slurmOption(name: string): SlurmOption {
+  const option = SLURM_OPTIONS.find((each) => each.name === name);
+  if (!option) throw new Error(`sbatch has no option --${name}`);
+  return option;
+}

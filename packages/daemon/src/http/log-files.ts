@@ -17,16 +17,18 @@ export function logFilesProblem({ stdout, stderr }: LogFiles): string | undefine
   return undefined;
 }
 
-/** A width, as in {index:4}, pads with zeros. */
+/** A width, as in {index:4}, pads with zeros. {digit} is the last digit of the index. */
 export function logEntries(
   { id, logFiles }: JobRecord,
   attempt: PastAttempt,
   siteName: string,
 ): ManifestEntry[] {
-  const values: Record<string, string | number> = { job: id, index: attempt.id.task, site: siteName };
+  const index = attempt.id.task;
+  const values: Record<string, string | number> = { job: id, index, digit: index % 10, site: siteName };
   return (['stdout', 'stderr'] as const).flatMap((stream) => {
-    const path = logFiles?.[stream]?.replace(/\{(job|index|site)(?::(\d\d?))?\}/g, (_, name, width = 0) =>
-      String(values[name]).padStart(Number(width), '0'),
+    const path = logFiles?.[stream]?.replace(
+      /\{(job|index|digit|site)(?::(\d\d?))?\}/g,
+      (_, name, width = 0) => String(values[name]).padStart(Number(width), '0'),
     );
     return path === undefined
       ? []

@@ -2,9 +2,8 @@ import { ApiError, type Client } from '@intertie/api';
 import { gatherInputs } from '../../job/inputs.ts';
 import type { JobOptions } from '../../job/options.ts';
 import { type Invocation, planJob } from '../../job/plan.ts';
-import { asHeaderWord } from '../header.ts';
-import { type Finding, problem } from './finding.ts';
-import { scriptFindings } from './script-findings.ts';
+import { type Finding, linesToAddFor, problem } from './finding.ts';
+import { ScriptReading } from './script-findings.ts';
 
 export interface Verdict {
   /** Whether the job would work at another site. */
@@ -25,7 +24,7 @@ export async function checkJob(
   const plan = await planJob(invocation, options);
   const inputs = await gatherInputs(plan);
   const findings = plan.batch
-    ? await scriptFindings(plan.batch, invocation.words.slice(1), plan, inputs)
+    ? await new ScriptReading(plan.batch, invocation.words.slice(1), plan, inputs).findings()
     : [];
   const additions = findings.flatMap(({ add }) => add ?? []);
   const addedTags = additions.filter(({ option }) => option === '--needs').map(({ value }) => value);
@@ -36,9 +35,7 @@ export async function checkJob(
     travels: findings.every(({ kind }) => kind === 'remark'),
     notices: plan.batch?.notices ?? [],
     findings,
-    linesToAdd: [
-      ...new Set(additions.map(({ option, value }) => `#INTERTIE ${option} ${asHeaderWord(value)}`)),
-    ],
+    linesToAdd: linesToAddFor(findings),
     askedGateway: client !== undefined,
   };
 }

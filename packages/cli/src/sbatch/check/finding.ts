@@ -1,3 +1,5 @@
+import { asHeaderWord } from '../header.ts';
+
 export interface Finding {
   /** A problem will not travel. A remark may well be fine. */
   kind: 'problem' | 'remark';
@@ -13,4 +15,9 @@ export function problem(line: number | undefined, text: string, add?: Finding['a
 
 export function remark(line: number | undefined, text: string): Finding {
   return { kind: 'remark', line, text };
+}
+
+export function linesToAddFor(findings: Finding[]): string[] {
+  const additions = findings.flatMap(({ add }) => add ?? []);
+  return [...new Set(additions.map(({ option, value }) => `#INTERTIE ${option} ${asHeaderWord(value)}`))];
 }

@@ -31,10 +31,6 @@ export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: strin
     if (!isInTask(path) || role === 'assign' || path === '.' || /^[\0*]+$/.test(path)) continue;
     if (role === 'write' || role === 'make' || role === 'remove') {
       const isDirectory = role === 'write' && (named.path.endsWith('/') || files.isDirectoryHere(path));
-      if (role === 'write' && !isDirectory && (await isInput(path, files)))
-        findings.push(
-          problem(line, `${path} is an input, and so read-only. Write another file, or narrow --in.`),
-        );
       writes.push(isDirectory ? { ...use, path: `${path}/${UNKNOWN}` } : use);
       continue;
     }
@@ -47,7 +43,7 @@ export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: strin
       continue;
     }
     const isMade = writes.some((write) => write.role === 'make' && covers(write.path, path));
-    // Results of an earlier run are here too, and must not be sent as read-only inputs.
+    // Results of an earlier run are here too, and need not be sent.
     const isResult =
       isMade ||
       outputs.some((pattern) => covers(pattern, path)) ||
@@ -68,18 +64,14 @@ export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: strin
       const indexes = await indexFindings(use, files, suggested);
       findings.push(...indexes);
       if (indexes.length > 0 || isResult) continue;
-      if (role === 'text-or-file' || !LOOKS_LIKE_A_FILE.test(path)) continue;
+      if (role === 'run' && !path.includes(UNKNOWN))
+        findings.push(remark(line, `${path} is not here. The script must make it before it runs it.`));
+      if (role === 'run' || role === 'text-or-file' || !LOOKS_LIKE_A_FILE.test(path)) continue;
       if (role === 'read' || files.isDirectoryHere(posix.dirname(path)))
         findings.push(remark(line, `${path} is not here. If the script reads it, it must make it first.`));
     }
   }
   return { findings, writes };
-}
-
-async function isInput(path: string, files: TaskFiles): Promise<boolean> {
-  if (path.includes(UNKNOWN)) return false;
-  const { isHere, isSent } = await files.presenceOf(path);
-  return isHere && isSent;
 }
 
 async function undeclared({ line, path }: PathUse, firstIndex: number): Promise<Finding> {

@@ -2,7 +2,7 @@
  * What a command does with a word. `make` is for a directory. Of most programs nothing is known, so a word
  * is a `mention`, or `last` where outputs often stand. `text-or-file` may be a pattern, as for grep.
  */
-export type Role = 'read' | 'write' | 'make' | 'remove' | 'mention' | 'last' | 'text-or-file';
+export type Role = 'read' | 'run' | 'write' | 'make' | 'remove' | 'mention' | 'last' | 'text-or-file';
 
 export interface Operand {
   value: string;

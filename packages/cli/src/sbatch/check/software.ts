@@ -1,35 +1,24 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
+import { moduleOf, modulesLoadedBy, provisionOf, tagFor } from '../modules.ts';
 import { type Finding, problem, remark } from './finding.ts';
 import { isEverywhere } from './places.ts';
 import { UNKNOWN } from './scope.ts';
 import type { Trace } from './trace.ts';
 
 const SLURM_COMMANDS = /^(sbatch|salloc|squeue|scontrol|scancel|sacct|sstat|sinfo|sbcast|seff)$/;
+const QSUB_COMMANDS = /^(qsub|qstat|qdel|qalter|qrsh|pbsdsh)$/;
 const USES_NETWORK = /^(wget|curl|ssh|scp|git (clone|pull|fetch)|(pip3?|conda|mamba) (install|create))( |$)/;
 const HAS_STAND_IN = /^(srun|module|ml|conda|mamba|micromamba)$/;
 
 export function softwareFindings({ calls }: Trace, tags: string[]): Finding[] {
   const findings: Finding[] = [];
   const loadsAny = calls.some(({ program, args }) => loadedBy(program, args).length > 0);
-  for (const { line, program, args } of calls) {
-    for (const name of loadedBy(program, args)) {
-      const tag = tagFor(name);
-      if (tag && tags.some((each) => each.toLowerCase().startsWith(tag))) continue;
-      const what = `${tag ? name : 'What this loads'} is installed at one site`;
-      if (tags.length > 0)
-        findings.push(
-          remark(line, `${what}, and no tag is named after it. One of the job's must provide it.`),
-        );
-      else
-        findings.push(
-          problem(
-            line,
-            `${what}. Ask for a tag that provides it: \`intertie peers\` lists them.`,
-            tag ? { option: '--needs', value: tag } : undefined,
-          ),
-        );
-    }
+  for (const { line, program, args, refusal } of calls) {
+    for (const name of loadedBy(program, args)) findings.push(...loadFindings(line, name, tags));
+    if (refusal) findings.push(problem(line, refusal));
+    if (QSUB_COMMANDS.test(program))
+      findings.push(problem(line, `A task cannot reach a scheduler, so ${program} will fail. Remove it.`));
     if (SLURM_COMMANDS.test(program))
       findings.push(problem(line, `A task cannot reach Slurm, so ${program} will fail. Remove it.`));
     if (USES_NETWORK.test(`${program} ${args[0] ?? ''}`))
@@ -49,24 +38,56 @@ export function softwareFindings({ calls }: Trace, tags: string[]): Finding[] {
   return findings;
 }
 
-/** The modules and environments that a command loads. */
-function loadedBy(program: string, args: string[]): string[] {
-  const words = args.filter((arg) => !arg.startsWith('-'));
-  const [verb = '', ...names] = words;
-  if (/^(module|ml)$/.test(program) && /^(load|add|try-load|restore)$/.test(verb)) return names;
-  if (program === 'module' && /^(swap|switch)$/.test(verb)) return names.slice(-1);
-  if (program === 'ml') return /^(purge|list|unload|use|av|avail)$/.test(verb) ? [] : words;
-  if (/^(conda|mamba|micromamba|source|\.)$/.test(program) && verb === 'activate')
-    return [posix.basename(names[0] ?? 'conda')];
-  return [];
+/** Those of a command's loads that are refused whatever the site has. */
+export function loadFailures(line: number, program: string, args: string[], tags: string[]): Finding[] {
+  return loadedBy(program, args)
+    .filter((name) => {
+      if (tags.length === 0 || name.includes(UNKNOWN)) return tags.length === 0;
+      return provisionOf(moduleOf(name), tags).kind === 'other-version';
+    })
+    .flatMap((name) => loadFindings(line, name, tags));
 }
 
-/** "BWA/0.7.17" and "bio/bwa/0.7.17" both suggest "bwa". */
-function tagFor(name: string): string | undefined {
-  const tag = name
-    .split('/')
-    .findLast((part) => /^[a-z]/i.test(part) && !/^(v\d|latest$|default$)/.test(part));
-  return tag?.includes(UNKNOWN) ? undefined : tag?.toLowerCase().replace(/[^\w.+-]/g, '-');
+function loadFindings(line: number, name: string, tags: string[]): Finding[] {
+  const cure = 'Ask for a tag that provides it: `intertie peers` lists them.';
+  if (name.includes(UNKNOWN)) {
+    return tags.length > 0
+      ? [remark(line, "What this loads is installed at one site. One of the job's tags must provide it.")]
+      : [problem(line, `What this loads is installed at one site. ${cure}`)];
+  }
+  const module = moduleOf(name);
+  const provision = provisionOf(module, tags);
+  const add = { option: '--needs', value: tagFor(module) } as const;
+  const stopsUnlessShown = `The script is stopped at a site that does not show that version. The tag ${add.value} would show it.`;
+  switch (provision.kind) {
+    case 'provided':
+      return [];
+    case 'other-version':
+      return [
+        problem(
+          line,
+          `This loads ${name}, and the tag ${provision.tag} is another version. Ask for ${add.value} in its place, or change this line.`,
+          add,
+        ),
+      ];
+    case 'version-unknown':
+      return [remark(line, `The tag ${provision.tag} may not be ${name}. ${stopsUnlessShown}`)];
+    case 'no-tag':
+      if (tags.length === 0) return [problem(line, `${name} is installed at one site. ${cure}`, add)];
+      return [
+        remark(
+          line,
+          `${name} is installed at one site, and no tag is named after it. ${module.version ? stopsUnlessShown : "One of the job's must provide it."}`,
+        ),
+      ];
+  }
+}
+
+/** The modules and environments that a command loads. */
+function loadedBy(program: string, args: string[]): string[] {
+  const [verb, name = 'conda'] = args.filter((arg) => !arg.startsWith('-'));
+  const activates = /^(conda|mamba|micromamba|source|\.)$/.test(program) && verb === 'activate';
+  return activates ? [posix.basename(name)] : modulesLoadedBy(program, args);
 }
 
 /** Where a program is, if only this user's PATH has it. */

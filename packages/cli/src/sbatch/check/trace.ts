@@ -1,7 +1,11 @@
+import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { type Assignment, type Command, forEachChild, parse, type Redirect, type SyntaxNode } from 'unbash';
+import { type Assignment, type Command, forEachChild, type Redirect, type SyntaxNode } from 'unbash';
+import { LineCounter } from './line-counter.ts';
+import { MAKEFILES, makeCall } from './make.ts';
 import { operandsOf, type Role } from './roles.ts';
 import { type Scope, UNKNOWN } from './scope.ts';
+import { unwrap } from './wrappers.ts';
 
 export interface PathUse {
   line: number;
@@ -14,7 +18,7 @@ export interface PathUse {
 
 /** What a script names, in the order of its text. Nothing is run. */
 export interface Trace {
-  calls: { line: number; program: string; args: string[] }[];
+  calls: { line: number; program: string; args: string[]; refusal?: string }[];
   paths: PathUse[];
   /** Variables that it reads and never sets. */
   unset: { line: number; name: string; startsPath: boolean }[];
@@ -26,11 +30,26 @@ export const START = '/\x01';
 const BRANCHES = new Set(['If', 'Case', 'Function']);
 const SUBSHELLS = new Set(['Subshell', 'CommandExpansion']);
 /** What is nested deeper is not looked at, since that would use up the stack. */
-const MAX_DEPTH = 200;
-const WRAPPERS = /^(exec|time|nice|nohup|command)$/;
+export const MAX_DEPTH = 200;
 
-export function traceShell(text: string, scope: Scope): Trace {
-  return new Tracer(text, scope).trace;
+export function traceShell(text: string, script: SyntaxNode, scope: Scope): Trace {
+  return new Tracer(text, script, scope).trace;
+}
+
+/** Of a script for another shell, only the modules and the words that look like paths can be read. */
+export function traceLines(text: string): Trace {
+  const trace: Trace = { calls: [], paths: [], unset: [] };
+  for (const [index, content] of text.split('\n').entries()) {
+    const words = content.replace(/#.*/, '').replace(/["']/g, '').trim().split(/\s+/);
+    const [program = '', ...args] = words.map((word) => (word.includes('$') ? UNKNOWN : word));
+    trace.calls.push({ line: index + 1, program, args });
+    const operands = [{ value: program, role: 'mention' as const }, ...operandsOf(program, args)];
+    for (const { value, role } of operands.filter(
+      ({ value }) => /^[\w~./-]+$/.test(value) && /[./]/.test(value),
+    ))
+      trace.paths.push({ line: index + 1, path: posix.normalize(value), role, conditional: true });
+  }
+  return trace;
 }
 
 /** Of a script in another language, only the strings can be read. */
@@ -52,14 +71,15 @@ class Tracer {
   readonly trace: Trace = { calls: [], paths: [], unset: [] };
   #conditional = false;
   #depth = 0;
-  #position = 0;
-  #line = 1;
+  readonly #lines: LineCounter;
 
   constructor(
     private readonly text: string,
+    script: SyntaxNode,
     private readonly scope: Scope,
   ) {
-    this.#visit(parse(text));
+    this.#lines = new LineCounter(text);
+    this.#visit(script);
     this.trace.unset = this.trace.unset.filter(({ name }) => !scope.has(name));
   }
 
@@ -97,10 +117,18 @@ class Tracer {
     const words = [node.name, ...node.args].flatMap((word) =>
       word?.type === 'Word' ? this.scope.valueOf(word) : [],
     );
-    while (WRAPPERS.test(words[0] ?? '')) words.shift();
-    const [program = '', ...args] = words;
-    this.trace.calls.push({ line: this.#lineOf(node), program, args });
-    if (program.includes('/')) this.#use(node, program, 'read');
+    const {
+      words: [program = '', ...args],
+      refusal,
+    } = unwrap(words);
+    this.trace.calls.push({ line: this.#lines.lineOf(node), program, args, refusal });
+    if (program.includes('/')) this.#use(node, program, 'run');
+    const make = makeCall(program, args);
+    if (make && !make.file) {
+      const isHere = (name: string): boolean =>
+        existsSync(this.#resolve(name).replace(START, '.').replaceAll(UNKNOWN, '*'));
+      this.#use(node, MAKEFILES.find(isHere) ?? '', 'read');
+    }
     for (const { value, role } of operandsOf(program, args)) this.#use(node, value, role);
     for (const redirect of node.redirects) if (redirect.type === 'Redirect') this.#visit(redirect);
 
@@ -130,7 +158,7 @@ class Tracer {
   #read(node: SyntaxNode, name: string): void {
     if (/^[A-Za-z]\w*$/.test(name) && !this.scope.has(name))
       this.trace.unset.push({
-        line: this.#lineOf(node),
+        line: this.#lines.lineOf(node),
         name,
         startsPath: /^"?\//.test(this.text.slice(node.end, node.end + 2)),
       });
@@ -140,19 +168,11 @@ class Tracer {
     if (value === '' || value.includes('\n') || value.includes('://')) return;
     const resolved = this.#resolve(value);
     const path = resolved.startsWith(START) ? posix.normalize(`.${resolved.slice(START.length)}`) : resolved;
-    this.trace.paths.push({ line: this.#lineOf(node), path, role, conditional: this.#conditional });
+    this.trace.paths.push({ line: this.#lines.lineOf(node), path, role, conditional: this.#conditional });
   }
 
   #resolve(value: string): string {
     const isRooted = /^[/~]/.test(value) || value.startsWith(`${UNKNOWN}/`) || value === UNKNOWN;
     return isRooted ? value : `${this.scope.get('PWD')}/${value}`;
-  }
-
-  /** Counts from the last node asked about, which is never far away. */
-  #lineOf({ pos }: SyntaxNode): number {
-    const between = this.text.slice(Math.min(pos, this.#position), Math.max(pos, this.#position));
-    this.#line += Math.sign(pos - this.#position) * (between.split('\n').length - 1);
-    this.#position = pos;
-    return this.#line;
   }
 }

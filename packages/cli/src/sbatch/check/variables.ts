@@ -5,12 +5,19 @@ import type { Trace } from './trace.ts';
 const SET_BY_SHELL_OR_SITE =
   /^(INTERTIE_\w+|BASH\w*|PATH|\w+_PATH|\w*PYTHONPATH|LANG|CUDA_VISIBLE_DEVICES|RANDOM|SECONDS|LINENO|HOSTNAME|E?UID|PPID|IFS|OPT(ARG|IND)|REPLY|OLDPWD|SHELL|PIPESTATUS|FUNCNAME|EPOCH\w+)$/;
 
+/** Variables that a scheduler sets only for a job that asks, each with the way to ask. */
+const SET_ON_REQUEST: [RegExp, string][] = [
+  [/^(SLURM_ARRAY_TASK_ID|PBS_ARRAY_INDEX|PBS_ARRAYID)$/, 'in an array. Give --array.'],
+  [/^SLURM_CPUS_PER_TASK$/, 'for a job that asks. Give --cpus, or #SBATCH --cpus-per-task.'],
+  [/^SLURM_(NTASKS|NPROCS)$/, 'for a job that asks. Give #SBATCH --ntasks.'],
+];
+
 export function variableFindings({ unset }: Trace, tags: string[]): Finding[] {
   const firstUses = firstOfEach(unset, ({ name }) => name);
   return firstUses.flatMap(({ line, name }) => {
     if (SET_BY_SHELL_OR_SITE.test(name)) return [];
-    if (name === 'SLURM_ARRAY_TASK_ID')
-      return problem(line, `$${name} is set only in an array. Give --array.`);
+    const cure = SET_ON_REQUEST.find(([pattern]) => pattern.test(name))?.[1];
+    if (cure) return problem(line, `$${name} is set only ${cure}`);
     const here = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
     if (here !== undefined && !here.startsWith('/') && !name.startsWith('SLURM_'))
       return problem(line, `$${name} is set here, but your environment does not travel.`, {

@@ -1,0 +1,220 @@
+// A cautious reading of a script, for refusing it. Where `trace.ts` makes its best guess, this says "unknown".
+import { posix } from 'node:path';
+import { type Command, forEachChild, type Redirect, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { LineCounter } from './line-counter.ts';
+import { type Scope, UNKNOWN } from './scope.ts';
+import { MAX_DEPTH, START } from './trace.ts';
+
+export interface Invoked {
+  line: number;
+  words: string[];
+  /** Where it runs. */
+  directory: string;
+  /** The files of its "<" and its ">". */
+  reads: string[];
+  writes: string[];
+  /** The script comes here unless it has failed already, and does not look at whether this succeeds. */
+  isSure: boolean;
+  /** It has read another file or changed PATH, and so may have a real `module` or `conda`. */
+  isSetUp: boolean;
+}
+
+/** After these, what the rest of the script does cannot be told. */
+const MAY_SKIP_THE_REST = /^(exit|return|exec|break|continue|eval|alias)$/;
+const SETS_VARIABLES = /^(read|mapfile|readarray|getopts|local|declare|typeset|unset|let|printf)$/;
+const TESTS_EXIT_CODE = /(=|\[|\(\(|\bcase|\btest) *"?\$(\?|\{PIPESTATUS)/;
+const LOOK_AHEAD_CHARS = 200;
+const SCRIPT_ARGUMENTS = [...'123456789'];
+
+/** All the script's commands, in the order of its text. */
+export function commandSequence(text: string, script: SyntaxNode, scope: Scope): Invoked[] {
+  return new Sequencer(text, script, scope).commands;
+}
+
+interface Context {
+  /** It is sure to run, and what it sets is sure to last. */
+  runs: boolean;
+  /** Something else happens if it fails. */
+  isTested: boolean;
+  depth: number;
+}
+
+class Sequencer {
+  readonly commands: Invoked[] = [];
+  readonly #lines: LineCounter;
+  readonly #functions = new Set<string>();
+  /** Variables that a function or a loop sets, which may happen at any time. */
+  readonly #unsteady = new Set<string>();
+  #mayHaveEnded = false;
+  #isSetUp = false;
+
+  constructor(
+    private readonly text: string,
+    script: SyntaxNode,
+    private readonly scope: Scope,
+  ) {
+    this.#lines = new LineCounter(text);
+    this.#visit(script, { runs: true, isTested: false, depth: 0 });
+  }
+
+  #visit(node: SyntaxNode, outer: Context): void {
+    if (outer.depth === MAX_DEPTH) {
+      this.#mayHaveEnded = true;
+      return;
+    }
+    const context = { ...outer, depth: outer.depth + 1 };
+    if (node.type === 'Function') this.#functions.add(node.name.value);
+    if (node.type === 'For' || node.type === 'Select') this.#set(node.name.value, UNKNOWN, false);
+    if (node.type === 'Command') this.#command(node, context);
+    else if (node.type === 'Redirect') this.#record(node, [':'], [node], { ...context, runs: false });
+    else {
+      // Arithmetic may assign to any name in it.
+      if (node.type === 'ArithmeticWord') this.#set(node.value, UNKNOWN, false);
+      forEachChild(node, (child) => this.#visit(child, contextOf(child, node, context)));
+    }
+  }
+
+  #command(node: Command, context: Context): void {
+    // Substitutions run first, each in a shell of its own.
+    forEachChild(node, (child) =>
+      child.type === 'Redirect'
+        ? forEachChild(child, (part) => this.#visit(part, { ...context, runs: false }))
+        : this.#visit(child, { ...context, runs: false }),
+    );
+    const words = [node.name, ...node.args].flatMap((word) =>
+      word?.type === 'Word' ? this.#valueOf(word) : [],
+    );
+    const redirects = node.redirects.filter((redirect) => redirect.type === 'Redirect');
+    this.#record(node, this.#functions.has(words[0] ?? '') ? [UNKNOWN] : words, redirects, context);
+
+    const [program, ...args] = words;
+    for (const part of [...node.prefix, ...node.args]) {
+      if (part.type !== 'Assignment') continue;
+      const lasts = program === undefined || (program === 'export' && !node.prefix.includes(part));
+      const isPlain = lasts && part.value.type === 'Word' && !part.append && !part.index;
+      this.#set(
+        part.name,
+        isPlain && part.value.type === 'Word' ? this.#valueOf(part.value) : UNKNOWN,
+        context.runs,
+      );
+    }
+    if (program !== undefined) this.#affect(program, args, context);
+  }
+
+  #affect(program: string, args: string[], { runs }: Context): void {
+    const isFailure = program === 'exit' && /^[1-9]\d?$/.test(args[0] ?? '');
+    const onlyRedirects = program === 'exec' && args.length === 0;
+    if (MAY_SKIP_THE_REST.test(program) && !isFailure && !onlyRedirects) this.#mayHaveEnded = true;
+    if (program === 'source' || program === '.') this.#isSetUp = true;
+    if (SETS_VARIABLES.test(program)) for (const name of args) this.#set(name, UNKNOWN, false);
+    if (program === 'shift' || (program === 'set' && args.includes('--')))
+      for (const name of SCRIPT_ARGUMENTS) this.#set(name, UNKNOWN, false);
+    if (/^(cd|pushd|popd)$/.test(program)) {
+      const [path = '-', more] = args;
+      const isPlain = program === 'cd' && more === undefined && !path.startsWith('-');
+      this.#set('PWD', isPlain ? resolve(this.scope.get('PWD'), path) : UNKNOWN, runs);
+    }
+  }
+
+  #record(node: SyntaxNode, words: string[], redirects: Redirect[], { runs, isTested }: Context): void {
+    const targets = (operators: RegExp): string[] =>
+      redirects
+        .flatMap(({ operator, target }) => (target && operators.test(operator) ? this.#valueOf(target) : []))
+        .filter((target) => !/^(\d+|-)$/.test(target));
+    const after = this.text.slice(node.end, node.end + LOOK_AHEAD_CHARS);
+    const isTestedNext = after.split(/\n\s*/, 2).some((line) => TESTS_EXIT_CODE.test(line));
+    this.commands.push({
+      line: this.#lines.lineOf(node),
+      words,
+      directory: this.scope.get('PWD'),
+      reads: targets(/^<$/),
+      writes: targets(/>/),
+      isSure: runs && !isTested && !this.#mayHaveEnded && !isTestedNext,
+      isSetUp: this.#isSetUp,
+    });
+  }
+
+  #set(name: string, value: string, isSure: boolean): void {
+    if (name === 'PATH') this.#isSetUp = true;
+    if (!isSure) this.#unsteady.add(name);
+    this.scope.set(name, this.#unsteady.has(name) ? UNKNOWN : value);
+  }
+
+  #valueOf(word: Word): string {
+    // A default may not apply, since a tag can set any variable.
+    const isPlain = (part: WordPart): boolean =>
+      part.type === 'DoubleQuoted'
+        ? part.parts.every(isPlain)
+        : part.type !== 'ParameterExpansion' || !part.operation;
+    if (word.parts && !word.parts.every(isPlain)) return UNKNOWN;
+    const value = this.scope.valueOf(word);
+    // The shell would split it, or expand it.
+    return word.parts && (value === '' || /[\s*?[]/.test(value)) && !/^(".*"|'.*')$/s.test(word.text)
+      ? UNKNOWN
+      : value;
+  }
+}
+
+function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Context {
+  switch (parent.type) {
+    case 'Script':
+    case 'CompoundList':
+    case 'BraceGroup':
+    case 'Redirected':
+      return context;
+    case 'Statement':
+      return parent.background && changesShell(child) ? { ...context, runs: false } : context;
+    case 'Pipeline': {
+      const isTested = context.isTested || parent.prefixes.some(({ type }) => type === 'Negation');
+      return {
+        ...context,
+        isTested,
+        runs: context.runs && (parent.commands.length === 1 || !changesShell(child)),
+      };
+    }
+    case 'AndOr': {
+      // In "a && b", a failure of a is not put right.
+      const isTested = context.isTested || parent.operators.includes('||');
+      const isCondition =
+        parent.commands[0]?.type !== 'Command' ||
+        /^(test|\[|command|type|which)$/.test(nameOf(parent.commands[0]));
+      return {
+        ...context,
+        isTested: isTested || isCondition,
+        runs: context.runs && child === parent.commands[0],
+      };
+    }
+    case 'For':
+      return {
+        ...context,
+        runs:
+          context.runs &&
+          (parent.wordlist ?? []).some(({ text }) => /^[\w{]/.test(text)) &&
+          !changesShell(child),
+      };
+    default:
+      return { ...context, runs: false };
+  }
+}
+
+function nameOf(node: SyntaxNode): string {
+  return node.type === 'Command' ? (node.name?.value ?? '') : '';
+}
+
+/** Whether it may set a variable or the directory. In a loop or another shell, those cannot be followed. */
+function changesShell(node: SyntaxNode, depth = 0): boolean {
+  let changes = depth === MAX_DEPTH || node.type === 'Assignment' || /^(cd|pushd|popd)$/.test(nameOf(node));
+  if (!changes) {
+    forEachChild(node, (child) => {
+      changes ||= changesShell(child, depth + 1);
+    });
+  }
+  return changes;
+}
+
+/** An absolute path, where START is the task's directory. */
+export function resolve(directory: string, path: string): string {
+  if (path.includes(UNKNOWN) || path.startsWith('~') || path === '') return UNKNOWN;
+  if (path.startsWith('/')) return posix.normalize(path);
+  return directory.startsWith(START) ? posix.join(directory, path) : UNKNOWN;
+}

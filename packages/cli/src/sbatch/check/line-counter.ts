@@ -1,0 +1,14 @@
+/** Counts from the last place asked about, which is never far away. */
+export class LineCounter {
+  #position = 0;
+  #line = 1;
+
+  constructor(private readonly text: string) {}
+
+  lineOf({ pos }: { pos: number }): number {
+    const between = this.text.slice(Math.min(pos, this.#position), Math.max(pos, this.#position));
+    this.#line += Math.sign(pos - this.#position) * (between.split('\n').length - 1);
+    this.#position = pos;
+    return this.#line;
+  }
+}

@@ -1,0 +1,75 @@
+import { quoted } from '@intertie/api';
+import { VOUCHED_FOR } from './header.ts';
+import { OTHER_VERBS } from './modules.ts';
+
+const LOAD_LINE = /\b(?:module|ml)\s[^#;&|]*/g;
+
+/**
+ * Stands in for `module` and `ml`. Where nothing shows a version, it ends the whole script: few scripts look at
+ * the exit code of `module`, and the rest would go on with whichever version the site has.
+ */
+export function moduleStandIn(scriptText: string, tags: readonly string[]): string {
+  const vouched = scriptText
+    .split('\n')
+    .filter((line) => VOUCHED_FOR.test(line))
+    .flatMap((line) => line.match(LOAD_LINE) ?? [])
+    .flatMap((call) => call.replace(/["']/g, '').trim().split(/\s+/).slice(1))
+    // Any text may stand for a variable.
+    .map((word) =>
+      word
+        .split(/\$\{?\w*\}?/)
+        .map((part) => quoted(part))
+        .join('*'),
+    );
+  return `#!/bin/sh
+set -f
+lower() { printf %s "$1" | command -p tr A-Z a-z; }
+
+is_shown() {
+  for tag in ${quoted(...tags.map((tag) => tag.toLowerCase()))}; do
+    case $tag in "$name"*) ;; *) continue ;; esac
+    tag=\${tag#"$name"}; tag=\${tag#[-_.]}
+    case \${tag#v}. in "$version"[.-]*) return ;; esac
+  done
+  # A tag's set-up may have loaded real modules.
+  case :$(lower "$LOADEDMODULES"): in *[:/]"$name/$path"[:./-]*) return ;; esac
+  found=$(command -p timeout 10 "$name" --version 2>&1 </dev/null | command -p grep -Eo '[0-9]+(\\.[0-9]+)+' | command -p head -n 1)
+  case $found. in "$version".*) ;; *) false ;; esac
+}
+
+load() {
+  ${vouched.length > 0 ? `case $1 in ${vouched.join('|')}) return ;; esac` : ''}
+  name= path=$(lower "\${1%/}") version=
+  path=\${path%/default}; path=\${path%/latest}
+  while [ -z "$version" ] && [ "$path" != "\${path#*/}" ]; do
+    name=\${path%%/*} path=\${path#*/}
+    case $path in [0-9]*|v[0-9]*) version=$(printf %s "\${path#v}" | command -p tr -c 'a-z0-9_.+-' -) ;; esac
+  done
+  if [ -z "$version" ]; then
+    ${tags.length > 0 ? 'return' : `echo "Nothing can load \\"$1\\" here: software comes from a site's tag. Add #INTERTIE --needs TAG." >&2; code=1; return`}
+  fi
+  is_shown && return
+  reason=\${found:+this site has $name $found}
+  # Scripts often silence this command, so its own stderr will not do.
+  echo "The script is stopped, since it loads $1 and \${reason:-no tag shows that version}. Add #INTERTIE --needs $name-$version." >>"$INTERTIE_STDERR"
+  kill -s KILL "$INTERTIE_SCRIPT_PID"
+  exit 1
+}
+
+code=0 verb= last=
+for word; do
+  case $verb:$word in
+    *:-*) ;;
+    :load|:add|:try-load|:try-add|:restore) verb=load ;;
+    :swap|:switch|:sw) verb=swap ;;
+    :*)
+      case \${0##*/}:$word in module:*|ml:${OTHER_VERBS.replaceAll('|', '|ml:')}) exit 0 ;; esac
+      verb=load; load "$word" ;;
+    load:*) load "$word" ;;
+    swap:*) last=$word ;;
+  esac
+done
+[ -z "$last" ] || load "$last"
+exit $code
+`;
+}

@@ -1,0 +1,66 @@
+// Environment modules. A tag's set-up takes their place, so a version counts only where something shows it.
+
+export interface Module {
+  /** As a tag would have it. */
+  name: string;
+  version: string | undefined;
+}
+
+export type Provision =
+  /** A tag has its name, and any version that it asks for. */
+  | { kind: 'provided' }
+  /** A tag has its name, and says nothing of versions. */
+  | { kind: 'version-unknown'; tag: string }
+  | { kind: 'other-version'; tag: string }
+  | { kind: 'no-tag' };
+
+const LOADS = /^(load|add|try-load|try-add|restore)$/;
+export const OTHER_VERBS =
+  'purge|list|unload|rm|del|use|unuse|av|avail|spider|show|display|whatis|help|reset|save|is-loaded';
+
+/** "BWA/0.7.17" and "bio/bwa/0.7.17" are both bwa. `moduleStandIn` splits a name in the same way. */
+export function moduleOf(text: string): Module {
+  const parts = text
+    .toLowerCase()
+    .replace(/\/(default|latest)?$/, '')
+    .split('/');
+  const at = parts.findIndex((part, position) => position > 0 && /^v?\d/.test(part));
+  const asTag = (some: string[]): string => some.join('-').replace(/[^\w.+-]/g, '-');
+  if (at < 0) return { name: asTag(parts.slice(-1)), version: undefined };
+  return { name: asTag(parts.slice(at - 1, at)), version: asTag(parts.slice(at)).replace(/^v/, '') };
+}
+
+export function tagFor({ name, version }: Module): string {
+  return version ? `${name}-${version}` : name;
+}
+
+/** As in Lmod, 9.4.0 is within 9, and 90 is not. */
+function isWithin(exact: string, wider: string): boolean {
+  return exact.startsWith(wider) && /^([.-]|$)/.test(exact.slice(wider.length));
+}
+
+export function provisionOf({ name, version }: Module, tags: readonly string[]): Provision {
+  const named = tags.filter((tag) => tag.toLowerCase().startsWith(name));
+  const versionIn = (tag: string): string | undefined =>
+    /^[-_.]?v?(\d.*)$/.exec(tag.toLowerCase().slice(name.length))?.[1];
+  const fits = (tag: string): boolean => !version || isWithin(versionIn(tag) ?? '', version);
+  if (named.some(fits)) return { kind: 'provided' };
+  // gcc-9 may be gcc/9.4, and python3 may be python/3.11.
+  const mayFit = (tag: string): boolean => {
+    const its = versionIn(tag);
+    return !its || isWithin(version ?? '', its);
+  };
+  const [tag] = [...named.filter(mayFit), ...named];
+  if (!tag) return { kind: 'no-tag' };
+  return { kind: mayFit(tag) ? 'version-unknown' : 'other-version', tag };
+}
+
+/** The modules that a call of `module` or `ml` loads. */
+export function modulesLoadedBy(program: string, args: string[]): string[] {
+  const words = args.filter((arg) => !arg.startsWith('-'));
+  const [verb = '', ...names] = words;
+  if (program !== 'module' && program !== 'ml') return [];
+  if (LOADS.test(verb)) return names;
+  if (/^(swap|switch|sw)$/.test(verb)) return names.slice(-1);
+  return program === 'ml' && !new RegExp(`^(${OTHER_VERBS})$`).test(verb) ? words : [];
+}

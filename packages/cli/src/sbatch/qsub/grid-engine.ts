@@ -1,0 +1,103 @@
+import { InvalidArgumentError } from 'commander';
+import { arities, type Dialect, type QsubOptions } from './dialect.ts';
+import {
+  bytesOf,
+  isYes,
+  mebibytes,
+  refuseOtherDirectory,
+  timeLimit,
+  translateLogs,
+  translateVariables,
+} from './values.ts';
+
+const WHEN_READY = 'Submit the job when it may start, or use -hold_jid.';
+/** Each site picks one of these names for the memory of a slot. */
+const MEMORY = [
+  'h_vmem',
+  'h_data',
+  'h_rss',
+  's_vmem',
+  'mem',
+  'mem_free',
+  'm_mem_free',
+  'mf',
+  'rmem',
+  'tmem',
+  'vf',
+  'virtual_free',
+];
+
+export const GRID_ENGINE: Dialect = {
+  marker: '#$',
+  readsWholeScript: true,
+  arity: arities(
+    'cwd V hard soft terse',
+    'A ac ar b binding c ckpt e hold_jid j js l M m masterq N now o P p q R r S shell sync t tc v w wd',
+    'pe',
+  ),
+  refused: {
+    '-@': 'Put those options in the script.',
+    '-a': WHEN_READY,
+    '-h': WHEN_READY,
+    '-C': 'Start each directive with #$.',
+    '-clear': 'Remove it, and the directives above it.',
+    '-dl': 'Remove it, and limit the job with -l h_rt.',
+    '-hold_jid_ad': 'Use -hold_jid, which waits for the whole array.',
+    '-i': 'Send the file with #INTERTIE --in, and read it with < in the script.',
+    '-notify': 'Remove it, and trap TERM: a task gets that before it is killed.',
+    '-verify': 'Remove it, and use `intertie submit --check`.',
+  },
+  translate(options: QsubOptions): void {
+    options.each('-N', (name) => ({ 'job-name': name }));
+    const limit = options.last('-tc');
+    options.each('-t', (indices) => ({ array: limit ? `${indices}%${limit}` : indices }));
+    options.each('-pe', (request) => ({ 'cpus-per-task': fewestSlots(request) }));
+    options.each(options.has('-l h_rt') ? '-l h_rt' : '-l s_rt', (text) => ({ time: timeLimit(text) }));
+    options.each(['-l gpu', '-l gpus', '-l ngpus', '-l gpu_card'], (count) => ({ gpus: gpuCount(count) }));
+    options.each(
+      '-r',
+      (text): Record<string, string> => (isYes(text) ? { requeue: '' } : { 'no-requeue': '' }),
+    );
+    options.each('-hold_jid', (ids) => ({ dependency: `afterany:${ids.replaceAll(',', ':')}` }));
+    // Every task starts among its inputs.
+    options.each('-cwd', () => undefined);
+    options.each('-wd', refuseOtherDirectory);
+    translateMemory(options);
+    translateVariables(options);
+    translateLogs(options, {
+      joined: /^y/i.test(options.last('-j') ?? '') ? 'o' : undefined,
+      placeholders: {
+        JOB_ID: '%A',
+        JOB_NAME: '%x',
+        TASK_ID: options.has('-t') ? '%a' : 'undefined',
+        USER: '%u',
+        HOSTNAME: '%N',
+      },
+      suffix: options.has('-t') ? '.%a' : '',
+    });
+  },
+};
+
+/** "smp 4-8" is 4, and "smp -8" is 1. */
+function fewestSlots(request: string): string {
+  const [, fewest] = / (\d*)(?:-\d*)?$/.exec(request) ?? [];
+  if (fewest === undefined) throw new InvalidArgumentError('Give a name and a number of slots, as in smp 4.');
+  return fewest || '1';
+}
+
+/** Some sites make it a switch. */
+function gpuCount(text: string): string {
+  return /^(true)?$/i.test(text) ? '1' : /^false$/i.test(text) ? '0' : text;
+}
+
+/** A task is stopped beyond its memory, so the largest of the sizes counts. */
+function translateMemory(options: QsubOptions): void {
+  let most = 0;
+  options.each(
+    MEMORY.map((name) => `-l ${name}`),
+    (size) => {
+      most = Math.max(most, bytesOf(size));
+      return { 'mem-per-cpu': mebibytes(most) };
+    },
+  );
+}
