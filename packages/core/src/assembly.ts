@@ -27,6 +27,7 @@ import { Estimator } from './placement/estimator.ts';
 import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
 import { HomeWindow } from './placement/home-window.ts';
+import { JobEnds } from './placement/job-ends.ts';
 import { LaneOrder } from './placement/lane-order.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
 import { Openings } from './placement/openings.ts';
@@ -156,17 +157,9 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     openings,
   );
   const [waits, calibration] = [new WaitHistory(context, stored), new DeadlineCalibration(context, stored)];
-  const estimator: Estimator = new Estimator(
-    context,
-    matchmaker,
-    openings,
-    forecaster,
-    waits,
-    calibration,
-    jobs,
-    new Backlog(context, ledger, matchmaker, predictor),
-    reputation,
-  );
+  const backlog = new Backlog(context, ledger, matchmaker, predictor);
+  const ends = new JobEnds(context, jobs, matchmaker, openings, forecaster, backlog, waits, reputation);
+  const estimator: Estimator = new Estimator(context, ends, waits, calibration);
   const waitReasons = new WaitReasons(context, site, matchmaker, openings, forecaster);
   const window = new HomeWindow(site, ledger.at(context.settings.self));
   const scout = new Scout(context, links, forecaster);

@@ -195,6 +195,14 @@ describe('a job ends no sooner than', () => {
     expect([third.deadlineChance, third.sites[0].startsNow]).toEqual([0, false]);
   });
 
+  test('the job that holds the only site left for its --verify', () => {
+    const world = new World({ a: {}, b: {} });
+    const ahead = world.a.submit({ ...LONG, sites: ['b'] });
+    const job = world.a.submit({ verify: 0.99 });
+    world.run(10_000);
+    expect(isNoSooner(prospect(world.a, job), prospect(world.a, ahead))).toBe(true);
+  });
+
   test.each([1, 12])('the further runs of --verify allow, with %i tasks', (tasks) => {
     const world = new World({ a: {}, b: { cpus: 4 } });
     teach(world.a);
