@@ -138,7 +138,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     favours,
     trail,
   );
-  const origin = new Origin(context, ledger, settlement, outbox, peers, learner);
+  const origin = new Origin(context, ledger, settlement, outbox, peers, learner, members);
   const home = new Home(context, ledger, settlement, origin, predictor);
   const amnesia = new Amnesia(context, stored);
   const host = new Host(context, guests, admission, outbox, learner, favours, trail, amnesia);

@@ -6,6 +6,7 @@ import { cargoBytes, inputsOf, isEmpty, patternsOf, resultsOf } from '../jobs/la
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
+import type { Members } from '../membership/members.ts';
 import type { Decision } from '../placement/decision.ts';
 import type { PeerBook } from '../placement/peer-book.ts';
 import { START_UNKNOWN } from './guest.ts';
@@ -34,6 +35,7 @@ export class Origin {
     private readonly outbox: Outbox,
     private readonly peers: PeerBook,
     private readonly learner: Learner,
+    private readonly members: Pick<Members, 'isSuspended'>,
   ) {
     for (const site of ledger.sites()) if (site !== context.settings.self) this.#keepBeating(site);
   }
@@ -260,6 +262,8 @@ export class Origin {
    * an answer.
    */
   #beat(host: SiteId, isAudit: boolean): boolean {
+    // The silence is our own doing, so it costs neither the task nor the host anything.
+    if (this.members.isSuspended(host)) return true;
     const account = this.ledger.at(host);
     const trustsSilence = !isAudit && this.peers.get(host).connected;
     let awaited = false;

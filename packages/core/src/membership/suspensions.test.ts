@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { rulesWith } from '../testing/site.ts';
+import { LEASE_MS, rulesWith } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
 
 const suspend = (site, options) => site.request(({ suspensions }) => suspensions.suspendAll(options));
@@ -20,6 +20,19 @@ test('no work flows to or from a suspended partner, which is told so, until it i
   confirmAll(a);
   expect([a.finish(ours).sites, b.finish(theirs).sites]).toEqual([{ b: 1 }, { a: 1 }]);
   expect(b.peer('a').itsTerms.suspended).toBeUndefined();
+});
+
+test('a task at a suspended partner keeps its lease, and its result counts only once that is confirmed', () => {
+  const world = new World({ a: {}, b: {} });
+  const { a, b } = world;
+  const job = a.submit({ sites: ['b'], command: 'sleep 20', atMostOnce: true });
+  world.run(5_000);
+  suspend(a);
+  world.run(60 * LEASE_MS);
+  expect([b.runs, a.history(job), a.gateway.view.isOpen(job)]).toEqual([[1], [], true]);
+  confirmAll(a);
+  a.finish(job);
+  expect(a.history(job)).toEqual(['b completed']);
 });
 
 test('a suspended partner that has not heard of it has its offers declined', () => {
