@@ -28,11 +28,13 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
   });
 
   test('the results of both versions agree under --verify, whichever asks', async () => {
-    const words = ['run', '--verify', '0.8', '--sites', 'b,c', '--', 'sh', '-c', 'mkdir d; echo 1 > d/x'];
+    const words = ['run', '--verify', '0.97', '--sites', 'b,c', '--', 'sh', '-c', 'mkdir d; echo 1 > d/x'];
     for (const { code, stderr } of [await net.run(words), await old(words, scratch())])
       expect(code, stderr).toBe(0);
-    const [{ id }] = await net.json(['jobs']);
-    expect((await net.tasks(id))[0].attempts).toBe(2);
+    for (const site of [net.a, net.b]) {
+      const [{ id }] = await net.json(['jobs'], site);
+      expect((await net.json(['status', id], site)).tasks).toMatchObject([{ attempts: 2 }]);
+    }
   });
 
   test('the old host gets no task with links or more than 64 inputs', async () => {
