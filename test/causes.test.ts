@@ -35,7 +35,7 @@ test.each([
     'output-missing',
     '--out result.csv',
     'touch other.csv',
-    { exitCode: 0, detail: 'no new file matches "result.csv"' },
+    { exitCode: 0, detail: 'no new or changed file matches "result.csv"' },
   ],
   [
     'output-refused',

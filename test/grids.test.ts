@@ -6,6 +6,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from '
 import { intertie, processesWith, scratch } from './support/command.ts';
 import { Grids, queueOf } from './support/grids.ts';
 import { MPI_TAG, runMpiExample } from './support/mpi.ts';
+import { expectOrdinaryDirectory, MANY_FILES } from './support/task-directory.ts';
 
 describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters and a pool', () => {
   const net = new Grids();
@@ -91,6 +92,10 @@ describe.skipIf(!inject('slurm') || !inject('sandboxed'))('two Slurm clusters an
     child.stdin.end('two\n');
     expect(await done).toMatchObject({ code: 0, stdout: `${site} heard one\n${site} heard two\n` });
   });
+
+  test.each(['a', 'c'])("a task's directory at %s is as at home", (site) =>
+    expectOrdinaryDirectory(net, site, MANY_FILES),
+  );
 
   test("a guest that fails at once gets its second try on the cluster's other node", async () => {
     const id = await net.submit('--sites b', 'exit 42');

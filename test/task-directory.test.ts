@@ -63,6 +63,14 @@ describe("a task's directory", () => {
     },
   );
 
+  test('a job of one task can rename a directory of many inputs in one step', async () => {
+    const dir = scratch(
+      Object.fromEntries(Array.from({ length: MANY_FILES }, (_, at) => [`x/${at}`, `${at}`])),
+    );
+    expect((await atB('--in x', `perl -e 'rename "x", "y" or die $!'`, dir)).stderr).toBe('');
+    expect(read(dir, 'y/7')).toBe('7');
+  });
+
   test("new files get the user's umask, and no setuid bit comes back", async () => {
     const dir = scratch();
     const words = ['run', '-n', '--sites', 'b', '--', 'sh', '-c', 'touch plain; touch tool; chmod 6755 tool'];

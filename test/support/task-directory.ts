@@ -51,10 +51,23 @@ export async function expectOrdinaryDirectory(net, site, extraFiles) {
   };
   const home = copy();
   const seen = sh(`export LC_ALL=C; ${TASK}`, home);
-  // The second run shows that the first changed nothing in a cache.
-  for (const away of [copy(), copy()]) {
-    const options = ['--sites', site, '--in', '.', '--env', 'TZ=UTC', '--env', 'LC_ALL=C'];
-    const printed = await net.ok(['run', '-n', ...options, '--', 'sh', '-c', TASK], away);
+  // The second run shows that the first changed nothing in a cache. Only an array's tasks share their inputs.
+  for (const indices of ['1-2', '1']) {
+    const away = copy();
+    const options = [
+      '--sites',
+      site,
+      '--array',
+      indices,
+      '--in',
+      '.',
+      '--env',
+      'TZ=UTC',
+      '--env',
+      'LC_ALL=C',
+    ];
+    const script = `[ {index} = 1 ] || exit 0; ${TASK}`;
+    const printed = await net.ok(['run', '-n', ...options, '--', 'sh', '-c', script], away);
     // Some versions of Node.js set half a microsecond more.
     expect(printed.replace(/(\.\d{6})\d+$/gm, '$1')).toBe(seen.replace(/(\.\d{6})\d+$/gm, '$1'));
     // What a task removes stays at home.

@@ -137,7 +137,8 @@ export async function checkSharedInputs(prober: Prober): Promise<Finding> {
   const probed = await prober.run(
     `if grep -q " $PWD overlay .*userxattr" /proc/mounts; then echo an overlay
     elif cp --reflink=always 0 "$TMPDIR" 2>/dev/null; then echo reflinks; fi`,
-    { inputs },
+    // The inputs of a job of one task are simply copied.
+    { inputs, indices: [[0, 1, 1]] },
   );
   if (probed.kind !== 'passed')
     return failed(check, `A job with many inputs did not run: ${probed.why}.`, BUSY_CURE);

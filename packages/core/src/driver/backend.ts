@@ -38,7 +38,7 @@ export interface Launch {
   expectedMs: number;
   supplier: Supplier;
   inputs: FileSet[];
-  /** The first of `inputs` is the one that all tasks of the job share. */
+  /** The first of `inputs` is likely to serve other tasks too, so one copy of it should serve them all. */
   hasSharedInputs?: boolean;
   outputs: string[];
   /** These two are as in `Work`. */

@@ -35,6 +35,13 @@ export function patternsOf(work: Work, index: number, item: string | undefined):
   return work.outputs.map((pattern) => fillIn(pattern, index, literal));
 }
 
+/** A copy is the most faithful directory, and up to this size a job of one task can afford it. */
+const SOLE_TASK_COPY_BYTES = 256 * 2 ** 20;
+
+function isWorthSharing({ inputs, soleTask }: Work): boolean {
+  return inputs !== undefined && (!soleTask || inputs.bytes > SOLE_TASK_COPY_BYTES);
+}
+
 /** One task of `work`, as this site will run it. */
 export function launchOf(
   site: Settings,
@@ -67,7 +74,7 @@ export function launchOf(
     expectedMs: task.expectedMs,
     supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
     inputs: inputsOf(work, task).sets,
-    hasSharedInputs: work.inputs !== undefined,
+    hasSharedInputs: isWorthSharing(work),
     outputs: patternsOf(work, attempt.task, item),
     exactOutputs: work.exactOutputs,
     umask: work.umask,

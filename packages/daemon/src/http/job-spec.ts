@@ -45,6 +45,7 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
     interactive: request.interactive || undefined,
     exactOutputs: true,
     umask: request.umask,
+    soleTask: countIndices(indices) === 1 || undefined,
   };
   const travel = { work, sites: sitesOf(request, site), forward: request.forward || undefined };
   return {

@@ -34,6 +34,7 @@ export const work = z.object({
   interactive: z.boolean().optional(),
   exactOutputs: z.boolean().optional(),
   umask: permissionBits.optional(),
+  soleTask: z.boolean().optional(),
 });
 export type Work = z.output<typeof work>;
 

@@ -329,7 +329,7 @@ export type PoolTask = Message<"intertie.v1.PoolTask"> & {
   umask?: number | undefined;
 
   /**
-   * The first of `inputs` is the one that all tasks of the job share.
+   * The first of `inputs` is likely to serve other tasks too.
    *
    * @generated from field: optional bool has_shared_inputs = 14;
    */
