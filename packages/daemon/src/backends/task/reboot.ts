@@ -3,6 +3,7 @@ import { readdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { replaceFile } from '../../replace-file.ts';
 import { ifMissing } from '../../staging/disk.ts';
+import { isDiskFull } from '../../staging/free-space.ts';
 import { AttemptDir } from './attempt-dir.ts';
 import { isAttemptName } from './spool-owner.ts';
 
@@ -23,13 +24,18 @@ export async function discardIfRebooted(tasksDir: string): Promise<void> {
   for (const name of names) {
     const dir = new AttemptDir(join(tasksDir, name));
     const ranElsewhere = ![lastBoot, boot, ''].includes(dir.read('boot'));
-    if (ranElsewhere) continue;
-    if (!dir.hasStarted() && dir.forbidStart()) continue;
-    for (const part of ['exit', 'stopped'] as const) await rm(dir.path(part), { force: true });
-    dir.markStopped('vanished', 'its machine restarted', 0);
+    if (!ranElsewhere) await discard(dir).catch(ifDiskFull);
   }
-  await replaceFile(marker, boot, { flush: true }).catch((error) => {
-    // A daemon must start on a full disk too. The next start then does all this again.
-    if (!['ENOSPC', 'EDQUOT'].includes(error.code)) throw error;
-  });
+  await replaceFile(marker, boot, { flush: true }).catch(ifDiskFull);
+}
+
+async function discard(dir: AttemptDir): Promise<void> {
+  if (!dir.hasStarted() && dir.forbidStart()) return;
+  for (const part of ['exit', 'stopped'] as const) await rm(dir.path(part), { force: true });
+  dir.markStopped('vanished', 'its machine restarted', 0);
+}
+
+/** A daemon must start on a full disk too. No task can take its claim there, and the next start tries again. */
+function ifDiskFull(error: unknown): void {
+  if (!isDiskFull(error)) throw error;
 }
