@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { LIMITS } from '@intertie/protocol';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchDir, silent } from '../testing/scratch.ts';
 import { Fetcher, inRequests } from './fetcher.ts';
 import { InputCache } from './input-cache.ts';
@@ -114,6 +114,17 @@ test('a cache over its size drops files, but none that a guest needs', async () 
   inUse.pop();
   await cache.sweep();
   expect(readdirSync(shelf.dir)).toEqual([]);
+});
+
+test('a step of the clock removes no transfer that has only just been seen', async () => {
+  const { cache, shelves } = await fetching(whole);
+  writeFileSync(join(shelves.incomingDir, 'upload'), 'half');
+  vi.setSystemTime(Date.now() + 400 * 86_400_000);
+  onTestFinished(() => vi.useRealTimers());
+  await cache.sweep();
+  expect(readdirSync(shelves.incomingDir)).toEqual(['upload']);
+  await cache.sweep();
+  expect(readdirSync(shelves.incomingDir)).toEqual([]);
 });
 
 test('a request ends at its limit, and at a file so large that its check would keep the sender waiting', () => {
