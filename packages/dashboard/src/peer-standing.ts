@@ -17,9 +17,7 @@ export function cpusOpenToUs(peer: PeerInfo): number {
 
 export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
   if (peer.suspended) return { tone: 'warn', label: 'suspended' };
-  if (peer.suspended) return { tone: 'warn', label: 'suspended' };
   if (isAway(peer)) return { tone: 'idle', label: 'away' };
-  if (peer.suspendsUs) return { tone: 'warn', label: 'has suspended this site' };
   if (peer.suspendsUs) return { tone: 'warn', label: 'suspending us' };
   if (peer.avoided) return { tone: 'bad', label: 'avoided' };
   if (peer.draining) return { tone: 'warn', label: 'draining' };

@@ -26,7 +26,7 @@ function survivalOf({ survival, terms }: Candidate): VNode {
 }
 
 const COLUMNS: Column<Candidate>[] = [
-  { title: 'Site', cell: ({ site }) => site },
+  { title: 'Site', kind: 'name', cell: ({ site }) => site },
   { title: 'Odds', cell: ({ drawChance }) => <Meter share={drawChance} tone="busy" /> },
   { title: 'Wait', kind: 'figure', cell: ({ waitMs }) => duration(waitMs) },
   { title: 'Staging', kind: 'figure', cell: ({ stagingMs }) => duration(stagingMs) },

@@ -19,7 +19,7 @@ const LISTED_SITES = 8;
 
 const MODULE_COLUMNS: Column<ModuleInfo>[] = [
   { ...JOB_COLUMNS.job, title: 'Module' },
-  { title: 'After', cell: ({ after }) => after.join(', ') || null },
+  { title: 'After', kind: 'name', cell: ({ after }) => after.join(', ') || null },
   JOB_COLUMNS.state,
   JOB_COLUMNS.progress,
   JOB_COLUMNS.ended,
@@ -27,7 +27,7 @@ const MODULE_COLUMNS: Column<ModuleInfo>[] = [
 ];
 
 const SITE_CHOICE_COLUMNS: Column<SiteChoiceInfo['candidates'][number]>[] = [
-  { title: 'Site', cell: ({ site }) => site },
+  { title: 'Site', kind: 'name', cell: ({ site }) => site },
   { title: 'Every task survives', kind: 'figure', cell: ({ survival }) => percent(survival) },
   { title: 'Weakest module', kind: 'long', cell: ({ weakest }) => weakest },
 ];
