@@ -94,6 +94,14 @@ test('of a tcsh script it reads the modules and the paths, and says that it read
   );
 });
 
+test('it says where it could not read on', async () => {
+  const { findings } = await check('./absent\nif true; then');
+  expect(findings).toContainEqual(
+    expect.objectContaining({ line: 5, text: expect.stringMatching(/cannot be read/) }),
+  );
+  expect(await certainFailures('./absent\nif true; then')).toEqual([]);
+});
+
 async function certainFailures(body, options = {}) {
   writeFileSync('job.sh', `#!/bin/bash\n#SBATCH -a 1-2\n${body}\n`);
   const plan = await planJob({ words: ['job.sh'], isCommand: false }, options);

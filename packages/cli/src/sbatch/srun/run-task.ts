@@ -71,7 +71,7 @@ apply_export() {
   done
   [[ $_kept ]] || return 0
   for _name in $(compgen -e); do
-    case $_name in SLURM*|INTERTIE_*|PMI*|OMPI_*|PATH|TMPDIR|CUDA_VISIBLE_DEVICES) continue ;; esac
+    case $_name in SLURM*|INTERTIE_*|PMI*|OMPI_*|UCX_*|PATH|TMPDIR|CUDA_VISIBLE_DEVICES) continue ;; esac
     [[ $_kept = *,$_name[,=]* || ($_name = OMP_NUM_THREADS && $_divides_threads) ]] || export -n "$_name"
   done
 }
