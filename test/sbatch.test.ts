@@ -92,17 +92,17 @@ test("a module's version counts only where a tag, its set-up or the program show
   const version = /\d+\.\d+/.exec(execFileSync('grep', ['--version'], { encoding: 'utf8' }))[0];
   const { code, stdout, stderr } = await run(
     `#!/bin/bash
-PATH=/usr/bin; module load grep/0 && [[ $PATH = */from-tag:* ]] && ml grep/${version} bio/tool/2.1 && echo shown
+PATH=/usr/bin; module load grep/0 && [[ $PATH = */from-tag:* ]] && ml grep/${version} bio/tool/2.1 tool-2 && echo shown
 V=7; module load other/$V # intertie: ok
 echo vouched
-module -q load grep/1.5 2>/dev/null
+module -q load grep-1.5 2>/dev/null
 echo went on`,
     '--needs',
     'grep,grep-0.1,tool',
   );
   expect([code, stdout]).toEqual([137, 'shown\nvouched\n']);
   expect(stderr).toContain(
-    `it loads grep/1.5 and this site has grep ${version}. Add #INTERTIE --needs grep-1.5.`,
+    `it loads grep-1.5 and this site has grep ${version}. Add #INTERTIE --needs grep-1.5.`,
   );
 });
 

@@ -32,7 +32,7 @@ is_shown() {
     case \${tag#v}. in "$version"[.-]*) return ;; esac
   done
   # A tag's set-up may have loaded real modules.
-  case :$(lower "$LOADEDMODULES"): in *[:/]"$name/$path"[:./-]*) return ;; esac
+  case :$(lower "$LOADEDMODULES"): in *[:/]"$name"[/@-]"$path"[:./-]*) return ;; esac
   found=$(command -p timeout 10 "$name" --version 2>&1 </dev/null | command -p grep -Eo '[0-9]+(\\.[0-9]+)+' | command -p head -n 1)
   case $found. in "$version".*) ;; *) false ;; esac
 }
@@ -41,6 +41,7 @@ load() {
   ${vouched.length > 0 ? `case $1 in ${vouched.join('|')}) return ;; esac` : ''}
   name= path=$(lower "\${1%/}") version=
   path=\${path%/default}; path=\${path%/latest}
+  case $path in */[0-9]*|*/v[0-9]*) ;; *) path=$(printf %s "$path" | command -p sed -E 's,[-@]([0-9]),/\\1,') ;; esac
   while [ -z "$version" ] && [ "$path" != "\${path#*/}" ]; do
     name=\${path%%/*} path=\${path#*/}
     case $path in [0-9]*|v[0-9]*) version=$(printf %s "\${path#v}" | command -p tr -c 'a-z0-9_.+-' -) ;; esac

@@ -18,16 +18,22 @@ const LOADS = /^(load|add|try-load|try-add|restore)$/;
 export const OTHER_VERBS =
   'purge|list|unload|rm|del|use|unuse|av|avail|spider|show|display|whatis|help|reset|save|is-loaded';
 
-/** "BWA/0.7.17" and "bio/bwa/0.7.17" are both bwa. `moduleStandIn` splits a name in the same way. */
+/** "BWA/0.7.17", "bio/bwa/0.7.17" and "bwa-0.7.17" are all bwa. `moduleStandIn` splits a name in the same way. */
 export function moduleOf(text: string): Module {
-  const parts = text
-    .toLowerCase()
-    .replace(/\/(default|latest)?$/, '')
-    .split('/');
+  const path = text.toLowerCase().replace(/\/(default|latest)?$/, '');
+  const parts = (/\/v?\d/.test(path) ? path : path.replace(/[-@](?=\d)/, '/')).split('/');
   const at = parts.findIndex((part, position) => position > 0 && /^v?\d/.test(part));
-  const asTag = (some: string[]): string => some.join('-').replace(/[^\w.+-]/g, '-');
   if (at < 0) return { name: asTag(parts.slice(-1)), version: undefined };
   return { name: asTag(parts.slice(at - 1, at)), version: asTag(parts.slice(at)).replace(/^v/, '') };
+}
+
+/** A conda environment, whose name holds no version. */
+export function environmentOf(name: string): Module {
+  return { name: asTag([name.toLowerCase()]), version: undefined };
+}
+
+function asTag(parts: string[]): string {
+  return parts.join('-').replace(/[^\w.+-]/g, '-');
 }
 
 export function tagFor({ name, version }: Module): string {

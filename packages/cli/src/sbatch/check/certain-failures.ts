@@ -1,15 +1,14 @@
 // The commands that cannot succeed at any site. `submit` refuses a script for these alone, so in doubt there is none.
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { parentsOf } from '@intertie/protocol';
-import { entriesOf, type JobInputs } from '../../job/inputs.ts';
+import type { JobInputs } from '../../job/inputs.ts';
 import type { JobPlan } from '../../job/plan.ts';
 import { type Invoked, resolve } from './command-sequence.ts';
 import { type Finding, problem } from './finding.ts';
 import { MAKEFILES, makeCall } from './make.ts';
 import { UNKNOWN } from './scope.ts';
 import { loadFailures } from './software.ts';
-import { START } from './trace.ts';
+import { TaskTree } from './task-tree.ts';
 import { unwrap } from './wrappers.ts';
 
 /** Any other program may make the file that a later command needs. */
@@ -95,65 +94,4 @@ function missing(line: number, path: string): Finding {
         line,
         `${path} is not here, and the script does not make it. Check its name, or make it first.`,
       );
-}
-
-/** All that may be in any task's directory, as the script goes on. */
-class TaskTree {
-  readonly #paths = new Set<string>();
-  /** The same with their numbers blanked, so that data/{index}.txt matches data/7.txt. */
-  readonly #shapes = new Set<string>();
-  /** Nothing is known of what lies beneath a link. */
-  readonly #leaves = new Set<string>();
-  #hasIndexes = false;
-  #mayHoldAnything: boolean;
-
-  constructor({ request }: JobPlan, inputs: JobInputs) {
-    // An earlier job may write what this one reads.
-    this.#mayHoldAnything = Boolean(request.after?.length || request.afterAny?.length);
-    for (const { path, kind } of entriesOf(inputs)) {
-      this.#note(path);
-      if (kind !== 'directory' && kind !== 'file') this.#leaves.add(path);
-    }
-    // The directories of an --out are made before the task starts.
-    for (const pattern of request.outputs ?? []) this.#note(pattern);
-  }
-
-  add(absolute: string): void {
-    if (absolute.includes(UNKNOWN) || /[*?[]|\{(?!index\})/.test(absolute)) this.#mayHoldAnything = true;
-    else if (absolute.startsWith(`${START}/`)) this.#note(posix.relative(START, absolute));
-  }
-
-  /** Its path in the task's directory, if no task can have it. */
-  lacks(absolute: string): string | undefined {
-    if (this.#mayHoldAnything || !absolute.startsWith(`${START}/`)) return undefined;
-    const path = posix.relative(START, absolute);
-    if (
-      path === '' ||
-      /[*?[]|\{(?!index\})/.test(path) ||
-      parentsOf(path).some((parent) => this.#leaves.has(parent))
-    )
-      return undefined;
-    const isThere =
-      path.includes('{index}') || this.#hasIndexes
-        ? this.#shapes.has(withoutNumbers(path))
-        : this.#paths.has(path);
-    return isThere ? undefined : path;
-  }
-
-  hasNameStarting(absolute: string): boolean {
-    const start = withoutNumbers(posix.relative(START, absolute)).replace(/\.\w*$/, '');
-    return !absolute.startsWith(START) || [...this.#shapes].some((path) => path.startsWith(start));
-  }
-
-  #note(path: string): void {
-    this.#hasIndexes ||= path.includes('{index}');
-    for (const each of [...parentsOf(path), path]) {
-      this.#paths.add(each);
-      this.#shapes.add(withoutNumbers(each));
-    }
-  }
-}
-
-function withoutNumbers(path: string): string {
-  return path.replace(/(\{index\}|\d)+/g, '0');
 }

@@ -1,6 +1,14 @@
 // A cautious reading of a script, for refusing it. Where `trace.ts` makes its best guess, this says "unknown".
 import { posix } from 'node:path';
-import { type Command, forEachChild, type Redirect, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import {
+  type AndOr,
+  type Command,
+  forEachChild,
+  type Redirect,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from 'unbash';
 import { LineCounter } from './line-counter.ts';
 import { type Scope, UNKNOWN } from './scope.ts';
 import { MAX_DEPTH, START } from './trace.ts';
@@ -36,6 +44,8 @@ interface Context {
   runs: boolean;
   /** Something else happens if it fails. */
   isTested: boolean;
+  /** The command before it has just failed. */
+  hasFailed?: boolean;
   depth: number;
 }
 
@@ -43,7 +53,7 @@ class Sequencer {
   readonly commands: Invoked[] = [];
   readonly #lines: LineCounter;
   readonly #functions = new Set<string>();
-  /** Variables that a function or a loop sets, which may happen at any time. */
+  /** Variables that a branch, a function or a loop sets. Their values are never known again. */
   readonly #unsteady = new Set<string>();
   #mayHaveEnded = false;
   #isSetUp = false;
@@ -101,8 +111,8 @@ class Sequencer {
     if (program !== undefined) this.#affect(program, args, context);
   }
 
-  #affect(program: string, args: string[], { runs }: Context): void {
-    const isFailure = program === 'exit' && /^[1-9]\d?$/.test(args[0] ?? '');
+  #affect(program: string, args: string[], { runs, hasFailed }: Context): void {
+    const isFailure = program === 'exit' && (hasFailed || /^[1-9]\d?$/.test(args[0] ?? ''));
     const onlyRedirects = program === 'exec' && args.length === 0;
     if (MAY_SKIP_THE_REST.test(program) && !isFailure && !onlyRedirects) this.#mayHaveEnded = true;
     if (program === 'source' || program === '.') this.#isSetUp = true;
@@ -172,18 +182,8 @@ function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Con
         runs: context.runs && (parent.commands.length === 1 || !changesShell(child)),
       };
     }
-    case 'AndOr': {
-      // In "a && b", a failure of a is not put right.
-      const isTested = context.isTested || parent.operators.includes('||');
-      const isCondition =
-        parent.commands[0]?.type !== 'Command' ||
-        /^(test|\[|command|type|which)$/.test(nameOf(parent.commands[0]));
-      return {
-        ...context,
-        isTested: isTested || isCondition,
-        runs: context.runs && child === parent.commands[0],
-      };
-    }
+    case 'AndOr':
+      return contextInList(child, parent, context);
     case 'For':
       return {
         ...context,
@@ -195,6 +195,27 @@ function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Con
     default:
       return { ...context, runs: false };
   }
+}
+
+/** In a list such as "cd data && ./prepare || exit". */
+function contextInList(child: SyntaxNode, { commands, operators }: AndOr, context: Context): Context {
+  const [first, last] = [commands[0], commands.at(-1)];
+  const onlyGivesUp =
+    operators.indexOf('||') === operators.length - 1 && last !== undefined && isFailingExit(last);
+  if (onlyGivesUp && child === last) return { ...context, runs: false, hasFailed: true };
+  const isFirstOfTwo =
+    child === commands[1] && operators[0] === '&&' && first && /^(cd|mkdir|module)$/.test(nameOf(first));
+  return {
+    ...context,
+    isTested: context.isTested || (operators.includes('||') && !onlyGivesUp) || child.type !== 'Command',
+    runs: context.runs && (child === first || Boolean(isFirstOfTwo)),
+  };
+}
+
+function isFailingExit(node: SyntaxNode): boolean {
+  return (
+    node.type === 'Command' && nameOf(node) === 'exit' && /^([1-9]\d?|\$\?)$/.test(node.args[0]?.text ?? '$?')
+  );
 }
 
 function nameOf(node: SyntaxNode): string {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { moduleOf, modulesLoadedBy, provisionOf, tagFor } from '../modules.ts';
+import { environmentOf, type Module, moduleOf, modulesLoadedBy, provisionOf, tagFor } from '../modules.ts';
 import { type Finding, problem, remark } from './finding.ts';
 import { isEverywhere } from './places.ts';
 import { UNKNOWN } from './scope.ts';
@@ -11,11 +11,17 @@ const QSUB_COMMANDS = /^(qsub|qstat|qdel|qalter|qrsh|pbsdsh)$/;
 const USES_NETWORK = /^(wget|curl|ssh|scp|git (clone|pull|fetch)|(pip3?|conda|mamba) (install|create))( |$)/;
 const HAS_STAND_IN = /^(srun|module|ml|conda|mamba|micromamba)$/;
 
+interface Load {
+  /** As the script has it. */
+  name: string;
+  module: Module;
+}
+
 export function softwareFindings({ calls }: Trace, tags: string[]): Finding[] {
   const findings: Finding[] = [];
   const loadsAny = calls.some(({ program, args }) => loadedBy(program, args).length > 0);
   for (const { line, program, args, refusal } of calls) {
-    for (const name of loadedBy(program, args)) findings.push(...loadFindings(line, name, tags));
+    for (const load of loadedBy(program, args)) findings.push(...loadFindings(line, load, tags));
     if (refusal) findings.push(problem(line, refusal));
     if (QSUB_COMMANDS.test(program))
       findings.push(problem(line, `A task cannot reach a scheduler, so ${program} will fail. Remove it.`));
@@ -41,21 +47,20 @@ export function softwareFindings({ calls }: Trace, tags: string[]): Finding[] {
 /** Those of a command's loads that are refused whatever the site has. */
 export function loadFailures(line: number, program: string, args: string[], tags: string[]): Finding[] {
   return loadedBy(program, args)
-    .filter((name) => {
+    .filter(({ name, module }) => {
       if (tags.length === 0 || name.includes(UNKNOWN)) return tags.length === 0;
-      return provisionOf(moduleOf(name), tags).kind === 'other-version';
+      return provisionOf(module, tags).kind === 'other-version';
     })
-    .flatMap((name) => loadFindings(line, name, tags));
+    .flatMap((load) => loadFindings(line, load, tags));
 }
 
-function loadFindings(line: number, name: string, tags: string[]): Finding[] {
+function loadFindings(line: number, { name, module }: Load, tags: string[]): Finding[] {
   const cure = 'Ask for a tag that provides it: `intertie peers` lists them.';
   if (name.includes(UNKNOWN)) {
     return tags.length > 0
       ? [remark(line, "What this loads is installed at one site. One of the job's tags must provide it.")]
       : [problem(line, `What this loads is installed at one site. ${cure}`)];
   }
-  const module = moduleOf(name);
   const provision = provisionOf(module, tags);
   const add = { option: '--needs', value: tagFor(module) } as const;
   const stopsUnlessShown = `The script is stopped at a site that does not show that version. The tag ${add.value} would show it.`;
@@ -84,10 +89,11 @@ function loadFindings(line: number, name: string, tags: string[]): Finding[] {
 }
 
 /** The modules and environments that a command loads. */
-function loadedBy(program: string, args: string[]): string[] {
+function loadedBy(program: string, args: string[]): Load[] {
   const [verb, name = 'conda'] = args.filter((arg) => !arg.startsWith('-'));
   const activates = /^(conda|mamba|micromamba|source|\.)$/.test(program) && verb === 'activate';
-  return activates ? [posix.basename(name)] : modulesLoadedBy(program, args);
+  if (activates) return [{ name: posix.basename(name), module: environmentOf(posix.basename(name)) }];
+  return modulesLoadedBy(program, args).map((each) => ({ name: each, module: moduleOf(each) }));
 }
 
 /** Where a program is, if only this user's PATH has it. */
