@@ -2,7 +2,7 @@
 
 /** All that this version can do, and that the first release cannot. */
 export const FEATURES = [
-  /** A task may change its inputs, and what it changed comes back. */
+  /** A task may change its inputs, what it changed comes back, and modes and times travel. */
   'writable-inputs',
   /** Symbolic links among the inputs. */
   'links',

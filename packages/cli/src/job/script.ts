@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { decodeText, encodingOf, formatSize, UserError } from '@intertie/api';
+import { decodeText, encodingOf, formatSize, microsecondsOf, UserError } from '@intertie/api';
 import { UsageError } from '../errors.ts';
 import type { LocalFile } from '../files/gather.ts';
 import { SUPPORT_DIR } from '../sbatch/launcher.ts';
@@ -30,7 +30,7 @@ async function placeOf(path: string): Promise<string> {
 
 /** A script as an input of its own job, made runnable however it was saved. */
 export async function readScript(path: string): Promise<Script> {
-  const stats = await stat(path).catch(() => undefined);
+  const stats = await stat(path, { bigint: true }).catch(() => undefined);
   if (!stats?.isFile()) {
     throw new UsageError(
       `There is no script called ${JSON.stringify(path)}. To run a command, put -- before it.`,
@@ -53,6 +53,7 @@ export async function readScript(path: string): Promise<Script> {
     path: await placeOf(path),
     bytes: source.length,
     executable: true,
+    mtimeUs: microsecondsOf(stats.mtimeNs),
     source,
   };
   return { given: path, text: decodeText(bytes), file };

@@ -65,7 +65,7 @@ function avoidanceLines({ name, avoided }: PeerInfo): string[] {
 }
 
 export const OUT_OF_DATE_EFFECT =
-  'It gets no task with links or over 64 files among its inputs, and a task that fails there is tried at a newer site.';
+  'It gets no task with a link, a Makefile or over 64 files among its inputs, and a task that fails there is tried at a newer site.';
 
 function suspensionLines(peer: PeerInfo): string[] {
   const suspension = suspensionOf(peer);

@@ -22,6 +22,7 @@ test.each([
   ['64 files', files(64), [], []],
   ['65 files', files(65), [], ['writable-inputs']],
   ['65 files with those of one task', files(60), [files(1), files(5)], ['writable-inputs']],
+  ['a Makefile', [{ path: 'src/Makefile', content: {} }], [], ['writable-inputs']],
   ['many tasks with a few each', files(60), [files(4), files(4)], []],
   ["a link among one task's own", [], [[], [{ path: 'a', link: 'b' }]], ['links']],
 ])('%s', (_, shared, own, features) => {

@@ -3,6 +3,9 @@ import { type Feature, featureTag, type ManifestEntry, type Work } from '@intert
 /** With more input files than this, a host that lacks `writable-inputs` drops changes to them in silence. */
 const MAX_READ_ONLY_FILES = 64;
 
+/** Such a host also loses the inputs' times, by which these tools decide what is up to date. */
+const BUILD_FILE = /(^|\/)((GNUm|M|m)akefile|Snakefile|build\.ninja)$/;
+
 type Entries = readonly ManifestEntry[];
 
 /** What a host must be able to do for a task to see these inputs as they are at home. */
@@ -10,9 +13,11 @@ export function featuresForInputs(shared: Entries, ownOfEachTask: readonly Entri
   const countFiles = (entries: Entries): number => entries.filter(({ content }) => content).length;
   const mostOwn = ownOfEachTask.reduce((most, own) => Math.max(most, countFiles(own)), 0);
   const features: Feature[] = [];
-  if (countFiles(shared) + mostOwn > MAX_READ_ONLY_FILES) features.push('writable-inputs');
-  if ([shared, ...ownOfEachTask].some((entries) => entries.some(({ link }) => link !== undefined)))
-    features.push('links');
+  const hasAny = (test: (entry: ManifestEntry) => boolean): boolean =>
+    [shared, ...ownOfEachTask].some((entries) => entries.some(test));
+  if (countFiles(shared) + mostOwn > MAX_READ_ONLY_FILES || hasAny(({ path }) => BUILD_FILE.test(path)))
+    features.push('writable-inputs');
+  if (hasAny(({ link }) => link !== undefined)) features.push('links');
   return features;
 }
 
