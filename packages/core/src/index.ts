@@ -83,6 +83,7 @@ export {
   guestDiskBytes,
   guestMemoryBytes,
   guestsToStop,
+  isFromPartner,
   isShortage,
   type MachineMemory,
   outgrowsDisk,

@@ -8,12 +8,21 @@ import type { Store } from './store/store.ts';
 export class Engine {
   readonly notices = new EventEmitter<{ notice: [Notice] }>().setMaxListeners(0);
   readonly #pace = new BatchPace();
+  readonly #unanswered = new Set<(error: Error) => void>();
   #driver: Driver | undefined;
 
   constructor(
     readonly gateway: Gateway,
-    private readonly store?: Pick<Store, 'isWaitingForRoom'>,
-  ) {}
+    private readonly store?: Pick<Store, 'isWaitingForRoom' | 'events'>,
+  ) {
+    // The wait may be long, so those who asked are not left without an answer.
+    store?.events.on('waiting', () => {
+      const error = new NoRoomError(
+        'the change is not stored, and takes effect only if room comes before the daemon stops',
+      );
+      for (const reject of this.#unanswered) reject(error);
+    });
+  }
 
   run({ clock, ...ports }: Omit<Ports, 'notify'>): void {
     this.#driver = new Driver(this.gateway, {
@@ -36,15 +45,21 @@ export class Engine {
     if (this.store?.isWaitingForRoom) return Promise.reject(new NoRoomError('the store has no room'));
     this.#pace.hurry();
     return new Promise((resolve, reject) => {
-      this.#running.request(action, (reply) =>
-        reply.kind === 'stored' ? resolve(reply.value) : reject(reply.error),
-      );
+      this.#running.request(action, (reply) => {
+        this.#unanswered.delete(reject);
+        if (reply.kind === 'stored') resolve(reply.value);
+        else reject(reply.error);
+      });
+      this.#unanswered.add(reject);
     });
   }
 
   /** A request that changes nothing. While the store has no room it is answered from memory, which may be ahead. */
-  async read<Value>(look: (gateway: Gateway) => Value): Promise<Value> {
-    return this.store?.isWaitingForRoom ? look(this.gateway) : this.request(look);
+  read<Value>(look: (gateway: Gateway) => Value): Promise<Value> {
+    return this.request(look).catch((error) => {
+      if (!(error instanceof NoRoomError)) throw error;
+      return look(this.gateway);
+    });
   }
 
   stop(): void {

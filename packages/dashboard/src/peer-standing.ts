@@ -20,7 +20,7 @@ export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
   if (isAway(peer)) return { tone: 'idle', label: 'away' };
   if (peer.suspendsUs) return { tone: 'warn', label: 'suspending us' };
   if (peer.avoided) return { tone: 'bad', label: 'avoided' };
-  if (peer.draining) return { tone: 'warn', label: 'draining' };
+  if (peer.draining) return { tone: 'warn', label: peer.diskFull ? 'disk full' : 'draining' };
   if (peer.takesGuests === false) return { tone: 'good', label: 'takes no guests' };
   return { tone: 'good', label: peer.standby ? 'on standby' : 'connected' };
 }

@@ -1,6 +1,7 @@
 // Which guests are stopped when together they use more memory or disk than their host lends.
 
 import type { Outcome } from '@intertie/protocol';
+import type { Launch } from '../driver/backend.ts';
 import { type DiskSpace, guestRoomBytes, keptFromGuestsBytes } from './disk-space.ts';
 
 /** Guests leave this much of the machine's memory available, so that the kernel need not end anything. */
@@ -18,6 +19,11 @@ export const SHORTAGES = {
 
 export function isShortage({ cause, detail }: Outcome): boolean {
   return cause === 'evicted' && Object.values<string>(SHORTAGES).includes(detail);
+}
+
+/** At a worker, `guest` alone does not tell a partner's task from one of the site's own. */
+export function isFromPartner({ guest, own }: Pick<Launch, 'guest' | 'own'>): boolean {
+  return guest && !own;
 }
 
 export interface GuestUse {

@@ -17,7 +17,7 @@ export async function describeWithProspect(job: AnyJob, engine: Engine): Promise
   const open = openIdsOf(job);
   if (open.length === 0) return info;
   // Through the engine, so that the core's clock is up to date.
-  const { byJob, overall } = await engine.request(({ view }) => view.outlooksOf(open));
+  const { byJob, overall } = await engine.read(({ view }) => view.outlooksOf(open));
   const waitsOf = ({ record }: StoredJob): WaitingTasks[] => byJob.get(record.id)?.waits ?? [];
   const outlooks = partsOf(job).map((part) => {
     const prospect = byJob.get(part.record.id)?.prospect;

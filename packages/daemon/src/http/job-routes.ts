@@ -148,5 +148,5 @@ async function untilEnded(engine: Engine, ids: JobId[], waitMs: number): Promise
   engine.notices.off('notice', onNotice);
   clearTimeout(timer);
   // Memory runs ahead of the store by one batch.
-  if (!isOpen()) await engine.request(() => undefined);
+  if (!isOpen()) await engine.read(() => undefined);
 }

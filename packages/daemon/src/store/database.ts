@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -24,6 +25,8 @@ export interface Patience {
  * after a failure the database is opened again before any other.
  */
 export class Database {
+  /** `waiting` comes when a write begins to wait for room. */
+  readonly events = new EventEmitter<{ waiting: [] }>();
   readonly #inTurn = pLimit(1);
   #reopening: Promise<unknown> | undefined;
   /** The failure that the database has not been opened again since. */
@@ -68,8 +71,11 @@ export class Database {
     return this.#inTurn(async () => {
       while (!(await this.#tryToWrite(bytes, change))) {
         if (!this.patience) throw this.#failure;
-        if (!this.#isWaiting) this.patience.onWaiting();
-        this.#isWaiting = true;
+        if (!this.#isWaiting) {
+          this.#isWaiting = true;
+          this.patience.onWaiting();
+          this.events.emit('waiting');
+        }
         await sleep(RETRY_MS, undefined, { signal: this.patience.signal });
       }
       this.#isWaiting = false;

@@ -64,6 +64,10 @@ export class Store {
     return new Store(await Database.open(siteDir, patience));
   }
 
+  get events(): Database['events'] {
+    return this.database.events;
+  }
+
   /** Whether a write waits for room on the disk. */
   get isWaitingForRoom(): boolean {
     return this.database.isWaitingForRoom;

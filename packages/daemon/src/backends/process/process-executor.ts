@@ -5,7 +5,9 @@ import {
   bareOutcome,
   type Executor,
   type ExecutorListener,
+  isFromPartner,
   type Launch,
+  totalBytes,
 } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import { type Part, uptimeMs } from '../task/attempt-dir.ts';
@@ -21,8 +23,8 @@ const CANCELLED: Stop = { cause: 'cancelled', detail: '' };
 /** How long a spool that fails is given to come back. */
 const REREAD = { tries: 600, everyMs: 1_000 };
 
-/** `memoryBytes` is the limit of a task that claims none. */
-export type Machine = Omit<TaskLimits, 'timeMs'> & { gpus: number };
+/** `memoryBytes` is the limit of a task that claims none, and of all guests together. */
+export type Machine = Omit<TaskLimits, 'timeMs' | 'guest'> & { gpus: number };
 
 type Listener = Pick<ExecutorListener, 'recovered' | 'started' | 'ended'>;
 
@@ -174,7 +176,16 @@ export class ProcessExecutor implements Executor {
 
   #limitsOf(launch?: Launch): TaskLimits {
     const { memoryBytes, diskBytes, processes } = this.machine;
+    const guest =
+      launch && isFromPartner(launch)
+        ? {
+            lentMemoryBytes: memoryBytes,
+            claimsMemory: launch.needs.memoryBytes > 0,
+            inputBytes: totalBytes(launch.inputs),
+          }
+        : undefined;
     return {
+      guest,
       timeMs: launch?.timeLimitMs,
       memoryBytes: launch?.needs.memoryBytes || memoryBytes,
       diskBytes,

@@ -17,10 +17,13 @@ import type { Cause } from '@intertie/protocol';
 import { removeTrees, sizeOf } from '../../staging/disk.ts';
 import { type MeasuredSpace, spaceOf } from '../../staging/free-space.ts';
 import type { AttemptDir, Stop } from './attempt-dir.ts';
+import { treeOf } from './large-inputs.ts';
 
 const LOGS = ['stdout', 'stderr'] as const;
 /** What is kept of each log of a guest that was stopped for want of room. */
 const KEPT_LOG_BYTES = 2 ** 16;
+/** A task can write this much between two reviews. */
+const FILLED_UNSEEN_BYTES = 2 ** 30;
 /** The room to record a stop may come only when another guest's files have gone. */
 const MARKING = { tries: 50, everyMs: 100 };
 
@@ -54,7 +57,7 @@ interface Tracked extends DiskUser {
 export class GuestDisk {
   readonly #tasks = new Map<string, Tracked>();
   #measuring: Promise<void> | undefined;
-  #measuredFreeBytes = Number.POSITIVE_INFINITY;
+  #lastFreeBytes = Number.POSITIVE_INFINITY;
 
   /** `spoolDir` holds the tasks' directories and the shelves. */
   constructor(private readonly spoolDir: string) {}
@@ -72,20 +75,19 @@ export class GuestDisk {
     this.#tasks.set(user.dir.root, task);
   }
 
-  /** Call often. Resolves, and never rejects, once the guests that do not fit have been told to stop. */
+  /** Call often. It never rejects. */
   async review(space: MeasuredSpace): Promise<void> {
     const level = diskLevelOf(space);
-    if (level === 'ok' || !this.hasGuests) this.#measuredFreeBytes = Number.POSITIVE_INFINITY;
+    if (level === 'ok' || !this.hasGuests) this.#lastFreeBytes = Number.POSITIVE_INFINITY;
     // There is no time to measure, and any of them may have lost a write without a word.
     else if (level === 'full') for (const task of this.#tasks.values()) this.#hit(task);
-    else if (this.#measuring || space.freeBytes < this.#measuredFreeBytes) {
-      this.#measuredFreeBytes = this.#measuring ? this.#measuredFreeBytes : space.freeBytes;
-      this.#measuring ??= this.#stopThoseOver(space)
-        .catch(() => undefined)
-        .finally(() => {
-          this.#measuring = undefined;
-        });
+    else if (!this.#measuring) {
+      const hasShrunk = space.freeBytes < this.#lastFreeBytes;
+      this.#lastFreeBytes = space.freeBytes;
+      if (!hasShrunk) return;
+      this.#measuring = this.#stopThoseOver(space).catch(() => undefined);
       await this.#measuring;
+      this.#measuring = undefined;
     }
   }
 
@@ -112,17 +114,19 @@ export class GuestDisk {
     const { dir } = task;
     // A measurement under way may have missed its last writes.
     await this.#measuring;
-    await this.review(await this.#space());
-    // The wrapper removes a log that it could not write in full.
-    const lostLog = dir.exit() !== undefined && LOGS.some((log) => !dir.has(log));
+    const space = await this.#space();
+    await Promise.all([this.review(space), this.#measuring]);
+    // The wrapper removes a log that it could not write in full, and so hides that it filled the disk.
+    const lostLog =
+      space.freeBytes < FILLED_UNSEEN_BYTES && dir.exit() !== undefined && LOGS.some((log) => !dir.has(log));
     if (!task.isHit && !lostLog) return undefined;
     const endedMs = (dir.stopped() ?? dir.exit())?.uptimeMs;
-    const space = await this.#space();
     const [leftBytes = 0] = await usageOf([dir.root], space);
-    const lostBytes = lostLog && !task.hadGuests ? space.freeBytes : 0;
     await discardFiles(dir);
+    // du misses a lost log, and directories that it may not read. What has come free shows those of a lone guest.
+    const freedBytes = task.hadGuests ? 0 : (await this.#space()).freeBytes - (lostLog ? 0 : space.freeBytes);
     const roomBytes = Math.max(await this.#roomAlone(task, inputBytes), await task.roomAtStartBytes);
-    const isToBlame = outgrowsDisk(Math.max(task.bytes, leftBytes + lostBytes), roomBytes, space);
+    const isToBlame = outgrowsDisk(Math.max(task.bytes, leftBytes, freedBytes), roomBytes, space);
     const limit = `the site's disk has room for ${formatSize(Math.max(0, roomBytes))}, logs included`;
     return mark(dir, isToBlame ? { cause: 'disk-limit', detail: limit } : EVICTED, endedMs);
   }
@@ -133,8 +137,11 @@ export class GuestDisk {
       guests.map(({ dir }) => dir.root),
       space,
     );
-    for (const [at, guest] of guests.entries())
-      guest.bytes = (usage[at] ?? 0) + (guest.namelessBytes?.() ?? 0);
+    for (const [at, guest] of guests.entries()) {
+      const bytes = (usage[at] ?? 0) + (guest.namelessBytes?.() ?? 0);
+      // Files with no name go with the processes of one that has been stopped.
+      guest.bytes = guest.isHit ? Math.max(guest.bytes, bytes) : bytes;
+    }
     const allowedBytes = guestDiskBytes(await this.#space(), totalBytes(guests));
     const running = guests.filter(({ isHit }) => !isHit);
     for (const guest of guestsToStop(running, allowedBytes)) this.#hit(guest);
@@ -148,13 +155,15 @@ export class GuestDisk {
     task.stop(EVICTED.cause, EVICTED.detail);
   }
 
-  /** What a guest could write if the other guests, their results and the cache were gone. */
+  /** What a guest could write if the other guests, their results and all cached inputs but its own were gone. */
   async #roomAlone(task: Tracked, inputBytes: number): Promise<number> {
     const within = async (dir: string, names: RegExp): Promise<string[]> =>
       (await readdir(dir)).filter((name) => names.test(name)).map((name) => join(dir, name));
     const others = [
       ...[...this.#tasks.values()].flatMap((other) => (other.guest && other !== task ? other.dir.root : [])),
-      ...(await within(dirname(task.dir.root), /^removed-/)),
+      ...(await within(dirname(task.dir.root), /^(removed|shared)-/)).filter(
+        (path) => path !== treeOf(task.dir),
+      ),
       ...(await within(join(this.spoolDir, 'files'), /^(spool$|cache-)/)),
     ];
     const othersBytes = (await usageOf(others, await this.#space())).reduce((sum, bytes) => sum + bytes, 0);

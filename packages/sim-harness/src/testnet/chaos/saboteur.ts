@@ -96,21 +96,12 @@ export class Saboteur {
   async #fillDisk(site: TestnetSite, forMs: number): Promise<void> {
     const disk = this.arena.disks.get(site.name);
     if (!disk) throw new Error(`${site.name} has no disk to fill`);
-    const holdsStore = disk.dir === site.dir;
-    if (holdsStore) this.#excuse(site);
     await disk.fill();
     for (const endMs = performance.now() + forMs; performance.now() < endMs; await this.#wait(TOP_UP_MS))
       await disk.topUp();
     await disk.free();
-    // It may be on its way out, and must not be taken for a sound one by the next fault.
-    if (holdsStore && !(await isSound(site))) await this.#awaitEnd(site);
-  }
-
-  async #awaitEnd(site: TestnetSite): Promise<void> {
-    const { pid } = this.#daemons.get(site) ?? {};
-    if (await until(() => pid === undefined || !processInfo(pid), PATIENCE_MS)) return;
-    this.onViolation(`the daemon of ${site.name} neither works nor ends after its disk was full`);
-    if (pid !== undefined) signal(pid, 'SIGKILL');
+    if (!(await until(() => isSound(site), PATIENCE_MS)))
+      this.onViolation(`the daemon of ${site.name} does not work again after its disk was full`);
   }
 }
 

@@ -17,7 +17,7 @@ import { spaceOf } from '../../../staging/free-space.ts';
 import type { AttemptDir } from '../../task/attempt-dir.ts';
 import { GuestDisk } from '../../task/guest-disk.ts';
 import type { GuestTerms } from './messages.ts';
-import { namelessBytes, ProcessTable, proportionalBytes, residentBytes } from './process-table.ts';
+import { heldBytes, namelessBytes, ProcessTable, roughBytes } from './process-table.ts';
 
 /** It looks the more often, the less room is left for what tasks could take at this rate. */
 const LOOK = { soonestMs: 10, latestMs: 100, fastestBytesPerMs: 4 * 2 ** 20 };
@@ -82,17 +82,17 @@ export class GuestWatch {
     if (lentBytes === undefined) return;
     const freeBytes = freemem();
     const rough = surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) =>
-      mostBytes(processesOf(dir, table)),
+      roughBytes(processesOf(dir, table)),
     );
     const { guests, memory, usedBytes, allowedBytes } =
       rough.usedBytes > rough.allowedBytes
         ? surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) => heldBytes(processesOf(dir, table)))
         : rough;
     this.#alarmBytes = freeBytes - Math.max(0, allowedBytes - usedBytes);
-    for (const { task, bytes } of guestsToStop(guests, allowedBytes)) {
+    for (const { task, bytes, hasClaim } of guestsToStop(guests, allowedBytes)) {
       task.isStopped = true;
       if (bytes > lentBytes) task.stop('memory-limit', `the limit is ${formatSize(lentBytes)}`);
-      else if (outgrowsMemory(bytes, memory, usedBytes))
+      else if (!hasClaim && outgrowsMemory(bytes, memory, usedBytes))
         task.stop('memory-limit', `its machine has less than ${formatSize(bytes)} to spare`);
       else task.stop('evicted', SHORTAGES.memory);
     }
@@ -142,13 +142,4 @@ function processesOf(dir: AttemptDir, table: ProcessTable): ProcessInfo[] {
   } catch {
     return [];
   }
-}
-
-function mostBytes(processes: ProcessInfo[]): number {
-  return processes.reduce((sum, process) => sum + residentBytes(process), namelessBytes(processes).inMemory);
-}
-
-function heldBytes(processes: ProcessInfo[]): number {
-  const mappedBytes = processes.reduce((sum, process) => sum + proportionalBytes(process), 0);
-  return Math.max(mappedBytes, namelessBytes(processes).inMemory);
 }

@@ -15,13 +15,13 @@ function kibibytes(text: string, field: string): number | undefined {
 }
 
 /** Memory that cannot simply be dropped. Mapped files can, so a large input does not count. */
-export function residentBytes({ pid }: ProcessInfo): number {
+function residentBytes({ pid }: ProcessInfo): number {
   const status = readProc(pid, 'status');
   return (kibibytes(status, 'RssAnon') ?? 0) + (kibibytes(status, 'RssShmem') ?? 0);
 }
 
 /** The same, with pages that processes share counted once among them. Much slower to read. */
-export function proportionalBytes(process: ProcessInfo): number {
+function proportionalBytes(process: ProcessInfo): number {
   const rollup = readProc(process.pid, 'smaps_rollup');
   const anonymous = kibibytes(rollup, 'Pss_Anon');
   return anonymous === undefined ? residentBytes(process) : anonymous + (kibibytes(rollup, 'Pss_Shmem') ?? 0);
@@ -46,17 +46,27 @@ export function namelessBytes(processes: readonly ProcessInfo[]): { onDisk: numb
   return bytes;
 }
 
-/** Whether these processes hold more memory than `limitBytes`, files made by memfd_create included. */
-export function exceedsMemory(processes: readonly ProcessInfo[], limitBytes: number): boolean {
-  const sum = (measure: (process: ProcessInfo) => number): number =>
-    processes.reduce((total, process) => total + measure(process), 0);
+function sumOver(processes: readonly ProcessInfo[], measure: (process: ProcessInfo) => number): number {
+  return processes.reduce((total, process) => total + measure(process), 0);
+}
+
+/** The memory that these processes hold, files made by memfd_create included. */
+export function heldBytes(processes: readonly ProcessInfo[]): number {
   const { inMemory } = namelessBytes(processes);
-  if (sum(residentBytes) + inMemory <= limitBytes) return false;
   // A file that is mapped as well counts among the shared pages already.
   const sharedBytes = ({ pid }: ProcessInfo): number =>
     kibibytes(readProc(pid, 'smaps_rollup'), 'Pss_Shmem') ?? 0;
-  const unmappedBytes = inMemory > 0 ? Math.max(0, inMemory - sum(sharedBytes)) : 0;
-  return sum(proportionalBytes) + unmappedBytes > limitBytes;
+  const unmappedBytes = inMemory > 0 ? Math.max(0, inMemory - sumOver(processes, sharedBytes)) : 0;
+  return sumOver(processes, proportionalBytes) + unmappedBytes;
+}
+
+/** At least `heldBytes`, and much quicker to read. */
+export function roughBytes(processes: readonly ProcessInfo[]): number {
+  return sumOver(processes, residentBytes) + namelessBytes(processes).inMemory;
+}
+
+export function exceedsMemory(processes: readonly ProcessInfo[], limitBytes: number): boolean {
+  return roughBytes(processes) > limitBytes && heldBytes(processes) > limitBytes;
 }
 
 /** The machine's processes at one moment. */
