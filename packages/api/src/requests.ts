@@ -29,6 +29,19 @@ const limits = {
   timeLimitMs: positive.optional(),
 };
 
+const pathName = z.string().min(1).max(4096);
+const pathNames = z.array(pathName).max(10_000).default([]);
+
+const inputNames = z.strictObject({
+  patterns: pathNames.describe('Paths and globs, as of --in. Earlier outputs that match become inputs.'),
+  absent: pathNames.describe('Those of the patterns that an earlier job has to write, or this one fails.'),
+  each: pathNames.describe('The globs that gave the items. The job fails if a new output matches one.'),
+  links: z
+    .array(z.tuple([pathName, pathName]))
+    .default([])
+    .describe('For each input that was read through a symbolic link, its path and that of the file itself.'),
+});
+
 export const jobRequest = z.strictObject({
   name: z.string().min(1).max(200).optional(),
   command: z.array(z.string()).min(1),
@@ -50,6 +63,13 @@ export const jobRequest = z.strictObject({
   sites: z.array(z.string()).min(1).optional(),
   after: z.array(jobId).default([]).describe('Jobs that must succeed first.'),
   afterAny: z.array(jobId).default([]).describe('Jobs that only have to end.'),
+  directory: pathName
+    .startsWith('/')
+    .optional()
+    .describe(
+      'Where it is submitted from. It tells whether an output of an earlier job is an input of this one.',
+    ),
+  inputNames: inputNames.optional().describe('For a job that comes after others: how its inputs were named.'),
   interactive: z
     .boolean()
     .default(false)

@@ -12,6 +12,7 @@ import { Learner } from './handoff/learner.ts';
 import { Ledger } from './handoff/ledger.ts';
 import { Origin } from './handoff/origin.ts';
 import { Outbox } from './handoff/outbox.ts';
+import { Rechecker } from './handoff/rechecker.ts';
 import { Settlement } from './handoff/settlement.ts';
 import { Verifier } from './handoff/verifier.ts';
 import { JobBook } from './jobs/job-book.ts';
@@ -80,6 +81,7 @@ export interface Modules {
   home: Home;
   host: Host;
   cancellation: Cancellation;
+  rechecker: Rechecker;
   estimator: Estimator;
   waitReasons: WaitReasons;
   placer: Placer;
@@ -121,7 +123,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     if (rated !== context.settings.self) advertiser.changed('ratings');
   });
   const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival, links);
-  const verifier = new Verifier(context, reputation, matchmaker, learner, members);
+  const verifier = new Verifier(context, reputation, matchmaker, learner, members, jobs);
 
   const outbox = new Outbox(context);
   const shares = new UserShares(context, sharing);
@@ -138,6 +140,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     favours,
     trail,
   );
+  const rechecker = new Rechecker(context, jobs, verifier, settlement);
   const origin = new Origin(context, ledger, settlement, outbox, peers, learner, members);
   const home = new Home(context, ledger, settlement, origin, predictor);
   const amnesia = new Amnesia(context, stored);
@@ -210,6 +213,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     home,
     host,
     cancellation,
+    rechecker,
     estimator,
     waitReasons,
     placer,

@@ -109,6 +109,9 @@ export class Gateway {
       case 'disk':
         this.administration.onDisk(event.status);
         break;
+      case 'tasks-read':
+        this.#modules.rechecker.onRead(event.job, event.tasks);
+        break;
       case 'fetched':
         this.#onFetched(event.key, event.problem);
     }
@@ -143,6 +146,7 @@ export class Gateway {
     placer.round(changed, peers.takeNews());
     for (const job of changed) {
       estimator.onChange(job);
+      this.#modules.rechecker.onChange(job);
       context.notify({ kind: 'job-changed', job: job.record.id });
       if (job.isDueInputs) context.notify({ kind: 'inputs-due', job: job.record.id });
     }

@@ -31,7 +31,17 @@ export {
 } from './driver/records.ts';
 export { Gateway, type Submitted } from './gateway.ts';
 export { CAUSE_FACTS } from './jobs/causes.ts';
+export { EarlierOutputs, type Refreshed } from './jobs/earlier-outputs.ts';
 export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
+export {
+  checkAbsent,
+  checkFailuresMended,
+  type EarlierJob,
+  FeedError,
+  type InputRefresh,
+  linkedJobs,
+  staleInput,
+} from './jobs/input-refresh.ts';
 export {
   closedCount,
   type Dependency,
@@ -43,8 +53,8 @@ export {
   type Progress,
   type TaskInputs,
 } from './jobs/job.ts';
-export { indexKeys, indexPrefix, type JobFilter } from './jobs/job-index.ts';
-export { cargoBytes, fillIn, isEmpty, resultsOf } from './jobs/launch.ts';
+export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
+export { cargoBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
 export type { KeyedRequest } from './jobs/receipts.ts';
 export { featuresForInputs, requiring } from './jobs/required-features.ts';
 export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';
@@ -54,7 +64,9 @@ export {
   decidingAttempt,
   type OpenTask,
   type PastAttempt,
+  pageOf,
   runningAttempt,
+  type TaskPage,
   type TaskState,
 } from './jobs/task.ts';
 export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';

@@ -198,7 +198,14 @@ async function start(
   );
   engine.run({
     clock,
-    store: { write: (writes, done) => void watch.write(writes).then(() => done(), done) },
+    store: {
+      write: (writes, done) => void watch.write(writes).then(() => done(), done),
+      readTasks: (page, done) =>
+        void reader.closedTasks(page).then(done, (err) => {
+          log.warn({ err, job: page.job }, "a job's ended tasks could not be read");
+          done();
+        }),
+    },
     network,
     files: fetcher,
     backend: backend.backend,

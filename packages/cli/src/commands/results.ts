@@ -66,6 +66,8 @@ export function addResultCommands(program: Command): void {
           `Fetched ${counted(files, 'file')} (${formatSize(bytes)}) of ${counted(tasks, 'task')} into ${options.to}`,
         );
       if (!isOver(job)) note(`Job ${id} is not over (${countsLine(job)}). Fetch again for the rest.`);
+      if (!isOver(job) && job.verified)
+        note('Until it is over, --verify may take back a result. A later fetch brings the one that stands.');
       if (passedOver > 0)
         note(`${counted(passedOver, 'failed task')} left files too. Add --failed to get them.`);
       reportConflicts(id, conflicts);

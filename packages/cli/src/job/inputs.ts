@@ -3,6 +3,7 @@ import { fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/co
 import { LIMITS, parentsOf } from '@intertie/protocol';
 import { gather, type LocalEntry, type Surroundings } from '../files/gather.ts';
 import type { Hashed } from '../files/upload.ts';
+import { AbsentInputs, type InputNames } from './input-names.ts';
 import type { JobPlan } from './plan.ts';
 
 export interface JobInputs {
@@ -11,19 +12,21 @@ export interface JobInputs {
   own: LocalEntry[][];
   /** The files of --each. */
   items: string[] | undefined;
+  /** For a job that comes after others. */
+  names?: InputNames;
 }
 
 export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
   const { request, indices, items, inputPaths, generated } = plan;
   const directories = request.outputs?.flatMap(parentsOf);
-  const shared = await gather(inputPaths.shared, { directories });
+  const absent = new AbsentInputs(request.inputNames);
+  const shared = await gather(await absent.present(inputPaths.shared), { directories });
   for (const file of generated) shared.set(file.path, file);
   const hasOwn = items !== undefined || inputPaths.perTask.length > 0;
-  return {
-    shared,
-    items,
-    own: hasOwn ? await gatherPerTask(indices, items, inputPaths.perTask, { shared, directories }) : [],
-  };
+  const own = hasOwn
+    ? await gatherPerTask(indices, items, inputPaths.perTask, { shared, directories }, absent)
+    : [];
+  return { shared, items, own, names: absent.namesWith(entriesOf({ shared, own, items })) };
 }
 
 export function entriesOf({ shared, own }: JobInputs): LocalEntry[] {
@@ -31,11 +34,12 @@ export function entriesOf({ shared, own }: JobInputs): LocalEntry[] {
 }
 
 export function inputsRequest(
-  { shared, own, items }: JobInputs,
+  { shared, own, items, names }: JobInputs,
   { entryOf }: Hashed,
-): Pick<JobRequest, 'inputs' | 'taskInputs'> {
+): Pick<JobRequest, 'inputs' | 'taskInputs' | 'inputNames'> {
   return {
     inputs: [...shared.values()].map(entryOf),
+    inputNames: names,
     taskInputs: own.map((entries, position) => ({ item: items?.[position], files: entries.map(entryOf) })),
   };
 }
@@ -45,6 +49,7 @@ async function gatherPerTask(
   items: string[] | undefined,
   paths: string[],
   surroundings: Surroundings & Pick<JobInputs, 'shared'>,
+  absent: AbsentInputs,
 ): Promise<LocalEntry[][]> {
   const { shared } = surroundings;
   const indices = new IndexSet(normaliseRanges(ranges));
@@ -55,7 +60,10 @@ async function gatherPerTask(
   let files = 0;
   for (let position = 0; position < indices.size; position++) {
     const item = items?.[position];
-    const named = [...(item ? [item] : []), ...paths.map((path) => fillIn(path, indices.at(position), item))];
+    const named = [
+      ...(item ? [item] : []),
+      ...(await absent.present(paths, (path) => fillIn(path, indices.at(position), item))),
+    ];
     const own = [...(await gather(named, surroundings)).values()].filter(({ path }) => !isShared(path));
     tasks.push(own);
     files += own.length;

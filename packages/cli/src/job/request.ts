@@ -1,6 +1,6 @@
 import type { JobRequest } from '@intertie/api';
 import type { IndexRange } from '@intertie/core';
-import { withinTask } from '../files/gather.ts';
+import { inputNamesOf, patternsOf } from './input-names.ts';
 import type { JobOptions } from './options.ts';
 
 /** All of the request but its files. */
@@ -35,13 +35,8 @@ export function requestOf(
     deadlineMs: options.deadline,
     tags: options.needs,
     umask: process.umask(),
-    outputs: options.out?.flatMap(outputPatterns),
+    outputs: options.out?.flatMap((given) => patternsOf(given, '--out', '*')),
+    directory: process.cwd(),
+    inputNames: inputNamesOf(options),
   };
-}
-
-/** "." is everything, and "*.{png,csv}" is two patterns. */
-function outputPatterns(given: string): string[] {
-  const pattern = withinTask(given, '--out').replace(/^\.$/, '*');
-  const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(pattern) ?? [];
-  return choices?.split(',').map((choice) => `${before}${choice}${after}`) ?? [pattern];
 }

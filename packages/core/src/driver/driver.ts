@@ -1,5 +1,6 @@
 import type { Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { Gateway } from '../gateway.ts';
+import type { ClosedTask, TaskPage } from '../jobs/task.ts';
 import type { AttemptKey, Backend } from './backend.ts';
 import type { Effect, Notice, Transfer } from './effects.ts';
 import type { Event, Instant } from './events.ts';
@@ -19,6 +20,8 @@ export interface Ports {
   store: {
     /** All or nothing, and durable before `done`. The values change later, so copy them now. */
     write(writes: Write[], done: (error?: Error) => void): void;
+    /** Gives no tasks if they cannot be read. */
+    readTasks(page: TaskPage, done: (tasks?: ClosedTask[]) => void): void;
   };
   network: {
     /** May lose the message. */
@@ -115,7 +118,7 @@ export class Driver {
   }
 
   #release(effect: Effect): void {
-    const { network, backend, files } = this.ports;
+    const { network, backend, files, store } = this.ports;
     switch (effect.kind) {
       case 'send':
         network.send(effect.to, effect.message);
@@ -143,6 +146,11 @@ export class Driver {
         break;
       case 'abandon-fetch':
         files.abandon(effect.key);
+        break;
+      case 'read-tasks':
+        store.readTasks(effect.page, (tasks) =>
+          this.dispatch({ kind: 'tasks-read', job: effect.page.job, tasks }),
+        );
         break;
       case 'notice':
         this.ports.notify(effect.notice);

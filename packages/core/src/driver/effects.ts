@@ -1,5 +1,6 @@
 import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { JobId } from '../jobs/job.ts';
+import type { TaskPage } from '../jobs/task.ts';
 import type { AttemptKey, Launch, Supplier } from './backend.ts';
 import type { Write } from './records.ts';
 
@@ -22,7 +23,7 @@ export interface Transfer {
 /** Something that the world around the core may want to log or react to. */
 export type Notice =
   | { kind: 'job-changed'; job: JobId }
-  /** A module waits for `ModularJobs.feed`. It is said again after each restart. */
+  /** A job or a module waits for `ModularJobs.feed`. It is said again after each restart. */
   | { kind: 'inputs-due'; job: JobId }
   | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
   | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
@@ -43,6 +44,7 @@ export type Effect =
   | { kind: 'reserve'; launch: Launch; startWithinMs: number }
   | { kind: 'commit' | 'withdraw' | 'stop' | 'forget'; key: AttemptKey }
   | { kind: 'fetch'; transfer: Transfer }
+  | { kind: 'read-tasks'; page: TaskPage }
   | { kind: 'abandon-fetch'; key: AttemptKey }
   | { kind: 'notice'; notice: Notice };
 

@@ -1,4 +1,6 @@
 import type { PeerMessage, SiteId } from '@intertie/protocol';
+import type { JobId } from '../jobs/job.ts';
+import type { ClosedTask } from '../jobs/task.ts';
 import type { DiskStatus } from '../local-scheduling/disk-space.ts';
 import type { Absence } from '../placement/peer-book.ts';
 import type { AttemptKey, BackendUpdate } from './backend.ts';
@@ -21,4 +23,6 @@ export type Event =
   | { kind: 'backend'; update: BackendUpdate }
   | { kind: 'disk'; status: DiskStatus }
   /** `problem` is set when trying again cannot help. */
-  | { kind: 'fetched'; key: AttemptKey; problem?: string };
+  | { kind: 'fetched'; key: AttemptKey; problem?: string }
+  /** Answers `read-tasks`. `tasks` is absent if the store could not be read. */
+  | { kind: 'tasks-read'; job: JobId; tasks?: ClosedTask[] };

@@ -4,14 +4,22 @@ import type { Context } from '../driver/context.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
 import type { JobBook } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
-import { type FinalState, isActive, type OpenTask, type PastAttempt, votesOf } from '../jobs/task.ts';
+import {
+  type ClosedTask,
+  decidingAttempt,
+  type FinalState,
+  isActive,
+  type OpenTask,
+  type PastAttempt,
+  votesOf,
+} from '../jobs/task.ts';
 import { bareOutcome, type Circumstances, credible, isSiteFailure, judge } from '../jobs/verdict.ts';
 import type { Matchmaker } from '../placement/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Favours } from './favours.ts';
 import type { Learner } from './learner.ts';
 import type { Entry, Ledger } from './ledger.ts';
-import type { Verified, Verifier } from './verifier.ts';
+import { sitesHeard, type Verified, type Verifier } from './verifier.ts';
 
 /** What the end of an attempt means for its task, wherever it ran. */
 export class Settlement {
@@ -65,6 +73,17 @@ export class Settlement {
   wait(job: OpenJob, task: OpenTask): void {
     if (job.progress.cancelled && !task.attempts.some(isActive)) this.#close(job, task, 'cancelled');
     else this.jobs.save(job, task);
+  }
+
+  /** Under --verify: the task's success no longer stands, and it is judged again on the results that it has. */
+  reopen(job: OpenJob, closed: ClosedTask): void {
+    const accepted = decidingAttempt(closed);
+    if (!accepted) return;
+    const { index, history } = closed;
+    const avoid = sitesHeard(closed);
+    const task = { job: closed.job, index, attempts: [], history, retriesUsed: 0, avoid, reopened: true };
+    this.jobs.reopen(job, closed);
+    this.#accept(job, task, accepted);
   }
 
   #decide(entry: Entry, outcome: Outcome): void {

@@ -1,9 +1,10 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
+import type { JobBook } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
-import { type OpenTask, type PastAttempt, votesOf } from '../jobs/task.ts';
+import { type ClosedTask, decidingAttempt, type OpenTask, type PastAttempt, votesOf } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
-import { type Ballot, countVotes, digestOf, isWellRated } from '../jobs/vote.ts';
+import { type Ballot, countVotes, digestOf, isWellRated, restsOnCaught } from '../jobs/vote.ts';
 import type { Members } from '../membership/members.ts';
 import type { Matchmaker } from '../placement/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -30,20 +31,15 @@ export class Verifier {
     private readonly matchmaker: Matchmaker,
     private readonly learner: Learner,
     private readonly members: Members,
+    private readonly jobs: JobBook,
   ) {}
 
   review(job: OpenJob, task: OpenTask, confidence: number): Verified {
-    const ballots = votesOf(task).map((attempt) => ({
-      attempt,
-      site: attempt.site,
-      digest: digestOf(job.record.work, attempt.outcome),
-      errorChance: 1 - this.reputation.standing(attempt.site).right.chance,
-    }));
-    // A site that only lost an attempt can still give a result.
-    const heard = task.history.filter(({ outcome }) => !isSiteFailure(outcome)).map(({ site }) => site);
+    const ballots = this.#ballotsOf(job, task);
+    const hasSiteLeft = this.#hasSiteLeft(job, task);
     const result = countVotes(ballots, {
       confidence,
-      hasSiteLeft: this.matchmaker.couldRunBeyond(job, heard),
+      hasSiteLeft,
       spotCheck: ballots.some(({ site }) => this.#isDueCheck(job, site)),
     });
     // A site that is not well rated is checked anyway, and its dissent casts no doubt on the others.
@@ -52,6 +48,8 @@ export class Verifier {
       for (const { site } of wellRated) this.#watched.set(site, CHECKS_UNDER_WATCH);
     if (result.kind === 'again') return result;
     if (result.kind === 'not-deterministic' || this.#variesEverywhere(job, ballots, result.digest)) {
+      // With no site left to say which of them is wrong, the job can take the word of neither.
+      if (!hasSiteLeft) for (const { site } of wellRated) this.jobs.markCaught(job, site);
       return {
         kind: 'failed',
         cause: 'not-deterministic',
@@ -61,14 +59,39 @@ export class Verifier {
 
     // A majority that is too weak to settle this task still improves the ratings that the next one is judged by.
     if (result.sites > 1 && (result.kind === 'agreed' || 2 * result.sites > ballots.length))
-      this.#rate(ballots, result.digest);
+      this.#rate(task, ballots, result.digest);
     const winners = ballots.filter(({ digest }) => digest === result.digest);
     const winner = winners.at(-1);
     if (result.kind === 'agreed' && winner) return { kind: 'accepted', attempt: winner.attempt };
     const losers = ballots.filter(({ digest }) => digest !== result.digest);
     const against = losers.length > 0 ? `, against that of ${this.#names(losers)},` : '';
-    const detail = `the result of ${this.#names(winners)}${against} is right with a chance of ${result.confidence.toFixed(4)}`;
+    const doubt = restsOnCaught(ballots, result.digest, hasSiteLeft)
+      ? 'is from a site whose other results were disputed'
+      : `is right with a chance of ${result.confidence.toFixed(4)}`;
+    const detail = `the result of ${this.#names(winners)}${against} ${doubt}`;
     return { kind: 'failed', cause: 'unverified', detail };
+  }
+
+  /** Whether the task succeeded on nothing but the word of sites that have since been caught. */
+  doubts(job: OpenJob, task: ClosedTask): boolean {
+    const accepted = task.state === 'succeeded' ? decidingAttempt(task) : undefined;
+    if (!accepted || !job.progress.caught?.includes(accepted.site)) return false;
+    const winning = digestOf(job.record.work, accepted.outcome);
+    return restsOnCaught(this.#ballotsOf(job, task), winning, this.#hasSiteLeft(job, task));
+  }
+
+  #ballotsOf(job: OpenJob, task: OpenTask | ClosedTask): (Ballot & { attempt: PastAttempt })[] {
+    return votesOf(task).map((attempt) => ({
+      attempt,
+      site: attempt.site,
+      digest: digestOf(job.record.work, attempt.outcome),
+      errorChance: 1 - this.reputation.standing(attempt.site).right.chance,
+      isCaught: job.progress.caught?.includes(attempt.site),
+    }));
+  }
+
+  #hasSiteLeft(job: OpenJob, task: OpenTask | ClosedTask): boolean {
+    return this.matchmaker.couldRunBeyond(job, sitesHeard(task));
   }
 
   /** A good record says nothing of the software that a new sweep needs there, so its first results are checked too. */
@@ -92,14 +115,21 @@ export class Verifier {
   }
 
   /** A well-rated site is forgiven once in a watch, since the task may be at fault. */
-  #rate(ballots: readonly Ballot[], winning: string): void {
+  #rate(task: OpenTask, ballots: readonly Ballot[], winning: string): void {
     for (const ballot of ballots) {
       const { site, digest } = ballot;
+      // That a site was right before it was caught does not show that it has been mended.
+      if (task.reopened && ballot.isCaught && digest === winning) continue;
       if (digest === winning) this.#relax(site);
-      else this.#watched.set(site, CHECKS_UNDER_WATCH);
+      else this.#catch(site);
       if (digest !== winning && isWellRated(ballot) && !this.#forgiven.has(site)) this.#forgiven.add(site);
       else this.learner.rate(site, 'right', digest === winning);
     }
+  }
+
+  #catch(site: SiteId): void {
+    this.#watched.set(site, CHECKS_UNDER_WATCH);
+    for (const job of this.jobs.all()) if (job.record.verify !== undefined) this.jobs.markCaught(job, site);
   }
 
   #relax(site: SiteId): void {
@@ -111,4 +141,10 @@ export class Verifier {
   #names(ballots: readonly Ballot[]): string {
     return ballots.map(({ site }) => this.members.nameOf(site)).join(', ');
   }
+}
+
+/** A site that only lost an attempt, or had it stopped, can still give a result. */
+export function sitesHeard({ history }: OpenTask | ClosedTask): SiteId[] {
+  const heard = history.filter(({ outcome }) => !isSiteFailure(outcome) && outcome.cause !== 'cancelled');
+  return [...new Set(heard.map(({ site }) => site))];
 }

@@ -1,3 +1,4 @@
+import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import { jobKey, type OpenRecords, taskKey } from '../driver/records.ts';
 import type { FeedFailure } from '../modular/feeding.ts';
@@ -5,6 +6,7 @@ import type { ResultTotals } from '../storage/result-totals.ts';
 import { countIndices, normaliseRanges } from './index-set.ts';
 import {
   closedCount,
+  hasEnded,
   type JobId,
   type JobRecord,
   type JobSpec,
@@ -14,7 +16,14 @@ import {
 } from './job.ts';
 import { JobIndex } from './job-index.ts';
 import { OpenJob } from './open-job.ts';
-import type { Attempt, FinalState, OpenTask, PastAttempt } from './task.ts';
+import {
+  type Attempt,
+  type ClosedTask,
+  decidingAttempt,
+  type FinalState,
+  type OpenTask,
+  type PastAttempt,
+} from './task.ts';
 
 /** A live attempt with what it belongs to. */
 export interface LiveAttempt {
@@ -97,7 +106,7 @@ export class JobBook {
     this.#store(new OpenJob(record, job.progress, taskInputs));
   }
 
-  /** Fails all the tasks of a module that cannot be given its inputs. */
+  /** Fails all the tasks of a job that cannot be given its inputs. */
   failUnfed(job: OpenJob, failure: FeedFailure): void {
     const { progress } = job;
     this.#tasks.open -= progress.total - closedCount(progress);
@@ -147,6 +156,33 @@ export class JobBook {
     if (progress.awaits?.length) Object.assign(progress, { awaits: [], cancelled: true });
     for (let left = untouched; left > 0; left--)
       this.close(job, job.touch(indices.at(progress.touched)), 'lost');
+  }
+
+  /** Takes back a task's success. The caller saves or closes the task. */
+  reopen(job: OpenJob, closed: ClosedTask): void {
+    const { progress } = job;
+    const site = decidingAttempt(closed)?.site;
+    progress.closed.succeeded--;
+    uncount(progress.causes, 'completed');
+    if (site) uncount(progress.sites, site);
+    this.results.refund(job.record, progress, closed);
+    this.#tasks.open++;
+    this.context.delete('closedTask', taskKey(closed.job, closed.index));
+  }
+
+  /** Under --verify: the job stays open until the results that stood on the site's word have been searched for. */
+  markCaught(job: OpenJob, site: SiteId): void {
+    const { progress } = job;
+    if (progress.caught?.includes(site)) return;
+    progress.caught = [...(progress.caught ?? []), site];
+    if (progress.caught.some((each) => progress.sites[each])) progress.recheckFrom = 0;
+    this.#saveProgress(job);
+  }
+
+  /** With no index, the search is over. */
+  recheckFrom(job: OpenJob, index: number | undefined): void {
+    job.progress.recheckFrom = index;
+    this.#saveProgress(job);
   }
 
   /** Closes the untouched tasks, all at once, and lets no other be placed again. */
@@ -208,7 +244,7 @@ export class JobBook {
     const key = jobKey(record.id);
     this.#changed.add(job);
     this.#index.update(job);
-    if (closedCount(progress) < progress.total) {
+    if (!hasEnded(progress)) {
       this.context.put('openProgress', key, progress);
       return;
     }
@@ -219,4 +255,10 @@ export class JobBook {
     this.context.put('closedJob', key, { record, progress });
     if (taskInputs.length > 0) this.context.put('closedInputs', key, taskInputs);
   }
+}
+
+function uncount<Key extends string>(counts: Partial<Record<Key, number>>, key: Key): void {
+  const left = (counts[key] ?? 0) - 1;
+  if (left > 0) counts[key] = left;
+  else delete counts[key];
 }

@@ -13,9 +13,15 @@ export function indexPrefix({ owner, state }: JobFilter): string {
   return `${owner ?? '*'}/${state ?? '*'}/`;
 }
 
+/** The reruns of a job lie under this prefix. */
+export function rerunPrefix(job: JobId): string {
+  return `*/rerun/${jobKey(job)}/`;
+}
+
 /** Every key that the index holds for a job in this state. Whatever deletes a job deletes these with it. */
 export function indexKeys(record: JobRecord, state: JobState): string[] {
-  return [...keysUnder(record, undefined), ...stateKeys(record, state)];
+  const keys = [...keysUnder(record, undefined), ...stateKeys(record, state)];
+  return record.rerunOf === undefined ? keys : [...keys, rerunPrefix(record.rerunOf) + jobKey(record.id)];
 }
 
 /** A module stands for its modular job, whose state is always one that some module of it is filed under. */

@@ -1,6 +1,7 @@
 import type { Cause, FileSet, SiteId, Work } from '@intertie/protocol';
 import type { Feed, FeedFailure } from '../modular/feeding.ts';
 import type { IndexRange } from './index-set.ts';
+import type { InputRefresh } from './input-refresh.ts';
 import type { FinalState } from './task.ts';
 
 export type JobId = number;
@@ -29,6 +30,13 @@ export interface JobSpec {
   audience?: SiteId[];
   /** Jobs to wait for, all of which were open at submission. */
   after?: Dependency[];
+  /** All the jobs that its user told it to come after, ended or not. Its own modular job's modules are not among them. */
+  follows?: Dependency[];
+  /** Set if those jobs may write its inputs. */
+  refresh?: InputRefresh;
+  /** The absolute path that it was submitted from. It is only compared with other jobs', and never leaves the site. */
+  directory?: string;
+  rerunOf?: JobId;
   /** The modular job that it is a module of. */
   partOf?: JobId;
   /** Outputs that have yet to become its inputs. No task is placed until they have. */
@@ -72,8 +80,12 @@ export interface Progress {
   awaits?: JobId[];
   /** The dependency for whose failure it was cancelled. */
   failedDependency?: JobId;
-  /** Why a module failed before any of its tasks was placed. */
+  /** Why it failed before any of its tasks was placed. */
   unfed?: FeedFailure;
+  /** Under --verify: the sites that have been outvoted while it was open. Their word alone settles none of its tasks. */
+  caught?: SiteId[];
+  /** Its closed tasks from this index on have yet to be searched for results that stood on those sites' word. */
+  recheckFrom?: number;
   /** The size of its closed tasks' outputs and logs. */
   resultBytes?: number;
   finishedAt?: number;
@@ -91,9 +103,13 @@ export function closedCount({ closed }: Progress): number {
   return closed.succeeded + closed.failed + closed.cancelled + closed.lost;
 }
 
+/** Whether all its tasks have ended, and none may yet be reopened. */
+export function hasEnded(progress: Progress): boolean {
+  return closedCount(progress) === progress.total && progress.recheckFrom === undefined;
+}
+
 export function jobState(progress: Progress): JobState {
-  const closed = closedCount(progress);
-  if (closed < progress.total) return closed + progress.running > 0 ? 'running' : 'waiting';
+  if (!hasEnded(progress)) return closedCount(progress) + progress.running > 0 ? 'running' : 'waiting';
   if (progress.closed.succeeded === progress.total) return 'succeeded';
   return progress.closed.cancelled > 0 ? 'cancelled' : 'failed';
 }

@@ -29,10 +29,14 @@ export function isEmpty({ sets, blobs }: Cargo): boolean {
   return sets.length + blobs.length === 0;
 }
 
-/** The task's own output patterns. A file called "a*" must match only itself. */
+/** An item called "a*" must match only itself. */
+export function fillInPattern(pattern: string, index: number, item: string | undefined): string {
+  return fillIn(pattern, index, item?.replace(/[*?[\]\\]/g, '\\$&'));
+}
+
+/** The task's own output patterns. */
 export function patternsOf(work: Work, index: number, item: string | undefined): string[] {
-  const literal = item?.replace(/[*?[\]\\]/g, '\\$&');
-  return work.outputs.map((pattern) => fillIn(pattern, index, literal));
+  return work.outputs.map((pattern) => fillInPattern(pattern, index, item));
 }
 
 /** A copy is the most faithful directory, and up to this size a job of one task can afford it. */

@@ -119,9 +119,13 @@ export class OpenJob {
     return this.progress.cancelled ? 0 : this.progress.total - this.progress.touched;
   }
 
-  /** A module whose turn has come, and which lacks only the outputs of those before it. */
+  get #awaitsInputs(): boolean {
+    return this.record.takes !== undefined || this.record.refresh?.isDue === true;
+  }
+
+  /** Its turn has come, and it lacks only the outputs of the jobs before it. */
   get isDueInputs(): boolean {
-    return this.record.takes !== undefined && !this.progress.awaits?.length && !this.progress.cancelled;
+    return this.#awaitsInputs && !this.progress.awaits?.length && !this.progress.cancelled;
   }
 
   /** Whether a failure at home may be home's fault. Never for a lone task, whose error should come back at once. */
@@ -136,7 +140,7 @@ export class OpenJob {
 
   /** How many more of its tasks may be placed now. */
   get headroom(): number {
-    if (this.progress.awaits?.length || this.record.takes) return 0;
+    if (this.progress.awaits?.length || this.#awaitsInputs) return 0;
     return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.placed);
   }
 

@@ -46,6 +46,15 @@ export interface OpenTask {
   suspect?: SiteId;
   /** Under --at-most-once: it is from a backup or a snapshot, so it may have had attempts that we do not know of. */
   restored?: boolean;
+  /** Under --verify: it had succeeded, on the word of a site that was then caught. */
+  reopened?: boolean;
+}
+
+/** Up to `limit` of a job's closed tasks, in the order of their indices. */
+export interface TaskPage {
+  job: JobId;
+  fromIndex: number;
+  limit: number;
 }
 
 export interface ClosedTask {
@@ -75,7 +84,13 @@ export function decidingAttempt(task: ClosedTask): PastAttempt | undefined {
 }
 
 /** The attempts that succeeded, one for each site. An open task has any only while it is being verified. */
-export function votesOf({ history }: OpenTask): PastAttempt[] {
+export function votesOf({ history }: Pick<OpenTask, 'history'>): PastAttempt[] {
   const completed = history.filter(({ outcome }) => outcome.cause === 'completed');
   return completed.filter(({ site }, at) => completed.findIndex((earlier) => earlier.site === site) === at);
+}
+
+/** For a store that is kept in memory. */
+export function pageOf(tasks: Iterable<ClosedTask>, { job, fromIndex, limit }: TaskPage): ClosedTask[] {
+  const wanted = [...tasks].filter((task) => task.job === job && task.index >= fromIndex);
+  return wanted.sort((a, b) => a.index - b.index).slice(0, limit);
 }

@@ -10,6 +10,8 @@ export interface Ballot {
   site: SiteId;
   digest: string;
   errorChance: number;
+  /** The site has given a wrong result while the job was open. */
+  isCaught?: boolean;
 }
 
 export interface VoteRules {
@@ -49,6 +51,12 @@ function leaderOf(ballots: readonly Ballot[]): { digest: string; sites: number; 
     .reduce((best, other) => (other.confidence > best.confidence ? other : best));
 }
 
+/** Whether only caught sites gave this result. Where no other site is left to ask, two of them will do. */
+export function restsOnCaught(ballots: readonly Ballot[], winning: string, hasSiteLeft: boolean): boolean {
+  const winners = ballots.filter(({ digest }) => digest === winning);
+  return winners.every(({ isCaught }) => isCaught) && (hasSiteLeft || winners.length === 1);
+}
+
 /** There is at least one ballot, and each is from a different site. */
 export function countVotes(ballots: readonly Ballot[], rules: VoteRules): VoteResult {
   const results = new Set(ballots.map(({ digest }) => digest)).size;
@@ -58,7 +66,9 @@ export function countVotes(ballots: readonly Ballot[], rules: VoteRules): VoteRe
   if (results >= MAX_DIFFERENT || (allDiffer && isConclusive)) return { kind: 'not-deterministic' };
 
   const leader = leaderOf(ballots);
-  const wantsAnother = leader.sites === 1 && (results > 1 || (rules.spotCheck && rules.hasSiteLeft));
+  const wantsAnother =
+    (leader.sites === 1 && (results > 1 || (rules.spotCheck && rules.hasSiteLeft))) ||
+    restsOnCaught(ballots, leader.digest, rules.hasSiteLeft);
   if (leader.confidence >= rules.confidence && !wantsAnother) return { kind: 'agreed', ...leader };
   return rules.hasSiteLeft ? { kind: 'again' } : { kind: 'unverified', ...leader };
 }

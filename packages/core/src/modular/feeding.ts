@@ -10,12 +10,16 @@ export interface Feed {
   jobs: JobId[];
 }
 
-/** These end a module at its origin, so no peer ever hears of them. */
+/** These end a job at its origin, so no peer ever hears of them. */
 export const FEED_ADVICE = {
   'input-clash':
-    'Two different files would be its input under one path. Give them different names, or keep one back with `out`.',
+    'Two different files would be its input under one path. Give them different names, or keep one back with --out.',
   'inputs-too-large':
-    'The modules before it made more than it can be given. Keep some back with `out`, or pack them with tar.',
+    'The jobs or modules before it made more than it can be given. Keep some back with --out, or pack them with tar.',
+  'input-stale':
+    'An input may be older than what an earlier job wrote. Once that job has ended, fetch it, keep the copy that you want, and submit this one again without --after.',
+  'input-missing':
+    'An input was not there at submission, and no earlier job wrote it. Check --in, and the --out of those jobs.',
   'feeding-failed':
     "The gateway could not pass on the earlier outputs. Tell the site's administrator, and then rerun.",
 } as const;
@@ -25,7 +29,7 @@ export interface FeedFailure {
   detail: string;
 }
 
-/** All of a module's inputs, its own among them, or why it can have none. */
+/** All of a job's inputs, its own among them, or why it can have none. */
 export type Fed =
   | { kind: 'inputs'; inputs: FileSet | undefined; taskInputs: TaskInputs[]; features?: Feature[] }
   | { kind: 'failed'; failure: FeedFailure };

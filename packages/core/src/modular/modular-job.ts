@@ -46,7 +46,8 @@ function addCounts<Key extends string>(
 
 export function wholeProgress(modules: readonly Progress[]): Progress {
   const whole = newProgress(0);
-  for (const { total, running, closed, sites, causes } of modules) {
+  for (const { total, running, closed, sites, causes, recheckFrom } of modules) {
+    whole.recheckFrom ??= recheckFrom;
     whole.total += total;
     whole.running += running;
     addCounts(whole.closed, closed);

@@ -80,7 +80,7 @@ export class ModularJobs {
     return record.id;
   }
 
-  /** Answers an `inputs-due` notice. Safe to repeat, and does nothing to a module that was cancelled meanwhile. */
+  /** Answers an `inputs-due` notice. Safe to repeat, and does nothing to a job that was cancelled meanwhile. */
   feed(id: JobId, fed: Fed): void {
     const { jobs, matchmaker } = this.parts;
     const job = jobs.get(id);
@@ -90,7 +90,8 @@ export class ModularJobs {
       return;
     }
     const work = { ...requiring(job.record.work, fed.features ?? []), inputs: fed.inputs };
-    const record = { ...job.record, work, takes: undefined };
+    const refresh = job.record.refresh && { ...job.record.refresh, isDue: false };
+    const record = { ...job.record, work, takes: undefined, refresh };
     const bytes = largestInputBytes(record, fed.taskInputs);
     // It would wait for ever. A site that is unfit for another reason may yet recover.
     if (!matchmaker.fitsAnywhere(record, bytes) && matchmaker.fitsAnywhere(record, job.inputBytes)) {

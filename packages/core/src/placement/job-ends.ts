@@ -246,6 +246,11 @@ function activeAttemptsOf(job: OpenJob): LiveAttempt[] {
 /** The job as placement will see it once its turn has come. */
 function withoutDependencies(job: OpenJob): OpenJob {
   const { record, progress, taskInputs } = job;
-  if (!progress.awaits?.length && !record.takes) return job;
-  return newJob(record.id, record.submittedAt, { ...record, after: [], takes: undefined }, taskInputs);
+  if (!progress.awaits?.length && !job.isDueInputs) return job;
+  return newJob(
+    record.id,
+    record.submittedAt,
+    { ...record, after: [], takes: undefined, refresh: undefined },
+    taskInputs,
+  );
 }

@@ -27,7 +27,7 @@ interface Elsewhere {
 
 export type WaitReason =
   | { kind: 'dependency'; jobs: readonly JobId[] }
-  /** A module whose inputs are being made from the outputs of those before it. */
+  /** Its inputs are being made from the outputs of the jobs or modules before it. */
   | { kind: 'inputs' }
   | { kind: 'throttled'; limit: number }
   | { kind: 'starting'; site: SiteId }

@@ -5,7 +5,7 @@ import { attemptKey } from '../driver/backend.ts';
 import { COUNTERS_KEY, newCounters } from '../driver/context.ts';
 import { jobKey, type OpenRecords, taskKey, type Write } from '../driver/records.ts';
 import { IndexSet } from '../jobs/index-set.ts';
-import { closedCount, type JobId, type JobRecord, type Progress } from '../jobs/job.ts';
+import { hasEnded, type JobId, type JobRecord, type Progress } from '../jobs/job.ts';
 import { isEmpty, resultsOf } from '../jobs/launch.ts';
 import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
@@ -97,7 +97,7 @@ export class Restoration {
     if (record.atMostOnce) yield* this.#neverAgain(record, progress, tasks);
     else for (const task of tasks) yield this.#askAgain(task);
 
-    const isOver = closedCount(progress) === progress.total;
+    const isOver = hasEnded(progress);
     if (!isOver && !this.#counted.has(wholeOf(record))) {
       this.#counted.add(wholeOf(record));
       this.report[cannotGoOn ? 'cancelledJobs' : 'resumedJobs']++;

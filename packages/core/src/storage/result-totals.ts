@@ -1,7 +1,7 @@
 import type { Context } from '../driver/context.ts';
 import type { OpenRecords } from '../driver/records.ts';
 import type { JobRecord, Progress } from '../jobs/job.ts';
-import type { OpenTask } from '../jobs/task.ts';
+import type { ClosedTask, OpenTask, PastAttempt } from '../jobs/task.ts';
 
 /** The bytes of outputs and logs that each user's stored tasks have. They change in the same batch as the tasks. */
 export class ResultTotals {
@@ -24,12 +24,19 @@ export class ResultTotals {
 
   /** For a task that is being closed. All its attempts count, since the files of all are kept. */
   charge({ work }: JobRecord, progress: Progress, { history }: OpenTask): void {
-    let bytes = 0;
-    for (const { outcome } of history)
-      bytes += (outcome.outputs?.bytes ?? 0) + (outcome.stdout?.bytes ?? 0) + (outcome.stderr?.bytes ?? 0);
+    const bytes = resultBytesOf(history);
     if (bytes === 0) return;
     progress.resultBytes = (progress.resultBytes ?? 0) + bytes;
     this.#add(work.owner, bytes);
+  }
+
+  /** For a task that is being reopened. A restore may have left the job charged with less than its tasks name. */
+  refund({ work }: JobRecord, progress: Progress, { history }: ClosedTask): void {
+    const { resultBytes = 0 } = progress;
+    const bytes = Math.min(resultBytesOf(history), resultBytes);
+    if (bytes === 0) return;
+    progress.resultBytes = resultBytes - bytes;
+    this.#add(work.owner, -bytes);
   }
 
   release({ work }: JobRecord, { resultBytes }: Progress): void {
@@ -46,4 +53,11 @@ export class ResultTotals {
       this.context.delete('resultTotal', user);
     }
   }
+}
+
+function resultBytesOf(history: readonly PastAttempt[]): number {
+  let bytes = 0;
+  for (const { outcome } of history)
+    bytes += (outcome.outputs?.bytes ?? 0) + (outcome.stdout?.bytes ?? 0) + (outcome.stderr?.bytes ?? 0);
+  return bytes;
 }

@@ -15,7 +15,7 @@ export type KeepReason =
   | { kind: 'open' }
   | { kind: 'young' }
   | { kind: 'in-use' }
-  /** A rerun has yet to take the outputs of its modules. */
+  /** A job that comes after it, or a rerun of its modules, has yet to take its outputs. */
   | { kind: 'feeds'; job: JobId };
 
 export interface Demands {
@@ -31,8 +31,9 @@ export class Takers {
   readonly #bySource = new Map<JobId, Set<JobId>>();
   readonly #removed = new Set<JobId>();
 
-  add({ id, partOf = id, takes = [] }: JobRecord): void {
-    for (const source of takes.flatMap(({ jobs }) => jobs))
+  /** `earlier` are the jobs whose outputs are yet to refresh its inputs. */
+  add({ id, partOf = id, takes = [] }: JobRecord, earlier: readonly JobId[] = []): void {
+    for (const source of [...takes.flatMap(({ jobs }) => jobs), ...earlier])
       this.#bySource.set(source, (this.#bySource.get(source) ?? new Set<JobId>()).add(partOf));
   }
 

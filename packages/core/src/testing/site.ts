@@ -10,6 +10,7 @@ import {
   StrideQueue,
   seededRandom,
 } from '../index.ts';
+import { pageOf } from '../jobs/task.ts';
 import { HOUR_MS } from '../time.ts';
 
 export const LEASE_MS = 10_000;
@@ -54,6 +55,8 @@ export class Site {
   spoil;
   /** Set to make file transfers fail. */
   fetchProblem;
+  /** Set to make reads of the store fail. */
+  failsToRead;
   transfers = [];
   notices = [];
   tasks = new Map();
@@ -131,6 +134,10 @@ export class Site {
             }
             later(1, done);
           });
+        },
+        readTasks: (page, done) => {
+          const stored = [...this.#table('closedTask').values()].map((text) => JSON.parse(text));
+          later(1, () => done(this.failsToRead ? undefined : pageOf(stored, page)));
         },
       },
       network: {

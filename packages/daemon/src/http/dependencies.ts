@@ -1,5 +1,5 @@
-import { UserError } from '@intertie/api';
-import { type Dependency, jobState } from '@intertie/core';
+import { type ParsedJobRequest, UserError } from '@intertie/api';
+import { type Dependency, type InputRefresh, type JobSpec, jobState } from '@intertie/core';
 import { LIMITS } from '@intertie/protocol';
 import { partsOf } from '../store/job-reader.ts';
 import { callerNamed } from './access.ts';
@@ -7,23 +7,25 @@ import { jobWithId } from './lookup.ts';
 import type { Services } from './services.ts';
 
 /**
- * Those of `after` that have yet to end, with a modular job's modules in its place. The core knows only
- * open jobs, so one that has ended and should have succeeded is refused here.
+ * The jobs of `named`, with a modular job's modules in its place: `follows` has them all, and `after` those that
+ * have yet to end. The core knows only open jobs, so one that has ended and should have succeeded is refused here.
  */
-export async function openDependencies(
+export async function dependenciesOf(
   { reader, engine }: Services,
-  after: Dependency[],
+  named: Dependency[],
   user: string,
-): Promise<Dependency[] | undefined> {
-  if (after.length === 0) return undefined;
+): Promise<Pick<JobSpec, 'after' | 'follows'>> {
+  if (named.length === 0) return {};
   const tooMany = new UserError(
     `A job can wait for at most ${LIMITS.dependencies} others, with each module counted. Name fewer.`,
   );
-  if (after.length > LIMITS.dependencies) throw tooMany;
+  if (named.length > LIMITS.dependencies) throw tooMany;
   const open: Dependency[] = [];
-  for (const { job, mustSucceed } of after) {
+  const follows: Dependency[] = [];
+  for (const { job, mustSucceed } of named) {
     const awaited = await jobWithId(reader, job, callerNamed(user, engine.gateway));
     for (const { record, progress } of partsOf(awaited)) {
+      follows.push({ job: record.id, mustSucceed });
       if (progress.finishedAt === undefined) open.push({ job: record.id, mustSucceed });
       else if (mustSucceed && jobState(progress) !== 'succeeded') {
         throw new UserError(
@@ -33,5 +35,12 @@ export async function openDependencies(
     }
     if (open.length > LIMITS.dependencies) throw tooMany;
   }
-  return open.length > 0 ? open : undefined;
+  return { after: open.length > 0 ? open : undefined, follows };
+}
+
+/** For a job that comes after others. Undefined if it has no input that they could write. */
+export function refreshOf({ inputNames, inputs, taskInputs }: ParsedJobRequest): InputRefresh | undefined {
+  const named = inputNames ? [inputNames.patterns, inputNames.each] : [inputs, taskInputs];
+  if (named.every((list) => list.length === 0)) return undefined;
+  return { patterns: [], absent: [], each: [], links: [], ...inputNames, isDue: true };
 }

@@ -54,7 +54,7 @@ function predicateOf(reason: WaitReason, isPlural: boolean, job: StoredJob, name
     case 'dependency':
       return `${waits} for ${reason.jobs.map((id) => nameOfAwaited(job, id)).join(', ')}`;
     case 'inputs':
-      return `${waits} while the outputs of earlier modules are gathered`;
+      return `${waits} while the outputs of earlier jobs or modules are gathered`;
     case 'throttled':
       return `${is} held back, because the ${job.record.partOf === undefined ? 'job' : 'module'} runs at most ${countOf(reason.limit)} at once`;
     case 'starting':

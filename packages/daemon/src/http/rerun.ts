@@ -1,5 +1,5 @@
 import type { RerunRequest } from '@intertie/api';
-import { rangesOf, type TaskInputs } from '@intertie/core';
+import { type Dependency, type JobRecord, rangesOf, type TaskInputs } from '@intertie/core';
 import type { Work } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { hasGoneResults } from '../storage/gone-results.ts';
@@ -18,16 +18,44 @@ export async function prepareRerun(
   changes: RerunRequest,
 ): Promise<Prepared | undefined> {
   checkDuration(changes.timeLimitMs ?? 0);
-  const { id: _id, submittedAt: _submittedAt, ...spec } = job.record;
+  const { id, submittedAt, ...spec } = job.record;
   const { indices, taskInputs } = await tasksToRerun(services, job);
   if (indices.length === 0) return undefined;
   await services.storage.intake.checkRerun(spec.work, taskInputs);
-  // A rerun is the user's word that what it waited for has been put right.
-  const after = spec.after?.filter(({ job }) => services.engine.gateway.view.isOpen(job));
+  const links = {
+    rerunOf: id,
+    after: await stillAwaited(services, spec.follows ?? spec.after?.filter(({ module }) => !module) ?? []),
+    follows: await stillFollowed(services, job.record),
+    refresh: spec.refresh && { sentAt: submittedAt, ...spec.refresh, isDue: true },
+  };
   return {
-    spec: { ...spec, work: changedWork(spec.work, changes), after, indices: rangesOf(indices) },
+    spec: { ...spec, ...links, work: changedWork(spec.work, changes), indices: rangesOf(indices) },
     taskInputs,
   };
+}
+
+/** A rerun is the user's word that what it waited for has been put right, or is being rerun too. */
+async function stillAwaited(
+  { reader, engine }: Services,
+  named: Dependency[],
+): Promise<Dependency[] | undefined> {
+  const open: Dependency[] = [];
+  for (const { job, mustSucceed } of named) {
+    const runs = [job];
+    for (const run of runs) runs.push(...(await reader.rerunsOf(run)));
+    for (const run of runs) if (engine.gateway.view.isOpen(run)) open.push({ job: run, mustSucceed });
+  }
+  return open.length > 0 ? open : undefined;
+}
+
+/** A job that has been given the earlier outputs has no more need of those jobs, so they may have been removed. */
+async function stillFollowed(
+  { reader }: Services,
+  { follows, refresh }: JobRecord,
+): Promise<Dependency[] | undefined> {
+  if (!follows || refresh?.isDue !== false) return follows;
+  const stored = await pLimit(CHECKS_AT_ONCE).map(follows, ({ job }) => reader.job(job));
+  return follows.filter((_, at) => stored[at]);
 }
 
 async function tasksToRerun(

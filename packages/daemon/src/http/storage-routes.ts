@@ -114,7 +114,7 @@ async function removeJobs(
 
 function wordsFor(id: JobId, reason: KeepReason): string {
   if (reason.kind === 'feeds')
-    return `Job ${reason.job} is a rerun that has yet to take the outputs of job ${id}. Let it finish, or remove both.`;
+    return `Job ${reason.job} has yet to take the outputs of job ${id}. Let it finish, or remove both.`;
   if (reason.kind === 'in-use') return `Job ${id} is being fetched or rerun. Try again when that is over.`;
   return `Job ${id} has not finished. Wait for it, or stop it with \`intertie cancel ${id}\`.`;
 }

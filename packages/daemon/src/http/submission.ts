@@ -1,7 +1,7 @@
 import { type EstimateInfo, type ParsedJobRequest, type RerunRequest, UserError } from '@intertie/api';
 import type { Gateway, JobId, JobSpec, KeyedRequest, Submitted } from '@intertie/core';
 import type { StoredJob } from '../store/job-reader.ts';
-import { openDependencies } from './dependencies.ts';
+import { dependenciesOf, refreshOf } from './dependencies.ts';
 import { describeEstimate } from './describe-estimate.ts';
 import { earlierJobOf } from './idempotency.ts';
 import { shelveInputs, withInputSizes } from './job-inputs.ts';
@@ -31,7 +31,9 @@ export class Submission {
     ];
     return {
       ...bareSpecOf(request, owner, this.services),
-      after: await openDependencies(this.services, after, owner),
+      ...(await dependenciesOf(this.services, after, owner)),
+      refresh: after.length > 0 ? refreshOf(request) : undefined,
+      directory: request.directory,
     };
   }
 
@@ -93,10 +95,10 @@ export class Submission {
     if (result?.kind === 'accepted') return result.job;
     if (result) throw new UserError(result.reason);
     // One has ended since we looked, and by now the store says how.
-    const updated = parts.map(async ({ spec, taskInputs }) => ({
-      spec: { ...spec, after: await openDependencies(this.services, spec.after ?? [], spec.work.owner) },
-      taskInputs,
-    }));
+    const updated = parts.map(async ({ spec, taskInputs }) => {
+      const { after } = await dependenciesOf(this.services, spec.after ?? [], spec.work.owner);
+      return { spec: { ...spec, after }, taskInputs };
+    });
     return this.accept(await Promise.all(updated), keyed, submit);
   }
 

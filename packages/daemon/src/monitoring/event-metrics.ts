@@ -28,10 +28,13 @@ export function addEventMetrics(
   // A cancel ends untouched tasks without a record each, so it is the jobs' counts that are followed.
   const counted = new Map<string, Closed>();
   const remember = (job: string, progress: Progress): void => {
-    if (closedCount(progress) > 0) counted.set(job, { ...progress.closed });
+    // Under --verify a success can be taken back. A counter cannot fall, so it waits for the job to catch up.
+    const succeeded = Math.max(progress.closed.succeeded, counted.get(job)?.succeeded ?? 0);
+    if (closedCount(progress) > 0) counted.set(job, { ...progress.closed, succeeded });
   };
   const countTasks = (job: string, { closed }: Progress): void => {
-    for (const state of FINAL_STATES) tasks.inc({ state }, closed[state] - (counted.get(job)?.[state] ?? 0));
+    for (const state of FINAL_STATES)
+      tasks.inc({ state }, Math.max(0, closed[state] - (counted.get(job)?.[state] ?? 0)));
   };
   const countAttempt = ({ direction, siteName: site, cause, cpus, ranMs = 0 }: AuditEntry): void => {
     attempts.inc({ direction, site, cause });

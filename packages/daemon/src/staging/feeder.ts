@@ -11,14 +11,14 @@ const MODULES_AT_ONCE = 4;
 /** A disk that is full for a moment need not fail the module. */
 const RETRY_DELAYS_MS = [1_000, 10_000, 60_000];
 
-/** Gives each module whose turn has come its inputs. It keeps no records: after a restart the core asks again. */
+/** Gives each job or module whose turn has come its inputs. It keeps no records: after a restart the core asks again. */
 export class Feeder {
   readonly #limit = pLimit(MODULES_AT_ONCE);
   #stopped = false;
 
   constructor(
     private readonly engine: Engine,
-    private readonly sources: Sources,
+    private readonly sources: Omit<Sources, 'nameOf'>,
     private readonly log: Logger,
   ) {
     engine.notices.on('notice', (notice) => {
@@ -41,8 +41,10 @@ export class Feeder {
   }
 
   async #gather(job: JobId, holder: Holder, [delayMs, ...laterDelaysMs]: readonly number[]): Promise<Fed> {
+    const { members } = this.engine.gateway;
+    const sources: Sources = { ...this.sources, nameOf: (site) => members.nameOf(site) };
     try {
-      return await this.#limit(() => gatherModuleInputs(job, this.sources, holder));
+      return await this.#limit(() => gatherModuleInputs(job, sources, holder));
     } catch (err) {
       if (this.#stopped) throw err;
       this.log.warn({ err, job }, "a module's inputs could not be gathered");

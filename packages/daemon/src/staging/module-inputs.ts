@@ -1,10 +1,10 @@
-// Makes a module's inputs from its own and the outputs of those before it. It only adds files that are
-// named by their hash, so it is safe to repeat from any point.
+// Makes a job's inputs from its own and the outputs of the jobs or modules before it. It only adds files that
+// are named by their hash, so it is safe to repeat from any point.
 import {
   decidingAttempt,
   type Fed,
   type Feed,
-  type FeedFailure,
+  FeedError,
   featuresForInputs,
   IndexSet,
   InputTree,
@@ -12,11 +12,19 @@ import {
   type JobRecord,
   type TaskInputs,
 } from '@intertie/core';
-import { type Blob, type FileSet, LIMITS, MalformedError, type ManifestEntry } from '@intertie/protocol';
+import {
+  type Blob,
+  type FileSet,
+  LIMITS,
+  MalformedError,
+  type ManifestEntry,
+  type SiteId,
+} from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { JobReader } from '../store/job-reader.ts';
 import type { Holder } from './holds.ts';
 import { type Manifests, shelveSet } from './manifests.ts';
+import { RefreshedInputs } from './refreshed-inputs.ts';
 import type { Shelf } from './shelf.ts';
 import type { Shelves } from './shelves.ts';
 
@@ -28,6 +36,7 @@ export interface Sources {
   reader: JobReader;
   shelves: Shelves;
   manifests: Manifests;
+  nameOf(site: SiteId): string;
 }
 
 /** Files on some shelf, and who brought them, in words. */
@@ -37,19 +46,13 @@ interface Delivery {
   source: string;
 }
 
-class Refusal extends Error {
-  constructor(readonly failure: FeedFailure) {
-    super(failure.detail);
-  }
-}
-
 export async function gatherModuleInputs(id: JobId, sources: Sources, holder: Holder): Promise<Fed> {
   const job = await sources.reader.job(id);
   if (!job) throw new Error(`job ${id} is not in the store`);
   try {
     return await new ModuleInputs(job.record, sources, holder).gather();
   } catch (error) {
-    if (error instanceof Refusal) return { kind: 'failed', failure: error.failure };
+    if (error instanceof FeedError) return { kind: 'failed', failure: error.failure };
     // Each part was a valid set, so the whole can only be too large.
     if (error instanceof MalformedError)
       return { kind: 'failed', failure: { cause: 'inputs-too-large', detail: error.message } };
@@ -72,21 +75,28 @@ class ModuleInputs {
   }
 
   async gather(): Promise<Fed> {
-    const { work, takes = [] } = this.record;
-    await this.#take(this.#shared, [{ shelf: this.#shelf, set: work.inputs, source: OWN }]);
+    const { record, sources } = this;
+    const { id, work, refresh, takes = [] } = record;
+    const sent = { inputs: work.inputs, taskInputs: await sources.reader.taskInputs(id) };
+    const own = refresh?.isDue
+      ? await new RefreshedInputs(record, refresh, sources, this.#shelf).gather(sent)
+      : sent;
+    await this.#take(this.#shared, [{ shelf: this.#shelf, set: own.inputs, source: OWN }]);
     for (const feed of takes.filter(({ paired }) => !paired)) {
       for await (const page of this.#outputsOf(feed)) await this.#take(this.#shared, page);
     }
     const inputs = await shelveSet(this.#shelf, this.#shared.entries);
-    const taskInputs = await this.#perTask(takes.filter(({ paired }) => paired));
+    const taskInputs = await this.#perTask(
+      own.taskInputs,
+      takes.filter(({ paired }) => paired),
+    );
     await this.#shelf.sync();
     const features = featuresForInputs(this.#shared.entries, this.#ownOfEachTask);
     return { kind: 'inputs', inputs, taskInputs, features };
   }
 
   /** Made anew even with no pairs, since a task's own inputs must repeat nothing of the shared ones. */
-  async #perTask(pairs: Feed[]): Promise<TaskInputs[]> {
-    const own = await this.sources.reader.taskInputs(this.record.id);
+  async #perTask(own: TaskInputs[], pairs: Feed[]): Promise<TaskInputs[]> {
     if (own.length + pairs.length === 0) return [];
     const indices = new IndexSet(this.record.indices);
     const tasks = Array.from({ length: indices.size }, (_, position): Delivery[] => [
@@ -106,7 +116,7 @@ class ModuleInputs {
       this.#ownOfEachTask.push(entries);
       files += entries.filter(({ content }) => content).length;
       if (files > LIMITS.ownInputFiles)
-        throw new Refusal({
+        throw new FeedError({
           cause: 'inputs-too-large',
           detail: `its tasks have over ${LIMITS.ownInputFiles} inputs of their own`,
         });
@@ -122,7 +132,7 @@ class ModuleInputs {
       if (!set) continue;
       const { entries, blobs } = await this.sources.manifests.read(shelf, set);
       const failure = tree.add(entries, source);
-      if (failure) throw new Refusal(failure);
+      if (failure) throw new FeedError(failure);
       if (shelf !== this.#shelf) for (const [hash, blob] of blobs) files.set(hash, { shelf, blob });
     }
     await this.#fileLimit.map(files.values(), ({ shelf, blob }) => this.#shelf.share(shelf, blob));

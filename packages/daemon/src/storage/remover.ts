@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chunks, type JobId, type KeepReason, reasonToKeep, Takers, type WholeJob } from '@intertie/core';
 import pLimit from 'p-limit';
+import { earlierJobs } from '../store/earlier-jobs.ts';
 import type { StorageParts } from './storage.ts';
 import { LONGEST_PAUSE_MS, UseTracker } from './use-tracker.ts';
 
@@ -33,7 +34,7 @@ export class Remover {
     const sinceMs = performance.now() - QUIET_MS;
     const takers = jobs.some(isModular)
       ? (await this.#survey(Number.NEGATIVE_INFINITY)).takers
-      : new Takers();
+      : await this.#openTakers();
     return this.#removeAll(ids, Number.POSITIVE_INFINITY, sinceMs, takers);
   }
 
@@ -80,7 +81,7 @@ export class Remover {
   }
 
   async #survey(finishedBy: number): Promise<{ due: Set<JobId>; takers: Takers }> {
-    const [due, takers] = [new Set<JobId>(), new Takers()];
+    const [due, takers] = [new Set<JobId>(), await this.#openTakers()];
     const snapshot = this.parts.store.snapshot();
     try {
       for await (const page of snapshot.pages('openJob')) for (const [, record] of page) takers.add(record);
@@ -94,6 +95,25 @@ export class Remover {
       await snapshot.close();
     }
     return { due, takers };
+  }
+
+  /** The open jobs that have yet to be given the outputs of those that they come after. */
+  async #openTakers(): Promise<Takers> {
+    const { store, reader } = this.parts;
+    const takers = new Takers();
+    // One taker is enough to keep a job, so no chain is walked twice.
+    const seen = new Set<JobId>();
+    const snapshot = store.snapshot();
+    try {
+      for await (const page of snapshot.pages('openJob')) {
+        for (const [, record] of page)
+          if (record.refresh?.isDue)
+            takers.add(record, [...(await earlierJobs(reader, record, seen)).keys()]);
+      }
+    } finally {
+      await snapshot.close();
+    }
+    return takers;
   }
 
   async #read(ids: JobId[]): Promise<WholeJob[]> {

@@ -14,7 +14,9 @@ import {
   type ModularRecord,
   type OpenTask,
   type Progress,
+  rerunPrefix,
   type TaskInputs,
+  type TaskPage,
   taskKey,
   wholeProgress,
   wholeState,
@@ -60,7 +62,8 @@ export type StoredTask =
 
 /**
  * Listings, read from the store so that they show only what is durable. Records move from an open
- * table to a closed one and never back, so reading the open one first misses none.
+ * table to a closed one, so reading the open one first misses none. A task that --verify reopens between
+ * the two reads looks untouched, and so is still shown as waiting.
  */
 export class JobReader {
   constructor(private readonly store: Store) {}
@@ -131,6 +134,17 @@ export class JobReader {
   async task(job: StoredJob, index: number): Promise<StoredTask | undefined> {
     const position = new IndexSet(job.record.indices).positionOf(index);
     return position === undefined ? undefined : (await this.tasks(job, position, 1))[0];
+  }
+
+  async rerunsOf(id: JobId): Promise<JobId[]> {
+    const prefix = rerunPrefix(id);
+    const rows = await this.store.range('jobIndex', { gte: prefix, lte: `${prefix}~` });
+    return rows.map(([key]) => Number(key.slice(prefix.length)));
+  }
+
+  async closedTasks({ job, fromIndex, limit }: TaskPage): Promise<ClosedTask[]> {
+    const range = { gte: taskKey(job, fromIndex), lte: `${jobKey(job)}/~`, limit };
+    return (await this.store.range('closedTask', range)).map(([, task]) => task);
   }
 
   async taskInputs(id: JobId): Promise<TaskInputs[]> {

@@ -6,6 +6,7 @@ import {
   type Event,
   Gateway,
   type Ports,
+  pageOf,
   ScheduledBackend,
   type Settings,
   SpoolGuard,
@@ -220,6 +221,10 @@ export class FaultySite {
     return {
       clock,
       store: {
+        readTasks: (page, done) => {
+          const stored = this.store.rows('closedTask').map(([, task]) => task);
+          process.after(WRITE_MS, () => done(pageOf(stored, page)));
+        },
         write: (writes, done) => {
           if (this.disk === 'spool and store full') {
             process.after(WRITE_MS, () => done(new Error('the disk is full')));

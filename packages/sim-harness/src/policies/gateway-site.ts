@@ -10,6 +10,7 @@ import {
   Gateway,
   type JobSpec,
   type Launch,
+  pageOf,
   perHour,
   seededRandom,
   type Transfer,
@@ -39,6 +40,8 @@ export class GatewaySite implements Station {
   readonly #driver: Driver;
   /** The open jobs, by the id that the gateway gave them, each as its tasks. Only a sweep has several. */
   readonly #jobs = new Map<number, (Job | undefined)[]>();
+  /** The closed tasks of open verified jobs, by job and key. Any of them may be reopened until its job ends. */
+  readonly #verified = new Map<number, Map<string, ClosedTask>>();
   /** The tasks of a sweep, which go in as one array once all have come. */
   #gathered: Job[] = [];
   readonly #clock: VirtualClock;
@@ -95,7 +98,11 @@ export class GatewaySite implements Station {
     this.#driver = new Driver(gateway, {
       clock,
       backend: this.backend,
-      store: { write: (writes, done) => this.#store(writes, done) },
+      store: {
+        write: (writes, done) => this.#store(writes, done),
+        readTasks: (page, done) =>
+          clock.defer(() => done(pageOf(this.#verified.get(page.job)?.values() ?? [], page))),
+      },
       network: {
         send: (to, message) => federation.wire.send(this, to, message),
         publish: (gossip) => federation.wire.publish(this, gossip),
@@ -173,10 +180,28 @@ export class GatewaySite implements Station {
 
   #store(writes: Write[], done: () => void): void {
     for (const { table, key, value } of writes) {
-      if (table === 'closedTask') this.#onClosed(value as ClosedTask);
-      else if (table === 'closedJob') this.#jobs.delete(Number(key));
+      if (table === 'closedTask') this.#onTaskWritten(key, value as ClosedTask | undefined);
+      else if (table === 'closedJob') this.#onJobClosed(Number(key));
     }
     done();
+  }
+
+  #onTaskWritten(key: string, task: ClosedTask | undefined): void {
+    if (task && this.site.verify === undefined) {
+      this.#onClosed(task);
+      return;
+    }
+    const job = Number.parseInt(key, 10);
+    const tasks = this.#verified.get(job) ?? new Map<string, ClosedTask>();
+    this.#verified.set(job, tasks);
+    if (task) tasks.set(key, task);
+    else tasks.delete(key);
+  }
+
+  #onJobClosed(job: number): void {
+    for (const task of this.#verified.get(job)?.values() ?? []) this.#onClosed(task);
+    this.#verified.delete(job);
+    this.#jobs.delete(job);
   }
 
   #onClosed(task: ClosedTask): void {

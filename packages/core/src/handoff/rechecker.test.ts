@@ -1,0 +1,119 @@
+import { expect, test } from 'vitest';
+import { jobKey } from '../driver/records.ts';
+import { decidingAttempt } from '../jobs/task.ts';
+import { World } from '../testing/world.ts';
+import { RECHECK_PAGE_TASKS } from './rechecker.ts';
+
+const printing = (digit) => ({ stdout: { hash: digit.repeat(64), bytes: 1 } });
+const [RIGHT, WRONG] = [printing('0'), printing('c')];
+
+/** Each site's word alone is good for --verify 0.99. */
+function wellRated(sites = { a: {}, b: {}, c: {} }) {
+  const world = new World(sites);
+  for (const site of world.sites) site.spoil = RIGHT;
+  world.a.finish(world.a.submit({ tasks: 70, verify: world.sites.length > 2 ? 0.9999 : 0.995 }));
+  return world;
+}
+
+const progressOf = ({ a }, job) => a.read('openProgress', jobKey(job));
+
+/** The indices of the tasks that the store shows as having succeeded with c's wrong result. */
+function wrongResults({ a }, job) {
+  const tasks = [...(a.tables.get('closedTask')?.values() ?? [])].map((text) => JSON.parse(text));
+  return tasks
+    .filter((task) => task.job === job && task.state === 'succeeded')
+    .filter((task) => decidingAttempt(task).outcome.stdout.hash === WRONG.stdout.hash)
+    .map(({ index }) => index);
+}
+
+/** Runs a job until two wrong results of site c have been accepted. */
+function turncoat(options, sites) {
+  const world = wellRated(sites);
+  const job = world.a.submit({ tasks: 200, verify: 0.99, ...options });
+  world.run(10_000);
+  world.c.spoil = WRONG;
+  while (!progressOf(world, job).caught && wrongResults(world, job).length < 2) world.run(500);
+  expect(progressOf(world, job).caught).toBeUndefined();
+  return { world, job };
+}
+
+test('the results that stood on the word of a site that is caught are checked again', () => {
+  const { world, job } = turncoat();
+  const { closed, causes, sites, resultBytes } = world.a.finish(job);
+  expect([wrongResults(world, job), closed.succeeded, causes]).toEqual([[], 200, { completed: 200 }]);
+  expect(Object.values(sites).reduce((sum, tasks) => sum + tasks)).toBe(200);
+
+  const histories = Array.from({ length: 200 }, (_, at) => world.a.history(job, at + 1));
+  expect(histories).not.toContainEqual(['c completed']);
+  expect(histories).toContainEqual(['b completed']);
+  expect(resultBytes).toBe(histories.flat().length);
+  expect(world.a.gateway.view.census().tasks).toEqual({ waiting: 0, running: 0 });
+  expect(world.a.peer('c').standing.avoided).toBe('wrong-results');
+});
+
+test.each([0, 3, 40])('also after a crash %i steps after it was caught', (steps) => {
+  const { world, job } = turncoat({ tasks: 120 });
+  world.runUntil(() => progressOf(world, job).caught);
+  // From here on nothing but the job's own record can tell of the fault.
+  world.c.spoil = RIGHT;
+  for (let step = 0; step < steps; step++) world.step();
+  world.restart(world.a);
+  expect([world.a.finish(job).closed.succeeded, wrongResults(world, job)]).toEqual([120, []]);
+});
+
+test('a job whose tasks have all ended stays open until the search is over, and the job after it waits', () => {
+  const { world, job } = turncoat();
+  const later = world.a.submit({ indices: [[999, 999, 1]], after: [{ job, mustSucceed: true }] });
+  // The store cannot be read until every task has ended.
+  world.a.failsToRead = true;
+  world.runUntil(() => progressOf(world, job).closed.succeeded === 200);
+  world.run(30_000);
+  expect(wrongResults(world, job)).not.toEqual([]);
+  expect([progressOf(world, job).finishedAt, progressOf(world, later).awaits]).toEqual([undefined, [job]]);
+
+  world.a.failsToRead = false;
+  world.runUntil(() => world.sites.some(({ runs }) => runs.includes(999)));
+  expect([progressOf(world, job), wrongResults(world, job)]).toEqual([undefined, []]);
+});
+
+test('a site that one job catches is doubted by every verified job that is open', () => {
+  const { world, job } = turncoat();
+  // From here on it spoils only the other job.
+  const other = world.a.submit({ tasks: 6, verify: 0.9999, work: { owner: 'bob' } });
+  const isOfOther = () => world.c.launches.at(-1).attempt.job === other;
+  Object.defineProperty(world.c, 'spoil', { get: () => (isOfOther() ? WRONG : RIGHT) });
+  world.a.finish(job);
+  expect(wrongResults(world, job)).toEqual([]);
+});
+
+test('a cancelled job keeps no such result either', () => {
+  const { world, job } = turncoat();
+  world.runUntil(() => progressOf(world, job).caught);
+  world.a.cancel(job);
+  const { closed } = world.a.finish(job);
+  expect([wrongResults(world, job), closed.succeeded + closed.cancelled]).toEqual([[], 200]);
+});
+
+test('where two sites differ and no third can say which is wrong, the word of neither stands', () => {
+  const { world, job } = turncoat({ sites: ['a', 'c'] });
+  const { causes } = world.a.finish(job);
+  expect([wrongResults(world, job), Object.keys(causes).sort()]).toEqual([
+    [],
+    ['completed', 'not-deterministic'],
+  ]);
+});
+
+test('of a large job only a page or two of reopened tasks are in memory at once', () => {
+  const tasks = 4 * RECHECK_PAGE_TASKS;
+  const world = wellRated({ a: {}, b: {}, c: { cpus: 64 } });
+  const job = world.a.submit({ tasks, verify: 0.99 });
+  world.runUntil(() => progressOf(world, job).sites.c > 3 * RECHECK_PAGE_TASKS);
+  world.c.spoil = WRONG;
+  let most = 0;
+  world.runUntil(() => {
+    most = Math.max(most, world.a.count('openTask'));
+    return !world.a.gateway.view.isOpen(job);
+  });
+  expect([world.a.finish(job).closed.succeeded, wrongResults(world, job)]).toEqual([tasks, []]);
+  expect([most > RECHECK_PAGE_TASKS, most < 2.5 * RECHECK_PAGE_TASKS]).toEqual([true, true]);
+});
