@@ -113,6 +113,7 @@ export { StrideQueue } from './local-scheduling/stride-queue.ts';
 export { Updates } from './local-scheduling/updates.ts';
 export { attemptsIn, Conduct, OFFENCE_WORDS, type Offence } from './membership/conduct.ts';
 export type { Invitee } from './membership/invitations.ts';
+export type { Suspended } from './membership/suspensions.ts';
 export type { Worker } from './membership/workers.ts';
 export { FEED_ADVICE, type Fed, type Feed, type FeedFailure, feedsOf } from './modular/feeding.ts';
 export { graphProblem } from './modular/graph.ts';

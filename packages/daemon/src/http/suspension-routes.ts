@@ -1,11 +1,9 @@
 import { confirmationRequest, type SuspendedInfo, suspendedInfo, UserError } from '@intertie/api';
-import type { Gateway } from '@intertie/core';
+import type { Suspended } from '@intertie/core';
 import type * as z from 'zod';
 import { FOR_ADMIN } from './access.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
-
-type Suspended = ReturnType<Gateway['suspensions']['list']>;
 
 export function suspensionRoutes(routes: Routes, { engine }: Services): void {
   routes.get(
