@@ -62,6 +62,7 @@ export const FINDINGS = [
   ['sbatch', 'a run of flags', script(`#SBATCH -${'Q'.repeat(120_000)}`), refused(/line 2: .*options/)],
   ['sbatch', 'a run of dependencies', script(`#SBATCH -d afterok${run(':1')}`), refused(/line 2: .*longer/)],
   ['sbatch', 'a run of letters after #!', `#!/bin/sh -${run('l')}1\n#SBATCH -c 1\n`, READ],
+  ['qsub', 'a run of line separators', `a${'\u2028'.repeat(300_000)}b\n`, READ],
   ['sbatch-check', 'a variable that keeps doubling', script(`A=x\n${'A=$A$A\n'.repeat(40)}cat $A`), READ],
   [
     'sbatch-check',

@@ -39,7 +39,6 @@ cd $PBS_O_WORKDIR
 #$ -l h_rt=:30:,h_vmem=2.5G,gpu -hold_jid 1,2 -j y -o $JOB_NAME.$TASK_ID
 prog
 `,
-  'executable = fit\nqueue 3\n',
 ];
 
 const BODIES = [

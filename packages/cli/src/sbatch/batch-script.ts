@@ -18,7 +18,7 @@ import { type Interpreter, interpreterOf } from './shebang.ts';
 import type { Allocation } from './srun/script.ts';
 
 const LOADS_SOFTWARE =
-  /^[^#\n]*\b(module\s+(-\S+\s+)*(load|add|try-load|swap|switch)|(conda|mamba|source)\s+activate)\b|^[ \t]*ml\s+\w/m;
+  /^[^#]*\b(module\s+(-\S+\s+)*(load|add|try-load|swap|switch)|(conda|mamba|source)\s+activate)\b|^[ \t]*ml\s+\w/;
 
 /** A script, as the description of its own job. */
 export class BatchScript {
@@ -26,6 +26,8 @@ export class BatchScript {
   /** The command line beats #INTERTIE lines, which beat a scheduler's. */
   readonly options: JobOptions & { name: string };
   readonly interpreter: Interpreter;
+  /** The first line that loads a module or an environment. */
+  readonly #firstLoad: number | undefined;
   readonly #own: JobOptions;
   readonly #schedulers: Scheduler[];
   readonly #directives: Directives;
@@ -39,10 +41,11 @@ export class BatchScript {
     readonly script: Script,
     commandLine: JobOptions,
   ) {
+    this.#firstLoad = script.text.split('\n').findIndex((line) => LOADS_SOFTWARE.test(line)) + 1 || undefined;
     const header = readHeader(script.text, this.#notify);
     const { schedulers, directives, shell } = schedulingOf(script.text, header, this.#notify);
     // A script that names no scheduler, and still needs the launcher, is taken for one of Slurm's.
-    const isBatch = header.length > 0 || LOADS_SOFTWARE.test(script.text);
+    const isBatch = header.length > 0 || this.#firstLoad !== undefined;
     this.#schedulers = schedulers.length === 0 && isBatch ? ['slurm'] : schedulers;
     this.#directives = directives;
     this.interpreter = interpreterOf(script.text, shell);
@@ -69,13 +72,10 @@ export class BatchScript {
 
   /** For a script that will fail as soon as it loads its software. */
   get warning(): string | undefined {
-    const { given, text } = this.script;
-    const found = this.options.needs?.length ? null : LOADS_SOFTWARE.exec(text);
-    if (!found) return undefined;
-    const line = text.slice(0, found.index).split('\n').length;
+    if (!this.#firstLoad || this.options.needs?.length) return undefined;
     return atLine(
-      given,
-      line,
+      this.script.given,
+      this.#firstLoad,
       'This loads software, but the job asks for no tag. `submit --check` prints the lines to add.',
     );
   }

@@ -24,7 +24,7 @@ const NUMBER = /^[-+]?\d{1,20}(?:\.\d*)?$/;
 
 /** Whether it has all of SWF's numbers. Nothing else does, whatever follows them. */
 export function isWholeSwfRow(line: string): boolean {
-  return numbersIn(line) === FIELDS;
+  return !COMMENT.test(line) && numbersIn(line) === FIELDS;
 }
 
 /** It may be a damaged one, which the parser then names. */
