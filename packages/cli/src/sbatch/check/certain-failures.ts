@@ -4,19 +4,13 @@ import { posix } from 'node:path';
 import type { JobInputs } from '../../job/inputs.ts';
 import type { JobPlan } from '../../job/plan.ts';
 import { type Invoked, resolve } from './command-sequence.ts';
+import { makesNoFile, scriptRunBy } from './file-effects.ts';
 import { type Finding, problem } from './finding.ts';
 import { MAKEFILES, makeCall } from './make.ts';
 import { UNKNOWN } from './scope.ts';
 import { loadFailures } from './software.ts';
 import { TaskTree } from './task-tree.ts';
 import { unwrap } from './wrappers.ts';
-
-/** Any other program may make the file that a later command needs. */
-const MAKES_NO_FILE =
-  /^(|:|\[|basename|cat|cd|chmod|conda|cut|date|df|dirname|echo|env|exit|export|expr|false|free|grep|head|hostname|id|ls|lscpu|ml|module|nproc|nvidia-smi|printenv|printf|pwd|read|seq|set|shift|shopt|sleep|tail|test|tr|trap|true|type|ulimit|umask|uname|unset|wait|wc|which|whoami)$/;
-/** Their first argument is a file, which they look for nowhere else. */
-const INTERPRETER = /^(python[\d.]*|Rscript|perl|julia|ruby)$/;
-const READS_SHELL = /^(source|\.|bash|sh)$/;
 
 export function certainFailures(commands: Invoked[], plan: JobPlan, inputs: JobInputs): Finding[] {
   const tree = new TaskTree(plan, inputs);
@@ -33,34 +27,23 @@ export function certainFailures(commands: Invoked[], plan: JobPlan, inputs: JobI
     for (const path of command.writes) tree.add(resolve(directory, path));
     if (program === 'mkdir')
       for (const path of args.filter((arg) => !arg.startsWith('-'))) tree.add(resolve(directory, path));
-    else if (writes || !makesNoFile(program, args)) tree.add(UNKNOWN);
+    else if (writes || !makesNoFile(words)) tree.add(UNKNOWN);
     // After a cd that fails, the script is somewhere else than it seems.
     if (program === 'cd' && tree.lacks(resolve(directory, args[0] ?? ''))) tree.add(UNKNOWN);
   }
   return findings;
 }
 
-function makesNoFile(program: string, args: string[]): boolean {
-  if (program === 'sed') return args[0] === '-n' && /^[\d\0,]*({index})?p$/.test(args[1] ?? '');
-  if (program === 'conda') return args[0] === 'activate';
-  return program === 'env' ? args.length === 0 : MAKES_NO_FILE.test(program);
-}
-
 function missingFiles({ line, words, directory, reads, writes }: Invoked, tree: TaskTree): Finding[] {
   const [program = '', ...args] = words;
-  const [first = '-'] = args;
-  const takesFirst =
-    INTERPRETER.test(posix.basename(program)) ||
-    program === 'cd' ||
-    (READS_SHELL.test(program) && first.includes('/'));
-  const needed = [
-    ...(program.includes('/') ? [program] : []),
-    ...(takesFirst && !first.startsWith('-') ? [first] : []),
-    ...reads,
-  ];
+  const [target = '-'] = args;
+  const operand = program === 'cd' && !target.startsWith('-') ? target : scriptRunBy(words);
+  const needed = [...(program.includes('/') ? [program] : []), ...(operand ? [operand] : []), ...reads];
+  // A silenced command whose file is not here either is optional, as in "source ./local.sh 2>/dev/null".
+  const isSilenced = writes.includes('/dev/null');
   const findings = needed.flatMap((given) => {
     const path = tree.lacks(resolve(directory, given));
-    return path ? missing(line, path) : [];
+    return path && (!isSilenced || isHere(path)) ? missing(line, path) : [];
   });
   for (const given of writes) {
     const path = tree.lacks(posix.dirname(resolve(directory, given)));
@@ -87,8 +70,12 @@ function missingFiles({ line, words, directory, reads, writes }: Invoked, tree: 
   return findings;
 }
 
+function isHere(path: string): boolean {
+  return existsSync(path) || path.includes('{index}');
+}
+
 function missing(line: number, path: string): Finding {
-  return existsSync(path) || path.includes('{index}')
+  return isHere(path)
     ? problem(line, `${path} is not declared as an input.`, { option: '--in', value: path })
     : problem(
         line,

@@ -9,6 +9,7 @@ import {
   type Word,
   type WordPart,
 } from 'unbash';
+import { makesNoFile } from './file-effects.ts';
 import { LineCounter } from './line-counter.ts';
 import { type Scope, UNKNOWN } from './scope.ts';
 import { MAX_DEPTH, START } from './trace.ts';
@@ -52,7 +53,8 @@ interface Context {
 class Sequencer {
   readonly commands: Invoked[] = [];
   readonly #lines: LineCounter;
-  readonly #functions = new Set<string>();
+  /** Each function, with the program that stands for a call: ":" if it makes no file, and otherwise unknown. */
+  readonly #functions = new Map<string, string>();
   /** Variables that a branch, a function or a loop sets. Their values are never known again. */
   readonly #unsteady = new Set<string>();
   #mayHaveEnded = false;
@@ -73,15 +75,24 @@ class Sequencer {
       return;
     }
     const context = { ...outer, depth: outer.depth + 1 };
-    if (node.type === 'Function') this.#functions.add(node.name.value);
     if (node.type === 'For' || node.type === 'Select') this.#set(node.name.value, UNKNOWN, false);
     if (node.type === 'Command') this.#command(node, context);
+    else if (node.type === 'Function') this.#define(node, node.name.value, context);
     else if (node.type === 'Redirect') this.#record(node, [':'], [node], { ...context, runs: false });
     else {
       // Arithmetic may assign to any name in it.
       if (node.type === 'ArithmeticWord') this.#set(node.value, UNKNOWN, false);
       forEachChild(node, (child) => this.#visit(child, contextOf(child, node, context)));
     }
+  }
+
+  #define(node: SyntaxNode, name: string, context: Context): void {
+    const [start, earlier] = [this.commands.length, this.#functions.get(name)];
+    this.#functions.set(name, UNKNOWN);
+    forEachChild(node, (child) => this.#visit(child, { ...context, runs: false }));
+    const body = this.commands.slice(start);
+    if (earlier !== UNKNOWN && body.every(({ words, writes }) => writes.length === 0 && makesNoFile(words)))
+      this.#functions.set(name, ':');
   }
 
   #command(node: Command, context: Context): void {
@@ -95,7 +106,8 @@ class Sequencer {
       word?.type === 'Word' ? this.#valueOf(word) : [],
     );
     const redirects = node.redirects.filter((redirect) => redirect.type === 'Redirect');
-    this.#record(node, this.#functions.has(words[0] ?? '') ? [UNKNOWN] : words, redirects, context);
+    const standIn = this.#functions.get(words[0] ?? '');
+    this.#record(node, standIn ? [standIn] : words, redirects, context);
 
     const [program, ...args] = words;
     for (const part of [...node.prefix, ...node.args]) {

@@ -1,0 +1,50 @@
+// What is known for sure about the files that common programs read and make.
+import { existsSync } from 'node:fs';
+import { posix } from 'node:path';
+
+const MAKES_NO_FILE =
+  /^(|:|\[|basename|cat|cd|chmod|cut|date|df|dirname|du|echo|exit|export|expr|false|free|grep|head|hostname|id|ls|lscpu|ml|module|nproc|nvidia-smi|printenv|printf|pwd|qstat|read|rm|rmdir|sacct|seq|set|shift|shopt|sinfo|sleep|squeue|tail|test|tr|trap|true|type|ulimit|umask|uname|unset|wait|wc|which|whoami)$/;
+/** Files that only set up a shell. A task's home is empty, so those in it are not even there. */
+const SHELL_SET_UP = /^(~\/|\/etc\/)|(^|\/)(activate|conda\.sh)$/;
+
+/** Each with the options that may come before its script. After any other, the script cannot be told. */
+const INTERPRETERS: [program: RegExp, option: RegExp][] = [
+  [/^python[\d.]*$/, /^-[BEIOsu]+$/],
+  [/^Rscript$/, /^--(vanilla|verbose|quiet|slave|no-[a-z-]+)$/],
+  [/^(perl|ruby)$/, /^-w$/],
+  [/^julia$/, /^--(project|threads=.*)$/],
+  [/^(ba)?sh$/, /^-[eluvx]+$/],
+  [/^(source|\.)$/, /^$/],
+];
+/** These look for a bare name in PATH too. */
+const SEARCHES_PATH = /^((ba)?sh|source|\.)$/;
+
+/** Any other command may make the file that a later one needs. */
+export function makesNoFile([program = '', ...args]: string[]): boolean {
+  const [first = '', second = ''] = args;
+  if (args.length === 1 && first === '--version') return true;
+  switch (program) {
+    case 'sed':
+      return first === '-n' && /^[\d\0,]*({index})?p$/.test(second);
+    case 'conda':
+      return first === 'activate';
+    case 'scontrol':
+      return first === 'show';
+    case 'env':
+      return args.length === 0;
+    case 'source':
+    case '.':
+      return SHELL_SET_UP.test(first);
+    default:
+      return MAKES_NO_FILE.test(program);
+  }
+}
+
+/** The file that an interpreter is to run, if it is one that must be in the task's directory. */
+export function scriptRunBy([path = '', ...args]: string[]): string | undefined {
+  const program = posix.basename(path);
+  const option = INTERPRETERS.find(([name]) => name.test(program))?.[1];
+  const script = option && args.find((arg) => !option.test(arg));
+  if (!script || script.startsWith('-')) return undefined;
+  return SEARCHES_PATH.test(program) && !script.includes('/') && !existsSync(script) ? undefined : script;
+}
