@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import {
   appendFileSync,
+  chmodSync,
   existsSync,
   readdirSync,
   readFileSync,
@@ -99,6 +100,13 @@ describe("a task's directory", () => {
     ]);
   });
 
+  test('a link to an input whose change stays behind fails too', async () => {
+    const dir = scratch({ epoch9: 'old' });
+    expect((await atB('--in . --out kept', 'ln -s epoch9 kept', dir)).code).toBe(0);
+    const { stderr } = await atB('--in . --out best', 'echo new > epoch9; ln -s epoch9 best', dir);
+    expect(stderr).toContain('is a link to "epoch9", which no --out names');
+  });
+
   test('doctor says whether a large input is copied for each task', async () => {
     const findingAt = async (site) =>
       (await net.json(['doctor'], site)).find(({ check }) => check === 'shared inputs');
@@ -144,6 +152,34 @@ describe('fetch and run', () => {
       kept.push(...(await fetch()));
     }
     expect(kept.map(({ keptAs }) => read(dir, keptAs))).toEqual(['v2\n', 'v3\n']);
+  });
+
+  test('keep a file that became a directory and a directory that became a link, unless the task failed', async () => {
+    const dir = scratch({ f: 'file', 'd/x': 'inner' });
+    const script = 'rm f; mkdir f; echo new > f/g; mv d e; ln -s e d';
+    await atB('--in .', `${script}; exit 1`, dir);
+    expect([read(dir, 'f'), readdirSync(dir)]).toEqual(['file', ['d', 'e', 'f']]);
+    const kept = keptIn(await atB('--in f --in d', script, dir));
+    expect([read(dir, 'f/g'), readlinkSync(join(dir, 'd'))]).toEqual(['new\n', 'e']);
+    expect([read(dir, `${kept}/f`), read(dir, `${kept}/d/x`)]).toEqual(['file', 'inner']);
+  });
+
+  test('bring back read-only directories, and what changed inside one', async () => {
+    const dir = scratch({ 'old/f': '1\n' });
+    chmodSync(join(dir, 'old'), 0o555);
+    await atB('--in .', 'echo 2 >> old/f; mkdir new; touch new/g; chmod 550 new', dir);
+    const modes = ['old', 'new'].map((name) => statSync(join(dir, name)).mode & 0o777);
+    execFileSync('chmod', ['-R', 'u+w', dir]);
+    expect([read(dir, 'old/f'), modes]).toEqual(['1\n2\n', [0o555, 0o550]]);
+  });
+
+  test("can share a directory, and clear only an interrupted one's draft, which is never an input", async () => {
+    const [live, abandoned] = [process.pid, 2 ** 22 + 1].map((pid) => `.intertie-draft-${pid}-0f`);
+    const dir = scratch({ [live]: '', [abandoned]: '' });
+    const id = await net.submit('--in .', 'ls -A; for n in 1 2 3; do head -c 8M /dev/zero > $n; done', dir);
+    await net.ended(id);
+    await Promise.all([1, 2, 3].map(() => net.ok(['fetch', id], dir)));
+    expect([await net.ok(['logs', id]), readdirSync(dir)]).toEqual(['', [live, '1', '2', '3']]);
   });
 
   test('do not take a file for their own because an output once had the same bytes', async () => {

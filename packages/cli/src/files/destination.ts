@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   chmodSync,
   closeSync,
@@ -17,13 +16,16 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type FileEntry, fileTimeOf, UserError } from '@intertie/api';
 import type { PlannedFile } from './download-plan.ts';
+import { clearAbandonedDrafts, newDraftIn } from './drafts.ts';
 import { contentKey, FetchRecord } from './fetch-record.ts';
 import { isInside } from './gather.ts';
 import { chunksOf, hashOf } from './hash.ts';
 import { type Replaced, ReplacedFiles } from './replaced-files.ts';
 
-/** A later fetch must be able to add to a directory. */
 const OWNER_ALL = 0o700;
+/** A later fetch must be able to look into a directory. */
+const OWNER_LISTS = 0o500;
+const OWNER_WRITES = 0o200;
 const SETGID = 0o2000;
 
 /** The directory that outputs are fetched to. It loses nothing of the user's, and follows no link that leads out. */
@@ -31,6 +33,9 @@ export class Destination {
   readonly #record: FetchRecord;
   readonly #replaced: ReplacedFiles;
   readonly #newDirectories: FileEntry[] = [];
+  readonly #preparedDirectories = new Set<string>();
+  /** Read-only directories that are writable until the fetch ends, with their modes. */
+  readonly #unlocked = new Map<string, number>();
 
   private constructor(private readonly root: string) {
     this.#record = new FetchRecord(root);
@@ -50,30 +55,27 @@ export class Destination {
   async makeDirectory(entry: FileEntry): Promise<void> {
     const { root } = this;
     const target = join(root, entry.path);
-    if (!lstatSync(target, { throwIfNoEntry: false })) {
-      await mkdir(target, { recursive: true, mode: (entry.mode ?? 0o777) | OWNER_ALL });
-      this.#newDirectories.push(entry);
+    if (lstatSync(target, { throwIfNoEntry: false })) {
+      const real = await realpath(target).catch(() => undefined);
+      if (real === undefined || !isInside(root, real)) {
+        throw new UserError(
+          `${target} is a link that leads out of ${root}, and nothing is written through it. Choose another --to.`,
+        );
+      }
+      if (statSync(real).isDirectory()) return;
+      this.#prepare(dirname(target));
+      if (await this.#holdsWork(entry)) this.#replaced.keep(entry.path);
+      rmSync(target);
     }
-    const real = await realpath(target).catch(() => undefined);
-    if (real === undefined || !isInside(root, real)) {
-      throw new UserError(
-        `${target} is a link that leads out of ${root}, and nothing is written through it. Choose another --to.`,
-      );
-    }
-    if (!statSync(real).isDirectory())
-      throw new UserError(
-        `${target} is a file, and the outputs need a directory there. Move it, or choose another --to.`,
-      );
+    this.#prepare(dirname(target));
+    await mkdir(target, { recursive: true, mode: (entry.mode ?? 0o777) | OWNER_ALL });
+    this.#newDirectories.push(entry);
   }
 
   /** Whether the same bytes or the same link are there already. They then get the output's mode and time, once. */
   async reuse(entry: FileEntry): Promise<boolean> {
     const path = join(this.root, entry.path);
     const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (stats?.isDirectory())
-      throw new UserError(
-        `${path} is a directory, and an output has that name. Move it, or choose another --to.`,
-      );
     if (!stats || (entry.content && stats.size !== entry.content.bytes)) return false;
     if ((await contentKeyAt(path, stats)) !== contentKey(entry)) return false;
     if (this.#record.has(entry)) return true;
@@ -111,23 +113,32 @@ export class Destination {
   close(): void {
     this.#replaced.report();
     this.#record.save();
+    for (const [dir, mode] of this.#unlocked) chmodSync(dir, mode);
     // Last, since filling a directory changes its time.
     for (const entry of this.#newDirectories) {
       const path = join(this.root, entry.path);
       const inherited = statSync(path).mode & SETGID;
-      setMetadata(path, { ...entry, mode: entry.mode && entry.mode | OWNER_ALL | inherited });
+      setMetadata(path, { ...entry, mode: entry.mode && entry.mode | OWNER_LISTS | inherited });
     }
+  }
+
+  /** A task may change a file in a read-only directory, but a fetch must make a new file there to replace it. */
+  #prepare(dir: string): void {
+    if (this.#preparedDirectories.has(dir)) return;
+    this.#preparedDirectories.add(dir);
+    const { mode, uid } = statSync(dir);
+    if ((mode & OWNER_WRITES) === 0 && uid === process.getuid?.()) {
+      chmodSync(dir, mode | OWNER_WRITES);
+      this.#unlocked.set(dir, mode);
+    }
+    clearAbandonedDrafts(dir);
   }
 
   /** A link that is there is replaced, not followed. */
   async #put(entry: FileEntry, make: (draft: string) => Promise<void>): Promise<void> {
     const path = join(this.root, entry.path);
-    // Named after its target, so that the next fetch clears what an interrupted one left.
-    const draft = join(
-      dirname(path),
-      `.intertie-${createHash('sha256').update(path).digest('hex').slice(0, 16)}`,
-    );
-    if (lstatSync(draft, { throwIfNoEntry: false })) rmSync(draft);
+    this.#prepare(dirname(path));
+    const draft = newDraftIn(dirname(path));
     try {
       await make(draft);
       setMetadata(draft, entry);

@@ -13,6 +13,17 @@ test('a file in one task and a directory in another is a conflict, and the rest 
   ]);
 });
 
+test("a module's version of a file replaces the one that it was given, and no other", () => {
+  const plan = new DownloadPlan(false);
+  plan.add({ index: 0, files: [file('x', 'a'), file('y', 'a')] }, 'a');
+  plan.add({ index: 0, files: [file('x', 'b'), file('y', 'b')] }, 'b', ['a']);
+  plan.add({ index: 0, files: [file('y', 'c')] }, 'c', ['a']);
+  expect([plan.entries, plan.conflicts]).toMatchObject([
+    [file('x', 'b')],
+    [{ path: 'y', modules: ['b', 'c'] }],
+  ]);
+});
+
 test.each(['../x', '/x', 'a/../../x'])(
   'the output %s is refused, whatever the gateway lets through',
   (path) => {

@@ -1,5 +1,12 @@
 import { type FileEntry, type TaskOutputs, UserError } from '@intertie/api';
-import { type Blob, haveSameContent, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
+import {
+  type Blob,
+  haveSameContent,
+  isDirectory,
+  linkProblem,
+  parentsOf,
+  pathProblem,
+} from '@intertie/protocol';
 
 /** The task that made a file. */
 interface Maker {
@@ -24,7 +31,8 @@ export class DownloadPlan {
 
   constructor(private readonly perTask: boolean) {}
 
-  add({ index, files }: TaskOutputs, module?: string): void {
+  /** `after` names the modules whose outputs the task had as inputs. Its version of such a file replaces theirs. */
+  add({ index, files }: TaskOutputs, module?: string, after: readonly string[] = []): void {
     for (const file of files) {
       const problem = pathProblem(file.path) ?? (file.link && linkProblem(file.path, file.link));
       if (problem)
@@ -32,8 +40,9 @@ export class DownloadPlan {
           `The output ${JSON.stringify(file.path)} ${problem}, and is refused. Tell the administrator.`,
         );
       const path = this.perTask ? `${module ? `${module}/` : ''}${index}/${file.path}` : file.path;
-      for (const parent of parentsOf(path)) this.#claim({ module, index, path: parent, executable: false });
-      this.#claim({ ...file, module, index, path });
+      for (const parent of parentsOf(path))
+        this.#claim({ module, index, path: parent, executable: false }, after);
+      this.#claim({ ...file, module, index, path }, after);
     }
   }
 
@@ -48,10 +57,11 @@ export class DownloadPlan {
     return [...this.#byPath.values()].filter(({ path }) => !isContested(path));
   }
 
-  #claim(entry: Planned): void {
+  #claim(entry: Planned, after: readonly string[]): void {
     const { path, module, index, mtimeUs = Number.POSITIVE_INFINITY } = entry;
     const first = this.#byPath.get(path);
-    if (!first) this.#byPath.set(path, entry);
+    const isNewVersion = first?.module !== undefined && after.includes(first.module) && !isDirectory(first);
+    if (!first || isNewVersion) this.#byPath.set(path, entry);
     else if (haveSameContent(first, entry)) {
       // The oldest time stands, so that whatever any task made from the file is newer than it.
       if (mtimeUs < (first.mtimeUs ?? Number.POSITIVE_INFINITY)) this.#byPath.set(path, entry);

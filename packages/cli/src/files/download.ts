@@ -1,7 +1,7 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Client, type FileEntry, formatSize, type JobInfo, type TaskOutputs } from '@intertie/api';
-import { isDirectory } from '@intertie/protocol';
+import { isDirectory, parentsOf } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { partsOf } from '../job/parts.ts';
 import { Progress } from '../terminal/progress.ts';
@@ -50,13 +50,11 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
           continue;
         }
         const mayWrite = (file: FileEntry): boolean =>
-          task.state === 'succeeded' ||
-          !options.keepsExisting ||
-          isDirectory(file) ||
-          !lstatSync(join(options.to, file.path), { throwIfNoEntry: false });
+          task.state === 'succeeded' || !options.keepsExisting || replacesNothing(options.to, file);
         const files = task.files.filter(mayWrite);
         if (files.length < task.files.length) passedOver++;
-        plan.add({ ...task, files }, module);
+        const after = job.modules?.find(({ name }) => name === module)?.after;
+        plan.add({ ...task, files }, module, task.state === 'succeeded' ? after : []);
         if (task.remark) remarks.push({ module, index: task.index, text: task.remark });
         tasks++;
       } else if (task.files.length > 0) passedOver++;
@@ -67,6 +65,14 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
   const destination = await Destination.open(options.to);
   const { files, bytes } = await write(client, job, entries, destination).finally(() => destination.close());
   return { tasks, files, bytes, passedOver, conflicts, gone, replaced: destination.replaced, remarks };
+}
+
+function replacesNothing(root: string, entry: FileEntry): boolean {
+  const directories = [...parentsOf(entry.path), ...(isDirectory(entry) ? [entry.path] : [])];
+  const isInTheWay = (path: string): boolean =>
+    statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() === false;
+  if (directories.some(isInTheWay)) return false;
+  return isDirectory(entry) || !lstatSync(join(root, entry.path), { throwIfNoEntry: false });
 }
 
 async function write(

@@ -6,6 +6,7 @@ import { LIMITS, linkProblem, parentsOf, pathProblem } from '@intertie/protocol'
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { UsageError } from '../errors.ts';
 import { note } from '../terminal/print.ts';
+import { isDraftName } from './drafts.ts';
 import { REPLACED_DIR } from './replaced-files.ts';
 
 interface Metadata {
@@ -160,7 +161,8 @@ class Gathering {
     }
     if (path !== '.') this.#entries.set(path, { kind: 'directory', path, ...metadataOf(stats) });
     for (const name of names)
-      if (name !== REPLACED_DIR) await this.#add(posix.join(path, name), [...ancestors, source]);
+      if (name !== REPLACED_DIR && !isDraftName(name))
+        await this.#add(posix.join(path, name), [...ancestors, source]);
   }
 
   async #sourceOf(path: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { cpSync, linkSync, mkdirSync, mkdtempSync } from 'node:fs';
+import { cpSync, linkSync, lstatSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { counted, note } from '../terminal/print.ts';
 
@@ -18,7 +18,7 @@ export class ReplacedFiles {
 
   constructor(private readonly root: string) {}
 
-  /** The file stays where it is too, until its successor is renamed over it. */
+  /** A file stays where it is too, until its successor is renamed over it. A directory is moved. */
   keep(path: string): void {
     if (this.#dir === undefined) {
       mkdirSync(join(this.root, REPLACED_DIR), { recursive: true });
@@ -27,12 +27,8 @@ export class ReplacedFiles {
     }
     const [from, to] = [join(this.root, path), join(this.#dir, path)];
     mkdirSync(dirname(to), { recursive: true });
-    try {
-      linkSync(from, to);
-    } catch {
-      // Not every file system has hard links, and none crosses to another.
-      cpSync(from, to, { preserveTimestamps: true, verbatimSymlinks: true });
-    }
+    if (lstatSync(from).isDirectory()) renameSync(from, to);
+    else linkOrCopy(from, to);
     this.list.push({ path, keptAs: relative('.', to) });
   }
 
@@ -43,5 +39,14 @@ export class ReplacedFiles {
     note(
       `Outputs replaced ${counted(this.list.length, 'file')} of yours (${names.join(', ')}${more}). What was there is kept in ${relative('.', this.#dir)}`,
     );
+  }
+}
+
+/** Not every file system has hard links, and none crosses to another. */
+function linkOrCopy(from: string, to: string): void {
+  try {
+    linkSync(from, to);
+  } catch {
+    cpSync(from, to, { preserveTimestamps: true, verbatimSymlinks: true });
   }
 }

@@ -83,7 +83,7 @@ export async function collectOutputs(harvest: Harvest, shelf: Shelf): Promise<Co
 
 async function collect(harvest: Harvest, shelf: Shelf): Promise<Collected> {
   const { patterns, exact, before } = harvest;
-  const { wanted, unwanted, missing } = await findChanges(harvest);
+  const { wanted, staysBehind, missing } = await findChanges(harvest);
   const outputs: Output[] = [];
   const [skipped, problems]: [string[], Problem[]] = [[], []];
   const refuse = (path: string, why: string): void => {
@@ -97,7 +97,7 @@ async function collect(harvest: Harvest, shelf: Shelf): Promise<Collected> {
       refuse(path, 'is a link that cannot travel, a special file, or has a name that is not UTF-8');
     else if (!exact && before.entryAt(path))
       refuse(path, "is an input that the task changed, and the job's own gateway is too old to take it back");
-    else if (output.link !== undefined && unwanted.has(join(dirname(path), output.link, '.')))
+    else if (output.link !== undefined && (await staysBehind(join(dirname(path), output.link, '.'))))
       refuse(path, `is a link to ${JSON.stringify(output.link)}, which no --out names`);
     else outputs.push(output);
   }
@@ -109,13 +109,20 @@ async function collect(harvest: Harvest, shelf: Shelf): Promise<Collected> {
   return { outputs: await shelve(harvest, outputs, shelf), skipped, problem: problems[0] };
 }
 
-/** `unwanted` is what is new and stays behind, and `missing` the first pattern that matches no change. */
-async function findChanges(
-  harvest: Harvest,
-): Promise<{ wanted: Found[]; unwanted: Set<string>; missing: string | undefined }> {
+interface Changes {
+  wanted: Found[];
+  /** Whether a path is new or changed, and no pattern matches it. */
+  staysBehind(path: string): Promise<boolean>;
+  /** The first pattern that matches no change. */
+  missing: string | undefined;
+}
+
+async function findChanges(harvest: Harvest): Promise<Changes> {
   const { workDir, patterns, before } = harvest;
   const matchers = patterns.map((pattern) => ({ pattern, test: globMatcher(pattern), matched: false }));
   const [wanted, unwanted]: [Found[], Set<string>] = [[], new Set()];
+  // Comparing an input may mean reading it, so these are compared only on demand.
+  const unmatchedInputs = new Map<string, Found>();
   let visited = 0;
   for await (const found of walk(workDir)) {
     if (++visited > MAX_VISITED)
@@ -124,7 +131,8 @@ async function findChanges(
     if (found.stats?.isCharacterDevice()) continue;
     const matching = matchers.filter(({ test }) => test(found.path));
     if (patterns.length > 0 && matching.length === 0) {
-      if (!before.entryAt(found.path)) unwanted.add(found.path);
+      if (before.entryAt(found.path)) unmatchedInputs.set(found.path, found);
+      else unwanted.add(found.path);
     } else if (!(await isUnchanged(harvest, found))) {
       for (const matcher of matching) matcher.matched = true;
       for (const parent of parentsOf(found.path)) unwanted.delete(parent);
@@ -132,7 +140,11 @@ async function findChanges(
         throw new Refusal('output-refused', `there are more than ${LIMITS.filesPerSet} outputs`);
     }
   }
-  return { wanted, unwanted, missing: matchers.find(({ matched }) => !matched)?.pattern };
+  const staysBehind = async (path: string): Promise<boolean> => {
+    const input = unmatchedInputs.get(path);
+    return input ? !(await isUnchanged(harvest, input)) : unwanted.has(path);
+  };
+  return { wanted, staysBehind, missing: matchers.find(({ matched }) => !matched)?.pattern };
 }
 
 async function isUnchanged({ workDir, exact, before }: Harvest, { path, stats }: Found): Promise<boolean> {

@@ -1,0 +1,30 @@
+// A fetched file is written under a temporary name beside its final one. Several fetches may share a directory.
+import { randomBytes } from 'node:crypto';
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+
+const DRAFT_NAME = /^\.intertie-draft-(\d+)-[0-9a-f]+$/;
+
+export function isDraftName(name: string): boolean {
+  return DRAFT_NAME.test(name);
+}
+
+export function newDraftIn(dir: string): string {
+  return join(dir, `.intertie-draft-${process.pid}-${randomBytes(6).toString('hex')}`);
+}
+
+/** Removes what interrupted fetches left. */
+export function clearAbandonedDrafts(dir: string): void {
+  for (const name of readdirSync(dir)) {
+    const pid = DRAFT_NAME.exec(name)?.[1];
+    if (pid !== undefined && !isRunning(Number(pid))) rmSync(join(dir, name), { force: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
