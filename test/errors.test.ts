@@ -147,12 +147,21 @@ describe('a site', () => {
     expect([code, stderr]).toEqual([1, expect.stringMatching('bad-result')]);
   });
 
-  test('with no working sandbox takes no guests', async () => {
+  test('with no working sandbox runs only the tasks of the holder of its token', async () => {
     const [dir, bin] = [await newSite(), scratch()];
     writeFileSync(join(bin, 'bwrap'), '#!/bin/sh\necho "no namespaces here" >&2; exit 1', { mode: 0o755 });
     const daemon = await runDaemon(dir, { PATH: `${bin}:${process.env.PATH}` });
     expect(daemon.output.stderr).toMatch('no namespaces here');
     expect(daemon.output.stderr).toMatch('"takesGuests":false');
+    const read = ['run', '--', 'cat', join(dir, 'admin.token')];
+    const token = (await intertie(['users', 'add', 'ada', '--dir', dir])).stdout.trim();
+    const env = { INTERTIE_URL: readFileSync(join(dir, 'api.url'), 'utf8').trim(), INTERTIE_TOKEN: token };
+    expectOneMessage(await intertie(read, { env, cwd: scratch() }), 1, /no sandbox.*install bubblewrap/);
+    expect((await intertie(read, { env: { INTERTIE_DIR: dir }, cwd: scratch() })).code).toBe(0);
+    const worker = await intertie(['worker', '--dir', scratch()], {
+      env: { PATH: `${bin}:${process.env.PATH}` },
+    });
+    expectOneMessage(worker, 1, /could not be confined.*no namespaces here/);
   });
 });
 

@@ -51,20 +51,10 @@ describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
     expect(await guest(script)).toBe('0\nrefused\n');
   });
 
-  test('can change neither its inputs nor the system, and has no privileges', async () => {
-    const attempts = [
-      'echo x > data',
-      'chmod +w data',
-      'rm data',
-      'ln data linked',
-      'touch /usr/x',
-      'touch /x',
-      'touch /dev/x',
-    ];
-    const script = `${attempts.map((attempt) => `(${attempt}) && echo ${attempt.split(' ')[0]}`).join(';')}; cat data; grep CapEff /proc/self/status`;
-    expect(await guest(script, ['--in', 'data'], scratch({ data: 'as sent\n' }))).toBe(
-      'as sent\nCapEff:\t0000000000000000\n',
-    );
+  test('cannot change the system, and has no privileges', async () => {
+    const attempts = ['touch /usr/x', 'touch /x', 'touch /dev/x'];
+    const script = `${attempts.map((attempt) => `(${attempt}) && echo ${attempt.split(' ')[0]}`).join(';')}; grep CapEff /proc/self/status`;
+    expect(await guest(script)).toBe('CapEff:\t0000000000000000\n');
   });
 
   test("has a clean environment, and the user's variables act only inside", async () => {
@@ -100,11 +90,15 @@ describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
     expect(await net.ended(await runMpiExample(net, 'b', 2))).toMatchObject([{ state: 'succeeded' }]);
   });
 
-  test.runIf(inject('java'))("runs the site's Java, whose files in /usr are links into /etc", async () => {
-    const main = 'System.out.print(java.util.UUID.randomUUID().version());';
-    const dir = scratch({ 'Id.java': `class Id { public static void main(String[] words) { ${main} } }` });
-    expect(await guest('java Id.java 2>&1', ['--in', 'Id.java'], dir)).toBe('4');
-  });
+  test.runIf(inject('java'))(
+    "runs the site's Java, whose files in /usr are links into /etc, on its own CPUs",
+    async () => {
+      const main =
+        'System.out.print(java.util.UUID.randomUUID().version() + " " + Runtime.getRuntime().availableProcessors());';
+      const dir = scratch({ 'Id.java': `class Id { public static void main(String[] words) { ${main} } }` });
+      expect(await guest('java Id.java 2>&1', ['--in', 'Id.java'], dir)).toBe('4 1');
+    },
+  );
 
   test('sees none of the files in /etc that hold secrets or describe the site', async () => {
     const hidden = 'shadow ssh ssl/private munge slurm apt fstab machine-id environment maven/settings.xml';

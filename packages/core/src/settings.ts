@@ -21,6 +21,8 @@ export interface Settings {
   readonly tags: readonly string[];
   /** False where guests cannot be run at all, whatever the rules say. */
   readonly takesGuests: boolean;
+  /** Set where tasks have no sandbox. The jobs of all other users can run only at partners. */
+  readonly soleUser?: string;
   /** Until they are reloaded. `OPEN_RULES` if absent. */
   readonly rules?: Rules;
   /** How long a silent host keeps our tasks before they are placed again. */

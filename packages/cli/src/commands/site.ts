@@ -41,7 +41,8 @@ export function addSiteCommands(program: Command): void {
         return;
       }
       const problem = await sandboxProblem();
-      if (problem) note(`It will take no guests, since ${problem}.`);
+      if (problem)
+        note(`It will take no guests, and run no tasks but its administrator's, since ${problem}.`);
     });
 
   define(

@@ -66,7 +66,7 @@ export async function checkSandbox(
 ): Promise<Finding> {
   const check = 'sandbox';
   if (!sandboxed) {
-    const text = `Tasks run with all the rights of the daemon's account${takesGuests ? ", partners' too" : ', so the site takes no guests'}.`;
+    const text = `Tasks run with all the rights of the daemon's account${takesGuests ? ", partners' too" : ", so the site takes no guests, and runs only its administrator's tasks"}.`;
     return warning(
       check,
       text,

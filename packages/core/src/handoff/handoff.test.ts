@@ -416,6 +416,21 @@ describe('cancel', () => {
     expect([world.a.tasks.size, world.b.tasks.size, world.a.count('closedTask')]).toEqual([0, 0, 5]);
   });
 
+  test('waits for files that are on their way, longer than for a silent host', () => {
+    const world = new World({ a: {}, b: {} });
+    const { driver } = world.a;
+    const [dispatch, held] = [driver.dispatch.bind(driver), []];
+    driver.dispatch = (event) => (event.kind === 'fetched' ? held.push(event) : dispatch(event));
+    world.b.spoil = { cause: 'time-limit', outputs: fileSet(5) };
+    const job = world.a.submit({ sites: ['b'] });
+    world.run(5000);
+    world.a.cancel(job);
+    world.run(60_000);
+    dispatch(held[0]);
+    expect(world.a.finish(job).closed.cancelled).toBe(1);
+    expect(world.a.history(job)).toEqual(['b time-limit']);
+  });
+
   test('reaches a host that was cut off, across a restart of the origin', () => {
     const world = new World({ a: {}, b: {} });
     const job = world.a.submit({ command: 'sleep 600', sites: ['b'] });

@@ -10,6 +10,7 @@ export type Obstacle =
   | 'no-consent'
   | 'no-advert'
   | 'no-guests'
+  | 'no-sandbox'
   | 'not-welcome'
   | 'cpu-cap'
   | 'time-cap'
@@ -122,6 +123,7 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   'not-shared': "may not receive this job, by this site's rules",
   'no-consent': 'is another site, and jobs leave this one only with --forward',
   'no-guests': 'takes no guests',
+  'no-sandbox': "has no sandbox, so it runs only its administrator's tasks",
   'not-welcome': 'takes no guests from this site',
   'cpu-cap': 'lends this site fewer CPUs than one task needs',
   'time-cap': 'lets no guest run that long',

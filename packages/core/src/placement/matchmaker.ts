@@ -139,7 +139,9 @@ export class Matchmaker {
 
   #misfit(job: JobDemands, inputBytes: number, site: SiteId): Obstacle | undefined {
     if (job.sites && !job.sites.includes(site)) return 'not-permitted';
-    if (site === this.context.settings.self) return mismatch(this.home.profile, job.work.needs);
+    const { self, soleUser = job.work.owner } = this.context.settings;
+    if (site === self)
+      return job.work.owner === soleUser ? mismatch(this.home.profile, job.work.needs) : 'no-sandbox';
     return this.sharing.obstacleTo(site, job) ?? misfitAt(this.peers.get(site), job, inputBytes);
   }
 

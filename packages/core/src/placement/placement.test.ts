@@ -100,6 +100,13 @@ describe('matchmaking', () => {
     expect(whereItRuns(new World(sites).a, { needs })).toBe(site);
   });
 
+  test("a site with no sandbox sends other users' jobs to partners, or refuses them", () => {
+    const world = new World({ a: { soleUser: 'root' }, b: {} });
+    expect(() => world.a.submit({ sites: ['a'] })).toThrow(/a has no sandbox.*install bubblewrap/);
+    expect(whereItRuns(world.a, {})).toBe('b');
+    expect(whereItRuns(world.a, { work: { owner: 'root' }, sites: ['a'] })).toBe('a');
+  });
+
   test('the decision keeps why each other site was ruled out', () => {
     const { ruledOut } = decisionOf(new World({ ...sites, d: { takesGuests: false } }).a, {
       needs: { cpus: 2 },

@@ -15,6 +15,7 @@ const CURES: Partial<Record<Obstacle, string>> = {
   inputs: 'send smaller inputs',
   'not-permitted': 'allow more sites',
   'not-shared': "ask this site's administrator",
+  'no-sandbox': "ask this site's administrator to install bubblewrap and restart the daemon",
   'no-consent': 'add --forward',
   'not-welcome': "ask that site's administrator",
   'cpu-cap': 'lower --cpus',

@@ -1,16 +1,24 @@
 import { perHour, type Settings } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
+import { ADMIN } from '../http/access.ts';
 import type { Config } from './schema.ts';
 import { rulesOf } from './sharing.ts';
 
+/** With no sandbox a task can read the site's key and tokens, so it may run only for the one who has them already. */
+export function soleUserOf({ backend }: Config, sandboxed: boolean): string | undefined {
+  return sandboxed || backend.isolation === 'none' ? undefined : ADMIN;
+}
+
 /** What the core takes from the configuration. */
 export function settingsOf(config: Config, self: SiteId, sandboxed: boolean): Settings {
-  const { name, tags, network, backend, guests, reliability, limits } = config;
+  const { name, tags, network, guests, reliability, limits } = config;
+  const soleUser = soleUserOf(config, sandboxed);
   return {
     self,
     name,
     tags: Object.keys(tags),
-    takesGuests: sandboxed || backend.isolation === 'none',
+    takesGuests: soleUser === undefined,
+    soleUser,
     rules: rulesOf(config),
     leaseMs: network.lease,
     advertIntervalMs: network.advert_interval,

@@ -1,5 +1,6 @@
 import { SpoolGuard } from '@intertie/core';
 import { THIS_PLATFORM } from '../../config/schema.ts';
+import { soleUserOf } from '../../config/settings.ts';
 import { fairBackend } from '../fair-backend.ts';
 import type { BackendOptions, SiteBackend } from '../site-backend.ts';
 import { Sandbox, sandboxProblem } from '../task/sandbox.ts';
@@ -15,7 +16,8 @@ export async function openProcessBackend(options: BackendOptions, runnerPath: st
   const { cpus, gpus, memory: memoryBytes } = config.resources;
   const { task_disk: diskBytes, task_processes: processes } = config.limits;
   const sandbox = await openSandbox(options);
-  const workspace = await Workspace.open(options, spoolDir, { tags: config.tags, diskBytes }, sandbox);
+  const rules = { tags: config.tags, diskBytes, soleUser: soleUserOf(config, sandbox !== undefined) };
+  const workspace = await Workspace.open(options, spoolDir, rules, sandbox);
   const runner = new RunnerClient(runnerPath, log, sandbox ? [SANDBOXED] : []);
   const executor = new ProcessExecutor({ gpus, memoryBytes, diskBytes, processes }, workspace, runner);
   const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM };
@@ -39,7 +41,7 @@ async function openSandbox({ siteDir, spoolDir, config, log }: BackendOptions): 
   if (problem === undefined) return Sandbox.create(spoolDir, [siteDir], config.backend.network);
   log.warn(
     { problem },
-    'with no sandbox this site takes no guests, and runs its own tasks unconfined. Install bubblewrap',
+    'with no sandbox this site takes no guests, and runs only the tasks of the holder of admin.token, unconfined. Install bubblewrap',
   );
   return undefined;
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, inject, onTestFinished, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runnerPath } from '../../testing/scratch.ts';
 import { AttemptDir } from '../task/attempt-dir.ts';
 import { backendContract } from '../testing/contract.ts';
@@ -28,6 +28,17 @@ backendContract('process', siteWith('none'));
 describe.skipIf(!inject('sandboxed'))('under bubblewrap', () =>
   backendContract('process', siteWith('bubblewrap')),
 );
+
+test("where bubblewrap is missing, no user's task starts, however it got to the back end", async () => {
+  vi.stubEnv('PATH', '/nonexistent');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { backend, changes, expectStory } = await opened(await siteWith('bubblewrap')());
+  backend.submit(launch('user', 'true'));
+  await expectStory('user', 'placed', 'started', 'setup-failed');
+  expect(changes.at(-1).outcome.detail).toMatch('install bubblewrap');
+  backend.submit(launch('admin', 'true', { owner: 'admin' }));
+  await expectStory('admin', 'placed', 'started', 'completed');
+});
 
 test.each(['claim', 'exit'])(
   'after a restart, a task whose %s cannot be read counts as running, and is stopped once it can',

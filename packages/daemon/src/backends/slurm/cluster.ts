@@ -17,7 +17,8 @@ export class Cluster {
   listings: Listings = { own: [], queue: [], nodes: [] };
   /** Set while Slurm does not answer. */
   problem: string | undefined;
-  readonly #toCancel = new Set<string>();
+  /** Job ids, with the signal for those that are to end by themselves. */
+  readonly #toCancel = new Map<string, string | undefined>();
   #timer: NodeJS.Timeout | undefined;
   #listedAtMs = 0;
   #hurried = false;
@@ -58,13 +59,9 @@ export class Cluster {
   }
 
   /** Jobs that are cancelled at about the same time share one scancel. */
-  cancel(id: string): void {
+  cancel(id: string, signal?: string): void {
     if (this.#toCancel.size === 0) setImmediate(() => void this.#cancelAll());
-    this.#toCancel.add(id);
-  }
-
-  kill(id: string): void {
-    void this.commands.kill(id).then(() => this.hurry());
+    this.#toCancel.set(id, signal);
   }
 
   close(): void {
@@ -107,8 +104,11 @@ export class Cluster {
 
   async #cancelAll(): Promise<void> {
     while (this.#toCancel.size > 0) {
-      const ids = [...this.#toCancel].slice(0, IDS_PER_CANCEL);
-      if (this.isAnswering) await this.commands.cancel(ids);
+      const [signal] = this.#toCancel.values();
+      const ids = [...this.#toCancel.keys()]
+        .filter((id) => this.#toCancel.get(id) === signal)
+        .slice(0, IDS_PER_CANCEL);
+      if (this.isAnswering) await this.commands.cancel(ids, signal);
       for (const id of ids) this.#toCancel.delete(id);
     }
     this.hurry();

@@ -73,13 +73,8 @@ export class SlurmCommands {
   }
 
   /** A job that this misses is still listed at the next look, and is cancelled then. */
-  async cancel(ids: string[]): Promise<void> {
-    await this.#run('scancel', ['--quiet', ...ids]);
-  }
-
-  /** Unlike a cancel, this gives the job's processes no time to end by themselves. */
-  async kill(id: string): Promise<void> {
-    await this.#run('scancel', ['--quiet', '--full', '--signal=KILL', id]);
+  async cancel(ids: string[], signal?: string): Promise<void> {
+    await this.#run('scancel', ['--quiet', ...(signal ? ['--full', `--signal=${signal}`] : []), ...ids]);
   }
 
   async #ask(program: string, options: string[]): Promise<string> {

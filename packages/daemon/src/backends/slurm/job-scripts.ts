@@ -1,5 +1,6 @@
 // What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, grep, find, sed, setsid and bubblewrap.
 
+import { constants } from 'node:os';
 import { quoted } from '@intertie/api';
 import { type Launch, perRank } from '@intertie/core';
 import type { AttemptDir, Part } from '../task/attempt-dir.ts';
@@ -9,6 +10,12 @@ import { BOOT_ID_PATH } from '../task/reboot.ts';
 import { gpuOptions, type Supervisor } from '../task/sandbox.ts';
 import { TASK_PATH, TERMINATED, wrapperScript } from '../task/scripts.ts';
 import { holdMs } from './job-options.ts';
+
+/**
+ * Asks a job's wrapper to kill its task at once. Slurm would take SIGKILL for a cancel, which has a grace.
+ * It is a number because scancel does not know the name.
+ */
+export const KILL_REQUEST = String(constants.signals.SIGWINCH);
 
 const HOLD_POLL_MS = 200;
 const PMI_VARIABLES = ['PMI_FD', 'PMI_RANK', 'PMI_SIZE', 'PMI_JOBID'];
@@ -94,7 +101,7 @@ export function nodeScripts(
   const rank = `read -r began _ </proc/uptime
 ${run(`INTERTIE_RANK=$SLURM_PROCID INTERTIE_RANKS=${ranks} INTERTIE_HOSTS="$HOSTS"`)}
 [ $code = 0 ] || (set -C; echo $code >${file('failed-rank')}) 2>/dev/null
-[ -z "$signalled" ] || exit 0
+[ -z "$signalled" ] && [ ! -e ${file('stopped')} ] || exit 0
 ${timeLimitMs === undefined ? '' : exitPastLimit(timeLimitMs)}exit $code
 `;
   const wrapper = `trap '' TERM
@@ -120,14 +127,26 @@ exit $code
  */
 function supervised(task: string, timeLimitMs: number | undefined): string {
   const killAfterSeconds = timeLimitMs === undefined ? 0 : timeLimitMs / 1000 + GRACE_SECONDS;
-  return `signalled= continued= woken=
+  // Slurm sends a stop request only to this shell's process group. The task's is led by timeout, or by bubblewrap's child.
+  // It is repeated, since a timer that has only just started can miss it.
+  return `child_of() { grep -lE "\\) . $1 " /proc/[0-9]*/stat | cut -d/ -f3; }
+  pass_on() {
+    task=$!
+    kill -s TERM $task
+    (while kill -0 $task; do
+      for group in $task $(child_of $(child_of $task)); do kill -s ${STOP_REQUEST} -- -$group; done
+      sleep 0.5
+    done &)
+  }
+  signalled= continued= woken=
   trap 'woken=1 signalled=1' TERM
   trap 'woken=1 continued=1' CONT
   { setsid timeout --foreground -s KILL -k ${GRACE_SECONDS} ${killAfterSeconds} ${task} <&5 5<&- & } 5<&0
-  trap 'woken=1 signalled=1; kill -s TERM $! 2>/dev/null' ${STOP_REQUEST}
+  trap 'woken=1 signalled=1; pass_on >/dev/null 2>&1' ${STOP_REQUEST}
+  trap 'woken=1 signalled=1; kill -s KILL -- -$! 2>/dev/null' ${KILL_REQUEST}
   until wait $!; code=$?; [ $code -le 128 ] || [ -z "$woken" ]; do woken=; done
   [ -z "$continued" ] || [ -n "$signalled" ] || sleep 1
-  trap '' TERM ${STOP_REQUEST}
+  trap '' TERM ${STOP_REQUEST} ${KILL_REQUEST}
   [ -z "$signalled" ] || code=${TERMINATED}
   kill -s KILL -- -$! 2>/dev/null`;
 }

@@ -8,6 +8,7 @@ import { killFamily } from '../process/runner/process-table.ts';
 import { AttemptDir } from '../task/attempt-dir.ts';
 import { backendContract } from '../testing/contract.ts';
 import { backendOptions, FOREVER, guest, launch, opened } from '../testing/site.ts';
+import { KILL_REQUEST } from './job-scripts.ts';
 import { openSlurmBackend } from './open.ts';
 
 describe.skipIf(!inject('slurm'))('against a real cluster', () => {
@@ -34,6 +35,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
         mode: 0o755,
       });
     for (const name of ['sbatch', 'squeue', 'sinfo', 'scancel']) meddle(name, meddling[name]);
+    if (meddling.bwrap) meddle('bwrap', meddling.bwrap);
     const options = await backendOptions(
       `[slurm]\nbin = "${bin}"\npoll = "400ms"\npatience = "${patience}"\n${toml}`,
     );
@@ -210,6 +212,24 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     await expectStory('unaware', 'placed', 'started', 'vanished');
     backend.submit(launch('crash', 'kill -SEGV $$'));
     await expectStory('crash', 'placed', 'started', 'signal');
+  });
+
+  test.runIf(inject('sandboxed'))('on a node whose bubblewrap does not work, a task never runs', async () => {
+    const site = await slurmSite({ meddling: { bwrap: 'echo no namespaces here >&2; exit 1' } });
+    const { backend, changes, expectStory } = await opened(site);
+    backend.submit(launch('t', 'true'));
+    await expectStory('t', 'placed', 'started', 'setup-failed');
+    expect(changes.at(-1).outcome.detail).toBe('no namespaces here');
+  });
+
+  test('a task that is to be killed gets no SIGTERM, and leaves no process', async () => {
+    const site = await slurmSite();
+    const { backend, expectStory } = await opened(site);
+    backend.submit(launch('t', 'trap "echo term" TERM; echo up; while :; do sleep 0.1; done'));
+    await expect.poll(() => site.dirOf('t').read('stdout')).toBe('up\n');
+    await cluster.command('scancel', '--full', `--signal=${KILL_REQUEST}`, ...(await queue('%i')));
+    await expectStory('t', 'placed', 'started', 'signal');
+    expect([site.dirOf('t').read('stdout'), site.dirOf('t').has('over')]).toEqual(['up\n', true]);
   });
 
   test('a partition that Slurm lacks stops the start, and the message names those that it has', async () => {

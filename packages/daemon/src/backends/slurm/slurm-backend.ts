@@ -66,8 +66,7 @@ export class SlurmBackend implements Backend {
       setbacks: new Setbacks(nowMs, patienceMs),
       log: site.log,
       tell: (change) => this.#onChange(change),
-      cancel: (id) => cluster.cancel(id),
-      kill: (id) => cluster.kill(id),
+      cancel: (id, signal) => cluster.cancel(id, signal),
       isOpen: () => this.#state === 'open',
     };
   }

@@ -4,9 +4,11 @@ import { type BackendChange, bareOutcome, type Launch, totalBytes } from '@inter
 import type { Cause, Outcome } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import type { AttemptDir } from '../task/attempt-dir.ts';
+import { GRACE_SECONDS, STOP_REQUEST } from '../task/background.ts';
 import type { GuestDisk } from '../task/guest-disk.ts';
 import type { Workspace } from '../task/workspace.ts';
 import type { SbatchAnswer } from './commands.ts';
+import { KILL_REQUEST } from './job-scripts.ts';
 import type { OwnJob } from './listings.ts';
 import { EXCLUDING_NODES, type Setbacks, STARTING_GUESTS } from './setbacks.ts';
 import { SpoolSteps } from './spool-steps.ts';
@@ -22,6 +24,8 @@ import {
 
 /** How many times `slurm.patience` the records of a job that is over may stay unreadable. */
 const SPOOL_PATIENCE = 10;
+/** How long a signal may take to reach a job. */
+const STOP_REQUEST_MS = 2_000;
 
 export interface JobContext {
   workspace: Workspace;
@@ -32,8 +36,7 @@ export interface JobContext {
   nowMs(): number;
   /** `dropped` and `ended` are the job's last word. */
   tell(change: BackendChange): void;
-  cancel(id: string): void;
-  kill(id: string): void;
+  cancel(id: string, signal?: string): void;
   /** False once the gateway has let go of its jobs. */
   isOpen(): boolean;
 }
@@ -68,6 +71,8 @@ export class SlurmJob {
   #placed = false;
   #everStarted = false;
   #stopping = false;
+  /** Until then a task that was asked to stop is left to end by itself. */
+  #graceEndMs: number | undefined;
   #excludesNodes = false;
   /** An earlier gateway sent it, or was just about to. */
   #inherited = false;
@@ -163,7 +168,7 @@ export class SlurmJob {
       if (this.stage !== 'started') return;
       // Its node's clock is not ours, so the runtime is left to Slurm's listing.
       if (!this.dir.exit()) this.dir.markStopped('cancelled', '', 0);
-      this.#cancel();
+      this.#askToStop();
     });
   }
 
@@ -220,7 +225,7 @@ export class SlurmJob {
     if (!isAsExpected) this.readNews();
     if (!listed) this.#reviewUnlisted();
     else if (hasEnded(listed.state)) this.#reviewEnded(listed);
-    else if (this.#stopping) this.#cancel();
+    else if (this.#stopping) this.#cancelAfterGrace();
     else if (listed.state === 'PENDING') this.#reviewWaiting(listed.reason);
   }
 
@@ -337,7 +342,19 @@ export class SlurmJob {
     if (this.stage !== 'started') return;
     this.#stopping = true;
     this.dir.markStopped(cause, detail, 0);
-    if (this.id !== undefined) this.context.kill(this.id);
+    if (this.id !== undefined) this.context.cancel(this.id, KILL_REQUEST);
+  }
+
+  /** A plain scancel may signal a script's child first, and the script then exits before its trap can run. */
+  #askToStop(): void {
+    if (this.#graceEndMs === undefined && this.id !== undefined && this.dir.isReady()) {
+      this.#graceEndMs = this.context.nowMs() + GRACE_SECONDS * 1000 + STOP_REQUEST_MS;
+      this.context.cancel(this.id, STOP_REQUEST);
+    } else this.#cancelAfterGrace();
+  }
+
+  #cancelAfterGrace(): void {
+    if (this.context.nowMs() >= (this.#graceEndMs ?? 0)) this.#cancel();
   }
 
   #cancel(): void {

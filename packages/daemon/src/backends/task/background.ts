@@ -173,7 +173,7 @@ fi
 
 any_left || exit "$code"
 look
-[ -z "$files" ] || printf 'intertie: ending background processes that still have files open:%s\\n' "$report" >&4
+[ -z "$files" ] || printf %s "$files" | sort -u | sed -n 's/^file /intertie: ending a background process that is writing /p' >&4
 [ $((now - worked)) -gt 1 ] || report="busy$report"
 # A file that may be cut must not pass in silence, even on a full disk.
 save "$report" || [ -z "$files" ] || [ "$code" != 0 ] || code=1

@@ -19,14 +19,14 @@ const SHOWN = {
     '/etc/python[23].* /etc/matplotlibrc /etc/R /etc/perl /etc/julia /etc/octave* /etc/mono /etc/tcltk',
     '/etc/php/*/cli /etc/php/*/mods-available /etc/php.ini /etc/php.d /etc/lua /etc/guile*',
   ],
-  parallel: [
-    '/etc/openmpi* /etc/mpich* /etc/pmix* /etc/prrte* /etc/ucx /etc/libibverbs.d /etc/OpenCL /etc/flexiblasrc*',
-  ],
+  parallel: ['/etc/openmpi* /etc/mpich* /etc/pmix* /etc/prrte* /etc/ucx /etc/OpenCL /etc/flexiblasrc*'],
   documents: [
-    '/etc/texmf /etc/texlive /var/lib/texmf /etc/papersize /etc/paperspecs /etc/groff /etc/xml /etc/sgml',
+    '/etc/texmf /etc/texlive /var/lib/texmf /etc/papersize /etc/paperspecs /etc/groff /etc/xml',
     '/etc/ghostscript /var/lib/ghostscript /etc/libreoffice /var/lib/aspell',
   ],
-  graphics: ['/etc/fonts /var/cache/fontconfig /etc/ImageMagick* /etc/gnuplot* /etc/glvnd /etc/vulkan'],
+  graphics: [
+    '/etc/fonts /var/cache/fontconfig /etc/ImageMagick* /etc/gnuplot* /etc/glvnd/egl_vendor.d/*.json /etc/vulkan',
+  ],
   science: ['/etc/ncbi /etc/emboss /etc/gdal /etc/udunits*'],
 };
 

@@ -30,6 +30,8 @@ export interface Rules {
   diskBytes: number;
   /** Run in every task, before the tags' own lines. */
   setup?: string[];
+  /** Set where tasks could read the site's key: the one user whose tasks may run. */
+  soleUser?: string;
 }
 
 export interface Layout {
@@ -82,6 +84,9 @@ export class Workspace {
 
   /** Lays out all but the wrapper, and returns the line of shell that starts the task. Safe to repeat until it has. */
   async prepare(launch: Launch, { gpus, spansNodes = false, isBatchJob = false }: Layout): Promise<string> {
+    const { soleUser } = this.rules;
+    if (soleUser !== undefined && (launch.guest || launch.owner !== soleUser))
+      throw new Error('the site has no sandbox. Its administrator must install bubblewrap');
     const dir = this.dirOf(launch.key);
     const tags = launch.needs.tags.filter((name) => !featureOfTag(name)).map((name) => this.#tag(name));
     const inputs = await this.#inputsOf(launch);

@@ -93,7 +93,7 @@ export function backendContract(name, makeSite) {
       async (cause) => {
         const { backend, changes, expectStory, readLog } = await opened(await makeSite());
         const saver = (name) =>
-          `trap 'sleep 0.3 && printf ${name} >>${name}; exit 0' TERM; echo ${name}; ${FOREVER} & wait; sleep 2`;
+          `trap 'sleep 0.3 && printf ${name} >>${name}; exit 0' TERM; echo ${name}; ${FOREVER} & wait`;
         const script = `(${saver('child')}) & ${saver('main')}`;
         backend.submit(launch('t', script, cause === 'time-limit' ? { timeLimitMs: 3_000 } : {}));
         if (cause === 'cancelled') {
