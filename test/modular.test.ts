@@ -95,6 +95,19 @@ test('two files under one path fail the module that would get both, by name', as
   expect((await net.a.client.job(id)).state).toBe('failed');
 });
 
+test('modules that change one file in turn give what they would in one directory', async () => {
+  const dir = scratch({
+    data: 'sent\n',
+    'job.toml': `local_only = true
+      in = "data"
+      modules.a = { command = "echo a >> data" }
+      modules.b = { command = "echo b >> data", after = "a" }
+      modules.c = { command = "cp data copy", after = ["b", "a"] }`,
+  });
+  await net.ok(['run', 'job.toml'], dir);
+  expect([read(dir, 'data'), read(dir, 'copy')]).toEqual(['sent\na\nb\n', 'sent\na\nb\n']);
+});
+
 test('a rerun runs only what did not succeed, and is fed by both runs', async () => {
   const id = await submit(`local_only = true
     [modules.make]

@@ -117,7 +117,7 @@ export type { Suspended } from './membership/suspensions.ts';
 export type { Worker } from './membership/workers.ts';
 export { FEED_ADVICE, type Fed, type Feed, type FeedFailure, feedsOf } from './modular/feeding.ts';
 export { graphProblem } from './modular/graph.ts';
-export { InputTree } from './modular/input-tree.ts';
+export { type InputSource, InputTree } from './modular/input-tree.ts';
 export {
   aboutModule,
   type ModularRecord,

@@ -176,20 +176,32 @@ test('every task counts, and sweeps too large for a product are still told apart
 test('inputs merge unless two different things share a path', () => {
   const file = (path, hash) => ({ path, content: { hash, bytes: 1 }, executable: false });
   const shared = new InputTree();
-  expect([shared.add([file('d/x', '1')], 'one'), shared.add([file('d/x', '1')], 'two')]).toEqual([
-    undefined,
-    undefined,
-  ]);
+  expect([
+    shared.add([file('d/x', '1')], { label: 'one' }),
+    shared.add([file('d/x', '1')], { label: 'two' }),
+  ]).toEqual([undefined, undefined]);
   const own = new InputTree(shared);
-  own.add([file('d/x', '1'), file('d/y', '2')], 'three');
+  own.add([file('d/x', '1'), file('d/y', '2')], { label: 'three' });
   expect(own.entries).toEqual([file('d/y', '2')]);
   for (const [entry, path] of [
     [file('d/x', '2'), 'd/x'],
     [file('d', '1'), 'd'],
     [file('d/x/y', '1'), 'd/x'],
   ])
-    expect(own.add([entry], 'four')).toEqual({
+    expect(own.add([entry], { label: 'four' })).toEqual({
       cause: 'input-clash',
       detail: `"${path}" differs between one and four`,
     });
+});
+
+test("a module's output replaces what the user sent and what that module was given, in any order", () => {
+  const file = (hash) => [{ path: 'x', content: { hash, bytes: 1 }, executable: false }];
+  const from = (name, ...after) => ({ label: name, module: { name, after } });
+  const sources = { sent: { label: 'sent' }, a: from('a'), b: from('b', 'a') };
+  for (const order of ['sent a b', 'b a sent', 'a sent b']) {
+    const tree = new InputTree();
+    for (const name of order.split(' ')) expect(tree.add(file(name), sources[name])).toBeUndefined();
+    expect(tree.entries).toEqual(file('b'));
+    expect(tree.add(file('c'), from('c', 'a'))?.detail).toBe('"x" differs between b and c');
+  }
 });

@@ -7,6 +7,7 @@ import {
   FeedError,
   featuresForInputs,
   IndexSet,
+  type InputSource,
   InputTree,
   type JobId,
   type JobRecord,
@@ -30,7 +31,7 @@ import type { Shelves } from './shelves.ts';
 
 const PAGE_TASKS = 1_000;
 const AT_ONCE = 16;
-const OWN = 'its own inputs';
+const OWN: InputSource = { label: 'its own inputs' };
 
 export interface Sources {
   reader: JobReader;
@@ -39,11 +40,11 @@ export interface Sources {
   nameOf(site: SiteId): string;
 }
 
-/** Files on some shelf, and who brought them, in words. */
+/** Files on some shelf, and who brought them. */
 interface Delivery {
   shelf: Shelf;
   set: FileSet | undefined;
-  source: string;
+  source: InputSource;
 }
 
 export async function gatherModuleInputs(id: JobId, sources: Sources, holder: Holder): Promise<Fed> {
@@ -144,12 +145,14 @@ class ModuleInputs {
       const job = await reader.job(id);
       if (!job) throw new Error(`job ${id} is not in the store`);
       const isArray = job.progress.total > 1 || jobs.length > 1;
+      const after = job.record.after?.flatMap((earlier) => earlier.module ?? []) ?? [];
       for (let from = 0; from < job.progress.touched; from += PAGE_TASKS) {
         yield (await reader.tasks(job, from, PAGE_TASKS)).flatMap((stored) => {
           const { index } = stored;
           const attempt =
             stored.kind === 'closed' && stored.task.state === 'succeeded' && decidingAttempt(stored.task);
-          const source = isArray ? `task ${index} of ${module}` : `module ${module}`;
+          const label = isArray ? `task ${index} of ${module}` : `module ${module}`;
+          const source = { label, module: { name: module, after } };
           return attempt
             ? [{ index, shelf: shelves.results(attempt.site), set: attempt.outcome.outputs, source }]
             : [];
