@@ -161,10 +161,10 @@ async function start(
     retentionMs: config.guests.retention,
   };
   const cache = new InputCache(shelves, manifests, cacheLimits, () => gateway.view.guestInputs());
-  shelves.room.reclaim = (bytes) => cache.free(bytes);
+  shelves.room.addReclaimer((bytes) => cache.free(bytes));
   // A directory within the spool, so that it is missed if the spool is not mounted.
   const spool = new SpoolGauge(shelves.incomingDir);
-  const disk: DiskGuard = new DiskGuard({ store, spool, cache, engine, log });
+  const disk: DiskGuard = new DiskGuard({ store, spool, room: shelves.room, cache, engine, log });
   const fetcher = new Fetcher(
     shelves,
     manifests,

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { closeSync, fsync, openSync, statSync } from 'node:fs';
-import { opendir, rm } from 'node:fs/promises';
+import { constants, opendir, rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
 /** A shelved file's name is its hash. One that was derived from it adds a suffix. */
@@ -27,6 +27,11 @@ export async function* namesIn(dir: string): AsyncGenerator<string> {
 
 /** A step on a file this small costs several times more on another thread than on this one. */
 export const SMALL_FILE_BYTES = 2 ** 16;
+
+/** For `copyFile`: a reflink where the file system has them, and otherwise a copy or, with `mustClone`, an error. */
+export function cloneMode(mustClone: boolean): number {
+  return mustClone ? constants.COPYFILE_FICLONE_FORCE : constants.COPYFILE_FICLONE;
+}
 
 /** Makes a file's bytes, or a directory's names, survive a power cut. */
 export async function flush(path: string): Promise<void> {

@@ -2,8 +2,8 @@ import { existsSync, renameSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Cargo } from '@intertie/core';
-import { cacheAllowanceBytes, DAY_MS, type DiskSpace, SHORTAGES } from '@intertie/core';
-import type { Outcome, SiteId } from '@intertie/protocol';
+import { cacheAllowanceBytes, DAY_MS, type DiskSpace } from '@intertie/core';
+import type { SiteId } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { HASH_CHARS, ifMissing, removeTree, sizeOf } from './disk.ts';
 import type { Manifests } from './manifests.ts';
@@ -63,11 +63,6 @@ export class InputCache {
     await this.free(excessBytes).finally(() => {
       this.#nextFitMs = beganMs + (performance.now() - beganMs) / TRIMMING_SHARE;
     });
-  }
-
-  /** A guest that was evicted for want of room is likely to come back, and may fit once the cache is empty. */
-  async makeRoomAfter({ detail }: Outcome): Promise<void> {
-    if (detail === SHORTAGES.disk) await this.free(Number.POSITIVE_INFINITY);
   }
 
   /** Removes that much if it can, beginning with the largest cache. Files in use stay. */

@@ -5,9 +5,10 @@ import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Blob } from '@intertie/protocol';
 import { Appender } from './appender.ts';
-import { flush, sizeOf } from './disk.ts';
+import { cloneMode, flush, sizeOf } from './disk.ts';
 import { type FileHash, followFile, hashFile } from './file-hash.ts';
 import { Meter } from './meter.ts';
+import type { AdmitCopies } from './spool-room.ts';
 
 const CHECKS_PER_TURN = 256;
 
@@ -34,13 +35,14 @@ export class Shelf {
     private readonly incomingDir: string,
     /** False where a loss in a power cut would be noticed and made good. */
     private readonly durable = true,
+    private readonly admitCopies: AdmitCopies = (_files, copy) => copy(false),
     readonly meter = new Meter(dir),
     private readonly onUse?: (hash: string) => void,
   ) {}
 
   /** The same shelf, which says what it is about to look for or to put there. */
   watched(onUse: (hash: string) => void): Shelf {
-    return new Shelf(this.dir, this.incomingDir, this.durable, this.meter, onUse);
+    return new Shelf(this.dir, this.incomingDir, this.durable, this.admitCopies, this.meter, onUse);
   }
 
   pathOf(hash: string): string {
@@ -84,7 +86,9 @@ export class Shelf {
     const blob = { hash: await hashFile(path), bytes: size };
     if (await this.has(blob)) return blob;
     await this.#withScratch(async (scratch) => {
-      await (shared ? copyFile(path, scratch, constants.COPYFILE_FICLONE) : linkOrCopy(path, scratch));
+      if (shared)
+        await this.admitCopies([blob], (mustClone) => copyFile(path, scratch, cloneMode(mustClone)));
+      else await linkOrCopy(path, scratch);
       if (shared) await chmod(scratch, 0o444);
       if (this.durable) await flush(scratch);
       await this.#shelve(scratch, blob);

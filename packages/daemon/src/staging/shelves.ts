@@ -56,7 +56,7 @@ export class Shelves {
 
   /** A guest's results, until its origin has them. The origin checks them, so they need no flush if it can run the task again. */
   spool(key: AttemptKey, durable = false): Shelf {
-    return new Shelf(join(this.spoolDir, key), this.incomingDir, durable);
+    return new Shelf(join(this.spoolDir, key), this.incomingDir, durable, this.room.forCopies('guests'));
   }
 
   spooledKeys(): AttemptKey[] {
@@ -91,7 +91,9 @@ export class Shelves {
   }
 
   #named(name: string): Shelf {
-    const shelf = this.#shelves.get(name) ?? new Shelf(join(this.root, name), this.incomingDir);
+    const shelf =
+      this.#shelves.get(name) ??
+      new Shelf(join(this.root, name), this.incomingDir, true, this.room.forCopies('own'));
     this.#shelves.set(name, shelf);
     return shelf;
   }

@@ -1,4 +1,5 @@
 import { chunks } from '@intertie/core';
+import pLimit from 'p-limit';
 import { removeTrees } from './disk.ts';
 
 /** Long enough for the removals of many short tasks to share one process. */
@@ -12,6 +13,7 @@ const PATHS_AT_ONCE = 256;
  */
 export class Wastebin {
   readonly #paths: string[] = [];
+  readonly #inTurn = pLimit(1);
   #isAtWork = false;
 
   constructor(private readonly onFailure: (error: Error) => void) {}
@@ -24,13 +26,20 @@ export class Wastebin {
     this.#emptyLater();
   }
 
+  /** For when the room is needed. */
+  emptyNow(): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const batch of chunks(this.#paths.splice(0), PATHS_AT_ONCE))
+        await removeTrees(batch).catch(this.onFailure);
+    });
+  }
+
   #emptyLater(): void {
     setTimeout(() => void this.#empty(), GATHER_MS).unref();
   }
 
   async #empty(): Promise<void> {
-    for (const batch of chunks(this.#paths.splice(0), PATHS_AT_ONCE))
-      await removeTrees(batch).catch(this.onFailure);
+    await this.emptyNow();
     this.#isAtWork = this.#paths.length > 0;
     if (this.#isAtWork) this.#emptyLater();
   }

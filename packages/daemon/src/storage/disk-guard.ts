@@ -6,6 +6,7 @@ import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
 import type { SpoolGauge } from '../monitoring/spool-gauge.ts';
 import type { InputCache } from '../staging/input-cache.ts';
+import type { SpoolRoom } from '../staging/spool-room.ts';
 import type { Store } from '../store/store.ts';
 
 const CHECK_MS = 1_000;
@@ -26,6 +27,7 @@ const FULL_DISK =
 export interface Watched {
   store: Pick<Store, 'refillReserve'>;
   spool: SpoolGauge;
+  room: SpoolRoom;
   cache: InputCache;
   engine: Engine;
   log: Logger;
@@ -75,7 +77,7 @@ export class DiskGuard {
 
   /** For every task that ends here. */
   onEnded(outcome: Outcome): void {
-    this.#trim(this.watched.cache.makeRoomAfter(outcome));
+    this.#trim(this.watched.room.onEnded(outcome));
   }
 
   /** Throws on a full disk. Where a guest may have filled it, it first waits for that guest to be stopped. */
@@ -106,7 +108,7 @@ export class DiskGuard {
   }
 
   #trim(trimming: Promise<void>): void {
-    trimming.catch((err) => this.watched.log.error({ err }, 'the input cache could not be trimmed'));
+    trimming.catch((err) => this.watched.log.error({ err }, 'unused files could not be removed'));
   }
 }
 

@@ -74,7 +74,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   const cache = new InputCache(shelves, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>
     tasks.inputsInUse().map((cargo) => ({ origin: gateway, cargo })),
   );
-  shelves.room.reclaim = (bytes) => cache.free(bytes);
+  shelves.room.addReclaimer((bytes) => cache.free(bytes));
   const fetcher = new Fetcher(
     shelves,
     manifests,
@@ -88,7 +88,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
     executor,
     fetcher,
     tell: (message) => {
-      if (message.kind === 'ended') cache.makeRoomAfter(message.outcome).catch(sweepFailed);
+      if (message.kind === 'ended') shelves.room.onEnded(message.outcome).catch(sweepFailed);
       tell(message);
     },
     shelf: shelves.inputs({ kind: 'site', site: gateway }),

@@ -1,13 +1,14 @@
 import { chmodSync, copyFileSync, lutimesSync, mkdirSync, symlinkSync } from 'node:fs';
-import { constants, copyFile } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { fileTimeOf } from '@intertie/api';
 import { chunks } from '@intertie/core';
 import { isDirectory, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import { flush, SMALL_FILE_BYTES } from '../../staging/disk.ts';
+import { cloneMode, flush, SMALL_FILE_BYTES } from '../../staging/disk.ts';
 import type { Shelf } from '../../staging/shelf.ts';
+import type { AdmitCopies } from '../../staging/spool-room.ts';
 
 const FILES_AT_ONCE = 16;
 /** Other work gets its turn after this many small steps. */
@@ -18,6 +19,7 @@ export interface CopyOptions {
   umask: number;
   /** Whether the copies must survive a power cut. */
   durable: boolean;
+  admit: AdmitCopies;
 }
 
 /** The owner can always read a copy, or it could be neither copied again nor compared. */
@@ -30,11 +32,27 @@ export function modeOf(entry: ManifestEntry, umask: number): number {
  * Makes the entries beneath `root`, as reflinks where the file system has them. A hard link would not do:
  * it shares its mode and its time, and gzip refuses a file that has two names.
  */
-export async function copyEntries(
+export function copyEntries(
+  entries: readonly ManifestEntry[],
+  shelf: Shelf,
+  root: string,
+  options: CopyOptions,
+): Promise<void> {
+  return options.admit(sizesOf(entries), (mustClone) =>
+    makeEntries(entries, shelf, root, options, cloneMode(mustClone)),
+  );
+}
+
+export function sizesOf(entries: readonly ManifestEntry[]): { bytes: number }[] {
+  return entries.map(({ content }) => ({ bytes: content?.bytes ?? 0 }));
+}
+
+async function makeEntries(
   entries: readonly ManifestEntry[],
   shelf: Shelf,
   root: string,
   { umask, durable }: CopyOptions,
+  copyMode: number,
 ): Promise<void> {
   const [directories, leaves] = [entries.filter(isDirectory), entries.filter((entry) => !isDirectory(entry))];
   const parents = new Set([
@@ -48,11 +66,11 @@ export async function copyEntries(
   );
   await inTurns(
     files.filter(({ bytes }) => bytes <= SMALL_FILE_BYTES),
-    ({ from, to }) => copyFileSync(from, to, constants.COPYFILE_FICLONE),
+    ({ from, to }) => copyFileSync(from, to, copyMode),
   );
   await pLimit(FILES_AT_ONCE).map(
     files.filter(({ bytes }) => bytes > SMALL_FILE_BYTES),
-    ({ from, to }) => copyFile(from, to, constants.COPYFILE_FICLONE),
+    ({ from, to }) => copyFile(from, to, copyMode),
   );
 
   // Directories come last, since filling one changes its time, and its mode may forbid that.

@@ -8,7 +8,7 @@ import { hashFile } from '../../staging/file-hash.ts';
 import type { Manifests } from '../../staging/manifests.ts';
 import type { Shelf } from '../../staging/shelf.ts';
 import type { AttemptDir } from './attempt-dir.ts';
-import { copyEntries, modeOf } from './copy-entries.ts';
+import { type CopyOptions, copyEntries, modeOf, sizesOf } from './copy-entries.ts';
 import { type Placed, readPlaced } from './large-inputs.ts';
 import type { SharedTrees } from './shared-trees.ts';
 
@@ -82,11 +82,11 @@ export class Inputs {
   async place(
     dir: AttemptDir,
     trees: SharedTrees,
-    durable: boolean,
-  ): Promise<{ tree: string | undefined; isLarge: boolean }> {
+    copying: Omit<CopyOptions, 'umask'>,
+  ): Promise<{ tree: string | undefined; treeFiles: { bytes: number }[]; isLarge: boolean }> {
     const clash = this.own.length > 0 ? findClash([...this.shared, ...this.own]) : undefined;
     if (clash !== undefined) throw new Error(`two inputs are both called ${JSON.stringify(clash)}`);
-    const options = { umask: this.#umask, durable };
+    const options = { ...copying, umask: this.#umask };
     const { copied, inTree } = splitShared(this.shared);
     const id = `${this.shelf.dir} ${this.launch.inputs[0]?.manifest.hash} ${this.#umask}`;
     const build = (path: string): Promise<void> => {
@@ -96,7 +96,11 @@ export class Inputs {
     const tree = inTree.length > 0 ? await trees.use(dir, id, build) : undefined;
     const entries = this.#withDirectories([...copied, ...this.own], new Set(inTree.map(({ path }) => path)));
     await copyEntries(entries, this.shelf, dir.path('work'), options);
-    return { tree, isLarge: tree !== undefined || costOf(this.own) > SMALL_BYTES };
+    return {
+      tree,
+      treeFiles: sizesOf(inTree),
+      isLarge: tree !== undefined || costOf(this.own) > SMALL_BYTES,
+    };
   }
 
   /** For collecting the outputs, once the task has ended. */

@@ -30,7 +30,7 @@ export function writeFinishingScript(dir: AttemptDir, tree: string | undefined, 
   const probe = `bwrap --unshare-user-try --ro-bind / / ${OVERLAY} "$PWD/work" true 2>/dev/null`;
   const overlay = `mkdir -p overlay-work && ${probe} && : >${OVERLAY_MARK}`;
   // The pause puts the last copy in an earlier tick of the clock than the listing.
-  const copy = `{ cp -RP --preserve=mode,timestamps --reflink=auto ${TREE_LINK}/. work && sleep 0.02; }`;
+  const copy = `{ cp -RP --preserve=mode,timestamps --reflink="\${1:-auto}" ${TREE_LINK}/. work && sleep 0.02; }`;
   const list = `find work -type f -printf '%i %P\\0' >${LISTING}`;
   const steps = tree === undefined ? list : `{ ${mayOverlay ? `${overlay} || ` : ''}${copy}; } && ${list}`;
   for (const name of [TREE_LINK, OVERLAY_MARK]) rmSync(join(dir.root, name), { force: true });
@@ -38,11 +38,13 @@ export function writeFinishingScript(dir: AttemptDir, tree: string | undefined, 
   writeFileSync(join(dir.root, SCRIPT), `${steps}\n`);
 }
 
-/** Runs the script on this machine. */
-export async function finishInputs(dir: AttemptDir): Promise<void> {
-  await promisify(execFile)('/bin/sh', [SCRIPT], { cwd: dir.root }).catch(({ stderr }) => {
-    throw new Error(`its inputs could not be copied: ${stderr.split('\n', 1)[0]}`);
-  });
+/** Runs the script on this machine. With `mustClone` it fails rather than take room for a copy. */
+export async function finishInputs(dir: AttemptDir, mustClone: boolean): Promise<void> {
+  await promisify(execFile)('/bin/sh', [SCRIPT, mustClone ? 'always' : 'auto'], { cwd: dir.root }).catch(
+    ({ stderr }) => {
+      throw new Error(`its inputs could not be copied: ${stderr.split('\n', 1)[0]}`);
+    },
+  );
 }
 
 /** The shared tree that the attempt uses. */

@@ -33,6 +33,10 @@ export class SharedTrees {
     for (const path of paths) this.#trees.set(path, { path, built: Promise.resolve(), users: new Set() });
     for (const dir of names.filter(isAttemptName).map((name) => new AttemptDir(join(root, name))))
       this.#trees.get(treeOf(dir) ?? '')?.users.add(dir.root);
+    this.removeIdle();
+  }
+
+  removeIdle(): void {
     for (const [id, { users }] of this.#trees) if (users.size === 0) this.#remove(id);
   }
 

@@ -3,10 +3,11 @@ import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'n
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quoted } from '@intertie/api';
-import { type AttemptKey, bareOutcome, type Launch, perRank } from '@intertie/core';
+import { type AttemptKey, bareOutcome, isFromPartner, type Launch, perRank, SHORTAGES } from '@intertie/core';
 import { featureOfTag, type Outcome } from '@intertie/protocol';
 import { entryOf, type Tag } from '../../config/schema.ts';
 import { removeTree } from '../../staging/disk.ts';
+import { NoRoomError } from '../../staging/free-space.ts';
 import { readPiece } from '../../staging/read-chunks.ts';
 import { Wastebin } from '../../staging/wastebin.ts';
 import type { LogStream, Surroundings } from '../site-backend.ts';
@@ -57,6 +58,10 @@ export class Workspace {
     private readonly sandbox: Sandbox | undefined,
   ) {
     this.#trees = new SharedTrees(root, this.#wastebin);
+    site.shelves.room.addReclaimer(() => {
+      this.#trees.removeIdle();
+      return this.#wastebin.emptyNow();
+    });
   }
 
   static async open(
@@ -97,11 +102,12 @@ export class Workspace {
     }
     mkdirSync(dir.path('tmp'), { recursive: true });
 
-    const { tree, isLarge } = await inputs.place(dir, this.#trees, isBatchJob);
+    const admit = this.site.shelves.room.forCopies(isFromPartner(launch) ? 'guests' : 'own');
+    const { tree, treeFiles, isLarge } = await inputs.place(dir, this.#trees, { durable: isBatchJob, admit });
     // Nodes that each had an overlay would not see each other's files.
     const mayOverlay = tree !== undefined && this.sandbox !== undefined && !spansNodes;
     if (isLarge) writeFinishingScript(dir, tree, mayOverlay);
-    if (isLarge && !isBatchJob) await finishInputs(dir);
+    if (isLarge && !isBatchJob) await admit(treeFiles, (mustClone) => finishInputs(dir, mustClone));
 
     const tagPaths = tags.flatMap(({ paths }) => paths);
     const launcher =
@@ -176,7 +182,9 @@ export class Workspace {
   }
 
   /** Logs a fault of this site's own, and returns it as the task's outcome. */
-  failure({ key }: Launch, cause: Outcome['cause'], error: unknown): Outcome {
+  failure(launch: Launch, cause: Outcome['cause'], error: unknown): Outcome {
+    if (error instanceof NoRoomError) return this.#withoutRoom(launch, cause, error);
+    const { key } = launch;
     const { code, message } = error as NodeJS.ErrnoException;
     this.site.log.error({ attempt: key, cause, error: message }, 'this site failed a task');
     // A system error's message names our paths, which are no business of the task's owner.
@@ -197,6 +205,15 @@ export class Workspace {
     } catch (error) {
       this.#removalFailed(error as Error);
     }
+  }
+
+  /** A guest is to blame only if no other guest takes room. One that may not run twice is not evicted unstarted. */
+  #withoutRoom(launch: Launch, cause: Outcome['cause'], { message }: NoRoomError): Outcome {
+    if (!isFromPartner(launch)) return bareOutcome(cause, message);
+    const isOthers = (key: AttemptKey): boolean =>
+      key !== launch.key && isAttemptName(key) && !key.startsWith(this.site.self);
+    if (![...this.keys()].some(isOthers)) return bareOutcome('disk-limit', message);
+    return launch.atMostOnce ? bareOutcome(cause, message) : bareOutcome('evicted', SHORTAGES.disk);
   }
 
   #removalFailed({ message }: Error): void {
