@@ -16,6 +16,8 @@ export interface SacctFormat {
 
 /** The format that this line announces, if it is sacct's header row. */
 export function headerFormat(line: string): SacctFormat | undefined {
+  // Splitting a quoted line in four ways is slow, and a log may have thousands before its first row.
+  if (!/job/i.test(line)) return undefined;
   return SEPARATORS.map((separator) => ({ separator, names: cellsOf(line, separator).map(columnName) })).find(
     ({ names }) => names.length > 1 && (names.includes('jobid') || names.includes('jobidraw')),
   );

@@ -15,7 +15,7 @@ const AT = {
   program: 13,
   partition: 15,
 };
-const COMMENT = /^\s*"?\s*[;#]/;
+const COMMENT = /^\s*(?:"\s*)?[;#]/;
 const FIRST_SEPARATOR = /^\s*(?:"[^"]*"|[^\s,;"]+) *([,;\t])/;
 const LEADING_FIELDS = Object.fromEntries(
   [...',;\t'].map((end) => [end, new RegExp(`^(?:(?: *"[^"]*" *|[^"${end}]*)${end}){${FIELDS}}`)]),
