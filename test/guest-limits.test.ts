@@ -10,7 +10,7 @@ const MiB = 2 ** 20;
 /** tail holds the whole of a line, until `during` lets it end. */
 const holding = (mebibytes, during) =>
   `{ head -c ${mebibytes}M /dev/zero; ${during}; } | tail -n 1 >/dev/null`;
-const writing = (mebibytes) => `head -c ${mebibytes}M /dev/urandom`;
+const writing = (mebibytes) => `head -c ${mebibytes}M /dev/zero`;
 
 describe.runIf(inject('smallDisk'))('hosts with a disk of 64 MiB, which lend 60 MiB of memory', () => {
   const net = new Federation();
