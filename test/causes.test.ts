@@ -51,6 +51,13 @@ test.each([
   expect((await net.a.client.explain(id, 0)).advice).toMatch(/\w+\.$/);
 });
 
+test("a task's inputs do not count against its limit on disk", async () => {
+  const dir = scratch({ large: Buffer.alloc(30_000_000, 1) });
+  expect(await net.ended(await net.submit('--sites b --in large', 'sleep 3', dir))).toMatchObject([
+    { state: 'succeeded' },
+  ]);
+});
+
 test('a link that nobody asked for is left behind, and named', async () => {
   const id = await net.submit('--sites b', 'ln -s /etc outside; echo > kept');
   expect(await net.ended(id)).toMatchObject([

@@ -1,7 +1,7 @@
 import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { JobId } from '../jobs/job.ts';
 import type { TaskPage } from '../jobs/task.ts';
-import type { AttemptKey, Launch, Supplier } from './backend.ts';
+import type { AttemptKey, Launch } from './backend.ts';
 import type { Write } from './records.ts';
 
 /** Files that belong to an attempt: its inputs, or its outputs and logs. */
@@ -17,7 +17,7 @@ export interface Transfer {
   purpose: 'inputs' | 'results';
   cargo: Cargo;
   /** For results: what the outputs must be. `complete` asks for a match of every pattern. */
-  asked?: { patterns: string[]; complete: boolean; supplier: Supplier; inputs: FileSet[] };
+  asked?: { patterns: string[]; complete: boolean };
 }
 
 /** Something that the world around the core may want to log or react to. */

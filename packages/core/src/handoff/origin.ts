@@ -2,7 +2,7 @@ import type { AttemptStatus, DeclineReason, Outcome, SiteId, Version } from '@in
 import type { Context } from '../driver/context.ts';
 import { incarnationOf } from '../driver/epochs.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
-import { cargoBytes, inputsOf, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
+import { cargoBytes, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
@@ -219,14 +219,7 @@ export class Origin {
     } else if (isEmpty(cargo)) this.settlement.ended(entry, outcome);
     else if (!entry.collecting) {
       entry.collecting = outcome;
-      const own = job.inputsOf(task.index);
-      const supplier = { kind: 'user', name: work.owner } as const;
-      const asked = {
-        patterns: patternsOf(work, task.index, own.item),
-        complete,
-        supplier,
-        inputs: inputsOf(work, own).sets,
-      };
+      const asked = { patterns: patternsOf(work, task.index, job.inputsOf(task.index).item), complete };
       this.context.emit({
         kind: 'fetch',
         transfer: { key, from: attempt.site, attempt: attempt.id, purpose: 'results', cargo, asked },

@@ -99,7 +99,7 @@ test('a set that is larger than declared is refused before its files are fetched
 
 test('results that were not asked for are refused before their files are fetched', async () => {
   const { fetch, offsets } = await fetching(whole);
-  const problem = await fetch('1', { purpose: 'results', asked: { patterns: ['other'], inputs: [] } });
+  const problem = await fetch('1', { purpose: 'results', asked: { patterns: ['other'] } });
   expect([problem, offsets]).toEqual([expect.stringMatching('not asked for'), []]);
 });
 

@@ -189,6 +189,7 @@ export class ProcessExecutor implements Executor {
       timeMs: launch?.timeLimitMs,
       memoryBytes: launch?.needs.memoryBytes || memoryBytes,
       diskBytes,
+      inputBytes: totalBytes(launch?.inputs ?? []),
       processes,
     };
   }

@@ -1,7 +1,7 @@
 // The last step of making a task's directory, where its inputs are large. It is a shell script, so that it can run
 // on the task's own machine: only there can it be known whether an overlay works.
 import { execFile } from 'node:child_process';
-import { existsSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -11,8 +11,9 @@ import type { AttemptDir } from './attempt-dir.ts';
 const SCRIPT = 'large-inputs';
 const TREE_LINK = 'shared';
 const OVERLAY_MARK = 'overlaid';
+const OVERLAY_WORK = 'overlay-work';
 const LISTING = 'placed';
-const OVERLAY = `--overlay-src ${TREE_LINK} --overlay work overlay-work`;
+const OVERLAY = `--overlay-src ${TREE_LINK} --overlay work ${OVERLAY_WORK}`;
 
 /** Shell that runs the script, if there is one. */
 export const FINISH_INPUTS = `{ [ ! -e ${SCRIPT} ] || /bin/sh ${SCRIPT}; }`;
@@ -28,14 +29,29 @@ export function overlayOptions(mountPoint: string): string {
  */
 export function writeFinishingScript(dir: AttemptDir, tree: string | undefined, mayOverlay: boolean): void {
   const probe = `bwrap --unshare-user-try --ro-bind / / ${OVERLAY} "$PWD/work" true 2>/dev/null`;
-  const overlay = `mkdir -p overlay-work && ${probe} && : >${OVERLAY_MARK}`;
+  const overlay = `mkdir -p ${OVERLAY_WORK} && ${probe} && : >${OVERLAY_MARK}`;
   // The pause puts the last copy in an earlier tick of the clock than the listing.
   const copy = `{ cp -RP --preserve=mode,timestamps --reflink="\${1:-auto}" ${TREE_LINK}/. work && sleep 0.02; }`;
   const list = `find work -type f -printf '%i %P\\0' >${LISTING}`;
   const steps = tree === undefined ? list : `{ ${mayOverlay ? `${overlay} || ` : ''}${copy}; } && ${list}`;
+  linkTree(dir, tree);
+  writeFileSync(join(dir.root, SCRIPT), `${steps}\n`);
+}
+
+/** Does what the script would, on a machine where an overlay is known to work. */
+export function chooseOverlay(dir: AttemptDir, tree: string): void {
+  linkTree(dir, tree);
+  mkdirSync(join(dir.root, OVERLAY_WORK), { recursive: true });
+  writeFileSync(join(dir.root, OVERLAY_MARK), '');
+}
+
+export function hasOverlay(dir: AttemptDir): boolean {
+  return existsSync(join(dir.root, OVERLAY_MARK));
+}
+
+function linkTree(dir: AttemptDir, tree: string | undefined): void {
   for (const name of [TREE_LINK, OVERLAY_MARK]) rmSync(join(dir.root, name), { force: true });
   if (tree !== undefined) symlinkSync(tree, join(dir.root, TREE_LINK));
-  writeFileSync(join(dir.root, SCRIPT), `${steps}\n`);
 }
 
 /** Runs the script on this machine. With `mustClone` it fails rather than take room for a copy. */

@@ -12,8 +12,9 @@ import { readPiece } from '../../staging/read-chunks.ts';
 import { Wastebin } from '../../staging/wastebin.ts';
 import type { LogStream, Surroundings } from '../site-backend.ts';
 import { AttemptDir } from './attempt-dir.ts';
+import { sizesOf } from './copy-entries.ts';
 import { DEFAULT_UMASK, Inputs } from './inputs.ts';
-import { finishInputs, writeFinishingScript } from './large-inputs.ts';
+import { chooseOverlay, finishInputs, hasOverlay, writeFinishingScript } from './large-inputs.ts';
 import { discardIfRebooted } from './reboot.ts';
 import { gatherResults } from './results.ts';
 import { INSIDE, type Sandbox } from './sandbox.ts';
@@ -50,6 +51,8 @@ export interface Layout {
 export class Workspace {
   readonly #wastebin = new Wastebin((error) => this.#removalFailed(error));
   readonly #trees: SharedTrees;
+  /** On this machine. */
+  #overlaysWork = false;
 
   private constructor(
     private readonly site: Surroundings,
@@ -94,7 +97,6 @@ export class Workspace {
       throw new Error('the site has no sandbox. Its administrator must install bubblewrap');
     const dir = this.dirOf(launch.key);
     const tags = launch.needs.tags.filter((name) => !featureOfTag(name)).map((name) => this.#tag(name));
-    const inputs = await this.#inputsOf(launch);
     // A step this small costs several times more on another thread than on this one.
     if (!mkdirSync(dir.path('work'), { recursive: true })) {
       await removeTree(dir.path('work'));
@@ -102,12 +104,7 @@ export class Workspace {
     }
     mkdirSync(dir.path('tmp'), { recursive: true });
 
-    const admit = this.site.shelves.room.forCopies(isFromPartner(launch) ? 'guests' : 'own');
-    const { tree, treeFiles, isLarge } = await inputs.place(dir, this.#trees, { durable: isBatchJob, admit });
-    // Nodes that each had an overlay would not see each other's files.
-    const mayOverlay = tree !== undefined && this.sandbox !== undefined && !spansNodes;
-    if (isLarge) writeFinishingScript(dir, tree, mayOverlay);
-    if (isLarge && !isBatchJob) await admit(treeFiles, (mustClone) => finishInputs(dir, mustClone));
+    const mayOverlay = await this.#placeInputs(launch, spansNodes, isBatchJob);
 
     const tagPaths = tags.flatMap(({ paths }) => paths);
     const launcher =
@@ -214,6 +211,26 @@ export class Workspace {
       key !== launch.key && isAttemptName(key) && !key.startsWith(this.site.self);
     if (![...this.keys()].some(isOthers)) return bareOutcome('disk-limit', message);
     return launch.atMostOnce ? bareOutcome(cause, message) : bareOutcome('evicted', SHORTAGES.disk);
+  }
+
+  /** Returns whether the task may get an overlay. */
+  async #placeInputs(launch: Launch, spansNodes: boolean, isBatchJob: boolean): Promise<boolean> {
+    const [dir, inputs] = [this.dirOf(launch.key), await this.#inputsOf(launch)];
+    const admit = this.site.shelves.room.forCopies(isFromPartner(launch) ? 'guests' : 'own');
+    const { tree, inTree, hasLargeCopies } = await inputs.place(dir, this.#trees, {
+      durable: isBatchJob,
+      admit,
+    });
+    // Nodes that each had an overlay would not see each other's files.
+    const mayOverlay = tree !== undefined && this.sandbox !== undefined && !spansNodes;
+    if (mayOverlay && this.#overlaysWork && !hasLargeCopies) chooseOverlay(dir, tree);
+    else if (tree !== undefined || hasLargeCopies) {
+      writeFinishingScript(dir, tree, mayOverlay);
+      if (isBatchJob) return mayOverlay;
+      await admit(sizesOf(inTree), (mustClone) => finishInputs(dir, mustClone));
+      this.#overlaysWork ||= hasOverlay(dir);
+    }
+    return mayOverlay;
   }
 
   #removalFailed({ message }: Error): void {

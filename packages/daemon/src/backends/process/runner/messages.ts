@@ -23,6 +23,8 @@ export interface TaskLimits {
   timeMs?: number;
   memoryBytes: number;
   diskBytes: number;
+  /** Copies of its inputs may take this much besides. */
+  inputBytes?: number;
   processes: number;
 }
 

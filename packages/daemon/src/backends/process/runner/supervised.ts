@@ -161,7 +161,7 @@ export class Supervised {
   }
 
   #checkFiles(family: ProcessInfo[]): void {
-    const { diskBytes } = this.limits;
+    const { diskBytes, inputBytes = 0 } = this.limits;
     const beganMs = performance.now();
     const { onDisk } = namelessBytes(family);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
@@ -171,7 +171,8 @@ export class Supervised {
       const nowMs = performance.now();
       this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);
       const usedBytes = Number.parseInt(stdout.trim().split('\n').at(-1) ?? '', 10) * 1024;
-      if (usedBytes + onDisk > diskBytes) this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
+      if (usedBytes + onDisk > diskBytes + inputBytes)
+        this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
     });
   }
 
