@@ -97,6 +97,16 @@ test('a rerun waits for the rerun of the job before it, and never falls back on 
   expect(await printed(again)).toBe('new\n');
 });
 
+test('the rerun of some tasks of --each needs no task for the files of the others', async () => {
+  const dir = scratch({ 'own/1': 'old\n', 'own/2': 'old\n' });
+  const first = await net.submit('--out own', 'mkdir own; echo 1 > own/1; echo 2 > own/2', dir);
+  const script = `[ {} = own/1 ] || [ -e ${net.gateDir}/second ] || exit 1; cat {}`;
+  const each = await net.submit(`--after ${first} --each own/* --needs gate --local-only`, script, dir);
+  expect((await net.ended(each)).map(({ state }) => state)).toEqual(['succeeded', 'failed']);
+  net.open('second');
+  expect(await printed((await net.ok(['rerun', each])).trim())).toBe('2\n');
+});
+
 test("a script's log file, and the modules of a job file, are passed on too", async () => {
   const dir = scratch({
     'count.sh': '#!/bin/sh\n#SBATCH --output=count.txt\necho 2\n',
@@ -124,5 +134,26 @@ test('the rerun of a modular job passes on the modules that had succeeded too', 
   const rerun = (await net.ok(['rerun', first])).trim();
   expect(await printed(await net.submit(`--after ${rerun} --in part.txt`, 'cat part.txt', dir))).toBe(
     'new\n',
+  );
+});
+
+test("a module's rerun keeps what the module before it made of an earlier job's file", async () => {
+  const toml = `[modules.extend]
+    command = "echo more >> part.txt"
+    in = "part.txt"
+    [modules.read]
+    command = "test -e ${net.gateDir}/readable && cat part.txt > seen.txt"
+    after = "extend"
+    in = "other.txt"
+    needs = "gate"`;
+  const dir = scratch({ 'job.toml': toml, 'part.txt': 'old\n', 'other.txt': '' });
+  const first = await net.submit('--needs gate', `${net.gate('write')}; echo new > part.txt`, dir);
+  const modular = (await net.ok(['submit', '--local-only', '--after', first, 'job.toml'], dir)).trim();
+  net.open('write');
+  await net.ended(modular);
+  net.open('readable');
+  const rerun = (await net.ok(['rerun', modular])).trim();
+  expect(await printed(await net.submit(`--after ${rerun} --in seen.txt`, 'cat seen.txt', dir))).toBe(
+    'new\nmore\n',
   );
 });

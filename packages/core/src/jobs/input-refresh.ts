@@ -38,6 +38,14 @@ export function staleInput(detail: string): FeedError {
   return new FeedError({ cause: 'input-stale', detail });
 }
 
+/**
+ * What is left for a rerun of a job that has been given its inputs. Its items have been checked, and a rerun has only
+ * some of them. A module's inputs hold the outputs of other modules, which no earlier job's may replace.
+ */
+export function refreshOnceFed({ refresh, takes }: JobRecord): InputRefresh | undefined {
+  return refresh && !takes ? { ...refresh, each: [], isDue: false } : undefined;
+}
+
 /** The jobs that this one comes after, and the one that it is a rerun of. */
 export function linkedJobs({ after = [], follows = [], rerunOf }: JobRecord): JobId[] {
   const awaited = [...after, ...follows].map(({ job }) => job);

@@ -2,6 +2,7 @@ import { LIMITS, type SiteId } from '@intertie/protocol';
 import type { Modules } from '../assembly.ts';
 import { jobKey } from '../driver/records.ts';
 import { countIndices, normaliseRanges } from '../jobs/index-set.ts';
+import { refreshOnceFed } from '../jobs/input-refresh.ts';
 import { type JobId, largestInputBytes } from '../jobs/job.ts';
 import { requiring } from '../jobs/required-features.ts';
 import { ownInputsProblem } from '../jobs/submission.ts';
@@ -90,7 +91,7 @@ export class ModularJobs {
       return;
     }
     const work = { ...requiring(job.record.work, fed.features ?? []), inputs: fed.inputs };
-    const refresh = job.record.refresh && { ...job.record.refresh, isDue: false };
+    const refresh = refreshOnceFed(job.record);
     const record = { ...job.record, work, takes: undefined, refresh };
     const bytes = largestInputBytes(record, fed.taskInputs);
     // It would wait for ever. A site that is unfit for another reason may yet recover.
