@@ -75,6 +75,11 @@ describe.runIf(inject('firstRelease') && inject('sandboxed'))('a federation of b
     expect(lstatSync(join(dir, 'link'), { throwIfNoEntry: false })).toBeUndefined();
   });
 
+  test('this command says that an old gateway is too old for it', async () => {
+    const { stderr } = await intertie(['submit', '--dir', net.b.dir, '--', 'true']);
+    expect(stderr).toMatch(/older than this command.*upgrade/);
+  });
+
   test('peers and doctor name the old site as out of date', async () => {
     expect(await net.json(['peers'])).toMatchObject([{ outOfDate: true }, { outOfDate: false }]);
     expect(await net.ok(['peers'])).toContain('b is out of date.');

@@ -87,6 +87,8 @@ describe("a task's directory", () => {
     const script = '[ ! -L latest ] && cat latest > run/copy';
     expect((await atB('--in latest --in run --in runs --out run/copy', script, dir)).stderr).toBe('');
     expect(read(dir, 'runs/3/copy')).toBe('two');
+    await atB('--in . --out run', 'echo new > run/more', dir);
+    expect(read(dir, 'runs/3/more')).toBe('new\n');
   });
 
   test("a link by the task's absolute path comes back relative, and one to a file that stays behind fails", async () => {

@@ -1,5 +1,5 @@
 import { getSystemErrorMap } from 'node:util';
-import { UnreachableError, UserError } from '@intertie/api';
+import { ApiError, UnreachableError, UserError } from '@intertie/api';
 
 /** The command line itself is wrong. */
 export class UsageError extends UserError {
@@ -16,6 +16,9 @@ const CURES: Record<string, string> = {
 export function describeError(error: unknown): string {
   if (error instanceof UnreachableError)
     return `${error.message} ${error.dir ? `Start it with: intertie daemon --dir ${error.dir}` : 'Check the address, and that its daemon runs.'}`;
+  // The command sends only fields that a gateway of its own version knows.
+  if (error instanceof ApiError && error.status === 400 && error.message.includes('Unrecognized key'))
+    return 'The gateway is older than this command. Ask its administrator to upgrade it, or use the version that it runs.';
   // By name, since the daemon is bundled apart and has its own copy of the class.
   if (error instanceof Error && /^(User|Usage|Api)Error$/.test(error.name)) return error.message;
   const { errno, code = '', path, message } = error as NodeJS.ErrnoException;

@@ -54,7 +54,7 @@ export {
   type TaskInputs,
 } from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
-export { cargoBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
+export { cargoBytes, escapeGlob, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
 export type { KeyedRequest } from './jobs/receipts.ts';
 export { featuresForInputs, requiring } from './jobs/required-features.ts';
 export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';

@@ -1,5 +1,7 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { relative } from 'node:path';
 import { type JobRequest, UserError } from '@intertie/api';
-import { fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
+import { escapeGlob, fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
 import { LIMITS, parentsOf } from '@intertie/protocol';
 import { gather, type LocalEntry, type Surroundings } from '../files/gather.ts';
 import type { Hashed } from '../files/upload.ts';
@@ -14,6 +16,8 @@ export interface JobInputs {
   items: string[] | undefined;
   /** For a job that comes after others. */
   names?: InputNames;
+  /** The patterns of --out, as the task's directory needs them. */
+  outputs?: string[];
 }
 
 export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
@@ -26,7 +30,14 @@ export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
   const own = hasOwn
     ? await gatherPerTask(indices, items, inputPaths.perTask, { shared, directories }, absent)
     : [];
-  return { shared, items, own, names: absent.namesWith(entriesOf({ shared, own, items })) };
+  const outputs = request.outputs?.map((pattern) => throughLink(pattern, shared));
+  return { shared, items, own, outputs, names: absent.namesWith(entriesOf({ shared, own, items })) };
+}
+
+/** A task that writes into a linked directory leaves the link as it was, so the pattern must name the directory. */
+function throughLink(pattern: string, shared: JobInputs['shared']): string {
+  if (shared.get(pattern)?.kind !== 'link' || !existsSync(`${pattern}/`)) return pattern;
+  return escapeGlob(relative('.', realpathSync(pattern))) || '*';
 }
 
 export function entriesOf({ shared, own }: JobInputs): LocalEntry[] {
@@ -34,12 +45,13 @@ export function entriesOf({ shared, own }: JobInputs): LocalEntry[] {
 }
 
 export function inputsRequest(
-  { shared, own, items, names }: JobInputs,
+  { shared, own, items, names, outputs }: JobInputs,
   { entryOf }: Hashed,
-): Pick<JobRequest, 'inputs' | 'taskInputs' | 'inputNames'> {
+): Pick<JobRequest, 'inputs' | 'taskInputs' | 'inputNames' | 'outputs'> {
   return {
     inputs: [...shared.values()].map(entryOf),
     inputNames: names,
+    outputs,
     taskInputs: own.map((entries, position) => ({ item: items?.[position], files: entries.map(entryOf) })),
   };
 }

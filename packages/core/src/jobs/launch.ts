@@ -29,9 +29,13 @@ export function isEmpty({ sets, blobs }: Cargo): boolean {
   return sets.length + blobs.length === 0;
 }
 
-/** An item called "a*" must match only itself. */
+/** A pattern that matches only this name, even if that is "a*". */
+export function escapeGlob(name: string): string {
+  return name.replace(/[*?[\]\\]/g, '\\$&');
+}
+
 export function fillInPattern(pattern: string, index: number, item: string | undefined): string {
-  return fillIn(pattern, index, item?.replace(/[*?[\]\\]/g, '\\$&'));
+  return fillIn(pattern, index, item && escapeGlob(item));
 }
 
 /** The task's own output patterns. */
