@@ -86,6 +86,16 @@ test('a site that one job catches is doubted by every verified job that is open'
   expect(wrongResults(world, job)).toEqual([]);
 });
 
+test('a site that has been mended is believed again within the same job', () => {
+  const { world, job } = turncoat({ tasks: 400 });
+  world.runUntil(() => progressOf(world, job).caught);
+  world.c.spoil = RIGHT;
+  world.a.finish(job);
+  const last = Array.from({ length: 50 }, (_, at) => world.a.history(job, 400 - at));
+  expect(wrongResults(world, job)).toEqual([]);
+  expect(last).toContainEqual(['c completed']);
+});
+
 test('a cancelled job keeps no such result either', () => {
   const { world, job } = turncoat();
   world.runUntil(() => progressOf(world, job).caught);

@@ -36,7 +36,7 @@ export class Verifier {
 
   review(job: OpenJob, task: OpenTask, confidence: number): Verified {
     const ballots = this.#ballotsOf(job, task);
-    const hasSiteLeft = this.#hasSiteLeft(job, task);
+    const hasSiteLeft = this.matchmaker.couldRunBeyond(job, sitesHeard(task));
     const result = countVotes(ballots, {
       confidence,
       hasSiteLeft,
@@ -65,33 +65,31 @@ export class Verifier {
     if (result.kind === 'agreed' && winner) return { kind: 'accepted', attempt: winner.attempt };
     const losers = ballots.filter(({ digest }) => digest !== result.digest);
     const against = losers.length > 0 ? `, against that of ${this.#names(losers)},` : '';
-    const doubt = restsOnCaught(ballots, result.digest, hasSiteLeft)
+    const doubt = restsOnCaught(ballots, result.digest)
       ? 'is from a site whose other results were disputed'
       : `is right with a chance of ${result.confidence.toFixed(4)}`;
     const detail = `the result of ${this.#names(winners)}${against} ${doubt}`;
     return { kind: 'failed', cause: 'unverified', detail };
   }
 
-  /** Whether the task succeeded on nothing but the word of sites that have since been caught. */
+  /** Whether the task succeeded on nothing but the word of a site that has since been caught. */
   doubts(job: OpenJob, task: ClosedTask): boolean {
     const accepted = task.state === 'succeeded' ? decidingAttempt(task) : undefined;
     if (!accepted || !job.progress.caught?.includes(accepted.site)) return false;
     const winning = digestOf(job.record.work, accepted.outcome);
-    return restsOnCaught(this.#ballotsOf(job, task), winning, this.#hasSiteLeft(job, task));
+    return restsOnCaught(this.#ballotsOf(job, task), winning);
   }
 
   #ballotsOf(job: OpenJob, task: OpenTask | ClosedTask): (Ballot & { attempt: PastAttempt })[] {
-    return votesOf(task).map((attempt) => ({
+    const isReopened = 'reopened' in task && task.reopened;
+    return votesOf(task).map((attempt, at) => ({
       attempt,
       site: attempt.site,
       digest: digestOf(job.record.work, attempt.outcome),
       errorChance: 1 - this.reputation.standing(attempt.site).right.chance,
-      isCaught: job.progress.caught?.includes(attempt.site),
+      // The result that a task was reopened for stays in doubt, even once its site has been cleared.
+      isCaught: (isReopened && at === 0) || job.progress.caught?.includes(attempt.site),
     }));
-  }
-
-  #hasSiteLeft(job: OpenJob, task: OpenTask | ClosedTask): boolean {
-    return this.matchmaker.couldRunBeyond(job, sitesHeard(task));
   }
 
   /** A good record says nothing of the software that a new sweep needs there, so its first results are checked too. */
@@ -119,7 +117,7 @@ export class Verifier {
     for (const ballot of ballots) {
       const { site, digest } = ballot;
       // That a site was right before it was caught does not show that it has been mended.
-      if (task.reopened && ballot.isCaught && digest === winning) continue;
+      if (task.reopened && ballot === ballots[0] && digest === winning) continue;
       if (digest === winning) this.#relax(site);
       else this.#catch(site);
       if (digest !== winning && isWellRated(ballot) && !this.#forgiven.has(site)) this.#forgiven.add(site);
@@ -135,7 +133,10 @@ export class Verifier {
   #relax(site: SiteId): void {
     const checksLeft = (this.#watched.get(site) ?? 1) - 1;
     if (checksLeft > 0) this.#watched.set(site, checksLeft);
-    else for (const marks of [this.#watched, this.#forgiven]) marks.delete(site);
+    else {
+      this.#forgiven.delete(site);
+      if (this.#watched.delete(site)) for (const job of this.jobs.all()) this.jobs.clearCaught(job, site);
+    }
   }
 
   #names(ballots: readonly Ballot[]): string {

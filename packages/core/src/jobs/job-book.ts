@@ -179,6 +179,14 @@ export class JobBook {
     this.#saveProgress(job);
   }
 
+  /** The site's word counts again, unless the job has yet to find all that stood on it. */
+  clearCaught(job: OpenJob, site: SiteId): void {
+    const { progress } = job;
+    if (!progress.caught?.includes(site) || progress.recheckFrom !== undefined) return;
+    progress.caught = progress.caught.filter((each) => each !== site);
+    this.#saveProgress(job);
+  }
+
   /** With no index, the search is over. */
   recheckFrom(job: OpenJob, index: number | undefined): void {
     job.progress.recheckFrom = index;

@@ -82,7 +82,7 @@ export interface Progress {
   failedDependency?: JobId;
   /** Why it failed before any of its tasks was placed. */
   unfed?: FeedFailure;
-  /** Under --verify: the sites that have been outvoted while it was open. Their word alone settles none of its tasks. */
+  /** Under --verify: the sites that have been outvoted, and not yet cleared. Their word alone settles none of its tasks. */
   caught?: SiteId[];
   /** Its closed tasks from this index on have yet to be searched for results that stood on those sites' word. */
   recheckFrom?: number;

@@ -10,7 +10,7 @@ export interface Ballot {
   site: SiteId;
   digest: string;
   errorChance: number;
-  /** The site has given a wrong result while the job was open. */
+  /** The site has been outvoted, so its word alone does not count. */
   isCaught?: boolean;
 }
 
@@ -51,10 +51,10 @@ function leaderOf(ballots: readonly Ballot[]): { digest: string; sites: number; 
     .reduce((best, other) => (other.confidence > best.confidence ? other : best));
 }
 
-/** Whether only caught sites gave this result. Where no other site is left to ask, two of them will do. */
-export function restsOnCaught(ballots: readonly Ballot[], winning: string, hasSiteLeft: boolean): boolean {
+/** Whether the only site that gave this result is one whose word alone does not count. */
+export function restsOnCaught(ballots: readonly Ballot[], winning: string): boolean {
   const winners = ballots.filter(({ digest }) => digest === winning);
-  return winners.every(({ isCaught }) => isCaught) && (hasSiteLeft || winners.length === 1);
+  return winners.length === 1 && winners[0]?.isCaught === true;
 }
 
 /** There is at least one ballot, and each is from a different site. */
@@ -68,7 +68,7 @@ export function countVotes(ballots: readonly Ballot[], rules: VoteRules): VoteRe
   const leader = leaderOf(ballots);
   const wantsAnother =
     (leader.sites === 1 && (results > 1 || (rules.spotCheck && rules.hasSiteLeft))) ||
-    restsOnCaught(ballots, leader.digest, rules.hasSiteLeft);
+    restsOnCaught(ballots, leader.digest);
   if (leader.confidence >= rules.confidence && !wantsAnother) return { kind: 'agreed', ...leader };
   return rules.hasSiteLeft ? { kind: 'again' } : { kind: 'unverified', ...leader };
 }
