@@ -106,6 +106,10 @@ test('those who are confirmed work as before, and the others stay out', async ()
 
   await expect(eve.client.site()).rejects.toThrow(/suspended/);
   expect(await connectedWorkers()).toEqual(['kept']);
+  expect(await net.ok(['explain', atC])).toMatch(/c .*is suspended/);
+  expect((await intertie(['explain', unwelcome.id, '--dir', net.c.dir])).stdout).toMatch(
+    /a .*has suspended this site/,
+  );
   expect([(await net.a.client.job(atC)).state, (await net.c.client.job(unwelcome.id)).state]).toEqual([
     'waiting',
     'waiting',

@@ -20,6 +20,8 @@ export type Obstacle =
   | 'inputs'
   | 'over-quota'
   | 'disconnected'
+  | 'suspended'
+  | 'suspends-us'
   | 'failed-there'
   | 'voted'
   | 'unproven'
@@ -133,6 +135,8 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   inputs: 'takes no guest with inputs this large',
   'over-quota': 'has no room for these inputs beside the files that it holds',
   disconnected: 'is not connected',
+  suspended: 'is suspended, until the administrator here confirms it',
+  'suspends-us': 'has suspended this site, until its administrator confirms it',
   'failed-there': 'has failed this task already',
   voted: 'has given a result for this task already',
   unproven: 'has yet to prove itself, and this task has failed once',

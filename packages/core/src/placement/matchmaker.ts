@@ -87,7 +87,7 @@ export class Matchmaker {
   }
 
   isAway(site: SiteId): boolean {
-    return this.#absence(site) === 'disconnected';
+    return this.members.isSuspended(site) || this.#absence(site) === 'disconnected';
   }
 
   /** Why a site that fits can take nothing for the time being. */
@@ -96,8 +96,10 @@ export class Matchmaker {
       if (this.home.disk.level === 'full') return 'disk-full';
       return this.sharing.drain === 'all' ? 'draining' : undefined;
     }
+    if (this.members.isSuspended(site)) return 'suspended';
     const { connected, absence, terms } = this.peers.get(site);
     if (!connected && (absence || this.links.keepsAll)) return 'disconnected';
+    if (terms?.suspended) return 'suspends-us';
     if (terms?.diskFull) return 'disk-full';
     return terms?.draining ? 'draining' : undefined;
   }
