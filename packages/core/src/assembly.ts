@@ -24,6 +24,7 @@ import { Users } from './membership/users.ts';
 import { Workers } from './membership/workers.ts';
 import { Advertiser } from './placement/advertiser.ts';
 import { Backlog } from './placement/backlog.ts';
+import { CompetingJobs } from './placement/competing-jobs.ts';
 import { Estimator } from './placement/estimator.ts';
 import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
@@ -160,8 +161,19 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     openings,
   );
   const [waits, calibration] = [new WaitHistory(context, stored), new DeadlineCalibration(context, stored)];
-  const backlog = new Backlog(context, ledger, matchmaker, predictor);
-  const ends = new JobEnds(context, jobs, matchmaker, openings, forecaster, backlog, waits, reputation);
+  const competing = new CompetingJobs(context, jobs, matchmaker, predictor);
+  const backlog = new Backlog(context, ledger, matchmaker, predictor, competing);
+  const ends = new JobEnds(
+    context,
+    jobs,
+    matchmaker,
+    openings,
+    forecaster,
+    backlog,
+    competing,
+    waits,
+    reputation,
+  );
   const estimator: Estimator = new Estimator(context, ends, waits, calibration);
   const waitReasons = new WaitReasons(context, site, matchmaker, openings, forecaster);
   const window = new HomeWindow(site, ledger.at(context.settings.self));

@@ -48,6 +48,7 @@ export class JobBook {
   readonly #index: JobIndex;
   #changed = new Set<OpenJob>();
   readonly #tasks = { open: 0, running: 0 };
+  #newestId = 0;
 
   constructor(
     private readonly context: Context,
@@ -71,6 +72,11 @@ export class JobBook {
     return this.#jobs.size;
   }
 
+  /** No open job has a higher id. */
+  get newestId(): JobId {
+    return this.#newestId;
+  }
+
   /** Over all open jobs. They are kept as running totals, since the dashboard asks every few seconds. */
   get tasks(): { waiting: number; running: number } {
     const { open, running } = this.#tasks;
@@ -83,6 +89,12 @@ export class JobBook {
 
   all(): OpenJob[] {
     return [...this.#jobs.values()];
+  }
+
+  oldest(count: number): OpenJob[] {
+    const oldest: OpenJob[] = [];
+    for (const job of this.#jobs.values()) if (oldest.push(job) === count) break;
+    return oldest;
   }
 
   *liveAttempts(): Generator<LiveAttempt> {
@@ -226,6 +238,7 @@ export class JobBook {
 
   #open(job: OpenJob): void {
     this.#jobs.set(job.record.id, job);
+    this.#newestId = Math.max(this.#newestId, job.record.id);
     this.#changed.add(job);
     for (const awaited of job.progress.awaits ?? [])
       this.#dependants.set(awaited, (this.#dependants.get(awaited) ?? new Set<OpenJob>()).add(job));

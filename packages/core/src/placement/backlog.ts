@@ -6,6 +6,7 @@ import type { OpenJob } from '../jobs/open-job.ts';
 import type { Resources } from '../local-scheduling/resources.ts';
 import { Distribution } from '../prediction/distribution.ts';
 import type { Predictor } from '../prediction/predictor.ts';
+import type { CompetingJobs } from './competing-jobs.ts';
 import {
   cautiousRuntimes,
   latestOf,
@@ -28,6 +29,7 @@ export class Backlog {
     private readonly ledger: Ledger,
     private readonly matchmaker: Matchmaker,
     private readonly predictor: Predictor,
+    private readonly competing: CompetingJobs,
   ) {}
 
   /** A sample of running attempts that includes the oldest and the youngest. */
@@ -43,15 +45,24 @@ export class Backlog {
 
   /** The least wait of a job with no running task, at whichever of `sites` is first. Undefined if one may be free. */
   leastWait(job: OpenJob, sites: readonly SiteId[]): Distribution | undefined {
-    const waits: Distribution[] = [];
-    // Home comes first and costs the most, and any one site can settle the answer.
-    for (const site of sites.toReversed()) {
-      const freed = this.#untilFreed(job, site);
-      const wait = site === this.context.settings.self ? this.#afterQueue(job, freed) : freed;
-      if (!wait) return undefined;
-      waits.push(wait);
-    }
-    return Distribution.combine(waits, (durations) => Math.min(...durations));
+    const { self } = this.context.settings;
+    const freed = new Map<SiteId, Distribution | undefined>();
+    const untilFreed = (site: SiteId): Distribution | undefined => {
+      if (!freed.has(site)) freed.set(site, this.#untilFreed(job, site));
+      return freed.get(site);
+    };
+    const behindHeld = atFirstSite(sites, (site) =>
+      site === self ? this.#afterQueue(job, untilFreed(site)) : untilFreed(site),
+    );
+    // Home's queue is bounded, and a partner's holds hardly any of our tasks, so most of a long queue is in neither.
+    const { sample, cpus } = this.competing.ahead(job, sites);
+    const beliefs = [...new Set(cpus)].flatMap((each) => {
+      const belief = this.#inRounds(job, sample, each, sites, () => atFirstSite(sites, untilFreed));
+      return belief ? { belief, weight: 1 } : [];
+    });
+    const behindEarlier = beliefs.length > 1 ? Distribution.mix(beliefs) : beliefs[0]?.belief;
+    const waits = [behindHeld, behindEarlier].filter((wait) => wait !== undefined);
+    return waits.length > 0 ? latestOf(waits) : undefined;
   }
 
   /** What the job's tasks in home's queue, and those of its user behind them, add to a newcomer's wait. */
@@ -89,7 +100,7 @@ export class Backlog {
     return shortages.length > 0 ? latestOf(shortages) : undefined;
   }
 
-  /** Adds the tasks that are queued before the job's. Only whole rounds of them are sure to delay it. */
+  /** Adds the tasks that are queued before the job's. */
   #afterQueue(job: OpenJob, freed: Distribution | undefined): Distribution | undefined {
     const { self } = this.context.settings;
     if (job.record.work.interactive) return freed;
@@ -97,14 +108,28 @@ export class Backlog {
     const first = queue.findIndex((live) => live.job === job);
     const ahead = first < 0 ? queue : queue.slice(0, first);
     const cpus = ahead.reduce((sum, live) => sum + amountOf(live, 'cpus'), 0);
-    const rounds = Math.floor(cpus / Math.max(1, this.#totalAt(self, job, 'cpus')));
-    if (rounds === 0) return freed;
+    const jobs = ahead.map((live) => live.job);
+    return this.#inRounds(job, jobs, cpus, [self], () => freed) ?? freed;
+  }
+
+  /** Until tasks like those of `ahead`, of `cpus` in all, are through `sites`. Only whole rounds are sure to delay the job. */
+  #inRounds(
+    job: OpenJob,
+    ahead: readonly OpenJob[],
+    cpus: number,
+    sites: readonly SiteId[],
+    untilFreed: () => Distribution | undefined,
+  ): Distribution | undefined {
+    const [site] = sites;
+    const total = sites.reduce((sum, each) => sum + this.#totalAt(each, job, 'cpus'), 0);
+    const rounds = Math.floor(cpus / Math.max(1, total));
+    if (rounds === 0 || site === undefined) return undefined;
     const sample = spreadOver(ahead, SAMPLED.queued);
-    return sample.reduce<Distribution | undefined>((wait, { job: { features } }) => {
-      const runtimes = cautiousRuntimes(this.predictor.predict(features, self), features.limitMs);
+    return sample.reduce<Distribution | undefined>((wait, { features }) => {
+      const runtimes = cautiousRuntimes(this.predictor.predict(features, site), features.limitMs);
       const work = runtimes.map((ms) => (ms * rounds) / sample.length);
       return wait ? work.plus(wait) : work;
-    }, freed);
+    }, untilFreed());
   }
 
   #totalAt(site: SiteId, { record }: OpenJob, resource: keyof Resources): number {
@@ -114,6 +139,21 @@ export class Backlog {
       0,
     );
   }
+}
+
+/** The least of the sites' waits. Undefined if one has none. */
+function atFirstSite(
+  sites: readonly SiteId[],
+  waitAt: (site: SiteId) => Distribution | undefined,
+): Distribution | undefined {
+  const waits: Distribution[] = [];
+  // Home comes first and costs the most, and any one site can settle the answer.
+  for (const site of sites.toReversed()) {
+    const wait = waitAt(site);
+    if (!wait) return undefined;
+    waits.push(wait);
+  }
+  return Distribution.combine(waits, (durations) => Math.min(...durations));
 }
 
 function amountOf({ job }: LiveAttempt, resource: keyof Resources): number {

@@ -183,6 +183,33 @@ describe('a job ends no sooner than', () => {
     );
   });
 
+  test.each([
+    ['a partner', { a: {}, b: { cpus: 4 } }, { sites: ['b'] }],
+    ['any site', { a: {}, b: { cpus: 3 } }, {}],
+  ])('the many that wait before it for %s', (_, sites, where) => {
+    const world = new World(sites);
+    teach(world.a, where);
+    const jobs = Array.from({ length: 100 }, () => world.a.submit({ command: 'sleep 10', ...where }));
+    world.run(1_000);
+    const [beganMs, { earlyMs, lateMs }] = [world.nowMs, prospect(world.a, jobs[99])];
+    expect(estimate(world.a, { command: 'sleep 10', ...where }).earlyMs).toBeGreaterThan(200_000);
+    world.a.finish(jobs[99]);
+    const tookMs = world.nowMs - beganMs;
+    expect(earlyMs / tookMs).toBeCloseTo(1, 0.5);
+    expect(lateMs / tookMs).toBeGreaterThan(0.95);
+  });
+
+  test('sharing its slots with later sweeps allows', () => {
+    const world = new World({ a: {}, b: { cpus: 4 }, c: { cpus: 4 } });
+    teach(world.a);
+    world.run(2_000);
+    const [first] = [1, 2, 3].map(() => world.a.submit({ command: 'sleep 10', tasks: 90 }));
+    world.run(1_000);
+    // Alone, it would take 100 s. All three take 300 s.
+    const { earlyMs, lateMs } = prospect(world.a, first);
+    expect([earlyMs < 110_000, lateMs > 250_000]).toEqual([true, true]);
+  });
+
   test('the jobs of --after and its own work together, before it is submitted too', () => {
     const world = new World({ a: { cpus: 2 } });
     teach(world.a);

@@ -8,9 +8,10 @@ import { Distribution } from '../prediction/distribution.ts';
 import type { Situation, WaitHistory } from '../prediction/wait-history.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Backlog } from './backlog.ts';
+import type { CompetingJobs } from './competing-jobs.ts';
 import type { Forecast, RuledOut } from './decision.ts';
 import { costMs } from './draw.ts';
-import { cautiousRuntimes, finishOf, latestOf, whenFreed, withOverruns } from './finish.ts';
+import { cautiousRuntimes, finishOf, latestOf, type Remaining, whenFreed, withOverruns } from './finish.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
@@ -21,6 +22,8 @@ import { runsPerTask, unstartedRuns, usableSlots } from './runs-left.ts';
 const QUEUE_FACTORS = [0.3, 1, 1, 3, 10];
 /** A job that waits, directly or not, for more jobs than this has no estimate. It bounds the cost of one. */
 const MAX_AWAITED = 16;
+/** How much likelier a sweep is to share its slots with other waiting jobs than to keep them. */
+const SHARING_ODDS = 2;
 
 export interface JobEnd {
   finish: Distribution;
@@ -50,6 +53,7 @@ export class JobEnds {
     private readonly openings: Openings,
     private readonly forecaster: Forecaster,
     private readonly backlog: Backlog,
+    private readonly competing: CompetingJobs,
     private readonly waits: WaitHistory,
     private readonly reputation: Reputation,
   ) {}
@@ -165,7 +169,7 @@ export class JobEnds {
     const { sites } = this.matchmaker.shortlist(job.firstLane);
     const slots = perTask > 1 ? Math.min(held, this.#slots(job, sites, perTask)) : held;
     const inLastRound = ((runs.all - 1) % slots) + 1;
-    const rest = finishOf({
+    const rest = this.#finishAmongOthers(job, sites, perTask, {
       runtimes: withOverruns(history, tasks, ended),
       wait: whenFreed(turning, inLastRound / slots),
       rounds: Math.max(runs.most, Math.ceil(runs.all / slots)),
@@ -190,7 +194,7 @@ export class JobEnds {
     const ahead = backlog ? [backlog, ...awaited] : awaited;
     const start = latestOf([wait, ...ahead]);
     const runs = unstartedRuns(job, perTask);
-    const finish = finishOf({
+    const finish = this.#finishAmongOthers(job, options.map(siteOf), perTask, {
       runtimes: cautiousRuntimes(prediction, job.features.limitMs),
       wait: start,
       rounds: Math.max(runs.most, Math.ceil(runs.all / slots)),
@@ -200,9 +204,33 @@ export class JobEnds {
     return { finish: latestOf([finish, ...ahead]), wait: awaited.length > 0 ? undefined : start };
   }
 
+  /** A sweep may keep its slots to the end, or have to share all its sites with the other jobs that wait for them. */
+  #finishAmongOthers(
+    job: OpenJob,
+    sites: readonly SiteId[],
+    perTask: number,
+    alone: Remaining,
+  ): Distribution {
+    const finish = finishOf(alone);
+    const runs = unstartedRuns(job, perTask).all;
+    const slowdown = runs > 1 ? this.competing.slowdown(job, sites, runs) : 1;
+    if (slowdown === 1) return finish;
+    const rounds = Math.ceil((runs * slowdown) / this.#slots(job, sites, perTask, Number.POSITIVE_INFINITY));
+    if (rounds <= alone.rounds) return finish;
+    return Distribution.mix([
+      { belief: finish, weight: 1 },
+      { belief: finishOf({ ...alone, rounds }), weight: SHARING_ODDS },
+    ]);
+  }
+
   /** How many of its tasks can run at once. */
-  #slots({ record }: OpenJob, sites: readonly SiteId[], perTask: number): number {
-    const { work, concurrency = Number.POSITIVE_INFINITY } = record;
+  #slots(
+    { record }: OpenJob,
+    sites: readonly SiteId[],
+    perTask: number,
+    concurrency = record.concurrency ?? Number.POSITIVE_INFINITY,
+  ): number {
+    const { work } = record;
     const bySite = sites.map((site) => {
       const profile = this.matchmaker.profileOf(site);
       return profile ? usableCpus(profile, work.needs) / work.needs.cpus : 0;
