@@ -138,8 +138,8 @@ test.each([
     '#PBS -J 1-5:2 -l select=1:ncpus=2:mpiprocs=2',
     '$PBS_O_WORKDIR',
     '$PBS_ARRAY_INDEX',
-    '$NCPUS $(wc -l <$PBS_NODEFILE)',
-    '2 2',
+    '$NCPUS $(wc -l <$PBS_NODEFILE) $(printenv PBS_QUEUE | wc -w)',
+    '2 2 1',
   ],
   [
     '#$ -t 1-5:2 -pe smp 2',

@@ -6,7 +6,7 @@ import type { Directives } from './directives.ts';
 import type { Notify } from './script-error.ts';
 
 const NO_ENVIRONMENT =
-  'Your environment does not travel. Name the variables that the job needs, as in --export=A,B=2.';
+  'Your environment does not travel. Name each variable that the job needs, as in #INTERTIE --env A.';
 
 /** The directives that have a twin among the options of `submit`. */
 export function settingsOf(directives: Directives, notify: Notify): JobOptions {

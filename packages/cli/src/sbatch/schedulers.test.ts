@@ -40,6 +40,9 @@ describe('the directives of PBS and Grid Engine', () => {
   test.each([
     ['#PBS -q long -l place=scatter,select=1:arch=x', /only one site: #PBS -q, -l place, -l arch\.$/],
     ['#$ -q long -l arch=x', /only one site: #\$ -q, -l arch\.$/],
+    ['#PBS -X -n', /only one site: #PBS -X, -n\.$/],
+    ['#$ -jc long', /only one site: #\$ -jc\.$/],
+    ['#PBS -V', /as in #INTERTIE --env A\.$/],
     ['#SBATCH -t 1\n#$ -t 1-3', /line 3: #\$ lines are for Grid Engine, and are ignored/],
     ['#SBATCH -t 1\n#BSUB -n 4', /line 3: #BSUB lines are for LSF, and are ignored/],
     ['date\n#PBS -J 1-3', /line 3: This #PBS line.* is ignored/],

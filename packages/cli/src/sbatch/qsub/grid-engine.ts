@@ -32,7 +32,7 @@ export const GRID_ENGINE: Dialect = {
   readsWholeScript: true,
   arity: arities(
     'cwd V hard soft terse',
-    'A ac ar b binding c ckpt e hold_jid j js l M m masterq N now o P p q R r S shell sync t tc v w wd',
+    'A ac ar b binding c ckpt dc e hold_jid j jc js l M m masterl masterq N now o P p q R r S sc shell sync t tc v w wd',
     'pe',
   ),
   refused: {

@@ -17,7 +17,7 @@ const DECLARE_FILES = 'Declare the files with #INTERTIE --in and --out.';
 export const PBS: Dialect = {
   marker: '#PBS',
   readsWholeScript: false,
-  arity: arities('V z f', 'A c d e J j k l M m N o P p q R r S t v W w'),
+  arity: arities('V z f n X', 'A c d e J j k l M m N o P p q R r S t v W w'),
   refused: {
     '-a': WHEN_READY,
     '-h': WHEN_READY,
