@@ -221,5 +221,11 @@ describe.skipIf(!inject('chromium'))('in Chromium', () => {
     await textOf(card(page, 'Removed peers').locator('[data-label=Received]')).toBe(rounded(hours[PHYSICS]));
     await page.getByRole('link', { name: CHEMISTRY }).click();
     await tileOf(page, 'Files received').toEqual([expect.any(String), 'since this gateway last started']);
+
+    const { client } = await newUser(net.a, 'newcomer');
+    const plain = await open(await signInLink(net.a, 'peers', client));
+    const removed = card(plain, 'Removed peers');
+    await textOf(removed.locator('[data-label=Received]')).toBe(rounded(hours[PHYSICS]));
+    await textOf(removed).not.toContain(PHYSICS);
   });
 });

@@ -23,6 +23,7 @@ import type { Services } from '../http/services.ts';
 import { partsOf } from '../store/job-reader.ts';
 import { activityOf } from './activity.ts';
 import { predictionsOf } from './predictions.ts';
+import { withoutRemovedNames } from './usage-totals.ts';
 
 const PREDICTED_JOBS = 50;
 const MAX_SIGN_IN_BYTES = 1_024;
@@ -87,10 +88,16 @@ export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: S
     {
       schema: {
         summary: "Sum the whole site's work with each peer, removed ones included",
+        description:
+          'For a user who is no administrator, the removed peers are one row with an empty peerId.',
         response: { 200: usageTotals },
       },
     },
-    () => dashboard.usageTotals.get(),
+    async ({ isAdmin }) => {
+      const totals = await dashboard.usageTotals.get();
+      const memberIds = new Set<string>(members.all().map(({ site }) => site));
+      return isAdmin ? totals : withoutRemovedNames(totals, (peerId) => memberIds.has(peerId));
+    },
   );
 
   routes.get(

@@ -40,3 +40,16 @@ export class UsageTotalsCache {
     return this.#latest;
   }
 }
+
+/** Only an administrator may list the sites that were removed, so for other users they are one row. */
+export function withoutRemovedNames(totals: UsageTotals, isMember: (peerId: string) => boolean): UsageTotals {
+  const removed = totals.peers.filter(({ peerId }) => !isMember(peerId));
+  if (removed.length === 0) return totals;
+  const together = {
+    peerId: '',
+    name: 'All removed peers',
+    givenCpuHours: removed.reduce((sum, peer) => sum + peer.givenCpuHours, 0),
+    receivedCpuHours: removed.reduce((sum, peer) => sum + peer.receivedCpuHours, 0),
+  };
+  return { ...totals, peers: [...totals.peers.filter(({ peerId }) => isMember(peerId)), together] };
+}
