@@ -244,6 +244,15 @@ describe('users', () => {
     ]);
     expect((await root.client.cancel(id)).owner).toBe('dave');
   });
+
+  test('their name goes to nobody else while it would open their jobs', async () => {
+    const { id } = await (await newUser(net.a, 'erin')).client.submit({ command: ['true'] });
+    await root.client.removeUser('erin');
+    await expect(newUser(net.a, 'erin')).rejects.toThrow(/still has jobs here.*--replace/);
+    await net.ended(id);
+    await net.ok(['remove', id]);
+    expect((await newUser(net.a, 'erin')).token).toHaveLength(64);
+  });
 });
 
 test('jobs are paged newest first, by user and by state, with a modular job as one', async () => {

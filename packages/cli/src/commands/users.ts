@@ -37,7 +37,10 @@ export function addUserCommands(program: Command): void {
       "the table's column of names, by heading or number (default: user, login or the like)",
     )
     .addOption(new Option('--role <role>', 'an admin sees every job, and may change the site').choices(ROLES))
-    .option('--replace', 'give known users new tokens too, which revokes their old ones')
+    .option(
+      '--replace',
+      'give known users new tokens too, which revokes their old ones, or let a removed user back to their jobs',
+    )
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .option(...JSON_OPTION)
     .action(add);

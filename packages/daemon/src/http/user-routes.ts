@@ -16,13 +16,14 @@ import {
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import type { Engine } from '../engine.ts';
+import type { JobReader } from '../store/job-reader.ts';
 import { ADMIN, FOR_ADMIN } from './access.ts';
 import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
 const TOKEN_BYTES = 32;
 
-export function userRoutes(routes: Routes, { engine }: Services): void {
+export function userRoutes(routes: Routes, { engine, reader }: Services): void {
   routes.get(
     '/users',
     { ...FOR_ADMIN, schema: { summary: 'List the users', response: { 200: z.array(listedUser) } } },
@@ -46,7 +47,10 @@ export function userRoutes(routes: Routes, { engine }: Services): void {
         response: { 200: issuedUsers },
       },
     },
-    ({ body }) => issue(engine, body),
+    async ({ body }) => {
+      if (!body.replace) await refuseFormerOwners(reader, engine, body.names);
+      return issue(engine, body);
+    },
   );
 
   routes.put(
@@ -114,6 +118,18 @@ async function issue(
     issued?.map(({ name }) => name).filter((name) => engine.gateway.users.isSuspended(name)) ?? [];
   if (issued) return { issued, skipped, suspended };
   throw new UserError(`A site may have at most ${LIMITS.users} users, so none was added. Remove some.`);
+}
+
+/** Jobs belong to a name, so a newcomer who was given a removed user's could read that user's results. */
+async function refuseFormerOwners(reader: JobReader, engine: Engine, names: string[]): Promise<void> {
+  for (const name of names) {
+    checkName(name);
+    if (engine.gateway.users.roleOf(name) !== undefined) continue;
+    if ((await reader.listing({ owner: name }, 1)).items.length === 0) continue;
+    throw new UserError(
+      `A removed user called ${name} still has jobs here, which the new token would open. For the same person, run \`intertie users add ${name} --replace\`. For another, choose another name, or remove those jobs. No user was added.`,
+    );
+  }
 }
 
 function checkName(name: string): void {
