@@ -94,7 +94,7 @@ test('a modular job goes as a whole, and not while a rerun has yet to take its o
   const rerun = await client.rerun(id);
   const { refused } = await client.remove({ jobs: [String(Number(id) + 1), id] });
   expect(refused.map(({ reason }) => reason).join()).toMatch(
-    /is a module of job.*is a rerun that has yet to take/,
+    /is a module of job.*Job \d+ has yet to take the outputs/,
   );
 
   net.open('flaky');
