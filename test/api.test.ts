@@ -245,13 +245,13 @@ describe('users', () => {
     expect((await root.client.cancel(id)).owner).toBe('dave');
   });
 
-  test('their name goes to nobody else while it would open their jobs', async () => {
-    const { id } = await (await newUser(net.a, 'erin')).client.submit({ command: ['true'] });
-    await root.client.removeUser('erin');
-    await expect(newUser(net.a, 'erin')).rejects.toThrow(/still has jobs here.*--replace/);
+  test('who are removed keep their name while it would open their jobs', async () => {
+    const { id } = await (await newUser(net.a, 'left')).client.submit({ command: ['true'] });
+    await root.client.removeUser('left');
+    await expect(newUser(net.a, 'left')).rejects.toThrow(/still has jobs here.*--replace/);
     await net.ended(id);
     await net.ok(['remove', id]);
-    expect((await newUser(net.a, 'erin')).token).toHaveLength(64);
+    expect((await newUser(net.a, 'left')).token).toHaveLength(64);
   });
 });
 
