@@ -24,6 +24,8 @@ const OWNER_READS = 0o400;
 /** What was in a task's directory before it ran. */
 export interface Before {
   entryAt(path: string): ManifestEntry | undefined;
+  /** Whether a file only stood under a mounted input, and was moved with its directory. */
+  isMountPoint(stats: BigIntStats): boolean;
   hasSameBytes(entry: ManifestEntry, stats: BigIntStats): Promise<boolean>;
   hasSameMetadata(entry: ManifestEntry, stats: BigIntStats): boolean;
 }
@@ -134,6 +136,8 @@ async function findChanges(harvest: Harvest): Promise<Changes> {
       if (before.entryAt(found.path)) unmatchedInputs.set(found.path, found);
       else unwanted.add(found.path);
     } else if (!(await isUnchanged(harvest, found))) {
+      if (found.stats && before.isMountPoint(found.stats))
+        throw new Refusal('vanished', 'the site was upgraded while it ran');
       for (const matcher of matching) matcher.matched = true;
       for (const parent of parentsOf(found.path)) unwanted.delete(parent);
       if (wanted.push(found) > LIMITS.filesPerSet)

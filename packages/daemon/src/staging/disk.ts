@@ -3,7 +3,7 @@ import { closeSync, fsync, openSync, statSync } from 'node:fs';
 import { constants, opendir, rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
-/** A shelved file's name is its hash. One that was derived from it adds a suffix. */
+/** A shelved file's name is its hash. The first release also kept files whose names add a suffix. */
 export const HASH_CHARS = 64;
 
 export function errorCode(error: unknown): string | undefined {

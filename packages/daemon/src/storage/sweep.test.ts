@@ -71,7 +71,7 @@ test("a removal that was cut short is finished, and spares its neighbour's recor
   const { store, shelves, parts, sweep } = await spool();
   const shelf = shelves.results('b');
   const [shared, own] = [await put(shelf, 'shared'), await put(shelf, 'own')];
-  await shelf.derived(own.hash, 'x', async (path) => writeFileSync(path, 'own'));
+  writeFileSync(`${shelf.pathOf(own.hash)}.x`, 'own');
   await store.write([
     { table: 'removedJob', key: jobKey(1), value: { id: 1 } },
     closedTask(1, { stdout: shared, stderr: own }),

@@ -1,5 +1,5 @@
 import { type BigIntStats, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { microsecondsOf } from '@intertie/api';
 import type { Launch } from '@intertie/core';
 import { findClash, fixedParent, isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
@@ -14,6 +14,8 @@ import { areLarge, indexByPath, type SharedLayout, sharedLayoutOf } from './shar
 import type { SharedTrees } from './shared-trees.ts';
 
 export const DEFAULT_UMASK = 0o022;
+/** How the first release marked the file under a mounted input. */
+const MOUNT_POINT_MTIME_NS = 1_000_000_000n;
 
 export interface Placement {
   /** Where the large shared inputs are, which `work` still lacks. */
@@ -71,15 +73,24 @@ export class Inputs {
   /** For collecting the outputs, once the task has ended. */
   async before(dir: AttemptDir): Promise<Before> {
     const placed = await readPlaced(dir);
+    const wereMounted = this.#wereMounted(dir);
+    const matches = async ({ path, content }: ManifestEntry, stats: BigIntStats): Promise<boolean> =>
+      Number(stats.size) === content?.bytes &&
+      (isUntouched(path, stats, placed) || (await hashFile(join(dir.path('work'), path))) === content.hash);
     return {
       entryAt: (path) => this.#entryAt(path),
-      hasSameBytes: async ({ path, content }, stats) =>
-        Number(stats.size) === content?.bytes &&
-        (isUntouched(path, stats, placed) || (await hashFile(join(dir.path('work'), path))) === content.hash),
+      isMountPoint: ({ mtimeNs }) => wereMounted && mtimeNs === MOUNT_POINT_MTIME_NS,
+      hasSameBytes: async (entry, stats) => wereMounted || matches(entry, stats),
       hasSameMetadata: (entry, stats) =>
         (entry.link !== undefined || Number(stats.mode & 0o777n) === modeOf(entry, this.#umask)) &&
         (entry.mtimeUs === undefined || microsecondsOf(stats.mtimeNs) === entry.mtimeUs),
     };
+  }
+
+  /** A task that the first release started can outlive an upgrade. Its directory holds only its inputs' mount points. */
+  #wereMounted(dir: AttemptDir): boolean {
+    if (this.launch.exactOutputs || this.launch.inputs.length === 0) return false;
+    return (dir.read('wrapper') + dir.read('rank')).includes(`/files/${basename(this.shelf.dir)}/`);
   }
 
   get #umask(): number {
