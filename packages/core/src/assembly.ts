@@ -30,7 +30,7 @@ import { Forecaster } from './placement/forecaster.ts';
 import { HomeSite } from './placement/home-site.ts';
 import { HomeWindow } from './placement/home-window.ts';
 import { JobEnds } from './placement/job-ends.ts';
-import { LaneOrder } from './placement/lane-order.ts';
+import { LaneOrders } from './placement/lane-orders.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
 import { Openings } from './placement/openings.ts';
 import { PeerBook } from './placement/peer-book.ts';
@@ -38,7 +38,6 @@ import { Placer } from './placement/placer.ts';
 import { Reservations } from './placement/reservations.ts';
 import { Scout } from './placement/scout.ts';
 import { Survival } from './placement/survival.ts';
-import { UserShares } from './placement/user-shares.ts';
 import { WaitReasons } from './placement/wait-reasons.ts';
 import { DeadlineCalibration } from './prediction/calibration.ts';
 import { HistoryPredictor } from './prediction/history-predictor.ts';
@@ -127,8 +126,8 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const verifier = new Verifier(context, reputation, matchmaker, learner, members, jobs);
 
   const outbox = new Outbox(context);
-  const shares = new UserShares(context, sharing);
-  const ledger = new Ledger(context, jobs, outbox, shares, (started) => estimator.onStart(started));
+  const orders = new LaneOrders(context, sharing);
+  const ledger = new Ledger(context, jobs, outbox, orders, (started) => estimator.onStart(started));
   const trail = new AuditTrail(context, members, ledger, stored);
   const settlement = new Settlement(
     context,
@@ -178,8 +177,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const waitReasons = new WaitReasons(context, site, matchmaker, openings, forecaster);
   const window = new HomeWindow(site, ledger.at(context.settings.self));
   const scout = new Scout(context, links, forecaster);
-  const order = new LaneOrder(context, shares);
-  const reservations = new Reservations(context, order, matchmaker, openings, forecaster, ledger, predictor);
+  const reservations = new Reservations(context, orders, matchmaker, openings, forecaster, ledger, predictor);
   const placer = new Placer(
     context,
     site,
@@ -191,7 +189,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     home,
     origin,
     scout,
-    order,
+    orders,
     reservations,
   );
 

@@ -5,7 +5,7 @@ import type { JobBook, LiveAttempt } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
 import type { Decision } from '../placement/decision.ts';
-import type { UserShares } from '../placement/user-shares.ts';
+import type { LaneOrders } from '../placement/lane-orders.ts';
 import type { Outbox } from './outbox.ts';
 
 /** One of our attempts, with what need not survive a restart. */
@@ -82,7 +82,7 @@ export class Ledger {
     private readonly context: Context,
     private readonly jobs: JobBook,
     private readonly outbox: Outbox,
-    private readonly shares: UserShares,
+    private readonly orders: Pick<LaneOrders, 'count'>,
     private readonly onStart: (started: LiveAttempt) => void,
   ) {
     for (const live of jobs.liveAttempts()) this.#enter(live);
@@ -181,6 +181,6 @@ export class Ledger {
 
   #count(entry: Entry, change: 1 | -1): void {
     this.at(entry.attempt.site).count(entry, change);
-    this.shares.count(entry, change);
+    this.orders.count(entry, change);
   }
 }

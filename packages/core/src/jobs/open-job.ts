@@ -26,8 +26,6 @@ export class Lane {
   runtimeMs = Number.MAX_SAFE_INTEGER;
   /** Home was not among its sites when it was last looked at. */
   isPartnerOnly = false;
-  /** Its place among its user's partner-only lanes. It rises by the CPUs of each task that is sent. */
-  turn: number | undefined;
 
   constructor(
     readonly job: OpenJob,

@@ -74,6 +74,16 @@ test.each([
   expect(ada + bob).toBeGreaterThan(7);
 });
 
+test('tickets of 3:1 hold at each of several partners', () => {
+  const world = new World({ a: ticketed({ ada: 3 }), b: { cpus: 8 }, c: { cpus: 4 }, d: { cpus: 1 } });
+  for (const owner of ['bob', 'ada']) world.a.submit(sweep(owner, 'sleep 15'));
+  world.run(120_000);
+  for (const site of [world.b, world.c, world.d]) {
+    const [ada, bob] = heldCpus(world, site, 300_000);
+    expect(ada / bob / 3).toBeCloseTo(1, 0.3);
+  }
+});
+
 test('a queue of separate jobs, however long, gains nothing over one array and loses nothing to it', () => {
   const world = new World({ a: {}, b: { cpus: 4 } });
   world.a.request((gateway) => {
@@ -84,6 +94,24 @@ test('a queue of separate jobs, however long, gains nothing over one array and l
   world.run(20_000);
   const [ada, bob] = heldCpus(world, world.b, 200_000);
   expect(ada / bob).toBeCloseTo(1, 0.5);
+});
+
+test.each([
+  ['a sweep', sweep('bob', 'sleep 20')],
+  ['one wide task', { command: 'sleep 9999', needs: { cpus: 8 }, work: { owner: 'bob' } }],
+])('a user who has %s at one partner gets a turn at another', (_, elsewhere) => {
+  const world = new World({ a: {}, b: { cpus: 4 }, c: { cpus: 8 } });
+  world.a.submit({ ...elsewhere, sites: ['c'] });
+  world.a.submit(sweep('ada', 'sleep 20', { sites: ['b'] }));
+  world.run(50_000);
+  expect(turnaroundMs(world, { sites: ['b'], work: { owner: 'bob' } })).toBeLessThan(45_000);
+});
+
+test("a job gets its turn beside the second runs of the same user's verified sweep", () => {
+  const world = new World({ a: {}, b: { cpus: 4 }, c: { cpus: 8 } });
+  world.a.submit(sweep('ada', 'sleep 20', { sites: ['b', 'c'], verify: 0.9999 }));
+  world.run(50_000);
+  expect(turnaroundMs(world, { sites: ['b'] })).toBeLessThan(45_000);
 });
 
 test('nobody saves up by staying away', () => {

@@ -1,6 +1,6 @@
 import TinyQueue from 'tinyqueue';
 import type { Context } from '../driver/context.ts';
-import type { Lane } from '../jobs/open-job.ts';
+import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import type { UserShares } from './user-shares.ts';
 
 /** A lane that can no longer meet its deadline counts as this many times longer. */
@@ -9,12 +9,10 @@ const LATE_FACTOR = 30;
 /** One user's lanes go in this order. */
 const PRIORITY = {
   interactive: 0,
-  /** Ratings wait for the tasks that are being run again. */
-  rerun: 1,
-  /** These have no other way to start. They take turns. */
-  partnerOnly: 2,
+  /** These have no other way to start, or are being run again, which ratings wait for. Their jobs take turns. */
+  inTurn: 1,
   /** These go shortest first: short tasks gain the most from a gap, and give it back soonest. */
-  mayRunAtHome: 3,
+  mayRunAtHome: 2,
 } as const;
 
 interface UserQueue {
@@ -30,12 +28,14 @@ interface Ranked {
 
 /** Whose task gets a partner's next slot: first which user's, and then which of that user's lanes. */
 export class LaneOrder {
-  /** For each user, the turn of the partner-only lane that went last. A new lane starts from there. */
+  /** For each user, the turn of the job that went last. A new job starts from there. */
   readonly #lastTurns = new Map<string, number>();
+  /** Each job's place among its user's. It rises by the CPUs of each task that is sent. */
+  readonly #turns = new WeakMap<OpenJob, number>();
 
   constructor(
     private readonly context: Context,
-    private readonly shares: UserShares,
+    readonly shares: UserShares,
   ) {}
 
   /** Negative if `a` goes before `b`. */
@@ -52,10 +52,10 @@ export class LaneOrder {
   /** One of the lane's tasks has been offered to a partner. */
   served(lane: Lane): void {
     this.shares.served(lane.owner);
-    if (!lane.isPartnerOnly) return;
+    if (priorityOf(lane) !== PRIORITY.inTurn) return;
     const turn = Math.max(this.#turnOf(lane), this.#lastTurns.get(lane.owner) ?? 0);
     this.#lastTurns.set(lane.owner, turn);
-    lane.turn = turn + lane.job.record.work.needs.cpus;
+    this.#turns.set(lane.job, turn + lane.job.record.work.needs.cpus);
   }
 
   /** Visits the lanes in order. `visit` returns true if it has sent a task off and the lane wants another turn. */
@@ -93,13 +93,15 @@ export class LaneOrder {
     if (priority !== priorityOf(b)) return priority - priorityOf(b);
     if (priority === PRIORITY.mayRunAtHome) return this.#lengthMs(a) - this.#lengthMs(b);
     const byTurn =
-      priority === PRIORITY.partnerOnly && a.owner === b.owner ? this.#turnOf(a) - this.#turnOf(b) : 0;
-    return byTurn || a.job.record.id - b.job.record.id;
+      priority === PRIORITY.inTurn && a.owner === b.owner ? this.#turnOf(a) - this.#turnOf(b) : 0;
+    // Of one job's tasks, those that are being run again go first.
+    return byTurn || a.job.record.id - b.job.record.id || b.avoid.length - a.avoid.length;
   }
 
-  #turnOf(lane: Lane): number {
-    lane.turn ??= this.#lastTurns.get(lane.owner) ?? 0;
-    return lane.turn;
+  #turnOf({ job, owner }: Lane): number {
+    const turn = this.#turns.get(job) ?? this.#lastTurns.get(owner) ?? 0;
+    this.#turns.set(job, turn);
+    return turn;
   }
 
   #lengthMs({ job: { record }, runtimeMs }: Lane): number {
@@ -111,6 +113,5 @@ export class LaneOrder {
 
 function priorityOf({ job, avoid, isPartnerOnly }: Lane): number {
   if (job.record.work.interactive) return PRIORITY.interactive;
-  if (avoid.length > 0) return PRIORITY.rerun;
-  return isPartnerOnly ? PRIORITY.partnerOnly : PRIORITY.mayRunAtHome;
+  return isPartnerOnly || avoid.length > 0 ? PRIORITY.inTurn : PRIORITY.mayRunAtHome;
 }

@@ -17,7 +17,7 @@ import type { Estimator } from './estimator.ts';
 import type { Forecaster, Option } from './forecaster.ts';
 import type { HomeSite } from './home-site.ts';
 import type { HomeWindow } from './home-window.ts';
-import type { LaneOrder } from './lane-order.ts';
+import type { LaneOrders } from './lane-orders.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
@@ -60,7 +60,7 @@ export class Placer {
     private readonly home: Home,
     private readonly origin: Origin,
     private readonly scout: Scout,
-    private readonly order: LaneOrder,
+    private readonly orders: LaneOrders,
     private readonly reservations: Reservations,
   ) {
     this.#waiting = new WaitingLanes(context);
@@ -98,11 +98,11 @@ export class Placer {
     const { nowMs } = this.context;
     if (this.#due.length === 0 && nowMs >= this.#retryAtMs) {
       this.#retryAtMs = Number.POSITIVE_INFINITY;
-      this.#due = this.order.sorted([...this.#retrying]);
+      this.#due = this.orders.overall.sorted([...this.#retrying]);
       this.#retrying = new Set();
     }
     if (this.#due.length === 0) return;
-    this.order.visitInTurn(this.#due.splice(0, LANES_PER_ROUND), (lane) => this.#placeNext(lane));
+    this.orders.overall.visitInTurn(this.#due.splice(0, LANES_PER_ROUND), (lane) => this.#placeNext(lane));
   }
 
   /** Looks again only at the lanes that the news could move. */
@@ -120,7 +120,9 @@ export class Placer {
 
     const lanes = this.#waiting.nextToLookAt(anyLost);
     for (const lane of lanes) for (const site of open) this.reservations.consider(lane, site);
-    this.order.visitInTurn(lanes.filter(mayMove), (lane) => {
+    const [first] = open;
+    const order = first && open.length === 1 ? this.orders.at(first) : this.orders.overall;
+    order.visitInTurn(lanes.filter(mayMove), (lane) => {
       if (!mayMove(lane)) return false;
       const wantsMore = this.#placeNext(lane, anyLost ? undefined : open);
       open = open.filter((site) => !openings.obstacleAt(site));
@@ -244,7 +246,7 @@ export class Placer {
     this.#send(lane, forecast.site, (task) =>
       this.origin.offer(lane.job, task, forecast.site, timing, decision),
     );
-    this.order.served(lane);
+    this.orders.served(lane, forecast.site);
     this.reservations.forgetPlans();
   }
 

@@ -7,7 +7,7 @@ import { expectedEndMs } from '../local-scheduling/request.ts';
 import { fits, type Resources } from '../local-scheduling/resources.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import type { Forecaster, Option } from './forecaster.ts';
-import type { LaneOrder } from './lane-order.ts';
+import type { LaneOrders } from './lane-orders.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
 import { type Held, type PlannedStart, planStart } from './planned-start.ts';
@@ -29,7 +29,7 @@ export class Reservations {
 
   constructor(
     private readonly context: Context,
-    private readonly order: LaneOrder,
+    private readonly orders: LaneOrders,
     private readonly matchmaker: Matchmaker,
     private readonly openings: Openings,
     private readonly forecaster: Forecaster,
@@ -45,7 +45,8 @@ export class Reservations {
   consider(lane: Lane, site: SiteId): void {
     const candidates = this.#candidates.get(site) ?? new Map<string, Lane>();
     const known = candidates.get(lane.owner);
-    if (known === lane || (known && known.movable > 0 && this.order.compare(known, lane) <= 0)) return;
+    if (known === lane || (known && known.movable > 0 && this.orders.at(site).compare(known, lane) <= 0))
+      return;
     if (this.#waitsFor(lane, site)) this.#candidates.set(site, candidates.set(lane.owner, lane));
   }
 
@@ -63,7 +64,7 @@ export class Reservations {
     for (const [owner, other] of candidates ?? []) {
       if (other === lane || !mayKeepFrom(other, needs, option)) continue;
       if (!this.#waitsFor(other, site)) candidates?.delete(owner);
-      else if (this.order.isOwedBefore(other, lane)) {
+      else if (this.orders.at(site).isOwedBefore(other, lane)) {
         const start = this.#startOf(other, site);
         if (start && !(option.idle && (runtimeMs <= start.inMs || fits(needs, start.spare)))) return other;
       }

@@ -12,12 +12,12 @@ interface Usage {
   used: number;
   atMs: number;
   runningCpus: number;
-  /** Of all the user's tasks at partners, whether or not they have started. */
+  /** Of all the user's tasks there, whether or not they have started. */
   heldCpus: number;
 }
 
 /**
- * What each of our users has had of partners' CPUs. A host sees only the site, so it is for us to share its slots
+ * What each of our users has had of a partner's CPUs. A host sees only the site, so it is for us to share its slots
  * out, by stride scheduling as `StrideQueue` does at home: the user with the least pass goes next.
  */
 export class UserShares {
@@ -45,8 +45,7 @@ export class UserShares {
   }
 
   /** An attempt enters its phase, or leaves it. */
-  count({ job, attempt: { site, phase, startedAt } }: LiveAttempt, change: 1 | -1): void {
-    if (site === this.context.settings.self || phase === 'abandoned') return;
+  count({ job, attempt: { phase, startedAt } }: LiveAttempt, change: 1 | -1): void {
     const { owner, needs } = job.record.work;
     const usage = this.#usageOf(owner);
     usage.heldCpus += change * needs.cpus;
