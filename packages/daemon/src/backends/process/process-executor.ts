@@ -15,7 +15,7 @@ import { endingOf } from '../task/ending.ts';
 import { gpuOptions } from '../task/sandbox.ts';
 import { wrapperScript } from '../task/scripts.ts';
 import type { Workspace } from '../task/workspace.ts';
-import { allowedCpus, chooseCpus } from './cpu-affinity.ts';
+import { allowedCpus, boundTo, chooseCpus } from './cpu-affinity.ts';
 import type { Stop, TaskLimits } from './runner/messages.ts';
 import type { RunnerClient } from './runner-client.ts';
 
@@ -150,8 +150,7 @@ export class ProcessExecutor implements Executor {
     const launcher = await this.workspace.prepare(launch, {
       gpus: { options: gpuOptions(gpus), unconfined: gpus.join() },
     });
-    const bound = cpus.length > 0 ? `taskset -c ${cpus.join()} ${launcher}` : launcher;
-    writeFileSync(dir.path('wrapper'), wrapperScript(dir, bound, launch));
+    writeFileSync(dir.path('wrapper'), wrapperScript(dir, boundTo(cpus, launcher), launch));
     if (gpus.length > 0) writeFileSync(dir.path('gpus'), gpus.join());
     if (cpus.length > 0) writeFileSync(dir.path('cpus'), cpus.join());
   }
