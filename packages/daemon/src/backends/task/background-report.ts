@@ -49,8 +49,8 @@ export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefi
 }
 
 /**
- * What the report means for a command that succeeded. A file that --out asks for, or that was being worked on,
- * fails the task. Any other may be just the log of a server, so the task succeeds and says what was ended.
+ * What the report means for a command that succeeded. Work that was cut off fails the task, and so does an open
+ * file that --out asks for. Any other may be just the log of a server, so the task succeeds and says what was ended.
  */
 export function judgeBackground(
   { processes, files, wereBusy }: BackgroundReport,
@@ -60,12 +60,11 @@ export function judgeBackground(
     outputPatterns.length === 0
       ? files
       : files.filter((file) => outputPatterns.some((pattern) => globMatcher(pattern)(file)));
-  const isCut = outputs.length > 0 && (wereBusy || outputPatterns.length > 0);
+  const isCut = wereBusy || (outputs.length > 0 && outputPatterns.length > 0);
   const ended = `${named(processes)} still ran in the background, and had to be ended`;
-  const detail =
-    outputs.length === 0
-      ? ended
-      : `${named(outputs)} may be cut short: ${ended}. Have the command wait for what it starts, or end it`;
+  const cure = 'Have the command wait for what it starts, or end it';
+  const harm = outputs.length > 0 ? `${named(outputs)} may be cut short` : 'its outputs may be incomplete';
+  const detail = isCut || outputs.length > 0 ? `${harm}: ${ended}. ${cure}` : ended;
   return { cause: isCut ? 'output-refused' : 'completed', detail: detail.slice(0, LIMITS.detailChars) };
 }
 

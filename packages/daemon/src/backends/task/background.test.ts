@@ -13,7 +13,7 @@ import { readBackgroundReport } from './background-report.ts';
 import { endingOf } from './ending.ts';
 import { commandScript, TASK_PATH, wrapperScript } from './scripts.ts';
 
-const WAITS = { writers: { idle: 1, most: 60 }, others: { idle: 0, most: 60 }, brief: 5 };
+const WAITS = { idleWriters: 1, idleOthers: 0, busy: 60, brief: 5 };
 
 function newAttempt() {
   const dir = new AttemptDir(join(realpathSync(scratchDir()), "it's [a] dir"));
@@ -44,7 +44,7 @@ async function run(script, waits = {}) {
 
 test('a writer is awaited for as long as it works', async () => {
   const { read, ending } = await run('{ while ((SECONDS < 5)); do :; done; echo whole; } >out &', {
-    writers: { idle: 2, most: 60 },
+    idleWriters: 2,
   });
   expect([String(read('out')), ending()]).toMatchObject(['whole\n', { cause: 'completed', detail: '' }]);
 });
@@ -60,10 +60,24 @@ test('a file that a server had open is named, and fails the task only if --out a
 
 test('a writer that never stops working fails the task, even if it ignores SIGTERM', async () => {
   const { ending } = await run('trap "" TERM; while :; do :; done >out &', {
-    writers: { idle: 60, most: 3 },
+    idleWriters: 60,
+    busy: 3,
     brief: 0,
   });
   expect(ending()).toMatchObject({ cause: 'output-refused', detail: expect.stringMatching(/^"out"/) });
+});
+
+test('work that is cut off fails the task, although it had yet to open its file', async () => {
+  const { ending } = await run('while :; do :; done &', { idleWriters: 60, idleOthers: 60, busy: 1 });
+  expect(ending()).toMatchObject({ cause: 'output-refused', detail: expect.stringMatching('incomplete') });
+});
+
+test('a writer that waits for its data is not taken for a server between two files', async () => {
+  const { read } = await run('{ sleep 4 >first; sleep 0.3; echo whole >second; } &', {
+    idleWriters: 60,
+    idleOthers: 2,
+  });
+  expect(String(read('second'))).toBe('whole\n');
 });
 
 test('a compressor whose pipe a server holds open still finishes its file', async () => {

@@ -9,21 +9,18 @@ export const STOP_REQUEST = 'URG';
 /** In the task's `tmp`. Each line is `process NAME`, `file PATH`, `busy` or `interrupted`. */
 export const REPORT_FILE = '.intertie-background';
 
-/** The wait ends once the processes have been idle for `idle` seconds, or after `most`. */
-export interface Patience {
-  idle: number;
-  most: number;
-}
-
+/** In seconds. */
 export interface Waits {
-  /** For processes that have a file of the task's open for writing, or read a pipe. A longer command adds to `most`. */
-  writers: Patience;
-  others: Patience;
-  /** In seconds: after a command that failed, and after the SIGTERM that ends the wait. */
+  /** For idle processes that have a file of the task's open for writing, or read a pipe. */
+  idleWriters: number;
+  idleOthers: number;
+  /** For processes that keep working. The command's own runtime is added to it. */
+  busy: number;
+  /** After a command that failed, and after the SIGTERM that ends the wait. */
   brief: number;
 }
 
-const WAITS: Waits = { writers: { idle: 30, most: 600 }, others: { idle: 5, most: 60 }, brief: 2 };
+const WAITS: Waits = { idleWriters: 30, idleOthers: 5, busy: 600, brief: 2 };
 /** Running at this many looks in a row is work. A monitor that wakes now and then is idle. */
 const BUSY_LOOKS = 5;
 
@@ -134,7 +131,7 @@ process $name"
 
 /** Shell for after the command, whose exit code is in `code`. It waits, ends what is left, and reports that. */
 export function afterCommand({ workDir, tmpDir, waits = WAITS }: Background): string {
-  const { writers, others, brief } = waits;
+  const { idleWriters, idleOthers, busy, brief } = waits;
   return `# It looks twice, since a process that forks and exits can slip through one listing.
 any_left() { _intertie_list; [ -n "$pids" ] || _intertie_list; [ -n "$pids" ]; }
 any_left || exit "$code"
@@ -148,19 +145,19 @@ linger() {
   while any_left && [ $now -le $deadline ]; do sleep 0.1; clock; done
 }
 
-clock; ended=$now worked=$now looks=0 only_idle=
+clock; worked=$now wrote=$now looks=0 only_idle= busy=
+latest=$((now + ${busy} + now - \${_intertie_began%.*}))
 while [ "$code" = 0 ] && [ -z "$_intertie_stopped" ]; do
   look
   [ -z "$_intertie_stopped" ] || break
   if [ -n "$running" ]; then looks=$((looks + 1)); else looks=0; fi
   [ $looks -lt ${BUSY_LOOKS} ] || worked=$now
-  if [ -n "$files$readers" ]; then
-    idle=${writers.idle} most=$((${writers.most} + ended - \${_intertie_began%.*})) only_idle=
-  else
-    idle=${others.idle} most=${others.most} only_idle=$report
-    [ $looks -lt ${BUSY_LOOKS} ] || only_idle=
-  fi
-  [ $((now - worked)) -le $idle ] && [ $((now - ended)) -le $most ] || break
+  [ -z "$files$readers" ] || wrote=$now
+  if [ -n "$files$readers" ] || [ $looks -ge ${BUSY_LOOKS} ]; then only_idle=; else only_idle=$report; fi
+  # A writer that is between two files is still a writer.
+  if [ $((now - wrote)) -le ${idleOthers} ]; then idle=${idleWriters}; else idle=${idleOthers}; fi
+  [ $((now - worked)) -le $idle ] || break
+  [ $now -le $latest ] || { busy=busy; break; }
   sleep 0.1; clock
   any_left || [ -n "$_intertie_stopped" ] || exit 0
 done
@@ -174,9 +171,8 @@ fi
 any_left || exit "$code"
 look
 [ -z "$files" ] || printf %s "$files" | sort -u | sed -n 's/^file /intertie: ending a background process that is writing /p' >&4
-[ $((now - worked)) -gt 1 ] || report="busy$report"
 # A file that may be cut must not pass in silence, even on a full disk.
-save "$report" || [ -z "$files" ] || [ "$code" != 0 ] || code=1
+save "$busy$report" || [ -z "$busy$files" ] || [ "$code" != 0 ] || code=1
 # Those that read a pipe are spared, so that they see its end and finish their files.
 kill -s TERM $others
 linger ${brief}
