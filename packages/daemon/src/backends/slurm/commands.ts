@@ -74,7 +74,9 @@ export class SlurmCommands {
 
   /** A job that this misses is still listed at the next look, and is cancelled then. */
   async cancel(ids: string[], signal?: string): Promise<void> {
-    await this.#run('scancel', ['--quiet', ...(signal ? ['--full', `--signal=${signal}`] : []), ...ids]);
+    await this.#run('scancel', ['--quiet', ...(signal ? [`--signal=${signal}`] : []), ...ids]);
+    // That signal reaches only the ranks that srun started, and this one only the batch script.
+    if (signal) await this.#run('scancel', ['--quiet', '--full', `--signal=${signal}`, ...ids]);
   }
 
   async #ask(program: string, options: string[]): Promise<string> {
