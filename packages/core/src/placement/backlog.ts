@@ -56,8 +56,9 @@ export class Backlog {
     );
     // Home's queue is bounded, and a partner's holds hardly any of our tasks, so most of a long queue is in neither.
     const { sample, cpus } = this.competing.ahead(job, sites);
+    const sent = sample.length > 0 ? this.#cpusWaitingAtPartners(job, sites) : 0;
     const beliefs = [...new Set(cpus)].flatMap((each) => {
-      const belief = this.#inRounds(job, sample, each, sites, () => atFirstSite(sites, untilFreed));
+      const belief = this.#inRounds(job, sample, each + sent, sites, () => atFirstSite(sites, untilFreed));
       return belief ? { belief, weight: 1 } : [];
     });
     const behindEarlier = beliefs.length > 1 ? Distribution.mix(beliefs) : beliefs[0]?.belief;
@@ -77,6 +78,36 @@ export class Backlog {
         0,
       );
     return cpuMs / Math.max(1, this.#totalAt(this.context.settings.self, job, 'cpus'));
+  }
+
+  /** The share of home's queue that will run there. The rest leaves for the CPUs that our tasks have at `sites`. */
+  shareStayingHome(job: OpenJob, sites: readonly SiteId[]): number {
+    const { self } = this.context.settings;
+    const atPartners = sites
+      .filter((site) => site !== self)
+      .reduce(
+        (sum, site) => sum + Math.min(this.ledger.peek(site).cpus, this.#totalAt(site, job, 'cpus')),
+        0,
+      );
+    if (atPartners === 0) return 1;
+    let [queued, leaving] = [0, 0];
+    for (const live of this.ledger.peek(self).entries) {
+      if (live.attempt.phase !== 'queued') continue;
+      queued += amountOf(live, 'cpus');
+      // A job sends its queued tasks to partners only once it has no others.
+      if (live.job.firstLane.ready === 0) leaving += amountOf(live, 'cpus');
+    }
+    const atHome = Math.max(1, this.#totalAt(self, job, 'cpus'));
+    return 1 - (leaving / Math.max(1, queued)) * (atPartners / (atHome + atPartners));
+  }
+
+  /** Of other jobs' tasks that have been sent and have yet to start. */
+  #cpusWaitingAtPartners(job: OpenJob, sites: readonly SiteId[]): number {
+    return sites
+      .filter((site) => site !== this.context.settings.self)
+      .flatMap((site) => [...this.ledger.peek(site).entries])
+      .filter((live) => live.job !== job && live.attempt.startedAt === undefined)
+      .reduce((sum, live) => sum + amountOf(live, 'cpus'), 0);
   }
 
   /** The tasks of the job's user in home's queue, which start in this order. */

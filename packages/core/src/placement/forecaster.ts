@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Ledger } from '../handoff/ledger.ts';
-import type { Lane } from '../jobs/open-job.ts';
+import type { Lane, OpenJob } from '../jobs/open-job.ts';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Prediction, Predictor } from '../prediction/predictor.ts';
@@ -9,10 +9,11 @@ import type { Reputation } from '../reputation/reputation.ts';
 import type { Forecast, Obstacle } from './decision.ts';
 import { costMs } from './draw.ts';
 import type { HomeSite } from './home-site.ts';
-import { usableCpus } from './match.ts';
+import { tasksHeld, usableCpus } from './match.ts';
 import type { Openings } from './openings.ts';
 import type { PeerBook } from './peer-book.ts';
 import { CERTAIN, type Survival, survivalOf } from './survival.ts';
+import type { BusySlots } from './sweep-rounds.ts';
 
 const MIN_SURVIVAL = 0.01;
 /** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
@@ -53,7 +54,6 @@ export class Forecaster {
     const { self } = this.context.settings;
     const { needs } = lane.job.record.work;
     const prediction = this.predictor.predict(lane.job.features, self);
-    lane.runtimeMs = prediction.likelyMs;
     const idle = lane.ready > 0 && this.openings.hasGap(lane, self, prediction);
     const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
@@ -75,17 +75,41 @@ export class Forecaster {
     const option = this.#atPeer(lane, site);
     if (typeof option !== 'string') return option;
     const prediction = this.predictor.predict(lane.job.features, site);
-    // A site that says nothing of its queue may have room again at any time, or not for hours.
-    const waitMs = Math.max(
-      this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS,
-      this.context.settings.advertIntervalMs,
-    );
+    const waitMs = this.#fullPeerWaitMs(site);
     const forecast = this.#forecast(lane, prediction, {
       site,
       waitMs,
       stagingMs: this.#stagingMs(lane, site),
     });
     return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
+  }
+
+  /** How many of the job's tasks the site would run at once if it had nothing else to do. */
+  slotsAt({ record }: OpenJob, site: SiteId): number {
+    const { needs } = record.work;
+    if (site === this.context.settings.self) return tasksHeld(this.home.profile, needs);
+    const { profile, terms } = this.peers.get(site);
+    const allowed = Math.floor((terms?.maxCpus ?? Number.POSITIVE_INFINITY) / needs.cpus);
+    return profile ? Math.min(tasksHeld(profile, needs), allowed) : 0;
+  }
+
+  /** For an estimate: the site's slots beyond the `held` that the job has there. */
+  busySlotsAt(job: OpenJob, site: SiteId, held: number): BusySlots {
+    const slots = Math.max(0, this.slotsAt(job, site) - held);
+    if (site === this.context.settings.self)
+      return { slots, waitMs: this.home.waitMs + this.home.overdueMs, mayStayBusy: false };
+    const { load } = this.peers.get(site);
+    const stagingMs = this.#stagingMs(job.firstLane, site);
+    const isFar = stagingMs > this.predictor.predict(job.features, site).likelyMs;
+    // Whatever keeps the job out of a gap now may go on doing so.
+    const hasGap = this.openings.freeFor(job.firstLane, site).cpus > 0;
+    const mayStayBusy = !load?.queueOpen || hasGap || isFar;
+    return { slots, waitMs: this.#fullPeerWaitMs(site) + stagingMs, mayStayBusy };
+  }
+
+  /** A site that says nothing of its queue may have room again at any time, or not for hours. */
+  #fullPeerWaitMs(site: SiteId): number {
+    return Math.max(this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS, this.context.settings.advertIntervalMs);
   }
 
   /** `home` is the option that the peer competes with, if the task may run at home. */

@@ -13,17 +13,15 @@ import type { Forecast, RuledOut } from './decision.ts';
 import { costMs } from './draw.ts';
 import { cautiousRuntimes, finishOf, latestOf, type Remaining, whenFreed, withOverruns } from './finish.ts';
 import type { Forecaster, Option } from './forecaster.ts';
-import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
 import { runsPerTask, unstartedRuns, usableSlots } from './runs-left.ts';
+import { CASES, roundsOf } from './sweep-rounds.ts';
 
 /** How far off a full site's own figure for its wait may be. */
 const QUEUE_FACTORS = [0.3, 1, 1, 3, 10];
 /** A job that waits, directly or not, for more jobs than this has no estimate. It bounds the cost of one. */
 const MAX_AWAITED = 16;
-/** How much likelier a sweep is to share its slots with other waiting jobs than to keep them. */
-const SHARING_ODDS = 2;
 
 export interface JobEnd {
   finish: Distribution;
@@ -35,6 +33,13 @@ export interface JobEnd {
 interface Known {
   ends: Map<JobId, JobEnd | undefined>;
   awaitedLeft: number;
+}
+
+/** The sites that a job may use, and what it has of them from its first round. */
+interface Holdings {
+  sites: readonly SiteId[];
+  slots: number;
+  heldBySite: ReadonlyMap<SiteId, number>;
 }
 
 export interface UnsubmittedEnds {
@@ -101,7 +106,10 @@ export class JobEnds {
     if (!situation || !perTask) return undefined;
     const live = activeAttemptsOf(job);
     // Home's figure is for a newcomer, who would also wait for this job and for those behind it.
-    const guessMs = Math.max(0, situation.guessMs - (live.length > 0 ? this.backlog.queuedFromMs(job) : 0));
+    const aheadMs = Math.max(0, situation.guessMs - (live.length > 0 ? this.backlog.queuedFromMs(job) : 0));
+    const sites = options.map(siteOf);
+    const isHomeQueue = situation.room === 'none' && sites[0] === this.context.settings.self;
+    const guessMs = aheadMs * (isHomeQueue ? this.backlog.shareStayingHome(job, sites) : 1);
     const wait = this.waits.expected({ ...situation, guessMs }, this.#waitedMs(job, live));
     // A site whose gaps the job itself has just filled is one that it will go on using.
     const holding = new Set(live.map(({ attempt }) => attempt.site));
@@ -150,7 +158,7 @@ export class JobEnds {
     return ends;
   }
 
-  /** The job keeps the slots that it has, and its waiting tasks take them as they come free. */
+  /** The job's waiting tasks take the slots of its running ones as they come free, and then those of other work. */
   #underWay(job: OpenJob, running: readonly LiveAttempt[]): JobEnd | undefined {
     const tasks = this.backlog.sample(running);
     const [first] = tasks;
@@ -169,16 +177,18 @@ export class JobEnds {
     const { sites } = this.matchmaker.shortlist(job.firstLane);
     const slots = perTask > 1 ? Math.min(held, this.#slots(job, sites, perTask)) : held;
     const inLastRound = ((runs.all - 1) % slots) + 1;
-    const rest = this.#finishAmongOthers(job, sites, perTask, {
+    this.openings.newRound();
+    const heldBySite = new Map<SiteId, number>();
+    for (const { attempt } of running) heldBySite.set(attempt.site, (heldBySite.get(attempt.site) ?? 0) + 1);
+    const rest = this.#finishAmongOthers(job, { sites, slots, heldBySite }, perTask, {
       runtimes: withOverruns(history, tasks, ended),
       wait: whenFreed(turning, inLastRound / slots),
-      rounds: Math.max(runs.most, Math.ceil(runs.all / slots)),
       ended,
     });
     return { finish: latestOf([rest, ...ends]) };
   }
 
-  /** The job starts at the first of `options` to have room, and runs on `used`, of which there is at least one. */
+  /** The job starts at the first of `options` to have room, and at first runs on `used`, of which there is at least one. */
   #at(
     job: OpenJob,
     options: readonly Option[],
@@ -188,54 +198,58 @@ export class JobEnds {
     const { prediction } = used.reduce((best, other) =>
       costMs(other.forecast) < costMs(best.forecast) ? other : best,
     );
+    const sites = options.map(siteOf);
     const slots = this.#slots(job, used.map(siteOf), perTask);
+    const heldBySite = new Map(used.map(siteOf).map((site) => [site, this.forecaster.slotsAt(job, site)]));
     const isIdle = options.some(({ idle }) => idle);
-    const backlog = isIdle ? undefined : this.backlog.leastWait(job, options.map(siteOf));
+    const backlog = isIdle ? undefined : this.backlog.leastWait(job, sites);
     const ahead = backlog ? [backlog, ...awaited] : awaited;
     const start = latestOf([wait, ...ahead]);
-    const runs = unstartedRuns(job, perTask);
-    const finish = this.#finishAmongOthers(job, options.map(siteOf), perTask, {
+    const finish = this.#finishAmongOthers(job, { sites, slots, heldBySite }, perTask, {
       runtimes: cautiousRuntimes(prediction, job.features.limitMs),
       wait: start,
-      rounds: Math.max(runs.most, Math.ceil(runs.all / slots)),
       ended: job.progress.closed.succeeded,
     });
     // A sum keeps only some of its points, and could come out a little before the work ahead.
     return { finish: latestOf([finish, ...ahead]), wait: awaited.length > 0 ? undefined : start };
   }
 
-  /** A sweep may keep its slots to the end, or have to share all its sites with the other jobs that wait for them. */
+  /** A sweep gains slots as busy sites come free, and shares them with the other jobs that wait for them. */
   #finishAmongOthers(
     job: OpenJob,
-    sites: readonly SiteId[],
+    { sites, slots, heldBySite }: Holdings,
     perTask: number,
-    alone: Remaining,
+    remaining: Omit<Remaining, 'rounds'>,
   ): Distribution {
-    const finish = finishOf(alone);
-    const runs = unstartedRuns(job, perTask).all;
-    const slowdown = runs > 1 ? this.competing.slowdown(job, sites, runs) : 1;
-    if (slowdown === 1) return finish;
-    const rounds = Math.ceil((runs * slowdown) / this.#slots(job, sites, perTask, Number.POSITIVE_INFINITY));
-    if (rounds <= alone.rounds) return finish;
-    return Distribution.mix([
-      { belief: finish, weight: 1 },
-      { belief: finishOf({ ...alone, rounds }), weight: SHARING_ODDS },
-    ]);
+    const runs = unstartedRuns(job, perTask);
+    if (runs.all <= 1) return finishOf({ ...remaining, rounds: 1 });
+    // Under --verify the smaller sites set the pace, so one site's further slots may be of no use.
+    const busy =
+      perTask > 1
+        ? []
+        : sites.map((site) => this.forecaster.busySlotsAt(job, site, heldBySite.get(site) ?? 0));
+    const [runtimeMs, startMs] = [remaining.runtimes.quantile(0.5), remaining.wait.quantile(0.5)];
+    const alone = { runs: runs.all, runtimeMs, startMs, slots, busy };
+    const shared = { ...alone, slots: perTask > 1 ? this.#slots(job, sites, perTask) : slots };
+    const alongside = this.competing.runsAlongside(job, sites, runs.all);
+    const byCase = CASES.map((which) => {
+      const withOthers = roundsOf({ ...shared, runs: runs.all + alongside[which] }, which);
+      // A job that is held to a few tasks at a time still queues behind the others for each of them.
+      const delay = withOthers - roundsOf(shared, which);
+      return Math.max(runs.most, withOthers, roundsOf(alone, which, job.record.concurrency) + delay);
+    });
+    const beliefs = [...new Set(byCase)].map((rounds) => ({
+      belief: finishOf({ ...remaining, rounds }),
+      weight: byCase.filter((each) => each === rounds).length,
+    }));
+    const [first, second] = beliefs;
+    return first && !second ? first.belief : Distribution.mix(beliefs);
   }
 
-  /** How many of its tasks can run at once. */
-  #slots(
-    { record }: OpenJob,
-    sites: readonly SiteId[],
-    perTask: number,
-    concurrency = record.concurrency ?? Number.POSITIVE_INFINITY,
-  ): number {
-    const { work } = record;
-    const bySite = sites.map((site) => {
-      const profile = this.matchmaker.profileOf(site);
-      return profile ? usableCpus(profile, work.needs) / work.needs.cpus : 0;
-    });
-    return Math.max(1, Math.min(usableSlots(bySite, perTask), concurrency));
+  /** How many of its tasks the sites can run at once. */
+  #slots(job: OpenJob, sites: readonly SiteId[], perTask: number): number {
+    const bySite = sites.map((site) => this.forecaster.slotsAt(job, site));
+    return Math.max(1, usableSlots(bySite, perTask));
   }
 
   /** Since its first waiting task was placed, or else since its submission if it has waited ever since. */

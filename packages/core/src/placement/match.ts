@@ -65,6 +65,15 @@ export function totalCpus({ nodeClasses }: Nodes): number {
   return nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
 }
 
+/** How many such tasks the site could run at once. */
+export function tasksHeld(profile: Profile, needs: Needs): number {
+  if (mustSpan(profile, needs)) return Math.floor(ranksHeld(profile, needs) / (needs.ranks ?? 1));
+  return profile.nodeClasses.reduce(
+    (sum, node) => sum + (suits(node, needs) ? node.nodes * timesFitting(needs, node) : 0),
+    0,
+  );
+}
+
 /** The CPUs of all the nodes that could run this. */
 export function usableCpus(profile: Profile, needs: Needs): number {
   if (mustSpan(profile, needs)) return ranksHeld(profile, needs) * perRank(needs).cpus;

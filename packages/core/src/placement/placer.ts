@@ -205,6 +205,7 @@ export class Placer {
   ): { home?: Option; peers: Option[]; ruledOut: RuledOut[]; unlinked: SiteId[] } {
     const { self } = this.context.settings;
     const home = permitted[0] === self ? this.forecaster.atHome(lane) : undefined;
+    if (home) lane.runtimeMs = home.prediction.likelyMs;
     const peers: Option[] = [];
     const ruledOut: RuledOut[] = [];
     const unlinked: SiteId[] = [];
