@@ -1,6 +1,14 @@
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** These need Slurm, a browser, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
+const SLOW = [
+  'packages/daemon/src/backends/slurm/{slurm-backend,guest-disk}.test.ts',
+  'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
+  'test/{guest-limits,firewall,upgrade,mixed-versions}.test.ts',
+  'test/{chaos,crash,broken-gateways}.test.ts',
+];
+
+export default defineConfig(({ mode }) => ({
   test: {
     // Generous on purpose: tests wait on conditions, so only a real hang should meet these.
     testTimeout: 90_000,
@@ -14,6 +22,7 @@ export default defineConfig({
     // No test trusts an outside authority, and reading them doubles the time that each command takes to start.
     env: { NODE_EXTRA_CA_CERTS: '' },
     globalSetup: ['test/support/temporary-root.ts', 'test/support/requirements.ts'],
-    include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+    include: mode === 'slow' ? SLOW : ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+    exclude: [...defaultExclude, ...(mode === 'quick' ? SLOW : [])],
   },
-});
+}));

@@ -52,6 +52,9 @@ try srun -D sub mine; try srun absent; try srun sh -c 'exit $((SLURM_PROCID + 3)
   ],
 };
 
+/** The real srun says this whenever the step before it is slow to give its CPUs back. */
+const STEP_WAITED = /^srun: (Job \d+ step creation .*retrying.*|Step created for job \d+)\n/gm;
+
 describe.skipIf(!inject('slurm'))('beside a real Slurm', () => {
   const net = new Federation();
   let cluster: SlurmCluster;
@@ -65,10 +68,9 @@ describe.skipIf(!inject('slurm'))('beside a real Slurm', () => {
   });
 
   /** Copies run side by side, so the order of lines says nothing. */
+  const linesOf = (path) => readFileSync(path, 'utf8').replace(STEP_WAITED, '').split('\n').sort();
   const filesIn = (dir) =>
-    Object.fromEntries(
-      readdirSync(dir).map((name) => [name, readFileSync(join(dir, name), 'utf8').split('\n').sort()]),
-    );
+    Object.fromEntries(readdirSync(dir).map((name) => [name, linesOf(join(dir, name))]));
 
   test.each(Object.entries(SCRIPTS))('%s', async (_, [options, body]) => {
     const script = `#!/bin/bash\n#SBATCH -o log -p main ${options}\ntry() { "$@" 2>/dev/null; echo "$* gave $?"; }\n${body}\n`;

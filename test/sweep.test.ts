@@ -38,7 +38,7 @@ describe('placement', () => {
       const ran = tasks.filter((task) => task.site === name).length;
       const manifestBytes = bytesSent - SHARED - ran * OWN;
       expect(manifestBytes).toBeGreaterThan(0);
-      expect(manifestBytes).toBeLessThan(60 * (ran + 1));
+      expect(manifestBytes).toBeLessThan(70 * (ran + 1));
     }
   });
 

@@ -1,11 +1,12 @@
 import { isIP } from 'node:net';
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { isLoopback, setting } from '@intertie/api';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
 import { duration, flag, listOf, size, timerDuration } from './fields.ts';
+import { machineMemoryBytes } from './machine-memory.ts';
 import { sharingSections } from './sharing.ts';
 import { quotaSection, retentionSection } from './storage-sections.ts';
 
@@ -106,7 +107,7 @@ export const configSchema = z.strictObject({
   resources: z
     .strictObject({
       cpus: count(1, LIMITS.cpus).default(availableParallelism),
-      memory: size.default(totalmem),
+      memory: size.default(machineMemoryBytes),
       gpus: count(0, LIMITS.gpus).default(0),
     })
     .prefault({}),

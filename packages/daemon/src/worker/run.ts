@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { availableParallelism, hostname, totalmem } from 'node:os';
+import { availableParallelism, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/api';
 import type { OwnerRules } from '@intertie/core';
@@ -7,6 +7,7 @@ import { Level } from 'level';
 import type { Logger } from 'pino';
 import { sandboxProblem } from '../backends/task/sandbox.ts';
 import { claimSpool } from '../backends/task/spool-owner.ts';
+import { machineMemoryBytes } from '../config/machine-memory.ts';
 import { THIS_PLATFORM } from '../config/schema.ts';
 import { createKey } from '../config/secrets.ts';
 import { createNode, stopNode } from '../network/node.ts';
@@ -75,7 +76,8 @@ export async function startWorker(options: WorkerOptions, log: Logger): Promise<
   });
   const { cpus = availableParallelism(), gpus = 0 } = options;
   // In whole GiB, so that machines that are alike but for a few pages make one class.
-  const { memoryBytes = GiB * Math.max(1, Math.round((MEMORY_SHARE * totalmem()) / GiB)) } = options;
+  const { memoryBytes = GiB * Math.max(1, Math.round((MEMORY_SHARE * machineMemoryBytes()) / GiB)) } =
+    options;
   const hardware = { nodes: 1, cpus, memoryBytes, gpus, platform: THIS_PLATFORM };
   const worker = new Worker(
     { dir, node, hardware, sandboxed, cacheBytes, runnerPath, log },
