@@ -5,7 +5,7 @@ const SLOW = [
   'packages/daemon/src/backends/slurm/{slurm-backend,guest-disk}.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
   'test/{guest-limits,firewall,upgrade,mixed-versions}.test.ts',
-  'test/{chaos,crash,broken-gateways}.test.ts',
+  'test/{chaos,crash,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({
