@@ -56,3 +56,9 @@ test("the packed client has types, and runs the manual's example", async () => {
   });
   expect(stdout).toMatch(/succeeded 4\/4\n$/);
 });
+
+test('the commands that scripts call in loops load no schemas', () => {
+  const bundle = readFileSync(new URL('../dist/intertie.js', import.meta.url), 'utf8');
+  expect(bundle).toContain('node_modules/commander/');
+  expect(bundle).not.toMatch(/node_modules\/(zod|@bufbuild)\//);
+});

@@ -2,23 +2,21 @@ export { workProblem } from './check-work.ts';
 export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
+export { contentHashOf, haveSameContent, isDirectory } from './entries.ts';
 export { FEATURES, type Feature, featureOfTag, featureTag, lackedFeatures } from './features.ts';
 export { fixedParent, globMatcher } from './glob.ts';
 export { PROTOCOLS, TOPICS } from './ids.ts';
 export { readInvitation, writeInvitation } from './invitation-token.ts';
 export { LIMITS } from './limits.ts';
 export { name as nameSchema, type SiteId } from './messages/fields.ts';
-export {
-  type AttemptId,
-  type AttemptKey,
-  type Blob,
-  contentHashOf,
-  type FileReply,
-  type FileRequest,
-  type FileSet,
-  haveSameContent,
-  isDirectory,
-  type ManifestEntry,
+export type {
+  AttemptId,
+  AttemptKey,
+  Blob,
+  FileReply,
+  FileRequest,
+  FileSet,
+  ManifestEntry,
 } from './messages/files.ts';
 export {
   type Advert,

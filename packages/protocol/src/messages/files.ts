@@ -22,11 +22,6 @@ export const fileSet = z.object({
 });
 export type FileSet = z.output<typeof fileSet>;
 
-/** Equal for two trees that differ at most in their times and permission bits. */
-export function contentHashOf({ contentHash, manifest }: FileSet): string {
-  return contentHash ?? manifest.hash;
-}
-
 export const permissionBits = count(0o777);
 
 const manifestEntry = z
@@ -44,15 +39,6 @@ const manifestEntry = z
     if (problem) context.addIssue(`the link ${JSON.stringify(path.slice(0, 200))} ${problem}`);
   });
 export type ManifestEntry = z.output<typeof manifestEntry>;
-
-export function isDirectory({ content, link }: ManifestEntry): boolean {
-  return content === undefined && link === undefined;
-}
-
-/** Whether two entries are the same bytes, the same link, or both directories. */
-export function haveSameContent(a: ManifestEntry, b: ManifestEntry): boolean {
-  return a.content?.hash === b.content?.hash && a.link === b.link;
-}
 
 export const manifest = z.object({
   entries: z
