@@ -7,3 +7,9 @@ packages:
 ignoreScripts: true
 confirmModulesPurge: false
 updateNotifier: false
+
+# TypeScript 7 has no JavaScript interface, and dependency-cruiser parses through that.
+packageExtensions:
+  dependency-cruiser:
+    dependencies:
+      typescript: ^5.9.3

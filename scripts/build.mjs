@@ -53,7 +53,7 @@ await Promise.all([
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
   bundle('conformance', 'packages/conformance/src/index.ts'),
   bundle('sim-worker', 'packages/cli/src/sim/worker.ts'),
-  bundle('runner', 'packages/daemon/src/backends/process/runner/main.ts'),
+  bundle('runner', 'packages/execution/src/local/runner/main.ts'),
   buildDashboard('dist/dashboard'),
 ]);
 chmodSync('dist/intertie.js', 0o755);

@@ -3,11 +3,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@intertie/api';
-import { initSite, powerOff } from '@intertie/daemon';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { initSite } from '../packages/daemon/src/config/init.ts';
 import { loadConfig } from '../packages/daemon/src/config/load.ts';
 import { startDaemon } from '../packages/daemon/src/daemon.ts';
-import { runnerPath, silent } from '../packages/daemon/src/testing/scratch.ts';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
+import { runnerPath, silent } from '../packages/files/src/testing/scratch.ts';
 import { BROKEN_GATEWAYS, MORE_BROKEN_GATEWAYS } from './support/broken-gateways.ts';
 import { INTERTIE, intertie, scratch } from './support/command.ts';
 

@@ -2,8 +2,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { powerOff } from '@intertie/daemon';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { intertie, scratch, start } from './support/command.ts';
 import { firewalledNetwork } from './support/namespaces.ts';
 

@@ -1,9 +1,9 @@
 // Sites that are set up one by one, as their administrators would.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { powerOff } from '@intertie/daemon';
 import { freePorts, TestnetSite } from '@intertie/sim-harness';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { INTERTIE, intertie, scratch, start } from './support/command.ts';
 
 class Site extends TestnetSite {

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { powerOff } from '@intertie/daemon';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { intertie, scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { powerOff } from '@intertie/daemon';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { INTERTIE } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 import { BUILD_TIMEOUT_MS, buildFirstRelease, FIRST_RELEASE } from './support/first-release.ts';

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Client, endpointOf } from '@intertie/api';
-import { powerOff } from '@intertie/daemon';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { intertie, scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 
@@ -29,8 +29,8 @@ const blobOf = (content) => ({
 const request = (script, more) => ({ command: ['sh', '-c', script], localOnly: true, ...more });
 const shelved = ({ dir }) =>
   readdirSync(join(dir, 'files'))
-    .filter((shelf) => /^(user|results)-/.test(shelf))
-    .flatMap((shelf) => readdirSync(join(dir, 'files', shelf)));
+    .filter((blobStore) => /^(user|results)-/.test(blobStore))
+    .flatMap((blobStore) => readdirSync(join(dir, 'files', blobStore)));
 
 async function clientOf(name) {
   const { token } = await net.a.client.addUser(name);

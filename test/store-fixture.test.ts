@@ -2,9 +2,9 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { powerOff } from '@intertie/daemon';
 import { TestnetSite } from '@intertie/sim-harness';
 import { expect, onTestFinished, test } from 'vitest';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { INTERTIE, intertie, scratch } from './support/command.ts';
 
 const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url));

@@ -2,9 +2,9 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { powerOff } from '@intertie/daemon';
 import { Testnet } from '@intertie/sim-harness';
 import { afterAll, beforeAll, describe, expect, inject, test, vi } from 'vitest';
+import { powerOff } from '../packages/execution/src/local/power-off.ts';
 import { INTERTIE, intertie, scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 import { BUILD_TIMEOUT_MS, buildFirstRelease, FIRST_RELEASE } from './support/first-release.ts';

@@ -18,12 +18,12 @@ export function retention() {
     const site = join(root, 'net/a');
     await intertie('run', '--', 'echo', 'log');
     await stop(site);
-    const shelf = await copyFirstJob(site);
+    const blobStore = await copyFirstJob(site);
     await start(site);
     const steps = {
       'remove one': async () => {
         await intertie('remove', '1');
-        await until(() => readdirSync(shelf).length < JOBS, SWEEP_WAIT);
+        await until(() => readdirSync(blobStore).length < JOBS, SWEEP_WAIT);
       },
       'back up': () => intertie('backup', join(root, 'a.tar')),
     };
@@ -36,7 +36,7 @@ export function retention() {
     await start(site);
     results.push({
       name: 'expire all',
-      ...(await probing(site, () => until(() => readdirSync(shelf).length === 0, SWEEP_WAIT))),
+      ...(await probing(site, () => until(() => readdirSync(blobStore).length === 0, SWEEP_WAIT))),
     });
     const figures = results.map(
       ({ name, tookS, worstMs }) => `${name} ${tookS.toFixed(1)} s (slowest reply ${worstMs} ms)`,
@@ -59,18 +59,18 @@ async function copyFirstJob(site) {
     'counters/site',
   ]);
   const [{ outcome, site: self }] = task.history;
-  const shelf = join(site, 'files', `results-${self}`);
+  const blobStore = join(site, 'files', `results-${self}`);
   const batch = db.batch().put('counters/site', { ...counters, lastJob: JOBS });
   for (let id = 2; id <= JOBS; id++) {
     const log = String(id);
     outcome.stdout = { hash: createHash('sha256').update(log).digest('hex'), bytes: log.length };
-    writeFileSync(join(shelf, outcome.stdout.hash), log);
+    writeFileSync(join(blobStore, outcome.stdout.hash), log);
     batch.put(`closedJob/${keyOf(id)}`, { ...job, record: { ...job.record, id } });
     batch.put(`closedTask/${keyOf(id)}/0000000000`, { ...task, job: id });
   }
   await batch.write();
   await db.close();
-  return shelf;
+  return blobStore;
 }
 
 /** Times `step`, and meanwhile a question that goes through the core, asked from a process of its own. */

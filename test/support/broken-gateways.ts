@@ -11,7 +11,7 @@ import { PeerBook } from '../../packages/core/src/placement/peer-book.ts';
 import { TermsTeller } from '../../packages/core/src/sharing/terms-teller.ts';
 import { View } from '../../packages/core/src/view.ts';
 import { Network } from '../../packages/daemon/src/network/network.ts';
-import { Shelf } from '../../packages/daemon/src/staging/shelf.ts';
+import { BlobStore } from '../../packages/files/src/blobs/blob-store.ts';
 import { codecs, MalformedError, UnknownKindError } from '../../packages/protocol/src/index.ts';
 import * as signatures from '../../packages/protocol/src/signatures.ts';
 
@@ -97,7 +97,7 @@ export const BROKEN_GATEWAYS = [
     'checks no hash',
     ['FILE-2', 'FILE-9'],
     () =>
-      replace(Shelf.prototype, 'resume', async function (_, { hash }, _offset, chunks) {
+      replace(BlobStore.prototype, 'resume', async function (_, { hash }, _offset, chunks) {
         await this.sync();
         await writeFile(this.pathOf(hash), chunks);
       }),

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { laneDirectoryOf } from '../../packages/api/src/lane-process.ts';
+import { taskShellDirectoryOf } from '../../packages/common/src/os/task-shell.ts';
 
 export const INTERTIE = [process.execPath, fileURLToPath(new URL('../../dist/intertie.js', import.meta.url))];
 
@@ -51,7 +51,7 @@ export function processesWith(text) {
   return readdirSync('/proc').filter((pid) => {
     try {
       if (!/^\d+$/.test(pid)) return false;
-      return [readFileSync(`/proc/${pid}/cmdline`, 'utf8'), laneDirectoryOf(pid)].join().includes(text);
+      return [readFileSync(`/proc/${pid}/cmdline`, 'utf8'), taskShellDirectoryOf(pid)].join().includes(text);
     } catch {
       return false;
     }

@@ -1,9 +1,10 @@
 import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { initSite, powerOff } from '@intertie/daemon';
 import { Testnet } from '@intertie/sim-harness';
 import { expect, inject } from 'vitest';
+import { initSite } from '../../packages/daemon/src/config/init.ts';
+import { powerOff } from '../../packages/execution/src/local/power-off.ts';
 import { INTERTIE, intertie, scratch, start } from './command.ts';
 
 /** A testnet, and a researcher at its site a. */

@@ -1,5 +1,6 @@
-import { Channel, ClosedError } from '../../packages/daemon/src/network/channel.ts';
+import { Channel } from '../../packages/daemon/src/network/channel.ts';
 import { polyfillPromise } from '../../packages/daemon/src/network/polyfill.ts';
+import { ClosedError } from '../../packages/files/src/index.ts';
 import { MalformedError } from '../../packages/protocol/src/index.ts';
 
 polyfillPromise();

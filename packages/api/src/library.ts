@@ -1,9 +1,11 @@
 // What `import ... from 'intertie'` gives.
+
+// By its path, since the published types cannot name a workspace package.
+export { UserError } from '../../common/src/user-error.ts';
 export type { SubmitOptions } from './calls/jobs.ts';
 export { Client } from './client.ts';
 export type { Endpoint } from './endpoint.ts';
 export { ApiError, UnreachableError } from './errors.ts';
-export { UserError } from './input/user-error.ts';
 export type { Page } from './replies.ts';
 export type { BlobInfo, FileEntry, JobRequest, JobsQuery, ModularRequest, RerunRequest } from './requests.ts';
 export type * from './schemas/audit.ts';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { wordsOf } from '@intertie/common';
 import type { Endpoint } from './endpoint.ts';
 import { UnreachableError } from './errors.ts';
-import { wordsOf } from './processes.ts';
 
 /** The files in a site's directory through which commands find its daemon. */
 export const SITE_FILES = {

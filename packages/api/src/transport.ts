@@ -2,9 +2,9 @@
 import { Agent, type ClientRequest, type IncomingMessage, request } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { TLSSocket } from 'node:tls';
+import { UserError } from '@intertie/common';
 import { type Endpoint, urlProblem } from './endpoint.ts';
 import { ApiError, UnreachableError } from './errors.ts';
-import { UserError } from './input/user-error.ts';
 import type { ErrorReply } from './schemas/common.ts';
 
 export type Response = AsyncIterable<Uint8Array> & { headers: Record<string, string | string[] | undefined> };

@@ -1,15 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  Client,
-  daemonPid,
-  type Endpoint,
-  endpointOf,
-  SITE_FILES,
-  UserError,
-  urlProblem,
-} from '@intertie/api';
+import { Client, daemonPid, type Endpoint, endpointOf, SITE_FILES, urlProblem } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
 import { hasDaemonProcess, isOnFullDisk } from './starting-daemon.ts';

@@ -1,5 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
-import { ApiError, UnreachableError, UserError } from '@intertie/api';
+import { ApiError, UnreachableError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 
 /** The command line itself is wrong. */
 export class UsageError extends UserError {

@@ -2,7 +2,8 @@
 
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError, type SubmitOptions, type SubmittedInfo, UnreachableError, UserError } from '@intertie/api';
+import { ApiError, type SubmitOptions, type SubmittedInfo, UnreachableError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { note } from './terminal/print.ts';
 
 const PROXY_FAILURES = [502, 503, 504];

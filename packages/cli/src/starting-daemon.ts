@@ -1,6 +1,6 @@
 import { readlinkSync, statfsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { allProcesses, readProc, wordsOf } from '@intertie/api';
+import { allProcesses, readProc, wordsOf } from '@intertie/common';
 
 /** With less free than this, a daemon may be unable to open its store. */
 const FULL_DISK_BYTES = 5 * 2 ** 20;

@@ -1,5 +1,5 @@
 // Parsers for the values of options. Commander puts the option's name before their messages.
-import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } from '@intertie/api';
+import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 
 export function whole(min: number, max: number): (text: string) => number {

@@ -27,10 +27,10 @@ import { Backlog } from './placement/backlog.ts';
 import { CompetingJobs } from './placement/competing-jobs.ts';
 import { Estimator } from './placement/estimator.ts';
 import { Forecaster } from './placement/forecaster.ts';
+import { GroupOrders } from './placement/group-orders.ts';
 import { HomeSite } from './placement/home-site.ts';
 import { HomeWindow } from './placement/home-window.ts';
 import { JobEnds } from './placement/job-ends.ts';
-import { LaneOrders } from './placement/lane-orders.ts';
 import { Matchmaker } from './placement/matchmaker.ts';
 import { Openings } from './placement/openings.ts';
 import { PeerBook } from './placement/peer-book.ts';
@@ -126,7 +126,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const verifier = new Verifier(context, reputation, matchmaker, learner, members, jobs);
 
   const outbox = new Outbox(context);
-  const orders = new LaneOrders(context, sharing);
+  const orders = new GroupOrders(context, sharing);
   const ledger = new Ledger(context, jobs, outbox, orders, (started) => estimator.onStart(started));
   const trail = new AuditTrail(context, members, ledger, stored);
   const settlement = new Settlement(

@@ -15,7 +15,7 @@ export {
 } from './driver/backend.ts';
 export { COUNTERS_KEY } from './driver/context.ts';
 export { type Clock, Driver, type Ports, type Reply } from './driver/driver.ts';
-export type { Cargo, Notice, Transfer } from './driver/effects.ts';
+export type { FileRefs, Notice, Transfer } from './driver/effects.ts';
 export type { Event, Instant } from './driver/events.ts';
 export { seededRandom } from './driver/random.ts';
 export {
@@ -54,7 +54,7 @@ export {
   type TaskInputs,
 } from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
-export { cargoBytes, escapeGlob, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
+export { escapeGlob, fileRefBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
 export type { KeyedRequest } from './jobs/receipts.ts';
 export { featuresForInputs, requiring } from './jobs/required-features.ts';
 export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';

@@ -3,7 +3,7 @@ import type { Modules } from './assembly.ts';
 import type { OpenAuditEntry } from './audit/entry.ts';
 import { type Census, takeCensus } from './census.ts';
 import { type AttemptKey, attemptKey, type Supplier } from './driver/backend.ts';
-import type { Cargo } from './driver/effects.ts';
+import type { FileRefs } from './driver/effects.ts';
 import { waitsOnOrigin } from './handoff/guest.ts';
 import { type JobId, type JobSpec, largestInputBytes, type TaskInputs } from './jobs/job.ts';
 import { newJob } from './jobs/job-book.ts';
@@ -20,7 +20,8 @@ import type { Drain, ForwardableJob } from './sharing/sharing.ts';
 
 /** Files that one attempt entitles a peer to read. */
 export type Grant =
-  { kind: 'inputs'; supplier: Supplier; cargo: Cargo } | { kind: 'results'; key: AttemptKey; cargo: Cargo };
+  | { kind: 'inputs'; supplier: Supplier; fileRefs: FileRefs }
+  | { kind: 'results'; key: AttemptKey; fileRefs: FileRefs };
 
 /** When an open job will end, and why its tasks wait. */
 export interface JobOutlook {
@@ -176,7 +177,7 @@ export class View {
   /** The latest decision for the task's lane, which may have placed another task. */
   whyWaiting(id: JobId, index: number): Decision | undefined {
     const job = this.modules.jobs.get(id);
-    return job?.laneFor(job.tasks.get(index)).lastDecision;
+    return job?.groupFor(job.tasks.get(index)).lastDecision;
   }
 
   /** Each site numbers its own attempts, so one id can name both ours at the peer and the peer's here. */
@@ -185,12 +186,12 @@ export class View {
     const entry = this.modules.ledger.find(peer, id);
     if (entry && mayHaveStarted(entry.attempt)) {
       const { work } = entry.job.record;
-      const cargo = inputsOf(work, entry.job.inputsOf(id.task));
-      grants.push({ kind: 'inputs', supplier: { kind: 'user', name: work.owner }, cargo });
+      const fileRefs = inputsOf(work, entry.job.inputsOf(id.task));
+      grants.push({ kind: 'inputs', supplier: { kind: 'user', name: work.owner }, fileRefs });
     }
     const guest = this.modules.guests.get(attemptKey(peer, id));
     if (guest?.stage.kind === 'ended') {
-      grants.push({ kind: 'results', key: guest.key, cargo: resultsOf(guest.stage.outcome) });
+      grants.push({ kind: 'results', key: guest.key, fileRefs: resultsOf(guest.stage.outcome) });
     }
     return grants;
   }
@@ -207,9 +208,9 @@ export class View {
   }
 
   /** The inputs that guests still need, and that a cache must therefore keep. */
-  guestInputs(): { origin: SiteId; cargo: Cargo }[] {
+  guestInputs(): { origin: SiteId; fileRefs: FileRefs }[] {
     return [...this.modules.guests.all()].flatMap(({ origin, stage }) =>
-      stage.kind === 'ended' ? [] : [{ origin, cargo: inputsOf(stage.work, stage.task) }],
+      stage.kind === 'ended' ? [] : [{ origin, fileRefs: inputsOf(stage.work, stage.task) }],
     );
   }
 

@@ -2,13 +2,15 @@ import { randomInt } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SITE_FILES } from '@intertie/api';
+import { replaceFile } from '@intertie/common';
 import { Gateway, seededRandom } from '@intertie/core';
+import type { BackendOptions, SiteBackend } from '@intertie/execution';
+import { claimSpool } from '@intertie/execution';
+import { BlobStores, Fetcher, InputCache, Manifests, SpoolGauge, StdinStore } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { keepAuditBounded } from './audit/expiry.ts';
 import { openBackend } from './backends/open.ts';
-import type { BackendOptions, SiteBackend } from './backends/site-backend.ts';
-import { claimSpool } from './backends/task/spool-owner.ts';
 import { SystemClock } from './clock.ts';
 import { Reloader } from './config/reload.ts';
 import type { Config } from './config/schema.ts';
@@ -19,7 +21,6 @@ import { Engine } from './engine.ts';
 import { listen } from './http/listen.ts';
 import { createServer } from './http/server.ts';
 import { Monitor } from './monitoring/monitor.ts';
-import { SpoolGauge } from './monitoring/spool-gauge.ts';
 import { StoreWatch } from './monitoring/store-watch.ts';
 import { Bouncer } from './network/bouncer.ts';
 import { Reservations } from './network/circuits.ts';
@@ -30,13 +31,7 @@ import { createNode, siteIdOf } from './network/node.ts';
 import { partnerFiles } from './network/partner-files.ts';
 import { Traffic } from './network/traffic.ts';
 import { logNotice } from './notice-log.ts';
-import { replaceFile } from './replace-file.ts';
 import { Feeder } from './staging/feeder.ts';
-import { Fetcher } from './staging/fetcher.ts';
-import { InputCache } from './staging/input-cache.ts';
-import { Manifests } from './staging/manifests.ts';
-import { Shelves } from './staging/shelves.ts';
-import { StdinStore } from './staging/stdin-store.ts';
 import { DiskGuard } from './storage/disk-guard.ts';
 import { Storage } from './storage/storage.ts';
 import { JobReader } from './store/job-reader.ts';
@@ -107,7 +102,7 @@ async function start(
   const self = siteIdOf(node.peerId);
   const spoolDir = config.backend.spool ?? siteDir;
   await claimSpool(spoolDir, `site ${self}`, 'Set backend.spool in intertie.toml to a directory of its own.');
-  const shelves = await Shelves.open(spoolDir);
+  const blobStores = await BlobStores.open(spoolDir);
   const manifests = new Manifests();
   const stdin = await StdinStore.open(siteDir, config.limits.task_disk);
   const traffic = new Traffic();
@@ -120,7 +115,7 @@ async function start(
     spoolDir,
     config,
     self,
-    shelves,
+    blobStores,
     manifests,
     clock,
     log,
@@ -160,13 +155,13 @@ async function start(
     bytesFor: (site: SiteId, sites: number) => gateway.view.cacheShareOf(site, sites),
     retentionMs: config.guests.retention,
   };
-  const cache = new InputCache(shelves, manifests, cacheLimits, () => gateway.view.guestInputs());
-  shelves.room.addReclaimer((bytes) => cache.free(bytes));
+  const cache = new InputCache(blobStores, manifests, cacheLimits, () => gateway.view.guestInputs());
+  blobStores.room.addReclaimer((bytes) => cache.free(bytes));
   // A directory within the spool, so that it is missed if the spool is not mounted.
-  const spool = new SpoolGauge(shelves.incomingDir);
-  const disk: DiskGuard = new DiskGuard({ store, spool, room: shelves.room, cache, engine, log });
+  const spool = new SpoolGauge(blobStores.incomingDir);
+  const disk: DiskGuard = new DiskGuard({ store, spool, room: blobStores.room, cache, engine, log });
   const fetcher = new Fetcher(
-    shelves,
+    blobStores,
     manifests,
     cache,
     files,
@@ -174,7 +169,7 @@ async function start(
     log,
   );
   const reader = new JobReader(store);
-  const feeder = new Feeder(engine, { reader, shelves, manifests }, log);
+  const feeder = new Feeder(engine, { reader, blobStores, manifests }, log);
   const watch = new StoreWatch(store);
   const monitor = new Monitor(
     {
@@ -221,7 +216,7 @@ async function start(
   onStop(() => disk.stop());
   await disk.start();
   await network.start(
-    new FileServer(partnerFiles(gateway.view, shelves, stdin, backend), manifests, traffic),
+    new FileServer(partnerFiles(gateway.view, blobStores, stdin, backend), manifests, traffic),
     backend.pool,
   );
 
@@ -237,7 +232,7 @@ async function start(
     store,
     reader,
     engine,
-    shelves,
+    blobStores,
     manifests,
     disk,
     log,
@@ -257,7 +252,7 @@ async function start(
       network,
       traffic,
       backend,
-      shelves,
+      blobStores,
       manifests,
       files,
       stdin,

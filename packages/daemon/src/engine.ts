@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Driver, type Event, type Gateway, type Notice, type Ports } from '@intertie/core';
+import { NoRoomError } from '@intertie/files';
 import { BatchPace } from './batch-pace.ts';
-import { NoRoomError } from './staging/free-space.ts';
 import type { Store } from './store/store.ts';
 
 /** The daemon's handle on the core. Its ports need it before it can be given them, hence `run`. */

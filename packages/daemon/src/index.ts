@@ -1,5 +1,4 @@
-export { powerOff } from './backends/process/power-off.ts';
-export { sandboxProblem } from './backends/task/sandbox.ts';
+export { powerOff, sandboxProblem } from '@intertie/execution';
 export { type BackupContents, checkBackup } from './backup/read.ts';
 export { type Restored, restoreSite } from './backup/restore.ts';
 export { backUpStoppedSite, saveBackup } from './backup/save.ts';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { loadConfig } from './config/load.ts';
 import { startDaemon } from './daemon.ts';
 import { keepHeapSmall, openLog, untilSignalled } from './service.ts';

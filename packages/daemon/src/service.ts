@@ -1,6 +1,6 @@
 // What a gateway and a worker have in common as long-running programs.
 import { setFlagsFromString } from 'node:v8';
-import { escapeControls } from '@intertie/api';
+import { escapeControls } from '@intertie/common';
 import { type Logger, pino, stdTimeFunctions } from 'pino';
 
 /** JSON lines on stderr, each with the fields of `base`. */

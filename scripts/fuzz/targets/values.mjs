@@ -7,7 +7,7 @@ import { moment } from '../../../packages/cli/src/audit/times.ts';
 import { jobIds, parseArray, variable } from '../../../packages/cli/src/job/options.ts';
 import { shifts } from '../../../packages/cli/src/pool/hours.ts';
 import { chance, names } from '../../../packages/cli/src/values.ts';
-import * as slurm from '../../../packages/daemon/src/backends/slurm/listings.ts';
+import * as slurm from '../../../packages/execution/src/batch/slurm/listings.ts';
 import { assertFinite } from './common.mjs';
 
 /** The longest argument that Linux passes to a program. */

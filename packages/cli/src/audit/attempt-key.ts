@@ -1,5 +1,5 @@
 // From what an administrator finds on a machine to the attempt that it belongs to.
-import { laneDirectoryOf, processInfo, UserError, wordsOf } from '@intertie/api';
+import { processInfo, taskShellDirectoryOf, UserError, wordsOf } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 
 const KEY = '([A-Za-z0-9]{40,64}-\\d{1,10}-\\d{1,16})';
@@ -22,8 +22,8 @@ export function attemptKeyOfProcess(pid: number): string {
     const parent = processInfo(next)?.parent;
     if (parent === undefined)
       throw new UserError(`Process ${next} cannot be seen. Run this on its machine, while it runs.`);
-    const laneDir = laneDirectoryOf(next);
-    key = IN_SPOOL.exec(laneDir ? `${laneDir}/` : wordsOf(next).join(' '))?.[1] ?? key;
+    const shellDir = taskShellDirectoryOf(next);
+    key = IN_SPOOL.exec(shellDir ? `${shellDir}/` : wordsOf(next).join(' '))?.[1] ?? key;
     next = parent;
   }
   if (key) return key;

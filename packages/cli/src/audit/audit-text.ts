@@ -1,5 +1,5 @@
 import type { AuditInfo } from '@intertie/api';
-import { quoted } from '@intertie/api';
+import { quoted } from '@intertie/common';
 import type { Cell } from '../terminal/csv.ts';
 import { table } from '../terminal/print.ts';
 

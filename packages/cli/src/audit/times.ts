@@ -1,5 +1,5 @@
 // Parsers for --since and --until. All is in UTC, so that two sites' reports can be laid side by side.
-import { parseDuration } from '@intertie/api';
+import { parseDuration } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 
 const CALENDAR =

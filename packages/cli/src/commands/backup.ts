@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { daemonPid, formatSize, UserError } from '@intertie/api';
+import { daemonPid } from '@intertie/api';
+import { formatSize, UserError } from '@intertie/common';
 import type { BackupContents, Restored } from '@intertie/daemon';
 import type { Command } from 'commander';
 import { connect, givenDir, siteDirOf } from '../connection.ts';

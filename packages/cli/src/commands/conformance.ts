@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Requirement, Result } from '@intertie/conformance';
 import { readInvitation } from '@intertie/protocol';
 import { type Command, Option } from 'commander';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DrainInfo, UserError } from '@intertie/api';
+import type { DrainInfo } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';

@@ -1,4 +1,5 @@
-import { Client, UserError, urlProblem } from '@intertie/api';
+import { Client, urlProblem } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
 import { note, print } from '../terminal/print.ts';

@@ -1,4 +1,5 @@
-import { formatDuration, formatSize, type WorkerInfo } from '@intertie/api';
+import type { WorkerInfo } from '@intertie/api';
+import { formatDuration, formatSize } from '@intertie/common';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
 import { type Command, InvalidArgumentError } from 'commander';
 import { connect } from '../connection.ts';

@@ -1,4 +1,5 @@
-import { formatSize, type JobInfo } from '@intertie/api';
+import type { JobInfo } from '@intertie/api';
+import { formatSize } from '@intertie/common';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
 import { download } from '../files/download.ts';

@@ -1,4 +1,5 @@
-import { formatDuration, JOB_STATES, type JobInfo } from '@intertie/api';
+import { JOB_STATES, type JobInfo } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import { type Command, Option } from 'commander';
 import { connect } from '../connection.ts';
 import { TIMEOUT_EXIT_CODE } from '../exit-codes.ts';

@@ -1,4 +1,5 @@
-import { formatSize, type QuotaInfo } from '@intertie/api';
+import type { QuotaInfo } from '@intertie/api';
+import { formatSize } from '@intertie/common';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
 import { UsageError } from '../errors.ts';

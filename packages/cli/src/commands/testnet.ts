@@ -1,4 +1,4 @@
-import { quoted, UserError } from '@intertie/api';
+import { quoted, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import type { Testnet } from '@intertie/sim-harness';
 import type { Command } from 'commander';

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { type IssuedUser, type ListedUser, ROLES, type Role, UserError } from '@intertie/api';
+import { type IssuedUser, type ListedUser, ROLES, type Role } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { Argument, type Command, Option } from 'commander';
 import { connect } from '../connection.ts';
 import { UsageError } from '../errors.ts';

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { resolve } from 'node:path';
-import { type Client, endpointOf, quoted, UserError } from '@intertie/api';
+import { type Client, endpointOf } from '@intertie/api';
+import { quoted, UserError } from '@intertie/common';
 import { INTERTIE } from '../own-programs.ts';
 
 const INVITATION_MS = 3_600_000;

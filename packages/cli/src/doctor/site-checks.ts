@@ -1,7 +1,8 @@
 // Checks of the site's own machines. Each runs a real job there.
 import { createHash, randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
-import { type BlobInfo, type Client, formatSize, type SiteInfo } from '@intertie/api';
+import type { BlobInfo, Client, SiteInfo } from '@intertie/api';
+import { formatSize } from '@intertie/common';
 import { type Finding, failed, ok, warning } from './finding.ts';
 import { type Prober, textOf } from './probe.ts';
 

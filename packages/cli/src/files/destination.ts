@@ -14,7 +14,8 @@ import {
 } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type FileEntry, fileTimeOf, UserError } from '@intertie/api';
+import type { FileEntry } from '@intertie/api';
+import { fileTimeOf, UserError } from '@intertie/common';
 import type { PlannedFile } from './download-plan.ts';
 import { clearAbandonedDrafts, newDraftIn } from './drafts.ts';
 import { contentKey, FetchRecord } from './fetch-record.ts';

@@ -1,4 +1,5 @@
-import { type FileEntry, type TaskOutputs, UserError } from '@intertie/api';
+import type { FileEntry, TaskOutputs } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import {
   type Blob,
   haveSameContent,

@@ -1,6 +1,7 @@
 import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Client, type FileEntry, formatSize, type JobInfo, type TaskOutputs } from '@intertie/api';
+import type { Client, FileEntry, JobInfo, TaskOutputs } from '@intertie/api';
+import { formatSize } from '@intertie/common';
 import { isDirectory, parentsOf } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { partsOf } from '../job/parts.ts';

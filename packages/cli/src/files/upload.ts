@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers';
-import { type Client, type FileEntry, formatSize, UserError } from '@intertie/api';
+import type { Client, FileEntry } from '@intertie/api';
+import { formatSize, UserError } from '@intertie/common';
 import type { Blob } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { Progress } from '../terminal/progress.ts';

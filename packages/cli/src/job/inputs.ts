@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { type JobRequest, UserError } from '@intertie/api';
+import type { JobRequest } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { escapeGlob, fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
 import { LIMITS, parentsOf } from '@intertie/protocol';
 import { gather, type LocalEntry, type Surroundings } from '../files/gather.ts';

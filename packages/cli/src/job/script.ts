@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { decodeText, encodingOf, formatSize, microsecondsOf, UserError } from '@intertie/api';
+import { decodeText, encodingOf, formatSize, microsecondsOf, UserError } from '@intertie/common';
 import { UsageError } from '../errors.ts';
 import type { LocalFile } from '../files/gather.ts';
 import { SUPPORT_DIR } from '../sbatch/launcher.ts';

@@ -1,4 +1,5 @@
-import { type Client, processInfo } from '@intertie/api';
+import type { Client } from '@intertie/api';
+import { processInfo } from '@intertie/common';
 import { acrossRestarts } from '../retries.ts';
 
 /** A process in the background is stopped if it reads its terminal. */

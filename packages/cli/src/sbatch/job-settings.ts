@@ -1,4 +1,4 @@
-import { parseDuration } from '@intertie/api';
+import { parseDuration } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 import { type JobOptions, jobIds, jobName, parseArray, variable } from '../job/options.ts';
 import { duration } from '../values.ts';

@@ -1,6 +1,6 @@
 // The script is started by a launcher that travels with it, so no back end needs to know of sbatch.
 
-import { quoted } from '@intertie/api';
+import { quoted } from '@intertie/common';
 import type { ArrayShape } from './array-shape.ts';
 import type { Variables } from './job-variables.ts';
 import type { Allocation } from './srun/script.ts';

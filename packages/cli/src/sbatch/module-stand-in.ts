@@ -1,4 +1,4 @@
-import { quoted } from '@intertie/api';
+import { quoted } from '@intertie/common';
 import { VOUCHED_FOR } from './header.ts';
 import { OTHER_VERBS } from './modules.ts';
 

@@ -1,4 +1,4 @@
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 
 /** A fault in one line of a script. Whoever knows the script's name puts it in front. */
 export class LineError extends Error {

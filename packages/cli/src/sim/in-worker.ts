@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
 import type { STUDIES } from './studies.ts';

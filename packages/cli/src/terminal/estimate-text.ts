@@ -1,4 +1,5 @@
-import { type EstimateInfo, formatDuration, type ProspectInfo } from '@intertie/api';
+import type { EstimateInfo, ProspectInfo } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import { table } from './print.ts';
 
 export function percent(chance: number): string {

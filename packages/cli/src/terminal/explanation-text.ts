@@ -1,4 +1,5 @@
-import { type AttemptInfo, type DecisionInfo, type Explanation, formatDuration } from '@intertie/api';
+import type { AttemptInfo, DecisionInfo, Explanation } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import { percent } from './estimate-text.ts';
 import { taskLabel, withDetail } from './job-text.ts';
 import { table } from './print.ts';

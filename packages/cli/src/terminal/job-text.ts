@@ -1,4 +1,5 @@
-import { formatDuration, type JobInfo, type TaskInfo } from '@intertie/api';
+import type { JobInfo, TaskInfo } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import { prospectLine } from './estimate-text.ts';
 import { siteChoiceLines } from './modular-text.ts';
 import { counted, table } from './print.ts';

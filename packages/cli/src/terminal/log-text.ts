@@ -1,4 +1,4 @@
-import { escapeControls } from '@intertie/api';
+import { escapeControls } from '@intertie/common';
 
 /** Makes a task's output fit for a terminal, in pieces that may end in the middle of a character. */
 export class LogText {

@@ -1,4 +1,5 @@
-import { formatDuration, type ModularEstimateInfo, type SiteChoiceInfo } from '@intertie/api';
+import type { ModularEstimateInfo, SiteChoiceInfo } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import type { Verdict } from '../sbatch/check/check.ts';
 import { counted, table } from './print.ts';
 

@@ -1,12 +1,5 @@
-import {
-  formatDuration,
-  formatSize,
-  type OutsiderInfo,
-  type PeerInfo,
-  type RatingInfo,
-  type SubmittedInfo,
-  type TermsInfo,
-} from '@intertie/api';
+import type { OutsiderInfo, PeerInfo, RatingInfo, SubmittedInfo, TermsInfo } from '@intertie/api';
+import { formatDuration, formatSize } from '@intertie/common';
 import { percent } from './estimate-text.ts';
 import { counted, table } from './print.ts';
 import { suspensionOf } from './suspension-text.ts';

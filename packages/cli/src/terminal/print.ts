@@ -1,4 +1,4 @@
-import { escapeControls } from '@intertie/api';
+import { escapeControls } from '@intertie/common';
 
 /** Peers and tasks choose some of what we print, and must not be able to steer the terminal. */
 export function plain(text: string): string {

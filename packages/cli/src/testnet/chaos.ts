@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { formatDuration, UserError } from '@intertie/api';
+import { formatDuration, UserError } from '@intertie/common';
 import {
   type ChaosOptions,
   type ChaosReport,

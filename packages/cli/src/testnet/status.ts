@@ -1,4 +1,4 @@
-import { formatDuration } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import type { LinkConditions, SiteConditions, Testnet } from '@intertie/sim-harness';
 import { print, printJson, table } from '../terminal/print.ts';
 

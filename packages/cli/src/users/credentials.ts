@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { decodeText, UserError } from '@intertie/api';
+import { decodeText, UserError } from '@intertie/common';
 
 export function isToken(text: string): boolean {
   return /^[!-~]+$/.test(text);

@@ -1,4 +1,4 @@
-import { decodeText, UserError } from '@intertie/api';
+import { decodeText, UserError } from '@intertie/common';
 import { parse } from 'csv-parse/sync';
 
 /** The likeliest first, since a table with accounts and names has people's full names under "name". */

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Endpoint, UserError } from '@intertie/api';
+import type { Endpoint } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { userDirectory } from '../user-directories.ts';
 
 export function loginPath(): string {

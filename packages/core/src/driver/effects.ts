@@ -5,7 +5,7 @@ import type { AttemptKey, Launch } from './backend.ts';
 import type { Write } from './records.ts';
 
 /** Files that belong to an attempt: its inputs, or its outputs and logs. */
-export interface Cargo {
+export interface FileRefs {
   sets: FileSet[];
   blobs: Blob[];
 }
@@ -15,7 +15,7 @@ export interface Transfer {
   from: SiteId;
   attempt: AttemptId;
   purpose: 'inputs' | 'results';
-  cargo: Cargo;
+  fileRefs: FileRefs;
   /** For results: what the outputs must be. `complete` asks for a match of every pattern. */
   asked?: { patterns: string[]; complete: boolean };
 }

@@ -1,5 +1,5 @@
 import type { FileSet } from '@intertie/protocol';
-import { cargoBytes, inputsOf, resultsOf } from '../jobs/launch.ts';
+import { fileRefBytes, inputsOf, resultsOf } from '../jobs/launch.ts';
 import { Allowance } from '../sharing/allowance.ts';
 import type { GuestStage } from './guest.ts';
 
@@ -28,7 +28,7 @@ export class Footprint {
 
   count(stage: GuestStage, change: 1 | -1): void {
     if (stage.kind === 'ended') {
-      this.#add(0, change * cargoBytes(resultsOf(stage.outcome)));
+      this.#add(0, change * fileRefBytes(resultsOf(stage.outcome)));
       return;
     }
     this.#add(change * stage.work.needs.cpus, 0);

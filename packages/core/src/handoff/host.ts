@@ -192,13 +192,13 @@ export class Host {
   #prepare(guest: Guest): void {
     const { key, stage, origin, attempt } = guest;
     if (stage.kind !== 'committed' || guest.prepared || guest.leaving) return;
-    const cargo = inputsOf(stage.work, stage.task);
-    if (isEmpty(cargo)) this.#letStart(guest, stage.task);
+    const fileRefs = inputsOf(stage.work, stage.task);
+    if (isEmpty(fileRefs)) this.#letStart(guest, stage.task);
     else if (!guest.placed) return;
     else
       this.context.emit({
         kind: 'fetch',
-        transfer: { key, from: origin, attempt, purpose: 'inputs', cargo },
+        transfer: { key, from: origin, attempt, purpose: 'inputs', fileRefs },
       });
     guest.prepared = true;
   }

@@ -5,7 +5,7 @@ import type { JobBook, LiveAttempt } from '../jobs/job-book.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
 import type { Decision } from '../placement/decision.ts';
-import type { LaneOrders } from '../placement/lane-orders.ts';
+import type { GroupOrders } from '../placement/group-orders.ts';
 import type { Outbox } from './outbox.ts';
 
 /** One of our attempts, with what need not survive a restart. */
@@ -82,7 +82,7 @@ export class Ledger {
     private readonly context: Context,
     private readonly jobs: JobBook,
     private readonly outbox: Outbox,
-    private readonly orders: Pick<LaneOrders, 'count'>,
+    private readonly orders: Pick<GroupOrders, 'count'>,
     private readonly onStart: (started: LiveAttempt) => void,
   ) {
     for (const live of jobs.liveAttempts()) this.#enter(live);

@@ -2,7 +2,7 @@ import type { AttemptStatus, DeclineReason, Outcome, SiteId, Version } from '@in
 import type { Context } from '../driver/context.ts';
 import { incarnationOf } from '../driver/epochs.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
-import { cargoBytes, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
+import { fileRefBytes, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
@@ -202,7 +202,7 @@ export class Origin {
     const outcome = { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt };
     const { key, attempt, job, task } = entry;
     const { work } = job.record;
-    const cargo = resultsOf(outcome);
+    const fileRefs = resultsOf(outcome);
     const complete = outcome.cause === 'completed';
     const { sent } = entry;
     this.ledger.at(attempt.site).runtimeMs = runtimeMs;
@@ -211,18 +211,18 @@ export class Origin {
     entry.sent = undefined;
     if (complete && work.outputs.length > 0 && !outcome.outputs) {
       this.settlement.ended(entry, bareOutcome('bad-result', 'success was reported without the outputs'));
-    } else if (cargoBytes(cargo) > this.context.settings.resultBytes) {
+    } else if (fileRefBytes(fileRefs) > this.context.settings.resultBytes) {
       this.settlement.ended(
         entry,
         bareOutcome('disk-limit', "its results are more than its own site's limit"),
       );
-    } else if (isEmpty(cargo)) this.settlement.ended(entry, outcome);
+    } else if (isEmpty(fileRefs)) this.settlement.ended(entry, outcome);
     else if (!entry.collecting) {
       entry.collecting = outcome;
       const asked = { patterns: patternsOf(work, task.index, job.inputsOf(task.index).item), complete };
       this.context.emit({
         kind: 'fetch',
-        transfer: { key, from: attempt.site, attempt: attempt.id, purpose: 'results', cargo, asked },
+        transfer: { key, from: attempt.site, attempt: attempt.id, purpose: 'results', fileRefs, asked },
       });
     }
   }

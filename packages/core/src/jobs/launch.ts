@@ -1,6 +1,6 @@
 import type { AttemptId, FileSet, Outcome, SiteId, Work } from '@intertie/protocol';
 import { attemptKey, type Launch } from '../driver/backend.ts';
-import type { Cargo } from '../driver/effects.ts';
+import type { FileRefs } from '../driver/effects.ts';
 import { perRank } from '../local-scheduling/resources.ts';
 import type { Settings } from '../settings.ts';
 import type { TaskInputs } from './job.ts';
@@ -13,19 +13,19 @@ export function fillIn(template: string, index: number, item?: string): string {
   return template.replace(PLACEHOLDER, (whole, isIndex) => (isIndex ? String(index) : (item ?? whole)));
 }
 
-export function inputsOf(work: Work, task: TaskInputs): Cargo {
+export function inputsOf(work: Work, task: TaskInputs): FileRefs {
   return { sets: [work.inputs, task.inputs].filter((set): set is FileSet => set !== undefined), blobs: [] };
 }
 
-export function resultsOf({ outputs, stdout, stderr }: Outcome): Cargo {
+export function resultsOf({ outputs, stdout, stderr }: Outcome): FileRefs {
   return { sets: outputs ? [outputs] : [], blobs: [stdout, stderr].filter((log) => log !== undefined) };
 }
 
-export function cargoBytes({ sets, blobs }: Cargo): number {
+export function fileRefBytes({ sets, blobs }: FileRefs): number {
   return [...sets, ...blobs].reduce((sum, part) => sum + part.bytes, 0);
 }
 
-export function isEmpty({ sets, blobs }: Cargo): boolean {
+export function isEmpty({ sets, blobs }: FileRefs): boolean {
   return sets.length + blobs.length === 0;
 }
 

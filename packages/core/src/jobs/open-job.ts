@@ -16,7 +16,7 @@ const NO_SITES: readonly SiteId[] = [];
  * A job's waiting tasks that are alike for placement, because they avoid the same sites. Placement decides lane
  * by lane. A job has one for its first attempts, and others only once tasks have failed or are being verified.
  */
-export class Lane {
+export class PlacementGroup {
   #unheldTasks: Set<OpenTask> | undefined;
   #atHome: Set<OpenTask> | undefined;
   lastDecision: Decision | undefined;
@@ -74,7 +74,7 @@ export class Lane {
 /** Indexes over a job's open tasks. */
 class TaskIndexes {
   readonly tasks = new Map<number, OpenTask>();
-  readonly laneOf = new Map<OpenTask, Lane>();
+  readonly groupOf = new Map<OpenTask, PlacementGroup>();
   readonly placed = new Set<OpenTask>();
   readonly running = new Set<OpenTask>();
 }
@@ -94,8 +94,8 @@ export class OpenJob {
   hasSucceededAtHome = false;
   /** Under --verify: the sites whose results have been compared, and those of them that were outvoted though well rated. */
   comparisons: { voters: Set<SiteId>; dissenters: Set<SiteId> } | undefined;
-  readonly firstLane = new Lane(this, NO_SITES, NO_SITES);
-  #laterLanes: Map<string, Lane> | undefined;
+  readonly firstGroup = new PlacementGroup(this, NO_SITES, NO_SITES);
+  #laterGroups: Map<string, PlacementGroup> | undefined;
   #indexes: TaskIndexes | undefined;
 
   constructor(
@@ -143,18 +143,18 @@ export class OpenJob {
   }
 
   /** The lane of first attempts comes last. */
-  get lanes(): Iterable<Lane> {
-    return this.#laterLanes ? [...this.#laterLanes.values(), this.firstLane] : [this.firstLane];
+  get groups(): Iterable<PlacementGroup> {
+    return this.#laterGroups ? [...this.#laterGroups.values(), this.firstGroup] : [this.firstGroup];
   }
 
-  laneFor(task: OpenTask | undefined): Lane {
-    if (!task || task.avoid.length === 0) return this.firstLane;
+  groupFor(task: OpenTask | undefined): PlacementGroup {
+    if (!task || task.avoid.length === 0) return this.firstGroup;
     const voters = votesOf(task).map(({ site }) => site);
     const key = `${task.avoid.toSorted()} ${voters.toSorted()}`;
-    this.#laterLanes ??= new Map();
-    const lane = this.#laterLanes.get(key) ?? new Lane(this, [...task.avoid], voters);
-    this.#laterLanes.set(key, lane);
-    return lane;
+    this.#laterGroups ??= new Map();
+    const group = this.#laterGroups.get(key) ?? new PlacementGroup(this, [...task.avoid], voters);
+    this.#laterGroups.set(key, group);
+    return group;
   }
 
   inputsOf(index: number): TaskInputs {
@@ -162,9 +162,9 @@ export class OpenJob {
   }
 
   /** The index of the task that `lane` would give out next. */
-  nextIndex(lane: Lane): number | undefined {
-    if (lane.ready === 0) return first(lane.atHome)?.index;
-    return first(lane.unheldTasks)?.index ?? this.indices.at(this.progress.touched);
+  nextIndex(group: PlacementGroup): number | undefined {
+    if (group.ready === 0) return first(group.atHome)?.index;
+    return first(group.unheldTasks)?.index ?? this.indices.at(this.progress.touched);
   }
 
   /** The task with this index, made on first use. Untouched tasks are only ever taken in order. */
@@ -178,13 +178,13 @@ export class OpenJob {
   /** Files the task where its attempts say that it belongs. */
   file(task: OpenTask): void {
     const active = task.attempts.filter(isActive);
-    const lane = this.laneFor(task);
+    const group = this.groupFor(task);
     this.#indexes ??= new TaskIndexes();
-    const { tasks, laneOf, placed, running } = this.#indexes;
-    if (laneOf.get(task) !== lane) this.unfile(task);
+    const { tasks, groupOf, placed, running } = this.#indexes;
+    if (groupOf.get(task) !== group) this.unfile(task);
     tasks.set(task.index, task);
-    laneOf.set(task, lane);
-    lane.file(task, active.length === 0, active.length === 1 && active[0]?.phase === 'queued');
+    groupOf.set(task, group);
+    group.file(task, active.length === 0, active.length === 1 && active[0]?.phase === 'queued');
     include(placed, task, active.length > 0);
     include(running, task, runningAttempt(task) !== undefined);
     this.progress.running = running.size;
@@ -192,9 +192,9 @@ export class OpenJob {
 
   unfile(task: OpenTask): void {
     if (!this.#indexes) return;
-    const { tasks, laneOf, placed, running } = this.#indexes;
-    laneOf.get(task)?.file(task, false, false);
-    for (const index of [placed, running, laneOf]) index.delete(task);
+    const { tasks, groupOf, placed, running } = this.#indexes;
+    groupOf.get(task)?.file(task, false, false);
+    for (const index of [placed, running, groupOf]) index.delete(task);
     tasks.delete(task.index);
     this.progress.running = running.size;
   }

@@ -95,7 +95,7 @@ export class Backlog {
       if (live.attempt.phase !== 'queued') continue;
       queued += amountOf(live, 'cpus');
       // A job sends its queued tasks to partners only once it has no others.
-      if (live.job.firstLane.ready === 0) leaving += amountOf(live, 'cpus');
+      if (live.job.firstGroup.ready === 0) leaving += amountOf(live, 'cpus');
     }
     const atHome = Math.max(1, this.#totalAt(self, job, 'cpus'));
     return 1 - (leaving / Math.max(1, queued)) * (atPartners / (atHome + atPartners));

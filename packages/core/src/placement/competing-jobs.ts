@@ -36,8 +36,8 @@ export class CompetingJobs {
     // A job that has not been submitted has no id.
     const id = job.record.id || this.jobs.newestId + 1;
     // Nor has placement looked at it.
-    const runtimeMs = job.firstLane.lastDecision
-      ? job.firstLane.runtimeMs
+    const runtimeMs = job.firstGroup.lastDecision
+      ? job.firstGroup.runtimeMs
       : this.predictor.predict(job.features, this.context.settings.self).likelyMs;
     for (let distance = 0; distance < id && unseen > 0; ) {
       const stride = strideAt(distance);
@@ -67,7 +67,7 @@ export class CompetingJobs {
     const ownMs = runtimeMs(job);
     for (const other of others) {
       const [theirs, ours, theirMs] = [other.record.work, job.record.work, runtimeMs(other)];
-      const waiting = other.firstLane.ready + other.placed - other.progress.running;
+      const waiting = other.firstGroup.ready + other.placed - other.progress.running;
       const work = (waiting * theirs.needs.cpus * theirMs) / (ours.needs.cpus * ownMs);
       // One user's shortest tasks go first.
       const mayGoFirst = theirs.owner === ours.owner && theirMs < ownMs;
@@ -84,13 +84,13 @@ export class CompetingJobs {
     if (!fits(theirs.needs, ours.needs)) return false;
     // Of the tasks that could also run at home, the shortest go to partners first.
     const hasChoice = sites.length > 1 && sites.includes(this.context.settings.self);
-    const isLonger = !other.firstLane.isPartnerOnly && other.firstLane.runtimeMs > runtimeMs;
+    const isLonger = !other.firstGroup.isPartnerOnly && other.firstGroup.runtimeMs > runtimeMs;
     return !(hasChoice && isLonger) && this.#waitsOnlyFor(other, sites);
   }
 
-  #waitsOnlyFor({ firstLane }: OpenJob, sites: readonly SiteId[]): boolean {
-    if (firstLane.movable === 0) return false;
-    const wanted = this.matchmaker.shortlist(firstLane).sites;
+  #waitsOnlyFor({ firstGroup }: OpenJob, sites: readonly SiteId[]): boolean {
+    if (firstGroup.movable === 0) return false;
+    const wanted = this.matchmaker.shortlist(firstGroup).sites;
     return wanted.length > 0 && wanted.length <= sites.length && wanted.every((site) => sites.includes(site));
   }
 }

@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Ledger } from '../handoff/ledger.ts';
-import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Prediction, Predictor } from '../prediction/predictor.ts';
@@ -50,15 +50,15 @@ export class Forecaster {
   ) {}
 
   /** The task that moves is the lane's last, so staying means waiting behind all the others. */
-  atHome(lane: Lane): Option {
+  atHome(group: PlacementGroup): Option {
     const { self } = this.context.settings;
-    const { needs } = lane.job.record.work;
-    const prediction = this.predictor.predict(lane.job.features, self);
-    const idle = lane.ready > 0 && this.openings.hasGap(lane, self, prediction);
-    const unsent = Math.max(0, lane.ready - 1) + this.ledger.at(self).unanswered.size;
+    const { needs } = group.job.record.work;
+    const prediction = this.predictor.predict(group.job.features, self);
+    const idle = group.ready > 0 && this.openings.hasGap(group, self, prediction);
+    const unsent = Math.max(0, group.ready - 1) + this.ledger.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
     const waitMs = idle ? 0 : this.home.waitMs + this.home.overdueMs + backlogMs;
-    const forecast = this.#forecast(lane, prediction, { site: self, waitMs, stagingMs: 0 });
+    const forecast = this.#forecast(group, prediction, { site: self, waitMs, stagingMs: 0 });
     return {
       forecast,
       prediction,
@@ -70,16 +70,16 @@ export class Forecaster {
   }
 
   /** For an estimate, which also speaks of sites that have no room now. */
-  at(lane: Lane, site: SiteId): Option {
-    if (site === this.context.settings.self) return this.atHome(lane);
-    const option = this.#atPeer(lane, site);
+  at(group: PlacementGroup, site: SiteId): Option {
+    if (site === this.context.settings.self) return this.atHome(group);
+    const option = this.#atPeer(group, site);
     if (typeof option !== 'string') return option;
-    const prediction = this.predictor.predict(lane.job.features, site);
+    const prediction = this.predictor.predict(group.job.features, site);
     const waitMs = this.#fullPeerWaitMs(site);
-    const forecast = this.#forecast(lane, prediction, {
+    const forecast = this.#forecast(group, prediction, {
       site,
       waitMs,
-      stagingMs: this.#stagingMs(lane, site),
+      stagingMs: this.#stagingMs(group, site),
     });
     return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
   }
@@ -99,10 +99,10 @@ export class Forecaster {
     if (site === this.context.settings.self)
       return { slots, waitMs: this.home.waitMs + this.home.overdueMs, mayStayBusy: false };
     const { load } = this.peers.get(site);
-    const stagingMs = this.#stagingMs(job.firstLane, site);
+    const stagingMs = this.#stagingMs(job.firstGroup, site);
     const isFar = stagingMs > this.predictor.predict(job.features, site).likelyMs;
     // Whatever keeps the job out of a gap now may go on doing so.
-    const hasGap = this.openings.freeFor(job.firstLane, site).cpus > 0;
+    const hasGap = this.openings.freeFor(job.firstGroup, site).cpus > 0;
     const mayStayBusy = !load?.queueOpen || hasGap || isFar;
     return { slots, waitMs: this.#fullPeerWaitMs(site) + stagingMs, mayStayBusy };
   }
@@ -113,48 +113,48 @@ export class Forecaster {
   }
 
   /** `home` is the option that the peer competes with, if the task may run at home. */
-  atPeer(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
+  atPeer(group: PlacementGroup, site: SiteId, home: Option | undefined): Option | Obstacle {
     const capMs = this.peers.get(site).terms?.maxTimeMs;
-    if (home && capMs !== undefined && this.#likelyOutlasts(lane, site, capMs)) return 'time-cap';
+    if (home && capMs !== undefined && this.#likelyOutlasts(group, site, capMs)) return 'time-cap';
     if (!home?.idle) {
-      const option = this.#atPeer(lane, site);
+      const option = this.#atPeer(group, site);
       return typeof option !== 'string' && home && isNotWorthTransfer(option.forecast, home.forecast)
         ? 'too-far'
         : option;
     }
     const limitMs = CLEARLY_QUICKER * costMs(home.forecast);
-    const { likelyMs, doubt } = this.predictor.predict(lane.job.features, site);
+    const { likelyMs, doubt } = this.predictor.predict(group.job.features, site);
     // An idle home is a certainty, so the peer must win even if it is two deviations slower than we believe.
     if (likelyMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
-    const option = this.#atPeer(lane, site);
+    const option = this.#atPeer(group, site);
     return typeof option === 'string' || costMs(option.forecast) < limitMs ? option : 'no-quicker';
   }
 
   /** A first guess rests on nothing, and must not keep a new kind of job from every site that has a cap. */
-  #likelyOutlasts({ job }: Lane, site: SiteId, capMs: number): boolean {
+  #likelyOutlasts({ job }: PlacementGroup, site: SiteId, capMs: number): boolean {
     const prediction = this.predictor.predict(job.features, site);
     return prediction.likelyMs > capMs && prediction.basis !== 'default';
   }
 
-  #atPeer(lane: Lane, site: SiteId): Option | Obstacle {
-    const obstacle = this.openings.obstacleFor(lane, site);
+  #atPeer(group: PlacementGroup, site: SiteId): Option | Obstacle {
+    const obstacle = this.openings.obstacleFor(group, site);
     if (obstacle) return obstacle;
 
     const { unanswered, running } = this.ledger.peek(site);
-    const prediction = this.predictor.predict(lane.job.features, site);
-    const idle = this.openings.hasGap(lane, site, prediction);
+    const prediction = this.predictor.predict(group.job.features, site);
+    const idle = this.openings.hasGap(group, site, prediction);
     const waitMs = idle
       ? 0
       : (this.peers.waitMs(site) ?? 0) + (unanswered.size * prediction.likelyMs) / Math.max(1, running);
-    const startWithinMs = idle ? 0 : this.openings.patienceInQueueMs(lane, site, prediction, waitMs);
+    const startWithinMs = idle ? 0 : this.openings.patienceInQueueMs(group, site, prediction, waitMs);
     if (startWithinMs === undefined) return 'full';
 
     // Each promise that it breaks costs the time until its next advert.
     const kept = this.reputation.standing(site).punctual.chance;
-    const forecast = this.#forecast(lane, prediction, {
+    const forecast = this.#forecast(group, prediction, {
       site,
       waitMs: waitMs + (this.context.settings.advertIntervalMs * (1 - kept)) / kept,
-      stagingMs: this.#stagingMs(lane, site),
+      stagingMs: this.#stagingMs(group, site),
     });
     return {
       forecast,
@@ -163,21 +163,21 @@ export class Forecaster {
       idle,
       queueMs: waitMs,
       gapCpus: idle ? this.peers.get(site).widestGapCpus : undefined,
-      isProbe: this.reputation.isDueProbe(site, lane.job.record.id),
+      isProbe: this.reputation.isDueProbe(site, group.job.record.id),
     };
   }
 
   /** A shared input crosses once, so its cost is spread over the tasks that could follow it. */
-  #stagingMs(lane: Lane, site: SiteId): number {
-    const { job } = lane;
+  #stagingMs(group: PlacementGroup, site: SiteId): number {
+    const { job } = group;
     const { inputs } = job.record.work;
     const sharedBytes = this.peers.sentInputs.areAt(site, inputs) ? 0 : (inputs?.bytes ?? 0);
-    const ownBytes = job.inputsOf(job.nextIndex(lane) ?? -1).inputs?.bytes ?? 0;
-    return this.delays.expectedMs(site, sharedBytes / Math.max(1, lane.movable) + ownBytes);
+    const ownBytes = job.inputsOf(job.nextIndex(group) ?? -1).inputs?.bytes ?? 0;
+    return this.delays.expectedMs(site, sharedBytes / Math.max(1, group.movable) + ownBytes);
   }
 
   #forecast(
-    { job }: Lane,
+    { job }: PlacementGroup,
     prediction: Prediction,
     { site, waitMs, stagingMs }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs'>,
   ): Forecast {

@@ -1,5 +1,5 @@
 import type { Account } from '../handoff/ledger.ts';
-import type { Lane } from '../jobs/open-job.ts';
+import type { PlacementGroup } from '../jobs/open-job.ts';
 import type { HomeSite } from './home-site.ts';
 
 /**
@@ -8,7 +8,7 @@ import type { HomeSite } from './home-site.ts';
  */
 export class HomeWindow {
   /** Lanes that found it full, by owner, in the order in which they did. */
-  readonly #starved = new Map<string, Set<Lane>>();
+  readonly #starved = new Map<string, Set<PlacementGroup>>();
 
   constructor(
     private readonly site: HomeSite,
@@ -16,26 +16,26 @@ export class HomeWindow {
   ) {}
 
   /** Whether one more of the lane's tasks may wait in the back end. If not, `feedStarved` comes back to it. */
-  admits(lane: Lane): boolean {
-    const { owner, interactive } = lane.job.record.work;
+  admits(group: PlacementGroup): boolean {
+    const { owner, interactive } = group.job.record.work;
     if (this.#hasRoomFor(owner) || (interactive && this.site.capacity.window > 0)) return true;
-    this.#starved.set(owner, (this.#starved.get(owner) ?? new Set<Lane>()).add(lane));
+    this.#starved.set(owner, (this.#starved.get(owner) ?? new Set<PlacementGroup>()).add(group));
     return false;
   }
 
-  forget(lane: Lane): void {
-    this.#starved.get(lane.job.record.work.owner)?.delete(lane);
+  forget(group: PlacementGroup): void {
+    this.#starved.get(group.job.record.work.owner)?.delete(group);
   }
 
   /** Gives the lanes that found it full their turn, for as long as there is room. */
-  feedStarved(place: (lane: Lane) => void): void {
-    for (const [owner, lanes] of this.#starved) {
-      for (const lane of lanes) {
+  feedStarved(place: (group: PlacementGroup) => void): void {
+    for (const [owner, groups] of this.#starved) {
+      for (const group of groups) {
         if (!this.#hasRoomFor(owner)) break;
-        lanes.delete(lane);
-        place(lane);
+        groups.delete(group);
+        place(group);
       }
-      if (lanes.size === 0) this.#starved.delete(owner);
+      if (groups.size === 0) this.#starved.delete(owner);
     }
   }
 

@@ -2,7 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import { closedCount, type JobId } from '../jobs/job.ts';
 import { type JobBook, type LiveAttempt, newJob } from '../jobs/job-book.ts';
-import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { isActive } from '../jobs/task.ts';
 import { Distribution } from '../prediction/distribution.ts';
 import type { Situation, WaitHistory } from '../prediction/wait-history.ts';
@@ -121,10 +121,10 @@ export class JobEnds {
 
   #optionsFor(job: OpenJob): { options: Option[]; ruledOut: readonly RuledOut[] } {
     // Once every task has had a first run, only the sites that may give them another matter.
-    const lane = [...job.lanes].findLast(hasWaitingTasks) ?? job.firstLane;
-    const { sites, ruledOut } = this.matchmaker.shortlist(lane);
+    const group = [...job.groups].findLast(hasWaitingTasks) ?? job.firstGroup;
+    const { sites, ruledOut } = this.matchmaker.shortlist(group);
     this.openings.newRound();
-    return { options: sites.map((site) => this.forecaster.at(lane, site)), ruledOut };
+    return { options: sites.map((site) => this.forecaster.at(group, site)), ruledOut };
   }
 
   #endOf(job: OpenJob, known: Known): JobEnd | undefined {
@@ -134,9 +134,9 @@ export class JobEnds {
   }
 
   #workOut(job: OpenJob, known: Known): JobEnd | undefined {
-    const isStranded = (lane: Lane): boolean =>
-      hasWaitingTasks(lane) && this.matchmaker.shortlist(lane).sites.length === 0;
-    if (job.progress.cancelled || [...job.lanes].some(isStranded)) return undefined;
+    const isStranded = (group: PlacementGroup): boolean =>
+      hasWaitingTasks(group) && this.matchmaker.shortlist(group).sites.length === 0;
+    if (job.progress.cancelled || [...job.groups].some(isStranded)) return undefined;
     const live = activeAttemptsOf(job);
     if (live.some(({ attempt }) => this.matchmaker.isAway(attempt.site))) return undefined;
     const running = live.filter(({ attempt }) => attempt.phase === 'running');
@@ -174,7 +174,7 @@ export class JobEnds {
     const punctual = tasks.filter(({ hasOverrun }) => !hasOverrun);
     const turning = punctual.length > 0 ? punctual : tasks;
     const held = Math.round((running.length * turning.length) / tasks.length);
-    const { sites } = this.matchmaker.shortlist(job.firstLane);
+    const { sites } = this.matchmaker.shortlist(job.firstGroup);
     const slots = perTask > 1 ? Math.min(held, this.#slots(job, sites, perTask)) : held;
     const inLastRound = ((runs.all - 1) % slots) + 1;
     this.openings.newRound();
@@ -271,7 +271,7 @@ export class JobEnds {
   }
 }
 
-function hasWaitingTasks({ unheld, atHome }: Lane): boolean {
+function hasWaitingTasks({ unheld, atHome }: PlacementGroup): boolean {
   return unheld + atHome.size > 0;
 }
 

@@ -1,7 +1,7 @@
 import type { Profile, SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { JobSpec } from '../jobs/job.ts';
-import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import type { Links } from '../membership/links.ts';
 import type { Members } from '../membership/members.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -64,8 +64,8 @@ export class Matchmaker {
   }
 
   /** Past failures rule a site out only while another is left: a task must be able to end. */
-  shortlist(lane: Lane): Shortlist {
-    const { job, avoid, voters } = lane;
+  shortlist(group: PlacementGroup): Shortlist {
+    const { job, avoid, voters } = group;
     const { minReliability, objective } = job.record;
     let list = this.#reachable(job);
     if (voters.length > 0) list = narrow(list, (site) => (voters.includes(site) ? 'voted' : undefined));
@@ -76,7 +76,7 @@ export class Matchmaker {
     if (avoid.some((site) => !voters.includes(site) && this.#isOutOfDate(site)))
       list = prefer(list, (site) => (this.#isOutOfDate(site) ? 'out-of-date' : undefined));
     if (this.reputation.doubtsAny)
-      list = prefer(list, (site) => (this.#shuns(lane, site) ? 'distrusted' : undefined));
+      list = prefer(list, (site) => (this.#shuns(group, site) ? 'distrusted' : undefined));
     // A second broken site would have the user blamed.
     if (hasFailed) list = prefer(list, (site) => (this.#isProven(site) ? undefined : 'unproven'));
     return objective === 'reliability' ? this.#mostReliable(job, list) : list;
@@ -118,7 +118,7 @@ export class Matchmaker {
   }
 
   /** An avoided site gets a task now and then, but only one to which it can do no lasting harm. */
-  #shuns({ job: { record }, avoid }: Lane, site: SiteId): boolean {
+  #shuns({ job: { record }, avoid }: PlacementGroup, site: SiteId): boolean {
     // A pause holds back only first tries. If it held second opinions too, a user's error would leave them
     // all waiting at a busy home.
     const isFirstTry = avoid.length === 0;

@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Ledger } from '../handoff/ledger.ts';
-import type { Lane } from '../jobs/open-job.ts';
+import type { PlacementGroup } from '../jobs/open-job.ts';
 import { plannedMs, type Resources } from '../local-scheduling/resources.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import { expectedMs, type Prediction } from '../prediction/predictor.ts';
@@ -36,7 +36,7 @@ export class Openings {
     if (this.#rooms.size > 0) this.#rooms = new Map();
   }
 
-  sent({ job }: Lane, site: SiteId): void {
+  sent({ job }: PlacementGroup, site: SiteId): void {
     this.#rooms.get(site)?.take(job.record.work.needs);
     this.reputation.sentTo(site);
   }
@@ -52,28 +52,28 @@ export class Openings {
   }
 
   /** Cheap, since it needs no prediction, and never false where there is room. */
-  mayHaveRoom(lane: Lane, site: SiteId): boolean {
-    const { needs, timeLimitMs = 0 } = lane.job.record.work;
+  mayHaveRoom(group: PlacementGroup, site: SiteId): boolean {
+    const { needs, timeLimitMs = 0 } = group.job.record.work;
     return (
       (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
         this.#room(site).has(needs, timeLimitMs)) ||
-      (lane.unheldTasks.size + lane.job.untouched > 0 &&
-        (this.#mayQueueMoreAt(site) || this.#maySendFirstToQueue(lane, site)))
+      (group.unheldTasks.size + group.job.untouched > 0 &&
+        (this.#mayQueueMoreAt(site) || this.#maySendFirstToQueue(group, site)))
     );
   }
 
-  obstacleFor(lane: Lane, site: SiteId): Obstacle | undefined {
-    if (!this.mayHaveRoom(lane, site)) return this.peers.get(site).load ? 'full' : 'no-advert';
+  obstacleFor(group: PlacementGroup, site: SiteId): Obstacle | undefined {
+    if (!this.mayHaveRoom(group, site)) return this.peers.get(site).load ? 'full' : 'no-advert';
     const { terms, refusedBytes } = this.peers.get(site);
-    if (refusedBytes !== undefined && lane.job.inputBytes >= refusedBytes) return 'over-quota';
+    if (refusedBytes !== undefined && group.job.inputBytes >= refusedBytes) return 'over-quota';
     const maxCpus = terms?.maxCpus;
-    if (maxCpus !== undefined && this.ledger.peek(site).cpus + lane.job.record.work.needs.cpus > maxCpus)
+    if (maxCpus !== undefined && this.ledger.peek(site).cpus + group.job.record.work.needs.cpus > maxCpus)
       return 'over-cap';
-    return this.obstacleAt(site) ?? (this.#awaitsInputs(lane, site) ? 'awaits-inputs' : undefined);
+    return this.obstacleAt(site) ?? (this.#awaitsInputs(group, site) ? 'awaits-inputs' : undefined);
   }
 
   /** A large input goes ahead with one task, so that the others do not hold the host's CPUs while it crosses. */
-  #awaitsInputs({ job }: Lane, site: SiteId): boolean {
+  #awaitsInputs({ job }: PlacementGroup, site: SiteId): boolean {
     const { inputs } = job.record.work;
     if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
     for (const carrier of this.ledger.peek(site).carriers)
@@ -82,10 +82,15 @@ export class Openings {
   }
 
   /** How long the task may wait in the peer's queue. Undefined if it should not. */
-  patienceInQueueMs(lane: Lane, site: SiteId, prediction: Prediction, waitMs: number): number | undefined {
-    if (this.#maySendFirstToQueue(lane, site)) return SHORT_TASK_MS;
+  patienceInQueueMs(
+    group: PlacementGroup,
+    site: SiteId,
+    prediction: Prediction,
+    waitMs: number,
+  ): number | undefined {
+    if (this.#maySendFirstToQueue(group, site)) return SHORT_TASK_MS;
     const patienceMs = 2 * expectedMs(prediction) + 1000;
-    return lane.ready > 0 && this.#mayQueueMoreAt(site) && isShort(prediction) && waitMs <= patienceMs
+    return group.ready > 0 && this.#mayQueueMoreAt(site) && isShort(prediction) && waitMs <= patienceMs
       ? patienceMs
       : undefined;
   }
@@ -94,7 +99,7 @@ export class Openings {
    * A host that others' short tasks keep full never shows a gap. So one task of a sweep may join its queue, and so
    * may one of a job that cannot wait at home.
    */
-  #maySendFirstToQueue({ job, ready, isPartnerOnly }: Lane, site: SiteId): boolean {
+  #maySendFirstToQueue({ job, ready, isPartnerOnly }: PlacementGroup, site: SiteId): boolean {
     const { load, widestGapCpus } = this.peers.get(site);
     if (ready === 0 || !load?.queueOpen || load.waitMs > SHORT_TASK_MS) return false;
     const { cpus, unstarted } = this.ledger.peek(site);
@@ -116,13 +121,13 @@ export class Openings {
     );
   }
 
-  hasGap({ job }: Lane, site: SiteId, prediction: Prediction): boolean {
+  hasGap({ job }: PlacementGroup, site: SiteId, prediction: Prediction): boolean {
     const { needs, timeLimitMs = this.peers.get(site).terms?.maxTimeMs } = job.record.work;
     return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
   }
 
   /** The most that one of the lane's tasks could have at the peer just now. */
-  freeFor({ job }: Lane, site: SiteId): Resources {
+  freeFor({ job }: PlacementGroup, site: SiteId): Resources {
     const free = this.#room(site).freeFor(job.record.work.needs);
     const { maxCpus = Number.POSITIVE_INFINITY } = this.peers.get(site).terms ?? {};
     return { ...free, cpus: Math.min(free.cpus, maxCpus - this.ledger.peek(site).cpus) };

@@ -2,7 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Home } from '../handoff/home.ts';
 import type { Origin } from '../handoff/origin.ts';
-import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { choose, MAX_WEIGHED } from './choose.ts';
 import {
@@ -15,15 +15,15 @@ import {
 } from './decision.ts';
 import type { Estimator } from './estimator.ts';
 import type { Forecaster, Option } from './forecaster.ts';
+import type { GroupOrders } from './group-orders.ts';
 import type { HomeSite } from './home-site.ts';
 import type { HomeWindow } from './home-window.ts';
-import type { LaneOrders } from './lane-orders.ts';
 import { usableCpus } from './match.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
 import type { Reservations } from './reservations.ts';
 import type { Scout } from './scout.ts';
-import { LANES_PER_ROUND, WaitingLanes } from './waiting-lanes.ts';
+import { GROUPS_PER_ROUND, WaitingGroups } from './waiting-groups.ts';
 
 /** Between the rounds that work through a long queue. */
 const ROUND_PAUSE_MS = 50;
@@ -42,12 +42,12 @@ const NO_RANDOMNESS = { factor: (): number => 1 };
 
 /** Decides which waiting tasks go where, whenever they or the sites have changed. */
 export class Placer {
-  readonly #waiting: WaitingLanes;
+  readonly #waiting: WaitingGroups;
   /** Lanes to look at again at `#retryAtMs`, whatever the news. */
-  #retrying = new Set<Lane>();
+  #retrying = new Set<PlacementGroup>();
   #retryAtMs = Number.POSITIVE_INFINITY;
   /** Lanes that are due another look, and that a round has yet to reach. */
-  #due: Lane[] = [];
+  #due: PlacementGroup[] = [];
 
   constructor(
     private readonly context: Context,
@@ -60,10 +60,10 @@ export class Placer {
     private readonly home: Home,
     private readonly origin: Origin,
     private readonly scout: Scout,
-    private readonly orders: LaneOrders,
+    private readonly orders: GroupOrders,
     private readonly reservations: Reservations,
   ) {
-    this.#waiting = new WaitingLanes(context);
+    this.#waiting = new WaitingGroups(context);
   }
 
   get hasWaiting(): boolean {
@@ -72,7 +72,7 @@ export class Placer {
 
   /** For a change of rules, terms or members, which any waiting task may feel. */
   reconsiderAll(): void {
-    for (const lane of this.#waiting.all()) this.#retrying.add(lane);
+    for (const group of this.#waiting.all()) this.#retrying.add(group);
     this.#retryAtMs = this.context.nowMs;
   }
 
@@ -81,13 +81,13 @@ export class Placer {
     if (changed.length === 0 && !this.hasWaiting) return;
     this.openings.newRound();
     this.reservations.forgetPlans();
-    this.window.feedStarved((lane) => this.#place(lane));
+    this.window.feedStarved((group) => this.#place(group));
     if (news.length > 0) this.#hear(news);
     this.#retry();
     // After a restart every job has changed, and the gateway should answer before it has seen to them all.
     for (const [position, job] of changed.entries()) {
-      if (position >= LANES_PER_ROUND) this.#due.push(...job.lanes);
-      else for (const lane of job.lanes) this.#place(lane);
+      if (position >= GROUPS_PER_ROUND) this.#due.push(...job.groups);
+      else for (const group of job.groups) this.#place(group);
     }
     if (this.#due.length > 0 || this.context.nowMs >= this.#retryAtMs)
       // Waking is all that it takes: every batch has a round.
@@ -102,7 +102,7 @@ export class Placer {
       this.#retrying = new Set();
     }
     if (this.#due.length === 0) return;
-    this.orders.overall.visitInTurn(this.#due.splice(0, LANES_PER_ROUND), (lane) => this.#placeNext(lane));
+    this.orders.overall.visitInTurn(this.#due.splice(0, GROUPS_PER_ROUND), (group) => this.#placeNext(group));
   }
 
   /** Looks again only at the lanes that the news could move. */
@@ -112,51 +112,51 @@ export class Placer {
     const anyLost = news.some((site) => !matchmaker.isReachable(site));
     let open = news.filter((site) => !openings.obstacleAt(site));
     if (open.length === 0 && !anyLost) return;
-    const mayMove = (lane: Lane): boolean => {
+    const mayMove = (group: PlacementGroup): boolean => {
       for (const site of open)
-        if (openings.mayHaveRoom(lane, site) && !lane.shunned.includes(site)) return true;
+        if (openings.mayHaveRoom(group, site) && !group.shunned.includes(site)) return true;
       return anyLost;
     };
 
-    const lanes = this.#waiting.nextToLookAt(anyLost);
-    for (const lane of lanes) for (const site of open) this.reservations.consider(lane, site);
+    const groups = this.#waiting.nextToLookAt(anyLost);
+    for (const group of groups) for (const site of open) this.reservations.consider(group, site);
     const [first] = open;
     const order = first && open.length === 1 ? this.orders.at(first) : this.orders.overall;
-    order.visitInTurn(lanes.filter(mayMove), (lane) => {
-      if (!mayMove(lane)) return false;
-      const wantsMore = this.#placeNext(lane, anyLost ? undefined : open);
+    order.visitInTurn(groups.filter(mayMove), (group) => {
+      if (!mayMove(group)) return false;
+      const wantsMore = this.#placeNext(group, anyLost ? undefined : open);
       open = open.filter((site) => !openings.obstacleAt(site));
       return wantsMore;
     });
   }
 
-  #place(lane: Lane): void {
-    while (this.#placeNext(lane));
+  #place(group: PlacementGroup): void {
+    while (this.#placeNext(group));
   }
 
   /** Returns whether to go on to the lane's next task. `news` names the sites that are the reason for this look. */
-  #placeNext(lane: Lane, news?: readonly SiteId[]): boolean {
-    this.#retrying.delete(lane);
-    if (this.context.settings.without === 'late-binding' && lane.ready === 0) {
-      this.#waiting.delete(lane);
+  #placeNext(group: PlacementGroup, news?: readonly SiteId[]): boolean {
+    this.#retrying.delete(group);
+    if (this.context.settings.without === 'late-binding' && group.ready === 0) {
+      this.#waiting.delete(group);
       return false;
     }
-    const goesOn = lane.movable > 0 && this.#decide(lane, this.matchmaker.shortlist(lane), news);
-    if (lane.movable > 0) {
-      this.#waiting.add(lane);
+    const goesOn = group.movable > 0 && this.#decide(group, this.matchmaker.shortlist(group), news);
+    if (group.movable > 0) {
+      this.#waiting.add(group);
       return goesOn;
     }
-    this.#waiting.delete(lane);
-    this.window.forget(lane);
+    this.#waiting.delete(group);
+    this.window.forget(group);
     return false;
   }
 
   /** Decides for the lane's next task. Returns whether to go on to the one after it. */
-  #decide(lane: Lane, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
-    lane.isPartnerOnly = shortlist.sites[0] !== this.context.settings.self;
-    const { home, peers, ruledOut, unlinked } = this.#options(lane, shortlist, news);
-    const { job } = lane;
-    if (!lane.lastDecision && job.progress.touched === 0 && !job.record.after)
+  #decide(group: PlacementGroup, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
+    group.isPartnerOnly = shortlist.sites[0] !== this.context.settings.self;
+    const { home, peers, ruledOut, unlinked } = this.#options(group, shortlist, news);
+    const { job } = group;
+    if (!group.lastDecision && job.progress.touched === 0 && !job.record.after)
       this.estimator.onFirstLook(job, home ? [home, ...peers] : peers);
     const { ground, ranking } = choose(
       home,
@@ -170,42 +170,43 @@ export class Placer {
       ruledOut,
       shortlist.sites.length + shortlist.ruledOut.length,
     );
-    lane.lastDecision = decision;
+    group.lastDecision = decision;
 
     const host = peers.find((option) => option.forecast.site === ranking[0]?.site);
     if (host) {
-      this.#forward(lane, host, decision);
+      this.#forward(group, host, decision);
       return true;
     }
-    if (!home?.idle) for (const { forecast } of peers) this.reservations.pause(lane, forecast.site);
-    const againMs = unlinked.length > 0 && !home?.idle ? this.scout.callFor(lane, unlinked, home) : undefined;
-    if (againMs !== undefined) this.#retryIn(lane, againMs);
+    if (!home?.idle) for (const { forecast } of peers) this.reservations.pause(group, forecast.site);
+    const againMs =
+      unlinked.length > 0 && !home?.idle ? this.scout.callFor(group, unlinked, home) : undefined;
+    if (againMs !== undefined) this.#retryIn(group, againMs);
     // No news need come when a site's rating changes, or when the failure rates that we observed fade.
-    lane.shunned = shortlist.ruledOut
+    group.shunned = shortlist.ruledOut
       .filter(({ obstacle }) => MAY_LAPSE.includes(obstacle))
       .map(({ site }) => site);
-    if (lane.shunned.length > 0) this.#retryIn(lane, this.context.settings.leaseMs);
+    if (group.shunned.length > 0) this.#retryIn(group, this.context.settings.leaseMs);
     if (!home) return false;
-    if (home.idle) return this.#queueAtHome(lane, decision);
-    const { needs } = lane.job.record.work;
+    if (home.idle) return this.#queueAtHome(group, decision);
+    const { needs } = group.job.record.work;
     const depth = QUEUED_PER_SLOT * Math.floor(usableCpus(this.site.profile, needs) / needs.cpus);
-    while (lane.atHome.size < depth && this.#queueAtHome(lane, decision));
-    if (peers.length > 0) this.#retryIn(lane, RETRY_SHARE * home.forecast.waitMs);
+    while (group.atHome.size < depth && this.#queueAtHome(group, decision));
+    if (peers.length > 0) this.#retryIn(group, RETRY_SHARE * home.forecast.waitMs);
     // By then the wait has either ended or proved longer.
     else if (ruledOut.some(({ obstacle }) => obstacle === 'too-far'))
-      this.#retryIn(lane, home.forecast.waitMs);
+      this.#retryIn(group, home.forecast.waitMs);
     return false;
   }
 
   /** In a large federation only some peers are weighed: those with news, or else a few from a random start. */
   #options(
-    lane: Lane,
+    group: PlacementGroup,
     { sites: permitted, ruledOut: unfit }: Shortlist,
     news?: readonly SiteId[],
   ): { home?: Option; peers: Option[]; ruledOut: RuledOut[]; unlinked: SiteId[] } {
     const { self } = this.context.settings;
-    const home = permitted[0] === self ? this.forecaster.atHome(lane) : undefined;
-    if (home) lane.runtimeMs = home.prediction.likelyMs;
+    const home = permitted[0] === self ? this.forecaster.atHome(group) : undefined;
+    if (home) group.runtimeMs = home.prediction.likelyMs;
     const peers: Option[] = [];
     const ruledOut: RuledOut[] = [];
     const unlinked: SiteId[] = [];
@@ -220,51 +221,51 @@ export class Placer {
         unlinked.push(site);
         continue;
       }
-      const option = this.#optionAt(lane, site, home);
+      const option = this.#optionAt(group, site, home);
       if (typeof option !== 'string') peers.push(option);
       else if (ruledOut.length < MAX_LISTED) ruledOut.push({ site, obstacle: option });
     }
     return { home, peers, unlinked, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
   }
 
-  #optionAt(lane: Lane, site: SiteId, home: Option | undefined): Option | Obstacle {
+  #optionAt(group: PlacementGroup, site: SiteId, home: Option | undefined): Option | Obstacle {
     const { reservations } = this;
-    const option = this.forecaster.atPeer(lane, site, home);
+    const option = this.forecaster.atPeer(group, site, home);
     if (typeof option === 'string') {
-      if (NO_USE_FOR_ROOM.includes(option)) reservations.pause(lane, site);
-      else if (!home?.idle) reservations.consider(lane, site);
+      if (NO_USE_FOR_ROOM.includes(option)) reservations.pause(group, site);
+      else if (!home?.idle) reservations.consider(group, site);
       return option;
     }
-    const holder = reservations.holderAgainst(lane, option);
+    const holder = reservations.holderAgainst(group, option);
     if (!holder) return option;
     // No news need come when the holder is cancelled, or starts at home.
-    for (const each of [holder, lane]) this.#retryIn(each, 0);
+    for (const each of [holder, group]) this.#retryIn(each, 0);
     return 'kept-for-other';
   }
 
-  #forward(lane: Lane, { forecast, startWithinMs }: Option, decision: Decision): void {
+  #forward(group: PlacementGroup, { forecast, startWithinMs }: Option, decision: Decision): void {
     const timing = { expectedMs: forecast.runtimeMs, startWithinMs };
-    this.#send(lane, forecast.site, (task) =>
-      this.origin.offer(lane.job, task, forecast.site, timing, decision),
+    this.#send(group, forecast.site, (task) =>
+      this.origin.offer(group.job, task, forecast.site, timing, decision),
     );
-    this.orders.served(lane, forecast.site);
+    this.orders.served(group, forecast.site);
     this.reservations.forgetPlans();
   }
 
-  #queueAtHome(lane: Lane, decision: Decision): boolean {
-    if (lane.ready === 0 || !this.window.admits(lane)) return false;
-    this.#send(lane, this.context.settings.self, (task) => this.home.queue(lane.job, task, decision));
+  #queueAtHome(group: PlacementGroup, decision: Decision): boolean {
+    if (group.ready === 0 || !this.window.admits(group)) return false;
+    this.#send(group, this.context.settings.self, (task) => this.home.queue(group.job, task, decision));
     return true;
   }
 
-  #send(lane: Lane, site: SiteId, begin: (task: OpenTask) => void): void {
-    const index = lane.job.nextIndex(lane);
-    if (index === undefined) throw new Error(`job ${lane.job.record.id} has no task to place`);
-    begin(lane.job.touch(index));
-    this.openings.sent(lane, site);
+  #send(group: PlacementGroup, site: SiteId, begin: (task: OpenTask) => void): void {
+    const index = group.job.nextIndex(group);
+    if (index === undefined) throw new Error(`job ${group.job.record.id} has no task to place`);
+    begin(group.job.touch(index));
+    this.openings.sent(group, site);
   }
 
-  #retryIn(lane: Lane, delayMs: number): void {
+  #retryIn(group: PlacementGroup, delayMs: number): void {
     const { nowMs, settings, timers } = this.context;
     const atMs = nowMs + Math.max(settings.advertIntervalMs, delayMs);
     if (this.#retrying.size === 0 || atMs < this.#retryAtMs) {
@@ -272,6 +273,6 @@ export class Placer {
       // Waking is all that it takes: every batch has a round.
       timers.set('place-again', atMs, () => undefined);
     }
-    this.#retrying.add(lane);
+    this.#retrying.add(group);
   }
 }

@@ -1,13 +1,13 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { Ledger } from '../handoff/ledger.ts';
-import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { isActive } from '../jobs/task.ts';
 import { expectedEndMs } from '../local-scheduling/request.ts';
 import { fits, type Resources } from '../local-scheduling/resources.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import type { Forecaster, Option } from './forecaster.ts';
-import type { LaneOrders } from './lane-orders.ts';
+import type { GroupOrders } from './group-orders.ts';
 import type { Matchmaker } from './matchmaker.ts';
 import type { Openings } from './openings.ts';
 import { type Held, type PlannedStart, planStart } from './planned-start.ts';
@@ -22,14 +22,14 @@ const PAUSE_ADVERTS = 30;
  */
 export class Reservations {
   /** For each site, each user's first lane that waits for room there. */
-  readonly #candidates = new Map<SiteId, Map<string, Lane>>();
-  readonly #pausedUntilMs = new WeakMap<Lane, Map<SiteId, number>>();
+  readonly #candidates = new Map<SiteId, Map<string, PlacementGroup>>();
+  readonly #pausedUntilMs = new WeakMap<PlacementGroup, Map<SiteId, number>>();
   /** When each candidate could start. They hold until a task is sent, or the round ends. */
-  #starts = new Map<SiteId, Map<Lane, PlannedStart | undefined>>();
+  #starts = new Map<SiteId, Map<PlacementGroup, PlannedStart | undefined>>();
 
   constructor(
     private readonly context: Context,
-    private readonly orders: LaneOrders,
+    private readonly orders: GroupOrders,
     private readonly matchmaker: Matchmaker,
     private readonly openings: Openings,
     private readonly forecaster: Forecaster,
@@ -42,29 +42,29 @@ export class Reservations {
   }
 
   /** The lane waits, and may have use for room at the site. */
-  consider(lane: Lane, site: SiteId): void {
-    const candidates = this.#candidates.get(site) ?? new Map<string, Lane>();
-    const known = candidates.get(lane.owner);
-    if (known === lane || (known && known.movable > 0 && this.orders.at(site).compare(known, lane) <= 0))
+  consider(group: PlacementGroup, site: SiteId): void {
+    const candidates = this.#candidates.get(site) ?? new Map<string, PlacementGroup>();
+    const known = candidates.get(group.owner);
+    if (known === group || (known && known.movable > 0 && this.orders.at(site).compare(known, group) <= 0))
       return;
-    if (this.#waitsFor(lane, site)) this.#candidates.set(site, candidates.set(lane.owner, lane));
+    if (this.#waitsFor(group, site)) this.#candidates.set(site, candidates.set(group.owner, group));
   }
 
   /** The lane would not go to the site even though, or even if, there were room. */
-  pause(lane: Lane, site: SiteId): void {
+  pause(group: PlacementGroup, site: SiteId): void {
     const untilMs = this.context.nowMs + PAUSE_ADVERTS * this.context.settings.advertIntervalMs;
-    this.#pausedUntilMs.set(lane, (this.#pausedUntilMs.get(lane) ?? new Map()).set(site, untilMs));
+    this.#pausedUntilMs.set(group, (this.#pausedUntilMs.get(group) ?? new Map()).set(site, untilMs));
   }
 
   /** The lane that is owed the room which `option` would take, if there is one. */
-  holderAgainst(lane: Lane, option: Option): Lane | undefined {
+  holderAgainst(group: PlacementGroup, option: Option): PlacementGroup | undefined {
     const { site, runtimeMs } = option.forecast;
-    const { needs } = lane.job.record.work;
+    const { needs } = group.job.record.work;
     const candidates = this.#candidates.get(site);
     for (const [owner, other] of candidates ?? []) {
-      if (other === lane || !mayKeepFrom(other, needs, option)) continue;
+      if (other === group || !mayKeepFrom(other, needs, option)) continue;
       if (!this.#waitsFor(other, site)) candidates?.delete(owner);
-      else if (this.orders.at(site).isOwedBefore(other, lane)) {
+      else if (this.orders.at(site).isOwedBefore(other, group)) {
         const start = this.#startOf(other, site);
         if (start && !(option.idle && (runtimeMs <= start.inMs || fits(needs, start.spare)))) return other;
       }
@@ -72,27 +72,27 @@ export class Reservations {
     return undefined;
   }
 
-  #waitsFor(lane: Lane, site: SiteId): boolean {
-    const isPaused = this.context.nowMs < (this.#pausedUntilMs.get(lane)?.get(site) ?? 0);
-    return lane.movable > 0 && !isPaused && this.matchmaker.shortlist(lane).sites.includes(site);
+  #waitsFor(group: PlacementGroup, site: SiteId): boolean {
+    const isPaused = this.context.nowMs < (this.#pausedUntilMs.get(group)?.get(site) ?? 0);
+    return group.movable > 0 && !isPaused && this.matchmaker.shortlist(group).sites.includes(site);
   }
 
-  #startOf(lane: Lane, site: SiteId): PlannedStart | undefined {
-    const starts = this.#starts.get(site) ?? new Map<Lane, PlannedStart | undefined>();
+  #startOf(group: PlacementGroup, site: SiteId): PlannedStart | undefined {
+    const starts = this.#starts.get(site) ?? new Map<PlacementGroup, PlannedStart | undefined>();
     this.#starts.set(site, starts);
-    if (!starts.has(lane)) starts.set(lane, this.#plan(lane, site));
-    return starts.get(lane);
+    if (!starts.has(group)) starts.set(group, this.#plan(group, site));
+    return starts.get(group);
   }
 
-  #plan(lane: Lane, site: SiteId): PlannedStart | undefined {
-    const start = planStart(lane.job.record.work.needs, this.openings.freeFor(lane, site), () =>
+  #plan(group: PlacementGroup, site: SiteId): PlannedStart | undefined {
+    const start = planStart(group.job.record.work.needs, this.openings.freeFor(group, site), () =>
       this.#heldAt(site),
     );
     if (start === 'too-few-cpus') return undefined;
-    const isRefused = (): boolean => typeof this.forecaster.atPeer(lane, site, undefined) === 'string';
+    const isRefused = (): boolean => typeof this.forecaster.atPeer(group, site, undefined) === 'string';
     if (start !== 'never' && !(start.fitsNow && isRefused())) return start;
     // What it lacks is not ours to free, as with the host's GPUs or a gap that is too short.
-    this.pause(lane, site);
+    this.pause(group, site);
     return undefined;
   }
 
@@ -117,6 +117,6 @@ export class Reservations {
  * No CPU is left idle for tasks that have their place in the queue at home. They only keep tasks that are at least
  * as wide out of the host's queue, so that the next gap shows.
  */
-function mayKeepFrom(holder: Lane, needs: Resources, { idle }: Option): boolean {
+function mayKeepFrom(holder: PlacementGroup, needs: Resources, { idle }: Option): boolean {
   return holder.ready > 0 || (!idle && holder.job.record.work.needs.cpus <= needs.cpus);
 }

@@ -1,6 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
-import type { Lane } from '../jobs/open-job.ts';
+import type { PlacementGroup } from '../jobs/open-job.ts';
 import type { Links } from '../membership/links.ts';
 import { choose, MAX_WEIGHED } from './choose.ts';
 import type { Forecaster, Option } from './forecaster.ts';
@@ -21,20 +21,20 @@ export class Scout {
   }
 
   /** Returns when the lane should be looked at again, in case nothing comes of it. */
-  callFor(lane: Lane, unlinked: readonly SiteId[], home: Option | undefined): number | undefined {
+  callFor(group: PlacementGroup, unlinked: readonly SiteId[], home: Option | undefined): number | undefined {
     if (!this.links.canCall) return LOOK_AGAIN_MS.withoutRoom;
     const options: Option[] = [];
     /** Those that only a link can tell us about soon enough. */
     const worthAsking: SiteId[] = [];
     for (const site of unlinked) {
-      const option = this.forecaster.atPeer(lane, site, home);
+      const option = this.forecaster.atPeer(group, site, home);
       if (typeof option !== 'string') options.push(option);
-      else if (option === 'no-advert' || lane.job.record.sites) worthAsking.push(site);
+      else if (option === 'no-advert' || group.job.record.sites) worthAsking.push(site);
       if (options.length === MAX_WEIGHED) break;
     }
     const ranked = choose(home, options, this.context.random).ranking.map(({ site }) => site);
     const beatHome = home ? ranked.slice(0, ranked.indexOf(this.context.settings.self)) : ranked;
-    const sites = [...beatHome, ...worthAsking].slice(0, Math.min(lane.movable, CALLS_PER_LOOK));
+    const sites = [...beatHome, ...worthAsking].slice(0, Math.min(group.movable, CALLS_PER_LOOK));
     for (const site of sites) this.links.call(site);
     if (sites.length > 0) return LOOK_AGAIN_MS.afterCall;
     return options.length > 0 ? LOOK_AGAIN_MS.withoutRoom : undefined;

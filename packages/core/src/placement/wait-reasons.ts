@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../driver/context.ts';
 import type { JobId } from '../jobs/job.ts';
-import type { Lane, OpenJob } from '../jobs/open-job.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { isActive, type OpenTask, runningAttempt } from '../jobs/task.ts';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { perRank } from '../local-scheduling/resources.ts';
@@ -56,11 +56,11 @@ export class WaitReasons {
 
   /** Undefined for a task that runs at a site that answers. `task` is absent if it has never been placed. */
   ofTask(job: OpenJob, task: OpenTask | undefined): WaitReason | undefined {
-    const lane = job.laneFor(task);
+    const group = job.groupFor(task);
     const place = task ? this.#placeOf(task) : 'nowhere';
     if (typeof place === 'object') return place;
     if (place === 'running' || job.progress.cancelled) return undefined;
-    return place === 'queued' ? this.#queued(lane) : this.#unplaced(lane);
+    return place === 'queued' ? this.#queued(group) : this.#unplaced(group);
   }
 
   /** The job's tasks, by reason. */
@@ -70,23 +70,23 @@ export class WaitReasons {
       const key = JSON.stringify(reason);
       groups.set(key, { reason, tasks: tasks + (groups.get(key)?.tasks ?? 0) });
     };
-    const queued = new Map<Lane, number>();
+    const queued = new Map<PlacementGroup, number>();
     for (const task of job.tasks.values()) {
       const place = this.#placeOf(task);
       if (typeof place === 'object') add(place, 1);
       else if (place === 'queued') {
-        const lane = job.laneFor(task);
-        queued.set(lane, (queued.get(lane) ?? 0) + 1);
+        const group = job.groupFor(task);
+        queued.set(group, (queued.get(group) ?? 0) + 1);
       }
     }
     if (job.progress.cancelled) return [...groups.values()];
-    for (const lane of job.lanes) {
-      const unplaced = lane.unheld > 0 ? this.#unplaced(lane) : undefined;
-      const atHome = queued.get(lane);
+    for (const group of job.groups) {
+      const unplaced = group.unheld > 0 ? this.#unplaced(group) : undefined;
+      const atHome = queued.get(group);
       // The other sites are listed once.
       const listed = unplaced?.kind === 'no-room' ? { ruledOut: [], unlisted: 0 } : {};
-      if (atHome) add({ ...this.#queued(lane), ...listed }, atHome);
-      if (unplaced) add(unplaced, lane.unheld);
+      if (atHome) add({ ...this.#queued(group), ...listed }, atHome);
+      if (unplaced) add(unplaced, group.unheld);
     }
     return [...groups.values()];
   }
@@ -105,18 +105,23 @@ export class WaitReasons {
     return phase === 'queued' && !isStarting ? phase : { kind: 'starting', site };
   }
 
-  #queued(lane: Lane): WaitReason {
+  #queued(group: PlacementGroup): WaitReason {
     const { self } = this.context.settings;
-    return { kind: 'queued', site: self, shortage: this.#shortage(lane.job), ...this.#elsewhere(lane, self) };
+    return {
+      kind: 'queued',
+      site: self,
+      shortage: this.#shortage(group.job),
+      ...this.#elsewhere(group, self),
+    };
   }
 
-  #unplaced(lane: Lane): WaitReason {
-    const { record, progress, headroom, isDueInputs } = lane.job;
+  #unplaced(group: PlacementGroup): WaitReason {
+    const { record, progress, headroom, isDueInputs } = group.job;
     if (progress.awaits?.length) return { kind: 'dependency', jobs: progress.awaits };
     if (isDueInputs) return { kind: 'inputs' };
     if (headroom === 0 && record.concurrency) return { kind: 'throttled', limit: record.concurrency };
-    const hasSite = this.matchmaker.shortlist(lane).sites.length > 0;
-    return { kind: hasSite ? 'no-room' : 'no-site', ...this.#elsewhere(lane) };
+    const hasSite = this.matchmaker.shortlist(group).sites.length > 0;
+    return { kind: hasSite ? 'no-room' : 'no-site', ...this.#elsewhere(group) };
   }
 
   #shortage({ record }: OpenJob): Shortage {
@@ -131,18 +136,18 @@ export class WaitReasons {
   }
 
   /** Asks what placement asks, of every site but `queuedAt`. */
-  #elsewhere(lane: Lane, queuedAt?: SiteId): Elsewhere {
+  #elsewhere(group: PlacementGroup, queuedAt?: SiteId): Elsewhere {
     const { self } = this.context.settings;
-    const shortlist = this.matchmaker.shortlist(lane);
+    const shortlist = this.matchmaker.shortlist(group);
     const sites = shortlist.sites.filter((site) => site !== queuedAt);
     this.openings.newRound();
-    const home = shortlist.sites[0] === self ? this.forecaster.atHome(lane) : undefined;
+    const home = shortlist.sites[0] === self ? this.forecaster.atHome(group) : undefined;
     const busy = sites.slice(0, MAX_LISTED).flatMap((site): RuledOut[] => {
       if (site === self) return home?.idle ? [] : [{ site, obstacle: 'full' }];
-      const option = this.forecaster.atPeer(lane, site, home);
+      const option = this.forecaster.atPeer(group, site, home);
       if (typeof option === 'string') return [{ site, obstacle: option }];
       // It has room, so either that is another job's, which only placement can say, or home won the draw.
-      const recorded = lane.lastDecision?.ruledOut.find((each) => each.site === site);
+      const recorded = group.lastDecision?.ruledOut.find((each) => each.site === site);
       if (recorded?.obstacle === 'kept-for-other') return [recorded];
       return home ? [{ site, obstacle: 'no-quicker' }] : [];
     });
@@ -152,6 +157,6 @@ export class WaitReasons {
     );
     const ruledOut = [...busy, ...unfit].slice(0, MAX_LISTED);
     const unlisted = Math.max(0, sites.length - MAX_LISTED) + busy.length + unfit.length - ruledOut.length;
-    return { ruledOut, unlisted, isRecheck: lane.voters.length > 0 };
+    return { ruledOut, unlisted, isRecheck: group.voters.length > 0 };
   }
 }

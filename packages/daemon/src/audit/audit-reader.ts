@@ -1,4 +1,5 @@
-import { type AuditInfo, type AuditPage, type AuditQuery, UserError } from '@intertie/api';
+import type { AuditInfo, AuditPage, AuditQuery } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { type AuditEntry, auditKeys, type OpenAuditEntry, timeKey } from '@intertie/core';
 import type { Store } from '../store/store.ts';
 import { isParty } from './filter.ts';

@@ -1,7 +1,7 @@
 import { auditKeys, DAY_MS, HOUR_MS, timeKey } from '@intertie/core';
 import { expect, onTestFinished, test } from 'vitest';
+import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
-import { scratchDir } from '../testing/scratch.ts';
 import { AuditReader } from './audit-reader.ts';
 import { expireAudit } from './expiry.ts';
 import { reportUsage } from './usage-report.ts';

@@ -1,4 +1,5 @@
-import { type UsageInfo, type UsageQuery, UserError } from '@intertie/api';
+import type { UsageInfo, UsageQuery } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { DAY_MS, HOUR_MS, type Party, type Tally, timeKey } from '@intertie/core';
 import type { Store } from '../store/store.ts';
 

@@ -1,7 +1,6 @@
+import type { BackendOptions, SiteBackend } from '@intertie/execution';
+import { openProcessBackend, openSlurmBackend } from '@intertie/execution';
 import { openPoolBackend, type PoolOptions } from './pool/open.ts';
-import { openProcessBackend } from './process/open.ts';
-import type { BackendOptions, SiteBackend } from './site-backend.ts';
-import { openSlurmBackend } from './slurm/open.ts';
 
 /** Opens the kind of back end that the configuration names. */
 export function openBackend(

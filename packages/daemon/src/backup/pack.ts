@@ -4,13 +4,12 @@ import { PassThrough, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import { HASH_CHARS, ifMissing, namesIn, sizeOf } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
+import type { BlobStores, Manifests } from '@intertie/files';
+import { readChunks } from '@intertie/files';
 import { pack } from 'tar-stream';
 import type { Config } from '../config/schema.ts';
-import { HASH_CHARS, ifMissing, namesIn, sizeOf } from '../staging/disk.ts';
-import type { Manifests } from '../staging/manifests.ts';
-import { readChunks } from '../staging/read-chunks.ts';
-import type { Shelves } from '../staging/shelves.ts';
 import { NamedFiles } from '../storage/named-files.ts';
 import type { Snapshot, Store } from '../store/store.ts';
 import {
@@ -27,7 +26,7 @@ export interface PackedSite {
   siteDir: string;
   inForce: Config;
   store: Store;
-  shelves: Shelves;
+  blobStores: BlobStores;
   manifests: Manifests;
 }
 
@@ -66,7 +65,7 @@ export function archiveOf(entries: AsyncIterable<Entry> | Iterable<Entry>): Read
 
 async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<Entry> {
   const snapshot = site.store.snapshot();
-  const unfreeze = hasFiles ? site.shelves.holds.freeze() : undefined;
+  const unfreeze = hasFiles ? site.blobStores.holds.freeze() : undefined;
   try {
     const header: Header = {
       format: BACKUP_FORMAT,
@@ -92,13 +91,13 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
   }
 }
 
-async function* filesOf({ shelves, manifests }: PackedSite, snapshot: Snapshot): AsyncGenerator<Entry> {
-  const named = await NamedFiles.of(snapshot, shelves, manifests);
-  for (const own of await shelves.own()) {
+async function* filesOf({ blobStores, manifests }: PackedSite, snapshot: Snapshot): AsyncGenerator<Entry> {
+  const named = await NamedFiles.of(snapshot, blobStores, manifests);
+  for (const own of await blobStores.own()) {
     const folder = 'user' in own ? `inputs/${own.user}` : `results/${own.site}`;
-    for await (const hash of namesIn(own.shelf.dir)) {
-      if (hash.length !== HASH_CHARS || !named.includes(own.shelf, hash)) continue;
-      const path = own.shelf.pathOf(hash);
+    for await (const hash of namesIn(own.blobStore.dir)) {
+      if (hash.length !== HASH_CHARS || !named.includes(own.blobStore, hash)) continue;
+      const path = own.blobStore.pathOf(hash);
       yield { name: `${folder}/${hash}`, bytes: (await sizeOf(path)) ?? 0, chunks: readChunks(path) };
     }
   }

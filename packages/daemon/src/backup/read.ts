@@ -1,7 +1,8 @@
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { SITE_FILES, UserError } from '@intertie/api';
+import { SITE_FILES } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { extract } from 'tar-stream';

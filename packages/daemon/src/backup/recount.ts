@@ -6,17 +6,17 @@ import {
   resultsOf,
   type Write,
 } from '@intertie/core';
+import type { BlobStores } from '@intertie/files';
 import pLimit from 'p-limit';
-import type { Shelves } from '../staging/shelves.ts';
 import type { Snapshot, Store } from '../store/store.ts';
 
 const TASKS_AT_ONCE = 16;
 
 /** The writes that charge each job and each user for only those results that are in the spool. */
-export async function* recountResults(store: Store, shelves: Shelves): AsyncGenerator<Write> {
+export async function* recountResults(store: Store, blobStores: BlobStores): AsyncGenerator<Write> {
   const snapshot = store.snapshot();
   try {
-    const bytesByJob = await keptBytesByJob(snapshot, shelves);
+    const bytesByJob = await keptBytesByJob(snapshot, blobStores);
     const bytesByUser = new Map<string, number>();
     const recounted = ({ id, work: { owner } }: JobRecord, progress: Progress): Progress => {
       const resultBytes = bytesByJob.get(id);
@@ -38,12 +38,12 @@ export async function* recountResults(store: Store, shelves: Shelves): AsyncGene
   }
 }
 
-async function keptBytesByJob(snapshot: Snapshot, shelves: Shelves): Promise<Map<JobId, number>> {
+async function keptBytesByJob(snapshot: Snapshot, blobStores: BlobStores): Promise<Map<JobId, number>> {
   const byJob = new Map<JobId, number>();
   for await (const page of snapshot.pages('closedTask')) {
     await pLimit(TASKS_AT_ONCE).map(page, async ([, { job, history }]) => {
       for (const attempt of history) {
-        const bytes = await keptBytesOf(attempt, shelves);
+        const bytes = await keptBytesOf(attempt, blobStores);
         if (bytes > 0) byJob.set(job, (byJob.get(job) ?? 0) + bytes);
       }
     });
@@ -51,10 +51,10 @@ async function keptBytesByJob(snapshot: Snapshot, shelves: Shelves): Promise<Map
   return byJob;
 }
 
-async function keptBytesOf({ site, outcome }: PastAttempt, shelves: Shelves): Promise<number> {
+async function keptBytesOf({ site, outcome }: PastAttempt, blobStores: BlobStores): Promise<number> {
   const { sets, blobs } = resultsOf(outcome);
   let bytes = 0;
   for (const part of [...sets, ...blobs])
-    if (await shelves.results(site).has('manifest' in part ? part.manifest : part)) bytes += part.bytes;
+    if (await blobStores.results(site).has('manifest' in part ? part.manifest : part)) bytes += part.bytes;
   return bytes;
 }

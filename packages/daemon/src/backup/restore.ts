@@ -3,7 +3,8 @@ import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import { SITE_FILES, UserError } from '@intertie/api';
+import { SITE_FILES } from '@intertie/api';
+import { flush, ifMissing, UserError } from '@intertie/common';
 import {
   type JobId,
   jobKey,
@@ -12,12 +13,10 @@ import {
   type RestorationReport,
   type Write,
 } from '@intertie/core';
+import { claimSpool } from '@intertie/execution';
+import { BlobStores, CorruptError } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
-import { claimSpool } from '../backends/task/spool-owner.ts';
 import { KEY_FILE, loadToken } from '../config/secrets.ts';
-import { flush, ifMissing } from '../staging/disk.ts';
-import { CorruptError } from '../staging/shelf.ts';
-import { Shelves } from '../staging/shelves.ts';
 
 import { takesGoneOutputs } from '../storage/gone-results.ts';
 import { JobReader } from '../store/job-reader.ts';
@@ -67,12 +66,12 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
 
   const spoolDir = spool ?? siteDir;
   await claimSpool(spoolDir, `site ${self}`, 'Move it away, and restore again.');
-  const shelves = await Shelves.open(spoolDir);
+  const blobStores = await BlobStores.open(spoolDir);
   const store = await Store.open(siteDir);
   try {
-    const damagedFiles = await unpack(path, store, shelves);
-    if (!hasFiles) await writeAll(store, recountResults(store, shelves));
-    const report = await makeSafe(store, shelves, { self, backedUpAt, revokeTokens });
+    const damagedFiles = await unpack(path, store, blobStores);
+    if (!hasFiles) await writeAll(store, recountResults(store, blobStores));
+    const report = await makeSafe(store, blobStores, { self, backedUpAt, revokeTokens });
     await Promise.all([flush(siteDir), nextEpoch]);
     await rename(join(siteDir, PENDING_CONFIG), join(siteDir, SITE_FILES.config));
     await flush(siteDir);
@@ -93,30 +92,32 @@ async function refuseOccupied(dir: string): Promise<void> {
 }
 
 /** Returns how many files were left out as damaged. */
-async function unpack(path: string, store: Store, shelves: Shelves): Promise<number> {
+async function unpack(path: string, store: Store, blobStores: BlobStores): Promise<number> {
   let damagedFiles = 0;
   await readBackup(path, async (part, bytes, chunks) => {
     if (part.kind === 'records') return store.writeRaw(JSON.parse(String(gunzipSync(await buffer(chunks)))));
-    const shelf =
-      part.kind === 'input' ? shelves.inputs({ kind: 'user', name: part.user }) : shelves.results(part.site);
-    await shelf.put({ hash: part.hash, bytes }, chunks).catch((error) => {
+    const blobStore =
+      part.kind === 'input'
+        ? blobStores.inputs({ kind: 'user', name: part.user })
+        : blobStores.results(part.site);
+    await blobStore.put({ hash: part.hash, bytes }, chunks).catch((error) => {
       if (!(error instanceof CorruptError)) throw error;
       damagedFiles++;
     });
   });
-  for (const { shelf } of await shelves.own()) await shelf.sync();
+  for (const { blobStore } of await blobStores.own()) await blobStore.sync();
   return damagedFiles;
 }
 
 async function makeSafe(
   store: Store,
-  shelves: Shelves,
+  blobStores: BlobStores,
   terms: { self: SiteId; backedUpAt: number; revokeTokens: boolean },
 ): Promise<RestorationReport> {
   const stored = await store.loadOpenRecords();
   const restoration = new Restoration(stored, {
     ...terms,
-    lackingFiles: await jobsLackingFiles(stored, new JobReader(store), shelves),
+    lackingFiles: await jobsLackingFiles(stored, new JobReader(store), blobStores),
   });
   await writeAll(store, restoration.writes());
   return restoration.report;
@@ -133,15 +134,16 @@ async function writeAll(store: Store, writes: Iterable<Write> | AsyncIterable<Wr
 async function jobsLackingFiles(
   { openJob, openInputs }: OpenRecords,
   reader: JobReader,
-  shelves: Shelves,
+  blobStores: BlobStores,
 ): Promise<Set<JobId>> {
   const lacking = new Set<JobId>();
   for (const { id, work, takes } of openJob.values()) {
     const lists = [work, ...(openInputs.get(jobKey(id)) ?? [])].flatMap(
       ({ inputs }) => inputs?.manifest ?? [],
     );
-    if ((await shelves.inputs({ kind: 'user', name: work.owner }).lacking(lists)).length > 0) lacking.add(id);
-    else if (await takesGoneOutputs({ reader, shelves }, { takes })) lacking.add(id);
+    if ((await blobStores.inputs({ kind: 'user', name: work.owner }).lacking(lists)).length > 0)
+      lacking.add(id);
+    else if (await takesGoneOutputs({ reader, blobStores }, { takes })) lacking.add(id);
   }
   return lacking;
 }

@@ -2,11 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { flush } from '@intertie/common';
+import { BlobStores, Manifests } from '@intertie/files';
 import { loadConfig } from '../config/load.ts';
 import { loadToken } from '../config/secrets.ts';
-import { flush } from '../staging/disk.ts';
-import { Manifests } from '../staging/manifests.ts';
-import { Shelves } from '../staging/shelves.ts';
 import { Store } from '../store/store.ts';
 import { packSite } from './pack.ts';
 import { type BackupContents, checkBackup } from './read.ts';
@@ -45,9 +44,9 @@ export async function backUpStoppedSite(
   const store = await Store.open(siteDir);
   try {
     await loadToken(siteDir);
-    const shelves = Shelves.at(config.backend.spool ?? siteDir);
+    const blobStores = BlobStores.at(config.backend.spool ?? siteDir);
     return await saveBackup(path, async () =>
-      packSite({ siteDir, inForce: config, store, shelves, manifests: new Manifests() }, hasFiles),
+      packSite({ siteDir, inForce: config, store, blobStores, manifests: new Manifests() }, hasFiles),
     );
   } finally {
     await store.close();

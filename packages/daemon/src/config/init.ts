@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SITE_FILES, UserError } from '@intertie/api';
+import { SITE_FILES } from '@intertie/api';
+import { replaceFile, UserError } from '@intertie/common';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
-import { replaceFile } from '../replace-file.ts';
 import { parseConfig } from './load.ts';
 import { createKey, loadToken } from './secrets.ts';
 import { configText, type SiteOptions } from './template.ts';

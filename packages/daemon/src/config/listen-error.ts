@@ -1,4 +1,4 @@
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 
 export function listenError(address: string, setting: string, code: string): UserError {
   const cause =

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchDir } from '../testing/scratch.ts';
+import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { loadConfig, parseConfig } from './load.ts';
 import { configText } from './template.ts';
 

@@ -1,12 +1,11 @@
 import { isIP } from 'node:net';
 import { availableParallelism } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { isLoopback, setting } from '@intertie/api';
+import { isLoopback } from '@intertie/api';
+import { duration, flag, listOf, machineMemoryBytes, setting, size, timerDuration } from '@intertie/common';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { tcpAddress } from '../network/addresses.ts';
-import { duration, flag, listOf, size, timerDuration } from './fields.ts';
-import { machineMemoryBytes } from './machine-memory.ts';
 import { sharingSections } from './sharing.ts';
 import { quotaSection, retentionSection } from './storage-sections.ts';
 
@@ -156,10 +155,3 @@ export const configSchema = z.strictObject({
 export type Config = z.output<typeof configSchema>;
 export type Tag = z.output<typeof tag>;
 export type SlurmConfig = z.output<typeof slurm>;
-
-/** Looks a name up in a table of the configuration. A plain index would find an entry for "constructor". */
-export function entryOf<Value>(table: Record<string, Value>, name: string): Value | undefined {
-  return Object.hasOwn(table, name) ? table[name] : undefined;
-}
-
-export const THIS_PLATFORM = `${process.platform}-${process.arch}`;

@@ -2,10 +2,10 @@ import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypt
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { SITE_FILES, UserError } from '@intertie/api';
+import { SITE_FILES } from '@intertie/api';
+import { flush, UserError } from '@intertie/common';
 import { generateKeyPair, privateKeyFromProtobuf, privateKeyToProtobuf } from '@libp2p/crypto/keys';
 import type { PrivateKey } from '@libp2p/interface';
-import { flush } from '../staging/disk.ts';
 
 export const KEY_FILE = 'gateway.key';
 const MIN_TOKEN_CHARS = 16;

@@ -1,10 +1,9 @@
 // The sections of intertie.toml that become the core's rules.
 
-import { parseDuration, setting } from '@intertie/api';
+import { duration, flag, listOf, parseDuration, setting, size } from '@intertie/common';
 import { type Caps, DAY_MS, FORWARDING_MODES, HOUR_MS, type Rate, type Rules } from '@intertie/core';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
-import { duration, flag, listOf, size } from './fields.ts';
 
 const { count, oneOf, parsed } = setting;
 

@@ -1,4 +1,4 @@
-import { parseDuration, parseSize, SIZE_FORMS, setting } from '@intertie/api';
+import { parseDuration, parseSize, SIZE_FORMS, setting } from '@intertie/common';
 import { nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 

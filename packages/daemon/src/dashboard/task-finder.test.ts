@@ -1,7 +1,7 @@
 import { taskKey } from '@intertie/core';
 import { expect, onTestFinished, test } from 'vitest';
+import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
-import { scratchDir } from '../testing/scratch.ts';
 import { TaskFinder } from './task-finder.ts';
 
 test("a search goes on where it stopped, and finds each of a job's failures once", async () => {

@@ -4,9 +4,8 @@ import { readFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { createSecureContext } from 'node:tls';
-import { UserError } from '@intertie/api';
+import { errorCode, UserError } from '@intertie/common';
 import type { Logger } from 'pino';
-import { errorCode } from '../staging/disk.ts';
 
 const WATCH_MS = 1_000;
 

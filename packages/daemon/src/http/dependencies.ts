@@ -1,4 +1,5 @@
-import { type ParsedJobRequest, UserError } from '@intertie/api';
+import type { ParsedJobRequest } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { type Dependency, type InputRefresh, type JobSpec, jobState } from '@intertie/core';
 import { LIMITS } from '@intertie/protocol';
 import { partsOf } from '../store/job-reader.ts';

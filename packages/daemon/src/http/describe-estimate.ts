@@ -1,4 +1,5 @@
-import { type DecisionInfo, type EstimateInfo, formatDuration, type ProspectInfo } from '@intertie/api';
+import type { DecisionInfo, EstimateInfo, ProspectInfo } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import type { Estimate, Gateway, JobSpec, Prospect, RuledOut, View } from '@intertie/core';
 import type { Names } from './describe-job.ts';
 

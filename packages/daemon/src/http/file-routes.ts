@@ -1,8 +1,9 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { ApiError, BULK, LOG_HEADER, UserError } from '@intertie/api';
+import { ApiError, BULK, LOG_HEADER } from '@intertie/api';
+import { UserError } from '@intertie/common';
+import { CorruptError } from '@intertie/files';
 import type { FastifyReply } from 'fastify';
-import { CorruptError } from '../staging/shelf.ts';
 import type { StoredTask } from '../store/job-reader.ts';
 import { FILE_SCHEMAS } from './file-schemas.ts';
 import { keepingJob } from './keeping-job.ts';

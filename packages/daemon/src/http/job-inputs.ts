@@ -1,5 +1,8 @@
-import { type ParsedJobRequest, UserError } from '@intertie/api';
+import type { ParsedJobRequest } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { countIndices, featuresForInputs, type JobSpec, normaliseRanges, requiring } from '@intertie/core';
+import type { BlobStore } from '@intertie/files';
+import { encodeSet } from '@intertie/files';
 import {
   type FileSet,
   findClash,
@@ -8,28 +11,26 @@ import {
   pathProblem,
   type Work,
 } from '@intertie/protocol';
-import { encodeSet } from '../staging/manifests.ts';
-import type { Shelf } from '../staging/shelf.ts';
 import type { Intake } from '../storage/intake.ts';
 import type { Prepared } from './job-spec.ts';
 
 /** Gives the job its inputs, and makes them durable. */
-export async function shelveInputs(
+export async function storeInputs(
   intake: Intake,
   spec: JobSpec,
   request: ParsedJobRequest,
-  shelf: Shelf,
+  blobStore: BlobStore,
 ): Promise<Prepared> {
   checkTaskInputs(request);
   const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
-  const [missing] = await shelf.lacking(files.flatMap(({ content }) => content ?? []));
+  const [missing] = await blobStore.lacking(files.flatMap(({ content }) => content ?? []));
   if (missing)
     throw new UserError(`You have not uploaded the input with the hash ${missing.hash}. Upload it first.`);
 
   const lists = [request.inputs, ...request.taskInputs.map((task) => task.files)];
-  const [inputs, ...own] = await intake.shelveSets(spec.work.owner, shelf, lists);
+  const [inputs, ...own] = await intake.storeFileSets(spec.work.owner, blobStore, lists);
   const taskInputs = request.taskInputs.map(({ item }, at) => ({ item, inputs: own[at] }));
-  if (files.length > 0) await shelf.sync();
+  if (files.length > 0) await blobStore.sync();
   return { spec: { ...spec, work: { ...workFor(spec, request), inputs } }, taskInputs };
 }
 

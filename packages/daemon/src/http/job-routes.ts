@@ -12,8 +12,8 @@ import {
   type TaskInfo,
   taskInfo,
   taskParams,
-  UserError,
 } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { JobId, Notice } from '@intertie/core';
 import type { Engine } from '../engine.ts';
 import { partsOf } from '../store/job-reader.ts';

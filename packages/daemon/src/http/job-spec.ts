@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import { formatDuration, jobRequest, type ParsedJobRequest, UserError } from '@intertie/api';
+import { jobRequest, type ParsedJobRequest } from '@intertie/api';
+import { formatDuration, THIS_PLATFORM, UserError } from '@intertie/common';
 import { countIndices, type JobSpec, type TaskInputs } from '@intertie/core';
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import { THIS_PLATFORM } from '../config/schema.ts';
 import { logFilesProblem } from './log-files.ts';
 import type { Services } from './services.ts';
 

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { errorCode } from '@intertie/common';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { listenError } from '../config/listen-error.ts';
 import type { Config } from '../config/schema.ts';
-import { errorCode } from '../staging/disk.ts';
 import { hostOf, onRenewal, readCertificate } from './certificate.ts';
 
 const HEADERS_TIMEOUT_MS = 60_000;

@@ -1,7 +1,7 @@
 // A job may ask for its logs as files too, as sbatch's --output and --error do.
 import type { JobRecord, PastAttempt } from '@intertie/core';
+import { blobOf } from '@intertie/files';
 import { type ManifestEntry, pathProblem } from '@intertie/protocol';
-import { blobOf } from '../staging/shelf.ts';
 
 type LogFiles = NonNullable<JobRecord['logFiles']>;
 

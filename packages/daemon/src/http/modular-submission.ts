@@ -4,8 +4,8 @@ import {
   type ParsedJobRequest,
   type ParsedModularRequest,
   type RerunRequest,
-  UserError,
 } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import {
   aboutModule,
   countIndices,
@@ -19,7 +19,7 @@ import {
 import { takesGoneOutputs } from '../storage/gone-results.ts';
 import type { StoredModularJob } from '../store/job-reader.ts';
 import { describeSiteChoice } from './describe-modular.ts';
-import { shelveInputs, withInputSizes } from './job-inputs.ts';
+import { storeInputs, withInputSizes } from './job-inputs.ts';
 import type { Prepared } from './job-spec.ts';
 import { prepareRerun } from './rerun.ts';
 import type { Services } from './services.ts';
@@ -93,10 +93,10 @@ export class ModularSubmission {
   async submit(request: ParsedModularRequest, owner: string, keyed?: KeyedRequest): Promise<JobId> {
     const { whole, modules } = await this.check(request, owner);
     const { intake } = this.services.storage;
-    return intake.submitting(owner, async (shelf) => {
+    return intake.submitting(owner, async (blobStore) => {
       const parts: Prepared[] = [];
       for (const { spec, request } of modules)
-        parts.push(await namingModule(spec.name, () => shelveInputs(intake, spec, request, shelf)));
+        parts.push(await namingModule(spec.name, () => storeInputs(intake, spec, request, blobStore)));
       return this.#accept(whole, parts, keyed);
     });
   }

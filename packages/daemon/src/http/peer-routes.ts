@@ -12,8 +12,8 @@ import {
   peerRemovalInfo,
   renameRequest,
   revocationInfo,
-  UserError,
 } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Administration, Done } from '@intertie/core';
 import * as z from 'zod';
 import { FOR_ADMIN } from './access.ts';

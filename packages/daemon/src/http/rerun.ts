@@ -59,7 +59,7 @@ async function stillFollowed(
 }
 
 async function tasksToRerun(
-  { reader, shelves }: Services,
+  { reader, blobStores }: Services,
   job: StoredJob,
 ): Promise<{ indices: number[]; taskInputs: TaskInputs[] }> {
   const ownInputs = await reader.taskInputs(job.record.id);
@@ -69,7 +69,7 @@ async function tasksToRerun(
     const tasks = await reader.tasks(job, from, PAGE_TASKS);
     const gone = job.record.atMostOnce
       ? []
-      : await pLimit(CHECKS_AT_ONCE).map(tasks, (task) => hasGoneResults(shelves, task));
+      : await pLimit(CHECKS_AT_ONCE).map(tasks, (task) => hasGoneResults(blobStores, task));
     for (const [offset, task] of tasks.entries()) {
       if (!endedWithoutSuccess(task) && !gone[offset]) continue;
       indices.push(task.index);

@@ -1,9 +1,9 @@
 // Reading the files that ended tasks have left on the shelves.
 
 import { ApiError } from '@intertie/api';
+import type { BlobStore } from '@intertie/files';
+import { readChunks } from '@intertie/files';
 import type { Blob } from '@intertie/protocol';
-import { readChunks } from '../staging/read-chunks.ts';
-import type { Shelf } from '../staging/shelf.ts';
 
 export type Content = AsyncIterable<Uint8Array> | Uint8Array[];
 
@@ -14,6 +14,6 @@ export function refuseLostFile(): never {
   );
 }
 
-export async function contentOf(shelf: Shelf, blob: Blob, offset = 0): Promise<Content> {
-  return (await shelf.has(blob)) ? readChunks(shelf.pathOf(blob.hash), offset) : refuseLostFile();
+export async function contentOf(blobStore: BlobStore, blob: Blob, offset = 0): Promise<Content> {
+  return (await blobStore.has(blob)) ? readChunks(blobStore.pathOf(blob.hash), offset) : refuseLostFile();
 }

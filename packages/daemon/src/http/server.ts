@@ -1,4 +1,6 @@
-import { ApiError, type ErrorReply, formatSize, UserError } from '@intertie/api';
+import { ApiError, type ErrorReply } from '@intertie/api';
+import { errorCode, formatSize, UserError } from '@intertie/common';
+import { isDiskFull, NoRoomError } from '@intertie/files';
 import { firstProblem, MalformedError } from '@intertie/protocol';
 import fastify, {
   type FastifyInstance,
@@ -9,8 +11,6 @@ import type { Logger } from 'pino';
 import { ZodError, type ZodType } from 'zod';
 import { dashboardRoutes } from '../dashboard/api-routes.ts';
 import { pageRoutes } from '../dashboard/page-routes.ts';
-import { errorCode } from '../staging/disk.ts';
-import { isDiskFull, NoRoomError } from '../staging/free-space.ts';
 import { auditRoutes } from './audit-routes.ts';
 import { eventRoutes } from './event-routes.ts';
 import { fileRoutes } from './file-routes.ts';

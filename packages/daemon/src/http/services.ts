@@ -1,5 +1,6 @@
+import type { SiteBackend } from '@intertie/execution';
+import type { BlobStores, Manifests, StdinStore } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
-import type { SiteBackend } from '../backends/site-backend.ts';
 import type { Reloader } from '../config/reload.ts';
 import type { Config } from '../config/schema.ts';
 import type { Dashboard } from '../dashboard/dashboard.ts';
@@ -8,9 +9,6 @@ import type { Monitor } from '../monitoring/monitor.ts';
 import type { FileClient } from '../network/file-client.ts';
 import type { Network } from '../network/network.ts';
 import type { Traffic } from '../network/traffic.ts';
-import type { Manifests } from '../staging/manifests.ts';
-import type { Shelves } from '../staging/shelves.ts';
-import type { StdinStore } from '../staging/stdin-store.ts';
 import type { Storage } from '../storage/storage.ts';
 import type { JobReader } from '../store/job-reader.ts';
 import type { Store } from '../store/store.ts';
@@ -21,7 +19,7 @@ export interface Services {
   engine: Engine;
   reloader: Reloader;
   reader: JobReader;
-  shelves: Shelves;
+  blobStores: BlobStores;
   manifests: Manifests;
   stdin: StdinStore;
   storage: Storage;

@@ -6,7 +6,7 @@ import type { Routes } from './routes.ts';
 import type { Services } from './services.ts';
 
 export function siteRoutes(routes: Routes, services: Services): void {
-  const { self, engine, network, backend, config, shelves, reloader } = services;
+  const { self, engine, network, backend, config, blobStores, reloader } = services;
   const { disk } = services.storage.parts;
   const { view, members } = engine.gateway;
 
@@ -22,7 +22,7 @@ export function siteRoutes(routes: Routes, services: Services): void {
       };
       const { nodeClasses, tags, takesGuests } = view.profile();
       await disk.check();
-      const { bavail, bsize } = await statfs(shelves.incomingDir);
+      const { bavail, bsize } = await statfs(blobStores.incomingDir);
       const { kind, network: hasNetwork } = config.backend;
       const health = {
         kind,

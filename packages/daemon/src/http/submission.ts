@@ -1,10 +1,11 @@
-import { type EstimateInfo, type ParsedJobRequest, type RerunRequest, UserError } from '@intertie/api';
+import type { EstimateInfo, ParsedJobRequest, RerunRequest } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Gateway, JobId, JobSpec, KeyedRequest, Submitted } from '@intertie/core';
 import type { StoredJob } from '../store/job-reader.ts';
 import { dependenciesOf, refreshOf } from './dependencies.ts';
 import { describeEstimate } from './describe-estimate.ts';
 import { earlierJobOf } from './idempotency.ts';
-import { shelveInputs, withInputSizes } from './job-inputs.ts';
+import { storeInputs, withInputSizes } from './job-inputs.ts';
 import { bareSpecOf, type Prepared } from './job-spec.ts';
 import { prepareRerun } from './rerun.ts';
 import type { Services } from './services.ts';
@@ -60,8 +61,8 @@ export class Submission {
   async submit(request: ParsedJobRequest, owner: string, keyed?: KeyedRequest): Promise<JobId> {
     const spec = await this.check(request, owner);
     const { intake } = this.services.storage;
-    return intake.submitting(owner, async (shelf) =>
-      this.#acceptOne(await shelveInputs(intake, spec, request, shelf), keyed),
+    return intake.submitting(owner, async (blobStore) =>
+      this.#acceptOne(await storeInputs(intake, spec, request, blobStore), keyed),
     );
   }
 

@@ -1,4 +1,5 @@
-import { confirmationRequest, type SuspendedInfo, suspendedInfo, UserError } from '@intertie/api';
+import { confirmationRequest, type SuspendedInfo, suspendedInfo } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Suspended } from '@intertie/core';
 import type * as z from 'zod';
 import { FOR_ADMIN } from './access.ts';

@@ -1,13 +1,13 @@
 import type { LogInfo } from '@intertie/api';
 import { attemptKey, CAUSE_FACTS, decidingAttempt, runningAttempt } from '@intertie/core';
-import type { LogStream } from '../backends/site-backend.ts';
+import type { LogStream } from '@intertie/execution';
 import type { StoredTask } from '../store/job-reader.ts';
 import { type Content, contentOf } from './result-files.ts';
 import type { Services } from './services.ts';
 
 /** The log of the attempt that runs, or else of the one that counted, or else of the last. */
 export async function logOf(
-  { self, engine, shelves, backend, files }: Services,
+  { self, engine, blobStores, backend, files }: Services,
   stored: StoredTask,
   stream: LogStream,
   from: { attempt?: number; offset: number },
@@ -29,7 +29,7 @@ export async function logOf(
   const offset = (from.attempt ?? id.serial) === id.serial ? from.offset : 0;
   if ('outcome' in attempt) {
     const { [stream]: log, cause, runtimeMs } = attempt.outcome;
-    if (log) return { ...info, content: await contentOf(shelves.results(site), log, offset) };
+    if (log) return { ...info, content: await contentOf(blobStores.results(site), log, offset) };
     const wasLost = CAUSE_FACTS[cause].blame === 'site' && runtimeMs === 0;
     if (!wasLost) return { ...info, content: [] };
     return unreadable(cause === 'host-silent' ? 'stopped answering' : 'returned nothing of this attempt');

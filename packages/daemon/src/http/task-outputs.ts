@@ -1,8 +1,8 @@
 import { ApiError, type Page, type TaskOutputs } from '@intertie/api';
+import { ifMissing } from '@intertie/common';
 import { decidingAttempt, type PastAttempt } from '@intertie/core';
+import type { Listing } from '@intertie/files';
 import { findClash, type ManifestEntry } from '@intertie/protocol';
-import { ifMissing } from '../staging/disk.ts';
-import type { Listing } from '../staging/manifests.ts';
 import { lacksAny } from '../storage/gone-results.ts';
 import type { StoredJob, StoredTask } from '../store/job-reader.ts';
 import { EMPTY_LOG, logEntries } from './log-files.ts';
@@ -23,7 +23,7 @@ export async function outputOf(
   const log = [attempt?.outcome.stdout, attempt?.outcome.stderr].find((each) => each?.hash === hash);
   const blob = log ?? (await listingOf(services, attempt))?.blobs.get(hash);
   if (!attempt || !blob) throw new ApiError(404, 'The task has no such output.');
-  return { bytes: blob.bytes, content: await contentOf(services.shelves.results(attempt.site), blob) };
+  return { bytes: blob.bytes, content: await contentOf(services.blobStores.results(attempt.site), blob) };
 }
 
 export async function outputsPage(
@@ -53,28 +53,30 @@ export async function outputsPage(
 
 /** What the attempt made, and the logs that its job asks for as files. Undefined if the site no longer has them. */
 async function filesOf(
-  { shelves, manifests, engine }: Services,
+  { blobStores, manifests, engine }: Services,
   { record }: StoredJob,
   attempt: PastAttempt | undefined,
 ): Promise<ManifestEntry[] | undefined> {
   if (!attempt) return [];
   const { site, outcome } = attempt;
   const made = outcome.outputs
-    ? (await manifests.read(shelves.results(site), outcome.outputs).catch(ifMissing))?.entries
+    ? (await manifests.read(blobStores.results(site), outcome.outputs).catch(ifMissing))?.entries
     : [];
   if (!made) return undefined;
   const logs = logEntries(record, attempt, engine.gateway.members.nameOf(site)).filter(
     (log) => findClash([...made, log]) === undefined,
   );
   const contents = logs.flatMap(({ content }) => content ?? []);
-  return (await lacksAny(shelves, attempt, contents)) ? undefined : [...made, ...logs];
+  return (await lacksAny(blobStores, attempt, contents)) ? undefined : [...made, ...logs];
 }
 
 async function listingOf(
-  { shelves, manifests }: Services,
+  { blobStores, manifests }: Services,
   attempt: PastAttempt | undefined,
 ): Promise<Listing | undefined> {
   const outputs = attempt?.outcome.outputs;
   if (!outputs) return undefined;
-  return (await manifests.read(shelves.results(attempt.site), outputs).catch(ifMissing)) ?? refuseLostFile();
+  return (
+    (await manifests.read(blobStores.results(attempt.site), outputs).catch(ifMissing)) ?? refuseLostFile()
+  );
 }

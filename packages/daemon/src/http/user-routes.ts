@@ -9,10 +9,10 @@ import {
   nameParams,
   type Role,
   roleRequest,
-  UserError,
   userInfo,
   usersRequest,
 } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import type { Engine } from '../engine.ts';

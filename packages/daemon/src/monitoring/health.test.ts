@@ -1,8 +1,8 @@
+import { SpoolGauge } from '@intertie/files';
 import { expect, test, vi } from 'vitest';
+import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
-import { scratchDir } from '../testing/scratch.ts';
 import { Health } from './health.ts';
-import { SpoolGauge } from './spool-gauge.ts';
 import { StoreWatch } from './store-watch.ts';
 
 const backend = { problem: () => undefined };

@@ -1,7 +1,7 @@
 import { diskLevelOf } from '@intertie/core';
-import type { SiteBackend } from '../backends/site-backend.ts';
+import type { SiteBackend } from '@intertie/execution';
+import type { SpoolGauge } from '@intertie/files';
 import type { DiskGuard } from '../storage/disk-guard.ts';
-import type { SpoolGauge } from './spool-gauge.ts';
 import type { StoreWatch } from './store-watch.ts';
 
 /** Whether each part works. Why one does not is for those with a token. */

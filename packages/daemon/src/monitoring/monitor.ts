@@ -1,12 +1,12 @@
 import type { Gateway, Progress } from '@intertie/core';
 import { HOUR_MS } from '@intertie/core';
+import type { SiteBackend } from '@intertie/execution';
+import type { SpoolGauge } from '@intertie/files';
 import { collectDefaultMetrics, Registry } from 'prom-client';
-import type { SiteBackend } from '../backends/site-backend.ts';
 import type { Traffic } from '../network/traffic.ts';
 import type { DiskGuard } from '../storage/disk-guard.ts';
 import { addEventMetrics } from './event-metrics.ts';
 import { Health } from './health.ts';
-import type { SpoolGauge } from './spool-gauge.ts';
 import { stateMetrics } from './state-metrics.ts';
 import type { StoreWatch } from './store-watch.ts';
 

@@ -1,11 +1,11 @@
 // How things stand. These are made anew for each scrape, so a peer that has left leaves no series.
 
 import type { Census, PeerSummary } from '@intertie/core';
+import type { SpoolUsage } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Traffic } from '../network/traffic.ts';
 import type { Checks } from './health.ts';
-import type { SpoolSpace } from './spool-gauge.ts';
 
 export interface State {
   census: Census;
@@ -13,7 +13,7 @@ export interface State {
   isOnStandby(site: SiteId): boolean;
   traffic: Traffic;
   checks: Checks;
-  spool: SpoolSpace | undefined;
+  spool: SpoolUsage | undefined;
 }
 
 /** What is not known has no sample. */

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
+import { blobOf } from '@intertie/files';
 import { codecs, LIMITS, PROTOCOLS, sealGossip, TOPICS } from '@intertie/protocol';
 import { expect, onTestFinished, test } from 'vitest';
-import { blobOf } from '../staging/shelf.ts';
 import { advertOf, attempt, offerOf, startPeer, startSite, upload } from '../testing/scripted-peer.ts';
 import { dialDirectly } from './dialling.ts';
 

@@ -1,9 +1,9 @@
-import { formatDuration } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import { Conduct, OFFENCE_WORDS, type Offence } from '@intertie/core';
+import { StalledError } from '@intertie/files';
 import { LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
 import type { Connection } from '@libp2p/interface';
 import type { Logger } from 'pino';
-import { StalledError } from './channel.ts';
 import { openConnections } from './dialling.ts';
 import { type Node, siteIdOf } from './node.ts';
 

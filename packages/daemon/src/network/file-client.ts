@@ -1,7 +1,7 @@
+import type { Piece } from '@intertie/files';
+import { type BlobSource, RefusedError, type Subject, type Want } from '@intertie/files';
 import { codecs, type FileRequest, LIMITS, MalformedError, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type BlobSource, RefusedError, type Subject, type Want } from '../staging/fetcher.ts';
-import type { Piece } from '../staging/stdin-store.ts';
 import { Channel } from './channel.ts';
 import { DIAL_TIMEOUT_MS, openConnection } from './dialling.ts';
 import { STREAMS_PER_PEER, type TaskStream } from './file-server.ts';

@@ -1,4 +1,7 @@
-import type { Cargo } from '@intertie/core';
+import { errorCode, SMALL_FILE_BYTES } from '@intertie/common';
+import type { FileRefs } from '@intertie/core';
+import type { BlobStore, Manifests, Piece, Subject } from '@intertie/files';
+import { ClosedError, readChunks } from '@intertie/files';
 import {
   chunkHead,
   codecs,
@@ -9,14 +12,8 @@ import {
   type SiteId,
 } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
-import { errorCode, SMALL_FILE_BYTES } from '../staging/disk.ts';
-import type { Subject } from '../staging/fetcher.ts';
-import type { Manifests } from '../staging/manifests.ts';
-import { readChunks } from '../staging/read-chunks.ts';
-import type { Shelf } from '../staging/shelf.ts';
-import type { Piece } from '../staging/stdin-store.ts';
 import type { Bouncer } from './bouncer.ts';
-import { Channel, ClosedError } from './channel.ts';
+import { Channel } from './channel.ts';
 import { type Node, siteIdOf } from './node.ts';
 import type { Traffic } from './traffic.ts';
 
@@ -28,7 +25,7 @@ type Request<Kind> = Extract<FileRequest, { kind: Kind }>;
 
 /** What its part in an attempt entitles the machine at the other end to read. */
 export interface FileAuthority {
-  readable(peer: SiteId, subject: Subject): { shelf: Shelf; cargo: Cargo }[];
+  readable(peer: SiteId, subject: Subject): { blobStore: BlobStore; fileRefs: FileRefs }[];
   /** Undefined if it may not. */
   tail(peer: SiteId, subject: Subject, stream: TaskStream, offset: number): Promise<Piece> | undefined;
 }
@@ -86,9 +83,12 @@ export class FileServer {
     yield { kind: 'done', closed: piece.closed };
   }
 
-  async #locate(readable: { shelf: Shelf; cargo: Cargo }[], hash: string): Promise<string | undefined> {
-    for (const { shelf, cargo } of readable)
-      if (await this.manifests.holds(shelf, cargo, hash)) return shelf.pathOf(hash);
+  async #locate(
+    readable: { blobStore: BlobStore; fileRefs: FileRefs }[],
+    hash: string,
+  ): Promise<string | undefined> {
+    for (const { blobStore, fileRefs } of readable)
+      if (await this.manifests.holds(blobStore, fileRefs, hash)) return blobStore.pathOf(hash);
     return undefined;
   }
 }

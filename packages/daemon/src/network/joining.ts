@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { type InvitationInfo, UserError } from '@intertie/api';
+import type { InvitationInfo } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { Invitee } from '@intertie/core';
 import {
   codecs,

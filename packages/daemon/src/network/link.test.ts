@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@intertie/api';
+import { powerOff } from '@intertie/execution';
 import { expect, onTestFinished, test } from 'vitest';
-import { powerOff } from '../backends/process/power-off.ts';
+import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { initSite } from '../config/init.ts';
 import { loadConfig } from '../config/load.ts';
 import { startDaemon } from '../daemon.ts';
-import { runnerPath, scratchDir, silent } from '../testing/scratch.ts';
 
 const LOOPBACK = '/ip4/127.0.0.1/tcp/0';
 

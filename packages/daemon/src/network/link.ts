@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attemptsIn } from '@intertie/core';
+import { ClosedError } from '@intertie/files';
 import { codecs, LIMITS, MalformedError, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
@@ -7,7 +8,7 @@ import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
 import { Backoff } from './backoff.ts';
 import type { Bouncer } from './bouncer.ts';
-import { Channel, ClosedError } from './channel.ts';
+import { Channel } from './channel.ts';
 import { relayOf } from './circuits.ts';
 import { DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
 import type { Node } from './node.ts';

@@ -1,6 +1,6 @@
+import { encodeSet } from '@intertie/files';
 import { codecs, PROTOCOLS, readInvitation, sealGossip, TOPICS } from '@intertie/protocol';
 import { expect, test } from 'vitest';
-import { encodeSet } from '../staging/manifests.ts';
 import { advertOf, offerOf, startPeer, startSite, upload } from '../testing/scripted-peer.ts';
 import { Channel } from './channel.ts';
 

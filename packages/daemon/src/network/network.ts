@@ -1,7 +1,7 @@
+import type { Pool } from '@intertie/execution';
 import { type Gossip, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { PrivateKey } from '@libp2p/interface';
 import type { Logger } from 'pino';
-import type { Pool } from '../backends/site-backend.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import type { Bouncer } from './bouncer.ts';

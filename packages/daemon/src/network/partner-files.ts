@@ -1,21 +1,20 @@
 import type { View } from '@intertie/core';
-import type { SiteBackend } from '../backends/site-backend.ts';
-import type { Shelves } from '../staging/shelves.ts';
-import type { StdinStore } from '../staging/stdin-store.ts';
+import type { SiteBackend } from '@intertie/execution';
+import type { BlobStores, StdinStore } from '@intertie/files';
 import type { FileAuthority } from './file-server.ts';
 
 /** A host may read its guests' inputs and stdin, and an origin their results and logs. */
 export function partnerFiles(
   view: View,
-  shelves: Shelves,
+  blobStores: BlobStores,
   stdin: StdinStore,
   backend: Pick<SiteBackend, 'readLog'>,
 ): FileAuthority {
   return {
     readable: (site, { attempt }) =>
       view.grants(site, attempt).map((grant) => ({
-        shelf: grant.kind === 'inputs' ? shelves.inputs(grant.supplier) : shelves.spool(grant.key),
-        cargo: grant.cargo,
+        blobStore: grant.kind === 'inputs' ? blobStores.inputs(grant.supplier) : blobStores.spool(grant.key),
+        fileRefs: grant.fileRefs,
       })),
 
     tail: (site, { attempt }, stream, offset) => {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { errorCode } from '@intertie/common';
 import type { Fed, JobId } from '@intertie/core';
+import type { Holder } from '@intertie/files';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
-import { errorCode } from './disk.ts';
-import type { Holder } from './holds.ts';
 import { gatherModuleInputs, type Sources } from './module-inputs.ts';
 
 const MODULES_AT_ONCE = 4;
@@ -34,7 +34,7 @@ export class Feeder {
   }
 
   #feed(job: JobId): Promise<void> {
-    return this.sources.shelves.holds.during(async (holder) => {
+    return this.sources.blobStores.holds.during(async (holder) => {
       const fed = await this.#gather(job, holder, RETRY_DELAYS_MS);
       await this.engine.request(({ modular }) => modular.feed(job, fed));
     });

@@ -13,6 +13,8 @@ import {
   type JobRecord,
   type TaskInputs,
 } from '@intertie/core';
+import type { BlobStore, BlobStores, Holder } from '@intertie/files';
+import { type Manifests, storeFileSet } from '@intertie/files';
 import {
   type Blob,
   type FileSet,
@@ -23,11 +25,7 @@ import {
 } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { JobReader } from '../store/job-reader.ts';
-import type { Holder } from './holds.ts';
-import { type Manifests, shelveSet } from './manifests.ts';
 import { RefreshedInputs } from './refreshed-inputs.ts';
-import type { Shelf } from './shelf.ts';
-import type { Shelves } from './shelves.ts';
 
 const PAGE_TASKS = 1_000;
 const AT_ONCE = 16;
@@ -35,14 +33,14 @@ const OWN: InputSource = { label: 'its own inputs' };
 
 export interface Sources {
   reader: JobReader;
-  shelves: Shelves;
+  blobStores: BlobStores;
   manifests: Manifests;
   nameOf(site: SiteId): string;
 }
 
 /** Files on some shelf, and who brought them. */
 interface Delivery {
-  shelf: Shelf;
+  blobStore: BlobStore;
   set: FileSet | undefined;
   source: InputSource;
 }
@@ -62,7 +60,7 @@ export async function gatherModuleInputs(id: JobId, sources: Sources, holder: Ho
 }
 
 class ModuleInputs {
-  readonly #shelf: Shelf;
+  readonly #blobStore: BlobStore;
   readonly #shared = new InputTree();
   readonly #ownOfEachTask: ManifestEntry[][] = [];
   readonly #fileLimit = pLimit(AT_ONCE);
@@ -72,7 +70,7 @@ class ModuleInputs {
     private readonly sources: Sources,
     holder: Holder,
   ) {
-    this.#shelf = sources.shelves.inputs({ kind: 'user', name: record.work.owner }, holder);
+    this.#blobStore = sources.blobStores.inputs({ kind: 'user', name: record.work.owner }, holder);
   }
 
   async gather(): Promise<Fed> {
@@ -80,18 +78,18 @@ class ModuleInputs {
     const { id, work, refresh, takes = [] } = record;
     const sent = { inputs: work.inputs, taskInputs: await sources.reader.taskInputs(id) };
     const own = refresh?.isDue
-      ? await new RefreshedInputs(record, refresh, sources, this.#shelf).gather(sent)
+      ? await new RefreshedInputs(record, refresh, sources, this.#blobStore).gather(sent)
       : sent;
-    await this.#take(this.#shared, [{ shelf: this.#shelf, set: own.inputs, source: OWN }]);
+    await this.#take(this.#shared, [{ blobStore: this.#blobStore, set: own.inputs, source: OWN }]);
     for (const feed of takes.filter(({ paired }) => !paired)) {
       for await (const page of this.#outputsOf(feed)) await this.#take(this.#shared, page);
     }
-    const inputs = await shelveSet(this.#shelf, this.#shared.entries);
+    const inputs = await storeFileSet(this.#blobStore, this.#shared.entries);
     const taskInputs = await this.#perTask(
       own.taskInputs,
       takes.filter(({ paired }) => paired),
     );
-    await this.#shelf.sync();
+    await this.#blobStore.sync();
     const features = featuresForInputs(this.#shared.entries, this.#ownOfEachTask);
     return { kind: 'inputs', inputs, taskInputs, features };
   }
@@ -101,7 +99,7 @@ class ModuleInputs {
     if (own.length + pairs.length === 0) return [];
     const indices = new IndexSet(this.record.indices);
     const tasks = Array.from({ length: indices.size }, (_, position): Delivery[] => [
-      { shelf: this.#shelf, set: own[position]?.inputs, source: OWN },
+      { blobStore: this.#blobStore, set: own[position]?.inputs, source: OWN },
     ]);
     for (const feed of pairs) {
       for await (const page of this.#outputsOf(feed))
@@ -121,26 +119,29 @@ class ModuleInputs {
           cause: 'inputs-too-large',
           detail: `its tasks have over ${LIMITS.ownInputFiles} inputs of their own`,
         });
-      return { item: own[position]?.item, inputs: await shelveSet(this.#shelf, entries) };
+      return { item: own[position]?.item, inputs: await storeFileSet(this.#blobStore, entries) };
     });
     return shelving.finally(() => limit.clearQueue());
   }
 
   /** Adds them to the tree in their order, so that a clash is always told the same way, and to the owner's shelf. */
   async #take(tree: InputTree, deliveries: Delivery[]): Promise<void> {
-    const files = new Map<string, { shelf: Shelf; blob: Blob }>();
-    for (const { shelf, set, source } of deliveries) {
+    const files = new Map<string, { blobStore: BlobStore; blob: Blob }>();
+    for (const { blobStore, set, source } of deliveries) {
       if (!set) continue;
-      const { entries, blobs } = await this.sources.manifests.read(shelf, set);
+      const { entries, blobs } = await this.sources.manifests.read(blobStore, set);
       const failure = tree.add(entries, source);
       if (failure) throw new FeedError(failure);
-      if (shelf !== this.#shelf) for (const [hash, blob] of blobs) files.set(hash, { shelf, blob });
+      if (blobStore !== this.#blobStore)
+        for (const [hash, blob] of blobs) files.set(hash, { blobStore, blob });
     }
-    await this.#fileLimit.map(files.values(), ({ shelf, blob }) => this.#shelf.share(shelf, blob));
+    await this.#fileLimit.map(files.values(), ({ blobStore, blob }) =>
+      this.#blobStore.share(blobStore, blob),
+    );
   }
 
   async *#outputsOf({ module, jobs }: Feed): AsyncGenerator<(Delivery & { index: number })[]> {
-    const { reader, shelves } = this.sources;
+    const { reader, blobStores } = this.sources;
     for (const id of jobs) {
       const job = await reader.job(id);
       if (!job) throw new Error(`job ${id} is not in the store`);
@@ -154,7 +155,7 @@ class ModuleInputs {
           const label = isArray ? `task ${index} of ${module}` : `module ${module}`;
           const source = { label, module: { name: module, after } };
           return attempt
-            ? [{ index, shelf: shelves.results(attempt.site), set: attempt.outcome.outputs, source }]
+            ? [{ index, blobStore: blobStores.results(attempt.site), set: attempt.outcome.outputs, source }]
             : [];
         });
       }

@@ -1,5 +1,7 @@
 // Brings the inputs of a job with --after up to date with what the earlier jobs wrote. It only adds files that
 // are named by their hash, so it is safe to repeat from any point.
+
+import { ifMissing } from '@intertie/common';
 import {
   checkAbsent,
   checkFailuresMended,
@@ -15,14 +17,13 @@ import {
   staleInput,
   type TaskInputs,
 } from '@intertie/core';
+import type { BlobStore } from '@intertie/files';
+import { storeFileSet } from '@intertie/files';
 import { type FileSet, findClash, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { EMPTY_LOG, logEntries } from '../http/log-files.ts';
 import { earlierJobs } from '../store/earlier-jobs.ts';
-import { ifMissing } from './disk.ts';
-import { shelveSet } from './manifests.ts';
 import type { Sources } from './module-inputs.ts';
-import type { Shelf } from './shelf.ts';
 
 const PAGE_TASKS = 1_000;
 const AT_ONCE = 16;
@@ -40,7 +41,7 @@ export class RefreshedInputs {
     private readonly record: JobRecord,
     private readonly refresh: InputRefresh,
     private readonly sources: Sources,
-    private readonly shelf: Shelf,
+    private readonly blobStore: BlobStore,
   ) {}
 
   async gather({ inputs, taskInputs }: OwnInputs): Promise<OwnInputs> {
@@ -100,10 +101,10 @@ export class RefreshedInputs {
   }
 
   async #writtenBy(earlier: JobRecord, attempt: PastAttempt): Promise<ManifestEntry[]> {
-    const { manifests, shelves, nameOf } = this.sources;
+    const { manifests, blobStores, nameOf } = this.sources;
     const { site, outcome } = attempt;
     const listing =
-      outcome.outputs && (await manifests.read(shelves.results(site), outcome.outputs).catch(ifMissing));
+      outcome.outputs && (await manifests.read(blobStores.results(site), outcome.outputs).catch(ifMissing));
     if (outcome.outputs && !listing) throw staleInput(`the site no longer has what job ${earlier.id} wrote`);
     const made = listing?.entries ?? [];
     const logs = logEntries(earlier, attempt, nameOf(site));
@@ -111,7 +112,7 @@ export class RefreshedInputs {
   }
 
   async #entriesOf(set: FileSet | undefined): Promise<ManifestEntry[]> {
-    return set ? (await this.sources.manifests.read(this.shelf, set)).entries : [];
+    return set ? (await this.sources.manifests.read(this.blobStore, set)).entries : [];
   }
 
   async #shelve(inputs: Refreshed[]): Promise<FileSet | undefined> {
@@ -124,9 +125,9 @@ export class RefreshedInputs {
     await this.#fileLimit.map(inputs, async ({ entry: { content }, from }) => {
       if (!content || !from) return;
       // An empty log is on no shelf.
-      if (content.bytes === 0) await this.shelf.put(EMPTY_LOG, []);
-      else await this.shelf.share(this.sources.shelves.results(from), content);
+      if (content.bytes === 0) await this.blobStore.put(EMPTY_LOG, []);
+      else await this.blobStore.share(this.sources.blobStores.results(from), content);
     });
-    return shelveSet(this.shelf, entries);
+    return storeFileSet(this.blobStore, entries);
   }
 }

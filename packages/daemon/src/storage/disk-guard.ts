@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from '@intertie/api';
 import { type DiskLevel, type DiskStatus, diskStatusOf } from '@intertie/core';
+import type { InputCache, SpoolGauge, SpoolSpace } from '@intertie/files';
 import type { Outcome } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
-import type { SpoolGauge } from '../monitoring/spool-gauge.ts';
-import type { InputCache } from '../staging/input-cache.ts';
-import type { SpoolRoom } from '../staging/spool-room.ts';
 import type { Store } from '../store/store.ts';
 
 const CHECK_MS = 1_000;
@@ -27,7 +25,7 @@ const FULL_DISK =
 export interface Watched {
   store: Pick<Store, 'refillReserve'>;
   spool: SpoolGauge;
-  room: SpoolRoom;
+  room: SpoolSpace;
   cache: InputCache;
   engine: Engine;
   log: Logger;

@@ -1,10 +1,10 @@
-import { ApiError, UserError } from '@intertie/api';
+import { ApiError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { type JobId, MAX_CLAIMS_PER_USER, type TaskInputs } from '@intertie/core';
+import type { BlobStore, Holder } from '@intertie/files';
+import { encodeSet } from '@intertie/files';
 import type { Blob, FileSet, ManifestEntry, Work } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import type { Holder } from '../staging/holds.ts';
-import { encodeSet } from '../staging/manifests.ts';
-import type { Shelf } from '../staging/shelf.ts';
 import type { Quotas } from './quotas.ts';
 import type { StorageParts } from './storage.ts';
 import { LONGEST_PAUSE_MS, UseTracker } from './use-tracker.ts';
@@ -22,8 +22,8 @@ export class Intake {
 
   /** Claims the files of a submission, and returns those that have yet to be sent. */
   announce(user: string, blobs: Blob[], earlierBytes: number): Promise<Blob[]> {
-    return this.parts.shelves.holds.during(async (holder) => {
-      const missing = await this.#shelfOf(user, holder).lacking(blobs);
+    return this.parts.blobStores.holds.during(async (holder) => {
+      const missing = await this.#blobStoreOf(user, holder).lacking(blobs);
       await this.#check(
         user,
         missing.reduce((sum, { bytes }) => sum + bytes, earlierBytes),
@@ -35,27 +35,27 @@ export class Intake {
   }
 
   receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array>): Promise<void> {
-    return this.#receiving(user, [blob], (shelf) => shelf.put(blob, chunks));
+    return this.#receiving(user, [blob], (blobStore) => blobStore.put(blob, chunks));
   }
 
   receiveSmall(user: string, files: { hash: string; content: Uint8Array }[]): Promise<void> {
     const sized = files.map((file) => ({ ...file, bytes: file.content.length }));
-    return this.#receiving(user, sized, async (shelf) => {
-      await pLimit(FILES_AT_ONCE).map(sized, (file) => shelf.put(file, [file.content]));
+    return this.#receiving(user, sized, async (blobStore) => {
+      await pLimit(FILES_AT_ONCE).map(sized, (file) => blobStore.put(file, [file.content]));
     });
   }
 
   /** `submit` finds the job's files on the shelf that it is given, and resolves once the job is durable. */
-  submitting(user: string, submit: (shelf: Shelf) => Promise<JobId>): Promise<JobId> {
-    const { engine, shelves } = this.parts;
-    return shelves.holds.during(async (holder) => {
+  submitting(user: string, submit: (blobStore: BlobStore) => Promise<JobId>): Promise<JobId> {
+    const { engine, blobStores } = this.parts;
+    return blobStores.holds.during(async (holder) => {
       await this.#check(user, 0);
-      const shelf = this.#shelfOf(user);
+      const blobStore = this.#blobStoreOf(user);
       const used = new Set<string>();
       const job = await submit(
-        shelf.watched((hash) => {
+        blobStore.watched((hash) => {
           used.add(hash);
-          shelves.holds.add(holder, shelf.pathOf(hash));
+          blobStores.holds.add(holder, blobStore.pathOf(hash));
         }),
       );
       // Not awaited: the job is safe, and a claim that outlives a crash only expires later.
@@ -65,18 +65,22 @@ export class Intake {
   }
 
   /** Makes a set of each list that is not empty. Manifests take room too, so none is written unless all fit the quota. */
-  async shelveSets(user: string, shelf: Shelf, lists: ManifestEntry[][]): Promise<(FileSet | undefined)[]> {
+  async storeFileSets(
+    user: string,
+    blobStore: BlobStore,
+    lists: ManifestEntry[][],
+  ): Promise<(FileSet | undefined)[]> {
     const limit = pLimit(FILES_AT_ONCE);
     const fresh = new Map<string, ReturnType<typeof encodeSet>>();
     const sets = await limit.map(lists, async (entries) => {
       if (entries.length === 0) return undefined;
       const encoded = encodeSet(entries);
-      if (!(await shelf.has(encoded.set.manifest))) fresh.set(encoded.set.manifest.hash, encoded);
+      if (!(await blobStore.has(encoded.set.manifest))) fresh.set(encoded.set.manifest.hash, encoded);
       return encoded.set;
     });
     const bytes = [...fresh.values()].reduce((sum, { manifest }) => sum + manifest.length, 0);
     await this.quotas.reserving(user, bytes, async () => {
-      await limit.map(fresh.values(), ({ set, manifest }) => shelf.put(set.manifest, [manifest]));
+      await limit.map(fresh.values(), ({ set, manifest }) => blobStore.put(set.manifest, [manifest]));
     });
     return sets;
   }
@@ -85,7 +89,7 @@ export class Intake {
   async checkRerun({ owner, inputs }: Work, taskInputs: TaskInputs[]): Promise<void> {
     await this.#check(owner, 0);
     const sets = [inputs, ...taskInputs.map((task) => task.inputs)];
-    const lost = await this.#shelfOf(owner).lacking(sets.flatMap((set) => set?.manifest ?? []));
+    const lost = await this.#blobStoreOf(owner).lacking(sets.flatMap((set) => set?.manifest ?? []));
     if (lost.length > 0)
       throw new ApiError(
         410,
@@ -122,17 +126,17 @@ export class Intake {
     });
   }
 
-  async #receiving(user: string, blobs: Blob[], put: (shelf: Shelf) => Promise<void>): Promise<void> {
+  async #receiving(user: string, blobs: Blob[], put: (blobStore: BlobStore) => Promise<void>): Promise<void> {
     const { uploads } = this.parts.engine.gateway;
-    const shelf = this.#shelfOf(user);
+    const blobStore = this.#blobStoreOf(user);
     const end = this.#senders.begin(user);
     try {
       const unclaimed = blobs.map(({ hash }) => hash).filter((hash) => !uploads.isClaimed(user, hash));
       if (unclaimed.length > 0) await this.#claim(user, unclaimed);
-      const fresh = await shelf.lacking(blobs);
+      const fresh = await blobStore.lacking(blobs);
       const newBytes = fresh.reduce((sum, { bytes }) => sum + bytes, 0);
       await this.quotas.reserving(user, newBytes, () =>
-        this.parts.shelves.room.admit('own', fresh, () => put(shelf)),
+        this.parts.blobStores.room.admit('own', fresh, () => put(blobStore)),
       );
     } finally {
       end();
@@ -141,10 +145,10 @@ export class Intake {
 
   /** Throws unless both the user's quota and the disk have room for `bytes`. */
   async #check(user: string, bytes: number): Promise<void> {
-    const { disk, shelves } = this.parts;
+    const { disk, blobStores } = this.parts;
     await this.quotas.check(user, bytes);
     await disk.refuseIfFull();
-    if (bytes > 0) await shelves.room.check('own', bytes);
+    if (bytes > 0) await blobStores.room.check('own', bytes);
   }
 
   async #claim(user: string, hashes: string[]): Promise<void> {
@@ -155,7 +159,7 @@ export class Intake {
     );
   }
 
-  #shelfOf(user: string, holder?: Holder): Shelf {
-    return this.parts.shelves.inputs({ kind: 'user', name: user }, holder);
+  #blobStoreOf(user: string, holder?: Holder): BlobStore {
+    return this.parts.blobStores.inputs({ kind: 'user', name: user }, holder);
   }
 }

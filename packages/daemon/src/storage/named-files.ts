@@ -1,9 +1,7 @@
-import { type Cargo, chunks, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
+import { errorCode } from '@intertie/common';
+import { chunks, type FileRefs, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
+import type { BlobStore, BlobStores, Manifests } from '@intertie/files';
 import type { FileSet } from '@intertie/protocol';
-import { errorCode } from '../staging/disk.ts';
-import type { Manifests } from '../staging/manifests.ts';
-import type { Shelf } from '../staging/shelf.ts';
-import type { Shelves } from '../staging/shelves.ts';
 import type { Snapshot } from '../store/store.ts';
 
 const MANIFESTS_AT_ONCE = 16;
@@ -20,31 +18,33 @@ export class NamedFiles {
   /** Shelves with a manifest that cannot be read, and its path. Any file there may be needed. */
   readonly inDoubt = new Map<string, string>();
   readonly #listed = new Set<string>();
-  #unlisted: { shelf: Shelf; set: FileSet }[] = [];
+  #unlisted: { blobStore: BlobStore; set: FileSet }[] = [];
 
   private constructor(
-    private readonly shelves: Shelves,
+    private readonly blobStores: BlobStores,
     private readonly manifests: Manifests,
   ) {}
 
-  static async of(snapshot: Snapshot, shelves: Shelves, manifests: Manifests): Promise<NamedFiles> {
-    const files = new NamedFiles(shelves, manifests);
+  static async of(snapshot: Snapshot, blobStores: BlobStores, manifests: Manifests): Promise<NamedFiles> {
+    const files = new NamedFiles(blobStores, manifests);
     await files.#addJobs(snapshot);
     return files;
   }
 
-  includes(shelf: Shelf, hash: string): boolean {
-    return this.inDoubt.has(shelf.dir) || (this.#named.get(shelf.dir)?.has(fingerprintOf(hash)) ?? false);
+  includes(blobStore: BlobStore, hash: string): boolean {
+    return (
+      this.inDoubt.has(blobStore.dir) || (this.#named.get(blobStore.dir)?.has(fingerprintOf(hash)) ?? false)
+    );
   }
 
   async #addJobs(snapshot: Snapshot): Promise<void> {
-    const inputShelves = new Map<string, Shelf>();
+    const inputBlobStores = new Map<string, BlobStore>();
     const addInputs = (key: string, tasks: TaskInputs[]): void => {
-      const shelf = inputShelves.get(key);
-      if (shelf) this.#add(shelf, { sets: tasks.flatMap(({ inputs }) => inputs ?? []), blobs: [] });
+      const blobStore = inputBlobStores.get(key);
+      if (blobStore) this.#add(blobStore, { sets: tasks.flatMap(({ inputs }) => inputs ?? []), blobs: [] });
     };
     const addJob = (key: string, { work }: JobRecord): void => {
-      inputShelves.set(key, this.shelves.inputs({ kind: 'user', name: work.owner }));
+      inputBlobStores.set(key, this.blobStores.inputs({ kind: 'user', name: work.owner }));
       addInputs(key, [work]);
     };
     await this.#each(snapshot.pages('openJob'), addJob);
@@ -54,8 +54,8 @@ export class NamedFiles {
     for (const table of ['openTask', 'closedTask'] as const) {
       await this.#each(snapshot.pages(table), (_, { job, history }) => {
         // Those of a removed job may still be there.
-        if (!inputShelves.has(jobKey(job))) return;
-        for (const { site, outcome } of history) this.#add(this.shelves.results(site), resultsOf(outcome));
+        if (!inputBlobStores.has(jobKey(job))) return;
+        for (const { site, outcome } of history) this.#add(this.blobStores.results(site), resultsOf(outcome));
       });
     }
   }
@@ -69,32 +69,33 @@ export class NamedFiles {
       const sets = this.#unlisted;
       this.#unlisted = [];
       for (const batch of chunks(sets, MANIFESTS_AT_ONCE))
-        await Promise.all(batch.map(({ shelf, set }) => this.#list(shelf, set)));
+        await Promise.all(batch.map(({ blobStore, set }) => this.#list(blobStore, set)));
     }
   }
 
-  #add(shelf: Shelf, { sets, blobs }: Cargo): void {
-    for (const { hash } of blobs) this.#name(shelf, hash);
+  #add(blobStore: BlobStore, { sets, blobs }: FileRefs): void {
+    for (const { hash } of blobs) this.#name(blobStore, hash);
     for (const set of sets) {
       // Not judged by its name alone: a task may also have written these bytes as a plain file.
-      const path = shelf.pathOf(set.manifest.hash);
+      const path = blobStore.pathOf(set.manifest.hash);
       if (this.#listed.has(path)) continue;
       this.#listed.add(path);
-      this.#name(shelf, set.manifest.hash);
-      this.#unlisted.push({ shelf, set });
+      this.#name(blobStore, set.manifest.hash);
+      this.#unlisted.push({ blobStore, set });
     }
   }
 
-  async #list(shelf: Shelf, set: FileSet): Promise<void> {
+  async #list(blobStore: BlobStore, set: FileSet): Promise<void> {
     try {
-      for (const hash of (await this.manifests.read(shelf, set)).blobs.keys()) this.#name(shelf, hash);
+      for (const hash of (await this.manifests.read(blobStore, set)).blobs.keys())
+        this.#name(blobStore, hash);
     } catch (error) {
       // One that is not there, as after a restore without files, names nothing.
-      if (errorCode(error) !== 'ENOENT') this.inDoubt.set(shelf.dir, shelf.pathOf(set.manifest.hash));
+      if (errorCode(error) !== 'ENOENT') this.inDoubt.set(blobStore.dir, blobStore.pathOf(set.manifest.hash));
     }
   }
 
-  #name({ dir }: Shelf, hash: string): void {
+  #name({ dir }: BlobStore, hash: string): void {
     this.#named.set(dir, (this.#named.get(dir) ?? new Set<number>()).add(fingerprintOf(hash)));
   }
 }

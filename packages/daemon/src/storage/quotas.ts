@@ -1,6 +1,6 @@
-import { ApiError, formatSize, type QuotaInfo } from '@intertie/api';
+import { ApiError, type QuotaInfo } from '@intertie/api';
+import { entryOf, formatSize } from '@intertie/common';
 import { excessBytes, type SpoolUse } from '@intertie/core';
-import { entryOf } from '../config/schema.ts';
 import type { StorageParts } from './storage.ts';
 
 const OVER_QUOTA_STATUS = 413;
@@ -15,7 +15,7 @@ export class Quotas {
   /** All who keep anything here, or may. */
   async users(): Promise<string[]> {
     const { users, results } = this.parts.engine.gateway;
-    return [...users.names(), ...results.users(), ...(await this.parts.shelves.users())];
+    return [...users.names(), ...results.users(), ...(await this.parts.blobStores.users())];
   }
 
   async describe(user: string): Promise<QuotaInfo> {
@@ -57,8 +57,8 @@ export class Quotas {
   }
 
   async #useOf(user: string): Promise<SpoolUse> {
-    const { shelves, engine } = this.parts;
-    const inputBytes = await shelves.inputs({ kind: 'user', name: user }).meter.bytes();
+    const { blobStores, engine } = this.parts;
+    const inputBytes = await blobStores.inputs({ kind: 'user', name: user }).meter.bytes();
     return { inputBytes, resultBytes: engine.gateway.results.bytesOf(user) };
   }
 

@@ -1,8 +1,7 @@
+import type { BlobStores, Manifests } from '@intertie/files';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
-import type { Manifests } from '../staging/manifests.ts';
-import type { Shelves } from '../staging/shelves.ts';
 import type { JobReader } from '../store/job-reader.ts';
 import type { Store } from '../store/store.ts';
 import type { DiskGuard } from './disk-guard.ts';
@@ -16,7 +15,7 @@ export interface StorageParts {
   store: Store;
   reader: JobReader;
   engine: Engine;
-  shelves: Shelves;
+  blobStores: BlobStores;
   manifests: Manifests;
   disk: DiskGuard;
   log: Logger;

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { HASH_CHARS, namesIn, removeTree } from '../staging/disk.ts';
-import type { OwnShelf } from '../staging/shelves.ts';
+import { HASH_CHARS, namesIn, removeTree } from '@intertie/common';
+import type { OwnBlobStore } from '@intertie/files';
 import { NamedFiles } from './named-files.ts';
 import type { StorageParts } from './storage.ts';
 
@@ -27,47 +27,47 @@ export async function clearRemovedTasks({ store }: StorageParts): Promise<void> 
  * Returns how many, or undefined if a backup has made it stop.
  */
 export async function sweepFiles(parts: StorageParts, signal: AbortSignal): Promise<number | undefined> {
-  const { store, engine, shelves, manifests, log } = parts;
-  if (shelves.holds.isFrozen) return undefined;
+  const { store, engine, blobStores, manifests, log } = parts;
+  if (blobStores.holds.isFrozen) return undefined;
   // A hold goes only once the store has caught up with its holder, and so before the snapshot.
-  await engine.request(({ view }) => shelves.holds.dropFinished((key) => view.isLive(key)));
+  await engine.request(({ view }) => blobStores.holds.dropFinished((key) => view.isLive(key)));
   const snapshot = store.snapshot();
-  const named = await NamedFiles.of(snapshot, shelves, manifests).finally(() => snapshot.close());
+  const named = await NamedFiles.of(snapshot, blobStores, manifests).finally(() => snapshot.close());
   for (const manifest of named.inDoubt.values())
     log.error(
       { manifest },
       'a list of files cannot be read, so nothing beside it is removed. Mend it, or delete it',
     );
 
-  for (const name of await readdir(shelves.incomingDir))
-    if (name.startsWith(SWEPT_PREFIX)) await removeTree(join(shelves.incomingDir, name));
+  for (const name of await readdir(blobStores.incomingDir))
+    if (name.startsWith(SWEPT_PREFIX)) await removeTree(join(blobStores.incomingDir, name));
   let deleted = 0;
-  for (const own of await shelves.own()) deleted += await sweepShelf(parts, own, named, signal);
-  return shelves.holds.isFrozen ? undefined : deleted;
+  for (const own of await blobStores.own()) deleted += await sweepBlobStore(parts, own, named, signal);
+  return blobStores.holds.isFrozen ? undefined : deleted;
 }
 
-async function sweepShelf(
-  { engine, shelves }: StorageParts,
-  own: OwnShelf,
+async function sweepBlobStore(
+  { engine, blobStores }: StorageParts,
+  own: OwnBlobStore,
   named: NamedFiles,
   signal: AbortSignal,
 ): Promise<number> {
-  const { shelf } = own;
+  const { blobStore } = own;
   const isNeeded = (hash: string): boolean =>
-    named.includes(shelf, hash) ||
-    shelves.holds.has(shelf.pathOf(hash)) ||
+    named.includes(blobStore, hash) ||
+    blobStores.holds.has(blobStore.pathOf(hash)) ||
     ('user' in own && engine.gateway.uploads.isClaimed(own.user, hash));
   let deleted = 0;
-  for await (const name of namesIn(shelf.dir)) {
+  for await (const name of namesIn(blobStore.dir)) {
     signal.throwIfAborted();
-    if (shelves.holds.isFrozen) break;
+    if (blobStores.holds.isFrozen) break;
     if (!SHELVED_NAME.test(name) || isNeeded(name.slice(0, HASH_CHARS))) continue;
     // Moved in the same turn as the check, so that nobody can find it in between.
-    const swept = join(shelves.incomingDir, SWEPT_PREFIX + randomUUID());
-    renameSync(shelf.pathOf(name), swept);
+    const swept = join(blobStores.incomingDir, SWEPT_PREFIX + randomUUID());
+    renameSync(blobStore.pathOf(name), swept);
     await removeTree(swept);
     deleted++;
   }
-  if (deleted > 0) shelf.meter.reset();
+  if (deleted > 0) blobStore.meter.reset();
   return deleted;
 }

@@ -52,8 +52,8 @@ export class Sweeper {
   }
 
   async #tick(): Promise<boolean> {
-    const { engine, shelves, log } = this.parts;
-    shelves.holds.dropFinished((key) => engine.gateway.view.isLive(key));
+    const { engine, blobStores, log } = this.parts;
+    blobStores.holds.dropFinished((key) => engine.gateway.view.isLive(key));
     await engine.request(({ retention }) => retention.saveUptime());
     const nowMs = performance.now();
     if (nowMs - this.#roundAtMs >= this.#roundGapMs) {

@@ -2,11 +2,11 @@ import { EventEmitter } from 'node:events';
 import { type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { daemonPid, SITE_FILES, UserError } from '@intertie/api';
+import { daemonPid, SITE_FILES } from '@intertie/api';
+import { errorCode, UserError } from '@intertie/common';
+import { isDiskFull, NoRoomError } from '@intertie/files';
 import type { Level } from 'level';
 import pLimit from 'p-limit';
-import { errorCode } from '../staging/disk.ts';
-import { isDiskFull, NoRoomError } from '../staging/free-space.ts';
 import { openDatabase } from './opening.ts';
 import { Reserve } from './reserve.ts';
 

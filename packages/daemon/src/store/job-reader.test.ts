@@ -1,6 +1,6 @@
 import { indexKeys, jobKey } from '@intertie/core';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { scratchDir } from '../testing/scratch.ts';
+import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { JobReader } from './job-reader.ts';
 import { Store } from './store.ts';
 

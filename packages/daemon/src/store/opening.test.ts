@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { seededRandom } from '@intertie/core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { scratchDir } from '../testing/scratch.ts';
+import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { Store } from './store.ts';
 
 const sound = mkdtempSync(join(tmpdir(), 'intertie-test-'));

@@ -1,10 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { daemonPid, SITE_FILES, UserError } from '@intertie/api';
+import { daemonPid, SITE_FILES } from '@intertie/api';
+import { ifMissing, replaceFile, UserError } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
 import { Level } from 'level';
-import { replaceFile } from '../replace-file.ts';
-import { ifMissing } from '../staging/disk.ts';
 import { findDamage } from './leveldb/damage.ts';
 
 /** Beside LevelDB's files, so that it can be read without opening them. */

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { appendFile, readdir, statfs, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SITE_FILES } from '@intertie/api';
+import { ifMissing, sizeOf } from '@intertie/common';
 import { ownRoomBytes } from '@intertie/core';
-import { ifMissing, sizeOf } from '../staging/disk.ts';
-import { hasRoom, isDiskFull, spaceOf } from '../staging/free-space.ts';
+import { hasRoom, isDiskFull, spaceOf } from '@intertie/files';
 
 const RESERVE_FILE = 'store.reserve';
 const RESERVE = { mostBytes: 16 * 2 ** 20, mostShare: 1 / 8 };

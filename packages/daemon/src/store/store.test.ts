@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scratchDir } from '../testing/scratch.ts';
+import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { Store } from './store.ts';
 
 test('a batch is stored as it stood when written, and a start loads only the open tables', async () => {

@@ -2,18 +2,18 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@intertie/api';
+import { powerOff } from '@intertie/execution';
+import { blobOf } from '@intertie/files';
 import { codecs, PROTOCOLS, readInvitation } from '@intertie/protocol';
 import { generateKeyPair } from '@libp2p/crypto/keys';
 import { onTestFinished } from 'vitest';
-import { powerOff } from '../backends/process/power-off.ts';
+import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { initSite } from '../config/init.ts';
 import { loadConfig } from '../config/load.ts';
 import { startDaemon } from '../daemon.ts';
 import { Channel } from '../network/channel.ts';
 import { connect } from '../network/dialling.ts';
 import { createNode } from '../network/node.ts';
-import { blobOf } from '../staging/shelf.ts';
-import { runnerPath, scratchDir, silent } from './scratch.ts';
 
 const LOOPBACK = '/ip4/127.0.0.1/tcp/0';
 export const attempt = { job: 1, task: 0, epoch: 1, serial: 1 };

@@ -1,12 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UserError } from '@intertie/api';
+import { ifMissing, replaceFile, UserError } from '@intertie/common';
 import type { SiteId } from '@intertie/protocol';
 import { invitationIn, redeem } from '../network/joining.ts';
 import type { Node } from '../network/node.ts';
-import { replaceFile } from '../replace-file.ts';
-import { ifMissing } from '../staging/disk.ts';
 
 /** The gateway that a worker works for. Its key is pinned. */
 export interface Enrolment {

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { SITE_FILES, UserError } from '@intertie/api';
+import { SITE_FILES } from '@intertie/api';
+import { machineMemoryBytes, THIS_PLATFORM, UserError } from '@intertie/common';
 import type { OwnerRules } from '@intertie/core';
+import { claimSpool, sandboxProblem } from '@intertie/execution';
 import { Level } from 'level';
 import type { Logger } from 'pino';
-import { sandboxProblem } from '../backends/task/sandbox.ts';
-import { claimSpool } from '../backends/task/spool-owner.ts';
-import { machineMemoryBytes } from '../config/machine-memory.ts';
-import { THIS_PLATFORM } from '../config/schema.ts';
 import { createKey } from '../config/secrets.ts';
 import { createNode, stopNode } from '../network/node.ts';
 import { openLog, untilSignalled } from '../service.ts';

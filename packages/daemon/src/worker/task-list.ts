@@ -1,8 +1,7 @@
-import { type AttemptKey, bareOutcome, type Cargo, type Launch, resultsOf } from '@intertie/core';
+import { type AttemptKey, bareOutcome, type FileRefs, type Launch, resultsOf } from '@intertie/core';
+import type { ProcessExecutor } from '@intertie/execution';
+import type { BlobStore, Fetcher } from '@intertie/files';
 import type { FromWorker, Outcome, PoolTask, SiteId } from '@intertie/protocol';
-import type { ProcessExecutor } from '../backends/process/process-executor.ts';
-import type { Fetcher } from '../staging/fetcher.ts';
-import type { Shelf } from '../staging/shelf.ts';
 
 type State = { kind: 'fetching' | 'starting' | 'started' | 'returned' } | { kind: 'ended'; outcome: Outcome };
 
@@ -17,7 +16,7 @@ export interface Equipment {
   executor: ProcessExecutor;
   fetcher: Pick<Fetcher, 'fetch' | 'abandon'>;
   /** Where inputs are cached. */
-  shelf: Shelf;
+  blobStore: BlobStore;
   /** May lose the message. All is told again on the next connection. */
   tell(message: FromWorker): void;
 }
@@ -44,7 +43,7 @@ export class TaskList {
       this.#report(known);
       return;
     }
-    const { gateway, fetcher, shelf } = this.equipment;
+    const { gateway, fetcher, blobStore } = this.equipment;
     const task: Task = { launch: this.#launchOf(order), state: { kind: 'fetching' } };
     const { key, attempt, inputs } = order;
     this.#tasks.set(key, task);
@@ -55,8 +54,8 @@ export class TaskList {
         attempt,
         from: gateway,
         purpose: 'inputs',
-        cargo: { sets: inputs, blobs: [] },
-        withinPool: { shelf, whose: order.own ? 'own' : 'guests' },
+        fileRefs: { sets: inputs, blobs: [] },
+        withinPool: { blobStore, whose: order.own ? 'own' : 'guests' },
       });
   }
 
@@ -105,12 +104,12 @@ export class TaskList {
     return this.#tasks.size;
   }
 
-  resultsOf(key: AttemptKey): Cargo | undefined {
+  resultsOf(key: AttemptKey): FileRefs | undefined {
     const state = this.#tasks.get(key)?.state;
     return state?.kind === 'ended' ? resultsOf(state.outcome) : undefined;
   }
 
-  inputsInUse(): Cargo[] {
+  inputsInUse(): FileRefs[] {
     return [...this.#tasks.values()].map(({ launch }) => ({ sets: launch.inputs, blobs: [] }));
   }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { OwnerFirst, type OwnerRules } from '@intertie/core';
 import {
   codecs,

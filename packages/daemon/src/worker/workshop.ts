@@ -1,23 +1,15 @@
 import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { DAY_MS, diskLevelOf } from '@intertie/core';
+import type { Surroundings } from '@intertie/execution';
+import { ON_LOAN, ProcessExecutor, RunnerClient, SANDBOXED, Sandbox, Workspace } from '@intertie/execution';
+import { BlobStores, Fetcher, InputCache, Manifests, spaceOf } from '@intertie/files';
 import type { FromWorker, NodeClass, PoolRules, SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
-import { ProcessExecutor } from '../backends/process/process-executor.ts';
-import { ON_LOAN, SANDBOXED } from '../backends/process/runner/messages.ts';
-import { RunnerClient } from '../backends/process/runner-client.ts';
-import type { Surroundings } from '../backends/site-backend.ts';
-import { Sandbox } from '../backends/task/sandbox.ts';
-import { Workspace } from '../backends/task/workspace.ts';
 import { FileClient } from '../network/file-client.ts';
 import { type FileAuthority, FileServer } from '../network/file-server.ts';
 import type { Node } from '../network/node.ts';
 import { Traffic } from '../network/traffic.ts';
-import { Fetcher } from '../staging/fetcher.ts';
-import { spaceOf } from '../staging/free-space.ts';
-import { InputCache } from '../staging/input-cache.ts';
-import { Manifests } from '../staging/manifests.ts';
-import { Shelves } from '../staging/shelves.ts';
 import { TaskList } from './task-list.ts';
 
 const CACHE = { retentionMs: 7 * DAY_MS, sweepMs: 300_000 };
@@ -50,11 +42,11 @@ export interface Workshop {
 
 export async function openWorkshop(premises: Premises, rules: PoolRules): Promise<Workshop> {
   const { dir, gateway, node, hardware, runnerPath, log, tell } = premises;
-  const [shelves, manifests, traffic] = [await Shelves.open(dir), new Manifests(), new Traffic()];
+  const [blobStores, manifests, traffic] = [await BlobStores.open(dir), new Manifests(), new Traffic()];
   const client = new FileClient(node, traffic);
   const surroundings: Surroundings = {
     self: gateway,
-    shelves,
+    blobStores,
     manifests,
     log,
     readStdin: ({ attempt, key }, offset) => client.tail(gateway, { attempt, key }, 'stdin', offset),
@@ -71,12 +63,12 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   const runner = new RunnerClient(runnerPath, log, sandbox ? [ON_LOAN, SANDBOXED] : [ON_LOAN]);
   const executor = new ProcessExecutor({ ...hardware, diskBytes, processes }, workspace, runner);
 
-  const cache = new InputCache(shelves, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>
-    tasks.inputsInUse().map((cargo) => ({ origin: gateway, cargo })),
+  const cache = new InputCache(blobStores, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>
+    tasks.inputsInUse().map((fileRefs) => ({ origin: gateway, fileRefs })),
   );
-  shelves.room.addReclaimer((bytes) => cache.free(bytes));
+  blobStores.room.addReclaimer((bytes) => cache.free(bytes));
   const fetcher = new Fetcher(
-    shelves,
+    blobStores,
     manifests,
     cache,
     client,
@@ -88,10 +80,10 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
     executor,
     fetcher,
     tell: (message) => {
-      if (message.kind === 'ended') shelves.room.onEnded(message.outcome).catch(sweepFailed);
+      if (message.kind === 'ended') blobStores.room.onEnded(message.outcome).catch(sweepFailed);
       tell(message);
     },
-    shelf: shelves.inputs({ kind: 'site', site: gateway }),
+    blobStore: blobStores.inputs({ kind: 'site', site: gateway }),
   });
   const sweepFailed = (err: Error): void => log.error({ err }, 'the input cache could not be swept');
   const sweeper = setInterval(() => void cache.sweep().catch(sweepFailed), CACHE.sweepMs);
@@ -106,8 +98,8 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
 
   const authority: FileAuthority = {
     readable: (peer, { key }) => {
-      const cargo = key && peer === gateway ? tasks.resultsOf(key) : undefined;
-      return key && cargo ? [{ shelf: shelves.spool(key), cargo }] : [];
+      const fileRefs = key && peer === gateway ? tasks.resultsOf(key) : undefined;
+      return key && fileRefs ? [{ blobStore: blobStores.spool(key), fileRefs }] : [];
     },
     tail: (peer, { key }, stream, offset) =>
       key && peer === gateway && stream !== 'stdin'

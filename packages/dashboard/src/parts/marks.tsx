@@ -48,7 +48,7 @@ export function ProgressBar({ job }: { job: JobInfo }): VNode {
   );
 }
 
-export function Meter({ share, tone, label }: { share: number; tone: Tone; label?: string }): VNode {
+export function SizeCounter({ share, tone, label }: { share: number; tone: Tone; label?: string }): VNode {
   return (
     <span class={`meter ${tone}`}>
       <span class="track">

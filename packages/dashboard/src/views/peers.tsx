@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { figure, whole } from '../format.ts';
 import { useLive } from '../live.ts';
 import { Card, Heading } from '../parts/layout.tsx';
-import { Meter, PeerBadges } from '../parts/marks.tsx';
+import { PeerBadges, SizeCounter } from '../parts/marks.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
@@ -26,7 +26,7 @@ export function NoPeers(): VNode {
 export function Rating({ rating: { chance, firstHand, hearsay } }: { rating: RatingInfo }): VNode {
   const evidence = firstHand.successes + firstHand.failures + hearsay.successes + hearsay.failures;
   const tone = chance >= RATING.good ? 'good' : chance >= RATING.fair ? 'warn' : 'bad';
-  return <Meter share={chance} tone={evidence < 0.5 ? 'idle' : tone} />;
+  return <SizeCounter share={chance} tone={evidence < 0.5 ? 'idle' : tone} />;
 }
 
 function balanceOf({ receivedCpuHours, givenCpuHours }: PeerInfo): number {

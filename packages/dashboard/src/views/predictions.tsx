@@ -6,7 +6,7 @@ import { counted, duration, percent, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { type Live, useLive } from '../live.ts';
 import { Card, Heading } from '../parts/layout.tsx';
-import { Meter } from '../parts/marks.tsx';
+import { SizeCounter } from '../parts/marks.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { href } from '../route.ts';
@@ -58,7 +58,7 @@ function Groups({ title, predictions, groupOf }: GroupsProps): VNode {
       kind: 'figure',
       cell: ({ medianError }) => `${medianError.toFixed(medianError < 10 ? 2 : 0)}×`,
     },
-    { title: 'Within 2×', cell: ({ withinTwice }) => <Meter share={withinTwice} tone="busy" /> },
+    { title: 'Within 2×', cell: ({ withinTwice }) => <SizeCounter share={withinTwice} tone="busy" /> },
   ];
   return <Table columns={columns} rows={rows} keyOf={({ name }) => name} />;
 }

@@ -219,11 +219,11 @@ export class GatewaySite implements Station {
     }
   }
 
-  #fetch({ key, from, cargo }: Transfer): void {
+  #fetch({ key, from, fileRefs }: Transfer): void {
     const { time, traffic } = this.federation.replay;
     this.#fetching.add(key);
-    for (const { bytes } of cargo.sets) traffic.fileBytes += bytes;
-    time.after(this.#stagingMs(from, cargo.sets), () => {
+    for (const { bytes } of fileRefs.sets) traffic.fileBytes += bytes;
+    time.after(this.#stagingMs(from, fileRefs.sets), () => {
       if (this.#fetching.delete(key)) this.dispatch({ kind: 'fetched', key });
     });
   }

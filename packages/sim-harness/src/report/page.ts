@@ -1,4 +1,4 @@
-import { formatDuration } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
 import { POLICIES } from '../policies/names.ts';
 import { percent, whole } from './format.ts';
 import { html, Markup } from './markup.ts';

@@ -1,4 +1,4 @@
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { emptyRecords, featuresOf, HistoryPredictor } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Log } from '../traces/log.ts';

@@ -1,5 +1,5 @@
 // The tables that the terminal and the HTML report both show.
-import { formatSize } from '@intertie/api';
+import { formatSize } from '@intertie/common';
 import type { Figures, Spread } from './figures.ts';
 import type { ForecastScores } from './forecast-scores.ts';
 import { decimal, NONE, percent, whole } from './format.ts';

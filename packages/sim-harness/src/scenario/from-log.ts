@@ -1,4 +1,4 @@
-import { formatDuration, UserError } from '@intertie/api';
+import { formatDuration, UserError } from '@intertie/common';
 import { DAY_MS } from '@intertie/core';
 import type { Log } from '../traces/log.ts';
 import type { Scenario } from './scenario.ts';

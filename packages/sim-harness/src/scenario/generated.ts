@@ -1,4 +1,4 @@
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import { randomLogNormal } from 'd3-random';
 import { uniformFor } from '../seeds.ts';

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
-import { decodeText, formatDuration, readToml, UserError } from '@intertie/api';
+import { decodeText, formatDuration, readToml, UserError } from '@intertie/common';
 import type { Log } from '../traces/log.ts';
 import { readLog } from '../traces/read-log.ts';
 import { addSitesFromLog } from './from-log.ts';

@@ -1,4 +1,4 @@
-import { setting } from '@intertie/api';
+import { setting } from '@intertie/common';
 import { DAY_MS, HOUR_MS } from '@intertie/core';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Client, daemonPid, endpointOf, processInfo, UserError } from '@intertie/api';
+import { Client, daemonPid, endpointOf } from '@intertie/api';
+import { processInfo, UserError } from '@intertie/common';
 import { signal } from './signal.ts';
 import { until } from './until.ts';
 

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { encodingOf } from '@intertie/api';
+import { encodingOf } from '@intertie/common';
 import { LineError } from './log.ts';
 
 const GZIP_MAGIC = 0x1f8b;

@@ -1,4 +1,4 @@
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 
 /** One job as its log has it. Absent values are undefined, whatever the format writes for them. */
 export interface LoggedJob {

@@ -1,4 +1,4 @@
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { forEachLine } from './lines.ts';
 import { LineError, type Log, type LoggedJob, type LogParser } from './log.ts';
 import { headerFormat, rowFormat, SacctParser } from './sacct.ts';

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { decodeText, formatSize, readToml, setting, UserError } from '@intertie/api';
+import { decodeText, formatSize, readToml, setting, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import * as z from 'zod';
 import { UsageError } from '../../errors.ts';

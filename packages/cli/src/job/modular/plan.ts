@@ -1,4 +1,5 @@
-import { type ModularRequest, UserError } from '@intertie/api';
+import type { ModularRequest } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { aboutModule, feedsOf, graphProblem } from '@intertie/core';
 import { UsageError } from '../../errors.ts';
 import { gatherInputs, type JobInputs } from '../inputs.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import { fillIn } from '@intertie/core';
 import { gather } from '../../files/gather.ts';
 import { type Finding, problem, remark } from './finding.ts';

@@ -1,4 +1,4 @@
-import { UserError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { JobInputs } from '../../job/inputs.ts';
 import type { JobPlan } from '../../job/plan.ts';
 import { note } from '../../terminal/print.ts';

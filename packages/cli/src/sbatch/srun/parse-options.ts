@@ -1,4 +1,4 @@
-import { quoted } from '@intertie/api';
+import { quoted } from '@intertie/common';
 import { refusalOf, SRUN_OPTIONS, unknownOption } from './options.ts';
 
 function table(entries: [key: string, value: string][]): string {

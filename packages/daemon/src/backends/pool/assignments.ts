@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { flush } from '@intertie/common';
 import type { AttemptKey } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { flush } from '../../staging/disk.ts';
 
 /** Which worker each attempt was sent to. It is on disk before the worker hears, so no restart sends it to two. */
 export class Assignments {

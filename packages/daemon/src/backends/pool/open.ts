@@ -1,11 +1,11 @@
 import { NodeRatings, type Worker } from '@intertie/core';
+import type { BackendOptions, SiteBackend } from '@intertie/execution';
+import { fairBackend } from '@intertie/execution';
 import type { NodeClass, SiteId } from '@intertie/protocol';
 import { Channel } from '../../network/channel.ts';
 import type { FileClient } from '../../network/file-client.ts';
 import { type FileAuthority, FileServer } from '../../network/file-server.ts';
 import { Traffic } from '../../network/traffic.ts';
-import { fairBackend } from '../fair-backend.ts';
-import type { BackendOptions, SiteBackend } from '../site-backend.ts';
 import { Assignments } from './assignments.ts';
 import { PoolExecutor } from './pool-executor.ts';
 import { Roster } from './roster.ts';
@@ -76,12 +76,12 @@ export async function openPoolBackend(
 }
 
 /** A worker may read the inputs and the stdin of the tasks that it has been given. */
-function workersFiles({ shelves, readStdin }: BackendOptions, executor: PoolExecutor): FileAuthority {
+function workersFiles({ blobStores, readStdin }: BackendOptions, executor: PoolExecutor): FileAuthority {
   return {
     readable: (worker, { key }) => {
       const launch = executor.task(key, worker)?.launch;
       return launch
-        ? [{ shelf: shelves.inputs(launch.supplier), cargo: { sets: launch.inputs, blobs: [] } }]
+        ? [{ blobStore: blobStores.inputs(launch.supplier), fileRefs: { sets: launch.inputs, blobs: [] } }]
         : [];
     },
     tail: (worker, { key }, stream, offset) => {

@@ -1,18 +1,18 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { AttemptDir } from '@intertie/execution';
 import { PROTOCOLS } from '@intertie/protocol';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { backendContract } from '../../../../execution/src/testing/contract.ts';
+import { backendOptions, FOREVER, launch, opened } from '../../../../execution/src/testing/site.ts';
+import { runnerPath, scratchDir, silent } from '../../../../files/src/testing/scratch.ts';
 import { createKey } from '../../config/secrets.ts';
 import { FileClient } from '../../network/file-client.ts';
 import { serveFiles } from '../../network/file-server.ts';
 import { createNode, ownAddresses, siteIdOf, stopNode } from '../../network/node.ts';
 import { Traffic } from '../../network/traffic.ts';
-import { runnerPath, scratchDir, silent } from '../../testing/scratch.ts';
 import { startWorker } from '../../worker/run.ts';
-import { AttemptDir } from '../task/attempt-dir.ts';
-import { backendContract } from '../testing/contract.ts';
-import { backendOptions, FOREVER, launch, opened } from '../testing/site.ts';
 import { openPoolBackend } from './open.ts';
 
 /** A gateway's back end and one worker, on real sockets. */

@@ -1,20 +1,20 @@
+import { removeTree } from '@intertie/common';
 import {
   type AttemptKey,
   bareOutcome,
   CAUSE_FACTS,
-  cargoBytes,
   type Executor,
   type ExecutorListener,
+  fileRefBytes,
   isEmpty,
   type Launch,
   resultsOf,
   SHORTAGES,
 } from '@intertie/core';
+import type { BackendOptions } from '@intertie/execution';
+import { isAttemptName } from '@intertie/execution';
+import { type BlobSource, Fetcher, NO_ROOM } from '@intertie/files';
 import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
-import { removeTree } from '../../staging/disk.ts';
-import { type BlobSource, Fetcher, NO_ROOM } from '../../staging/fetcher.ts';
-import type { BackendOptions } from '../site-backend.ts';
-import { isAttemptName } from '../task/spool-owner.ts';
 import type { Assignments } from './assignments.ts';
 import type { Roster } from './roster.ts';
 
@@ -50,7 +50,7 @@ export class PoolExecutor implements Executor {
       if (outcome) this.#end(key, problem === undefined ? outcome : this.#uncollected(key, problem));
     };
     this.#fetcher = new Fetcher(
-      site.shelves,
+      site.blobStores,
       site.manifests,
       { noteUse: () => undefined },
       source,
@@ -68,7 +68,7 @@ export class PoolExecutor implements Executor {
       if (worker) this.#tasks.set(launch.key, { launch, worker, sent: true, killed: false });
     }
     const kept = new Set([...this.#tasks.keys(), ...uncollected]);
-    for (const key of [...assigned, ...this.site.shelves.spooledKeys()])
+    for (const key of [...assigned, ...this.site.blobStores.spooledKeys()])
       if (!kept.has(key) && isAttemptName(key)) this.forget(key);
     listener.recovered([...this.#tasks].map(([key, { worker }]) => ({ key, node: worker, elapsedMs: 0 })));
     for (const worker of new Set([...this.#tasks.values()].map((task) => task.worker))) this.onAway(worker);
@@ -98,7 +98,7 @@ export class PoolExecutor implements Executor {
     const task = this.#ended.get(key);
     this.#ended.delete(key);
     if (task) this.roster.send(task.worker, { kind: 'release', key });
-    Promise.all([this.assignments.remove(key), removeTree(this.site.shelves.spool(key).dir)]).catch(
+    Promise.all([this.assignments.remove(key), removeTree(this.site.blobStores.spool(key).dir)]).catch(
       (error: Error) => this.site.log.error({ error: error.message }, "a task's files could not be removed"),
     );
   }
@@ -182,26 +182,26 @@ export class PoolExecutor implements Executor {
   }
 
   #collect(task: Assigned, outcome: Outcome): void {
-    const { self, shelves, config } = this.site;
+    const { self, blobStores, config } = this.site;
     const { key, attempt, guest } = task.launch;
-    const cargo = resultsOf(outcome);
-    if (cargoBytes(cargo) > config.limits.task_disk) {
+    const fileRefs = resultsOf(outcome);
+    if (fileRefBytes(fileRefs) > config.limits.task_disk) {
       this.#end(key, bareOutcome('disk-limit', "its results are more than the site's limit"));
       return;
     }
     task.collecting = outcome;
     const withinPool = {
-      shelf: guest ? shelves.spool(key, task.launch.atMostOnce) : shelves.results(self, key),
+      blobStore: guest ? blobStores.spool(key, task.launch.atMostOnce) : blobStores.results(self, key),
       whose: guest ? 'guests' : 'own',
     } as const;
-    if (isEmpty(cargo)) this.#end(key, outcome);
-    else this.#fetcher.fetch({ key, attempt, cargo, withinPool, from: task.worker, purpose: 'results' });
+    if (isEmpty(fileRefs)) this.#end(key, outcome);
+    else this.#fetcher.fetch({ key, attempt, fileRefs, withinPool, from: task.worker, purpose: 'results' });
   }
 
   /** A guest is not to blame for the room that other guests' results take. */
   #uncollected(key: AttemptKey, problem: string): Outcome {
     if (!problem.startsWith(NO_ROOM)) return bareOutcome('bad-result', problem);
-    const isAlone = this.site.shelves.spooledKeys().every((other) => other === key);
+    const isAlone = this.site.blobStores.spooledKeys().every((other) => other === key);
     return isAlone ? bareOutcome('disk-limit', problem) : bareOutcome('evicted', SHORTAGES.disk);
   }
 

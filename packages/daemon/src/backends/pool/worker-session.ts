@@ -1,9 +1,9 @@
+import type { BackendOptions } from '@intertie/execution';
 import { codecs, type NodeClass, type PoolRules, type SiteId } from '@intertie/protocol';
 import type { Config } from '../../config/schema.ts';
 import type { Channel } from '../../network/channel.ts';
 import { DIAL_TIMEOUT_MS } from '../../network/dialling.ts';
 import { ifUnknownKind } from '../../network/unknown-kind.ts';
-import type { BackendOptions } from '../site-backend.ts';
 import type { PoolExecutor } from './pool-executor.ts';
 import type { Roster } from './roster.ts';
 

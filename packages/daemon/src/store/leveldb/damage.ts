@@ -2,7 +2,7 @@
 // rewrites its files as it opens. So we look first, and only read.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifMissing } from '../../staging/disk.ts';
+import { ifMissing } from '@intertie/common';
 import { DamageError } from './blocks.ts';
 import { recordsOf } from './log.ts';
 import { liveFilesOf } from './manifest.ts';

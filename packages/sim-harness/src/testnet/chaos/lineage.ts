@@ -1,4 +1,4 @@
-import { allProcesses, type ProcessInfo, wordsOf } from '@intertie/api';
+import { allProcesses, type ProcessInfo, wordsOf } from '@intertie/common';
 import { signal } from '../signal.ts';
 import { until } from '../until.ts';
 

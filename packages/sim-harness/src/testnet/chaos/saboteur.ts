@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { processInfo } from '@intertie/api';
+import { processInfo } from '@intertie/common';
 import { type LinkConditions, SOUND_LINK } from '../conditions.ts';
 import { signal } from '../signal.ts';
 import type { TestnetSite } from '../testnet-site.ts';

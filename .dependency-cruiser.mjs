@@ -1,0 +1,82 @@
+// Which code may import which, imports of types included. docs/architecture.md says what each part is for.
+
+/** Each package, and those that it may import. */
+const PACKAGES = {
+  protocol: [],
+  common: ['protocol'],
+  core: ['protocol'],
+  api: ['protocol', 'common'],
+  files: ['protocol', 'common', 'core'],
+  execution: ['protocol', 'common', 'core', 'files'],
+  daemon: ['protocol', 'common', 'core', 'api', 'files', 'execution'],
+  'sim-harness': ['protocol', 'common', 'core', 'api'],
+  conformance: ['protocol'],
+  dashboard: ['api'],
+  cli: ['protocol', 'common', 'core', 'api', 'execution', 'daemon', 'sim-harness', 'conformance'],
+};
+
+/**
+ * The folders of a package, lowest first. A folder imports only those before it, and never the files at the top of
+ * its package, which connect the folders.
+ */
+const LAYERS = {
+  core: [],
+
+  files: [],
+
+  execution: [],
+
+  daemon: [],
+
+  'sim-harness': [],
+
+  cli: [],
+};
+
+const source = (name) => `^packages/${name}/src/`;
+const anyOf = (names) => `(${names.join('|')})`;
+
+function packageRule([name, allowed]) {
+  return {
+    name: `imports-of-${name}`,
+    comment: `${name} may import only these packages, each through its index: ${allowed.join(', ') || 'none'}.`,
+    from: { path: source(name), pathNot: '/library\\.ts$' },
+    to: { path: '^packages/', pathNot: [`^packages/${name}/`, `${source(anyOf(allowed))}index\\.ts$`] },
+  };
+}
+
+function layerRules([name, folders]) {
+  const rules = folders.map((folder, at) => ({
+    name: `layers-of-${name}`,
+    comment: `${folder} may import only the folders before it in LAYERS.`,
+    from: { path: `${source(name)}${folder}/` },
+    to: { path: source(name), pathNot: `${source(name)}${anyOf(folders.slice(0, at + 1))}/` },
+  }));
+  const unlisted = {
+    name: `unlisted-folder-of-${name}`,
+    comment: 'Give the folder its place in LAYERS.',
+    from: { path: `${source(name)}[^/]+/`, pathNot: `${source(name)}${anyOf(folders)}/` },
+    to: {},
+  };
+  return [...rules, unlisted];
+}
+
+const RULES = [
+  ...Object.entries(PACKAGES).map(packageRule),
+  ...Object.entries(LAYERS)
+    .filter(([, folders]) => folders.length > 0)
+    .flatMap(layerRules),
+  { name: 'no-cycles', from: {}, to: { circular: true } },
+  { name: 'unresolved', from: {}, to: { couldNotResolve: true } },
+];
+
+export default {
+  forbidden: RULES.map((rule) => ({ ...rule, severity: 'error' })),
+  options: {
+    tsPreCompilationDeps: true,
+    doNotFollow: 'node_modules',
+    exclude: '\\.test\\.ts$|/testing/|^packages/[^/]+/bench/',
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
+    skipAnalysisNotInRules: true,
+  },
+};

@@ -1,0 +1,1 @@
+export const THIS_PLATFORM = `${process.platform}-${process.arch}`;

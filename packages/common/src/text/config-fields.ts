@@ -1,0 +1,32 @@
+// Kinds of setting that several sections have.
+
+import { LIMITS } from '@intertie/protocol';
+import * as z from 'zod';
+import { setting } from './toml.ts';
+
+const WEEK_MS = 7 * 24 * 3_600_000;
+
+export const size = setting.size();
+export const flag = setting.flag();
+
+export function duration(minMs: number): z.ZodType<number, string> {
+  return setting.duration(minMs, LIMITS.durationMs);
+}
+
+/** One that sets a timer of Node's, which would fire at once if it were over 24 days. */
+export function timerDuration(minMs: number): z.ZodType<number, string> {
+  return setting.duration(minMs, WEEK_MS);
+}
+
+/** A list, or its one item alone. */
+export function listOf<Item>(item: z.ZodType<Item, string>, max: number): z.ZodType<Item[]> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' ? [value] : value),
+    z.array(item, 'must be a list, as in ["a", "b"]').max(max, `may have at most ${max} items`),
+  );
+}
+
+/** Looks a name up in a table of the configuration. A plain index would find an entry for "constructor". */
+export function entryOf<Value>(table: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}

@@ -1,0 +1,71 @@
+import type { Context } from '../driver/context.ts';
+import type { PlacementGroup } from '../jobs/open-job.ts';
+
+/** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
+export const GROUPS_PER_ROUND = 2_048;
+/** In a longer queue, most news is tried on only this many lanes, which is enough to fill the gaps of a busy site. */
+const GROUPS_PER_LOOKUP = 64;
+/** How often news is tried on a whole round of such a queue. */
+const FULL_LOOK_GAP_MS = 1_000;
+
+/** The lanes with tasks that could still move. */
+export class WaitingGroups {
+  /** By owner. Both the owners and their lanes are kept least recently considered first. */
+  readonly #byOwner = new Map<string, Set<PlacementGroup>>();
+  #size = 0;
+  #fullLookAtMs = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly context: Context) {}
+
+  get size(): number {
+    return this.#size;
+  }
+
+  all(): PlacementGroup[] {
+    const all: PlacementGroup[] = [];
+    for (const groups of this.#byOwner.values()) for (const group of groups) all.push(group);
+    return all;
+  }
+
+  add(group: PlacementGroup): void {
+    const groups = this.#byOwner.get(group.owner) ?? new Set<PlacementGroup>();
+    this.#byOwner.set(group.owner, groups);
+    if (!groups.delete(group)) this.#size++;
+    groups.add(group);
+  }
+
+  delete(group: PlacementGroup): void {
+    const groups = this.#byOwner.get(group.owner);
+    if (!groups?.delete(group)) return;
+    this.#size--;
+    if (groups.size === 0) this.#byOwner.delete(group.owner);
+  }
+
+  /**
+   * All the lanes of a short queue. Of a long one, an equal number from the front of each user's, which then go to
+   * the back. So one user's many jobs never hide another's few.
+   */
+  nextToLookAt(isUrgent: boolean): PlacementGroup[] {
+    if (this.#size <= GROUPS_PER_ROUND) return this.all();
+    const { nowMs } = this.context;
+    const isFullLook = isUrgent || nowMs >= this.#fullLookAtMs;
+    if (isFullLook) this.#fullLookAtMs = nowMs + FULL_LOOK_GAP_MS;
+    const count = isFullLook ? GROUPS_PER_ROUND : GROUPS_PER_LOOKUP;
+    const owners = [...take(this.#byOwner, count)];
+    const chosen = owners.flatMap(([, groups]) => [...take(groups, Math.ceil(count / owners.length))]);
+    for (const [owner, groups] of owners) {
+      this.#byOwner.delete(owner);
+      this.#byOwner.set(owner, groups);
+    }
+    for (const group of chosen) this.add(group);
+    return chosen;
+  }
+}
+
+function* take<Item>(items: Iterable<Item>, count: number): Generator<Item> {
+  let left = count;
+  for (const item of items) {
+    if (left-- <= 0) return;
+    yield item;
+  }
+}

@@ -1,0 +1,211 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { readdir, rm, statfs, truncate } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatSize, removeTrees, sizeOf } from '@intertie/common';
+import {
+  diskLevelOf,
+  guestDiskBytes,
+  guestRoomBytes,
+  guestsToStop,
+  outgrowsDisk,
+  SHORTAGES,
+  totalBytes,
+} from '@intertie/core';
+import { type MeasuredSpace, spaceOf } from '@intertie/files';
+import type { Cause } from '@intertie/protocol';
+import type { AttemptDir, Stop } from './attempt-dir.ts';
+import { treeOf } from './large-inputs.ts';
+
+const LOGS = ['stdout', 'stderr'] as const;
+/** What is kept of each log of a guest that was stopped for want of room. */
+const KEPT_LOG_BYTES = 2 ** 16;
+/** A task can write this much between two reviews. */
+const FILLED_UNSEEN_BYTES = 2 ** 30;
+/** The room to record a stop may come only when another guest's files have gone. */
+const MARKING = { tries: 50, everyMs: 100 };
+
+type Reason = Omit<Stop, 'uptimeMs'>;
+
+const EVICTED: Reason = { cause: 'evicted', detail: SHORTAGES.disk };
+
+export interface DiskUser {
+  dir: AttemptDir;
+  /** Absent for a task of the site's own, which is never stopped. */
+  guest?: { inputBytes: number };
+  /** It may have been started before the last restart. */
+  mayBeOld: boolean;
+  /** Ends its processes at once, if any are left. */
+  stop(cause: Cause, detail: string): void;
+  /** What it holds in open files that have no name. */
+  namelessBytes?(): number;
+}
+
+interface Tracked extends DiskUser {
+  /** As last measured. */
+  bytes: number;
+  roomAtStartBytes: Promise<number>;
+  /** A guest ran beside it. */
+  hadGuests: boolean;
+  /** The disk ran out under it, or it was chosen to make room. */
+  isHit: boolean;
+}
+
+/** Stops guests before they fill the disk that tasks run on. It measures them only while room is short. */
+export class GuestDisk {
+  readonly #tasks = new Map<string, Tracked>();
+  #measuring: Promise<void> | undefined;
+  #lastFreeBytes = Number.POSITIVE_INFINITY;
+
+  /** `spoolDir` holds the tasks' directories and the shelves. */
+  constructor(private readonly spoolDir: string) {}
+
+  get hasGuests(): boolean {
+    return [...this.#tasks.values()].some(({ guest }) => guest);
+  }
+
+  add(user: DiskUser): void {
+    // One that had ended before it was found again owes nothing to the disk as it is now.
+    if (user.mayBeOld && existsSync(user.dir.path('exit'))) return;
+    const roomAtStartBytes = user.guest ? this.#space().then(guestRoomBytes, () => 0) : Promise.resolve(0);
+    const task = { ...user, bytes: 0, roomAtStartBytes, hadGuests: this.hasGuests, isHit: false };
+    if (user.guest) for (const other of this.#tasks.values()) other.hadGuests = true;
+    this.#tasks.set(user.dir.root, task);
+  }
+
+  /** Call often. It never rejects. */
+  async review(space: MeasuredSpace): Promise<void> {
+    const level = diskLevelOf(space);
+    if (level === 'ok' || !this.hasGuests) this.#lastFreeBytes = Number.POSITIVE_INFINITY;
+    // There is no time to measure, and any of them may have lost a write without a word.
+    else if (level === 'full') for (const task of this.#tasks.values()) this.#hit(task);
+    else if (!this.#measuring) {
+      const hasShrunk = space.freeBytes < this.#lastFreeBytes;
+      this.#lastFreeBytes = space.freeBytes;
+      if (!hasShrunk) return;
+      this.#measuring = this.#stopThoseOver(space).catch(() => undefined);
+      await this.#measuring;
+      this.#measuring = undefined;
+    }
+  }
+
+  /** For a task that has no process left. If the disk cut it short, this and its directory say how. Never rejects. */
+  async settle(dir: AttemptDir): Promise<Reason | undefined> {
+    const task = this.#tasks.get(dir.root);
+    try {
+      if (task?.guest) return await this.#settleGuest(task, task.guest.inputBytes);
+      // A task of the site's own must not fail because a guest filled the disk.
+      if (task?.isHit && dir.exit()?.code !== 0) return await mark(dir, EVICTED, dir.exit()?.uptimeMs);
+    } catch {
+      // The spool cannot be read, which collecting its results will report.
+    } finally {
+      this.forget(dir);
+    }
+    return undefined;
+  }
+
+  forget(dir: AttemptDir): void {
+    this.#tasks.delete(dir.root);
+  }
+
+  async #settleGuest(task: Tracked, inputBytes: number): Promise<Reason | undefined> {
+    const { dir } = task;
+    // A measurement under way may have missed its last writes.
+    await this.#measuring;
+    const space = await this.#space();
+    await Promise.all([this.review(space), this.#measuring]);
+    // The wrapper removes a log that it could not write in full, and so hides that it filled the disk.
+    const lostLog =
+      space.freeBytes < FILLED_UNSEEN_BYTES && dir.exit() !== undefined && LOGS.some((log) => !dir.has(log));
+    if (!task.isHit && !lostLog) return undefined;
+    const endedMs = (dir.stopped() ?? dir.exit())?.uptimeMs;
+    const [leftBytes = 0] = await usageOf([dir.root], space);
+    await discardFiles(dir);
+    // du misses a lost log, and directories that it may not read. What has come free shows those of a lone guest.
+    const freedBytes = task.hadGuests ? 0 : (await this.#space()).freeBytes - (lostLog ? 0 : space.freeBytes);
+    const roomBytes = Math.max(await this.#roomAlone(task, inputBytes), await task.roomAtStartBytes);
+    const isToBlame = outgrowsDisk(Math.max(task.bytes, leftBytes, freedBytes), roomBytes, space);
+    const limit = `the site's disk has room for ${formatSize(Math.max(0, roomBytes))}, logs included`;
+    return mark(dir, isToBlame ? { cause: 'disk-limit', detail: limit } : EVICTED, endedMs);
+  }
+
+  async #stopThoseOver(space: MeasuredSpace): Promise<void> {
+    const guests = [...this.#tasks.values()].filter(({ guest }) => guest);
+    const usage = await usageOf(
+      guests.map(({ dir }) => dir.root),
+      space,
+    );
+    for (const [at, guest] of guests.entries()) {
+      const bytes = (usage[at] ?? 0) + (guest.namelessBytes?.() ?? 0);
+      // Files with no name go with the processes of one that has been stopped.
+      guest.bytes = guest.isHit ? Math.max(guest.bytes, bytes) : bytes;
+    }
+    const allowedBytes = guestDiskBytes(await this.#space(), totalBytes(guests));
+    const running = guests.filter(({ isHit }) => !isHit);
+    for (const guest of guestsToStop(running, allowedBytes)) this.#hit(guest);
+  }
+
+  #hit(task: Tracked): void {
+    if (task.isHit) return;
+    task.isHit = true;
+    if (!task.guest) return;
+    task.bytes = Math.max(task.bytes, task.namelessBytes?.() ?? 0);
+    task.stop(EVICTED.cause, EVICTED.detail);
+  }
+
+  /** What a guest could write if the other guests, their results and all cached inputs but its own were gone. */
+  async #roomAlone(task: Tracked, inputBytes: number): Promise<number> {
+    const within = async (dir: string, names: RegExp): Promise<string[]> =>
+      (await readdir(dir)).filter((name) => names.test(name)).map((name) => join(dir, name));
+    const others = [
+      ...[...this.#tasks.values()].flatMap((other) => (other.guest && other !== task ? other.dir.root : [])),
+      ...(await within(dirname(task.dir.root), /^(removed|shared)-/)).filter(
+        (path) => path !== treeOf(task.dir),
+      ),
+      ...(await within(join(this.spoolDir, 'files'), /^(spool$|cache-)/)),
+    ];
+    const othersBytes = (await usageOf(others, await this.#space())).reduce((sum, bytes) => sum + bytes, 0);
+    return guestRoomBytes(await this.#space()) + Math.max(0, othersBytes - inputBytes);
+  }
+
+  async #space(): Promise<MeasuredSpace> {
+    return spaceOf(await statfs(this.spoolDir));
+  }
+}
+
+/** For each path, in bytes, or in what its inodes stand for where those are scarcer. */
+function usageOf(paths: string[], { bytesPerInode }: MeasuredSpace): Promise<number[]> {
+  return new Promise((resolve) => {
+    // It complains of files that vanish as it counts, and still gives the totals.
+    execFile('du', ['-s0', bytesPerInode ? '--inodes' : '-B1', '--', ...paths], (_complaint, stdout) => {
+      const lines = stdout.split('\0').map((line) => [line.slice(line.indexOf('\t') + 1), line] as const);
+      const byPath = new Map(lines);
+      resolve(paths.map((path) => Number.parseInt(byPath.get(path) ?? '0', 10) * (bytesPerInode ?? 1)));
+    });
+  });
+}
+
+/** At once, since its origin may be slow to release it. The start of each log stays, for its user to read. */
+async function discardFiles(dir: AttemptDir): Promise<void> {
+  // First, so that no crash can leave a success without its files.
+  await rm(dir.path('exit'), { force: true });
+  for (const log of LOGS)
+    if (((await sizeOf(dir.path(log))) ?? 0) > KEPT_LOG_BYTES) await truncate(dir.path(log), KEPT_LOG_BYTES);
+  const entries = await readdir(dir.root, { withFileTypes: true });
+  const trees = entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(dir.root, name));
+  await removeTrees([...trees, dir.path('stdin')]);
+}
+
+/** Replaces the first mark of a stop for want of room, which a full disk may have cut short. Any other stop stands. */
+async function mark(dir: AttemptDir, reason: Reason, atMs: number | undefined): Promise<Reason> {
+  const first = dir.stopped();
+  if (first && first.detail !== SHORTAGES.disk) return first;
+  for (let tries = 0; tries < MARKING.tries; tries++) {
+    await rm(dir.path('stopped'), { force: true });
+    dir.markStopped(reason.cause, reason.detail, atMs);
+    if (dir.stopped()) break;
+    await sleep(MARKING.everyMs);
+  }
+  return reason;
+}

@@ -1,0 +1,130 @@
+import { type BigIntStats, mkdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { microsecondsOf } from '@intertie/common';
+import type { Launch } from '@intertie/core';
+import type { Before, BlobStore, Manifests } from '@intertie/files';
+import { hashFile } from '@intertie/files';
+import { findClash, fixedParent, isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
+import type { AttemptDir } from './attempt-dir.ts';
+import { type CopyOptions, copyEntries, modeOf } from './copy-entries.ts';
+import { type Placed, readPlaced } from './large-inputs.ts';
+import { areLarge, indexByPath, type SharedLayout, sharedLayoutOf } from './shared-layout.ts';
+import type { SharedTrees } from './shared-trees.ts';
+
+export const DEFAULT_UMASK = 0o022;
+/** How the first release marked the file under a mounted input. */
+const MOUNT_POINT_MTIME_NS = 1_000_000_000n;
+
+export interface Placement {
+  /** Where the large shared inputs are, which `work` still lacks. */
+  tree: string | undefined;
+  inTree: ManifestEntry[];
+  hasLargeCopies: boolean;
+}
+
+/** One launch's inputs: how they get into its directory, and what it did to them. */
+export class Inputs {
+  /** The task's own inputs, with the directories that they and its outputs lie in. */
+  readonly #ownByPath: Map<string, ManifestEntry>;
+  readonly #outputDirectories: string[];
+
+  private constructor(
+    private readonly launch: Launch,
+    private readonly blobStore: BlobStore,
+    private readonly shared: SharedLayout,
+    private readonly own: ManifestEntry[],
+  ) {
+    this.#ownByPath = indexByPath(own);
+    // If an input is in the way, the output will be reported as missing.
+    this.#outputDirectories = launch.outputs
+      .map(fixedParent)
+      .filter((path) => path !== '' && withParents([path]).every((part) => this.#isNoLeaf(part)));
+    for (const path of withParents(this.#outputDirectories))
+      if (!this.#entryAt(path)) this.#ownByPath.set(path, { path, executable: false });
+  }
+
+  static async of(launch: Launch, blobStore: BlobStore, manifests: Manifests): Promise<Inputs> {
+    const sets = await Promise.all(
+      launch.inputs.map(async (set) => (await manifests.read(blobStore, set)).entries),
+    );
+    const shared = (launch.hasSharedInputs && sets.shift()) || [];
+    return new Inputs(launch, blobStore, sharedLayoutOf(shared), sets.flat());
+  }
+
+  /** Copies all but the large shared inputs into `work`. */
+  async place(dir: AttemptDir, trees: SharedTrees, copying: Omit<CopyOptions, 'umask'>): Promise<Placement> {
+    const { byPath, copied, inTree } = this.shared;
+    const met = withParents(this.own.map(({ path }) => path)).flatMap((path) => byPath.get(path) ?? []);
+    const clash = findClash([...this.own, ...met]);
+    if (clash !== undefined) throw new Error(`two inputs are both called ${JSON.stringify(clash)}`);
+    const options = { ...copying, umask: this.#umask };
+    const id = `${this.blobStore.dir} ${this.launch.inputs[0]?.manifest.hash} ${this.#umask}`;
+    const build = (path: string): Promise<void> => {
+      mkdirSync(path);
+      return copyEntries(inTree, this.blobStore, path, options);
+    };
+    const tree = inTree.length > 0 ? await trees.use(dir, id, build) : undefined;
+    await copyEntries(
+      this.#withDirectories([...copied, ...this.own]),
+      this.blobStore,
+      dir.path('work'),
+      options,
+    );
+    return { tree, inTree, hasLargeCopies: areLarge(this.own) };
+  }
+
+  /** For collecting the outputs, once the task has ended. */
+  async before(dir: AttemptDir): Promise<Before> {
+    const placed = await readPlaced(dir);
+    const wereMounted = this.#wereMounted(dir);
+    const matches = async ({ path, content }: ManifestEntry, stats: BigIntStats): Promise<boolean> =>
+      Number(stats.size) === content?.bytes &&
+      (isUntouched(path, stats, placed) || (await hashFile(join(dir.path('work'), path))) === content.hash);
+    return {
+      entryAt: (path) => this.#entryAt(path),
+      isMountPoint: ({ mtimeNs }) => wereMounted && mtimeNs === MOUNT_POINT_MTIME_NS,
+      hasSameBytes: async (entry, stats) => wereMounted || matches(entry, stats),
+      hasSameMetadata: (entry, stats) =>
+        (entry.link !== undefined || Number(stats.mode & 0o777n) === modeOf(entry, this.#umask)) &&
+        (entry.mtimeUs === undefined || microsecondsOf(stats.mtimeNs) === entry.mtimeUs),
+    };
+  }
+
+  /** A task that the first release started can outlive an upgrade. Its directory holds only its inputs' mount points. */
+  #wereMounted(dir: AttemptDir): boolean {
+    if (this.launch.exactOutputs || this.launch.inputs.length === 0) return false;
+    return (dir.read('wrapper') + dir.read('rank')).includes(`/files/${basename(this.blobStore.dir)}/`);
+  }
+
+  get #umask(): number {
+    return this.launch.umask ?? DEFAULT_UMASK;
+  }
+
+  /** What is there before the task runs. */
+  #entryAt(path: string): ManifestEntry | undefined {
+    return this.shared.byPath.get(path) ?? this.#ownByPath.get(path);
+  }
+
+  #isNoLeaf(path: string): boolean {
+    const entry = this.#entryAt(path);
+    return entry === undefined || isDirectory(entry);
+  }
+
+  /** Adds the directories that the entries and the outputs lie in. One that the tree has too must let its files in. */
+  #withDirectories(entries: ManifestEntry[]): ManifestEntry[] {
+    return withParents([...entries.map(({ path }) => path), ...this.#outputDirectories]).flatMap((path) => {
+      const entry = this.#entryAt(path);
+      if (!entry) return [];
+      return this.shared.treePaths.has(path) ? { ...entry, mode: modeOf(entry, this.#umask) | 0o700 } : entry;
+    });
+  }
+}
+
+function withParents(paths: string[]): string[] {
+  return [...new Set(paths.flatMap((path) => [...parentsOf(path), path]))];
+}
+
+/** A task can set a file's modification time back, but not its change time. */
+function isUntouched(path: string, { ino, ctimeNs }: BigIntStats, placed: Placed | undefined): boolean {
+  return placed !== undefined && ctimeNs < placed.listedAtNs && placed.files.has(`${ino} ${path}`);
+}

@@ -1,0 +1,43 @@
+// Start-up clears a spool of all that no task claims, so it must be sure that the spool is its own.
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { errorCode, ifMissing, UserError } from '@intertie/common';
+
+const MARKER = 'spool-owner';
+
+/** Whether a name is one that a gateway gives an attempt. No other is ever removed unasked. */
+export function isAttemptName(name: string): boolean {
+  return /^[A-Za-z0-9]{40,}-\d+-\d+$/.test(name);
+}
+
+/** Marks `dir` as `owner`'s, unless it is another's or holds what we did not make. `cure` says how to choose another. */
+export async function claimSpool(dir: string, owner: string, cure: string): Promise<void> {
+  const marker = join(dir, MARKER);
+  if (!existsSync(marker)) {
+    const used = await partInUse(dir);
+    if (used)
+      throw new UserError(
+        `${used} is not empty, and Intertie would clear it. ${cure} If all in it is Intertie's own, write "${owner}" in ${marker}.`,
+      );
+    await mkdir(dir, { recursive: true, mode: 0o700 });
+    await writeFile(marker, `${owner}\n`, { flag: 'wx', flush: true }).catch((error) => {
+      if (errorCode(error) !== 'EEXIST') throw error;
+    });
+  }
+  const found = (await readFile(marker, 'utf8')).trim();
+  if (found !== owner)
+    throw new UserError(
+      `${dir} is the spool of ${JSON.stringify(found.slice(0, 80))}, and two cannot share one. ${cure} If that one is gone for good, write "${owner}" in ${marker}.`,
+    );
+}
+
+async function partInUse(dir: string): Promise<string | undefined> {
+  // Shelves that were moved here are known by their layout.
+  const hasBlobStores = ['incoming', 'spool'].every((part) => existsSync(join(dir, 'files', part)));
+  for (const part of ['tasks', 'signals', ...(hasBlobStores ? [] : ['files', 'sandbox'])]) {
+    const names = await readdir(join(dir, part)).catch(ifMissing);
+    if (names?.length) return join(dir, part);
+  }
+  return undefined;
+}

@@ -1,0 +1,139 @@
+// Reads what sinfo, squeue and sbatch print. The formats are ours, so they hold across Slurm's versions.
+import { parseDuration } from '@intertie/common';
+import type { BatchNode } from '@intertie/core';
+
+const MiB = 2 ** 20;
+/** A mark after the state, such as "*" for not responding, makes it another state. "~" is asleep, and wakes for a job. */
+const TAKES_JOBS = /^(idle|mix|alloc|comp|plnd)[~+-]?$/;
+
+export const NODE_FORMAT =
+  'NodeList:|,Partition:|,CPUsState:|,Memory:|,AllocMem:|,Gres:|,GresUsed:|,StateCompact:|,Time:|,Available:|';
+/** Nothing in it is of another user's choosing. */
+export const QUEUE_FORMAT = '%i|%T|%C|%S|%l|%M|%P|%r';
+export const OWN_FORMAT = '%i|%T|%M|%N|%j|%r';
+
+/** A node is listed once for each partition that it is in. */
+export interface ListedNode extends Omit<BatchNode, 'platform'> {
+  name: string;
+  allocatedCpus: number;
+  partition: string;
+  inDefaultPartition: boolean;
+  /** Not down, draining or inactive. */
+  partitionIsUp: boolean;
+}
+
+export interface QueuedJob {
+  id: string;
+  state: string;
+  cpus: number;
+  startsAtMs?: number;
+  limitMs?: number;
+  elapsedMs: number;
+  partitions: string[];
+  reason: string;
+}
+
+export interface OwnJob {
+  id: string;
+  state: string;
+  elapsedMs: number;
+  nodeList: string;
+  name: string;
+  reason: string;
+}
+
+/** Lines with fewer fields, such as a cluster's name or a warning, are passed over. */
+function rows(text: string, fields: number): string[][] {
+  return text
+    .split('\n')
+    .map((line) => line.split('|').map((field) => field.trim()))
+    .filter((row) => row.length >= fields);
+}
+
+/** Zero for "N/A" and the like. */
+function countIn(text = ''): number {
+  return /^\d{1,15}$/.test(text) ? Number(text) : 0;
+}
+
+/** As in "gpu:a100:2(S:0-1),gpu:t4:1,nic:1". */
+function gpusIn(resources: string): number {
+  const each = resources.replace(/\([^()]*\)/g, '').split(',');
+  return each.reduce(
+    (all, resource) => all + countIn(/^(?:gres[:/])?gpu:(?:.*:)?(\d+)$/.exec(resource)?.[1]),
+    0,
+  );
+}
+
+function timeIn(text: string): number | undefined {
+  return /^[\d:-]+$/.test(text) ? parseDuration(text) : undefined;
+}
+
+export function readNodes(text: string): ListedNode[] {
+  return rows(text, 10).flatMap(
+    ([
+      name = '',
+      partition = '',
+      cpuStates = '',
+      memory,
+      used,
+      gres = '',
+      gresUsed = '',
+      state = '',
+      time = '',
+      availability,
+    ]) => {
+      const [allocatedCpus = 0, idle = 0, , cpus] = cpuStates.split('/').map(countIn);
+      if (!cpus) return [];
+      const [memoryBytes, gpus] = [MiB * countIn(memory), gpusIn(gres)];
+      const freeBytes = memoryBytes - MiB * countIn(used);
+      // Where memory is counted, a node that has none left starts nothing.
+      const free = {
+        cpus: freeBytes > 0 ? idle : 0,
+        memoryBytes: Math.max(0, freeBytes),
+        gpus: Math.max(0, gpus - gpusIn(gresUsed)),
+      };
+      return {
+        name,
+        cpus,
+        allocatedCpus,
+        memoryBytes,
+        gpus,
+        partition: partition.replace(/\*$/, ''),
+        inDefaultPartition: partition.endsWith('*'),
+        partitionIsUp: availability === 'up',
+        free: availability === 'up' && TAKES_JOBS.test(state) ? free : undefined,
+        maxMs: timeIn(time),
+      };
+    },
+  );
+}
+
+export function readQueue(text: string): QueuedJob[] {
+  return rows(text, 8).map(
+    ([id = '', state = '', cpus, start, limit = '', elapsed = '', partitions = '', reason = '']) => ({
+      id,
+      state,
+      reason,
+      cpus: countIn(cpus) || 1,
+      startsAtMs: 1000 * countIn(start) || undefined,
+      limitMs: timeIn(limit),
+      elapsedMs: timeIn(elapsed) ?? 0,
+      partitions: partitions.split(','),
+    }),
+  );
+}
+
+export function readOwnJobs(text: string): OwnJob[] {
+  return rows(text, 6).flatMap(
+    ([id = '', state = '', elapsed = '', nodeList = '', name = '', reason = '']) =>
+      /^\d+$/.test(id) ? { id, state, nodeList, name, reason, elapsedMs: timeIn(elapsed) ?? 0 } : [],
+  );
+}
+
+/** "12", "12;cluster" or "Submitted batch job 12 on cluster c3", among whatever a site's wrapper prints. */
+export function readJobId(text: string): string | undefined {
+  const worded = /^[ \t]*Submitted batch job (\d+)\b/m.exec(text)?.[1];
+  const bare = [...text.matchAll(/^[ \t]*(\d+)(?:;\S+)?[ \t]*$/gm)].map(([, id]) => id);
+  // Of two bare numbers either might be the id. The job is then found by its name.
+  return worded ?? (bare.length === 1 ? bare[0] : undefined);
+}

@@ -1,0 +1,240 @@
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
+import { SlurmCluster } from '../../../../../scripts/slurm-cluster.mjs';
+import { scratchDir } from '../../../../files/src/testing/scratch.ts';
+import { AttemptDir } from '../../attempt/attempt-dir.ts';
+import { killFamily } from '../../local/runner/process-table.ts';
+import { backendContract } from '../../testing/contract.ts';
+import { backendOptions, FOREVER, guest, launch, opened } from '../../testing/site.ts';
+import { KILL_REQUEST } from './job-scripts.ts';
+import { openSlurmBackend } from './open.ts';
+
+describe.skipIf(!inject('slurm'))('against a real cluster', () => {
+  let cluster = null;
+  const queue = async (format = '%T') =>
+    (await cluster.command('squeue', '-h', `-o${format}`)).split('\n').filter(Boolean);
+  beforeAll(async () => {
+    cluster = await new SlurmCluster(mkdtempSync(join(tmpdir(), 'intertie-slurm-'))).up('c', [2]);
+  });
+  afterEach(async () => {
+    await cluster.command('scancel', '--me');
+    await expect.poll(queue).toEqual([]);
+  });
+  afterAll(async () => {
+    await cluster.down();
+    rmSync(cluster.dir, { recursive: true });
+  });
+
+  /** `meddling` has shell to run in place of some commands, in which `real` is the real one. */
+  async function slurmSite({ toml = '', meddling = {}, patience = '1m' } = {}) {
+    const bin = scratchDir();
+    const meddle = (name, script = 'real "$@"') =>
+      writeFileSync(join(bin, name), `#!/bin/sh\nreal() { ${cluster.bin}/${name} "$@"; }\n${script}\n`, {
+        mode: 0o755,
+      });
+    for (const name of ['sbatch', 'squeue', 'sinfo', 'scancel']) meddle(name, meddling[name]);
+    if (meddling.bwrap) meddle('bwrap', meddling.bwrap);
+    const options = await backendOptions(
+      `[slurm]\nbin = "${bin}"\npoll = "400ms"\npatience = "${patience}"\n${toml}`,
+    );
+    const dirOf = (key) => new AttemptDir(join(options.siteDir, 'tasks', key));
+    const jobsOf = async (key) =>
+      (await cluster.command('squeue', '-h', '-tall', '-o%j'))
+        .split('\n')
+        .filter((name) => name.endsWith(`${options.self.slice(-8)}:${key}`));
+    return {
+      dirOf,
+      jobsOf,
+      setPatience: (ms) => Object.assign(options.config.slurm, { patience: ms }),
+      open: (onUpdate) => openSlurmBackend({ ...options, onUpdate }),
+      untilRunning: (key) => expect.poll(() => dirOf(key).read('ready')).not.toBe(''),
+      leftovers: () => readdirSync(join(options.siteDir, 'tasks')),
+    };
+  }
+  const direct = (...options) => cluster.command('sbatch', '-o/dev/null', ...options, `--wrap=${FOREVER}`);
+
+  backendContract('Slurm', () => slurmSite());
+
+  test('a job names its owner, and goes where the site maps them', async () => {
+    const { backend, expectStory } = await opened(
+      await slurmSite({ toml: 'account = "us"\nguests = { partition = "short", account = "them" }' }),
+    );
+    const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
+    backend.reserve({ ...guest('g', FOREVER), needs, owner: 'bob', timeLimitMs: 600_000 }, 0);
+    backend.submit(launch('t', FOREVER, { needs, timeLimitMs: 90_000 }));
+    await expectStory('g', 'placed');
+    await expectStory('t', 'placed', 'started');
+    const jobs = (await queue('%j %P %a %l')).map((job) => job.replace(/:\w+:/, ' '));
+    expect(jobs.sort()).toEqual(['ada@a t main us 2:00', 'bob@b g short them 10:00']);
+  });
+
+  test("gaps count others' jobs, and last only until the start that is planned for one", async () => {
+    const { backend, expectStory } = await opened(await slurmSite());
+    await direct('-c1', '-t30');
+    await expect.poll(() => backend.capacity().forGuests.gaps).toMatchObject([{ cpus: 1, forMs: undefined }]);
+    await direct('-c2', '-t30');
+    await expect.poll(() => Math.round(backend.capacity().forGuests.gaps[0]?.forMs / 600_000)).toBe(3);
+    const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
+    for (const [key, timeLimitMs] of Object.entries({ long: 3_600_000, endless: undefined, short: 600_000 }))
+      backend.reserve({ ...guest(key, 'true'), needs, timeLimitMs }, 0);
+    for (const key of ['long', 'endless']) await expectStory(key, 'dropped');
+    await expectStory('short', 'placed');
+  });
+
+  test('a guest that Slurm does not start is handed back, and its job cancelled', async () => {
+    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"' }, patience: '1s' });
+    const { backend, expectStory } = await opened(site);
+    backend.reserve(guest('g', 'true'), 0);
+    await expectStory('g', 'dropped');
+    await expect.poll(queue).toEqual([]);
+  });
+
+  test('a task that starts just as it is withdrawn is reported as started, and one that is withdrawn first never runs', async () => {
+    // With no scancel, only the claim stands between the job and its task.
+    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"', scancel: ':' } });
+    const { backend, expectStory } = await opened(site);
+    const release = async () => {
+      await expect.poll(queue).toEqual(['PENDING']);
+      return async () => cluster.command('scontrol', 'release', ...(await queue('%i')));
+    };
+    backend.submit(launch('late', FOREVER));
+    const releaseLate = await release();
+    backend.withdraw('late');
+    await releaseLate();
+    await expect.poll(queue).toEqual([]);
+    await expectStory('late', 'placed', 'dropped');
+
+    backend.submit(launch('early', 'true'));
+    await (await release())();
+    // Without yielding, so that the back end cannot have heard of the start.
+    for (const endMs = Date.now() + 60_000; !site.dirOf('early').has('claim') && Date.now() < endMs; )
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    backend.withdraw('early');
+    await expectStory('early', 'placed', 'started', 'completed');
+  });
+
+  test.each([
+    [
+      'times out although the job is queued',
+      'real "$@" >/dev/null; echo "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation" >&2; exit 1',
+    ],
+    ['is killed after queueing the job', 'real "$@" >/dev/null; kill -9 $$'],
+    ['prints nothing that can be read', 'real "$@" >/dev/null; echo Thank you'],
+    [
+      'finds the queue full at first',
+      'mkdir "$0.tried" 2>/dev/null && echo QOSMaxSubmitJobPerUserLimit >&2 && exit 1; real "$@"',
+    ],
+  ])('when sbatch %s, the task is submitted once', async (_, sbatch) => {
+    const site = await slurmSite({ meddling: { sbatch } });
+    const { backend, expectStory } = await opened(site);
+    backend.submit(launch('t', FOREVER));
+    await expectStory('t', 'placed', 'started');
+    backend.stop('t');
+    await expectStory('t', 'placed', 'started', 'cancelled');
+    expect(await site.jobsOf('t')).toHaveLength(1);
+  });
+
+  test('a job that is never listed fails as a fault of the site, which the core counts', async () => {
+    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"', squeue: ':' }, patience: '1s' });
+    const { backend, expectStory } = await opened(site);
+    backend.submit(launch('t', 'true'));
+    await expectStory('t', 'placed', 'setup-failed');
+    expect(await site.jobsOf('t')).toHaveLength(1);
+    await expect.poll(queue).toEqual([]);
+  });
+
+  test('a job that Slurm has purged is settled from our own record, or else has vanished', async () => {
+    const hidden = join(scratchDir(), 'hidden');
+    const site = await slurmSite({ meddling: { squeue: `[ -e ${hidden} ] || real "$@"` } });
+    const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
+    const live = [launch('ends', 'exit 3', { needs }), launch('killed', FOREVER, { needs })];
+    const before = await opened(site);
+    for (const task of live) before.backend.submit(task);
+    await site.untilRunning('killed');
+    await before.expectStory('ends', 'placed', 'started', 'exit-code');
+    before.close();
+    // Not the wrapper's process group alone: the task has one of its own, and would live on.
+    await killFamily(site.dirOf('killed').claim().pid);
+    writeFileSync(hidden, '');
+    site.setPatience(1000);
+    const { expectStory } = await opened(site, live);
+    await expectStory('ends', 'started', 'exit-code');
+    await expectStory('killed', 'started', 'vanished');
+  });
+
+  test('a restart finds a job whose id was never learned, and drops one that was never sent', async () => {
+    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@" >/dev/null' } });
+    const live = [launch('sent', 'true'), launch('unsent', 'true')];
+    const before = await opened(site);
+    before.backend.submit(live[0]);
+    await expect.poll(queue).toEqual(['PENDING']);
+    before.close();
+    mkdirSync(site.dirOf('unsent').root);
+    writeFileSync(site.dirOf('unsent').path('submitted'), '');
+    site.setPatience(1000);
+    const { expectStory } = await opened(site, live);
+    await expectStory('unsent', 'placed', 'dropped');
+    await cluster.command('scontrol', 'release', ...(await queue('%i')));
+    await expectStory('sent', 'placed', 'started', 'completed');
+    expect([await site.jobsOf('sent'), await site.jobsOf('unsent')].map(({ length }) => length)).toEqual([
+      1, 0,
+    ]);
+  });
+
+  test.each([
+    ['refuses', 'options = ["--constraint=none"]', {}, /Slurm refused it: .*Invalid feature/],
+    [
+      'would never start',
+      'partition = "short"',
+      { timeLimitMs: 3_600_000 },
+      /less than 60 min.*Lower --time/,
+    ],
+  ])('a job that Slurm %s fails with the reason', async (_, toml, more, detail) => {
+    const { backend, changes, expectStory } = await opened(await slurmSite({ toml }));
+    backend.submit(launch('t', 'true', more));
+    await expectStory('t', 'placed', 'setup-failed');
+    expect(changes.at(-1).outcome.detail).toMatch(detail);
+  });
+
+  test("a job that the site's administrator cancels is the site's doing, and the task's own signal is not", async () => {
+    const site = await slurmSite();
+    const { backend, expectStory } = await opened(site);
+    backend.submit(launch('t', `trap 'sleep 0.3; echo saved; exit 0' TERM; echo up; ${FOREVER}; sleep 2`));
+    await expect.poll(() => site.dirOf('t').read('stdout')).toBe('up\n');
+    await cluster.command('scancel', '--me');
+    await expectStory('t', 'placed', 'started', 'vanished');
+    expect(site.dirOf('t').read('stdout')).toBe('up\nsaved\n');
+    backend.submit(launch('unaware', `echo up; ${FOREVER} & wait`));
+    await expect.poll(() => site.dirOf('unaware').read('stdout')).toBe('up\n');
+    await cluster.command('scancel', '--me');
+    await expectStory('unaware', 'placed', 'started', 'vanished');
+    backend.submit(launch('crash', 'kill -SEGV $$'));
+    await expectStory('crash', 'placed', 'started', 'signal');
+  });
+
+  test.runIf(inject('sandboxed'))('on a node whose bubblewrap does not work, a task never runs', async () => {
+    const site = await slurmSite({ meddling: { bwrap: 'echo no namespaces here >&2; exit 1' } });
+    const { backend, changes, expectStory } = await opened(site);
+    backend.submit(launch('t', 'true'));
+    await expectStory('t', 'placed', 'started', 'setup-failed');
+    expect(changes.at(-1).outcome.detail).toBe('no namespaces here');
+  });
+
+  test('a task that is to be killed gets no SIGTERM, and leaves no process', async () => {
+    const site = await slurmSite();
+    const { backend, expectStory } = await opened(site);
+    backend.submit(launch('t', 'trap "echo term" TERM; echo up; while :; do sleep 0.1; done'));
+    await expect.poll(() => site.dirOf('t').read('stdout')).toBe('up\n');
+    await cluster.command('scancel', '--full', `--signal=${KILL_REQUEST}`, ...(await queue('%i')));
+    await expectStory('t', 'placed', 'started', 'signal');
+    expect([site.dirOf('t').read('stdout'), site.dirOf('t').has('over')]).toEqual(['up\n', true]);
+  });
+
+  test('a partition that Slurm lacks stops the start, and the message names those that it has', async () => {
+    await expect((await slurmSite({ toml: 'guests.partition = "nope"' })).open()).rejects.toThrow(
+      /no partition called nope.*main, short/,
+    );
+  });
+});

@@ -1,0 +1,28 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { scratchDir } from '../../../../files/src/testing/scratch.ts';
+import { AttemptDir } from '../../attempt/attempt-dir.ts';
+import { finalEnding } from './states.ts';
+
+test.each([
+  ['COMPLETED', 0, 'completed'],
+  ['FAILED', 3, 'exit-code'],
+  ['FAILED', 139, 'signal'],
+  [undefined, 139, 'signal'],
+  ['OUT_OF_MEMORY', 137, 'memory-limit'],
+  ['TIMEOUT', 143, 'time-limit'],
+  ['TIMEOUT', 0, 'completed'],
+  ['DEADLINE', undefined, 'time-limit'],
+  ['PREEMPTED', 143, 'evicted'],
+  ['CANCELLED', 143, 'vanished'],
+  ['NODE_FAIL', undefined, 'vanished'],
+  ['NODE_FAIL', 0, 'vanished'],
+  ['COMPLETED', undefined, 'vanished'],
+  [undefined, undefined, 'vanished'],
+])('a job in the state %s whose task left the code %s ends as %s', (state, code, cause) => {
+  const dir = new AttemptDir(scratchDir());
+  writeFileSync(dir.path('claim'), '1 10.0\n');
+  writeFileSync(dir.path('ready'), '\n');
+  if (code !== undefined) writeFileSync(dir.path('exit'), `${code} 11.0\n`);
+  expect(finalEnding({ timeLimitMs: 60_000 }, dir, state).cause).toBe(cause);
+});

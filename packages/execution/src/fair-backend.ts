@@ -1,0 +1,31 @@
+import { entryOf } from '@intertie/common';
+import {
+  type Backend,
+  EasyScheduler,
+  type Executor,
+  type NodeRatings,
+  type NodeSpec,
+  ScheduledBackend,
+  StrideQueue,
+  type Supplier,
+} from '@intertie/core';
+import type { BackendOptions } from './site-backend.ts';
+
+/** The gateway's own scheduler, with the site's tickets, in front of an executor. */
+export function fairBackend(
+  { config, clock, nameOf, onUpdate }: BackendOptions,
+  nodes: NodeSpec[],
+  executor: Executor,
+  ratings?: NodeRatings,
+): Backend {
+  const ticketsOf = (supplier: Supplier): number => {
+    const { users, peers, default: usual } = config.tickets;
+    return entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? usual;
+  };
+  return new ScheduledBackend(
+    new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions', ratings),
+    executor,
+    clock,
+    onUpdate,
+  );
+}

@@ -1,0 +1,51 @@
+// Java and many libraries size their thread pools by the CPUs that they may run on, and obey no variable in silence.
+import { randomInt } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { readProc } from '@intertie/common';
+
+/** The CPUs that this process may run on. Its status lists offline ones too: 0-127 in a virtual machine with four. */
+export function allowedCpus(status = readProc(process.pid, 'status'), online = onlineCpuList()): number[] {
+  const onlineCpus = new Set(cpusIn(online));
+  return cpusIn(/^Cpus_allowed_list:(.*)/m.exec(status)?.[1] ?? '').filter((cpu) => onlineCpus.has(cpu));
+}
+
+/** Empty in a container that has no /sys. */
+function onlineCpuList(): string {
+  try {
+    return readFileSync('/sys/devices/system/cpu/online', 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** From a list such as 0-3,8. */
+function cpusIn(list: string): number[] {
+  return (list.match(/\d+(-\d+)?/g) ?? []).flatMap((range) => {
+    const [first = 0, last = first] = range.split('-').map(Number);
+    return Array.from({ length: last - first + 1 }, (_, at) => first + at);
+  });
+}
+
+/**
+ * The `count` CPUs that have the fewest tasks, or none for a task that may have them all. Among equals it takes
+ * neighbours, which share a socket, from a random start, so that sites on one machine do not all begin with CPU 0.
+ */
+export function chooseCpus(count: number, allowed: readonly number[], inUse: readonly number[]): number[] {
+  if (count >= allowed.length) return [];
+  const tasksOn = new Map<number, number>();
+  for (const cpu of inUse) tasksOn.set(cpu, (tasksOn.get(cpu) ?? 0) + 1);
+  const start = randomInt(allowed.length);
+  return [...allowed.slice(start), ...allowed.slice(0, start)]
+    .sort((a, b) => (tasksOn.get(a) ?? 0) - (tasksOn.get(b) ?? 0))
+    .slice(0, count);
+}
+
+/**
+ * Shell that binds the shell that runs it, and then runs `launcher`. Binding only steers a task, so the
+ * task runs all the same where there is no taskset, or the kernel refuses those CPUs.
+ */
+export function boundTo(cpus: readonly number[], launcher: string): string {
+  if (cpus.length === 0) return launcher;
+  const bind = `read -r self _ </proc/self/stat; taskset -pc ${cpus.join()} "$self" >/dev/null 2>&1`;
+  return `{ ${bind}; ${launcher}; }`;
+}

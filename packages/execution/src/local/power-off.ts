@@ -1,0 +1,19 @@
+import { readdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ifMissing } from '@intertie/common';
+import { AttemptDir } from '../attempt/attempt-dir.ts';
+import { TASKS_DIR } from '../attempt/workspace.ts';
+import { killFamily } from './runner/process-table.ts';
+import { isShellOf } from './runner/task-shells.ts';
+
+/** Ends a stopped site's tasks, as switching its machine off would. Its next start runs them again. */
+export async function powerOff(siteDir: string): Promise<void> {
+  const root = await realpath(join(siteDir, TASKS_DIR)).catch(ifMissing);
+  if (root === undefined) return;
+  const dirs = (await readdir(root)).map((key) => new AttemptDir(join(root, key)));
+  const leaders = dirs.flatMap((dir) => {
+    const pid = dir.forbidStart() ? undefined : dir.claim()?.pid;
+    return pid !== undefined && isShellOf(dir, pid) ? [pid] : [];
+  });
+  await Promise.all(leaders.map(killFamily));
+}

@@ -1,0 +1,63 @@
+import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
+import { runnerPath } from '../../../files/src/testing/scratch.ts';
+import { AttemptDir } from '../attempt/attempt-dir.ts';
+import { backendContract } from '../testing/contract.ts';
+import { backendOptions, FOREVER, launch, opened } from '../testing/site.ts';
+import { openProcessBackend } from './open.ts';
+import { powerOff } from './power-off.ts';
+
+function siteWith(isolation) {
+  return async () => {
+    const options = await backendOptions('resources.cpus = 2', isolation);
+    const tasksDir = join(options.siteDir, 'tasks');
+    onTestFinished(() => powerOff(options.siteDir));
+    return {
+      open: (onUpdate) => openProcessBackend({ ...options, onUpdate }, runnerPath),
+      untilRunning: (key) =>
+        expect.poll(() => new AttemptDir(join(tasksDir, key)).read('ready')).not.toBe(''),
+      dirOf: (key) => new AttemptDir(join(tasksDir, key)),
+      leftovers: () => readdirSync(tasksDir),
+    };
+  };
+}
+
+backendContract('process', siteWith('none'));
+
+describe.skipIf(!inject('sandboxed'))('under bubblewrap', () =>
+  backendContract('process', siteWith('bubblewrap')),
+);
+
+test("where bubblewrap is missing, no user's task starts, however it got to the back end", async () => {
+  vi.stubEnv('PATH', '/nonexistent');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { backend, changes, expectStory } = await opened(await siteWith('bubblewrap')());
+  backend.submit(launch('user', 'true'));
+  await expectStory('user', 'placed', 'started', 'setup-failed');
+  expect(changes.at(-1).outcome.detail).toMatch('install bubblewrap');
+  backend.submit(launch('admin', 'true', { owner: 'admin' }));
+  await expectStory('admin', 'placed', 'started', 'completed');
+});
+
+test.each(['claim', 'exit'])(
+  'after a restart, a task whose %s cannot be read counts as running, and is stopped once it can',
+  async (part) => {
+    const site = await siteWith('none')();
+    const task = launch('t', FOREVER);
+    const before = await opened(site);
+    before.backend.submit(task);
+    await site.untilRunning('t');
+    before.close();
+    const path = site.dirOf('t').path(part);
+    if (part === 'claim') renameSync(path, `${path}.kept`);
+    mkdirSync(path);
+
+    const { backend, story, expectStory } = await opened(site, [task]);
+    backend.stop('t');
+    expect(story('t')).toEqual(['started']);
+    rmdirSync(path);
+    if (part === 'claim') renameSync(`${path}.kept`, path);
+    await expectStory('t', 'started', 'cancelled');
+  },
+);

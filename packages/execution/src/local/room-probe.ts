@@ -1,0 +1,16 @@
+import type { RoomProbe } from '@intertie/core';
+import { hasRoom } from '@intertie/files';
+
+/** More than a failed task frees, so that its own removal does not look like the cure. */
+const PROBE_BYTES = 2 ** 20;
+
+/** It answers no more once `closed`. */
+export function roomProbe(dir: string, closed: AbortSignal): RoomProbe {
+  return (afterMs, answer) => {
+    const probe = async (): Promise<void> => {
+      const found = !closed.aborted && (await hasRoom(dir, PROBE_BYTES));
+      if (!closed.aborted) answer(found);
+    };
+    setTimeout(probe, afterMs).unref();
+  };
+}

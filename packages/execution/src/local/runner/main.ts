@@ -1,0 +1,70 @@
+// The runner: a small detached process that starts tasks and holds them to their limits. It forks
+// far faster than the daemon could, and outlives it until its last task has ended.
+
+import { constants, setPriority } from 'node:os';
+import { AttemptDir, uptimeMs } from '../../attempt/attempt-dir.ts';
+import { GuestWatch } from './guest-watch.ts';
+import { closeInheritedFiles } from './inherited-files.ts';
+import { type FromRunner, ON_LOAN, SANDBOXED, type ToRunner } from './messages.ts';
+import { ProcessTable } from './process-table.ts';
+import { MEASURING_SHARE, Supervised } from './supervised.ts';
+import { TaskShells } from './task-shells.ts';
+
+const CHECK_MS = 100;
+/** A sweep of tasks that end sooner than this is spared the listing of the machine's processes. */
+const MEASURED_FROM_MS = 150;
+
+const tasks = new Map<string, Supervised>();
+const shells = new TaskShells(process.argv.includes(SANDBOXED));
+const guests = new GuestWatch();
+let checking = false;
+let nextListingMs = 0;
+
+function tell(message: FromRunner): void {
+  // A daemon that misses this finds the same facts in the attempt's directory.
+  if (process.connected) process.send?.(message, () => undefined);
+}
+
+function checkAll(): void {
+  const beganMs = performance.now();
+  const isDue =
+    beganMs >= nextListingMs && [...tasks.values()].some((task) => task.ageMs >= MEASURED_FROM_MS);
+  const table = isDue ? new ProcessTable() : undefined;
+  const nowMs = uptimeMs();
+  for (const task of tasks.values()) task.check(nowMs, table);
+  if (table) guests.checkMemory(table);
+  if (table) nextListingMs = beganMs + Math.min(1_000, (performance.now() - beganMs) / MEASURING_SHARE);
+  checking = tasks.size > 0;
+  if (checking) setTimeout(checkAll, CHECK_MS);
+}
+
+closeInheritedFiles();
+
+if (process.argv.includes(ON_LOAN)) {
+  setPriority(constants.priority.PRIORITY_LOW);
+  // Only the worker watches for the machine's owner, so nothing may run on without it.
+  process.on('disconnect', () => {
+    for (const task of tasks.values()) task.stop('evicted', 'its worker was stopped');
+  });
+}
+
+process.on('message', (message: ToRunner) => {
+  const { root } = message;
+  if (message.kind === 'stop') {
+    tasks.get(root)?.stop(message.stop.cause, message.stop.detail);
+    return;
+  }
+  if (tasks.has(root)) return;
+  const dir = new AttemptDir(root);
+  const task = new Supervised(dir, message.limits, shells, async () => {
+    await guests.settle(dir);
+    tasks.delete(root);
+    tell({ kind: 'over', root });
+  });
+  tasks.set(root, task);
+  guests.add({ dir, guest: message.limits.guest, stop: (cause, detail) => task.stop(cause, detail) });
+  task.start();
+  tell({ kind: 'started', root });
+  if (!checking) setTimeout(checkAll, CHECK_MS);
+  checking = true;
+});

@@ -1,0 +1,104 @@
+import { EventEmitter, once } from 'node:events';
+import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { AttemptDir, uptimeMs } from '../../attempt/attempt-dir.ts';
+import { GRACE_SECONDS } from '../../attempt/background.ts';
+import { wrapperScript } from '../../attempt/scripts.ts';
+import { Supervised } from './supervised.ts';
+import { isShellOf, TaskShells } from './task-shells.ts';
+
+const LIMITS = { memoryBytes: 2 ** 30, diskBytes: 2 ** 30, processes: 100 };
+
+function attemptOf(launcher) {
+  const dir = new AttemptDir(realpathSync(mkdtempSync(join(tmpdir(), "it's\na dir "))));
+  onTestFinished(() => rmSync(dir.root, { recursive: true }));
+  writeFileSync(dir.path('wrapper'), wrapperScript(dir, launcher, {}));
+  return dir;
+}
+
+function supervise(dir, shells) {
+  const events = new EventEmitter();
+  const task = new Supervised(dir, LIMITS, shells, () => events.emit('over'));
+  const over = once(events, 'over');
+  task.start();
+  return { task, over };
+}
+
+test('sandboxed tasks take turns in one lane, each with its own logs and ending', async () => {
+  const shells = new TaskShells(true);
+  const dirs = [attemptOf("sh -c 'echo one; cat; exit 3'"), attemptOf("sh -c 'echo two >&2'")];
+  for (const dir of dirs) await supervise(dir, shells).over;
+  expect(dirs.map((dir) => [dir.exit().code, dir.read('stdout'), dir.read('stderr')])).toEqual([
+    [3, 'one\n', ''],
+    [0, '', 'two\n'],
+  ]);
+  const [{ pid }, second] = dirs.map((dir) => dir.claim());
+  expect(second.pid).toBe(pid);
+  await expect.poll(() => existsSync(`/proc/${pid}`)).toBe(false);
+});
+
+test('an unconfined task has a lane to itself', async () => {
+  const shells = new TaskShells(false);
+  const dirs = [attemptOf('true'), attemptOf('true')];
+  for (const dir of dirs) await supervise(dir, shells).over;
+  expect(dirs[1].claim().pid).not.toBe(dirs[0].claim().pid);
+});
+
+test('neither stopping nor adopting a task that has ended harms the next in its lane', async () => {
+  const shells = new TaskShells(true);
+  const [first, next] = [attemptOf('true'), attemptOf("sh -c 'until [ -e go ]; do sleep 0.02; done'")];
+  const earlier = supervise(first, shells);
+  await earlier.over;
+  const later = supervise(next, shells);
+  await expect.poll(() => next.claim()?.pid).toBe(first.claim().pid);
+
+  earlier.task.stop('cancelled', '');
+  first.markStopped('cancelled', '');
+  await supervise(first, new TaskShells(true)).over;
+  writeFileSync(next.path('go'), '');
+  await later.over;
+  expect(next.exit().code).toBe(0);
+});
+
+test('the task after one that was stopped gets a new lane', async () => {
+  const shells = new TaskShells(true);
+  const [stopped, next] = [attemptOf('sleep 60'), attemptOf('true')];
+  const { task, over } = supervise(stopped, shells);
+  await expect.poll(() => stopped.claim()).toBeDefined();
+  task.stop('cancelled', '');
+  await over;
+  await supervise(next, shells).over;
+  expect([stopped.exit(), next.exit().code]).toEqual([undefined, 0]);
+});
+
+/** A task that notes each SIGTERM, and runs on. */
+async function stubbornTask() {
+  const dir = attemptOf(
+    `sh -c 'cd /; trap "echo term" TERM; echo >&3; while :; do sleep 0.02; done' 3>ready`,
+  );
+  const supervised = supervise(dir, new TaskShells(false));
+  await expect.poll(() => dir.isReady()).toBe(true);
+  for (const _ of [1, 2]) supervised.task.stop('cancelled', '');
+  await expect.poll(() => dir.read('stdout')).toBe('term\n');
+  return { dir, ...supervised };
+}
+
+test('a task that outlasts its grace is killed, by a runner that has adopted it too', async () => {
+  const { dir, over } = await stubbornTask();
+  const adopted = supervise(dir, new TaskShells(false));
+  adopted.task.stop('cancelled', '');
+  adopted.task.check(dir.stopped().uptimeMs + GRACE_SECONDS * 1000 - 1);
+  expect(isShellOf(dir, dir.claim().pid)).toBe(true);
+  adopted.task.check(uptimeMs() + GRACE_SECONDS * 1000);
+  await Promise.all([over, adopted.over]);
+  expect([dir.exit(), dir.read('stdout')]).toEqual([undefined, 'term\n']);
+});
+
+test('a task that passes another limit in its grace is killed at once', async () => {
+  const { dir, task, over } = await stubbornTask();
+  task.stop('memory-limit', '');
+  await over;
+  expect(dir.stopped().cause).toBe('cancelled');
+});

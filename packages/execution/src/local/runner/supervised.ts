@@ -1,0 +1,185 @@
+import { execFile } from 'node:child_process';
+import { formatDuration, formatSize, type ProcessInfo } from '@intertie/common';
+import type { Cause } from '@intertie/protocol';
+import { type AttemptDir, uptimeMs } from '../../attempt/attempt-dir.ts';
+import { GRACE_SECONDS } from '../../attempt/background.ts';
+import type { TaskLimits } from './messages.ts';
+import {
+  exceedsMemory,
+  kill,
+  killFamily,
+  namelessBytes,
+  type ProcessTable,
+  terminateFamily,
+} from './process-table.ts';
+import { isShellOf, isWrappersProcess, type TaskShell, type TaskShells } from './task-shells.ts';
+
+/** The lane, its two subshells and two `cat`s, bubblewrap and the shell inside. */
+const HELPER_PROCESSES = 7;
+const MIN_DISK_CHECK_MS = 2_000;
+/** Measuring takes at most about this share of the time. */
+export const MEASURING_SHARE = 0.05;
+/** How long the logs of a command that has exited may stay open. */
+const DRAIN_MS = 10_000;
+/** For any other cause the machine wants its resources back, so the task is killed at once. */
+const CAUSES_WITH_GRACE: readonly Cause[] = ['cancelled', 'time-limit'];
+
+/** One attempt's processes, from their start until none is left. */
+export class Supervised {
+  #leader: number | undefined;
+  /** Its lane is our own child, so we hear when it ends. */
+  #isChild = false;
+  #ending = false;
+  /** Set once it has been sent SIGTERM. */
+  #killAtUptimeMs: number | undefined;
+  readonly #failedSteps: (() => void)[] = [];
+  readonly #sinceMs = performance.now();
+  #nextDiskCheckMs = this.#sinceMs + MIN_DISK_CHECK_MS;
+
+  constructor(
+    private readonly dir: AttemptDir,
+    private readonly limits: TaskLimits,
+    private readonly shells: TaskShells,
+    private readonly onOver: () => void,
+  ) {}
+
+  get ageMs(): number {
+    return performance.now() - this.#sinceMs;
+  }
+
+  start(): void {
+    this.#step(() => this.#start());
+  }
+
+  stop(cause: Cause, detail: string): void {
+    this.#step(() => {
+      if (this.#ending || this.dir.exit()) return;
+      this.dir.markStopped(cause, detail);
+      if (CAUSES_WITH_GRACE.includes(cause)) this.#terminate();
+      else this.#end(true);
+    });
+  }
+
+  /** Called often. `table` is given only when the machine's processes have just been listed. */
+  check(nowMs: number, table: ProcessTable | undefined): void {
+    for (const step of this.#failedSteps.splice(0)) this.#step(step);
+    try {
+      if (this.#failedSteps.length === 0) this.#check(nowMs, table);
+    } catch {
+      // The spool cannot be read just now, and the next check comes soon.
+    }
+  }
+
+  /** A step that cannot read the spool is tried again at each check, and must not end the runner. */
+  #step(step: () => void): void {
+    try {
+      step();
+    } catch {
+      this.#failedSteps.push(step);
+    }
+  }
+
+  #start(): void {
+    if (this.dir.claim()) {
+      this.#adopt();
+      return;
+    }
+    const shell = this.shells.take();
+    this.#leader = shell.pid;
+    this.#isChild = true;
+    shell.run(this.dir, () => this.#step(() => this.#shellEnded(shell)));
+  }
+
+  #terminate(): void {
+    if (this.#killAtUptimeMs !== undefined) return;
+    // With no record of the stop, a handler that exits with 0 would pass for a success.
+    if (this.#leader === undefined || !this.dir.isReady() || !this.dir.stopped()) {
+      this.#end(true);
+      return;
+    }
+    this.#killAtUptimeMs = uptimeMs() + GRACE_SECONDS * 1000;
+    terminateFamily(this.#leader, (pid) => !isWrappersProcess(this.dir, pid));
+  }
+
+  #shellEnded(shell: TaskShell): void {
+    if (this.#ending) return;
+    const claim = this.dir.claim();
+    if (claim && claim.pid !== shell.pid) {
+      shell.close();
+      this.#isChild = false;
+      this.#adopt();
+    } else if (this.dir.exit() && this.shells.keep(shell)) this.#end(false);
+    else this.#wrapperEnded();
+  }
+
+  #check(nowMs: number, table: ProcessTable | undefined): void {
+    const leader = this.#leader;
+    if (this.#ending || leader === undefined) return;
+    if (!this.#isChild && !isShellOf(this.dir, leader)) {
+      this.#wrapperEnded();
+      return;
+    }
+    if (this.#killAtUptimeMs !== undefined && nowMs >= this.#killAtUptimeMs) {
+      this.#end(true);
+      return;
+    }
+    const { timeMs } = this.limits;
+    const sinceMs = timeMs === undefined ? undefined : this.dir.claim()?.uptimeMs;
+    if (timeMs !== undefined && sinceMs !== undefined && nowMs - sinceMs >= timeMs) {
+      this.stop('time-limit', `the limit is ${formatDuration(timeMs)}`);
+    }
+    if (!table) return;
+    const exit = this.dir.exit();
+    if (!exit) this.#checkUse(table.family(leader));
+    else if (nowMs - exit.uptimeMs > DRAIN_MS) this.#end(true);
+    // With no sandbox, what the command left running would hold its logs open.
+    else for (const { pid } of table.orphans(leader)) kill(pid);
+  }
+
+  /** Another runner started it, perhaps before a reboot. */
+  #adopt(): void {
+    const pid = this.dir.claim()?.pid;
+    this.#leader = pid !== undefined && isShellOf(this.dir, pid) ? pid : undefined;
+    const stop = this.dir.stopped();
+    if (this.#leader === undefined || (stop && !CAUSES_WITH_GRACE.includes(stop.cause))) this.#end(true);
+    else if (stop) this.#killAtUptimeMs = stop.uptimeMs + GRACE_SECONDS * 1000;
+  }
+
+  #wrapperEnded(): void {
+    const clean = this.dir.exit() !== undefined;
+    if (clean && this.#leader !== undefined) kill(-this.#leader);
+    this.#end(!clean);
+  }
+
+  #checkUse(family: ProcessInfo[]): void {
+    const { memoryBytes, processes } = this.limits;
+    if (family.reduce((all, { threads }) => all + threads, 0) - HELPER_PROCESSES > processes) {
+      this.stop('process-limit', `the limit is ${processes}, threads included`);
+    } else if (exceedsMemory(family, memoryBytes)) {
+      this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
+    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkFiles(family);
+  }
+
+  #checkFiles(family: ProcessInfo[]): void {
+    const { diskBytes, inputBytes = 0 } = this.limits;
+    const beganMs = performance.now();
+    const { onDisk } = namelessBytes(family);
+    this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
+    const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((part) => this.dir.path(part));
+    // It complains of files that vanish as it counts, and still gives the total.
+    execFile('du', ['-skc', '--', ...written], (_complaint, stdout) => {
+      const nowMs = performance.now();
+      this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);
+      const usedBytes = Number.parseInt(stdout.trim().split('\n').at(-1) ?? '', 10) * 1024;
+      if (usedBytes + onDisk > diskBytes + inputBytes)
+        this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
+    });
+  }
+
+  #end(killAll: boolean): void {
+    if (this.#ending) return;
+    this.#ending = true;
+    if (killAll && this.#leader !== undefined) void killFamily(this.#leader).then(this.onOver);
+    else queueMicrotask(this.onOver);
+  }
+}

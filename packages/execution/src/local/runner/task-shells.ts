@@ -1,0 +1,103 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { readlinkSync } from 'node:fs';
+import { quoted, TASK_SHELL_NAME, taskShellDirectoryOf } from '@intertie/common';
+import type { AttemptDir } from '../../attempt/attempt-dir.ts';
+
+const IDLE_MS = 1_000;
+
+/** Process ids are reused, so this is how an attempt's claim is checked. */
+export function isShellOf(dir: AttemptDir, pid: number): boolean {
+  return taskShellDirectoryOf(pid) === dir.root;
+}
+
+/** The lane, the wrapper's pipes and bubblewrap stay in the attempt's directory. The task starts elsewhere. */
+export function isWrappersProcess(dir: AttemptDir, pid: number): boolean {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`) === dir.root;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * A shell in a session of its own, which runs one wrapper after another: forking Node.js for each would
+ * cost a short task a tenth of its time. With its runner gone, it sees its task to the end and then exits.
+ */
+export class TaskShell {
+  readonly #shell: ChildProcess;
+  #onEnd: (() => void) | undefined;
+  #isUsable = true;
+
+  constructor() {
+    this.#shell = spawn('/bin/sh', ['-s', TASK_SHELL_NAME], {
+      detached: true,
+      stdio: ['pipe', 'pipe', 'ignore'],
+    });
+    const die = (): void => {
+      this.#isUsable = false;
+      this.#end();
+    };
+    this.#shell.on('error', die).on('exit', die);
+    // A failed write means that the shell has died, which is heard of above.
+    this.#shell.stdin?.on('error', () => undefined);
+    this.#shell.stdout?.on('data', () => this.#end());
+  }
+
+  /** Undefined if it could not be started. */
+  get pid(): number | undefined {
+    return this.#shell.pid;
+  }
+
+  get isUsable(): boolean {
+    return this.#isUsable;
+  }
+
+  /** Calls `onEnd` once, when the wrapper has ended or the shell has. */
+  run(dir: AttemptDir, onEnd: () => void): void {
+    this.#onEnd = onEnd;
+    this.#shell.stdin?.write(`cd ${quoted(dir.root)} && . ./wrapper </dev/null >/dev/null; cd /; echo\n`);
+  }
+
+  close(): void {
+    this.#isUsable = false;
+    this.#shell.stdin?.end();
+  }
+
+  #end(): void {
+    const onEnd = this.#onEnd;
+    this.#onEnd = undefined;
+    onEnd?.();
+  }
+}
+
+/** The lanes that wait for a task. */
+export class TaskShells {
+  readonly #idle = new Map<TaskShell, NodeJS.Timeout>();
+
+  /** Only a sandbox leaves nothing of one task in the lane's session for the next. */
+  constructor(private readonly areReused: boolean) {}
+
+  take(): TaskShell {
+    for (const shell of this.#idle.keys()) {
+      this.#remove(shell);
+      if (shell.isUsable) return shell;
+    }
+    return new TaskShell();
+  }
+
+  /** For one whose task has ended by itself. Says whether it is kept. */
+  keep(shell: TaskShell): boolean {
+    if (!this.areReused || !shell.isUsable) return false;
+    const close = (): void => {
+      this.#remove(shell);
+      shell.close();
+    };
+    this.#idle.set(shell, setTimeout(close, IDLE_MS));
+    return true;
+  }
+
+  #remove(shell: TaskShell): void {
+    clearTimeout(this.#idle.get(shell));
+    this.#idle.delete(shell);
+  }
+}

@@ -1,0 +1,86 @@
+import { readFile } from 'node:fs/promises';
+import type { FileRefs } from '@intertie/core';
+import { type Blob, codecs, type FileSet, type ManifestEntry } from '@intertie/protocol';
+import { LRUCache } from 'lru-cache';
+import { type BlobStore, blobOf, CorruptError } from './blob-store.ts';
+
+const CACHED_ENTRIES = 250_000;
+
+export interface Listing {
+  entries: ManifestEntry[];
+  /** Its distinct contents, by hash. */
+  blobs: Map<string, Blob>;
+  bytes: number;
+  contentHash: string | undefined;
+}
+
+function totalBytes(entries: readonly ManifestEntry[]): number {
+  return entries.reduce((sum, { content }) => sum + (content?.bytes ?? 0), 0);
+}
+
+/** See `FileSet.content_hash` in the schema. */
+function hashWithoutMetadata(sorted: readonly ManifestEntry[]): string | undefined {
+  if (sorted.every(({ mode, mtimeUs }) => mode === undefined && mtimeUs === undefined)) return undefined;
+  const entries = sorted.map(({ path, content, executable, link }) => ({ path, content, executable, link }));
+  return blobOf(codecs.manifest.encode({ entries })).hash;
+}
+
+/** Throws MalformedError for entries that no peer would take. Equal trees give equal bytes. */
+export function encodeSet(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
+  const sorted = entries.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  const manifest = codecs.manifest.encode({ entries: sorted });
+  const contentHash = hashWithoutMetadata(sorted);
+  return { set: { manifest: blobOf(manifest), bytes: totalBytes(entries), contentHash }, manifest };
+}
+
+/** Undefined for no entries. The caller syncs the shelf. */
+export async function storeFileSet(
+  blobStore: BlobStore,
+  entries: readonly ManifestEntry[],
+): Promise<FileSet | undefined> {
+  if (entries.length === 0) return undefined;
+  const { set, manifest } = encodeSet(entries);
+  if (!(await blobStore.has(set.manifest))) await blobStore.put(set.manifest, [manifest]);
+  return set;
+}
+
+/** Reads manifests. Every task of a sweep asks for the same one, so recent ones are kept. */
+export class Manifests {
+  readonly #cache = new LRUCache<string, Listing>({
+    maxSize: CACHED_ENTRIES,
+    sizeCalculation: ({ entries }) => entries.length + 10,
+    ignoreFetchAbort: true,
+    fetchMethod: (path) => readListing(path),
+  });
+
+  async read(blobStore: BlobStore, set: FileSet): Promise<Listing> {
+    const listing = await this.#cache.forceFetch(blobStore.pathOf(set.manifest.hash));
+    // Quotas are checked against the declared size, so it must be the true one.
+    if (listing.bytes !== set.bytes)
+      throw new CorruptError('a manifest lists more or less than was declared');
+    // Verification compares this hash, and not the files.
+    if (set.contentHash !== undefined && set.contentHash !== listing.contentHash)
+      throw new CorruptError('a manifest lists other contents than were declared');
+    return listing;
+  }
+
+  /** Whether `hash` is part of `cargo`, whose manifests are on `shelf`. */
+  async holds(blobStore: BlobStore, { sets, blobs }: FileRefs, hash: string): Promise<boolean> {
+    if ([...blobs, ...sets.map((set) => set.manifest)].some((blob) => blob.hash === hash)) return true;
+    for (const set of sets) if ((await this.read(blobStore, set)).blobs.has(hash)) return true;
+    return false;
+  }
+}
+
+async function readListing(path: string): Promise<Listing> {
+  const { entries } = codecs.manifest.decode(await readFile(path));
+  const blobs = new Map<string, Blob>();
+  for (const { content } of entries) {
+    if (!content) continue;
+    if ((blobs.get(content.hash) ?? content).bytes !== content.bytes) {
+      throw new CorruptError('a manifest gives one hash two sizes');
+    }
+    blobs.set(content.hash, content);
+  }
+  return { entries, blobs, bytes: totalBytes(entries), contentHash: hashWithoutMetadata(entries) };
+}

@@ -1,0 +1,47 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import type { StatsFs } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { errorCode } from '@intertie/common';
+import type { DiskSpace } from '@intertie/core';
+
+/** As ext4 lays out a disk. A file system with more inodes than that has them to spare. */
+const LEAST_BYTES_PER_INODE = 2 ** 14;
+
+export interface MeasuredSpace extends DiskSpace {
+  /** Set where inodes are scarcer than bytes. `freeBytes` then counts this much for each free inode. */
+  bytesPerInode?: number;
+}
+
+/** Raised before a write that would not fit. It has the code that the write itself would have failed with. */
+export class NoRoomError extends Error {
+  override name = 'NoRoomError';
+  readonly code = 'ENOSPC';
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
+}
+
+export function spaceOf({ bsize, blocks, bavail, files, ffree }: StatsFs): MeasuredSpace {
+  // Some file systems report no size, or no fixed number of inodes.
+  if (blocks === 0) return { sizeBytes: 0, freeBytes: Number.MAX_SAFE_INTEGER };
+  const [sizeBytes, freeBytes] = [blocks * bsize, bavail * bsize];
+  const bytesPerInode = Math.max(sizeBytes / files, LEAST_BYTES_PER_INODE);
+  return files > 0 && ffree * bytesPerInode < freeBytes
+    ? { sizeBytes, freeBytes: ffree * bytesPerInode, bytesPerInode }
+    : { sizeBytes, freeBytes };
+}
+
+/** It writes a file, since no figure of free space shows a quota. */
+export async function hasRoom(dir: string, bytes: number): Promise<boolean> {
+  const path = join(dir, randomUUID());
+  try {
+    await writeFile(path, randomBytes(bytes));
+    return true;
+  } catch (error) {
+    return !isDiskFull(error);
+  } finally {
+    await rm(path, { force: true }).catch(() => undefined);
+  }
+}

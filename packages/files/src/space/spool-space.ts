@@ -1,0 +1,98 @@
+import { statfs } from 'node:fs/promises';
+import { formatSize } from '@intertie/common';
+import { guestRoomBytes, ownRoomBytes, SHORTAGES } from '@intertie/core';
+import type { Outcome } from '@intertie/protocol';
+import { NoRoomError, spaceOf } from './free-space.ts';
+
+/** A file takes whole blocks, and an empty one still takes an inode. */
+const BLOCK_BYTES = 4_096;
+
+export type Whose = 'own' | 'guests';
+
+/** Removes files that nothing needs: at least so many bytes, if it has them. */
+export type Reclaimer = (bytes: number) => Promise<void>;
+
+/** Calls `copy` if the copies of these files fit. With `mustClone` it may make only reflinks, which take no room. */
+export type AdmitCopies = (
+  files: readonly { bytes: number }[],
+  copy: (mustClone: boolean) => Promise<void>,
+) => Promise<void>;
+
+const ROOM_FOR = { own: ownRoomBytes, guests: guestRoomBytes };
+
+/** Lets files into the spool only where they fit, beside those that are still on their way. */
+export class SpoolSpace {
+  readonly #reclaimers: Reclaimer[] = [];
+  /** Each settles when its files have come, or failed to. */
+  readonly #arriving = {
+    own: new Map<Promise<unknown>, number>(),
+    guests: new Map<Promise<unknown>, number>(),
+  };
+
+  constructor(private readonly dir: string) {}
+
+  addReclaimer(reclaimer: Reclaimer): void {
+    this.#reclaimers.push(reclaimer);
+  }
+
+  /** A guest that was evicted for want of room is likely to come back, and may fit once all that is spare has gone. */
+  async onEnded({ detail }: Outcome): Promise<void> {
+    if (detail === SHORTAGES.disk) await this.#reclaim(Number.POSITIVE_INFINITY);
+  }
+
+  forCopies(whose: Whose): AdmitCopies {
+    return async (files, copy) => {
+      if (files.length === 0) return copy(false);
+      await this.admit(whose, files, () => copy(false)).catch(async (error) => {
+        if (!(error instanceof NoRoomError)) throw error;
+        await copy(true).catch(() => Promise.reject(error));
+      });
+    };
+  }
+
+  /** Calls `receive` once there is room for files of these sizes, or throws a `NoRoomError`. */
+  async admit(
+    whose: Whose,
+    files: readonly { bytes: number }[],
+    receive: () => Promise<void>,
+  ): Promise<void> {
+    const bytes = files.reduce(
+      (sum, file) => sum + Math.max(1, Math.ceil(file.bytes / BLOCK_BYTES)) * BLOCK_BYTES,
+      0,
+    );
+    const arriving = this.#arriving[whose];
+    // What has come of the others is counted twice, so a file that does not fit beside them waits for them.
+    while ((await this.#roomFor(whose, bytes)) < bytes + total(arriving.values()) && arriving.size > 0)
+      await Promise.race(arriving.keys());
+    const receiving = receive();
+    const over: Promise<unknown> = receiving.catch(() => undefined).finally(() => arriving.delete(over));
+    arriving.set(over, bytes);
+    await receiving;
+  }
+
+  /** Throws a `NoRoomError` unless `bytes` would fit. */
+  async check(whose: Whose, bytes: number): Promise<void> {
+    await this.#roomFor(whose, bytes);
+  }
+
+  async #reclaim(bytes: number): Promise<void> {
+    for (const reclaimer of this.#reclaimers) await reclaimer(bytes);
+  }
+
+  /** At least `bytes`. */
+  async #roomFor(whose: Whose, bytes: number): Promise<number> {
+    const measure = async (): Promise<number> => ROOM_FOR[whose](spaceOf(await statfs(this.dir)));
+    const roomBytes = await measure();
+    if (bytes <= roomBytes) return roomBytes;
+    await this.#reclaim(bytes - roomBytes);
+    const reclaimedBytes = await measure();
+    if (bytes <= reclaimedBytes) return reclaimedBytes;
+    throw new NoRoomError(
+      `the site's disk has room for ${formatSize(Math.max(0, reclaimedBytes))}, and the files take ${formatSize(bytes)}`,
+    );
+  }
+}
+
+function total(amounts: Iterable<number>): number {
+  return [...amounts].reduce((sum, amount) => sum + amount, 0);
+}
