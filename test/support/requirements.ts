@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { smallDiskProblem } from '@intertie/sim-harness';
-import { sandboxProblem } from '../../packages/execution/src/runtime/sandbox.ts';
+import { sandboxProblem } from '../../packages/execution/src/runtime/bubblewrap.ts';
 import { chromiumProblem, firefoxProblem } from '../../scripts/browser.mjs';
 import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
 import { firstReleaseProblem } from './first-release.ts';

@@ -1,8 +1,8 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { globMatcher, LIMITS, type Outcome } from '@intertie/protocol';
-import type { AttemptDir } from './attempt-dir.ts';
-import { REPORT_FILE } from './background.ts';
+import { REPORT_FILE } from '../scripts/background.ts';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 const MAX_REPORT_BYTES = 64 * 1024;
 const MAX_NAMED = 3;

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { bareOutcome, type Launch } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
-import type { AttemptDir } from './attempt-dir.ts';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { judgeBackground, readBackgroundReport } from './background-report.ts';
 
 /** A shell reports a death by signal N as this plus N. */

@@ -15,8 +15,8 @@ import {
 } from '@intertie/core';
 import { type MeasuredSpace, spaceOf } from '@intertie/files';
 import type { Cause } from '@intertie/protocol';
-import type { AttemptDir, Stop } from './attempt-dir.ts';
-import { treeOf } from './large-inputs.ts';
+import { treeOf } from '../inputs/large-inputs.ts';
+import type { AttemptDir, Stop } from '../spool/attempt-dir.ts';
 
 const LOGS = ['stdout', 'stderr'] as const;
 /** What is kept of each log of a guest that was stopped for want of room. */

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runnerPath, scratchDir } from '../../../files/src/testing/scratch.ts';
 import { openProcessBackend } from '../local/open.ts';
+import { wrapperScript } from '../scripts/command.ts';
+import { AttemptDir } from '../spool/attempt-dir.ts';
+import { BOOT_ID_PATH, discardIfRebooted, LAST_BOOT_FILE } from '../spool/reboot.ts';
 import { backendOptions, launch, opened, REAL_KEY } from '../testing/site.ts';
-import { AttemptDir } from './attempt-dir.ts';
 import { endingOf } from './ending.ts';
-import { BOOT_ID_PATH, discardIfRebooted, LAST_BOOT_FILE } from './reboot.ts';
-import { wrapperScript } from './scripts.ts';
 
 /** Runs a wrapper with this in place of `sync`, and returns what happened in order. */
 function runWrapper(atMostOnce, sync) {

@@ -3,8 +3,8 @@ import { bareOutcome, type Launch } from '@intertie/core';
 import type { BlobStore } from '@intertie/files';
 import { collectOutputs } from '@intertie/files';
 import { LIMITS, type Outcome } from '@intertie/protocol';
-import type { AttemptDir } from './attempt-dir.ts';
-import type { Inputs } from './inputs.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 /** After these, what lies in the directory is of no use to anyone. */
 const NOTHING_TO_COLLECT: Outcome['cause'][] = ['disk-limit', 'evicted', 'setup-failed', 'vanished'];

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sizeOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
 import type { Surroundings } from '../site-backend.ts';
-import type { AttemptDir } from './attempt-dir.ts';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 const PAUSE_MS = { idle: 50, afterFailure: 500 };
 

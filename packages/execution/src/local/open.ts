@@ -1,9 +1,9 @@
 import { THIS_PLATFORM } from '@intertie/common';
 import { SpoolGuard } from '@intertie/core';
 import { soleUserOf } from '../../../daemon/src/config/settings.ts';
-import { Workspace } from '../attempt/workspace.ts';
+import { Workspace } from '../attempt/attempts.ts';
 import { fairBackend } from '../fair-backend.ts';
-import { Sandbox, sandboxProblem } from '../runtime/sandbox.ts';
+import { Sandbox, sandboxProblem } from '../runtime/bubblewrap.ts';
 import type { BackendOptions, SiteBackend } from '../site-backend.ts';
 import { ProcessExecutor } from './process-executor.ts';
 import { roomProbe } from './room-probe.ts';

@@ -1,8 +1,8 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifMissing } from '@intertie/common';
-import { AttemptDir } from '../attempt/attempt-dir.ts';
-import { TASKS_DIR } from '../attempt/workspace.ts';
+import { TASKS_DIR } from '../attempt/attempts.ts';
+import { AttemptDir } from '../spool/attempt-dir.ts';
 import { killFamily } from './runner/process-table.ts';
 import { isShellOf } from './runner/task-shells.ts';
 

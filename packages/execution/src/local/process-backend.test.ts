@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runnerPath } from '../../../files/src/testing/scratch.ts';
-import { AttemptDir } from '../attempt/attempt-dir.ts';
+import { AttemptDir } from '../spool/attempt-dir.ts';
 import { backendContract } from '../testing/contract.ts';
 import { backendOptions, FOREVER, launch, opened } from '../testing/site.ts';
 import { openProcessBackend } from './open.ts';

@@ -10,11 +10,11 @@ import {
   totalBytes,
 } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
-import { type Part, uptimeMs } from '../attempt/attempt-dir.ts';
+import type { Workspace } from '../attempt/attempts.ts';
 import { endingOf } from '../attempt/ending.ts';
-import { wrapperScript } from '../attempt/scripts.ts';
-import type { Workspace } from '../attempt/workspace.ts';
-import { gpuOptions } from '../runtime/sandbox.ts';
+import { gpuOptions } from '../runtime/bubblewrap.ts';
+import { wrapperScript } from '../scripts/command.ts';
+import { type Part, uptimeMs } from '../spool/attempt-dir.ts';
 import { allowedCpus, boundTo, chooseCpus } from './cpu-affinity.ts';
 import type { Stop, TaskLimits } from './runner/messages.ts';
 import type { RunnerClient } from './runner-client.ts';

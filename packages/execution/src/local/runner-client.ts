@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Logger } from 'pino';
-import { TASK_PATH } from '../attempt/scripts.ts';
+import { TASK_PATH } from '../scripts/command.ts';
 import type { FromRunner, Stop, TaskLimits, ToRunner } from './runner/messages.ts';
 
 const RESPAWN_MS = 500;

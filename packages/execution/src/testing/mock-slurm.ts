@@ -2,8 +2,8 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
-import { AttemptDir } from '../attempt/attempt-dir.ts';
 import { openSlurmBackend } from '../batch/slurm/open.ts';
+import { AttemptDir } from '../spool/attempt-dir.ts';
 import { backendOptions, launch, opened } from './site.ts';
 
 export const ONE_CPU = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };

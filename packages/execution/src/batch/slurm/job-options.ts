@@ -3,7 +3,7 @@
 import { entryOf } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
 import type { SlurmConfig } from '../../../../daemon/src/config/schema.ts';
-import { GRACE_SECONDS } from '../../attempt/background.ts';
+import { GRACE_SECONDS } from '../../scripts/background.ts';
 
 const MiB = 2 ** 20;
 const MINUTE_MS = 60_000;

@@ -3,12 +3,12 @@
 import { constants } from 'node:os';
 import { quoted } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
-import type { AttemptDir, Part } from '../../attempt/attempt-dir.ts';
-import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../../attempt/background.ts';
-import { FINISH_INPUTS } from '../../attempt/large-inputs.ts';
-import { BOOT_ID_PATH } from '../../attempt/reboot.ts';
-import { TASK_PATH, TERMINATED, wrapperScript } from '../../attempt/scripts.ts';
-import { gpuOptions, type Supervisor } from '../../runtime/sandbox.ts';
+import { FINISH_INPUTS } from '../../inputs/large-inputs.ts';
+import { gpuOptions, type Supervisor } from '../../runtime/bubblewrap.ts';
+import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../../scripts/background.ts';
+import { TASK_PATH, TERMINATED, wrapperScript } from '../../scripts/command.ts';
+import type { AttemptDir, Part } from '../../spool/attempt-dir.ts';
+import { BOOT_ID_PATH } from '../../spool/reboot.ts';
 import { holdMs } from './job-options.ts';
 
 /**

@@ -1,6 +1,6 @@
 import { UserError } from '@intertie/common';
-import { Workspace } from '../../attempt/workspace.ts';
-import { Sandbox } from '../../runtime/sandbox.ts';
+import { Workspace } from '../../attempt/attempts.ts';
+import { Sandbox } from '../../runtime/bubblewrap.ts';
 import type { BackendOptions, SiteBackend } from '../../site-backend.ts';
 import { Cluster } from './cluster.ts';
 import { UNDER_SLURM } from './job-scripts.ts';

@@ -1,7 +1,7 @@
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AttemptKey } from '@intertie/core';
-import { isAttemptName } from '../../attempt/spool-owner.ts';
+import { isAttemptName } from '../../spool/spool-owner.ts';
 
 /** A directory in which jobs leave word that they have news. One listing of it covers any number of jobs. */
 export class Signals {

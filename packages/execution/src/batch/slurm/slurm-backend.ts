@@ -12,8 +12,8 @@ import {
   wouldStart,
 } from '@intertie/core';
 import { SpoolGauge } from '@intertie/files';
+import type { Workspace } from '../../attempt/attempts.ts';
 import { GuestDisk } from '../../attempt/guest-disk.ts';
-import type { Workspace } from '../../attempt/workspace.ts';
 import type { BackendOptions } from '../../site-backend.ts';
 import type { Cluster } from './cluster.ts';
 import type { OwnJob } from './listings.ts';

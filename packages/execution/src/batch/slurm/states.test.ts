@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
-import { AttemptDir } from '../../attempt/attempt-dir.ts';
+import { AttemptDir } from '../../spool/attempt-dir.ts';
 import { finalEnding } from './states.ts';
 
 test.each([

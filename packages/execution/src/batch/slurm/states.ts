@@ -2,8 +2,8 @@
 import { formatDuration } from '@intertie/common';
 import { bareOutcome, type Launch } from '@intertie/core';
 import type { Cause, Outcome } from '@intertie/protocol';
-import type { AttemptDir } from '../../attempt/attempt-dir.ts';
 import { endingOf, hadSucceededAtStop } from '../../attempt/ending.ts';
+import type { AttemptDir } from '../../spool/attempt-dir.ts';
 
 /** Every state that a job ends in, with its cause where the task left no exit code of its own. */
 const END_STATES: Record<string, [Cause, string]> = {

@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { entryOf } from '@intertie/common';
 import type { AttemptKey, Launch } from '@intertie/core';
-import type { Part } from '../../attempt/attempt-dir.ts';
-import type { Workspace } from '../../attempt/workspace.ts';
+import type { Workspace } from '../../attempt/attempts.ts';
 import type { BackendOptions } from '../../site-backend.ts';
+import type { Part } from '../../spool/attempt-dir.ts';
 import type { Cluster } from './cluster.ts';
 import type { SbatchAnswer } from './commands.ts';
 import { jobOptions, type Queue, queueFor } from './job-options.ts';

@@ -14,8 +14,8 @@ import {
 } from '@intertie/core';
 import { spaceOf } from '@intertie/files';
 import type { Cause } from '@intertie/protocol';
-import type { AttemptDir } from '../../attempt/attempt-dir.ts';
 import { GuestDisk } from '../../attempt/guest-disk.ts';
+import type { AttemptDir } from '../../spool/attempt-dir.ts';
 import type { GuestTerms } from './messages.ts';
 import { heldBytes, namelessBytes, ProcessTable, roughBytes } from './process-table.ts';
 

@@ -2,7 +2,7 @@
 // far faster than the daemon could, and outlives it until its last task has ended.
 
 import { constants, setPriority } from 'node:os';
-import { AttemptDir, uptimeMs } from '../../attempt/attempt-dir.ts';
+import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { GuestWatch } from './guest-watch.ts';
 import { closeInheritedFiles } from './inherited-files.ts';
 import { type FromRunner, ON_LOAN, SANDBOXED, type ToRunner } from './messages.ts';

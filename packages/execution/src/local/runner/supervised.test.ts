@@ -3,9 +3,9 @@ import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { AttemptDir, uptimeMs } from '../../attempt/attempt-dir.ts';
-import { GRACE_SECONDS } from '../../attempt/background.ts';
-import { wrapperScript } from '../../attempt/scripts.ts';
+import { GRACE_SECONDS } from '../../scripts/background.ts';
+import { wrapperScript } from '../../scripts/command.ts';
+import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { Supervised } from './supervised.ts';
 import { isShellOf, TaskShells } from './task-shells.ts';
 

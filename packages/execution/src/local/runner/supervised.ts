@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { formatDuration, formatSize, type ProcessInfo } from '@intertie/common';
 import type { Cause } from '@intertie/protocol';
-import { type AttemptDir, uptimeMs } from '../../attempt/attempt-dir.ts';
-import { GRACE_SECONDS } from '../../attempt/background.ts';
+import { GRACE_SECONDS } from '../../scripts/background.ts';
+import { type AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import type { TaskLimits } from './messages.ts';
 import {
   exceedsMemory,

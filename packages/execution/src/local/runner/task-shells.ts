@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
 import { quoted, TASK_SHELL_NAME, taskShellDirectoryOf } from '@intertie/common';
-import type { AttemptDir } from '../../attempt/attempt-dir.ts';
+import type { AttemptDir } from '../../spool/attempt-dir.ts';
 
 const IDLE_MS = 1_000;
 

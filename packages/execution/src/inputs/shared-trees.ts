@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DeletionQueue } from '@intertie/files';
-import { AttemptDir } from './attempt-dir.ts';
+import { AttemptDir } from '../spool/attempt-dir.ts';
+import { isAttemptName } from '../spool/spool-owner.ts';
 import { treeOf } from './large-inputs.ts';
-import { isAttemptName } from './spool-owner.ts';
 
 const PREFIX = 'shared-';
 /** A sweep's next task, or the next job of a pipeline, usually comes within this time. */

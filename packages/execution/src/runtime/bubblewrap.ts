@@ -4,8 +4,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { quoted } from '@intertie/common';
-import type { AttemptDir } from '../attempt/attempt-dir.ts';
-import { overlayOptions } from '../attempt/large-inputs.ts';
+import { overlayOptions } from '../inputs/large-inputs.ts';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { AVOID_SYSV, guestFilter } from './seccomp.ts';
 import { SYSTEM_FILE_OPTIONS } from './system-files.ts';
 

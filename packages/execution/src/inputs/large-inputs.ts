@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, wri
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { AttemptDir } from './attempt-dir.ts';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 // These lie in the attempt's directory, which is also where the script and the launcher start.
 const SCRIPT = 'large-inputs';

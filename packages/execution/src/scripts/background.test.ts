@@ -6,12 +6,12 @@ import { gunzipSync } from 'node:zlib';
 import { allProcesses } from '@intertie/common';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
+import { readBackgroundReport } from '../attempt/background-report.ts';
+import { endingOf } from '../attempt/ending.ts';
 import { killFamily } from '../local/runner/process-table.ts';
-import { AttemptDir } from './attempt-dir.ts';
+import { AttemptDir } from '../spool/attempt-dir.ts';
 import { REPORT_FILE } from './background.ts';
-import { readBackgroundReport } from './background-report.ts';
-import { endingOf } from './ending.ts';
-import { commandScript, TASK_PATH, wrapperScript } from './scripts.ts';
+import { commandScript, TASK_PATH, wrapperScript } from './command.ts';
 
 const WAITS = { idleWriters: 1, idleOthers: 0, busy: 60, brief: 5 };
 

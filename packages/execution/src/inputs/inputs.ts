@@ -5,7 +5,7 @@ import type { Launch } from '@intertie/core';
 import type { Before, BlobStore, Manifests } from '@intertie/files';
 import { hashFile } from '@intertie/files';
 import { findClash, fixedParent, isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
-import type { AttemptDir } from './attempt-dir.ts';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { type CopyOptions, copyEntries, modeOf } from './copy-entries.ts';
 import { type Placed, readPlaced } from './large-inputs.ts';
 import { areLarge, indexByPath, type SharedLayout, sharedLayoutOf } from './shared-layout.ts';

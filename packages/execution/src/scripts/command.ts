@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { quoted } from '@intertie/common';
 import type { Launch } from '@intertie/core';
-import type { AttemptDir, Part } from './attempt-dir.ts';
+import type { AttemptDir, Part } from '../spool/attempt-dir.ts';
 import { afterCommand, type Background, beforeSetup, stopTimer } from './background.ts';
 
 export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';

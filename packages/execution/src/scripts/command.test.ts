@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { commandScript } from './scripts.ts';
+import { commandScript } from './command.ts';
 
 // Without the mark, the site reports that it never started, and even --at-most-once runs it again.
 test.each([
