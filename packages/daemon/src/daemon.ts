@@ -6,7 +6,7 @@ import { replaceFile } from '@intertie/common';
 import { Gateway, seededRandom } from '@intertie/core';
 import type { BackendOptions, SiteBackend } from '@intertie/execution';
 import { claimSpool } from '@intertie/execution';
-import { BlobStores, Fetcher, InputCache, Manifests, SpoolGauge, StdinStore } from '@intertie/files';
+import { BlobStores, DiskUsageReader, Fetcher, InputCache, ManifestCache, StdinStore } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { keepAuditBounded } from './audit/expiry.ts';
@@ -22,14 +22,14 @@ import { listen } from './http/listen.ts';
 import { createServer } from './http/server.ts';
 import { Monitor } from './monitoring/monitor.ts';
 import { StoreWatch } from './monitoring/store-watch.ts';
-import { Bouncer } from './network/bouncer.ts';
+import { AbuseGuard } from './network/abuse-guard.ts';
 import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
 import { FileServer } from './network/file-server.ts';
 import { Network } from './network/network.ts';
 import { createNode, siteIdOf } from './network/node.ts';
 import { partnerFiles } from './network/partner-files.ts';
-import { Traffic } from './network/traffic.ts';
+import { TrafficCounters } from './network/traffic.ts';
 import { logNotice } from './notice-log.ts';
 import { Feeder } from './staging/feeder.ts';
 import { DiskGuard } from './storage/disk-guard.ts';
@@ -103,11 +103,11 @@ async function start(
   const spoolDir = config.backend.spool ?? siteDir;
   await claimSpool(spoolDir, `site ${self}`, 'Set backend.spool in intertie.toml to a directory of its own.');
   const blobStores = await BlobStores.open(spoolDir);
-  const manifests = new Manifests();
+  const manifests = new ManifestCache();
   const stdin = await StdinStore.open(siteDir, config.limits.task_disk);
-  const traffic = new Traffic();
-  const bouncer = new Bouncer(node, (site) => gateway.members.get(site)?.name, log);
-  const files = new FileClient(node, traffic, (site, error) => bouncer.reportError(site, error));
+  const traffic = new TrafficCounters();
+  const abuseGuard = new AbuseGuard(node, (site) => gateway.members.get(site)?.name, log);
+  const files = new FileClient(node, traffic, (site, error) => abuseGuard.reportError(site, error));
   const clock = new SystemClock(() => engine.dispatch({ kind: 'wake' }));
 
   const options: BackendOptions = {
@@ -150,16 +150,16 @@ async function start(
   const engine: Engine = new Engine(gateway, store);
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
-  const network = new Network(node, key, reservations, bouncer, config, engine, log);
+  const network = new Network(node, key, reservations, abuseGuard, config, engine, log);
   const cacheLimits = {
     bytesFor: (site: SiteId, sites: number) => gateway.view.cacheShareOf(site, sites),
     retentionMs: config.guests.retention,
   };
   const cache = new InputCache(blobStores, manifests, cacheLimits, () => gateway.view.guestInputs());
-  blobStores.room.addReclaimer((bytes) => cache.free(bytes));
+  blobStores.space.addReclaimer((bytes) => cache.free(bytes));
   // A directory within the spool, so that it is missed if the spool is not mounted.
-  const spool = new SpoolGauge(blobStores.incomingDir);
-  const disk: DiskGuard = new DiskGuard({ store, spool, room: blobStores.room, cache, engine, log });
+  const spool = new DiskUsageReader(blobStores.incomingDir);
+  const disk: DiskGuard = new DiskGuard({ store, spool, room: blobStores.space, cache, engine, log });
   const fetcher = new Fetcher(
     blobStores,
     manifests,

@@ -1,6 +1,6 @@
 import type { WorkerInfo } from '@intertie/api';
 import type { AttemptKey, Backend, BackendUpdate, Clock, Launch, Supplier } from '@intertie/core';
-import type { BlobStores, Manifests, Piece } from '@intertie/files';
+import type { BlobStores, ManifestCache, TailChunk } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
@@ -13,8 +13,8 @@ export type LogStream = 'stdout' | 'stderr';
 export interface Surroundings {
   self: SiteId;
   blobStores: BlobStores;
-  manifests: Manifests;
-  readStdin(launch: Launch, offset: number): Promise<Piece>;
+  manifests: ManifestCache;
+  readStdin(launch: Launch, offset: number): Promise<TailChunk>;
   log: Logger;
 }
 

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { HASH_CHARS, ifMissing, namesIn, sizeOf } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
-import type { BlobStores, Manifests } from '@intertie/files';
+import type { BlobStores, ManifestCache } from '@intertie/files';
 import { readChunks } from '@intertie/files';
 import { pack } from 'tar-stream';
 import type { Config } from '../config/schema.ts';
@@ -27,7 +27,7 @@ export interface PackedSite {
   inForce: Config;
   store: Store;
   blobStores: BlobStores;
-  manifests: Manifests;
+  manifests: ManifestCache;
 }
 
 export interface Entry {
@@ -65,7 +65,7 @@ export function archiveOf(entries: AsyncIterable<Entry> | Iterable<Entry>): Read
 
 async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<Entry> {
   const snapshot = site.store.snapshot();
-  const unfreeze = hasFiles ? site.blobStores.holds.freeze() : undefined;
+  const unfreeze = hasFiles ? site.blobStores.pins.freeze() : undefined;
   try {
     const header: Header = {
       format: BACKUP_FORMAT,

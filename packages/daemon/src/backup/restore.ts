@@ -141,7 +141,7 @@ async function jobsLackingFiles(
     const lists = [work, ...(openInputs.get(jobKey(id)) ?? [])].flatMap(
       ({ inputs }) => inputs?.manifest ?? [],
     );
-    if ((await blobStores.inputs({ kind: 'user', name: work.owner }).lacking(lists)).length > 0)
+    if ((await blobStores.inputs({ kind: 'user', name: work.owner }).missing(lists)).length > 0)
       lacking.add(id);
     else if (await takesGoneOutputs({ reader, blobStores }, { takes })) lacking.add(id);
   }

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { flush } from '@intertie/common';
-import { BlobStores, Manifests } from '@intertie/files';
+import { BlobStores, ManifestCache } from '@intertie/files';
 import { loadConfig } from '../config/load.ts';
 import { loadToken } from '../config/secrets.ts';
 import { Store } from '../store/store.ts';
@@ -46,7 +46,7 @@ export async function backUpStoppedSite(
     await loadToken(siteDir);
     const blobStores = BlobStores.at(config.backend.spool ?? siteDir);
     return await saveBackup(path, async () =>
-      packSite({ siteDir, inForce: config, store, blobStores, manifests: new Manifests() }, hasFiles),
+      packSite({ siteDir, inForce: config, store, blobStores, manifests: new ManifestCache() }, hasFiles),
     );
   } finally {
     await store.close();

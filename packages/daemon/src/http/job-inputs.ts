@@ -2,7 +2,7 @@ import type { ParsedJobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { countIndices, featuresForInputs, type JobSpec, normaliseRanges, requiring } from '@intertie/core';
 import type { BlobStore } from '@intertie/files';
-import { encodeSet } from '@intertie/files';
+import { encodeFileSet } from '@intertie/files';
 import {
   type FileSet,
   findClash,
@@ -23,7 +23,7 @@ export async function storeInputs(
 ): Promise<Prepared> {
   checkTaskInputs(request);
   const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
-  const [missing] = await blobStore.lacking(files.flatMap(({ content }) => content ?? []));
+  const [missing] = await blobStore.missing(files.flatMap(({ content }) => content ?? []));
   if (missing)
     throw new UserError(`You have not uploaded the input with the hash ${missing.hash}. Upload it first.`);
 
@@ -38,7 +38,7 @@ export async function storeInputs(
 export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): Prepared {
   checkTaskInputs(request);
   const setOf = (files: ManifestEntry[]): FileSet | undefined =>
-    files.length > 0 ? encodeSet(files).set : undefined;
+    files.length > 0 ? encodeFileSet(files).set : undefined;
   return {
     spec: { ...spec, work: { ...workFor(spec, request), inputs: setOf(request.inputs) } },
     taskInputs: request.taskInputs.slice(0, 1).map(({ files }) => ({ inputs: setOf(files) })),

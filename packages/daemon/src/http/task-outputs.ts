@@ -1,7 +1,7 @@
 import { ApiError, type Page, type TaskOutputs } from '@intertie/api';
 import { ifMissing } from '@intertie/common';
 import { decidingAttempt, type PastAttempt } from '@intertie/core';
-import type { Listing } from '@intertie/files';
+import type { ParsedManifest } from '@intertie/files';
 import { findClash, type ManifestEntry } from '@intertie/protocol';
 import { lacksAny } from '../storage/gone-results.ts';
 import type { StoredJob, StoredTask } from '../store/job-reader.ts';
@@ -73,7 +73,7 @@ async function filesOf(
 async function listingOf(
   { blobStores, manifests }: Services,
   attempt: PastAttempt | undefined,
-): Promise<Listing | undefined> {
+): Promise<ParsedManifest | undefined> {
   const outputs = attempt?.outcome.outputs;
   if (!outputs) return undefined;
   return (

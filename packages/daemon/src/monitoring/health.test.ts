@@ -1,4 +1,4 @@
-import { SpoolGauge } from '@intertie/files';
+import { DiskUsageReader } from '@intertie/files';
 import { expect, test, vi } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
@@ -12,7 +12,7 @@ const roomy = { bsize: 4096, blocks: 1e6, bavail: 1e6, files: 10, ffree: 10 };
 test('a store that has failed is unhealthy', async () => {
   const store = await Store.open(scratchDir());
   const watch = new StoreWatch(store);
-  const health = new Health(watch, backend, new SpoolGauge('', async () => roomy), disk);
+  const health = new Health(watch, backend, new DiskUsageReader('', async () => roomy), disk);
   await watch.write([{ table: 'user', key: 'ada' }]);
   expect(health.liveness()).toEqual({ store: true });
   await store.close();
@@ -41,13 +41,13 @@ test.each([
   [{ ffree: 0 }, false],
   [{ files: 0, ffree: 0 }, true],
 ])('a spool with %j is ready: %s', async (stats, spool) => {
-  const gauge = new SpoolGauge('', async () => ({ ...roomy, ...stats }));
+  const gauge = new DiskUsageReader('', async () => ({ ...roomy, ...stats }));
   expect(await new Health({ isWorking: true }, backend, gauge, disk).readiness()).toMatchObject({ spool });
 });
 
 test('a spool that hangs is asked once, however many probes come', async () => {
   const measure = vi.fn(() => new Promise(() => {}));
-  const gauge = new SpoolGauge('', measure);
+  const gauge = new DiskUsageReader('', measure);
   expect([await gauge.read(), await gauge.read()]).toEqual([undefined, undefined]);
   expect(measure).toHaveBeenCalledOnce();
 });

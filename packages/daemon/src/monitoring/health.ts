@@ -1,6 +1,6 @@
 import { diskLevelOf } from '@intertie/core';
 import type { SiteBackend } from '@intertie/execution';
-import type { SpoolGauge } from '@intertie/files';
+import type { DiskUsageReader } from '@intertie/files';
 import type { DiskGuard } from '../storage/disk-guard.ts';
 import type { StoreWatch } from './store-watch.ts';
 
@@ -11,7 +11,7 @@ export class Health {
   constructor(
     private readonly store: Pick<StoreWatch, 'isWorking'>,
     private readonly backend: Pick<SiteBackend, 'problem'>,
-    private readonly spool: Pick<SpoolGauge, 'read'>,
+    private readonly spool: Pick<DiskUsageReader, 'read'>,
     private readonly disk: Pick<DiskGuard, 'storeIsFull'>,
   ) {}
 

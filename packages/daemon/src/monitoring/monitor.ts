@@ -1,9 +1,9 @@
 import type { Gateway, Progress } from '@intertie/core';
 import { HOUR_MS } from '@intertie/core';
 import type { SiteBackend } from '@intertie/execution';
-import type { SpoolGauge } from '@intertie/files';
+import type { DiskUsageReader } from '@intertie/files';
 import { collectDefaultMetrics, Registry } from 'prom-client';
-import type { Traffic } from '../network/traffic.ts';
+import type { TrafficCounters } from '../network/traffic.ts';
 import type { DiskGuard } from '../storage/disk-guard.ts';
 import { addEventMetrics } from './event-metrics.ts';
 import { Health } from './health.ts';
@@ -23,8 +23,8 @@ export interface Monitored {
   gateway: Pick<Gateway, 'view' | 'links'>;
   watch: StoreWatch;
   backend: SiteBackend;
-  traffic: Traffic;
-  spool: SpoolGauge;
+  traffic: TrafficCounters;
+  spool: DiskUsageReader;
   disk: DiskGuard;
   /** The progress of each job that was open when the daemon started, by its key. */
   openJobs: ReadonlyMap<string, Progress>;
@@ -34,9 +34,9 @@ export interface Monitored {
 export class Monitor {
   readonly health: Health;
   readonly #registry = new Registry();
-  readonly #spool: SpoolGauge;
+  readonly #spool: DiskUsageReader;
   readonly #gateway: Monitored['gateway'];
-  readonly #traffic: Traffic;
+  readonly #traffic: TrafficCounters;
 
   constructor(
     { gateway, watch, backend, traffic, spool, disk, openJobs }: Monitored,

@@ -1,19 +1,19 @@
 // How things stand. These are made anew for each scrape, so a peer that has left leaves no series.
 
 import type { Census, PeerSummary } from '@intertie/core';
-import type { SpoolUsage } from '@intertie/files';
+import type { DiskUsage } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
-import type { Traffic } from '../network/traffic.ts';
+import type { TrafficCounters } from '../network/traffic.ts';
 import type { Checks } from './health.ts';
 
 export interface State {
   census: Census;
   peers: PeerSummary[];
   isOnStandby(site: SiteId): boolean;
-  traffic: Traffic;
+  traffic: TrafficCounters;
   checks: Checks;
-  spool: SpoolUsage | undefined;
+  spool: DiskUsage | undefined;
 }
 
 /** What is not known has no sample. */

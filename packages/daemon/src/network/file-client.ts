@@ -1,12 +1,12 @@
-import type { Piece } from '@intertie/files';
-import { type BlobSource, RefusedError, type Subject, type Want } from '@intertie/files';
+import type { TailChunk } from '@intertie/files';
+import { type AttemptRef, type FileSource, RefusedError, type Want } from '@intertie/files';
 import { codecs, type FileRequest, LIMITS, MalformedError, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Channel } from './channel.ts';
 import { DIAL_TIMEOUT_MS, openConnection } from './dialling.ts';
 import { STREAMS_PER_PEER, type TaskStream } from './file-server.ts';
 import type { Node } from './node.ts';
-import type { Traffic } from './traffic.ts';
+import type { TrafficCounters } from './traffic.ts';
 
 /** A file moves one window in a round trip. What a window lets in beyond that only waits here, and burdens the heap. */
 const WINDOW = { bytesPerMs: 200_000, leastBytes: 2 ** 20, mostBytes: 2 ** 23 };
@@ -21,18 +21,18 @@ interface Pool {
 }
 
 /** Asks peers for files, on a few long-lived streams: a new one per request is many times slower. */
-export class FileClient implements BlobSource {
+export class FileClient implements FileSource {
   readonly #pools = new Map<SiteId, Pool>();
 
   constructor(
     private readonly node: Node,
-    private readonly traffic: Traffic,
+    private readonly traffic: TrafficCounters,
     private readonly onError?: (site: SiteId, error: unknown) => void,
   ) {}
 
   get(
     site: SiteId,
-    subject: Subject,
+    subject: AttemptRef,
     wants: Want[],
     receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
     signal: AbortSignal,
@@ -49,7 +49,7 @@ export class FileClient implements BlobSource {
   }
 
   /** The next piece of what a task has printed, or is to read. */
-  tail(site: SiteId, subject: Subject, stream: TaskStream, offset: number): Promise<Piece> {
+  tail(site: SiteId, subject: AttemptRef, stream: TaskStream, offset: number): Promise<TailChunk> {
     const request = { kind: 'tail' as const, ...subject, stream, offset };
     return this.#ask(site, request, AbortSignal.timeout(DIAL_TIMEOUT_MS), async (channel) => {
       const chunks = chunksOf(channel);

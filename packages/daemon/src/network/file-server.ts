@@ -1,6 +1,6 @@
 import { errorCode, SMALL_FILE_BYTES } from '@intertie/common';
 import type { FileRefs } from '@intertie/core';
-import type { BlobStore, Manifests, Piece, Subject } from '@intertie/files';
+import type { AttemptRef, BlobStore, ManifestCache, TailChunk } from '@intertie/files';
 import { ClosedError, readChunks } from '@intertie/files';
 import {
   chunkHead,
@@ -12,10 +12,10 @@ import {
   type SiteId,
 } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
-import type { Bouncer } from './bouncer.ts';
+import type { AbuseGuard } from './abuse-guard.ts';
 import { Channel } from './channel.ts';
 import { type Node, siteIdOf } from './node.ts';
-import type { Traffic } from './traffic.ts';
+import type { TrafficCounters } from './traffic.ts';
 
 /** Logs have streams of their own, so that following one does not wait for a large file. */
 export const STREAMS_PER_PEER = { get: 8, tail: 4 };
@@ -24,26 +24,26 @@ export type TaskStream = 'stdin' | 'stdout' | 'stderr';
 type Request<Kind> = Extract<FileRequest, { kind: Kind }>;
 
 /** What its part in an attempt entitles the machine at the other end to read. */
-export interface FileAuthority {
-  readable(peer: SiteId, subject: Subject): { blobStore: BlobStore; fileRefs: FileRefs }[];
+export interface FileAccess {
+  readable(peer: SiteId, subject: AttemptRef): { blobStore: BlobStore; fileRefs: FileRefs }[];
   /** Undefined if it may not. */
-  tail(peer: SiteId, subject: Subject, stream: TaskStream, offset: number): Promise<Piece> | undefined;
+  tail(peer: SiteId, subject: AttemptRef, stream: TaskStream, offset: number): Promise<TailChunk> | undefined;
 }
 
 /** Gives a peer the files of an attempt that it has a part in, and no others. */
 export class FileServer {
   constructor(
-    private readonly authority: FileAuthority,
-    private readonly manifests: Manifests,
-    private readonly traffic: Traffic,
+    private readonly authority: FileAccess,
+    private readonly manifests: ManifestCache,
+    private readonly traffic: TrafficCounters,
   ) {}
 
   /** Ends only by throwing, when the stream does. */
-  async serve(site: SiteId, stream: Stream, bouncer?: Bouncer): Promise<void> {
+  async serve(site: SiteId, stream: Stream, abuseGuard?: AbuseGuard): Promise<void> {
     const channel = new Channel(stream);
     for (;;) {
       const request = await channel.read(codecs.fileRequest);
-      if (bouncer?.admits(site, channel.lastFrameBytes) === false) throw new ClosedError();
+      if (abuseGuard?.admits(site, channel.lastFrameBytes) === false) throw new ClosedError();
       const replies = request.kind === 'get' ? this.#get(site, request) : this.#tail(site, request);
       for await (const some of inPieces(replies)) {
         channel.sendEncoded(some.map(encodeReply));
@@ -88,7 +88,7 @@ export class FileServer {
     hash: string,
   ): Promise<string | undefined> {
     for (const { blobStore, fileRefs } of readable)
-      if (await this.manifests.holds(blobStore, fileRefs, hash)) return blobStore.pathOf(hash);
+      if (await this.manifests.contains(blobStore, fileRefs, hash)) return blobStore.pathOf(hash);
     return undefined;
   }
 }
@@ -115,13 +115,13 @@ async function* inPieces(replies: AsyncIterable<FileReply>): AsyncGenerator<File
 export function serveFiles(
   node: Node,
   serverFor: (site: SiteId) => FileServer | undefined,
-  bouncer?: Bouncer,
+  abuseGuard?: AbuseGuard,
 ): Promise<void> {
   const serve = async (stream: Stream, site: SiteId): Promise<void> => {
     try {
-      await serverFor(site)?.serve(site, stream, bouncer);
+      await serverFor(site)?.serve(site, stream, abuseGuard);
     } catch (error) {
-      bouncer?.reportError(site, error);
+      abuseGuard?.reportError(site, error);
     }
     stream.abort(new ClosedError());
   };

@@ -13,7 +13,7 @@ import type { PrivateKey } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
-import type { Bouncer } from './bouncer.ts';
+import type { AbuseGuard } from './abuse-guard.ts';
 import { type Node, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';
 
@@ -40,7 +40,7 @@ export class Gossiper {
     private readonly node: Node,
     key: PrivateKey,
     private readonly engine: Engine,
-    private readonly bouncer: Bouncer,
+    private readonly abuseGuard: AbuseGuard,
     private readonly log: Logger,
   ) {
     // Under Node, Ed25519 signs and verifies synchronously.
@@ -79,7 +79,7 @@ export class Gossiper {
       const { author, gossip } = openGossip(kind, bytes, verifyAuthor);
       if (!this.#authors.allows(author)) {
         // Old gossip can be replayed by anyone, so only what the author itself brings counts against it.
-        if (author === relay) this.bouncer.report(author, 'chatter');
+        if (author === relay) this.abuseGuard.report(author, 'chatter');
         return TopicValidatorResult.Ignore;
       }
       this.engine.dispatch({ kind: 'message', from: author, message: gossip });
@@ -88,7 +88,7 @@ export class Gossiper {
       if (!(error instanceof MalformedError)) throw error;
       this.log.debug({ relay, error: error.message }, 'gossip was rejected');
       if (answerable !== relay) return TopicValidatorResult.Ignore;
-      this.bouncer.report(relay, 'rubbish');
+      this.abuseGuard.report(relay, 'rubbish');
       return TopicValidatorResult.Reject;
     }
   }

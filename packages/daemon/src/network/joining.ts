@@ -23,7 +23,7 @@ import { RateLimit } from './rate-limit.ts';
 const JOINS_PER_HOST = { perSecond: 5, burst: 100 };
 
 /** Both ends of an invitation. */
-export class Joining {
+export class JoinProtocol {
   readonly #joins = new RateLimit(JOINS_PER_HOST);
 
   constructor(

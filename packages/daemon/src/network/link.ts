@@ -6,8 +6,8 @@ import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
+import type { AbuseGuard } from './abuse-guard.ts';
 import { Backoff } from './backoff.ts';
-import type { Bouncer } from './bouncer.ts';
 import { Channel } from './channel.ts';
 import { relayOf } from './circuits.ts';
 import { DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
@@ -29,7 +29,7 @@ export interface LinkContext {
   node: Node;
   engine: Engine;
   paths: Paths;
-  bouncer: Bouncer;
+  abuseGuard: AbuseGuard;
   hello(): PeerMessage;
 }
 
@@ -72,7 +72,7 @@ export class Link {
     }
     try {
       channel.send(codecs.peerMessage, message);
-      if (channel.unsentBytes > LIMITS.unreadBytes) this.context.bouncer.report(this.site, 'stall');
+      if (channel.unsentBytes > LIMITS.unreadBytes) this.context.abuseGuard.report(this.site, 'stall');
     } catch (error) {
       if (error instanceof MalformedError)
         this.log.error({ error: error.message }, 'a message of ours was invalid');
@@ -85,7 +85,7 @@ export class Link {
     const stale = this.#inbound;
     this.#setInbound(undefined);
     (stale?.connection === connection ? stale.channel : stale?.connection)?.abort(new Error('replaced'));
-    if (stale) this.context.bouncer.report(this.site, 'churn');
+    if (stale) this.context.abuseGuard.report(this.site, 'churn');
 
     const channel = new Channel(stream);
     this.#setInbound({ channel, connection });
@@ -94,7 +94,7 @@ export class Link {
       for (;;) await this.#receive(channel);
     } catch (error) {
       channel.abort(error);
-      this.context.bouncer.reportError(this.site, error);
+      this.context.abuseGuard.reportError(this.site, error);
       if (!(error instanceof MalformedError || error instanceof ClosedError)) throw error;
       if (error instanceof MalformedError)
         this.log.warn({ error: error.message }, 'a peer sent a malformed message');
@@ -137,7 +137,7 @@ export class Link {
 
   async #receive(channel: Channel): Promise<void> {
     const message = await channel.read(codecs.peerMessage).catch(ifUnknownKind);
-    if (!this.context.bouncer.admits(this.site, channel.lastFrameBytes, attemptsIn(message)))
+    if (!this.context.abuseGuard.admits(this.site, channel.lastFrameBytes, attemptsIn(message)))
       throw new ClosedError();
     if (!message || this.#stopped) return;
     if (message.kind === 'hello') this.context.paths.setRelaying(this.site, message.relays === true);
@@ -169,7 +169,7 @@ export class Link {
 
   /** Resolves when the stream has closed again. */
   async #dial(): Promise<void> {
-    if (this.context.bouncer.isCutOff(this.site)) return;
+    if (this.context.abuseGuard.isCutOff(this.site)) return;
     const mayRelay =
       !this.context.engine.gateway.links.keepsAll || performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
     const connection = this.#inbound?.connection ?? (await this.context.paths.connect(this.site, mayRelay));

@@ -1,4 +1,4 @@
-import { encodeSet } from '@intertie/files';
+import { encodeFileSet } from '@intertie/files';
 import { codecs, PROTOCOLS, readInvitation, sealGossip, TOPICS } from '@intertie/protocol';
 import { expect, test } from 'vitest';
 import { advertOf, offerOf, startPeer, startSite, upload } from '../testing/scripted-peer.ts';
@@ -38,7 +38,7 @@ test("a member reads the files of an attempt that it was given, and no other's b
 
 test("a guest that names the hash of one of the host's files must still bring its bytes", async () => {
   const client = await startSite();
-  const { set, manifest } = encodeSet([await upload(client, 'secret')]);
+  const { set, manifest } = encodeFileSet([await upload(client, 'secret')]);
   const peer = await startPeer(client);
   await peer.node.handle(PROTOCOLS.files, async (stream) => {
     for (const channel = new Channel(stream); ; ) {

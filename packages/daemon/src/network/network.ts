@@ -4,20 +4,20 @@ import type { PrivateKey } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
-import type { Bouncer } from './bouncer.ts';
+import type { AbuseGuard } from './abuse-guard.ts';
 import type { Reservations } from './circuits.ts';
 import { openConnections } from './dialling.ts';
 import { type FileServer, serveFiles } from './file-server.ts';
 import { keepOutStrangers, type Role } from './gate.ts';
 import { Gossiper } from './gossip.ts';
-import { Joining } from './joining.ts';
+import { JoinProtocol } from './joining.ts';
 import { Link } from './link.ts';
 import { type Node, ownAddresses, siteIdOf, startNode, stopNode } from './node.ts';
 import { Paths } from './paths.ts';
 
 /** The core's network port: links to members, gossip, and the door for newcomers. */
 export class Network {
-  readonly joining: Joining;
+  readonly joining: JoinProtocol;
   readonly #gossiper: Gossiper;
   readonly #paths: Paths;
   readonly #links = new Map<SiteId, Link>();
@@ -29,13 +29,13 @@ export class Network {
     private readonly node: Node,
     key: PrivateKey,
     reservations: Reservations,
-    private readonly bouncer: Bouncer,
+    private readonly abuseGuard: AbuseGuard,
     private readonly config: Config,
     private readonly engine: Engine,
     private readonly log: Logger,
   ) {
-    this.joining = new Joining(node, config.name, engine, log);
-    this.#gossiper = new Gossiper(node, key, engine, bouncer, log);
+    this.joining = new JoinProtocol(node, config.name, engine, log);
+    this.#gossiper = new Gossiper(node, key, engine, abuseGuard, log);
     const pokeAll = (): void => {
       for (const [site, link] of this.#links) if (engine.gateway.links.allows(site)) link.poke();
     };
@@ -73,7 +73,7 @@ export class Network {
     await serveFiles(
       node,
       (site) => (pool && roleOf(site) === 'worker' ? pool.files : partnersFiles),
-      this.bouncer,
+      this.abuseGuard,
     );
     this.#paths.start();
     await startNode(node, this.config.network.listen);
@@ -99,7 +99,7 @@ export class Network {
   }
 
   problemWith(site: SiteId): string | undefined {
-    return this.bouncer.problemWith(site) ?? this.#links.get(site)?.problem ?? this.#problems.get(site);
+    return this.abuseGuard.problemWith(site) ?? this.#links.get(site)?.problem ?? this.#problems.get(site);
   }
 
   relayTo(site: SiteId): SiteId | undefined {
@@ -146,14 +146,14 @@ export class Network {
   #link(site: SiteId): Link {
     const known = this.#links.get(site);
     if (known) return known;
-    const { node, engine, config, bouncer } = this;
+    const { node, engine, config, abuseGuard } = this;
     const hello = (): PeerMessage => ({
       kind: 'hello',
       addresses: this.addresses(),
       relays: config.network.relay,
     });
     const log = this.log.child({ peer: engine.gateway.members.nameOf(site) });
-    const link = new Link(site, { node, engine, paths: this.#paths, bouncer, hello }, log);
+    const link = new Link(site, { node, engine, paths: this.#paths, abuseGuard, hello }, log);
     this.#links.set(site, link);
     return link;
   }

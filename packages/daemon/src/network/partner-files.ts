@@ -1,7 +1,7 @@
 import type { View } from '@intertie/core';
 import type { SiteBackend } from '@intertie/execution';
 import type { BlobStores, StdinStore } from '@intertie/files';
-import type { FileAuthority } from './file-server.ts';
+import type { FileAccess } from './file-server.ts';
 
 /** A host may read its guests' inputs and stdin, and an origin their results and logs. */
 export function partnerFiles(
@@ -9,7 +9,7 @@ export function partnerFiles(
   blobStores: BlobStores,
   stdin: StdinStore,
   backend: Pick<SiteBackend, 'readLog'>,
-): FileAuthority {
+): FileAccess {
   return {
     readable: (site, { attempt }) =>
       view.grants(site, attempt).map((grant) => ({

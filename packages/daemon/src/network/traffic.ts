@@ -6,7 +6,7 @@ export interface FileBytes {
 }
 
 /** The file contents that have crossed to and from each site, since this daemon started. */
-export class Traffic {
+export class TrafficCounters {
   readonly #bySite = new Map<SiteId, FileBytes>();
 
   with(site: SiteId): FileBytes {

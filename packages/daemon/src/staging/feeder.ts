@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '@intertie/common';
 import type { Fed, JobId } from '@intertie/core';
-import type { Holder } from '@intertie/files';
+import type { PinOwner } from '@intertie/files';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
@@ -34,13 +34,13 @@ export class Feeder {
   }
 
   #feed(job: JobId): Promise<void> {
-    return this.sources.blobStores.holds.during(async (holder) => {
+    return this.sources.blobStores.pins.during(async (holder) => {
       const fed = await this.#gather(job, holder, RETRY_DELAYS_MS);
       await this.engine.request(({ modular }) => modular.feed(job, fed));
     });
   }
 
-  async #gather(job: JobId, holder: Holder, [delayMs, ...laterDelaysMs]: readonly number[]): Promise<Fed> {
+  async #gather(job: JobId, holder: PinOwner, [delayMs, ...laterDelaysMs]: readonly number[]): Promise<Fed> {
     const { members } = this.engine.gateway;
     const sources: Sources = { ...this.sources, nameOf: (site) => members.nameOf(site) };
     try {

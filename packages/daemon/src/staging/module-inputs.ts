@@ -13,8 +13,8 @@ import {
   type JobRecord,
   type TaskInputs,
 } from '@intertie/core';
-import type { BlobStore, BlobStores, Holder } from '@intertie/files';
-import { type Manifests, storeFileSet } from '@intertie/files';
+import type { BlobStore, BlobStores, PinOwner } from '@intertie/files';
+import { type ManifestCache, storeFileSet } from '@intertie/files';
 import {
   type Blob,
   type FileSet,
@@ -34,7 +34,7 @@ const OWN: InputSource = { label: 'its own inputs' };
 export interface Sources {
   reader: JobReader;
   blobStores: BlobStores;
-  manifests: Manifests;
+  manifests: ManifestCache;
   nameOf(site: SiteId): string;
 }
 
@@ -45,7 +45,7 @@ interface Delivery {
   source: InputSource;
 }
 
-export async function gatherModuleInputs(id: JobId, sources: Sources, holder: Holder): Promise<Fed> {
+export async function gatherModuleInputs(id: JobId, sources: Sources, holder: PinOwner): Promise<Fed> {
   const job = await sources.reader.job(id);
   if (!job) throw new Error(`job ${id} is not in the store`);
   try {
@@ -68,7 +68,7 @@ class ModuleInputs {
   constructor(
     private readonly record: JobRecord,
     private readonly sources: Sources,
-    holder: Holder,
+    holder: PinOwner,
   ) {
     this.#blobStore = sources.blobStores.inputs({ kind: 'user', name: record.work.owner }, holder);
   }
@@ -136,7 +136,7 @@ class ModuleInputs {
         for (const [hash, blob] of blobs) files.set(hash, { blobStore, blob });
     }
     await this.#fileLimit.map(files.values(), ({ blobStore, blob }) =>
-      this.#blobStore.share(blobStore, blob),
+      this.#blobStore.linkFrom(blobStore, blob),
     );
   }
 

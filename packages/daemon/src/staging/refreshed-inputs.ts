@@ -126,7 +126,7 @@ export class RefreshedInputs {
       if (!content || !from) return;
       // An empty log is on no shelf.
       if (content.bytes === 0) await this.blobStore.put(EMPTY_LOG, []);
-      else await this.blobStore.share(this.sources.blobStores.results(from), content);
+      else await this.blobStore.linkFrom(this.sources.blobStores.results(from), content);
     });
     return storeFileSet(this.blobStore, entries);
   }

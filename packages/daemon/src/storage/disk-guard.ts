@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from '@intertie/api';
 import { type DiskLevel, type DiskStatus, diskStatusOf } from '@intertie/core';
-import type { InputCache, SpoolGauge, SpoolSpace } from '@intertie/files';
+import type { DiskUsageReader, InputCache, SpoolSpace } from '@intertie/files';
 import type { Outcome } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine.ts';
@@ -24,7 +24,7 @@ const FULL_DISK =
 
 export interface Watched {
   store: Pick<Store, 'refillReserve'>;
-  spool: SpoolGauge;
+  spool: DiskUsageReader;
   room: SpoolSpace;
   cache: InputCache;
   engine: Engine;

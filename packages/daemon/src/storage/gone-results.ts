@@ -37,7 +37,7 @@ export async function lacksAny(
   { site }: PastAttempt,
   blobs: Blob[],
 ): Promise<boolean> {
-  return (await blobStores.results(site).lacking(blobs.filter(({ bytes }) => bytes > 0))).length > 0;
+  return (await blobStores.results(site).missing(blobs.filter(({ bytes }) => bytes > 0))).length > 0;
 }
 
 function successOf(stored: StoredTask): PastAttempt | undefined {

@@ -1,8 +1,8 @@
 import { ApiError } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { type JobId, MAX_CLAIMS_PER_USER, type TaskInputs } from '@intertie/core';
-import type { BlobStore, Holder } from '@intertie/files';
-import { encodeSet } from '@intertie/files';
+import type { BlobStore, PinOwner } from '@intertie/files';
+import { encodeFileSet } from '@intertie/files';
 import type { Blob, FileSet, ManifestEntry, Work } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { Quotas } from './quotas.ts';
@@ -22,8 +22,8 @@ export class Intake {
 
   /** Claims the files of a submission, and returns those that have yet to be sent. */
   announce(user: string, blobs: Blob[], earlierBytes: number): Promise<Blob[]> {
-    return this.parts.blobStores.holds.during(async (holder) => {
-      const missing = await this.#blobStoreOf(user, holder).lacking(blobs);
+    return this.parts.blobStores.pins.during(async (holder) => {
+      const missing = await this.#blobStoreOf(user, holder).missing(blobs);
       await this.#check(
         user,
         missing.reduce((sum, { bytes }) => sum + bytes, earlierBytes),
@@ -48,14 +48,14 @@ export class Intake {
   /** `submit` finds the job's files on the shelf that it is given, and resolves once the job is durable. */
   submitting(user: string, submit: (blobStore: BlobStore) => Promise<JobId>): Promise<JobId> {
     const { engine, blobStores } = this.parts;
-    return blobStores.holds.during(async (holder) => {
+    return blobStores.pins.during(async (holder) => {
       await this.#check(user, 0);
       const blobStore = this.#blobStoreOf(user);
       const used = new Set<string>();
       const job = await submit(
         blobStore.watched((hash) => {
           used.add(hash);
-          blobStores.holds.add(holder, blobStore.pathOf(hash));
+          blobStores.pins.add(holder, blobStore.pathOf(hash));
         }),
       );
       // Not awaited: the job is safe, and a claim that outlives a crash only expires later.
@@ -71,10 +71,10 @@ export class Intake {
     lists: ManifestEntry[][],
   ): Promise<(FileSet | undefined)[]> {
     const limit = pLimit(FILES_AT_ONCE);
-    const fresh = new Map<string, ReturnType<typeof encodeSet>>();
+    const fresh = new Map<string, ReturnType<typeof encodeFileSet>>();
     const sets = await limit.map(lists, async (entries) => {
       if (entries.length === 0) return undefined;
-      const encoded = encodeSet(entries);
+      const encoded = encodeFileSet(entries);
       if (!(await blobStore.has(encoded.set.manifest))) fresh.set(encoded.set.manifest.hash, encoded);
       return encoded.set;
     });
@@ -89,7 +89,7 @@ export class Intake {
   async checkRerun({ owner, inputs }: Work, taskInputs: TaskInputs[]): Promise<void> {
     await this.#check(owner, 0);
     const sets = [inputs, ...taskInputs.map((task) => task.inputs)];
-    const lost = await this.#blobStoreOf(owner).lacking(sets.flatMap((set) => set?.manifest ?? []));
+    const lost = await this.#blobStoreOf(owner).missing(sets.flatMap((set) => set?.manifest ?? []));
     if (lost.length > 0)
       throw new ApiError(
         410,
@@ -133,10 +133,10 @@ export class Intake {
     try {
       const unclaimed = blobs.map(({ hash }) => hash).filter((hash) => !uploads.isClaimed(user, hash));
       if (unclaimed.length > 0) await this.#claim(user, unclaimed);
-      const fresh = await blobStore.lacking(blobs);
+      const fresh = await blobStore.missing(blobs);
       const newBytes = fresh.reduce((sum, { bytes }) => sum + bytes, 0);
       await this.quotas.reserving(user, newBytes, () =>
-        this.parts.blobStores.room.admit('own', fresh, () => put(blobStore)),
+        this.parts.blobStores.space.admit('own', fresh, () => put(blobStore)),
       );
     } finally {
       end();
@@ -148,7 +148,7 @@ export class Intake {
     const { disk, blobStores } = this.parts;
     await this.quotas.check(user, bytes);
     await disk.refuseIfFull();
-    if (bytes > 0) await blobStores.room.check('own', bytes);
+    if (bytes > 0) await blobStores.space.check('own', bytes);
   }
 
   async #claim(user: string, hashes: string[]): Promise<void> {
@@ -159,7 +159,7 @@ export class Intake {
     );
   }
 
-  #blobStoreOf(user: string, holder?: Holder): BlobStore {
+  #blobStoreOf(user: string, holder?: PinOwner): BlobStore {
     return this.parts.blobStores.inputs({ kind: 'user', name: user }, holder);
   }
 }

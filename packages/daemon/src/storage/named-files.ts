@@ -1,6 +1,6 @@
 import { errorCode } from '@intertie/common';
 import { chunks, type FileRefs, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
-import type { BlobStore, BlobStores, Manifests } from '@intertie/files';
+import type { BlobStore, BlobStores, ManifestCache } from '@intertie/files';
 import type { FileSet } from '@intertie/protocol';
 import type { Snapshot } from '../store/store.ts';
 
@@ -22,10 +22,10 @@ export class NamedFiles {
 
   private constructor(
     private readonly blobStores: BlobStores,
-    private readonly manifests: Manifests,
+    private readonly manifests: ManifestCache,
   ) {}
 
-  static async of(snapshot: Snapshot, blobStores: BlobStores, manifests: Manifests): Promise<NamedFiles> {
+  static async of(snapshot: Snapshot, blobStores: BlobStores, manifests: ManifestCache): Promise<NamedFiles> {
     const files = new NamedFiles(blobStores, manifests);
     await files.#addJobs(snapshot);
     return files;

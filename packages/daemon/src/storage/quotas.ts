@@ -58,7 +58,7 @@ export class Quotas {
 
   async #useOf(user: string): Promise<SpoolUse> {
     const { blobStores, engine } = this.parts;
-    const inputBytes = await blobStores.inputs({ kind: 'user', name: user }).meter.bytes();
+    const inputBytes = await blobStores.inputs({ kind: 'user', name: user }).size.bytes();
     return { inputBytes, resultBytes: engine.gateway.results.bytesOf(user) };
   }
 

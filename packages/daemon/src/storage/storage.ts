@@ -1,4 +1,4 @@
-import type { BlobStores, Manifests } from '@intertie/files';
+import type { BlobStores, ManifestCache } from '@intertie/files';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
@@ -16,7 +16,7 @@ export interface StorageParts {
   reader: JobReader;
   engine: Engine;
   blobStores: BlobStores;
-  manifests: Manifests;
+  manifests: ManifestCache;
   disk: DiskGuard;
   log: Logger;
   /** A reload changes it in place, so read a setting at each use. */

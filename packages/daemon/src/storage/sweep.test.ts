@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { jobKey, taskKey } from '@intertie/core';
-import { BlobStores, blobOf, Manifests, storeFileSet } from '@intertie/files';
+import { BlobStores, blobOf, ManifestCache, storeFileSet } from '@intertie/files';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
@@ -16,7 +16,7 @@ async function spool() {
   onTestFinished(() => store.close());
   const gateway = { view: { isLive: (key) => live.has(key) }, uploads: { isClaimed: () => false } };
   const engine = { gateway, request: async (action) => action(gateway) };
-  const parts = () => ({ store, blobStores, engine, manifests: new Manifests(), log: silent });
+  const parts = () => ({ store, blobStores, engine, manifests: new ManifestCache(), log: silent });
   return { store, blobStores, live, parts, sweep: () => sweepFiles(parts(), new AbortController().signal) };
 }
 
@@ -54,7 +54,7 @@ test("a job that is stored after a sweep's snapshot loses no file to it", async 
   const input = await put(blobStores.inputs(ADA), 'left by a removed job');
   const listBlobStores = blobStores.own.bind(blobStores);
   blobStores.own = async () => {
-    await blobStores.holds.during(async (holder) => {
+    await blobStores.pins.during(async (holder) => {
       const blobStore = blobStores.inputs(ADA, holder);
       await blobStore.has(input);
       await store.write([closedJob(1, await setOf(blobStore, input))]);
@@ -77,7 +77,7 @@ test("a removal that was cut short is finished, and spares its neighbour's recor
     closedTask(2, { outputs: await setOf(blobStore, shared) }),
   ]);
   await clearRemovedTasks(parts());
-  expect([await sweep(), await blobStore.lacking([shared, own])]).toEqual([2, [own]]);
+  expect([await sweep(), await blobStore.missing([shared, own])]).toEqual([2, [own]]);
   expect([(await store.range('closedTask')).map(([key]) => key), await store.range('removedJob')]).toEqual([
     [taskKey(2, 1)],
     [],

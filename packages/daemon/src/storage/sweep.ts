@@ -28,9 +28,9 @@ export async function clearRemovedTasks({ store }: StorageParts): Promise<void> 
  */
 export async function sweepFiles(parts: StorageParts, signal: AbortSignal): Promise<number | undefined> {
   const { store, engine, blobStores, manifests, log } = parts;
-  if (blobStores.holds.isFrozen) return undefined;
+  if (blobStores.pins.isFrozen) return undefined;
   // A hold goes only once the store has caught up with its holder, and so before the snapshot.
-  await engine.request(({ view }) => blobStores.holds.dropFinished((key) => view.isLive(key)));
+  await engine.request(({ view }) => blobStores.pins.dropFinished((key) => view.isLive(key)));
   const snapshot = store.snapshot();
   const named = await NamedFiles.of(snapshot, blobStores, manifests).finally(() => snapshot.close());
   for (const manifest of named.inDoubt.values())
@@ -43,7 +43,7 @@ export async function sweepFiles(parts: StorageParts, signal: AbortSignal): Prom
     if (name.startsWith(SWEPT_PREFIX)) await removeTree(join(blobStores.incomingDir, name));
   let deleted = 0;
   for (const own of await blobStores.own()) deleted += await sweepBlobStore(parts, own, named, signal);
-  return blobStores.holds.isFrozen ? undefined : deleted;
+  return blobStores.pins.isFrozen ? undefined : deleted;
 }
 
 async function sweepBlobStore(
@@ -55,12 +55,12 @@ async function sweepBlobStore(
   const { blobStore } = own;
   const isNeeded = (hash: string): boolean =>
     named.includes(blobStore, hash) ||
-    blobStores.holds.has(blobStore.pathOf(hash)) ||
+    blobStores.pins.has(blobStore.pathOf(hash)) ||
     ('user' in own && engine.gateway.uploads.isClaimed(own.user, hash));
   let deleted = 0;
   for await (const name of namesIn(blobStore.dir)) {
     signal.throwIfAborted();
-    if (blobStores.holds.isFrozen) break;
+    if (blobStores.pins.isFrozen) break;
     if (!SHELVED_NAME.test(name) || isNeeded(name.slice(0, HASH_CHARS))) continue;
     // Moved in the same turn as the check, so that nobody can find it in between.
     const swept = join(blobStores.incomingDir, SWEPT_PREFIX + randomUUID());
@@ -68,6 +68,6 @@ async function sweepBlobStore(
     await removeTree(swept);
     deleted++;
   }
-  if (deleted > 0) blobStore.meter.reset();
+  if (deleted > 0) blobStore.size.reset();
   return deleted;
 }

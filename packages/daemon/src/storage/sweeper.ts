@@ -53,7 +53,7 @@ export class Sweeper {
 
   async #tick(): Promise<boolean> {
     const { engine, blobStores, log } = this.parts;
-    blobStores.holds.dropFinished((key) => engine.gateway.view.isLive(key));
+    blobStores.pins.dropFinished((key) => engine.gateway.view.isLive(key));
     await engine.request(({ retention }) => retention.saveUptime());
     const nowMs = performance.now();
     if (nowMs - this.#roundAtMs >= this.#roundGapMs) {

@@ -3,13 +3,13 @@ import { statfs } from 'node:fs/promises';
 import { DAY_MS, diskLevelOf } from '@intertie/core';
 import type { Surroundings } from '@intertie/execution';
 import { ON_LOAN, ProcessExecutor, RunnerClient, SANDBOXED, Sandbox, Workspace } from '@intertie/execution';
-import { BlobStores, Fetcher, InputCache, Manifests, spaceOf } from '@intertie/files';
+import { BlobStores, Fetcher, InputCache, ManifestCache, spaceOf } from '@intertie/files';
 import type { FromWorker, NodeClass, PoolRules, SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { FileClient } from '../network/file-client.ts';
-import { type FileAuthority, FileServer } from '../network/file-server.ts';
+import { type FileAccess, FileServer } from '../network/file-server.ts';
 import type { Node } from '../network/node.ts';
-import { Traffic } from '../network/traffic.ts';
+import { TrafficCounters } from '../network/traffic.ts';
 import { TaskList } from './task-list.ts';
 
 const CACHE = { retentionMs: 7 * DAY_MS, sweepMs: 300_000 };
@@ -42,7 +42,11 @@ export interface Workshop {
 
 export async function openWorkshop(premises: Premises, rules: PoolRules): Promise<Workshop> {
   const { dir, gateway, node, hardware, runnerPath, log, tell } = premises;
-  const [blobStores, manifests, traffic] = [await BlobStores.open(dir), new Manifests(), new Traffic()];
+  const [blobStores, manifests, traffic] = [
+    await BlobStores.open(dir),
+    new ManifestCache(),
+    new TrafficCounters(),
+  ];
   const client = new FileClient(node, traffic);
   const surroundings: Surroundings = {
     self: gateway,
@@ -66,7 +70,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   const cache = new InputCache(blobStores, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>
     tasks.inputsInUse().map((fileRefs) => ({ origin: gateway, fileRefs })),
   );
-  blobStores.room.addReclaimer((bytes) => cache.free(bytes));
+  blobStores.space.addReclaimer((bytes) => cache.free(bytes));
   const fetcher = new Fetcher(
     blobStores,
     manifests,
@@ -80,7 +84,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
     executor,
     fetcher,
     tell: (message) => {
-      if (message.kind === 'ended') blobStores.room.onEnded(message.outcome).catch(sweepFailed);
+      if (message.kind === 'ended') blobStores.space.onEnded(message.outcome).catch(sweepFailed);
       tell(message);
     },
     blobStore: blobStores.inputs({ kind: 'site', site: gateway }),
@@ -96,7 +100,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   await checkDisk();
   const diskWatcher = setInterval(() => void checkDisk().catch(sweepFailed), DISK_CHECK_MS);
 
-  const authority: FileAuthority = {
+  const authority: FileAccess = {
     readable: (peer, { key }) => {
       const fileRefs = key && peer === gateway ? tasks.resultsOf(key) : undefined;
       return key && fileRefs ? [{ blobStore: blobStores.spool(key), fileRefs }] : [];

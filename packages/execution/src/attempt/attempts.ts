@@ -58,7 +58,7 @@ export class Workspace {
     private readonly sandbox: Sandbox | undefined,
   ) {
     this.#trees = new SharedTrees(root, this.#deletions);
-    site.blobStores.room.addReclaimer(() => {
+    site.blobStores.space.addReclaimer(() => {
       this.#trees.removeIdle();
       return this.#deletions.emptyNow();
     });
@@ -213,7 +213,7 @@ export class Workspace {
   /** Returns whether the task may get an overlay. */
   async #placeInputs(launch: Launch, spansNodes: boolean, isBatchJob: boolean): Promise<boolean> {
     const [dir, inputs] = [this.dirOf(launch.key), await this.#inputsOf(launch)];
-    const admit = this.site.blobStores.room.forCopies(isFromPartner(launch) ? 'guests' : 'own');
+    const admit = this.site.blobStores.space.forCopies(isFromPartner(launch) ? 'guests' : 'own');
     const { tree, inTree, hasLargeCopies } = await inputs.place(dir, this.#trees, {
       durable: isBatchJob,
       admit,

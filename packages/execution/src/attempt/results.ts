@@ -34,8 +34,8 @@ export async function gatherResults(
     return bareOutcome('disk-limit', `the limit is ${formatSize(maxBytes)}, logs included`);
   const outcome = {
     ...ending,
-    stdout: stdoutBytes ? await blobStore.adopt(dir.path('stdout')) : undefined,
-    stderr: stderrBytes ? await blobStore.adopt(dir.path('stderr')) : undefined,
+    stdout: stdoutBytes ? await blobStore.importFile(dir.path('stdout')) : undefined,
+    stderr: stderrBytes ? await blobStore.importFile(dir.path('stderr')) : undefined,
   };
 
   if (!NOTHING_TO_COLLECT.includes(outcome.cause)) {

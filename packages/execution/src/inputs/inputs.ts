@@ -2,7 +2,7 @@ import { type BigIntStats, mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { microsecondsOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
-import type { Before, BlobStore, Manifests } from '@intertie/files';
+import type { BlobStore, InitialFiles, ManifestCache } from '@intertie/files';
 import { hashFile } from '@intertie/files';
 import { findClash, fixedParent, isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
@@ -43,7 +43,7 @@ export class Inputs {
       if (!this.#entryAt(path)) this.#ownByPath.set(path, { path, executable: false });
   }
 
-  static async of(launch: Launch, blobStore: BlobStore, manifests: Manifests): Promise<Inputs> {
+  static async of(launch: Launch, blobStore: BlobStore, manifests: ManifestCache): Promise<Inputs> {
     const sets = await Promise.all(
       launch.inputs.map(async (set) => (await manifests.read(blobStore, set)).entries),
     );
@@ -74,7 +74,7 @@ export class Inputs {
   }
 
   /** For collecting the outputs, once the task has ended. */
-  async before(dir: AttemptDir): Promise<Before> {
+  async before(dir: AttemptDir): Promise<InitialFiles> {
     const placed = await readPlaced(dir);
     const wereMounted = this.#wereMounted(dir);
     const matches = async ({ path, content }: ManifestEntry, stats: BigIntStats): Promise<boolean> =>

@@ -1,4 +1,4 @@
-import { BlobStores, Manifests } from '@intertie/files';
+import { BlobStores, ManifestCache } from '@intertie/files';
 import { expect, inject, onTestFinished } from 'vitest';
 import { SystemClock } from '../../../daemon/src/clock.ts';
 import { parseConfig } from '../../../daemon/src/config/load.ts';
@@ -39,7 +39,7 @@ export async function backendOptions(toml, isolation = inject('sandboxed') ? 'bu
     self: siteDir.replace(/\W/g, ''),
     log: silent,
     clock: new SystemClock(),
-    manifests: new Manifests(),
+    manifests: new ManifestCache(),
     blobStores: await BlobStores.open(siteDir),
     nameOf: ({ name, site }) => name ?? site,
     readStdin: async (_, offset) => ({

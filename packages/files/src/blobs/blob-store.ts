@@ -36,13 +36,13 @@ export class BlobStore {
     /** False where a loss in a power cut would be noticed and made good. */
     private readonly durable = true,
     private readonly admitCopies: AdmitCopies = (_files, copy) => copy(false),
-    readonly meter = new SizeCounter(dir),
+    readonly size = new SizeCounter(dir),
     private readonly onUse?: (hash: string) => void,
   ) {}
 
   /** The same shelf, which says what it is about to look for or to put there. */
   watched(onUse: (hash: string) => void): BlobStore {
-    return new BlobStore(this.dir, this.incomingDir, this.durable, this.admitCopies, this.meter, onUse);
+    return new BlobStore(this.dir, this.incomingDir, this.durable, this.admitCopies, this.size, onUse);
   }
 
   pathOf(hash: string): string {
@@ -54,7 +54,7 @@ export class BlobStore {
     return (await sizeOf(this.pathOf(hash))) === bytes;
   }
 
-  async lacking(blobs: readonly Blob[]): Promise<Blob[]> {
+  async missing(blobs: readonly Blob[]): Promise<Blob[]> {
     const lacking: Blob[] = [];
     for (const [at, blob] of blobs.entries()) {
       if (at % CHECKS_PER_TURN === CHECKS_PER_TURN - 1) await setImmediate();
@@ -79,7 +79,7 @@ export class BlobStore {
   }
 
   /** Takes in a file that nothing writes to any more, without copying it. Its mode and time stay, for a repeat. */
-  async adopt(path: string): Promise<Blob> {
+  async importFile(path: string): Promise<Blob> {
     const { size, nlink } = statSync(path);
     // A file with another name could still be changed through that.
     const shared = nlink > 1;
@@ -97,7 +97,7 @@ export class BlobStore {
   }
 
   /** Gives a file of another shelf a name on this one too. The caller syncs the shelf. */
-  async share(from: BlobStore, blob: Blob): Promise<void> {
+  async linkFrom(from: BlobStore, blob: Blob): Promise<void> {
     if (await this.has(blob)) return;
     await this.#withScratch(async (scratch) => {
       await linkOrCopy(from.pathOf(blob.hash), scratch);
@@ -140,9 +140,9 @@ export class BlobStore {
   async #shelve(path: string, { hash, bytes }: Blob): Promise<void> {
     this.onUse?.(hash);
     await this.#make();
-    const counts = this.meter.isRunning && !existsSync(this.pathOf(hash));
+    const counts = this.size.isRunning && !existsSync(this.pathOf(hash));
     renameSync(path, this.pathOf(hash));
-    if (counts) this.meter.add(bytes);
+    if (counts) this.size.add(bytes);
   }
 
   async #withScratch(use: (path: string) => Promise<void>): Promise<void> {

@@ -6,7 +6,7 @@ import type { AttemptKey, Supplier } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { SpoolSpace } from '../space/spool-space.ts';
 import { BlobStore } from './blob-store.ts';
-import { type Holder, Pins } from './pins.ts';
+import { type PinOwner, Pins } from './pins.ts';
 
 const PREFIXES = { user: 'user-', results: 'results-', cache: 'cache-' } as const;
 
@@ -20,14 +20,14 @@ export type OwnBlobStore = { blobStore: BlobStore } & ({ user: string } | { site
  */
 export class BlobStores {
   readonly incomingDir: string;
-  readonly holds = new Pins();
-  readonly room: SpoolSpace;
+  readonly pins = new Pins();
+  readonly space: SpoolSpace;
   private readonly spoolDir: string;
   readonly #blobStores = new Map<string, BlobStore>();
 
   private constructor(private readonly root: string) {
     this.incomingDir = join(root, 'incoming');
-    this.room = new SpoolSpace(this.incomingDir);
+    this.space = new SpoolSpace(this.incomingDir);
     this.spoolDir = join(root, 'spool');
   }
 
@@ -44,19 +44,19 @@ export class BlobStores {
   }
 
   /** A user's uploads, or the cache of a peer's inputs. */
-  inputs(supplier: Supplier, holder?: Holder): BlobStore {
+  inputs(supplier: Supplier, holder?: PinOwner): BlobStore {
     const name = supplier.kind === 'user' ? PREFIXES.user + supplier.name : PREFIXES.cache + supplier.site;
     return this.#heldFor(holder, this.#named(name));
   }
 
   /** The results of our own tasks, by the site that made them. */
-  results(site: SiteId, holder?: Holder): BlobStore {
+  results(site: SiteId, holder?: PinOwner): BlobStore {
     return this.#heldFor(holder, this.#named(PREFIXES.results + site));
   }
 
   /** A guest's results, until its origin has them. The origin checks them, so they need no flush if it can run the task again. */
   spool(key: AttemptKey, durable = false): BlobStore {
-    return new BlobStore(join(this.spoolDir, key), this.incomingDir, durable, this.room.forCopies('guests'));
+    return new BlobStore(join(this.spoolDir, key), this.incomingDir, durable, this.space.forCopies('guests'));
   }
 
   spooledKeys(): AttemptKey[] {
@@ -86,14 +86,14 @@ export class BlobStores {
     return names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length) as Name);
   }
 
-  #heldFor(holder: Holder | undefined, blobStore: BlobStore): BlobStore {
-    return holder ? blobStore.watched((hash) => this.holds.add(holder, blobStore.pathOf(hash))) : blobStore;
+  #heldFor(holder: PinOwner | undefined, blobStore: BlobStore): BlobStore {
+    return holder ? blobStore.watched((hash) => this.pins.add(holder, blobStore.pathOf(hash))) : blobStore;
   }
 
   #named(name: string): BlobStore {
     const blobStore =
       this.#blobStores.get(name) ??
-      new BlobStore(join(this.root, name), this.incomingDir, true, this.room.forCopies('own'));
+      new BlobStore(join(this.root, name), this.incomingDir, true, this.space.forCopies('own'));
     this.#blobStores.set(name, blobStore);
     return blobStore;
   }

@@ -6,7 +6,7 @@ import { type BlobStore, blobOf, CorruptError } from './blob-store.ts';
 
 const CACHED_ENTRIES = 250_000;
 
-export interface Listing {
+export interface ParsedManifest {
   entries: ManifestEntry[];
   /** Its distinct contents, by hash. */
   blobs: Map<string, Blob>;
@@ -26,7 +26,7 @@ function hashWithoutMetadata(sorted: readonly ManifestEntry[]): string | undefin
 }
 
 /** Throws MalformedError for entries that no peer would take. Equal trees give equal bytes. */
-export function encodeSet(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
+export function encodeFileSet(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
   const sorted = entries.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const manifest = codecs.manifest.encode({ entries: sorted });
   const contentHash = hashWithoutMetadata(sorted);
@@ -39,21 +39,21 @@ export async function storeFileSet(
   entries: readonly ManifestEntry[],
 ): Promise<FileSet | undefined> {
   if (entries.length === 0) return undefined;
-  const { set, manifest } = encodeSet(entries);
+  const { set, manifest } = encodeFileSet(entries);
   if (!(await blobStore.has(set.manifest))) await blobStore.put(set.manifest, [manifest]);
   return set;
 }
 
 /** Reads manifests. Every task of a sweep asks for the same one, so recent ones are kept. */
-export class Manifests {
-  readonly #cache = new LRUCache<string, Listing>({
+export class ManifestCache {
+  readonly #cache = new LRUCache<string, ParsedManifest>({
     maxSize: CACHED_ENTRIES,
     sizeCalculation: ({ entries }) => entries.length + 10,
     ignoreFetchAbort: true,
     fetchMethod: (path) => readListing(path),
   });
 
-  async read(blobStore: BlobStore, set: FileSet): Promise<Listing> {
+  async read(blobStore: BlobStore, set: FileSet): Promise<ParsedManifest> {
     const listing = await this.#cache.forceFetch(blobStore.pathOf(set.manifest.hash));
     // Quotas are checked against the declared size, so it must be the true one.
     if (listing.bytes !== set.bytes)
@@ -65,14 +65,14 @@ export class Manifests {
   }
 
   /** Whether `hash` is part of `cargo`, whose manifests are on `shelf`. */
-  async holds(blobStore: BlobStore, { sets, blobs }: FileRefs, hash: string): Promise<boolean> {
+  async contains(blobStore: BlobStore, { sets, blobs }: FileRefs, hash: string): Promise<boolean> {
     if ([...blobs, ...sets.map((set) => set.manifest)].some((blob) => blob.hash === hash)) return true;
     for (const set of sets) if ((await this.read(blobStore, set)).blobs.has(hash)) return true;
     return false;
   }
 }
 
-async function readListing(path: string): Promise<Listing> {
+async function readListing(path: string): Promise<ParsedManifest> {
   const { entries } = codecs.manifest.decode(await readFile(path));
   const blobs = new Map<string, Blob>();
   for (const { content } of entries) {

@@ -5,14 +5,14 @@ interface Errand {
   isOver: boolean;
 }
 
-export type Holder = AttemptKey | Errand;
+export type PinOwner = AttemptKey | Errand;
 
 /**
  * Files that are needed though no stored record says so yet. A restart drops them all, since it also
  * repeats the work that held them.
  */
 export class Pins {
-  readonly #pathsOf = new Map<Holder, Set<string>>();
+  readonly #pathsOf = new Map<PinOwner, Set<string>>();
   readonly #holdersAt = new Map<string, number>();
   #freezes = 0;
 
@@ -25,14 +25,14 @@ export class Pins {
   }
 
   /** Call this before looking for the file. A sweep checks and removes in one turn, so one of the two sees the other. */
-  add(holder: Holder, path: string): void {
+  add(holder: PinOwner, path: string): void {
     const paths = this.#pathsOf.get(holder) ?? new Set();
     if (paths.has(path)) return;
     this.#pathsOf.set(holder, paths.add(path));
     this.#holdersAt.set(path, (this.#holdersAt.get(path) ?? 0) + 1);
   }
 
-  async during<Value>(work: (holder: Holder) => Promise<Value>): Promise<Value> {
+  async during<Value>(work: (holder: PinOwner) => Promise<Value>): Promise<Value> {
     const errand = { isOver: false };
     try {
       return await work(errand);

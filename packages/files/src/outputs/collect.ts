@@ -22,7 +22,7 @@ const FILES_AT_ONCE = 8;
 const OWNER_READS = 0o400;
 
 /** What was in a task's directory before it ran. */
-export interface Before {
+export interface InitialFiles {
   entryAt(path: string): ManifestEntry | undefined;
   /** Whether a file only stood under a mounted input, and was moved with its directory. */
   isMountPoint(stats: BigIntStats): boolean;
@@ -38,7 +38,7 @@ export interface Harvest {
   patterns: string[];
   /** See `Work.exact_outputs` in the schema. */
   exact: boolean;
-  before: Before;
+  before: InitialFiles;
   maxBytes: number;
 }
 
@@ -191,7 +191,7 @@ async function shelve(
       return {
         path,
         link,
-        content: stats.isFile() ? await blobStore.adopt(join(workDir, path)) : undefined,
+        content: stats.isFile() ? await blobStore.importFile(join(workDir, path)) : undefined,
         executable: stats.isFile() && (mode & 0o100) !== 0,
         ...(exact && { mode: link === undefined ? mode : undefined, mtimeUs: microsecondsOf(stats.mtimeNs) }),
       };

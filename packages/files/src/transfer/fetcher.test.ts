@@ -4,18 +4,18 @@ import { LIMITS } from '@intertie/protocol';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { blobOf } from '../blobs/blob-store.ts';
 import { BlobStores } from '../blobs/blob-stores.ts';
-import { encodeSet, Manifests } from '../blobs/manifests.ts';
+import { encodeFileSet, ManifestCache } from '../blobs/manifests.ts';
 import { scratchDir, silent } from '../testing/scratch.ts';
 import { Fetcher, inRequests } from './fetcher.ts';
 import { InputCache } from './input-cache.ts';
 
 const DATA = Buffer.from('0123456789');
 const blob = blobOf(DATA);
-const { set, manifest } = encodeSet([{ path: 'data', content: blob, executable: false }]);
+const { set, manifest } = encodeFileSet([{ path: 'data', content: blob, executable: false }]);
 
 /** `serve` stands for the peer's sending of DATA from an offset. */
 async function fetching(serve, cacheLimits = {}) {
-  const [blobStores, manifests] = [await BlobStores.open(scratchDir()), new Manifests()];
+  const [blobStores, manifests] = [await BlobStores.open(scratchDir()), new ManifestCache()];
   const [offsets, inUse, waiting] = [[], [], new Map()];
   const source = {
     async get(_site, _attempt, wants, receive) {

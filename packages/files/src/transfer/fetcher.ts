@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { type BlobStore, CorruptError } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
-import type { Manifests } from '../blobs/manifests.ts';
+import type { ManifestCache } from '../blobs/manifests.ts';
 import { outputsProblem } from '../outputs/collect.ts';
 import { NoRoomError } from '../space/free-space.ts';
 import type { Whose } from '../space/spool-space.ts';
@@ -35,7 +35,7 @@ export interface Want {
 }
 
 /** The attempt that files are asked for by. Between a gateway and its workers, the key names it. */
-export interface Subject {
+export interface AttemptRef {
   attempt: AttemptId;
   key?: AttemptKey;
 }
@@ -43,11 +43,11 @@ export interface Subject {
 /** A transfer between a gateway and one of its workers, which names the shelf to fill. */
 export type Delivery = Transfer & { withinPool?: { blobStore: BlobStore; whose: Whose } };
 
-export interface BlobSource {
+export interface FileSource {
   /** Calls `receive` for each want in turn. */
   get(
     site: SiteId,
-    subject: Subject,
+    subject: AttemptRef,
     wants: Want[],
     receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
     signal: AbortSignal,
@@ -62,9 +62,9 @@ export class Fetcher {
 
   constructor(
     private readonly blobStores: BlobStores,
-    private readonly manifests: Manifests,
+    private readonly manifests: ManifestCache,
     private readonly cache: Pick<InputCache, 'noteUse'>,
-    private readonly source: BlobSource,
+    private readonly source: FileSource,
     private readonly onFetched: (key: AttemptKey, problem?: string) => void,
     private readonly log: Logger,
   ) {}
@@ -149,9 +149,9 @@ export class Fetcher {
     const downloadOf = ({ hash }: Blob): Promise<unknown> | undefined =>
       this.#downloads.get(blobStore.pathOf(hash));
     for (
-      let missing = await blobStore.lacking(blobs);
+      let missing = await blobStore.missing(blobs);
       missing.length > 0;
-      missing = await blobStore.lacking(missing)
+      missing = await blobStore.missing(missing)
     ) {
       signal.throwIfAborted();
       const awaited = new Set(missing.map(downloadOf));
@@ -174,7 +174,7 @@ export class Fetcher {
   ): Promise<void> {
     const { from, attempt, key, withinPool } = transfer;
     // Another download may have ended between our look and our claim.
-    const blobs = [...new Map((await blobStore.lacking(claimed)).map((blob) => [blob.hash, blob])).values()];
+    const blobs = [...new Map((await blobStore.missing(claimed)).map((blob) => [blob.hash, blob])).values()];
     for (const asked of inRequests(blobs)) {
       const wants = await Promise.all(
         asked.map(async (blob) => ({ blob, offset: await blobStore.partialBytes(blob) })),
@@ -190,7 +190,7 @@ export class Fetcher {
       };
       const subject = withinPool ? { attempt, key } : { attempt };
       const pieces = wants.map(({ blob, offset }) => ({ bytes: blob.bytes - offset }));
-      await this.blobStores.room.admit(whoseOf(transfer), pieces, () =>
+      await this.blobStores.space.admit(whoseOf(transfer), pieces, () =>
         this.source.get(from, subject, wants, receive, signal).finally(() => Promise.all(shelving)),
       );
       const failure = (await Promise.all(shelving)).find(Boolean);

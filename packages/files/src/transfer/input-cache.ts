@@ -8,7 +8,7 @@ import type { SiteId } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { BlobStore } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
-import type { Manifests } from '../blobs/manifests.ts';
+import type { ManifestCache } from '../blobs/manifests.ts';
 
 /** A transfer that has not moved for this long is not going to be resumed. */
 const STALE_PARTIAL_MS = DAY_MS;
@@ -32,7 +32,7 @@ export class InputCache {
 
   constructor(
     private readonly blobStores: BlobStores,
-    private readonly manifests: Manifests,
+    private readonly manifests: ManifestCache,
     private readonly limits: CacheLimits,
     private readonly inUse: () => { origin: SiteId; fileRefs: FileRefs }[],
   ) {}
@@ -78,7 +78,7 @@ export class InputCache {
     const [bySite, incoming] = [new Map<SiteId, number>(), await readdir(this.blobStores.incomingDir)];
     for (const site of await this.blobStores.cachedSites()) {
       const blobStore = this.blobStores.inputs({ kind: 'site', site });
-      let bytes = await blobStore.meter.bytes();
+      let bytes = await blobStore.size.bytes();
       for (const { path } of this.#partialsOf(blobStore, incoming)) bytes += (await sizeOf(path)) ?? 0;
       bySite.set(site, bytes);
     }
@@ -142,7 +142,7 @@ export class InputCache {
       bytes -= size;
       await removeTree(evicted);
     }
-    if (bytes < heldBytes) blobStore.meter.reset();
+    if (bytes < heldBytes) blobStore.size.reset();
     return heldBytes - bytes;
   }
 

@@ -4,7 +4,7 @@ import { flush, formatSize, sizeOf, UserError } from '@intertie/common';
 import type { JobId } from '@intertie/core';
 import { readPiece } from '../io/read-chunks.ts';
 
-export interface Piece {
+export interface TailChunk {
   data: Uint8Array;
   /** Nothing follows it. */
   closed?: boolean;
@@ -28,7 +28,7 @@ export class StdinStore {
     );
   }
 
-  async write(job: JobId, offset: number, { data, closed }: Piece): Promise<void> {
+  async write(job: JobId, offset: number, { data, closed }: TailChunk): Promise<void> {
     if (offset + data.length > this.maxBytes)
       throw new UserError(`It is longer than this site's limit of ${formatSize(this.maxBytes)}.`);
     this.jobs.add(job);
@@ -46,7 +46,7 @@ export class StdinStore {
     await flush(this.dir);
   }
 
-  async read(job: JobId, offset: number): Promise<Piece> {
+  async read(job: JobId, offset: number): Promise<TailChunk> {
     // Asked first, so that no byte can arrive between the two answers.
     const wasClosed = (await sizeOf(`${this.#path(job)}.closed`)) !== undefined;
     const data = await readPiece(this.#path(job), offset);

@@ -4,8 +4,8 @@ import { fairBackend } from '@intertie/execution';
 import type { NodeClass, SiteId } from '@intertie/protocol';
 import { Channel } from '../../network/channel.ts';
 import type { FileClient } from '../../network/file-client.ts';
-import { type FileAuthority, FileServer } from '../../network/file-server.ts';
-import { Traffic } from '../../network/traffic.ts';
+import { type FileAccess, FileServer } from '../../network/file-server.ts';
+import { TrafficCounters } from '../../network/traffic.ts';
 import { Assignments } from './assignments.ts';
 import { PoolExecutor } from './pool-executor.ts';
 import { Roster } from './roster.ts';
@@ -40,7 +40,7 @@ export async function openPoolBackend(
     backend: fairBackend(site, roster.nodes(), executor, ratings),
     sandboxed: site.config.backend.isolation !== 'none',
     pool: {
-      files: new FileServer(workersFiles(site, executor), site.manifests, new Traffic()),
+      files: new FileServer(workersFiles(site, executor), site.manifests, new TrafficCounters()),
       accept: async (worker, stream) => {
         const channel = new Channel(stream);
         const log = site.log.child({ worker: workers().find(({ id }) => id === worker)?.name });
@@ -76,7 +76,7 @@ export async function openPoolBackend(
 }
 
 /** A worker may read the inputs and the stdin of the tasks that it has been given. */
-function workersFiles({ blobStores, readStdin }: BackendOptions, executor: PoolExecutor): FileAuthority {
+function workersFiles({ blobStores, readStdin }: BackendOptions, executor: PoolExecutor): FileAccess {
   return {
     readable: (worker, { key }) => {
       const launch = executor.task(key, worker)?.launch;

@@ -11,7 +11,7 @@ import { createKey } from '../../config/secrets.ts';
 import { FileClient } from '../../network/file-client.ts';
 import { serveFiles } from '../../network/file-server.ts';
 import { createNode, ownAddresses, siteIdOf, stopNode } from '../../network/node.ts';
-import { Traffic } from '../../network/traffic.ts';
+import { TrafficCounters } from '../../network/traffic.ts';
 import { startWorker } from '../../worker/run.ts';
 import { openPoolBackend } from './open.ts';
 
@@ -50,7 +50,7 @@ async function poolSite(toml = '', workerOptions = {}) {
   });
 
   const parts = {
-    files: new FileClient(node, new Traffic()),
+    files: new FileClient(node, new TrafficCounters()),
     workers: () => [...workers.values()],
     describeWorker: async (id, hardware) => void workers.set(id, { id, name: 'w', node: hardware }),
   };

@@ -13,7 +13,7 @@ import {
 } from '@intertie/core';
 import type { BackendOptions } from '@intertie/execution';
 import { isAttemptName } from '@intertie/execution';
-import { type BlobSource, Fetcher, NO_ROOM } from '@intertie/files';
+import { Fetcher, type FileSource, NO_ROOM } from '@intertie/files';
 import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
 import type { Assignments } from './assignments.ts';
 import type { Roster } from './roster.ts';
@@ -43,7 +43,7 @@ export class PoolExecutor implements Executor {
     private readonly site: BackendOptions,
     private readonly roster: Roster,
     private readonly assignments: Assignments,
-    source: BlobSource,
+    source: FileSource,
   ) {
     const onFetched = (key: AttemptKey, problem?: string): void => {
       const outcome = this.#tasks.get(key)?.collecting;

@@ -11,7 +11,7 @@ import {
   Updates,
   wouldStart,
 } from '@intertie/core';
-import { SpoolGauge } from '@intertie/files';
+import { DiskUsageReader } from '@intertie/files';
 import type { Workspace } from '../../attempt/attempts.ts';
 import { GuestDisk } from '../../attempt/guest-disk.ts';
 import type { BackendOptions } from '../../site-backend.ts';
@@ -35,7 +35,7 @@ export class SlurmBackend implements Backend {
   /** Tasks that have ended since Slurm's last listing. */
   readonly #leaving = new Set<AttemptKey>();
   readonly #crowding = new Crowding();
-  readonly #spool: SpoolGauge;
+  readonly #spool: DiskUsageReader;
   readonly #rated: RatedNodes;
   readonly #submitter: Submitter;
   readonly #context: JobContext;
@@ -50,7 +50,7 @@ export class SlurmBackend implements Backend {
     private readonly signals: Signals,
     private readonly surveys: Record<'own' | 'guests', Survey>,
   ) {
-    this.#spool = new SpoolGauge(site.spoolDir);
+    this.#spool = new DiskUsageReader(site.spoolDir);
     this.#rated = new RatedNodes(site, cluster);
     this.#submitter = new Submitter(site, workspace, cluster, signals, this.#rated);
     this.#updates = new Updates(site.clock, (changes) => {

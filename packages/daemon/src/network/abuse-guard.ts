@@ -8,7 +8,7 @@ import { openConnections } from './dialling.ts';
 import { type Node, siteIdOf } from './node.ts';
 
 /** Hangs up on a member that floods, stalls or sends rubbish, and keeps it out for a while. */
-export class Bouncer {
+export class AbuseGuard {
   readonly #conduct = new Map<SiteId, Conduct>();
 
   /** `nameOf` is undefined for whoever is no member. */

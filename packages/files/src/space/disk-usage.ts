@@ -6,7 +6,7 @@ import { spaceOf } from './free-space.ts';
 
 const PATIENCE_MS = 2_000;
 
-export interface SpoolUsage {
+export interface DiskUsage {
   sizeBytes: number;
   freeBytes: number;
   /** With a shortage of inodes counted in. */
@@ -14,8 +14,8 @@ export interface SpoolUsage {
 }
 
 /** Measures the spool's file system, which may be a network's and may hang. */
-export class SpoolGauge {
-  #reading: Promise<SpoolUsage | undefined> | undefined;
+export class DiskUsageReader {
+  #reading: Promise<DiskUsage | undefined> | undefined;
 
   constructor(
     private readonly dir: string,
@@ -23,12 +23,12 @@ export class SpoolGauge {
   ) {}
 
   /** Undefined if it is gone or silent. Callers share one question, since each that hangs holds a thread. */
-  read(): Promise<SpoolUsage | undefined> {
+  read(): Promise<DiskUsage | undefined> {
     this.#reading ??= Promise.race([this.#ask(), sleep(PATIENCE_MS, undefined, { ref: false })]);
     return this.#reading;
   }
 
-  async #ask(): Promise<SpoolUsage | undefined> {
+  async #ask(): Promise<DiskUsage | undefined> {
     const stats = await this.measure(this.dir).catch(() => undefined);
     this.#reading = undefined;
     if (!stats) return undefined;
