@@ -55,7 +55,7 @@ export {
 } from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
 export { escapeGlob, fileRefBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
-export type { KeyedRequest } from './jobs/receipts.ts';
+export type { KeyedRequest, Receipts } from './jobs/receipts.ts';
 export { featuresForInputs, requiring } from './jobs/required-features.ts';
 export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';
 export {
@@ -112,9 +112,12 @@ export { type RoomProbe, SpoolGuard } from './local-scheduling/spool-guard.ts';
 export { StrideQueue } from './local-scheduling/stride-queue.ts';
 export { Updates } from './local-scheduling/updates.ts';
 export { attemptsIn, Conduct, OFFENCE_WORDS, type Offence } from './membership/conduct.ts';
-export type { Invitee } from './membership/invitations.ts';
-export type { Suspended } from './membership/suspensions.ts';
-export type { Worker } from './membership/workers.ts';
+export type { Invitations, Invitee } from './membership/invitations.ts';
+export type { Links } from './membership/links.ts';
+export type { Members } from './membership/members.ts';
+export type { Suspended, Suspensions } from './membership/suspensions.ts';
+export type { Users } from './membership/users.ts';
+export type { Worker, Workers } from './membership/workers.ts';
 export { FEED_ADVICE, type Fed, type Feed, type FeedFailure, feedsOf } from './modular/feeding.ts';
 export { graphProblem } from './modular/graph.ts';
 export { type InputSource, InputTree } from './modular/input-tree.ts';
@@ -125,6 +128,7 @@ export {
   wholeProgress,
   wholeState,
 } from './modular/modular-job.ts';
+export type { ModularJobs } from './modular/modular-jobs.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
 export type { PeerSummary } from './peer-summary.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS, type RuledOut } from './placement/decision.ts';
@@ -144,7 +148,11 @@ export { Allowance, type Pace } from './sharing/allowance.ts';
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './sharing/rules.ts';
 export { excessBytes, type SpoolUse } from './storage/quota.ts';
 export { LOST_IN_RESTORE, Restoration, type RestorationReport } from './storage/restoration.ts';
+export type { ResultTotals } from './storage/result-totals.ts';
+export type { Retention } from './storage/retention.ts';
 export { absenceOf, type KeepReason, reasonToKeep, Takers, type WholeJob } from './storage/retention.ts';
+export type { RollbackDetector } from './storage/rollback-detector.ts';
+export type { Uploads } from './storage/uploads.ts';
 export { MAX_CLAIMS_PER_USER } from './storage/uploads.ts';
 export { DAY_MS, HOUR_MS } from './time.ts';
 export type { View } from './view.ts';

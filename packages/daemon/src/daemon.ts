@@ -11,17 +11,19 @@ import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { keepAuditBounded } from './audit/expiry.ts';
 import { openBackend } from './backends/open.ts';
-import { SystemClock } from './clock.ts';
-import { Reloader } from './config/reload.ts';
 import type { Config } from './config/schema.ts';
 import { loadKey, loadToken, proofKeyOf } from './config/secrets.ts';
 import { settingsOf } from './config/settings.ts';
 import { openDashboard } from './dashboard/dashboard.ts';
-import { Engine } from './engine.ts';
+import { SystemClock } from './engine/clock.ts';
+import { Engine } from './engine/engine.ts';
 import { listen } from './http/listen.ts';
 import { createServer } from './http/server.ts';
+import { InputProvider } from './jobs/inputs/input-provider.ts';
+import { DiskMonitor } from './monitoring/disk-monitor.ts';
 import { Monitor } from './monitoring/monitor.ts';
-import { StoreWatch } from './monitoring/store-watch.ts';
+import { logNotice } from './monitoring/notice-log.ts';
+import { StoreMonitor } from './monitoring/store-monitor.ts';
 import { AbuseGuard } from './network/abuse-guard.ts';
 import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
@@ -30,10 +32,8 @@ import { Network } from './network/network.ts';
 import { createNode, siteIdOf } from './network/node.ts';
 import { partnerFiles } from './network/partner-files.ts';
 import { TrafficCounters } from './network/traffic.ts';
-import { logNotice } from './notice-log.ts';
-import { Feeder } from './staging/feeder.ts';
-import { DiskGuard } from './storage/disk-guard.ts';
-import { Storage } from './storage/storage.ts';
+import { Storage } from './retention/storage.ts';
+import { Reloader } from './site/reload.ts';
 import { JobReader } from './store/job-reader.ts';
 import { Store } from './store/store.ts';
 
@@ -159,7 +159,7 @@ async function start(
   blobStores.space.addReclaimer((bytes) => cache.free(bytes));
   // A directory within the spool, so that it is missed if the spool is not mounted.
   const spool = new DiskUsageReader(blobStores.incomingDir);
-  const disk: DiskGuard = new DiskGuard({ store, spool, room: blobStores.space, cache, engine, log });
+  const disk: DiskMonitor = new DiskMonitor({ store, spool, room: blobStores.space, cache, engine, log });
   const fetcher = new Fetcher(
     blobStores,
     manifests,
@@ -169,8 +169,8 @@ async function start(
     log,
   );
   const reader = new JobReader(store);
-  const feeder = new Feeder(engine, { reader, blobStores, manifests }, log);
-  const watch = new StoreWatch(store);
+  const feeder = new InputProvider(engine, { reader, blobStores, manifests }, log);
+  const watch = new StoreMonitor(store);
   const monitor = new Monitor(
     {
       gateway,

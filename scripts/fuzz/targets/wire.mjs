@@ -1,6 +1,6 @@
 // What peers send.
 import assert from 'node:assert/strict';
-import { tcpAddress } from '../../../packages/daemon/src/network/addresses.ts';
+import { tcpAddress } from '../../../packages/daemon/src/config/addresses.ts';
 import { fixedParent, globMatcher } from '../../../packages/protocol/src/glob.ts';
 import {
   codecs,

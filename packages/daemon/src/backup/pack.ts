@@ -10,7 +10,7 @@ import type { BlobStores, ManifestCache } from '@intertie/files';
 import { readChunks } from '@intertie/files';
 import { pack } from 'tar-stream';
 import type { Config } from '../config/schema.ts';
-import { NamedFiles } from '../storage/named-files.ts';
+import { ReferencedFiles } from '../retention/referenced-files.ts';
 import type { Snapshot, Store } from '../store/store.ts';
 import {
   BACKUP_FORMAT,
@@ -92,7 +92,7 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
 }
 
 async function* filesOf({ blobStores, manifests }: PackedSite, snapshot: Snapshot): AsyncGenerator<Entry> {
-  const named = await NamedFiles.of(snapshot, blobStores, manifests);
+  const named = await ReferencedFiles.of(snapshot, blobStores, manifests);
   for (const own of await blobStores.own()) {
     const folder = 'user' in own ? `inputs/${own.user}` : `results/${own.site}`;
     for await (const hash of namesIn(own.blobStore.dir)) {

@@ -18,7 +18,7 @@ import { BlobStores, CorruptError } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import { KEY_FILE, loadToken } from '../config/secrets.ts';
 
-import { takesGoneOutputs } from '../storage/gone-results.ts';
+import { takesGoneOutputs } from '../jobs/results/missing-results.ts';
 import { JobReader } from '../store/job-reader.ts';
 import { Store } from '../store/store.ts';
 import { TOKEN_FILES } from './format.ts';

@@ -5,7 +5,7 @@ import { isLoopback } from '@intertie/api';
 import { duration, flag, listOf, machineMemoryBytes, setting, size, timerDuration } from '@intertie/common';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
-import { tcpAddress } from '../network/addresses.ts';
+import { tcpAddress } from './addresses.ts';
 import { sharingSections } from './sharing.ts';
 import { quotaSection, retentionSection } from './storage-sections.ts';
 

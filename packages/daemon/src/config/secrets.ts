@@ -7,6 +7,8 @@ import { flush, UserError } from '@intertie/common';
 import { generateKeyPair, privateKeyFromProtobuf, privateKeyToProtobuf } from '@libp2p/crypto/keys';
 import type { PrivateKey } from '@libp2p/interface';
 
+/** The user who holds the token in the site's directory. */
+export const ADMIN = 'admin';
 export const KEY_FILE = 'gateway.key';
 const MIN_TOKEN_CHARS = 16;
 

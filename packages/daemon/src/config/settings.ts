@@ -1,7 +1,7 @@
 import { perHour, type Settings } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { ADMIN } from '../http/access.ts';
 import type { Config } from './schema.ts';
+import { ADMIN } from './secrets.ts';
 import { rulesOf } from './sharing.ts';
 
 /** With no sandbox a task can read the site's key and tokens, so it may run only for the one who has them already. */

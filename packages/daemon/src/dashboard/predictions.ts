@@ -1,6 +1,6 @@
 import type { PredictionInfo } from '@intertie/api';
 import { type ClosedTask, decidingAttempt } from '@intertie/core';
-import type { Names } from '../http/describe-job.ts';
+import type { Names } from '../jobs/describe/job.ts';
 import type { StoredJob } from '../store/job-reader.ts';
 import type { TaskFinder } from './task-finder.ts';
 

@@ -3,7 +3,7 @@
 import { ApiError, type SessionInfo, type SignInCodeInfo } from '@intertie/api';
 import { DAY_MS } from '@intertie/core';
 import type { FastifyRequest } from 'fastify';
-import { type Holder, Passes } from './passes.ts';
+import { type Holder, TemporarySecrets } from './temporary-secrets.ts';
 
 const CODES = { lifetimeMs: 300_000, perUser: 8 };
 const SESSIONS = { lifetimeMs: DAY_MS, perUser: 8 };
@@ -30,8 +30,8 @@ function sessionSecretOf({ headers }: FastifyRequest): string {
 
 /** From a token to a single-use code, and from that to a browser's session. */
 export class SignIn {
-  readonly #codes = new Passes(CODES);
-  readonly #sessions = new Passes(SESSIONS);
+  readonly #codes = new TemporarySecrets(CODES);
+  readonly #sessions = new TemporarySecrets(SESSIONS);
 
   issueCode(holder: Holder): SignInCodeInfo {
     const { secret, expiresAt } = this.#codes.issue(holder);

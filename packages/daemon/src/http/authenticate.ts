@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify';
-import { isSameSecret } from '../config/secrets.ts';
-import { ADMIN, type Caller, callerNamed } from './access.ts';
+import { ADMIN, isSameSecret } from '../config/secrets.ts';
+import { type Caller, callerNamed } from '../users/caller.ts';
 import type { Services } from './services.ts';
 
 /** Empty if the request has none. */

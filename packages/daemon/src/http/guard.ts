@@ -1,8 +1,8 @@
 import { ApiError } from '@intertie/api';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { anyJobOf } from '../jobs/lookup.ts';
 import { authenticate, tokenOf } from './authenticate.ts';
 import { isRepeat } from './idempotency.ts';
-import { anyJobOf } from './lookup.ts';
 import type { Services } from './services.ts';
 import { originProblem } from './web-origin.ts';
 

@@ -1,6 +1,6 @@
 import { finished } from 'node:stream/promises';
 import type { FastifyReply } from 'fastify';
-import { removedError } from './lookup.ts';
+import { removedError } from '../jobs/lookup.ts';
 import type { Services } from './services.ts';
 
 /** Keeps the job that a request names from being removed, until `handle` is over and the reply has been sent. */

@@ -3,7 +3,7 @@ import { errorReply } from '@intertie/api';
 import type { FastifyInstance } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import * as z from 'zod';
-import type { Routes } from './routes.ts';
+import type { Routes } from './route-options.ts';
 
 /** Must come before the routes, which it collects as they are added. */
 export function collectRoutes(server: FastifyInstance): void {

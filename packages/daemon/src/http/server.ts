@@ -9,23 +9,23 @@ import fastify, {
 } from 'fastify';
 import type { Logger } from 'pino';
 import { ZodError, type ZodType } from 'zod';
-import { dashboardRoutes } from '../dashboard/api-routes.ts';
-import { pageRoutes } from '../dashboard/page-routes.ts';
-import { auditRoutes } from './audit-routes.ts';
-import { eventRoutes } from './event-routes.ts';
-import { fileRoutes } from './file-routes.ts';
 import { guard } from './guard.ts';
-import { jobRoutes } from './job-routes.ts';
-import { monitoringRoutes } from './monitoring-routes.ts';
 import { collectRoutes, openapiRoutes } from './openapi.ts';
-import { peerRoutes } from './peer-routes.ts';
+import { auditRoutes } from './routes/audit.ts';
+import { dashboardRoutes } from './routes/dashboard.ts';
+import { eventRoutes } from './routes/event.ts';
+import { fileRoutes } from './routes/file.ts';
+import { jobRoutes } from './routes/job.ts';
+import { monitoringRoutes } from './routes/monitoring.ts';
+import { pageRoutes } from './routes/page.ts';
+import { peerRoutes } from './routes/peer.ts';
+import { siteRoutes } from './routes/site.ts';
+import { storageRoutes } from './routes/storage.ts';
+import { submitRoutes } from './routes/submit.ts';
+import { suspensionRoutes } from './routes/suspension.ts';
+import { userRoutes } from './routes/user.ts';
+import { workerRoutes } from './routes/worker.ts';
 import type { Services } from './services.ts';
-import { siteRoutes } from './site-routes.ts';
-import { storageRoutes } from './storage-routes.ts';
-import { submitRoutes } from './submit-routes.ts';
-import { suspensionRoutes } from './suspension-routes.ts';
-import { userRoutes } from './user-routes.ts';
-import { workerRoutes } from './worker-routes.ts';
 
 const MAX_JSON_BYTES = 128 * 2 ** 20;
 

@@ -1,7 +1,7 @@
 // What has happened since the daemon started, counted from the records on their way to the store.
 import { type AuditEntry, closedCount, type Progress, type Tables, type Write } from '@intertie/core';
 import { Counter, exponentialBuckets, Histogram, type Registry } from 'prom-client';
-import type { StoreWatch } from './store-watch.ts';
+import type { StoreMonitor } from './store-monitor.ts';
 
 type Closed = Progress['closed'];
 
@@ -10,7 +10,7 @@ const FINAL_STATES = ['succeeded', 'failed', 'cancelled', 'lost'] as const satis
 /** `openJobs` has the progress of each job that was open when the daemon started, by its key. */
 export function addEventMetrics(
   registry: Registry,
-  { events }: Pick<StoreWatch, 'events'>,
+  { events }: Pick<StoreMonitor, 'events'>,
   openJobs: ReadonlyMap<string, Progress>,
 ): void {
   const counter = (name: string, help: string, ...labelNames: string[]): Counter =>

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
 import { Health } from './health.ts';
-import { StoreWatch } from './store-watch.ts';
+import { StoreMonitor } from './store-monitor.ts';
 
 const backend = { problem: () => undefined };
 const disk = { storeIsFull: false };
@@ -11,7 +11,7 @@ const roomy = { bsize: 4096, blocks: 1e6, bavail: 1e6, files: 10, ffree: 10 };
 
 test('a store that has failed is unhealthy', async () => {
   const store = await Store.open(scratchDir());
-  const watch = new StoreWatch(store);
+  const watch = new StoreMonitor(store);
   const health = new Health(watch, backend, new DiskUsageReader('', async () => roomy), disk);
   await watch.write([{ table: 'user', key: 'ada' }]);
   expect(health.liveness()).toEqual({ store: true });
@@ -25,7 +25,7 @@ test('a store that hangs is unhealthy until it answers', async () => {
   const hanging = new Promise((resolve) => {
     answer = resolve;
   });
-  const watch = new StoreWatch({ write: () => hanging }, () => nowMs);
+  const watch = new StoreMonitor({ write: () => hanging }, () => nowMs);
   const writing = watch.write([]);
   expect(watch.isWorking).toBe(true);
   nowMs = 30_000;

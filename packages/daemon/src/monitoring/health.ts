@@ -1,18 +1,18 @@
 import { diskLevelOf } from '@intertie/core';
 import type { SiteBackend } from '@intertie/execution';
 import type { DiskUsageReader } from '@intertie/files';
-import type { DiskGuard } from '../storage/disk-guard.ts';
-import type { StoreWatch } from './store-watch.ts';
+import type { DiskMonitor } from './disk-monitor.ts';
+import type { StoreMonitor } from './store-monitor.ts';
 
 /** Whether each part works. Why one does not is for those with a token. */
 export type Checks = Record<string, boolean>;
 
 export class Health {
   constructor(
-    private readonly store: Pick<StoreWatch, 'isWorking'>,
+    private readonly store: Pick<StoreMonitor, 'isWorking'>,
     private readonly backend: Pick<SiteBackend, 'problem'>,
     private readonly spool: Pick<DiskUsageReader, 'read'>,
-    private readonly disk: Pick<DiskGuard, 'storeIsFull'>,
+    private readonly disk: Pick<DiskMonitor, 'storeIsFull'>,
   ) {}
 
   /** What the gateway can do nothing without. */

@@ -4,11 +4,11 @@ import type { SiteBackend } from '@intertie/execution';
 import type { DiskUsageReader } from '@intertie/files';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import type { TrafficCounters } from '../network/traffic.ts';
-import type { DiskGuard } from '../storage/disk-guard.ts';
+import type { DiskMonitor } from './disk-monitor.ts';
 import { addEventMetrics } from './event-metrics.ts';
 import { Health } from './health.ts';
 import { stateMetrics } from './state-metrics.ts';
-import type { StoreWatch } from './store-watch.ts';
+import type { StoreMonitor } from './store-monitor.ts';
 
 /** Gauges of prom-client's that are named like counters, which promtool refuses. Each is the sum of another. */
 const MISNAMED = ['handles', 'requests', 'resources'].map((kind) => `nodejs_active_${kind}_total`);
@@ -21,11 +21,11 @@ const SAMPLE_EVERY_MS = HOUR_MS;
 
 export interface Monitored {
   gateway: Pick<Gateway, 'view' | 'links'>;
-  watch: StoreWatch;
+  watch: StoreMonitor;
   backend: SiteBackend;
   traffic: TrafficCounters;
   spool: DiskUsageReader;
-  disk: DiskGuard;
+  disk: DiskMonitor;
   /** The progress of each job that was open when the daemon started, by its key. */
   openJobs: ReadonlyMap<string, Progress>;
 }

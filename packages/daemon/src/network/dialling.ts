@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Connection } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
-import { tcpAddress } from './addresses.ts';
+import { tcpAddress } from '../config/addresses.ts';
 import { isRelayed } from './circuits.ts';
 import type { Node } from './node.ts';
 

@@ -12,7 +12,7 @@ import { TopicValidatorResult } from '@libp2p/gossipsub';
 import type { PrivateKey } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
 import { type Node, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';

@@ -14,7 +14,7 @@ import {
 } from '@intertie/protocol';
 import type { Connection, Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { Channel } from './channel.ts';
 import { connect, DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
 import { type Node, ownAddresses, siteIdOf } from './node.ts';

@@ -5,7 +5,7 @@ import { codecs, LIMITS, MalformedError, type PeerMessage, PROTOCOLS, type SiteI
 import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
 import { Backoff } from './backoff.ts';
 import { Channel } from './channel.ts';

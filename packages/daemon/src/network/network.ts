@@ -3,7 +3,7 @@ import { type Gossip, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie
 import type { PrivateKey } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
 import type { Reservations } from './circuits.ts';
 import { openConnections } from './dialling.ts';

@@ -1,7 +1,7 @@
 import { BlobStores, ManifestCache } from '@intertie/files';
 import { expect, inject, onTestFinished } from 'vitest';
-import { SystemClock } from '../../../daemon/src/clock.ts';
 import { parseConfig } from '../../../daemon/src/config/load.ts';
+import { SystemClock } from '../../../daemon/src/engine/clock.ts';
 import { scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 
 export const FOREVER = 'sleep 600';

@@ -1,0 +1,128 @@
+import type { AttemptInfo, DecisionInfo, Explanation, TaskInfo } from '@intertie/api';
+import {
+  type Attempt,
+  CERTAIN,
+  type Decision,
+  decidingAttempt,
+  drawChances,
+  type Gateway,
+  GROUND_WORDS,
+  LOST_IN_RESTORE,
+  type PastAttempt,
+  runningAttempt,
+} from '@intertie/core';
+import type { StoredJob, StoredTask } from '../../store/job-reader.ts';
+import { describeRuledOut, type ObstacleWords, wordsFor } from './estimate.ts';
+import { adviceOn, type Names, nameOfAwaited, timeOf } from './job.ts';
+import { describeWait } from './wait.ts';
+
+export function describeTask(job: StoredJob, stored: StoredTask, names: Names): TaskInfo {
+  const waiting: TaskInfo = {
+    module: job.record.partOf === undefined ? undefined : job.record.name,
+    index: stored.index,
+    state: 'waiting',
+    site: null,
+    exitCode: null,
+    attempts: 0,
+    cause: null,
+    detail: null,
+    runtimeMs: null,
+  };
+  if (stored.kind === 'untouched') {
+    if (!stored.cancelled) return waiting;
+    const { unfed, failedDependency } = job.progress;
+    if (unfed) return { ...waiting, state: 'failed', ...unfed };
+    if (failedDependency === undefined) return { ...waiting, state: 'cancelled', cause: 'cancelled' };
+    return {
+      ...waiting,
+      state: 'cancelled',
+      cause: 'dependency-failed',
+      detail: nameOfAwaited(job, failedDependency),
+    };
+  }
+  const attempts = stored.task.history.length;
+  if (stored.kind === 'open') {
+    const running = runningAttempt(stored.task);
+    if (!running) return { ...waiting, attempts };
+    const runtimeMs = running.startedAt === undefined ? null : Math.max(0, Date.now() - running.startedAt);
+    return {
+      ...waiting,
+      state: 'running',
+      site: names.nameOf(running.site),
+      attempts: attempts + 1,
+      runtimeMs,
+    };
+  }
+  const { state } = stored.task;
+  const deciding = decidingAttempt(stored.task);
+  if (!deciding && state === 'lost') return { ...waiting, state, attempts, ...LOST_IN_RESTORE };
+  if (!deciding) return { ...waiting, state, attempts, cause: 'cancelled' };
+  const { cause, exitCode = null, detail, runtimeMs } = deciding.outcome;
+  const ending = {
+    cause: state === 'cancelled' ? state : cause,
+    exitCode,
+    detail: detail || null,
+    // An outcome that no site reported, as when one falls silent, has a zero here.
+    runtimeMs: runtimeMs === 0 && exitCode === null ? null : runtimeMs,
+  };
+  return { ...waiting, state, attempts, site: names.nameOf(deciding.site), ...ending };
+}
+
+export function explainTask(job: StoredJob, stored: StoredTask, gateway: Gateway): Explanation {
+  const { members, view } = gateway;
+  const { record } = job;
+  const info = describeTask(job, stored, members);
+  const history = stored.kind === 'untouched' ? [] : stored.task.history;
+  // An abandoned attempt is in the history already, as one whose site fell silent.
+  const live =
+    stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
+  const reason = info.cause ? undefined : view.waitReasonOf(record.id, stored.index);
+  const wait = reason ? describeWait({ reason, tasks: 1 }, 'task', job, gateway) : null;
+  // No decision is about a task that is held back.
+  const isConsidered = info.state === 'waiting' && reason?.kind !== 'throttled';
+  const waiting = isConsidered ? view.whyWaiting(record.id, stored.index) : undefined;
+  const words = wordsFor(record, view);
+  return {
+    job: String(record.partOf ?? record.id),
+    ...info,
+    advice: info.cause ? adviceOn(info.cause, job) : (wait?.text ?? null),
+    placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members, words)),
+    wait,
+    waiting: waiting ? describeDecision(waiting, members, words) : null,
+  };
+}
+
+function describeAttempt(attempt: Attempt | PastAttempt, names: Names, words: ObstacleWords): AttemptInfo {
+  const past = 'outcome' in attempt ? attempt : undefined;
+  return {
+    site: names.nameOf(attempt.site),
+    phase: 'phase' in attempt ? attempt.phase : 'ended',
+    cause: past?.outcome.cause ?? null,
+    exitCode: past?.outcome.exitCode ?? null,
+    detail: past?.outcome.detail || null,
+    startedAt: timeOf(attempt.startedAt),
+    endedAt: timeOf(past?.endedAt),
+    decision: describeDecision(attempt.decision, names, words),
+  };
+}
+
+function describeDecision(
+  { at, ground, candidates, ruledOut, unlisted }: Decision,
+  names: Names,
+  words: ObstacleWords,
+): DecisionInfo {
+  const chances = drawChances(candidates);
+  return {
+    at: new Date(at).toISOString(),
+    ground,
+    reason: GROUND_WORDS[ground],
+    candidates: candidates.map((candidate, at) => ({
+      ...candidate,
+      site: names.nameOf(candidate.site),
+      terms: candidate.terms ?? CERTAIN,
+      drawChance: chances[at] ?? 0,
+    })),
+    ruledOut: describeRuledOut(ruledOut, names, words),
+    unlisted,
+  };
+}

@@ -1,0 +1,74 @@
+import type { ParsedJobRequest } from '@intertie/api';
+import { UserError } from '@intertie/common';
+import { countIndices, featuresForInputs, type JobSpec, normaliseRanges, requiring } from '@intertie/core';
+import type { BlobStore } from '@intertie/files';
+import { encodeFileSet } from '@intertie/files';
+import {
+  type FileSet,
+  findClash,
+  type ManifestEntry,
+  parentsOf,
+  pathProblem,
+  type Work,
+} from '@intertie/protocol';
+import type { UserUploads } from '../../uploads/user-uploads.ts';
+import type { Prepared } from './job-spec.ts';
+
+/** Gives the job its inputs, and makes them durable. */
+export async function storeInputs(
+  intake: UserUploads,
+  spec: JobSpec,
+  request: ParsedJobRequest,
+  blobStore: BlobStore,
+): Promise<Prepared> {
+  checkTaskInputs(request);
+  const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
+  const [missing] = await blobStore.missing(files.flatMap(({ content }) => content ?? []));
+  if (missing)
+    throw new UserError(`You have not uploaded the input with the hash ${missing.hash}. Upload it first.`);
+
+  const lists = [request.inputs, ...request.taskInputs.map((task) => task.files)];
+  const [inputs, ...own] = await intake.storeFileSets(spec.work.owner, blobStore, lists);
+  const taskInputs = request.taskInputs.map(({ item }, at) => ({ item, inputs: own[at] }));
+  if (files.length > 0) await blobStore.sync();
+  return { spec: { ...spec, work: { ...workFor(spec, request), inputs } }, taskInputs };
+}
+
+/** Gives the job the sizes that a forecast needs: of the shared inputs, and of the first task's own. Nothing is shelved. */
+export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): Prepared {
+  checkTaskInputs(request);
+  const setOf = (files: ManifestEntry[]): FileSet | undefined =>
+    files.length > 0 ? encodeFileSet(files).set : undefined;
+  return {
+    spec: { ...spec, work: { ...workFor(spec, request), inputs: setOf(request.inputs) } },
+    taskInputs: request.taskInputs.slice(0, 1).map(({ files }) => ({ inputs: setOf(files) })),
+  };
+}
+
+function workFor({ work }: JobSpec, { inputs, taskInputs }: ParsedJobRequest): Work {
+  const own = taskInputs.map(({ files }) => files);
+  return requiring(work, featuresForInputs(inputs, own));
+}
+
+function checkTaskInputs({ indices, inputs, taskInputs }: ParsedJobRequest): void {
+  if (taskInputs.length > 0 && taskInputs.length !== countIndices(normaliseRanges(indices))) {
+    throw new UserError('taskInputs must be empty, or have one entry for each task.');
+  }
+  // What each path is among the shared inputs, so that no task is compared with them all.
+  const shared = new Map<string, ManifestEntry>();
+  for (const entry of inputs) {
+    for (const path of parentsOf(entry.path)) shared.set(path, { path, executable: false });
+    shared.set(entry.path, entry);
+  }
+  for (const { item, files } of taskInputs) {
+    const problem = item === undefined ? undefined : pathProblem(item);
+    if (problem)
+      throw new UserError(
+        `The item ${JSON.stringify(item)} ${problem}. Give a path within the task's directory.`,
+      );
+    const touched = new Set(files.flatMap(({ path }) => [...parentsOf(path), path]));
+    const clash = findClash([...files, ...[...touched].flatMap((path) => shared.get(path) ?? [])]);
+    if (clash !== undefined)
+      throw new UserError(`${JSON.stringify(clash)} names two inputs of one task. Give it once.`);
+  }
+}
