@@ -249,6 +249,9 @@ importers:
       fastify-type-provider-zod:
         specifier: ^7.0.0
         version: 7.0.0(@fastify/swagger@9.9.5)(fastify@5.12.10)(openapi-types@12.1.3)(zod@4.6.7)
+      it-pipe:
+        specifier: ^3.0.1
+        version: 3.0.1
       level:
         specifier: ^10.0.0
         version: 10.0.0
@@ -342,12 +345,18 @@ importers:
       '@intertie/protocol':
         specifier: workspace:*
         version: link:../protocol
+      it-pipe:
+        specifier: ^3.0.1
+        version: 3.0.1
       lru-cache:
         specifier: ^11.6.6
         version: 11.6.6
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
+      p-retry:
+        specifier: ^7.1.1
+        version: 7.1.1
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -2040,6 +2049,10 @@ packages:
   p-retry@6.2.1:
     resolution: {integrity: sha512-hEt02O4hUct5wtwg4H4KcWgDdm+l1bOaEy/hWzd8xtXB9BqxTWBBhb+2ImAtH4Cv4rPjV76xN3Zumqk3k3AhhQ==}
     engines: {node: '>=16.17'}
+
+  p-retry@7.1.1:
+    resolution: {integrity: sha512-J5ApzjyRkkf601HpEeykoiCvzHQjWxPAHhyjFcEUP2SWq0+35NKh8TLhpLw+Dkq5TZBFvUM6UigdE9hIVYTl5w==}
+    engines: {node: '>=20'}
 
   p-retry@8.0.1:
     resolution: {integrity: sha512-NAigyu8hfvJe7MsS18mnc4is0MZtau3QMdBklaJKK23oBQb6occO3UPM3vHmTckW8KhfyjMZaUOqdTFEYliHgg==}
@@ -4354,6 +4367,10 @@ snapshots:
       '@types/retry': 0.12.2
       is-network-error: 1.3.2
       retry: 0.13.1
+
+  p-retry@7.1.1:
+    dependencies:
+      is-network-error: 1.3.2
 
   p-retry@8.0.1:
     dependencies:

@@ -1,6 +1,5 @@
-import { Channel } from '../../packages/daemon/src/network/channel.ts';
+import { Channel, ClosedError } from '../../packages/daemon/src/network/channel.ts';
 import { polyfillPromise } from '../../packages/daemon/src/network/polyfill.ts';
-import { ClosedError } from '../../packages/files/src/index.ts';
 import { MalformedError } from '../../packages/protocol/src/index.ts';
 
 polyfillPromise();

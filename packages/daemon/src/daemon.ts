@@ -6,7 +6,15 @@ import { replaceFile } from '@intertie/common';
 import { Gateway, seededRandom } from '@intertie/core';
 import type { BackendOptions, SiteBackend } from '@intertie/execution';
 import { claimSpool } from '@intertie/execution';
-import { BlobStores, DiskUsageReader, Fetcher, InputCache, ManifestCache, StdinStore } from '@intertie/files';
+import {
+  BlobStores,
+  DiskUsageReader,
+  Fetcher,
+  FileServer,
+  InputCache,
+  ManifestCache,
+  StdinStore,
+} from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { keepAuditBounded } from './audit/expiry.ts';
@@ -27,7 +35,6 @@ import { StoreMonitor } from './monitoring/store-monitor.ts';
 import { AbuseGuard } from './network/abuse-guard.ts';
 import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
-import { FileServer } from './network/file-server.ts';
 import { Network } from './network/network.ts';
 import { createNode, siteIdOf } from './network/node.ts';
 import { partnerFiles } from './network/partner-files.ts';
@@ -216,7 +223,7 @@ async function start(
   onStop(() => disk.stop());
   await disk.start();
   await network.start(
-    new FileServer(partnerFiles(gateway.view, blobStores, stdin, backend), manifests, traffic),
+    new FileServer(partnerFiles(gateway.view, blobStores, stdin, backend), manifests, traffic.countSent),
     backend.pool,
   );
 

@@ -1,11 +1,10 @@
 import type { WorkerInfo } from '@intertie/api';
 import type { AttemptKey, Backend, BackendUpdate, Clock, Launch, Supplier } from '@intertie/core';
-import type { BlobStores, ManifestCache, TailChunk } from '@intertie/files';
+import type { BlobStores, FileServer, ManifestCache, TailChunk } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Config } from '../../daemon/src/config/schema.ts';
-import type { FileServer } from '../../daemon/src/network/file-server.ts';
 
 export type LogStream = 'stdout' | 'stderr';
 

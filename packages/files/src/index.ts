@@ -9,14 +9,8 @@ export { collectOutputs, type InitialFiles } from './outputs/collect.ts';
 export { type DiskUsage, DiskUsageReader } from './space/disk-usage.ts';
 export { hasRoom, isDiskFull, type MeasuredSpace, NoRoomError, spaceOf } from './space/free-space.ts';
 export { type AdmitCopies, SpoolSpace } from './space/spool-space.ts';
-export {
-  type AttemptRef,
-  Fetcher,
-  type FileSource,
-  NO_ROOM,
-  RefusedError,
-  type Want,
-} from './transfer/fetcher.ts';
+export { Fetcher, NO_ROOM } from './transfer/fetcher.ts';
+export { FileServer } from './transfer/file-server.ts';
+export * from './transfer/file-source.ts';
 export { InputCache } from './transfer/input-cache.ts';
-export { StdinStore, type TailChunk } from './transfer/stdin-store.ts';
-export { ClosedError, StalledError } from './transfer/stream-errors.ts';
+export { StdinStore } from './transfer/stdin-store.ts';

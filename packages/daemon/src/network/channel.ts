@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { ClosedError, StalledError } from '@intertie/files';
+import { StalledError } from '@intertie/files';
 import { type Codec, LIMITS, MalformedError } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
 import * as varint from 'uint8-varint';
@@ -12,6 +12,11 @@ const PAUSE_AT_BYTES = 2 ** 20;
 
 /** A stream that always has another message must let other work have its turn. */
 const FRAMES_PER_TURN = 64;
+
+export class ClosedError extends Error {
+  override name = 'ClosedError';
+  override message = 'the stream was closed';
+}
 
 /**
  * Length-prefixed messages over a libp2p stream, with back-pressure both ways. libp2p's own

@@ -1,10 +1,10 @@
-import type { TailChunk } from '@intertie/files';
+import type { TailChunk, TaskStream } from '@intertie/files';
 import { type AttemptRef, type FileSource, RefusedError, type Want } from '@intertie/files';
 import { codecs, type FileRequest, LIMITS, MalformedError, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Channel } from './channel.ts';
 import { DIAL_TIMEOUT_MS, openConnection } from './dialling.ts';
-import { STREAMS_PER_PEER, type TaskStream } from './file-server.ts';
+import { STREAMS_PER_PEER } from './file-server.ts';
 import type { Node } from './node.ts';
 import type { TrafficCounters } from './traffic.ts';
 

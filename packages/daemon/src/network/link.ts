@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attemptsIn } from '@intertie/core';
-import { ClosedError } from '@intertie/files';
+import { StalledError } from '@intertie/files';
 import { codecs, LIMITS, MalformedError, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
@@ -8,7 +8,7 @@ import type { Logger } from 'pino';
 import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
 import { Backoff } from './backoff.ts';
-import { Channel } from './channel.ts';
+import { Channel, ClosedError } from './channel.ts';
 import { relayOf } from './circuits.ts';
 import { DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
 import type { Node } from './node.ts';
@@ -95,7 +95,7 @@ export class Link {
     } catch (error) {
       channel.abort(error);
       this.context.abuseGuard.reportError(this.site, error);
-      if (!(error instanceof MalformedError || error instanceof ClosedError)) throw error;
+      if (![MalformedError, ClosedError, StalledError].some((kind) => error instanceof kind)) throw error;
       if (error instanceof MalformedError)
         this.log.warn({ error: error.message }, 'a peer sent a malformed message');
     } finally {

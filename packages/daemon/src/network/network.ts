@@ -1,4 +1,5 @@
 import type { Pool } from '@intertie/execution';
+import type { FileServer } from '@intertie/files';
 import { type Gossip, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import type { PrivateKey } from '@libp2p/interface';
 import type { Logger } from 'pino';
@@ -7,7 +8,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
 import type { Reservations } from './circuits.ts';
 import { openConnections } from './dialling.ts';
-import { type FileServer, serveFiles } from './file-server.ts';
+import { serveFiles } from './file-server.ts';
 import { keepOutStrangers, type Role } from './gate.ts';
 import { Gossiper } from './gossip.ts';
 import { JoinProtocol } from './joining.ts';

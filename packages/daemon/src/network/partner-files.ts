@@ -1,7 +1,6 @@
 import type { View } from '@intertie/core';
 import type { SiteBackend } from '@intertie/execution';
-import type { BlobStores, StdinStore } from '@intertie/files';
-import type { FileAccess } from './file-server.ts';
+import type { BlobStores, FileAccess, StdinStore } from '@intertie/files';
 
 /** A host may read its guests' inputs and stdin, and an origin their results and logs. */
 export function partnerFiles(

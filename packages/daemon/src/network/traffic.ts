@@ -5,9 +5,13 @@ export interface FileBytes {
   bytesReceived: number;
 }
 
-/** The file contents that have crossed to and from each site, since this daemon started. */
+/** Counts the bytes of files that were sent to and received from each site since this daemon started. */
 export class TrafficCounters {
   readonly #bySite = new Map<SiteId, FileBytes>();
+
+  readonly countSent = (site: SiteId, bytes: number): void => {
+    this.with(site).bytesSent += bytes;
+  };
 
   with(site: SiteId): FileBytes {
     const bytes = this.#bySite.get(site) ?? { bytesSent: 0, bytesReceived: 0 };

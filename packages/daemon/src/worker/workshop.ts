@@ -3,11 +3,18 @@ import { statfs } from 'node:fs/promises';
 import { DAY_MS, diskLevelOf } from '@intertie/core';
 import type { Surroundings } from '@intertie/execution';
 import { ON_LOAN, ProcessExecutor, RunnerClient, SANDBOXED, Sandbox, Workspace } from '@intertie/execution';
-import { BlobStores, Fetcher, InputCache, ManifestCache, spaceOf } from '@intertie/files';
+import {
+  BlobStores,
+  Fetcher,
+  type FileAccess,
+  FileServer,
+  InputCache,
+  ManifestCache,
+  spaceOf,
+} from '@intertie/files';
 import type { FromWorker, NodeClass, PoolRules, SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { FileClient } from '../network/file-client.ts';
-import { type FileAccess, FileServer } from '../network/file-server.ts';
 import type { Node } from '../network/node.ts';
 import { TrafficCounters } from '../network/traffic.ts';
 import { TaskList } from './task-list.ts';
@@ -112,7 +119,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   };
   return {
     tasks,
-    files: new FileServer(authority, manifests, traffic),
+    files: new FileServer(authority, manifests),
     tags: () => rules.tags.filter(({ paths }) => paths.every(existsSync)).map(({ name }) => name),
     hasFullDisk: () => hasFullDisk,
     close: () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, SMALL_FILE_BYTES } from '@intertie/common';
 import type { AttemptKey, Transfer } from '@intertie/core';
-import { type AttemptId, type Blob, LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
+import { type Blob, LIMITS, MalformedError } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { type BlobStore, CorruptError } from '../blobs/blob-store.ts';
@@ -10,8 +10,8 @@ import type { ManifestCache } from '../blobs/manifests.ts';
 import { outputsProblem } from '../outputs/collect.ts';
 import { NoRoomError } from '../space/free-space.ts';
 import type { Whose } from '../space/spool-space.ts';
+import { type FileSource, RefusedError, StalledError, type Want } from './file-source.ts';
 import type { InputCache } from './input-cache.ts';
-import { StalledError } from './stream-errors.ts';
 
 const RETRY = { firstMs: 100, maxMs: 5_000 };
 /** Once may be a hiccup. A peer that answers for an attempt but never sends its files must not keep it for good. */
@@ -24,35 +24,8 @@ const LOCAL_FAULTS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
 /** How the problem begins where a guest's files do not fit. */
 export const NO_ROOM = 'there is no room for its files';
 
-/** The peer will not give these files. */
-export class RefusedError extends Error {
-  override name = 'RefusedError';
-}
-
-export interface Want {
-  blob: Blob;
-  offset: number;
-}
-
-/** The attempt that files are asked for by. Between a gateway and its workers, the key names it. */
-export interface AttemptRef {
-  attempt: AttemptId;
-  key?: AttemptKey;
-}
-
 /** A transfer between a gateway and one of its workers, which names the shelf to fill. */
 export type Delivery = Transfer & { withinPool?: { blobStore: BlobStore; whose: Whose } };
-
-export interface FileSource {
-  /** Calls `receive` for each want in turn. */
-  get(
-    site: SiteId,
-    subject: AttemptRef,
-    wants: Want[],
-    receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
-    signal: AbortSignal,
-  ): Promise<void>;
-}
 
 /** Brings an attempt's inputs or results from a peer: each blob once, resumed after a cut, and checked. */
 export class Fetcher {
@@ -64,7 +37,7 @@ export class Fetcher {
     private readonly blobStores: BlobStores,
     private readonly manifests: ManifestCache,
     private readonly cache: Pick<InputCache, 'noteUse'>,
-    private readonly source: FileSource,
+    private readonly source: Pick<FileSource, 'get'>,
     private readonly onFetched: (key: AttemptKey, problem?: string) => void,
     private readonly log: Logger,
   ) {}

@@ -3,12 +3,7 @@ import { join } from 'node:path';
 import { flush, formatSize, sizeOf, UserError } from '@intertie/common';
 import type { JobId } from '@intertie/core';
 import { readPiece } from '../io/read-chunks.ts';
-
-export interface TailChunk {
-  data: Uint8Array;
-  /** Nothing follows it. */
-  closed?: boolean;
-}
+import type { TailChunk } from './file-source.ts';
 
 /** What has been typed at interactive jobs. It is kept until they end, so that another attempt can read it again. */
 export class StdinStore {

@@ -1,11 +1,10 @@
 import { NodeRatings, type Worker } from '@intertie/core';
 import type { BackendOptions, SiteBackend } from '@intertie/execution';
 import { fairBackend } from '@intertie/execution';
+import { type FileAccess, FileServer } from '@intertie/files';
 import type { NodeClass, SiteId } from '@intertie/protocol';
 import { Channel } from '../../network/channel.ts';
 import type { FileClient } from '../../network/file-client.ts';
-import { type FileAccess, FileServer } from '../../network/file-server.ts';
-import { TrafficCounters } from '../../network/traffic.ts';
 import { Assignments } from './assignments.ts';
 import { PoolExecutor } from './pool-executor.ts';
 import { Roster } from './roster.ts';
@@ -40,7 +39,7 @@ export async function openPoolBackend(
     backend: fairBackend(site, roster.nodes(), executor, ratings),
     sandboxed: site.config.backend.isolation !== 'none',
     pool: {
-      files: new FileServer(workersFiles(site, executor), site.manifests, new TrafficCounters()),
+      files: new FileServer(workersFiles(site, executor), site.manifests),
       accept: async (worker, stream) => {
         const channel = new Channel(stream);
         const log = site.log.child({ worker: workers().find(({ id }) => id === worker)?.name });

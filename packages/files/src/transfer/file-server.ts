@@ -1,0 +1,57 @@
+import { errorCode } from '@intertie/common';
+import type { FileReply, FileRequest, SiteId } from '@intertie/protocol';
+import type { ManifestCache } from '../blobs/manifests.ts';
+import { readChunks } from '../io/read-chunks.ts';
+import type { FileAccess } from './file-source.ts';
+
+type Request<Kind> = Extract<FileRequest, { kind: Kind }>;
+
+/** Answers a peer's requests with the files of an attempt that the peer takes part in, and with no others. */
+export class FileServer {
+  constructor(
+    private readonly access: FileAccess,
+    private readonly manifests: ManifestCache,
+    private readonly onSent?: (peer: SiteId, bytes: number) => void,
+  ) {}
+
+  repliesTo(peer: SiteId, request: FileRequest): AsyncIterable<FileReply> {
+    return request.kind === 'get' ? this.#get(peer, request) : this.#tail(peer, request);
+  }
+
+  async *#get(peer: SiteId, request: Request<'get'>): AsyncGenerator<FileReply> {
+    const readable = this.access.readable(peer, request);
+    try {
+      for (const { hash, offset } of request.wants) {
+        const path = await this.#locate(readable, hash);
+        if (!path) {
+          yield { kind: 'refused', reason: 'the file is no part of that attempt' };
+          return;
+        }
+        for await (const data of readChunks(path, offset)) {
+          this.onSent?.(peer, data.length);
+          yield { kind: 'chunk', data };
+        }
+        yield { kind: 'done' };
+      }
+    } catch (error) {
+      yield { kind: 'refused', reason: `its holder cannot read the file (${errorCode(error) ?? 'damaged'})` };
+    }
+  }
+
+  async *#tail(peer: SiteId, request: Request<'tail'>): AsyncGenerator<FileReply> {
+    const { stream, offset } = request;
+    const chunk = stream !== 'unspecified' && (await this.access.tail(peer, request, stream, offset));
+    if (!chunk) {
+      yield { kind: 'refused', reason: 'no such guest is here' };
+      return;
+    }
+    if (chunk.data.length > 0) yield { kind: 'chunk', data: chunk.data };
+    yield { kind: 'done', closed: chunk.closed };
+  }
+
+  async #locate(readable: ReturnType<FileAccess['readable']>, hash: string): Promise<string | undefined> {
+    for (const { blobStore, fileRefs } of readable)
+      if (await this.manifests.contains(blobStore, fileRefs, hash)) return blobStore.pathOf(hash);
+    return undefined;
+  }
+}
