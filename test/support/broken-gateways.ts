@@ -1,15 +1,15 @@
 // Faults to plant in a real daemon that runs in the test's own process. Each lasts until the mocks are restored.
 import { writeFile } from 'node:fs/promises';
 import { vi } from 'vitest';
+import { GuestTable } from '../../packages/core/src/attempts/guest-table.ts';
+import { Outbox } from '../../packages/core/src/attempts/outbox.ts';
 import { Cancellation } from '../../packages/core/src/handoff/cancellation.ts';
-import { GuestBook } from '../../packages/core/src/handoff/guest-book.ts';
 import { Host } from '../../packages/core/src/handoff/host.ts';
 import { Origin } from '../../packages/core/src/handoff/origin.ts';
-import { Outbox } from '../../packages/core/src/handoff/outbox.ts';
-import { Invitations } from '../../packages/core/src/membership/invitations.ts';
-import { PeerBook } from '../../packages/core/src/placement/peer-book.ts';
-import { TermsTeller } from '../../packages/core/src/sharing/terms-teller.ts';
-import { View } from '../../packages/core/src/view.ts';
+import { TermsPublisher } from '../../packages/core/src/handoff/terms-publisher.ts';
+import { Invitations } from '../../packages/core/src/joining/invitations.ts';
+import { View } from '../../packages/core/src/queries/job-queries.ts';
+import { PeerTable } from '../../packages/core/src/sites/peer-table.ts';
 import { Network } from '../../packages/daemon/src/network/network.ts';
 import { BlobStore } from '../../packages/files/src/blobs/blob-store.ts';
 import { codecs, MalformedError, UnknownKindError } from '../../packages/protocol/src/index.ts';
@@ -50,7 +50,7 @@ export const BROKEN_GATEWAYS = [
         return reply.reason?.includes('has been used') ? { kind: 'welcome', name: 'broken' } : reply;
       }),
   ],
-  ['tells nobody its terms', ['LINK-2'], () => replace(TermsTeller.prototype, 'greet', () => undefined)],
+  ['tells nobody its terms', ['LINK-2'], () => replace(TermsPublisher.prototype, 'greet', () => undefined)],
   [
     'checks no signature',
     ['GOSSIP-3'],
@@ -60,7 +60,7 @@ export const BROKEN_GATEWAYS = [
     'believes replayed adverts',
     ['GOSSIP-4'],
     () =>
-      replace(PeerBook.prototype, 'hearAdvert', function (hear, site, advert) {
+      replace(PeerTable.prototype, 'hearAdvert', function (hear, site, advert) {
         Object.assign(this.get(site), { advertVersion: undefined, load: undefined });
         return hear(site, advert);
       }),
@@ -73,14 +73,14 @@ export const BROKEN_GATEWAYS = [
         onOffer(origin, { ...offer, tasks: offer.tasks.map((task) => ({ ...task, committed: true })) }),
       ),
   ],
-  ['keeps no tombstones', ['HOST-7', 'HOST-12'], () => replace(GuestBook.prototype, 'mark', () => true)],
+  ['keeps no tombstones', ['HOST-7', 'HOST-12'], () => replace(GuestTable.prototype, 'mark', () => true)],
   [
     'stops every attempt of a task',
     ['HOST-9'],
     () =>
       replace(Host.prototype, 'onOrder', function (onOrder, origin, order, attempt) {
         onOrder(origin, order, attempt);
-        for (const { attempt: other } of this.book.visitor(origin).guests)
+        for (const { attempt: other } of this.guests.fromOrigin(origin).guests)
           if (order === 'stop' && other.job === attempt.job && other.serial > attempt.serial)
             onOrder(origin, order, other);
       }),
@@ -118,7 +118,7 @@ export const MORE_BROKEN_GATEWAYS = [
     'offers to a draining site',
     ['ORIGIN-8'],
     () =>
-      replace(PeerBook.prototype, 'hearTerms', (hear, site, terms) =>
+      replace(PeerTable.prototype, 'hearTerms', (hear, site, terms) =>
         hear(site, { ...terms, draining: false }),
       ),
   ],
@@ -127,7 +127,7 @@ export const MORE_BROKEN_GATEWAYS = [
     ['ORIGIN-5'],
     () =>
       replace(Origin.prototype, 'onStatus', function (onStatus, host, { attempt, state }) {
-        const live = [...this.ledger.at(host).entries].find(({ task }) => task.job === attempt.job);
+        const live = [...this.attempts.at(host).entries].find(({ task }) => task.job === attempt.job);
         onStatus(host, { attempt: live?.attempt.id ?? attempt, state });
       }),
   ],

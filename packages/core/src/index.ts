@@ -1,8 +1,6 @@
-export type { Administration, Done } from './administration.ts';
+export type { Administration, AdminResult } from './administration/administration.ts';
 export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
-export type { Tally } from './audit/usage.ts';
-export type { Census } from './census.ts';
-export { chunks } from './chunks.ts';
+export type { DailyUsage } from './audit/usage.ts';
 export {
   type AttemptKey,
   attemptKey,
@@ -12,12 +10,16 @@ export {
   type Capacity,
   type Launch,
   type Supplier,
-} from './driver/backend.ts';
-export { COUNTERS_KEY } from './driver/context.ts';
+} from './backend/backend.ts';
+export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './config/rules.ts';
+export { PARTS, type Part, type Settings } from './config/settings.ts';
+export { COUNTERS_KEY } from './context/context.ts';
+export type { FileRefs, Notice, Transfer } from './context/effects.ts';
 export { type Clock, Driver, type Ports, type Reply } from './driver/driver.ts';
-export type { FileRefs, Notice, Transfer } from './driver/effects.ts';
-export type { Event, Instant } from './driver/events.ts';
-export { seededRandom } from './driver/random.ts';
+export type { Estimate, FinishEstimate } from './estimates/estimator.ts';
+export type { WaitingTasks, WaitReason } from './estimates/wait-reasons.ts';
+export type { Event, Instant } from './gateway/events.ts';
+export { Gateway, type Submitted } from './gateway/gateway.ts';
 export {
   emptyRecords,
   jobKey,
@@ -28,11 +30,8 @@ export {
   type Tables,
   taskKey,
   type Write,
-} from './driver/records.ts';
-export { Gateway, type Submitted } from './gateway.ts';
-export { CAUSE_FACTS } from './jobs/causes.ts';
-export { EarlierOutputs, type Refreshed } from './jobs/earlier-outputs.ts';
-export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
+} from './gateway/tables.ts';
+export { EarlierOutputs, type Refreshed } from './job-inputs/earlier-outputs.ts';
 export {
   checkAbsent,
   checkFailuresMended,
@@ -41,7 +40,13 @@ export {
   type InputRefresh,
   linkedJobs,
   staleInput,
-} from './jobs/input-refresh.ts';
+} from './job-inputs/input-refresh.ts';
+export { type InputSource, InputTree } from './job-inputs/input-tree.ts';
+export { featuresForInputs, requiring } from './job-inputs/required-features.ts';
+export { CAUSE_FACTS } from './jobs/causes.ts';
+export { type Decision, GROUND_WORDS, OBSTACLE_WORDS, type RuledOut } from './jobs/decision.ts';
+export { FEED_ADVICE, type Feed, type FeedFailure, type FeedResult, feedsOf } from './jobs/feeding.ts';
+export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
 export {
   closedCount,
   type Dependency,
@@ -55,9 +60,7 @@ export {
 } from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
 export { escapeGlob, fileRefBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
-export type { KeyedRequest, Receipts } from './jobs/receipts.ts';
-export { featuresForInputs, requiring } from './jobs/required-features.ts';
-export { indicesProblem, ownInputsProblem } from './jobs/submission.ts';
+export type { ResultTotals } from './jobs/result-totals.ts';
 export {
   type Attempt,
   type ClosedTask,
@@ -70,6 +73,10 @@ export {
   type TaskState,
 } from './jobs/task.ts';
 export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';
+export type { Invitations, Invitee } from './joining/invitations.ts';
+export type { Suspended, Suspensions } from './joining/suspensions.ts';
+export type { Links } from './links/links.ts';
+export { attemptsIn, OFFENCE_WORDS, type Offence, PeerRateLimiter } from './links/peer-rate-limiter.ts';
 export {
   type BatchNode,
   BatchOutlook,
@@ -106,21 +113,15 @@ export {
 export type { NodeSpec } from './local-scheduling/node.ts';
 export { OwnerFirst, type OwnerRules, type Reading, type Shift } from './local-scheduling/owner-first.ts';
 export { type Request as SchedulerRequest, UNKNOWN_WAIT_MS } from './local-scheduling/request.ts';
-export { perRank } from './local-scheduling/resources.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
 export { type RoomProbe, SpoolGuard } from './local-scheduling/spool-guard.ts';
 export { StrideQueue } from './local-scheduling/stride-queue.ts';
 export { Updates } from './local-scheduling/updates.ts';
-export { attemptsIn, Conduct, OFFENCE_WORDS, type Offence } from './membership/conduct.ts';
-export type { Invitations, Invitee } from './membership/invitations.ts';
-export type { Links } from './membership/links.ts';
+export { CERTAIN } from './matching/survival.ts';
 export type { Members } from './membership/members.ts';
-export type { Suspended, Suspensions } from './membership/suspensions.ts';
 export type { Users } from './membership/users.ts';
 export type { Worker, Workers } from './membership/workers.ts';
-export { FEED_ADVICE, type Fed, type Feed, type FeedFailure, feedsOf } from './modular/feeding.ts';
 export { graphProblem } from './modular/graph.ts';
-export { type InputSource, InputTree } from './modular/input-tree.ts';
 export {
   aboutModule,
   type ModularRecord,
@@ -130,29 +131,34 @@ export {
 } from './modular/modular-job.ts';
 export type { ModularJobs } from './modular/modular-jobs.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
-export type { PeerSummary } from './peer-summary.ts';
-export { type Decision, GROUND_WORDS, OBSTACLE_WORDS, type RuledOut } from './placement/decision.ts';
+export { type HasOther, NodeRatings } from './node-ratings/node-ratings.ts';
 export { drawChances } from './placement/draw.ts';
-export type { Estimate, Prospect } from './placement/estimator.ts';
-export { mustSpan } from './placement/match.ts';
-export { CERTAIN } from './placement/survival.ts';
-export type { WaitingTasks, WaitReason } from './placement/wait-reasons.ts';
 export { featuresOf } from './prediction/features.ts';
 export { HistoryPredictor } from './prediction/history-predictor.ts';
+export type { View } from './queries/job-queries.ts';
+export type { PeerSummary } from './queries/peer-queries.ts';
+export type { SiteStats } from './queries/site-queries.ts';
+export { LOST_IN_RESTORE, Restoration, type RestorationReport } from './recovery/restoration.ts';
+export type { RollbackDetector } from './recovery/rollback-detector.ts';
 export { perHour } from './reputation/failure-model.ts';
-export { type HasOther, NodeRatings } from './reputation/node-ratings.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
-export { PARTS, type Part, type Settings } from './settings.ts';
-export { Allowance, type Pace } from './sharing/allowance.ts';
-export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './sharing/rules.ts';
-export { excessBytes, type SpoolUse } from './storage/quota.ts';
-export { LOST_IN_RESTORE, Restoration, type RestorationReport } from './storage/restoration.ts';
-export type { ResultTotals } from './storage/result-totals.ts';
-export type { Retention } from './storage/retention.ts';
-export { absenceOf, type KeepReason, reasonToKeep, Takers, type WholeJob } from './storage/retention.ts';
-export type { RollbackDetector } from './storage/rollback-detector.ts';
-export type { Uploads } from './storage/uploads.ts';
-export { MAX_CLAIMS_PER_USER } from './storage/uploads.ts';
-export { DAY_MS, HOUR_MS } from './time.ts';
-export type { View } from './view.ts';
+export { mustSpan } from './resources/match.ts';
+export { perRank } from './resources/resources.ts';
+export { excessBytes, type SpoolUse } from './retention/quota.ts';
+export type { Retention } from './retention/retention.ts';
+export {
+  absenceOf,
+  type KeepReason,
+  OutputConsumers,
+  reasonToKeep,
+  type WholeJob,
+} from './retention/retention.ts';
+export type { Uploads } from './retention/uploads.ts';
+export { MAX_CLAIMS_PER_USER } from './retention/uploads.ts';
+export type { IdempotencyKeys, KeyedRequest } from './submission/idempotency-keys.ts';
+export { indicesProblem, ownInputsProblem } from './submission/spec-problems.ts';
+export { chunks } from './util/chunks.ts';
+export { seededRandom } from './util/random.ts';
+export { DAY_MS, HOUR_MS } from './util/time.ts';
+export { TokenBucket, type TokenRate } from './util/token-bucket.ts';

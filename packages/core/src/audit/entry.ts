@@ -1,5 +1,5 @@
 import type { Cause, SiteId, Work } from '@intertie/protocol';
-import type { AttemptKey } from '../driver/backend.ts';
+import type { AttemptKey } from '../backend/backend.ts';
 import { fillIn } from '../jobs/launch.ts';
 
 const COMMAND_CHARS = 500;

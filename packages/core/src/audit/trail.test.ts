@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { LEASE_MS } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
-import { DAY_MS } from '../time.ts';
+import { DAY_MS } from '../util/time.ts';
 import { boundedCommand } from './entry.ts';
 import { Usage } from './usage.ts';
 

@@ -1,9 +1,9 @@
 import type { OfferedTask, Outcome, Work } from '@intertie/protocol';
-import type { AttemptKey } from '../driver/backend.ts';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
-import type { Guest } from '../handoff/guest.ts';
-import type { Entry, Ledger } from '../handoff/ledger.ts';
+import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
+import type { Guest } from '../attempts/guest.ts';
+import type { AttemptKey } from '../backend/backend.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
 import { auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
@@ -28,7 +28,7 @@ export class AuditTrail {
   constructor(
     private readonly context: Context,
     private readonly members: Members,
-    private readonly ledger: Ledger,
+    private readonly attempts: AttemptTable,
     stored: OpenRecords,
   ) {
     this.#guests = stored.openAudit;
@@ -43,7 +43,7 @@ export class AuditTrail {
 
   /** The committed guests, and our own running attempts. */
   underWay(): OpenAuditEntry[] {
-    const own = [...this.ledger.sites()].flatMap((site) => [...this.ledger.at(site).entries]);
+    const own = [...this.attempts.sites()].flatMap((site) => [...this.attempts.at(site).entries]);
     const running = own.filter(({ attempt }) => attempt.phase === 'running');
     return [...this.#guests.values(), ...running.map((entry) => this.#describeOwn(entry))];
   }
@@ -86,11 +86,11 @@ export class AuditTrail {
   }
 
   /** An attempt that was given up, and whose result comes after all, ends twice. */
-  ownEnded(entry: Entry, outcome: Outcome, ranMs: number): void {
+  ownEnded(entry: TrackedAttempt, outcome: Outcome, ranMs: number): void {
     this.#close(this.#describeOwn(entry), endingOf(outcome, ranMs));
   }
 
-  #describeOwn({ key, job, task, attempt }: Entry): OpenAuditEntry {
+  #describeOwn({ key, job, task, attempt }: TrackedAttempt): OpenAuditEntry {
     const { work } = job.record;
     return {
       key,

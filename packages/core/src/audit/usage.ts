@@ -1,13 +1,13 @@
 import { LIMITS } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import { DAY_MS } from '../time.ts';
+import type { Context } from '../context/context.ts';
+import { DAY_MS } from '../util/time.ts';
 import { type AuditEntry, auditKeys, type Party, timeKey } from './entry.ts';
 
 /** A peer can name any number of users. */
 const MAX_TALLIES_IN_MEMORY = 4_096;
 
 /** Some of one party's usage on one day, in UTC. A day's total is the sum of its tallies. */
-export interface Tally extends Party {
+export interface DailyUsage extends Party {
   dayAt: number;
   /** Those that ended on this day. */
   attempts: number;
@@ -22,7 +22,7 @@ export interface Tally extends Party {
  * back: after a restart, or once memory is cleared, the same day and party simply get another.
  */
 export class Usage {
-  readonly #tallies = new Map<string, { key: string; tally: Tally }>();
+  readonly #tallies = new Map<string, { key: string; tally: DailyUsage }>();
 
   constructor(private readonly context: Context) {}
 
@@ -44,7 +44,7 @@ export class Usage {
     }
   }
 
-  #tallyOf(entry: AuditEntry, dayAt: number): { key: string; tally: Tally } {
+  #tallyOf(entry: AuditEntry, dayAt: number): { key: string; tally: DailyUsage } {
     const { direction, site, siteName, user } = entry;
     const name = `${dayAt} ${direction} ${site} ${user}`;
     let held = this.#tallies.get(name);

@@ -1,10 +1,10 @@
 import type { Gossip, PeerMessage, SiteId } from '@intertie/protocol';
-import type { Gateway } from '../gateway.ts';
+import type { AttemptKey, Backend } from '../backend/backend.ts';
+import type { Effect, Notice, Transfer } from '../context/effects.ts';
+import type { Event, Instant } from '../gateway/events.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import type { Write } from '../gateway/tables.ts';
 import type { ClosedTask, TaskPage } from '../jobs/task.ts';
-import type { AttemptKey, Backend } from './backend.ts';
-import type { Effect, Notice, Transfer } from './effects.ts';
-import type { Event, Instant } from './events.ts';
-import type { Write } from './records.ts';
 
 export interface Clock {
   now(): Instant;

@@ -1,14 +1,14 @@
 import { type DeclineReason, LIMITS, type OfferedTask, type SiteId, type Work } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
+import type { GuestTable } from '../attempts/guest-table.ts';
+import type { GuestUsage } from '../attempts/guest-usage.ts';
+import type { Caps, Rate } from '../config/rules.ts';
+import type { Context } from '../context/context.ts';
 import { inputsOf } from '../jobs/launch.ts';
-import type { HomeSite } from '../placement/home-site.ts';
-import { mismatch } from '../placement/match.ts';
-import type { Pace } from '../sharing/allowance.ts';
-import type { Caps, Rate } from '../sharing/rules.ts';
+import { mismatch } from '../resources/match.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { BareTerms } from '../sharing/terms.ts';
-import type { Footprint } from './footprint.ts';
-import type { GuestBook } from './guest-book.ts';
+import type { HomeSite } from '../sites/home-site.ts';
+import type { TokenRate } from '../util/token-bucket.ts';
 
 function lesser(a: number | undefined, b: number | undefined): number | undefined {
   return a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
@@ -18,7 +18,7 @@ function exceeds(wanted: number, cap: number | undefined): boolean {
   return cap !== undefined && wanted > cap;
 }
 
-function paceOf({ tasks, perMs }: Rate): Pace {
+function paceOf({ tasks, perMs }: Rate): TokenRate {
   return { perSecond: (1000 * tasks) / perMs, burst: tasks };
 }
 
@@ -27,7 +27,7 @@ export class Admission {
   constructor(
     private readonly context: Context,
     private readonly sharing: Sharing,
-    private readonly book: GuestBook,
+    private readonly guests: GuestTable,
     private readonly home: HomeSite,
   ) {}
 
@@ -48,17 +48,17 @@ export class Admission {
   }
 
   reasonToDecline(origin: SiteId, work: Work, task: OfferedTask): DeclineReason | undefined {
-    const { sharing, book, home } = this;
+    const { sharing, guests, home } = this;
     if (sharing.suspends(origin)) return 'no-guests';
     if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(home.guestProfile, work.needs)) return 'unfit';
-    const visitor = book.visitor(origin);
-    if (visitor.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
-    const addedBytes = visitor.footprint.bytesToAdd(inputsOf(work, task).sets);
-    if (addedBytes > 0 && book.footprint.inputBytes + addedBytes > home.disk.inputRoomBytes)
+    const fromOrigin = guests.fromOrigin(origin);
+    if (fromOrigin.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
+    const addedBytes = fromOrigin.usage.bytesToAdd(inputsOf(work, task).sets);
+    if (addedBytes > 0 && guests.usage.inputBytes + addedBytes > home.disk.inputRoomBytes)
       return 'over-quota';
-    const breach = (caps: Caps, used: Footprint): DeclineReason | undefined => {
+    const breach = (caps: Caps, used: GuestUsage): DeclineReason | undefined => {
       if (exceeds(used.bytes + addedBytes, caps.spoolBytes)) return 'over-quota';
       const isOver =
         exceeds(used.cpus + cpus, caps.cpus) ||
@@ -67,8 +67,8 @@ export class Admission {
       return isOver ? 'over-cap' : undefined;
     };
     return (
-      breach(sharing.capsOf(origin), visitor.footprint) ??
-      breach({ ...sharing.rules.guests.overall, cpus: home.maxGuestCpus }, book.footprint)
+      breach(sharing.capsOf(origin), fromOrigin.usage) ??
+      breach({ ...sharing.rules.guests.overall, cpus: home.maxGuestCpus }, guests.usage)
     );
   }
 }

@@ -1,10 +1,10 @@
-import type { Context } from '../driver/context.ts';
-import type { JobBook } from '../jobs/job-book.ts';
+import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
+import type { Outbox } from '../attempts/outbox.ts';
+import type { Context } from '../context/context.ts';
+import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
-import type { Entry, Ledger } from './ledger.ts';
-import type { Outbox } from './outbox.ts';
 import type { Settlement } from './settlement.ts';
 
 /**
@@ -19,8 +19,8 @@ const COLLECTING_ROUNDS = 30;
 export class Cancellation {
   constructor(
     private readonly context: Context,
-    private readonly jobs: JobBook,
-    private readonly ledger: Ledger,
+    private readonly jobs: JobTable,
+    private readonly attempts: AttemptTable,
     private readonly settlement: Settlement,
     private readonly outbox: Outbox,
   ) {}
@@ -28,7 +28,7 @@ export class Cancellation {
   cancel(job: OpenJob): void {
     this.jobs.markCancelled(job);
     for (const task of [...job.tasks.values()]) {
-      for (const entry of this.ledger.of(task)) this.#stop(entry);
+      for (const entry of this.attempts.of(task)) this.#stop(entry);
       this.settlement.wait(job, task);
     }
     this.#awaitConfirmation(job, COLLECTING_ROUNDS);
@@ -40,17 +40,17 @@ export class Cancellation {
       this.context.after(timer, CONFIRMATION_MS, () => this.#giveUpOn(job, roundsLeft));
   }
 
-  #stop(entry: Entry): void {
+  #stop(entry: TrackedAttempt): void {
     const { key, attempt } = entry;
     if (attempt.site === this.context.settings.self) this.context.emit({ kind: 'stop', key });
     else if (isActive(attempt) && mayHaveStarted(attempt))
       this.outbox.order(attempt.site, 'stop', attempt.id);
-    else this.ledger.retire(entry);
+    else this.attempts.retire(entry);
   }
 
   #giveUpOn(job: OpenJob, roundsLeft: number): void {
     for (const task of [...job.tasks.values()]) {
-      const [entry] = this.ledger.of(task);
+      const [entry] = this.attempts.of(task);
       if (!entry || (entry.collecting && roundsLeft > 0)) continue;
       if (entry.attempt.phase !== 'running') this.settlement.discard(entry);
       else this.settlement.ended(entry, bareOutcome('cancelled', 'the site has yet to confirm the stop'));

@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
-import type { PeerBook } from '../placement/peer-book.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
 
 /** How long a deferred origin waits: enough for a site that is told of a gap to make its offer. */
 export const HEAD_START_MS = 1_000;
@@ -35,7 +35,7 @@ export class Favours {
 
   constructor(
     private readonly context: Context,
-    private readonly peers: PeerBook,
+    private readonly peers: PeerTable,
     private readonly invite: (site: SiteId) => void,
     stored: OpenRecords,
   ) {

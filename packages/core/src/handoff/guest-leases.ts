@@ -1,8 +1,8 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
+import { type Guest, waitsOnOrigin } from '../attempts/guest.ts';
+import type { GuestTable } from '../attempts/guest-table.ts';
+import type { Context } from '../context/context.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
-import { type Guest, waitsOnOrigin } from './guest.ts';
-import type { GuestBook } from './guest-book.ts';
 import { auditMs, beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
 
 /** What the host does for a guest whose origin is silent. */
@@ -15,17 +15,17 @@ export interface GuestActions {
 export class GuestLeases {
   constructor(
     private readonly context: Context,
-    private readonly book: GuestBook,
+    private readonly guests: GuestTable,
     private readonly host: GuestActions,
   ) {}
 
   /** A new length restarts the timers, which would otherwise keep the old pace while the origin has guests here. */
   setLength(origin: SiteId, leaseMs: number): void {
-    const visitor = this.book.visitor(origin);
-    if (visitor.leaseMs === leaseMs) return;
-    visitor.leaseMs = leaseMs;
+    const fromOrigin = this.guests.fromOrigin(origin);
+    if (fromOrigin.leaseMs === leaseMs) return;
+    fromOrigin.leaseMs = leaseMs;
     for (const timer of ['visitor', 'visitor-audit']) this.context.timers.clear(`${timer}/${origin}`);
-    if (visitor.guests.size > 0) this.watch(origin);
+    if (fromOrigin.guests.size > 0) this.watch(origin);
   }
 
   /** The origin has named the guest in an order. */
@@ -36,7 +36,7 @@ export class GuestLeases {
 
   /** Starts the origin's beats and audits, unless they run. Each stops by itself once no guest needs it. */
   watch(origin: SiteId): void {
-    const { guests, leaseMs } = this.book.visitor(origin);
+    const { guests, leaseMs } = this.guests.fromOrigin(origin);
     const repeat = (
       timer: string,
       everyMs: number,
@@ -67,7 +67,7 @@ export class GuestLeases {
     if (stage.kind === 'committed' && guest.silentBeats >= HOST_PATIENCE_BEATS) this.host.handBack(guest);
     if (stage.kind === 'ended' && this.#isPastRetention(guest)) {
       // The record stays: without it we would tell the origin that the task never started.
-      this.book.advance(guest, { kind: 'ended', outcome: bareOutcome('result-expired') });
+      this.guests.advance(guest, { kind: 'ended', outcome: bareOutcome('result-expired') });
       this.context.emit({ kind: 'forget', key: guest.key });
     }
   }

@@ -1,18 +1,18 @@
 import type { AttemptId, DeclineReason, Offer, OfferedTask, Outcome, SiteId, Work } from '@intertie/protocol';
+import { asSeenByOrigin, type Guest, START_UNKNOWN, statusOf } from '../attempts/guest.ts';
+import type { GuestTable } from '../attempts/guest-table.ts';
+import type { Order, Outbox } from '../attempts/outbox.ts';
 import type { AuditTrail } from '../audit/trail.ts';
-import { attemptKey, type BackendChange, type Launch } from '../driver/backend.ts';
-import type { Context } from '../driver/context.ts';
+import { attemptKey, type BackendChange, type Launch } from '../backend/backend.ts';
+import type { Context } from '../context/context.ts';
 import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
 import { bareOutcome, isSiteFailure } from '../jobs/verdict.ts';
 import { featuresOf } from '../prediction/features.ts';
-import type { Amnesia } from '../storage/amnesia.ts';
 import type { Admission } from './admission.ts';
 import type { Favours } from './favours.ts';
-import { asSeenByOrigin, type Guest, START_UNKNOWN, statusOf } from './guest.ts';
-import type { GuestBook } from './guest-book.ts';
 import { GuestLeases } from './guest-leases.ts';
-import type { Learner } from './learner.ts';
-import type { Order, Outbox } from './outbox.ts';
+import type { OutcomeRecorder } from './outcome-recorder.ts';
+import type { RestoreFence } from './restore-fence.ts';
 
 /** A reservation idles CPUs, so it waits for its commit for much less than a lease. */
 const MAX_RESERVATION_MS = 30_000;
@@ -25,24 +25,24 @@ export class Host {
 
   constructor(
     private readonly context: Context,
-    private readonly book: GuestBook,
+    private readonly guests: GuestTable,
     private readonly admission: Admission,
     private readonly outbox: Outbox,
-    private readonly learner: Learner,
+    private readonly outcomes: OutcomeRecorder,
     private readonly favours: Favours,
     private readonly trail: AuditTrail,
-    private readonly amnesia: Amnesia,
+    private readonly restoreFence: RestoreFence,
   ) {
-    this.#leases = new GuestLeases(context, book, {
+    this.#leases = new GuestLeases(context, guests, {
       report: (guest) => this.#report(guest),
       handBack: (guest) => this.handBack(guest),
     });
-    for (const guest of book.all()) this.#leases.watch(guest.origin);
+    for (const guest of guests.all()) this.#leases.watch(guest.origin);
   }
 
   /** What the back end must find again after a restart. */
   liveLaunches(): Launch[] {
-    return [...this.book.all()].flatMap(({ origin, stage }) =>
+    return [...this.guests.all()].flatMap(({ origin, stage }) =>
       stage.kind === 'ended' ? [] : [launchOf(this.context.settings, origin, stage.work, stage.task)],
     );
   }
@@ -53,13 +53,13 @@ export class Host {
     this.#leases.setLength(origin, leaseMs);
     const deferral = this.favours.defers(origin) ? 'deferred' : undefined;
     for (const task of tasks) {
-      const known = this.book.get(attemptKey(origin, task.attempt));
+      const known = this.guests.get(attemptKey(origin, task.attempt));
       if (known) {
         this.#report(known);
         continue;
       }
-      const isNew = this.book.mark(origin, task.attempt);
-      if (isNew) this.amnesia.onNewOffer(origin, task.attempt);
+      const isNew = this.guests.mark(origin, task.attempt);
+      if (isNew) this.restoreFence.onNewOffer(origin, task.attempt);
       else anyStale = true;
       const refusal = isNew ? (this.admission.reasonToDecline(origin, work, task) ?? deferral) : 'not-held';
       if (refusal) this.#decline(origin, task.attempt, refusal);
@@ -69,7 +69,7 @@ export class Host {
   }
 
   onOrder(origin: SiteId, order: Order, attempt: AttemptId): void {
-    const guest = this.book.get(attemptKey(origin, attempt));
+    const guest = this.guests.get(attemptKey(origin, attempt));
     if (!guest) {
       this.#onOrderForUnknown(origin, order, attempt);
       return;
@@ -103,14 +103,14 @@ export class Host {
   /** For an origin that is a member no more. It is told, so that its tasks need not wait out a lease. */
   expel(origin: SiteId): void {
     const outcome = bareOutcome('evicted', 'the site has ended the partnership');
-    for (const { attempt } of this.book.visitor(origin).guests) {
+    for (const { attempt } of this.guests.fromOrigin(origin).guests) {
       this.onOrder(origin, 'release', attempt);
       this.outbox.report(origin, attempt, { kind: 'ended', ...outcome });
     }
   }
 
   onConnected(origin: SiteId): void {
-    for (const guest of this.book.visitor(origin).guests) this.#report(guest);
+    for (const guest of this.guests.fromOrigin(origin).guests) this.#report(guest);
   }
 
   onFetched(guest: Guest, problem: string | undefined): void {
@@ -126,7 +126,7 @@ export class Host {
     else if (change.kind === 'started') {
       this.context.timers.clear(`reservation/${guest.key}`);
       this.trail.guestStarted(guest);
-      this.book.advance(guest, { kind: 'running', work: stage.work, task: stage.task });
+      this.guests.advance(guest, { kind: 'running', work: stage.work, task: stage.task });
       this.#report(guest);
     } else if (change.kind === 'placed') {
       guest.placed = true;
@@ -141,7 +141,7 @@ export class Host {
     if (guest.stage.kind === 'running') this.#end(guest, work, bareOutcome('vanished'));
     else if (guest.leaving?.kind === 'failed') this.#end(guest, work, guest.leaving.outcome);
     else {
-      this.book.visitor(guest.origin).footprint.countStart(-1);
+      this.guests.fromOrigin(guest.origin).usage.countStart(-1);
       this.#forget(guest);
       this.#reportUnstarted(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
     }
@@ -149,13 +149,13 @@ export class Host {
 
   /** The attempt gets a tombstone, so that its offer is declined if that is still on its way. */
   #onOrderForUnknown(origin: SiteId, order: Order, attempt: AttemptId): void {
-    this.book.mark(origin, attempt);
+    this.guests.mark(origin, attempt);
     if (order !== 'release') this.#reportUnstarted(origin, attempt, 'not-held');
   }
 
   /** We know of no start. To decline is to promise that there was none, which we cannot always do. */
   #reportUnstarted(origin: SiteId, attempt: AttemptId, reason: DeclineReason): void {
-    if (this.amnesia.mayHaveRun(origin, attempt))
+    if (this.restoreFence.mayHaveRun(origin, attempt))
       this.outbox.report(origin, attempt, { kind: 'ended', ...START_UNKNOWN });
     else this.#decline(origin, attempt, reason);
   }
@@ -164,8 +164,8 @@ export class Host {
     const capMs = this.admission.termsFor(origin).maxTimeMs;
     // An origin of the first release does not say, but never offers such a task as committed.
     const task = { ...offered, capMs, atMostOnce: offered.atMostOnce ?? !offered.committed };
-    this.book.visitor(origin).footprint.countStart(1);
-    const guest = this.book.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
+    this.guests.fromOrigin(origin).usage.countStart(1);
+    const guest = this.guests.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
     const launch = launchOf(this.context.settings, origin, work, task);
     this.context.emit({ kind: 'reserve', launch, startWithinMs: task.startWithinMs });
     this.#leases.watch(origin);
@@ -174,7 +174,7 @@ export class Host {
 
   /** The wait is counted from when the guest has its place, which on a batch system can take a while. */
   #awaitCommit(guest: Guest): void {
-    const patienceMs = Math.min(this.book.visitor(guest.origin).leaseMs, MAX_RESERVATION_MS);
+    const patienceMs = Math.min(this.guests.fromOrigin(guest.origin).leaseMs, MAX_RESERVATION_MS);
     this.context.after(`reservation/${guest.key}`, patienceMs, () =>
       this.#withdraw(guest, { kind: 'handed-back' }),
     );
@@ -184,7 +184,7 @@ export class Host {
     if (guest.stage.kind !== 'offered' || guest.leaving) return;
     this.context.timers.clear(`reservation/${guest.key}`);
     this.trail.guestCommitted(guest, guest.stage.work, guest.stage.task);
-    this.book.advance(guest, { kind: 'committed', work: guest.stage.work, task: guest.stage.task });
+    this.guests.advance(guest, { kind: 'committed', work: guest.stage.work, task: guest.stage.task });
     this.#prepare(guest);
   }
 
@@ -223,7 +223,7 @@ export class Host {
       outcome.runtimeMs || (guest.stage.kind === 'running' ? this.context.nowMs - guest.startedAtMs : 0);
     // Inputs that did not arrive may be the origin's doing, and it must not be able to spoil our name.
     if (guest.leaving?.kind !== 'failed')
-      this.learner.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
+      this.outcomes.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
     if (!isSiteFailure(outcome)) this.favours.add(origin, 'givenCpuMs', work.needs.cpus * ranMs);
     this.trail.guestEnded(guest, outcome, ranMs);
     this.context.notify({ kind: 'guest-ended', attempt, origin, owner: work.owner, cause: outcome.cause });
@@ -231,7 +231,7 @@ export class Host {
       this.#forget(guest);
       return;
     }
-    this.book.advance(guest, { kind: 'ended', outcome });
+    this.guests.advance(guest, { kind: 'ended', outcome });
     this.#leases.watch(origin);
     this.#report(guest);
   }
@@ -242,7 +242,7 @@ export class Host {
     if (guest.prepared && guest.stage.kind === 'committed') this.context.emit({ kind: 'abandon-fetch', key });
     this.context.emit({ kind: 'forget', key });
     this.trail.guestLeft(guest);
-    this.book.remove(guest);
+    this.guests.remove(guest);
   }
 
   #report(guest: Guest): void {

@@ -1,19 +1,19 @@
 import type { AttemptStatus, DeclineReason, Outcome, SiteId, Version } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import { incarnationOf } from '../driver/epochs.ts';
+import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
+import { START_UNKNOWN } from '../attempts/guest.ts';
+import type { Outbox } from '../attempts/outbox.ts';
+import type { Context } from '../context/context.ts';
+import { incarnationOf } from '../context/epochs.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
+import type { Decision } from '../jobs/decision.ts';
 import { fileRefBytes, isEmpty, patternsOf, resultsOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
-import type { Decision } from '../placement/decision.ts';
-import type { PeerBook } from '../placement/peer-book.ts';
-import { START_UNKNOWN } from './guest.ts';
-import type { Learner } from './learner.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
 import { auditMs, BEATS_PER_LEASE, beatMs } from './lease.ts';
-import type { Entry, Ledger } from './ledger.ts';
-import type { Outbox } from './outbox.ts';
+import type { OutcomeRecorder } from './outcome-recorder.ts';
 import type { Settlement } from './settlement.ts';
 
 /** An offer that is not committed holds nothing, so it is given up long before a lease ends. */
@@ -30,14 +30,14 @@ interface Timing {
 export class Origin {
   constructor(
     private readonly context: Context,
-    private readonly ledger: Ledger,
+    private readonly attempts: AttemptTable,
     private readonly settlement: Settlement,
     private readonly outbox: Outbox,
-    private readonly peers: PeerBook,
-    private readonly learner: Learner,
+    private readonly peers: PeerTable,
+    private readonly outcomes: OutcomeRecorder,
     private readonly members: Pick<Members, 'isSuspended'>,
   ) {
-    for (const site of ledger.sites()) if (site !== context.settings.self) this.#keepBeating(site);
+    for (const site of attempts.sites()) if (site !== context.settings.self) this.#keepBeating(site);
   }
 
   /**
@@ -47,14 +47,14 @@ export class Origin {
    */
   offer(job: OpenJob, task: OpenTask, host: SiteId, timing: Timing, decision: Decision): void {
     const committed = !task.attempts.some(isActive) && !job.record.atMostOnce;
-    const entry = this.ledger.begin(job, task, host, committed ? 'committed' : 'offered', decision);
+    const entry = this.attempts.begin(job, task, host, committed ? 'committed' : 'offered', decision);
     const { attempt } = entry;
     job.hasLeftHome = true;
     const stagingMs = decision.candidates[0]?.stagingMs ?? 0;
     entry.dueAtMs = this.context.nowMs + timing.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
     const { inputs } = job.record.work;
     const carries = !this.peers.sentInputs.areAt(host, inputs);
-    if (carries) this.ledger.at(host).carriers.add(entry);
+    if (carries) this.attempts.at(host).carriers.add(entry);
     if (timing.startWithinMs === 0 && (carries || !inputs)) {
       const bytes = (inputs?.bytes ?? 0) + (job.inputsOf(task.index).inputs?.bytes ?? 0);
       entry.sent = { atMs: this.context.nowMs, bytes };
@@ -72,7 +72,7 @@ export class Origin {
 
   /** Moves a reserved task on: first out of the home back end, and only then to its host. */
   transfer(task: OpenTask): void {
-    const entries = this.ledger.of(task);
+    const entries = this.attempts.of(task);
     const reserved = entries.find((entry) => entry.attempt.phase === 'reserved');
     const queued = entries.find((entry) => entry.attempt.phase === 'queued');
     if (!reserved) return;
@@ -81,19 +81,19 @@ export class Origin {
       return;
     }
     reserved.silentBeats = 0;
-    this.ledger.advance(reserved, 'committed');
+    this.attempts.advance(reserved, 'committed');
     this.outbox.order(reserved.attempt.site, 'commit', reserved.attempt.id);
   }
 
   /** `version` is that of the report. */
   onStatus(host: SiteId, { attempt: id, state }: AttemptStatus, version: Version): void {
-    const entry = this.ledger.find(host, id);
+    const entry = this.attempts.find(host, id);
     if (!entry) {
       if (state.kind !== 'declined') this.outbox.order(host, 'release', id);
       return;
     }
     const { phase } = entry.attempt;
-    const firstAnswer = this.ledger.at(host).unanswered.delete(entry);
+    const firstAnswer = this.attempts.at(host).unanswered.delete(entry);
     if (firstAnswer && state.kind !== 'declined') this.peers.accepted(host);
 
     if (this.#mustNotRunAgain(entry, state, version)) this.settlement.ended(entry, START_UNKNOWN);
@@ -101,7 +101,7 @@ export class Origin {
     else if (state.kind === 'ended' && state.noStartRecorded) this.#onDeclined(entry, 'not-held');
     else if (state.kind === 'reserved' && phase === 'offered') {
       if (entry.job.record.atMostOnce) entry.attempt.reservedBy = incarnationOf(version);
-      this.ledger.advance(entry, 'reserved');
+      this.attempts.advance(entry, 'reserved');
       this.transfer(entry.task);
     } else if (phase === 'offered' || phase === 'reserved') {
       // It was never committed, so whatever else the host claims of it cannot count.
@@ -116,7 +116,7 @@ export class Origin {
     }
   }
 
-  onFetched(entry: Entry, problem: string | undefined): void {
+  onFetched(entry: TrackedAttempt, problem: string | undefined): void {
     const outcome = entry.collecting;
     if (!outcome) return;
     entry.collecting = undefined;
@@ -126,11 +126,11 @@ export class Origin {
   }
 
   onConnected(host: SiteId): void {
-    for (const entry of this.ledger.at(host).entries) this.#ask(entry);
+    for (const entry of this.attempts.at(host).entries) this.#ask(entry);
   }
 
   onDisconnected(host: SiteId): void {
-    for (const entry of this.ledger.at(host).entries) {
+    for (const entry of this.attempts.at(host).entries) {
       if (!mayHaveStarted(entry.attempt)) this.settlement.discard(entry);
     }
     this.#keepBeating(host);
@@ -138,7 +138,7 @@ export class Origin {
 
   /** For a host that is a member no more, and so will never be heard again. */
   onRemoved(host: SiteId): void {
-    for (const entry of this.ledger.at(host).entries) {
+    for (const entry of this.attempts.at(host).entries) {
       if (isActive(entry.attempt) && mayHaveStarted(entry.attempt))
         this.settlement.ended(entry, bareOutcome('host-silent', 'the site was removed from our members'));
       else this.settlement.discard(entry);
@@ -149,7 +149,11 @@ export class Origin {
    * Whether a host says that an at-most-once task did not start, where we cannot rely on that. A host that has
    * restarted may have lost the record of a start. If we have, we may have lost the record of a run and its release.
    */
-  #mustNotRunAgain({ job, task, attempt }: Entry, state: AttemptStatus['state'], version: Version): boolean {
+  #mustNotRunAgain(
+    { job, task, attempt }: TrackedAttempt,
+    state: AttemptStatus['state'],
+    version: Version,
+  ): boolean {
     if (!job.record.atMostOnce || !mayHaveStarted(attempt)) return false;
     const hostRestarted = attempt.reservedBy !== incarnationOf(version);
     if (state.kind === 'ended') {
@@ -161,7 +165,7 @@ export class Origin {
     return hostRestarted || mayBeReleased || task.restored === true;
   }
 
-  #onDeclined(entry: Entry, reason: DeclineReason): void {
+  #onDeclined(entry: TrackedAttempt, reason: DeclineReason): void {
     const { job, attempt } = entry;
     const host = attempt.site;
     if (attempt.phase !== 'abandoned' && !job.progress.cancelled) {
@@ -170,33 +174,34 @@ export class Origin {
       if (reason === 'busy' || reason === 'handed-back') this.#ratePunctuality(entry, false);
     }
     // The shared inputs were to cross for this attempt, and have not.
-    if (this.ledger.at(host).carriers.has(entry)) this.peers.sentInputs.remove(host, job.record.work.inputs);
+    if (this.attempts.at(host).carriers.has(entry))
+      this.peers.sentInputs.remove(host, job.record.work.inputs);
     this.settlement.dropped(entry);
   }
 
   /** An abandoned attempt takes its task back, unless another may have started meanwhile. */
-  #started(entry: Entry): void {
+  #started(entry: TrackedAttempt): void {
     const { attempt, task } = entry;
     if (attempt.phase === 'abandoned') {
-      const rivals = this.ledger.of(task).filter((other) => isActive(other.attempt));
+      const rivals = this.attempts.of(task).filter((other) => isActive(other.attempt));
       if (rivals.some((rival) => mayHaveStarted(rival.attempt))) return;
-      for (const rival of rivals) this.ledger.retire(rival);
+      for (const rival of rivals) this.attempts.retire(rival);
       task.history = task.history.filter((past) => past.id.serial !== attempt.id.serial);
       this.#keepBeating(attempt.site);
     }
     this.#ratePunctuality(entry, true);
-    this.ledger.advance(entry, 'running');
+    this.attempts.advance(entry, 'running');
   }
 
-  #ratePunctuality(entry: Entry, started: boolean): void {
+  #ratePunctuality(entry: TrackedAttempt, started: boolean): void {
     if (entry.dueAtMs === undefined) return;
-    this.learner.rate(entry.attempt.site, 'punctual', started && this.context.nowMs <= entry.dueAtMs);
+    this.outcomes.rate(entry.attempt.site, 'punctual', started && this.context.nowMs <= entry.dueAtMs);
     entry.dueAtMs = undefined;
   }
 
   /** Settles the attempt, once any outputs and logs have been fetched. */
   #collect(
-    entry: Entry,
+    entry: TrackedAttempt,
     { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt }: Outcome,
   ): void {
     const outcome = { cause, exitCode, detail, runtimeMs, outputs, stdout, stderr, nodeInDoubt };
@@ -205,9 +210,9 @@ export class Origin {
     const fileRefs = resultsOf(outcome);
     const complete = outcome.cause === 'completed';
     const { sent } = entry;
-    this.ledger.at(attempt.site).runtimeMs = runtimeMs;
+    this.attempts.at(attempt.site).runtimeMs = runtimeMs;
     if (complete && sent)
-      this.learner.observeDelay(attempt.site, this.context.nowMs - sent.atMs - runtimeMs, sent.bytes);
+      this.outcomes.observeDelay(attempt.site, this.context.nowMs - sent.atMs - runtimeMs, sent.bytes);
     entry.sent = undefined;
     if (complete && work.outputs.length > 0 && !outcome.outputs) {
       this.settlement.ended(entry, bareOutcome('bad-result', 'success was reported without the outputs'));
@@ -228,14 +233,14 @@ export class Origin {
   }
 
   /** Renews the lease, repeats the last order, and asks how the attempt stands, all in one. */
-  #ask({ job, attempt }: Entry): void {
+  #ask({ job, attempt }: TrackedAttempt): void {
     if (!isActive(attempt) || !mayHaveStarted(attempt)) return;
     this.outbox.order(attempt.site, job.progress.cancelled ? 'stop' : 'commit', attempt.id);
   }
 
   #keepBeating(host: SiteId): void {
     const timer = `host/${host}`;
-    if (this.context.timers.has(timer) || this.ledger.at(host).held === 0) return;
+    if (this.context.timers.has(timer) || this.attempts.at(host).held === 0) return;
     this.context.after(timer, beatMs(this.context.settings.leaseMs), () => {
       if (this.#beat(host, false)) this.#keepBeating(host);
       else this.#planAudit(host);
@@ -244,7 +249,7 @@ export class Origin {
 
   #planAudit(host: SiteId): void {
     const timer = `audit/${host}`;
-    if (this.context.timers.has(timer) || this.ledger.at(host).held === 0) return;
+    if (this.context.timers.has(timer) || this.attempts.at(host).held === 0) return;
     this.context.after(timer, auditMs(this.context.settings.leaseMs), () => {
       if (this.#beat(host, true)) this.#keepBeating(host);
     });
@@ -257,7 +262,7 @@ export class Origin {
   #beat(host: SiteId, isAudit: boolean): boolean {
     // The silence is our own doing, so it costs neither the task nor the host anything.
     if (this.members.isSuspended(host)) return true;
-    const account = this.ledger.at(host);
+    const account = this.attempts.at(host);
     const trustsSilence = !isAudit && this.peers.get(host).connected;
     let awaited = false;
     let expired = false;
@@ -283,7 +288,7 @@ export class Origin {
       } else this.#ask(entry);
     }
     if (expired) {
-      this.learner.rate(host, 'finishes', false);
+      this.outcomes.rate(host, 'finishes', false);
       this.peers.fellSilent(host);
     }
     return awaited;

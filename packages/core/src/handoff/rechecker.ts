@@ -1,6 +1,6 @@
-import type { Context } from '../driver/context.ts';
+import type { Context } from '../context/context.ts';
 import type { JobId } from '../jobs/job.ts';
-import type { JobBook } from '../jobs/job-book.ts';
+import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { ClosedTask } from '../jobs/task.ts';
 import type { Settlement } from './settlement.ts';
@@ -21,7 +21,7 @@ export class Rechecker {
 
   constructor(
     private readonly context: Context,
-    private readonly jobs: JobBook,
+    private readonly jobs: JobTable,
     private readonly verifier: Verifier,
     private readonly settlement: Settlement,
   ) {}

@@ -1,8 +1,9 @@
 import type { Outcome, SiteId } from '@intertie/protocol';
+import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
 import type { AuditTrail } from '../audit/trail.ts';
-import type { Context } from '../driver/context.ts';
+import type { Context } from '../context/context.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
-import type { JobBook } from '../jobs/job-book.ts';
+import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import {
   type ClosedTask,
@@ -14,20 +15,19 @@ import {
   votesOf,
 } from '../jobs/task.ts';
 import { bareOutcome, type Circumstances, credible, isSiteFailure, judge } from '../jobs/verdict.ts';
-import type { Matchmaker } from '../placement/matchmaker.ts';
+import type { Matchmaker } from '../matching/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Favours } from './favours.ts';
-import type { Learner } from './learner.ts';
-import type { Entry, Ledger } from './ledger.ts';
+import type { OutcomeRecorder } from './outcome-recorder.ts';
 import { sitesHeard, type Verified, type Verifier } from './verifier.ts';
 
 /** What the end of an attempt means for its task, wherever it ran. */
 export class Settlement {
   constructor(
     private readonly context: Context,
-    private readonly jobs: JobBook,
-    private readonly ledger: Ledger,
-    private readonly learner: Learner,
+    private readonly jobs: JobTable,
+    private readonly attempts: AttemptTable,
+    private readonly outcomes: OutcomeRecorder,
     private readonly reputation: Reputation,
     private readonly matchmaker: Matchmaker,
     private readonly verifier: Verifier,
@@ -36,36 +36,36 @@ export class Settlement {
   ) {}
 
   /** Its site holds it no more, and says that it never started. */
-  dropped(entry: Entry): void {
+  dropped(entry: TrackedAttempt): void {
     if (entry.attempt.phase === 'running') {
       this.ended(entry, bareOutcome('vanished'));
       return;
     }
-    this.ledger.remove(entry);
+    this.attempts.remove(entry);
     this.wait(entry.job, entry.task);
   }
 
   /** We want it no more, and nothing that it did counts. */
-  discard(entry: Entry): void {
-    this.ledger.retire(entry);
+  discard(entry: TrackedAttempt): void {
+    this.attempts.retire(entry);
     this.wait(entry.job, entry.task);
   }
 
   /** Its outcome and files are in our hands. */
-  ended(entry: Entry, reported: Outcome): void {
+  ended(entry: TrackedAttempt, reported: Outcome): void {
     const outcome = credible(reported, entry.job.progress.cancelled);
     const overtaken = entry.task.attempts.some((other) => other !== entry.attempt && isActive(other));
     if (outcome.cause !== 'completed' && overtaken && !isActive(entry.attempt)) {
       this.discard(entry);
       return;
     }
-    this.ledger.retire(entry);
+    this.attempts.retire(entry);
     this.#decide(entry, outcome);
   }
 
   /** Its lease ran out. It stays in the ledger, since its result can still win. */
-  abandon(entry: Entry): void {
-    this.ledger.advance(entry, 'abandoned');
+  abandon(entry: TrackedAttempt): void {
+    this.attempts.advance(entry, 'abandoned');
     this.#decide(entry, bareOutcome('host-silent'));
   }
 
@@ -86,7 +86,7 @@ export class Settlement {
     this.#accept(job, task, accepted);
   }
 
-  #decide(entry: Entry, outcome: Outcome): void {
+  #decide(entry: TrackedAttempt, outcome: Outcome): void {
     const { job, task, attempt } = entry;
     const { id, site, decision, startedAt } = attempt;
     const past = { id, site, decision, startedAt, endedAt: this.context.now.wallMs, outcome };
@@ -100,7 +100,7 @@ export class Settlement {
     const vote = job.record.verify === undefined || job.progress.cancelled ? undefined : votesOf(task).at(-1);
     if (vote && !isSiteFailure(outcome)) {
       // Under --verify it has already succeeded somewhere, so no failure is the user's any more.
-      if (CAUSE_FACTS[outcome.cause].blame === 'task-or-site') this.learner.blame(site, task.job);
+      if (CAUSE_FACTS[outcome.cause].blame === 'task-or-site') this.outcomes.blame(site, task.job);
       task.avoid = avoid;
       this.#accept(job, task, vote);
       return;
@@ -114,7 +114,7 @@ export class Settlement {
     }
     if (verdict.reason === 'retry') task.retriesUsed++;
     else if (verdict.reason !== 'eviction' && verdict.reason !== 'other-node') task.avoid = avoid;
-    if (verdict.reason === 'second-opinion') this.learner.suspect(task, site, outcome);
+    if (verdict.reason === 'second-opinion') this.outcomes.suspect(task, site, outcome);
     this.jobs.save(job, task);
   }
 
@@ -138,10 +138,10 @@ export class Settlement {
 
   #learn(job: OpenJob, task: OpenTask, { site, outcome }: PastAttempt, ranMs: number): void {
     const isHome = site === this.context.settings.self;
-    this.learner.observe(job.features, site, outcome, ranMs);
+    this.outcomes.observe(job.features, site, outcome, ranMs);
     if (isHome && outcome.cause === 'completed') job.hasSucceededAtHome = true;
     if (isSiteFailure(outcome)) return;
-    this.learner.settleSuspicion(task);
+    this.outcomes.settleSuspicion(task);
     if (!isHome) this.favours.add(site, 'receivedCpuMs', job.features.cpus * ranMs);
   }
 
@@ -161,8 +161,8 @@ export class Settlement {
   }
 
   #close(job: OpenJob, task: OpenTask, state: FinalState, decidedBy?: PastAttempt): void {
-    if (state !== 'succeeded') this.learner.dropSuspicion(task);
-    for (const entry of this.ledger.of(task)) {
+    if (state !== 'succeeded') this.outcomes.dropSuspicion(task);
+    for (const entry of this.attempts.of(task)) {
       const { phase, ...attempt } = entry.attempt;
       if (phase === 'running') {
         const outcome = bareOutcome('cancelled', 'another attempt finished first');
@@ -170,7 +170,7 @@ export class Settlement {
         task.history.push(past);
         this.trail.ownEnded(entry, outcome, this.#ranMs(past));
       }
-      this.ledger.retire(entry);
+      this.attempts.retire(entry);
     }
     this.jobs.close(job, task, state, decidedBy);
   }

@@ -1,14 +1,14 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { JobBook } from '../jobs/job-book.ts';
+import type { Context } from '../context/context.ts';
+import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { type ClosedTask, decidingAttempt, type OpenTask, type PastAttempt, votesOf } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import { type Ballot, countVotes, digestOf, isWellRated, restsOnCaught } from '../jobs/vote.ts';
+import type { Matchmaker } from '../matching/matchmaker.ts';
 import type { Members } from '../membership/members.ts';
-import type { Matchmaker } from '../placement/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
-import type { Learner } from './learner.ts';
+import type { OutcomeRecorder } from './outcome-recorder.ts';
 
 const SPOT_CHECK_ONE_IN = 20;
 /** A site that is outvoted, or differs from another well-rated one, has this many results in a row checked. */
@@ -29,9 +29,9 @@ export class Verifier {
     private readonly context: Context,
     private readonly reputation: Reputation,
     private readonly matchmaker: Matchmaker,
-    private readonly learner: Learner,
+    private readonly outcomes: OutcomeRecorder,
     private readonly members: Members,
-    private readonly jobs: JobBook,
+    private readonly jobs: JobTable,
   ) {}
 
   review(job: OpenJob, task: OpenTask, confidence: number): Verified {
@@ -121,7 +121,7 @@ export class Verifier {
       if (digest === winning) this.#relax(site);
       else this.#catch(site);
       if (digest !== winning && isWellRated(ballot) && !this.#forgiven.has(site)) this.#forgiven.add(site);
-      else this.learner.rate(site, 'right', digest === winning);
+      else this.outcomes.rate(site, 'right', digest === winning);
     }
   }
 

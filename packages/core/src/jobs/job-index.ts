@@ -1,5 +1,5 @@
-import type { Context } from '../driver/context.ts';
-import { jobKey } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import { jobKey } from '../gateway/tables.ts';
 import { type JobId, type JobRecord, type JobState, jobState } from './job.ts';
 import type { OpenJob } from './open-job.ts';
 

@@ -1,7 +1,7 @@
 import type { Cause, FileSet, SiteId, Work } from '@intertie/protocol';
-import type { Feed, FeedFailure } from '../modular/feeding.ts';
+import type { InputRefresh } from '../job-inputs/input-refresh.ts';
+import type { Feed, FeedFailure } from './feeding.ts';
 import type { IndexRange } from './index-set.ts';
-import type { InputRefresh } from './input-refresh.ts';
 import type { FinalState } from './task.ts';
 
 export type JobId = number;

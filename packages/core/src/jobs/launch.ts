@@ -1,8 +1,8 @@
 import type { AttemptId, FileSet, Outcome, SiteId, Work } from '@intertie/protocol';
-import { attemptKey, type Launch } from '../driver/backend.ts';
-import type { FileRefs } from '../driver/effects.ts';
-import { perRank } from '../local-scheduling/resources.ts';
-import type { Settings } from '../settings.ts';
+import { attemptKey, type Launch } from '../backend/backend.ts';
+import type { Settings } from '../config/settings.ts';
+import type { FileRefs } from '../context/effects.ts';
+import { perRank } from '../resources/resources.ts';
 import type { TaskInputs } from './job.ts';
 
 /** "${index}" is left alone: it belongs to a shell or to JavaScript. */

@@ -1,8 +1,8 @@
 import type { Profile, SiteId } from '@intertie/protocol';
-import type { Decision, Shortlist } from '../placement/decision.ts';
-import type { DeadlineSigns } from '../prediction/calibration.ts';
+import type { DeadlineFeatures } from '../prediction/calibration.ts';
 import { type Features, featuresOf } from '../prediction/features.ts';
-import type { Situation } from '../prediction/wait-history.ts';
+import type { WaitFeatures } from '../prediction/wait-history.ts';
+import type { Decision, Shortlist } from './decision.ts';
 import { IndexSet } from './index-set.ts';
 import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
 import { isActive, type OpenTask, runningAttempt, votesOf } from './task.ts';
@@ -87,8 +87,8 @@ export class OpenJob {
   /** The matchmaker's last answer, and what it rested on. */
   shortlist: { revision: number; home: Profile; list: Shortlist } | undefined;
   /** These two are noted when it is first placed, and dropped once the estimator has learned from them. Not stored. */
-  situation: Situation | undefined;
-  deadlineSigns: DeadlineSigns | undefined;
+  situation: WaitFeatures | undefined;
+  deadlineSigns: DeadlineFeatures | undefined;
   /** These two cover only the time since the gateway started. */
   hasLeftHome = false;
   hasSucceededAtHome = false;

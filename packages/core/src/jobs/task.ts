@@ -1,5 +1,5 @@
 import type { AttemptId, Outcome, SiteId } from '@intertie/protocol';
-import type { Decision } from '../placement/decision.ts';
+import type { Decision } from './decision.ts';
 import type { JobId } from './job.ts';
 
 export type FinalState = 'succeeded' | 'failed' | 'cancelled' | 'lost';

@@ -1,10 +1,10 @@
 // What a batch system that we do not control would do with one more task, judged from its listings.
 import type { Needs } from '@intertie/protocol';
-import type { Machines } from '../driver/backend.ts';
-import { Room } from '../placement/room.ts';
+import type { Machines } from '../backend/backend.ts';
+import { FreeGaps } from '../resources/free-gaps.ts';
+import { perRank, type Resources, timesFitting } from '../resources/resources.ts';
 import { joined, NodeClasses } from './node-classes.ts';
 import { expectedEndMs, UNKNOWN_WAIT_MS } from './request.ts';
-import { perRank, type Resources, timesFitting } from './resources.ts';
 
 /** All that is known of another's job is its limit, which is rarely reached. */
 const STRANGERS_RUNTIME_MS = 600_000;
@@ -58,7 +58,7 @@ export class BatchOutlook {
     const free = state.nodes.flatMap(
       (node) => (node.free && this.#classes.gapOn(node, node.free, node.maxMs)) ?? [],
     );
-    const room = new Room(machines, joined(free), 0);
+    const room = new FreeGaps(machines, joined(free), 0);
     const blocked = state.unstarted.filter(({ needs }) => {
       const fitsNow = room.has(needs, 0);
       if (fitsNow) room.take(needs);
@@ -87,7 +87,7 @@ export function wouldStart(
   task: { needs: Needs; timeLimitMs?: number; expectedMs: number },
 ): boolean {
   if (outlook.contended && task.timeLimitMs === undefined) return false;
-  return new Room(outlook, outlook.gaps, 0).has(task.needs, task.timeLimitMs ?? task.expectedMs);
+  return new FreeGaps(outlook, outlook.gaps, 0).has(task.needs, task.timeLimitMs ?? task.expectedMs);
 }
 
 /** Whether these nodes could run the task once they are idle, with its ranks on any of them. */

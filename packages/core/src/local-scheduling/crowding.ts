@@ -1,4 +1,4 @@
-import { HOUR_MS } from '../time.ts';
+import { HOUR_MS } from '../util/time.ts';
 import type { Request } from './request.ts';
 
 /** One unusual task must not slow the rest of a long sweep for good. */

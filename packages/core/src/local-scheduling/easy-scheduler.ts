@@ -1,12 +1,12 @@
 import type { Gap, NodeClass, Outcome } from '@intertie/protocol';
-import type { AttemptKey, Capacity } from '../driver/backend.ts';
-import type { HasOther, NodeRatings } from '../reputation/node-ratings.ts';
+import type { AttemptKey, Capacity } from '../backend/backend.ts';
+import type { HasOther, NodeRatings } from '../node-ratings/node-ratings.ts';
+import { fits, least, minus, plannedMs } from '../resources/resources.ts';
 import { isShortage } from './guest-limits.ts';
 import { Node, type NodeSpec, type Plan } from './node.ts';
 import { joined, NodeClasses } from './node-classes.ts';
 import { ArrivalQueue, type Queue } from './queue.ts';
 import { type Request, UNKNOWN_WAIT_MS } from './request.ts';
-import { fits, least, minus, plannedMs } from './resources.ts';
 
 /**
  * On `predictions` it plans the site's own tasks by their expected runtimes, corrects those that they

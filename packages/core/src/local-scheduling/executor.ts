@@ -1,5 +1,5 @@
 import type { Outcome } from '@intertie/protocol';
-import type { AttemptKey, Launch } from '../driver/backend.ts';
+import type { AttemptKey, Launch } from '../backend/backend.ts';
 import type { NodeSpec } from './node.ts';
 
 export interface Started {

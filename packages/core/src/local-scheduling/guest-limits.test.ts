@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { seededRandom } from '../driver/random.ts';
 import { GiB } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
+import { seededRandom } from '../util/random.ts';
 import { diskStatusOf } from './disk-space.ts';
 import {
   guestDiskBytes,

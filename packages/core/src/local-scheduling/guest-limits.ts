@@ -1,7 +1,7 @@
 // Which guests are stopped when together they use more memory or disk than their host lends.
 
 import type { Outcome } from '@intertie/protocol';
-import type { Launch } from '../driver/backend.ts';
+import type { Launch } from '../backend/backend.ts';
 import { type DiskSpace, guestRoomBytes, keptFromGuestsBytes } from './disk-space.ts';
 
 /** Guests leave this much of the machine's memory available, so that the kernel need not end anything. */

@@ -1,9 +1,9 @@
 import { LIMITS } from '@intertie/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Room } from '../placement/room.ts';
+import { FreeGaps } from '../resources/free-gaps.ts';
+import { fits } from '../resources/resources.ts';
 import { joined, NodeClasses } from './node-classes.ts';
-import { fits } from './resources.ts';
 
 const machine = fc.record({
   cpus: fc.constantFrom(2, 4, 8, 16),
@@ -29,7 +29,7 @@ test("the gaps of equal nodes are each filled, and hold a spanning task's ranks 
   const node = { cpus: 4, memoryBytes: 0, gpus: 0, platform: 'p' };
   const classes = new NodeClasses([node, node, node]);
   const room = () =>
-    new Room(
+    new FreeGaps(
       { nodeClasses: classes.all, spansNodes: true },
       joined([4, 4, 1].map((cpus) => classes.gapOn(node, { ...node, cpus }))),
       0,

@@ -1,5 +1,5 @@
 import { type Gap, LIMITS, type NodeClass } from '@intertie/protocol';
-import { fits, type Resources } from './resources.ts';
+import { fits, type Resources } from '../resources/resources.ts';
 
 type Hardware = Resources & { platform: string };
 

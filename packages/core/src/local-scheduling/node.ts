@@ -1,8 +1,8 @@
-import type { AttemptKey } from '../driver/backend.ts';
-import { hasPlatform } from '../placement/match.ts';
+import type { AttemptKey } from '../backend/backend.ts';
+import { hasPlatform } from '../resources/match.ts';
+import { fits, minus, plus, type Resources } from '../resources/resources.ts';
 import { Crowding } from './crowding.ts';
 import { expectedEndMs, type Request } from './request.ts';
-import { fits, minus, plus, type Resources } from './resources.ts';
 
 export interface NodeSpec extends Resources {
   id: string;

@@ -1,4 +1,4 @@
-import type { AttemptKey } from '../driver/backend.ts';
+import type { AttemptKey } from '../backend/backend.ts';
 import type { Request } from './request.ts';
 
 /** The order in which waiting tasks have their turn. */

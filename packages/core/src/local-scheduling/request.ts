@@ -1,6 +1,6 @@
-import type { Launch } from '../driver/backend.ts';
-import { HOUR_MS } from '../time.ts';
-import type { Resources } from './resources.ts';
+import type { Launch } from '../backend/backend.ts';
+import type { Resources } from '../resources/resources.ts';
+import { HOUR_MS } from '../util/time.ts';
 
 /** Where no node takes tasks, nobody can say when one will. This stands for a working day. */
 export const UNKNOWN_WAIT_MS = 8 * HOUR_MS;

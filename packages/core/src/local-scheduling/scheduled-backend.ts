@@ -6,7 +6,7 @@ import type {
   BackendUpdate,
   Capacity,
   Launch,
-} from '../driver/backend.ts';
+} from '../backend/backend.ts';
 import type { Clock } from '../driver/driver.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { EasyScheduler } from './easy-scheduler.ts';

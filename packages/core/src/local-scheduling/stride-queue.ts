@@ -1,4 +1,4 @@
-import type { AttemptKey, Supplier } from '../driver/backend.ts';
+import type { AttemptKey, Supplier } from '../backend/backend.ts';
 import type { Queue } from './queue.ts';
 import type { Request } from './request.ts';
 

@@ -1,4 +1,4 @@
-import type { BackendChange } from '../driver/backend.ts';
+import type { BackendChange } from '../backend/backend.ts';
 import type { Clock } from '../driver/driver.ts';
 
 /** Changes that come together make one update, so that capacity is worked out once for them all. */

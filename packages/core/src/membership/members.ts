@@ -1,7 +1,7 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
-import { folded } from '../sharing/rules.ts';
+import { folded } from '../config/rules.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 
 export interface Member {
   site: SiteId;

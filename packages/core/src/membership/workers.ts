@@ -1,6 +1,6 @@
 import { LIMITS, type NodeClass, type SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import { unusedName } from './members.ts';
 
 export interface Worker {

@@ -1,7 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import { countIndices, IndexSet, normaliseRanges } from '../jobs/index-set.ts';
 import type { JobSpec } from '../jobs/job.ts';
-import { indicesProblem, ownInputsProblem } from '../jobs/submission.ts';
+import { indicesProblem, ownInputsProblem } from '../submission/spec-problems.ts';
 import { aboutModule } from './modular-job.ts';
 
 /** What the graph needs to know of a module. */

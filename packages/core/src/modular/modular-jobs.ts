@@ -1,14 +1,14 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import type { Modules } from '../assembly.ts';
-import { jobKey } from '../driver/records.ts';
+import type { Modules } from '../gateway/assembly.ts';
+import { jobKey } from '../gateway/tables.ts';
+import { refreshOnceFed } from '../job-inputs/input-refresh.ts';
+import { requiring } from '../job-inputs/required-features.ts';
+import { OBSTACLE_WORDS, type Obstacle } from '../jobs/decision.ts';
+import type { FeedResult } from '../jobs/feeding.ts';
 import { countIndices, normaliseRanges } from '../jobs/index-set.ts';
-import { refreshOnceFed } from '../jobs/input-refresh.ts';
 import { type JobId, largestInputBytes } from '../jobs/job.ts';
-import { requiring } from '../jobs/required-features.ts';
-import { ownInputsProblem } from '../jobs/submission.ts';
-import { OBSTACLE_WORDS, type Obstacle } from '../placement/decision.ts';
-import type { View } from '../view.ts';
-import type { Fed } from './feeding.ts';
+import type { View } from '../queries/job-queries.ts';
+import { ownInputsProblem } from '../submission/spec-problems.ts';
 import { graphProblem, inOrder } from './graph.ts';
 import { aboutModule, type ModularRecord, type ModularSpec, type ModuleSpec } from './modular-job.ts';
 import { type ModuleOdds, rankSites, type SiteChoice } from './site-choice.ts';
@@ -82,7 +82,7 @@ export class ModularJobs {
   }
 
   /** Answers an `inputs-due` notice. Safe to repeat, and does nothing to a job that was cancelled meanwhile. */
-  feed(id: JobId, fed: Fed): void {
+  feed(id: JobId, fed: FeedResult): void {
     const { jobs, matchmaker } = this.parts;
     const job = jobs.get(id);
     if (!job?.isDueInputs) return;

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { jobKey } from '../driver/records.ts';
+import { jobKey } from '../gateway/tables.ts';
+import { InputTree } from '../job-inputs/input-tree.ts';
+import { feedsOf } from '../jobs/feeding.ts';
 import { GiB, jobSpec, rulesWith } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
-import { feedsOf } from './feeding.ts';
-import { InputTree } from './input-tree.ts';
 import { wholeProgress, wholeState } from './modular-job.ts';
 import { rankSites } from './site-choice.ts';
 

@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Obstacle } from '../placement/decision.ts';
+import type { Obstacle } from '../jobs/decision.ts';
 
 /** Of the candidates, and of the sites that are ruled out. */
 const MAX_RECORDED = 20;

@@ -1,7 +1,7 @@
-import type { Random } from '../driver/random.ts';
-import type { Candidate, Ground } from './decision.ts';
+import type { SiteOption } from '../forecasts/forecaster.ts';
+import type { Candidate, Ground } from '../jobs/decision.ts';
+import type { Random } from '../util/random.ts';
 import { draw } from './draw.ts';
-import type { Option } from './forecaster.ts';
 
 /** The most peers that one decision weighs, so that its cost does not grow with the federation. */
 export const MAX_WEIGHED = 12;
@@ -14,8 +14,8 @@ export interface Choice {
 
 /** Ranks the options by a draw. An avoided site that is due a probe goes first, unless home is idle. */
 export function choose(
-  home: Option | undefined,
-  peers: readonly Option[],
+  home: SiteOption | undefined,
+  peers: readonly SiteOption[],
   random: Pick<Random, 'factor'>,
 ): Choice {
   const ranking = draw(home ? [home, ...peers] : peers, random);

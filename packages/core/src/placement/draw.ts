@@ -1,5 +1,5 @@
-import { type Random, seededRandom } from '../driver/random.ts';
-import type { Candidate, Forecast } from './decision.ts';
+import type { Candidate, Forecast } from '../jobs/decision.ts';
+import { type Random, seededRandom } from '../util/random.ts';
 
 /** How far waits and transfer times stray from their estimates, as the deviation of the logarithm. */
 const DELAY_SPREAD = 0.5;

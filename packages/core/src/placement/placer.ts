@@ -1,10 +1,12 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { Home } from '../handoff/home.ts';
+import type { Context } from '../context/context.ts';
+import type { Estimator } from '../estimates/estimator.ts';
+import type { GroupOrders } from '../fair-order/group-orders.ts';
+import type { Reservations } from '../fair-order/reservations.ts';
+import type { Availability } from '../forecasts/availability.ts';
+import type { Forecaster, SiteOption } from '../forecasts/forecaster.ts';
+import type { HomeAttempts } from '../handoff/home-attempts.ts';
 import type { Origin } from '../handoff/origin.ts';
-import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
-import type { OpenTask } from '../jobs/task.ts';
-import { choose, MAX_WEIGHED } from './choose.ts';
 import {
   type Decision,
   MAX_LISTED,
@@ -12,17 +14,15 @@ import {
   type RuledOut,
   recordDecision,
   type Shortlist,
-} from './decision.ts';
-import type { Estimator } from './estimator.ts';
-import type { Forecaster, Option } from './forecaster.ts';
-import type { GroupOrders } from './group-orders.ts';
-import type { HomeSite } from './home-site.ts';
-import type { HomeWindow } from './home-window.ts';
-import { usableCpus } from './match.ts';
-import type { Matchmaker } from './matchmaker.ts';
-import type { Openings } from './openings.ts';
-import type { Reservations } from './reservations.ts';
-import type { Scout } from './scout.ts';
+} from '../jobs/decision.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import type { OpenTask } from '../jobs/task.ts';
+import type { Matchmaker } from '../matching/matchmaker.ts';
+import { usableCpus } from '../resources/match.ts';
+import type { HomeSite } from '../sites/home-site.ts';
+import { choose, MAX_WEIGHED } from './choose.ts';
+import type { HomeQueueLimit } from './home-queue-limit.ts';
+import type { LinkPlanner } from './link-planner.ts';
 import { GROUPS_PER_ROUND, WaitingGroups } from './waiting-groups.ts';
 
 /** Between the rounds that work through a long queue. */
@@ -52,14 +52,14 @@ export class Placer {
   constructor(
     private readonly context: Context,
     private readonly site: HomeSite,
-    private readonly window: HomeWindow,
+    private readonly window: HomeQueueLimit,
     private readonly matchmaker: Matchmaker,
-    private readonly openings: Openings,
+    private readonly availability: Availability,
     private readonly forecaster: Forecaster,
     private readonly estimator: Estimator,
-    private readonly home: Home,
+    private readonly home: HomeAttempts,
     private readonly origin: Origin,
-    private readonly scout: Scout,
+    private readonly linkPlanner: LinkPlanner,
     private readonly orders: GroupOrders,
     private readonly reservations: Reservations,
   ) {
@@ -79,7 +79,7 @@ export class Placer {
   /** Runs once in each batch. `news` are the sites at which something has changed. */
   round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
     if (changed.length === 0 && !this.hasWaiting) return;
-    this.openings.newRound();
+    this.availability.newRound();
     this.reservations.forgetPlans();
     this.window.feedStarved((group) => this.#place(group));
     if (news.length > 0) this.#hear(news);
@@ -107,14 +107,14 @@ export class Placer {
 
   /** Looks again only at the lanes that the news could move. */
   #hear(news: readonly SiteId[]): void {
-    const { openings, matchmaker } = this;
+    const { availability, matchmaker } = this;
     // A site's loss may leave a task with only the sites that it was avoiding.
     const anyLost = news.some((site) => !matchmaker.isReachable(site));
-    let open = news.filter((site) => !openings.obstacleAt(site));
+    let open = news.filter((site) => !availability.obstacleAt(site));
     if (open.length === 0 && !anyLost) return;
     const mayMove = (group: PlacementGroup): boolean => {
       for (const site of open)
-        if (openings.mayHaveRoom(group, site) && !group.shunned.includes(site)) return true;
+        if (availability.mayHaveRoom(group, site) && !group.shunned.includes(site)) return true;
       return anyLost;
     };
 
@@ -125,7 +125,7 @@ export class Placer {
     order.visitInTurn(groups.filter(mayMove), (group) => {
       if (!mayMove(group)) return false;
       const wantsMore = this.#placeNext(group, anyLost ? undefined : open);
-      open = open.filter((site) => !openings.obstacleAt(site));
+      open = open.filter((site) => !availability.obstacleAt(site));
       return wantsMore;
     });
   }
@@ -179,7 +179,7 @@ export class Placer {
     }
     if (!home?.idle) for (const { forecast } of peers) this.reservations.pause(group, forecast.site);
     const againMs =
-      unlinked.length > 0 && !home?.idle ? this.scout.callFor(group, unlinked, home) : undefined;
+      unlinked.length > 0 && !home?.idle ? this.linkPlanner.callFor(group, unlinked, home) : undefined;
     if (againMs !== undefined) this.#retryIn(group, againMs);
     // No news need come when a site's rating changes, or when the failure rates that we observed fade.
     group.shunned = shortlist.ruledOut
@@ -203,11 +203,11 @@ export class Placer {
     group: PlacementGroup,
     { sites: permitted, ruledOut: unfit }: Shortlist,
     news?: readonly SiteId[],
-  ): { home?: Option; peers: Option[]; ruledOut: RuledOut[]; unlinked: SiteId[] } {
+  ): { home?: SiteOption; peers: SiteOption[]; ruledOut: RuledOut[]; unlinked: SiteId[] } {
     const { self } = this.context.settings;
     const home = permitted[0] === self ? this.forecaster.atHome(group) : undefined;
     if (home) group.runtimeMs = home.prediction.likelyMs;
-    const peers: Option[] = [];
+    const peers: SiteOption[] = [];
     const ruledOut: RuledOut[] = [];
     const unlinked: SiteId[] = [];
     const sites =
@@ -217,7 +217,7 @@ export class Placer {
     for (let step = 0; step < steps && peers.length < MAX_WEIGHED; step++) {
       const site = sites[(first + step) % sites.length];
       if (site === undefined || site === self) continue;
-      if (this.scout.needsCall(site)) {
+      if (this.linkPlanner.needsCall(site)) {
         unlinked.push(site);
         continue;
       }
@@ -228,7 +228,7 @@ export class Placer {
     return { home, peers, unlinked, ruledOut: ruledOut.concat(unfit.slice(0, MAX_LISTED)) };
   }
 
-  #optionAt(group: PlacementGroup, site: SiteId, home: Option | undefined): Option | Obstacle {
+  #optionAt(group: PlacementGroup, site: SiteId, home: SiteOption | undefined): SiteOption | Obstacle {
     const { reservations } = this;
     const option = this.forecaster.atPeer(group, site, home);
     if (typeof option === 'string') {
@@ -243,7 +243,7 @@ export class Placer {
     return 'kept-for-other';
   }
 
-  #forward(group: PlacementGroup, { forecast, startWithinMs }: Option, decision: Decision): void {
+  #forward(group: PlacementGroup, { forecast, startWithinMs }: SiteOption, decision: Decision): void {
     const timing = { expectedMs: forecast.runtimeMs, startWithinMs };
     this.#send(group, forecast.site, (task) =>
       this.origin.offer(group.job, task, forecast.site, timing, decision),
@@ -262,7 +262,7 @@ export class Placer {
     const index = group.job.nextIndex(group);
     if (index === undefined) throw new Error(`job ${group.job.record.id} has no task to place`);
     begin(group.job.touch(index));
-    this.openings.sent(group, site);
+    this.availability.sent(group, site);
   }
 
   #retryIn(group: PlacementGroup, delayMs: number): void {

@@ -1,4 +1,4 @@
-import type { Context } from '../driver/context.ts';
+import type { Context } from '../context/context.ts';
 import type { PlacementGroup } from '../jobs/open-job.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */

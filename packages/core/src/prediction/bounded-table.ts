@@ -1,5 +1,5 @@
-import type { Context } from '../driver/context.ts';
-import type { Tables } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import type { Tables } from '../gateway/tables.ts';
 
 const MAX_ROWS = 10_000;
 /** Many go at once, since finding the oldest takes a sort. */

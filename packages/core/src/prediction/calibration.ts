@@ -1,5 +1,5 @@
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 
 const KEY = 'deadlines';
 const LEARNING_RATE = 0.01;
@@ -9,14 +9,14 @@ const LEAST_CHANCE = 0.01;
 const FIRST_WEIGHTS = [0, 1, 0];
 
 /** What a forecast says of a deadline. */
-export interface DeadlineSigns {
+export interface DeadlineFeatures {
   /** The chance of finishing by it. */
   finishing: number;
   /** The chance of starting within the first half of the time that it allows. */
   startingEarly: number;
 }
 
-function inputsOf({ finishing, startingEarly }: DeadlineSigns): number[] {
+function inputsOf({ finishing, startingEarly }: DeadlineFeatures): number[] {
   const logOdds = (chance: number): number => {
     const bounded = Math.min(Math.max(chance, LEAST_CHANCE), 1 - LEAST_CHANCE);
     return Math.log(bounded / (1 - bounded));
@@ -38,12 +38,12 @@ export class DeadlineCalibration {
     this.#weights = stored.calibration.get(KEY) ?? [...FIRST_WEIGHTS];
   }
 
-  chance(signs: DeadlineSigns): number {
+  chance(signs: DeadlineFeatures): number {
     const score = inputsOf(signs).reduce((sum, input, at) => sum + input * (this.#weights[at] ?? 0), 0);
     return 1 / (1 + Math.exp(-score));
   }
 
-  observe(signs: DeadlineSigns, met: boolean): void {
+  observe(signs: DeadlineFeatures, met: boolean): void {
     const step = LEARNING_RATE * (Number(met) - this.chance(signs));
     for (const [at, input] of inputsOf(signs).entries())
       this.#weights[at] = (this.#weights[at] ?? 0) + step * input;

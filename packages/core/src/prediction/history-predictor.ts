@@ -1,7 +1,7 @@
 import { LIMITS, type RuntimeEstimate, type SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
-import type { Part } from '../settings.ts';
+import type { Part } from '../config/settings.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import { type Baseline, baselineOf, limitAsBaseline } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';

@@ -1,6 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
 
 const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };

@@ -1,6 +1,6 @@
 import type { RuntimeEstimate, SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import { HOME_SLOWNESS, type Slowness, slownessFrom, withRatio } from './slowness.ts';
 
 /** Below this a runtime is mostly start-up, and says nothing of a site's speed. */

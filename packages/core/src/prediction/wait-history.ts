@@ -1,5 +1,5 @@
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import { Distribution, likeness } from './distribution.ts';
 
 const WAITS_KEPT = 96;
@@ -10,7 +10,7 @@ const SHORT_MS = 600_000;
 const GUESS = { weight: 0.02, factors: [0.3, 1, 3] };
 
 /** How things stood for a job at its first look. */
-export interface Situation {
+export interface WaitFeatures {
   /** Where there was a gap for it. */
   room: 'home' | 'peer' | 'none';
   cpus: number;
@@ -19,7 +19,7 @@ export interface Situation {
   guessMs: number;
 }
 
-export interface Wait extends Situation {
+export interface Wait extends WaitFeatures {
   ms: number;
 }
 
@@ -34,7 +34,7 @@ export class WaitHistory {
     this.#byRoom = stored.waits;
   }
 
-  observe({ room, cpus, limitMs, guessMs }: Situation, ms: number): void {
+  observe({ room, cpus, limitMs, guessMs }: WaitFeatures, ms: number): void {
     const waits = this.#byRoom.get(room) ?? [];
     if (waits.push({ room, cpus, limitMs, guessMs, ms }) > WAITS_KEPT) waits.shift();
     this.#byRoom.set(room, waits);
@@ -45,7 +45,7 @@ export class WaitHistory {
    * What is left after `waitedMs` of recent waits in the same situation, weighted by how alike the jobs and the
    * queues were.
    */
-  expected({ room, cpus, limitMs, guessMs }: Situation, waitedMs: number): Distribution {
+  expected({ room, cpus, limitMs, guessMs }: WaitFeatures, waitedMs: number): Distribution {
     const waits = this.#byRoom.get(room) ?? [];
     const samples = waits.map((wait, at) => ({
       ms: Math.max(1, wait.ms),

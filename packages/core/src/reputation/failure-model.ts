@@ -1,7 +1,7 @@
 import type { Cause, FailureRates, SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
-import { DAY_MS, fading, HOUR_MS } from '../time.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import { DAY_MS, fading, HOUR_MS } from '../util/time.ts';
 import { weightOf } from './evidence.ts';
 import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 

@@ -1,6 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { Told } from './hearsay.ts';
+import type { Context } from '../context/context.ts';
+import type { Told } from './gossiped-ratings.ts';
 
 /** The pause between probes, in leases. With the default lease it is from a minute to two hours. */
 const PAUSE = { least: 0.1, most: 12 };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { seededRandom } from '../driver/random.ts';
-import { emptyRecords } from '../driver/records.ts';
+import { emptyRecords } from '../gateway/tables.ts';
+import { seededRandom } from '../util/random.ts';
 import { Reputation } from './reputation.ts';
 
 const [MINUTE, DAY] = [60_000, 86_400_000];

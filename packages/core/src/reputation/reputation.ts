@@ -1,10 +1,10 @@
 import type { Rating, Ratings, SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import type { JobId } from '../jobs/job.ts';
-import { HOUR_MS } from '../time.ts';
-import { type Aspect, FirstHand } from './first-hand.ts';
-import { Hearsay, NOTHING_TOLD, warns } from './hearsay.ts';
+import { HOUR_MS } from '../util/time.ts';
+import { GossipedRatings, NOTHING_TOLD, warns } from './gossiped-ratings.ts';
+import { type Aspect, OwnRatings } from './own-ratings.ts';
 import { Probes } from './probes.ts';
 import { isTooLow, rightScoreOf, type Score, scoreOf } from './scores.ts';
 import { Suspicions, type TaskRef } from './suspicions.ts';
@@ -38,8 +38,8 @@ export interface Standing extends Record<Aspect, Score> {
 
 /** Says how far each site can be relied on, this one included. docs/reputation.md has the method. */
 export class Reputation {
-  readonly #firstHand: FirstHand;
-  readonly #hearsay: Hearsay;
+  readonly #firstHand: OwnRatings;
+  readonly #hearsay: GossipedRatings;
   readonly #probes: Probes;
   readonly #suspicions = new Suspicions();
   #standings = new Map<SiteId, Standing>();
@@ -50,8 +50,8 @@ export class Reputation {
     private readonly context: Context,
     stored: OpenRecords,
   ) {
-    this.#firstHand = new FirstHand(context, stored);
-    this.#hearsay = new Hearsay(context, this.#firstHand, stored);
+    this.#firstHand = new OwnRatings(context, stored);
+    this.#hearsay = new GossipedRatings(context, this.#firstHand, stored);
     this.#probes = new Probes(context);
     this.#doubtsAny =
       this.#hearsay.hasWarnings ||

@@ -4,9 +4,9 @@ import {
   type ForwardingRules,
   isAmong,
   type SiteList,
-} from './rules.ts';
+} from '../config/rules.ts';
 
-export interface Licence {
+export interface ForwardingPolicy {
   mode: ForwardingMode;
   to: SiteList;
 }
@@ -15,7 +15,7 @@ export interface Licence {
  * Where one user's jobs may go. Their own entry stands in for their groups'. Among groups the
  * strictest holds, so that being added to a second group never lets confidential data out.
  */
-export function licenceOf(rules: ForwardingRules, user: string): Licence {
+export function forwardingPolicyOf(rules: ForwardingRules, user: string): ForwardingPolicy {
   if (rules.users.size + rules.groups.length === 0) return rules;
   const own = rules.users.get(user);
   const groups = rules.groups.filter(({ users }) => users.has(user));

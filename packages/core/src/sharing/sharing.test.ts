@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { GiB, jobSpec, rulesWith } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
-import { licenceOf } from './forwarding.ts';
+import { forwardingPolicyOf } from './forwarding.ts';
 
 const hosting = (guests, cpus = 8) => ({ cpus, rules: rulesWith({ guests }) });
 const sending = (forwarding) => ({ rules: rulesWith({ forwarding }) });
@@ -203,7 +203,7 @@ describe("an origin's rules", () => {
         users: new Map([['cy', { to: ['d', 'x'] }]]),
       },
     });
-    const licences = ['ada', 'bo', 'cy', 'di'].map((user) => licenceOf(forwarding, user));
+    const licences = ['ada', 'bo', 'cy', 'di'].map((user) => forwardingPolicyOf(forwarding, user));
     expect(licences.map(({ mode, to }) => `${mode} ${to.only}`)).toEqual([
       'always b,c',
       'opt-in c',

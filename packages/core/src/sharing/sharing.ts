@@ -1,10 +1,10 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../driver/context.ts';
-import type { OpenRecords } from '../driver/records.ts';
+import { type Caps, folded, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../config/rules.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { Members } from '../membership/members.ts';
-import { licenceOf } from './forwarding.ts';
-import { type Caps, folded, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from './rules.ts';
+import { forwardingPolicyOf } from './forwarding.ts';
 
 const DRAIN_KEY = 'site';
 
@@ -84,7 +84,7 @@ export class Sharing {
 
   /** Why the job may not be sent to this peer. Naming sites is a way of opting in. */
   obstacleTo(peer: SiteId, job: ForwardableJob): 'not-shared' | 'no-consent' | undefined {
-    const { mode, to } = licenceOf(this.#rules.forwarding, job.work.owner);
+    const { mode, to } = forwardingPolicyOf(this.#rules.forwarding, job.work.owner);
     if (mode === 'never' || !isListed(to, this.members.nameOf(peer))) return 'not-shared';
     if (mode === 'opt-in' && !job.forward && !job.sites) return 'no-consent';
     return job.audience && !job.audience.includes(peer) ? 'not-shared' : undefined;
@@ -92,7 +92,7 @@ export class Sharing {
 
   /** The peers that may receive the job's files as things stand, and whether one that joins later may too. */
   recipientsOf(job: ForwardableJob): { peers: SiteId[]; open: boolean } {
-    const { mode, to } = licenceOf(this.#rules.forwarding, job.work.owner);
+    const { mode, to } = forwardingPolicyOf(this.#rules.forwarding, job.work.owner);
     const leaves = mode === 'always' || (mode === 'opt-in' && job.forward === true);
     const peers = this.members.sites
       .slice(1)

@@ -1,4 +1,4 @@
-import { jobKey, taskKey } from '../driver/records.ts';
+import { jobKey, taskKey } from '../gateway/tables.ts';
 import {
   Driver,
   EasyScheduler,
@@ -11,7 +11,7 @@ import {
   seededRandom,
 } from '../index.ts';
 import { pageOf } from '../jobs/task.ts';
-import { HOUR_MS } from '../time.ts';
+import { HOUR_MS } from '../util/time.ts';
 
 export const LEASE_MS = 10_000;
 export const GiB = 2 ** 30;

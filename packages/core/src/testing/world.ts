@@ -1,6 +1,6 @@
 import { codecs } from '@intertie/protocol';
 import TinyQueue from 'tinyqueue';
-import { HOUR_MS } from '../time.ts';
+import { HOUR_MS } from '../util/time.ts';
 import { Site } from './site.ts';
 
 const LATENCY_MS = 10;

@@ -1,6 +1,6 @@
 import type { UsageInfo, UsageQuery } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { DAY_MS, HOUR_MS, type Party, type Tally, timeKey } from '@intertie/core';
+import { DAY_MS, type DailyUsage, HOUR_MS, type Party, timeKey } from '@intertie/core';
 import type { Store } from '../store/store.ts';
 
 const PAGE_TALLIES = 5_000;
@@ -40,7 +40,7 @@ function nothing(): UsageInfo['given'] {
 async function* talliesWithin(
   store: Pick<Store, 'range'>,
   { since, until }: UsageQuery,
-): AsyncGenerator<Tally[]> {
+): AsyncGenerator<DailyUsage[]> {
   // A day's keys all sort after the day alone, so `until` itself is left out.
   const lte = until && timeKey(Date.parse(until));
   for (let gte = since && timeKey(Date.parse(since)); ; ) {
@@ -52,7 +52,7 @@ async function* talliesWithin(
   }
 }
 
-function groupOf({ dayAt, direction, site, siteName, user }: Tally, { by, period }: UsageQuery): Group {
+function groupOf({ dayAt, direction, site, siteName, user }: DailyUsage, { by, period }: UsageQuery): Group {
   const byPeer = by?.includes('peer');
   const daysSinceMonday = (new Date(dayAt).getUTCDay() + 6) % 7;
   const firstAt = period === 'week' ? dayAt - daysSinceMonday * DAY_MS : dayAt;

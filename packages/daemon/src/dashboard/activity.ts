@@ -1,10 +1,10 @@
 import type { LoadInfo } from '@intertie/api';
-import type { Census } from '@intertie/core';
+import type { SiteStats } from '@intertie/core';
 
 /** The figures that the charts follow. */
 export type Activity = Omit<LoadInfo['now'], 'at'>;
 
-export function activityOf({ cpus, otherCpus, borrowedCpus, tasks, guests }: Census): Activity {
+export function activityOf({ cpus, otherCpus, borrowedCpus, tasks, guests }: SiteStats): Activity {
   return {
     cpus: cpus.total,
     ownCpus: cpus.local,

@@ -1,11 +1,11 @@
-import { Allowance } from '@intertie/core';
+import { TokenBucket } from '@intertie/core';
 
 /** Most of a batch's cost is its sync and its messages, however few tasks it holds. */
 const PACE = { perSecond: 50, burst: 30 };
 
 /** When the driver takes its next batch. A quiet gateway stores each event at once, and a busy one gathers them for a moment. */
 export class BatchPacer {
-  #batches = new Allowance();
+  #batches = new TokenBucket();
   #held: { flush: () => void; timer: NodeJS.Timeout } | undefined;
 
   defer(flush: () => void): void {
@@ -17,7 +17,7 @@ export class BatchPacer {
 
   /** Somebody waits for the next batch. */
   hurry(): void {
-    this.#batches = new Allowance();
+    this.#batches = new TokenBucket();
     this.#release();
   }
 

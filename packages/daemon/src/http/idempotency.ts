@@ -18,14 +18,17 @@ export function keyedRequestOf({
 }
 
 /** Whether its key has made a job already. This needs no body, so the guard can ask. */
-export function isRepeat(request: FastifyRequest, { receipts }: Gateway): boolean {
+export function isRepeat(request: FastifyRequest, { idempotencyKeys }: Gateway): boolean {
   const keyed = request.routeOptions.config.isRepeatable ? keyedRequestOf(request) : undefined;
-  return keyed !== undefined && receipts.find(keyed) !== undefined;
+  return keyed !== undefined && idempotencyKeys.find(keyed) !== undefined;
 }
 
 /** The job that this request has made already. It may have yet to be stored. */
-export function earlierJobOf(request: KeyedRequest | undefined, { receipts }: Gateway): JobId | undefined {
-  const receipt = request && receipts.find(request);
+export function earlierJobOf(
+  request: KeyedRequest | undefined,
+  { idempotencyKeys }: Gateway,
+): JobId | undefined {
+  const receipt = request && idempotencyKeys.find(request);
   if (!receipt || receipt.fingerprint === request.fingerprint) return receipt?.job;
   throw new ApiError(
     422,

@@ -1,6 +1,6 @@
 // How things stand. These are made anew for each scrape, so a peer that has left leaves no series.
 
-import type { Census, PeerSummary } from '@intertie/core';
+import type { PeerSummary, SiteStats } from '@intertie/core';
 import type { DiskUsage } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
@@ -8,7 +8,7 @@ import type { TrafficCounters } from '../network/traffic.ts';
 import type { Checks } from './health.ts';
 
 export interface State {
-  census: Census;
+  census: SiteStats;
   peers: PeerSummary[];
   isOnStandby(site: SiteId): boolean;
   traffic: TrafficCounters;

@@ -1,5 +1,5 @@
 import { formatDuration } from '@intertie/common';
-import { Conduct, OFFENCE_WORDS, type Offence } from '@intertie/core';
+import { OFFENCE_WORDS, type Offence, PeerRateLimiter } from '@intertie/core';
 import { StalledError } from '@intertie/files';
 import { LIMITS, MalformedError, type SiteId } from '@intertie/protocol';
 import type { Connection } from '@libp2p/interface';
@@ -9,7 +9,7 @@ import { type Node, siteIdOf } from './node.ts';
 
 /** Hangs up on a member that floods, stalls or sends rubbish, and keeps it out for a while. */
 export class AbuseGuard {
-  readonly #conduct = new Map<SiteId, Conduct>();
+  readonly #conduct = new Map<SiteId, PeerRateLimiter>();
 
   /** `nameOf` is undefined for whoever is no member. */
   constructor(
@@ -52,8 +52,9 @@ export class AbuseGuard {
     else if (error instanceof StalledError) this.report(site, 'stall');
   }
 
-  #of(site: SiteId): Conduct | undefined {
-    if (!this.#conduct.has(site) && this.nameOf(site) !== undefined) this.#conduct.set(site, new Conduct());
+  #of(site: SiteId): PeerRateLimiter | undefined {
+    if (!this.#conduct.has(site) && this.nameOf(site) !== undefined)
+      this.#conduct.set(site, new PeerRateLimiter());
     return this.#conduct.get(site);
   }
 

@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chunks, type JobId, type KeepReason, reasonToKeep, Takers, type WholeJob } from '@intertie/core';
+import {
+  chunks,
+  type JobId,
+  type KeepReason,
+  OutputConsumers,
+  reasonToKeep,
+  type WholeJob,
+} from '@intertie/core';
 import pLimit from 'p-limit';
 import { earlierJobs } from '../store/earlier-jobs.ts';
 import { ActivityTracker, LONGEST_PAUSE_MS } from '../util/activity-tracker.ts';
@@ -54,7 +61,7 @@ export class JobRemover {
     ids: JobId[],
     finishedBy: number,
     sinceMs: number,
-    takers: Takers,
+    takers: OutputConsumers,
   ): Promise<Map<JobId, KeepReason>> {
     const kept = new Map<JobId, KeepReason>();
     const demands = { finishedBy, takers, isInUse: (id: JobId) => this.#readers.wasActiveSince(id, sinceMs) };
@@ -80,7 +87,7 @@ export class JobRemover {
     return kept;
   }
 
-  async #survey(finishedBy: number): Promise<{ due: Set<JobId>; takers: Takers }> {
+  async #survey(finishedBy: number): Promise<{ due: Set<JobId>; takers: OutputConsumers }> {
     const [due, takers] = [new Set<JobId>(), await this.#openTakers()];
     const snapshot = this.parts.store.snapshot();
     try {
@@ -98,9 +105,9 @@ export class JobRemover {
   }
 
   /** The open jobs that have yet to be given the outputs of those that they come after. */
-  async #openTakers(): Promise<Takers> {
+  async #openTakers(): Promise<OutputConsumers> {
     const { store, reader } = this.parts;
-    const takers = new Takers();
+    const takers = new OutputConsumers();
     // One taker is enough to keep a job, so no chain is walked twice.
     const seen = new Set<JobId>();
     const snapshot = store.snapshot();

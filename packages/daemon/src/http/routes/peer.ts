@@ -14,7 +14,7 @@ import {
   revocationInfo,
 } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import type { Administration, Done } from '@intertie/core';
+import type { Administration, AdminResult } from '@intertie/core';
 import * as z from 'zod';
 import { describePeers } from '../../peers/peer-directory.ts';
 import { FOR_ADMIN } from '../../users/caller.ts';
@@ -94,7 +94,7 @@ export function peerRoutes(routes: Routes, services: Services): void {
   );
 
   const administer = async <Value>(
-    action: (administration: Administration) => Done<Value>,
+    action: (administration: Administration) => AdminResult<Value>,
   ): Promise<Value> => {
     const result = await engine.request(({ administration }) => action(administration));
     if (result.kind === 'refused') throw new UserError(result.reason);

@@ -1,6 +1,6 @@
 import type { DecisionInfo, EstimateInfo, ProspectInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import type { Estimate, Gateway, JobSpec, Prospect, RuledOut, View } from '@intertie/core';
+import type { Estimate, FinishEstimate, Gateway, JobSpec, RuledOut, View } from '@intertie/core';
 import type { Names } from './job.ts';
 
 /** Gives the words that follow a site's name. */
@@ -15,7 +15,12 @@ export function wordsFor({ work, partOf, objective }: JobSpec, view: View): Obst
       : view.obstacleWords(ruledOut, work.needs);
 }
 
-export function describeProspect({ earlyMs, likelyMs, lateMs, deadlineChance }: Prospect): ProspectInfo {
+export function describeProspect({
+  earlyMs,
+  likelyMs,
+  lateMs,
+  deadlineChance,
+}: FinishEstimate): ProspectInfo {
   const [early, late] = [formatDuration(earlyMs), formatDuration(lateMs)];
   const range = early === late ? `about ${late}` : `${early} to ${late}`;
   return { earlyMs, likelyMs, lateMs, range, deadlineChance: deadlineChance ?? null };

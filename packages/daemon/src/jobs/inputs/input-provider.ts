@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '@intertie/common';
-import type { Fed, JobId } from '@intertie/core';
+import type { FeedResult, JobId } from '@intertie/core';
 import type { PinOwner } from '@intertie/files';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
@@ -40,7 +40,11 @@ export class InputProvider {
     });
   }
 
-  async #gather(job: JobId, holder: PinOwner, [delayMs, ...laterDelaysMs]: readonly number[]): Promise<Fed> {
+  async #gather(
+    job: JobId,
+    holder: PinOwner,
+    [delayMs, ...laterDelaysMs]: readonly number[],
+  ): Promise<FeedResult> {
     const { members } = this.engine.gateway;
     const sources: Sources = { ...this.sources, nameOf: (site) => members.nameOf(site) };
     try {

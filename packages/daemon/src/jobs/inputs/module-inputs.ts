@@ -2,9 +2,9 @@
 // are named by their hash, so it is safe to repeat from any point.
 import {
   decidingAttempt,
-  type Fed,
   type Feed,
   FeedError,
+  type FeedResult,
   featuresForInputs,
   IndexSet,
   type InputSource,
@@ -45,7 +45,7 @@ interface Delivery {
   source: InputSource;
 }
 
-export async function gatherModuleInputs(id: JobId, sources: Sources, holder: PinOwner): Promise<Fed> {
+export async function gatherModuleInputs(id: JobId, sources: Sources, holder: PinOwner): Promise<FeedResult> {
   const job = await sources.reader.job(id);
   if (!job) throw new Error(`job ${id} is not in the store`);
   try {
@@ -73,7 +73,7 @@ class ModuleInputs {
     this.#blobStore = sources.blobStores.inputs({ kind: 'user', name: record.work.owner }, holder);
   }
 
-  async gather(): Promise<Fed> {
+  async gather(): Promise<FeedResult> {
     const { record, sources } = this;
     const { id, work, refresh, takes = [] } = record;
     const sent = { inputs: work.inputs, taskInputs: await sources.reader.taskInputs(id) };

@@ -90,7 +90,7 @@ export class Submission {
       if (earlier !== undefined) return { kind: 'accepted', job: earlier };
       if (!awaited.every(({ job }) => gateway.view.isOpen(job))) return undefined;
       const submitted = submit(gateway, parts);
-      if (keyed && submitted.kind === 'accepted') gateway.receipts.add(keyed, submitted.job);
+      if (keyed && submitted.kind === 'accepted') gateway.idempotencyKeys.add(keyed, submitted.job);
       return submitted;
     });
     if (result?.kind === 'accepted') return result.job;

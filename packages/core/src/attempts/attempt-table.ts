@@ -1,0 +1,194 @@
+import type { Outcome, SiteId } from '@intertie/protocol';
+import { type AttemptKey, attemptKey } from '../backend/backend.ts';
+import type { Context } from '../context/context.ts';
+import type { GroupOrders } from '../fair-order/group-orders.ts';
+import type { Decision } from '../jobs/decision.ts';
+import type { JobTable, LiveAttempt } from '../jobs/job-table.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
+import type { Outbox } from './outbox.ts';
+
+/** One of our attempts, with what need not survive a restart. */
+export interface TrackedAttempt extends LiveAttempt {
+  key: AttemptKey;
+  /** Beats since its host last named it. */
+  silentBeats: number;
+  /** The outcome that its host reported, while its files are still being fetched. */
+  collecting?: Outcome;
+  /** By when its host promised to start it. Cleared once the host's punctuality has been rated. */
+  dueAtMs?: number;
+  /**
+   * Set if its delay is a fair measure of the way to that site: it waits in no queue, and for no other task's
+   * transfer.
+   */
+  sent?: { atMs: number; bytes: number };
+}
+
+/** Our attempts at one site. */
+export class SiteAttempts {
+  readonly entries = new Set<TrackedAttempt>();
+  /** Those that the site has yet to answer for, and that its latest gaps therefore do not count. */
+  readonly unanswered = new Set<TrackedAttempt>();
+  /** Those for which a job's shared inputs are being sent there for the first time. */
+  readonly carriers = new Set<TrackedAttempt>();
+  /** At home: how many tasks each user has waiting in the back end. */
+  readonly queuedByOwner = new Map<string, number>();
+  /** How many users have any waiting. */
+  queuedOwners = 0;
+  /** The runtime of the latest attempt that ended there. */
+  runtimeMs = Number.POSITIVE_INFINITY;
+  /** The CPUs of the attempts that it holds. */
+  cpus = 0;
+  readonly #inPhase: Record<Phase, number> = {
+    queued: 0,
+    offered: 0,
+    reserved: 0,
+    committed: 0,
+    running: 0,
+    abandoned: 0,
+  };
+
+  get running(): number {
+    return this.#inPhase.running;
+  }
+
+  get unstarted(): number {
+    return this.held - this.running;
+  }
+
+  get held(): number {
+    return this.entries.size - this.#inPhase.abandoned;
+  }
+
+  count({ job, attempt }: LiveAttempt, change: 1 | -1): void {
+    this.#inPhase[attempt.phase] += change;
+    if (attempt.phase !== 'abandoned') this.cpus += change * job.record.work.needs.cpus;
+    if (attempt.phase !== 'queued') return;
+    const { owner } = job.record.work;
+    const before = this.queuedByOwner.get(owner) ?? 0;
+    this.queuedByOwner.set(owner, before + change);
+    this.queuedOwners += Math.sign(before + change) - Math.sign(before);
+  }
+}
+
+const NO_ACCOUNT = new SiteAttempts();
+
+/** Every live attempt of our own tasks, by key and by site. All changes to them pass through here. */
+export class AttemptTable {
+  readonly #entries = new Map<AttemptKey, TrackedAttempt>();
+  readonly #accounts = new Map<SiteId, SiteAttempts>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly jobs: JobTable,
+    private readonly outbox: Outbox,
+    private readonly orders: Pick<GroupOrders, 'count'>,
+    private readonly onStart: (started: LiveAttempt) => void,
+  ) {
+    for (const live of jobs.liveAttempts()) this.#enter(live);
+  }
+
+  get(key: AttemptKey): TrackedAttempt | undefined {
+    return this.#entries.get(key);
+  }
+
+  /** Undefined unless `site` is where we sent this very attempt. */
+  find(site: SiteId, id: Attempt['id']): TrackedAttempt | undefined {
+    const entry = this.#entries.get(attemptKey(this.context.settings.self, id));
+    return entry?.attempt.site === site && entry.task.job === id.job && entry.task.index === id.task
+      ? entry
+      : undefined;
+  }
+
+  of(task: OpenTask): TrackedAttempt[] {
+    return task.attempts.map(({ site, id }) => this.find(site, id)).filter((entry) => entry !== undefined);
+  }
+
+  at(site: SiteId): SiteAttempts {
+    let account = this.#accounts.get(site);
+    if (!account) {
+      account = new SiteAttempts();
+      this.#accounts.set(site, account);
+    }
+    return account;
+  }
+
+  /** Like `at`, for reading only. It opens no account, since most members never hold a task of ours. */
+  peek(site: SiteId): SiteAttempts {
+    return this.#accounts.get(site) ?? NO_ACCOUNT;
+  }
+
+  sites(): Iterable<SiteId> {
+    return this.#accounts.keys();
+  }
+
+  begin(job: OpenJob, task: OpenTask, site: SiteId, phase: Phase, decision: Decision): TrackedAttempt {
+    const attempt = { id: this.context.nextAttempt(task.job, task.index), site, phase, decision };
+    task.attempts.push(attempt);
+    const entry = this.#enter({ job, task, attempt });
+    this.at(site).unanswered.add(entry);
+    this.jobs.save(job, task);
+    return entry;
+  }
+
+  advance(entry: TrackedAttempt, phase: Phase): void {
+    const { job, task, attempt } = entry;
+    if (attempt.phase === phase) return;
+    const account = this.at(attempt.site);
+    this.#count(entry, -1);
+    attempt.phase = phase;
+    this.#count(entry, 1);
+    if (phase === 'running' || phase === 'abandoned') account.carriers.delete(entry);
+    if (phase === 'running') {
+      attempt.startedAt ??= this.context.now.wallMs;
+      this.onStart(entry);
+    }
+    this.jobs.save(job, task);
+  }
+
+  /** For an attempt that its site holds no more. The caller saves or closes the task. */
+  remove(entry: TrackedAttempt): void {
+    const { key, task, attempt } = entry;
+    const account = this.at(attempt.site);
+    if (entry.collecting) this.context.emit({ kind: 'abandon-fetch', key });
+    account.entries.delete(entry);
+    account.unanswered.delete(entry);
+    account.carriers.delete(entry);
+    this.#count(entry, -1);
+    this.#entries.delete(key);
+    task.attempts = task.attempts.filter((other) => other !== attempt);
+  }
+
+  /** Removes the attempt, and tells its site to end it if need be and to forget it. */
+  retire(entry: TrackedAttempt): void {
+    const { key, attempt } = entry;
+    this.remove(entry);
+    if (attempt.site === this.context.settings.self) {
+      this.context.emit({ kind: 'stop', key });
+      this.context.emit({ kind: 'forget', key });
+    } else this.outbox.order(attempt.site, 'release', attempt.id);
+  }
+
+  #enter({ job, task, attempt }: LiveAttempt): TrackedAttempt {
+    const key = attemptKey(this.context.settings.self, attempt.id);
+    const entry: TrackedAttempt = {
+      job,
+      task,
+      attempt,
+      key,
+      silentBeats: 0,
+      collecting: undefined,
+      sent: undefined,
+    };
+    const account = this.at(attempt.site);
+    this.#entries.set(entry.key, entry);
+    account.entries.add(entry);
+    this.#count(entry, 1);
+    return entry;
+  }
+
+  #count(entry: TrackedAttempt, change: 1 | -1): void {
+    this.at(entry.attempt.site).count(entry, change);
+    this.orders.count(entry, change);
+  }
+}

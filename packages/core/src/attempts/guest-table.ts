@@ -1,0 +1,100 @@
+import type { AttemptId, SiteId } from '@intertie/protocol';
+import { type AttemptKey, attemptKey } from '../backend/backend.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import { type Guest, type GuestRecord, type GuestStage, isEarlier, type OriginRecord } from './guest.ts';
+import { GuestUsage } from './guest-usage.ts';
+
+/** One origin, as its host knows it. */
+export interface OriginGuests extends OriginRecord {
+  guests: Set<Guest>;
+  usage: GuestUsage;
+}
+
+/** Owns the guests, the tombstones and their records. */
+export class GuestTable {
+  readonly usage = new GuestUsage();
+  readonly #guests = new Map<AttemptKey, Guest>();
+  readonly #visitors = new Map<SiteId, OriginGuests>();
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    for (const [origin, record] of stored.origin) Object.assign(this.fromOrigin(origin as SiteId), record);
+    for (const record of stored.guest.values()) this.add(record);
+  }
+
+  get(key: AttemptKey): Guest | undefined {
+    return this.#guests.get(key);
+  }
+
+  all(): Iterable<Guest> {
+    return this.#guests.values();
+  }
+
+  fromOrigin(origin: SiteId): OriginGuests {
+    let fromOrigin = this.#visitors.get(origin);
+    if (!fromOrigin) {
+      const { leaseMs } = this.context.settings;
+      fromOrigin = {
+        mark: { epoch: 0, serial: 0 },
+        leaseMs,
+        guests: new Set(),
+        usage: new GuestUsage(this.usage),
+      };
+      this.#visitors.set(origin, fromOrigin);
+    }
+    return fromOrigin;
+  }
+
+  /** Raises the origin's mark to this attempt, and says whether the attempt was new. */
+  mark(origin: SiteId, { epoch, serial }: AttemptId): boolean {
+    const fromOrigin = this.fromOrigin(origin);
+    const { mark, leaseMs } = fromOrigin;
+    if (!isEarlier(mark, { epoch, serial })) return false;
+    fromOrigin.mark = { epoch, serial };
+    this.context.put('origin', origin, { mark: fromOrigin.mark, leaseMs });
+    return true;
+  }
+
+  add({ origin, attempt, stage }: GuestRecord): Guest {
+    const key = attemptKey(origin, attempt);
+    const guest: Guest = {
+      origin,
+      attempt,
+      stage,
+      leaving: undefined,
+      key,
+      placed: false,
+      prepared: false,
+      silentBeats: 0,
+      startedAtMs: this.context.nowMs,
+      sinceMs: this.context.nowMs,
+    };
+    const fromOrigin = this.fromOrigin(origin);
+    this.#guests.set(key, guest);
+    fromOrigin.guests.add(guest);
+    fromOrigin.usage.count(stage, 1);
+    return guest;
+  }
+
+  advance(guest: Guest, stage: GuestStage): void {
+    const { key, origin, attempt } = guest;
+    const { usage } = this.fromOrigin(origin);
+    usage.count(guest.stage, -1);
+    usage.count(stage, 1);
+    if (stage.kind === 'running' && guest.stage.kind !== 'running') guest.startedAtMs = this.context.nowMs;
+    guest.stage = stage;
+    guest.sinceMs = this.context.nowMs;
+    this.context.put('guest', key, { origin, attempt, stage });
+  }
+
+  remove(guest: Guest): void {
+    const fromOrigin = this.fromOrigin(guest.origin);
+    fromOrigin.guests.delete(guest);
+    fromOrigin.usage.count(guest.stage, -1);
+    this.#guests.delete(guest.key);
+    if (guest.stage.kind !== 'offered') this.context.delete('guest', guest.key);
+  }
+}

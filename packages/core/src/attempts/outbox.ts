@@ -1,0 +1,86 @@
+import {
+  type AttemptId,
+  type AttemptStatus,
+  LIMITS,
+  type Load,
+  type OfferedTask,
+  type SiteId,
+  type Work,
+} from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import { chunks } from '../util/chunks.ts';
+
+const ORDERS = ['commit', 'stop', 'release'] as const;
+export type Order = (typeof ORDERS)[number];
+
+interface Pending {
+  offers: { work: Work; tasks: OfferedTask[] }[];
+  orders: Record<Order, AttemptId[]>;
+  /** Only the latest status of each attempt is worth sending. */
+  statuses: Map<string, AttemptStatus>;
+}
+
+function nothingPending(): Pending {
+  return { offers: [], orders: { commit: [], stop: [], release: [] }, statuses: new Map() };
+}
+
+/** For a suspended member, whose offers may have crossed the news of that, and must not wait out a lease. */
+function onlyDeclines({ statuses }: Pending): Pending {
+  const declines = [...statuses].filter(([, { state }]) => state.kind === 'declined');
+  return { ...nothingPending(), statuses: new Map(declines) };
+}
+
+/** Gathers what one batch has to say to each peer into as few messages as the limits allow. */
+export class Outbox {
+  #pending = new Map<SiteId, Pending>();
+
+  constructor(private readonly context: Context) {}
+
+  offer(host: SiteId, work: Work, task: OfferedTask): void {
+    const { offers } = this.#for(host);
+    const last = offers.at(-1);
+    if (last?.work === work) last.tasks.push(task);
+    else offers.push({ work, tasks: [task] });
+  }
+
+  order(host: SiteId, order: Order, attempt: AttemptId): void {
+    this.#for(host).orders[order].push(attempt);
+  }
+
+  report(origin: SiteId, attempt: AttemptId, state: AttemptStatus['state']): void {
+    this.#for(origin).statuses.set(`${attempt.epoch}-${attempt.serial}`, { attempt, state });
+  }
+
+  /** Offers go first: a host that is given an order for an attempt that it has not seen will decline its offer. */
+  flush(currentLoad: () => Load, isSuspended: (site: SiteId) => boolean): void {
+    if (this.#pending.size === 0) return;
+    const { context } = this;
+    const size = LIMITS.attemptsPerMessage;
+    for (const [to, pending] of this.#pending) {
+      const { offers, orders, statuses } = isSuspended(to) ? onlyDeclines(pending) : pending;
+      for (const offer of offers) {
+        for (const tasks of chunks(offer.tasks, size)) {
+          const { leaseMs } = context.settings;
+          context.emit({ kind: 'send', to, message: { kind: 'offer', work: offer.work, tasks, leaseMs } });
+        }
+      }
+      for (const kind of ORDERS) {
+        for (const attempts of chunks(orders[kind], size))
+          context.emit({ kind: 'send', to, message: { kind, attempts } });
+      }
+      for (const part of chunks([...statuses.values()], size)) {
+        context.emit({ kind: 'send', to, message: { kind: 'report', statuses: part, load: currentLoad() } });
+      }
+    }
+    this.#pending = new Map();
+  }
+
+  #for(site: SiteId): Pending {
+    let pending = this.#pending.get(site);
+    if (!pending) {
+      pending = nothingPending();
+      this.#pending.set(site, pending);
+    }
+    return pending;
+  }
+}

@@ -1,0 +1,56 @@
+import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } from '@intertie/protocol';
+import type { AttemptKey, Launch } from '../backend/backend.ts';
+import type { Write } from '../gateway/tables.ts';
+import type { JobId } from '../jobs/job.ts';
+import type { TaskPage } from '../jobs/task.ts';
+
+/** Files that belong to an attempt: its inputs, or its outputs and logs. */
+export interface FileRefs {
+  sets: FileSet[];
+  blobs: Blob[];
+}
+
+export interface Transfer {
+  key: AttemptKey;
+  from: SiteId;
+  attempt: AttemptId;
+  purpose: 'inputs' | 'results';
+  fileRefs: FileRefs;
+  /** For results: what the outputs must be. `complete` asks for a match of every pattern. */
+  asked?: { patterns: string[]; complete: boolean };
+}
+
+/** Something that the world around the core may want to log or react to. */
+export type Notice =
+  | { kind: 'job-changed'; job: JobId }
+  /** A job or a module waits for `ModularJobs.feed`. It is said again after each restart. */
+  | { kind: 'inputs-due'; job: JobId }
+  | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
+  | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
+  /** Their token or their role is no longer what it was. */
+  | { kind: 'user-changed'; name: string }
+  /** It has been admitted, moved, renamed, suspended, confirmed or removed. */
+  | { kind: 'member-changed'; site: SiteId }
+  | { kind: 'worker-suspended'; worker: SiteId }
+  | { kind: 'rolled-back'; witness: SiteId; proven: boolean }
+  | { kind: 'site-introduced'; site: SiteId; name: string; by: SiteId };
+
+export type Effect =
+  | { kind: 'send'; to: SiteId; message: PeerMessage }
+  | { kind: 'publish'; gossip: Gossip }
+  | { kind: 'dial' | 'hang-up'; site: SiteId }
+  | { kind: 'recover'; live: Launch[]; uncollected: AttemptKey[] }
+  | { kind: 'submit'; launch: Launch }
+  | { kind: 'reserve'; launch: Launch; startWithinMs: number }
+  | { kind: 'commit' | 'withdraw' | 'stop' | 'forget'; key: AttemptKey }
+  | { kind: 'fetch'; transfer: Transfer }
+  | { kind: 'read-tasks'; page: TaskPage }
+  | { kind: 'abandon-fetch'; key: AttemptKey }
+  | { kind: 'notice'; notice: Notice };
+
+/** None of `effects` may happen before all of `writes` are durable. */
+export interface Batch {
+  writes: Write[];
+  effects: Effect[];
+  wakeAtMs: number | undefined;
+}

@@ -1,0 +1,35 @@
+// How a site numbers its work once it has lost records. Other copies of the same records may have issued numbers too,
+// and have left no trace here. All that the copies share is the date, so the new numbers come from that.
+import type { Counters } from '../gateway/tables.ts';
+
+/** Job ids go on from the milliseconds since 2025 began. No gateway is older, or keeps up a job a millisecond. */
+const JOB_IDS_SINCE = 1_735_689_600_000;
+/** Keeps an id within twelve digits, whatever the clock says. */
+const JOB_IDS_WRAP = 9e11;
+/** An epoch has 32 bits, and some must be left for later starts whatever the clock says. */
+const MAX_DATED_EPOCH = 2 ** 32 - 2 ** 24;
+
+export function epochAt(wallMs: number): number {
+  return Math.min(Math.max(1, Math.floor(wallMs / 1000)), MAX_DATED_EPOCH);
+}
+
+function jobIdAt(wallMs: number): number {
+  return (((Math.floor(wallMs) - JOB_IDS_SINCE) % JOB_IDS_WRAP) + JOB_IDS_WRAP) % JOB_IDS_WRAP;
+}
+
+/**
+ * Job ids above all that can have been issued since the counters were stored, `ageMs` ago. The age matters only
+ * for counters that are ahead of the date, as a clock that was once wrong leaves them.
+ */
+export function pastAllIssued(
+  { lastJob, skippedJobs = [] }: Counters,
+  wallMs: number,
+  ageMs: number,
+): Pick<Counters, 'lastJob' | 'skippedJobs'> {
+  const elapsedMs = Math.max(1000, Math.floor(ageMs));
+  const lastSkipped = Math.max(jobIdAt(wallMs), lastJob + elapsedMs);
+  return {
+    lastJob: lastSkipped,
+    skippedJobs: [...skippedJobs, [lastJob + 1, lastSkipped]],
+  };
+}

@@ -1,0 +1,194 @@
+import type { SiteId } from '@intertie/protocol';
+import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { Context } from '../context/context.ts';
+import type { LiveAttempt } from '../jobs/job-table.ts';
+import type { OpenJob } from '../jobs/open-job.ts';
+import type { Matchmaker } from '../matching/matchmaker.ts';
+import { Distribution } from '../prediction/distribution.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import { hasPlatform } from '../resources/match.ts';
+import type { Resources } from '../resources/resources.ts';
+import type { CompetingJobs } from './competing-jobs.ts';
+import {
+  cautiousRuntimes,
+  latestOf,
+  type RunningTask,
+  runningTask,
+  spreadOver,
+  whenFreed,
+} from './finish.ts';
+
+/** An estimate is made at every submission, so a few tasks stand for all that run or wait. */
+const SAMPLED = { running: 16, queued: 4 };
+const RESOURCES = ['cpus', 'gpus', 'memoryBytes'] as const;
+
+/** How long the tasks of ours that sites hold will go on. Other people's work only adds to that. */
+export class Backlog {
+  constructor(
+    private readonly context: Context,
+    private readonly attempts: AttemptTable,
+    private readonly matchmaker: Matchmaker,
+    private readonly predictor: Predictor,
+    private readonly competing: CompetingJobs,
+  ) {}
+
+  /** A sample of running attempts that includes the oldest and the youngest. */
+  sample(running: readonly LiveAttempt[]): RunningTask[] {
+    const { wallMs } = this.context.now;
+    const elapsedMs = ({ attempt }: LiveAttempt): number =>
+      Math.max(0, wallMs - (attempt.startedAt ?? wallMs));
+    const byAge = running.toSorted((a, b) => elapsedMs(a) - elapsedMs(b));
+    return spreadOver(byAge, SAMPLED.running).map((live) =>
+      runningTask(live.job, this.predictor.predict(live.job.features, live.attempt.site), elapsedMs(live)),
+    );
+  }
+
+  /** The least wait of a job with no running task, at whichever of `sites` is first. Undefined if one may be free. */
+  leastWait(job: OpenJob, sites: readonly SiteId[]): Distribution | undefined {
+    const { self } = this.context.settings;
+    const freed = new Map<SiteId, Distribution | undefined>();
+    const untilFreed = (site: SiteId): Distribution | undefined => {
+      if (!freed.has(site)) freed.set(site, this.#untilFreed(job, site));
+      return freed.get(site);
+    };
+    const behindHeld = atFirstSite(sites, (site) =>
+      site === self ? this.#afterQueue(job, untilFreed(site)) : untilFreed(site),
+    );
+    // Home's queue is bounded, and a partner's holds hardly any of our tasks, so most of a long queue is in neither.
+    const { sample, cpus } = this.competing.ahead(job, sites);
+    const sent = sample.length > 0 ? this.#cpusWaitingAtPartners(job, sites) : 0;
+    const beliefs = [...new Set(cpus)].flatMap((each) => {
+      const belief = this.#inRounds(job, sample, each + sent, sites, () => atFirstSite(sites, untilFreed));
+      return belief ? { belief, weight: 1 } : [];
+    });
+    const behindEarlier = beliefs.length > 1 ? Distribution.mix(beliefs) : beliefs[0]?.belief;
+    const waits = [behindHeld, behindEarlier].filter((wait) => wait !== undefined);
+    return waits.length > 0 ? latestOf(waits) : undefined;
+  }
+
+  /** What the job's tasks in home's queue, and those of its user behind them, add to a newcomer's wait. */
+  queuedFromMs(job: OpenJob): number {
+    const queue = this.#queueOf(job);
+    const first = queue.findIndex((live) => live.job === job);
+    if (first < 0) return 0;
+    const cpuMs = queue
+      .slice(first)
+      .reduce(
+        (sum, live) => sum + amountOf(live, 'cpus') * (live.attempt.decision.candidates[0]?.runtimeMs ?? 0),
+        0,
+      );
+    return cpuMs / Math.max(1, this.#totalAt(this.context.settings.self, job, 'cpus'));
+  }
+
+  /** The share of home's queue that will run there. The rest leaves for the CPUs that our tasks have at `sites`. */
+  shareStayingHome(job: OpenJob, sites: readonly SiteId[]): number {
+    const { self } = this.context.settings;
+    const atPartners = sites
+      .filter((site) => site !== self)
+      .reduce(
+        (sum, site) => sum + Math.min(this.attempts.peek(site).cpus, this.#totalAt(site, job, 'cpus')),
+        0,
+      );
+    if (atPartners === 0) return 1;
+    let [queued, leaving] = [0, 0];
+    for (const live of this.attempts.peek(self).entries) {
+      if (live.attempt.phase !== 'queued') continue;
+      queued += amountOf(live, 'cpus');
+      // A job sends its queued tasks to partners only once it has no others.
+      if (live.job.firstGroup.ready === 0) leaving += amountOf(live, 'cpus');
+    }
+    const atHome = Math.max(1, this.#totalAt(self, job, 'cpus'));
+    return 1 - (leaving / Math.max(1, queued)) * (atPartners / (atHome + atPartners));
+  }
+
+  /** Of other jobs' tasks that have been sent and have yet to start. */
+  #cpusWaitingAtPartners(job: OpenJob, sites: readonly SiteId[]): number {
+    return sites
+      .filter((site) => site !== this.context.settings.self)
+      .flatMap((site) => [...this.attempts.peek(site).entries])
+      .filter((live) => live.job !== job && live.attempt.startedAt === undefined)
+      .reduce((sum, live) => sum + amountOf(live, 'cpus'), 0);
+  }
+
+  /** The tasks of the job's user in home's queue, which start in this order. */
+  #queueOf({ record }: OpenJob): LiveAttempt[] {
+    return [...this.attempts.peek(this.context.settings.self).entries].filter(
+      ({ job, attempt }) => attempt.phase === 'queued' && job.record.work.owner === record.work.owner,
+    );
+  }
+
+  /** Until enough of our running tasks have ended there for one of the job's to fit. */
+  #untilFreed(job: OpenJob, site: SiteId): Distribution | undefined {
+    const running = [...this.attempts.peek(site).entries].filter(
+      ({ attempt }) => attempt.phase === 'running',
+    );
+    const shortages = RESOURCES.flatMap((resource) => {
+      const holders = running.filter((live) => amountOf(live, resource) > 0);
+      const held = holders.reduce((sum, live) => sum + amountOf(live, resource), 0);
+      const lacking = held + job.record.work.needs[resource] - this.#totalAt(site, job, resource);
+      if (held === 0 || lacking <= 0) return [];
+      const tasks = this.sample(holders);
+      return whenFreed(tasks, lacking / held, ({ needs }) => needs[resource]);
+    });
+    return shortages.length > 0 ? latestOf(shortages) : undefined;
+  }
+
+  /** Adds the tasks that are queued before the job's. */
+  #afterQueue(job: OpenJob, freed: Distribution | undefined): Distribution | undefined {
+    const { self } = this.context.settings;
+    if (job.record.work.interactive) return freed;
+    const queue = this.#queueOf(job);
+    const first = queue.findIndex((live) => live.job === job);
+    const ahead = first < 0 ? queue : queue.slice(0, first);
+    const cpus = ahead.reduce((sum, live) => sum + amountOf(live, 'cpus'), 0);
+    const jobs = ahead.map((live) => live.job);
+    return this.#inRounds(job, jobs, cpus, [self], () => freed) ?? freed;
+  }
+
+  /** Until tasks like those of `ahead`, of `cpus` in all, are through `sites`. Only whole rounds are sure to delay the job. */
+  #inRounds(
+    job: OpenJob,
+    ahead: readonly OpenJob[],
+    cpus: number,
+    sites: readonly SiteId[],
+    untilFreed: () => Distribution | undefined,
+  ): Distribution | undefined {
+    const [site] = sites;
+    const total = sites.reduce((sum, each) => sum + this.#totalAt(each, job, 'cpus'), 0);
+    const rounds = Math.floor(cpus / Math.max(1, total));
+    if (rounds === 0 || site === undefined) return undefined;
+    const sample = spreadOver(ahead, SAMPLED.queued);
+    return sample.reduce<Distribution | undefined>((wait, { features }) => {
+      const runtimes = cautiousRuntimes(this.predictor.predict(features, site), features.limitMs);
+      const work = runtimes.map((ms) => (ms * rounds) / sample.length);
+      return wait ? work.plus(wait) : work;
+    }, untilFreed());
+  }
+
+  #totalAt(site: SiteId, { record }: OpenJob, resource: keyof Resources): number {
+    const nodeClasses = this.matchmaker.profileOf(site)?.nodeClasses ?? [];
+    return nodeClasses.reduce(
+      (sum, node) => sum + (hasPlatform(node, record.work.needs) ? node.nodes * node[resource] : 0),
+      0,
+    );
+  }
+}
+
+/** The least of the sites' waits. Undefined if one has none. */
+function atFirstSite(
+  sites: readonly SiteId[],
+  waitAt: (site: SiteId) => Distribution | undefined,
+): Distribution | undefined {
+  const waits: Distribution[] = [];
+  // Home comes first and costs the most, and any one site can settle the answer.
+  for (const site of sites.toReversed()) {
+    const wait = waitAt(site);
+    if (!wait) return undefined;
+    waits.push(wait);
+  }
+  return Distribution.combine(waits, (durations) => Math.min(...durations));
+}
+
+function amountOf({ job }: LiveAttempt, resource: keyof Resources): number {
+  return job.record.work.needs[resource];
+}

@@ -1,0 +1,305 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { Availability } from '../forecasts/availability.ts';
+import type { Forecaster, SiteOption } from '../forecasts/forecaster.ts';
+import type { Forecast, RuledOut } from '../jobs/decision.ts';
+import { closedCount, type JobId } from '../jobs/job.ts';
+import { type JobTable, type LiveAttempt, newJob } from '../jobs/job-table.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import { isActive } from '../jobs/task.ts';
+import type { Matchmaker } from '../matching/matchmaker.ts';
+import { costMs } from '../placement/draw.ts';
+import { Distribution } from '../prediction/distribution.ts';
+import type { WaitFeatures, WaitHistory } from '../prediction/wait-history.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { Backlog } from './backlog.ts';
+import type { CompetingJobs } from './competing-jobs.ts';
+import { cautiousRuntimes, finishOf, latestOf, type Remaining, whenFreed, withOverruns } from './finish.ts';
+import { runsPerTask, unstartedRuns, usableSlots } from './runs-left.ts';
+import { CASES, roundsOf } from './sweep-rounds.ts';
+
+/** How far off a full site's own figure for its wait may be. */
+const QUEUE_FACTORS = [0.3, 1, 1, 3, 10];
+/** A job that waits, directly or not, for more jobs than this has no estimate. It bounds the cost of one. */
+const MAX_AWAITED = 16;
+
+export interface JobEnd {
+  finish: Distribution;
+  /** Until it starts. Absent once a task runs, and while it waits for other jobs. */
+  wait?: Distribution;
+}
+
+/** The ends that one question has needed so far, since several jobs may wait for the same one. */
+interface Known {
+  ends: Map<JobId, JobEnd | undefined>;
+  awaitedLeft: number;
+}
+
+/** The sites that a job may use, and what it has of them from its first round. */
+interface Holdings {
+  sites: readonly SiteId[];
+  slots: number;
+  heldBySite: ReadonlyMap<SiteId, number>;
+}
+
+export interface UnsubmittedEnds {
+  overall: JobEnd;
+  /** As if the whole job ran there. */
+  bySite: { forecast: Forecast; startsNow: boolean; end: JobEnd }[];
+  ruledOut: readonly RuledOut[];
+}
+
+/** Works out the distribution of a job's end, from its own tasks, the work ahead of it and the jobs that it awaits. */
+export class FinishModel {
+  constructor(
+    private readonly context: Context,
+    private readonly jobs: JobTable,
+    private readonly matchmaker: Matchmaker,
+    private readonly availability: Availability,
+    private readonly forecaster: Forecaster,
+    private readonly backlog: Backlog,
+    private readonly competing: CompetingJobs,
+    private readonly waits: WaitHistory,
+    private readonly reputation: Reputation,
+  ) {}
+
+  ofUnsubmitted(job: OpenJob): UnsubmittedEnds | undefined {
+    const awaited = this.#awaitedEnds(job, { ends: new Map(), awaitedLeft: MAX_AWAITED });
+    if (!awaited) return undefined;
+    const released = withoutDependencies(job);
+    const { options, ruledOut } = this.#optionsFor(released);
+    const overall = this.beforeStart(released, options, awaited);
+    const perTask = this.#runsPerTask(job);
+    if (!overall || !perTask) return undefined;
+    const bySite = options.map((option) => {
+      const { forecast, idle, queueMs } = option;
+      const wait = new Distribution(
+        QUEUE_FACTORS.map((factor) => ({
+          ms: Math.max(1, factor * queueMs + forecast.stagingMs),
+          weight: 1,
+        })),
+      );
+      const end = this.#at(released, [option], [option], { wait, awaited, perTask });
+      return { forecast, startsNow: idle && awaited.length === 0, end };
+    });
+    return { overall, bySite, ruledOut };
+  }
+
+  ofOpen(jobs: readonly OpenJob[]): (JobEnd | undefined)[] {
+    const ends: Known['ends'] = new Map();
+    return jobs.map((job) => this.#endOf(job, { ends, awaitedLeft: MAX_AWAITED }));
+  }
+
+  situationOf(
+    { features: { cpus, limitMs } }: OpenJob,
+    options: readonly SiteOption[],
+  ): WaitFeatures | undefined {
+    // Home comes first, if it is among them.
+    const option = options.find((each) => each.idle) ?? options[0];
+    if (!option) return undefined;
+    const { idle, forecast, queueMs } = option;
+    const room = idle ? (forecast.site === this.context.settings.self ? 'home' : 'peer') : 'none';
+    return { room, cpus, limitMs, guessMs: queueMs + forecast.stagingMs };
+  }
+
+  /** For a job with no running task. `awaited` are the ends of the jobs that it waits for. */
+  beforeStart(
+    job: OpenJob,
+    options: readonly SiteOption[],
+    awaited: Distribution[] = [],
+  ): JobEnd | undefined {
+    const situation = this.situationOf(job, options);
+    const perTask = this.#runsPerTask(job);
+    if (!situation || !perTask) return undefined;
+    const live = activeAttemptsOf(job);
+    // Home's figure is for a newcomer, who would also wait for this job and for those behind it.
+    const aheadMs = Math.max(0, situation.guessMs - (live.length > 0 ? this.backlog.queuedFromMs(job) : 0));
+    const sites = options.map(siteOf);
+    const isHomeQueue = situation.room === 'none' && sites[0] === this.context.settings.self;
+    const guessMs = aheadMs * (isHomeQueue ? this.backlog.shareStayingHome(job, sites) : 1);
+    const wait = this.waits.expected({ ...situation, guessMs }, this.#waitedMs(job, live));
+    // A site whose gaps the job itself has just filled is one that it will go on using.
+    const holding = new Set(live.map(({ attempt }) => attempt.site));
+    const idle = options.filter((option) => option.idle || holding.has(option.forecast.site));
+    // Which sites are idle now says nothing of the time after other jobs, or of further runs.
+    const used = awaited.length > 0 || perTask > 1 ? options : idle.length > 0 ? idle : options.slice(0, 1);
+    return this.#at(job, options, used, { wait, awaited, perTask });
+  }
+
+  #optionsFor(job: OpenJob): { options: SiteOption[]; ruledOut: readonly RuledOut[] } {
+    // Once every task has had a first run, only the sites that may give them another matter.
+    const group = [...job.groups].findLast(hasWaitingTasks) ?? job.firstGroup;
+    const { sites, ruledOut } = this.matchmaker.shortlist(group);
+    this.availability.newRound();
+    return { options: sites.map((site) => this.forecaster.at(group, site)), ruledOut };
+  }
+
+  #endOf(job: OpenJob, known: Known): JobEnd | undefined {
+    const { id } = job.record;
+    if (!known.ends.has(id)) known.ends.set(id, this.#workOut(job, known));
+    return known.ends.get(id);
+  }
+
+  #workOut(job: OpenJob, known: Known): JobEnd | undefined {
+    const isStranded = (group: PlacementGroup): boolean =>
+      hasWaitingTasks(group) && this.matchmaker.shortlist(group).sites.length === 0;
+    if (job.progress.cancelled || [...job.groups].some(isStranded)) return undefined;
+    const live = activeAttemptsOf(job);
+    if (live.some(({ attempt }) => this.matchmaker.isAway(attempt.site))) return undefined;
+    const running = live.filter(({ attempt }) => attempt.phase === 'running');
+    if (running.length > 0) return this.#underWay(job, running);
+    const awaited = this.#awaitedEnds(job, known);
+    const released = withoutDependencies(job);
+    return awaited && this.beforeStart(released, this.#optionsFor(released).options, awaited);
+  }
+
+  /** Undefined if any of them cannot be said. */
+  #awaitedEnds({ progress }: OpenJob, known: Known): Distribution[] | undefined {
+    const ends: Distribution[] = [];
+    for (const job of (progress.awaits ?? []).flatMap((id) => this.jobs.get(id) ?? [])) {
+      if (!known.ends.has(job.record.id) && known.awaitedLeft-- <= 0) return undefined;
+      const end = this.#endOf(job, known);
+      if (!end) return undefined;
+      ends.push(end.finish);
+    }
+    return ends;
+  }
+
+  /** The job's waiting tasks take the slots of its running ones as they come free, and then those of other work. */
+  #underWay(job: OpenJob, running: readonly LiveAttempt[]): JobEnd | undefined {
+    const tasks = this.backlog.sample(running);
+    const [first] = tasks;
+    const perTask = this.#runsPerTask(job);
+    if (!first || !perTask) return undefined;
+    const ends = tasks.map(({ left }) => left);
+    const runs = unstartedRuns(job, perTask);
+    if (runs.all === 0) return { finish: latestOf(ends) };
+    const slowness = tasks.length / tasks.reduce((speeds, each) => speeds + 1 / each.prediction.slowness, 0);
+    const history = cautiousRuntimes({ ...first.prediction, slowness, doubt: 0 }, job.features.limitMs);
+    const ended = job.progress.closed.succeeded;
+    // A straggler's slot may not come free while the others get through the rest.
+    const punctual = tasks.filter(({ hasOverrun }) => !hasOverrun);
+    const turning = punctual.length > 0 ? punctual : tasks;
+    const held = Math.round((running.length * turning.length) / tasks.length);
+    const { sites } = this.matchmaker.shortlist(job.firstGroup);
+    const slots = perTask > 1 ? Math.min(held, this.#slots(job, sites, perTask)) : held;
+    const inLastRound = ((runs.all - 1) % slots) + 1;
+    this.availability.newRound();
+    const heldBySite = new Map<SiteId, number>();
+    for (const { attempt } of running) heldBySite.set(attempt.site, (heldBySite.get(attempt.site) ?? 0) + 1);
+    const rest = this.#finishAmongOthers(job, { sites, slots, heldBySite }, perTask, {
+      runtimes: withOverruns(history, tasks, ended),
+      wait: whenFreed(turning, inLastRound / slots),
+      ended,
+    });
+    return { finish: latestOf([rest, ...ends]) };
+  }
+
+  /** The job starts at the first of `options` to have room, and at first runs on `used`, of which there is at least one. */
+  #at(
+    job: OpenJob,
+    options: readonly SiteOption[],
+    used: readonly SiteOption[],
+    { wait, awaited, perTask }: { wait: Distribution; awaited: Distribution[]; perTask: number },
+  ): JobEnd {
+    const { prediction } = used.reduce((best, other) =>
+      costMs(other.forecast) < costMs(best.forecast) ? other : best,
+    );
+    const sites = options.map(siteOf);
+    const slots = this.#slots(job, used.map(siteOf), perTask);
+    const heldBySite = new Map(used.map(siteOf).map((site) => [site, this.forecaster.slotsAt(job, site)]));
+    const isIdle = options.some(({ idle }) => idle);
+    const backlog = isIdle ? undefined : this.backlog.leastWait(job, sites);
+    const ahead = backlog ? [backlog, ...awaited] : awaited;
+    const start = latestOf([wait, ...ahead]);
+    const finish = this.#finishAmongOthers(job, { sites, slots, heldBySite }, perTask, {
+      runtimes: cautiousRuntimes(prediction, job.features.limitMs),
+      wait: start,
+      ended: job.progress.closed.succeeded,
+    });
+    // A sum keeps only some of its points, and could come out a little before the work ahead.
+    return { finish: latestOf([finish, ...ahead]), wait: awaited.length > 0 ? undefined : start };
+  }
+
+  /** A sweep gains slots as busy sites come free, and shares them with the other jobs that wait for them. */
+  #finishAmongOthers(
+    job: OpenJob,
+    { sites, slots, heldBySite }: Holdings,
+    perTask: number,
+    remaining: Omit<Remaining, 'rounds'>,
+  ): Distribution {
+    const runs = unstartedRuns(job, perTask);
+    if (runs.all <= 1) return finishOf({ ...remaining, rounds: 1 });
+    // Under --verify the smaller sites set the pace, so one site's further slots may be of no use.
+    const busy =
+      perTask > 1
+        ? []
+        : sites.map((site) => this.forecaster.busySlotsAt(job, site, heldBySite.get(site) ?? 0));
+    const [runtimeMs, startMs] = [remaining.runtimes.quantile(0.5), remaining.wait.quantile(0.5)];
+    const alone = { runs: runs.all, runtimeMs, startMs, slots, busy };
+    const shared = { ...alone, slots: perTask > 1 ? this.#slots(job, sites, perTask) : slots };
+    const alongside = this.competing.runsAlongside(job, sites, runs.all);
+    const byCase = CASES.map((which) => {
+      const withOthers = roundsOf({ ...shared, runs: runs.all + alongside[which] }, which);
+      // A job that is held to a few tasks at a time still queues behind the others for each of them.
+      const delay = withOthers - roundsOf(shared, which);
+      return Math.max(runs.most, withOthers, roundsOf(alone, which, job.record.concurrency) + delay);
+    });
+    const beliefs = [...new Set(byCase)].map((rounds) => ({
+      belief: finishOf({ ...remaining, rounds }),
+      weight: byCase.filter((each) => each === rounds).length,
+    }));
+    const [first, second] = beliefs;
+    return first && !second ? first.belief : Distribution.mix(beliefs);
+  }
+
+  /** How many of its tasks the sites can run at once. */
+  #slots(job: OpenJob, sites: readonly SiteId[], perTask: number): number {
+    const bySite = sites.map((site) => this.forecaster.slotsAt(job, site));
+    return Math.max(1, usableSlots(bySite, perTask));
+  }
+
+  /** Since its first waiting task was placed, or else since its submission if it has waited ever since. */
+  #waitedMs({ record, progress }: OpenJob, [first]: readonly LiveAttempt[]): number {
+    const { wallMs } = this.context.now;
+    const hasOnlyWaited = closedCount(progress) === 0 && !record.after;
+    return Math.max(
+      0,
+      wallMs - (first?.attempt.decision.at ?? (hasOnlyWaited ? record.submittedAt : wallMs)),
+    );
+  }
+
+  /** Undefined if fewer sites can be reached than must agree. */
+  #runsPerTask(job: OpenJob): number | undefined {
+    if (job.record.verify === undefined) return 1;
+    const { sites } = this.matchmaker.fitting(job.record, job.inputBytes);
+    const runs = runsPerTask(job.record.verify, sites, this.reputation);
+    return sites.filter((site) => this.matchmaker.isReachable(site)).length < runs ? undefined : runs;
+  }
+}
+
+function hasWaitingTasks({ unheld, atHome }: PlacementGroup): boolean {
+  return unheld + atHome.size > 0;
+}
+
+function siteOf({ forecast }: SiteOption): SiteId {
+  return forecast.site;
+}
+
+function activeAttemptsOf(job: OpenJob): LiveAttempt[] {
+  return [...job.tasks.values()].flatMap((task) =>
+    task.attempts.filter(isActive).map((attempt) => ({ job, task, attempt })),
+  );
+}
+
+/** The job as placement will see it once its turn has come. */
+function withoutDependencies(job: OpenJob): OpenJob {
+  const { record, progress, taskInputs } = job;
+  if (!progress.awaits?.length && !job.isDueInputs) return job;
+  return newJob(
+    record.id,
+    record.submittedAt,
+    { ...record, after: [], takes: undefined, refresh: undefined },
+    taskInputs,
+  );
+}

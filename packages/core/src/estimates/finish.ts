@@ -1,0 +1,128 @@
+// From the beliefs about one task to one about the end of a whole job.
+import type { OpenJob } from '../jobs/open-job.ts';
+import { Distribution } from '../prediction/distribution.ts';
+import type { Prediction } from '../prediction/predictor.ts';
+import type { Resources } from '../resources/resources.ts';
+
+/** The weights that suit a single best guess give too narrow a range, so they are flattened and the limit is added. */
+const CAUTION = { weightPower: 0.7, limitWeight: 0.25 };
+/** A few runs, or a limit, far beyond the rest say little about a sweep's many other tasks. */
+const USUAL_SHARE = 0.9;
+/** A task has overrun once it has run this many times as long as is usual, plus the time that news takes. */
+const OVERRUN = { times: 1.5, plusMs: 1_000 };
+
+/** From now. Eight jobs in ten should end between the first and the last. */
+export interface FinishRange {
+  earlyMs: number;
+  likelyMs: number;
+  lateMs: number;
+}
+
+export interface Remaining {
+  /** Of one task, where it will run. */
+  runtimes: Distribution;
+  /** Until the slot that will take the last task is first free. */
+  wait: Distribution;
+  /** How many tasks that slot runs, one after another. At least one. */
+  rounds: number;
+  /** How many have succeeded, and so shown what this job's tasks take. */
+  ended: number;
+}
+
+export interface RunningTask {
+  needs: Resources;
+  prediction: Prediction;
+  elapsedMs: number;
+  hasOverrun: boolean;
+  left: Distribution;
+}
+
+/** The runtimes to base a range on. A site's speed counts only where it is clear that it differs from home's. */
+export function cautiousRuntimes(
+  { runtimes, slowness, doubt }: Pick<Prediction, 'runtimes' | 'slowness' | 'doubt'>,
+  limitMs: number,
+): Distribution {
+  const scale = Math.abs(Math.log(slowness)) > 2 * doubt ? slowness : 1;
+  const samples = runtimes.samples.map(({ ms, weight }) => ({
+    ms: Math.max(1, Math.min(ms * scale, limitMs || ms * scale)),
+    weight: weight ** CAUTION.weightPower,
+  }));
+  if (limitMs > 0) samples.push({ ms: limitMs, weight: CAUTION.limitWeight });
+  return new Distribution(samples);
+}
+
+export function runningTask(
+  { record, features }: OpenJob,
+  prediction: Prediction,
+  elapsedMs: number,
+): RunningTask {
+  const { needs, timeLimitMs } = record.work;
+  const runtimes = cautiousRuntimes({ ...prediction, doubt: 0 }, features.limitMs);
+  const usualMs = prediction.slowness * prediction.runtimes.quantile(USUAL_SHARE);
+  const hasOverrun = elapsedMs > OVERRUN.times * usualMs + OVERRUN.plusMs;
+  return { needs, prediction, elapsedMs, hasOverrun, left: runtimes.after(elapsedMs, timeLimitMs) };
+}
+
+/** The runtimes of a job's waiting tasks: those of the history, corrected by how long its running tasks have taken. */
+export function withOverruns(
+  history: Distribution,
+  running: readonly RunningTask[],
+  ended: number,
+): Distribution {
+  const asBelief = ({ elapsedMs, left }: RunningTask): { belief: Distribution; weight: number } => ({
+    belief: left.map((ms) => elapsedMs + ms),
+    weight: 1,
+  });
+  // Until one has ended, they are all that is known of this job.
+  if (ended === 0) return Distribution.mix(running.map(asBelief));
+  const overruns = running.filter(({ hasOverrun }) => hasOverrun);
+  if (overruns.length === 0) return history;
+  // A straggler is not the rule: it is weighed against all the tasks that the other slots have run meanwhile.
+  const meanwhileMs = Math.min(...overruns.map(({ elapsedMs }) => elapsedMs));
+  const usualTasks = ((running.length - overruns.length) * meanwhileMs) / history.quantile(0.5);
+  return Distribution.mix([{ belief: history, weight: 1 + usualTasks }, ...overruns.map(asBelief)]);
+}
+
+/** Until the tasks that have ended held this share of what they all hold. */
+export function whenFreed(
+  running: readonly RunningTask[],
+  share: number,
+  amountOf: (task: RunningTask) => number = () => 1,
+): Distribution {
+  const amounts = running.map(amountOf);
+  return Distribution.combine(
+    running.map(({ left }) => left),
+    (durations) => {
+      const ends = durations.map((ms, at) => ({ ms, weight: amounts[at] ?? 0 }));
+      return new Distribution(ends).quantile(share);
+    },
+  );
+}
+
+/** The last of these to end. There is at least one. */
+export function latestOf(ends: readonly Distribution[]): Distribution {
+  const [first, second] = ends;
+  return first && !second ? first : Distribution.combine(ends, (durations) => Math.max(...durations));
+}
+
+/** The waiting tasks go through the slots in rounds, and then the last of them runs to its end. */
+export function finishOf({ runtimes, wait, rounds, ended }: Remaining): Distribution {
+  const usualMs = runtimes.quantile(USUAL_SHARE);
+  const mean = runtimes.meanOf((ms) => Math.min(ms, usualMs));
+  // Rounds average out the tasks' differences, but not our doubt about what is usual for them.
+  return runtimes.map((ms) => ms + (rounds - 1) * (mean + (ms - mean) / Math.sqrt(1 + ended))).plus(wait);
+}
+
+/** At most `count` of the items, evenly spaced from the first to the last. */
+export function spreadOver<Item>(items: readonly Item[], count: number): Item[] {
+  if (items.length <= count) return [...items];
+  const step = (items.length - 1) / (count - 1);
+  return Array.from({ length: count }, (_, at) => items[Math.round(at * step)] as Item);
+}
+
+export function rangeOf(finish: Distribution): FinishRange {
+  const [earlyMs = 0, likelyMs = 0, lateMs = 0] = [0.1, 0.5, 0.9].map((share) =>
+    Math.round(finish.quantile(share)),
+  );
+  return { earlyMs, likelyMs, lateMs };
+}

@@ -1,0 +1,117 @@
+import TinyQueue from 'tinyqueue';
+import type { Context } from '../context/context.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import type { UserShares } from './user-shares.ts';
+
+/** A lane that can no longer meet its deadline counts as this many times longer. */
+const LATE_FACTOR = 30;
+
+/** One user's lanes go in this order. */
+const PRIORITY = {
+  interactive: 0,
+  /** These have no other way to start, or are being run again, which ratings wait for. Their jobs take turns. */
+  inTurn: 1,
+  /** These go shortest first: short tasks gain the most from a gap, and give it back soonest. */
+  mayRunAtHome: 2,
+} as const;
+
+interface UserQueue {
+  pass: number;
+  groups: TinyQueue<Ranked>;
+}
+
+interface Ranked {
+  group: PlacementGroup;
+  /** Keeps equals in the order in which they were given. */
+  position: number;
+}
+
+/** Whose task gets a partner's next slot: first which user's, and then which of that user's lanes. */
+export class GroupOrder {
+  /** For each user, the turn of the job that went last. A new job starts from there. */
+  readonly #lastTurns = new Map<string, number>();
+  /** Each job's place among its user's. It rises by the CPUs of each task that is sent. */
+  readonly #turns = new WeakMap<OpenJob, number>();
+
+  constructor(
+    private readonly context: Context,
+    readonly shares: UserShares,
+  ) {}
+
+  /** Negative if `a` goes before `b`. */
+  compare(a: PlacementGroup, b: PlacementGroup): number {
+    const byUser = a.owner === b.owner ? 0 : this.shares.passOf(a.owner) - this.shares.passOf(b.owner);
+    return byUser || this.#compareNeed(a, b);
+  }
+
+  /** Whether `a` is owed a slot before `b`. Being shorter than another job of the same user is no such right. */
+  isOwedBefore(a: PlacementGroup, b: PlacementGroup): boolean {
+    return (a.owner !== b.owner || priorityOf(a) !== PRIORITY.mayRunAtHome) && this.compare(a, b) < 0;
+  }
+
+  /** One of the lane's tasks has been offered to a partner. */
+  served(group: PlacementGroup): void {
+    this.shares.served(group.owner);
+    if (priorityOf(group) !== PRIORITY.inTurn) return;
+    const turn = Math.max(this.#turnOf(group), this.#lastTurns.get(group.owner) ?? 0);
+    this.#lastTurns.set(group.owner, turn);
+    this.#turns.set(group.job, turn + group.job.record.work.needs.cpus);
+  }
+
+  /** Visits the lanes in order. `visit` returns true if it has sent a task off and the lane wants another turn. */
+  visitInTurn(groups: readonly PlacementGroup[], visit: (group: PlacementGroup) => boolean): void {
+    const byNeed = (a: Ranked, b: Ranked): number =>
+      this.#compareNeed(a.group, b.group) || a.position - b.position;
+    const byOwner = new Map<string, UserQueue>();
+    for (const [position, group] of groups.entries()) {
+      const user = byOwner.get(group.owner) ?? {
+        pass: this.shares.passOf(group.owner),
+        groups: new TinyQueue([], byNeed),
+      };
+      byOwner.set(group.owner, user);
+      user.groups.push({ group, position });
+    }
+    const users = new TinyQueue([...byOwner.values()], (a, b) => {
+      const [first, second] = [a.groups.peek(), b.groups.peek()];
+      return a.pass - b.pass || (first && second ? byNeed(first, second) : 0);
+    });
+    for (let user = users.pop(); user; user = users.pop()) {
+      const next = user.groups.pop();
+      if (!next) continue;
+      if (visit(next.group)) user.groups.push(next);
+      user.pass = this.shares.passOf(next.group.owner);
+      if (user.groups.length > 0) users.push(user);
+    }
+  }
+
+  sorted(groups: readonly PlacementGroup[]): PlacementGroup[] {
+    return groups.toSorted((a, b) => this.compare(a, b));
+  }
+
+  #compareNeed(a: PlacementGroup, b: PlacementGroup): number {
+    const priority = priorityOf(a);
+    if (priority !== priorityOf(b)) return priority - priorityOf(b);
+    if (priority === PRIORITY.mayRunAtHome) return this.#lengthMs(a) - this.#lengthMs(b);
+    const byTurn =
+      priority === PRIORITY.inTurn && a.owner === b.owner ? this.#turnOf(a) - this.#turnOf(b) : 0;
+    // Of one job's tasks, those that are being run again go first.
+    return byTurn || a.job.record.id - b.job.record.id || b.avoid.length - a.avoid.length;
+  }
+
+  #turnOf({ job, owner }: PlacementGroup): number {
+    const turn = this.#turns.get(job) ?? this.#lastTurns.get(owner) ?? 0;
+    this.#turns.set(job, turn);
+    return turn;
+  }
+
+  #lengthMs({ job: { record }, runtimeMs }: PlacementGroup): number {
+    const { deadlineMs, submittedAt } = record;
+    const isLate = deadlineMs !== undefined && this.context.now.wallMs > submittedAt + deadlineMs;
+    return isLate ? LATE_FACTOR * runtimeMs : runtimeMs;
+  }
+}
+
+function priorityOf({ job, avoid, isPartnerOnly }: PlacementGroup): number {
+  if (job.record.work.interactive) return PRIORITY.interactive;
+  return isPartnerOnly || avoid.length > 0 ? PRIORITY.inTurn : PRIORITY.mayRunAtHome;
+}

@@ -1,0 +1,122 @@
+import type { SiteId } from '@intertie/protocol';
+import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { Context } from '../context/context.ts';
+import type { Availability } from '../forecasts/availability.ts';
+import type { Forecaster, SiteOption } from '../forecasts/forecaster.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import { isActive } from '../jobs/task.ts';
+import { expectedEndMs } from '../local-scheduling/request.ts';
+import type { Matchmaker } from '../matching/matchmaker.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import { fits, type Resources } from '../resources/resources.ts';
+import type { GroupOrders } from './group-orders.ts';
+import { type Held, type PlannedStart, planStart } from './planned-start.ts';
+
+/** A lane that had no use for the room kept for it gets no more there for this many advert intervals. */
+const PAUSE_ADVERTS = 30;
+
+/**
+ * Keeps a sweep from refilling each slot that it frees at a partner while another lane is owed one. Without that a
+ * wide task would never see a gap, and nor would any task behind short ones that queue at the host. As in EASY
+ * backfilling, a later task still goes if it delays nothing. Nothing is reserved at the host itself.
+ */
+export class Reservations {
+  /** For each site, each user's first lane that waits for room there. */
+  readonly #candidates = new Map<SiteId, Map<string, PlacementGroup>>();
+  readonly #pausedUntilMs = new WeakMap<PlacementGroup, Map<SiteId, number>>();
+  /** When each candidate could start. They hold until a task is sent, or the round ends. */
+  #starts = new Map<SiteId, Map<PlacementGroup, PlannedStart | undefined>>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly orders: GroupOrders,
+    private readonly matchmaker: Matchmaker,
+    private readonly availability: Availability,
+    private readonly forecaster: Forecaster,
+    private readonly attempts: AttemptTable,
+    private readonly predictor: Predictor,
+  ) {}
+
+  forgetPlans(): void {
+    if (this.#starts.size > 0) this.#starts = new Map();
+  }
+
+  /** The lane waits, and may have use for room at the site. */
+  consider(group: PlacementGroup, site: SiteId): void {
+    const candidates = this.#candidates.get(site) ?? new Map<string, PlacementGroup>();
+    const known = candidates.get(group.owner);
+    if (known === group || (known && known.movable > 0 && this.orders.at(site).compare(known, group) <= 0))
+      return;
+    if (this.#waitsFor(group, site)) this.#candidates.set(site, candidates.set(group.owner, group));
+  }
+
+  /** The lane would not go to the site even though, or even if, there were room. */
+  pause(group: PlacementGroup, site: SiteId): void {
+    const untilMs = this.context.nowMs + PAUSE_ADVERTS * this.context.settings.advertIntervalMs;
+    this.#pausedUntilMs.set(group, (this.#pausedUntilMs.get(group) ?? new Map()).set(site, untilMs));
+  }
+
+  /** The lane that is owed the room which `option` would take, if there is one. */
+  holderAgainst(group: PlacementGroup, option: SiteOption): PlacementGroup | undefined {
+    const { site, runtimeMs } = option.forecast;
+    const { needs } = group.job.record.work;
+    const candidates = this.#candidates.get(site);
+    for (const [owner, other] of candidates ?? []) {
+      if (other === group || !mayKeepFrom(other, needs, option)) continue;
+      if (!this.#waitsFor(other, site)) candidates?.delete(owner);
+      else if (this.orders.at(site).isOwedBefore(other, group)) {
+        const start = this.#startOf(other, site);
+        if (start && !(option.idle && (runtimeMs <= start.inMs || fits(needs, start.spare)))) return other;
+      }
+    }
+    return undefined;
+  }
+
+  #waitsFor(group: PlacementGroup, site: SiteId): boolean {
+    const isPaused = this.context.nowMs < (this.#pausedUntilMs.get(group)?.get(site) ?? 0);
+    return group.movable > 0 && !isPaused && this.matchmaker.shortlist(group).sites.includes(site);
+  }
+
+  #startOf(group: PlacementGroup, site: SiteId): PlannedStart | undefined {
+    const starts = this.#starts.get(site) ?? new Map<PlacementGroup, PlannedStart | undefined>();
+    this.#starts.set(site, starts);
+    if (!starts.has(group)) starts.set(group, this.#plan(group, site));
+    return starts.get(group);
+  }
+
+  #plan(group: PlacementGroup, site: SiteId): PlannedStart | undefined {
+    const start = planStart(group.job.record.work.needs, this.availability.freeFor(group, site), () =>
+      this.#heldAt(site),
+    );
+    if (start === 'too-few-cpus') return undefined;
+    const isRefused = (): boolean => typeof this.forecaster.atPeer(group, site, undefined) === 'string';
+    if (start !== 'never' && !(start.fitsNow && isRefused())) return start;
+    // What it lacks is not ours to free, as with the host's GPUs or a gap that is too short.
+    this.pause(group, site);
+    return undefined;
+  }
+
+  #heldAt(site: SiteId): Held[] {
+    const { wallMs } = this.context.now;
+    const runtimes = new Map<OpenJob, number>();
+    const held: Held[] = [];
+    for (const { job, attempt, collecting } of this.attempts.peek(site).entries) {
+      // One whose results are being collected has left its CPUs, and they are among the gaps.
+      if (collecting || !isActive(attempt)) continue;
+      const { needs, timeLimitMs } = job.record.work;
+      const runtimeMs = runtimes.get(job) ?? this.predictor.predict(job.features, site).likelyMs;
+      runtimes.set(job, runtimeMs);
+      const endMs = expectedEndMs(attempt.startedAt ?? wallMs, runtimeMs, timeLimitMs, wallMs);
+      held.push({ needs, endsInMs: endMs - wallMs });
+    }
+    return held;
+  }
+}
+
+/**
+ * No CPU is left idle for tasks that have their place in the queue at home. They only keep tasks that are at least
+ * as wide out of the host's queue, so that the next gap shows.
+ */
+function mayKeepFrom(holder: PlacementGroup, needs: Resources, { idle }: SiteOption): boolean {
+  return holder.ready > 0 || (!idle && holder.job.record.work.needs.cpus <= needs.cpus);
+}

@@ -1,0 +1,82 @@
+import type { Context } from '../context/context.ts';
+import type { LiveAttempt } from '../jobs/job-table.ts';
+import type { Sharing } from '../sharing/sharing.ts';
+
+const FIRST_QUANTUM_MS = 1_000;
+const QUANTUM_MEMORY_TASKS = 32;
+/** The least that a task costs, since a tiny one's start and end are reported together. */
+const TASK_OVERHEAD_MS = 20;
+
+interface Usage {
+  /** CPU-milliseconds for each ticket, up to `atMs`. */
+  used: number;
+  atMs: number;
+  runningCpus: number;
+  /** Of all the user's tasks there, whether or not they have started. */
+  heldCpus: number;
+}
+
+/**
+ * What each of our users has had of a partner's CPUs. A host sees only the site, so it is for us to share its slots
+ * out, by stride scheduling as `StrideQueue` does at home: the user with the least pass goes next.
+ */
+export class UserShares {
+  readonly #users = new Map<string, Usage>();
+  #heldCpus = 0;
+  /** The most that a user had used when they were given a slot. */
+  #floor = 0;
+  /** The mean runtime. A held CPU counts for this much ahead, or one user would take all the slots that free at once. */
+  #quantumMs = FIRST_QUANTUM_MS;
+  #ended = 0;
+
+  constructor(
+    private readonly context: Context,
+    private readonly sharing: Sharing,
+  ) {}
+
+  passOf(owner: string): number {
+    const { used, heldCpus } = this.#usageOf(owner);
+    return used + (heldCpus * this.#quantumMs) / this.#ticketsOf(owner);
+  }
+
+  /** One of the user's tasks has been offered to a partner. */
+  served(owner: string): void {
+    this.#floor = Math.max(this.#floor, this.#usageOf(owner).used);
+  }
+
+  /** An attempt enters its phase, or leaves it. */
+  count({ job, attempt: { phase, startedAt } }: LiveAttempt, change: 1 | -1): void {
+    const { owner, needs } = job.record.work;
+    const usage = this.#usageOf(owner);
+    usage.heldCpus += change * needs.cpus;
+    this.#heldCpus += change * needs.cpus;
+    if (phase !== 'running') return;
+    usage.runningCpus += change * needs.cpus;
+    if (change === 1) return;
+    const { wallMs } = this.context.now;
+    const ranMs = Math.max(0, wallMs - (startedAt ?? wallMs)) + TASK_OVERHEAD_MS;
+    usage.used += (needs.cpus * TASK_OVERHEAD_MS) / this.#ticketsOf(owner);
+    this.#quantumMs += (ranMs - this.#quantumMs) / Math.min(++this.#ended, QUANTUM_MEMORY_TASKS);
+  }
+
+  /** Brought up to the present. */
+  #usageOf(owner: string): Usage {
+    const { nowMs } = this.context;
+    let usage = this.#users.get(owner);
+    if (!usage) {
+      usage = { used: 0, atMs: nowMs, runningCpus: 0, heldCpus: 0 };
+      this.#users.set(owner, usage);
+    }
+    const tickets = this.#ticketsOf(owner);
+    // Nobody saves up by staying away: a user is owed at most one task's time on each CPU that we hold.
+    const least = this.#floor - (this.#heldCpus * this.#quantumMs) / tickets;
+    usage.used = Math.max(least, usage.used + (usage.runningCpus * (nowMs - usage.atMs)) / tickets);
+    usage.atMs = nowMs;
+    return usage;
+  }
+
+  #ticketsOf(owner: string): number {
+    const { byUser, usual } = this.sharing.rules.tickets;
+    return byUser.get(owner) ?? usual;
+  }
+}

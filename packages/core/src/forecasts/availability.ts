@@ -1,0 +1,155 @@
+import type { SiteId } from '@intertie/protocol';
+import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { Context } from '../context/context.ts';
+import type { Obstacle } from '../jobs/decision.ts';
+import type { PlacementGroup } from '../jobs/open-job.ts';
+import type { PeerDelays } from '../prediction/peer-delays.ts';
+import { expectedMs, type Prediction } from '../prediction/predictor.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import { FreeGaps, hasRoom } from '../resources/free-gaps.ts';
+import { plannedMs, type Resources } from '../resources/resources.ts';
+import type { HomeSite } from '../sites/home-site.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
+import { isSameSet } from '../sites/sent-inputs.ts';
+
+/** Tasks known to be this short are queued at a host, so that its slots do not idle for a round trip. */
+const SHORT_TASK_MS = 10_000;
+const TINY_TASK_MS = 500;
+const MAX_QUEUED_PER_SLOT = 8;
+const LONG_TRANSFER_MS = 5_000;
+
+/** Where a lane's next task could be sent just now: into a gap, or into a host's short queue. */
+export class Availability {
+  #rooms = new Map<SiteId, FreeGaps>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly home: HomeSite,
+    private readonly peers: PeerTable,
+    private readonly attempts: AttemptTable,
+    private readonly delays: PeerDelays,
+    private readonly reputation: Reputation,
+  ) {}
+
+  /** Each site's room is worked out once in a round, and then kept up to date by `sent`. */
+  newRound(): void {
+    if (this.#rooms.size > 0) this.#rooms = new Map();
+  }
+
+  sent({ job }: PlacementGroup, site: SiteId): void {
+    this.#rooms.get(site)?.take(job.record.work.needs);
+    this.reputation.sentTo(site);
+  }
+
+  /** Why a peer can take nothing of ours just now, whatever the task. */
+  obstacleAt(site: SiteId): Obstacle | undefined {
+    const { load, backingOff } = this.peers.get(site);
+    if (!load) return 'no-advert';
+    if (backingOff) return backingOff === 'over-cap' ? backingOff : 'declined-lately';
+    if (!hasRoom(load)) return 'full';
+    const { held } = this.attempts.peek(site);
+    return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
+  }
+
+  /** Cheap, since it needs no prediction, and never false where there is room. */
+  mayHaveRoom(group: PlacementGroup, site: SiteId): boolean {
+    const { needs, timeLimitMs = 0 } = group.job.record.work;
+    return (
+      (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
+        this.#room(site).has(needs, timeLimitMs)) ||
+      (group.unheldTasks.size + group.job.untouched > 0 &&
+        (this.#mayQueueMoreAt(site) || this.#maySendFirstToQueue(group, site)))
+    );
+  }
+
+  obstacleFor(group: PlacementGroup, site: SiteId): Obstacle | undefined {
+    if (!this.mayHaveRoom(group, site)) return this.peers.get(site).load ? 'full' : 'no-advert';
+    const { terms, refusedBytes } = this.peers.get(site);
+    if (refusedBytes !== undefined && group.job.inputBytes >= refusedBytes) return 'over-quota';
+    const maxCpus = terms?.maxCpus;
+    if (maxCpus !== undefined && this.attempts.peek(site).cpus + group.job.record.work.needs.cpus > maxCpus)
+      return 'over-cap';
+    return this.obstacleAt(site) ?? (this.#awaitsInputs(group, site) ? 'awaits-inputs' : undefined);
+  }
+
+  /** A large input goes ahead with one task, so that the others do not hold the host's CPUs while it crosses. */
+  #awaitsInputs({ job }: PlacementGroup, site: SiteId): boolean {
+    const { inputs } = job.record.work;
+    if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
+    for (const carrier of this.attempts.peek(site).carriers)
+      if (isSameSet(inputs, carrier.job.record.work.inputs)) return true;
+    return false;
+  }
+
+  /** How long the task may wait in the peer's queue. Undefined if it should not. */
+  patienceInQueueMs(
+    group: PlacementGroup,
+    site: SiteId,
+    prediction: Prediction,
+    waitMs: number,
+  ): number | undefined {
+    if (this.#maySendFirstToQueue(group, site)) return SHORT_TASK_MS;
+    const patienceMs = 2 * expectedMs(prediction) + 1000;
+    return group.ready > 0 && this.#mayQueueMoreAt(site) && isShort(prediction) && waitMs <= patienceMs
+      ? patienceMs
+      : undefined;
+  }
+
+  /**
+   * A host that others' short tasks keep full never shows a gap. So one task of a sweep may join its queue, and so
+   * may one of a job that cannot wait at home.
+   */
+  #maySendFirstToQueue({ job, ready, isPartnerOnly }: PlacementGroup, site: SiteId): boolean {
+    const { load, widestGapCpus } = this.peers.get(site);
+    if (ready === 0 || !load?.queueOpen || load.waitMs > SHORT_TASK_MS) return false;
+    const { cpus, unstarted } = this.attempts.peek(site);
+    const { needs } = job.record.work;
+    // Where we hold enough CPUs ourselves, `Reservations` makes the gap.
+    if (unstarted > 0 || (cpus > 0 && cpus + widestGapCpus >= needs.cpus)) return false;
+    return (isPartnerOnly && job.placed === 0) || (ready > 1 && needs.cpus === 1);
+  }
+
+  /** One task may wait there for each of ours that runs there, and one more, so that our share can grow. */
+  #mayQueueMoreAt(site: SiteId): boolean {
+    const { unstarted, running, runtimeMs } = this.attempts.peek(site);
+    if (running === 0 || !this.peers.get(site).load?.queueOpen) return false;
+    if (unstarted <= running) return true;
+    // Tasks that are shorter than a round trip need several waiting for each slot, or it would idle.
+    const endingMeanwhile = (2 * this.delays.expectedMs(site, 0)) / Math.max(1, runtimeMs);
+    return (
+      runtimeMs < TINY_TASK_MS && unstarted <= running * Math.min(1 + endingMeanwhile, MAX_QUEUED_PER_SLOT)
+    );
+  }
+
+  hasGap({ job }: PlacementGroup, site: SiteId, prediction: Prediction): boolean {
+    const { needs, timeLimitMs = this.peers.get(site).terms?.maxTimeMs } = job.record.work;
+    return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
+  }
+
+  /** The most that one of the lane's tasks could have at the peer just now. */
+  freeFor({ job }: PlacementGroup, site: SiteId): Resources {
+    const free = this.#room(site).freeFor(job.record.work.needs);
+    const { maxCpus = Number.POSITIVE_INFINITY } = this.peers.get(site).terms ?? {};
+    return { ...free, cpus: Math.min(free.cpus, maxCpus - this.attempts.peek(site).cpus) };
+  }
+
+  #room(site: SiteId): FreeGaps {
+    const known = this.#rooms.get(site);
+    if (known) return known;
+    const room = this.#reportedRoom(site);
+    for (const { job } of this.attempts.peek(site).unanswered) room.take(job.record.work.needs);
+    this.#rooms.set(site, room);
+    return room;
+  }
+
+  #reportedRoom(site: SiteId): FreeGaps {
+    const { capacity, ageMs } = this.home;
+    if (site === this.context.settings.self) return new FreeGaps(capacity, capacity.gaps, ageMs);
+    const { profile, load, loadAtMs } = this.peers.get(site);
+    return new FreeGaps(profile ?? { nodeClasses: [] }, load?.gaps ?? [], this.context.nowMs - loadAtMs);
+  }
+}
+
+function isShort({ basis, likelyMs }: Prediction): boolean {
+  return likelyMs <= SHORT_TASK_MS && basis === 'ran-elsewhere';
+}

@@ -1,0 +1,216 @@
+import type { SiteId } from '@intertie/protocol';
+import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { Context } from '../context/context.ts';
+import type { BusySlots } from '../estimates/sweep-rounds.ts';
+import type { Forecast, Obstacle } from '../jobs/decision.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
+import { CERTAIN, type SurvivalModel, survivalOf } from '../matching/survival.ts';
+import { costMs } from '../placement/draw.ts';
+import type { PeerDelays } from '../prediction/peer-delays.ts';
+import type { Prediction, Predictor } from '../prediction/predictor.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import { tasksHeld, usableCpus } from '../resources/match.ts';
+import type { HomeSite } from '../sites/home-site.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
+import type { Availability } from './availability.ts';
+
+const MIN_SURVIVAL = 0.01;
+/** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
+const CLEARLY_QUICKER = 0.8;
+
+/** One site at which a task could be placed. */
+export interface SiteOption {
+  forecast: Forecast;
+  prediction: Prediction;
+  /** At an idle peer: the widest of its gaps. */
+  gapCpus: number | undefined;
+  /** How long it may wait in a peer's queue. Zero if it is not to be queued there. */
+  startWithinMs: number;
+  /** The site has a gap for it now. */
+  idle: boolean;
+  /** The site's own figure for a newcomer's wait, without the job's other tasks. */
+  queueMs: number;
+  /** The site is avoided, and it is time to try it again. */
+  isProbe?: boolean;
+}
+
+/** Predicts, without sending anything, how a lane's next task would fare at each site. */
+export class Forecaster {
+  constructor(
+    private readonly context: Context,
+    private readonly home: HomeSite,
+    private readonly peers: PeerTable,
+    private readonly attempts: AttemptTable,
+    private readonly predictor: Predictor,
+    private readonly delays: PeerDelays,
+    private readonly reputation: Reputation,
+    private readonly survival: SurvivalModel,
+    private readonly availability: Availability,
+  ) {}
+
+  /** The task that moves is the lane's last, so staying means waiting behind all the others. */
+  atHome(group: PlacementGroup): SiteOption {
+    const { self } = this.context.settings;
+    const { needs } = group.job.record.work;
+    const prediction = this.predictor.predict(group.job.features, self);
+    const idle = group.ready > 0 && this.availability.hasGap(group, self, prediction);
+    const unsent = Math.max(0, group.ready - 1) + this.attempts.at(self).unanswered.size;
+    const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
+    const waitMs = idle ? 0 : this.home.waitMs + this.home.overdueMs + backlogMs;
+    const forecast = this.#forecast(group, prediction, { site: self, waitMs, stagingMs: 0 });
+    return {
+      forecast,
+      prediction,
+      startWithinMs: 0,
+      idle,
+      queueMs: idle ? 0 : this.home.waitMs + this.home.overdueMs,
+      gapCpus: undefined,
+    };
+  }
+
+  /** For an estimate, which also speaks of sites that have no room now. */
+  at(group: PlacementGroup, site: SiteId): SiteOption {
+    if (site === this.context.settings.self) return this.atHome(group);
+    const option = this.#atPeer(group, site);
+    if (typeof option !== 'string') return option;
+    const prediction = this.predictor.predict(group.job.features, site);
+    const waitMs = this.#fullPeerWaitMs(site);
+    const forecast = this.#forecast(group, prediction, {
+      site,
+      waitMs,
+      stagingMs: this.#stagingMs(group, site),
+    });
+    return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
+  }
+
+  /** How many of the job's tasks the site would run at once if it had nothing else to do. */
+  slotsAt({ record }: OpenJob, site: SiteId): number {
+    const { needs } = record.work;
+    if (site === this.context.settings.self) return tasksHeld(this.home.profile, needs);
+    const { profile, terms } = this.peers.get(site);
+    const allowed = Math.floor((terms?.maxCpus ?? Number.POSITIVE_INFINITY) / needs.cpus);
+    return profile ? Math.min(tasksHeld(profile, needs), allowed) : 0;
+  }
+
+  /** For an estimate: the site's slots beyond the `held` that the job has there. */
+  busySlotsAt(job: OpenJob, site: SiteId, held: number): BusySlots {
+    const slots = Math.max(0, this.slotsAt(job, site) - held);
+    if (site === this.context.settings.self)
+      return { slots, waitMs: this.home.waitMs + this.home.overdueMs, mayStayBusy: false };
+    const { load } = this.peers.get(site);
+    const stagingMs = this.#stagingMs(job.firstGroup, site);
+    const isFar = stagingMs > this.predictor.predict(job.features, site).likelyMs;
+    // Whatever keeps the job out of a gap now may go on doing so.
+    const hasGap = this.availability.freeFor(job.firstGroup, site).cpus > 0;
+    const mayStayBusy = !load?.queueOpen || hasGap || isFar;
+    return { slots, waitMs: this.#fullPeerWaitMs(site) + stagingMs, mayStayBusy };
+  }
+
+  /** A site that says nothing of its queue may have room again at any time, or not for hours. */
+  #fullPeerWaitMs(site: SiteId): number {
+    return Math.max(this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS, this.context.settings.advertIntervalMs);
+  }
+
+  /** `home` is the option that the peer competes with, if the task may run at home. */
+  atPeer(group: PlacementGroup, site: SiteId, home: SiteOption | undefined): SiteOption | Obstacle {
+    const capMs = this.peers.get(site).terms?.maxTimeMs;
+    if (home && capMs !== undefined && this.#likelyOutlasts(group, site, capMs)) return 'time-cap';
+    if (!home?.idle) {
+      const option = this.#atPeer(group, site);
+      return typeof option !== 'string' && home && isNotWorthTransfer(option.forecast, home.forecast)
+        ? 'too-far'
+        : option;
+    }
+    const limitMs = CLEARLY_QUICKER * costMs(home.forecast);
+    const { likelyMs, doubt } = this.predictor.predict(group.job.features, site);
+    // An idle home is a certainty, so the peer must win even if it is two deviations slower than we believe.
+    if (likelyMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
+    const option = this.#atPeer(group, site);
+    return typeof option === 'string' || costMs(option.forecast) < limitMs ? option : 'no-quicker';
+  }
+
+  /** A first guess rests on nothing, and must not keep a new kind of job from every site that has a cap. */
+  #likelyOutlasts({ job }: PlacementGroup, site: SiteId, capMs: number): boolean {
+    const prediction = this.predictor.predict(job.features, site);
+    return prediction.likelyMs > capMs && prediction.basis !== 'default';
+  }
+
+  #atPeer(group: PlacementGroup, site: SiteId): SiteOption | Obstacle {
+    const obstacle = this.availability.obstacleFor(group, site);
+    if (obstacle) return obstacle;
+
+    const { unanswered, running } = this.attempts.peek(site);
+    const prediction = this.predictor.predict(group.job.features, site);
+    const idle = this.availability.hasGap(group, site, prediction);
+    const waitMs = idle
+      ? 0
+      : (this.peers.waitMs(site) ?? 0) + (unanswered.size * prediction.likelyMs) / Math.max(1, running);
+    const startWithinMs = idle ? 0 : this.availability.patienceInQueueMs(group, site, prediction, waitMs);
+    if (startWithinMs === undefined) return 'full';
+
+    // Each promise that it breaks costs the time until its next advert.
+    const kept = this.reputation.standing(site).punctual.chance;
+    const forecast = this.#forecast(group, prediction, {
+      site,
+      waitMs: waitMs + (this.context.settings.advertIntervalMs * (1 - kept)) / kept,
+      stagingMs: this.#stagingMs(group, site),
+    });
+    return {
+      forecast,
+      prediction,
+      startWithinMs,
+      idle,
+      queueMs: waitMs,
+      gapCpus: idle ? this.peers.get(site).widestGapCpus : undefined,
+      isProbe: this.reputation.isDueProbe(site, group.job.record.id),
+    };
+  }
+
+  /** A shared input crosses once, so its cost is spread over the tasks that could follow it. */
+  #stagingMs(group: PlacementGroup, site: SiteId): number {
+    const { job } = group;
+    const { inputs } = job.record.work;
+    const sharedBytes = this.peers.sentInputs.areAt(site, inputs) ? 0 : (inputs?.bytes ?? 0);
+    const ownBytes = job.inputsOf(job.nextIndex(group) ?? -1).inputs?.bytes ?? 0;
+    return this.delays.expectedMs(site, sharedBytes / Math.max(1, group.movable) + ownBytes);
+  }
+
+  #forecast(
+    { job }: PlacementGroup,
+    prediction: Prediction,
+    { site, waitMs, stagingMs }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs'>,
+  ): Forecast {
+    const { likelyMs, doubt } = prediction;
+    const terms = this.survival.termsAt(job, site, prediction);
+    const survival = survivalOf(terms);
+    const forecast: Forecast = {
+      site,
+      waitMs: Math.round(waitMs),
+      stagingMs: Math.round(stagingMs),
+      runtimeMs: Math.ceil(likelyMs),
+      doubt: rounded(doubt),
+      basis: this.predictor.basisAt(job.features, site, prediction),
+      survival: Math.max(MIN_SURVIVAL, rounded(survival)),
+      terms: terms === CERTAIN ? undefined : terms,
+    };
+    const { deadlineMs, submittedAt } = job.record;
+    if (deadlineMs !== undefined) {
+      const availableMs = submittedAt + deadlineMs - this.context.now.wallMs;
+      const inTime = prediction.runtimes.shareWithin(
+        (availableMs - waitMs - stagingMs) / prediction.slowness,
+      );
+      forecast.deadlineChance = rounded(survival * inTime);
+    }
+    return forecast;
+  }
+}
+
+/** A waiting task draws again and again, so a move that is not worth its transfer must not be drawn at all. */
+function isNotWorthTransfer(peer: Forecast, home: Forecast): boolean {
+  return peer.stagingMs > home.waitMs && costMs(peer) > costMs(home);
+}
+
+function rounded(chance: number): number {
+  return Math.round(chance * 1000) / 1000;
+}

@@ -1,0 +1,71 @@
+import type { Outcome, SiteId } from '@intertie/protocol';
+import { CAUSE_FACTS } from '../jobs/causes.ts';
+import type { JobId } from '../jobs/job.ts';
+import type { OpenTask } from '../jobs/task.ts';
+import { isSiteFailure } from '../jobs/verdict.ts';
+import type { Features } from '../prediction/features.ts';
+import type { PeerDelays } from '../prediction/peer-delays.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import type { FailureModel } from '../reputation/failure-model.ts';
+import type { Aspect } from '../reputation/own-ratings.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+
+/** Turns outcomes into runtimes, ratings and failure rates. A failure counts only against a site that caused it. */
+export class OutcomeRecorder {
+  constructor(
+    private readonly predictor: Predictor,
+    private readonly delays: PeerDelays,
+    private readonly reputation: Reputation,
+    private readonly failures: FailureModel,
+    private readonly onNews: (site: SiteId) => void,
+  ) {}
+
+  /** `ranMs` is its runtime as far as we believe it. The outcome of an attempt that vanished gives none. */
+  observe(features: Features, site: SiteId, outcome: Outcome, ranMs: number): void {
+    const { cause } = outcome;
+    this.failures.expose(site, features.cpus, ranMs, cause);
+    if (cause === 'completed') {
+      this.predictor.observe(features, site, ranMs);
+      this.rate(site, 'finishes', true);
+    }
+    // A silence is rated once where it is noticed, however many attempts it took with it. An eviction is no fault.
+    if (!isSiteFailure(outcome) || cause === 'host-silent' || cause === 'evicted') return;
+    if (cause !== 'vanished') this.failures.blameSoftware(site);
+    this.rate(site, 'finishes', false);
+  }
+
+  observeDelay(site: SiteId, delayMs: number, bytes: number): void {
+    this.delays.observe(site, delayMs, bytes);
+  }
+
+  /** The task has failed at `site`, and is to be tried elsewhere. A limit of the site's own is no fault. */
+  suspect(task: OpenTask, site: SiteId, { cause }: Outcome): void {
+    task.suspect = site;
+    if (CAUSE_FACTS[cause].blame === 'task-or-site') this.reputation.suspect(site, task);
+  }
+
+  /** The task's second opinion is in. If it succeeded at another site, the suspect caused the first failure. */
+  settleSuspicion(task: OpenTask): void {
+    const { suspect } = task;
+    if (!suspect) return;
+    this.dropSuspicion(task);
+    const [first, second] = task.history.filter((past) => !isSiteFailure(past.outcome)).slice(-2);
+    if (first?.site !== suspect || CAUSE_FACTS[first.outcome.cause].blame !== 'task-or-site') return;
+    if (second?.outcome.cause !== 'completed' || second.site === suspect) return;
+    this.blame(suspect, task.job);
+  }
+
+  /** For the failure of a task that has succeeded at another site. */
+  blame(site: SiteId, job: JobId): void {
+    this.failures.blameSoftware(site);
+    if (this.reputation.record(site, 'finishes', false, job)) this.onNews(site);
+  }
+
+  dropSuspicion({ suspect, job, index }: OpenTask): void {
+    if (suspect) this.reputation.dropSuspicion(suspect, { job, index });
+  }
+
+  rate(site: SiteId, aspect: Aspect, succeeded: boolean): void {
+    if (this.reputation.record(site, aspect, succeeded)) this.onNews(site);
+  }
+}

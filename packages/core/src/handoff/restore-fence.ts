@@ -1,0 +1,37 @@
+import type { AttemptId, SiteId } from '@intertie/protocol';
+import { type AttemptNumber, isEarlier } from '../attempts/guest.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+
+/**
+ * Which guests a host may have run without knowing it. Any start may follow a power cut, a restore or a roll-back,
+ * so it can swear that an attempt never started only if that was offered to it in its current epoch.
+ */
+export class RestoreFence {
+  /** Each origin's first offer in this epoch. A site that has joined since the start needs no entry until it offers. */
+  readonly #firstOffers: Map<string, { attempt: AttemptNumber; ownEpoch: number } | undefined>;
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    this.#firstOffers = new Map([...stored.member.keys()].map((site) => [site, undefined]));
+  }
+
+  /** An offer is sent once, and attempts rise, so we have a record of this attempt and of all later ones. */
+  onNewOffer(origin: SiteId, attempt: AttemptId): void {
+    if (this.#firstOffer(origin)) return;
+    const first = this.#firstOffers.has(origin) ? attempt : { epoch: 0, serial: 0 };
+    this.#firstOffers.set(origin, { attempt: first, ownEpoch: this.context.epochs.current });
+  }
+
+  mayHaveRun(origin: SiteId, attempt: AttemptId): boolean {
+    const first = this.#firstOffer(origin);
+    return first ? isEarlier(attempt, first) : this.#firstOffers.has(origin);
+  }
+
+  #firstOffer(origin: SiteId): AttemptNumber | undefined {
+    const first = this.#firstOffers.get(origin);
+    return first?.ownEpoch === this.context.epochs.current ? first.attempt : undefined;
+  }
+}

@@ -1,0 +1,249 @@
+import {
+  globMatcher,
+  haveSameContent,
+  LIMITS,
+  linkProblem,
+  type ManifestEntry,
+  parentsOf,
+  type SiteId,
+} from '@intertie/protocol';
+import type { JobRecord } from '../jobs/job.ts';
+import type { PastAttempt } from '../jobs/task.ts';
+import { anyTaskMatcher, FeedError, type InputRefresh, staleInput } from './input-refresh.ts';
+
+const MAX_PATHS = LIMITS.filesPerSet + LIMITS.ownInputFiles;
+const WILDCARD = /[*?[\\]/;
+
+interface Write {
+  /** Under its path in the later job's directory. */
+  entry: ManifestEntry;
+  job: Pick<JobRecord, 'id' | 'submittedAt'>;
+  index: number;
+  site: SiteId;
+  placedAt: number;
+  endedAt: number;
+  /** --verify could not confirm it. */
+  isDisputed: boolean;
+}
+
+interface PathHistory {
+  /** Several, where none of them came after the others. */
+  latest: Write[];
+  overwritten: ManifestEntry[];
+}
+
+/** An input, and for one that an earlier job wrote, the site whose results hold it. */
+export interface Refreshed {
+  entry: ManifestEntry;
+  from?: SiteId;
+}
+
+/**
+ * What earlier jobs have left in a job's directory, as far as it bears on that job's inputs. It answers as a shared
+ * file system would, and throws a `FeedError` wherever that answer cannot be known.
+ */
+export class EarlierOutputs {
+  readonly #paths = new Map<string, PathHistory>();
+  /** Outputs of jobs from other directories, under a path that this job has a copy of too. */
+  readonly #namesakes = new Map<string, Write[]>();
+  readonly #copies: Set<string>;
+  readonly #realPaths: Map<string, string>;
+  readonly #matchers: ((path: string) => boolean)[];
+  #sorted: string[] | undefined;
+
+  /** `copies` are the inputs that the job was sent, of all its tasks. */
+  constructor(
+    private readonly record: JobRecord,
+    private readonly refresh: InputRefresh,
+    copies: readonly ManifestEntry[],
+  ) {
+    this.#realPaths = new Map(refresh.links);
+    this.#copies = new Set([...copies.map(({ path }) => path), ...this.#realPaths.values()]);
+    this.#matchers = [...refresh.patterns, ...refresh.each].map(anyTaskMatcher);
+  }
+
+  add(
+    { id, submittedAt, directory }: JobRecord,
+    attempt: PastAttempt,
+    entries: readonly ManifestEntry[],
+  ): void {
+    const { site, decision, endedAt, outcome } = attempt;
+    const isDisputed = outcome.cause === 'unverified' || outcome.cause === 'not-deterministic';
+    const by = {
+      job: { id, submittedAt },
+      index: attempt.id.task,
+      site,
+      placedAt: decision.at,
+      endedAt,
+      isDisputed,
+    };
+    for (const entry of entries) {
+      const path = this.#pathHere(directory, entry.path);
+      if (path !== entry.path && this.#copies.has(entry.path) && !isDirectory(entry))
+        this.#addNamesake({ ...by, entry });
+      if (path !== undefined && (entry.link !== undefined || this.#isWanted(path)))
+        this.#addWrite({ ...by, entry: { ...entry, path } });
+    }
+  }
+
+  /** The copies brought up to date, and with them the new files that `patterns` name. */
+  refreshed(copies: readonly ManifestEntry[], patterns: readonly string[]): Refreshed[] {
+    const inputs = new Map(copies.map((copy) => [copy.path, this.#newest(copy)]));
+    for (const pattern of patterns) {
+      for (const path of this.#matching(pattern)) {
+        const history = this.#paths.get(path);
+        if (!history || inputs.has(path)) continue;
+        // As in a fetch, a file that tasks disagree on is left out of its directory. Nothing stale stands in for it.
+        const isIncidental = pattern === '**' || (!WILDCARD.test(pattern) && pattern !== path);
+        if (!(isIncidental && rivalOf(history))) inputs.set(path, inputFrom(soleWrite(history), path));
+      }
+    }
+    return [...inputs.values()];
+  }
+
+  /** The tasks of --each were fixed at submission, so a new file that it matches would be passed over. */
+  checkItems(items: ReadonlySet<string | undefined>): void {
+    for (const path of this.refresh.each.flatMap((pattern) => this.#matching(pattern))) {
+      const write = this.#paths.get(path)?.latest[0];
+      const isHidden = path.split('/').some((name) => name.startsWith('.'));
+      if (write?.entry.content && !isHidden && !items.has(path))
+        throw staleInput(`job ${write.job.id} wrote ${JSON.stringify(path)}, which --each has no task for`);
+    }
+  }
+
+  #isWanted(path: string): boolean {
+    return this.#copies.has(path) || this.#matchers.some((matches) => matches(path));
+  }
+
+  /** Undefined if the file lies outside this job's directory, or either directory is unknown. */
+  #pathHere(directory: string | undefined, path: string): string | undefined {
+    if (directory === undefined || this.record.directory === undefined) return undefined;
+    const [there, here] = [directory, this.record.directory].map((each) => each.replace(/\/?$/, '/'));
+    return here && `${there}${path}`.startsWith(here) ? `${there}${path}`.slice(here.length) : undefined;
+  }
+
+  /** Two that differ are enough, since any copy differs from one of them. */
+  #addNamesake(write: Write): void {
+    const known = this.#namesakes.get(write.entry.path) ?? [];
+    if (known.length < 2 && !known.some(({ entry }) => haveSameContent(entry, write.entry)))
+      this.#namesakes.set(write.entry.path, [...known, write]);
+  }
+
+  #addWrite(write: Write): void {
+    const { path } = write.entry;
+    const history = this.#paths.get(path) ?? { latest: [], overwritten: [] };
+    if (this.#paths.set(path, history).size > MAX_PATHS)
+      throw new FeedError({
+        cause: 'inputs-too-large',
+        detail: `its inputs match over ${MAX_PATHS} earlier outputs`,
+      });
+    // Of one job's tasks it keeps two that differ, and otherwise one, so that an array costs no more than a task.
+    const siblings = history.latest.filter(({ job }) => job.id === write.job.id);
+    const twin = siblings.find(({ entry }) => haveSameContent(entry, write.entry)) ?? siblings[1];
+    if (twin) twin.endedAt = Math.max(twin.endedAt, write.endedAt);
+    const all = twin ? history.latest : [...history.latest, write];
+    history.latest = all.filter((each) => !all.some((other) => comesAfter(other, each)));
+    for (const each of all) if (!history.latest.includes(each)) history.overwritten.push(each.entry);
+  }
+
+  #newest(copy: ManifestEntry): Refreshed {
+    if (isDirectory(copy)) return { entry: copy };
+    const { path } = copy;
+    const real = this.#realPaths.get(path);
+    const isLinked = copy.link === undefined && this.#checkLinks(path, real);
+    const history = (isLinked ? undefined : this.#paths.get(path)) ?? this.#paths.get(real ?? path);
+    if (!history) {
+      const namesake = this.#namesakes.get(path)?.find(({ entry }) => !haveSameContent(entry, copy));
+      if (!namesake) return { entry: copy };
+      throw staleInput(
+        `job ${namesake.job.id} wrote a different ${JSON.stringify(path)}, and is not known to have been submitted from this directory`,
+      );
+    }
+    const sentAt = this.refresh.sentAt ?? this.record.submittedAt;
+    const isCurrent = ({ entry, endedAt }: Write): boolean =>
+      endedAt < sentAt && haveSameContent(entry, copy);
+    if (history.latest.every(isCurrent)) return { entry: copy };
+    const write = soleWrite(history);
+    const isOlder =
+      write.endedAt >= sentAt ||
+      (copy.mtimeUs ?? Number.POSITIVE_INFINITY) / 1000 <= write.job.submittedAt ||
+      history.overwritten.some((entry) => haveSameContent(entry, copy));
+    if (isOlder) return inputFrom(write, path);
+    throw staleInput(
+      `${JSON.stringify(path)} differs from what job ${write.job.id} wrote, and may have been changed since`,
+    );
+  }
+
+  /** Whether an earlier job wrote a link on the way to this file. The copy must have been read through that link. */
+  #checkLinks(path: string, real: string | undefined): boolean {
+    for (const part of [...parentsOf(path), path]) {
+      const write = this.#paths.get(part)?.latest[0];
+      if (write?.entry.link === undefined) continue;
+      if (targetOf(part, write.entry.link) + path.slice(part.length) === real) return true;
+      throw staleInput(
+        `job ${write.job.id} made ${JSON.stringify(part)} a link to ${JSON.stringify(write.entry.link)}`,
+      );
+    }
+    return false;
+  }
+
+  /** Looks only at the paths that begin as the pattern does, since each task may have a pattern of its own. */
+  #matching(pattern: string): string[] {
+    this.#sorted ??= [...this.#paths.keys()].sort();
+    const paths = this.#sorted;
+    const [prefix = ''] = pattern.split(WILDCARD);
+    let [first, end] = [0, paths.length];
+    while (first < end) {
+      const middle = (first + end) >>> 1;
+      if ((paths[middle] ?? '') < prefix) first = middle + 1;
+      else end = middle;
+    }
+    while (paths[end]?.startsWith(prefix)) end++;
+    return paths.slice(first, end).filter(globMatcher(pattern));
+  }
+}
+
+function isDirectory({ content, link }: ManifestEntry): boolean {
+  return content === undefined && link === undefined;
+}
+
+/**
+ * The tasks of one job do not see each other's files, so they are in no order. Going by the ids as well means that
+ * a step of the clock can cause a clash, but never lets an older file win.
+ */
+function comesAfter(later: Write, earlier: Write): boolean {
+  return later.job.id > earlier.job.id && later.placedAt >= earlier.endedAt;
+}
+
+function rivalOf({ latest: [first, ...others] }: PathHistory): Write | undefined {
+  return first && others.find(({ entry }) => !haveSameContent(entry, first.entry));
+}
+
+function soleWrite(history: PathHistory): Write {
+  const [[write], rival] = [history.latest, rivalOf(history)];
+  if (!write) throw new Error('a path has a history and no write');
+  const path = JSON.stringify(write.entry.path);
+  const nameOf = ({ job, index }: Write): string => `task ${index} of job ${job.id}`;
+  if (rival)
+    throw new FeedError({
+      cause: 'input-clash',
+      detail: `${path} differs between ${nameOf(write)} and ${nameOf(rival)}`,
+    });
+  if (write.isDisputed) throw staleInput(`--verify could not confirm the ${path} of job ${write.job.id}`);
+  return write;
+}
+
+function inputFrom({ entry, site, job }: Write, path: string): Refreshed {
+  if (entry.link !== undefined && linkProblem(path, entry.link))
+    throw staleInput(`job ${job.id} made ${JSON.stringify(path)} a link that leads out of this directory`);
+  return { entry: { ...entry, path }, from: site };
+}
+
+function targetOf(path: string, link: string): string {
+  const names = path.split('/').slice(0, -1);
+  for (const name of link.split('/')) {
+    if (name === '..') names.pop();
+    else if (name !== '.' && name !== '') names.push(name);
+  }
+  return names.join('/');
+}

@@ -1,0 +1,104 @@
+// A job's inputs are copied when it is submitted, and the jobs that it comes after may write them later.
+import { globMatcher, type ManifestEntry } from '@intertie/protocol';
+import type { FeedFailure } from '../jobs/feeding.ts';
+import { type JobId, type JobRecord, jobState, type Progress } from '../jobs/job.ts';
+
+/** How a job named its inputs. In `patterns` and `absent`, "{index}" and "{}" are filled in for each task. */
+export interface InputNames {
+  /** Those of --in. Earlier outputs that match become inputs, whether or not the job was sent a copy. */
+  patterns: string[];
+  /** Those of `patterns` that matched nothing, and that an earlier job therefore has to write. */
+  absent: string[];
+  /** Those of --each. */
+  each: string[];
+  /** For each input that was read through a symbolic link, its path and that of the file itself. */
+  links: [path: string, real: string][];
+}
+
+export interface InputRefresh extends InputNames {
+  /** No task is placed until the earlier outputs have taken the place of the older copies. */
+  isDue: boolean;
+  /** When the copies were sent, if that was for an earlier run of the job. */
+  sentAt?: number;
+}
+
+export interface EarlierJob {
+  record: JobRecord;
+  progress: Progress;
+  reruns: JobId[];
+}
+
+export class FeedError extends Error {
+  constructor(readonly failure: FeedFailure) {
+    super(failure.detail);
+  }
+}
+
+export function staleInput(detail: string): FeedError {
+  return new FeedError({ cause: 'input-stale', detail });
+}
+
+/**
+ * What is left for a rerun of a job that has been given its inputs. Its items have been checked, and a rerun has only
+ * some of them. A module's inputs hold the outputs of other modules, which no earlier job's may replace.
+ */
+export function refreshOnceFed({ refresh, takes }: JobRecord): InputRefresh | undefined {
+  return refresh && !takes ? { ...refresh, each: [], isDue: false } : undefined;
+}
+
+/** The jobs that this one comes after, and the one that it is a rerun of. */
+export function linkedJobs({ after = [], follows = [], rerunOf }: JobRecord): JobId[] {
+  const awaited = [...after, ...follows].map(({ job }) => job);
+  return rerunOf === undefined ? awaited : [...awaited, rerunOf];
+}
+
+/** "{index}" and "{}" may stand for anything. */
+export function anyTaskMatcher(pattern: string): (path: string) => boolean {
+  return globMatcher(pattern.replace(/^.*\{\}/s, '**/*').replaceAll('{index}', '*'));
+}
+
+/** Each of the patterns must match one of a task's inputs by now. */
+export function checkAbsent(patterns: readonly string[], inputs: readonly ReadonlySet<string>[]): void {
+  for (const pattern of patterns) {
+    const matches = globMatcher(pattern);
+    if (inputs.some((paths) => paths.has(pattern)) || inputs.some((paths) => [...paths].some(matches)))
+      continue;
+    throw new FeedError({ cause: 'input-missing', detail: `nothing matches ${JSON.stringify(pattern)}` });
+  }
+}
+
+/**
+ * A job is rerun on its user's word that a failed dependency has been put right. Unless a rerun of that one
+ * succeeded, the new files are not among any outputs that we know, and the job's copies are older than them.
+ */
+export function checkFailuresMended(
+  record: JobRecord,
+  earlier: ReadonlyMap<JobId, EarlierJob>,
+  copies: readonly ManifestEntry[],
+): void {
+  const sentAt = record.refresh?.sentAt ?? record.submittedAt;
+  const started = [...earlier.values()].filter(({ progress }) => progress.touched > 0);
+  const records = [record, ...started.map((job) => job.record)];
+  for (const { job: id, mustSucceed } of records.flatMap(({ follows = [] }) => follows)) {
+    const job = earlier.get(id);
+    if (!job || !mustSucceed || (job.progress.finishedAt ?? sentAt) < sentAt || isMended(job, earlier))
+      continue;
+    const { work, directory } = job.record;
+    const isKnown = work.outputs.length > 0 && directory === record.directory;
+    const matchers = isKnown ? work.outputs.map(anyTaskMatcher) : [() => true];
+    const copy = copies.find(({ path, content }) => content && matchers.some((matches) => matches(path)));
+    if (copy)
+      throw staleInput(
+        `job ${id} may write ${JSON.stringify(copy.path)}, and neither it nor a rerun of it has succeeded`,
+      );
+  }
+}
+
+/** A rerun that was made while the job was still open lacks the tasks that failed later. */
+function isMended({ progress, reruns }: EarlierJob, earlier: ReadonlyMap<JobId, EarlierJob>): boolean {
+  if (jobState(progress) === 'succeeded') return true;
+  return reruns.some((id) => {
+    const rerun = earlier.get(id);
+    return rerun && rerun.record.submittedAt >= (progress.finishedAt ?? Infinity) && isMended(rerun, earlier);
+  });
+}

@@ -1,0 +1,153 @@
+import type { SiteId } from '@intertie/protocol';
+import type { SurvivalTerms } from '../matching/survival.ts';
+import type { Basis } from '../prediction/predictor.ts';
+import type { Mismatch } from '../resources/match.ts';
+
+export type Obstacle =
+  | Mismatch
+  | 'not-permitted'
+  | 'not-shared'
+  | 'no-consent'
+  | 'no-advert'
+  | 'no-guests'
+  | 'no-sandbox'
+  | 'not-welcome'
+  | 'cpu-cap'
+  | 'time-cap'
+  | 'over-cap'
+  | 'draining'
+  | 'disk-full'
+  | 'inputs'
+  | 'over-quota'
+  | 'disconnected'
+  | 'suspended'
+  | 'suspends-us'
+  | 'failed-there'
+  | 'voted'
+  | 'unproven'
+  | 'distrusted'
+  | 'unreliable'
+  | 'less-reliable'
+  | 'holds-enough'
+  | 'kept-for-other'
+  | 'declined-lately'
+  | 'awaits-inputs'
+  | 'no-quicker'
+  | 'too-far'
+  | 'full';
+
+/** What we expected of running one task at one site. */
+export interface Forecast {
+  site: SiteId;
+  waitMs: number;
+  stagingMs: number;
+  runtimeMs: number;
+  /** How unsure the site's speed is, as the deviation of the logarithm. */
+  doubt: number;
+  basis: Basis;
+  /** The chance that nothing fails under the task there. */
+  survival: number;
+  /** Absent if each is one. */
+  terms?: SurvivalTerms;
+  /** Set when the job has a deadline. */
+  deadlineChance?: number;
+}
+
+export interface Candidate extends Forecast {
+  /** Above one where another site's gap suits the task better. */
+  handicap: number;
+  /** Its sampled time to a good result. The least wins. */
+  drawnMs: number;
+}
+
+export interface RuledOut {
+  site: SiteId;
+  obstacle: Obstacle;
+}
+
+export interface Shortlist {
+  /** Home comes first, if it is among them. */
+  sites: readonly SiteId[];
+  ruledOut: readonly RuledOut[];
+}
+
+export type Ground =
+  /** Home had room, and no peer promised to be clearly quicker. */
+  | 'idle-at-home'
+  /** No other site could take it just then. */
+  | 'only-choice'
+  | 'best-draw'
+  | 'probe'
+  | 'nowhere';
+
+/** A placement with its reasons, recorded as it was made. `explain` shows this and nothing else. */
+export interface Decision {
+  at: number;
+  ground: Ground;
+  /** The chosen site comes first. */
+  candidates: Candidate[];
+  ruledOut: RuledOut[];
+  /** Sites left out of the two lists, which are bounded. */
+  unlisted: number;
+}
+
+export const MAX_LISTED = 8;
+
+export function recordDecision(
+  at: number,
+  ground: Ground,
+  ranking: Candidate[],
+  others: RuledOut[],
+  knownSites: number,
+): Decision {
+  const [candidates, ruledOut] = [ranking.slice(0, MAX_LISTED), others.slice(0, MAX_LISTED)];
+  return { at, ground, candidates, ruledOut, unlisted: knownSites - candidates.length - ruledOut.length };
+}
+
+export const GROUND_WORDS: Record<Ground, string> = {
+  'idle-at-home': 'home had idle CPUs, and no peer was expected to be clearly quicker',
+  'only-choice': 'no other site could take it just then',
+  'best-draw': 'it drew the earliest finish',
+  probe: 'the site is being avoided, and it was time to see whether it has been mended',
+  nowhere: 'no site can take it just now',
+};
+
+export const OBSTACLE_WORDS: Record<Obstacle, string> = {
+  cpus: 'has no node with that many CPUs',
+  memory: 'has no node with that much memory',
+  gpus: 'has no node with that many GPUs',
+  'no-nodes': 'has no machines yet',
+  platform: 'has another platform',
+  tags: 'lacks a tag that the job needs',
+  'out-of-date': 'runs an older Intertie, which may get this job wrong',
+  'not-permitted': 'is not among the sites that the job allows',
+  'no-advert': 'has not been heard from lately',
+  'not-shared': "may not receive this job, by this site's rules",
+  'no-consent': 'is another site, and jobs leave this one only with --forward',
+  'no-guests': 'takes no guests',
+  'no-sandbox': "has no sandbox, so it runs only its administrator's tasks",
+  'not-welcome': 'takes no guests from this site',
+  'cpu-cap': 'lends this site fewer CPUs than one task needs',
+  'time-cap': 'lets no guest run that long',
+  'over-cap': 'has lent this site all that its caps allow for now',
+  draining: 'is being drained',
+  'disk-full': 'has too little room on its disk',
+  inputs: 'takes no guest with inputs this large',
+  'over-quota': 'has no room for these inputs beside the files that it holds',
+  disconnected: 'is not connected',
+  suspended: 'is suspended, until the administrator here confirms it',
+  'suspends-us': 'has suspended this site, until its administrator confirms it',
+  'failed-there': 'has failed this task already',
+  voted: 'has given a result for this task already',
+  unproven: 'has yet to prove itself, and this task has failed once',
+  distrusted: 'is being avoided; `intertie peers` says why',
+  unreliable: 'is less reliable for this job than --min-reliability',
+  'less-reliable': 'is less reliable for this job than another site',
+  'holds-enough': 'holds as many of our tasks as its record allows',
+  'kept-for-other': 'has its next slots kept for another job of this site, whose turn it is',
+  'declined-lately': 'declined an offer a moment ago',
+  'awaits-inputs': 'is still fetching the shared inputs for an earlier task',
+  'no-quicker': 'is not known to be clearly quicker than home',
+  'too-far': 'would take longer to get the task than it waits at home',
+  full: 'has no free slot that fits',
+};

@@ -1,0 +1,63 @@
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import type { JobRecord, Progress } from './job.ts';
+import type { ClosedTask, OpenTask, PastAttempt } from './task.ts';
+
+/** The bytes of outputs and logs that each user's stored tasks have. They change in the same batch as the tasks. */
+export class ResultTotals {
+  readonly #byUser: OpenRecords['resultTotal'];
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    this.#byUser = stored.resultTotal;
+  }
+
+  users(): string[] {
+    return [...this.#byUser.keys()];
+  }
+
+  bytesOf(user: string): number {
+    return this.#byUser.get(user)?.bytes ?? 0;
+  }
+
+  /** For a task that is being closed. All its attempts count, since the files of all are kept. */
+  charge({ work }: JobRecord, progress: Progress, { history }: OpenTask): void {
+    const bytes = resultBytesOf(history);
+    if (bytes === 0) return;
+    progress.resultBytes = (progress.resultBytes ?? 0) + bytes;
+    this.#add(work.owner, bytes);
+  }
+
+  /** For a task that is being reopened. A restore may have left the job charged with less than its tasks name. */
+  refund({ work }: JobRecord, progress: Progress, { history }: ClosedTask): void {
+    const { resultBytes = 0 } = progress;
+    const bytes = Math.min(resultBytesOf(history), resultBytes);
+    if (bytes === 0) return;
+    progress.resultBytes = resultBytes - bytes;
+    this.#add(work.owner, -bytes);
+  }
+
+  release({ work }: JobRecord, { resultBytes }: Progress): void {
+    if (resultBytes) this.#add(work.owner, -resultBytes);
+  }
+
+  #add(user: string, bytes: number): void {
+    const total = { bytes: this.bytesOf(user) + bytes };
+    if (total.bytes > 0) {
+      this.#byUser.set(user, total);
+      this.context.put('resultTotal', user, total);
+    } else {
+      this.#byUser.delete(user);
+      this.context.delete('resultTotal', user);
+    }
+  }
+}
+
+function resultBytesOf(history: readonly PastAttempt[]): number {
+  let bytes = 0;
+  for (const { outcome } of history)
+    bytes += (outcome.outputs?.bytes ?? 0) + (outcome.stdout?.bytes ?? 0) + (outcome.stderr?.bytes ?? 0);
+  return bytes;
+}

@@ -1,0 +1,135 @@
+import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import type { Member, Members } from '../membership/members.ts';
+import type { Sharing } from '../sharing/sharing.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
+import { chunks } from '../util/chunks.ts';
+
+/** A long list of members comes in several messages, all within this time. */
+const WHOLE_LIST_MS = 60_000;
+
+/** An introduced site that waits for approval. Its name is only what its introducer calls it. */
+export interface Candidate extends Member {
+  introducedBy: SiteId;
+}
+
+/** Members tell each other of their members, so that one invitation reaches a whole federation. */
+export class Introductions {
+  readonly #candidates: Map<string, Candidate>;
+  /** Where others say that members are. They heal a link whose two ends both moved while it was down. */
+  readonly #hints = new Map<SiteId, Candidate>();
+  /** Stands in for a candidate's first introducer if that is removed. Not stored, since each connection repeats it. */
+  readonly #secondIntroductions = new Map<SiteId, Candidate>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly sharing: Sharing,
+    private readonly peers: PeerTable,
+    stored: OpenRecords,
+  ) {
+    this.#candidates = stored.candidate;
+  }
+
+  candidates(): Candidate[] {
+    return [...this.#candidates.values()];
+  }
+
+  /** Where to dial a member: the addresses that it gave, and then those that others did. */
+  addressesOf(site: SiteId): string[] {
+    return [
+      ...new Set([...(this.members.get(site)?.addresses ?? []), ...(this.#hints.get(site)?.addresses ?? [])]),
+    ];
+  }
+
+  greet(peer: SiteId): void {
+    if (this.sharing.rules.introduces) this.#tell(peer, this.members.all());
+  }
+
+  /** Passes on who has been admitted or has moved. */
+  flush(): void {
+    const news = this.members.takeNews();
+    for (const { site } of news) this.dismiss(site);
+    if (news.length === 0 || !this.sharing.rules.introduces) return;
+    const current = news.filter((member) => this.members.get(member.site) === member);
+    for (const site of this.#connected()) this.#tell(site, current);
+  }
+
+  hear(introducedBy: SiteId, introductions: readonly Introduction[]): void {
+    const { members, context } = this;
+    const isInDoubt = members.get(introducedBy)?.introducesSuspended;
+    if (isInDoubt)
+      context.after(`introductions/${introducedBy}`, WHOLE_LIST_MS, () =>
+        members.trustIntroductions(introducedBy),
+      );
+    // No one member can fill the list.
+    let room = Math.min(
+      LIMITS.candidates - this.#candidates.size,
+      LIMITS.members - this.candidates().filter((each) => each.introducedBy === introducedBy).length,
+    );
+    for (const { site, name, addresses } of introductions) {
+      if (site === context.settings.self || members.wasRemoved(site)) continue;
+      const [known, candidate] = [this.#candidates.get(site), { site, name, addresses, introducedBy }];
+      if (members.get(site)) this.#hints.set(site, candidate);
+      else if (this.#needsNoApproval(candidate)) {
+        members.admit(site, name, addresses);
+        if (isInDoubt) members.suspend(site);
+      } else if (known && known.introducedBy !== introducedBy) this.#secondIntroductions.set(site, candidate);
+      else if (known ? differ(candidate, known) : room-- > 0) {
+        this.#list(candidate);
+        if (!known) context.notify({ kind: 'site-introduced', site, name, by: introducedBy });
+      }
+    }
+  }
+
+  /** For when the rules have changed. */
+  review(introducedBefore: boolean): void {
+    if (!introducedBefore) for (const site of this.#connected()) this.greet(site);
+    for (const candidate of this.candidates())
+      if (this.#needsNoApproval(candidate))
+        this.members.admit(candidate.site, candidate.name, candidate.addresses);
+  }
+
+  dismiss(site: SiteId): void {
+    this.#secondIntroductions.delete(site);
+    if (this.#candidates.delete(site)) this.context.delete('candidate', site);
+  }
+
+  /** A removed member's word counts no more. */
+  forget(introducer: SiteId): void {
+    for (const heard of [this.#hints, this.#secondIntroductions])
+      for (const [site, { introducedBy }] of heard)
+        if ([site, introducedBy].includes(introducer)) heard.delete(site);
+    for (const { site, introducedBy } of this.candidates()) {
+      if (introducedBy !== introducer) continue;
+      const second = this.#secondIntroductions.get(site);
+      this.dismiss(site);
+      if (second) this.#list(second);
+    }
+  }
+
+  #needsNoApproval({ site, name }: Candidate): boolean {
+    const { members, sharing } = this;
+    return sharing.rules.admitsIntroduced && members.hasRoomFor(site) && !sharing.wouldGainRights(site, name);
+  }
+
+  #connected(): SiteId[] {
+    return this.members.sites.filter((site) => this.peers.get(site).connected);
+  }
+
+  #list(candidate: Candidate): void {
+    this.#candidates.set(candidate.site, candidate);
+    this.context.put('candidate', candidate.site, candidate);
+  }
+
+  #tell(to: SiteId, about: readonly Member[]): void {
+    const others = about.filter(({ site, suspended }) => site !== to && !suspended);
+    for (const members of chunks(others, LIMITS.introductionsPerMessage))
+      this.context.emit({ kind: 'send', to, message: { kind: 'introductions', members } });
+  }
+}
+
+function differ(one: Member, other: Member): boolean {
+  return one.name !== other.name || one.addresses.join() !== other.addresses.join();
+}

@@ -1,0 +1,109 @@
+import { type JoinReply, type JoinRequest, LIMITS, type SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import type { Members } from '../membership/members.ts';
+import { hashed } from '../membership/secrets.ts';
+import type { Workers } from '../membership/workers.ts';
+import type { Sharing } from '../sharing/sharing.ts';
+
+/** Who may use an invitation: one partner, any number of the pool's workers, or one of either. */
+export type Invitee = 'site' | 'workers' | 'either';
+
+export interface InvitationRecord {
+  issuedAt: number;
+  expiresAt: number;
+  invitee: Invitee;
+  /** What the site that uses it will be called. */
+  name?: string;
+  usedBy?: { id: SiteId; worker: boolean };
+}
+
+/** Expiring secrets. Only their hashes are kept. */
+export class Invitations {
+  readonly #byHash: Map<string, InvitationRecord>;
+
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly workers: Workers,
+    private readonly sharing: Sharing,
+    stored: OpenRecords,
+  ) {
+    this.#byHash = stored.invitation;
+  }
+
+  /** Returns when it expires, or undefined if too many are open. */
+  issue(secret: string, lifetimeMs: number, invitee: Invitee = 'site', name?: string): number | undefined {
+    let open = 0;
+    for (const [hash, { expiresAt, usedBy }] of this.#byHash) {
+      if (expiresAt <= this.context.now.wallMs) this.#drop(hash);
+      else if (!usedBy) open++;
+    }
+    if (open >= LIMITS.openInvitations) return undefined;
+    const expiresAt = this.context.now.wallMs + lifetimeMs;
+    this.#save(hashed(secret), { issuedAt: this.context.now.wallMs, expiresAt, invitee, name });
+    return expiresAt;
+  }
+
+  /** Returns how many could still have been used. */
+  revokeAll(): number {
+    const open = [...this.#byHash.values()].filter(
+      ({ usedBy, expiresAt }) => !usedBy && expiresAt > this.context.now.wallMs,
+    );
+    for (const hash of this.#byHash.keys()) this.#drop(hash);
+    return open.length;
+  }
+
+  /** Whoever used a secret may use it again, since they may have missed our reply, unless they were removed. */
+  redeem(id: SiteId, { secret, name, addresses, worker = false }: JoinRequest): JoinReply {
+    const hash = hashed(secret);
+    const invitation = this.#byHash.get(hash);
+    if (!invitation) return { kind: 'refused', reason: 'the invitation is unknown, revoked or has expired' };
+    const reason =
+      this.#reasonToRefuse(invitation, id, worker) ??
+      (worker ? undefined : this.#siteProblem(invitation, id, name));
+    if (reason) return { kind: 'refused', reason };
+    if (invitation.invitee !== 'workers') this.#save(hash, { ...invitation, usedBy: { id, worker } });
+    if (worker) this.workers.admit(id, name);
+    else if (invitation.name) this.members.admitAs(id, invitation.name, addresses);
+    else this.members.admit(id, name, addresses);
+    return { kind: 'welcome', name: this.context.settings.name };
+  }
+
+  #reasonToRefuse(
+    { usedBy, expiresAt, invitee }: InvitationRecord,
+    id: SiteId,
+    worker: boolean,
+  ): string | undefined {
+    const isStillIn = (worker ? this.workers : this.members).get(id) !== undefined;
+    if (usedBy && !(usedBy.id === id && usedBy.worker === worker && isStillIn))
+      return 'the invitation has been used';
+    if (expiresAt <= this.context.now.wallMs) return 'the invitation has expired';
+    if (worker) {
+      if (invitee === 'site') return 'the invitation is for a partner site, and not for a worker';
+      return this.workers.hasRoomFor(id) ? undefined : `it has ${LIMITS.workers} workers already`;
+    }
+    return invitee === 'workers' ? 'the invitation is for workers, and not for a partner site' : undefined;
+  }
+
+  #siteProblem({ issuedAt, name }: InvitationRecord, id: SiteId, wanted: string): string | undefined {
+    const { members, sharing } = this;
+    if (issuedAt < (members.removedAt(id) ?? 0))
+      return 'it has removed this site since it made the invitation';
+    if (name === undefined && sharing.wouldGainRights(id, wanted))
+      return `its rules mention the name ${wanted}, so the invitation must be made with --name`;
+    if (name !== undefined && (members.holderOf(name) ?? id) !== id)
+      return `the invitation is for the name ${name}, which another site has`;
+    return members.hasRoomFor(id) ? undefined : `it has ${LIMITS.members} members already`;
+  }
+
+  #drop(hash: string): void {
+    this.#byHash.delete(hash);
+    this.context.delete('invitation', hash);
+  }
+
+  #save(hash: string, invitation: InvitationRecord): void {
+    this.#byHash.set(hash, invitation);
+    this.context.put('invitation', hash, invitation);
+  }
+}

@@ -1,0 +1,65 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { Member, Members } from '../membership/members.ts';
+import type { User, Users } from '../membership/users.ts';
+import type { Worker, Workers } from '../membership/workers.ts';
+import type { Introductions } from './introductions.ts';
+import type { Invitations } from './invitations.ts';
+
+export interface Suspended {
+  users: User[];
+  partners: Member[];
+  workers: Worker[];
+}
+
+interface Parts {
+  context: Context;
+  users: Users;
+  members: Members;
+  workers: Workers;
+  invitations: Invitations;
+  introductions: Introductions;
+}
+
+/**
+ * A site whose records are out of date cannot tell whose access it has revoked since. So it keeps its users,
+ * partners and workers, but gives them nothing until an administrator confirms them.
+ */
+export class Suspensions {
+  constructor(private readonly parts: Parts) {}
+
+  /** For the first start after a restore, or for a running site that finds that it was rolled back. */
+  suspendAll({ except }: { except?: SiteId } = {}): void {
+    const { context, users, members, workers, invitations, introductions } = this.parts;
+    for (const name of users.names()) users.suspend(name);
+    for (const { id } of workers.all()) workers.suspend(id);
+    for (const { site } of members.all()) {
+      if (site === except || members.isSuspended(site)) continue;
+      context.emit({ kind: 'hang-up', site });
+      members.suspend(site);
+    }
+    // Any of them may have been used or revoked since.
+    invitations.revokeAll();
+    // They stood on the word of members. Those who are confirmed will introduce them again.
+    for (const { site } of introductions.candidates()) introductions.dismiss(site);
+  }
+
+  list(): Suspended {
+    const { users, members, workers } = this.parts;
+    return {
+      users: users.all().filter(({ name }) => users.isSuspended(name)),
+      partners: members.all().filter(({ suspended }) => suspended),
+      workers: workers.all().filter(({ suspended }) => suspended),
+    };
+  }
+
+  confirm({ users = [], partners = [], workers = [] }: Partial<Suspended>): void {
+    for (const { name } of users) this.parts.users.confirm(name);
+    for (const { id } of workers) this.parts.workers.confirm(id);
+    for (const { site } of partners) {
+      // Its link has carried nothing but the news of its suspension. A new one begins with the greetings.
+      this.parts.context.emit({ kind: 'hang-up', site });
+      this.parts.members.confirm(site);
+    }
+  }
+}

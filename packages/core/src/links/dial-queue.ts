@@ -1,0 +1,52 @@
+import type { SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { Members } from '../membership/members.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
+
+const PER_TURN = 2;
+
+/** The members to dial only to exchange adverts with, a few at a time. */
+export class DialQueue {
+  /** Members with an address that have never sent an advert, or were away. */
+  readonly #due = new Set<SiteId>();
+  #round = 0;
+
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly peers: PeerTable,
+  ) {}
+
+  get areLeft(): boolean {
+    return this.#due.size > 0 || this.context.settings.dialsOut === true;
+  }
+
+  add(site: SiteId): void {
+    if (this.#isInDoubt(site)) this.#due.add(site);
+  }
+
+  take(dialable: readonly SiteId[]): SiteId[] {
+    const sites = this.context.settings.dialsOut ? this.#rounds(dialable) : [];
+    let left = PER_TURN;
+    for (const site of this.#due) {
+      this.#due.delete(site);
+      if (!this.#isInDoubt(site)) continue;
+      sites.push(site);
+      if (--left === 0) break;
+    }
+    return sites;
+  }
+
+  #isInDoubt(site: SiteId): boolean {
+    if (!this.members.get(site)?.addresses.length) return false;
+    const { profile, absence } = this.peers.get(site);
+    return !profile || absence === 'away';
+  }
+
+  /** Nobody can call a site that only dials out. So it calls on one whose tasks wait, and on each member in turn. */
+  #rounds(dialable: readonly SiteId[]): SiteId[] {
+    const waiting = dialable.filter((site) => this.peers.get(site).load?.queueOpen === false);
+    const turn = this.#round++;
+    return [waiting, dialable].flatMap((sites) => sites[turn % sites.length] ?? []);
+  }
+}

@@ -1,0 +1,196 @@
+import type { Profile, SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { Obstacle, RuledOut, Shortlist } from '../jobs/decision.ts';
+import type { JobSpec } from '../jobs/job.ts';
+import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import type { Links } from '../links/links.ts';
+import type { Members } from '../membership/members.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import { isOutOfDate, mismatch } from '../resources/match.ts';
+import type { ForwardableJob, Sharing } from '../sharing/sharing.ts';
+import type { HomeSite } from '../sites/home-site.ts';
+import type { Peer, PeerTable } from '../sites/peer-table.ts';
+import type { SurvivalModel } from './survival.ts';
+
+/** Under the reliability objective, a site is as good as the best if it fails no more often than this. */
+const AS_RELIABLE = { times: 1.2, plus: 0.005 };
+
+type JobDemands = ForwardableJob & Pick<JobSpec, 'atMostOnce'>;
+
+/** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
+export class Matchmaker {
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly sharing: Sharing,
+    private readonly home: HomeSite,
+    private readonly peers: PeerTable,
+    private readonly reputation: Reputation,
+    private readonly survival: SurvivalModel,
+    private readonly links: Pick<Links, 'keepsAll'>,
+  ) {}
+
+  profileOf(site: SiteId): Profile | undefined {
+    return site === this.context.settings.self ? this.home.profile : this.peers.get(site).profile;
+  }
+
+  /** The sites that could ever run the job, home first. */
+  fitting(job: JobDemands, inputBytes: number): Shortlist {
+    return narrow({ sites: this.members.sites, ruledOut: [] }, (site) => this.#misfit(job, inputBytes, site));
+  }
+
+  fitsAnywhere(job: JobDemands, inputBytes: number): boolean {
+    return this.members.sites.some((site) => !this.#misfit(job, inputBytes, site));
+  }
+
+  hasSiteFor(job: OpenJob, avoid: readonly SiteId[]): boolean {
+    return this.#reachable(job).sites.some((site) => !avoid.includes(site));
+  }
+
+  /** Whether `site` is out of date, and one that is not and has yet to fail the task could take it. */
+  hasNewerSiteFor(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): boolean {
+    const isFreshAndNewer = (other: SiteId): boolean => !avoid.includes(other) && !this.#isOutOfDate(other);
+    return this.#isOutOfDate(site) && this.#reachable(job).sites.some(isFreshAndNewer);
+  }
+
+  /** Whether a site other than these could ever take it, connected or not. */
+  couldRunBeyond(job: OpenJob, sites: readonly SiteId[]): boolean {
+    return this.members.sites.some(
+      (site) =>
+        !sites.includes(site) &&
+        !this.#misfit(job.record, job.inputBytes, site) &&
+        this.#isReliableEnough(job, site),
+    );
+  }
+
+  /** Past failures rule a site out only while another is left: a task must be able to end. */
+  shortlist(group: PlacementGroup): Shortlist {
+    const { job, avoid, voters } = group;
+    const { minReliability, objective } = job.record;
+    let list = this.#reachable(job);
+    if (voters.length > 0) list = narrow(list, (site) => (voters.includes(site) ? 'voted' : undefined));
+    if (minReliability !== undefined)
+      list = narrow(list, (site) => (this.#isReliableEnough(job, site) ? undefined : 'unreliable'));
+    const hasFailed = avoid.length > voters.length;
+    if (hasFailed) list = prefer(list, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
+    if (avoid.some((site) => !voters.includes(site) && this.#isOutOfDate(site)))
+      list = prefer(list, (site) => (this.#isOutOfDate(site) ? 'out-of-date' : undefined));
+    if (this.reputation.doubtsAny)
+      list = prefer(list, (site) => (this.#shuns(group, site) ? 'distrusted' : undefined));
+    // A second broken site would have the user blamed.
+    if (hasFailed) list = prefer(list, (site) => (this.#isProven(site) ? undefined : 'unproven'));
+    return objective === 'reliability' ? this.#mostReliable(job, list) : list;
+  }
+
+  isReachable(site: SiteId): boolean {
+    return !this.#absence(site);
+  }
+
+  isAway(site: SiteId): boolean {
+    return this.members.isSuspended(site) || this.#absence(site) === 'disconnected';
+  }
+
+  /** Why a site that fits can take nothing for the time being. */
+  #absence(site: SiteId): Obstacle | undefined {
+    if (site === this.context.settings.self) {
+      if (this.home.disk.level === 'full') return 'disk-full';
+      return this.sharing.drain === 'all' ? 'draining' : undefined;
+    }
+    if (this.members.isSuspended(site)) return 'suspended';
+    const { connected, absence, terms } = this.peers.get(site);
+    if (!connected && (absence || this.links.keepsAll)) return 'disconnected';
+    if (terms?.suspended) return 'suspends-us';
+    if (terms?.diskFull) return 'disk-full';
+    return terms?.draining ? 'draining' : undefined;
+  }
+
+  #isReliableEnough(job: OpenJob, site: SiteId): boolean {
+    const { minReliability } = job.record;
+    return minReliability === undefined || this.survival.at(job, site) >= minReliability;
+  }
+
+  #isOutOfDate(site: SiteId): boolean {
+    return isOutOfDate(this.profileOf(site));
+  }
+
+  #isProven(site: SiteId): boolean {
+    return site === this.context.settings.self || this.reputation.standing(site).proven;
+  }
+
+  /** An avoided site gets a task now and then, but only one to which it can do no lasting harm. */
+  #shuns({ job: { record }, avoid }: PlacementGroup, site: SiteId): boolean {
+    // A pause holds back only first tries. If it held second opinions too, a user's error would leave them
+    // all waiting at a busy home.
+    const isFirstTry = avoid.length === 0;
+    if (isFirstTry && this.reputation.isPausedFor(site, record.id)) return true;
+    const avoided = site === this.context.settings.self ? undefined : this.reputation.standing(site).avoided;
+    if (!avoided || (avoided === 'suspected' && !isFirstTry)) return false;
+    const isSafe = avoided === 'wrong-results' ? record.verify !== undefined : !record.atMostOnce;
+    return !(isSafe && isFirstTry && !record.work.interactive && this.reputation.isDueProbe(site, record.id));
+  }
+
+  #mostReliable(job: OpenJob, list: Shortlist): Shortlist {
+    const risks = new Map(list.sites.map((site) => [site, 1 - this.survival.at(job, site)]));
+    const most = AS_RELIABLE.times * Math.min(...risks.values()) + AS_RELIABLE.plus;
+    const isProbe = (site: SiteId): boolean =>
+      site !== this.context.settings.self && this.reputation.isDueProbe(site, job.record.id);
+    return narrow(list, (site) =>
+      (risks.get(site) ?? 1) > most && !isProbe(site) ? 'less-reliable' : undefined,
+    );
+  }
+
+  #misfit(job: JobDemands, inputBytes: number, site: SiteId): Obstacle | undefined {
+    if (job.sites && !job.sites.includes(site)) return 'not-permitted';
+    const { self, soleUser = job.work.owner } = this.context.settings;
+    if (site === self)
+      return job.work.owner === soleUser ? mismatch(this.home.profile, job.work.needs) : 'no-sandbox';
+    return this.sharing.obstacleTo(site, job) ?? misfitAt(this.peers.get(site), job, inputBytes);
+  }
+
+  /** Cached on the job, since it takes a look at every site and rarely changes. */
+  #reachable(job: OpenJob): Shortlist {
+    const revision = this.peers.revision + this.members.revision + this.sharing.revision + this.home.revision;
+    const known = job.shortlist;
+    if (known?.revision === revision && known.home === this.home.profile) return known.list;
+    const list = narrow(this.fitting(job.record, job.inputBytes), (site) => this.#absence(site));
+    job.shortlist = { revision, home: this.home.profile, list };
+    return list;
+  }
+}
+
+function misfitAt(
+  { profile, terms }: Peer,
+  { work, atMostOnce }: JobDemands,
+  inputBytes: number,
+): Obstacle | undefined {
+  if (!profile) return 'no-advert';
+  if (!profile.takesGuests) return 'no-guests';
+  if (terms?.accepts === false) return 'not-welcome';
+  if (inputBytes > (terms?.maxInputBytes ?? profile.maxInputBytes)) return 'inputs';
+  const need = mismatch(profile, work.needs);
+  if (need || !terms) return need;
+  const { maxCpus = Number.POSITIVE_INFINITY, maxTimeMs = Number.POSITIVE_INFINITY } = terms;
+  if (work.needs.cpus > maxCpus) return 'cpu-cap';
+  // A task that a cap cuts short runs again elsewhere, unless it may run only once.
+  return (work.timeLimitMs ?? (atMostOnce ? Number.POSITIVE_INFINITY : 0)) > maxTimeMs
+    ? 'time-cap'
+    : undefined;
+}
+
+/** Moves the sites that have an obstacle to the list of those ruled out. */
+function narrow(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {
+  const ruledOut: RuledOut[] = [];
+  const sites = list.sites.filter((site) => {
+    const obstacle = obstacleAt(site);
+    if (obstacle) ruledOut.push({ site, obstacle });
+    return !obstacle;
+  });
+  // The nearer misses come first, since a decision lists only a few.
+  return ruledOut.length === 0 ? list : { sites, ruledOut: ruledOut.concat(list.ruledOut) };
+}
+
+/** Like `narrow`, unless that would leave no site. */
+function prefer(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefined): Shortlist {
+  const narrowed = narrow(list, obstacleAt);
+  return narrowed.sites.length > 0 ? narrowed : list;
+}

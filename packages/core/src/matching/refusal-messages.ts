@@ -1,0 +1,77 @@
+import type { Needs, Profile, SiteId } from '@intertie/protocol';
+import { OBSTACLE_WORDS, type Obstacle, type RuledOut } from '../jobs/decision.ts';
+import type { JobSpec } from '../jobs/job.ts';
+
+const MAX_NAMED = 5;
+
+const CURES: Partial<Record<Obstacle, string>> = {
+  cpus: 'lower --cpus',
+  'no-nodes': 'start a worker',
+  memory: 'lower --mem',
+  gpus: 'lower --gpus',
+  platform: 'change --platform',
+  tags: 'check --needs',
+  'out-of-date': "ask that site's administrator to upgrade",
+  inputs: 'send smaller inputs',
+  'not-permitted': 'allow more sites',
+  'not-shared': "ask this site's administrator",
+  'no-sandbox': "ask this site's administrator to install bubblewrap and restart the daemon",
+  'no-consent': 'add --forward',
+  'not-welcome': "ask that site's administrator",
+  'cpu-cap': 'lower --cpus',
+  'time-cap': 'give a shorter --time',
+  'no-advert': 'wait until it has connected',
+};
+
+/** Why a site is ruled out, with the figure or the name that it falls short by. */
+export function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
+  const most = (resource: 'cpus' | 'gpus' | 'memoryBytes'): number =>
+    Math.max(0, ...(profile?.nodeClasses ?? []).map((node) => node[resource]));
+  if ((obstacle === 'cpus' || obstacle === 'gpus') && most(obstacle) < needs[obstacle]) {
+    const unit = obstacle === 'cpus' ? 'CPU' : 'GPU';
+    return `has at most ${most(obstacle)} ${unit}${most(obstacle) === 1 ? '' : 's'} on a node`;
+  }
+  if (obstacle === 'memory' && most('memoryBytes') < needs.memoryBytes) {
+    return `has at most ${Math.floor(most('memoryBytes') / 2 ** 20)} MiB of memory on a node`;
+  }
+  const missingTag = needs.tags.find((tag) => !profile?.tags.includes(tag));
+  if (obstacle === 'tags' && missingTag) return `lacks the tag ${missingTag}`;
+  if (obstacle === 'platform') return `is ${profile?.nodeClasses[0]?.platform}, not ${needs.platform}`;
+  return OBSTACLE_WORDS[obstacle];
+}
+
+/** The message for a job that every known site is ruled out for. */
+export function unfitMessage(
+  needs: Needs,
+  ruledOut: readonly RuledOut[],
+  describe: (site: SiteId) => { name: string; profile: Profile | undefined },
+): string {
+  const permitted = ruledOut.filter(({ obstacle }) => obstacle !== 'not-permitted');
+  const reasons = permitted.slice(0, MAX_NAMED).map(({ site, obstacle }) => {
+    const { name, profile } = describe(site);
+    return `${name} ${shortfall(obstacle, needs, profile)}`;
+  });
+  if (permitted.length > MAX_NAMED) reasons.push(`${permitted.length - MAX_NAMED} more do not fit either`);
+  const cures = new Set(ruledOut.flatMap(({ obstacle }) => CURES[obstacle] ?? []));
+  if ((needs.ranks ?? 1) > 1) cures.add('lower --tasks');
+  return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...cures, 'join a site that can'].join(', or ')}.`;
+}
+
+/** Why --min-reliability or --verify cannot be met by the sites that fit, of which there is at least one. */
+export function assuranceProblem(
+  { minReliability = 0, verify }: Pick<JobSpec, 'minReliability' | 'verify'>,
+  survivalBySite: ReadonlyMap<SiteId, number>,
+  nameOf: (site: SiteId) => string,
+): string | undefined {
+  const [best, chance] = [...survivalBySite].reduce((a, b) => (b[1] > a[1] ? b : a));
+  if (chance < minReliability) {
+    const figure = Math.floor(chance * 10_000) / 10_000;
+    return `No site is that reliable for this job: the best is ${nameOf(best)}, at ${figure}. Lower --min-reliability, or use shorter or narrower tasks.`;
+  }
+  if (
+    verify !== undefined &&
+    [...survivalBySite.values()].filter((each) => each >= minReliability).length < 2
+  )
+    return `--verify compares the results of different sites, and only ${nameOf(best)} can run this job. Allow more sites, or drop --verify.`;
+  return undefined;
+}

@@ -1,0 +1,62 @@
+import type { SiteId } from '@intertie/protocol';
+import type { OpenJob } from '../jobs/open-job.ts';
+import type { Prediction, Predictor } from '../prediction/predictor.ts';
+import { type FailureModel, nodesOf } from '../reputation/failure-model.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import { HOUR_MS } from '../util/time.ts';
+
+/** The chance that each thing lasts out one task. Their product is the chance that the task does. */
+export interface SurvivalTerms {
+  nodes: number;
+  link: number;
+  /** The site's. */
+  software: number;
+  /** The job's own software, by the rate that its user gave. */
+  job: number;
+  /** Below one where other sites have fared worse there than we have. */
+  reports: number;
+}
+
+export const CERTAIN: SurvivalTerms = { nodes: 1, link: 1, software: 1, job: 1, reports: 1 };
+
+export function survivalOf({ nodes, link, software, job, reports }: SurvivalTerms): number {
+  return nodes * link * software * job * reports;
+}
+
+/** The reliability-based scheduling model: constant failure rates, over a task's predicted runtime and its width. */
+export class SurvivalModel {
+  constructor(
+    private readonly self: SiteId,
+    private readonly predictor: Predictor,
+    private readonly failures: FailureModel,
+    private readonly reputation: Reputation,
+  ) {}
+
+  termsAt({ record, features }: OpenJob, site: SiteId, known?: Prediction): SurvivalTerms {
+    const rates = this.failures.ratesAt(site);
+    const isHome = site === this.self;
+    const nodesPerHour = rates.nodePerHour * nodesOf(features.cpus, rates);
+    const linkPerHour = isHome ? 0 : rates.linkPerHour;
+    const jobPerHour = record.failuresPerHour ?? 0;
+    const reports = isHome || !this.reputation.doubtsAny ? 1 : this.reputation.standing(site).reportsFactor;
+    const perHour = nodesPerHour + linkPerHour + jobPerHour;
+    if (perHour + rates.software === 0 && reports === 1) return CERTAIN;
+
+    const { runtimes, slowness } = known ?? this.predictor.predict(features, site);
+    const lasting =
+      perHour === 0 ? 1 : runtimes.meanOf((ms) => Math.exp((-perHour * slowness * ms) / HOUR_MS));
+    // All three bear on the same uncertain runtime, so the chance is shared out by their rates.
+    const term = (itsPerHour: number): number => (itsPerHour === 0 ? 1 : lasting ** (itsPerHour / perHour));
+    return {
+      nodes: term(nodesPerHour),
+      link: term(linkPerHour),
+      software: 1 - rates.software,
+      job: term(jobPerHour),
+      reports,
+    };
+  }
+
+  at(job: OpenJob, site: SiteId): number {
+    return survivalOf(this.termsAt(job, site));
+  }
+}

@@ -1,0 +1,195 @@
+import type { Cause, Outcome } from '@intertie/protocol';
+import type { Launch } from '../backend/backend.ts';
+import { CAUSE_FACTS } from '../jobs/causes.ts';
+import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
+import type { Evidence } from '../reputation/evidence.ts';
+import type { FailureStreak } from './failure-streak.ts';
+import { type NodeFailure, NodeRecord } from './node-record.ts';
+import { NodeSpeeds } from './node-speeds.ts';
+import { Recent } from './recent.ts';
+
+const MAX_NODES = 100_000;
+const MAX_FAILED_TASKS = 10_000;
+const MAX_FAILURES_PER_TASK = 8;
+/** Nodes that differ by less than about a quarter count as equal, so that tasks are still packed. */
+const COST_STEP = 0.25;
+const NONE: ReadonlySet<string> = new Set();
+
+export type RatedTask = Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt'>>;
+
+/** Whether some node that takes tasks, other than these, could run the task. */
+export type HasOther = (nodes: ReadonlySet<string>) => boolean;
+
+export interface NodeStanding extends Evidence {
+  /** The chance that a sound task succeeds there. */
+  rating: number;
+  /** Above one if it is quicker than the site's other nodes. */
+  speed: number;
+  /** Set while it is in a pause. */
+  pause?: { forMs: number; failures: number; cause: Cause };
+}
+
+/**
+ * Rates a site's own nodes. A failure counts against one if it caused it, or the task then succeeded
+ * on another, and does not if the task failed alike on another.
+ */
+export class NodeRatings {
+  readonly #nodes = new Recent<NodeRecord>(MAX_NODES);
+  /** Those that have failed since their last success, so that a sound site costs nothing to ask about. */
+  readonly #troubled = new Map<string, NodeRecord>();
+  readonly #failuresOf = new Recent<NodeFailure[]>(MAX_FAILED_TASKS);
+  readonly #speeds = new NodeSpeeds();
+  #settledAtMs = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly firstPauseMs: number) {}
+
+  /** Until then the answers may change by time alone, as pauses end. */
+  get settledAtMs(): number {
+    return this.#settledAtMs;
+  }
+
+  /** Lets a node that is being probed have one task at a time. */
+  started(task: RatedTask, node: string, nowMs: number): void {
+    for (const streak of this.#streaks(node, ownerOf(task))) {
+      streak.onStart(nowMs);
+      this.#settledAtMs = Math.max(this.#settledAtMs, streak.heldUntilMs);
+    }
+  }
+
+  /** Learns from a task's end, and returns the outcome, marked if another node should try before the user is blamed. */
+  ended(task: RatedTask, node: string, outcome: Outcome, nowMs: number, hasOther: HasOther): Outcome {
+    const { nodeInDoubt: _, ...plain } = outcome;
+    for (const streak of this.#streaks(node, ownerOf(task))) streak.onEnd();
+    const kind = kindOf(outcome.cause);
+    if (outcome.cause === 'completed') this.#succeeded(task, node, outcome.runtimeMs, nowMs);
+    if (!kind || (kind === 'command' && outcome.runtimeMs >= QUICK_FAILURE_MS)) return plain;
+
+    const isFirst = this.#failed(task, {
+      node,
+      owner: ownerOf(task),
+      cause: outcome.cause,
+      atMs: nowMs,
+      counted: false,
+    });
+    const deservesAnother =
+      kind === 'command' && isFirst && hasOther(new Set([node, ...this.#paused(nowMs)]));
+    return deservesAnother ? { ...plain, nodeInDoubt: true } : plain;
+  }
+
+  /** The nodes that a task should keep off. Each reason holds only while it leaves the task somewhere to run. */
+  shunned(task: RatedTask, nowMs: number, hasOther: HasOther): ReadonlySet<string> {
+    if (this.#troubled.size === 0 && this.#failuresOf.size === 0) return NONE;
+    const [owner, failures = []] = [ownerOf(task), this.#failuresOf.get(taskOf(task))];
+    const last = failures.at(-1);
+    const isHeld = (streak?: FailureStreak<NodeFailure>): boolean => (streak?.heldUntilMs ?? nowMs) > nowMs;
+    const reasons = [
+      failures.map(({ node }) => node),
+      this.#troubledThat(({ faults }) => isHeld(faults)),
+      this.#troubledThat((record) => isHeld(record.doubtsOf(owner))),
+      // A second try on another broken node would put the blame on the user.
+      last ? this.#troubledThat(({ faults }) => faults.failures.length > 0) : [],
+      last && nowMs < last.atMs + QUICK_FAILURE_MS
+        ? this.#troubledThat((record) => record.doubtsOf(owner)?.isLong === true)
+        : [],
+    ];
+    let shunned = NONE;
+    for (const nodes of reasons.filter(({ length }) => length > 0)) {
+      const more = new Set([...shunned, ...nodes]);
+      if (hasOther(more)) shunned = more;
+    }
+    return shunned;
+  }
+
+  /** The nodes that are in a pause, unless no other is left. */
+  leftOut(nowMs: number, hasOther: HasOther): ReadonlySet<string> {
+    const paused = new Set(this.#paused(nowMs));
+    return paused.size > 0 && hasOther(paused) ? paused : NONE;
+  }
+
+  /** Lower is better: the logarithm of the time that a success takes there, in whole steps. */
+  cost(task: RatedTask, node: string, nowMs: number): number {
+    const record = this.#nodes.get(node);
+    if (!record) return 0;
+    const steps = (this.#speeds.slowness(node, nowMs) - Math.log(record.rating(nowMs))) / COST_STEP;
+    return Math.round(steps) + (record.doubtsOf(ownerOf(task)) ? 1 : 0);
+  }
+
+  standing(node: string, nowMs: number): NodeStanding {
+    const record = this.#nodes.get(node) ?? new NodeRecord(this.firstPauseMs);
+    const { failures, pausedUntilMs } = record.faults;
+    const last = pausedUntilMs > nowMs ? failures.at(-1) : undefined;
+    return {
+      ...record.evidence(nowMs),
+      rating: record.rating(nowMs),
+      speed: Math.exp(-this.#speeds.slowness(node, nowMs)),
+      pause: last && { forMs: pausedUntilMs - nowMs, failures: failures.length, cause: last.cause },
+    };
+  }
+
+  #succeeded(task: RatedTask, node: string, runtimeMs: number, nowMs: number): void {
+    this.#speeds.observe(jobOf(task), node, runtimeMs, nowMs);
+    this.#update(node, ownerOf(task), (record) => record.succeed(ownerOf(task), nowMs));
+    for (const failure of this.#failuresOf.get(taskOf(task)) ?? [])
+      if (failure.node !== node)
+        this.#update(failure.node, failure.owner, (record) => record.blame(failure, nowMs));
+    this.#failuresOf.delete(taskOf(task));
+  }
+
+  /** Returns whether it is the task's first failure of its kind. */
+  #failed(task: RatedTask, failure: NodeFailure): boolean {
+    const { node, owner, cause, atMs } = failure;
+    const earlier = this.#failuresOf.get(taskOf(task)) ?? [];
+    const alike = earlier.filter((other) => kindOf(other.cause) === kindOf(cause));
+    this.#failuresOf.set(taskOf(task), [...earlier, failure].slice(-MAX_FAILURES_PER_TASK));
+    if (alike.some((other) => other.node !== node))
+      for (const other of alike) this.#update(other.node, owner, (record) => record.acquit(other, atMs));
+    else if (alike.length === 0)
+      this.#update(node, owner, (record) =>
+        kindOf(cause) === 'node' ? record.blame(failure, atMs) : record.suspect(failure),
+      );
+    this.#settledAtMs = Math.max(this.#settledAtMs, atMs + QUICK_FAILURE_MS);
+    return alike.length === 0;
+  }
+
+  #update(node: string, owner: string, change: (record: NodeRecord) => void): void {
+    const record = this.#nodes.get(node) ?? new NodeRecord(this.firstPauseMs);
+    change(record);
+    this.#nodes.set(node, record);
+    if (record.isClean) this.#troubled.delete(node);
+    else this.#troubled.set(node, record);
+    for (const { heldUntilMs } of this.#streaks(node, owner))
+      this.#settledAtMs = Math.max(this.#settledAtMs, heldUntilMs);
+  }
+
+  #streaks(node: string, owner: string): FailureStreak<NodeFailure>[] {
+    const record = this.#troubled.get(node);
+    return [record?.faults, record?.doubtsOf(owner)].filter((streak) => streak !== undefined);
+  }
+
+  #paused(nowMs: number): string[] {
+    return this.#troubledThat(({ faults }) => faults.pausedUntilMs > nowMs);
+  }
+
+  #troubledThat(applies: (record: NodeRecord) => boolean): string[] {
+    return [...this.#troubled].flatMap(([node, record]) => (applies(record) ? node : []));
+  }
+}
+
+/** What failed, of the things that a broken node can spoil. An eviction is no fault, and a limit is the task's. */
+function kindOf(cause: Cause): 'node' | 'command' | undefined {
+  const { blame } = CAUSE_FACTS[cause];
+  if (blame === 'task-or-site') return 'command';
+  return cause !== 'evicted' && (blame === 'site' || blame === 'site-before-start') ? 'node' : undefined;
+}
+
+function ownerOf({ supplier, owner }: RatedTask): string {
+  return supplier?.kind === 'site' ? `${owner}@${supplier.site}` : `${owner}`;
+}
+
+function jobOf(task: RatedTask): string {
+  return `${ownerOf(task)} ${task.attempt?.job}`;
+}
+
+function taskOf(task: RatedTask): string {
+  return `${jobOf(task)} ${task.attempt?.task}`;
+}

@@ -1,0 +1,99 @@
+import type { Cause } from '@intertie/protocol';
+import { type Evidence, NO_EVIDENCE, scaled, sum } from '../reputation/evidence.ts';
+import { fading, HOUR_MS } from '../util/time.ts';
+import { FailureStreak } from './failure-streak.ts';
+import { Recent } from './recent.ts';
+
+const HALF_LIFE_MS = 6 * HOUR_MS;
+/** A site's own node starts as if it had these successes. */
+const BENEFIT_OF_DOUBT = 4;
+const MAX_OWNERS = 64;
+
+export interface NodeFailure {
+  node: string;
+  owner: string;
+  cause: Cause;
+  atMs: number;
+  /** It is in the node's rating. */
+  counted: boolean;
+}
+
+type Streak = FailureStreak<NodeFailure>;
+
+/** How one node has done. */
+export class NodeRecord {
+  #evidence = NO_EVIDENCE;
+  #evidenceAtMs = 0;
+  #succeededAtMs = Number.NEGATIVE_INFINITY;
+  /** Failures that were its fault, which hold it back from everyone. */
+  #faults: Streak;
+  /** Failures that may be the user's, and so hold it back only from that user. */
+  readonly #byOwner = new Recent<Streak>(MAX_OWNERS);
+
+  constructor(private readonly firstPauseMs: number) {
+    this.#faults = new FailureStreak(firstPauseMs);
+  }
+
+  get faults(): Streak {
+    return this.#faults;
+  }
+
+  get isClean(): boolean {
+    return this.#faults.failures.length === 0 && this.#byOwner.size === 0;
+  }
+
+  doubtsOf(owner: string): Streak | undefined {
+    return this.#byOwner.get(owner);
+  }
+
+  evidence(nowMs: number): Evidence {
+    return scaled(this.#evidence, weightAfter(nowMs - this.#evidenceAtMs));
+  }
+
+  /** The chance that a sound task succeeds there. */
+  rating(nowMs: number): number {
+    const { successes, failures } = this.evidence(nowMs);
+    return 1 - failures / (successes + failures + BENEFIT_OF_DOUBT);
+  }
+
+  succeed(owner: string, nowMs: number): void {
+    this.#add({ successes: 1, failures: 0 }, nowMs);
+    this.#succeededAtMs = nowMs;
+    this.#faults = new FailureStreak(this.firstPauseMs);
+    this.#byOwner.delete(owner);
+  }
+
+  suspect(failure: NodeFailure): void {
+    const streak = this.#byOwner.get(failure.owner) ?? new FailureStreak<NodeFailure>(this.firstPauseMs);
+    streak.add(failure, failure.atMs);
+    this.#byOwner.set(failure.owner, streak);
+    // A node that is being probed is paused again at once, without waiting for another node's second opinion.
+    if (this.#faults.isLong) this.#faults.add(failure, failure.atMs);
+  }
+
+  blame(failure: NodeFailure, nowMs: number): void {
+    if (failure.counted) return;
+    failure.counted = true;
+    this.#add({ successes: 0, failures: weightAfter(nowMs - failure.atMs) }, nowMs);
+    if (failure.atMs >= this.#succeededAtMs) this.#faults.add(failure, nowMs);
+  }
+
+  acquit(failure: NodeFailure, nowMs: number): void {
+    if (failure.counted) this.#add({ successes: 0, failures: -weightAfter(nowMs - failure.atMs) }, nowMs);
+    failure.counted = false;
+    this.#faults.remove(failure);
+    const streak = this.#byOwner.get(failure.owner);
+    streak?.remove(failure);
+    if (streak?.failures.length === 0) this.#byOwner.delete(failure.owner);
+  }
+
+  #add(news: Evidence, nowMs: number): void {
+    const { successes, failures } = sum(this.evidence(nowMs), news);
+    this.#evidence = { successes, failures: Math.max(0, failures) };
+    this.#evidenceAtMs = nowMs;
+  }
+}
+
+function weightAfter(ageMs: number): number {
+  return fading(Math.max(0, ageMs), HALF_LIFE_MS);
+}

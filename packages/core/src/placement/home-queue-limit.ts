@@ -1,0 +1,47 @@
+import type { SiteAttempts } from '../attempts/attempt-table.ts';
+import type { PlacementGroup } from '../jobs/open-job.ts';
+import type { HomeSite } from '../sites/home-site.ts';
+
+/**
+ * The bound on how many tasks wait in the back end. A user may always have an equal share of it,
+ * even while others fill it, or the back end could not be fair to them.
+ */
+export class HomeQueueLimit {
+  /** Lanes that found it full, by owner, in the order in which they did. */
+  readonly #starved = new Map<string, Set<PlacementGroup>>();
+
+  constructor(
+    private readonly site: HomeSite,
+    private readonly account: SiteAttempts,
+  ) {}
+
+  /** Whether one more of the lane's tasks may wait in the back end. If not, `feedStarved` comes back to it. */
+  admits(group: PlacementGroup): boolean {
+    const { owner, interactive } = group.job.record.work;
+    if (this.#hasRoomFor(owner) || (interactive && this.site.capacity.window > 0)) return true;
+    this.#starved.set(owner, (this.#starved.get(owner) ?? new Set<PlacementGroup>()).add(group));
+    return false;
+  }
+
+  forget(group: PlacementGroup): void {
+    this.#starved.get(group.job.record.work.owner)?.delete(group);
+  }
+
+  /** Gives the lanes that found it full their turn, for as long as there is room. */
+  feedStarved(place: (group: PlacementGroup) => void): void {
+    for (const [owner, groups] of this.#starved) {
+      for (const group of groups) {
+        if (!this.#hasRoomFor(owner)) break;
+        groups.delete(group);
+        place(group);
+      }
+      if (groups.size === 0) this.#starved.delete(owner);
+    }
+  }
+
+  #hasRoomFor(owner: string): boolean {
+    const { window } = this.site.capacity;
+    const { unstarted, queuedByOwner, queuedOwners } = this.account;
+    return unstarted < window || (queuedByOwner.get(owner) ?? 0) < window / Math.max(1, queuedOwners);
+  }
+}

@@ -1,0 +1,72 @@
+import { isNewer, type PeerMessage, type SiteId, type Version } from '@intertie/protocol';
+import type { GuestTable } from '../attempts/guest-table.ts';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+
+export interface HeardRecord {
+  latest: Version;
+  /** The last of the epoch before. Gossip can bring a rolled-back site's new epoch before its link is up. */
+  previous?: Version;
+}
+
+/** Gives each member back the latest that it has said, from which it learns if it has been rolled back. */
+export class HeardVersions {
+  readonly #heard: Map<string, HeardRecord>;
+  readonly #unsaved = new Map<SiteId, HeardRecord>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly guests: GuestTable,
+    stored: OpenRecords,
+  ) {
+    this.#heard = stored.heard;
+    for (const site of this.#heard.keys()) {
+      if (stored.member.has(site)) continue;
+      this.#heard.delete(site);
+      context.delete('heard', site);
+    }
+  }
+
+  note(from: SiteId, message: PeerMessage): void {
+    const version = versionOf(message);
+    const known = this.#heard.get(from);
+    if (version?.proof === undefined || !isNewer(version, known?.latest)) return;
+    const isNewEpoch = version.epoch !== known?.latest.epoch;
+    const record = { latest: version, previous: isNewEpoch ? known?.latest : known?.previous };
+    this.#heard.set(from, record);
+    if (isNewEpoch || version.proof !== known?.latest.proof) this.#unsaved.set(from, record);
+    if (isNewEpoch) this.context.put('heard', from, record);
+  }
+
+  /** Only a new epoch is worth a write of its own. The rest goes with a batch that has others. */
+  flush(): void {
+    if (this.#unsaved.size === 0 || !this.context.hasWrites()) return;
+    for (const [site, record] of this.#unsaved) this.context.put('heard', site, record);
+    this.#unsaved.clear();
+  }
+
+  /** A gateway that gives no proofs would not understand. */
+  greet(to: SiteId): void {
+    const { latest, previous } = this.#heard.get(to) ?? {};
+    const { epoch: markEpoch, serial: markSerial } = this.guests.fromOrigin(to).mark;
+    if (previous) this.#send(to, { kind: 'heard', latest: previous, markEpoch: 0, markSerial: 0 });
+    if (latest) this.#send(to, { kind: 'heard', latest, markEpoch, markSerial });
+  }
+
+  /** For a member whose advert or offer is older than one that we have had. At most once in a lease. */
+  remind(to: SiteId): void {
+    const timer = `heard/${to}`;
+    if (!this.#heard.has(to) || this.context.timers.has(timer)) return;
+    this.context.after(timer, this.context.settings.leaseMs, () => undefined);
+    this.greet(to);
+  }
+
+  #send(to: SiteId, message: PeerMessage): void {
+    this.context.emit({ kind: 'send', to, message });
+  }
+}
+
+function versionOf(message: PeerMessage): Version | undefined {
+  if ('load' in message) return message.load.version;
+  return 'version' in message ? message.version : undefined;
+}

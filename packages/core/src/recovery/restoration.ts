@@ -1,0 +1,157 @@
+// A backup says how things stood, and the site may have gone on for weeks. These are the changes that make
+// its records safe to start from. The rest is done at that start: see `Context` and `Suspensions`.
+import type { SiteId } from '@intertie/protocol';
+import { attemptKey } from '../backend/backend.ts';
+import { COUNTERS_KEY, newCounters } from '../context/context.ts';
+import { jobKey, type OpenRecords, taskKey, type Write } from '../gateway/tables.ts';
+import { IndexSet } from '../jobs/index-set.ts';
+import { hasEnded, type JobId, type JobRecord, type Progress } from '../jobs/job.ts';
+import { isEmpty, resultsOf } from '../jobs/launch.ts';
+import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
+import { bareOutcome } from '../jobs/verdict.ts';
+import type { Drain } from '../sharing/sharing.ts';
+
+/** How a task ends that only a restore or a roll-back decided. */
+export const LOST_IN_RESTORE = {
+  cause: 'vanished',
+  detail: 'the site was restored from a backup or a snapshot, and the task may have run since that was made',
+} as const;
+
+export interface Restoring {
+  self: SiteId;
+  backedUpAt: number;
+  /** Open jobs that need files which are neither in the backup nor in the spool. */
+  lackingFiles: ReadonlySet<JobId>;
+  revokeTokens: boolean;
+}
+
+/** What the administrator should know. Tasks and jobs are counted as their writes are taken, and a modular job as one. */
+export interface RestorationReport {
+  resumedJobs: number;
+  cancelledJobs: number;
+  lostTasks: number;
+  voidInvitations: number;
+  suspended: { users: number; partners: number; workers: number };
+  /** It stays in force, since the site may have been drained for a reason that still holds. */
+  drain?: Drain;
+}
+
+export class Restoration {
+  readonly report: RestorationReport;
+  readonly #counted = new Set<JobId>();
+
+  constructor(
+    private readonly stored: OpenRecords,
+    private readonly restoring: Restoring,
+  ) {
+    const { invitation, user, member, worker, drain } = stored;
+    const open = [...invitation.values()].filter(
+      ({ usedBy, expiresAt }) => !usedBy && expiresAt > restoring.backedUpAt,
+    );
+    this.report = {
+      resumedJobs: 0,
+      cancelledJobs: 0,
+      lostTasks: 0,
+      voidInvitations: open.length,
+      suspended: { users: user.size, partners: member.size, workers: worker.size },
+      drain: [...drain.values()][0],
+    };
+  }
+
+  /** One at a time, since an array may have millions of tasks to close. */
+  *writes(): Generator<Write> {
+    const { stored, restoring } = this;
+    const counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(0);
+    // A site that was restored and backed up again without a start is as old as the first backup.
+    yield { table: 'counters', key: COUNTERS_KEY, value: { backedUpAt: restoring.backedUpAt, ...counters } };
+    if (restoring.revokeTokens)
+      for (const [key, { role }] of stored.user) yield { table: 'user', key, value: { role } };
+    yield* this.#guests();
+    const tasksOf = new Map<JobId, OpenTask[]>([...stored.openJob.values()].map(({ id }) => [id, []]));
+    for (const task of stored.openTask.values()) tasksOf.get(task.job)?.push(task);
+    // What was typed at an interactive job has gone, and so has its terminal.
+    const stuck = [...stored.openJob.values()].filter(
+      ({ id, work }) => work.interactive || restoring.lackingFiles.has(id),
+    );
+    const stuckWholes = new Set(stuck.map(wholeOf));
+    for (const [key, record] of stored.openJob) {
+      const progress = stored.openProgress.get(key);
+      if (progress && !progress.cancelled)
+        yield* this.#job(record, progress, tasksOf.get(record.id) ?? [], stuckWholes.has(wholeOf(record)));
+    }
+  }
+
+  *#guests(): Generator<Write> {
+    for (const guest of this.stored.guest.values()) {
+      const { stage } = guest;
+      // As a running one, it is reported as vanished unless the back end finds it, and never as unstarted.
+      if (stage.kind === 'committed') guest.stage = { ...stage, kind: 'running' };
+      // Guests' files are no part of a backup.
+      else if (stage.kind === 'ended' && !isEmpty(resultsOf(stage.outcome)))
+        guest.stage = { kind: 'ended', outcome: bareOutcome('result-expired') };
+      yield { table: 'guest', key: attemptKey(guest.origin, guest.attempt), value: guest };
+    }
+  }
+
+  *#job(record: JobRecord, progress: Progress, tasks: OpenTask[], cannotGoOn: boolean): Generator<Write> {
+    if (record.atMostOnce) yield* this.#neverAgain(record, progress, tasks);
+    else for (const task of tasks) yield this.#askAgain(task);
+
+    const isOver = hasEnded(progress);
+    if (!isOver && !this.#counted.has(wholeOf(record))) {
+      this.#counted.add(wholeOf(record));
+      this.report[cannotGoOn ? 'cancelledJobs' : 'resumedJobs']++;
+    }
+    // The first start winds up a cancelled job, and tells those that wait for it.
+    if (isOver || cannotGoOn) {
+      count(progress, 'cancelled', progress.total - progress.touched);
+      progress.awaits &&= [];
+      progress.cancelled = true;
+    }
+    yield { table: 'openProgress', key: jobKey(record.id), value: progress };
+  }
+
+  /** A site that no longer holds an attempt has rightly forgotten it, so that must cost no blame and no retry. */
+  #askAgain(task: OpenTask): Write {
+    for (const attempt of task.attempts) {
+      if (attempt.phase === 'running')
+        attempt.phase = attempt.site === this.restoring.self ? 'queued' : 'committed';
+    }
+    return { table: 'openTask', key: taskKey(task.job, task.index), value: task };
+  }
+
+  /** Even a task that was waiting may have run since. Only an attempt that its site still holds can give a result. */
+  *#neverAgain(record: JobRecord, progress: Progress, tasks: OpenTask[]): Generator<Write> {
+    for (const task of tasks) {
+      const key = taskKey(task.job, task.index);
+      const started = task.attempts.find(mayHaveStarted);
+      if (started) {
+        const attempts = [{ ...started, phase: 'running' as const }];
+        yield { table: 'openTask', key, value: { ...task, attempts, restored: true } };
+      } else {
+        yield { table: 'openTask', key };
+        yield this.#lose(progress, task);
+      }
+    }
+    const indices = new IndexSet(record.indices);
+    for (; progress.touched < progress.total; progress.touched++)
+      yield this.#lose(progress, { job: record.id, index: indices.at(progress.touched), history: [] });
+  }
+
+  #lose(progress: Progress, { job, index, history }: Pick<OpenTask, 'job' | 'index' | 'history'>): Write {
+    count(progress, 'lost', 1);
+    this.report.lostTasks++;
+    return { table: 'closedTask', key: taskKey(job, index), value: { job, index, history, state: 'lost' } };
+  }
+}
+
+function wholeOf({ id, partOf }: JobRecord): JobId {
+  return partOf ?? id;
+}
+
+function count({ closed, causes }: Progress, state: 'lost' | 'cancelled', tasks: number): void {
+  if (tasks === 0) return;
+  const cause = state === 'lost' ? LOST_IN_RESTORE.cause : state;
+  closed[state] += tasks;
+  causes[cause] = (causes[cause] ?? 0) + tasks;
+}

@@ -1,0 +1,166 @@
+import { isNewer, type Rating, type Ratings, type SiteId, type Version } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import { capped, type Evidence, NO_EVIDENCE, scaled, shareOf, sum, weightOf } from './evidence.ts';
+import { fadingOver, type OwnRatings } from './own-ratings.ts';
+import { isTooLow, scoreOf } from './scores.ts';
+
+const MAX_WEIGHT_PER_REPORTER = 10;
+/** Two views are compared in full once each rests on this many outcomes. */
+const COMPARABLE_WEIGHT = 5;
+const AGREEING_GAP = 0.3;
+const COST_OF_DISAGREEING = 4;
+/** Low, since word of a repair is itself a disagreement with what we have seen. */
+const CREDIBILITY_TO_VOUCH = 0.03;
+
+/** What the others say of one site, each weighed by its credibility. */
+export interface Told {
+  finishes: Evidence;
+  right: Evidence;
+  /** How many of them avoid it. */
+  warners: number;
+  /** The latest success there that was told of by a credible site which does not avoid it. */
+  vouchedAtMs: number;
+}
+
+interface Report {
+  version: Version;
+  ratings: Map<SiteId, Rating>;
+  heardAtMs: number;
+  /** Cached until `reconsider`. */
+  credibility?: number;
+}
+
+export const NOTHING_TOLD: Told = {
+  finishes: NO_EVIDENCE,
+  right: NO_EVIDENCE,
+  warners: 0,
+  vouchedAtMs: Number.NEGATIVE_INFINITY,
+};
+
+function rightOf({ right, wrong }: Rating): Evidence {
+  return { successes: right, failures: wrong };
+}
+
+/** Each member's latest ratings of the others. */
+export class GossipedRatings {
+  readonly #reports = new Map<SiteId, Report>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly firstHand: OwnRatings,
+    stored: OpenRecords,
+  ) {
+    for (const [reporter, { version, ratings }] of stored.hearsay) {
+      // How long the gateway was down is not known, so none of it is recent.
+      const undated = ratings.map((rating) => ({ ...rating, succeededAgoMs: undefined }));
+      this.#keep(reporter as SiteId, { version, ratings: undated });
+    }
+  }
+
+  get hasWarnings(): boolean {
+    return [...this.#reports.values()].some(({ ratings }) => [...ratings.values()].some(warns));
+  }
+
+  /** Returns the sites about which it has something new to say. */
+  hear(reporter: SiteId, { version, ratings }: Ratings): SiteId[] {
+    const known = this.#reports.get(reporter);
+    if (!isNewer(version, known?.version)) return [];
+    const report = this.#keep(reporter, { version, ratings });
+    this.context.put('hearsay', reporter, { version, ratings });
+    const withdrawn = [...(known?.ratings.keys() ?? [])].filter((site) => !report.ratings.has(site));
+    const changed = [...report.ratings.values()].filter((rating) =>
+      isNews(rating, known?.ratings.get(rating.site)),
+    );
+    return [...withdrawn, ...changed.map(({ site }) => site)];
+  }
+
+  forget(reporter: SiteId): void {
+    this.#reports.delete(reporter);
+    this.context.delete('hearsay', reporter);
+  }
+
+  /** Our own evidence has moved on, and so may have who agrees with it. */
+  reconsider(): void {
+    for (const report of this.#reports.values()) report.credibility = undefined;
+  }
+
+  credibilityOf(reporter: SiteId): number | undefined {
+    const report = this.#reports.get(reporter);
+    return report && this.#credibility(report);
+  }
+
+  about(site: SiteId): Told {
+    const told = { ...NOTHING_TOLD };
+    for (const report of this.#reports.values()) {
+      const rating = report.ratings.get(site);
+      if (!rating) continue;
+      const credibility = this.#credibility(report);
+      const weight = credibility * fadingOver(this.context.nowMs - report.heardAtMs);
+      const weighed = (evidence: Evidence): Evidence =>
+        scaled(capped(evidence, MAX_WEIGHT_PER_REPORTER), weight);
+      told.finishes = sum(told.finishes, weighed(rating));
+      told.right = sum(told.right, weighed(rightOf(rating)));
+      if (isAvoidedBy(rating)) told.warners += weight;
+      else if (rating.succeededAgoMs !== undefined && credibility >= CREDIBILITY_TO_VOUCH)
+        told.vouchedAtMs = Math.max(told.vouchedAtMs, report.heardAtMs - rating.succeededAgoMs);
+    }
+    return told;
+  }
+
+  /** One voice for each reporter about each site, and none about itself. */
+  #keep(reporter: SiteId, { version, ratings }: Ratings): Report {
+    const others = new Map(ratings.map((rating) => [rating.site, rating]));
+    others.delete(reporter);
+    const report = { version, ratings: others, heardAtMs: this.context.nowMs, credibility: undefined };
+    this.#reports.set(reporter, report);
+    return report;
+  }
+
+  #credibility(report: Report): number {
+    report.credibility ??= credibilityOf(report.ratings.values(), this.firstHand);
+    return report.credibility;
+  }
+}
+
+export function warns({ failures, wrong }: Rating): boolean {
+  return failures + wrong > 0;
+}
+
+/** Counts fade between reports, so only one that has risen is news. */
+function isNews(rating: Rating, before: Rating | undefined): boolean {
+  return (
+    !before ||
+    (['successes', 'failures', 'right', 'wrong'] as const).some((count) => rating[count] > before[count])
+  );
+}
+
+/**
+ * Whether the rating's author probably avoids the site. One failure and no success is enough, since the
+ * author also hears warnings.
+ */
+function isAvoidedBy(rating: Rating): boolean {
+  if (rating.failures === 0 && rating.wrong === 0) return false;
+  return (
+    rating.failures > rating.successes ||
+    isTooLow('finishes', scoreOf('finishes', rating)) ||
+    isTooLow('right', scoreOf('right', rightOf(rating)))
+  );
+}
+
+/** From zero to one: how well a report agrees with what we have seen, of our own site too. */
+function credibilityOf(ratings: Iterable<Rating>, own: OwnRatings): number {
+  let [agreed, disagreed] = [1, 0];
+  const compare = (theirs: Evidence, ours: Evidence): void => {
+    const weight = Math.min(weightOf(theirs), weightOf(ours), COMPARABLE_WEIGHT) / COMPARABLE_WEIGHT;
+    if (weight === 0) return;
+    if (Math.abs(shareOf(theirs) - shareOf(ours)) <= AGREEING_GAP) agreed += weight;
+    else disagreed += weight;
+  };
+  for (const rating of ratings) {
+    const ours = own.of(rating.site);
+    compare(rating, ours.finishes);
+    compare(rightOf(rating), ours.right);
+  }
+  return (agreed / (agreed + COST_OF_DISAGREEING * disagreed)) ** 2;
+}

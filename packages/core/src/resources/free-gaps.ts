@@ -1,0 +1,113 @@
+import type { Gap, Load, Needs, Profile } from '@intertie/protocol';
+import { hasPlatform, mustSpan, suits } from './match.ts';
+import { fits, minus, perRank, type Resources, timesFitting } from './resources.ts';
+
+export function hasRoom({ gaps, queueOpen }: Pick<Load, 'gaps' | 'queueOpen'>): boolean {
+  return gaps.length > 0 || queueOpen;
+}
+
+/** The gap as it is `ageMs` after it was reported. */
+export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs, nodes }: Gap, ageMs: number): Gap {
+  return {
+    nodeClass,
+    cpus,
+    memoryBytes,
+    gpus,
+    forMs: forMs === undefined ? undefined : Math.max(0, forMs - ageMs),
+    nodes,
+  };
+}
+
+/** The gaps, with none that offers more than `cpus`. */
+export function cappedAt(gaps: readonly Gap[], cpus: number): Gap[] {
+  if (cpus <= 0) return [];
+  return gaps.map((gap) => ({
+    ...gap,
+    cpus: Math.min(gap.cpus, cpus),
+    nodes: gap.nodes && Math.min(gap.nodes, Math.ceil(cpus / gap.cpus)),
+  }));
+}
+
+/** A site's gaps as we believe them to be now: aged, and less what we have sent since. */
+export class FreeGaps {
+  readonly #gaps: Gap[];
+
+  constructor(
+    private readonly site: Pick<Profile, 'nodeClasses' | 'spansNodes'>,
+    gaps: readonly Gap[],
+    ageMs: number,
+  ) {
+    this.#gaps = gaps.map((gap) => aged(gap, ageMs));
+  }
+
+  get gaps(): Gap[] {
+    return this.#gaps.filter(({ cpus }) => cpus > 0);
+  }
+
+  has(needs: Needs, forMs: number): boolean {
+    if (!mustSpan(this.site, needs)) return this.#find(needs, forMs) !== undefined;
+    let ranks = 0;
+    for (const gap of this.#gaps) {
+      if (lasts(gap, forMs) && hasPlatform(this.site.nodeClasses[gap.nodeClass], needs))
+        ranks += (gap.nodes ?? 1) * timesFitting(perRank(needs), gap);
+    }
+    return ranks >= (needs.ranks ?? 1);
+  }
+
+  /** The most that is free for one such task. A full site says nothing of its memory and GPUs, so any may be. */
+  freeFor(needs: Needs): Resources {
+    const { site } = this;
+    const unknown = { memoryBytes: Number.POSITIVE_INFINITY, gpus: Number.POSITIVE_INFINITY };
+    if (mustSpan(site, needs)) return { ...unknown, cpus: idleCpus(site, this.gaps) };
+    let widest: Resources = { ...unknown, cpus: 0 };
+    for (const gap of this.#gaps)
+      if (gap.cpus > widest.cpus && suits(site.nodeClasses[gap.nodeClass], needs)) widest = gap;
+    return widest;
+  }
+
+  take(needs: Needs): void {
+    if (!mustSpan(this.site, needs)) {
+      this.#takeOnOneNode(needs);
+      return;
+    }
+    const each = { ...needs, ...perRank(needs) };
+    for (let left = needs.ranks ?? 1; left > 0 && this.#takeOnOneNode(each); ) left--;
+  }
+
+  #takeOnOneNode(needs: Needs): boolean {
+    const taken = this.#find(needs, 0);
+    if (!taken) return false;
+    const { nodeClass, nodes = 1 } = taken;
+    if (nodes > 1) {
+      taken.nodes = nodes - 1;
+      this.#gaps.unshift({ ...taken, ...minus(taken, needs), nodes: 1 });
+      return true;
+    }
+    const overlap = this.site.nodeClasses[nodeClass]?.nodes === 1;
+    for (const gap of this.#gaps) {
+      if (gap === taken || (overlap && gap.nodeClass === nodeClass)) Object.assign(gap, minus(gap, needs));
+    }
+    return true;
+  }
+
+  #find(needs: Needs, forMs: number): Gap | undefined {
+    for (const gap of this.#gaps) {
+      if (fits(needs, gap) && lasts(gap, forMs) && suits(this.site.nodeClasses[gap.nodeClass], needs))
+        return gap;
+    }
+    return undefined;
+  }
+}
+
+function lasts(gap: Gap, forMs: number): boolean {
+  return forMs <= (gap.forMs ?? forMs);
+}
+
+/** Overlapping gaps count once. */
+export function idleCpus({ nodeClasses }: Pick<Profile, 'nodeClasses'>, gaps: readonly Gap[]): number {
+  const byClass = nodeClasses.map(({ nodes }, nodeClass) => {
+    const free = gaps.filter((gap) => gap.nodeClass === nodeClass).map((gap) => gap.cpus * (gap.nodes ?? 1));
+    return free.reduce((all, cpus) => (nodes === 1 ? Math.max(all, cpus) : all + cpus), 0);
+  });
+  return byClass.reduce((all, cpus) => all + cpus, 0);
+}

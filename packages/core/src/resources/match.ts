@@ -1,0 +1,84 @@
+import { featureOfTag, lackedFeatures, type Needs, type NodeClass, type Profile } from '@intertie/protocol';
+import { fits, perRank, timesFitting } from './resources.ts';
+
+export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags' | 'out-of-date' | 'no-nodes';
+
+const CHECKS: [Mismatch, (node: NodeClass, needs: Needs) => boolean][] = [
+  ['platform', hasPlatform],
+  ['gpus', (node, needs) => needs.gpus <= node.gpus],
+  ['cpus', (node, needs) => needs.cpus <= node.cpus],
+  ['memory', (node, needs) => needs.memoryBytes <= node.memoryBytes],
+];
+
+export function suits(node: NodeClass | undefined, needs: Needs): boolean {
+  return node !== undefined && fits(needs, node) && hasPlatform(node, needs);
+}
+
+export function hasPlatform(
+  node: Pick<NodeClass, 'platform'> | undefined,
+  { platform }: Pick<Needs, 'platform'>,
+): boolean {
+  return platform === undefined || platform === node?.platform;
+}
+
+type Nodes = Pick<Profile, 'nodeClasses' | 'spansNodes'>;
+
+/** Ranks on several nodes lose their private network, so they spread only if no node could hold them. */
+export function mustSpan({ nodeClasses, spansNodes }: Nodes, needs: Needs): boolean {
+  return spansNodes === true && (needs.ranks ?? 1) > 1 && !nodeClasses.some((node) => suits(node, needs));
+}
+
+/** How many of a task's ranks all the nodes could hold. */
+function ranksHeld({ nodeClasses }: Nodes, needs: Needs): number {
+  const each = perRank(needs);
+  return nodeClasses.reduce(
+    (sum, node) => sum + (hasPlatform(node, needs) ? node.nodes * timesFitting(each, node) : 0),
+    0,
+  );
+}
+
+/** Why a site could never run this, however idle: the first need that leaves none of its nodes. */
+export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
+  const { nodeClasses, tags, features } = profile;
+  for (const tag of needs.tags) {
+    const feature = featureOfTag(tag);
+    if (feature === undefined && !tags.includes(tag)) return 'tags';
+    if (feature !== undefined && !features?.includes(feature)) return 'out-of-date';
+  }
+  if (nodeClasses.some((node) => suits(node, needs))) return undefined;
+  if (nodeClasses.length === 0) return 'no-nodes';
+  if (mustSpan(profile, needs) && ranksHeld(profile, needs) >= (needs.ranks ?? 1)) return undefined;
+  let nodes = nodeClasses;
+  for (const [need, passes] of CHECKS) {
+    nodes = nodes.filter((node) => passes(node, needs));
+    if (nodes.length === 0) return need;
+  }
+  return undefined;
+}
+
+/** Whether a site lacks features that this version has. One that has yet to send an advert does not count. */
+export function isOutOfDate(profile: Profile | undefined): boolean {
+  return profile !== undefined && lackedFeatures(profile.features).length > 0;
+}
+
+export function totalCpus({ nodeClasses }: Nodes): number {
+  return nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
+}
+
+/** How many such tasks the site could run at once. */
+export function tasksHeld(profile: Profile, needs: Needs): number {
+  if (mustSpan(profile, needs)) return Math.floor(ranksHeld(profile, needs) / (needs.ranks ?? 1));
+  return profile.nodeClasses.reduce(
+    (sum, node) => sum + (suits(node, needs) ? node.nodes * timesFitting(needs, node) : 0),
+    0,
+  );
+}
+
+/** The CPUs of all the nodes that could run this. */
+export function usableCpus(profile: Profile, needs: Needs): number {
+  if (mustSpan(profile, needs)) return ranksHeld(profile, needs) * perRank(needs).cpus;
+  return profile.nodeClasses.reduce(
+    (sum, node) => sum + (suits(node, needs) ? node.nodes * node.cpus : 0),
+    0,
+  );
+}

@@ -1,0 +1,111 @@
+import { LIMITS } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+
+export interface UploadClaim {
+  user: string;
+  hash: string;
+  /** When it was last asked about or sent. */
+  at: number;
+  atUptimeMs?: number;
+  /** The submissions that have announced it, and have yet to be acknowledged. */
+  submissions: number;
+  /**
+   * A job has named the file since it was last announced. The submissions still counted may be interrupted
+   * tries at that job.
+   */
+  isLeftOver?: boolean;
+}
+
+/** As many as the largest plain job can name. */
+export const MAX_CLAIMS_PER_USER = LIMITS.filesPerSet + LIMITS.ownInputFiles;
+
+function keyOf({ user, hash }: UploadClaim): string {
+  return `${user}/${hash}`;
+}
+
+/** Keeps a user's files from the first word of a submission until its job names them. */
+export class Uploads {
+  /** By user, and then by hash. */
+  readonly #claims = new Map<string, Map<string, UploadClaim>>();
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    for (const claim of stored.uploadClaim.values()) this.#hold(claim);
+  }
+
+  users(): string[] {
+    return [...this.#claims.keys()];
+  }
+
+  isClaimed(user: string, hash: string): boolean {
+    return this.#claims.get(user)?.has(hash) ?? false;
+  }
+
+  /** One more submission is going to name these files. False, with none claimed, if the user would have too many. */
+  claim(user: string, hashes: Iterable<string>): boolean {
+    const own = this.#claims.get(user);
+    const distinct = [...new Set(hashes)];
+    const fresh = distinct.filter((hash) => !own?.has(hash));
+    if ((own?.size ?? 0) + fresh.length > MAX_CLAIMS_PER_USER) return false;
+    const { now, uptimeMs } = this.context;
+    for (const hash of distinct) {
+      const submissions = (own?.get(hash)?.submissions ?? 0) + 1;
+      this.#save({ user, hash, submissions, at: now.wallMs, atUptimeMs: uptimeMs });
+    }
+    return true;
+  }
+
+  /** A job names them now. Another submission's claim on the same file stays, as a left-over. */
+  settle(user: string, hashes: Iterable<string>): void {
+    for (const hash of new Set(hashes)) {
+      const claim = this.#claims.get(user)?.get(hash);
+      if (claim && claim.submissions > 1)
+        this.#save({ ...claim, submissions: claim.submissions - 1, isLeftOver: true });
+      else if (claim) this.#drop(claim);
+    }
+  }
+
+  /** Drops old claims, but not while their user may still be sending the rest. Returns whether there were any. */
+  expire(keepMs: number, isSending: (user: string) => boolean): boolean {
+    const isOld = ({ atUptimeMs = 0 }: UploadClaim): boolean => this.context.uptimeMs - atUptimeMs >= keepMs;
+    return this.users()
+      .map((user) => !isSending(user) && this.#dropAll(user, isOld))
+      .includes(true);
+  }
+
+  /** The user's word that no submission is under way. */
+  abandon(user: string): void {
+    this.#dropAll(user, () => true);
+  }
+
+  /** For a user who is sending nothing, so that a removed job's inputs go with it. */
+  dropLeftOvers(user: string): void {
+    this.#dropAll(user, ({ isLeftOver = false }) => isLeftOver);
+  }
+
+  #dropAll(user: string, isOver: (claim: UploadClaim) => boolean): boolean {
+    const over = [...(this.#claims.get(user)?.values() ?? [])].filter(isOver);
+    for (const claim of over) this.#drop(claim);
+    return over.length > 0;
+  }
+
+  #hold(claim: UploadClaim): void {
+    const own = this.#claims.get(claim.user) ?? new Map<string, UploadClaim>();
+    this.#claims.set(claim.user, own.set(claim.hash, claim));
+  }
+
+  #save(claim: UploadClaim): void {
+    this.#hold(claim);
+    this.context.put('uploadClaim', keyOf(claim), claim);
+  }
+
+  #drop(claim: UploadClaim): void {
+    const own = this.#claims.get(claim.user);
+    own?.delete(claim.hash);
+    if (own?.size === 0) this.#claims.delete(claim.user);
+    this.context.delete('uploadClaim', keyOf(claim));
+  }
+}

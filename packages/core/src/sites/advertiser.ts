@@ -1,0 +1,125 @@
+import type { Gossip, SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { Links } from '../links/links.ts';
+import type { Members } from '../membership/members.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import type { FailureModel } from '../reputation/failure-model.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { HomeSite } from './home-site.ts';
+
+/** An unchanged advert is repeated after this many intervals, in case gossip lost it. */
+const INTERVALS_PER_REFRESH = 60;
+/** Ratings matter slowly, so their interval is this many times that of adverts. */
+const ADVERTS_PER_RATINGS = 5;
+
+/** In a larger federation each site speaks less often, so that what one gateway hears stays bounded. */
+const SITES_AT_FULL_RATE = 12;
+
+/**
+ * Where links are kept on demand, a site also pays for what it says: after each message it is silent for so long
+ * that, if all did the same, the best-connected gateway would receive no more than this.
+ */
+const HEARD_BYTES_PER_SECOND = { advert: 75_000, ratings: 15_000 };
+/** Gossipsub's widest mesh brings twelve copies, and each other link may announce the message three times. */
+const AT_WORST = { copies: 12, announcementBytes: 5_500 };
+/** Generous sizes of a message's parts, with the signature and the framing. */
+const BYTES = { message: 400, nodeClass: 30, gap: 25, runtime: 35, rating: 100 };
+/** Gossipsub needs a moment to use a new link. The rest spreads the adverts of sites that start together. */
+const REJOIN = { leastMs: 3_000, spreadMsPerSite: 50 };
+
+/** Publishes our advert and our ratings when they change, at a bounded rate. */
+export class Advertiser {
+  readonly #topics: Record<
+    Gossip['kind'],
+    { intervalMs: number; sentAtMs: number; silenceMs: number; due: boolean }
+  >;
+
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly home: HomeSite,
+    private readonly predictor: Predictor,
+    private readonly reputation: Reputation,
+    private readonly failures: FailureModel,
+    private readonly links: Pick<Links, 'keepsAll'>,
+  ) {
+    const intervalMs = context.settings.advertIntervalMs;
+    const fresh = { sentAtMs: Number.NEGATIVE_INFINITY, silenceMs: 0, due: false };
+    this.#topics = {
+      advert: { ...fresh, intervalMs },
+      ratings: { ...fresh, intervalMs: intervalMs * ADVERTS_PER_RATINGS },
+    };
+  }
+
+  changed(kind: Gossip['kind']): void {
+    const topic = this.#topics[kind];
+    if (topic.due) return;
+    topic.due = true;
+    const pauseMs = Math.max(this.#paced(topic.intervalMs), topic.silenceMs);
+    const atMs = Math.max(this.context.nowMs, topic.sentAtMs + pauseMs);
+    this.context.timers.set(`publish/${kind}`, atMs, () => this.#publish(kind));
+  }
+
+  /** For the first link after a time with none, in which nobody heard our adverts. */
+  rejoin(): void {
+    const { context, members } = this;
+    this.#topics.advert.due = true;
+    const delayMs = REJOIN.leastMs + context.random.below(REJOIN.spreadMsPerSite * members.sites.length);
+    context.after('publish/advert', delayMs, () => this.#publish('advert'));
+  }
+
+  /** Directly, so that a new connection is useful before any gossip mesh has formed. */
+  greet(to: SiteId): void {
+    this.tellOfGaps(to);
+    this.context.emit({ kind: 'send', to, message: this.#compose('ratings') });
+  }
+
+  tellOfGaps(to: SiteId): void {
+    this.context.emit({ kind: 'send', to, message: this.#compose('advert') });
+  }
+
+  #paced(intervalMs: number): number {
+    return Math.ceil(intervalMs * Math.max(1, this.members.sites.length / SITES_AT_FULL_RATE));
+  }
+
+  #publish(kind: Gossip['kind']): void {
+    const topic = this.#topics[kind];
+    topic.due = false;
+    topic.sentAtMs = this.context.nowMs;
+    const gossip = this.#compose(kind);
+    this.context.emit({ kind: 'publish', gossip });
+    topic.silenceMs = this.links.keepsAll ? 0 : silenceAfterMs(gossip, this.members.sites.length);
+    if (kind !== 'advert') return;
+    this.context.after('publish/advert', INTERVALS_PER_REFRESH * this.#paced(topic.intervalMs), () =>
+      this.#publish(kind),
+    );
+  }
+
+  #compose(kind: Gossip['kind']): Gossip {
+    if (kind === 'ratings')
+      return { kind, version: this.context.nextVersion(), ratings: this.reputation.ratings() };
+    return {
+      kind,
+      profile: this.home.guestProfile,
+      load: this.home.load(),
+      runtimes: this.predictor.estimates(),
+      failureRates: this.failures.ratesAt(this.context.settings.self),
+    };
+  }
+}
+
+function silenceAfterMs(gossip: Gossip, sites: number): number {
+  const heardBytes = AT_WORST.copies * (BYTES.message + listedBytes(gossip)) + AT_WORST.announcementBytes;
+  return Math.ceil((1000 * sites * heardBytes) / HEARD_BYTES_PER_SECOND[gossip.kind]);
+}
+
+function listedBytes(gossip: Gossip): number {
+  if (gossip.kind === 'ratings') return BYTES.rating * gossip.ratings.length;
+  const { profile, load, runtimes } = gossip;
+  return (
+    BYTES.nodeClass * profile.nodeClasses.length +
+    profile.tags.join('  ').length +
+    BYTES.gap * load.gaps.length +
+    BYTES.runtime * runtimes.length
+  );
+}

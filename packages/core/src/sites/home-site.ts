@@ -1,0 +1,130 @@
+import { type FailureRates, FEATURES, type Load, type Profile } from '@intertie/protocol';
+import type { GuestUsage } from '../attempts/guest-usage.ts';
+import type { Capacity, Machines } from '../backend/backend.ts';
+import type { Context } from '../context/context.ts';
+import { AMPLE_DISK, type DiskStatus } from '../local-scheduling/disk-space.ts';
+import { aged, cappedAt } from '../resources/free-gaps.ts';
+import { totalCpus } from '../resources/match.ts';
+import type { Sharing } from '../sharing/sharing.ts';
+
+const UNBOUNDED = Number.MAX_SAFE_INTEGER;
+
+/** This site, as its back end last described it. */
+export class HomeSite {
+  /** Rises whenever the disk's level changes. */
+  revision = 0;
+  #disk = AMPLE_DISK;
+  #capacity: Capacity;
+  #heardAtMs: number;
+  #profile: Profile | undefined;
+  #guestProfile: Profile | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly sharing: Sharing,
+    private readonly guests: GuestUsage,
+    capacity: Capacity,
+  ) {
+    this.#capacity = capacity;
+    this.#heardAtMs = context.nowMs;
+  }
+
+  get capacity(): Capacity {
+    return this.#capacity;
+  }
+
+  get disk(): DiskStatus {
+    return this.#disk;
+  }
+
+  /** Since the back end's last update. */
+  get ageMs(): number {
+    return this.context.nowMs - this.#heardAtMs;
+  }
+
+  get waitMs(): number {
+    return Math.max(0, Math.round(this.#capacity.waitMs - this.ageMs));
+  }
+
+  /** How long ago that wait ran out with no news. What has overrun by this much may go on as long again. */
+  get overdueMs(): number {
+    return Math.max(0, this.ageMs - this.#capacity.waitMs);
+  }
+
+  get profile(): Profile {
+    this.#profile = this.#profileOf(this.#capacity, this.#profile);
+    return this.#profile;
+  }
+
+  /** As the administrator has declared them. */
+  get failureRates(): FailureRates {
+    const nodeCpus = Math.max(1, ...this.#capacity.nodeClasses.map(({ cpus }) => cpus));
+    return { nodePerHour: 0, software: 0, linkPerHour: 0, nodeCpus, ...this.context.settings.failureRates };
+  }
+
+  /** The profile that is advertised: of the machines that guests may use. */
+  get guestProfile(): Profile {
+    this.#guestProfile = this.#profileOf(this.#forGuests, this.#guestProfile);
+    return this.#guestProfile;
+  }
+
+  /** How many CPUs all guests together may hold. Undefined if the rules set no bound. */
+  get maxGuestCpus(): number | undefined {
+    const { keptCpus, overall } = this.sharing.rules.guests;
+    if (keptCpus === 0) return overall.cpus;
+    const all = totalCpus(this.#capacity);
+    return Math.min(overall.cpus ?? all, Math.max(0, all - keptCpus));
+  }
+
+  /** Returns whether partners would want to know. A site that was full and still is has nothing to tell. */
+  update(capacity: Capacity): boolean {
+    const [before, hadRoom] = [this.#forGuests, this.#hasRoomForGuests];
+    this.#capacity = capacity;
+    this.#heardAtMs = this.context.nowMs;
+    return hadRoom || this.#hasRoomForGuests || before.nodeClasses !== this.#forGuests.nodeClasses;
+  }
+
+  /** Returns whether the level has changed. */
+  updateDisk(status: DiskStatus): boolean {
+    const hasChanged = status.level !== this.#disk.level;
+    this.#disk = status;
+    if (hasChanged) this.revision++;
+    return hasChanged;
+  }
+
+  load(): Load {
+    const ageMs = Math.ceil(this.ageMs);
+    const gaps = this.#forGuests.gaps.map((gap) => aged(gap, ageMs));
+    const most = this.sharing.drain || this.disk.level !== 'ok' ? 0 : this.maxGuestCpus;
+    const spare = most === undefined ? undefined : most - this.guests.cpus;
+    return {
+      version: this.context.nextVersion(),
+      gaps: spare === undefined ? gaps : cappedAt(gaps, spare),
+      waitMs: this.waitMs,
+      queueOpen: this.#capacity.queueOpen && (spare === undefined || spare > 0),
+      busyCpus: this.#forGuests.busyCpus,
+    };
+  }
+
+  get #forGuests(): Machines {
+    return this.#capacity.forGuests ?? this.#capacity;
+  }
+
+  get #hasRoomForGuests(): boolean {
+    return this.#capacity.queueOpen || this.#forGuests.gaps.length > 0;
+  }
+
+  /** The same object while nothing in it changes, since cached shortlists are checked by its identity. */
+  #profileOf({ nodeClasses, spansNodes }: Machines, known: Profile | undefined): Profile {
+    const { takesGuests, rules } = this.sharing;
+    const { each, overall } = rules.guests;
+    const maxInputBytes = Math.min(each.spoolBytes ?? UNBOUNDED, overall.spoolBytes ?? UNBOUNDED);
+    const isSame =
+      known?.nodeClasses === nodeClasses &&
+      known.takesGuests === takesGuests &&
+      known.maxInputBytes === maxInputBytes;
+    if (isSame) return known;
+    const tags = [...this.context.settings.tags];
+    return { nodeClasses, tags, takesGuests, maxInputBytes, spansNodes, features: [...FEATURES] };
+  }
+}

@@ -1,0 +1,230 @@
+import {
+  type Advert,
+  type DeclineReason,
+  isNewer,
+  type Load,
+  type Profile,
+  type SiteId,
+  type Terms,
+  type Version,
+} from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { OpenRecords } from '../gateway/tables.ts';
+import { HEAD_START_MS } from '../handoff/favours.ts';
+import { expectedEndMs } from '../local-scheduling/request.ts';
+import { hasRoom } from '../resources/free-gaps.ts';
+import { areSame, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
+import { SentInputs } from './sent-inputs.ts';
+
+const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
+
+/** Why a dial failed. `away`: no answer. `full`: the member is taken to be up, but no link can be had just now. */
+export type Absence = 'away' | 'full';
+
+export interface Peer {
+  connected: boolean;
+  absence?: Absence;
+  /** Stored, so that a job for a site that is down can still be submitted. */
+  profile?: Profile;
+  advertVersion?: Version;
+  /** What it will run for us in particular. */
+  terms?: Terms;
+  /** Its gaps and its wait, from its latest advert or report. */
+  load?: Load;
+  loadAtMs: number;
+  /** The most CPUs in any of those gaps, which rules most peers out at a glance. */
+  widestGapCpus: number;
+  /** Offers declined since it last took one. */
+  refusals: number;
+  /** Set while we leave it alone after a refusal. */
+  backingOff?: DeclineReason;
+  /** Set while we offer it no task with this many bytes of inputs, or more. */
+  refusedBytes?: number;
+  /** The round in which it was last put in the news, so that no round lists it twice. */
+  newsRound: number;
+}
+
+const UNHEARD_OF: Peer = {
+  connected: false,
+  absence: undefined,
+  profile: undefined,
+  advertVersion: undefined,
+  terms: undefined,
+  load: undefined,
+  loadAtMs: 0,
+  widestGapCpus: 0,
+  refusals: 0,
+  backingOff: undefined,
+  refusedBytes: undefined,
+  newsRound: -1,
+};
+
+/** What we know of other sites' machines and load. */
+export class PeerTable {
+  readonly sentInputs = new SentInputs();
+  readonly #peers = new Map<SiteId, Peer>();
+  #news: SiteId[] = [];
+  #round = 0;
+  /** Rises whenever a peer's profile, terms or reachability change. */
+  revision = 0;
+
+  constructor(
+    private readonly context: Context,
+    stored: OpenRecords,
+  ) {
+    for (const [site, profile] of stored.profile) this.get(site as SiteId).profile = profile;
+  }
+
+  get(site: SiteId): Peer {
+    let peer = this.#peers.get(site);
+    if (!peer) {
+      peer = { ...UNHEARD_OF };
+      this.#peers.set(site, peer);
+    }
+    return peer;
+  }
+
+  /** The news: the sites at which something has changed since the last call that may move a waiting task. */
+  takeNews(): readonly SiteId[] {
+    const news = this.#news;
+    if (news.length > 0) this.#news = [];
+    this.#round++;
+    return news;
+  }
+
+  /** A member that is dialled on demand is as reachable without its link as with it. */
+  setConnected(site: SiteId, connected: boolean, onDemand = false): void {
+    this.get(site).connected = connected;
+    if (connected) this.setAbsence(site, undefined);
+    if (!onDemand) this.revision++;
+    if (connected || !onDemand) this.reconsider(site);
+  }
+
+  setAbsence(site: SiteId, absence: Absence | undefined): void {
+    const peer = this.get(site);
+    if (peer.absence === absence) return;
+    peer.absence = absence;
+    this.revision++;
+    this.reconsider(site);
+  }
+
+  forgetAbsences(): void {
+    for (const [site, { absence }] of this.#peers) if (absence) this.setAbsence(site, undefined);
+  }
+
+  /** False for an advert that is older than one already heard. */
+  hearAdvert(site: SiteId, { profile, load }: Advert): boolean {
+    const peer = this.get(site);
+    if (!isNewer(load.version, peer.advertVersion)) return false;
+    const changed = profile !== peer.profile && JSON.stringify(profile) !== JSON.stringify(peer.profile);
+    if (changed) {
+      this.context.put('profile', site, profile);
+      this.revision++;
+    }
+    peer.profile = profile;
+    peer.advertVersion = load.version;
+    if (peer.absence === 'away') this.setAbsence(site, undefined);
+    this.#noteLoad(site, peer, load);
+    return true;
+  }
+
+  /** Returns whether the terms have changed. */
+  hearTerms(site: SiteId, terms: Terms): boolean {
+    const peer = this.get(site);
+    if (!isNewer(terms.version, peer.terms?.version)) return false;
+    const changed = !areSame(terms, peer.terms ?? OPEN_TERMS);
+    peer.terms = terms;
+    if (areSame(terms, OPEN_TERMS)) this.context.timers.clear(`terms-lapse/${site}`);
+    else this.context.after(`terms-lapse/${site}`, TERMS_LAPSE_MS, () => this.#onTermsLapsed(site));
+    if (!changed) return false;
+    this.revision++;
+    // What it refused under the old terms says nothing of the new.
+    peer.refusals = 0;
+    peer.backingOff = undefined;
+    peer.refusedBytes = undefined;
+    return true;
+  }
+
+  forget(site: SiteId): void {
+    this.#peers.delete(site);
+    this.sentInputs.forget(site);
+    this.context.delete('profile', site);
+    this.revision++;
+  }
+
+  hearLoad(site: SiteId, load: Load): void {
+    this.#noteLoad(site, this.get(site), load);
+  }
+
+  /** What is left of the wait that it last reported. A wait that has run out with no news may last as long again. */
+  waitMs(site: SiteId): number | undefined {
+    const { load, loadAtMs } = this.get(site);
+    const { nowMs } = this.context;
+    return load && expectedEndMs(loadAtMs, load.waitMs, undefined, nowMs) - nowMs;
+  }
+
+  /** Puts the site in the news, so that waiting tasks look at it again. */
+  reconsider(site: SiteId): void {
+    this.#addNews(site, this.get(site));
+  }
+
+  accepted(site: SiteId): void {
+    this.get(site).refusals = 0;
+  }
+
+  /** Backs off, so that a site whose advert promises what it will not give is not asked in a loop. */
+  declined(site: SiteId, reason: DeclineReason): void {
+    const peer = this.get(site);
+    if (peer.backingOff) return;
+    // A first "busy" is only a lost race, and comes with fresh gaps. A deferral is no refusal.
+    if (reason !== 'deferred' && peer.refusals++ === 0 && reason === 'busy') return;
+    peer.backingOff = reason;
+    const delayMs = reason === 'deferred' ? HEAD_START_MS : backOffMs(peer.refusals);
+    this.context.after(`back-off/${site}`, delayMs, () => {
+      peer.backingOff = undefined;
+      this.reconsider(site);
+    });
+  }
+
+  /** Its spool has no room for one task's inputs, which says nothing of smaller ones. */
+  declinedInputs(site: SiteId, bytes: number): void {
+    const peer = this.get(site);
+    const earlier = peer.refusedBytes;
+    peer.refusedBytes = Math.min(earlier ?? bytes, bytes);
+    if (earlier !== undefined) return;
+    this.context.after(`spool/${site}`, backOffMs(++peer.refusals), () => {
+      peer.refusedBytes = undefined;
+      this.reconsider(site);
+    });
+  }
+
+  /** A lease has run out there. Its gaps count again only once it is heard from. */
+  fellSilent(site: SiteId): void {
+    this.get(site).load = undefined;
+  }
+
+  #noteLoad(site: SiteId, peer: Peer, load: Load): void {
+    if (!isNewer(load.version, peer.load?.version)) return;
+    peer.load = load;
+    peer.loadAtMs = this.context.nowMs;
+    peer.widestGapCpus = 0;
+    for (const { cpus } of load.gaps) peer.widestGapCpus = Math.max(peer.widestGapCpus, cpus);
+    if (hasRoom(load)) this.#addNews(site, peer);
+  }
+
+  #addNews(site: SiteId, peer: Peer): void {
+    if (peer.newsRound === this.#round) return;
+    peer.newsRound = this.#round;
+    this.#news.push(site);
+  }
+
+  #onTermsLapsed(site: SiteId): void {
+    this.get(site).terms = undefined;
+    this.revision++;
+    this.reconsider(site);
+  }
+}
+
+function backOffMs(refusals: number): number {
+  return Math.min(BACK_OFF.firstMs * 2 ** (refusals - 1), BACK_OFF.maxMs);
+}

@@ -1,0 +1,42 @@
+import { LIMITS, workProblem } from '@intertie/protocol';
+import { countIndices, type IndexRange } from '../jobs/index-set.ts';
+import type { JobSpec } from '../jobs/job.ts';
+
+function formatted(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
+/** Cheap, so that it can run before anything is done for each task. */
+export function indicesProblem(indices: readonly IndexRange[]): string | undefined {
+  if (indices.length === 0) return 'A job needs at least one task.';
+  for (const [first, last, step] of indices) {
+    if (first < 0 || last < first || step < 1) {
+      return `The array range ${first}-${last}:${step} is empty. Count upwards, as in 1-100 or 0-90:10.`;
+    }
+    if (last > LIMITS.taskIndex)
+      return `Task indices end at ${formatted(LIMITS.taskIndex)}. Use smaller ones.`;
+  }
+  const tasks = countIndices(indices);
+  if (tasks <= LIMITS.tasksPerJob) return undefined;
+  return `The array has ${formatted(tasks)} tasks, and the limit is ${formatted(LIMITS.tasksPerJob)}. Split it into several jobs.`;
+}
+
+export function ownInputsProblem(tasks: number): string | undefined {
+  if (tasks <= LIMITS.tasksWithOwnInputs) return undefined;
+  return `${formatted(tasks)} tasks have inputs of their own, and the limit is ${formatted(LIMITS.tasksWithOwnInputs)}. Split the job, or share the inputs.`;
+}
+
+/** Why no gateway could take this job, whatever its sites. */
+export function specProblem(spec: JobSpec, tasksWithOwnInputs: number): string | undefined {
+  if (spec.retries > LIMITS.retries)
+    return `A task can be retried at most ${LIMITS.retries} times. Lower --retries.`;
+  if (spec.atMostOnce && spec.retries > 0)
+    return '--at-most-once forbids a second run. Drop it, or --retries.';
+  if (spec.atMostOnce && spec.verify !== undefined)
+    return '--verify runs tasks more than once, which --at-most-once forbids. Drop one of them.';
+  if (spec.work.interactive && spec.verify !== undefined)
+    return 'An interactive job cannot be verified. Drop one of the two.';
+  const problem = workProblem(spec.work);
+  if (problem) return `The job is not valid (${problem}). Correct that and submit again.`;
+  return indicesProblem(spec.indices) ?? ownInputsProblem(tasksWithOwnInputs);
+}
