@@ -59,6 +59,9 @@ importers:
       '@intertie/common':
         specifier: workspace:*
         version: link:../common
+      '@intertie/protocol':
+        specifier: workspace:*
+        version: link:../protocol
       eventsource-parser:
         specifier: ^3.1.1
         version: 3.1.1

@@ -1,4 +1,5 @@
 // The shapes of requests. The gateway applies the federation's own limits on top of these.
+import { jobPolicy, taskOptions } from '@intertie/protocol';
 import * as z from 'zod';
 import { BULK } from './bulk.ts';
 import { JOB_STATES } from './replies.ts';
@@ -6,7 +7,6 @@ import { JOB_STATES } from './replies.ts';
 const whole = z.int().min(0);
 const positive = z.int().min(1);
 const permissionBits = whole.max(0o777);
-const chance = z.number().gt(0).lt(1);
 export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex');
 
 const jobId = z.string().regex(/^\d{1,12}$/, "must be a job's id");
@@ -23,11 +23,6 @@ export const fileEntry = z.strictObject({
   link: z.string().optional().describe('What a symbolic link points to: a relative path within the tree.'),
 });
 export type FileEntry = z.output<typeof fileEntry>;
-
-const limits = {
-  memoryBytes: whole.optional(),
-  timeLimitMs: positive.optional(),
-};
 
 const pathName = z.string().min(1).max(4096);
 const pathNames = z.array(pathName).max(10_000).default([]);
@@ -50,16 +45,16 @@ export const jobRequest = z.strictObject({
     .array(z.tuple([whole, whole, positive]))
     .default([[0, 0, 1]])
     .describe('Ranges of [first, last, step].'),
-  concurrency: positive.optional(),
   ranks: positive
     .default(1)
     .describe('Copies of the command that start together. CPUs, GPUs and memory are those of each.'),
   cpus: positive.default(1),
   gpus: whole.default(0),
-  ...limits,
+  memoryBytes: whole.optional(),
+  ...taskOptions.shape,
+  ...jobPolicy.shape,
   platform: z.string().optional().describe('By default that of the gateway\'s own site. "any" matches all.'),
   tags: z.array(z.string()).default([]),
-  deadlineMs: positive.optional(),
   sites: z.array(z.string()).min(1).optional(),
   after: z.array(jobId).default([]).describe('Jobs that must succeed first.'),
   afterAny: z.array(jobId).default([]).describe('Jobs that only have to end.'),
@@ -70,27 +65,9 @@ export const jobRequest = z.strictObject({
       'Where it is submitted from. It tells whether an output of an earlier job is an input of this one.',
     ),
   inputNames: inputNames.optional().describe('For a job that comes after others: how its inputs were named.'),
-  interactive: z
-    .boolean()
-    .default(false)
-    .describe("Its one task reads what is sent to the job's stdin, and goes before its owner's other tasks."),
-  logFiles: z
-    .strictObject({ stdout: z.string().optional(), stderr: z.string().optional() })
-    .optional()
-    .describe(
-      "Paths under which a task's logs are also among its outputs. They may hold {job}, {site}, {index} and {index:WIDTH}.",
-    ),
   localOnly: z.boolean().default(false),
   forward: z.boolean().default(false).describe('Opts in to leaving the site, where its rules ask for that.'),
   objective: z.enum(['time', 'reliability']).default('time'),
-  minReliability: chance.optional(),
-  failuresPerHour: z.number().min(0).max(1e6).optional().describe("Of the job's own software."),
-  verify: chance.optional().describe('The chance of being right that each result must have.'),
-  retries: whole.default(0),
-  atMostOnce: z.boolean().default(false),
-  umask: permissionBits
-    .optional()
-    .describe('The file mode creation mask of its tasks. By default octal 022.'),
   outputs: z.array(z.string()).default([]),
   inputs: z.array(fileEntry).default([]),
   taskInputs: z
@@ -125,7 +102,7 @@ export const modularRequest = z.strictObject({
 export type ModularRequest = z.input<typeof modularRequest>;
 export type ParsedModularRequest = z.output<typeof modularRequest>;
 
-export const rerunRequest = z.strictObject(limits);
+export const rerunRequest = jobRequest.pick({ memoryBytes: true, timeLimitMs: true });
 export type RerunRequest = z.input<typeof rerunRequest>;
 
 export const missingRequest = z.strictObject({ blobs: z.array(blobInfo).max(10_000) });

@@ -1,13 +1,28 @@
 // A host ignores fields that it does not know, so a task names the features that it cannot do without.
+import { FEATURE_OF_OPTION, type TaskOptions } from './options.ts';
 
-/** All that this version can do, and that the first release cannot. */
-export const FEATURES = [
+const FILE_FEATURES = [
   /** A task may change its inputs, what it changed comes back, and modes and times travel. */
   'writable-inputs',
   /** Symbolic links among the inputs. */
   'links',
 ] as const;
-export type Feature = (typeof FEATURES)[number];
+
+export type Feature = (typeof FILE_FEATURES)[number] | OptionFeature;
+type OptionFeature = NonNullable<(typeof FEATURE_OF_OPTION)[keyof TaskOptions]>;
+
+/** All that this version can do, and that the first release cannot. */
+export const FEATURES: readonly Feature[] = [
+  ...FILE_FEATURES,
+  ...Object.values(FEATURE_OF_OPTION).filter((feature) => feature !== null),
+];
+
+/** The features that a host needs in order to obey these options. */
+export function featuresOfOptions(options: TaskOptions): Feature[] {
+  return Object.entries(FEATURE_OF_OPTION).flatMap(([option, feature]) =>
+    feature !== null && options[option as keyof TaskOptions] !== undefined ? [feature] : [],
+  );
+}
 
 const TAG_PREFIX = 'intertie-feature.';
 

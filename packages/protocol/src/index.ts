@@ -3,7 +3,14 @@ export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
 export { contentHashOf, haveSameContent, isDirectory } from './entries.ts';
-export { FEATURES, type Feature, featureOfTag, featureTag, lackedFeatures } from './features.ts';
+export {
+  FEATURES,
+  type Feature,
+  featureOfTag,
+  featuresOfOptions,
+  featureTag,
+  lackedFeatures,
+} from './features.ts';
 export { fixedParent, globMatcher } from './glob.ts';
 export { PROTOCOLS, TOPICS } from './ids.ts';
 export { readInvitation, writeInvitation } from './invitation-token.ts';
@@ -49,5 +56,6 @@ export {
 export type { Invitation, JoinReply, JoinRequest } from './messages/join.ts';
 export type { Introduction, Terms } from './messages/membership.ts';
 export type { FromWorker, PoolRules, PoolTask, ToWorker } from './messages/pool.ts';
+export { type JobPolicy, jobPolicy, type TaskOptions, taskOptions } from './options.ts';
 export { findClash, linkProblem, parentsOf, pathProblem } from './paths.ts';
 export { openGossip, type Signer, sealGossip, type Verifier } from './signatures.ts';

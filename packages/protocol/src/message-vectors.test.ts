@@ -41,7 +41,9 @@ function meaningOf(message, json, seen = new Set()) {
     if (field.oneof) meaning[field.oneof.name] = { kind: field.name, ...plain(given) };
     else meaning[field.localName] = Array.isArray(given) ? given.map(plain) : plain(given);
   }
-  return meaning.body ?? meaning;
+  // The codec merges a pool task's options into the task.
+  const { options, ...merged } = meaning;
+  return meaning.body ?? { ...merged, ...options };
 }
 
 describe('with buf as the judge', () => {

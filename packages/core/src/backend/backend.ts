@@ -3,10 +3,10 @@ import type {
   AttemptKey,
   FileSet,
   Gap,
-  Needs,
   NodeClass,
   Outcome,
   SiteId,
+  Work,
 } from '@intertie/protocol';
 
 export type { AttemptKey };
@@ -18,32 +18,22 @@ export function attemptKey(origin: SiteId, id: AttemptId): AttemptKey {
 /** Who supplied some bytes. Knowing a hash gives no access to another supplier's files. */
 export type Supplier = { kind: 'user'; name: string } | { kind: 'site'; site: SiteId };
 
-/** All that a back end needs to run one attempt. */
-export interface Launch {
+/** All that a back end needs to run one attempt: its job's whole `Work`, with the index and the item filled in. */
+export interface Launch extends Omit<Work, 'inputs'> {
   key: AttemptKey;
   attempt: AttemptId;
   guest: boolean;
-  /** At a worker, where every task is a guest from its gateway: it is one of that site's own. */
+  /** Set at a worker, to which every task is a guest, if the task belongs to the site's own users. */
   own?: boolean;
-  /** The user who submitted it, at its origin. */
-  owner: string;
-  interactive: boolean;
   /** A second run would do harm, so not even a power cut may hide its start. */
   atMostOnce?: boolean;
-  command: string[];
-  env: string[];
-  needs: Needs;
-  timeLimitMs?: number;
   /** For planning only: a prediction never ends a task. */
   expectedMs: number;
   supplier: Supplier;
+  /** The job's shared inputs, and then the task's own. */
   inputs: FileSet[];
   /** The first of `inputs` is likely to serve other tasks too, so one copy of it should serve them all. */
   hasSharedInputs?: boolean;
-  outputs: string[];
-  /** These two are as in `Work`. */
-  exactOutputs?: boolean;
-  umask?: number;
 }
 
 export interface Machines {

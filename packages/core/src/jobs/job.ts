@@ -1,4 +1,4 @@
-import type { Cause, FileSet, SiteId, Work } from '@intertie/protocol';
+import type { Cause, FileSet, JobPolicy, SiteId, Work } from '@intertie/protocol';
 import type { InputRefresh } from '../job-inputs/input-refresh.ts';
 import type { Feed, FeedFailure } from './feeding.ts';
 import type { IndexRange } from './index-set.ts';
@@ -14,14 +14,10 @@ export interface Dependency {
   module?: string;
 }
 
-export interface JobSpec {
+export interface JobSpec extends JobPolicy {
   name: string;
   work: Work;
   indices: IndexRange[];
-  /** The most tasks that may be placed at once. */
-  concurrency?: number;
-  /** From submission. */
-  deadlineMs?: number;
   /** Run only there. */
   sites?: SiteId[];
   /** Its user has opted in to its leaving the site. */
@@ -41,18 +37,8 @@ export interface JobSpec {
   partOf?: JobId;
   /** Outputs that have yet to become its inputs. No task is placed until they have. */
   takes?: Feed[];
-  /** Patterns for the files that a task's logs also come back as. */
-  logFiles?: { stdout?: string; stderr?: string };
   /** Absent for the shortest time. */
   objective?: 'reliability';
-  /** Run only where a task survives with at least this chance. */
-  minReliability?: number;
-  /** How often the job's own software fails, by its user's word. */
-  failuresPerHour?: number;
-  /** Run each task at as many sites as it takes for its result to be right with this chance. */
-  verify?: number;
-  retries: number;
-  atMostOnce: boolean;
 }
 
 export interface JobRecord extends JobSpec {

@@ -62,11 +62,10 @@ export function launchOf(
   // A file called "-rf" must reach the command as a file.
   const argument = item?.startsWith('-') ? `./${item}` : item;
   return {
+    ...work,
     key: attemptKey(origin, attempt),
     attempt,
     guest,
-    owner: work.owner,
-    interactive: work.interactive ?? false,
     atMostOnce: task.atMostOnce,
     command: work.command.map((word) => fillIn(word, attempt.task, argument)),
     env: [
@@ -77,14 +76,11 @@ export function launchOf(
       `INTERTIE_CPUS=${perRank(work.needs).cpus}`,
       ...(argument === undefined ? [] : [`INTERTIE_ITEM=${argument}`]),
     ],
-    needs: work.needs,
     timeLimitMs: work.timeLimitMs ?? task.capMs,
     expectedMs: task.expectedMs,
     supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
     inputs: inputsOf(work, task).sets,
     hasSharedInputs: isWorthSharing(work),
     outputs: patternsOf(work, attempt.task, item),
-    exactOutputs: work.exactOutputs,
-    umask: work.umask,
   };
 }

@@ -1,5 +1,5 @@
 // Two-way conversions between protobuf's values and the plain, bounded ones that gateways work with.
-import type { DescEnum } from '@bufbuild/protobuf';
+import { type DescEnum, type DescMessage, type Message, ScalarType } from '@bufbuild/protobuf';
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
 import { pathProblem } from '../paths.ts';
@@ -11,6 +11,23 @@ export function count(max: number, min = 0): z.ZodNumber {
 export function uint64(max = Number.MAX_SAFE_INTEGER, min = 0): z.ZodCodec<z.ZodBigInt, z.ZodNumber> {
   return z.codec(z.bigint(), count(max, min), { decode: Number, encode: BigInt });
 }
+
+/** Adapts validators of plain, optional values to `message`, whose 64-bit fields protobuf gives as bigints. */
+export function onWire<Shape extends Record<string, z.ZodOptional>>(
+  message: DescMessage,
+  shape: Shape,
+): Shape {
+  const fields = Object.entries(shape).map(([key, field]) => [
+    key,
+    message.field[key]?.scalar === ScalarType.UINT64
+      ? z.codec(z.bigint(), field.unwrap() as z.ZodNumber, { decode: Number, encode: BigInt }).optional()
+      : field,
+  ]);
+  return Object.fromEntries(fields);
+}
+
+/** A validator for each field of a generated message. With `satisfies`, a field that either side lacks does not compile. */
+export type ValidatorsOf<Generated> = Record<Exclude<keyof Generated, keyof Message>, z.ZodType>;
 
 export const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
 

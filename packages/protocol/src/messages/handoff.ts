@@ -1,9 +1,26 @@
 import * as z from 'zod';
-import { CauseSchema, DeclineReasonSchema } from '../gen/intertie/v1/handoff_pb.ts';
+import {
+  CauseSchema,
+  DeclineReasonSchema,
+  type Work as WorkMessage,
+  WorkSchema,
+} from '../gen/intertie/v1/handoff_pb.ts';
 import { LIMITS } from '../limits.ts';
+import { taskOptions } from '../options.ts';
 import { utf8Length } from '../paths.ts';
-import { count, detail, durationMs, name, named, oneof, relativePath, uint64 } from './fields.ts';
-import { attemptId, blob, fileSet, permissionBits } from './files.ts';
+import {
+  count,
+  detail,
+  durationMs,
+  name,
+  named,
+  oneof,
+  onWire,
+  relativePath,
+  uint64,
+  type ValidatorsOf,
+} from './fields.ts';
+import { attemptId, blob, fileSet } from './files.ts';
 import { advert, load, ratings, resources, version } from './gossip.ts';
 import { hello, introductions, terms } from './membership.ts';
 
@@ -23,19 +40,22 @@ export const needs = z.object({
 });
 export type Needs = z.output<typeof needs>;
 
+const wireOptions = onWire(WorkSchema, taskOptions.shape);
+// An option that handoff.proto lacks would be dropped on the wire, so it must not compile.
+type WireOptions = Pick<ValidatorsOf<WorkMessage>, keyof typeof wireOptions>;
+
+/** What the tasks of one job have in common. */
 export const work = z.object({
   owner: name,
   command: words(z.string(), LIMITS.commandWords, LIMITS.commandBytes).min(1),
   env: words(z.string().regex(/^[A-Za-z_]\w*=/, 'must be NAME=VALUE'), LIMITS.envVariables, LIMITS.envBytes),
   needs,
-  timeLimitMs: uint64(LIMITS.durationMs, 1).optional(),
   inputs: fileSet.optional(),
   outputs: z.array(relativePath).max(LIMITS.outputPatterns),
-  interactive: z.boolean().optional(),
   exactOutputs: z.boolean().optional(),
-  umask: permissionBits.optional(),
   soleTask: z.boolean().optional(),
-});
+  ...(wireOptions satisfies WireOptions),
+} satisfies ValidatorsOf<WorkMessage>);
 export type Work = z.output<typeof work>;
 
 const offeredTask = z.object({

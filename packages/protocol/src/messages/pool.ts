@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.ts';
 import { count, detail, name, oneof, uint64 } from './fields.ts';
 import { attemptId, attemptKey, fileSet } from './files.ts';
 import { features, nodeClass } from './gossip.ts';
-import { needs, outcome, work } from './handoff.ts';
+import { needs, outcome, type Work, work } from './handoff.ts';
 
 const text = z.string().refine((word) => !word.includes('\0'), 'must not hold a zero byte');
 
@@ -15,8 +15,9 @@ const poolRules = z.object({
 });
 export type PoolRules = z.output<typeof poolRules>;
 
-// Filling in an index or an item makes these longer than a job's own limits, so only the message bounds them.
-const poolTask = z.object({
+// Filling in an index or an item makes the texts longer than a job's own limits, so only the message bounds them.
+const ownFields = z.object({
+  kind: z.literal('run'),
   key: attemptKey,
   attempt: attemptId,
   owner: name,
@@ -26,13 +27,31 @@ const poolTask = z.object({
   timeLimitMs: work.shape.timeLimitMs,
   inputs: z.array(fileSet).max(2),
   outputs: z.array(text).max(LIMITS.outputPatterns),
-  interactive: z.boolean(),
+  interactive: z.boolean().optional(),
   own: z.boolean().optional(),
-  exactOutputs: work.shape.exactOutputs,
-  umask: work.shape.umask,
   hasSharedInputs: z.boolean().optional(),
 });
-export type PoolTask = z.output<typeof poolTask>;
+
+/** The fields of `Work` for which PoolTask has none of its own. They travel in its `options`. */
+const otherFields = z.object<Record<string, z.ZodType>>(
+  Object.fromEntries(Object.entries(work.shape).filter(([key]) => !(key in ownFields.shape))),
+);
+
+/** One attempt for a worker: all of its `Work`, with the index and the item filled in. */
+export type PoolTask = Omit<Work, 'inputs'> & Omit<z.output<typeof ownFields>, 'kind'>;
+
+const run = z.codec(
+  ownFields.extend({ options: otherFields.optional() }),
+  z.custom<PoolTask & { kind: 'run' }>(),
+  {
+    decode: ({ options, ...task }) => ({ ...options, ...task }),
+    encode: (task) => {
+      const isSet = (key: string): boolean => task[key as keyof PoolTask] !== undefined;
+      // The validators keep only their own fields of the task.
+      return { ...task, options: Object.keys(otherFields.shape).some(isSet) ? { ...task } : undefined };
+    },
+  },
+);
 
 export const fromWorker = oneof(
   z.discriminatedUnion('kind', [
@@ -53,7 +72,7 @@ export const toWorker = oneof(
   z.discriminatedUnion('kind', [
     poolRules.extend({ kind: z.literal('welcome') }),
     z.object({ kind: z.literal(['refused', 'suspended']), reason: detail }),
-    poolTask.extend({ kind: z.literal('run') }),
+    run,
     z.object({ kind: z.literal('synced') }),
     z.object({ kind: z.literal(['stop', 'release']), key: attemptKey }),
   ]),

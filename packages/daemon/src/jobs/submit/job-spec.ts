@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { jobRequest, type ParsedJobRequest } from '@intertie/api';
-import { formatDuration, THIS_PLATFORM, UserError } from '@intertie/common';
+import { THIS_PLATFORM, UserError } from '@intertie/common';
 import { countIndices, type JobSpec, type TaskInputs } from '@intertie/core';
-import { LIMITS, type SiteId } from '@intertie/protocol';
+import { featuresOfOptions, featureTag, jobPolicy, type SiteId, taskOptions } from '@intertie/protocol';
 import type { Services } from '../../http/services.ts';
 import { logFilesProblem } from '../results/log-files.ts';
 
@@ -16,13 +16,11 @@ export interface Prepared {
 
 /** A job's whole description, but for its files and the jobs that it waits for. */
 export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site): JobSpec {
-  const { command, env, outputs, timeLimitMs, cpus, gpus, memoryBytes = 0, tags } = request;
-  const { indices, concurrency, deadlineMs, retries, atMostOnce, ranks, logFiles } = request;
+  const { command, env, outputs, cpus, gpus, memoryBytes = 0, ranks, tags, indices, logFiles } = request;
   if (request.interactive && countIndices(indices) > 1)
     throw new UserError('Only a job of one task can be interactive.');
   const problem = logFiles && logFilesProblem(logFiles);
   if (problem) throw new UserError(problem);
-  checkDuration(Math.max(timeLimitMs ?? 0, deadlineMs ?? 0));
   // A program built for one platform rarely runs on another, so a job keeps to this site's unless it says otherwise.
   const platform =
     request.platform ?? site.engine.gateway.view.profile().nodeClasses[0]?.platform ?? THIS_PLATFORM;
@@ -31,45 +29,31 @@ export function bareSpecOf(request: ParsedJobRequest, owner: string, site: Site)
     gpus: ranks * gpus,
     memoryBytes: ranks * memoryBytes,
     ranks: ranks > 1 ? ranks : undefined,
-    tags,
+    tags: [...tags, ...featuresOfOptions(request).map(featureTag)],
     platform: platform === 'any' ? undefined : platform,
   };
   const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
+  // Parsing takes one group of options out of the request, whole.
+  const options = taskOptions.parse(request);
   const work = {
+    ...options,
     owner,
     command,
     env,
     outputs,
-    timeLimitMs,
     needs,
-    interactive: request.interactive || undefined,
     exactOutputs: true,
-    umask: request.umask,
     soleTask: countIndices(indices) === 1 || undefined,
   };
   const travel = { work, sites: sitesOf(request, site), forward: request.forward || undefined };
   return {
+    ...jobPolicy.parse(request),
     name,
     ...travel,
     audience: site.engine.gateway.view.audienceOf(travel),
     indices,
-    concurrency,
-    deadlineMs,
-    retries,
-    atMostOnce,
-    logFiles,
     objective: request.objective === 'time' ? undefined : request.objective,
-    minReliability: request.minReliability,
-    failuresPerHour: request.failuresPerHour,
-    verify: request.verify,
   };
-}
-
-export function checkDuration(ms: number): void {
-  if (ms > LIMITS.durationMs)
-    throw new UserError(
-      `--time and --deadline can be at most ${formatDuration(LIMITS.durationMs)}. Lower them.`,
-    );
 }
 
 /** The names of the partners that a job of this user may go to, if it opts in. */

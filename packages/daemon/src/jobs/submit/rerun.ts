@@ -6,7 +6,6 @@ import type { Services } from '../../http/services.ts';
 import type { StoredJob, StoredTask } from '../../store/job-reader.ts';
 import { hasGoneResults } from '../results/missing-results.ts';
 import type { Prepared } from './job-spec.ts';
-import { checkDuration } from './job-spec.ts';
 
 const CHECKS_AT_ONCE = 16;
 const PAGE_TASKS = 10_000;
@@ -17,7 +16,6 @@ export async function prepareRerun(
   job: StoredJob,
   changes: RerunRequest,
 ): Promise<Prepared | undefined> {
-  checkDuration(changes.timeLimitMs ?? 0);
   const { id, submittedAt, ...spec } = job.record;
   const { indices, taskInputs } = await tasksToRerun(services, job);
   if (indices.length === 0) return undefined;
@@ -85,9 +83,9 @@ function endedWithoutSuccess(stored: StoredTask): boolean {
   return stored.kind === 'untouched' && stored.cancelled;
 }
 
-function changedWork(work: Work, { memoryBytes, timeLimitMs = work.timeLimitMs }: RerunRequest): Work {
+function changedWork(work: Work, { memoryBytes, ...options }: RerunRequest): Work {
   const { needs } = work;
   // A request gives the memory of each rank, and the core counts that of all.
   const totalBytes = memoryBytes === undefined ? needs.memoryBytes : memoryBytes * (needs.ranks ?? 1);
-  return { ...work, interactive: undefined, needs: { ...needs, memoryBytes: totalBytes }, timeLimitMs };
+  return { ...work, ...options, interactive: undefined, needs: { ...needs, memoryBytes: totalBytes } };
 }

@@ -1,0 +1,50 @@
+// The options of a job, each with its only validator. The API's requests, the stored job, the offer to a partner,
+// the order to a worker and the launch of a task all embed these groups whole, so none of them names an option.
+import * as z from 'zod';
+import { LIMITS } from './limits.ts';
+import { count } from './messages/fields.ts';
+import { permissionBits } from './messages/files.ts';
+
+const durationMs = count(LIMITS.durationMs, 1);
+const chance = z.number().gt(0).lt(1);
+
+/** The options that a task's host obeys. Each is also a field of `Work` in handoff.proto. */
+export const taskOptions = z.object({
+  timeLimitMs: durationMs.optional(),
+  interactive: z
+    .boolean()
+    .optional()
+    .describe("Its one task reads what is sent to the job's stdin, and goes before its owner's other tasks."),
+  umask: permissionBits
+    .optional()
+    .describe('The file mode creation mask of its tasks. By default octal 022.'),
+});
+export type TaskOptions = z.output<typeof taskOptions>;
+
+/**
+ * The feature that a host must advertise before it gets a task with this option, since an older host would silently
+ * ignore the field. `null` means that a host of the first release is good enough.
+ */
+export const FEATURE_OF_OPTION = {
+  timeLimitMs: null,
+  interactive: null,
+  umask: null,
+} as const satisfies Record<keyof TaskOptions, string | null>;
+
+/** The options that only a job's origin obeys. They are stored with the job, and never leave the site. */
+export const jobPolicy = z.object({
+  concurrency: z.int().min(1).optional().describe('The most tasks that may run at once.'),
+  deadlineMs: durationMs.optional().describe('When the results are wanted, counted from the submission.'),
+  minReliability: chance.optional().describe('Run only where a task survives with at least this chance.'),
+  failuresPerHour: z.number().min(0).max(1e6).optional().describe("Of the job's own software."),
+  verify: chance.optional().describe('The chance of being right that each result must have.'),
+  retries: z.int().min(0).default(0).describe('How many times a failed task is run again.'),
+  atMostOnce: z.boolean().default(false).describe('End a task as lost rather than risk running it twice.'),
+  logFiles: z
+    .strictObject({ stdout: z.string().optional(), stderr: z.string().optional() })
+    .optional()
+    .describe(
+      "Paths under which a task's logs are also among its outputs. They may hold {job}, {site}, {index} and {index:WIDTH}.",
+    ),
+});
+export type JobPolicy = z.output<typeof jobPolicy>;
