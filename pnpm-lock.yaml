@@ -306,9 +306,6 @@ importers:
 
   packages/execution:
     dependencies:
-      '@intertie/api':
-        specifier: workspace:*
-        version: link:../api
       '@intertie/common':
         specifier: workspace:*
         version: link:../common
@@ -321,9 +318,6 @@ importers:
       '@intertie/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@libp2p/interface':
-        specifier: ^3.4.0
-        version: 3.4.0
       lru-cache:
         specifier: ^11.6.6
         version: 11.6.6

@@ -5,7 +5,7 @@ import { SITE_FILES } from '@intertie/api';
 import { replaceFile } from '@intertie/common';
 import { Gateway, seededRandom } from '@intertie/core';
 import type { BackendOptions, SiteBackend } from '@intertie/execution';
-import { claimSpool } from '@intertie/execution';
+import { claimSpool, openBackend } from '@intertie/execution';
 import {
   BlobStores,
   DiskUsageReader,
@@ -18,9 +18,8 @@ import {
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { keepAuditBounded } from './audit/expiry.ts';
-import { openBackend } from './backends/open.ts';
 import type { Config } from './config/schema.ts';
-import { loadKey, loadToken, proofKeyOf } from './config/secrets.ts';
+import { ADMIN, loadKey, loadToken, proofKeyOf } from './config/secrets.ts';
 import { settingsOf } from './config/settings.ts';
 import { openDashboard } from './dashboard/dashboard.ts';
 import { SystemClock } from './engine/clock.ts';
@@ -33,6 +32,7 @@ import { Monitor } from './monitoring/monitor.ts';
 import { logNotice } from './monitoring/notice-log.ts';
 import { StoreMonitor } from './monitoring/store-monitor.ts';
 import { AbuseGuard } from './network/abuse-guard.ts';
+import { Channel } from './network/channel.ts';
 import { Reservations } from './network/circuits.ts';
 import { FileClient } from './network/file-client.ts';
 import { Network } from './network/network.ts';
@@ -126,6 +126,14 @@ async function start(
     manifests,
     clock,
     log,
+    runnerPath,
+    administrator: ADMIN,
+    fileSource: files,
+    workers: {
+      // The back end is opened before the core, which goes on to keep this very table.
+      all: () => [...stored.worker.values()],
+      setHardware: (id, hardware) => engine.request(({ workers }) => workers.describe(id, hardware)),
+    },
     nameOf: (supplier) => (supplier.kind === 'user' ? supplier.name : gateway.members.nameOf(supplier.site)),
     readStdin: ({ supplier, attempt }, offset) =>
       supplier.kind === 'user'
@@ -136,16 +144,11 @@ async function start(
       for (const change of update.changes) if (change.kind === 'ended') disk.onEnded(change.outcome);
     },
   };
-  const backend: SiteBackend = await openBackend(options, runnerPath, {
-    files,
-    // The back end is opened before the core, which goes on to keep this very table.
-    workers: () => [...stored.worker.values()],
-    describeWorker: (id, hardware) => engine.request(({ workers }) => workers.describe(id, hardware)),
-  });
+  const backend: SiteBackend = await openBackend(config.backend.kind, options);
   onStop(() => backend.close());
 
   const metricsToken = await loadToken(siteDir, SITE_FILES.metricsToken);
-  const settings = { ...settingsOf(config, self, backend.sandboxed), proofKey: proofKeyOf(key) };
+  const settings = { ...settingsOf(config, self, backend.soleUser), proofKey: proofKeyOf(key) };
   const random = seededRandom(randomInt(2 ** 32));
   const gateway: Gateway = new Gateway({
     settings,
@@ -222,9 +225,13 @@ async function start(
   });
   onStop(() => disk.stop());
   await disk.start();
+  const { pool } = backend;
   await network.start(
     new FileServer(partnerFiles(gateway.view, blobStores, stdin, backend), manifests, traffic.countSent),
-    backend.pool,
+    pool && {
+      files: pool.files,
+      accept: (worker, stream) => pool.accept(worker, new Channel(stream)),
+    },
   );
 
   const sweep = (): void =>

@@ -19,6 +19,12 @@ export class UnknownKindError extends MalformedError {
   override name = 'UnknownKindError';
 }
 
+/** For the `catch` of a read: skips a message of a kind that only a newer version knows. */
+export function ifUnknownKind(error: unknown): undefined {
+  if (error instanceof UnknownKindError) return undefined;
+  throw error;
+}
+
 /** The first thing wrong, as "field: problem". */
 export function firstProblem(error: z.ZodError): string {
   const [issue] = error.issues;

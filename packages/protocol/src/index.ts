@@ -1,6 +1,6 @@
 export { workProblem } from './check-work.ts';
 export { chunkHead } from './chunk-head.ts';
-export { type Codec, firstProblem, MalformedError, UnknownKindError } from './codec.ts';
+export { type Codec, firstProblem, ifUnknownKind, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
 export { contentHashOf, haveSameContent, isDirectory } from './entries.ts';
 export {

@@ -1,7 +1,7 @@
 import type { Client } from '@intertie/api';
+import { BACKENDS, type Finding, ok } from '@intertie/execution';
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
-import { type Finding, ok } from '../doctor/finding.ts';
 import { checkAddresses, checkPartner, checkPartnerVersion } from '../doctor/network-checks.ts';
 import { Prober } from '../doctor/probe.ts';
 import { checkRollback } from '../doctor/rollback-check.ts';
@@ -27,8 +27,14 @@ async function* examine(client: Client, patienceMs: number): AsyncGenerator<Find
   yield* checkRollback(site);
   yield* checkDrain(site);
   yield* await checkSuspensions(client);
-  const backend = await checkBackend(prober, site);
+  const definition = BACKENDS.find(({ kind }) => kind === site.backend.kind);
+  const backend = await checkBackend(prober, site, Object.keys(definition?.sections ?? {}));
   if (backend) yield backend;
+  const own =
+    (await definition?.doctor?.check?.({
+      tags: site.tags,
+      workers: () => client.workers().catch(() => undefined),
+    })) ?? [];
   // Where no job runs, the others would only fail for the same reason.
   const local =
     backend?.verdict === 'ok'
@@ -36,8 +42,11 @@ async function* examine(client: Client, patienceMs: number): AsyncGenerator<Find
           checkSandbox(prober, site),
           checkSpool(prober, site),
           checkSharedInputs(prober),
-          checkMemoryLimit(prober),
-          ...site.tags.map((tag) => checkTag(prober, site, tag)),
+          checkMemoryLimit(prober, definition?.doctor?.memoryLimitCure),
+          ...own,
+          ...site.tags
+            .filter((tag) => !own.some(({ check }) => check === `tag ${tag}`))
+            .map((tag) => checkTag(prober, tag)),
         ]
       : [];
   yield* await Promise.all([

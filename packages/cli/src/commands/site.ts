@@ -1,3 +1,4 @@
+import { BACKENDS, backendOfKind, DEFAULT_BACKEND } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
 import { obeyTestnet } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
@@ -21,11 +22,13 @@ export function addSiteCommands(program: Command): void {
     .option('--announce <host:port>', 'what to tell them instead, behind NAT or a DNS name')
     .option('--relay', 'carry traffic between members that cannot dial each other')
     .option('--api <host:port>', 'where commands reach it (default: a free port on 127.0.0.1)')
-    .addOption(new Option('--backend <kind>', 'what runs the tasks').choices(['process', 'slurm', 'pool']))
+    .addOption(
+      new Option('--backend <kind>', 'what runs the tasks').choices(BACKENDS.map(({ kind }) => kind)),
+    )
     .option(...JSON_OPTION)
     .action(async ({ name, cpus, listen, announce, relay, api, backend, json }, command) => {
       const dir = siteDirOf(command);
-      const { initSite, optionsProblem, sandboxProblem } = await import('@intertie/daemon');
+      const { initSite, optionsProblem } = await import('@intertie/daemon');
       const options = { name, cpus, listen, announce, relay, api, backend };
       const invalid = optionsProblem(options);
       if (invalid) throw new UsageError(invalid);
@@ -36,13 +39,11 @@ export function addSiteCommands(program: Command): void {
           `Made the site ${name} in ${dir}, with the peer id ${peerId}.`,
           `Start it with: intertie daemon --dir ${dir}`,
         );
-      if ((backend ?? 'process') !== 'process') {
-        if (cpus) note(`--cpus has no effect: the CPUs of a ${backend} site are those of its machines.`);
-        return;
-      }
-      const problem = await sandboxProblem();
-      if (problem)
-        note(`It will take no guests, and run no tasks but its administrator's, since ${problem}.`);
+      const { sections, warningAtInit } = backendOfKind(backend ?? DEFAULT_BACKEND.kind);
+      if (cpus && !('resources' in sections))
+        note(`--cpus has no effect: the CPUs of a ${backend} site are those of its machines.`);
+      const warning = await warningAtInit?.();
+      if (warning) note(warning);
     });
 
   define(

@@ -1,5 +1,5 @@
 import type { SiteInfo } from '@intertie/api';
-import { type Finding, warning } from './finding.ts';
+import { type Finding, warning } from '@intertie/execution';
 
 export function checkRollback({ rollback }: SiteInfo): Finding[] {
   if (!rollback) return [];

@@ -3,7 +3,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { BlobInfo, Client, SiteInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
-import { type Finding, failed, ok, warning } from './finding.ts';
+import { BACKENDS, type Finding, failed, ok, warning } from '@intertie/execution';
 import { type Prober, textOf } from './probe.ts';
 
 const LOW_SPOOL_BYTES = 2 ** 30;
@@ -28,6 +28,7 @@ export function checkDrain({ drain }: SiteInfo): Finding[] {
 export async function checkBackend(
   prober: Prober,
   { backend, nodeClasses, drain }: SiteInfo,
+  ownSections: string[],
 ): Promise<Finding | undefined> {
   const check = 'back end';
   if (backend.problem) {
@@ -57,7 +58,7 @@ export async function checkBackend(
   return failed(
     check,
     text,
-    `Check [${backend.kind === 'slurm' ? 'slurm' : 'backend'}] in intertie.toml. The daemon's log says more.`,
+    `Check ${['backend', ...ownSections].map((name) => `[${name}]`).join(' and ')} in intertie.toml. The daemon's log says more.`,
   );
 }
 
@@ -76,8 +77,14 @@ export async function checkSandbox(
   }
   const leaks = {
     'other processes': '[ "$(cat /proc/1/comm)" != sh ]',
-    'files outside its own': '[ -e ../claim ] || [ -e /home ] || [ -e /etc/slurm ]',
-    "munge's socket": '[ -e /run/munge ] || [ -e /var/run/munge ]',
+    'files outside its own': '[ -e ../claim ] || [ -e /home ]',
+    ...Object.fromEntries(
+      // Those of every back end, since a gateway of any kind may run on a cluster's login node.
+      BACKENDS.flatMap(({ doctor }) => Object.entries(doctor?.hiddenPaths ?? {})).map(([what, paths]) => [
+        what,
+        paths.map((path) => `[ -e ${path} ]`).join(' || '),
+      ]),
+    ),
     ...(!backend.network && {
       'the network':
         'grep : /proc/net/dev | grep -Ev "(lo|tunl0|sit0|gre.*|erspan0|ip.*(vti|tnl|gre)0):" >/dev/null',
@@ -151,7 +158,10 @@ export async function checkSharedInputs(prober: Prober): Promise<Finding> {
   );
 }
 
-export async function checkMemoryLimit(prober: Prober): Promise<Finding> {
+export async function checkMemoryLimit(
+  prober: Prober,
+  cure = "The daemon's log may say more.",
+): Promise<Finding> {
   const check = 'memory limit';
   // tail holds the whole of a line, until the sleep lets it end.
   const probed = await prober.run(
@@ -164,19 +174,11 @@ export async function checkMemoryLimit(prober: Prober): Promise<Finding> {
     probed.kind === 'passed'
       ? 'It is not enforced: a task took three times its --mem.'
       : `It could not be tested: ${probed.why}.`;
-  return warning(check, text, "Under Slurm this is Slurm's to do: see ConstrainRAMSpace in its cgroup.conf.");
+  return warning(check, text, cure);
 }
 
-export async function checkTag(prober: Prober, { backend }: SiteInfo, tag: string): Promise<Finding> {
+export async function checkTag(prober: Prober, tag: string): Promise<Finding> {
   const check = `tag ${tag}`;
-  // A user who may not list the workers gets the answer from the test job.
-  const workers = backend.kind === 'pool' ? await prober.client.workers().catch(() => undefined) : undefined;
-  if (workers && !workers.some(({ tags }) => tags.includes(tag)))
-    return failed(
-      check,
-      'No worker that is connected has its paths.',
-      `Put the paths of [tags.${tag}] in intertie.toml on a worker. \`intertie workers\` shows the tags of each.`,
-    );
   // MPICH's launcher can die of SIGPIPE if the program ends before its stdin has been passed on.
   const script = '[ -z "$INTERTIE_LAUNCHER" ] || $INTERTIE_LAUNCHER 1 cat';
   const probed = await prober.run(script, { tags: [tag] });

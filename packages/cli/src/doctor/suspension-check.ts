@@ -1,6 +1,6 @@
 import { ApiError, type Client } from '@intertie/api';
+import { type Finding, warning } from '@intertie/execution';
 import { headcountOf } from '../terminal/suspension-text.ts';
-import { type Finding, warning } from './finding.ts';
 
 export async function checkSuspensions(client: Client): Promise<Finding[]> {
   const who = await client.suspended().then(headcountOf, (error) => {

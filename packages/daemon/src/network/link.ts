@@ -1,7 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attemptsIn } from '@intertie/core';
 import { StalledError } from '@intertie/files';
-import { codecs, LIMITS, MalformedError, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
+import {
+  codecs,
+  ifUnknownKind,
+  LIMITS,
+  MalformedError,
+  type PeerMessage,
+  PROTOCOLS,
+  type SiteId,
+} from '@intertie/protocol';
 import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
@@ -13,7 +21,6 @@ import { relayOf } from './circuits.ts';
 import { DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
 import type { Node } from './node.ts';
 import type { Paths } from './paths.ts';
-import { ifUnknownKind } from './unknown-kind.ts';
 
 const LONGEST_REDIAL_MS = 15_000;
 const MAX_EARLY_MESSAGES = 1_000;

@@ -1,7 +1,6 @@
-import type { Pool } from '@intertie/execution';
 import type { FileServer } from '@intertie/files';
 import { type Gossip, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
-import type { PrivateKey } from '@libp2p/interface';
+import type { PrivateKey, Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -49,7 +48,10 @@ export class Network {
     );
   }
 
-  async start(partnersFiles: FileServer, pool?: Pick<Pool, 'accept' | 'files'>): Promise<void> {
+  async start(
+    partnersFiles: FileServer,
+    pool?: { files: FileServer; accept(worker: SiteId, stream: Stream): Promise<void> },
+  ): Promise<void> {
     const { node, engine } = this;
     const { members, workers } = engine.gateway;
     const roleOf = (site: SiteId): Role | undefined => {

@@ -5,6 +5,7 @@ import {
   codecs,
   FEATURES,
   type FromWorker,
+  ifUnknownKind,
   type PoolRules,
   type PoolTask,
   PROTOCOLS,
@@ -14,7 +15,6 @@ import { Backoff } from '../network/backoff.ts';
 import { Channel } from '../network/channel.ts';
 import { connect, DIAL_TIMEOUT_MS, describeFailure } from '../network/dialling.ts';
 import { serveFiles } from '../network/file-server.ts';
-import { ifUnknownKind } from '../network/unknown-kind.ts';
 import type { Enrolment } from './enrolment.ts';
 import { machineReader } from './readings.ts';
 import { openWorkshop, type Premises, type Workshop } from './workshop.ts';

@@ -2,7 +2,7 @@ import { appendFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sizeOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
-import type { Surroundings } from '../site-backend.ts';
+import type { Surroundings } from '../backend/site-backend.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 const PAUSE_MS = { idle: 50, afterFailure: 500 };

@@ -1,22 +1,23 @@
 import { THIS_PLATFORM } from '@intertie/common';
 import { SpoolGuard } from '@intertie/core';
-import { soleUserOf } from '../../../daemon/src/config/settings.ts';
 import { Workspace } from '../attempt/attempts.ts';
-import { fairBackend } from '../fair-backend.ts';
+import { fairBackend } from '../backend/fair-backend.ts';
+import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { Sandbox, sandboxProblem } from '../runtime/bubblewrap.ts';
-import type { BackendOptions, SiteBackend } from '../site-backend.ts';
+import type { ProcessSections } from './config.ts';
 import { ProcessExecutor } from './process-executor.ts';
 import { roomProbe } from './room-probe.ts';
 import { SANDBOXED } from './runner/messages.ts';
 import { RunnerClient } from './runner-client.ts';
 
-/** `runnerPath` is the built runner script. */
-export async function openProcessBackend(options: BackendOptions, runnerPath: string): Promise<SiteBackend> {
-  const { spoolDir, config, log } = options;
+export async function openProcessBackend(options: BackendOptions<ProcessSections>): Promise<SiteBackend> {
+  const { spoolDir, config, runnerPath, log } = options;
   const { cpus, gpus, memory: memoryBytes } = config.resources;
   const { task_disk: diskBytes, task_processes: processes } = config.limits;
   const sandbox = await openSandbox(options);
-  const rules = { tags: config.tags, diskBytes, soleUser: soleUserOf(config, sandbox !== undefined) };
+  // With no sandbox a task can read the site's key and tokens, so only the user who has them already may run any.
+  const soleUser = sandbox || config.backend.isolation === 'none' ? undefined : options.administrator;
+  const rules = { tags: config.tags, diskBytes, soleUser };
   const workspace = await Workspace.open(options, spoolDir, rules, sandbox);
   const runner = new RunnerClient(runnerPath, log, sandbox ? [SANDBOXED] : []);
   const executor = new ProcessExecutor({ gpus, memoryBytes, diskBytes, processes }, workspace, runner);
@@ -26,6 +27,7 @@ export async function openProcessBackend(options: BackendOptions, runnerPath: st
   return {
     backend: fairBackend(options, [node], guard),
     sandboxed: sandbox !== undefined,
+    soleUser,
     problem: () => (guard.isFull ? 'Its spool is full. Free some space, and its tasks go on.' : undefined),
     readLog: (key, stream, offset) => workspace.readLog(key, stream, offset),
     close: () => {

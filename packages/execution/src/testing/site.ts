@@ -2,7 +2,7 @@ import { BlobStores, ManifestCache } from '@intertie/files';
 import { expect, inject, onTestFinished } from 'vitest';
 import { parseConfig } from '../../../daemon/src/config/load.ts';
 import { SystemClock } from '../../../daemon/src/engine/clock.ts';
-import { scratchDir, silent } from '../../../files/src/testing/scratch.ts';
+import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 
 export const FOREVER = 'sleep 600';
 /** Shaped as a gateway makes them. */
@@ -37,6 +37,8 @@ export async function backendOptions(toml, isolation = inject('sandboxed') ? 'bu
     spoolDir: siteDir,
     config: parseConfig(`name = "a"\nbackend.isolation = "${isolation}"\n${toml}`, 'test'),
     self: siteDir.replace(/\W/g, ''),
+    runnerPath,
+    administrator: 'admin',
     log: silent,
     clock: new SystemClock(),
     manifests: new ManifestCache(),

@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { replaceFile, UserError } from '@intertie/common';
-import type { BackendOptions } from '../../site-backend.ts';
+import type { BackendOptions } from '../../backend/site-backend.ts';
 import { type Listings, SlurmCommands } from './commands.ts';
+import type { SlurmSections } from './config.ts';
 
 /** When a job of ours has ended, the next listing comes this many times sooner. */
 const HURRY_FACTOR = 5;
@@ -23,12 +24,12 @@ export class Cluster {
   #hurried = false;
   #onListed: (() => void) | undefined;
 
-  private constructor(private readonly site: BackendOptions) {
+  private constructor(private readonly site: BackendOptions<SlurmSections>) {
     this.commands = new SlurmCommands(site.config.slurm);
   }
 
   /** While the controller is down, the nodes of the last start stand in, so that jobs are still accepted. */
-  static async open(site: BackendOptions): Promise<Cluster> {
+  static async open(site: BackendOptions<SlurmSections>): Promise<Cluster> {
     const cluster = new Cluster(site);
     const path = join(site.siteDir, 'slurm-nodes.json');
     await cluster.#list();

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { userInfo } from 'node:os';
-import type { SlurmConfig } from '../../../../daemon/src/config/schema.ts';
 import { TASK_PATH } from '../../scripts/command.ts';
+import type { SlurmConfig } from './config.ts';
 import {
   type ListedNode,
   NODE_FORMAT,

@@ -2,8 +2,8 @@
 
 import { entryOf } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
-import type { SlurmConfig } from '../../../../daemon/src/config/schema.ts';
 import { GRACE_SECONDS } from '../../scripts/background.ts';
+import type { SlurmConfig } from './config.ts';
 
 const MiB = 2 ** 20;
 const MINUTE_MS = 60_000;

@@ -1,14 +1,15 @@
 import { UserError } from '@intertie/common';
 import { Workspace } from '../../attempt/attempts.ts';
+import type { BackendOptions, SiteBackend } from '../../backend/site-backend.ts';
 import { Sandbox } from '../../runtime/bubblewrap.ts';
-import type { BackendOptions, SiteBackend } from '../../site-backend.ts';
 import { Cluster } from './cluster.ts';
+import type { SlurmSections } from './config.ts';
 import { UNDER_SLURM } from './job-scripts.ts';
 import { Signals } from './signals.ts';
 import { SlurmBackend } from './slurm-backend.ts';
 import { Survey } from './survey.ts';
 
-export async function openSlurmBackend(options: BackendOptions): Promise<SiteBackend> {
+export async function openSlurmBackend(options: BackendOptions<SlurmSections>): Promise<SiteBackend> {
   const { siteDir, spoolDir, config } = options;
   if (/[%\\]/.test(spoolDir))
     throw new UserError(

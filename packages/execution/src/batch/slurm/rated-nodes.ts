@@ -1,7 +1,8 @@
 import { couldHold, type HasOther, type Launch, NodeRatings } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
-import type { BackendOptions } from '../../site-backend.ts';
+import type { BackendOptions } from '../../backend/site-backend.ts';
 import type { Cluster } from './cluster.ts';
+import type { SlurmSections } from './config.ts';
 import { queueFor } from './job-options.ts';
 import type { ListedNode } from './listings.ts';
 import { nodesIn } from './survey.ts';
@@ -16,7 +17,7 @@ export class RatedNodes {
   readonly #ratings = new NodeRatings(FIRST_PAUSE_MS);
 
   constructor(
-    private readonly site: BackendOptions,
+    private readonly site: BackendOptions<SlurmSections>,
     private readonly cluster: Cluster,
   ) {}
 

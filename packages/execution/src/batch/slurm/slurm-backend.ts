@@ -14,8 +14,9 @@ import {
 import { DiskUsageReader } from '@intertie/files';
 import type { Workspace } from '../../attempt/attempts.ts';
 import { GuestDisk } from '../../attempt/guest-disk.ts';
-import type { BackendOptions } from '../../site-backend.ts';
+import type { BackendOptions } from '../../backend/site-backend.ts';
 import type { Cluster } from './cluster.ts';
+import type { SlurmSections } from './config.ts';
 import type { OwnJob } from './listings.ts';
 import { RatedNodes } from './rated-nodes.ts';
 import { Setbacks, STARTING_GUESTS } from './setbacks.ts';
@@ -44,7 +45,7 @@ export class SlurmBackend implements Backend {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly site: BackendOptions,
+    private readonly site: BackendOptions<SlurmSections>,
     private readonly workspace: Workspace,
     private readonly cluster: Cluster,
     private readonly signals: Signals,

@@ -2,10 +2,11 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { entryOf } from '@intertie/common';
 import type { AttemptKey, Launch } from '@intertie/core';
 import type { Workspace } from '../../attempt/attempts.ts';
-import type { BackendOptions } from '../../site-backend.ts';
+import type { BackendOptions } from '../../backend/site-backend.ts';
 import type { Part } from '../../spool/attempt-dir.ts';
 import type { Cluster } from './cluster.ts';
 import type { SbatchAnswer } from './commands.ts';
+import type { SlurmSections } from './config.ts';
 import { jobOptions, type Queue, queueFor } from './job-options.ts';
 import { batchScript, GPU_OPTIONS, type JobPaths, nodeScripts } from './job-scripts.ts';
 import type { RatedNodes } from './rated-nodes.ts';
@@ -25,7 +26,7 @@ export class Submitter {
   readonly #fullQueues = new Map<string, { reason: string; due: boolean }>();
 
   constructor(
-    private readonly site: BackendOptions,
+    private readonly site: BackendOptions<SlurmSections>,
     private readonly workspace: Workspace,
     private readonly cluster: Cluster,
     private readonly signals: Signals,

@@ -7,8 +7,9 @@ import {
   type Outlook,
   UNKNOWN_WAIT_MS,
 } from '@intertie/core';
-import type { Config } from '../../../../daemon/src/config/schema.ts';
+import type { ExecutionConfig } from '../../backend/config.ts';
 import type { Listings } from './commands.ts';
+import type { SlurmSections } from './config.ts';
 import { OVERHEAD_MS, queueFor } from './job-options.ts';
 import type { ListedNode } from './listings.ts';
 import type { RatedNodes } from './rated-nodes.ts';
@@ -26,7 +27,7 @@ export class Survey {
   readonly #partitions: Set<string | undefined>;
 
   constructor(
-    private readonly config: Pick<Config, 'slurm' | 'guests'>,
+    private readonly config: ExecutionConfig & SlurmSections,
     private readonly forGuests: boolean,
   ) {
     const { slurm, guests } = config;

@@ -11,11 +11,12 @@ import {
   resultsOf,
   SHORTAGES,
 } from '@intertie/core';
-import type { BackendOptions } from '@intertie/execution';
-import { isAttemptName } from '@intertie/execution';
-import { Fetcher, type FileSource, NO_ROOM } from '@intertie/files';
+import { Fetcher, NO_ROOM } from '@intertie/files';
 import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
+import type { BackendOptions } from '../backend/site-backend.ts';
+import { isAttemptName } from '../spool/spool-owner.ts';
 import type { Assignments } from './assignments.ts';
+import type { PoolSections } from './config.ts';
 import type { Roster } from './roster.ts';
 
 export interface Assigned {
@@ -40,10 +41,9 @@ export class PoolExecutor implements Executor {
   #listener: ExecutorListener | undefined;
 
   constructor(
-    private readonly site: BackendOptions,
+    private readonly site: BackendOptions<PoolSections>,
     private readonly roster: Roster,
     private readonly assignments: Assignments,
-    source: FileSource,
   ) {
     const onFetched = (key: AttemptKey, problem?: string): void => {
       const outcome = this.#tasks.get(key)?.collecting;
@@ -53,7 +53,7 @@ export class PoolExecutor implements Executor {
       site.blobStores,
       site.manifests,
       { noteUse: () => undefined },
-      source,
+      site.fileSource,
       onFetched,
       site.log,
     );

@@ -1,11 +1,9 @@
-import { NodeRatings, type Worker } from '@intertie/core';
-import type { BackendOptions, SiteBackend } from '@intertie/execution';
-import { fairBackend } from '@intertie/execution';
+import { NodeRatings } from '@intertie/core';
 import { type FileAccess, FileServer } from '@intertie/files';
-import type { NodeClass, SiteId } from '@intertie/protocol';
-import { Channel } from '../../network/channel.ts';
-import type { FileClient } from '../../network/file-client.ts';
+import { fairBackend } from '../backend/fair-backend.ts';
+import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { Assignments } from './assignments.ts';
+import type { PoolSections } from './config.ts';
 import { PoolExecutor } from './pool-executor.ts';
 import { Roster } from './roster.ts';
 import { attendWorker, REMOVED_REASON, refuse } from './worker-session.ts';
@@ -14,18 +12,10 @@ import { attendWorker, REMOVED_REASON, refuse } from './worker-session.ts';
 const FIRST_PAUSE_MS = 5_000;
 const PAUSE_WATCH_MS = 1_000;
 
-export interface PoolOptions {
-  files: FileClient;
-  workers(): Worker[];
-  describeWorker(id: SiteId, node: NodeClass): Promise<void>;
-}
-
-export async function openPoolBackend(
-  site: BackendOptions,
-  { files, workers, describeWorker }: PoolOptions,
-): Promise<SiteBackend> {
-  const roster = new Roster(workers);
-  const executor = new PoolExecutor(site, roster, await Assignments.open(site.siteDir), files);
+export async function openPoolBackend(site: BackendOptions<PoolSections>): Promise<SiteBackend> {
+  const { workers, fileSource } = site;
+  const roster = new Roster(() => workers.all());
+  const executor = new PoolExecutor(site, roster, await Assignments.open(site.siteDir));
   const ratings = new NodeRatings(FIRST_PAUSE_MS);
   const nowMs = (): number => site.clock.now().monotonicMs;
   let watchedAtMs = nowMs();
@@ -40,12 +30,11 @@ export async function openPoolBackend(
     sandboxed: site.config.backend.isolation !== 'none',
     pool: {
       files: new FileServer(workersFiles(site, executor), site.manifests),
-      accept: async (worker, stream) => {
-        const channel = new Channel(stream);
-        const log = site.log.child({ worker: workers().find(({ id }) => id === worker)?.name });
+      accept: async (worker, channel) => {
+        const log = site.log.child({ worker: workers.all().find(({ id }) => id === worker)?.name });
         if (roster.has(worker) && !roster.isSuspended(worker)) log.info('worker connected');
-        await attendWorker({ site, roster, executor, describeWorker }, worker, channel).catch(
-          (error: Error) => log.info({ reason: error.message }, 'worker disconnected'),
+        await attendWorker({ site, roster, executor }, worker, channel).catch((error: Error) =>
+          log.info({ reason: error.message }, 'worker disconnected'),
         );
         channel.abort('over');
       },
@@ -64,7 +53,7 @@ export async function openPoolBackend(
     readLog: async (key, stream, offset) => {
       const task = executor.task(key);
       return task
-        ? (await files.tail(task.worker, { attempt: task.launch.attempt, key }, stream, offset)).data
+        ? (await fileSource.tail(task.worker, { attempt: task.launch.attempt, key }, stream, offset)).data
         : new Uint8Array();
     },
     close: () => {

@@ -1,21 +1,20 @@
-import type { BackendOptions } from '@intertie/execution';
-import { codecs, type NodeClass, type PoolRules, type SiteId } from '@intertie/protocol';
-import type { Config } from '../../config/schema.ts';
-import type { Channel } from '../../network/channel.ts';
-import { DIAL_TIMEOUT_MS } from '../../network/dialling.ts';
-import { ifUnknownKind } from '../../network/unknown-kind.ts';
+import { codecs, ifUnknownKind, type PoolRules, type SiteId } from '@intertie/protocol';
+import type { ExecutionConfig } from '../backend/config.ts';
+import type { BackendOptions } from '../backend/site-backend.ts';
+import type { MessageChannel } from '../backend/workers.ts';
 import type { PoolExecutor } from './pool-executor.ts';
 import type { Roster } from './roster.ts';
+
+/** How long either end waits for the other's first message. */
+export const HANDSHAKE_TIMEOUT_MS = 10_000;
 
 export interface PoolParts {
   site: BackendOptions;
   roster: Roster;
   executor: PoolExecutor;
-  /** Resolves once it is stored. */
-  describeWorker(id: SiteId, node: NodeClass): Promise<void>;
 }
 
-function rulesOf({ tags, backend, limits }: Config): PoolRules {
+function rulesOf({ tags, backend, limits }: ExecutionConfig): PoolRules {
   return {
     tags: Object.entries(tags).map(([name, tag]) => ({ name, ...tag })),
     network: backend.network,
@@ -32,30 +31,30 @@ const SUSPENDED_REASON =
 
 /** Tells a worker to go, and waits for it to hang up: if we did so first, the message could be lost. */
 export async function refuse(
-  channel: Channel,
+  channel: MessageChannel,
   reason: string,
   kind: 'refused' | 'suspended' = 'refused',
 ): Promise<void> {
   if (channel.isOpen) channel.send(codecs.toWorker, { kind, reason });
-  const timer = setTimeout(() => channel.abort('refused'), DIAL_TIMEOUT_MS).unref();
+  const timer = setTimeout(() => channel.abort('refused'), HANDSHAKE_TIMEOUT_MS).unref();
   await channel.closed;
   clearTimeout(timer);
 }
 
 /** The gateway's end of one worker's stream, for as long as that is open. */
 export async function attendWorker(
-  { site, roster, executor, describeWorker }: PoolParts,
+  { site, roster, executor }: PoolParts,
   id: SiteId,
-  channel: Channel,
+  channel: MessageChannel,
 ): Promise<void> {
   if (!roster.has(id)) return refuse(channel, REMOVED_REASON);
-  const hello = await channel.read(codecs.fromWorker, DIAL_TIMEOUT_MS);
+  const hello = await channel.read(codecs.fromWorker, HANDSHAKE_TIMEOUT_MS);
   if (hello.kind !== 'hello') throw new Error('a worker must begin with hello');
   if (!hello.sandboxed && site.config.backend.isolation !== 'none') {
     const reason = 'this site runs tasks only in a sandbox. Install bubblewrap, and drop --no-sandbox';
     return refuse(channel, reason);
   }
-  await describeWorker(id, { ...hello.node, nodes: 1 });
+  await site.workers.setHardware(id, { ...hello.node, nodes: 1 });
   if (!roster.has(id)) return refuse(channel, REMOVED_REASON);
   if (roster.isSuspended(id)) return refuse(channel, SUSPENDED_REASON, 'suspended');
   roster.arrive(id, channel);

@@ -1,24 +1,23 @@
-import type { WorkerInfo } from '@intertie/api';
 import type { NodeRatings, NodeSpec, Worker } from '@intertie/core';
 import { codecs, type FromWorker, featureTag, type SiteId, type ToWorker } from '@intertie/protocol';
-import type { Channel } from '../../network/channel.ts';
+import type { MessageChannel, WorkerStatus } from '../backend/workers.ts';
 
 type Availability = Extract<FromWorker, { kind: 'availability' }>;
 
 /** The pool's workers: those that have ever joined, and how those that are connected stand. */
 export class Roster {
-  readonly #present = new Map<SiteId, { channel: Channel; availability?: Availability }>();
+  readonly #present = new Map<SiteId, { channel: MessageChannel; availability?: Availability }>();
 
   constructor(private readonly known: () => Worker[]) {}
 
   /** Closes any earlier stream of the same worker, which opens a new one only when it has lost the old. */
-  arrive(id: SiteId, channel: Channel): void {
+  arrive(id: SiteId, channel: MessageChannel): void {
     this.dismiss(id)?.abort('replaced');
     this.#present.set(id, { channel });
   }
 
   /** False if the worker has come back on another stream meanwhile. */
-  leave(id: SiteId, channel: Channel): boolean {
+  leave(id: SiteId, channel: MessageChannel): boolean {
     return this.#present.get(id)?.channel === channel && this.#present.delete(id);
   }
 
@@ -31,7 +30,7 @@ export class Roster {
   }
 
   /** Forgets the worker's stream, and returns it so that the caller can close it. */
-  dismiss(id: SiteId): Channel | undefined {
+  dismiss(id: SiteId): MessageChannel | undefined {
     const channel = this.#present.get(id)?.channel;
     this.#present.delete(id);
     return channel;
@@ -57,7 +56,7 @@ export class Roster {
     });
   }
 
-  describe(tasksAt: (id: SiteId) => number, ratings: NodeRatings, nowMs: number): WorkerInfo[] {
+  describe(tasksAt: (id: SiteId) => number, ratings: NodeRatings, nowMs: number): WorkerStatus[] {
     const open = this.nodes().filter(({ closed }) => !closed);
     const leftOut = ratings.leftOut(nowMs, (ids) => open.some(({ id }) => !ids.has(id)));
     const workers = this.known().map(({ id, name, node = null, suspended = false }) => {

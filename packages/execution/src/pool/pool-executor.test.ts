@@ -1,6 +1,6 @@
 import { bareOutcome } from '@intertie/core';
 import { expect, onTestFinished, test } from 'vitest';
-import { backendOptions, launch } from '../../../../execution/src/testing/site.ts';
+import { backendOptions, launch } from '../testing/site.ts';
 import { Assignments } from './assignments.ts';
 import { PoolExecutor } from './pool-executor.ts';
 

@@ -4,16 +4,17 @@ import { AttemptDir } from '@intertie/execution';
 import { PROTOCOLS } from '@intertie/protocol';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { backendContract } from '../../../../execution/src/testing/contract.ts';
-import { backendOptions, FOREVER, launch, opened } from '../../../../execution/src/testing/site.ts';
-import { runnerPath, scratchDir, silent } from '../../../../files/src/testing/scratch.ts';
-import { createKey } from '../../config/secrets.ts';
-import { FileClient } from '../../network/file-client.ts';
-import { serveFiles } from '../../network/file-server.ts';
-import { createNode, ownAddresses, siteIdOf, stopNode } from '../../network/node.ts';
-import { TrafficCounters } from '../../network/traffic.ts';
-import { startWorker } from '../../worker/run.ts';
-import { openPoolBackend } from './open.ts';
+import { openPoolBackend } from '../../../execution/src/pool/open.ts';
+import { backendContract } from '../../../execution/src/testing/contract.ts';
+import { backendOptions, FOREVER, launch, opened } from '../../../execution/src/testing/site.ts';
+import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
+import { createKey } from '../config/secrets.ts';
+import { Channel } from '../network/channel.ts';
+import { FileClient } from '../network/file-client.ts';
+import { serveFiles } from '../network/file-server.ts';
+import { createNode, ownAddresses, siteIdOf, stopNode } from '../network/node.ts';
+import { TrafficCounters } from '../network/traffic.ts';
+import { startWorker } from './run.ts';
 
 /** A gateway's back end and one worker, on real sockets. */
 async function poolSite(toml = '', workerOptions = {}) {
@@ -24,7 +25,9 @@ async function poolSite(toml = '', workerOptions = {}) {
   });
   let [current, pool] = [null, null];
   await node.handle(PROTOCOLS.pool, (stream, { remotePeer }) =>
-    current ? current.pool.accept(siteIdOf(remotePeer), stream) : stream.abort(new Error('down')),
+    current
+      ? current.pool.accept(siteIdOf(remotePeer), new Channel(stream))
+      : stream.abort(new Error('down')),
   );
   await serveFiles(node, () => current?.pool.files);
   await node.start();
@@ -50,9 +53,11 @@ async function poolSite(toml = '', workerOptions = {}) {
   });
 
   const parts = {
-    files: new FileClient(node, new TrafficCounters()),
-    workers: () => [...workers.values()],
-    describeWorker: async (id, hardware) => void workers.set(id, { id, name: 'w', node: hardware }),
+    fileSource: new FileClient(node, new TrafficCounters()),
+    workers: {
+      all: () => [...workers.values()],
+      setHardware: async (id, hardware) => void workers.set(id, { id, name: 'w', node: hardware }),
+    },
   };
   return {
     worker,
@@ -71,7 +76,7 @@ async function poolSite(toml = '', workerOptions = {}) {
       };
     },
     async open(onUpdate) {
-      const site = await openPoolBackend({ ...options, onUpdate }, parts);
+      const site = await openPoolBackend({ ...options, ...parts, onUpdate });
       pool = site.pool;
       // As in a daemon, workers are let in only after the recovery.
       setImmediate(() => {

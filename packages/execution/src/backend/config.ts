@@ -1,0 +1,98 @@
+// The sections of intertie.toml that every back end obeys.
+
+import { isAbsolute } from 'node:path';
+import { flag, listOf, setting, size } from '@intertie/common';
+import { LIMITS, nameSchema } from '@intertie/protocol';
+import * as z from 'zod';
+
+export const absolutePath = z
+  .string('must be a path, in quotes')
+  .refine(isAbsolute, 'must be an absolute path')
+  .meta({ form: 'an absolute path' });
+
+const shellLine = z.string('must be a line of shell, in quotes').default('');
+const ticketCount = setting.count(1, 1_000_000);
+
+/** The keys of [backend], except `kind`, whose values depend on the list of back ends. */
+export const backendKeys = z.strictObject({
+  isolation: setting
+    .oneOf(['bubblewrap', 'none'])
+    .default('bubblewrap')
+    .describe('With "none", tasks run with all the rights of the daemon\'s account, guests included.'),
+  network: flag.default(false).describe('Whether sandboxed tasks, guests included, may reach the network.'),
+  spool: absolutePath.optional().meta({
+    description: "Where tasks and their files are kept. A batch system's nodes must have it too.",
+    defaultText: "the site's directory",
+    example: '/scratch/intertie',
+  }),
+});
+
+export const ticketsSection = z
+  .strictObject({
+    default: ticketCount.default(100).describe('The tickets of everybody who is not named below.'),
+    users: z
+      .record(nameSchema, ticketCount)
+      .default({})
+      .meta({ description: 'The tickets of single users.', example: { ada: 300 } }),
+    peers: z
+      .record(nameSchema, ticketCount)
+      .default({})
+      .meta({ description: 'The tickets of single partners.', example: { physics: 200 } }),
+  })
+  .prefault({})
+  .meta({
+    description:
+      'Users and partners get CPU time in proportion to their tickets. Under a batch system, tickets divide only what our users get at partners.',
+    reloadable: true,
+  });
+
+export const limitsSection = z
+  .strictObject({
+    task_disk: size
+      .prefault('100G')
+      .describe(
+        'What one task may write here, logs included. It also caps the results that we fetch of one of our tasks that ran elsewhere.',
+      ),
+    task_processes: setting
+      .count(1, 1_000_000)
+      .default(4_096)
+      .describe('How many processes and threads one task may have.'),
+  })
+  .prefault({});
+
+const tag = z.strictObject({
+  paths: listOf(absolutePath, 256)
+    .prefault([])
+    .meta({
+      description: 'What such a task sees, read-only, at the same path.',
+      example: ['/opt/bwa-0.7.17'],
+    }),
+  setup: shellLine.meta({
+    description:
+      'What /bin/sh runs inside the sandbox, before the command. If it fails, the cause is `setup-failed`, and the task is placed elsewhere.',
+    example: 'export PATH=/opt/bwa-0.7.17/bin:$PATH',
+  }),
+  launcher: shellLine.describe(
+    'For an MPI, what starts a parallel job\'s ranks on one machine, such as "mpiexec -n". The count and the command follow it. Tasks see it as INTERTIE_LAUNCHER.',
+  ),
+});
+export type Tag = z.output<typeof tag>;
+
+export const tagsSection = z
+  .record(nameSchema, tag)
+  .refine((tags) => Object.keys(tags).length <= LIMITS.tags, `may have at most ${LIMITS.tags} tags`)
+  .default({})
+  .meta({
+    description: 'Software or data that jobs ask for with --needs NAME. Partners see only its name.',
+    exampleName: 'bwa',
+  });
+
+/** The part of a site's configuration that every back end may read. A reload replaces `tickets`, so keep no copy of it. */
+export interface ExecutionConfig {
+  name: string;
+  backend: z.output<typeof backendKeys>;
+  tickets: z.output<typeof ticketsSection>;
+  limits: z.output<typeof limitsSection>;
+  tags: Record<string, Tag>;
+  guests: { span_nodes: boolean };
+}

@@ -1,0 +1,36 @@
+/** What a back end adds to the checks that `intertie doctor` makes at every site. */
+export interface DoctorChecks {
+  /** Paths that no sandboxed task may see, listed under the words by which `doctor` reports them. */
+  hiddenPaths?: Record<string, string[]>;
+  /** What to do if a task can take more memory than it asked for. */
+  memoryLimitCure?: string;
+  /** Its own checks. A finding replaces the general check of the same name. */
+  check?(site: CheckedSite): Promise<Finding[]>;
+}
+
+/** The running site, as a back end's checks see it. */
+export interface CheckedSite {
+  tags: string[];
+  /** Undefined if the user may not list them. */
+  workers(): Promise<{ tags: string[] }[] | undefined>;
+}
+
+export interface Finding {
+  check: string;
+  /** A warning is something to know of. A failure will cost jobs. */
+  verdict: 'ok' | 'warning' | 'failed';
+  text: string;
+  cure: string | null;
+}
+
+export function ok(check: string, text: string): Finding {
+  return { check, verdict: 'ok', text, cure: null };
+}
+
+export function warning(check: string, text: string, cure: string): Finding {
+  return { check, verdict: 'warning', text, cure };
+}
+
+export function failed(check: string, text: string, cure: string): Finding {
+  return { check, verdict: 'failed', text, cure };
+}

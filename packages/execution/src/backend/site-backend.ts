@@ -1,0 +1,51 @@
+import type { AttemptKey, Backend, BackendUpdate, Clock, Launch, Supplier } from '@intertie/core';
+import type { BlobStores, FileSource, ManifestCache, TailChunk } from '@intertie/files';
+import type { SiteId } from '@intertie/protocol';
+import type { Logger } from 'pino';
+import type { ExecutionConfig } from './config.ts';
+import type { Pool, WorkerRegistry } from './workers.ts';
+
+export type LogStream = 'stdout' | 'stderr';
+
+/** Where the files of the tasks on one machine, or on one shared file system, come from and go to. */
+export interface Surroundings {
+  self: SiteId;
+  blobStores: BlobStores;
+  manifests: ManifestCache;
+  readStdin(launch: Launch, offset: number): Promise<TailChunk>;
+  log: Logger;
+}
+
+/** What a back end is opened with. `Sections` is its own part of the configuration. */
+export interface BackendOptions<Sections = object> extends Surroundings {
+  siteDir: string;
+  /** Holds the blob stores and the tasks' directories. */
+  spoolDir: string;
+  config: ExecutionConfig & Sections;
+  clock: Pick<Clock, 'now' | 'defer'>;
+  /** The built runner script. */
+  runnerPath: string;
+  /** The name of the user who holds admin.token. */
+  administrator: string;
+  workers: WorkerRegistry;
+  /** Reads results and logs from workers. */
+  fileSource: FileSource;
+  /** A user's name, or our alias for a partner. */
+  nameOf(supplier: Supplier): string;
+  onUpdate(update: BackendUpdate): void;
+}
+
+/** An open back end: the interface that the core drives, and what the rest of the daemon needs besides. */
+export interface SiteBackend {
+  backend: Backend;
+  sandboxed: boolean;
+  /** Set if it may run only this user's tasks, and so no guests. */
+  soleUser?: string;
+  pool?: Pool;
+  /** Why it can start nothing just now: one sentence for the cause, and then the cure. */
+  problem(): string | undefined;
+  /** The next piece of an attempt's log, from its start until it is forgotten. */
+  readLog(key: AttemptKey, stream: LogStream, offset: number): Promise<Uint8Array>;
+  /** Stops watching running tasks, without ending them. */
+  close(): void;
+}
