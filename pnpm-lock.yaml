@@ -6,6 +6,17 @@ settings:
 
 packageExtensionsChecksum: sha256-/IuDnAt3jpnIKMky/5pYDF6/BhjrluQtP4Kn+8APeYM=
 
+patchedDependencies:
+  '@chainsafe/libp2p-yamux@8.0.1':
+    hash: 68b28f8f2d5fb7deee3efe85af863a048b6ea63fd42f61c1e6ed03153ff2ad8b
+    path: patches/@chainsafe__libp2p-yamux@8.0.1.patch
+  '@libp2p/circuit-relay-v2@4.2.13':
+    hash: aa673be17f0349c400dcddd2eb9b8aaafb73a8ddcf608f3a7c6e1e4a272de99e
+    path: patches/@libp2p__circuit-relay-v2@4.2.13.patch
+  '@libp2p/tcp@11.0.30':
+    hash: 01bf2d14777179954bfdcd71d9c0ee1850c8c1f390a97b0f25042b95ddf16806
+    path: patches/@libp2p__tcp@11.0.30.patch
+
 importers:
 
   .:
@@ -136,7 +147,7 @@ importers:
         version: 17.0.0
       '@chainsafe/libp2p-yamux':
         specifier: ^8.0.1
-        version: 8.0.1
+        version: 8.0.1(patch_hash=68b28f8f2d5fb7deee3efe85af863a048b6ea63fd42f61c1e6ed03153ff2ad8b)
       '@intertie/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -157,7 +168,7 @@ importers:
         version: 6.0.18
       '@libp2p/tcp':
         specifier: ^11.0.30
-        version: 11.0.30
+        version: 11.0.30(patch_hash=01bf2d14777179954bfdcd71d9c0ee1850c8c1f390a97b0f25042b95ddf16806)
       '@multiformats/multiaddr':
         specifier: ^13.0.3
         version: 13.0.3
@@ -197,7 +208,7 @@ importers:
         version: 17.0.0
       '@chainsafe/libp2p-yamux':
         specifier: ^8.0.1
-        version: 8.0.1
+        version: 8.0.1(patch_hash=68b28f8f2d5fb7deee3efe85af863a048b6ea63fd42f61c1e6ed03153ff2ad8b)
       '@fastify/swagger':
         specifier: ^9.9.5
         version: 9.9.5
@@ -221,7 +232,7 @@ importers:
         version: link:../protocol
       '@libp2p/circuit-relay-v2':
         specifier: ^4.2.13
-        version: 4.2.13
+        version: 4.2.13(patch_hash=aa673be17f0349c400dcddd2eb9b8aaafb73a8ddcf608f3a7c6e1e4a272de99e)
       '@libp2p/crypto':
         specifier: ^5.2.1
         version: 5.2.1
@@ -239,7 +250,7 @@ importers:
         version: 6.0.18
       '@libp2p/tcp':
         specifier: ^11.0.30
-        version: 11.0.30
+        version: 11.0.30(patch_hash=01bf2d14777179954bfdcd71d9c0ee1850c8c1f390a97b0f25042b95ddf16806)
       '@multiformats/multiaddr':
         specifier: ^13.0.3
         version: 13.0.3
@@ -2757,7 +2768,7 @@ snapshots:
       race-signal: 1.1.3
       uint8arraylist: 2.4.9
 
-  '@chainsafe/libp2p-yamux@8.0.1':
+  '@chainsafe/libp2p-yamux@8.0.1(patch_hash=68b28f8f2d5fb7deee3efe85af863a048b6ea63fd42f61c1e6ed03153ff2ad8b)':
     dependencies:
       '@libp2p/interface': 3.4.0
       '@libp2p/utils': 7.4.6
@@ -2892,7 +2903,7 @@ snapshots:
 
   '@leichtgewicht/ip-codec@2.0.5': {}
 
-  '@libp2p/circuit-relay-v2@4.2.13':
+  '@libp2p/circuit-relay-v2@4.2.13(patch_hash=aa673be17f0349c400dcddd2eb9b8aaafb73a8ddcf608f3a7c6e1e4a272de99e)':
     dependencies:
       '@libp2p/crypto': 5.2.1
       '@libp2p/interface': 3.4.0
@@ -3163,7 +3174,7 @@ snapshots:
       race-event: 1.6.1
       stream-to-it: 1.0.1
 
-  '@libp2p/tcp@11.0.30':
+  '@libp2p/tcp@11.0.30(patch_hash=01bf2d14777179954bfdcd71d9c0ee1850c8c1f390a97b0f25042b95ddf16806)':
     dependencies:
       '@libp2p/interface': 3.4.0
       '@libp2p/utils': 7.4.6

@@ -1,13 +1,16 @@
 // Installs the workspace with the pinned pnpm, on a machine that has only Node and npm.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const STAMP = 'node_modules/.intertie-installed';
-const wanted = createHash('sha256').update(readFileSync('pnpm-lock.yaml')).digest('hex');
+const inputs = ['pnpm-lock.yaml', ...readdirSync('patches').map((name) => `patches/${name}`)];
+const wanted = createHash('sha256')
+  .update(Buffer.concat(inputs.map((path) => readFileSync(path))))
+  .digest('hex');
 
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== wanted) {
   // For an install from git, npm has already laid out the root's dependencies in its own way.

@@ -5,6 +5,7 @@ import type { Stream } from '@libp2p/interface';
 import * as varint from 'uint8-varint';
 import { Uint8ArrayList } from 'uint8arraylist';
 import { lengthOf, ReadBuffer } from './read-buffer.ts';
+import { fitWindowToRoundTrip } from './transport.ts';
 
 const MAX_PREFIX_BYTES = 5;
 /** Unread bytes beyond which the sender is held back. */
@@ -103,18 +104,10 @@ export class Channel {
     }
   }
 
-  /**
-   * Call this on sending a request: the time until its answer begins then sizes the stream's window.
-   * Yamux's own tuning always ends at its largest window, and it has no option for one stream's.
-   */
-  fitWindow(bytesFor: (roundTripMs: number) => number): void {
+  /** Call this on sending a request for a file. The time until the answer begins then sizes the stream's window. */
+  fitWindow(): void {
     const sentAtMs = performance.now();
-    const fit = (): void => {
-      const bytes = bytesFor(performance.now() - sentAtMs);
-      Object.assign(this.stream, { maxStreamWindowSize: bytes });
-      // Never lowered, since a wider window may still be open.
-      this.stream.maxReadBufferLength = Math.max(this.stream.maxReadBufferLength, 2 * bytes);
-    };
+    const fit = (): void => fitWindowToRoundTrip(this.stream, performance.now() - sentAtMs);
     this.stream.addEventListener('message', fit, { once: true });
   }
 

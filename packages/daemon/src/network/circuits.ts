@@ -3,7 +3,7 @@ import { DAY_MS } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { LIMITS } from '@intertie/protocol';
 import { circuitRelayTransport } from '@libp2p/circuit-relay-v2';
-import type { Connection, PeerId } from '@libp2p/interface';
+import type { Connection } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import { type Multiaddr, multiaddr } from '@multiformats/multiaddr';
 
@@ -11,11 +11,6 @@ import { type Multiaddr, multiaddr } from '@multiformats/multiaddr';
 export const RESERVATION_MS = DAY_MS;
 
 type TransportFactory = ReturnType<typeof circuitRelayTransport>;
-
-interface ReservationStore {
-  addRelay(relay: PeerId, type: 'configured'): Promise<unknown>;
-  cancelReservations(): void;
-}
 
 export function isRelayed({ remoteAddr }: Connection): boolean {
   return remoteAddr.toString().includes('/p2p-circuit');
@@ -31,11 +26,11 @@ export function circuitAddress(relay: SiteId, site: SiteId): Multiaddr {
 
 /** libp2p reserves only at relays that are named at the start or that it discovers, and ours are members who say so. */
 export class Reservations {
-  #store: ReservationStore | undefined;
+  #store: ReturnType<TransportFactory>['reservationStore'] | undefined;
 
   readonly transport: TransportFactory = (components) => {
     const transport = circuitRelayTransport({ maxInboundStopStreams: LIMITS.members })(components);
-    this.#store = (transport as unknown as { reservationStore: ReservationStore }).reservationStore;
+    this.#store = transport.reservationStore;
     return transport;
   };
 

@@ -8,13 +8,6 @@ import { STREAMS_PER_PEER } from './file-server.ts';
 import type { Node } from './node.ts';
 import type { TrafficCounters } from './traffic.ts';
 
-/** A file moves one window in a round trip. What a window lets in beyond that only waits here, and burdens the heap. */
-const WINDOW = { bytesPerMs: 200_000, leastBytes: 2 ** 20, mostBytes: 2 ** 23 };
-
-function windowBytesFor(roundTripMs: number): number {
-  return Math.min(Math.max(Math.round(roundTripMs * WINDOW.bytesPerMs), WINDOW.leastBytes), WINDOW.mostBytes);
-}
-
 interface Pool {
   idle: Channel[];
   limits: Record<FileRequest['kind'], LimitFunction>;
@@ -43,7 +36,7 @@ export class FileClient implements FileSource {
       wants: wants.map(({ blob, offset }) => ({ hash: blob.hash, offset })),
     };
     return this.#ask(site, request, signal, async (channel) => {
-      channel.fitWindow(windowBytesFor);
+      channel.fitWindow();
       for (const want of wants) await receive(want, this.#counted(site, chunksOf(channel)));
     });
   }

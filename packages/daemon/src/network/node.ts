@@ -10,9 +10,8 @@ import { tcpAddress } from '../config/addresses.ts';
 import { listenError } from '../config/listen-error.ts';
 import type { Config } from '../config/schema.ts';
 import { RESERVATION_MS, type Reservations } from './circuits.ts';
-import { muxerFactory } from './muxer.ts';
 import { polyfillPromise } from './polyfill.ts';
-import { joinedWrites, tcpTransport } from './sockets.ts';
+import { streamMuxer, tcpTransport } from './transport.ts';
 
 export type Node = Libp2p<{ identify: Identify; gossip: GossipSub }>;
 
@@ -42,9 +41,8 @@ export function createNode(
     privateKey,
     addresses: { listen, announce },
     transports: [tcpTransport, ...(reservations ? [reservations.transport] : [])],
-    connectionProtector: joinedWrites,
     connectionEncrypters: [noise()],
-    streamMuxers: [muxerFactory],
+    streamMuxers: [streamMuxer],
     // The defaults suit a public network, and would throttle sites that share an address.
     connectionManager: {
       maxConnections: 3 * LIMITS.members,

@@ -1,4 +1,5 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { generateKeyPair } from '@libp2p/crypto/keys';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Channel } from './channel.ts';
@@ -28,7 +29,7 @@ async function openStream() {
   return { stream, near: new Channel(stream), far: await accepted.promise, socket: sockets[0] };
 }
 
-// These reach past libp2p's interface, so a new version of it could undo them in silence.
+// These tests fail if a new version of libp2p is installed without the patches.
 
 test('the messages of one turn leave in one write, and arrive in order', async () => {
   const { near, far, socket } = await openStream();
@@ -41,8 +42,10 @@ test('the messages of one turn leave in one write, and arrive in order', async (
 
 test("the first answer sets yamux's largest window for that stream", async () => {
   const { stream, near, far } = await openStream();
-  near.fitWindow(() => 2 ** 23);
+  near.fitWindow();
   expect(stream.maxStreamWindowSize).toBe(2 ** 20);
+  // A round trip this long calls for the largest window.
+  await sleep(50);
   far.send(bytes, Uint8Array.of(1));
   await near.read(bytes);
   expect([stream.maxStreamWindowSize, stream.maxReadBufferLength]).toEqual([2 ** 23, 2 ** 24]);
