@@ -30,7 +30,24 @@ const LAYERS = {
 
   'sim-harness': [],
 
-  cli: [],
+  cli: [
+    'process',
+    'terminal',
+    'arguments',
+    'gateway',
+    'views',
+    'files',
+    'sbatch',
+    'job',
+    'check',
+    'submit',
+    'monitor',
+    'doctor',
+    'conformance',
+    'sim',
+    'testnet',
+    'commands',
+  ],
 };
 
 const source = (name) => `^packages/${name}/src/`;

@@ -1,9 +1,9 @@
 // What every command line passes through, whichever commands it has been given.
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
-import { DIR_OPTION } from './connection.ts';
-import { describeError, UsageError } from './errors.ts';
-import { CLOSED_PIPE_EXIT_CODE, USAGE_EXIT_CODE } from './exit-codes.ts';
+import { DIR_OPTION } from './arguments/define.ts';
+import { describeError, UsageError } from './process/errors.ts';
+import { CLOSED_PIPE_EXIT_CODE, USAGE_EXIT_CODE } from './process/exit-codes.ts';
 import { note } from './terminal/print.ts';
 
 function reportUsage(message: string): void {

@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { bareProgram, run } from './command-line.ts';
 import { addAuditCommands } from './commands/audit.ts';
@@ -28,7 +29,8 @@ Try it on this machine:
 
 Commands find their gateway through --dir, INTERTIE_DIR, INTERTIE_URL with INTERTIE_TOKEN, or the login.`;
 
-export function runAnyCommand(): Promise<void> {
+/** Every command, ready to parse a command line or to be described in the manual. */
+export function buildProgram(): Command {
   const program = bareProgram()
     .description('Share compute grids between organisations, with no coordinator.')
     .version(manifest.version)
@@ -55,6 +57,9 @@ export function runAnyCommand(): Promise<void> {
   addConformanceCommand(program);
   program.commandsGroup('Simulating:');
   addSimCommands(program);
-  program.helpCommand(true);
-  return run(program);
+  return program.helpCommand(true);
+}
+
+export function runAnyCommand(): Promise<void> {
+  return run(buildProgram());
 }

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UserError } from '../../../packages/api/src/index.ts';
+import { checkJob } from '../../../packages/cli/src/check/check.ts';
 import { planJob } from '../../../packages/cli/src/job/plan.ts';
-import { checkJob } from '../../../packages/cli/src/sbatch/check/check.ts';
 import { assertFinite, filesIn } from './common.mjs';
 
 for (const path of ['fit.py', 'ref/motifs.txt', 'ref/g.fa', 'ref/g.fa.bwt', 'data/1.txt', 'data/2.txt']) {

@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { parseDuration, parseSize } from '../../../packages/api/src/index.ts';
 import { InvalidArgumentError } from '../../../packages/cli/node_modules/commander/index.js';
-import { attemptKeyIn } from '../../../packages/cli/src/audit/attempt-key.ts';
-import { moment } from '../../../packages/cli/src/audit/times.ts';
-import { jobIds, parseArray, variable } from '../../../packages/cli/src/job/options.ts';
-import { shifts } from '../../../packages/cli/src/pool/hours.ts';
-import { chance, names } from '../../../packages/cli/src/values.ts';
+import { attemptKeyIn } from '../../../packages/cli/src/arguments/attempt-key.ts';
+import { shifts } from '../../../packages/cli/src/arguments/hours.ts';
+import { jobIds, parseArray, variable } from '../../../packages/cli/src/arguments/job-options.ts';
+import { moment } from '../../../packages/cli/src/arguments/times.ts';
+import { chance, names } from '../../../packages/cli/src/arguments/values.ts';
 import * as slurm from '../../../packages/execution/src/batch/slurm/listings.ts';
 import { assertFinite } from './common.mjs';
 

@@ -1,15 +1,15 @@
 import type { AuditInfo, AuditQuery, Client, UsageQuery } from '@intertie/api';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { attemptKeyIn, attemptKeyOfProcess } from '../audit/attempt-key.ts';
-import { AUDIT_COLUMNS, auditCells, auditLines, entryLines } from '../audit/audit-text.ts';
-import { day, moment } from '../audit/times.ts';
-import { usageCells, usageLines } from '../audit/usage-text.ts';
-import { connect } from '../connection.ts';
-import { UsageError } from '../errors.ts';
+import { attemptKeyIn, attemptKeyOfProcess } from '../arguments/attempt-key.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { day, moment } from '../arguments/times.ts';
+import { names, whole } from '../arguments/values.ts';
+import { connect } from '../gateway/connection.ts';
+import { UsageError } from '../process/errors.ts';
 import { csvLines } from '../terminal/csv.ts';
 import { note, print, printJson, printPart } from '../terminal/print.ts';
-import { names, whole } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { AUDIT_COLUMNS, auditCells, auditLines, entryLines } from '../views/audit.ts';
+import { usageCells, usageLines } from '../views/usage.ts';
 
 const TABLE_ENTRIES = 50;
 const PAGE_ENTRIES = 10_000;

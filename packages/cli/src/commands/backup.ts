@@ -4,11 +4,11 @@ import { daemonPid } from '@intertie/api';
 import { formatSize, UserError } from '@intertie/common';
 import type { BackupContents, Restored } from '@intertie/daemon';
 import type { Command } from 'commander';
-import { connect, givenDir, siteDirOf } from '../connection.ts';
-import { SIGNAL_EXIT_CODES } from '../exit-codes.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { connect, givenDir, siteDirOf } from '../gateway/connection.ts';
+import { SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
-import { headcount } from '../terminal/suspension-text.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { headcount } from '../views/suspension.ts';
 
 export function addBackupCommands(program: Command): void {
   define(

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { connect } from '../connection.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { connect } from '../gateway/connection.ts';
 import { note, print, printJson } from '../terminal/print.ts';
-import { headcountOf, suspendedLines } from '../terminal/suspension-text.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { headcountOf, suspendedLines } from '../views/suspension.ts';
 
 const NEXT_STEPS = [
   'The records of this site are older than its last run, so any of these may have been revoked since.',

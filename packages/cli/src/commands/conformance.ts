@@ -4,14 +4,14 @@ import { UserError } from '@intertie/common';
 import type { Requirement, Result } from '@intertie/conformance';
 import { readInvitation } from '@intertie/protocol';
 import { type Command, Option } from 'commander';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { duration, names } from '../arguments/values.ts';
 import { LocalSite } from '../conformance/local-site.ts';
-import { connect, givenDir } from '../connection.ts';
-import { UsageError } from '../errors.ts';
-import { SIGNAL_EXIT_CODES } from '../exit-codes.ts';
-import { interruption } from '../interruption.ts';
+import { connect, givenDir } from '../gateway/connection.ts';
+import { UsageError } from '../process/errors.ts';
+import { SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
+import { interruption } from '../process/interruption.ts';
 import { note, print, printJson } from '../terminal/print.ts';
-import { duration, names } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 const PATIENCE_MS = 30_000;
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { connect, givenDir } from '../connection.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { connect, givenDir } from '../gateway/connection.ts';
 import { note, print, printJson } from '../terminal/print.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 export function addDashboardCommand(program: Command): void {
   define(

@@ -1,7 +1,8 @@
 import type { Client } from '@intertie/api';
 import { BACKENDS, type Finding, ok } from '@intertie/execution';
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { duration } from '../arguments/values.ts';
 import { checkAddresses, checkPartner, checkPartnerVersion } from '../doctor/network-checks.ts';
 import { Prober } from '../doctor/probe.ts';
 import { checkRollback } from '../doctor/rollback-check.ts';
@@ -15,9 +16,8 @@ import {
   checkTag,
 } from '../doctor/site-checks.ts';
 import { checkSuspensions } from '../doctor/suspension-check.ts';
+import { connect } from '../gateway/connection.ts';
 import { print, printJson } from '../terminal/print.ts';
-import { duration } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 const PATIENCE_MS = 120_000;
 

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DrainInfo } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { connect } from '../gateway/connection.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 const POLL_MS = 500;
 

@@ -1,11 +1,11 @@
 import { Client, urlProblem } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import type { Command } from 'commander';
-import { UsageError } from '../errors.ts';
+import { define } from '../arguments/define.ts';
+import { isToken, readAuthority, readToken } from '../gateway/credentials.ts';
+import { forgetLogin, hasLogin, loginPath, saveLogin } from '../gateway/saved-login.ts';
+import { UsageError } from '../process/errors.ts';
 import { note, print } from '../terminal/print.ts';
-import { isToken, readAuthority, readToken } from '../users/credentials.ts';
-import { forgetLogin, hasLogin, loginPath, saveLogin } from '../users/saved-login.ts';
-import { define } from './define.ts';
 
 const OVERRIDES = ['INTERTIE_DIR', 'INTERTIE_URL'];
 

@@ -2,11 +2,11 @@
 
 import type { Client, OutsiderInfo } from '@intertie/api';
 import { type Command, Option } from 'commander';
-import { connect } from '../connection.ts';
-import { UsageError } from '../errors.ts';
-import { outsiderLines } from '../terminal/peer-text.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { connect } from '../gateway/connection.ts';
+import { UsageError } from '../process/errors.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { outsiderLines } from '../views/peer.ts';
 
 export function addMembershipCommands(peers: Command): void {
   define(peers, 'pending', 'List the sites that members have introduced, and those that were removed.', [

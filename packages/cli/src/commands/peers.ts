@@ -1,11 +1,11 @@
 import { MAX_INVITATION_MS } from '@intertie/api';
 import { type Command, Option } from 'commander';
-import { connect } from '../connection.ts';
-import { UsageError } from '../errors.ts';
-import { peerLines, peersLines } from '../terminal/peer-text.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { durationUpTo } from '../arguments/values.ts';
+import { connect } from '../gateway/connection.ts';
+import { UsageError } from '../process/errors.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
-import { durationUpTo } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { peerLines, peersLines } from '../views/peer.ts';
 import { addMembershipCommands, notePending } from './membership.ts';
 
 const INVITATION_MS = 7 * 86_400_000;

@@ -2,12 +2,12 @@ import type { WorkerInfo } from '@intertie/api';
 import { formatDuration, formatSize } from '@intertie/common';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
 import { type Command, InvalidArgumentError } from 'commander';
-import { connect } from '../connection.ts';
-import { RUNNER_PATH } from '../own-programs.ts';
-import { shifts } from '../pool/hours.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { shifts } from '../arguments/hours.ts';
+import { size, whole } from '../arguments/values.ts';
+import { connect } from '../gateway/connection.ts';
+import { RUNNER_PATH } from '../process/own-programs.ts';
 import { note, print, printJson, table } from '../terminal/print.ts';
-import { size, whole } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 function load(text: string): number {
   if (Number(text) > 0) return Number(text);

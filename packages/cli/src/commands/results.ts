@@ -1,16 +1,16 @@
 import type { JobInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../arguments/module-choice.ts';
 import { download } from '../files/download.ts';
 import { reportConflicts, reportGone, reportRemarks } from '../files/report.ts';
-import { copyLog } from '../job/logs.ts';
-import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../job/parts.ts';
-import { isOver } from '../job/watch.ts';
-import { acrossRestarts } from '../retries.ts';
-import { countsLine, taskLabel } from '../terminal/job-text.ts';
+import { connect } from '../gateway/connection.ts';
+import { acrossRestarts } from '../gateway/retries.ts';
+import { copyLog } from '../monitor/logs.ts';
+import { isOver } from '../monitor/watch.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { countsLine, taskLabel } from '../views/job.ts';
 
 export function addResultCommands(program: Command): void {
   define(program, 'logs <id>', "Print what a job's tasks have printed, wherever they run.", [

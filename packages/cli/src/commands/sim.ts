@@ -1,10 +1,10 @@
 import { PARTS } from '@intertie/core';
 import { comparisonTables, POLICIES, type Policy, runTables, type Table } from '@intertie/sim-harness';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { names, share, whole } from '../arguments/values.ts';
 import { inWorker } from '../sim/in-worker.ts';
 import { counted, note, print, printJson, table } from '../terminal/print.ts';
-import { names, share, whole } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 const seedNumber = whole(0, 2 ** 32);
 const POLICY_HELP = [

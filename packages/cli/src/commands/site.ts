@@ -2,12 +2,12 @@ import { BACKENDS, backendOfKind, DEFAULT_BACKEND } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
 import { obeyTestnet } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
-import { connect, siteDirOf } from '../connection.ts';
-import { UsageError } from '../errors.ts';
-import { RUNNER_PATH } from '../own-programs.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { whole } from '../arguments/values.ts';
+import { connect, siteDirOf } from '../gateway/connection.ts';
+import { UsageError } from '../process/errors.ts';
+import { RUNNER_PATH } from '../process/own-programs.ts';
 import { note, print, printJson } from '../terminal/print.ts';
-import { whole } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 export function addSiteCommands(program: Command): void {
   define(program, 'init', "Make a site's directory, with its key and its intertie.toml.", [

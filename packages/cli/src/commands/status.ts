@@ -1,17 +1,17 @@
 import { JOB_STATES, type JobInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
 import { type Command, Option } from 'commander';
-import { connect } from '../connection.ts';
-import { TIMEOUT_EXIT_CODE } from '../exit-codes.ts';
-import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../job/parts.ts';
-import { mostTelling, printWithTasks } from '../job/task-listing.ts';
-import { earlyWarning, isOver, watch } from '../job/watch.ts';
-import { explanationLines } from '../terminal/explanation-text.ts';
-import { countsLine, overviewLines, summaryLines, taskTable } from '../terminal/job-text.ts';
-import { siteChoiceLines } from '../terminal/modular-text.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../arguments/module-choice.ts';
+import { duration, whole } from '../arguments/values.ts';
+import { connect } from '../gateway/connection.ts';
+import { mostTelling, printWithTasks } from '../monitor/task-listing.ts';
+import { earlyWarning, isOver, watch } from '../monitor/watch.ts';
+import { TIMEOUT_EXIT_CODE } from '../process/exit-codes.ts';
 import { counted, note, print, printJson, table } from '../terminal/print.ts';
-import { duration, whole } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { explanationLines } from '../views/explanation.ts';
+import { countsLine, overviewLines, summaryLines, taskTable } from '../views/job.ts';
+import { siteChoiceLines } from '../views/modular.ts';
 
 const SHOWN_TASKS = 20;
 const LAST_ANSWER_MS = 3_000;

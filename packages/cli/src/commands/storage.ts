@@ -1,10 +1,10 @@
 import type { QuotaInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
-import { UsageError } from '../errors.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { connect } from '../gateway/connection.ts';
+import { UsageError } from '../process/errors.ts';
 import { counted, note, print, printJson, table } from '../terminal/print.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 export function addStorageCommands(program: Command): void {
   define(

@@ -1,20 +1,20 @@
 import type { Client, SubmittedInfo } from '@intertie/api';
 import type { Command } from 'commander';
-import { connect, isGatewayNamed } from '../connection.ts';
-import { attend } from '../job/attend.ts';
-import { isJobFile } from '../job/modular/plan.ts';
-import { checkModularJob, estimateModularJob, submitModularJob } from '../job/modular/submit.ts';
-import { type JobOptions, withJobOptions, withLimitOptions } from '../job/options.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { type JobOptions, withJobOptions, withLimitOptions } from '../arguments/job-options.ts';
+import { checkJob } from '../check/check.ts';
+import { reportLines } from '../check/report.ts';
+import { connect, isGatewayNamed } from '../gateway/connection.ts';
+import { exactlyOnce } from '../gateway/retries.ts';
+import { isJobFile } from '../job/modular-plan.ts';
 import type { Invocation } from '../job/plan.ts';
-import { estimateJob, submitJob } from '../job/submit.ts';
-import { exactlyOnce } from '../retries.ts';
-import { checkJob } from '../sbatch/check/check.ts';
-import { reportLines } from '../sbatch/check/report.ts';
-import { estimateLines } from '../terminal/estimate-text.ts';
-import { modularCheckLines, modularEstimateLines } from '../terminal/modular-text.ts';
-import { recipientsLine } from '../terminal/peer-text.ts';
+import { attend } from '../monitor/foreground.ts';
+import { checkModularJob, estimateModularJob, submitModularJob } from '../submit/modular.ts';
+import { estimateJob, submitJob } from '../submit/single.ts';
 import { note, print, printJson } from '../terminal/print.ts';
-import { define, JSON_OPTION } from './define.ts';
+import { estimateLines } from '../views/estimate.ts';
+import { modularCheckLines, modularEstimateLines } from '../views/modular.ts';
+import { recipientsLine } from '../views/peer.ts';
 
 const USAGE = '[options] (-- COMMAND... | SCRIPT [ARGS...] | JOB.toml)';
 

@@ -2,15 +2,15 @@ import { quoted, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import type { Testnet } from '@intertie/sim-harness';
 import type { Command } from 'commander';
-import { UsageError } from '../errors.ts';
-import { INTERTIE } from '../own-programs.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { whole } from '../arguments/values.ts';
+import { UsageError } from '../process/errors.ts';
+import { INTERTIE } from '../process/own-programs.ts';
 import { note } from '../terminal/print.ts';
 import { addChaosCommand } from '../testnet/chaos.ts';
 import { addTestnetControls } from '../testnet/controls.ts';
 import { openTestnet, siteMaker, TESTNET_DIR_OPTION, testnetDirOf } from '../testnet/open.ts';
 import { printStatus } from '../testnet/status.ts';
-import { whole } from '../values.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 const DEFAULT_CPUS = [1, 4, 4];
 

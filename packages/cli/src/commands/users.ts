@@ -3,12 +3,12 @@ import { buffer } from 'node:stream/consumers';
 import { type IssuedUser, type ListedUser, ROLES, type Role } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { Argument, type Command, Option } from 'commander';
-import { connect } from '../connection.ts';
-import { UsageError } from '../errors.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { readRoster } from '../arguments/user-list.ts';
+import { connect } from '../gateway/connection.ts';
+import { UsageError } from '../process/errors.ts';
 import { csvLines } from '../terminal/csv.ts';
 import { counted, note, print, printJson, table } from '../terminal/print.ts';
-import { readRoster } from '../users/roster.ts';
-import { define, JSON_OPTION } from './define.ts';
 
 const SHOWN_NAMES = 5;
 

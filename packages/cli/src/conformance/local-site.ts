@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { resolve } from 'node:path';
 import { type Client, endpointOf } from '@intertie/api';
 import { quoted, UserError } from '@intertie/common';
-import { INTERTIE } from '../own-programs.ts';
+import { INTERTIE } from '../process/own-programs.ts';
 
 const INVITATION_MS = 3_600_000;
 const JOBS_SEARCHED = 10_000;

@@ -1,7 +1,7 @@
 import type { PeerInfo, SiteInfo } from '@intertie/api';
 import { type Finding, failed, ok, warning } from '@intertie/execution';
-import { OUT_OF_DATE_EFFECT } from '../terminal/peer-text.ts';
-import { suspensionOf } from '../terminal/suspension-text.ts';
+import { OUT_OF_DATE_EFFECT } from '../views/peer.ts';
+import { suspensionOf } from '../views/suspension.ts';
 import type { Prober } from './probe.ts';
 
 export function checkAddresses({ addresses }: SiteInfo): Finding {

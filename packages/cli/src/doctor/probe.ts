@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { ApiError, type Client, type JobInfo, type JobRequest } from '@intertie/api';
-import { withDetail } from '../terminal/job-text.ts';
+import { withDetail } from '../views/job.ts';
 
 const POLL_MS = 1_000;
 /** Short, so that a batch system can backfill it. */

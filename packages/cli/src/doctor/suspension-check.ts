@@ -1,6 +1,6 @@
 import { ApiError, type Client } from '@intertie/api';
 import { type Finding, warning } from '@intertie/execution';
-import { headcountOf } from '../terminal/suspension-text.ts';
+import { headcountOf } from '../views/suspension.ts';
 
 export async function checkSuspensions(client: Client): Promise<Finding[]> {
   const who = await client.suspended().then(headcountOf, (error) => {

@@ -17,11 +17,11 @@ import { dirname, join } from 'node:path';
 import type { FileEntry } from '@intertie/api';
 import { fileTimeOf, UserError } from '@intertie/common';
 import type { PlannedFile } from './download-plan.ts';
-import { clearAbandonedDrafts, newDraftIn } from './drafts.ts';
 import { contentKey, FetchRecord } from './fetch-record.ts';
 import { isInside } from './gather.ts';
 import { chunksOf, hashOf } from './hash.ts';
 import { type Replaced, ReplacedFiles } from './replaced-files.ts';
+import { clearAbandonedDrafts, newDraftIn } from './temp-files.ts';
 
 const OWNER_ALL = 0o700;
 /** A later fetch must be able to look into a directory. */

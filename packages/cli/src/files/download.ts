@@ -4,7 +4,7 @@ import type { Client, FileEntry, JobInfo, TaskOutputs } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import { isDirectory, parentsOf } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import { partsOf } from '../job/parts.ts';
+import { partsOf } from '../arguments/module-choice.ts';
 import { Progress } from '../terminal/progress.ts';
 import { BATCHES_AT_ONCE, bySize } from './batches.ts';
 import { Destination } from './destination.ts';

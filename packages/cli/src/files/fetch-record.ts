@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { FileEntry } from '@intertie/api';
-import { userDirectory } from '../user-directories.ts';
+import { userDirectory } from '../process/user-directories.ts';
 
 const KEPT_MS = 180 * 86_400_000;
 

@@ -5,10 +5,10 @@ import { SITE_FILES } from '@intertie/api';
 import { microsecondsOf, UserError } from '@intertie/common';
 import { LIMITS, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../process/errors.ts';
 import { note } from '../terminal/print.ts';
-import { isDraftName } from './drafts.ts';
 import { REPLACED_DIR } from './replaced-files.ts';
+import { isDraftName } from './temp-files.ts';
 
 interface Metadata {
   mode?: number;

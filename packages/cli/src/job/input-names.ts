@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import { glob, isDynamicPattern } from 'tinyglobby';
+import type { JobOptions } from '../arguments/job-options.ts';
 import { type LocalEntry, withinTask } from '../files/gather.ts';
-import type { JobOptions } from './options.ts';
 
 export type InputNames = NonNullable<JobRequest['inputNames']>;
 

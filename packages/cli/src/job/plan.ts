@@ -1,13 +1,13 @@
 import type { JobRequest } from '@intertie/api';
 import { countIndices, fillIn, type IndexRange, indicesProblem, ownInputsProblem } from '@intertie/core';
-import { UsageError } from '../errors.ts';
+import type { JobOptions } from '../arguments/job-options.ts';
 import { expand, type LocalFile } from '../files/gather.ts';
+import { UsageError } from '../process/errors.ts';
 import { BatchScript } from '../sbatch/batch-script.ts';
 import type { LauncherSettings } from '../sbatch/launcher.ts';
-import { LAUNCHER_PATH, supportFiles } from '../sbatch/stand-ins.ts';
-import type { JobOptions } from './options.ts';
+import { readScript } from '../sbatch/script-file.ts';
+import { LAUNCHER_PATH, supportFiles } from '../sbatch/shims.ts';
 import { requestOf } from './request.ts';
-import { readScript } from './script.ts';
 
 export interface Invocation {
   words: string[];

@@ -1,7 +1,7 @@
 import type { JobRequest } from '@intertie/api';
 import type { IndexRange } from '@intertie/core';
+import type { JobOptions } from '../arguments/job-options.ts';
 import { inputNamesOf, patternsOf } from './input-names.ts';
-import type { JobOptions } from './options.ts';
 
 /** All of the request but its files. */
 export function requestOf(

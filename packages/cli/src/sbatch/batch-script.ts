@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import type { IndexRange } from '@intertie/core';
-import { mergeOptions } from '../job/merge-options.ts';
-import type { JobOptions } from '../job/options.ts';
-import type { Script } from '../job/script.ts';
+import type { JobOptions } from '../arguments/job-options.ts';
+import { mergeOptions } from '../arguments/merge-options.ts';
 import { arrayShapeOf } from './array-shape.ts';
 import type { Directives } from './directives.ts';
 import { readHeader } from './header.ts';
@@ -14,6 +13,7 @@ import { type Logs, logsOf } from './log-files.ts';
 import { type Resources, resourcesOf } from './resources.ts';
 import { type Scheduler, schedulingOf } from './schedulers.ts';
 import { atLine, namingScript } from './script-error.ts';
+import type { Script } from './script-file.ts';
 import { type Interpreter, interpreterOf } from './shebang.ts';
 import type { Allocation } from './srun/script.ts';
 

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { mergeOptions } from '../job/merge-options.ts';
-import { type JobOptions, withJobOptions } from '../job/options.ts';
+import { type JobOptions, withJobOptions } from '../arguments/job-options.ts';
+import { mergeOptions } from '../arguments/merge-options.ts';
 import type { HeaderLine } from './header.ts';
 import { LineError } from './script-error.ts';
 

@@ -1,7 +1,7 @@
 import { parseDuration } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
-import { type JobOptions, jobIds, jobName, parseArray, variable } from '../job/options.ts';
-import { duration } from '../values.ts';
+import { type JobOptions, jobIds, jobName, parseArray, variable } from '../arguments/job-options.ts';
+import { duration } from '../arguments/values.ts';
 import type { Directives } from './directives.ts';
 import type { Notify } from './script-error.ts';
 

@@ -1,6 +1,6 @@
 // The variables that each scheduler would set. Each value is a word of shell, which the launcher expands.
 import { quoted } from '@intertie/common';
-import type { JobOptions } from '../job/options.ts';
+import type { JobOptions } from '../arguments/job-options.ts';
 import type { ArrayShape } from './array-shape.ts';
 import type { Directives } from './directives.ts';
 import type { Resources } from './resources.ts';

@@ -1,7 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import { InvalidArgumentError } from 'commander';
-import type { JobOptions } from '../job/options.ts';
-import { size, whole } from '../values.ts';
+import type { JobOptions } from '../arguments/job-options.ts';
+import { size, whole } from '../arguments/values.ts';
 import type { Directives } from './directives.ts';
 import { LineError, type Notify } from './script-error.ts';
 

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { describeError } from '../errors.ts';
+import { describeError } from '../process/errors.ts';
 import type { FromWorker, Study } from './in-worker.ts';
 import { STUDIES } from './studies.ts';
 

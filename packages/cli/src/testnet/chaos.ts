@@ -14,11 +14,11 @@ import {
   WITH_OWN_MOUNTS,
 } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../commands/define.ts';
-import { interruption, STOP_SIGNALS } from '../interruption.ts';
-import { INTERTIE } from '../own-programs.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { whole } from '../arguments/values.ts';
+import { interruption, STOP_SIGNALS } from '../process/interruption.ts';
+import { INTERTIE } from '../process/own-programs.ts';
 import { counted, note, print, printJson } from '../terminal/print.ts';
-import { whole } from '../values.ts';
 import { givenTestnetDir, siteMaker } from './open.ts';
 
 const SHOWN_VIOLATIONS = 20;

@@ -1,9 +1,9 @@
 import type { LinkConditions, SiteConditions, Testnet, TestnetSite } from '@intertie/sim-harness';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { define, JSON_OPTION } from '../commands/define.ts';
-import { UsageError } from '../errors.ts';
-import { INTERTIE } from '../own-programs.ts';
-import { durationUpTo, names, share } from '../values.ts';
+import { define, JSON_OPTION } from '../arguments/define.ts';
+import { durationUpTo, names, share } from '../arguments/values.ts';
+import { UsageError } from '../process/errors.ts';
+import { INTERTIE } from '../process/own-programs.ts';
 import { openTestnet, TESTNET_DIR_OPTION } from './open.ts';
 import { printStatus } from './status.ts';
 

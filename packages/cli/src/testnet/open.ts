@@ -1,6 +1,6 @@
 import type { Testnet } from '@intertie/sim-harness';
 import type { Command } from 'commander';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../process/errors.ts';
 import { note } from '../terminal/print.ts';
 
 export const TESTNET_DIR_OPTION = [

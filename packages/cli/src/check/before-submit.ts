@@ -1,0 +1,34 @@
+import { UserError } from '@intertie/common';
+import type { JobInputs } from '../job/inputs.ts';
+import type { JobPlan } from '../job/plan.ts';
+import type { BatchScript } from '../sbatch/batch-script.ts';
+import { atLine } from '../sbatch/script-error.ts';
+import { note } from '../terminal/print.ts';
+import { type Finding, linesToAddFor } from './finding.ts';
+import { ScriptReading } from './script-analysis.ts';
+
+/** Refuses a script that is certain to fail, and says so if it cannot tell. */
+export async function screenScript(
+  batch: BatchScript,
+  args: string[],
+  plan: JobPlan,
+  inputs: JobInputs,
+): Promise<void> {
+  const { given } = batch.script;
+  const located = ({ line, text }: Finding): string => atLine(given, line, text);
+  const reading = new ScriptReading(batch, args, plan, inputs);
+  const failures = reading.certainFailures();
+  if (failures.length === 0) {
+    note(...reading.warnings().map(located), ...(batch.warning ? [batch.warning] : []));
+    return;
+  }
+
+  note(...failures.map(located));
+  // With all that --check finds, so that the next try is not refused for the next file.
+  const linesToAdd = linesToAddFor(await reading.findings());
+  if (linesToAdd.length > 0)
+    note('', `Add these lines above the first command of ${given}:`, '', ...linesToAdd, '');
+  throw new UserError(
+    `${given} is certain to fail, and was not submitted. If a line is right as it stands, end it with "# intertie: ok".`,
+  );
+}

@@ -1,0 +1,84 @@
+// The commands that cannot succeed at any site. `submit` refuses a script for these alone, so in doubt there is none.
+import { existsSync } from 'node:fs';
+import { posix } from 'node:path';
+import type { JobInputs } from '../job/inputs.ts';
+import type { JobPlan } from '../job/plan.ts';
+import { type Invoked, resolve } from './command-sequence.ts';
+import { makesNoFile, scriptRunBy } from './file-effects.ts';
+import { type Finding, problem } from './finding.ts';
+import { MAKEFILES, makeCall } from './make.ts';
+import { UNKNOWN } from './scope.ts';
+import { loadFailures } from './software.ts';
+import { TaskTree } from './task-tree.ts';
+import { unwrap } from './wrappers.ts';
+
+export function certainFailures(commands: Invoked[], plan: JobPlan, inputs: JobInputs): Finding[] {
+  const tree = new TaskTree(plan, inputs);
+  const findings: Finding[] = [];
+  for (const command of commands) {
+    const { line, directory, isSure } = command;
+    const { words, refusal, writes } = unwrap(command.words);
+    const [program = '', ...args] = words;
+    if (isSure) {
+      if (refusal) findings.push(problem(line, refusal));
+      if (!command.isSetUp) findings.push(...loadFailures(line, program, args, plan.request.tags ?? []));
+      findings.push(...missingFiles({ ...command, words }, tree));
+    }
+    for (const path of command.writes) tree.add(resolve(directory, path));
+    if (program === 'mkdir')
+      for (const path of args.filter((arg) => !arg.startsWith('-'))) tree.add(resolve(directory, path));
+    else if (writes || !makesNoFile(words)) tree.add(UNKNOWN);
+    // After a cd that fails, the script is somewhere else than it seems.
+    if (program === 'cd' && tree.lacks(resolve(directory, args[0] ?? ''))) tree.add(UNKNOWN);
+  }
+  return findings;
+}
+
+function missingFiles({ line, words, directory, reads, writes }: Invoked, tree: TaskTree): Finding[] {
+  const [program = '', ...args] = words;
+  const [target = '-'] = args;
+  const operand = program === 'cd' && !target.startsWith('-') ? target : scriptRunBy(words);
+  const needed = [...(program.includes('/') ? [program] : []), ...(operand ? [operand] : []), ...reads];
+  // A silenced command whose file is not here either is optional, as in "source ./local.sh 2>/dev/null".
+  const isSilenced = writes.includes('/dev/null');
+  const findings = needed.flatMap((given) => {
+    const path = tree.lacks(resolve(directory, given));
+    return path && (!isSilenced || isHere(path)) ? missing(line, path) : [];
+  });
+  for (const given of writes) {
+    const path = tree.lacks(posix.dirname(resolve(directory, given)));
+    if (path)
+      findings.push(
+        problem(
+          line,
+          `The task has no directory ${path} to write in. Make it with mkdir -p, or name it in an --out.`,
+        ),
+      );
+  }
+  const make = makeCall(program, args);
+  if (make) {
+    const candidates = (make.file ? [make.file] : MAKEFILES).map((name) =>
+      tree.lacks(resolve(directory, name)),
+    );
+    // With no Makefile, make can still build "prog" from prog.c.
+    const hasSource =
+      !make.file && make.targets.some((target) => tree.hasNameStarting(resolve(directory, target)));
+    const paths = candidates.filter((path) => path !== undefined);
+    if (paths.length === candidates.length && !hasSource)
+      findings.push(missing(line, paths.find(existsSync) ?? paths.at(-1) ?? ''));
+  }
+  return findings;
+}
+
+function isHere(path: string): boolean {
+  return existsSync(path) || path.includes('{index}');
+}
+
+function missing(line: number, path: string): Finding {
+  return isHere(path)
+    ? problem(line, `${path} is not declared as an input.`, { option: '--in', value: path })
+    : problem(
+        line,
+        `${path} is not here, and the script does not make it. Check its name, or make it first.`,
+      );
+}

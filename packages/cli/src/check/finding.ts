@@ -1,0 +1,23 @@
+import { asHeaderWord } from '../sbatch/header.ts';
+
+export interface Finding {
+  /** A problem will not travel. A remark may well be fine. */
+  kind: 'problem' | 'remark';
+  line: number | undefined;
+  text: string;
+  /** The option that cures it, if one does. */
+  add?: { option: '--needs' | '--env' | '--in' | '--out'; value: string };
+}
+
+export function problem(line: number | undefined, text: string, add?: Finding['add']): Finding {
+  return { kind: 'problem', line, text, add };
+}
+
+export function remark(line: number | undefined, text: string): Finding {
+  return { kind: 'remark', line, text };
+}
+
+export function linesToAddFor(findings: Finding[]): string[] {
+  const additions = findings.flatMap(({ add }) => add ?? []);
+  return [...new Set(additions.map(({ option, value }) => `#INTERTIE ${option} ${asHeaderWord(value)}`))];
+}

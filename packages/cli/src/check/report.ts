@@ -1,0 +1,27 @@
+import { atLine } from '../sbatch/script-error.ts';
+import { counted } from '../terminal/print.ts';
+import type { Verdict } from './check.ts';
+
+export function reportLines(
+  path: string,
+  { travels, findings, linesToAdd, askedGateway }: Verdict,
+): string[] {
+  const lines = findings.map(({ kind, line, text }) =>
+    atLine(path, line, kind === 'remark' ? `Note: ${text}` : text),
+  );
+  const problems = findings.filter(({ kind }) => kind === 'problem');
+  const left = problems.filter(({ add }) => !add).length;
+  if (linesToAdd.length > 0)
+    lines.push('', `Add these lines above the first command of ${path}:`, '', ...linesToAdd);
+  if (findings.some(({ add }) => add?.option === '--out'))
+    lines.push('', 'Only what an --out matches comes back. Add one for any other result.');
+  if (left > 0)
+    lines.push('', `${counted(left, 'problem')} cannot be mended by adding a line. Mend and check again.`);
+  if (travels) {
+    const fit = askedGateway
+      ? 'and a site fits it.'
+      : 'but no gateway was named to ask whether a site fits it.';
+    lines.push(`Nothing was found that would not travel, ${fit}`);
+  }
+  return lines;
+}

@@ -1,0 +1,138 @@
+import { type ParsedScript, parse } from 'unbash';
+import type { JobInputs } from '../job/inputs.ts';
+import type { JobPlan } from '../job/plan.ts';
+import type { BatchScript } from '../sbatch/batch-script.ts';
+import { VOUCHED_FOR } from '../sbatch/header.ts';
+import { certainFailures } from './certain-failures.ts';
+import { commandSequence } from './command-sequence.ts';
+import { type Finding, remark } from './finding.ts';
+import { firstOfEach } from './first-of-each.ts';
+import { LineCounter } from './line-counter.ts';
+import { placeFindings } from './outside-paths.ts';
+import { readsOf } from './reads.ts';
+import { Scope, UNKNOWN } from './scope.ts';
+import { softwareFindings } from './software.ts';
+import { TaskFiles } from './task-files.ts';
+import { START, type Trace, traceLines, traceShell, traceStrings } from './trace.ts';
+import { variableFindings } from './variables.ts';
+import { writeFindings } from './writes.ts';
+
+/** What the launcher's variables hold, where that is known before the job has an id. */
+const LAUNCHER_VALUES = new Map([
+  ['$PWD', START],
+  ['$INTERTIE_TASK_INDEX', '{index}'],
+]);
+
+/** What can be told of a script without running it. */
+export class ScriptReading {
+  readonly #lines: string[];
+  /** Only for a script in a language that can be parsed. */
+  readonly #syntax: ParsedScript | undefined;
+
+  constructor(
+    private readonly batch: BatchScript,
+    private readonly args: string[],
+    private readonly plan: JobPlan,
+    private readonly inputs: JobInputs,
+  ) {
+    this.#lines = batch.script.text.split('\n');
+    this.#syntax = batch.interpreter.kind === 'bourne-shell' ? parse(batch.script.text) : undefined;
+  }
+
+  certainFailures(): Finding[] {
+    if (!this.#syntax || this.#unread()) return [];
+    const commands = commandSequence(this.batch.script.text, this.#syntax, this.#scope());
+    return firstOfEach(
+      certainFailures(commands, this.plan, this.inputs).filter(this.#isUnsilenced),
+      ({ text }) => text,
+    );
+  }
+
+  /** For a submission. Nobody expects a plain program in another language to be read. */
+  warnings(): Finding[] {
+    const unread = this.#unread();
+    return unread && (this.batch.needsLauncher || this.batch.interpreter.kind !== 'other') ? [unread] : [];
+  }
+
+  /** All that may not travel. */
+  async findings(): Promise<Finding[]> {
+    const trace = this.#trace();
+    const { tags = [], outputs = [] } = this.plan.request;
+    const files = new TaskFiles(this.plan, this.inputs);
+
+    const software = softwareFindings(trace, tags).filter(this.#isUnsilenced);
+    const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
+    const reads = await readsOf(trace, files, outputs);
+    const addedInputs = reads.findings.filter(this.#isUnsilenced).flatMap(({ add }) => add?.value ?? []);
+    const isSweep = (this.plan.launch?.array?.count ?? 1) > 1;
+    const guesses = [
+      ...software,
+      ...placeFindings(trace, allTags),
+      ...variableFindings(trace, allTags),
+      ...reads.findings,
+      ...writeFindings(reads.writes, files, { outputs, addedInputs, isSweep }),
+    ].filter(this.#isUnsilenced);
+    // A guess that has a cure says more than the certain failure on its line. One that has none says less.
+    const cured = new Set(guesses.filter(({ add }) => add).map(({ line }) => line));
+    const failures = this.certainFailures().filter(({ line }) => !cured.has(line));
+    const failing = new Set(failures.map(({ line }) => line));
+    const findings = [
+      ...[this.#unread() ?? []].flat(),
+      ...guesses.filter(({ kind, line }) => kind === 'problem' || !failing.has(line)),
+      ...failures,
+    ];
+    return firstOfEach(findings, ({ text }) => text).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  }
+
+  /** Says so if the script cannot be read, or only in part. */
+  #unread(): Finding | undefined {
+    const { interpreter, script } = this.batch;
+    const unchecked = 'so check yourself that the files and software that it needs are declared.';
+    if (!this.#syntax)
+      return remark(undefined, `A ${interpreter.name} script cannot be read in full, ${unchecked}`);
+    const [error] = this.#syntax.errors ?? [];
+    return (
+      error &&
+      remark(
+        new LineCounter(script.text).lineOf(error),
+        `The script cannot be read from here on (${error.message}), ${unchecked}`,
+      )
+    );
+  }
+
+  #trace(): Trace {
+    const { interpreter, script } = this.batch;
+    const trace = this.#syntax
+      ? traceShell(script.text, this.#syntax, this.#scope())
+      : (interpreter.kind === 'other-shell' ? traceLines : traceStrings)(script.text);
+    if (interpreter.path)
+      trace.paths.unshift({ line: 1, path: interpreter.path, role: 'read', conditional: false });
+    // An argument that the script passes on with "$@" is named on no line of it.
+    const line = this.#lines.findIndex((content) => /\$\{?[@*]/.test(content)) + 1;
+    for (const path of line > 0 ? this.args : [])
+      trace.paths.push({ line, path, role: 'mention', conditional: false });
+    return trace;
+  }
+
+  #scope(): Scope {
+    const { name, env = [] } = this.batch.options;
+    const launched = Object.entries(this.plan.launch?.variables ?? {}).map(([variable, word]) => [
+      variable,
+      /^(SLURM_JOB_NAME|PBS_JOBNAME|JOB_NAME)$/.test(variable)
+        ? name
+        : (LAUNCHER_VALUES.get(String(word)) ?? UNKNOWN),
+    ]);
+    return new Scope({
+      HOME: '~',
+      TMPDIR: UNKNOWN,
+      ...Object.fromEntries(env.map((variable) => variable.replaceAll('{}', UNKNOWN).split(/=(.*)/s))),
+      ...Object.fromEntries(this.args.map((arg, position) => [position + 1, arg.replaceAll('{}', UNKNOWN)])),
+      ...Object.fromEntries(launched),
+      INTERTIE_TASK_INDEX: '{index}',
+      PWD: START,
+    });
+  }
+
+  readonly #isUnsilenced = ({ line }: Finding): boolean =>
+    !VOUCHED_FOR.test(this.#lines[(line ?? 0) - 1] ?? '');
+}

@@ -1,0 +1,66 @@
+import { posix } from 'node:path';
+import { parentsOf } from '@intertie/protocol';
+import { entriesOf, type JobInputs } from '../job/inputs.ts';
+import type { JobPlan } from '../job/plan.ts';
+import { UNKNOWN } from './scope.ts';
+import { START } from './trace.ts';
+
+/** A glob, or braces that the shell expands. */
+const PATTERN = /[*?[]|\{(?!index\})/;
+
+/** All that may be in any task's directory, as the script goes on. */
+export class TaskTree {
+  readonly #paths = new Set<string>();
+  /** The same with their numbers blanked, so that data/{index}.txt matches data/7.txt. */
+  readonly #shapes = new Set<string>();
+  /** Nothing is known of what lies beneath a link. */
+  readonly #links = new Set<string>();
+  #hasIndexes = false;
+  #mayHoldAnything: boolean;
+
+  constructor({ request }: JobPlan, inputs: JobInputs) {
+    // An earlier job may write what this one reads.
+    this.#mayHoldAnything = Boolean(request.after?.length || request.afterAny?.length);
+    for (const { path, kind } of entriesOf(inputs)) {
+      this.#note(path);
+      if (kind === 'link') this.#links.add(path);
+    }
+    // The directories of an --out are made before the task starts.
+    for (const pattern of request.outputs ?? []) this.#note(pattern);
+  }
+
+  add(absolute: string): void {
+    if (absolute.includes(UNKNOWN) || PATTERN.test(absolute)) this.#mayHoldAnything = true;
+    else if (absolute.startsWith(`${START}/`)) this.#note(posix.relative(START, absolute));
+  }
+
+  /** Its path in the task's directory, if no task can have it. */
+  lacks(absolute: string): string | undefined {
+    if (this.#mayHoldAnything || !absolute.startsWith(`${START}/`)) return undefined;
+    const path = posix.relative(START, absolute);
+    if (path === '' || PATTERN.test(path) || parentsOf(path).some((parent) => this.#links.has(parent)))
+      return undefined;
+    const isThere =
+      path.includes('{index}') || this.#hasIndexes
+        ? this.#shapes.has(withoutNumbers(path))
+        : this.#paths.has(path);
+    return isThere ? undefined : path;
+  }
+
+  hasNameStarting(absolute: string): boolean {
+    const start = withoutNumbers(posix.relative(START, absolute)).replace(/\.\w*$/, '');
+    return !absolute.startsWith(START) || [...this.#shapes].some((path) => path.startsWith(start));
+  }
+
+  #note(path: string): void {
+    this.#hasIndexes ||= path.includes('{index}');
+    for (const each of [...parentsOf(path), path]) {
+      this.#paths.add(each);
+      this.#shapes.add(withoutNumbers(each));
+    }
+  }
+}
+
+function withoutNumbers(path: string): string {
+  return path.replace(/(\{index\}|\d)+/g, '0');
+}

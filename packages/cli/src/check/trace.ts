@@ -1,0 +1,178 @@
+import { existsSync } from 'node:fs';
+import { posix } from 'node:path';
+import { type Assignment, type Command, forEachChild, type Redirect, type SyntaxNode } from 'unbash';
+import { LineCounter } from './line-counter.ts';
+import { MAKEFILES, makeCall } from './make.ts';
+import { operandsOf, type Role } from './operand-roles.ts';
+import { type Scope, UNKNOWN } from './scope.ts';
+import { unwrap } from './wrappers.ts';
+
+export interface PathUse {
+  line: number;
+  /** From the directory that the script starts in, unless it is absolute or starts with "~". */
+  path: string;
+  role: Role | 'assign';
+  /** The script may end without having come here. */
+  conditional: boolean;
+}
+
+/** What a script names, in the order of its text. Nothing is run. */
+export interface Trace {
+  calls: { line: number; program: string; args: string[]; refusal?: string }[];
+  paths: PathUse[];
+  /** Variables that it reads and never sets. */
+  unset: { line: number; name: string; startsPath: boolean }[];
+}
+
+/** The directory that the script starts in, as the value of $PWD. */
+export const START = '/\x01';
+
+const BRANCHES = new Set(['If', 'Case', 'Function']);
+const SUBSHELLS = new Set(['Subshell', 'CommandExpansion']);
+/** What is nested deeper is not looked at, since that would use up the stack. */
+export const MAX_DEPTH = 200;
+
+export function traceShell(text: string, script: SyntaxNode, scope: Scope): Trace {
+  return new Tracer(text, script, scope).trace;
+}
+
+/** Of a script for another shell, only the modules and the words that look like paths can be read. */
+export function traceLines(text: string): Trace {
+  const trace: Trace = { calls: [], paths: [], unset: [] };
+  for (const [index, content] of text.split('\n').entries()) {
+    const words = content.replace(/#.*/, '').replace(/["']/g, '').trim().split(/\s+/);
+    const [program = '', ...args] = words.map((word) => (word.includes('$') ? UNKNOWN : word));
+    trace.calls.push({ line: index + 1, program, args });
+    const operands = [{ value: program, role: 'mention' as const }, ...operandsOf(program, args)];
+    for (const { value, role } of operands.filter(
+      ({ value }) => /^[\w~./-]+$/.test(value) && /[./]/.test(value),
+    ))
+      trace.paths.push({ line: index + 1, path: posix.normalize(value), role, conditional: true });
+  }
+  return trace;
+}
+
+/** Of a script in another language, only the strings can be read. */
+export function traceStrings(text: string): Trace {
+  const paths = text.split('\n').flatMap((content, index) =>
+    [...content.replace(/^\s*#.*/, '').matchAll(/(["'])([\w~./-]+)\1(\s*,\s*["'][wa]b?["'])?/g)].map(
+      ([, , path = '', writes]): PathUse => ({
+        line: index + 1,
+        path: posix.normalize(path),
+        role: writes ? 'write' : 'mention',
+        conditional: false,
+      }),
+    ),
+  );
+  return { calls: [], paths, unset: [] };
+}
+
+class Tracer {
+  readonly trace: Trace = { calls: [], paths: [], unset: [] };
+  #conditional = false;
+  #depth = 0;
+  readonly #lines: LineCounter;
+
+  constructor(
+    private readonly text: string,
+    script: SyntaxNode,
+    private readonly scope: Scope,
+  ) {
+    this.#lines = new LineCounter(text);
+    this.#visit(script);
+    this.trace.unset = this.trace.unset.filter(({ name }) => !scope.has(name));
+  }
+
+  #visit(node: SyntaxNode): void {
+    if (this.#depth === MAX_DEPTH) return;
+    this.#depth++;
+    const wasConditional = this.#conditional;
+    const directory = this.scope.get('PWD');
+    this.#conditional ||= BRANCHES.has(node.type) || (node.type === 'AndOr' && node.operators.includes('||'));
+    if (node.type === 'For') {
+      const values = node.wordlist?.map((word) => this.scope.valueOf(word)) ?? [];
+      for (const value of values) this.#use(node, value, 'mention');
+      this.scope.set(node.name.value, UNKNOWN);
+    }
+    // A command's substitutions run before it does, and its redirections after it has read its words.
+    forEachChild(node, (child) => {
+      if (node.type !== 'Command' || child.type !== 'Redirect') this.#visit(child);
+    });
+
+    if (node.type === 'Command') this.#command(node);
+    else if (node.type === 'Assignment') this.#assign(node);
+    else if (node.type === 'Redirect') this.#redirect(node);
+    else if (node.type === 'SimpleExpansion') this.#read(node, node.text.slice(1));
+    else if (
+      node.type === 'ParameterExpansion' &&
+      (node.operation?.type !== 'Default' || node.operation.operator.endsWith('?'))
+    )
+      this.#read(node, node.parameter);
+    if (SUBSHELLS.has(node.type)) this.scope.set('PWD', directory);
+    this.#conditional = wasConditional;
+    this.#depth--;
+  }
+
+  #command(node: Command): void {
+    const words = [node.name, ...node.args].flatMap((word) =>
+      word?.type === 'Word' ? this.scope.valueOf(word) : [],
+    );
+    const {
+      words: [program = '', ...args],
+      refusal,
+    } = unwrap(words);
+    this.trace.calls.push({ line: this.#lines.lineOf(node), program, args, refusal });
+    if (program.includes('/')) this.#use(node, program, 'run');
+    const make = makeCall(program, args);
+    if (make && !make.file) {
+      const isHere = (name: string): boolean =>
+        existsSync(this.#resolve(name).replace(START, '.').replaceAll(UNKNOWN, '*'));
+      this.#use(node, MAKEFILES.find(isHere) ?? '', 'read');
+    }
+    for (const { value, role } of operandsOf(program, args)) this.#use(node, value, role);
+    for (const redirect of node.redirects) if (redirect.type === 'Redirect') this.#visit(redirect);
+
+    if (/^(read|mapfile|readarray|getopts|local|declare)$/.test(program))
+      for (const name of args) this.scope.set(name, UNKNOWN);
+    if (program === 'cd' || program === 'pushd') this.scope.set('PWD', this.#resolve(args.at(-1) ?? UNKNOWN));
+    if (program === 'popd' || (program === 'cd' && args[0] === '-')) this.scope.set('PWD', START);
+  }
+
+  #assign(node: Assignment): void {
+    const { name, value, append } = node;
+    if (value.type === 'ArrayValue') {
+      for (const word of value.elements) this.#use(word, this.scope.valueOf(word), 'mention');
+      this.scope.set(name, UNKNOWN);
+      return;
+    }
+    const text = this.scope.valueOf(value);
+    this.scope.set(name, append ? UNKNOWN : text);
+    for (const part of text.split(name.endsWith('PATH') ? ':' : '\n')) this.#use(node, part, 'assign');
+  }
+
+  #redirect(node: Redirect): void {
+    if (node.target && !node.operator.endsWith('&'))
+      this.#use(node, this.scope.valueOf(node.target), node.operator === '<' ? 'read' : 'write');
+  }
+
+  #read(node: SyntaxNode, name: string): void {
+    if (/^[A-Za-z]\w*$/.test(name) && !this.scope.has(name))
+      this.trace.unset.push({
+        line: this.#lines.lineOf(node),
+        name,
+        startsPath: /^"?\//.test(this.text.slice(node.end, node.end + 2)),
+      });
+  }
+
+  #use(node: SyntaxNode, value: string, role: PathUse['role']): void {
+    if (value === '' || value.includes('\n') || value.includes('://')) return;
+    const resolved = this.#resolve(value);
+    const path = resolved.startsWith(START) ? posix.normalize(`.${resolved.slice(START.length)}`) : resolved;
+    this.trace.paths.push({ line: this.#lines.lineOf(node), path, role, conditional: this.#conditional });
+  }
+
+  #resolve(value: string): string {
+    const isRooted = /^[/~]/.test(value) || value.startsWith(`${UNKNOWN}/`) || value === UNKNOWN;
+    return isRooted ? value : `${this.scope.get('PWD')}/${value}`;
+  }
+}

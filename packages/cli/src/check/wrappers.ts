@@ -1,0 +1,45 @@
+// Commands that start another, such as `srun -n 4 ./simulate`.
+import { srunCall } from '../sbatch/srun/options.ts';
+import { UNKNOWN } from './scope.ts';
+
+/** Each with the words, joined by spaces, that may come before the command. Where others do, it is not followed. */
+const WRAPPERS: [program: RegExp, own: RegExp][] = [
+  [/^(exec|nohup|command)$/, /^/],
+  [/^(\/usr\/bin\/)?time$/, /^(-[pv] )*/],
+  [/^(\/usr\/bin\/)?env$/, /^(\w+=\S* )*/],
+  [/^nice$/, /^(-n ?\S+ )?/],
+  [/^stdbuf$/, /^(-[ioe]\S+ )*/],
+  [/^timeout$/, /^[\d\0]\S* /],
+  [/^mpi(run|exec)$/, /^(--?np? \S+ )?/],
+];
+
+export interface Unwrapped {
+  /** The innermost command that can be told, with its arguments. */
+  words: string[];
+  /** Why srun will refuse to start it. */
+  refusal?: string;
+  /** A wrapper writes files whose names were not read. */
+  writes?: boolean;
+}
+
+export function unwrap(given: string[]): Unwrapped {
+  let [words, writes] = [given, false];
+  // Nobody nests more, and each round copies the words.
+  for (let depth = 0; depth < 10; depth++) {
+    const [program = '', ...args] = words;
+    if (program === 'srun') {
+      const call = srunCall(args, (word) => !word.includes(UNKNOWN));
+      if (call.kind === 'refused') return { words, refusal: call.problem };
+      if (call.kind === 'unknown' || call.changesDirectory) break;
+      words = call.command;
+      writes ||= call.hasFiles;
+      continue;
+    }
+    const own = WRAPPERS.find(([name]) => name.test(program))?.[1];
+    const taken = own?.exec(`${args.map((arg) => arg.replace(/\s/g, '_')).join(' ')} `)?.[0];
+    const rest = args.slice((taken ?? '').split(' ').length - 1);
+    if (taken === undefined || rest[0]?.startsWith('-')) break;
+    words = rest;
+  }
+  return { words, writes };
+}

@@ -1,0 +1,75 @@
+import { posix } from 'node:path';
+import { parentsOf } from '@intertie/protocol';
+import { asHeaderWord } from '../sbatch/header.ts';
+import { type Finding, problem, remark } from './finding.ts';
+import { shown, UNKNOWN } from './scope.ts';
+import { covers, type TaskFiles } from './task-files.ts';
+import type { PathUse } from './trace.ts';
+
+interface Job {
+  outputs: string[];
+  /** The inputs that other findings add. */
+  addedInputs: string[];
+  isSweep: boolean;
+}
+
+/** Finds writes that would fail for want of a directory, and results that would not come back. */
+export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Finding[] {
+  const findings: Finding[] = [];
+  const outputs = [...job.outputs];
+  const declare = (line: number, text: string, value: string): void => {
+    findings.push(problem(line, text, { option: '--out', value }));
+    outputs.push(value);
+  };
+  const made = uses.filter(({ role }) => role === 'make');
+  const written = uses.filter(({ role }) => role === 'write');
+  const isKept = ({ path }: PathUse): boolean =>
+    !uses.some((use) => use.role === 'remove' && covers(use.path, path));
+
+  for (const use of written) {
+    const directory = posix.dirname(use.path);
+    const holdsIt = (path: string): boolean => parentsOf(path).includes(directory);
+    const exists =
+      directory === '.' ||
+      made.some(({ path }) => holdsIt(`${path}/.`) || covers(path, directory)) ||
+      outputs.some(holdsIt) ||
+      job.addedInputs.some((path) => holdsIt(`${path}/.`)) ||
+      files.hasDirectory(directory);
+    if (exists) continue;
+    const text = `The task has no directory ${shown(directory)} to write in.`;
+    if (directory.includes(UNKNOWN) || !isKept(use))
+      findings.push(problem(use.line, `${text} Make it first, with mkdir -p.`));
+    else declare(use.line, `${text} An --out in it makes it, and brings it back.`, `${directory}/*`);
+  }
+
+  const [resultsDirectory] = outputs.length === 0 ? made.filter(isKept) : [];
+  if (resultsDirectory) {
+    const only = `#INTERTIE --out ${asHeaderWord(shown(resultsDirectory.path))}`;
+    findings.push(
+      remark(resultsDirectory.line, `All that a task creates comes back. For only this, add: ${only}`),
+    );
+  }
+  const results = outputs.length === 0 ? [] : [...made, ...written].filter(isKept);
+  for (const { line, path, role, conditional } of results) {
+    if (outputs.some((pattern) => covers(pattern, path) || (role === 'make' && covers(path, pattern))))
+      continue;
+    const text = `${shown(path)} is written, but no --out brings it back.`;
+    // One who has named outputs may well mean to leave the rest, and an --out that matches nothing fails the task.
+    // A bare word after -o may be a prefix, or no file at all.
+    const isSure = !conditional && (role === 'make' || /[./]/.test(path));
+    if (job.outputs.length > 0 || !isSure) findings.push(remark(line, text));
+    else declare(line, text, shown(path));
+  }
+
+  for (const { line, path } of job.isSweep ? written.filter(isKept) : []) {
+    const comesBack = outputs.length === 0 || outputs.some((pattern) => covers(pattern, path));
+    if (comesBack && !path.includes('{index}') && !path.includes(UNKNOWN))
+      findings.push(
+        remark(
+          line,
+          `Each task writes its own ${path}. Put the index in the name, or fetch with --per-task.`,
+        ),
+      );
+  }
+  return findings;
+}

@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, daemonPid, type Endpoint, endpointOf, SITE_FILES, urlProblem } from '@intertie/api';
+import { UserError } from '@intertie/common';
+import type { Command } from 'commander';
+import { UsageError } from '../process/errors.ts';
+import { isToken, readAuthority } from './credentials.ts';
+import { hasLogin, savedLogin } from './saved-login.ts';
+import { hasDaemonProcess, isOnFullDisk } from './starting-daemon.ts';
+
+const STARTING_PATIENCE_MS = 30_000;
+const FULL_DISK_PATIENCE_MS = 5_000;
+const POLL_MS = 100;
+
+export function givenDir(command: Command): string | undefined {
+  return command.opts().dir ?? command.optsWithGlobals().dir ?? (process.env.INTERTIE_DIR || undefined);
+}
+
+export function siteDirOf(command: Command): string {
+  const dir = givenDir(command);
+  if (dir) return dir;
+  throw new UsageError('No directory was named. Give --dir, or set INTERTIE_DIR.');
+}
+
+export function isGatewayNamed(command: Command): boolean {
+  return Boolean(givenDir(command) || process.env.INTERTIE_URL) || hasLogin();
+}
+
+export async function connect(command: Command): Promise<Client> {
+  const dir = givenDir(command);
+  return dir ? connectLocally(dir) : new Client(remoteEndpoint());
+}
+
+/** From the environment, or else from the saved login. */
+function remoteEndpoint(): Endpoint {
+  const { INTERTIE_URL: url, INTERTIE_TOKEN: token = '', INTERTIE_CA: caPath } = process.env;
+  if (!url) {
+    // A token on its own is a mistake, and falling back would act as somebody else.
+    if (token) throw new UsageError('INTERTIE_TOKEN needs INTERTIE_URL. Set both, or neither.');
+    const login = savedLogin();
+    if (login) return login;
+    throw new UsageError(
+      'No gateway was named. Run `intertie login URL`, or give --dir, or set INTERTIE_DIR, or INTERTIE_URL with INTERTIE_TOKEN.',
+    );
+  }
+  const problem = urlProblem(url);
+  if (problem) throw new UsageError(`INTERTIE_URL ${problem}.`);
+  if (!isToken(token.trim()))
+    throw new UsageError('INTERTIE_URL needs INTERTIE_TOKEN. Set it to the token that you were given.');
+  return { url, token: token.trim(), ca: caPath ? readAuthority(caPath) : undefined };
+}
+
+async function connectLocally(dir: string): Promise<Client> {
+  if (!existsSync(join(dir, SITE_FILES.config))) {
+    const cure = `Name a directory that \`intertie init\` made, or a site of a testnet, such as ${join(dir, 'a')}.`;
+    throw new UserError(`${dir} has no readable ${SITE_FILES.config}. ${cure}`);
+  }
+  const isStarting = (): boolean =>
+    daemonPid(dir) === undefined ? hasDaemonProcess(dir) : !existsSync(join(dir, SITE_FILES.url));
+  for (let waitedMs = 0; waitedMs < STARTING_PATIENCE_MS && isStarting(); waitedMs += POLL_MS) {
+    if (waitedMs >= FULL_DISK_PATIENCE_MS && isOnFullDisk(dir))
+      throw new UserError(
+        `The disk is full, so the daemon in ${dir} cannot finish starting. Free some space, and it goes on by itself.`,
+      );
+    await sleep(POLL_MS);
+  }
+  return new Client(() => endpointOf(dir));
+}

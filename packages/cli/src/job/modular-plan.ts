@@ -1,0 +1,101 @@
+import type { ModularRequest } from '@intertie/api';
+import { UserError } from '@intertie/common';
+import { aboutModule, feedsOf, graphProblem } from '@intertie/core';
+import type { JobOptions } from '../arguments/job-options.ts';
+import { mergeOptions } from '../arguments/merge-options.ts';
+import { UsageError } from '../process/errors.ts';
+import { gatherInputs, type JobInputs } from './inputs.ts';
+import { readJobFile } from './job-file.ts';
+import { type Invocation, type JobPlan, planJob } from './plan.ts';
+
+const PER_MODULE_OPTIONS = ['array', 'each', 'out'] as const;
+
+type ModuleRequest = ModularRequest['modules'][number];
+
+/** All that can be known of a modular job without a gateway, and without reading its inputs. */
+export interface ModularPlan {
+  path: string;
+  whole: Omit<ModularRequest, 'modules'>;
+  modules: { request: ModuleRequest; plan: JobPlan }[];
+}
+
+export function isJobFile({ words, isCommand }: Invocation): boolean {
+  return !isCommand && /\.toml$/i.test(words[0] ?? '');
+}
+
+/** The command line wins over the file, in every module. */
+export async function planModularJob(
+  { words: [path = '', stray] }: Invocation,
+  commandLine: JobOptions,
+): Promise<ModularPlan> {
+  if (stray !== undefined)
+    throw new UsageError(
+      `A job file takes no arguments, and ${JSON.stringify(stray)} follows it. Put options before ${path}.`,
+    );
+  const misplaced = PER_MODULE_OPTIONS.find((option) => commandLine[option] !== undefined);
+  if (misplaced)
+    throw new UsageError(
+      `--${misplaced} belongs to one module. Give it in ${path}, as ${misplaced} = "...".`,
+    );
+
+  const file = await readJobFile(path);
+  const modules: ModularPlan['modules'] = [];
+  const outlines = [];
+  for (const { name, command, after, pairedWith, failuresPerHour, options } of file.modules) {
+    const plan = await namingModule(path, name, () =>
+      planJob({ words: command, isCommand: true }, mergeOptions(options, commandLine)),
+    );
+    const {
+      name: _name,
+      objective: _objective,
+      interactive: _interactive,
+      logFiles: _logFiles,
+      ...job
+    } = plan.request;
+    modules.push({ request: { name, after, pairedWith, job: { ...job, failuresPerHour } }, plan });
+    outlines.push({ name, indices: plan.indices, takes: feedsOf({ after, pairedWith }) });
+  }
+  const problem = graphProblem(outlines);
+  if (problem) throw new UserError(`${path}: ${problem}`);
+  return {
+    path,
+    whole: { name: commandLine.name ?? file.name, objective: commandLine.objective ?? file.objective },
+    modules,
+  };
+}
+
+export function bareRequestOf({ whole, modules }: ModularPlan): ModularRequest {
+  return { ...whole, modules: modules.map(({ request }) => request) };
+}
+
+export async function gatherModules({
+  path,
+  modules,
+}: ModularPlan): Promise<{ request: ModuleRequest; inputs: JobInputs }[]> {
+  const gathered = [];
+  for (const { request, plan } of modules) {
+    const isFed = request.after?.length || request.pairedWith?.length;
+    const hint = isFed ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
+    gathered.push({
+      request,
+      inputs: await namingModule(path, request.name, () => gatherInputs(plan), hint),
+    });
+  }
+  return gathered;
+}
+
+/** Puts the file's and the module's names before any refusal. */
+async function namingModule<Value>(
+  path: string,
+  module: string,
+  action: () => Promise<Value>,
+  hint = '',
+): Promise<Value> {
+  try {
+    return await action();
+  } catch (error) {
+    throw error instanceof UserError
+      ? new UserError(`${path}: ${aboutModule(module, error.message)}${hint}`)
+      : error;
+  }
+}

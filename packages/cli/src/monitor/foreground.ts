@@ -1,0 +1,84 @@
+import type { Client, JobInfo, TaskInfo } from '@intertie/api';
+import { partsOf } from '../arguments/module-choice.ts';
+import { download } from '../files/download.ts';
+import { reportConflicts, reportRemarks } from '../files/report.ts';
+import { acrossRestarts } from '../gateway/retries.ts';
+import { describeError } from '../process/errors.ts';
+import { CLOSED_PIPE_EXIT_CODE, SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
+import { note } from '../terminal/print.ts';
+import { summaryLines, withDetail } from '../views/job.ts';
+import { copyLog } from './logs.ts';
+import { passStdin } from './stdin.ts';
+import { watch } from './watch.ts';
+
+/** Shows the tasks' output in the order of their indices, fetches their files, and returns the exit code. */
+export async function attend(client: Client, submitted: JobInfo, readsStdin: boolean): Promise<number> {
+  const { id, interactive } = submitted;
+  const abandon = async (exitCode: number): Promise<void> => {
+    const cancelled = await client.cancel(id).then(
+      () => true,
+      () => false,
+    );
+    note(
+      cancelled ? `Job ${id} is cancelled.` : `Job ${id} could not be cancelled. Try: intertie cancel ${id}`,
+    );
+    process.exit(exitCode);
+  };
+  for (const signal of ['SIGINT', 'SIGTERM'] as const)
+    process.once(signal, () => abandon(SIGNAL_EXIT_CODES[signal]));
+  // As in `intertie run ... | head`, where a command run here would end too.
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners('error').on('error', () => abandon(CLOSED_PIPE_EXIT_CODE));
+
+  const stdin = interactive
+    ? passStdin(client, id, readsStdin, (error) => {
+        // A task must not take half of its input for the whole.
+        note(`stdin could not be passed on. ${describeError(error)}`);
+        void abandon(1);
+      })
+    : undefined;
+
+  for (const part of partsOf(submitted)) await showOutput(client, part);
+  stdin?.stop();
+  const job = await watch(client, id);
+  const { conflicts, passedOver, remarks } = await acrossRestarts(() =>
+    download(client, job, { to: '.', failed: true, keepsExisting: true }),
+  );
+  reportConflicts(id, conflicts);
+  if (passedOver > 0)
+    note(`Files of failed tasks did not replace yours. To get them: intertie fetch ${id} --failed`);
+  reportRemarks(remarks);
+  const failure = job.state === 'succeeded' ? undefined : await firstFailure(client, id);
+  if (!failure) return conflicts.length > 0 ? 1 : 0;
+  const { index, site, cause, detail, exitCode } = failure;
+  if (job.total > 1 || job.modules) note(...summaryLines(job));
+  else {
+    const { advice } = await client.explain(id, index);
+    note(
+      `Job ${id} ended as ${withDetail(cause ?? job.state, detail)}${site ? ` at ${site}` : ''}. ${advice}`,
+    );
+  }
+  return exitCode || 1;
+}
+
+async function showOutput(client: Client, { id, verified }: JobInfo): Promise<void> {
+  // Until the sites agree, no attempt's output is the task's.
+  if (verified) await watch(client, id);
+  for await (const page of client.tasks(id)) {
+    for (const { index } of page) {
+      await Promise.all(
+        (['stdout', 'stderr'] as const).map((stream) =>
+          copyLog(client, { id, index, stream }, process[stream], true),
+        ),
+      );
+    }
+  }
+}
+
+async function firstFailure(client: Client, id: string): Promise<TaskInfo | undefined> {
+  for await (const page of client.tasks(id)) {
+    const failure = page.find(({ state }) => state !== 'succeeded');
+    if (failure) return failure;
+  }
+  return undefined;
+}

@@ -1,0 +1,34 @@
+import type { Client } from '@intertie/api';
+import { processInfo } from '@intertie/common';
+import { acrossRestarts } from '../gateway/retries.ts';
+
+/** A process in the background is stopped if it reads its terminal. */
+function isInBackground(): boolean {
+  return process.stdin.isTTY && !processInfo(process.pid)?.isInForeground;
+}
+
+/** Passes our stdin on to an interactive job until it ends, or `stop` is called. Without `wanted` the job gets none. */
+export function passStdin(
+  client: Client,
+  id: string,
+  wanted: boolean,
+  onError: (error: Error) => void,
+): { stop(): void } {
+  const source = wanted && !isInBackground() ? process.stdin : undefined;
+  let stopped = false;
+  const pass = async (): Promise<void> => {
+    let offset = 0;
+    for await (const chunk of source ?? []) {
+      await acrossRestarts(() => client.sendStdin(id, offset, chunk));
+      offset += chunk.length;
+    }
+    await acrossRestarts(() => client.sendStdin(id, offset, new Uint8Array(), true));
+  };
+  pass().catch((error) => stopped || onError(error));
+  return {
+    stop(): void {
+      stopped = true;
+      source?.destroy();
+    },
+  };
+}

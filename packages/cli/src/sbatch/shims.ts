@@ -1,0 +1,44 @@
+// Programs that a cluster has and a task has not. A site's tag has done their work before the script starts.
+import type { LocalFile } from '../files/gather.ts';
+import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
+import { moduleStandIn } from './module-shim.ts';
+import { srunScript } from './srun/script.ts';
+
+export const LAUNCHER_PATH = `${SUPPORT_DIR}/launch`;
+
+/** The launcher, and the stand-ins. The rarer ones go only with a script that names them. */
+export function supportFiles(
+  launch: LauncherSettings,
+  scriptText: string,
+  tags: readonly string[],
+): LocalFile[] {
+  const load =
+    tags.length > 0
+      ? ':'
+      : `echo "Nothing can load \\"$*\\" here: software comes from a site's tag. Add #INTERTIE --needs TAG." >&2; exit 1`;
+  const conda = `#!/bin/sh
+case $1 in
+  activate) ${load} ;;
+  deactivate|init|shell*) ;;
+  *) PATH=\${PATH#*/${SUPPORT_DIR}/bin:}; exec "\${0##*/}" "$@" ;;
+esac
+`;
+  const module = moduleStandIn(scriptText, tags);
+  const rarer = { ml: module, activate: `#!/bin/sh\n${load}\n`, conda, mamba: conda, micromamba: conda };
+  const standIns = {
+    module,
+    ...(launch.allocation && { srun: srunScript(launch.allocation) }),
+    ...Object.fromEntries(
+      Object.entries(rarer).filter(([name]) => new RegExp(`\\b${name}\\b`).test(scriptText)),
+    ),
+  };
+  return [
+    program(LAUNCHER_PATH, launcherScript(launch)),
+    ...Object.entries(standIns).map(([name, text]) => program(`${SUPPORT_DIR}/bin/${name}`, text)),
+  ];
+}
+
+function program(path: string, text: string): LocalFile {
+  const source = Buffer.from(text);
+  return { kind: 'file', path, bytes: source.length, executable: true, source };
+}

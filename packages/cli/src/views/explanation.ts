@@ -1,0 +1,66 @@
+import type { AttemptInfo, DecisionInfo, Explanation } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
+import { table } from '../terminal/print.ts';
+import { percent } from './estimate.ts';
+import { taskLabel, withDetail } from './job.ts';
+import { ruledOutLines } from './wait.ts';
+
+export function explanationLines(task: Explanation): string[] {
+  const { job, state, site, cause, detail, advice, placements, wait } = task;
+  const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : `. ${advice ?? ''}`.trimEnd();
+  const lines = [`Task ${taskLabel(task)} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
+  if (wait) lines.push(...ruledOutLines(wait).map((line) => `   ${line}`));
+  // The reason above speaks for a placement that has yet to start, whose forecast may be long out of date.
+  const attempts = placements.filter(({ phase }) => phase === 'running' || phase === 'ended');
+  for (const [position, attempt] of attempts.entries()) {
+    lines.push(
+      '',
+      `${position + 1}. Placed at ${attempt.site}, because ${attempt.decision.reason}. ${fateOf(attempt)}`,
+    );
+    lines.push(...decisionLines(attempt.decision));
+  }
+  return lines;
+}
+
+function fateOf({ phase, cause, detail }: AttemptInfo): string {
+  return cause ? `It ended as ${withDetail(cause, detail)}.` : `It is ${phase}.`;
+}
+
+function survivalLines({ site, terms }: DecisionInfo['candidates'][number]): string[] {
+  const factors = Object.entries(terms);
+  if (factors.every(([, chance]) => chance === 1)) return [];
+  return [
+    `survival at ${site}: ${factors.map(([term, chance]) => `${term} ${chance.toFixed(4)}`).join(' x ')}`,
+  ];
+}
+
+function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string[] {
+  const hasDeadline = candidates.some(({ deadlineChance }) => deadlineChance !== undefined);
+  const header = [
+    'SITE',
+    'WAIT',
+    'STAGING',
+    'RUNTIME',
+    'KNOWN FROM',
+    'SURVIVAL',
+    'ODDS',
+    'DRAWN',
+    ...(hasDeadline ? ['IN TIME'] : []),
+  ];
+  const rows = candidates.map(
+    ({ site, waitMs, stagingMs, runtimeMs, basis, survival, drawChance, drawnMs, deadlineChance }) => [
+      site,
+      ...[waitMs, stagingMs, runtimeMs].map(formatDuration),
+      basis,
+      percent(survival),
+      percent(drawChance),
+      formatDuration(drawnMs),
+      ...(deadlineChance === undefined ? [] : [percent(deadlineChance)]),
+    ],
+  );
+  return [
+    ...(rows.length > 0 ? table(header, rows) : []),
+    ...candidates.flatMap(survivalLines),
+    ...ruledOutLines({ ruledOut, unlisted }),
+  ].map((line) => `   ${line}`);
+}

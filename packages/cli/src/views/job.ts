@@ -1,0 +1,84 @@
+import type { JobInfo, TaskInfo } from '@intertie/api';
+import { formatDuration } from '@intertie/common';
+import { counted, table } from '../terminal/print.ts';
+import { prospectLine } from './estimate.ts';
+import { siteChoiceLines } from './modular.ts';
+import { waitLines } from './wait.ts';
+
+function tally(counts: Record<string, number>, phrase: (name: string, count: number) => string): string {
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([name, count]) => phrase(name, count))
+    .join(', ');
+}
+
+export function countsLine({ counts }: JobInfo): string {
+  return tally(counts, (state, count) => `${count} ${state}`);
+}
+
+function sitesText({ sites }: JobInfo): string {
+  return tally(sites, (site, count) => `${count} at ${site}`);
+}
+
+export function summaryLines(job: JobInfo): string[] {
+  const sites = sitesText(job);
+  const title = job.partOf ? `Module ${job.name} of job ${job.partOf}` : `Job ${job.id} (${job.name})`;
+  return [
+    `${title} ${job.finishedAt ? 'ended' : `is ${job.state}`}: ${countsLine(job)}${sites && ` (${sites})`}.`,
+    ...(job.waits ?? []).flatMap(waitLines).map((line) => `  ${line}`),
+    ...(job.prospect ? [`  ${prospectLine(job.prospect)}`] : []),
+    ...(job.modules?.flatMap((module) => failureLines(module, `${module.name}: `)) ?? failureLines(job, '')),
+  ];
+}
+
+function failureLines({ causes }: JobInfo, prefix: string): string[] {
+  return causes
+    .filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled')
+    .map(({ cause, tasks, advice }) => `  ${prefix}${cause}, ${counted(tasks, 'task')}: ${advice}`);
+}
+
+/** The summary, and for a modular job its modules and the choice of its site. */
+export function overviewLines(job: JobInfo): string[] {
+  const rows = job.modules?.map((module) => [
+    module.name,
+    module.id,
+    module.state,
+    module.after.join(', ') || null,
+    countsLine(module),
+    sitesText(module) || null,
+    module.prospect?.range ?? null,
+  ]);
+  return [
+    ...summaryLines(job),
+    ...(rows ? ['', ...table(['MODULE', 'JOB', 'STATE', 'AFTER', 'TASKS', 'ENDED', 'LEFT'], rows)] : []),
+    ...(job.siteChoice ? ['', ...siteChoiceLines(job.siteChoice)] : []),
+  ];
+}
+
+export function taskLabel({ module, index }: TaskInfo): string {
+  return module ? `${index} of module ${module}` : String(index);
+}
+
+export function taskTable(tasks: TaskInfo[]): string[] {
+  const isModular = tasks[0]?.module !== undefined;
+  return table(
+    [...(isModular ? ['MODULE'] : []), 'TASK', 'STATE', 'SITE', 'EXIT', 'ATTEMPTS', 'TIME', 'CAUSE'],
+    tasks.map(({ module, index, state, site, exitCode, attempts, runtimeMs, cause, detail }) => {
+      const time = runtimeMs === null ? null : formatDuration(runtimeMs);
+      return [
+        ...(module ? [module] : []),
+        index,
+        state,
+        site,
+        exitCode,
+        attempts,
+        time,
+        cause && withDetail(cause, detail),
+      ];
+    }),
+  );
+}
+
+export function withDetail(cause: string, detail: string | null): string {
+  return detail ? `${cause} (${detail})` : cause;
+}

@@ -1,0 +1,13 @@
+import type { DecisionInfo, WaitInfo } from '@intertie/api';
+import { counted } from '../terminal/print.ts';
+
+export function ruledOutLines({ ruledOut, unlisted }: Pick<DecisionInfo, 'ruledOut' | 'unlisted'>): string[] {
+  return [
+    ...ruledOut.map(({ site, reason }) => `${site} ${reason}`),
+    ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
+  ];
+}
+
+export function waitLines(wait: WaitInfo): string[] {
+  return [wait.text, ...ruledOutLines(wait).map((line) => `   ${line}`)];
+}
