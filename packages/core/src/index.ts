@@ -12,7 +12,7 @@ export {
   type Supplier,
 } from './backend/backend.ts';
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './config/rules.ts';
-export { PARTS, type Part, type Settings } from './config/settings.ts';
+export type { Settings } from './config/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';
 export type { FileRefs, Notice, Transfer } from './context/effects.ts';
 export { type Clock, Driver, type Ports, type Reply } from './driver/driver.ts';
@@ -20,6 +20,7 @@ export type { Estimate, FinishEstimate } from './estimates/estimator.ts';
 export type { WaitingTasks, WaitReason } from './estimates/wait-reasons.ts';
 export type { Event, Instant } from './gateway/events.ts';
 export { Gateway, type Submitted } from './gateway/gateway.ts';
+export { DEFAULT_STRATEGIES, type Strategies } from './gateway/strategies.ts';
 export {
   emptyRecords,
   jobKey,
@@ -133,7 +134,9 @@ export type { ModularJobs } from './modular/modular-jobs.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
 export { type HasOther, NodeRatings } from './node-ratings/node-ratings.ts';
 export { drawChances } from './placement/draw.ts';
-export { featuresOf } from './prediction/features.ts';
+export { type Baseline, DEFAULT_RUNTIME_MS } from './prediction/baseline.ts';
+export { Distribution } from './prediction/distribution.ts';
+export { type Features, featuresOf } from './prediction/features.ts';
 export { HistoryPredictor } from './prediction/history-predictor.ts';
 export type { View } from './queries/job-queries.ts';
 export type { PeerSummary } from './queries/peer-queries.ts';

@@ -1,4 +1,5 @@
 export { runFaults } from './faults/run-faults.ts';
+export { PARTS, type Part } from './policies/ablations.ts';
 export { POLICIES, type Policy } from './policies/names.ts';
 export { attemptsCsv } from './report/attempts-csv.ts';
 export { reportPage } from './report/page.ts';

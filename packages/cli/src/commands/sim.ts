@@ -1,5 +1,4 @@
-import { PARTS } from '@intertie/core';
-import { comparisonTables, POLICIES, type Policy, runTables, type Table } from '@intertie/sim-harness';
+import { comparisonTables, PARTS, POLICIES, type Policy, runTables, type Table } from '@intertie/sim-harness';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { define, JSON_OPTION } from '../arguments/define.ts';
 import { names, share, whole } from '../arguments/values.ts';

@@ -1,9 +1,9 @@
 import { open } from 'node:fs/promises';
-import type { Part } from '@intertie/core';
 import {
   attemptsCsv,
   compareStudy,
   loadScenario,
+  type Part,
   type Policy,
   predictionStudy,
   predictionsCsv,

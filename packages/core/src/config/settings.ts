@@ -1,18 +1,6 @@
 import type { FailureRates, SiteId } from '@intertie/protocol';
 import type { Rules } from './rules.ts';
 
-/** The parts of placement that the simulator can switch off, to show what each is worth. */
-export const PARTS = [
-  'prediction',
-  'gossiped-estimates',
-  'adaptation',
-  'draw',
-  'late-binding',
-  'gossiped-ratings',
-  'favours',
-] as const;
-export type Part = (typeof PARTS)[number];
-
 export interface Settings {
   readonly self: SiteId;
   readonly name: string;
@@ -39,5 +27,4 @@ export interface Settings {
   readonly maxLinks?: number;
   /** Nobody can dial this site. */
   readonly dialsOut?: boolean;
-  readonly without?: Part;
 }

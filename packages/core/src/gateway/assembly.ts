@@ -15,7 +15,7 @@ import { Availability } from '../forecasts/availability.ts';
 import { Forecaster } from '../forecasts/forecaster.ts';
 import { Admission } from '../handoff/admission.ts';
 import { Cancellation } from '../handoff/cancellation.ts';
-import { Favours } from '../handoff/favours.ts';
+import type { Favours } from '../handoff/favours.ts';
 import { HomeAttempts } from '../handoff/home-attempts.ts';
 import { Host } from '../handoff/host.ts';
 import { Origin } from '../handoff/origin.ts';
@@ -39,16 +39,16 @@ import { HomeQueueLimit } from '../placement/home-queue-limit.ts';
 import { LinkPlanner } from '../placement/link-planner.ts';
 import { Placer } from '../placement/placer.ts';
 import { DeadlineCalibration } from '../prediction/calibration.ts';
-import { HistoryPredictor } from '../prediction/history-predictor.ts';
 import { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import { WaitHistory } from '../prediction/wait-history.ts';
 import { FailureModel } from '../reputation/failure-model.ts';
-import { Reputation } from '../reputation/reputation.ts';
+import type { Reputation } from '../reputation/reputation.ts';
 import { Sharing } from '../sharing/sharing.ts';
 import { Advertiser } from '../sites/advertiser.ts';
 import { HomeSite } from '../sites/home-site.ts';
 import { PeerTable } from '../sites/peer-table.ts';
+import type { Strategies } from './strategies.ts';
 import type { OpenRecords } from './tables.ts';
 
 export interface Modules {
@@ -88,7 +88,12 @@ export interface Modules {
 }
 
 /** Builds a gateway's modules from its records. Each is given only those that come before it, or a callback. */
-export function assemble(context: Context, stored: OpenRecords, capacity: Capacity): Modules {
+export function assemble(
+  context: Context,
+  stored: OpenRecords,
+  capacity: Capacity,
+  strategies: Strategies,
+): Modules {
   const members = new Members(context, stored);
   const sharing = new Sharing(context, members, stored);
   const users = new Users(context, stored);
@@ -111,14 +116,14 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
   const admission = new Admission(context, sharing, guests, site);
   const terms = new TermsPublisher(context, admission);
 
-  const predictor = new HistoryPredictor(context.settings.self, context, stored, context.settings.without);
+  const predictor = new strategies.Predictor(context.settings.self, context, stored);
   const delays = new PeerDelays(context, stored);
-  const reputation = new Reputation(context, stored);
+  const reputation = new strategies.Reputation(context, stored);
   const failures = new FailureModel(context, stored);
   failures.declare(context.settings.self, site.failureRates);
   const survival = new SurvivalModel(context.settings.self, predictor, failures, reputation);
   const advertiser = new Advertiser(context, members, site, predictor, reputation, failures, links);
-  const favours = new Favours(context, peers, (to) => advertiser.tellOfGaps(to), stored);
+  const favours = new strategies.Favours(context, peers, (to) => advertiser.tellOfGaps(to), stored);
   const outcomes = new OutcomeRecorder(predictor, delays, reputation, failures, (rated) => {
     if (rated !== context.settings.self) advertiser.changed('ratings');
   });
@@ -199,6 +204,7 @@ export function assemble(context: Context, stored: OpenRecords, capacity: Capaci
     linkPlanner,
     orders,
     reservations,
+    strategies.placement,
   );
 
   return {

@@ -23,6 +23,7 @@ import { IdempotencyKeys } from '../submission/idempotency-keys.ts';
 import type { Random } from '../util/random.ts';
 import { assemble, type Modules } from './assembly.ts';
 import type { Event, Instant } from './events.ts';
+import { DEFAULT_STRATEGIES, type Strategies } from './strategies.ts';
 import type { OpenRecords } from './tables.ts';
 
 export interface Start {
@@ -31,6 +32,7 @@ export interface Start {
   now: Instant;
   stored: OpenRecords;
   capacity: Capacity;
+  strategies?: Strategies;
 }
 
 export type Submitted = { kind: 'accepted'; job: JobId } | { kind: 'refused'; reason: string };
@@ -57,8 +59,8 @@ export class Gateway {
   readonly #heard: HeardVersions;
   readonly #modules: Modules;
 
-  constructor({ settings, random, now, stored, capacity }: Start) {
-    this.#modules = assemble(new Context(settings, random, now, stored), stored, capacity);
+  constructor({ settings, random, now, stored, capacity, strategies = DEFAULT_STRATEGIES }: Start) {
+    this.#modules = assemble(new Context(settings, random, now, stored), stored, capacity, strategies);
     const { context, members, users, workers, invitations, jobs, guests, home, host, cancellation } =
       this.#modules;
     this.view = new View(this.#modules);

@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
+import { DEFAULT_STRATEGIES } from '../index.ts';
 import { World } from '../testing/world.ts';
+
+class NoFavours extends DEFAULT_STRATEGIES.Favours {
+  defers() {
+    return false;
+  }
+}
 
 /** The giver has run an hour of the host's work. */
 function afterAFavour(settings) {
@@ -31,7 +38,9 @@ test('where guests compete for a gap, the site that gave gets it', () => {
     world.run(110_000);
     return world.host.runs.at(-1);
   };
-  expect([firstGuest(), firstGuest({ without: 'favours' })]).toEqual([7, 8]);
+  expect([firstGuest(), firstGuest({ strategies: { ...DEFAULT_STRATEGIES, Favours: NoFavours } })]).toEqual([
+    7, 8,
+  ]);
 });
 
 test('what the giver cannot use is lent to anyone, after one short delay', () => {

@@ -55,8 +55,7 @@ export class Favours {
 
   /** Whether an offer that has just come must let others go first. If so, they are told of our gaps. */
   defers(origin: SiteId): boolean {
-    const { nowMs, settings } = this.context;
-    if (settings.without === 'favours') return false;
+    const { nowMs } = this.context;
     this.#invitedAtMs.delete(origin);
     const waitedMs = nowMs - (this.#deferredAtMs.get(origin) ?? Number.NEGATIVE_INFINITY);
     if (waitedMs < HEAD_START_MS) return true;

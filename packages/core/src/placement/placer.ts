@@ -38,7 +38,14 @@ const MAY_LAPSE: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 
 /** Obstacles that a free slot would not remove. */
 const NO_USE_FOR_ROOM: readonly Obstacle[] = ['too-far', 'time-cap', 'over-quota'];
 
-const NO_RANDOMNESS = { factor: (): number => 1 };
+export interface PlacementPolicy {
+  choose: typeof choose;
+  /** Whether to look for a site for the group's next task. */
+  mayPlace(group: PlacementGroup): boolean;
+}
+
+/** Late binding: a task that is already queued at home may still move to another site. */
+export const DEFAULT_PLACEMENT: PlacementPolicy = { choose, mayPlace: () => true };
 
 /** Decides which waiting tasks go where, whenever they or the sites have changed. */
 export class Placer {
@@ -62,6 +69,7 @@ export class Placer {
     private readonly linkPlanner: LinkPlanner,
     private readonly orders: GroupOrders,
     private readonly reservations: Reservations,
+    private readonly policy: PlacementPolicy,
   ) {
     this.#waiting = new WaitingGroups(context);
   }
@@ -137,7 +145,7 @@ export class Placer {
   /** Returns whether to go on to the lane's next task. `news` names the sites that are the reason for this look. */
   #placeNext(group: PlacementGroup, news?: readonly SiteId[]): boolean {
     this.#retrying.delete(group);
-    if (this.context.settings.without === 'late-binding' && group.ready === 0) {
+    if (!this.policy.mayPlace(group)) {
       this.#waiting.delete(group);
       return false;
     }
@@ -158,11 +166,7 @@ export class Placer {
     const { job } = group;
     if (!group.lastDecision && job.progress.touched === 0 && !job.record.after)
       this.estimator.onFirstLook(job, home ? [home, ...peers] : peers);
-    const { ground, ranking } = choose(
-      home,
-      peers,
-      this.context.settings.without === 'draw' ? NO_RANDOMNESS : this.context.random,
-    );
+    const { ground, ranking } = this.policy.choose(home, peers, this.context.random);
     const decision = recordDecision(
       this.context.now.wallMs,
       ground,

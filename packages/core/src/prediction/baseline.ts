@@ -5,7 +5,7 @@ import { type LogStats, medianOf, spreadOf } from './log-stats.ts';
 import type { Basis } from './predictor.ts';
 import { isSameWork, type Run, similarRunsAsSamples } from './similar-runs.ts';
 
-const DEFAULT_RUNTIME_MS = 60_000;
+export const DEFAULT_RUNTIME_MS = 60_000;
 /** A limit is only a hint: this is what it counts for beside a latest, identical run. */
 const LIMIT_WEIGHT = 0.03;
 /** The weight of each sample that stands for the workload's older runs, or for another site's. */
@@ -50,14 +50,4 @@ export function baselineOf(
   const uninformed = limitMs > 0 ? 'time-limit' : 'default';
   const basis = ranBefore || told ? 'ran-elsewhere' : isUninformed ? uninformed : 'same-user';
   return { basis, runtimes, likelyMs: runtimes.likeliest() };
-}
-
-/** What a gateway that predicted nothing would have to go by. */
-export function limitAsBaseline({ limitMs }: Features): Baseline {
-  const likelyMs = limitMs || DEFAULT_RUNTIME_MS;
-  return {
-    basis: limitMs ? 'time-limit' : 'default',
-    runtimes: new Distribution([{ ms: likelyMs, weight: 1 }]),
-    likelyMs,
-  };
 }

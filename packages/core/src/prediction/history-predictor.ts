@@ -1,8 +1,7 @@
 import { LIMITS, type RuntimeEstimate, type SiteId } from '@intertie/protocol';
-import type { Part } from '../config/settings.ts';
 import type { Context } from '../context/context.ts';
 import type { OpenRecords } from '../gateway/tables.ts';
-import { type Baseline, baselineOf, limitAsBaseline } from './baseline.ts';
+import { type Baseline, baselineOf } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
@@ -28,12 +27,7 @@ export class HistoryPredictor implements Predictor {
     BASELINES_KEPT,
   );
 
-  constructor(
-    self: SiteId,
-    records: Pick<Context, 'put' | 'delete'>,
-    stored: OpenRecords,
-    private readonly without?: Part,
-  ) {
+  constructor(self: SiteId, records: Pick<Context, 'put' | 'delete'>, stored: OpenRecords) {
     this.#self = self;
     this.#runs = new BoundedTable(records, 'runs', stored.runs);
     this.#workloads = new BoundedTable(records, 'workload', stored.workload);
@@ -43,7 +37,7 @@ export class HistoryPredictor implements Predictor {
   }
 
   predict(features: Features, site: SiteId): Prediction {
-    const { basis, runtimes, likelyMs } = this.#baseline(features);
+    const { basis, runtimes, likelyMs } = this.baseline(features);
     const { mean, variance } = this.#speeds.slownessOf(site);
     const slowness = Math.exp(mean);
     const scaledMs = Math.min(Math.max(1, likelyMs * slowness), LIMITS.durationMs);
@@ -61,15 +55,11 @@ export class HistoryPredictor implements Predictor {
   }
 
   observe(features: Features, site: SiteId, reportedMs: number): void {
-    const { workload, user, limitMs } = features;
+    const { workload, user } = features;
     const runtimeMs = Math.min(Math.max(reportedMs, 1), LIMITS.durationMs);
     const runs = user === undefined ? NO_RUNS : (this.#runs.get(user) ?? NO_RUNS);
     const away = site === this.#self ? undefined : site;
-    if (away && this.without !== 'adaptation') {
-      const twin = runs.find((run) => !run.site && run.limitMs === limitMs && isSameWork(run, features));
-      const homeMs = twin?.ms ?? this.#steadyHomeMs(workload);
-      if (homeMs !== undefined) this.#speeds.compare(site, runtimeMs, homeMs);
-    }
+    if (away) this.learnSpeed(away, features, runtimeMs, runs);
     if (user !== undefined) this.#runs.set(user, withRun(runs, features, runtimeMs, away));
 
     const bySite = this.#workloads.get(workload) ?? {};
@@ -80,16 +70,23 @@ export class HistoryPredictor implements Predictor {
   }
 
   hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
-    if (this.without !== 'gossiped-estimates' && this.without !== 'adaptation')
-      this.#speeds.hear(site, estimates);
+    this.#speeds.hear(site, estimates);
   }
 
   estimates(): RuntimeEstimate[] {
     return this.#recentHere;
   }
 
-  #baseline(features: Features): Baseline {
-    if (this.without === 'prediction') return limitAsBaseline(features);
+  /** Compares a run at another site with the same work at home. */
+  protected learnSpeed(site: SiteId, features: Features, runtimeMs: number, runs: readonly Run[]): void {
+    const twin = runs.find(
+      (run) => !run.site && run.limitMs === features.limitMs && isSameWork(run, features),
+    );
+    const homeMs = twin?.ms ?? this.#steadyHomeMs(features.workload);
+    if (homeMs !== undefined) this.#speeds.compare(site, runtimeMs, homeMs);
+  }
+
+  protected baseline(features: Features): Baseline {
     const { workload, user = 0, limitMs } = features;
     const runs = this.#runs.get(user) ?? NO_RUNS;
     const place = (workload + limitMs / 1000) & (BASELINES_KEPT - 1);

@@ -130,7 +130,6 @@ export class Reputation {
   }
 
   hear(reporter: SiteId, ratings: Ratings): void {
-    if (this.context.settings.without === 'gossiped-ratings') return;
     for (const site of this.#hearsay.hear(reporter, ratings)) this.#standings.delete(site);
     this.#doubtsAny ||= ratings.ratings.some(warns);
   }

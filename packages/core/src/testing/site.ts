@@ -116,6 +116,7 @@ export class Site {
     const random = seededRandom(world.seed + this.name.charCodeAt(0));
     this.gateway = new Gateway({
       settings: this.settings,
+      strategies: this.settings.strategies,
       random,
       now: now(),
       stored,

@@ -23,6 +23,7 @@ import { seedFor } from '../seeds.ts';
 import { transferMs } from '../world/conduct.ts';
 import { Machine } from '../world/machine.ts';
 import { VirtualClock } from '../world/virtual-clock.ts';
+import { strategiesWithout } from './ablations.ts';
 import type { Federation } from './federation.ts';
 import { SimulatedBackend } from './simulated-backend.ts';
 import type { Overheard, Station } from './wire.ts';
@@ -82,11 +83,11 @@ export class GatewaySite implements Station {
       resultRetentionMs: RETENTION_MS,
       resultBytes: 0,
       failureRates: { nodePerHour: perHour(site.declared_mtbf), nodeCpus: site.node_cpus ?? site.cpus },
-      without: federation.replay.without,
     };
     const random = seededRandom(seedFor(seed, `gateway/${site.name}`));
     const gateway = new Gateway({
       settings,
+      strategies: strategiesWithout(federation.replay.without),
       random,
       now: clock.now(),
       stored: emptyRecords(),

@@ -1,8 +1,8 @@
-import type { Part } from '@intertie/core';
 import { DAY_MS } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
 import type { Scenario, Site } from '../scenario/scenario.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
+import type { Part } from './ablations.ts';
 import { SurvivalRecord } from './survival-record.ts';
 
 /** Gateways are up and know each other before the first job. */

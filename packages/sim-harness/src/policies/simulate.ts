@@ -1,6 +1,6 @@
-import type { Part } from '@intertie/core';
 import { jobsOf } from '../scenario/jobs.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import type { Part } from './ablations.ts';
 import { type Broker, BrokeredGrid } from './brokered-grid.ts';
 import { central, hierarchical, isolated, leastLoaded, race, random } from './brokers.ts';
 import { centralLate } from './central-late.ts';

@@ -1,0 +1,61 @@
+import {
+  type Baseline,
+  DEFAULT_RUNTIME_MS,
+  DEFAULT_STRATEGIES,
+  Distribution,
+  type Features,
+  type Strategies,
+} from '@intertie/core';
+
+const { Predictor, Reputation, Favours, placement } = DEFAULT_STRATEGIES;
+
+/** Expects every task to run for as long as its time limit. */
+class TimeLimitPredictor extends Predictor {
+  protected override baseline({ limitMs }: Features): Baseline {
+    const likelyMs = limitMs || DEFAULT_RUNTIME_MS;
+    const runtimes = new Distribution([{ ms: likelyMs, weight: 1 }]);
+    return { basis: limitMs ? 'time-limit' : 'default', runtimes, likelyMs };
+  }
+}
+
+/** Ignores the runtimes that other sites advertise. */
+class LocalPredictor extends Predictor {
+  override hear(): void {}
+}
+
+/** Takes all sites to be equally fast. */
+class EqualSpeedPredictor extends LocalPredictor {
+  protected override learnSpeed(): void {}
+}
+
+/** Ignores the ratings that other sites publish. */
+class LocalReputation extends Reputation {
+  override hear(): void {}
+}
+
+/** Answers offers in the order in which they arrive. */
+class NoFavours extends Favours {
+  override defers(): boolean {
+    return false;
+  }
+}
+
+/** Each part that `sim run --without` can switch off, and what a gateway is given in its place. */
+const ABLATIONS = {
+  prediction: { Predictor: TimeLimitPredictor },
+  'gossiped-estimates': { Predictor: LocalPredictor },
+  adaptation: { Predictor: EqualSpeedPredictor },
+  draw: {
+    placement: { ...placement, choose: (home, peers) => placement.choose(home, peers, { factor: () => 1 }) },
+  },
+  'late-binding': { placement: { ...placement, mayPlace: (group) => group.ready > 0 } },
+  'gossiped-ratings': { Reputation: LocalReputation },
+  favours: { Favours: NoFavours },
+} satisfies Record<string, Partial<Strategies>>;
+
+export type Part = keyof typeof ABLATIONS;
+export const PARTS = Object.keys(ABLATIONS) as Part[];
+
+export function strategiesWithout(part: Part | undefined): Strategies {
+  return { ...DEFAULT_STRATEGIES, ...(part && ABLATIONS[part]) };
+}
