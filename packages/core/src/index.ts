@@ -11,6 +11,13 @@ export {
   type Launch,
   type Supplier,
 } from './backend/backend.ts';
+export {
+  type Availability,
+  BackfillModel,
+  type BatchNode,
+  couldHold,
+  wouldStart,
+} from './batch-scheduling/backfill-model.ts';
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './config/rules.ts';
 export type { Settings } from './config/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';
@@ -78,13 +85,6 @@ export type { Invitations, Invitee } from './joining/invitations.ts';
 export type { Suspended, Suspensions } from './joining/suspensions.ts';
 export type { Links } from './links/links.ts';
 export { attemptsIn, OFFENCE_WORDS, type Offence, PeerRateLimiter } from './links/peer-rate-limiter.ts';
-export {
-  type BatchNode,
-  BatchOutlook,
-  couldHold,
-  type Outlook,
-  wouldStart,
-} from './local-scheduling/batch-outlook.ts';
 export { Crowding } from './local-scheduling/crowding.ts';
 export {
   cacheAllowanceBytes,

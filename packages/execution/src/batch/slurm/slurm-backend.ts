@@ -1,5 +1,6 @@
 import {
   type AttemptKey,
+  type Availability,
   type Backend,
   type BackendChange,
   type Capacity,
@@ -7,7 +8,6 @@ import {
   isShortage,
   type Launch,
   mustSpan,
-  type Outlook,
   Updates,
   wouldStart,
 } from '@intertie/core';
@@ -157,7 +157,7 @@ export class SlurmBackend implements Backend {
     return job;
   }
 
-  #outlook(forGuests: boolean): Outlook {
+  #outlook(forGuests: boolean): Availability {
     const { listings, isAnswering } = this.cluster;
     const jobs = [...this.#jobs.values()].filter(
       (job) => job.stage !== 'harvesting' && !(forGuests && this.#submitter.isHeldBack(job)),

@@ -1,10 +1,10 @@
 import { THIS_PLATFORM } from '@intertie/common';
 import {
+  type Availability,
+  BackfillModel,
   type BatchNode,
-  BatchOutlook,
   couldHold,
   type Launch,
-  type Outlook,
   UNKNOWN_WAIT_MS,
 } from '@intertie/core';
 import type { ExecutionConfig } from '../../backend/config.ts';
@@ -22,7 +22,7 @@ export interface TrackedJob {
 
 /** The cluster as the site's own users, or its guests, may use it. */
 export class Survey {
-  readonly #outlook: BatchOutlook;
+  readonly #outlook: BackfillModel;
   /** Undefined stands for Slurm's default one. */
   readonly #partitions: Set<string | undefined>;
 
@@ -35,7 +35,7 @@ export class Survey {
     this.#partitions = new Set(
       names.flatMap((name) => queueFor(slurm, forGuests, name).partition?.split(',')),
     );
-    this.#outlook = new BatchOutlook(!forGuests || guests.span_nodes, forGuests ? OVERHEAD_MS : 0);
+    this.#outlook = new BackfillModel(!forGuests || guests.span_nodes, forGuests ? OVERHEAD_MS : 0);
   }
 
   /** In words, a partition that the configuration relies on and Slurm does not have. */
@@ -59,7 +59,7 @@ export class Survey {
     jobs: readonly TrackedJob[],
     wallMs: number,
     rated: Pick<RatedNodes, 'leftOutOf'>,
-  ): Outlook {
+  ): Availability {
     const usable = this.#usable(nodes);
     const leftOut = rated.leftOutOf(usable);
     const byName = new Map<string, BatchNode & ListedNode>();
@@ -97,7 +97,7 @@ export class Survey {
         : { needs, cpus: needs.cpus, limitMs, expectedMs, startsInMs: startsAtMs && startsAtMs - wallMs };
     });
 
-    const outlook = this.#outlook.of({
+    const outlook = this.#outlook.availability({
       nodes: [...byName.values()],
       running: relevant.filter(({ state }) => state === 'RUNNING'),
       waiting: relevant.filter(

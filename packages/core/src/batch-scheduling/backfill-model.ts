@@ -1,13 +1,13 @@
 // What a batch system that we do not control would do with one more task, judged from its listings.
 import type { Needs } from '@intertie/protocol';
 import type { Machines } from '../backend/backend.ts';
+import { joined, NodeClasses } from '../local-scheduling/node-classes.ts';
+import { expectedEndMs, UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { FreeGaps } from '../resources/free-gaps.ts';
 import { perRank, type Resources, timesFitting } from '../resources/resources.ts';
-import { joined, NodeClasses } from './node-classes.ts';
-import { expectedEndMs, UNKNOWN_WAIT_MS } from './request.ts';
 
 /** All that is known of another's job is its limit, which is rarely reached. */
-const STRANGERS_RUNTIME_MS = 600_000;
+const UNKNOWN_RUNTIME_MS = 600_000;
 
 export interface BatchNode extends Resources {
   platform: string;
@@ -33,13 +33,13 @@ export interface BatchState {
   unstarted: (BatchJob & { needs: Needs; startsInMs?: number })[];
 }
 
-export interface Outlook extends Machines {
+export interface Availability extends Machines {
   waitMs: number;
   /** Some job waits for nodes, so a task can start only by backfilling. */
   contended: boolean;
 }
 
-export class BatchOutlook {
+export class BackfillModel {
   #classes = new NodeClasses([]);
 
   constructor(
@@ -52,7 +52,7 @@ export class BatchOutlook {
    * Backfilling protects every waiting job's planned start, so a gap lasts until the earliest of
    * them. While one has no plan yet, nothing is promised.
    */
-  of(state: BatchState): Outlook {
+  availability(state: BatchState): Availability {
     this.#classes = this.#classes.updated(state.nodes);
     const machines = { nodeClasses: this.#classes.all, spansNodes: this.spansNodes };
     const free = state.nodes.flatMap(
@@ -83,7 +83,7 @@ export class BatchOutlook {
 
 /** A batch system plans on limits, so it backfills no task that has none. */
 export function wouldStart(
-  outlook: Outlook,
+  outlook: Availability,
   task: { needs: Needs; timeLimitMs?: number; expectedMs: number },
 ): boolean {
   if (outlook.contended && task.timeLimitMs === undefined) return false;
@@ -102,7 +102,7 @@ export function couldHold(nodes: readonly Resources[], needs: Needs): boolean {
 
 /** Until the next job ends, and then until the waiting work has drained through the nodes that are up. */
 function waitMsOf({ nodes, running }: BatchState, waiting: BatchJob[]): number {
-  const runtimeOf = ({ expectedMs = STRANGERS_RUNTIME_MS, limitMs = expectedMs }: BatchJob): number =>
+  const runtimeOf = ({ expectedMs = UNKNOWN_RUNTIME_MS, limitMs = expectedMs }: BatchJob): number =>
     Math.min(expectedMs, limitMs);
   const nextEndMs = running.reduce(
     (next, job) => Math.min(next, expectedEndMs(-job.elapsedMs, runtimeOf(job), job.limitMs, 0)),
