@@ -92,7 +92,7 @@ export default {
   options: {
     tsPreCompilationDeps: true,
     doNotFollow: 'node_modules',
-    exclude: '\\.test\\.ts$|/testing/|^packages/[^/]+/bench/',
+    exclude: '\\.test\\.ts$|/testing/',
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
     skipAnalysisNotInRules: true,
   },

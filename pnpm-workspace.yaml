@@ -1,5 +1,6 @@
 packages:
   - packages/*
+  - scripts
   - test
   - test/libp2p2
 

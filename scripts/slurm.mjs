@@ -1,6 +1,8 @@
 // Starts or stops two private Slurm clusters: node scripts/slurm.mjs up|down DIR
 import { join } from 'node:path';
-import { SlurmCluster, slurmProblem } from './slurm-cluster.mjs';
+import { tsImport } from 'tsx/esm/api';
+
+const { SlurmCluster, slurmProblem } = await tsImport('./support/slurm-cluster.ts', import.meta.url);
 
 const CPUS_BY_NODE = { one: [4], two: [2, 4] };
 

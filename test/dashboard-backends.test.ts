@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { freePorts } from '../packages/sim-harness/src/testnet/ports.ts';
-import { SlurmCluster } from '../scripts/slurm-cluster.mjs';
+import { SlurmCluster } from '../scripts/support/slurm-cluster.ts';
 import { makeCertificate } from './support/certificates.ts';
 import { intertie, start } from './support/command.ts';
 import { Federation } from './support/federation.ts';

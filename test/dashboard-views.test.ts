@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { endpointOf } from '@intertie/api';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { launchFirefox } from '../scripts/browser.mjs';
+import { launchFirefox } from '../scripts/support/browser.ts';
 import { intertie } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 import { card, signInLink, textOf, tileOf, unreadableTexts, useChromium } from './support/pages.ts';

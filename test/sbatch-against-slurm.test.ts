@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
-import { SlurmCluster } from '../scripts/slurm-cluster.mjs';
+import { SlurmCluster } from '../scripts/support/slurm-cluster.ts';
 import { scratch } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 

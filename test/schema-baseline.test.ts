@@ -16,7 +16,7 @@ function copy() {
   return {
     baseline: () => readFileSync(join(dir, 'baseline.binpb')),
     run: (action) =>
-      spawnSync(process.execPath, [fromRoot('scripts/schema-baseline.mjs'), action, dir], {
+      spawnSync(process.execPath, ['--import', 'tsx', fromRoot('scripts/schema-baseline.ts'), action, dir], {
         encoding: 'utf8',
       }),
     edit(from, to) {

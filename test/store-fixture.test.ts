@@ -1,4 +1,4 @@
-// Each fixture is a site that some version left behind. scripts/store-fixture.mjs makes them.
+// Each fixture is a site that some version left behind. `npm run store-fixture` makes them.
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';

@@ -9,9 +9,9 @@ class ScriptedStream extends EventTarget {
   status = 'open';
   readStatus = 'readable';
   writeBufferLength = 0;
-  sent = [];
+  sent: Uint8Array[] = [];
 
-  send(bytes) {
+  send(bytes: Uint8Array) {
     this.sent.push(bytes.subarray());
   }
   pause() {}
@@ -19,17 +19,17 @@ class ScriptedStream extends EventTarget {
   abort() {}
 }
 
-const unparsed = (maxBytes) => ({
+const unparsed = (maxBytes: number) => ({
   maxBytes,
-  encode: (bytes) => bytes,
-  decode: (bytes) => Buffer.from(bytes),
+  encode: (bytes: Uint8Array) => bytes,
+  decode: (bytes: Uint8Array) => Buffer.from(bytes),
 });
 
 /** What a Channel reads from a stream that delivers `pieces` and then ends. */
-export async function framesIn(pieces, maxBytes) {
+export async function framesIn(pieces: Uint8Array[], maxBytes: number) {
   const stream = new ScriptedStream();
-  const channel = new Channel(stream);
-  const frames = [];
+  const channel = new Channel(stream as never);
+  const frames: Uint8Array[] = [];
   const read = async () => {
     try {
       for (;;) frames.push(await channel.read(unparsed(maxBytes)));
@@ -49,9 +49,9 @@ export async function framesIn(pieces, maxBytes) {
 }
 
 /** What a Channel sends for `frames`. */
-export function framed(frames) {
+export function framed(frames: Uint8Array[]) {
   const stream = new ScriptedStream();
-  const channel = new Channel(stream);
+  const channel = new Channel(stream as never);
   for (const frame of frames) channel.send(unparsed(frame.length), frame);
   return Buffer.concat(stream.sent);
 }

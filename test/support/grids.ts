@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, inject, vi } from 'vitest';
-import { SlurmCluster } from '../../scripts/slurm-cluster.mjs';
+import { SlurmCluster } from '../../scripts/support/slurm-cluster.ts';
 import { start } from './command.ts';
 import { Federation } from './federation.ts';
 

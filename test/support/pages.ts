@@ -1,6 +1,6 @@
 import { endpointOf } from '@intertie/api';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { launchBrowser } from '../../scripts/browser.mjs';
+import { launchBrowser } from '../../scripts/support/browser.ts';
 
 /**
  * Runs Chromium for the enclosing suite, and returns what opens a page in a new profile. That page must ask

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { smallDiskProblem } from '@intertie/sim-harness';
 import { sandboxProblem } from '../../packages/execution/src/runtime/bubblewrap.ts';
-import { chromiumProblem, firefoxProblem } from '../../scripts/browser.mjs';
-import { slurmProblem } from '../../scripts/slurm-cluster.mjs';
+import { chromiumProblem, firefoxProblem } from '../../scripts/support/browser.ts';
+import { slurmProblem } from '../../scripts/support/slurm-cluster.ts';
 import { firstReleaseProblem } from './first-release.ts';
 import { firewallProblem } from './namespaces.ts';
 

@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
-import { SlurmCluster } from '../../../../../scripts/slurm-cluster.mjs';
+import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import * as freeSpace from '../../../../files/src/space/free-space.ts';
 import { ONE_CPU } from '../../testing/mock-slurm.ts';
 import { backendOptions, FOREVER, guest, launch, opened } from '../../testing/site.ts';

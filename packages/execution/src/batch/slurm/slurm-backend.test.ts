@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
-import { SlurmCluster } from '../../../../../scripts/slurm-cluster.mjs';
+import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
 import { killFamily } from '../../local/runner/process-table.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';

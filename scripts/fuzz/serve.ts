@@ -1,0 +1,45 @@
+import type { NamedTarget, Outcome, Target } from './target.ts';
+
+/** What shows that a message was put together from something that was not there. */
+const UNCLEAR = /\b(undefined|NaN)\b|\[object /;
+
+async function attempt({ read, refusals = [], check }: Target, input: Buffer): Promise<Outcome> {
+  let value: unknown;
+  try {
+    value = await read(input);
+  } catch (error) {
+    if (!refusals.some((Refusal) => error instanceof Refusal)) throw error;
+    const { message } = error as Error;
+    const [unclear] = UNCLEAR.exec(message.replace('received undefined', '')) ?? [];
+    if (message === '' || (unclear && !input.includes(unclear)))
+      throw new Error(`an unclear refusal: ${message.slice(0, 200)}`);
+    return { kind: 'refused', message };
+  }
+  if (value === undefined) return { kind: 'refused', message: '' };
+  await check?.(value, input);
+  return { kind: 'read' };
+}
+
+/** Runs in the process that `ParserProcess` starts. It lists the targets, and then answers each input with an outcome. */
+export function serve(targets: Record<string, Target>): void {
+  process.on('message', async ({ name, input }: { name: string; input: Uint8Array }) => {
+    const before = process.cpuUsage();
+    const outcome = await attempt(targets[name] as Target, Buffer.from(input)).catch((error) => ({
+      kind: 'failed',
+      problem: `${String(error).slice(0, 300)}\n${/^ +at .*(\n +at .*)?/m.exec(error?.stack)?.[0] ?? ''}`,
+    }));
+    const { user, system } = process.cpuUsage(before);
+    process.send?.({ ...outcome, cpuMs: (user + system) / 1000 });
+  });
+  process.send?.({
+    targets: Object.entries(targets).map(
+      ([name, { samples, maxBytes, isProtobuf, slowMs }]): NamedTarget => ({
+        name,
+        maxBytes,
+        isProtobuf,
+        slowMs,
+        samples: samples.map((sample) => Buffer.from(sample)),
+      }),
+    ),
+  });
+}

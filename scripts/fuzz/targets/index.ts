@@ -1,0 +1,8 @@
+import { serve } from '../serve.ts';
+import { backupTargets } from './backups.ts';
+import { fileTargets } from './files.ts';
+import { scriptTargets } from './scripts.ts';
+import { valueTargets } from './values.ts';
+import { wireTargets } from './wire.ts';
+
+serve({ ...wireTargets, ...valueTargets, ...scriptTargets, ...fileTargets, ...(await backupTargets()) });
