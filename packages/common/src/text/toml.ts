@@ -6,12 +6,15 @@ import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } 
 /** Schemas for single settings, whose messages say what would be right. */
 export const setting = {
   parsed<Value>(parseText: (text: string) => Value | undefined, expected: string): z.ZodType<Value, string> {
-    return z.string(`must be ${expected}, in quotes`).transform((text, context) => {
-      const value = parseText(text);
-      if (value !== undefined) return value;
-      context.addIssue(`must be ${expected}`);
-      return z.NEVER;
-    });
+    return z
+      .string(`must be ${expected}, in quotes`)
+      .transform((text, context) => {
+        const value = parseText(text);
+        if (value !== undefined) return value;
+        context.addIssue(`must be ${expected}`);
+        return z.NEVER;
+      })
+      .meta({ form: expected });
   },
 
   duration(minMs: number, maxMs: number): z.ZodType<number, string> {
@@ -20,13 +23,15 @@ export const setting = {
       .refine(
         (ms) => ms >= minMs && ms <= maxMs,
         `must be between ${formatDuration(minMs)} and ${formatDuration(maxMs)}`,
-      );
+      )
+      .meta({ form: `a duration from ${formatDuration(minMs)} to ${formatDuration(maxMs)}` });
   },
 
   size(): z.ZodType<number, string> {
     return setting
       .parsed(parseSize, `a size (${SIZE_FORMS})`)
-      .refine((bytes) => bytes > 0, 'must be more than nothing');
+      .refine((bytes) => bytes > 0, 'must be more than nothing')
+      .meta({ form: 'a size' });
   },
 
   flag(): z.ZodBoolean {

@@ -1,20 +1,28 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { BACKENDS } from '@intertie/execution';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
+import { describeConfig } from './keys.ts';
 import { loadConfig, parseConfig } from './load.ts';
 import { configText } from './template.ts';
 
 const template = configText({ name: 'physics' });
 
-test('the defaults that the template shows are the real ones', () => {
-  const examples =
-    /^# (announce|to|from|time|rate|cpus|memory|gpus|users|paths|setup|\w+_mtbf|software_failures) /;
-  const lines = template
-    .split('\n')
-    .map((line) => (examples.test(line) ? line : line.replace(/^# (\w+ = )/, '$1')));
-  expect(lines.join('\n')).toContain('\nretention = ');
-  expect(parseConfig(lines.join('\n'), 'file')).toEqual(parseConfig('name = "physics"', 'file'));
+test.each(BACKENDS)('the defaults that the template shows for $kind are the real ones', ({ kind }) => {
+  const text = configText({ name: 'physics', backend: kind }).replace(/(?<!Example:\n)^# (\w+ = )/gm, '$1');
+  expect(text).toContain('\nretention = ');
+  expect(parseConfig(text, 'file')).toEqual(
+    parseConfig(`name = "physics"\nbackend.kind = "${kind}"`, 'file'),
+  );
+});
+
+test('every key is described, and has a form', () => {
+  const keys = describeConfig().flatMap(({ keys }) => keys);
+  expect(keys.length).toBeGreaterThan(50);
+  expect(
+    keys.filter(({ description, form }) => !description.endsWith('.') || /undefined/.test(form)),
+  ).toEqual([]);
 });
 
 test('its examples are valid', () => {

@@ -1,8 +1,5 @@
-import { isIP } from 'node:net';
-import { isLoopback } from '@intertie/api';
-import { duration, flag, listOf, setting } from '@intertie/common';
+import { setting } from '@intertie/common';
 import {
-  absolutePath,
   BACKENDS,
   backendKeys,
   DEFAULT_BACKEND,
@@ -12,84 +9,66 @@ import {
 } from '@intertie/execution';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
-import { tcpAddress } from './addresses.ts';
+import { apiSection, networkSection } from './network-sections.ts';
 import { sharingSections } from './sharing.ts';
-import { quotaSection, retentionSection } from './storage-sections.ts';
+import { auditSection, quotaSection, retentionSection } from './storage-sections.ts';
 
-export const DEFAULTS = { listen: '/ip4/0.0.0.0/tcp/4850', api: '127.0.0.1:0' } as const;
+const backendChoices = BACKENDS.map(({ kind, summary }) => `"${kind}" (${summary})`);
+const backendKind = setting
+  .oneOf(BACKENDS.map(({ kind }) => kind) as [string])
+  .default(DEFAULT_BACKEND.kind)
+  .describe(
+    `What runs the tasks: ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(backendChoices)}.`,
+  );
 
-const { count, oneOf, parsed } = setting;
+/** These are missing from the type `Config`, since only the back end that declares a section reads it. */
+const backendSections: object = Object.assign({}, ...BACKENDS.map(({ sections }) => sections));
 
-function hostAndPort(text: string): { host: string; port: number } | undefined {
-  const [, bracketed, plain, port] = /^(?:\[([0-9a-f:]+)\]|([\w.-]+)):(\d{1,5})$/i.exec(text.trim()) ?? [];
-  const host = bracketed ?? plain;
-  return host && Number(port) < 65_536 ? { host, port: Number(port) } : undefined;
-}
+const mtbf = setting
+  .duration(60_000, 1_000 * LIMITS.durationMs)
+  .optional()
+  .meta({ defaultText: 'never fails' });
 
-/** A multiaddress, or HOST:PORT. */
-function peerAddress(text: string): string | undefined {
-  const plain = hostAndPort(text);
-  const kind = plain && ({ 4: 'ip4', 6: 'ip6' }[isIP(plain.host)] ?? 'dns');
-  return tcpAddress(plain ? `/${kind}/${plain.host}/tcp/${plain.port}` : text)?.toString();
-}
-
-const address = parsed(peerAddress, `HOST:PORT, or a TCP address such as "${DEFAULTS.listen}"`);
-const listenAddress = address.refine(
-  (text) => text.startsWith('/ip'),
-  'must be an IP address of this machine, or 0.0.0.0 for all of them. A DNS name belongs in network.announce',
-);
-const announcedAddress = address.refine(
-  (text) => !/^\/(ip4\/0\.0\.0\.0|ip6\/::)\/|\/tcp\/0$/.test(text),
-  'must be a host and a port that partners can dial',
-);
-const apiAddress = parsed(hostAndPort, 'HOST:PORT, such as "127.0.0.1:4851"');
-
-const api = z
+const reliabilitySection = z
   .strictObject({
-    listen: apiAddress.prefault(DEFAULTS.api),
-    tls_cert: absolutePath.optional(),
-    tls_key: absolutePath.optional(),
+    node_mtbf: mtbf.meta({
+      description: 'The mean time between failures of one node, as its maker gives it.',
+      example: '50000h',
+    }),
+    link_mtbf: mtbf.meta({
+      description: "The mean time between outages of the site's link that are longer than a lease.",
+      example: '90d',
+    }),
+    software_failures: setting
+      .number(0, 1)
+      .default(0)
+      .meta({ description: "The share of attempts that the site's own software spoils.", example: 0.001 }),
   })
-  .refine(({ tls_cert, tls_key }) => !tls_cert === !tls_key, 'needs both tls_cert and tls_key, or neither')
-  .refine(({ listen, tls_cert }) => tls_cert || isLoopback(listen.host), {
-    path: ['listen'],
-    error:
-      'must be a loopback address until api.tls_cert and api.tls_key are set in intertie.toml, since tokens would cross the network unencrypted',
-  });
+  .prefault({})
+  .describe('What partners assume of this site until they have seen for themselves.');
 
-const backendKind = oneOf(BACKENDS.map(({ kind }) => kind) as [string]).default(DEFAULT_BACKEND.kind);
-const mtbf = setting.duration(60_000, 1_000 * LIMITS.durationMs);
-
+/** All of intertie.toml. `ConfigKey` and `ConfigSection` in keys.ts say what the `.meta()` of a key or a section may hold. */
 export const configSchema = z.strictObject({
-  name: z.string('must be set, in quotes, as in name = "physics"').pipe(nameSchema),
-  log_level: oneOf(['debug', 'info', 'warn', 'error']).default('info'),
-  network: z
-    .strictObject({
-      listen: listOf(listenAddress, LIMITS.addresses).prefault(DEFAULTS.listen),
-      announce: listOf(announcedAddress, LIMITS.addresses).default([]),
-      relay: flag.default(false),
-      max_links: count(2, 64).default(64),
-      lease: duration(LIMITS.minLeaseMs).prefault('10m'),
-      advert_interval: duration(100).prefault('1s'),
-    })
-    .prefault({}),
-  api: api.prefault({}),
+  name: z.string('must be set, in quotes, as in name = "physics"').pipe(nameSchema).meta({
+    description:
+      'What partners call this site, and what its tasks see as INTERTIE_SITE. A partner that knows another site by this name adds `-2`.',
+    form: 'up to 63 letters, digits and `_.+-`',
+    defaultText: 'required',
+  }),
+  log_level: setting
+    .oneOf(['debug', 'info', 'warn', 'error'])
+    .default('info')
+    .describe('The least severe messages that are logged.'),
+  network: networkSection,
+  api: apiSection,
   backend: z.strictObject({ kind: backendKind, ...backendKeys.shape }).prefault({}),
-  ...(Object.fromEntries(BACKENDS.flatMap(({ sections }) => Object.entries(sections))) as object),
+  ...backendSections,
   tickets: ticketsSection,
   ...sharingSections,
-  audit: z
-    .strictObject({ keep: setting.duration(1_000, 100 * LIMITS.durationMs).prefault('400d') })
-    .prefault({}),
-  retention: retentionSection.prefault({}),
-  quota: quotaSection.prefault({}),
-  reliability: z
-    .strictObject({
-      node_mtbf: mtbf.optional(),
-      link_mtbf: mtbf.optional(),
-      software_failures: setting.number(0, 1).default(0),
-    })
-    .prefault({}),
+  audit: auditSection,
+  retention: retentionSection,
+  quota: quotaSection,
+  reliability: reliabilitySection,
   limits: limitsSection,
   tags: tagsSection,
 });

@@ -21,61 +21,95 @@ function parseRate(text: string): Rate | undefined {
   return tasks && perMs ? { tasks: Number(tasks), perMs } : undefined;
 }
 
-const sites = listOf(z.string("must be a site's name, in quotes").pipe(nameSchema), LIMITS.members);
-const mode = oneOf(FORWARDING_MODES);
+const sites = listOf(
+  z.string("must be a site's name, in quotes").pipe(nameSchema).meta({ form: "a site's name" }),
+  LIMITS.members,
+).optional();
+const allowedSites = sites.meta({ defaultText: 'every member', example: ['physics', 'chemistry'] });
+const mode = oneOf(FORWARDING_MODES).describe(
+  'Whether jobs may leave this site: "always", "opt-in" (with --forward) or "never".',
+);
+const destinations = allowedSites.describe('Where jobs may go, if not to every member.');
 
-const caps = {
-  cpus: count(0, LIMITS.cpus).optional(),
-  time: duration(1_000).optional(),
-  spool: size.optional(),
-  rate: parsed(parseRate, 'a number of tasks per period, such as "500/h"').optional(),
-};
-const userForwarding = { mode: mode.optional(), to: sites.optional() };
+const spoolCap = size.describe("The most that guests' inputs and uncollected results may take.");
+const caps = z.strictObject({
+  cpus: count(0, LIMITS.cpus)
+    .optional()
+    .meta({ description: 'The most CPUs that running and waiting guests may hold.', example: 64 }),
+  time: duration(1_000)
+    .optional()
+    .meta({ description: 'The longest that one guest may run.', example: '12h' }),
+  spool: spoolCap.optional(),
+  rate: parsed(parseRate, 'a number of tasks per period, such as "500/h"')
+    .optional()
+    .meta({ description: 'How many guests are taken in a period.', example: '5000/h' }),
+});
+
+const peersSection = z.strictObject({
+  admit: oneOf(['approved', 'introduced'])
+    .default('approved')
+    .describe(
+      'Whether a site that a member introduces must be "approved", or is admitted when "introduced".',
+    ),
+  introduce: flag.default(true).describe('Whether to tell members of each other.'),
+});
+
+const guestsSection = z
+  .strictObject({
+    accept: flag.default(true).describe("Whether to run partners' tasks."),
+    from: allowedSites.describe("Whose tasks to run, if not every member's."),
+    except: sites.describe('Whose tasks not to run.'),
+    keep_cpus: count(0, LIMITS.cpus).default(0).describe('CPUs that guests never hold.'),
+    ...caps.shape,
+    // Other parts of the daemon copy these two when it starts.
+    span_nodes: flag.default(false).meta({
+      description:
+        "Under a batch system, whether a guest's ranks may span nodes, which gives them the nodes' network.",
+      reloadable: false,
+    }),
+    retention: duration(1_000).prefault('7d').meta({
+      description:
+        'How long uncollected results and unused inputs are kept. A guest whose origin is silent this long is stopped.',
+      reloadable: false,
+    }),
+    each: caps
+      .extend({ spool: spoolCap.prefault('500G') })
+      .prefault({})
+      .describe('Caps on the guests of each partner.'),
+    peers: z
+      .record(nameSchema, caps)
+      .prefault({})
+      .describe('Caps on the guests of one partner, which replace those on each partner key by key.'),
+  })
+  .describe("Which partners' tasks run here, and the caps on all of them together.");
+
+const userForwarding = z.strictObject({ mode: mode.optional(), to: destinations });
+const groupForwarding = userForwarding.extend({
+  users: listOf(z.string("must be a user's name, in quotes").pipe(nameSchema), LIMITS.users).meta({
+    description: 'The users in the group.',
+    defaultText: 'required',
+  }),
+});
+
+const forwardingSection = z.strictObject({
+  mode: mode.default('always'),
+  to: destinations,
+  except: sites.describe('Where jobs may not go.'),
+  users: z.record(nameSchema, userForwarding).prefault({}).describe('The rules for one user.'),
+  groups: z.record(nameSchema, groupForwarding).prefault({}).describe('The rules for a group of users.'),
+});
 
 export const sharingSections = {
-  peers: z
-    .strictObject({
-      admit: oneOf(['approved', 'introduced']).default('approved'),
-      introduce: flag.default(true),
-    })
-    .prefault({}),
-  guests: z
-    .strictObject({
-      accept: flag.default(true),
-      from: sites.optional(),
-      except: sites.optional(),
-      keep_cpus: count(0, LIMITS.cpus).default(0),
-      ...caps,
-      each: z.strictObject({ ...caps, spool: size.prefault('500G') }).prefault({}),
-      peers: z.record(nameSchema, z.strictObject(caps)).default({}),
-      span_nodes: flag.default(false),
-      retention: duration(1_000).prefault('7d'),
-    })
-    .prefault({}),
-  forwarding: z
-    .strictObject({
-      mode: mode.default('always'),
-      to: sites.optional(),
-      except: sites.optional(),
-      users: z.record(nameSchema, z.strictObject(userForwarding)).default({}),
-      groups: z
-        .record(
-          nameSchema,
-          z.strictObject({
-            ...userForwarding,
-            users: listOf(z.string("must be a user's name, in quotes").pipe(nameSchema), LIMITS.users),
-          }),
-        )
-        .default({}),
-    })
-    .prefault({}),
+  peers: peersSection.prefault({}).meta({ reloadable: true }),
+  guests: guestsSection.prefault({}).meta({ reloadable: true }),
+  forwarding: forwardingSection.prefault({}).meta({ reloadable: true }),
 };
 
 type Sections = z.output<z.ZodObject<typeof sharingSections>> & {
   tickets: { users: Record<string, number>; default: number };
 };
 
-function capsOf({ cpus, time, spool, rate }: z.output<z.ZodObject<typeof caps>>): Caps {
+function capsOf({ cpus, time, spool, rate }: z.output<typeof caps>): Caps {
   return { cpus, timeMs: time, spoolBytes: spool, rate };
 }
 

@@ -1,5 +1,5 @@
 import { parseDuration, parseSize, SIZE_FORMS, setting } from '@intertie/common';
-import { nameSchema } from '@intertie/protocol';
+import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 
 const MIN_KEEP_MS = 1_000;
@@ -19,21 +19,33 @@ const quota = setting.parsed(
   `a size (${SIZE_FORMS}), or "unlimited"`,
 );
 
-export const retentionSection = z.strictObject({ jobs: keep.prefault('30d'), uploads: keep.prefault('1d') });
+export const auditSection = z
+  .strictObject({
+    keep: setting
+      .duration(MIN_KEEP_MS, 100 * LIMITS.durationMs)
+      .prefault('400d')
+      .describe('How long the record of who ran what, and of usage, is kept.'),
+  })
+  .prefault({})
+  .meta({ reloadable: true });
 
-export const quotaSection = z.strictObject({
-  default: quota.prefault('500G'),
-  users: z.record(nameSchema, quota).default({}),
-});
+export const retentionSection = z
+  .strictObject({
+    jobs: keep.prefault('30d').describe('How long a finished job and its files are kept, or "forever".'),
+    uploads: keep.prefault('1d').describe('How long an upload that became no job is kept, or "forever".'),
+  })
+  .prefault({})
+  .meta({ reloadable: true });
 
-export const STORAGE_TEXT = `[retention]
-# How long our users' finished jobs and their files are kept, and uploads that became no job. Or "forever".
-# jobs = "30d"
-# uploads = "1d"
-
-[quota]
-# The most inputs and results that one user may keep here, or "unlimited".
-# default = "500G"
-# Example:
-# users = { ada = "2T" }
-`;
+export const quotaSection = z
+  .strictObject({
+    default: quota
+      .prefault('500G')
+      .describe('The most inputs and results that one user may keep here, or "unlimited".'),
+    users: z
+      .record(nameSchema, quota)
+      .prefault({})
+      .meta({ description: 'The quotas of single users.', example: { ada: '2T' } }),
+  })
+  .prefault({})
+  .meta({ reloadable: true });

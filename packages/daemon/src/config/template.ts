@@ -1,5 +1,6 @@
-import { DEFAULTS } from './schema.ts';
-import { STORAGE_TEXT } from './storage-sections.ts';
+import { DEFAULT_BACKEND } from '@intertie/execution';
+import { type ConfigKey, type ConfigSection, describeConfig } from './keys.ts';
+import { DEFAULT_LISTEN } from './network-sections.ts';
 
 export interface SiteOptions {
   name: string;
@@ -15,135 +16,61 @@ export interface SiteOptions {
   advertInterval?: string;
 }
 
-/** A setting that was not chosen is shown commented out. JSON's strings and numbers are valid TOML. */
-function setting(key: string, chosen: unknown, shown: unknown): string {
-  return `${chosen === undefined ? '# ' : ''}${key} = ${JSON.stringify(chosen ?? shown)}`;
-}
+const HEADER = `# An Intertie site. The daemon reads this file when it starts, and on \`intertie reload\`.
+# A commented-out setting shows its default, unless it is marked as an example.`;
 
-const SLURM_TEXT = `# Where tasks and their files lie, if the compute nodes cannot see this directory. Example:
-# spool = "/scratch/intertie"
-
-[slurm]
-# Where our users' tasks go, if not to Slurm's defaults. Examples:
-# partition = "batch"
-# account = "physics"
-# How often Slurm is asked, and how many of our tasks may wait in its queue.
-# poll = "10s"
-# window = 200
-
-[slurm.guests]
-# Where partners' tasks go, if not to the same place. Example:
-# qos = "scavenger"
-`;
-
-const SPAN_TEXT = `# Whether a guest's ranks may run on several nodes, which gives them the cluster's network.
-# span_nodes = false
-`;
-
-const POOL_TEXT = `
-[pool]
-# How long a silent worker keeps its tasks before they are placed again.
-# lease = "1m"
-`;
-
-const TICKETS_TEXT = `
-[tickets]
-# Users and partners get CPU time in proportion to their tickets. Example:
-# users = { ada = 300 }
-# default = 100
-`;
-
-function resourcesText({ cpus }: SiteOptions): string {
-  return `[resources]
-# What tasks may use. By default all of this machine's CPUs and memory, and no GPUs. Examples:
-${setting('cpus', cpus, 16)}
-# memory = "64G"
-# gpus = 2
-
-`;
-}
-
+/** The intertie.toml that `init` writes: the options that were chosen, and the other keys as comments. */
 export function configText(options: SiteOptions): string {
-  return `# An Intertie site. The daemon reads this file when it starts, and on \`intertie reload\`.
-# A commented-out setting shows its default, unless it is marked as an example.
+  const chosen: Record<string, Record<string, unknown>> = {
+    '': { name: options.name },
+    network: {
+      listen: options.listen === 'none' ? [] : [options.listen ?? DEFAULT_LISTEN],
+      announce: options.announce,
+      relay: options.relay,
+      lease: options.lease,
+      advert_interval: options.advertInterval,
+    },
+    api: { listen: options.api },
+    backend: { kind: options.backend, isolation: options.isolation },
+    resources: { cpus: options.cpus },
+  };
+  const kind = options.backend ?? DEFAULT_BACKEND.kind;
+  const sections = describeConfig()
+    .filter(({ backend = kind }) => backend === kind)
+    .filter(({ name, exampleName }) => exampleName || !name.endsWith('.NAME'))
+    .map((section) => sectionText(section, chosen[section.name]));
+  return `${[HEADER, ...sections].join('\n\n')}\n`;
+}
 
-# What partners call this site, and what its tasks see as INTERTIE_SITE.
-name = ${JSON.stringify(options.name)}
-# log_level = "info"
+function sectionText(section: ConfigSection, chosen: Record<string, unknown> = {}): string {
+  const { name, description, exampleName, keys } = section;
+  const heading = exampleName ? `# [${name.replace('NAME', exampleName)}]` : name && `[${name}]`;
+  const lines = [
+    description && comment(description),
+    heading,
+    ...keys.map((key) => keyText(key, chosen[key.name])),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
 
-[network]
-# Where other gateways reach this one. With [], it only dials out.
-listen = ${JSON.stringify(options.listen === 'none' ? [] : [options.listen ?? DEFAULTS.listen])}
-# What to tell them instead, behind NAT or a DNS name. Example:
-${setting('announce', options.announce, 'gateway.example.org:4850')}
-# Whether to carry traffic between members that cannot dial each other.
-${setting('relay', options.relay, false)}
-# The most members to be connected to at once.
-${setting('max_links', undefined, 64)}
-# How long a silent partner keeps our tasks before they are placed again.
-${setting('lease', options.lease, '10m')}
-# The least time between two of our adverts.
-${setting('advert_interval', options.advertInterval, '1s')}
+/** A key with neither an example nor a fixed default is left to the manual. */
+function keyText(key: ConfigKey, chosen: unknown): string | undefined {
+  const { name, description, example } = key;
+  if (chosen !== undefined) return `${comment(description)}\n${name} = ${tomlValue(chosen)}`;
+  if (example !== undefined) return `${comment(description)} Example:\n# ${name} = ${tomlValue(example)}`;
+  return key.default === undefined || key.default === ''
+    ? undefined
+    : `${comment(description)}\n# ${name} = ${tomlValue(key.default)}`;
+}
 
-[api]
-# Where commands reach the daemon. Port 0 takes any free one.
-# Beyond loopback it needs tls_cert and tls_key, the absolute paths of a certificate and its key.
-${setting('listen', options.api, DEFAULTS.api)}
+/** The first sentence of a description. */
+function comment(description: string): string {
+  return `# ${description.split(/(?<=\.) (?=[A-Z])/)[0]}`;
+}
 
-${(options.backend ?? 'process') === 'process' ? resourcesText(options) : ''}[backend]
-# What runs the tasks: "process" (this machine), "slurm" or "pool" (machines that run \`intertie worker\`).
-${setting('kind', options.backend, 'process')}
-# With "none", tasks run with all the rights of the daemon's account, guests included.
-${setting('isolation', options.isolation, 'bubblewrap')}
-# Whether sandboxed tasks may reach the network.
-# network = false
-${options.backend === 'slurm' ? SLURM_TEXT : ''}${options.backend === 'pool' ? POOL_TEXT : ''}${TICKETS_TEXT}
-[peers]
-# Whether a site that a member introduces must be "approved", or is admitted when "introduced".
-# admit = "approved"
-
-[forwarding]
-# Whether jobs may leave this site: "always", "opt-in" (with --forward) or "never".
-# mode = "always"
-# Where to, if not to every member. Example:
-# to = ["physics", "chemistry"]
-
-[guests]
-# Whether to run partners' tasks.
-# accept = true
-# Whose, if not every member's. Example:
-# from = ["physics", "chemistry"]
-# CPUs that guests never get.
-# keep_cpus = 0
-${options.backend === 'slurm' ? SPAN_TEXT : ''}# How long uncollected results and unused inputs are kept.
-# retention = "7d"
-
-[guests.each]
-# Caps on each partner. Under [guests] they cap all together, and under [guests.peers.NAME] one.
-# spool = "500G"
-# Examples:
-# cpus = 64
-# time = "12h"
-# rate = "5000/h"
-
-[audit]
-# How long the record of who ran what, and of usage, is kept.
-# keep = "400d"
-
-${STORAGE_TEXT}
-[reliability]
-# What partners assume of this site until they have seen for themselves. Examples:
-# node_mtbf = "50000h"
-# link_mtbf = "90d"
-# software_failures = 0.001
-
-[limits]
-# task_disk = "100G"
-# task_processes = 4096
-
-# Software or data that jobs ask for with --needs. Example:
-# [tags.bwa]
-# paths = ["/opt/bwa-0.7.17"]
-# setup = "export PATH=/opt/bwa-0.7.17/bin:$PATH"
-`;
+/** JSON's strings, numbers and lists are valid TOML. */
+function tomlValue(value: unknown): string {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return JSON.stringify(value);
+  const entries = Object.entries(value).map(([name, entry]) => `${name} = ${tomlValue(entry)}`);
+  return `{ ${entries.join(', ')} }`;
 }

@@ -1,35 +1,12 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { ReloadInfo } from '@intertie/api';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { loadConfig } from '../config/load.ts';
+import { applyReloadable, differences } from '../config/reloadable.ts';
 import type { Config } from '../config/schema.ts';
 import { ADMIN } from '../config/secrets.ts';
 import { rulesOf } from '../config/sharing.ts';
 import type { Engine } from '../engine/engine.ts';
-
-/** A reload replaces these in the running daemon's `Config`, so no code may keep a copy of one. */
-const LIVE_SECTIONS = [
-  'peers',
-  'guests',
-  'forwarding',
-  'tickets',
-  'audit',
-  'retention',
-  'quota',
-] as const satisfies (keyof Config)[];
-
-/** The settings whose values differ, as "section.key". */
-function differences(before: Config, after: Config): string[] {
-  return (Object.keys(after) as (keyof Config)[]).flatMap((section) => {
-    const [old, fresh] = [before[section], after[section]];
-    if (typeof fresh !== 'object') return old === fresh ? [] : [section];
-    const values = (table: unknown, key: string): unknown => (table as Record<string, unknown>)[key];
-    return Object.keys({ ...(old as object), ...fresh })
-      .filter((key) => !isDeepStrictEqual(values(old, key), values(fresh, key)))
-      .map((key) => `${section}.${key}`);
-  });
-}
 
 /** Brings a running daemon's `config` up to date with its file, as far as can be done without a restart. */
 export class Reloader {
@@ -47,10 +24,7 @@ export class Reloader {
     return this.#oneAtATime(async () => {
       const { config, engine, log } = this;
       const [before, fresh] = [{ ...config }, await loadConfig(this.siteDir)];
-      const { span_nodes, retention } = before.guests;
-      for (const section of LIVE_SECTIONS) Object.assign(config, { [section]: fresh[section] });
-      // Other parts of the daemon have copied these two, so they wait for a restart.
-      config.guests = { ...fresh.guests, span_nodes, retention };
+      applyReloadable(config, fresh);
       await engine.request(({ administration }) => administration.applyRules(rulesOf(config)));
       const info = {
         changed: differences(before, config),
