@@ -22,7 +22,7 @@ const PACKAGES = {
 const LAYERS = {
   core: [],
 
-  files: [],
+  files: ['io', 'space', 'blobs', 'cache', 'outputs', 'transfer'],
 
   execution: [],
 

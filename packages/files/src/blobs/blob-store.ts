@@ -1,46 +1,46 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { chmodSync, existsSync, linkSync, renameSync, statSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, linkSync, openSync, renameSync, statSync } from 'node:fs';
 import { chmod, constants, copyFile, mkdir, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { cloneMode, flush, sizeOf } from '@intertie/common';
 import type { Blob } from '@intertie/protocol';
-import { Appender } from '../io/appender.ts';
-import { type FileHash, followFile, hashFile } from '../io/file-hash.ts';
+import { pipe } from 'it-pipe';
+import { hashFile, hashWritten } from '../io/file-hash.ts';
+import { appendTo, type Chunks, inBlocks, type Stage } from '../io/write-chunks.ts';
 import type { AdmitCopies } from '../space/spool-space.ts';
 import { SizeCounter } from './size-counter.ts';
 
+/** Looking for a file is synchronous, so a long list gives the event loop a turn after this many. */
 const CHECKS_PER_TURN = 256;
 
-/** The bytes are not those that their name promised. */
+/** The bytes do not match their hash, or a manifest does not match what was declared for it. */
 export class CorruptError extends Error {
   override name = 'CorruptError';
 }
-
-type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 export function blobOf(bytes: Uint8Array): Blob {
   return { hash: createHash('sha256').update(bytes).digest('hex'), bytes: bytes.length };
 }
 
 /**
- * One supplier's files, each under its SHA-256. A file stands under that name only once it is whole
+ * The files of one user or one site, each named by its SHA-256. A file gets that name only once it is complete
  * and checked. Until then it lies in `incomingDir`.
  */
 export class BlobStore {
-  #made: Promise<void> | undefined;
+  #dirCreated: Promise<void> | undefined;
 
   constructor(
     readonly dir: string,
     private readonly incomingDir: string,
-    /** False where a loss in a power cut would be noticed and made good. */
+    /** Whether files are flushed. They need not be if a loss in a power cut would be noticed and repaired. */
     private readonly durable = true,
     private readonly admitCopies: AdmitCopies = (_files, copy) => copy(false),
     readonly size = new SizeCounter(dir),
     private readonly onUse?: (hash: string) => void,
   ) {}
 
-  /** The same shelf, which says what it is about to look for or to put there. */
+  /** Returns a view of this store that calls `onUse` just before it looks for a blob or adds one. */
   watched(onUse: (hash: string) => void): BlobStore {
     return new BlobStore(this.dir, this.incomingDir, this.durable, this.admitCopies, this.size, onUse);
   }
@@ -55,109 +55,114 @@ export class BlobStore {
   }
 
   async missing(blobs: readonly Blob[]): Promise<Blob[]> {
-    const lacking: Blob[] = [];
+    const missing: Blob[] = [];
     for (const [at, blob] of blobs.entries()) {
       if (at % CHECKS_PER_TURN === CHECKS_PER_TURN - 1) await setImmediate();
-      if (!(await this.has(blob))) lacking.push(blob);
+      if (!(await this.has(blob))) missing.push(blob);
     }
-    return lacking;
+    return missing;
   }
 
-  /** How much of it an interrupted `resume` left. */
+  /** How many bytes of the blob an interrupted `resume` has left. */
   async partialBytes(blob: Blob): Promise<number> {
     const bytes = (await sizeOf(this.#partialPath(blob))) ?? 0;
     return bytes > blob.bytes ? 0 : bytes;
   }
 
-  /** Takes the bytes from `offset` on, and keeps them if it is cut short. One call per blob at a time. */
+  /** The blobs whose interrupted downloads lie in `incomingDir`, given the names in that directory. */
+  partialsAmong(names: readonly string[]): { path: string; hash: string }[] {
+    const prefix = `${basename(this.dir)}-`;
+    return names
+      .filter((name) => name.startsWith(prefix))
+      .map((name) => ({ path: join(this.incomingDir, name), hash: name.slice(prefix.length) }));
+  }
+
+  /** Receives the bytes from `offset` on, and keeps them if it is interrupted. Calls for one blob must not overlap. */
   resume(blob: Blob, offset: number, chunks: Chunks): Promise<void> {
     return this.#receive(this.#partialPath(blob), blob, offset, chunks);
   }
 
   async put(blob: Blob, chunks: Chunks): Promise<void> {
-    await this.#withScratch((scratch) => this.#receive(scratch, blob, 0, chunks));
+    await this.#withTempFile((temp) => this.#receive(temp, blob, 0, chunks));
   }
 
-  /** Takes in a file that nothing writes to any more, without copying it. Its mode and time stay, for a repeat. */
+  /** Adds a finished file as a hard link. The file keeps its mode and time, so the call can be repeated after a crash. */
   async importFile(path: string): Promise<Blob> {
     const { size, nlink } = statSync(path);
-    // A file with another name could still be changed through that.
-    const shared = nlink > 1;
+    // A file with a second hard link could still be changed through that link, so it is copied.
+    const hasOtherNames = nlink > 1;
     const blob = { hash: await hashFile(path), bytes: size };
     if (await this.has(blob)) return blob;
-    await this.#withScratch(async (scratch) => {
-      if (shared)
-        await this.admitCopies([blob], (mustClone) => copyFile(path, scratch, cloneMode(mustClone)));
-      else await linkOrCopy(path, scratch);
-      if (shared) await chmod(scratch, 0o444);
-      if (this.durable) await flush(scratch);
-      await this.#shelve(scratch, blob);
+    await this.#withTempFile(async (temp) => {
+      if (hasOtherNames)
+        await this.admitCopies([blob], (mustClone) => copyFile(path, temp, cloneMode(mustClone)));
+      else await linkOrCopy(path, temp);
+      if (hasOtherNames) await chmod(temp, 0o444);
+      if (this.durable) await flush(temp);
+      await this.#commit(temp, blob);
     });
     return blob;
   }
 
-  /** Gives a file of another shelf a name on this one too. The caller syncs the shelf. */
+  /** Adds a blob of another store, as a hard link if possible. The caller calls `sync` afterwards. */
   async linkFrom(from: BlobStore, blob: Blob): Promise<void> {
     if (await this.has(blob)) return;
-    await this.#withScratch(async (scratch) => {
-      await linkOrCopy(from.pathOf(blob.hash), scratch);
-      const isCopy = (await stat(scratch)).nlink === 1;
-      if (isCopy && this.durable) await flush(scratch);
-      await this.#shelve(scratch, blob);
+    await this.#withTempFile(async (temp) => {
+      await linkOrCopy(from.pathOf(blob.hash), temp);
+      const isCopy = (await stat(temp)).nlink === 1;
+      if (isCopy && this.durable) await flush(temp);
+      await this.#commit(temp, blob);
     });
   }
 
-  /** Makes every name on the shelf durable. One call covers any number of files. */
+  /** Makes the names of all added blobs survive a power cut. One call covers any number of files. */
   async sync(): Promise<void> {
-    await this.#make();
+    await this.#createDir();
     if (this.durable) await flush(this.dir);
   }
 
   async #receive(path: string, blob: Blob, offset: number, chunks: Chunks): Promise<void> {
-    const file = new Appender(path, offset > 0, blob.bytes - offset);
-    let hash: FileHash | undefined;
-    let bytes = offset;
+    const file = openSync(path, offset > 0 ? 'a+' : 'w+', 0o600);
     try {
-      hash = await followFile(path, offset, blob.bytes);
-      for await (const chunk of chunks) {
-        bytes += chunk.length;
-        if (bytes > blob.bytes) break;
-        await file.write(chunk);
-        hash.update(chunk, offset + file.writtenBytes);
-      }
-      if (bytes === blob.bytes) await file.finish(this.durable);
-      if (bytes !== blob.bytes || (await hash.digest()) !== blob.hash) {
-        await rm(path);
-        throw new CorruptError(`the bytes sent for ${blob.hash.slice(0, 12)} do not match that hash`);
-      }
+      const hash = await pipe(
+        chunks,
+        checkLength(blob, offset),
+        inBlocks(blob.bytes - offset),
+        appendTo(file, this.durable),
+        hashWritten({ path, file, offset, bytes: blob.bytes }),
+      );
+      if (hash !== blob.hash) throw mismatchOf(blob);
+    } catch (error) {
+      if (error instanceof CorruptError) await rm(path);
+      throw error;
     } finally {
-      await Promise.all([file.close(), hash?.close()]);
+      closeSync(file);
     }
-    await this.#shelve(path, blob);
+    await this.#commit(path, blob);
     chmodSync(this.pathOf(blob.hash), 0o444);
   }
 
-  async #shelve(path: string, { hash, bytes }: Blob): Promise<void> {
+  async #commit(path: string, { hash, bytes }: Blob): Promise<void> {
     this.onUse?.(hash);
-    await this.#make();
-    const counts = this.size.isRunning && !existsSync(this.pathOf(hash));
+    await this.#createDir();
+    const isNew = this.size.isCounting && !existsSync(this.pathOf(hash));
     renameSync(path, this.pathOf(hash));
-    if (counts) this.size.add(bytes);
+    if (isNew) this.size.add(bytes);
   }
 
-  async #withScratch(use: (path: string) => Promise<void>): Promise<void> {
+  async #withTempFile(use: (path: string) => Promise<void>): Promise<void> {
     const path = join(this.incomingDir, randomUUID());
     await use(path).finally(() => existsSync(path) && rm(path, { recursive: true, force: true }));
   }
 
-  #make(): Promise<void> {
-    this.#made ??= mkdir(this.dir, { recursive: true })
+  #createDir(): Promise<void> {
+    this.#dirCreated ??= mkdir(this.dir, { recursive: true })
       .then((created) => (created && this.durable ? flush(dirname(this.dir)) : undefined))
       .catch((error) => {
-        this.#made = undefined;
+        this.#dirCreated = undefined;
         throw error;
       });
-    return this.#made;
+    return this.#dirCreated;
   }
 
   #partialPath({ hash }: Blob): string {
@@ -165,7 +170,24 @@ export class BlobStore {
   }
 }
 
-/** Links fail across file systems, and past some 65,000 names for one file. */
+function mismatchOf({ hash }: Blob): CorruptError {
+  return new CorruptError(`the bytes sent for ${hash.slice(0, 12)} do not match that hash`);
+}
+
+/** Fails as soon as there are more bytes than the blob has, so that a sender cannot fill the disk. */
+function checkLength(blob: Blob, offset: number): Stage {
+  return async function* (chunks) {
+    let bytes = offset;
+    for await (const chunk of chunks) {
+      bytes += chunk.length;
+      if (bytes > blob.bytes) break;
+      yield chunk;
+    }
+    if (bytes !== blob.bytes) throw mismatchOf(blob);
+  };
+}
+
+/** A hard link fails across file systems, and for a file that has about 65,000 links already. */
 async function linkOrCopy(from: string, to: string): Promise<void> {
   try {
     linkSync(from, to);

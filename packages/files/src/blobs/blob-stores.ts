@@ -13,10 +13,10 @@ const PREFIXES = { user: 'user-', results: 'results-', cache: 'cache-' } as cons
 export type OwnBlobStore = { blobStore: BlobStore } & ({ user: string } | { site: SiteId });
 
 /**
- * All of a site's files. Each supplier has a shelf of its own, so a hash is no password: to name a
- * file is to name it on the shelf of those who have shown that they hold its bytes.
+ * All of a site's files. Each user and each partner has a blob store of its own, so knowing a hash gives no access:
+ * a job can name only files whose bytes its submitter has supplied.
  *
- * Whoever fills a user's or a results shelf names a `holder`, or a sweep may take the files before a record names them.
+ * Pass a `pinOwner` when adding uploads or results, or the garbage collector may remove them before a record refers to them.
  */
 export class BlobStores {
   readonly incomingDir: string;
@@ -31,7 +31,7 @@ export class BlobStores {
     this.spoolDir = join(root, 'spool');
   }
 
-  /** Only for reading: it makes no directory. */
+  /** Opens the stores for reading only, without creating any directory. */
   static at(siteDir: string): BlobStores {
     return new BlobStores(join(siteDir, 'files'));
   }
@@ -44,17 +44,17 @@ export class BlobStores {
   }
 
   /** A user's uploads, or the cache of a peer's inputs. */
-  inputs(supplier: Supplier, holder?: PinOwner): BlobStore {
+  inputs(supplier: Supplier, pinOwner?: PinOwner): BlobStore {
     const name = supplier.kind === 'user' ? PREFIXES.user + supplier.name : PREFIXES.cache + supplier.site;
-    return this.#heldFor(holder, this.#named(name));
+    return this.#pinnedFor(pinOwner, this.#named(name));
   }
 
   /** The results of our own tasks, by the site that made them. */
-  results(site: SiteId, holder?: PinOwner): BlobStore {
-    return this.#heldFor(holder, this.#named(PREFIXES.results + site));
+  results(site: SiteId, pinOwner?: PinOwner): BlobStore {
+    return this.#pinnedFor(pinOwner, this.#named(PREFIXES.results + site));
   }
 
-  /** A guest's results, until its origin has them. The origin checks them, so they need no flush if it can run the task again. */
+  /** A guest's results, until its origin has them. They need not be durable if the origin can run the task again. */
   spool(key: AttemptKey, durable = false): BlobStore {
     return new BlobStore(join(this.spoolDir, key), this.incomingDir, durable, this.space.forCopies('guests'));
   }
@@ -71,7 +71,7 @@ export class BlobStores {
     return this.#suppliers('user');
   }
 
-  /** The shelves of this site's own users: their uploads and their results. */
+  /** The stores of this site's own users, which hold their uploads and their results. */
   async own(): Promise<OwnBlobStore[]> {
     const [users, sites] = [await this.users(), await this.#suppliers<SiteId>('results')];
     return [
@@ -86,8 +86,10 @@ export class BlobStores {
     return names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length) as Name);
   }
 
-  #heldFor(holder: PinOwner | undefined, blobStore: BlobStore): BlobStore {
-    return holder ? blobStore.watched((hash) => this.pins.add(holder, blobStore.pathOf(hash))) : blobStore;
+  #pinnedFor(pinOwner: PinOwner | undefined, blobStore: BlobStore): BlobStore {
+    return pinOwner
+      ? blobStore.watched((hash) => this.pins.add(pinOwner, blobStore.pathOf(hash)))
+      : blobStore;
   }
 
   #named(name: string): BlobStore {

@@ -8,7 +8,7 @@ const CACHED_ENTRIES = 250_000;
 
 export interface ParsedManifest {
   entries: ManifestEntry[];
-  /** Its distinct contents, by hash. */
+  /** The distinct contents of the entries, by hash. */
   blobs: Map<string, Blob>;
   bytes: number;
   contentHash: string | undefined;
@@ -18,7 +18,7 @@ function totalBytes(entries: readonly ManifestEntry[]): number {
   return entries.reduce((sum, { content }) => sum + (content?.bytes ?? 0), 0);
 }
 
-/** See `FileSet.content_hash` in the schema. */
+/** The protocol defines `FileSet.content_hash` as the hash of the manifest encoded without modes and times. */
 function hashWithoutMetadata(sorted: readonly ManifestEntry[]): string | undefined {
   if (sorted.every(({ mode, mtimeUs }) => mode === undefined && mtimeUs === undefined)) return undefined;
   const entries = sorted.map(({ path, content, executable, link }) => ({ path, content, executable, link }));
@@ -33,7 +33,7 @@ export function encodeFileSet(entries: readonly ManifestEntry[]): { set: FileSet
   return { set: { manifest: blobOf(manifest), bytes: totalBytes(entries), contentHash }, manifest };
 }
 
-/** Undefined for no entries. The caller syncs the shelf. */
+/** Adds the entries' manifest to the store, or returns undefined if there are none. The caller syncs the store. */
 export async function storeFileSet(
   blobStore: BlobStore,
   entries: readonly ManifestEntry[],
@@ -44,27 +44,27 @@ export async function storeFileSet(
   return set;
 }
 
-/** Reads manifests. Every task of a sweep asks for the same one, so recent ones are kept. */
+/** Reads manifests and keeps the recent ones, because every task of an array asks for the same manifest. */
 export class ManifestCache {
   readonly #cache = new LRUCache<string, ParsedManifest>({
     maxSize: CACHED_ENTRIES,
     sizeCalculation: ({ entries }) => entries.length + 10,
     ignoreFetchAbort: true,
-    fetchMethod: (path) => readListing(path),
+    fetchMethod: (path) => readManifest(path),
   });
 
   async read(blobStore: BlobStore, set: FileSet): Promise<ParsedManifest> {
-    const listing = await this.#cache.forceFetch(blobStore.pathOf(set.manifest.hash));
+    const manifest = await this.#cache.forceFetch(blobStore.pathOf(set.manifest.hash));
     // Quotas are checked against the declared size, so it must be the true one.
-    if (listing.bytes !== set.bytes)
+    if (manifest.bytes !== set.bytes)
       throw new CorruptError('a manifest lists more or less than was declared');
-    // Verification compares this hash, and not the files.
-    if (set.contentHash !== undefined && set.contentHash !== listing.contentHash)
+    // `--verify` compares results by this hash alone, so it must be the true one too.
+    if (set.contentHash !== undefined && set.contentHash !== manifest.contentHash)
       throw new CorruptError('a manifest lists other contents than were declared');
-    return listing;
+    return manifest;
   }
 
-  /** Whether `hash` is part of `cargo`, whose manifests are on `shelf`. */
+  /** Whether `hash` is one of the blobs, one of the sets' manifests, or a file in one of the sets. */
   async contains(blobStore: BlobStore, { sets, blobs }: FileRefs, hash: string): Promise<boolean> {
     if ([...blobs, ...sets.map((set) => set.manifest)].some((blob) => blob.hash === hash)) return true;
     for (const set of sets) if ((await this.read(blobStore, set)).blobs.has(hash)) return true;
@@ -72,7 +72,7 @@ export class ManifestCache {
   }
 }
 
-async function readListing(path: string): Promise<ParsedManifest> {
+async function readManifest(path: string): Promise<ParsedManifest> {
   const { entries } = codecs.manifest.decode(await readFile(path));
   const blobs = new Map<string, Blob>();
   for (const { content } of entries) {

@@ -1,19 +1,19 @@
 import type { AttemptKey } from '@intertie/core';
 
-/** Work that ends by storing a record that names the files that it used. */
-interface Errand {
+/** A request or other operation that ends by storing a record of the files that it used. */
+interface Operation {
   isOver: boolean;
 }
 
-export type PinOwner = AttemptKey | Errand;
+export type PinOwner = AttemptKey | Operation;
 
 /**
- * Files that are needed though no stored record says so yet. A restart drops them all, since it also
- * repeats the work that held them.
+ * Protects files from the garbage collector while no stored record refers to them yet. Pins are kept only in memory,
+ * because a restart also repeats the work that made them.
  */
 export class Pins {
   readonly #pathsOf = new Map<PinOwner, Set<string>>();
-  readonly #holdersAt = new Map<string, number>();
+  readonly #ownerCounts = new Map<string, number>();
   #freezes = 0;
 
   get isFrozen(): boolean {
@@ -21,41 +21,42 @@ export class Pins {
   }
 
   has(path: string): boolean {
-    return this.#holdersAt.has(path);
+    return this.#ownerCounts.has(path);
   }
 
-  /** Call this before looking for the file. A sweep checks and removes in one turn, so one of the two sees the other. */
-  add(holder: PinOwner, path: string): void {
-    const paths = this.#pathsOf.get(holder) ?? new Set();
+  /** Call this before looking for the file. Then either the collector sees the pin, or the caller finds the file gone. */
+  add(owner: PinOwner, path: string): void {
+    const paths = this.#pathsOf.get(owner) ?? new Set();
     if (paths.has(path)) return;
-    this.#pathsOf.set(holder, paths.add(path));
-    this.#holdersAt.set(path, (this.#holdersAt.get(path) ?? 0) + 1);
+    this.#pathsOf.set(owner, paths.add(path));
+    this.#ownerCounts.set(path, (this.#ownerCounts.get(path) ?? 0) + 1);
   }
 
-  async during<Value>(work: (holder: PinOwner) => Promise<Value>): Promise<Value> {
-    const errand = { isOver: false };
+  /** The pins that `work` makes last until it has ended and `dropFinished` is called. */
+  async during<Value>(work: (owner: PinOwner) => Promise<Value>): Promise<Value> {
+    const operation = { isOver: false };
     try {
-      return await work(errand);
+      return await work(operation);
     } finally {
-      errand.isOver = true;
+      operation.isOver = true;
     }
   }
 
-  /** No file is removed until the function that this returns is called. */
+  /** Protects all files until the returned function is called. */
   freeze(): () => void {
     this.#freezes++;
     return () => void this.#freezes--;
   }
 
-  /** Never during a sweep, whose snapshot may be older than the holder's record. */
+  /** Do not call this during a collection, whose snapshot of the store may be older than an owner's record. */
   dropFinished(isLive: (attempt: AttemptKey) => boolean): void {
-    for (const [holder, paths] of this.#pathsOf) {
-      if (typeof holder === 'string' ? isLive(holder) : !holder.isOver) continue;
-      this.#pathsOf.delete(holder);
+    for (const [owner, paths] of this.#pathsOf) {
+      if (typeof owner === 'string' ? isLive(owner) : !owner.isOver) continue;
+      this.#pathsOf.delete(owner);
       for (const path of paths) {
-        const others = (this.#holdersAt.get(path) ?? 1) - 1;
-        if (others > 0) this.#holdersAt.set(path, others);
-        else this.#holdersAt.delete(path);
+        const others = (this.#ownerCounts.get(path) ?? 1) - 1;
+        if (others > 0) this.#ownerCounts.set(path, others);
+        else this.#ownerCounts.delete(path);
       }
     }
   }

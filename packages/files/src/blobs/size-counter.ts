@@ -1,17 +1,14 @@
 import { join } from 'node:path';
 import { HASH_CHARS, namesIn, sizeOf } from '@intertie/common';
-import { chunks } from '@intertie/core';
 
-const FILES_AT_ONCE = 64;
-
-/** The bytes on a shelf. They are measured when first asked for, and from then on counted as files come. */
+/** The total size of a blob store. It is measured on the first request, and then kept up to date as blobs are added. */
 export class SizeCounter {
   #measured: Promise<number> | undefined;
   #addedBytes = 0;
 
   constructor(private readonly dir: string) {}
 
-  get isRunning(): boolean {
+  get isCounting(): boolean {
     return this.#measured !== undefined;
   }
 
@@ -28,19 +25,15 @@ export class SizeCounter {
     this.#addedBytes += bytes;
   }
 
-  /** Call this when files have gone. */
+  /** Call this after removing files. */
   reset(): void {
     this.#measured = undefined;
   }
 
   async #measure(): Promise<number> {
-    const paths: string[] = [];
-    for await (const name of namesIn(this.dir))
-      if (name.length === HASH_CHARS) paths.push(join(this.dir, name));
     let bytes = 0;
-    for (const batch of chunks(paths, FILES_AT_ONCE)) {
-      for (const size of await Promise.all(batch.map(sizeOf))) bytes += size ?? 0;
-    }
+    for await (const name of namesIn(this.dir))
+      if (name.length === HASH_CHARS) bytes += (await sizeOf(join(this.dir, name))) ?? 0;
     return bytes;
   }
 }

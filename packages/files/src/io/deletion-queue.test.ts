@@ -4,12 +4,12 @@ import { expect, test } from 'vitest';
 import { scratchDir } from '../testing/scratch.ts';
 import { DeletionQueue } from './deletion-queue.ts';
 
-test('all that is added goes, in any number and however it was left, and nothing that it links to', async () => {
+test('any number of directories is removed whatever their modes, and the targets of their links are kept', async () => {
   const root = scratchDir();
   mkdirSync(join(root, 'kept'));
   writeFileSync(join(root, 'kept/file'), '');
   const failures = [];
-  const bin = new DeletionQueue((error) => failures.push(error));
+  const queue = new DeletionQueue((error) => failures.push(error));
 
   for (const count of [300, 1]) {
     for (let number = 0; number < count; number++) {
@@ -17,7 +17,7 @@ test('all that is added goes, in any number and however it was left, and nothing
       mkdirSync(join(dir, 'locked'), { recursive: true });
       symlinkSync(join(root, 'kept'), join(dir, 'locked/link'));
       chmodSync(join(dir, 'locked'), 0);
-      bin.add(dir);
+      queue.add(dir);
     }
     await expect.poll(() => readdirSync(root)).toEqual(['kept']);
   }

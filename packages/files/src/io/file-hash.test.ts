@@ -19,7 +19,7 @@ function* chunksOf(bytes) {
   for (let at = 0; at < bytes.length; at += 100_000) yield bytes.subarray(at, at + 100_000);
 }
 
-test('files on either side of the limit for the thread are hashed at once, each to its own hash', async () => {
+test('files above and below the threshold for the thread are hashed concurrently, each to its own hash', async () => {
   const dir = scratchDir();
   const sizes = [0, 1, THREAD_FROM_BYTES - 1, THREAD_FROM_BYTES, THREAD_FROM_BYTES + 1, CONTENT.length];
   for (const size of sizes) writeFileSync(join(dir, `${size}`), CONTENT.subarray(0, size));

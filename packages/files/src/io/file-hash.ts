@@ -1,85 +1,78 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, statSync } from 'node:fs';
+import { pipe } from 'it-pipe';
 import { hashThread } from './hash-thread.ts';
 import { readChunks } from './read-chunks.ts';
+import type { Chunks } from './write-chunks.ts';
 
-/** Below this, starting the thread would take longer than the hash. */
+/** For a smaller file, starting the hashing thread would take longer than hashing it here. */
 export const THREAD_FROM_BYTES = 2 ** 24;
-/** Files take turns on the thread, so that a huge one holds up no other. */
+/** Files take turns on the thread in slices of this size, so that a huge file delays no other. */
 const SLICE_BYTES = 2 ** 22;
 
-/** The SHA-256 of a file that is being written. */
-export interface FileHash {
-  /** Call it with each new chunk, and with how much of the file can be read by now. */
-  update(chunk: Uint8Array, readableBytes: number): void;
-  /** Call it once all of the file can be read. */
-  digest(): Promise<string>;
-  close(): Promise<void>;
-}
-
-/** For a file that is to have `bytes`, and has the first `offset` of them already. */
-export async function followFile(path: string, offset: number, bytes: number): Promise<FileHash> {
-  if (bytes >= THREAD_FROM_BYTES) return new TrailingHash(path, bytes);
-  const hash = createHash('sha256');
-  if (offset > 0) for await (const chunk of readChunks(path)) hash.update(chunk);
-  return {
-    update: (chunk) => void hash.update(chunk),
-    digest: async () => hash.digest('hex'),
-    close: async () => undefined,
-  };
+/** A file that is open for reading. It holds `offset` bytes so far, and will hold `bytes` in the end. */
+interface GrowingFile {
+  path: string;
+  file: number;
+  offset: number;
+  bytes: number;
 }
 
 export async function hashFile(path: string): Promise<string> {
   const { size } = statSync(path);
-  const hash = await followFile(path, size, size);
-  return hash.digest().finally(() => hash.close());
+  if (size < THREAD_FROM_BYTES) return pipe(readChunks(path), sha256);
+  const file = openSync(path, 'r');
+  return hashOnThread(file, size, []).finally(() => closeSync(file));
 }
 
-/** Has the thread read the file behind its writer, so that the writer never waits for it. */
-class TrailingHash implements FileHash {
-  readonly #file: number;
-  #askedBytes = 0;
-  #isOver = false;
-  #hashing: Promise<string | undefined> = Promise.resolve(undefined);
-
-  constructor(
-    path: string,
-    private readonly bytes: number,
-  ) {
-    this.#file = openSync(path, 'r');
+/** The last stage of a pipeline that appends to a file. It resolves to the SHA-256 of the whole file. */
+export function hashWritten({
+  path,
+  file,
+  offset,
+  bytes,
+}: GrowingFile): (appended: Chunks) => Promise<string> {
+  async function* afterExistingBytes(appended: Chunks): AsyncGenerator<Uint8Array> {
+    if (offset > 0) yield* readChunks(path);
+    yield* appended;
   }
+  return (appended) =>
+    bytes < THREAD_FROM_BYTES
+      ? pipe(appended, afterExistingBytes, sha256)
+      : hashOnThread(file, offset, appended);
+}
 
-  update(_chunk: Uint8Array, readableBytes: number): void {
-    this.#askUpTo(readableBytes);
-  }
+async function sha256(chunks: Chunks): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of chunks) hash.update(chunk);
+  return hash.digest('hex');
+}
 
-  async digest(): Promise<string> {
-    this.#askUpTo(this.bytes);
-    await this.#hashing;
-    return (await this.#end(this.bytes)) as string;
-  }
-
-  async close(): Promise<void> {
-    if (!this.#isOver) await this.#end(this.#askedBytes).catch(() => undefined);
-    closeSync(this.#file);
-  }
-
-  #askUpTo(readableBytes: number): void {
-    for (; this.#askedBytes + SLICE_BYTES <= readableBytes; this.#askedBytes += SLICE_BYTES) {
-      const slice = {
-        file: this.#file,
-        from: this.#askedBytes,
-        to: this.#askedBytes + SLICE_BYTES,
-        isLast: false,
-      };
-      this.#hashing = this.#hashing.then(() => (this.#isOver ? undefined : hashThread.add(slice)));
-      this.#hashing.catch(() => undefined);
+/** The thread reads the file itself, behind the writer, so that the writer never waits for the hash. */
+async function hashOnThread(file: number, offset: number, appended: Chunks): Promise<string> {
+  let [hashedBytes, readableBytes, hasFailed] = [0, offset, false];
+  let hashing: Promise<unknown> = Promise.resolve();
+  const hashUpTo = async (to: number, isLast = false): Promise<string | undefined> => {
+    const from = hashedBytes;
+    hashedBytes = to;
+    return hashThread.add({ file, from, to, isLast });
+  };
+  const hashWholeSlices = async (): Promise<void> => {
+    while (!hasFailed && hashedBytes + SLICE_BYTES <= readableBytes)
+      await hashUpTo(hashedBytes + SLICE_BYTES);
+  };
+  try {
+    for await (const { length } of appended) {
+      readableBytes += length;
+      hashing = hashing.then(hashWholeSlices);
+      hashing.catch(() => undefined);
     }
+  } catch (error) {
+    hasFailed = true;
+    // An empty last slice makes the thread forget this file, whose descriptor will be reused.
+    await hashing.then(() => hashUpTo(hashedBytes, true)).catch(() => undefined);
+    throw error;
   }
-
-  async #end(to: number): Promise<string | undefined> {
-    this.#isOver = true;
-    await this.#hashing;
-    return hashThread.add({ file: this.#file, from: this.#askedBytes, to, isLast: true });
-  }
+  await hashing.then(hashWholeSlices);
+  return (await hashUpTo(readableBytes, true)) as string;
 }

@@ -1,11 +1,13 @@
-// Node hashes a stream only on the calling thread. Without SHA instructions that costs as much as receiving it.
+// Node hashes a stream only on the calling thread. On a CPU without SHA instructions, that costs as much as receiving it.
 import type { Hash } from 'node:crypto';
+import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
 
-/** A thread holds some megabytes, which an idle daemon should not. */
-const LINGER_MS = 2_000;
+/** A thread holds several megabytes, so it is stopped after this long without work. */
+const IDLE_TIMEOUT_MS = 2_000;
 
-/** Adds bytes of an open file to the hash that is kept for that file. The last slice ends the hash. */
+/** A range of an open file, to be added to that file's running hash. */
 export interface Slice {
   file: number;
   from: number;
@@ -15,38 +17,38 @@ export interface Slice {
 
 type Answer = { digest?: string; failure?: Pick<NodeJS.ErrnoException, 'message' | 'code'> };
 
-/** One thread for all files, which is there only while it has work. It answers in the order of asking. */
+/** One thread that hashes all large files, a slice at a time. It is started on demand. */
 class HashThread {
   #worker: Worker | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
+  /** The files whose running hashes the thread holds. */
   readonly #unfinished = new Set<number>();
-  readonly #waiting: ((answer: Answer) => void)[] = [];
+  readonly #oneAtATime = pLimit(1);
 
-  /** Resolves to the digest after the last slice. One slice of a file at a time, and a failure ends its hash. */
-  async add(slice: Slice): Promise<string | undefined> {
-    if (slice.from > 0 && !this.#unfinished.has(slice.file)) throw new Error('the hashing thread was lost');
-    const worker = this.#worker ?? this.#start();
-    this.#unfinished.add(slice.file);
-    worker.ref();
-    worker.postMessage(slice);
-    const { digest, failure } = await new Promise<Answer>((resolve) => this.#waiting.push(resolve));
-    if (this.#waiting.length === 0) worker.unref();
-    if (slice.isLast || failure) this.#unfinished.delete(slice.file);
-    clearTimeout(this.#idleTimer);
-    this.#idleTimer = setTimeout(() => this.#unfinished.size === 0 && this.#stop(), LINGER_MS).unref();
-    if (failure) throw Object.assign(new Error(), failure);
-    return digest;
+  /** Resolves to the digest if this is the file's last slice. After a failure, the file's hash cannot go on. */
+  add(slice: Slice): Promise<string | undefined> {
+    return this.#oneAtATime(async () => {
+      if (slice.from > 0 && !this.#unfinished.delete(slice.file))
+        throw new Error('the hashing thread was lost');
+      const { digest, failure } = await this.#ask(slice);
+      if (failure) throw Object.assign(new Error(), failure);
+      if (!slice.isLast) this.#unfinished.add(slice.file);
+      return digest;
+    });
   }
 
-  #start(): Worker {
-    const worker = new Worker(`(${answerSlices})()`, { eval: true, execArgv: [] });
-    worker.on('message', (answer: Answer) => this.#waiting.shift()?.(answer));
-    worker.on('error', ({ message }) => {
-      this.#stop();
-      for (const resolve of this.#waiting.splice(0)) resolve({ failure: { message } });
-    });
-    this.#worker = worker;
-    return worker;
+  async #ask(slice: Slice): Promise<Answer> {
+    clearTimeout(this.#idleTimer);
+    this.#worker ??= new Worker(`(${answerSlices})()`, { eval: true, execArgv: [] }).on('error', () =>
+      this.#stop(),
+    );
+    const worker = this.#worker;
+    worker.ref();
+    worker.postMessage(slice);
+    const [answer] = await once(worker, 'message');
+    worker.unref();
+    this.#idleTimer = setTimeout(() => this.#unfinished.size === 0 && this.#stop(), IDLE_TIMEOUT_MS).unref();
+    return answer;
   }
 
   #stop(): void {
@@ -56,7 +58,7 @@ class HashThread {
   }
 }
 
-/** The thread's whole program. It is passed as text, so it can use nothing else of this file. */
+/** The thread's whole program. It is passed as source text, so it cannot use anything else in this file. */
 function answerSlices(): void {
   const { createHash } = process.getBuiltinModule('node:crypto');
   const { readSync } = process.getBuiltinModule('node:fs');

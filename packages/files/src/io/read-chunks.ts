@@ -1,45 +1,36 @@
-import { readFileSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { ifMissing, SMALL_FILE_BYTES } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
-import { noteSpent } from './spent-chunks.ts';
+import { pipe } from 'it-pipe';
 
-/** Each read costs a trip to another thread, so one serves several chunks. */
+/** Each read costs a trip to another thread, so one read serves several chunks. */
 const READ_BYTES = 4 * LIMITS.chunkBytes;
 
-/** Reads up to the size that the file had when it was opened. */
+/** Reads from `offset` to `end`, or to the size that the file had at the start, in chunks that fit one message. */
 export async function* readChunks(
   path: string,
   offset = 0,
-  readBytes = READ_BYTES,
+  end = Number.POSITIVE_INFINITY,
 ): AsyncGenerator<Uint8Array> {
-  const { size: sizeBefore } = statSync(path);
-  if (sizeBefore <= SMALL_FILE_BYTES) {
-    const rest = readFileSync(path).subarray(offset, sizeBefore);
-    if (rest.length > 0) yield rest;
-    return;
-  }
-  const file = await open(path);
-  try {
-    const { size } = await file.stat();
-    for (let position = offset; position < size; ) {
-      const buffer = Buffer.allocUnsafe(Math.min(readBytes, size - position));
-      const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
-      if (bytesRead === 0) return;
-      position += bytesRead;
-      for (let at = 0; at < bytesRead; at += LIMITS.chunkBytes)
-        yield buffer.subarray(at, Math.min(at + LIMITS.chunkBytes, bytesRead));
-      noteSpent(bytesRead);
-    }
-  } finally {
-    await file.close();
-  }
+  const { size } = statSync(path);
+  if (offset >= size) return;
+  const blocks =
+    size <= SMALL_FILE_BYTES
+      ? [readFileSync(path).subarray(offset, Math.min(size, end))]
+      : createReadStream(path, { start: offset, end: Math.min(size, end) - 1, highWaterMark: READ_BYTES });
+  yield* pipe(blocks, splitIntoChunks);
 }
 
-/** At most one chunk of a file that is growing, and may not be there yet or any more. */
+/** Reads at most one chunk of a file that may still grow. A missing file reads as empty. */
 export async function readPiece(path: string, offset: number): Promise<Uint8Array> {
-  const chunks = readChunks(path, offset, LIMITS.chunkBytes);
+  const chunks = readChunks(path, offset, offset + LIMITS.chunkBytes);
   const first = await chunks.next().catch(ifMissing);
   await chunks.return(undefined);
   return first?.value ?? new Uint8Array();
+}
+
+async function* splitIntoChunks(blocks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Uint8Array> {
+  for await (const block of blocks)
+    for (let at = 0; at < block.length; at += LIMITS.chunkBytes)
+      yield block.subarray(at, at + LIMITS.chunkBytes);
 }

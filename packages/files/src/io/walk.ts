@@ -6,32 +6,35 @@ import { pathProblem } from '@intertie/protocol';
 const SMALL_DIRECTORY_BYTES = 4_096;
 const OWNER_ALL = 0o700;
 
-export interface Found {
+export interface WalkEntry {
   path: string;
-  /** Absent for a name that cannot travel. */
+  /** This is missing if the path is not allowed in a manifest. */
   stats?: BigIntStats;
 }
 
-/** Bytes that are not UTF-8 read as U+FFFD, and that spelling could name another file beside them. */
+/** Node reads bytes that are not UTF-8 as U+FFFD, and the resulting name could be that of another file. */
 export function isUtf8Name(name: string): boolean {
   return !name.includes('\uFFFD');
 }
 
-/** All that lies beneath `root`, each directory before what it holds. It follows no link. */
-export async function* walk(root: string): AsyncGenerator<Found> {
+/**
+ * Lists everything beneath `root`, each directory before its contents, and follows no link. Unlike a library's walk,
+ * it also opens directories that a task has left unreadable.
+ */
+export async function* walk(root: string): AsyncGenerator<WalkEntry> {
   const pending = [{ path: '', stats: lstatSync(root, { bigint: true }) }];
   for (let parent = pending.pop(); parent !== undefined; parent = pending.pop()) {
     for await (const { name } of await entriesOf(join(root, parent.path), parent.stats)) {
       const path = parent.path ? `${parent.path}/${name}` : name;
-      const travels = !pathProblem(path) && isUtf8Name(name);
-      const stats = travels ? lstatSync(join(root, path), { bigint: true }) : undefined;
+      const isAllowed = !pathProblem(path) && isUtf8Name(name);
+      const stats = isAllowed ? lstatSync(join(root, path), { bigint: true }) : undefined;
       if (stats?.isDirectory()) pending.push({ path, stats });
       yield { path, stats };
     }
   }
 }
 
-/** A directory's own size bounds its entries, so a small one can be read in one step. */
+/** A directory's size limits the number of its entries, so a small one can be read synchronously. */
 async function entriesOf(dir: string, stats: BigIntStats): Promise<AsyncIterable<Dirent> | Dirent[]> {
   const mode = Number(stats.mode) & 0o777;
   if ((mode & OWNER_ALL) !== OWNER_ALL) chmodSync(dir, mode | OWNER_ALL);

@@ -4,16 +4,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DiskSpace } from '@intertie/core';
 import { spaceOf } from './free-space.ts';
 
-const PATIENCE_MS = 2_000;
+const TIMEOUT_MS = 2_000;
 
 export interface DiskUsage {
   sizeBytes: number;
   freeBytes: number;
-  /** With a shortage of inodes counted in. */
+  /** The same figures, reduced if inodes would run out before bytes do. */
   usable: DiskSpace;
 }
 
-/** Measures the spool's file system, which may be a network's and may hang. */
+/** Measures a directory's file system, which may be a network file system that hangs. */
 export class DiskUsageReader {
   #reading: Promise<DiskUsage | undefined> | undefined;
 
@@ -22,13 +22,13 @@ export class DiskUsageReader {
     private readonly measure: (dir: string) => Promise<StatsFs> = statfs,
   ) {}
 
-  /** Undefined if it is gone or silent. Callers share one question, since each that hangs holds a thread. */
+  /** Resolves to undefined after an error or a timeout. Callers share one `statfs`, because each that hangs blocks a thread. */
   read(): Promise<DiskUsage | undefined> {
-    this.#reading ??= Promise.race([this.#ask(), sleep(PATIENCE_MS, undefined, { ref: false })]);
+    this.#reading ??= Promise.race([this.#measureOnce(), sleep(TIMEOUT_MS, undefined, { ref: false })]);
     return this.#reading;
   }
 
-  async #ask(): Promise<DiskUsage | undefined> {
+  async #measureOnce(): Promise<DiskUsage | undefined> {
     const stats = await this.measure(this.dir).catch(() => undefined);
     this.#reading = undefined;
     if (!stats) return undefined;

@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { errorCode } from '@intertie/common';
 import type { DiskSpace } from '@intertie/core';
 
-/** As ext4 lays out a disk. A file system with more inodes than that has them to spare. */
-const LEAST_BYTES_PER_INODE = 2 ** 14;
+/** This is ext4's default. A file system with more inodes than that has them to spare. */
+const MIN_BYTES_PER_INODE = 2 ** 14;
 
 export interface MeasuredSpace extends DiskSpace {
-  /** Set where inodes are scarcer than bytes. `freeBytes` then counts this much for each free inode. */
+  /** This is set if inodes are scarcer than bytes. `freeBytes` then counts this much for each free inode. */
   bytesPerInode?: number;
 }
 
@@ -27,13 +27,13 @@ export function spaceOf({ bsize, blocks, bavail, files, ffree }: StatsFs): Measu
   // Some file systems report no size, or no fixed number of inodes.
   if (blocks === 0) return { sizeBytes: 0, freeBytes: Number.MAX_SAFE_INTEGER };
   const [sizeBytes, freeBytes] = [blocks * bsize, bavail * bsize];
-  const bytesPerInode = Math.max(sizeBytes / files, LEAST_BYTES_PER_INODE);
+  const bytesPerInode = Math.max(sizeBytes / files, MIN_BYTES_PER_INODE);
   return files > 0 && ffree * bytesPerInode < freeBytes
     ? { sizeBytes, freeBytes: ffree * bytesPerInode, bytesPerInode }
     : { sizeBytes, freeBytes };
 }
 
-/** It writes a file, since no figure of free space shows a quota. */
+/** Tries writing a file of that size, because `statfs` does not show quotas. */
 export async function hasRoom(dir: string, bytes: number): Promise<boolean> {
   const path = join(dir, randomUUID());
   try {

@@ -7,9 +7,9 @@ import { NoRoomError, spaceOf } from './free-space.ts';
 /** A file takes whole blocks, and an empty one still takes an inode. */
 const BLOCK_BYTES = 4_096;
 
-export type Whose = 'own' | 'guests';
+export type FileOwner = 'own' | 'guests';
 
-/** Removes files that nothing needs: at least so many bytes, if it has them. */
+/** Removes unused files until it has freed that many bytes or has none left. */
 export type Reclaimer = (bytes: number) => Promise<void>;
 
 /** Calls `copy` if the copies of these files fit. With `mustClone` it may make only reflinks, which take no room. */
@@ -20,10 +20,10 @@ export type AdmitCopies = (
 
 const ROOM_FOR = { own: ownRoomBytes, guests: guestRoomBytes };
 
-/** Lets files into the spool only where they fit, beside those that are still on their way. */
+/** Admits files to the spool only if they fit together with the files that are still arriving. */
 export class SpoolSpace {
   readonly #reclaimers: Reclaimer[] = [];
-  /** Each settles when its files have come, or failed to. */
+  /** The bytes of each transfer under way, by a promise that resolves when the transfer ends. */
   readonly #arriving = {
     own: new Map<Promise<unknown>, number>(),
     guests: new Map<Promise<unknown>, number>(),
@@ -35,15 +35,16 @@ export class SpoolSpace {
     this.#reclaimers.push(reclaimer);
   }
 
-  /** A guest that was evicted for want of room is likely to come back, and may fit once all that is spare has gone. */
+  /** A guest that was evicted for want of room is likely to come back, and may fit once all unused files are gone. */
   async onEnded({ detail }: Outcome): Promise<void> {
     if (detail === SHORTAGES.disk) await this.#reclaim(Number.POSITIVE_INFINITY);
   }
 
-  forCopies(whose: Whose): AdmitCopies {
+  /** Copies that do not fit are tried as reflinks. */
+  forCopies(owner: FileOwner): AdmitCopies {
     return async (files, copy) => {
       if (files.length === 0) return copy(false);
-      await this.admit(whose, files, () => copy(false)).catch(async (error) => {
+      await this.admit(owner, files, () => copy(false)).catch(async (error) => {
         if (!(error instanceof NoRoomError)) throw error;
         await copy(true).catch(() => Promise.reject(error));
       });
@@ -52,7 +53,7 @@ export class SpoolSpace {
 
   /** Calls `receive` once there is room for files of these sizes, or throws a `NoRoomError`. */
   async admit(
-    whose: Whose,
+    owner: FileOwner,
     files: readonly { bytes: number }[],
     receive: () => Promise<void>,
   ): Promise<void> {
@@ -60,28 +61,28 @@ export class SpoolSpace {
       (sum, file) => sum + Math.max(1, Math.ceil(file.bytes / BLOCK_BYTES)) * BLOCK_BYTES,
       0,
     );
-    const arriving = this.#arriving[whose];
-    // What has come of the others is counted twice, so a file that does not fit beside them waits for them.
-    while ((await this.#roomFor(whose, bytes)) < bytes + total(arriving.values()) && arriving.size > 0)
+    const arriving = this.#arriving[owner];
+    // Bytes that other transfers have written already are counted twice, so wait for those transfers instead of failing.
+    while ((await this.#roomFor(owner, bytes)) < bytes + total(arriving.values()) && arriving.size > 0)
       await Promise.race(arriving.keys());
     const receiving = receive();
-    const over: Promise<unknown> = receiving.catch(() => undefined).finally(() => arriving.delete(over));
-    arriving.set(over, bytes);
+    const ended: Promise<unknown> = receiving.catch(() => undefined).finally(() => arriving.delete(ended));
+    arriving.set(ended, bytes);
     await receiving;
   }
 
   /** Throws a `NoRoomError` unless `bytes` would fit. */
-  async check(whose: Whose, bytes: number): Promise<void> {
-    await this.#roomFor(whose, bytes);
+  async check(owner: FileOwner, bytes: number): Promise<void> {
+    await this.#roomFor(owner, bytes);
   }
 
   async #reclaim(bytes: number): Promise<void> {
     for (const reclaimer of this.#reclaimers) await reclaimer(bytes);
   }
 
-  /** At least `bytes`. */
-  async #roomFor(whose: Whose, bytes: number): Promise<number> {
-    const measure = async (): Promise<number> => ROOM_FOR[whose](spaceOf(await statfs(this.dir)));
+  /** Returns the free room, after reclaiming space if it is less than `bytes`. Throws if it is still less. */
+  async #roomFor(owner: FileOwner, bytes: number): Promise<number> {
+    const measure = async (): Promise<number> => ROOM_FOR[owner](spaceOf(await statfs(this.dir)));
     const roomBytes = await measure();
     if (bytes <= roomBytes) return roomBytes;
     await this.#reclaim(bytes - roomBytes);

@@ -5,9 +5,10 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { blobOf } from '../blobs/blob-store.ts';
 import { BlobStores } from '../blobs/blob-stores.ts';
 import { encodeFileSet, ManifestCache } from '../blobs/manifests.ts';
+import { InputCache } from '../cache/input-cache.ts';
 import { scratchDir, silent } from '../testing/scratch.ts';
-import { Fetcher, inRequests } from './fetcher.ts';
-import { InputCache } from './input-cache.ts';
+import { inRequests } from './downloader.ts';
+import { Fetcher } from './fetcher.ts';
 
 const DATA = Buffer.from('0123456789');
 const blob = blobOf(DATA);
@@ -69,7 +70,7 @@ test('tasks that want one file at once download it once, but once for each suppl
   expect(offsets).toEqual([0, 0]);
 });
 
-test('a cut transfer is resumed, and stands under its name only when whole', async () => {
+test('an interrupted transfer is resumed, and gets its name only when it is complete', async () => {
   const site = await fetching(async function* (offset) {
     expect(readdirSync(site.blobStore.dir)).not.toContain(blob.hash);
     yield DATA.subarray(offset, offset + 4);
@@ -83,7 +84,7 @@ test.each([
   ['wrong', '9876543210'],
   ['too few', '01234'],
   ['too many', '0123456789!'],
-])('%s bytes never count', async (_, text) => {
+])('a file with %s bytes is refused and removed', async (_, text) => {
   const { fetch, blobStore, blobStores } = await fetching(() => [Buffer.from(text)]);
   expect(await fetch('1')).toMatch('do not match');
   expect([readdirSync(blobStore.dir), readdirSync(blobStores.incomingDir)]).toEqual([
@@ -126,7 +127,7 @@ test('a cache over its size drops files, but none that a guest needs', async () 
   expect(readdirSync(blobStore.dir)).toEqual([]);
 });
 
-test('a step of the clock removes no transfer that has only just been seen', async () => {
+test('a jump of the clock removes no partial file that the previous sweep had not seen', async () => {
   const { cache, blobStores } = await fetching(whole);
   writeFileSync(join(blobStores.incomingDir, 'upload'), 'half');
   vi.setSystemTime(Date.now() + 400 * 86_400_000);

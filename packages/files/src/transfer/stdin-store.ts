@@ -5,7 +5,7 @@ import type { JobId } from '@intertie/core';
 import { readPiece } from '../io/read-chunks.ts';
 import type { TailChunk } from './file-source.ts';
 
-/** What has been typed at interactive jobs. It is kept until they end, so that another attempt can read it again. */
+/** The standard input of interactive jobs. It is kept until a job ends, so that another attempt can read it again. */
 export class StdinStore {
   private constructor(
     private readonly dir: string,
@@ -29,9 +29,9 @@ export class StdinStore {
     this.jobs.add(job);
     const file = await open(this.#path(job), 'a', 0o600);
     try {
-      const known = (await file.stat()).size - offset;
-      if (known < 0) throw new UserError('The gateway has lost a part of it. Run the job again.');
-      await file.writeFile(data.subarray(known));
+      const storedBytes = (await file.stat()).size - offset;
+      if (storedBytes < 0) throw new UserError('The gateway has lost a part of it. Run the job again.');
+      await file.writeFile(data.subarray(storedBytes));
       if (closed) await file.sync();
     } finally {
       await file.close();
@@ -42,7 +42,7 @@ export class StdinStore {
   }
 
   async read(job: JobId, offset: number): Promise<TailChunk> {
-    // Asked first, so that no byte can arrive between the two answers.
+    // This is checked before the read. Otherwise the last bytes could arrive in between and be missed.
     const wasClosed = (await sizeOf(`${this.#path(job)}.closed`)) !== undefined;
     const data = await readPiece(this.#path(job), offset);
     return { data, closed: wasClosed && data.length === 0 };

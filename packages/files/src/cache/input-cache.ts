@@ -2,32 +2,31 @@ import { existsSync, renameSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { HASH_CHARS, ifMissing, removeTree, sizeOf } from '@intertie/common';
-import type { FileRefs } from '@intertie/core';
-import { cacheAllowanceBytes, DAY_MS, type DiskSpace } from '@intertie/core';
+import { cacheAllowanceBytes, DAY_MS, type DiskSpace, type FileRefs } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { BlobStore } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
 import type { ManifestCache } from '../blobs/manifests.ts';
 
-/** A transfer that has not moved for this long is not going to be resumed. */
+/** A download that has not grown for this long is not going to be resumed. */
 const STALE_PARTIAL_MS = DAY_MS;
-/** Trimming to fit the disk takes at most about this share of the time, even where all the cache is in use. */
+/** Trimming to fit the disk takes at most about this share of the time, even if nothing can be removed. */
 const TRIMMING_SHARE = 0.05;
 
 export interface CacheLimits {
-  /** `sites` is how many have a cache. */
+  /** `sites` is the number of sites that have a cache here. */
   bytesFor(site: SiteId, sites: number): number;
   retentionMs: number;
 }
 
-/** Keeps each peer's cached inputs within bounds, least recently used first. */
+/** Keeps each partner's cached inputs within its limit, by removing the least recently used files first. */
 export class InputCache {
-  /** By path. After a restart a file's own time stands in. Touching it would disturb tasks that read it. */
+  /** The last use of each path. Setting a file's mtime instead would disturb the tasks that read it. */
   readonly #usedAt = new Map<string, number>();
-  /** By name, as the last sweep found them. */
+  /** The ctime of each file in `incomingDir` at the last sweep, by name. */
   #partialsChangedAt = new Map<string, number>();
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
   #nextFitMs = 0;
 
   constructor(
@@ -37,25 +36,25 @@ export class InputCache {
     private readonly inUse: () => { origin: SiteId; fileRefs: FileRefs }[],
   ) {}
 
-  /** Call this before looking for the file: a sweep spares all that was noted since it began. */
+  /** Call this before looking for the file: a sweep keeps every file that was noted since it began. */
   noteUse(path: string): void {
     this.#usedAt.set(path, Date.now());
   }
 
   sweep(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       const sites = await this.blobStores.cachedSites();
       for (const site of sites) await this.#sweepBlobStore(site, this.limits.bytesFor(site, sites.length));
       await this.#sweepPartials();
     });
   }
 
-  /** Files in use and unfinished transfers count too. */
+  /** The size of all caches, including files in use and unfinished downloads. */
   async bytes(): Promise<number> {
     return [...(await this.#bytesBySite()).values()].reduce((sum, bytes) => sum + bytes, 0);
   }
 
-  /** Trims it to its share of the disk. */
+  /** Trims the caches to their share of the disk. */
   async fit(disk: DiskSpace, cachedBytes: number): Promise<void> {
     const [excessBytes, beganMs] = [cachedBytes - cacheAllowanceBytes(disk, cachedBytes), performance.now()];
     if (excessBytes <= 0 || beganMs < this.#nextFitMs) return;
@@ -65,9 +64,9 @@ export class InputCache {
     });
   }
 
-  /** Removes that much if it can, beginning with the largest cache. Files in use stay. */
+  /** Frees that many bytes if it can, beginning with the largest cache. Files in use stay. */
   free(bytes: number): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       let leftBytes = bytes;
       for (const [site, heldBytes] of [...(await this.#bytesBySite())].sort(([, a], [, b]) => b - a))
         if (leftBytes > 0) leftBytes -= await this.#sweepBlobStore(site, heldBytes - leftBytes);
@@ -79,20 +78,13 @@ export class InputCache {
     for (const site of await this.blobStores.cachedSites()) {
       const blobStore = this.blobStores.inputs({ kind: 'site', site });
       let bytes = await blobStore.size.bytes();
-      for (const { path } of this.#partialsOf(blobStore, incoming)) bytes += (await sizeOf(path)) ?? 0;
+      for (const { path } of blobStore.partialsAmong(incoming)) bytes += (await sizeOf(path)) ?? 0;
       bySite.set(site, bytes);
     }
     return bySite;
   }
 
-  #partialsOf(blobStore: BlobStore, incoming: string[]): { path: string; hash: string }[] {
-    const prefix = `${basename(blobStore.dir)}-`;
-    return incoming
-      .filter((name) => name.startsWith(prefix))
-      .map((name) => ({ path: join(this.blobStores.incomingDir, name), hash: name.slice(prefix.length) }));
-  }
-
-  /** A step of the clock makes a transfer that is under way look stale, so it must also have rested since the last sweep. */
+  /** A jump of the clock can make a running download look stale, so it must also be unchanged since the last sweep. */
   async #sweepPartials(): Promise<void> {
     const before = this.#partialsChangedAt;
     this.#partialsChangedAt = new Map();
@@ -109,7 +101,7 @@ export class InputCache {
   async #sweepBlobStore(site: SiteId, maxBytes: number): Promise<number> {
     const beganAt = Date.now();
     const blobStore = this.blobStores.inputs({ kind: 'site', site });
-    const needed = await this.#needed(site, blobStore);
+    const needed = await this.#hashesInUse(site, blobStore);
     const files = [];
     const whole = (await readdir(blobStore.dir)).map((name) => ({
       path: blobStore.pathOf(name),
@@ -117,7 +109,7 @@ export class InputCache {
     }));
     for (const { path, hash } of [
       ...whole,
-      ...this.#partialsOf(blobStore, await readdir(this.blobStores.incomingDir)),
+      ...blobStore.partialsAmong(await readdir(this.blobStores.incomingDir)),
     ]) {
       const stats = await lstat(path).catch(ifMissing);
       if (stats)
@@ -134,7 +126,7 @@ export class InputCache {
     for (const { path, hash, size, usedAt } of files.sort((a, b) => a.usedAt - b.usedAt)) {
       if (bytes <= maxBytes && beganAt - usedAt <= this.limits.retentionMs) break;
       if (needed.has(hash) || (this.#usedAt.get(blobStore.pathOf(hash)) ?? 0) >= beganAt) continue;
-      // Moved in the same turn as the check, so that no transfer can find it in between.
+      // The file is moved with no `await` after the check, so that no download can find it in between.
       const evicted = join(this.blobStores.incomingDir, `evicted-${basename(path)}`);
       if (!existsSync(path)) continue;
       renameSync(path, evicted);
@@ -146,7 +138,7 @@ export class InputCache {
     return heldBytes - bytes;
   }
 
-  async #needed(site: SiteId, blobStore: BlobStore): Promise<Set<string>> {
+  async #hashesInUse(site: SiteId, blobStore: BlobStore): Promise<Set<string>> {
     const needed = new Set<string>();
     for (const set of this.inUse().flatMap(({ origin, fileRefs }) =>
       origin === site ? fileRefs.sets : [],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { outputsProblem } from './collect.ts';
+import { outputsProblem } from './check-returned.ts';
 
 test.each([
   [['out/a'], ['out'], true, undefined],

@@ -1,0 +1,120 @@
+import { SMALL_FILE_BYTES } from '@intertie/common';
+import { type Blob, LIMITS, type SiteId } from '@intertie/protocol';
+import pLimit from 'p-limit';
+import { type BlobStore, CorruptError } from '../blobs/blob-store.ts';
+import type { FileOwner, SpoolSpace } from '../space/spool-space.ts';
+import type { AttemptRef, FileSource, Want } from './file-source.ts';
+
+const SMALL_FILES_AT_ONCE = 32;
+/** Checking a file this large can take long, and a sender that had more to send would take the pause for a stall. */
+const LAST_IN_REQUEST_FROM_BYTES = 2 ** 28;
+
+/** Where blobs come from, and where they go. */
+export interface Download {
+  from: SiteId;
+  attempt: AttemptRef;
+  blobStore: BlobStore;
+  owner: FileOwner;
+  signal: AbortSignal;
+}
+
+/** Downloads blobs into a store. A blob that several attempts want at once is downloaded once. */
+export class Downloader {
+  /** The downloads under way, by the path of their blob. Each resolves when it ends, even by failing. */
+  readonly #running = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly source: Pick<FileSource, 'get'>,
+    private readonly space: SpoolSpace,
+  ) {}
+
+  /** Downloads the missing blobs that nobody else is downloading, waits for the others, and checks again. */
+  async ensure(download: Download, blobs: Blob[]): Promise<void> {
+    const { blobStore, signal } = download;
+    const runningFor = ({ hash }: Blob): Promise<unknown> | undefined =>
+      this.#running.get(blobStore.pathOf(hash));
+    let missing = await blobStore.missing(blobs);
+    while (missing.length > 0) {
+      signal.throwIfAborted();
+      const others = new Set(missing.map(runningFor));
+      const claimed = missing.filter((blob) => !runningFor(blob));
+      const downloading = this.#download(download, claimed);
+      const ended = downloading.catch(() => undefined);
+      for (const { hash } of claimed) this.#running.set(blobStore.pathOf(hash), ended);
+      await downloading.finally(() => {
+        for (const { hash } of claimed) this.#running.delete(blobStore.pathOf(hash));
+      });
+      await Promise.all(others);
+      missing = await blobStore.missing(missing);
+    }
+  }
+
+  async #download(download: Download, claimed: Blob[]): Promise<void> {
+    const { blobStore, owner } = download;
+    // Another download may have ended between the first check and the claim.
+    const byHash = new Map((await blobStore.missing(claimed)).map((blob) => [blob.hash, blob]));
+    for (const blobs of inRequests([...byHash.values()])) {
+      const wants = await Promise.all(
+        blobs.map(async (blob) => ({ blob, offset: await blobStore.partialBytes(blob) })),
+      );
+      const sizes = wants.map(({ blob, offset }) => ({ bytes: blob.bytes - offset }));
+      await this.space.admit(owner, sizes, () => this.#request(download, wants));
+    }
+  }
+
+  async #request({ from, attempt, blobStore, signal }: Download, wants: Want[]): Promise<void> {
+    const limit = pLimit(SMALL_FILES_AT_ONCE);
+    const errorsOfWrites: Promise<unknown>[] = [];
+    const receive = async (want: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> => {
+      if (want.blob.bytes > SMALL_FILE_BYTES) return store(blobStore, want, chunks);
+      const { isWhole, all } = await peekWhole(chunks, want.blob.bytes - want.offset);
+      if (!isWhole) return store(blobStore, want, all);
+      // A small file is flushed while the next ones are read, so that many share one commit of the disk.
+      errorsOfWrites.push(limit(store, blobStore, want, all).catch((error) => error));
+    };
+    await this.source.get(from, attempt, wants, receive, signal).finally(() => Promise.all(errorsOfWrites));
+    const error = (await Promise.all(errorsOfWrites)).find(Boolean);
+    if (error) throw error;
+  }
+}
+
+async function store(
+  blobStore: BlobStore,
+  { blob, offset }: Want,
+  chunks: AsyncIterable<Uint8Array>,
+): Promise<void> {
+  try {
+    await blobStore.resume(blob, offset, chunks);
+  } catch (error) {
+    // The part that was here already may be the bad one, so the peer is blamed only for a file that it sent whole.
+    throw offset > 0 && error instanceof CorruptError ? new Error('a resumed file must start again') : error;
+  }
+}
+
+export function* inRequests(blobs: readonly Blob[]): Generator<Blob[]> {
+  let request: Blob[] = [];
+  for (const blob of blobs) {
+    request.push(blob);
+    if (request.length < LIMITS.wantsPerRequest && blob.bytes < LAST_IN_REQUEST_FROM_BYTES) continue;
+    yield request;
+    request = [];
+  }
+  if (request.length > 0) yield request;
+}
+
+/** Says whether the first chunk has all `bytes` and no other follows it. `all` still yields every chunk. */
+async function peekWhole(
+  chunks: AsyncIterable<Uint8Array>,
+  bytes: number,
+): Promise<{ isWhole: boolean; all: AsyncIterable<Uint8Array> }> {
+  const rest = (async function* (): AsyncGenerator<Uint8Array> {
+    yield* chunks;
+  })();
+  const first = await rest.next();
+  const second = !first.done && first.value.length === bytes ? await rest.next() : undefined;
+  async function* all(): AsyncGenerator<Uint8Array> {
+    for (const step of [first, second]) if (step && !step.done) yield step.value;
+    yield* rest;
+  }
+  return { isWhole: second?.done === true, all: all() };
+}
