@@ -1,6 +1,6 @@
 import { BACKENDS, backendOfKind, DEFAULT_BACKEND } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
-import { obeyTestnet } from '@intertie/sim-harness';
+import { injectFaults } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
 import { define, JSON_OPTION } from '../arguments/define.ts';
 import { whole } from '../arguments/values.ts';
@@ -53,7 +53,7 @@ export function addSiteCommands(program: Command): void {
     ['daemon --dir ~/gateway'],
   ).action(async (_options, command) => {
     const dir = siteDirOf(command);
-    obeyTestnet(dir);
+    injectFaults(dir);
     const { runDaemon } = await import('@intertie/daemon');
     await runDaemon(dir, RUNNER_PATH);
     // Hashing or copying may still be under way, and the next start repeats it.

@@ -2,7 +2,7 @@
 export type TaskName = string;
 
 /** What can be seen of a federation from outside its gateways, in the order that it happened. */
-export type Happening =
+export type Observation =
   | { kind: 'acknowledged'; tasks: TaskName[]; atMostOnce: boolean; leastSites?: number }
   | { kind: 'cancel-asked'; tasks: TaskName[] }
   /** Its origin has stored an attempt. Once that is `committed`, the origin knows that it may start. */
@@ -32,7 +32,7 @@ interface Run {
 }
 
 /** What a task's origin knows of it, and so what a roll-back takes away. */
-interface Known {
+interface OriginState {
   cancelled?: boolean;
   placed: Set<string>;
   /** The attempts that it has committed, or that have started. */
@@ -41,7 +41,7 @@ interface Known {
 }
 
 interface Task {
-  known: Known;
+  known: OriginState;
   promised?: { atMostOnce: boolean; leastSites?: number };
   spoiled?: boolean;
   runs: Map<string, Run>;
@@ -49,7 +49,7 @@ interface Task {
   mayPredateRollback?: boolean;
 }
 
-function nothingKnown(): Known {
+function emptyState(): OriginState {
   return { placed: new Set(), begun: new Set() };
 }
 
@@ -59,7 +59,7 @@ export class Checker {
   readonly #tasks = new Map<TaskName, Task>();
   readonly #runs = new Map<string, Run>();
   readonly #free: Map<string, number>;
-  readonly #snapshots = new Map<string, { lastJob: number; known: Map<TaskName, Known> }>();
+  readonly #snapshots = new Map<string, { lastJob: number; known: Map<TaskName, OriginState> }>();
   readonly #rolledBack = new Set<string>();
   /** Attempts that their origin made after a snapshot, and lost in a roll-back. */
   readonly #lostAttempts = new Set<string>();
@@ -70,52 +70,52 @@ export class Checker {
     this.#free = new Map(Object.entries(cpusBySite));
   }
 
-  see(happening: Happening): void {
-    switch (happening.kind) {
+  record(observation: Observation): void {
+    switch (observation.kind) {
       case 'acknowledged':
-        for (const name of happening.tasks) {
+        for (const name of observation.tasks) {
           const task = this.#task(name);
           this.#require(!task.promised, `${name} was acknowledged twice, so the first is lost`);
-          task.promised = happening;
+          task.promised = observation;
         }
         break;
       case 'cancel-asked':
-        for (const name of happening.tasks) this.#task(name).known.cancelled = true;
+        for (const name of observation.tasks) this.#task(name).known.cancelled = true;
         break;
       case 'placed':
-        this.#onPlaced(happening);
+        this.#onPlaced(observation);
         break;
       case 'spoiled':
-        this.#task(happening.task).spoiled = true;
+        this.#task(observation.task).spoiled = true;
         break;
       case 'started':
-        this.#onStarted(happening);
+        this.#onStarted(observation);
         break;
       case 'ended':
-        this.#onEnded(happening);
+        this.#onEnded(observation);
         break;
       case 'closed':
-        this.#onClosed(happening);
+        this.#onClosed(observation);
         break;
       case 'snapshot':
-        this.#onSnapshot(happening);
+        this.#onSnapshot(observation);
         break;
       case 'rolled-back':
-        this.#onRolledBack(happening.site);
+        this.#onRolledBack(observation.site);
         break;
       case 'noticed-roll-back':
-        this.#require(this.#rolledBack.has(happening.site), `${happening.site} imagined a roll-back`);
+        this.#require(this.#rolledBack.has(observation.site), `${observation.site} imagined a roll-back`);
         break;
       case 'gateway-started':
-        if (this.#rolledBack.has(happening.site))
-          for (const [, task] of this.#tasksOf(happening.site)) task.mayPredateRollback = true;
+        if (this.#rolledBack.has(observation.site))
+          for (const [, task] of this.#tasksOf(observation.site)) task.mayPredateRollback = true;
         break;
       case 'settled':
-        this.#onSettled(happening);
+        this.#onSettled(observation);
     }
   }
 
-  #onPlaced({ task, attempt, committed }: Happening & { kind: 'placed' }): void {
+  #onPlaced({ task, attempt, committed }: Observation & { kind: 'placed' }): void {
     const { placed, begun } = this.#task(task).known;
     if (!placed.has(attempt))
       this.#require(!this.#lostAttempts.has(attempt), `the attempt ${attempt} was issued twice`);
@@ -123,7 +123,7 @@ export class Checker {
     if (committed) begun.add(attempt);
   }
 
-  #onStarted({ site, task, attempt, cpus }: Happening & { kind: 'started' }): void {
+  #onStarted({ site, task, attempt, cpus }: Observation & { kind: 'started' }): void {
     const run = { site, task, cpus };
     this.#require(!this.#runs.has(attempt), `the attempt ${attempt} was started twice`);
     this.#runs.set(attempt, run);
@@ -134,14 +134,14 @@ export class Checker {
     known.begun.add(attempt);
   }
 
-  #onEnded({ attempt, result }: Happening & { kind: 'ended' }): void {
+  #onEnded({ attempt, result }: Observation & { kind: 'ended' }): void {
     const run = this.#runs.get(attempt);
     if (!run) return;
     run.result = result;
     this.#take(run.site, -run.cpus);
   }
 
-  #onClosed({ task, state, attempt = '', result }: Happening & { kind: 'closed' }): void {
+  #onClosed({ task, state, attempt = '', result }: Observation & { kind: 'closed' }): void {
     const { known, runs } = this.#task(task);
     const ending = `${state} ${attempt}`;
     this.#require(
@@ -158,7 +158,7 @@ export class Checker {
     this.#require(isGenuine, `${task} succeeded with a result that its attempt ${attempt} did not make`);
   }
 
-  #onSnapshot({ site, lastJob }: Happening & { kind: 'snapshot' }): void {
+  #onSnapshot({ site, lastJob }: Observation & { kind: 'snapshot' }): void {
     const known = new Map(this.#tasksOf(site).map(([name, task]) => [name, structuredClone(task.known)]));
     this.#snapshots.set(site, { lastJob, known });
   }
@@ -170,7 +170,7 @@ export class Checker {
     this.#rolledBack.add(site);
     for (const [name, task] of this.#tasksOf(site)) {
       this.#checkAtMostOnce(name, task);
-      const kept = structuredClone(snapshot.known.get(name)) ?? nothingKnown();
+      const kept = structuredClone(snapshot.known.get(name)) ?? emptyState();
       for (const attempt of task.known.placed) {
         if (!kept.begun.has(attempt)) this.#unknowable.add(attempt);
         if (kept.placed.has(attempt)) continue;
@@ -182,7 +182,7 @@ export class Checker {
     }
   }
 
-  #onSettled({ leftovers, stored }: Happening & { kind: 'settled' }): void {
+  #onSettled({ leftovers, stored }: Observation & { kind: 'settled' }): void {
     for (const [name, task] of this.#tasks) {
       if (!task.promised) continue;
       const { atMostOnce, leastSites = 0 } = task.promised;
@@ -192,9 +192,9 @@ export class Checker {
         stored.get(name) === state,
         `${name} ended as ${state}, and the store now says ${stored.get(name)}`,
       );
-      const triesDue = atMostOnce ? Number(!task.mayPredateRollback) : ATTEMPTS_BEFORE_LOST;
+      const minAttempts = atMostOnce ? Number(!task.mayPredateRollback) : ATTEMPTS_BEFORE_LOST;
       this.#require(
-        state !== 'lost' || tries >= triesDue,
+        state !== 'lost' || tries >= minAttempts,
         `${name} was given up as lost after ${tries} attempts`,
       );
       this.#require(
@@ -221,7 +221,7 @@ export class Checker {
   }
 
   #task(name: TaskName): Task {
-    const task = this.#tasks.get(name) ?? { known: nothingKnown(), runs: new Map() };
+    const task = this.#tasks.get(name) ?? { known: emptyState(), runs: new Map() };
     this.#tasks.set(name, task);
     return task;
   }

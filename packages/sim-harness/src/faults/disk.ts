@@ -1,10 +1,10 @@
 import { bareOutcome, type Executor, type ExecutorListener } from '@intertie/core';
-import type { Process } from './process.ts';
+import type { Process } from '../world/process.ts';
 
-export type Fullness = 'roomy' | 'spool full' | 'spool and store full';
+export type DiskState = 'has space' | 'spool full' | 'spool and store full';
 
 /** A machine whose spool can be full. Then no task can be set up, and no result collected. */
-export function onDisk(machine: Executor, isFull: () => boolean, process: Process): Executor {
+export function withDiskLimit(machine: Executor, isFull: () => boolean, process: Process): Executor {
   let listener: ExecutorListener | undefined;
   return {
     recover: (live, uncollected, given) => {

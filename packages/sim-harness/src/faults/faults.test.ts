@@ -129,7 +129,7 @@ describe('the checker catches', () => {
         executor: (executor, site) => ({
           ...executor,
           start(launch, node) {
-            if (site.disk !== 'roomy') site.machine.begin(launch).onEnd({});
+            if (site.disk !== 'has space') site.machine.begin(launch).onEnd({});
             executor.start(launch, node);
           },
         }),

@@ -1,12 +1,12 @@
 import { codecs, type PeerMessage } from '@intertie/protocol';
-import { logUniform, pick, type Uniform } from '../seeds.ts';
+import { logUniform, pick, type Uniform } from '../util/seeds.ts';
 import type { VirtualTime } from '../world/virtual-time.ts';
 import type { FaultySite } from './faulty-site.ts';
 
 const LATENCY_MS = 10;
 
 /** The chance of each mishap, for each message. */
-export interface Weather {
+export interface MessageFaults {
   loss: number;
   repetition: number;
   /** A delayed message is overtaken by later ones. */
@@ -14,7 +14,7 @@ export interface Weather {
   maxDelayMs: number;
 }
 
-export const CALM: Weather = { loss: 0, repetition: 0, delay: 0, maxDelayMs: LATENCY_MS };
+export const NO_MESSAGE_FAULTS: MessageFaults = { loss: 0, repetition: 0, delay: 0, maxDelayMs: LATENCY_MS };
 
 interface Packet {
   from: FaultySite;
@@ -26,10 +26,10 @@ interface Packet {
 
 /** Worse than TCP in every way, so that the hand-off cannot lean on it. */
 export class FaultyNetwork {
-  weather = CALM;
+  messageFaults = NO_MESSAGE_FAULTS;
   readonly sites: FaultySite[] = [];
   /** "a>b": what a sends to b is lost, and neither is told. */
-  readonly #deaf = new Set<string>();
+  readonly #blocked = new Set<string>();
   /** Links that are down, of which both ends are told. */
   readonly #cut = new Set<string>();
   readonly #linked = new Set<string>();
@@ -52,27 +52,27 @@ export class FaultyNetwork {
     const rollbacks = message.kind === 'offer' ? receiver.rollbacks : undefined;
     const packet = { from, to: receiver, bytes: codecs.peerMessage.encode(message), rollbacks };
     this.#past.push(packet);
-    this.#carry(packet);
+    this.#transmit(packet);
   }
 
   publish(from: FaultySite, message: PeerMessage): void {
     const bytes = codecs.peerMessage.encode(message);
-    for (const to of this.sites) this.#carry({ from, to, bytes });
+    for (const to of this.sites) this.#transmit({ from, to, bytes });
   }
 
   /** Sends some old messages again, however long ago they were answered. */
-  echo(count: number): void {
+  resendOld(count: number): void {
     for (let left = this.#past.length > 0 ? count : 0; left > 0; left--)
-      this.#carry(pick(this.#past, this.uniform));
+      this.#transmit(pick(this.#past, this.uniform));
   }
 
-  deafen(from: FaultySite, to: FaultySite): void {
-    this.#deaf.add(`${from.id}>${to.id}`);
+  blockOneWay(from: FaultySite, to: FaultySite): void {
+    this.#blocked.add(`${from.id}>${to.id}`);
   }
 
   cut(one: FaultySite, other: FaultySite): void {
     this.#cut.add(`${one.id}>${other.id}`).add(`${other.id}>${one.id}`);
-    this.review();
+    this.refresh();
   }
 
   /** The link goes down, and is dialled again at once. */
@@ -81,17 +81,17 @@ export class FaultyNetwork {
     this.#linked.delete(`${other.id}>${one.id}`);
     one.deliver(() => ({ kind: 'disconnected', site: other.id }));
     other.deliver(() => ({ kind: 'disconnected', site: one.id }));
-    this.time.after(LATENCY_MS, () => this.review());
+    this.time.after(LATENCY_MS, () => this.refresh());
   }
 
-  mend(): void {
-    this.#deaf.clear();
+  heal(): void {
+    this.#blocked.clear();
     this.#cut.clear();
-    this.review();
+    this.refresh();
   }
 
   /** Tells each gateway of the links that have come or gone. */
-  review(): void {
+  refresh(): void {
     for (const site of this.sites) {
       for (const other of this.sites) {
         const link = `${site.id}>${other.id}`;
@@ -105,11 +105,11 @@ export class FaultyNetwork {
   }
 
   carries(from: string, to: string): boolean {
-    return this.#linked.has(`${from}>${to}`) && !this.#deaf.has(`${from}>${to}`);
+    return this.#linked.has(`${from}>${to}`) && !this.#blocked.has(`${from}>${to}`);
   }
 
-  #carry({ from, to, bytes, rollbacks }: Packet): void {
-    const { loss, repetition, delay, maxDelayMs } = this.weather;
+  #transmit({ from, to, bytes, rollbacks }: Packet): void {
+    const { loss, repetition, delay, maxDelayMs } = this.messageFaults;
     if (!this.carries(from.id, to.id) || this.uniform() < loss) return;
     do {
       const delayMs =

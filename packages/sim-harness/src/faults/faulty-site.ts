@@ -16,13 +16,13 @@ import {
 } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { Machine, nodeOf, schedulerOf } from '../world/machine.ts';
+import { MemoryStore } from '../world/memory-store.ts';
+import { Process } from '../world/process.ts';
 import { VirtualClock } from '../world/virtual-clock.ts';
-import { type Fullness, onDisk } from './disk.ts';
-import { MemoryStore } from './memory-store.ts';
-import { Process } from './process.ts';
+import { type DiskState, withDiskLimit } from './disk.ts';
+import { type Ending, endingsIn, placementsIn } from './observations.ts';
+import type { Simulation } from './simulation.ts';
 import { Spool } from './spool.ts';
-import type { Trial } from './trial.ts';
-import { type Ending, endingsIn, placementsIn } from './witness.ts';
 
 const WRITE_MS = 3;
 /** How long the kernel leaves a write that nobody syncs. */
@@ -32,30 +32,30 @@ const RESTART_MS = 1_000;
 const FETCH_MS = 200;
 const EPOCH_WALL_MS = 1.7e12;
 
-export type Death = 'crash' | 'cutPower';
+export type FailureMode = 'crash' | 'cutPower';
 
 /** A gateway that can die at any step, with the store and the machine that outlive it. */
 export class FaultySite {
   readonly store = new MemoryStore();
   readonly machine: Machine;
   readonly spool: Spool;
-  disk: Fullness = 'roomy';
+  disk: DiskState = 'has space';
   rollbacks = 0;
   /** Batches that have been written and not synced. They outlast a crash, but not a power cut. */
   #unsynced: (() => Write[])[] = [];
   #running: { process: Process; driver: Driver; clock: VirtualClock } | undefined;
   /** Counts down the steps of its batches: before a write, before its sync, after that, and before each effect. */
-  #stepsToLive = Number.POSITIVE_INFINITY;
-  #death: Death = 'crash';
+  #stepsToFailure = Number.POSITIVE_INFINITY;
+  #failureMode: FailureMode = 'crash';
   #wallOffsetMs = EPOCH_WALL_MS;
 
   constructor(
     readonly id: SiteId,
     readonly cpus: number,
     private readonly settings: Omit<Settings, 'self' | 'name'>,
-    private readonly trial: Trial,
+    private readonly simulation: Simulation,
   ) {
-    this.machine = new Machine(trial.time, (launch) => trial.begin(this, launch));
+    this.machine = new Machine(simulation.time, (launch) => simulation.begin(this, launch));
     this.spool = new Spool(this.machine);
   }
 
@@ -65,11 +65,11 @@ export class FaultySite {
 
   start(): void {
     if (this.#running) return;
-    const { trial } = this;
+    const { simulation } = this;
     // LevelDB syncs what it recovers from its log.
     this.#sync();
-    trial.checker.see({ kind: 'gateway-started', site: this.id });
-    const process = new Process(trial.time);
+    simulation.checker.record({ kind: 'gateway-started', site: this.id });
+    const process = new Process(simulation.time);
     const clock = new VirtualClock(process, () => driver.dispatch({ kind: 'wake' }));
     clock.wallOffsetMs = this.#wallOffsetMs;
     const backend = new ScheduledBackend(schedulerOf(this.cpus), this.#executor(process), clock, (update) =>
@@ -77,57 +77,57 @@ export class FaultySite {
     );
     const gateway = new Gateway({
       settings: { ...this.settings, self: this.id, name: this.id, proofKey: Buffer.from(this.id) },
-      random: seededRandom(Math.floor(trial.uniform() * 2 ** 32)),
+      random: seededRandom(Math.floor(simulation.uniform() * 2 ** 32)),
       now: clock.now(),
       stored: this.store.load(),
       capacity: backend.capacity(),
     });
     // The members are admitted again at each start, since a crash may have come before they were stored.
-    for (const { id } of trial.network.sites)
+    for (const { id } of simulation.network.sites)
       if (id !== this.id && !gateway.members.get(id)) gateway.members.admit(id, id, []);
     const ports = this.#ports(process, clock, backend);
-    const driver: Driver = new Driver(gateway, trial.bug.ports?.(ports, this) ?? ports);
+    const driver: Driver = new Driver(gateway, simulation.bug.ports?.(ports, this) ?? ports);
     this.#running = { process, driver, clock };
-    trial.network.review();
+    simulation.network.refresh();
   }
 
   crash(): void {
-    if (this.#running) this.trial.count('crashes');
+    if (this.#running) this.simulation.count('crashes');
     this.#running?.process.kill();
     this.#running?.driver.stop(new Error('crashed'));
     this.#running = undefined;
-    this.#stepsToLive = Number.POSITIVE_INFINITY;
+    this.#stepsToFailure = Number.POSITIVE_INFINITY;
     this.machine.detach();
-    this.trial.network.review();
+    this.simulation.network.refresh();
   }
 
   cutPower(): void {
-    const { trial } = this;
-    trial.count('power cuts');
+    const { simulation } = this;
+    simulation.count('power cuts');
     this.crash();
     this.#unsynced = [];
-    const writtenBack = trial.uniform() < 0.5 ? 0 : trial.uniform();
-    this.spool.cutPower(() => trial.uniform() < writtenBack, trial.bug.trustsExitCodes);
+    const writtenBack = simulation.uniform() < 0.5 ? 0 : simulation.uniform();
+    this.spool.cutPower(() => simulation.uniform() < writtenBack, simulation.bug.trustsExitCodes);
   }
 
-  dieAfter(steps: number, death: Death = 'crash'): void {
-    this.#stepsToLive = steps;
-    this.#death = death;
+  failAfter(steps: number, mode: FailureMode = 'crash'): void {
+    this.#stepsToFailure = steps;
+    this.#failureMode = mode;
   }
 
   /** Copies the site's directory, and returns what stops the site and puts that copy in its place. */
   snapshot(): () => void {
-    const { checker } = this.trial;
+    const { checker } = this.simulation;
     const [restoreStore, records] = [this.store.snapshot(), this.machine.records()];
     const lastJob = this.store.rows('counters')[0]?.[1].lastJob ?? 0;
-    checker.see({ kind: 'snapshot', site: this.id, lastJob });
+    checker.record({ kind: 'snapshot', site: this.id, lastJob });
     return () => {
       this.crash();
       this.#unsynced = [];
       restoreStore();
       this.machine.reboot(records);
       this.rollbacks++;
-      checker.see({ kind: 'rolled-back', site: this.id });
+      checker.record({ kind: 'rolled-back', site: this.id });
     };
   }
 
@@ -143,7 +143,7 @@ export class FaultySite {
   deliver(event: () => Event): void {
     const running = this.#running;
     running?.process.after(0, () =>
-      running.driver.dispatch(this.trial.bug.event?.(event(), this) ?? event()),
+      running.driver.dispatch(this.simulation.bug.event?.(event(), this) ?? event()),
     );
   }
 
@@ -178,32 +178,32 @@ export class FaultySite {
   #sync(): void {
     for (const write of this.#unsynced.splice(0).flatMap((commit) => commit())) {
       for (const seen of [...placementsIn(this.id, write), ...endingsIn(this.id, write)])
-        this.trial.checker.see(seen);
+        this.simulation.checker.record(seen);
     }
   }
 
   #fetchProblem({ purpose, from, attempt }: Transfer): string | undefined {
-    if (purpose === 'inputs') return this.trial.fetchProblem(from, attempt);
-    const isDamaged = this.trial.network.site(from).spool.damaged.has(attemptKey(this.id, attempt));
-    return isDamaged ? 'cut short' : this.trial.fetchProblem(this.id, attempt);
+    if (purpose === 'inputs') return this.simulation.fetchProblem(from, attempt);
+    const isDamaged = this.simulation.network.site(from).spool.damaged.has(attemptKey(this.id, attempt));
+    return isDamaged ? 'cut short' : this.simulation.fetchProblem(this.id, attempt);
   }
 
   #executor(process: Process): SpoolGuard {
-    const isFull = (): boolean => this.disk !== 'roomy';
-    const machine = onDisk(this.spool.executor, isFull, process);
+    const isFull = (): boolean => this.disk !== 'has space';
+    const machine = withDiskLimit(this.spool.executor, isFull, process);
     const node = nodeOf(this.cpus);
-    return new SpoolGuard(this.trial.bug.executor?.(machine, this) ?? machine, node, (afterMs, answer) =>
-      process.after(afterMs, () => answer(!isFull() || this.trial.bug.ignoresFullSpool === true)),
+    return new SpoolGuard(this.simulation.bug.executor?.(machine, this) ?? machine, node, (afterMs, answer) =>
+      process.after(afterMs, () => answer(!isFull() || this.simulation.bug.ignoresFullSpool === true)),
     );
   }
 
   #ports(process: Process, clock: VirtualClock, backend: Backend): Ports {
-    const { network } = this.trial;
+    const { network } = this.simulation;
     /** Makes the action a step before which the gateway may crash. */
     const step =
       <Arguments extends unknown[]>(action: (...values: Arguments) => void) =>
       (...values: Arguments): void => {
-        if (process.isAlive && this.#stepsToLive-- <= 0) this[this.#death]();
+        if (process.isAlive && this.#stepsToFailure-- <= 0) this[this.#failureMode]();
         if (process.isAlive) action(...values);
       };
     const fetching = new Set<AttemptKey>();
@@ -232,7 +232,7 @@ export class FaultySite {
           }
           const commit = this.store.prepare(writes);
           const sync = (): void => {
-            if (this.trial.bug.syncsLate) this.trial.time.after(WRITE_BACK_MS, () => this.#sync());
+            if (this.simulation.bug.syncsLate) this.simulation.time.after(WRITE_BACK_MS, () => this.#sync());
             else this.#sync();
             process.after(WRITE_MS, step(done));
           };
@@ -264,12 +264,12 @@ export class FaultySite {
       },
       notify: ({ kind }) => {
         if (kind !== 'rolled-back') return;
-        this.trial.count('roll-backs noticed');
-        this.trial.checker.see({ kind: 'noticed-roll-back', site: this.id });
+        this.simulation.count('roll-backs noticed');
+        this.simulation.checker.record({ kind: 'noticed-roll-back', site: this.id });
       },
       halted: () => {
         this.crash();
-        this.trial.time.after(RESTART_MS, () => this.start());
+        this.simulation.time.after(RESTART_MS, () => this.start());
       },
     };
   }

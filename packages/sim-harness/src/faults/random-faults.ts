@@ -1,22 +1,22 @@
 import { HOUR_MS, OPEN_RULES } from '@intertie/core';
-import { between, logUniform, pick, type Uniform } from '../seeds.ts';
-import type { Death, FaultySite } from './faulty-site.ts';
-import { LEASE_MS, LONGEST_FAULT_MS } from './pace.ts';
-import type { Trial } from './trial.ts';
+import { between, logUniform, pick, type Uniform } from '../util/seeds.ts';
+import type { FailureMode, FaultySite } from './faulty-site.ts';
+import type { Simulation } from './simulation.ts';
+import { LEASE_MS, LONGEST_FAULT_MS } from './timing.ts';
 
 const MAX_SKEW_MS = HOUR_MS;
 const MAX_STEPS_TO_CRASH = 15;
-const ECHOED_MESSAGES = 20;
+const RESENT_MESSAGES = 20;
 
 /** Strikes one site, or one link, with a fault of any kind. */
-export function strikeAtRandom(trial: Trial): void {
-  const { network, time, uniform } = trial;
+export function injectRandomFault(simulation: Simulation): void {
+  const { network, time, uniform } = simulation;
   const [site, other] = [pick(network.sites, uniform), pick(network.sites, uniform)];
   const forMs = drawDurationMs(uniform);
   const faults = {
-    crashes: () => dieSoon(trial, site, 'crash'),
-    'power cuts': () => dieSoon(trial, site, 'cutPower'),
-    'roll-backs': () => planRollback(trial, site),
+    crashes: () => failSoon(simulation, site, 'crash'),
+    'power cuts': () => failSoon(simulation, site, 'cutPower'),
+    'roll-backs': () => planRollback(simulation, site),
     reboots: () => {
       site.crash();
       site.machine.reboot();
@@ -25,10 +25,10 @@ export function strikeAtRandom(trial: Trial): void {
     'full disks': () => {
       site.disk = pick(['spool full', 'spool and store full'] as const, uniform);
       time.after(forMs, () => {
-        site.disk = 'roomy';
+        site.disk = 'has space';
       });
     },
-    echoes: () => network.echo(ECHOED_MESSAGES),
+    echoes: () => network.resendOld(RESENT_MESSAGES),
     pauses: () => site.pause(forMs),
     'clock steps': () => site.stepClock(drawSkewMs(uniform)),
     drains: () => {
@@ -43,31 +43,31 @@ export function strikeAtRandom(trial: Trial): void {
       site.request(({ administration }) => administration.applyRules(rules));
     },
     partitions: () => network.cut(site, other),
-    'one-way partitions': () => network.deafen(site, other),
+    'one-way partitions': () => network.blockOneWay(site, other),
   };
-  const kinds = Object.entries(faults).filter(([kind]) => trial.bug.faults?.includes(kind) ?? true);
-  const [name, strike] = pick(kinds, uniform);
-  if (name.endsWith('partitions')) time.after(forMs, () => network.mend());
+  const kinds = Object.entries(faults).filter(([kind]) => simulation.bug.faults?.includes(kind) ?? true);
+  const [name, inject] = pick(kinds, uniform);
+  if (name.endsWith('partitions')) time.after(forMs, () => network.heal());
   // These are counted when they happen, since the step or the time that they are planned for may never come.
-  if (!['crashes', 'power cuts', 'roll-backs'].includes(name)) trial.count(name);
-  strike();
+  if (!['crashes', 'power cuts', 'roll-backs'].includes(name)) simulation.count(name);
+  inject();
 }
 
 /** Kills the gateway within its next few steps, and starts it again later. */
-export function dieSoon({ time, uniform }: Trial, site: FaultySite, death: Death): void {
-  site.dieAfter(between(0, MAX_STEPS_TO_CRASH, uniform), death);
+export function failSoon({ time, uniform }: Simulation, site: FaultySite, mode: FailureMode): void {
+  site.failAfter(between(0, MAX_STEPS_TO_CRASH, uniform), mode);
   time.after(drawDurationMs(uniform), () => site.start());
 }
 
 /** Takes a snapshot now, and rolls the site back to it later, perhaps more than once. */
-export function planRollback(trial: Trial, site: FaultySite): void {
-  const { time, uniform, snapshotted } = trial;
+export function planRollback(simulation: Simulation, site: FaultySite): void {
+  const { time, uniform, snapshotted } = simulation;
   if (snapshotted.has(site)) return;
   snapshotted.add(site);
   const restore = site.snapshot();
   const rollBack = (): void => {
-    if (!trial.isStorming) return;
-    trial.count('roll-backs');
+    if (!simulation.isInFaultPhase) return;
+    simulation.count('roll-backs');
     restore();
     // A machine that is brought back often has the wrong time.
     if (uniform() < 0.3) site.stepClock(drawSkewMs(uniform));
@@ -76,7 +76,7 @@ export function planRollback(trial: Trial, site: FaultySite): void {
     else snapshotted.delete(site);
   };
   // The past that is lost may have had an epoch of its own.
-  if (uniform() < 0.3) dieSoon(trial, site, 'crash');
+  if (uniform() < 0.3) failSoon(simulation, site, 'crash');
   time.after(drawDurationMs(uniform), rollBack);
 }
 

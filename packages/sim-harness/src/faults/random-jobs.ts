@@ -1,10 +1,10 @@
 import type { JobSpec } from '@intertie/core';
-import { between, pick } from '../seeds.ts';
+import { between, pick } from '../util/seeds.ts';
 import type { FaultySite } from './faulty-site.ts';
-import { LEASE_MS, STORM_MS } from './pace.ts';
-import { dieSoon, planRollback } from './random-faults.ts';
-import type { Trial } from './trial.ts';
-import { taskName } from './witness.ts';
+import { taskName } from './observations.ts';
+import { failSoon, planRollback } from './random-faults.ts';
+import type { Simulation } from './simulation.ts';
+import { FAULT_PHASE_MS, LEASE_MS } from './timing.ts';
 
 export const FILES = { manifest: { hash: 'f'.repeat(64), bytes: 1 }, bytes: 1 };
 /** The command of a job under --verify, whose outputs must be the same at every site. */
@@ -14,25 +14,25 @@ const FIRST_STEPS_MS = 100;
 const ONE_CPU = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
 
 /** Has some site submit a small array, early in the storm. */
-export function planRandomJob(trial: Trial): void {
-  const { network, time, uniform } = trial;
+export function planRandomJob(simulation: Simulation): void {
+  const { network, time, uniform } = simulation;
   const home = pick(network.sites, uniform);
   const taskCount = between(1, 8, uniform);
-  const spec = drawSpec(trial, home, taskCount);
-  time.after(between(0, STORM_MS / 2, uniform), () => {
+  const spec = drawSpec(simulation, home, taskCount);
+  time.after(between(0, FAULT_PHASE_MS / 2, uniform), () => {
     // The steps just after a submission are the busiest, and a fault at a random moment would miss them.
     if (uniform() < 0.4)
-      dieSoon(trial, pick(network.sites, uniform), pick(['crash', 'cutPower'] as const, uniform));
+      failSoon(simulation, pick(network.sites, uniform), pick(['crash', 'cutPower'] as const, uniform));
     if (uniform() < 0.15)
       time.after(between(0, FIRST_STEPS_MS, uniform), () =>
-        planRollback(trial, pick(network.sites, uniform)),
+        planRollback(simulation, pick(network.sites, uniform)),
       );
-    submit(trial, home, spec, taskCount);
+    submit(simulation, home, spec, taskCount);
   });
 }
 
 /** One task that can run only at `host`. It ends only if each of the two takes the other's numbers for new. */
-export function submitProbe(trial: Trial, home: FaultySite, host: FaultySite): void {
+export function submitProbe(simulation: Simulation, home: FaultySite, host: FaultySite): void {
   const work = { owner: 'user', command: ['task'], env: [], outputs: [], needs: ONE_CPU };
   const spec: JobSpec = {
     name: 'probe',
@@ -42,10 +42,10 @@ export function submitProbe(trial: Trial, home: FaultySite, host: FaultySite): v
     retries: 0,
     atMostOnce: false,
   };
-  submit(trial, home, spec, 1);
+  submit(simulation, home, spec, 1);
 }
 
-function drawSpec({ network, uniform }: Trial, home: FaultySite, taskCount: number): JobSpec {
+function drawSpec({ network, uniform }: Simulation, home: FaultySite, taskCount: number): JobSpec {
   const atMostOnce = uniform() < 0.5;
   const needs = { ...ONE_CPU, cpus: pick([1, 1, 2], uniform) };
   const verified = !atMostOnce && uniform() < 0.3;
@@ -69,8 +69,8 @@ function drawSpec({ network, uniform }: Trial, home: FaultySite, taskCount: numb
 }
 
 /** Some of the jobs that are acknowledged during the storm are soon cancelled. */
-function submit(trial: Trial, home: FaultySite, spec: JobSpec, taskCount: number): void {
-  const { checker, time, uniform } = trial;
+function submit(simulation: Simulation, home: FaultySite, spec: JobSpec, taskCount: number): void {
+  const { checker, time, uniform } = simulation;
   home.request(
     (gateway) => gateway.submit(spec),
     (result) => {
@@ -78,13 +78,13 @@ function submit(trial: Trial, home: FaultySite, spec: JobSpec, taskCount: number
       const { job } = result;
       const tasks = Array.from({ length: taskCount }, (_, at) => taskName(home.id, { job, task: at + 1 }));
       const leastSites = spec.verify === undefined ? undefined : 2;
-      checker.see({ kind: 'acknowledged', tasks, atMostOnce: spec.atMostOnce, leastSites });
-      if (!trial.isStorming || uniform() >= 0.15) return;
+      checker.record({ kind: 'acknowledged', tasks, atMostOnce: spec.atMostOnce, leastSites });
+      if (!simulation.isInFaultPhase || uniform() >= 0.15) return;
       const { rollbacks } = home;
       time.after(between(0, LEASE_MS, uniform), () => {
         // Its id may be another job's by now.
         if (home.rollbacks !== rollbacks) return;
-        checker.see({ kind: 'cancel-asked', tasks });
+        checker.record({ kind: 'cancel-asked', tasks });
         home.request((gateway) => gateway.cancel(job));
       });
     },

@@ -1,4 +1,4 @@
-import { type Bug, Trial } from './trial.ts';
+import { type Bug, Simulation } from './simulation.ts';
 
 /** One broken seed is enough to work on. A few show whether they share a cause. */
 const MAX_FAILURES = 10;
@@ -20,19 +20,20 @@ export function runFaults(
   const report: FaultReport = { firstSeed, seeds: 0, failures: [], covered: {} };
   while (report.seeds < seeds && report.failures.length < MAX_FAILURES) {
     const seed = firstSeed + report.seeds++;
-    const trial = new Trial(seed, options.bug);
-    const violations = violationsIn(trial);
+    const simulation = new Simulation(seed, options.bug);
+    const violations = violationsIn(simulation);
     if (violations.length > 0) report.failures.push({ seed, violations });
-    for (const [what, count] of trial.tally) report.covered[what] = (report.covered[what] ?? 0) + count;
+    for (const [what, count] of simulation.coverage)
+      report.covered[what] = (report.covered[what] ?? 0) + count;
     options.onProgress?.(report.seeds);
   }
   return report;
 }
 
-function violationsIn(trial: Trial): string[] {
+function violationsIn(simulation: Simulation): string[] {
   try {
-    return trial.run();
+    return simulation.run();
   } catch (error) {
-    return [...trial.checker.violations, `a gateway threw: ${(error as Error).stack}`];
+    return [...simulation.checker.violations, `a gateway threw: ${(error as Error).stack}`];
   }
 }

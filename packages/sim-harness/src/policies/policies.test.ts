@@ -94,10 +94,12 @@ describe.each(ALL)('under %s', (policy) => {
 
   test('each job succeeds once, no site is over its capacity, and only those who take part move', async () => {
     const { jobs, attempts, scenario } = simulate(await scenarioOf(troubled), { policy, seed: 1 });
-    const won = attempts.filter(({ outcome }) => outcome === 'succeeded');
-    expect(won.map(({ job }) => job.number).sort((a, b) => a - b)).toEqual(jobs.map(({ number }) => number));
+    const accepted = attempts.filter(({ outcome }) => outcome === 'succeeded');
+    expect(accepted.map(({ job }) => job.number).sort((a, b) => a - b)).toEqual(
+      jobs.map(({ number }) => number),
+    );
     expect(
-      won.filter(
+      accepted.filter(
         ({ job, site, startMs, endMs }) =>
           startMs < job.submitMs || endMs - startMs !== job.runtimeMs / site.speed,
       ),

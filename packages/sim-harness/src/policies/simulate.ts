@@ -1,12 +1,12 @@
+import { type Broker, BrokeredGrid } from '../baselines/brokered-grid.ts';
+import { central, hierarchical, isolated, leastLoaded, race, random } from '../baselines/brokers.ts';
+import { centralLate } from '../baselines/central-late.ts';
+import type { Part } from '../federation/ablations.ts';
+import { Federation } from '../federation/federation.ts';
+import { Replay } from '../replay/replay.ts';
 import { jobsOf } from '../scenario/jobs.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import type { Part } from './ablations.ts';
-import { type Broker, BrokeredGrid } from './brokered-grid.ts';
-import { central, hierarchical, isolated, leastLoaded, race, random } from './brokers.ts';
-import { centralLate } from './central-late.ts';
-import { Federation } from './federation.ts';
 import type { Policy } from './names.ts';
-import { Replay } from './replay.ts';
 
 const BROKERS: Record<Exclude<Policy, 'intertie'>, (grid: BrokeredGrid) => Broker> = {
   isolated,
@@ -36,16 +36,16 @@ export function simulate(
 ): Replay {
   const jobs = jobsOf(scenario, seed, forwardable);
   const unset = (): Float64Array => new Float64Array(jobs.length).fill(Number.NaN);
-  const told =
+  const estimates =
     forecasts && policy === 'intertie'
       ? { lateMs: unset(), deadlineChance: unset(), quotedMs: unset() }
       : undefined;
-  const replay = new Replay(scenario, jobs, seed, without, told);
+  const replay = new Replay(scenario, jobs, seed, without, estimates);
   const world = policy === 'intertie' ? new Federation(replay) : new BrokeredGrid(replay, BROKERS[policy]);
   replay.run(
     (job) => world.submit(job),
     (done) => onProgress?.(policy, done, jobs.length),
   );
-  if (world instanceof Federation) world.wire.close();
+  if (world instanceof Federation) world.network.close();
   return replay;
 }

@@ -1,4 +1,4 @@
-import type { Replay } from '../policies/replay.ts';
+import type { Replay } from '../replay/replay.ts';
 
 const HEADER = 'home,job,attempt,site,submit,start,end,cpus,outcome\n';
 

@@ -1,18 +1,18 @@
-import type { Attempt, Replay } from '../policies/replay.ts';
+import type { Attempt, Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 
 /** Below this a runtime would make any wait look like a huge slowdown. */
 const SLOWDOWN_FLOOR_MS = 10_000;
 
-export type Spread = Record<'mean' | 'median' | 'p99' | 'max', number | null>;
+export type Summary = Record<'mean' | 'median' | 'p99' | 'max', number | null>;
 
 /** Times are over the jobs that succeeded, and null if none did. */
-export interface Figures {
+export interface JobStats {
   jobs: number;
   failed: number;
-  waitSeconds: Spread;
-  boundedSlowdown: Spread;
-  turnaroundSeconds: Spread;
+  waitSeconds: Summary;
+  boundedSlowdown: Summary;
+  turnaroundSeconds: Summary;
   /** The mean wait, with each job weighted by its CPU time. */
   weightedWaitSeconds: number | null;
   /** A share of the jobs that have one, or null if none has. */
@@ -25,14 +25,14 @@ export interface Timings {
   runMs: Float64Array;
 }
 
-export function winnersOf({ attempts }: Replay): Attempt[] {
+export function acceptedAttempts({ attempts }: Replay): Attempt[] {
   return attempts.filter(({ outcome }) => outcome === 'succeeded');
 }
 
 export function timingsOf(replay: Replay): Timings {
   const column = (): Float64Array => new Float64Array(replay.jobs.length).fill(Number.NaN);
   const timings = { waitMs: column(), runMs: column() };
-  for (const { job, startMs, endMs } of winnersOf(replay)) {
+  for (const { job, startMs, endMs } of acceptedAttempts(replay)) {
     timings.waitMs[job.number] = startMs - job.submitMs;
     timings.runMs[job.number] = endMs - startMs;
   }
@@ -44,7 +44,7 @@ export function rounded(value: number, decimals = 3): number {
 }
 
 /** Percentiles are by nearest rank. */
-function spreadOf(values: number[]): Spread {
+function summarise(values: number[]): Summary {
   if (values.length === 0) return { mean: null, median: null, p99: null, max: null };
   const sorted = new Float64Array(values).sort();
   const at = (share: number): number => rounded(sorted[Math.ceil(share * sorted.length) - 1] ?? 0);
@@ -52,7 +52,7 @@ function spreadOf(values: number[]): Spread {
   return { mean: rounded(sum / sorted.length), median: at(0.5), p99: at(0.99), max: at(1) };
 }
 
-export function figuresOf(jobs: readonly Job[], timings: Timings): Figures {
+export function jobStatsOf(jobs: readonly Job[], timings: Timings): JobStats {
   const [waits, slowdowns, turnarounds]: [number[], number[], number[]] = [[], [], []];
   let [cpuMs, weightedMs, deadlines, met] = [0, 0, 0, 0];
   for (const { number, cpus, deadlineMs } of jobs) {
@@ -70,9 +70,9 @@ export function figuresOf(jobs: readonly Job[], timings: Timings): Figures {
   return {
     jobs: jobs.length,
     failed: jobs.length - waits.length,
-    waitSeconds: spreadOf(waits),
-    boundedSlowdown: spreadOf(slowdowns),
-    turnaroundSeconds: spreadOf(turnarounds),
+    waitSeconds: summarise(waits),
+    boundedSlowdown: summarise(slowdowns),
+    turnaroundSeconds: summarise(turnarounds),
     weightedWaitSeconds: waits.length === 0 ? null : rounded(weightedMs / Math.max(1, cpuMs) / 1000),
     deadlinesMet: deadlines > 0 ? rounded(met / deadlines, 4) : null,
   };

@@ -1,4 +1,4 @@
-import type { Forecasts } from '../policies/replay.ts';
+import type { Forecasts } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import { rounded, type Timings } from './figures.ts';
 

@@ -48,7 +48,7 @@ function waitsLongerThanAlone({ waitSeconds: { mean }, alone }: Group): boolean 
   return mean !== null && alone.waitSeconds.mean !== null && mean > alone.waitSeconds.mean;
 }
 
-function verdict({ waitSeconds, alone, forwarded, jobs, failed, sites }: RunReport): string {
+function summary({ waitSeconds, alone, forwarded, jobs, failed, sites }: RunReport): string {
   const failures =
     failed + alone.failed > 0
       ? ` Failed jobs are left out: ${whole(failed)} with Intertie, and ${whole(alone.failed)} alone.`
@@ -107,7 +107,7 @@ export function reportPage(comparison: Comparison): string {
 <link rel="icon" href="data:,"><title>${scenario}: an Intertie simulation</title><style>${STYLE}</style></head><body>
 <h1>${scenario}</h1>
 <p>A replay of ${whole(policies[0]?.jobs ?? 0)} jobs at ${whole(policies[0]?.sites.length ?? 0)} sites, with seed ${seed}.</p>
-${ours && html`<p class="lead">${verdict(ours)}</p>`}
+${ours && html`<p class="lead">${summary(ours)}</p>`}
 <h2>The ways to share</h2>
 ${barPlot('Mean wait by policy', means)}
 ${waitCurvePlot(policies)}

@@ -1,11 +1,11 @@
 import { HOUR_MS } from '@intertie/core';
 import type { Policy } from '../policies/names.ts';
-import type { Burden, Replay, Traffic } from '../policies/replay.ts';
-import type { SurvivalBand } from '../policies/survival-record.ts';
+import type { NetworkLoad, Replay, Traffic } from '../replay/replay.ts';
+import type { SurvivalBand } from '../replay/survival-calibration.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/scenario.ts';
 import type { Skipped } from '../scenario/usable-rows.ts';
-import { type Figures, figuresOf, rounded, type Timings, timingsOf, winnersOf } from './figures.ts';
+import { acceptedAttempts, type JobStats, jobStatsOf, rounded, type Timings, timingsOf } from './figures.ts';
 import { type ForecastScores, scoreForecasts } from './forecast-scores.ts';
 
 const WIDTH_CLASSES = [1, 2, 8, 32, 128];
@@ -13,8 +13,8 @@ const WIDTH_CLASSES = [1, 2, 8, 32, 128];
 const CURVE_SECONDS = Array.from({ length: 21 }, (_, step) => Math.round(10 ** (1 + step / 4)));
 
 /** Some jobs under a policy, and the same jobs with every site on its own. */
-export interface Group extends Figures {
-  alone: Figures;
+export interface Group extends JobStats {
+  alone: JobStats;
 }
 
 export interface SiteReport extends Group {
@@ -28,7 +28,7 @@ export interface SiteReport extends Group {
   attempts: number;
   failedAttempts: number;
   /** Null under any policy but `intertie`. */
-  network: Burden | null;
+  network: NetworkLoad | null;
 }
 
 export interface RunReport extends Group {
@@ -67,17 +67,17 @@ function groupBy<Key>(jobs: readonly Job[], keyOf: (job: Job) => Key): (key: Key
 }
 
 /** CPU time is in CPU-milliseconds. */
-type Account = Record<'busy' | 'given' | 'received' | 'wasted' | 'attempts' | 'failedAttempts', number>;
+type SiteTotals = Record<'busy' | 'given' | 'received' | 'wasted' | 'attempts' | 'failedAttempts', number>;
 
-function accountsOf({ scenario, attempts }: Replay, spanMs: number): Map<Site, Account> {
-  const accounts = new Map(
+function totalsBySite({ scenario, attempts }: Replay, spanMs: number): Map<Site, SiteTotals> {
+  const siteTotals = new Map(
     scenario.sites.map((site) => [
       site,
       { busy: 0, given: 0, received: 0, wasted: 0, attempts: 0, failedAttempts: 0 },
     ]),
   );
   for (const { job, site, heldMs, startMs, endMs, outcome } of attempts) {
-    const [host, home] = [accounts.get(site), accounts.get(job.home)];
+    const [host, home] = [siteTotals.get(site), siteTotals.get(job.home)];
     if (!host || !home) continue;
     host.attempts++;
     host.failedAttempts += Number(outcome === 'failed');
@@ -87,24 +87,24 @@ function accountsOf({ scenario, attempts }: Replay, spanMs: number): Map<Site, A
     host.given += job.cpus * (endMs - startMs);
     home.received += job.cpus * (endMs - startMs);
   }
-  return accounts;
+  return siteTotals;
 }
 
 export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunReport {
   const { scenario, jobs, seed, traffic } = replay;
-  const [timings, won] = [timingsOf(replay), winnersOf(replay)];
-  const figures = (some: readonly Job[]): Group => ({
-    ...figuresOf(some, timings),
-    alone: figuresOf(some, alone),
+  const [timings, accepted] = [timingsOf(replay), acceptedAttempts(replay)];
+  const stats = (some: readonly Job[]): Group => ({
+    ...jobStatsOf(some, timings),
+    alone: jobStatsOf(some, alone),
   });
-  const all = figures(jobs);
-  const group = (some: readonly Job[]): Group => (some.length === jobs.length ? all : figures(some));
+  const all = stats(jobs);
+  const group = (some: readonly Job[]): Group => (some.length === jobs.length ? all : stats(some));
   const lastSubmitMs = jobs.at(-1)?.submitMs ?? 0;
   // A log of one burst has no span but that of its jobs.
-  const spanMs = lastSubmitMs || won.reduce((last, { endMs }) => Math.max(last, endMs), 1);
-  const accounts = [...accountsOf(replay, spanMs)];
-  const total = (part: keyof Account): number =>
-    accounts.reduce((sum, [, account]) => sum + account[part], 0);
+  const spanMs = lastSubmitMs || accepted.reduce((last, { endMs }) => Math.max(last, endMs), 1);
+  const siteTotals = [...totalsBySite(replay, spanMs)];
+  const total = (part: keyof SiteTotals): number =>
+    siteTotals.reduce((sum, [, totals]) => sum + totals[part], 0);
   const [jobsFrom, jobsWithin, jobsThat] = [
     groupBy(jobs, ({ home }) => home),
     groupBy(jobs, ({ cpus }) => WIDTH_CLASSES.findLast((least) => cpus >= least)),
@@ -117,15 +117,15 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
     seed,
     skipped: scenario.skipped,
     ...group(jobs),
-    forwarded: won.filter(({ job, site }) => site !== job.home).length,
-    wrongResults: won.filter(({ wrong }) => wrong).length,
+    forwarded: accepted.filter(({ job, site }) => site !== job.home).length,
+    wrongResults: accepted.filter(({ wrong }) => wrong).length,
     attempts: total('attempts'),
     failedAttempts: total('failedAttempts'),
     survival: replay.survival.bands(),
     utilisation: rounded(total('busy') / spanMs / scenario.sites.reduce((sum, { cpus }) => sum + cpus, 0), 4),
     wastedCpuHours: rounded((total('wasted') + replay.unusedCpuMs) / HOUR_MS),
     traffic,
-    sites: accounts.map(([site, { busy, given, received, attempts, failedAttempts }]) => ({
+    sites: siteTotals.map(([site, { busy, given, received, attempts, failedAttempts }]) => ({
       name: site.name,
       cpus: site.cpus,
       ...group(jobsFrom(site)),
@@ -134,7 +134,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
       receivedCpuHours: rounded(received / HOUR_MS),
       attempts,
       failedAttempts,
-      network: replay.burdens.get(site) ?? null,
+      network: replay.networkLoads.get(site) ?? null,
     })),
     widths: WIDTH_CLASSES.map((least, at) => ({
       cpus: widthLabel(least, WIDTH_CLASSES[at + 1]),
@@ -143,7 +143,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
     takingPart: group(jobsThat(true)),
     notTakingPart: group(jobsThat(false)),
     forecasts: replay.forecasts ? scoreForecasts(jobs, timings, replay.forecasts) : null,
-    waitCurve: waitCurveOf(timings, won.length),
+    waitCurve: waitCurveOf(timings, accepted.length),
   };
 }
 

@@ -1,6 +1,6 @@
 // The tables that the terminal and the HTML report both show.
 import { formatSize } from '@intertie/common';
-import type { Figures, Spread } from './figures.ts';
+import type { JobStats, Summary } from './figures.ts';
 import type { ForecastScores } from './forecast-scores.ts';
 import { decimal, NONE, percent, whole } from './format.ts';
 import type { Group, RunReport } from './run-report.ts';
@@ -21,10 +21,10 @@ function againstAlone({ waitSeconds: { mean }, alone }: Group): string[] {
   return [whole(mean), whole(meanAlone), `${change > 0 ? '+' : ''}${change || 0}%`];
 }
 
-function spreadTable(report: RunReport): Table {
-  const cells = ({ mean, median, p99, max }: Spread, format: typeof whole): string[] =>
+function summaryTable(report: RunReport): Table {
+  const cells = ({ mean, median, p99, max }: Summary, format: typeof whole): string[] =>
     [mean, median, p99, max].map((value) => format(value));
-  const rows = (label: string, of: (figures: Figures) => Spread, format = whole): string[][] => [
+  const rows = (label: string, of: (stats: JobStats) => Summary, format = whole): string[][] => [
     [label, ...cells(of(report), format)],
     ...(report.policy === 'isolated' ? [] : [['  alone', ...cells(of(report.alone), format)]]),
   ];
@@ -89,17 +89,17 @@ export function costTable(reports: readonly RunReport[]): Table {
       ...[report.attempts, report.failedAttempts, report.wrongResults, report.wastedCpuHours].map(whole),
       formatSize(traffic.fileBytes),
       ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
-      ...heaviestBurden(report.sites),
+      ...peakNetworkLoad(report.sites),
     ]),
   };
 }
 
-function heaviestBurden(sites: RunReport['sites']): string[] {
-  const burdens = sites.flatMap(({ network }) => network ?? []);
-  if (burdens.length === 0) return [NONE, NONE];
+function peakNetworkLoad(sites: RunReport['sites']): string[] {
+  const networkLoads = sites.flatMap(({ network }) => network ?? []);
+  if (networkLoads.length === 0) return [NONE, NONE];
   return [
-    `${formatSize(Math.max(...burdens.map((each) => each.peakGossipBytesPerSecond)))}/s`,
-    whole(Math.max(...burdens.map((each) => each.mostConnections))),
+    `${formatSize(Math.max(...networkLoads.map((each) => each.peakGossipBytesPerSecond)))}/s`,
+    whole(Math.max(...networkLoads.map((each) => each.mostConnections))),
   ];
 }
 
@@ -205,7 +205,7 @@ function survivalTable({ survival }: RunReport): Table {
 export function runTables(report: RunReport): Table[] {
   const users = report.notTakingPart.jobs > 0 ? [usersTable(report)] : [];
   return [
-    spreadTable(report),
+    summaryTable(report),
     waitTable([report]),
     costTable([report]),
     siteTable(report),

@@ -8,7 +8,7 @@ import {
   inWindow,
   type ReplayedJob,
   replayed,
-  SKIP_CURES,
+  SKIP_ADVICE,
   type Skipped,
   type SkipReason,
 } from './usable-rows.ts';
@@ -78,6 +78,6 @@ function skipNote(
   const list = reasons
     .map(([reason, count]) => `${count} ${reason}${reason === 'cut short' ? lines : ''}`)
     .join(', ');
-  const cure = 2 * total > rows ? ` That is most of the log. ${SKIP_CURES[commonest[0]]}` : '';
-  return `${name}: skipped ${total} of ${rows} rows: ${list}.${cure}`;
+  const advice = 2 * total > rows ? ` That is most of the log. ${SKIP_ADVICE[commonest[0]]}` : '';
+  return `${name}: skipped ${total} of ${rows} rows: ${list}.${advice}`;
 }

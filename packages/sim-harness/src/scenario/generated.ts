@@ -1,9 +1,9 @@
 import { UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import { randomLogNormal } from 'd3-random';
-import { uniformFor } from '../seeds.ts';
 import { generateJobs } from '../traces/generator.ts';
 import type { LoggedJob } from '../traces/log.ts';
+import { uniformFor } from '../util/seeds.ts';
 import type { SiteSettings } from './schema.ts';
 import { type ReplayedJob, replayed } from './usable-rows.ts';
 

@@ -1,6 +1,6 @@
 import { LIMITS } from '@intertie/protocol';
 import { randomLogNormal } from 'd3-random';
-import { logUniform, seedFor, uniformFor } from '../seeds.ts';
+import { logUniform, seedFor, uniformFor } from '../util/seeds.ts';
 import type { Scenario, Site } from './scenario.ts';
 import type { ReplayedJob } from './usable-rows.ts';
 

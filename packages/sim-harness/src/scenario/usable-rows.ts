@@ -14,7 +14,7 @@ export interface ReplayedJob {
   program: string;
 }
 
-export const SKIP_CURES = {
+export const SKIP_ADVICE = {
   'no runtime': 'Export jobs that have ended, with their Elapsed.',
   'negative submit time': 'Check the second field.',
   'no width': 'Export NCPUS or ReqCPUS.',
@@ -24,7 +24,7 @@ export const SKIP_CURES = {
   'cut short': 'Export the log again, with sacct -P.',
 } as const;
 
-export type SkipReason = keyof typeof SKIP_CURES;
+export type SkipReason = keyof typeof SKIP_ADVICE;
 export type Skipped = Partial<Record<SkipReason, number>>;
 
 /** Each row as a job, or as the reason to skip it. */

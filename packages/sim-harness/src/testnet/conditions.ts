@@ -20,8 +20,8 @@ export interface SiteConditions {
   corrupting: number;
 }
 
-export const SOUND_LINK: LinkConditions = { cut: 'none', delayMs: 0 };
-export const SOUND_SITE: SiteConditions = { skewMs: 0, slowdown: 1, failing: 0, corrupting: 0 };
+export const HEALTHY_LINK: LinkConditions = { cut: 'none', delayMs: 0 };
+export const HEALTHY_SITE: SiteConditions = { skewMs: 0, slowdown: 1, failing: 0, corrupting: 0 };
 
 export type Change =
   | { kind: 'site'; site: string; set: Partial<SiteConditions> }
@@ -52,11 +52,11 @@ export class Conditions {
   }
 
   site(name: string): SiteConditions {
-    return this.#sites.get(name) ?? SOUND_SITE;
+    return this.#sites.get(name) ?? HEALTHY_SITE;
   }
 
   link(one: string, other: string): LinkConditions {
-    return this.#links.get(linkName(one, other)) ?? SOUND_LINK;
+    return this.#links.get(linkName(one, other)) ?? HEALTHY_LINK;
   }
 
   #apply(change: Change): void {

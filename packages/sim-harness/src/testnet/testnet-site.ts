@@ -3,8 +3,8 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Client, daemonPid, endpointOf } from '@intertie/api';
 import { processInfo, UserError } from '@intertie/common';
-import { signal } from './signal.ts';
-import { until } from './until.ts';
+import { signal } from '../util/signal.ts';
+import { until } from '../util/until.ts';
 
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 15_000;
@@ -50,12 +50,12 @@ export class TestnetSite {
       );
     if ((await until(async () => hasEnded() || answers(), START_TIMEOUT_MS)) && !hasEnded()) return;
     child.kill('SIGKILL');
-    const lastWords = readFileSync(logPath, 'utf8')
+    const lastLine = readFileSync(logPath, 'utf8')
       .trim()
       .split('\n')
       .at(-1)
       ?.replace(/^intertie: /, '');
-    throw new UserError(`Site ${this.name} did not start. ${lastWords} See ${logPath}.`);
+    throw new UserError(`Site ${this.name} did not start. ${lastLine} See ${logPath}.`);
   }
 
   /** Resolves once the process has gone. */

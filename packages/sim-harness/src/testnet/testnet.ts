@@ -4,21 +4,21 @@ import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SITE_FILES } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { type Change, Conditions, SOUND_LINK, SOUND_SITE } from './conditions.ts';
+import { until } from '../util/until.ts';
+import { type Change, Conditions, HEALTHY_LINK, HEALTHY_SITE } from './conditions.ts';
 import { LAYOUT_FILE, readLayout, siteName, writeLayout } from './layout.ts';
 import { freePorts } from './ports.ts';
 import { TestnetSite } from './testnet-site.ts';
-import { until } from './until.ts';
 
 export const MAX_TESTNET_SITES = 52;
 const INVITATION_MS = 600_000;
-const MEETING_TIMEOUT = { baseMs: 120_000, perSiteMs: 10_000 };
+const DISCOVERY_TIMEOUT = { baseMs: 120_000, perSiteMs: 10_000 };
 /** A start and a join have fixed time limits, so each must get its share of the processors. */
 const SITES_AT_ONCE = 4 * availableParallelism();
-const MEETING_POLL_MS_PER_SITE = 10;
+const DISCOVERY_POLL_MS_PER_SITE = 10;
 
 /** Short enough to watch a dead site's tasks move, and long enough to restart one by hand. */
-const PACE = { lease: '20s', advertInterval: '200ms' };
+const TIMING = { lease: '20s', advertInterval: '200ms' };
 
 export interface SitePlan {
   name: string;
@@ -63,7 +63,7 @@ export class Testnet {
     const ports = apiPorts.splice(cpus.length);
     for (const [at, { dir, name, cpus }] of testnet.sites.entries()) {
       const addresses = { listen: `/ip4/127.0.0.1/tcp/${ports[at]}`, api: `127.0.0.1:${apiPorts[at]}` };
-      await initSite(dir, { name, cpus, ...addresses, ...PACE });
+      await initSite(dir, { name, cpus, ...addresses, ...TIMING });
     }
     writeLayout(dir, { cpus, ports });
     return testnet;
@@ -120,8 +120,8 @@ export class Testnet {
       Conditions.clear(this.dir);
       return;
     }
-    this.impose({ kind: 'links', these: names, those: this.othersThan([]), set: SOUND_LINK });
-    for (const site of names) this.impose({ kind: 'site', site, set: SOUND_SITE });
+    this.impose({ kind: 'links', these: names, those: this.othersThan([]), set: HEALTHY_LINK });
+    for (const site of names) this.impose({ kind: 'site', site, set: HEALTHY_SITE });
   }
 
   #reachedBy(site: TestnetSite, among: TestnetSite[]): TestnetSite[] {
@@ -162,6 +162,6 @@ function meet({ client }: TestnetSite, others: TestnetSite[]): Promise<boolean> 
     return heard.length >= others.length;
   };
   // The more daemons there are, the more their answers would slow their meeting.
-  const pollMs = MEETING_POLL_MS_PER_SITE * others.length;
-  return until(hasHeard, MEETING_TIMEOUT.baseMs + MEETING_TIMEOUT.perSiteMs * others.length, pollMs);
+  const pollMs = DISCOVERY_POLL_MS_PER_SITE * others.length;
+  return until(hasHeard, DISCOVERY_TIMEOUT.baseMs + DISCOVERY_TIMEOUT.perSiteMs * others.length, pollMs);
 }

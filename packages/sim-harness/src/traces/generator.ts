@@ -1,11 +1,11 @@
 import { DAY_MS, HOUR_MS } from '@intertie/core';
 import { randomExponential, randomLogNormal } from 'd3-random';
-import { logUniform, pick, type Uniform } from '../seeds.ts';
+import { logUniform, pick, type Uniform } from '../util/seeds.ts';
 import type { LoggedJob } from './log.ts';
 
 /** What people ask for. A job that would run longer than the last is cut there. */
 const ROUND_LIMITS_MS = [0.25, 0.5, 1, 2, 4, 8, 12, 24, 48].map((hours) => hours * HOUR_MS);
-const HABITS_PER_USER = 3;
+const TEMPLATES_PER_USER = 3;
 const SERIAL_SHARE = 0.3;
 const EARLY_FAILURE_SHARE = 0.1;
 const RUNTIME_SPREAD = 0.4;
@@ -19,7 +19,7 @@ export interface WorkloadPlan {
   users: number;
 }
 
-interface Habit {
+interface JobTemplate {
   program: string;
   cpus: number;
   medianMs: number;
@@ -43,13 +43,13 @@ export function* generateJobs(
 ): Generator<Omit<LoggedJob, 'id'>> {
   const runtimeFactor = randomLogNormal.source(uniform)(0, RUNTIME_SPREAD);
   const gapMs = randomExponential.source(uniform)(1 / MEAN_BURST_GAP_MS);
-  const habits = Array.from({ length: users }, () =>
-    Array.from({ length: HABITS_PER_USER }, (_, number) => newHabit(`p${number}`, siteCpus, uniform)),
+  const templates = Array.from({ length: users }, () =>
+    Array.from({ length: TEMPLATES_PER_USER }, (_, number) => newTemplate(`p${number}`, siteCpus, uniform)),
   );
 
   for (let leftCpuMs = load * siteCpus * lengthMs; leftCpuMs > 0; ) {
     const user = Math.floor(logUniform(1, users + 1, uniform)) - 1;
-    const { program, cpus, medianMs, limitMs } = pick(habits[user] ?? [], uniform);
+    const { program, cpus, medianMs, limitMs } = pick(templates[user] ?? [], uniform);
     let submitMs = uniform() * lengthMs;
     while (uniform() > activityAt(submitMs)) submitMs = uniform() * lengthMs;
     // Sweeps are of narrow jobs: nobody fills the machine many times over in one go.
@@ -73,7 +73,7 @@ export function* generateJobs(
   }
 }
 
-function newHabit(program: string, siteCpus: number, uniform: Uniform): Habit {
+function newTemplate(program: string, siteCpus: number, uniform: Uniform): JobTemplate {
   const cpus = uniform() < SERIAL_SHARE ? 1 : 2 ** Math.floor(Math.log2(logUniform(1, siteCpus, uniform)));
   const medianMs = logUniform(60_000, 10 * HOUR_MS, uniform);
   const askedMs = medianMs * logUniform(1.5, 8, uniform);

@@ -36,6 +36,6 @@ export class LineError extends UserError {
   }
 }
 
-export function shown(value: string | undefined): string {
+export function excerpt(value: string | undefined): string {
   return JSON.stringify((value ?? '').slice(0, 40));
 }

@@ -31,7 +31,7 @@ export async function readLog(path: string, columns?: readonly string[]): Promis
     parser?.take(line, number);
   };
   await forEachLine(path, take).catch((error) => {
-    throw explained(path, error);
+    throw asUserError(path, error);
   });
   const log = parser?.finish();
   if (!log?.jobs.length) {
@@ -52,15 +52,15 @@ function parserFor(
   const format = columns && rowFormat(line, columns);
   if (format) return /\d/.test(line) ? new SacctParser(format, number) : undefined;
   if (/\d{4}-\d\d-\d\dT\d\d/.test(line) && line.split(/[|,;\t]/).length > 3) {
-    const cure = columns
+    const advice = columns
       ? `It has fewer than the ${columns.length} columns that the scenario names`
       : 'Name its columns, in a scenario with `columns`';
-    throw new LineError(number, `this looks like sacct's output with no header row. ${cure}.`);
+    throw new LineError(number, `this looks like sacct's output with no header row. ${advice}.`);
   }
   return isSwfRow(line) ? new SwfParser() : undefined;
 }
 
-function explained(path: string, error: NodeJS.ErrnoException): Error {
+function asUserError(path: string, error: NodeJS.ErrnoException): Error {
   if (error instanceof LineError) return new UserError(`${path}, ${error.message}`);
   if (error.code?.startsWith('Z_'))
     return new UserError(`${path} is a damaged gzip file (${error.message}). Copy it again.`);

@@ -1,5 +1,5 @@
 // sacct gives one row to all the tasks of an array that have not started, as in 12_[1-9:2%3].
-import { LineError, shown } from './log.ts';
+import { excerpt, LineError } from './log.ts';
 
 /** One short row can name millions of tasks, and each takes memory. */
 const MAX_TASKS = 1_000_000;
@@ -25,12 +25,15 @@ export class ArrayExpander {
       /^(\d{1,9})(?:-(\d{1,9})(?::([1-9]\d{0,8}))?)?$/.exec(range) ?? [];
     const length = Math.floor((Number(last) - Number(first)) / Number(step)) + 1;
     if (!(length > 0))
-      throw new LineError(line, `${shown(range)} is not a range of an array, such as 1-9:2. Mend the line.`);
+      throw new LineError(
+        line,
+        `${excerpt(range)} is not a range of an array, such as 1-9:2. Mend the line.`,
+      );
     this.#tasks += length;
     if (this.#tasks > MAX_TASKS) {
       throw new LineError(
         line,
-        `ranges such as ${shown(range)} stand for over ${MAX_TASKS} tasks so far. They never started, so remove the rows with "_[".`,
+        `ranges such as ${excerpt(range)} stand for over ${MAX_TASKS} tasks so far. They never started, so remove the rows with "_[".`,
       );
     }
     return Array.from({ length }, (_, position) => Number(first) + position * Number(step));

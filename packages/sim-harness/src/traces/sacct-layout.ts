@@ -1,4 +1,4 @@
-import { shown } from './log.ts';
+import { excerpt } from './log.ts';
 import { COLUMNS, type ColumnName, FREE_TEXT, type Row } from './sacct-columns.ts';
 
 const MAX_SURPLUS = 200;
@@ -42,11 +42,11 @@ export class SacctLayout {
         return row[name] === undefined;
       });
 
-    const hopeless = new Set<string>();
+    const deadEnds = new Set<string>();
     const align = (position: number, least: number): boolean => {
       const run = this.#runs[position];
       if (!run) return true;
-      if (hopeless.has(`${position}/${least}`)) return false;
+      if (deadEnds.has(`${position}/${least}`)) return false;
       const shifts =
         position === 0 ? [0] : Array.from({ length: surplus - least + 1 }, (_, more) => least + more);
       // Where several shifts make sense, the job's name is the likeliest to hold the surplus. Empty
@@ -54,7 +54,7 @@ export class SacctLayout {
       const filled = (shift: number): number => run.filter(({ at }) => cells[at + shift]).length;
       if (position > this.#nameRun) shifts.sort((a, b) => filled(b) - filled(a) || b - a);
       if (shifts.some((shift) => !unreadableIn(run, shift) && align(position + 1, shift))) return true;
-      hopeless.add(`${position}/${least}`);
+      deadEnds.add(`${position}/${least}`);
       return false;
     };
     if (align(0, 0)) return { kind: 'row', row };
@@ -63,7 +63,7 @@ export class SacctLayout {
     if (!place || cells.length < this.names.length) return { kind: 'short' };
     return {
       kind: 'unreadable',
-      problem: `${place.name} is ${shown(cells[place.at])}, and should be ${COLUMNS[place.name].expected}`,
+      problem: `${place.name} is ${excerpt(cells[place.at])}, and should be ${COLUMNS[place.name].expected}`,
     };
   }
 }

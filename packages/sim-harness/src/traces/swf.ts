@@ -1,6 +1,6 @@
 // The Standard Workload Format of the Parallel Workloads Archive: 18 numbers for each job.
 import { cellsOf, isBlank } from './cells.ts';
-import { LineError, type Log, type LoggedJob, type LogParser, shown } from './log.ts';
+import { excerpt, LineError, type Log, type LoggedJob, type LogParser } from './log.ts';
 
 const FIELDS = 18;
 const AT = {
@@ -87,7 +87,7 @@ export class SwfParser implements LogParser {
       if (NUMBER.test(cell)) return Number(cell);
       throw new LineError(
         number,
-        `the ${field} field is ${shown(cell)}. Write a plain number, or -1 where it is unknown.`,
+        `the ${field} field is ${excerpt(cell)}. Write a plain number, or -1 where it is unknown.`,
       );
     };
     const positive = (field: keyof typeof AT, scale: number): number | undefined => {

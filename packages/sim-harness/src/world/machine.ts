@@ -12,7 +12,7 @@ import type { Outcome } from '@intertie/protocol';
 import type { VirtualTime } from './virtual-time.ts';
 
 /** What will become of a task. Only the machine knows this before it ends. */
-export interface Fate {
+export interface TaskPlan {
   /** It holds its CPUs this long before it starts. */
   delayMs: number;
   outcome: Outcome;
@@ -23,7 +23,7 @@ export interface Fate {
 
 interface Task {
   sinceMs: number;
-  onEnd?: Fate['onEnd'];
+  onEnd?: TaskPlan['onEnd'];
   outcome?: Outcome;
 }
 
@@ -34,7 +34,7 @@ export class Machine implements Executor {
 
   constructor(
     private readonly time: VirtualTime,
-    private readonly begin: (launch: Launch) => Fate,
+    private readonly begin: (launch: Launch) => TaskPlan,
   ) {}
 
   /** Running tasks, and finished ones that nobody has told it to forget. */

@@ -1,0 +1,50 @@
+import type { TaskInfo } from '@intertie/api';
+import type { Observation, TaskName } from '../checker/checker.ts';
+
+type Answer = Pick<TaskInfo, 'state' | 'attempts'> & { task: TaskName; result: string | undefined };
+
+/** What users asked of the gateways and were told, to be set beside what the tasks say. */
+export class ApiHistory {
+  outputsRead = 0;
+  readonly #asked: Observation[] = [];
+  readonly #answers: Answer[] = [];
+  readonly #latest = new Map<TaskName, Answer>();
+
+  add(observation: Observation): void {
+    this.#asked.push(observation);
+  }
+
+  /** Keeps a task's end, and any later answer that differs from it. `result` is the hash of its output. */
+  answered(task: TaskName, { state, attempts }: TaskInfo, result: string | undefined): void {
+    const latest = this.#latest.get(task);
+    const hasChanged = latest
+      ? latest.state !== state || latest.result !== result
+      : state !== 'waiting' && state !== 'running';
+    if (!hasChanged) return;
+    const answer = { task, state, attempts, result };
+    this.#answers.push(answer);
+    this.#latest.set(task, answer);
+  }
+
+  /** In the checker's words. An accepted result names its run, since no two runs put out the same. */
+  with(runs: Observation[]): Observation[] {
+    const attemptByResult = new Map(
+      runs.flatMap((run) => (run.kind === 'ended' && run.result ? [[run.result, run.attempt]] : [])),
+    );
+    const endings = this.#answers.flatMap(({ task, state, attempts, result }): Observation[] => [
+      ...Array.from({ length: attempts }, (_, at) => ({
+        kind: 'placed' as const,
+        task,
+        attempt: `${task}#${at}`,
+      })),
+      {
+        kind: 'closed',
+        task,
+        state,
+        result,
+        attempt: result && (attemptByResult.get(result) ?? `(output ${result.slice(0, 12)})`),
+      },
+    ]);
+    return [...this.#asked, ...runs, ...endings];
+  }
+}

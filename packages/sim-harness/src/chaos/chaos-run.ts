@@ -1,0 +1,188 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { Checker, type Observation } from '../checker/checker.ts';
+import type { TestnetSite } from '../testnet/testnet-site.ts';
+import { until } from '../util/until.ts';
+import { ApiHistory } from './api-history.ts';
+import { type ChaosTestnet, CPUS_PER_SITE, createChaosTestnet, type Launcher } from './chaos-testnet.ts';
+import { FaultInjector } from './fault-injector.ts';
+import { FAULT_KINDS, type FaultPlan, type JobPlan, planChaos, type Size } from './plan.ts';
+import { PlanRunner, STALL_MS } from './plan-runner.ts';
+import { ProcessTracker } from './process-tracker.ts';
+import { type AuditedTask, type ChaosReport, endingsOf, runsOf, unexpectedLosses } from './report.ts';
+import { TaskLog } from './task-log.ts';
+import { taskNameOf } from './workload.ts';
+
+const TRACE_MS = 500;
+const EXIT_MS = 20_000;
+
+/** Faults that no federation could survive, to show that the run would notice. */
+export const PLANTS = ['wrong-results', 'lost-store'] as const;
+
+export interface ChaosOptions extends Size {
+  dir: string;
+  /** Whether this process runs under WITH_OWN_MOUNTS. If not, no disk is filled. */
+  canMount: boolean;
+  /** Whether to keep the sites' files after a run that passed. */
+  keep: boolean;
+  plant?: (typeof PLANTS)[number];
+  signal: AbortSignal;
+  onStep(step: JobPlan | FaultPlan): void;
+}
+
+/** Puts a new testnet through a seeded plan of jobs and faults, and holds it to the federation's promises. */
+export async function runChaos(options: ChaosOptions, launcher: Launcher): Promise<ChaosReport> {
+  const dir = resolve(options.dir);
+  const taskLogDir = join(dir, 'diary');
+  const processes = new ProcessTracker();
+  const setup = await createChaosTestnet(dir, { ...options, taskLogDir }, launcher);
+  const [taskLog, over] = [await TaskLog.open(taskLogDir), new AbortController()];
+  const signal = AbortSignal.any([options.signal, over.signal]);
+  const tracer = setInterval(() => processes.trace(), TRACE_MS);
+  let keep = options.keep;
+  try {
+    const report = await new ChaosRun({ ...options, signal }, launcher, setup, taskLog, processes).run();
+    keep ||= report.violations.length > 0;
+    return report;
+  } finally {
+    over.abort();
+    clearInterval(tracer);
+    await processes.killAll();
+    taskLog.close();
+    for (const disk of setup.disks.values()) await (keep ? disk.unmountKeepingFiles() : disk.unmount());
+  }
+}
+
+class ChaosRun {
+  readonly #violations: string[] = [];
+  readonly #history = new ApiHistory();
+
+  constructor(
+    private readonly options: ChaosOptions,
+    private readonly launcher: Launcher,
+    private readonly setup: ChaosTestnet,
+    private readonly taskLog: TaskLog,
+    private readonly processes: ProcessTracker,
+  ) {}
+
+  async run(): Promise<ChaosReport> {
+    const { options, setup, taskLog, processes, launcher } = this;
+    const { seed, sites, tasks, faults, plant, canMount } = options;
+    const { testnet } = setup;
+    const plan = planChaos(
+      options,
+      FAULT_KINDS.filter((kind) => canMount || kind !== 'full disk'),
+    );
+    const corrupting = plant === 'wrong-results' ? 1 : 0;
+    for (const [site, skewMs] of plan.skewsMs)
+      testnet.impose({ kind: 'site', site, set: { skewMs, corrupting } });
+    await testnet.up(launcher.intertie);
+
+    const beganMs = performance.now();
+    const onViolation = (violation: string): void => void this.#violations.push(violation);
+    const injector = new FaultInjector(setup, processes, launcher.intertie, options.signal, onViolation);
+    const runner = new PlanRunner({
+      ...options,
+      testnet,
+      injector,
+      history: this.#history,
+      taskLogPath: taskLog.path,
+      onViolation,
+    });
+    await runner.run(plan);
+    const tookMs = Math.round(performance.now() - beganMs);
+
+    await Promise.all(testnet.sites.map((site) => injector.ensureRunning(site)));
+    const held = await remainingAfter(() => heldBy(testnet.sites), STALL_MS, options.signal);
+    // The audit must read what is on disk, and not what a daemon remembers.
+    await Promise.all(
+      testnet.sites.map(async (site) => {
+        await injector.kill(site);
+        if (plant === 'lost-store') await rm(join(site.dir, 'store'), { recursive: true });
+        await injector.ensureRunning(site);
+      }),
+    );
+    const audited = await this.#audit(runner);
+    processes.trace();
+    await testnet.down();
+    const survivors = await remainingAfter(() => processes.survivors(taskLog.path), EXIT_MS, options.signal);
+
+    const observations = this.#history.with(taskLog.observations());
+    await this.#check(observations, audited, [...held, ...survivors]);
+    return {
+      seed,
+      sites,
+      tasks,
+      faults,
+      tookMs,
+      jobs: runner.jobs.length,
+      struck: runner.faults,
+      faultsUnderLoad: runner.faultsUnderLoad,
+      endings: endingsOf(audited),
+      runs: runsOf(observations, audited),
+      outputsRead: this.#history.outputsRead,
+      violations: this.#violations,
+    };
+  }
+
+  async #audit({ jobs }: PlanRunner): Promise<AuditedTask[]> {
+    const audited: AuditedTask[] = [];
+    for (const watched of jobs) {
+      const job = watched.plan;
+      this.options.signal.throwIfAborted();
+      try {
+        for (const task of await watched.audit())
+          audited.push({ ...task, job, name: taskNameOf(job, task.index) });
+      } catch (error) {
+        this.#violations.push(`${job.name} cannot be read at ${job.site}: ${(error as Error).message}`);
+      }
+    }
+    return audited;
+  }
+
+  async #check(observations: Observation[], audited: AuditedTask[], leftovers: string[]): Promise<void> {
+    const { sites, dir } = this.setup.testnet;
+    const checker = new Checker(Object.fromEntries(sites.map(({ name }) => [name, CPUS_PER_SITE])));
+    for (const observation of observations) checker.record(observation);
+    checker.record({
+      kind: 'settled',
+      leftovers,
+      stored: new Map(audited.map(({ name, state }) => [name, state])),
+    });
+    for (const violation of [...unexpectedLosses(audited), ...checker.violations])
+      this.#violations.push(violation);
+    await writeFile(
+      join(dir, 'history.jsonl'),
+      observations.map((each) => `${JSON.stringify(each)}\n`).join(''),
+    );
+  }
+}
+
+/** What is still there after `timeoutMs`. */
+async function remainingAfter(
+  list: () => string[] | Promise<string[]>,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<string[]> {
+  let left: string[] = [];
+  await until(
+    async () => {
+      signal.throwIfAborted();
+      left = await list();
+      return left.length === 0;
+    },
+    timeoutMs,
+    200,
+  );
+  return left;
+}
+
+async function heldBy(sites: TestnetSite[]): Promise<string[]> {
+  const held = sites.map(async ({ name, client }) => {
+    const { guests, uncollected, ownTasks } = await client.occupancy();
+    return Object.entries({ guests, 'uncollected results': uncollected, 'tasks of its own': ownTasks })
+      .filter(([, count]) => count > 0)
+      .map(([what, count]) => `${name} holds ${count} ${what}`);
+  });
+  return (await Promise.all(held)).flat();
+}

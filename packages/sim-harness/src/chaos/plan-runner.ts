@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Testnet } from '../testnet/testnet.ts';
+import { until } from '../util/until.ts';
+import type { ApiHistory } from './api-history.ts';
+import type { FaultInjector } from './fault-injector.ts';
+import type { FaultPlan, JobPlan, Plan } from './plan.ts';
+import { WatchedJob } from './watched-job.ts';
+
+const FAULTS_AT_ONCE = 3;
+const BETWEEN_FAULTS_MS = 200;
+/** Jobs wait while this many tasks are open, which spreads the faults over the whole of the work. */
+const MAX_OPEN_TASKS = 500;
+/** With no task ending for this long, none will. */
+export const STALL_MS = 120_000;
+
+export interface PlanRunnerOptions {
+  testnet: Testnet;
+  injector: FaultInjector;
+  history: ApiHistory;
+  taskLogPath: string;
+  signal: AbortSignal;
+  onViolation(violation: string): void;
+  onStep(step: JobPlan | FaultPlan): void;
+}
+
+/** Takes a plan's steps at the pace that the federation can bear. */
+export class PlanRunner {
+  readonly jobs: WatchedJob[] = [];
+  /** How many of each kind struck, and how many in all did so while tasks were open. */
+  readonly faults: Record<string, number> = {};
+  faultsUnderLoad = 0;
+  readonly #openJobs = new Set<WatchedJob>();
+  readonly #activeFaults = new Map<string, Promise<void>>();
+
+  constructor(private readonly parts: PlanRunnerOptions) {}
+
+  /** Resolves once every fault is over and every job has ended, or nothing moves any more. */
+  async run({ steps }: Plan): Promise<void> {
+    try {
+      for (const step of steps) {
+        this.parts.signal.throwIfAborted();
+        if (step.kind === 'fault') await this.#inject(step);
+        else if (await this.#drainTo(MAX_OPEN_TASKS)) this.#submit(step);
+        else return;
+        this.parts.onStep(step);
+      }
+    } finally {
+      await Promise.all(this.#activeFaults.values());
+    }
+    await this.#drainTo(0);
+  }
+
+  get #openTasks(): number {
+    return [...this.#openJobs].reduce((sum, { openTasks }) => sum + openTasks, 0);
+  }
+
+  /** False if it stalled first. */
+  async #drainTo(most: number): Promise<boolean> {
+    const { signal, onViolation } = this.parts;
+    for (let open = this.#openTasks; open > most; open = this.#openTasks) {
+      const moved = await until(() => signal.aborted || this.#openTasks < open, STALL_MS);
+      signal.throwIfAborted();
+      if (moved) continue;
+      onViolation(`no task ended in ${STALL_MS / 1000} s, with ${open} open`);
+      return false;
+    }
+    return true;
+  }
+
+  #submit(plan: JobPlan): void {
+    const { testnet, history, signal, taskLogPath, onViolation } = this.parts;
+    const job = new WatchedJob(plan, testnet.site(plan.site).client, history, signal);
+    this.jobs.push(job);
+    this.#openJobs.add(job);
+    job
+      .run(taskLogPath)
+      .catch((error) => signal.aborted || onViolation(`${plan.name} at ${plan.site}: ${error.message}`))
+      .finally(() => this.#openJobs.delete(job));
+  }
+
+  async #inject(plan: FaultPlan): Promise<void> {
+    await sleep(BETWEEN_FAULTS_MS);
+    while (this.#activeFaults.has(plan.site) || this.#activeFaults.size >= FAULTS_AT_ONCE)
+      await Promise.race(this.#activeFaults.values());
+    this.faults[plan.fault] = (this.faults[plan.fault] ?? 0) + 1;
+    if (this.#openTasks > 0) this.faultsUnderLoad++;
+    const over = this.parts.injector
+      .inject(plan)
+      .catch((error) => this.parts.onViolation(`after the ${plan.fault} at ${plan.site}: ${error.message}`))
+      .finally(() => this.#activeFaults.delete(plan.site));
+    this.#activeFaults.set(plan.site, over);
+  }
+}

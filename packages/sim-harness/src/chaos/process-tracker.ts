@@ -1,0 +1,50 @@
+import { allProcesses, type ProcessInfo, wordsOf } from '@intertie/common';
+import { signal } from '../util/signal.ts';
+import { until } from '../util/until.ts';
+
+const KILL_MS = 10_000;
+
+function identityOf({ pid, startTicks }: ProcessInfo): string {
+  return `${pid}@${startTicks}`;
+}
+
+function commandLineOf(pid: number): string {
+  return wordsOf(pid).join(' ');
+}
+
+/** The processes that this one starts from now on, and all that those start, even once they are orphans. */
+export class ProcessTracker {
+  readonly #earlier = new Set(allProcesses().map(identityOf));
+  #known = new Set<string>();
+
+  /** Those alive now. Call it often, and before killing any, since an orphan no longer shows whose it was. */
+  trace(): ProcessInfo[] {
+    const all = allProcesses().filter((each) => !this.#earlier.has(identityOf(each)));
+    const ours = new Set(
+      all.filter((each) => each.parent === process.pid || this.#known.has(identityOf(each))),
+    );
+    for (const { pid } of ours) {
+      for (const each of all) if (each.parent === pid || each.session === pid) ours.add(each);
+    }
+    this.#known = new Set([...ours].map(identityOf));
+    return [...ours];
+  }
+
+  runnerOf(daemon: number | undefined): number | undefined {
+    return this.trace().find(
+      ({ pid, parent }) => parent === daemon && /\brunner\.js\b/.test(commandLineOf(pid)),
+    )?.pid;
+  }
+
+  /** With any that bear `mark` in their command line, in case one was orphaned between two traces. */
+  survivors(mark: string): string[] {
+    const marked = allProcesses().filter(({ pid }) => commandLineOf(pid).includes(mark));
+    const pids = new Set([...this.trace(), ...marked].map(({ pid }) => pid));
+    return [...pids].map((pid) => `process ${pid} is left (${commandLineOf(pid).slice(0, 200)})`);
+  }
+
+  /** Again and again, since one may start another as it is killed. */
+  async killAll(): Promise<void> {
+    await until(() => this.trace().filter(({ pid }) => signal(pid, 'SIGKILL')).length === 0, KILL_MS);
+  }
+}

@@ -1,0 +1,47 @@
+import type { TaskInfo } from '@intertie/api';
+import type { Observation, TaskName } from '../checker/checker.ts';
+import type { JobPlan, Size } from './plan.ts';
+
+export type AuditedTask = TaskInfo & { name: TaskName; job: JobPlan };
+
+export interface ChaosReport extends Size {
+  tookMs: number;
+  jobs: number;
+  struck: Record<string, number>;
+  faultsUnderLoad: number;
+  /** Tasks, by how they ended. */
+  endings: Record<string, number>;
+  /** As the tasks themselves told it. */
+  runs: { started: number; asGuests: number; repeats: number };
+  outputsRead: number;
+  violations: string[];
+}
+
+export function endingsOf(tasks: AuditedTask[]): ChaosReport['endings'] {
+  const endings: Record<string, number> = {};
+  for (const { state, cause, job } of tasks) {
+    const isFailure = state === 'lost' || state === 'failed';
+    const ending = isFailure ? `${state} (${cause}${job.atMostOnce ? ', at most once' : ''})` : state;
+    endings[ending] = (endings[ending] ?? 0) + 1;
+  }
+  return endings;
+}
+
+export function runsOf(observations: Observation[], tasks: AuditedTask[]): ChaosReport['runs'] {
+  const homes = new Map(tasks.map(({ name, job }) => [name, job.site]));
+  const starts = observations.filter((observation) => observation.kind === 'started');
+  return {
+    started: starts.length,
+    asGuests: starts.filter(({ task, site }) => homes.get(task) !== site).length,
+    repeats: starts.length - new Set(starts.map(({ task }) => task)).size,
+  };
+}
+
+/** The checker lets a task be given up after several tries. Faults that pass as soon as ours should cost none. */
+export function unexpectedLosses(tasks: AuditedTask[]): string[] {
+  return tasks
+    .filter(({ state, job }) => !job.atMostOnce && (state === 'lost' || state === 'failed'))
+    .map(({ name, state, attempts, cause, detail }) =>
+      `${name} ended as ${state} after ${attempts} attempts: ${cause} ${detail ?? ''}`.trim(),
+    );
+}

@@ -1,0 +1,260 @@
+import {
+  type AttemptKey,
+  attemptKey,
+  type ClosedTask,
+  DAY_MS,
+  Driver,
+  decidingAttempt,
+  type Event,
+  emptyRecords,
+  Gateway,
+  type JobSpec,
+  type Launch,
+  pageOf,
+  perHour,
+  seededRandom,
+  type Transfer,
+  type Write,
+} from '@intertie/core';
+import type { AttemptId, SiteId } from '@intertie/protocol';
+import type { Job } from '../scenario/jobs.ts';
+import type { Site } from '../scenario/scenario.ts';
+import { transferMs } from '../scenario/site-behaviour.ts';
+import { seedFor } from '../util/seeds.ts';
+import { Machine } from '../world/machine.ts';
+import { VirtualClock } from '../world/virtual-clock.ts';
+import { strategiesWithout } from './ablations.ts';
+import type { Federation } from './federation.ts';
+import type { NetworkSite, ReceivedGossip } from './replay-network.ts';
+import { SimulatedBackend } from './simulated-backend.ts';
+
+const RETENTION_MS = 7 * DAY_MS;
+const MAX_DEFERRED_GOSSIP = 256;
+/** Every site can be dialled. */
+const ADDRESSES = ['/dns/gateway.example.org/tcp/4850'];
+const NO_HASH = '0'.repeat(64);
+
+/** A real gateway, with the ports of a replay: a store that never fails, and a modelled batch system. */
+export class GatewaySite implements NetworkSite {
+  readonly backend: SimulatedBackend;
+  readonly links: Gateway['links'];
+  readonly #driver: Driver;
+  /** The open jobs, by the id that the gateway gave them, each as its tasks. Only a sweep has several. */
+  readonly #jobs = new Map<number, (Job | undefined)[]>();
+  /** The closed tasks of open verified jobs, by job and key. Any of them may be reopened until its job ends. */
+  readonly #verified = new Map<number, Map<string, ClosedTask>>();
+  /** The tasks of a sweep, which go in as one array once all have come. */
+  #sweepTasks: Job[] = [];
+  readonly #clock: VirtualClock;
+  readonly #view: Gateway['view'];
+  readonly #deferredGossip: ReceivedGossip[] = [];
+  readonly #fetching = new Set<AttemptKey>();
+
+  constructor(
+    readonly site: Site,
+    readonly id: SiteId,
+    private readonly federation: Federation,
+  ) {
+    const { time, scenario, seed } = federation.replay;
+    const { lease, advert_interval, start_delay } = scenario.network;
+    const clock = new VirtualClock(time, () => this.dispatch({ kind: 'wake' }));
+    const model = {
+      nowMs: () => time.nowMs,
+      startDelayMs: start_delay,
+      onWaste: (cpuMs: number) => {
+        federation.replay.unusedCpuMs += cpuMs;
+      },
+      preparationMs: (launch: Launch) =>
+        start_delay +
+        this.#stagingMs(launch.supplier.kind === 'site' ? launch.supplier.site : id, launch.inputs),
+    };
+    const machine = new Machine(time, (launch) => federation.begin(this, launch));
+    this.backend = new SimulatedBackend(site, model, machine, clock, (update) =>
+      this.dispatch({ kind: 'backend', update }),
+    );
+
+    const settings = {
+      self: id,
+      name: site.name,
+      tags: [],
+      takesGuests: site.takes_guests,
+      leaseMs: lease,
+      advertIntervalMs: advert_interval,
+      resultRetentionMs: RETENTION_MS,
+      resultBytes: 0,
+      failureRates: { nodePerHour: perHour(site.declared_mtbf), nodeCpus: site.node_cpus ?? site.cpus },
+    };
+    const random = seededRandom(seedFor(seed, `gateway/${site.name}`));
+    const gateway = new Gateway({
+      settings,
+      strategies: strategiesWithout(federation.replay.without),
+      random,
+      now: clock.now(),
+      stored: emptyRecords(),
+      capacity: this.backend.capacity(),
+    });
+    this.#clock = clock;
+    this.#view = gateway.view;
+    this.links = gateway.links;
+    this.#driver = new Driver(gateway, {
+      clock,
+      backend: this.backend,
+      store: {
+        write: (writes, done) => this.#store(writes, done),
+        readTasks: (page, done) =>
+          clock.defer(() => done(pageOf(this.#verified.get(page.job)?.values() ?? [], page))),
+      },
+      network: {
+        send: (to, message) => federation.network.send(this, to, message),
+        publish: (gossip) => federation.network.publish(this, gossip),
+        dial: (to) => federation.network.dial(this, to),
+        hangUp: (on) => federation.network.hangUp(this, on),
+      },
+      files: { fetch: (transfer) => this.#fetch(transfer), abandon: (key) => this.#fetching.delete(key) },
+      notify: () => undefined,
+      halted: (error) => {
+        throw error;
+      },
+    });
+  }
+
+  dispatch(event: Event): void {
+    this.#deliverDeferredGossip();
+    this.#driver.dispatch(event);
+  }
+
+  /**
+   * Gossip cannot make a gateway act while none of its jobs waits. It is then kept, and handed over
+   * with its true time just before whatever comes next, which is several times cheaper.
+   */
+  receiveGossip(gossip: ReceivedGossip): void {
+    if (this.hasWaitingTasks || this.#deferredGossip.length >= MAX_DEFERRED_GOSSIP)
+      this.dispatch(gossip.event);
+    else this.#deferredGossip.push(gossip);
+  }
+
+  get hasWaitingTasks(): boolean {
+    return this.#view.hasWaitingTasks();
+  }
+
+  #deliverDeferredGossip(): void {
+    if (this.#deferredGossip.length === 0) return;
+    for (const { event, atMs } of this.#deferredGossip.splice(0)) {
+      this.#clock.rewoundToMs = atMs;
+      this.#driver.dispatch(event);
+    }
+    this.#clock.rewoundToMs = undefined;
+  }
+
+  admit(others: readonly GatewaySite[]): void {
+    this.#request(({ members }) => {
+      for (const { id, site } of others) if (id !== this.id) members.admit(id, site.name, ADDRESSES);
+    });
+  }
+
+  submit(job: Job): void {
+    if (this.#sweepTasks.push(job) < (this.site.sweep?.tasks ?? 1)) return;
+    const tasks = this.#sweepTasks;
+    this.#sweepTasks = [];
+    this.#request((gateway) => {
+      const [spec, { forecasts }] = [specOf(job, tasks.length), this.federation.replay];
+      const estimate = forecasts && gateway.view.estimate(spec);
+      if (estimate) {
+        forecasts.lateMs[job.number] = estimate.lateMs;
+        forecasts.deadlineChance[job.number] = estimate.deadlineChance ?? Number.NaN;
+      }
+      const result = gateway.submit(spec);
+      if (result.kind === 'refused')
+        throw new Error(`job ${job.id} of ${job.home.name} was refused: ${result.reason}`);
+      this.#jobs.set(result.job, tasks);
+    });
+  }
+
+  /** Undefined once the job is over. */
+  job({ job, task }: Pick<AttemptId, 'job' | 'task'>): Job | undefined {
+    return this.#jobs.get(job)?.[task];
+  }
+
+  #request(action: (gateway: Gateway) => void): void {
+    this.#deliverDeferredGossip();
+    this.#driver.request(action, () => undefined);
+  }
+
+  #store(writes: Write[], done: () => void): void {
+    for (const { table, key, value } of writes) {
+      if (table === 'closedTask') this.#onTaskWritten(key, value as ClosedTask | undefined);
+      else if (table === 'closedJob') this.#onJobClosed(Number(key));
+    }
+    done();
+  }
+
+  #onTaskWritten(key: string, task: ClosedTask | undefined): void {
+    if (task && this.site.verify === undefined) {
+      this.#onClosed(task);
+      return;
+    }
+    const job = Number.parseInt(key, 10);
+    const tasks = this.#verified.get(job) ?? new Map<string, ClosedTask>();
+    this.#verified.set(job, tasks);
+    if (task) tasks.set(key, task);
+    else tasks.delete(key);
+  }
+
+  #onJobClosed(job: number): void {
+    for (const task of this.#verified.get(job)?.values() ?? []) this.#onClosed(task);
+    this.#verified.delete(job);
+    this.#jobs.delete(job);
+  }
+
+  #onClosed(task: ClosedTask): void {
+    const { job, index, state, history } = task;
+    const tasks = this.#jobs.get(job) ?? [];
+    const winner = state === 'succeeded' ? decidingAttempt(task) : undefined;
+    this.federation.close(tasks[index] as Job, winner && attemptKey(this.id, winner.id));
+    tasks[index] = undefined;
+    for (const { decision, outcome } of history) {
+      if (outcome.cause !== 'cancelled')
+        this.federation.replay.survival.add(
+          decision.candidates[0]?.survival ?? 1,
+          outcome.cause === 'completed',
+        );
+    }
+  }
+
+  #fetch({ key, from, fileRefs }: Transfer): void {
+    const { time, traffic } = this.federation.replay;
+    this.#fetching.add(key);
+    for (const { bytes } of fileRefs.sets) traffic.fileBytes += bytes;
+    time.after(this.#stagingMs(from, fileRefs.sets), () => {
+      if (this.#fetching.delete(key)) this.dispatch({ kind: 'fetched', key });
+    });
+  }
+
+  #stagingMs(from: SiteId, sets: readonly { bytes: number }[]): number {
+    return sets.reduce(
+      (sum, { bytes }) => sum + transferMs(bytes, this.federation.siteOf(from).site, this.site),
+      0,
+    );
+  }
+}
+
+/** All that a gateway is told of a job. Its runtime is not among it. */
+function specOf({ home, user, program, cpus, limitMs, inputBytes, deadlineMs }: Job, tasks: number): JobSpec {
+  const inputs = inputBytes > 0 ? { manifest: { hash: NO_HASH, bytes: 1 }, bytes: inputBytes } : undefined;
+  const needs = { cpus, memoryBytes: 0, gpus: 0, tags: [] };
+  // A log's names may be anything, and different sites' users and programs are different ones.
+  const owner = `u${user.replace(/[^\w.+-]/g, '_').slice(0, 60)}`;
+  const command = [`${home.name}/${owner}/${program.replaceAll('\0', '').slice(0, 200)}`];
+  const work = { owner, command, env: [], needs, timeLimitMs: limitMs, inputs, outputs: [] };
+  const objective = home.objective === 'time' ? undefined : home.objective;
+  return {
+    name: 'job',
+    work,
+    indices: [[0, tasks - 1, 1]],
+    deadlineMs,
+    objective,
+    verify: home.verify,
+    retries: 0,
+    atMostOnce: false,
+  };
+}

@@ -1,0 +1,41 @@
+import type { VirtualTime } from './virtual-time.ts';
+
+/** One run of a gateway's program. Nothing in it happens once it is dead, nor while it is paused. */
+export class Process {
+  #alive = true;
+  #backlog: (() => void)[] | undefined;
+
+  constructor(private readonly time: VirtualTime) {}
+
+  get nowMs(): number {
+    return this.time.nowMs;
+  }
+
+  get isAlive(): boolean {
+    return this.#alive;
+  }
+
+  after(delayMs: number, action: () => void): void {
+    this.time.after(delayMs, () => this.#run(action));
+  }
+
+  pause(forMs: number): void {
+    if (this.#backlog) return;
+    const backlog: (() => void)[] = [];
+    this.#backlog = backlog;
+    this.time.after(forMs, () => {
+      this.#backlog = undefined;
+      for (const action of backlog) this.#run(action);
+    });
+  }
+
+  kill(): void {
+    this.#alive = false;
+  }
+
+  #run(action: () => void): void {
+    if (!this.#alive) return;
+    if (this.#backlog) this.#backlog.push(action);
+    else action();
+  }
+}
