@@ -28,7 +28,22 @@ const LAYERS = {
 
   daemon: [],
 
-  'sim-harness': [],
+  'sim-harness': [
+    'util',
+    'world',
+    'checker',
+    'traces',
+    'scenario',
+    'replay',
+    'baselines',
+    'federation',
+    'policies',
+    'report',
+    'faults',
+    'testnet',
+    'fault-injection',
+    'chaos',
+  ],
 
   cli: [
     'process',

@@ -398,6 +398,15 @@ importers:
       d3-random:
         specifier: ^3.0.2
         version: 3.0.2
+      get-port:
+        specifier: ^7.1.0
+        version: 7.2.0
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
+      p-wait-for:
+        specifier: ^6.0.0
+        version: 6.0.0
       tinyqueue:
         specifier: ^3.0.0
         version: 3.0.0
@@ -1767,6 +1776,10 @@ packages:
 
   get-iterator@2.0.1:
     resolution: {integrity: sha512-7HuY/hebu4gryTDT7O/XY/fvY9wRByEGdK6QOa4of8npTcv0+NS6frFKABcf6S9EBAsveTuKTsZQQBFMMNILIg==}
+
+  get-port@7.2.0:
+    resolution: {integrity: sha512-afP4W205ONCuMoPBqcR6PSXnzX35KTcJygfJfcp+QY+uwm3p20p1YczWXhlICIzGMCxYBQcySEcOgsJcrkyobg==}
+    engines: {node: '>=16'}
 
   get-stream@5.2.0:
     resolution: {integrity: sha512-nBF+F1rAZVCu/p7rjzgA+Yb4lfYXrpl7a6VmJrU8wF9I1CKvP/QwPNZHnOlwbTkY6dvtFIzFMSyQXbLoTQPRpA==}
@@ -4207,6 +4220,8 @@ snapshots:
   get-caller-file@2.0.5: {}
 
   get-iterator@2.0.1: {}
+
+  get-port@7.2.0: {}
 
   get-stream@5.2.0:
     dependencies:

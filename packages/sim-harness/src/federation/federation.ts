@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type AttemptKey, type Launch, MAX_SITE_FAILURES } from '@intertie/core';
+import { type AttemptKey, type Launch, MAX_SITE_FAILURES, type Strategies } from '@intertie/core';
 import type { Blob, Outcome, SiteId } from '@intertie/protocol';
 import type { Attempt, Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
@@ -23,7 +23,10 @@ export class Federation {
   /** Jobs submitted to a batch system directly, past its gateway. */
   readonly #direct = new Map<AttemptKey, { job: Job; number: number }>();
 
-  constructor(readonly replay: Replay) {
+  constructor(
+    readonly replay: Replay,
+    readonly strategies: Strategies,
+  ) {
     this.network = new ReplayNetwork(replay);
     this.#draw = uniformFor(replay.seed, 'conduct');
     const sites = replay.scenario.sites.map((site, at) => new GatewaySite(site, `s${at}` as SiteId, this));

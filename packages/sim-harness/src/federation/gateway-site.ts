@@ -23,7 +23,6 @@ import { transferMs } from '../scenario/site-behaviour.ts';
 import { seedFor } from '../util/seeds.ts';
 import { Machine } from '../world/machine.ts';
 import { VirtualClock } from '../world/virtual-clock.ts';
-import { strategiesWithout } from './ablations.ts';
 import type { Federation } from './federation.ts';
 import type { NetworkSite, ReceivedGossip } from './replay-network.ts';
 import { SimulatedBackend } from './simulated-backend.ts';
@@ -87,7 +86,7 @@ export class GatewaySite implements NetworkSite {
     const random = seededRandom(seedFor(seed, `gateway/${site.name}`));
     const gateway = new Gateway({
       settings,
-      strategies: strategiesWithout(federation.replay.without),
+      strategies: federation.strategies,
       random,
       now: clock.now(),
       stored: emptyRecords(),

@@ -10,3 +10,16 @@ export const POLICIES = {
 } as const;
 
 export type Policy = keyof typeof POLICIES;
+
+/** The parts of a gateway that `sim run --without` can switch off, to show what each is worth. */
+export const PARTS = [
+  'prediction',
+  'gossiped-estimates',
+  'adaptation',
+  'draw',
+  'late-binding',
+  'gossiped-ratings',
+  'favours',
+] as const;
+
+export type Part = (typeof PARTS)[number];

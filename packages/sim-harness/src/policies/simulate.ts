@@ -1,12 +1,12 @@
 import { type Broker, BrokeredGrid } from '../baselines/brokered-grid.ts';
 import { central, hierarchical, isolated, leastLoaded, race, random } from '../baselines/brokers.ts';
 import { centralLate } from '../baselines/central-late.ts';
-import type { Part } from '../federation/ablations.ts';
 import { Federation } from '../federation/federation.ts';
 import { Replay } from '../replay/replay.ts';
 import { jobsOf } from '../scenario/jobs.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import type { Policy } from './names.ts';
+import { strategiesWithout } from './ablations.ts';
+import type { Part, Policy } from './names.ts';
 
 const BROKERS: Record<Exclude<Policy, 'intertie'>, (grid: BrokeredGrid) => Broker> = {
   isolated,
@@ -40,8 +40,11 @@ export function simulate(
     forecasts && policy === 'intertie'
       ? { lateMs: unset(), deadlineChance: unset(), quotedMs: unset() }
       : undefined;
-  const replay = new Replay(scenario, jobs, seed, without, estimates);
-  const world = policy === 'intertie' ? new Federation(replay) : new BrokeredGrid(replay, BROKERS[policy]);
+  const replay = new Replay(scenario, jobs, seed, estimates);
+  const world =
+    policy === 'intertie'
+      ? new Federation(replay, strategiesWithout(without))
+      : new BrokeredGrid(replay, BROKERS[policy]);
   replay.run(
     (job) => world.submit(job),
     (done) => onProgress?.(policy, done, jobs.length),

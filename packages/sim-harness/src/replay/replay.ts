@@ -1,5 +1,4 @@
 import { DAY_MS } from '@intertie/core';
-import type { Part } from '../federation/ablations.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Scenario, Site } from '../scenario/scenario.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
@@ -66,7 +65,6 @@ export class Replay {
     readonly scenario: Scenario,
     readonly jobs: readonly Job[],
     readonly seed: number,
-    readonly without?: Part,
     /** If given, it is filled with each gateway's estimate of each job at its submission, by job number. */
     readonly forecasts?: Forecasts,
   ) {

@@ -6,6 +6,7 @@ import {
   type Features,
   type Strategies,
 } from '@intertie/core';
+import type { Part } from './names.ts';
 
 const { Predictor, Reputation, Favours, placement } = DEFAULT_STRATEGIES;
 
@@ -40,8 +41,8 @@ class NoFavours extends Favours {
   }
 }
 
-/** Each part that `sim run --without` can switch off, and what a gateway is given in its place. */
-const ABLATIONS = {
+/** What a gateway is given in place of each part. */
+const ABLATIONS: Record<Part, Partial<Strategies>> = {
   prediction: { Predictor: TimeLimitPredictor },
   'gossiped-estimates': { Predictor: LocalPredictor },
   adaptation: { Predictor: EqualSpeedPredictor },
@@ -51,10 +52,7 @@ const ABLATIONS = {
   'late-binding': { placement: { ...placement, mayPlace: (group) => group.ready > 0 } },
   'gossiped-ratings': { Reputation: LocalReputation },
   favours: { Favours: NoFavours },
-} satisfies Record<string, Partial<Strategies>>;
-
-export type Part = keyof typeof ABLATIONS;
-export const PARTS = Object.keys(ABLATIONS) as Part[];
+};
 
 export function strategiesWithout(part: Part | undefined): Strategies {
   return { ...DEFAULT_STRATEGIES, ...(part && ABLATIONS[part]) };
