@@ -8,7 +8,7 @@ import { Host } from '../../packages/core/src/handoff/host.ts';
 import { Origin } from '../../packages/core/src/handoff/origin.ts';
 import { TermsPublisher } from '../../packages/core/src/handoff/terms-publisher.ts';
 import { Invitations } from '../../packages/core/src/joining/invitations.ts';
-import { View } from '../../packages/core/src/queries/job-queries.ts';
+import { FileAccess } from '../../packages/core/src/queries/file-access.ts';
 import { PeerTable } from '../../packages/core/src/sites/peer-table.ts';
 import { Network } from '../../packages/daemon/src/network/network.ts';
 import { BlobStore } from '../../packages/files/src/blobs/blob-store.ts';
@@ -143,8 +143,8 @@ export const MORE_BROKEN_GATEWAYS = [
     "serves a guest's results for any attempt",
     ['FILE-6'],
     () =>
-      replace(View.prototype, 'grants', function (grants, peer, named) {
-        const held = [...this.modules.guests.all()].map(({ attempt }) => attempt);
+      replace(FileAccess.prototype, 'grants', function (grants, peer, named) {
+        const held = [...this.guests.all()].map(({ attempt }) => attempt);
         return [named, ...held].flatMap((attempt) => grants(peer, attempt));
       }),
   ],

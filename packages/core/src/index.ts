@@ -1,4 +1,5 @@
-export type { Administration, AdminResult } from './administration/administration.ts';
+export type { Administration } from './administration/administration.ts';
+export type { AdminResult, PartnerAdministration } from './administration/partner-administration.ts';
 export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
 export type { DailyUsage } from './audit/usage.ts';
 export {
@@ -21,22 +22,21 @@ export {
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './config/rules.ts';
 export type { Settings } from './config/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';
-export type { FileRefs, Notice, Transfer } from './context/effects.ts';
-export { type Clock, Driver, type Ports, type Reply } from './driver/driver.ts';
+export type { FileRefs, Notice, TaskPage, Transfer } from './context/effects.ts';
+export type { JobId } from './context/numbering.ts';
+export { Driver, type Ports, type Reply } from './driver/driver.ts';
 export type { Estimate, FinishEstimate } from './estimates/estimator.ts';
 export type { WaitingTasks, WaitReason } from './estimates/wait-reasons.ts';
-export type { Event, Instant } from './gateway/events.ts';
-export { Gateway, type Submitted } from './gateway/gateway.ts';
+export type { Event } from './gateway/events.ts';
+export { Gateway, type Submitted, type View } from './gateway/gateway.ts';
 export { DEFAULT_STRATEGIES, type Strategies } from './gateway/strategies.ts';
 export {
   emptyRecords,
-  jobKey,
   OPEN_TABLES,
   type OpenRecords,
   STORE_FORMAT,
   type Table,
   type Tables,
-  taskKey,
   type Write,
 } from './gateway/tables.ts';
 export { EarlierOutputs, type Refreshed } from './job-inputs/earlier-outputs.ts';
@@ -45,7 +45,6 @@ export {
   checkFailuresMended,
   type EarlierJob,
   FeedError,
-  type InputRefresh,
   linkedJobs,
   staleInput,
 } from './job-inputs/input-refresh.ts';
@@ -53,18 +52,19 @@ export { type InputSource, InputTree } from './job-inputs/input-tree.ts';
 export { featuresForInputs, requiring } from './job-inputs/required-features.ts';
 export { CAUSE_FACTS } from './jobs/causes.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS, type RuledOut } from './jobs/decision.ts';
-export { FEED_ADVICE, type Feed, type FeedFailure, type FeedResult, feedsOf } from './jobs/feeding.ts';
+export { FEED_ADVICE, type Feed, type FeedFailure, feedsOf, type InputRefresh } from './jobs/feeding.ts';
 export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
 export {
   closedCount,
   type Dependency,
-  type JobId,
   type JobRecord,
   type JobSpec,
   type JobState,
+  jobKey,
   jobState,
   type Progress,
   type TaskInputs,
+  taskKey,
 } from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
 export { escapeGlob, fileRefBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
@@ -77,7 +77,6 @@ export {
   type PastAttempt,
   pageOf,
   runningAttempt,
-  type TaskPage,
   type TaskState,
 } from './jobs/task.ts';
 export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';
@@ -130,7 +129,7 @@ export {
   wholeProgress,
   wholeState,
 } from './modular/modular-job.ts';
-export type { ModularJobs } from './modular/modular-jobs.ts';
+export type { FeedResult, ModularJobs } from './modular/modular-jobs.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
 export { type HasOther, NodeRatings } from './node-ratings/node-ratings.ts';
 export { drawChances } from './placement/draw.ts';
@@ -138,9 +137,10 @@ export { type Baseline, DEFAULT_RUNTIME_MS } from './prediction/baseline.ts';
 export { Distribution } from './prediction/distribution.ts';
 export { type Features, featuresOf } from './prediction/features.ts';
 export { HistoryPredictor } from './prediction/history-predictor.ts';
-export type { View } from './queries/job-queries.ts';
-export type { PeerSummary } from './queries/peer-queries.ts';
-export type { SiteStats } from './queries/site-queries.ts';
+export type { FileAccess } from './queries/file-access.ts';
+export type { JobQueries } from './queries/job-queries.ts';
+export type { PeerQueries, PeerSummary } from './queries/peer-queries.ts';
+export type { SiteQueries, SiteStats } from './queries/site-queries.ts';
 export { LOST_IN_RESTORE, Restoration, type RestorationReport } from './recovery/restoration.ts';
 export type { RollbackDetector } from './recovery/rollback-detector.ts';
 export { perHour } from './reputation/failure-model.ts';
@@ -149,19 +149,21 @@ export type { Score } from './reputation/scores.ts';
 export { mustSpan } from './resources/match.ts';
 export { perRank } from './resources/resources.ts';
 export { excessBytes, type SpoolUse } from './retention/quota.ts';
-export type { Retention } from './retention/retention.ts';
 export {
   absenceOf,
   type KeepReason,
   OutputConsumers,
+  type Retention,
   reasonToKeep,
   type WholeJob,
 } from './retention/retention.ts';
-export type { Uploads } from './retention/uploads.ts';
-export { MAX_CLAIMS_PER_USER } from './retention/uploads.ts';
+export { MAX_CLAIMS_PER_USER, type Uploads } from './retention/uploads.ts';
+export type { Sharing } from './sharing/sharing.ts';
 export type { IdempotencyKeys, KeyedRequest } from './submission/idempotency-keys.ts';
+export type { JobValidator } from './submission/job-validator.ts';
 export { indicesProblem, ownInputsProblem } from './submission/spec-problems.ts';
 export { chunks } from './util/chunks.ts';
+export type { Clock, Instant } from './util/clock.ts';
 export { seededRandom } from './util/random.ts';
 export { DAY_MS, HOUR_MS } from './util/time.ts';
 export { TokenBucket, type TokenRate } from './util/token-bucket.ts';

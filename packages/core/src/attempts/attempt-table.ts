@@ -1,7 +1,6 @@
 import type { Outcome, SiteId } from '@intertie/protocol';
 import { type AttemptKey, attemptKey } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
-import type { GroupOrders } from '../fair-order/group-orders.ts';
 import type { Decision } from '../jobs/decision.ts';
 import type { JobTable, LiveAttempt } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
@@ -82,7 +81,8 @@ export class AttemptTable {
     private readonly context: Context,
     private readonly jobs: JobTable,
     private readonly outbox: Outbox,
-    private readonly orders: Pick<GroupOrders, 'count'>,
+    /** Called with 1 when an attempt enters a phase, and with -1 when it leaves one. */
+    private readonly onPhase: (live: LiveAttempt, change: 1 | -1) => void,
     private readonly onStart: (started: LiveAttempt) => void,
   ) {
     for (const live of jobs.liveAttempts()) this.#enter(live);
@@ -123,7 +123,7 @@ export class AttemptTable {
   }
 
   begin(job: OpenJob, task: OpenTask, site: SiteId, phase: Phase, decision: Decision): TrackedAttempt {
-    const attempt = { id: this.context.nextAttempt(task.job, task.index), site, phase, decision };
+    const attempt = { id: this.context.epochs.nextAttempt(task.job, task.index), site, phase, decision };
     task.attempts.push(attempt);
     const entry = this.#enter({ job, task, attempt });
     this.at(site).unanswered.add(entry);
@@ -189,6 +189,6 @@ export class AttemptTable {
 
   #count(entry: TrackedAttempt, change: 1 | -1): void {
     this.at(entry.attempt.site).count(entry, change);
-    this.orders.count(entry, change);
+    this.onPhase(entry, change);
   }
 }

@@ -1,7 +1,7 @@
 import type { AttemptId, SiteId } from '@intertie/protocol';
 import { type AttemptKey, attemptKey } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import { type Guest, type GuestRecord, type GuestStage, isEarlier, type OriginRecord } from './guest.ts';
 import { GuestUsage } from './guest-usage.ts';
 
@@ -11,6 +11,8 @@ export interface OriginGuests extends OriginRecord {
   usage: GuestUsage;
 }
 
+export type GuestTables = { guest: GuestRecord; origin: OriginRecord };
+
 /** Owns the guests, the tombstones and their records. */
 export class GuestTable {
   readonly usage = new GuestUsage();
@@ -18,8 +20,8 @@ export class GuestTable {
   readonly #visitors = new Map<SiteId, OriginGuests>();
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<GuestTables>,
+    stored: Stored<GuestTables>,
   ) {
     for (const [origin, record] of stored.origin) Object.assign(this.fromOrigin(origin as SiteId), record);
     for (const record of stored.guest.values()) this.add(record);

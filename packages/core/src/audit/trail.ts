@@ -1,19 +1,27 @@
 import type { OfferedTask, Outcome, Work } from '@intertie/protocol';
 import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
 import type { Guest } from '../attempts/guest.ts';
+import type { GuestTables } from '../attempts/guest-table.ts';
 import type { AttemptKey } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
-import { auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
-import { Usage } from './usage.ts';
+import { type AuditEntry, auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
+import { Usage, type UsageArchive } from './usage.ts';
 
 /** As in the balance of favours, what a site spoiled is nobody's usage. */
 function endingOf(outcome: Outcome, ranMs: number): Ending {
   const { cause, exitCode } = outcome;
   return { cause, exitCode, ranMs: isSiteFailure(outcome) ? undefined : Math.round(ranMs) };
 }
+
+export type AuditTables = { openAudit: OpenAuditEntry };
+export type AuditArchive = {
+  audit: AuditEntry;
+  /** From an attempt to its key in `audit`. */
+  auditIndex: string;
+};
 
 /**
  * Who ran what, and where. A guest's entry is stored with its commit, and so before it can start.
@@ -26,10 +34,10 @@ export class AuditTrail {
   readonly #usage: Usage;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<AuditTables & AuditArchive & UsageArchive>,
     private readonly members: Members,
     private readonly attempts: AttemptTable,
-    stored: OpenRecords,
+    stored: Stored<AuditTables & GuestTables>,
   ) {
     this.#guests = stored.openAudit;
     this.#inherited = new Set(this.#guests.keys());

@@ -17,6 +17,8 @@ export interface DailyUsage extends Party {
   endedAtUptimeMs?: number;
 }
 
+export type UsageArchive = { usage: DailyUsage };
+
 /**
  * Sums attempts by day, so that a year's report need not read a year's trail. A tally is never read
  * back: after a restart, or once memory is cleared, the same day and party simply get another.
@@ -24,7 +26,7 @@ export interface DailyUsage extends Party {
 export class Usage {
   readonly #tallies = new Map<string, { key: string; tally: DailyUsage }>();
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: Context<UsageArchive>) {}
 
   /** An attempt that ran past midnight is shared among its days. */
   add(entry: AuditEntry, ranMs: number): void {

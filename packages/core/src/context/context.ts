@@ -1,12 +1,13 @@
-import type { AttemptId, Version } from '@intertie/protocol';
 import type { Settings } from '../config/settings.ts';
-import type { Instant } from '../gateway/events.ts';
-import type { Counters, OpenRecords, Table, Tables, Write } from '../gateway/tables.ts';
+import type { Instant } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { Timers } from '../util/timers.ts';
 import type { Batch, Effect, Notice } from './effects.ts';
 import { Epochs } from './epochs.ts';
-import { epochAt, pastAllIssued } from './numbering.ts';
+import { type Counters, type EpochRecord, epochAt, pastAllIssued } from './numbering.ts';
+import type { Stored, TableWrite, TableWriter } from './records.ts';
+
+export type CounterTables = { counters: Counters; epoch: EpochRecord };
 
 export const COUNTERS_KEY = 'site';
 
@@ -15,28 +16,30 @@ export function newCounters(epoch: number): Counters {
 }
 
 /** What every module shares: the time, the generator, the counters and the batch being gathered. */
-export class Context {
+export class Context<Tables = unknown> implements TableWriter<Tables> {
   readonly timers = new Timers();
   readonly epochs: Epochs;
   readonly isFirstStartAfterRestore: boolean;
   readonly #counters: Counters;
   /** The monotonic time at which `uptimeMs` would have been zero. */
   readonly #uptimeOriginMs: number;
-  #writes: Write[] = [];
+  #writes: TableWrite[] = [];
   #effects: Effect[] = [];
 
   constructor(
     readonly settings: Settings,
     readonly random: Random,
     public now: Instant,
-    stored: Pick<OpenRecords, 'counters' | 'epoch'>,
+    stored: Stored<CounterTables>,
   ) {
     // From the date, so that a site that lost its store and kept its key starts above its old numbers.
     this.#counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(epochAt(now.wallMs));
     const { uptimeMs = 0, backedUpAt } = this.#counters;
     this.#uptimeOriginMs = now.monotonicMs - uptimeMs;
     this.isFirstStartAfterRestore = backedUpAt !== undefined;
-    this.epochs = new Epochs(this, this.#counters, stored.epoch.values());
+    this.epochs = new Epochs(this, this.#counters, stored.epoch.values(), (key, value) =>
+      this.#write({ table: 'epoch', key, value }),
+    );
     // The age matters only for an epoch that is ahead of the date, as a clock that was once wrong leaves it.
     const ageMs = now.wallMs - (backedUpAt ?? now.wallMs);
     this.epochs.start(epochAt(1000 * this.#counters.epoch + ageMs));
@@ -68,7 +71,7 @@ export class Context {
   /** The next start goes on from the uptime that was last saved. */
   saveCounters(): void {
     this.#counters.uptimeMs = this.uptimeMs;
-    this.put('counters', COUNTERS_KEY, this.#counters);
+    this.#write({ table: 'counters', key: COUNTERS_KEY, value: this.#counters });
   }
 
   /** For a site whose records are out of date, by `ageMs` if that is known. */
@@ -83,16 +86,15 @@ export class Context {
   }
 
   /** Whether this batch writes anything or, given `tables`, to any of those. */
-  hasWrites(tables?: Table[]): boolean {
+  hasWrites(tables?: string[]): boolean {
     return this.#writes.some(({ table }) => tables?.includes(table) ?? true);
   }
 
-  /** The value is stored as it stands when the batch is taken. */
-  put<Name extends Table>(table: Name, key: string, value: Tables[Name]): void {
+  put<Name extends keyof Tables & string>(table: Name, key: string, value: Tables[Name]): void {
     this.#write({ table, key, value });
   }
 
-  delete(table: Table, key: string): void {
+  delete(table: keyof Tables & string, key: string): void {
     this.#write({ table, key, value: undefined });
   }
 
@@ -113,14 +115,6 @@ export class Context {
     return ++this.#counters.lastJob;
   }
 
-  nextAttempt(job: number, task: number): AttemptId {
-    return this.epochs.nextAttempt(job, task);
-  }
-
-  nextVersion(): Version {
-    return this.epochs.nextVersion();
-  }
-
   takeBatch(): Batch {
     const batch = { writes: this.#writes, effects: this.#effects, wakeAtMs: this.timers.nextAtMs() };
     this.#writes = [];
@@ -128,7 +122,7 @@ export class Context {
     return batch;
   }
 
-  #write(write: Write): void {
+  #write(write: TableWrite): void {
     if (this.#writes.push(write) === 1) this.epochs.reserveVersions();
   }
 }

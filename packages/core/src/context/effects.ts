@@ -1,8 +1,7 @@
 import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { AttemptKey, Launch } from '../backend/backend.ts';
-import type { Write } from '../gateway/tables.ts';
-import type { JobId } from '../jobs/job.ts';
-import type { TaskPage } from '../jobs/task.ts';
+import type { JobId } from './numbering.ts';
+import type { TableWrite } from './records.ts';
 
 /** Files that belong to an attempt: its inputs, or its outputs and logs. */
 export interface FileRefs {
@@ -18,6 +17,13 @@ export interface Transfer {
   fileRefs: FileRefs;
   /** For results: what the outputs must be. `complete` asks for a match of every pattern. */
   asked?: { patterns: string[]; complete: boolean };
+}
+
+/** Up to `limit` of a job's closed tasks, in the order of their indices. */
+export interface TaskPage {
+  job: JobId;
+  fromIndex: number;
+  limit: number;
 }
 
 /** Something that the world around the core may want to log or react to. */
@@ -49,7 +55,7 @@ export type Effect =
   | { kind: 'notice'; notice: Notice };
 
 /** None of `effects` may happen before all of `writes` are durable. */
-export interface Batch {
+export interface Batch<Write = TableWrite> {
   writes: Write[];
   effects: Effect[];
   wakeAtMs: number | undefined;

@@ -4,9 +4,10 @@ import type { AttemptId, Version } from '@intertie/protocol';
 import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import type { Counters, EpochRecord } from '../gateway/tables.ts';
-import type { Context } from './context.ts';
-import { epochAt } from './numbering.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Instant } from '../util/clock.ts';
+import type { Random } from '../util/random.ts';
+import { type Counters, type EpochRecord, epochAt } from './numbering.ts';
 
 const VERSIONS_PER_START = 2 ** 32;
 /** Versions are reserved in the store so many at a time, so that an advert costs no write. */
@@ -26,6 +27,13 @@ export function incarnationOf({ epoch, sequence }: Version): string {
   return `${epoch}-${Math.floor(sequence / VERSIONS_PER_START)}`;
 }
 
+interface EpochContext {
+  readonly settings: Settings;
+  readonly random: Random;
+  readonly now: Instant;
+  saveCounters(): void;
+}
+
 /** Issues the site's attempt serials and versions, and remembers which it has issued. */
 export class Epochs {
   /** Oldest first. */
@@ -35,9 +43,11 @@ export class Epochs {
   #clockOffsetMs = 0;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: EpochContext,
     private readonly counters: Counters,
     stored: Iterable<EpochRecord>,
+    /** Stores a past epoch, or deletes it if no record is given. */
+    private readonly store: (key: string, record?: EpochRecord) => void,
   ) {
     this.#past = [...stored].sort((one, other) => one.epoch - other.epoch);
   }
@@ -121,7 +131,7 @@ export class Epochs {
     const record = { epoch, starts, lastJob, firstSerial, lastSerial, firstSequence, sequenceLimit };
     this.#past.push(record);
     if (this.#past.length > EPOCHS_REMEMBERED) this.#forgetOldest();
-    context.put('epoch', String(epoch), record);
+    this.store(String(epoch), record);
     counters.epoch = Math.max(epoch + 1, epochAt(context.now.wallMs), nextAtLeast);
     counters.lastSerial += context.random.below(MAX_SKIPPED_SERIALS);
   }
@@ -131,17 +141,17 @@ export class Epochs {
     counters.firstSerial = counters.lastSerial + 1;
     counters.firstSequence = Math.max(counters.sequenceLimit ?? 0, counters.starts * VERSIONS_PER_START);
     counters.sequenceLimit = counters.firstSequence;
-    this.#clockOffsetMs = context.now.wallMs - context.nowMs;
+    this.#clockOffsetMs = context.now.wallMs - context.now.monotonicMs;
     this.reserveVersions();
   }
 
   #forgetOldest(): void {
     const oldest = this.#past.shift();
-    if (oldest) this.context.delete('epoch', String(oldest.epoch));
+    if (oldest) this.store(String(oldest.epoch));
   }
 
   #followClock(): void {
-    const offsetMs = this.context.now.wallMs - this.context.nowMs;
+    const offsetMs = this.context.now.wallMs - this.context.now.monotonicMs;
     if (offsetMs - this.#clockOffsetMs >= CLOCK_JUMP_MS) this.advance();
     else this.#clockOffsetMs = Math.min(this.#clockOffsetMs, offsetMs);
   }

@@ -1,6 +1,28 @@
 // How a site numbers its work once it has lost records. Other copies of the same records may have issued numbers too,
 // and have left no trace here. All that the copies share is the date, so the new numbers come from that.
-import type { Counters } from '../gateway/tables.ts';
+
+export type JobId = number;
+
+/** What the site has issued by the end of one epoch. The first release stored none of the optional fields. */
+export interface EpochRecord {
+  epoch: number;
+  starts: number;
+  lastJob: number;
+  firstSerial?: number;
+  lastSerial: number;
+  firstSequence?: number;
+  /** Every version of the epoch has a lower sequence. */
+  sequenceLimit?: number;
+}
+
+export interface Counters extends EpochRecord {
+  /** From a restore until the next start: when its backup was made. */
+  backedUpAt?: number;
+  uptimeMs?: number;
+  restoredAtUptimeMs?: number;
+  /** The ranges of ids that restores have passed over. */
+  skippedJobs?: [first: number, last: number][];
+}
 
 /** Job ids go on from the milliseconds since 2025 began. No gateway is older, or keeps up a job a millisecond. */
 const JOB_IDS_SINCE = 1_735_689_600_000;

@@ -1,18 +1,11 @@
 import type { Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { AttemptKey, Backend } from '../backend/backend.ts';
-import type { Effect, Notice, Transfer } from '../context/effects.ts';
-import type { Event, Instant } from '../gateway/events.ts';
+import type { Effect, Notice, TaskPage, Transfer } from '../context/effects.ts';
+import type { Event } from '../gateway/events.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Write } from '../gateway/tables.ts';
-import type { ClosedTask, TaskPage } from '../jobs/task.ts';
-
-export interface Clock {
-  now(): Instant;
-  /** Runs `action` soon, after the events that are already due. */
-  defer(action: () => void): void;
-  /** Replaces the one deadline at which a `wake` event is wanted. */
-  wakeAt(monotonicMs: number | undefined): void;
-}
+import type { ClosedTask } from '../jobs/task.ts';
+import type { Clock } from '../util/clock.ts';
 
 /** The world, as the daemon and the simulator each provide it. Only `write` may call back at once. */
 export interface Ports {

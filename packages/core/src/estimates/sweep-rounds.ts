@@ -1,13 +1,6 @@
 // How many rounds a sweep takes, as busy sites come free and other jobs take their share.
 
-/** Slots that other work holds at one site. */
-export interface BusySlots {
-  slots: number;
-  /** The site's own figure for when the first of them is free. */
-  waitMs: number;
-  /** Nothing says that we will get them: an advert shows only the front of a partner's own queue. */
-  mayStayBusy: boolean;
-}
+import type { BusySlots } from '../forecasts/forecaster.ts';
 
 export interface Sweep {
   /** That have yet to start. */

@@ -1,12 +1,10 @@
 import type { SiteId } from '@intertie/protocol';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
 import type { Context } from '../context/context.ts';
-import type { BusySlots } from '../estimates/sweep-rounds.ts';
 import type { Forecast, Obstacle } from '../jobs/decision.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { CERTAIN, type SurvivalModel, survivalOf } from '../matching/survival.ts';
-import { costMs } from '../placement/draw.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Prediction, Predictor } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -33,6 +31,15 @@ export interface SiteOption {
   queueMs: number;
   /** The site is avoided, and it is time to try it again. */
   isProbe?: boolean;
+}
+
+/** Slots that other work holds at one site. */
+export interface BusySlots {
+  slots: number;
+  /** The site's own figure for when the first of them is free. */
+  waitMs: number;
+  /** Nothing says that we will get them: an advert shows only the front of a partner's own queue. */
+  mayStayBusy: boolean;
 }
 
 /** Predicts, without sending anything, how a lane's next task would fare at each site. */
@@ -213,4 +220,9 @@ function isNotWorthTransfer(peer: Forecast, home: Forecast): boolean {
 
 function rounded(chance: number): number {
   return Math.round(chance * 1000) / 1000;
+}
+
+/** The time to a good result. A task that survives with chance p takes 1/p tries on average. */
+export function costMs({ waitMs, stagingMs, runtimeMs, survival }: Forecast): number {
+  return (waitMs + stagingMs + runtimeMs) / survival;
 }

@@ -1,16 +1,9 @@
 import type { PeerMessage, SiteId } from '@intertie/protocol';
 import type { AttemptKey, BackendUpdate } from '../backend/backend.ts';
-import type { JobId } from '../jobs/job.ts';
+import type { JobId } from '../context/numbering.ts';
 import type { ClosedTask } from '../jobs/task.ts';
 import type { DiskStatus } from '../local-scheduling/disk-space.ts';
 import type { Absence } from '../sites/peer-table.ts';
-
-export interface Instant {
-  /** For every duration and deadline. It starts anew with each run of the gateway. */
-  monotonicMs: number;
-  /** Only for showing to people, and for the expiry of our own invitations. */
-  wallMs: number;
-}
 
 export type Event =
   | { kind: 'wake' }

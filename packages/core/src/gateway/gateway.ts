@@ -1,30 +1,77 @@
-import type { PeerMessage, SiteId } from '@intertie/protocol';
 import { Administration } from '../administration/administration.ts';
-import type { AttemptKey, BackendUpdate, Capacity } from '../backend/backend.ts';
+import { PartnerAdministration } from '../administration/partner-administration.ts';
+import { AttemptTable } from '../attempts/attempt-table.ts';
+import { GuestTable } from '../attempts/guest-table.ts';
+import { Outbox } from '../attempts/outbox.ts';
+import { AuditTrail } from '../audit/trail.ts';
+import type { Capacity } from '../backend/backend.ts';
 import type { Settings } from '../config/settings.ts';
 import { Context } from '../context/context.ts';
 import type { Batch } from '../context/effects.ts';
-import type { JobId, JobSpec, TaskInputs } from '../jobs/job.ts';
-import type { ResultTotals } from '../jobs/result-totals.ts';
-import type { Invitations } from '../joining/invitations.ts';
+import type { JobId } from '../context/numbering.ts';
+import { Backlog } from '../estimates/backlog.ts';
+import { CompetingJobs } from '../estimates/competing-jobs.ts';
+import { Estimator } from '../estimates/estimator.ts';
+import { FinishModel } from '../estimates/finish-model.ts';
+import { WaitReasons } from '../estimates/wait-reasons.ts';
+import { GroupOrders } from '../fair-order/group-orders.ts';
+import { Reservations } from '../fair-order/reservations.ts';
+import { Availability } from '../forecasts/availability.ts';
+import { Forecaster } from '../forecasts/forecaster.ts';
+import { Admission } from '../handoff/admission.ts';
+import { Cancellation } from '../handoff/cancellation.ts';
+import { HomeAttempts } from '../handoff/home-attempts.ts';
+import { Host } from '../handoff/host.ts';
+import { Origin } from '../handoff/origin.ts';
+import { OutcomeRecorder } from '../handoff/outcome-recorder.ts';
+import { Rechecker } from '../handoff/rechecker.ts';
+import { RestoreFence } from '../handoff/restore-fence.ts';
+import { Settlement } from '../handoff/settlement.ts';
+import { TermsPublisher } from '../handoff/terms-publisher.ts';
+import { Verifier } from '../handoff/verifier.ts';
+import type { JobSpec, TaskInputs } from '../jobs/job.ts';
+import { JobTable } from '../jobs/job-table.ts';
+import { ResultTotals } from '../jobs/result-totals.ts';
+import { Introductions } from '../joining/introductions.ts';
+import { Invitations } from '../joining/invitations.ts';
 import { Suspensions } from '../joining/suspensions.ts';
-import type { Links } from '../links/links.ts';
-import type { Members } from '../membership/members.ts';
-import type { Users } from '../membership/users.ts';
-import type { Workers } from '../membership/workers.ts';
+import { Links } from '../links/links.ts';
+import { Matchmaker } from '../matching/matchmaker.ts';
+import { SurvivalModel } from '../matching/survival.ts';
+import { Members } from '../membership/members.ts';
+import { Users } from '../membership/users.ts';
+import { Workers } from '../membership/workers.ts';
 import type { ModularSpec } from '../modular/modular-job.ts';
 import { ModularJobs } from '../modular/modular-jobs.ts';
-import { View } from '../queries/job-queries.ts';
+import { HomeQueueLimit } from '../placement/home-queue-limit.ts';
+import { LinkPlanner } from '../placement/link-planner.ts';
+import { Placer } from '../placement/placer.ts';
+import { DeadlineCalibration } from '../prediction/calibration.ts';
+import { PeerDelays } from '../prediction/peer-delays.ts';
+import { WaitHistory } from '../prediction/wait-history.ts';
+import { FileAccess } from '../queries/file-access.ts';
+import { JobQueries } from '../queries/job-queries.ts';
+import { PeerQueries } from '../queries/peer-queries.ts';
+import { SiteQueries, type SiteStats } from '../queries/site-queries.ts';
 import { HeardVersions } from '../recovery/heard-versions.ts';
 import { RollbackDetector } from '../recovery/rollback-detector.ts';
+import { FailureModel } from '../reputation/failure-model.ts';
 import { Retention } from '../retention/retention.ts';
 import { Uploads } from '../retention/uploads.ts';
+import { Sharing } from '../sharing/sharing.ts';
+import { Advertiser } from '../sites/advertiser.ts';
+import { HomeSite } from '../sites/home-site.ts';
+import { PeerTable } from '../sites/peer-table.ts';
 import { IdempotencyKeys } from '../submission/idempotency-keys.ts';
+import { JobValidator } from '../submission/job-validator.ts';
+import type { Instant } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
-import { assemble, type Modules } from './assembly.ts';
-import type { Event, Instant } from './events.ts';
+import { AttemptRouter } from './attempt-router.ts';
+import { EndOfBatch } from './end-of-batch.ts';
+import type { Event } from './events.ts';
+import { PeerRouter } from './peer-router.ts';
 import { DEFAULT_STRATEGIES, type Strategies } from './strategies.ts';
-import type { OpenRecords } from './tables.ts';
+import type { OpenRecords, Tables, Write } from './tables.ts';
 
 export interface Start {
   settings: Settings;
@@ -37,48 +84,281 @@ export interface Start {
 
 export type Submitted = { kind: 'accepted'; job: JobId } | { kind: 'refused'; reason: string };
 
-/** A suspended member may only speak of itself, or make an offer, which is declined. */
-const HEARD_WHILE_SUSPENDED: PeerMessage['kind'][] = ['hello', 'terms', 'advert', 'heard', 'offer'];
-
 /** One site's decisions. It only routes: each module owns its state and its records. */
 export class Gateway {
-  readonly view: View;
-  readonly administration: Administration;
   readonly members: Members;
-  readonly links: Pick<Links, 'keepsAll' | 'allows' | 'isOnStandby'>;
   readonly users: Users;
-  readonly idempotencyKeys: IdempotencyKeys;
   readonly workers: Workers;
   readonly invitations: Invitations;
-  readonly suspensions: Suspensions;
-  readonly modular: ModularJobs;
+  readonly sharing: Sharing;
+  readonly links: Links;
   readonly results: ResultTotals;
+  readonly suspensions: Suspensions;
+  readonly rollbacks: RollbackDetector;
+  readonly validator: JobValidator;
+  readonly modular: ModularJobs;
+  readonly idempotencyKeys: IdempotencyKeys;
   readonly retention: Retention;
   readonly uploads: Uploads;
-  readonly rollbacks: RollbackDetector;
-  readonly #heard: HeardVersions;
-  readonly #modules: Modules;
+  readonly administration: Administration;
+  readonly partners: PartnerAdministration;
+  readonly jobQueries: JobQueries;
+  readonly siteQueries: SiteQueries;
+  readonly peerQueries: PeerQueries;
+  readonly fileAccess: FileAccess;
+  readonly view: View;
+  readonly #context: Context<Tables>;
+  readonly #jobs: JobTable;
+  readonly #cancellation: Cancellation;
+  readonly #rechecker: Rechecker;
+  readonly #peerRouter: PeerRouter;
+  readonly #attemptRouter: AttemptRouter;
+  readonly #endOfBatch: EndOfBatch;
 
+  /** Builds the modules from the stored records. Each is given only modules that come before it, or a callback. */
   constructor({ settings, random, now, stored, capacity, strategies = DEFAULT_STRATEGIES }: Start) {
-    this.#modules = assemble(new Context(settings, random, now, stored), stored, capacity, strategies);
-    const { context, members, users, workers, invitations, jobs, guests, home, host, cancellation } =
-      this.#modules;
-    this.view = new View(this.#modules);
-    this.modular = new ModularJobs(this.#modules, this.view);
-    this.administration = new Administration(this.#modules);
+    const context = new Context<Tables>(settings, random, now, stored);
+    const members = new Members(context, stored);
+    const sharing = new Sharing(context, members, stored);
+    const users = new Users(context, stored);
+    const workers = new Workers(context, stored);
+    const invitations = new Invitations(context, members, workers, sharing, stored);
+    const results = new ResultTotals(context, stored);
+    const jobs = new JobTable(context, results, stored);
+    const guests = new GuestTable(context, stored);
+    const site = new HomeSite(context, sharing, guests.usage, capacity);
+    const peers = new PeerTable(context, stored);
+    const links: Links = new Links(context, members, peers, {
+      has: (peer) => attempts.peek(peer).entries.size > 0 || guests.fromOrigin(peer).guests.size > 0,
+      all: () => [...attempts.sites(), ...[...guests.all()].map((guest) => guest.origin)],
+      onDown: (peer) => {
+        terms.forget(peer);
+        origin.onDisconnected(peer);
+      },
+    });
+    const introductions = new Introductions(context, members, sharing, peers, stored);
+    const admission = new Admission(context, sharing, guests, site);
+    const terms = new TermsPublisher(context, admission);
+
+    const predictor = new strategies.Predictor(settings.self, context, stored);
+    const delays = new PeerDelays(context, stored);
+    const reputation = new strategies.Reputation(context, stored);
+    const failures = new FailureModel(context, stored);
+    failures.declare(context.settings.self, site.failureRates);
+    const survival = new SurvivalModel(context.settings.self, predictor, failures, reputation);
+    const advertiser = new Advertiser(context, members, site, predictor, reputation, failures, links);
+    const favours = new strategies.Favours(context, peers, (to) => advertiser.tellOfGaps(to), stored);
+    const outcomes = new OutcomeRecorder(predictor, delays, reputation, failures, (rated) => {
+      if (rated !== context.settings.self) advertiser.changed('ratings');
+    });
+    const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival, links);
+    const verifier = new Verifier(context, reputation, matchmaker, outcomes, members, jobs);
+
+    const outbox = new Outbox(context);
+    const orders = new GroupOrders(context, sharing);
+    const attempts = new AttemptTable(
+      context,
+      jobs,
+      outbox,
+      (live, change) => orders.count(live, change),
+      (started) => estimator.onStart(started),
+    );
+    const trail = new AuditTrail(context, members, attempts, stored);
+    const settlement = new Settlement(
+      context,
+      jobs,
+      attempts,
+      outcomes,
+      reputation,
+      matchmaker,
+      verifier,
+      favours,
+      trail,
+    );
+    const rechecker = new Rechecker(context, jobs, verifier, settlement);
+    const origin = new Origin(context, attempts, settlement, outbox, peers, outcomes, members);
+    const home = new HomeAttempts(context, attempts, settlement, origin, predictor);
+    const restoreFence = new RestoreFence(context, stored);
+    const host = new Host(context, guests, admission, outbox, outcomes, favours, trail, restoreFence);
+    const cancellation = new Cancellation(context, jobs, attempts, settlement, outbox);
+
+    const availability = new Availability(context, site, peers, attempts, delays, reputation);
+    const forecaster = new Forecaster(
+      context,
+      site,
+      peers,
+      attempts,
+      predictor,
+      delays,
+      reputation,
+      survival,
+      availability,
+    );
+    const [waits, calibration] = [new WaitHistory(context, stored), new DeadlineCalibration(context, stored)];
+    const competing = new CompetingJobs(context, jobs, matchmaker, predictor);
+    const backlog = new Backlog(context, attempts, matchmaker, predictor, competing);
+    const ends = new FinishModel(
+      context,
+      jobs,
+      matchmaker,
+      availability,
+      forecaster,
+      backlog,
+      competing,
+      waits,
+      reputation,
+    );
+    const estimator: Estimator = new Estimator(context, ends, waits, calibration);
+    const waitReasons = new WaitReasons(context, site, matchmaker, availability, forecaster);
+    const window = new HomeQueueLimit(site, attempts.at(context.settings.self));
+    const linkPlanner = new LinkPlanner(context, links, forecaster);
+    const reservations = new Reservations(
+      context,
+      orders,
+      matchmaker,
+      availability,
+      forecaster,
+      attempts,
+      predictor,
+    );
+    const placer = new Placer(
+      context,
+      site,
+      window,
+      matchmaker,
+      availability,
+      forecaster,
+      estimator,
+      home,
+      origin,
+      linkPlanner,
+      orders,
+      reservations,
+      strategies.placement,
+    );
+
     this.members = members;
-    this.links = this.#modules.links;
     this.users = users;
-    this.idempotencyKeys = new IdempotencyKeys(context, stored);
     this.workers = workers;
     this.invitations = invitations;
-    this.results = this.#modules.results;
-    this.retention = new Retention(context, this.results);
+    this.sharing = sharing;
+    this.links = links;
+    this.results = results;
+    this.#context = context;
+    this.#jobs = jobs;
+    this.#cancellation = cancellation;
+    this.#rechecker = rechecker;
+    this.validator = new JobValidator(context, jobs, members, matchmaker, survival);
+    this.modular = new ModularJobs(context, jobs, members, matchmaker, reputation, this.validator);
+    this.idempotencyKeys = new IdempotencyKeys(context, stored);
+    this.retention = new Retention(context, results);
     this.uploads = new Uploads(context, stored);
-    this.suspensions = new Suspensions(this.#modules);
+    this.jobQueries = new JobQueries(context, jobs, matchmaker, estimator, waitReasons, placer);
+    this.siteQueries = new SiteQueries(context, site, jobs, attempts, guests, trail);
+    this.peerQueries = new PeerQueries(
+      context,
+      members,
+      introductions,
+      peers,
+      links,
+      reputation,
+      predictor,
+      failures,
+      favours,
+      attempts,
+      guests,
+      admission,
+    );
+    this.fileAccess = new FileAccess(members, sharing, attempts, guests);
+    this.view = viewOf(this);
+
+    const onChange = (): void => {
+      terms.review();
+      advertiser.changed('advert');
+      placer.reconsiderAll();
+    };
+    this.administration = new Administration(
+      members,
+      introductions,
+      sharing,
+      site,
+      guests,
+      host,
+      home,
+      onChange,
+    );
+    this.partners = new PartnerAdministration(
+      context,
+      members,
+      introductions,
+      sharing,
+      peers,
+      reputation,
+      terms,
+      host,
+      origin,
+      jobs,
+      matchmaker,
+      onChange,
+    );
+
+    this.suspensions = new Suspensions(context, users, members, workers, invitations, introductions);
     if (context.isFirstStartAfterRestore) this.suspensions.suspendAll();
-    this.rollbacks = new RollbackDetector(this.#modules, this.suspensions, stored);
-    this.#heard = new HeardVersions(context, guests, stored);
+    const rollbacks = new RollbackDetector(
+      context,
+      members,
+      jobs,
+      attempts,
+      advertiser,
+      terms,
+      this.suspensions,
+      stored,
+    );
+    const heard = new HeardVersions(context, guests, stored);
+    this.rollbacks = rollbacks;
+    this.#peerRouter = new PeerRouter(
+      members,
+      links,
+      peers,
+      introductions,
+      terms,
+      advertiser,
+      heard,
+      rollbacks,
+      predictor,
+      reputation,
+      failures,
+      origin,
+      host,
+      placer,
+    );
+    this.#attemptRouter = new AttemptRouter(
+      context,
+      site,
+      failures,
+      advertiser,
+      terms,
+      attempts,
+      guests,
+      home,
+      origin,
+      host,
+    );
+    this.#endOfBatch = new EndOfBatch(
+      context,
+      members,
+      introductions,
+      links,
+      site,
+      peers,
+      jobs,
+      placer,
+      estimator,
+      rechecker,
+      outbox,
+      rollbacks,
+      heard,
+    );
 
     const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
     context.emit({ kind: 'recover', live: [...home.liveLaunches(), ...host.liveLaunches()], uncollected });
@@ -87,9 +367,8 @@ export class Gateway {
   }
 
   advanceTo(now: Instant): void {
-    const { context } = this.#modules;
-    context.now = now;
-    context.timers.fireDue(now.monotonicMs);
+    this.#context.now = now;
+    this.#context.timers.fireDue(now.monotonicMs);
   }
 
   handle(event: Event): void {
@@ -100,32 +379,29 @@ export class Gateway {
       case 'disconnected':
       case 'called':
       case 'dial-failed':
-        if (this.members.get(event.site)) this.#onLink(event);
+        if (this.members.get(event.site)) this.#peerRouter.onLink(event);
         break;
       case 'message':
-        if (this.members.get(event.from)) this.#onMessage(event.from, event.message);
+        if (this.members.get(event.from)) this.#peerRouter.onMessage(event.from, event.message);
         break;
       case 'backend':
-        this.#onBackend(event.update);
+        this.#attemptRouter.onBackend(event.update);
         break;
       case 'disk':
         this.administration.onDisk(event.status);
         break;
       case 'tasks-read':
-        this.#modules.rechecker.onRead(event.job, event.tasks);
+        this.#rechecker.onRead(event.job, event.tasks);
         break;
       case 'fetched':
-        this.#onFetched(event.key, event.problem);
+        this.#attemptRouter.onFetched(event.key, event.problem);
     }
   }
 
   submit(spec: JobSpec, taskInputs: TaskInputs[] = []): Submitted {
-    const reason = this.view.reasonToRefuse(spec, taskInputs);
+    const reason = this.validator.reasonToRefuse(spec, taskInputs);
     if (reason) return { kind: 'refused', reason };
-    return {
-      kind: 'accepted',
-      job: this.#modules.jobs.add(spec, taskInputs),
-    };
+    return { kind: 'accepted', job: this.#jobs.add(spec, taskInputs) };
   }
 
   submitModular(spec: ModularSpec): Submitted {
@@ -135,131 +411,32 @@ export class Gateway {
 
   /** Does nothing to a job that has ended. */
   cancel(id: JobId): void {
-    const job = this.#modules.jobs.get(id);
-    if (job) this.#modules.cancellation.cancel(job);
+    const job = this.#jobs.get(id);
+    if (job) this.#cancellation.cancel(job);
   }
 
-  /** Placement waits until now, so that a burst of events costs one round. */
-  takeBatch(): Batch {
-    const { context, jobs, peers, placer, estimator, outbox, site, introductions, links } = this.#modules;
-    introductions.flush();
-    links.review();
-    const changed = jobs.takeChanged();
-    placer.round(changed, peers.takeNews());
-    for (const job of changed) {
-      estimator.onChange(job);
-      this.#modules.rechecker.onChange(job);
-      context.notify({ kind: 'job-changed', job: job.record.id });
-      if (job.isDueInputs) context.notify({ kind: 'inputs-due', job: job.record.id });
-    }
-    // The changes that the round itself made call for no further round.
-    jobs.takeChanged();
-    links.review();
-    outbox.flush(
-      () => site.load(),
-      (to) => this.members.isSuspended(to),
-    );
-    this.rollbacks.review();
-    this.#heard.flush();
-    return context.takeBatch();
+  takeBatch(): Batch<Write> {
+    this.#endOfBatch.run();
+    return this.#context.takeBatch() as Batch<Write>;
   }
+}
 
-  #onLink(event: Extract<Event, { site: SiteId }>): void {
-    const { links } = this.#modules;
-    if (event.kind === 'called') links.onCalled(event.site);
-    else if (event.kind === 'dial-failed') links.onDialFailed(event.site, event.absence);
-    else if (event.kind === 'disconnected') links.onDisconnected(event.site);
-    else if (links.onConnected(event.site)) this.#greet(event.site);
-  }
+export type View = Pick<JobQueries, keyof JobQueries> &
+  Pick<SiteQueries, keyof SiteQueries> &
+  Pick<PeerQueries, keyof PeerQueries> &
+  Pick<FileAccess, keyof FileAccess> &
+  Pick<JobValidator, 'reasonToRefuse'> &
+  Pick<Sharing, 'drain' | 'recipientsOf' | 'audienceOf'> & { census(): SiteStats };
 
-  #greet(site: SiteId): void {
-    const { links, peers, terms, advertiser, introductions, origin, host } = this.#modules;
-    if (this.members.isSuspended(site)) {
-      terms.greet(site);
-      return;
-    }
-    peers.setConnected(site, true, !links.keepsAll);
-    if (!links.keepsAll && links.upCount === 1) advertiser.rejoin();
-    // First, so that a site that was rolled back learns of that before it acts on the rest.
-    this.#heard.greet(site);
-    // Before the advert, which would otherwise draw offers that the terms forbid.
-    terms.greet(site);
-    advertiser.greet(site);
-    // A long list of members is not worth sending over every passing link.
-    if (links.keepsAll || links.isNeighbour(site) || !peers.get(site).profile) introductions.greet(site);
-    origin.onConnected(site);
-    host.onConnected(site);
-  }
-
-  #onMessage(from: SiteId, message: PeerMessage): void {
-    const { peers, predictor, reputation, failures, origin, host, introductions, placer, links } =
-      this.#modules;
-    if (this.members.isSuspended(from) && !HEARD_WHILE_SUSPENDED.includes(message.kind)) return;
-    this.#heard.note(from, message);
-    switch (message.kind) {
-      case 'hello':
-        this.members.moved(from, message.addresses);
-        links.onHello(from, message.relays === true);
-        break;
-      case 'terms':
-        if (peers.hearTerms(from, message)) placer.reconsiderAll();
-        break;
-      case 'introductions':
-        introductions.hear(from, message.members);
-        break;
-      case 'heard':
-        this.rollbacks.onHeard(from, message);
-        break;
-      case 'advert':
-        if (!peers.hearAdvert(from, message)) {
-          this.#heard.remind(from);
-          break;
-        }
-        predictor.hear(from, message.runtimes);
-        failures.declare(from, message.failureRates);
-        break;
-      case 'ratings':
-        reputation.hear(from, message);
-        break;
-      case 'offer':
-        links.onUsed(from);
-        if (host.onOffer(from, message)) this.#heard.remind(from);
-        break;
-      case 'report':
-        links.onUsed(from);
-        peers.hearLoad(from, message.load);
-        for (const status of message.statuses) {
-          this.rollbacks.onAttempt(from, status.attempt);
-          origin.onStatus(from, status, message.load.version);
-        }
-        break;
-      default:
-        links.onUsed(from);
-        for (const attempt of message.attempts) host.onOrder(from, message.kind, attempt);
-    }
-  }
-
-  #onBackend({ changes, capacity }: BackendUpdate): void {
-    const { context, site, failures, advertiser, terms, attempts, guests, home, host } = this.#modules;
-    const hadClasses = site.capacity.nodeClasses;
-    if (site.update(capacity)) advertiser.changed('advert');
-    if (capacity.nodeClasses !== hadClasses) {
-      failures.declare(context.settings.self, site.failureRates);
-      terms.review();
-    }
-    for (const change of changes) {
-      const entry = attempts.get(change.key);
-      const guest = guests.get(change.key);
-      if (entry) home.onBackend(entry, change);
-      else if (guest) host.onBackend(guest, change);
-    }
-  }
-
-  #onFetched(key: AttemptKey, problem: string | undefined): void {
-    const { attempts, guests, origin, host } = this.#modules;
-    const entry = attempts.get(key);
-    const guest = guests.get(key);
-    if (entry) origin.onFetched(entry, problem);
-    else if (guest) host.onFetched(guest, problem);
-  }
+/** Serves callers until they take the parts that they use. */
+function viewOf(g: Gateway): View {
+  const parts = [g.jobQueries, g.siteQueries, g.peerQueries, g.fileAccess, g.validator, g.sharing];
+  return new Proxy({} as View, {
+    get(_, asked) {
+      const name = asked === 'census' ? 'stats' : asked;
+      const part = parts.find((each) => name in each);
+      const value = part && Reflect.get(part, name);
+      return typeof value === 'function' ? value.bind(part) : value;
+    },
+  });
 }

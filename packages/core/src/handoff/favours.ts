@@ -1,10 +1,9 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
+import { HEAD_START_MS } from '../sharing/terms.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
-/** How long a deferred origin waits: enough for a site that is told of a gap to make its offer. */
-export const HEAD_START_MS = 1_000;
 /** An origin that comes back later than this has given up its turn. */
 const TURN_KEPT_MS = 120_000;
 /** A site that let its head start pass has nothing that fits, and gets no other for this long. */
@@ -23,6 +22,8 @@ export interface Balance {
 
 const NO_BALANCE: Balance = { givenCpuMs: 0, receivedCpuMs: 0 };
 
+export type FavourTables = { favour: Balance };
+
 /**
  * Our own ledger of work exchanged, after OurGrid's network of favours. Where guests compete, a site
  * that has given to us has a head start. What it does not take at once is lent to anyone.
@@ -34,10 +35,10 @@ export class Favours {
   readonly #invitedAtMs = new Map<SiteId, number>();
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<FavourTables>,
     private readonly peers: PeerTable,
     private readonly invite: (site: SiteId) => void,
-    stored: OpenRecords,
+    stored: Stored<FavourTables>,
   ) {
     this.#balances = stored.favour;
   }

@@ -1,6 +1,6 @@
 import type { Outcome, SiteId } from '@intertie/protocol';
+import type { JobId } from '../context/numbering.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
-import type { JobId } from '../jobs/job.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Features } from '../prediction/features.ts';

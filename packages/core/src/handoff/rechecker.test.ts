@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { jobKey } from '../gateway/tables.ts';
+import { jobKey } from '../jobs/job.ts';
 import { decidingAttempt } from '../jobs/task.ts';
 import { World } from '../testing/world.ts';
 import { RECHECK_PAGE_TASKS } from './rechecker.ts';

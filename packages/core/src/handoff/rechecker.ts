@@ -1,5 +1,5 @@
 import type { Context } from '../context/context.ts';
-import type { JobId } from '../jobs/job.ts';
+import type { JobId } from '../context/numbering.ts';
 import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { ClosedTask } from '../jobs/task.ts';

@@ -1,7 +1,8 @@
 import type { AttemptId, SiteId } from '@intertie/protocol';
 import { type AttemptNumber, isEarlier } from '../attempts/guest.ts';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
+import type { MemberTables } from '../membership/members.ts';
 
 /**
  * Which guests a host may have run without knowing it. Any start may follow a power cut, a restore or a roll-back,
@@ -13,7 +14,7 @@ export class RestoreFence {
 
   constructor(
     private readonly context: Context,
-    stored: OpenRecords,
+    stored: Stored<MemberTables>,
   ) {
     this.#firstOffers = new Map([...stored.member.keys()].map((site) => [site, undefined]));
   }

@@ -42,7 +42,7 @@ export class TermsPublisher {
   }
 
   #send(to: SiteId, terms: BareTerms): void {
-    const version = this.context.nextVersion();
+    const version = this.context.epochs.nextVersion();
     this.context.emit({ kind: 'send', to, message: { kind: 'terms', version, ...terms } });
   }
 }

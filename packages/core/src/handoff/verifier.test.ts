@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { jobKey } from '../gateway/tables.ts';
+import { jobKey } from '../jobs/job.ts';
 import { countVotes } from '../jobs/vote.ts';
 import { World } from '../testing/world.ts';
 

@@ -7,9 +7,10 @@ import {
   parentsOf,
   type SiteId,
 } from '@intertie/protocol';
+import type { InputRefresh } from '../jobs/feeding.ts';
 import type { JobRecord } from '../jobs/job.ts';
 import type { PastAttempt } from '../jobs/task.ts';
-import { anyTaskMatcher, FeedError, type InputRefresh, staleInput } from './input-refresh.ts';
+import { anyTaskMatcher, FeedError, staleInput } from './input-refresh.ts';
 
 const MAX_PATHS = LIMITS.filesPerSet + LIMITS.ownInputFiles;
 const WILDCARD = /[*?[\\]/;

@@ -1,26 +1,9 @@
 // A job's inputs are copied when it is submitted, and the jobs that it comes after may write them later.
+
 import { globMatcher, type ManifestEntry } from '@intertie/protocol';
-import type { FeedFailure } from '../jobs/feeding.ts';
-import { type JobId, type JobRecord, jobState, type Progress } from '../jobs/job.ts';
-
-/** How a job named its inputs. In `patterns` and `absent`, "{index}" and "{}" are filled in for each task. */
-export interface InputNames {
-  /** Those of --in. Earlier outputs that match become inputs, whether or not the job was sent a copy. */
-  patterns: string[];
-  /** Those of `patterns` that matched nothing, and that an earlier job therefore has to write. */
-  absent: string[];
-  /** Those of --each. */
-  each: string[];
-  /** For each input that was read through a symbolic link, its path and that of the file itself. */
-  links: [path: string, real: string][];
-}
-
-export interface InputRefresh extends InputNames {
-  /** No task is placed until the earlier outputs have taken the place of the older copies. */
-  isDue: boolean;
-  /** When the copies were sent, if that was for an earlier run of the job. */
-  sentAt?: number;
-}
+import type { JobId } from '../context/numbering.ts';
+import type { FeedFailure, InputRefresh } from '../jobs/feeding.ts';
+import { type JobRecord, jobState, type Progress } from '../jobs/job.ts';
 
 export interface EarlierJob {
   record: JobRecord;

@@ -1,5 +1,4 @@
 import type { SiteId } from '@intertie/protocol';
-import type { SurvivalTerms } from '../matching/survival.ts';
 import type { Basis } from '../prediction/predictor.ts';
 import type { Mismatch } from '../resources/match.ts';
 
@@ -35,6 +34,18 @@ export type Obstacle =
   | 'no-quicker'
   | 'too-far'
   | 'full';
+
+/** The chance that each thing lasts out one task. Their product is the chance that the task does. */
+export interface SurvivalTerms {
+  nodes: number;
+  link: number;
+  /** The site's. */
+  software: number;
+  /** The job's own software, by the rate that its user gave. */
+  job: number;
+  /** Below one where other sites have fared worse there than we have. */
+  reports: number;
+}
 
 /** What we expected of running one task at one site. */
 export interface Forecast {

@@ -1,5 +1,4 @@
-import type { Feature, FileSet } from '@intertie/protocol';
-import type { JobId, TaskInputs } from './job.ts';
+import type { JobId } from '../context/numbering.ts';
 
 /** Outputs of an earlier module that are to become inputs. */
 export interface Feed {
@@ -29,14 +28,28 @@ export interface FeedFailure {
   detail: string;
 }
 
-/** All of a job's inputs, its own among them, or why it can have none. */
-export type FeedResult =
-  | { kind: 'inputs'; inputs: FileSet | undefined; taskInputs: TaskInputs[]; features?: Feature[] }
-  | { kind: 'failed'; failure: FeedFailure };
-
 export function feedsOf({ after, pairedWith }: Record<'after' | 'pairedWith', readonly string[]>): Feed[] {
   return [
     ...after.map((module) => ({ module, paired: false, jobs: [] })),
     ...pairedWith.map((module) => ({ module, paired: true, jobs: [] })),
   ];
+}
+
+/** How a job named its inputs. In `patterns` and `absent`, "{index}" and "{}" are filled in for each task. */
+export interface InputNames {
+  /** Those of --in. Earlier outputs that match become inputs, whether or not the job was sent a copy. */
+  patterns: string[];
+  /** Those of `patterns` that matched nothing, and that an earlier job therefore has to write. */
+  absent: string[];
+  /** Those of --each. */
+  each: string[];
+  /** For each input that was read through a symbolic link, its path and that of the file itself. */
+  links: [path: string, real: string][];
+}
+
+export interface InputRefresh extends InputNames {
+  /** No task is placed until the earlier outputs have taken the place of the older copies. */
+  isDue: boolean;
+  /** When the copies were sent, if that was for an earlier run of the job. */
+  sentAt?: number;
 }

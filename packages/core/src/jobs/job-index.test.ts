@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { jobKey } from '../gateway/tables.ts';
 import { World } from '../testing/world.ts';
+import { jobKey } from './job.ts';
 import { indexKeys } from './job-index.ts';
 
 test('a job is filed under its present state and no earlier one, across a restart', () => {

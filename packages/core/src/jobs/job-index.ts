@@ -1,6 +1,6 @@
 import type { Context } from '../context/context.ts';
-import { jobKey } from '../gateway/tables.ts';
-import { type JobId, type JobRecord, type JobState, jobState } from './job.ts';
+import type { JobId } from '../context/numbering.ts';
+import { type JobRecord, type JobState, jobKey, jobState } from './job.ts';
 import type { OpenJob } from './open-job.ts';
 
 export interface JobFilter {
@@ -38,13 +38,15 @@ function keysUnder({ id, partOf, work: { owner } }: JobRecord, state: JobState |
   return [indexPrefix({ state }) + place, indexPrefix({ owner, state }) + place];
 }
 
+export type JobIndexArchive = { jobIndex: { job: JobId } };
+
 /** Files each job by owner and by state, so that a listing costs what it shows and never the history. */
 export class JobIndex {
   /** The state that each open job is filed under. That of a loaded job is not known, since a restore changes states. */
   readonly #filedAs = new Map<JobId, JobState | 'either'>();
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<JobIndexArchive>,
     open: Iterable<OpenJob>,
   ) {
     for (const { record } of open) this.#filedAs.set(record.id, 'either');

@@ -1,18 +1,22 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import { jobKey, type OpenRecords, taskKey } from '../gateway/tables.ts';
+import type { JobId } from '../context/numbering.ts';
+import type { Stored } from '../context/records.ts';
 import type { FeedFailure } from './feeding.ts';
 import { countIndices, normaliseRanges } from './index-set.ts';
 import {
   closedCount,
   hasEnded,
-  type JobId,
   type JobRecord,
   type JobSpec,
+  jobKey,
   jobState,
   newProgress,
+  type Progress,
   type TaskInputs,
+  taskKey,
 } from './job.ts';
+import type { JobIndexArchive } from './job-index.ts';
 import { JobIndex } from './job-index.ts';
 import { OpenJob } from './open-job.ts';
 import type { ResultTotals } from './result-totals.ts';
@@ -40,6 +44,18 @@ export function newJob(id: JobId, submittedAt: number, spec: JobSpec, taskInputs
   return new OpenJob(record, progress, taskInputs);
 }
 
+export type JobTables = {
+  openJob: JobRecord;
+  openProgress: Progress;
+  openInputs: TaskInputs[];
+  openTask: OpenTask;
+};
+export type JobArchive = {
+  closedJob: { record: JobRecord; progress: Progress };
+  closedInputs: TaskInputs[];
+  closedTask: ClosedTask;
+};
+
 /** Owns the open jobs and tasks and their records. A closed one leaves memory. */
 export class JobTable {
   readonly #jobs = new Map<JobId, OpenJob>();
@@ -51,9 +67,9 @@ export class JobTable {
   #newestId = 0;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<JobTables & JobArchive & JobIndexArchive>,
     private readonly results: ResultTotals,
-    stored: OpenRecords,
+    stored: Stored<JobTables>,
   ) {
     for (const [key, record] of stored.openJob) {
       const progress = stored.openProgress.get(key);

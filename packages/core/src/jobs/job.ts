@@ -1,10 +1,8 @@
 import type { Cause, FileSet, JobPolicy, SiteId, Work } from '@intertie/protocol';
-import type { InputRefresh } from '../job-inputs/input-refresh.ts';
-import type { Feed, FeedFailure } from './feeding.ts';
+import type { JobId } from '../context/numbering.ts';
+import type { Feed, FeedFailure, InputRefresh } from './feeding.ts';
 import type { IndexRange } from './index-set.ts';
 import type { FinalState } from './task.ts';
-
-export type JobId = number;
 
 export interface Dependency {
   job: JobId;
@@ -105,4 +103,13 @@ export function largestInputBytes({ work }: JobSpec, taskInputs: readonly TaskIn
   return (
     (work.inputs?.bytes ?? 0) + taskInputs.reduce((most, { inputs }) => Math.max(most, inputs?.bytes ?? 0), 0)
   );
+}
+
+// Padded, so that keys sort as their numbers do.
+export function jobKey(job: number): string {
+  return String(job).padStart(12, '0');
+}
+
+export function taskKey(job: number, index: number): string {
+  return `${jobKey(job)}/${String(index).padStart(10, '0')}`;
 }

@@ -1,15 +1,17 @@
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import type { JobRecord, Progress } from './job.ts';
 import type { ClosedTask, OpenTask, PastAttempt } from './task.ts';
 
+export type ResultTotalTables = { resultTotal: { bytes: number } };
+
 /** The bytes of outputs and logs that each user's stored tasks have. They change in the same batch as the tasks. */
 export class ResultTotals {
-  readonly #byUser: OpenRecords['resultTotal'];
+  readonly #byUser: Map<string, { bytes: number }>;
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<ResultTotalTables>,
+    stored: Stored<ResultTotalTables>,
   ) {
     this.#byUser = stored.resultTotal;
   }

@@ -1,6 +1,7 @@
 import type { AttemptId, Outcome, SiteId } from '@intertie/protocol';
+import type { TaskPage } from '../context/effects.ts';
+import type { JobId } from '../context/numbering.ts';
 import type { Decision } from './decision.ts';
-import type { JobId } from './job.ts';
 
 export type FinalState = 'succeeded' | 'failed' | 'cancelled' | 'lost';
 export type TaskState = 'waiting' | 'running' | FinalState;
@@ -48,13 +49,6 @@ export interface OpenTask {
   restored?: boolean;
   /** Under --verify: it had succeeded, on the word of a site that was then caught. */
   reopened?: boolean;
-}
-
-/** Up to `limit` of a job's closed tasks, in the order of their indices. */
-export interface TaskPage {
-  job: JobId;
-  fromIndex: number;
-  limit: number;
 }
 
 export interface ClosedTask {

@@ -1,6 +1,6 @@
 import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import type { Member, Members } from '../membership/members.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
@@ -10,29 +10,31 @@ import { chunks } from '../util/chunks.ts';
 const WHOLE_LIST_MS = 60_000;
 
 /** An introduced site that waits for approval. Its name is only what its introducer calls it. */
-export interface Candidate extends Member {
+export interface IntroducedSite extends Member {
   introducedBy: SiteId;
 }
 
+export type CandidateTables = { candidate: IntroducedSite };
+
 /** Members tell each other of their members, so that one invitation reaches a whole federation. */
 export class Introductions {
-  readonly #candidates: Map<string, Candidate>;
+  readonly #candidates: Map<string, IntroducedSite>;
   /** Where others say that members are. They heal a link whose two ends both moved while it was down. */
-  readonly #hints = new Map<SiteId, Candidate>();
+  readonly #hints = new Map<SiteId, IntroducedSite>();
   /** Stands in for a candidate's first introducer if that is removed. Not stored, since each connection repeats it. */
-  readonly #secondIntroductions = new Map<SiteId, Candidate>();
+  readonly #secondIntroductions = new Map<SiteId, IntroducedSite>();
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<CandidateTables>,
     private readonly members: Members,
     private readonly sharing: Sharing,
     private readonly peers: PeerTable,
-    stored: OpenRecords,
+    stored: Stored<CandidateTables>,
   ) {
     this.#candidates = stored.candidate;
   }
 
-  candidates(): Candidate[] {
+  candidates(): IntroducedSite[] {
     return [...this.#candidates.values()];
   }
 
@@ -109,7 +111,7 @@ export class Introductions {
     }
   }
 
-  #needsNoApproval({ site, name }: Candidate): boolean {
+  #needsNoApproval({ site, name }: IntroducedSite): boolean {
     const { members, sharing } = this;
     return sharing.rules.admitsIntroduced && members.hasRoomFor(site) && !sharing.wouldGainRights(site, name);
   }
@@ -118,7 +120,7 @@ export class Introductions {
     return this.members.sites.filter((site) => this.peers.get(site).connected);
   }
 
-  #list(candidate: Candidate): void {
+  #list(candidate: IntroducedSite): void {
     this.#candidates.set(candidate.site, candidate);
     this.context.put('candidate', candidate.site, candidate);
   }

@@ -1,6 +1,6 @@
 import { type JoinReply, type JoinRequest, LIMITS, type SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import type { Members } from '../membership/members.ts';
 import { hashed } from '../membership/secrets.ts';
 import type { Workers } from '../membership/workers.ts';
@@ -18,16 +18,18 @@ export interface InvitationRecord {
   usedBy?: { id: SiteId; worker: boolean };
 }
 
+export type InvitationTables = { invitation: InvitationRecord };
+
 /** Expiring secrets. Only their hashes are kept. */
 export class Invitations {
   readonly #byHash: Map<string, InvitationRecord>;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<InvitationTables>,
     private readonly members: Members,
     private readonly workers: Workers,
     private readonly sharing: Sharing,
-    stored: OpenRecords,
+    stored: Stored<InvitationTables>,
   ) {
     this.#byHash = stored.invitation;
   }

@@ -12,25 +12,23 @@ export interface Suspended {
   workers: Worker[];
 }
 
-interface Parts {
-  context: Context;
-  users: Users;
-  members: Members;
-  workers: Workers;
-  invitations: Invitations;
-  introductions: Introductions;
-}
-
 /**
  * A site whose records are out of date cannot tell whose access it has revoked since. So it keeps its users,
  * partners and workers, but gives them nothing until an administrator confirms them.
  */
 export class Suspensions {
-  constructor(private readonly parts: Parts) {}
+  constructor(
+    private readonly context: Context,
+    private readonly users: Users,
+    private readonly members: Members,
+    private readonly workers: Workers,
+    private readonly invitations: Invitations,
+    private readonly introductions: Introductions,
+  ) {}
 
   /** For the first start after a restore, or for a running site that finds that it was rolled back. */
   suspendAll({ except }: { except?: SiteId } = {}): void {
-    const { context, users, members, workers, invitations, introductions } = this.parts;
+    const { context, users, members, workers, invitations, introductions } = this;
     for (const name of users.names()) users.suspend(name);
     for (const { id } of workers.all()) workers.suspend(id);
     for (const { site } of members.all()) {
@@ -45,7 +43,7 @@ export class Suspensions {
   }
 
   list(): Suspended {
-    const { users, members, workers } = this.parts;
+    const { users, members, workers } = this;
     return {
       users: users.all().filter(({ name }) => users.isSuspended(name)),
       partners: members.all().filter(({ suspended }) => suspended),
@@ -54,12 +52,12 @@ export class Suspensions {
   }
 
   confirm({ users = [], partners = [], workers = [] }: Partial<Suspended>): void {
-    for (const { name } of users) this.parts.users.confirm(name);
-    for (const { id } of workers) this.parts.workers.confirm(id);
+    for (const { name } of users) this.users.confirm(name);
+    for (const { id } of workers) this.workers.confirm(id);
     for (const { site } of partners) {
       // Its link has carried nothing but the news of its suspension. A new one begins with the greetings.
-      this.parts.context.emit({ kind: 'hang-up', site });
-      this.parts.members.confirm(site);
+      this.context.emit({ kind: 'hang-up', site });
+      this.members.confirm(site);
     }
   }
 }

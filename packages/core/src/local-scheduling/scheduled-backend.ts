@@ -7,8 +7,8 @@ import type {
   Capacity,
   Launch,
 } from '../backend/backend.ts';
-import type { Clock } from '../driver/driver.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
+import type { Clock } from '../util/clock.ts';
 import type { EasyScheduler } from './easy-scheduler.ts';
 import type { Executor, Started } from './executor.ts';
 import type { NodeSpec } from './node.ts';

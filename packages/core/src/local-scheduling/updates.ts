@@ -1,5 +1,5 @@
 import type { BackendChange } from '../backend/backend.ts';
-import type { Clock } from '../driver/driver.ts';
+import type { Clock } from '../util/clock.ts';
 
 /** Changes that come together make one update, so that capacity is worked out once for them all. */
 export class Updates {

@@ -1,21 +1,10 @@
 import type { SiteId } from '@intertie/protocol';
+import type { SurvivalTerms } from '../jobs/decision.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { Prediction, Predictor } from '../prediction/predictor.ts';
 import { type FailureModel, nodesOf } from '../reputation/failure-model.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import { HOUR_MS } from '../util/time.ts';
-
-/** The chance that each thing lasts out one task. Their product is the chance that the task does. */
-export interface SurvivalTerms {
-  nodes: number;
-  link: number;
-  /** The site's. */
-  software: number;
-  /** The job's own software, by the rate that its user gave. */
-  job: number;
-  /** Below one where other sites have fared worse there than we have. */
-  reports: number;
-}
 
 export const CERTAIN: SurvivalTerms = { nodes: 1, link: 1, software: 1, job: 1, reports: 1 };
 

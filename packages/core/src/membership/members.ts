@@ -1,7 +1,7 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import { folded } from '../config/rules.ts';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 
 export interface Member {
   site: SiteId;
@@ -24,6 +24,8 @@ export function unusedName(wanted: string, isTaken: (name: string) => boolean): 
   return name;
 }
 
+export type MemberTables = { member: Member; formerMember: FormerMember };
+
 /** The sites that this one works with, and where to dial them. */
 export class Members {
   /** Rises whenever a site is admitted, removed, renamed, suspended or confirmed. */
@@ -36,8 +38,8 @@ export class Members {
   #news: Member[] = [];
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<MemberTables>,
+    stored: Stored<MemberTables>,
   ) {
     const { self, name } = context.settings;
     this.#members = stored.member;

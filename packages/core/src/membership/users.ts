@@ -1,6 +1,6 @@
 import { LIMITS } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import { hashed } from './secrets.ts';
 
 export type Role = 'user' | 'admin';
@@ -18,14 +18,16 @@ export interface User {
   role: Role;
 }
 
+export type UserTables = { user: UserRecord };
+
 /** The people who may submit jobs here, each known by a token. */
 export class Users {
   readonly #byName: Map<string, UserRecord>;
   readonly #nameByHash = new Map<string, string>();
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<UserTables>,
+    stored: Stored<UserTables>,
   ) {
     this.#byName = stored.user;
     for (const [name, { tokenHash }] of stored.user) if (tokenHash) this.#nameByHash.set(tokenHash, name);

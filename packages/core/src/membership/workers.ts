@@ -1,6 +1,6 @@
 import { LIMITS, type NodeClass, type SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import { unusedName } from './members.ts';
 
 export interface Worker {
@@ -12,13 +12,15 @@ export interface Worker {
   suspended?: true;
 }
 
+export type WorkerTables = { worker: Worker };
+
 /** The machines that may work in this site's pool. Like a site, each is known by its key. */
 export class Workers {
   readonly #workers: Map<string, Worker>;
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<WorkerTables>,
+    stored: Stored<WorkerTables>,
   ) {
     this.#workers = stored.worker;
   }

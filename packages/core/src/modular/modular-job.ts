@@ -1,6 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
+import type { JobId } from '../context/numbering.ts';
 import {
-  type JobId,
   type JobSpec,
   type JobState,
   jobState,
@@ -32,6 +32,8 @@ export interface ModularRecord extends Omit<ModularSpec, 'modules'> {
   modules: { job: JobId; sites?: SiteId[] }[];
   choice?: SiteChoice;
 }
+
+export type ModularArchive = { modularJob: ModularRecord };
 
 export function aboutModule(name: string, problem: string): string {
   return `Module ${JSON.stringify(name)}: ${problem}`;

@@ -1,25 +1,44 @@
-import { LIMITS, type SiteId } from '@intertie/protocol';
-import type { Modules } from '../gateway/assembly.ts';
-import { jobKey } from '../gateway/tables.ts';
+import { type Feature, type FileSet, LIMITS, type SiteId } from '@intertie/protocol';
+import type { Context } from '../context/context.ts';
+import type { JobId } from '../context/numbering.ts';
 import { refreshOnceFed } from '../job-inputs/input-refresh.ts';
 import { requiring } from '../job-inputs/required-features.ts';
 import { OBSTACLE_WORDS, type Obstacle } from '../jobs/decision.ts';
-import type { FeedResult } from '../jobs/feeding.ts';
+import type { FeedFailure } from '../jobs/feeding.ts';
 import { countIndices, normaliseRanges } from '../jobs/index-set.ts';
-import { type JobId, largestInputBytes } from '../jobs/job.ts';
-import type { View } from '../queries/job-queries.ts';
+import { jobKey, largestInputBytes, type TaskInputs } from '../jobs/job.ts';
+import type { JobTable } from '../jobs/job-table.ts';
+import type { Matchmaker } from '../matching/matchmaker.ts';
+import type { Members } from '../membership/members.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { JobValidator } from '../submission/job-validator.ts';
 import { ownInputsProblem } from '../submission/spec-problems.ts';
 import { graphProblem, inOrder } from './graph.ts';
-import { aboutModule, type ModularRecord, type ModularSpec, type ModuleSpec } from './modular-job.ts';
+import {
+  aboutModule,
+  type ModularArchive,
+  type ModularRecord,
+  type ModularSpec,
+  type ModuleSpec,
+} from './modular-job.ts';
 import { type ModuleOdds, rankSites, type SiteChoice } from './site-choice.ts';
 
 const MAX_NAMED = 5;
 
+/** All of a job's inputs, its own among them, or why it can have none. */
+export type FeedResult =
+  | { kind: 'inputs'; inputs: FileSet | undefined; taskInputs: TaskInputs[]; features?: Feature[] }
+  | { kind: 'failed'; failure: FeedFailure };
+
 /** Accepts modular jobs, and gives their modules what earlier ones made. From then on each is a job like any other. */
 export class ModularJobs {
   constructor(
-    private readonly parts: Pick<Modules, 'context' | 'jobs' | 'members' | 'matchmaker' | 'reputation'>,
-    private readonly view: Pick<View, 'reasonToRefuse' | 'survivalBySite'>,
+    private readonly context: Context<ModularArchive>,
+    private readonly jobs: JobTable,
+    private readonly members: Members,
+    private readonly matchmaker: Matchmaker,
+    private readonly reputation: Reputation,
+    private readonly validator: JobValidator,
   ) {}
 
   reasonToRefuse({ objective, modules }: ModularSpec): string | undefined {
@@ -27,12 +46,12 @@ export class ModularJobs {
       graphProblem(modules.map(({ spec }) => spec)) ??
       ownInputsProblem(modules.reduce((tasks, { taskInputs }) => tasks + taskInputs.length, 0));
     if (problem) return problem;
-    if (this.parts.jobs.size + modules.length > LIMITS.openJobs)
+    if (this.jobs.size + modules.length > LIMITS.openJobs)
       return `This gateway holds nearly ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
     if (objective && modules.some(({ spec }) => spec.verify !== undefined))
       return '--verify compares several sites, and --objective reliability keeps a modular job at one. Drop one of them.';
     for (const { spec, taskInputs } of modules) {
-      const reason = this.view.reasonToRefuse(spec, taskInputs);
+      const reason = this.validator.reasonToRefuse(spec, taskInputs);
       if (reason) return aboutModule(spec.name, reason);
     }
     const choice = objective && this.rank(modules);
@@ -42,12 +61,12 @@ export class ModularJobs {
   /** The sites that could take all of the modules, the most reliable first. */
   rank(modules: readonly ModuleSpec[]): SiteChoice {
     const odds = modules.map((module) => this.#oddsOf(module));
-    return rankSites(this.parts.members.sites, odds, (site) => this.#doubt(site));
+    return rankSites(this.members.sites, odds, (site) => this.#doubt(site));
   }
 
   /** For a job that there is no reason to refuse. It is all in one batch, so it is stored whole or not at all. */
   add({ modules, ...whole }: ModularSpec): JobId {
-    const { context, jobs } = this.parts;
+    const { context, jobs } = this;
     const sorted = inOrder(modules.map(({ spec, taskInputs }) => ({ ...spec, taskInputs })));
     if ('cycle' in sorted) throw new Error(`a job with the cycle ${sorted.cycle} was accepted`);
     const choice = whole.objective && this.rank(modules);
@@ -83,7 +102,7 @@ export class ModularJobs {
 
   /** Answers an `inputs-due` notice. Safe to repeat, and does nothing to a job that was cancelled meanwhile. */
   feed(id: JobId, fed: FeedResult): void {
-    const { jobs, matchmaker } = this.parts;
+    const { jobs, matchmaker } = this;
     const job = jobs.get(id);
     if (!job?.isDueInputs) return;
     if (fed.kind === 'failed') {
@@ -109,8 +128,8 @@ export class ModularJobs {
   }
 
   #oddsOf({ spec, taskInputs }: ModuleSpec): ModuleOdds {
-    const chances = this.view.survivalBySite(spec, taskInputs);
-    const { ruledOut } = this.parts.matchmaker.fitting(spec, largestInputBytes(spec, taskInputs));
+    const chances = this.validator.survivalBySite(spec, taskInputs);
+    const { ruledOut } = this.matchmaker.fitting(spec, largestInputBytes(spec, taskInputs));
     const obstacles = new Map(ruledOut.map(({ site, obstacle }) => [site, obstacle]));
     const at = (site: SiteId): number | Obstacle => {
       const chance = chances.get(site) ?? 0;
@@ -120,7 +139,7 @@ export class ModularJobs {
   }
 
   #doubt(site: SiteId): Obstacle | undefined {
-    const { context, matchmaker, reputation } = this.parts;
+    const { context, matchmaker, reputation } = this;
     if (site === context.settings.self) return undefined;
     if (!matchmaker.isReachable(site)) return 'disconnected';
     return reputation.standing(site).avoided ? 'distrusted' : undefined;
@@ -131,7 +150,7 @@ export class ModularJobs {
       .slice(0, MAX_NAMED)
       .map(
         ({ site, obstacle, module }) =>
-          `for module ${module}, ${this.parts.members.nameOf(site)} ${OBSTACLE_WORDS[obstacle]}`,
+          `for module ${module}, ${this.members.nameOf(site)} ${OBSTACLE_WORDS[obstacle]}`,
       );
     return `--objective reliability keeps a modular job at one site, and none can take every module: ${reasons.join('; ')}. Change those modules, or use --objective time, which lets each go its own way and still heeds --min-reliability.`;
   }

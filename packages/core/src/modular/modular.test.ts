@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { jobKey } from '../gateway/tables.ts';
 import { InputTree } from '../job-inputs/input-tree.ts';
 import { feedsOf } from '../jobs/feeding.ts';
+import { jobKey } from '../jobs/job.ts';
 import { GiB, jobSpec, rulesWith } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
 import { wholeProgress, wholeState } from './modular-job.ts';

@@ -14,11 +14,6 @@ export interface Belief {
   gapCpus: number | undefined;
 }
 
-/** The time to a good result. A task that survives with chance p takes 1/p tries on average. */
-export function costMs({ waitMs, stagingMs, runtimeMs, survival }: Forecast): number {
-  return (waitMs + stagingMs + runtimeMs) / survival;
-}
-
 /** The task's own variation is the same anywhere, so only the site's speed and its delays are drawn. */
 function sampleMs(
   { waitMs, stagingMs, runtimeMs, doubt, survival, deadlineChance = 1 }: Forecast,

@@ -1,28 +1,27 @@
-import type { Context } from '../context/context.ts';
-import type { Tables } from '../gateway/tables.ts';
+import type { TableWriter } from '../context/records.ts';
 
 const MAX_ROWS = 10_000;
 /** Many go at once, since finding the oldest takes a sort. */
 const KEPT_ROWS = 0.9 * MAX_ROWS;
 
 /** A stored table, by number, that forgets the rows least recently written. */
-export class BoundedTable<Name extends 'workload' | 'runs'> {
-  readonly #rows = new Map<number, { value: Tables[Name]; order: number }>();
+export class BoundedTable<Name extends string, Row> {
+  readonly #rows = new Map<number, { value: Row; order: number }>();
   #writes = 0;
 
   constructor(
-    private readonly context: Pick<Context, 'put' | 'delete'>,
+    private readonly context: NoInfer<TableWriter<Record<Name, Row>>>,
     private readonly name: Name,
-    stored: Map<string, Tables[Name]>,
+    stored: Map<string, Row>,
   ) {
     for (const [key, value] of stored) this.#rows.set(Number(key), { value, order: 0 });
   }
 
-  get(key: number): Tables[Name] | undefined {
+  get(key: number): Row | undefined {
     return this.#rows.get(key)?.value;
   }
 
-  set(key: number, value: Tables[Name]): void {
+  set(key: number, value: Row): void {
     this.#rows.set(key, { value, order: ++this.#writes });
     this.context.put(this.name, String(key), value);
     if (this.#rows.size <= MAX_ROWS) return;

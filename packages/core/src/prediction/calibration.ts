@@ -1,5 +1,4 @@
-import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored, TableWriter } from '../context/records.ts';
 
 const KEY = 'deadlines';
 const LEARNING_RATE = 0.01;
@@ -24,6 +23,8 @@ function inputsOf({ finishing, startingEarly }: DeadlineFeatures): number[] {
   return [1, logOdds(finishing), logOdds(startingEarly)];
 }
 
+export type CalibrationTables = { calibration: number[] };
+
 /**
  * Users know more of their tasks than any forecast, and set deadlines that suit them. So the stated
  * chance is corrected by how often such deadlines were really met: a logistic regression, learned online.
@@ -32,8 +33,8 @@ export class DeadlineCalibration {
   readonly #weights: number[];
 
   constructor(
-    private readonly records: Pick<Context, 'put'>,
-    stored: OpenRecords,
+    private readonly records: TableWriter<CalibrationTables>,
+    stored: Stored<CalibrationTables>,
   ) {
     this.#weights = stored.calibration.get(KEY) ?? [...FIRST_WEIGHTS];
   }

@@ -1,24 +1,25 @@
 import { LIMITS, type RuntimeEstimate, type SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored, TableWriter } from '../context/records.ts';
 import { type Baseline, baselineOf } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';
-import { type LogStats, medianOf, withSample } from './log-stats.ts';
+import { type LogStats, medianOf, type WorkloadHistory, withSample } from './log-stats.ts';
 import type { Prediction, Predictor } from './predictor.ts';
 import { isSameWork, type Run, withRun } from './similar-runs.ts';
-import { SiteSpeeds } from './site-speeds.ts';
+import { SiteSpeeds, type SpeedTables } from './site-speeds.ts';
 
 /** Working out a baseline takes a sort, and a waiting job is asked about again and again. A power of two. */
 const BASELINES_KEPT = 512;
 const STEADY_VARIANCE = 0.3 ** 2;
 const NO_RUNS: readonly Run[] = [];
 
+export type RuntimeTables = SpeedTables & { workload: WorkloadHistory; runs: Run[] };
+
 /** Predicts a runtime at home from the user's recent runs anywhere, and scales it by the site's speed. */
 export class HistoryPredictor implements Predictor {
   readonly #self: SiteId;
-  readonly #runs: BoundedTable<'runs'>;
-  readonly #workloads: BoundedTable<'workload'>;
+  readonly #runs: BoundedTable<'runs', Run[]>;
+  readonly #workloads: BoundedTable<'workload', WorkloadHistory>;
   readonly #speeds: SiteSpeeds;
   /** Our own latest estimates, oldest first. Replaced, never changed, since adverts share it. */
   #recentHere: RuntimeEstimate[] = [];
@@ -27,7 +28,7 @@ export class HistoryPredictor implements Predictor {
     BASELINES_KEPT,
   );
 
-  constructor(self: SiteId, records: Pick<Context, 'put' | 'delete'>, stored: OpenRecords) {
+  constructor(self: SiteId, records: TableWriter<RuntimeTables>, stored: Stored<RuntimeTables>) {
     this.#self = self;
     this.#runs = new BoundedTable(records, 'runs', stored.runs);
     this.#workloads = new BoundedTable(records, 'workload', stored.workload);

@@ -1,6 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored, TableWriter } from '../context/records.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
 
 const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };
@@ -14,13 +13,15 @@ export interface Delays {
   bytesPerMs?: LogStats;
 }
 
+export type DelayTables = { delay: Delays };
+
 /** What going to each peer costs beyond the task's own runtime. */
 export class PeerDelays {
   readonly #bySite: Map<string, Delays>;
 
   constructor(
-    private readonly records: Pick<Context, 'put'>,
-    stored: OpenRecords,
+    private readonly records: TableWriter<DelayTables>,
+    stored: Stored<DelayTables>,
   ) {
     this.#bySite = stored.delay;
   }

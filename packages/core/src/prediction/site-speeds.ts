@@ -1,6 +1,5 @@
 import type { RuntimeEstimate, SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored, TableWriter } from '../context/records.ts';
 import { HOME_SLOWNESS, type Slowness, slownessFrom, withRatio } from './slowness.ts';
 
 /** Below this a runtime is mostly start-up, and says nothing of a site's speed. */
@@ -15,14 +14,19 @@ interface Peer {
   slowness: Slowness | undefined;
 }
 
+export type SpeedTables = {
+  /** The logarithms of the latest ratios of a runtime at a peer to that of the same work at home. */
+  slowness: number[];
+};
+
 /** Each peer's speed against home's, from work that has run at both: ours, or by its own gossip. */
 export class SiteSpeeds {
   readonly #peers = new Map<SiteId, Peer>();
 
   constructor(
     private readonly self: SiteId,
-    private readonly records: Pick<Context, 'put'>,
-    stored: OpenRecords,
+    private readonly records: TableWriter<SpeedTables>,
+    stored: Stored<SpeedTables>,
     /** The usual runtime of a workload at home, if it has run here. */
     private readonly homeMsOf: (workload: number) => number | undefined,
   ) {

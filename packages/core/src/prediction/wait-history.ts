@@ -1,5 +1,4 @@
-import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored, TableWriter } from '../context/records.ts';
 import { Distribution, likeness } from './distribution.ts';
 
 const WAITS_KEPT = 96;
@@ -23,13 +22,15 @@ export interface Wait extends WaitFeatures {
   ms: number;
 }
 
+export type WaitTables = { waits: Wait[] };
+
 /** How long jobs have really waited to start, wherever that was. No one site's queue can say that. */
 export class WaitHistory {
   readonly #byRoom: Map<string, Wait[]>;
 
   constructor(
-    private readonly records: Pick<Context, 'put'>,
-    stored: OpenRecords,
+    private readonly records: TableWriter<WaitTables>,
+    stored: Stored<WaitTables>,
   ) {
     this.#byRoom = stored.waits;
   }

@@ -1,10 +1,18 @@
-import type { FailureRates, Profile } from '@intertie/protocol';
-import type { Modules } from '../gateway/assembly.ts';
-import type { Balance } from '../handoff/favours.ts';
-import type { Member } from '../membership/members.ts';
-import type { Standing } from '../reputation/reputation.ts';
+import type { FailureRates, Profile, SiteId } from '@intertie/protocol';
+import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { GuestTable } from '../attempts/guest-table.ts';
+import type { Context } from '../context/context.ts';
+import type { Admission } from '../handoff/admission.ts';
+import type { Balance, Favours } from '../handoff/favours.ts';
+import type { IntroducedSite, Introductions } from '../joining/introductions.ts';
+import type { Links } from '../links/links.ts';
+import type { Member, Members } from '../membership/members.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import type { FailureModel } from '../reputation/failure-model.ts';
+import type { Reputation, Standing } from '../reputation/reputation.ts';
 import { idleCpus } from '../resources/free-gaps.ts';
 import type { BareTerms } from '../sharing/terms.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
 
 /** All that the gateway knows of one member, for showing to people. */
 export interface PeerSummary extends Member {
@@ -31,28 +39,73 @@ export interface PeerSummary extends Member {
   guests: number;
 }
 
-export function summarisePeer(modules: Modules, member: Member): PeerSummary {
-  const { context, peers, links, reputation, predictor, failures, favours, attempts, guests, admission } =
-    modules;
-  const { site } = member;
-  const { connected, profile, load, terms } = peers.get(site);
-  const isThere = connected || links.isOnStandby(site);
-  const standing = reputation.standing(site);
-  return {
-    ...member,
-    connected,
-    profile,
-    idleCpus: isThere && profile && load ? idleCpus(profile, load.gaps) : undefined,
-    busyCpus: isThere ? load?.busyCpus : undefined,
-    itsTerms: terms,
-    ourTerms: admission.termsFor(site),
-    standing,
-    probeInMs: standing.probeAtMs === undefined ? undefined : Math.max(0, standing.probeAtMs - context.nowMs),
-    credibility: reputation.credibilityOf(site),
-    speed: 1 / predictor.slownessAt(site),
-    failureRates: failures.ratesAt(site),
-    balance: favours.balanceWith(site),
-    holds: attempts.at(site).held,
-    guests: guests.fromOrigin(site).guests.size,
-  };
+/** Answers questions about other sites. It changes nothing. */
+export class PeerQueries {
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly introductions: Introductions,
+    private readonly peerTable: PeerTable,
+    private readonly links: Links,
+    private readonly reputation: Reputation,
+    private readonly predictor: Predictor,
+    private readonly failures: FailureModel,
+    private readonly favours: Favours,
+    private readonly attempts: AttemptTable,
+    private readonly guests: GuestTable,
+    private readonly admission: Admission,
+  ) {}
+
+  peers(): PeerSummary[] {
+    return this.members.all().map((member) => this.#summarise(member));
+  }
+
+  /** The introduced sites that wait for approval, each under the name that it would have as a member. */
+  candidates(): IntroducedSite[] {
+    const { introductions, members } = this;
+    return introductions
+      .candidates()
+      .map((each) => ({ ...each, name: members.nameFor(each.site, each.name) }));
+  }
+
+  addressesOf(member: SiteId): string[] {
+    return this.introductions.addressesOf(member);
+  }
+
+  #summarise(member: Member): PeerSummary {
+    const {
+      context,
+      peerTable,
+      links,
+      reputation,
+      predictor,
+      failures,
+      favours,
+      attempts,
+      guests,
+      admission,
+    } = this;
+    const { site } = member;
+    const { connected, profile, load, terms } = peerTable.get(site);
+    const isThere = connected || links.isOnStandby(site);
+    const standing = reputation.standing(site);
+    return {
+      ...member,
+      connected,
+      profile,
+      idleCpus: isThere && profile && load ? idleCpus(profile, load.gaps) : undefined,
+      busyCpus: isThere ? load?.busyCpus : undefined,
+      itsTerms: terms,
+      ourTerms: admission.termsFor(site),
+      standing,
+      probeInMs:
+        standing.probeAtMs === undefined ? undefined : Math.max(0, standing.probeAtMs - context.nowMs),
+      credibility: reputation.credibilityOf(site),
+      speed: 1 / predictor.slownessAt(site),
+      failureRates: failures.ratesAt(site),
+      balance: favours.balanceWith(site),
+      holds: attempts.at(site).held,
+      guests: guests.fromOrigin(site).guests.size,
+    };
+  }
 }

@@ -1,7 +1,8 @@
 import { isNewer, type PeerMessage, type SiteId, type Version } from '@intertie/protocol';
 import type { GuestTable } from '../attempts/guest-table.ts';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
+import type { MemberTables } from '../membership/members.ts';
 
 export interface HeardRecord {
   latest: Version;
@@ -9,15 +10,17 @@ export interface HeardRecord {
   previous?: Version;
 }
 
+export type HeardTables = { heard: HeardRecord };
+
 /** Gives each member back the latest that it has said, from which it learns if it has been rolled back. */
 export class HeardVersions {
   readonly #heard: Map<string, HeardRecord>;
   readonly #unsaved = new Map<SiteId, HeardRecord>();
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<HeardTables>,
     private readonly guests: GuestTable,
-    stored: OpenRecords,
+    stored: Stored<HeardTables & MemberTables>,
   ) {
     this.#heard = stored.heard;
     for (const site of this.#heard.keys()) {

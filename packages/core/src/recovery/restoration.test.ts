@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { emptyRecords, jobKey, OPEN_TABLES } from '../gateway/tables.ts';
-import { jobState } from '../jobs/job.ts';
+import { emptyRecords, OPEN_TABLES } from '../gateway/tables.ts';
+import { jobKey, jobState } from '../jobs/job.ts';
 import { indexKeys } from '../jobs/job-index.ts';
 import { absenceOf } from '../retention/retention.ts';
 import { World } from '../testing/world.ts';

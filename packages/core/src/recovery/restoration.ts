@@ -1,15 +1,22 @@
 // A backup says how things stood, and the site may have gone on for weeks. These are the changes that make
 // its records safe to start from. The rest is done at that start: see `Context` and `Suspensions`.
 import type { SiteId } from '@intertie/protocol';
+import type { GuestTables } from '../attempts/guest-table.ts';
 import { attemptKey } from '../backend/backend.ts';
-import { COUNTERS_KEY, newCounters } from '../context/context.ts';
-import { jobKey, type OpenRecords, taskKey, type Write } from '../gateway/tables.ts';
+import { COUNTERS_KEY, type CounterTables, newCounters } from '../context/context.ts';
+import type { JobId } from '../context/numbering.ts';
+import type { Stored, TableWrite } from '../context/records.ts';
 import { IndexSet } from '../jobs/index-set.ts';
-import { hasEnded, type JobId, type JobRecord, type Progress } from '../jobs/job.ts';
+import { hasEnded, type JobRecord, jobKey, type Progress, taskKey } from '../jobs/job.ts';
+import type { JobArchive, JobTables } from '../jobs/job-table.ts';
 import { isEmpty, resultsOf } from '../jobs/launch.ts';
 import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
-import type { Drain } from '../sharing/sharing.ts';
+import type { InvitationTables } from '../joining/invitations.ts';
+import type { MemberTables } from '../membership/members.ts';
+import type { UserTables } from '../membership/users.ts';
+import type { WorkerTables } from '../membership/workers.ts';
+import type { Drain, DrainTables } from '../sharing/sharing.ts';
 
 /** How a task ends that only a restore or a roll-back decided. */
 export const LOST_IN_RESTORE = {
@@ -36,12 +43,23 @@ export interface RestorationReport {
   drain?: Drain;
 }
 
+type Loaded = CounterTables &
+  InvitationTables &
+  UserTables &
+  MemberTables &
+  WorkerTables &
+  DrainTables &
+  GuestTables &
+  JobTables;
+type Written = Loaded & JobArchive;
+type Write = TableWrite<keyof Written, Written[keyof Written]>;
+
 export class Restoration {
   readonly report: RestorationReport;
   readonly #counted = new Set<JobId>();
 
   constructor(
-    private readonly stored: OpenRecords,
+    private readonly stored: Stored<Loaded>,
     private readonly restoring: Restoring,
   ) {
     const { invitation, user, member, worker, drain } = stored;

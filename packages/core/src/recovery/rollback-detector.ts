@@ -1,10 +1,15 @@
 import type { AttemptId, Heard, SiteId } from '@intertie/protocol';
+import type { AttemptTable } from '../attempts/attempt-table.ts';
+import type { Context } from '../context/context.ts';
 import { epochAt } from '../context/numbering.ts';
-import type { Modules } from '../gateway/assembly.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
+import type { TermsPublisher } from '../handoff/terms-publisher.ts';
+import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { mayHaveStarted } from '../jobs/task.ts';
 import type { Suspensions } from '../joining/suspensions.ts';
+import type { Members } from '../membership/members.ts';
+import type { Advertiser } from '../sites/advertiser.ts';
 import { DAY_MS } from '../util/time.ts';
 
 const KEY = 'latest';
@@ -24,6 +29,8 @@ export interface Rollback {
   noticedAtUptimeMs: number;
 }
 
+export type RollbackTables = { rollback: Rollback };
+
 /**
  * Notices that the site's directory has been rolled back to a snapshot: a partner knows of a version or an attempt
  * that the store does not. A partner may lie, so only a proof has effects that a user would feel.
@@ -33,9 +40,14 @@ export class RollbackDetector {
   #hasSkippedJobIds = false;
 
   constructor(
-    private readonly modules: Modules,
+    private readonly context: Context<RollbackTables>,
+    private readonly members: Members,
+    private readonly jobs: JobTable,
+    private readonly attempts: AttemptTable,
+    private readonly advertiser: Advertiser,
+    private readonly terms: TermsPublisher,
     private readonly suspensions: Suspensions,
-    stored: OpenRecords,
+    stored: Stored<RollbackTables>,
   ) {
     this.#latest = stored.rollback.get(KEY);
   }
@@ -43,24 +55,24 @@ export class RollbackDetector {
   /** The latest that was noticed, while it is news. */
   get recent(): Rollback | undefined {
     const latest = this.#latest;
-    const isRecent = latest && this.modules.context.uptimeMs - latest.noticedAtUptimeMs < REPORTED_FOR_MS;
+    const isRecent = latest && this.context.uptimeMs - latest.noticedAtUptimeMs < REPORTED_FOR_MS;
     return isRecent ? latest : undefined;
   }
 
   /** Call at the end of a batch. Partners can prove that a revocation was lost only if they have heard from us since. */
   review(): void {
-    const { context, advertiser } = this.modules;
+    const { context, advertiser } = this;
     if (context.hasWrites(['user', 'worker'])) advertiser.changed('advert');
   }
 
   onHeard(from: SiteId, { latest, markEpoch, markSerial }: Heard): void {
-    if (latest && this.modules.context.epochs.lacksVersion(latest)) this.#onProof(from, latest.epoch);
+    if (latest && this.context.epochs.lacksVersion(latest)) this.#onProof(from, latest.epoch);
     this.onAttempt(from, { epoch: markEpoch, serial: markSerial });
   }
 
   /** A host says that we have named this attempt. A host of the first release gives no other sign. */
   onAttempt(host: SiteId, attempt: Pick<AttemptId, 'epoch' | 'serial'>): void {
-    const { context } = this.modules;
+    const { context } = this;
     const timer = `rollback/${host}`;
     const isOldNews = attempt.epoch < (this.#latest?.epoch ?? 0);
     if (isOldNews || !context.epochs.lacksAttempt(attempt) || context.timers.has(timer)) return;
@@ -76,7 +88,7 @@ export class RollbackDetector {
   }
 
   #onProof(witness: SiteId, lostEpoch: number): void {
-    const { context, jobs } = this.modules;
+    const { context, jobs } = this;
     const lastJob = context.epochs.lastJobBefore(lostEpoch);
     context.epochs.advance(lostEpoch + 1);
     context.skipJobIds();
@@ -90,7 +102,7 @@ export class RollbackDetector {
 
   /** As after a restore: any task may have run since, so only an attempt that has begun can give a result. */
   #neverAgain(job: OpenJob): void {
-    const { jobs, attempts } = this.modules;
+    const { jobs, attempts } = this;
     for (const task of [...job.tasks.values()]) {
       const started = task.attempts.find(mayHaveStarted);
       if (started) {
@@ -105,7 +117,7 @@ export class RollbackDetector {
   }
 
   #announce(witness: SiteId, proven: boolean): void {
-    const { context, members, advertiser, terms } = this.modules;
+    const { context, members, advertiser, terms } = this;
     context.notify({ kind: 'rolled-back', witness, proven });
     // Partners may have ignored all that we said under the earlier epoch.
     advertiser.changed('advert');

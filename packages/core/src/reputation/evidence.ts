@@ -4,6 +4,11 @@ export interface Evidence {
   failures: number;
 }
 
+/** By the wall clock, so that evidence fades while the gateway is down too. */
+export interface Dated {
+  at: number;
+}
+
 export const NO_EVIDENCE: Evidence = { successes: 0, failures: 0 };
 
 export function weightOf({ successes, failures }: Evidence): number {

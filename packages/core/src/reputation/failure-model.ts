@@ -1,8 +1,8 @@
 import type { Cause, FailureRates, SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import { DAY_MS, fading, HOUR_MS } from '../util/time.ts';
-import { weightOf } from './evidence.ts';
+import { type Dated, weightOf } from './evidence.ts';
 import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
 /** Hardware fails rarely and changes slowly, so this is longer than the half-life of a rating. */
@@ -40,14 +40,16 @@ export function nodesOf(cpus: number, { nodeCpus }: FailureRates): number {
   return Math.max(1, Math.ceil(cpus / nodeCpus));
 }
 
+export type FailureTables = { failures: Observed & Dated };
+
 /** How often each site's nodes, software and link fail: at first as it declares, and then as we observe. */
 export class FailureModel {
   readonly #declared = new Map<SiteId, FailureRates>();
   readonly #observed = new Map<SiteId, { observed: Observed; atMs: number }>();
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<FailureTables>,
+    stored: Stored<FailureTables>,
   ) {
     for (const [site, { at, ...observed }] of stored.failures)
       this.#observed.set(site as SiteId, { observed, atMs: context.monotonicOf(at) });

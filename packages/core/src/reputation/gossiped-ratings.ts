@@ -1,6 +1,6 @@
 import { isNewer, type Rating, type Ratings, type SiteId, type Version } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import { capped, type Evidence, NO_EVIDENCE, scaled, shareOf, sum, weightOf } from './evidence.ts';
 import { fadingOver, type OwnRatings } from './own-ratings.ts';
 import { isTooLow, scoreOf } from './scores.ts';
@@ -42,14 +42,16 @@ function rightOf({ right, wrong }: Rating): Evidence {
   return { successes: right, failures: wrong };
 }
 
+export type GossipedRatingTables = { hearsay: Ratings };
+
 /** Each member's latest ratings of the others. */
 export class GossipedRatings {
   readonly #reports = new Map<SiteId, Report>();
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<GossipedRatingTables>,
     private readonly firstHand: OwnRatings,
-    stored: OpenRecords,
+    stored: Stored<GossipedRatingTables>,
   ) {
     for (const [reporter, { version, ratings }] of stored.hearsay) {
       // How long the gateway was down is not known, so none of it is recent.

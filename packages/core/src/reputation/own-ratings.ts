@@ -1,7 +1,8 @@
 import { LIMITS, type Rating, type SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import { DAY_MS, fading } from '../util/time.ts';
+import type { Dated } from './evidence.ts';
 import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
 const HALF_LIFE_MS = 7 * DAY_MS;
@@ -22,14 +23,16 @@ export function fadingOver(ms: number): number {
   return fading(ms, HALF_LIFE_MS);
 }
 
+export type OwnRatingTables = { experience: Experience & Dated };
+
 /** What we have seen of each site ourselves, this one included. */
 export class OwnRatings {
   readonly #bySite = new Map<SiteId, { experience: Experience; atMs: number }>();
   readonly #lastEndedAtMs = new Map<SiteId, number>();
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<OwnRatingTables>,
+    stored: Stored<OwnRatingTables>,
   ) {
     for (const [site, { at, ...experience }] of stored.experience)
       this.#bySite.set(site as SiteId, { experience, atMs: context.monotonicOf(at) });

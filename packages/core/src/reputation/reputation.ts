@@ -1,10 +1,10 @@
 import type { Rating, Ratings, SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
-import type { JobId } from '../jobs/job.ts';
+import type { JobId } from '../context/numbering.ts';
+import type { Stored } from '../context/records.ts';
 import { HOUR_MS } from '../util/time.ts';
-import { GossipedRatings, NOTHING_TOLD, warns } from './gossiped-ratings.ts';
-import { type Aspect, OwnRatings } from './own-ratings.ts';
+import { GossipedRatings, type GossipedRatingTables, NOTHING_TOLD, warns } from './gossiped-ratings.ts';
+import { type Aspect, OwnRatings, type OwnRatingTables } from './own-ratings.ts';
 import { Probes } from './probes.ts';
 import { isTooLow, rightScoreOf, type Score, scoreOf } from './scores.ts';
 import { Suspicions, type TaskRef } from './suspicions.ts';
@@ -47,8 +47,8 @@ export class Reputation {
   #doubtsAny: boolean;
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<OwnRatingTables & GossipedRatingTables>,
+    stored: Stored<OwnRatingTables & GossipedRatingTables>,
   ) {
     this.#firstHand = new OwnRatings(context, stored);
     this.#hearsay = new GossipedRatings(context, this.#firstHand, stored);

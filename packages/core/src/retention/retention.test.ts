@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { emptyRecords, jobKey } from '../gateway/tables.ts';
+import { emptyRecords } from '../gateway/tables.ts';
+import { jobKey } from '../jobs/job.ts';
 import { World } from '../testing/world.ts';
 import { DAY_MS, HOUR_MS } from '../util/time.ts';
 import { OutputConsumers, reasonToKeep } from './retention.ts';

@@ -1,14 +1,18 @@
 // What a site keeps. A file stays for as long as a stored job names it, so the one decision is when a job goes.
+
 import type { Context } from '../context/context.ts';
-import { type Counters, jobKey, type Tables } from '../gateway/tables.ts';
-import { type JobId, type JobRecord, jobState } from '../jobs/job.ts';
+import type { Counters, JobId } from '../context/numbering.ts';
+import { type JobRecord, jobKey, jobState } from '../jobs/job.ts';
+import type { JobIndexArchive } from '../jobs/job-index.ts';
 import { indexKeys } from '../jobs/job-index.ts';
+import type { JobArchive } from '../jobs/job-table.ts';
 import type { ResultTotals } from '../jobs/result-totals.ts';
+import type { ModularArchive } from '../modular/modular-job.ts';
 
 /** A job as its user knows it: a plain one is its own only part, and a modular one has its modules. */
 export interface WholeJob {
   id: JobId;
-  parts: Tables['closedJob'][];
+  parts: JobArchive['closedJob'][];
 }
 
 export type KeepReason =
@@ -69,9 +73,14 @@ export function absenceOf(
   return skippedJobs.some(([first, last]) => first <= id && id <= last) ? 'not-restored' : 'removed';
 }
 
+export type RemovalArchive = {
+  /** A removed job whose tasks' records are yet to be cleared. */
+  removedJob: { id: number };
+};
+
 export class Retention {
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<RemovalArchive & JobArchive & JobIndexArchive & ModularArchive>,
     private readonly results: ResultTotals,
   ) {}
 

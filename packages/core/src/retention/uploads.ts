@@ -1,6 +1,6 @@
 import { LIMITS } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 
 export interface UploadClaim {
   user: string;
@@ -24,14 +24,16 @@ function keyOf({ user, hash }: UploadClaim): string {
   return `${user}/${hash}`;
 }
 
+export type UploadTables = { uploadClaim: UploadClaim };
+
 /** Keeps a user's files from the first word of a submission until its job names them. */
 export class Uploads {
   /** By user, and then by hash. */
   readonly #claims = new Map<string, Map<string, UploadClaim>>();
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<UploadTables>,
+    stored: Stored<UploadTables>,
   ) {
     for (const claim of stored.uploadClaim.values()) this.#hold(claim);
   }

@@ -1,7 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
 import { type Caps, folded, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../config/rules.ts';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
+import type { Stored } from '../context/records.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { Members } from '../membership/members.ts';
 import { forwardingPolicyOf } from './forwarding.ts';
@@ -13,6 +13,8 @@ export type Drain = 'guests' | 'all';
 
 export type ForwardableJob = Pick<JobSpec, 'work' | 'sites' | 'forward' | 'audience'>;
 
+export type DrainTables = { drain: Drain };
+
 /** The rules in force, and what they mean for one peer or one job. */
 export class Sharing {
   /** Rises with every change. */
@@ -21,9 +23,9 @@ export class Sharing {
   #drain: Drain | undefined;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: Context<DrainTables>,
     private readonly members: Members,
-    stored: OpenRecords,
+    stored: Stored<DrainTables>,
   ) {
     this.#rules = context.settings.rules ?? OPEN_RULES;
     this.#drain = stored.drain.get(DRAIN_KEY);

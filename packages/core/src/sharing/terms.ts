@@ -13,6 +13,9 @@ export const OPEN_TERMS: BareTerms = { accepts: true, draining: false };
 export const TERMS_REPEAT_MS = 60_000;
 export const TERMS_LAPSE_MS = 5 * TERMS_REPEAT_MS;
 
+/** How long a deferred origin waits: enough for a site that is told of a gap to make its offer. */
+export const HEAD_START_MS = 1_000;
+
 export function areSame(one: BareTerms, other: BareTerms | undefined): boolean {
   return (
     ['accepts', 'draining', 'diskFull', 'suspended', 'maxCpus', 'maxTimeMs', 'maxInputBytes'] as const

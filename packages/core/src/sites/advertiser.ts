@@ -1,6 +1,5 @@
 import type { Gossip, SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { Links } from '../links/links.ts';
 import type { Members } from '../membership/members.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import type { FailureModel } from '../reputation/failure-model.ts';
@@ -41,7 +40,7 @@ export class Advertiser {
     private readonly predictor: Predictor,
     private readonly reputation: Reputation,
     private readonly failures: FailureModel,
-    private readonly links: Pick<Links, 'keepsAll'>,
+    private readonly links: { readonly keepsAll: boolean },
   ) {
     const intervalMs = context.settings.advertIntervalMs;
     const fresh = { sentAtMs: Number.NEGATIVE_INFINITY, silenceMs: 0, due: false };
@@ -97,7 +96,7 @@ export class Advertiser {
 
   #compose(kind: Gossip['kind']): Gossip {
     if (kind === 'ratings')
-      return { kind, version: this.context.nextVersion(), ratings: this.reputation.ratings() };
+      return { kind, version: this.context.epochs.nextVersion(), ratings: this.reputation.ratings() };
     return {
       kind,
       profile: this.home.guestProfile,

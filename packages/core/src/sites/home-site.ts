@@ -1,5 +1,4 @@
 import { type FailureRates, FEATURES, type Load, type Profile } from '@intertie/protocol';
-import type { GuestUsage } from '../attempts/guest-usage.ts';
 import type { Capacity, Machines } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
 import { AMPLE_DISK, type DiskStatus } from '../local-scheduling/disk-space.ts';
@@ -22,7 +21,7 @@ export class HomeSite {
   constructor(
     private readonly context: Context,
     private readonly sharing: Sharing,
-    private readonly guests: GuestUsage,
+    private readonly guests: { readonly cpus: number },
     capacity: Capacity,
   ) {
     this.#capacity = capacity;
@@ -98,7 +97,7 @@ export class HomeSite {
     const most = this.sharing.drain || this.disk.level !== 'ok' ? 0 : this.maxGuestCpus;
     const spare = most === undefined ? undefined : most - this.guests.cpus;
     return {
-      version: this.context.nextVersion(),
+      version: this.context.epochs.nextVersion(),
       gaps: spare === undefined ? gaps : cappedAt(gaps, spare),
       waitMs: this.waitMs,
       queueOpen: this.#capacity.queueOpen && (spare === undefined || spare > 0),

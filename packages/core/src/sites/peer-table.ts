@@ -9,11 +9,10 @@ import {
   type Version,
 } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
-import { HEAD_START_MS } from '../handoff/favours.ts';
+import type { Stored } from '../context/records.ts';
 import { expectedEndMs } from '../local-scheduling/request.ts';
 import { hasRoom } from '../resources/free-gaps.ts';
-import { areSame, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
+import { areSame, HEAD_START_MS, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
 import { SentInputs } from './sent-inputs.ts';
 
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
@@ -59,6 +58,8 @@ const UNHEARD_OF: Peer = {
   newsRound: -1,
 };
 
+export type ProfileTables = { profile: Profile };
+
 /** What we know of other sites' machines and load. */
 export class PeerTable {
   readonly sentInputs = new SentInputs();
@@ -69,8 +70,8 @@ export class PeerTable {
   revision = 0;
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<ProfileTables>,
+    stored: Stored<ProfileTables>,
   ) {
     for (const [site, profile] of stored.profile) this.get(site as SiteId).profile = profile;
   }

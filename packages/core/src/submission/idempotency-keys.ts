@@ -1,6 +1,6 @@
 import type { Context } from '../context/context.ts';
-import type { OpenRecords } from '../gateway/tables.ts';
-import type { JobId } from '../jobs/job.ts';
+import type { JobId } from '../context/numbering.ts';
+import type { Stored } from '../context/records.ts';
 import { DAY_MS } from '../util/time.ts';
 
 export const RECEIPTS = { lifetimeMs: DAY_MS, perUser: 10_000 };
@@ -23,14 +23,16 @@ function idOf({ user, key }: KeyedRequest): string {
   return `${user}/${key}`;
 }
 
+export type IdempotencyTables = { receipt: IdempotencyRecord };
+
 /** Remembers which job each idempotency key made. The bound is per user, so none can push out another's. */
 export class IdempotencyKeys {
   /** Oldest first. */
   readonly #byUser = new Map<string, Map<string, IdempotencyRecord>>();
 
   constructor(
-    private readonly context: Context,
-    stored: OpenRecords,
+    private readonly context: Context<IdempotencyTables>,
+    stored: Stored<IdempotencyTables>,
   ) {
     for (const receipt of [...stored.receipt.values()].sort((a, b) => a.job - b.job)) this.#hold(receipt);
   }

@@ -1,4 +1,3 @@
-import { jobKey, taskKey } from '../gateway/tables.ts';
 import {
   Driver,
   EasyScheduler,
@@ -10,6 +9,7 @@ import {
   StrideQueue,
   seededRandom,
 } from '../index.ts';
+import { jobKey, taskKey } from '../jobs/job.ts';
 import { pageOf } from '../jobs/task.ts';
 import { HOUR_MS } from '../util/time.ts';
 
@@ -177,7 +177,9 @@ export class Site {
   }
 
   administer(action, ...args) {
-    return this.request(({ administration }) => administration[action](...args));
+    return this.request(({ administration, partners }) =>
+      (action in partners ? partners : administration)[action](...args),
+    );
   }
 
   cancel(job) {

@@ -84,8 +84,8 @@ export class JoinProtocol {
       throw new UserError(`This site has ${LIMITS.members} members, which is the limit.`);
     }
     const name = await redeem(this.node, invitation, { name: this.name });
-    const admitted = await this.engine.request(({ administration }) =>
-      administration.admitInviter({ site: inviter, name, addresses }, ourName),
+    const admitted = await this.engine.request(({ partners }) =>
+      partners.admitInviter({ site: inviter, name, addresses }, ourName),
     );
     if (admitted.kind === 'refused') throw new UserError(admitted.reason);
     return inviter;

@@ -14,7 +14,7 @@ import {
   revocationInfo,
 } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import type { Administration, AdminResult } from '@intertie/core';
+import type { AdminResult, PartnerAdministration } from '@intertie/core';
 import * as z from 'zod';
 import { describePeers } from '../../peers/peer-directory.ts';
 import { FOR_ADMIN } from '../../users/caller.ts';
@@ -94,9 +94,9 @@ export function peerRoutes(routes: Routes, services: Services): void {
   );
 
   const administer = async <Value>(
-    action: (administration: Administration) => AdminResult<Value>,
+    action: (partners: PartnerAdministration) => AdminResult<Value>,
   ): Promise<Value> => {
-    const result = await engine.request(({ administration }) => action(administration));
+    const result = await engine.request(({ partners }) => action(partners));
     if (result.kind === 'refused') throw new UserError(result.reason);
     return result;
   };
@@ -113,7 +113,7 @@ export function peerRoutes(routes: Routes, services: Services): void {
       },
     },
     async ({ params, body }) => {
-      const { member } = await administer((administration) => administration.approve(params.peer, body.name));
+      const { member } = await administer((partners) => partners.approve(params.peer, body.name));
       return { name: member.name, peerId: member.site };
     },
   );
@@ -130,7 +130,7 @@ export function peerRoutes(routes: Routes, services: Services): void {
       },
     },
     async ({ params, body: { name } }) => {
-      const { site } = await administer((administration) => administration.rename(params.peer, name));
+      const { site } = await administer((partners) => partners.rename(params.peer, name));
       return { name, peerId: site };
     },
   );
@@ -142,7 +142,7 @@ export function peerRoutes(routes: Routes, services: Services): void {
       schema: { summary: 'Remove a peer', params: peerParams, response: { 200: peerRemovalInfo } },
     },
     async ({ params }) => {
-      const { member, stranded } = await administer((administration) => administration.remove(params.peer));
+      const { member, stranded } = await administer((partners) => partners.remove(params.peer));
       return { name: member.name, peerId: member.site, strandedJobs: [...new Set(stranded)].map(String) };
     },
   );

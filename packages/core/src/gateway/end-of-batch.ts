@@ -1,0 +1,55 @@
+import type { Outbox } from '../attempts/outbox.ts';
+import type { Context } from '../context/context.ts';
+import type { Estimator } from '../estimates/estimator.ts';
+import type { Rechecker } from '../handoff/rechecker.ts';
+import type { JobTable } from '../jobs/job-table.ts';
+import type { Introductions } from '../joining/introductions.ts';
+import type { Links } from '../links/links.ts';
+import type { Members } from '../membership/members.ts';
+import type { Placer } from '../placement/placer.ts';
+import type { HeardVersions } from '../recovery/heard-versions.ts';
+import type { RollbackDetector } from '../recovery/rollback-detector.ts';
+import type { HomeSite } from '../sites/home-site.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
+
+/** The work that runs once at the end of each batch, so that a burst of events costs one round of placement. */
+export class EndOfBatch {
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly introductions: Introductions,
+    private readonly links: Links,
+    private readonly site: HomeSite,
+    private readonly peers: PeerTable,
+    private readonly jobs: JobTable,
+    private readonly placer: Placer,
+    private readonly estimator: Estimator,
+    private readonly rechecker: Rechecker,
+    private readonly outbox: Outbox,
+    private readonly rollbacks: RollbackDetector,
+    private readonly heard: HeardVersions,
+  ) {}
+
+  run(): void {
+    const { context, jobs, peers, placer, estimator, outbox, site, introductions, links } = this;
+    introductions.flush();
+    links.review();
+    const changed = jobs.takeChanged();
+    placer.round(changed, peers.takeNews());
+    for (const job of changed) {
+      estimator.onChange(job);
+      this.rechecker.onChange(job);
+      context.notify({ kind: 'job-changed', job: job.record.id });
+      if (job.isDueInputs) context.notify({ kind: 'inputs-due', job: job.record.id });
+    }
+    // The changes that the round itself made call for no further round.
+    jobs.takeChanged();
+    links.review();
+    outbox.flush(
+      () => site.load(),
+      (to) => this.members.isSuspended(to),
+    );
+    this.rollbacks.review();
+    this.heard.flush();
+  }
+}

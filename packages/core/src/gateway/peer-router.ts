@@ -1,0 +1,113 @@
+import type { PeerMessage, SiteId } from '@intertie/protocol';
+import type { Host } from '../handoff/host.ts';
+import type { Origin } from '../handoff/origin.ts';
+import type { TermsPublisher } from '../handoff/terms-publisher.ts';
+import type { Introductions } from '../joining/introductions.ts';
+import type { Links } from '../links/links.ts';
+import type { Members } from '../membership/members.ts';
+import type { Placer } from '../placement/placer.ts';
+import type { Predictor } from '../prediction/predictor.ts';
+import type { HeardVersions } from '../recovery/heard-versions.ts';
+import type { RollbackDetector } from '../recovery/rollback-detector.ts';
+import type { FailureModel } from '../reputation/failure-model.ts';
+import type { Reputation } from '../reputation/reputation.ts';
+import type { Advertiser } from '../sites/advertiser.ts';
+import type { PeerTable } from '../sites/peer-table.ts';
+import type { Event } from './events.ts';
+
+/** A suspended member may only speak of itself, or make an offer, which is declined. */
+const HEARD_WHILE_SUSPENDED: PeerMessage['kind'][] = ['hello', 'terms', 'advert', 'heard', 'offer'];
+
+/** Passes a member's link events and messages to the modules that act on them. */
+export class PeerRouter {
+  constructor(
+    private readonly members: Members,
+    private readonly links: Links,
+    private readonly peers: PeerTable,
+    private readonly introductions: Introductions,
+    private readonly terms: TermsPublisher,
+    private readonly advertiser: Advertiser,
+    private readonly heard: HeardVersions,
+    private readonly rollbacks: RollbackDetector,
+    private readonly predictor: Predictor,
+    private readonly reputation: Reputation,
+    private readonly failures: FailureModel,
+    private readonly origin: Origin,
+    private readonly host: Host,
+    private readonly placer: Placer,
+  ) {}
+
+  onLink(event: Extract<Event, { site: SiteId }>): void {
+    const { links } = this;
+    if (event.kind === 'called') links.onCalled(event.site);
+    else if (event.kind === 'dial-failed') links.onDialFailed(event.site, event.absence);
+    else if (event.kind === 'disconnected') links.onDisconnected(event.site);
+    else if (links.onConnected(event.site)) this.#greet(event.site);
+  }
+
+  onMessage(from: SiteId, message: PeerMessage): void {
+    const { peers, predictor, reputation, failures, origin, host, introductions, placer, links } = this;
+    if (this.members.isSuspended(from) && !HEARD_WHILE_SUSPENDED.includes(message.kind)) return;
+    this.heard.note(from, message);
+    switch (message.kind) {
+      case 'hello':
+        this.members.moved(from, message.addresses);
+        links.onHello(from, message.relays === true);
+        break;
+      case 'terms':
+        if (peers.hearTerms(from, message)) placer.reconsiderAll();
+        break;
+      case 'introductions':
+        introductions.hear(from, message.members);
+        break;
+      case 'heard':
+        this.rollbacks.onHeard(from, message);
+        break;
+      case 'advert':
+        if (!peers.hearAdvert(from, message)) {
+          this.heard.remind(from);
+          break;
+        }
+        predictor.hear(from, message.runtimes);
+        failures.declare(from, message.failureRates);
+        break;
+      case 'ratings':
+        reputation.hear(from, message);
+        break;
+      case 'offer':
+        links.onUsed(from);
+        if (host.onOffer(from, message)) this.heard.remind(from);
+        break;
+      case 'report':
+        links.onUsed(from);
+        peers.hearLoad(from, message.load);
+        for (const status of message.statuses) {
+          this.rollbacks.onAttempt(from, status.attempt);
+          origin.onStatus(from, status, message.load.version);
+        }
+        break;
+      default:
+        links.onUsed(from);
+        for (const attempt of message.attempts) host.onOrder(from, message.kind, attempt);
+    }
+  }
+
+  #greet(site: SiteId): void {
+    const { links, peers, terms, advertiser, introductions, origin, host } = this;
+    if (this.members.isSuspended(site)) {
+      terms.greet(site);
+      return;
+    }
+    peers.setConnected(site, true, !links.keepsAll);
+    if (!links.keepsAll && links.upCount === 1) advertiser.rejoin();
+    // First, so that a site that was rolled back learns of that before it acts on the rest.
+    this.heard.greet(site);
+    // Before the advert, which would otherwise draw offers that the terms forbid.
+    terms.greet(site);
+    advertiser.greet(site);
+    // A long list of members is not worth sending over every passing link.
+    if (links.keepsAll || links.isNeighbour(site) || !peers.get(site).profile) introductions.greet(site);
+    origin.onConnected(site);
+    host.onConnected(site);
+  }
+}
