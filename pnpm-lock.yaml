@@ -115,9 +115,18 @@ importers:
       csv-stringify:
         specifier: ^6.9.0
         version: 6.9.0
+      es-toolkit:
+        specifier: ^1.39.0
+        version: 1.54.0
+      it-pipe:
+        specifier: ^3.0.1
+        version: 3.0.1
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
+      p-retry:
+        specifier: ^7.1.1
+        version: 7.1.1
       tinyglobby:
         specifier: ^0.2.17
         version: 0.2.17
@@ -1643,6 +1652,9 @@ packages:
 
   es-module-lexer@2.3.2:
     resolution: {integrity: sha512-poHGpORABojJJucnV9KbOavETW8lBVnphkW77ER5/BQ5Fz7oXSoCNek7IH3vR5nRjdsEz926ibFYX8KtLQmdyw==}
+
+  es-toolkit@1.54.0:
+    resolution: {integrity: sha512-FJGi3boRWj37yPXkjLxSJnz0NZoDrBZbmWFz1EBu4bi57oeiOubUrucPwm4TEF4z5G4RIfD28utqMrXa/evTNQ==}
 
   esbuild@0.28.2:
     resolution: {integrity: sha512-HKVLS8dvII+xoKW9kmqxbRKrnWEXfJJr/FZhhJmiqIB0e053QNYFqOBouTMO/k5sID4MvCiUCvv8b9M4h32wIA==}
@@ -4046,6 +4058,8 @@ snapshots:
   es-errors@1.3.0: {}
 
   es-module-lexer@2.3.2: {}
+
+  es-toolkit@1.54.0: {}
 
   esbuild@0.28.2:
     optionalDependencies:

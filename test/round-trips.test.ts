@@ -1,10 +1,10 @@
 // What a writer writes, its parser reads. The wire's messages and frames have their round trips elsewhere.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatDuration, formatSize, parseDuration, parseSize } from '../packages/api/src/index.ts';
-import { parseArray } from '../packages/cli/src/arguments/job-options.ts';
+import { parseArray } from '../packages/cli/src/arguments/job-values.ts';
 import { readRoster } from '../packages/cli/src/arguments/user-list.ts';
 import { asHeaderWord, readHeader } from '../packages/cli/src/sbatch/header.ts';
+import { formatDuration, formatSize, parseDuration, parseSize } from '../packages/common/src/index.ts';
 import { IndexSet, normaliseRanges } from '../packages/core/src/index.ts';
 import { parseConfig } from '../packages/daemon/src/config/load.ts';
 import { configText } from '../packages/daemon/src/config/template.ts';

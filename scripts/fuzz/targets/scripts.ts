@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UserError } from '@intertie/common';
 import { checkJob } from '../../../packages/cli/src/check/check.ts';
-import { planJob } from '../../../packages/cli/src/job/plan.ts';
+import { type Invocation, planJob } from '../../../packages/cli/src/job/plan.ts';
 import type { Target } from '../target.ts';
 import { assertFinite, filesIn } from './common.ts';
 
@@ -69,30 +69,30 @@ E
   '#!/usr/bin/env python3\n#SBATCH -c 1\nopen("ref/g.fa").read()\nopen(\'out/x.txt\', "w")\n',
 ];
 
-function script(bytes: Buffer): { words: string[]; isCommand: boolean } {
+function script(bytes: Buffer): Invocation {
   writeFileSync('job.sh', bytes);
-  return { words: ['job.sh', 'data/1.txt'], isCommand: false };
+  return { words: ['job.sh', 'data/1.txt'], isCommand: false, options: {} };
 }
 
 export const scriptTargets: Record<string, Target> = {
   sbatch: {
     samples: [...HEADERS, ...filesIn('examples/sbatch', '.sbatch')],
     maxBytes: 2 ** 18,
-    read: async (bytes) => (await planJob(script(bytes), {})).request,
+    read: async (bytes) => (await planJob(script(bytes))).request,
     refusals: [UserError],
     check: assertFinite,
   },
   qsub: {
     samples: QSUB_HEADERS,
     maxBytes: 2 ** 18,
-    read: async (bytes) => (await planJob(script(bytes), {})).request,
+    read: async (bytes) => (await planJob(script(bytes))).request,
     refusals: [UserError],
     check: assertFinite,
   },
   'sbatch-check': {
     samples: BODIES,
     maxBytes: 2 ** 16,
-    read: (bytes) => checkJob(undefined, script(bytes), {}),
+    read: (bytes) => checkJob(undefined, script(bytes)),
     refusals: [UserError],
     check: assertFinite,
   },

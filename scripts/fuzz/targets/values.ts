@@ -5,7 +5,7 @@ import { parseDuration, parseSize } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 import { attemptKeyIn } from '../../../packages/cli/src/arguments/attempt-key.ts';
 import { shifts } from '../../../packages/cli/src/arguments/hours.ts';
-import { jobIds, parseArray, variable } from '../../../packages/cli/src/arguments/job-options.ts';
+import { jobIds, parseArray, variable } from '../../../packages/cli/src/arguments/job-values.ts';
 import { moment } from '../../../packages/cli/src/arguments/times.ts';
 import { chance, names } from '../../../packages/cli/src/arguments/values.ts';
 import * as slurm from '../../../packages/execution/src/batch/slurm/listings.ts';

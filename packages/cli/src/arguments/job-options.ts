@@ -1,141 +1,174 @@
-import type { IndexRange } from '@intertie/core';
+// Each option of a job as a flag. `submit`, `run`, `estimate`, #INTERTIE lines and job files all read this table.
+import type { JobRequest } from '@intertie/api';
+import { setting } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
+import * as z from 'zod';
+import { jobIds, jobName, parseArray, type TaskArray, variable } from './job-values.ts';
 import { chance, durationUpTo, names, repeated, size, whole } from './values.ts';
 
-const duration = durationUpTo(LIMITS.durationMs);
+/** The fields of a request that the command works out by itself. */
+type Derived =
+  'command' | 'indices' | 'concurrency' | 'directory' | 'umask' | 'interactive' | DerivedFromFiles;
+type DerivedFromFiles = 'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles';
 
-export interface TaskArray {
-  indices: IndexRange[];
-  concurrency?: number;
-}
-
-export interface JobOptions {
+/** What a user asks for. All but the four options named here go into the request unchanged. */
+export interface JobOptions extends Omit<JobRequest, Derived> {
   array?: TaskArray;
   each?: string[];
   in?: string[];
   out?: string[];
-  env?: string[];
-  tasks?: number;
-  after?: string[];
-  afterAny?: string[];
-  cpus?: number;
-  mem?: number;
-  gpus?: number;
-  time?: number;
-  deadline?: number;
-  needs?: string[];
-  platform?: string;
-  sites?: string[];
-  localOnly?: boolean;
-  forward?: boolean;
-  objective?: 'time' | 'reliability';
-  minReliability?: number;
-  verify?: number;
-  retries?: number;
-  atMostOnce?: boolean;
-  name?: string;
 }
 
-export function parseArray(text: string): TaskArray {
-  const malformed = new InvalidArgumentError('Give indices as in 1-100, 0-90:10, 1,5,7-9 or 1-1000%50.');
-  const [, list, limit] = /^([^%]+)(?:%([1-9]\d{0,8}))?$/.exec(text.replace(/\s+/g, '')) ?? [];
-  if (!list) throw malformed;
-  const indices = list.split(',').map((part): IndexRange => {
-    const [, first, last = first, step = '1'] = /^(\d+)(?:-(\d+)(?::([1-9]\d{0,8}))?)?$/.exec(part) ?? [];
-    if (!Number.isFinite(Number(last)) || Number(last) < Number(first)) throw malformed;
-    return [Number(first), Number(last), Number(step)];
-  });
-  return { indices, concurrency: limit ? Number(limit) : undefined };
+interface Syntax<Value> {
+  parse?: (text: string, earlier?: Value) => Value;
+  choices?: Value[];
+  conflicts?: (keyof JobOptions)[];
+  /** Makes the option a key of job files too, for the whole file or for one module. */
+  inJobFile?: z.ZodType<Value>;
+}
+type Flag<Value> = [usage: string, help: string, syntax?: Syntax<Value>];
+
+/** A list in a job file, where one item may stand without brackets. */
+export const texts = z
+  .union([z.string(), z.array(z.string())], 'must be a text in quotes, or a list such as ["a", "b"]')
+  .transform((given) => [given].flat());
+
+const CHANCE = 'must be a chance above 0 and below 1, such as 0.99, without quotes';
+const aChance = { parse: chance, inJobFile: z.number(CHANCE).gt(0, CHANCE).lt(1, CHANCE) };
+const aSwitch = { inJobFile: setting.flag() };
+const duration = durationUpTo(LIMITS.durationMs);
+const siteList = texts.refine((sites) => sites.length > 0, 'must name at least one site');
+const variableTable = setting
+  .table(
+    z.string().regex(/^[A-Za-z_]\w*$/, 'must be of letters, digits and "_"'),
+    z.string('must be a text in quotes'),
+    'env = { NAME = "value" }',
+  )
+  .transform((table) => Object.entries(table).map(([name, value]) => `${name}=${value}`));
+
+function aCount(min: number, max: number): Syntax<number> {
+  return { parse: whole(min, max), inJobFile: setting.count(min, max) };
 }
 
-/** A name alone passes on this shell's value. */
-export function variable(text: string, earlier: string[] = []): string[] {
-  const [name = ''] = text.split('=');
-  if (!/^[A-Za-z_]\w*$/.test(name))
-    throw new InvalidArgumentError('Give NAME=VALUE, with a name of letters, digits and "_".');
-  if (name !== text) return [...earlier, text];
-  if (!Object.hasOwn(process.env, name))
-    throw new InvalidArgumentError(`${name} is not set here. Give ${name}=VALUE.`);
-  return [...earlier, `${name}=${process.env[name]}`];
+/** A field of the request that has no flag here does not compile. Only job files have `failuresPerHour`. */
+const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNullable<JobOptions[Key]>> } = {
+  array: [
+    '--array <indices>',
+    'one task per index: 1-100, 0-90:10, 1,5,9; %N runs at most N at once',
+    { parse: parseArray },
+  ],
+  each: [
+    '--each <glob>',
+    'one task per file, which is its input and {} in the command',
+    { parse: repeated, conflicts: ['array'] },
+  ],
+  in: [
+    '--in <path>',
+    'an input file or directory; {index} makes it one per task (repeatable)',
+    { parse: repeated, inJobFile: texts },
+  ],
+  out: [
+    '--out <glob>',
+    'what to bring back (repeatable; default: all that the task created)',
+    { parse: repeated },
+  ],
+  env: [
+    '--env <NAME=VALUE>',
+    'a variable for the task (repeatable)',
+    { parse: variable, inJobFile: variableTable },
+  ],
+  cpus: ['--cpus <count>', 'CPUs for each task (default: 1)', aCount(1, LIMITS.cpus)],
+  ranks: [
+    '--tasks <count>',
+    'start this many ranks of the command together; --cpus, --mem and --gpus are then for each',
+    aCount(1, LIMITS.ranks),
+  ],
+  gpus: ['--gpus <count>', 'GPUs for each task', aCount(0, LIMITS.gpus)],
+  memoryBytes: [
+    '--mem <size>',
+    'memory for each task, such as 4G; it is stopped beyond that',
+    { parse: size, inJobFile: setting.size() },
+  ],
+  timeLimitMs: [
+    '--time <duration>',
+    'time limit for each task, such as 90s, 2h or 1-12:00:00',
+    { parse: duration, inJobFile: setting.duration(1, LIMITS.durationMs) },
+  ],
+  deadlineMs: [
+    '--deadline <duration>',
+    'when the results are wanted, from now; estimate and status show the chance',
+    { parse: duration },
+  ],
+  after: ['--after <id>', 'start only once that job has succeeded (repeatable)', { parse: jobIds }],
+  afterAny: [
+    '--after-any <id>',
+    'start only once that job has ended, in any way (repeatable)',
+    { parse: jobIds },
+  ],
+  tags: [
+    '--needs <tag>',
+    'software or data that the site must have (repeatable)',
+    { parse: names, inJobFile: texts },
+  ],
+  platform: [
+    '--platform <name>',
+    'such as linux-arm64, or "any" (default: this site\'s)',
+    { inJobFile: z.string('must be a text in quotes, such as "linux-x64" or "any"') },
+  ],
+  sites: ['--sites <a,b>', 'run only at these sites', { parse: names, inJobFile: siteList }],
+  localOnly: ['--local-only', 'never leave this site', { ...aSwitch, conflicts: ['sites'] }],
+  forward: [
+    '--forward',
+    'let it go to partners, at a site where jobs must opt in',
+    { ...aSwitch, conflicts: ['localOnly'] },
+  ],
+  objective: [
+    '--objective <goal>',
+    'end soonest, or wait for the most reliable site (default: time)',
+    { choices: ['time', 'reliability'] },
+  ],
+  minReliability: [
+    '--min-reliability <chance>',
+    'run only where a task survives with this chance, such as 0.95',
+    aChance,
+  ],
+  verify: [
+    '--verify <chance>',
+    'compare the results of several sites until each is right with this chance, such as 0.99',
+    { ...aChance, conflicts: ['atMostOnce', 'localOnly'] },
+  ],
+  retries: ['--retries <count>', 'run a failed task again up to this many times', aCount(0, LIMITS.retries)],
+  atMostOnce: ['--at-most-once', 'end a task as lost rather than risk running it twice', aSwitch],
+  name: ['--name <name>', 'what listings call the job', { parse: jobName }],
+};
+
+type Key = keyof typeof FLAGS;
+const KEYS = Object.keys(FLAGS) as Key[];
+
+/** Commander names a value after its flag: "time" for `timeLimitMs`. */
+function attributeOf(key: Key): string {
+  return new Option(FLAGS[key][0]).attributeName();
 }
 
-export function jobIds(text: string, earlier: string[] = []): string[] {
-  const ids = text.split(/[,:]/).map((id) => id.trim());
-  if (ids.every((id) => /^\d{1,12}$/.test(id))) return [...earlier, ...ids];
-  throw new InvalidArgumentError('Give the id that `intertie submit` printed, such as 12.');
+export function withJobOptions(command: Command, keys = KEYS): Command {
+  for (const key of keys) {
+    const [usage, help, { parse, choices, conflicts = [] } = {}] = FLAGS[key] as Flag<unknown>;
+    const option = new Option(usage, help).conflicts((conflicts as Key[]).map(attributeOf));
+    if (parse) option.argParser(parse);
+    command.addOption(choices ? option.choices(choices.map(String)) : option);
+  }
+  return command;
 }
 
-export function jobName(text: string): string {
-  if (text.length > 0 && text.length <= 200) return text;
-  throw new InvalidArgumentError('Give a name of 1 to 200 characters.');
+/** The job options that `command` has parsed, without its other options. */
+export function jobOptionsOf(command: Command): JobOptions {
+  const given = KEYS.map((key) => [key, command.getOptionValue(attributeOf(key))]);
+  return Object.fromEntries(given.filter(([, value]) => value !== undefined));
 }
 
-export function withLimitOptions(command: Command): Command {
-  return command
-    .option('--mem <size>', 'memory for each task, such as 4G; it is stopped beyond that', size)
-    .option('--time <duration>', 'time limit for each task, such as 90s, 2h or 1-12:00:00', duration);
-}
-
-export function withJobOptions(command: Command): Command {
-  command
-    .option(
-      '--array <indices>',
-      'one task per index: 1-100, 0-90:10, 1,5,9; %N runs at most N at once',
-      parseArray,
-    )
-    .addOption(
-      new Option('--each <glob>', 'one task per file, which is its input and {} in the command')
-        .argParser(repeated)
-        .conflicts('array'),
-    )
-    .option('--in <path>', 'an input file or directory; {index} makes it one per task (repeatable)', repeated)
-    .option('--out <glob>', 'what to bring back (repeatable; default: all that the task created)', repeated)
-    .option('--env <NAME=VALUE>', 'a variable for the task (repeatable)', variable)
-    .option('--cpus <count>', 'CPUs for each task (default: 1)', whole(1, LIMITS.cpus))
-    .option(
-      '--tasks <count>',
-      'start this many ranks of the command together; --cpus, --mem and --gpus are then for each',
-      whole(1, LIMITS.ranks),
-    )
-    .option('--gpus <count>', 'GPUs for each task', whole(0, LIMITS.gpus));
-  return withLimitOptions(command)
-    .option(
-      '--deadline <duration>',
-      'when the results are wanted, from now; estimate and status show the chance',
-      duration,
-    )
-    .option('--after <id>', 'start only once that job has succeeded (repeatable)', jobIds)
-    .option('--after-any <id>', 'start only once that job has ended, in any way (repeatable)', jobIds)
-    .option('--needs <tag>', 'software or data that the site must have (repeatable)', names)
-    .option('--platform <name>', 'such as linux-arm64, or "any" (default: this site\'s)')
-    .option('--sites <a,b>', 'run only at these sites', names)
-    .addOption(new Option('--local-only', 'never leave this site').conflicts('sites'))
-    .addOption(
-      new Option('--forward', 'let it go to partners, at a site where jobs must opt in').conflicts(
-        'localOnly',
-      ),
-    )
-    .addOption(
-      new Option(
-        '--objective <goal>',
-        'end soonest, or wait for the most reliable site (default: time)',
-      ).choices(['time', 'reliability']),
-    )
-    .option(
-      '--min-reliability <chance>',
-      'run only where a task survives with this chance, such as 0.95',
-      chance,
-    )
-    .addOption(
-      new Option(
-        '--verify <chance>',
-        'compare the results of several sites until each is right with this chance, such as 0.99',
-      )
-        .argParser(chance)
-        .conflicts(['atMostOnce', 'localOnly']),
-    )
-    .option('--retries <count>', 'run a failed task again up to this many times', whole(0, LIMITS.retries))
-    .option('--at-most-once', 'end a task as lost rather than risk running it twice')
-    .option('--name <name>', 'what listings call the job', jobName);
-}
+/** The options that a job file may set. `--at-most-once` is written there as `at_most_once`. */
+export const JOB_FILE_KEYS = KEYS.flatMap((option) => {
+  const [usage, , { inJobFile: schema } = {}] = FLAGS[option];
+  return schema ? { key: new Option(usage).name().replaceAll('-', '_'), option, schema } : [];
+});

@@ -30,7 +30,7 @@ function check(body, added = []) {
     'job.sh',
     ['#!/bin/bash', '#SBATCH -a 1-2', ...added, 'I=$SLURM_ARRAY_TASK_ID', body].join('\n'),
   );
-  return checkJob(undefined, { words: ['job.sh'], isCommand: false }, {});
+  return checkJob(undefined, { words: ['job.sh'], isCommand: false, options: {} });
 }
 
 test.each([
@@ -83,7 +83,7 @@ test('of a tcsh script it reads the modules and the paths, and says that it read
     'job.csh',
     '#!/bin/tcsh\n#SBATCH -t 5\nmodule load solver\nsolver /project/mesh.dat fit.py\n',
   );
-  const { findings } = await checkJob(undefined, { words: ['job.csh'], isCommand: false }, {});
+  const { findings } = await checkJob(undefined, { words: ['job.csh'], isCommand: false, options: {} });
   expect(findings.map(({ text }) => text)).toEqual(
     [
       /tcsh script cannot be read/,
@@ -104,7 +104,7 @@ test('it says where it could not read on', async () => {
 
 async function certainFailures(body, options = {}) {
   writeFileSync('job.sh', `#!/bin/bash\n#SBATCH -a 1-2\n${body}\n`);
-  const plan = await planJob({ words: ['job.sh'], isCommand: false }, options);
+  const plan = await planJob({ words: ['job.sh'], isCommand: false, options });
   const reading = new ScriptReading(plan.batch, [], plan, await gatherInputs(plan));
   return reading.certainFailures().map(({ text }) => text);
 }
@@ -113,10 +113,10 @@ test.each([
   ['./sim 3; echo done', /^sim is not declared/],
   ['set -e; date; cd "$SLURM_SUBMIT_DIR" || exit 1\ntime ./absent | tee log', /^absent is not here/],
   ['P=./sim; for i in 1 2; do srun -ln1 --mpi pmix "$P" $i; done', /^sim is not declared/],
-  ['module load mpi; mpirun -np $SLURM_NTASKS ./sim && echo ok', /^sim is not/, { needs: ['mpi'] }],
+  ['module load mpi; mpirun -np $SLURM_NTASKS ./sim && echo ok', /^sim is not/, { tags: ['mpi'] }],
   ['[ -n "$1" ] || exit 1; ./sim &', /^sim is not/],
   ['cd "$SLURM_SUBMIT_DIR" || exit\nmkdir -p x && ./sim || exit 2', /^sim is not/],
-  ['module load gcc-9.4', /gcc-12 is another version/, { needs: ['gcc-12'] }],
+  ['module load gcc-9.4', /gcc-12 is another version/, { tags: ['gcc-12'] }],
   ['./sim; exit $?', /^sim is not/],
   ['python3 fit.py', /^fit.py is not declared/],
   ['python3 -u fit.py; echo done', /^fit.py is not declared/],
@@ -133,8 +133,8 @@ test.each([
   ['prog; srun --multi-prog conf', /--multi-prog is not supported/],
   ['srun --ntask=2 prog', /--ntask is not an option/],
   ['module load gcc', /gcc is installed at one site/],
-  ['module load gcc/9', /gcc-12 is another version/, { needs: ['gcc-12'] }],
-  ['ml GCC/9', /gcc-90 is another version/, { needs: ['gcc-90'] }],
+  ['module load gcc/9', /gcc-12 is another version/, { tags: ['gcc-12'] }],
+  ['ml GCC/9', /gcc-90 is another version/, { tags: ['gcc-90'] }],
 ])('%s is certain to fail', async (body, text, options = {}) => {
   expect(await certainFailures(body, options)).toEqual([expect.stringMatching(text)]);
 });
@@ -159,7 +159,7 @@ test.each([
   ['! ./absent'],
   ['./absent || exit 0'],
   ['cd "$SOMEWHERE" && ./absent'],
-  ['conda activate run-2', { needs: ['run-1'] }],
+  ['conda activate run-2', { tags: ['run-1'] }],
   ['./absent\nif [ $? != 0 ]; then echo none; fi'],
   ['[ -x ./absent ] && ./absent'],
   ['if [ -x ./absent ]; then ./absent; fi'],
@@ -187,9 +187,9 @@ test.each([
   ['srun() { :; }; srun --pty bash'],
   ['module load gcc || true'],
   ['. /usr/local/conda/etc/profile.d/conda.sh; conda activate x'],
-  ['module load gcc/9', { needs: ['gcc-9.4.0'] }],
-  ['module load gcc/9', { needs: ['gcc'] }],
-  ['module load python/3.11', { needs: ['python3'] }],
+  ['module load gcc/9', { tags: ['gcc-9.4.0'] }],
+  ['module load gcc/9', { tags: ['gcc'] }],
+  ['module load python/3.11', { tags: ['python3'] }],
 ])('%s may work', async (body, options = {}) => {
   expect(await certainFailures(body, options)).toEqual([]);
 });

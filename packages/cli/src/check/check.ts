@@ -1,6 +1,6 @@
 import { ApiError, type Client } from '@intertie/api';
-import type { JobOptions } from '../arguments/job-options.ts';
 import { gatherInputs } from '../job/inputs.ts';
+import { bareRequestOf, gatherModules, isJobFile, planModularJob } from '../job/modular-plan.ts';
 import { type Invocation, planJob } from '../job/plan.ts';
 import { type Finding, linesToAddFor, problem } from './finding.ts';
 import { ScriptReading } from './script-analysis.ts';
@@ -16,12 +16,30 @@ export interface Verdict {
 }
 
 /** Finds what would go wrong with a job, and submits nothing. */
-export async function checkJob(
-  client: Client | undefined,
-  invocation: Invocation,
-  options: JobOptions,
-): Promise<Verdict> {
-  const plan = await planJob(invocation, options);
+export async function checkJob(client: Client | undefined, invocation: Invocation): Promise<Verdict> {
+  const { notices = [], findings } = await (isJobFile(invocation) ? checkJobFile : checkSingleJob)(
+    client,
+    invocation,
+  );
+  return {
+    travels: findings.every(({ kind }) => kind === 'remark'),
+    notices,
+    findings,
+    linesToAdd: linesToAddFor(findings),
+    askedGateway: client !== undefined,
+  };
+}
+
+type Found = { findings: Finding[]; notices?: string[] };
+
+async function checkJobFile(client: Client | undefined, invocation: Invocation): Promise<Found> {
+  const plan = await planModularJob(invocation);
+  await gatherModules(plan);
+  return { findings: await refusalIn(client?.checkModular(bareRequestOf(plan))) };
+}
+
+async function checkSingleJob(client: Client | undefined, invocation: Invocation): Promise<Found> {
+  const plan = await planJob(invocation);
   const inputs = await gatherInputs(plan);
   const findings = plan.batch
     ? await new ScriptReading(plan.batch, invocation.words.slice(1), plan, inputs).findings()
@@ -31,17 +49,11 @@ export async function checkJob(
   // The job as it will be, so that a tag which no site has is known at once.
   const tags = [...new Set([...(plan.request.tags ?? []), ...addedTags])];
   findings.push(...(await refusalIn(client?.check({ ...plan.request, tags }))));
-  return {
-    travels: findings.every(({ kind }) => kind === 'remark'),
-    notices: plan.batch?.notices ?? [],
-    findings,
-    linesToAdd: linesToAddFor(findings),
-    askedGateway: client !== undefined,
-  };
+  return { findings, notices: plan.batch?.notices };
 }
 
 /** The gateway's refusal as a finding. With no gateway to ask there is no `answer`. */
-export async function refusalIn(answer: Promise<void> | undefined): Promise<Finding[]> {
+async function refusalIn(answer: Promise<void> | undefined): Promise<Finding[]> {
   try {
     await answer;
     return [];

@@ -25,3 +25,11 @@ export function reportLines(
   }
   return lines;
 }
+
+export function modularCheckLines({ findings, askedGateway }: Verdict): string[] {
+  if (findings.length > 0) return findings.map(({ text }) => text);
+  const fit = askedGateway
+    ? 'and the gateway would accept it.'
+    : 'but no gateway was named to ask whether a site fits it.';
+  return [`The job file is valid and its inputs are there, ${fit}`];
+}

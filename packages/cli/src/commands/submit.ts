@@ -1,37 +1,31 @@
-import type { Client, SubmittedInfo } from '@intertie/api';
+import type { SubmittedInfo } from '@intertie/api';
 import type { Command } from 'commander';
 import { define, JSON_OPTION } from '../arguments/define.ts';
-import { type JobOptions, withJobOptions, withLimitOptions } from '../arguments/job-options.ts';
+import { jobOptionsOf, withJobOptions } from '../arguments/job-options.ts';
 import { checkJob } from '../check/check.ts';
-import { reportLines } from '../check/report.ts';
+import { modularCheckLines, reportLines } from '../check/report.ts';
 import { connect, isGatewayNamed } from '../gateway/connection.ts';
 import { exactlyOnce } from '../gateway/retries.ts';
 import { isJobFile } from '../job/modular-plan.ts';
 import type { Invocation } from '../job/plan.ts';
 import { attend } from '../monitor/foreground.ts';
-import { checkModularJob, estimateModularJob, submitModularJob } from '../submit/modular.ts';
-import { estimateJob, submitJob } from '../submit/single.ts';
+import { estimateJob, submitJob } from '../submit/submit.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { estimateLines } from '../views/estimate.ts';
-import { modularCheckLines, modularEstimateLines } from '../views/modular.ts';
+import { modularEstimateLines } from '../views/modular.ts';
 import { recipientsLine } from '../views/peer.ts';
 
 const USAGE = '[options] (-- COMMAND... | SCRIPT [ARGS...] | JOB.toml)';
 
 /** Commander drops the "--", so only the raw arguments tell a command from a script. */
-function invocationOf(words: string[], { options }: Command): Invocation {
+function invocationOf(command: Command): Invocation {
+  const words: string[] = command.processedArgs[0];
   const isCommand = process.argv.at(-words.length - 1) === '--';
-  const stray =
-    isCommand || isJobFile({ words, isCommand })
-      ? undefined
-      : words.find((word) => options.some(({ long }) => long === word));
-  if (stray)
+  const invocation = { words, isCommand, options: jobOptionsOf(command) };
+  const stray = words.find((word) => command.options.some(({ long }) => long === word));
+  if (stray && !isCommand && !isJobFile(invocation))
     note(`${stray} comes after the script, so it goes to the script. Intertie's own options go before it.`);
-  return { words, isCommand };
-}
-
-function submitAny(client: Client, invocation: Invocation, options: JobOptions): Promise<SubmittedInfo> {
-  return (isJobFile(invocation) ? submitModularJob : submitJob)(client, invocation, options);
+  return invocation;
 }
 
 function printSubmitted(job: SubmittedInfo, json: boolean): void {
@@ -40,18 +34,11 @@ function printSubmitted(job: SubmittedInfo, json: boolean): void {
   else print(job.id);
 }
 
-async function check(
-  invocation: Invocation,
-  options: JobOptions & { json?: boolean },
-  command: Command,
-): Promise<void> {
-  const verdict = await (isJobFile(invocation) ? checkModularJob : checkJob)(
-    isGatewayNamed(command) ? await connect(command) : undefined,
-    invocation,
-    options,
-  );
+async function check(command: Command, json: boolean): Promise<void> {
+  const invocation = invocationOf(command);
+  const verdict = await checkJob(isGatewayNamed(command) ? await connect(command) : undefined, invocation);
   note(...verdict.notices);
-  if (options.json) printJson(verdict);
+  if (json) printJson(verdict);
   else if (isJobFile(invocation)) print(...modularCheckLines(verdict));
   else print(...reportLines(invocation.words[0] ?? '', verdict));
   process.exitCode = verdict.travels ? 0 : 1;
@@ -73,12 +60,9 @@ export function addSubmitCommands(program: Command): void {
   withJobOptions(submit.usage(USAGE).passThroughOptions())
     .option('--check', 'submit nothing: say what in the script will not travel, and which lines to add')
     .option(...JSON_OPTION)
-    .action(async (words: string[], options, command) => {
-      if (options.check) return check(invocationOf(words, command), options, command);
-      printSubmitted(
-        await submitAny(await connect(command), invocationOf(words, command), options),
-        options.json,
-      );
+    .action(async (_words, options, command) => {
+      if (options.check) await check(command, options.json);
+      else printSubmitted(await submitJob(await connect(command), invocationOf(command)), options.json);
     });
 
   const run = define(
@@ -89,9 +73,9 @@ export function addSubmitCommands(program: Command): void {
   );
   withJobOptions(run.usage(USAGE).passThroughOptions())
     .option('-n, --no-stdin', 'leave stdin unread, as inside a `while read` loop')
-    .action(async (words: string[], options, command) => {
+    .action(async (_words, options, command) => {
       const client = await connect(command);
-      const job = await submitAny(client, { ...invocationOf(words, command), attended: true }, options);
+      const job = await submitJob(client, { ...invocationOf(command), inForeground: true });
       // In a script, stderr is the task's alone.
       if (process.stderr.isTTY) note(recipientsLine(job));
       process.exitCode = await attend(client, job, options.stdin);
@@ -108,13 +92,8 @@ export function addSubmitCommands(program: Command): void {
   );
   withJobOptions(estimate.usage(USAGE).passThroughOptions())
     .option(...JSON_OPTION)
-    .action(async (words: string[], options, command) => {
-      const [client, invocation] = [await connect(command), invocationOf(words, command)];
-      const answer = await (isJobFile(invocation) ? estimateModularJob : estimateJob)(
-        client,
-        invocation,
-        options,
-      );
+    .action(async (_words, options, command) => {
+      const answer = await estimateJob(await connect(command), invocationOf(command));
       if (options.json) printJson(answer);
       else print(...('modules' in answer ? modularEstimateLines(answer) : estimateLines(answer)));
     });
@@ -125,10 +104,10 @@ export function addSubmitCommands(program: Command): void {
     "Submit a job's failed, lost and cancelled tasks again, and any whose files are gone. They make a new job, whose id is printed.",
     ['rerun 12', 'rerun 12 --time 4h'],
   );
-  withLimitOptions(rerun)
+  withJobOptions(rerun, ['memoryBytes', 'timeLimitMs'])
     .option(...JSON_OPTION)
-    .action(async (id: string, { mem, time, json }, command) => {
-      const [client, changes] = [await connect(command), { memoryBytes: mem, timeLimitMs: time }];
+    .action(async (id: string, { json }, command) => {
+      const [client, changes] = [await connect(command), jobOptionsOf(command)];
       // First, so that a gateway that is down is reported at once.
       await client.job(id);
       printSubmitted(await exactlyOnce((once) => client.rerun(id, changes, once)), json);

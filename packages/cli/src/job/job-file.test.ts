@@ -28,15 +28,14 @@ test("a module's settings win over those at the top, and lists add up", () => {
       {
         name: 'first',
         command: ['sh', '-ec', 'echo é\n'],
-        failuresPerHour: 0.5,
-        options: { time: 3_600_000 },
+        options: { failuresPerHour: 0.5, timeLimitMs: 3_600_000 },
       },
       {
         command: ['fit', '{index}'],
         after: ['first'],
-        failuresPerHour: 0,
         options: {
-          time: 90_000,
+          failuresPerHour: 0,
+          timeLimitMs: 90_000,
           in: ['common.txt', 'own.txt'],
           env: ['SEED=007', 'MODE=fast'],
           array: { indices: [[1, 9, 2]], concurrency: 3 },

@@ -2,8 +2,10 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { decodeText, formatSize, readToml, setting, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
+import { attempt } from 'es-toolkit';
 import * as z from 'zod';
-import { type JobOptions, parseArray, type TaskArray } from '../arguments/job-options.ts';
+import { JOB_FILE_KEYS, type JobOptions, texts } from '../arguments/job-options.ts';
+import { parseArray } from '../arguments/job-values.ts';
 import { mergeOptions } from '../arguments/merge-options.ts';
 import { UsageError } from '../process/errors.ts';
 
@@ -14,7 +16,6 @@ interface ModuleEntry {
   command: string[];
   after: string[];
   pairedWith: string[];
-  failuresPerHour: number | undefined;
   /** With the file's defaults in them. */
   options: JobOptions;
 }
@@ -25,35 +26,12 @@ export interface JobFile {
   modules: ModuleEntry[];
 }
 
-function arrayOf(text: string): TaskArray | undefined {
-  try {
-    return parseArray(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** A table. Whoever writes a list instead is shown `example`. */
-function tableOf<Value>(
-  key: z.ZodString,
-  value: z.ZodType<Value>,
-  example: string,
-): z.ZodType<Record<string, Value>> {
-  return z
-    .unknown()
-    .refine((given) => !Array.isArray(given), `must not be a list. Write ${example}`)
-    .pipe(z.record(key, value));
-}
-
-const texts = z
-  .union([z.string(), z.array(z.string())], 'must be a text in quotes, or a list such as ["a", "b"]')
-  .transform((given) => [given].flat());
-
-const CHANCE = 'must be a chance above 0 and below 1, such as 0.99, without quotes';
-const chance = z.number(CHANCE).gt(0, CHANCE).lt(1, CHANCE);
-const flag = setting.flag();
-const duration = setting.duration(1, LIMITS.durationMs);
 const NAME = 'must be a text of 1 to 200 characters, in quotes';
+
+const array = setting.parsed(
+  (text) => attempt(() => parseArray(text))[1] ?? undefined,
+  'indices such as "1-100", "0-90:10" or "1-1000%50"',
+);
 
 const COMMAND = 'must be given, as a line of shell in quotes or as a list such as ["python3", "fit.py"]';
 const command = z
@@ -61,37 +39,20 @@ const command = z
   .refine((given) => [given].flat()[0]?.trim(), COMMAND)
   .transform((given) => (typeof given === 'string' ? ['sh', '-ec', given] : given));
 
-/** At the top of the file these hold for every module. */
-const common = z
-  .strictObject({
-    in: texts,
-    env: tableOf(
-      z.string().regex(/^[A-Za-z_]\w*$/, 'must be of letters, digits and "_"'),
-      z.string('must be a text in quotes'),
-      'env = { NAME = "value" }',
-    ),
-    cpus: setting.count(1, LIMITS.cpus),
-    gpus: setting.count(0, LIMITS.gpus),
-    tasks: setting.count(1, LIMITS.ranks),
-    mem: setting.size(),
-    time: duration,
-    needs: texts,
-    platform: z.string('must be a text in quotes, such as "linux-x64" or "any"'),
-    sites: texts.refine((sites) => sites.length > 0, 'must name at least one site'),
-    local_only: flag,
-    forward: flag,
-    min_reliability: chance,
-    verify: chance,
-    failures_per_hour: setting.number(0, 1e6),
-    retries: setting.count(0, LIMITS.retries),
-    at_most_once: flag,
-  })
-  .partial();
+const SHARED_KEYS = [
+  ...JOB_FILE_KEYS,
+  { key: 'failures_per_hour', option: 'failuresPerHour', schema: setting.number(0, 1e6) },
+];
+
+/** A module may have these keys. At the top of the file they hold for every module. */
+const common = z.strictObject(
+  Object.fromEntries(SHARED_KEYS.map(({ key, schema }) => [key, schema.optional()])) as object,
+);
 
 const moduleSchema = common
   .extend({
     command,
-    array: setting.parsed(arrayOf, 'indices such as "1-100", "0-90:10" or "1-1000%50"').optional(),
+    array: array.optional(),
     each: texts.refine((globs) => globs.length > 0, 'must name at least one glob').optional(),
     out: texts.optional(),
     after: texts.default([]),
@@ -102,25 +63,12 @@ const moduleSchema = common
 const fileSchema = common.extend({
   name: z.string(NAME).min(1, NAME).max(200, NAME).optional(),
   objective: setting.oneOf(['time', 'reliability']).optional(),
-  deadline: duration.optional(),
-  modules: tableOf(z.string(), moduleSchema, 'each under its own [modules.NAME]').default({}),
+  deadline: setting.duration(1, LIMITS.durationMs).optional(),
+  modules: setting.table(z.string(), moduleSchema, 'each under its own [modules.NAME]').default({}),
 });
 
-function optionsOf({
-  env,
-  local_only,
-  min_reliability,
-  at_most_once,
-  failures_per_hour: _,
-  ...same
-}: z.output<typeof common>): JobOptions {
-  return {
-    ...same,
-    env: Object.entries(env ?? {}).map(([name, value]) => `${name}=${value}`),
-    localOnly: local_only,
-    minReliability: min_reliability,
-    atMostOnce: at_most_once,
-  };
+function optionsOf(table: Record<string, unknown>): JobOptions {
+  return Object.fromEntries(SHARED_KEYS.map(({ key, option }) => [option, table[key]]));
 }
 
 export function parseJobFile(bytes: Uint8Array, path: string): JobFile {
@@ -144,8 +92,13 @@ export function parseJobFile(bytes: Uint8Array, path: string): JobFile {
         command,
         after,
         pairedWith: paired_with,
-        failuresPerHour: own.failures_per_hour ?? defaults.failures_per_hour,
-        options: mergeOptions(optionsOf(defaults), { ...optionsOf(own), array, each, out, deadline }),
+        options: mergeOptions(optionsOf(defaults), {
+          ...optionsOf(own),
+          array,
+          each,
+          out,
+          deadlineMs: deadline,
+        }),
       }),
     ),
   };

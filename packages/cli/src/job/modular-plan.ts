@@ -1,7 +1,7 @@
 import type { ModularRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { aboutModule, feedsOf, graphProblem } from '@intertie/core';
-import type { JobOptions } from '../arguments/job-options.ts';
+import { omit } from 'es-toolkit';
 import { mergeOptions } from '../arguments/merge-options.ts';
 import { UsageError } from '../process/errors.ts';
 import { gatherInputs, type JobInputs } from './inputs.ts';
@@ -24,10 +24,8 @@ export function isJobFile({ words, isCommand }: Invocation): boolean {
 }
 
 /** The command line wins over the file, in every module. */
-export async function planModularJob(
-  { words: [path = '', stray] }: Invocation,
-  commandLine: JobOptions,
-): Promise<ModularPlan> {
+export async function planModularJob({ words, options: commandLine }: Invocation): Promise<ModularPlan> {
+  const [path = '', stray] = words;
   if (stray !== undefined)
     throw new UsageError(
       `A job file takes no arguments, and ${JSON.stringify(stray)} follows it. Put options before ${path}.`,
@@ -41,18 +39,12 @@ export async function planModularJob(
   const file = await readJobFile(path);
   const modules: ModularPlan['modules'] = [];
   const outlines = [];
-  for (const { name, command, after, pairedWith, failuresPerHour, options } of file.modules) {
+  for (const { name, command, after, pairedWith, options } of file.modules) {
     const plan = await namingModule(path, name, () =>
-      planJob({ words: command, isCommand: true }, mergeOptions(options, commandLine)),
+      planJob({ words: command, isCommand: true, options: mergeOptions(options, commandLine) }),
     );
-    const {
-      name: _name,
-      objective: _objective,
-      interactive: _interactive,
-      logFiles: _logFiles,
-      ...job
-    } = plan.request;
-    modules.push({ request: { name, after, pairedWith, job: { ...job, failuresPerHour } }, plan });
+    const job = omit(plan.request, ['name', 'objective', 'interactive', 'logFiles']);
+    modules.push({ request: { name, after, pairedWith, job }, plan });
     outlines.push({ name, indices: plan.indices, takes: feedsOf({ after, pairedWith }) });
   }
   const problem = graphProblem(outlines);

@@ -7,14 +7,15 @@ import { BatchScript } from '../sbatch/batch-script.ts';
 import type { LauncherSettings } from '../sbatch/launcher.ts';
 import { readScript } from '../sbatch/script-file.ts';
 import { LAUNCHER_PATH, supportFiles } from '../sbatch/shims.ts';
-import { requestOf } from './request.ts';
+import { inputNamesOf, patternsOf } from './input-names.ts';
 
 export interface Invocation {
   words: string[];
   /** They followed "--", and so are a command and not a script. */
   isCommand: boolean;
+  options: JobOptions;
   /** Somebody waits for it, so a job of one task is interactive. */
-  attended?: boolean;
+  inForeground?: boolean;
 }
 
 /** All that can be known of a job without a gateway, and without reading its inputs. */
@@ -31,10 +32,8 @@ export interface JobPlan {
   generated: LocalFile[];
 }
 
-export async function planJob(
-  { words, isCommand, attended }: Invocation,
-  commandLine: JobOptions,
-): Promise<JobPlan> {
+export async function planJob(invocation: Invocation): Promise<JobPlan> {
+  const { words, isCommand, inForeground, options: commandLine } = invocation;
   const [first, ...rest] = words;
   if (!first) throw new UsageError('There is nothing to run. Give a command after --, or a script.');
   if (!isCommand && rest.includes('--')) {
@@ -45,10 +44,10 @@ export async function planJob(
   const batch = isCommand ? undefined : BatchScript.read(await readScript(first), commandLine);
   const options = batch?.options ?? commandLine;
 
-  const items = options.each && (await expand(options.each, '--each'));
-  const indices: IndexRange[] = items ? [[0, items.length - 1, 1]] : (options.array?.indices ?? [[0, 0, 1]]);
+  const { array, each, in: paths = [], out, ...unchanged } = options;
+  const items = each && (await expand(each, '--each'));
+  const indices: IndexRange[] = items ? [[0, items.length - 1, 1]] : (array?.indices ?? [[0, 0, 1]]);
   const isPerTask = (path: string): boolean => fillIn(path, 0, items?.[0]) !== path;
-  const { in: paths = [] } = options;
   const inputPaths = { shared: paths.filter((path) => !isPerTask(path)), perTask: paths.filter(isPerTask) };
   const hasOwnInputs = items !== undefined || inputPaths.perTask.length > 0;
   const problem = indicesProblem(indices) ?? ownInputsProblem(hasOwnInputs ? countIndices(indices) : 0);
@@ -57,8 +56,18 @@ export async function planJob(
   const { command, logFiles, launch, generated }: Start = batch
     ? startOf(batch, rest, indices)
     : { command: words, generated: [] };
-  const interactive = attended && countIndices(indices) === 1 && options.verify === undefined;
-  const request = { ...requestOf(command, indices, options), logFiles, interactive };
+  const request: JobRequest = {
+    ...unchanged,
+    command,
+    indices: indices.map((range) => [...range]),
+    concurrency: array?.concurrency,
+    directory: process.cwd(),
+    umask: process.umask(),
+    interactive: inForeground && countIndices(indices) === 1 && options.verify === undefined,
+    inputNames: inputNamesOf(options),
+    outputs: out?.flatMap((given) => patternsOf(given, '--out', '*')),
+    logFiles,
+  };
   return { request, batch, launch, indices, items, inputPaths, generated };
 }
 
@@ -70,6 +79,6 @@ function startOf(batch: BatchScript, args: string[], indices: IndexRange[]): Sta
   const command = [...batch.interpreter.command, `./${file.path}`, ...args];
   if (!batch.needsLauncher) return { command, generated: [file] };
   const { launch, logFiles } = batch.launchOver(indices);
-  const support = supportFiles(launch, text, batch.options.needs ?? []);
+  const support = supportFiles(launch, text, batch.options.tags ?? []);
   return { command: [LAUNCHER_PATH, ...command], logFiles, launch, generated: [file, ...support] };
 }

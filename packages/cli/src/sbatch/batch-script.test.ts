@@ -13,13 +13,13 @@ const sbatch = (options, commandLine = {}) => read(`#SBATCH ${options}`, command
 
 describe('directives', () => {
   test.each([
-    ['-t 10', { time: 10 * MINUTE }],
-    ['-t10', { time: 10 * MINUTE }],
-    ['--time 1:30 # a comment', { time: 1.5 * MINUTE }],
-    ['--time=1-2', { time: 26 * 60 * MINUTE }],
-    ['--time=1-0:01:00', { time: 1441 * MINUTE }],
-    ['-t 5 --time=0:00:00', { time: undefined }],
-    ['--time=UNLIMITED', { time: undefined }],
+    ['-t 10', { timeLimitMs: 10 * MINUTE }],
+    ['-t10', { timeLimitMs: 10 * MINUTE }],
+    ['--time 1:30 # a comment', { timeLimitMs: 1.5 * MINUTE }],
+    ['--time=1-2', { timeLimitMs: 26 * 60 * MINUTE }],
+    ['--time=1-0:01:00', { timeLimitMs: 1441 * MINUTE }],
+    ['-t 5 --time=0:00:00', { timeLimitMs: undefined }],
+    ['--time=UNLIMITED', { timeLimitMs: undefined }],
     ['--job "a # b"', { name: 'a # b' }],
     ["-QJ it\\'s", { name: "it's" }],
     [
@@ -34,12 +34,12 @@ describe('directives', () => {
         },
       },
     ],
-    ['-n4 -c 2 --mem-per-cpu=100', { cpus: 8, mem: 800 * MiB, tasks: undefined }],
-    ['-N 2-4 --ntasks-per-node=3 --mem=1G --gres=gpu', { cpus: 6, mem: 2048 * MiB, gpus: 2 }],
-    ['--gres=gpu:a100:2 --cpus-per-gpu=3 --mem-per-gpu=1G', { gpus: 2, cpus: 6, mem: 2048 * MiB }],
+    ['-n4 -c 2 --mem-per-cpu=100', { cpus: 8, memoryBytes: 800 * MiB, ranks: undefined }],
+    ['-N 2-4 --ntasks-per-node=3 --mem=1G --gres=gpu', { cpus: 6, memoryBytes: 2048 * MiB, gpus: 2 }],
+    ['--gres=gpu:a100:2 --cpus-per-gpu=3 --mem-per-gpu=1G', { gpus: 2, cpus: 6, memoryBytes: 2048 * MiB }],
     ['-n 3 --gpus-per-task=1', { gpus: 3 }],
     ['-G v100:2 --ntasks-per-gpu=2', { gpus: 2, cpus: 4 }],
-    ['--mem=0', { mem: undefined }],
+    ['--mem=0', { memoryBytes: undefined }],
     ['-d afterok:1:2,afterany:3,4', { after: ['1', '2'], afterAny: ['3', '4'] }],
     ['--export=ALL,A=1,\'B="x,y"\'', { env: ['A=1', 'B=x,y'] }],
     ['--no-requeue', { atMostOnce: true }],
@@ -93,8 +93,8 @@ describe('directives', () => {
   });
 
   test("with ranks, each gets the share of one of Slurm's tasks", () => {
-    const { options, notices } = sbatch('-N 2 -n 4 -c 3 --mem=2G', { tasks: 4 });
-    expect(options).toMatchObject({ tasks: 4, cpus: 3, mem: 1024 * MiB });
+    const { options, notices } = sbatch('-N 2 -n 4 -c 3 --mem=2G', { ranks: 4 });
+    expect(options).toMatchObject({ ranks: 4, cpus: 3, memoryBytes: 1024 * MiB });
     expect(notices).toEqual([]);
   });
 });
@@ -104,7 +104,13 @@ describe('#INTERTIE lines', () => {
     const header =
       '#INTERTIE --time 2m --name b --in x --env A=2 --sites b\n#SBATCH -t 1 -J a -c 3 -a 1-2 --export=A=1';
     const { options } = read(header, { name: 'c', in: ['y'], localOnly: true, each: ['*'] });
-    expect(options).toMatchObject({ time: 2 * MINUTE, name: 'c', cpus: 3, in: ['x', 'y'], env: ['A=2'] });
+    expect(options).toMatchObject({
+      timeLimitMs: 2 * MINUTE,
+      name: 'c',
+      cpus: 3,
+      in: ['x', 'y'],
+      env: ['A=2'],
+    });
     expect([options.sites, options.array]).toEqual([undefined, undefined]);
   });
 

@@ -56,12 +56,12 @@ export class BatchScript {
     this.#own = own;
     const merged = mergeOptions(settingsOf(this.#directives, this.#notify), own);
     this.#resources = resourcesOf(this.#directives, own, this.#notify);
-    const { cpus, gpus, mem } = this.#resources;
+    const { cpus, gpus, memoryBytes } = this.#resources;
     this.options = {
       ...merged,
       cpus,
       gpus,
-      mem,
+      memoryBytes,
       name: merged.name ?? basename(script.file.path).slice(0, 60),
     };
   }
@@ -72,7 +72,7 @@ export class BatchScript {
 
   /** For a script that will fail as soon as it loads its software. */
   get warning(): string | undefined {
-    if (!this.#firstLoad || this.options.needs?.length) return undefined;
+    if (!this.#firstLoad || this.options.tags?.length) return undefined;
     return atLine(
       this.script.given,
       this.#firstLoad,
@@ -94,12 +94,12 @@ export class BatchScript {
   }
 
   #allocation(): Allocation {
-    const { env = [], tasks } = this.options;
+    const { env = [], ranks } = this.options;
     return {
       cpus: this.#resources.stepCpus,
       nodes: this.#resources.nodes,
       isExclusive: this.#directives.get('exclusive') !== undefined,
-      hasRanks: tasks !== undefined,
+      hasRanks: ranks !== undefined,
       dividesThreads: ![this.script.text, ...env].some((text) => text.includes('OMP_NUM_THREADS')),
     };
   }

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { type JobOptions, withJobOptions } from '../arguments/job-options.ts';
+import { type JobOptions, jobOptionsOf, withJobOptions } from '../arguments/job-options.ts';
 import { mergeOptions } from '../arguments/merge-options.ts';
 import type { HeaderLine } from './header.ts';
 import { LineError } from './script-error.ts';
@@ -23,7 +23,7 @@ function optionsOn({ line, words }: HeaderLine): JobOptions {
     throw new LineError(line, `${cause.replace(/(?<![.)])$/, '.')} See \`intertie submit --help\`.`);
   }
   const [stray] = parser.args;
-  if (stray === undefined) return parser.opts();
+  if (stray === undefined) return jobOptionsOf(parser);
   throw new LineError(
     line,
     `${JSON.stringify(stray)} belongs to no option. Give --in or --out once for each path.`,

@@ -1,6 +1,7 @@
 import { parseDuration } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
-import { type JobOptions, jobIds, jobName, parseArray, variable } from '../arguments/job-options.ts';
+import type { JobOptions } from '../arguments/job-options.ts';
+import { jobIds, jobName, parseArray, variable } from '../arguments/job-values.ts';
 import { duration } from '../arguments/values.ts';
 import type { Directives } from './directives.ts';
 import type { Notify } from './script-error.ts';
@@ -14,7 +15,7 @@ export function settingsOf(directives: Directives, notify: Notify): JobOptions {
   if (userEnv) notify(userEnv.line, NO_ENVIRONMENT);
   return {
     array: directives.read('array', (text) => parseArray(text.replace(/^\[(.*)\]/, '$1').replace(/%0$/, ''))),
-    time: directives.read('time', timeLimit),
+    timeLimitMs: directives.read('time', timeLimit),
     name: directives.read('job-name', jobName),
     env: directives.read('export', (text, line) => exported(text, (notice) => notify(line, notice))),
     atMostOnce: directives.get('requeue')?.option.name === 'no-requeue' || undefined,

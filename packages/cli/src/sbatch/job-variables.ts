@@ -70,7 +70,7 @@ function slurmVariables(job: JobFacts): Variables {
     // An MPI launcher starts its processes where these say, so they describe the one real machine.
     SLURM_NODELIST: 'localhost',
     SLURM_JOB_NODELIST: 'localhost',
-    SLURM_TASKS_PER_NODE: own.tasks ?? copies,
+    SLURM_TASKS_PER_NODE: own.ranks ?? copies,
     SLURM_JOB_CPUS_PER_NODE: cpus,
     SLURMD_NODENAME: HOST,
     SLURM_SUBMIT_HOST: '$SLURMD_NODENAME',
@@ -89,10 +89,11 @@ function slurmVariables(job: JobFacts): Variables {
 
 /** Slurm sets these only for a job that asks, and scripts rely on that: ${SLURM_CPUS_PER_TASK:-8}. */
 function requested({ directives, resources, own }: JobFacts): Variables {
-  const { cpus, gpus, mem = 0, copies, nodes } = resources;
+  const { cpus, gpus, memoryBytes = 0, copies, nodes } = resources;
   const has = (...names: string[]): boolean => names.some((name) => directives.get(name));
-  const tasks = own.tasks ?? copies;
-  const memoryOfEach = (shares: number): number => Math.floor(Math.ceil(mem / 2 ** 20) / Math.max(1, shares));
+  const tasks = own.ranks ?? copies;
+  const memoryOfEach = (shares: number): number =>
+    Math.floor(Math.ceil(memoryBytes / 2 ** 20) / Math.max(1, shares));
   const echoed = Object.entries(ECHOED).flatMap(([option, variable]) => {
     const value = directives.get(option)?.value;
     return value ? [[variable, quoted(value)]] : [];
@@ -103,14 +104,14 @@ function requested({ directives, resources, own }: JobFacts): Variables {
   return {
     ...Object.fromEntries(echoed),
     ...(own.gpus && { SLURM_GPUS: gpus }),
-    ...((own.tasks || has('ntasks', 'ntasks-per-node', 'ntasks-per-gpu')) && {
+    ...((own.ranks || has('ntasks', 'ntasks-per-node', 'ntasks-per-gpu')) && {
       SLURM_NTASKS: tasks,
       SLURM_NPROCS: tasks,
     }),
     ...(cpusPerTask && { SLURM_CPUS_PER_TASK: cpusPerTask }),
-    ...(mem && (own.mem || has('mem')) && { SLURM_MEM_PER_NODE: memoryOfEach(nodes) }),
-    ...(mem && has('mem-per-cpu') && { SLURM_MEM_PER_CPU: memoryOfEach(cpus) }),
-    ...(mem && has('mem-per-gpu') && { SLURM_MEM_PER_GPU: memoryOfEach(gpus) }),
+    ...(memoryBytes && (own.memoryBytes || has('mem')) && { SLURM_MEM_PER_NODE: memoryOfEach(nodes) }),
+    ...(memoryBytes && has('mem-per-cpu') && { SLURM_MEM_PER_CPU: memoryOfEach(cpus) }),
+    ...(memoryBytes && has('mem-per-gpu') && { SLURM_MEM_PER_GPU: memoryOfEach(gpus) }),
   };
 }
 

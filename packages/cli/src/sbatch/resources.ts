@@ -9,7 +9,7 @@ import { LineError, type Notify } from './script-error.ts';
 export interface Resources {
   cpus: number;
   gpus: number;
-  mem: number | undefined;
+  memoryBytes: number | undefined;
   /** How many of Slurm's tasks share that: the copies that srun starts. */
   copies: number;
   /** How many nodes the script sees. They are all parts of one machine. */
@@ -53,14 +53,14 @@ export function resourcesOf(directives: Directives, own: JobOptions, notify: Not
     nodes * (directives.read('mincpus', count) ?? 0),
   );
 
-  const shares = own.tasks === undefined ? 1 : tasks;
+  const shares = own.ranks === undefined ? 1 : tasks;
   const cpus = own.cpus ?? Math.ceil(allCpus / shares);
   const gpus = own.gpus ?? Math.ceil(allGpus / shares);
-  const mem =
-    own.mem ??
+  const memoryBytes =
+    own.memoryBytes ??
     memoryOf(directives, { mem: nodes / shares, 'mem-per-cpu': cpus, 'mem-per-gpu': gpus }, notify);
 
-  if (nodes > 1 && own.tasks === undefined) {
+  if (nodes > 1 && own.ranks === undefined) {
     notify(
       (directives.get('nodes') ?? directives.get('ntasks-per-node'))?.line,
       `It asks for ${nodes} nodes, and runs on one machine with all ${cpus} CPUs. \`submit --tasks ${tasks}\` runs the script once for each rank, and those may span nodes.`,
@@ -72,8 +72,8 @@ export function resourcesOf(directives: Directives, own: JobOptions, notify: Not
       exclusive.line,
       '--exclusive is ignored: a task gets the CPUs that it asks for, and no whole node.',
     );
-  if (own.tasks !== undefined) return { cpus, gpus, mem, copies: 1, nodes: 1, stepCpus: cpus };
-  return { cpus, gpus, mem, copies: tasks, nodes, stepCpus: Math.max(cpus, allCpus) };
+  if (own.ranks !== undefined) return { cpus, gpus, memoryBytes, copies: 1, nodes: 1, stepCpus: cpus };
+  return { cpus, gpus, memoryBytes, copies: tasks, nodes, stepCpus: Math.max(cpus, allCpus) };
 }
 
 function fewestNodes(text: string): number {

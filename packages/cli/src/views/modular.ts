@@ -1,6 +1,5 @@
 import type { ModularEstimateInfo, SiteChoiceInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import type { Verdict } from '../check/check.ts';
 import { counted, table } from '../terminal/print.ts';
 
 /** From its logarithm, since a large sweep's chance of losing no task at all is too small for a number. */
@@ -27,14 +26,6 @@ export function siteChoiceLines({ candidates, ruledOut, unlisted }: SiteChoiceIn
       ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
     ].map((line) => `   ${line}`),
   ];
-}
-
-export function modularCheckLines({ findings, askedGateway }: Verdict): string[] {
-  if (findings.length > 0) return findings.map(({ text }) => text);
-  const fit = askedGateway
-    ? 'and the gateway would accept it.'
-    : 'but no gateway was named to ask whether a site fits it.';
-  return [`The job file is valid and its inputs are there, ${fit}`];
 }
 
 export function modularEstimateLines({ modules, siteChoice }: ModularEstimateInfo): string[] {

@@ -48,6 +48,14 @@ export const setting = {
     return z.number(error).min(min, error).max(max, error);
   },
 
+  /** A TOML table. A user who writes a list instead is shown `example`. */
+  table<Value>(key: z.ZodString, value: z.ZodType<Value>, example: string): z.ZodType<Record<string, Value>> {
+    return z
+      .unknown()
+      .refine((given) => !Array.isArray(given), `must not be a list. Write ${example}`)
+      .pipe(z.record(key, value));
+  },
+
   oneOf<const Values extends readonly [string, ...string[]]>(values: Values): z.ZodType<Values[number]> {
     return z.literal(values, `must be ${values.map((value) => `"${value}"`).join(' or ')}`);
   },
