@@ -35,7 +35,7 @@ describe('a guest', () => {
       world.run(LEASE_MS);
       const ran = rows(world.b, 'audit').filter(({ cause }) => cause !== 'handed-back');
       expect([ran.length, world.b.runs.length, cpuMs(world.b)], `step ${steps}`).toEqual([1, 1, 1_000]);
-      expect(world.b.gateway.view.underWay()).toEqual([]);
+      expect(world.b.gateway.siteQueries.underWay()).toEqual([]);
     }
   });
 

@@ -4,8 +4,8 @@ import { World } from '../testing/world.ts';
 
 const TASK = { command: 'sleep 10' };
 const sweep = (tasks, options) => ({ ...TASK, tasks, ...options });
-const estimate = (site, spec) => site.request(({ view }) => view.estimate(jobSpec(spec)));
-const prospect = (site, job) => site.request(({ view }) => view.outlooksOf([job]).overall);
+const estimate = (site, spec) => site.request(({ jobQueries }) => jobQueries.estimate(jobSpec(spec)));
+const prospect = (site, job) => site.request(({ jobQueries }) => jobQueries.outlooksOf([job]).overall);
 
 /** Nine slots, of which home has one. Home knows how long a task takes. */
 function taughtWorld(sites = { a: {}, b: { cpus: 4 }, c: { cpus: 4 } }) {

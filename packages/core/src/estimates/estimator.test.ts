@@ -5,8 +5,8 @@ import { World } from '../testing/world.ts';
 import { seededRandom } from '../util/random.ts';
 import { HOUR_MS } from '../util/time.ts';
 
-const estimate = (site, options) => site.request(({ view }) => view.estimate(jobSpec(options)));
-const prospect = (site, job) => site.request(({ view }) => view.outlooksOf([job]).overall);
+const estimate = (site, options) => site.request(({ jobQueries }) => jobQueries.estimate(jobSpec(options)));
+const prospect = (site, job) => site.request(({ jobQueries }) => jobQueries.outlooksOf([job]).overall);
 const teach = (site, options) => site.finish(site.submit({ command: 'sleep 10', tasks: 8, ...options }));
 const runtimeAt = (site, where) =>
   estimate(site, { command: 'sleep 10' }).sites.find((each) => each.site === where).runtimeMs;

@@ -3,10 +3,11 @@ import { GiB } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
 
 const LONG = { command: 'sleep 1000' };
-const reasonOf = (site, job, index = 1) => site.request(({ view }) => view.waitReasonOf(job, index));
+const reasonOf = (site, job, index = 1) =>
+  site.request(({ jobQueries }) => jobQueries.waitReasonOf(job, index));
 const tally = (site, job) =>
   site
-    .request(({ view }) => view.outlooksOf([job]).byJob.get(job).waits)
+    .request(({ jobQueries }) => jobQueries.outlooksOf([job]).byJob.get(job).waits)
     .map(({ reason, tasks }) => `${tasks} ${reason.kind}`);
 
 test("a task that its array's limit holds back waits for that, after a restart too", () => {

@@ -27,7 +27,7 @@ function heldCpus(world, site, durationMs) {
 /** The time from a job's submission to its end, which must come within ten minutes. */
 function turnaroundMs(world, options) {
   const [startMs, job] = [world.nowMs, world.a.submit(options)];
-  world.runUntil(() => !world.a.gateway.view.isOpen(job) || world.nowMs > startMs + 600_000);
+  world.runUntil(() => !world.a.gateway.jobQueries.isOpen(job) || world.nowMs > startMs + 600_000);
   return world.nowMs - startMs;
 }
 
@@ -163,7 +163,7 @@ describe('a sweep is not held back for a job that it does not delay', () => {
     world.run(40_000);
     const job = world.a.submit(wide);
     world.run(65_000);
-    expect(world.a.gateway.view.whyWaiting(1, 50).ruledOut).toEqual([
+    expect(world.a.gateway.jobQueries.whyWaiting(1, 50).ruledOut).toEqual([
       { site: 'b', obstacle: 'kept-for-other' },
     ]);
     world.a.cancel(job);

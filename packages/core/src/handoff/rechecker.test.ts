@@ -47,7 +47,7 @@ test('the results that stood on the word of a site that is caught are checked ag
   expect(histories).not.toContainEqual(['c completed']);
   expect(histories).toContainEqual(['b completed']);
   expect(resultBytes).toBe(histories.flat().length);
-  expect(world.a.gateway.view.census().tasks).toEqual({ waiting: 0, running: 0 });
+  expect(world.a.gateway.siteQueries.stats().tasks).toEqual({ waiting: 0, running: 0 });
   expect(world.a.peer('c').standing.avoided).toBe('wrong-results');
 });
 
@@ -122,7 +122,7 @@ test('of a large job only a page or two of reopened tasks are in memory at once'
   let most = 0;
   world.runUntil(() => {
     most = Math.max(most, world.a.count('openTask'));
-    return !world.a.gateway.view.isOpen(job);
+    return !world.a.gateway.jobQueries.isOpen(job);
   });
   expect([world.a.finish(job).closed.succeeded, wrongResults(world, job)]).toEqual([tasks, []]);
   expect([most > RECHECK_PAGE_TASKS, most < 2.5 * RECHECK_PAGE_TASKS]).toEqual([true, true]);

@@ -6,7 +6,7 @@ import { World } from '../testing/world.ts';
 const introducing = (rules) => ({ rules: rulesWith({ introduces: true, ...rules }) });
 const names = (list) => list.map(({ name }) => name).sort();
 const membersOf = (site) => names(site.gateway.members.all());
-const pendingAt = (site) => names(site.gateway.view.candidates());
+const pendingAt = (site) => names(site.gateway.peerQueries.candidates());
 
 /** b and c have each joined a. */
 function star(rulesAtB) {
@@ -85,7 +85,7 @@ describe('introductions', () => {
     const world = new World({ a: {}, b: {}, c: {} });
     world.send('c', 'b', { kind: 'hello', addresses: ['own'] });
     introduce(world, 'a', 'b', { site: 'c', name: 'other', addresses: ['hint'] });
-    expect([world.b.gateway.view.addressesOf('c'), membersOf(world.b)]).toEqual([
+    expect([world.b.gateway.peerQueries.addressesOf('c'), membersOf(world.b)]).toEqual([
       ['own', 'hint'],
       ['a', 'c'],
     ]);
@@ -141,7 +141,7 @@ describe('removing a peer', () => {
     world.a.submit({ sites: ['b'], command: 'sleep 100' });
     world.run(1_000);
     world.b.driver.request(
-      ({ administration }) => administration.remove('a'),
+      ({ partners }) => partners.remove('a'),
       () => {},
     );
     world.runUntil(() => world.b.count('formerMember') === 1);

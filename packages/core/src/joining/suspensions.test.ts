@@ -29,7 +29,7 @@ test('a task at a suspended partner keeps its lease, and its result counts only 
   world.run(5_000);
   suspend(a);
   world.run(60 * LEASE_MS);
-  expect([b.runs, a.history(job), a.gateway.view.isOpen(job)]).toEqual([[1], [], true]);
+  expect([b.runs, a.history(job), a.gateway.jobQueries.isOpen(job)]).toEqual([[1], [], true]);
   confirmAll(a);
   a.finish(job);
   expect(a.history(job)).toEqual(['b completed']);

@@ -70,7 +70,7 @@ describe('guests that do not all fit', () => {
     });
     const own = world.h.submit({ sites: ['h'] });
     world.run(50_000);
-    expect(world.h.gateway.view.isOpen(own)).toBe(false);
+    expect(world.h.gateway.jobQueries.isOpen(own)).toBe(false);
     expect(world.h.launches.filter(({ guest }) => guest)).toHaveLength(3);
     world.a.finish(job);
     expect([1, 2, 3].map((index) => world.a.task(job, index).state)).toEqual(Array(3).fill('succeeded'));

@@ -34,16 +34,16 @@ test('the last of a long queue feels a change of rules', () => {
   a.administer('drain', 'all');
   submitMany(a, { command: 'sleep 1000' });
   world.run(500);
-  expect(a.gateway.view.whyWaiting(JOBS, 1).ground).toBe('nowhere');
+  expect(a.gateway.jobQueries.whyWaiting(JOBS, 1).ground).toBe('nowhere');
   a.administer('resume');
   world.run(500);
-  expect(a.gateway.view.whyWaiting(JOBS, 1).ground).toBe('only-choice');
+  expect(a.gateway.jobQueries.whyWaiting(JOBS, 1).ground).toBe('only-choice');
 });
 
 test("the census's totals follow starts, ends, cancels and a restart", () => {
   const world = new World({ a: { cpus: 2 } });
   const { a } = world;
-  const tasks = () => a.gateway.view.census().tasks;
+  const tasks = () => a.gateway.siteQueries.stats().tasks;
   const first = a.submit({ command: 'sleep 10', tasks: 100 });
   const dependant = a.submit({ tasks: 7, after: [{ job: first, mustSucceed: true }] });
   world.run(15_000);

@@ -139,7 +139,7 @@ describe('matchmaking', () => {
     world.crash(world.b);
     world.restart(world.a);
     const job = world.a.submit({ needs: { cpus: 4 } });
-    expect(world.a.gateway.view.whyWaiting(job, 1).ruledOut[0]).toEqual({
+    expect(world.a.gateway.jobQueries.whyWaiting(job, 1).ruledOut[0]).toEqual({
       site: 'b',
       obstacle: 'disconnected',
     });

@@ -4,7 +4,7 @@ import { World } from '../testing/world.ts';
 
 function cpusOfPeer(world) {
   world.run(10_000);
-  const [{ busyCpus, idleCpus }] = world.a.gateway.view.peers();
+  const [{ busyCpus, idleCpus }] = world.a.gateway.peerQueries.peers();
   return { inUse: busyCpus, onOffer: idleCpus };
 }
 

@@ -138,7 +138,7 @@ test.each(['a', 'b'])('--at-most-once holds whenever %s is backed up and wheneve
     for (const stepsToLoss of [0, 10, 20, 30, 80, 300]) {
       const world = new World({ a: {}, b: { cpus: 2 } });
       const job = world.a.submit({ tasks: 7, command: 'sleep 2', atMostOnce: true });
-      const isOpen = () => world.a.gateway.view.isOpen(job);
+      const isOpen = () => world.a.gateway.jobQueries.isOpen(job);
       for (let step = 0; step < stepsToBackup && isOpen(); step++) world.step();
       const backup = backUp(world[name]);
       // The origin then never hears that its tasks have started.

@@ -16,7 +16,7 @@ function peak(world, site, job, measure) {
   let most = 0;
   world.runUntil(() => {
     most = Math.max(most, measure());
-    return !site.gateway.view.isOpen(job);
+    return !site.gateway.jobQueries.isOpen(job);
   });
   return most;
 }
@@ -65,7 +65,7 @@ describe("a host's caps", () => {
     world.run(50_000);
     const own = world.h.submit({ needs: { cpus: 3 }, sites: ['h'] });
     world.run(1_100);
-    expect(world.h.gateway.view.isOpen(own)).toBe(false);
+    expect(world.h.gateway.jobQueries.isOpen(own)).toBe(false);
     expect(peak(world, world.a, job, () => runningAt(world.h))).toBe(5);
   });
 
@@ -182,13 +182,13 @@ describe("an origin's rules", () => {
 
   test('a later rule can narrow the sites that a user was told of, and never add to them', () => {
     const world = new World({ a: sending({ to: { only: ['b', 'c'] } }), b: {}, c: {}, d: {} });
-    const { view } = world.a.gateway;
-    expect(view.recipientsOf(jobSpec())).toEqual({ peers: ['b', 'c'], open: false });
-    const audience = view.audienceOf(jobSpec());
-    expect(view.audienceOf(jobSpec({ sites: ['b', 'd'] }))).toEqual(['b']);
+    const { sharing } = world.a.gateway;
+    expect(sharing.recipientsOf(jobSpec())).toEqual({ peers: ['b', 'c'], open: false });
+    const audience = sharing.audienceOf(jobSpec());
+    expect(sharing.audienceOf(jobSpec({ sites: ['b', 'd'] }))).toEqual(['b']);
     world.a.administer('applyRules', rulesWith({ forwarding: { to: { except: ['c'] } } }));
     expect(sitesOf(world, { audience })).toEqual(['a', 'b']);
-    expect(view.recipientsOf(jobSpec())).toEqual({ peers: ['b', 'd'], open: true });
+    expect(sharing.recipientsOf(jobSpec())).toEqual({ peers: ['b', 'd'], open: true });
   });
 
   test("among a user's groups the strictest holds, their own entry comes first, and the site's list bounds all", () => {
@@ -226,8 +226,11 @@ describe('a drain', () => {
     world.h.administer('drain', 'guests');
     world.restart(world.h);
     world.run(200_000);
-    expect([world.h.runs, world.h.gateway.view.occupancy().guests]).toEqual([[1, 2], 0]);
-    expect(world.a.gateway.view.whyWaiting(job, 3).ruledOut[0]).toEqual({ site: 'h', obstacle: 'draining' });
+    expect([world.h.runs, world.h.gateway.siteQueries.occupancy().guests]).toEqual([[1, 2], 0]);
+    expect(world.a.gateway.jobQueries.whyWaiting(job, 3).ruledOut[0]).toEqual({
+      site: 'h',
+      obstacle: 'draining',
+    });
     expect(world.h.finish(world.h.submit()).sites).toEqual({ h: 1 });
     world.h.administer('resume');
     expect(world.a.finish(job).closed.succeeded).toBe(4);
@@ -252,7 +255,7 @@ describe('a drain', () => {
     world.a.administer('drain', 'all');
     world.a.administer('drain', 'guests');
     expect(world.a.finish(sweep).sites).toEqual({ a: 1, b: 5 });
-    expect(world.a.gateway.view.occupancy().ownTasks).toBe(0);
+    expect(world.a.gateway.siteQueries.occupancy().ownTasks).toBe(0);
     world.a.administer('resume');
     expect(world.a.finish(local).sites).toEqual({ a: 1 });
   });

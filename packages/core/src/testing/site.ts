@@ -202,7 +202,7 @@ export class Site {
   }
 
   peer(name) {
-    return this.gateway.view.peers().find((peer) => peer.name === name);
+    return this.gateway.peerQueries.peers().find((peer) => peer.name === name);
   }
 
   read(table, key) {
