@@ -272,6 +272,12 @@ importers:
       fastify-type-provider-zod:
         specifier: ^7.0.0
         version: 7.0.0(@fastify/swagger@9.9.5)(fastify@5.12.10)(openapi-types@12.1.3)(zod@4.6.7)
+      it-batch:
+        specifier: ^3.0.11
+        version: 3.0.11
+      it-drain:
+        specifier: ^3.0.12
+        version: 3.0.12
       it-pipe:
         specifier: ^3.0.1
         version: 3.0.1
@@ -287,9 +293,15 @@ importers:
       openapi-types:
         specifier: ^12.1.3
         version: 12.1.3
+      p-event:
+        specifier: ^7.1.1
+        version: 7.1.1
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
+      p-retry:
+        specifier: ^7.1.1
+        version: 7.1.1
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -299,6 +311,9 @@ importers:
       snappyjs:
         specifier: ^0.7.0
         version: 0.7.0
+      streamx:
+        specifier: ^2.28.1
+        version: 2.28.1
       tar-stream:
         specifier: ^3.3.0
         version: 3.3.0(bare-buffer@3.7.4)
@@ -1917,6 +1932,9 @@ packages:
 
   it-all@3.0.11:
     resolution: {integrity: sha512-Gvqj6MO4GMLnFdtE68HZRpGBskNC+9+GQ+JevTGNYLyhjUuPhjDLU3jN1LpBemXJDW1bRSkczqA/qGyKlPKrcQ==}
+
+  it-batch@3.0.11:
+    resolution: {integrity: sha512-2bvKErkXhtwKYDLKAGdEgveOs8wB0i3RItbaroP/6cC/QlrM7j+HAq/yJq6ci4J7KnzdRi76GyipKlafdOTBgw==}
 
   it-byte-stream@2.0.6:
     resolution: {integrity: sha512-lcPo7azQjSfQvLq+Rkb9Wq+ZERK/MGD9Z67BG5c/zcT96S6xO0dY+Lma1+fSuNspYgJNZq7yETWZim8eOfN9ag==}
@@ -4343,6 +4361,8 @@ snapshots:
   isexe@2.0.0: {}
 
   it-all@3.0.11: {}
+
+  it-batch@3.0.11: {}
 
   it-byte-stream@2.0.6:
     dependencies:
