@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '@intertie/common';
 import { loadConfig } from './config/load.ts';
 import { startDaemon } from './daemon.ts';
-import { keepHeapSmall, openLog, untilSignalled } from './service.ts';
+import { openLog, untilSignalled } from './service.ts';
 
 /** Runs a site's gateway until SIGTERM or SIGINT. Running tasks go on, and the next start finds them. */
 export async function runDaemon(dir: string, runnerPath: string): Promise<void> {
@@ -31,8 +31,6 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
     if (!signalled.signal.aborted) throw error;
   });
   if (!daemon) return;
-  // Not before, or loading a long queue would spend most of its time collecting garbage that is not there.
-  keepHeapSmall();
   const reason = await ended;
   log.info({ reason: String(reason) }, 'gateway stopping');
   await daemon.stop();

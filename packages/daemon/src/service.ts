@@ -1,5 +1,4 @@
 // What a gateway and a worker have in common as long-running programs.
-import { setFlagsFromString } from 'node:v8';
 import { escapeControls } from '@intertie/common';
 import { type Logger, pino, stdTimeFunctions } from 'pino';
 
@@ -11,14 +10,6 @@ export function openLog(level: string, base: Record<string, string>): Logger {
   // The log quotes peers, and is read in terminals.
   const hooks = { streamWrite: (line: string) => escapeControls(line, '\n') };
   return pino({ level, base, formatters, hooks, timestamp: stdTimeFunctions.isoTime }, process.stderr);
-}
-
-/**
- * With memory to spare, V8 lets a heap grow to four times what is alive, and is slow to give any back.
- * A command cannot choose its own flags, but V8 reads this one anew at each collection.
- */
-export function keepHeapSmall(): void {
-  setFlagsFromString('--optimize-for-size');
 }
 
 export function untilSignalled(): Promise<NodeJS.Signals> {

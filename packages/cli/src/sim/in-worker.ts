@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { UserError } from '@intertie/common';
 import { note } from '../terminal/print.ts';
@@ -12,18 +11,21 @@ export type FromWorker =
   | { kind: 'progress'; label: string; done: number; total: number }
   | { kind: 'result'; result: unknown };
 
-/** A replay makes short-lived objects by the million, and only a new thread can be given more room for them. */
-const YOUNG_GENERATION_MB = 192;
+/** A study runs in a thread, because a running program can set the heap's sizes only for a new thread. */
+const HEAP_LIMITS = {
+  // A replay makes short-lived objects by the million.
+  maxYoungGenerationSizeMb: 192,
+  // With a limit of 2 GiB or more, V8 lets the heap grow to four times what is in use. Below that, it only doubles.
+  maxOldGenerationSizeMb: 2_000,
+};
 
 export function inWorker<Name extends Study>(
   study: Name,
   options: Parameters<(typeof STUDIES)[Name]>[0],
 ): ReturnType<(typeof STUDIES)[Name]> {
-  // Left to itself, the heap grows to four times what is in use before it is collected.
-  setFlagsFromString('--heap-growing-percent=100');
   const worker = new Worker(new URL('sim-worker.js', import.meta.url), {
     workerData: { study, options },
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    resourceLimits: HEAP_LIMITS,
   });
   let bar: { label: string; progress: Progress } | undefined;
   const ended = new Promise((resolve, reject) => {
@@ -31,7 +33,9 @@ export function inWorker<Name extends Study>(
       const tooLarge = error.code === 'ERR_WORKER_OUT_OF_MEMORY';
       reject(
         tooLarge
-          ? new UserError('The scenario does not fit in memory. Replay a part of it, with from and length.')
+          ? new UserError(
+              'The scenario does not fit in memory. Replay a part of it, with from and length, or allow more memory with NODE_OPTIONS=--max-old-space-size=MEGABYTES.',
+            )
           : error,
       );
     });
