@@ -1,4 +1,4 @@
-import { wordsOf } from '@intertie/common';
+import { argvOf } from '@intertie/common';
 import { execa } from 'execa';
 import { INTERTIE, withTestnet } from '../support/testnet.ts';
 import type { Figures } from './support/figures.ts';
@@ -16,7 +16,7 @@ export function largeFiles(figures: Figures): Promise<void> {
       intertie('run', '--sites', 'b', '--in', 'input', '--', 'sh', '-c', 'tr a b < input > output'),
     );
     const took = await sampling(run, SAMPLE_MS, () => {
-      const command = childrenOf(process.pid).filter((pid) => wordsOf(pid).includes(INTERTIE));
+      const command = childrenOf(process.pid).filter((pid) => argvOf(pid).includes(INTERTIE));
       const roles = { origin: [origin.pid], host: [host.pid], runner: childrenOf(host.pid), command };
       for (const [role, pids] of Object.entries(roles))
         peaksMb.set(role, Math.max(peaksMb.get(role) ?? 0, ...pids.map(peakMb)));

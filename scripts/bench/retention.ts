@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { endpointOf, SITE_FILES } from '@intertie/api';
 import { execa } from 'execa';
 import { Level } from 'level';
+import { endpointOf } from '../../packages/api/src/endpoint.ts';
+import { SITE_FILES } from '../../packages/common/src/site-files.ts';
 import { withTestnet } from '../support/testnet.ts';
 import { until } from '../support/until.ts';
 import type { Figures } from './support/figures.ts';

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { SITE_FILES } from '@intertie/api';
 import { execa } from 'execa';
+import { SITE_FILES } from '../../packages/common/src/site-files.ts';
 import { interrupted, withCleanup } from './cleanup.ts';
 
 export const INTERTIE = fileURLToPath(new URL('../../dist/intertie.js', import.meta.url));

@@ -1,3 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { daemonPid, SITE_FILES } from '@intertie/common';
+import { UnreachableError } from './errors.ts';
+
 export interface Endpoint {
   url: string;
   token: string;
@@ -17,4 +22,16 @@ export function urlProblem(url: string): string | undefined {
   if (parsed.protocol === 'http:' && !isLoopback(parsed.hostname))
     return 'must start with https://, since over http:// the token would cross the network unencrypted';
   return undefined;
+}
+
+/** Read anew for each call, since a restarted daemon may listen on another port. */
+export function endpointOf(dir: string): Endpoint {
+  const token = readFileSync(join(dir, SITE_FILES.token), 'utf8').trim();
+  // A killed daemon leaves its address behind, and whoever has that port now must not get the token.
+  if (daemonPid(dir) === undefined) throw new UnreachableError(`No daemon is running in ${dir}.`, dir);
+  try {
+    return { url: readFileSync(join(dir, SITE_FILES.url), 'utf8').trim(), token };
+  } catch {
+    throw new UnreachableError(`The daemon in ${dir} has yet to finish starting.`, dir);
+  }
 }

@@ -1,8 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SITE_FILES } from '@intertie/api';
-import { replaceFile } from '@intertie/common';
+import { replaceFile, SITE_FILES } from '@intertie/common';
 import { Gateway, seededRandom } from '@intertie/core';
 import type { BackendOptions, SiteBackend } from '@intertie/execution';
 import { claimSpool, openBackend } from '@intertie/execution';

@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Client, daemonPid, endpointOf, loadInfo, SITE_FILES } from '@intertie/api';
 import { processInfo } from '@intertie/common';
+import type { Client } from '../../../packages/api/src/client.ts';
+import { endpointOf } from '../../../packages/api/src/endpoint.ts';
+import { loadInfo } from '../../../packages/api/src/schemas/dashboard.ts';
+import { daemonPid, SITE_FILES } from '../../../packages/common/src/site-files.ts';
 import { withCleanup } from '../../support/cleanup.ts';
 import { processorMs } from '../../support/processor-time.ts';
 import { INTERTIE } from '../../support/testnet.ts';

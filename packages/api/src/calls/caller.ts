@@ -1,5 +1,5 @@
+import type { Page } from '../constants.ts';
 import type { Endpoint } from '../endpoint.ts';
-import type { Page } from '../replies.ts';
 import { type Response, readJson, type Sending, send } from '../transport.ts';
 
 export function withQuery(path: string, query: Record<string, string | number | undefined>): string {

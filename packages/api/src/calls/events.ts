@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
+import { HEARTBEAT_MS } from '../constants.ts';
 import { UnreachableError } from '../errors.ts';
-import { HEARTBEAT_MS } from '../replies.ts';
 import type { GatewayEvent } from '../schemas/events.ts';
 import { JobCalls } from './jobs.ts';
 

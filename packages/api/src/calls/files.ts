@@ -1,5 +1,5 @@
-import { LOG_HEADER } from '../replies.ts';
-import type { BlobInfo } from '../requests.ts';
+import { LOG_HEADER } from '../constants.ts';
+import type { BlobInfo } from '../schemas/requests.ts';
 import type { QuotaInfo, RemovalInfo, RemovalRequest } from '../schemas/storage.ts';
 import type { LogInfo, TaskOutputs } from '../schemas/tasks.ts';
 import { type Response, readJson } from '../transport.ts';

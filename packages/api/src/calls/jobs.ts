@@ -1,7 +1,7 @@
-import type { Page } from '../replies.ts';
-import type { JobRequest, JobsQuery, ModularRequest, RerunRequest } from '../requests.ts';
+import type { Page } from '../constants.ts';
 import type { EstimateInfo, ModularEstimateInfo } from '../schemas/estimates.ts';
 import type { JobInfo, SubmittedInfo } from '../schemas/jobs.ts';
+import type { JobRequest, JobsQuery, ModularRequest, RerunRequest } from '../schemas/requests.ts';
 import type { Explanation, TaskInfo } from '../schemas/tasks.ts';
 import { jobPath, withQuery } from './caller.ts';
 import { FileCalls } from './files.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Page } from '../replies.ts';
+import type { Page } from '../constants.ts';
 
 export const emptyReply = z.object({}).describe('Done.');
 

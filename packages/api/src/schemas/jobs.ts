@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { JOB_STATES } from '../replies.ts';
+import { JOB_STATES } from '../constants.ts';
 import { prospectInfo, siteChoiceInfo, waitInfo } from './estimates.ts';
 import { taskState } from './tasks.ts';
 

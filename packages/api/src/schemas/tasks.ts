@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { JOB_STATES } from '../replies.ts';
-import { fileEntry } from '../requests.ts';
+import { JOB_STATES } from '../constants.ts';
 import { ruledOutSite, waitInfo } from './estimates.ts';
+import { fileEntry } from './requests.ts';
 
 export const taskState = z.enum([...JOB_STATES, 'lost']);
 export type TaskState = z.output<typeof taskState>;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ROLES } from '../replies.ts';
+import { ROLES } from '../constants.ts';
 
 const role = z.enum(ROLES).describe('An admin sees every job, and may change the site.');
 export type Role = z.output<typeof role>;

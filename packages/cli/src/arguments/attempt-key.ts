@@ -1,5 +1,5 @@
 // From what an administrator finds on a machine to the attempt that it belongs to.
-import { processInfo, taskShellDirectoryOf, UserError, wordsOf } from '@intertie/common';
+import { argvOf, processInfo, taskShellDirectoryOf, UserError } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 
 const KEY = '([A-Za-z0-9]{40,64}-\\d{1,10}-\\d{1,16})';
@@ -23,7 +23,7 @@ export function attemptKeyOfProcess(pid: number): string {
     if (parent === undefined)
       throw new UserError(`Process ${next} cannot be seen. Run this on its machine, while it runs.`);
     const shellDir = taskShellDirectoryOf(next);
-    key = IN_SPOOL.exec(shellDir ? `${shellDir}/` : wordsOf(next).join(' '))?.[1] ?? key;
+    key = IN_SPOOL.exec(shellDir ? `${shellDir}/` : argvOf(next).join(' '))?.[1] ?? key;
     next = parent;
   }
   if (key) return key;

@@ -1,7 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { daemonPid } from '@intertie/api';
-import { formatSize, UserError } from '@intertie/common';
+import { daemonPid, formatSize, UserError } from '@intertie/common';
 import type { BackupContents, Restored } from '@intertie/daemon';
 import type { Command } from 'commander';
 import { define, JSON_OPTION } from '../arguments/define.ts';

@@ -1,8 +1,7 @@
 import { type BigIntStats, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { posix, relative } from 'node:path';
-import { SITE_FILES } from '@intertie/api';
-import { microsecondsOf, UserError } from '@intertie/common';
+import { microsecondsOf, SITE_FILES, UserError } from '@intertie/common';
 import { LIMITS, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { UsageError } from '../process/errors.ts';

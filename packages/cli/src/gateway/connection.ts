@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client, daemonPid, type Endpoint, endpointOf, SITE_FILES, urlProblem } from '@intertie/api';
-import { UserError } from '@intertie/common';
+import { Client, type Endpoint, endpointOf, urlProblem } from '@intertie/api';
+import { daemonPid, SITE_FILES, UserError } from '@intertie/common';
 import type { Command } from 'commander';
 import { UsageError } from '../process/errors.ts';
 import { isToken, readAuthority } from './credentials.ts';

@@ -1,6 +1,6 @@
 import { readlinkSync, statfsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { allProcesses, readProc, wordsOf } from '@intertie/common';
+import { allProcesses, argvOf, readProc } from '@intertie/common';
 
 /** With less free than this, a daemon may be unable to open its store. */
 const FULL_DISK_BYTES = 5 * 2 ** 20;
@@ -8,7 +8,7 @@ const FULL_DISK_BYTES = 5 * 2 ** 20;
 /** The directory that a process runs `intertie daemon` in, if it does. */
 function siteOf(pid: number): string | undefined {
   try {
-    const words = wordsOf(pid);
+    const words = argvOf(pid);
     if (!words.includes('daemon') || !words.some((word) => word.includes('intertie'))) return undefined;
     const variables = readProc(pid, 'environ').split('\0');
     const dir = words.includes('--dir')

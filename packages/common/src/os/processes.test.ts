@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { allProcesses, processInfo, wordsOf } from './processes.ts';
+import { allProcesses, argvOf, processInfo } from './processes.ts';
 
 test('a process is read rightly whatever it calls itself, until it ends', async () => {
   const script = 'printf "a) Z 1 1 1" > /proc/self/comm; echo; read line';
@@ -12,11 +12,11 @@ test('a process is read rightly whatever it calls itself, until it ends', async 
 
   const info = { pid, parent: process.pid, session: pid, threads: 1, isPaused: false, isInForeground: false };
   expect(allProcesses()).toContainEqual(expect.objectContaining(info));
-  expect(wordsOf(pid)).toEqual(['sh', '-c', script]);
+  expect(argvOf(pid)).toEqual(['sh', '-c', script]);
   child.kill('SIGSTOP');
   await expect.poll(() => processInfo(pid).isPaused).toBe(true);
 
   child.kill('SIGKILL');
   await once(child, 'exit');
-  expect([processInfo(pid), wordsOf(pid)]).toEqual([undefined, []]);
+  expect([processInfo(pid), argvOf(pid)]).toEqual([undefined, []]);
 });

@@ -46,6 +46,6 @@ export function allProcesses(): ProcessInfo[] {
 }
 
 /** The program and its arguments. */
-export function wordsOf(pid: number): string[] {
+export function argvOf(pid: number): string[] {
   return readProc(pid, 'cmdline').split('\0').filter(Boolean);
 }

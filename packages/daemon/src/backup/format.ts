@@ -1,6 +1,6 @@
 // A backup is a tar archive: a header, the site's own files, the store in pages, the users' files, and a seal.
 import { createHash } from 'node:crypto';
-import { SITE_FILES } from '@intertie/api';
+import { SITE_FILES } from '@intertie/common';
 import { nameSchema, type SiteId } from '@intertie/protocol';
 import * as z from 'zod';
 import { KEY_FILE } from '../config/secrets.ts';

@@ -1,7 +1,6 @@
 // Reads a backup's key and configuration. A check does so too, so that no backup passes it and then fails to restore.
 
-import { SITE_FILES } from '@intertie/api';
-import { decodeText, UserError } from '@intertie/common';
+import { decodeText, SITE_FILES, UserError } from '@intertie/common';
 import type { SiteId } from '@intertie/protocol';
 import { privateKeyFromProtobuf } from '@libp2p/crypto/keys';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';

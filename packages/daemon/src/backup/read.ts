@@ -1,8 +1,7 @@
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { SITE_FILES } from '@intertie/api';
-import { UserError } from '@intertie/common';
+import { SITE_FILES, UserError } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import { extract } from 'tar-stream';

@@ -3,8 +3,7 @@ import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import { SITE_FILES } from '@intertie/api';
-import { flush, ifMissing, UserError } from '@intertie/common';
+import { flush, ifMissing, SITE_FILES, UserError } from '@intertie/common';
 import {
   type JobId,
   jobKey,

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SITE_FILES } from '@intertie/api';
-import { replaceFile, UserError } from '@intertie/common';
+import { replaceFile, SITE_FILES, UserError } from '@intertie/common';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { parseConfig } from './load.ts';
 import { createKey, loadToken } from './secrets.ts';

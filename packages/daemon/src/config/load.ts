@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SITE_FILES } from '@intertie/api';
-import { decodeText, readToml, UserError } from '@intertie/common';
+import { decodeText, readToml, SITE_FILES, UserError } from '@intertie/common';
 import { type Config, configSchema } from './schema.ts';
 
 export async function loadConfig(dir: string): Promise<Config> {

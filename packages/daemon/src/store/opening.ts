@@ -1,7 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { daemonPid, SITE_FILES } from '@intertie/api';
-import { ifMissing, replaceFile, UserError } from '@intertie/common';
+import { daemonPid, ifMissing, replaceFile, SITE_FILES, UserError } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
 import { Level } from 'level';
 import { findDamage } from './leveldb/damage.ts';

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { appendFile, readdir, statfs, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SITE_FILES } from '@intertie/api';
-import { ifMissing, sizeOf } from '@intertie/common';
+import { ifMissing, SITE_FILES, sizeOf } from '@intertie/common';
 import { ownRoomBytes } from '@intertie/core';
 import { hasRoom, isDiskFull, spaceOf } from '@intertie/files';
 

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { SITE_FILES } from '@intertie/api';
-import { machineMemoryBytes, THIS_PLATFORM, UserError } from '@intertie/common';
+import { machineMemoryBytes, SITE_FILES, THIS_PLATFORM, UserError } from '@intertie/common';
 import type { OwnerRules } from '@intertie/core';
 import { claimSpool, sandboxProblem } from '@intertie/execution';
 import { Level } from 'level';

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SITE_FILES } from '@intertie/api';
+import { SITE_FILES } from '@intertie/common';
 import { type SitePlan, Testnet } from '../testnet/testnet.ts';
 import { LEASE_MS } from './plan.ts';
 import { SmallDisk } from './small-disk.ts';

@@ -1,4 +1,4 @@
-import { allProcesses, type ProcessInfo, wordsOf } from '@intertie/common';
+import { allProcesses, argvOf, type ProcessInfo } from '@intertie/common';
 import { signal } from '../util/signal.ts';
 import { until } from '../util/until.ts';
 
@@ -9,7 +9,7 @@ function identityOf({ pid, startTicks }: ProcessInfo): string {
 }
 
 function commandLineOf(pid: number): string {
-  return wordsOf(pid).join(' ');
+  return argvOf(pid).join(' ');
 }
 
 /** The processes that this one starts from now on, and all that those start, even once they are orphans. */

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Client, daemonPid, endpointOf } from '@intertie/api';
-import { processInfo, UserError } from '@intertie/common';
+import { Client, endpointOf } from '@intertie/api';
+import { daemonPid, processInfo, UserError } from '@intertie/common';
 import { signal } from '../util/signal.ts';
 import { until } from '../util/until.ts';
 

@@ -1,4 +1,5 @@
-import { ApiError, type HealthInfo, healthInfo, SITE_FILES } from '@intertie/api';
+import { ApiError, type HealthInfo, healthInfo } from '@intertie/api';
+import { SITE_FILES } from '@intertie/common';
 import * as z from 'zod';
 import { isSameSecret } from '../../config/secrets.ts';
 import type { Checks } from '../../monitoring/health.ts';
