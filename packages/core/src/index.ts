@@ -24,7 +24,7 @@ export type { Settings } from './config/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';
 export type { FileRefs, Notice, TaskPage, Transfer } from './context/effects.ts';
 export type { JobId } from './context/numbering.ts';
-export { Driver, type Ports, type Reply } from './driver/driver.ts';
+export { Driver, type Ports } from './driver/driver.ts';
 export type { Estimate, FinishEstimate } from './estimates/estimator.ts';
 export type { WaitingTasks, WaitReason } from './estimates/wait-reasons.ts';
 export type { Event } from './gateway/events.ts';
@@ -77,7 +77,6 @@ export {
   type PastAttempt,
   pageOf,
   runningAttempt,
-  type TaskState,
 } from './jobs/task.ts';
 export { bareOutcome, MAX_SITE_FAILURES } from './jobs/verdict.ts';
 export type { Invitations, Invitee } from './joining/invitations.ts';

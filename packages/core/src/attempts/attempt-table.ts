@@ -5,6 +5,7 @@ import type { Decision } from '../jobs/decision.ts';
 import type { JobTable, LiveAttempt } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
+import { getOrCreate } from '../util/collections.ts';
 import type { Outbox } from './outbox.ts';
 
 /** One of our attempts, with what need not survive a restart. */
@@ -35,7 +36,7 @@ export class SiteAttempts {
   /** How many users have any waiting. */
   queuedOwners = 0;
   /** The runtime of the latest attempt that ended there. */
-  runtimeMs = Number.POSITIVE_INFINITY;
+  runtimeMs = Infinity;
   /** The CPUs of the attempts that it holds. */
   cpus = 0;
   readonly #inPhase: Record<Phase, number> = {
@@ -105,12 +106,7 @@ export class AttemptTable {
   }
 
   at(site: SiteId): SiteAttempts {
-    let account = this.#accounts.get(site);
-    if (!account) {
-      account = new SiteAttempts();
-      this.#accounts.set(site, account);
-    }
-    return account;
+    return getOrCreate(this.#accounts, site, () => new SiteAttempts());
   }
 
   /** Like `at`, for reading only. It opens no account, since most members never hold a task of ours. */

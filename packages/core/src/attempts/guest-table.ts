@@ -2,6 +2,7 @@ import type { AttemptId, SiteId } from '@intertie/protocol';
 import { type AttemptKey, attemptKey } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { type Guest, type GuestRecord, type GuestStage, isEarlier, type OriginRecord } from './guest.ts';
 import { GuestUsage } from './guest-usage.ts';
 
@@ -36,18 +37,13 @@ export class GuestTable {
   }
 
   fromOrigin(origin: SiteId): OriginGuests {
-    let fromOrigin = this.#visitors.get(origin);
-    if (!fromOrigin) {
-      const { leaseMs } = this.context.settings;
-      fromOrigin = {
-        mark: { epoch: 0, serial: 0 },
-        leaseMs,
-        guests: new Set(),
-        usage: new GuestUsage(this.usage),
-      };
-      this.#visitors.set(origin, fromOrigin);
-    }
-    return fromOrigin;
+    const { leaseMs } = this.context.settings;
+    return getOrCreate(this.#visitors, origin, () => ({
+      mark: { epoch: 0, serial: 0 },
+      leaseMs,
+      guests: new Set(),
+      usage: new GuestUsage(this.usage),
+    }));
   }
 
   /** Raises the origin's mark to this attempt, and says whether the attempt was new. */

@@ -1,4 +1,5 @@
 import type { FileSet } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import { fileRefBytes, inputsOf, resultsOf } from '../jobs/launch.ts';
 import { TokenBucket } from '../util/token-bucket.ts';
 import type { GuestStage } from './guest.ts';
@@ -23,7 +24,7 @@ export class GuestUsage {
   constructor(private readonly whole?: GuestUsage) {}
 
   bytesToAdd(inputs: readonly FileSet[]): number {
-    return inputs.reduce((sum, set) => sum + (this.#readers.has(keyOf(set)) ? 0 : set.bytes), 0);
+    return sumBy(inputs, (set) => (this.#readers.has(keyOf(set)) ? 0 : set.bytes));
   }
 
   count(stage: GuestStage, change: 1 | -1): void {

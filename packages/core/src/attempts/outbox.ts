@@ -7,8 +7,9 @@ import {
   type SiteId,
   type Work,
 } from '@intertie/protocol';
+import { chunk } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
-import { chunks } from '../util/chunks.ts';
+import { getOrCreate } from '../util/collections.ts';
 
 const ORDERS = ['commit', 'stop', 'release'] as const;
 export type Order = (typeof ORDERS)[number];
@@ -59,16 +60,16 @@ export class Outbox {
     for (const [to, pending] of this.#pending) {
       const { offers, orders, statuses } = isSuspended(to) ? onlyDeclines(pending) : pending;
       for (const offer of offers) {
-        for (const tasks of chunks(offer.tasks, size)) {
+        for (const tasks of chunk(offer.tasks, size)) {
           const { leaseMs } = context.settings;
           context.emit({ kind: 'send', to, message: { kind: 'offer', work: offer.work, tasks, leaseMs } });
         }
       }
       for (const kind of ORDERS) {
-        for (const attempts of chunks(orders[kind], size))
+        for (const attempts of chunk(orders[kind], size))
           context.emit({ kind: 'send', to, message: { kind, attempts } });
       }
-      for (const part of chunks([...statuses.values()], size)) {
+      for (const part of chunk([...statuses.values()], size)) {
         context.emit({ kind: 'send', to, message: { kind: 'report', statuses: part, load: currentLoad() } });
       }
     }
@@ -76,11 +77,6 @@ export class Outbox {
   }
 
   #for(site: SiteId): Pending {
-    let pending = this.#pending.get(site);
-    if (!pending) {
-      pending = nothingPending();
-      this.#pending.set(site, pending);
-    }
-    return pending;
+    return getOrCreate(this.#pending, site, nothingPending);
   }
 }

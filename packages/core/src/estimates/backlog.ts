@@ -1,4 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
 import type { Context } from '../context/context.ts';
 import type { LiveAttempt } from '../jobs/job-table.ts';
@@ -71,24 +72,17 @@ export class Backlog {
     const queue = this.#queueOf(job);
     const first = queue.findIndex((live) => live.job === job);
     if (first < 0) return 0;
-    const cpuMs = queue
-      .slice(first)
-      .reduce(
-        (sum, live) => sum + amountOf(live, 'cpus') * (live.attempt.decision.candidates[0]?.runtimeMs ?? 0),
-        0,
-      );
+    const runtimeMs = ({ attempt }: LiveAttempt): number => attempt.decision.candidates[0]?.runtimeMs ?? 0;
+    const cpuMs = sumBy(queue.slice(first), (live) => amountOf(live, 'cpus') * runtimeMs(live));
     return cpuMs / Math.max(1, this.#totalAt(this.context.settings.self, job, 'cpus'));
   }
 
   /** The share of home's queue that will run there. The rest leaves for the CPUs that our tasks have at `sites`. */
   shareStayingHome(job: OpenJob, sites: readonly SiteId[]): number {
     const { self } = this.context.settings;
-    const atPartners = sites
-      .filter((site) => site !== self)
-      .reduce(
-        (sum, site) => sum + Math.min(this.attempts.peek(site).cpus, this.#totalAt(site, job, 'cpus')),
-        0,
-      );
+    const atPartners = sumBy(sites, (site) =>
+      site === self ? 0 : Math.min(this.attempts.peek(site).cpus, this.#totalAt(site, job, 'cpus')),
+    );
     if (atPartners === 0) return 1;
     let [queued, leaving] = [0, 0];
     for (const live of this.attempts.peek(self).entries) {
@@ -124,7 +118,7 @@ export class Backlog {
     );
     const shortages = RESOURCES.flatMap((resource) => {
       const holders = running.filter((live) => amountOf(live, resource) > 0);
-      const held = holders.reduce((sum, live) => sum + amountOf(live, resource), 0);
+      const held = sumBy(holders, (live) => amountOf(live, resource));
       const lacking = held + job.record.work.needs[resource] - this.#totalAt(site, job, resource);
       if (held === 0 || lacking <= 0) return [];
       const tasks = this.sample(holders);
@@ -140,7 +134,7 @@ export class Backlog {
     const queue = this.#queueOf(job);
     const first = queue.findIndex((live) => live.job === job);
     const ahead = first < 0 ? queue : queue.slice(0, first);
-    const cpus = ahead.reduce((sum, live) => sum + amountOf(live, 'cpus'), 0);
+    const cpus = sumBy(ahead, (live) => amountOf(live, 'cpus'));
     const jobs = ahead.map((live) => live.job);
     return this.#inRounds(job, jobs, cpus, [self], () => freed) ?? freed;
   }
@@ -154,7 +148,7 @@ export class Backlog {
     untilFreed: () => Distribution | undefined,
   ): Distribution | undefined {
     const [site] = sites;
-    const total = sites.reduce((sum, each) => sum + this.#totalAt(each, job, 'cpus'), 0);
+    const total = sumBy(sites, (each) => this.#totalAt(each, job, 'cpus'));
     const rounds = Math.floor(cpus / Math.max(1, total));
     if (rounds === 0 || site === undefined) return undefined;
     const sample = spreadOver(ahead, SAMPLED.queued);
@@ -167,9 +161,8 @@ export class Backlog {
 
   #totalAt(site: SiteId, { record }: OpenJob, resource: keyof Resources): number {
     const nodeClasses = this.matchmaker.profileOf(site)?.nodeClasses ?? [];
-    return nodeClasses.reduce(
-      (sum, node) => sum + (hasPlatform(node, record.work.needs) ? node.nodes * node[resource] : 0),
-      0,
+    return sumBy(nodeClasses, (node) =>
+      hasPlatform(node, record.work.needs) ? node.nodes * node[resource] : 0,
     );
   }
 }

@@ -1,4 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
 import type { Availability } from '../forecasts/availability.ts';
@@ -174,7 +175,7 @@ export class FinishModel {
     const ends = tasks.map(({ left }) => left);
     const runs = unstartedRuns(job, perTask);
     if (runs.all === 0) return { finish: latestOf(ends) };
-    const slowness = tasks.length / tasks.reduce((speeds, each) => speeds + 1 / each.prediction.slowness, 0);
+    const slowness = tasks.length / sumBy(tasks, (each) => 1 / each.prediction.slowness);
     const history = cautiousRuntimes({ ...first.prediction, slowness, doubt: 0 }, job.features.limitMs);
     const ended = job.progress.closed.succeeded;
     // A straggler's slot may not come free while the others get through the rest.

@@ -1,5 +1,7 @@
 // Under --verify a task runs at several sites, one after another.
+
 import type { SiteId } from '@intertie/protocol';
+import { sum } from 'es-toolkit';
 import { closedCount } from '../jobs/job.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { runningAttempt, votesOf } from '../jobs/task.ts';
@@ -31,7 +33,7 @@ export function unstartedRuns(job: OpenJob, perTask: number): { all: number; mos
 /** How many slots can be kept busy. No site runs a task twice, so a large site is held to the pace of the others. */
 export function usableSlots(slotsBySite: readonly number[], perTask: number): number {
   const largestFirst = slotsBySite.toSorted((a, b) => b - a);
-  let slots = largestFirst.reduce((sum, each) => sum + each, 0);
+  let slots = sum(largestFirst);
   let tasksPerRound = slots / perTask;
   for (const [left, largest] of largestFirst.slice(0, Math.min(perTask, largestFirst.length) - 1).entries()) {
     slots -= largest;

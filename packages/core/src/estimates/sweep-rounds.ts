@@ -26,7 +26,7 @@ const HIDDEN_QUEUE_FACTOR = 3;
 export function roundsOf(
   { runs, runtimeMs, startMs, slots, busy }: Sweep,
   which: Case,
-  concurrency = Number.POSITIVE_INFINITY,
+  concurrency = Infinity,
 ): number {
   const gains = busy
     .map((each) => ({
@@ -51,5 +51,5 @@ function freeInMs({ slots, waitMs, mayStayBusy }: BusySlots, which: Case): numbe
   const oneByOne = (slots + 1) / 2;
   if (which === 'best') return waitMs * BEST_WAIT_FACTOR;
   if (which === 'middle') return waitMs * Math.sqrt(oneByOne) * (mayStayBusy ? HIDDEN_QUEUE_FACTOR : 1);
-  return mayStayBusy ? Number.POSITIVE_INFINITY : waitMs * oneByOne;
+  return mayStayBusy ? Infinity : waitMs * oneByOne;
 }

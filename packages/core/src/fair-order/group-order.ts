@@ -1,6 +1,7 @@
 import TinyQueue from 'tinyqueue';
 import type { Context } from '../context/context.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
+import { getOrCreate } from '../util/collections.ts';
 import type { UserShares } from './user-shares.ts';
 
 /** A lane that can no longer meet its deadline counts as this many times longer. */
@@ -64,11 +65,10 @@ export class GroupOrder {
       this.#compareNeed(a.group, b.group) || a.position - b.position;
     const byOwner = new Map<string, UserQueue>();
     for (const [position, group] of groups.entries()) {
-      const user = byOwner.get(group.owner) ?? {
+      const user = getOrCreate(byOwner, group.owner, () => ({
         pass: this.shares.passOf(group.owner),
         groups: new TinyQueue([], byNeed),
-      };
-      byOwner.set(group.owner, user);
+      }));
       user.groups.push({ group, position });
     }
     const users = new TinyQueue([...byOwner.values()], (a, b) => {
@@ -99,9 +99,7 @@ export class GroupOrder {
   }
 
   #turnOf({ job, owner }: PlacementGroup): number {
-    const turn = this.#turns.get(job) ?? this.#lastTurns.get(owner) ?? 0;
-    this.#turns.set(job, turn);
-    return turn;
+    return getOrCreate(this.#turns, job, () => this.#lastTurns.get(owner) ?? 0);
   }
 
   #lengthMs({ job: { record }, runtimeMs }: PlacementGroup): number {

@@ -3,6 +3,7 @@ import type { Context } from '../context/context.ts';
 import type { LiveAttempt } from '../jobs/job-table.ts';
 import type { PlacementGroup } from '../jobs/open-job.ts';
 import type { Sharing } from '../sharing/sharing.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { GroupOrder } from './group-order.ts';
 import { UserShares } from './user-shares.ts';
 
@@ -23,9 +24,7 @@ export class GroupOrders {
   }
 
   at(site: SiteId): GroupOrder {
-    const order = this.#bySite.get(site) ?? this.#newOrder();
-    this.#bySite.set(site, order);
-    return order;
+    return getOrCreate(this.#bySite, site, () => this.#newOrder());
   }
 
   /** One of the lane's tasks has been offered to the partner. */

@@ -9,6 +9,7 @@ import { expectedEndMs } from '../local-scheduling/request.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import { fits, type Resources } from '../resources/resources.ts';
+import { getOrCreate } from '../util/collections.ts';
 import type { GroupOrders } from './group-orders.ts';
 import { type Held, type PlannedStart, planStart } from './planned-start.ts';
 
@@ -53,7 +54,7 @@ export class Reservations {
   /** The lane would not go to the site even though, or even if, there were room. */
   pause(group: PlacementGroup, site: SiteId): void {
     const untilMs = this.context.nowMs + PAUSE_ADVERTS * this.context.settings.advertIntervalMs;
-    this.#pausedUntilMs.set(group, (this.#pausedUntilMs.get(group) ?? new Map()).set(site, untilMs));
+    getOrCreate(this.#pausedUntilMs, group, () => new Map()).set(site, untilMs);
   }
 
   /** The lane that is owed the room which `option` would take, if there is one. */
@@ -78,8 +79,7 @@ export class Reservations {
   }
 
   #startOf(group: PlacementGroup, site: SiteId): PlannedStart | undefined {
-    const starts = this.#starts.get(site) ?? new Map<PlacementGroup, PlannedStart | undefined>();
-    this.#starts.set(site, starts);
+    const starts = getOrCreate(this.#starts, site, () => new Map<PlacementGroup, PlannedStart | undefined>());
     if (!starts.has(group)) starts.set(group, this.#plan(group, site));
     return starts.get(group);
   }
@@ -104,8 +104,7 @@ export class Reservations {
       // One whose results are being collected has left its CPUs, and they are among the gaps.
       if (collecting || !isActive(attempt)) continue;
       const { needs, timeLimitMs } = job.record.work;
-      const runtimeMs = runtimes.get(job) ?? this.predictor.predict(job.features, site).likelyMs;
-      runtimes.set(job, runtimeMs);
+      const runtimeMs = getOrCreate(runtimes, job, () => this.predictor.predict(job.features, site).likelyMs);
       const endMs = expectedEndMs(attempt.startedAt ?? wallMs, runtimeMs, timeLimitMs, wallMs);
       held.push({ needs, endsInMs: endMs - wallMs });
     }

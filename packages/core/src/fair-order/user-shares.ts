@@ -1,9 +1,9 @@
 import type { Context } from '../context/context.ts';
 import type { LiveAttempt } from '../jobs/job-table.ts';
+import { FIRST_QUANTUM_MS, QUANTUM_MEMORY_TASKS } from '../local-scheduling/stride-queue.ts';
 import type { Sharing } from '../sharing/sharing.ts';
+import { getOrCreate } from '../util/collections.ts';
 
-const FIRST_QUANTUM_MS = 1_000;
-const QUANTUM_MEMORY_TASKS = 32;
 /** The least that a task costs, since a tiny one's start and end are reported together. */
 const TASK_OVERHEAD_MS = 20;
 
@@ -62,11 +62,12 @@ export class UserShares {
   /** Brought up to the present. */
   #usageOf(owner: string): Usage {
     const { nowMs } = this.context;
-    let usage = this.#users.get(owner);
-    if (!usage) {
-      usage = { used: 0, atMs: nowMs, runningCpus: 0, heldCpus: 0 };
-      this.#users.set(owner, usage);
-    }
+    const usage = getOrCreate(this.#users, owner, () => ({
+      used: 0,
+      atMs: nowMs,
+      runningCpus: 0,
+      heldCpus: 0,
+    }));
     const tickets = this.#ticketsOf(owner);
     // Nobody saves up by staying away: a user is owed at most one task's time on each CPU that we hold.
     const least = this.#floor - (this.#heldCpus * this.#quantumMs) / tickets;

@@ -129,7 +129,7 @@ export class Availability {
   /** The most that one of the lane's tasks could have at the peer just now. */
   freeFor({ job }: PlacementGroup, site: SiteId): Resources {
     const free = this.#room(site).freeFor(job.record.work.needs);
-    const { maxCpus = Number.POSITIVE_INFINITY } = this.peers.get(site).terms ?? {};
+    const { maxCpus = Infinity } = this.peers.get(site).terms ?? {};
     return { ...free, cpus: Math.min(free.cpus, maxCpus - this.attempts.peek(site).cpus) };
   }
 

@@ -96,7 +96,7 @@ export class Forecaster {
     const { needs } = record.work;
     if (site === this.context.settings.self) return tasksHeld(this.home.profile, needs);
     const { profile, terms } = this.peers.get(site);
-    const allowed = Math.floor((terms?.maxCpus ?? Number.POSITIVE_INFINITY) / needs.cpus);
+    const allowed = Math.floor((terms?.maxCpus ?? Infinity) / needs.cpus);
     return profile ? Math.min(tasksHeld(profile, needs), allowed) : 0;
   }
 

@@ -69,43 +69,43 @@ export type Tables = OpenTables & ArchiveTables;
 export type Table = keyof Tables;
 export type Write = TableWrite<Table, Tables[Table]>;
 
-export const OPEN_TABLES = [
-  'counters',
-  'member',
-  'formerMember',
-  'candidate',
-  'drain',
-  'invitation',
-  'user',
-  'receipt',
-  'worker',
-  'profile',
-  'openJob',
-  'openProgress',
-  'openInputs',
-  'openTask',
-  'guest',
-  'origin',
-  'openAudit',
-  'workload',
-  'runs',
-  'slowness',
-  'experience',
-  'failures',
-  'favour',
-  'delay',
-  'waits',
-  'calibration',
-  'hearsay',
-  'uploadClaim',
-  'resultTotal',
-  'epoch',
-  'heard',
-  'rollback',
-] as const satisfies (keyof OpenTables)[];
-
 export type OpenRecords = Stored<OpenTables>;
 
 export function emptyRecords(): OpenRecords {
-  return Object.fromEntries(OPEN_TABLES.map((table) => [table, new Map()])) as OpenRecords;
+  return {
+    counters: new Map(),
+    member: new Map(),
+    formerMember: new Map(),
+    candidate: new Map(),
+    drain: new Map(),
+    invitation: new Map(),
+    user: new Map(),
+    receipt: new Map(),
+    worker: new Map(),
+    profile: new Map(),
+    openJob: new Map(),
+    openProgress: new Map(),
+    openInputs: new Map(),
+    openTask: new Map(),
+    guest: new Map(),
+    origin: new Map(),
+    openAudit: new Map(),
+    workload: new Map(),
+    runs: new Map(),
+    slowness: new Map(),
+    experience: new Map(),
+    failures: new Map(),
+    favour: new Map(),
+    delay: new Map(),
+    waits: new Map(),
+    calibration: new Map(),
+    hearsay: new Map(),
+    uploadClaim: new Map(),
+    resultTotal: new Map(),
+    epoch: new Map(),
+    heard: new Map(),
+    rollback: new Map(),
+  };
 }
+
+export const OPEN_TABLES = Object.keys(emptyRecords()) as (keyof OpenTables)[];

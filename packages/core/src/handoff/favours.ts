@@ -58,7 +58,7 @@ export class Favours {
   defers(origin: SiteId): boolean {
     const { nowMs } = this.context;
     this.#invitedAtMs.delete(origin);
-    const waitedMs = nowMs - (this.#deferredAtMs.get(origin) ?? Number.NEGATIVE_INFINITY);
+    const waitedMs = nowMs - (this.#deferredAtMs.get(origin) ?? -Infinity);
     if (waitedMs < HEAD_START_MS) return true;
     this.#deferredAtMs.delete(origin);
     if (waitedMs < TURN_KEPT_MS) return false;
@@ -85,7 +85,7 @@ export class Favours {
       const { connected, load } = this.peers.get(site);
       if (!connected || load?.queueOpen !== false || this.#generosityOf(site) <= generosity) continue;
       const hasPassed =
-        this.context.nowMs - (this.#invitedAtMs.get(site) ?? Number.NEGATIVE_INFINITY) < AFTER_MISSED_TURN_MS;
+        this.context.nowMs - (this.#invitedAtMs.get(site) ?? -Infinity) < AFTER_MISSED_TURN_MS;
       if (!hasPassed && sites.push(site) === MAX_INVITED) break;
     }
     return sites;

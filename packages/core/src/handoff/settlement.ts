@@ -132,7 +132,7 @@ export class Settlement {
   /** A host's word on a runtime counts only as far as our own clock allows. */
   #ranMs({ site, decision, startedAt, endedAt, outcome }: PastAttempt): number {
     const isHome = site === this.context.settings.self;
-    const mostMs = isHome ? Number.POSITIVE_INFINITY : Math.max(0, endedAt - decision.at);
+    const mostMs = isHome ? Infinity : Math.max(0, endedAt - decision.at);
     return Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), mostMs);
   }
 

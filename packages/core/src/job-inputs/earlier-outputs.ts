@@ -1,12 +1,14 @@
 import {
   globMatcher,
   haveSameContent,
+  isDirectory,
   LIMITS,
   linkProblem,
   type ManifestEntry,
   parentsOf,
   type SiteId,
 } from '@intertie/protocol';
+import { bisectLeft } from 'd3-array';
 import type { InputRefresh } from '../jobs/feeding.ts';
 import type { JobRecord } from '../jobs/job.ts';
 import type { PastAttempt } from '../jobs/task.ts';
@@ -167,7 +169,7 @@ export class EarlierOutputs {
     const write = soleWrite(history);
     const isOlder =
       write.endedAt >= sentAt ||
-      (copy.mtimeUs ?? Number.POSITIVE_INFINITY) / 1000 <= write.job.submittedAt ||
+      (copy.mtimeUs ?? Infinity) / 1000 <= write.job.submittedAt ||
       history.overwritten.some((entry) => haveSameContent(entry, copy));
     if (isOlder) return inputFrom(write, path);
     throw staleInput(
@@ -193,19 +195,11 @@ export class EarlierOutputs {
     this.#sorted ??= [...this.#paths.keys()].sort();
     const paths = this.#sorted;
     const [prefix = ''] = pattern.split(WILDCARD);
-    let [first, end] = [0, paths.length];
-    while (first < end) {
-      const middle = (first + end) >>> 1;
-      if ((paths[middle] ?? '') < prefix) first = middle + 1;
-      else end = middle;
-    }
+    const first = bisectLeft(paths, prefix);
+    let end = first;
     while (paths[end]?.startsWith(prefix)) end++;
     return paths.slice(first, end).filter(globMatcher(pattern));
   }
-}
-
-function isDirectory({ content, link }: ManifestEntry): boolean {
-  return content === undefined && link === undefined;
 }
 
 /**

@@ -1,39 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Basis } from '../prediction/predictor.ts';
-import type { Mismatch } from '../resources/match.ts';
-
-export type Obstacle =
-  | Mismatch
-  | 'not-permitted'
-  | 'not-shared'
-  | 'no-consent'
-  | 'no-advert'
-  | 'no-guests'
-  | 'no-sandbox'
-  | 'not-welcome'
-  | 'cpu-cap'
-  | 'time-cap'
-  | 'over-cap'
-  | 'draining'
-  | 'disk-full'
-  | 'inputs'
-  | 'over-quota'
-  | 'disconnected'
-  | 'suspended'
-  | 'suspends-us'
-  | 'failed-there'
-  | 'voted'
-  | 'unproven'
-  | 'distrusted'
-  | 'unreliable'
-  | 'less-reliable'
-  | 'holds-enough'
-  | 'kept-for-other'
-  | 'declined-lately'
-  | 'awaits-inputs'
-  | 'no-quicker'
-  | 'too-far'
-  | 'full';
 
 /** The chance that each thing lasts out one task. Their product is the chance that the task does. */
 export interface SurvivalTerms {
@@ -82,15 +48,6 @@ export interface Shortlist {
   ruledOut: readonly RuledOut[];
 }
 
-export type Ground =
-  /** Home had room, and no peer promised to be clearly quicker. */
-  | 'idle-at-home'
-  /** No other site could take it just then. */
-  | 'only-choice'
-  | 'best-draw'
-  | 'probe'
-  | 'nowhere';
-
 /** A placement with its reasons, recorded as it was made. `explain` shows this and nothing else. */
 export interface Decision {
   at: number;
@@ -115,7 +72,10 @@ export function recordDecision(
   return { at, ground, candidates, ruledOut, unlisted: knownSites - candidates.length - ruledOut.length };
 }
 
-export const GROUND_WORDS: Record<Ground, string> = {
+/** Why a site was chosen. */
+export type Ground = keyof typeof GROUND_WORDS;
+
+export const GROUND_WORDS = {
   'idle-at-home': 'home had idle CPUs, and no peer was expected to be clearly quicker',
   'only-choice': 'no other site could take it just then',
   'best-draw': 'it drew the earliest finish',
@@ -123,7 +83,10 @@ export const GROUND_WORDS: Record<Ground, string> = {
   nowhere: 'no site can take it just now',
 };
 
-export const OBSTACLE_WORDS: Record<Obstacle, string> = {
+/** Why a site cannot take a task. The words follow the site's name. */
+export type Obstacle = keyof typeof OBSTACLE_WORDS;
+
+export const OBSTACLE_WORDS = {
   cpus: 'has no node with that many CPUs',
   memory: 'has no node with that much memory',
   gpus: 'has no node with that many GPUs',

@@ -1,3 +1,6 @@
+import { bisector } from 'd3-array';
+import { sumBy } from 'es-toolkit';
+
 /** The indices first, first + step, ... up to and including last. */
 export type IndexRange = readonly [first: number, last: number, step: number];
 
@@ -7,7 +10,7 @@ function sizeOf([first, last, step]: IndexRange): number {
 
 /** Counts an index once for each range that holds it. */
 export function countIndices(ranges: readonly IndexRange[]): number {
-  return ranges.reduce((sum, range) => sum + sizeOf(range), 0);
+  return sumBy(ranges, sizeOf);
 }
 
 /** The same indices as ascending ranges that do not overlap. */
@@ -38,10 +41,14 @@ export function rangesOf(ascending: Iterable<number>): IndexRange[] {
   return ranges;
 }
 
+type Span = { range: IndexRange; position: number };
+const BY_POSITION = bisector((span: Span) => span.position);
+const BY_INDEX = bisector((span: Span) => span.range[0]);
+
 /** A job's task indices, in order, without a slot for each. */
 export class IndexSet {
   readonly size: number;
-  readonly #spans: { range: IndexRange; position: number }[];
+  readonly #spans: Span[];
 
   /** `ranges` must be normalised. */
   constructor(ranges: readonly IndexRange[]) {
@@ -56,29 +63,15 @@ export class IndexSet {
   }
 
   at(position: number): number {
-    const span = this.#lastSpan((candidate) => candidate.position <= position);
+    const span = this.#spans[BY_POSITION.right(this.#spans, position) - 1];
     if (!span || position >= this.size) throw new RangeError(`no task at position ${position}`);
     return span.range[0] + (position - span.position) * span.range[2];
   }
 
   positionOf(index: number): number | undefined {
-    const span = this.#lastSpan((candidate) => candidate.range[0] <= index);
+    const span = this.#spans[BY_INDEX.right(this.#spans, index) - 1];
     if (!span) return undefined;
     const [first, last, step] = span.range;
     return index <= last && (index - first) % step === 0 ? span.position + (index - first) / step : undefined;
-  }
-
-  #lastSpan(
-    isAtOrBefore: (span: { range: IndexRange; position: number }) => boolean,
-  ): { range: IndexRange; position: number } | undefined {
-    let low = 0;
-    let high = this.#spans.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      const span = this.#spans[middle];
-      if (span && isAtOrBefore(span)) low = middle + 1;
-      else high = middle;
-    }
-    return this.#spans[low - 1];
   }
 }

@@ -2,6 +2,7 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
 import type { Stored } from '../context/records.ts';
+import { firstItems, getOrCreate } from '../util/collections.ts';
 import type { FeedFailure } from './feeding.ts';
 import { countIndices, normaliseRanges } from './index-set.ts';
 import {
@@ -108,9 +109,7 @@ export class JobTable {
   }
 
   oldest(count: number): OpenJob[] {
-    const oldest: OpenJob[] = [];
-    for (const job of this.#jobs.values()) if (oldest.push(job) === count) break;
-    return oldest;
+    return firstItems(this.#jobs.values(), count);
   }
 
   *liveAttempts(): Generator<LiveAttempt> {
@@ -257,7 +256,7 @@ export class JobTable {
     this.#newestId = Math.max(this.#newestId, job.record.id);
     this.#changed.add(job);
     for (const awaited of job.progress.awaits ?? [])
-      this.#dependants.set(awaited, (this.#dependants.get(awaited) ?? new Set<OpenJob>()).add(job));
+      getOrCreate(this.#dependants, awaited, () => new Set()).add(job);
   }
 
   #settleDependants({ record: { id }, progress: ending }: OpenJob): void {

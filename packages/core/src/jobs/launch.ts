@@ -1,4 +1,5 @@
 import type { AttemptId, FileSet, Outcome, SiteId, Work } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import { attemptKey, type Launch } from '../backend/backend.ts';
 import type { Settings } from '../config/settings.ts';
 import type { FileRefs } from '../context/effects.ts';
@@ -22,7 +23,7 @@ export function resultsOf({ outputs, stdout, stderr }: Outcome): FileRefs {
 }
 
 export function fileRefBytes({ sets, blobs }: FileRefs): number {
-  return [...sets, ...blobs].reduce((sum, part) => sum + part.bytes, 0);
+  return sumBy([...sets, ...blobs], (part) => part.bytes);
 }
 
 export function isEmpty({ sets, blobs }: FileRefs): boolean {

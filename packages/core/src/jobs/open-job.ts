@@ -2,6 +2,7 @@ import type { Profile, SiteId } from '@intertie/protocol';
 import type { DeadlineFeatures } from '../prediction/calibration.ts';
 import { type Features, featuresOf } from '../prediction/features.ts';
 import type { WaitFeatures } from '../prediction/wait-history.ts';
+import { getOrCreate } from '../util/collections.ts';
 import type { Decision, Shortlist } from './decision.ts';
 import { IndexSet } from './index-set.ts';
 import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
@@ -139,7 +140,7 @@ export class OpenJob {
   /** How many more of its tasks may be placed now. */
   get headroom(): number {
     if (this.progress.awaits?.length || this.#awaitsInputs) return 0;
-    return Math.max(0, (this.record.concurrency ?? Number.POSITIVE_INFINITY) - this.placed);
+    return Math.max(0, (this.record.concurrency ?? Infinity) - this.placed);
   }
 
   /** The lane of first attempts comes last. */
@@ -152,9 +153,7 @@ export class OpenJob {
     const voters = votesOf(task).map(({ site }) => site);
     const key = `${task.avoid.toSorted()} ${voters.toSorted()}`;
     this.#laterGroups ??= new Map();
-    const group = this.#laterGroups.get(key) ?? new PlacementGroup(this, [...task.avoid], voters);
-    this.#laterGroups.set(key, group);
-    return group;
+    return getOrCreate(this.#laterGroups, key, () => new PlacementGroup(this, [...task.avoid], voters));
   }
 
   inputsOf(index: number): TaskInputs {

@@ -1,6 +1,8 @@
+import { sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
 import type { JobRecord, Progress } from './job.ts';
+import { fileRefBytes, resultsOf } from './launch.ts';
 import type { ClosedTask, OpenTask, PastAttempt } from './task.ts';
 
 export type ResultTotalTables = { resultTotal: { bytes: number } };
@@ -58,8 +60,5 @@ export class ResultTotals {
 }
 
 function resultBytesOf(history: readonly PastAttempt[]): number {
-  let bytes = 0;
-  for (const { outcome } of history)
-    bytes += (outcome.outputs?.bytes ?? 0) + (outcome.stdout?.bytes ?? 0) + (outcome.stderr?.bytes ?? 0);
-  return bytes;
+  return sumBy(history, ({ outcome }) => fileRefBytes(resultsOf(outcome)));
 }

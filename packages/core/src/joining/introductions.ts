@@ -1,10 +1,10 @@
 import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
+import { chunk } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
 import type { Member, Members } from '../membership/members.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
-import { chunks } from '../util/chunks.ts';
 
 /** A long list of members comes in several messages, all within this time. */
 const WHOLE_LIST_MS = 60_000;
@@ -127,7 +127,7 @@ export class Introductions {
 
   #tell(to: SiteId, about: readonly Member[]): void {
     const others = about.filter(({ site, suspended }) => site !== to && !suspended);
-    for (const members of chunks(others, LIMITS.introductionsPerMessage))
+    for (const members of chunk(others, LIMITS.introductionsPerMessage))
       this.context.emit({ kind: 'send', to, message: { kind: 'introductions', members } });
   }
 }

@@ -2,8 +2,8 @@ import type { AttemptKey, Supplier } from '../backend/backend.ts';
 import type { Queue } from './queue.ts';
 import type { Request } from './request.ts';
 
-const FIRST_QUANTUM_MS = 1_000;
-const QUANTUM_MEMORY_TASKS = 32;
+export const FIRST_QUANTUM_MS = 1_000;
+export const QUANTUM_MEMORY_TASKS = 32;
 /** How long a gap is kept for a partner whose turn it is: enough for an advert and an offer. */
 const CLAIM_MS = 3_000;
 

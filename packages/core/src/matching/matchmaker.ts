@@ -169,12 +169,10 @@ function misfitAt(
   if (inputBytes > (terms?.maxInputBytes ?? profile.maxInputBytes)) return 'inputs';
   const need = mismatch(profile, work.needs);
   if (need || !terms) return need;
-  const { maxCpus = Number.POSITIVE_INFINITY, maxTimeMs = Number.POSITIVE_INFINITY } = terms;
+  const { maxCpus = Infinity, maxTimeMs = Infinity } = terms;
   if (work.needs.cpus > maxCpus) return 'cpu-cap';
   // A task that a cap cuts short runs again elsewhere, unless it may run only once.
-  return (work.timeLimitMs ?? (atMostOnce ? Number.POSITIVE_INFINITY : 0)) > maxTimeMs
-    ? 'time-cap'
-    : undefined;
+  return (work.timeLimitMs ?? (atMostOnce ? Infinity : 0)) > maxTimeMs ? 'time-cap' : undefined;
 }
 
 /** Moves the sites that have an obstacle to the list of those ruled out. */

@@ -1,4 +1,5 @@
 import { LIMITS } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import { countIndices, IndexSet, normaliseRanges } from '../jobs/index-set.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import { indicesProblem, ownInputsProblem } from '../submission/spec-problems.ts';
@@ -50,7 +51,7 @@ export function graphProblem(modules: readonly Outline[]): string | undefined {
     const problem = feedsProblem(module, named);
     if (problem) return aboutModule(module.name, problem);
   }
-  if (modules.reduce((tasks, { indices }) => tasks + countIndices(indices), 0) > LIMITS.tasksPerJob)
+  if (sumBy(modules, ({ indices }) => countIndices(indices)) > LIMITS.tasksPerJob)
     return `The modules have more than ${LIMITS.tasksPerJob.toLocaleString('en-US')} tasks in all, which is the limit. Split the job.`;
   const sorted = inOrder(modules);
   return 'cycle' in sorted

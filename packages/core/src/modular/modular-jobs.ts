@@ -1,4 +1,5 @@
 import { type Feature, type FileSet, LIMITS, type SiteId } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
 import { refreshOnceFed } from '../job-inputs/input-refresh.ts';
@@ -44,7 +45,7 @@ export class ModularJobs {
   reasonToRefuse({ objective, modules }: ModularSpec): string | undefined {
     const problem =
       graphProblem(modules.map(({ spec }) => spec)) ??
-      ownInputsProblem(modules.reduce((tasks, { taskInputs }) => tasks + taskInputs.length, 0));
+      ownInputsProblem(sumBy(modules, ({ taskInputs }) => taskInputs.length));
     if (problem) return problem;
     if (this.jobs.size + modules.length > LIMITS.openJobs)
       return `This gateway holds nearly ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;

@@ -60,7 +60,7 @@ export function rankSites(
 
 function judge(site: SiteId, modules: readonly ModuleOdds[]): SiteChoice['candidates' | 'ruledOut'][number] {
   let logSurvival = 0;
-  let weakest = { name: '', log: Number.POSITIVE_INFINITY };
+  let weakest = { name: '', log: Infinity };
   for (const { name, tasks, at } of modules) {
     const chance = at(site);
     if (typeof chance === 'string') return { site, obstacle: chance, module: name };

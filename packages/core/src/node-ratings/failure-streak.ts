@@ -10,7 +10,7 @@ export class FailureStreak<Failure extends { atMs: number }> {
   #failures: Failure[] = [];
   #pauses = 0;
   #pause: { untilMs: number; after: Failure } | undefined;
-  #probeUntilMs = Number.NEGATIVE_INFINITY;
+  #probeUntilMs = -Infinity;
 
   constructor(private readonly firstPauseMs: number) {}
 
@@ -23,7 +23,7 @@ export class FailureStreak<Failure extends { atMs: number }> {
   }
 
   get pausedUntilMs(): number {
-    return this.isLong && this.#pause ? this.#pause.untilMs : Number.NEGATIVE_INFINITY;
+    return this.isLong && this.#pause ? this.#pause.untilMs : -Infinity;
   }
 
   /** After a pause it gets one task at a time. */
@@ -53,6 +53,6 @@ export class FailureStreak<Failure extends { atMs: number }> {
   }
 
   onEnd(): void {
-    this.#probeUntilMs = Number.NEGATIVE_INFINITY;
+    this.#probeUntilMs = -Infinity;
   }
 }

@@ -3,10 +3,10 @@ import type { Launch } from '../backend/backend.ts';
 import { CAUSE_FACTS } from '../jobs/causes.ts';
 import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 import type { Evidence } from '../reputation/evidence.ts';
+import { BoundedMap } from './bounded-map.ts';
 import type { FailureStreak } from './failure-streak.ts';
 import { type NodeFailure, NodeRecord } from './node-record.ts';
 import { NodeSpeeds } from './node-speeds.ts';
-import { Recent } from './recent.ts';
 
 const MAX_NODES = 100_000;
 const MAX_FAILED_TASKS = 10_000;
@@ -34,12 +34,12 @@ export interface NodeStanding extends Evidence {
  * on another, and does not if the task failed alike on another.
  */
 export class NodeRatings {
-  readonly #nodes = new Recent<NodeRecord>(MAX_NODES);
+  readonly #nodes = new BoundedMap<NodeRecord>(MAX_NODES);
   /** Those that have failed since their last success, so that a sound site costs nothing to ask about. */
   readonly #troubled = new Map<string, NodeRecord>();
-  readonly #failuresOf = new Recent<NodeFailure[]>(MAX_FAILED_TASKS);
+  readonly #failuresOf = new BoundedMap<NodeFailure[]>(MAX_FAILED_TASKS);
   readonly #speeds = new NodeSpeeds();
-  #settledAtMs = Number.NEGATIVE_INFINITY;
+  #settledAtMs = -Infinity;
 
   constructor(private readonly firstPauseMs: number) {}
 

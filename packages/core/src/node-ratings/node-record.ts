@@ -1,8 +1,8 @@
 import type { Cause } from '@intertie/protocol';
 import { type Evidence, NO_EVIDENCE, scaled, sum } from '../reputation/evidence.ts';
 import { fading, HOUR_MS } from '../util/time.ts';
+import { BoundedMap } from './bounded-map.ts';
 import { FailureStreak } from './failure-streak.ts';
-import { Recent } from './recent.ts';
 
 const HALF_LIFE_MS = 6 * HOUR_MS;
 /** A site's own node starts as if it had these successes. */
@@ -24,11 +24,11 @@ type Streak = FailureStreak<NodeFailure>;
 export class NodeRecord {
   #evidence = NO_EVIDENCE;
   #evidenceAtMs = 0;
-  #succeededAtMs = Number.NEGATIVE_INFINITY;
+  #succeededAtMs = -Infinity;
   /** Failures that were its fault, which hold it back from everyone. */
   #faults: Streak;
   /** Failures that may be the user's, and so hold it back only from that user. */
-  readonly #byOwner = new Recent<Streak>(MAX_OWNERS);
+  readonly #byOwner = new BoundedMap<Streak>(MAX_OWNERS);
 
   constructor(private readonly firstPauseMs: number) {
     this.#faults = new FailureStreak(firstPauseMs);

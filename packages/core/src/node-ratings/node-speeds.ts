@@ -1,5 +1,5 @@
 import { fading, HOUR_MS } from '../util/time.ts';
-import { Recent } from './recent.ts';
+import { BoundedMap } from './bounded-map.ts';
 
 /** Shorter runs measure the start-up, and not the machine. */
 const MIN_RUNTIME_MS = 1_000;
@@ -10,8 +10,8 @@ const MAX_ROWS = 10_000;
 
 /** Fits log(runtime) = the job's length + the node's slowness, so nodes are compared only on tasks of one job. */
 export class NodeSpeeds {
-  readonly #jobs = new Recent<{ runs: number; length: number }>(MAX_ROWS);
-  readonly #nodes = new Recent<{ slowness: number; atMs: number }>(MAX_ROWS);
+  readonly #jobs = new BoundedMap<{ runs: number; length: number }>(MAX_ROWS);
+  readonly #nodes = new BoundedMap<{ slowness: number; atMs: number }>(MAX_ROWS);
 
   /** The logarithm of how many times as long as usual tasks take there. Zero if nothing is known. */
   slowness(node: string, nowMs: number): number {

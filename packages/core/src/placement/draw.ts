@@ -30,7 +30,7 @@ function sampleMs(
  * likely to be the best, so gateways that hold the same advert do not all choose alike.
  */
 export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>): Candidate[] {
-  let [tightest, widest] = [Number.POSITIVE_INFINITY, 0];
+  let [tightest, widest] = [Infinity, 0];
   for (const { gapCpus } of beliefs) {
     if (gapCpus !== undefined) [tightest, widest] = [Math.min(tightest, gapCpus), Math.max(widest, gapCpus)];
   }

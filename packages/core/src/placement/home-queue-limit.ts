@@ -1,6 +1,7 @@
 import type { SiteAttempts } from '../attempts/attempt-table.ts';
 import type { PlacementGroup } from '../jobs/open-job.ts';
 import type { HomeSite } from '../sites/home-site.ts';
+import { getOrCreate } from '../util/collections.ts';
 
 /**
  * The bound on how many tasks wait in the back end. A user may always have an equal share of it,
@@ -19,7 +20,7 @@ export class HomeQueueLimit {
   admits(group: PlacementGroup): boolean {
     const { owner, interactive } = group.job.record.work;
     if (this.#hasRoomFor(owner) || (interactive && this.site.capacity.window > 0)) return true;
-    this.#starved.set(owner, (this.#starved.get(owner) ?? new Set<PlacementGroup>()).add(group));
+    getOrCreate(this.#starved, owner, () => new Set()).add(group);
     return false;
   }
 

@@ -52,7 +52,7 @@ export class Placer {
   readonly #waiting: WaitingGroups;
   /** Lanes to look at again at `#retryAtMs`, whatever the news. */
   #retrying = new Set<PlacementGroup>();
-  #retryAtMs = Number.POSITIVE_INFINITY;
+  #retryAtMs = Infinity;
   /** Lanes that are due another look, and that a round has yet to reach. */
   #due: PlacementGroup[] = [];
 
@@ -105,7 +105,7 @@ export class Placer {
   #retry(): void {
     const { nowMs } = this.context;
     if (this.#due.length === 0 && nowMs >= this.#retryAtMs) {
-      this.#retryAtMs = Number.POSITIVE_INFINITY;
+      this.#retryAtMs = Infinity;
       this.#due = this.orders.overall.sorted([...this.#retrying]);
       this.#retrying = new Set();
     }

@@ -1,5 +1,6 @@
 import type { Context } from '../context/context.ts';
 import type { PlacementGroup } from '../jobs/open-job.ts';
+import { firstItems, getOrCreate } from '../util/collections.ts';
 
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
 export const GROUPS_PER_ROUND = 2_048;
@@ -13,7 +14,7 @@ export class WaitingGroups {
   /** By owner. Both the owners and their lanes are kept least recently considered first. */
   readonly #byOwner = new Map<string, Set<PlacementGroup>>();
   #size = 0;
-  #fullLookAtMs = Number.NEGATIVE_INFINITY;
+  #fullLookAtMs = -Infinity;
 
   constructor(private readonly context: Context) {}
 
@@ -28,8 +29,7 @@ export class WaitingGroups {
   }
 
   add(group: PlacementGroup): void {
-    const groups = this.#byOwner.get(group.owner) ?? new Set<PlacementGroup>();
-    this.#byOwner.set(group.owner, groups);
+    const groups = getOrCreate(this.#byOwner, group.owner, () => new Set());
     if (!groups.delete(group)) this.#size++;
     groups.add(group);
   }
@@ -51,21 +51,13 @@ export class WaitingGroups {
     const isFullLook = isUrgent || nowMs >= this.#fullLookAtMs;
     if (isFullLook) this.#fullLookAtMs = nowMs + FULL_LOOK_GAP_MS;
     const count = isFullLook ? GROUPS_PER_ROUND : GROUPS_PER_LOOKUP;
-    const owners = [...take(this.#byOwner, count)];
-    const chosen = owners.flatMap(([, groups]) => [...take(groups, Math.ceil(count / owners.length))]);
+    const owners = firstItems(this.#byOwner, count);
+    const chosen = owners.flatMap(([, groups]) => firstItems(groups, Math.ceil(count / owners.length)));
     for (const [owner, groups] of owners) {
       this.#byOwner.delete(owner);
       this.#byOwner.set(owner, groups);
     }
     for (const group of chosen) this.add(group);
     return chosen;
-  }
-}
-
-function* take<Item>(items: Iterable<Item>, count: number): Generator<Item> {
-  let left = count;
-  for (const item of items) {
-    if (left-- <= 0) return;
-    yield item;
   }
 }

@@ -1,3 +1,5 @@
+import { sumBy } from 'es-toolkit';
+
 export interface Sample {
   ms: number;
   weight: number;
@@ -24,7 +26,7 @@ export class Distribution {
   /** Takes the list over. It must not be empty, and every duration must be above zero. */
   constructor(samples: Sample[]) {
     this.samples = samples.sort((a, b) => a.ms - b.ms);
-    this.#weight = samples.reduce((all, { weight }) => all + weight, 0);
+    this.#weight = sumBy(samples, ({ weight }) => weight);
   }
 
   /**
@@ -86,7 +88,7 @@ export class Distribution {
    * What is left once it has lasted `elapsedMs`. The more samples it has outlasted, the more it is expected to be
    * unlike them all, so a sample at the limit is never the only belief.
    */
-  after(elapsedMs: number, limitMs = Number.POSITIVE_INFINITY): Distribution {
+  after(elapsedMs: number, limitMs = Infinity): Distribution {
     const left = this.samples.flatMap(({ ms, weight }) =>
       ms > elapsedMs ? { ms: ms - elapsedMs, weight } : [],
     );
@@ -118,8 +120,7 @@ export class Distribution {
     let within = 0;
     for (const { ms, weight } of this.samples) {
       within += weight;
-      while (within / this.#weight >= (shares[durations.length] ?? Number.POSITIVE_INFINITY))
-        durations.push(ms);
+      while (within / this.#weight >= (shares[durations.length] ?? Infinity)) durations.push(ms);
     }
     return shares.map((_, at) => durations[at] ?? this.samples.at(-1)?.ms ?? 0);
   }

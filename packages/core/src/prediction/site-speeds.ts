@@ -1,5 +1,6 @@
 import type { RuntimeEstimate, SiteId } from '@intertie/protocol';
 import type { Stored, TableWriter } from '../context/records.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { HOME_SLOWNESS, type Slowness, slownessFrom, withRatio } from './slowness.ts';
 
 /** Below this a runtime is mostly start-up, and says nothing of a site's speed. */
@@ -80,11 +81,6 @@ export class SiteSpeeds {
   }
 
   #peer(site: SiteId): Peer {
-    let peer = this.#peers.get(site);
-    if (!peer) {
-      peer = { logRatios: [], estimates: [], slowness: undefined };
-      this.#peers.set(site, peer);
-    }
-    return peer;
+    return getOrCreate(this.#peers, site, () => ({ logRatios: [], estimates: [], slowness: undefined }));
   }
 }

@@ -61,7 +61,7 @@ export class FileAccess {
     const { sharing, members } = this;
     if (!members.get(peer)) return 0;
     const [own, all] = [sharing.capsOf(peer).spoolBytes, sharing.rules.guests.overall.spoolBytes];
-    return Math.min(own ?? Number.POSITIVE_INFINITY, (all ?? Number.POSITIVE_INFINITY) / peers);
+    return Math.min(own ?? Infinity, (all ?? Infinity) / peers);
   }
 
   /** Whether this attempt of ours may yet bring a result. */

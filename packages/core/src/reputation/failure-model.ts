@@ -14,7 +14,7 @@ const UNDECLARED: FailureRates = {
   nodePerHour: 0,
   software: 0,
   linkPerHour: 0,
-  nodeCpus: Number.POSITIVE_INFINITY,
+  nodeCpus: Infinity,
 };
 
 interface Exposure {

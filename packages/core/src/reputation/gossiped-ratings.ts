@@ -35,7 +35,7 @@ export const NOTHING_TOLD: Told = {
   finishes: NO_EVIDENCE,
   right: NO_EVIDENCE,
   warners: 0,
-  vouchedAtMs: Number.NEGATIVE_INFINITY,
+  vouchedAtMs: -Infinity,
 };
 
 function rightOf({ right, wrong }: Rating): Evidence {

@@ -2,6 +2,7 @@ import type { Rating, Ratings, SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
 import type { Stored } from '../context/records.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { HOUR_MS } from '../util/time.ts';
 import { GossipedRatings, type GossipedRatingTables, NOTHING_TOLD, warns } from './gossiped-ratings.ts';
 import { type Aspect, OwnRatings, type OwnRatingTables } from './own-ratings.ts';
@@ -15,9 +16,9 @@ const NEWSWORTHY_FAILURES = 0.25;
 /** Evidence fades over days, so what was worked out from it holds this long. */
 const FRESH_MS = HOUR_MS;
 
-export type Avoidance = 'wrong-results' | 'fails' | 'reported' | 'suspected';
+export type Avoidance = keyof typeof AVOIDANCE_WORDS;
 
-export const AVOIDANCE_WORDS: Record<Avoidance, string> = {
+export const AVOIDANCE_WORDS = {
   'wrong-results': 'other sites have outvoted too many of its results',
   fails: 'it has spoiled too many of our tasks',
   reported: 'other sites report that it spoils their tasks',
@@ -65,9 +66,7 @@ export class Reputation {
 
   standing(site: SiteId): Standing {
     if (this.context.nowMs >= this.#freshUntilMs) this.#rethink();
-    const standing = this.#standings.get(site) ?? this.#judge(site);
-    this.#standings.set(site, standing);
-    return standing;
+    return getOrCreate(this.#standings, site, () => this.#judge(site));
   }
 
   isDueProbe(site: SiteId, job: JobId): boolean {

@@ -1,5 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
 import type { JobId } from '../context/numbering.ts';
+import { getOrCreate } from '../util/collections.ts';
 
 const FAILURES_TO_PAUSE = 2;
 
@@ -19,8 +20,8 @@ export class Suspicions {
   readonly #soleAccuser = new Map<SiteId, JobId | null>();
 
   add(site: SiteId, { job, index }: TaskRef): void {
-    const byJob = this.#open.get(site) ?? new Map<JobId, Set<number>>();
-    this.#open.set(site, byJob.set(job, (byJob.get(job) ?? new Set<number>()).add(index)));
+    const byJob = getOrCreate(this.#open, site, () => new Map<JobId, Set<number>>());
+    getOrCreate(byJob, job, () => new Set()).add(index);
   }
 
   drop(site: SiteId, { job, index }: TaskRef): void {

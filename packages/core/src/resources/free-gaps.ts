@@ -1,4 +1,5 @@
 import type { Gap, Load, Needs, Profile } from '@intertie/protocol';
+import { sum } from 'es-toolkit';
 import { hasPlatform, mustSpan, suits } from './match.ts';
 import { fits, minus, perRank, type Resources, timesFitting } from './resources.ts';
 
@@ -57,7 +58,7 @@ export class FreeGaps {
   /** The most that is free for one such task. A full site says nothing of its memory and GPUs, so any may be. */
   freeFor(needs: Needs): Resources {
     const { site } = this;
-    const unknown = { memoryBytes: Number.POSITIVE_INFINITY, gpus: Number.POSITIVE_INFINITY };
+    const unknown = { memoryBytes: Infinity, gpus: Infinity };
     if (mustSpan(site, needs)) return { ...unknown, cpus: idleCpus(site, this.gaps) };
     let widest: Resources = { ...unknown, cpus: 0 };
     for (const gap of this.#gaps)
@@ -109,5 +110,5 @@ export function idleCpus({ nodeClasses }: Pick<Profile, 'nodeClasses'>, gaps: re
     const free = gaps.filter((gap) => gap.nodeClass === nodeClass).map((gap) => gap.cpus * (gap.nodes ?? 1));
     return free.reduce((all, cpus) => (nodes === 1 ? Math.max(all, cpus) : all + cpus), 0);
   });
-  return byClass.reduce((all, cpus) => all + cpus, 0);
+  return sum(byClass);
 }

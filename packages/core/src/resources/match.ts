@@ -1,4 +1,5 @@
 import { featureOfTag, lackedFeatures, type Needs, type NodeClass, type Profile } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import { fits, perRank, timesFitting } from './resources.ts';
 
 export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags' | 'out-of-date' | 'no-nodes';
@@ -31,10 +32,7 @@ export function mustSpan({ nodeClasses, spansNodes }: Nodes, needs: Needs): bool
 /** How many of a task's ranks all the nodes could hold. */
 function ranksHeld({ nodeClasses }: Nodes, needs: Needs): number {
   const each = perRank(needs);
-  return nodeClasses.reduce(
-    (sum, node) => sum + (hasPlatform(node, needs) ? node.nodes * timesFitting(each, node) : 0),
-    0,
-  );
+  return sumBy(nodeClasses, (node) => (hasPlatform(node, needs) ? node.nodes * timesFitting(each, node) : 0));
 }
 
 /** Why a site could never run this, however idle: the first need that leaves none of its nodes. */
@@ -62,23 +60,19 @@ export function isOutOfDate(profile: Profile | undefined): boolean {
 }
 
 export function totalCpus({ nodeClasses }: Nodes): number {
-  return nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0);
+  return sumBy(nodeClasses, ({ nodes, cpus }) => nodes * cpus);
 }
 
 /** How many such tasks the site could run at once. */
 export function tasksHeld(profile: Profile, needs: Needs): number {
   if (mustSpan(profile, needs)) return Math.floor(ranksHeld(profile, needs) / (needs.ranks ?? 1));
-  return profile.nodeClasses.reduce(
-    (sum, node) => sum + (suits(node, needs) ? node.nodes * timesFitting(needs, node) : 0),
-    0,
+  return sumBy(profile.nodeClasses, (node) =>
+    suits(node, needs) ? node.nodes * timesFitting(needs, node) : 0,
   );
 }
 
 /** The CPUs of all the nodes that could run this. */
 export function usableCpus(profile: Profile, needs: Needs): number {
   if (mustSpan(profile, needs)) return ranksHeld(profile, needs) * perRank(needs).cpus;
-  return profile.nodeClasses.reduce(
-    (sum, node) => sum + (suits(node, needs) ? node.nodes * node.cpus : 0),
-    0,
-  );
+  return sumBy(profile.nodeClasses, (node) => (suits(node, needs) ? node.nodes * node.cpus : 0));
 }

@@ -42,6 +42,6 @@ export function perRank(needs: Resources & { ranks?: number }): Resources {
 /** How many times `wanted` fits into `free`. */
 export function timesFitting(wanted: Resources, free: Resources): number {
   const times = (resource: keyof Resources): number =>
-    wanted[resource] > 0 ? free[resource] / wanted[resource] : Number.POSITIVE_INFINITY;
+    wanted[resource] > 0 ? free[resource] / wanted[resource] : Infinity;
   return Math.max(0, Math.floor(Math.min(times('cpus'), times('memoryBytes'), times('gpus'))));
 }

@@ -8,6 +8,7 @@ import { indexKeys } from '../jobs/job-index.ts';
 import type { JobArchive } from '../jobs/job-table.ts';
 import type { ResultTotals } from '../jobs/result-totals.ts';
 import type { ModularArchive } from '../modular/modular-job.ts';
+import { getOrCreate } from '../util/collections.ts';
 
 /** A job as its user knows it: a plain one is its own only part, and a modular one has its modules. */
 export interface WholeJob {
@@ -38,7 +39,7 @@ export class OutputConsumers {
   /** `earlier` are the jobs whose outputs are yet to refresh its inputs. */
   add({ id, partOf = id, takes = [] }: JobRecord, earlier: readonly JobId[] = []): void {
     for (const source of [...takes.flatMap(({ jobs }) => jobs), ...earlier])
-      this.#bySource.set(source, (this.#bySource.get(source) ?? new Set<JobId>()).add(partOf));
+      getOrCreate(this.#bySource, source, () => new Set()).add(partOf);
   }
 
   forget(taker: JobId): void {

@@ -1,6 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
+import { getOrCreate } from '../util/collections.ts';
 
 export interface UploadClaim {
   user: string;
@@ -95,8 +96,7 @@ export class Uploads {
   }
 
   #hold(claim: UploadClaim): void {
-    const own = this.#claims.get(claim.user) ?? new Map<string, UploadClaim>();
-    this.#claims.set(claim.user, own.set(claim.hash, claim));
+    getOrCreate(this.#claims, claim.user, () => new Map()).set(claim.hash, claim);
   }
 
   #save(claim: UploadClaim): void {

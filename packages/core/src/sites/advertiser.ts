@@ -43,7 +43,7 @@ export class Advertiser {
     private readonly links: { readonly keepsAll: boolean },
   ) {
     const intervalMs = context.settings.advertIntervalMs;
-    const fresh = { sentAtMs: Number.NEGATIVE_INFINITY, silenceMs: 0, due: false };
+    const fresh = { sentAtMs: -Infinity, silenceMs: 0, due: false };
     this.#topics = {
       advert: { ...fresh, intervalMs },
       ratings: { ...fresh, intervalMs: intervalMs * ADVERTS_PER_RATINGS },

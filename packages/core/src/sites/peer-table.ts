@@ -13,6 +13,7 @@ import type { Stored } from '../context/records.ts';
 import { expectedEndMs } from '../local-scheduling/request.ts';
 import { hasRoom } from '../resources/free-gaps.ts';
 import { areSame, HEAD_START_MS, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { SentInputs } from './sent-inputs.ts';
 
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
@@ -77,12 +78,7 @@ export class PeerTable {
   }
 
   get(site: SiteId): Peer {
-    let peer = this.#peers.get(site);
-    if (!peer) {
-      peer = { ...UNHEARD_OF };
-      this.#peers.set(site, peer);
-    }
-    return peer;
+    return getOrCreate(this.#peers, site, () => ({ ...UNHEARD_OF }));
   }
 
   /** The news: the sites at which something has changed since the last call that may move a waiting task. */

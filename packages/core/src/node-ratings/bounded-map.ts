@@ -1,5 +1,5 @@
 /** A map that forgets the entries least recently set. */
-export class Recent<Value> extends Map<string, Value> {
+export class BoundedMap<Value> extends Map<string, Value> {
   constructor(private readonly limit: number) {
     super();
   }
