@@ -1,52 +1,52 @@
 import { randomBytes } from 'node:crypto';
 import type { Invitation, SiteId } from '@intertie/protocol';
-import { AsHost } from './roles/as-host.ts';
-import { AsOrigin } from './roles/as-origin.ts';
+import { HostRole } from './roles/host-role.ts';
+import { OriginRole } from './roles/origin-role.ts';
 import type { Waiter } from './waiter.ts';
+import { FileClient } from './wire/file-client.ts';
 import { FileServer } from './wire/file-server.ts';
-import { FileClient } from './wire/files.ts';
-import { Gossiper } from './wire/gossip.ts';
+import { GossipClient } from './wire/gossip.ts';
+import { IdGenerator } from './wire/ids.ts';
 import { Link } from './wire/link.ts';
 import { Node } from './wire/node.ts';
-import { Numbering } from './wire/numbering.ts';
 import { Transcript } from './wire/transcript.ts';
 
 export interface PeerOptions {
   invitation: Invitation;
-  /** A line of sh. Without it the gateway is not tested as an origin. */
+  /** A line of sh that submits a job at the gateway. Without it, the gateway is not tested as an origin. */
   submitCommand?: string;
-  /** Told of each key before the gateway sees it, so that the caller can have it removed afterwards. */
+  /** Called with each identity before the gateway sees it, so that the caller can remove it from the gateway afterwards. */
   onIdentity?(site: SiteId): void;
 }
 
-/** The scripted peer: all that a case has to work with. */
+/** The scripted peer that each case drives against the gateway. */
 export class Peer {
   readonly transcript = new Transcript();
-  readonly numbering = new Numbering();
+  readonly ids = new IdGenerator();
   readonly link: Link;
   readonly files: FileClient;
   readonly server: FileServer;
-  readonly gossip: Gossiper;
-  readonly origin: AsOrigin;
-  readonly host: AsHost;
+  readonly gossip: GossipClient;
+  readonly origin: OriginRole;
+  readonly host: HostRole;
 
   constructor(
     readonly node: Node,
     readonly wait: Waiter,
     readonly options: PeerOptions,
   ) {
-    const { transcript, numbering } = this;
-    this.link = new Link(node, transcript, numbering, wait);
+    const { transcript, ids } = this;
+    this.link = new Link(node, transcript, ids, wait);
     this.files = new FileClient(node, transcript, wait);
     this.server = new FileServer(node, transcript);
-    this.gossip = new Gossiper(node, options.invitation.inviter, wait);
-    this.origin = new AsOrigin(this.link, transcript, numbering, wait);
-    this.host = new AsHost(this.link, transcript, numbering, this.server, wait, options.submitCommand);
+    this.gossip = new GossipClient(node, options.invitation.inviter, wait);
+    this.origin = new OriginRole(this.link, transcript, ids, wait);
+    this.host = new HostRole(this.link, transcript, ids, this.server, wait, options.submitCommand);
   }
 
   async listen(): Promise<void> {
     this.options.onIdentity?.(this.node.site);
-    await this.link.listen((message) => this.host.hear(message));
+    await this.link.listen((message) => this.host.onMessage(message));
     await this.server.listen();
     this.gossip.listen();
   }
@@ -58,12 +58,12 @@ export class Peer {
     await act(stranger).finally(() => stranger.stop());
   }
 
-  /** Leaves nothing of a case at the gateway. */
-  async tidyUp(isInterrupted: boolean): Promise<void> {
-    // The caller sees whether the link came up.
-    await this.link.bringUp().catch(() => undefined);
-    this.origin.tidyUp();
+  /** Removes what a case has left at the gateway. */
+  async cleanUp(isInterrupted: boolean): Promise<void> {
+    // The error is ignored, because the caller checks `link.isUp`.
+    await this.link.ensureUp().catch(() => undefined);
+    this.origin.cleanUp();
     this.server.resume();
-    await this.host.tidyUp(isInterrupted);
+    await this.host.cleanUp(isInterrupted);
   }
 }

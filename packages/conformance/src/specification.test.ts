@@ -4,7 +4,7 @@ import { CAUSES, LIMITS, PROTOCOLS, TOPICS } from '@intertie/protocol';
 import { expect, test } from 'vitest';
 import { REQUIREMENTS } from './requirements.ts';
 
-/** They bound a site's users or its own tables, so no peer needs to know them. */
+/** These limits bound a site's users or its own tables, so no peer needs to know them. */
 const LOCAL_LIMITS = [
   ...['tasksPerJob', 'tasksWithOwnInputs', 'ownInputFiles', 'openJobs', 'retries', 'dependencies'],
   ...['modules', 'jobFileBytes', 'members', 'candidates', 'openInvitations', 'users', 'workers'],

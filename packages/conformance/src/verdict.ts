@@ -1,26 +1,28 @@
 /** The gateway broke the requirement. The message says what was seen. */
-export class Breach extends Error {
-  override name = 'Breach';
+export class Violation extends Error {
+  override name = 'Violation';
 }
 
-/** The case could not get as far as its question. The message says why. */
-export class Unchecked extends Error {
-  override name = 'Unchecked';
+/** The case could not reach the point where it checks its requirement. The message says why. */
+export class NotChecked extends Error {
+  override name = 'NotChecked';
 }
 
-export function must(holds: unknown, seenOtherwise: string): asserts holds {
-  if (!holds) throw new Breach(seenOtherwise);
+/** Fails the case unless the condition holds. */
+export function must(holds: unknown, message: string): asserts holds {
+  if (!holds) throw new Violation(message);
 }
 
-export function needs(holds: unknown, whyNot: string): asserts holds {
-  if (!holds) throw new Unchecked(whyNot);
+/** Skips the case unless the condition holds. */
+export function assume(holds: unknown, whyNot: string): asserts holds {
+  if (!holds) throw new NotChecked(whyNot);
 }
 
-/** A step that only sets the scene. A fault in it is for another requirement to report. */
+/** Wraps a set-up step. A violation in it skips this case, because it belongs to another requirement. */
 export async function given<Value>(step: Promise<Value>): Promise<Value> {
   try {
     return await step;
   } catch (error) {
-    throw error instanceof Breach ? new Unchecked(`an earlier step failed: ${error.message}`) : error;
+    throw error instanceof Violation ? new NotChecked(`an earlier step failed: ${error.message}`) : error;
   }
 }

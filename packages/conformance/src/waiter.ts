@@ -3,7 +3,7 @@ import { must } from './verdict.ts';
 
 const POLL_MS = 5;
 
-type Look<Value> = () => Value | undefined | false;
+type Condition<Value> = () => Value | undefined | false;
 
 export function seconds(ms: number): string {
   return `${Number((ms / 1000).toFixed(1))} s`;
@@ -12,31 +12,31 @@ export function seconds(ms: number): string {
 /** Every wait of a run goes through here, so each has a bound, and all end when the run is interrupted. */
 export class Waiter {
   constructor(
-    readonly patienceMs: number,
+    readonly timeoutMs: number,
     private readonly interrupted: AbortSignal,
   ) {}
 
-  /** For calls into libp2p. */
+  /** A signal that bounds one call into libp2p. */
   deadline(): AbortSignal {
-    return AbortSignal.any([this.interrupted, AbortSignal.timeout(this.patienceMs)]);
+    return AbortSignal.any([this.interrupted, AbortSignal.timeout(this.timeoutMs)]);
   }
 
   pause(ms: number): Promise<void> {
     return sleep(ms, undefined, { signal: this.interrupted });
   }
 
-  /** Undefined if the time passes first. */
-  async within<Value>(ms: number, look: Look<Value>): Promise<Value | undefined> {
+  /** Polls until the condition gives a value. Resolves to undefined if the time passes first. */
+  async within<Value>(ms: number, condition: Condition<Value>): Promise<Value | undefined> {
     for (const endMs = performance.now() + ms; ; await this.pause(POLL_MS)) {
-      const value = look();
+      const value = condition();
       if (value) return value;
       if (performance.now() >= endMs) return undefined;
     }
   }
 
-  /** It is a breach if `what` does not come. */
-  async expect<Value>(what: string, look: Look<Value>, ms = this.patienceMs): Promise<Value> {
-    const value = await this.within(ms, look);
+  /** Like `within`, but fails the case if the time passes. `what` names the awaited thing in the message. */
+  async expect<Value>(what: string, condition: Condition<Value>, ms = this.timeoutMs): Promise<Value> {
+    const value = await this.within(ms, condition);
     must(value, `waited ${seconds(ms)} in vain for ${what}`);
     return value;
   }

@@ -65,7 +65,7 @@ async function check(
       invitation,
       requirements,
       signal,
-      patienceMs: options.timeout ?? PATIENCE_MS,
+      timeoutMs: options.timeout ?? PATIENCE_MS,
       submitCommand: options.submit ?? site?.submitCommand(),
       keySeed: site?.keySeed(),
       onIdentity: (peerId) => identities.push(peerId),

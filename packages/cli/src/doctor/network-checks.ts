@@ -2,7 +2,7 @@ import type { PeerInfo, SiteInfo } from '@intertie/api';
 import { type Finding, failed, ok, warning } from '@intertie/execution';
 import { OUT_OF_DATE_EFFECT } from '../views/peer.ts';
 import { suspensionOf } from '../views/suspension.ts';
-import type { Prober } from './probe.ts';
+import type { TestJobRunner } from './test-jobs.ts';
 
 export function checkAddresses({ addresses }: SiteInfo): Finding {
   if (addresses.length === 0)
@@ -23,9 +23,18 @@ export function checkPartnerVersion({ name, outOfDate }: PeerInfo): Finding[] {
   return [warning(`version of ${name}`, text, 'Ask its administrator to upgrade Intertie.')];
 }
 
-export async function checkPartner(prober: Prober, peer: PeerInfo): Promise<Finding> {
+export async function checkPartner(
+  jobs: TestJobRunner,
+  peer: PeerInfo,
+  { forwardsTo }: SiteInfo,
+): Promise<Finding> {
   const { name, connected, standby, problem, addresses, takesGuests, draining, idleCpus } = peer;
   const check = `partner ${name}`;
+  if (connected && !forwardsTo.includes(name))
+    return ok(
+      check,
+      "It is connected. This site's forwarding rules keep your jobs from it, so no test job was sent.",
+    );
   const suspension = suspensionOf(peer);
   if (suspension) return failed(check, suspension.text, suspension.cure);
   if (standby) return ok(check, 'It is on standby, so no test job was sent.');
@@ -45,11 +54,11 @@ export async function checkPartner(prober: Prober, peer: PeerInfo): Promise<Find
       check,
       `It is connected. It ${takesGuests ? (draining ? 'is draining' : 'is full') : 'takes no guests'}, so no test job was sent.`,
     );
-  const probed = await prober.run('echo here', { sites: [name] });
-  if (probed.kind === 'passed') return ok(check, 'It is connected, ran a test job, and sent back its log.');
+  const result = await jobs.run('echo here', { sites: [name] });
+  if (result.kind === 'passed') return ok(check, 'It is connected, ran a test job, and sent back its log.');
   return warning(
     check,
-    `A test job did not run there: ${probed.why}.`,
+    `A test job did not run there: ${result.why}.`,
     'Ask its administrator to run `intertie doctor`.',
   );
 }

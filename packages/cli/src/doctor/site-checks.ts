@@ -4,66 +4,44 @@ import { Readable } from 'node:stream';
 import type { BlobInfo, Client, SiteInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import { BACKENDS, type Finding, failed, ok, warning } from '@intertie/execution';
-import { type Prober, textOf } from './probe.ts';
+import { type TestJobRunner, textOf } from './test-jobs.ts';
 
 const LOW_SPOOL_BYTES = 2 ** 30;
 const MEMORY = { limitBytes: 64 * 2 ** 20, takenBytes: 192 * 2 ** 20 };
-/** Enough for a site to treat them as a large input. */
+/** With this many files, a site treats an input as large, and shares it between tasks. */
 const LARGE_INPUT_FILES = 300;
 const BUSY_CURE = 'If the site is only busy, try again with a longer --timeout.';
+const CURES_BY_ERROR: [RegExp, string][] = [
+  [/bwrap/, 'Install bubblewrap on every machine that runs tasks, and allow user namespaces there.'],
+  [/spool/, 'Set backend.spool in intertie.toml to a directory that every node has at the same path.'],
+];
 
-export function checkDrain({ drain }: SiteInfo): Finding[] {
-  if (!drain) return [];
-  const stopped = drain === 'all' ? 'no tasks, and no test job was run here' : 'no guests';
-  return [
-    warning(
-      'drain',
-      `The site is being drained, so it starts ${stopped}.`,
-      'End the drain with `intertie resume`.',
-    ),
-  ];
-}
-
-/** Undefined if the site is drained of all tasks, since no test job could run. */
+/** Resolves to undefined if the site is drained of all tasks, since no test job could run. */
 export async function checkBackend(
-  prober: Prober,
+  jobs: TestJobRunner,
   { backend, nodeClasses, drain }: SiteInfo,
   ownSections: string[],
 ): Promise<Finding | undefined> {
   const check = 'back end';
   if (backend.problem) {
-    // Its first sentence is the cause, and the rest is the cure.
+    // The problem's first sentence is the cause, and the rest is the cure.
     const [text = '', ...cure] = backend.problem.split(/(?<=\.) (?=[A-Z])/);
     return failed(check, text, cure.join(' '));
   }
   if (drain === 'all') return undefined;
-  const probed = await prober.run('true');
+  const result = await jobs.run('true');
   const cpus = nodeClasses.reduce((all, { nodes, cpus }) => all + nodes * cpus, 0);
-  if (probed.kind === 'passed')
+  if (result.kind === 'passed')
     return ok(check, `The ${backend.kind} back end has ${cpus} CPUs, and ran a test job.`);
-  const text = `A test job did not run: ${probed.why}.`;
-  if (probed.kind === 'not-run') return failed(check, text, BUSY_CURE);
-  if (/bwrap/.test(probed.why))
-    return failed(
-      check,
-      text,
-      'Install bubblewrap on every machine that runs tasks, and allow user namespaces there.',
-    );
-  if (/spool/.test(probed.why))
-    return failed(
-      check,
-      text,
-      'Set backend.spool in intertie.toml to a directory that every node has at the same path.',
-    );
-  return failed(
-    check,
-    text,
-    `Check ${['backend', ...ownSections].map((name) => `[${name}]`).join(' and ')} in intertie.toml. The daemon's log says more.`,
-  );
+  const text = `A test job did not run: ${result.why}.`;
+  if (result.kind === 'not-run') return failed(check, text, BUSY_CURE);
+  const sections = ['backend', ...ownSections].map((name) => `[${name}]`).join(' and ');
+  const known = CURES_BY_ERROR.find(([pattern]) => pattern.test(result.why));
+  return failed(check, text, known?.[1] ?? `Check ${sections} in intertie.toml. The daemon's log says more.`);
 }
 
 export async function checkSandbox(
-  prober: Prober,
+  jobs: TestJobRunner,
   { sandboxed, takesGuests, backend }: SiteInfo,
 ): Promise<Finding> {
   const check = 'sandbox';
@@ -79,7 +57,7 @@ export async function checkSandbox(
     'other processes': '[ "$(cat /proc/1/comm)" != sh ]',
     'files outside its own': '[ -e ../claim ] || [ -e /home ]',
     ...Object.fromEntries(
-      // Those of every back end, since a gateway of any kind may run on a cluster's login node.
+      // The paths of every back end are checked, since a gateway of any kind may run on a cluster's login node.
       BACKENDS.flatMap(({ doctor }) => Object.entries(doctor?.hiddenPaths ?? {})).map(([what, paths]) => [
         what,
         paths.map((path) => `[ -e ${path} ]`).join(' || '),
@@ -90,16 +68,16 @@ export async function checkSandbox(
         'grep : /proc/net/dev | grep -Ev "(lo|tunl0|sit0|gre.*|erspan0|ip.*(vti|tnl|gre)0):" >/dev/null',
     }),
   };
-  const probed = await prober.run(
+  const result = await jobs.run(
     Object.entries(leaks)
       .map(([what, test]) => `if ${test}; then echo "${what}"; fi`)
       .join('\n'),
   );
-  if (probed.kind !== 'passed') return failed(check, `The test job did not run: ${probed.why}.`, BUSY_CURE);
-  if (probed.stdout)
+  if (result.kind !== 'passed') return failed(check, `The test job did not run: ${result.why}.`, BUSY_CURE);
+  if (result.stdout)
     return failed(
       check,
-      `A task can see ${probed.stdout.replaceAll('\n', ' and ')}.`,
+      `A task can see ${result.stdout.replaceAll('\n', ' and ')}.`,
       'Check that bwrap on the nodes is the real bubblewrap.',
     );
   return ok(
@@ -114,18 +92,18 @@ async function uploadText(client: Client, text: string): Promise<BlobInfo> {
   return content;
 }
 
-export async function checkSpool(prober: Prober, { backend }: SiteInfo): Promise<Finding> {
-  const { client } = prober;
+export async function checkSpool(jobs: TestJobRunner, { backend }: SiteInfo): Promise<Finding> {
+  const { client } = jobs;
   const text = randomUUID();
   const content = await uploadText(client, text);
-  const probed = await prober.run('cat in > out', {
+  const result = await jobs.run('cat in > out', {
     inputs: [{ path: 'in', content, executable: false }],
     outputs: ['out'],
   });
   const cure = 'Free some space, or set backend.spool in intertie.toml to a directory with more.';
-  if (probed.kind !== 'passed')
-    return failed('spool', `A job that copies a file did not run: ${probed.why}.`, cure);
-  const returned = await client.download(probed.id, 0, content.hash).then(textOf, () => undefined);
+  if (result.kind !== 'passed')
+    return failed('spool', `A job that copies a file did not run: ${result.why}.`, cure);
+  const returned = await client.download(result.id, 0, content.hash).then(textOf, () => undefined);
   if (returned !== text)
     return failed('spool', 'A file came back changed.', 'Check the file system that holds the spool.');
   const free = `${formatSize(backend.spoolFreeBytes)} is free`;
@@ -134,23 +112,23 @@ export async function checkSpool(prober: Prober, { backend }: SiteInfo): Promise
   return ok('spool', `A file went in and came back, and ${free}.`);
 }
 
-export async function checkSharedInputs(prober: Prober): Promise<Finding> {
+export async function checkSharedInputs(jobs: TestJobRunner): Promise<Finding> {
   const check = 'shared inputs';
-  const content = await uploadText(prober.client, 'shared');
+  const content = await uploadText(jobs.client, 'shared');
   const inputs = Array.from({ length: LARGE_INPUT_FILES }, (_, at) => ({
     path: `${at}`,
     content,
     executable: false,
   }));
-  const probed = await prober.run(
+  const result = await jobs.run(
     `if grep -q " $PWD overlay .*userxattr" /proc/mounts; then echo an overlay
     elif cp --reflink=always 0 "$TMPDIR" 2>/dev/null; then echo reflinks; fi`,
-    // The inputs of a job of one task are simply copied.
+    // The job has two tasks, because the inputs of a single task are always copied.
     { inputs, indices: [[0, 1, 1]] },
   );
-  if (probed.kind !== 'passed')
-    return failed(check, `A job with many inputs did not run: ${probed.why}.`, BUSY_CURE);
-  if (probed.stdout) return ok(check, `Tasks share one copy of a large input, through ${probed.stdout}.`);
+  if (result.kind !== 'passed')
+    return failed(check, `A job with many inputs did not run: ${result.why}.`, BUSY_CURE);
+  if (result.stdout) return ok(check, `Tasks share one copy of a large input, through ${result.stdout}.`);
   return warning(
     check,
     'A large input is copied for each task, which takes time and room in the spool.',
@@ -159,34 +137,34 @@ export async function checkSharedInputs(prober: Prober): Promise<Finding> {
 }
 
 export async function checkMemoryLimit(
-  prober: Prober,
+  jobs: TestJobRunner,
   cure = "The daemon's log may say more.",
 ): Promise<Finding> {
   const check = 'memory limit';
-  // tail holds the whole of a line, until the sleep lets it end.
-  const probed = await prober.run(
+  // `tail` keeps the whole line in memory until its input ends, which the `sleep` delays.
+  const result = await jobs.run(
     `{ head -c ${MEMORY.takenBytes} /dev/zero; sleep 2; } | tail -n 1 >/dev/null`,
     { memoryBytes: MEMORY.limitBytes },
   );
-  if (probed.kind === 'failed' && probed.cause === 'memory-limit')
+  if (result.kind === 'failed' && result.cause === 'memory-limit')
     return ok(check, 'A task that took too much was stopped.');
   const text =
-    probed.kind === 'passed'
+    result.kind === 'passed'
       ? 'It is not enforced: a task took three times its --mem.'
-      : `It could not be tested: ${probed.why}.`;
+      : `It could not be tested: ${result.why}.`;
   return warning(check, text, cure);
 }
 
-export async function checkTag(prober: Prober, tag: string): Promise<Finding> {
+export async function checkTag(jobs: TestJobRunner, tag: string): Promise<Finding> {
   const check = `tag ${tag}`;
   // MPICH's launcher can die of SIGPIPE if the program ends before its stdin has been passed on.
   const script = '[ -z "$INTERTIE_LAUNCHER" ] || $INTERTIE_LAUNCHER 1 cat';
-  const probed = await prober.run(script, { tags: [tag] });
-  if (probed.kind === 'passed') return ok(check, 'Its paths are there, and its set-up runs.');
+  const result = await jobs.run(script, { tags: [tag] });
+  if (result.kind === 'passed') return ok(check, 'Its paths are there, and its set-up runs.');
   const cure = `Check [tags.${tag}] in intertie.toml. Its paths must exist where tasks run, and hold all that its set-up reads.`;
   return failed(
     check,
-    `A job that needs it did not run: ${probed.why}.`,
-    probed.kind === 'not-run' ? `${cure} ${BUSY_CURE}` : cure,
+    `A job that needs it did not run: ${result.why}.`,
+    result.kind === 'not-run' ? `${cure} ${BUSY_CURE}` : cure,
   );
 }

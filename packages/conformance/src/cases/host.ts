@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Requirement, reviewed, tested, unseen } from '../requirement.ts';
-import { SLEEP } from '../roles/as-origin.ts';
-import { given, must, needs } from '../verdict.ts';
+import { type Requirement, tested, testedLast, unobservable } from '../requirement.ts';
+import { SLEEP } from '../roles/origin-role.ts';
+import { assume, given, must } from '../verdict.ts';
 import type { State } from '../wire/link.ts';
 import { nonce } from '../wire/tampering.ts';
 import { describeState } from '../wire/transcript.ts';
 
-/** No two runs of it have the same log. */
+/** No two runs of this script have the same log. */
 const PRINT_RANDOM = 'od -N16 -tx /dev/urandom';
 const ASK_AGAIN_MS = 50;
 
-function answered(state: State, kind: State['kind'], what: string): void {
+function expectKind(state: State, kind: State['kind'], what: string): void {
   must(state.kind === kind, `it answered ${what} with ${describeState(state)}`);
 }
 
@@ -38,40 +38,40 @@ export const HOST: Requirement[] = [
     origin.order('commit', reserved);
     const { exitCode } = await origin.expectEnd(reserved, 'completed');
     must(exitCode === 0, `it reported success with the exit code ${exitCode}`);
-    await origin.reaches(await origin.place(SLEEP), ['running']);
+    await origin.waitForState(await origin.place(SLEEP), ['running']);
   }),
 
   tested('HOST-4', 'decline a task whose needs it cannot meet', async ({ origin }) => {
     const unmet = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [`absent-${nonce()}`] };
     const guest = origin.draft('true', { work: { needs: unmet }, task: { committed: false } });
-    answered(await given(origin.offer(guest)), 'declined', 'an offer that needs a made-up tag');
+    expectKind(await given(origin.offer(guest)), 'declined', 'an offer that needs a made-up tag');
   }),
 
   tested('HOST-5', 'answer a repeated offer or commit, and not run the task again', async ({ origin }) => {
     const guest = await given(origin.complete(PRINT_RANDOM));
     for (const repeat of [() => origin.offer(guest), () => origin.ask('commit', guest)]) {
       const state = await repeat();
-      answered(state, 'ended', 'a repeat, after the end,');
+      expectKind(state, 'ended', 'a repeat, after the end,');
       must(isDeepStrictEqual(state, guest.outcome), 'it reported two different outcomes of one attempt');
     }
   }),
 
   tested('HOST-6', 'decline a commit or a stop for an attempt that it does not hold', async ({ origin }) => {
     for (const order of ['commit', 'stop'] as const)
-      answered(await origin.ask(order, origin.draft('true')), 'declined', `a ${order} with no offer`);
+      expectKind(await origin.ask(order, origin.draft('true')), 'declined', `a ${order} with no offer`);
   }),
 
-  tested('HOST-7', 'decline an offer that comes late or out of order', async ({ origin, numbering }) => {
-    // Shows that it has room, so that a refusal below is for the right reason.
+  tested('HOST-7', 'decline an offer that comes late or out of order', async ({ origin, ids }) => {
+    // This shows that the gateway has a gap, so that a refusal below is for the right reason.
     await given(origin.complete('true'));
-    const plan = { task: { committed: false } };
-    const [skipped, overtaken] = [origin.draft('true', plan), origin.draft('true', plan)];
+    const options = { task: { committed: false } };
+    const [skipped, overtaken] = [origin.draft('true', options), origin.draft('true', options)];
     await given(origin.ask('stop', overtaken));
-    answered(await origin.offer(overtaken), 'declined', 'an offer that came after its own stop');
-    answered(await origin.offer(skipped), 'declined', 'an offer with a lower serial');
-    const { epoch, ...rest } = numbering.attempt();
+    expectKind(await origin.offer(overtaken), 'declined', 'an offer that came after its own stop');
+    expectKind(await origin.offer(skipped), 'declined', 'an offer with a lower serial');
+    const { epoch, ...rest } = ids.attempt();
     const old = origin.draft('true', { task: { committed: false, attempt: { ...rest, epoch: epoch - 1 } } });
-    answered(await origin.offer(old), 'declined', 'an offer from an earlier epoch');
+    expectKind(await origin.offer(old), 'declined', 'an offer from an earlier epoch');
   }),
 
   tested('HOST-8', 'end a task on a stop, and report that', async ({ origin }) => {
@@ -86,17 +86,17 @@ export const HOST: Requirement[] = [
     origin.order('stop', old);
     origin.order('release', old);
     await given(link.settle());
-    answered(await given(origin.ask('commit', newer)), 'running', "the newer attempt's commit");
+    expectKind(await given(origin.ask('commit', newer)), 'running', "the newer attempt's commit");
   }),
 
   tested('HOST-10', 'end and forget a task on a release', async ({ origin, wait }) => {
     const ended = await given(origin.complete('true'));
     origin.order('release', ended);
-    answered(await origin.ask('commit', ended), 'declined', 'a commit after the release');
+    expectKind(await origin.ask('commit', ended), 'declined', 'a commit after the release');
 
     const running = await origin.start(SLEEP);
     origin.order('release', running);
-    const endMs = performance.now() + wait.patienceMs;
+    const endMs = performance.now() + wait.timeoutMs;
     while ((await origin.ask('commit', running)).kind !== 'declined') {
       must(performance.now() < endMs, 'it still holds a running task that was released');
       await wait.pause(ASK_AGAIN_MS);
@@ -113,20 +113,20 @@ export const HOST: Requirement[] = [
         'a report of the unreleased result',
         () => transcript.statesOf(attempt, from)[0],
       );
-      answered(state, 'ended', 'a new link');
+      expectKind(state, 'ended', 'a new link');
     },
   ),
 
-  reviewed('HOST-12', 'never take up an attempt that it has declined', ({ transcript }) => {
+  testedLast('HOST-12', 'never take up an attempt that it has declined', ({ transcript }) => {
     const declined = new Set<string>();
     for (const { attempt, state } of transcript.statuses()) {
       const key = `${attempt.epoch}-${attempt.serial}`;
       if (state.kind === 'declined') declined.add(key);
       else must(!declined.has(key), `it reported ${describeState(state)} of an attempt that it had declined`);
     }
-    needs(declined.size > 0, 'it declined nothing');
+    assume(declined.size > 0, 'it declined nothing');
   }),
 
-  unseen('HOST-13', 'store guests, results and marks before it speaks of them', 'it takes a crash'),
-  unseen('HOST-14', 'not pass a guest on to another site', 'it takes a third party'),
+  unobservable('HOST-13', 'store guests, results and marks before it speaks of them', 'it takes a crash'),
+  unobservable('HOST-14', 'not pass a guest on to another site', 'it takes a third party'),
 ];

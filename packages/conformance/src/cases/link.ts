@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isNewer, type PeerMessage, type Version } from '@intertie/protocol';
-import { advised, type Requirement, reviewed, tested, unseen } from '../requirement.ts';
-import { given, must, needs } from '../verdict.ts';
+import { type Requirement, recommended, tested, testedLast, unobservable } from '../requirement.ts';
+import { assume, given, must } from '../verdict.ts';
 
 type Statement = { version: Version };
 
@@ -37,7 +37,7 @@ export const LINK: Requirement[] = [
     await link.sync('a message on a second stream');
   }),
 
-  reviewed('LINK-4', 'give each new statement a higher version', ({ transcript }) => {
+  testedLast('LINK-4', 'give each new statement a higher version', ({ transcript }) => {
     const statements = transcript.messages().flatMap((message) => {
       const statement = statementIn(message);
       return statement ? [statement] : [];
@@ -51,11 +51,11 @@ export const LINK: Requirement[] = [
       );
       latest.set(series, statement);
     }
-    needs(statements.length > latest.size, 'it said nothing twice');
+    assume(statements.length > latest.size, 'it said nothing twice');
   }),
 
-  unseen('LINK-5', 'keep its versions and attempts rising across restarts', 'it takes a restart'),
-  advised('LINK-6', 'redial without end, and prefer the direct way'),
-  advised('LINK-7', 'repeat terms that restrict, and let them lapse'),
-  advised('LINK-8', 'admit an introduced site only as its administrator allows'),
+  unobservable('LINK-5', 'keep its versions and attempts rising across restarts', 'it takes a restart'),
+  recommended('LINK-6', 'redial without end, and prefer the direct way'),
+  recommended('LINK-7', 'repeat terms that restrict, and let them lapse'),
+  recommended('LINK-8', 'admit an introduced site only as its administrator allows'),
 ];

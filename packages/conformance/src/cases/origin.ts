@@ -1,19 +1,19 @@
 import { isNewer, type Version } from '@intertie/protocol';
 import type { Peer } from '../peer.ts';
-import { type Requirement, reviewed, tested, unseen } from '../requirement.ts';
+import { type Requirement, tested, testedLast, unobservable } from '../requirement.ts';
 import { OUTPUT, type Submission } from '../roles/submission.ts';
-import { given, must, needs } from '../verdict.ts';
-import { isSame } from '../wire/numbering.ts';
+import { assume, given, must } from '../verdict.ts';
+import { isSameAttempt } from '../wire/ids.ts';
 import { nonce } from '../wire/tampering.ts';
 
-async function delivers({ wait }: Peer, job: Submission, text: string): Promise<void> {
+async function expectOutput({ wait }: Peer, job: Submission, text: string): Promise<void> {
   await wait.expect('the job to end', () => job.hasEnded);
   const output = job.output();
   must(output === text, output === undefined ? 'its user got no output' : 'its user got the wrong output');
 }
 
 export const ORIGIN: Requirement[] = [
-  reviewed('ORIGIN-1', 'offer attempts in rising order', ({ transcript }) => {
+  testedLast('ORIGIN-1', 'offer attempts in rising order', ({ transcript }) => {
     const seen = new Set<string>();
     let highest: Version | undefined;
     for (const { attempt } of transcript.ofKind('offer').flatMap(({ tasks }) => tasks)) {
@@ -23,12 +23,12 @@ export const ORIGIN: Requirement[] = [
       seen.add(key);
       highest = version;
     }
-    needs(seen.size > 1, 'it made fewer than two offers');
+    assume(seen.size > 1, 'it made fewer than two offers');
   }),
 
   tested('ORIGIN-2', 'fetch a result, and only then release it', async (peer) => {
     const { host, server, transcript, link, wait } = peer;
-    const { job, offered } = await host.take();
+    const { job, offered } = await host.submitAndAccept();
     const text = nonce();
     const outputs = server.addSet({ [OUTPUT]: text });
     const isReleased = (): boolean => transcript.hasOrder('release', offered.attempt);
@@ -38,25 +38,21 @@ export const ORIGIN: Requirement[] = [
     must(!isReleased(), 'it released a result whose files it did not have');
     server.resume();
     await wait.expect('a release', isReleased);
-    await delivers(peer, job, text);
+    await expectOutput(peer, job, text);
   }),
 
-  tested(
-    'ORIGIN-3',
-    'release an attempt that it does not know',
-    async ({ host, numbering, transcript, wait }) => {
-      // From long ago, or the gateway would conclude that it has been rolled back.
-      const attempt = { ...numbering.attempt(), epoch: 1 };
-      host.report(attempt, { kind: 'running' });
-      await wait.expect('a release', () => transcript.hasOrder('release', attempt));
-    },
-  ),
+  tested('ORIGIN-3', 'release an attempt that it does not know', async ({ host, ids, transcript, wait }) => {
+    // The epoch is an old one, or the gateway would conclude that it has been rolled back.
+    const attempt = { ...ids.attempt(), epoch: 1 };
+    host.report(attempt, { kind: 'running' });
+    await wait.expect('a release', () => transcript.hasOrder('release', attempt));
+  }),
 
   tested('ORIGIN-4', 'place a declined task again, as a new attempt', async ({ host }) => {
     const { offered } = await host.submit();
     host.report(offered.attempt, { kind: 'declined', reason: 'busy' });
     const { attempt } = await host.secondOffer();
-    must(!isSame(attempt, offered.attempt), 'it offered the declined attempt again');
+    must(!isSameAttempt(attempt, offered.attempt), 'it offered the declined attempt again');
   }),
 
   tested('ORIGIN-5', 'keep one result, whatever is repeated, stale or out of order', async (peer) => {
@@ -73,7 +69,7 @@ export const ORIGIN: Requirement[] = [
     host.succeed(live, outputs);
     host.report(live.attempt, { kind: 'running' });
     host.succeed(live, outputs);
-    await delivers(peer, job, text);
+    await expectOutput(peer, job, text);
     must(host.offers.length === 2, 'it offered a task again that had succeeded');
   }),
 
@@ -81,7 +77,7 @@ export const ORIGIN: Requirement[] = [
     'ORIGIN-6',
     'stop or release the tasks of a cancelled job',
     async ({ host, link, transcript, wait }) => {
-      const { job, offered } = await host.take();
+      const { job, offered } = await host.submitAndAccept();
       const { attempt } = offered;
       host.report(attempt, { kind: 'running' });
       await given(link.settle());
@@ -98,7 +94,7 @@ export const ORIGIN: Requirement[] = [
     'ORIGIN-7',
     'ask after its attempts when a link comes up',
     async ({ host, link, transcript, wait }) => {
-      const { attempt } = (await host.take()).offered;
+      const { attempt } = (await host.submitAndAccept()).offered;
       host.report(attempt, { kind: 'running' });
       await given(link.sync());
       const from = await given(link.reconnect());
@@ -110,22 +106,22 @@ export const ORIGIN: Requirement[] = [
     'ORIGIN-8',
     'make no offer to a site whose terms say that it is draining',
     async ({ host, link }) => {
-      await host.turnAway();
-      host.tellTerms(true);
-      host.showRoom();
+      await host.declineAsBusy();
+      host.sendTerms(true);
+      host.advertiseGap();
       await given(link.settle());
       must(host.offers.length === 1, 'it offered a task to a draining site');
-      host.tellTerms(false);
+      host.sendTerms(false);
       await given(host.secondOffer());
     },
   ),
 
-  unseen(
+  unobservable(
     'ORIGIN-9',
     'store an attempt, and withdraw the task at home, before it commits',
     'it takes a crash',
   ),
-  unseen(
+  unobservable(
     'ORIGIN-10',
     'place an at-most-once task again only if it never started',
     'an offer does not say which are',

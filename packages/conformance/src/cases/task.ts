@@ -1,16 +1,16 @@
 import type { Feature, Outcome } from '@intertie/protocol';
 import type { Peer } from '../peer.ts';
-import { advised, type Requirement, tested } from '../requirement.ts';
-import { type Guest, SLEEP } from '../roles/as-origin.ts';
-import { given, must, needs } from '../verdict.ts';
-import { blobOf } from '../wire/files.ts';
+import { type Requirement, recommended, tested } from '../requirement.ts';
+import { type Guest, SLEEP } from '../roles/origin-role.ts';
+import { assume, given, must } from '../verdict.ts';
+import { blobOf } from '../wire/file-client.ts';
 import { nonce } from '../wire/tampering.ts';
 
 /** A batch system counts time limits in minutes. */
 const LIMIT_SLACK_MS = 90_000;
 
-/** Compares hashes, so that it needs no file stream unless there is something to show. */
-export async function printed(
+/** Compares hashes, and fetches the log only to quote it in a failure. */
+export async function expectStdout(
   { files }: Peer,
   { attempt, outcome }: Guest & { outcome: Outcome },
   text: string,
@@ -20,9 +20,9 @@ export async function printed(
   must(false, `the task printed ${JSON.stringify(seen)}, and not ${JSON.stringify(text)}`);
 }
 
-function needsFeature({ transcript }: Peer, feature: Feature): void {
+function assumeFeature({ transcript }: Peer, feature: Feature): void {
   const features = transcript.ofKind('advert').at(-1)?.profile.features;
-  needs(features?.includes(feature), `it does not advertise the feature ${feature}`);
+  assume(features?.includes(feature), `it does not advertise the feature ${feature}`);
 }
 
 export const TASK: Requirement[] = [
@@ -34,7 +34,7 @@ export const TASK: Requirement[] = [
       task: { item: '-a b' },
       work: { command: ['sh', '-c', script, 'sh', '$HOME *', '', 'n{index}', '{}'], env: ['GREETING=a=b é'] },
     });
-    await printed(peer, guest, '$HOME *||n7|./-a b|a=b é|12|7|1|./-a b|');
+    await expectStdout(peer, guest, '$HOME *||n7|./-a b|a=b é|12|7|1|./-a b|');
   }),
 
   tested('TASK-2', 'report a failure with its exit code and its log', async ({ origin }) => {
@@ -78,17 +78,17 @@ export const TASK: Requirement[] = [
 
   tested('TASK-5', "feed an interactive task its origin's stdin", async (peer) => {
     peer.server.stdin = nonce();
-    await printed(
+    await expectStdout(
       peer,
       await peer.origin.complete('cat', { work: { interactive: true } }),
       peer.server.stdin,
     );
   }),
 
-  advised('TASK-6', 'keep a guest from its secrets, its network and other tasks'),
+  recommended('TASK-6', 'keep a guest from its secrets, its network and other tasks'),
 
   tested('TASK-7', 'let a task change its inputs, and carry modes and times both ways', async (peer) => {
-    needsFeature(peer, 'writable-inputs');
+    assumeFeature(peer, 'writable-inputs');
     const { origin, server, files } = peer;
     const input = {
       content: server.add(Buffer.from(nonce())),
@@ -112,7 +112,7 @@ export const TASK: Requirement[] = [
   }),
 
   tested('TASK-8', 'carry links both ways, and return none to an origin that does not ask', async (peer) => {
-    needsFeature(peer, 'links');
+    assumeFeature(peer, 'links');
     const { origin, server, files } = peer;
     const inputs = server.addManifest([{ path: 'in', link: 'somewhere', executable: false }]);
     for (const exactOutputs of [true, false]) {

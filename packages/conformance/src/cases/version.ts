@@ -2,7 +2,7 @@ import { codecs, featureTag, PROTOCOLS } from '@intertie/protocol';
 import { type Requirement, tested } from '../requirement.ts';
 import { given, must } from '../verdict.ts';
 import { framed } from '../wire/frames.ts';
-import { replaced, UNKNOWN_FIELD } from '../wire/tampering.ts';
+import { replaceBytes, UNKNOWN_FIELD } from '../wire/tampering.ts';
 
 /** AttemptStatus.declined, whose reason is the last byte. */
 const declinedFor = (reason: number): Uint8Array => Uint8Array.of(0x32, 2, 0x08, reason);
@@ -22,9 +22,9 @@ export const VERSION: Requirement[] = [
     await link.sync('a message of an unknown kind');
   }),
 
-  tested('VERSION-3', 'read an unknown enum value as unspecified', async ({ link, host, numbering }) => {
-    const report = host.reportOf(numbering.attempt(), { kind: 'declined', reason: 'busy' });
-    link.write(framed(replaced(codecs.peerMessage.encode(report), declinedFor(1), declinedFor(127))));
+  tested('VERSION-3', 'read an unknown enum value as unspecified', async ({ link, host, ids }) => {
+    const report = host.reportOf(ids.attempt(), { kind: 'declined', reason: 'busy' });
+    link.write(framed(replaceBytes(codecs.peerMessage.encode(report), declinedFor(1), declinedFor(127))));
     await link.sync('a refusal with an unknown reason');
   }),
 

@@ -10,17 +10,17 @@ const KEPT_CHARS = 300;
 
 /** One run of the command that submits at the gateway. docs/conformance.md says what it must do. */
 export class Submission {
-  /** Only the suite advertises it, so the task can go nowhere else. */
+  /** Only the suite advertises this tag, so the task can go nowhere else. */
   readonly tag = `conformance-${nonce()}`;
   readonly input = `${nonce()}\n`;
   hasEnded = false;
-  lastWords = '';
+  stderrTail = '';
   readonly #dir = mkdtempSync(join(tmpdir(), 'intertie-conformance-'));
   #child: ChildProcess | undefined;
 
   start(command: string): void {
     writeFileSync(join(this.#dir, INPUT), this.input);
-    // In a group of its own, so that a signal reaches all of it, as Ctrl-C would.
+    // The command gets its own process group, so that a signal reaches all its processes, as Ctrl-C would.
     const child = spawn('/bin/sh', ['-c', command], {
       cwd: this.#dir,
       env: { ...process.env, CONFORMANCE_TAG: this.tag },
@@ -28,7 +28,7 @@ export class Submission {
       detached: true,
     });
     child.stderr.setEncoding('utf8').on('data', (text) => {
-      this.lastWords = (this.lastWords + text).slice(-KEPT_CHARS);
+      this.stderrTail = (this.stderrTail + text).slice(-KEPT_CHARS);
     });
     for (const event of ['close', 'error'])
       child.on(event, () => {
@@ -37,7 +37,7 @@ export class Submission {
     this.#child = child;
   }
 
-  /** What the gateway has given its user. */
+  /** The output file that the gateway delivered, if any. */
   output(): string | undefined {
     try {
       return readFileSync(join(this.#dir, OUTPUT), 'utf8');
@@ -60,7 +60,7 @@ export class Submission {
     try {
       if (this.#child?.pid && !this.hasEnded) process.kill(-this.#child.pid, signal);
     } catch {
-      // It has just ended.
+      // The command has just ended.
     }
   }
 }

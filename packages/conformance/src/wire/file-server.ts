@@ -7,12 +7,12 @@ import {
   type ManifestEntry,
   PROTOCOLS,
 } from '@intertie/protocol';
-import { blobOf } from './files.ts';
+import { blobOf } from './file-client.ts';
 import { Frames } from './frames.ts';
 import type { Node } from './node.ts';
 import type { Transcript } from './transcript.ts';
 
-/** Serves the suite's own small files, truly or not. Each fits one chunk. */
+/** Serves the suite's own files, each of which fits one chunk. A case can make it corrupt or delay them. */
 export class FileServer {
   /** What an interactive guest reads. */
   stdin = '';
@@ -29,7 +29,7 @@ export class FileServer {
     return this.node.libp2p.handle(PROTOCOLS.files, (stream) => {
       const frames: Frames<FileRequest> = new Frames(stream, {
         codec: codecs.fileRequest,
-        onMalformed: this.transcript.noteMalformed,
+        onMalformed: this.transcript.recordMalformed,
         onMessage: (request) => {
           const answer = (): void => {
             for (const reply of this.#replies(request)) frames.send(codecs.fileReply, reply);
@@ -81,7 +81,7 @@ export class FileServer {
   *#replies(request: FileRequest): Generator<FileReply> {
     if (request.kind === 'tail') {
       const isStdin = request.stream === 'stdin';
-      yield* piece(Buffer.from(isStdin ? this.stdin : '').subarray(request.offset), isStdin);
+      yield* replyWith(Buffer.from(isStdin ? this.stdin : '').subarray(request.offset), isStdin);
       return;
     }
     for (const { hash, offset } of request.wants) {
@@ -90,12 +90,12 @@ export class FileServer {
         yield { kind: 'refused', reason: 'there is no such file' };
         return;
       }
-      yield* piece(bytes.subarray(offset));
+      yield* replyWith(bytes.subarray(offset));
     }
   }
 }
 
-function* piece(data: Uint8Array, closed?: boolean): Generator<FileReply> {
+function* replyWith(data: Uint8Array, closed?: boolean): Generator<FileReply> {
   if (data.length > 0) yield { kind: 'chunk', data };
   yield { kind: 'done', closed };
 }

@@ -4,7 +4,7 @@ import * as varint from 'uint8-varint';
 import { Uint8ArrayList } from 'uint8arraylist';
 
 const MAX_PREFIX_BYTES = 5;
-/** Far beyond what any case draws, so a gateway that floods cannot fill our memory. */
+/** Far more than any case needs. It keeps a gateway that floods from filling our memory. */
 const MAX_STREAM_BYTES = 16 * 2 ** 20;
 
 export function framed(body: Uint8Array): Uint8Array {
@@ -43,7 +43,7 @@ export class Frames<Value> {
     return !this.#ended && this.stream.status === 'open';
   }
 
-  /** On a stream that has ended, the bytes are lost, as they would be a moment earlier. */
+  /** Drops the bytes if the stream has ended, just as bytes in flight would be lost. */
   write(bytes: Uint8Array): void {
     if (this.isOpen && this.stream.writeStatus === 'writable') this.stream.send(bytes);
   }
@@ -86,7 +86,7 @@ export class Frames<Value> {
   }
 }
 
-/** A stream of ours, and all that has come back on it. */
+/** A stream that the suite opened, and the replies that have come on it. */
 export interface Exchange<Reply> {
   frames: Frames<Reply>;
   replies: Reply[];

@@ -8,7 +8,7 @@ import {
 } from '@intertie/protocol';
 import { TopicValidatorResult } from '@libp2p/gossipsub';
 import { peerIdFromString } from '@libp2p/peer-id';
-import { needs } from '../verdict.ts';
+import { assume } from '../verdict.ts';
 import type { Waiter } from '../waiter.ts';
 import type { Node } from './node.ts';
 
@@ -23,10 +23,10 @@ function verify(author: SiteId, bytes: Uint8Array, signature: Uint8Array): boole
 }
 
 /** Listens to the gateway's gossip, and publishes adverts to it. */
-export class Gossiper {
+export class GossipClient {
   /** The envelopes that the gateway itself has signed. */
   readonly own: Uint8Array[] = [];
-  /** What was wrong with the first envelope that did not open. */
+  /** What was wrong with the first invalid envelope. */
   invalid: string | undefined;
   readonly signer: Signer;
 
@@ -43,7 +43,7 @@ export class Gossiper {
     const { gossip } = this.node.libp2p.services;
     for (const kind of ['advert', 'ratings'] as const) {
       gossip.topicValidators.set(TOPICS[kind], (_, { data }) => {
-        this.#hear(kind, data);
+        this.#onMessage(kind, data);
         return TopicValidatorResult.Ignore;
       });
       gossip.subscribe(TOPICS[kind]);
@@ -52,12 +52,12 @@ export class Gossiper {
 
   async publishAdvert(envelope: Uint8Array): Promise<void> {
     const { gossip } = this.node.libp2p.services;
-    const isHeard = (): boolean => gossip.getSubscribers(TOPICS.advert).length > 0;
-    needs(await this.wait.within(this.wait.patienceMs, isHeard), 'it did not subscribe to adverts');
+    const isSubscribed = (): boolean => gossip.getSubscribers(TOPICS.advert).length > 0;
+    assume(await this.wait.within(this.wait.timeoutMs, isSubscribed), 'it did not subscribe to adverts');
     await gossip.publish(TOPICS.advert, envelope);
   }
 
-  #hear(kind: Gossip['kind'], bytes: Uint8Array): void {
+  #onMessage(kind: Gossip['kind'], bytes: Uint8Array): void {
     try {
       const { author } = openGossip(kind, bytes, verify);
       if (author === this.gateway && this.own.length < MAX_KEPT) this.own.push(bytes);

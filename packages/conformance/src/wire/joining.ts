@@ -4,7 +4,7 @@ import type { Waiter } from '../waiter.ts';
 import { exchangeOn } from './frames.ts';
 import type { Node } from './node.ts';
 
-/** What the suite asks to be called. */
+/** The site name under which the suite joins. */
 export const SITE_NAME = 'conformance';
 
 export async function askToJoin(node: Node, secret: string, wait: Waiter): Promise<JoinReply> {

@@ -2,11 +2,11 @@ import { type AttemptId, type AttemptStatus, codecs, type PeerMessage, PROTOCOLS
 import { must } from '../verdict.ts';
 import type { Waiter } from '../waiter.ts';
 import { exchangeOn, Frames, framed } from './frames.ts';
+import type { IdGenerator } from './ids.ts';
 import type { Node } from './node.ts';
-import type { Numbering } from './numbering.ts';
 import type { Transcript } from './transcript.ts';
 
-/** How long the suite listens for what must not come. */
+/** How long the suite waits to see that the gateway does not send something. */
 const QUIET_MS = 400;
 
 export type State = AttemptStatus['state'];
@@ -20,7 +20,7 @@ export class Link {
   constructor(
     private readonly node: Node,
     private readonly transcript: Transcript,
-    private readonly numbering: Numbering,
+    private readonly ids: IdGenerator,
     private readonly wait: Waiter,
   ) {}
 
@@ -30,9 +30,9 @@ export class Link {
       this.#inbound?.reset();
       this.#inbound = new Frames(stream, {
         codec: codecs.peerMessage,
-        onMalformed: this.transcript.noteMalformed,
+        onMalformed: this.transcript.recordMalformed,
         onMessage: (message, bytes) => {
-          if (this.transcript.note(message, bytes)) this.#onMessage(message);
+          if (this.transcript.record(message, bytes)) this.#onMessage(message);
         },
       });
     });
@@ -47,20 +47,20 @@ export class Link {
     return this.isOpen && this.#inbound?.isOpen === true;
   }
 
-  async bringUp(): Promise<void> {
+  async ensureUp(): Promise<void> {
     if (this.isUp) return;
     await this.openAnotherStream();
-    // This is what starts gossip. Only the cases that need gossip are held up if it fails.
+    // Identify starts gossip. Its failure is ignored, because it affects only the cases that need gossip.
     const { identify } = this.node.libp2p.services;
     await identify
       .identify(await this.node.connect(), { signal: this.wait.deadline() })
       .catch(() => undefined);
   }
 
-  /** Leaves the old one open, as a peer that has lost power does. */
+  /** Leaves the old stream open, as a peer that has lost power does. */
   async openAnotherStream(): Promise<void> {
     const stream = await this.node.openStream(PROTOCOLS.handoff);
-    this.#outbound = exchangeOn(stream, codecs.peerMessage, this.transcript.noteMalformed).frames;
+    this.#outbound = exchangeOn(stream, codecs.peerMessage, this.transcript.recordMalformed).frames;
     this.send({ kind: 'hello', addresses: [] });
     await this.wait.expect('it to open its own hand-off stream', () => this.#inbound?.isOpen);
   }
@@ -70,7 +70,7 @@ export class Link {
     await this.node.hangUp();
     [this.#outbound, this.#inbound] = [undefined, undefined];
     const from = this.transcript.end;
-    await this.bringUp();
+    await this.ensureUp();
     return from;
   }
 
@@ -84,7 +84,7 @@ export class Link {
 
   /** A message that any gateway answers, and that has no other effect: a stop for an attempt never offered. */
   probe(): { bytes: Uint8Array; isAnswered(): boolean } {
-    const [attempt, from] = [this.numbering.attempt(), this.transcript.end];
+    const [attempt, from] = [this.ids.attempt(), this.transcript.end];
     return {
       bytes: codecs.peerMessage.encode({ kind: 'stop', attempts: [attempt] }),
       isAnswered: () => this.transcript.statesOf(attempt, from).length > 0,
@@ -103,14 +103,14 @@ export class Link {
     await this.expectAnswer(what, probe);
   }
 
-  /** Gives the gateway the time to do what it must not. */
+  /** Waits long enough for the gateway to react, before a case checks that it has not. */
   async settle(): Promise<void> {
     await this.sync();
     await this.wait.pause(QUIET_MS);
     await this.sync();
   }
 
-  /** Sends the message, and returns the next that is said of the attempt. */
+  /** Sends the message, and returns the next state that the gateway reports for the attempt. */
   ask(message: PeerMessage, attempt: AttemptId): Promise<State> {
     const from = this.transcript.end;
     this.send(message);

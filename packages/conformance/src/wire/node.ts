@@ -71,9 +71,9 @@ export class Node {
     return (await this.connect()).newStream(protocol, { signal: this.wait.deadline() });
   }
 
-  /** Lets what has been sent arrive first. */
+  /** Closes gracefully, so that what has been sent arrives first. */
   async hangUp(): Promise<void> {
-    const signal = AbortSignal.timeout(this.wait.patienceMs);
+    const signal = AbortSignal.timeout(this.wait.timeoutMs);
     for (const connection of this.libp2p.getConnections())
       await connection.close({ signal }).catch((error) => connection.abort(error));
   }

@@ -7,8 +7,8 @@ export const UNKNOWN_FIELD = Uint8Array.of(0xc2, 0x3e, 3, ...Buffer.from('new'))
 /** Field 1 promises 127 bytes, and has one. */
 export const NOT_PROTOBUF = Uint8Array.of(0x0a, 0x7f, 0);
 
-/** The two must be equally long, so that the lengths around them stay right. */
-export function replaced(
+/** `old` and `fresh` must be equally long, so that protobuf's length prefixes stay right. */
+export function replaceBytes(
   bytes: Uint8Array,
   old: string | Uint8Array,
   fresh: string | Uint8Array,
@@ -18,7 +18,7 @@ export function replaced(
   return copy;
 }
 
-/** New in every run, so that no cache holds it. */
+/** A random text, which no cache of the gateway can hold. */
 export function nonce(): string {
   return randomBytes(8).toString('hex');
 }

@@ -1,36 +1,37 @@
 import type { AttemptId, AttemptStatus, PeerMessage } from '@intertie/protocol';
-import { isSame } from './numbering.ts';
+import { isSameAttempt } from './ids.ts';
 
-const KEPT = { messages: 50_000, bytes: 64 * 2 ** 20 };
+const TRANSCRIPT_LIMITS = { messages: 50_000, bytes: 64 * 2 ** 20 };
 
 export type Order = 'commit' | 'stop' | 'release';
 type OfKind<Kind> = PeerMessage & { kind: Kind };
 
-/** All that the gateway has said on its hand-off streams. `from` is an earlier value of `end`. */
+/** Every message that the gateway has sent on its hand-off streams. `from` is an earlier value of `end`. */
 export class Transcript {
-  readonly heard: { message: PeerMessage; bytes: Uint8Array }[] = [];
+  readonly received: { message: PeerMessage; bytes: Uint8Array }[] = [];
   /** The first frame, on any stream, that broke the rules. */
   malformed: string | undefined;
   #bytes = 0;
 
-  readonly noteMalformed = (problem: string): void => {
+  readonly recordMalformed = (problem: string): void => {
     this.malformed ??= problem;
   };
 
-  /** False once the gateway has said more than any run draws from it. */
-  note(message: PeerMessage, bytes: Uint8Array): boolean {
+  /** Returns false, and keeps nothing, once the gateway has sent far more than a run needs. */
+  record(message: PeerMessage, bytes: Uint8Array): boolean {
     this.#bytes += bytes.length;
-    if (this.heard.length >= KEPT.messages || this.#bytes > KEPT.bytes) return false;
-    this.heard.push({ message, bytes });
+    if (this.received.length >= TRANSCRIPT_LIMITS.messages || this.#bytes > TRANSCRIPT_LIMITS.bytes)
+      return false;
+    this.received.push({ message, bytes });
     return true;
   }
 
   get end(): number {
-    return this.heard.length;
+    return this.received.length;
   }
 
   messages(from = 0): PeerMessage[] {
-    return this.heard.slice(from).map(({ message }) => message);
+    return this.received.slice(from).map(({ message }) => message);
   }
 
   ofKind<Kind extends PeerMessage['kind']>(kind: Kind, from = 0): OfKind<Kind>[] {
@@ -43,12 +44,14 @@ export class Transcript {
 
   statesOf(attempt: AttemptId, from = 0): AttemptStatus['state'][] {
     return this.statuses(from)
-      .filter((status) => isSame(status.attempt, attempt))
+      .filter((status) => isSameAttempt(status.attempt, attempt))
       .map(({ state }) => state);
   }
 
   hasOrder(order: Order, attempt: AttemptId, from = 0): boolean {
-    return this.ofKind(order, from).some(({ attempts }) => attempts.some((each) => isSame(each, attempt)));
+    return this.ofKind(order, from).some(({ attempts }) =>
+      attempts.some((each) => isSameAttempt(each, attempt)),
+    );
   }
 }
 

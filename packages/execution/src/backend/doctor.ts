@@ -4,7 +4,7 @@ export interface DoctorChecks {
   hiddenPaths?: Record<string, string[]>;
   /** What to do if a task can take more memory than it asked for. */
   memoryLimitCure?: string;
-  /** Its own checks. A finding replaces the general check of the same name. */
+  /** The back end's own checks. A finding named "tag NAME" replaces the test job for that tag. */
   check?(site: CheckedSite): Promise<Finding[]>;
 }
 
@@ -17,7 +17,7 @@ export interface CheckedSite {
 
 export interface Finding {
   check: string;
-  /** A warning is something to know of. A failure will cost jobs. */
+  /** A warning is only worth knowing. A failure means that jobs will fail or not run. */
   verdict: 'ok' | 'warning' | 'failed';
   text: string;
   cure: string | null;

@@ -10,7 +10,7 @@ import {
   type ManifestEntry,
   PROTOCOLS,
 } from '@intertie/protocol';
-import { Breach, must } from '../verdict.ts';
+import { must, Violation } from '../verdict.ts';
 import type { Waiter } from '../waiter.ts';
 import { type Exchange, exchangeOn } from './frames.ts';
 import type { Node } from './node.ts';
@@ -30,10 +30,10 @@ export class FileClient {
 
   async open(): Promise<Exchange<FileReply>> {
     const stream = await this.node.openStream(PROTOCOLS.files);
-    return exchangeOn(stream, codecs.fileReply, this.transcript.noteMalformed);
+    return exchangeOn(stream, codecs.fileReply, this.transcript.recordMalformed);
   }
 
-  /** For a request of one want, or of a log. Undefined if it is refused. */
+  /** Asks for one blob or one piece of a log. Resolves to undefined if the gateway refuses. */
   async ask(request: FileRequest): Promise<Buffer | undefined> {
     const { frames, replies } = await this.open();
     try {
@@ -52,7 +52,7 @@ export class FileClient {
     return this.ask({ kind: 'get', attempt, wants: [{ hash, offset }] });
   }
 
-  /** Empty for a blob that is absent, as an empty log is. */
+  /** Reads a blob and checks its hash. An absent blob, which stands for an empty log, reads as empty. */
   async read(attempt: AttemptId, blob: Blob | undefined): Promise<Buffer> {
     if (!blob) return Buffer.alloc(0);
     const bytes = await this.get(attempt, blob);
@@ -75,7 +75,7 @@ export class FileClient {
     try {
       return codecs.manifest.decode(manifest).entries;
     } catch (error) {
-      throw error instanceof MalformedError ? new Breach(`it sent an ${error.message}`) : error;
+      throw error instanceof MalformedError ? new Violation(`it sent an ${error.message}`) : error;
     }
   }
 }

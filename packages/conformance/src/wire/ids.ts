@@ -1,11 +1,11 @@
 import type { AttemptId, Version } from '@intertie/protocol';
 
-/** Numbers attempts and statements. They start from the date, so they lie above an earlier run's under the same key. */
-export class Numbering {
+/** Makes attempt ids and versions. They start from the current time, so they are above those of an earlier run with the same key. */
+export class IdGenerator {
   readonly #epoch = Math.floor(Date.now() / 1000);
   #last = Date.now();
 
-  /** Of a new job, unless it is another try at `earlier`'s task. */
+  /** An attempt of a new job, or else another attempt at the task of `earlier`. */
   attempt(earlier?: Partial<AttemptId>): AttemptId {
     const serial = ++this.#last;
     return { job: earlier?.job ?? serial, task: earlier?.task ?? 0, epoch: this.#epoch, serial };
@@ -16,6 +16,6 @@ export class Numbering {
   }
 }
 
-export function isSame(one: AttemptId, other: AttemptId): boolean {
+export function isSameAttempt(one: AttemptId, other: AttemptId): boolean {
   return one.epoch === other.epoch && one.serial === other.serial;
 }

@@ -1,26 +1,26 @@
 import type { AttemptId, FileSet, Gossip, Load, OfferedTask, PeerMessage, Work } from '@intertie/protocol';
-import { given, needs, Unchecked } from '../verdict.ts';
+import { assume, given, NotChecked } from '../verdict.ts';
 import { seconds, Waiter } from '../waiter.ts';
 import type { FileServer } from '../wire/file-server.ts';
+import type { IdGenerator } from '../wire/ids.ts';
 import type { Link, State } from '../wire/link.ts';
-import type { Numbering } from '../wire/numbering.ts';
 import type { Transcript } from '../wire/transcript.ts';
 import { OUTPUT, Submission } from './submission.ts';
 
 const SLOT = { cpus: 1, memoryBytes: 0, gpus: 0 };
 const MAX_INPUT_BYTES = 4_096;
-const FAREWELL_MS = 5_000;
+const CLEAN_UP_MS = 5_000;
 
 export interface Offered extends OfferedTask {
   work: Work;
   leaseMs: number;
 }
 
-/** The suite's part as a host. It runs nothing: it reports what the case tells it to, of its own job only. */
-export class AsHost {
+/** Plays a host for the job that a case has submitted at the gateway. It runs nothing, and reports what the case tells it to. */
+export class HostRole {
   /** Whether adverts and reports show a gap. */
-  hasRoom = false;
-  /** Of the present job, in order. */
+  hasGap = false;
+  /** The offers of the current job, oldest first. */
   offers: Offered[] = [];
   #job: Submission | undefined;
   #whyNoOffers: string | undefined;
@@ -28,14 +28,14 @@ export class AsHost {
   constructor(
     private readonly link: Link,
     private readonly transcript: Transcript,
-    private readonly numbering: Numbering,
+    private readonly ids: IdGenerator,
     private readonly server: FileServer,
     private readonly wait: Waiter,
     private readonly submitCommand: string | undefined,
   ) {}
 
-  /** A live site may offer its users' work, which goes straight back. */
-  hear(message: PeerMessage): void {
+  /** Collects the offers of the suite's job. A site in use may also offer its users' tasks, which are declined. */
+  onMessage(message: PeerMessage): void {
     if (message.kind !== 'offer') return;
     const { work, tasks, leaseMs } = message;
     for (const task of tasks) {
@@ -44,7 +44,7 @@ export class AsHost {
     }
   }
 
-  advert(hasRoom = this.hasRoom): Gossip {
+  advert(hasGap = this.hasGap): Gossip {
     return {
       kind: 'advert',
       profile: {
@@ -53,23 +53,23 @@ export class AsHost {
         takesGuests: this.#job !== undefined,
         maxInputBytes: MAX_INPUT_BYTES,
       },
-      load: this.#load(hasRoom),
+      load: this.#load(hasGap),
       runtimes: [],
       failureRates: { nodePerHour: 0, software: 0, linkPerHour: 0, nodeCpus: 1 },
     };
   }
 
-  tellTerms(draining: boolean): void {
-    this.link.send({ kind: 'terms', version: this.numbering.version(), accepts: true, draining });
+  sendTerms(draining: boolean): void {
+    this.link.send({ kind: 'terms', version: this.ids.version(), accepts: true, draining });
   }
 
-  showRoom(): void {
-    this.hasRoom = true;
+  advertiseGap(): void {
+    this.hasGap = true;
     this.link.send(this.advert());
   }
 
   reportOf(attempt: AttemptId, state: State): PeerMessage {
-    return { kind: 'report', statuses: [{ attempt, state }], load: this.#load(this.hasRoom) };
+    return { kind: 'report', statuses: [{ attempt, state }], load: this.#load(this.hasGap) };
   }
 
   report(attempt: AttemptId, state: State): void {
@@ -87,27 +87,26 @@ export class AsHost {
     });
   }
 
-  /** Has a job submitted, and returns it with its first offer. */
+  /** Submits a job at the gateway, and returns it with its first offer. */
   async submit(): Promise<{ job: Submission; offered: Offered }> {
-    needs(this.submitCommand, 'it needs a command that submits at the gateway: see --submit');
-    if (this.#whyNoOffers) throw new Unchecked(this.#whyNoOffers);
+    assume(this.submitCommand, 'it needs a command that submits at the gateway: see --submit');
+    if (this.#whyNoOffers) throw new NotChecked(this.#whyNoOffers);
     const job = new Submission();
     this.#job = job;
-    this.tellTerms(false);
-    this.showRoom();
+    this.sendTerms(false);
+    this.advertiseGap();
     await given(this.link.sync());
     job.start(this.submitCommand);
-    await this.wait.within(this.wait.patienceMs, () => this.offers[0] || job.hasEnded);
+    await this.wait.within(this.wait.timeoutMs, () => this.offers[0] || job.hasEnded);
     const [offered] = this.offers;
     if (offered) return { job, offered };
     this.#whyNoOffers = job.hasEnded
-      ? `the command that submits ended before any offer came: ${job.lastWords.trim() || 'it gave no reason'}`
-      : `the submitted task was not offered within ${seconds(this.wait.patienceMs)}`;
-    throw new Unchecked(this.#whyNoOffers);
+      ? `the command that submits ended before any offer came: ${job.stderrTail.trim() || 'it gave no reason'}`
+      : `the submitted task was not offered within ${seconds(this.wait.timeoutMs)}`;
+    throw new NotChecked(this.#whyNoOffers);
   }
 
-  /** Has a job submitted, and takes its task as far as a commit. */
-  async take(): Promise<{ job: Submission; offered: Offered }> {
+  async submitAndAccept(): Promise<{ job: Submission; offered: Offered }> {
     const { job, offered } = await this.submit();
     await given(this.accept(offered));
     return { job, offered };
@@ -121,25 +120,25 @@ export class AsHost {
     this.report(attempt, { kind: 'accepted' });
   }
 
-  /** Leaves a task waiting at the gateway, which believes that the suite is full. */
-  async turnAway(): Promise<void> {
+  /** Submits a job and declines it, so that its task waits at a gateway that believes the suite to be full. */
+  async declineAsBusy(): Promise<void> {
     const { offered } = await this.submit();
-    this.hasRoom = false;
+    this.hasGap = false;
     this.report(offered.attempt, { kind: 'declined', reason: 'busy' });
     this.link.send(this.advert());
     await given(this.link.sync());
-    needs(this.offers.length === 1, 'it makes offers to a site that shows no gap');
+    assume(this.offers.length === 1, 'it makes offers to a site that shows no gap');
   }
 
   secondOffer(): Promise<Offered> {
     return this.wait.expect('the task to be offered again', () => this.offers[1]);
   }
 
-  /** Ends the job by a success or else by a cancel, and takes no guests again. */
-  async tidyUp(isInterrupted: boolean): Promise<void> {
+  /** Ends the job by reporting success, or else by cancelling it, and then advertises that it takes no guests. */
+  async cleanUp(isInterrupted: boolean): Promise<void> {
     const job = this.#job;
     if (!job) return;
-    const wait = new Waiter(FAREWELL_MS, new AbortController().signal);
+    const wait = new Waiter(CLEAN_UP_MS, new AbortController().signal);
     const answered = new Set<Offered>();
     const hasEnded = (): boolean => {
       for (const offered of this.offers.filter((each) => !answered.has(each))) {
@@ -148,19 +147,19 @@ export class AsHost {
       }
       return job.hasEnded;
     };
-    this.tellTerms(false);
-    this.showRoom();
-    if (isInterrupted || this.offers.length === 0 || !(await wait.within(FAREWELL_MS, hasEnded))) {
+    this.sendTerms(false);
+    this.advertiseGap();
+    if (isInterrupted || this.offers.length === 0 || !(await wait.within(CLEAN_UP_MS, hasEnded))) {
       job.cancel();
-      await wait.within(FAREWELL_MS, hasEnded);
+      await wait.within(CLEAN_UP_MS, hasEnded);
     }
     job.discard();
-    [this.#job, this.offers, this.hasRoom] = [undefined, [], false];
+    [this.#job, this.offers, this.hasGap] = [undefined, [], false];
     this.link.send(this.advert());
   }
 
-  #load(hasRoom: boolean): Load {
-    const gaps = hasRoom ? [{ nodeClass: 0, ...SLOT }] : [];
-    return { version: this.numbering.version(), gaps, waitMs: hasRoom ? 0 : 3_600_000, queueOpen: false };
+  #load(hasGap: boolean): Load {
+    const gaps = hasGap ? [{ nodeClass: 0, ...SLOT }] : [];
+    return { version: this.ids.version(), gaps, waitMs: hasGap ? 0 : 3_600_000, queueOpen: false };
   }
 }

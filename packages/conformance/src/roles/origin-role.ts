@@ -1,8 +1,8 @@
 import type { AttemptId, DeclineReason, OfferedTask, Outcome, PeerMessage, Work } from '@intertie/protocol';
-import { given, must, needs, Unchecked } from '../verdict.ts';
+import { assume, given, must, NotChecked } from '../verdict.ts';
 import { seconds, type Waiter } from '../waiter.ts';
+import type { IdGenerator } from '../wire/ids.ts';
 import type { Link, State } from '../wire/link.ts';
-import type { Numbering } from '../wire/numbering.ts';
 import { nonce } from '../wire/tampering.ts';
 import { describeState, type Order, type Transcript } from '../wire/transcript.ts';
 
@@ -10,15 +10,15 @@ import { describeState, type Order, type Transcript } from '../wire/transcript.t
 const TIME_LIMIT_MS = 120_000;
 const LEASE_MS = 600_000;
 const RETRY_MS = 100;
-const PASSING_REASONS: DeclineReason[] = ['busy', 'deferred', 'over-cap', 'handed-back'];
+const TEMPORARY_REASONS: DeclineReason[] = ['busy', 'deferred', 'over-cap', 'handed-back'];
 
 export const SLEEP = `exec sleep ${TIME_LIMIT_MS / 1000}`;
 
-export interface Plan {
+export interface OfferOptions {
   work?: Partial<Work>;
   task?: Partial<OfferedTask>;
   leaseMs?: number;
-  /** The job and the task that the attempt is of. */
+  /** The job and the task that the attempt belongs to. */
   of?: Partial<AttemptId>;
 }
 
@@ -27,24 +27,24 @@ export interface Guest {
   offer: PeerMessage & { kind: 'offer' };
 }
 
-/** The suite's part as an origin, whose tasks the gateway hosts. They are lines of sh, on one CPU. */
-export class AsOrigin {
+/** Plays an origin that offers tasks to the gateway. Each task is a line of sh, on one CPU. */
+export class OriginRole {
   /** The owner of every task, and a word in every command. It must never turn up in an advert. */
   readonly marker = `conformance-${nonce()}`;
   #drafted: AttemptId[] = [];
-  /** Once known, it spares the other cases the wait. */
-  #whyNoRoom: string | undefined;
+  /** Set once the gateway has had no gap for a whole timeout, so that later cases need not wait too. */
+  #whyNoGap: string | undefined;
 
   constructor(
     private readonly link: Link,
     private readonly transcript: Transcript,
-    private readonly numbering: Numbering,
+    private readonly ids: IdGenerator,
     private readonly wait: Waiter,
   ) {}
 
-  /** An offer that has not been sent. It is committed, unless the plan says otherwise. */
-  draft(script: string, { work, task, leaseMs = LEASE_MS, of }: Plan = {}): Guest {
-    const attempt = task?.attempt ?? this.numbering.attempt(of);
+  /** Makes an offer without sending it. It is committed, unless the options say otherwise. */
+  draft(script: string, { work, task, leaseMs = LEASE_MS, of }: OfferOptions = {}): Guest {
+    const attempt = task?.attempt ?? this.ids.attempt(of);
     const capMs = this.transcript.ofKind('terms').at(-1)?.maxTimeMs ?? TIME_LIMIT_MS;
     this.#drafted.push(attempt);
     return {
@@ -79,26 +79,25 @@ export class AsOrigin {
   }
 
   /** Offers the task until the gateway has room for it. */
-  async place(script: string, plan?: Plan): Promise<Guest> {
-    const endMs = performance.now() + this.wait.patienceMs;
-    while (!this.#whyNoRoom) {
-      const guest = this.draft(script, plan);
+  async place(script: string, options?: OfferOptions): Promise<Guest> {
+    const endMs = performance.now() + this.wait.timeoutMs;
+    while (!this.#whyNoGap) {
+      const guest = this.draft(script, options);
       const answer = await given(this.offer(guest));
       if (answer.kind !== 'declined') return guest;
       const declined = `it declined the suite's task (${answer.reason})`;
-      needs(PASSING_REASONS.includes(answer.reason), declined);
-      if (performance.now() > endMs) this.#whyNoRoom = `${declined} for ${seconds(this.wait.patienceMs)}`;
+      assume(TEMPORARY_REASONS.includes(answer.reason), declined);
+      if (performance.now() > endMs) this.#whyNoGap = `${declined} for ${seconds(this.wait.timeoutMs)}`;
       await this.wait.pause(RETRY_MS);
     }
-    throw new Unchecked(this.#whyNoRoom);
+    throw new NotChecked(this.#whyNoGap);
   }
 
-  reserve(script: string, plan?: Plan): Promise<Guest> {
-    return this.place(script, { ...plan, task: { committed: false } });
+  reserve(script: string, options?: OfferOptions): Promise<Guest> {
+    return this.place(script, { ...options, task: { committed: false } });
   }
 
-  /** The first report of any of these kinds. */
-  reaches({ attempt }: Guest, kinds: State['kind'][], ms?: number): Promise<State> {
+  waitForState({ attempt }: Guest, kinds: State['kind'][], ms?: number): Promise<State> {
     return this.wait.expect(
       `a report of "${kinds.join('" or "')}"`,
       () => this.transcript.statesOf(attempt).find(({ kind }) => kinds.includes(kind)),
@@ -106,17 +105,20 @@ export class AsOrigin {
     );
   }
 
-  async start(script: string, plan?: Plan): Promise<Guest> {
-    const guest = await this.place(script, plan);
-    const state = await given(this.reaches(guest, ['running', 'ended', 'declined']));
-    needs(state.kind === 'running', `the suite's task was ${describeState(state)} before it was seen to run`);
+  async start(script: string, options?: OfferOptions): Promise<Guest> {
+    const guest = await this.place(script, options);
+    const state = await given(this.waitForState(guest, ['running', 'ended', 'declined']));
+    assume(
+      state.kind === 'running',
+      `the suite's task was ${describeState(state)} before it was seen to run`,
+    );
     return guest;
   }
 
-  /** A host may hand back what it has not started, and that leaves nothing to check. */
+  /** Skips the case if the task is declined, since a host may hand back what it has not started. */
   async outcomeOf(guest: Guest, ms?: number): Promise<State & { kind: 'ended' }> {
-    const state = await this.reaches(guest, ['ended', 'declined'], ms);
-    needs(state.kind === 'ended', `the suite's task was ${describeState(state)}`);
+    const state = await this.waitForState(guest, ['ended', 'declined'], ms);
+    assume(state.kind === 'ended', `the suite's task was ${describeState(state)}`);
     return state;
   }
 
@@ -126,13 +128,13 @@ export class AsOrigin {
     return outcome;
   }
 
-  async complete(script: string, plan?: Plan): Promise<Guest & { outcome: Outcome }> {
-    const guest = await this.place(script, plan);
+  async complete(script: string, options?: OfferOptions): Promise<Guest & { outcome: Outcome }> {
+    const guest = await this.place(script, options);
     return { ...guest, outcome: await this.expectEnd(guest, 'completed') };
   }
 
-  /** The stop is for a gateway that fails at releasing. */
-  tidyUp(): void {
+  /** Sends a stop as well as a release, in case the gateway's handling of releases is broken. */
+  cleanUp(): void {
     for (const attempt of this.#drafted.splice(0)) {
       if (this.transcript.statesOf(attempt).at(-1)?.kind === 'declined') continue;
       for (const kind of ['stop', 'release'] as const) this.link.send({ kind, attempts: [attempt] });

@@ -3,28 +3,28 @@ import { ApiError, type Client, type JobInfo, type JobRequest } from '@intertie/
 import { withDetail } from '../views/job.ts';
 
 const POLL_MS = 1_000;
-/** Short, so that a batch system can backfill it. */
+/** The limit is short, so that a batch system can backfill the job. */
 const TIME_LIMIT_MS = 60_000;
 
-export type Probed =
+export type TestJobResult =
   | { kind: 'passed'; id: string; stdout: string }
   | { kind: 'failed'; cause: string; why: string }
-  /** It was refused, or did not end in time. */
+  /** The job was refused, or did not end in time. */
   | { kind: 'not-run'; why: string };
 
 export async function textOf(chunks: AsyncIterable<Uint8Array>): Promise<string> {
   return (await text(chunks)).trim();
 }
 
-/** Runs small real jobs, each of them once. */
-export class Prober {
+/** Runs small real jobs. None is retried, since that would hide the fault that a check looks for. */
+export class TestJobRunner {
   constructor(
     readonly client: Client,
-    private readonly patienceMs: number,
+    private readonly timeoutMs: number,
   ) {}
 
-  /** At this site, unless `more` names others. */
-  async run(script: string, more: Partial<JobRequest> = {}): Promise<Probed> {
+  /** Runs the script at this site, unless `more.sites` names others. */
+  async run(script: string, more: Partial<JobRequest> = {}): Promise<TestJobResult> {
     const { client } = this;
     const request = {
       name: 'doctor',
@@ -42,7 +42,7 @@ export class Prober {
     if (job instanceof ApiError)
       return { kind: 'not-run', why: job.message.replace(/\. To run it.*|\.$/, '') };
     const { id } = job;
-    for (const endMs = performance.now() + this.patienceMs; !job.finishedAt && performance.now() < endMs; )
+    for (const endMs = performance.now() + this.timeoutMs; !job.finishedAt && performance.now() < endMs; )
       job = await client.job(id, POLL_MS);
 
     const { state, cause, detail } = await client.explain(id, 0);
@@ -53,11 +53,11 @@ export class Prober {
     const log = async (stream: 'stdout' | 'stderr'): Promise<string> =>
       textOf((await client.log(id, 0, stream)).content);
     if (state === 'succeeded') return { kind: 'passed', id, stdout: await log('stdout') };
-    const lastWords = detail ?? (await log('stderr')).split('\n').at(-1)?.slice(0, 200) ?? null;
+    const lastError = detail ?? (await log('stderr')).split('\n').at(-1)?.slice(0, 200) ?? null;
     return {
       kind: 'failed',
       cause: cause ?? state,
-      why: `it ended as ${withDetail(cause ?? state, lastWords)}`,
+      why: `it ended as ${withDetail(cause ?? state, lastError)}`,
     };
   }
 }
