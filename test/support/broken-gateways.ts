@@ -60,7 +60,7 @@ export const BROKEN_GATEWAYS = [
     'believes replayed adverts',
     ['GOSSIP-4'],
     () =>
-      replace(PeerTable.prototype, 'hearAdvert', function (hear, site, advert) {
+      replace(PeerTable.prototype, 'onAdvert', function (hear, site, advert) {
         Object.assign(this.get(site), { advertVersion: undefined, load: undefined });
         return hear(site, advert);
       }),
@@ -80,7 +80,7 @@ export const BROKEN_GATEWAYS = [
     () =>
       replace(Host.prototype, 'onOrder', function (onOrder, origin, order, attempt) {
         onOrder(origin, order, attempt);
-        for (const { attempt: other } of this.guests.fromOrigin(origin).guests)
+        for (const { attempt: other } of this.guests.ofOrigin(origin).guests)
           if (order === 'stop' && other.job === attempt.job && other.serial > attempt.serial)
             onOrder(origin, order, other);
       }),
@@ -118,7 +118,7 @@ export const MORE_BROKEN_GATEWAYS = [
     'offers to a draining site',
     ['ORIGIN-8'],
     () =>
-      replace(PeerTable.prototype, 'hearTerms', (hear, site, terms) =>
+      replace(PeerTable.prototype, 'onTerms', (hear, site, terms) =>
         hear(site, { ...terms, draining: false }),
       ),
   ],

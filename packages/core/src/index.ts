@@ -42,7 +42,7 @@ export {
 export { EarlierOutputs, type Refreshed } from './job-inputs/earlier-outputs.ts';
 export {
   checkAbsent,
-  checkFailuresMended,
+  checkFailuresFixed,
   type EarlierJob,
   FeedError,
   linkedJobs,

@@ -66,7 +66,7 @@ export class Administration {
   finishInterrupted(): void {
     const { sharing, members, host, introductions } = this;
     if (sharing.drain) this.drain(sharing.drain);
-    for (const { site } of members.former()) host.expel(site);
+    for (const { site } of members.former()) host.removeOrigin(site);
     introductions.review(true);
   }
 }

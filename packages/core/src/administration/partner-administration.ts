@@ -1,5 +1,5 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import { folded } from '../config/rules.ts';
+import { foldCase } from '../config/rules.ts';
 import type { Context } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
 import type { Host } from '../handoff/host.ts';
@@ -39,7 +39,7 @@ export class PartnerAdministration {
   /** Admits an introduced site, or one that was removed. */
   approve(who: string, name?: string): AdminResult<{ member: Member }> {
     const { members } = this;
-    const [member, waiting] = [this.#member(who), this.#outsiders(who)];
+    const [member, waiting] = [this.#member(who), this.#nonMembers(who)];
     if (member && name !== undefined && name !== member.name)
       return refused(`${member.name} is a member already. \`intertie peers rename\` changes its name.`);
     if (member?.suspended)
@@ -90,7 +90,7 @@ export class PartnerAdministration {
   remove(who: string): AdminResult<{ member: Member; stranded: JobId[] }> {
     const { members, introductions, peers, reputation, terms, host, origin, jobs, matchmaker } = this;
     const known = this.#member(who);
-    const matches = known ? [known] : this.#outsiders(who);
+    const matches = known ? [known] : this.#nonMembers(who);
     const [match] = matches;
     if (!match) return refused(noSuchPartner(who));
     if (matches.length > 1) return refused(ambiguity(matches));
@@ -99,9 +99,9 @@ export class PartnerAdministration {
     introductions.dismiss(site);
     introductions.forget(site);
     peers.forget(site);
-    reputation.forgetWordOf(site);
+    reputation.forgetRatingsBy(site);
     terms.revoke(site);
-    host.expel(site);
+    host.removeOrigin(site);
     origin.onRemoved(site);
     this.onChange();
     const stranded = [...jobs.all()].filter((job) => !matchmaker.fitsAnywhere(job.record, job.inputBytes));
@@ -124,10 +124,10 @@ export class PartnerAdministration {
   }
 
   /** Candidates and former members, by the name that they would have as members. */
-  #outsiders(who: string): Member[] {
+  #nonMembers(who: string): Member[] {
     const { members, introductions } = this;
     return [...introductions.candidates(), ...members.former()].filter(
-      ({ site, name }) => site === who || folded(members.nameFor(site, name)) === folded(who),
+      ({ site, name }) => site === who || foldCase(members.nameFor(site, name)) === foldCase(who),
     );
   }
 

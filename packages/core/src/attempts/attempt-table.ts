@@ -12,7 +12,7 @@ import type { Outbox } from './outbox.ts';
 export interface TrackedAttempt extends LiveAttempt {
   key: AttemptKey;
   /** Beats since its host last named it. */
-  silentBeats: number;
+  missedBeats: number;
   /** The outcome that its host reported, while its files are still being fetched. */
   collecting?: Outcome;
   /** By when its host promised to start it. Cleared once the host's punctuality has been rated. */
@@ -30,7 +30,7 @@ export class SiteAttempts {
   /** Those that the site has yet to answer for, and that its latest gaps therefore do not count. */
   readonly unanswered = new Set<TrackedAttempt>();
   /** Those for which a job's shared inputs are being sent there for the first time. */
-  readonly carriers = new Set<TrackedAttempt>();
+  readonly sendingInputs = new Set<TrackedAttempt>();
   /** At home: how many tasks each user has waiting in the back end. */
   readonly queuedByOwner = new Map<string, number>();
   /** How many users have any waiting. */
@@ -71,12 +71,12 @@ export class SiteAttempts {
   }
 }
 
-const NO_ACCOUNT = new SiteAttempts();
+const NO_ATTEMPTS = new SiteAttempts();
 
 /** Every live attempt of our own tasks, by key and by site. All changes to them pass through here. */
 export class AttemptTable {
   readonly #entries = new Map<AttemptKey, TrackedAttempt>();
-  readonly #accounts = new Map<SiteId, SiteAttempts>();
+  readonly #bySite = new Map<SiteId, SiteAttempts>();
 
   constructor(
     private readonly context: Context,
@@ -106,16 +106,16 @@ export class AttemptTable {
   }
 
   at(site: SiteId): SiteAttempts {
-    return getOrCreate(this.#accounts, site, () => new SiteAttempts());
+    return getOrCreate(this.#bySite, site, () => new SiteAttempts());
   }
 
   /** Like `at`, for reading only. It opens no account, since most members never hold a task of ours. */
   peek(site: SiteId): SiteAttempts {
-    return this.#accounts.get(site) ?? NO_ACCOUNT;
+    return this.#bySite.get(site) ?? NO_ATTEMPTS;
   }
 
   sites(): Iterable<SiteId> {
-    return this.#accounts.keys();
+    return this.#bySite.keys();
   }
 
   begin(job: OpenJob, task: OpenTask, site: SiteId, phase: Phase, decision: Decision): TrackedAttempt {
@@ -130,11 +130,11 @@ export class AttemptTable {
   advance(entry: TrackedAttempt, phase: Phase): void {
     const { job, task, attempt } = entry;
     if (attempt.phase === phase) return;
-    const account = this.at(attempt.site);
+    const atSite = this.at(attempt.site);
     this.#count(entry, -1);
     attempt.phase = phase;
     this.#count(entry, 1);
-    if (phase === 'running' || phase === 'abandoned') account.carriers.delete(entry);
+    if (phase === 'running' || phase === 'abandoned') atSite.sendingInputs.delete(entry);
     if (phase === 'running') {
       attempt.startedAt ??= this.context.now.wallMs;
       this.onStart(entry);
@@ -145,11 +145,11 @@ export class AttemptTable {
   /** For an attempt that its site holds no more. The caller saves or closes the task. */
   remove(entry: TrackedAttempt): void {
     const { key, task, attempt } = entry;
-    const account = this.at(attempt.site);
+    const atSite = this.at(attempt.site);
     if (entry.collecting) this.context.emit({ kind: 'abandon-fetch', key });
-    account.entries.delete(entry);
-    account.unanswered.delete(entry);
-    account.carriers.delete(entry);
+    atSite.entries.delete(entry);
+    atSite.unanswered.delete(entry);
+    atSite.sendingInputs.delete(entry);
     this.#count(entry, -1);
     this.#entries.delete(key);
     task.attempts = task.attempts.filter((other) => other !== attempt);
@@ -172,13 +172,13 @@ export class AttemptTable {
       task,
       attempt,
       key,
-      silentBeats: 0,
+      missedBeats: 0,
       collecting: undefined,
       sent: undefined,
     };
-    const account = this.at(attempt.site);
+    const atSite = this.at(attempt.site);
     this.#entries.set(entry.key, entry);
-    account.entries.add(entry);
+    atSite.entries.add(entry);
     this.#count(entry, 1);
     return entry;
   }

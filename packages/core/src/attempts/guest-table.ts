@@ -18,13 +18,13 @@ export type GuestTables = { guest: GuestRecord; origin: OriginRecord };
 export class GuestTable {
   readonly usage = new GuestUsage();
   readonly #guests = new Map<AttemptKey, Guest>();
-  readonly #visitors = new Map<SiteId, OriginGuests>();
+  readonly #byOrigin = new Map<SiteId, OriginGuests>();
 
   constructor(
     private readonly context: Context<GuestTables>,
     stored: Stored<GuestTables>,
   ) {
-    for (const [origin, record] of stored.origin) Object.assign(this.fromOrigin(origin as SiteId), record);
+    for (const [origin, record] of stored.origin) Object.assign(this.ofOrigin(origin as SiteId), record);
     for (const record of stored.guest.values()) this.add(record);
   }
 
@@ -36,9 +36,9 @@ export class GuestTable {
     return this.#guests.values();
   }
 
-  fromOrigin(origin: SiteId): OriginGuests {
+  ofOrigin(origin: SiteId): OriginGuests {
     const { leaseMs } = this.context.settings;
-    return getOrCreate(this.#visitors, origin, () => ({
+    return getOrCreate(this.#byOrigin, origin, () => ({
       mark: { epoch: 0, serial: 0 },
       leaseMs,
       guests: new Set(),
@@ -48,11 +48,11 @@ export class GuestTable {
 
   /** Raises the origin's mark to this attempt, and says whether the attempt was new. */
   mark(origin: SiteId, { epoch, serial }: AttemptId): boolean {
-    const fromOrigin = this.fromOrigin(origin);
-    const { mark, leaseMs } = fromOrigin;
+    const state = this.ofOrigin(origin);
+    const { mark, leaseMs } = state;
     if (!isEarlier(mark, { epoch, serial })) return false;
-    fromOrigin.mark = { epoch, serial };
-    this.context.put('origin', origin, { mark: fromOrigin.mark, leaseMs });
+    state.mark = { epoch, serial };
+    this.context.put('origin', origin, { mark: state.mark, leaseMs });
     return true;
   }
 
@@ -66,20 +66,20 @@ export class GuestTable {
       key,
       placed: false,
       prepared: false,
-      silentBeats: 0,
+      missedBeats: 0,
       startedAtMs: this.context.nowMs,
       sinceMs: this.context.nowMs,
     };
-    const fromOrigin = this.fromOrigin(origin);
+    const state = this.ofOrigin(origin);
     this.#guests.set(key, guest);
-    fromOrigin.guests.add(guest);
-    fromOrigin.usage.count(stage, 1);
+    state.guests.add(guest);
+    state.usage.count(stage, 1);
     return guest;
   }
 
   advance(guest: Guest, stage: GuestStage): void {
     const { key, origin, attempt } = guest;
-    const { usage } = this.fromOrigin(origin);
+    const { usage } = this.ofOrigin(origin);
     usage.count(guest.stage, -1);
     usage.count(stage, 1);
     if (stage.kind === 'running' && guest.stage.kind !== 'running') guest.startedAtMs = this.context.nowMs;
@@ -89,9 +89,9 @@ export class GuestTable {
   }
 
   remove(guest: Guest): void {
-    const fromOrigin = this.fromOrigin(guest.origin);
-    fromOrigin.guests.delete(guest);
-    fromOrigin.usage.count(guest.stage, -1);
+    const state = this.ofOrigin(guest.origin);
+    state.guests.delete(guest);
+    state.usage.count(guest.stage, -1);
     this.#guests.delete(guest.key);
     if (guest.stage.kind !== 'offered') this.context.delete('guest', guest.key);
   }

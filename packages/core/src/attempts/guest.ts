@@ -51,7 +51,7 @@ export interface Guest extends GuestRecord {
   /** Set once it is being taken out of the back end. */
   leaving?: { kind: 'handed-back' | 'evicted' | 'released' } | { kind: 'failed'; outcome: Outcome };
   /** Beats since its origin last named it. */
-  silentBeats: number;
+  missedBeats: number;
   /** When it began to run, or when the gateway started if that was later. */
   startedAtMs: number;
   /**

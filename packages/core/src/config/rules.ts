@@ -69,12 +69,12 @@ export const OPEN_RULES: Rules = {
 };
 
 /** Names that differ only in case are one name, since people take them for one. */
-export function folded(name: string): string {
+export function foldCase(name: string): string {
   return name.toLowerCase();
 }
 
 export function isAmong(names: readonly string[], name: string): boolean {
-  return names.some((each) => folded(each) === folded(name));
+  return names.some((each) => foldCase(each) === foldCase(name));
 }
 
 export function isListed({ only, except }: SiteList, name: string): boolean {

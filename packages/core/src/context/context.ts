@@ -4,7 +4,7 @@ import type { Random } from '../util/random.ts';
 import { Timers } from '../util/timers.ts';
 import type { Batch, Effect, Notice } from './effects.ts';
 import { Epochs } from './epochs.ts';
-import { type Counters, type EpochRecord, epochAt, pastAllIssued } from './numbering.ts';
+import { type Counters, type EpochRecord, epochAt, skipIssuedJobIds } from './numbering.ts';
 import type { Stored, TableWrite, TableWriter } from './records.ts';
 
 export type CounterTables = { counters: Counters; epoch: EpochRecord };
@@ -76,7 +76,7 @@ export class Context<Tables = unknown> implements TableWriter<Tables> {
 
   /** For a site whose records are out of date, by `ageMs` if that is known. */
   skipJobIds(ageMs = 0): void {
-    Object.assign(this.#counters, pastAllIssued(this.#counters, this.now.wallMs, ageMs));
+    Object.assign(this.#counters, skipIssuedJobIds(this.#counters, this.now.wallMs, ageMs));
     this.saveCounters();
   }
 

@@ -43,7 +43,7 @@ function jobIdAt(wallMs: number): number {
  * Job ids above all that can have been issued since the counters were stored, `ageMs` ago. The age matters only
  * for counters that are ahead of the date, as a clock that was once wrong leaves them.
  */
-export function pastAllIssued(
+export function skipIssuedJobIds(
   { lastJob, skippedJobs = [] }: Counters,
   wallMs: number,
   ageMs: number,

@@ -11,12 +11,12 @@ import { hasPlatform } from '../resources/match.ts';
 import type { Resources } from '../resources/resources.ts';
 import type { CompetingJobs } from './competing-jobs.ts';
 import {
-  cautiousRuntimes,
   latestOf,
   type RunningTask,
   runningTask,
-  spreadOver,
+  sampleEvenly,
   whenFreed,
+  widenedRuntimes,
 } from './finish.ts';
 
 /** An estimate is made at every submission, so a few tasks stand for all that run or wait. */
@@ -39,7 +39,7 @@ export class Backlog {
     const elapsedMs = ({ attempt }: LiveAttempt): number =>
       Math.max(0, wallMs - (attempt.startedAt ?? wallMs));
     const byAge = running.toSorted((a, b) => elapsedMs(a) - elapsedMs(b));
-    return spreadOver(byAge, SAMPLED.running).map((live) =>
+    return sampleEvenly(byAge, SAMPLED.running).map((live) =>
       runningTask(live.job, this.predictor.predict(live.job.features, live.attempt.site), elapsedMs(live)),
     );
   }
@@ -151,9 +151,9 @@ export class Backlog {
     const total = sumBy(sites, (each) => this.#totalAt(each, job, 'cpus'));
     const rounds = Math.floor(cpus / Math.max(1, total));
     if (rounds === 0 || site === undefined) return undefined;
-    const sample = spreadOver(ahead, SAMPLED.queued);
+    const sample = sampleEvenly(ahead, SAMPLED.queued);
     return sample.reduce<Distribution | undefined>((wait, { features }) => {
-      const runtimes = cautiousRuntimes(this.predictor.predict(features, site), features.limitMs);
+      const runtimes = widenedRuntimes(this.predictor.predict(features, site), features.limitMs);
       const work = runtimes.map((ms) => (ms * rounds) / sample.length);
       return wait ? work.plus(wait) : work;
     }, untilFreed());

@@ -69,45 +69,46 @@ export class Estimator {
   }
 
   /** Notes how things stand as a job is first placed, to learn from what then happens. */
-  onFirstLook(job: OpenJob, options: readonly SiteOption[]): void {
-    job.situation = this.ends.situationOf(job, options);
+  onFirstPlacement(job: OpenJob, options: readonly SiteOption[]): void {
+    job.waitFeatures = this.ends.waitFeaturesOf(job, options);
     const overall = job.record.deadlineMs === undefined ? undefined : this.ends.beforeStart(job, options);
-    job.deadlineSigns = overall && this.#signs(job, overall);
+    job.deadlineFeatures = overall && this.#deadline(job, overall);
   }
 
   onStart({ job, attempt: { decision } }: LiveAttempt): void {
-    if (!job.situation) return;
+    if (!job.waitFeatures) return;
     // A host may report a start while the task still waits for its files, or for its turn.
     const startsAt = Math.max(
       this.context.now.wallMs,
       decision.at + (decision.candidates[0]?.stagingMs ?? 0),
     );
-    this.waits.observe(job.situation, startsAt - job.record.submittedAt);
-    job.situation = undefined;
+    this.waits.observe(job.waitFeatures, startsAt - job.record.submittedAt);
+    job.waitFeatures = undefined;
   }
 
   onChange(job: OpenJob): void {
-    const { record, progress, deadlineSigns } = job;
-    if (!deadlineSigns || progress.finishedAt === undefined || jobState(progress) !== 'succeeded') return;
+    const { record, progress, deadlineFeatures } = job;
+    if (!deadlineFeatures || progress.finishedAt === undefined || jobState(progress) !== 'succeeded') return;
     this.calibration.observe(
-      deadlineSigns,
+      deadlineFeatures,
       progress.finishedAt - record.submittedAt <= (record.deadlineMs ?? 0),
     );
-    job.deadlineSigns = undefined;
+    job.deadlineFeatures = undefined;
   }
 
   #prospect(job: OpenJob, end: JobEnd): FinishEstimate {
-    const signs = this.#signs(job, end);
+    const deadline = this.#deadline(job, end);
     const leftMs = this.#leftMs(job);
     // The calibration is of forecasts made before the start, and cannot bring back a deadline that has passed.
-    const chance = signs && (end.wait && leftMs > 0 ? this.calibration.chance(signs) : signs.finishing);
+    const chance =
+      deadline && (end.wait && leftMs > 0 ? this.calibration.chance(deadline) : deadline.finishing);
     return {
       ...rangeOf(end.finish),
       deadlineChance: chance === undefined ? undefined : Math.round(1000 * chance) / 1000,
     };
   }
 
-  #signs(job: OpenJob, { finish, wait }: JobEnd): DeadlineFeatures | undefined {
+  #deadline(job: OpenJob, { finish, wait }: JobEnd): DeadlineFeatures | undefined {
     if (job.record.deadlineMs === undefined) return undefined;
     const leftMs = this.#leftMs(job);
     return { finishing: finish.shareWithin(leftMs), startingEarly: wait?.shareWithin(leftMs / 2) ?? 1 };

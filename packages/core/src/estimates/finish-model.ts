@@ -15,7 +15,7 @@ import type { WaitFeatures, WaitHistory } from '../prediction/wait-history.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Backlog } from './backlog.ts';
 import type { CompetingJobs } from './competing-jobs.ts';
-import { cautiousRuntimes, finishOf, latestOf, type Remaining, whenFreed, withOverruns } from './finish.ts';
+import { finishOf, latestOf, type Remaining, whenFreed, widenedRuntimes, withOverruns } from './finish.ts';
 import { runsPerTask, unstartedRuns, usableSlots } from './runs-left.ts';
 import { CASES, roundsOf } from './sweep-rounds.ts';
 
@@ -31,13 +31,13 @@ export interface JobEnd {
 }
 
 /** The ends that one question has needed so far, since several jobs may wait for the same one. */
-interface Known {
+interface EndCache {
   ends: Map<JobId, JobEnd | undefined>;
   awaitedLeft: number;
 }
 
 /** The sites that a job may use, and what it has of them from its first round. */
-interface Holdings {
+interface JobSlots {
   sites: readonly SiteId[];
   slots: number;
   heldBySite: ReadonlyMap<SiteId, number>;
@@ -87,11 +87,11 @@ export class FinishModel {
   }
 
   ofOpen(jobs: readonly OpenJob[]): (JobEnd | undefined)[] {
-    const ends: Known['ends'] = new Map();
+    const ends: EndCache['ends'] = new Map();
     return jobs.map((job) => this.#endOf(job, { ends, awaitedLeft: MAX_AWAITED }));
   }
 
-  situationOf(
+  waitFeaturesOf(
     { features: { cpus, limitMs } }: OpenJob,
     options: readonly SiteOption[],
   ): WaitFeatures | undefined {
@@ -109,16 +109,19 @@ export class FinishModel {
     options: readonly SiteOption[],
     awaited: Distribution[] = [],
   ): JobEnd | undefined {
-    const situation = this.situationOf(job, options);
+    const waitFeatures = this.waitFeaturesOf(job, options);
     const perTask = this.#runsPerTask(job);
-    if (!situation || !perTask) return undefined;
+    if (!waitFeatures || !perTask) return undefined;
     const live = activeAttemptsOf(job);
     // Home's figure is for a newcomer, who would also wait for this job and for those behind it.
-    const aheadMs = Math.max(0, situation.guessMs - (live.length > 0 ? this.backlog.queuedFromMs(job) : 0));
+    const aheadMs = Math.max(
+      0,
+      waitFeatures.guessMs - (live.length > 0 ? this.backlog.queuedFromMs(job) : 0),
+    );
     const sites = options.map(siteOf);
-    const isHomeQueue = situation.room === 'none' && sites[0] === this.context.settings.self;
+    const isHomeQueue = waitFeatures.room === 'none' && sites[0] === this.context.settings.self;
     const guessMs = aheadMs * (isHomeQueue ? this.backlog.shareStayingHome(job, sites) : 1);
-    const wait = this.waits.expected({ ...situation, guessMs }, this.#waitedMs(job, live));
+    const wait = this.waits.expected({ ...waitFeatures, guessMs }, this.#waitedMs(job, live));
     // A site whose gaps the job itself has just filled is one that it will go on using.
     const holding = new Set(live.map(({ attempt }) => attempt.site));
     const idle = options.filter((option) => option.idle || holding.has(option.forecast.site));
@@ -135,13 +138,13 @@ export class FinishModel {
     return { options: sites.map((site) => this.forecaster.at(group, site)), ruledOut };
   }
 
-  #endOf(job: OpenJob, known: Known): JobEnd | undefined {
+  #endOf(job: OpenJob, known: EndCache): JobEnd | undefined {
     const { id } = job.record;
-    if (!known.ends.has(id)) known.ends.set(id, this.#workOut(job, known));
+    if (!known.ends.has(id)) known.ends.set(id, this.#computeEnd(job, known));
     return known.ends.get(id);
   }
 
-  #workOut(job: OpenJob, known: Known): JobEnd | undefined {
+  #computeEnd(job: OpenJob, known: EndCache): JobEnd | undefined {
     const isStranded = (group: PlacementGroup): boolean =>
       hasWaitingTasks(group) && this.matchmaker.shortlist(group).sites.length === 0;
     if (job.progress.cancelled || [...job.groups].some(isStranded)) return undefined;
@@ -155,7 +158,7 @@ export class FinishModel {
   }
 
   /** Undefined if any of them cannot be said. */
-  #awaitedEnds({ progress }: OpenJob, known: Known): Distribution[] | undefined {
+  #awaitedEnds({ progress }: OpenJob, known: EndCache): Distribution[] | undefined {
     const ends: Distribution[] = [];
     for (const job of (progress.awaits ?? []).flatMap((id) => this.jobs.get(id) ?? [])) {
       if (!known.ends.has(job.record.id) && known.awaitedLeft-- <= 0) return undefined;
@@ -176,7 +179,7 @@ export class FinishModel {
     const runs = unstartedRuns(job, perTask);
     if (runs.all === 0) return { finish: latestOf(ends) };
     const slowness = tasks.length / sumBy(tasks, (each) => 1 / each.prediction.slowness);
-    const history = cautiousRuntimes({ ...first.prediction, slowness, doubt: 0 }, job.features.limitMs);
+    const history = widenedRuntimes({ ...first.prediction, slowness, doubt: 0 }, job.features.limitMs);
     const ended = job.progress.closed.succeeded;
     // A straggler's slot may not come free while the others get through the rest.
     const punctual = tasks.filter(({ hasOverrun }) => !hasOverrun);
@@ -214,7 +217,7 @@ export class FinishModel {
     const ahead = backlog ? [backlog, ...awaited] : awaited;
     const start = latestOf([wait, ...ahead]);
     const finish = this.#finishAmongOthers(job, { sites, slots, heldBySite }, perTask, {
-      runtimes: cautiousRuntimes(prediction, job.features.limitMs),
+      runtimes: widenedRuntimes(prediction, job.features.limitMs),
       wait: start,
       ended: job.progress.closed.succeeded,
     });
@@ -225,7 +228,7 @@ export class FinishModel {
   /** A sweep gains slots as busy sites come free, and shares them with the other jobs that wait for them. */
   #finishAmongOthers(
     job: OpenJob,
-    { sites, slots, heldBySite }: Holdings,
+    { sites, slots, heldBySite }: JobSlots,
     perTask: number,
     remaining: Omit<Remaining, 'rounds'>,
   ): Distribution {
@@ -279,8 +282,8 @@ export class FinishModel {
   }
 }
 
-function hasWaitingTasks({ unheld, atHome }: PlacementGroup): boolean {
-  return unheld + atHome.size > 0;
+function hasWaitingTasks({ unplaced, atHome }: PlacementGroup): boolean {
+  return unplaced + atHome.size > 0;
 }
 
 function siteOf({ forecast }: SiteOption): SiteId {
@@ -296,7 +299,7 @@ function activeAttemptsOf(job: OpenJob): LiveAttempt[] {
 /** The job as placement will see it once its turn has come. */
 function withoutDependencies(job: OpenJob): OpenJob {
   const { record, progress, taskInputs } = job;
-  if (!progress.awaits?.length && !job.isDueInputs) return job;
+  if (!progress.awaits?.length && !job.needsInputsNow) return job;
   return newJob(
     record.id,
     record.submittedAt,

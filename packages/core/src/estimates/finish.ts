@@ -5,7 +5,7 @@ import type { Prediction } from '../prediction/predictor.ts';
 import type { Resources } from '../resources/resources.ts';
 
 /** The weights that suit a single best guess give too narrow a range, so they are flattened and the limit is added. */
-const CAUTION = { weightPower: 0.7, limitWeight: 0.25 };
+const WIDENING = { weightPower: 0.7, limitWeight: 0.25 };
 /** A few runs, or a limit, far beyond the rest say little about a sweep's many other tasks. */
 const USUAL_SHARE = 0.9;
 /** A task has overrun once it has run this many times as long as is usual, plus the time that news takes. */
@@ -38,16 +38,16 @@ export interface RunningTask {
 }
 
 /** The runtimes to base a range on. A site's speed counts only where it is clear that it differs from home's. */
-export function cautiousRuntimes(
+export function widenedRuntimes(
   { runtimes, slowness, doubt }: Pick<Prediction, 'runtimes' | 'slowness' | 'doubt'>,
   limitMs: number,
 ): Distribution {
   const scale = Math.abs(Math.log(slowness)) > 2 * doubt ? slowness : 1;
   const samples = runtimes.samples.map(({ ms, weight }) => ({
     ms: Math.max(1, Math.min(ms * scale, limitMs || ms * scale)),
-    weight: weight ** CAUTION.weightPower,
+    weight: weight ** WIDENING.weightPower,
   }));
-  if (limitMs > 0) samples.push({ ms: limitMs, weight: CAUTION.limitWeight });
+  if (limitMs > 0) samples.push({ ms: limitMs, weight: WIDENING.limitWeight });
   return new Distribution(samples);
 }
 
@@ -57,7 +57,7 @@ export function runningTask(
   elapsedMs: number,
 ): RunningTask {
   const { needs, timeLimitMs } = record.work;
-  const runtimes = cautiousRuntimes({ ...prediction, doubt: 0 }, features.limitMs);
+  const runtimes = widenedRuntimes({ ...prediction, doubt: 0 }, features.limitMs);
   const usualMs = prediction.slowness * prediction.runtimes.quantile(USUAL_SHARE);
   const hasOverrun = elapsedMs > OVERRUN.times * usualMs + OVERRUN.plusMs;
   return { needs, prediction, elapsedMs, hasOverrun, left: runtimes.after(elapsedMs, timeLimitMs) };
@@ -114,7 +114,7 @@ export function finishOf({ runtimes, wait, rounds, ended }: Remaining): Distribu
 }
 
 /** At most `count` of the items, evenly spaced from the first to the last. */
-export function spreadOver<Item>(items: readonly Item[], count: number): Item[] {
+export function sampleEvenly<Item>(items: readonly Item[], count: number): Item[] {
   if (items.length <= count) return [...items];
   const step = (items.length - 1) / (count - 1);
   return Array.from({ length: count }, (_, at) => items[Math.round(at * step)] as Item);

@@ -81,12 +81,12 @@ export class WaitReasons {
     }
     if (job.progress.cancelled) return [...groups.values()];
     for (const group of job.groups) {
-      const unplaced = group.unheld > 0 ? this.#unplaced(group) : undefined;
+      const unplaced = group.unplaced > 0 ? this.#unplaced(group) : undefined;
       const atHome = queued.get(group);
       // The other sites are listed once.
       const listed = unplaced?.kind === 'no-room' ? { ruledOut: [], unlisted: 0 } : {};
       if (atHome) add({ ...this.#queued(group), ...listed }, atHome);
-      if (unplaced) add(unplaced, group.unheld);
+      if (unplaced) add(unplaced, group.unplaced);
     }
     return [...groups.values()];
   }
@@ -116,9 +116,9 @@ export class WaitReasons {
   }
 
   #unplaced(group: PlacementGroup): WaitReason {
-    const { record, progress, headroom, isDueInputs } = group.job;
+    const { record, progress, headroom, needsInputsNow } = group.job;
     if (progress.awaits?.length) return { kind: 'dependency', jobs: progress.awaits };
-    if (isDueInputs) return { kind: 'inputs' };
+    if (needsInputsNow) return { kind: 'inputs' };
     if (headroom === 0 && record.concurrency) return { kind: 'throttled', limit: record.concurrency };
     const hasSite = this.matchmaker.shortlist(group).sites.length > 0;
     return { kind: hasSite ? 'no-room' : 'no-site', ...this.#elsewhere(group) };

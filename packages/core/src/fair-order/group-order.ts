@@ -46,13 +46,13 @@ export class GroupOrder {
   }
 
   /** Whether `a` is owed a slot before `b`. Being shorter than another job of the same user is no such right. */
-  isOwedBefore(a: PlacementGroup, b: PlacementGroup): boolean {
+  hasPriorityOver(a: PlacementGroup, b: PlacementGroup): boolean {
     return (a.owner !== b.owner || priorityOf(a) !== PRIORITY.mayRunAtHome) && this.compare(a, b) < 0;
   }
 
   /** One of the lane's tasks has been offered to a partner. */
-  served(group: PlacementGroup): void {
-    this.shares.served(group.owner);
+  onOffered(group: PlacementGroup): void {
+    this.shares.onOffered(group.owner);
     if (priorityOf(group) !== PRIORITY.inTurn) return;
     const turn = Math.max(this.#turnOf(group), this.#lastTurns.get(group.owner) ?? 0);
     this.#lastTurns.set(group.owner, turn);

@@ -28,9 +28,9 @@ export class GroupOrders {
   }
 
   /** One of the lane's tasks has been offered to the partner. */
-  served(group: PlacementGroup, site: SiteId): void {
-    this.overall.served(group);
-    this.at(site).served(group);
+  onOffered(group: PlacementGroup, site: SiteId): void {
+    this.overall.onOffered(group);
+    this.at(site).onOffered(group);
   }
 
   /** An attempt enters its phase, or leaves it. */

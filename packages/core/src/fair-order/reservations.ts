@@ -58,14 +58,14 @@ export class Reservations {
   }
 
   /** The lane that is owed the room which `option` would take, if there is one. */
-  holderAgainst(group: PlacementGroup, option: SiteOption): PlacementGroup | undefined {
+  groupWithPriority(group: PlacementGroup, option: SiteOption): PlacementGroup | undefined {
     const { site, runtimeMs } = option.forecast;
     const { needs } = group.job.record.work;
     const candidates = this.#candidates.get(site);
     for (const [owner, other] of candidates ?? []) {
-      if (other === group || !mayKeepFrom(other, needs, option)) continue;
+      if (other === group || !mayBlock(other, needs, option)) continue;
       if (!this.#waitsFor(other, site)) candidates?.delete(owner);
-      else if (this.orders.at(site).isOwedBefore(other, group)) {
+      else if (this.orders.at(site).hasPriorityOver(other, group)) {
         const start = this.#startOf(other, site);
         if (start && !(option.idle && (runtimeMs <= start.inMs || fits(needs, start.spare)))) return other;
       }
@@ -116,6 +116,6 @@ export class Reservations {
  * No CPU is left idle for tasks that have their place in the queue at home. They only keep tasks that are at least
  * as wide out of the host's queue, so that the next gap shows.
  */
-function mayKeepFrom(holder: PlacementGroup, needs: Resources, { idle }: SiteOption): boolean {
+function mayBlock(holder: PlacementGroup, needs: Resources, { idle }: SiteOption): boolean {
   return holder.ready > 0 || (!idle && holder.job.record.work.needs.cpus <= needs.cpus);
 }

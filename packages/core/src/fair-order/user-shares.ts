@@ -40,7 +40,7 @@ export class UserShares {
   }
 
   /** One of the user's tasks has been offered to a partner. */
-  served(owner: string): void {
+  onOffered(owner: string): void {
     this.#floor = Math.max(this.#floor, this.#usageOf(owner).used);
   }
 

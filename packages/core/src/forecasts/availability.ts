@@ -57,7 +57,7 @@ export class Availability {
     return (
       (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
         this.#room(site).has(needs, timeLimitMs)) ||
-      (group.unheldTasks.size + group.job.untouched > 0 &&
+      (group.unplacedTasks.size + group.job.untouched > 0 &&
         (this.#mayQueueMoreAt(site) || this.#maySendFirstToQueue(group, site)))
     );
   }
@@ -76,22 +76,22 @@ export class Availability {
   #awaitsInputs({ job }: PlacementGroup, site: SiteId): boolean {
     const { inputs } = job.record.work;
     if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
-    for (const carrier of this.attempts.peek(site).carriers)
-      if (isSameSet(inputs, carrier.job.record.work.inputs)) return true;
+    for (const sender of this.attempts.peek(site).sendingInputs)
+      if (isSameSet(inputs, sender.job.record.work.inputs)) return true;
     return false;
   }
 
   /** How long the task may wait in the peer's queue. Undefined if it should not. */
-  patienceInQueueMs(
+  maxQueueWaitMs(
     group: PlacementGroup,
     site: SiteId,
     prediction: Prediction,
     waitMs: number,
   ): number | undefined {
     if (this.#maySendFirstToQueue(group, site)) return SHORT_TASK_MS;
-    const patienceMs = 2 * expectedMs(prediction) + 1000;
-    return group.ready > 0 && this.#mayQueueMoreAt(site) && isShort(prediction) && waitMs <= patienceMs
-      ? patienceMs
+    const timeoutMs = 2 * expectedMs(prediction) + 1000;
+    return group.ready > 0 && this.#mayQueueMoreAt(site) && isShort(prediction) && waitMs <= timeoutMs
+      ? timeoutMs
       : undefined;
   }
 

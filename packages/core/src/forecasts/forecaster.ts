@@ -153,7 +153,7 @@ export class Forecaster {
     const waitMs = idle
       ? 0
       : (this.peers.waitMs(site) ?? 0) + (unanswered.size * prediction.likelyMs) / Math.max(1, running);
-    const startWithinMs = idle ? 0 : this.availability.patienceInQueueMs(group, site, prediction, waitMs);
+    const startWithinMs = idle ? 0 : this.availability.maxQueueWaitMs(group, site, prediction, waitMs);
     if (startWithinMs === undefined) return 'full';
 
     // Each promise that it breaks costs the time until its next advert.

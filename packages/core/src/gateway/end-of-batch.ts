@@ -35,12 +35,12 @@ export class EndOfBatch {
     introductions.flush();
     links.review();
     const changed = jobs.takeChanged();
-    placer.round(changed, peers.takeNews());
+    placer.round(changed, peers.takeChanged());
     for (const job of changed) {
       estimator.onChange(job);
       this.rechecker.onChange(job);
       context.notify({ kind: 'job-changed', job: job.record.id });
-      if (job.isDueInputs) context.notify({ kind: 'inputs-due', job: job.record.id });
+      if (job.needsInputsNow) context.notify({ kind: 'inputs-due', job: job.record.id });
     }
     // The changes that the round itself made call for no further round.
     jobs.takeChanged();

@@ -129,7 +129,7 @@ export class Gateway {
     const site = new HomeSite(context, sharing, guests.usage, capacity);
     const peers = new PeerTable(context, stored);
     const links: Links = new Links(context, members, peers, {
-      has: (peer) => attempts.peek(peer).entries.size > 0 || guests.fromOrigin(peer).guests.size > 0,
+      has: (peer) => attempts.peek(peer).entries.size > 0 || guests.ofOrigin(peer).guests.size > 0,
       all: () => [...attempts.sites(), ...[...guests.all()].map((guest) => guest.origin)],
       onDown: (peer) => {
         terms.forget(peer);
@@ -147,7 +147,7 @@ export class Gateway {
     failures.declare(context.settings.self, site.failureRates);
     const survival = new SurvivalModel(context.settings.self, predictor, failures, reputation);
     const advertiser = new Advertiser(context, members, site, predictor, reputation, failures, links);
-    const favours = new strategies.Favours(context, peers, (to) => advertiser.tellOfGaps(to), stored);
+    const favours = new strategies.Favours(context, peers, (to) => advertiser.sendAdvert(to), stored);
     const outcomes = new OutcomeRecorder(predictor, delays, reputation, failures, (rated) => {
       if (rated !== context.settings.self) advertiser.changed('ratings');
     });

@@ -39,7 +39,7 @@ export class PeerRouter {
 
   onLink(event: Extract<Event, { site: SiteId }>): void {
     const { links } = this;
-    if (event.kind === 'called') links.onCalled(event.site);
+    if (event.kind === 'called') links.onIncoming(event.site);
     else if (event.kind === 'dial-failed') links.onDialFailed(event.site, event.absence);
     else if (event.kind === 'disconnected') links.onDisconnected(event.site);
     else if (links.onConnected(event.site)) this.#greet(event.site);
@@ -55,32 +55,32 @@ export class PeerRouter {
         links.onHello(from, message.relays === true);
         break;
       case 'terms':
-        if (peers.hearTerms(from, message)) placer.reconsiderAll();
+        if (peers.onTerms(from, message)) placer.reconsiderAll();
         break;
       case 'introductions':
-        introductions.hear(from, message.members);
+        introductions.receive(from, message.members);
         break;
       case 'heard':
         this.rollbacks.onHeard(from, message);
         break;
       case 'advert':
-        if (!peers.hearAdvert(from, message)) {
-          this.heard.remind(from);
+        if (!peers.onAdvert(from, message)) {
+          this.heard.resend(from);
           break;
         }
-        predictor.hear(from, message.runtimes);
+        predictor.receive(from, message.runtimes);
         failures.declare(from, message.failureRates);
         break;
       case 'ratings':
-        reputation.hear(from, message);
+        reputation.receive(from, message);
         break;
       case 'offer':
         links.onUsed(from);
-        if (host.onOffer(from, message)) this.heard.remind(from);
+        if (host.onOffer(from, message)) this.heard.resend(from);
         break;
       case 'report':
         links.onUsed(from);
-        peers.hearLoad(from, message.load);
+        peers.onLoad(from, message.load);
         for (const status of message.statuses) {
           this.rollbacks.onAttempt(from, status.attempt);
           origin.onStatus(from, status, message.load.version);

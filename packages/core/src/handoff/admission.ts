@@ -6,7 +6,7 @@ import type { Context } from '../context/context.ts';
 import { inputsOf } from '../jobs/launch.ts';
 import { mismatch } from '../resources/match.ts';
 import type { Sharing } from '../sharing/sharing.ts';
-import type { BareTerms } from '../sharing/terms.ts';
+import type { UnversionedTerms } from '../sharing/terms.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 import type { TokenRate } from '../util/token-bucket.ts';
 
@@ -31,7 +31,7 @@ export class Admission {
     private readonly home: HomeSite,
   ) {}
 
-  termsFor(origin: SiteId): BareTerms {
+  termsFor(origin: SiteId): UnversionedTerms {
     const { sharing } = this;
     const [own, { overall }] = [sharing.capsOf(origin), sharing.rules.guests];
     const diskFull = this.home.disk.level !== 'ok';
@@ -53,9 +53,9 @@ export class Admission {
     if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(home.guestProfile, work.needs)) return 'unfit';
-    const fromOrigin = guests.fromOrigin(origin);
-    if (fromOrigin.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
-    const addedBytes = fromOrigin.usage.bytesToAdd(inputsOf(work, task).sets);
+    const state = guests.ofOrigin(origin);
+    if (state.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
+    const addedBytes = state.usage.bytesToAdd(inputsOf(work, task).sets);
     if (addedBytes > 0 && guests.usage.inputBytes + addedBytes > home.disk.inputRoomBytes)
       return 'over-quota';
     const breach = (caps: Caps, used: GuestUsage): DeclineReason | undefined => {
@@ -67,7 +67,7 @@ export class Admission {
       return isOver ? 'over-cap' : undefined;
     };
     return (
-      breach(sharing.capsOf(origin), fromOrigin.usage) ??
+      breach(sharing.capsOf(origin), state.usage) ??
       breach({ ...sharing.rules.guests.overall, cpus: home.maxGuestCpus }, guests.usage)
     );
   }

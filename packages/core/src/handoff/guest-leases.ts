@@ -3,7 +3,7 @@ import { type Guest, waitsOnOrigin } from '../attempts/guest.ts';
 import type { GuestTable } from '../attempts/guest-table.ts';
 import type { Context } from '../context/context.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
-import { auditMs, beatMs, HOST_PATIENCE_BEATS } from './lease.ts';
+import { auditMs, beatMs, HOST_TIMEOUT_BEATS } from './lease.ts';
 
 /** What the host does for a guest whose origin is silent. */
 export interface GuestActions {
@@ -21,22 +21,22 @@ export class GuestLeases {
 
   /** A new length restarts the timers, which would otherwise keep the old pace while the origin has guests here. */
   setLength(origin: SiteId, leaseMs: number): void {
-    const fromOrigin = this.guests.fromOrigin(origin);
-    if (fromOrigin.leaseMs === leaseMs) return;
-    fromOrigin.leaseMs = leaseMs;
-    for (const timer of ['visitor', 'visitor-audit']) this.context.timers.clear(`${timer}/${origin}`);
-    if (fromOrigin.guests.size > 0) this.watch(origin);
+    const state = this.guests.ofOrigin(origin);
+    if (state.leaseMs === leaseMs) return;
+    state.leaseMs = leaseMs;
+    for (const timer of ['guest-beat', 'guest-audit']) this.context.timers.clear(`${timer}/${origin}`);
+    if (state.guests.size > 0) this.watch(origin);
   }
 
   /** The origin has named the guest in an order. */
   renew(guest: Guest): void {
-    guest.silentBeats = 0;
+    guest.missedBeats = 0;
     if (guest.stage.kind === 'running') guest.sinceMs = this.context.nowMs;
   }
 
   /** Starts the origin's beats and audits, unless they run. Each stops by itself once no guest needs it. */
   watch(origin: SiteId): void {
-    const { guests, leaseMs } = this.guests.fromOrigin(origin);
+    const { guests, leaseMs } = this.guests.ofOrigin(origin);
     const repeat = (
       timer: string,
       everyMs: number,
@@ -49,10 +49,10 @@ export class GuestLeases {
         if ([...guests].some(applies)) repeat(timer, everyMs, applies, visit);
       });
     };
-    repeat(`visitor/${origin}`, beatMs(leaseMs), waitsOnOrigin, (guest) => this.#beat(guest));
+    repeat(`guest-beat/${origin}`, beatMs(leaseMs), waitsOnOrigin, (guest) => this.#beat(guest));
     // Half as often as the origin's audits, so that it speaks only of guests that the origin has forgotten.
     repeat(
-      `visitor-audit/${origin}`,
+      `guest-audit/${origin}`,
       2 * auditMs(leaseMs),
       () => true,
       (guest) => this.#audit(guest),
@@ -61,10 +61,10 @@ export class GuestLeases {
 
   #beat(guest: Guest): void {
     const { stage } = guest;
-    guest.silentBeats++;
+    guest.missedBeats++;
     // An origin that has given the attempt up names it no more, but answers a report of it.
-    if (guest.silentBeats > 1) this.host.report(guest);
-    if (stage.kind === 'committed' && guest.silentBeats >= HOST_PATIENCE_BEATS) this.host.handBack(guest);
+    if (guest.missedBeats > 1) this.host.report(guest);
+    if (stage.kind === 'committed' && guest.missedBeats >= HOST_TIMEOUT_BEATS) this.host.handBack(guest);
     if (stage.kind === 'ended' && this.#isPastRetention(guest)) {
       // The record stays: without it we would tell the origin that the task never started.
       this.guests.advance(guest, { kind: 'ended', outcome: bareOutcome('result-expired') });
@@ -73,9 +73,9 @@ export class GuestLeases {
   }
 
   #audit(guest: Guest): void {
-    if (guest.silentBeats++ > 0) this.host.report(guest);
+    if (guest.missedBeats++ > 0) this.host.report(guest);
     // Its result would not be kept for an origin that has been silent this long.
-    if (guest.stage.kind === 'running' && guest.silentBeats > 1 && this.#isPastRetention(guest))
+    if (guest.stage.kind === 'running' && guest.missedBeats > 1 && this.#isPastRetention(guest))
       this.context.emit({ kind: 'stop', key: guest.key });
   }
 

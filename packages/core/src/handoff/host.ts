@@ -101,16 +101,16 @@ export class Host {
   }
 
   /** For an origin that is a member no more. It is told, so that its tasks need not wait out a lease. */
-  expel(origin: SiteId): void {
+  removeOrigin(origin: SiteId): void {
     const outcome = bareOutcome('evicted', 'the site has ended the partnership');
-    for (const { attempt } of this.guests.fromOrigin(origin).guests) {
+    for (const { attempt } of this.guests.ofOrigin(origin).guests) {
       this.onOrder(origin, 'release', attempt);
       this.outbox.report(origin, attempt, { kind: 'ended', ...outcome });
     }
   }
 
   onConnected(origin: SiteId): void {
-    for (const guest of this.guests.fromOrigin(origin).guests) this.#report(guest);
+    for (const guest of this.guests.ofOrigin(origin).guests) this.#report(guest);
   }
 
   onFetched(guest: Guest, problem: string | undefined): void {
@@ -141,7 +141,7 @@ export class Host {
     if (guest.stage.kind === 'running') this.#end(guest, work, bareOutcome('vanished'));
     else if (guest.leaving?.kind === 'failed') this.#end(guest, work, guest.leaving.outcome);
     else {
-      this.guests.fromOrigin(guest.origin).usage.countStart(-1);
+      this.guests.ofOrigin(guest.origin).usage.countStart(-1);
       this.#forget(guest);
       this.#reportUnstarted(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
     }
@@ -164,7 +164,7 @@ export class Host {
     const capMs = this.admission.termsFor(origin).maxTimeMs;
     // An origin of the first release does not say, but never offers such a task as committed.
     const task = { ...offered, capMs, atMostOnce: offered.atMostOnce ?? !offered.committed };
-    this.guests.fromOrigin(origin).usage.countStart(1);
+    this.guests.ofOrigin(origin).usage.countStart(1);
     const guest = this.guests.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
     const launch = launchOf(this.context.settings, origin, work, task);
     this.context.emit({ kind: 'reserve', launch, startWithinMs: task.startWithinMs });
@@ -174,8 +174,8 @@ export class Host {
 
   /** The wait is counted from when the guest has its place, which on a batch system can take a while. */
   #awaitCommit(guest: Guest): void {
-    const patienceMs = Math.min(this.guests.fromOrigin(guest.origin).leaseMs, MAX_RESERVATION_MS);
-    this.context.after(`reservation/${guest.key}`, patienceMs, () =>
+    const timeoutMs = Math.min(this.guests.ofOrigin(guest.origin).leaseMs, MAX_RESERVATION_MS);
+    this.context.after(`reservation/${guest.key}`, timeoutMs, () =>
       this.#withdraw(guest, { kind: 'handed-back' }),
     );
   }

@@ -5,7 +5,7 @@
 export const BEATS_PER_LEASE = 5;
 
 /** A host stops starting guests one beat before their origin may place them again. */
-export const HOST_PATIENCE_BEATS = BEATS_PER_LEASE - 1;
+export const HOST_TIMEOUT_BEATS = BEATS_PER_LEASE - 1;
 
 export function beatMs(leaseMs: number): number {
   return leaseMs / BEATS_PER_LEASE;

@@ -17,7 +17,7 @@ import type { OutcomeRecorder } from './outcome-recorder.ts';
 import type { Settlement } from './settlement.ts';
 
 /** An offer that is not committed holds nothing, so it is given up long before a lease ends. */
-const OFFER_PATIENCE_BEATS = 2;
+const OFFER_TIMEOUT_BEATS = 2;
 /** A start is late once the offer's own time has passed, and so many expected stagings, and this slack. */
 const LATE = { stagings: 3, slackMs: 60_000 };
 
@@ -37,7 +37,7 @@ export class Origin {
     private readonly outcomes: OutcomeRecorder,
     private readonly members: Pick<Members, 'isSuspended'>,
   ) {
-    for (const site of attempts.sites()) if (site !== context.settings.self) this.#keepBeating(site);
+    for (const site of attempts.sites()) if (site !== context.settings.self) this.#scheduleBeat(site);
   }
 
   /**
@@ -53,9 +53,9 @@ export class Origin {
     const stagingMs = decision.candidates[0]?.stagingMs ?? 0;
     entry.dueAtMs = this.context.nowMs + timing.startWithinMs + LATE.stagings * stagingMs + LATE.slackMs;
     const { inputs } = job.record.work;
-    const carries = !this.peers.sentInputs.areAt(host, inputs);
-    if (carries) this.attempts.at(host).carriers.add(entry);
-    if (timing.startWithinMs === 0 && (carries || !inputs)) {
+    const sendsInputs = !this.peers.sentInputs.areAt(host, inputs);
+    if (sendsInputs) this.attempts.at(host).sendingInputs.add(entry);
+    if (timing.startWithinMs === 0 && (sendsInputs || !inputs)) {
       const bytes = (inputs?.bytes ?? 0) + (job.inputsOf(task.index).inputs?.bytes ?? 0);
       entry.sent = { atMs: this.context.nowMs, bytes };
     }
@@ -67,7 +67,7 @@ export class Origin {
       atMostOnce: committed ? undefined : job.record.atMostOnce,
     });
     this.peers.sentInputs.add(host, inputs);
-    this.#keepBeating(host);
+    this.#scheduleBeat(host);
   }
 
   /** Moves a reserved task on: first out of the home back end, and only then to its host. */
@@ -80,7 +80,7 @@ export class Origin {
       this.context.emit({ kind: 'withdraw', key: queued.key });
       return;
     }
-    reserved.silentBeats = 0;
+    reserved.missedBeats = 0;
     this.attempts.advance(reserved, 'committed');
     this.outbox.order(reserved.attempt.site, 'commit', reserved.attempt.id);
   }
@@ -107,10 +107,10 @@ export class Origin {
       // It was never committed, so whatever else the host claims of it cannot count.
       if (state.kind !== 'reserved') this.settlement.discard(entry);
     } else if (state.kind === 'reserved' || state.kind === 'accepted') {
-      entry.silentBeats = 0;
+      entry.missedBeats = 0;
       if (phase === 'abandoned') this.settlement.discard(entry);
     } else {
-      entry.silentBeats = 0;
+      entry.missedBeats = 0;
       this.#started(entry);
       if (state.kind === 'ended') this.#collect(entry, state);
     }
@@ -133,7 +133,7 @@ export class Origin {
     for (const entry of this.attempts.at(host).entries) {
       if (!mayHaveStarted(entry.attempt)) this.settlement.discard(entry);
     }
-    this.#keepBeating(host);
+    this.#scheduleBeat(host);
   }
 
   /** For a host that is a member no more, and so will never be heard again. */
@@ -174,7 +174,7 @@ export class Origin {
       if (reason === 'busy' || reason === 'handed-back') this.#ratePunctuality(entry, false);
     }
     // The shared inputs were to cross for this attempt, and have not.
-    if (this.attempts.at(host).carriers.has(entry))
+    if (this.attempts.at(host).sendingInputs.has(entry))
       this.peers.sentInputs.remove(host, job.record.work.inputs);
     this.settlement.dropped(entry);
   }
@@ -187,7 +187,7 @@ export class Origin {
       if (rivals.some((rival) => mayHaveStarted(rival.attempt))) return;
       for (const rival of rivals) this.attempts.retire(rival);
       task.history = task.history.filter((past) => past.id.serial !== attempt.id.serial);
-      this.#keepBeating(attempt.site);
+      this.#scheduleBeat(attempt.site);
     }
     this.#ratePunctuality(entry, true);
     this.attempts.advance(entry, 'running');
@@ -238,11 +238,11 @@ export class Origin {
     this.outbox.order(attempt.site, job.progress.cancelled ? 'stop' : 'commit', attempt.id);
   }
 
-  #keepBeating(host: SiteId): void {
+  #scheduleBeat(host: SiteId): void {
     const timer = `host/${host}`;
     if (this.context.timers.has(timer) || this.attempts.at(host).held === 0) return;
     this.context.after(timer, beatMs(this.context.settings.leaseMs), () => {
-      if (this.#beat(host, false)) this.#keepBeating(host);
+      if (this.#beat(host, false)) this.#scheduleBeat(host);
       else this.#planAudit(host);
     });
   }
@@ -251,7 +251,7 @@ export class Origin {
     const timer = `audit/${host}`;
     if (this.context.timers.has(timer) || this.attempts.at(host).held === 0) return;
     this.context.after(timer, auditMs(this.context.settings.leaseMs), () => {
-      if (this.#beat(host, true)) this.#keepBeating(host);
+      if (this.#beat(host, true)) this.#scheduleBeat(host);
     });
   }
 
@@ -262,34 +262,34 @@ export class Origin {
   #beat(host: SiteId, isAudit: boolean): boolean {
     // The silence is our own doing, so it costs neither the task nor the host anything.
     if (this.members.isSuspended(host)) return true;
-    const account = this.attempts.at(host);
+    const atSite = this.attempts.at(host);
     const trustsSilence = !isAudit && this.peers.get(host).connected;
     let awaited = false;
     let expired = false;
-    for (const entry of account.entries) {
-      const { attempt, silentBeats, collecting } = entry;
+    for (const entry of atSite.entries) {
+      const { attempt, missedBeats, collecting } = entry;
       if (
         !isActive(attempt) ||
-        (trustsSilence && attempt.phase === 'running' && silentBeats === 0 && !collecting)
+        (trustsSilence && attempt.phase === 'running' && missedBeats === 0 && !collecting)
       )
         continue;
       awaited = true;
       // An audit only starts the count of silent beats. Adding to a count under way would cut the lease short.
-      if (isAudit && silentBeats > 0) continue;
-      entry.silentBeats++;
+      if (isAudit && missedBeats > 0) continue;
+      entry.missedBeats++;
       if (!mayHaveStarted(entry.attempt)) {
-        if (entry.silentBeats < OFFER_PATIENCE_BEATS) continue;
+        if (entry.missedBeats < OFFER_TIMEOUT_BEATS) continue;
         this.peers.declined(host, 'unspecified');
         this.settlement.discard(entry);
-      } else if (entry.silentBeats > BEATS_PER_LEASE) {
+      } else if (entry.missedBeats > BEATS_PER_LEASE) {
         expired = true;
-        account.unanswered.delete(entry);
+        atSite.unanswered.delete(entry);
         this.settlement.abandon(entry);
       } else this.#ask(entry);
     }
     if (expired) {
       this.outcomes.rate(host, 'finishes', false);
-      this.peers.fellSilent(host);
+      this.peers.onLeaseExpired(host);
     }
     return awaited;
   }

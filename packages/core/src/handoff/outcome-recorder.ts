@@ -17,7 +17,7 @@ export class OutcomeRecorder {
     private readonly delays: PeerDelays,
     private readonly reputation: Reputation,
     private readonly failures: FailureModel,
-    private readonly onNews: (site: SiteId) => void,
+    private readonly onRatingChanged: (site: SiteId) => void,
   ) {}
 
   /** `ranMs` is its runtime as far as we believe it. The outcome of an attempt that vanished gives none. */
@@ -58,7 +58,7 @@ export class OutcomeRecorder {
   /** For the failure of a task that has succeeded at another site. */
   blame(site: SiteId, job: JobId): void {
     this.failures.blameSoftware(site);
-    if (this.reputation.record(site, 'finishes', false, job)) this.onNews(site);
+    if (this.reputation.record(site, 'finishes', false, job)) this.onRatingChanged(site);
   }
 
   dropSuspicion({ suspect, job, index }: OpenTask): void {
@@ -66,6 +66,6 @@ export class OutcomeRecorder {
   }
 
   rate(site: SiteId, aspect: Aspect, succeeded: boolean): void {
-    if (this.reputation.record(site, aspect, succeeded)) this.onNews(site);
+    if (this.reputation.record(site, aspect, succeeded)) this.onRatingChanged(site);
   }
 }

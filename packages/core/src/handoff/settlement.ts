@@ -14,12 +14,12 @@ import {
   type PastAttempt,
   votesOf,
 } from '../jobs/task.ts';
-import { bareOutcome, type Circumstances, credible, isSiteFailure, judge } from '../jobs/verdict.ts';
+import { bareOutcome, isSiteFailure, judge, sanitiseOutcome, type VerdictContext } from '../jobs/verdict.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { Favours } from './favours.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
-import { sitesHeard, type Verified, type Verifier } from './verifier.ts';
+import { sitesThatRan, type Verified, type Verifier } from './verifier.ts';
 
 /** What the end of an attempt means for its task, wherever it ran. */
 export class Settlement {
@@ -53,7 +53,7 @@ export class Settlement {
 
   /** Its outcome and files are in our hands. */
   ended(entry: TrackedAttempt, reported: Outcome): void {
-    const outcome = credible(reported, entry.job.progress.cancelled);
+    const outcome = sanitiseOutcome(reported, entry.job.progress.cancelled);
     const overtaken = entry.task.attempts.some((other) => other !== entry.attempt && isActive(other));
     if (outcome.cause !== 'completed' && overtaken && !isActive(entry.attempt)) {
       this.discard(entry);
@@ -80,7 +80,7 @@ export class Settlement {
     const accepted = decidingAttempt(closed);
     if (!accepted) return;
     const { index, history } = closed;
-    const avoid = sitesHeard(closed);
+    const avoid = sitesThatRan(closed);
     const task = { job: closed.job, index, attempts: [], history, retriesUsed: 0, avoid, reopened: true };
     this.jobs.reopen(job, closed);
     this.#accept(job, task, accepted);
@@ -105,7 +105,7 @@ export class Settlement {
       this.#accept(job, task, vote);
       return;
     }
-    const host = outcome.cause === 'completed' ? undefined : this.#doubtsOf(job, site, avoid);
+    const host = outcome.cause === 'completed' ? undefined : this.#hostFacts(job, site, avoid);
     const verdict = judge(job.record, task, outcome, { cancelled: job.progress.cancelled, host });
     if (verdict.kind === 'close') {
       if (verdict.state === 'succeeded') this.#accept(job, task, past);
@@ -119,7 +119,7 @@ export class Settlement {
   }
 
   /** What `judge` needs in order to doubt the site. Undefined if the site is beyond doubt. */
-  #doubtsOf(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): Circumstances['host'] {
+  #hostFacts(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): VerdictContext['host'] {
     const isHome = site === this.context.settings.self;
     if (isHome && !job.doubtsHome) return undefined;
     return {

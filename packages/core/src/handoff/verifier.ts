@@ -36,7 +36,7 @@ export class Verifier {
 
   review(job: OpenJob, task: OpenTask, confidence: number): Verified {
     const ballots = this.#ballotsOf(job, task);
-    const hasSiteLeft = this.matchmaker.couldRunBeyond(job, sitesHeard(task));
+    const hasSiteLeft = this.matchmaker.couldRunBeyond(job, sitesThatRan(task));
     const result = countVotes(ballots, {
       confidence,
       hasSiteLeft,
@@ -118,19 +118,19 @@ export class Verifier {
       const { site, digest } = ballot;
       // That a site was right before it was caught does not show that it has been mended.
       if (task.reopened && ballot === ballots[0] && digest === winning) continue;
-      if (digest === winning) this.#relax(site);
-      else this.#catch(site);
+      if (digest === winning) this.#countPassedCheck(site);
+      else this.#markOutvoted(site);
       if (digest !== winning && isWellRated(ballot) && !this.#forgiven.has(site)) this.#forgiven.add(site);
       else this.outcomes.rate(site, 'right', digest === winning);
     }
   }
 
-  #catch(site: SiteId): void {
+  #markOutvoted(site: SiteId): void {
     this.#watched.set(site, CHECKS_UNDER_WATCH);
     for (const job of this.jobs.all()) if (job.record.verify !== undefined) this.jobs.markCaught(job, site);
   }
 
-  #relax(site: SiteId): void {
+  #countPassedCheck(site: SiteId): void {
     const checksLeft = (this.#watched.get(site) ?? 1) - 1;
     if (checksLeft > 0) this.#watched.set(site, checksLeft);
     else {
@@ -145,7 +145,7 @@ export class Verifier {
 }
 
 /** A site that only lost an attempt, or had it stopped, can still give a result. */
-export function sitesHeard({ history }: OpenTask | ClosedTask): SiteId[] {
+export function sitesThatRan({ history }: OpenTask | ClosedTask): SiteId[] {
   const heard = history.filter(({ outcome }) => !isSiteFailure(outcome) && outcome.cause !== 'cancelled');
   return [...new Set(heard.map(({ site }) => site))];
 }

@@ -48,7 +48,7 @@ export interface Refreshed {
 export class EarlierOutputs {
   readonly #paths = new Map<string, PathHistory>();
   /** Outputs of jobs from other directories, under a path that this job has a copy of too. */
-  readonly #namesakes = new Map<string, Write[]>();
+  readonly #samePathElsewhere = new Map<string, Write[]>();
   readonly #copies: Set<string>;
   readonly #realPaths: Map<string, string>;
   readonly #matchers: ((path: string) => boolean)[];
@@ -83,7 +83,7 @@ export class EarlierOutputs {
     for (const entry of entries) {
       const path = this.#pathHere(directory, entry.path);
       if (path !== entry.path && this.#copies.has(entry.path) && !isDirectory(entry))
-        this.#addNamesake({ ...by, entry });
+        this.#addSamePath({ ...by, entry });
       if (path !== undefined && (entry.link !== undefined || this.#isWanted(path)))
         this.#addWrite({ ...by, entry: { ...entry, path } });
     }
@@ -98,7 +98,8 @@ export class EarlierOutputs {
         if (!history || inputs.has(path)) continue;
         // As in a fetch, a file that tasks disagree on is left out of its directory. Nothing stale stands in for it.
         const isIncidental = pattern === '**' || (!WILDCARD.test(pattern) && pattern !== path);
-        if (!(isIncidental && rivalOf(history))) inputs.set(path, inputFrom(soleWrite(history), path));
+        if (!(isIncidental && conflictingWrite(history)))
+          inputs.set(path, inputFrom(soleWrite(history), path));
       }
     }
     return [...inputs.values()];
@@ -126,10 +127,10 @@ export class EarlierOutputs {
   }
 
   /** Two that differ are enough, since any copy differs from one of them. */
-  #addNamesake(write: Write): void {
-    const known = this.#namesakes.get(write.entry.path) ?? [];
+  #addSamePath(write: Write): void {
+    const known = this.#samePathElsewhere.get(write.entry.path) ?? [];
     if (known.length < 2 && !known.some(({ entry }) => haveSameContent(entry, write.entry)))
-      this.#namesakes.set(write.entry.path, [...known, write]);
+      this.#samePathElsewhere.set(write.entry.path, [...known, write]);
   }
 
   #addWrite(write: Write): void {
@@ -142,9 +143,9 @@ export class EarlierOutputs {
       });
     // Of one job's tasks it keeps two that differ, and otherwise one, so that an array costs no more than a task.
     const siblings = history.latest.filter(({ job }) => job.id === write.job.id);
-    const twin = siblings.find(({ entry }) => haveSameContent(entry, write.entry)) ?? siblings[1];
-    if (twin) twin.endedAt = Math.max(twin.endedAt, write.endedAt);
-    const all = twin ? history.latest : [...history.latest, write];
+    const duplicate = siblings.find(({ entry }) => haveSameContent(entry, write.entry)) ?? siblings[1];
+    if (duplicate) duplicate.endedAt = Math.max(duplicate.endedAt, write.endedAt);
+    const all = duplicate ? history.latest : [...history.latest, write];
     history.latest = all.filter((each) => !all.some((other) => comesAfter(other, each)));
     for (const each of all) if (!history.latest.includes(each)) history.overwritten.push(each.entry);
   }
@@ -156,10 +157,10 @@ export class EarlierOutputs {
     const isLinked = copy.link === undefined && this.#checkLinks(path, real);
     const history = (isLinked ? undefined : this.#paths.get(path)) ?? this.#paths.get(real ?? path);
     if (!history) {
-      const namesake = this.#namesakes.get(path)?.find(({ entry }) => !haveSameContent(entry, copy));
-      if (!namesake) return { entry: copy };
+      const other = this.#samePathElsewhere.get(path)?.find(({ entry }) => !haveSameContent(entry, copy));
+      if (!other) return { entry: copy };
       throw staleInput(
-        `job ${namesake.job.id} wrote a different ${JSON.stringify(path)}, and is not known to have been submitted from this directory`,
+        `job ${other.job.id} wrote a different ${JSON.stringify(path)}, and is not known to have been submitted from this directory`,
       );
     }
     const sentAt = this.refresh.sentAt ?? this.record.submittedAt;
@@ -210,12 +211,12 @@ function comesAfter(later: Write, earlier: Write): boolean {
   return later.job.id > earlier.job.id && later.placedAt >= earlier.endedAt;
 }
 
-function rivalOf({ latest: [first, ...others] }: PathHistory): Write | undefined {
+function conflictingWrite({ latest: [first, ...others] }: PathHistory): Write | undefined {
   return first && others.find(({ entry }) => !haveSameContent(entry, first.entry));
 }
 
 function soleWrite(history: PathHistory): Write {
-  const [[write], rival] = [history.latest, rivalOf(history)];
+  const [[write], rival] = [history.latest, conflictingWrite(history)];
   if (!write) throw new Error('a path has a history and no write');
   const path = JSON.stringify(write.entry.path);
   const nameOf = ({ job, index }: Write): string => `task ${index} of job ${job.id}`;

@@ -54,7 +54,7 @@ export function checkAbsent(patterns: readonly string[], inputs: readonly Readon
  * A job is rerun on its user's word that a failed dependency has been put right. Unless a rerun of that one
  * succeeded, the new files are not among any outputs that we know, and the job's copies are older than them.
  */
-export function checkFailuresMended(
+export function checkFailuresFixed(
   record: JobRecord,
   earlier: ReadonlyMap<JobId, EarlierJob>,
   copies: readonly ManifestEntry[],
@@ -64,7 +64,7 @@ export function checkFailuresMended(
   const records = [record, ...started.map((job) => job.record)];
   for (const { job: id, mustSucceed } of records.flatMap(({ follows = [] }) => follows)) {
     const job = earlier.get(id);
-    if (!job || !mustSucceed || (job.progress.finishedAt ?? sentAt) < sentAt || isMended(job, earlier))
+    if (!job || !mustSucceed || (job.progress.finishedAt ?? sentAt) < sentAt || isFixed(job, earlier))
       continue;
     const { work, directory } = job.record;
     const isKnown = work.outputs.length > 0 && directory === record.directory;
@@ -78,10 +78,10 @@ export function checkFailuresMended(
 }
 
 /** A rerun that was made while the job was still open lacks the tasks that failed later. */
-function isMended({ progress, reruns }: EarlierJob, earlier: ReadonlyMap<JobId, EarlierJob>): boolean {
+function isFixed({ progress, reruns }: EarlierJob, earlier: ReadonlyMap<JobId, EarlierJob>): boolean {
   if (jobState(progress) === 'succeeded') return true;
   return reruns.some((id) => {
     const rerun = earlier.get(id);
-    return rerun && rerun.record.submittedAt >= (progress.finishedAt ?? Infinity) && isMended(rerun, earlier);
+    return rerun && rerun.record.submittedAt >= (progress.finishedAt ?? Infinity) && isFixed(rerun, earlier);
   });
 }

@@ -43,23 +43,23 @@ export type JobIndexArchive = { jobIndex: { job: JobId } };
 /** Files each job by owner and by state, so that a listing costs what it shows and never the history. */
 export class JobIndex {
   /** The state that each open job is filed under. That of a loaded job is not known, since a restore changes states. */
-  readonly #filedAs = new Map<JobId, JobState | 'either'>();
+  readonly #indexedAs = new Map<JobId, JobState | 'either'>();
 
   constructor(
     private readonly context: Context<JobIndexArchive>,
     open: Iterable<OpenJob>,
   ) {
-    for (const { record } of open) this.#filedAs.set(record.id, 'either');
+    for (const { record } of open) this.#indexedAs.set(record.id, 'either');
   }
 
   update({ record, progress }: OpenJob): void {
-    const [was, state] = [this.#filedAs.get(record.id), jobState(progress)];
+    const [was, state] = [this.#indexedAs.get(record.id), jobState(progress)];
     if (state === was) return;
     for (const old of was === 'either' ? (['waiting', 'running'] as const) : was ? [was] : [])
       for (const key of stateKeys(record, old)) this.context.delete('jobIndex', key);
     for (const key of was ? stateKeys(record, state) : indexKeys(record, state))
       this.context.put('jobIndex', key, { job: record.partOf ?? record.id });
-    if (state === 'waiting' || state === 'running') this.#filedAs.set(record.id, state);
-    else this.#filedAs.delete(record.id);
+    if (state === 'waiting' || state === 'running') this.#indexedAs.set(record.id, state);
+    else this.#indexedAs.delete(record.id);
   }
 }

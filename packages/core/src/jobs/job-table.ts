@@ -77,7 +77,7 @@ export class JobTable {
       if (!progress) throw new Error(`job ${record.id} is stored without its progress`);
       this.#open(new OpenJob(record, progress, stored.openInputs.get(key) ?? []));
     }
-    for (const task of stored.openTask.values()) this.#jobs.get(task.job)?.file(task);
+    for (const task of stored.openTask.values()) this.#jobs.get(task.job)?.track(task);
     for (const { progress } of this.#jobs.values()) {
       this.#tasks.open += progress.total - closedCount(progress);
       this.#tasks.running += progress.running;
@@ -134,7 +134,7 @@ export class JobTable {
   }
 
   /** Fails all the tasks of a job that cannot be given its inputs. */
-  failUnfed(job: OpenJob, failure: FeedFailure): void {
+  failForInputs(job: OpenJob, failure: FeedFailure): void {
     const { progress } = job;
     this.#tasks.open -= progress.total - closedCount(progress);
     progress.closed.failed = progress.total;
@@ -146,7 +146,7 @@ export class JobTable {
 
   save(job: OpenJob, task: OpenTask): void {
     this.#tasks.running -= job.progress.running;
-    job.file(task);
+    job.track(task);
     this.#tasks.running += job.progress.running;
     this.context.put('openTask', taskKey(task.job, task.index), task);
     this.#saveProgress(job);
@@ -162,7 +162,7 @@ export class JobTable {
 
     this.#tasks.open--;
     this.#tasks.running -= job.progress.running;
-    job.unfile(task);
+    job.untrack(task);
     this.#tasks.running += job.progress.running;
     const key = taskKey(task.job, task.index);
     const { index, history } = task;
@@ -178,7 +178,7 @@ export class JobTable {
   }
 
   /** For tasks that may have run, though the store has no trace of that. */
-  loseUntouched(job: OpenJob): void {
+  markUntouchedLost(job: OpenJob): void {
     const { progress, indices, untouched } = job;
     if (progress.awaits?.length) Object.assign(progress, { awaits: [], cancelled: true });
     for (let left = untouched; left > 0; left--)

@@ -18,11 +18,11 @@ const NO_SITES: readonly SiteId[] = [];
  * by lane. A job has one for its first attempts, and others only once tasks have failed or are being verified.
  */
 export class PlacementGroup {
-  #unheldTasks: Set<OpenTask> | undefined;
+  #unplacedTasks: Set<OpenTask> | undefined;
   #atHome: Set<OpenTask> | undefined;
   lastDecision: Decision | undefined;
   /** The sites that were last ruled out by their reputation. News of their gaps cannot move this lane. */
-  shunned = NO_SITES;
+  distrustedSites = NO_SITES;
   /** As last predicted for home. It only orders the lanes. */
   runtimeMs = Number.MAX_SAFE_INTEGER;
   /** Home was not among its sites when it was last looked at. */
@@ -40,8 +40,8 @@ export class PlacementGroup {
   }
 
   /** Tasks that have been placed before and that no site holds now, oldest first. */
-  get unheldTasks(): ReadonlySet<OpenTask> {
-    return this.#unheldTasks ?? NO_TASKS;
+  get unplacedTasks(): ReadonlySet<OpenTask> {
+    return this.#unplacedTasks ?? NO_TASKS;
   }
 
   /** Waiting in the home back end, and offered nowhere. */
@@ -50,13 +50,13 @@ export class PlacementGroup {
   }
 
   /** How many tasks no site holds, the job's untouched ones included. */
-  get unheld(): number {
-    return this.unheldTasks.size + (this.avoid.length === 0 ? this.job.untouched : 0);
+  get unplaced(): number {
+    return this.unplacedTasks.size + (this.avoid.length === 0 ? this.job.untouched : 0);
   }
 
   /** How many unheld tasks the job's concurrency and dependencies allow to be placed now. */
   get ready(): number {
-    return Math.min(this.unheld, this.job.headroom);
+    return Math.min(this.unplaced, this.job.headroom);
   }
 
   /** How many tasks could be offered to a peer now. */
@@ -64,10 +64,10 @@ export class PlacementGroup {
     return this.job.progress.cancelled ? 0 : this.ready + this.atHome.size;
   }
 
-  file(task: OpenTask, isUnheld: boolean, isAtHome: boolean): void {
-    if (isUnheld) this.#unheldTasks ??= new Set();
+  track(task: OpenTask, isUnplaced: boolean, isAtHome: boolean): void {
+    if (isUnplaced) this.#unplacedTasks ??= new Set();
     if (isAtHome) this.#atHome ??= new Set();
-    if (this.#unheldTasks) include(this.#unheldTasks, task, isUnheld);
+    if (this.#unplacedTasks) include(this.#unplacedTasks, task, isUnplaced);
     if (this.#atHome) include(this.#atHome, task, isAtHome);
   }
 }
@@ -88,8 +88,8 @@ export class OpenJob {
   /** The matchmaker's last answer, and what it rested on. */
   shortlist: { revision: number; home: Profile; list: Shortlist } | undefined;
   /** These two are noted when it is first placed, and dropped once the estimator has learned from them. Not stored. */
-  situation: WaitFeatures | undefined;
-  deadlineSigns: DeadlineFeatures | undefined;
+  waitFeatures: WaitFeatures | undefined;
+  deadlineFeatures: DeadlineFeatures | undefined;
   /** These two cover only the time since the gateway started. */
   hasLeftHome = false;
   hasSucceededAtHome = false;
@@ -123,7 +123,7 @@ export class OpenJob {
   }
 
   /** Its turn has come, and it lacks only the outputs of the jobs before it. */
-  get isDueInputs(): boolean {
+  get needsInputsNow(): boolean {
     return this.#awaitsInputs && !this.progress.awaits?.length && !this.progress.cancelled;
   }
 
@@ -163,7 +163,7 @@ export class OpenJob {
   /** The index of the task that `lane` would give out next. */
   nextIndex(group: PlacementGroup): number | undefined {
     if (group.ready === 0) return first(group.atHome)?.index;
-    return first(group.unheldTasks)?.index ?? this.indices.at(this.progress.touched);
+    return first(group.unplacedTasks)?.index ?? this.indices.at(this.progress.touched);
   }
 
   /** The task with this index, made on first use. Untouched tasks are only ever taken in order. */
@@ -175,24 +175,24 @@ export class OpenJob {
   }
 
   /** Files the task where its attempts say that it belongs. */
-  file(task: OpenTask): void {
+  track(task: OpenTask): void {
     const active = task.attempts.filter(isActive);
     const group = this.groupFor(task);
     this.#indexes ??= new TaskIndexes();
     const { tasks, groupOf, placed, running } = this.#indexes;
-    if (groupOf.get(task) !== group) this.unfile(task);
+    if (groupOf.get(task) !== group) this.untrack(task);
     tasks.set(task.index, task);
     groupOf.set(task, group);
-    group.file(task, active.length === 0, active.length === 1 && active[0]?.phase === 'queued');
+    group.track(task, active.length === 0, active.length === 1 && active[0]?.phase === 'queued');
     include(placed, task, active.length > 0);
     include(running, task, runningAttempt(task) !== undefined);
     this.progress.running = running.size;
   }
 
-  unfile(task: OpenTask): void {
+  untrack(task: OpenTask): void {
     if (!this.#indexes) return;
     const { tasks, groupOf, placed, running } = this.#indexes;
-    groupOf.get(task)?.file(task, false, false);
+    groupOf.get(task)?.track(task, false, false);
     for (const index of [placed, running, groupOf]) index.delete(task);
     tasks.delete(task.index);
     this.progress.running = running.size;

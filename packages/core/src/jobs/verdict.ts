@@ -19,7 +19,7 @@ export type Verdict =
       reason: 'site-failure' | 'second-opinion' | 'newer-site' | 'other-node' | 'retry' | 'eviction';
     };
 
-export interface Circumstances {
+export interface VerdictContext {
   cancelled: boolean;
   /** Set where the site that ran the attempt may be to blame. */
   host?: { proven: boolean; hasAlternative: boolean; hasNewerAlternative?: boolean };
@@ -31,7 +31,7 @@ export function bareOutcome(cause: Outcome['cause'], detail = ''): Outcome {
 }
 
 /** Turns an outcome that contradicts itself, or a stop that nobody asked for, into the site's failure. */
-export function credible(outcome: Outcome, cancelled: boolean): Outcome {
+export function sanitiseOutcome(outcome: Outcome, cancelled: boolean): Outcome {
   if (outcome.cause === 'completed' && outcome.exitCode !== 0) {
     return bareOutcome('bad-result', 'success was reported without exit code 0');
   }
@@ -45,7 +45,7 @@ export function judge(
   job: JobSpec,
   task: OpenTask,
   outcome: Outcome,
-  { cancelled, host }: Circumstances,
+  { cancelled, host }: VerdictContext,
 ): Verdict {
   if (outcome.cause === 'completed') return { kind: 'close', state: 'succeeded' };
   if (cancelled) return { kind: 'close', state: 'cancelled' };

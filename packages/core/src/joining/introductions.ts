@@ -46,22 +46,22 @@ export class Introductions {
   }
 
   greet(peer: SiteId): void {
-    if (this.sharing.rules.introduces) this.#tell(peer, this.members.all());
+    if (this.sharing.rules.introduces) this.#sendTo(peer, this.members.all());
   }
 
   /** Passes on who has been admitted or has moved. */
   flush(): void {
-    const news = this.members.takeNews();
-    for (const { site } of news) this.dismiss(site);
-    if (news.length === 0 || !this.sharing.rules.introduces) return;
-    const current = news.filter((member) => this.members.get(member.site) === member);
-    for (const site of this.#connected()) this.#tell(site, current);
+    const changed = this.members.takeChanged();
+    for (const { site } of changed) this.dismiss(site);
+    if (changed.length === 0 || !this.sharing.rules.introduces) return;
+    const current = changed.filter((member) => this.members.get(member.site) === member);
+    for (const site of this.#connected()) this.#sendTo(site, current);
   }
 
-  hear(introducedBy: SiteId, introductions: readonly Introduction[]): void {
+  receive(introducedBy: SiteId, introductions: readonly Introduction[]): void {
     const { members, context } = this;
-    const isInDoubt = members.get(introducedBy)?.introducesSuspended;
-    if (isInDoubt)
+    const isUnconfirmed = members.get(introducedBy)?.introducesSuspended;
+    if (isUnconfirmed)
       context.after(`introductions/${introducedBy}`, WHOLE_LIST_MS, () =>
         members.trustIntroductions(introducedBy),
       );
@@ -76,7 +76,7 @@ export class Introductions {
       if (members.get(site)) this.#hints.set(site, candidate);
       else if (this.#needsNoApproval(candidate)) {
         members.admit(site, name, addresses);
-        if (isInDoubt) members.suspend(site);
+        if (isUnconfirmed) members.suspend(site);
       } else if (known && known.introducedBy !== introducedBy) this.#secondIntroductions.set(site, candidate);
       else if (known ? differ(candidate, known) : room-- > 0) {
         this.#list(candidate);
@@ -125,7 +125,7 @@ export class Introductions {
     this.context.put('candidate', candidate.site, candidate);
   }
 
-  #tell(to: SiteId, about: readonly Member[]): void {
+  #sendTo(to: SiteId, about: readonly Member[]): void {
     const others = about.filter(({ site, suspended }) => site !== to && !suspended);
     for (const members of chunk(others, LIMITS.introductionsPerMessage))
       this.context.emit({ kind: 'send', to, message: { kind: 'introductions', members } });

@@ -2,7 +2,7 @@ import { type JoinReply, type JoinRequest, LIMITS, type SiteId } from '@intertie
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
 import type { Members } from '../membership/members.ts';
-import { hashed } from '../membership/secrets.ts';
+import { hashSecret } from '../membership/secrets.ts';
 import type { Workers } from '../membership/workers.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 
@@ -43,7 +43,7 @@ export class Invitations {
     }
     if (open >= LIMITS.openInvitations) return undefined;
     const expiresAt = this.context.now.wallMs + lifetimeMs;
-    this.#save(hashed(secret), { issuedAt: this.context.now.wallMs, expiresAt, invitee, name });
+    this.#save(hashSecret(secret), { issuedAt: this.context.now.wallMs, expiresAt, invitee, name });
     return expiresAt;
   }
 
@@ -58,7 +58,7 @@ export class Invitations {
 
   /** Whoever used a secret may use it again, since they may have missed our reply, unless they were removed. */
   redeem(id: SiteId, { secret, name, addresses, worker = false }: JoinRequest): JoinReply {
-    const hash = hashed(secret);
+    const hash = hashSecret(secret);
     const invitation = this.#byHash.get(hash);
     if (!invitation) return { kind: 'refused', reason: 'the invitation is unknown, revoked or has expired' };
     const reason =

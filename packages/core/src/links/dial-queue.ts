@@ -17,34 +17,34 @@ export class DialQueue {
     private readonly peers: PeerTable,
   ) {}
 
-  get areLeft(): boolean {
+  get hasWork(): boolean {
     return this.#due.size > 0 || this.context.settings.dialsOut === true;
   }
 
   add(site: SiteId): void {
-    if (this.#isInDoubt(site)) this.#due.add(site);
+    if (this.#needsAdvert(site)) this.#due.add(site);
   }
 
   take(dialable: readonly SiteId[]): SiteId[] {
-    const sites = this.context.settings.dialsOut ? this.#rounds(dialable) : [];
+    const sites = this.context.settings.dialsOut ? this.#rotation(dialable) : [];
     let left = PER_TURN;
     for (const site of this.#due) {
       this.#due.delete(site);
-      if (!this.#isInDoubt(site)) continue;
+      if (!this.#needsAdvert(site)) continue;
       sites.push(site);
       if (--left === 0) break;
     }
     return sites;
   }
 
-  #isInDoubt(site: SiteId): boolean {
+  #needsAdvert(site: SiteId): boolean {
     if (!this.members.get(site)?.addresses.length) return false;
     const { profile, absence } = this.peers.get(site);
     return !profile || absence === 'away';
   }
 
   /** Nobody can call a site that only dials out. So it calls on one whose tasks wait, and on each member in turn. */
-  #rounds(dialable: readonly SiteId[]): SiteId[] {
+  #rotation(dialable: readonly SiteId[]): SiteId[] {
     const waiting = dialable.filter((site) => this.peers.get(site).load?.queueOpen === false);
     const turn = this.#round++;
     return [waiting, dialable].flatMap((sites) => sites[turn % sites.length] ?? []);

@@ -11,7 +11,7 @@ const MAX_DIALS_AT_ONCE = 8;
 /** A direct dial and a relayed one may each take ten seconds to fail. */
 const OPENING_MS = 30_000;
 /** How long a link that we opened may stay idle. */
-const IDLE_MS = { errand: 3_000, other: 120_000 };
+const IDLE_MS = { adverts: 3_000, other: 120_000 };
 const UPKEEP_MS = 5_000;
 
 /** What links need to know of the hand-off, and to tell it. */
@@ -43,7 +43,7 @@ export class Links {
     private readonly partners: Partners,
   ) {
     this.#table = new LinkTable(context, (site) => this.#isNeeded(site));
-    this.#redials = new RedialBackoff(context, peers, (site) => this.#onRested(site));
+    this.#redials = new RedialBackoff(context, peers, (site) => this.#onBackoffEnded(site));
     this.#dialQueue = new DialQueue(context, members, peers);
     this.#neighbours = new Neighbours(context, members, peers, this.#table.bound);
   }
@@ -57,7 +57,7 @@ export class Links {
     return this.#table.count(({ up }) => up);
   }
 
-  get canCall(): boolean {
+  get canDial(): boolean {
     return (
       this.#table.count(({ up, weDialled }) => weDialled && !up) < MAX_DIALS_AT_ONCE &&
       !!this.#table.roomFor('wanted')
@@ -66,7 +66,7 @@ export class Links {
 
   /** Whether the network may let this site in: its link is up, or has a place kept for it. */
   allows(site: SiteId): boolean {
-    return this.keepsAll || this.#table.places.has(site);
+    return this.keepsAll || this.#table.slots.has(site);
   }
 
   isUp(site: SiteId): boolean {
@@ -84,33 +84,33 @@ export class Links {
   }
 
   /** Dials a site for a waiting task's sake. The task is looked at again when the link comes up. */
-  call(site: SiteId): void {
-    if (this.canCall) this.#dial(site, 'wanted');
+  dialForTask(site: SiteId): void {
+    if (this.canDial) this.#dial(site, 'wanted');
   }
 
   /** The site has dialled us. It gets a place if there is room. */
-  onCalled(site: SiteId): void {
-    if (!this.allows(site)) this.#makePlace(site, this.#isNeeded(site) ? 'needed' : 'incoming', false);
+  onIncoming(site: SiteId): void {
+    if (!this.allows(site)) this.#makeSlot(site, this.#isNeeded(site) ? 'needed' : 'incoming', false);
   }
 
   /** False if there is no room for it, and it has been hung up on. */
   onConnected(site: SiteId): boolean {
-    this.onCalled(site);
+    this.onIncoming(site);
     if (!this.allows(site)) {
       this.context.emit({ kind: 'hang-up', site });
       return false;
     }
     // With no link at all, it was probably we who were away.
     if (!this.keepsAll && this.upCount === 0) this.peers.forgetAbsences();
-    const { weDialled = false, isErrand = false } = this.#table.places.get(site) ?? {};
-    this.#table.places.set(site, { up: true, weDialled, isErrand, usedAtMs: this.context.nowMs });
+    const { weDialled = false, isAdvertExchange = false } = this.#table.slots.get(site) ?? {};
+    this.#table.slots.set(site, { up: true, weDialled, isAdvertExchange, usedAtMs: this.context.nowMs });
     this.#isReviewDue = true;
     return true;
   }
 
   onDisconnected(site: SiteId): void {
     if (this.keepsAll) this.#drop(site);
-    else if (this.#table.places.get(site)?.up) this.#hangUp(site, 'closed');
+    else if (this.#table.slots.get(site)?.up) this.#hangUp(site, 'closed');
   }
 
   onDialFailed(site: SiteId, reported: Absence): void {
@@ -131,10 +131,10 @@ export class Links {
 
   /** A hand-off message has come. If it crossed our hanging up, the site may have to be dialled again. */
   onUsed(site: SiteId): void {
-    const place = this.#table.places.get(site);
-    if (place) {
-      place.usedAtMs = this.context.nowMs;
-      place.isErrand = false;
+    const slot = this.#table.slots.get(site);
+    if (slot) {
+      slot.usedAtMs = this.context.nowMs;
+      slot.isAdvertExchange = false;
     } else if (!this.keepsAll) {
       this.#unlinkedPartners.add(site);
       this.#isReviewDue = true;
@@ -150,7 +150,7 @@ export class Links {
     for (const site of this.#unlinkedPartners)
       if (this.isUp(site) || !this.members.get(site) || !this.partners.has(site))
         this.#unlinkedPartners.delete(site);
-    this.#neighbours.choose(() => [...this.#table.places.keys(), ...this.#unlinkedPartners]);
+    this.#neighbours.choose(() => [...this.#table.slots.keys(), ...this.#unlinkedPartners]);
     for (const site of [...this.#neighbours.chosen, ...this.#unlinkedPartners]) this.#dial(site, 'needed');
     this.#planUpkeep();
   }
@@ -158,8 +158,7 @@ export class Links {
   #onMembersChanged(): void {
     this.#membersRevision = this.members.revision;
     this.#neighbours.rank();
-    for (const site of this.#table.places.keys())
-      if (!this.members.get(site)) this.#table.places.delete(site);
+    for (const site of this.#table.slots.keys()) if (!this.members.get(site)) this.#table.slots.delete(site);
     // In our own order, or sites that start together would all call on the same one.
     for (const site of this.#neighbours.dialable) this.#dialQueue.add(site);
     for (const site of this.partners.all()) this.#unlinkedPartners.add(site);
@@ -172,11 +171,11 @@ export class Links {
 
   /** A gateway whose links are all settled sets no timer. */
   #planUpkeep(): void {
-    const { places } = this.#table;
+    const { slots } = this.#table;
     const hasDialsToMake =
-      this.#dialQueue.areLeft ||
+      this.#dialQueue.hasWork ||
       [...this.#neighbours.chosen, ...this.#unlinkedPartners].some((site) => !this.isUp(site));
-    const mayFallIdle = [...places].some(([site, { weDialled }]) => weDialled && !this.isNeighbour(site));
+    const mayFallIdle = [...slots].some(([site, { weDialled }]) => weDialled && !this.isNeighbour(site));
     if (!hasDialsToMake && !mayFallIdle) return;
     const [timer, delayMs] = hasDialsToMake ? ['links/soon', UPKEEP_MS] : ['links/idle', IDLE_MS.other];
     if (!this.context.timers.has(timer)) this.context.after(timer, delayMs, () => this.#upkeep());
@@ -186,16 +185,16 @@ export class Links {
   #upkeep(): void {
     if (this.keepsAll) return;
     const { nowMs } = this.context;
-    for (const [site, { up, weDialled, isErrand, usedAtMs }] of this.#table.places) {
-      const isIdle = nowMs - usedAtMs >= (isErrand ? IDLE_MS.errand : IDLE_MS.other);
+    for (const [site, { up, weDialled, isAdvertExchange, usedAtMs }] of this.#table.slots) {
+      const isIdle = nowMs - usedAtMs >= (isAdvertExchange ? IDLE_MS.adverts : IDLE_MS.other);
       if (up && weDialled && isIdle && !this.#isNeeded(site)) this.#hangUp(site, 'closed');
     }
-    if (this.canCall)
-      for (const site of this.#dialQueue.take(this.#neighbours.dialable)) this.#dial(site, 'errand');
+    if (this.canDial)
+      for (const site of this.#dialQueue.take(this.#neighbours.dialable)) this.#dial(site, 'adverts');
     this.#isReviewDue = true;
   }
 
-  #onRested(site: SiteId): void {
+  #onBackoffEnded(site: SiteId): void {
     if (!this.members.get(site)) return;
     if (this.peers.get(site).absence === 'full') this.peers.setAbsence(site, undefined);
     this.#dialQueue.add(site);
@@ -203,25 +202,30 @@ export class Links {
   }
 
   #dial(site: SiteId, purpose: Purpose): void {
-    if (this.#table.places.has(site) || this.#redials.isResting(site)) return;
-    if (this.#makePlace(site, purpose, true)) this.context.emit({ kind: 'dial', site });
+    if (this.#table.slots.has(site) || this.#redials.isBackingOff(site)) return;
+    if (this.#makeSlot(site, purpose, true)) this.context.emit({ kind: 'dial', site });
   }
 
-  #makePlace(site: SiteId, purpose: Purpose, weDialled: boolean): boolean {
+  #makeSlot(site: SiteId, purpose: Purpose, weDialled: boolean): boolean {
     const room = this.#table.roomFor(purpose);
     if (!room) return false;
     if (room.evict) this.#hangUp(room.evict, 'closed');
-    const place = { up: false, weDialled, isErrand: purpose === 'errand', usedAtMs: this.context.nowMs };
-    this.#table.places.set(site, place);
+    const slot = {
+      up: false,
+      weDialled,
+      isAdvertExchange: purpose === 'adverts',
+      usedAtMs: this.context.nowMs,
+    };
+    this.#table.slots.set(site, slot);
     this.context.after(`opening/${site}`, OPENING_MS, () => {
-      if (this.#table.places.get(site) === place) this.onDialFailed(site, 'away');
+      if (this.#table.slots.get(site) === slot) this.onDialFailed(site, 'away');
     });
     this.#isReviewDue = true;
     return true;
   }
 
   #drop(site: SiteId): void {
-    this.#table.places.delete(site);
+    this.#table.slots.delete(site);
     this.peers.setConnected(site, false, !this.keepsAll);
     this.partners.onDown(site);
   }
@@ -229,7 +233,7 @@ export class Links {
   #hangUp(site: SiteId, why: Absence | 'closed'): void {
     this.#drop(site);
     this.context.emit({ kind: 'hang-up', site });
-    this.#redials.rest(site, why, this.partners.has(site));
+    this.#redials.start(site, why, this.partners.has(site));
     this.#unlinkedPartners.add(site);
     this.#isReviewDue = true;
   }

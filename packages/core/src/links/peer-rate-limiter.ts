@@ -3,7 +3,7 @@ import { HOUR_MS } from '../util/time.ts';
 import { TokenBucket } from '../util/token-bucket.ts';
 
 /** A member that has behaved for this long since it was let back in starts afresh. */
-const FORGIVEN_MS = HOUR_MS;
+const RESET_AFTER_MS = HOUR_MS;
 
 export const OFFENCE_WORDS = {
   rubbish: 'kept sending what is malformed or forged',
@@ -15,7 +15,7 @@ export const OFFENCE_WORDS = {
 export type Offence = keyof typeof OFFENCE_WORDS;
 
 /** A bug, a restart or a bad link can cause a few of the others. */
-const GRAVE: readonly Offence[] = ['flood', 'stall'];
+const SERIOUS_OFFENCES: readonly Offence[] = ['flood', 'stall'];
 
 export function attemptsIn(message: PeerMessage | undefined): number {
   if (message?.kind === 'offer') return message.tasks.length;
@@ -50,10 +50,11 @@ export class PeerRateLimiter {
   /** Returns whether it is cut off for this one. */
   offend(offence: Offence, nowMs: number): boolean {
     if (this.cutOffAt(nowMs)) return false;
-    if (!GRAVE.includes(offence) && this.#offences.take(1, LIMITS.offenceRate, nowMs)) return false;
+    if (!SERIOUS_OFFENCES.includes(offence) && this.#offences.take(1, LIMITS.offenceRate, nowMs))
+      return false;
     const { first, most } = LIMITS.cutOffMs;
     const last = this.#cutOff;
-    const forMs = last && nowMs - last.untilMs < FORGIVEN_MS ? Math.min(2 * last.forMs, most) : first;
+    const forMs = last && nowMs - last.untilMs < RESET_AFTER_MS ? Math.min(2 * last.forMs, most) : first;
     this.#cutOff = { offence, forMs, untilMs: nowMs + forMs };
     return true;
   }

@@ -5,34 +5,34 @@ import type { PeerTable } from '../sites/peer-table.ts';
 const FIRST_MS = { closed: 2_000, away: 2_000, full: 30_000 };
 const MOST_MS = { partner: 15_000, other: 300_000 };
 /** After this long without a setback, the pauses start afresh. */
-const FORGOTTEN_MS = 2 * MOST_MS.other;
+const RESET_AFTER_MS = 2 * MOST_MS.other;
 
 /** The pause before a member is dialled again, after its link ended or a dial failed. It doubles each time. */
 export class RedialBackoff {
-  readonly #setbacks = new Map<SiteId, { count: number; atMs: number; after: keyof typeof FIRST_MS }>();
+  readonly #failures = new Map<SiteId, { count: number; atMs: number; after: keyof typeof FIRST_MS }>();
 
   constructor(
     private readonly context: Context,
     private readonly peers: PeerTable,
-    private readonly onRested: (site: SiteId) => void,
+    private readonly onBackoffEnded: (site: SiteId) => void,
   ) {}
 
   /** After a failed dial, word that the member is back ends the pause early. */
-  isResting(site: SiteId): boolean {
-    const last = this.#setbacks.get(site);
+  isBackingOff(site: SiteId): boolean {
+    const last = this.#failures.get(site);
     if (!last || (last.after !== 'closed' && !this.peers.get(site).absence)) return false;
     return this.context.timers.has(`redial/${site}`);
   }
 
   /** A partner has a lease to keep, so it is never left for long. */
-  rest(site: SiteId, after: keyof typeof FIRST_MS, isPartner: boolean): void {
+  start(site: SiteId, after: keyof typeof FIRST_MS, isPartner: boolean): void {
     const { nowMs, random } = this.context;
-    const last = this.#setbacks.get(site);
-    const count = last && nowMs - last.atMs < FORGOTTEN_MS ? last.count + 1 : 0;
-    this.#setbacks.set(site, { count, atMs: nowMs, after });
+    const last = this.#failures.get(site);
+    const count = last && nowMs - last.atMs < RESET_AFTER_MS ? last.count + 1 : 0;
+    this.#failures.set(site, { count, atMs: nowMs, after });
     const mostMs = after === 'closed' || isPartner ? MOST_MS.partner : MOST_MS.other;
     const halfMs = Math.min(FIRST_MS[after] * 2 ** count, mostMs) / 2;
     // With jitter, so that two sites that lost each other do not dial in step.
-    this.context.after(`redial/${site}`, halfMs + random.below(halfMs), () => this.onRested(site));
+    this.context.after(`redial/${site}`, halfMs + random.below(halfMs), () => this.onBackoffEnded(site));
   }
 }

@@ -36,11 +36,13 @@ export class Matchmaker {
 
   /** The sites that could ever run the job, home first. */
   fitting(job: JobDemands, inputBytes: number): Shortlist {
-    return narrow({ sites: this.members.sites, ruledOut: [] }, (site) => this.#misfit(job, inputBytes, site));
+    return narrow({ sites: this.members.sites, ruledOut: [] }, (site) =>
+      this.#unfitReason(job, inputBytes, site),
+    );
   }
 
   fitsAnywhere(job: JobDemands, inputBytes: number): boolean {
-    return this.members.sites.some((site) => !this.#misfit(job, inputBytes, site));
+    return this.members.sites.some((site) => !this.#unfitReason(job, inputBytes, site));
   }
 
   hasSiteFor(job: OpenJob, avoid: readonly SiteId[]): boolean {
@@ -58,7 +60,7 @@ export class Matchmaker {
     return this.members.sites.some(
       (site) =>
         !sites.includes(site) &&
-        !this.#misfit(job.record, job.inputBytes, site) &&
+        !this.#unfitReason(job.record, job.inputBytes, site) &&
         this.#isReliableEnough(job, site),
     );
   }
@@ -75,8 +77,8 @@ export class Matchmaker {
     if (hasFailed) list = prefer(list, (site) => (avoid.includes(site) ? 'failed-there' : undefined));
     if (avoid.some((site) => !voters.includes(site) && this.#isOutOfDate(site)))
       list = prefer(list, (site) => (this.#isOutOfDate(site) ? 'out-of-date' : undefined));
-    if (this.reputation.doubtsAny)
-      list = prefer(list, (site) => (this.#shuns(group, site) ? 'distrusted' : undefined));
+    if (this.reputation.knowsOfFailures)
+      list = prefer(list, (site) => (this.#distrusts(group, site) ? 'distrusted' : undefined));
     // A second broken site would have the user blamed.
     if (hasFailed) list = prefer(list, (site) => (this.#isProven(site) ? undefined : 'unproven'));
     return objective === 'reliability' ? this.#mostReliable(job, list) : list;
@@ -118,7 +120,7 @@ export class Matchmaker {
   }
 
   /** An avoided site gets a task now and then, but only one to which it can do no lasting harm. */
-  #shuns({ job: { record }, avoid }: PlacementGroup, site: SiteId): boolean {
+  #distrusts({ job: { record }, avoid }: PlacementGroup, site: SiteId): boolean {
     // A pause holds back only first tries. If it held second opinions too, a user's error would leave them
     // all waiting at a busy home.
     const isFirstTry = avoid.length === 0;
@@ -139,12 +141,12 @@ export class Matchmaker {
     );
   }
 
-  #misfit(job: JobDemands, inputBytes: number, site: SiteId): Obstacle | undefined {
+  #unfitReason(job: JobDemands, inputBytes: number, site: SiteId): Obstacle | undefined {
     if (job.sites && !job.sites.includes(site)) return 'not-permitted';
     const { self, soleUser = job.work.owner } = this.context.settings;
     if (site === self)
       return job.work.owner === soleUser ? mismatch(this.home.profile, job.work.needs) : 'no-sandbox';
-    return this.sharing.obstacleTo(site, job) ?? misfitAt(this.peers.get(site), job, inputBytes);
+    return this.sharing.obstacleTo(site, job) ?? unfitReasonAtPeer(this.peers.get(site), job, inputBytes);
   }
 
   /** Cached on the job, since it takes a look at every site and rarely changes. */
@@ -158,7 +160,7 @@ export class Matchmaker {
   }
 }
 
-function misfitAt(
+function unfitReasonAtPeer(
   { profile, terms }: Peer,
   { work, atMostOnce }: JobDemands,
   inputBytes: number,

@@ -24,7 +24,7 @@ const CURES: Partial<Record<Obstacle, string>> = {
 };
 
 /** Why a site is ruled out, with the figure or the name that it falls short by. */
-export function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
+export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
   const most = (resource: 'cpus' | 'gpus' | 'memoryBytes'): number =>
     Math.max(0, ...(profile?.nodeClasses ?? []).map((node) => node[resource]));
   if ((obstacle === 'cpus' || obstacle === 'gpus') && most(obstacle) < needs[obstacle]) {
@@ -41,7 +41,7 @@ export function shortfall(obstacle: Obstacle, needs: Needs, profile: Profile | u
 }
 
 /** The message for a job that every known site is ruled out for. */
-export function unfitMessage(
+export function noSiteFitsMessage(
   needs: Needs,
   ruledOut: readonly RuledOut[],
   describe: (site: SiteId) => { name: string; profile: Profile | undefined },
@@ -49,7 +49,7 @@ export function unfitMessage(
   const permitted = ruledOut.filter(({ obstacle }) => obstacle !== 'not-permitted');
   const reasons = permitted.slice(0, MAX_NAMED).map(({ site, obstacle }) => {
     const { name, profile } = describe(site);
-    return `${name} ${shortfall(obstacle, needs, profile)}`;
+    return `${name} ${describeObstacle(obstacle, needs, profile)}`;
   });
   if (permitted.length > MAX_NAMED) reasons.push(`${permitted.length - MAX_NAMED} more do not fit either`);
   const cures = new Set(ruledOut.flatMap(({ obstacle }) => CURES[obstacle] ?? []));
@@ -58,7 +58,7 @@ export function unfitMessage(
 }
 
 /** Why --min-reliability or --verify cannot be met by the sites that fit, of which there is at least one. */
-export function assuranceProblem(
+export function reliabilityProblem(
   { minReliability = 0, verify }: Pick<JobSpec, 'minReliability' | 'verify'>,
   survivalBySite: ReadonlyMap<SiteId, number>,
   nameOf: (site: SiteId) => string,

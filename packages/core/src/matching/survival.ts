@@ -27,7 +27,8 @@ export class SurvivalModel {
     const nodesPerHour = rates.nodePerHour * nodesOf(features.cpus, rates);
     const linkPerHour = isHome ? 0 : rates.linkPerHour;
     const jobPerHour = record.failuresPerHour ?? 0;
-    const reports = isHome || !this.reputation.doubtsAny ? 1 : this.reputation.standing(site).reportsFactor;
+    const reports =
+      isHome || !this.reputation.knowsOfFailures ? 1 : this.reputation.standing(site).reportsFactor;
     const perHour = nodesPerHour + linkPerHour + jobPerHour;
     if (perHour + rates.software === 0 && reports === 1) return CERTAIN;
 

@@ -1,5 +1,5 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import { folded } from '../config/rules.ts';
+import { foldCase } from '../config/rules.ts';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
 
@@ -35,7 +35,7 @@ export class Members {
   readonly #former: Map<string, FormerMember>;
   readonly #holders = new Map<string, SiteId>();
   #sites: SiteId[];
-  #news: Member[] = [];
+  #changed: Member[] = [];
 
   constructor(
     private readonly context: Context<MemberTables>,
@@ -46,7 +46,7 @@ export class Members {
     this.#former = stored.formerMember;
     this.#sites = [self, ...this.all().map(({ site }) => site)];
     for (const each of [...this.former(), ...this.all(), { site: self, name }])
-      this.#holders.set(folded(each.name), each.site);
+      this.#holders.set(foldCase(each.name), each.site);
   }
 
   /** This site, and then its members. */
@@ -84,7 +84,7 @@ export class Members {
 
   /** This site, a member or a former member. */
   holderOf(name: string): SiteId | undefined {
-    return this.#holders.get(folded(name));
+    return this.#holders.get(foldCase(name));
   }
 
   /** This site or a member. */
@@ -107,7 +107,7 @@ export class Members {
     const member = { ...this.get(site), site, name: this.nameFor(site, wantedName), addresses };
     if (!this.#members.has(site)) this.#sites.push(site);
     if (this.#former.delete(site)) this.context.delete('formerMember', site);
-    this.#holders.set(folded(member.name), site);
+    this.#holders.set(foldCase(member.name), site);
     this.revision++;
     this.#save(member);
     return member;
@@ -140,8 +140,8 @@ export class Members {
   rename(site: SiteId, name: string): void {
     const known = this.#known(site);
     if (!known) return;
-    this.#holders.delete(folded(known.name));
-    this.#holders.set(folded(name), site);
+    this.#holders.delete(foldCase(known.name));
+    this.#holders.set(foldCase(name), site);
     this.revision++;
     const former = this.#former.get(site);
     if (former) this.#retire({ ...former, name });
@@ -152,7 +152,7 @@ export class Members {
   remove({ site, name, addresses }: Member): Member {
     const former = { site, name: this.nameFor(site, name), addresses, removedAt: this.context.now.wallMs };
     this.#members.delete(site);
-    this.#holders.set(folded(former.name), site);
+    this.#holders.set(foldCase(former.name), site);
     this.#sites = this.#sites.filter((other) => other !== site);
     this.revision++;
     this.context.delete('member', site);
@@ -162,10 +162,10 @@ export class Members {
   }
 
   /** Those that have been admitted or have changed since the last call. */
-  takeNews(): readonly Member[] {
-    const news = this.#news;
-    if (news.length > 0) this.#news = [];
-    return news;
+  takeChanged(): readonly Member[] {
+    const changed = this.#changed;
+    if (changed.length > 0) this.#changed = [];
+    return changed;
   }
 
   #known(site: SiteId): Member | undefined {
@@ -186,7 +186,7 @@ export class Members {
 
   #save(member: Member): void {
     this.#members.set(member.site, member);
-    this.#news.push(member);
+    this.#changed.push(member);
     this.context.put('member', member.site, member);
     this.context.notify({ kind: 'member-changed', site: member.site });
   }

@@ -2,6 +2,6 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 
 /** Secrets are long and random, so a plain hash keeps them from whoever reads the store. */
-export function hashed(secret: string): string {
+export function hashSecret(secret: string): string {
   return bytesToHex(sha256(utf8ToBytes(secret)));
 }

@@ -1,7 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
-import { hashed } from './secrets.ts';
+import { hashSecret } from './secrets.ts';
 
 export type Role = 'user' | 'admin';
 
@@ -56,12 +56,12 @@ export class Users {
 
   /** Undefined for a token that does not work, as a suspended user's does not. */
   holderOf(token: string): string | undefined {
-    const name = this.#nameByHash.get(hashed(token));
+    const name = this.#nameByHash.get(hashSecret(token));
     return name !== undefined && this.isSuspended(name) ? undefined : name;
   }
 
   isSuspendedToken(token: string): boolean {
-    const name = this.#nameByHash.get(hashed(token));
+    const name = this.#nameByHash.get(hashSecret(token));
     return name !== undefined && this.isSuspended(name);
   }
 
@@ -75,7 +75,7 @@ export class Users {
     if (this.#byName.size + newcomers.length > LIMITS.users) return undefined;
     return [...tokens].map(([name, token]) => {
       const known = this.#byName.get(name);
-      const user: UserRecord = { tokenHash: hashed(token), role: role ?? known?.role ?? 'user' };
+      const user: UserRecord = { tokenHash: hashSecret(token), role: role ?? known?.role ?? 'user' };
       if (role === undefined && known?.role === 'admin') user.suspended = known.suspended;
       this.#store(name, user);
       return { name, role: user.role, token };

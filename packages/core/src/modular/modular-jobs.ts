@@ -105,9 +105,9 @@ export class ModularJobs {
   feed(id: JobId, fed: FeedResult): void {
     const { jobs, matchmaker } = this;
     const job = jobs.get(id);
-    if (!job?.isDueInputs) return;
+    if (!job?.needsInputsNow) return;
     if (fed.kind === 'failed') {
-      jobs.failUnfed(job, fed.failure);
+      jobs.failForInputs(job, fed.failure);
       return;
     }
     const work = { ...requiring(job.record.work, fed.features ?? []), inputs: fed.inputs };
@@ -116,12 +116,12 @@ export class ModularJobs {
     const bytes = largestInputBytes(record, fed.taskInputs);
     // It would wait for ever. A site that is unfit for another reason may yet recover.
     if (!matchmaker.fitsAnywhere(record, bytes) && matchmaker.fitsAnywhere(record, job.inputBytes)) {
-      jobs.failUnfed(job, {
+      jobs.failForInputs(job, {
         cause: 'inputs-too-large',
         detail: `no site that could run it takes ${bytes} bytes of inputs`,
       });
     } else if (!matchmaker.fitsAnywhere(record, bytes) && matchmaker.fitsAnywhere(job.record, bytes)) {
-      jobs.failUnfed(job, {
+      jobs.failForInputs(job, {
         cause: 'feeding-failed',
         detail: 'the sites that could run it are out of date, and may get these inputs wrong',
       });

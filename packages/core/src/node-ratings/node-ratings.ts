@@ -36,7 +36,7 @@ export interface NodeStanding extends Evidence {
 export class NodeRatings {
   readonly #nodes = new BoundedMap<NodeRecord>(MAX_NODES);
   /** Those that have failed since their last success, so that a sound site costs nothing to ask about. */
-  readonly #troubled = new Map<string, NodeRecord>();
+  readonly #failing = new Map<string, NodeRecord>();
   readonly #failuresOf = new BoundedMap<NodeFailure[]>(MAX_FAILED_TASKS);
   readonly #speeds = new NodeSpeeds();
   #settledAtMs = -Infinity;
@@ -78,18 +78,18 @@ export class NodeRatings {
 
   /** The nodes that a task should keep off. Each reason holds only while it leaves the task somewhere to run. */
   shunned(task: RatedTask, nowMs: number, hasOther: HasOther): ReadonlySet<string> {
-    if (this.#troubled.size === 0 && this.#failuresOf.size === 0) return NONE;
+    if (this.#failing.size === 0 && this.#failuresOf.size === 0) return NONE;
     const [owner, failures = []] = [ownerOf(task), this.#failuresOf.get(taskOf(task))];
     const last = failures.at(-1);
     const isHeld = (streak?: FailureStreak<NodeFailure>): boolean => (streak?.heldUntilMs ?? nowMs) > nowMs;
     const reasons = [
       failures.map(({ node }) => node),
-      this.#troubledThat(({ faults }) => isHeld(faults)),
-      this.#troubledThat((record) => isHeld(record.doubtsOf(owner))),
+      this.#failingNodes(({ faults }) => isHeld(faults)),
+      this.#failingNodes((record) => isHeld(record.streakOf(owner))),
       // A second try on another broken node would put the blame on the user.
-      last ? this.#troubledThat(({ faults }) => faults.failures.length > 0) : [],
+      last ? this.#failingNodes(({ faults }) => faults.failures.length > 0) : [],
       last && nowMs < last.atMs + QUICK_FAILURE_MS
-        ? this.#troubledThat((record) => record.doubtsOf(owner)?.isLong === true)
+        ? this.#failingNodes((record) => record.streakOf(owner)?.isLong === true)
         : [],
     ];
     let shunned = NONE;
@@ -111,7 +111,7 @@ export class NodeRatings {
     const record = this.#nodes.get(node);
     if (!record) return 0;
     const steps = (this.#speeds.slowness(node, nowMs) - Math.log(record.rating(nowMs))) / COST_STEP;
-    return Math.round(steps) + (record.doubtsOf(ownerOf(task)) ? 1 : 0);
+    return Math.round(steps) + (record.streakOf(ownerOf(task)) ? 1 : 0);
   }
 
   standing(node: string, nowMs: number): NodeStanding {
@@ -142,7 +142,8 @@ export class NodeRatings {
     const alike = earlier.filter((other) => kindOf(other.cause) === kindOf(cause));
     this.#failuresOf.set(taskOf(task), [...earlier, failure].slice(-MAX_FAILURES_PER_TASK));
     if (alike.some((other) => other.node !== node))
-      for (const other of alike) this.#update(other.node, owner, (record) => record.acquit(other, atMs));
+      for (const other of alike)
+        this.#update(other.node, owner, (record) => record.clearFailure(other, atMs));
     else if (alike.length === 0)
       this.#update(node, owner, (record) =>
         kindOf(cause) === 'node' ? record.blame(failure, atMs) : record.suspect(failure),
@@ -155,23 +156,23 @@ export class NodeRatings {
     const record = this.#nodes.get(node) ?? new NodeRecord(this.firstPauseMs);
     change(record);
     this.#nodes.set(node, record);
-    if (record.isClean) this.#troubled.delete(node);
-    else this.#troubled.set(node, record);
+    if (record.isClean) this.#failing.delete(node);
+    else this.#failing.set(node, record);
     for (const { heldUntilMs } of this.#streaks(node, owner))
       this.#settledAtMs = Math.max(this.#settledAtMs, heldUntilMs);
   }
 
   #streaks(node: string, owner: string): FailureStreak<NodeFailure>[] {
-    const record = this.#troubled.get(node);
-    return [record?.faults, record?.doubtsOf(owner)].filter((streak) => streak !== undefined);
+    const record = this.#failing.get(node);
+    return [record?.faults, record?.streakOf(owner)].filter((streak) => streak !== undefined);
   }
 
   #paused(nowMs: number): string[] {
-    return this.#troubledThat(({ faults }) => faults.pausedUntilMs > nowMs);
+    return this.#failingNodes(({ faults }) => faults.pausedUntilMs > nowMs);
   }
 
-  #troubledThat(applies: (record: NodeRecord) => boolean): string[] {
-    return [...this.#troubled].flatMap(([node, record]) => (applies(record) ? node : []));
+  #failingNodes(applies: (record: NodeRecord) => boolean): string[] {
+    return [...this.#failing].flatMap(([node, record]) => (applies(record) ? node : []));
   }
 }
 

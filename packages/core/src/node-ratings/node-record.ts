@@ -1,12 +1,12 @@
 import type { Cause } from '@intertie/protocol';
 import { type Evidence, NO_EVIDENCE, scaled, sum } from '../reputation/evidence.ts';
-import { fading, HOUR_MS } from '../util/time.ts';
+import { decayFactor, HOUR_MS } from '../util/time.ts';
 import { BoundedMap } from './bounded-map.ts';
 import { FailureStreak } from './failure-streak.ts';
 
 const HALF_LIFE_MS = 6 * HOUR_MS;
 /** A site's own node starts as if it had these successes. */
-const BENEFIT_OF_DOUBT = 4;
+const PRIOR_SUCCESSES = 4;
 const MAX_OWNERS = 64;
 
 export interface NodeFailure {
@@ -42,7 +42,7 @@ export class NodeRecord {
     return this.#faults.failures.length === 0 && this.#byOwner.size === 0;
   }
 
-  doubtsOf(owner: string): Streak | undefined {
+  streakOf(owner: string): Streak | undefined {
     return this.#byOwner.get(owner);
   }
 
@@ -53,7 +53,7 @@ export class NodeRecord {
   /** The chance that a sound task succeeds there. */
   rating(nowMs: number): number {
     const { successes, failures } = this.evidence(nowMs);
-    return 1 - failures / (successes + failures + BENEFIT_OF_DOUBT);
+    return 1 - failures / (successes + failures + PRIOR_SUCCESSES);
   }
 
   succeed(owner: string, nowMs: number): void {
@@ -78,7 +78,7 @@ export class NodeRecord {
     if (failure.atMs >= this.#succeededAtMs) this.#faults.add(failure, nowMs);
   }
 
-  acquit(failure: NodeFailure, nowMs: number): void {
+  clearFailure(failure: NodeFailure, nowMs: number): void {
     if (failure.counted) this.#add({ successes: 0, failures: -weightAfter(nowMs - failure.atMs) }, nowMs);
     failure.counted = false;
     this.#faults.remove(failure);
@@ -95,5 +95,5 @@ export class NodeRecord {
 }
 
 function weightAfter(ageMs: number): number {
-  return fading(Math.max(0, ageMs), HALF_LIFE_MS);
+  return decayFactor(Math.max(0, ageMs), HALF_LIFE_MS);
 }

@@ -1,4 +1,4 @@
-import { fading, HOUR_MS } from '../util/time.ts';
+import { decayFactor, HOUR_MS } from '../util/time.ts';
 import { BoundedMap } from './bounded-map.ts';
 
 /** Shorter runs measure the start-up, and not the machine. */
@@ -16,7 +16,7 @@ export class NodeSpeeds {
   /** The logarithm of how many times as long as usual tasks take there. Zero if nothing is known. */
   slowness(node: string, nowMs: number): number {
     const known = this.#nodes.get(node);
-    return known ? known.slowness * fading(nowMs - known.atMs, HALF_LIFE_MS) : 0;
+    return known ? known.slowness * decayFactor(nowMs - known.atMs, HALF_LIFE_MS) : 0;
   }
 
   observe(job: string, node: string, runtimeMs: number, nowMs: number): void {

@@ -9,40 +9,40 @@ import { getOrCreate } from '../util/collections.ts';
  */
 export class HomeQueueLimit {
   /** Lanes that found it full, by owner, in the order in which they did. */
-  readonly #starved = new Map<string, Set<PlacementGroup>>();
+  readonly #blocked = new Map<string, Set<PlacementGroup>>();
 
   constructor(
     private readonly site: HomeSite,
-    private readonly account: SiteAttempts,
+    private readonly atSite: SiteAttempts,
   ) {}
 
-  /** Whether one more of the lane's tasks may wait in the back end. If not, `feedStarved` comes back to it. */
+  /** Whether one more of the lane's tasks may wait in the back end. If not, `retryBlocked` comes back to it. */
   admits(group: PlacementGroup): boolean {
     const { owner, interactive } = group.job.record.work;
     if (this.#hasRoomFor(owner) || (interactive && this.site.capacity.window > 0)) return true;
-    getOrCreate(this.#starved, owner, () => new Set()).add(group);
+    getOrCreate(this.#blocked, owner, () => new Set()).add(group);
     return false;
   }
 
   forget(group: PlacementGroup): void {
-    this.#starved.get(group.job.record.work.owner)?.delete(group);
+    this.#blocked.get(group.job.record.work.owner)?.delete(group);
   }
 
   /** Gives the lanes that found it full their turn, for as long as there is room. */
-  feedStarved(place: (group: PlacementGroup) => void): void {
-    for (const [owner, groups] of this.#starved) {
+  retryBlocked(place: (group: PlacementGroup) => void): void {
+    for (const [owner, groups] of this.#blocked) {
       for (const group of groups) {
         if (!this.#hasRoomFor(owner)) break;
         groups.delete(group);
         place(group);
       }
-      if (groups.size === 0) this.#starved.delete(owner);
+      if (groups.size === 0) this.#blocked.delete(owner);
     }
   }
 
   #hasRoomFor(owner: string): boolean {
     const { window } = this.site.capacity;
-    const { unstarted, queuedByOwner, queuedOwners } = this.account;
+    const { unstarted, queuedByOwner, queuedOwners } = this.atSite;
     return unstarted < window || (queuedByOwner.get(owner) ?? 0) < window / Math.max(1, queuedOwners);
   }
 }

@@ -5,8 +5,8 @@ import type { PlacementGroup } from '../jobs/open-job.ts';
 import type { Links } from '../links/links.ts';
 import { choose, MAX_WEIGHED } from './choose.ts';
 
-const CALLS_PER_LOOK = 4;
-const LOOK_AGAIN_MS = { afterCall: 2_000, withoutRoom: 15_000 };
+const DIALS_PER_DECISION = 4;
+const RETRY_MS = { afterCall: 2_000, withoutRoom: 15_000 };
 
 /** Finds the members that are worth a link, for tasks that no linked one has taken. Offers go only over links. */
 export class LinkPlanner {
@@ -16,17 +16,17 @@ export class LinkPlanner {
     private readonly forecaster: Forecaster,
   ) {}
 
-  needsCall(site: SiteId): boolean {
+  needsDial(site: SiteId): boolean {
     return !this.links.keepsAll && !this.links.isUp(site);
   }
 
   /** Returns when the lane should be looked at again, in case nothing comes of it. */
-  callFor(
+  dialFor(
     group: PlacementGroup,
     unlinked: readonly SiteId[],
     home: SiteOption | undefined,
   ): number | undefined {
-    if (!this.links.canCall) return LOOK_AGAIN_MS.withoutRoom;
+    if (!this.links.canDial) return RETRY_MS.withoutRoom;
     const options: SiteOption[] = [];
     /** Those that only a link can tell us about soon enough. */
     const worthAsking: SiteId[] = [];
@@ -38,9 +38,9 @@ export class LinkPlanner {
     }
     const ranked = choose(home, options, this.context.random).ranking.map(({ site }) => site);
     const beatHome = home ? ranked.slice(0, ranked.indexOf(this.context.settings.self)) : ranked;
-    const sites = [...beatHome, ...worthAsking].slice(0, Math.min(group.movable, CALLS_PER_LOOK));
-    for (const site of sites) this.links.call(site);
-    if (sites.length > 0) return LOOK_AGAIN_MS.afterCall;
-    return options.length > 0 ? LOOK_AGAIN_MS.withoutRoom : undefined;
+    const sites = [...beatHome, ...worthAsking].slice(0, Math.min(group.movable, DIALS_PER_DECISION));
+    for (const site of sites) this.links.dialForTask(site);
+    if (sites.length > 0) return RETRY_MS.afterCall;
+    return options.length > 0 ? RETRY_MS.withoutRoom : undefined;
   }
 }

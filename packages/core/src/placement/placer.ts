@@ -85,12 +85,12 @@ export class Placer {
   }
 
   /** Runs once in each batch. `news` are the sites at which something has changed. */
-  round(changed: readonly OpenJob[], news: readonly SiteId[]): void {
+  round(changed: readonly OpenJob[], changedSites: readonly SiteId[]): void {
     if (changed.length === 0 && !this.hasWaiting) return;
     this.availability.newRound();
     this.reservations.forgetPlans();
-    this.window.feedStarved((group) => this.#place(group));
-    if (news.length > 0) this.#hear(news);
+    this.window.retryBlocked((group) => this.#place(group));
+    if (changedSites.length > 0) this.#onSitesChanged(changedSites);
     this.#retry();
     // After a restart every job has changed, and the gateway should answer before it has seen to them all.
     for (const [position, job] of changed.entries()) {
@@ -114,19 +114,19 @@ export class Placer {
   }
 
   /** Looks again only at the lanes that the news could move. */
-  #hear(news: readonly SiteId[]): void {
+  #onSitesChanged(changedSites: readonly SiteId[]): void {
     const { availability, matchmaker } = this;
     // A site's loss may leave a task with only the sites that it was avoiding.
-    const anyLost = news.some((site) => !matchmaker.isReachable(site));
-    let open = news.filter((site) => !availability.obstacleAt(site));
+    const anyLost = changedSites.some((site) => !matchmaker.isReachable(site));
+    let open = changedSites.filter((site) => !availability.obstacleAt(site));
     if (open.length === 0 && !anyLost) return;
     const mayMove = (group: PlacementGroup): boolean => {
       for (const site of open)
-        if (availability.mayHaveRoom(group, site) && !group.shunned.includes(site)) return true;
+        if (availability.mayHaveRoom(group, site) && !group.distrustedSites.includes(site)) return true;
       return anyLost;
     };
 
-    const groups = this.#waiting.nextToLookAt(anyLost);
+    const groups = this.#waiting.nextToScan(anyLost);
     for (const group of groups) for (const site of open) this.reservations.consider(group, site);
     const [first] = open;
     const order = first && open.length === 1 ? this.orders.at(first) : this.orders.overall;
@@ -143,13 +143,13 @@ export class Placer {
   }
 
   /** Returns whether to go on to the lane's next task. `news` names the sites that are the reason for this look. */
-  #placeNext(group: PlacementGroup, news?: readonly SiteId[]): boolean {
+  #placeNext(group: PlacementGroup, changedSites?: readonly SiteId[]): boolean {
     this.#retrying.delete(group);
     if (!this.policy.mayPlace(group)) {
       this.#waiting.delete(group);
       return false;
     }
-    const goesOn = group.movable > 0 && this.#decide(group, this.matchmaker.shortlist(group), news);
+    const goesOn = group.movable > 0 && this.#decide(group, this.matchmaker.shortlist(group), changedSites);
     if (group.movable > 0) {
       this.#waiting.add(group);
       return goesOn;
@@ -160,12 +160,12 @@ export class Placer {
   }
 
   /** Decides for the lane's next task. Returns whether to go on to the one after it. */
-  #decide(group: PlacementGroup, shortlist: Shortlist, news?: readonly SiteId[]): boolean {
+  #decide(group: PlacementGroup, shortlist: Shortlist, changedSites?: readonly SiteId[]): boolean {
     group.isPartnerOnly = shortlist.sites[0] !== this.context.settings.self;
-    const { home, peers, ruledOut, unlinked } = this.#options(group, shortlist, news);
+    const { home, peers, ruledOut, unlinked } = this.#options(group, shortlist, changedSites);
     const { job } = group;
     if (!group.lastDecision && job.progress.touched === 0 && !job.record.after)
-      this.estimator.onFirstLook(job, home ? [home, ...peers] : peers);
+      this.estimator.onFirstPlacement(job, home ? [home, ...peers] : peers);
     const { ground, ranking } = this.policy.choose(home, peers, this.context.random);
     const decision = recordDecision(
       this.context.now.wallMs,
@@ -183,13 +183,13 @@ export class Placer {
     }
     if (!home?.idle) for (const { forecast } of peers) this.reservations.pause(group, forecast.site);
     const againMs =
-      unlinked.length > 0 && !home?.idle ? this.linkPlanner.callFor(group, unlinked, home) : undefined;
+      unlinked.length > 0 && !home?.idle ? this.linkPlanner.dialFor(group, unlinked, home) : undefined;
     if (againMs !== undefined) this.#retryIn(group, againMs);
     // No news need come when a site's rating changes, or when the failure rates that we observed fade.
-    group.shunned = shortlist.ruledOut
+    group.distrustedSites = shortlist.ruledOut
       .filter(({ obstacle }) => MAY_LAPSE.includes(obstacle))
       .map(({ site }) => site);
-    if (group.shunned.length > 0) this.#retryIn(group, this.context.settings.leaseMs);
+    if (group.distrustedSites.length > 0) this.#retryIn(group, this.context.settings.leaseMs);
     if (!home) return false;
     if (home.idle) return this.#queueAtHome(group, decision);
     const { needs } = group.job.record.work;
@@ -206,7 +206,7 @@ export class Placer {
   #options(
     group: PlacementGroup,
     { sites: permitted, ruledOut: unfit }: Shortlist,
-    news?: readonly SiteId[],
+    changedSites?: readonly SiteId[],
   ): { home?: SiteOption; peers: SiteOption[]; ruledOut: RuledOut[]; unlinked: SiteId[] } {
     const { self } = this.context.settings;
     const home = permitted[0] === self ? this.forecaster.atHome(group) : undefined;
@@ -215,13 +215,15 @@ export class Placer {
     const ruledOut: RuledOut[] = [];
     const unlinked: SiteId[] = [];
     const sites =
-      news && permitted.length > MAX_WEIGHED ? news.filter((site) => permitted.includes(site)) : permitted;
+      changedSites && permitted.length > MAX_WEIGHED
+        ? changedSites.filter((site) => permitted.includes(site))
+        : permitted;
     const first = sites.length > MAX_WEIGHED ? this.context.random.below(sites.length) : 0;
     const steps = home?.idle ? Math.min(sites.length, MAX_WEIGHED) : sites.length;
     for (let step = 0; step < steps && peers.length < MAX_WEIGHED; step++) {
       const site = sites[(first + step) % sites.length];
       if (site === undefined || site === self) continue;
-      if (this.linkPlanner.needsCall(site)) {
+      if (this.linkPlanner.needsDial(site)) {
         unlinked.push(site);
         continue;
       }
@@ -240,7 +242,7 @@ export class Placer {
       else if (!home?.idle) reservations.consider(group, site);
       return option;
     }
-    const holder = reservations.holderAgainst(group, option);
+    const holder = reservations.groupWithPriority(group, option);
     if (!holder) return option;
     // No news need come when the holder is cancelled, or starts at home.
     for (const each of [holder, group]) this.#retryIn(each, 0);
@@ -252,7 +254,7 @@ export class Placer {
     this.#send(group, forecast.site, (task) =>
       this.origin.offer(group.job, task, forecast.site, timing, decision),
     );
-    this.orders.served(group, forecast.site);
+    this.orders.onOffered(group, forecast.site);
     this.reservations.forgetPlans();
   }
 

@@ -5,16 +5,16 @@ import { firstItems, getOrCreate } from '../util/collections.ts';
 /** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
 export const GROUPS_PER_ROUND = 2_048;
 /** In a longer queue, most news is tried on only this many lanes, which is enough to fill the gaps of a busy site. */
-const GROUPS_PER_LOOKUP = 64;
+const GROUPS_PER_QUICK_SCAN = 64;
 /** How often news is tried on a whole round of such a queue. */
-const FULL_LOOK_GAP_MS = 1_000;
+const FULL_SCAN_INTERVAL_MS = 1_000;
 
 /** The lanes with tasks that could still move. */
 export class WaitingGroups {
   /** By owner. Both the owners and their lanes are kept least recently considered first. */
   readonly #byOwner = new Map<string, Set<PlacementGroup>>();
   #size = 0;
-  #fullLookAtMs = -Infinity;
+  #fullScanAtMs = -Infinity;
 
   constructor(private readonly context: Context) {}
 
@@ -45,12 +45,12 @@ export class WaitingGroups {
    * All the lanes of a short queue. Of a long one, an equal number from the front of each user's, which then go to
    * the back. So one user's many jobs never hide another's few.
    */
-  nextToLookAt(isUrgent: boolean): PlacementGroup[] {
+  nextToScan(isUrgent: boolean): PlacementGroup[] {
     if (this.#size <= GROUPS_PER_ROUND) return this.all();
     const { nowMs } = this.context;
-    const isFullLook = isUrgent || nowMs >= this.#fullLookAtMs;
-    if (isFullLook) this.#fullLookAtMs = nowMs + FULL_LOOK_GAP_MS;
-    const count = isFullLook ? GROUPS_PER_ROUND : GROUPS_PER_LOOKUP;
+    const isFullScan = isUrgent || nowMs >= this.#fullScanAtMs;
+    if (isFullScan) this.#fullScanAtMs = nowMs + FULL_SCAN_INTERVAL_MS;
+    const count = isFullScan ? GROUPS_PER_ROUND : GROUPS_PER_QUICK_SCAN;
     const owners = firstItems(this.#byOwner, count);
     const chosen = owners.flatMap(([, groups]) => firstItems(groups, Math.ceil(count / owners.length)));
     for (const [owner, groups] of owners) {

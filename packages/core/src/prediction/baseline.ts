@@ -9,7 +9,7 @@ export const DEFAULT_RUNTIME_MS = 60_000;
 /** A limit is only a hint: this is what it counts for beside a latest, identical run. */
 const LIMIT_WEIGHT = 0.03;
 /** The weight of each sample that stands for the workload's older runs, or for another site's. */
-const TOLD_WEIGHT = 0.1;
+const OTHER_RUNS_WEIGHT = 0.1;
 /** The guesses for a user who has run nothing, as shares of the limit or else of twice the default. */
 const UNINFORMED_SHARES = [0.002, 0.02, 0.1, 0.3, 0.6, 0.8];
 /** Three points that stand for a normal curve, in deviations. */
@@ -32,11 +32,12 @@ export function baselineOf(
   const { limitMs } = task;
   const samples = similarRunsAsSamples(task, runs, slownessOf);
   const ranBefore = runs.some((run) => isSameWork(run, task));
-  const told = ranBefore ? undefined : elsewhere();
-  if (told) {
+  const reported = ranBefore ? undefined : elsewhere();
+  if (reported) {
     for (const point of NORMAL_POINTS) {
-      const ms = (medianOf(told.stats) / slownessOf(told.site)) * Math.exp(point * spreadOf(told.stats));
-      samples.push({ ms: Math.min(ms, limitMs || ms), weight: (point === 0 ? 2 : 1) * TOLD_WEIGHT });
+      const ms =
+        (medianOf(reported.stats) / slownessOf(reported.site)) * Math.exp(point * spreadOf(reported.stats));
+      samples.push({ ms: Math.min(ms, limitMs || ms), weight: (point === 0 ? 2 : 1) * OTHER_RUNS_WEIGHT });
     }
   }
   const isUninformed = samples.length === 0;
@@ -48,6 +49,6 @@ export function baselineOf(
 
   const runtimes = new Distribution(samples);
   const uninformed = limitMs > 0 ? 'time-limit' : 'default';
-  const basis = ranBefore || told ? 'ran-elsewhere' : isUninformed ? uninformed : 'same-user';
+  const basis = ranBefore || reported ? 'ran-elsewhere' : isUninformed ? uninformed : 'same-user';
   return { basis, runtimes, likelyMs: runtimes.likeliest() };
 }

@@ -39,14 +39,14 @@ export class DeadlineCalibration {
     this.#weights = stored.calibration.get(KEY) ?? [...FIRST_WEIGHTS];
   }
 
-  chance(signs: DeadlineFeatures): number {
-    const score = inputsOf(signs).reduce((sum, input, at) => sum + input * (this.#weights[at] ?? 0), 0);
+  chance(deadline: DeadlineFeatures): number {
+    const score = inputsOf(deadline).reduce((sum, input, at) => sum + input * (this.#weights[at] ?? 0), 0);
     return 1 / (1 + Math.exp(-score));
   }
 
-  observe(signs: DeadlineFeatures, met: boolean): void {
-    const step = LEARNING_RATE * (Number(met) - this.chance(signs));
-    for (const [at, input] of inputsOf(signs).entries())
+  observe(deadline: DeadlineFeatures, met: boolean): void {
+    const step = LEARNING_RATE * (Number(met) - this.chance(deadline));
+    for (const [at, input] of inputsOf(deadline).entries())
       this.#weights[at] = (this.#weights[at] ?? 0) + step * input;
     this.records.put('calibration', KEY, this.#weights);
   }

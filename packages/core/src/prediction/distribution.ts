@@ -6,7 +6,7 @@ export interface Sample {
 }
 
 /** One for equals, and towards zero as they part. */
-export function likeness(a: number, b: number): number {
+export function similarity(a: number, b: number): number {
   return Math.min(a, b) / Math.max(a, b);
 }
 

@@ -70,8 +70,8 @@ export class HistoryPredictor implements Predictor {
     if (!away) this.#noteRecent(workload, there);
   }
 
-  hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
-    this.#speeds.hear(site, estimates);
+  receive(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
+    this.#speeds.receive(site, estimates);
   }
 
   estimates(): RuntimeEstimate[] {
@@ -80,10 +80,10 @@ export class HistoryPredictor implements Predictor {
 
   /** Compares a run at another site with the same work at home. */
   protected learnSpeed(site: SiteId, features: Features, runtimeMs: number, runs: readonly Run[]): void {
-    const twin = runs.find(
+    const homeRun = runs.find(
       (run) => !run.site && run.limitMs === features.limitMs && isSameWork(run, features),
     );
-    const homeMs = twin?.ms ?? this.#steadyHomeMs(features.workload);
+    const homeMs = homeRun?.ms ?? this.#steadyHomeMs(features.workload);
     if (homeMs !== undefined) this.#speeds.compare(site, runtimeMs, homeMs);
   }
 
@@ -107,10 +107,10 @@ export class HistoryPredictor implements Predictor {
       ([, a], [, b]) => b.samples - a.samples,
     );
     if (seen) return { site: seen[0] as SiteId, stats: seen[1] };
-    const told = this.#speeds.anyEstimate(workload);
-    if (!told) return undefined;
-    const { medianMs, spread, samples } = told.estimate;
-    return { site: told.site, stats: { mean: Math.log(medianMs), variance: spread ** 2, samples } };
+    const reported = this.#speeds.anyEstimate(workload);
+    if (!reported) return undefined;
+    const { medianMs, spread, samples } = reported.estimate;
+    return { site: reported.site, stats: { mean: Math.log(medianMs), variance: spread ** 2, samples } };
   }
 
   /** For a sweep that has long run only elsewhere. */

@@ -31,7 +31,7 @@ export interface Predictor {
   /** A task succeeded: ours at any site, or a guest here. */
   observe(features: Features, site: SiteId, runtimeMs: number): void;
   /** Replaces what `site` has said of its own runtimes. */
-  hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void;
+  receive(site: SiteId, estimates: readonly RuntimeEstimate[]): void;
   /** What to tell others of the runtimes here. */
   estimates(): RuntimeEstimate[];
 }

@@ -1,6 +1,6 @@
 // A user's next task is most like their latest similar ones. docs/prediction.md has the formula.
 import type { SiteId } from '@intertie/protocol';
-import { likeness, type Sample } from './distribution.ts';
+import { type Sample, similarity } from './distribution.ts';
 import type { Features } from './features.ts';
 
 const RUNS_KEPT = 64;
@@ -47,14 +47,14 @@ export function similarRunsAsSamples(
     let ms = atHomeMs[rank] ?? 0;
     // Users go round in cycles, so what followed a run like their latest is likely to follow again.
     const beforeMs = atHomeMs[rank + 1];
-    let weight = (RECENCY[rank] ?? 0) * (OUT_OF_SEQUENCE + (beforeMs ? likeness(beforeMs, latestMs) : 0.5));
+    let weight = (RECENCY[rank] ?? 0) * (OUT_OF_SEQUENCE + (beforeMs ? similarity(beforeMs, latestMs) : 0.5));
     if (run.cpus !== task.cpus) weight /= DISCOUNT.cpus;
     if (run.program !== task.program) weight /= DISCOUNT.program;
     if (run.details !== task.details) weight /= DISCOUNT.details;
     if (run.limitMs !== task.limitMs) {
       weight /= DISCOUNT.limit;
       if (run.limitMs > 0 && task.limitMs > 0) {
-        weight *= Math.sqrt(likeness(run.limitMs, task.limitMs));
+        weight *= Math.sqrt(similarity(run.limitMs, task.limitMs));
         // The more of its limit a run used, the more a new limit says about a new runtime.
         ms *= (task.limitMs / run.limitMs) ** Math.min(1, ms / run.limitMs);
       }

@@ -37,7 +37,7 @@ export class SiteSpeeds {
   slownessOf(site: SiteId): Slowness {
     if (site === this.self) return HOME_SLOWNESS;
     const peer = this.#peer(site);
-    peer.slowness ??= this.#judge(peer);
+    peer.slowness ??= this.#compute(peer);
     return peer.slowness;
   }
 
@@ -49,7 +49,7 @@ export class SiteSpeeds {
     this.records.put('slowness', site, logRatios);
   }
 
-  hear(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
+  receive(site: SiteId, estimates: readonly RuntimeEstimate[]): void {
     const peer = this.#peer(site);
     if (peer.estimates !== estimates && peer.logRatios.length < GOSSIP_SAMPLES) peer.slowness = undefined;
     peer.estimates = estimates;
@@ -67,7 +67,7 @@ export class SiteSpeeds {
     return undefined;
   }
 
-  #judge({ logRatios, estimates }: Peer): Slowness {
+  #compute({ logRatios, estimates }: Peer): Slowness {
     if (logRatios.length >= GOSSIP_SAMPLES) return slownessFrom(logRatios);
     const all = [...logRatios];
     for (const { workload, medianMs, spread, samples } of estimates) {

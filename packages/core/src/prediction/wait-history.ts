@@ -1,5 +1,5 @@
 import type { Stored, TableWriter } from '../context/records.ts';
-import { Distribution, likeness } from './distribution.ts';
+import { Distribution, similarity } from './distribution.ts';
 
 const WAITS_KEPT = 96;
 const RECENCY_POWER = 0.5;
@@ -52,9 +52,9 @@ export class WaitHistory {
       ms: Math.max(1, wait.ms),
       weight:
         (waits.length - at) ** -RECENCY_POWER *
-        likeness(wait.cpus, cpus) *
-        likeness(wait.guessMs + SHORT_MS, guessMs + SHORT_MS) *
-        Math.sqrt(likeness(wait.limitMs + SHORT_MS, limitMs + SHORT_MS)),
+        similarity(wait.cpus, cpus) *
+        similarity(wait.guessMs + SHORT_MS, guessMs + SHORT_MS) *
+        Math.sqrt(similarity(wait.limitMs + SHORT_MS, limitMs + SHORT_MS)),
     }));
     // The sites' figures are from now.
     for (const factor of GUESS.factors)

@@ -7,7 +7,7 @@ import type { Decision, RuledOut } from '../jobs/decision.ts';
 import type { JobSpec, TaskInputs } from '../jobs/job.ts';
 import { type JobTable, newJob } from '../jobs/job-table.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
-import { shortfall } from '../matching/refusal-messages.ts';
+import { describeObstacle } from '../matching/refusal-messages.ts';
 import type { Placer } from '../placement/placer.ts';
 
 /** When an open job will end, and why its tasks wait. */
@@ -64,7 +64,7 @@ export class JobQueries {
 
   /** The words that follow the site's name. */
   obstacleWords({ site, obstacle }: RuledOut, needs: Needs): string {
-    return shortfall(obstacle, needs, this.matchmaker.profileOf(site));
+    return describeObstacle(obstacle, needs, this.matchmaker.profileOf(site));
   }
 
   isAway(site: SiteId): boolean {

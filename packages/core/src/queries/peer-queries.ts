@@ -11,7 +11,7 @@ import type { Predictor } from '../prediction/predictor.ts';
 import type { FailureModel } from '../reputation/failure-model.ts';
 import type { Reputation, Standing } from '../reputation/reputation.ts';
 import { idleCpus } from '../resources/free-gaps.ts';
-import type { BareTerms } from '../sharing/terms.ts';
+import type { UnversionedTerms } from '../sharing/terms.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
 /** All that the gateway knows of one member, for showing to people. */
@@ -19,8 +19,8 @@ export interface PeerSummary extends Member {
   connected: boolean;
   profile?: Profile;
   /** What it will run for us, once it has said. */
-  itsTerms?: BareTerms;
-  ourTerms: BareTerms;
+  itsTerms?: UnversionedTerms;
+  ourTerms: UnversionedTerms;
   /** Those that it offers. Undefined unless it has told us. */
   idleCpus?: number;
   busyCpus?: number;
@@ -105,7 +105,7 @@ export class PeerQueries {
       failureRates: failures.ratesAt(site),
       balance: favours.balanceWith(site),
       holds: attempts.at(site).held,
-      guests: guests.fromOrigin(site).guests.size,
+      guests: guests.ofOrigin(site).guests.size,
     };
   }
 }

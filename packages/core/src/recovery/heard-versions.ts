@@ -51,13 +51,13 @@ export class HeardVersions {
   /** A gateway that gives no proofs would not understand. */
   greet(to: SiteId): void {
     const { latest, previous } = this.#heard.get(to) ?? {};
-    const { epoch: markEpoch, serial: markSerial } = this.guests.fromOrigin(to).mark;
+    const { epoch: markEpoch, serial: markSerial } = this.guests.ofOrigin(to).mark;
     if (previous) this.#send(to, { kind: 'heard', latest: previous, markEpoch: 0, markSerial: 0 });
     if (latest) this.#send(to, { kind: 'heard', latest, markEpoch, markSerial });
   }
 
   /** For a member whose advert or offer is older than one that we have had. At most once in a lease. */
-  remind(to: SiteId): void {
+  resend(to: SiteId): void {
     const timer = `heard/${to}`;
     if (!this.#heard.has(to) || this.context.timers.has(timer)) return;
     this.context.after(timer, this.context.settings.leaseMs, () => undefined);

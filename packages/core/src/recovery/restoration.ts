@@ -24,7 +24,7 @@ export const LOST_IN_RESTORE = {
   detail: 'the site was restored from a backup or a snapshot, and the task may have run since that was made',
 } as const;
 
-export interface Restoring {
+export interface RestoreOptions {
   self: SiteId;
   backedUpAt: number;
   /** Open jobs that need files which are neither in the backup nor in the spool. */
@@ -60,11 +60,11 @@ export class Restoration {
 
   constructor(
     private readonly stored: Stored<Loaded>,
-    private readonly restoring: Restoring,
+    private readonly options: RestoreOptions,
   ) {
     const { invitation, user, member, worker, drain } = stored;
     const open = [...invitation.values()].filter(
-      ({ usedBy, expiresAt }) => !usedBy && expiresAt > restoring.backedUpAt,
+      ({ usedBy, expiresAt }) => !usedBy && expiresAt > options.backedUpAt,
     );
     this.report = {
       resumedJobs: 0,
@@ -78,24 +78,24 @@ export class Restoration {
 
   /** One at a time, since an array may have millions of tasks to close. */
   *writes(): Generator<Write> {
-    const { stored, restoring } = this;
+    const { stored, options } = this;
     const counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(0);
     // A site that was restored and backed up again without a start is as old as the first backup.
-    yield { table: 'counters', key: COUNTERS_KEY, value: { backedUpAt: restoring.backedUpAt, ...counters } };
-    if (restoring.revokeTokens)
+    yield { table: 'counters', key: COUNTERS_KEY, value: { backedUpAt: options.backedUpAt, ...counters } };
+    if (options.revokeTokens)
       for (const [key, { role }] of stored.user) yield { table: 'user', key, value: { role } };
     yield* this.#guests();
     const tasksOf = new Map<JobId, OpenTask[]>([...stored.openJob.values()].map(({ id }) => [id, []]));
     for (const task of stored.openTask.values()) tasksOf.get(task.job)?.push(task);
     // What was typed at an interactive job has gone, and so has its terminal.
     const stuck = [...stored.openJob.values()].filter(
-      ({ id, work }) => work.interactive || restoring.lackingFiles.has(id),
+      ({ id, work }) => work.interactive || options.lackingFiles.has(id),
     );
-    const stuckWholes = new Set(stuck.map(wholeOf));
+    const stuckTopJobs = new Set(stuck.map(topJobOf));
     for (const [key, record] of stored.openJob) {
       const progress = stored.openProgress.get(key);
       if (progress && !progress.cancelled)
-        yield* this.#job(record, progress, tasksOf.get(record.id) ?? [], stuckWholes.has(wholeOf(record)));
+        yield* this.#job(record, progress, tasksOf.get(record.id) ?? [], stuckTopJobs.has(topJobOf(record)));
     }
   }
 
@@ -112,12 +112,12 @@ export class Restoration {
   }
 
   *#job(record: JobRecord, progress: Progress, tasks: OpenTask[], cannotGoOn: boolean): Generator<Write> {
-    if (record.atMostOnce) yield* this.#neverAgain(record, progress, tasks);
-    else for (const task of tasks) yield this.#askAgain(task);
+    if (record.atMostOnce) yield* this.#preventSecondRun(record, progress, tasks);
+    else for (const task of tasks) yield this.#markUnconfirmed(task);
 
     const isOver = hasEnded(progress);
-    if (!isOver && !this.#counted.has(wholeOf(record))) {
-      this.#counted.add(wholeOf(record));
+    if (!isOver && !this.#counted.has(topJobOf(record))) {
+      this.#counted.add(topJobOf(record));
       this.report[cannotGoOn ? 'cancelledJobs' : 'resumedJobs']++;
     }
     // The first start winds up a cancelled job, and tells those that wait for it.
@@ -130,16 +130,16 @@ export class Restoration {
   }
 
   /** A site that no longer holds an attempt has rightly forgotten it, so that must cost no blame and no retry. */
-  #askAgain(task: OpenTask): Write {
+  #markUnconfirmed(task: OpenTask): Write {
     for (const attempt of task.attempts) {
       if (attempt.phase === 'running')
-        attempt.phase = attempt.site === this.restoring.self ? 'queued' : 'committed';
+        attempt.phase = attempt.site === this.options.self ? 'queued' : 'committed';
     }
     return { table: 'openTask', key: taskKey(task.job, task.index), value: task };
   }
 
   /** Even a task that was waiting may have run since. Only an attempt that its site still holds can give a result. */
-  *#neverAgain(record: JobRecord, progress: Progress, tasks: OpenTask[]): Generator<Write> {
+  *#preventSecondRun(record: JobRecord, progress: Progress, tasks: OpenTask[]): Generator<Write> {
     for (const task of tasks) {
       const key = taskKey(task.job, task.index);
       const started = task.attempts.find(mayHaveStarted);
@@ -148,22 +148,22 @@ export class Restoration {
         yield { table: 'openTask', key, value: { ...task, attempts, restored: true } };
       } else {
         yield { table: 'openTask', key };
-        yield this.#lose(progress, task);
+        yield this.#markLost(progress, task);
       }
     }
     const indices = new IndexSet(record.indices);
     for (; progress.touched < progress.total; progress.touched++)
-      yield this.#lose(progress, { job: record.id, index: indices.at(progress.touched), history: [] });
+      yield this.#markLost(progress, { job: record.id, index: indices.at(progress.touched), history: [] });
   }
 
-  #lose(progress: Progress, { job, index, history }: Pick<OpenTask, 'job' | 'index' | 'history'>): Write {
+  #markLost(progress: Progress, { job, index, history }: Pick<OpenTask, 'job' | 'index' | 'history'>): Write {
     count(progress, 'lost', 1);
     this.report.lostTasks++;
     return { table: 'closedTask', key: taskKey(job, index), value: { job, index, history, state: 'lost' } };
   }
 }
 
-function wholeOf({ id, partOf }: JobRecord): JobId {
+function topJobOf({ id, partOf }: JobRecord): JobId {
   return partOf ?? id;
 }
 

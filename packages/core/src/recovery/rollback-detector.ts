@@ -94,14 +94,15 @@ export class RollbackDetector {
     context.skipJobIds();
     context.epochs.forgetPast();
     for (const job of jobs.all())
-      if (job.record.atMostOnce && job.record.id <= lastJob && !job.progress.cancelled) this.#neverAgain(job);
+      if (job.record.atMostOnce && job.record.id <= lastJob && !job.progress.cancelled)
+        this.#preventSecondRun(job);
     // Our new jobs may be waiting for the witness.
     this.suspensions.suspendAll({ except: witness });
     this.#announce(witness, true);
   }
 
   /** As after a restore: any task may have run since, so only an attempt that has begun can give a result. */
-  #neverAgain(job: OpenJob): void {
+  #preventSecondRun(job: OpenJob): void {
     const { jobs, attempts } = this;
     for (const task of [...job.tasks.values()]) {
       const started = task.attempts.find(mayHaveStarted);
@@ -113,7 +114,7 @@ export class RollbackDetector {
       for (const entry of attempts.of(task)) attempts.retire(entry);
       jobs.close(job, task, 'lost');
     }
-    jobs.loseUntouched(job);
+    jobs.markUntouchedLost(job);
   }
 
   #announce(witness: SiteId, proven: boolean): void {

@@ -1,9 +1,9 @@
 import type { Cause, FailureRates, SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
-import { DAY_MS, fading, HOUR_MS } from '../util/time.ts';
+import { DAY_MS, decayFactor, HOUR_MS } from '../util/time.ts';
 import { type Dated, weightOf } from './evidence.ts';
-import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
+import { decayed, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
 /** Hardware fails rarely and changes slowly, so this is longer than the half-life of a rating. */
 const HALF_LIFE_MS = 30 * DAY_MS;
@@ -65,7 +65,7 @@ export class FailureModel {
     const known = this.#observed.get(site)?.observed ?? UNOBSERVED;
     const failures = known.nodes.failures + known.link.failures + known.software.failures;
     if (failures + declared.nodePerHour + declared.linkPerHour + declared.software === 0) return declared;
-    const { nodes, link, software } = this.#fadedToNow(site);
+    const { nodes, link, software } = this.#decayedToNow(site);
     const { hours, attempts } = DECLARED_WEIGHT;
     return {
       nodePerHour: (declared.nodePerHour * hours + nodes.failures) / (hours + nodes.hours),
@@ -77,7 +77,7 @@ export class FailureModel {
 
   /** An attempt has ended, in any way. */
   expose(site: SiteId, cpus: number, ranMs: number, cause: Cause): void {
-    const { nodes, link, software } = this.#fadedToNow(site);
+    const { nodes, link, software } = this.#decayedToNow(site);
     const hours = ranMs / HOUR_MS;
     const nodeHours = hours * nodesOf(cpus, this.#declared.get(site) ?? UNDECLARED);
     this.#set(site, {
@@ -88,20 +88,20 @@ export class FailureModel {
   }
 
   blameSoftware(site: SiteId): void {
-    const { nodes, link, software } = this.#fadedToNow(site);
+    const { nodes, link, software } = this.#decayedToNow(site);
     this.#set(site, { nodes, link, software: withOutcome(software, false) });
   }
 
-  #fadedToNow(site: SiteId): Observed {
+  #decayedToNow(site: SiteId): Observed {
     const known = this.#observed.get(site);
     if (!known) return UNOBSERVED;
-    const factor = fading(this.context.nowMs - known.atMs, HALF_LIFE_MS);
-    const fade = ({ failures, hours }: Exposure): Exposure => ({
+    const factor = decayFactor(this.context.nowMs - known.atMs, HALF_LIFE_MS);
+    const decay = ({ failures, hours }: Exposure): Exposure => ({
       failures: failures * factor,
       hours: hours * factor,
     });
     const { nodes, link, software } = known.observed;
-    return { nodes: fade(nodes), link: fade(link), software: faded(software, factor) };
+    return { nodes: decay(nodes), link: decay(link), software: decayed(software, factor) };
   }
 
   #set(site: SiteId, observed: Observed): void {

@@ -2,7 +2,7 @@ import { isNewer, type Rating, type Ratings, type SiteId, type Version } from '@
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
 import { capped, type Evidence, NO_EVIDENCE, scaled, shareOf, sum, weightOf } from './evidence.ts';
-import { fadingOver, type OwnRatings } from './own-ratings.ts';
+import { type OwnRatings, ratingDecay } from './own-ratings.ts';
 import { isTooLow, scoreOf } from './scores.ts';
 
 const MAX_WEIGHT_PER_REPORTER = 10;
@@ -11,16 +11,16 @@ const COMPARABLE_WEIGHT = 5;
 const AGREEING_GAP = 0.3;
 const COST_OF_DISAGREEING = 4;
 /** Low, since word of a repair is itself a disagreement with what we have seen. */
-const CREDIBILITY_TO_VOUCH = 0.03;
+const MIN_CREDIBILITY_FOR_SUCCESS = 0.03;
 
 /** What the others say of one site, each weighed by its credibility. */
-export interface Told {
+export interface ReportedEvidence {
   finishes: Evidence;
   right: Evidence;
   /** How many of them avoid it. */
-  warners: number;
+  avoiders: number;
   /** The latest success there that was told of by a credible site which does not avoid it. */
-  vouchedAtMs: number;
+  lastSuccessAtMs: number;
 }
 
 interface Report {
@@ -31,11 +31,11 @@ interface Report {
   credibility?: number;
 }
 
-export const NOTHING_TOLD: Told = {
+export const NO_REPORTS: ReportedEvidence = {
   finishes: NO_EVIDENCE,
   right: NO_EVIDENCE,
-  warners: 0,
-  vouchedAtMs: -Infinity,
+  avoiders: 0,
+  lastSuccessAtMs: -Infinity,
 };
 
 function rightOf({ right, wrong }: Rating): Evidence {
@@ -65,14 +65,14 @@ export class GossipedRatings {
   }
 
   /** Returns the sites about which it has something new to say. */
-  hear(reporter: SiteId, { version, ratings }: Ratings): SiteId[] {
+  receive(reporter: SiteId, { version, ratings }: Ratings): SiteId[] {
     const known = this.#reports.get(reporter);
     if (!isNewer(version, known?.version)) return [];
     const report = this.#keep(reporter, { version, ratings });
     this.context.put('hearsay', reporter, { version, ratings });
     const withdrawn = [...(known?.ratings.keys() ?? [])].filter((site) => !report.ratings.has(site));
     const changed = [...report.ratings.values()].filter((rating) =>
-      isNews(rating, known?.ratings.get(rating.site)),
+      hasRisen(rating, known?.ratings.get(rating.site)),
     );
     return [...withdrawn, ...changed.map(({ site }) => site)];
   }
@@ -92,22 +92,25 @@ export class GossipedRatings {
     return report && this.#credibility(report);
   }
 
-  about(site: SiteId): Told {
-    const told = { ...NOTHING_TOLD };
+  about(site: SiteId): ReportedEvidence {
+    const reported = { ...NO_REPORTS };
     for (const report of this.#reports.values()) {
       const rating = report.ratings.get(site);
       if (!rating) continue;
       const credibility = this.#credibility(report);
-      const weight = credibility * fadingOver(this.context.nowMs - report.heardAtMs);
+      const weight = credibility * ratingDecay(this.context.nowMs - report.heardAtMs);
       const weighed = (evidence: Evidence): Evidence =>
         scaled(capped(evidence, MAX_WEIGHT_PER_REPORTER), weight);
-      told.finishes = sum(told.finishes, weighed(rating));
-      told.right = sum(told.right, weighed(rightOf(rating)));
-      if (isAvoidedBy(rating)) told.warners += weight;
-      else if (rating.succeededAgoMs !== undefined && credibility >= CREDIBILITY_TO_VOUCH)
-        told.vouchedAtMs = Math.max(told.vouchedAtMs, report.heardAtMs - rating.succeededAgoMs);
+      reported.finishes = sum(reported.finishes, weighed(rating));
+      reported.right = sum(reported.right, weighed(rightOf(rating)));
+      if (isAvoidedBy(rating)) reported.avoiders += weight;
+      else if (rating.succeededAgoMs !== undefined && credibility >= MIN_CREDIBILITY_FOR_SUCCESS)
+        reported.lastSuccessAtMs = Math.max(
+          reported.lastSuccessAtMs,
+          report.heardAtMs - rating.succeededAgoMs,
+        );
     }
-    return told;
+    return reported;
   }
 
   /** One voice for each reporter about each site, and none about itself. */
@@ -130,7 +133,7 @@ export function warns({ failures, wrong }: Rating): boolean {
 }
 
 /** Counts fade between reports, so only one that has risen is news. */
-function isNews(rating: Rating, before: Rating | undefined): boolean {
+function hasRisen(rating: Rating, before: Rating | undefined): boolean {
   return (
     !before ||
     (['successes', 'failures', 'right', 'wrong'] as const).some((count) => rating[count] > before[count])

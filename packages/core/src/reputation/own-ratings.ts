@@ -1,9 +1,9 @@
 import { LIMITS, type Rating, type SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
-import { DAY_MS, fading } from '../util/time.ts';
+import { DAY_MS, decayFactor } from '../util/time.ts';
 import type { Dated } from './evidence.ts';
-import { faded, NO_TALLY, type Tally, withOutcome } from './tally.ts';
+import { decayed, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
 const HALF_LIFE_MS = 7 * DAY_MS;
 /** After a wrong result, the right ones before it count for at most this many. */
@@ -19,8 +19,8 @@ export interface Experience extends Record<Aspect, Tally> {
 
 const NO_EXPERIENCE: Experience = { finishes: NO_TALLY, punctual: NO_TALLY, right: NO_TALLY, trackRecord: 0 };
 
-export function fadingOver(ms: number): number {
-  return fading(ms, HALF_LIFE_MS);
+export function ratingDecay(ms: number): number {
+  return decayFactor(ms, HALF_LIFE_MS);
 }
 
 export type OwnRatingTables = { experience: Experience & Dated };
@@ -45,12 +45,12 @@ export class OwnRatings {
   of(site: SiteId): Experience {
     const known = this.#bySite.get(site);
     if (!known) return NO_EXPERIENCE;
-    const factor = fadingOver(this.context.nowMs - known.atMs);
+    const factor = ratingDecay(this.context.nowMs - known.atMs);
     const { finishes, punctual, right, trackRecord } = known.experience;
     return {
-      finishes: faded(finishes, factor),
-      punctual: faded(punctual, factor),
-      right: faded(right, factor),
+      finishes: decayed(finishes, factor),
+      punctual: decayed(punctual, factor),
+      right: decayed(right, factor),
       trackRecord,
     };
   }

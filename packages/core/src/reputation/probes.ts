@@ -1,13 +1,13 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { Told } from './gossiped-ratings.ts';
+import type { ReportedEvidence } from './gossiped-ratings.ts';
 
 /** The pause between probes, in leases. With the default lease it is from a minute to two hours. */
 const PAUSE = { least: 0.1, most: 12 };
 /** The next pause is this many times as long as the site has been avoided. */
 const GROWTH = 2;
 /** Word of a success there shortens the pause this many times, which is all that false praise can cost us. */
-const SPEED_UP_ON_PRAISE = 16;
+const SPEED_UP_AFTER_REPORTED_SUCCESS = 16;
 /** So that gateways that were warned together do not all probe together. */
 const JITTER = 0.5;
 
@@ -30,8 +30,12 @@ export class Probes {
       this.#periods.set(site, { sinceMs: nowMs, probedAtMs: nowMs, jitter: 1 });
   }
 
-  /** `isMending` says that its latest outcome was good. All who avoid a site share the probing of it. */
-  dueAtMs(site: SiteId, isMending: boolean, { warners, vouchedAtMs }: Told): number | undefined {
+  /** `isRecovering` says that its latest outcome was good. All who avoid a site share the probing of it. */
+  dueAtMs(
+    site: SiteId,
+    isRecovering: boolean,
+    { avoiders, lastSuccessAtMs }: ReportedEvidence,
+  ): number | undefined {
     const period = this.#periods.get(site);
     if (!period) return undefined;
     const { sinceMs, probedAtMs, jitter } = period;
@@ -39,13 +43,16 @@ export class Probes {
     const leastMs = PAUSE.least * leaseMs;
     const avoidedMs = probedAtMs - sinceMs;
     // A long task may be in flight, so a success shortens the pause to a lease, and not to nothing.
-    if (isMending) return probedAtMs + Math.min(leastMs + avoidedMs, leaseMs);
-    const pauseMs = jitter * (1 + warners) * Math.min(leastMs + GROWTH * avoidedMs, PAUSE.most * leaseMs);
-    return probedAtMs + Math.max(leastMs, vouchedAtMs > probedAtMs ? pauseMs / SPEED_UP_ON_PRAISE : pauseMs);
+    if (isRecovering) return probedAtMs + Math.min(leastMs + avoidedMs, leaseMs);
+    const pauseMs = jitter * (1 + avoiders) * Math.min(leastMs + GROWTH * avoidedMs, PAUSE.most * leaseMs);
+    return (
+      probedAtMs +
+      Math.max(leastMs, lastSuccessAtMs > probedAtMs ? pauseMs / SPEED_UP_AFTER_REPORTED_SUCCESS : pauseMs)
+    );
   }
 
   /** Whether the least pause has passed. */
-  hasRested(site: SiteId): boolean {
+  isPastMinPause(site: SiteId): boolean {
     const { nowMs, settings } = this.context;
     return nowMs - (this.#periods.get(site)?.probedAtMs ?? nowMs) >= PAUSE.least * settings.leaseMs;
   }

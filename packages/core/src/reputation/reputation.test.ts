@@ -22,9 +22,9 @@ function gateway() {
       for (const outcome of outcomes) reputation.record(site, aspect, outcome === '+');
       return reputation.standing(site);
     },
-    hear(reporter, ...ratings) {
+    receive(reporter, ...ratings) {
       const whole = ratings.map((rating) => ({ successes: 0, failures: 0, right: 0, wrong: 0, ...rating }));
-      reputation.hear(reporter, { version: { epoch: 1, sequence: sequence++ }, ratings: whole });
+      reputation.receive(reporter, { version: { epoch: 1, sequence: sequence++ }, ratings: whole });
     },
   };
 }
@@ -81,23 +81,23 @@ describe('our own evidence', () => {
 
 describe('what others say', () => {
   test('warns us off a site that we have never used, and gives way to our own evidence', () => {
-    const { see, hear } = gateway();
-    for (const reporter of 'cdefg') hear(reporter, { site: 'b', failures: 1e9 });
+    const { see, receive } = gateway();
+    for (const reporter of 'cdefg') receive(reporter, { site: 'b', failures: 1e9 });
     expect(see('b', '')).toMatchObject({ avoided: 'reported', finishes: { hearsay: { failures: 20 } } });
     expect(see('b', '++++').avoided).toBeUndefined();
   });
 
   test('counts once for each reporter, and not at all about itself', () => {
-    const { see, hear } = gateway();
-    hear('b', { site: 'b', failures: 5 }, { site: 'c', failures: 1 }, { site: 'c', failures: 1 });
+    const { see, receive } = gateway();
+    receive('b', { site: 'b', failures: 5 }, { site: 'c', failures: 1 }, { site: 'c', failures: 1 });
     expect(['b', 'c'].map((site) => see(site, '').finishes.hearsay.failures)).toEqual([0, 1]);
   });
 
   test('counts for little from one who contradicts what we have seen, of our own site too', () => {
-    const { reputation, see, hear } = gateway();
+    const { reputation, see, receive } = gateway();
     see('a', '+++++');
-    hear('honest', { site: 'a', successes: 9 }, { site: 'x', failures: 9 });
-    hear('liar', { site: 'a', failures: 9 }, { site: 'y', failures: 9 });
+    receive('honest', { site: 'a', successes: 9 }, { site: 'x', failures: 9 });
+    receive('liar', { site: 'a', failures: 9 }, { site: 'y', failures: 9 });
     expect(['honest', 'liar'].map((site) => reputation.credibilityOf(site))).toEqual([
       1,
       expect.closeTo(0.04),
@@ -106,15 +106,15 @@ describe('what others say', () => {
   });
 
   test('of wrong results, which we could not check, has a site verified more and never avoided', () => {
-    const { see, hear } = gateway();
-    for (const reporter of 'cdefg') hear(reporter, { site: 'b', wrong: 99 });
+    const { see, receive } = gateway();
+    for (const reporter of 'cdefg') receive(reporter, { site: 'b', wrong: 99 });
     expect(see('b', '')).toMatchObject({ avoided: undefined, right: { chance: 0.91 } });
   });
 
   test('praise neither clears a site that failed us, nor spares a newcomer its checks', () => {
-    const { see, hear } = gateway();
+    const { see, receive } = gateway();
     see('b', '--');
-    for (const reporter of 'defg') hear(reporter, { site: 'b', successes: 99 }, { site: 'c', right: 99 });
+    for (const reporter of 'defg') receive(reporter, { site: 'b', successes: 99 }, { site: 'c', right: 99 });
     expect([see('b', '').avoided, see('c', '').right.chance]).toEqual(['fails', 0.95]);
   });
 });
@@ -134,7 +134,7 @@ describe('an avoided site', () => {
   test('is probed ever more rarely, down to a dozen times a day, which its other warners share', () => {
     const [alone, among] = [gateway(), gateway()];
     for (const { see } of [alone, among]) see('b', '--');
-    for (const reporter of 'cde') among.hear(reporter, { site: 'b', failures: 5 });
+    for (const reporter of 'cde') among.receive(reporter, { site: 'b', failures: 5 });
     expect(probesIn(0.05, alone)).toBeGreaterThanOrEqual(3);
     expect(probesIn(4, alone) / 4).toBeCloseTo(11, -0.8);
     expect(probesIn(4, among) / 4).toBeLessThan(5);
@@ -147,7 +147,7 @@ describe('an avoided site', () => {
     site.reputation.sentTo('b');
     site.context.nowMs += 45 * MINUTE;
     expect(site.reputation.isDueProbe('b', 1)).toBe(false);
-    site.hear('c', { site: 'b', successes: 2, succeededAgoMs: MINUTE });
+    site.receive('c', { site: 'b', successes: 2, succeededAgoMs: MINUTE });
     expect(site.reputation.isDueProbe('b', 1)).toBe(true);
   });
 });

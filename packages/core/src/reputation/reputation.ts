@@ -4,7 +4,7 @@ import type { JobId } from '../context/numbering.ts';
 import type { Stored } from '../context/records.ts';
 import { getOrCreate } from '../util/collections.ts';
 import { HOUR_MS } from '../util/time.ts';
-import { GossipedRatings, type GossipedRatingTables, NOTHING_TOLD, warns } from './gossiped-ratings.ts';
+import { GossipedRatings, type GossipedRatingTables, NO_REPORTS, warns } from './gossiped-ratings.ts';
 import { type Aspect, OwnRatings, type OwnRatingTables } from './own-ratings.ts';
 import { Probes } from './probes.ts';
 import { isTooLow, rightScoreOf, type Score, scoreOf } from './scores.ts';
@@ -12,7 +12,7 @@ import { Suspicions, type TaskRef } from './suspicions.ts';
 
 const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
-const NEWSWORTHY_FAILURES = 0.25;
+const FAILURES_WORTH_GOSSIP = 0.25;
 /** Evidence fades over days, so what was worked out from it holds this long. */
 const FRESH_MS = HOUR_MS;
 
@@ -45,7 +45,7 @@ export class Reputation {
   readonly #suspicions = new Suspicions();
   #standings = new Map<SiteId, Standing>();
   #freshUntilMs = 0;
-  #doubtsAny: boolean;
+  #knowsOfFailures: boolean;
 
   constructor(
     private readonly context: Context<OwnRatingTables & GossipedRatingTables>,
@@ -54,27 +54,27 @@ export class Reputation {
     this.#firstHand = new OwnRatings(context, stored);
     this.#hearsay = new GossipedRatings(context, this.#firstHand, stored);
     this.#probes = new Probes(context);
-    this.#doubtsAny =
+    this.#knowsOfFailures =
       this.#hearsay.hasWarnings ||
       [...stored.experience.values()].some(({ finishes, right }) => finishes.failures + right.failures > 0);
   }
 
   /** False while no failure of any site is known, so that none need be asked about. */
-  get doubtsAny(): boolean {
-    return this.#doubtsAny;
+  get knowsOfFailures(): boolean {
+    return this.#knowsOfFailures;
   }
 
   standing(site: SiteId): Standing {
-    if (this.context.nowMs >= this.#freshUntilMs) this.#rethink();
-    return getOrCreate(this.#standings, site, () => this.#judge(site));
+    if (this.context.nowMs >= this.#freshUntilMs) this.#clearCache();
+    return getOrCreate(this.#standings, site, () => this.#compute(site));
   }
 
   isDueProbe(site: SiteId, job: JobId): boolean {
-    const probeAtMs = this.#doubtsAny ? this.standing(site).probeAtMs : undefined;
+    const probeAtMs = this.#knowsOfFailures ? this.standing(site).probeAtMs : undefined;
     if (probeAtMs === undefined) return false;
     return (
       this.context.nowMs >= probeAtMs ||
-      (this.#suspicions.isAccusedOnlyByOther(site, job) && this.#probes.hasRested(site))
+      (this.#suspicions.onlyOtherJobFailed(site, job) && this.#probes.isPastMinPause(site))
     );
   }
 
@@ -88,19 +88,19 @@ export class Reputation {
   }
 
   /** `succeeded` is false only where the site is to blame. Returns whether others should now be told. */
-  record(site: SiteId, aspect: Aspect, succeeded: boolean, accuser?: JobId): boolean {
+  record(site: SiteId, aspect: Aspect, succeeded: boolean, failingJob?: JobId): boolean {
     this.#firstHand.record(site, aspect, succeeded);
     if (aspect === 'finishes' && succeeded) this.#suspicions.clear(site);
-    else if (aspect !== 'punctual' && !succeeded) this.#suspicions.blamed(site, accuser);
+    else if (aspect !== 'punctual' && !succeeded) this.#suspicions.blamed(site, failingJob);
     this.#standings.delete(site);
     if (aspect === 'punctual') return false;
-    this.#doubtsAny ||= !succeeded;
-    if (!this.#doubtsAny) return false;
+    this.#knowsOfFailures ||= !succeeded;
+    if (!this.#knowsOfFailures) return false;
     // One more success of a site that nobody doubts is no news. It goes out with the next that is.
     const { firstHand, hearsay } = this.standing(site)[aspect];
     return (
       !succeeded ||
-      (firstHand.failures + hearsay.failures >= NEWSWORTHY_FAILURES && isMilestone(firstHand.successes))
+      (firstHand.failures + hearsay.failures >= FAILURES_WORTH_GOSSIP && isMilestone(firstHand.successes))
     );
   }
 
@@ -108,7 +108,7 @@ export class Reputation {
   suspect(site: SiteId, task: TaskRef): void {
     this.#suspicions.add(site, task);
     this.#standings.delete(site);
-    this.#doubtsAny = true;
+    this.#knowsOfFailures = true;
   }
 
   dropSuspicion(site: SiteId, task: TaskRef): void {
@@ -117,37 +117,37 @@ export class Reputation {
   }
 
   sentTo(site: SiteId): void {
-    if (!this.#doubtsAny || !this.standing(site).avoided) return;
+    if (!this.#knowsOfFailures || !this.standing(site).avoided) return;
     this.#probes.sent(site);
     this.#standings.delete(site);
   }
 
   /** What a removed member said of others counts no more. */
-  forgetWordOf(reporter: SiteId): void {
+  forgetRatingsBy(reporter: SiteId): void {
     this.#hearsay.forget(reporter);
     this.#standings.clear();
   }
 
-  hear(reporter: SiteId, ratings: Ratings): void {
-    for (const site of this.#hearsay.hear(reporter, ratings)) this.#standings.delete(site);
-    this.#doubtsAny ||= ratings.ratings.some(warns);
+  receive(reporter: SiteId, ratings: Ratings): void {
+    for (const site of this.#hearsay.receive(reporter, ratings)) this.#standings.delete(site);
+    this.#knowsOfFailures ||= ratings.ratings.some(warns);
   }
 
   ratings(): Rating[] {
     return this.#firstHand.ratings();
   }
 
-  #rethink(): void {
+  #clearCache(): void {
     this.#freshUntilMs = this.context.nowMs + FRESH_MS;
     this.#standings = new Map();
     this.#hearsay.reconsider();
   }
 
-  #judge(site: SiteId): Standing {
+  #compute(site: SiteId): Standing {
     const own = this.#firstHand.of(site);
-    const told = this.#doubtsAny ? this.#hearsay.about(site) : NOTHING_TOLD;
-    const finishes = scoreOf('finishes', own.finishes, told.finishes);
-    const right = rightScoreOf(own.right, told.right);
+    const reported = this.#knowsOfFailures ? this.#hearsay.about(site) : NO_REPORTS;
+    const finishes = scoreOf('finishes', own.finishes, reported.finishes);
+    const right = rightScoreOf(own.right, reported.right);
     const seen = scoreOf('finishes', own.finishes);
     let avoided: Avoidance | undefined;
     if (isTooLow('right', right)) avoided = 'wrong-results';
@@ -156,7 +156,7 @@ export class Reputation {
     this.#probes.setAvoided(site, avoided !== undefined);
 
     const latest = avoided === 'wrong-results' ? own.right : own.finishes;
-    const isMending = latest.run > 0 && !this.#suspicions.any(site);
+    const isRecovering = latest.run > 0 && !this.#suspicions.any(site);
     const successes = Math.max(own.finishes.successes, own.trackRecord);
     const earned = ALLOWANCE.perSuccess * successes - ALLOWANCE.perFailure * own.finishes.failures;
     return {
@@ -167,7 +167,7 @@ export class Reputation {
       proven: (!avoided || avoided === 'suspected') && Math.round(own.finishes.successes) >= PROVEN_SUCCESSES,
       allowance: Math.max(1, Math.round(ALLOWANCE.initial + earned)),
       avoided,
-      probeAtMs: this.#probes.dueAtMs(site, isMending, told),
+      probeAtMs: this.#probes.dueAtMs(site, isRecovering, reported),
     };
   }
 }

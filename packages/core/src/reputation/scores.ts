@@ -23,10 +23,10 @@ export interface Score {
 }
 
 /** The mean of a beta distribution. Hearsay is capped, and gives way as our own evidence grows. */
-export function scoreOf(aspect: keyof typeof PRIORS, own: Evidence, told = NO_EVIDENCE): Score {
+export function scoreOf(aspect: keyof typeof PRIORS, own: Evidence, reported = NO_EVIDENCE): Score {
   const firstHand = { successes: own.successes, failures: own.failures };
-  const deference = (OWN_WEIGHT_TO_DOMINATE / (OWN_WEIGHT_TO_DOMINATE + weightOf(own))) ** 2;
-  const hearsay = scaled(capped(told, MAX_HEARSAY_WEIGHT), deference);
+  const hearsayWeight = (OWN_WEIGHT_TO_DOMINATE / (OWN_WEIGHT_TO_DOMINATE + weightOf(own))) ** 2;
+  const hearsay = scaled(capped(reported, MAX_HEARSAY_WEIGHT), hearsayWeight);
   const seen = sum(PRIORS[aspect], own);
   // Praise is cheap, so it can offset a warning but never lift a site above what we have seen of it.
   return { chance: Math.min(shareOf(seen), shareOf(sum(seen, hearsay))), firstHand, hearsay };
@@ -36,8 +36,8 @@ export function scoreOf(aspect: keyof typeof PRIORS, own: Evidence, told = NO_EV
  * A claim that a site cheats can be checked only by verifying. So hearsay alone can have every result
  * of a site checked, but never the site avoided, or two agreeing sites disbelieved.
  */
-export function rightScoreOf(own: Evidence, told: Evidence): Score {
-  const { chance, firstHand, hearsay } = scoreOf('right', own, told);
+export function rightScoreOf(own: Evidence, reported: Evidence): Score {
+  const { chance, firstHand, hearsay } = scoreOf('right', own, reported);
   const floor = Math.min(scoreOf('right', own).chance, LEAST_RIGHT_BY_HEARSAY);
   return { chance: Math.max(chance, floor), firstHand, hearsay };
 }

@@ -17,7 +17,7 @@ export class Suspicions {
   /** Those that await a second opinion, by job. */
   readonly #open = new Map<SiteId, Map<JobId, Set<number>>>();
   /** The job that all the failures blamed on a site come from. Null once they are not all of one job. */
-  readonly #soleAccuser = new Map<SiteId, JobId | null>();
+  readonly #soleFailingJob = new Map<SiteId, JobId | null>();
 
   add(site: SiteId, { job, index }: TaskRef): void {
     const byJob = getOrCreate(this.#open, site, () => new Map<JobId, Set<number>>());
@@ -32,13 +32,16 @@ export class Suspicions {
 
   /** `job` is absent where the site's fault was plain. */
   blamed(site: SiteId, job: JobId | undefined): void {
-    const earlier = this.#soleAccuser.get(site);
-    this.#soleAccuser.set(site, job !== undefined && (earlier === undefined || earlier === job) ? job : null);
+    const earlier = this.#soleFailingJob.get(site);
+    this.#soleFailingJob.set(
+      site,
+      job !== undefined && (earlier === undefined || earlier === job) ? job : null,
+    );
   }
 
   clear(site: SiteId): void {
     this.#open.delete(site);
-    this.#soleAccuser.delete(site);
+    this.#soleFailingJob.delete(site);
   }
 
   any(site: SiteId): boolean {
@@ -54,8 +57,10 @@ export class Suspicions {
   }
 
   /** Whether all that is held against the site comes from one other job, which may simply not travel. */
-  isAccusedOnlyByOther(site: SiteId, job: JobId): boolean {
-    const accuser = this.#soleAccuser.get(site) ?? job;
-    return accuser !== job && [...(this.#open.get(site)?.keys() ?? [])].every((other) => other === accuser);
+  onlyOtherJobFailed(site: SiteId, job: JobId): boolean {
+    const failingJob = this.#soleFailingJob.get(site) ?? job;
+    return (
+      failingJob !== job && [...(this.#open.get(site)?.keys() ?? [])].every((other) => other === failingJob)
+    );
   }
 }

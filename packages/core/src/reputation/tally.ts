@@ -22,7 +22,7 @@ export interface TallyOptions {
 
 export const NO_TALLY: Tally = { successes: 0, failures: 0, run: 0, runChance: 1 };
 
-export function faded({ successes, failures, run, runChance }: Tally, factor: number): Tally {
+export function decayed({ successes, failures, run, runChance }: Tally, factor: number): Tally {
   return { successes: successes * factor, failures: failures * factor, run, runChance };
 }
 

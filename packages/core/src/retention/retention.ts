@@ -23,7 +23,7 @@ export type KeepReason =
   /** A job that comes after it, or a rerun of its modules, has yet to take its outputs. */
   | { kind: 'feeds'; job: JobId };
 
-export interface Demands {
+export interface RetentionCriteria {
   /** An uptime. A job that finished later is kept. */
   finishedBy: number;
   /** Whether it is being downloaded or rerun. */
@@ -55,7 +55,7 @@ export class OutputConsumers {
 
 export function reasonToKeep(
   job: WholeJob,
-  { finishedBy, isInUse, takers }: Demands,
+  { finishedBy, isInUse, takers }: RetentionCriteria,
 ): KeepReason | undefined {
   if (job.parts.some(({ progress }) => progress.finishedAt === undefined)) return { kind: 'open' };
   if (job.parts.some(({ progress }) => (progress.finishedAtUptimeMs ?? 0) > finishedBy))

@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import { type Caps, folded, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../config/rules.ts';
+import { type Caps, foldCase, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../config/rules.ts';
 import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
 import type { JobSpec } from '../jobs/job.ts';
@@ -77,8 +77,8 @@ export class Sharing {
 
   capsOf(origin: SiteId): Caps {
     const { each, byPeer } = this.#rules.guests;
-    const name = folded(this.members.nameOf(origin));
-    const own = [...byPeer].find(([peer]) => folded(peer) === name)?.[1];
+    const name = foldCase(this.members.nameOf(origin));
+    const own = [...byPeer].find(([peer]) => foldCase(peer) === name)?.[1];
     if (!own) return each;
     const { cpus = each.cpus, timeMs = each.timeMs, spoolBytes = each.spoolBytes, rate = each.rate } = own;
     return { cpus, timeMs, spoolBytes, rate };

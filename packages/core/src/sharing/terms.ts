@@ -1,10 +1,10 @@
 import type { Terms } from '@intertie/protocol';
 
 /** What a host will run for one origin, without the version that orders it on the wire. */
-export type BareTerms = Omit<Terms, 'version'>;
+export type UnversionedTerms = Omit<Terms, 'version'>;
 
 /** What holds until a host says otherwise. */
-export const OPEN_TERMS: BareTerms = { accepts: true, draining: false };
+export const OPEN_TERMS: UnversionedTerms = { accepts: true, draining: false };
 
 /**
  * Terms other than the open ones lapse unless they are repeated, so that one lost message cannot keep work
@@ -16,7 +16,7 @@ export const TERMS_LAPSE_MS = 5 * TERMS_REPEAT_MS;
 /** How long a deferred origin waits: enough for a site that is told of a gap to make its offer. */
 export const HEAD_START_MS = 1_000;
 
-export function areSame(one: BareTerms, other: BareTerms | undefined): boolean {
+export function areSameTerms(one: UnversionedTerms, other: UnversionedTerms | undefined): boolean {
   return (
     ['accepts', 'draining', 'diskFull', 'suspended', 'maxCpus', 'maxTimeMs', 'maxInputBytes'] as const
   ).every((term) => one[term] === other?.[term]);

@@ -69,11 +69,11 @@ export class Advertiser {
 
   /** Directly, so that a new connection is useful before any gossip mesh has formed. */
   greet(to: SiteId): void {
-    this.tellOfGaps(to);
+    this.sendAdvert(to);
     this.context.emit({ kind: 'send', to, message: this.#compose('ratings') });
   }
 
-  tellOfGaps(to: SiteId): void {
+  sendAdvert(to: SiteId): void {
     this.context.emit({ kind: 'send', to, message: this.#compose('advert') });
   }
 

@@ -12,7 +12,7 @@ import type { Context } from '../context/context.ts';
 import type { Stored } from '../context/records.ts';
 import { expectedEndMs } from '../local-scheduling/request.ts';
 import { hasRoom } from '../resources/free-gaps.ts';
-import { areSame, HEAD_START_MS, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
+import { areSameTerms, HEAD_START_MS, OPEN_TERMS, TERMS_LAPSE_MS } from '../sharing/terms.ts';
 import { getOrCreate } from '../util/collections.ts';
 import { SentInputs } from './sent-inputs.ts';
 
@@ -41,10 +41,10 @@ export interface Peer {
   /** Set while we offer it no task with this many bytes of inputs, or more. */
   refusedBytes?: number;
   /** The round in which it was last put in the news, so that no round lists it twice. */
-  newsRound: number;
+  changedInRound: number;
 }
 
-const UNHEARD_OF: Peer = {
+const UNKNOWN_PEER: Peer = {
   connected: false,
   absence: undefined,
   profile: undefined,
@@ -56,7 +56,7 @@ const UNHEARD_OF: Peer = {
   refusals: 0,
   backingOff: undefined,
   refusedBytes: undefined,
-  newsRound: -1,
+  changedInRound: -1,
 };
 
 export type ProfileTables = { profile: Profile };
@@ -65,7 +65,7 @@ export type ProfileTables = { profile: Profile };
 export class PeerTable {
   readonly sentInputs = new SentInputs();
   readonly #peers = new Map<SiteId, Peer>();
-  #news: SiteId[] = [];
+  #changedSites: SiteId[] = [];
   #round = 0;
   /** Rises whenever a peer's profile, terms or reachability change. */
   revision = 0;
@@ -78,15 +78,15 @@ export class PeerTable {
   }
 
   get(site: SiteId): Peer {
-    return getOrCreate(this.#peers, site, () => ({ ...UNHEARD_OF }));
+    return getOrCreate(this.#peers, site, () => ({ ...UNKNOWN_PEER }));
   }
 
   /** The news: the sites at which something has changed since the last call that may move a waiting task. */
-  takeNews(): readonly SiteId[] {
-    const news = this.#news;
-    if (news.length > 0) this.#news = [];
+  takeChanged(): readonly SiteId[] {
+    const changedSites = this.#changedSites;
+    if (changedSites.length > 0) this.#changedSites = [];
     this.#round++;
-    return news;
+    return changedSites;
   }
 
   /** A member that is dialled on demand is as reachable without its link as with it. */
@@ -110,7 +110,7 @@ export class PeerTable {
   }
 
   /** False for an advert that is older than one already heard. */
-  hearAdvert(site: SiteId, { profile, load }: Advert): boolean {
+  onAdvert(site: SiteId, { profile, load }: Advert): boolean {
     const peer = this.get(site);
     if (!isNewer(load.version, peer.advertVersion)) return false;
     const changed = profile !== peer.profile && JSON.stringify(profile) !== JSON.stringify(peer.profile);
@@ -126,12 +126,12 @@ export class PeerTable {
   }
 
   /** Returns whether the terms have changed. */
-  hearTerms(site: SiteId, terms: Terms): boolean {
+  onTerms(site: SiteId, terms: Terms): boolean {
     const peer = this.get(site);
     if (!isNewer(terms.version, peer.terms?.version)) return false;
-    const changed = !areSame(terms, peer.terms ?? OPEN_TERMS);
+    const changed = !areSameTerms(terms, peer.terms ?? OPEN_TERMS);
     peer.terms = terms;
-    if (areSame(terms, OPEN_TERMS)) this.context.timers.clear(`terms-lapse/${site}`);
+    if (areSameTerms(terms, OPEN_TERMS)) this.context.timers.clear(`terms-lapse/${site}`);
     else this.context.after(`terms-lapse/${site}`, TERMS_LAPSE_MS, () => this.#onTermsLapsed(site));
     if (!changed) return false;
     this.revision++;
@@ -149,7 +149,7 @@ export class PeerTable {
     this.revision++;
   }
 
-  hearLoad(site: SiteId, load: Load): void {
+  onLoad(site: SiteId, load: Load): void {
     this.#noteLoad(site, this.get(site), load);
   }
 
@@ -162,7 +162,7 @@ export class PeerTable {
 
   /** Puts the site in the news, so that waiting tasks look at it again. */
   reconsider(site: SiteId): void {
-    this.#addNews(site, this.get(site));
+    this.#markChanged(site, this.get(site));
   }
 
   accepted(site: SiteId): void {
@@ -196,7 +196,7 @@ export class PeerTable {
   }
 
   /** A lease has run out there. Its gaps count again only once it is heard from. */
-  fellSilent(site: SiteId): void {
+  onLeaseExpired(site: SiteId): void {
     this.get(site).load = undefined;
   }
 
@@ -206,13 +206,13 @@ export class PeerTable {
     peer.loadAtMs = this.context.nowMs;
     peer.widestGapCpus = 0;
     for (const { cpus } of load.gaps) peer.widestGapCpus = Math.max(peer.widestGapCpus, cpus);
-    if (hasRoom(load)) this.#addNews(site, peer);
+    if (hasRoom(load)) this.#markChanged(site, peer);
   }
 
-  #addNews(site: SiteId, peer: Peer): void {
-    if (peer.newsRound === this.#round) return;
-    peer.newsRound = this.#round;
-    this.#news.push(site);
+  #markChanged(site: SiteId, peer: Peer): void {
+    if (peer.changedInRound === this.#round) return;
+    peer.changedInRound = this.#round;
+    this.#changedSites.push(site);
   }
 
   #onTermsLapsed(site: SiteId): void {

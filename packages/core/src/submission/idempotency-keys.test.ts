@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { World } from '../testing/world.ts';
-import { RECEIPTS } from './idempotency-keys.ts';
+import { KEY_LIMITS } from './idempotency-keys.ts';
 
 const keyed = (user, key) => ({ user, key: String(key), fingerprint: 'f' });
 
 test('a receipt outlives a restart with a wrong clock, which does not lengthen its life', () => {
   const world = new World({ a: {} });
   world.a.request(({ idempotencyKeys }) => idempotencyKeys.add(keyed('ada', 'k'), 7));
-  world.run(RECEIPTS.lifetimeMs - 60_000);
+  world.run(KEY_LIMITS.lifetimeMs - 60_000);
   world.a.request(({ retention }) => retention.saveUptime());
-  world.a.skewMs += 2 * RECEIPTS.lifetimeMs;
+  world.a.skewMs += 2 * KEY_LIMITS.lifetimeMs;
   world.restart(world.a);
   world.run(10);
   expect(world.a.gateway.idempotencyKeys.find(keyed('ada', 'k')).job).toBe(7);
@@ -24,10 +24,10 @@ test("past the bound a user loses their oldest, and nobody else's", () => {
   const world = new World({ a: {} });
   world.a.request(({ idempotencyKeys }) => {
     idempotencyKeys.add(keyed('bob', 1), 0);
-    for (let job = 1; job <= RECEIPTS.perUser + 1; job++) idempotencyKeys.add(keyed('ada', job), job);
+    for (let job = 1; job <= KEY_LIMITS.perUser + 1; job++) idempotencyKeys.add(keyed('ada', job), job);
   });
   const found = [keyed('bob', 1), keyed('ada', 1), keyed('ada', 2)].map(
     (each) => world.a.gateway.idempotencyKeys.find(each)?.job,
   );
-  expect([found, world.a.count('receipt')]).toEqual([[0, undefined, 2], RECEIPTS.perUser + 1]);
+  expect([found, world.a.count('receipt')]).toEqual([[0, undefined, 2], KEY_LIMITS.perUser + 1]);
 });

@@ -3,7 +3,7 @@ import type { JobId } from '../context/numbering.ts';
 import type { Stored } from '../context/records.ts';
 import { DAY_MS } from '../util/time.ts';
 
-export const RECEIPTS = { lifetimeMs: DAY_MS, perUser: 10_000 };
+export const KEY_LIMITS = { lifetimeMs: DAY_MS, perUser: 10_000 };
 
 /** A submission that its user may repeat. */
 export interface KeyedRequest {
@@ -51,10 +51,10 @@ export class IdempotencyKeys {
   #hold(receipt: IdempotencyRecord): void {
     const own = this.#byUser.get(receipt.user) ?? new Map<string, IdempotencyRecord>();
     this.#byUser.set(receipt.user, own.set(receipt.key, receipt));
-    const leftMs = (receipt.atUptimeMs ?? 0) + RECEIPTS.lifetimeMs - this.context.uptimeMs;
+    const leftMs = (receipt.atUptimeMs ?? 0) + KEY_LIMITS.lifetimeMs - this.context.uptimeMs;
     this.context.after(`receipt ${idOf(receipt)}`, leftMs, () => this.#forget(receipt));
     const [oldest] = own.values();
-    if (oldest && own.size > RECEIPTS.perUser) this.#forget(oldest);
+    if (oldest && own.size > KEY_LIMITS.perUser) this.#forget(oldest);
   }
 
   #forget(receipt: IdempotencyRecord): void {

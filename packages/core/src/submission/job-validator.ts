@@ -3,7 +3,7 @@ import type { Context } from '../context/context.ts';
 import { type JobSpec, largestInputBytes, type TaskInputs } from '../jobs/job.ts';
 import { type JobTable, newJob } from '../jobs/job-table.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
-import { assuranceProblem, unfitMessage } from '../matching/refusal-messages.ts';
+import { noSiteFitsMessage, reliabilityProblem } from '../matching/refusal-messages.ts';
 import type { SurvivalModel } from '../matching/survival.ts';
 import type { Members } from '../membership/members.ts';
 import { specProblem } from './spec-problems.ts';
@@ -28,9 +28,9 @@ export class JobValidator {
       return `This gateway holds ${LIMITS.openJobs} open jobs, which is its limit. Wait, or cancel some.`;
     }
     const inputBytes = largestInputBytes(spec, taskInputs);
-    if (matchmaker.fitsAnywhere(spec, inputBytes)) return this.#unmetAssurance(spec, taskInputs);
+    if (matchmaker.fitsAnywhere(spec, inputBytes)) return this.#reliabilityProblem(spec, taskInputs);
     const { ruledOut } = matchmaker.fitting(spec, inputBytes);
-    return unfitMessage(spec.work.needs, ruledOut, (site) => ({
+    return noSiteFitsMessage(spec.work.needs, ruledOut, (site) => ({
       name: members.nameOf(site),
       profile: matchmaker.profileOf(site),
     }));
@@ -45,8 +45,10 @@ export class JobValidator {
     );
   }
 
-  #unmetAssurance(spec: JobSpec, taskInputs: readonly TaskInputs[]): string | undefined {
+  #reliabilityProblem(spec: JobSpec, taskInputs: readonly TaskInputs[]): string | undefined {
     if (spec.minReliability === undefined && spec.verify === undefined) return undefined;
-    return assuranceProblem(spec, this.survivalBySite(spec, taskInputs), (site) => this.members.nameOf(site));
+    return reliabilityProblem(spec, this.survivalBySite(spec, taskInputs), (site) =>
+      this.members.nameOf(site),
+    );
   }
 }

@@ -21,7 +21,7 @@ class TimeLimitPredictor extends Predictor {
 
 /** Ignores the runtimes that other sites advertise. */
 class LocalPredictor extends Predictor {
-  override hear(): void {}
+  override receive(): void {}
 }
 
 /** Takes all sites to be equally fast. */
@@ -31,7 +31,7 @@ class EqualSpeedPredictor extends LocalPredictor {
 
 /** Ignores the ratings that other sites publish. */
 class LocalReputation extends Reputation {
-  override hear(): void {}
+  override receive(): void {}
 }
 
 /** Answers offers in the order in which they arrive. */

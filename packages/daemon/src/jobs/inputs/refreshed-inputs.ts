@@ -4,7 +4,7 @@
 import { ifMissing } from '@intertie/common';
 import {
   checkAbsent,
-  checkFailuresMended,
+  checkFailuresFixed,
   decidingAttempt,
   type EarlierJob,
   EarlierOutputs,
@@ -81,7 +81,7 @@ export class RefreshedInputs {
     const earlier = await earlierJobs(this.sources.reader, record);
     const removed = record.follows?.find(({ job }) => !earlier.has(job));
     if (removed) throw staleInput(`job ${removed.job} has been removed, with what it wrote`);
-    checkFailuresMended(record, earlier, copies);
+    checkFailuresFixed(record, earlier, copies);
     const outputs = new EarlierOutputs(record, refresh, copies);
     for (const job of [...earlier.values()].sort((a, b) => a.record.id - b.record.id))
       if (job.progress.finishedAt !== undefined) await this.#addOutputs(job, outputs);
