@@ -1,7 +1,331 @@
-import { EventCalls } from './calls/events.ts';
+import { HEARTBEAT_MS, LOG_HEADER, type Page } from './constants.ts';
+import type { Endpoint } from './endpoint.ts';
+import { eventStream } from './event-stream.ts';
+import type * as Api from './schemas/index.ts';
+import { type Response, readJson, type Sending, send } from './transport.ts';
+
+const PAGE_JOBS = 1_000;
+
+export interface SubmitOptions {
+  /** Makes the call safe to repeat: with the same key and request, it answers with the job that it first made. */
+  idempotencyKey?: string;
+}
 
 /**
  * A gateway's HTTP API. Calls throw ApiError when refused, UnreachableError when not answered, and
  * UserError when the address or its certificate is not fit to be sent a token.
  */
-export class Client extends EventCalls {}
+export class Client {
+  readonly #endpoint: () => Endpoint;
+
+  /** A function is asked anew for each call, for a gateway whose address or token may change. */
+  constructor(endpoint: Endpoint | (() => Endpoint)) {
+    this.#endpoint = typeof endpoint === 'function' ? endpoint : () => endpoint;
+  }
+
+  get url(): string {
+    return this.#endpoint().url;
+  }
+
+  // Submitting jobs, and following them.
+
+  /** Throws if the job would be refused whatever its files hold. Worth asking before a long upload. */
+  async check(job: Api.JobRequest): Promise<void> {
+    await this.#json('POST', '/jobs/check', job);
+  }
+
+  /** Submits nothing, and needs only the sizes of the inputs to be true. */
+  estimate(job: Api.JobRequest): Promise<Api.EstimateInfo> {
+    return this.#json('POST', '/jobs/estimate', job);
+  }
+
+  /** Resolves only once the job is durable. */
+  submit(job: Api.JobRequest, options?: SubmitOptions): Promise<Api.SubmittedInfo> {
+    return this.#submit('/jobs', job, options);
+  }
+
+  async checkModular(job: Api.ModularRequest): Promise<void> {
+    await this.#json('POST', '/modular-jobs/check', job);
+  }
+
+  estimateModular(job: Api.ModularRequest): Promise<Api.ModularEstimateInfo> {
+    return this.#json('POST', '/modular-jobs/estimate', job);
+  }
+
+  /** Its id serves `job`, `tasks`, `cancel` and `rerun`. Outputs, logs and explanations go by its modules' ids. */
+  submitModular(job: Api.ModularRequest, options?: SubmitOptions): Promise<Api.SubmittedInfo> {
+    return this.#submit('/modular-jobs', job, options);
+  }
+
+  rerun(id: string, changes: Api.RerunRequest = {}, options?: SubmitOptions): Promise<Api.SubmittedInfo> {
+    return this.#submit(route`/jobs/${id}/rerun`, changes, options);
+  }
+
+  /** Newest first. */
+  jobPage(query: Api.JobsQuery = {}): Promise<Page<Api.JobInfo>> {
+    return this.#json('GET', withQuery('/jobs', query));
+  }
+
+  /** The newest, from as many pages as it takes. */
+  async jobs(limit = 50, filter: Omit<Api.JobsQuery, 'limit'> = {}): Promise<Api.JobInfo[]> {
+    const jobs: Api.JobInfo[] = [];
+    for (let from: number | null | undefined = filter.from; from !== null && jobs.length < limit; ) {
+      const page = await this.jobPage({ ...filter, from, limit: Math.min(PAGE_JOBS, limit - jobs.length) });
+      jobs.push(...page.items);
+      from = page.next;
+    }
+    return jobs;
+  }
+
+  /** Answers once the job has ended, or after `waitMs`. */
+  job(id: string, waitMs?: number): Promise<Api.JobInfo> {
+    return this.#json('GET', withQuery(route`/jobs/${id}`, { waitMs }));
+  }
+
+  cancel(id: string): Promise<Api.JobInfo> {
+    return this.#json('POST', route`/jobs/${id}/cancel`, {});
+  }
+
+  tasks(id: string, limit?: number): AsyncGenerator<Api.TaskInfo[]> {
+    return this.#pages(route`/jobs/${id}/tasks`, limit);
+  }
+
+  explain(id: string, index: number): Promise<Api.Explanation> {
+    return this.#json('GET', route`/jobs/${id}/tasks/${index}`);
+  }
+
+  /**
+   * Changes as they happen, until the loop is left or `signal` is aborted. A stream that breaks is opened
+   * again for up to five minutes, and then starts with a `resync` event, as the first did.
+   */
+  events({ signal }: { signal?: AbortSignal } = {}): AsyncGenerator<Api.GatewayEvent> {
+    return eventStream(() => this.#send('GET', '/events', { signal, silenceMs: 3 * HEARTBEAT_MS }), signal);
+  }
+
+  // Inputs, stdin, outputs and logs.
+
+  /** Those of `blobs` that this user has yet to upload. All are kept for the submission that follows. */
+  missing(blobs: Api.BlobInfo[], earlierBytes?: number): Promise<Api.BlobInfo[]> {
+    return this.#json('POST', withQuery('/blobs/missing', { earlierBytes }), { blobs });
+  }
+
+  async upload({ hash, bytes }: Api.BlobInfo, content: AsyncIterable<Uint8Array>): Promise<void> {
+    await readJson(await this.#send('PUT', `/blobs/${hash}`, { body: { bytes, content } }));
+  }
+
+  /** Up to 256 files, each of up to 64 KiB. */
+  async uploadSmall(files: { hash: string; content: Uint8Array }[]): Promise<void> {
+    const blobs = files.map(({ hash, content }) => ({
+      hash,
+      base64: Buffer.from(content).toString('base64'),
+    }));
+    await this.#json('POST', '/blobs', { blobs });
+  }
+
+  /** Adds to an interactive job's stdin, of which `offset` bytes have been sent. Safe to repeat. */
+  async sendStdin(id: string, offset: number, bytes: Uint8Array, close = false): Promise<void> {
+    const base64 = Buffer.from(bytes).toString('base64');
+    await this.#json('POST', route`/jobs/${id}/stdin`, { offset, base64, close });
+  }
+
+  /** The files of the tasks that have ended, a page at a time. */
+  outputs(id: string): AsyncGenerator<Api.TaskOutputs[]> {
+    return this.#pages(route`/jobs/${id}/outputs`);
+  }
+
+  download(id: string, index: number, hash: string): Promise<Response> {
+    return this.#send('GET', route`/jobs/${id}/tasks/${index}/files/${hash}`);
+  }
+
+  /** Up to 256 outputs, each of up to 64 KiB, in the order asked. */
+  async downloadSmall(id: string, files: { index: number; hash: string }[]): Promise<Uint8Array[]> {
+    const contents: string[] = await this.#json('POST', route`/jobs/${id}/files`, { files });
+    return contents.map((base64) => Buffer.from(base64, 'base64'));
+  }
+
+  /** What `attempt` has printed from `offset` on. */
+  async log(
+    id: string,
+    index: number,
+    stream: 'stdout' | 'stderr',
+    from: { attempt?: number; offset?: number } = {},
+  ): Promise<Api.LogInfo & { content: AsyncIterable<Uint8Array> }> {
+    const content = await this.#send(
+      'GET',
+      withQuery(route`/jobs/${id}/tasks/${index}/logs/${stream}`, from),
+    );
+    return { ...(JSON.parse(String(content.headers[LOG_HEADER])) as Api.LogInfo), content };
+  }
+
+  /** One's own, or everyone's for an administrator. */
+  quotas(): Promise<Api.QuotaInfo[]> {
+    return this.#json('GET', '/quotas');
+  }
+
+  remove(removal: Api.RemovalRequest): Promise<Api.RemovalInfo> {
+    return this.#json('POST', '/removals', removal);
+  }
+
+  /** A tar archive. */
+  backup(files = true): Promise<Response> {
+    return this.#send('POST', '/backups', { body: { json: { files } } });
+  }
+
+  // The site, its peers and its workers.
+
+  site(): Promise<Api.SiteInfo> {
+    return this.#json('GET', '/site');
+  }
+
+  peers(): Promise<Api.PeerInfo[]> {
+    return this.#json('GET', '/peers');
+  }
+
+  invite(
+    lifetimeMs: number,
+    invitee?: Api.InvitationRequest['invitee'],
+    name?: string,
+  ): Promise<Api.InvitationInfo> {
+    return this.#json('POST', '/invitations', { lifetimeMs, invitee, name });
+  }
+
+  revokeInvitations(): Promise<Api.RevocationInfo> {
+    return this.#json('DELETE', '/invitations');
+  }
+
+  join(token: string, name?: string): Promise<Api.PeerInfo> {
+    return this.#json('POST', '/peers', { token, name });
+  }
+
+  outsiders(): Promise<Api.OutsiderInfo[]> {
+    return this.#json('GET', '/outsiders');
+  }
+
+  /** `peer` is a name or a peer id. */
+  approvePeer(peer: string, name?: string): Promise<Api.MemberInfo> {
+    return this.#json('POST', route`/peers/${peer}/approve`, { name });
+  }
+
+  renamePeer(peer: string, name: string): Promise<Api.MemberInfo> {
+    return this.#json('PATCH', route`/peers/${peer}`, { name });
+  }
+
+  removePeer(peer: string): Promise<Api.PeerRemovalInfo> {
+    return this.#json('DELETE', route`/peers/${peer}`);
+  }
+
+  reload(): Promise<Api.ReloadInfo> {
+    return this.#json('POST', '/site/reload', {});
+  }
+
+  drain(request: Api.DrainRequest = {}): Promise<Api.DrainInfo> {
+    return this.#json('PUT', '/site/drain', request);
+  }
+
+  /** What a drain waits for. */
+  occupancy(): Promise<Api.DrainInfo> {
+    return this.#json('GET', '/site/drain');
+  }
+
+  resume(): Promise<Api.DrainInfo> {
+    return this.#json('DELETE', '/site/drain');
+  }
+
+  workers(): Promise<Api.WorkerInfo[]> {
+    return this.#json('GET', '/workers');
+  }
+
+  async removeWorker(name: string): Promise<void> {
+    await this.#json('DELETE', route`/workers/${name}`);
+  }
+
+  // Users and their usage. All but `usage` and `signInCode` are for administrators.
+
+  users(): Promise<Api.ListedUser[]> {
+    return this.#json('GET', '/users');
+  }
+
+  /** All or none. Users with a token are left as they are, unless `replace` is set. */
+  addUsers(request: Api.UsersRequest): Promise<Api.IssuedUsers> {
+    return this.#json('POST', '/users', request);
+  }
+
+  /** For a known user, replaces the token. */
+  addUser(name: string): Promise<Api.IssuedUser> {
+    return this.#json('PUT', route`/users/${name}`, {});
+  }
+
+  setRole(name: string, role: Api.Role): Promise<Api.UserInfo> {
+    return this.#json('PATCH', route`/users/${name}`, { role });
+  }
+
+  async removeUser(name: string): Promise<void> {
+    await this.#json('DELETE', route`/users/${name}`);
+  }
+
+  /** The users, partners and workers that a restore or a roll-back has suspended. */
+  suspended(): Promise<Api.SuspendedInfo> {
+    return this.#json('GET', '/suspensions');
+  }
+
+  /** All or none. Returns those who were let back in. */
+  confirm(request: Api.ConfirmationRequest): Promise<Api.SuspendedInfo> {
+    return this.#json('POST', '/suspensions/confirm', request);
+  }
+
+  /** Newest first. Pass a page's `next` as `from` for the one after it. */
+  audit(query: Api.AuditQuery = {}): Promise<Api.AuditPage> {
+    return this.#json('GET', withQuery('/audit', query));
+  }
+
+  usage(query: Api.UsageQuery = {}): Promise<Api.UsageInfo[]> {
+    return this.#json('GET', withQuery('/usage', query));
+  }
+
+  /** A single-use code for a link that signs a browser in to the dashboard. */
+  signInCode(): Promise<Api.SignInCodeInfo> {
+    return this.#json('POST', '/dashboard/codes', {});
+  }
+
+  #submit(
+    path: string,
+    request: unknown,
+    { idempotencyKey: key }: SubmitOptions = {},
+  ): Promise<Api.SubmittedInfo> {
+    return this.#json('POST', path, request, key === undefined ? undefined : { 'idempotency-key': key });
+  }
+
+  async #send(method: string, path: string, sending?: Sending): Promise<Response> {
+    return send(this.#endpoint(), method, path, sending);
+  }
+
+  async #json<Reply>(
+    method: string,
+    path: string,
+    json?: unknown,
+    headers?: Sending['headers'],
+  ): Promise<Reply> {
+    const body = json === undefined ? undefined : { json };
+    return readJson(await this.#send(method, path, { body, headers }));
+  }
+
+  async *#pages<Item>(path: string, limit?: number): AsyncGenerator<Item[]> {
+    for (let from: number | null = 0; from !== null; ) {
+      const page: Page<Item> = await this.#json('GET', withQuery(path, { from, limit }));
+      yield page.items;
+      from = page.next;
+    }
+  }
+}
+
+/** A template tag that escapes each value as one part of a URL's path. */
+function route(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+function withQuery(path: string, query: Record<string, string | number | undefined>): string {
+  const pairs = Object.entries(query).flatMap(([name, value]) =>
+    value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,
+  );
+  return pairs.length > 0 ? `${path}?${pairs.join('&')}` : path;
+}

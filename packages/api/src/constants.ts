@@ -1,4 +1,4 @@
-// What replies have in common. Their schemas are in schemas/, which a client loads only as types.
+// What clients and the gateway agree on. These stand apart from schemas/, so that a client need not load zod.
 
 export interface Page<Item> {
   items: Item[];
@@ -14,3 +14,6 @@ export const HEARTBEAT_MS = 15_000;
 
 export const JOB_STATES = ['waiting', 'running', 'succeeded', 'failed', 'cancelled'] as const;
 export const ROLES = ['user', 'admin'] as const;
+
+/** Files up to `fileBytes` in size travel in batches, with up to `files` in one request. */
+export const BULK = { fileBytes: 2 ** 16, files: 256 } as const;

@@ -1,5 +1,6 @@
 // node:http and not fetch, which would add some 200 ms to the start of every command.
 import { Agent, type ClientRequest, type IncomingMessage, request } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { TLSSocket } from 'node:tls';
 import { UserError } from '@intertie/common';
@@ -63,10 +64,9 @@ export async function send(
 }
 
 export async function readJson<Reply>(response: Response): Promise<Reply> {
-  const chunks: Uint8Array[] = [];
-  for await (const chunk of response) chunks.push(chunk);
+  const body = await text(response);
   try {
-    return JSON.parse(Buffer.concat(chunks).toString());
+    return JSON.parse(body);
   } catch {
     throw new ApiError(502, 'What answered is not an Intertie gateway. Check its address.');
   }

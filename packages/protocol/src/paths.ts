@@ -46,6 +46,11 @@ export function parentsOf(path: string): string[] {
   return parents;
 }
 
+/** "a/b/c" gives "a", "a/b" and "a/b/c". */
+export function withParents(path: string): string[] {
+  return [...parentsOf(path), path];
+}
+
 /** A path that is listed twice, or as a file or a link and also as a directory. */
 export function findClash(
   entries: readonly { path: string; content?: unknown; link?: string }[],

@@ -1,3 +1,4 @@
+import { nameSchema as siteName } from '@intertie/protocol';
 import * as z from 'zod';
 import { nodeClassInfo } from './site.ts';
 
@@ -66,13 +67,6 @@ export const peerInfo = z.object({
   bytesReceived: z.int(),
 });
 export type PeerInfo = z.output<typeof peerInfo>;
-
-const siteName = z
-  .string()
-  .regex(
-    /^[A-Za-z0-9][\w.+-]{0,62}$/,
-    'must be 1 to 63 letters, digits and "_.+-", starting with a letter or digit',
-  );
 
 export const MAX_INVITATION_MS = 366 * 86_400_000;
 

@@ -1,8 +1,7 @@
 // The shapes of requests. The gateway applies the federation's own limits on top of these.
 import { jobPolicy, taskOptions } from '@intertie/protocol';
 import * as z from 'zod';
-import { BULK } from '../bulk.ts';
-import { JOB_STATES } from '../constants.ts';
+import { BULK, JOB_STATES } from '../constants.ts';
 
 const whole = z.int().min(0);
 const positive = z.int().min(1);

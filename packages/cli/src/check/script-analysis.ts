@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit';
 import { type ParsedScript, parse } from 'unbash';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
@@ -6,7 +7,6 @@ import { VOUCHED_FOR } from '../sbatch/header.ts';
 import { certainFailures } from './certain-failures.ts';
 import { commandSequence } from './command-sequence.ts';
 import { type Finding, remark } from './finding.ts';
-import { firstOfEach } from './first-of-each.ts';
 import { LineCounter } from './line-counter.ts';
 import { placeFindings } from './outside-paths.ts';
 import { readsOf } from './reads.ts';
@@ -42,7 +42,7 @@ export class ScriptReading {
   certainFailures(): Finding[] {
     if (!this.#syntax || this.#unread()) return [];
     const commands = commandSequence(this.batch.script.text, this.#syntax, this.#scope());
-    return firstOfEach(
+    return uniqBy(
       certainFailures(commands, this.plan, this.inputs).filter(this.#isUnsilenced),
       ({ text }) => text,
     );
@@ -81,7 +81,7 @@ export class ScriptReading {
       ...guesses.filter(({ kind, line }) => kind === 'problem' || !failing.has(line)),
       ...failures,
     ];
-    return firstOfEach(findings, ({ text }) => text).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+    return uniqBy(findings, ({ text }) => text).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   }
 
   /** Says so if the script cannot be read, or only in part. */

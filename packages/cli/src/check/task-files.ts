@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { fillIn, IndexSet, normaliseRanges } from '@intertie/core';
-import { globMatcher, parentsOf } from '@intertie/protocol';
+import { globMatcher, withParents } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { LocalEntry } from '../files/gather.ts';
 import type { JobInputs } from '../job/inputs.ts';
@@ -70,7 +70,7 @@ export class TaskFiles {
 }
 
 function pathsOf(entries: LocalEntry[]): Set<string> {
-  return new Set(entries.flatMap(({ path }) => [...parentsOf(path), path]));
+  return new Set(entries.flatMap(({ path }) => withParents(path)));
 }
 
 /** Whether a pattern of --out, or a path that the script made, takes in `path`. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { parentsOf } from '@intertie/protocol';
+import { parentsOf, withParents } from '@intertie/protocol';
 import { entriesOf, type JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import { UNKNOWN } from './scope.ts';
@@ -54,7 +54,7 @@ export class TaskTree {
 
   #note(path: string): void {
     this.#hasIndexes ||= path.includes('{index}');
-    for (const each of [...parentsOf(path), path]) {
+    for (const each of withParents(path)) {
       this.#paths.add(each);
       this.#shapes.add(withoutNumbers(each));
     }

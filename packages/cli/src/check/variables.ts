@@ -1,5 +1,5 @@
+import { uniqBy } from 'es-toolkit';
 import { type Finding, problem, remark } from './finding.ts';
-import { firstOfEach } from './first-of-each.ts';
 import type { Trace } from './trace.ts';
 
 const SET_BY_SHELL_OR_SITE =
@@ -13,7 +13,7 @@ const SET_ON_REQUEST: [RegExp, string][] = [
 ];
 
 export function variableFindings({ unset }: Trace, tags: string[]): Finding[] {
-  const firstUses = firstOfEach(unset, ({ name }) => name);
+  const firstUses = uniqBy(unset, ({ name }) => name);
   return firstUses.flatMap(({ line, name }) => {
     if (SET_BY_SHELL_OR_SITE.test(name)) return [];
     const cure = SET_ON_REQUEST.find(([pattern]) => pattern.test(name))?.[1];

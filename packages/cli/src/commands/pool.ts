@@ -7,7 +7,7 @@ import { shifts } from '../arguments/hours.ts';
 import { size, whole } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
 import { RUNNER_PATH } from '../process/own-programs.ts';
-import { note, print, printJson, table } from '../terminal/print.ts';
+import { note, print, printJson, recordTable } from '../terminal/print.ts';
 
 function load(text: string): number {
   if (Number(text) > 0) return Number(text);
@@ -77,19 +77,16 @@ export function addPoolCommands(program: Command): void {
       const workers = await client.workers();
       if (json) return printJson(workers);
       if (workers.length === 0) return note('This site has no workers. See `intertie invite --workers`.');
-      const rows = workers.map((worker) => {
-        const { name, node, tasks, tags, rating, speed } = worker;
-        return [
-          name,
-          node?.cpus ?? null,
-          node && formatSize(node.memoryBytes),
-          tasks,
-          tags.join() || null,
-          rating.toFixed(2),
-          speed.toFixed(1),
-          stateOf(worker),
-        ];
-      });
-      print(...table(['WORKER', 'CPUS', 'MEMORY', 'TASKS', 'TAGS', 'RATING', 'SPEED', 'STATE'], rows));
+      const rows = workers.map((worker) => ({
+        WORKER: worker.name,
+        CPUS: worker.node?.cpus ?? null,
+        MEMORY: worker.node && formatSize(worker.node.memoryBytes),
+        TASKS: worker.tasks,
+        TAGS: worker.tags.join() || null,
+        RATING: worker.rating.toFixed(2),
+        SPEED: worker.speed.toFixed(1),
+        STATE: stateOf(worker),
+      }));
+      print(...recordTable(rows));
     });
 }

@@ -8,7 +8,7 @@ import { readRoster } from '../arguments/user-list.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { csvLines } from '../terminal/csv.ts';
-import { counted, note, print, printJson, table } from '../terminal/print.ts';
+import { counted, note, print, printJson, recordTable, table } from '../terminal/print.ts';
 
 const SHOWN_NAMES = 5;
 
@@ -54,10 +54,7 @@ export function addUserCommands(program: Command): void {
       else if (all.length === 0) note('There are no users yet. `intertie users add` makes them.');
       else
         print(
-          ...table(
-            ['USER', 'ROLE', 'TOKEN'],
-            all.map((user) => [user.name, user.role, tokenState(user)]),
-          ),
+          ...recordTable(all.map((user) => ({ USER: user.name, ROLE: user.role, TOKEN: tokenState(user) }))),
         );
       if (!json && all.some(({ suspended }) => suspended))
         note('A restore or a roll-back has suspended users. `intertie confirm` lets them back in.');

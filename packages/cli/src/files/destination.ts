@@ -16,6 +16,7 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { FileEntry } from '@intertie/api';
 import { fileTimeOf, UserError } from '@intertie/common';
+import { pipe } from 'it-pipe';
 import type { PlannedFile } from './download-plan.ts';
 import { contentKey, FetchRecord } from './fetch-record.ts';
 import { isInside } from './gather.ts';
@@ -92,13 +93,13 @@ export class Destination {
   save(entry: PlannedFile, chunks: AsyncIterable<Uint8Array>): Promise<void> {
     return this.#put(entry, async (draft) => {
       const file = openSync(draft, 'wx', entry.mode ?? (entry.executable ? 0o777 : 0o666));
-      async function* written(): AsyncGenerator<Uint8Array> {
-        for await (const chunk of chunks) {
+      async function* write(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+        for await (const chunk of source) {
           writeFileSync(file, chunk);
           yield chunk;
         }
       }
-      const { hash } = await hashOf(written()).finally(() => closeSync(file));
+      const { hash } = await pipe(chunks, write, hashOf).finally(() => closeSync(file));
       if (hash !== entry.content.hash)
         throw new UserError(
           `${join(this.root, entry.path)} arrived damaged, and was not written. Fetch again.`,

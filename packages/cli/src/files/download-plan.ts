@@ -7,6 +7,7 @@ import {
   linkProblem,
   parentsOf,
   pathProblem,
+  withParents,
 } from '@intertie/protocol';
 
 /** The task that made a file. */
@@ -54,7 +55,7 @@ export class DownloadPlan {
   /** Every directory comes before what it holds. */
   get entries(): Planned[] {
     const isContested = (path: string): boolean =>
-      [...parentsOf(path), path].some((part) => this.#conflicts.has(part));
+      withParents(path).some((part) => this.#conflicts.has(part));
     return [...this.#byPath.values()].filter(({ path }) => !isContested(path));
   }
 

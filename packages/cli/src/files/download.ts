@@ -2,18 +2,17 @@ import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client, FileEntry, JobInfo, TaskOutputs } from '@intertie/api';
 import { formatSize } from '@intertie/common';
-import { isDirectory, parentsOf } from '@intertie/protocol';
+import { isDirectory, parentsOf, withParents } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { partsOf } from '../arguments/module-choice.ts';
 import { Progress } from '../terminal/progress.ts';
 import { BATCHES_AT_ONCE, bySize } from './batches.ts';
 import { Destination } from './destination.ts';
 import { type Conflict, DownloadPlan, type Planned, type PlannedFile } from './download-plan.ts';
-import { FILES_AT_ONCE } from './hash.ts';
+import { type Chunks, FILES_AT_ONCE } from './hash.ts';
 import type { Replaced } from './replaced-files.ts';
 import type { GoneTask, Remark } from './report.ts';
-
-type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
 export interface DownloadOptions {
   to: string;
@@ -69,7 +68,7 @@ export async function download(client: Client, job: JobInfo, options: DownloadOp
 }
 
 function replacesNothing(root: string, entry: FileEntry): boolean {
-  const directories = [...parentsOf(entry.path), ...(isDirectory(entry) ? [entry.path] : [])];
+  const directories = (isDirectory(entry) ? withParents : parentsOf)(entry.path);
   const isInTheWay = (path: string): boolean =>
     statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() === false;
   if (directories.some(isInTheWay)) return false;
@@ -84,7 +83,7 @@ async function write(
 ): Promise<Pick<Downloaded, 'files' | 'bytes'>> {
   for (const entry of entries.filter(isDirectory)) await destination.makeDirectory(entry);
   const files = entries.filter((entry): entry is PlannedFile => entry.content !== undefined);
-  const bytes = files.reduce((sum, { content }) => sum + content.bytes, 0);
+  const bytes = sumBy(files, ({ content }) => content.bytes);
   const progress = new Progress('fetching', bytes, formatSize);
   const wanted: PlannedFile[] = [];
   await pLimit(FILES_AT_ONCE).map(files, async (file) => {
@@ -93,7 +92,7 @@ async function write(
   });
   for (const { id, name } of partsOf(job)) {
     const own = wanted.filter(({ module }) => !job.modules || module === name);
-    await fetchFiles(client, id, own, (file, chunks) => destination.save(file, progress.through(chunks)));
+    await fetchFiles(client, id, own, (file, chunks) => destination.save(file, progress.count(chunks)));
   }
   progress.clear();
   const links = entries.flatMap((entry) => (entry.link === undefined ? [] : { ...entry, link: entry.link }));

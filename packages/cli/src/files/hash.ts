@@ -1,11 +1,14 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, readFileSync, statSync } from 'node:fs';
+import type { Blob } from '@intertie/protocol';
 
 const READ_BYTES = 256 * 1024;
 
 export const FILES_AT_ONCE = 8;
 
-export function chunksOf(source: string | Uint8Array): AsyncIterable<Uint8Array> | Uint8Array[] {
+export type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
+
+export function chunksOf(source: string | Uint8Array): Chunks {
   if (typeof source !== 'string') return [source];
   // A stream costs more to set up than a small file does to read.
   return statSync(source).size <= READ_BYTES
@@ -13,9 +16,7 @@ export function chunksOf(source: string | Uint8Array): AsyncIterable<Uint8Array>
     : createReadStream(source, { highWaterMark: READ_BYTES });
 }
 
-export async function hashOf(
-  chunks: AsyncIterable<Uint8Array> | Uint8Array[],
-): Promise<{ hash: string; bytes: number }> {
+export async function hashOf(chunks: Chunks): Promise<Blob> {
   const hash = createHash('sha256');
   let bytes = 0;
   for await (const chunk of chunks) {

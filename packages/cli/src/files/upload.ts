@@ -2,16 +2,18 @@ import { buffer } from 'node:stream/consumers';
 import type { Client, FileEntry } from '@intertie/api';
 import { formatSize, UserError } from '@intertie/common';
 import type { Blob } from '@intertie/protocol';
+import { chunk, sumBy, uniqBy } from 'es-toolkit';
+import { pipe } from 'it-pipe';
 import pLimit from 'p-limit';
 import { Progress } from '../terminal/progress.ts';
 import { BATCHES_AT_ONCE, bySize } from './batches.ts';
 import type { LocalEntry, LocalFile } from './gather.ts';
-import { chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
+import { type Chunks, chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
 
-const BLOBS_PER_QUESTION = 10_000;
+const BLOBS_PER_REQUEST = 10_000;
 
 function totalBytes(items: { bytes: number }[]): number {
-  return items.reduce((sum, { bytes }) => sum + bytes, 0);
+  return sumBy(items, ({ bytes }) => bytes);
 }
 
 export interface Hashed {
@@ -22,16 +24,16 @@ export interface Hashed {
 }
 
 export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
-  const limit = pLimit(FILES_AT_ONCE);
-  const files = [
-    ...new Map(entries.filter((entry) => entry.kind === 'file').map((file) => [file.source, file])).values(),
-  ];
+  const files = uniqBy(
+    entries.filter((entry) => entry.kind === 'file'),
+    ({ source }) => source,
+  );
   const blobOf = new Map<LocalFile['source'], Blob>();
   const fileOf = new Map<string, LocalFile & Blob>();
 
   const reading = new Progress('reading', totalBytes(files), formatSize);
-  await limit.map(files, async (file) => {
-    const blob = await hashOf(reading.through(chunksOf(file.source)));
+  await pLimit(FILES_AT_ONCE).map(files, async (file) => {
+    const blob = await pipe(chunksOf(file.source), (chunks) => reading.count(chunks), hashOf);
     blobOf.set(file.source, blob);
     fileOf.set(blob.hash, { ...file, ...blob });
   });
@@ -49,33 +51,35 @@ export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
 export async function upload(client: Client, { fileOf }: Hashed): Promise<void> {
   const blobs = [...fileOf.values()].map(({ hash, bytes }) => ({ hash, bytes }));
   const missing: (LocalFile & Blob)[] = [];
-  for (let at = 0; at < blobs.length; at += BLOBS_PER_QUESTION) {
-    const asked = blobs.slice(at, at + BLOBS_PER_QUESTION);
+  for (const asked of chunk(blobs, BLOBS_PER_REQUEST)) {
     for (const { hash } of await client.missing(asked, totalBytes(missing))) {
       const file = fileOf.get(hash);
       if (file) missing.push(file);
     }
   }
   const sending = new Progress('sending', totalBytes(missing), formatSize);
+  const contentOf = (file: LocalFile): AsyncIterable<Uint8Array> =>
+    pipe(chunksOf(file.source), checkLength(file), (chunks) => sending.count(chunks));
   const { batches, large } = bySize(missing, ({ bytes }) => bytes);
   await pLimit(BATCHES_AT_ONCE).map(batches, async (batch) => {
     const files = [];
-    for (const file of batch)
-      files.push({ hash: file.hash, content: await buffer(sending.through(unchanged(file))) });
+    for (const file of batch) files.push({ hash: file.hash, content: await buffer(contentOf(file)) });
     await client.uploadSmall(files);
   });
-  await pLimit(FILES_AT_ONCE).map(large, (file) => client.upload(file, sending.through(unchanged(file))));
+  await pLimit(FILES_AT_ONCE).map(large, (file) => client.upload(file, contentOf(file)));
   sending.clear();
 }
 
-/** The gateway was promised a length, and would wait for ever for a file that has shrunk. */
-async function* unchanged({ path, source, bytes }: LocalFile): AsyncGenerator<Uint8Array> {
-  let read = 0;
-  for await (const chunk of chunksOf(source)) {
-    read += chunk.length;
-    if (read > bytes) break;
-    yield chunk;
-  }
-  if (read !== bytes)
-    throw new UserError(`${path} changed while it was being sent. Submit again once it is complete.`);
+/** A stage for `pipe`. The gateway was told a length, and would wait for ever for the rest of a file that has shrunk. */
+function checkLength({ path, bytes }: LocalFile): (chunks: Chunks) => AsyncIterable<Uint8Array> {
+  return async function* (chunks) {
+    let read = 0;
+    for await (const piece of chunks) {
+      read += piece.length;
+      if (read > bytes) break;
+      yield piece;
+    }
+    if (read !== bytes)
+      throw new UserError(`${path} changed while it was being sent. Submit again once it is complete.`);
+  };
 }

@@ -1,9 +1,9 @@
 // Repeating calls that the gateway did not answer.
 
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, type SubmitOptions, type SubmittedInfo, UnreachableError } from '@intertie/api';
 import { UserError } from '@intertie/common';
+import pRetry from 'p-retry';
 import { note } from '../terminal/print.ts';
 
 const PROXY_FAILURES = [502, 503, 504];
@@ -12,14 +12,14 @@ interface RetryRules {
   isUnanswered(error: unknown): boolean;
   /** Shown once, at the first failure. */
   notice: string;
-  patienceMs: number;
+  timeoutMs: number;
   pauseMs: number;
 }
 
 const DURING_A_WAIT: RetryRules = {
   isUnanswered: (error) => error instanceof UnreachableError,
   notice: 'The gateway has stopped answering. The job is safe, so this waits for it to come back.',
-  patienceMs: 300_000,
+  timeoutMs: 300_000,
   pauseMs: 100,
 };
 
@@ -27,7 +27,7 @@ const FOR_A_SUBMISSION: RetryRules = {
   isUnanswered: (error) =>
     error instanceof UnreachableError || (error instanceof ApiError && PROXY_FAILURES.includes(error.status)),
   notice: 'The gateway did not answer. Asking again, which cannot make a second job.',
-  patienceMs: 60_000,
+  timeoutMs: 60_000,
   pauseMs: 500,
 };
 
@@ -49,19 +49,20 @@ export function exactlyOnce(
   });
 }
 
-/** Throws the last failure once its patience has run out. */
-async function untilAnswered<Value>(call: () => Promise<Value>, rules: RetryRules): Promise<Value> {
+/** Rejects with the last failure once `timeoutMs` has passed since the first. */
+function untilAnswered<Value>(call: () => Promise<Value>, rules: RetryRules): Promise<Value> {
   let giveUpAtMs: number | undefined;
-  for (;;) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!rules.isUnanswered(error)) throw error;
-      if (giveUpAtMs === undefined) note(rules.notice);
-      // By the clock, since a call to a gateway that hangs takes long to fail.
-      giveUpAtMs ??= performance.now() + rules.patienceMs;
-      if (performance.now() >= giveUpAtMs) throw error;
-      await sleep(rules.pauseMs);
-    }
-  }
+  // p-retry's own maxRetryTime counts from the start, and a download may run for hours before it first fails.
+  const shouldRetry = ({ error }: { error: Error }): boolean => {
+    if (!rules.isUnanswered(error)) return false;
+    if (giveUpAtMs === undefined) note(rules.notice);
+    giveUpAtMs ??= performance.now() + rules.timeoutMs;
+    return performance.now() < giveUpAtMs;
+  };
+  return pRetry(call, {
+    shouldRetry,
+    retries: Number.POSITIVE_INFINITY,
+    minTimeout: rules.pauseMs,
+    factor: 1,
+  });
 }

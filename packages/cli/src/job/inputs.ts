@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { escapeGlob, fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
-import { LIMITS, parentsOf } from '@intertie/protocol';
+import { LIMITS, parentsOf, withParents } from '@intertie/protocol';
 import { gather, type LocalEntry, type Surroundings } from '../files/gather.ts';
 import type { Hashed } from '../files/upload.ts';
 import { AbsentInputs, type InputNames } from './input-names.ts';
@@ -66,7 +66,7 @@ async function gatherPerTask(
 ): Promise<LocalEntry[][]> {
   const { shared } = surroundings;
   const indices = new IndexSet(normaliseRanges(ranges));
-  const sharedPaths = new Set([...shared.keys()].flatMap((path) => [...parentsOf(path), path]));
+  const sharedPaths = new Set([...shared.keys()].flatMap(withParents));
   const isShared = (path: string): boolean =>
     sharedPaths.has(path) || parentsOf(path).some((parent) => shared.get(parent)?.kind === 'link');
   const tasks: LocalEntry[][] = [];

@@ -1,7 +1,6 @@
+import { escapeControls } from '@intertie/common';
 import { stringify } from 'csv-stringify/sync';
-import { plain } from './print.ts';
-
-export type Cell = string | number | null;
+import type { Cell } from './print.ts';
 
 /** Where the comma is the decimal mark, a spreadsheet begins a new cell at a semicolon, in spite of our quotes. */
 const FORMULA_AFTER_SEMICOLON = /;(?=[\s"]*[=+\-@])/g;
@@ -9,7 +8,7 @@ const FORMULA_AFTER_SEMICOLON = /;(?=[\s"]*[=+\-@])/g;
 /** One line for each row. Text that a spreadsheet would take for a formula gets an apostrophe before it. */
 export function csvLines(rows: Cell[][]): string[] {
   const asText = (cell: Cell): Cell =>
-    typeof cell === 'string' ? plain(cell).replace(FORMULA_AFTER_SEMICOLON, ";'") : cell;
+    typeof cell === 'string' ? escapeControls(cell).replace(FORMULA_AFTER_SEMICOLON, ";'") : cell;
   const text = stringify(
     rows.map((row) => row.map(asText)),
     { escape_formulas: true },

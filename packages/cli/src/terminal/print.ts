@@ -1,19 +1,17 @@
 import { escapeControls } from '@intertie/common';
 
-/** Peers and tasks choose some of what we print, and must not be able to steer the terminal. */
-export function plain(text: string): string {
-  return escapeControls(text);
-}
+/** Null is shown as a dash in a table, and as nothing in CSV. */
+export type Cell = string | number | null;
 
-/** Results go to stdout. */
+/** Results go to stdout. Peers and tasks choose some of the text, so control characters are always escaped. */
 export function print(...lines: string[]): void {
-  process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(''));
+  process.stdout.write(lines.map((line) => `${escapeControls(line)}\n`).join(''));
 }
 
 /** Progress, warnings and errors go to stderr. */
 export function note(...lines: string[]): void {
   const clearLine = process.stderr.isTTY ? '\r\x1b[K' : '';
-  process.stderr.write(lines.map((line) => `${clearLine}${plain(line)}\n`).join(''));
+  process.stderr.write(lines.map((line) => `${clearLine}${escapeControls(line)}\n`).join(''));
 }
 
 export function printJson(value: unknown): void {
@@ -30,13 +28,18 @@ export function writeRaw(stream: NodeJS.WriteStream, data: Uint8Array): Promise<
   return new Promise((resolve) => stream.write(data, (error) => error || resolve()));
 }
 
+/** A table whose headings are the keys of its rows. A column that is undefined in the first row is left out. */
+export function recordTable(rows: Record<string, Cell | undefined>[], firstFigure?: number): string[] {
+  const header = Object.entries(rows[0] ?? {}).flatMap(([heading, cell]) =>
+    cell === undefined ? [] : heading,
+  );
+  const cells = rows.map((row) => header.map((heading) => row[heading] ?? null));
+  return rows.length > 0 ? table(header, cells, firstFigure) : [];
+}
+
 /** Columns from `firstFigure` on are aligned to the right. */
-export function table(
-  header: string[],
-  rows: (string | number | null)[][],
-  firstFigure = header.length,
-): string[] {
-  const cells = [header, ...rows.map((row) => row.map((cell) => plain(String(cell ?? '-'))))];
+export function table(header: string[], rows: Cell[][], firstFigure = header.length): string[] {
+  const cells = [header, ...rows.map((row) => row.map((cell) => escapeControls(String(cell ?? '-'))))];
   const widths = header.map((_, column) =>
     cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );

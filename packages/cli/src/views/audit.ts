@@ -1,7 +1,6 @@
 import type { AuditInfo } from '@intertie/api';
 import { quoted } from '@intertie/common';
-import type { Cell } from '../terminal/csv.ts';
-import { table } from '../terminal/print.ts';
+import { type Cell, recordTable } from '../terminal/print.ts';
 
 const TABLE_COMMAND_CHARS = 60;
 
@@ -35,35 +34,21 @@ export function auditCells(entry: AuditInfo): Cell[] {
 
 export function auditLines(entries: AuditInfo[]): string[] {
   const clock = (time: string | null): string | null => time?.slice(0, 19).replace('T', ' ') ?? null;
-  const rows = entries.map((entry) => {
-    const { direction, peer, user, job, task, cpus, startedAt, endedAt, cause } = entry;
-    const command = commandText(entry);
-    return [
-      clock(startedAt),
-      clock(endedAt),
-      direction,
-      peer,
-      user,
-      job,
-      task,
-      cpus,
-      cause ?? (startedAt ? 'running' : 'starting'),
-      command.length > TABLE_COMMAND_CHARS ? `${command.slice(0, TABLE_COMMAND_CHARS)}…` : command,
-    ];
-  });
-  const header = [
-    'STARTED (UTC)',
-    'ENDED',
-    'WORK',
-    'SITE',
-    'USER',
-    'JOB',
-    'TASK',
-    'CPUS',
-    'CAUSE',
-    'COMMAND',
-  ];
-  return table(header, rows);
+  const shortened = (text: string): string =>
+    text.length > TABLE_COMMAND_CHARS ? `${text.slice(0, TABLE_COMMAND_CHARS)}…` : text;
+  const rows = entries.map((entry) => ({
+    'STARTED (UTC)': clock(entry.startedAt),
+    ENDED: clock(entry.endedAt),
+    WORK: entry.direction,
+    SITE: entry.peer,
+    USER: entry.user,
+    JOB: entry.job,
+    TASK: entry.task,
+    CPUS: entry.cpus,
+    CAUSE: entry.cause ?? (entry.startedAt ? 'running' : 'starting'),
+    COMMAND: shortened(commandText(entry)),
+  }));
+  return recordTable(rows);
 }
 
 /** All that is known, a line for each fact. */

@@ -1,6 +1,6 @@
 import type { EstimateInfo, ProspectInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import { table } from '../terminal/print.ts';
+import { recordTable } from '../terminal/print.ts';
 
 export function percent(chance: number): string {
   return `${Math.round(100 * chance)}%`;
@@ -12,28 +12,19 @@ export function prospectLine(prospect: ProspectInfo): string {
 }
 
 export function estimateLines(estimate: EstimateInfo): string[] {
-  const header = [
-    'IF ALL RAN AT',
-    'STARTS',
-    'EACH TASK',
-    'KNOWN FROM',
-    'SURVIVAL',
-    'ENDS IN',
-    ...(estimate.deadlineChance === null ? [] : ['IN TIME']),
-  ];
-  const rows = estimate.sites.map((each) => [
-    each.site,
-    each.startsNow ? 'now' : 'later',
-    formatDuration(each.runtimeMs),
-    each.basis,
-    percent(each.survival),
-    each.range,
-    ...(each.deadlineChance === null ? [] : [percent(each.deadlineChance)]),
-  ]);
+  const rows = estimate.sites.map((each) => ({
+    'IF ALL RAN AT': each.site,
+    STARTS: each.startsNow ? 'now' : 'later',
+    'EACH TASK': formatDuration(each.runtimeMs),
+    'KNOWN FROM': each.basis,
+    SURVIVAL: percent(each.survival),
+    'ENDS IN': each.range,
+    'IN TIME': each.deadlineChance === null ? undefined : percent(each.deadlineChance),
+  }));
   return [
     prospectLine(estimate),
     '',
-    ...table(header, rows),
+    ...recordTable(rows),
     ...estimate.ruledOut.map(({ site, reason }) => `${site} ${reason}`),
   ];
 }

@@ -1,6 +1,6 @@
 import type { AttemptInfo, DecisionInfo, Explanation } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import { table } from '../terminal/print.ts';
+import { recordTable } from '../terminal/print.ts';
 import { percent } from './estimate.ts';
 import { taskLabel, withDetail } from './job.ts';
 import { ruledOutLines } from './wait.ts';
@@ -35,31 +35,19 @@ function survivalLines({ site, terms }: DecisionInfo['candidates'][number]): str
 }
 
 function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string[] {
-  const hasDeadline = candidates.some(({ deadlineChance }) => deadlineChance !== undefined);
-  const header = [
-    'SITE',
-    'WAIT',
-    'STAGING',
-    'RUNTIME',
-    'KNOWN FROM',
-    'SURVIVAL',
-    'ODDS',
-    'DRAWN',
-    ...(hasDeadline ? ['IN TIME'] : []),
-  ];
-  const rows = candidates.map(
-    ({ site, waitMs, stagingMs, runtimeMs, basis, survival, drawChance, drawnMs, deadlineChance }) => [
-      site,
-      ...[waitMs, stagingMs, runtimeMs].map(formatDuration),
-      basis,
-      percent(survival),
-      percent(drawChance),
-      formatDuration(drawnMs),
-      ...(deadlineChance === undefined ? [] : [percent(deadlineChance)]),
-    ],
-  );
+  const rows = candidates.map((each) => ({
+    SITE: each.site,
+    WAIT: formatDuration(each.waitMs),
+    STAGING: formatDuration(each.stagingMs),
+    RUNTIME: formatDuration(each.runtimeMs),
+    'KNOWN FROM': each.basis,
+    SURVIVAL: percent(each.survival),
+    ODDS: percent(each.drawChance),
+    DRAWN: formatDuration(each.drawnMs),
+    'IN TIME': each.deadlineChance === undefined ? undefined : percent(each.deadlineChance),
+  }));
   return [
-    ...(rows.length > 0 ? table(header, rows) : []),
+    ...recordTable(rows),
     ...candidates.flatMap(survivalLines),
     ...ruledOutLines({ ruledOut, unlisted }),
   ].map((line) => `   ${line}`);

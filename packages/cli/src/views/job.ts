@@ -1,6 +1,6 @@
 import type { JobInfo, TaskInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import { counted, table } from '../terminal/print.ts';
+import { counted, recordTable } from '../terminal/print.ts';
 import { prospectLine } from './estimate.ts';
 import { siteChoiceLines } from './modular.ts';
 import { waitLines } from './wait.ts';
@@ -39,18 +39,18 @@ function failureLines({ causes }: JobInfo, prefix: string): string[] {
 
 /** The summary, and for a modular job its modules and the choice of its site. */
 export function overviewLines(job: JobInfo): string[] {
-  const rows = job.modules?.map((module) => [
-    module.name,
-    module.id,
-    module.state,
-    module.after.join(', ') || null,
-    countsLine(module),
-    sitesText(module) || null,
-    module.prospect?.range ?? null,
-  ]);
+  const rows = job.modules?.map((module) => ({
+    MODULE: module.name,
+    JOB: module.id,
+    STATE: module.state,
+    AFTER: module.after.join(', ') || null,
+    TASKS: countsLine(module),
+    ENDED: sitesText(module) || null,
+    LEFT: module.prospect?.range ?? null,
+  }));
   return [
     ...summaryLines(job),
-    ...(rows ? ['', ...table(['MODULE', 'JOB', 'STATE', 'AFTER', 'TASKS', 'ENDED', 'LEFT'], rows)] : []),
+    ...(rows ? ['', ...recordTable(rows)] : []),
     ...(job.siteChoice ? ['', ...siteChoiceLines(job.siteChoice)] : []),
   ];
 }
@@ -60,23 +60,17 @@ export function taskLabel({ module, index }: TaskInfo): string {
 }
 
 export function taskTable(tasks: TaskInfo[]): string[] {
-  const isModular = tasks[0]?.module !== undefined;
-  return table(
-    [...(isModular ? ['MODULE'] : []), 'TASK', 'STATE', 'SITE', 'EXIT', 'ATTEMPTS', 'TIME', 'CAUSE'],
-    tasks.map(({ module, index, state, site, exitCode, attempts, runtimeMs, cause, detail }) => {
-      const time = runtimeMs === null ? null : formatDuration(runtimeMs);
-      return [
-        ...(module ? [module] : []),
-        index,
-        state,
-        site,
-        exitCode,
-        attempts,
-        time,
-        cause && withDetail(cause, detail),
-      ];
-    }),
-  );
+  const rows = tasks.map((task) => ({
+    MODULE: task.module,
+    TASK: task.index,
+    STATE: task.state,
+    SITE: task.site,
+    EXIT: task.exitCode,
+    ATTEMPTS: task.attempts,
+    TIME: task.runtimeMs === null ? null : formatDuration(task.runtimeMs),
+    CAUSE: task.cause && withDetail(task.cause, task.detail),
+  }));
+  return recordTable(rows);
 }
 
 export function withDetail(cause: string, detail: string | null): string {

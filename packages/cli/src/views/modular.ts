@@ -1,6 +1,7 @@
 import type { ModularEstimateInfo, SiteChoiceInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import { counted, table } from '../terminal/print.ts';
+import { recordTable } from '../terminal/print.ts';
+import { ruledOutLines } from './wait.ts';
 
 /** From its logarithm, since a large sweep's chance of losing no task at all is too small for a number. */
 function chanceText(logSurvival: number): string {
@@ -11,38 +12,33 @@ function chanceText(logSurvival: number): string {
 }
 
 export function siteChoiceLines({ candidates, ruledOut, unlisted }: SiteChoiceInfo): string[] {
-  const rows = candidates.map(({ site, logSurvival, weakest }) => [
-    site,
-    chanceText(logSurvival),
-    logSurvival < 0 ? weakest : null,
-  ]);
+  const rows = candidates.map(({ site, logSurvival, weakest }) => ({
+    SITE: site,
+    'ALL TASKS SURVIVE': chanceText(logSurvival),
+    'WEAKEST MODULE': logSurvival < 0 ? weakest : null,
+  }));
+  const reasons = ruledOut.map(({ module, ...each }) => ({
+    ...each,
+    reason: `${each.reason}${module ? ` (module ${module})` : ''}`,
+  }));
   return [
     `The most reliable site for the whole job is ${candidates[0]?.site}.`,
-    ...[
-      ...table(['SITE', 'ALL TASKS SURVIVE', 'WEAKEST MODULE'], rows),
-      ...ruledOut.map(
-        ({ site, reason, module }) => `${site} ${reason}${module ? ` (module ${module})` : ''}`,
-      ),
-      ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
-    ].map((line) => `   ${line}`),
+    ...[...recordTable(rows), ...ruledOutLines({ ruledOut: reasons, unlisted })].map((line) => `   ${line}`),
   ];
 }
 
 export function modularEstimateLines({ modules, siteChoice }: ModularEstimateInfo): string[] {
-  const rows = modules.map((module) => {
-    const [best] = module.sites;
-    return [
-      module.name,
-      module.range,
-      best?.site ?? null,
-      best ? formatDuration(best.runtimeMs) : null,
-      best?.basis ?? null,
-    ];
-  });
+  const rows = modules.map(({ name, range, sites: [best] }) => ({
+    MODULE: name,
+    'ENDS IN': range,
+    'QUICKEST AT': best?.site ?? null,
+    'EACH TASK': best ? formatDuration(best.runtimeMs) : null,
+    'KNOWN FROM': best?.basis ?? null,
+  }));
   return [
     'Each module is judged alone, as if it came after no other. Those that follow one another add up.',
     '',
-    ...table(['MODULE', 'ENDS IN', 'QUICKEST AT', 'EACH TASK', 'KNOWN FROM'], rows),
+    ...recordTable(rows),
     ...(siteChoice ? ['', ...siteChoiceLines(siteChoice)] : []),
   ];
 }

@@ -1,6 +1,6 @@
 import type { OutsiderInfo, PeerInfo, RatingInfo, SubmittedInfo, TermsInfo } from '@intertie/api';
 import { formatDuration, formatSize } from '@intertie/common';
-import { counted, table } from '../terminal/print.ts';
+import { counted, recordTable, table } from '../terminal/print.ts';
 import { percent } from './estimate.ts';
 import { suspensionOf } from './suspension.ts';
 
@@ -39,16 +39,14 @@ function termsText({ accepts, maxCpus, maxTimeMs, maxInputBytes }: TermsInfo): s
 }
 
 export function outsiderLines(outsiders: readonly OutsiderInfo[]): string[] {
-  return table(
-    ['SITE', 'STATE', 'INTRODUCED BY', 'PEER ID', 'ADDRESS'],
-    outsiders.map(({ name, state, introducedBy, peerId, addresses }) => [
-      name,
-      state,
-      introducedBy,
-      peerId,
-      addresses[0] ?? null,
-    ]),
-  );
+  const rows = outsiders.map((site) => ({
+    SITE: site.name,
+    STATE: site.state,
+    'INTRODUCED BY': site.introducedBy,
+    'PEER ID': site.peerId,
+    ADDRESS: site.addresses[0] ?? null,
+  }));
+  return recordTable(rows);
 }
 
 function avoidanceLines({ name, avoided }: PeerInfo): string[] {
@@ -75,42 +73,26 @@ function ratingText({ chance, firstHand }: RatingInfo): string {
 }
 
 export function peersLines(peers: readonly PeerInfo[]): string[] {
-  const header = [
-    'SITE',
-    'CPUS',
-    'IN USE',
-    'ON OFFER',
-    'FINISHES',
-    'ON TIME',
-    'RIGHT',
-    'SPEED',
-    'OURS THERE',
-    'THEIRS HERE',
-    'TAGS',
-    'STATE',
-  ];
-  const rows = peers.map((peer) => {
-    const { name, cpus, busyCpus, idleCpus, ratings, speed, ourTasks, itsGuests, tags } = peer;
-    const rated = [ratings.finishes, ratings.punctual, ratings.right].map(ratingText);
-    return [
-      name,
-      cpus,
-      busyCpus,
-      idleCpus,
-      ...rated,
-      speed.toFixed(2),
-      ourTasks,
-      itsGuests,
-      tags.join() || null,
-      stateOf(peer),
-    ];
-  });
+  const rows = peers.map((peer) => ({
+    SITE: peer.name,
+    CPUS: peer.cpus,
+    'IN USE': peer.busyCpus,
+    'ON OFFER': peer.idleCpus,
+    FINISHES: ratingText(peer.ratings.finishes),
+    'ON TIME': ratingText(peer.ratings.punctual),
+    RIGHT: ratingText(peer.ratings.right),
+    SPEED: peer.speed.toFixed(2),
+    'OURS THERE': peer.ourTasks,
+    'THEIRS HERE': peer.itsGuests,
+    TAGS: peer.tags.join() || null,
+    STATE: stateOf(peer),
+  }));
   const notes = peers.flatMap((peer) => [
     ...suspensionLines(peer),
     ...avoidanceLines(peer),
     ...outOfDateLines(peer),
   ]);
-  return [...table(header, rows), ...(notes.length > 0 ? ['', ...notes] : [])];
+  return [...recordTable(rows), ...(notes.length > 0 ? ['', ...notes] : [])];
 }
 
 export function peerLines(peer: PeerInfo): string[] {

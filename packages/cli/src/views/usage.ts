@@ -1,6 +1,6 @@
 import type { UsageInfo, UsageQuery } from '@intertie/api';
-import type { Cell } from '../terminal/csv.ts';
-import { table } from '../terminal/print.ts';
+import { sumBy } from 'es-toolkit';
+import { type Cell, table } from '../terminal/print.ts';
 
 const DIRECTIONS = ['given', 'received', 'local'] as const;
 
@@ -36,15 +36,13 @@ function hoursText(hours: number): string {
 
 export function usageLines(rows: UsageInfo[], query: UsageQuery): string[] {
   const groups = groupsOf(query).filter((group) => group !== 'peerId');
-  const sum = (some: UsageInfo[], of: (row: UsageInfo) => number): number =>
-    some.reduce((all, row) => all + of(row), 0);
   const hasGpus = rows.some((row) => DIRECTIONS.some((name) => row[name].gpuHours > 0));
   const units = hasGpus ? (['cpu', 'gpu'] as const) : (['cpu'] as const);
   const figures = (some: UsageInfo[]): Cell[] => [
     ...units.flatMap((unit) =>
-      DIRECTIONS.map((name) => hoursText(sum(some, (row) => row[name][`${unit}Hours`]))),
+      DIRECTIONS.map((name) => hoursText(sumBy(some, (row) => row[name][`${unit}Hours`]))),
     ),
-    sum(some, ({ given, received, local }) => given.attempts + received.attempts + local.attempts),
+    sumBy(some, ({ given, received, local }) => given.attempts + received.attempts + local.attempts),
   ];
   const header = [
     ...groups,

@@ -1,14 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { arities, type Dialect, type QsubOptions } from './dialect.ts';
-import {
-  bytesOf,
-  isYes,
-  mebibytes,
-  refuseOtherDirectory,
-  timeLimit,
-  translateLogs,
-  translateVariables,
-} from './values.ts';
+import * as qsub from './values.ts';
 
 const WHEN_READY = 'Submit the job when it may start, or use -hold_jid.';
 /** Each site picks one of these names for the memory of a slot. */
@@ -52,19 +44,16 @@ export const GRID_ENGINE: Dialect = {
     const limit = options.last('-tc');
     options.each('-t', (indices) => ({ array: limit ? `${indices}%${limit}` : indices }));
     options.each('-pe', (request) => ({ 'cpus-per-task': fewestSlots(request) }));
-    options.each(options.has('-l h_rt') ? '-l h_rt' : '-l s_rt', (text) => ({ time: timeLimit(text) }));
+    options.each(options.has('-l h_rt') ? '-l h_rt' : '-l s_rt', (text) => ({ time: qsub.timeLimit(text) }));
     options.each(['-l gpu', '-l gpus', '-l ngpus', '-l gpu_card'], (count) => ({ gpus: gpuCount(count) }));
-    options.each(
-      '-r',
-      (text): Record<string, string> => (isYes(text) ? { requeue: '' } : { 'no-requeue': '' }),
-    );
+    options.each('-r', qsub.requeueDirective);
     options.each('-hold_jid', (ids) => ({ dependency: `afterany:${ids.replaceAll(',', ':')}` }));
     // Every task starts among its inputs.
     options.each('-cwd', () => undefined);
-    options.each('-wd', refuseOtherDirectory);
+    options.each('-wd', qsub.refuseOtherDirectory);
     translateMemory(options);
-    translateVariables(options);
-    translateLogs(options, {
+    qsub.translateVariables(options);
+    qsub.translateLogs(options, {
       joined: /^y/i.test(options.last('-j') ?? '') ? 'o' : undefined,
       placeholders: {
         JOB_ID: '%A',
@@ -96,8 +85,8 @@ function translateMemory(options: QsubOptions): void {
   options.each(
     MEMORY.map((name) => `-l ${name}`),
     (size) => {
-      most = Math.max(most, bytesOf(size));
-      return { 'mem-per-cpu': mebibytes(most) };
+      most = Math.max(most, qsub.bytesOf(size));
+      return { 'mem-per-cpu': qsub.mebibytes(most) };
     },
   );
 }

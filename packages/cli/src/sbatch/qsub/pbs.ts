@@ -1,15 +1,7 @@
 // PBS Professional and Torque. Their options overlap and do not clash, so one dialect serves both.
 import { InvalidArgumentError } from 'commander';
 import { arities, type Dialect, type QsubOptions } from './dialect.ts';
-import {
-  bytesOf,
-  isYes,
-  mebibytes,
-  refuseOtherDirectory,
-  timeLimit,
-  translateLogs,
-  translateVariables,
-} from './values.ts';
+import * as qsub from './values.ts';
 
 const WHEN_READY = 'Submit the job when it may start, or use -W depend.';
 const DECLARE_FILES = 'Declare the files with #INTERTIE --in and --out.';
@@ -33,20 +25,17 @@ export const PBS: Dialect = {
     options.each('-N', (name) => ({ 'job-name': name }));
     const limit = options.last('-W max_run_subjobs');
     options.each(['-J', '-t'], (indices) => ({ array: limit ? `${indices}%${limit}` : indices }));
-    options.each('-l walltime', (text) => ({ time: timeLimit(text) }));
-    options.each(
-      '-r',
-      (text): Record<string, string> => (isYes(text) ? { requeue: '' } : { 'no-requeue': '' }),
-    );
-    options.each(['-d', '-w'], refuseOtherDirectory);
+    options.each('-l walltime', (text) => ({ time: qsub.timeLimit(text) }));
+    options.each('-r', qsub.requeueDirective);
+    options.each(['-d', '-w'], qsub.refuseOtherDirectory);
     // An id may end in the server's name, and an array's has brackets.
     options.each('-W depend', (list) => ({
       dependency: list.replace(/(?<=\d)(\[\])?(\.[\w.-]+)?|array(?=:)/g, ''),
     }));
     translateResources(options);
-    translateVariables(options);
+    qsub.translateVariables(options);
     const join = options.last('-j');
-    translateLogs(options, {
+    qsub.translateLogs(options, {
       joined: join === 'oe' ? 'o' : join === 'eo' ? 'e' : undefined,
       placeholders: {
         PBS_JOBID: '%j',
@@ -81,7 +70,7 @@ function translateResources(options: QsubOptions): void {
       const [key = '', value = ''] = part.split('=');
       const name = PER_NODE.get(key);
       if (!name && part !== String(nodes)) options.ignore(`-l ${key}`);
-      return name ? [[name, name === 'mem' ? mebibytes(bytesOf(value)) : value]] : [];
+      return name ? [[name, name === 'mem' ? qsub.mebibytes(qsub.bytesOf(value)) : value]] : [];
     });
     return { nodes, ...Object.fromEntries(settings) };
   });
@@ -95,7 +84,7 @@ function translateResources(options: QsubOptions): void {
     `-l ${memory}`,
     (size): Record<string, string> =>
       memory?.startsWith('p')
-        ? { 'mem-per-cpu': mebibytes(bytesOf(size)) }
-        : { mem: mebibytes(bytesOf(size) / (nodes || 1)) },
+        ? { 'mem-per-cpu': qsub.mebibytes(qsub.bytesOf(size)) }
+        : { mem: qsub.mebibytes(qsub.bytesOf(size) / (nodes || 1)) },
   );
 }

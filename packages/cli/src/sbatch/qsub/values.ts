@@ -26,8 +26,9 @@ export function mebibytes(bytes: number): string {
   return `${Math.ceil(bytes / 2 ** 20)}M`;
 }
 
-export function isYes(text: string): boolean {
-  if (/^(y|yes|n|no)$/i.test(text)) return /^y/i.test(text);
+/** The value of -r, which says whether the job may be run again. */
+export function requeueDirective(text: string): Record<string, string> {
+  if (/^(y|yes|n|no)$/i.test(text)) return { [/^y/i.test(text) ? 'requeue' : 'no-requeue']: '' };
   throw new InvalidArgumentError('Give y or n.');
 }
 
