@@ -1,4 +1,3 @@
-export { Workspace } from './attempt/attempts.ts';
 export { absolutePath, backendKeys, limitsSection, tagsSection, ticketsSection } from './backend/config.ts';
 export type { BackendDefinition } from './backend/definition.ts';
 export { type DoctorChecks, type Finding, failed, ok, warning } from './backend/doctor.ts';
@@ -7,8 +6,7 @@ export type { MessageChannel, Pool } from './backend/workers.ts';
 export { BACKENDS, backendOfKind, DEFAULT_BACKEND, openBackend } from './backends.ts';
 export { powerOff } from './local/power-off.ts';
 export { ProcessExecutor } from './local/process-executor.ts';
-export { ON_LOAN, SANDBOXED } from './local/runner/messages.ts';
-export { RunnerClient } from './local/runner-client.ts';
-export { Sandbox, sandboxProblem } from './runtime/bubblewrap.ts';
+export { sandboxProblem } from './runtime/bubblewrap.ts';
+export { RUNTIMES } from './runtime/runtimes.ts';
 export { AttemptDir } from './spool/attempt-dir.ts';
 export { claimSpool } from './spool/spool-owner.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { DAY_MS, diskLevelOf } from '@intertie/core';
 import type { Surroundings } from '@intertie/execution';
-import { ON_LOAN, ProcessExecutor, RunnerClient, SANDBOXED, Sandbox, Workspace } from '@intertie/execution';
+import { ProcessExecutor, RUNTIMES } from '@intertie/execution';
 import {
   BlobStores,
   Fetcher,
@@ -64,15 +64,20 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   };
   const { taskDiskBytes: diskBytes, taskProcesses: processes } = rules;
   const tags = Object.fromEntries(rules.tags.map(({ name, ...tag }) => [name, tag]));
-  const sandbox = premises.sandboxed ? await Sandbox.create(dir, [], rules.network) : undefined;
-  const workspace = await Workspace.open(
-    surroundings,
-    dir,
-    { tags, diskBytes, setup: [YIELD_AS_A_SESSION] },
-    sandbox,
-  );
-  const runner = new RunnerClient(runnerPath, log, sandbox ? [ON_LOAN, SANDBOXED] : [ON_LOAN]);
-  const executor = new ProcessExecutor({ ...hardware, diskBytes, processes }, workspace, runner);
+  const runtime = await RUNTIMES[premises.sandboxed ? 'bubblewrap' : 'none'].open({
+    spoolDir: dir,
+    secretDirs: [],
+    network: rules.network,
+    supervisor: 'runner',
+  });
+  const executor = await ProcessExecutor.open(surroundings, {
+    spoolDir: dir,
+    rules: { tags, diskBytes, setup: [YIELD_AS_A_SESSION] },
+    runtime,
+    machine: { ...hardware, processes },
+    runnerPath,
+    isWorker: true,
+  });
 
   const cache = new InputCache(blobStores, manifests, { ...CACHE, bytesFor: () => premises.cacheBytes }, () =>
     tasks.inputsInUse().map((fileRefs) => ({ origin: gateway, fileRefs })),
@@ -114,7 +119,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
     },
     tail: (peer, { key }, stream, offset) =>
       key && peer === gateway && stream !== 'stdin'
-        ? workspace.readLog(key, stream, offset).then((data) => ({ data }))
+        ? executor.readLog(key, stream, offset).then((data) => ({ data }))
         : undefined,
   };
   return {

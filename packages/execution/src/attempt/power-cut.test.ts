@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runnerPath, scratchDir } from '../../../files/src/testing/scratch.ts';
 import { openProcessBackend } from '../local/open.ts';
-import { wrapperScript } from '../scripts/command.ts';
+import { wrapperScript } from '../scripts/wrapper.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { BOOT_ID_PATH, discardIfRebooted, LAST_BOOT_FILE } from '../spool/reboot.ts';
 import { backendOptions, launch, opened, REAL_KEY } from '../testing/site.ts';

@@ -17,12 +17,13 @@ export interface Finished {
   /** Its working directory, as the task knew it. */
   taskDir: string;
   inputs: Inputs;
+  isIsolated: boolean;
   maxBytes: number;
 }
 
 /** Puts a finished attempt's logs and outputs on `shelf`, and says how it ended. Safe to repeat. */
 export async function gatherResults(
-  { launch, ending, dir, taskDir, inputs, maxBytes }: Finished,
+  { launch, ending, dir, taskDir, inputs, isIsolated, maxBytes }: Finished,
   blobStore: BlobStore,
 ): Promise<Outcome> {
   const [stdoutBytes, stderrBytes] = [await sizeOf(dir.path('stdout')), await sizeOf(dir.path('stderr'))];
@@ -44,7 +45,7 @@ export async function gatherResults(
       patterns: launch.outputs,
       taskDir,
       exact: launch.exactOutputs === true,
-      before: await inputs.before(dir),
+      before: await inputs.before(dir, isIsolated),
       maxBytes: maxBytes - logBytes,
     };
     const { outputs, problem, skipped } = await collectOutputs(harvest, blobStore);

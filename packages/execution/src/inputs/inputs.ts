@@ -1,17 +1,17 @@
-import { type BigIntStats, mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { type BigIntStats, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { microsecondsOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
 import type { BlobStore, InitialFiles, ManifestCache } from '@intertie/files';
 import { hashFile } from '@intertie/files';
 import { findClash, fixedParent, isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
+import { DEFAULT_UMASK } from '../scripts/command.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { type CopyOptions, copyEntries, modeOf } from './copy-entries.ts';
 import { type Placed, readPlaced } from './large-inputs.ts';
 import { areLarge, indexByPath, type SharedLayout, sharedLayoutOf } from './shared-layout.ts';
 import type { SharedTrees } from './shared-trees.ts';
 
-export const DEFAULT_UMASK = 0o022;
 /** How the first release marked the file under a mounted input. */
 const MOUNT_POINT_MTIME_NS = 1_000_000_000n;
 
@@ -70,13 +70,15 @@ export class Inputs {
       dir.path('work'),
       options,
     );
+    if (this.#mayBeFirstReleases) writeFileSync(dir.path('inputs-copied'), '');
     return { tree, inTree, hasLargeCopies: areLarge(this.own) };
   }
 
   /** For collecting the outputs, once the task has ended. */
-  async before(dir: AttemptDir): Promise<InitialFiles> {
+  async before(dir: AttemptDir, isIsolated: boolean): Promise<InitialFiles> {
     const placed = await readPlaced(dir);
-    const wereMounted = this.#wereMounted(dir);
+    // The first release mounted the inputs of an isolated task, so its directory holds only their mount points.
+    const wereMounted = isIsolated && this.#mayBeFirstReleases && !dir.has('inputs-copied');
     const matches = async ({ path, content }: ManifestEntry, stats: BigIntStats): Promise<boolean> =>
       Number(stats.size) === content?.bytes &&
       (isUntouched(path, stats, placed) || (await hashFile(join(dir.path('work'), path))) === content.hash);
@@ -90,10 +92,9 @@ export class Inputs {
     };
   }
 
-  /** A task that the first release started can outlive an upgrade. Its directory holds only its inputs' mount points. */
-  #wereMounted(dir: AttemptDir): boolean {
-    if (this.launch.exactOutputs || this.launch.inputs.length === 0) return false;
-    return (dir.read('wrapper') + dir.read('rank')).includes(`/files/${basename(this.blobStore.dir)}/`);
+  /** Whether the first release could have prepared this launch, and left it running across an upgrade. */
+  get #mayBeFirstReleases(): boolean {
+    return !this.launch.exactOutputs && this.launch.inputs.length > 0;
   }
 
   get #umask(): number {

@@ -9,31 +9,27 @@ import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 // These lie in the attempt's directory, which is also where the script and the launcher start.
 const SCRIPT = 'large-inputs';
-const TREE_LINK = 'shared';
-const OVERLAY_MARK = 'overlaid';
-const OVERLAY_WORK = 'overlay-work';
 const LISTING = 'placed';
-const OVERLAY = `--overlay-src ${TREE_LINK} --overlay work ${OVERLAY_WORK}`;
+/** `lower` links to the shared tree, `scratch` is for the kernel's own use, and `mark` says that an overlay was chosen. */
+export const OVERLAY = { lower: 'shared', scratch: 'overlay-work', mark: 'overlaid' };
 
 /** Shell that runs the script, if there is one. */
 export const FINISH_INPUTS = `{ [ ! -e ${SCRIPT} ] || /bin/sh ${SCRIPT}; }`;
 
-/** Shell for bubblewrap's options that show the shared tree beneath the task's own files, if an overlay was chosen. */
-export function overlayOptions(mountPoint: string): string {
-  return `$([ ! -e ${OVERLAY_MARK} ] || echo ${OVERLAY} ${mountPoint})`;
-}
-
 /**
- * The script chooses an overlay of `tree`, which needs bubblewrap 0.11, Linux 5.11 and a local file system, or else
- * copies it. Last it lists the files, so that those that the task leaves alone need not be read again.
+ * The script chooses an overlay of `tree` if `overlayProbe` succeeds, or else copies the tree.
+ * Last it lists the files, so that those that the task leaves alone need not be read again.
  */
-export function writeFinishingScript(dir: AttemptDir, tree: string | undefined, mayOverlay: boolean): void {
-  const probe = `bwrap --unshare-user-try --ro-bind / / ${OVERLAY} "$PWD/work" true 2>/dev/null`;
-  const overlay = `mkdir -p ${OVERLAY_WORK} && ${probe} && : >${OVERLAY_MARK}`;
+export function writeFinishingScript(
+  dir: AttemptDir,
+  tree: string | undefined,
+  overlayProbe: string | undefined,
+): void {
+  const overlay = `mkdir -p ${OVERLAY.scratch} && ${overlayProbe} && : >${OVERLAY.mark}`;
   // The pause puts the last copy in an earlier tick of the clock than the listing.
-  const copy = `{ cp -RP --preserve=mode,timestamps --reflink="\${1:-auto}" ${TREE_LINK}/. work && sleep 0.02; }`;
+  const copy = `{ cp -RP --preserve=mode,timestamps --reflink="\${1:-auto}" ${OVERLAY.lower}/. work && sleep 0.02; }`;
   const list = `find work -type f -printf '%i %P\\0' >${LISTING}`;
-  const steps = tree === undefined ? list : `{ ${mayOverlay ? `${overlay} || ` : ''}${copy}; } && ${list}`;
+  const steps = tree === undefined ? list : `{ ${overlayProbe ? `${overlay} || ` : ''}${copy}; } && ${list}`;
   linkTree(dir, tree);
   writeFileSync(join(dir.root, SCRIPT), `${steps}\n`);
 }
@@ -41,17 +37,17 @@ export function writeFinishingScript(dir: AttemptDir, tree: string | undefined, 
 /** Does what the script would, on a machine where an overlay is known to work. */
 export function chooseOverlay(dir: AttemptDir, tree: string): void {
   linkTree(dir, tree);
-  mkdirSync(join(dir.root, OVERLAY_WORK), { recursive: true });
-  writeFileSync(join(dir.root, OVERLAY_MARK), '');
+  mkdirSync(join(dir.root, OVERLAY.scratch), { recursive: true });
+  writeFileSync(join(dir.root, OVERLAY.mark), '');
 }
 
 export function hasOverlay(dir: AttemptDir): boolean {
-  return existsSync(join(dir.root, OVERLAY_MARK));
+  return existsSync(join(dir.root, OVERLAY.mark));
 }
 
 function linkTree(dir: AttemptDir, tree: string | undefined): void {
-  for (const name of [TREE_LINK, OVERLAY_MARK]) rmSync(join(dir.root, name), { force: true });
-  if (tree !== undefined) symlinkSync(tree, join(dir.root, TREE_LINK));
+  for (const name of [OVERLAY.lower, OVERLAY.mark]) rmSync(join(dir.root, name), { force: true });
+  if (tree !== undefined) symlinkSync(tree, join(dir.root, OVERLAY.lower));
 }
 
 /** Runs the script on this machine. With `mustClone` it fails rather than take room for a copy. */
@@ -65,7 +61,7 @@ export async function finishInputs(dir: AttemptDir, mustClone: boolean): Promise
 
 /** The shared tree that the attempt uses. */
 export function treeOf(dir: AttemptDir): string | undefined {
-  const link = join(dir.root, TREE_LINK);
+  const link = join(dir.root, OVERLAY.lower);
   return existsSync(link) ? readlinkSync(link) : undefined;
 }
 

@@ -1,8 +1,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifMissing } from '@intertie/common';
-import { TASKS_DIR } from '../attempt/attempts.ts';
-import { AttemptDir } from '../spool/attempt-dir.ts';
+import { AttemptDir, TASKS_DIR } from '../spool/attempt-dir.ts';
 import { killFamily } from './runner/process-table.ts';
 import { isShellOf } from './runner/task-shells.ts';
 

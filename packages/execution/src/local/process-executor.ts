@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AttemptKey,
@@ -10,200 +9,211 @@ import {
   totalBytes,
 } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
-import type { Workspace } from '../attempt/attempts.ts';
+import type { Attempt } from '../attempt/attempt.ts';
+import { Attempts, type AttemptsOptions } from '../attempt/attempts.ts';
 import { endingOf } from '../attempt/ending.ts';
-import { gpuOptions } from '../runtime/bubblewrap.ts';
-import { wrapperScript } from '../scripts/command.ts';
-import { type Part, uptimeMs } from '../spool/attempt-dir.ts';
+import type { LogStream, Surroundings } from '../backend/site-backend.ts';
+import { wrapperScript } from '../scripts/wrapper.ts';
+import { type AttemptDir, type Part, type StopReason, uptimeMs } from '../spool/attempt-dir.ts';
 import { allowedCpus, boundTo, chooseCpus } from './cpu-affinity.ts';
-import type { Stop, TaskLimits } from './runner/messages.ts';
-import type { RunnerClient } from './runner-client.ts';
+import { FOR_WORKER, type RunTerms } from './runner/messages.ts';
+import { RunnerClient } from './runner-client.ts';
 
-const CANCELLED: Stop = { cause: 'cancelled', detail: '' };
-/** How long a spool that fails is given to come back. */
+const CANCELLED: StopReason = { cause: 'cancelled', detail: '' };
+/** How long a spool that cannot be read is given to come back. */
 const REREAD = { tries: 600, everyMs: 1_000 };
 
-/** `memoryBytes` is the limit of a task that claims none, and of all guests together. */
-export type Machine = Omit<TaskLimits, 'timeMs' | 'guest'> & { gpus: number };
+export interface ProcessExecutorOptions extends AttemptsOptions {
+  /** `memoryBytes` is the limit of a task that claims none, and of all guests together. */
+  machine: { gpus: number; memoryBytes: number; processes: number };
+  /** The built runner script. */
+  runnerPath: string;
+  /** On somebody's desktop, tasks have the lowest priority and end with the worker. */
+  isWorker?: boolean;
+}
 
 type Listener = Pick<ExecutorListener, 'recovered' | 'started' | 'ended'>;
 
+/** What an attempt's directory says after a restart. */
 type Found =
   | { kind: 'unstarted' }
   | { kind: 'started'; gpus: number[]; cpus: number[]; elapsedMs: number }
   | { kind: 'unreadable'; error: unknown };
 
 interface Task {
-  launch: Launch;
+  attempt: Attempt;
   gpus: number[];
-  /** Those that it is bound to, if any. */
+  /** The CPUs that the task is bound to, if any. */
   cpus: number[];
-  stop?: Stop;
+  stop?: StopReason;
 }
 
-/** Runs tasks as processes on this machine. */
+/** Runs attempts as processes on this machine: it gives each its CPUs and GPUs, and has the runner start its wrapper. */
 export class ProcessExecutor implements Executor {
   readonly #tasks = new Map<AttemptKey, Task>();
   #listener: Listener | undefined;
 
-  constructor(
-    private readonly machine: Machine,
-    private readonly workspace: Workspace,
+  private constructor(
+    private readonly options: ProcessExecutorOptions,
+    private readonly attempts: Attempts,
     private readonly runner: RunnerClient,
   ) {}
+
+  static async open(io: Surroundings, options: ProcessExecutorOptions): Promise<ProcessExecutor> {
+    const attempts = await Attempts.open(io, options);
+    const runner = new RunnerClient(options.runnerPath, options.isWorker ? [FOR_WORKER] : [], io.log);
+    return new ProcessExecutor(options, attempts, runner);
+  }
 
   recover(live: Launch[], uncollected: AttemptKey[], listener: Listener): void {
     this.#listener = listener;
     const started = live.flatMap((launch) => {
-      const found = this.#find(launch.key);
+      const found = find(this.attempts.dirOf(launch.key));
       if (found.kind === 'unstarted') return [];
-      // One whose records cannot be read may be running, so it keeps its place until they can.
-      const task = this.#add(launch, [], []);
-      this.#see(task, () => this.#adopt(task, found));
+      // A task whose records cannot be read may be running, so it keeps its place until they can.
+      this.#runToEnd(launch, { gpus: [], cpus: [] }, (task) => this.#adopt(task, found));
       return { key: launch.key, elapsedMs: found.kind === 'started' ? found.elapsedMs : 0 };
     });
-    const kept = new Set([...started.map(({ key }) => key), ...uncollected]);
-    for (const key of this.workspace.keys()) if (!kept.has(key)) void this.#removeStray(key);
+    const wanted = [...this.#tasks.keys(), ...uncollected];
+    for (const key of this.attempts.removeStrays(wanted)) void this.#stopStray(key);
     listener.recovered(started);
   }
 
   start(launch: Launch): void {
-    const taken = new Set([...this.#tasks.values()].flatMap(({ gpus }) => gpus));
-    const free = [...Array(this.machine.gpus).keys()].filter((gpu) => !taken.has(gpu));
-    const cpusInUse = [...this.#tasks.values()].flatMap(({ cpus }) => cpus);
+    const others = [...this.#tasks.values()];
+    const [gpusInUse, cpusInUse] = [others.flatMap(({ gpus }) => gpus), others.flatMap(({ cpus }) => cpus)];
+    const freeGpus = [...Array(this.options.machine.gpus).keys()].filter((gpu) => !gpusInUse.includes(gpu));
     const cpus = chooseCpus(launch.needs.cpus, allowedCpus(), cpusInUse);
-    const task = this.#add(launch, free.slice(0, launch.needs.gpus), cpus);
-    this.#see(task, async () => {
-      try {
-        await this.#prepare(task);
-      } catch (error) {
-        return this.workspace.failure(launch, 'setup-failed', error);
-      }
-      return task.stop ? bareOutcome(task.stop.cause, task.stop.detail) : this.#supervise(task);
-    });
+    this.#runToEnd(launch, { gpus: freeGpus.slice(0, launch.needs.gpus), cpus }, (task) => this.#begin(task));
   }
 
-  kill(key: AttemptKey, stop = CANCELLED): void {
+  kill(key: AttemptKey, reason = CANCELLED): void {
     const task = this.#tasks.get(key);
     if (!task) return;
-    task.stop ??= stop;
-    this.runner.stop(this.workspace.dirOf(key).root, task.stop);
+    task.stop ??= reason;
+    this.runner.stop(task.attempt.dir.root, task.stop);
   }
 
+  /** From `start` or `recover` until the task is reported as ended. */
+  isRunning(key: AttemptKey): boolean {
+    return this.#tasks.has(key);
+  }
+
+  /** Removes the task's files, now or as soon as it has ended. */
   forget(key: AttemptKey): void {
-    this.workspace.remove(key);
+    this.attempts.remove(key);
+  }
+
+  readLog(key: AttemptKey, stream: LogStream, offset: number): Promise<Uint8Array> {
+    return this.attempts.readLog(key, stream, offset);
   }
 
   /** Running tasks go on, and the next daemon finds them. */
   close(): void {
     this.#listener = undefined;
+    this.attempts.close();
     this.runner.close();
   }
 
-  #add(launch: Launch, gpus: number[], cpus: number[]): Task {
-    const task = { launch, gpus, cpus };
+  /** Tracks a task while `run` runs, and reports exactly one outcome for it. */
+  #runToEnd(launch: Launch, devices: Omit<Task, 'attempt'>, run: (task: Task) => Promise<Outcome>): void {
+    const attempt = this.attempts.add(launch);
+    const task = { attempt, ...devices };
     this.#tasks.set(launch.key, task);
-    return task;
-  }
-
-  /** Forbids the start of one that has not started. */
-  #find(key: AttemptKey): Found {
-    const dir = this.workspace.dirOf(key);
-    try {
-      if (dir.forbidStart()) return { kind: 'unstarted' };
-      const nowMs = uptimeMs();
-      const numbersIn = (part: Part): number[] => dir.read(part).split(',').filter(Boolean).map(Number);
-      return {
-        kind: 'started',
-        gpus: numbersIn('gpus'),
-        cpus: numbersIn('cpus'),
-        elapsedMs: Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs)),
-      };
-    } catch (error) {
-      return { kind: 'unreadable', error };
-    }
-  }
-
-  async #findAgain(key: AttemptKey, first: Found): Promise<Found> {
-    let found = first;
-    for (let tries = 0; found.kind === 'unreadable' && tries < REREAD.tries; tries++) {
-      await sleep(REREAD.everyMs, undefined, { ref: false });
-      if (!this.#listener) break;
-      found = this.#find(key);
-    }
-    return found;
-  }
-
-  async #adopt(task: Task, first: Found): Promise<Outcome> {
-    const found = first.kind === 'unreadable' ? await this.#findAgain(task.launch.key, first) : first;
-    if (found.kind === 'unreadable') throw found.error;
-    if (found.kind === 'unstarted') return bareOutcome('setup-failed', 'the site restarted before it began');
-    task.gpus = found.gpus;
-    task.cpus = found.cpus;
-    const outcome = this.#supervise(task);
-    if (task.stop) this.kill(task.launch.key);
-    return outcome;
-  }
-
-  async #prepare({ launch, gpus, cpus }: Task): Promise<void> {
-    const dir = this.workspace.dirOf(launch.key);
-    const launcher = await this.workspace.prepare(launch, {
-      gpus: { options: gpuOptions(gpus), unconfined: gpus.join() },
-    });
-    writeFileSync(dir.path('wrapper'), wrapperScript(dir, boundTo(cpus, launcher), launch));
-    if (gpus.length > 0) writeFileSync(dir.path('gpus'), gpus.join());
-    if (cpus.length > 0) writeFileSync(dir.path('cpus'), cpus.join());
-  }
-
-  /** Sees a task through to exactly one outcome. */
-  #see({ launch }: Task, run: () => Promise<Outcome>): void {
-    void run()
-      .catch((error) => this.workspace.failure(launch, 'bad-result', error))
+    void run(task)
+      .catch((error) => attempt.faultOutcome('bad-result', error))
       .then((outcome) => {
+        attempt.end();
         this.#tasks.delete(launch.key);
         this.#listener?.ended(launch.key, outcome);
       });
   }
 
-  async #supervise({ launch }: Task): Promise<Outcome> {
-    const { key } = launch;
-    const dir = this.workspace.dirOf(key);
-    this.workspace.feed(launch, () => this.#tasks.has(key) && this.#listener !== undefined);
-    await this.runner.run(dir.root, this.#limitsOf(launch), () => this.#listener?.started(key));
-    return this.workspace.harvest(launch, endingOf(launch, dir));
+  async #begin(task: Task): Promise<Outcome> {
+    const { attempt, gpus, cpus } = task;
+    try {
+      await attempt.prepare({
+        gpus,
+        files: (launcher) => ({
+          wrapper: wrapperScript(attempt.dir, boundTo(cpus, launcher), attempt.launch),
+          ...(gpus.length > 0 && { gpus: gpus.join() }),
+          ...(cpus.length > 0 && { cpus: cpus.join() }),
+        }),
+      });
+    } catch (error) {
+      return attempt.faultOutcome('setup-failed', error);
+    }
+    return task.stop ? bareOutcome(task.stop.cause, task.stop.detail) : this.#supervise(task);
   }
 
-  #limitsOf(launch?: Launch): TaskLimits {
-    const { memoryBytes, diskBytes, processes } = this.machine;
-    const guest =
-      launch && isFromPartner(launch)
-        ? {
-            lentMemoryBytes: memoryBytes,
-            claimsMemory: launch.needs.memoryBytes > 0,
-            inputBytes: totalBytes(launch.inputs),
-          }
-        : undefined;
-    return {
-      guest,
-      timeMs: launch?.timeLimitMs,
-      memoryBytes: launch?.needs.memoryBytes || memoryBytes,
-      diskBytes,
-      inputBytes: totalBytes(launch?.inputs ?? []),
-      processes,
-    };
+  async #adopt(task: Task, first: Found): Promise<Outcome> {
+    const found = first.kind === 'unreadable' ? await this.#findWhenReadable(task.attempt.dir) : first;
+    if (found.kind === 'unreadable') throw found.error;
+    if (found.kind === 'unstarted') return bareOutcome('setup-failed', 'the site restarted before it began');
+    task.gpus = found.gpus;
+    task.cpus = found.cpus;
+    return this.#supervise(task);
   }
 
-  /** One that a crash left between the core's forgetting it and our removing it. */
-  async #removeStray(key: AttemptKey): Promise<void> {
-    const dir = this.workspace.dirOf(key);
-    const first = this.#find(key);
-    const { kind } = first.kind === 'unreadable' ? await this.#findAgain(key, first) : first;
+  async #supervise({ attempt, stop }: Task): Promise<Outcome> {
+    const { launch, dir } = attempt;
+    attempt.markRunning();
+    const over = this.runner.run(dir.root, this.#termsOf(launch), () => this.#listener?.started(launch.key));
+    if (stop) this.runner.stop(dir.root, stop);
+    await over;
+    return attempt.collect(endingOf(launch, dir));
+  }
+
+  async #stopStray(key: AttemptKey): Promise<void> {
+    const dir = this.attempts.dirOf(key);
+    const { kind } = await this.#findWhenReadable(dir);
     if (kind === 'unreadable') return;
     if (kind === 'started') {
-      const over = this.runner.run(dir.root, this.#limitsOf(), () => undefined);
+      const over = this.runner.run(dir.root, this.#termsOf(undefined), () => undefined);
       this.runner.stop(dir.root, CANCELLED);
       await over;
     }
-    this.workspace.remove(key);
+    this.attempts.remove(key);
+  }
+
+  async #findWhenReadable(dir: AttemptDir): Promise<Found> {
+    let found = find(dir);
+    for (let tries = 0; found.kind === 'unreadable' && tries < REREAD.tries; tries++) {
+      await sleep(REREAD.everyMs, undefined, { ref: false });
+      if (!this.#listener) break;
+      found = find(dir);
+    }
+    return found;
+  }
+
+  /** A stray has no launch, and gets the machine's own limits. */
+  #termsOf(launch: Launch | undefined): RunTerms {
+    const { machine, rules, runtime } = this.options;
+    const claimedBytes = launch?.needs.memoryBytes ?? 0;
+    return {
+      timeLimitMs: launch?.timeLimitMs,
+      memoryBytes: claimedBytes || machine.memoryBytes,
+      diskBytes: rules.diskBytes,
+      inputBytes: totalBytes(launch?.inputs ?? []),
+      processes: machine.processes,
+      isIsolated: runtime.isolates,
+      guest:
+        launch && isFromPartner(launch)
+          ? { lentMemoryBytes: machine.memoryBytes, claimsMemory: claimedBytes > 0 }
+          : undefined,
+    };
+  }
+}
+
+/** Forbids the start of a task that has not started. */
+function find(dir: AttemptDir): Found {
+  try {
+    if (dir.forbidStart()) return { kind: 'unstarted' };
+    const nowMs = uptimeMs();
+    const numbersIn = (part: Part): number[] => dir.read(part).split(',').filter(Boolean).map(Number);
+    const elapsedMs = Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs));
+    return { kind: 'started', gpus: numbersIn('gpus'), cpus: numbersIn('cpus'), elapsedMs };
+  } catch (error) {
+    return { kind: 'unreadable', error };
   }
 }

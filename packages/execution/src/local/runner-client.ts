@@ -1,13 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Logger } from 'pino';
 import { TASK_PATH } from '../scripts/command.ts';
-import type { FromRunner, Stop, TaskLimits, ToRunner } from './runner/messages.ts';
+import type { StopReason } from '../spool/attempt-dir.ts';
+import type { FromRunner, RunTerms, ToRunner } from './runner/messages.ts';
 
 const RESPAWN_MS = 500;
 
 interface Run {
-  limits: TaskLimits;
-  stop?: Stop;
+  terms: RunTerms;
+  stop?: StopReason;
   onStarted(): void;
   onOver(): void;
 }
@@ -20,25 +21,25 @@ export class RunnerClient {
 
   constructor(
     private readonly runnerPath: string,
+    private readonly runnerArguments: string[],
     private readonly log: Logger,
-    private readonly runnerArguments: string[] = [],
   ) {
     this.#spawn();
   }
 
   /** Resolves once none of the attempt's processes is left. */
-  run(root: string, limits: TaskLimits, onStarted: () => void): Promise<void> {
+  run(root: string, terms: RunTerms, onStarted: () => void): Promise<void> {
     return new Promise((onOver) => {
-      this.#runs.set(root, { limits, onStarted, onOver });
-      this.#send({ kind: 'run', root, limits });
+      this.#runs.set(root, { terms, onStarted, onOver });
+      this.#send({ kind: 'run', root, terms });
     });
   }
 
-  stop(root: string, stop: Stop): void {
+  stop(root: string, reason: StopReason): void {
     const run = this.#runs.get(root);
     if (!run) return;
-    run.stop ??= stop;
-    this.#send({ kind: 'stop', root, stop });
+    run.stop ??= reason;
+    this.#send({ kind: 'stop', root, reason });
   }
 
   close(): void {
@@ -74,9 +75,9 @@ export class RunnerClient {
       if (kind === 'over') this.#runs.delete(root);
       run?.[kind === 'over' ? 'onOver' : 'onStarted']();
     });
-    for (const [root, { limits, stop }] of this.#runs) {
-      this.#send({ kind: 'run', root, limits });
-      if (stop) this.#send({ kind: 'stop', root, stop });
+    for (const [root, { terms, stop }] of this.#runs) {
+      this.#send({ kind: 'run', root, terms });
+      if (stop) this.#send({ kind: 'stop', root, reason: stop });
     }
   }
 

@@ -4,43 +4,149 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { quoted } from '@intertie/common';
-import { overlayOptions } from '../inputs/large-inputs.ts';
-import type { AttemptDir } from '../spool/attempt-dir.ts';
+import { OVERLAY } from '../inputs/large-inputs.ts';
+import { TASK_PATH } from '../scripts/command.ts';
+import type {
+  Gpus,
+  Runtime,
+  RuntimeDefinition,
+  RuntimeOptions,
+  Supervisor,
+  TaskView,
+  ViewRequest,
+} from './runtime.ts';
 import { AVOID_SYSV, guestFilter } from './seccomp.ts';
 import { SYSTEM_FILE_OPTIONS } from './system-files.ts';
 
-export const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' } as const;
-
+const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' };
 const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
 const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts'];
 /** MPI libraries look here for a way to reach other nodes. */
 const INTERFACE_DIRS = ['/sys/class/net', '/sys/devices'];
 const GPU_DEVICES = ['/dev/nvidiactl', '/dev/nvidia-uvm', '/dev/nvidia-uvm-tools'];
+const OVERLAY_OPTIONS = `--overlay-src ${OVERLAY.lower} --overlay work ${OVERLAY.scratch}`;
 const PROBE_TIMEOUT_MS = 30_000;
 
-/** What differs between the runner and a batch system, as the one that holds tasks to their limits. */
-export interface Supervisor {
-  /** The words that run the command script, inside the sandbox. */
-  shell: string;
-  /** For one that cannot count System V shared memory. */
-  limitsSysv: boolean;
+/** `bwrap` starts the sandbox, and `shell` runs the command script inside it. */
+const UNDER: Record<Supervisor, { bwrap: string; shell: string; limitsSysv: boolean }> = {
+  runner: { bwrap: 'bwrap', shell: '/bin/sh', limitsSysv: true },
+  'batch-system': {
+    // A batch system sends SIGTERM to every process of a job. If bubblewrap died of it, the task would get no grace.
+    bwrap: `/bin/sh -c 'trap "" TERM; exec "$@"' sh bwrap`,
+    // The task must not ignore it too. A shell cannot undo that, and `env --default-signal` is too new, but timeout does.
+    shell: `/bin/sh -c 'PATH=${TASK_PATH} timeout --foreground 0 /bin/sh "$0"; exit'`,
+    // The job's cgroup counts System V shared memory.
+    limitsSysv: false,
+  },
+};
+
+/** A task runs in namespaces of its own, and sees only the files that are named here. */
+export const bubblewrap: RuntimeDefinition = { problem: sandboxProblem, open };
+
+export async function sandboxProblem(): Promise<string | undefined> {
+  try {
+    const words = [...systemOptions(), '--seccomp', '0', '/bin/sh', '-c', ':'];
+    const probe = promisify(execFile)('bwrap', words, { timeout: PROBE_TIMEOUT_MS });
+    // If bubblewrap ends before it reads the filter, its own error says why.
+    probe.child.stdin?.on('error', () => undefined).end(guestFilter(UNDER.runner));
+    await probe;
+    return undefined;
+  } catch (error) {
+    const { code, stderr, message } = error as NodeJS.ErrnoException & { stderr?: string };
+    return code === 'ENOENT' || code === 'EACCES'
+      ? 'bubblewrap is not installed'
+      : `bubblewrap fails: ${stderr?.trim() || message}`;
+  }
 }
 
-const UNDER_RUNNER: Supervisor = { shell: '/bin/sh', limitsSysv: true };
-
-export interface Confinement {
-  dir: AttemptDir;
-  /** Its large shared inputs may lie beneath its directory, as an overlay. */
-  mayOverlay: boolean;
-  /** Read-only, at the same place as outside. */
-  tagPaths: string[];
-  /** Ranks on several nodes can only reach each other over the machines' own network. */
-  spansNodes: boolean;
-  /** A guest runs under the system-call filter. The site's own users may nest containers. */
-  isGuest: boolean;
+async function open({ spoolDir, secretDirs, network, supervisor }: RuntimeOptions): Promise<Runtime> {
+  const filesDir = join(spoolDir, 'sandbox');
+  const files = {
+    passwd: `${INSIDE.user}:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
+    group: `task:x:${process.getgid?.()}:\n`,
+    hosts: '127.0.0.1 localhost task\n::1 localhost\n',
+    seccomp: guestFilter(UNDER[supervisor]),
+  };
+  await mkdir(filesDir, { recursive: true });
+  for (const [name, content] of Object.entries(files)) await writeFile(join(filesDir, name), content);
+  const secrets = [...new Set([spoolDir, ...secretDirs].map((dir) => realpathSync(dir)))];
+  const outermost = secrets.filter((dir) => !secrets.some((other) => dir.startsWith(`${other}/`)));
+  return new Bubblewrap(supervisor, filesDir, outermost, network);
 }
 
-function systemArguments(): string[] {
+class Bubblewrap implements Runtime {
+  readonly isolates = true;
+  /** An overlay needs bubblewrap 0.11, Linux 5.11 and a local file system. */
+  readonly overlayProbe =
+    `bwrap --unshare-user-try --ro-bind / / ${OVERLAY_OPTIONS} "$PWD/work" true 2>/dev/null`;
+  readonly #systemOptions = quoted(...systemOptions());
+
+  constructor(
+    readonly supervisor: Supervisor,
+    /** Holds the sandbox's own passwd, group and hosts, and the system-call filter. */
+    private readonly filesDir: string,
+    private readonly secretDirs: string[],
+    private readonly network: boolean,
+  ) {}
+
+  workDirOf(): string {
+    return INSIDE.work;
+  }
+
+  viewOf(request: ViewRequest): TaskView {
+    const { launch, gpus, spansNodes, mayOverlay } = request;
+    const { bwrap, shell } = UNDER[this.supervisor];
+    const options = [
+      this.#systemOptions,
+      SYSTEM_FILE_OPTIONS,
+      quoted(...this.#taskOptions(request)),
+      mayOverlay ? `$([ ! -e ${OVERLAY.mark} ] || echo ${OVERLAY_OPTIONS} ${INSIDE.work})` : '',
+      launch.needs.gpus > 0 ? gpuOptions(gpus) : '',
+      // Only guests are filtered, so that the site's own users can nest containers.
+      launch.guest ? `--seccomp 6 6<${quoted(join(this.filesDir, 'seccomp'))}` : '',
+      '--remount-ro /dev --remount-ro /',
+    ];
+    return {
+      launcher: `${bwrap} ${options.join(' ')} ${shell} ${INSIDE.command}`,
+      tmpDir: INSIDE.tmp,
+      user: INSIDE.user,
+      // The task sees only its own GPUs, so they count from zero. Across nodes, each node's count is unknown here.
+      visibleGpus: spansNodes ? undefined : [...Array(launch.needs.gpus).keys()].join(),
+      scope: { kind: 'sandbox' },
+    };
+  }
+
+  #taskOptions({ launch, dir, readOnlyPaths, spansNodes }: ViewRequest): string[] {
+    const ownFile = (name: string): string[] => ['--ro-bind', join(this.filesDir, name), `/etc/${name}`];
+    const ifPresent = (path: string): string[] => ['--ro-bind-try', path, path];
+    return [
+      ...['passwd', 'group'].flatMap(ownFile),
+      ...(this.network || spansNodes
+        ? ['--share-net', ...NETWORK_FILES.flatMap(ifPresent)]
+        : ['--hostname', 'task', ...ownFile('hosts')]),
+      ...(spansNodes ? INTERFACE_DIRS.flatMap(ifPresent) : ['--dir', '/sys/class/net']),
+      // Both are on disk, where the task's disk limit counts them. A tmpfs would escape that and the memory limit.
+      ...['--bind', dir.path('tmp'), INSIDE.tmp, '--bind', dir.path('tmp'), '/dev/shm'],
+      ...readOnlyPaths.flatMap((path) => ['--ro-bind', path, path]),
+      ...[...SYSTEM_DIRS, ...readOnlyPaths].flatMap((path) => this.#hideSecretsWithin(path)),
+      ...['--bind', dir.path('work'), INSIDE.work],
+      ...(launch.guest && UNDER[this.supervisor].limitsSysv ? AVOID_SYSV : []),
+      ...['--ro-bind', dir.path('command'), INSIDE.command],
+    ];
+  }
+
+  /** Covers each secret directory that showing `path` would reveal with an empty one. */
+  #hideSecretsWithin(path: string): string[] {
+    const real = lstatSync(path, { throwIfNoEntry: false }) && realpathSync(path).replace(/\/$/, '');
+    return this.secretDirs.flatMap((secret) => {
+      if (real === undefined || !`${secret}/`.startsWith(`${real}/`)) return [];
+      const inside = join(path, secret.slice(real.length));
+      return ['--tmpfs', inside, '--remount-ro', inside];
+    });
+  }
+}
+
+function systemOptions(): string[] {
   const dirs = SYSTEM_DIRS.flatMap((path) => {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return [];
@@ -53,94 +159,12 @@ function systemArguments(): string[] {
   ];
 }
 
-/** Why bubblewrap cannot isolate tasks on this machine, or undefined if it can. */
-export async function sandboxProblem(): Promise<string | undefined> {
-  try {
-    const words = [...systemArguments(), '--seccomp', '0', '/bin/sh', '-c', ':'];
-    const probe = promisify(execFile)('bwrap', words, { timeout: PROBE_TIMEOUT_MS });
-    // If it ends before reading, its own error says why.
-    probe.child.stdin?.on('error', () => undefined).end(guestFilter(UNDER_RUNNER));
-    await probe;
-    return undefined;
-  } catch (error) {
-    const { code, stderr, message } = error as NodeJS.ErrnoException & { stderr?: string };
-    return code === 'ENOENT' || code === 'EACCES'
-      ? 'bubblewrap is not installed'
-      : `bubblewrap fails: ${stderr?.trim() || message}`;
-  }
-}
-
-/** Options that show a task its GPUs. Each number may be shell, for one that is known only on the node. */
-export function gpuOptions(gpus: readonly (number | string)[]): string {
-  const devices = gpus.length > 0 ? [...GPU_DEVICES, ...gpus.map((gpu) => `/dev/nvidia${gpu}`)] : [];
-  return devices.map((path) => `--dev-bind-try ${path} ${path}`).join(' ');
-}
-
-/** Builds the bubblewrap command for each task. A task sees only what is named here. */
-export class Sandbox {
-  readonly #system = systemArguments();
-
-  private constructor(
-    private readonly etc: string,
-    private readonly secretDirs: string[],
-    private readonly network: boolean,
-    private readonly supervisor: Supervisor,
-  ) {}
-
-  /** No task sees `spoolDir` or `otherSecretDirs`, whatever else it is shown. */
-  static async create(
-    spoolDir: string,
-    otherSecretDirs: string[],
-    network: boolean,
-    supervisor = UNDER_RUNNER,
-  ): Promise<Sandbox> {
-    const etc = join(spoolDir, 'sandbox');
-    const files = {
-      passwd: `${INSIDE.user}:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
-      group: `task:x:${process.getgid?.()}:\n`,
-      hosts: '127.0.0.1 localhost task\n::1 localhost\n',
-      seccomp: guestFilter(supervisor),
-    };
-    await mkdir(etc, { recursive: true });
-    for (const [name, content] of Object.entries(files)) await writeFile(join(etc, name), content);
-    const secrets = [...new Set([spoolDir, ...otherSecretDirs].map((dir) => realpathSync(dir)))];
-    const outermost = secrets.filter((dir) => !secrets.some((other) => dir.startsWith(`${other}/`)));
-    return new Sandbox(etc, outermost, network, supervisor);
-  }
-
-  /** A line of shell. `gpus` is shell too: see `gpuOptions`. */
-  launcher({ dir, mayOverlay, tagPaths, spansNodes, isGuest }: Confinement, gpus: string): string {
-    const own = (name: string): string[] => ['--ro-bind', join(this.etc, name), `/etc/${name}`];
-    const network =
-      this.network || spansNodes
-        ? ['--share-net', ...NETWORK_FILES.flatMap((path) => ['--ro-bind-try', path, path])]
-        : ['--hostname', 'task', ...own('hosts')];
-    const view = [
-      ...[...own('passwd'), ...own('group'), ...network],
-      ...(spansNodes
-        ? INTERFACE_DIRS.flatMap((path) => ['--ro-bind-try', path, path])
-        : ['--dir', '/sys/class/net']),
-      // On disk, where the task's limit counts them. Anything writable in memory would escape both limits.
-      ...['--bind', dir.path('tmp'), INSIDE.tmp, '--bind', dir.path('tmp'), '/dev/shm'],
-      ...tagPaths.flatMap((path) => ['--ro-bind', path, path]),
-      ...[...SYSTEM_DIRS, ...tagPaths].flatMap((path) => this.#masksWithin(path)),
-      ...['--bind', dir.path('work'), INSIDE.work],
-      ...(isGuest && this.supervisor.limitsSysv ? AVOID_SYSV : []),
-      ...['--ro-bind', dir.path('command'), INSIDE.command],
-    ];
-    const system = `${quoted(...this.#system)} ${SYSTEM_FILE_OPTIONS}`;
-    const overlay = mayOverlay ? overlayOptions(INSIDE.work) : '';
-    const filter = isGuest ? `--seccomp 6 6<${quoted(join(this.etc, 'seccomp'))}` : '';
-    return `bwrap ${system} ${quoted(...view)} ${overlay} ${gpus} ${filter} --remount-ro /dev --remount-ro / ${this.supervisor.shell} ${INSIDE.command}`;
-  }
-
-  /** Covers the secret directories that showing `path` would show. */
-  #masksWithin(path: string): string[] {
-    const real = lstatSync(path, { throwIfNoEntry: false }) && realpathSync(path).replace(/\/$/, '');
-    return this.secretDirs.flatMap((secret) => {
-      if (real === undefined || !`${secret}/`.startsWith(`${real}/`)) return [];
-      const inside = join(path, secret.slice(real.length));
-      return ['--tmpfs', inside, '--remount-ro', inside];
-    });
-  }
+function gpuOptions(gpus: Gpus): string {
+  const optionsFor = (numbers: readonly (number | string)[]): string =>
+    [...GPU_DEVICES, ...numbers.map((gpu) => `/dev/nvidia${gpu}`)]
+      .map((path) => `--dev-bind-try ${path} ${path}`)
+      .join(' ');
+  return 'listedBy' in gpus
+    ? `$(for gpu in $(echo "${gpus.listedBy}" | tr , ' '); do echo ${optionsFor(['$gpu'])}; done)`
+    : optionsFor(gpus);
 }

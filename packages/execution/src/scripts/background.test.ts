@@ -11,7 +11,8 @@ import { endingOf } from '../attempt/ending.ts';
 import { killFamily } from '../local/runner/process-table.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { REPORT_FILE } from './background.ts';
-import { commandScript, TASK_PATH, wrapperScript } from './command.ts';
+import { commandScript } from './command.ts';
+import { wrapperScript } from './wrapper.ts';
 
 const WAITS = { idleWriters: 1, idleOthers: 0, busy: 60, brief: 5 };
 
@@ -26,8 +27,8 @@ async function run(script, waits = {}) {
   const dir = newAttempt();
   const command = commandScript({
     ...{ workDir: dir.path('work'), tmpDir: dir.path('tmp'), waits: { ...WAITS, ...waits } },
-    ...{ scope: { kind: 'unconfined', attemptDir: dir.root }, words: ['bash', '-c', script] },
-    ...{ siteEnv: [`PATH=${TASK_PATH}`], setup: ['set -euf; IFS=1'], env: ['A=1'] },
+    ...{ scope: { kind: 'unconfined', attemptDir: dir.root }, setup: ['set -euf; IFS=1'] },
+    launch: { command: ['bash', '-c', script], env: ['A=1'], needs: { cpus: 1 } },
   });
   writeFileSync(dir.path('command'), command);
   const wrapper = wrapperScript(dir, 'sh command 3>>ready', {});

@@ -31,8 +31,6 @@ export interface Background {
   scope: ProcessScope;
   workDir: string;
   tmpDir: string;
-  /** Set where no runner watches the task, so that it must send itself SIGTERM. */
-  ownTimer?: { limitMs: number | undefined };
   waits?: Waits;
 }
 
@@ -49,16 +47,14 @@ ${listFunction(scope)}`;
  * Shell that sends the task SIGTERM where no runner does: at its time limit, or on STOP_REQUEST.
  * Its processes are paused meanwhile, or a script could see its child die and exit before its own trap ran.
  */
-export function stopTimer({ ownTimer }: Background): string {
-  if (!ownTimer) return '';
-  const { limitMs } = ownTimer;
-  const left = `$((${Math.ceil((limitMs ?? 0) / 10)} - ${hundredthsSince('_intertie_began')}))`;
+export function stopTimer(timeLimitMs: number | undefined): string {
+  const left = `$((${Math.ceil((timeLimitMs ?? 0) / 10)} - ${hundredthsSince('_intertie_began')}))`;
   return `{
   trap due=1 ${STOP_REQUEST}
   due=
   unset IFS
   read -r _intertie_timer _ </proc/self/stat
-  ${limitMs === undefined ? '/bin/sleep infinity' : `read -r now _ </proc/uptime; left=${left}; /bin/sleep $((left > 0 ? left : 0))e-2`} &
+  ${timeLimitMs === undefined ? '/bin/sleep infinity' : `read -r now _ </proc/uptime; left=${left}; /bin/sleep $((left > 0 ? left : 0))e-2`} &
   wait $! || [ -n "$due" ] || exit
   [ -z "$due" ] || kill $!
   _intertie_list; kill -s STOP $pids; _intertie_list

@@ -8,9 +8,8 @@ test.each([
   ['/dev/full', ''],
 ])('a command runs only if the mark of its start can be written: %s', (mark, printed) => {
   const script = commandScript({
-    ...{ workDir: '/', siteEnv: ['A=1'], setup: [], env: ['B=2'] },
+    ...{ workDir: '/', setup: [], launch: { command: ['echo', 'ran'], env: ['B=2'], needs: { cpus: 1 } } },
     ...{ tmpDir: '/nonexistent', scope: { kind: 'unconfined', attemptDir: '/nonexistent' } },
-    ...{ words: ['echo', 'ran'], ranks: 1, rankLauncher: undefined },
   });
   const { stdout } = spawnSync('sh', ['-c', `sh -c "$0" 3>>${mark}`, script], { encoding: 'utf8' });
   expect(stdout).toBe(printed);

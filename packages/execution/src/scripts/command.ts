@@ -1,88 +1,63 @@
-// Plain POSIX shell, so that a task records how it ended with no daemon and no Node.js alive.
-import { dirname } from 'node:path';
 import { quoted } from '@intertie/common';
-import type { Launch } from '@intertie/core';
-import type { AttemptDir, Part } from '../spool/attempt-dir.ts';
+import { type Launch, perRank } from '@intertie/core';
 import { afterCommand, type Background, beforeSetup, stopTimer } from './background.ts';
+import { threadVariables } from './threads.ts';
 
 export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+export const DEFAULT_UMASK = 0o022;
 /** How a shell reports a death by SIGTERM. */
 export const TERMINATED = 143;
 
-/**
- * Runs outside the sandbox. It starts `launcher`, a line of shell, only if it wins the claim, so
- * running it twice is safe. Logs pass through pipes, or `echo >/dev/stderr` would empty them.
- */
-export function wrapperScript(
-  dir: AttemptDir,
-  launcher: string,
-  { interactive, atMostOnce }: Pick<Launch, 'interactive' | 'atMostOnce'>,
-): string {
-  const file = (part: Part): string => quoted(dir.path(part));
-  // A log that was cut short is removed, which works on a full disk too, and so is known to be.
-  const keep = (log: 'stdout' | 'stderr'): string => `cat >${file(log)} || rm -f ${file(log)}`;
-  // A file, and not a pipe, since it may be written on another machine. tail reads on until the loop has ended.
-  const feed = `(
-    until [ -e ${file('stdin-closed')} ] || [ -e ${file('exit')} ] || [ ! -e ${file('stdin')} ]; do sleep 0.1; done >/dev/null &
-    tail -c +1 -s 0.05 --pid=$! -f ${file('stdin')} &
-    wait
-  ) 2>/dev/null 4>&- | `;
-  // With no claim, or with an exit code and no `ready`, the task counts as never started.
-  const syncClaim = atMostOnce
-    ? `sync ${quoted(dir.path('claim'), dir.root, dirname(dir.root))} 2>&1 && `
-    : '';
-  const syncReady = atMostOnce ? `sync ${file('ready')} ${quoted(dir.root)} 2>/dev/null\n    ` : '';
-  return `read -r since _ </proc/uptime
-set -C
-echo "$$ $since" >${file('claim')} || exit 0
-set +C
-{
-  ${interactive ? feed : ''}{
-    ${syncClaim}${launcher} 2>&1 >&4 4>&-
-    code=$?
-    ${syncReady}read -r until _ </proc/uptime
-    echo "$code $until" >${file('exit')}
-  } | ${keep('stderr')}
-} 4>&1 | ${keep('stdout')}
-`;
-}
-
 export interface Command extends Background {
-  /** The site's own variables, then its set-up lines, and only then the user's variables. */
-  siteEnv: string[];
+  launch: Launch;
+  user: string;
+  visibleGpus?: string;
+  /** The site's lines of shell. They run after the site's variables are set, and before the user's. */
   setup: string[];
-  env: string[];
-  words: string[];
-  /** How many ranks this script starts. With none, it is one rank of several that were started for it. */
-  ranks: number | undefined;
+  /** The script is one rank of several, which the batch system starts. Otherwise it starts all ranks itself. */
+  spansNodes?: boolean;
   /** A tag's own way to start ranks, such as mpiexec. The count and the command are added to it. */
-  rankLauncher: string | undefined;
+  rankLauncher?: string;
+  /** No runner watches the task, so the script itself sends SIGTERM at the time limit. */
+  hasOwnTimer?: boolean;
 }
 
 /**
- * Runs inside the sandbox: when it ends, so does all that the task started.
- * A task with no mark on descriptor 3 counts as never started, so on a full disk it must not start.
+ * The script that runs inside the runtime. When it ends, so does all that the task started.
+ * A task that has written nothing to descriptor 3 counts as never started, so on a full disk it must not start.
  */
 export function commandScript(command: Command): string {
-  const { workDir, siteEnv, setup, env, words, ranks, rankLauncher } = command;
-  const { before, start } = startOf(quoted(...words), ranks ?? 1, rankLauncher);
+  const { launch, workDir, spansNodes, rankLauncher, hasOwnTimer } = command;
+  const ranks = spansNodes ? 1 : (launch.needs.ranks ?? 1);
+  const { before, start } = startOf(quoted(...launch.command), ranks, rankLauncher);
+  const setup = [`umask ${(launch.umask ?? DEFAULT_UMASK).toString(8)}`, ...command.setup.filter(Boolean)];
   return `cd ${quoted(workDir)} || exit
-export ${quoted(...siteEnv)}
+export ${quoted(...siteVariables(command))}
 ${beforeSetup(command)}
 ${before}
 ${setup.map((line) => `eval ${quoted(line)} || exit\n`).join('')}set +euf
-${stopTimer(command)}echo >&3 || exit
+${hasOwnTimer ? stopTimer(launch.timeLimitMs) : ''}echo >&3 || exit
 exec 3>&-
 [ -z "$_intertie_stopped" ] || exit ${TERMINATED}
 (
 _intertie_site_path=$PATH
-export ${quoted(...env)}
-${ranks === undefined ? '' : `export INTERTIE_RANK=0 INTERTIE_RANKS=${ranks} INTERTIE_HOSTS=127.0.0.1\n`}${start}
+export ${quoted(...launch.env)}
+${spansNodes ? '' : `export INTERTIE_RANK=0 INTERTIE_RANKS=${ranks} INTERTIE_HOSTS=127.0.0.1\n`}${start}
 )
 code=$?
 unset IFS
 PATH=${TASK_PATH}
 ${afterCommand(command)}`;
+}
+
+function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: Command): string[] {
+  return [
+    ...[`PATH=${TASK_PATH}`, `HOME=${tmpDir}`, `TMPDIR=${tmpDir}`, 'LANG=C.UTF-8'],
+    ...[`USER=${user}`, `LOGNAME=${user}`],
+    ...threadVariables(perRank(launch.needs).cpus),
+    ...(visibleGpus === undefined ? [] : [`CUDA_VISIBLE_DEVICES=${visibleGpus}`]),
+    ...(rankLauncher ? [`INTERTIE_LAUNCHER=${rankLauncher}`] : []),
+  ];
 }
 
 /** Under these names MPI's launchers tell each process its rank. The first argument is the user's PATH. */

@@ -3,6 +3,9 @@ import { closeSync, fsyncSync, openSync, readFileSync, statSync, writeFileSync }
 import { dirname } from 'node:path';
 import type { Cause } from '@intertie/protocol';
 
+/** In the spool. It has a directory for each attempt. */
+export const TASKS_DIR = 'tasks';
+
 export type Part =
   | 'work'
   | 'tmp'
@@ -15,6 +18,8 @@ export type Part =
   | 'wrapper'
   | 'rank'
   | 'command'
+  /** Marks inputs as copies, where the launch alone cannot tell that the first release did not mount them. */
+  | 'inputs-copied'
   /** Created once, by whoever comes first: the wrapper, or a recovery that forbids it to start. */
   | 'claim'
   /** Not empty once the sandbox and the tags are set up. */
@@ -42,9 +47,12 @@ export type Part =
 
 const FORBIDDEN = 'forbidden';
 
-export interface Stop {
+export interface StopReason {
   cause: Cause;
   detail: string;
+}
+
+export interface Stop extends StopReason {
   uptimeMs: number;
 }
 

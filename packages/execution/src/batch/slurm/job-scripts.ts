@@ -4,9 +4,10 @@ import { constants } from 'node:os';
 import { quoted } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
 import { FINISH_INPUTS } from '../../inputs/large-inputs.ts';
-import { gpuOptions, type Supervisor } from '../../runtime/bubblewrap.ts';
+import type { Gpus } from '../../runtime/runtime.ts';
 import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../../scripts/background.ts';
-import { TASK_PATH, TERMINATED, wrapperScript } from '../../scripts/command.ts';
+import { TERMINATED } from '../../scripts/command.ts';
+import { wrapperScript } from '../../scripts/wrapper.ts';
 import type { AttemptDir, Part } from '../../spool/attempt-dir.ts';
 import { BOOT_ID_PATH } from '../../spool/reboot.ts';
 import { holdMs } from './job-options.ts';
@@ -25,17 +26,8 @@ const SLURMS_OWN_LINE = '^(slurmstepd[^ ]*: |srun: (error: |Job step |Terminatin
 const SRUN_LOG: Part = 'srun-log';
 
 /** Slurm says which GPUs are the job's only once it runs. */
-export const GPU_OPTIONS = `$(for gpu in $(echo "\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}" | tr , ' '); do echo ${gpuOptions(['$gpu'])}; done)`;
-
-/** Slurm sends SIGTERM to every process of a job. If bubblewrap died of it, the task would be killed at once. */
-const IGNORING_SIGTERM = `/bin/sh -c 'trap "" TERM; exec "$@"' sh`;
-
-export const UNDER_SLURM: Supervisor = {
-  // A shell cannot undo that for the task, and `env --default-signal` is too new for many clusters, but timeout does.
-  shell: `/bin/sh -c 'PATH=${TASK_PATH} timeout --foreground 0 /bin/sh "$0"; exit'`,
-  // Slurm's cgroups count it.
-  limitsSysv: false,
-};
+// biome-ignore lint/suspicious/noTemplateCurlyInString: it is shell.
+export const JOB_GPUS: Gpus = { listedBy: '${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}' };
 
 export interface JobPaths {
   dir: AttemptDir;
@@ -59,7 +51,6 @@ done
 export interface Start {
   /** The line of shell that starts the task, or one rank of it. */
   launcher: string;
-  sandboxed: boolean;
   spansNodes: boolean;
   /** Ranks that span nodes get a line to Slurm's process manager, which MPI needs. */
   usesPmi: boolean;
@@ -72,19 +63,12 @@ export function nodeScripts(
   start: Start,
 ): Partial<Record<Part, string>> {
   const file = (part: Part): string => quoted(dir.path(part));
-  const passed = [
-    'PATH',
-    ...(start.sandboxed ? [] : ['CUDA_VISIBLE_DEVICES']),
-    ...(start.usesPmi ? PMI_VARIABLES : []),
-  ];
+  const passed = ['PATH', ...(start.usesPmi ? PMI_VARIABLES : [])];
   const cleanly = `env -i ${passed.map((name) => `${name}="$${name}"`).join(' ')}`;
   const { ranks } = launch.needs;
   const { timeLimitMs } = launch;
   const run = (variables: string): string =>
-    supervised(
-      `${cleanly} ${variables} ${start.sandboxed ? IGNORING_SIGTERM : ''} ${start.launcher}`,
-      timeLimitMs,
-    );
+    supervised(`${cleanly} ${variables} ${start.launcher}`, timeLimitMs);
 
   // srun would report the signal with which it ended the other ranks, and not the failure.
   const onSeveral = `export HOSTS="$(sinfo -hN -p "$SLURM_JOB_PARTITION" -n "$SLURM_JOB_NODELIST" -o %o | paste -sd ,)"

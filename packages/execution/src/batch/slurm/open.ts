@@ -1,10 +1,9 @@
 import { UserError } from '@intertie/common';
-import { Workspace } from '../../attempt/attempts.ts';
+import { Attempts } from '../../attempt/attempts.ts';
 import type { BackendOptions, SiteBackend } from '../../backend/site-backend.ts';
-import { Sandbox } from '../../runtime/bubblewrap.ts';
+import { RUNTIMES } from '../../runtime/runtimes.ts';
 import { Cluster } from './cluster.ts';
 import type { SlurmSections } from './config.ts';
-import { UNDER_SLURM } from './job-scripts.ts';
 import { Signals } from './signals.ts';
 import { SlurmBackend } from './slurm-backend.ts';
 import { Survey } from './survey.ts';
@@ -34,18 +33,21 @@ export async function openSlurmBackend(options: BackendOptions<SlurmSections>): 
   if (problem) throw new UserError(problem);
 
   // Only the nodes need bubblewrap. On one that lacks it a task fails, and never runs unconfined.
-  const sandboxed = config.backend.isolation !== 'none';
-  const sandbox = sandboxed
-    ? await Sandbox.create(spoolDir, [siteDir], config.backend.network, UNDER_SLURM)
-    : undefined;
+  const { isolation, network } = config.backend;
+  const runtime = await RUNTIMES[isolation].open({
+    spoolDir,
+    secretDirs: [siteDir],
+    network,
+    supervisor: 'batch-system',
+  });
   const rules = { tags: config.tags, diskBytes: config.limits.task_disk };
-  const workspace = await Workspace.open(options, spoolDir, rules, sandbox);
-  const backend = new SlurmBackend(options, workspace, cluster, await Signals.open(spoolDir), surveys);
+  const attempts = await Attempts.open(options, { spoolDir, rules, runtime });
+  const backend = new SlurmBackend(options, attempts, cluster, await Signals.open(spoolDir), surveys);
   return {
     backend,
-    sandboxed,
+    sandboxed: runtime.isolates,
     problem: () => cluster.problem ?? partitionProblem() ?? closedProblem(),
-    readLog: (key, stream, offset) => workspace.readLog(key, stream, offset),
+    readLog: (key, stream, offset) => attempts.readLog(key, stream, offset),
     close: () => backend.close(),
   };
 }

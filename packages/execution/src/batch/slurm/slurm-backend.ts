@@ -12,7 +12,7 @@ import {
   wouldStart,
 } from '@intertie/core';
 import { DiskUsageReader } from '@intertie/files';
-import type { Workspace } from '../../attempt/attempts.ts';
+import type { Attempts } from '../../attempt/attempts.ts';
 import { GuestDisk } from '../../attempt/guest-disk.ts';
 import type { BackendOptions } from '../../backend/site-backend.ts';
 import type { Cluster } from './cluster.ts';
@@ -46,21 +46,21 @@ export class SlurmBackend implements Backend {
 
   constructor(
     private readonly site: BackendOptions<SlurmSections>,
-    private readonly workspace: Workspace,
+    private readonly attempts: Attempts,
     private readonly cluster: Cluster,
     private readonly signals: Signals,
     private readonly surveys: Record<'own' | 'guests', Survey>,
   ) {
     this.#spool = new DiskUsageReader(site.spoolDir);
     this.#rated = new RatedNodes(site, cluster);
-    this.#submitter = new Submitter(site, workspace, cluster, signals, this.#rated);
+    this.#submitter = new Submitter(site, attempts, cluster, signals, this.#rated);
     this.#updates = new Updates(site.clock, (changes) => {
       if (this.#state === 'open') site.onUpdate({ changes, capacity: this.capacity() });
     });
     const nowMs = (): number => site.clock.now().monotonicMs;
     const patienceMs = site.config.slurm.patience;
     this.#context = {
-      workspace,
+      attempts,
       disk: new GuestDisk(site.spoolDir),
       nowMs,
       patienceMs,
@@ -68,7 +68,6 @@ export class SlurmBackend implements Backend {
       log: site.log,
       tell: (change) => this.#onChange(change),
       cancel: (id, signal) => cluster.cancel(id, signal),
-      isOpen: () => this.#state === 'open',
     };
   }
 
@@ -91,8 +90,8 @@ export class SlurmBackend implements Backend {
 
   recover(live: Launch[], uncollected: AttemptKey[]): void {
     this.#state = 'open';
-    const kept = new Set([...live.map(({ key }) => key), ...uncollected]);
-    for (const key of this.workspace.keys()) if (!kept.has(key)) this.#clearAway(key);
+    for (const key of this.attempts.removeStrays([...live.map(({ key }) => key), ...uncollected]))
+      this.#strays.add(key);
     for (const launch of live) this.#add(launch, 0).resume();
     this.cluster.watch(() => this.#review());
     this.#review();
@@ -128,9 +127,7 @@ export class SlurmBackend implements Backend {
   }
 
   forget(key: AttemptKey): void {
-    const job = this.#jobs.get(key);
-    if (job) job.forgotten = true;
-    else this.workspace.remove(key);
+    this.attempts.remove(key);
   }
 
   /** Its jobs go on, and the next daemon finds them. */
@@ -138,15 +135,7 @@ export class SlurmBackend implements Backend {
     this.#state = 'closed';
     clearTimeout(this.#timer);
     this.cluster.close();
-  }
-
-  #clearAway(key: AttemptKey): void {
-    try {
-      if (this.workspace.dirOf(key).forbidStart()) this.workspace.remove(key);
-      else this.#strays.add(key);
-    } catch {
-      this.#strays.add(key);
-    }
+    this.attempts.close();
   }
 
   #add(launch: Launch, startWithinMs: number): SlurmJob {
@@ -204,7 +193,7 @@ export class SlurmBackend implements Backend {
     for (const key of this.#strays) {
       if (!hasEnded(listed.get(key)?.state ?? 'COMPLETED')) continue;
       this.#strays.delete(key);
-      this.workspace.remove(key);
+      this.attempts.remove(key);
     }
     this.#submitter.retry();
   }
@@ -229,7 +218,7 @@ export class SlurmBackend implements Backend {
     if (this.#state === 'closed') return;
     const job = this.#jobs.get(key);
     if (kind === 'dropped' || kind === 'ended') {
-      if (kind === 'dropped' || job?.forgotten) this.workspace.remove(key);
+      if (kind === 'dropped') this.attempts.remove(key);
       if (kind === 'ended') this.#leaving.add(key);
       this.#jobs.delete(key);
       this.cluster.hurry();

@@ -3,7 +3,8 @@ import { formatDuration } from '@intertie/common';
 import { type BackendChange, bareOutcome, type Launch, totalBytes } from '@intertie/core';
 import type { Cause, Outcome } from '@intertie/protocol';
 import type { Logger } from 'pino';
-import type { Workspace } from '../../attempt/attempts.ts';
+import type { Attempt } from '../../attempt/attempt.ts';
+import type { Attempts } from '../../attempt/attempts.ts';
 import type { GuestDisk } from '../../attempt/guest-disk.ts';
 import { GRACE_SECONDS, STOP_REQUEST } from '../../scripts/background.ts';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
@@ -28,7 +29,7 @@ const SPOOL_PATIENCE = 10;
 const STOP_REQUEST_MS = 2_000;
 
 export interface JobContext {
-  workspace: Workspace;
+  attempts: Attempts;
   disk: GuestDisk;
   setbacks: Setbacks;
   log: Logger;
@@ -37,8 +38,6 @@ export interface JobContext {
   /** `dropped` and `ended` are the job's last word. */
   tell(change: BackendChange): void;
   cancel(id: string, signal?: string): void;
-  /** False once the gateway has let go of its jobs. */
-  isOpen(): boolean;
 }
 
 type Stage =
@@ -57,6 +56,7 @@ type Stage =
  * where they are certain. Slurm's listings only say when to stop waiting for that.
  */
 export class SlurmJob {
+  readonly attempt: Attempt;
   readonly dir: AttemptDir;
   stage: Stage = 'unsent';
   id: string | undefined;
@@ -65,11 +65,8 @@ export class SlurmJob {
   spansNodes = false;
   /** A guest's origin has told it to run. */
   committed = false;
-  /** The core wants no result of it, so its directory goes as soon as it ends. */
-  forgotten = false;
   /** The core has been told that it has a place. */
   #placed = false;
-  #everStarted = false;
   #stopping = false;
   /** Until then a task that was asked to stop is left to end by itself. */
   #graceEndMs: number | undefined;
@@ -87,16 +84,13 @@ export class SlurmJob {
     /** When to give up on a guest's getting a place. */
     private readonly placeByMs: number,
   ) {
-    this.dir = context.workspace.dirOf(launch.key);
+    this.attempt = context.attempts.add(launch);
+    this.dir = this.attempt.dir;
     this.#steps = new SpoolSteps(launch.key, context);
   }
 
   get isWaiting(): boolean {
     return this.stage === 'unsent' || this.stage === 'sending' || this.stage === 'sent';
-  }
-
-  get wasGivenUp(): boolean {
-    return this.stage === 'over' && !this.#everStarted;
   }
 
   /** After a restart. A job that still waits keeps its place in Slurm's queue. */
@@ -206,13 +200,14 @@ export class SlurmJob {
 
   /** Ends a job that Slurm is done with, if its records have been unreadable for too long. */
   #checkSpoolPatience(): void {
-    const { workspace, nowMs, patienceMs, tell } = this.context;
+    const { nowMs, patienceMs, tell } = this.context;
     const { failure } = this.#steps;
     if (!failure || nowMs() - failure.sinceMs < SPOOL_PATIENCE * patienceMs) return;
     if (this.stage !== 'sent' && this.stage !== 'started') return;
     this.stage = 'over';
     this.context.disk.forget(this.dir);
-    const outcome = workspace.failure(this.launch, 'bad-result', failure.error);
+    this.attempt.end();
+    const outcome = this.attempt.faultOutcome('bad-result', failure.error);
     tell({ kind: 'ended', key: this.launch.key, outcome });
   }
 
@@ -295,12 +290,12 @@ export class SlurmJob {
 
   #tryToGiveUp(change: BackendChange): void {
     if (!this.isWaiting) return;
-    if (this.stage !== 'unsent' && !this.dir.forbidStart()) {
+    if (this.stage !== 'unsent' && !this.attempt.forbidStart()) {
       this.#start();
       this.readNews();
       return;
     }
-    if (this.launch.atMostOnce) this.dir.syncClaim();
+    this.attempt.end();
     this.stage = 'over';
     this.#cancel();
     this.context.tell(change);
@@ -309,7 +304,6 @@ export class SlurmJob {
   #start(): void {
     if (!this.#inherited) this.place();
     this.#placed = true;
-    this.#everStarted = true;
     this.stage = 'started';
     this.context.tell({ kind: 'started', key: this.launch.key });
     const guest = this.launch.guest ? { inputBytes: totalBytes(this.launch.inputs) } : undefined;
@@ -319,22 +313,21 @@ export class SlurmJob {
       stop: (cause, detail) => this.#kill(cause, detail),
       mayBeOld: this.#inherited,
     });
-    this.context.workspace.feed(this.launch, () => this.stage === 'started' && this.context.isOpen());
+    this.attempt.markRunning();
   }
 
   #finish(ending: Outcome): void {
     this.stage = 'harvesting';
-    void this.#collect(ending).then((outcome) => {
+    void this.attempt.collect(this.#afterDisk(ending)).then((outcome) => {
       this.stage = 'over';
       this.context.tell({ kind: 'ended', key: this.launch.key, outcome });
     });
   }
 
-  async #collect(ending: Outcome): Promise<Outcome> {
-    const { disk, workspace } = this.context;
-    const stop = await disk.settle(this.dir);
+  async #afterDisk(ending: Outcome): Promise<Outcome> {
+    const stop = await this.context.disk.settle(this.dir);
     const settled = stop && { ...bareOutcome(stop.cause, stop.detail), runtimeMs: ending.runtimeMs };
-    return workspace.harvest(this.launch, settled ?? ending);
+    return settled ?? ending;
   }
 
   /** With no grace, since it is filling the disk. */

@@ -1,14 +1,14 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { entryOf } from '@intertie/common';
 import type { AttemptKey, Launch } from '@intertie/core';
-import type { Workspace } from '../../attempt/attempts.ts';
+import type { Attempts } from '../../attempt/attempts.ts';
 import type { BackendOptions } from '../../backend/site-backend.ts';
 import type { Part } from '../../spool/attempt-dir.ts';
 import type { Cluster } from './cluster.ts';
 import type { SbatchAnswer } from './commands.ts';
 import type { SlurmSections } from './config.ts';
 import { jobOptions, type Queue, queueFor } from './job-options.ts';
-import { batchScript, GPU_OPTIONS, type JobPaths, nodeScripts } from './job-scripts.ts';
+import { batchScript, JOB_GPUS, type JobPaths, nodeScripts } from './job-scripts.ts';
 import type { RatedNodes } from './rated-nodes.ts';
 import type { Signals } from './signals.ts';
 import type { SlurmJob } from './slurm-job.ts';
@@ -27,7 +27,7 @@ export class Submitter {
 
   constructor(
     private readonly site: BackendOptions<SlurmSections>,
-    private readonly workspace: Workspace,
+    private readonly attempts: Attempts,
     private readonly cluster: Cluster,
     private readonly signals: Signals,
     private readonly rated: RatedNodes,
@@ -69,18 +69,17 @@ export class Submitter {
     const { launch, dir, spansNodes } = job;
     try {
       if (dir.has('go') || !job.isWaiting) return;
-      const gpus = { options: launch.needs.gpus > 0 ? GPU_OPTIONS : '' };
-      const launcher = await this.workspace.prepare(launch, { gpus, spansNodes, isBatchJob: true });
-      const sandboxed = this.site.config.backend.isolation !== 'none';
-      const start = { launcher, sandboxed, spansNodes, usesPmi: spansNodes && this.#usesPmi(launch) };
-      for (const [part, text] of Object.entries(nodeScripts(launch, this.#pathsOf(job), start)))
-        await writeFile(dir.path(part as Part), text);
-      await writeFile(dir.path('go'), '');
+      const files = (launcher: string): Partial<Record<Part, string>> => ({
+        ...nodeScripts(launch, this.#pathsOf(job), {
+          launcher,
+          spansNodes,
+          usesPmi: spansNodes && this.#usesPmi(launch),
+        }),
+        go: '',
+      });
+      await job.attempt.prepare({ gpus: JOB_GPUS, spansNodes, files });
     } catch (error) {
-      if (job.isWaiting) job.failAs(this.workspace.failure(launch, 'setup-failed', error));
-    } finally {
-      // It was given up meanwhile, and this has made its directory again.
-      if (job.wasGivenUp) this.workspace.remove(launch.key);
+      if (job.isWaiting) job.failAs(job.attempt.faultOutcome('setup-failed', error));
     }
   }
 
@@ -89,9 +88,7 @@ export class Submitter {
     while (this.cluster.isAnswering) {
       const job = this.#next();
       if (!job) return;
-      await this.#send(job).catch((error) =>
-        job.failAs(this.workspace.failure(job.launch, 'setup-failed', error)),
-      );
+      await this.#send(job).catch((error) => job.failAs(job.attempt.faultOutcome('setup-failed', error)));
       if (job.stage === 'unsent') continue;
       guests.delete(job);
       own.delete(job);
@@ -133,7 +130,7 @@ export class Submitter {
     if (job.stage !== 'unsent') return;
     if (launch.guest) await mkdir(dir.root, { recursive: true });
     else await this.prepare(job);
-    if (job.stage !== 'unsent') return this.workspace.remove(launch.key);
+    if (job.stage !== 'unsent') return this.attempts.remove(launch.key);
     if (!this.cluster.isAnswering) return;
 
     const { config, self, nameOf } = this.site;

@@ -16,7 +16,7 @@ import { spaceOf } from '@intertie/files';
 import type { Cause } from '@intertie/protocol';
 import { GuestDisk } from '../../attempt/guest-disk.ts';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
-import type { GuestTerms } from './messages.ts';
+import type { RunTerms } from './messages.ts';
 import { heldBytes, namelessBytes, ProcessTable, roughBytes } from './process-table.ts';
 
 /** It looks the more often, the less room is left for what tasks could take at this rate. */
@@ -26,8 +26,7 @@ const LISTING_SHARE = 0.25;
 
 export interface WatchedTask {
   dir: AttemptDir;
-  /** Absent for a task of the site's own. */
-  guest?: GuestTerms;
+  terms: RunTerms;
   stop(cause: Cause, detail: string): void;
 }
 
@@ -54,12 +53,18 @@ export class GuestWatch {
   #nextListingMs = 0;
 
   add(task: WatchedTask): void {
-    const { dir, guest } = task;
+    const {
+      dir,
+      stop,
+      terms: { guest, inputBytes },
+    } = task;
     const spoolDir = dirname(dirname(dir.root));
     this.#tasks.set(dir.root, { ...task });
     this.#disk ??= new GuestDisk(spoolDir);
     this.#disk.add({
-      ...task,
+      dir,
+      stop,
+      guest: guest && { inputBytes },
       mayBeOld: true,
       namelessBytes: () => namelessBytes(processesOf(dir, new ProcessTable())).onDisk,
     });
@@ -78,7 +83,7 @@ export class GuestWatch {
   /** Stops the guests that do not fit beside the others and the site's own tasks. */
   checkMemory(table: ProcessTable): void {
     const tasks = [...this.#tasks.values()];
-    const lentBytes = tasks.findLast(({ guest }) => guest)?.guest?.lentMemoryBytes;
+    const lentBytes = tasks.findLast(({ terms }) => terms.guest)?.terms.guest?.lentMemoryBytes;
     if (lentBytes === undefined) return;
     const freeBytes = freemem();
     const rough = surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) =>
@@ -125,9 +130,13 @@ function surveyMemory(
   { lentBytes, freeBytes }: { lentBytes: number; freeBytes: number },
   measure: (task: Tracked) => number,
 ): MemorySurvey {
-  const uses = tasks.map((task) => ({ task, bytes: measure(task), hasClaim: task.guest?.claimsMemory }));
-  const guests = uses.filter(({ task }) => task.guest && !task.isStopped);
-  const ownBytes = totalBytes(uses.filter(({ task }) => !task.guest));
+  const uses = tasks.map((task) => ({
+    task,
+    bytes: measure(task),
+    hasClaim: task.terms.guest?.claimsMemory,
+  }));
+  const guests = uses.filter(({ task }) => task.terms.guest && !task.isStopped);
+  const ownBytes = totalBytes(uses.filter(({ task }) => !task.terms.guest));
   // What stopped guests hold is about to be free.
   const availableBytes = freeBytes + totalBytes(uses.filter(({ task }) => task.isStopped));
   const [memory, usedBytes] = [{ lentBytes, ownBytes, availableBytes }, totalBytes(guests)];

@@ -5,7 +5,7 @@ import { constants, setPriority } from 'node:os';
 import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { GuestWatch } from './guest-watch.ts';
 import { closeInheritedFiles } from './inherited-files.ts';
-import { type FromRunner, ON_LOAN, SANDBOXED, type ToRunner } from './messages.ts';
+import { FOR_WORKER, type FromRunner, type ToRunner } from './messages.ts';
 import { ProcessTable } from './process-table.ts';
 import { MEASURING_SHARE, Supervised } from './supervised.ts';
 import { TaskShells } from './task-shells.ts';
@@ -15,7 +15,7 @@ const CHECK_MS = 100;
 const MEASURED_FROM_MS = 150;
 
 const tasks = new Map<string, Supervised>();
-const shells = new TaskShells(process.argv.includes(SANDBOXED));
+const shells = new TaskShells();
 const guests = new GuestWatch();
 let checking = false;
 let nextListingMs = 0;
@@ -40,7 +40,7 @@ function checkAll(): void {
 
 closeInheritedFiles();
 
-if (process.argv.includes(ON_LOAN)) {
+if (process.argv.includes(FOR_WORKER)) {
   setPriority(constants.priority.PRIORITY_LOW);
   // Only the worker watches for the machine's owner, so nothing may run on without it.
   process.on('disconnect', () => {
@@ -51,18 +51,18 @@ if (process.argv.includes(ON_LOAN)) {
 process.on('message', (message: ToRunner) => {
   const { root } = message;
   if (message.kind === 'stop') {
-    tasks.get(root)?.stop(message.stop.cause, message.stop.detail);
+    tasks.get(root)?.stop(message.reason.cause, message.reason.detail);
     return;
   }
   if (tasks.has(root)) return;
   const dir = new AttemptDir(root);
-  const task = new Supervised(dir, message.limits, shells, async () => {
+  const task = new Supervised(dir, message.terms, shells, async () => {
     await guests.settle(dir);
     tasks.delete(root);
     tell({ kind: 'over', root });
   });
   tasks.set(root, task);
-  guests.add({ dir, guest: message.limits.guest, stop: (cause, detail) => task.stop(cause, detail) });
+  guests.add({ dir, terms: message.terms, stop: (cause, detail) => task.stop(cause, detail) });
   task.start();
   tell({ kind: 'started', root });
   if (!checking) setTimeout(checkAll, CHECK_MS);

@@ -1,38 +1,28 @@
-import type { Cause } from '@intertie/protocol';
+// What the daemon and its runner say to each other. `root` is an attempt's directory.
+import type { StopReason } from '../../spool/attempt-dir.ts';
 
 /** The runner's argument on somebody's desktop: tasks have the lowest priority, and end with the worker. */
-export const ON_LOAN = '--on-loan';
-/** The runner's argument where every task has a sandbox. */
-export const SANDBOXED = '--sandboxed';
+export const FOR_WORKER = '--for-worker';
 
-export interface Stop {
-  cause: Cause;
-  detail: string;
-}
-
-/** What the runner needs in order to hold a guest, with all others, to what the machine lends. */
-export interface GuestTerms {
-  lentMemoryBytes: number;
-  claimsMemory: boolean;
-  inputBytes: number;
-}
-
-export interface TaskLimits {
-  /** Absent for a task of the site's own. */
-  guest?: GuestTerms;
-  timeMs?: number;
+/** How the runner must run one task, and the limits to which it holds the task. */
+export interface RunTerms {
+  timeLimitMs?: number;
   memoryBytes: number;
   diskBytes: number;
-  /** Copies of its inputs may take this much besides. */
-  inputBytes?: number;
+  /** Copies of the task's inputs may take this much besides `diskBytes`. */
+  inputBytes: number;
   processes: number;
+  /** An isolated task leaves no process behind, so the shell that ran it can run another. */
+  isIsolated: boolean;
+  /** Absent for a task of the site's own. All guests together may use `lentMemoryBytes`. */
+  guest?: { lentMemoryBytes: number; claimsMemory: boolean };
 }
 
 /** Both are safe to repeat. `run` adopts an attempt that has started already. */
 export type ToRunner =
-  { kind: 'run'; root: string; limits: TaskLimits } | { kind: 'stop'; root: string; stop: Stop };
+  { kind: 'run'; root: string; terms: RunTerms } | { kind: 'stop'; root: string; reason: StopReason };
 
-/** `over` means that none of its processes is left. */
+/** `over` means that none of the task's processes is left. */
 export interface FromRunner {
   kind: 'started' | 'over';
   root: string;

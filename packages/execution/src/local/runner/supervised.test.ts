@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { GRACE_SECONDS } from '../../scripts/background.ts';
-import { wrapperScript } from '../../scripts/command.ts';
+import { wrapperScript } from '../../scripts/wrapper.ts';
 import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { Supervised } from './supervised.ts';
 import { isShellOf, TaskShells } from './task-shells.ts';
 
-const LIMITS = { memoryBytes: 2 ** 30, diskBytes: 2 ** 30, processes: 100 };
+const LIMITS = { memoryBytes: 2 ** 30, diskBytes: 2 ** 30, inputBytes: 0, processes: 100 };
 
 function attemptOf(launcher) {
   const dir = new AttemptDir(realpathSync(mkdtempSync(join(tmpdir(), "it's\na dir "))));
@@ -18,16 +18,16 @@ function attemptOf(launcher) {
   return dir;
 }
 
-function supervise(dir, shells) {
+function supervise(dir, shells, isIsolated = true) {
   const events = new EventEmitter();
-  const task = new Supervised(dir, LIMITS, shells, () => events.emit('over'));
+  const task = new Supervised(dir, { ...LIMITS, isIsolated }, shells, () => events.emit('over'));
   const over = once(events, 'over');
   task.start();
   return { task, over };
 }
 
 test('sandboxed tasks take turns in one lane, each with its own logs and ending', async () => {
-  const shells = new TaskShells(true);
+  const shells = new TaskShells();
   const dirs = [attemptOf("sh -c 'echo one; cat; exit 3'"), attemptOf("sh -c 'echo two >&2'")];
   for (const dir of dirs) await supervise(dir, shells).over;
   expect(dirs.map((dir) => [dir.exit().code, dir.read('stdout'), dir.read('stderr')])).toEqual([
@@ -40,14 +40,14 @@ test('sandboxed tasks take turns in one lane, each with its own logs and ending'
 });
 
 test('an unconfined task has a lane to itself', async () => {
-  const shells = new TaskShells(false);
+  const shells = new TaskShells();
   const dirs = [attemptOf('true'), attemptOf('true')];
-  for (const dir of dirs) await supervise(dir, shells).over;
+  for (const dir of dirs) await supervise(dir, shells, false).over;
   expect(dirs[1].claim().pid).not.toBe(dirs[0].claim().pid);
 });
 
 test('neither stopping nor adopting a task that has ended harms the next in its lane', async () => {
-  const shells = new TaskShells(true);
+  const shells = new TaskShells();
   const [first, next] = [attemptOf('true'), attemptOf("sh -c 'until [ -e go ]; do sleep 0.02; done'")];
   const earlier = supervise(first, shells);
   await earlier.over;
@@ -56,14 +56,14 @@ test('neither stopping nor adopting a task that has ended harms the next in its 
 
   earlier.task.stop('cancelled', '');
   first.markStopped('cancelled', '');
-  await supervise(first, new TaskShells(true)).over;
+  await supervise(first, new TaskShells()).over;
   writeFileSync(next.path('go'), '');
   await later.over;
   expect(next.exit().code).toBe(0);
 });
 
 test('the task after one that was stopped gets a new lane', async () => {
-  const shells = new TaskShells(true);
+  const shells = new TaskShells();
   const [stopped, next] = [attemptOf('sleep 60'), attemptOf('true')];
   const { task, over } = supervise(stopped, shells);
   await expect.poll(() => stopped.claim()).toBeDefined();
@@ -78,7 +78,7 @@ async function stubbornTask() {
   const dir = attemptOf(
     `sh -c 'cd /; trap "echo term" TERM; echo >&3; while :; do sleep 0.02; done' 3>ready`,
   );
-  const supervised = supervise(dir, new TaskShells(false));
+  const supervised = supervise(dir, new TaskShells(), false);
   await expect.poll(() => dir.isReady()).toBe(true);
   for (const _ of [1, 2]) supervised.task.stop('cancelled', '');
   await expect.poll(() => dir.read('stdout')).toBe('term\n');
@@ -87,7 +87,7 @@ async function stubbornTask() {
 
 test('a task that outlasts its grace is killed, by a runner that has adopted it too', async () => {
   const { dir, over } = await stubbornTask();
-  const adopted = supervise(dir, new TaskShells(false));
+  const adopted = supervise(dir, new TaskShells(), false);
   adopted.task.stop('cancelled', '');
   adopted.task.check(dir.stopped().uptimeMs + GRACE_SECONDS * 1000 - 1);
   expect(isShellOf(dir, dir.claim().pid)).toBe(true);

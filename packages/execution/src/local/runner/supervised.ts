@@ -3,7 +3,7 @@ import { formatDuration, formatSize, type ProcessInfo } from '@intertie/common';
 import type { Cause } from '@intertie/protocol';
 import { GRACE_SECONDS } from '../../scripts/background.ts';
 import { type AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
-import type { TaskLimits } from './messages.ts';
+import type { RunTerms } from './messages.ts';
 import {
   exceedsMemory,
   kill,
@@ -38,7 +38,7 @@ export class Supervised {
 
   constructor(
     private readonly dir: AttemptDir,
-    private readonly limits: TaskLimits,
+    private readonly terms: RunTerms,
     private readonly shells: TaskShells,
     private readonly onOver: () => void,
   ) {}
@@ -108,7 +108,7 @@ export class Supervised {
       shell.close();
       this.#isChild = false;
       this.#adopt();
-    } else if (this.dir.exit() && this.shells.keep(shell)) this.#end(false);
+    } else if (this.terms.isIsolated && this.dir.exit() && this.shells.keep(shell)) this.#end(false);
     else this.#wrapperEnded();
   }
 
@@ -123,10 +123,10 @@ export class Supervised {
       this.#end(true);
       return;
     }
-    const { timeMs } = this.limits;
-    const sinceMs = timeMs === undefined ? undefined : this.dir.claim()?.uptimeMs;
-    if (timeMs !== undefined && sinceMs !== undefined && nowMs - sinceMs >= timeMs) {
-      this.stop('time-limit', `the limit is ${formatDuration(timeMs)}`);
+    const { timeLimitMs } = this.terms;
+    const sinceMs = timeLimitMs === undefined ? undefined : this.dir.claim()?.uptimeMs;
+    if (timeLimitMs !== undefined && sinceMs !== undefined && nowMs - sinceMs >= timeLimitMs) {
+      this.stop('time-limit', `the limit is ${formatDuration(timeLimitMs)}`);
     }
     if (!table) return;
     const exit = this.dir.exit();
@@ -152,7 +152,7 @@ export class Supervised {
   }
 
   #checkUse(family: ProcessInfo[]): void {
-    const { memoryBytes, processes } = this.limits;
+    const { memoryBytes, processes } = this.terms;
     if (family.reduce((all, { threads }) => all + threads, 0) - HELPER_PROCESSES > processes) {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
     } else if (exceedsMemory(family, memoryBytes)) {
@@ -161,7 +161,7 @@ export class Supervised {
   }
 
   #checkFiles(family: ProcessInfo[]): void {
-    const { diskBytes, inputBytes = 0 } = this.limits;
+    const { diskBytes, inputBytes } = this.terms;
     const beganMs = performance.now();
     const { onDisk } = namelessBytes(family);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;

@@ -74,9 +74,6 @@ export class TaskShell {
 export class TaskShells {
   readonly #idle = new Map<TaskShell, NodeJS.Timeout>();
 
-  /** Only a sandbox leaves nothing of one task in the lane's session for the next. */
-  constructor(private readonly areReused: boolean) {}
-
   take(): TaskShell {
     for (const shell of this.#idle.keys()) {
       this.#remove(shell);
@@ -87,7 +84,7 @@ export class TaskShells {
 
   /** For one whose task has ended by itself. Says whether it is kept. */
   keep(shell: TaskShell): boolean {
-    if (!this.areReused || !shell.isUsable) return false;
+    if (!shell.isUsable) return false;
     const close = (): void => {
       this.#remove(shell);
       shell.close();

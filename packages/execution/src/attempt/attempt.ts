@@ -1,0 +1,180 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { quoted, removeTree } from '@intertie/common';
+import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
+import { NoRoomError } from '@intertie/files';
+import type { Cause, Outcome } from '@intertie/protocol';
+import type { Surroundings } from '../backend/site-backend.ts';
+import type { InputPlacer } from '../inputs/input-placer.ts';
+import { Inputs } from '../inputs/inputs.ts';
+import type { Gpus, Runtime } from '../runtime/runtime.ts';
+import { commandScript } from '../scripts/command.ts';
+import type { AttemptDir, Part } from '../spool/attempt-dir.ts';
+import { isAttemptName } from '../spool/spool-owner.ts';
+import { gatherResults } from './results.ts';
+import { pumpStdin } from './stdin-pump.ts';
+import { type TaskRules, tagsOf } from './task-rules.ts';
+
+/** An attempt goes through these in order. One that never starts goes from `waiting` straight to `ended`. */
+export type Phase = 'waiting' | 'running' | 'collecting' | 'ended';
+
+/** What the back end adds to an attempt's directory. */
+export interface Preparation {
+  gpus: Gpus;
+  spansNodes?: boolean;
+  /** The wrapper and any other files, which are written in this order. `launcher` is the line of shell that starts the task. */
+  files(launcher: string): Partial<Record<Part, string>>;
+}
+
+/** What an attempt needs of the `Attempts` that holds it. */
+interface Holder {
+  inputs: InputPlacer;
+  closed: AbortSignal;
+  /** Of all attempts that take room in the spool. */
+  keys(): AttemptKey[];
+  remove(): void;
+  onEnded(): void;
+}
+
+/** The life cycle of one attempt, which is the same on every back end. A back end only gets its wrapper run. */
+export class Attempt {
+  #phase: Phase = 'waiting';
+  #hasRun = false;
+
+  constructor(
+    readonly launch: Launch,
+    readonly dir: AttemptDir,
+    private readonly runtime: Runtime,
+    private readonly rules: TaskRules,
+    private readonly io: Surroundings,
+    private readonly holder: Holder,
+  ) {}
+
+  get phase(): Phase {
+    return this.#phase;
+  }
+
+  /** Makes the directory, with the inputs and the scripts. It is safe to repeat until the task has started. */
+  async prepare(preparation: Preparation): Promise<void> {
+    try {
+      await this.#prepare(preparation);
+    } finally {
+      // The attempt was given up meanwhile, and the steps above may have made its directory again.
+      if (this.#phase === 'ended' && !this.#hasRun) this.holder.remove();
+    }
+  }
+
+  /**
+   * Takes the claim, so that the wrapper cannot. True if the task had not started: it never will, and the attempt
+   * has ended. Throws if the spool cannot say just now.
+   */
+  forbidStart(): boolean {
+    if (!this.dir.forbidStart()) return false;
+    if (this.launch.atMostOnce) this.dir.syncClaim();
+    this.end();
+    return true;
+  }
+
+  /** Call once the wrapper runs. From then on an interactive task is fed its stdin. */
+  markRunning(): void {
+    this.#phase = 'running';
+    this.#hasRun = true;
+    const isWanted = (): boolean => this.#phase === 'running' && !this.holder.closed.aborted;
+    if (this.launch.interactive)
+      void pumpStdin(this.io, this.launch, this.dir, this.rules.diskBytes, isWanted);
+  }
+
+  /** Stores the logs and outputs of a task that has no process left, and ends the attempt. It never rejects. */
+  async collect(ending: Outcome | Promise<Outcome>): Promise<Outcome> {
+    const { launch, dir, runtime } = this;
+    const { self, blobStores } = this.io;
+    this.#phase = 'collecting';
+    try {
+      const finished = {
+        launch,
+        ending: await ending,
+        dir,
+        taskDir: runtime.workDirOf(dir),
+        inputs: await this.#inputs(),
+        isIsolated: runtime.isolates,
+        maxBytes: this.rules.diskBytes,
+      };
+      return await gatherResults(
+        finished,
+        launch.guest ? blobStores.spool(launch.key, launch.atMostOnce) : blobStores.results(self, launch.key),
+      );
+    } catch (error) {
+      return this.faultOutcome('bad-result', error);
+    } finally {
+      this.end();
+    }
+  }
+
+  /** Ends an attempt that has nothing to collect: its wrapper was never handed over, or its records are unreadable. */
+  end(): void {
+    if (this.#phase === 'ended') return;
+    this.#phase = 'ended';
+    this.holder.onEnded();
+  }
+
+  /** Logs a fault of the site's own, and returns the outcome that the task's owner is given for it. */
+  faultOutcome(cause: Cause, error: unknown): Outcome {
+    if (error instanceof NoRoomError) return this.#outcomeWithoutRoom(cause, error.message);
+    const { code, message } = error as NodeJS.ErrnoException;
+    this.io.log.error({ attempt: this.launch.key, cause, error: message }, 'this site failed a task');
+    // A system error's message names the site's paths, which the task's owner should not learn.
+    return bareOutcome(cause, code ? `the site's file system answered ${code}` : message);
+  }
+
+  async #prepare({ gpus, spansNodes = false, files }: Preparation): Promise<void> {
+    const { launch, dir, runtime, rules } = this;
+    const tags = tagsOf(launch, rules);
+    // A step this small costs several times more on another thread than on this one.
+    if (!mkdirSync(dir.path('work'), { recursive: true })) {
+      await removeTree(dir.path('work'));
+      mkdirSync(dir.path('work'));
+    }
+    mkdirSync(dir.path('tmp'), { recursive: true });
+
+    const mayOverlay = await this.holder.inputs.place(await this.#inputs(), dir, {
+      whose: isFromPartner(launch) ? 'guests' : 'own',
+      // Nodes that each had an overlay would not see each other's files.
+      overlayProbe: spansNodes ? undefined : runtime.overlayProbe,
+      runsElsewhere: runtime.supervisor === 'batch-system',
+    });
+    const readOnlyPaths = tags.flatMap(({ paths }) => paths);
+    const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, spansNodes, mayOverlay });
+    const setup = [...(rules.setup ?? []), ...tags.map((tag) => tag.setup)];
+    writeFileSync(
+      dir.path('command'),
+      commandScript({
+        ...view,
+        launch,
+        spansNodes,
+        setup,
+        workDir: runtime.workDirOf(dir),
+        rankLauncher: tags.find((tag) => tag.launcher)?.launcher,
+        hasOwnTimer: runtime.supervisor === 'batch-system',
+      }),
+    );
+    if (launch.interactive) writeFileSync(dir.path('stdin'), '');
+    // The command script writes to descriptor 3 once the runtime and the tags are set up.
+    for (const [part, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
+      writeFileSync(dir.path(part as Part), text);
+  }
+
+  /** A guest is to blame for a full disk only if no other guest takes room. */
+  #outcomeWithoutRoom(cause: Cause, detail: string): Outcome {
+    const { launch } = this;
+    if (!isFromPartner(launch)) return bareOutcome(cause, detail);
+    const isOtherGuest = (key: AttemptKey): boolean =>
+      key !== launch.key && isAttemptName(key) && !key.startsWith(this.io.self);
+    if (!this.holder.keys().some(isOtherGuest)) return bareOutcome('disk-limit', detail);
+    // An eviction counts as a start, after which an at-most-once task would not be tried again.
+    return launch.atMostOnce ? bareOutcome(cause, detail) : bareOutcome('evicted', SHORTAGES.disk);
+  }
+
+  #inputs(): Promise<Inputs> {
+    const { blobStores, manifests } = this.io;
+    return Inputs.of(this.launch, blobStores.inputs(this.launch.supplier), manifests);
+  }
+}

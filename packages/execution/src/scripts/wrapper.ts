@@ -1,0 +1,43 @@
+// Plain POSIX shell, so that a task records how it ended with no daemon and no Node.js alive.
+import { dirname } from 'node:path';
+import { quoted } from '@intertie/common';
+import type { Launch } from '@intertie/core';
+import type { AttemptDir, Part } from '../spool/attempt-dir.ts';
+
+/**
+ * Runs outside the sandbox. It starts `launcher`, a line of shell, only if it wins the claim, so
+ * running it twice is safe. Logs pass through pipes, or `echo >/dev/stderr` would empty them.
+ */
+export function wrapperScript(
+  dir: AttemptDir,
+  launcher: string,
+  { interactive, atMostOnce }: Pick<Launch, 'interactive' | 'atMostOnce'>,
+): string {
+  const file = (part: Part): string => quoted(dir.path(part));
+  // A log that was cut short is removed, which works on a full disk too, and so is known to be.
+  const keep = (log: 'stdout' | 'stderr'): string => `cat >${file(log)} || rm -f ${file(log)}`;
+  // A file, and not a pipe, since it may be written on another machine. tail reads on until the loop has ended.
+  const feed = `(
+    until [ -e ${file('stdin-closed')} ] || [ -e ${file('exit')} ] || [ ! -e ${file('stdin')} ]; do sleep 0.1; done >/dev/null &
+    tail -c +1 -s 0.05 --pid=$! -f ${file('stdin')} &
+    wait
+  ) 2>/dev/null 4>&- | `;
+  // With no claim, or with an exit code and no `ready`, the task counts as never started.
+  const syncClaim = atMostOnce
+    ? `sync ${quoted(dir.path('claim'), dir.root, dirname(dir.root))} 2>&1 && `
+    : '';
+  const syncReady = atMostOnce ? `sync ${file('ready')} ${quoted(dir.root)} 2>/dev/null\n    ` : '';
+  return `read -r since _ </proc/uptime
+set -C
+echo "$$ $since" >${file('claim')} || exit 0
+set +C
+{
+  ${interactive ? feed : ''}{
+    ${syncClaim}${launcher} 2>&1 >&4 4>&-
+    code=$?
+    ${syncReady}read -r until _ </proc/uptime
+    echo "$code $until" >${file('exit')}
+  } | ${keep('stderr')}
+} 4>&1 | ${keep('stdout')}
+`;
+}
