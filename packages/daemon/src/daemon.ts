@@ -159,7 +159,7 @@ async function start(
   const engine: Engine = new Engine(gateway, store);
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway));
 
-  const network = new Network(node, key, reservations, abuseGuard, config, engine, log);
+  const network = new Network(node, key, reservations, abuseGuard, config, engine, gateway, log);
   const cacheLimits = {
     bytesFor: (site: SiteId, sites: number) => gateway.view.cacheShareOf(site, sites),
     retentionMs: config.guests.retention,

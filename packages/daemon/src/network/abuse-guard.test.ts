@@ -7,8 +7,8 @@ import { dialDirectly } from './dialling.ts';
 
 const RAW = { encode: (bytes) => Uint8Array.from(bytes) };
 
-/** So that no test takes minutes. */
-function lower(limits) {
+/** Lowers some limits for one test, so that it does not take minutes to reach them. */
+function lowerLimits(limits) {
   const before = { ...LIMITS };
   Object.assign(LIMITS, limits);
   onTestFinished(() => void Object.assign(LIMITS, before));
@@ -23,8 +23,8 @@ async function members() {
   return { client, bad, good, sendBad, sendGood, peer };
 }
 
-/** Does it again and again, until the gateway hangs up. */
-async function persist({ connection }, misbehave) {
+/** Calls `misbehave` repeatedly until the gateway disconnects. */
+async function repeatUntilDisconnected({ connection }, misbehave) {
   for (let count = 0; connection.status === 'open'; count++) {
     await Promise.resolve()
       .then(() => misbehave(count))
@@ -49,37 +49,41 @@ async function offered({ client, bad, sendBad, peer }, job) {
   return { id, attempt: bad.heard.find(({ kind }) => kind === 'offer').tasks[0].attempt };
 }
 
-const MISDEEDS = {
-  'floods it with small messages': [
+const ABUSES = {
+  'floods the gateway with small messages': [
     'sent more',
     async ({ bad }) => {
-      lower({ messageRate: { perSecond: 10, burst: 1_000 } });
+      lowerLimits({ messageRate: { perSecond: 10, burst: 1_000 } });
       const channel = await bad.open(PROTOCOLS.handoff);
-      await persist(bad, () => channel.write(codecs.peerMessage, { kind: 'hello', addresses: [] }));
+      await repeatUntilDisconnected(bad, () =>
+        channel.write(codecs.peerMessage, { kind: 'hello', addresses: [] }),
+      );
     },
   ],
-  'floods it with large ones of an unknown kind': [
+  'floods the gateway with large messages of an unknown kind': [
     'sent more',
     async ({ bad }) => {
-      lower({ byteRate: { perSecond: 1e4, burst: 4e6 } });
+      lowerLimits({ byteRate: { perSecond: 1e4, burst: 4e6 } });
       const channel = await bad.open(PROTOCOLS.handoff);
       const message = Buffer.concat([Buffer.from([0xa2, 0x06, 0x80, 0x80, 0x10]), Buffer.alloc(2 ** 18)]);
-      await persist(bad, () => channel.write(RAW, message));
+      await repeatUntilDisconnected(bad, () => channel.write(RAW, message));
     },
   ],
-  'floods it with requests for files': [
+  'floods the gateway with requests for files': [
     'sent more',
     async ({ bad }) => {
-      lower({ messageRate: { perSecond: 10, burst: 1_000 } });
+      lowerLimits({ messageRate: { perSecond: 10, burst: 1_000 } });
       const channel = await bad.open(PROTOCOLS.files);
-      await persist(bad, () => channel.write(codecs.fileRequest, { kind: 'get', attempt, wants: [] }));
+      await repeatUntilDisconnected(bad, () =>
+        channel.write(codecs.fileRequest, { kind: 'get', attempt, wants: [] }),
+      );
     },
   ],
-  'floods it with gossip': [
+  'floods the gateway with gossip': [
     'gossiping too often',
     async ({ bad }) => {
       const publish = await gossiping(bad);
-      await persist(bad, (count) => publish(sealGossip(advertOf(1, count), bad.signer)));
+      await repeatUntilDisconnected(bad, (count) => publish(sealGossip(advertOf(1, count), bad.signer)));
     },
   ],
   'opens connections without end': [
@@ -93,16 +97,16 @@ const MISDEEDS = {
   'reads none of its replies': [
     'stalled',
     async ({ bad, sendBad }) => {
-      lower({ unreadBytes: 100_000 });
+      lowerLimits({ unreadBytes: 100_000 });
       bad.stopReading();
       const attempts = Array.from({ length: 500 }, (_, serial) => ({ ...attempt, serial }));
-      await persist(bad, () => sendBad({ kind: 'commit', attempts }));
+      await repeatUntilDisconnected(bad, () => sendBad({ kind: 'commit', attempts }));
     },
   ],
   'begins a message and never ends it': [
     'stalled',
     async ({ bad }) => {
-      lower({ stallMs: 500 });
+      lowerLimits({ stallMs: 500 });
       (await bad.connection.newStream(PROTOCOLS.handoff)).send(Uint8Array.of(100, 1, 2));
     },
   ],
@@ -111,7 +115,7 @@ const MISDEEDS = {
     async (net) => {
       const file = await upload(net.client, 'x'.repeat(8e6));
       const given = await offered(net, { inputs: [file] });
-      lower({ stallMs: 500 });
+      lowerLimits({ stallMs: 500 });
       const request = {
         kind: 'get',
         attempt: given.attempt,
@@ -120,10 +124,10 @@ const MISDEEDS = {
       (await net.bad.open(PROTOCOLS.files)).send(codecs.fileRequest, request);
     },
   ],
-  'sends rubbish for messages': [
+  'sends malformed messages': [
     'malformed',
     ({ bad }) =>
-      persist(bad, async () => {
+      repeatUntilDisconnected(bad, async () => {
         const channel = await bad.open(PROTOCOLS.handoff);
         channel.send(RAW, [0x22, 0xff]);
         await channel.closed;
@@ -133,18 +137,18 @@ const MISDEEDS = {
     'forged',
     async ({ bad, good }) => {
       const publish = await gossiping(bad);
-      await persist(bad, (count) =>
+      await repeatUntilDisconnected(bad, (count) =>
         publish(sealGossip(advertOf(1, count), { ...bad.signer, site: good.signer.site })),
       );
     },
   ],
 };
 
-test.each(Object.entries(MISDEEDS))(
+test.each(Object.entries(ABUSES))(
   'a member that %s is cut off, while another runs a task',
   async (_, [reason, misbehave]) => {
     const net = await members();
-    lower({ cutOffMs: { first: 600_000, most: 600_000 } });
+    lowerLimits({ cutOffMs: { first: 600_000, most: 600_000 } });
     net.sendGood(offerOf());
     await misbehave(net);
     await expect
@@ -164,7 +168,7 @@ test('a host that reports a result and never sends it loses the task, and is let
   const net = await members();
   const { client, bad, peer } = net;
   const given = await offered(net);
-  lower({ stallMs: 300, cutOffMs: { first: 100, most: 100 } });
+  lowerLimits({ stallMs: 300, cutOffMs: { first: 100, most: 100 } });
   await bad.node.handle(PROTOCOLS.files, () => undefined);
   const state = {
     kind: 'ended',

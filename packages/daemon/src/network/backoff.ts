@@ -1,25 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 const FIRST_MS = 100;
 
 /** The pauses between dials. They double up to `maxMs`, with jitter so that two ends do not dial in step. */
 export class Backoff {
   #nextMs = FIRST_MS;
-  #endPause: (() => void) | undefined;
+  #pause: AbortController | undefined;
 
   constructor(private readonly maxMs: number) {}
 
-  /** `ms` takes the place of the usual length, for this pause only. */
+  /** Pass `ms` to replace the usual length of this one pause. */
   async pause(ms = this.#nextMs): Promise<void> {
-    const { promise, resolve } = Promise.withResolvers<void>();
-    const timer = setTimeout(resolve, ms * (0.5 + Math.random() / 2));
     this.#nextMs = Math.min(2 * this.#nextMs, this.maxMs);
-    this.#endPause = resolve;
-    await promise;
-    clearTimeout(timer);
+    this.#pause = new AbortController();
+    await sleep(ms * (0.5 + Math.random() / 2), undefined, { signal: this.#pause.signal }).catch(
+      () => undefined,
+    );
   }
 
-  /** Ends the pause that is under way, if one is. */
+  /** Ends the current pause early, if there is one. */
   cutShort(): void {
-    this.#endPause?.();
+    this.#pause?.abort();
   }
 
   reset(): void {

@@ -8,10 +8,10 @@ import { lengthOf, ReadBuffer } from './read-buffer.ts';
 import { fitWindowToRoundTrip } from './transport.ts';
 
 const MAX_PREFIX_BYTES = 5;
-/** Unread bytes beyond which the sender is held back. */
+/** The sender is paused while more than this many bytes are unread. */
 const PAUSE_AT_BYTES = 2 ** 20;
 
-/** A stream that always has another message must let other work have its turn. */
+/** A reader yields to the event loop after this many messages, so that a busy stream cannot starve other work. */
 const FRAMES_PER_TURN = 64;
 
 export class ClosedError extends Error {
@@ -21,12 +21,12 @@ export class ClosedError extends Error {
 
 /**
  * Length-prefixed messages over a libp2p stream, with back-pressure both ways. libp2p's own
- * `lpStream` has none on reading, and aborts once 4 MiB lie unread.
+ * `lpStream` has none on reading, and aborts the stream once 4 MiB are unread.
  */
 export class Channel {
   readonly closed: Promise<void>;
   readonly #buffer = new ReadBuffer();
-  /** The size of the latest message read, valid or not. */
+  /** The size of the last message that was read, whether or not it was valid. */
   lastFrameBytes = 0;
   #framesRead = 0;
   #ended = false;
@@ -47,7 +47,7 @@ export class Channel {
       if (this.#wakeReader) this.#wakeReader();
       else if (this.#buffer.length > PAUSE_AT_BYTES && stream.readStatus === 'readable') stream.pause();
     });
-    // Not `drain`: yamux fires that only for a stream that still has bytes to send.
+    // The `drain` event would not do, because yamux fires it only for a stream that still has bytes to send.
     stream.addEventListener('idle', () => this.#wakeWriter?.());
     stream.addEventListener('end', end);
     stream.addEventListener('close', end);
@@ -62,14 +62,17 @@ export class Channel {
     return this.stream.writeBufferLength;
   }
 
-  /** Throws ClosedError at the end of the stream. A message that has begun must go on. One reader at a time. */
+  /**
+   * Throws a `ClosedError` at the end of the stream, and a `StalledError` after `timeoutMs` or if the peer stops in the
+   * middle of a message. Calls must not overlap.
+   */
   async read<Value>(codec: Codec<Value>, timeoutMs?: number): Promise<Value> {
     if (++this.#framesRead % FRAMES_PER_TURN === 0) await setImmediate();
     for (;;) {
       const frame = this.#takeFrame(codec.maxBytes);
       if (frame) return codec.decode(frame);
       if (this.#ended) throw new ClosedError();
-      // Set before resuming, which delivers at once: pausing again from in there would open the window without end.
+      // `resume` delivers data at once. With no reader set, the listener would pause again, and the window would keep opening.
       await this.#wait(timeoutMs ?? (this.#buffer.length > 0 ? LIMITS.stallMs : undefined), (wake) => {
         this.#wakeReader = wake;
         if (this.stream.readStatus === 'paused') this.stream.resume();
@@ -78,19 +81,19 @@ export class Channel {
     }
   }
 
-  /** Queues the messages as one piece, however much is queued already. */
+  /** Queues the messages as one write, however much is queued already. */
   send<Value>(codec: Codec<Value>, ...values: Value[]): void {
     this.sendEncoded(values.map((value) => [codec.encode(value)]));
   }
 
-  /** As `send`, for messages that each lie in several parts. */
+  /** Like `send`, for encoded messages that each consist of several buffers. */
   sendEncoded(messages: Uint8Array[][]): void {
     if (this.#ended) throw new ClosedError();
     const frames = messages.flatMap((parts) => [varint.encode(lengthOf(parts)), ...parts]);
     this.stream.send(new Uint8ArrayList(...frames));
   }
 
-  /** Resolves once the message has left our buffer. One writer at a time. */
+  /** Resolves once the message has left our buffer. Calls must not overlap. */
   async write<Value>(codec: Codec<Value>, value: Value, timeoutMs?: number): Promise<void> {
     this.send(codec, value);
     await this.flushed(timeoutMs);

@@ -1,7 +1,6 @@
-// What we need of libp2p's circuit relay, beyond what it offers by itself.
+// Connections through a relay, which libp2p calls circuits.
 import { DAY_MS } from '@intertie/core';
-import type { SiteId } from '@intertie/protocol';
-import { LIMITS } from '@intertie/protocol';
+import { LIMITS, type SiteId } from '@intertie/protocol';
 import { circuitRelayTransport } from '@libp2p/circuit-relay-v2';
 import type { Connection } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
@@ -24,7 +23,7 @@ export function circuitAddress(relay: SiteId, site: SiteId): Multiaddr {
   return multiaddr(`/p2p/${relay}/p2p-circuit/p2p/${site}`);
 }
 
-/** libp2p reserves only at relays that are named at the start or that it discovers, and ours are members who say so. */
+/** A site can be reached through a relay only while it holds a reservation there. */
 export class Reservations {
   #store: ReturnType<TransportFactory>['reservationStore'] | undefined;
 
@@ -38,7 +37,7 @@ export class Reservations {
     await this.#store?.addRelay(peerIdFromString(relay), 'configured');
   }
 
-  /** Forgets them on our side only, so that `make` asks each relay again. */
+  /** Forgets the reservations on this side only, so that `make` asks each relay again. */
   forgetAll(): void {
     this.#store?.cancelReservations();
   }

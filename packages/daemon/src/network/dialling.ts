@@ -11,7 +11,7 @@ export function openConnections(node: Node, site: SiteId): Connection[] {
   return node.getConnections(peerIdFromString(site)).filter(({ status }) => status === 'open');
 }
 
-/** A direct one, if there is any. */
+/** Prefers a direct connection to a relayed one. */
 export function openConnection(node: Node, site: SiteId): Connection | undefined {
   const open = openConnections(node, site);
   return open.findLast((connection) => !isRelayed(connection)) ?? open.at(-1);
@@ -21,7 +21,7 @@ export async function connect(node: Node, site: SiteId, addresses: readonly stri
   return openConnection(node, site) ?? dialDirectly(node, site, addresses);
 }
 
-/** The site's key is pinned: whoever else answers at these addresses is hung up on. */
+/** The dial names the site's key, so it fails if any other machine answers at these addresses. */
 export async function dialDirectly(
   node: Node,
   site: SiteId,
@@ -32,7 +32,7 @@ export async function dialDirectly(
   return node.dial(targets, { force: true, signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
 }
 
-/** One line for people, from libp2p's nested errors. */
+/** Turns libp2p's nested errors into one line for a user. */
 export function describeFailure(error: unknown): string {
   const { name, message, errors } = error as AggregateError;
   if (name === 'UnsupportedProtocolError')

@@ -1,6 +1,13 @@
-import type { TailChunk, TaskStream } from '@intertie/files';
-import { type AttemptRef, type FileSource, RefusedError, type Want } from '@intertie/files';
+import {
+  type AttemptRef,
+  type FileSource,
+  RefusedError,
+  type TailChunk,
+  type TaskStream,
+  type Want,
+} from '@intertie/files';
 import { codecs, type FileRequest, LIMITS, MalformedError, PROTOCOLS, type SiteId } from '@intertie/protocol';
+import forEach from 'it-foreach';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Channel } from './channel.ts';
 import { DIAL_TIMEOUT_MS, openConnection } from './dialling.ts';
@@ -8,14 +15,14 @@ import { STREAMS_PER_PEER } from './file-server.ts';
 import type { Node } from './node.ts';
 import type { TrafficCounters } from './traffic.ts';
 
-interface Pool {
+interface StreamPool {
   idle: Channel[];
   limits: Record<FileRequest['kind'], LimitFunction>;
 }
 
-/** Asks peers for files, on a few long-lived streams: a new one per request is many times slower. */
+/** Asks peers for files. It reuses a few streams to each, because a new stream for every request is many times slower. */
 export class FileClient implements FileSource {
-  readonly #pools = new Map<SiteId, Pool>();
+  readonly #pools = new Map<SiteId, StreamPool>();
 
   constructor(
     private readonly node: Node,
@@ -25,26 +32,28 @@ export class FileClient implements FileSource {
 
   get(
     site: SiteId,
-    subject: AttemptRef,
+    attempt: AttemptRef,
     wants: Want[],
     receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
     signal: AbortSignal,
   ): Promise<void> {
     const request = {
       kind: 'get' as const,
-      ...subject,
+      ...attempt,
       wants: wants.map(({ blob, offset }) => ({ hash: blob.hash, offset })),
     };
-    return this.#ask(site, request, signal, async (channel) => {
+    return this.#request(site, request, signal, async (channel) => {
       channel.fitWindow();
-      for (const want of wants) await receive(want, this.#counted(site, chunksOf(channel)));
+      const count = (chunk: Uint8Array): void => {
+        this.traffic.with(site).bytesReceived += chunk.length;
+      };
+      for (const want of wants) await receive(want, forEach(chunksOf(channel), count));
     });
   }
 
-  /** The next piece of what a task has printed, or is to read. */
-  tail(site: SiteId, subject: AttemptRef, stream: TaskStream, offset: number): Promise<TailChunk> {
-    const request = { kind: 'tail' as const, ...subject, stream, offset };
-    return this.#ask(site, request, AbortSignal.timeout(DIAL_TIMEOUT_MS), async (channel) => {
+  tail(site: SiteId, attempt: AttemptRef, stream: TaskStream, offset: number): Promise<TailChunk> {
+    const request = { kind: 'tail' as const, ...attempt, stream, offset };
+    return this.#request(site, request, AbortSignal.timeout(DIAL_TIMEOUT_MS), async (channel) => {
       const chunks = chunksOf(channel);
       const first = await chunks.next();
       const end = first.done ? first : await chunks.next();
@@ -53,14 +62,7 @@ export class FileClient implements FileSource {
     });
   }
 
-  async *#counted(site: SiteId, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-    for await (const chunk of chunks) {
-      this.traffic.with(site).bytesReceived += chunk.length;
-      yield chunk;
-    }
-  }
-
-  #ask<Answer>(
+  #request<Answer>(
     site: SiteId,
     request: FileRequest,
     signal: AbortSignal,
@@ -97,7 +99,7 @@ export class FileClient implements FileSource {
     );
   }
 
-  #pool(site: SiteId): Pool {
+  #pool(site: SiteId): StreamPool {
     const pool = this.#pools.get(site) ?? {
       idle: [],
       limits: { get: pLimit(STREAMS_PER_PEER.get), tail: pLimit(STREAMS_PER_PEER.tail) },
@@ -107,6 +109,7 @@ export class FileClient implements FileSource {
   }
 }
 
+/** Yields the chunks of one file, and returns the reply that ends it. */
 async function* chunksOf(channel: Channel): AsyncGenerator<Uint8Array, { closed?: boolean }> {
   for (;;) {
     const reply = await channel.read(codecs.fileReply, LIMITS.stallMs);

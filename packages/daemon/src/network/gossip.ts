@@ -17,8 +17,8 @@ import type { AbuseGuard } from './abuse-guard.ts';
 import { type Node, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';
 
-/** A relay passes on the whole federation's messages, while an author needs at most twelve a second. */
-const PER_RELAY = { perSecond: 2_500, burst: 5_000 };
+/** A neighbour forwards the whole federation's messages, while an author needs at most twelve a second. */
+const PER_FORWARDER = { perSecond: 2_500, burst: 5_000 };
 const PER_AUTHOR = { perSecond: 25, burst: 100 };
 
 function verify(author: SiteId, bytes: Uint8Array, signature: Uint8Array): boolean {
@@ -30,10 +30,10 @@ function verify(author: SiteId, bytes: Uint8Array, signature: Uint8Array): boole
   }
 }
 
-/** Adverts and ratings over gossipsub. Whose word counts is for the core to say. */
-export class Gossiper {
+/** Sends and receives signed adverts and ratings over gossipsub. The core decides which authors to believe. */
+export class GossipProtocol {
   readonly #signer: Signer;
-  readonly #relays = new RateLimit(PER_RELAY);
+  readonly #forwarders = new RateLimit(PER_FORWARDER);
   readonly #authors = new RateLimit(PER_AUTHOR);
 
   constructor(
@@ -50,7 +50,9 @@ export class Gossiper {
   subscribe(): void {
     const { gossip } = this.node.services;
     for (const kind of ['advert', 'ratings'] as const) {
-      gossip.topicValidators.set(TOPICS[kind], (relay, { data }) => this.#hear(kind, siteIdOf(relay), data));
+      gossip.topicValidators.set(TOPICS[kind], (forwarder, { data }) =>
+        this.#validate(kind, siteIdOf(forwarder), data),
+      );
       gossip.subscribe(TOPICS[kind]);
     }
   }
@@ -66,29 +68,29 @@ export class Gossiper {
     }
   }
 
-  #hear(kind: Gossip['kind'], relay: SiteId, bytes: Uint8Array): TopicValidatorResult {
-    if (!this.#relays.allows(relay)) return TopicValidatorResult.Ignore;
-    // A relay answers for the signature, and the author for the rest.
-    let answerable = relay;
+  #validate(kind: Gossip['kind'], forwarder: SiteId, bytes: Uint8Array): TopicValidatorResult {
+    if (!this.#forwarders.allows(forwarder)) return TopicValidatorResult.Ignore;
+    // A bad signature counts against the forwarder, and anything else that is wrong is the author's fault.
+    let responsible = forwarder;
     const verifyAuthor: Verifier = (author, signed, signature) => {
       const isGenuine = verify(author, signed, signature);
-      if (isGenuine) answerable = author;
+      if (isGenuine) responsible = author;
       return isGenuine;
     };
     try {
       const { author, gossip } = openGossip(kind, bytes, verifyAuthor);
       if (!this.#authors.allows(author)) {
-        // Old gossip can be replayed by anyone, so only what the author itself brings counts against it.
-        if (author === relay) this.abuseGuard.report(author, 'chatter');
+        // Old gossip can be replayed by anyone, so only messages that come straight from the author count against it.
+        if (author === forwarder) this.abuseGuard.report(author, 'chatter');
         return TopicValidatorResult.Ignore;
       }
       this.engine.dispatch({ kind: 'message', from: author, message: gossip });
       return TopicValidatorResult.Accept;
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;
-      this.log.debug({ relay, error: error.message }, 'gossip was rejected');
-      if (answerable !== relay) return TopicValidatorResult.Ignore;
-      this.abuseGuard.report(relay, 'rubbish');
+      this.log.debug({ relay: forwarder, error: error.message }, 'gossip was rejected');
+      if (responsible !== forwarder) return TopicValidatorResult.Ignore;
+      this.abuseGuard.report(forwarder, 'rubbish');
       return TopicValidatorResult.Reject;
     }
   }

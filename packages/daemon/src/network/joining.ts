@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { InvitationInfo } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import type { Invitee } from '@intertie/core';
+import type { Invitations, Invitee, Members, PartnerAdministration } from '@intertie/core';
 import {
   codecs,
   type Invitation,
@@ -22,7 +22,7 @@ import { RateLimit } from './rate-limit.ts';
 
 const JOINS_PER_HOST = { perSecond: 5, burst: 100 };
 
-/** Both ends of an invitation. */
+/** Makes invitations, answers those who redeem them, and redeems the invitations of other sites. */
 export class JoinProtocol {
   readonly #joins = new RateLimit(JOINS_PER_HOST);
 
@@ -30,6 +30,9 @@ export class JoinProtocol {
     private readonly node: Node,
     private readonly name: string,
     private readonly engine: Engine,
+    private readonly members: Members,
+    private readonly invitations: Invitations,
+    private readonly partners: PartnerAdministration,
     private readonly log: Logger,
   ) {}
 
@@ -40,8 +43,8 @@ export class JoinProtocol {
       );
     }
     const secret = randomBytes(32).toString('hex');
-    const expiresAt = await this.engine.request(({ invitations }) =>
-      invitations.issue(secret, lifetimeMs, invitee, name),
+    const expiresAt = await this.engine.request(() =>
+      this.invitations.issue(secret, lifetimeMs, invitee, name),
     );
     if (expiresAt === undefined) {
       throw new UserError(
@@ -66,26 +69,26 @@ export class JoinProtocol {
     } else if (remotePeer.type !== 'Ed25519')
       reply = { kind: 'refused', reason: 'a gateway needs an Ed25519 key' };
     else {
-      reply = await this.engine.request(({ invitations }) => invitations.redeem(site, request));
+      reply = await this.engine.request(() => this.invitations.redeem(site, request));
       this.log.info({ peerId: site, reply }, `a ${request.worker ? 'worker' : 'site'} asked to join`);
     }
     await channel.write(codecs.joinReply, reply, DIAL_TIMEOUT_MS);
     await stream.close({ signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
   }
 
-  /** Returns the inviter, now a member. */
+  /** Redeems an invitation, makes the inviter a member, and returns its id. */
   async join(token: string, ourName?: string): Promise<SiteId> {
     const invitation = invitationIn(token);
     const { inviter, addresses } = invitation;
     if (inviter === siteIdOf(this.node.peerId)) {
       throw new UserError('This site made that invitation. Run `intertie join` at the other site.');
     }
-    if (!this.engine.gateway.members.hasRoomFor(inviter)) {
+    if (!this.members.hasRoomFor(inviter)) {
       throw new UserError(`This site has ${LIMITS.members} members, which is the limit.`);
     }
     const name = await redeem(this.node, invitation, { name: this.name });
-    const admitted = await this.engine.request(({ partners }) =>
-      partners.admitInviter({ site: inviter, name, addresses }, ourName),
+    const admitted = await this.engine.request(() =>
+      this.partners.admitInviter({ site: inviter, name, addresses }, ourName),
     );
     if (admitted.kind === 'refused') throw new UserError(admitted.reason);
     return inviter;

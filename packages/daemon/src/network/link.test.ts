@@ -28,7 +28,7 @@ async function startSite(name, maxLinks, listen = LOOPBACK) {
 const meet = async (inviter, newcomer) => newcomer.join((await inviter.invite(60_000)).token);
 const linked = async (site) => (await site.peers()).filter(({ connected }) => connected);
 
-test('a site with no room refuses a link, and neither end calls the other away', async () => {
+test('a site with no room refuses a link, and neither end reports the other as disconnected', async () => {
   const hub = await startSite('hub', 2);
   const leaves = await Promise.all(['a', 'b', 'c'].map((name) => startSite(name, 64, 'none')));
   for (const leaf of leaves.slice(0, 2)) await meet(hub, leaf);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { attemptsIn } from '@intertie/core';
+import { attemptsIn, type Links } from '@intertie/core';
 import { StalledError } from '@intertie/files';
 import {
   codecs,
@@ -18,35 +18,37 @@ import type { AbuseGuard } from './abuse-guard.ts';
 import { Backoff } from './backoff.ts';
 import { Channel, ClosedError } from './channel.ts';
 import { relayOf } from './circuits.ts';
+import type { Connector } from './connector.ts';
 import { DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
 import type { Node } from './node.ts';
-import type { Paths } from './paths.ts';
 
-const LONGEST_REDIAL_MS = 15_000;
+const MAX_REDIAL_DELAY_MS = 15_000;
 const MAX_EARLY_MESSAGES = 1_000;
 /** The wait before a relay is tried, since a peer that we cannot dial may be about to dial us. */
 const RELAY_AFTER_MS = 1_000;
-/** How long our last messages get to arrive before we hang up. */
-const FAREWELL_MS = 1_000;
+/** The time that our last messages get to arrive before we disconnect. */
+const CLOSE_TIMEOUT_MS = 1_000;
 /** The pause before we dial a member that had no room for us. */
 const AFTER_REFUSAL_MS = 60_000;
 
-/** What all links share. */
+/** What a link uses. It is the same for all links. */
 export interface LinkContext {
   node: Node;
   engine: Engine;
-  paths: Paths;
+  /** The core's decisions on which members to be linked with. */
+  links: Links;
+  connector: Connector;
   abuseGuard: AbuseGuard;
   hello(): PeerMessage;
 }
 
 /**
- * The hand-off streams with one member: ours to it, and its to us. The link is up while both are
- * open. While the core keeps all links it redials without end, since libp2p gives up after five tries.
- * Otherwise it tries once each time that it is poked or called.
+ * The two hand-off streams with one member, one in each direction. The link is up while both are open.
+ * In a federation small enough to keep all links, a link redials for ever (libp2p's own redialling gives up after
+ * five tries). In a larger one it dials once whenever the core asks for it or the member opens its stream.
  */
 export class Link {
-  /** Why the last dial failed. Cleared when the link comes up. */
+  /** Why the last dial failed. This is cleared when the link comes up. */
   problem: string | undefined;
   #outbound: Channel | undefined;
   #inbound: { channel: Channel; connection: Connection } | undefined;
@@ -55,9 +57,9 @@ export class Link {
   #up = false;
   #downSinceMs = performance.now();
   #stopped = false;
-  readonly #backoff = new Backoff(LONGEST_REDIAL_MS);
+  readonly #backoff = new Backoff(MAX_REDIAL_DELAY_MS);
   #isDialling = false;
-  /** When it last said that it had no room for us. */
+  /** When the member last said that it had no room for a link with us. */
   #refusedAtMs: number | undefined;
 
   constructor(
@@ -66,7 +68,7 @@ export class Link {
     private readonly log: Logger,
   ) {}
 
-  /** The member through which it runs, if it is up and not direct. */
+  /** The member that relays this link, if it is not direct. */
   get relay(): SiteId | undefined {
     return this.#inbound && relayOf(this.#inbound.connection);
   }
@@ -96,7 +98,7 @@ export class Link {
 
     const channel = new Channel(stream);
     this.#setInbound({ channel, connection });
-    this.poke();
+    this.dialNow();
     try {
       for (;;) await this.#receive(channel);
     } catch (error) {
@@ -110,16 +112,16 @@ export class Link {
     }
   }
 
-  /** Answers a member for which there is no room with a hello on its own stream, and hangs up. */
+  /** Tells a member that there is no room for its link, by sending a hello on its own stream, and disconnects. */
   async refuse(stream: Stream, connection: Connection): Promise<void> {
     const channel = new Channel(stream);
     channel.send(codecs.peerMessage, this.context.hello());
-    await Promise.race([channel.closed, sleep(FAREWELL_MS)]);
-    if (!this.context.engine.gateway.links.allows(this.site)) connection.abort(new Error('no room'));
+    await Promise.race([channel.closed, sleep(CLOSE_TIMEOUT_MS)]);
+    if (!this.context.links.allows(this.site)) connection.abort(new Error('no room'));
   }
 
   /** Dials now, unless a dial is under way or has succeeded. */
-  poke(): void {
+  dialNow(): void {
     if (this.#isDialling) this.#backoff.cutShort();
     else void this.#keepDialling();
   }
@@ -129,12 +131,12 @@ export class Link {
     this.#backoff.cutShort();
   }
 
-  /** Lets what has been sent arrive, and hangs up. */
+  /** Lets the messages that were sent arrive, and disconnects. */
   async close(): Promise<void> {
     this.stop();
-    const { node, paths } = this.context;
-    paths.setRelaying(this.site, false);
-    const signal = AbortSignal.timeout(FAREWELL_MS);
+    const { node, connector } = this.context;
+    connector.setRelaying(this.site, false);
+    const signal = AbortSignal.timeout(CLOSE_TIMEOUT_MS);
     await Promise.all(
       node
         .getConnections(peerIdFromString(this.site))
@@ -147,7 +149,7 @@ export class Link {
     if (!this.context.abuseGuard.admits(this.site, channel.lastFrameBytes, attemptsIn(message)))
       throw new ClosedError();
     if (!message || this.#stopped) return;
-    if (message.kind === 'hello') this.context.paths.setRelaying(this.site, message.relays === true);
+    if (message.kind === 'hello') this.context.connector.setRelaying(this.site, message.relays === true);
     this.context.engine.dispatch({ kind: 'message', from: this.site, message });
   }
 
@@ -161,11 +163,11 @@ export class Link {
       });
       this.#early = [];
       if (this.#stopped) return;
-      const { engine } = this.context;
-      const { keepsAll } = engine.gateway.links;
+      const { engine, links } = this.context;
+      const { keepsAll } = links;
       const wasRefused = this.#refusedAtMs !== undefined && this.#refusedAtMs >= beganMs;
       const neverCameUp = this.#downSinceMs <= beganMs;
-      // While it keeps all links, the core needs this only to tell a member that is full from one that is away.
+      // A core that keeps all links needs this event only to tell a member that is full from one that is down.
       if (neverCameUp && (!keepsAll || this.#refusedAtMs !== undefined))
         engine.dispatch({ kind: 'dial-failed', site: this.site, absence: wasRefused ? 'full' : 'away' });
       if (!keepsAll) break;
@@ -174,28 +176,28 @@ export class Link {
     this.#isDialling = false;
   }
 
-  /** Resolves when the stream has closed again. */
+  /** Opens the outbound stream, and resolves when it has closed again. */
   async #dial(): Promise<void> {
     if (this.context.abuseGuard.isCutOff(this.site)) return;
-    const mayRelay =
-      !this.context.engine.gateway.links.keepsAll || performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
-    const connection = this.#inbound?.connection ?? (await this.context.paths.connect(this.site, mayRelay));
+    const mayRelay = !this.context.links.keepsAll || performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
+    const connection =
+      this.#inbound?.connection ?? (await this.context.connector.connect(this.site, mayRelay));
     const stream = await connection.newStream(PROTOCOLS.handoff, {
       signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
     });
     const channel = new Channel(stream);
-    // True until the peer opens its own stream, which clears it.
+    // This is the likely problem until the peer opens its own stream, which clears it.
     this.problem = 'it answers, but has not approved this site or has removed it';
     this.#outbound = channel;
     for (const message of [this.context.hello(), ...this.#early.splice(0)]) this.send(message);
     this.#update();
-    // All that is ever sent to us on it is a refusal, and anything more would pile up unread.
+    // A peer writes to our outbound stream only to refuse the link. Anything more would pile up unread.
     stream.addEventListener('message', () => {
       if (!this.#up) {
         this.#refusedAtMs = performance.now();
         this.problem = 'it has no room for another link just now';
       }
-      channel.abort('it spoke on our stream');
+      channel.abort('the peer wrote to our outbound stream');
     });
     await channel.closed;
     channel.abort('closed');
@@ -205,7 +207,7 @@ export class Link {
 
   #setInbound(inbound: { channel: Channel; connection: Connection } | undefined): void {
     this.#inbound = inbound;
-    if (!inbound && !this.#stopped) this.context.paths.setRelaying(this.site, false);
+    if (!inbound && !this.#stopped) this.context.connector.setRelaying(this.site, false);
     this.#update();
   }
 
@@ -220,7 +222,7 @@ export class Link {
     if (!connection) return;
     this.problem = undefined;
     this.#backoff.reset();
-    // This is what starts gossip, and only now would the peer's gate let it through.
+    // Gossipsub starts once the peer is identified, and the peer's gate would have refused that before the link was up.
     this.context.node.services.identify.identify(connection).catch((error) => {
       this.log.debug({ error: describeFailure(error) }, 'identify failed');
     });

@@ -1,27 +1,45 @@
+import type {
+  Invitations,
+  Links,
+  Members,
+  PartnerAdministration,
+  PeerQueries,
+  Workers,
+} from '@intertie/core';
 import type { FileServer } from '@intertie/files';
 import { type Gossip, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
-import type { PrivateKey, Stream } from '@libp2p/interface';
+import type { Connection, PrivateKey, Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
 import type { Reservations } from './circuits.ts';
+import { Connector } from './connector.ts';
 import { openConnections } from './dialling.ts';
 import { serveFiles } from './file-server.ts';
-import { keepOutStrangers, type Role } from './gate.ts';
-import { Gossiper } from './gossip.ts';
+import { installGate, type Role } from './gate.ts';
+import { GossipProtocol } from './gossip.ts';
 import { JoinProtocol } from './joining.ts';
-import { Link } from './link.ts';
+import { Link, type LinkContext } from './link.ts';
 import { type Node, ownAddresses, siteIdOf, startNode, stopNode } from './node.ts';
-import { Paths } from './paths.ts';
 
-/** The core's network port: links to members, gossip, and the door for newcomers. */
+/** The parts of the core that say who belongs to the federation, and how to reach them. */
+interface Membership {
+  members: Members;
+  workers: Workers;
+  invitations: Invitations;
+  partners: PartnerAdministration;
+  links: Links;
+  peerQueries: PeerQueries;
+}
+
+/** The core's network port. It registers the handlers of all protocols, and holds the link with each member. */
 export class Network {
   readonly joining: JoinProtocol;
-  readonly #gossiper: Gossiper;
-  readonly #paths: Paths;
+  readonly #gossip: GossipProtocol;
+  readonly #linkContext: LinkContext;
   readonly #links = new Map<SiteId, Link>();
-  /** Why the last dial failed, for members whose links are gone. */
+  /** Why the last dial failed, for members whose links are closed. */
   readonly #problems = new Map<SiteId, string | undefined>();
   #isStarted = false;
 
@@ -30,36 +48,36 @@ export class Network {
     key: PrivateKey,
     reservations: Reservations,
     private readonly abuseGuard: AbuseGuard,
-    private readonly config: Config,
+    private readonly config: Pick<Config, 'name' | 'network'>,
     private readonly engine: Engine,
+    private readonly membership: Membership,
     private readonly log: Logger,
   ) {
-    this.joining = new JoinProtocol(node, config.name, engine, log);
-    this.#gossiper = new Gossiper(node, key, engine, abuseGuard, log);
-    const pokeAll = (): void => {
-      for (const [site, link] of this.#links) if (engine.gateway.links.allows(site)) link.poke();
-    };
-    this.#paths = new Paths(
-      node,
-      reservations,
-      (site) => engine.gateway.view.addressesOf(site),
-      pokeAll,
-      log,
-    );
+    const { members, invitations, partners, links, peerQueries } = membership;
+    const addressesOf = (site: SiteId): string[] => peerQueries.addressesOf(site);
+    const hello = (): PeerMessage => ({
+      kind: 'hello',
+      addresses: this.addresses(),
+      relays: config.network.relay,
+    });
+    const connector = new Connector(node, reservations, addressesOf, () => this.#redialAll(), log);
+    this.#linkContext = { node, engine, links, connector, abuseGuard, hello };
+    this.#gossip = new GossipProtocol(node, key, engine, abuseGuard, log);
+    this.joining = new JoinProtocol(node, config.name, engine, members, invitations, partners, log);
   }
 
   async start(
     partnersFiles: FileServer,
     pool?: { files: FileServer; accept(worker: SiteId, stream: Stream): Promise<void> },
   ): Promise<void> {
-    const { node, engine } = this;
-    const { members, workers } = engine.gateway;
-    const roleOf = (site: SiteId): Role | undefined => {
+    const { node } = this;
+    const { members, workers, links } = this.membership;
+    const roleOf = (site: SiteId): Role => {
       if (members.get(site)) return members.isSuspended(site) ? 'suspended-member' : 'member';
       const worker = pool && workers.get(site);
-      return worker && !worker.suspended ? 'worker' : undefined;
+      return worker && !worker.suspended ? 'worker' : 'stranger';
     };
-    keepOutStrangers(node, roleOf);
+    installGate(node, roleOf);
     if (pool)
       await node.handle(PROTOCOLS.pool, (stream, { remotePeer }) =>
         pool.accept(siteIdOf(remotePeer), stream),
@@ -67,23 +85,16 @@ export class Network {
     await node.handle(PROTOCOLS.join, (stream, connection) => this.joining.answer(stream, connection), {
       maxInboundStreams: 2,
     });
-    await node.handle(PROTOCOLS.handoff, (stream, connection) => {
-      const site = siteIdOf(connection.remotePeer);
-      const { links } = engine.gateway;
-      if (!links.allows(site)) engine.dispatch({ kind: 'called', site });
-      return this.#link(site)[links.allows(site) ? 'accept' : 'refuse'](stream, connection);
-    });
-    await serveFiles(
-      node,
-      (site) => (pool && roleOf(site) === 'worker' ? pool.files : partnersFiles),
-      this.abuseGuard,
-    );
-    this.#paths.start();
+    await node.handle(PROTOCOLS.handoff, (stream, connection) => this.#onHandoffStream(stream, connection));
+    const serverFor = (site: SiteId): FileServer =>
+      pool && roleOf(site) === 'worker' ? pool.files : partnersFiles;
+    await serveFiles(node, serverFor, this.abuseGuard);
+    this.#linkContext.connector.start();
     await startNode(node, this.config.network.listen);
-    this.#gossiper.subscribe();
+    this.#gossip.subscribe();
     this.#isStarted = true;
-    for (const { site } of members.all()) if (engine.gateway.links.allows(site)) this.dial(site);
-    engine.notices.on('notice', (notice) => {
+    for (const { site } of members.all()) if (links.allows(site)) this.dial(site);
+    this.engine.notices.on('notice', (notice) => {
       if (notice.kind === 'member-changed') this.#onMemberChanged(notice.site);
       if (notice.kind === 'worker-suspended')
         for (const connection of openConnections(node, notice.worker))
@@ -93,7 +104,7 @@ export class Network {
 
   async stop(): Promise<void> {
     for (const link of this.#links.values()) link.stop();
-    this.#paths.stop();
+    this.#linkContext.connector.stop();
     await stopNode(this.node);
   }
 
@@ -114,11 +125,11 @@ export class Network {
   }
 
   publish(gossip: Gossip): void {
-    void this.#gossiper.publish(gossip);
+    void this.#gossip.publish(gossip);
   }
 
   dial(site: SiteId): void {
-    if (this.#isStarted) this.#link(site).poke();
+    if (this.#isStarted) this.#linkWith(site).dialNow();
   }
 
   hangUp(site: SiteId): void {
@@ -126,37 +137,44 @@ export class Network {
     this.#problems.set(site, link?.problem);
     this.#links.delete(site);
     void link?.close();
-    // It may have come up since the core gave the order.
+    // The link may have come up since the core gave the order.
     this.engine.dispatch({ kind: 'disconnected', site });
   }
 
+  /** Handles a hand-off stream that a member has opened. */
+  #onHandoffStream(stream: Stream, connection: Connection): Promise<void> {
+    const { links } = this.membership;
+    const site = siteIdOf(connection.remotePeer);
+    // The core may make room for the link when it hears of the call.
+    if (!links.allows(site)) this.engine.dispatch({ kind: 'called', site });
+    const link = this.#linkWith(site);
+    return links.allows(site) ? link.accept(stream, connection) : link.refuse(stream, connection);
+  }
+
+  #redialAll(): void {
+    for (const [site, link] of this.#links) if (this.membership.links.allows(site)) link.dialNow();
+  }
+
   #onMemberChanged(site: SiteId): void {
-    const { members, links } = this.engine.gateway;
+    const { members, links } = this.membership;
     const link = this.#links.get(site);
     if (members.get(site)) {
       if (links.allows(site)) this.dial(site);
       return;
     }
-    // With one fewer, there may be room for them all again.
+    // With one member fewer, there may be room for all links again.
     if (links.keepsAll) for (const member of members.all()) this.dial(member.site);
-    // Not at once, since the rest of this batch holds our last messages to it.
+    // The close is deferred, because the rest of the core's batch holds our last messages to the former member.
     queueMicrotask(() => {
       this.#links.delete(site);
       void link?.close();
     });
   }
 
-  #link(site: SiteId): Link {
-    const known = this.#links.get(site);
-    if (known) return known;
-    const { node, engine, config, abuseGuard } = this;
-    const hello = (): PeerMessage => ({
-      kind: 'hello',
-      addresses: this.addresses(),
-      relays: config.network.relay,
-    });
-    const log = this.log.child({ peer: engine.gateway.members.nameOf(site) });
-    const link = new Link(site, { node, engine, paths: this.#paths, abuseGuard, hello }, log);
+  #linkWith(site: SiteId): Link {
+    const link =
+      this.#links.get(site) ??
+      new Link(site, this.#linkContext, this.log.child({ peer: this.membership.members.nameOf(site) }));
     this.#links.set(site, link);
     return link;
   }

@@ -18,13 +18,13 @@ export type Node = Libp2p<{ identify: Identify; gossip: GossipSub }>;
 /** A busy gateway can miss a ping without being gone. */
 const MIN_PING_TIMEOUT_MS = 20_000;
 /** Pings are most of an idle gateway's work, and a dead connection need only be noticed within about a lease. */
-const PING_GAP = { leastMs: 10_000, mostMs: 60_000 };
+const PING_INTERVAL = { minMs: 10_000, maxMs: 60_000 };
 
 export function siteIdOf(peer: PeerId): SiteId {
   return peer.toString() as SiteId;
 }
 
-/** It has no discovery and no bootstrap list: it dials only members and inviters. */
+/** Makes a libp2p node with no discovery and no bootstrap list, so it dials only members and inviters. */
 export function createNode(
   privateKey: PrivateKey,
   {
@@ -50,7 +50,7 @@ export function createNode(
       maxIncomingPendingConnections: 256,
     },
     connectionMonitor: {
-      pingInterval: Math.min(Math.max(lease / 2, PING_GAP.leastMs), PING_GAP.mostMs),
+      pingInterval: Math.min(Math.max(lease / 2, PING_INTERVAL.minMs), PING_INTERVAL.maxMs),
       pingTimeout: { minTimeout: MIN_PING_TIMEOUT_MS },
     },
     services: {
@@ -69,7 +69,7 @@ export function createNode(
   });
 }
 
-/** Only members get through the gate to it, so its circuits need none of a public relay's limits. */
+/** The gate lets only members reach the relay, so its circuits need none of a public relay's limits. */
 function relayService(): ReturnType<typeof circuitRelayServer> {
   return circuitRelayServer({
     maxInboundHopStreams: LIMITS.members,
@@ -93,12 +93,12 @@ export async function startNode(node: Node, listen: string[]): Promise<void> {
 }
 
 export async function stopNode(node: Node): Promise<void> {
-  // Nothing in flight needs a farewell, and a peer that has hung must not delay the stop.
+  // Every message is safe to lose, and a peer that hangs must not delay the stop.
   for (const connection of node.getConnections()) connection.abort(new Error('stopping'));
   await node.stop();
 }
 
-/** Where others can reach us. Loopback comes last, since it helps only on this machine. */
+/** The addresses at which others can reach this node. Loopback comes last, since it works only on this machine. */
 export function ownAddresses(node: Node): string[] {
   const isLoopback = (address: string): number => Number(/^\/(ip4\/127\.|ip6\/::1\/)/.test(address));
   return node

@@ -1,4 +1,4 @@
-// libp2p needs Promise.withResolvers, which Node 20 lacks.
+/** Adds the standard `Promise.withResolvers`, which libp2p needs and Node 20 lacks. */
 export function polyfillPromise(): void {
   Promise.withResolvers ??= <Value>(): PromiseWithResolvers<Value> => {
     const parts = {} as PromiseWithResolvers<Value>;

@@ -3,15 +3,15 @@ import { LRUCache } from 'lru-cache';
 
 const MAX_TRACKED = 10_000;
 
-/** An allowance for each key. */
+/** A token bucket for each key. The number of buckets is bounded, because strangers choose some of the keys. */
 export class RateLimit {
-  readonly #allowances = new LRUCache<string, TokenBucket>({ max: MAX_TRACKED });
+  readonly #buckets = new LRUCache<string, TokenBucket>({ max: MAX_TRACKED });
 
-  constructor(private readonly pace: TokenRate) {}
+  constructor(private readonly rate: TokenRate) {}
 
   allows(key: string, nowMs = performance.now()): boolean {
-    const allowance = this.#allowances.get(key) ?? new TokenBucket();
-    this.#allowances.set(key, allowance);
-    return allowance.take(1, this.pace, nowMs);
+    const bucket = this.#buckets.get(key) ?? new TokenBucket();
+    this.#buckets.set(key, bucket);
+    return bucket.take(1, this.rate, nowMs);
   }
 }

@@ -1,3 +1,5 @@
+import { LIMITS } from '@intertie/protocol';
+
 const EMPTY = new Uint8Array();
 const MIN_BYTES = 4_096;
 
@@ -6,8 +8,8 @@ export function lengthOf(pieces: Uint8Array[]): number {
 }
 
 /**
- * Unread bytes, in one piece. A list of the pieces as they came would cost their number squared, and a peer
- * chooses that number. Nothing is overwritten, so what `take` returns stays good.
+ * The unread bytes of a stream, in one contiguous buffer. Reading from a list of pieces would take time quadratic in
+ * their number, which the peer chooses. No byte is ever overwritten, so the views that `take` returns stay valid.
  */
 export class ReadBuffer {
   #bytes: Uint8Array = EMPTY;
@@ -22,7 +24,9 @@ export class ReadBuffer {
     const bytes = lengthOf(pieces);
     if (this.#end + bytes > this.#bytes.length) {
       const unread = this.peek(this.length);
-      this.#bytes = Buffer.allocUnsafe(Math.max(MIN_BYTES, 2 * unread.length + bytes));
+      // A large piece is probably part of a file. Room for a whole chunk saves copying it again as the rest arrives.
+      const spareBytes = bytes > MIN_BYTES ? LIMITS.chunkBytes : 0;
+      this.#bytes = Buffer.allocUnsafe(Math.max(MIN_BYTES, 2 * unread.length + bytes + spareBytes));
       this.#bytes.set(unread);
       [this.#start, this.#end] = [0, unread.length];
     }
@@ -32,7 +36,7 @@ export class ReadBuffer {
     }
   }
 
-  /** At most this many. */
+  /** Returns at most `count` bytes, and leaves them unread. */
   peek(count: number): Uint8Array {
     return this.#bytes.subarray(this.#start, Math.min(this.#end, this.#start + count));
   }

@@ -62,8 +62,9 @@ export class SpoolSpace {
       0,
     );
     const arriving = this.#arriving[owner];
+    const arrivingBytes = (): number => [...arriving.values()].reduce((sum, each) => sum + each, 0);
     // Bytes that other transfers have written already are counted twice, so wait for those transfers instead of failing.
-    while ((await this.#roomFor(owner, bytes)) < bytes + total(arriving.values()) && arriving.size > 0)
+    while ((await this.check(owner, bytes)) < bytes + arrivingBytes() && arriving.size > 0)
       await Promise.race(arriving.keys());
     const receiving = receive();
     const ended: Promise<unknown> = receiving.catch(() => undefined).finally(() => arriving.delete(ended));
@@ -71,17 +72,12 @@ export class SpoolSpace {
     await receiving;
   }
 
-  /** Throws a `NoRoomError` unless `bytes` would fit. */
-  async check(owner: FileOwner, bytes: number): Promise<void> {
-    await this.#roomFor(owner, bytes);
-  }
-
   async #reclaim(bytes: number): Promise<void> {
     for (const reclaimer of this.#reclaimers) await reclaimer(bytes);
   }
 
-  /** Returns the free room, after reclaiming space if it is less than `bytes`. Throws if it is still less. */
-  async #roomFor(owner: FileOwner, bytes: number): Promise<number> {
+  /** Returns the free room, after reclaiming space if it is less than `bytes`. Throws a `NoRoomError` if it still is. */
+  async check(owner: FileOwner, bytes: number): Promise<number> {
     const measure = async (): Promise<number> => ROOM_FOR[owner](spaceOf(await statfs(this.dir)));
     const roomBytes = await measure();
     if (bytes <= roomBytes) return roomBytes;
@@ -92,8 +88,4 @@ export class SpoolSpace {
       `the site's disk has room for ${formatSize(Math.max(0, reclaimedBytes))}, and the files take ${formatSize(bytes)}`,
     );
   }
-}
-
-function total(amounts: Iterable<number>): number {
-  return [...amounts].reduce((sum, amount) => sum + amount, 0);
 }

@@ -64,17 +64,22 @@ export class Downloader {
 
   async #request({ from, attempt, blobStore, signal }: Download, wants: Want[]): Promise<void> {
     const limit = pLimit(SMALL_FILES_AT_ONCE);
-    const errorsOfWrites: Promise<unknown>[] = [];
-    const receive = async (want: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> => {
+    const writes: Promise<void>[] = [];
+    const receive = (want: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> => {
       if (want.blob.bytes > SMALL_FILE_BYTES) return store(blobStore, want, chunks);
-      const { isWhole, all } = await peekWhole(chunks, want.blob.bytes - want.offset);
-      if (!isWhole) return store(blobStore, want, all);
       // A small file is flushed while the next ones are read, so that many share one commit of the disk.
-      errorsOfWrites.push(limit(store, blobStore, want, all).catch((error) => error));
+      return new Promise((readNextFile, reject) => {
+        async function* thenReadNextFile(): AsyncGenerator<Uint8Array> {
+          yield* chunks;
+          readNextFile();
+        }
+        const write = limit(store, blobStore, want, thenReadNextFile());
+        write.catch(reject);
+        writes.push(write);
+      });
     };
-    await this.source.get(from, attempt, wants, receive, signal).finally(() => Promise.all(errorsOfWrites));
-    const error = (await Promise.all(errorsOfWrites)).find(Boolean);
-    if (error) throw error;
+    await this.source.get(from, attempt, wants, receive, signal).finally(() => Promise.allSettled(writes));
+    await Promise.all(writes);
   }
 }
 
@@ -100,21 +105,4 @@ export function* inRequests(blobs: readonly Blob[]): Generator<Blob[]> {
     request = [];
   }
   if (request.length > 0) yield request;
-}
-
-/** Says whether the first chunk has all `bytes` and no other follows it. `all` still yields every chunk. */
-async function peekWhole(
-  chunks: AsyncIterable<Uint8Array>,
-  bytes: number,
-): Promise<{ isWhole: boolean; all: AsyncIterable<Uint8Array> }> {
-  const rest = (async function* (): AsyncGenerator<Uint8Array> {
-    yield* chunks;
-  })();
-  const first = await rest.next();
-  const second = !first.done && first.value.length === bytes ? await rest.next() : undefined;
-  async function* all(): AsyncGenerator<Uint8Array> {
-    for (const step of [first, second]) if (step && !step.done) yield step.value;
-    yield* rest;
-  }
-  return { isWhole: second?.done === true, all: all() };
 }

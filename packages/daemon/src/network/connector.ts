@@ -6,22 +6,22 @@ import { circuitAddress, isRelayed, type Reservations } from './circuits.ts';
 import { connect, DIAL_TIMEOUT_MS, describeFailure, dialDirectly, openConnections } from './dialling.ts';
 import { type Node, siteIdOf } from './node.ts';
 
-/** libp2p renews a reservation by the relay's expiry date, which a skewed clock would misread. */
+/** libp2p renews a reservation by the relay's expiry date, which fails if the clocks differ. So we renew on a timer. */
 const RENEWAL_MS = HOUR_MS;
 const DIRECT_RETRY_MS = 60_000;
 const MAX_RELAYS = 8;
 
-/** The way to each member: direct if either end can dial the other, and otherwise through a member that relays. */
-export class Paths {
-  readonly #offering = new Set<SiteId>();
+/** Connects to members: directly if either end can dial the other, and otherwise through a member that relays. */
+export class Connector {
+  readonly #relayingMembers = new Set<SiteId>();
   readonly #timers: NodeJS.Timeout[] = [];
 
-  /** `onRelay` is called when there is a new way to try. */
+  /** `onNewRelay` is called when there is another relay to try. */
   constructor(
     private readonly node: Node,
     private readonly reservations: Reservations,
     private readonly addressesOf: (member: SiteId) => string[],
-    private readonly onRelay: () => void,
+    private readonly onNewRelay: () => void,
     private readonly log: Logger,
   ) {}
 
@@ -29,10 +29,7 @@ export class Paths {
     this.node.addEventListener('connection:open', ({ detail }) => this.#preferDirect(detail));
     this.#timers.push(
       setInterval(() => this.#renew(), RENEWAL_MS),
-      setInterval(() => {
-        for (const connection of this.node.getConnections())
-          if (isRelayed(connection)) this.#tryDirect(connection);
-      }, DIRECT_RETRY_MS),
+      setInterval(() => this.#retryDirect(), DIRECT_RETRY_MS),
     );
   }
 
@@ -40,11 +37,11 @@ export class Paths {
     for (const timer of this.#timers) clearInterval(timer);
   }
 
-  /** What a member has said in its hello, or false once its link is down. */
+  /** Call this with what a member's hello says, and with false once its link is down. */
   setRelaying(member: SiteId, relays: boolean): void {
-    if (!relays) this.#offering.delete(member);
+    if (!relays) this.#relayingMembers.delete(member);
     else {
-      this.#offering.add(member);
+      this.#relayingMembers.add(member);
       void this.#reserve(member);
     }
   }
@@ -66,9 +63,9 @@ export class Paths {
     }
   }
 
-  /** In one order everywhere, so that two sites with many relays use the same ones. A circuit cannot carry another. */
+  /** The directly connected relays, since circuits cannot be nested. Sorting makes two sites choose the same ones. */
   #relays(): SiteId[] {
-    return [...this.#offering]
+    return [...this.#relayingMembers]
       .filter((relay) => openConnections(this.node, relay).some((connection) => !isRelayed(connection)))
       .sort()
       .slice(0, MAX_RELAYS);
@@ -77,26 +74,29 @@ export class Paths {
   async #reserve(relay: SiteId): Promise<void> {
     try {
       await this.reservations.make(relay);
-      this.onRelay();
+      this.onNewRelay();
     } catch (error) {
       this.log.debug({ relay, error: describeFailure(error) }, 'no reservation at a relay');
     }
   }
 
-  #renew(): void {
-    this.reservations.forgetAll();
-    for (const relay of this.#offering) void this.#reserve(relay);
+  #retryDirect(): void {
+    for (const { remotePeer } of this.node.getConnections().filter(isRelayed)) {
+      const site = siteIdOf(remotePeer);
+      dialDirectly(this.node, site, this.addressesOf(site)).catch(() => undefined);
+    }
   }
 
-  /** A relay spends its own bandwidth, so a circuit lasts only while there is no other way. */
+  #renew(): void {
+    this.reservations.forgetAll();
+    for (const relay of this.#relayingMembers) void this.#reserve(relay);
+  }
+
+  /** A relay spends its own bandwidth, so circuits are closed as soon as there is a direct connection. */
   #preferDirect({ remotePeer }: Connection): void {
     const open = openConnections(this.node, siteIdOf(remotePeer));
     if (open.every(isRelayed)) return;
-    for (const connection of open.filter(isRelayed)) connection.abort(new Error('there is a direct way'));
-  }
-
-  #tryDirect({ remotePeer }: Connection): void {
-    const site = siteIdOf(remotePeer);
-    dialDirectly(this.node, site, this.addressesOf(site)).catch(() => undefined);
+    for (const connection of open.filter(isRelayed))
+      connection.abort(new Error('there is a direct connection'));
   }
 }
