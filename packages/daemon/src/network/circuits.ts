@@ -1,13 +1,9 @@
 // Connections through a relay, which libp2p calls circuits.
-import { DAY_MS } from '@intertie/core';
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import { circuitRelayTransport } from '@libp2p/circuit-relay-v2';
 import type { Connection } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import { type Multiaddr, multiaddr } from '@multiformats/multiaddr';
-
-/** When a reservation ends, so do its circuits. */
-export const RESERVATION_MS = DAY_MS;
 
 type TransportFactory = ReturnType<typeof circuitRelayTransport>;
 

@@ -22,7 +22,7 @@ export function serveFiles(
       while (server) {
         const request = await channel.read(codecs.fileRequest);
         if (abuseGuard?.admits(peer, channel.lastFrameBytes) === false) break;
-        await pipe(server.repliesTo(peer, request), inBatches, sendTo(channel));
+        await pipe(server.repliesTo(peer, request), inBatches, (batches) => send(channel, batches));
       }
     } catch (error) {
       abuseGuard?.reportError(peer, error);
@@ -47,13 +47,11 @@ async function* inBatches(replies: AsyncIterable<FileReply>): AsyncGenerator<Fil
   if (batch.length > 0) yield batch;
 }
 
-function sendTo(channel: Channel): (batches: AsyncIterable<FileReply[]>) => Promise<void> {
-  return async (batches) => {
-    for await (const batch of batches) {
-      channel.sendEncoded(batch.map(encodeReply));
-      await channel.flushed(LIMITS.stallMs);
-    }
-  };
+async function send(channel: Channel, batches: AsyncIterable<FileReply[]>): Promise<void> {
+  for await (const batch of batches) {
+    channel.sendEncoded(batch.map(encodeReply));
+    await channel.flushed(LIMITS.stallMs);
+  }
 }
 
 /** A chunk's bytes follow its header as they are, because the codec would copy them. */

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { noise } from '@chainsafe/libp2p-noise';
+import { DAY_MS } from '@intertie/core';
 import { LIMITS, type SiteId, TOPICS } from '@intertie/protocol';
 import { circuitRelayServer } from '@libp2p/circuit-relay-v2';
 import { type GossipSub, gossipsub, StrictNoSign } from '@libp2p/gossipsub';
@@ -9,11 +10,12 @@ import { createLibp2p } from 'libp2p';
 import { tcpAddress } from '../config/addresses.ts';
 import { listenError } from '../config/listen-error.ts';
 import type { Config } from '../config/schema.ts';
-import { RESERVATION_MS, type Reservations } from './circuits.ts';
+import type { Reservations } from './circuits.ts';
 import { polyfillPromise } from './polyfill.ts';
 import { streamMuxer, tcpTransport } from './transport.ts';
 
 export type Node = Libp2p<{ identify: Identify; gossip: GossipSub }>;
+type NodeConfig = Pick<Config['network'], 'listen' | 'announce'> & Partial<Config['network']>;
 
 /** A busy gateway can miss a ping without being gone. */
 const MIN_PING_TIMEOUT_MS = 20_000;
@@ -27,12 +29,7 @@ export function siteIdOf(peer: PeerId): SiteId {
 /** Makes a libp2p node with no discovery and no bootstrap list, so it dials only members and inviters. */
 export function createNode(
   privateKey: PrivateKey,
-  {
-    listen,
-    announce,
-    relay,
-    lease = 0,
-  }: Pick<Config['network'], 'listen' | 'announce'> & Partial<Config['network']>,
+  { listen, announce, relay, lease = 0 }: NodeConfig,
   reservations?: Reservations,
 ): Promise<Node> {
   polyfillPromise();
@@ -77,7 +74,8 @@ function relayService(): ReturnType<typeof circuitRelayServer> {
     reservations: {
       applyDefaultLimit: false,
       maxReservations: 2 * LIMITS.members,
-      reservationTtl: RESERVATION_MS,
+      // When a reservation ends, so do its circuits.
+      reservationTtl: DAY_MS,
     },
   });
 }

@@ -89,15 +89,14 @@ export class BlobStore {
   /** Adds a finished file as a hard link. The file keeps its mode and time, so the call can be repeated after a crash. */
   async importFile(path: string): Promise<Blob> {
     const { size, nlink } = statSync(path);
-    // A file with a second hard link could still be changed through that link, so it is copied.
-    const hasOtherNames = nlink > 1;
     const blob = { hash: await hashFile(path), bytes: size };
     if (await this.has(blob)) return blob;
     await this.#withTempFile(async (temp) => {
-      if (hasOtherNames)
+      // A file with a second hard link could still be changed through that link, so it is copied.
+      if (nlink > 1) {
         await this.admitCopies([blob], (mustClone) => copyFile(path, temp, cloneMode(mustClone)));
-      else await linkOrCopy(path, temp);
-      if (hasOtherNames) await chmod(temp, 0o444);
+        await chmod(temp, 0o444);
+      } else await linkOrCopy(path, temp);
       if (this.durable) await flush(temp);
       await this.#commit(temp, blob);
     });

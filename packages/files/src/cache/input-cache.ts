@@ -102,23 +102,16 @@ export class InputCache {
     const beganAt = Date.now();
     const blobStore = this.blobStores.inputs({ kind: 'site', site });
     const needed = await this.#hashesInUse(site, blobStore);
-    const files = [];
-    const whole = (await readdir(blobStore.dir)).map((name) => ({
+    const complete = (await readdir(blobStore.dir)).map((name) => ({
       path: blobStore.pathOf(name),
       hash: name.slice(0, HASH_CHARS),
     }));
-    for (const { path, hash } of [
-      ...whole,
-      ...blobStore.partialsAmong(await readdir(this.blobStores.incomingDir)),
-    ]) {
+    const partial = blobStore.partialsAmong(await readdir(this.blobStores.incomingDir));
+    const files = [];
+    for (const { path, hash } of [...complete, ...partial]) {
       const stats = await lstat(path).catch(ifMissing);
-      if (stats)
-        files.push({
-          path,
-          hash,
-          size: stats.size,
-          usedAt: this.#usedAt.get(blobStore.pathOf(hash)) ?? stats.mtimeMs,
-        });
+      const usedAt = this.#usedAt.get(blobStore.pathOf(hash));
+      if (stats) files.push({ path, hash, size: stats.size, usedAt: usedAt ?? stats.mtimeMs });
     }
 
     const heldBytes = files.reduce((sum, { size }) => sum + size, 0);
@@ -140,14 +133,13 @@ export class InputCache {
 
   async #hashesInUse(site: SiteId, blobStore: BlobStore): Promise<Set<string>> {
     const needed = new Set<string>();
-    for (const set of this.inUse().flatMap(({ origin, fileRefs }) =>
-      origin === site ? fileRefs.sets : [],
-    )) {
+    const guests = this.inUse().filter(({ origin }) => origin === site);
+    for (const set of guests.flatMap(({ fileRefs }) => fileRefs.sets)) {
       if (needed.has(set.manifest.hash)) continue;
       needed.add(set.manifest.hash);
       // A manifest that has not come yet has no files in use.
-      const listing = await this.manifests.read(blobStore, set).catch(() => undefined);
-      for (const hash of listing?.blobs.keys() ?? []) needed.add(hash);
+      const manifest = await this.manifests.read(blobStore, set).catch(() => undefined);
+      for (const hash of manifest?.blobs.keys() ?? []) needed.add(hash);
     }
     return needed;
   }

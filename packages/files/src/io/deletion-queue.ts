@@ -14,16 +14,13 @@ const PATHS_AT_ONCE = 256;
 export class DeletionQueue {
   readonly #paths: string[] = [];
   readonly #oneAtATime = pLimit(1);
-  #isScheduled = false;
 
   constructor(private readonly onFailure: (error: Error) => void) {}
 
   /** The queue is not stored. The caller must be able to find the path again after a restart. */
   add(path: string): void {
+    if (this.#paths.length === 0) setTimeout(() => void this.emptyNow(), BATCH_DELAY_MS).unref();
     this.#paths.push(path);
-    if (this.#isScheduled) return;
-    this.#isScheduled = true;
-    this.#emptyLater();
   }
 
   /** Call this when the disk space is needed at once. */
@@ -32,15 +29,5 @@ export class DeletionQueue {
       for (const batch of chunks(this.#paths.splice(0), PATHS_AT_ONCE))
         await removeTrees(batch).catch(this.onFailure);
     });
-  }
-
-  #emptyLater(): void {
-    setTimeout(() => void this.#empty(), BATCH_DELAY_MS).unref();
-  }
-
-  async #empty(): Promise<void> {
-    await this.emptyNow();
-    this.#isScheduled = this.#paths.length > 0;
-    if (this.#isScheduled) this.#emptyLater();
   }
 }
