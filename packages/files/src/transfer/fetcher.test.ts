@@ -80,6 +80,14 @@ test('an interrupted transfer is resumed, and gets its name only when it is comp
   expect([site.offsets, readFileSync(site.blobStore.pathOf(blob.hash))]).toEqual([[0, 4, 8], DATA]);
 });
 
+test('a transfer is retried after any kind of error, even a TypeError from a library', async () => {
+  const site = await fetching((offset) => {
+    if (site.offsets.length === 1) throw new TypeError('the stream is gone');
+    return whole(offset);
+  });
+  expect([await site.fetch('1'), site.offsets]).toEqual([undefined, [0, 0]]);
+});
+
 test.each([
   ['wrong', '9876543210'],
   ['too few', '01234'],
