@@ -440,9 +440,6 @@ importers:
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
-      p-wait-for:
-        specifier: ^6.0.0
-        version: 6.0.0
       tinyqueue:
         specifier: ^3.0.0
         version: 3.0.0

@@ -44,6 +44,15 @@ test('a run whose reader goes away leaves no process behind', async () => {
   expect(processesWith(dir)).toEqual([]);
 });
 
+test('a run that is terminated while its daemons start leaves no process behind', async () => {
+  const dir = scratch();
+  const run = start(['testnet', 'chaos', '--sites', '2', '--dir', dir]);
+  await expect.poll(() => processesWith(`daemon\0--dir\0${dir}/b`)).not.toEqual([]);
+  run.child.kill('SIGTERM');
+  expect(await run.done).toMatchObject({ code: 1, stderr: expect.stringContaining('was stopped') });
+  expect(processesWith(dir)).toEqual([]);
+});
+
 test('a run that is interrupted leaves no process behind', async () => {
   const dir = scratch();
   const run = start(['testnet', 'chaos', '--sites', '2', '--dir', dir]);

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { scratch, start } from './support/command.ts';
+import { processesWith, scratch, start } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 
 const net = new Federation();
@@ -13,6 +14,8 @@ const words = (line) => ['testnet', ...line.split(' '), '--dir', net.testnet.dir
 const control = (line) => net.ok(words(line));
 const reached = async ({ client }) =>
   (await client.peers()).flatMap(({ name, connected }) => (connected ? name : [])).sort();
+const aheadMinutes = async () =>
+  (Date.parse((await net.c.client.invite(60_000)).expiresAt) - Date.now()) / 60_000;
 const runAt = async (site, script, options = '') =>
   (await net.ended(await net.submit(`--sites ${site} ${options}`, script)))[0];
 
@@ -45,6 +48,27 @@ test('a partition with resets also holds for a daemon that is restarted by hand'
   await control('restart b');
   expect((await daemon.done).code).toBe(0);
   await expect.poll(() => reached(net.b)).toEqual(['a', 'c']);
+});
+
+test('a daemon applies no faults unless its own directory says that it belongs to a testnet', async () => {
+  await net.c.stop();
+  rmSync(join(net.c.dir, 'testnet-site'));
+  net.testnet.impose({ kind: 'site', site: 'c', set: { skewMs: 36_000_000 } });
+  await net.restart(net.c);
+  expect(await aheadMinutes()).toBeCloseTo(0, -1);
+
+  await control('restart c');
+  expect(await aheadMinutes()).toBeCloseTo(600, -1);
+});
+
+test('the fault injection is in none of the bundles that another daemon loads', () => {
+  const hasInjection = (name) =>
+    /conditions\.jsonl|testnet\.json|site of the testnet is faulty|testnet has cut/.test(
+      readFileSync(new URL(`../dist/${name}.js`, import.meta.url), 'utf8'),
+    );
+  expect(['intertie', 'program', 'daemon', 'runner', 'fault-injection'].filter(hasInjection)).toEqual([
+    'fault-injection',
+  ]);
 });
 
 test('a delay holds both ways, and a large file crosses it whole', async () => {
@@ -81,8 +105,6 @@ test('a faulty site fails tasks, or spoils their results and not their inputs', 
 });
 
 test("a daemon's clock steps, and steps back", async () => {
-  const aheadMinutes = async () =>
-    (Date.parse((await net.c.client.invite(60_000)).expiresAt) - Date.now()) / 60_000;
   expect(await control('skew c --behind 10h')).toMatch(/clock 10 h.* behind/);
   await expect.poll(aheadMinutes).toBeCloseTo(-600, -1);
   await control('heal c');
@@ -107,4 +129,29 @@ test('a paused site shows as such, and down undoes that and every other fault', 
   await control('down');
   const sites = JSON.parse(await control('status --json'));
   expect(sites.map(({ state, links }) => [state, links])).toEqual(Array(3).fill(['stopped', []]));
+});
+
+test('up, when it is interrupted while the daemons start, leaves none', async () => {
+  const dir = scratch();
+  const up = start(['testnet', 'up', '--cpus', '1,1', '--dir', dir]);
+  await expect.poll(() => processesWith(join(dir, 'b'))).not.toEqual([]);
+  up.child.kill('SIGTERM');
+  expect(await up.done).toMatchObject({ code: 1, stderr: expect.stringContaining('was stopped') });
+  await expect.poll(() => processesWith(dir)).toEqual([]);
+});
+
+test('up, when it is interrupted after a site has started a task, ends that task too', async () => {
+  const mark = crypto.randomUUID();
+  await net.restart(net.a);
+  await net.running(await net.submit('--local-only', `sleep 600 # ${mark}`), 1);
+  await control('down');
+  // Site b never answers, so `up` goes on waiting while site a runs its task again.
+  const config = join(net.b.dir, 'intertie.toml');
+  rmSync(config);
+  execFileSync('mkfifo', [config]);
+  const up = net.start(words('up'));
+  await expect.poll(() => processesWith(mark)).not.toEqual([]);
+  up.child.kill('SIGINT');
+  expect((await up.done).code).toBe(1);
+  await expect.poll(() => [...processesWith(mark), ...processesWith(net.testnet.dir)]).toEqual([]);
 });

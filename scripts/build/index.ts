@@ -21,7 +21,7 @@ const REQUIRE =
 const loadedOnDemand: Plugin = {
   name: 'loaded-on-demand',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^@intertie\/|^\.\/program\.ts$/ }, ({ kind, path }) =>
+    onResolve({ filter: /^@intertie\/|^\.\/program\.ts$|\/fault-injection\.ts$/ }, ({ kind, path }) =>
       kind === 'dynamic-import' ? { path: `./${parse(path).name}.js`, external: true } : undefined,
     ),
 };
@@ -51,6 +51,7 @@ const [, ...bundles] = await Promise.all([
   bundle('program', 'packages/cli/src/program.ts'),
   bundle('daemon', 'packages/daemon/src/index.ts'),
   bundle('sim-harness', 'packages/sim-harness/src/index.ts'),
+  bundle('fault-injection', 'packages/cli/src/testnet/fault-injection.ts'),
   bundle('conformance', 'packages/conformance/src/index.ts'),
   bundle('sim-worker', 'packages/cli/src/sim/worker.ts'),
   bundle('runner', 'packages/execution/src/local/runner/main.ts'),

@@ -13,6 +13,7 @@ export { compareStudy, runStudy } from './report/studies.ts';
 export { comparisonTables, runTables, type Table } from './report/tables.ts';
 export { loadScenario } from './scenario/scenario.ts';
 export type { LinkConditions, SiteConditions } from './testnet/conditions.ts';
+export { isTestnetSite } from './testnet/layout.ts';
 export { freePorts } from './testnet/ports.ts';
 export { MAX_TESTNET_SITES, Testnet } from './testnet/testnet.ts';
 export { TestnetSite } from './testnet/testnet-site.ts';

@@ -1,6 +1,6 @@
 import { BACKENDS, backendOfKind, DEFAULT_BACKEND } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
-import { injectFaults } from '@intertie/sim-harness';
+import { isTestnetSite } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
 import { define, JSON_OPTION } from '../arguments/define.ts';
 import { whole } from '../arguments/values.ts';
@@ -53,7 +53,7 @@ export function addSiteCommands(program: Command): void {
     ['daemon --dir ~/gateway'],
   ).action(async (_options, command) => {
     const dir = siteDirOf(command);
-    injectFaults(dir);
+    if (isTestnetSite(dir)) (await import('../testnet/fault-injection.ts')).injectFaults(dir);
     const { runDaemon } = await import('@intertie/daemon');
     await runDaemon(dir, RUNNER_PATH);
     // Hashing or copying may still be under way, and the next start repeats it.

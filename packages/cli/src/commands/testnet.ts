@@ -1,10 +1,11 @@
 import { quoted, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
-import type { Testnet } from '@intertie/sim-harness';
+import type { Testnet, TestnetSite } from '@intertie/sim-harness';
 import type { Command } from 'commander';
 import { define, JSON_OPTION } from '../arguments/define.ts';
 import { whole } from '../arguments/values.ts';
 import { UsageError } from '../process/errors.ts';
+import { interruption } from '../process/interruption.ts';
 import { INTERTIE } from '../process/own-programs.ts';
 import { note } from '../terminal/print.ts';
 import { addChaosCommand } from '../testnet/chaos.ts';
@@ -31,11 +32,15 @@ export function addTestnetCommands(program: Command): void {
     .option('--cpus <list>', `one site for each number (default: ${DEFAULT_CPUS})`, cpuList)
     .option(...JSON_OPTION)
     .action(async ({ cpus, json }, command) => {
-      const dir = testnetDirOf(command);
+      const [dir, signal] = [testnetDirOf(command), interruption()];
       const testnet = (await import('@intertie/sim-harness')).Testnet.exists(dir)
         ? reopen(await openTestnet(command), cpus)
         : await create(dir, cpus ?? DEFAULT_CPUS);
-      await testnet.up(INTERTIE);
+      const stopped = testnet.sites.filter(({ state }) => state === 'stopped');
+      await testnet.up(INTERTIE, signal).catch(async (error) => {
+        await endTasks(stopped);
+        throw error;
+      });
       await printStatus(testnet, json);
       if (!json) note(`To submit at site a: export INTERTIE_DIR=${quoted(testnet.site('a').dir)}`);
     });
@@ -48,8 +53,8 @@ export function addTestnetCommands(program: Command): void {
     TESTNET_DIR_OPTION,
   ).action(async (_options, command) => {
     const testnet = await openTestnet(command);
-    const [{ powerOff }] = await Promise.all([import('@intertie/daemon'), testnet.down()]);
-    await Promise.all(testnet.sites.map(({ dir }) => powerOff(dir)));
+    await testnet.down();
+    await endTasks(testnet.sites);
   });
 
   define(
@@ -64,6 +69,12 @@ export function addTestnetCommands(program: Command): void {
 
   addTestnetControls(parent);
   addChaosCommand(parent);
+}
+
+/** Tasks outlive their daemon. */
+async function endTasks(sites: TestnetSite[]): Promise<void> {
+  const { powerOff } = await import('@intertie/daemon');
+  await Promise.all(sites.map(({ dir }) => powerOff(dir)));
 }
 
 async function create(dir: string, cpus: number[]): Promise<Testnet> {

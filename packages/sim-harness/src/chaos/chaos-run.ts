@@ -39,6 +39,8 @@ export async function runChaos(options: ChaosOptions, launcher: Launcher): Promi
   const [taskLog, over] = [await TaskLog.open(taskLogDir), new AbortController()];
   const signal = AbortSignal.any([options.signal, over.signal]);
   const tracer = setInterval(() => processes.trace(), TRACE_MS);
+  // An uncaught error skips the `finally` below.
+  process.once('exit', () => processes.kill());
   let keep = options.keep;
   try {
     const report = await new ChaosRun({ ...options, signal }, launcher, setup, taskLog, processes).run();
@@ -47,7 +49,8 @@ export async function runChaos(options: ChaosOptions, launcher: Launcher): Promi
   } finally {
     over.abort();
     clearInterval(tracer);
-    await processes.killAll();
+    // Repeated, because a process may start another just as it is killed.
+    await until(() => processes.kill() === 0, EXIT_MS);
     taskLog.close();
     for (const disk of setup.disks.values()) await (keep ? disk.unmountKeepingFiles() : disk.unmount());
   }
@@ -76,7 +79,7 @@ class ChaosRun {
     const corrupting = plant === 'wrong-results' ? 1 : 0;
     for (const [site, skewMs] of plan.skewsMs)
       testnet.impose({ kind: 'site', site, set: { skewMs, corrupting } });
-    await testnet.up(launcher.intertie);
+    await testnet.up(launcher.intertie, options.signal);
 
     const beganMs = performance.now();
     const onViolation = (violation: string): void => void this.#violations.push(violation);
@@ -165,15 +168,11 @@ async function remainingAfter(
   signal: AbortSignal,
 ): Promise<string[]> {
   let left: string[] = [];
-  await until(
-    async () => {
-      signal.throwIfAborted();
-      left = await list();
-      return left.length === 0;
-    },
-    timeoutMs,
-    200,
-  );
+  const isEmpty = async (): Promise<boolean> => {
+    left = await list();
+    return left.length === 0;
+  };
+  await until(isEmpty, timeoutMs, { pollMs: 200, signal });
   return left;
 }
 

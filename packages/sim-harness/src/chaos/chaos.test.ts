@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { Checker } from '../checker/checker.ts';
-import { signal } from '../util/signal.ts';
+import { sendSignal } from '../util/signal.ts';
 import { ApiHistory } from './api-history.ts';
 import { FAULT_KINDS, planChaos } from './plan.ts';
 import { ProcessTracker } from './process-tracker.ts';
@@ -62,6 +62,6 @@ test('an orphan is still known as left over, and nobody else is', async () => {
   await once(parent, 'exit');
   const left = () => processes.survivors(crypto.randomUUID());
   expect(left()).toEqual([expect.stringContaining(`process ${orphan} `)]);
-  signal(orphan, 'SIGKILL');
+  sendSignal(orphan, 'SIGKILL');
   await expect.poll(left).toEqual([]);
 });

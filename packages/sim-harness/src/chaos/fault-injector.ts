@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { processInfo } from '@intertie/common';
 import { HEALTHY_LINK, type LinkConditions } from '../testnet/conditions.ts';
 import type { TestnetSite } from '../testnet/testnet-site.ts';
-import { signal } from '../util/signal.ts';
+import { sendSignal } from '../util/signal.ts';
 import { until } from '../util/until.ts';
 import type { ChaosTestnet } from './chaos-testnet.ts';
 import type { FaultKind, FaultPlan } from './plan.ts';
@@ -21,7 +21,7 @@ export class FaultInjector {
     private readonly setup: ChaosTestnet,
     private readonly processes: ProcessTracker,
     private readonly intertie: readonly string[],
-    private readonly stopped: AbortSignal,
+    private readonly signal: AbortSignal,
     private readonly onViolation: (violation: string) => void,
   ) {
     for (const site of setup.testnet.sites) this.#daemons.set(site, { pid: site.pid, mayEnd: false });
@@ -66,12 +66,12 @@ export class FaultInjector {
     const { pid, mayEnd } = this.#daemons.get(site) ?? {};
     if (pid !== undefined && processInfo(pid)) return;
     if (!mayEnd) this.onViolation(`the daemon of ${site.name} ended by itself`);
-    await site.start(this.intertie);
+    await site.start(this.intertie, this.signal);
     this.#daemons.set(site, { pid: site.pid, mayEnd: false });
   }
 
   #wait(forMs: number): Promise<void> {
-    return sleep(forMs, undefined, { signal: this.stopped });
+    return sleep(forMs, undefined, { signal: this.signal });
   }
 
   #expectExit(site: TestnetSite): void {
@@ -81,9 +81,10 @@ export class FaultInjector {
   async #killRunner(site: TestnetSite): Promise<void> {
     const kill = (): boolean => {
       const runner = this.processes.runnerOf(site.pid);
-      return runner !== undefined && signal(runner, 'SIGKILL');
+      return runner !== undefined && sendSignal(runner, 'SIGKILL');
     };
-    if (!(await until(kill, TIMEOUT_MS, 200))) this.onViolation(`${site.name} has no runner`);
+    if (!(await until(kill, TIMEOUT_MS, { pollMs: 200, signal: this.signal })))
+      this.onViolation(`${site.name} has no runner`);
   }
 
   async #impairLinks({ site, others, forMs }: FaultPlan, set: Partial<LinkConditions>): Promise<void> {
@@ -100,7 +101,7 @@ export class FaultInjector {
     for (const endMs = performance.now() + forMs; performance.now() < endMs; await this.#wait(TOP_UP_MS))
       await disk.topUp();
     await disk.free();
-    if (!(await until(() => canStore(site), TIMEOUT_MS)))
+    if (!(await until(() => canStore(site), TIMEOUT_MS, { signal: this.signal })))
       this.onViolation(`the daemon of ${site.name} does not work again after its disk was full`);
   }
 }

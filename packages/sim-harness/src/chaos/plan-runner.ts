@@ -58,9 +58,7 @@ export class PlanRunner {
   async #drainTo(most: number): Promise<boolean> {
     const { signal, onViolation } = this.parts;
     for (let open = this.#openTasks; open > most; open = this.#openTasks) {
-      const moved = await until(() => signal.aborted || this.#openTasks < open, STALL_MS);
-      signal.throwIfAborted();
-      if (moved) continue;
+      if (await until(() => this.#openTasks < open, STALL_MS, { signal })) continue;
       onViolation(`no task ended in ${STALL_MS / 1000} s, with ${open} open`);
       return false;
     }

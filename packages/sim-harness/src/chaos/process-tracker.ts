@@ -1,8 +1,5 @@
 import { allProcesses, argvOf, type ProcessInfo } from '@intertie/common';
-import { signal } from '../util/signal.ts';
-import { until } from '../util/until.ts';
-
-const KILL_MS = 10_000;
+import { sendSignal } from '../util/signal.ts';
 
 function identityOf({ pid, startTicks }: ProcessInfo): string {
   return `${pid}@${startTicks}`;
@@ -43,8 +40,8 @@ export class ProcessTracker {
     return [...pids].map((pid) => `process ${pid} is left (${commandLineOf(pid).slice(0, 200)})`);
   }
 
-  /** Again and again, since one may start another as it is killed. */
-  async killAll(): Promise<void> {
-    await until(() => this.trace().filter(({ pid }) => signal(pid, 'SIGKILL')).length === 0, KILL_MS);
+  /** Returns how many processes it killed. */
+  kill(): number {
+    return this.trace().filter(({ pid }) => sendSignal(pid, 'SIGKILL')).length;
   }
 }

@@ -1,5 +1,5 @@
-// This directory runs inside a testnet's daemons. It changes what Node's own sockets, clock and files
-// do, so the daemon's code is the same as anywhere else, and has no switch for tests.
+// This folder runs inside a testnet's daemons, as a bundle of its own that no other daemon loads. It wraps Node's
+// sockets, clock and file writing, so that the daemon and its libraries need no switch for tests.
 import { existsSync, realpathSync, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { CONDITIONS_FILE, Conditions } from '../testnet/conditions.ts';
@@ -8,13 +8,11 @@ import { skewClock } from './clock.ts';
 import { impairLinks } from './links.ts';
 import { tamperWithTasks } from './tasks.ts';
 
-/** Puts this process under its testnet's conditions, from now on. It does nothing for any other site. */
+/** Applies the testnet's conditions to this process from now on. A site that was moved out of its testnet has none. */
 export function injectFaults(siteDir: string): void {
-  if (!existsSync(siteDir)) return;
   const realDir = realpathSync(siteDir);
   const [testnetDir, name] = [dirname(realDir), basename(realDir)];
-  if (!existsSync(join(testnetDir, LAYOUT_FILE))) return;
-  const { ports } = readLayout(testnetDir);
+  const ports = existsSync(join(testnetDir, LAYOUT_FILE)) ? readLayout(testnetDir).ports : [];
   const self = ports.findIndex((_, position) => siteName(position) === name);
   if (self < 0) return;
 

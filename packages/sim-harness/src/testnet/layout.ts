@@ -1,9 +1,12 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const LAYOUT_FILE = 'testnet.json';
 
-/** Both by the site's position. `ports` are those on which the sites listen for each other. */
+/** In each site's directory. A daemon loads the fault injection only if it finds this file. */
+const MARKER_FILE = 'testnet-site';
+
+/** Both lists are in the order of the sites. `ports` are those on which the sites listen for each other. */
 export interface Layout {
   cpus: readonly number[];
   ports: readonly number[];
@@ -20,4 +23,13 @@ export function readLayout(testnetDir: string): Layout {
 
 export function writeLayout(testnetDir: string, layout: Layout): void {
   writeFileSync(join(testnetDir, LAYOUT_FILE), `${JSON.stringify(layout)}\n`);
+}
+
+export function isTestnetSite(siteDir: string): boolean {
+  return existsSync(join(siteDir, MARKER_FILE));
+}
+
+export function markAsTestnetSite(siteDir: string): void {
+  const text = "While this file exists, the site's daemon applies the faults of the testnet around it.\n";
+  writeFileSync(join(siteDir, MARKER_FILE), text);
 }

@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Client, endpointOf } from '@intertie/api';
 import { daemonPid, processInfo, UserError } from '@intertie/common';
-import { signal } from '../util/signal.ts';
+import { sendSignal } from '../util/signal.ts';
 import { until } from '../util/until.ts';
 
 const START_TIMEOUT_MS = 120_000;
@@ -32,8 +32,9 @@ export class TestnetSite {
     return processInfo(pid)?.isPaused ? 'paused' : 'running';
   }
 
-  /** `intertie` is the command line that runs Intertie. Resolves once the daemon answers. */
-  async start([program = '', ...words]: readonly string[]): Promise<void> {
+  /** `intertie` is the command line that runs Intertie. Resolves once the daemon answers, and leaves none if it rejects. */
+  async start([program = '', ...words]: readonly string[], signal?: AbortSignal): Promise<void> {
+    signal?.throwIfAborted();
     const logPath = join(this.dir, 'daemon.log');
     const log = openSync(logPath, 'a');
     const child = spawn(program, [...words, 'daemon', '--dir', this.dir], {
@@ -48,8 +49,12 @@ export class TestnetSite {
         ({ pid }) => pid === child.pid,
         () => false,
       );
-    if ((await until(async () => hasEnded() || answers(), START_TIMEOUT_MS)) && !hasEnded()) return;
+    const isUp = await until(() => signal?.aborted || hasEnded() || answers(), START_TIMEOUT_MS);
+    if (isUp && !hasEnded() && !signal?.aborted) return;
+    // A daemon that is still starting has no pid file, so `stop` would not find it.
     child.kill('SIGKILL');
+    await until(hasEnded, STOP_TIMEOUT_MS);
+    signal?.throwIfAborted();
     const lastLine = readFileSync(logPath, 'utf8')
       .trim()
       .split('\n')
@@ -63,21 +68,21 @@ export class TestnetSite {
     const { pid } = this;
     if (pid === undefined) return;
     const hasGone = (): boolean => processInfo(pid) === undefined;
-    signal(pid, how);
-    signal(pid, 'SIGCONT');
+    sendSignal(pid, how);
+    sendSignal(pid, 'SIGCONT');
     if (await until(hasGone, STOP_TIMEOUT_MS)) return;
-    signal(pid, 'SIGKILL');
+    sendSignal(pid, 'SIGKILL');
     await until(hasGone, STOP_TIMEOUT_MS);
   }
 
   /** Freezes the daemon, with its sockets open. Its tasks go on. */
   async pause(): Promise<void> {
-    signal(this.#livePid(), 'SIGSTOP');
+    sendSignal(this.#livePid(), 'SIGSTOP');
     await until(() => this.state !== 'running', STOP_TIMEOUT_MS);
   }
 
   resume(): void {
-    signal(this.#livePid(), 'SIGCONT');
+    sendSignal(this.#livePid(), 'SIGCONT');
   }
 
   #livePid(): number {

@@ -1,22 +1,30 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/common';
+import pLimit from 'p-limit';
 import { until } from '../util/until.ts';
 import { type Change, Conditions, HEALTHY_LINK, HEALTHY_SITE } from './conditions.ts';
-import { LAYOUT_FILE, readLayout, siteName, writeLayout } from './layout.ts';
+import {
+  isTestnetSite,
+  LAYOUT_FILE,
+  markAsTestnetSite,
+  readLayout,
+  siteName,
+  writeLayout,
+} from './layout.ts';
 import { freePorts } from './ports.ts';
 import { TestnetSite } from './testnet-site.ts';
 
 export const MAX_TESTNET_SITES = 52;
 const INVITATION_MS = 600_000;
-const DISCOVERY_TIMEOUT = { baseMs: 120_000, perSiteMs: 10_000 };
+/** A larger testnet is polled less often, because answering would slow the daemons' discovery of each other. */
+const DISCOVERY = { baseTimeoutMs: 120_000, timeoutMsPerSite: 10_000, pollMsPerSite: 10 };
 /** A start and a join have fixed time limits, so each must get its share of the processors. */
 const SITES_AT_ONCE = 4 * availableParallelism();
-const DISCOVERY_POLL_MS_PER_SITE = 10;
 
-/** Short enough to watch a dead site's tasks move, and long enough to restart one by hand. */
+/** The lease is short enough to watch a dead site's tasks move, and long enough to restart one by hand. */
 const TIMING = { lease: '20s', advertInterval: '200ms' };
 
 export interface SitePlan {
@@ -46,7 +54,11 @@ export class Testnet {
   static async open(dir: string): Promise<Testnet> {
     if (!Testnet.exists(dir))
       throw new UserError(`${dir} holds no testnet. Make one with: intertie testnet up --dir ${dir}`);
-    return new Testnet(resolve(dir), readLayout(dir).cpus);
+    const testnet = new Testnet(resolve(dir), readLayout(dir).cpus);
+    // A site lacks the marker if it was restored from a backup, or made by the first release.
+    for (const site of testnet.sites)
+      if (isSite(site) && !isTestnetSite(site.dir)) markAsTestnetSite(site.dir);
+    return testnet;
   }
 
   static async create(
@@ -55,7 +67,7 @@ export class Testnet {
     initSite: (dir: string, plan: SitePlan) => Promise<unknown>,
   ): Promise<Testnet> {
     const testnet = new Testnet(resolve(dir), cpus);
-    const taken = testnet.sites.find((site) => existsSync(join(site.dir, SITE_FILES.config)));
+    const taken = testnet.sites.find(isSite);
     if (taken) throw new UserError(`${taken.dir} is a site already. Choose another --dir for the testnet.`);
     await mkdir(dir, { recursive: true });
     const apiPorts = await freePorts(2 * cpus.length);
@@ -63,26 +75,27 @@ export class Testnet {
     for (const [at, { dir, name, cpus }] of testnet.sites.entries()) {
       const addresses = { listen: `/ip4/127.0.0.1/tcp/${ports[at]}`, api: `127.0.0.1:${apiPorts[at]}` };
       await initSite(dir, { name, cpus, ...addresses, ...TIMING });
+      markAsTestnetSite(dir);
     }
     writeLayout(dir, { cpus, ports });
     return testnet;
   }
 
-  /** Starts the sites that are not running, and returns once each has the advert of all that it can reach. */
-  async up(intertie: readonly string[]): Promise<void> {
+  /**
+   * Starts the sites that are not running, and returns once each has the advert of every site that it can reach.
+   * After an error, or once `signal` aborts, it stops the daemons that it started.
+   */
+  async up(intertie: readonly string[], signal?: AbortSignal): Promise<void> {
     const stopped = this.sites.filter(({ pid }) => pid === undefined);
     try {
-      await fewAtOnce(stopped, (site) => site.start(intertie));
+      await forEachSite(stopped, (site) => site.start(intertie, signal));
       for (const site of this.sites) if (site.state === 'paused') site.resume();
-      await fewAtOnce(this.sites, (site, at) =>
-        introduce(site, this.#reachedBy(site, this.sites.slice(0, at))),
+      await forEachSite(this.sites, (site, at) =>
+        introduce(site, this.#reachedBy(site, this.sites.slice(0, at)), signal),
       );
-      const meetings = this.sites.map((site) => meet(site, this.#reachedBy(site, this.sites)));
-      if ((await Promise.all(meetings)).includes(false)) {
-        throw new UserError(
-          `The sites did not all connect. See daemon.log in each directory under ${this.dir}.`,
-        );
-      }
+      await Promise.all(
+        this.sites.map((site) => untilAdvertsHeard(site, this.#reachedBy(site, this.sites), signal)),
+      );
     } catch (error) {
       await Promise.all(stopped.map((site) => site.stop()));
       throw error;
@@ -108,7 +121,7 @@ export class Testnet {
     return Conditions.read(this.dir);
   }
 
-  /** Running daemons obey at once, and the others when they start. */
+  /** Running daemons apply the change at once, and the others when they start. */
   impose(change: Change): void {
     Conditions.change(this.dir, change);
   }
@@ -129,23 +142,27 @@ export class Testnet {
   }
 }
 
-/** It fails only once none is under way, so that the caller can stop all that were started. */
-async function fewAtOnce(
+function isSite({ dir }: TestnetSite): boolean {
+  return existsSync(join(dir, SITE_FILES.config));
+}
+
+/** Rejects only when every call has ended, so that the caller can stop all the daemons that were started. */
+async function forEachSite(
   sites: TestnetSite[],
   act: (site: TestnetSite, at: number) => Promise<void>,
 ): Promise<void> {
-  const queue = sites.entries();
-  const lanes = Array.from({ length: SITES_AT_ONCE }, async () => {
-    for (const [at, site] of queue) await act(site, at);
-  });
-  for (const lane of await Promise.allSettled(lanes)) if (lane.status === 'rejected') throw lane.reason;
+  const limit = pLimit(SITES_AT_ONCE);
+  const calls = sites.map((site, at) => limit(act, site, at));
+  await Promise.allSettled(calls);
+  await Promise.all(calls);
 }
 
-async function introduce(newcomer: TestnetSite, others: TestnetSite[]): Promise<void> {
+async function introduce(newcomer: TestnetSite, others: TestnetSite[], signal?: AbortSignal): Promise<void> {
   const knownTo = async ({ client }: TestnetSite): Promise<string[]> =>
     (await client.peers()).map(({ name }) => name);
   const known = await knownTo(newcomer);
   for (const other of others) {
+    signal?.throwIfAborted();
     if (known.includes(other.name) && (await knownTo(other)).includes(newcomer.name)) continue;
     await newcomer.client.join(
       (await other.client.invite(INVITATION_MS, 'site', newcomer.name)).token,
@@ -154,13 +171,16 @@ async function introduce(newcomer: TestnetSite, others: TestnetSite[]): Promise<
   }
 }
 
-/** False if `site` has not had the others' adverts in time. */
-function meet({ client }: TestnetSite, others: TestnetSite[]): Promise<boolean> {
-  const hasHeard = async (): Promise<boolean> => {
-    const heard = (await client.peers()).filter(({ idleCpus }) => idleCpus !== null);
-    return heard.length >= others.length;
-  };
-  // The more daemons there are, the more their answers would slow their meeting.
-  const pollMs = DISCOVERY_POLL_MS_PER_SITE * others.length;
-  return until(hasHeard, DISCOVERY_TIMEOUT.baseMs + DISCOVERY_TIMEOUT.perSiteMs * others.length, pollMs);
+async function untilAdvertsHeard(
+  { client, dir }: TestnetSite,
+  others: TestnetSite[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const hasHeard = async (): Promise<boolean> =>
+    (await client.peers()).filter(({ idleCpus }) => idleCpus !== null).length >= others.length;
+  const timeoutMs = DISCOVERY.baseTimeoutMs + DISCOVERY.timeoutMsPerSite * others.length;
+  if (await until(hasHeard, timeoutMs, { pollMs: DISCOVERY.pollMsPerSite * others.length, signal })) return;
+  throw new UserError(
+    `The sites did not all connect. See daemon.log in each directory under ${dirname(dir)}.`,
+  );
 }

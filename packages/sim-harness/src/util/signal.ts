@@ -1,5 +1,5 @@
-/** False if it had ended already. */
-export function signal(pid: number, name: NodeJS.Signals): boolean {
+/** Returns false if the process has already ended. */
+export function sendSignal(pid: number, name: NodeJS.Signals): boolean {
   try {
     return process.kill(pid, name);
   } catch (error) {
