@@ -83,7 +83,12 @@ export type { Invitations, Invitee } from './joining/invitations.ts';
 export type { Suspended, Suspensions } from './joining/suspensions.ts';
 export type { Links } from './links/links.ts';
 export { attemptsIn, OFFENCE_WORDS, type Offence, PeerRateLimiter } from './links/peer-rate-limiter.ts';
-export { Crowding } from './local-scheduling/crowding.ts';
+export {
+  DesktopPolicy,
+  type DesktopReading,
+  type DesktopRules,
+  type TimeWindow,
+} from './local-scheduling/desktop-policy.ts';
 export {
   cacheAllowanceBytes,
   type DiskLevel,
@@ -95,6 +100,7 @@ export {
   ownRoomBytes,
 } from './local-scheduling/disk-space.ts';
 export { EasyScheduler, type Planning } from './local-scheduling/easy-scheduler.ts';
+export { EvictionBackoff } from './local-scheduling/eviction-backoff.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export {
   type GuestUse,
@@ -110,12 +116,11 @@ export {
   totalBytes,
 } from './local-scheduling/guest-limits.ts';
 export type { NodeSpec } from './local-scheduling/node.ts';
-export { OwnerFirst, type OwnerRules, type Reading, type Shift } from './local-scheduling/owner-first.ts';
-export { type Request as SchedulerRequest, UNKNOWN_WAIT_MS } from './local-scheduling/request.ts';
+export { type SchedulerRequest, UNKNOWN_WAIT_MS } from './local-scheduling/request.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
-export { type RoomProbe, SpoolGuard } from './local-scheduling/spool-guard.ts';
+export { type FreeSpaceProbe, SpoolGuard } from './local-scheduling/spool-guard.ts';
 export { StrideQueue } from './local-scheduling/stride-queue.ts';
-export { Updates } from './local-scheduling/updates.ts';
+export { UpdateBatcher } from './local-scheduling/update-batcher.ts';
 export { CERTAIN } from './matching/survival.ts';
 export type { Members } from './membership/members.ts';
 export type { Users } from './membership/users.ts';

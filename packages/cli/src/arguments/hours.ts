@@ -1,4 +1,4 @@
-import type { Shift } from '@intertie/core';
+import type { TimeWindow } from '@intertie/core';
 import { InvalidArgumentError } from 'commander';
 
 const DAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
@@ -17,7 +17,7 @@ function minuteOf(hour: string, minute = '0'): number {
 }
 
 /** Repeatable. A time past midnight belongs to the day on which it began. */
-export function shifts(text: string, earlier: Shift[] = []): Shift[] {
+export function shifts(text: string, earlier: TimeWindow[] = []): TimeWindow[] {
   const plain = text
     .trim()
     .toLowerCase()

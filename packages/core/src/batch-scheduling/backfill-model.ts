@@ -1,7 +1,7 @@
 // What a batch system that we do not control would do with one more task, judged from its listings.
 import type { Needs } from '@intertie/protocol';
 import type { Machines } from '../backend/backend.ts';
-import { joined, NodeClasses } from '../local-scheduling/node-classes.ts';
+import { mergeGaps, NodeClasses } from '../local-scheduling/node-classes.ts';
 import { expectedEndMs, UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { FreeGaps } from '../resources/free-gaps.ts';
 import { perRank, type Resources, timesFitting } from '../resources/resources.ts';
@@ -58,7 +58,7 @@ export class BackfillModel {
     const free = state.nodes.flatMap(
       (node) => (node.free && this.#classes.gapOn(node, node.free, node.maxMs)) ?? [],
     );
-    const room = new FreeGaps(machines, joined(free), 0);
+    const room = new FreeGaps(machines, mergeGaps(free), 0);
     const blocked = state.unstarted.filter(({ needs }) => {
       const fitsNow = room.has(needs, 0);
       if (fitsNow) room.take(needs);
@@ -74,7 +74,7 @@ export class BackfillModel {
     );
     return {
       ...machines,
-      gaps: untilMs > 0 ? joined(gaps) : [],
+      gaps: untilMs > 0 ? mergeGaps(gaps) : [],
       waitMs: waitMsOf(state, waiting),
       contended: waiting.length > 0,
     };

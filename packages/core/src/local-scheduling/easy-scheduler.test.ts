@@ -39,7 +39,7 @@ test('spare CPUs are given out only once, and the head starts on time', () => {
 });
 
 test('the gaps are those that backfilling would fill', () => {
-  expect(blocked().outlook(40)).toMatchObject({
+  expect(blocked().availability(40)).toMatchObject({
     gaps: [
       { cpus: 4, forMs: 60 },
       { cpus: 2, forMs: undefined },

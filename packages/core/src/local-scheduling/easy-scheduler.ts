@@ -4,9 +4,9 @@ import type { HasOther, NodeRatings } from '../node-ratings/node-ratings.ts';
 import { fits, least, minus, plannedMs } from '../resources/resources.ts';
 import { isShortage } from './guest-limits.ts';
 import { Node, type NodeSpec, type Plan } from './node.ts';
-import { joined, NodeClasses } from './node-classes.ts';
+import { mergeGaps, NodeClasses } from './node-classes.ts';
 import { ArrivalQueue, type Queue } from './queue.ts';
-import { type Request, UNKNOWN_WAIT_MS } from './request.ts';
+import { type SchedulerRequest, UNKNOWN_WAIT_MS } from './request.ts';
 
 /**
  * On `predictions` it plans the site's own tasks by their expected runtimes, corrects those that they
@@ -43,7 +43,7 @@ export class EasyScheduler {
 
   setNodes(specs: readonly NodeSpec[]): void {
     this.#nodes = new Map(specs.map((spec) => [spec.id, this.#nodes.get(spec.id) ?? new Node(spec)]));
-    for (const spec of specs) this.#nodes.get(spec.id)?.describe(spec);
+    for (const spec of specs) this.#nodes.get(spec.id)?.update(spec);
     this.#open = [...this.#nodes.values()].filter(({ spec }) => !spec.closed);
     this.#classes = this.#classes.updated(specs);
   }
@@ -61,14 +61,14 @@ export class EasyScheduler {
     return spec?.closed ? undefined : spec?.id;
   }
 
-  enqueue(request: Request, nowMs: number): void {
+  enqueue(request: SchedulerRequest, nowMs: number): void {
     this.queue.add(request, nowMs);
     this.#waitingCpuMs += request.needs.cpus * request.expectedMs;
     if (!request.guest) this.#ownWaiting++;
   }
 
   /** Counts a task as running, whether or not there is room: after a restart it simply is. */
-  occupy(request: Request, sinceMs: number, nodeId?: string): void {
+  occupy(request: SchedulerRequest, sinceMs: number, nodeId?: string): void {
     const node = nodeId === undefined ? this.#open[0] : this.#nodes.get(nodeId);
     if (node) this.#start(request, node, sinceMs);
   }
@@ -80,7 +80,7 @@ export class EasyScheduler {
   }
 
   /** Rates the node that a task ended on, and returns the outcome to report. Call before `remove`. */
-  rate(request: Request, outcome: Outcome, nowMs: number): Outcome {
+  rate(request: SchedulerRequest, outcome: Outcome, nowMs: number): Outcome {
     const node = this.#nodeOf.get(request.key);
     if (isShortage(outcome)) node?.onShortage(request, nowMs);
     if (!this.ratings || !node) return outcome;
@@ -92,7 +92,7 @@ export class EasyScheduler {
     const granted: AttemptKey[] = [];
     let withRoom = this.queue.size > 0 ? this.#open.filter(hasFreeCpus) : [];
     let plan: Plan | undefined;
-    const tryToStart = (request: Request): boolean => {
+    const tryToStart = (request: SchedulerRequest): boolean => {
       const forMs = this.#plannedMs(request);
       const node = this.#bestFor(request, withRoom, plan, nowMs, forMs);
       if (!node) return false;
@@ -103,7 +103,7 @@ export class EasyScheduler {
       withRoom = withRoom.filter(hasFreeCpus);
       return true;
     };
-    const behind: Request[] = [];
+    const behind: SchedulerRequest[] = [];
     for (const request of withRoom.length > 0 ? this.queue.inOrder(nowMs) : []) {
       if (withRoom.length === 0) break;
       if (plan && this.planning === 'predictions') behind.push(request);
@@ -117,12 +117,12 @@ export class EasyScheduler {
    * Whether a guest could start in time without delaying the site's own tasks: it fits a gap now,
    * or only other guests wait. Ask after `schedule`, so that own tasks have had their turn.
    */
-  admits(request: Request, startWithinMs: number, nowMs: number): boolean {
+  admits(request: SchedulerRequest, startWithinMs: number, nowMs: number): boolean {
     const hasRoom =
       this.#bestFor(request, this.#open, this.#plan(nowMs), nowMs, plannedMs(request)) !== undefined ||
       (startWithinMs > 0 &&
         this.#ownWaiting === 0 &&
-        openTo(request, this.#open, nowMs).some((node) => node.suits(request)) &&
+        openTo(request, this.#open, nowMs).some((node) => node.canRun(request)) &&
         this.#waitMs(nowMs) <= startWithinMs);
     return this.queue.admits(request, hasRoom, nowMs);
   }
@@ -145,10 +145,10 @@ export class EasyScheduler {
       const spare = this.#classes.gapOn(spec, least(free, plan.spare));
       if (spare) gaps.push(spare);
     }
-    return withRoom.length > 1 ? joined(gaps) : gaps;
+    return withRoom.length > 1 ? mergeGaps(gaps) : gaps;
   }
 
-  outlook(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
+  availability(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
     const queueOpen = this.#ownWaiting === 0 && this.#open.some((node) => node.takesGuests(nowMs));
     return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen };
   }
@@ -160,8 +160,8 @@ export class EasyScheduler {
     return this.gaps(nowMs, this.#inService(nowMs).filter(takesGuests));
   }
 
-  #hasOtherFor(request: Request): HasOther {
-    return (ids) => this.#open.some((node) => !ids.has(node.spec.id) && node.suits(request));
+  #hasOtherFor(request: SchedulerRequest): HasOther {
+    return (ids) => this.#open.some((node) => !ids.has(node.spec.id) && node.canRun(request));
   }
 
   #inService(nowMs: number): readonly Node[] {
@@ -171,13 +171,13 @@ export class EasyScheduler {
     );
   }
 
-  #trustedWith(request: Request, nodes: readonly Node[], nowMs: number): readonly Node[] {
+  #trustedWith(request: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
     return without(nodes, this.ratings?.shunned(request, nowMs, this.#hasOtherFor(request)));
   }
 
   /** Of the nodes on which the task may start now, the most efficient, and of equals the tightest. */
   #bestFor(
-    request: Request,
+    request: SchedulerRequest,
     nodes: readonly Node[],
     plan: Plan | undefined,
     nowMs: number,
@@ -200,14 +200,14 @@ export class EasyScheduler {
     );
   }
 
-  #start(request: Request, node: Node, sinceMs: number): void {
+  #start(request: SchedulerRequest, node: Node, sinceMs: number): void {
     this.#dequeue(request.key);
     node.occupy(request, sinceMs, this.#plannedMs(request));
     this.#nodeOf.set(request.key, node);
     this.queue.started(request, sinceMs);
   }
 
-  #plannedMs(request: Request): number {
+  #plannedMs(request: SchedulerRequest): number {
     if (this.planning === 'limits' || request.guest) return plannedMs(request);
     return Math.min(request.expectedMs, request.timeLimitMs ?? request.expectedMs);
   }
@@ -229,10 +229,10 @@ export class EasyScheduler {
     return undefined;
   }
 
-  #planFor(request: Request, nowMs: number): Plan | undefined {
+  #planFor(request: SchedulerRequest, nowMs: number): Plan | undefined {
     let soonest: Plan | undefined;
     for (const node of this.#trustedWith(request, openTo(request, this.#open, nowMs), nowMs)) {
-      const plan = node.suits(request) ? node.planFor(request, nowMs) : undefined;
+      const plan = node.canRun(request) ? node.planFor(request, nowMs) : undefined;
       if (plan && (!soonest || plan.atMs < soonest.atMs)) soonest = plan;
     }
     return soonest;
@@ -251,7 +251,7 @@ export class EasyScheduler {
 }
 
 /** Shortest first, but a wide task keeps several narrow ones out, so its width counts for a little. */
-function bulkOf({ expectedMs, needs }: Request): number {
+function bulkOf({ expectedMs, needs }: SchedulerRequest): number {
   return expectedMs * Math.sqrt(needs.cpus);
 }
 
@@ -259,7 +259,7 @@ function without(nodes: readonly Node[], ids: ReadonlySet<string> | undefined): 
   return ids?.size ? nodes.filter(({ spec }) => !ids.has(spec.id)) : nodes;
 }
 
-function openTo({ guest }: Request, nodes: readonly Node[], nowMs: number): readonly Node[] {
+function openTo({ guest }: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
   return guest ? nodes.filter((node) => node.takesGuests(nowMs)) : nodes;
 }
 
@@ -269,14 +269,14 @@ function hasFreeCpus({ free }: Node): boolean {
 
 /** The fullest node on which the task may start now, which leaves the emptier ones to wider tasks. */
 function tightestFor(
-  request: Request,
+  request: SchedulerRequest,
   nodes: readonly Node[],
   plan: Plan | undefined,
   untilMs: number,
 ): Node | undefined {
   let tightest: Node | undefined;
   for (const node of nodes) {
-    if (!fits(request.needs, node.free) || !node.suits(request)) continue;
+    if (!fits(request.needs, node.free) || !node.canRun(request)) continue;
     const delaysPlan = plan?.node === node && untilMs > plan.atMs && !fits(request.needs, plan.spare);
     if (!delaysPlan && (!tightest || node.free.cpus < tightest.free.cpus)) tightest = node;
   }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FreeGaps } from '../resources/free-gaps.ts';
 import { fits } from '../resources/resources.ts';
-import { joined, NodeClasses } from './node-classes.ts';
+import { mergeGaps, NodeClasses } from './node-classes.ts';
 
 const machine = fc.record({
   cpus: fc.constantFrom(2, 4, 8, 16),
@@ -31,7 +31,7 @@ test("the gaps of equal nodes are each filled, and hold a spanning task's ranks 
   const room = () =>
     new FreeGaps(
       { nodeClasses: classes.all, spansNodes: true },
-      joined([4, 4, 1].map((cpus) => classes.gapOn(node, { ...node, cpus }))),
+      mergeGaps([4, 4, 1].map((cpus) => classes.gapOn(node, { ...node, cpus }))),
       0,
     );
   const timesTaken = (needs) => {

@@ -8,7 +8,7 @@ function shapeOf({ cpus, memoryBytes, gpus, platform }: Hardware): string {
 }
 
 /** Rarer and larger first, since those are what a wide task must be able to find. */
-function byWorth(a: Resources, b: Resources): number {
+function largestFirst(a: Resources, b: Resources): number {
   return b.gpus - a.gpus || b.cpus - a.cpus || b.memoryBytes - a.memoryBytes;
 }
 
@@ -19,13 +19,13 @@ export class NodeClasses {
 
   constructor(machines: readonly Hardware[]) {
     const shapes = new Map<string, NodeClass>();
-    for (const machine of machines.toSorted(byWorth)) {
+    for (const machine of machines.toSorted(largestFirst)) {
       const { cpus, memoryBytes, gpus, platform } = machine;
       const nodes = 1 + (shapes.get(shapeOf(machine))?.nodes ?? 0);
       shapes.set(shapeOf(machine), { nodes, cpus, memoryBytes, gpus, platform });
     }
     const groups = [...shapes].map(([shape, nodeClass]) => ({ shapes: [shape], nodeClass }));
-    while (groups.length > LIMITS.nodeClasses) foldClosest(groups);
+    while (groups.length > LIMITS.nodeClasses) mergeClosestClasses(groups);
     this.all = groups.map(({ nodeClass }) => nodeClass);
     for (const [index, group] of groups.entries())
       for (const shape of group.shapes) this.#indexOf.set(shape, index);
@@ -47,7 +47,7 @@ export class NodeClasses {
 }
 
 /** Counts the nodes of one group as those of the next smaller one, where that gives up the least. */
-function foldClosest(groups: { shapes: string[]; nodeClass: NodeClass }[]): void {
+function mergeClosestClasses(groups: { shapes: string[]; nodeClass: NodeClass }[]): void {
   let best = {
     at: groups.length - 1,
     into: undefined as (typeof groups)[number] | undefined,
@@ -72,7 +72,7 @@ function foldClosest(groups: { shapes: string[]; nodeClass: NodeClass }[]): void
 }
 
 /** Joins the equal gaps of different nodes, and keeps the largest that an advert has room for. */
-export function joined(gaps: readonly Gap[]): Gap[] {
+export function mergeGaps(gaps: readonly Gap[]): Gap[] {
   const alike = new Map<string, Gap>();
   for (const gap of gaps) {
     const shape = `${gap.nodeClass} ${gap.cpus} ${gap.gpus} ${gap.forMs}`;
@@ -80,5 +80,5 @@ export function joined(gaps: readonly Gap[]): Gap[] {
     const memoryBytes = Math.min(gap.memoryBytes, known?.memoryBytes ?? gap.memoryBytes);
     alike.set(shape, { ...gap, memoryBytes, nodes: (gap.nodes ?? 1) + (known?.nodes ?? 0) });
   }
-  return [...alike.values()].sort(byWorth).slice(0, LIMITS.gaps);
+  return [...alike.values()].sort(largestFirst).slice(0, LIMITS.gaps);
 }

@@ -1,8 +1,8 @@
 import type { AttemptKey } from '../backend/backend.ts';
 import { hasPlatform } from '../resources/match.ts';
 import { fits, minus, plus, type Resources } from '../resources/resources.ts';
-import { Crowding } from './crowding.ts';
-import { expectedEndMs, type Request } from './request.ts';
+import { EvictionBackoff } from './eviction-backoff.ts';
+import { expectedEndMs, type SchedulerRequest } from './request.ts';
 
 export interface NodeSpec extends Resources {
   id: string;
@@ -21,7 +21,7 @@ export interface Plan {
 }
 
 interface Running {
-  request: Request;
+  request: SchedulerRequest;
   sinceMs: number;
   untilMs: number;
 }
@@ -32,7 +32,7 @@ export class Node {
   #free: Resources;
   /** By planned end. */
   readonly #running: Running[] = [];
-  readonly #crowding = new Crowding();
+  readonly #crowding = new EvictionBackoff();
 
   constructor(spec: NodeSpec) {
     this.#spec = spec;
@@ -47,13 +47,13 @@ export class Node {
     return this.#free;
   }
 
-  describe(spec: NodeSpec): void {
+  update(spec: NodeSpec): void {
     this.#free = plus(this.#free, minus(spec, this.#spec));
     this.#spec = spec;
   }
 
   /** Whether it could run the task once it is idle. */
-  suits({ needs }: Request): boolean {
+  canRun({ needs }: SchedulerRequest): boolean {
     const { tags } = this.#spec;
     const hasTags = !tags || !needs.tags || needs.tags.every((tag) => tags.includes(tag));
     return hasTags && fits(needs, this.#spec) && hasPlatform(this.#spec, needs);
@@ -64,12 +64,12 @@ export class Node {
   }
 
   /** For a guest here that was evicted for want of memory or disk. */
-  onShortage(evicted: Request, nowMs: number): void {
+  onShortage(evicted: SchedulerRequest, nowMs: number): void {
     const others = this.#requests().filter(({ key }) => key !== evicted.key);
     this.#crowding.onEvicted(evicted, others, nowMs);
   }
 
-  occupy(request: Request, sinceMs: number, forMs: number): void {
+  occupy(request: SchedulerRequest, sinceMs: number, forMs: number): void {
     const running = { request, sinceMs, untilMs: sinceMs + forMs };
     this.#running.splice(
       this.#running.findLastIndex(({ untilMs }) => untilMs <= running.untilMs) + 1,
@@ -85,7 +85,7 @@ export class Node {
       this.#free = plus(this.#free, request.needs);
   }
 
-  planFor({ needs }: Request, nowMs: number): Plan {
+  planFor({ needs }: SchedulerRequest, nowMs: number): Plan {
     if ((this.#running[0]?.untilMs ?? nowMs) < nowMs) this.#extendOverdue(nowMs);
     let free = this.#free;
     let atMs = nowMs;
@@ -105,7 +105,7 @@ export class Node {
     return nextMs;
   }
 
-  #requests(): Request[] {
+  #requests(): SchedulerRequest[] {
     return this.#running.map(({ request }) => request);
   }
 

@@ -1,40 +1,40 @@
 import type { AttemptKey } from '../backend/backend.ts';
-import type { Request } from './request.ts';
+import type { SchedulerRequest } from './request.ts';
 
 /** The order in which waiting tasks have their turn. */
 export interface Queue {
   readonly size: number;
-  add(request: Request, nowMs: number): void;
+  add(request: SchedulerRequest, nowMs: number): void;
   /** Returns it, if it was waiting. */
-  delete(key: AttemptKey): Request | undefined;
+  delete(key: AttemptKey): SchedulerRequest | undefined;
   /** Tasks may be started while it is walked, and that may change the rest of the order. */
-  inOrder(nowMs: number): Iterable<Request>;
-  started(request: Request, sinceMs: number): void;
+  inOrder(nowMs: number): Iterable<SchedulerRequest>;
+  started(request: SchedulerRequest, sinceMs: number): void;
   /** `ranMs` leaves out the time that the site took to set it up and to collect it. */
   ended(key: AttemptKey, nowMs: number, ranMs?: number): void;
   /** Has the last word on a guest's offer. `hasRoom` says whether the machines could take it. */
-  admits(guest: Request, hasRoom: boolean, nowMs: number): boolean;
+  admits(guest: SchedulerRequest, hasRoom: boolean, nowMs: number): boolean;
 }
 
 /** First come, first served. */
 export class ArrivalQueue implements Queue {
-  readonly #waiting = new Map<AttemptKey, Request>();
+  readonly #waiting = new Map<AttemptKey, SchedulerRequest>();
 
   get size(): number {
     return this.#waiting.size;
   }
 
-  add(request: Request): void {
+  add(request: SchedulerRequest): void {
     this.#waiting.set(request.key, request);
   }
 
-  delete(key: AttemptKey): Request | undefined {
+  delete(key: AttemptKey): SchedulerRequest | undefined {
     const request = this.#waiting.get(key);
     if (request) this.#waiting.delete(key);
     return request;
   }
 
-  inOrder(): Iterable<Request> {
+  inOrder(): Iterable<SchedulerRequest> {
     return this.#waiting.values();
   }
 
@@ -42,7 +42,7 @@ export class ArrivalQueue implements Queue {
 
   ended(): void {}
 
-  admits(_guest: Request, hasRoom: boolean): boolean {
+  admits(_guest: SchedulerRequest, hasRoom: boolean): boolean {
     return hasRoom;
   }
 }

@@ -6,7 +6,7 @@ import { HOUR_MS } from '../util/time.ts';
 export const UNKNOWN_WAIT_MS = 8 * HOUR_MS;
 
 /** What a scheduler needs to know of a task. */
-export interface Request
+export interface SchedulerRequest
   extends Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'>,
     Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt' | 'interactive'>> {
   needs: Resources & { platform?: string; tags?: readonly string[] };

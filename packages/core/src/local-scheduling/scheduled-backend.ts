@@ -12,7 +12,7 @@ import type { Clock } from '../util/clock.ts';
 import type { EasyScheduler } from './easy-scheduler.ts';
 import type { Executor, Started } from './executor.ts';
 import type { NodeSpec } from './node.ts';
-import { Updates } from './updates.ts';
+import { UpdateBatcher } from './update-batcher.ts';
 
 /** How many of the site's own tasks may wait. Backfilling looks at all of them on every change. */
 const DEFAULT_WINDOW = 2_000;
@@ -28,7 +28,7 @@ interface Slot {
 /** The back end for machines that have no batch system: our own scheduler in front of an executor. */
 export class ScheduledBackend implements Backend {
   readonly #slots = new Map<AttemptKey, Slot>();
-  readonly #updates: Updates;
+  readonly #updates: UpdateBatcher;
   #recovered = false;
 
   constructor(
@@ -38,13 +38,13 @@ export class ScheduledBackend implements Backend {
     onUpdate: (update: BackendUpdate) => void,
     private readonly window = DEFAULT_WINDOW,
   ) {
-    this.#updates = new Updates(clock, (changes) => onUpdate({ changes, capacity: this.capacity() }));
+    this.#updates = new UpdateBatcher(clock, (changes) => onUpdate({ changes, capacity: this.capacity() }));
   }
 
   capacity(): Capacity {
     const { nodeClasses } = this.scheduler;
     if (!this.#recovered) return { nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
-    const { gaps, waitMs, queueOpen } = this.scheduler.outlook(this.#nowMs);
+    const { gaps, waitMs, queueOpen } = this.scheduler.availability(this.#nowMs);
     const machines = { nodeClasses, gaps, busyCpus: this.scheduler.busyCpus };
     const guestGaps = this.scheduler.gapsForGuests(this.#nowMs);
     const forGuests = guestGaps && { ...machines, gaps: guestGaps };
@@ -70,7 +70,7 @@ export class ScheduledBackend implements Backend {
     if (this.#slots.has(launch.key)) return;
     if (this.#recovered && this.scheduler.admits(launch, startWithinMs, this.#nowMs))
       this.#place(launch, false);
-    else this.#updates.tell({ kind: 'dropped', key: launch.key });
+    else this.#updates.add({ kind: 'dropped', key: launch.key });
   }
 
   commit(key: AttemptKey): void {
@@ -106,7 +106,7 @@ export class ScheduledBackend implements Backend {
   #place(launch: Launch, committed: boolean): void {
     this.#slots.set(launch.key, { launch, state: 'waiting', committed });
     this.scheduler.enqueue(launch, this.#nowMs);
-    this.#updates.tell({ kind: 'placed', key: launch.key });
+    this.#updates.add({ kind: 'placed', key: launch.key });
     this.#schedule();
   }
 
@@ -142,14 +142,14 @@ export class ScheduledBackend implements Backend {
     }
     this.#recovered = true;
     this.#schedule();
-    this.#updates.tell();
+    this.#updates.add();
   }
 
   #onStarted(key: AttemptKey): void {
     const slot = this.#slots.get(key);
     if (!slot || slot.state === 'running') return;
     slot.state = 'running';
-    this.#updates.tell({ kind: 'started', key });
+    this.#updates.add({ kind: 'started', key });
   }
 
   #onEnded(key: AttemptKey, outcome: Outcome): void {
@@ -178,7 +178,7 @@ export class ScheduledBackend implements Backend {
         this.#vacate(key, { kind: 'dropped', key });
     }
     this.#schedule();
-    this.#updates.tell();
+    this.#updates.add();
   }
 
   #vacate(key: AttemptKey, change: BackendChange): void {
@@ -188,7 +188,7 @@ export class ScheduledBackend implements Backend {
       this.#nowMs,
       (change.kind === 'ended' && change.outcome.runtimeMs) || undefined,
     );
-    this.#updates.tell(change);
+    this.#updates.add(change);
     this.#schedule();
   }
 }

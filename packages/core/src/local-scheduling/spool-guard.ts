@@ -7,7 +7,7 @@ import type { NodeSpec } from './node.ts';
 const RECHECK_MS = 1_000;
 
 /** Finds out, `afterMs` from now, whether the disk that tasks run on has room. */
-export type RoomProbe = (afterMs: number, answer: (hasRoom: boolean) => void) => void;
+export type FreeSpaceProbe = (afterMs: number, answer: (hasRoom: boolean) => void) => void;
 
 /**
  * Closes a machine while its spool is full. Every task would fail there at once, and a whole queue
@@ -19,7 +19,7 @@ export class SpoolGuard implements Executor {
   constructor(
     private readonly executor: Executor,
     private readonly node: NodeSpec,
-    private readonly probe: RoomProbe,
+    private readonly probe: FreeSpaceProbe,
   ) {}
 
   get isFull(): boolean {

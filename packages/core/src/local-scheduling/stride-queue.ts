@@ -1,6 +1,6 @@
 import type { AttemptKey, Supplier } from '../backend/backend.ts';
 import type { Queue } from './queue.ts';
-import type { Request } from './request.ts';
+import type { SchedulerRequest } from './request.ts';
 
 export const FIRST_QUANTUM_MS = 1_000;
 export const QUANTUM_MEMORY_TASKS = 32;
@@ -14,8 +14,8 @@ interface Client {
   /** CPU-milliseconds for each ticket, of the tasks that have ended. */
   settled: number;
   /** Its interactive tasks, which go before its others. */
-  attended: Set<Request>;
-  waiting: Set<Request>;
+  attended: Set<SchedulerRequest>;
+  waiting: Set<SchedulerRequest>;
   running: Map<AttemptKey, { cpus: number; sinceMs: number }>;
 }
 
@@ -27,7 +27,7 @@ interface Client {
 export class StrideQueue implements Queue {
   readonly #clients = new Map<string, Client>();
   readonly #waiting = new Set<Client>();
-  readonly #requests = new Map<AttemptKey, Request>();
+  readonly #requests = new Map<AttemptKey, SchedulerRequest>();
   readonly #clientOf = new Map<AttemptKey, Client>();
   /**
    * Partners' tasks wait at their origins, not here. These partners probably have more, and a gap is kept for
@@ -45,7 +45,7 @@ export class StrideQueue implements Queue {
     return this.#requests.size;
   }
 
-  add(request: Request, nowMs: number): void {
+  add(request: SchedulerRequest, nowMs: number): void {
     this.#requests.set(request.key, request);
     const client = this.#client(request);
     if (!this.#waiting.has(client) && !this.#claims.has(client)) this.#catchUp(client, nowMs);
@@ -53,7 +53,7 @@ export class StrideQueue implements Queue {
     (request.interactive ? client.attended : client.waiting).add(request);
   }
 
-  delete(key: AttemptKey): Request | undefined {
+  delete(key: AttemptKey): SchedulerRequest | undefined {
     const request = this.#requests.get(key);
     if (!request) return undefined;
     this.#requests.delete(key);
@@ -64,7 +64,7 @@ export class StrideQueue implements Queue {
     return request;
   }
 
-  *inOrder(nowMs: number): Generator<Request> {
+  *inOrder(nowMs: number): Generator<SchedulerRequest> {
     const turns = new Set(
       [...this.#waiting].map((client) => ({
         client,
@@ -86,7 +86,7 @@ export class StrideQueue implements Queue {
     }
   }
 
-  started(request: Request, sinceMs: number): void {
+  started(request: SchedulerRequest, sinceMs: number): void {
     const client = this.#client(request);
     // One that only filled a gap out of turn says nothing of where the others stand.
     const passes = [client, ...this.#waiting].map((each) => this.#pass(each, sinceMs, 0));
@@ -107,7 +107,7 @@ export class StrideQueue implements Queue {
     this.#quantumMs += (elapsedMs - this.#quantumMs) / QUANTUM_MEMORY_TASKS;
   }
 
-  admits(guest: Request, hasRoom: boolean, nowMs: number): boolean {
+  admits(guest: SchedulerRequest, hasRoom: boolean, nowMs: number): boolean {
     const client = this.#client(guest);
     if (!this.#claims.has(client)) this.#catchUp(client, nowMs);
     this.#claims.set(client, undefined);
@@ -139,7 +139,7 @@ export class StrideQueue implements Queue {
     return settled + cpuMs / tickets;
   }
 
-  #client({ supplier = { kind: 'user', name: '' } }: Request): Client {
+  #client({ supplier = { kind: 'user', name: '' } }: SchedulerRequest): Client {
     const name = supplier.kind === 'user' ? `user ${supplier.name}` : `site ${supplier.site}`;
     const client = this.#clients.get(name) ?? {
       tickets: this.ticketsOf(supplier),
@@ -154,7 +154,7 @@ export class StrideQueue implements Queue {
   }
 }
 
-function* requestsOf({ attended, waiting }: Client): Generator<Request, undefined> {
+function* requestsOf({ attended, waiting }: Client): Generator<SchedulerRequest, undefined> {
   yield* attended;
   yield* waiting;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Reading } from '@intertie/core';
+import type { DesktopReading } from '@intertie/core';
 
 /** The unit of /proc/stat, on every platform that Node runs on. */
 const TICK_MS = 10;
@@ -11,7 +11,7 @@ function ownersCpuMs(): number {
 }
 
 /** Each call of the result reads the clock, and the owner's load since the call before. */
-export function machineReader(): () => Reading {
+export function machineReader(): () => DesktopReading {
   let last = { nowMs: performance.now(), cpuMs: ownersCpuMs() };
   return () => {
     const [nowMs, cpuMs, date] = [performance.now(), ownersCpuMs(), new Date()];

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { availableParallelism, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { machineMemoryBytes, SITE_FILES, THIS_PLATFORM, UserError } from '@intertie/common';
-import type { OwnerRules } from '@intertie/core';
+import type { DesktopRules } from '@intertie/core';
 import { claimSpool, sandboxProblem } from '@intertie/execution';
 import { Level } from 'level';
 import type { Logger } from 'pino';
@@ -17,7 +17,7 @@ const GiB = 2 ** 30;
 const MEMORY_SHARE = 0.5;
 const CACHE_BYTES = 20 * GiB;
 
-export interface WorkerOptions extends OwnerRules {
+export interface WorkerOptions extends DesktopRules {
   dir: string;
   token?: string;
   name?: string;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '@intertie/common';
-import { OwnerFirst, type OwnerRules } from '@intertie/core';
+import { DesktopPolicy, type DesktopRules } from '@intertie/core';
 import {
   codecs,
   FEATURES,
@@ -29,7 +29,7 @@ class SuspendedError extends Error {}
 
 /** One machine of a pool: it keeps a stream to its gateway, and gives way to its owner. */
 export class Worker {
-  readonly #ownerFirst: OwnerFirst;
+  readonly #ownerFirst: DesktopPolicy;
   readonly #readMachine = machineReader();
   #channel: Channel | undefined;
   #workshop: (Workshop & { rules: string }) | undefined;
@@ -42,9 +42,9 @@ export class Worker {
   constructor(
     private readonly premises: Omit<Premises, 'gateway' | 'tell'>,
     private readonly enrolment: Enrolment,
-    rules: OwnerRules,
+    rules: DesktopRules,
   ) {
-    this.#ownerFirst = new OwnerFirst(rules);
+    this.#ownerFirst = new DesktopPolicy(rules);
   }
 
   /** Redials without end. It rejects only if the gateway refuses this worker for a reason that time will not mend. */

@@ -8,9 +8,9 @@ import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
 import type { Gpus, Runtime } from '../runtime/runtime.ts';
 import { commandScript } from '../scripts/command.ts';
-import type { AttemptDir, Part } from '../spool/attempt-dir.ts';
+import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
-import { gatherResults } from './results.ts';
+import { collectResults } from './results.ts';
 import { pumpStdin } from './stdin-pump.ts';
 import { type TaskRules, tagsOf } from './task-rules.ts';
 
@@ -22,7 +22,7 @@ export interface Preparation {
   gpus: Gpus;
   spansNodes?: boolean;
   /** The wrapper and any other files, which are written in this order. `launcher` is the line of shell that starts the task. */
-  files(launcher: string): Partial<Record<Part, string>>;
+  files(launcher: string): Partial<Record<AttemptFile, string>>;
 }
 
 /** What an attempt needs of the `Attempts` that holds it. */
@@ -98,7 +98,7 @@ export class Attempt {
         isIsolated: runtime.isolates,
         maxBytes: this.rules.diskBytes,
       };
-      return await gatherResults(
+      return await collectResults(
         finished,
         launch.guest ? blobStores.spool(launch.key, launch.atMostOnce) : blobStores.results(self, launch.key),
       );
@@ -159,7 +159,7 @@ export class Attempt {
     if (launch.interactive) writeFileSync(dir.path('stdin'), '');
     // The command script writes to descriptor 3 once the runtime and the tags are set up.
     for (const [part, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
-      writeFileSync(dir.path(part as Part), text);
+      writeFileSync(dir.path(part as AttemptFile), text);
   }
 
   /** A guest is to blame for a full disk only if no other guest takes room. */

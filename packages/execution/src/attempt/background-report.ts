@@ -52,7 +52,7 @@ export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefi
  * What the report means for a command that succeeded. Work that was cut off fails the task, and so does an open
  * file that --out asks for. Any other may be just the log of a server, so the task succeeds and says what was ended.
  */
-export function judgeBackground(
+export function backgroundOutcome(
   { processes, files, wereBusy }: BackgroundReport,
   outputPatterns: readonly string[],
 ): Pick<Outcome, 'cause' | 'detail'> {

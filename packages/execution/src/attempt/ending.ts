@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { bareOutcome, type Launch } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
-import { judgeBackground, readBackgroundReport } from './background-report.ts';
+import { backgroundOutcome, readBackgroundReport } from './background-report.ts';
 
 /** A shell reports a death by signal N as this plus N. */
 const SIGNAL_BASE = 128;
@@ -23,7 +23,7 @@ export function endingOf({ outputs }: Pick<Launch, 'outputs'>, dir: AttemptDir):
   const report = exit.code === 0 ? readBackgroundReport(dir) : undefined;
   return {
     ...meaningOf(exit.code),
-    ...(report && judgeBackground(report, outputs)),
+    ...(report && backgroundOutcome(report, outputs)),
     exitCode: exit.code,
     runtimeMs,
   };

@@ -22,7 +22,7 @@ export interface Finished {
 }
 
 /** Puts a finished attempt's logs and outputs on `shelf`, and says how it ended. Safe to repeat. */
-export async function gatherResults(
+export async function collectResults(
   { launch, ending, dir, taskDir, inputs, isIsolated, maxBytes }: Finished,
   blobStore: BlobStore,
 ): Promise<Outcome> {

@@ -4,8 +4,8 @@ import { fairBackend } from '../backend/fair-backend.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
 import type { ProcessSections } from './config.ts';
+import { freeSpaceProbe } from './free-space-probe.ts';
 import { ProcessExecutor } from './process-executor.ts';
-import { roomProbe } from './room-probe.ts';
 
 const NO_SANDBOX =
   'with no sandbox this site takes no guests, and runs only the tasks of the holder of admin.token, unconfined. Install bubblewrap';
@@ -30,7 +30,11 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
   const executor = await ProcessExecutor.open(options, { spoolDir, rules, runtime, machine, runnerPath });
   const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM };
   const closing = new AbortController();
-  const guard = new SpoolGuard(executor, node, roomProbe(options.blobStores.incomingDir, closing.signal));
+  const guard = new SpoolGuard(
+    executor,
+    node,
+    freeSpaceProbe(options.blobStores.incomingDir, closing.signal),
+  );
   return {
     backend: fairBackend(options, [node], guard),
     sandboxed: runtime.isolates,

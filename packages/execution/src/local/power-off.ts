@@ -2,7 +2,7 @@ import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifMissing } from '@intertie/common';
 import { AttemptDir, TASKS_DIR } from '../spool/attempt-dir.ts';
-import { killFamily } from './runner/process-table.ts';
+import { killProcessTree } from './runner/process-table.ts';
 import { isShellOf } from './runner/task-shells.ts';
 
 /** Ends a stopped site's tasks, as switching its machine off would. Its next start runs them again. */
@@ -14,5 +14,5 @@ export async function powerOff(siteDir: string): Promise<void> {
     const pid = dir.forbidStart() ? undefined : dir.claim()?.pid;
     return pid !== undefined && isShellOf(dir, pid) ? [pid] : [];
   });
-  await Promise.all(leaders.map(killFamily));
+  await Promise.all(leaders.map(killProcessTree));
 }

@@ -14,7 +14,7 @@ import { Attempts, type AttemptsOptions } from '../attempt/attempts.ts';
 import { endingOf } from '../attempt/ending.ts';
 import type { LogStream, Surroundings } from '../backend/site-backend.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
-import { type AttemptDir, type Part, type StopReason, uptimeMs } from '../spool/attempt-dir.ts';
+import { type AttemptDir, type AttemptFile, type StopReason, uptimeMs } from '../spool/attempt-dir.ts';
 import { allowedCpus, boundTo, chooseCpus } from './cpu-affinity.ts';
 import { FOR_WORKER, type RunTerms } from './runner/messages.ts';
 import { RunnerClient } from './runner-client.ts';
@@ -210,7 +210,7 @@ function find(dir: AttemptDir): Found {
   try {
     if (dir.forbidStart()) return { kind: 'unstarted' };
     const nowMs = uptimeMs();
-    const numbersIn = (part: Part): number[] => dir.read(part).split(',').filter(Boolean).map(Number);
+    const numbersIn = (part: AttemptFile): number[] => dir.read(part).split(',').filter(Boolean).map(Number);
     const elapsedMs = Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs));
     return { kind: 'started', gpus: numbersIn('gpus'), cpus: numbersIn('cpus'), elapsedMs };
   } catch (error) {

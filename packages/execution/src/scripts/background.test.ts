@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { readBackgroundReport } from '../attempt/background-report.ts';
 import { endingOf } from '../attempt/ending.ts';
-import { killFamily } from '../local/runner/process-table.ts';
+import { killProcessTree } from '../local/runner/process-table.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { REPORT_FILE } from './background.ts';
 import { commandScript } from './command.ts';
@@ -33,7 +33,7 @@ async function run(script, waits = {}) {
   writeFileSync(dir.path('command'), command);
   const wrapper = wrapperScript(dir, 'sh command 3>>ready', {});
   const shell = spawn('sh', ['-c', wrapper], { cwd: dir.root, detached: true, stdio: 'ignore' });
-  onTestFinished(() => killFamily(shell.pid));
+  onTestFinished(() => killProcessTree(shell.pid));
   await once(shell, 'exit');
   await expect.poll(() => allProcesses().filter(({ session }) => session === shell.pid)).toEqual([]);
   return {

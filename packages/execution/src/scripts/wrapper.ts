@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { quoted } from '@intertie/common';
 import type { Launch } from '@intertie/core';
-import type { AttemptDir, Part } from '../spool/attempt-dir.ts';
+import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 
 /**
  * Runs outside the sandbox. It starts `launcher`, a line of shell, only if it wins the claim, so
@@ -13,7 +13,7 @@ export function wrapperScript(
   launcher: string,
   { interactive, atMostOnce }: Pick<Launch, 'interactive' | 'atMostOnce'>,
 ): string {
-  const file = (part: Part): string => quoted(dir.path(part));
+  const file = (part: AttemptFile): string => quoted(dir.path(part));
   // A log that was cut short is removed, which works on a full disk too, and so is known to be.
   const keep = (log: 'stdout' | 'stderr'): string => `cat >${file(log)} || rm -f ${file(log)}`;
   // A file, and not a pipe, since it may be written on another machine. tail reads on until the loop has ended.

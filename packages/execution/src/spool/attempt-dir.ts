@@ -6,7 +6,7 @@ import type { Cause } from '@intertie/protocol';
 /** In the spool. It has a directory for each attempt. */
 export const TASKS_DIR = 'tasks';
 
-export type Part =
+export type AttemptFile =
   | 'work'
   | 'tmp'
   | 'stdout'
@@ -64,12 +64,12 @@ export function uptimeMs(): number {
 export class AttemptDir {
   constructor(readonly root: string) {}
 
-  path(part: Part): string {
+  path(part: AttemptFile): string {
     return `${this.root}/${part}`;
   }
 
   /** Empty for a file that is not there. */
-  read(part: Part): string {
+  read(part: AttemptFile): string {
     try {
       return readFileSync(this.path(part), 'utf8');
     } catch (error) {
@@ -79,7 +79,7 @@ export class AttemptDir {
   }
 
   /** Throws where the file system cannot say. */
-  has(part: Part): boolean {
+  has(part: AttemptFile): boolean {
     return statSync(this.path(part), { throwIfNoEntry: false }) !== undefined;
   }
 
@@ -162,7 +162,7 @@ export class AttemptDir {
     }
   }
 
-  #numberAndTime(part: Part): [number, number] | undefined {
+  #numberAndTime(part: AttemptFile): [number, number] | undefined {
     const match = /^(\d+) ([\d.]+)\n$/.exec(this.read(part));
     return match ? [Number(match[1]), Math.round(Number(match[2]) * 1000)] : undefined;
   }

@@ -8,7 +8,7 @@ import type { Gpus } from '../../runtime/runtime.ts';
 import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../../scripts/background.ts';
 import { TERMINATED } from '../../scripts/command.ts';
 import { wrapperScript } from '../../scripts/wrapper.ts';
-import type { AttemptDir, Part } from '../../spool/attempt-dir.ts';
+import type { AttemptDir, AttemptFile } from '../../spool/attempt-dir.ts';
 import { BOOT_ID_PATH } from '../../spool/reboot.ts';
 import { holdMs } from './job-options.ts';
 
@@ -23,7 +23,7 @@ const PMI_VARIABLES = ['PMI_FD', 'PMI_RANK', 'PMI_SIZE', 'PMI_JOBID'];
 /** These name the site's nodes, and are shown only if the task could not begin. Our stand-in for srun prints none of them. */
 const SLURMS_OWN_LINE = '^(slurmstepd[^ ]*: |srun: (error: |Job step |Terminating |[Ff]orc|got SIG|launch.))';
 /** Named from the job's directory, since sed has no quoting for a path. */
-const SRUN_LOG: Part = 'srun-log';
+const SRUN_LOG: AttemptFile = 'srun-log';
 
 /** Slurm says which GPUs are the job's only once it runs. */
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it is shell.
@@ -37,7 +37,7 @@ export interface JobPaths {
 
 /** What sbatch is given. It has no directives, and none of a user's text. A guest's is a placeholder until `go`. */
 export function batchScript(launch: Launch, { dir, signalPath }: JobPaths): string {
-  const file = (part: Part): string => quoted(dir.path(part));
+  const file = (part: AttemptFile): string => quoted(dir.path(part));
   const hold = `: >${file('holding')} && : >${quoted(signalPath)} || exit
 left=${Math.ceil(holdMs(launch) / HOLD_POLL_MS)}
 until [ -e ${file('go')} ]; do
@@ -61,8 +61,8 @@ export function nodeScripts(
   launch: Launch,
   { dir, signalPath }: JobPaths,
   start: Start,
-): Partial<Record<Part, string>> {
-  const file = (part: Part): string => quoted(dir.path(part));
+): Partial<Record<AttemptFile, string>> {
+  const file = (part: AttemptFile): string => quoted(dir.path(part));
   const passed = ['PATH', ...(start.usesPmi ? PMI_VARIABLES : [])];
   const cleanly = `env -i ${passed.map((name) => `${name}="$${name}"`).join(' ')}`;
   const { ranks } = launch.needs;

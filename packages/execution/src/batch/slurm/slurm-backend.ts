@@ -4,16 +4,16 @@ import {
   type Backend,
   type BackendChange,
   type Capacity,
-  Crowding,
+  EvictionBackoff,
   isShortage,
   type Launch,
   mustSpan,
-  Updates,
+  UpdateBatcher,
   wouldStart,
 } from '@intertie/core';
 import { DiskUsageReader } from '@intertie/files';
 import type { Attempts } from '../../attempt/attempts.ts';
-import { GuestDisk } from '../../attempt/guest-disk.ts';
+import { GuestDiskMonitor } from '../../attempt/guest-disk-monitor.ts';
 import type { BackendOptions } from '../../backend/site-backend.ts';
 import type { Cluster } from './cluster.ts';
 import type { SlurmSections } from './config.ts';
@@ -35,12 +35,12 @@ export class SlurmBackend implements Backend {
   readonly #strays = new Set<AttemptKey>();
   /** Tasks that have ended since Slurm's last listing. */
   readonly #leaving = new Set<AttemptKey>();
-  readonly #crowding = new Crowding();
+  readonly #crowding = new EvictionBackoff();
   readonly #spool: DiskUsageReader;
   readonly #rated: RatedNodes;
   readonly #submitter: Submitter;
   readonly #context: JobContext;
-  readonly #updates: Updates;
+  readonly #updates: UpdateBatcher;
   #state: 'new' | 'open' | 'closed' = 'new';
   #timer: NodeJS.Timeout | undefined;
 
@@ -54,14 +54,14 @@ export class SlurmBackend implements Backend {
     this.#spool = new DiskUsageReader(site.spoolDir);
     this.#rated = new RatedNodes(site, cluster);
     this.#submitter = new Submitter(site, attempts, cluster, signals, this.#rated);
-    this.#updates = new Updates(site.clock, (changes) => {
+    this.#updates = new UpdateBatcher(site.clock, (changes) => {
       if (this.#state === 'open') site.onUpdate({ changes, capacity: this.capacity() });
     });
     const nowMs = (): number => site.clock.now().monotonicMs;
     const patienceMs = site.config.slurm.patience;
     this.#context = {
       attempts,
-      disk: new GuestDisk(site.spoolDir),
+      disk: new GuestDiskMonitor(site.spoolDir),
       nowMs,
       patienceMs,
       setbacks: new Setbacks(nowMs, patienceMs),
@@ -108,7 +108,7 @@ export class SlurmBackend implements Backend {
   reserve(launch: Launch, startWithinMs: number): void {
     if (this.#jobs.has(launch.key)) return;
     if (wouldStart(this.#outlook(true), launch)) this.#submitter.add(this.#add(launch, startWithinMs));
-    else this.#updates.tell({ kind: 'dropped', key: launch.key });
+    else this.#updates.add({ kind: 'dropped', key: launch.key });
   }
 
   commit(key: AttemptKey): void {
@@ -174,11 +174,11 @@ export class SlurmBackend implements Backend {
   async #watchDisk(): Promise<void> {
     const { disk } = this.#context;
     const space = disk.hasGuests ? await this.#spool.read() : undefined;
-    if (space && this.#state === 'open') await disk.review(space.usable);
+    if (space && this.#state === 'open') await disk.check(space.usable);
   }
 
   #review(): void {
-    this.#updates.tell();
+    this.#updates.add();
     if (!this.cluster.isAnswering) return;
     const listed = new Map<AttemptKey, OwnJob>();
     for (const job of this.cluster.listings.own) {
@@ -226,7 +226,7 @@ export class SlurmBackend implements Backend {
     if (change.kind === 'ended' && job && isShortage(change.outcome))
       this.#crowding.onEvicted(job.launch, this.#guests(), this.#context.nowMs());
     if (change.kind === 'ended' && job)
-      this.#updates.tell({ ...change, outcome: this.#rated.ended(job.launch, job.nodeList, change.outcome) });
-    else this.#updates.tell(change);
+      this.#updates.add({ ...change, outcome: this.#rated.ended(job.launch, job.nodeList, change.outcome) });
+    else this.#updates.add(change);
   }
 }

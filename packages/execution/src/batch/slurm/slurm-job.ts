@@ -5,7 +5,7 @@ import type { Cause, Outcome } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import type { Attempt } from '../../attempt/attempt.ts';
 import type { Attempts } from '../../attempt/attempts.ts';
-import type { GuestDisk } from '../../attempt/guest-disk.ts';
+import type { GuestDiskMonitor } from '../../attempt/guest-disk-monitor.ts';
 import { GRACE_SECONDS, STOP_REQUEST } from '../../scripts/background.ts';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
 import type { SbatchAnswer } from './commands.ts';
@@ -30,7 +30,7 @@ const STOP_REQUEST_MS = 2_000;
 
 export interface JobContext {
   attempts: Attempts;
-  disk: GuestDisk;
+  disk: GuestDiskMonitor;
   setbacks: Setbacks;
   log: Logger;
   patienceMs: number;
@@ -311,7 +311,7 @@ export class SlurmJob {
       dir: this.dir,
       guest,
       stop: (cause, detail) => this.#kill(cause, detail),
-      mayBeOld: this.#inherited,
+      mayBeRecovered: this.#inherited,
     });
     this.attempt.markRunning();
   }
@@ -325,7 +325,7 @@ export class SlurmJob {
   }
 
   async #afterDisk(ending: Outcome): Promise<Outcome> {
-    const stop = await this.context.disk.settle(this.dir);
+    const stop = await this.context.disk.finish(this.dir);
     const settled = stop && { ...bareOutcome(stop.cause, stop.detail), runtimeMs: ending.runtimeMs };
     return settled ?? ending;
   }

@@ -3,7 +3,7 @@ import { entryOf } from '@intertie/common';
 import type { AttemptKey, Launch } from '@intertie/core';
 import type { Attempts } from '../../attempt/attempts.ts';
 import type { BackendOptions } from '../../backend/site-backend.ts';
-import type { Part } from '../../spool/attempt-dir.ts';
+import type { AttemptFile } from '../../spool/attempt-dir.ts';
 import type { Cluster } from './cluster.ts';
 import type { SbatchAnswer } from './commands.ts';
 import type { SlurmSections } from './config.ts';
@@ -69,7 +69,7 @@ export class Submitter {
     const { launch, dir, spansNodes } = job;
     try {
       if (dir.has('go') || !job.isWaiting) return;
-      const files = (launcher: string): Partial<Record<Part, string>> => ({
+      const files = (launcher: string): Partial<Record<AttemptFile, string>> => ({
         ...nodeScripts(launch, this.#pathsOf(job), {
           launcher,
           spansNodes,

@@ -3,20 +3,20 @@
 
 import { constants, setPriority } from 'node:os';
 import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
-import { GuestWatch } from './guest-watch.ts';
+import { GuestMonitor } from './guest-monitor.ts';
 import { closeInheritedFiles } from './inherited-files.ts';
 import { FOR_WORKER, type FromRunner, type ToRunner } from './messages.ts';
 import { ProcessTable } from './process-table.ts';
-import { MEASURING_SHARE, Supervised } from './supervised.ts';
 import { TaskShells } from './task-shells.ts';
+import { MEASURING_SHARE, TaskSupervisor } from './task-supervisor.ts';
 
 const CHECK_MS = 100;
 /** A sweep of tasks that end sooner than this is spared the listing of the machine's processes. */
 const MEASURED_FROM_MS = 150;
 
-const tasks = new Map<string, Supervised>();
+const tasks = new Map<string, TaskSupervisor>();
 const shells = new TaskShells();
-const guests = new GuestWatch();
+const guests = new GuestMonitor();
 let checking = false;
 let nextListingMs = 0;
 
@@ -56,7 +56,7 @@ process.on('message', (message: ToRunner) => {
   }
   if (tasks.has(root)) return;
   const dir = new AttemptDir(root);
-  const task = new Supervised(dir, message.terms, shells, async () => {
+  const task = new TaskSupervisor(dir, message.terms, shells, async () => {
     await guests.settle(dir);
     tasks.delete(root);
     tell({ kind: 'over', root });

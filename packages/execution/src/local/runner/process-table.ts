@@ -28,7 +28,7 @@ function proportionalBytes(process: ProcessInfo): number {
 }
 
 /** What these processes hold in files that have no name, and that `du` therefore cannot see. */
-export function namelessBytes(processes: readonly ProcessInfo[]): { onDisk: number; inMemory: number } {
+export function deletedFileBytes(processes: readonly ProcessInfo[]): { onDisk: number; inMemory: number } {
   const bytes = { onDisk: 0, inMemory: 0 };
   const seen = new Set<string>();
   for (const { pid } of processes) {
@@ -51,8 +51,8 @@ function sumOver(processes: readonly ProcessInfo[], measure: (process: ProcessIn
 }
 
 /** The memory that these processes hold, files made by memfd_create included. */
-export function heldBytes(processes: readonly ProcessInfo[]): number {
-  const { inMemory } = namelessBytes(processes);
+export function memoryInUse(processes: readonly ProcessInfo[]): number {
+  const { inMemory } = deletedFileBytes(processes);
   // A file that is mapped as well counts among the shared pages already.
   const sharedBytes = ({ pid }: ProcessInfo): number =>
     kibibytes(readProc(pid, 'smaps_rollup'), 'Pss_Shmem') ?? 0;
@@ -60,13 +60,13 @@ export function heldBytes(processes: readonly ProcessInfo[]): number {
   return sumOver(processes, proportionalBytes) + unmappedBytes;
 }
 
-/** At least `heldBytes`, and much quicker to read. */
-export function roughBytes(processes: readonly ProcessInfo[]): number {
-  return sumOver(processes, residentBytes) + namelessBytes(processes).inMemory;
+/** At least `memoryInUse`, and much quicker to read. */
+export function memoryUpperBound(processes: readonly ProcessInfo[]): number {
+  return sumOver(processes, residentBytes) + deletedFileBytes(processes).inMemory;
 }
 
 export function exceedsMemory(processes: readonly ProcessInfo[], limitBytes: number): boolean {
-  return roughBytes(processes) > limitBytes && heldBytes(processes) > limitBytes;
+  return memoryUpperBound(processes) > limitBytes && memoryInUse(processes) > limitBytes;
 }
 
 /** The machine's processes at one moment. */
@@ -82,14 +82,14 @@ export class ProcessTable {
   }
 
   /** All of a session, and all that they started, even in sessions of their own. */
-  family(session: number): ProcessInfo[] {
+  processTree(session: number): ProcessInfo[] {
     return this.#withDescendants(this.#sessions.get(session) ?? []);
   }
 
   /** Those of the family whose line of parents no longer leads to its leader. */
   orphans(leader: number): ProcessInfo[] {
     const attached = new Set(this.#withDescendants(this.#children.get(leader) ?? []));
-    return this.family(leader).filter((process) => process.pid !== leader && !attached.has(process));
+    return this.processTree(leader).filter((process) => process.pid !== leader && !attached.has(process));
   }
 
   #withDescendants(processes: ProcessInfo[]): ProcessInfo[] {
@@ -117,10 +117,12 @@ export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
  * Sends SIGTERM to those of a family that `isTarget`, once each. They are paused meanwhile, so that
  * no new child is missed, and so that what a handler starts is not signalled.
  */
-export function terminateFamily(session: number, isTarget: (pid: number) => boolean): void {
+export function terminateProcessTree(session: number, isTarget: (pid: number) => boolean): void {
   const paused = new Set<number>();
   for (let round = 0; round < MAX_PAUSE_ROUNDS; round++) {
-    const found = new ProcessTable().family(session).filter(({ pid }) => !paused.has(pid) && isTarget(pid));
+    const found = new ProcessTable()
+      .processTree(session)
+      .filter(({ pid }) => !paused.has(pid) && isTarget(pid));
     if (found.length === 0) break;
     for (const { pid } of found) {
       kill(pid, 'SIGSTOP');
@@ -131,13 +133,13 @@ export function terminateFamily(session: number, isTarget: (pid: number) => bool
 }
 
 /** Resolves once they are all gone, so that nothing can change a file while it is being collected. */
-export async function killFamily(session: number): Promise<void> {
+export async function killProcessTree(session: number): Promise<void> {
   // Killed processes lose their parents, so those seen once are remembered.
-  for (let doomed = new ProcessTable().family(session); doomed.length > 0; ) {
+  for (let doomed = new ProcessTable().processTree(session); doomed.length > 0; ) {
     // The wrapper's group first and at once, or it would record our signal as the command's own end.
     for (const pid of [-session, ...doomed.map((process) => process.pid)]) kill(pid);
     await sleep(KILL_POLL_MS);
-    const left = [...doomed.filter(isAlive), ...new ProcessTable().family(session)];
+    const left = [...doomed.filter(isAlive), ...new ProcessTable().processTree(session)];
     doomed = [...new Map(left.map((process) => [process.pid, process])).values()];
   }
 }

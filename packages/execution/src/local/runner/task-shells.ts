@@ -11,7 +11,7 @@ export function isShellOf(dir: AttemptDir, pid: number): boolean {
 }
 
 /** The lane, the wrapper's pipes and bubblewrap stay in the attempt's directory. The task starts elsewhere. */
-export function isWrappersProcess(dir: AttemptDir, pid: number): boolean {
+export function belongsToWrapper(dir: AttemptDir, pid: number): boolean {
   try {
     return readlinkSync(`/proc/${pid}/cwd`) === dir.root;
   } catch {

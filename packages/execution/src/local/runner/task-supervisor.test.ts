@@ -6,8 +6,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { GRACE_SECONDS } from '../../scripts/background.ts';
 import { wrapperScript } from '../../scripts/wrapper.ts';
 import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
-import { Supervised } from './supervised.ts';
 import { isShellOf, TaskShells } from './task-shells.ts';
+import { TaskSupervisor } from './task-supervisor.ts';
 
 const LIMITS = { memoryBytes: 2 ** 30, diskBytes: 2 ** 30, inputBytes: 0, processes: 100 };
 
@@ -20,7 +20,7 @@ function attemptOf(launcher) {
 
 function supervise(dir, shells, isIsolated = true) {
   const events = new EventEmitter();
-  const task = new Supervised(dir, { ...LIMITS, isIsolated }, shells, () => events.emit('over'));
+  const task = new TaskSupervisor(dir, { ...LIMITS, isIsolated }, shells, () => events.emit('over'));
   const over = once(events, 'over');
   task.start();
   return { task, over };

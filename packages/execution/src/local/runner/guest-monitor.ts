@@ -14,10 +14,10 @@ import {
 } from '@intertie/core';
 import { spaceOf } from '@intertie/files';
 import type { Cause } from '@intertie/protocol';
-import { GuestDisk } from '../../attempt/guest-disk.ts';
+import { GuestDiskMonitor } from '../../attempt/guest-disk-monitor.ts';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
 import type { RunTerms } from './messages.ts';
-import { heldBytes, namelessBytes, ProcessTable, roughBytes } from './process-table.ts';
+import { deletedFileBytes, memoryInUse, memoryUpperBound, ProcessTable } from './process-table.ts';
 
 /** It looks the more often, the less room is left for what tasks could take at this rate. */
 const LOOK = { soonestMs: 10, latestMs: 100, fastestBytesPerMs: 4 * 2 ** 20 };
@@ -43,10 +43,10 @@ interface MemorySurvey {
 }
 
 /** Holds all guests together to the memory and the disk that the machine lends. It rests while there are none. */
-export class GuestWatch {
+export class GuestMonitor {
   /** In the order in which they started. */
   readonly #tasks = new Map<string, Tracked>();
-  #disk: GuestDisk | undefined;
+  #disk: GuestDiskMonitor | undefined;
   #isLooking = false;
   /** If the machine's available memory falls below this, guests may have more than they are lent. */
   #alarmBytes = 0;
@@ -60,13 +60,13 @@ export class GuestWatch {
     } = task;
     const spoolDir = dirname(dirname(dir.root));
     this.#tasks.set(dir.root, { ...task });
-    this.#disk ??= new GuestDisk(spoolDir);
+    this.#disk ??= new GuestDiskMonitor(spoolDir);
     this.#disk.add({
       dir,
       stop,
       guest: guest && { inputBytes },
-      mayBeOld: true,
-      namelessBytes: () => namelessBytes(processesOf(dir, new ProcessTable())).onDisk,
+      mayBeRecovered: true,
+      deletedFileBytes: () => deletedFileBytes(processesOf(dir, new ProcessTable())).onDisk,
     });
     if (!guest || this.#isLooking) return;
     this.#isLooking = true;
@@ -77,7 +77,7 @@ export class GuestWatch {
   /** For a task that has no process left. */
   async settle(dir: AttemptDir): Promise<void> {
     this.#tasks.delete(dir.root);
-    await this.#disk?.settle(dir);
+    await this.#disk?.finish(dir);
   }
 
   /** Stops the guests that do not fit beside the others and the site's own tasks. */
@@ -87,11 +87,11 @@ export class GuestWatch {
     if (lentBytes === undefined) return;
     const freeBytes = freemem();
     const rough = surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) =>
-      roughBytes(processesOf(dir, table)),
+      memoryUpperBound(processesOf(dir, table)),
     );
     const { guests, memory, usedBytes, allowedBytes } =
       rough.usedBytes > rough.allowedBytes
-        ? surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) => heldBytes(processesOf(dir, table)))
+        ? surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) => memoryInUse(processesOf(dir, table)))
         : rough;
     this.#alarmBytes = freeBytes - Math.max(0, allowedBytes - usedBytes);
     for (const { task, bytes, hasClaim } of guestsToStop(guests, allowedBytes)) {
@@ -104,14 +104,14 @@ export class GuestWatch {
   }
 
   /** Two figures of the whole machine, which cost little to read, say when it is worth measuring each task. */
-  #look(disk: GuestDisk, spoolDir: string): void {
+  #look(disk: GuestDiskMonitor, spoolDir: string): void {
     this.#isLooking = disk.hasGuests;
     if (!this.#isLooking) return;
     let roomBytes = Number.POSITIVE_INFINITY;
     try {
       const space = spaceOf(statfsSync(spoolDir));
       roomBytes = guestRoomBytes(space);
-      void disk.review(space);
+      void disk.check(space);
     } catch {
       // The spool cannot be read just now, and the next look comes soon.
     }
@@ -147,7 +147,7 @@ function surveyMemory(
 function processesOf(dir: AttemptDir, table: ProcessTable): ProcessInfo[] {
   try {
     const leader = dir.claim()?.pid;
-    return leader === undefined ? [] : table.family(leader);
+    return leader === undefined ? [] : table.processTree(leader);
   } catch {
     return [];
   }

@@ -35,11 +35,11 @@ export interface DiskUser {
   /** Absent for a task of the site's own, which is never stopped. */
   guest?: { inputBytes: number };
   /** It may have been started before the last restart. */
-  mayBeOld: boolean;
+  mayBeRecovered: boolean;
   /** Ends its processes at once, if any are left. */
   stop(cause: Cause, detail: string): void;
   /** What it holds in open files that have no name. */
-  namelessBytes?(): number;
+  deletedFileBytes?(): number;
 }
 
 interface Tracked extends DiskUser {
@@ -53,7 +53,7 @@ interface Tracked extends DiskUser {
 }
 
 /** Stops guests before they fill the disk that tasks run on. It measures them only while room is short. */
-export class GuestDisk {
+export class GuestDiskMonitor {
   readonly #tasks = new Map<string, Tracked>();
   #measuring: Promise<void> | undefined;
   #lastFreeBytes = Number.POSITIVE_INFINITY;
@@ -67,7 +67,7 @@ export class GuestDisk {
 
   add(user: DiskUser): void {
     // One that had ended before it was found again owes nothing to the disk as it is now.
-    if (user.mayBeOld && existsSync(user.dir.path('exit'))) return;
+    if (user.mayBeRecovered && existsSync(user.dir.path('exit'))) return;
     const roomAtStartBytes = user.guest ? this.#space().then(guestRoomBytes, () => 0) : Promise.resolve(0);
     const task = { ...user, bytes: 0, roomAtStartBytes, hadGuests: this.hasGuests, isHit: false };
     if (user.guest) for (const other of this.#tasks.values()) other.hadGuests = true;
@@ -75,7 +75,7 @@ export class GuestDisk {
   }
 
   /** Call often. It never rejects. */
-  async review(space: MeasuredSpace): Promise<void> {
+  async check(space: MeasuredSpace): Promise<void> {
     const level = diskLevelOf(space);
     if (level === 'ok' || !this.hasGuests) this.#lastFreeBytes = Number.POSITIVE_INFINITY;
     // There is no time to measure, and any of them may have lost a write without a word.
@@ -91,7 +91,7 @@ export class GuestDisk {
   }
 
   /** For a task that has no process left. If the disk cut it short, this and its directory say how. Never rejects. */
-  async settle(dir: AttemptDir): Promise<Reason | undefined> {
+  async finish(dir: AttemptDir): Promise<Reason | undefined> {
     const task = this.#tasks.get(dir.root);
     try {
       if (task?.guest) return await this.#settleGuest(task, task.guest.inputBytes);
@@ -114,7 +114,7 @@ export class GuestDisk {
     // A measurement under way may have missed its last writes.
     await this.#measuring;
     const space = await this.#space();
-    await Promise.all([this.review(space), this.#measuring]);
+    await Promise.all([this.check(space), this.#measuring]);
     // The wrapper removes a log that it could not write in full, and so hides that it filled the disk.
     const lostLog =
       space.freeBytes < FILLED_UNSEEN_BYTES && dir.exit() !== undefined && LOGS.some((log) => !dir.has(log));
@@ -137,7 +137,7 @@ export class GuestDisk {
       space,
     );
     for (const [at, guest] of guests.entries()) {
-      const bytes = (usage[at] ?? 0) + (guest.namelessBytes?.() ?? 0);
+      const bytes = (usage[at] ?? 0) + (guest.deletedFileBytes?.() ?? 0);
       // Files with no name go with the processes of one that has been stopped.
       guest.bytes = guest.isHit ? Math.max(guest.bytes, bytes) : bytes;
     }
@@ -150,7 +150,7 @@ export class GuestDisk {
     if (task.isHit) return;
     task.isHit = true;
     if (!task.guest) return;
-    task.bytes = Math.max(task.bytes, task.namelessBytes?.() ?? 0);
+    task.bytes = Math.max(task.bytes, task.deletedFileBytes?.() ?? 0);
     task.stop(EVICTED.cause, EVICTED.detail);
   }
 

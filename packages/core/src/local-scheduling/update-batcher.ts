@@ -2,7 +2,7 @@ import type { BackendChange } from '../backend/backend.ts';
 import type { Clock } from '../util/clock.ts';
 
 /** Changes that come together make one update, so that capacity is worked out once for them all. */
-export class Updates {
+export class UpdateBatcher {
   #changes: BackendChange[] | undefined;
 
   constructor(
@@ -11,7 +11,7 @@ export class Updates {
   ) {}
 
   /** With no change, only the capacity is news. */
-  tell(change?: BackendChange): void {
+  add(change?: BackendChange): void {
     if (!this.#changes) {
       const gathered: BackendChange[] = [];
       this.#changes = gathered;

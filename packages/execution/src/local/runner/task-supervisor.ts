@@ -5,14 +5,14 @@ import { GRACE_SECONDS } from '../../scripts/background.ts';
 import { type AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import type { RunTerms } from './messages.ts';
 import {
+  deletedFileBytes,
   exceedsMemory,
   kill,
-  killFamily,
-  namelessBytes,
+  killProcessTree,
   type ProcessTable,
-  terminateFamily,
+  terminateProcessTree,
 } from './process-table.ts';
-import { isShellOf, isWrappersProcess, type TaskShell, type TaskShells } from './task-shells.ts';
+import { belongsToWrapper, isShellOf, type TaskShell, type TaskShells } from './task-shells.ts';
 
 /** The lane, its two subshells and two `cat`s, bubblewrap and the shell inside. */
 const HELPER_PROCESSES = 7;
@@ -25,7 +25,7 @@ const DRAIN_MS = 10_000;
 const CAUSES_WITH_GRACE: readonly Cause[] = ['cancelled', 'time-limit'];
 
 /** One attempt's processes, from their start until none is left. */
-export class Supervised {
+export class TaskSupervisor {
   #leader: number | undefined;
   /** Its lane is our own child, so we hear when it ends. */
   #isChild = false;
@@ -98,7 +98,7 @@ export class Supervised {
       return;
     }
     this.#killAtUptimeMs = uptimeMs() + GRACE_SECONDS * 1000;
-    terminateFamily(this.#leader, (pid) => !isWrappersProcess(this.dir, pid));
+    terminateProcessTree(this.#leader, (pid) => !belongsToWrapper(this.dir, pid));
   }
 
   #shellEnded(shell: TaskShell): void {
@@ -130,7 +130,7 @@ export class Supervised {
     }
     if (!table) return;
     const exit = this.dir.exit();
-    if (!exit) this.#checkUse(table.family(leader));
+    if (!exit) this.#checkUse(table.processTree(leader));
     else if (nowMs - exit.uptimeMs > DRAIN_MS) this.#end(true);
     // With no sandbox, what the command left running would hold its logs open.
     else for (const { pid } of table.orphans(leader)) kill(pid);
@@ -151,19 +151,19 @@ export class Supervised {
     this.#end(!clean);
   }
 
-  #checkUse(family: ProcessInfo[]): void {
+  #checkUse(processTree: ProcessInfo[]): void {
     const { memoryBytes, processes } = this.terms;
-    if (family.reduce((all, { threads }) => all + threads, 0) - HELPER_PROCESSES > processes) {
+    if (processTree.reduce((all, { threads }) => all + threads, 0) - HELPER_PROCESSES > processes) {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
-    } else if (exceedsMemory(family, memoryBytes)) {
+    } else if (exceedsMemory(processTree, memoryBytes)) {
       this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
-    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkFiles(family);
+    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkFiles(processTree);
   }
 
-  #checkFiles(family: ProcessInfo[]): void {
+  #checkFiles(processTree: ProcessInfo[]): void {
     const { diskBytes, inputBytes } = this.terms;
     const beganMs = performance.now();
-    const { onDisk } = namelessBytes(family);
+    const { onDisk } = deletedFileBytes(processTree);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
     const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((part) => this.dir.path(part));
     // It complains of files that vanish as it counts, and still gives the total.
@@ -179,7 +179,7 @@ export class Supervised {
   #end(killAll: boolean): void {
     if (this.#ending) return;
     this.#ending = true;
-    if (killAll && this.#leader !== undefined) void killFamily(this.#leader).then(this.onOver);
+    if (killAll && this.#leader !== undefined) void killProcessTree(this.#leader).then(this.onOver);
     else queueMicrotask(this.onOver);
   }
 }

@@ -1,11 +1,11 @@
-import type { RoomProbe } from '@intertie/core';
+import type { FreeSpaceProbe } from '@intertie/core';
 import { hasRoom } from '@intertie/files';
 
 /** More than a failed task frees, so that its own removal does not look like the cure. */
 const PROBE_BYTES = 2 ** 20;
 
 /** It answers no more once `closed`. */
-export function roomProbe(dir: string, closed: AbortSignal): RoomProbe {
+export function freeSpaceProbe(dir: string, closed: AbortSignal): FreeSpaceProbe {
   return (afterMs, answer) => {
     const probe = async (): Promise<void> => {
       const found = !closed.aborted && (await hasRoom(dir, PROBE_BYTES));

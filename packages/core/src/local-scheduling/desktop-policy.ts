@@ -8,20 +8,20 @@ const LOAD_MEMORY_MS = 5_000;
 const QUIET_MS = 60_000;
 
 /** From a time on each of some days, until another, which may be on the next day. Sunday is 0. */
-export interface Shift {
+export interface TimeWindow {
   days: number[];
   fromMinute: number;
   toMinute: number;
 }
 
-export interface OwnerRules {
+export interface DesktopRules {
   /** With none, at any time. */
-  shifts: Shift[];
+  shifts: TimeWindow[];
   /** In CPUs, kept busy by anything but tasks. */
   maxLoad?: number;
 }
 
-export interface Reading {
+export interface DesktopReading {
   nowMs: number;
   /** By the machine's own clock and zone, from the start of Sunday. */
   minuteOfWeek: number;
@@ -29,15 +29,15 @@ export interface Reading {
   load: number;
 }
 
-export class OwnerFirst {
+export class DesktopPolicy {
   #load = 0;
   #readAtMs: number | undefined;
   #busyAtMs = Number.NEGATIVE_INFINITY;
 
-  constructor(private readonly rules: OwnerRules) {}
+  constructor(private readonly rules: DesktopRules) {}
 
   /** Why no task may run just now, or undefined if they may. */
-  reasonToPause({ nowMs, minuteOfWeek, load }: Reading): string | undefined {
+  reasonToPause({ nowMs, minuteOfWeek, load }: DesktopReading): string | undefined {
     const { shifts, maxLoad = Number.POSITIVE_INFINITY } = this.rules;
     this.#load += (load - this.#load) * (1 - Math.exp(((this.#readAtMs ?? nowMs) - nowMs) / LOAD_MEMORY_MS));
     this.#readAtMs = nowMs;
@@ -48,7 +48,7 @@ export class OwnerFirst {
   }
 }
 
-function covers({ days, fromMinute, toMinute }: Shift, minuteOfWeek: number): boolean {
+function covers({ days, fromMinute, toMinute }: TimeWindow, minuteOfWeek: number): boolean {
   const length = toMinute - fromMinute + (toMinute > fromMinute ? 0 : MINUTES_PER_DAY);
   return days.some(
     (day) =>
