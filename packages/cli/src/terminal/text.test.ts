@@ -1,14 +1,14 @@
+import { escapeControls } from '@intertie/common';
 import { expect, test } from 'vitest';
 import { csvLines } from './csv.ts';
 import { LogText } from './log-text.ts';
-import { plain } from './print.ts';
 
 test('controls are shown as escapes, and the writing of any language is left alone', () => {
-  expect(plain('\x1b[2J\x9b\x7f\n\u202e\u2067\u200f\u061c\u2028')).toBe(
+  expect(escapeControls('\x1b[2J\x9b\x7f\n\u202e\u2067\u200f\u061c\u2028')).toBe(
     String.raw`\u001b[2J\u009b\u007f\n\u202e\u2067\u200f\u061c\u2028`,
   );
   const writing = 'naïve 日本語 שלום می\u200cخواهم 👩\u200d🔬';
-  expect(plain(writing)).toBe(writing);
+  expect(escapeControls(writing)).toBe(writing);
 });
 
 test('a log reads the same wherever it is cut', () => {
