@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseArray } from '../packages/cli/src/arguments/job-values.ts';
-import { readRoster } from '../packages/cli/src/arguments/user-list.ts';
+import { readUserList } from '../packages/cli/src/arguments/user-list.ts';
 import { asHeaderWord, readHeader } from '../packages/cli/src/sbatch/header.ts';
 import { formatDuration, formatSize, parseDuration, parseSize } from '../packages/common/src/index.ts';
 import { IndexSet, normaliseRanges } from '../packages/core/src/index.ts';
@@ -10,7 +10,7 @@ import { parseConfig } from '../packages/daemon/src/config/load.ts';
 import { configText } from '../packages/daemon/src/config/template.ts';
 import {
   codecs,
-  findClash,
+  findPathConflict,
   globMatcher,
   parentsOf,
   pathProblem,
@@ -89,7 +89,7 @@ test('paths clash exactly when a file is the parent of another', () => {
     const clashes = entries
       .filter((each) => each.content && parents.includes(each.path))
       .map((each) => each.path);
-    expect(clashes.length > 0 ? clashes : [undefined]).toContain(findClash(entries));
+    expect(clashes.length > 0 ? clashes : [undefined]).toContain(findPathConflict(entries));
   });
 });
 
@@ -120,6 +120,6 @@ test('lists of users, however they are saved', () => {
   holds(saving, ({ users, delimiter, lineEnd, encoding }) => {
     const rows = [['Name', 'User'], ...users.map((user) => ['"A. B."', user])];
     const text = `\uFEFF${rows.map((row) => row.join(delimiter)).join(lineEnd)}`;
-    expect(readRoster(Buffer.from(text, encoding), 'users.csv')).toEqual(users);
+    expect(readUserList(Buffer.from(text, encoding), 'users.csv')).toEqual(users);
   });
 });

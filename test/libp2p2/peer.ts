@@ -1,7 +1,7 @@
 import { gossipsub } from '@chainsafe/libp2p-gossipsub';
 import { noise } from '@chainsafe/libp2p-noise';
 import { yamux } from '@chainsafe/libp2p-yamux';
-import { codecs, openGossip, PROTOCOLS, readInvitation, sealGossip, TOPICS } from '@intertie/protocol';
+import { codecs, PROTOCOLS, readInvitation, signGossip, TOPICS, verifyGossip } from '@intertie/protocol';
 import { identify } from '@libp2p/identify';
 import { tcp } from '@libp2p/tcp';
 import { multiaddr } from '@multiformats/multiaddr';
@@ -30,7 +30,7 @@ export class OlderPeer {
     this.site = this.node.peerId.toString();
     this.pubsub = this.node.services.pubsub;
     this.pubsub.addEventListener('message', ({ detail }) =>
-      this.adverts.push(openGossip('advert', detail.data, verifyByNode)),
+      this.adverts.push(verifyGossip('advert', detail.data, verifyByNode)),
     );
     this.pubsub.subscribe(TOPICS.advert);
     await this.node.handle(PROTOCOLS.handoff, async ({ stream }) => {
@@ -60,6 +60,6 @@ export class OlderPeer {
 
   advertise(advert) {
     const signer = { site: this.site, sign: (bytes) => this.node.services.key.sign(bytes) };
-    return this.pubsub.publish(TOPICS.advert, sealGossip({ kind: 'advert', ...advert }, signer));
+    return this.pubsub.publish(TOPICS.advert, signGossip({ kind: 'advert', ...advert }, signer));
   }
 }

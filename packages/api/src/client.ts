@@ -2,7 +2,7 @@ import { HEARTBEAT_MS, LOG_HEADER, type Page } from './constants.ts';
 import type { Endpoint } from './endpoint.ts';
 import { eventStream } from './event-stream.ts';
 import type * as Api from './schemas/index.ts';
-import { type Response, readJson, type Sending, send } from './transport.ts';
+import { type RequestOptions, type Response, readJson, send } from './transport.ts';
 
 const PAGE_JOBS = 1_000;
 
@@ -295,7 +295,7 @@ export class Client {
     return this.#json('POST', path, request, key === undefined ? undefined : { 'idempotency-key': key });
   }
 
-  async #send(method: string, path: string, sending?: Sending): Promise<Response> {
+  async #send(method: string, path: string, sending?: RequestOptions): Promise<Response> {
     return send(this.#endpoint(), method, path, sending);
   }
 
@@ -303,7 +303,7 @@ export class Client {
     method: string,
     path: string,
     json?: unknown,
-    headers?: Sending['headers'],
+    headers?: RequestOptions['headers'],
   ): Promise<Reply> {
     const body = json === undefined ? undefined : { json };
     return readJson(await this.#send(method, path, { body, headers }));

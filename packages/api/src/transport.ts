@@ -10,7 +10,7 @@ import type { ErrorReply } from './schemas/common.ts';
 
 export type Response = AsyncIterable<Uint8Array> & { headers: Record<string, string | string[] | undefined> };
 
-export interface Sending {
+export interface RequestOptions {
   body?: { json: unknown } | { bytes: number; content: AsyncIterable<Uint8Array> };
   headers?: Record<string, string>;
   signal?: AbortSignal;
@@ -29,7 +29,7 @@ export async function send(
   endpoint: Endpoint,
   method: string,
   path: string,
-  { body, headers, signal, silenceMs }: Sending = {},
+  { body, headers, signal, silenceMs }: RequestOptions = {},
 ): Promise<Response> {
   const { url, token, ca } = endpoint;
   const problem = urlProblem(url);

@@ -14,7 +14,7 @@ function reportUsage(message: string): void {
   note(`intertie: ${/[.?)]$/.test(text) ? text : `${text}.`} See --help.`);
 }
 
-export function bareProgram(): Command {
+export function baseProgram(): Command {
   return new Command('intertie')
     .option(...DIR_OPTION)
     .enablePositionalOptions()

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
-import { bareProgram, run } from './command-line.ts';
+import { baseProgram, run } from './command-line.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
 import { addConfirmCommand } from './commands/confirm.ts';
@@ -31,7 +31,7 @@ Commands find their gateway through --dir, INTERTIE_DIR, INTERTIE_URL with INTER
 
 /** Every command, ready to parse a command line or to be described in the manual. */
 export function buildProgram(): Command {
-  const program = bareProgram()
+  const program = baseProgram()
     .description('Share compute grids between organisations, with no coordinator.')
     .version(manifest.version)
     .addHelpText('after', FIRST_STEPS);

@@ -4,10 +4,10 @@ import {
   codecs,
   LIMITS,
   MalformedError,
-  openGossip,
   readInvitation,
-  sealGossip,
+  signGossip,
   UnknownKindError,
+  verifyGossip,
   writeInvitation,
 } from './index.ts';
 
@@ -110,14 +110,14 @@ test('a signature covers the topic and the payload', () => {
   const signer = { site: 'a', sign: (bytes) => Uint8Array.from(bytes).reverse() };
   const verify = (author, bytes, signature) =>
     author === 'a' && Buffer.from(signer.sign(bytes)).equals(signature);
-  const sealed = sealGossip(ratings, signer);
-  expect(openGossip('ratings', sealed, verify)).toEqual({ author: 'a', gossip: ratings });
-  expect(() => openGossip('advert', sealed, verify)).toThrow('wrong signature');
+  const sealed = signGossip(ratings, signer);
+  expect(verifyGossip('ratings', sealed, verify)).toEqual({ author: 'a', gossip: ratings });
+  expect(() => verifyGossip('advert', sealed, verify)).toThrow('wrong signature');
   const forged = {
     ...codecs.signed.decode(sealed),
     payload: codecs.ratings.encode({ ...ratings, ratings: [] }),
   };
-  expect(() => openGossip('ratings', codecs.signed.encode(forged), verify)).toThrow('wrong signature');
+  expect(() => verifyGossip('ratings', codecs.signed.encode(forged), verify)).toThrow('wrong signature');
 });
 
 test('an invitation survives being wrapped in a mail, but not being cut', () => {

@@ -1,6 +1,13 @@
 import { createPrivateKey, sign } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { MalformedError, openGossip, readInvitation, sealGossip, TOPICS, writeInvitation } from './index.ts';
+import {
+  MalformedError,
+  readInvitation,
+  signGossip,
+  TOPICS,
+  verifyGossip,
+  writeInvitation,
+} from './index.ts';
 import { readByBuf } from './testing/buf.ts';
 import { bytesOf, publicKeyIn, vectorFile, verifyByNode } from './testing/vectors.ts';
 
@@ -33,14 +40,14 @@ describe('signed gossip', () => {
   test.each(withVerdict(vectors, 'valid'))(
     '$name opens, and is sealed again',
     ({ topic, hex, canonical }) => {
-      const { author, gossip } = openGossip(kindOf(topic), bytesOf(hex), verifyByNode);
+      const { author, gossip } = verifyGossip(kindOf(topic), bytesOf(hex), verifyByNode);
       expect(author).toBe(key.peerId);
-      expect(Buffer.from(sealGossip(gossip, signer)).toString('hex')).toBe(canonical ?? hex);
+      expect(Buffer.from(signGossip(gossip, signer)).toString('hex')).toBe(canonical ?? hex);
     },
   );
 
   test.each(withVerdict(vectors, 'malformed'))('$name is refused', ({ topic, hex }) => {
-    expect(() => openGossip(kindOf(topic), bytesOf(hex), verifyByNode)).toThrow(MalformedError);
+    expect(() => verifyGossip(kindOf(topic), bytesOf(hex), verifyByNode)).toThrow(MalformedError);
   });
 });
 

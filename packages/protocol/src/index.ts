@@ -57,5 +57,5 @@ export type { Invitation, JoinReply, JoinRequest } from './messages/join.ts';
 export type { Introduction, Terms } from './messages/membership.ts';
 export type { FromWorker, PoolRules, PoolTask, ToWorker } from './messages/pool.ts';
 export { type JobPolicy, jobPolicy, type TaskOptions, taskOptions } from './options.ts';
-export { findClash, linkProblem, parentsOf, pathProblem, withParents } from './paths.ts';
-export { openGossip, type Signer, sealGossip, type Verifier } from './signatures.ts';
+export { findPathConflict, linkProblem, parentsOf, pathProblem, withParents } from './paths.ts';
+export { type Signer, signGossip, type Verifier, verifyGossip } from './signatures.ts';

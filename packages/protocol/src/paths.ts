@@ -52,7 +52,7 @@ export function withParents(path: string): string[] {
 }
 
 /** A path that is listed twice, or as a file or a link and also as a directory. */
-export function findClash(
+export function findPathConflict(
   entries: readonly { path: string; content?: unknown; link?: string }[],
 ): string | undefined {
   const isLeaf = new Map<string, boolean>();

@@ -19,14 +19,14 @@ function signedBytes(kind: Gossip['kind'], payload: Uint8Array): Uint8Array {
   return bytes;
 }
 
-export function sealGossip(gossip: Gossip, signer: Signer): Uint8Array {
+export function signGossip(gossip: Gossip, signer: Signer): Uint8Array {
   const payload = gossip.kind === 'advert' ? codecs.advert.encode(gossip) : codecs.ratings.encode(gossip);
   const signature = signer.sign(signedBytes(gossip.kind, payload));
   return codecs.signed.encode({ author: signer.site, payload, signature });
 }
 
 /** Throws MalformedError unless the named author really said this, on this topic. */
-export function openGossip(
+export function verifyGossip(
   kind: Gossip['kind'],
   bytes: Uint8Array,
   verify: Verifier,

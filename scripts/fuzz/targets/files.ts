@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { decodeText, UserError } from '@intertie/common';
-import { readRoster } from '../../../packages/cli/src/arguments/user-list.ts';
+import { readUserList } from '../../../packages/cli/src/arguments/user-list.ts';
 import { parseJobFile } from '../../../packages/cli/src/job/job-file.ts';
 import { parseConfig } from '../../../packages/daemon/src/config/load.ts';
 import { configText } from '../../../packages/daemon/src/config/template.ts';
@@ -99,7 +99,7 @@ export const fileTargets: Record<string, Target> = {
   sacct: fileTarget(savedForms(SACCT, '|'), asFile('log', readLog), assertFinite),
   'user-list': fileTarget(
     ['alice\n# staff\nbob\n', ...savedForms('Class list\nName|User\nA. B.|alice\nC|bob\n', '|')],
-    (bytes) => readRoster(bytes, 'users.csv'),
+    (bytes) => readUserList(bytes, 'users.csv'),
     (users) => assert(users.length > 0 && !users.includes('')),
   ),
 };

@@ -6,7 +6,7 @@ import { InvalidArgumentError } from 'commander';
 import { attemptKeyIn } from '../../../packages/cli/src/arguments/attempt-key.ts';
 import { shifts } from '../../../packages/cli/src/arguments/hours.ts';
 import { jobIds, parseArray, variable } from '../../../packages/cli/src/arguments/job-values.ts';
-import { moment } from '../../../packages/cli/src/arguments/times.ts';
+import { parseTime } from '../../../packages/cli/src/arguments/times.ts';
 import { chance, names } from '../../../packages/cli/src/arguments/values.ts';
 import * as slurm from '../../../packages/execution/src/batch/slurm/listings.ts';
 import { type Target, target } from '../target.ts';
@@ -40,7 +40,7 @@ export const valueTargets: Record<string, Target> = {
       shift?.days.every((day) => day >= 0 && day < 7) && shift.fromMinute < 1440 && shift.toMinute <= 1440,
     );
   }),
-  moment: textTarget(moment, ['2026-03', '2026-03-02T14:30:05.5+01:00', '7d'], (iso) =>
+  parseTime: textTarget(parseTime, ['2026-03', '2026-03-02T14:30:05.5+01:00', '7d'], (iso) =>
     assert.equal(new Date(iso).toISOString(), iso),
   ),
   chance: textTarget(chance, ['0.99', '99.9%'], (value) => assert(value > 0 && value < 1)),

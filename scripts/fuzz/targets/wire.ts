@@ -6,8 +6,8 @@ import {
   codecs,
   LIMITS,
   MalformedError,
-  openGossip,
   readInvitation,
+  verifyGossip,
   writeInvitation,
 } from '@intertie/protocol';
 import { tcpAddress } from '../../../packages/daemon/src/config/addresses.ts';
@@ -64,7 +64,7 @@ export const wireTargets: Record<string, Target> = {
     samples: valid.filter(({ topic }) => topic?.includes('adverts')).map(({ hex }) => bytesOf(hex)),
     maxBytes: LIMITS.gossipBytes,
     isProtobuf: true,
-    read: (bytes) => openGossip('advert', bytes, verifyByNode),
+    read: (bytes) => verifyGossip('advert', bytes, verifyByNode),
     refusals: [MalformedError],
     check(_, bytes): void {
       const payload = Buffer.from(codecs.signed.decode(bytes).payload).toString('hex');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { attemptKeyIn } from './attempt-key.ts';
-import { day, moment } from './times.ts';
+import { parseDate, parseTime } from './times.ts';
 
 const KEY = `12D3KooW${'a'.repeat(44)}-1790000000-17`;
 
@@ -19,14 +19,14 @@ test.each([
   ['2026-03-02 14:30', '2026-03-02T14:30:00.000Z'],
   ['2026-03-02T14:30:05+02:00', '2026-03-02T12:30:05.000Z'],
   ['2026-03-02T14:30:05.123Z', '2026-03-02T14:30:05.123Z'],
-])('%s is %s', (text, time) => expect(moment(text)).toBe(time));
+])('%s is %s', (text, time) => expect(parseTime(text)).toBe(time));
 
 test.each(['2026-02-30', '2026-13', '2026-03-02T25:00', '03:00', '7', 'yesterday', '', '99999999d'])(
   '%j is no time',
-  (text) => expect(() => moment(text)).toThrow('Give a date'),
+  (text) => expect(() => parseTime(text)).toThrow('Give a date'),
 );
 
 test('usage takes no time of day', () => {
-  expect(day('2026-03')).toBe('2026-03-01');
-  expect(() => day('2026-03-02T14:30')).toThrow('by the day');
+  expect(parseDate('2026-03')).toBe('2026-03-01');
+  expect(() => parseDate('2026-03-02T14:30')).toThrow('by the day');
 });

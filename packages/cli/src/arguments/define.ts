@@ -4,7 +4,7 @@ export const DIR_OPTION = ['--dir <dir>', "the site's directory (default: $INTER
 export const JSON_OPTION = ['--json', 'print JSON'] as const;
 
 /** Adds a subcommand, whose help ends with `examples`. It takes --dir, unless `dirOption` is null. */
-export function define(
+export function defineCommand(
   parent: Command,
   usage: string,
   description: string,

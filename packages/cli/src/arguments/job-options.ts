@@ -5,7 +5,7 @@ import { LIMITS } from '@intertie/protocol';
 import { type Command, Option } from 'commander';
 import * as z from 'zod';
 import { jobIds, jobName, parseArray, type TaskArray, variable } from './job-values.ts';
-import { chance, durationUpTo, names, repeated, size, whole } from './values.ts';
+import { chance, durationUpTo, names, repeated, size, wholeNumber } from './values.ts';
 
 /** The fields of a request that the command works out by itself. */
 type Derived =
@@ -48,7 +48,7 @@ const variableTable = setting
   .transform((table) => Object.entries(table).map(([name, value]) => `${name}=${value}`));
 
 function aCount(min: number, max: number): Syntax<number> {
-  return { parse: whole(min, max), inJobFile: setting.count(min, max) };
+  return { parse: wholeNumber(min, max), inJobFile: setting.count(min, max) };
 }
 
 /** A field of the request that has no flag here does not compile. Only job files have `failuresPerHour`. */

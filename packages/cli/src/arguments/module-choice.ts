@@ -1,17 +1,17 @@
 import type { JobInfo } from '@intertie/api';
 import { LIMITS } from '@intertie/protocol';
 import { UsageError } from '../process/errors.ts';
-import { whole } from './values.ts';
+import { wholeNumber } from './values.ts';
 
 export const MODULE_OPTION = ['--module <name>', 'only this module of a modular job'] as const;
 
 /** The jobs that have tasks of their own: a modular job's modules, or else the job itself. */
-export function partsOf(job: JobInfo): JobInfo[] {
+export function jobsWithTasks(job: JobInfo): JobInfo[] {
   return job.modules ?? [job];
 }
 
 /** What --module names. A --task means nothing among several modules. */
-export function chosenPart(job: JobInfo, { module, task }: { module?: string; task?: number }): JobInfo {
+export function selectModule(job: JobInfo, { module, task }: { module?: string; task?: number }): JobInfo {
   const { id, modules } = job;
   const choices = `Choose from: ${modules?.map(({ name }) => name).join(', ')}.`;
   if (module === undefined) {
@@ -25,4 +25,4 @@ export function chosenPart(job: JobInfo, { module, task }: { module?: string; ta
   throw new UsageError(`Job ${id} has no module ${JSON.stringify(module)}. ${choices}`);
 }
 
-export const taskIndex = whole(0, LIMITS.taskIndex);
+export const taskIndex = wholeNumber(0, LIMITS.taskIndex);

@@ -18,7 +18,7 @@ function agoMs(text: string): number {
 }
 
 /** As an ISO time. */
-export function moment(text: string): string {
+export function parseTime(text: string): string {
   const calendar = CALENDAR.exec(text.trim());
   const wallMs = calendar ? calendarMs(calendar) : agoMs(text.trim());
   if (wallMs >= 0) return new Date(wallMs).toISOString();
@@ -28,8 +28,8 @@ export function moment(text: string): string {
 }
 
 /** As an ISO date. */
-export function day(text: string): string {
+export function parseDate(text: string): string {
   if (text.includes(':'))
     throw new InvalidArgumentError('Usage is kept by the day. Give a date, such as 2026-03-02.');
-  return moment(text).slice(0, 'YYYY-MM-DD'.length);
+  return parseTime(text).slice(0, 'YYYY-MM-DD'.length);
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { readRoster } from './user-list.ts';
+import { readUserList } from './user-list.ts';
 
-const read = (text, column) => readRoster(Buffer.from(text), 'list', column);
+const read = (text, column) => readUserList(Buffer.from(text), 'list', column);
 
 test.each([
   ['a list', 'alice\nbob'],

@@ -8,7 +8,7 @@ const DELIMITERS = ['\t', ';', ',', '|'];
 type Row = string[];
 
 /** The names in a list with one on each line, or in one column of a table. `column` is a heading or a number. */
-export function readRoster(bytes: Uint8Array, source: string, column?: string): string[] {
+export function readUserList(bytes: Uint8Array, source: string, column?: string): string[] {
   const text = decodeText(bytes);
   if (text.includes('\0'))
     throw new UserError(`${source} is not text. Save it as CSV, or with one name on each line.`);

@@ -2,7 +2,7 @@
 import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 
-export function whole(min: number, max: number): (text: string) => number {
+export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text.trim()) && Number(text) >= min && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);

@@ -5,10 +5,10 @@ import type { BatchScript } from '../sbatch/batch-script.ts';
 import { atLine } from '../sbatch/script-error.ts';
 import { note } from '../terminal/print.ts';
 import { type Finding, linesToAddFor } from './finding.ts';
-import { ScriptReading } from './script-analysis.ts';
+import { ScriptAnalysis } from './script-analysis.ts';
 
 /** Refuses a script that is certain to fail, and says so if it cannot tell. */
-export async function screenScript(
+export async function refuseIfCertainToFail(
   batch: BatchScript,
   args: string[],
   plan: JobPlan,
@@ -16,7 +16,7 @@ export async function screenScript(
 ): Promise<void> {
   const { given } = batch.script;
   const located = ({ line, text }: Finding): string => atLine(given, line, text);
-  const reading = new ScriptReading(batch, args, plan, inputs);
+  const reading = new ScriptAnalysis(batch, args, plan, inputs);
   const failures = reading.certainFailures();
   if (failures.length === 0) {
     note(...reading.warnings().map(located), ...(batch.warning ? [batch.warning] : []));

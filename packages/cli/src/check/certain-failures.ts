@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
-import { type Invoked, resolve } from './command-sequence.ts';
+import { resolve, type ScriptCommand } from './command-sequence.ts';
 import { makesNoFile, scriptRunBy } from './file-effects.ts';
 import { type Finding, problem } from './finding.ts';
 import { MAKEFILES, makeCall } from './make.ts';
@@ -12,7 +12,7 @@ import { loadFailures } from './software.ts';
 import { TaskTree } from './task-tree.ts';
 import { unwrap } from './wrappers.ts';
 
-export function certainFailures(commands: Invoked[], plan: JobPlan, inputs: JobInputs): Finding[] {
+export function certainFailures(commands: ScriptCommand[], plan: JobPlan, inputs: JobInputs): Finding[] {
   const tree = new TaskTree(plan, inputs);
   const findings: Finding[] = [];
   for (const command of commands) {
@@ -34,7 +34,7 @@ export function certainFailures(commands: Invoked[], plan: JobPlan, inputs: JobI
   return findings;
 }
 
-function missingFiles({ line, words, directory, reads, writes }: Invoked, tree: TaskTree): Finding[] {
+function missingFiles({ line, words, directory, reads, writes }: ScriptCommand, tree: TaskTree): Finding[] {
   const [program = '', ...args] = words;
   const [target = '-'] = args;
   const operand = program === 'cd' && !target.startsWith('-') ? target : scriptRunBy(words);

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { gatherInputs } from '../job/inputs.ts';
 import { planJob } from '../job/plan.ts';
 import { checkJob } from './check.ts';
-import { ScriptReading } from './script-analysis.ts';
+import { ScriptAnalysis } from './script-analysis.ts';
 
 const FILES =
   'Makefile sim fit.py data/1.txt data/2.txt some/1.txt reads/a_R1.fq ref/g.fa ref/g.fa.bwt results/1.txt run_1/x run_2/x';
@@ -105,7 +105,7 @@ test('it says where it could not read on', async () => {
 async function certainFailures(body, options = {}) {
   writeFileSync('job.sh', `#!/bin/bash\n#SBATCH -a 1-2\n${body}\n`);
   const plan = await planJob({ words: ['job.sh'], isCommand: false, options });
-  const reading = new ScriptReading(plan.batch, [], plan, await gatherInputs(plan));
+  const reading = new ScriptAnalysis(plan.batch, [], plan, await gatherInputs(plan));
   return reading.certainFailures().map(({ text }) => text);
 }
 

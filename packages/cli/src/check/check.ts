@@ -1,9 +1,9 @@
 import { ApiError, type Client } from '@intertie/api';
 import { gatherInputs } from '../job/inputs.ts';
-import { bareRequestOf, gatherModules, isJobFile, planModularJob } from '../job/modular-plan.ts';
+import { gatherModules, isJobFile, planModularJob, requestWithoutFiles } from '../job/modular-plan.ts';
 import { type Invocation, planJob } from '../job/plan.ts';
 import { type Finding, linesToAddFor, problem } from './finding.ts';
-import { ScriptReading } from './script-analysis.ts';
+import { ScriptAnalysis } from './script-analysis.ts';
 
 export interface Verdict {
   /** Whether the job would work at another site. */
@@ -35,14 +35,14 @@ type Found = { findings: Finding[]; notices?: string[] };
 async function checkJobFile(client: Client | undefined, invocation: Invocation): Promise<Found> {
   const plan = await planModularJob(invocation);
   await gatherModules(plan);
-  return { findings: await refusalIn(client?.checkModular(bareRequestOf(plan))) };
+  return { findings: await refusalIn(client?.checkModular(requestWithoutFiles(plan))) };
 }
 
 async function checkSingleJob(client: Client | undefined, invocation: Invocation): Promise<Found> {
   const plan = await planJob(invocation);
   const inputs = await gatherInputs(plan);
   const findings = plan.batch
-    ? await new ScriptReading(plan.batch, invocation.words.slice(1), plan, inputs).findings()
+    ? await new ScriptAnalysis(plan.batch, invocation.words.slice(1), plan, inputs).findings()
     : [];
   const additions = findings.flatMap(({ add }) => add ?? []);
   const addedTags = additions.filter(({ option }) => option === '--needs').map(({ value }) => value);

@@ -12,9 +12,9 @@ import {
 import { makesNoFile } from './file-effects.ts';
 import { LineCounter } from './line-counter.ts';
 import { type Scope, UNKNOWN } from './scope.ts';
-import { MAX_DEPTH, START } from './trace.ts';
+import { MAX_DEPTH, START_DIR } from './trace.ts';
 
-export interface Invoked {
+export interface ScriptCommand {
   line: number;
   words: string[];
   /** Where it runs. */
@@ -36,7 +36,7 @@ const LOOK_AHEAD_CHARS = 200;
 const SCRIPT_ARGUMENTS = [...'123456789'];
 
 /** All the script's commands, in the order of its text. */
-export function commandSequence(text: string, script: SyntaxNode, scope: Scope): Invoked[] {
+export function commandSequence(text: string, script: SyntaxNode, scope: Scope): ScriptCommand[] {
   return new Sequencer(text, script, scope).commands;
 }
 
@@ -51,7 +51,7 @@ interface Context {
 }
 
 class Sequencer {
-  readonly commands: Invoked[] = [];
+  readonly commands: ScriptCommand[] = [];
   readonly #lines: LineCounter;
   /** Each function, with the program that stands for a call: ":" if it makes no file, and otherwise unknown. */
   readonly #functions = new Map<string, string>();
@@ -106,8 +106,8 @@ class Sequencer {
       word?.type === 'Word' ? this.#valueOf(word) : [],
     );
     const redirects = node.redirects.filter((redirect) => redirect.type === 'Redirect');
-    const standIn = this.#functions.get(words[0] ?? '');
-    this.#record(node, standIn ? [standIn] : words, redirects, context);
+    const substitute = this.#functions.get(words[0] ?? '');
+    this.#record(node, substitute ? [substitute] : words, redirects, context);
 
     const [program, ...args] = words;
     for (const part of [...node.prefix, ...node.args]) {
@@ -249,5 +249,5 @@ function changesShell(node: SyntaxNode, depth = 0): boolean {
 export function resolve(directory: string, path: string): string {
   if (path.includes(UNKNOWN) || path.startsWith('~') || path === '') return UNKNOWN;
   if (path.startsWith('/')) return posix.normalize(path);
-  return directory.startsWith(START) ? posix.join(directory, path) : UNKNOWN;
+  return directory.startsWith(START_DIR) ? posix.join(directory, path) : UNKNOWN;
 }

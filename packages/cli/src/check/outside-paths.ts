@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { isInside } from '../files/gather.ts';
 import { type Finding, problem, remark } from './finding.ts';
-import { shown } from './scope.ts';
+import { asGlob } from './scope.ts';
 import type { PathUse, Trace } from './trace.ts';
 
 const SYSTEM = /^\/(usr|bin|sbin|lib\w*|etc|dev|proc|sys)(\/|$)/;
 const MODULE_SET_UP = /^\/(etc\/profile|usr\/(local|share)\/(lmod|modules))/i;
 const LOOKS_LIKE_A_PATH = /^(~\w*|\.\.)?\/[\w.][^\s^$|\\]*$|^\.\.$/;
 
-export function isEverywhere(path: string): boolean {
+export function isSystemPath(path: string): boolean {
   return SYSTEM.test(path) && !MODULE_SET_UP.test(path);
 }
 
@@ -18,12 +18,13 @@ export function isInTask(path: string): boolean {
 }
 
 /** Paths outside the task's directory. No option mends these: the script has to change. */
-export function placeFindings({ paths }: Trace, tags: string[]): Finding[] {
+export function outsidePathFindings({ paths }: Trace, tags: string[]): Finding[] {
   const findings: Finding[] = [];
   const reported: string[] = [];
   for (const use of paths) {
     const { line, path } = use;
-    if (!isForeign(use) || reported.some((earlier) => `${path}/`.startsWith(`${earlier}/`))) continue;
+    if (!isMissingAtOtherSites(use) || reported.some((earlier) => `${path}/`.startsWith(`${earlier}/`)))
+      continue;
     reported.push(path.replace(/\/$/, ''));
     const tag = tags.find((name) =>
       path
@@ -31,28 +32,28 @@ export function placeFindings({ paths }: Trace, tags: string[]): Finding[] {
         .split('/')
         .some((part) => part.startsWith(name.toLowerCase())),
     );
-    if (tag && path.startsWith('/') && !isInside(process.cwd(), shown(path)))
-      findings.push(remark(line, `${shown(path)} is there only if the tag ${tag} has it at that place.`));
-    else findings.push(problem(line, `${shown(path)} will not be there. ${cureFor(use)}`));
+    if (tag && path.startsWith('/') && !isInside(process.cwd(), asGlob(path)))
+      findings.push(remark(line, `${asGlob(path)} is there only if the tag ${tag} has it at that place.`));
+    else findings.push(problem(line, `${asGlob(path)} will not be there. ${cureFor(use)}`));
   }
   return findings;
 }
 
-function isForeign({ path, role }: PathUse): boolean {
-  if (isInTask(path) || isEverywhere(path) || !LOOKS_LIKE_A_PATH.test(path)) return false;
+function isMissingAtOtherSites({ path, role }: PathUse): boolean {
+  if (isInTask(path) || isSystemPath(path) || !LOOKS_LIKE_A_PATH.test(path)) return false;
   // A task has an empty /tmp and an empty home of its own.
   if (/^\/tmp(\/|$)/.test(path)) {
     const isData = existsSync(path) && !existsSync(`${path}/`) && role !== 'write' && role !== 'remove';
-    return isData || (process.cwd() !== '/tmp' && isInside(process.cwd(), shown(path)));
+    return isData || (process.cwd() !== '/tmp' && isInside(process.cwd(), asGlob(path)));
   }
-  return role !== 'text-or-file' || path.startsWith('~') || existsSync(shown(path).replace(/\/[^/]*$/, ''));
+  return role !== 'text-or-file' || path.startsWith('~') || existsSync(asGlob(path).replace(/\/[^/]*$/, ''));
 }
 
 function cureFor({ path, role }: PathUse): string {
   if (MODULE_SET_UP.test(path) || /(conda\.sh|\.bashrc|profile)$/.test(path))
     return 'Remove the line: a tag does the set-up.';
-  if (path.startsWith('/') && isInside(process.cwd(), shown(path)))
-    return `Write it as ${relative('.', shown(path)) || '.'}.`;
+  if (path.startsWith('/') && isInside(process.cwd(), asGlob(path)))
+    return `Write it as ${relative('.', asGlob(path)) || '.'}.`;
   if (role === 'write' || role === 'make') return 'Write to a relative path, or to $TMPDIR.';
   return 'Put it beneath this directory and use a relative path, or ask for a tag that provides it.';
 }

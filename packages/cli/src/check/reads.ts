@@ -5,7 +5,7 @@ import { fillIn } from '@intertie/core';
 import { gather } from '../files/gather.ts';
 import { type Finding, problem, remark } from './finding.ts';
 import { isInTask } from './outside-paths.ts';
-import { shown, UNKNOWN } from './scope.ts';
+import { asGlob, UNKNOWN } from './scope.ts';
 import { covers, type TaskFiles } from './task-files.ts';
 import type { PathUse, Trace } from './trace.ts';
 
@@ -54,7 +54,7 @@ export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: strin
       findings.push(
         problem(
           line,
-          `${missing} does not exist, though other tasks have their ${shown(path)}. Make it, or change the array.`,
+          `${missing} does not exist, though other tasks have their ${asGlob(path)}. Make it, or change the array.`,
         ),
       );
     } else if (isHere && !(isMade && files.isDirectoryHere(path))) {
@@ -76,7 +76,7 @@ export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: strin
 
 async function undeclared({ line, path }: PathUse, firstIndex: number): Promise<Finding> {
   try {
-    await gather([fillIn(shown(path), firstIndex)]);
+    await gather([fillIn(asGlob(path), firstIndex)]);
   } catch (error) {
     if (error instanceof UserError) return problem(line, error.message);
     throw error;
@@ -84,9 +84,9 @@ async function undeclared({ line, path }: PathUse, firstIndex: number): Promise<
   const vague = path.includes(UNKNOWN)
     ? ' Part of the name is computed, so all that match would be sent.'
     : '';
-  return problem(line, `${shown(path)} is not declared as an input.${vague}`, {
+  return problem(line, `${asGlob(path)} is not declared as an input.${vague}`, {
     option: '--in',
-    value: shown(path),
+    value: asGlob(path),
   });
 }
 

@@ -1,5 +1,5 @@
 import { atLine } from '../sbatch/script-error.ts';
-import { counted } from '../terminal/print.ts';
+import { pluralize } from '../terminal/print.ts';
 import type { Verdict } from './check.ts';
 
 export function reportLines(
@@ -16,7 +16,7 @@ export function reportLines(
   if (findings.some(({ add }) => add?.option === '--out'))
     lines.push('', 'Only what an --out matches comes back. Add one for any other result.');
   if (left > 0)
-    lines.push('', `${counted(left, 'problem')} cannot be mended by adding a line. Mend and check again.`);
+    lines.push('', `${pluralize(left, 'problem')} cannot be mended by adding a line. Mend and check again.`);
   if (travels) {
     const fit = askedGateway
       ? 'and a site fits it.'

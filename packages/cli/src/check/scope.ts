@@ -10,7 +10,7 @@ function bounded(value: string): string {
   return value.length > MAX_VALUE_CHARS ? UNKNOWN : value;
 }
 
-export function shown(value: string): string {
+export function asGlob(value: string): string {
   return value.includes(UNKNOWN)
     ? value.replace(/[\0*]+/g, (run) => (run.includes(UNKNOWN) ? '*' : run))
     : value;

@@ -3,28 +3,28 @@ import { type ParsedScript, parse } from 'unbash';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import type { BatchScript } from '../sbatch/batch-script.ts';
-import { VOUCHED_FOR } from '../sbatch/header.ts';
+import { OK_COMMENT } from '../sbatch/header.ts';
 import { certainFailures } from './certain-failures.ts';
 import { commandSequence } from './command-sequence.ts';
 import { type Finding, remark } from './finding.ts';
 import { LineCounter } from './line-counter.ts';
-import { placeFindings } from './outside-paths.ts';
+import { outsidePathFindings } from './outside-paths.ts';
 import { readsOf } from './reads.ts';
 import { Scope, UNKNOWN } from './scope.ts';
 import { softwareFindings } from './software.ts';
 import { TaskFiles } from './task-files.ts';
-import { START, type Trace, traceLines, traceShell, traceStrings } from './trace.ts';
+import { START_DIR, type Trace, traceLines, traceShell, traceStrings } from './trace.ts';
 import { variableFindings } from './variables.ts';
 import { writeFindings } from './writes.ts';
 
 /** What the launcher's variables hold, where that is known before the job has an id. */
 const LAUNCHER_VALUES = new Map([
-  ['$PWD', START],
+  ['$PWD', START_DIR],
   ['$INTERTIE_TASK_INDEX', '{index}'],
 ]);
 
 /** What can be told of a script without running it. */
-export class ScriptReading {
+export class ScriptAnalysis {
   readonly #lines: string[];
   /** Only for a script in a language that can be parsed. */
   readonly #syntax: ParsedScript | undefined;
@@ -67,7 +67,7 @@ export class ScriptReading {
     const isSweep = (this.plan.launch?.array?.count ?? 1) > 1;
     const guesses = [
       ...software,
-      ...placeFindings(trace, allTags),
+      ...outsidePathFindings(trace, allTags),
       ...variableFindings(trace, allTags),
       ...reads.findings,
       ...writeFindings(reads.writes, files, { outputs, addedInputs, isSweep }),
@@ -129,10 +129,10 @@ export class ScriptReading {
       ...Object.fromEntries(this.args.map((arg, position) => [position + 1, arg.replaceAll('{}', UNKNOWN)])),
       ...Object.fromEntries(launched),
       INTERTIE_TASK_INDEX: '{index}',
-      PWD: START,
+      PWD: START_DIR,
     });
   }
 
   readonly #isUnsilenced = ({ line }: Finding): boolean =>
-    !VOUCHED_FOR.test(this.#lines[(line ?? 0) - 1] ?? '');
+    !OK_COMMENT.test(this.#lines[(line ?? 0) - 1] ?? '');
 }

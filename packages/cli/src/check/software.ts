@@ -3,13 +3,13 @@ import { posix } from 'node:path';
 import {
   environmentOf,
   type Module,
+  matchTags,
   moduleOf,
   modulesLoadedBy,
-  provisionOf,
   tagFor,
 } from '../sbatch/modules.ts';
 import { type Finding, problem, remark } from './finding.ts';
-import { isEverywhere } from './outside-paths.ts';
+import { isSystemPath } from './outside-paths.ts';
 import { UNKNOWN } from './scope.ts';
 import type { Trace } from './trace.ts';
 
@@ -56,7 +56,7 @@ export function loadFailures(line: number, program: string, args: string[], tags
   return loadedBy(program, args)
     .filter(({ name, module }) => {
       if (tags.length === 0 || name.includes(UNKNOWN)) return tags.length === 0;
-      return provisionOf(module, tags).kind === 'other-version';
+      return matchTags(module, tags).kind === 'other-version';
     })
     .flatMap((load) => loadFindings(line, load, tags));
 }
@@ -68,22 +68,22 @@ function loadFindings(line: number, { name, module }: Load, tags: string[]): Fin
       ? [remark(line, "What this loads is installed at one site. One of the job's tags must provide it.")]
       : [problem(line, `What this loads is installed at one site. ${cure}`)];
   }
-  const provision = provisionOf(module, tags);
+  const match = matchTags(module, tags);
   const add = { option: '--needs', value: tagFor(module) } as const;
   const stopsUnlessShown = `The script is stopped at a site that does not show that version. The tag ${add.value} would show it.`;
-  switch (provision.kind) {
+  switch (match.kind) {
     case 'provided':
       return [];
     case 'other-version':
       return [
         problem(
           line,
-          `This loads ${name}, and the tag ${provision.tag} is another version. Ask for ${add.value} in its place, or change this line.`,
+          `This loads ${name}, and the tag ${match.tag} is another version. Ask for ${add.value} in its place, or change this line.`,
           add,
         ),
       ];
     case 'version-unknown':
-      return [remark(line, `The tag ${provision.tag} may not be ${name}. ${stopsUnlessShown}`)];
+      return [remark(line, `The tag ${match.tag} may not be ${name}. ${stopsUnlessShown}`)];
     case 'no-tag':
       if (tags.length === 0) return [problem(line, `${name} is installed at one site. ${cure}`, add)];
       return [
@@ -109,5 +109,5 @@ function privateDirectoryOf(program: string): string | undefined {
   const holders = (process.env.PATH ?? '')
     .split(':')
     .filter((dir) => dir.startsWith('/') && existsSync(`${dir}/${program}`));
-  return holders.some((dir) => isEverywhere(dir)) ? undefined : holders[0];
+  return holders.some((dir) => isSystemPath(dir)) ? undefined : holders[0];
 }

@@ -5,7 +5,7 @@ import { glob, isDynamicPattern } from 'tinyglobby';
 import type { LocalEntry } from '../files/gather.ts';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
-import { shown } from './scope.ts';
+import { asGlob } from './scope.ts';
 
 /** Enough to tell a pattern's meaning, in a sweep of any size. */
 const TASKS_LOOKED_AT = 1000;
@@ -41,9 +41,9 @@ export class TaskFiles {
     if (known) return known;
     const presence: Presence = { isHere: false, missing: undefined, isSent: true };
     // Which of the files that it could mean a task does open, only the user knows.
-    const isVague = shown(path) !== path;
+    const isVague = asGlob(path) !== path;
     for (const { index, own } of path.includes('{index}') ? this.#tasks : this.#tasks.slice(0, 1)) {
-      const pattern = fillIn(shown(path), index);
+      const pattern = fillIn(asGlob(path), index);
       const found = existsSync(pattern) ? [pattern] : isDynamicPattern(pattern) ? await glob(pattern) : [];
       if (found.length === 0) presence.missing ??= pattern;
       else {
@@ -75,7 +75,7 @@ function pathsOf(entries: LocalEntry[]): Set<string> {
 
 /** Whether a pattern of --out, or a path that the script made, takes in `path`. */
 export function covers(pattern: string, path: string): boolean {
-  const [wanted, given] = [shown(pattern), shown(path)];
+  const [wanted, given] = [asGlob(pattern), asGlob(path)];
   // Every path is compared with every other, so the plain ones must be cheap.
   if (/[*?[]/.test(wanted)) return globMatcher(wanted)(given);
   return given.startsWith(wanted) && (given[wanted.length] ?? '/') === '/';

@@ -3,7 +3,7 @@ import { parentsOf, withParents } from '@intertie/protocol';
 import { entriesOf, type JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import { UNKNOWN } from './scope.ts';
-import { START } from './trace.ts';
+import { START_DIR } from './trace.ts';
 
 /** A glob, or braces that the shell expands. */
 const PATTERN = /[*?[]|\{(?!index\})/;
@@ -31,13 +31,13 @@ export class TaskTree {
 
   add(absolute: string): void {
     if (absolute.includes(UNKNOWN) || PATTERN.test(absolute)) this.#mayHoldAnything = true;
-    else if (absolute.startsWith(`${START}/`)) this.#note(posix.relative(START, absolute));
+    else if (absolute.startsWith(`${START_DIR}/`)) this.#note(posix.relative(START_DIR, absolute));
   }
 
   /** Its path in the task's directory, if no task can have it. */
   lacks(absolute: string): string | undefined {
-    if (this.#mayHoldAnything || !absolute.startsWith(`${START}/`)) return undefined;
-    const path = posix.relative(START, absolute);
+    if (this.#mayHoldAnything || !absolute.startsWith(`${START_DIR}/`)) return undefined;
+    const path = posix.relative(START_DIR, absolute);
     if (path === '' || PATTERN.test(path) || parentsOf(path).some((parent) => this.#links.has(parent)))
       return undefined;
     const isThere =
@@ -48,8 +48,8 @@ export class TaskTree {
   }
 
   hasNameStarting(absolute: string): boolean {
-    const start = withoutNumbers(posix.relative(START, absolute)).replace(/\.\w*$/, '');
-    return !absolute.startsWith(START) || [...this.#shapes].some((path) => path.startsWith(start));
+    const start = withoutNumbers(posix.relative(START_DIR, absolute)).replace(/\.\w*$/, '');
+    return !absolute.startsWith(START_DIR) || [...this.#shapes].some((path) => path.startsWith(start));
   }
 
   #note(path: string): void {

@@ -25,7 +25,7 @@ export interface Trace {
 }
 
 /** The directory that the script starts in, as the value of $PWD. */
-export const START = '/\x01';
+export const START_DIR = '/\x01';
 
 const BRANCHES = new Set(['If', 'Case', 'Function']);
 const SUBSHELLS = new Set(['Subshell', 'CommandExpansion']);
@@ -126,7 +126,7 @@ class Tracer {
     const make = makeCall(program, args);
     if (make && !make.file) {
       const isHere = (name: string): boolean =>
-        existsSync(this.#resolve(name).replace(START, '.').replaceAll(UNKNOWN, '*'));
+        existsSync(this.#resolve(name).replace(START_DIR, '.').replaceAll(UNKNOWN, '*'));
       this.#use(node, MAKEFILES.find(isHere) ?? '', 'read');
     }
     for (const { value, role } of operandsOf(program, args)) this.#use(node, value, role);
@@ -135,7 +135,7 @@ class Tracer {
     if (/^(read|mapfile|readarray|getopts|local|declare)$/.test(program))
       for (const name of args) this.scope.set(name, UNKNOWN);
     if (program === 'cd' || program === 'pushd') this.scope.set('PWD', this.#resolve(args.at(-1) ?? UNKNOWN));
-    if (program === 'popd' || (program === 'cd' && args[0] === '-')) this.scope.set('PWD', START);
+    if (program === 'popd' || (program === 'cd' && args[0] === '-')) this.scope.set('PWD', START_DIR);
   }
 
   #assign(node: Assignment): void {
@@ -167,7 +167,9 @@ class Tracer {
   #use(node: SyntaxNode, value: string, role: PathUse['role']): void {
     if (value === '' || value.includes('\n') || value.includes('://')) return;
     const resolved = this.#resolve(value);
-    const path = resolved.startsWith(START) ? posix.normalize(`.${resolved.slice(START.length)}`) : resolved;
+    const path = resolved.startsWith(START_DIR)
+      ? posix.normalize(`.${resolved.slice(START_DIR.length)}`)
+      : resolved;
     this.trace.paths.push({ line: this.#lines.lineOf(node), path, role, conditional: this.#conditional });
   }
 

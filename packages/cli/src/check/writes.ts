@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { parentsOf } from '@intertie/protocol';
 import { asHeaderWord } from '../sbatch/header.ts';
 import { type Finding, problem, remark } from './finding.ts';
-import { shown, UNKNOWN } from './scope.ts';
+import { asGlob, UNKNOWN } from './scope.ts';
 import { covers, type TaskFiles } from './task-files.ts';
 import type { PathUse } from './trace.ts';
 
@@ -36,7 +36,7 @@ export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Find
       job.addedInputs.some((path) => holdsIt(`${path}/.`)) ||
       files.hasDirectory(directory);
     if (exists) continue;
-    const text = `The task has no directory ${shown(directory)} to write in.`;
+    const text = `The task has no directory ${asGlob(directory)} to write in.`;
     if (directory.includes(UNKNOWN) || !isKept(use))
       findings.push(problem(use.line, `${text} Make it first, with mkdir -p.`));
     else declare(use.line, `${text} An --out in it makes it, and brings it back.`, `${directory}/*`);
@@ -44,7 +44,7 @@ export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Find
 
   const [resultsDirectory] = outputs.length === 0 ? made.filter(isKept) : [];
   if (resultsDirectory) {
-    const only = `#INTERTIE --out ${asHeaderWord(shown(resultsDirectory.path))}`;
+    const only = `#INTERTIE --out ${asHeaderWord(asGlob(resultsDirectory.path))}`;
     findings.push(
       remark(resultsDirectory.line, `All that a task creates comes back. For only this, add: ${only}`),
     );
@@ -53,12 +53,12 @@ export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Find
   for (const { line, path, role, conditional } of results) {
     if (outputs.some((pattern) => covers(pattern, path) || (role === 'make' && covers(path, pattern))))
       continue;
-    const text = `${shown(path)} is written, but no --out brings it back.`;
+    const text = `${asGlob(path)} is written, but no --out brings it back.`;
     // One who has named outputs may well mean to leave the rest, and an --out that matches nothing fails the task.
     // A bare word after -o may be a prefix, or no file at all.
     const isSure = !conditional && (role === 'make' || /[./]/.test(path));
     if (job.outputs.length > 0 || !isSure) findings.push(remark(line, text));
-    else declare(line, text, shown(path));
+    else declare(line, text, asGlob(path));
   }
 
   for (const { line, path } of job.isSweep ? written.filter(isKept) : []) {

@@ -1,9 +1,9 @@
 import type { AuditInfo, AuditQuery, Client, UsageQuery } from '@intertie/api';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { attemptKeyIn, attemptKeyOfProcess } from '../arguments/attempt-key.ts';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { day, moment } from '../arguments/times.ts';
-import { names, whole } from '../arguments/values.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { parseDate, parseTime } from '../arguments/times.ts';
+import { names, wholeNumber } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { csvLines } from '../terminal/csv.ts';
@@ -16,20 +16,33 @@ const PAGE_ENTRIES = 10_000;
 const PERIODS = ['day', 'week', 'month', 'year'] as const;
 
 export function addAuditCommands(program: Command): void {
-  const audit = define(program, 'audit', "List who ran what: guests here, and our users' tasks anywhere.", [
-    'audit --peer physics --since 7d',
-    'audit --pid 48213',
-    'audit --direction given --since 2026-03 --until 2026-04 --csv',
-  ]);
-  withFilters(audit, 'time', moment)
-    .option('--job <number>', "only this job, by its origin's number", whole(0, Number.MAX_SAFE_INTEGER))
+  const audit = defineCommand(
+    program,
+    'audit',
+    "List who ran what: guests here, and our users' tasks anywhere.",
+    [
+      'audit --peer physics --since 7d',
+      'audit --pid 48213',
+      'audit --direction given --since 2026-03 --until 2026-04 --csv',
+    ],
+  );
+  withFilters(audit, 'time', parseTime)
+    .option(
+      '--job <number>',
+      "only this job, by its origin's number",
+      wholeNumber(0, Number.MAX_SAFE_INTEGER),
+    )
     .option('--attempt <key>', "one attempt, by its key, its directory or its Slurm job's name", attemptKeyIn)
     .addOption(
       new Option('--pid <pid>', 'the attempt that a process on this machine belongs to')
-        .argParser(whole(1, 2 ** 31))
+        .argParser(wholeNumber(1, 2 ** 31))
         .conflicts('attempt'),
     )
-    .option('--limit <count>', `only the newest (default: ${TABLE_ENTRIES} in a table)`, whole(1, 2 ** 31))
+    .option(
+      '--limit <count>',
+      `only the newest (default: ${TABLE_ENTRIES} in a table)`,
+      wholeNumber(1, 2 ** 31),
+    )
     .action(async ({ pid, job, attempt, limit, json, csv, ...options }, command) => {
       const query = { ...filtersOf(options), job, attempt: pid ? attemptKeyOfProcess(pid) : attempt };
       const client = await connect(command);
@@ -38,7 +51,7 @@ export function addAuditCommands(program: Command): void {
       else await printAuditTable(client, query, limit ?? TABLE_ENTRIES);
     });
 
-  const usage = define(
+  const usage = defineCommand(
     program,
     'usage',
     'Sum the work given, received and done at home. A user sees their own.',
@@ -48,7 +61,7 @@ export function addAuditCommands(program: Command): void {
       'usage --by peer,user --since 2026-03 --until 2026-04 --csv',
     ],
   );
-  withFilters(usage, 'date', day)
+  withFilters(usage, 'date', parseDate)
     .option('--by <groups>', `any of peer and user, and one of ${PERIODS.join(', ')} (default: peer)`, groups)
     .action(async ({ by = ['peer'], json, csv, ...options }, command) => {
       const parties = ['peer', 'user'].filter((party) => by.includes(party)).join();
@@ -65,7 +78,7 @@ export function addAuditCommands(program: Command): void {
     });
 }
 
-function withFilters(command: Command, unit: string, parseTime: (text: string) => string): Command {
+function withFilters(command: Command, unit: string, parse: (text: string) => string): Command {
   return command
     .option('--peer <site>', 'only work with this site, by name or peer id')
     .option('--user <name>', 'only this user: NAME at any site, or NAME@SITE')
@@ -75,8 +88,8 @@ function withFilters(command: Command, unit: string, parseTime: (text: string) =
         'only what we ran for peers, they for us, or we for ourselves',
       ).choices(['given', 'received', 'local']),
     )
-    .option(`--since <${unit}>`, 'from then on, in UTC: 2026-03-02, or 7d for a week ago', parseTime)
-    .option(`--until <${unit}>`, 'up to then, and not including it', parseTime)
+    .option(`--since <${unit}>`, 'from then on, in UTC: 2026-03-02, or 7d for a week ago', parse)
+    .option(`--until <${unit}>`, 'up to then, and not including it', parse)
     .option(...JSON_OPTION)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'));
 }

@@ -3,14 +3,14 @@ import { dirname } from 'node:path';
 import { daemonPid, formatSize, UserError } from '@intertie/common';
 import type { BackupContents, Restored } from '@intertie/daemon';
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { connect, givenDir, siteDirOf } from '../gateway/connection.ts';
 import { SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
-import { counted, note, print, printJson } from '../terminal/print.ts';
-import { headcount } from '../views/suspension.ts';
+import { note, pluralize, print, printJson } from '../terminal/print.ts';
+import { countsText } from '../views/suspension.ts';
 
 export function addBackupCommands(program: Command): void {
-  define(
+  defineCommand(
     program,
     'backup <file>',
     "Save a site, running or stopped, in one file. It holds the site's key, so keep it secret.",
@@ -32,7 +32,7 @@ export function addBackupCommands(program: Command): void {
       show(`Saved ${file}`, contents, json);
     });
 
-  define(
+  defineCommand(
     program,
     'restore <file>',
     'Make a site from a backup, in a new directory. The site that was backed up must never run again.',
@@ -68,7 +68,7 @@ function checkTarget(file: string, force: boolean): void {
 function show(opening: string, contents: BackupContents, json: boolean): void {
   const { madeAt, hasFiles, files, fileBytes, configProblem } = contents;
   const held = hasFiles
-    ? `with ${counted(files, 'file')} (${formatSize(fileBytes)})`
+    ? `with ${pluralize(files, 'file')} (${formatSize(fileBytes)})`
     : "without its users' files";
   if (json) printJson({ madeAt, hasFiles, files, fileBytes, configProblem });
   else print(`${opening}: the site as of ${madeAt}, ${held}.`);
@@ -88,7 +88,7 @@ function consequences(restored: Restored, revokedTokens: boolean, dir: string): 
     [restored.damagedFiles, 'Files left out, as they were damaged before the backup'],
   ];
   const { users, partners, workers } = restored.suspended;
-  const suspended = headcount(users, partners, workers);
+  const suspended = countsText(users, partners, workers);
   return [
     ...counts.flatMap(([count, what]) => (count > 0 ? `${what}: ${count.toLocaleString('en-US')}.` : [])),
     'The site has a new admin.token and a new metrics.token. Replace any copies of the old ones.',

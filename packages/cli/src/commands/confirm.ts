@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { connect } from '../gateway/connection.ts';
 import { note, print, printJson } from '../terminal/print.ts';
-import { headcountOf, suspendedLines } from '../views/suspension.ts';
+import { suspendedCountsText, suspendedLines } from '../views/suspension.ts';
 
 const NEXT_STEPS = [
   'The records of this site are older than its last run, so any of these may have been revoked since.',
@@ -11,7 +11,7 @@ const NEXT_STEPS = [
 ];
 
 export function addConfirmCommand(program: Command): void {
-  define(
+  defineCommand(
     program,
     'confirm',
     'List the users, partners and workers that a restore or a roll-back has suspended, or let them back in.',
@@ -33,8 +33,8 @@ export function addConfirmCommand(program: Command): void {
       const confirms = Boolean(all ?? users ?? partners ?? workers);
       const found = await (confirms ? client.confirm({ all, users, partners, workers }) : client.suspended());
       if (json) printJson(found);
-      else if (!headcountOf(found)) note('Nobody is suspended.');
-      else if (confirms) print(`Confirmed ${headcountOf(found)}.`);
+      else if (!suspendedCountsText(found)) note('Nobody is suspended.');
+      else if (confirms) print(`Confirmed ${suspendedCountsText(found)}.`);
       else {
         print(...suspendedLines(found));
         note(...NEXT_STEPS);

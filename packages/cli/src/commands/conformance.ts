@@ -4,13 +4,13 @@ import { UserError } from '@intertie/common';
 import type { Requirement, Result } from '@intertie/conformance';
 import { readInvitation } from '@intertie/protocol';
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { duration, names } from '../arguments/values.ts';
 import { LocalSite } from '../conformance/local-site.ts';
 import { connect, givenDir } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
-import { interruption } from '../process/interruption.ts';
+import { interruptSignal } from '../process/interruption.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 
 const PATIENCE_MS = 30_000;
@@ -83,13 +83,13 @@ async function check(
   } finally {
     // The results are worth having even if the gateway has died of them.
     await site
-      ?.clearUp(identities)
+      ?.cleanUp(identities)
       .catch(({ message }) => note(`The suite's member and jobs were not removed: ${message}`));
   }
 }
 
 export function addConformanceCommand(program: Command): void {
-  define(
+  defineCommand(
     program,
     'conformance',
     'Test a gateway against the protocol, over the wire. It joins as a member, runs small harmless tasks, and exits with 1 if a requirement failed.',
@@ -115,7 +115,7 @@ export function addConformanceCommand(program: Command): void {
       const junit = options.junit === undefined ? undefined : await open(options.junit, 'w');
       // The command that submits runs in another directory.
       if (process.env.INTERTIE_DIR) process.env.INTERTIE_DIR = resolve(process.env.INTERTIE_DIR);
-      const signal = interruption();
+      const signal = interruptSignal();
 
       const results = await check(suite, options, site, signal);
       await junit?.writeFile(suite.junitReport(results));

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { connect, givenDir } from '../gateway/connection.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 
 export function addDashboardCommand(program: Command): void {
-  define(
+  defineCommand(
     program,
     'dashboard [id]',
     "Print a link that signs a browser in to the site's dashboard. With an id, it opens at that job.",

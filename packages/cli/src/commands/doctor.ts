@@ -1,6 +1,6 @@
 import type { Finding } from '@intertie/execution';
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { duration } from '../arguments/values.ts';
 import { runChecks } from '../doctor/run-checks.ts';
 import { connect } from '../gateway/connection.ts';
@@ -9,7 +9,7 @@ import { print, printJson } from '../terminal/print.ts';
 const DEFAULT_TIMEOUT_MS = 120_000;
 
 export function addDoctorCommand(program: Command): void {
-  define(
+  defineCommand(
     program,
     'doctor',
     'Check this site with real test jobs, and say how to mend what is wrong. It exits with 1 if a check failed.',

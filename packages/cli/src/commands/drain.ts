@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DrainInfo } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { connect } from '../gateway/connection.ts';
-import { counted, note, print, printJson } from '../terminal/print.ts';
+import { note, pluralize, print, printJson } from '../terminal/print.ts';
 
 const POLL_MS = 500;
 
@@ -14,17 +14,17 @@ function isEmpty({ drain, guests, ownTasks }: DrainInfo): boolean {
 
 function drainLine(info: DrainInfo): string {
   const { drain, guests, ownTasks, uncollected } = info;
-  const held = [counted(guests, 'guest'), ...(drain === 'all' ? [`${ownTasks} of its own tasks`] : [])];
+  const held = [pluralize(guests, 'guest'), ...(drain === 'all' ? [`${ownTasks} of its own tasks`] : [])];
   const state = isEmpty(info)
     ? 'The site is drained.'
     : `The site is draining, and still holds ${held.join(' and ')}.`;
   return uncollected === 0
     ? state
-    : `${state} Partners have yet to collect ${counted(uncollected, 'result')}.`;
+    : `${state} Partners have yet to collect ${pluralize(uncollected, 'result')}.`;
 }
 
 export function addDrainCommands(program: Command): void {
-  define(
+  defineCommand(
     program,
     'drain',
     'Start no more guests until `resume`, restarts included. Running tasks go on, and waiting guests go back.',
@@ -47,7 +47,7 @@ export function addDrainCommands(program: Command): void {
       else print(drainLine(info));
     });
 
-  define(program, 'resume', 'End a drain.', ['resume']).action(async (_options, command) => {
+  defineCommand(program, 'resume', 'End a drain.', ['resume']).action(async (_options, command) => {
     await (await connect(command)).resume();
     print('The site starts tasks again.');
   });

@@ -1,8 +1,8 @@
 import { Client, urlProblem } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import type { Command } from 'commander';
-import { define } from '../arguments/define.ts';
-import { isToken, readAuthority, readToken } from '../gateway/credentials.ts';
+import { defineCommand } from '../arguments/define.ts';
+import { isToken, readCaCertificate, readToken } from '../gateway/credentials.ts';
 import { forgetLogin, hasLogin, loginPath, saveLogin } from '../gateway/saved-login.ts';
 import { UsageError } from '../process/errors.ts';
 import { note, print } from '../terminal/print.ts';
@@ -10,7 +10,7 @@ import { note, print } from '../terminal/print.ts';
 const OVERRIDES = ['INTERTIE_DIR', 'INTERTIE_URL'];
 
 export function addLoginCommands(program: Command): void {
-  define(
+  defineCommand(
     program,
     'login <url>',
     'Use a gateway from now on. It asks for your token, or reads it from stdin.',
@@ -25,7 +25,7 @@ export function addLoginCommands(program: Command): void {
       const url = (address.includes('://') ? address : `https://${address}`).replace(/\/+$/, '');
       const problem = urlProblem(url);
       if (problem) throw new UsageError(`The address ${problem}.`);
-      const ca = caPath ? readAuthority(caPath) : undefined;
+      const ca = caPath ? readCaCertificate(caPath) : undefined;
       const token = await readToken();
       if (!isToken(token))
         throw new UserError(
@@ -39,7 +39,7 @@ export function addLoginCommands(program: Command): void {
       if (override) note(`${override} is set, and goes before the login. Unset it to use this one.`);
     });
 
-  define(
+  defineCommand(
     program,
     'logout',
     'Forget the login. The token itself works until it is revoked.',

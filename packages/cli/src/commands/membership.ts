@@ -2,16 +2,19 @@
 
 import type { Client, OutsiderInfo } from '@intertie/api';
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
-import { counted, note, print, printJson } from '../terminal/print.ts';
+import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { outsiderLines } from '../views/peer.ts';
 
 export function addMembershipCommands(peers: Command): void {
-  define(peers, 'pending', 'List the sites that members have introduced, and those that were removed.', [
-    'peers pending',
-  ])
+  defineCommand(
+    peers,
+    'pending',
+    'List the sites that members have introduced, and those that were removed.',
+    ['peers pending'],
+  )
     .option(...JSON_OPTION)
     .action(async (_options, command: Command) => {
       const outsiders = await (await connect(command)).outsiders();
@@ -20,7 +23,7 @@ export function addMembershipCommands(peers: Command): void {
       else note('No site waits for approval.');
     });
 
-  define(
+  defineCommand(
     peers,
     'approve [sites...]',
     'Admit sites that were introduced or removed, by name or peer id. Work flows once they have approved this site too.',
@@ -39,7 +42,7 @@ export function addMembershipCommands(peers: Command): void {
       }
     });
 
-  define(
+  defineCommand(
     peers,
     'remove <site>',
     'Stop working with a site, at once. Its guests are ended, and our tasks there are placed again.',
@@ -50,12 +53,12 @@ export function addMembershipCommands(peers: Command): void {
     if (strandedJobs.length > 0) {
       const ids = strandedJobs.slice(0, 20).join(', ');
       note(
-        `${counted(strandedJobs.length, 'job')} can run at no other site, and will wait until cancelled: ${ids}.`,
+        `${pluralize(strandedJobs.length, 'job')} can run at no other site, and will wait until cancelled: ${ids}.`,
       );
     }
   });
 
-  define(
+  defineCommand(
     peers,
     'rename <site> <name>',
     'Change what this site calls a peer. Rules and jobs go by the new name.',
@@ -75,6 +78,6 @@ export async function notePending(client: Client): Promise<void> {
   const waiting = await pending(client).catch(() => []);
   if (waiting.length > 0)
     note(
-      `Introduced, and waiting for approval: ${counted(waiting.length, 'site')}. See \`intertie peers pending\`.`,
+      `Introduced, and waiting for approval: ${pluralize(waiting.length, 'site')}. See \`intertie peers pending\`.`,
     );
 }

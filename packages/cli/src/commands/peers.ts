@@ -1,20 +1,22 @@
 import { MAX_INVITATION_MS } from '@intertie/api';
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { durationUpTo } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
-import { counted, note, print, printJson } from '../terminal/print.ts';
+import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { peerLines, peersLines } from '../views/peer.ts';
 import { addMembershipCommands, notePending } from './membership.ts';
 
 const INVITATION_MS = 7 * 86_400_000;
 
 export function addPeerCommands(program: Command): void {
-  define(program, 'invite', 'Print a token with which one other site can join this one. Send it privately.', [
-    'invite --expires 2h',
-    'invite --workers',
-  ])
+  defineCommand(
+    program,
+    'invite',
+    'Print a token with which one other site can join this one. Send it privately.',
+    ['invite --expires 2h', 'invite --workers'],
+  )
     .option('--expires <duration>', 'how long it can be used (default: 7d)', durationUpTo(MAX_INVITATION_MS))
     .option('--workers', "for any number of machines to join this site's pool, and for no partner")
     .addOption(
@@ -37,16 +39,21 @@ export function addPeerCommands(program: Command): void {
       const client = await connect(command);
       if (revoke) {
         const revocation = await client.revokeInvitations();
-        return json ? printJson(revocation) : print(`Revoked ${counted(revocation.revoked, 'invitation')}.`);
+        return json
+          ? printJson(revocation)
+          : print(`Revoked ${pluralize(revocation.revoked, 'invitation')}.`);
       }
       const invitation = await client.invite(expires, workers ? 'workers' : site && 'site', name);
       if (json) printJson(invitation);
       else print(invitation.token);
     });
 
-  define(program, 'join <token...>', "Accept another site's invitation. From then on the two share work.", [
-    'join intertie1CjQx...',
-  ])
+  defineCommand(
+    program,
+    'join <token...>',
+    "Accept another site's invitation. From then on the two share work.",
+    ['join intertie1CjQx...'],
+  )
     .option('--name <name>', 'what the inviter will be called here')
     .option(...JSON_OPTION)
     .action(async (token: string[], { name, json }, command) => {
@@ -57,7 +64,7 @@ export function addPeerCommands(program: Command): void {
       await notePending(client);
     });
 
-  const peers = define(
+  const peers = defineCommand(
     program,
     'peers [name]',
     'List the sites that this one works with and their ratings, or the evidence about one.',

@@ -2,9 +2,9 @@ import type { WorkerInfo } from '@intertie/api';
 import { formatDuration, formatSize } from '@intertie/common';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
 import { type Command, InvalidArgumentError } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { shifts } from '../arguments/hours.ts';
-import { size, whole } from '../arguments/values.ts';
+import { size, wholeNumber } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
 import { RUNNER_PATH } from '../process/own-programs.ts';
 import { note, print, printJson, recordTable } from '../terminal/print.ts';
@@ -30,7 +30,7 @@ function stateOf({ suspended, connected, paused, leftOut }: WorkerInfo): string 
 }
 
 export function addPoolCommands(program: Command): void {
-  define(
+  defineCommand(
     program,
     'worker',
     "Lend this machine to a site's pool, in the foreground. It only dials out, and its tasks end when it does.",
@@ -43,9 +43,9 @@ export function addPoolCommands(program: Command): void {
     .requiredOption('--dir <dir>', "the worker's own directory, for its key, its cache and its tasks")
     .option('--join <token>', 'from `intertie invite --workers`; needed only the first time')
     .option('--name <name>', "what the gateway calls it (default: this machine's name)", workerName)
-    .option('--cpus <count>', 'CPUs that tasks may use (default: all)', whole(1, LIMITS.cpus))
+    .option('--cpus <count>', 'CPUs that tasks may use (default: all)', wholeNumber(1, LIMITS.cpus))
     .option('--mem <size>', "memory that tasks may claim (default: half of the machine's)", size)
-    .option('--gpus <count>', 'GPUs that tasks may use (default: 0)', whole(0, LIMITS.gpus))
+    .option('--gpus <count>', 'GPUs that tasks may use (default: 0)', wholeNumber(0, LIMITS.gpus))
     .option('--cache <size>', 'disk for inputs that later tasks may want again (default: 20G)', size)
     .option('--hours <when>', 'run tasks only then, by the local clock (repeatable)', shifts)
     .option('--max-load <cpus>', 'evict tasks while other programs keep more CPUs than this busy', load)
@@ -68,7 +68,10 @@ export function addPoolCommands(program: Command): void {
       process.exit(0);
     });
 
-  define(program, 'workers', "List the machines of this site's pool.", ['workers', 'workers --remove lab-07'])
+  defineCommand(program, 'workers', "List the machines of this site's pool.", [
+    'workers',
+    'workers --remove lab-07',
+  ])
     .option('--remove <name>', 'shut one out for good; its tasks are placed again')
     .option(...JSON_OPTION)
     .action(async ({ remove, json }, command) => {

@@ -1,19 +1,19 @@
 import type { JobInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../arguments/module-choice.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { jobsWithTasks, MODULE_OPTION, selectModule, taskIndex } from '../arguments/module-choice.ts';
 import { download } from '../files/download.ts';
 import { reportConflicts, reportGone, reportRemarks } from '../files/report.ts';
 import { connect } from '../gateway/connection.ts';
-import { acrossRestarts } from '../gateway/retries.ts';
+import { retryAcrossRestarts } from '../gateway/retries.ts';
 import { copyLog } from '../monitor/logs.ts';
-import { isOver } from '../monitor/watch.ts';
-import { counted, note, print, printJson } from '../terminal/print.ts';
+import { hasEnded } from '../monitor/watch.ts';
+import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { countsLine, taskLabel } from '../views/job.ts';
 
 export function addResultCommands(program: Command): void {
-  define(program, 'logs <id>', "Print what a job's tasks have printed, wherever they run.", [
+  defineCommand(program, 'logs <id>', "Print what a job's tasks have printed, wherever they run.", [
     'logs 12 --task 3 --stderr',
     'logs 12 --follow',
     'logs 12 --module fit',
@@ -24,7 +24,7 @@ export function addResultCommands(program: Command): void {
     .option('-f, --follow', 'go on until the task has ended')
     .action(async (id: string, { module, task, stderr, follow = false }, command) => {
       const client = await connect(command);
-      const job = chosenPart(await (follow ? acrossRestarts(() => client.job(id)) : client.job(id)), {
+      const job = selectModule(await (follow ? retryAcrossRestarts(() => client.job(id)) : client.job(id)), {
         module,
         task,
       });
@@ -32,7 +32,7 @@ export function addResultCommands(program: Command): void {
         copyLog(client, { id: part.id, index, stream: stderr ? 'stderr' : 'stdout' }, process.stdout, follow);
       if (task !== undefined) return copy(job, task);
       const labelled = process.stdout.isTTY && job.total > 1;
-      for (const part of partsOf(job)) {
+      for (const part of jobsWithTasks(job)) {
         for await (const page of client.tasks(part.id)) {
           for (const each of page.filter(({ attempts }) => follow || attempts > 0)) {
             if (labelled) note(`==> task ${taskLabel(each)} <==`);
@@ -42,7 +42,7 @@ export function addResultCommands(program: Command): void {
       }
     });
 
-  define(
+  defineCommand(
     program,
     'fetch <id>',
     'Bring back the outputs of the tasks that have succeeded. It can be repeated in mid-sweep.',
@@ -58,19 +58,19 @@ export function addResultCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(async (id: string, options, command) => {
       const client = await connect(command);
-      const job = chosenPart(await client.job(id), options);
+      const job = selectModule(await client.job(id), options);
       const fetched = await download(client, job, options);
       const { files, bytes, tasks, passedOver, conflicts, gone } = fetched;
       if (options.json) printJson(fetched);
       else
         print(
-          `Fetched ${counted(files, 'file')} (${formatSize(bytes)}) of ${counted(tasks, 'task')} into ${options.to}`,
+          `Fetched ${pluralize(files, 'file')} (${formatSize(bytes)}) of ${pluralize(tasks, 'task')} into ${options.to}`,
         );
-      if (!isOver(job)) note(`Job ${id} is not over (${countsLine(job)}). Fetch again for the rest.`);
-      if (!isOver(job) && job.verified)
+      if (!hasEnded(job)) note(`Job ${id} is not over (${countsLine(job)}). Fetch again for the rest.`);
+      if (!hasEnded(job) && job.verified)
         note('Until it is over, --verify may take back a result. A later fetch brings the one that stands.');
       if (passedOver > 0)
-        note(`${counted(passedOver, 'failed task')} left files too. Add --failed to get them.`);
+        note(`${pluralize(passedOver, 'failed task')} left files too. Add --failed to get them.`);
       reportConflicts(id, conflicts);
       reportGone(id, gone);
       reportRemarks(fetched.remarks);

@@ -1,11 +1,11 @@
 import { comparisonTables, PARTS, POLICIES, type Policy, runTables, type Table } from '@intertie/sim-harness';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { names, share, whole } from '../arguments/values.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { names, share, wholeNumber } from '../arguments/values.ts';
 import { inWorker } from '../sim/in-worker.ts';
-import { counted, note, print, printJson, table } from '../terminal/print.ts';
+import { note, pluralize, print, printJson, table } from '../terminal/print.ts';
 
-const seedNumber = whole(0, 2 ** 32);
+const seedNumber = wholeNumber(0, 2 ** 32);
 const POLICY_HELP = [
   '',
   'Policies:',
@@ -28,7 +28,7 @@ export function addSimCommands(program: Command): void {
     .command('sim')
     .description("Replay job logs through the gateways' own code, in virtual time");
 
-  define(
+  defineCommand(
     parent,
     'run <scenario>',
     'Replay a scenario under one policy. It is measured against every site running alone.',
@@ -52,7 +52,7 @@ export function addSimCommands(program: Command): void {
       else printTables(runTables(report));
     });
 
-  define(
+  defineCommand(
     parent,
     'compare <scenario>',
     'Replay a scenario under every policy. It also shows the gain when 10%, 50% and all users take part.',
@@ -74,7 +74,7 @@ export function addSimCommands(program: Command): void {
       if (options.html) note(`The report is in ${options.html}.`);
     });
 
-  define(
+  defineCommand(
     parent,
     'predict <trace>',
     "Predict each runtime in a log, as a gateway would at the job's submission. It prints how accurate that was.",
@@ -90,17 +90,17 @@ export function addSimCommands(program: Command): void {
       if (json) return printJson(report);
       const requests =
         requestAccuracy === null ? '' : `, and that of the users' own requests ${requestAccuracy.toFixed(3)}`;
-      print(`Over ${counted(jobs, 'job')}, the mean accuracy was ${accuracy.toFixed(3)}${requests}.`);
+      print(`Over ${pluralize(jobs, 'job')}, the mean accuracy was ${accuracy.toFixed(3)}${requests}.`);
     });
 
-  define(
+  defineCommand(
     parent,
     'faults',
     'Hold small federations to their promises, under seeded faults. It exits with 1, and prints the seed, if one is broken.',
     ['sim faults --seeds 10000', 'sim faults --seed 4711 --seeds 1'],
     null,
   )
-    .option('--seeds <count>', 'how many to try', whole(1, 100_000_000), 300)
+    .option('--seeds <count>', 'how many to try', wholeNumber(1, 100_000_000), 300)
     .option('--seed <first>', 'the first', seedNumber, 1)
     .option(...JSON_OPTION)
     .action(async ({ json, ...options }) => {
@@ -116,7 +116,7 @@ export function addSimCommands(program: Command): void {
         .sort()
         .map(([what, count]) => `${what} ${count}`);
       print(
-        `${counted(seeds, 'seed')} from ${firstSeed}: ${seeds - failures.length} passed, ${failures.length} failed.`,
+        `${pluralize(seeds, 'seed')} from ${firstSeed}: ${seeds - failures.length} passed, ${failures.length} failed.`,
         `They covered: ${coverage.join(', ')}.`,
       );
     });

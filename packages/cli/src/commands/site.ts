@@ -2,19 +2,19 @@ import { BACKENDS, backendOfKind, DEFAULT_BACKEND } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
 import { isTestnetSite } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { whole } from '../arguments/values.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { wholeNumber } from '../arguments/values.ts';
 import { connect, siteDirOf } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { RUNNER_PATH } from '../process/own-programs.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 
 export function addSiteCommands(program: Command): void {
-  define(program, 'init', "Make a site's directory, with its key and its intertie.toml.", [
+  defineCommand(program, 'init', "Make a site's directory, with its key and its intertie.toml.", [
     'init --dir ~/gateway --name physics --cpus 16',
   ])
     .requiredOption('--name <name>', 'what partners will call this site')
-    .option('--cpus <count>', 'CPUs that tasks may use (default: all)', whole(1, LIMITS.cpus))
+    .option('--cpus <count>', 'CPUs that tasks may use (default: all)', wholeNumber(1, LIMITS.cpus))
     .option(
       '--listen <address>',
       'where other gateways reach it: a multiaddress, HOST:PORT, or "none" to only dial out (default: 0.0.0.0:4850)',
@@ -46,7 +46,7 @@ export function addSiteCommands(program: Command): void {
       if (warning) note(warning);
     });
 
-  define(
+  defineCommand(
     program,
     'daemon',
     "Run a site's gateway in the foreground. It logs JSON lines to stderr, reloads on SIGHUP, and stops on SIGTERM; running tasks go on.",
@@ -60,7 +60,7 @@ export function addSiteCommands(program: Command): void {
     process.exit(0);
   });
 
-  define(
+  defineCommand(
     program,
     'reload',
     'Apply the changes in intertie.toml that need no restart, as SIGHUP does. A file with a mistake changes nothing.',

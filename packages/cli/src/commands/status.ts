@@ -1,26 +1,26 @@
 import { JOB_STATES, type JobInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { chosenPart, MODULE_OPTION, partsOf, taskIndex } from '../arguments/module-choice.ts';
-import { duration, whole } from '../arguments/values.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { jobsWithTasks, MODULE_OPTION, selectModule, taskIndex } from '../arguments/module-choice.ts';
+import { duration, wholeNumber } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
-import { mostTelling, printWithTasks } from '../monitor/task-listing.ts';
-import { earlyWarning, isOver, watch } from '../monitor/watch.ts';
+import { mostRelevantTasks, printWithTasks } from '../monitor/task-listing.ts';
+import { earlyWarning, hasEnded, waitForJob } from '../monitor/watch.ts';
 import { TIMEOUT_EXIT_CODE } from '../process/exit-codes.ts';
-import { counted, note, print, printJson, table } from '../terminal/print.ts';
+import { note, pluralize, print, printJson, table } from '../terminal/print.ts';
 import { explanationLines } from '../views/explanation.ts';
 import { countsLine, overviewLines, summaryLines, taskTable } from '../views/job.ts';
 import { siteChoiceLines } from '../views/modular.ts';
 
 const SHOWN_TASKS = 20;
-const LAST_ANSWER_MS = 3_000;
-const MAX_TIMER_MS = 2 ** 31 - LAST_ANSWER_MS;
+const GRACE_MS = 3_000;
+const MAX_TIMER_MS = 2 ** 31 - GRACE_MS;
 /** A little more than the gateway gives a host to confirm a stop. */
 const CANCEL_WAIT_MS = 12_000;
 
 export function addStatusCommands(program: Command): void {
-  define(
+  defineCommand(
     program,
     'wait <id>',
     `Wait for a job to end. It exits with 0 only if every task succeeded, and with ${TIMEOUT_EXIT_CODE} on a timeout.`,
@@ -34,40 +34,44 @@ export function addStatusCommands(program: Command): void {
         note(`Gave up waiting after ${formatDuration(timeout)}. The gateway does not answer.`);
         process.exit(TIMEOUT_EXIT_CODE);
       };
-      if (timeout < MAX_TIMER_MS) setTimeout(giveUp, timeout + LAST_ANSWER_MS).unref();
-      const job = await watch(await connect(command), id, timeout);
+      if (timeout < MAX_TIMER_MS) setTimeout(giveUp, timeout + GRACE_MS).unref();
+      const job = await waitForJob(await connect(command), id, timeout);
       if (json) printJson(job);
       else print(...summaryLines(job));
-      if (!isOver(job)) note(`Gave up waiting after ${formatDuration(timeout)}. The job goes on.`);
+      if (!hasEnded(job)) note(`Gave up waiting after ${formatDuration(timeout)}. The job goes on.`);
       else if (job.state === 'failed')
         note(
           `\`intertie status ${id}\` lists the failures, and \`intertie rerun ${id}\` runs only them again.`,
         );
-      process.exitCode = isOver(job) ? Number(job.state !== 'succeeded') : TIMEOUT_EXIT_CODE;
+      process.exitCode = hasEnded(job) ? Number(job.state !== 'succeeded') : TIMEOUT_EXIT_CODE;
     });
 
-  define(program, 'status <id>', 'Show how a job and its tasks stand.', ['status 12', 'status 12 --json'])
+  defineCommand(program, 'status <id>', 'Show how a job and its tasks stand.', [
+    'status 12',
+    'status 12 --json',
+  ])
     .option(...MODULE_OPTION)
     .option('--all', `list every task, and not only ${SHOWN_TASKS}`)
     .option(...JSON_OPTION)
     .action(async (id: string, { module, all, json }, command) => {
       const client = await connect(command);
-      const job = chosenPart(await client.job(id), { module });
+      const job = selectModule(await client.job(id), { module });
       if (json) return printWithTasks(client, job);
-      const tasks = await mostTelling(client, job, all ? job.total : SHOWN_TASKS);
+      const tasks = await mostRelevantTasks(client, job, all ? job.total : SHOWN_TASKS);
       print(...overviewLines(job), '');
       for (const line of taskTable(tasks)) print(line);
-      if (tasks.length < job.total) print(`and ${counted(job.total - tasks.length, 'more task')}; see --all`);
+      if (tasks.length < job.total)
+        print(`and ${pluralize(job.total - tasks.length, 'more task')}; see --all`);
       const warning = earlyWarning(job);
       if (warning) note(warning);
     });
 
-  define(program, 'jobs', 'List the latest jobs, newest first.', [
+  defineCommand(program, 'jobs', 'List the latest jobs, newest first.', [
     'jobs',
     'jobs --state failed --limit 500 --json',
   ])
-    .option('--limit <count>', 'how many', whole(1, 10_000), 50)
-    .option('--from <id>', 'start at this job, and not at the newest', whole(0, 10 ** 12 - 1))
+    .option('--limit <count>', 'how many', wholeNumber(1, 10_000), 50)
+    .option('--from <id>', 'start at this job, and not at the newest', wholeNumber(0, 10 ** 12 - 1))
     .addOption(new Option('--state <state>', 'only jobs in this state').choices(JOB_STATES))
     .option('--user <name>', "only this user's jobs (for administrators, who see everyone's)")
     .option(...JSON_OPTION)
@@ -88,7 +92,7 @@ export function addStatusCommands(program: Command): void {
       );
     });
 
-  define(program, 'explain <id>', 'Show why a task went where it did, or why it waits.', [
+  defineCommand(program, 'explain <id>', 'Show why a task went where it did, or why it waits.', [
     'explain 12 --task 3',
     'explain 12 --module fit',
   ])
@@ -102,10 +106,10 @@ export function addStatusCommands(program: Command): void {
     .action(async (id: string, { module, task, json }, command) => {
       const client = await connect(command);
       const whole = await client.job(id);
-      const job = chosenPart(whole, { module, task });
-      const [telling] = task === undefined ? await mostTelling(client, job, 1) : [];
-      const part = partsOf(job).find(({ name }) => name === telling?.module) ?? job;
-      const explanation = await client.explain(part.id, task ?? telling?.index);
+      const job = selectModule(whole, { module, task });
+      const [relevant] = task === undefined ? await mostRelevantTasks(client, job, 1) : [];
+      const part = jobsWithTasks(job).find(({ name }) => name === relevant?.module) ?? job;
+      const explanation = await client.explain(part.id, task ?? relevant?.index);
       const { siteChoice } = whole;
       if (json) return printJson({ ...explanation, siteChoice });
       if (task === undefined && job.total > 1) print(...summaryLines(job), '');
@@ -113,7 +117,7 @@ export function addStatusCommands(program: Command): void {
       print(...explanationLines(explanation));
     });
 
-  define(
+  defineCommand(
     program,
     'cancel <id>',
     'End a job wherever it runs. What has already finished can still be fetched.',

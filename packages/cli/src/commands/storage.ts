@@ -1,13 +1,13 @@
 import type { QuotaInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
-import { counted, note, print, printJson, table } from '../terminal/print.ts';
+import { note, pluralize, print, printJson, table } from '../terminal/print.ts';
 
 export function addStorageCommands(program: Command): void {
-  define(
+  defineCommand(
     program,
     'remove [ids...]',
     'Remove finished jobs from the gateway. Their outputs, logs and inputs go too, so fetch what you need first.',
@@ -20,7 +20,7 @@ export function addStorageCommands(program: Command): void {
       const removal = await (await connect(command)).remove({ jobs, uploads });
       const { removed, refused, swept } = removal;
       const gone = [
-        ...(removed.length > 0 ? [counted(removed.length, 'job')] : []),
+        ...(removed.length > 0 ? [pluralize(removed.length, 'job')] : []),
         ...(uploads ? ['the uploads that no job names'] : []),
       ];
       if (json) printJson(removal);
@@ -33,7 +33,7 @@ export function addStorageCommands(program: Command): void {
       if (refused.length > 0) process.exitCode = 1;
     });
 
-  define(
+  defineCommand(
     program,
     'quota',
     "Show how much you keep at the gateway, and may. An administrator sees everyone's.",

@@ -1,14 +1,14 @@
 import type { SubmittedInfo } from '@intertie/api';
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { jobOptionsOf, withJobOptions } from '../arguments/job-options.ts';
 import { checkJob } from '../check/check.ts';
 import { modularCheckLines, reportLines } from '../check/report.ts';
 import { connect, isGatewayNamed } from '../gateway/connection.ts';
-import { exactlyOnce } from '../gateway/retries.ts';
+import { submitExactlyOnce } from '../gateway/retries.ts';
 import { isJobFile } from '../job/modular-plan.ts';
 import type { Invocation } from '../job/plan.ts';
-import { attend } from '../monitor/foreground.ts';
+import { runInForeground } from '../monitor/foreground.ts';
 import { estimateJob, submitJob } from '../submit/submit.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 import { estimateLines } from '../views/estimate.ts';
@@ -45,7 +45,7 @@ async function check(command: Command, json: boolean): Promise<void> {
 }
 
 export function addSubmitCommands(program: Command): void {
-  const submit = define(
+  const submit = defineCommand(
     program,
     'submit [words...]',
     'Submit a job, and print its id. The gateway decides where each task runs.',
@@ -65,7 +65,7 @@ export function addSubmitCommands(program: Command): void {
       else printSubmitted(await submitJob(await connect(command), invocationOf(command)), options.json);
     });
 
-  const run = define(
+  const run = defineCommand(
     program,
     'run [words...]',
     "Submit, show the output, and bring the files back. It exits with the task's code, and Ctrl-C cancels the job.",
@@ -78,10 +78,10 @@ export function addSubmitCommands(program: Command): void {
       const job = await submitJob(client, { ...invocationOf(command), inForeground: true });
       // In a script, stderr is the task's alone.
       if (process.stderr.isTTY) note(recipientsLine(job));
-      process.exitCode = await attend(client, job, options.stdin);
+      process.exitCode = await runInForeground(client, job, options.stdin);
     });
 
-  const estimate = define(
+  const estimate = defineCommand(
     program,
     'estimate [words...]',
     "Say when a job would end, at each site and overall. It takes submit's options, and submits nothing.",
@@ -98,7 +98,7 @@ export function addSubmitCommands(program: Command): void {
       else print(...('modules' in answer ? modularEstimateLines(answer) : estimateLines(answer)));
     });
 
-  const rerun = define(
+  const rerun = defineCommand(
     program,
     'rerun <id>',
     "Submit a job's failed, lost and cancelled tasks again, and any whose files are gone. They make a new job, whose id is printed.",
@@ -110,6 +110,6 @@ export function addSubmitCommands(program: Command): void {
       const [client, changes] = [await connect(command), jobOptionsOf(command)];
       // First, so that a gateway that is down is reported at once.
       await client.job(id);
-      printSubmitted(await exactlyOnce((once) => client.rerun(id, changes, once)), json);
+      printSubmitted(await submitExactlyOnce((once) => client.rerun(id, changes, once)), json);
     });
 }

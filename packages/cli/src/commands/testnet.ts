@@ -2,10 +2,10 @@ import { quoted, UserError } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import type { Testnet, TestnetSite } from '@intertie/sim-harness';
 import type { Command } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { whole } from '../arguments/values.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { wholeNumber } from '../arguments/values.ts';
 import { UsageError } from '../process/errors.ts';
-import { interruption } from '../process/interruption.ts';
+import { interruptSignal } from '../process/interruption.ts';
 import { INTERTIE } from '../process/own-programs.ts';
 import { note } from '../terminal/print.ts';
 import { addChaosCommand } from '../testnet/chaos.ts';
@@ -16,13 +16,13 @@ import { printStatus } from '../testnet/status.ts';
 const DEFAULT_CPUS = [1, 4, 4];
 
 function cpuList(text: string): number[] {
-  return text.split(',').map(whole(1, LIMITS.cpus));
+  return text.split(',').map(wholeNumber(1, LIMITS.cpus));
 }
 
 export function addTestnetCommands(program: Command): void {
   const parent = program.command('testnet').description('Run a federation of real daemons on this machine');
 
-  define(
+  defineCommand(
     parent,
     'up',
     'Start the sites, named a, b, c and so on. Returns once they know each other.',
@@ -32,7 +32,7 @@ export function addTestnetCommands(program: Command): void {
     .option('--cpus <list>', `one site for each number (default: ${DEFAULT_CPUS})`, cpuList)
     .option(...JSON_OPTION)
     .action(async ({ cpus, json }, command) => {
-      const [dir, signal] = [testnetDirOf(command), interruption()];
+      const [dir, signal] = [testnetDirOf(command), interruptSignal()];
       const testnet = (await import('@intertie/sim-harness')).Testnet.exists(dir)
         ? reopen(await openTestnet(command), cpus)
         : await create(dir, cpus ?? DEFAULT_CPUS);
@@ -45,7 +45,7 @@ export function addTestnetCommands(program: Command): void {
       if (!json) note(`To submit at site a: export INTERTIE_DIR=${quoted(testnet.site('a').dir)}`);
     });
 
-  define(
+  defineCommand(
     parent,
     'down',
     'Stop the sites and their tasks, and undo every fault. Their directories stay, and `up` carries on from there.',
@@ -57,7 +57,7 @@ export function addTestnetCommands(program: Command): void {
     await endTasks(testnet.sites);
   });
 
-  define(
+  defineCommand(
     parent,
     'status',
     'Show which sites run, how many peers each is connected to, and their faults.',

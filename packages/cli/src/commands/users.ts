@@ -3,12 +3,12 @@ import { buffer } from 'node:stream/consumers';
 import { type IssuedUser, type ListedUser, ROLES, type Role } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { Argument, type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { readRoster } from '../arguments/user-list.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { readUserList } from '../arguments/user-list.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { csvLines } from '../terminal/csv.ts';
-import { counted, note, print, printJson, recordTable, table } from '../terminal/print.ts';
+import { note, pluralize, print, printJson, recordTable, table } from '../terminal/print.ts';
 
 const SHOWN_NAMES = 5;
 
@@ -26,7 +26,7 @@ export function addUserCommands(program: Command): void {
     .command('users')
     .description('Say who may submit jobs here. Each user sees only their own.');
 
-  define(
+  defineCommand(
     users,
     'add [names...]',
     'Print a token for each user who has none, to give to `intertie login`. The others keep theirs.',
@@ -46,7 +46,9 @@ export function addUserCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(add);
 
-  define(users, 'list', 'List the users, their roles, and who lacks a token or is suspended.', ['users list'])
+  defineCommand(users, 'list', 'List the users, their roles, and who lacks a token or is suspended.', [
+    'users list',
+  ])
     .option(...JSON_OPTION)
     .action(async ({ json }, command) => {
       const all = await (await connect(command)).users();
@@ -60,13 +62,15 @@ export function addUserCommands(program: Command): void {
         note('A restore or a roll-back has suspended users. `intertie confirm` lets them back in.');
     });
 
-  define(users, 'role <name>', "Change a user's role. Their token stays the same.", ['users role ada admin'])
+  defineCommand(users, 'role <name>', "Change a user's role. Their token stays the same.", [
+    'users role ada admin',
+  ])
     .addArgument(new Argument('<role>').choices(ROLES))
     .action(async (name: string, role: Role, _options, command) => {
       await (await connect(command)).setRole(name, role);
     });
 
-  define(users, 'remove <name>', "Revoke a user's token at once. Their jobs go on.", [
+  defineCommand(users, 'remove <name>', "Revoke a user's token at once. Their jobs go on.", [
     'users remove ada',
   ]).action(async (name: string, _options, command) => (await connect(command)).removeUser(name));
 }
@@ -97,15 +101,15 @@ async function add(given: string[], options: AddOptions, command: Command): Prom
     const shown =
       skipped.slice(0, SHOWN_NAMES).join(', ') + (skipped.length > SHOWN_NAMES ? ' and more' : '');
     note(
-      `Left ${counted(skipped.length, 'known user')} unchanged: ${shown}. --replace gives them new tokens.`,
+      `Left ${pluralize(skipped.length, 'known user')} unchanged: ${shown}. --replace gives them new tokens.`,
     );
   }
 }
 
 async function namesFrom(path: string, column: string | undefined): Promise<string[]> {
   return path === '-'
-    ? readRoster(await buffer(process.stdin), 'stdin', column)
-    : readRoster(await readFile(path), path, column);
+    ? readUserList(await buffer(process.stdin), 'stdin', column)
+    : readUserList(await readFile(path), path, column);
 }
 
 function tokenState({ hasToken, suspended }: ListedUser): string {

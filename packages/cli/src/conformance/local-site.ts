@@ -6,7 +6,7 @@ import { INTERTIE } from '../process/own-programs.ts';
 
 const INVITATION_MS = 3_600_000;
 const JOBS_SEARCHED = 10_000;
-const CANCEL_PATIENCE_MS = 15_000;
+const CANCEL_TIMEOUT_MS = 15_000;
 
 /** What --dir does for the suite: it lets it in, submits for it, and clears up after it. */
 export class LocalSite {
@@ -34,23 +34,23 @@ export class LocalSite {
       throw new UserError(
         'This site only dials out, so the suite cannot reach it. Set network.listen, on 127.0.0.1 if need be.',
       );
-    const namesake = (await client.peers()).find((peer) => peer.name === name);
-    if (namesake?.connected)
+    const sameName = (await client.peers()).find((peer) => peer.name === name);
+    if (sameName?.connected)
       throw new UserError(
         `A member called ${name} is connected, so another run is under way. Wait for it to end.`,
       );
     // A run that was killed has left its member, which keeps its name.
-    return (await client.invite(INVITATION_MS, 'site', namesake ? undefined : name)).token;
+    return (await client.invite(INVITATION_MS, 'site', sameName ? undefined : name)).token;
   }
 
-  async clearUp(identities: readonly string[]): Promise<void> {
+  async cleanUp(identities: readonly string[]): Promise<void> {
     const { client } = this;
     for (const { peerId } of await client.peers())
       if (identities.includes(peerId)) await client.removePeer(peerId);
     const jobs = (await client.jobs(JOBS_SEARCHED)).filter(({ name }) => name === this.#jobName);
     for (const { id } of jobs.filter(({ finishedAt }) => !finishedAt)) {
       await client.cancel(id);
-      await client.job(id, CANCEL_PATIENCE_MS);
+      await client.job(id, CANCEL_TIMEOUT_MS);
     }
     if (jobs.length > 0) await client.remove({ jobs: jobs.map(({ id }) => id) });
   }

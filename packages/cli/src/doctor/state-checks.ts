@@ -1,7 +1,7 @@
 // Warnings about states that an administrator should end: a drain, a roll-back and suspensions.
 import { ApiError, type Client, type SiteInfo } from '@intertie/api';
 import { type Finding, warning } from '@intertie/execution';
-import { headcountOf } from '../views/suspension.ts';
+import { suspendedCountsText } from '../views/suspension.ts';
 
 export function checkDrain({ drain }: SiteInfo): Finding[] {
   if (!drain) return [];
@@ -37,7 +37,7 @@ export function checkRollback({ rollback }: SiteInfo): Finding[] {
 }
 
 export async function checkSuspensions(client: Client): Promise<Finding[]> {
-  const who = await client.suspended().then(headcountOf, (error) => {
+  const who = await client.suspended().then(suspendedCountsText, (error) => {
     // Only an administrator may ask.
     if (error instanceof ApiError && error.status === 403) return '';
     throw error;

@@ -5,7 +5,7 @@ import { chunk, partition } from 'es-toolkit';
 export const BATCHES_AT_ONCE = 2;
 
 /** Small files in batches that each fit one request, and the others apart. */
-export function bySize<File>(
+export function splitBySize<File>(
   files: readonly File[],
   bytesOf: (file: File) => number,
 ): { batches: File[][]; large: File[] } {

@@ -22,7 +22,7 @@ import { contentKey, FetchRecord } from './fetch-record.ts';
 import { isInside } from './gather.ts';
 import { chunksOf, hashOf } from './hash.ts';
 import { type Replaced, ReplacedFiles } from './replaced-files.ts';
-import { clearAbandonedDrafts, newDraftIn } from './temp-files.ts';
+import { newTempPathIn, removeAbandonedTempFiles } from './temp-files.ts';
 
 const OWNER_ALL = 0o700;
 /** A later fetch must be able to look into a directory. */
@@ -91,8 +91,8 @@ export class Destination {
 
   /** The file stands under its name only once it is whole and checked. */
   save(entry: PlannedFile, chunks: AsyncIterable<Uint8Array>): Promise<void> {
-    return this.#put(entry, async (draft) => {
-      const file = openSync(draft, 'wx', entry.mode ?? (entry.executable ? 0o777 : 0o666));
+    return this.#put(entry, async (tempPath) => {
+      const file = openSync(tempPath, 'wx', entry.mode ?? (entry.executable ? 0o777 : 0o666));
       async function* write(source: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
         for await (const chunk of source) {
           writeFileSync(file, chunk);
@@ -108,7 +108,7 @@ export class Destination {
   }
 
   link(entry: FileEntry & { link: string }): Promise<void> {
-    return this.#put(entry, async (draft) => symlinkSync(entry.link, draft));
+    return this.#put(entry, async (tempPath) => symlinkSync(entry.link, tempPath));
   }
 
   /** Call it after a failure too, so that the user hears of what was replaced until then. */
@@ -133,23 +133,23 @@ export class Destination {
       chmodSync(dir, mode | OWNER_WRITES);
       this.#unlocked.set(dir, mode);
     }
-    clearAbandonedDrafts(dir);
+    removeAbandonedTempFiles(dir);
   }
 
   /** A link that is there is replaced, not followed. */
-  async #put(entry: FileEntry, make: (draft: string) => Promise<void>): Promise<void> {
+  async #put(entry: FileEntry, make: (tempPath: string) => Promise<void>): Promise<void> {
     const path = join(this.root, entry.path);
     this.#prepare(dirname(path));
-    const draft = newDraftIn(dirname(path));
+    const tempPath = newTempPathIn(dirname(path));
     try {
-      await make(draft);
-      setMetadata(draft, entry);
+      await make(tempPath);
+      setMetadata(tempPath, entry);
       // Only now, since the user may have edited it while its successor came.
       if (await this.#holdsWork(entry)) this.#replaced.keep(entry.path);
-      renameSync(draft, path);
+      renameSync(tempPath, path);
       this.#record.add(entry, false);
     } catch (error) {
-      rmSync(draft, { force: true });
+      rmSync(tempPath, { force: true });
       throw error;
     }
   }

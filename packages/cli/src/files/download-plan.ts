@@ -11,13 +11,13 @@ import {
 } from '@intertie/protocol';
 
 /** The task that made a file. */
-interface Maker {
+interface Producer {
   /** Where several are fetched together. */
   module?: string;
   index: number;
 }
 
-export type Planned = FileEntry & Maker;
+export type Planned = FileEntry & Producer;
 
 export interface Conflict {
   path: string;

@@ -5,9 +5,9 @@ import { formatSize } from '@intertie/common';
 import { isDirectory, parentsOf, withParents } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
-import { partsOf } from '../arguments/module-choice.ts';
+import { jobsWithTasks } from '../arguments/module-choice.ts';
 import { Progress } from '../terminal/progress.ts';
-import { BATCHES_AT_ONCE, bySize } from './batches.ts';
+import { BATCHES_AT_ONCE, splitBySize } from './batches.ts';
 import { Destination } from './destination.ts';
 import { type Conflict, DownloadPlan, type Planned, type PlannedFile } from './download-plan.ts';
 import { type Chunks, FILES_AT_ONCE } from './hash.ts';
@@ -90,7 +90,7 @@ async function write(
     if (await destination.reuse(file)) progress.add(file.content.bytes);
     else wanted.push(file);
   });
-  for (const { id, name } of partsOf(job)) {
+  for (const { id, name } of jobsWithTasks(job)) {
     const own = wanted.filter(({ module }) => !job.modules || module === name);
     await fetchFiles(client, id, own, (file, chunks) => destination.save(file, progress.count(chunks)));
   }
@@ -114,7 +114,7 @@ async function fetchFiles(
       failure ??= error;
     });
   };
-  const { batches, large } = bySize(files, ({ content }) => content.bytes);
+  const { batches, large } = splitBySize(files, ({ content }) => content.bytes);
   await pLimit(BATCHES_AT_ONCE).map(batches, (batch) =>
     unlessFailed(async () => {
       const contents = await client.downloadSmall(
@@ -134,7 +134,7 @@ async function* outputsOf(
   client: Client,
   job: JobInfo,
 ): AsyncGenerator<{ module?: string; page: TaskOutputs[] }> {
-  for (const { id, name } of partsOf(job)) {
+  for (const { id, name } of jobsWithTasks(job)) {
     for await (const page of client.outputs(id)) yield { module: job.modules && name, page };
   }
 }

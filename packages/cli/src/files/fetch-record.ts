@@ -63,11 +63,11 @@ export class FetchRecord {
   /** Also drops the records of directories that nothing has been fetched to for half a year. */
   save(): void {
     if (!this.#hasChanged) return;
-    const [dir, draft] = [dirname(this.#path), `${this.#path}.${randomUUID()}`];
+    const [dir, tempPath] = [dirname(this.#path), `${this.#path}.${randomUUID()}`];
     try {
       mkdirSync(dir, { recursive: true, mode: 0o700 });
-      writeFileSync(draft, JSON.stringify([...this.#deliveries]));
-      renameSync(draft, this.#path);
+      writeFileSync(tempPath, JSON.stringify([...this.#deliveries]));
+      renameSync(tempPath, this.#path);
       for (const path of readdirSync(dir).map((name) => join(dir, name)))
         if (Date.now() - statSync(path).mtimeMs > KEPT_MS) rmSync(path);
     } catch {

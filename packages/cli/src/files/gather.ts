@@ -7,7 +7,7 @@ import { glob, isDynamicPattern } from 'tinyglobby';
 import { UsageError } from '../process/errors.ts';
 import { note } from '../terminal/print.ts';
 import { REPLACED_DIR } from './replaced-files.ts';
-import { isDraftName } from './temp-files.ts';
+import { isTempName } from './temp-files.ts';
 
 interface Metadata {
   mode?: number;
@@ -36,7 +36,7 @@ export function isInside(root: string, path: string): boolean {
 }
 
 /** The path without "./" and the like, or "." for the directory itself. It keeps its place in the task's directory. */
-export function withinTask(given: string, option: string): string {
+export function taskRelativePath(given: string, option: string): string {
   const path = given
     .split('/')
     .filter((part) => part !== '' && part !== '.')
@@ -50,10 +50,10 @@ export function withinTask(given: string, option: string): string {
 }
 
 /** The files that the globs match, in natural order. A glob that names a file as it stands is that file. */
-export async function expand(patterns: string[], option: string): Promise<string[]> {
+export async function expandGlobs(patterns: string[], option: string): Promise<string[]> {
   const found = new Set<string>();
   for (const given of patterns) {
-    const pattern = withinTask(given, option);
+    const pattern = taskRelativePath(given, option);
     const isFile = (await stat(pattern).catch(() => undefined))?.isFile();
     const matches = isFile ? [pattern] : await glob(pattern);
     if (matches.length === 0)
@@ -65,7 +65,7 @@ export async function expand(patterns: string[], option: string): Promise<string
   return [...found].sort(new Intl.Collator('en', { numeric: true }).compare);
 }
 
-export interface Surroundings {
+export interface LinkContext {
   /** Inputs that the task gets besides, and that a link may point to. */
   shared?: ReadonlyMap<string, LocalEntry>;
   /** Paths that must be real directories in the task, since outputs are asked for beneath them. */
@@ -78,15 +78,15 @@ export interface Surroundings {
  */
 export async function gather(
   paths: string[],
-  surroundings: Surroundings = {},
+  linkContext: LinkContext = {},
 ): Promise<Map<string, LocalEntry>> {
   const named: string[] = [];
   for (const given of paths) {
-    const path = withinTask(given, '--in');
-    const matches = !existsSync(path) && isDynamicPattern(path) ? await expand([path], '--in') : [path];
+    const path = taskRelativePath(given, '--in');
+    const matches = !existsSync(path) && isDynamicPattern(path) ? await expandGlobs([path], '--in') : [path];
     for (const match of matches) named.push(match);
   }
-  return new Gathering(named, surroundings).run();
+  return new InputCollector(named, linkContext).run();
 }
 
 function refusal(path: string, problem: string, cure: string): UserError {
@@ -104,7 +104,7 @@ function realPathOf(path: string): Promise<string | undefined> {
   });
 }
 
-class Gathering {
+class InputCollector {
   readonly #entries = new Map<string, LocalEntry>();
   /** Whether each stays a link is known only once all else has been found. */
   readonly #links: { link: LocalLink; ancestors: string[] }[] = [];
@@ -112,9 +112,9 @@ class Gathering {
 
   constructor(
     private readonly named: string[],
-    private readonly surroundings: Surroundings,
+    private readonly linkContext: LinkContext,
   ) {
-    this.#directories = new Set([...named.flatMap(parentsOf), ...(surroundings.directories ?? [])]);
+    this.#directories = new Set([...named.flatMap(parentsOf), ...(linkContext.directories ?? [])]);
   }
 
   async run(): Promise<Map<string, LocalEntry>> {
@@ -161,7 +161,7 @@ class Gathering {
     }
     if (path !== '.') this.#entries.set(path, { kind: 'directory', path, ...metadataOf(stats) });
     for (const name of names)
-      if (name !== REPLACED_DIR && !isDraftName(name))
+      if (name !== REPLACED_DIR && !isTempName(name))
         await this.#add(posix.join(path, name), [...ancestors, source]);
   }
 
@@ -186,7 +186,7 @@ class Gathering {
     if (source === undefined) return true;
     const pointed = posix.join(posix.dirname(path), target, '.');
     const entryAt = (at: string): LocalEntry | undefined =>
-      this.#entries.get(at) ?? this.surroundings.shared?.get(at);
+      this.#entries.get(at) ?? this.linkContext.shared?.get(at);
     const travels =
       pointed === '.'
         ? this.named.includes('.')

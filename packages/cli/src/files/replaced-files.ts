@@ -1,6 +1,6 @@
 import { cpSync, linkSync, lstatSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { counted, note } from '../terminal/print.ts';
+import { note, pluralize } from '../terminal/print.ts';
 
 /** Hidden and never sent as an input, so that a later run does not take an old copy for data. */
 export const REPLACED_DIR = '.intertie-replaced';
@@ -37,7 +37,7 @@ export class ReplacedFiles {
     const names = this.list.slice(0, MAX_NAMED).map(({ path }) => JSON.stringify(path));
     const more = this.list.length > MAX_NAMED ? ', ...' : '';
     note(
-      `Outputs replaced ${counted(this.list.length, 'file')} of yours (${names.join(', ')}${more}). What was there is kept in ${relative('.', this.#dir)}`,
+      `Outputs replaced ${pluralize(this.list.length, 'file')} of yours (${names.join(', ')}${more}). What was there is kept in ${relative('.', this.#dir)}`,
     );
   }
 }

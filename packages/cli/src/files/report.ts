@@ -1,16 +1,16 @@
 // Tells the user which outputs were not fetched, and how to get them.
 
-import { counted, note } from '../terminal/print.ts';
+import { note, pluralize } from '../terminal/print.ts';
 import type { Conflict } from './download-plan.ts';
 
 const SHOWN_RUNS = 20;
 
 export function reportConflicts(id: string, [first, ...others]: Conflict[]): void {
   if (!first) return;
-  const more = others.length > 0 ? `, and tasks differ on ${counted(others.length, 'more path')}` : '';
+  const more = others.length > 0 ? `, and tasks differ on ${pluralize(others.length, 'more path')}` : '';
   const { tasks, modules } = first;
-  const makers = tasks.map((index, at) => (modules ? `${index} of ${modules[at]}` : index));
-  const what = `Tasks ${makers.join(' and ')} wrote different files as ${JSON.stringify(first.path)}${more}`;
+  const producers = tasks.map((index, at) => (modules ? `${index} of ${modules[at]}` : index));
+  const what = `Tasks ${producers.join(' and ')} wrote different files as ${JSON.stringify(first.path)}${more}`;
   note(`${what}. Those were not fetched. Get every task's copy with: intertie fetch ${id} --per-task`);
 }
 
@@ -37,7 +37,7 @@ export function reportGone(id: string, gone: GoneTask[]): void {
     );
   const more = runs.length > SHOWN_RUNS ? ' and more, which --json lists' : '';
   note(
-    `The site no longer has the files of ${counted(gone.length, 'task')}, as after a restore without files: ${names.join(', ')}${more}. Make them again with: intertie rerun ${id}`,
+    `The site no longer has the files of ${pluralize(gone.length, 'task')}, as after a restore without files: ${names.join(', ')}${more}. Make them again with: intertie rerun ${id}`,
   );
 }
 
@@ -48,6 +48,6 @@ export interface Remark extends GoneTask {
 export function reportRemarks([first, ...others]: Remark[]): void {
   if (!first) return;
   const more =
-    others.length > 0 ? `. ${counted(others.length, 'more task')} had a remark, which --json lists` : '';
+    others.length > 0 ? `. ${pluralize(others.length, 'more task')} had a remark, which --json lists` : '';
   note(`Task ${first.index}${first.module ? ` of ${first.module}` : ''}: ${first.text}${more}.`);
 }

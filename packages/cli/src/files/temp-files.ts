@@ -3,20 +3,20 @@ import { randomBytes } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-const DRAFT_NAME = /^\.intertie-draft-(\d+)-[0-9a-f]+$/;
+const TEMP_NAME = /^\.intertie-draft-(\d+)-[0-9a-f]+$/;
 
-export function isDraftName(name: string): boolean {
-  return DRAFT_NAME.test(name);
+export function isTempName(name: string): boolean {
+  return TEMP_NAME.test(name);
 }
 
-export function newDraftIn(dir: string): string {
+export function newTempPathIn(dir: string): string {
   return join(dir, `.intertie-draft-${process.pid}-${randomBytes(6).toString('hex')}`);
 }
 
 /** Removes what interrupted fetches left. */
-export function clearAbandonedDrafts(dir: string): void {
+export function removeAbandonedTempFiles(dir: string): void {
   for (const name of readdirSync(dir)) {
-    const pid = DRAFT_NAME.exec(name)?.[1];
+    const pid = TEMP_NAME.exec(name)?.[1];
     if (pid !== undefined && !isRunning(Number(pid))) rmSync(join(dir, name), { force: true });
   }
 }

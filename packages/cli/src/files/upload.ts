@@ -6,7 +6,7 @@ import { chunk, sumBy, uniqBy } from 'es-toolkit';
 import { pipe } from 'it-pipe';
 import pLimit from 'p-limit';
 import { Progress } from '../terminal/progress.ts';
-import { BATCHES_AT_ONCE, bySize } from './batches.ts';
+import { BATCHES_AT_ONCE, splitBySize } from './batches.ts';
 import type { LocalEntry, LocalFile } from './gather.ts';
 import { type Chunks, chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
 
@@ -60,7 +60,7 @@ export async function upload(client: Client, { fileOf }: Hashed): Promise<void> 
   const sending = new Progress('sending', totalBytes(missing), formatSize);
   const contentOf = (file: LocalFile): AsyncIterable<Uint8Array> =>
     pipe(chunksOf(file.source), checkLength(file), (chunks) => sending.count(chunks));
-  const { batches, large } = bySize(missing, ({ bytes }) => bytes);
+  const { batches, large } = splitBySize(missing, ({ bytes }) => bytes);
   await pLimit(BATCHES_AT_ONCE).map(batches, async (batch) => {
     const files = [];
     for (const file of batch) files.push({ hash: file.hash, content: await buffer(contentOf(file)) });

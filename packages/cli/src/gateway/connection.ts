@@ -5,12 +5,12 @@ import { Client, type Endpoint, endpointOf, urlProblem } from '@intertie/api';
 import { daemonPid, SITE_FILES, UserError } from '@intertie/common';
 import type { Command } from 'commander';
 import { UsageError } from '../process/errors.ts';
-import { isToken, readAuthority } from './credentials.ts';
+import { isToken, readCaCertificate } from './credentials.ts';
 import { hasLogin, savedLogin } from './saved-login.ts';
 import { hasDaemonProcess, isOnFullDisk } from './starting-daemon.ts';
 
-const STARTING_PATIENCE_MS = 30_000;
-const FULL_DISK_PATIENCE_MS = 5_000;
+const STARTUP_TIMEOUT_MS = 30_000;
+const FULL_DISK_TIMEOUT_MS = 5_000;
 const POLL_MS = 100;
 
 export function givenDir(command: Command): string | undefined {
@@ -48,7 +48,7 @@ function remoteEndpoint(): Endpoint {
   if (problem) throw new UsageError(`INTERTIE_URL ${problem}.`);
   if (!isToken(token.trim()))
     throw new UsageError('INTERTIE_URL needs INTERTIE_TOKEN. Set it to the token that you were given.');
-  return { url, token: token.trim(), ca: caPath ? readAuthority(caPath) : undefined };
+  return { url, token: token.trim(), ca: caPath ? readCaCertificate(caPath) : undefined };
 }
 
 async function connectLocally(dir: string): Promise<Client> {
@@ -58,8 +58,8 @@ async function connectLocally(dir: string): Promise<Client> {
   }
   const isStarting = (): boolean =>
     daemonPid(dir) === undefined ? hasDaemonProcess(dir) : !existsSync(join(dir, SITE_FILES.url));
-  for (let waitedMs = 0; waitedMs < STARTING_PATIENCE_MS && isStarting(); waitedMs += POLL_MS) {
-    if (waitedMs >= FULL_DISK_PATIENCE_MS && isOnFullDisk(dir))
+  for (let waitedMs = 0; waitedMs < STARTUP_TIMEOUT_MS && isStarting(); waitedMs += POLL_MS) {
+    if (waitedMs >= FULL_DISK_TIMEOUT_MS && isOnFullDisk(dir))
       throw new UserError(
         `The disk is full, so the daemon in ${dir} cannot finish starting. Free some space, and it goes on by itself.`,
       );

@@ -10,10 +10,12 @@ export function isToken(text: string): boolean {
 
 /** Never from an argument, which other users can see and shells remember. */
 export async function readToken(): Promise<string> {
-  return (process.stdin.isTTY ? await askUnseen('Token: ') : decodeText(await buffer(process.stdin))).trim();
+  return (
+    process.stdin.isTTY ? await promptHidden('Token: ') : decodeText(await buffer(process.stdin))
+  ).trim();
 }
 
-export function readAuthority(path: string): string {
+export function readCaCertificate(path: string): string {
   const pem = decodeText(readFileSync(path));
   if (pem.includes('-----BEGIN CERTIFICATE-----')) return pem;
   throw new UserError(
@@ -21,7 +23,7 @@ export function readAuthority(path: string): string {
   );
 }
 
-function askUnseen(prompt: string): Promise<string> {
+function promptHidden(prompt: string): Promise<string> {
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   const lines = createInterface({ input: process.stdin, output: nowhere, terminal: true });
   process.stderr.write(prompt);

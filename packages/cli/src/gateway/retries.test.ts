@@ -1,6 +1,6 @@
 import { UnreachableError } from '@intertie/api';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { acrossRestarts } from './retries.ts';
+import { retryAcrossRestarts } from './retries.ts';
 
 test('a gateway that hangs is given five minutes, however long each call takes to fail', async () => {
   let nowMs = 0;
@@ -11,6 +11,6 @@ test('a gateway that hangs is given five minutes, however long each call takes t
     nowMs += 150_000;
     throw new UnreachableError('no answer');
   });
-  await expect(acrossRestarts(hang)).rejects.toThrow('no answer');
+  await expect(retryAcrossRestarts(hang)).rejects.toThrow('no answer');
   expect(hang).toHaveBeenCalledTimes(3);
 });

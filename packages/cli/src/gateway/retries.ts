@@ -16,14 +16,14 @@ interface RetryRules {
   pauseMs: number;
 }
 
-const DURING_A_WAIT: RetryRules = {
+const WHILE_WAITING: RetryRules = {
   isUnanswered: (error) => error instanceof UnreachableError,
   notice: 'The gateway has stopped answering. The job is safe, so this waits for it to come back.',
   timeoutMs: 300_000,
   pauseMs: 100,
 };
 
-const FOR_A_SUBMISSION: RetryRules = {
+const WHILE_SUBMITTING: RetryRules = {
   isUnanswered: (error) =>
     error instanceof UnreachableError || (error instanceof ApiError && PROXY_FAILURES.includes(error.status)),
   notice: 'The gateway did not answer. Asking again, which cannot make a second job.',
@@ -32,17 +32,17 @@ const FOR_A_SUBMISSION: RetryRules = {
 };
 
 /** For long waits: a gateway that restarts has lost nothing, so neither should they. */
-export function acrossRestarts<Value>(call: () => Promise<Value>): Promise<Value> {
-  return untilAnswered(call, DURING_A_WAIT);
+export function retryAcrossRestarts<Value>(call: () => Promise<Value>): Promise<Value> {
+  return untilAnswered(call, WHILE_WAITING);
 }
 
 /** A lost reply leaves it open whether the job was made, so the request is repeated under one key. */
-export function exactlyOnce(
+export function submitExactlyOnce(
   submit: (options: SubmitOptions) => Promise<SubmittedInfo>,
 ): Promise<SubmittedInfo> {
   const options = { idempotencyKey: randomUUID() };
-  return untilAnswered(() => submit(options), FOR_A_SUBMISSION).catch((error: Error) => {
-    if (!FOR_A_SUBMISSION.isUnanswered(error)) throw error;
+  return untilAnswered(() => submit(options), WHILE_SUBMITTING).catch((error: Error) => {
+    if (!WHILE_SUBMITTING.isUnanswered(error)) throw error;
     throw new UserError(
       `${error.message} It may have taken the job: see \`intertie jobs\` before you submit again.`,
     );

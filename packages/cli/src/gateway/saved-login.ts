@@ -24,10 +24,10 @@ export function savedLogin(): Endpoint | undefined {
 /** Through a new file, so that it is whole and private whatever was there before. */
 export function saveLogin(endpoint: Endpoint): void {
   const path = loginPath();
-  const draft = `${path}.${randomUUID()}`;
+  const tempPath = `${path}.${randomUUID()}`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, `${JSON.stringify(endpoint, null, 2)}\n`, { mode: 0o600, flag: 'wx', flush: true });
-  renameSync(draft, path);
+  writeFileSync(tempPath, `${JSON.stringify(endpoint, null, 2)}\n`, { mode: 0o600, flag: 'wx', flush: true });
+  renameSync(tempPath, path);
 }
 
 export function forgetLogin(): void {

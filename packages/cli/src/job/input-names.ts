@@ -4,13 +4,13 @@ import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { JobOptions } from '../arguments/job-options.ts';
-import { type LocalEntry, withinTask } from '../files/gather.ts';
+import { type LocalEntry, taskRelativePath } from '../files/gather.ts';
 
 export type InputNames = NonNullable<JobRequest['inputNames']>;
 
 /** As the gateway reads patterns: "." is everything, and "*.{png,csv}" is two of them. */
 export function patternsOf(given: string, option: string, everything: string): string[] {
-  const pattern = withinTask(given, option).replace(/^\.$/, everything);
+  const pattern = taskRelativePath(given, option).replace(/^\.$/, everything);
   const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(pattern) ?? [];
   return choices?.split(',').map((choice) => `${before}${choice}${after}`) ?? [pattern];
 }
@@ -34,7 +34,7 @@ export class AbsentInputs {
   async present(paths: string[], filledIn = (path: string): string => path): Promise<string[]> {
     const present: string[] = [];
     for (const given of paths) {
-      if (!this.names || (await matchesAny(withinTask(filledIn(given), '--in'))))
+      if (!this.names || (await matchesAny(taskRelativePath(filledIn(given), '--in'))))
         present.push(filledIn(given));
       else this.#absent.add(given);
     }

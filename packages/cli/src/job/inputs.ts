@@ -4,7 +4,7 @@ import type { JobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { escapeGlob, fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
 import { LIMITS, parentsOf, withParents } from '@intertie/protocol';
-import { gather, type LocalEntry, type Surroundings } from '../files/gather.ts';
+import { gather, type LinkContext, type LocalEntry } from '../files/gather.ts';
 import type { Hashed } from '../files/upload.ts';
 import { AbsentInputs, type InputNames } from './input-names.ts';
 import type { JobPlan } from './plan.ts';
@@ -61,10 +61,10 @@ async function gatherPerTask(
   ranges: IndexRange[],
   items: string[] | undefined,
   paths: string[],
-  surroundings: Surroundings & Pick<JobInputs, 'shared'>,
+  linkContext: LinkContext & Pick<JobInputs, 'shared'>,
   absent: AbsentInputs,
 ): Promise<LocalEntry[][]> {
-  const { shared } = surroundings;
+  const { shared } = linkContext;
   const indices = new IndexSet(normaliseRanges(ranges));
   const sharedPaths = new Set([...shared.keys()].flatMap(withParents));
   const isShared = (path: string): boolean =>
@@ -77,7 +77,7 @@ async function gatherPerTask(
       ...(item ? [item] : []),
       ...(await absent.present(paths, (path) => fillIn(path, indices.at(position), item))),
     ];
-    const own = [...(await gather(named, surroundings)).values()].filter(({ path }) => !isShared(path));
+    const own = [...(await gather(named, linkContext)).values()].filter(({ path }) => !isShared(path));
     tasks.push(own);
     files += own.length;
     if (files > LIMITS.ownInputFiles) {

@@ -40,7 +40,7 @@ export async function planModularJob({ words, options: commandLine }: Invocation
   const modules: ModularPlan['modules'] = [];
   const outlines = [];
   for (const { name, command, after, pairedWith, options } of file.modules) {
-    const plan = await namingModule(path, name, () =>
+    const plan = await withModuleName(path, name, () =>
       planJob({ words: command, isCommand: true, options: mergeOptions(options, commandLine) }),
     );
     const job = omit(plan.request, ['name', 'objective', 'interactive', 'logFiles']);
@@ -56,7 +56,7 @@ export async function planModularJob({ words, options: commandLine }: Invocation
   };
 }
 
-export function bareRequestOf({ whole, modules }: ModularPlan): ModularRequest {
+export function requestWithoutFiles({ whole, modules }: ModularPlan): ModularRequest {
   return { ...whole, modules: modules.map(({ request }) => request) };
 }
 
@@ -70,14 +70,14 @@ export async function gatherModules({
     const hint = isFed ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
     gathered.push({
       request,
-      inputs: await namingModule(path, request.name, () => gatherInputs(plan), hint),
+      inputs: await withModuleName(path, request.name, () => gatherInputs(plan), hint),
     });
   }
   return gathered;
 }
 
 /** Puts the file's and the module's names before any refusal. */
-async function namingModule<Value>(
+async function withModuleName<Value>(
   path: string,
   module: string,
   action: () => Promise<Value>,

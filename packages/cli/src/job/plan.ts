@@ -1,7 +1,7 @@
 import type { JobRequest } from '@intertie/api';
 import { countIndices, fillIn, type IndexRange, indicesProblem, ownInputsProblem } from '@intertie/core';
 import type { JobOptions } from '../arguments/job-options.ts';
-import { expand, type LocalFile } from '../files/gather.ts';
+import { expandGlobs, type LocalFile } from '../files/gather.ts';
 import { UsageError } from '../process/errors.ts';
 import { BatchScript } from '../sbatch/batch-script.ts';
 import type { LauncherSettings } from '../sbatch/launcher.ts';
@@ -45,7 +45,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const options = batch?.options ?? commandLine;
 
   const { array, each, in: paths = [], out, ...unchanged } = options;
-  const items = each && (await expand(each, '--each'));
+  const items = each && (await expandGlobs(each, '--each'));
   const indices: IndexRange[] = items ? [[0, items.length - 1, 1]] : (array?.indices ?? [[0, 0, 1]]);
   const isPerTask = (path: string): boolean => fillIn(path, 0, items?.[0]) !== path;
   const inputPaths = { shared: paths.filter((path) => !isPerTask(path)), perTask: paths.filter(isPerTask) };

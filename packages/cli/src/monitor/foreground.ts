@@ -1,20 +1,24 @@
 import type { Client, JobInfo, TaskInfo } from '@intertie/api';
-import { partsOf } from '../arguments/module-choice.ts';
+import { jobsWithTasks } from '../arguments/module-choice.ts';
 import { download } from '../files/download.ts';
 import { reportConflicts, reportRemarks } from '../files/report.ts';
-import { acrossRestarts } from '../gateway/retries.ts';
+import { retryAcrossRestarts } from '../gateway/retries.ts';
 import { describeError } from '../process/errors.ts';
 import { CLOSED_PIPE_EXIT_CODE, SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
 import { note } from '../terminal/print.ts';
 import { summaryLines, withDetail } from '../views/job.ts';
 import { copyLog } from './logs.ts';
 import { passStdin } from './stdin.ts';
-import { watch } from './watch.ts';
+import { waitForJob } from './watch.ts';
 
 /** Shows the tasks' output in the order of their indices, fetches their files, and returns the exit code. */
-export async function attend(client: Client, submitted: JobInfo, readsStdin: boolean): Promise<number> {
+export async function runInForeground(
+  client: Client,
+  submitted: JobInfo,
+  readsStdin: boolean,
+): Promise<number> {
   const { id, interactive } = submitted;
-  const abandon = async (exitCode: number): Promise<void> => {
+  const cancelAndExit = async (exitCode: number): Promise<void> => {
     const cancelled = await client.cancel(id).then(
       () => true,
       () => false,
@@ -25,23 +29,23 @@ export async function attend(client: Client, submitted: JobInfo, readsStdin: boo
     process.exit(exitCode);
   };
   for (const signal of ['SIGINT', 'SIGTERM'] as const)
-    process.once(signal, () => abandon(SIGNAL_EXIT_CODES[signal]));
+    process.once(signal, () => cancelAndExit(SIGNAL_EXIT_CODES[signal]));
   // As in `intertie run ... | head`, where a command run here would end too.
   for (const stream of [process.stdout, process.stderr])
-    stream.removeAllListeners('error').on('error', () => abandon(CLOSED_PIPE_EXIT_CODE));
+    stream.removeAllListeners('error').on('error', () => cancelAndExit(CLOSED_PIPE_EXIT_CODE));
 
   const stdin = interactive
     ? passStdin(client, id, readsStdin, (error) => {
         // A task must not take half of its input for the whole.
         note(`stdin could not be passed on. ${describeError(error)}`);
-        void abandon(1);
+        void cancelAndExit(1);
       })
     : undefined;
 
-  for (const part of partsOf(submitted)) await showOutput(client, part);
+  for (const part of jobsWithTasks(submitted)) await showOutput(client, part);
   stdin?.stop();
-  const job = await watch(client, id);
-  const { conflicts, passedOver, remarks } = await acrossRestarts(() =>
+  const job = await waitForJob(client, id);
+  const { conflicts, passedOver, remarks } = await retryAcrossRestarts(() =>
     download(client, job, { to: '.', failed: true, keepsExisting: true }),
   );
   reportConflicts(id, conflicts);
@@ -63,7 +67,7 @@ export async function attend(client: Client, submitted: JobInfo, readsStdin: boo
 
 async function showOutput(client: Client, { id, verified }: JobInfo): Promise<void> {
   // Until the sites agree, no attempt's output is the task's.
-  if (verified) await watch(client, id);
+  if (verified) await waitForJob(client, id);
   for await (const page of client.tasks(id)) {
     for (const { index } of page) {
       await Promise.all(

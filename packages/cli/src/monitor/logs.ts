@@ -1,5 +1,5 @@
 import type { Client } from '@intertie/api';
-import { acrossRestarts } from '../gateway/retries.ts';
+import { retryAcrossRestarts } from '../gateway/retries.ts';
 import { LogText } from '../terminal/log-text.ts';
 import { note, writeRaw } from '../terminal/print.ts';
 
@@ -32,8 +32,8 @@ export async function copyLog(
       [attempt, offset] = [log.attempt, 0];
     }
     // Whoever follows gets the rest when the site is back, so a passing problem is told only to a person.
-    const isWorthTelling = !follow || log.final || process.stderr.isTTY;
-    if (log.problem && log.problem !== problem && isWorthTelling) note(`Task ${index}: ${log.problem}`);
+    const isWorthReporting = !follow || log.final || process.stderr.isTTY;
+    if (log.problem && log.problem !== problem && isWorthReporting) note(`Task ${index}: ${log.problem}`);
     problem = log.problem;
     const before = offset;
     for await (const chunk of log.content) {
@@ -45,10 +45,10 @@ export async function copyLog(
   };
 
   for (;;) {
-    const state = await (follow ? acrossRestarts(copyNext) : copyNext());
+    const state = await (follow ? retryAcrossRestarts(copyNext) : copyNext());
     if (state === 'final' || (state === 'nothing-new' && !follow)) break;
     // Asking for the job is a pause that ends early when the job does.
-    if (state === 'nothing-new') await acrossRestarts(() => client.job(id, POLL_MS));
+    if (state === 'nothing-new') await retryAcrossRestarts(() => client.job(id, POLL_MS));
   }
   if (text) await writeRaw(out, Buffer.from(text.end()));
 }

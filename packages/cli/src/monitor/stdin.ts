@@ -1,6 +1,6 @@
 import type { Client } from '@intertie/api';
 import { processInfo } from '@intertie/common';
-import { acrossRestarts } from '../gateway/retries.ts';
+import { retryAcrossRestarts } from '../gateway/retries.ts';
 
 /** A process in the background is stopped if it reads its terminal. */
 function isInBackground(): boolean {
@@ -19,10 +19,10 @@ export function passStdin(
   const pass = async (): Promise<void> => {
     let offset = 0;
     for await (const chunk of source ?? []) {
-      await acrossRestarts(() => client.sendStdin(id, offset, chunk));
+      await retryAcrossRestarts(() => client.sendStdin(id, offset, chunk));
       offset += chunk.length;
     }
-    await acrossRestarts(() => client.sendStdin(id, offset, new Uint8Array(), true));
+    await retryAcrossRestarts(() => client.sendStdin(id, offset, new Uint8Array(), true));
   };
   pass().catch((error) => stopped || onError(error));
   return {

@@ -15,7 +15,7 @@ export async function printWithTasks(client: Client, job: JobInfo): Promise<void
 }
 
 /** Failures first, then running tasks, then waiting ones. It stops reading once nothing better can come. */
-export async function mostTelling(client: Client, job: JobInfo, limit: number): Promise<TaskInfo[]> {
+export async function mostRelevantTasks(client: Client, job: JobInfo, limit: number): Promise<TaskInfo[]> {
   const { id, counts } = job;
   const order = ['failed', 'lost', 'running', 'waiting', 'succeeded', 'cancelled'] as const;
   let room = limit;

@@ -1,5 +1,5 @@
 import type { Client, JobInfo } from '@intertie/api';
-import { acrossRestarts } from '../gateway/retries.ts';
+import { retryAcrossRestarts } from '../gateway/retries.ts';
 import { note } from '../terminal/print.ts';
 import { Progress } from '../terminal/progress.ts';
 import { countsLine, summaryLines } from '../views/job.ts';
@@ -8,14 +8,14 @@ const POLL_MS = 500;
 /** This many failures before any success is rarely chance. */
 const EARLY_FAILURES = 5;
 
-export function isOver(job: JobInfo): boolean {
+export function hasEnded(job: JobInfo): boolean {
   return job.finishedAt !== null;
 }
 
 /** Says whether a sweep that still runs has only failed so far. */
 export function earlyWarning(job: JobInfo): string | undefined {
   const { succeeded, failed } = job.counts;
-  if (isOver(job) || succeeded > 0 || failed < EARLY_FAILURES) return undefined;
+  if (hasEnded(job) || succeeded > 0 || failed < EARLY_FAILURES) return undefined;
   return `The first ${failed} tasks all failed. See why with \`intertie status ${job.id}\`, or stop with \`intertie cancel ${job.id}\`.`;
 }
 
@@ -29,7 +29,7 @@ function remarkOn(job: JobInfo): string {
 }
 
 /** Returns the job once it has ended, or as it stands after `timeoutMs`. */
-export async function watch(
+export async function waitForJob(
   client: Client,
   id: string,
   timeoutMs = Number.POSITIVE_INFINITY,
@@ -39,12 +39,12 @@ export async function watch(
   let job = await client.job(id);
   const progress = new Progress(`job ${id}`, job.total);
   let warned = false;
-  while (!isOver(job) && leftMs() > 0) {
+  while (!hasEnded(job) && leftMs() > 0) {
     const warning: string | undefined = warned ? undefined : earlyWarning(job);
     if (warning) note(warning, ...summaryLines(job).slice(1));
     warned ||= warning !== undefined;
     progress.set(job.total - job.counts.waiting - job.counts.running, remarkOn(job));
-    job = await acrossRestarts(() => client.job(id, Math.min(POLL_MS, leftMs())));
+    job = await retryAcrossRestarts(() => client.job(id, Math.min(POLL_MS, leftMs())));
   }
   progress.clear();
   return job;

@@ -3,7 +3,7 @@ import { UserError } from '@intertie/common';
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** For a long run that must clear up before it ends. It is told to stop by a signal, or as in `2>&1 | head`. */
-export function interruption(): AbortSignal {
+export function interruptSignal(): AbortSignal {
   const stopped = new AbortController();
   const stop = (): void => stopped.abort(new UserError('The run was stopped.'));
   for (const name of STOP_SIGNALS) process.on(name, stop);

@@ -12,7 +12,7 @@ import type { LauncherSettings } from './launcher.ts';
 import { type Logs, logsOf } from './log-files.ts';
 import { type Resources, resourcesOf } from './resources.ts';
 import { type Scheduler, schedulingOf } from './schedulers.ts';
-import { atLine, namingScript } from './script-error.ts';
+import { atLine, withScriptName } from './script-error.ts';
 import type { Script } from './script-file.ts';
 import { type Interpreter, interpreterOf } from './shebang.ts';
 import type { Allocation } from './srun/script.ts';
@@ -34,7 +34,7 @@ export class BatchScript {
   readonly #resources: Resources;
 
   static read(script: Script, commandLine: JobOptions): BatchScript {
-    return namingScript(script.given, () => new BatchScript(script, commandLine));
+    return withScriptName(script.given, () => new BatchScript(script, commandLine));
   }
 
   private constructor(
@@ -84,7 +84,7 @@ export class BatchScript {
   launchOver(indices: IndexRange[]): { launch: LauncherSettings; logFiles: Logs['files'] } {
     const { name } = this.options;
     const array = (this.options.array ?? this.options.each) && arrayShapeOf(indices);
-    const { files, mergesStderr } = namingScript(this.script.given, () =>
+    const { files, mergesStderr } = withScriptName(this.script.given, () =>
       logsOf(this.#directives, { name, array }, this.#notify),
     );
     const job = { name, array, resources: this.#resources, directives: this.#directives, own: this.#own };

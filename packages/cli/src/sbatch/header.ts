@@ -7,7 +7,7 @@ export interface HeaderLine {
 }
 
 /** A comment by which the user vouches for a line, since reading a script is guesswork. */
-export const VOUCHED_FOR = /#\s*intertie:\s*ok\b/i;
+export const OK_COMMENT = /#\s*intertie:\s*ok\b/i;
 
 /** As long as one argument of a command may be. */
 const MAX_LINE_CHARS = 2 ** 17;

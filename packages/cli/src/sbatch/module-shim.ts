@@ -1,5 +1,5 @@
 import { quoted } from '@intertie/common';
-import { VOUCHED_FOR } from './header.ts';
+import { OK_COMMENT } from './header.ts';
 import { OTHER_VERBS } from './modules.ts';
 
 const LOAD_LINE = /\b(?:module|ml)\s[^#;&|]*/g;
@@ -8,10 +8,10 @@ const LOAD_LINE = /\b(?:module|ml)\s[^#;&|]*/g;
  * Stands in for `module` and `ml`. Where nothing shows a version, it ends the whole script: few scripts look at
  * the exit code of `module`, and the rest would go on with whichever version the site has.
  */
-export function moduleStandIn(scriptText: string, tags: readonly string[]): string {
-  const vouched = scriptText
+export function moduleShim(scriptText: string, tags: readonly string[]): string {
+  const markedOk = scriptText
     .split('\n')
-    .filter((line) => VOUCHED_FOR.test(line))
+    .filter((line) => OK_COMMENT.test(line))
     .flatMap((line) => line.match(LOAD_LINE) ?? [])
     .flatMap((call) => call.replace(/["']/g, '').trim().split(/\s+/).slice(1))
     // Any text may stand for a variable.
@@ -38,7 +38,7 @@ is_shown() {
 }
 
 load() {
-  ${vouched.length > 0 ? `case $1 in ${vouched.join('|')}) return ;; esac` : ''}
+  ${markedOk.length > 0 ? `case $1 in ${markedOk.join('|')}) return ;; esac` : ''}
   name= path=$(lower "\${1%/}") version=
   path=\${path%/default}; path=\${path%/latest}
   case $path in */[0-9]*|*/v[0-9]*) ;; *) path=$(printf %s "$path" | command -p sed -E 's,[-@]([0-9]),/\\1,') ;; esac

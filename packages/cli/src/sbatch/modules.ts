@@ -6,7 +6,7 @@ export interface Module {
   version: string | undefined;
 }
 
-export type Provision =
+export type TagMatch =
   /** A tag has its name, and any version that it asks for. */
   | { kind: 'provided' }
   /** A tag has its name, and says nothing of versions. */
@@ -18,7 +18,7 @@ const LOADS = /^(load|add|try-load|try-add|restore)$/;
 export const OTHER_VERBS =
   'purge|list|unload|rm|del|use|unuse|av|avail|spider|show|display|whatis|help|reset|save|is-loaded';
 
-/** "BWA/0.7.17", "bio/bwa/0.7.17" and "bwa-0.7.17" are all bwa. `moduleStandIn` splits a name in the same way. */
+/** "BWA/0.7.17", "bio/bwa/0.7.17" and "bwa-0.7.17" are all bwa. `moduleShim` splits a name in the same way. */
 export function moduleOf(text: string): Module {
   const path = text.toLowerCase().replace(/\/(default|latest)?$/, '');
   const parts = (/\/v?\d/.test(path) ? path : path.replace(/[-@](?=\d)/, '/')).split('/');
@@ -45,7 +45,7 @@ function isWithin(exact: string, wider: string): boolean {
   return exact.startsWith(wider) && /^([.-]|$)/.test(exact.slice(wider.length));
 }
 
-export function provisionOf({ name, version }: Module, tags: readonly string[]): Provision {
+export function matchTags({ name, version }: Module, tags: readonly string[]): TagMatch {
   const named = tags.filter((tag) => tag.toLowerCase().startsWith(name));
   const versionIn = (tag: string): string | undefined =>
     /^[-_.]?v?(\d.*)$/.exec(tag.toLowerCase().slice(name.length))?.[1];

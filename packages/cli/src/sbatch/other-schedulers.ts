@@ -15,7 +15,7 @@ const DIRECTIVES: [scheduler: string, pattern: RegExp][] = [
 ];
 
 /** Where the directives of another scheduler count, these are for a different cluster and get a notice. */
-export function checkOtherSchedulers(text: string, counted: string | undefined, notify: Notify): void {
+export function checkOtherSchedulers(text: string, pluralize: string | undefined, notify: Notify): void {
   const lines = text.split('\n').map((line) => line.trim());
   if (!text.trimStart().startsWith('#!')) refuseHtcondor(lines);
   // What follows "<<" may be a script that this one writes.
@@ -24,8 +24,8 @@ export function checkOtherSchedulers(text: string, counted: string | undefined, 
     const index = lines.slice(0, end < 0 ? undefined : end).findIndex((line) => pattern.test(line));
     const marker = pattern.exec(lines[index] ?? '')?.[0];
     if (!marker) continue;
-    if (counted)
-      notify(index + 1, `${marker} lines are for ${scheduler}, and are ignored beside ${counted} lines.`);
+    if (pluralize)
+      notify(index + 1, `${marker} lines are for ${scheduler}, and are ignored beside ${pluralize} lines.`);
     else {
       throw new LineError(
         index + 1,

@@ -1,7 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import { InvalidArgumentError } from 'commander';
 import type { JobOptions } from '../arguments/job-options.ts';
-import { size, whole } from '../arguments/values.ts';
+import { size, wholeNumber } from '../arguments/values.ts';
 import type { Directives } from './directives.ts';
 import { LineError, type Notify } from './script-error.ts';
 
@@ -18,7 +18,7 @@ export interface Resources {
   stepCpus: number;
 }
 
-const count = whole(1, LIMITS.cpus);
+const count = wholeNumber(1, LIMITS.cpus);
 
 /** Slurm's whole allocation goes on one machine. With --tasks, each rank gets the share of one of Slurm's tasks. */
 export function resourcesOf(directives: Directives, own: JobOptions, notify: Notify): Resources {
@@ -30,7 +30,7 @@ export function resourcesOf(directives: Directives, own: JobOptions, notify: Not
         line,
         `The type ${type} is one site's name, so any GPU may be used. Narrow that with --needs or --sites.`,
       );
-    return whole(0, LIMITS.gpus)(amount);
+    return wholeNumber(0, LIMITS.gpus)(amount);
   };
 
   const ntasks = directives.read('ntasks', count);

@@ -62,7 +62,7 @@ export function schedulingOf(text: string, header: HeaderLine[], notify: Notify)
     const { directives, shell = LOGIN_SHELL } = translate(pbsLines, PBS, notify);
     return {
       schedulers: hasSlurm ? ['slurm', 'pbs'] : ['pbs'],
-      directives: new Directives([...notOverruled(directives, slurm), ...slurm], notify),
+      directives: new Directives([...withoutOverridden(directives, slurm), ...slurm], notify),
       shell: hasShebang ? undefined : shell,
     };
   }
@@ -74,7 +74,7 @@ export function schedulingOf(text: string, header: HeaderLine[], notify: Notify)
   };
 }
 
-function notOverruled(weaker: Directive[], stronger: Directive[]): Directive[] {
+function withoutOverridden(weaker: Directive[], stronger: Directive[]): Directive[] {
   const taken = GROUPS.filter((group) => stronger.some(({ option }) => group.test(option.name)));
   return weaker.filter(({ option }) => !taken.some((group) => group.test(option.name)));
 }

@@ -14,7 +14,7 @@ export function atLine(path: string, line: number | undefined, text: string): st
   return `${path}${line === undefined ? '' : `, line ${line}`}: ${text}`;
 }
 
-export function namingScript<Value>(path: string, read: () => Value): Value {
+export function withScriptName<Value>(path: string, read: () => Value): Value {
   try {
     return read();
   } catch (error) {

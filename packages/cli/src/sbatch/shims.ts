@@ -1,7 +1,7 @@
 // Programs that a cluster has and a task has not. A site's tag has done their work before the script starts.
 import type { LocalFile } from '../files/gather.ts';
 import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
-import { moduleStandIn } from './module-shim.ts';
+import { moduleShim } from './module-shim.ts';
 import { srunScript } from './srun/script.ts';
 
 export const LAUNCHER_PATH = `${SUPPORT_DIR}/launch`;
@@ -23,18 +23,24 @@ case $1 in
   *) PATH=\${PATH#*/${SUPPORT_DIR}/bin:}; exec "\${0##*/}" "$@" ;;
 esac
 `;
-  const module = moduleStandIn(scriptText, tags);
-  const rarer = { ml: module, activate: `#!/bin/sh\n${load}\n`, conda, mamba: conda, micromamba: conda };
-  const standIns = {
+  const module = moduleShim(scriptText, tags);
+  const optionalShims = {
+    ml: module,
+    activate: `#!/bin/sh\n${load}\n`,
+    conda,
+    mamba: conda,
+    micromamba: conda,
+  };
+  const shims = {
     module,
     ...(launch.allocation && { srun: srunScript(launch.allocation) }),
     ...Object.fromEntries(
-      Object.entries(rarer).filter(([name]) => new RegExp(`\\b${name}\\b`).test(scriptText)),
+      Object.entries(optionalShims).filter(([name]) => new RegExp(`\\b${name}\\b`).test(scriptText)),
     ),
   };
   return [
     program(LAUNCHER_PATH, launcherScript(launch)),
-    ...Object.entries(standIns).map(([name, text]) => program(`${SUPPORT_DIR}/bin/${name}`, text)),
+    ...Object.entries(shims).map(([name, text]) => program(`${SUPPORT_DIR}/bin/${name}`, text)),
   ];
 }
 

@@ -1,9 +1,9 @@
 // Turns a command line into a complete request. All that can be checked is checked before any input is read.
 import type { Client, JobRequest, ModularRequest } from '@intertie/api';
-import { screenScript } from '../check/before-submit.ts';
+import { refuseIfCertainToFail } from '../check/before-submit.ts';
 import { type Hashed, hashAll } from '../files/upload.ts';
 import { entriesOf, gatherInputs, inputsRequest } from '../job/inputs.ts';
-import { bareRequestOf, gatherModules, isJobFile, planModularJob } from '../job/modular-plan.ts';
+import { gatherModules, isJobFile, planModularJob, requestWithoutFiles } from '../job/modular-plan.ts';
 import { type Invocation, planJob } from '../job/plan.ts';
 import { note } from '../terminal/print.ts';
 
@@ -23,7 +23,7 @@ async function prepareJob(client: Client, invocation: Invocation): Promise<Prepa
   await client.check(request);
 
   const inputs = await gatherInputs(plan);
-  if (batch) await screenScript(batch, invocation.words.slice(1), plan, inputs);
+  if (batch) await refuseIfCertainToFail(batch, invocation.words.slice(1), plan, inputs);
   const files = await hashAll(entriesOf(inputs));
   return { request: { ...request, ...inputsRequest(inputs, files) }, files };
 }
@@ -31,7 +31,7 @@ async function prepareJob(client: Client, invocation: Invocation): Promise<Prepa
 /** A file that several modules name is read only once. */
 async function prepareModularJob(client: Client, invocation: Invocation): Promise<Prepared> {
   const plan = await planModularJob(invocation);
-  await client.checkModular(bareRequestOf(plan));
+  await client.checkModular(requestWithoutFiles(plan));
   const gathered = await gatherModules(plan);
   const files = await hashAll(gathered.flatMap(({ inputs }) => entriesOf(inputs)));
   const modules = gathered.map(({ request, inputs }) => ({

@@ -1,20 +1,20 @@
 import type { Client, EstimateInfo, ModularEstimateInfo, SubmittedInfo } from '@intertie/api';
 import { upload } from '../files/upload.ts';
-import { exactlyOnce } from '../gateway/retries.ts';
+import { submitExactlyOnce } from '../gateway/retries.ts';
 import type { Invocation } from '../job/plan.ts';
 import { note } from '../terminal/print.ts';
 import { prospectLine } from '../views/estimate.ts';
 import { prepare } from './prepare.ts';
 
-const HOPELESS_CHANCE = 0.05;
+const LOW_DEADLINE_CHANCE = 0.05;
 
 /** Resolves once the gateway has stored the job durably. */
 export async function submitJob(client: Client, invocation: Invocation): Promise<SubmittedInfo> {
   const { request, files } = await prepare(client, invocation);
   await upload(client, files);
-  if ('modules' in request) return exactlyOnce((once) => client.submitModular(request, once));
-  const job = await exactlyOnce((once) => client.submit(request, once));
-  if (job.prospect && (job.prospect.deadlineChance ?? 1) < HOPELESS_CHANCE)
+  if ('modules' in request) return submitExactlyOnce((once) => client.submitModular(request, once));
+  const job = await submitExactlyOnce((once) => client.submit(request, once));
+  if (job.prospect && (job.prospect.deadlineChance ?? 1) < LOW_DEADLINE_CHANCE)
     note(`Job ${job.id} will very likely miss its deadline. ${prospectLine(job.prospect)} It runs anyway.`);
   return job;
 }

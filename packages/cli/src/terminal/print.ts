@@ -51,6 +51,6 @@ export function table(header: string[], rows: Cell[][], firstFigure = header.len
   );
 }
 
-export function counted(count: number, noun: string): string {
+export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }

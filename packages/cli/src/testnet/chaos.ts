@@ -14,11 +14,11 @@ import {
   WITH_OWN_MOUNTS,
 } from '@intertie/sim-harness';
 import { type Command, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
-import { whole } from '../arguments/values.ts';
-import { interruption, STOP_SIGNALS } from '../process/interruption.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { wholeNumber } from '../arguments/values.ts';
+import { interruptSignal, STOP_SIGNALS } from '../process/interruption.ts';
 import { INTERTIE } from '../process/own-programs.ts';
-import { counted, note, print, printJson } from '../terminal/print.ts';
+import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { givenTestnetDir, siteMaker } from './open.ts';
 
 const SHOWN_VIOLATIONS = 20;
@@ -26,7 +26,7 @@ const SHOWN_VIOLATIONS = 20;
 const MOUNTS_VARIABLE = 'INTERTIE_CHAOS_PARENT';
 
 export function addChaosCommand(parent: Command): void {
-  define(
+  defineCommand(
     parent,
     'chaos',
     'Put a new testnet through seeded faults, and check its promises. It exits with 1 if one is broken.',
@@ -36,10 +36,10 @@ export function addChaosCommand(parent: Command): void {
       'keep the sites and the history here (default: only after a failure, in a temporary directory)',
     ],
   )
-    .option('--seed <number>', 'the same seed gives the same jobs and faults', whole(0, 2 ** 32), 1)
-    .option('--sites <count>', 'how many daemons', whole(2, MAX_TESTNET_SITES), 3)
-    .option('--tasks <count>', 'how many in all', whole(1, 100_000), 300)
-    .option('--faults <count>', 'how many in all', whole(0, 10_000), 18)
+    .option('--seed <number>', 'the same seed gives the same jobs and faults', wholeNumber(0, 2 ** 32), 1)
+    .option('--sites <count>', 'how many daemons', wholeNumber(2, MAX_TESTNET_SITES), 3)
+    .option('--tasks <count>', 'how many in all', wholeNumber(1, 100_000), 300)
+    .option('--faults <count>', 'how many in all', wholeNumber(0, 10_000), 18)
     .addOption(new Option('--plant <fault>', 'add one that must make the run fail').choices(PLANTS))
     .option(...JSON_OPTION)
     .action(async ({ json, ...options }, command) => {
@@ -54,7 +54,7 @@ export function addChaosCommand(parent: Command): void {
         if (!problem) return repeatWithOwnMounts();
         note(`Full disks are skipped, since ${problem}.`);
       }
-      const signal = interruption();
+      const signal = interruptSignal();
       const dir = givenDir ?? (await mkdtemp(join(tmpdir(), 'intertie-chaos-')));
       let keep = givenDir !== undefined;
       let report: ChaosReport;
@@ -101,7 +101,7 @@ function reportLines(report: ChaosReport): string[] {
       .join(', ') || 'none';
   const unshown = violations.length - SHOWN_VIOLATIONS;
   return [
-    `Seed ${seed}: ${counted(tasks, 'task')} in ${counted(jobs, 'job')} at ${sites} sites took ${formatDuration(tookMs)}.`,
+    `Seed ${seed}: ${pluralize(tasks, 'task')} in ${pluralize(jobs, 'job')} at ${sites} sites took ${formatDuration(tookMs)}.`,
     `Faults:  ${listed(report.struck)}; ${report.faultsUnderLoad} struck while tasks were open`,
     `Tasks:   ${listed(report.endings)}`,
     `Runs:    ${runs.started}, of which ${runs.asGuests} as guests and ${runs.repeats} repeats`,

@@ -1,6 +1,6 @@
 import type { LinkConditions, SiteConditions, Testnet, TestnetSite } from '@intertie/sim-harness';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { define, JSON_OPTION } from '../arguments/define.ts';
+import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { durationUpTo, names, share } from '../arguments/values.ts';
 import { UsageError } from '../process/errors.ts';
 import { INTERTIE } from '../process/own-programs.ts';
@@ -49,7 +49,7 @@ function imposeOnLinks(
 export function addTestnetControls(parent: Command): void {
   /** Each acts on sites such as "b", "b,c" or "b c", and then shows the testnet. */
   const control = (usage: string, description: string, examples: string[], act: Action): Command =>
-    define(
+    defineCommand(
       parent,
       usage,
       description,

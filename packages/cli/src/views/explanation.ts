@@ -15,14 +15,14 @@ export function explanationLines(task: Explanation): string[] {
   for (const [position, attempt] of attempts.entries()) {
     lines.push(
       '',
-      `${position + 1}. Placed at ${attempt.site}, because ${attempt.decision.reason}. ${fateOf(attempt)}`,
+      `${position + 1}. Placed at ${attempt.site}, because ${attempt.decision.reason}. ${endingOf(attempt)}`,
     );
     lines.push(...decisionLines(attempt.decision));
   }
   return lines;
 }
 
-function fateOf({ phase, cause, detail }: AttemptInfo): string {
+function endingOf({ phase, cause, detail }: AttemptInfo): string {
   return cause ? `It ended as ${withDetail(cause, detail)}.` : `It is ${phase}.`;
 }
 

@@ -1,6 +1,6 @@
 import type { JobInfo, TaskInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import { counted, recordTable } from '../terminal/print.ts';
+import { pluralize, recordTable } from '../terminal/print.ts';
 import { prospectLine } from './estimate.ts';
 import { siteChoiceLines } from './modular.ts';
 import { waitLines } from './wait.ts';
@@ -34,7 +34,7 @@ export function summaryLines(job: JobInfo): string[] {
 function failureLines({ causes }: JobInfo, prefix: string): string[] {
   return causes
     .filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled')
-    .map(({ cause, tasks, advice }) => `  ${prefix}${cause}, ${counted(tasks, 'task')}: ${advice}`);
+    .map(({ cause, tasks, advice }) => `  ${prefix}${cause}, ${pluralize(tasks, 'task')}: ${advice}`);
 }
 
 /** The summary, and for a modular job its modules and the choice of its site. */

@@ -1,6 +1,6 @@
 import type { OutsiderInfo, PeerInfo, RatingInfo, SubmittedInfo, TermsInfo } from '@intertie/api';
 import { formatDuration, formatSize } from '@intertie/common';
-import { counted, recordTable, table } from '../terminal/print.ts';
+import { pluralize, recordTable, table } from '../terminal/print.ts';
 import { percent } from './estimate.ts';
 import { suspensionOf } from './suspension.ts';
 
@@ -31,7 +31,7 @@ function stateOf(peer: PeerInfo): string {
 function termsText({ accepts, maxCpus, maxTimeMs, maxInputBytes }: TermsInfo): string {
   if (!accepts) return 'nothing';
   const caps = [
-    maxCpus === null ? 'any idle CPUs' : `up to ${counted(maxCpus, 'CPU')}`,
+    maxCpus === null ? 'any idle CPUs' : `up to ${pluralize(maxCpus, 'CPU')}`,
     ...(maxTimeMs === null ? [] : [`${formatDuration(maxTimeMs)} a task`]),
     ...(maxInputBytes === null ? [] : [`${formatSize(maxInputBytes)} of files`]),
   ];

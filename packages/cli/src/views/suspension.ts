@@ -1,14 +1,14 @@
 import type { PeerInfo, SuspendedInfo } from '@intertie/api';
-import { counted, table } from '../terminal/print.ts';
+import { pluralize, table } from '../terminal/print.ts';
 
 /** Such as "2 users, 1 partner", or nothing if there are none. */
-export function headcount(users: number, partners: number, workers: number): string {
+export function countsText(users: number, partners: number, workers: number): string {
   const counts = Object.entries({ user: users, partner: partners, worker: workers });
-  return counts.flatMap(([kind, count]) => (count > 0 ? counted(count, kind) : [])).join(', ');
+  return counts.flatMap(([kind, count]) => (count > 0 ? pluralize(count, kind) : [])).join(', ');
 }
 
-export function headcountOf({ users, partners, workers }: SuspendedInfo): string {
-  return headcount(users.length, partners.length, workers.length);
+export function suspendedCountsText({ users, partners, workers }: SuspendedInfo): string {
+  return countsText(users.length, partners.length, workers.length);
 }
 
 /** Why no work flows between this site and a partner, if either has suspended the other. */

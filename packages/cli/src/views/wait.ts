@@ -1,10 +1,10 @@
 import type { DecisionInfo, WaitInfo } from '@intertie/api';
-import { counted } from '../terminal/print.ts';
+import { pluralize } from '../terminal/print.ts';
 
 export function ruledOutLines({ ruledOut, unlisted }: Pick<DecisionInfo, 'ruledOut' | 'unlisted'>): string[] {
   return [
     ...ruledOut.map(({ site, reason }) => `${site} ${reason}`),
-    ...(unlisted > 0 ? [`and ${counted(unlisted, 'more site')}`] : []),
+    ...(unlisted > 0 ? [`and ${pluralize(unlisted, 'more site')}`] : []),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { sealGossip, TOPICS } from '@intertie/protocol';
+import { signGossip, TOPICS } from '@intertie/protocol';
 import type { Peer } from '../peer.ts';
 import { type Requirement, recommended, tested, testedLast, unobservable } from '../requirement.ts';
 import { assume, given, must } from '../verdict.ts';
@@ -11,7 +11,7 @@ async function expectNoOffer({ link, host }: Peer, what: string): Promise<void> 
 }
 
 async function expectOffer({ host, gossip }: Peer): Promise<void> {
-  await gossip.publishAdvert(sealGossip(host.advert(true), gossip.signer));
+  await gossip.publishAdvert(signGossip(host.advert(true), gossip.signer));
   await host.secondOffer();
 }
 
@@ -39,7 +39,7 @@ export const GOSSIP: Requirement[] = [
       (bytes: Uint8Array): Uint8Array => sign(replaceBytes(bytes, TOPICS.advert, TOPICS.ratings)),
     ];
     for (const forge of forgeries)
-      await gossip.publishAdvert(sealGossip(host.advert(true), { site, sign: forge }));
+      await gossip.publishAdvert(signGossip(host.advert(true), { site, sign: forge }));
     await expectNoOffer(peer, 'an advert whose signature was damaged, or made for the other topic');
     await given(expectOffer(peer));
   }),
@@ -51,7 +51,7 @@ export const GOSSIP: Requirement[] = [
     link.send(current);
     await given(link.sync());
     link.send(old);
-    await gossip.publishAdvert(sealGossip(old, gossip.signer));
+    await gossip.publishAdvert(signGossip(old, gossip.signer));
     await expectNoOffer(peer, 'a replayed advert');
     await given(expectOffer(peer));
   }),

@@ -1,10 +1,10 @@
 import {
   type Gossip,
   MalformedError,
-  openGossip,
   type Signer,
   type SiteId,
   TOPICS,
+  verifyGossip,
 } from '@intertie/protocol';
 import { TopicValidatorResult } from '@libp2p/gossipsub';
 import { peerIdFromString } from '@libp2p/peer-id';
@@ -59,7 +59,7 @@ export class GossipClient {
 
   #onMessage(kind: Gossip['kind'], bytes: Uint8Array): void {
     try {
-      const { author } = openGossip(kind, bytes, verify);
+      const { author } = verifyGossip(kind, bytes, verify);
       if (author === this.gateway && this.own.length < MAX_KEPT) this.own.push(bytes);
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;

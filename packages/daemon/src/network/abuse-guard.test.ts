@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { blobOf } from '@intertie/files';
-import { codecs, LIMITS, PROTOCOLS, sealGossip, TOPICS } from '@intertie/protocol';
+import { codecs, LIMITS, PROTOCOLS, signGossip, TOPICS } from '@intertie/protocol';
 import { expect, onTestFinished, test } from 'vitest';
 import { advertOf, attempt, offerOf, startPeer, startSite, upload } from '../testing/scripted-peer.ts';
 import { dialDirectly } from './dialling.ts';
@@ -83,7 +83,7 @@ const ABUSES = {
     'gossiping too often',
     async ({ bad }) => {
       const publish = await gossiping(bad);
-      await repeatUntilDisconnected(bad, (count) => publish(sealGossip(advertOf(1, count), bad.signer)));
+      await repeatUntilDisconnected(bad, (count) => publish(signGossip(advertOf(1, count), bad.signer)));
     },
   ],
   'opens connections without end': [
@@ -138,7 +138,7 @@ const ABUSES = {
     async ({ bad, good }) => {
       const publish = await gossiping(bad);
       await repeatUntilDisconnected(bad, (count) =>
-        publish(sealGossip(advertOf(1, count), { ...bad.signer, site: good.signer.site })),
+        publish(signGossip(advertOf(1, count), { ...bad.signer, site: good.signer.site })),
       );
     },
   ],

@@ -1,12 +1,12 @@
 import {
   type Gossip,
   MalformedError,
-  openGossip,
   type Signer,
   type SiteId,
-  sealGossip,
+  signGossip,
   TOPICS,
   type Verifier,
+  verifyGossip,
 } from '@intertie/protocol';
 import { TopicValidatorResult } from '@libp2p/gossipsub';
 import type { PrivateKey } from '@libp2p/interface';
@@ -60,7 +60,7 @@ export class GossipProtocol {
   async publish(gossip: Gossip): Promise<void> {
     if (this.node.status !== 'started') return;
     try {
-      const sealed = sealGossip(gossip, this.#signer);
+      const sealed = signGossip(gossip, this.#signer);
       await this.node.services.gossip.publish(TOPICS[gossip.kind], sealed);
       this.log.debug({ kind: gossip.kind, bytes: sealed.length }, 'gossip was published');
     } catch (error) {
@@ -78,7 +78,7 @@ export class GossipProtocol {
       return isGenuine;
     };
     try {
-      const { author, gossip } = openGossip(kind, bytes, verifyAuthor);
+      const { author, gossip } = verifyGossip(kind, bytes, verifyAuthor);
       if (!this.#authors.allows(author)) {
         // Old gossip can be replayed by anyone, so only messages that come straight from the author count against it.
         if (author === forwarder) this.abuseGuard.report(author, 'chatter');

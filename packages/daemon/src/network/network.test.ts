@@ -1,5 +1,5 @@
 import { encodeFileSet } from '@intertie/files';
-import { codecs, PROTOCOLS, readInvitation, sealGossip, TOPICS } from '@intertie/protocol';
+import { codecs, PROTOCOLS, readInvitation, signGossip, TOPICS } from '@intertie/protocol';
 import { expect, test } from 'vitest';
 import { advertOf, offerOf, startPeer, startSite, upload } from '../testing/scripted-peer.ts';
 import { Channel } from './channel.ts';
@@ -65,7 +65,7 @@ test('a relayed advert counts only under the signature of its author', async () 
   await identify.identify(relay.connection);
   gossip.subscribe(TOPICS.advert);
   await expect.poll(() => gossip.getSubscribers(TOPICS.advert)).toHaveLength(1);
-  const publish = (advert, signer) => gossip.publish(TOPICS.advert, sealGossip(advert, signer));
+  const publish = (advert, signer) => gossip.publish(TOPICS.advert, signGossip(advert, signer));
   // Had the forgery counted, its higher number would keep the true advert out.
   await publish(advertOf(666, 9), { ...relay.signer, site: author.signer.site });
   await publish(advertOf(7, 1), author.signer);

@@ -4,7 +4,13 @@ import { microsecondsOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
 import type { BlobStore, InitialFiles, ManifestCache } from '@intertie/files';
 import { hashFile } from '@intertie/files';
-import { findClash, fixedParent, isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
+import {
+  findPathConflict,
+  fixedParent,
+  isDirectory,
+  type ManifestEntry,
+  parentsOf,
+} from '@intertie/protocol';
 import { DEFAULT_UMASK } from '../scripts/command.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { type CopyOptions, copyEntries, modeOf } from './copy-entries.ts';
@@ -55,7 +61,7 @@ export class Inputs {
   async place(dir: AttemptDir, trees: SharedTrees, copying: Omit<CopyOptions, 'umask'>): Promise<Placement> {
     const { byPath, copied, inTree } = this.shared;
     const met = withParents(this.own.map(({ path }) => path)).flatMap((path) => byPath.get(path) ?? []);
-    const clash = findClash([...this.own, ...met]);
+    const clash = findPathConflict([...this.own, ...met]);
     if (clash !== undefined) throw new Error(`two inputs are both called ${JSON.stringify(clash)}`);
     const options = { ...copying, umask: this.#umask };
     const id = `${this.blobStore.dir} ${this.launch.inputs[0]?.manifest.hash} ${this.#umask}`;

@@ -40,7 +40,7 @@ export const hex256 = z.codec(bytes, z.string().regex(/^[0-9a-f]{64}$/), {
 });
 
 /** An enum as kebab-case names. A value from a newer schema reads as "unspecified". */
-export function named<const Names extends readonly ['unspecified', ...string[]]>(
+export function enumByName<const Names extends readonly ['unspecified', ...string[]]>(
   schema: DescEnum,
   names: Names,
 ): z.ZodType<Names[number], number> {

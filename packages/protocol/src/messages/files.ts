@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { LogStreamSchema } from '../gen/intertie/v1/files_pb.ts';
 import { LIMITS } from '../limits.ts';
-import { findClash, linkProblem } from '../paths.ts';
-import { bytes, count, detail, hex256, named, oneof, relativePath, uint64 } from './fields.ts';
+import { findPathConflict, linkProblem } from '../paths.ts';
+import { bytes, count, detail, enumByName, hex256, oneof, relativePath, uint64 } from './fields.ts';
 
 export const attemptId = z.object({
   job: uint64(),
@@ -45,7 +45,7 @@ export const manifest = z.object({
     .array(manifestEntry)
     .max(LIMITS.filesPerSet)
     .superRefine((entries, context) => {
-      const clash = findClash(entries);
+      const clash = findPathConflict(entries);
       if (clash !== undefined) context.addIssue(`${JSON.stringify(clash)} names two things`);
     }),
 });
@@ -69,7 +69,7 @@ export const fileRequest = oneof(
       kind: z.literal('tail'),
       key: attemptKey.optional(),
       attempt: attemptId,
-      stream: named(LogStreamSchema, ['unspecified', 'stdout', 'stderr', 'stdin']),
+      stream: enumByName(LogStreamSchema, ['unspecified', 'stdout', 'stderr', 'stdin']),
       offset: uint64(),
     }),
   ]),

@@ -12,8 +12,8 @@ import {
   count,
   detail,
   durationMs,
+  enumByName,
   name,
-  named,
   oneof,
   onWire,
   relativePath,
@@ -97,7 +97,7 @@ export const CAUSES = [
 export type Cause = (typeof CAUSES)[number];
 
 export const outcome = z.object({
-  cause: named(CauseSchema, CAUSES),
+  cause: enumByName(CauseSchema, CAUSES),
   exitCode: count(255).optional(),
   detail,
   runtimeMs: uint64(),
@@ -109,7 +109,7 @@ export const outcome = z.object({
 });
 export type Outcome = z.output<typeof outcome>;
 
-const declineReason = named(DeclineReasonSchema, [
+const declineReason = enumByName(DeclineReasonSchema, [
   'unspecified',
   'busy',
   'unfit',

@@ -85,15 +85,15 @@ export class QsubOptions {
 /** The numbers and the texts of the script's lines in this dialect. */
 export function linesIn(text: string, dialect: Dialect, notify: Notify): [line: number, text: string][] {
   const found: [number, string][] = [];
-  let isOver = false;
+  let hasEnded = false;
   for (const [index, untrimmed] of text.split('\n').entries()) {
     const content = untrimmed.trim();
     const rest = content.slice(dialect.marker.length);
     // "#$HOME/run" and "#PBS script" are comments.
     if (!content.startsWith(dialect.marker) || !/^\s*[-\u2010-\u2015\u2212]+[A-Za-z@]/.test(rest)) {
       // What follows "<<" may be a script that this one writes.
-      isOver ||= dialect.readsWholeScript ? /^[^#]*<</.test(content) : /^[^#:]/.test(content);
-    } else if (isOver) {
+      hasEnded ||= dialect.readsWholeScript ? /^[^#]*<</.test(content) : /^[^#:]/.test(content);
+    } else if (hasEnded) {
       notify(
         index + 1,
         `This ${dialect.marker} line, and any after it, is ignored. Directives go above the first command.`,

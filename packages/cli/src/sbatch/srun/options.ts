@@ -1,7 +1,7 @@
 // The options of srun. The stand-in and the checker both read them from here.
 import { optionsOf, SLURM_OPTIONS, type SlurmOption } from '../slurm-options.ts';
 
-const HONOURED = `chdir/D= cpus-per-task/c= error/e= exact exclusive? export= gpus-per-task= input/i= job-name/J=
+const SUPPORTED = `chdir/D= cpus-per-task/c= error/e= exact exclusive? export= gpus-per-task= input/i= job-name/J=
   kill-on-bad-exit/K? label/l nodes/N= ntasks/n= ntasks-per-node= open-mode= output/o= overcommit/O overlap
   relative/r= tasks-per-node= time/t= wait/W=`;
 
@@ -23,7 +23,7 @@ const REFUSED: [options: string, cure: string][] = [
 ];
 
 const OWN: SlurmOption[] = [
-  ...optionsOf(HONOURED, { kind: 'supported' }),
+  ...optionsOf(SUPPORTED, { kind: 'supported' }),
   ...optionsOf(IGNORED, { kind: 'site-only' }),
   ...REFUSED.flatMap(([list, cure]) => optionsOf(list, { kind: 'refused', cure })),
 ];

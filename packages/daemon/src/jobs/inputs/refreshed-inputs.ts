@@ -19,7 +19,7 @@ import {
 } from '@intertie/core';
 import type { BlobStore } from '@intertie/files';
 import { storeFileSet } from '@intertie/files';
-import { type FileSet, findClash, type ManifestEntry } from '@intertie/protocol';
+import { type FileSet, findPathConflict, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { earlierJobs } from '../../store/earlier-jobs.ts';
 import { EMPTY_LOG, logEntries } from '../results/log-files.ts';
@@ -108,7 +108,7 @@ export class RefreshedInputs {
     if (outcome.outputs && !listing) throw staleInput(`the site no longer has what job ${earlier.id} wrote`);
     const made = listing?.entries ?? [];
     const logs = logEntries(earlier, attempt, nameOf(site));
-    return [...made, ...logs.filter((log) => findClash([...made, log]) === undefined)];
+    return [...made, ...logs.filter((log) => findPathConflict([...made, log]) === undefined)];
   }
 
   async #entriesOf(set: FileSet | undefined): Promise<ManifestEntry[]> {
@@ -117,7 +117,7 @@ export class RefreshedInputs {
 
   async #shelve(inputs: Refreshed[]): Promise<FileSet | undefined> {
     const entries = inputs.map(({ entry }) => entry);
-    const clash = findClash(entries);
+    const clash = findPathConflict(entries);
     if (clash !== undefined)
       throw staleInput(
         `an earlier job has put a file in the place of a directory, or the reverse, at ${JSON.stringify(clash)}`,

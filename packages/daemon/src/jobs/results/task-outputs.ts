@@ -2,7 +2,7 @@ import { ApiError, type Page, type TaskOutputs } from '@intertie/api';
 import { ifMissing } from '@intertie/common';
 import { decidingAttempt, type PastAttempt } from '@intertie/core';
 import type { ParsedManifest } from '@intertie/files';
-import { findClash, type ManifestEntry } from '@intertie/protocol';
+import { findPathConflict, type ManifestEntry } from '@intertie/protocol';
 import type { Services } from '../../http/services.ts';
 import type { StoredJob, StoredTask } from '../../store/job-reader.ts';
 import { EMPTY_LOG, logEntries } from './log-files.ts';
@@ -64,7 +64,7 @@ async function filesOf(
     : [];
   if (!made) return undefined;
   const logs = logEntries(record, attempt, engine.gateway.members.nameOf(site)).filter(
-    (log) => findClash([...made, log]) === undefined,
+    (log) => findPathConflict([...made, log]) === undefined,
   );
   const contents = logs.flatMap(({ content }) => content ?? []);
   return (await lacksAny(blobStores, attempt, contents)) ? undefined : [...made, ...logs];

@@ -5,7 +5,7 @@ import type { BlobStore } from '@intertie/files';
 import { encodeFileSet } from '@intertie/files';
 import {
   type FileSet,
-  findClash,
+  findPathConflict,
   type ManifestEntry,
   parentsOf,
   pathProblem,
@@ -67,7 +67,7 @@ function checkTaskInputs({ indices, inputs, taskInputs }: ParsedJobRequest): voi
         `The item ${JSON.stringify(item)} ${problem}. Give a path within the task's directory.`,
       );
     const touched = new Set(files.flatMap(({ path }) => [...parentsOf(path), path]));
-    const clash = findClash([...files, ...[...touched].flatMap((path) => shared.get(path) ?? [])]);
+    const clash = findPathConflict([...files, ...[...touched].flatMap((path) => shared.get(path) ?? [])]);
     if (clash !== undefined)
       throw new UserError(`${JSON.stringify(clash)} names two inputs of one task. Give it once.`);
   }
