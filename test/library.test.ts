@@ -38,7 +38,7 @@ async function install(project) {
 }
 
 test("the packed client has types, and runs the manual's example", async () => {
-  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/api.md'), 'utf8'));
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/users/api.md'), 'utf8'));
   const project = scratch({ 'example.mjs': example, 'misuse.mts': MISUSE });
   const net = new Federation();
   onTestFinished(() => net.down());

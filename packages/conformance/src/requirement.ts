@@ -3,7 +3,7 @@ import type { Peer } from './peer.ts';
 /** Resolves if the requirement is met, and otherwise throws Violation or NotChecked. */
 export type Case = (peer: Peer) => Promise<void> | void;
 
-/** docs/protocol.md has the full wording, under the same id. */
+/** docs/implementers/protocol.md has the full wording, under the same id. */
 export type Requirement = { id: string; level: 'MUST' | 'SHOULD'; title: string } & (
   | { kind: 'case'; check: Case }
   /** Runs after the other cases, because it checks all that the gateway sent during them. */

@@ -1,4 +1,4 @@
-// Keeps docs/protocol.md, the suite and the protocol package saying the same.
+// Keeps docs/implementers/protocol.md, the suite and the protocol package saying the same.
 import { readFileSync } from 'node:fs';
 import { CAUSES, LIMITS, PROTOCOLS, TOPICS } from '@intertie/protocol';
 import { expect, test } from 'vitest';
@@ -10,7 +10,7 @@ const LOCAL_LIMITS = [
   ...['modules', 'jobFileBytes', 'members', 'candidates', 'openInvitations', 'users', 'workers'],
 ];
 
-const page = readFileSync(new URL('../../../docs/protocol.md', import.meta.url), 'utf8');
+const page = readFileSync(new URL('../../../docs/implementers/protocol.md', import.meta.url), 'utf8');
 const rowsOf = (text) =>
   [...text.matchAll(/^\|(.*)\|$/gm)].map(([, row]) => row.split('|').map((cell) => cell.trim()));
 

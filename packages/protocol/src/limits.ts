@@ -2,7 +2,7 @@ const KiB = 2 ** 10;
 const MiB = 2 ** 20;
 const DAY_MS = 86_400_000;
 
-/** Every bound on what a peer or a user may send. docs/limits.md lists those that users can meet. */
+/** Every bound on what a peer or a user may send. docs/reference/limits.md lists those that users can meet. */
 export const LIMITS = {
   // A job.
   tasksPerJob: 10_000_000,

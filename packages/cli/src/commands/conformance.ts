@@ -98,7 +98,7 @@ export function addConformanceCommand(program: Command): void {
     .addOption(new Option('--invitation <token>', 'test the gateway that issued this').conflicts('dir'))
     .option(
       '--submit <command>',
-      'a line of sh that submits there, to test it as an origin: see docs/conformance.md',
+      'a line of sh that submits there, to test it as an origin: see docs/implementers/testnets.md',
     )
     .option('--only <ids>', 'requirements or groups of them, with commas', names)
     .option(

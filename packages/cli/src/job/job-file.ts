@@ -9,7 +9,7 @@ import { parseArray } from '../arguments/job-values.ts';
 import { mergeOptions } from '../arguments/merge-options.ts';
 import { UsageError } from '../process/errors.ts';
 
-const REFERENCE = 'docs/modular-jobs.md';
+const REFERENCE = 'docs/users/pipelines.md';
 
 interface ModuleEntry {
   name: string;

@@ -8,7 +8,7 @@ export const INPUT = 'input.txt';
 export const OUTPUT = 'output.txt';
 const KEPT_CHARS = 300;
 
-/** One run of the command that submits at the gateway. docs/conformance.md says what it must do. */
+/** One run of the command that submits at the gateway. docs/implementers/testnets.md says what it must do. */
 export class Submission {
   /** Only the suite advertises this tag, so the task can go nowhere else. */
   readonly tag = `conformance-${nonce()}`;

@@ -1,4 +1,4 @@
-// A user's next task is most like their latest similar ones. docs/prediction.md has the formula.
+// A user's next task is most like their latest similar ones. docs/implementers/scheduling.md has the formula.
 import type { SiteId } from '@intertie/protocol';
 import { type Sample, similarity } from './distribution.ts';
 import type { Features } from './features.ts';

@@ -37,7 +37,7 @@ export interface Standing extends Record<Aspect, Score> {
   probeAtMs: number | undefined;
 }
 
-/** Says how far each site can be relied on, this one included. docs/reputation.md has the method. */
+/** Says how far each site can be relied on, this one included. docs/implementers/reputation.md has the method. */
 export class Reputation {
   readonly #firstHand: OwnRatings;
   readonly #hearsay: GossipedRatings;

@@ -16,5 +16,5 @@ export async function loadConfig(dir: string): Promise<Config> {
 
 /** `source` names the text in messages. */
 export function parseConfig(text: string, source: string): Config {
-  return readToml(text, configSchema, source, 'docs/configuration.md');
+  return readToml(text, configSchema, source, 'docs/reference/configuration.md');
 }

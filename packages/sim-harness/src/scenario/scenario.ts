@@ -30,13 +30,20 @@ export interface Scenario {
 export async function loadScenario(path: string): Promise<Scenario> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile())
-    throw new UserError(`There is no scenario file ${path}. docs/simulating.md shows how to write one.`);
+    throw new UserError(
+      `There is no scenario file ${path}. docs/administrators/simulating.md shows how to write one.`,
+    );
   if (stats.size > MAX_SCENARIO_BYTES || /\.(swf|sacct|gz)$/.test(path)) {
     throw new UserError(
-      `${path} is not a scenario. Write a TOML file that names it as a site's trace (see docs/simulating.md).`,
+      `${path} is not a scenario. Write a TOML file that names it as a site's trace (see docs/administrators/simulating.md).`,
     );
   }
-  const settings = readToml(decodeText(await readFile(path)), scenarioSchema, path, 'docs/scenarios.md');
+  const settings = readToml(
+    decodeText(await readFile(path)),
+    scenarioSchema,
+    path,
+    'docs/administrators/simulating.md',
+  );
   const scenario: Scenario = {
     name: basename(path, '.toml'),
     network: settings.network,

@@ -36,7 +36,7 @@ export async function readLog(path: string, columns?: readonly string[]): Promis
   const log = parser?.finish();
   if (!log?.jobs.length) {
     throw new UserError(
-      `${path} holds no job. Give an SWF file, or the output of sacct with -P (see docs/simulating.md).`,
+      `${path} holds no job. Give an SWF file, or the output of sacct with -P (see docs/administrators/simulating.md).`,
     );
   }
   log.jobs.sort(bySubmission);
