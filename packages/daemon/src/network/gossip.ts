@@ -70,7 +70,7 @@ export class GossipProtocol {
 
   #validate(kind: Gossip['kind'], forwarder: SiteId, bytes: Uint8Array): TopicValidatorResult {
     if (!this.#forwarders.allows(forwarder)) return TopicValidatorResult.Ignore;
-    // A bad signature counts against the forwarder, and anything else that is wrong is the author's fault.
+    // The forwarder is responsible for a message until its signature is verified, and the author from then on.
     let responsible = forwarder;
     const verifyAuthor: Verifier = (author, signed, signature) => {
       const isGenuine = verify(author, signed, signature);

@@ -25,7 +25,7 @@ function hashWithoutMetadata(sorted: readonly ManifestEntry[]): string | undefin
   return blobOf(codecs.manifest.encode({ entries })).hash;
 }
 
-/** Throws MalformedError for entries that no peer would take. Equal trees give equal bytes. */
+/** Encodes equal trees to equal bytes. Throws a `MalformedError` for entries that a peer would refuse. */
 export function encodeFileSet(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
   const sorted = entries.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   const manifest = codecs.manifest.encode({ entries: sorted });

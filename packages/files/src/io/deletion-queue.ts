@@ -23,7 +23,7 @@ export class DeletionQueue {
     this.#paths.push(path);
   }
 
-  /** Call this when the disk space is needed at once. */
+  /** Removes all queued paths without the delay, as when their disk space is needed. */
   emptyNow(): Promise<void> {
     return this.#oneAtATime(async () => {
       for (const batch of chunks(this.#paths.splice(0), PATHS_AT_ONCE))

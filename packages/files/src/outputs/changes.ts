@@ -55,7 +55,7 @@ export async function findChanges(task: FinishedTask): Promise<Changes> {
   const { workDir, patterns, before } = task;
   const matchers = patterns.map((pattern) => ({ pattern, test: globMatcher(pattern), matched: false }));
   const [wanted, unwanted]: [WalkEntry[], Set<string>] = [[], new Set()];
-  // Comparing an input may mean reading it, so these are compared only on demand.
+  // Comparing an input may mean reading it, so inputs that no pattern matches are compared only on demand.
   const unmatchedInputs = new Map<string, WalkEntry>();
   let visited = 0;
   for await (const found of walk(workDir)) {

@@ -42,13 +42,8 @@ export async function collectOutputs(task: FinishedTask, blobStore: BlobStore): 
     return await collect(task, blobStore);
   } catch (error) {
     if (!(error instanceof OutputsRefusedError || error instanceof MalformedError)) throw error;
-    return {
-      problem: {
-        cause: error instanceof OutputsRefusedError ? error.reason : 'output-refused',
-        detail: error.message,
-      },
-      skipped: [],
-    };
+    const cause = error instanceof OutputsRefusedError ? error.reason : 'output-refused';
+    return { problem: { cause, detail: error.message }, skipped: [] };
   }
 }
 
@@ -102,20 +97,17 @@ async function storeOutputs(
       `its outputs hold more than the ${formatSize(maxBytes)} that the limit leaves`,
     );
   }
-  const entries = await pLimit(FILES_AT_ONCE).map(
-    outputs,
-    async ({ path, stats, link }): Promise<ManifestEntry> => {
-      const mode = (Number(stats.mode) & 0o777) | OWNER_READS;
-      // The blob store links to the file, so it must be readable and must not be setuid.
-      if (stats.isFile() && mode !== (Number(stats.mode) & 0o7777)) chmodSync(join(workDir, path), mode);
-      return {
-        path,
-        link,
-        content: stats.isFile() ? await blobStore.importFile(join(workDir, path)) : undefined,
-        executable: stats.isFile() && (mode & 0o100) !== 0,
-        ...(exact && { mode: link === undefined ? mode : undefined, mtimeUs: microsecondsOf(stats.mtimeNs) }),
-      };
-    },
-  );
-  return storeFileSet(blobStore, entries);
+  const store = async ({ path, stats, link }: Output): Promise<ManifestEntry> => {
+    const mode = (Number(stats.mode) & 0o777) | OWNER_READS;
+    // The blob store links to the file, so it must be readable and must not be setuid.
+    if (stats.isFile() && mode !== (Number(stats.mode) & 0o7777)) chmodSync(join(workDir, path), mode);
+    return {
+      path,
+      link,
+      content: stats.isFile() ? await blobStore.importFile(join(workDir, path)) : undefined,
+      executable: stats.isFile() && (mode & 0o100) !== 0,
+      ...(exact && { mode: link === undefined ? mode : undefined, mtimeUs: microsecondsOf(stats.mtimeNs) }),
+    };
+  };
+  return storeFileSet(blobStore, await pLimit(FILES_AT_ONCE).map(outputs, store));
 }

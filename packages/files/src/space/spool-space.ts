@@ -10,7 +10,7 @@ const BLOCK_BYTES = 4_096;
 export type FileOwner = 'own' | 'guests';
 
 /** Removes unused files until it has freed that many bytes or has none left. */
-export type Reclaimer = (bytes: number) => Promise<void>;
+type Reclaimer = (bytes: number) => Promise<void>;
 
 /** Calls `copy` if the copies of these files fit. With `mustClone` it may make only reflinks, which take no room. */
 export type AdmitCopies = (
@@ -57,10 +57,8 @@ export class SpoolSpace {
     files: readonly { bytes: number }[],
     receive: () => Promise<void>,
   ): Promise<void> {
-    const bytes = files.reduce(
-      (sum, file) => sum + Math.max(1, Math.ceil(file.bytes / BLOCK_BYTES)) * BLOCK_BYTES,
-      0,
-    );
+    const blocks = files.reduce((sum, file) => sum + Math.max(1, Math.ceil(file.bytes / BLOCK_BYTES)), 0);
+    const bytes = blocks * BLOCK_BYTES;
     const arriving = this.#arriving[owner];
     const arrivingBytes = (): number => [...arriving.values()].reduce((sum, each) => sum + each, 0);
     // Bytes that other transfers have written already are counted twice, so wait for those transfers instead of failing.
@@ -72,20 +70,20 @@ export class SpoolSpace {
     await receiving;
   }
 
-  async #reclaim(bytes: number): Promise<void> {
-    for (const reclaimer of this.#reclaimers) await reclaimer(bytes);
-  }
-
   /** Returns the free room, after reclaiming space if it is less than `bytes`. Throws a `NoRoomError` if it still is. */
   async check(owner: FileOwner, bytes: number): Promise<number> {
     const measure = async (): Promise<number> => ROOM_FOR[owner](spaceOf(await statfs(this.dir)));
     const roomBytes = await measure();
     if (bytes <= roomBytes) return roomBytes;
     await this.#reclaim(bytes - roomBytes);
-    const reclaimedBytes = await measure();
-    if (bytes <= reclaimedBytes) return reclaimedBytes;
+    const roomAfterBytes = await measure();
+    if (bytes <= roomAfterBytes) return roomAfterBytes;
     throw new NoRoomError(
-      `the site's disk has room for ${formatSize(Math.max(0, reclaimedBytes))}, and the files take ${formatSize(bytes)}`,
+      `the site's disk has room for ${formatSize(Math.max(0, roomAfterBytes))}, and the files take ${formatSize(bytes)}`,
     );
+  }
+
+  async #reclaim(bytes: number): Promise<void> {
+    for (const reclaimer of this.#reclaimers) await reclaimer(bytes);
   }
 }
