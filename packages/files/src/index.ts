@@ -5,7 +5,7 @@ export type { PinOwner } from './blobs/pins.ts';
 export { InputCache } from './cache/input-cache.ts';
 export { DeletionQueue } from './io/deletion-queue.ts';
 export { hashFile } from './io/file-hash.ts';
-export { readChunks, readPiece } from './io/read-chunks.ts';
+export { readChunkAt, readChunks } from './io/read-chunks.ts';
 export type { InitialFiles } from './outputs/changes.ts';
 export { collectOutputs } from './outputs/collect.ts';
 export { type DiskUsage, DiskUsageReader } from './space/disk-usage.ts';

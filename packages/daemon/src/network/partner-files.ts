@@ -1,6 +1,6 @@
 import type { View } from '@intertie/core';
 import type { SiteBackend } from '@intertie/execution';
-import type { BlobStores, FileAccess, StdinStore } from '@intertie/files';
+import type { BlobStores, ReadableFiles, StdinStore } from '@intertie/files';
 
 /** A host may read its guests' inputs and stdin, and an origin their results and logs. */
 export function partnerFiles(
@@ -8,7 +8,7 @@ export function partnerFiles(
   blobStores: BlobStores,
   stdin: StdinStore,
   backend: Pick<SiteBackend, 'readLog'>,
-): FileAccess {
+): ReadableFiles {
   return {
     readable: (site, { attempt }) =>
       view.grants(site, attempt).map((grant) => ({

@@ -6,10 +6,10 @@ import { ProcessExecutor, RUNTIMES } from '@intertie/execution';
 import {
   BlobStores,
   Fetcher,
-  type FileAccess,
   FileServer,
   InputCache,
   ManifestCache,
+  type ReadableFiles,
   spaceOf,
 } from '@intertie/files';
 import type { FromWorker, NodeClass, PoolRules, SiteId } from '@intertie/protocol';
@@ -112,7 +112,7 @@ export async function openWorkshop(premises: Premises, rules: PoolRules): Promis
   await checkDisk();
   const diskWatcher = setInterval(() => void checkDisk().catch(sweepFailed), DISK_CHECK_MS);
 
-  const authority: FileAccess = {
+  const authority: ReadableFiles = {
     readable: (peer, { key }) => {
       const fileRefs = key && peer === gateway ? tasks.resultsOf(key) : undefined;
       return key && fileRefs ? [{ blobStore: blobStores.spool(key), fileRefs }] : [];

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AttemptKey, Launch } from '@intertie/core';
-import { DeletionQueue, readPiece } from '@intertie/files';
+import { DeletionQueue, readChunkAt } from '@intertie/files';
 import type { LogStream, Surroundings } from '../backend/site-backend.ts';
 import { InputPlacer } from '../inputs/input-placer.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -69,7 +69,7 @@ export class Attempts {
   }
 
   readLog(key: AttemptKey, stream: LogStream, offset: number): Promise<Uint8Array> {
-    return readPiece(this.dirOf(key).path(stream), offset);
+    return readChunkAt(this.dirOf(key).path(stream), offset);
   }
 
   /**

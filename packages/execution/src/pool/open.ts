@@ -1,5 +1,5 @@
 import { NodeRatings } from '@intertie/core';
-import { type FileAccess, FileServer } from '@intertie/files';
+import { FileServer, type ReadableFiles } from '@intertie/files';
 import { fairBackend } from '../backend/fair-backend.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { Assignments } from './assignments.ts';
@@ -64,7 +64,7 @@ export async function openPoolBackend(site: BackendOptions<PoolSections>): Promi
 }
 
 /** A worker may read the inputs and the stdin of the tasks that it has been given. */
-function workersFiles({ blobStores, readStdin }: BackendOptions, executor: PoolExecutor): FileAccess {
+function workersFiles({ blobStores, readStdin }: BackendOptions, executor: PoolExecutor): ReadableFiles {
   return {
     readable: (worker, { key }) => {
       const launch = executor.task(key, worker)?.launch;

@@ -22,7 +22,7 @@ export async function* readChunks(
 }
 
 /** Reads at most one chunk of a file that may still grow. A missing file reads as empty. */
-export async function readPiece(path: string, offset: number): Promise<Uint8Array> {
+export async function readChunkAt(path: string, offset: number): Promise<Uint8Array> {
   const chunks = readChunks(path, offset, offset + LIMITS.chunkBytes);
   const first = await chunks.next().catch(ifMissing);
   await chunks.return(undefined);

@@ -2,14 +2,14 @@ import { errorCode } from '@intertie/common';
 import type { FileReply, FileRequest, SiteId } from '@intertie/protocol';
 import type { ManifestCache } from '../blobs/manifests.ts';
 import { readChunks } from '../io/read-chunks.ts';
-import type { FileAccess } from './file-source.ts';
+import type { ReadableFiles } from './file-source.ts';
 
 type Request<Kind> = Extract<FileRequest, { kind: Kind }>;
 
 /** Answers a peer's requests with the files of an attempt that the peer takes part in, and with no others. */
 export class FileServer {
   constructor(
-    private readonly access: FileAccess,
+    private readonly access: ReadableFiles,
     private readonly manifests: ManifestCache,
     private readonly onSent?: (peer: SiteId, bytes: number) => void,
   ) {}
@@ -49,7 +49,7 @@ export class FileServer {
     yield { kind: 'done', closed: chunk.closed };
   }
 
-  async #locate(readable: ReturnType<FileAccess['readable']>, hash: string): Promise<string | undefined> {
+  async #locate(readable: ReturnType<ReadableFiles['readable']>, hash: string): Promise<string | undefined> {
     for (const { blobStore, fileRefs } of readable)
       if (await this.manifests.contains(blobStore, fileRefs, hash)) return blobStore.pathOf(hash);
     return undefined;

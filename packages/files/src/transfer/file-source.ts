@@ -38,7 +38,7 @@ export interface FileSource {
 }
 
 /** What another machine may read from this one, because of its part in an attempt. */
-export interface FileAccess {
+export interface ReadableFiles {
   readable(peer: SiteId, attempt: AttemptRef): { blobStore: BlobStore; fileRefs: FileRefs }[];
   /** Returns undefined if the peer may not read that stream. */
   tail(peer: SiteId, attempt: AttemptRef, stream: TaskStream, offset: number): Promise<TailChunk> | undefined;

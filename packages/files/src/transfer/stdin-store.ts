@@ -2,7 +2,7 @@ import { mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { flush, formatSize, sizeOf, UserError } from '@intertie/common';
 import type { JobId } from '@intertie/core';
-import { readPiece } from '../io/read-chunks.ts';
+import { readChunkAt } from '../io/read-chunks.ts';
 import type { TailChunk } from './file-source.ts';
 
 /** The standard input of interactive jobs. It is kept until a job ends, so that another attempt can read it again. */
@@ -44,7 +44,7 @@ export class StdinStore {
   async read(job: JobId, offset: number): Promise<TailChunk> {
     // This is checked before the read. Otherwise the last bytes could arrive in between and be missed.
     const wasClosed = (await sizeOf(`${this.#path(job)}.closed`)) !== undefined;
-    const data = await readPiece(this.#path(job), offset);
+    const data = await readChunkAt(this.#path(job), offset);
     return { data, closed: wasClosed && data.length === 0 };
   }
 
