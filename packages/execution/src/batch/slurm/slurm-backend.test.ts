@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, inject, test } from 'vitest';
 import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
-import { killFamily } from '../../local/runner/process-table.ts';
+import { killProcessTree } from '../../local/runner/process-table.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';
 import { backendContract } from '../../testing/contract.ts';
 import { backendOptions, FOREVER, guest, launch, opened } from '../../testing/site.ts';
@@ -156,7 +156,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     await before.expectStory('ends', 'placed', 'started', 'exit-code');
     before.close();
     // Not the wrapper's process group alone: the task has one of its own, and would live on.
-    await killFamily(site.dirOf('killed').claim().pid);
+    await killProcessTree(site.dirOf('killed').claim().pid);
     writeFileSync(hidden, '');
     site.setPatience(1000);
     const { expectStory } = await opened(site, live);
