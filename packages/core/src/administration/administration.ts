@@ -21,7 +21,7 @@ export class Administration {
     private readonly onChange: () => void,
   ) {}
 
-  /** Tasks that have been placed already are left to end. */
+  /** New rules affect only later placements. Tasks that are already placed run to their end. */
   applyRules(rules: Rules): void {
     const { sharing, introductions } = this;
     const before = sharing.rules;
@@ -30,13 +30,13 @@ export class Administration {
     this.onChange();
   }
 
-  /** The names in the rules that are no member's: mistyped, or of sites yet to join. */
+  /** Site names in the rules that match no member: typing mistakes, or sites that have not joined yet. */
   unknownNames(): string[] {
     const { sharing, members } = this;
     return namesIn(sharing.rules).filter((name) => !members.siteNamed(name));
   }
 
-  /** Running tasks go on, unless `evict` ends the guests among them. Only `resume` loosens a drain. */
+  /** Running tasks continue, unless `evict` ends the guests among them. Only `resume` can weaken a drain. */
   drain(drain: Drain, evict = false): void {
     const { sharing, guests, host, home } = this;
     sharing.setDrain(sharing.drain === 'all' ? 'all' : drain);
@@ -53,7 +53,7 @@ export class Administration {
     this.onChange();
   }
 
-  /** A disk that is short of room drains the site until it has room again. */
+  /** A site whose disk is nearly full is drained until there is room again. */
   onDisk(status: DiskStatus): void {
     const { site, guests, host, home } = this;
     if (!site.updateDisk(status)) return;
@@ -62,7 +62,7 @@ export class Administration {
     this.onChange();
   }
 
-  /** What a drain or a removal had asked of the back end may have been lost with the gateway. */
+  /** Repeats a drain or a removal after a restart, since the back end may never have received its requests. */
   finishInterrupted(): void {
     const { sharing, members, host, introductions } = this;
     if (sharing.drain) this.drain(sharing.drain);

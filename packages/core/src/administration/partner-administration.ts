@@ -84,8 +84,8 @@ export class PartnerAdministration {
   }
 
   /**
-   * Its guests are ended, and our tasks there are placed again. A site that only waits for approval is
-   * removed too, so that it is not introduced again. `stranded` are the jobs that now fit no site.
+   * Ends the partner's guests, and places our tasks there again. A site that still waits for approval can be removed
+   * too, so that it is not introduced again. `stranded` lists the jobs that no remaining site can run.
    */
   remove(who: string): AdminResult<{ member: Member; stranded: JobId[] }> {
     const { members, introductions, peers, reputation, terms, host, origin, jobs, matchmaker } = this;
@@ -123,7 +123,7 @@ export class PartnerAdministration {
     return members.get(members.siteNamed(who) ?? (who as SiteId));
   }
 
-  /** Candidates and former members, by the name that they would have as members. */
+  /** Finds introduced sites and former members, by id or by the name that they would have as members. */
   #nonMembers(who: string): Member[] {
     const { members, introductions } = this;
     return [...introductions.candidates(), ...members.former()].filter(

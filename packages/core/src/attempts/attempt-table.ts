@@ -8,36 +8,33 @@ import type { Attempt, OpenTask, Phase } from '../jobs/task.ts';
 import { getOrCreate } from '../util/collections.ts';
 import type { Outbox } from './outbox.ts';
 
-/** One of our attempts, with what need not survive a restart. */
+/** An attempt of one of our tasks. The extra fields are kept in memory only. */
 export interface TrackedAttempt extends LiveAttempt {
   key: AttemptKey;
-  /** Beats since its host last named it. */
+  /** Heartbeats since the host last reported on this attempt. */
   missedBeats: number;
   /** The outcome that its host reported, while its files are still being fetched. */
   collecting?: Outcome;
-  /** By when its host promised to start it. Cleared once the host's punctuality has been rated. */
+  /** The host's promised start time. It is cleared once the host's punctuality has been rated. */
   dueAtMs?: number;
-  /**
-   * Set if its delay is a fair measure of the way to that site: it waits in no queue, and for no other task's
-   * transfer.
-   */
+  /** Set if the attempt's delay measures the network alone, because it waits for no queue and no other transfer. */
   sent?: { atMs: number; bytes: number };
 }
 
 /** Our attempts at one site. */
 export class SiteAttempts {
   readonly entries = new Set<TrackedAttempt>();
-  /** Those that the site has yet to answer for, and that its latest gaps therefore do not count. */
+  /** Attempts that the site has not acknowledged yet, so its latest gaps do not account for them. */
   readonly unanswered = new Set<TrackedAttempt>();
-  /** Those for which a job's shared inputs are being sent there for the first time. */
+  /** Attempts that are bringing a job's shared inputs to the site for the first time. */
   readonly sendingInputs = new Set<TrackedAttempt>();
   /** At home: how many tasks each user has waiting in the back end. */
   readonly queuedByOwner = new Map<string, number>();
-  /** How many users have any waiting. */
+  /** How many users have a task waiting there. */
   queuedOwners = 0;
   /** The runtime of the latest attempt that ended there. */
   runtimeMs = Infinity;
-  /** The CPUs of the attempts that it holds. */
+  /** The CPUs of all the attempts that the site holds. */
   cpus = 0;
   readonly #inPhase: Record<Phase, number> = {
     queued: 0,
@@ -93,7 +90,7 @@ export class AttemptTable {
     return this.#entries.get(key);
   }
 
-  /** Undefined unless `site` is where we sent this very attempt. */
+  /** Returns undefined unless we sent exactly this attempt to `site`. */
   find(site: SiteId, id: Attempt['id']): TrackedAttempt | undefined {
     const entry = this.#entries.get(attemptKey(this.context.settings.self, id));
     return entry?.attempt.site === site && entry.task.job === id.job && entry.task.index === id.task
@@ -109,7 +106,7 @@ export class AttemptTable {
     return getOrCreate(this.#bySite, site, () => new SiteAttempts());
   }
 
-  /** Like `at`, for reading only. It opens no account, since most members never hold a task of ours. */
+  /** Like `at`, but read-only. It adds no entry, since most members never hold a task of ours. */
   peek(site: SiteId): SiteAttempts {
     return this.#bySite.get(site) ?? NO_ATTEMPTS;
   }
@@ -142,7 +139,7 @@ export class AttemptTable {
     this.jobs.save(job, task);
   }
 
-  /** For an attempt that its site holds no more. The caller saves or closes the task. */
+  /** Drops an attempt that its site no longer holds. The caller saves or closes the task. */
   remove(entry: TrackedAttempt): void {
     const { key, task, attempt } = entry;
     const atSite = this.at(attempt.site);
@@ -155,7 +152,7 @@ export class AttemptTable {
     task.attempts = task.attempts.filter((other) => other !== attempt);
   }
 
-  /** Removes the attempt, and tells its site to end it if need be and to forget it. */
+  /** Removes the attempt, and tells its site to stop it and to delete its files. */
   retire(entry: TrackedAttempt): void {
     const { key, attempt } = entry;
     this.remove(entry);

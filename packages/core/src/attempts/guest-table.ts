@@ -6,7 +6,7 @@ import { getOrCreate } from '../util/collections.ts';
 import { type Guest, type GuestRecord, type GuestStage, isEarlier, type OriginRecord } from './guest.ts';
 import { GuestUsage } from './guest-usage.ts';
 
-/** One origin, as its host knows it. */
+/** What a host keeps for one origin: its guests, their usage and its stored record. */
 export interface OriginGuests extends OriginRecord {
   guests: Set<Guest>;
   usage: GuestUsage;
@@ -14,7 +14,7 @@ export interface OriginGuests extends OriginRecord {
 
 export type GuestTables = { guest: GuestRecord; origin: OriginRecord };
 
-/** Owns the guests, the tombstones and their records. */
+/** The guests at this site, by key and by origin, with their stored records. */
 export class GuestTable {
   readonly usage = new GuestUsage();
   readonly #guests = new Map<AttemptKey, Guest>();
@@ -46,7 +46,7 @@ export class GuestTable {
     }));
   }
 
-  /** Raises the origin's mark to this attempt, and says whether the attempt was new. */
+  /** Raises the origin's high-water mark to this attempt. Returns false if the attempt was at or below the mark. */
   mark(origin: SiteId, { epoch, serial }: AttemptId): boolean {
     const state = this.ofOrigin(origin);
     const { mark, leaseMs } = state;

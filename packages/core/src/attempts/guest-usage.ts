@@ -8,19 +8,19 @@ function keyOf({ manifest, bytes }: FileSet): string {
   return `${manifest.hash}/${bytes}`;
 }
 
-/** What some guests take up, for the caps to be held against. */
+/** The resources that a set of guests uses, which admission compares with the caps. */
 export class GuestUsage {
   cpus = 0;
-  /** Their inputs, with a shared one counted once, and their uncollected results. */
+  /** The size of the guests' inputs and uncollected results. A shared input counts once. */
   bytes = 0;
-  /** The inputs alone. */
+  /** The part of `bytes` that is inputs. */
   inputBytes = 0;
-  /** For the cap on the rate of new guests. */
+  /** Enforces the cap on the rate of new guests. */
   readonly starts = new TokenBucket();
   /** How many guests use each set of inputs. */
   readonly #readers = new Map<string, number>();
 
-  /** One origin's footprint also adds to `whole`, the footprint of all guests. */
+  /** The usage of one origin is also added to `whole`, which is the usage of all guests. */
   constructor(private readonly whole?: GuestUsage) {}
 
   bytesToAdd(inputs: readonly FileSet[]): number {

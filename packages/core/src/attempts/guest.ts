@@ -3,7 +3,7 @@ import type { AttemptKey } from '../backend/backend.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 
 export interface GuestTask extends OfferedTask {
-  /** The site's cap on runtime, as it stood when the task was taken. */
+  /** The site's cap on runtime at the time when it accepted the task. */
   capMs?: number;
 }
 
@@ -19,13 +19,13 @@ export interface GuestRecord {
   stage: GuestStage;
 }
 
-/** How an attempt ends whose host knows of no start, but may have lost the record of one. */
+/** The outcome of an attempt whose host has no record of a start, but may have lost that record. */
 export const START_UNKNOWN: Outcome = {
   ...bareOutcome('vanished', 'a gateway restarted, and cannot be sure that the task never started'),
   noStartRecorded: true,
 };
 
-/** An attempt's place in the order in which its origin made them. */
+/** Orders the attempts of one origin by when they were made. */
 export type AttemptNumber = Pick<AttemptId, 'epoch' | 'serial'>;
 
 export function isEarlier(one: AttemptNumber, other: AttemptNumber): boolean {
@@ -34,8 +34,8 @@ export function isEarlier(one: AttemptNumber, other: AttemptNumber): boolean {
 
 export interface OriginRecord {
   /**
-   * The latest attempt that this origin has named. Any earlier one that we do not hold is over, so
-   * this one mark is the tombstone of them all.
+   * A high-water mark: the latest attempt that this origin has mentioned. An earlier attempt that we do not hold is
+   * over, so finished attempts need no tombstones of their own.
    */
   mark: AttemptNumber;
   leaseMs: number;
@@ -44,24 +44,21 @@ export interface OriginRecord {
 /** Another site's attempt, at its host. */
 export interface Guest extends GuestRecord {
   key: AttemptKey;
-  /** The back end has given it a place. */
+  /** The back end has reserved a place for the guest. */
   placed: boolean;
-  /** Its inputs are on their way, or it has been told to start. */
+  /** The guest's inputs are being fetched, or the back end has been told to start it. */
   prepared: boolean;
-  /** Set once it is being taken out of the back end. */
+  /** Why the guest is being taken out of the back end, if it is. */
   leaving?: { kind: 'handed-back' | 'evicted' | 'released' } | { kind: 'failed'; outcome: Outcome };
-  /** Beats since its origin last named it. */
+  /** Heartbeats since the origin last sent an order for this guest. */
   missedBeats: number;
-  /** When it began to run, or when the gateway started if that was later. */
+  /** When the guest began to run, or when the gateway started if that was later. */
   startedAtMs: number;
-  /**
-   * The retention time counts from here: its last change of stage, the gateway's start or, while it runs, its
-   * origin's last order.
-   */
+  /** The start of the retention time: the latest change of stage, restart or (while running) order from the origin. */
   sinceMs: number;
 }
 
-/** Undefined while the back end has yet to answer. */
+/** The status to report to the origin. It is undefined until the back end has answered. */
 export function statusOf({ stage, placed }: Guest): AttemptStatus['state'] | undefined {
   if (stage.kind === 'ended') return { kind: 'ended', ...stage.outcome };
   if (stage.kind === 'running') return { kind: 'running' };
@@ -69,12 +66,12 @@ export function statusOf({ stage, placed }: Guest): AttemptStatus['state'] | und
   return { kind: stage.kind === 'offered' ? 'reserved' : 'accepted' };
 }
 
-/** Whether it waits on its origin: for a commit, for its inputs, or for its result to be collected. */
+/** Whether the guest needs its origin to commit it, to send its inputs or to collect its result. */
 export function waitsOnOrigin({ stage }: Guest): boolean {
   return stage.kind === 'ended' ? stage.outcome.cause !== 'result-expired' : stage.kind !== 'running';
 }
 
-/** The back end cannot tell an eviction from a stop that the origin asked for. */
+/** Reports an eviction as such. To the back end it looks the same as a stop that the origin asked for. */
 export function asSeenByOrigin({ leaving }: Guest, outcome: Outcome): Outcome {
   if (leaving?.kind !== 'evicted' || outcome.cause !== 'cancelled') return outcome;
   return { ...bareOutcome('evicted', 'the site is being drained'), runtimeMs: outcome.runtimeMs };

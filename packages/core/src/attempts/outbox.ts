@@ -25,13 +25,13 @@ function nothingPending(): Pending {
   return { offers: [], orders: { commit: [], stop: [], release: [] }, statuses: new Map() };
 }
 
-/** For a suspended member, whose offers may have crossed the news of that, and must not wait out a lease. */
+/** A suspended member still gets declines, so that offers sent before it knew need not wait for a lease to expire. */
 function onlyDeclines({ statuses }: Pending): Pending {
   const declines = [...statuses].filter(([, { state }]) => state.kind === 'declined');
   return { ...nothingPending(), statuses: new Map(declines) };
 }
 
-/** Gathers what one batch has to say to each peer into as few messages as the limits allow. */
+/** Packs one batch's offers, orders and reports for each peer into as few messages as the limits allow. */
 export class Outbox {
   #pending = new Map<SiteId, Pending>();
 
@@ -52,7 +52,7 @@ export class Outbox {
     this.#for(origin).statuses.set(`${attempt.epoch}-${attempt.serial}`, { attempt, state });
   }
 
-  /** Offers go first: a host that is given an order for an attempt that it has not seen will decline its offer. */
+  /** Offers go first, because a host that gets an order for an unknown attempt will decline that attempt's offer. */
   flush(currentLoad: () => Load, isSuspended: (site: SiteId) => boolean): void {
     if (this.#pending.size === 0) return;
     const { context } = this;

@@ -4,26 +4,26 @@ import { fillIn } from '../jobs/launch.ts';
 
 const COMMAND_CHARS = 500;
 
-/** We ran it for a peer, a peer ran it for us, or we ran it for a user of our own. */
+/** `given`: we ran it for a peer. `received`: a peer ran it for us. `local`: we ran it for our own user. */
 export type Direction = 'given' | 'received' | 'local';
 
 export interface Party {
   direction: Direction;
   /** The other site, or this one for local work. */
   site: SiteId;
-  /** As it was called at the time. */
+  /** The site's name when the entry was made. */
   siteName: string;
-  /** At the attempt's origin. For a guest, that is the origin's word. */
+  /** The user at the attempt's origin. For a guest, we cannot check what the origin says. */
   user: string;
 }
 
 /** An attempt that is under way. Times are by this site's wall clock. */
 export interface OpenAuditEntry extends Party {
-  /** Also the name of its directory in the spool, and the end of its Slurm job's name. */
+  /** The key also names the attempt's directory in the spool, and ends the name of its batch job. */
   key: AttemptKey;
   job: number;
   task: number;
-  /** If it was too long to keep, it ends in "…". */
+  /** A command that was too long to keep ends in "…". */
   command: string[];
   cpus: number;
   gpus: number;
@@ -32,10 +32,10 @@ export interface OpenAuditEntry extends Party {
 }
 
 export interface Ending {
-  /** A guest that is handed back had its place, and no start of it is known. */
+  /** `handed-back` means that a guest had a place, but is not known to have started. */
   cause: Cause | 'handed-back';
   exitCode: number | undefined;
-  /** Undefined where it does not count as usage. */
+  /** Undefined if the attempt does not count as usage. */
   ranMs: number | undefined;
 }
 
@@ -49,7 +49,7 @@ export function timeKey(wallMs: number): string {
   return String(Math.max(0, Math.floor(wallMs))).padStart(15, '0');
 }
 
-/** Where an entry lies in the trail, and in its index by attempt. */
+/** The keys of an entry in the audit trail, and in the trail's index by attempt. */
 export function auditKeys({ key, endedAt }: Pick<AuditEntry, 'key' | 'endedAt'>): {
   byTime: string;
   byAttempt: string;
@@ -62,7 +62,7 @@ export function boundedCommand({ command }: Work, index: number, item: string | 
   const words: string[] = [];
   let leftChars = COMMAND_CHARS;
   for (const template of command) {
-    // Cut before it is filled in too, or a long word of placeholders would cost far more than is kept.
+    // Truncate before filling in too, or a long word of placeholders would expand far beyond what is kept.
     const word = fillIn(template.slice(0, COMMAND_CHARS + 1), index, item);
     if (word.length > leftChars || template.length > COMMAND_CHARS)
       return [...words, `${word.slice(0, Math.max(0, leftChars))}…`];

@@ -10,7 +10,7 @@ import type { Members } from '../membership/members.ts';
 import { type AuditEntry, auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
 import { Usage, type UsageArchive } from './usage.ts';
 
-/** As in the balance of favours, what a site spoiled is nobody's usage. */
+/** An attempt that failed through a site's fault counts as nobody's usage, as in `Favours`. */
 function endingOf(outcome: Outcome, ranMs: number): Ending {
   const { cause, exitCode } = outcome;
   return { cause, exitCode, ranMs: isSiteFailure(outcome) ? undefined : Math.round(ranMs) };
@@ -19,17 +19,17 @@ function endingOf(outcome: Outcome, ranMs: number): Ending {
 export type AuditTables = { openAudit: OpenAuditEntry };
 export type AuditArchive = {
   audit: AuditEntry;
-  /** From an attempt to its key in `audit`. */
+  /** Maps an attempt to its key in `audit`. */
   auditIndex: string;
 };
 
 /**
- * Who ran what, and where. A guest's entry is stored with its commit, and so before it can start.
- * Our own attempts need none until they end, since their tasks' records say as much.
+ * Records who ran what, and where. A guest's entry is stored with its commit, before the guest can start. Our own
+ * attempts get an entry only when they end, since their task records hold the same facts until then.
  */
 export class AuditTrail {
   readonly #guests: Map<string, OpenAuditEntry>;
-  /** Guests from before this start. A power cut may have taken the record that they ran. */
+  /** Guests from before this start. A power cut may have lost the record that they ran. */
   readonly #inherited: Set<string>;
   readonly #usage: Usage;
 
@@ -42,7 +42,7 @@ export class AuditTrail {
     this.#guests = stored.openAudit;
     this.#inherited = new Set(this.#guests.keys());
     this.#usage = new Usage(context);
-    // As after a restore, which brings back no guests.
+    // An entry can outlive its guest, for example after a restore from a backup.
     for (const { key } of this.#guests.values()) {
       if (!stored.guest.has(key))
         this.#closeGuest(key, { cause: 'vanished', exitCode: undefined, ranMs: undefined });
@@ -86,14 +86,14 @@ export class AuditTrail {
     this.#closeGuest(key, endingOf(outcome, ranMs));
   }
 
-  /** One that was declined for want of a place brought no files and ran nothing, and leaves no entry. */
+  /** A guest that was declined for lack of room brought no files and ran nothing, so it leaves no entry. */
   guestLeft({ key, placed }: Guest): void {
     if (placed || this.#inherited.has(key))
       this.#closeGuest(key, { cause: 'handed-back', exitCode: undefined, ranMs: undefined });
     else this.#takeGuest(key);
   }
 
-  /** An attempt that was given up, and whose result comes after all, ends twice. */
+  /** An abandoned attempt whose result arrives after all gets two entries. */
   ownEnded(entry: TrackedAttempt, outcome: Outcome, ranMs: number): void {
     this.#close(this.#describeOwn(entry), endingOf(outcome, ranMs));
   }

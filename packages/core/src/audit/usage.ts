@@ -3,25 +3,25 @@ import type { Context } from '../context/context.ts';
 import { DAY_MS } from '../util/time.ts';
 import { type AuditEntry, auditKeys, type Party, timeKey } from './entry.ts';
 
-/** A peer can name any number of users. */
+/** A bound is needed because a peer can invent any number of users. */
 const MAX_TALLIES_IN_MEMORY = 4_096;
 
-/** Some of one party's usage on one day, in UTC. A day's total is the sum of its tallies. */
+/** Part of one party's usage on one day, in UTC. A day's total is the sum of all such records. */
 export interface DailyUsage extends Party {
   dayAt: number;
-  /** Those that ended on this day. */
+  /** The attempts that ended on this day. */
   attempts: number;
   cpuMs: number;
   gpuMs: number;
-  /** That of the last attempt in it. */
+  /** The uptime at which the last of these attempts ended. */
   endedAtUptimeMs?: number;
 }
 
 export type UsageArchive = { usage: DailyUsage };
 
 /**
- * Sums attempts by day, so that a year's report need not read a year's trail. A tally is never read
- * back: after a restart, or once memory is cleared, the same day and party simply get another.
+ * Sums attempts by day, so that a year's report need not read a year's audit trail. A record is never read back: after
+ * a restart, or once memory is cleared, the same day and party get a further record.
  */
 export class Usage {
   readonly #tallies = new Map<string, { key: string; tally: DailyUsage }>();
@@ -32,7 +32,7 @@ export class Usage {
   add(entry: AuditEntry, ranMs: number): void {
     if (this.#tallies.size >= MAX_TALLIES_IN_MEMORY) this.#tallies.clear();
     const spanMs = Math.min(ranMs, LIMITS.durationMs);
-    // Its start or its end may have been heard of late.
+    // We may have learned of the attempt's start or end some time after it happened.
     const fromAt = Math.min(entry.startedAt ?? entry.endedAt, entry.endedAt - spanMs);
     const toAt = fromAt + spanMs;
     for (let dayAt = Math.floor(fromAt / DAY_MS) * DAY_MS; dayAt <= toAt; dayAt += DAY_MS) {

@@ -15,7 +15,7 @@ export function attemptKey(origin: SiteId, id: AttemptId): AttemptKey {
   return `${origin}-${id.epoch}-${id.serial}` as AttemptKey;
 }
 
-/** Who supplied some bytes. Knowing a hash gives no access to another supplier's files. */
+/** The user or site that supplied a file. Knowing a hash gives no access to another supplier's files. */
 export type Supplier = { kind: 'user'; name: string } | { kind: 'site'; site: SiteId };
 
 /** All that a back end needs to run one attempt: its job's whole `Work`, with the index and the item filled in. */
@@ -25,7 +25,7 @@ export interface Launch extends Omit<Work, 'inputs'> {
   guest: boolean;
   /** Set at a worker, to which every task is a guest, if the task belongs to the site's own users. */
   own?: boolean;
-  /** A second run would do harm, so not even a power cut may hide its start. */
+  /** A second run would do harm, so the record of the start must survive even a power cut. */
   atMostOnce?: boolean;
   /** For planning only: a prediction never ends a task. */
   expectedMs: number;
@@ -38,24 +38,24 @@ export interface Launch extends Omit<Work, 'inputs'> {
 
 export interface Machines {
   nodeClasses: NodeClass[];
-  /** What the back end would really fill at once. */
+  /** The free resources in which the back end would start a task at once. */
   gaps: Gap[];
-  /** Held by any task or job. Absent if the back end cannot tell just now. */
+  /** The CPUs that any task or job holds. Absent if the back end cannot tell just now. */
   busyCpus?: number;
-  /** Of those, the CPUs of jobs that reached a batch system by another way than this gateway. */
+  /** The part of `busyCpus` held by jobs that were submitted straight to the batch system. */
   otherCpus?: number;
   /** The ranks of one task may run on several nodes. */
   spansNodes?: boolean;
 }
 
 export interface Capacity extends Machines {
-  /** Set where guests may use other machines than the site's own users, or in other ways. */
+  /** Set if the machines or gaps for guests differ from those for the site's own users. */
   forGuests?: Machines;
   /** How long a small task would wait if it joined the queue. */
   waitMs: number;
-  /** None of the site's own tasks wait. */
+  /** True if none of the site's own tasks are waiting. */
   queueOpen: boolean;
-  /** How many of the site's own tasks it will hold waiting. */
+  /** How many of the site's own tasks may wait in the back end. */
   window: number;
 }
 
@@ -63,7 +63,7 @@ export type BackendChange =
   | { kind: 'placed'; key: AttemptKey }
   | { kind: 'started'; key: AttemptKey }
   | { kind: 'ended'; key: AttemptKey; outcome: Outcome }
-  /** The back end does not hold it, knows of no start, and will not start it. */
+  /** The back end does not hold the task, knows of no start, and will not start it. */
   | { kind: 'dropped'; key: AttemptKey };
 
 /** `capacity` already reflects `changes`. */
@@ -73,15 +73,14 @@ export interface BackendUpdate {
 }
 
 /**
- * A site's way to run tasks. Calls return at once, are safe to repeat, and are answered later by
- * updates. The contract suite in the daemon's `backends/testing` holds every back end to this.
+ * Runs a site's tasks. Calls return at once, are safe to repeat, and are answered later by a `BackendUpdate`. A
+ * contract suite in the execution package tests every back end against this interface.
  */
 export interface Backend {
   capacity(): Capacity;
   /**
-   * The first call after a start. Each of `live` is answered by how it stands: `placed` if it
-   * still waits in a queue that outlived the gateway. The outputs of
-   * `uncollected` are kept. Anything else that the back end finds is ended and removed.
+   * The first call after a start. The back end reports the state of each of `live`, which is `placed` for a task in a
+   * queue that outlived the gateway. It keeps the outputs of `uncollected`, and ends and removes all else.
    */
   recover(live: Launch[], uncollected: AttemptKey[]): void;
   /** Queues one of the site's own tasks. Answered by `placed`. */

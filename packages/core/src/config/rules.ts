@@ -1,16 +1,16 @@
-/** Sites, by our names for them. */
+/** A list of sites, by our names for them. */
 export interface SiteList {
   /** Every member, if absent. */
   only?: readonly string[];
   except?: readonly string[];
 }
 
-/** A cap that is absent does not bind. */
+/** Limits on guests. An absent cap means no limit. */
 export interface Caps {
   cpus?: number;
-  /** For one task. */
+  /** The runtime of one task. */
   timeMs?: number;
-  /** For the inputs of the guests that are held, and for results not yet collected. */
+  /** The size of the guests' inputs and uncollected results. */
   spoolBytes?: number;
   rate?: Rate;
 }
@@ -23,11 +23,11 @@ export interface Rate {
 export interface GuestRules {
   accept: boolean;
   from: SiteList;
-  /** Guests never hold these, so that the site's own users need not wait for guests to end. */
+  /** CPUs that guests never get, so that the site's own users need not wait for guests to end. */
   keptCpus: number;
   overall: Caps;
   each: Caps;
-  /** Each cap that is set here stands in for that of `each`. */
+  /** A cap that is set here replaces the same cap in `each`. */
   byPeer: ReadonlyMap<string, Caps>;
 }
 
@@ -42,7 +42,7 @@ export interface UserForwarding {
 
 export interface ForwardingRules {
   mode: ForwardingMode;
-  /** No user or group goes beyond this. */
+  /** The outer limit: no user's or group's list can add to it. */
   to: SiteList;
   users: ReadonlyMap<string, UserForwarding>;
   groups: readonly (UserForwarding & { users: ReadonlySet<string> })[];
@@ -50,7 +50,7 @@ export interface ForwardingRules {
 
 /** What an administrator may change while the gateway runs. */
 export interface Rules {
-  /** Otherwise an introduced site waits for approval. */
+  /** If false, an introduced site waits for approval. */
   admitsIntroduced: boolean;
   introduces: boolean;
   guests: GuestRules;
@@ -59,7 +59,7 @@ export interface Rules {
   tickets: { byUser: ReadonlyMap<string, number>; usual: number };
 }
 
-/** Shares everything with the members that it is given, and meets no others. */
+/** The default rules: share everything with existing members, and neither introduce nor admit others. */
 export const OPEN_RULES: Rules = {
   admitsIntroduced: false,
   introduces: false,
@@ -68,7 +68,7 @@ export const OPEN_RULES: Rules = {
   tickets: { byUser: new Map(), usual: 1 },
 };
 
-/** Names that differ only in case are one name, since people take them for one. */
+/** Names that differ only in case count as the same name, since people would confuse them. */
 export function foldCase(name: string): string {
   return name.toLowerCase();
 }

@@ -4,14 +4,14 @@ import type { Rules } from './rules.ts';
 export interface Settings {
   readonly self: SiteId;
   readonly name: string;
-  /** A secret that lasts as long as the site's key. Without it, no partner can prove a roll-back. */
+  /** A secret that lasts as long as the site's key. Partners can prove a roll-back only to a site that has one. */
   readonly proofKey?: Uint8Array;
   readonly tags: readonly string[];
   /** False where guests cannot be run at all, whatever the rules say. */
   readonly takesGuests: boolean;
-  /** Set where tasks have no sandbox. The jobs of all other users can run only at partners. */
+  /** Set if tasks have no sandbox. Only this user's jobs then run here, and all others only at partners. */
   readonly soleUser?: string;
-  /** Until they are reloaded. `OPEN_RULES` if absent. */
+  /** The rules at the start, which a reload replaces. The default is `OPEN_RULES`. */
   readonly rules?: Rules;
   /** How long a silent host keeps our tasks before they are placed again. */
   readonly leaseMs: number;
@@ -19,12 +19,12 @@ export interface Settings {
   readonly advertIntervalMs: number;
   /** How long a guest's result waits for an origin that does not collect it. */
   readonly resultRetentionMs: number;
-  /** The most that we fetch of one of our tasks' results. */
+  /** The largest result of one task that we fetch from a host. */
   readonly resultBytes: number;
-  /** As declared. A node is by default the back end's largest, and never fails. */
+  /** As the administrator declared them. By default a node is the back end's largest, and never fails. */
   readonly failureRates?: Partial<FailureRates>;
   /** The most members to be linked to at once. 64 if absent. */
   readonly maxLinks?: number;
-  /** Nobody can dial this site. */
+  /** True if this site only dials out, and no other can dial it. */
   readonly dialsOut?: boolean;
 }

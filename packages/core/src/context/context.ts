@@ -15,7 +15,7 @@ export function newCounters(epoch: number): Counters {
   return { epoch, starts: 0, lastJob: 0, lastSerial: 0 };
 }
 
-/** What every module shares: the time, the generator, the counters and the batch being gathered. */
+/** What every module shares: the time, timers, random numbers, counters and the batch being gathered. */
 export class Context<Tables = unknown> implements TableWriter<Tables> {
   readonly timers = new Timers();
   readonly epochs: Epochs;
@@ -32,7 +32,7 @@ export class Context<Tables = unknown> implements TableWriter<Tables> {
     public now: Instant,
     stored: Stored<CounterTables>,
   ) {
-    // From the date, so that a site that lost its store and kept its key starts above its old numbers.
+    // The first epoch comes from the date, so a site that lost its store but kept its key starts above its old numbers.
     this.#counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(epochAt(now.wallMs));
     const { uptimeMs = 0, backedUpAt } = this.#counters;
     this.#uptimeOriginMs = now.monotonicMs - uptimeMs;
@@ -40,7 +40,7 @@ export class Context<Tables = unknown> implements TableWriter<Tables> {
     this.epochs = new Epochs(this, this.#counters, stored.epoch.values(), (key, value) =>
       this.#write({ table: 'epoch', key, value }),
     );
-    // The age matters only for an epoch that is ahead of the date, as a clock that was once wrong leaves it.
+    // The backup's age matters only if the stored epoch is ahead of the date, because the clock was once wrong.
     const ageMs = now.wallMs - (backedUpAt ?? now.wallMs);
     this.epochs.start(epochAt(1000 * this.#counters.epoch + ageMs));
     if (backedUpAt !== undefined) {
@@ -56,8 +56,8 @@ export class Context<Tables = unknown> implements TableWriter<Tables> {
   }
 
   /**
-   * How long the gateway has run, over all its starts. Whatever is removed for its age is aged by this and not by
-   * the date, so no wrong clock can bring a removal forward. A record that has no such stamp counts from zero.
+   * How long the gateway has run, over all its starts. Records expire by this and not by the date, so a wrong clock
+   * cannot delete them early. A record without an uptime stamp counts as made at zero.
    */
   get uptimeMs(): number {
     return this.nowMs - this.#uptimeOriginMs;
@@ -68,24 +68,24 @@ export class Context<Tables = unknown> implements TableWriter<Tables> {
     return this.#counters.restoredAtUptimeMs ?? 0;
   }
 
-  /** The next start goes on from the uptime that was last saved. */
+  /** Saves the uptime too, and the next start continues from that value. */
   saveCounters(): void {
     this.#counters.uptimeMs = this.uptimeMs;
     this.#write({ table: 'counters', key: COUNTERS_KEY, value: this.#counters });
   }
 
-  /** For a site whose records are out of date, by `ageMs` if that is known. */
+  /** Skips the job ids that lost records may have used. `ageMs` is the age of the surviving records, if known. */
   skipJobIds(ageMs = 0): void {
     Object.assign(this.#counters, skipIssuedJobIds(this.#counters, this.now.wallMs, ageMs));
     this.saveCounters();
   }
 
-  /** For a stored time. One that seems to lie ahead, after a clock step, counts as now. */
+  /** Converts a stored wall time. A time in the future, as after a step of the clock, counts as now. */
   monotonicOf(wallMs: number): number {
     return this.nowMs - Math.max(0, this.now.wallMs - wallMs);
   }
 
-  /** Whether this batch writes anything or, given `tables`, to any of those. */
+  /** Whether this batch writes to any of `tables`, or to any table at all if none are given. */
   hasWrites(tables?: string[]): boolean {
     return this.#writes.some(({ table }) => tables?.includes(table) ?? true);
   }

@@ -15,7 +15,7 @@ export interface Transfer {
   attempt: AttemptId;
   purpose: 'inputs' | 'results';
   fileRefs: FileRefs;
-  /** For results: what the outputs must be. `complete` asks for a match of every pattern. */
+  /** For results: the patterns that the outputs must match. With `complete`, every pattern needs a match. */
   asked?: { patterns: string[]; complete: boolean };
 }
 
@@ -26,16 +26,16 @@ export interface TaskPage {
   limit: number;
 }
 
-/** Something that the world around the core may want to log or react to. */
+/** Something that the daemon or the simulator may want to log or react to. */
 export type Notice =
   | { kind: 'job-changed'; job: JobId }
-  /** A job or a module waits for `ModularJobs.feed`. It is said again after each restart. */
+  /** A job or a module waits for `ModularJobs.feed`. The notice is repeated after each restart. */
   | { kind: 'inputs-due'; job: JobId }
   | { kind: 'attempt-ended'; attempt: AttemptId; site: SiteId; cause: Cause }
   | { kind: 'guest-ended'; attempt: AttemptId; origin: SiteId; owner: string; cause: Cause }
-  /** Their token or their role is no longer what it was. */
+  /** The user's token or role has changed. */
   | { kind: 'user-changed'; name: string }
-  /** It has been admitted, moved, renamed, suspended, confirmed or removed. */
+  /** The member has been admitted, moved, renamed, suspended, confirmed or removed. */
   | { kind: 'member-changed'; site: SiteId }
   | { kind: 'worker-suspended'; worker: SiteId }
   | { kind: 'rolled-back'; witness: SiteId; proven: boolean }

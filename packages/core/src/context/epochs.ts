@@ -1,5 +1,5 @@
-// A gateway cannot tell at its start whether its directory has been rolled back to a snapshot. So it never goes on
-// with the stored numbering: each start takes a new epoch from the date, and skips a random number of serials.
+// A starting gateway cannot tell whether its directory has been rolled back to a snapshot. So it never continues the
+// stored numbering: each start takes a new epoch from the date, and skips a random number of serials.
 import type { AttemptId, Version } from '@intertie/protocol';
 import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
@@ -10,18 +10,18 @@ import type { Random } from '../util/random.ts';
 import { type Counters, type EpochRecord, epochAt } from './numbering.ts';
 
 const VERSIONS_PER_START = 2 ** 32;
-/** Versions are reserved in the store so many at a time, so that an advert costs no write. */
+/** Versions are reserved in the store in blocks of this size, so that an advert costs no write. */
 const VERSIONS_PER_BLOCK = 256;
-/** Keeps attempts apart where a wrong clock has given two copies of a store the same epoch. */
+/** The random skip keeps attempts distinct if a wrong clock gave two copies of a store the same epoch. */
 const MAX_SKIPPED_SERIALS = 2 ** 30;
 const EPOCHS_REMEMBERED = 100;
-/** A clock that is set forward so far was wrong when the epoch was taken, or has been resumed from a snapshot. */
+/** A forward jump this large means that the clock was wrong, or that the machine was resumed from a snapshot. */
 const CLOCK_JUMP_MS = 10_000;
 const PROOF_HEX_DIGITS = 12;
 
 /**
- * Equal for two versions of one site unless its gateway has restarted between them. A gateway of the first release
- * keeps its epoch then, and counts its starts in the sequence.
+ * Identifies one run of a site's gateway, from start to stop. The sequence is included because a gateway of the first
+ * release keeps its epoch across restarts, and counts its starts in the sequence.
  */
 export function incarnationOf({ epoch, sequence }: Version): string {
   return `${epoch}-${Math.floor(sequence / VERSIONS_PER_START)}`;
@@ -56,7 +56,7 @@ export class Epochs {
     return this.counters.epoch;
   }
 
-  /** Call once, before any other. */
+  /** Must be called once, before any other method. */
   start(atLeast: number): void {
     if (this.counters.starts > 0) this.#end(atLeast);
     this.counters.starts++;
@@ -69,7 +69,7 @@ export class Epochs {
     this.#begin();
   }
 
-  /** Once a loss of records has been dealt with, so that no more evidence of it counts. */
+  /** Called once a loss of records has been handled, so that further evidence of that loss is ignored. */
   forgetPast(): void {
     while (this.#past.length > 0) this.#forgetOldest();
   }
@@ -88,7 +88,7 @@ export class Epochs {
     return this.#proof === undefined ? version : { ...version, proof: this.#proof };
   }
 
-  /** For each batch that writes anything, so that a store which lacks the batch has not issued the later versions. */
+  /** Called for each batch that writes. A store that lacks the batch then also lacks all later versions. */
   reserveVersions(): void {
     this.#nextSequence = this.counters.sequenceLimit ?? 0;
     this.counters.sequenceLimit = this.#nextSequence + VERSIONS_PER_BLOCK;
@@ -96,7 +96,7 @@ export class Epochs {
     this.context.saveCounters();
   }
 
-  /** Whether the store is recent enough to know of this attempt, and does not. */
+  /** Whether the attempt falls within the epochs that the store remembers, and yet is unknown to it. */
   lacksAttempt({ epoch, serial }: Pick<AttemptId, 'epoch' | 'serial'>): boolean {
     return this.#lacks(
       epoch,
@@ -104,7 +104,7 @@ export class Epochs {
     );
   }
 
-  /** Whether this site's key has issued the version, and the store should know of that and does not. */
+  /** Whether the version provably came from this site's key, and yet the store has no record of issuing it. */
   lacksVersion(version: Version): boolean {
     const { epoch, sequence, proof } = version;
     const has = ({ firstSequence = 0, sequenceLimit = 0 }: EpochRecord): boolean =>
@@ -112,7 +112,7 @@ export class Epochs {
     return proof !== undefined && this.#lacks(epoch, has) && proof === this.#proofOf(version);
   }
 
-  /** The last job that a snapshot can have held, if the site went on from it into `lostEpoch`. */
+  /** The highest job id that a snapshot can hold, if the site continued from that snapshot into `lostEpoch`. */
   lastJobBefore(lostEpoch: number): number {
     const { starts } = this.counters;
     return this.#past.findLast((past) => past.epoch <= lostEpoch && past.starts < starts)?.lastJob ?? 0;
@@ -156,7 +156,7 @@ export class Epochs {
     else this.#clockOffsetMs = Math.min(this.#clockOffsetMs, offsetMs);
   }
 
-  /** One serves a whole block, which is issued or lost as a whole. */
+  /** One proof serves a whole block of versions, since a block is stored or lost as a whole. */
   #proofOf({ epoch, sequence }: Version): number | undefined {
     const { proofKey } = this.context.settings;
     if (!proofKey) return undefined;

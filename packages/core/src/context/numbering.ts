@@ -1,5 +1,5 @@
-// How a site numbers its work once it has lost records. Other copies of the same records may have issued numbers too,
-// and have left no trace here. All that the copies share is the date, so the new numbers come from that.
+// How a site numbers its work after losing records. Another copy of the same store may have issued numbers that left no
+// trace here. The copies share only the date, so the new numbers are derived from the date.
 
 export type JobId = number;
 
@@ -16,7 +16,7 @@ export interface EpochRecord {
 }
 
 export interface Counters extends EpochRecord {
-  /** From a restore until the next start: when its backup was made. */
+  /** When the backup was made. It is set only between a restore and the next start. */
   backedUpAt?: number;
   uptimeMs?: number;
   restoredAtUptimeMs?: number;
@@ -24,7 +24,7 @@ export interface Counters extends EpochRecord {
   skippedJobs?: [first: number, last: number][];
 }
 
-/** Job ids go on from the milliseconds since 2025 began. No gateway is older, or keeps up a job a millisecond. */
+/** After a loss, job ids continue from the milliseconds since 2025 began. No gateway can have issued that many. */
 const JOB_IDS_SINCE = 1_735_689_600_000;
 /** Keeps an id within twelve digits, whatever the clock says. */
 const JOB_IDS_WRAP = 9e11;
@@ -40,8 +40,8 @@ function jobIdAt(wallMs: number): number {
 }
 
 /**
- * Job ids above all that can have been issued since the counters were stored, `ageMs` ago. The age matters only
- * for counters that are ahead of the date, as a clock that was once wrong leaves them.
+ * Moves the last job id above all that can have been issued since the counters were stored, `ageMs` ago. The age
+ * matters only if the counters are ahead of the date, because the clock was once wrong.
  */
 export function skipIssuedJobIds(
   { lastJob, skippedJobs = [] }: Counters,

@@ -7,26 +7,26 @@ import type { Write } from '../gateway/tables.ts';
 import type { ClosedTask } from '../jobs/task.ts';
 import type { Clock } from '../util/clock.ts';
 
-/** The world, as the daemon and the simulator each provide it. Only `write` may call back at once. */
+/** The outside world, which the daemon and the simulator each provide. Only `write` may call back synchronously. */
 export interface Ports {
   clock: Clock;
   store: {
-    /** All or nothing, and durable before `done`. The values change later, so copy them now. */
+    /** Atomic, and durable before `done` is called. The values are changed later, so they must be copied at once. */
     write(writes: Write[], done: (error?: Error) => void): void;
-    /** Gives no tasks if they cannot be read. */
+    /** Calls `done` with undefined if the store cannot be read. */
     readTasks(page: TaskPage, done: (tasks?: ClosedTask[]) => void): void;
   };
   network: {
     /** May lose the message. */
     send(to: SiteId, message: PeerMessage): void;
     publish(gossip: Gossip): void;
-    /** One try, answered by `connected` or `dial-failed`. It is not used while `Links.keepsAll`. */
+    /** Tries once, and answers with `connected` or `dial-failed`. Not used while `Links.keepsAll` is true. */
     dial?(site: SiteId): void;
-    /** While `Links.keepsAll`, the network then dials again by itself. */
+    /** While `Links.keepsAll` is true, the network redials by itself afterwards. */
     hangUp?(site: SiteId): void;
   };
   files: {
-    /** Keeps trying until it is abandoned, or can answer with a `fetched` event. */
+    /** Retries until the transfer is abandoned or can be answered with a `fetched` event. */
     fetch(transfer: Transfer): void;
     abandon(key: AttemptKey): void;
   };
@@ -39,8 +39,8 @@ export interface Ports {
 export type Reply<Value> = { kind: 'stored'; value: Value } | { kind: 'failed'; error: Error };
 
 /**
- * The one place that holds the order: a batch is stored, and only then are its messages, launches
- * and replies released. Events that arrive during a write make up the next batch.
+ * Connects a gateway to its ports, and enforces the order: a batch is stored first, and only then are its messages,
+ * launches and replies released. Events that arrive during a write make up the next batch.
  */
 export class Driver {
   #state: 'idle' | 'busy' | Error = 'idle';

@@ -19,11 +19,11 @@ import {
   widenedRuntimes,
 } from './finish.ts';
 
-/** An estimate is made at every submission, so a few tasks stand for all that run or wait. */
+/** An estimate is made at every submission, so only this many running and queued tasks are sampled. */
 const SAMPLED = { running: 16, queued: 4 };
 const RESOURCES = ['cpus', 'gpus', 'memoryBytes'] as const;
 
-/** How long the tasks of ours that sites hold will go on. Other people's work only adds to that. */
+/** Estimates how long our own placed tasks will occupy the sites. Other people's work only adds to that. */
 export class Backlog {
   constructor(
     private readonly context: Context,
@@ -44,7 +44,7 @@ export class Backlog {
     );
   }
 
-  /** The least wait of a job with no running task, at whichever of `sites` is first. Undefined if one may be free. */
+  /** A lower bound on the wait of a job with no running task. Undefined if one of `sites` may be free now. */
   leastWait(job: OpenJob, sites: readonly SiteId[]): Distribution | undefined {
     const { self } = this.context.settings;
     const freed = new Map<SiteId, Distribution | undefined>();
@@ -55,7 +55,7 @@ export class Backlog {
     const behindHeld = atFirstSite(sites, (site) =>
       site === self ? this.#afterQueue(job, untilFreed(site)) : untilFreed(site),
     );
-    // Home's queue is bounded, and a partner's holds hardly any of our tasks, so most of a long queue is in neither.
+    // Home's queue is bounded and partners queue few of our tasks, so most of a long backlog waits in neither.
     const { sample, cpus } = this.competing.ahead(job, sites);
     const sent = sample.length > 0 ? this.#cpusWaitingAtPartners(job, sites) : 0;
     const beliefs = [...new Set(cpus)].flatMap((each) => {
@@ -67,7 +67,7 @@ export class Backlog {
     return waits.length > 0 ? latestOf(waits) : undefined;
   }
 
-  /** What the job's tasks in home's queue, and those of its user behind them, add to a newcomer's wait. */
+  /** The part of a new task's wait at home that is due to this job's queued tasks and its user's later ones. */
   queuedFromMs(job: OpenJob): number {
     const queue = this.#queueOf(job);
     const first = queue.findIndex((live) => live.job === job);
@@ -77,7 +77,7 @@ export class Backlog {
     return cpuMs / Math.max(1, this.#totalAt(this.context.settings.self, job, 'cpus'));
   }
 
-  /** The share of home's queue that will run there. The rest leaves for the CPUs that our tasks have at `sites`. */
+  /** The share of home's queue that will run at home. The rest moves to the CPUs that we hold at `sites`. */
   shareStayingHome(job: OpenJob, sites: readonly SiteId[]): number {
     const { self } = this.context.settings;
     const atPartners = sumBy(sites, (site) =>
@@ -88,14 +88,14 @@ export class Backlog {
     for (const live of this.attempts.peek(self).entries) {
       if (live.attempt.phase !== 'queued') continue;
       queued += amountOf(live, 'cpus');
-      // A job sends its queued tasks to partners only once it has no others.
+      // A job sends its queued tasks to partners only once it has no unplaced tasks left.
       if (live.job.firstGroup.ready === 0) leaving += amountOf(live, 'cpus');
     }
     const atHome = Math.max(1, this.#totalAt(self, job, 'cpus'));
     return 1 - (leaving / Math.max(1, queued)) * (atPartners / (atHome + atPartners));
   }
 
-  /** Of other jobs' tasks that have been sent and have yet to start. */
+  /** The CPUs of other jobs' tasks that have been sent to partners and have not started. */
   #cpusWaitingAtPartners(job: OpenJob, sites: readonly SiteId[]): number {
     return sites
       .filter((site) => site !== this.context.settings.self)
@@ -104,14 +104,14 @@ export class Backlog {
       .reduce((sum, live) => sum + amountOf(live, 'cpus'), 0);
   }
 
-  /** The tasks of the job's user in home's queue, which start in this order. */
+  /** The tasks of the job's user in home's queue, in the order in which they will start. */
   #queueOf({ record }: OpenJob): LiveAttempt[] {
     return [...this.attempts.peek(this.context.settings.self).entries].filter(
       ({ job, attempt }) => attempt.phase === 'queued' && job.record.work.owner === record.work.owner,
     );
   }
 
-  /** Until enough of our running tasks have ended there for one of the job's to fit. */
+  /** The time until enough of our running tasks at the site have ended for one of the job's tasks to fit. */
   #untilFreed(job: OpenJob, site: SiteId): Distribution | undefined {
     const running = [...this.attempts.peek(site).entries].filter(
       ({ attempt }) => attempt.phase === 'running',
@@ -127,7 +127,7 @@ export class Backlog {
     return shortages.length > 0 ? latestOf(shortages) : undefined;
   }
 
-  /** Adds the tasks that are queued before the job's. */
+  /** Adds the runtime of the tasks that are queued ahead of the job's. */
   #afterQueue(job: OpenJob, freed: Distribution | undefined): Distribution | undefined {
     const { self } = this.context.settings;
     if (job.record.work.interactive) return freed;
@@ -139,7 +139,7 @@ export class Backlog {
     return this.#inRounds(job, jobs, cpus, [self], () => freed) ?? freed;
   }
 
-  /** Until tasks like those of `ahead`, of `cpus` in all, are through `sites`. Only whole rounds are sure to delay the job. */
+  /** The time for `sites` to run tasks like those of `ahead`, with `cpus` in all. Only full rounds count as delay. */
   #inRounds(
     job: OpenJob,
     ahead: readonly OpenJob[],
@@ -167,13 +167,13 @@ export class Backlog {
   }
 }
 
-/** The least of the sites' waits. Undefined if one has none. */
+/** The shortest of the sites' waits. Undefined if any site has no wait. */
 function atFirstSite(
   sites: readonly SiteId[],
   waitAt: (site: SiteId) => Distribution | undefined,
 ): Distribution | undefined {
   const waits: Distribution[] = [];
-  // Home comes first and costs the most, and any one site can settle the answer.
+  // Any site can end the search early, so home, which is first and costliest to compute, is tried last.
   for (const site of sites.toReversed()) {
     const wait = waitAt(site);
     if (!wait) return undefined;

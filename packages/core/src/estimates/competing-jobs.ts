@@ -7,20 +7,20 @@ import type { Predictor } from '../prediction/predictor.ts';
 import { fits } from '../resources/resources.ts';
 import type { Case } from './sweep-rounds.ts';
 
-/** The nearest jobs are all looked at. Further back, one job stands for this share of its distance. */
+/** Sampling thins out with distance: the job 80 places ahead stands for 10 jobs, and the nearest only for itself. */
 const STRIDE_SHARE = 1 / 8;
-/** Only this many of the oldest open jobs are taken to share a sweep's slots. */
+/** Only this many of the oldest open jobs are assumed to share a sweep's slots. */
 const MAX_SHARING = 32;
-/** Shares are never quite equal. At worst, each other job gets this many times a sweep's own. */
+/** In the worst case, each other job gets this many times a sweep's own share of the slots. */
 const WORST_SHARE = 2;
 
 export interface JobsAhead {
   sample: OpenJob[];
-  /** Of one task of each job, at the least and at the most. The queue may end anywhere between two samples. */
+  /** The CPUs of one task from each job ahead. It is a range, since the queue may end between two samples. */
   cpus: [least: number, most: number];
 }
 
-/** Finds the jobs whose waiting tasks want the same sites as a given one, without going through a long queue. */
+/** Finds the jobs that wait for the same sites as a given job. A long queue is only sampled. */
 export class CompetingJobs {
   constructor(
     private readonly context: Context,
@@ -29,13 +29,13 @@ export class CompetingJobs {
     private readonly predictor: Predictor,
   ) {}
 
-  /** The user's earlier jobs that each get a task in first. */
+  /** The same user's earlier jobs that will each start a task before this job does. */
   ahead(job: OpenJob, sites: readonly SiteId[]): JobsAhead {
     const sample: OpenJob[] = [];
     let [cpus, doubt, unseen] = [0, 0, this.jobs.size];
     // A job that has not been submitted has no id.
     const id = job.record.id || this.jobs.newestId + 1;
-    // Nor has placement looked at it.
+    // Placement has not predicted such a job's runtime either.
     const runtimeMs = job.firstGroup.lastDecision
       ? job.firstGroup.runtimeMs
       : this.predictor.predict(job.features, this.context.settings.self).likelyMs;
@@ -54,7 +54,7 @@ export class CompetingJobs {
     return { sample, cpus: [cpus, cpus + doubt] };
   }
 
-  /** The work that other jobs get done at `sites` before a sweep's last `runs` are, in runs of the sweep. */
+  /** The work that other jobs do at `sites` during a sweep's last `runs`, measured in runs of the sweep. */
   runsAlongside(job: OpenJob, sites: readonly SiteId[], runs: number): Record<Case, number> {
     const alongside = { best: 0, middle: 0, worst: 0 };
     const [site] = sites;

@@ -17,7 +17,7 @@ export interface FinishEstimate extends FinishRange {
 }
 
 export interface Estimate extends FinishEstimate {
-  /** As if the whole job ran there. */
+  /** The estimate for each site, as if the whole job ran there. */
   sites: (FinishEstimate & {
     site: SiteId;
     startsNow: boolean;
@@ -28,7 +28,7 @@ export interface Estimate extends FinishEstimate {
   ruledOut: readonly RuledOut[];
 }
 
-/** Says when a job will end, and learns from when jobs did. Nothing here places a task. */
+/** Estimates when a job will end, and learns from real waits and deadlines. It does not affect placement. */
 export class Estimator {
   constructor(
     private readonly context: Context,
@@ -37,7 +37,7 @@ export class Estimator {
     private readonly calibration: DeadlineCalibration,
   ) {}
 
-  /** For a job that has not been submitted. Undefined if no site could take it, or a job that it waits for has none. */
+  /** Estimates an unsubmitted job. Undefined if no site could take it, or a job that it waits for has no estimate. */
   estimate(job: OpenJob): Estimate | undefined {
     const ends = this.ends.ofUnsubmitted(job);
     if (!ends) return undefined;
@@ -55,8 +55,8 @@ export class Estimator {
   }
 
   /**
-   * For each of some open jobs, and for the end of them all. A job has none while no site could take one of its tasks,
-   * while a site that holds one is away, or while a job that it waits for has none.
+   * Estimates each of the open jobs, and the end of them all. A job has no estimate while no site could take one of its
+   * tasks, while a site that holds one is unreachable, or while a job that it waits for has no estimate.
    */
   prospectsOf(jobs: readonly OpenJob[]): { each: (FinishEstimate | undefined)[]; all?: FinishEstimate } {
     const byJob = this.ends.ofOpen(jobs);
@@ -68,7 +68,7 @@ export class Estimator {
     return { each, all: { ...rangeOf(latestOf(ends)), deadlineChance } };
   }
 
-  /** Notes how things stand as a job is first placed, to learn from what then happens. */
+  /** Records the conditions at a job's first placement, to compare them later with what really happened. */
   onFirstPlacement(job: OpenJob, options: readonly SiteOption[]): void {
     job.waitFeatures = this.ends.waitFeaturesOf(job, options);
     const overall = job.record.deadlineMs === undefined ? undefined : this.ends.beforeStart(job, options);
@@ -99,7 +99,7 @@ export class Estimator {
   #prospect(job: OpenJob, end: JobEnd): FinishEstimate {
     const deadline = this.#deadline(job, end);
     const leftMs = this.#leftMs(job);
-    // The calibration is of forecasts made before the start, and cannot bring back a deadline that has passed.
+    // The calibration was learned from forecasts made before the start, so it applies only before start and deadline.
     const chance =
       deadline && (end.wait && leftMs > 0 ? this.calibration.chance(deadline) : deadline.finishing);
     return {

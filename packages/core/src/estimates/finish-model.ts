@@ -19,24 +19,24 @@ import { finishOf, latestOf, type Remaining, whenFreed, widenedRuntimes, withOve
 import { runsPerTask, unstartedRuns, usableSlots } from './runs-left.ts';
 import { CASES, roundsOf } from './sweep-rounds.ts';
 
-/** How far off a full site's own figure for its wait may be. */
+/** A full site's real wait is assumed to be its advertised wait times one of these factors. */
 const QUEUE_FACTORS = [0.3, 1, 1, 3, 10];
-/** A job that waits, directly or not, for more jobs than this has no estimate. It bounds the cost of one. */
+/** A job that waits, directly or not, for more jobs than this has no estimate. This bounds an estimate's cost. */
 const MAX_AWAITED = 16;
 
 export interface JobEnd {
   finish: Distribution;
-  /** Until it starts. Absent once a task runs, and while it waits for other jobs. */
+  /** The time until the job starts. Absent once a task runs, and while the job waits for other jobs. */
   wait?: Distribution;
 }
 
-/** The ends that one question has needed so far, since several jobs may wait for the same one. */
+/** The ends computed so far for one query, since several jobs may wait for the same job. */
 interface EndCache {
   ends: Map<JobId, JobEnd | undefined>;
   awaitedLeft: number;
 }
 
-/** The sites that a job may use, and what it has of them from its first round. */
+/** The sites that a job may use, and the slots that it has there from its first round of tasks. */
 interface JobSlots {
   sites: readonly SiteId[];
   slots: number;
@@ -45,7 +45,7 @@ interface JobSlots {
 
 export interface UnsubmittedEnds {
   overall: JobEnd;
-  /** As if the whole job ran there. */
+  /** The end for each site, as if the whole job ran there. */
   bySite: { forecast: Forecast; startsNow: boolean; end: JobEnd }[];
   ruledOut: readonly RuledOut[];
 }
@@ -95,7 +95,7 @@ export class FinishModel {
     { features: { cpus, limitMs } }: OpenJob,
     options: readonly SiteOption[],
   ): WaitFeatures | undefined {
-    // Home comes first, if it is among them.
+    // If home is among the options, it is the first.
     const option = options.find((each) => each.idle) ?? options[0];
     if (!option) return undefined;
     const { idle, forecast, queueMs } = option;
@@ -103,7 +103,7 @@ export class FinishModel {
     return { room, cpus, limitMs, guessMs: queueMs + forecast.stagingMs };
   }
 
-  /** For a job with no running task. `awaited` are the ends of the jobs that it waits for. */
+  /** The end of a job with no running task. `awaited` holds the ends of the jobs that it waits for. */
   beforeStart(
     job: OpenJob,
     options: readonly SiteOption[],
@@ -113,7 +113,7 @@ export class FinishModel {
     const perTask = this.#runsPerTask(job);
     if (!waitFeatures || !perTask) return undefined;
     const live = activeAttemptsOf(job);
-    // Home's figure is for a newcomer, who would also wait for this job and for those behind it.
+    // Home reports the wait of a new task, which includes this job's queued tasks and those behind them.
     const aheadMs = Math.max(
       0,
       waitFeatures.guessMs - (live.length > 0 ? this.backlog.queuedFromMs(job) : 0),
@@ -122,16 +122,16 @@ export class FinishModel {
     const isHomeQueue = waitFeatures.room === 'none' && sites[0] === this.context.settings.self;
     const guessMs = aheadMs * (isHomeQueue ? this.backlog.shareStayingHome(job, sites) : 1);
     const wait = this.waits.expected({ ...waitFeatures, guessMs }, this.#waitedMs(job, live));
-    // A site whose gaps the job itself has just filled is one that it will go on using.
+    // A site whose gaps this job has just filled counts as idle, since the job will keep using it.
     const holding = new Set(live.map(({ attempt }) => attempt.site));
     const idle = options.filter((option) => option.idle || holding.has(option.forecast.site));
-    // Which sites are idle now says nothing of the time after other jobs, or of further runs.
+    // Sites that are idle now may not be idle after other jobs, or for the further runs of --verify.
     const used = awaited.length > 0 || perTask > 1 ? options : idle.length > 0 ? idle : options.slice(0, 1);
     return this.#at(job, options, used, { wait, awaited, perTask });
   }
 
   #optionsFor(job: OpenJob): { options: SiteOption[]; ruledOut: readonly RuledOut[] } {
-    // Once every task has had a first run, only the sites that may give them another matter.
+    // Once every task has had a first run, only the sites that may run them again matter.
     const group = [...job.groups].findLast(hasWaitingTasks) ?? job.firstGroup;
     const { sites, ruledOut } = this.matchmaker.shortlist(group);
     this.availability.newRound();
@@ -157,7 +157,7 @@ export class FinishModel {
     return awaited && this.beforeStart(released, this.#optionsFor(released).options, awaited);
   }
 
-  /** Undefined if any of them cannot be said. */
+  /** Undefined if any awaited job has no estimate. */
   #awaitedEnds({ progress }: OpenJob, known: EndCache): Distribution[] | undefined {
     const ends: Distribution[] = [];
     for (const job of (progress.awaits ?? []).flatMap((id) => this.jobs.get(id) ?? [])) {
@@ -169,7 +169,7 @@ export class FinishModel {
     return ends;
   }
 
-  /** The job's waiting tasks take the slots of its running ones as they come free, and then those of other work. */
+  /** Waiting tasks first take over the slots of the job's running tasks, and later those of other work. */
   #underWay(job: OpenJob, running: readonly LiveAttempt[]): JobEnd | undefined {
     const tasks = this.backlog.sample(running);
     const [first] = tasks;
@@ -181,7 +181,7 @@ export class FinishModel {
     const slowness = tasks.length / sumBy(tasks, (each) => 1 / each.prediction.slowness);
     const history = widenedRuntimes({ ...first.prediction, slowness, doubt: 0 }, job.features.limitMs);
     const ended = job.progress.closed.succeeded;
-    // A straggler's slot may not come free while the others get through the rest.
+    // A task that has overrun may keep its slot until all the other tasks are done.
     const punctual = tasks.filter(({ hasOverrun }) => !hasOverrun);
     const turning = punctual.length > 0 ? punctual : tasks;
     const held = Math.round((running.length * turning.length) / tasks.length);
@@ -199,7 +199,7 @@ export class FinishModel {
     return { finish: latestOf([rest, ...ends]) };
   }
 
-  /** The job starts at the first of `options` to have room, and at first runs on `used`, of which there is at least one. */
+  /** The job starts at whichever of `options` has room first, and initially runs on `used`, which is not empty. */
   #at(
     job: OpenJob,
     options: readonly SiteOption[],
@@ -221,7 +221,7 @@ export class FinishModel {
       wait: start,
       ended: job.progress.closed.succeeded,
     });
-    // A sum keeps only some of its points, and could come out a little before the work ahead.
+    // Adding distributions is approximate, so the result could otherwise fall just before the work ahead ends.
     return { finish: latestOf([finish, ...ahead]), wait: awaited.length > 0 ? undefined : start };
   }
 
@@ -245,7 +245,7 @@ export class FinishModel {
     const alongside = this.competing.runsAlongside(job, sites, runs.all);
     const byCase = CASES.map((which) => {
       const withOthers = roundsOf({ ...shared, runs: runs.all + alongside[which] }, which);
-      // A job that is held to a few tasks at a time still queues behind the others for each of them.
+      // A job with limited concurrency still queues behind the other jobs for each of its tasks.
       const delay = withOthers - roundsOf(shared, which);
       return Math.max(runs.most, withOthers, roundsOf(alone, which, job.record.concurrency) + delay);
     });
@@ -257,13 +257,13 @@ export class FinishModel {
     return first && !second ? first.belief : Distribution.mix(beliefs);
   }
 
-  /** How many of its tasks the sites can run at once. */
+  /** How many of the job's tasks the sites can run at once. */
   #slots(job: OpenJob, sites: readonly SiteId[], perTask: number): number {
     const bySite = sites.map((site) => this.forecaster.slotsAt(job, site));
     return Math.max(1, usableSlots(bySite, perTask));
   }
 
-  /** Since its first waiting task was placed, or else since its submission if it has waited ever since. */
+  /** The time since the job's first waiting task was placed, or since submission if the job has only ever waited. */
   #waitedMs({ record, progress }: OpenJob, [first]: readonly LiveAttempt[]): number {
     const { wallMs } = this.context.now;
     const hasOnlyWaited = closedCount(progress) === 0 && !record.after;
@@ -273,7 +273,7 @@ export class FinishModel {
     );
   }
 
-  /** Undefined if fewer sites can be reached than must agree. */
+  /** How many runs each task needs. Undefined if --verify needs more sites than can be reached. */
   #runsPerTask(job: OpenJob): number | undefined {
     if (job.record.verify === undefined) return 1;
     const { sites } = this.matchmaker.fitting(job.record, job.inputBytes);
@@ -296,7 +296,7 @@ function activeAttemptsOf(job: OpenJob): LiveAttempt[] {
   );
 }
 
-/** The job as placement will see it once its turn has come. */
+/** The job as placement will see it once its dependencies have ended. */
 function withoutDependencies(job: OpenJob): OpenJob {
   const { record, progress, taskInputs } = job;
   if (!progress.awaits?.length && !job.needsInputsNow) return job;

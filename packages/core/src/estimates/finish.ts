@@ -1,17 +1,17 @@
-// From the beliefs about one task to one about the end of a whole job.
+// Turns runtime distributions of single tasks into a distribution of the end of a whole job.
 import type { OpenJob } from '../jobs/open-job.ts';
 import { Distribution } from '../prediction/distribution.ts';
 import type { Prediction } from '../prediction/predictor.ts';
 import type { Resources } from '../resources/resources.ts';
 
-/** The weights that suit a single best guess give too narrow a range, so they are flattened and the limit is added. */
+/** Weights tuned for one best guess give too narrow a range, so they are flattened and the time limit is added. */
 const WIDENING = { weightPower: 0.7, limitWeight: 0.25 };
-/** A few runs, or a limit, far beyond the rest say little about a sweep's many other tasks. */
+/** Runtimes above this quantile are treated as outliers, which say little about a sweep's other tasks. */
 const USUAL_SHARE = 0.9;
-/** A task has overrun once it has run this many times as long as is usual, plus the time that news takes. */
+/** A task has overrun once it has taken this many times its usual runtime, plus the time that a report takes. */
 const OVERRUN = { times: 1.5, plusMs: 1_000 };
 
-/** From now. Eight jobs in ten should end between the first and the last. */
+/** Times from now. Eight jobs in ten should end between `earlyMs` and `lateMs`. */
 export interface FinishRange {
   earlyMs: number;
   likelyMs: number;
@@ -19,13 +19,13 @@ export interface FinishRange {
 }
 
 export interface Remaining {
-  /** Of one task, where it will run. */
+  /** The runtime of one task at the site where it will run. */
   runtimes: Distribution;
-  /** Until the slot that will take the last task is first free. */
+  /** The time until the slot that will run the last task first becomes free. */
   wait: Distribution;
   /** How many tasks that slot runs, one after another. At least one. */
   rounds: number;
-  /** How many have succeeded, and so shown what this job's tasks take. */
+  /** How many of the job's tasks have succeeded, and so give evidence of its runtime. */
   ended: number;
 }
 
@@ -37,7 +37,7 @@ export interface RunningTask {
   left: Distribution;
 }
 
-/** The runtimes to base a range on. A site's speed counts only where it is clear that it differs from home's. */
+/** Widens a prediction for use in a range. A site's speed counts only if it clearly differs from home's. */
 export function widenedRuntimes(
   { runtimes, slowness, doubt }: Pick<Prediction, 'runtimes' | 'slowness' | 'doubt'>,
   limitMs: number,
@@ -63,7 +63,7 @@ export function runningTask(
   return { needs, prediction, elapsedMs, hasOverrun, left: runtimes.after(elapsedMs, timeLimitMs) };
 }
 
-/** The runtimes of a job's waiting tasks: those of the history, corrected by how long its running tasks have taken. */
+/** Corrects the predicted runtime of a job's waiting tasks by how long its running tasks have already taken. */
 export function withOverruns(
   history: Distribution,
   running: readonly RunningTask[],
@@ -73,17 +73,17 @@ export function withOverruns(
     belief: left.map((ms) => elapsedMs + ms),
     weight: 1,
   });
-  // Until one has ended, they are all that is known of this job.
+  // Until a task has ended, the running tasks are the only evidence about this job.
   if (ended === 0) return Distribution.mix(running.map(asBelief));
   const overruns = running.filter(({ hasOverrun }) => hasOverrun);
   if (overruns.length === 0) return history;
-  // A straggler is not the rule: it is weighed against all the tasks that the other slots have run meanwhile.
+  // A slow task may be an exception, so it is weighed against all the tasks that the other slots ran meanwhile.
   const meanwhileMs = Math.min(...overruns.map(({ elapsedMs }) => elapsedMs));
   const usualTasks = ((running.length - overruns.length) * meanwhileMs) / history.quantile(0.5);
   return Distribution.mix([{ belief: history, weight: 1 + usualTasks }, ...overruns.map(asBelief)]);
 }
 
-/** Until the tasks that have ended held this share of what they all hold. */
+/** The time until the running tasks have released this share of the resources that they hold. */
 export function whenFreed(
   running: readonly RunningTask[],
   share: number,
@@ -99,7 +99,7 @@ export function whenFreed(
   );
 }
 
-/** The last of these to end. There is at least one. */
+/** The distribution of the latest of `ends`, which must not be empty. */
 export function latestOf(ends: readonly Distribution[]): Distribution {
   const [first, second] = ends;
   return first && !second ? first : Distribution.combine(ends, (durations) => Math.max(...durations));
@@ -109,7 +109,7 @@ export function latestOf(ends: readonly Distribution[]): Distribution {
 export function finishOf({ runtimes, wait, rounds, ended }: Remaining): Distribution {
   const usualMs = runtimes.quantile(USUAL_SHARE);
   const mean = runtimes.meanOf((ms) => Math.min(ms, usualMs));
-  // Rounds average out the tasks' differences, but not our doubt about what is usual for them.
+  // Many rounds average out the differences between tasks, but not our uncertainty about their mean.
   return runtimes.map((ms) => ms + (rounds - 1) * (mean + (ms - mean) / Math.sqrt(1 + ended))).plus(wait);
 }
 

@@ -8,7 +8,7 @@ import { runningAttempt, votesOf } from '../jobs/task.ts';
 import { type Ballot, countVotes } from '../jobs/vote.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 
-/** How many of `sites` must agree on a task, as they are rated today, for its result to be right with `confidence`. */
+/** How many of `sites`, at their current ratings, must agree for a result to be right with `confidence`. */
 export function runsPerTask(confidence: number, sites: readonly SiteId[], reputation: Reputation): number {
   const ballots: Ballot[] = [];
   for (const site of sites) {
@@ -18,7 +18,7 @@ export function runsPerTask(confidence: number, sites: readonly SiteId[], reputa
   return Math.max(1, ballots.length);
 }
 
-/** The runs that have yet to start: in all, and of the task that has the most. */
+/** Counts the runs that have not started: the total, and the most that any one task still needs. */
 export function unstartedRuns(job: OpenJob, perTask: number): { all: number; most: number } {
   const untouched = job.progress.total - closedCount(job.progress) - job.tasks.size;
   const runs = { all: untouched * perTask, most: untouched > 0 ? perTask : 0 };
@@ -30,7 +30,7 @@ export function unstartedRuns(job: OpenJob, perTask: number): { all: number; mos
   return runs;
 }
 
-/** How many slots can be kept busy. No site runs a task twice, so a large site is held to the pace of the others. */
+/** How many slots can be kept busy. No site runs a task twice, so smaller sites limit the use of a large one. */
 export function usableSlots(slotsBySite: readonly number[], perTask: number): number {
   const largestFirst = slotsBySite.toSorted((a, b) => b - a);
   let slots = sum(largestFirst);

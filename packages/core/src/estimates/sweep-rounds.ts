@@ -3,12 +3,12 @@
 import type { BusySlots } from '../forecasts/forecaster.ts';
 
 export interface Sweep {
-  /** That have yet to start. */
+  /** The runs that have not started yet. */
   runs: number;
   runtimeMs: number;
-  /** Until its first round. */
+  /** The time until the first round starts. */
   startMs: number;
-  /** That it has from its first round. At least one. */
+  /** The slots that the sweep has from its first round. At least one. */
   slots: number;
   busy: readonly BusySlots[];
 }
@@ -17,9 +17,9 @@ export interface Sweep {
 export const CASES = ['best', 'middle', 'worst'] as const;
 export type Case = (typeof CASES)[number];
 
-/** A site's figure rests on predictions, and its tasks may end sooner. */
+/** A site's advertised wait rests on predictions, so in the best case its tasks end this much sooner. */
 const BEST_WAIT_FACTOR = 0.5;
-/** In the middle case, a partner's queue is this many times as long as the part that it shows. */
+/** In the middle case, a partner's queue is this many times as long as the part that it advertises. */
 const HIDDEN_QUEUE_FACTOR = 3;
 
 /** The rounds until all the runs have started, with at most `concurrency` in each. */
@@ -46,7 +46,7 @@ export function roundsOf(
   return rounds + Math.ceil(left / width);
 }
 
-/** The mean over the slots. At best they all come free with the first, and at worst one in each such wait. */
+/** The mean time until a slot is free. At best all are freed together, and at worst one in each `waitMs`. */
 function freeInMs({ slots, waitMs, mayStayBusy }: BusySlots, which: Case): number {
   const oneByOne = (slots + 1) / 2;
   if (which === 'best') return waitMs * BEST_WAIT_FACTOR;

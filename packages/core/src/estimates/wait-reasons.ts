@@ -11,27 +11,27 @@ import type { Matchmaker } from '../matching/matchmaker.ts';
 import { perRank } from '../resources/resources.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 
-/** A task that was given a gap at home is taken to be starting for this long. Its own CPUs are busy meanwhile. */
+/** A task that was given a gap at home is reported as starting for this long, though its CPUs show as busy. */
 const STARTING_MS = 5_000;
 
-/** What keeps a task in home's queue. `turn` is for all that the gateway cannot see, such as a batch system's rules. */
+/** What keeps a task in home's queue. `turn` covers what the gateway cannot see, such as a batch system's rules. */
 export type Shortage = 'machines' | 'cpus' | 'gpus' | 'memory' | 'turn';
 
 /** Why other sites do not take the task just now. The list is bounded. */
 interface Elsewhere {
   ruledOut: RuledOut[];
   unlisted: number;
-  /** Under --verify: it has a result, and waits to run again. */
+  /** Under --verify: the task has a result, and waits to run at another site. */
   isRecheck: boolean;
 }
 
 export type WaitReason =
   | { kind: 'dependency'; jobs: readonly JobId[] }
-  /** Its inputs are being made from the outputs of the jobs or modules before it. */
+  /** The job's inputs are being built from the outputs of the jobs or modules before it. */
   | { kind: 'inputs' }
   | { kind: 'throttled'; limit: number }
   | { kind: 'starting'; site: SiteId }
-  /** It was sent to this site or runs there, and the site cannot be reached. */
+  /** The task was sent to this site or runs there, and the site cannot be reached. */
   | { kind: 'site-away'; site: SiteId }
   | ({ kind: 'queued'; site: SiteId; shortage: Shortage } & Elsewhere)
   | ({ kind: 'no-room' | 'no-site' } & Elsewhere);
@@ -42,8 +42,8 @@ export interface WaitingTasks {
 }
 
 /**
- * Says why tasks wait, from how things stand now. A recorded decision cannot: it may be old, or about another task,
- * and a task that is held back has none.
+ * Explains why tasks wait, from the current state. The recorded decision would not do: it may be old or concern another
+ * task, and a task that is held back has none.
  */
 export class WaitReasons {
   constructor(
@@ -54,7 +54,7 @@ export class WaitReasons {
     private readonly forecaster: Forecaster,
   ) {}
 
-  /** Undefined for a task that runs at a site that answers. `task` is absent if it has never been placed. */
+  /** Undefined for a task that runs at a reachable site. `task` is absent if the task has never been placed. */
   ofTask(job: OpenJob, task: OpenTask | undefined): WaitReason | undefined {
     const group = job.groupFor(task);
     const place = task ? this.#placeOf(task) : 'nowhere';
@@ -63,7 +63,7 @@ export class WaitReasons {
     return place === 'queued' ? this.#queued(group) : this.#unplaced(group);
   }
 
-  /** The job's tasks, by reason. */
+  /** Counts the job's waiting tasks by reason. */
   ofJob(job: OpenJob): WaitingTasks[] {
     const groups = new Map<string, WaitingTasks>();
     const add = (reason: WaitReason, tasks: number): void => {
@@ -83,7 +83,7 @@ export class WaitReasons {
     for (const group of job.groups) {
       const unplaced = group.unplaced > 0 ? this.#unplaced(group) : undefined;
       const atHome = queued.get(group);
-      // The other sites are listed once.
+      // Avoid listing the other sites under both reasons.
       const listed = unplaced?.kind === 'no-room' ? { ruledOut: [], unlisted: 0 } : {};
       if (atHome) add({ ...this.#queued(group), ...listed }, atHome);
       if (unplaced) add(unplaced, group.unplaced);
@@ -91,7 +91,7 @@ export class WaitReasons {
     return [...groups.values()];
   }
 
-  /** Where the task is, or its reason if that follows from the place alone. */
+  /** Returns where the task is, or its reason for waiting if that follows from its place alone. */
   #placeOf(task: OpenTask): WaitReason | 'running' | 'queued' | 'nowhere' {
     const active = task.attempts.filter(isActive);
     // A task keeps its place at home while it is offered elsewhere.
@@ -135,7 +135,7 @@ export class WaitReasons {
     return withGpus.some(({ memoryBytes }) => memoryBytes >= needs.memoryBytes) ? 'turn' : 'memory';
   }
 
-  /** Asks what placement asks, of every site but `queuedAt`. */
+  /** Runs placement's checks for every site except `queuedAt`. */
   #elsewhere(group: PlacementGroup, queuedAt?: SiteId): Elsewhere {
     const { self } = this.context.settings;
     const shortlist = this.matchmaker.shortlist(group);
@@ -146,12 +146,12 @@ export class WaitReasons {
       if (site === self) return home?.idle ? [] : [{ site, obstacle: 'full' }];
       const option = this.forecaster.atPeer(group, site, home);
       if (typeof option === 'string') return [{ site, obstacle: option }];
-      // It has room, so either that is another job's, which only placement can say, or home won the draw.
+      // The site has room. Either it is reserved for another job, which only placement knows, or home won the draw.
       const recorded = group.lastDecision?.ruledOut.find((each) => each.site === site);
       if (recorded?.obstacle === 'kept-for-other') return [recorded];
       return home ? [{ site, obstacle: 'no-quicker' }] : [];
     });
-    // The user has left those sites out, and need not be told so.
+    // The user excluded the `not-permitted` sites, and need not be told about them.
     const unfit = shortlist.ruledOut.filter(
       ({ site, obstacle }) => site !== queuedAt && obstacle !== 'not-permitted',
     );

@@ -4,15 +4,15 @@ import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { getOrCreate } from '../util/collections.ts';
 import type { UserShares } from './user-shares.ts';
 
-/** A lane that can no longer meet its deadline counts as this many times longer. */
+/** A group that has missed its deadline is ordered as if its tasks were this many times longer. */
 const LATE_FACTOR = 30;
 
-/** One user's lanes go in this order. */
+/** The groups of one user are served in this order. */
 const PRIORITY = {
   interactive: 0,
-  /** These have no other way to start, or are being run again, which ratings wait for. Their jobs take turns. */
+  /** Groups that cannot run at home, and repeat runs, on which ratings depend. Their jobs take turns. */
   inTurn: 1,
-  /** These go shortest first: short tasks gain the most from a gap, and give it back soonest. */
+  /** The other groups go shortest first: short tasks gain the most from a gap, and release it soonest. */
   mayRunAtHome: 2,
 } as const;
 
@@ -23,15 +23,15 @@ interface UserQueue {
 
 interface Ranked {
   group: PlacementGroup;
-  /** Keeps equals in the order in which they were given. */
+  /** Breaks ties, so that equal groups keep their given order. */
   position: number;
 }
 
-/** Whose task gets a partner's next slot: first which user's, and then which of that user's lanes. */
+/** Decides whose task gets a partner's next slot: first the user, and then one of that user's groups. */
 export class GroupOrder {
   /** For each user, the turn of the job that went last. A new job starts from there. */
   readonly #lastTurns = new Map<string, number>();
-  /** Each job's place among its user's. It rises by the CPUs of each task that is sent. */
+  /** Each job's position among its user's jobs. It rises by the CPUs of each task that is sent. */
   readonly #turns = new WeakMap<OpenJob, number>();
 
   constructor(
@@ -45,12 +45,12 @@ export class GroupOrder {
     return byUser || this.#compareNeed(a, b);
   }
 
-  /** Whether `a` is owed a slot before `b`. Being shorter than another job of the same user is no such right. */
+  /** Whether a slot should be kept for `a` rather than given to `b`. Being one user's shorter job is not enough. */
   hasPriorityOver(a: PlacementGroup, b: PlacementGroup): boolean {
     return (a.owner !== b.owner || priorityOf(a) !== PRIORITY.mayRunAtHome) && this.compare(a, b) < 0;
   }
 
-  /** One of the lane's tasks has been offered to a partner. */
+  /** One of the group's tasks has been offered to a partner. */
   onOffered(group: PlacementGroup): void {
     this.shares.onOffered(group.owner);
     if (priorityOf(group) !== PRIORITY.inTurn) return;
@@ -59,7 +59,7 @@ export class GroupOrder {
     this.#turns.set(group.job, turn + group.job.record.work.needs.cpus);
   }
 
-  /** Visits the lanes in order. `visit` returns true if it has sent a task off and the lane wants another turn. */
+  /** Visits the groups in order. `visit` returns true if it has sent a task and the group wants another turn. */
   visitInTurn(groups: readonly PlacementGroup[], visit: (group: PlacementGroup) => boolean): void {
     const byNeed = (a: Ranked, b: Ranked): number =>
       this.#compareNeed(a.group, b.group) || a.position - b.position;
@@ -94,7 +94,7 @@ export class GroupOrder {
     if (priority === PRIORITY.mayRunAtHome) return this.#lengthMs(a) - this.#lengthMs(b);
     const byTurn =
       priority === PRIORITY.inTurn && a.owner === b.owner ? this.#turnOf(a) - this.#turnOf(b) : 0;
-    // Of one job's tasks, those that are being run again go first.
+    // Within one job, tasks that are being run again go first.
     return byTurn || a.job.record.id - b.job.record.id || b.avoid.length - a.avoid.length;
   }
 

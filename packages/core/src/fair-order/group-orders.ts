@@ -8,11 +8,11 @@ import { GroupOrder } from './group-order.ts';
 import { UserShares } from './user-shares.ts';
 
 /**
- * Each partner's slots are shared out on their own. Otherwise a user who is busy at one partner would never get a
- * turn at another, where a job of theirs may have to run.
+ * Keeps a separate order for each partner. With a single order, a user who is busy at one partner would never get a
+ * turn at another, where some job of theirs may have to run.
  */
 export class GroupOrders {
-  /** Counts all partners together. It only says which lane to look at first, where a look is not for one partner. */
+  /** Counts all partners together. It decides which group to try first when no one partner is in question. */
   readonly overall: GroupOrder;
   readonly #bySite = new Map<SiteId, GroupOrder>();
 
@@ -27,13 +27,13 @@ export class GroupOrders {
     return getOrCreate(this.#bySite, site, () => this.#newOrder());
   }
 
-  /** One of the lane's tasks has been offered to the partner. */
+  /** One of the group's tasks has been offered to the partner. */
   onOffered(group: PlacementGroup, site: SiteId): void {
     this.overall.onOffered(group);
     this.at(site).onOffered(group);
   }
 
-  /** An attempt enters its phase, or leaves it. */
+  /** Called with 1 when an attempt enters a phase, and with -1 when it leaves one. */
   count(live: LiveAttempt, change: 1 | -1): void {
     const { site, phase } = live.attempt;
     if (site === this.context.settings.self || phase === 'abandoned') return;

@@ -4,20 +4,20 @@ import { fits, minus, plus, type Resources } from '../resources/resources.ts';
 export interface PlannedStart {
   fitsNow: boolean;
   inMs: number;
-  /** What will be left over beside it. */
+  /** The resources that will still be free once the task has started. */
   spare: Resources;
 }
 
-/** Why the end of all our tasks there would not make room: other sites hold the CPUs, or the memory or GPUs. */
+/** Why the task would not fit even after all our tasks there end. `never` means too little memory or too few GPUs. */
 export type NoStart = 'too-few-cpus' | 'never';
 
-/** One of our tasks there. */
+/** A task of ours that holds resources at the partner. */
 export interface Held {
   needs: Resources;
   endsInMs: number;
 }
 
-/** Adds what our tasks hold to what is free, in the order of their expected ends, until `needs` fits. */
+/** Releases our tasks' resources in the order of their expected ends, until `needs` fits. */
 export function planStart(needs: Resources, free: Resources, held: () => Held[]): PlannedStart | NoStart {
   if (fits(needs, free)) return { fitsNow: true, inMs: 0, spare: minus(free, needs) };
   let room = free;

@@ -13,19 +13,19 @@ import { getOrCreate } from '../util/collections.ts';
 import type { GroupOrders } from './group-orders.ts';
 import { type Held, type PlannedStart, planStart } from './planned-start.ts';
 
-/** A lane that had no use for the room kept for it gets no more there for this many advert intervals. */
+/** A group that did not use the room reserved for it gets no reservation there for this many advert intervals. */
 const PAUSE_ADVERTS = 30;
 
 /**
- * Keeps a sweep from refilling each slot that it frees at a partner while another lane is owed one. Without that a
- * wide task would never see a gap, and nor would any task behind short ones that queue at the host. As in EASY
- * backfilling, a later task still goes if it delays nothing. Nothing is reserved at the host itself.
+ * Stops a sweep from refilling every slot that it frees at a partner while another group has priority. Otherwise a wide
+ * task would never see a gap, and nor would a task behind short ones that queue at the host. As in EASY backfilling, a
+ * later task still goes if it delays nothing. These reservations exist only here, not at the host.
  */
 export class Reservations {
-  /** For each site, each user's first lane that waits for room there. */
+  /** For each site and user, the first group that waits for room there. */
   readonly #candidates = new Map<SiteId, Map<string, PlacementGroup>>();
   readonly #pausedUntilMs = new WeakMap<PlacementGroup, Map<SiteId, number>>();
-  /** When each candidate could start. They hold until a task is sent, or the round ends. */
+  /** Caches when each candidate could start, until a task is sent or the round ends. */
   #starts = new Map<SiteId, Map<PlacementGroup, PlannedStart | undefined>>();
 
   constructor(
@@ -42,7 +42,7 @@ export class Reservations {
     if (this.#starts.size > 0) this.#starts = new Map();
   }
 
-  /** The lane waits, and may have use for room at the site. */
+  /** Notes that the group is waiting, and could use room at the site. */
   consider(group: PlacementGroup, site: SiteId): void {
     const candidates = this.#candidates.get(site) ?? new Map<string, PlacementGroup>();
     const known = candidates.get(group.owner);
@@ -51,13 +51,13 @@ export class Reservations {
     if (this.#waitsFor(group, site)) this.#candidates.set(site, candidates.set(group.owner, group));
   }
 
-  /** The lane would not go to the site even though, or even if, there were room. */
+  /** Stops reserving at the site for a while, because the group would not go there even if there were room. */
   pause(group: PlacementGroup, site: SiteId): void {
     const untilMs = this.context.nowMs + PAUSE_ADVERTS * this.context.settings.advertIntervalMs;
     getOrCreate(this.#pausedUntilMs, group, () => new Map()).set(site, untilMs);
   }
 
-  /** The lane that is owed the room which `option` would take, if there is one. */
+  /** The group for which the room that `option` would take is reserved, if there is one. */
   groupWithPriority(group: PlacementGroup, option: SiteOption): PlacementGroup | undefined {
     const { site, runtimeMs } = option.forecast;
     const { needs } = group.job.record.work;
@@ -91,7 +91,7 @@ export class Reservations {
     if (start === 'too-few-cpus') return undefined;
     const isRefused = (): boolean => typeof this.forecaster.atPeer(group, site, undefined) === 'string';
     if (start !== 'never' && !(start.fitsNow && isRefused())) return start;
-    // What it lacks is not ours to free, as with the host's GPUs or a gap that is too short.
+    // Ending our own tasks cannot supply what the group lacks, such as the host's GPUs or a longer gap.
     this.pause(group, site);
     return undefined;
   }
@@ -101,7 +101,7 @@ export class Reservations {
     const runtimes = new Map<OpenJob, number>();
     const held: Held[] = [];
     for (const { job, attempt, collecting } of this.attempts.peek(site).entries) {
-      // One whose results are being collected has left its CPUs, and they are among the gaps.
+      // An attempt whose results are being fetched has released its CPUs, which already show among the gaps.
       if (collecting || !isActive(attempt)) continue;
       const { needs, timeLimitMs } = job.record.work;
       const runtimeMs = getOrCreate(runtimes, job, () => this.predictor.predict(job.features, site).likelyMs);
@@ -113,8 +113,8 @@ export class Reservations {
 }
 
 /**
- * No CPU is left idle for tasks that have their place in the queue at home. They only keep tasks that are at least
- * as wide out of the host's queue, so that the next gap shows.
+ * No CPU is left idle for tasks that are already queued at home. Such tasks only keep tasks that are at least as wide
+ * out of the host's queue, so that the host's next gap becomes visible.
  */
 function mayBlock(holder: PlacementGroup, needs: Resources, { idle }: SiteOption): boolean {
   return holder.ready > 0 || (!idle && holder.job.record.work.needs.cpus <= needs.cpus);

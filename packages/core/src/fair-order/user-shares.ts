@@ -4,7 +4,7 @@ import { FIRST_QUANTUM_MS, QUANTUM_MEMORY_TASKS } from '../local-scheduling/stri
 import type { Sharing } from '../sharing/sharing.ts';
 import { getOrCreate } from '../util/collections.ts';
 
-/** The least that a task costs, since a tiny one's start and end are reported together. */
+/** The minimum charge for a task, since a tiny task's start and end are reported together. */
 const TASK_OVERHEAD_MS = 20;
 
 interface Usage {
@@ -12,20 +12,21 @@ interface Usage {
   used: number;
   atMs: number;
   runningCpus: number;
-  /** Of all the user's tasks there, whether or not they have started. */
+  /** The CPUs of all the user's tasks at the partner, whether or not they have started. */
   heldCpus: number;
 }
 
 /**
- * What each of our users has had of a partner's CPUs. A host sees only the site, so it is for us to share its slots
- * out, by stride scheduling as `StrideQueue` does at home: the user with the least pass goes next.
+ * Tracks each of our users' use of a partner's CPUs. A host sees only the site, so we divide its slots ourselves, by
+ * stride scheduling as `StrideQueue` does at home. A user's pass is their use for each ticket, and the lowest goes
+ * next.
  */
 export class UserShares {
   readonly #users = new Map<string, Usage>();
   #heldCpus = 0;
-  /** The most that a user had used when they were given a slot. */
+  /** The highest use that any user had when they were given a slot. */
   #floor = 0;
-  /** The mean runtime. A held CPU counts for this much ahead, or one user would take all the slots that free at once. */
+  /** The mean runtime. Each held CPU is charged this in advance, or one user would take all slots that free together. */
   #quantumMs = FIRST_QUANTUM_MS;
   #ended = 0;
 
@@ -44,7 +45,7 @@ export class UserShares {
     this.#floor = Math.max(this.#floor, this.#usageOf(owner).used);
   }
 
-  /** An attempt enters its phase, or leaves it. */
+  /** Called with 1 when an attempt enters a phase, and with -1 when it leaves one. */
   count({ job, attempt: { phase, startedAt } }: LiveAttempt, change: 1 | -1): void {
     const { owner, needs } = job.record.work;
     const usage = this.#usageOf(owner);
@@ -59,7 +60,7 @@ export class UserShares {
     this.#quantumMs += (ranMs - this.#quantumMs) / Math.min(++this.#ended, QUANTUM_MEMORY_TASKS);
   }
 
-  /** Brought up to the present. */
+  /** The user's usage, updated to the current time. */
   #usageOf(owner: string): Usage {
     const { nowMs } = this.context;
     const usage = getOrCreate(this.#users, owner, () => ({
@@ -69,7 +70,7 @@ export class UserShares {
       heldCpus: 0,
     }));
     const tickets = this.#ticketsOf(owner);
-    // Nobody saves up by staying away: a user is owed at most one task's time on each CPU that we hold.
+    // An idle user builds up only limited credit: one task's runtime on each CPU that we hold.
     const least = this.#floor - (this.#heldCpus * this.#quantumMs) / tickets;
     usage.used = Math.max(least, usage.used + (usage.runningCpus * (nowMs - usage.atMs)) / tickets);
     usage.atMs = nowMs;

@@ -18,7 +18,7 @@ const TINY_TASK_MS = 500;
 const MAX_QUEUED_PER_SLOT = 8;
 const LONG_TRANSFER_MS = 5_000;
 
-/** Where a lane's next task could be sent just now: into a gap, or into a host's short queue. */
+/** Says whether a group's next task could be sent to a site now: into a gap, or into a host's short queue. */
 export class Availability {
   #rooms = new Map<SiteId, FreeGaps>();
 
@@ -31,7 +31,7 @@ export class Availability {
     private readonly reputation: Reputation,
   ) {}
 
-  /** Each site's room is worked out once in a round, and then kept up to date by `sent`. */
+  /** Each site's free gaps are computed once in a round of placement, and then kept up to date by `sent`. */
   newRound(): void {
     if (this.#rooms.size > 0) this.#rooms = new Map();
   }
@@ -51,7 +51,7 @@ export class Availability {
     return held > 0 && held >= this.reputation.standing(site).allowance ? 'holds-enough' : undefined;
   }
 
-  /** Cheap, since it needs no prediction, and never false where there is room. */
+  /** A cheap first check that needs no prediction. It never returns false when there is room. */
   mayHaveRoom(group: PlacementGroup, site: SiteId): boolean {
     const { needs, timeLimitMs = 0 } = group.job.record.work;
     return (
@@ -72,7 +72,7 @@ export class Availability {
     return this.obstacleAt(site) ?? (this.#awaitsInputs(group, site) ? 'awaits-inputs' : undefined);
   }
 
-  /** A large input goes ahead with one task, so that the others do not hold the host's CPUs while it crosses. */
+  /** A large shared input is sent with one task first, so that the others do not hold CPUs during the transfer. */
   #awaitsInputs({ job }: PlacementGroup, site: SiteId): boolean {
     const { inputs } = job.record.work;
     if (!inputs || this.delays.transferMs(site, inputs.bytes) < LONG_TRANSFER_MS) return false;
@@ -81,7 +81,7 @@ export class Availability {
     return false;
   }
 
-  /** How long the task may wait in the peer's queue. Undefined if it should not. */
+  /** How long the task may wait in the peer's queue. Undefined if it should not be queued there. */
   maxQueueWaitMs(
     group: PlacementGroup,
     site: SiteId,
@@ -96,25 +96,25 @@ export class Availability {
   }
 
   /**
-   * A host that others' short tasks keep full never shows a gap. So one task of a sweep may join its queue, and so
-   * may one of a job that cannot wait at home.
+   * A host that other sites' short tasks keep full never advertises a gap. So one task of a sweep may join its queue,
+   * and so may one task of a job that cannot run at home.
    */
   #maySendFirstToQueue({ job, ready, isPartnerOnly }: PlacementGroup, site: SiteId): boolean {
     const { load, widestGapCpus } = this.peers.get(site);
     if (ready === 0 || !load?.queueOpen || load.waitMs > SHORT_TASK_MS) return false;
     const { cpus, unstarted } = this.attempts.peek(site);
     const { needs } = job.record.work;
-    // Where we hold enough CPUs ourselves, `Reservations` makes the gap.
+    // If we hold enough CPUs there ourselves, `Reservations` will make a gap.
     if (unstarted > 0 || (cpus > 0 && cpus + widestGapCpus >= needs.cpus)) return false;
     return (isPartnerOnly && job.placed === 0) || (ready > 1 && needs.cpus === 1);
   }
 
-  /** One task may wait there for each of ours that runs there, and one more, so that our share can grow. */
+  /** One task may wait there for each of ours that runs there, plus one so that our share can grow. */
   #mayQueueMoreAt(site: SiteId): boolean {
     const { unstarted, running, runtimeMs } = this.attempts.peek(site);
     if (running === 0 || !this.peers.get(site).load?.queueOpen) return false;
     if (unstarted <= running) return true;
-    // Tasks that are shorter than a round trip need several waiting for each slot, or it would idle.
+    // Tasks that are shorter than a round trip need several waiting for each slot, or the slot would idle.
     const endingMeanwhile = (2 * this.delays.expectedMs(site, 0)) / Math.max(1, runtimeMs);
     return (
       runtimeMs < TINY_TASK_MS && unstarted <= running * Math.min(1 + endingMeanwhile, MAX_QUEUED_PER_SLOT)
@@ -126,7 +126,7 @@ export class Availability {
     return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
   }
 
-  /** The most that one of the lane's tasks could have at the peer just now. */
+  /** The most that one of the group's tasks could have at the peer just now. */
   freeFor({ job }: PlacementGroup, site: SiteId): Resources {
     const free = this.#room(site).freeFor(job.record.work.needs);
     const { maxCpus = Infinity } = this.peers.get(site).terms ?? {};

@@ -14,20 +14,20 @@ import type { PeerTable } from '../sites/peer-table.ts';
 import type { Availability } from './availability.ts';
 
 const MIN_SURVIVAL = 0.01;
-/** With idle CPUs at home, a peer must promise at most this share of home's time to be drawn at all. */
+/** If home has idle CPUs, a peer is considered only if it is expected to take at most this share of home's time. */
 const CLEARLY_QUICKER = 0.8;
 
 /** One site at which a task could be placed. */
 export interface SiteOption {
   forecast: Forecast;
   prediction: Prediction;
-  /** At an idle peer: the widest of its gaps. */
+  /** The CPUs of the peer's widest gap, if the peer is idle. */
   gapCpus: number | undefined;
-  /** How long it may wait in a peer's queue. Zero if it is not to be queued there. */
+  /** How long the task may wait in a peer's queue. Zero if it must start at once. */
   startWithinMs: number;
-  /** The site has a gap for it now. */
+  /** The site has a gap for the task now. */
   idle: boolean;
-  /** The site's own figure for a newcomer's wait, without the job's other tasks. */
+  /** The wait that the site reports for a new task, not counting the job's other tasks. */
   queueMs: number;
   /** The site is avoided, and it is time to try it again. */
   isProbe?: boolean;
@@ -36,13 +36,13 @@ export interface SiteOption {
 /** Slots that other work holds at one site. */
 export interface BusySlots {
   slots: number;
-  /** The site's own figure for when the first of them is free. */
+  /** The site's own estimate of when the first of these slots is free. */
   waitMs: number;
-  /** Nothing says that we will get them: an advert shows only the front of a partner's own queue. */
+  /** We may never get these slots, since an advert shows only the front of a partner's own queue. */
   mayStayBusy: boolean;
 }
 
-/** Predicts, without sending anything, how a lane's next task would fare at each site. */
+/** Predicts, without sending anything, how a group's next task would fare at each site. */
 export class Forecaster {
   constructor(
     private readonly context: Context,
@@ -56,7 +56,7 @@ export class Forecaster {
     private readonly availability: Availability,
   ) {}
 
-  /** The task that moves is the lane's last, so staying means waiting behind all the others. */
+  /** The task that would move is the group's last, so its wait at home includes all the group's other tasks. */
   atHome(group: PlacementGroup): SiteOption {
     const { self } = this.context.settings;
     const { needs } = group.job.record.work;
@@ -76,7 +76,7 @@ export class Forecaster {
     };
   }
 
-  /** For an estimate, which also speaks of sites that have no room now. */
+  /** Forecasts even a site that has no room now, which an estimate needs and placement does not. */
   at(group: PlacementGroup, site: SiteId): SiteOption {
     if (site === this.context.settings.self) return this.atHome(group);
     const option = this.#atPeer(group, site);
@@ -100,7 +100,7 @@ export class Forecaster {
     return profile ? Math.min(tasksHeld(profile, needs), allowed) : 0;
   }
 
-  /** For an estimate: the site's slots beyond the `held` that the job has there. */
+  /** The site's slots other than the `held` ones that the job already has. Only estimates use this. */
   busySlotsAt(job: OpenJob, site: SiteId, held: number): BusySlots {
     const slots = Math.max(0, this.slotsAt(job, site) - held);
     if (site === this.context.settings.self)
@@ -114,7 +114,7 @@ export class Forecaster {
     return { slots, waitMs: this.#fullPeerWaitMs(site) + stagingMs, mayStayBusy };
   }
 
-  /** A site that says nothing of its queue may have room again at any time, or not for hours. */
+  /** A site that reports no wait may have room again at any moment, or not for hours. */
   #fullPeerWaitMs(site: SiteId): number {
     return Math.max(this.peers.waitMs(site) ?? UNKNOWN_WAIT_MS, this.context.settings.advertIntervalMs);
   }
@@ -131,13 +131,13 @@ export class Forecaster {
     }
     const limitMs = CLEARLY_QUICKER * costMs(home.forecast);
     const { likelyMs, doubt } = this.predictor.predict(group.job.features, site);
-    // An idle home is a certainty, so the peer must win even if it is two deviations slower than we believe.
+    // An idle home is certain, so the peer must win even if it is two standard deviations slower than predicted.
     if (likelyMs * Math.exp(2 * doubt) >= limitMs) return 'no-quicker';
     const option = this.#atPeer(group, site);
     return typeof option === 'string' || costMs(option.forecast) < limitMs ? option : 'no-quicker';
   }
 
-  /** A first guess rests on nothing, and must not keep a new kind of job from every site that has a cap. */
+  /** A default guess is not evidence, and must not keep a new kind of job away from every site that has a cap. */
   #likelyOutlasts({ job }: PlacementGroup, site: SiteId, capMs: number): boolean {
     const prediction = this.predictor.predict(job.features, site);
     return prediction.likelyMs > capMs && prediction.basis !== 'default';
@@ -156,7 +156,7 @@ export class Forecaster {
     const startWithinMs = idle ? 0 : this.availability.maxQueueWaitMs(group, site, prediction, waitMs);
     if (startWithinMs === undefined) return 'full';
 
-    // Each promise that it breaks costs the time until its next advert.
+    // Each time that the site fails to start a task as promised, we lose the time until its next advert.
     const kept = this.reputation.standing(site).punctual.chance;
     const forecast = this.#forecast(group, prediction, {
       site,
@@ -174,7 +174,7 @@ export class Forecaster {
     };
   }
 
-  /** A shared input crosses once, so its cost is spread over the tasks that could follow it. */
+  /** A shared input is transferred once, so its cost is spread over the tasks that could use it. */
   #stagingMs(group: PlacementGroup, site: SiteId): number {
     const { job } = group;
     const { inputs } = job.record.work;
@@ -213,7 +213,7 @@ export class Forecaster {
   }
 }
 
-/** A waiting task draws again and again, so a move that is not worth its transfer must not be drawn at all. */
+/** A waiting task is drawn for repeatedly, so a site that is not worth the transfer would win some time by chance. */
 function isNotWorthTransfer(peer: Forecast, home: Forecast): boolean {
   return peer.stagingMs > home.waitMs && costMs(peer) > costMs(home);
 }
@@ -222,7 +222,7 @@ function rounded(chance: number): number {
   return Math.round(chance * 1000) / 1000;
 }
 
-/** The time to a good result. A task that survives with chance p takes 1/p tries on average. */
+/** The expected time to a successful result. A task that survives with chance p takes 1/p tries on average. */
 export function costMs({ waitMs, stagingMs, runtimeMs, survival }: Forecast): number {
   return (waitMs + stagingMs + runtimeMs) / survival;
 }

@@ -10,7 +10,7 @@ import type { FailureModel } from '../reputation/failure-model.ts';
 import type { Advertiser } from '../sites/advertiser.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 
-/** Passes news from the back end and from file transfers to the owner of each attempt: ours, or a guest. */
+/** Passes updates from the back end and from file transfers to the owner of each attempt, ours or a guest. */
 export class AttemptRouter {
   constructor(
     private readonly context: Context,

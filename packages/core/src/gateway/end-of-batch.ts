@@ -42,7 +42,7 @@ export class EndOfBatch {
       context.notify({ kind: 'job-changed', job: job.record.id });
       if (job.needsInputsNow) context.notify({ kind: 'inputs-due', job: job.record.id });
     }
-    // The changes that the round itself made call for no further round.
+    // Discard the changes that placement itself has just made, since they need no further round.
     jobs.takeChanged();
     links.review();
     outbox.flush(

@@ -8,14 +8,14 @@ import type { Absence } from '../sites/peer-table.ts';
 export type Event =
   | { kind: 'wake' }
   | { kind: 'connected' | 'disconnected'; site: SiteId }
-  /** A member asks for a link. `Links.allows` then has the answer. */
+  /** A member has dialled us. After this event, `Links.allows` says whether to accept the link. */
   | { kind: 'called'; site: SiteId }
   | { kind: 'dial-failed'; site: SiteId; absence: Absence }
-  /** Sent directly, or gossiped under its author's checked signature. */
+  /** The message was sent directly, or was gossiped with its author's signature, which has been checked. */
   | { kind: 'message'; from: SiteId; message: PeerMessage }
   | { kind: 'backend'; update: BackendUpdate }
   | { kind: 'disk'; status: DiskStatus }
-  /** `problem` is set when trying again cannot help. */
+  /** A file transfer has ended. `problem` is set if it failed and retrying cannot help. */
   | { kind: 'fetched'; key: AttemptKey; problem?: string }
   /** Answers `read-tasks`. `tasks` is absent if the store could not be read. */
   | { kind: 'tasks-read'; job: JobId; tasks?: ClosedTask[] };

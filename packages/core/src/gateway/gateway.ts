@@ -84,7 +84,10 @@ export interface Start {
 
 export type Submitted = { kind: 'accepted'; job: JobId } | { kind: 'refused'; reason: string };
 
-/** One site's decisions. It only routes: each module owns its state and its records. */
+/**
+ * All the decisions of one site. This class only builds the modules and routes events to them. Each module owns its
+ * state and its tables. Call a method that changes anything through `Driver.request`, which stores the change.
+ */
 export class Gateway {
   readonly members: Members;
   readonly users: Users;
@@ -118,6 +121,8 @@ export class Gateway {
   /** Builds the modules from the stored records. Each is given only modules that come before it, or a callback. */
   constructor({ settings, random, now, stored, capacity, strategies = DEFAULT_STRATEGIES }: Start) {
     const context = new Context<Tables>(settings, random, now, stored);
+
+    // Who may use this site, what it holds, and what it knows of other sites.
     const members = new Members(context, stored);
     const sharing = new Sharing(context, members, stored);
     const users = new Users(context, stored);
@@ -140,6 +145,7 @@ export class Gateway {
     const admission = new Admission(context, sharing, guests, site);
     const terms = new TermsPublisher(context, admission);
 
+    // What is learned from outcomes, and which sites suit a job.
     const predictor = new strategies.Predictor(settings.self, context, stored);
     const delays = new PeerDelays(context, stored);
     const reputation = new strategies.Reputation(context, stored);
@@ -154,6 +160,7 @@ export class Gateway {
     const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival, links);
     const verifier = new Verifier(context, reputation, matchmaker, outcomes, members, jobs);
 
+    // The life of attempts, as origin and as host.
     const outbox = new Outbox(context);
     const orders = new GroupOrders(context, sharing);
     const attempts = new AttemptTable(
@@ -182,6 +189,7 @@ export class Gateway {
     const host = new Host(context, guests, admission, outbox, outcomes, favours, trail, restoreFence);
     const cancellation = new Cancellation(context, jobs, attempts, settlement, outbox);
 
+    // Forecasts, estimates and placement.
     const availability = new Availability(context, site, peers, attempts, delays, reputation);
     const forecaster = new Forecaster(
       context,
@@ -360,6 +368,7 @@ export class Gateway {
       heard,
     );
 
+    // Resume whatever the last run left unfinished.
     const uncollected = [...guests.all()].filter(({ stage }) => stage.kind === 'ended').map(({ key }) => key);
     context.emit({ kind: 'recover', live: [...home.liveLaunches(), ...host.liveLaunches()], uncollected });
     for (const job of jobs.all()) if (job.progress.cancelled) cancellation.cancel(job);

@@ -15,7 +15,7 @@ import type { Advertiser } from '../sites/advertiser.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 import type { Event } from './events.ts';
 
-/** A suspended member may only speak of itself, or make an offer, which is declined. */
+/** A suspended member may only describe itself, or make an offer, which is declined. */
 const HEARD_WHILE_SUSPENDED: PeerMessage['kind'][] = ['hello', 'terms', 'advert', 'heard', 'offer'];
 
 /** Passes a member's link events and messages to the modules that act on them. */
@@ -100,12 +100,12 @@ export class PeerRouter {
     }
     peers.setConnected(site, true, !links.keepsAll);
     if (!links.keepsAll && links.upCount === 1) advertiser.rejoin();
-    // First, so that a site that was rolled back learns of that before it acts on the rest.
+    // This goes first, so that a site that was rolled back learns of it before acting on the other messages.
     this.heard.greet(site);
-    // Before the advert, which would otherwise draw offers that the terms forbid.
+    // The terms go before the advert, which would otherwise attract offers that the terms forbid.
     terms.greet(site);
     advertiser.greet(site);
-    // A long list of members is not worth sending over every passing link.
+    // A long list of members is not worth sending over every short-lived link.
     if (links.keepsAll || links.isNeighbour(site) || !peers.get(site).profile) introductions.greet(site);
     origin.onConnected(site);
     host.onConnected(site);

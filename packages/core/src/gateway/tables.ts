@@ -28,10 +28,10 @@ import type { DrainTables } from '../sharing/sharing.ts';
 import type { ProfileTables } from '../sites/peer-table.ts';
 import type { IdempotencyTables } from '../submission/idempotency-keys.ts';
 
-/** Rises with every change to the records below that an older gateway would misread. */
+/** Raise this with every change to the stored records that an older gateway would misread. */
 export const STORE_FORMAT = 1;
 
-/** Loaded whole at each start, so their size follows the work in hand and never the history. */
+/** These tables are loaded whole at each start, so they must grow only with the open work, never with history. */
 type OpenTables = CounterTables &
   MemberTables &
   UserTables &
@@ -57,7 +57,7 @@ type OpenTables = CounterTables &
   HeardTables &
   RollbackTables;
 
-/** Written once by the core, and read only by listings. */
+/** These tables hold the history. The core writes them, and does not load them at a start. */
 type ArchiveTables = JobIndexArchive &
   JobArchive &
   UsageArchive &

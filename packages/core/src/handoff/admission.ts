@@ -22,7 +22,7 @@ function paceOf({ tasks, perMs }: Rate): TokenRate {
   return { perSecond: (1000 * tasks) / perMs, burst: tasks };
 }
 
-/** The host's own rules. Whether there is room just now is for its back end to say. */
+/** Checks an offer against the host's rules and caps. The back end then says whether there is room. */
 export class Admission {
   constructor(
     private readonly context: Context,

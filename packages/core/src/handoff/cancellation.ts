@@ -8,14 +8,14 @@ import { bareOutcome } from '../jobs/verdict.ts';
 import type { Settlement } from './settlement.ts';
 
 /**
- * How long a cancel waits for hosts to confirm it, which must outlast the grace that they give a task after SIGTERM.
- * A host that misses it is told when next heard.
+ * How long a cancellation waits for hosts to confirm it. This must exceed the grace period that hosts give a task after
+ * SIGTERM. A host that misses the cancellation is told when it next reports.
  */
 const CONFIRMATION_MS = 20_000;
-/** How many times more it waits for a task whose files are on their way. */
+/** How many further periods a cancellation waits for a task whose results are being fetched. */
 const COLLECTING_ROUNDS = 30;
 
-/** Ends a job's work wherever it is. Safe to repeat, as a restart does. */
+/** Stops a job's tasks wherever they are. It is safe to repeat, and a restart does repeat it. */
 export class Cancellation {
   constructor(
     private readonly context: Context,

@@ -4,18 +4,18 @@ import type { Stored } from '../context/records.ts';
 import { HEAD_START_MS } from '../sharing/terms.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
-/** An origin that comes back later than this has given up its turn. */
+/** A deferred origin that offers again later than this has lost its turn. */
 const TURN_KEPT_MS = 120_000;
-/** A site that let its head start pass has nothing that fits, and gets no other for this long. */
+/** A site that did not use its head start has no task that fits, and gets no other head start for this long. */
 const AFTER_MISSED_TURN_MS = 60_000;
-/** A newcomer counts as having taken this much, so a new name gains nothing over an old debt. */
+/** A new site starts with this debt, so that rejoining under a new identity gains nothing. */
 const FIRST_DEBT_CPU_MS = 60_000;
-/** Sites that give about as much as each other compete as equals. */
+/** A site is preferred only if it is this much more generous, so that similar sites compete as equals. */
 const CLEARLY_MORE = { times: 2, plus: 0.05 };
 const MAX_INVITED = 8;
 
 export interface Balance {
-  /** What we ran for it. */
+  /** The CPU time that we ran for the other site. */
   givenCpuMs: number;
   receivedCpuMs: number;
 }
@@ -25,13 +25,13 @@ const NO_BALANCE: Balance = { givenCpuMs: 0, receivedCpuMs: 0 };
 export type FavourTables = { favour: Balance };
 
 /**
- * Our own ledger of work exchanged, after OurGrid's network of favours. Where guests compete, a site
- * that has given to us has a head start. What it does not take at once is lent to anyone.
+ * Tracks the work exchanged with each site, as in OurGrid's network of favours. When origins compete for room here, a
+ * site that has run more for us gets a head start. Room that it does not take at once goes to anyone.
  */
 export class Favours {
   readonly #balances: Map<string, Balance>;
   readonly #deferredAtMs = new Map<SiteId, number>();
-  /** Those that have made no offer since they were invited. */
+  /** The sites that have made no offer since they were invited. */
   readonly #invitedAtMs = new Map<SiteId, number>();
 
   constructor(
@@ -54,7 +54,7 @@ export class Favours {
     this.context.put('favour', site, balance);
   }
 
-  /** Whether an offer that has just come must let others go first. If so, they are told of our gaps. */
+  /** Whether a new offer must wait for more generous sites. If so, those sites are sent our gaps. */
   defers(origin: SiteId): boolean {
     const { nowMs } = this.context;
     this.#invitedAtMs.delete(origin);

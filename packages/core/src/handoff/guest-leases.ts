@@ -11,7 +11,7 @@ export interface GuestActions {
   handBack(guest: Guest): void;
 }
 
-/** The host's side of the leases: counts how long each guest's origin has been silent, and acts on that. */
+/** The host's side of leases: counts the heartbeats that each guest's origin has missed, and acts on them. */
 export class GuestLeases {
   constructor(
     private readonly context: Context,
@@ -19,7 +19,7 @@ export class GuestLeases {
     private readonly host: GuestActions,
   ) {}
 
-  /** A new length restarts the timers, which would otherwise keep the old pace while the origin has guests here. */
+  /** A new lease length restarts the timers, which would otherwise keep their old period while guests remain. */
   setLength(origin: SiteId, leaseMs: number): void {
     const state = this.guests.ofOrigin(origin);
     if (state.leaseMs === leaseMs) return;
@@ -28,13 +28,13 @@ export class GuestLeases {
     if (state.guests.size > 0) this.watch(origin);
   }
 
-  /** The origin has named the guest in an order. */
+  /** Called when the origin sends any order for the guest. */
   renew(guest: Guest): void {
     guest.missedBeats = 0;
     if (guest.stage.kind === 'running') guest.sinceMs = this.context.nowMs;
   }
 
-  /** Starts the origin's beats and audits, unless they run. Each stops by itself once no guest needs it. */
+  /** Starts the origin's heartbeat and audit timers if they are not running. Each stops once no guest needs it. */
   watch(origin: SiteId): void {
     const { guests, leaseMs } = this.guests.ofOrigin(origin);
     const repeat = (
@@ -50,7 +50,7 @@ export class GuestLeases {
       });
     };
     repeat(`guest-beat/${origin}`, beatMs(leaseMs), waitsOnOrigin, (guest) => this.#beat(guest));
-    // Half as often as the origin's audits, so that it speaks only of guests that the origin has forgotten.
+    // The host audits half as often as the origin, so it reports only guests that the origin has forgotten.
     repeat(
       `guest-audit/${origin}`,
       2 * auditMs(leaseMs),
@@ -62,7 +62,7 @@ export class GuestLeases {
   #beat(guest: Guest): void {
     const { stage } = guest;
     guest.missedBeats++;
-    // An origin that has given the attempt up names it no more, but answers a report of it.
+    // An origin that has abandoned the attempt sends no more orders for it, but does answer a report.
     if (guest.missedBeats > 1) this.host.report(guest);
     if (stage.kind === 'committed' && guest.missedBeats >= HOST_TIMEOUT_BEATS) this.host.handBack(guest);
     if (stage.kind === 'ended' && this.#isPastRetention(guest)) {
@@ -74,7 +74,7 @@ export class GuestLeases {
 
   #audit(guest: Guest): void {
     if (guest.missedBeats++ > 0) this.host.report(guest);
-    // Its result would not be kept for an origin that has been silent this long.
+    // The result would not be kept for an origin that has been silent this long, so stop the task.
     if (guest.stage.kind === 'running' && guest.missedBeats > 1 && this.#isPastRetention(guest))
       this.context.emit({ kind: 'stop', key: guest.key });
   }

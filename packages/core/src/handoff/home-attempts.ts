@@ -9,7 +9,7 @@ import { expectedMs, type Predictor } from '../prediction/predictor.ts';
 import type { Origin } from './origin.ts';
 import type { Settlement } from './settlement.ts';
 
-/** Our attempts in our own back end. */
+/** Manages our own tasks' attempts in this site's back end. */
 export class HomeAttempts {
   constructor(
     private readonly context: Context,

@@ -14,9 +14,9 @@ import { GuestLeases } from './guest-leases.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
 import type { RestoreFence } from './restore-fence.ts';
 
-/** A reservation idles CPUs, so it waits for its commit for much less than a lease. */
+/** A reservation keeps CPUs idle, so it waits for its commit for much less than a lease. */
 const MAX_RESERVATION_MS = 30_000;
-/** How far beyond the wait that its offer allowed a guest may still stay in the queue. */
+/** A guest may stay queued for this multiple of the wait that its offer allowed, plus a margin. */
 const OVERDUE = { times: 2, plusMs: 5_000 };
 
 /** The host's side of the hand-off: a guest's life from the offer to the release. */
@@ -47,7 +47,7 @@ export class Host {
     );
   }
 
-  /** Returns whether any attempt was stale: at or below the mark, and not held. */
+  /** Returns whether any offered attempt was stale, which means unknown here and at or below the origin's mark. */
   onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): boolean {
     let anyStale = false;
     this.#leases.setLength(origin, leaseMs);
@@ -77,7 +77,7 @@ export class Host {
     this.#leases.renew(guest);
     if (order === 'commit') {
       this.#commit(guest);
-      // Silence would cost it its lease while the back end is still finding it a place.
+      // Always answer, or the lease would expire while the back end is still looking for a place.
       this.outbox.report(origin, attempt, statusOf(guest) ?? { kind: 'accepted' });
     } else if (guest.stage.kind !== 'ended') {
       if (order === 'release') guest.leaving = { kind: 'released' };
@@ -93,14 +93,14 @@ export class Host {
       this.#withdraw(guest, { kind: 'handed-back' });
   }
 
-  /** Ends a guest for no fault of its own, or of this site's. */
+  /** Ends a guest without blaming the task or this site. */
   evict(guest: Guest): void {
     if (guest.stage.kind === 'ended') return;
     if (guest.leaving?.kind !== 'released') guest.leaving = { kind: 'evicted' };
     this.context.emit({ kind: 'stop', key: guest.key });
   }
 
-  /** For an origin that is a member no more. It is told, so that its tasks need not wait out a lease. */
+  /** Ends the guests of a removed member, and tells it so that its tasks need not wait for a lease to expire. */
   removeOrigin(origin: SiteId): void {
     const outcome = bareOutcome('evicted', 'the site has ended the partnership');
     for (const { attempt } of this.guests.ofOrigin(origin).guests) {
@@ -136,7 +136,7 @@ export class Host {
     } else this.#onDropped(guest, stage.work);
   }
 
-  /** The back end holds the guest no more, and knows of no start. */
+  /** The back end no longer holds the guest, and knows of no start. */
   #onDropped(guest: Guest, work: Work): void {
     if (guest.stage.kind === 'running') this.#end(guest, work, bareOutcome('vanished'));
     else if (guest.leaving?.kind === 'failed') this.#end(guest, work, guest.leaving.outcome);
@@ -147,13 +147,13 @@ export class Host {
     }
   }
 
-  /** The attempt gets a tombstone, so that its offer is declined if that is still on its way. */
+  /** Raises the origin's mark, so that the attempt's offer is declined if it arrives later. */
   #onOrderForUnknown(origin: SiteId, order: Order, attempt: AttemptId): void {
     this.guests.mark(origin, attempt);
     if (order !== 'release') this.#reportUnstarted(origin, attempt, 'not-held');
   }
 
-  /** We know of no start. To decline is to promise that there was none, which we cannot always do. */
+  /** Declining promises that the attempt never started. If we may have lost that record, report an unknown start. */
   #reportUnstarted(origin: SiteId, attempt: AttemptId, reason: DeclineReason): void {
     if (this.restoreFence.mayHaveRun(origin, attempt))
       this.outbox.report(origin, attempt, { kind: 'ended', ...START_UNKNOWN });
@@ -162,7 +162,7 @@ export class Host {
 
   #reserve(origin: SiteId, work: Work, offered: OfferedTask): void {
     const capMs = this.admission.termsFor(origin).maxTimeMs;
-    // An origin of the first release does not say, but never offers such a task as committed.
+    // An origin of the first release omits `atMostOnce`, but never offers such a task as committed.
     const task = { ...offered, capMs, atMostOnce: offered.atMostOnce ?? !offered.committed };
     this.guests.ofOrigin(origin).usage.countStart(1);
     const guest = this.guests.add({ origin, attempt: task.attempt, stage: { kind: 'offered', work, task } });
@@ -172,7 +172,7 @@ export class Host {
     if (task.committed) this.#commit(guest);
   }
 
-  /** The wait is counted from when the guest has its place, which on a batch system can take a while. */
+  /** The timeout starts once the guest has its place, which can take a while on a batch system. */
   #awaitCommit(guest: Guest): void {
     const timeoutMs = Math.min(this.guests.ofOrigin(guest.origin).leaseMs, MAX_RESERVATION_MS);
     this.context.after(`reservation/${guest.key}`, timeoutMs, () =>
@@ -188,7 +188,7 @@ export class Host {
     this.#prepare(guest);
   }
 
-  /** Inputs are fetched only once the back end has placed the guest. One with no inputs may start at once. */
+  /** Inputs are fetched only once the back end has placed the guest. A guest with no inputs may start at once. */
   #prepare(guest: Guest): void {
     const { key, stage, origin, attempt } = guest;
     if (stage.kind !== 'committed' || guest.prepared || guest.leaving) return;
@@ -221,7 +221,7 @@ export class Host {
     const { origin, attempt } = guest;
     const ranMs =
       outcome.runtimeMs || (guest.stage.kind === 'running' ? this.context.nowMs - guest.startedAtMs : 0);
-    // Inputs that did not arrive may be the origin's doing, and it must not be able to spoil our name.
+    // Missing inputs may be the origin's fault, and an origin must not be able to lower our own rating.
     if (guest.leaving?.kind !== 'failed')
       this.outcomes.observe(featuresOf(work, true), this.context.settings.self, outcome, ranMs);
     if (!isSiteFailure(outcome)) this.favours.add(origin, 'givenCpuMs', work.needs.cpus * ranMs);

@@ -1,6 +1,6 @@
 /**
- * A lease is counted in beats, not read off a clock. A gateway that was paused or restarted has
- * missed no beats, so it grants a full lease and asks before it gives anything up.
+ * A lease is counted in heartbeats ("beats"), not read off a clock. A gateway that was paused or restarted has counted
+ * no missed beats, so it grants a full lease and asks the other site before it gives anything up.
  */
 export const BEATS_PER_LEASE = 5;
 
@@ -12,8 +12,8 @@ export function beatMs(leaseMs: number): number {
 }
 
 /**
- * A running guest on a live connection needs no beats: its host reports its end, and a connection
- * that dies is noticed. It is only audited now and then, in case either side has lost track of it.
+ * A running guest on a live connection needs no beats: its host reports its end, and a dead connection is noticed. It
+ * only gets an audit, which is an occasional beat, in case either side has lost track of it.
  */
 export function auditMs(leaseMs: number): number {
   return 6 * leaseMs;

@@ -16,9 +16,9 @@ import { auditMs, BEATS_PER_LEASE, beatMs } from './lease.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
 import type { Settlement } from './settlement.ts';
 
-/** An offer that is not committed holds nothing, so it is given up long before a lease ends. */
+/** An uncommitted offer cannot have started, so it is given up long before a lease would end. */
 const OFFER_TIMEOUT_BEATS = 2;
-/** A start is late once the offer's own time has passed, and so many expected stagings, and this slack. */
+/** A start is late after the offer's allowed wait, plus this many expected staging times, plus the slack. */
 const LATE = { stagings: 3, slackMs: 60_000 };
 
 interface Timing {
@@ -41,9 +41,9 @@ export class Origin {
   }
 
   /**
-   * Offer and commit go in one message, but for two kinds of task. One that waits at home keeps its place there
-   * until the host has reserved one. One that may run at most once could not be placed again if its offer were
-   * lost, as it is when the host closes a link that it takes to be idle. A host that has reserved keeps the link.
+   * Offer and commit normally go in one message, with two exceptions. A task that waits at home keeps its place there
+   * until the host has reserved one. An at-most-once task could not be placed again if its offer were lost, which
+   * happens when the host closes a link that seems idle. A host that has reserved a place keeps the link open.
    */
   offer(job: OpenJob, task: OpenTask, host: SiteId, timing: Timing, decision: Decision): void {
     const committed = !task.attempts.some(isActive) && !job.record.atMostOnce;
@@ -70,7 +70,7 @@ export class Origin {
     this.#scheduleBeat(host);
   }
 
-  /** Moves a reserved task on: first out of the home back end, and only then to its host. */
+  /** Moves a reserved task: it is first withdrawn from the home back end, and only then committed to its host. */
   transfer(task: OpenTask): void {
     const entries = this.attempts.of(task);
     const reserved = entries.find((entry) => entry.attempt.phase === 'reserved');
@@ -85,7 +85,7 @@ export class Origin {
     this.outbox.order(reserved.attempt.site, 'commit', reserved.attempt.id);
   }
 
-  /** `version` is that of the report. */
+  /** Handles one status from a host's report. `version` is the report's version. */
   onStatus(host: SiteId, { attempt: id, state }: AttemptStatus, version: Version): void {
     const entry = this.attempts.find(host, id);
     if (!entry) {
@@ -104,7 +104,7 @@ export class Origin {
       this.attempts.advance(entry, 'reserved');
       this.transfer(entry.task);
     } else if (phase === 'offered' || phase === 'reserved') {
-      // It was never committed, so whatever else the host claims of it cannot count.
+      // The attempt was never committed, so any other status that the host claims for it cannot count.
       if (state.kind !== 'reserved') this.settlement.discard(entry);
     } else if (state.kind === 'reserved' || state.kind === 'accepted') {
       entry.missedBeats = 0;
@@ -136,7 +136,7 @@ export class Origin {
     this.#scheduleBeat(host);
   }
 
-  /** For a host that is a member no more, and so will never be heard again. */
+  /** Gives up all attempts at a host that was removed from the members, since it will never report again. */
   onRemoved(host: SiteId): void {
     for (const entry of this.attempts.at(host).entries) {
       if (isActive(entry.attempt) && mayHaveStarted(entry.attempt))
@@ -146,8 +146,8 @@ export class Origin {
   }
 
   /**
-   * Whether a host says that an at-most-once task did not start, where we cannot rely on that. A host that has
-   * restarted may have lost the record of a start. If we have, we may have lost the record of a run and its release.
+   * Whether a host says that an at-most-once task did not start, and we cannot rely on that. A restarted host may have
+   * lost the record of a start. After our own restart, we may have lost the record of a run and its release.
    */
   #mustNotRunAgain(
     { job, task, attempt }: TrackedAttempt,
@@ -173,13 +173,13 @@ export class Origin {
       else this.peers.declined(host, reason);
       if (reason === 'busy' || reason === 'handed-back') this.#ratePunctuality(entry, false);
     }
-    // The shared inputs were to cross for this attempt, and have not.
+    // This attempt was to bring the shared inputs to the host, so the host does not have them.
     if (this.attempts.at(host).sendingInputs.has(entry))
       this.peers.sentInputs.remove(host, job.record.work.inputs);
     this.settlement.dropped(entry);
   }
 
-  /** An abandoned attempt takes its task back, unless another may have started meanwhile. */
+  /** An abandoned attempt becomes the task's attempt again, unless another attempt may have started meanwhile. */
   #started(entry: TrackedAttempt): void {
     const { attempt, task } = entry;
     if (attempt.phase === 'abandoned') {
@@ -232,7 +232,7 @@ export class Origin {
     }
   }
 
-  /** Renews the lease, repeats the last order, and asks how the attempt stands, all in one. */
+  /** Repeats the last order, which both renews the lease and asks for the attempt's status. */
   #ask({ job, attempt }: TrackedAttempt): void {
     if (!isActive(attempt) || !mayHaveStarted(attempt)) return;
     this.outbox.order(attempt.site, job.progress.cancelled ? 'stop' : 'commit', attempt.id);
@@ -255,12 +255,9 @@ export class Origin {
     });
   }
 
-  /**
-   * Counts a beat for each attempt at the host, and asks after it or gives it up. Returns whether any awaits
-   * an answer.
-   */
+  /** Counts a beat for each attempt at the host, and asks for it or gives it up. Returns whether any awaits an answer. */
   #beat(host: SiteId, isAudit: boolean): boolean {
-    // The silence is our own doing, so it costs neither the task nor the host anything.
+    // We ignore a suspended host's reports, so its silence must count against neither the task nor the host.
     if (this.members.isSuspended(host)) return true;
     const atSite = this.attempts.at(host);
     const trustsSilence = !isAudit && this.peers.get(host).connected;
@@ -274,7 +271,7 @@ export class Origin {
       )
         continue;
       awaited = true;
-      // An audit only starts the count of silent beats. Adding to a count under way would cut the lease short.
+      // An audit only starts the count of missed beats. Adding to a running count would cut the lease short.
       if (isAudit && missedBeats > 0) continue;
       entry.missedBeats++;
       if (!mayHaveStarted(entry.attempt)) {

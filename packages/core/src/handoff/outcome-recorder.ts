@@ -20,7 +20,7 @@ export class OutcomeRecorder {
     private readonly onRatingChanged: (site: SiteId) => void,
   ) {}
 
-  /** `ranMs` is its runtime as far as we believe it. The outcome of an attempt that vanished gives none. */
+  /** `ranMs` is the runtime that we believe. It is passed separately since a vanished attempt reports none. */
   observe(features: Features, site: SiteId, outcome: Outcome, ranMs: number): void {
     const { cause } = outcome;
     this.failures.expose(site, features.cpus, ranMs, cause);
@@ -28,7 +28,7 @@ export class OutcomeRecorder {
       this.predictor.observe(features, site, ranMs);
       this.rate(site, 'finishes', true);
     }
-    // A silence is rated once where it is noticed, however many attempts it took with it. An eviction is no fault.
+    // An expired lease is rated once by `Origin`, however many attempts it ended. An eviction is no fault.
     if (!isSiteFailure(outcome) || cause === 'host-silent' || cause === 'evicted') return;
     if (cause !== 'vanished') this.failures.blameSoftware(site);
     this.rate(site, 'finishes', false);
@@ -38,13 +38,13 @@ export class OutcomeRecorder {
     this.delays.observe(site, delayMs, bytes);
   }
 
-  /** The task has failed at `site`, and is to be tried elsewhere. A limit of the site's own is no fault. */
+  /** Notes that the task failed at `site` and will be tried elsewhere. Reaching a site's own limit is no fault. */
   suspect(task: OpenTask, site: SiteId, { cause }: Outcome): void {
     task.suspect = site;
     if (CAUSE_FACTS[cause].blame === 'task-or-site') this.reputation.suspect(site, task);
   }
 
-  /** The task's second opinion is in. If it succeeded at another site, the suspect caused the first failure. */
+  /** Called when the task has run a second time. If it succeeded at another site, the first site is to blame. */
   settleSuspicion(task: OpenTask): void {
     const { suspect } = task;
     if (!suspect) return;
@@ -55,7 +55,7 @@ export class OutcomeRecorder {
     this.blame(suspect, task.job);
   }
 
-  /** For the failure of a task that has succeeded at another site. */
+  /** Blames the site for the failure of a task that has succeeded at another site. */
   blame(site: SiteId, job: JobId): void {
     this.failures.blameSoftware(site);
     if (this.reputation.record(site, 'finishes', false, job)) this.onRatingChanged(site);

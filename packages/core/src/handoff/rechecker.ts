@@ -6,17 +6,17 @@ import type { ClosedTask } from '../jobs/task.ts';
 import type { Settlement } from './settlement.ts';
 import type { Verifier } from './verifier.ts';
 
-/** Bounds both one read and the reopened tasks that wait in memory. */
+/** Bounds both the size of one read and the number of reopened tasks that wait in memory. */
 export const RECHECK_PAGE_TASKS = 500;
 const READ_AGAIN_MS = 10_000;
 
 /**
- * Under --verify: once a site is caught, goes through a job's closed tasks and reopens those that stood on its word.
- * They have left memory, so they are read back from the store a page at a time. The place reached is stored with the
+ * Under --verify, reopens the closed tasks whose results rest only on a site that was later outvoted ("caught"). Closed
+ * tasks are not in memory, so they are read from the store a page at a time. The position reached is stored with the
  * job's progress, and keeps the job open.
  */
 export class Rechecker {
-  /** For each job with a read under way, how many sites had been caught when it was asked for. */
+  /** For each job with a read in progress, how many sites had been caught when the read began. */
   readonly #reading = new Map<JobId, number>();
 
   constructor(

@@ -5,8 +5,8 @@ import type { Stored } from '../context/records.ts';
 import type { MemberTables } from '../membership/members.ts';
 
 /**
- * Which guests a host may have run without knowing it. Any start may follow a power cut, a restore or a roll-back,
- * so it can swear that an attempt never started only if that was offered to it in its current epoch.
+ * Knows which guests this host may have run without keeping a record. Any start may follow a power cut, a restore or a
+ * roll-back. So the host can promise that an attempt never started only if it was offered in the current epoch.
  */
 export class RestoreFence {
   /** Each origin's first offer in this epoch. A site that has joined since the start needs no entry until it offers. */
@@ -19,7 +19,7 @@ export class RestoreFence {
     this.#firstOffers = new Map([...stored.member.keys()].map((site) => [site, undefined]));
   }
 
-  /** An offer is sent once, and attempts rise, so we have a record of this attempt and of all later ones. */
+  /** Each attempt is offered once and in rising order, so our records cover this attempt and all later ones. */
   onNewOffer(origin: SiteId, attempt: AttemptId): void {
     if (this.#firstOffer(origin)) return;
     const first = this.#firstOffers.has(origin) ? attempt : { epoch: 0, serial: 0 };

@@ -21,7 +21,7 @@ import type { Favours } from './favours.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
 import { sitesThatRan, type Verified, type Verifier } from './verifier.ts';
 
-/** What the end of an attempt means for its task, wherever it ran. */
+/** Applies the end of an attempt to its task, wherever it ran: closes the task, or leaves it to be placed again. */
 export class Settlement {
   constructor(
     private readonly context: Context,
@@ -35,7 +35,7 @@ export class Settlement {
     private readonly trail: AuditTrail,
   ) {}
 
-  /** Its site holds it no more, and says that it never started. */
+  /** The site no longer holds the attempt, and says that it never started. */
   dropped(entry: TrackedAttempt): void {
     if (entry.attempt.phase === 'running') {
       this.ended(entry, bareOutcome('vanished'));
@@ -45,13 +45,13 @@ export class Settlement {
     this.wait(entry.job, entry.task);
   }
 
-  /** We want it no more, and nothing that it did counts. */
+  /** Gives up an attempt that is no longer wanted, and ignores whatever it did. */
   discard(entry: TrackedAttempt): void {
     this.attempts.retire(entry);
     this.wait(entry.job, entry.task);
   }
 
-  /** Its outcome and files are in our hands. */
+  /** The attempt has ended, and its outcome and files have arrived. */
   ended(entry: TrackedAttempt, reported: Outcome): void {
     const outcome = sanitiseOutcome(reported, entry.job.progress.cancelled);
     const overtaken = entry.task.attempts.some((other) => other !== entry.attempt && isActive(other));
@@ -63,19 +63,19 @@ export class Settlement {
     this.#decide(entry, outcome);
   }
 
-  /** Its lease ran out. It stays in the ledger, since its result can still win. */
+  /** The attempt's lease has expired. It is still tracked, since a late result can be accepted. */
   abandon(entry: TrackedAttempt): void {
     this.attempts.advance(entry, 'abandoned');
     this.#decide(entry, bareOutcome('host-silent'));
   }
 
-  /** Stores a task that goes on. A cancelled job's does so only until its last attempt is over. */
+  /** Saves a task that stays open. A cancelled job's task is closed instead once it has no active attempt. */
   wait(job: OpenJob, task: OpenTask): void {
     if (job.progress.cancelled && !task.attempts.some(isActive)) this.#close(job, task, 'cancelled');
     else this.jobs.save(job, task);
   }
 
-  /** Under --verify: the task's success no longer stands, and it is judged again on the results that it has. */
+  /** Under --verify: withdraws the task's success, and judges it again on the results that it has. */
   reopen(job: OpenJob, closed: ClosedTask): void {
     const accepted = decidingAttempt(closed);
     if (!accepted) return;
@@ -99,7 +99,7 @@ export class Settlement {
     const avoid = task.avoid.includes(site) ? task.avoid : [...task.avoid, site];
     const vote = job.record.verify === undefined || job.progress.cancelled ? undefined : votesOf(task).at(-1);
     if (vote && !isSiteFailure(outcome)) {
-      // Under --verify it has already succeeded somewhere, so no failure is the user's any more.
+      // Under --verify the task has already succeeded somewhere, so this failure is not the user's.
       if (CAUSE_FACTS[outcome.cause].blame === 'task-or-site') this.outcomes.blame(site, task.job);
       task.avoid = avoid;
       this.#accept(job, task, vote);
@@ -118,7 +118,7 @@ export class Settlement {
     this.jobs.save(job, task);
   }
 
-  /** What `judge` needs in order to doubt the site. Undefined if the site is beyond doubt. */
+  /** What `judge` needs to decide whether the site may be to blame. Undefined if the site is not suspected. */
   #hostFacts(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): VerdictContext['host'] {
     const isHome = site === this.context.settings.self;
     if (isHome && !job.doubtsHome) return undefined;
@@ -129,7 +129,7 @@ export class Settlement {
     };
   }
 
-  /** A host's word on a runtime counts only as far as our own clock allows. */
+  /** A host's reported runtime is capped at the time that has passed by our own clock. */
   #ranMs({ site, decision, startedAt, endedAt, outcome }: PastAttempt): number {
     const isHome = site === this.context.settings.self;
     const mostMs = isHome ? Infinity : Math.max(0, endedAt - decision.at);

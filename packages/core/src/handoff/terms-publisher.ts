@@ -3,7 +3,7 @@ import type { Context } from '../context/context.ts';
 import { areSameTerms, OPEN_TERMS, TERMS_REPEAT_MS, type UnversionedTerms } from '../sharing/terms.ts';
 import type { Admission } from './admission.ts';
 
-/** Keeps each connected member told of its own terms. They are not gossiped: one peer's caps are not another's business. */
+/** Sends each connected member its terms when they change. Terms are private to one peer, so they are not gossiped. */
 export class TermsPublisher {
   readonly #sent = new Map<SiteId, UnversionedTerms>();
 
@@ -21,7 +21,7 @@ export class TermsPublisher {
     this.#sent.delete(site);
   }
 
-  /** For a site that has been removed, so that it offers nothing more. */
+  /** Tells a removed member that we accept nothing, so that it stops making offers. */
   revoke(to: SiteId): void {
     if (this.#sent.delete(to)) this.#send(to, { accepts: false, draining: false });
   }

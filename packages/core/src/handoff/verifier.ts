@@ -11,7 +11,7 @@ import type { Reputation } from '../reputation/reputation.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
 
 const SPOT_CHECK_ONE_IN = 20;
-/** A site that is outvoted, or differs from another well-rated one, has this many results in a row checked. */
+/** A site that is outvoted, or differs from another well-rated site, has this many results in a row checked. */
 const CHECKS_UNDER_WATCH = 20;
 
 export type Verified =
@@ -21,7 +21,7 @@ export type Verified =
 
 /** Under --verify: decides whether a task that has succeeded must run at another site, and rates those that ran it. */
 export class Verifier {
-  /** The sites under watch, with how many checks each has left. */
+  /** The sites whose every result is checked, with the number of checks that each has left. */
   readonly #watched = new Map<SiteId, number>();
   readonly #forgiven = new Set<SiteId>();
 
@@ -42,13 +42,13 @@ export class Verifier {
       hasSiteLeft,
       spotCheck: ballots.some(({ site }) => this.#isDueCheck(job, site)),
     });
-    // A site that is not well rated is checked anyway, and its dissent casts no doubt on the others.
+    // A poorly rated site is checked anyway, and its disagreement is no reason to doubt the others.
     const wellRated = ballots.filter(isWellRated);
     if (wellRated.some(({ digest }) => digest !== wellRated[0]?.digest))
       for (const { site } of wellRated) this.#watched.set(site, CHECKS_UNDER_WATCH);
     if (result.kind === 'again') return result;
     if (result.kind === 'not-deterministic' || this.#variesEverywhere(job, ballots, result.digest)) {
-      // With no site left to say which of them is wrong, the job can take the word of neither.
+      // No site is left to show which of them is wrong, so the job trusts neither on its own.
       if (!hasSiteLeft) for (const { site } of wellRated) this.jobs.markCaught(job, site);
       return {
         kind: 'failed',
@@ -72,7 +72,7 @@ export class Verifier {
     return { kind: 'failed', cause: 'unverified', detail };
   }
 
-  /** Whether the task succeeded on nothing but the word of a site that has since been caught. */
+  /** Whether the task's success rests only on a site that has since been outvoted. */
   doubts(job: OpenJob, task: ClosedTask): boolean {
     const accepted = task.state === 'succeeded' ? decidingAttempt(task) : undefined;
     if (!accepted || !job.progress.caught?.includes(accepted.site)) return false;
@@ -87,21 +87,18 @@ export class Verifier {
       site: attempt.site,
       digest: digestOf(job.record.work, attempt.outcome),
       errorChance: 1 - this.reputation.standing(attempt.site).right.chance,
-      // The result that a task was reopened for stays in doubt, even once its site has been cleared.
+      // The result for which a task was reopened stays in doubt, even once its site is trusted again.
       isCaught: (isReopened && at === 0) || job.progress.caught?.includes(attempt.site),
     }));
   }
 
-  /** A good record says nothing of the software that a new sweep needs there, so its first results are checked too. */
+  /** A good rating does not show that a site has the software for a new sweep, so its first results are checked too. */
   #isDueCheck({ progress, comparisons }: OpenJob, site: SiteId): boolean {
     const isNewToSweep = progress.total >= SPOT_CHECK_ONE_IN && !comparisons?.voters.has(site);
     return isNewToSweep || this.#watched.has(site) || this.context.random.below(SPOT_CHECK_ONE_IN) === 0;
   }
 
-  /**
-   * A job that is not deterministic can still have majorities, if it has few possible results. Then most
-   * sites get outvoted in turn.
-   */
+  /** Detects a non-deterministic job with few possible results. It has majorities, but most sites get outvoted in turn. */
   #variesEverywhere(job: OpenJob, ballots: readonly Ballot[], winning: string): boolean {
     if (ballots.length === 1) return false;
     job.comparisons ??= { voters: new Set(), dissenters: new Set() };
@@ -112,11 +109,11 @@ export class Verifier {
     return outvoted.length > 0 && 2 * dissenters.size >= voters.size;
   }
 
-  /** A well-rated site is forgiven once in a watch, since the task may be at fault. */
+  /** A well-rated site's first wrong result in a run of checks is not rated, since the task may be at fault. */
   #rate(task: OpenTask, ballots: readonly Ballot[], winning: string): void {
     for (const ballot of ballots) {
       const { site, digest } = ballot;
-      // That a site was right before it was caught does not show that it has been mended.
+      // A right result from before the site was outvoted does not show that the site has been repaired.
       if (task.reopened && ballot === ballots[0] && digest === winning) continue;
       if (digest === winning) this.#countPassedCheck(site);
       else this.#markOutvoted(site);
@@ -144,7 +141,7 @@ export class Verifier {
   }
 }
 
-/** A site that only lost an attempt, or had it stopped, can still give a result. */
+/** A site that only lost an attempt, or had it stopped, is left out, since it can still give a result. */
 export function sitesThatRan({ history }: OpenTask | ClosedTask): SiteId[] {
   const heard = history.filter(({ outcome }) => !isSiteFailure(outcome) && outcome.cause !== 'cancelled');
   return [...new Set(heard.map(({ site }) => site))];

@@ -18,32 +18,32 @@ const MAX_PATHS = LIMITS.filesPerSet + LIMITS.ownInputFiles;
 const WILDCARD = /[*?[\\]/;
 
 interface Write {
-  /** Under its path in the later job's directory. */
+  /** The entry's path is relative to the later job's directory. */
   entry: ManifestEntry;
   job: Pick<JobRecord, 'id' | 'submittedAt'>;
   index: number;
   site: SiteId;
   placedAt: number;
   endedAt: number;
-  /** --verify could not confirm it. */
+  /** True if --verify could not confirm the file. */
   isDisputed: boolean;
 }
 
 interface PathHistory {
-  /** Several, where none of them came after the others. */
+  /** The newest writes. There are several if none of them is known to come after the others. */
   latest: Write[];
   overwritten: ManifestEntry[];
 }
 
-/** An input, and for one that an earlier job wrote, the site whose results hold it. */
+/** An input. If an earlier job wrote it, `from` is the site whose results hold it. */
 export interface Refreshed {
   entry: ManifestEntry;
   from?: SiteId;
 }
 
 /**
- * What earlier jobs have left in a job's directory, as far as it bears on that job's inputs. It answers as a shared
- * file system would, and throws a `FeedError` wherever that answer cannot be known.
+ * Works out a job's inputs from what earlier jobs wrote to its directory. It gives the files that a shared file system
+ * would, and throws a `FeedError` if they cannot be known.
  */
 export class EarlierOutputs {
   readonly #paths = new Map<string, PathHistory>();
@@ -54,7 +54,7 @@ export class EarlierOutputs {
   readonly #matchers: ((path: string) => boolean)[];
   #sorted: string[] | undefined;
 
-  /** `copies` are the inputs that the job was sent, of all its tasks. */
+  /** `copies` are the input files that were uploaded for all of the job's tasks. */
   constructor(
     private readonly record: JobRecord,
     private readonly refresh: InputRefresh,
@@ -89,14 +89,14 @@ export class EarlierOutputs {
     }
   }
 
-  /** The copies brought up to date, and with them the new files that `patterns` name. */
+  /** Returns the copies, updated by the earlier outputs, and any new files that match `patterns`. */
   refreshed(copies: readonly ManifestEntry[], patterns: readonly string[]): Refreshed[] {
     const inputs = new Map(copies.map((copy) => [copy.path, this.#newest(copy)]));
     for (const pattern of patterns) {
       for (const path of this.#matching(pattern)) {
         const history = this.#paths.get(path);
         if (!history || inputs.has(path)) continue;
-        // As in a fetch, a file that tasks disagree on is left out of its directory. Nothing stale stands in for it.
+        // As in a fetch, a file on which tasks disagree is left out of a directory, and no older version replaces it.
         const isIncidental = pattern === '**' || (!WILDCARD.test(pattern) && pattern !== path);
         if (!(isIncidental && conflictingWrite(history)))
           inputs.set(path, inputFrom(soleWrite(history), path));
@@ -105,7 +105,7 @@ export class EarlierOutputs {
     return [...inputs.values()];
   }
 
-  /** The tasks of --each were fixed at submission, so a new file that it matches would be passed over. */
+  /** Throws if an earlier job wrote a new file that --each matches, since the tasks were fixed at submission. */
   checkItems(items: ReadonlySet<string | undefined>): void {
     for (const path of this.refresh.each.flatMap((pattern) => this.#matching(pattern))) {
       const write = this.#paths.get(path)?.latest[0];
@@ -126,7 +126,7 @@ export class EarlierOutputs {
     return here && `${there}${path}`.startsWith(here) ? `${there}${path}`.slice(here.length) : undefined;
   }
 
-  /** Two that differ are enough, since any copy differs from one of them. */
+  /** Keeping two different versions is enough, since any copy must differ from one of them. */
   #addSamePath(write: Write): void {
     const known = this.#samePathElsewhere.get(write.entry.path) ?? [];
     if (known.length < 2 && !known.some(({ entry }) => haveSameContent(entry, write.entry)))
@@ -141,7 +141,7 @@ export class EarlierOutputs {
         cause: 'inputs-too-large',
         detail: `its inputs match over ${MAX_PATHS} earlier outputs`,
       });
-    // Of one job's tasks it keeps two that differ, and otherwise one, so that an array costs no more than a task.
+    // Keep at most two different versions from one job's tasks, so that an array costs no more than one task.
     const siblings = history.latest.filter(({ job }) => job.id === write.job.id);
     const duplicate = siblings.find(({ entry }) => haveSameContent(entry, write.entry)) ?? siblings[1];
     if (duplicate) duplicate.endedAt = Math.max(duplicate.endedAt, write.endedAt);
@@ -178,7 +178,7 @@ export class EarlierOutputs {
     );
   }
 
-  /** Whether an earlier job wrote a link on the way to this file. The copy must have been read through that link. */
+  /** Whether an earlier job wrote a link on this file's path. Throws unless the copy was read through that link. */
   #checkLinks(path: string, real: string | undefined): boolean {
     for (const part of [...parentsOf(path), path]) {
       const write = this.#paths.get(part)?.latest[0];
@@ -191,7 +191,7 @@ export class EarlierOutputs {
     return false;
   }
 
-  /** Looks only at the paths that begin as the pattern does, since each task may have a pattern of its own. */
+  /** Scans only the paths that share the pattern's prefix, since each task may have a pattern of its own. */
   #matching(pattern: string): string[] {
     this.#sorted ??= [...this.#paths.keys()].sort();
     const paths = this.#sorted;
@@ -204,8 +204,8 @@ export class EarlierOutputs {
 }
 
 /**
- * The tasks of one job do not see each other's files, so they are in no order. Going by the ids as well means that
- * a step of the clock can cause a clash, but never lets an older file win.
+ * Tasks of one job do not see each other's files, so they are unordered. The job ids are compared as well as the times,
+ * so a step of the clock can cause a clash but never lets an older file win.
  */
 function comesAfter(later: Write, earlier: Write): boolean {
   return later.job.id > earlier.job.id && later.placedAt >= earlier.endedAt;

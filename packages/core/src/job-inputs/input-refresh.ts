@@ -1,4 +1,4 @@
-// A job's inputs are copied when it is submitted, and the jobs that it comes after may write them later.
+// A job's inputs are copied at submission, but the jobs that it waits for may rewrite them later.
 
 import { globMatcher, type ManifestEntry } from '@intertie/protocol';
 import type { JobId } from '../context/numbering.ts';
@@ -22,25 +22,25 @@ export function staleInput(detail: string): FeedError {
 }
 
 /**
- * What is left for a rerun of a job that has been given its inputs. Its items have been checked, and a rerun has only
- * some of them. A module's inputs hold the outputs of other modules, which no earlier job's may replace.
+ * The refresh to keep for reruns, once a job has its inputs. The items of --each have been checked, and a rerun has
+ * only some of them. A module keeps none, since no earlier job may replace the outputs of other modules.
  */
 export function refreshOnceFed({ refresh, takes }: JobRecord): InputRefresh | undefined {
   return refresh && !takes ? { ...refresh, each: [], isDue: false } : undefined;
 }
 
-/** The jobs that this one comes after, and the one that it is a rerun of. */
+/** The jobs that this job comes after, and the job that it reruns. */
 export function linkedJobs({ after = [], follows = [], rerunOf }: JobRecord): JobId[] {
   const awaited = [...after, ...follows].map(({ job }) => job);
   return rerunOf === undefined ? awaited : [...awaited, rerunOf];
 }
 
-/** "{index}" and "{}" may stand for anything. */
+/** Matches the paths of any task, by treating "{index}" and "{}" as wildcards. */
 export function anyTaskMatcher(pattern: string): (path: string) => boolean {
   return globMatcher(pattern.replace(/^.*\{\}/s, '**/*').replaceAll('{index}', '*'));
 }
 
-/** Each of the patterns must match one of a task's inputs by now. */
+/** Throws unless each pattern that matched nothing at submission matches one of the task's inputs by now. */
 export function checkAbsent(patterns: readonly string[], inputs: readonly ReadonlySet<string>[]): void {
   for (const pattern of patterns) {
     const matches = globMatcher(pattern);
@@ -51,8 +51,8 @@ export function checkAbsent(patterns: readonly string[], inputs: readonly Readon
 }
 
 /**
- * A job is rerun on its user's word that a failed dependency has been put right. Unless a rerun of that one
- * succeeded, the new files are not among any outputs that we know, and the job's copies are older than them.
+ * A user reruns a job after fixing a dependency that failed. Unless a rerun of that dependency succeeded, we do not
+ * have the fixed files and the job's copies are stale, so this throws.
  */
 export function checkFailuresFixed(
   record: JobRecord,

@@ -1,11 +1,11 @@
 import { haveSameContent, isDirectory, LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
 import type { FeedFailure } from '../jobs/feeding.ts';
 
-/** Who brought some inputs. */
+/** Where some inputs came from. */
 export interface InputSource {
-  /** In words. */
+  /** The source's name in error messages. */
   label: string;
-  /** The module that made them, and those whose outputs it was given. Absent for what the user sent. */
+  /** The module that made the inputs, and the modules that it came after. Absent for the user's own files. */
   module?: { name: string; after: readonly string[] };
 }
 
@@ -14,17 +14,17 @@ interface Claim {
   source: InputSource;
 }
 
-/** Whether a claim would have overwritten the file of `earlier`, had all the modules run in one directory. */
+/** Whether a claim would have overwritten `earlier`, if all the modules had run in one directory. */
 function overwrites({ entry, source: { module } }: Claim, earlier: Claim): boolean {
   if (!module || isDirectory(entry) || isDirectory(earlier.entry)) return false;
   return !earlier.source.module || module.after.includes(earlier.source.module.name);
 }
 
-/** Inputs from several sources in one directory. Of two files under one path the later stands, if either is later. */
+/** Merges inputs from several sources. Of two different files at one path the later wins, or else they clash. */
 export class InputTree {
   readonly #claims = new Map<string, Claim>();
 
-  /** A task's own tree lies over the `shared` one, and repeats nothing of it. */
+  /** A task's own tree is laid over the `shared` tree, and does not repeat its entries. */
   constructor(private readonly shared?: InputTree) {}
 
   get entries(): ManifestEntry[] {

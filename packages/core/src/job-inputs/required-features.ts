@@ -1,9 +1,9 @@
 import { type Feature, featureTag, type ManifestEntry, type Work } from '@intertie/protocol';
 
-/** With more input files than this, a host that lacks `writable-inputs` drops changes to them in silence. */
+/** With more input files than this, a host that lacks `writable-inputs` silently drops changes to them. */
 const MAX_READ_ONLY_FILES = 64;
 
-/** Such a host also loses the inputs' times, by which these tools decide what is up to date. */
+/** Such a host also loses the inputs' modification times, which these build tools rely on. */
 const BUILD_FILE = /(^|\/)((GNUm|M|m)akefile|Snakefile|build\.ninja)$/;
 
 type Entries = readonly ManifestEntry[];
@@ -21,7 +21,7 @@ export function featuresForInputs(shared: Entries, ownOfEachTask: readonly Entri
   return features;
 }
 
-/** The same work, for only those hosts that advertise the features. */
+/** Returns the same work, restricted to hosts that advertise the features. */
 export function requiring(work: Work, features: readonly Feature[]): Work {
   const tags = [...new Set([...work.needs.tags, ...features.map(featureTag)])];
   return { ...work, needs: { ...work.needs, tags } };

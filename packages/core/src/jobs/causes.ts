@@ -4,7 +4,7 @@ export type Blame =
   | 'nobody'
   /** The task broke a limit or a rule. */
   | 'task'
-  /** It looks like the user's error, but so does a broken site. */
+  /** The failure looks like the user's error, but a broken site could cause it too. */
   | 'task-or-site'
   /** The site failed before the command began. */
   | 'site-before-start'

@@ -1,39 +1,39 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Basis } from '../prediction/predictor.ts';
 
-/** The chance that each thing lasts out one task. Their product is the chance that the task does. */
+/** The chance that each component works for the length of one task. Their product is the task's chance. */
 export interface SurvivalTerms {
   nodes: number;
   link: number;
-  /** The site's. */
+  /** The site's software. */
   software: number;
-  /** The job's own software, by the rate that its user gave. */
+  /** The job's own software, from the failure rate that its user gave. */
   job: number;
-  /** Below one where other sites have fared worse there than we have. */
+  /** Below one if other sites report more failures there than we have seen. */
   reports: number;
 }
 
-/** What we expected of running one task at one site. */
+/** What we expect of running one task at one site. */
 export interface Forecast {
   site: SiteId;
   waitMs: number;
   stagingMs: number;
   runtimeMs: number;
-  /** How unsure the site's speed is, as the deviation of the logarithm. */
+  /** The uncertainty of the site's speed, as the standard deviation of its logarithm. */
   doubt: number;
   basis: Basis;
-  /** The chance that nothing fails under the task there. */
+  /** The chance that no node, link or software fails while the task runs there. */
   survival: number;
-  /** Absent if each is one. */
+  /** Absent if every term is one. */
   terms?: SurvivalTerms;
   /** Set when the job has a deadline. */
   deadlineChance?: number;
 }
 
 export interface Candidate extends Forecast {
-  /** Above one where another site's gap suits the task better. */
+  /** A factor on the runtime, which is above one if another site's gap fits the task better. */
   handicap: number;
-  /** Its sampled time to a good result. The least wins. */
+  /** The sampled time to a successful result. The lowest wins. */
   drawnMs: number;
 }
 
@@ -43,7 +43,7 @@ export interface RuledOut {
 }
 
 export interface Shortlist {
-  /** Home comes first, if it is among them. */
+  /** If home is among the sites, it is the first. */
   sites: readonly SiteId[];
   ruledOut: readonly RuledOut[];
 }
@@ -55,7 +55,7 @@ export interface Decision {
   /** The chosen site comes first. */
   candidates: Candidate[];
   ruledOut: RuledOut[];
-  /** Sites left out of the two lists, which are bounded. */
+  /** How many sites were left out of the two lists, which are bounded. */
   unlisted: number;
 }
 

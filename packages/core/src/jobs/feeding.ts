@@ -1,15 +1,15 @@
 import type { JobId } from '../context/numbering.ts';
 
-/** Outputs of an earlier module that are to become inputs. */
+/** Names an earlier module whose outputs are to become a job's inputs. */
 export interface Feed {
   module: string;
-  /** Each task gets only those of the task with its own index. */
+  /** If true, each task gets only the outputs of the task with the same index. */
   paired: boolean;
-  /** The jobs whose successful tasks made them: one, and more after reruns. Empty until it is submitted. */
+  /** The jobs that made the outputs: one, or more after reruns. Empty until the modular job is submitted. */
   jobs: JobId[];
 }
 
-/** These end a job at its origin, so no peer ever hears of them. */
+/** These failures end a job at its origin, so they are not among the causes that the protocol carries. */
 export const FEED_ADVICE = {
   'input-clash':
     'Two different files would be its input under one path. Give them different names, or keep one back with --out.',
@@ -37,19 +37,19 @@ export function feedsOf({ after, pairedWith }: Record<'after' | 'pairedWith', re
 
 /** How a job named its inputs. In `patterns` and `absent`, "{index}" and "{}" are filled in for each task. */
 export interface InputNames {
-  /** Those of --in. Earlier outputs that match become inputs, whether or not the job was sent a copy. */
+  /** The patterns of --in. Earlier outputs that match become inputs, whether or not a copy was uploaded. */
   patterns: string[];
-  /** Those of `patterns` that matched nothing, and that an earlier job therefore has to write. */
+  /** The `patterns` that matched nothing at submission, so an earlier job has to write them. */
   absent: string[];
-  /** Those of --each. */
+  /** The patterns of --each. */
   each: string[];
-  /** For each input that was read through a symbolic link, its path and that of the file itself. */
+  /** For each input that was read through a symbolic link, its own path and the path of the real file. */
   links: [path: string, real: string][];
 }
 
 export interface InputRefresh extends InputNames {
-  /** No task is placed until the earlier outputs have taken the place of the older copies. */
+  /** While this is true, no task is placed: the earlier outputs must first replace the older copies. */
   isDue: boolean;
-  /** When the copies were sent, if that was for an earlier run of the job. */
+  /** When the copies were uploaded, if that was for an earlier run of the job. */
   sentAt?: number;
 }

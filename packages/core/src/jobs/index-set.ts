@@ -45,7 +45,7 @@ type Span = { range: IndexRange; position: number };
 const BY_POSITION = bisector((span: Span) => span.position);
 const BY_INDEX = bisector((span: Span) => span.range[0]);
 
-/** A job's task indices, in order, without a slot for each. */
+/** A job's task indices in order, stored as ranges so that a large array takes little memory. */
 export class IndexSet {
   readonly size: number;
   readonly #spans: Span[];
@@ -53,7 +53,7 @@ export class IndexSet {
   /** `ranges` must be normalised. */
   constructor(ranges: readonly IndexRange[]) {
     let position = 0;
-    // Not by `push`, which would leave room for sixteen more in every job.
+    // Use `map`, because `push` would make V8 allocate room for sixteen more spans in every job.
     this.#spans = ranges.map((range) => {
       const span = { range, position };
       position += sizeOf(range);

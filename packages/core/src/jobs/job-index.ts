@@ -8,23 +8,23 @@ export interface JobFilter {
   state?: JobState;
 }
 
-/** The jobs that pass a filter lie together under this prefix, in the order of their ids. No name holds a "*". */
+/** The key prefix of the jobs that pass a filter, which follow in order of id. No name can contain "*". */
 export function indexPrefix({ owner, state }: JobFilter): string {
   return `${owner ?? '*'}/${state ?? '*'}/`;
 }
 
-/** The reruns of a job lie under this prefix. */
+/** The key prefix of a job's reruns. */
 export function rerunPrefix(job: JobId): string {
   return `*/rerun/${jobKey(job)}/`;
 }
 
-/** Every key that the index holds for a job in this state. Whatever deletes a job deletes these with it. */
+/** Every key that the index holds for a job in this state. Code that deletes a job must delete these too. */
 export function indexKeys(record: JobRecord, state: JobState): string[] {
   const keys = [...keysUnder(record, undefined), ...stateKeys(record, state)];
   return record.rerunOf === undefined ? keys : [...keys, rerunPrefix(record.rerunOf) + jobKey(record.id)];
 }
 
-/** A module stands for its modular job, whose state is always one that some module of it is filed under. */
+/** A modular job is found through its modules, one of which is always indexed under the whole job's state. */
 function stateKeys(record: JobRecord, state: JobState): string[] {
   const keys = keysUnder(record, state);
   // A modular job counts as running between one module's end and the next one's start.
@@ -40,9 +40,9 @@ function keysUnder({ id, partOf, work: { owner } }: JobRecord, state: JobState |
 
 export type JobIndexArchive = { jobIndex: { job: JobId } };
 
-/** Files each job by owner and by state, so that a listing costs what it shows and never the history. */
+/** Indexes each job by owner and by state, so that a listing's cost does not grow with the history. */
 export class JobIndex {
-  /** The state that each open job is filed under. That of a loaded job is not known, since a restore changes states. */
+  /** The state under which each open job is indexed. For a loaded job it is unknown, since a restore changes states. */
   readonly #indexedAs = new Map<JobId, JobState | 'either'>();
 
   constructor(

@@ -30,7 +30,7 @@ import {
   type PastAttempt,
 } from './task.ts';
 
-/** A live attempt with what it belongs to. */
+/** A live attempt with its task and job. */
 export interface LiveAttempt {
   job: OpenJob;
   task: OpenTask;
@@ -57,10 +57,10 @@ export type JobArchive = {
   closedTask: ClosedTask;
 };
 
-/** Owns the open jobs and tasks and their records. A closed one leaves memory. */
+/** Owns the open jobs and tasks, and their records. A job or task leaves memory when it closes. */
 export class JobTable {
   readonly #jobs = new Map<JobId, OpenJob>();
-  /** By the job that they wait for. */
+  /** The jobs that wait for each job. */
   readonly #dependants = new Map<JobId, Set<OpenJob>>();
   readonly #index: JobIndex;
   #changed = new Set<OpenJob>();
@@ -94,7 +94,7 @@ export class JobTable {
     return this.#newestId;
   }
 
-  /** Over all open jobs. They are kept as running totals, since the dashboard asks every few seconds. */
+  /** Counts over all open jobs. They are kept as running totals, since the dashboard asks every few seconds. */
   get tasks(): { waiting: number; running: number } {
     const { open, running } = this.#tasks;
     return { waiting: open - running, running };
@@ -127,7 +127,7 @@ export class JobTable {
     return job.record.id;
   }
 
-  /** Only for a job that waits for no other and has had no task placed, so that nothing else refers to it. */
+  /** The job must wait for no other job and have no placed task, so that nothing refers to the old object. */
   replace(job: OpenJob, record: JobRecord, taskInputs: TaskInputs[]): void {
     this.#changed.delete(job);
     this.#store(new OpenJob(record, job.progress, taskInputs));
@@ -177,7 +177,7 @@ export class JobTable {
     this.#saveProgress(job);
   }
 
-  /** For tasks that may have run, though the store has no trace of that. */
+  /** Closes the job's untouched tasks as lost. They may have run, though the store has no trace of that. */
   markUntouchedLost(job: OpenJob): void {
     const { progress, indices, untouched } = job;
     if (progress.awaits?.length) Object.assign(progress, { awaits: [], cancelled: true });
@@ -197,7 +197,7 @@ export class JobTable {
     this.context.delete('closedTask', taskKey(closed.job, closed.index));
   }
 
-  /** Under --verify: the job stays open until the results that stood on the site's word have been searched for. */
+  /** Under --verify: marks an outvoted site. The job stays open until the results that rest on it are rechecked. */
   markCaught(job: OpenJob, site: SiteId): void {
     const { progress } = job;
     if (progress.caught?.includes(site)) return;
@@ -206,7 +206,7 @@ export class JobTable {
     this.#saveProgress(job);
   }
 
-  /** The site's word counts again, unless the job has yet to find all that stood on it. */
+  /** Trusts the site's results again, unless the job's recheck is still in progress. */
   clearCaught(job: OpenJob, site: SiteId): void {
     const { progress } = job;
     if (!progress.caught?.includes(site) || progress.recheckFrom !== undefined) return;
@@ -214,13 +214,13 @@ export class JobTable {
     this.#saveProgress(job);
   }
 
-  /** With no index, the search is over. */
+  /** Saves the position of the recheck. With no index, the recheck is over. */
   recheckFrom(job: OpenJob, index: number | undefined): void {
     job.progress.recheckFrom = index;
     this.#saveProgress(job);
   }
 
-  /** Closes the untouched tasks, all at once, and lets no other be placed again. */
+  /** Closes all the untouched tasks at once, and stops the others from being placed again. */
   markCancelled(job: OpenJob): void {
     const { progress, untouched } = job;
     progress.closed.cancelled += untouched;
@@ -238,7 +238,7 @@ export class JobTable {
     // The set grows as it is walked, so a chain of any length is settled without recursion.
     if (this.#dependants.size > 0) for (const job of this.#changed) this.#settleDependants(job);
     const changed = [...this.#changed];
-    // Not `clear`: in V8 a long-lived set's old tables keep what they held until a full collection.
+    // Replace the set, because after `clear` V8 keeps a long-lived set's old contents until a full collection.
     this.#changed = new Set();
     return changed;
   }
@@ -265,7 +265,7 @@ export class JobTable {
       const { record, progress } = job;
       if (progress.cancelled) continue;
       progress.awaits = progress.awaits?.filter((awaited) => awaited !== id);
-      // Moved to the end, so that its own dependants are seen to even if it has had its turn.
+      // Move the job to the end of the set, so that its own dependants are settled even if it was already visited.
       this.#changed.delete(job);
       if (jobState(ending) !== 'succeeded' && record.after?.some((on) => on.job === id && on.mustSucceed)) {
         progress.failedDependency = id;

@@ -6,9 +6,9 @@ import type { FinalState } from './task.ts';
 
 export interface Dependency {
   job: JobId;
-  /** If false, it only has to end. */
+  /** If false, the job only has to end. */
   mustSucceed: boolean;
-  /** Its name, where both are modules of one job. */
+  /** The awaited job's name, if both jobs are modules of one modular job. */
   module?: string;
 }
 
@@ -16,26 +16,26 @@ export interface JobSpec extends JobPolicy {
   name: string;
   work: Work;
   indices: IndexRange[];
-  /** Run only there. */
+  /** The only sites at which the job may run. */
   sites?: SiteId[];
-  /** Its user has opted in to its leaving the site. */
+  /** The user has agreed that the job may leave this site. */
   forward?: boolean;
-  /** The only peers that may receive it, where the site's rules closed the list at submission. */
+  /** The only peers that may receive the job, if the site's rules fixed that list at submission. */
   audience?: SiteId[];
   /** Jobs to wait for, all of which were open at submission. */
   after?: Dependency[];
-  /** All the jobs that its user told it to come after, ended or not. Its own modular job's modules are not among them. */
+  /** All the jobs that the user asked to wait for, ended or not. Modules of the same modular job are not listed. */
   follows?: Dependency[];
-  /** Set if those jobs may write its inputs. */
+  /** Set if those jobs may write this job's inputs. */
   refresh?: InputRefresh;
-  /** The absolute path that it was submitted from. It is only compared with other jobs', and never leaves the site. */
+  /** The absolute path of the submission. It is only compared with other jobs' paths, and never leaves the site. */
   directory?: string;
   rerunOf?: JobId;
-  /** The modular job that it is a module of. */
+  /** The modular job of which this job is a module. */
   partOf?: JobId;
-  /** Outputs that have yet to become its inputs. No task is placed until they have. */
+  /** Outputs that must still become this job's inputs. No task is placed until then. */
   takes?: Feed[];
-  /** Absent for the shortest time. */
+  /** If absent, the objective is the shortest time. */
   objective?: 'reliability';
 }
 
@@ -52,7 +52,7 @@ export interface TaskInputs {
 
 export interface Progress {
   total: number;
-  /** Tasks from this position on are untouched, and have no record of their own. */
+  /** Tasks from this position on are untouched: they have never been placed, and have no record of their own. */
   touched: number;
   running: number;
   closed: Record<FinalState, number>;
@@ -60,17 +60,17 @@ export interface Progress {
   sites: Record<SiteId, number>;
   causes: Partial<Record<Cause | FeedFailure['cause'], number>>;
   cancelled: boolean;
-  /** Those of the job's dependencies that have yet to end. */
+  /** The job's dependencies that have not ended yet. */
   awaits?: JobId[];
-  /** The dependency for whose failure it was cancelled. */
+  /** The dependency whose failure cancelled this job. */
   failedDependency?: JobId;
-  /** Why it failed before any of its tasks was placed. */
+  /** Set if the job failed because it could not be given its inputs. */
   unfed?: FeedFailure;
-  /** Under --verify: the sites that have been outvoted, and not yet cleared. Their word alone settles none of its tasks. */
+  /** Under --verify: sites that were outvoted and are not trusted again yet. Their result alone settles no task. */
   caught?: SiteId[];
-  /** Its closed tasks from this index on have yet to be searched for results that stood on those sites' word. */
+  /** Closed tasks from this index on must still be searched for results that rest only on those sites. */
   recheckFrom?: number;
-  /** The size of its closed tasks' outputs and logs. */
+  /** The size of the closed tasks' outputs and logs. */
   resultBytes?: number;
   finishedAt?: number;
   finishedAtUptimeMs?: number;
@@ -87,7 +87,7 @@ export function closedCount({ closed }: Progress): number {
   return closed.succeeded + closed.failed + closed.cancelled + closed.lost;
 }
 
-/** Whether all its tasks have ended, and none may yet be reopened. */
+/** Whether all the job's tasks have ended, and none can still be reopened. */
 export function hasEnded(progress: Progress): boolean {
   return closedCount(progress) === progress.total && progress.recheckFrom === undefined;
 }
@@ -98,7 +98,7 @@ export function jobState(progress: Progress): JobState {
   return progress.closed.cancelled > 0 ? 'cancelled' : 'failed';
 }
 
-/** The inputs of the task that has the most. */
+/** The size of the inputs of the task that has the most, shared inputs included. */
 export function largestInputBytes({ work }: JobSpec, taskInputs: readonly TaskInputs[]): number {
   return (
     (work.inputs?.bytes ?? 0) + taskInputs.reduce((most, { inputs }) => Math.max(most, inputs?.bytes ?? 0), 0)

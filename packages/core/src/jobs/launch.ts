@@ -30,7 +30,7 @@ export function isEmpty({ sets, blobs }: FileRefs): boolean {
   return sets.length + blobs.length === 0;
 }
 
-/** A pattern that matches only this name, even if that is "a*". */
+/** Makes a pattern that matches only this name, even if the name is "a*". */
 export function escapeGlob(name: string): string {
   return name.replace(/[*?[\]\\]/g, '\\$&');
 }
@@ -44,7 +44,7 @@ export function patternsOf(work: Work, index: number, item: string | undefined):
   return work.outputs.map((pattern) => fillInPattern(pattern, index, item));
 }
 
-/** A copy is the most faithful directory, and up to this size a job of one task can afford it. */
+/** A plain copy behaves most like a real directory, and a job of one task can afford one up to this size. */
 const SOLE_TASK_COPY_BYTES = 256 * 2 ** 20;
 
 function isWorthSharing({ inputs, soleTask }: Work): boolean {

@@ -8,30 +8,30 @@ import { IndexSet } from './index-set.ts';
 import { type JobRecord, largestInputBytes, type Progress, type TaskInputs } from './job.ts';
 import { isActive, type OpenTask, runningAttempt, votesOf } from './task.ts';
 
-// Most jobs of a long queue have no task yet, so they share these until they do.
+// Most jobs in a long queue have no placed task yet, so they share these empty collections.
 const NO_TASKS: ReadonlySet<OpenTask> = new Set();
 const NO_TASKS_BY_INDEX: ReadonlyMap<number, OpenTask> = new Map();
 const NO_SITES: readonly SiteId[] = [];
 
 /**
- * A job's waiting tasks that are alike for placement, because they avoid the same sites. Placement decides lane
- * by lane. A job has one for its first attempts, and others only once tasks have failed or are being verified.
+ * The waiting tasks of one job that avoid the same sites, and that placement can therefore treat alike. A job has one
+ * group for first attempts, and gains others only when tasks have failed or are being verified.
  */
 export class PlacementGroup {
   #unplacedTasks: Set<OpenTask> | undefined;
   #atHome: Set<OpenTask> | undefined;
   lastDecision: Decision | undefined;
-  /** The sites that were last ruled out by their reputation. News of their gaps cannot move this lane. */
+  /** The sites that were last ruled out by their reputation. New gaps at those sites cannot help this group. */
   distrustedSites = NO_SITES;
-  /** As last predicted for home. It only orders the lanes. */
+  /** The latest predicted runtime at home. It is used only to order the groups. */
   runtimeMs = Number.MAX_SAFE_INTEGER;
-  /** Home was not among its sites when it was last looked at. */
+  /** Home was not among the group's possible sites at its last placement. */
   isPartnerOnly = false;
 
   constructor(
     readonly job: OpenJob,
     readonly avoid: readonly SiteId[],
-    /** Under --verify: the avoided sites that have given a result, and so can never give the next. */
+    /** Under --verify: the avoided sites that have given a result, and so may not give the next. */
     readonly voters: readonly SiteId[],
   ) {}
 
@@ -44,7 +44,7 @@ export class PlacementGroup {
     return this.#unplacedTasks ?? NO_TASKS;
   }
 
-  /** Waiting in the home back end, and offered nowhere. */
+  /** Tasks that wait in the home back end, and have not been offered to any peer. */
   get atHome(): ReadonlySet<OpenTask> {
     return this.#atHome ?? NO_TASKS;
   }
@@ -54,7 +54,7 @@ export class PlacementGroup {
     return this.unplacedTasks.size + (this.avoid.length === 0 ? this.job.untouched : 0);
   }
 
-  /** How many unheld tasks the job's concurrency and dependencies allow to be placed now. */
+  /** How many unplaced tasks the job's concurrency and dependencies allow to be placed now. */
   get ready(): number {
     return Math.min(this.unplaced, this.job.headroom);
   }
@@ -85,15 +85,15 @@ export class OpenJob {
   readonly indices: IndexSet;
   readonly features: Features;
   readonly inputBytes: number;
-  /** The matchmaker's last answer, and what it rested on. */
+  /** Caches the matchmaker's last answer, with the revision and the home profile for which it holds. */
   shortlist: { revision: number; home: Profile; list: Shortlist } | undefined;
-  /** These two are noted when it is first placed, and dropped once the estimator has learned from them. Not stored. */
+  /** These two fields are set at the first placement, and cleared once the estimator has learned from them. */
   waitFeatures: WaitFeatures | undefined;
   deadlineFeatures: DeadlineFeatures | undefined;
-  /** These two cover only the time since the gateway started. */
+  /** These two fields are not stored, so they cover only the time since the gateway started. */
   hasLeftHome = false;
   hasSucceededAtHome = false;
-  /** Under --verify: the sites whose results have been compared, and those of them that were outvoted though well rated. */
+  /** Under --verify: the sites whose results have been compared, and the well-rated ones that were outvoted. */
   comparisons: { voters: Set<SiteId>; dissenters: Set<SiteId> } | undefined;
   readonly firstGroup = new PlacementGroup(this, NO_SITES, NO_SITES);
   #laterGroups: Map<string, PlacementGroup> | undefined;
@@ -113,7 +113,7 @@ export class OpenJob {
     return this.#indexes?.tasks ?? NO_TASKS_BY_INDEX;
   }
 
-  /** How many of its tasks have never been placed, and so have no record. */
+  /** How many of the job's tasks have never been placed, and so have no record. */
   get untouched(): number {
     return this.progress.cancelled ? 0 : this.progress.total - this.progress.touched;
   }
@@ -122,28 +122,28 @@ export class OpenJob {
     return this.record.takes !== undefined || this.record.refresh?.isDue === true;
   }
 
-  /** Its turn has come, and it lacks only the outputs of the jobs before it. */
+  /** The job's dependencies have ended, and it waits only to be given their outputs. */
   get needsInputsNow(): boolean {
     return this.#awaitsInputs && !this.progress.awaits?.length && !this.progress.cancelled;
   }
 
-  /** Whether a failure at home may be home's fault. Never for a lone task, whose error should come back at once. */
+  /** Whether a failure at home may be home's fault. Never for a single task, whose error should come back at once. */
   get doubtsHome(): boolean {
     return this.progress.total > 1 && this.hasLeftHome && !this.hasSucceededAtHome;
   }
 
-  /** How many of its tasks some site holds. */
+  /** How many of the job's tasks some site holds. */
   get placed(): number {
     return this.#indexes?.placed.size ?? 0;
   }
 
-  /** How many more of its tasks may be placed now. */
+  /** How many more of the job's tasks may be placed now. */
   get headroom(): number {
     if (this.progress.awaits?.length || this.#awaitsInputs) return 0;
     return Math.max(0, (this.record.concurrency ?? Infinity) - this.placed);
   }
 
-  /** The lane of first attempts comes last. */
+  /** The group of first attempts comes last. */
   get groups(): Iterable<PlacementGroup> {
     return this.#laterGroups ? [...this.#laterGroups.values(), this.firstGroup] : [this.firstGroup];
   }
@@ -160,13 +160,13 @@ export class OpenJob {
     return this.taskInputs[this.indices.positionOf(index) ?? -1] ?? {};
   }
 
-  /** The index of the task that `lane` would give out next. */
+  /** The index of the group's next task to place. */
   nextIndex(group: PlacementGroup): number | undefined {
     if (group.ready === 0) return first(group.atHome)?.index;
     return first(group.unplacedTasks)?.index ?? this.indices.at(this.progress.touched);
   }
 
-  /** The task with this index, made on first use. Untouched tasks are only ever taken in order. */
+  /** Returns the task with this index, and creates it on first use. Untouched tasks must be taken in order. */
   touch(index: number): OpenTask {
     const known = this.tasks.get(index);
     if (known) return known;
@@ -174,7 +174,7 @@ export class OpenJob {
     return { job: this.record.id, index, attempts: [], history: [], retriesUsed: 0, avoid: [] };
   }
 
-  /** Files the task where its attempts say that it belongs. */
+  /** Puts the task into the group and the indexes that match the state of its attempts. */
   track(task: OpenTask): void {
     const active = task.attempts.filter(isActive);
     const group = this.groupFor(task);

@@ -7,7 +7,7 @@ import type { ClosedTask, OpenTask, PastAttempt } from './task.ts';
 
 export type ResultTotalTables = { resultTotal: { bytes: number } };
 
-/** The bytes of outputs and logs that each user's stored tasks have. They change in the same batch as the tasks. */
+/** The size of each user's stored outputs and logs. A total changes in the same batch as the tasks that it counts. */
 export class ResultTotals {
   readonly #byUser: Map<string, { bytes: number }>;
 
@@ -26,7 +26,7 @@ export class ResultTotals {
     return this.#byUser.get(user)?.bytes ?? 0;
   }
 
-  /** For a task that is being closed. All its attempts count, since the files of all are kept. */
+  /** Adds a task that is being closed. All its attempts count, since the files of all are kept. */
   charge({ work }: JobRecord, progress: Progress, { history }: OpenTask): void {
     const bytes = resultBytesOf(history);
     if (bytes === 0) return;
@@ -34,7 +34,7 @@ export class ResultTotals {
     this.#add(work.owner, bytes);
   }
 
-  /** For a task that is being reopened. A restore may have left the job charged with less than its tasks name. */
+  /** Subtracts a task that is being reopened. After a restore, the job's total may be less than its tasks' sizes. */
   refund({ work }: JobRecord, progress: Progress, { history }: ClosedTask): void {
     const { resultBytes = 0 } = progress;
     const bytes = Math.min(resultBytesOf(history), resultBytes);

@@ -13,10 +13,10 @@ export type Phase =
   | 'offered'
   /** The host has a place, and the task is being withdrawn at home. */
   | 'reserved'
-  /** The host may start it. */
+  /** The host may start the task. */
   | 'committed'
   | 'running'
-  /** Its host fell silent. It holds the task no longer, but its result can still win. */
+  /** The host's lease expired. The task may be placed again, but a late result can still be accepted. */
   | 'abandoned';
 
 export interface Attempt {
@@ -29,7 +29,7 @@ export interface Attempt {
   reservedBy?: string;
 }
 
-/** An attempt that ran or may have. Those declined or withdrawn unstarted leave no trace. */
+/** An attempt that ran, or may have run. An attempt that was declined or withdrawn before its start is not kept. */
 export interface PastAttempt extends Omit<Attempt, 'phase'> {
   endedAt: number;
   outcome: Outcome;
@@ -41,13 +41,13 @@ export interface OpenTask {
   attempts: Attempt[];
   history: PastAttempt[];
   retriesUsed: number;
-  /** Sites that it should not go back to while another could take it. */
+  /** Sites that the task should not return to while another site could take it. */
   avoid: SiteId[];
   /** The host whose failure is being checked elsewhere before the user is blamed. */
   suspect?: SiteId;
-  /** Under --at-most-once: it is from a backup or a snapshot, so it may have had attempts that we do not know of. */
+  /** Under --at-most-once: the task is from a backup or a snapshot, so it may have had attempts unknown to us. */
   restored?: boolean;
-  /** Under --verify: it had succeeded, on the word of a site that was then caught. */
+  /** Under --verify: the task had succeeded, but only on the result of a site that was later outvoted. */
   reopened?: boolean;
 }
 
@@ -56,7 +56,7 @@ export interface ClosedTask {
   index: number;
   state: FinalState;
   history: PastAttempt[];
-  /** The serial of the attempt whose outcome counted. Absent if it was cancelled while waiting. */
+  /** The serial of the attempt whose outcome counted. Absent if the task was cancelled while waiting. */
   decidedBy?: number;
 }
 
@@ -64,7 +64,7 @@ export function isActive(attempt: Attempt): boolean {
   return attempt.phase !== 'abandoned';
 }
 
-/** Whether we have let it start. A back end says for itself when a queued task does. */
+/** Whether we have allowed the attempt to start. For a queued attempt, the home back end reports the start. */
 export function mayHaveStarted({ phase }: Attempt): boolean {
   return phase === 'committed' || phase === 'running' || phase === 'abandoned';
 }
@@ -77,13 +77,13 @@ export function decidingAttempt(task: ClosedTask): PastAttempt | undefined {
   return task.history.find((attempt) => attempt.id.serial === task.decidedBy);
 }
 
-/** The attempts that succeeded, one for each site. An open task has any only while it is being verified. */
+/** The successful attempts, one for each site. An open task has some only while it is being verified. */
 export function votesOf({ history }: Pick<OpenTask, 'history'>): PastAttempt[] {
   const completed = history.filter(({ outcome }) => outcome.cause === 'completed');
   return completed.filter(({ site }, at) => completed.findIndex((earlier) => earlier.site === site) === at);
 }
 
-/** For a store that is kept in memory. */
+/** Answers `read-tasks` for a store that is kept in memory. */
 export function pageOf(tasks: Iterable<ClosedTask>, { job, fromIndex, limit }: TaskPage): ClosedTask[] {
   const wanted = [...tasks].filter((task) => task.job === job && task.index >= fromIndex);
   return wanted.sort((a, b) => a.index - b.index).slice(0, limit);

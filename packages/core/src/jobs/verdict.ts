@@ -3,13 +3,13 @@ import { CAUSE_FACTS } from './causes.ts';
 import type { JobSpec } from './job.ts';
 import type { FinalState, OpenTask } from './task.ts';
 
-/** After this many attempts spoiled by sites, the task itself is probably what breaks them. */
+/** After this many attempts lost to site failures, the task itself is probably what breaks the sites. */
 export const MAX_SITE_FAILURES = 5;
-/** Evictions are the way of desktops and of preemptible queues, and no sign of a fault. */
+/** Evictions are normal on desktops and in preemptible queues, so they have higher limits than failures. */
 const EVICTIONS = { beforeAvoiding: 3, beforeGivingUp: 50 };
-/** A missing mount or library shows within this time. */
+/** A task that lacks a mount or a library fails within this time. */
 export const QUICK_FAILURE_MS = 60_000;
-/** Only an origin can give a task these, so a site that reports one is not believed. */
+/** Only an origin can assign these causes, so a host that reports one is not believed. */
 const ORIGINS_CAUSES: readonly Outcome['cause'][] = ['dependency-failed', 'not-deterministic', 'unverified'];
 
 export type Verdict =
@@ -21,7 +21,7 @@ export type Verdict =
 
 export interface VerdictContext {
   cancelled: boolean;
-  /** Set where the site that ran the attempt may be to blame. */
+  /** Set if the site that ran the attempt may be to blame. */
   host?: { proven: boolean; hasAlternative: boolean; hasNewerAlternative?: boolean };
 }
 
@@ -40,7 +40,7 @@ export function sanitiseOutcome(outcome: Outcome, cancelled: boolean): Outcome {
   return outcome;
 }
 
-/** The one rule that accepts a task's result. `task.history` already ends with this outcome. */
+/** Decides whether an outcome closes its task or sends it to run again. `task.history` already includes it. */
 export function judge(
   job: JobSpec,
   task: OpenTask,
@@ -66,11 +66,11 @@ export function judge(
   if (job.atMostOnce) return { kind: 'close', state: 'failed' };
   const looksBroken = blame === 'task-or-site' && (!host?.proven || outcome.runtimeMs < QUICK_FAILURE_MS);
   const doubtful = looksBroken || metSiteLimit(job, outcome);
-  // Many sites may cap a guest's runtime, and only one that does not can show how long the task needs.
+  // Many sites may cap a guest's runtime, so keep trying: only a site with no cap shows how long the task needs.
   const isCutShort = outcome.cause === 'time-limit' && job.work.timeLimitMs === undefined;
   if (doubtful && host?.hasAlternative && (!task.suspect || isCutShort))
     return { kind: 'again', reason: 'second-opinion' };
-  // An out-of-date host fails tasks that are sound, such as one that writes to an input.
+  // An out-of-date host can fail correct tasks, such as one that writes to an input.
   if (host?.hasNewerAlternative) return { kind: 'again', reason: 'newer-site' };
   const nodesDoubted = task.history.filter((past) => past.outcome.nodeInDoubt).length;
   if (outcome.nodeInDoubt && nodesDoubted === 1) return { kind: 'again', reason: 'other-node' };
@@ -84,7 +84,7 @@ export function isSiteFailure(outcome: Outcome): boolean {
   return blame === 'site' || blame === 'site-before-start';
 }
 
-/** A limit that the user did not set is the site's own, and another site's may be higher. */
+/** Whether the task hit a limit that the site set and not the user. Another site's limit may be higher. */
 function metSiteLimit({ work }: JobSpec, { cause }: Outcome): boolean {
   return (
     cause === 'disk-limit' ||

@@ -6,7 +6,7 @@ import type { Member, Members } from '../membership/members.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
-/** A long list of members comes in several messages, all within this time. */
+/** A long list of members arrives in several messages, all within this time. */
 const WHOLE_LIST_MS = 60_000;
 
 /** An introduced site that waits for approval. Its name is only what its introducer calls it. */
@@ -19,9 +19,9 @@ export type CandidateTables = { candidate: IntroducedSite };
 /** Members tell each other of their members, so that one invitation reaches a whole federation. */
 export class Introductions {
   readonly #candidates: Map<string, IntroducedSite>;
-  /** Where others say that members are. They heal a link whose two ends both moved while it was down. */
+  /** Members' addresses as reported by others. They restore a link whose two ends both moved while it was down. */
   readonly #hints = new Map<SiteId, IntroducedSite>();
-  /** Stands in for a candidate's first introducer if that is removed. Not stored, since each connection repeats it. */
+  /** Replaces a site's first introduction if that introducer is removed. Not stored, since each connection repeats it. */
   readonly #secondIntroductions = new Map<SiteId, IntroducedSite>();
 
   constructor(
@@ -38,7 +38,7 @@ export class Introductions {
     return [...this.#candidates.values()];
   }
 
-  /** Where to dial a member: the addresses that it gave, and then those that others did. */
+  /** Where to dial a member: first the addresses that it gave, and then those that others reported. */
   addressesOf(site: SiteId): string[] {
     return [
       ...new Set([...(this.members.get(site)?.addresses ?? []), ...(this.#hints.get(site)?.addresses ?? [])]),
@@ -49,7 +49,7 @@ export class Introductions {
     if (this.sharing.rules.introduces) this.#sendTo(peer, this.members.all());
   }
 
-  /** Passes on who has been admitted or has moved. */
+  /** Tells the connected members about sites that have been admitted or have moved. */
   flush(): void {
     const changed = this.members.takeChanged();
     for (const { site } of changed) this.dismiss(site);
@@ -65,7 +65,7 @@ export class Introductions {
       context.after(`introductions/${introducedBy}`, WHOLE_LIST_MS, () =>
         members.trustIntroductions(introducedBy),
       );
-    // No one member can fill the list.
+    // The second bound stops a single member from filling the whole list.
     let room = Math.min(
       LIMITS.candidates - this.#candidates.size,
       LIMITS.members - this.candidates().filter((each) => each.introducedBy === introducedBy).length,
@@ -85,7 +85,7 @@ export class Introductions {
     }
   }
 
-  /** For when the rules have changed. */
+  /** Applies a change of the rules. `introducedBefore` says whether the old rules allowed introductions. */
   review(introducedBefore: boolean): void {
     if (!introducedBefore) for (const site of this.#connected()) this.greet(site);
     for (const candidate of this.candidates())
@@ -98,7 +98,7 @@ export class Introductions {
     if (this.#candidates.delete(site)) this.context.delete('candidate', site);
   }
 
-  /** A removed member's word counts no more. */
+  /** Drops the introductions and addresses that a removed member gave. */
   forget(introducer: SiteId): void {
     for (const heard of [this.#hints, this.#secondIntroductions])
       for (const [site, { introducedBy }] of heard)

@@ -13,14 +13,14 @@ export interface InvitationRecord {
   issuedAt: number;
   expiresAt: number;
   invitee: Invitee;
-  /** What the site that uses it will be called. */
+  /** The name to give to the site that uses the invitation. */
   name?: string;
   usedBy?: { id: SiteId; worker: boolean };
 }
 
 export type InvitationTables = { invitation: InvitationRecord };
 
-/** Expiring secrets. Only their hashes are kept. */
+/** Invitations are secrets that expire. Only their hashes are stored. */
 export class Invitations {
   readonly #byHash: Map<string, InvitationRecord>;
 
@@ -34,7 +34,7 @@ export class Invitations {
     this.#byHash = stored.invitation;
   }
 
-  /** Returns when it expires, or undefined if too many are open. */
+  /** Returns the time of expiry, or undefined if too many invitations are open. */
   issue(secret: string, lifetimeMs: number, invitee: Invitee = 'site', name?: string): number | undefined {
     let open = 0;
     for (const [hash, { expiresAt, usedBy }] of this.#byHash) {
@@ -47,7 +47,7 @@ export class Invitations {
     return expiresAt;
   }
 
-  /** Returns how many could still have been used. */
+  /** Returns how many invitations could still have been used. */
   revokeAll(): number {
     const open = [...this.#byHash.values()].filter(
       ({ usedBy, expiresAt }) => !usedBy && expiresAt > this.context.now.wallMs,
@@ -56,7 +56,7 @@ export class Invitations {
     return open.length;
   }
 
-  /** Whoever used a secret may use it again, since they may have missed our reply, unless they were removed. */
+  /** A site or worker may use its secret again, since it may have missed our reply, unless it was removed. */
   redeem(id: SiteId, { secret, name, addresses, worker = false }: JoinRequest): JoinReply {
     const hash = hashSecret(secret);
     const invitation = this.#byHash.get(hash);

@@ -13,8 +13,8 @@ export interface Suspended {
 }
 
 /**
- * A site whose records are out of date cannot tell whose access it has revoked since. So it keeps its users,
- * partners and workers, but gives them nothing until an administrator confirms them.
+ * A site that has lost recent records cannot tell whose access it revoked in them. So it keeps its users, partners and
+ * workers, but gives them no access until an administrator confirms them.
  */
 export class Suspensions {
   constructor(
@@ -26,7 +26,7 @@ export class Suspensions {
     private readonly introductions: Introductions,
   ) {}
 
-  /** For the first start after a restore, or for a running site that finds that it was rolled back. */
+  /** Called at the first start after a restore, and when a running site finds that it was rolled back. */
   suspendAll({ except }: { except?: SiteId } = {}): void {
     const { context, users, members, workers, invitations, introductions } = this;
     for (const name of users.names()) users.suspend(name);
@@ -36,9 +36,9 @@ export class Suspensions {
       context.emit({ kind: 'hang-up', site });
       members.suspend(site);
     }
-    // Any of them may have been used or revoked since.
+    // Any invitation may have been used or revoked in the lost records.
     invitations.revokeAll();
-    // They stood on the word of members. Those who are confirmed will introduce them again.
+    // The introducers are suspended. Those that are confirmed will repeat their introductions.
     for (const { site } of introductions.candidates()) introductions.dismiss(site);
   }
 
@@ -55,7 +55,7 @@ export class Suspensions {
     for (const { name } of users) this.users.confirm(name);
     for (const { id } of workers) this.workers.confirm(id);
     for (const { site } of partners) {
-      // Its link has carried nothing but the news of its suspension. A new one begins with the greetings.
+      // The suspended partner's link skipped the usual greetings, so force a new link that begins with them.
       this.context.emit({ kind: 'hang-up', site });
       this.members.confirm(site);
     }

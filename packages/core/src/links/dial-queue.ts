@@ -5,7 +5,7 @@ import type { PeerTable } from '../sites/peer-table.ts';
 
 const PER_TURN = 2;
 
-/** The members to dial only to exchange adverts with, a few at a time. */
+/** The members to dial, a few at a time, only to exchange adverts with them. */
 export class DialQueue {
   /** Members with an address that have never sent an advert, or were away. */
   readonly #due = new Set<SiteId>();
@@ -43,7 +43,7 @@ export class DialQueue {
     return !profile || absence === 'away';
   }
 
-  /** Nobody can call a site that only dials out. So it calls on one whose tasks wait, and on each member in turn. */
+  /** No one can dial a site that only dials out. So it dials one member with waiting tasks, and each member in turn. */
   #rotation(dialable: readonly SiteId[]): SiteId[] {
     const waiting = dialable.filter((site) => this.peers.get(site).load?.queueOpen === false);
     const turn = this.#round++;

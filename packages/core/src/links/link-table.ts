@@ -5,36 +5,36 @@ const MAX_LINKS = 64;
 
 /** Why a link is asked for. */
 export type Purpose =
-  /** For work in hand, or for gossip. */
+  /** The link is for attempts in progress, or for gossip. */
   | 'needed'
-  /** For a waiting task that the site may take. */
+  /** The link is for a waiting task that the site may take. */
   | 'wanted'
-  /** Only to exchange adverts. */
+  /** The link is only to exchange adverts. */
   | 'adverts'
   /** The other end has dialled, and we do not know why. */
   | 'incoming';
 
-/** How long a link must have been idle to give way. Callers wait longest, or they would evict each other in a loop. */
+/** How long a link must be idle before each purpose may evict it. Incoming links wait longest, to avoid a loop. */
 const EVICTABLE_AFTER_MS: Record<Purpose, number> = {
   needed: 0,
   wanted: 5_000,
   adverts: 5_000,
   incoming: 60_000,
 };
-/** One place in this many is kept for links that are needed. */
+/** One slot in this many is kept for links that are `needed`. */
 const SLOTS_PER_SPARE = 16;
 
-/** One of the bounded number of links, up or being opened. */
+/** The slot of a link that is up or being opened. */
 export interface LinkSlot {
   up: boolean;
-  /** We dialled, so it is for us to hang up. The other end cannot know what we keep it for. */
+  /** The side that dialled also hangs up, since the other side cannot know what the link is kept for. */
   weDialled: boolean;
-  /** It is only for an exchange of greetings, unless work comes of that. */
+  /** The link is only for exchanging adverts, unless that leads to work. */
   isAdvertExchange: boolean;
   usedAtMs: number;
 }
 
-/** The links that are up or on their way, and which of them gives way to another. */
+/** The bounded set of links that are up or being opened. It chooses which link to evict for a new one. */
 export class LinkTable {
   readonly slots = new Map<SiteId, LinkSlot>();
   readonly bound: number;
@@ -52,7 +52,7 @@ export class LinkTable {
     return count;
   }
 
-  /** Undefined if there is no room for one more. `evict` names the idle link that must be closed first. */
+  /** Undefined if there is no room for another link. `evict` names an idle link that must be closed first. */
   roomFor(purpose: Purpose): { evict?: SiteId } | undefined {
     const spare = purpose === 'needed' ? 0 : Math.floor(this.bound / SLOTS_PER_SPARE);
     if (this.slots.size < this.bound - spare) return {};

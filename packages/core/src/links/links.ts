@@ -14,7 +14,7 @@ const OPENING_MS = 30_000;
 const IDLE_MS = { adverts: 3_000, other: 120_000 };
 const UPKEEP_MS = 5_000;
 
-/** What links need to know of the hand-off, and to tell it. */
+/** What `Links` needs from the hand-off. Here a partner is a site with which we have attempts in progress. */
 export interface Partners {
   /** Whether either site has attempts at the other. */
   has(site: SiteId): boolean;
@@ -23,15 +23,15 @@ export interface Partners {
 }
 
 /**
- * Decides which members to be linked to. While they fit the bound it is all of them, and the network redials by
- * itself. Beyond that it is a few neighbours for gossip, the partners with work in hand, and whoever is called.
+ * Decides which members to be linked to. If all members fit the limit on links, the network links to all of them by
+ * itself. Otherwise we link to a few neighbours for gossip, to partners, and to sites that waiting tasks may use.
  */
 export class Links {
   readonly #table: LinkTable;
   readonly #redials: RedialBackoff;
   readonly #dialQueue: DialQueue;
   readonly #neighbours: Neighbours;
-  /** Sites that have no link and may have work in hand with us. `review` dials those that have. */
+  /** Sites that have no link and may be partners. `review` dials those that are. */
   readonly #unlinkedPartners = new Set<SiteId>();
   #membersRevision = -1;
   #isReviewDue = false;
@@ -64,7 +64,7 @@ export class Links {
     );
   }
 
-  /** Whether the network may let this site in: its link is up, or has a place kept for it. */
+  /** Whether the network may accept this site: its link is up, or a slot is kept for it. */
   allows(site: SiteId): boolean {
     return this.keepsAll || this.#table.slots.has(site);
   }
@@ -73,7 +73,7 @@ export class Links {
     return this.peers.get(site).connected;
   }
 
-  /** It has no link, and nothing says that it is away. */
+  /** Whether the site has no link only because links are limited, and is not known to be down. */
   isOnStandby(site: SiteId): boolean {
     const { connected, absence } = this.peers.get(site);
     return !connected && (absence === 'full' || (!absence && !this.keepsAll));
@@ -83,24 +83,24 @@ export class Links {
     return this.#neighbours.chosen.includes(site);
   }
 
-  /** Dials a site for a waiting task's sake. The task is looked at again when the link comes up. */
+  /** Dials a site for a waiting task. Placement tries the task again when the link comes up. */
   dialForTask(site: SiteId): void {
     if (this.canDial) this.#dial(site, 'wanted');
   }
 
-  /** The site has dialled us. It gets a place if there is room. */
+  /** Gives a slot to a site that has dialled us, if there is room. */
   onIncoming(site: SiteId): void {
     if (!this.allows(site)) this.#makeSlot(site, this.#isNeeded(site) ? 'needed' : 'incoming', false);
   }
 
-  /** False if there is no room for it, and it has been hung up on. */
+  /** Returns false if there is no room for the link, in which case it has been hung up. */
   onConnected(site: SiteId): boolean {
     this.onIncoming(site);
     if (!this.allows(site)) {
       this.context.emit({ kind: 'hang-up', site });
       return false;
     }
-    // With no link at all, it was probably we who were away.
+    // If we had no link at all, the failed dials were probably due to our own outage.
     if (!this.keepsAll && this.upCount === 0) this.peers.forgetAbsences();
     const { weDialled = false, isAdvertExchange = false } = this.#table.slots.get(site) ?? {};
     this.#table.slots.set(site, { up: true, weDialled, isAdvertExchange, usedAtMs: this.context.nowMs });
@@ -115,8 +115,8 @@ export class Links {
 
   onDialFailed(site: SiteId, reported: Absence): void {
     if (this.isUp(site)) return;
-    // A site with no address can be reached only through a relay, and waits at one only while it has work in
-    // hand with us. Otherwise a failed dial is no sign that it is away.
+    // A site with no address is reachable only through a relay, and listens at one only while it is our partner. At
+    // other times a failed dial does not show that the site is down.
     const isExcused = !this.keepsAll && !this.members.get(site)?.addresses.length && !this.partners.has(site);
     const absence = isExcused ? 'full' : reported;
     this.peers.setAbsence(site, absence);
@@ -129,7 +129,7 @@ export class Links {
     this.#isReviewDue ||= relays;
   }
 
-  /** A hand-off message has come. If it crossed our hanging up, the site may have to be dialled again. */
+  /** A hand-off message has arrived. If it was sent just as we hung up, the site may have to be dialled again. */
   onUsed(site: SiteId): void {
     const slot = this.#table.slots.get(site);
     if (slot) {
@@ -141,7 +141,7 @@ export class Links {
     }
   }
 
-  /** Dials whoever is needed, if anything has happened that bears on that. */
+  /** Dials the neighbours and partners that have no link, if anything relevant has changed. */
   review(): void {
     if (this.keepsAll) return;
     if (this.#membersRevision !== this.members.revision) this.#onMembersChanged();
@@ -159,7 +159,7 @@ export class Links {
     this.#membersRevision = this.members.revision;
     this.#neighbours.rank();
     for (const site of this.#table.slots.keys()) if (!this.members.get(site)) this.#table.slots.delete(site);
-    // In our own order, or sites that start together would all call on the same one.
+    // Each site uses its own order, or sites that start together would all dial the same member.
     for (const site of this.#neighbours.dialable) this.#dialQueue.add(site);
     for (const site of this.partners.all()) this.#unlinkedPartners.add(site);
     this.#isReviewDue = true;
@@ -181,7 +181,7 @@ export class Links {
     if (!this.context.timers.has(timer)) this.context.after(timer, delayMs, () => this.#upkeep());
   }
 
-  /** Closes the links that we opened and that have fallen idle, and runs the next errands. */
+  /** Closes the idle links that we opened, and dials the next members in the dial queue. */
   #upkeep(): void {
     if (this.keepsAll) return;
     const { nowMs } = this.context;

@@ -3,11 +3,11 @@ import type { Context } from '../context/context.ts';
 import type { Members } from '../membership/members.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
-/** About as many others choose us, which gives gossipsub the six or so that it wants. */
+/** About as many other sites choose us, which gives gossipsub the six or so peers that it wants. */
 const NEIGHBOURS = 4;
 const RELAYS = 2;
 
-/** The few members that a gateway stays linked to with no work in hand: to carry gossip, and to relay. */
+/** The few members that a gateway stays linked to even without work, to carry gossip and to act as relays. */
 export class Neighbours {
   readonly #relays = new Set<SiteId>();
   #dialable: SiteId[] = [];
@@ -52,7 +52,7 @@ export class Neighbours {
     if (this.#relays.size === 0) return;
     const usesRelays =
       this.context.settings.dialsOut || inTouchWith().some((site) => !this.#hasAddress(site));
-    // In one order everywhere, so that both ends keep the same ones.
+    // Every site sorts the relays alike, so that both ends of a link choose the same ones.
     if (usesRelays) this.#chosen.push(...[...this.#relays].filter(isThere).sort().slice(0, RELAYS));
   }
 
@@ -62,9 +62,9 @@ export class Neighbours {
 }
 
 /**
- * The members that can be dialled, in the order in which a site wants them as neighbours. The order is as
- * good as random and differs at each site, and a graph in which each node picks a few others at random is
- * connected. It never changes, so the two halves of a partition come back to the links that joined them.
+ * Orders the dialable members by preference as neighbours. The order is pseudo-random and differs at each site, and a
+ * graph in which each node picks a few others at random is connected. The order never changes, so after a partition the
+ * two halves return to the links that joined them.
  */
 function byAffinity(self: SiteId, members: Members): SiteId[] {
   const seed = digest(self, 0x811c9dc5);

@@ -2,7 +2,7 @@ import { LIMITS, type PeerMessage } from '@intertie/protocol';
 import { HOUR_MS } from '../util/time.ts';
 import { TokenBucket } from '../util/token-bucket.ts';
 
-/** A member that has behaved for this long since it was let back in starts afresh. */
+/** After a member has behaved for this long, its next cut-off has the shortest length again. */
 const RESET_AFTER_MS = HOUR_MS;
 
 export const OFFENCE_WORDS = {
@@ -14,7 +14,7 @@ export const OFFENCE_WORDS = {
 } as const;
 export type Offence = keyof typeof OFFENCE_WORDS;
 
-/** A bug, a restart or a bad link can cause a few of the others. */
+/** These offences cut a member off at once. A bug, a restart or a bad link can cause a few of the others. */
 const SERIOUS_OFFENCES: readonly Offence[] = ['flood', 'stall'];
 
 export function attemptsIn(message: PeerMessage | undefined): number {
@@ -23,7 +23,7 @@ export function attemptsIn(message: PeerMessage | undefined): number {
   return message && 'attempts' in message ? message.attempts.length : 0;
 }
 
-/** How one member has behaved on the wire, and whether it is cut off for that. */
+/** Limits one member's traffic, counts its offences, and cuts it off for a time when it has too many. */
 export class PeerRateLimiter {
   readonly #messages = new TokenBucket();
   readonly #attempts = new TokenBucket();
@@ -38,7 +38,7 @@ export class PeerRateLimiter {
       : undefined;
   }
 
-  /** False if this message makes a flood. */
+  /** Returns false if this message exceeds one of the member's rate limits. */
   allows(bytes: number, attempts: number, nowMs: number): boolean {
     return (
       this.#messages.take(1, LIMITS.messageRate, nowMs) &&
@@ -47,7 +47,7 @@ export class PeerRateLimiter {
     );
   }
 
-  /** Returns whether it is cut off for this one. */
+  /** Records an offence, and returns whether it has caused a cut-off. */
   offend(offence: Offence, nowMs: number): boolean {
     if (this.cutOffAt(nowMs)) return false;
     if (!SERIOUS_OFFENCES.includes(offence) && this.#offences.take(1, LIMITS.offenceRate, nowMs))

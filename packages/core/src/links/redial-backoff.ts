@@ -4,7 +4,7 @@ import type { PeerTable } from '../sites/peer-table.ts';
 
 const FIRST_MS = { closed: 2_000, away: 2_000, full: 30_000 };
 const MOST_MS = { partner: 15_000, other: 300_000 };
-/** After this long without a setback, the pauses start afresh. */
+/** After this long without a failure, the pause returns to its first length. */
 const RESET_AFTER_MS = 2 * MOST_MS.other;
 
 /** The pause before a member is dialled again, after its link ended or a dial failed. It doubles each time. */
@@ -17,14 +17,14 @@ export class RedialBackoff {
     private readonly onBackoffEnded: (site: SiteId) => void,
   ) {}
 
-  /** After a failed dial, word that the member is back ends the pause early. */
+  /** After a failed dial, any sign that the member is back ends the pause early. */
   isBackingOff(site: SiteId): boolean {
     const last = this.#failures.get(site);
     if (!last || (last.after !== 'closed' && !this.peers.get(site).absence)) return false;
     return this.context.timers.has(`redial/${site}`);
   }
 
-  /** A partner has a lease to keep, so it is never left for long. */
+  /** A partner's pause is kept short, because its leases must be renewed. */
   start(site: SiteId, after: keyof typeof FIRST_MS, isPartner: boolean): void {
     const { nowMs, random } = this.context;
     const last = this.#failures.get(site);
@@ -32,7 +32,7 @@ export class RedialBackoff {
     this.#failures.set(site, { count, atMs: nowMs, after });
     const mostMs = after === 'closed' || isPartner ? MOST_MS.partner : MOST_MS.other;
     const halfMs = Math.min(FIRST_MS[after] * 2 ** count, mostMs) / 2;
-    // With jitter, so that two sites that lost each other do not dial in step.
+    // The jitter stops two sites that lost each other from dialling at the same moments.
     this.context.after(`redial/${site}`, halfMs + random.below(halfMs), () => this.onBackoffEnded(site));
   }
 }

@@ -12,12 +12,12 @@ import type { HomeSite } from '../sites/home-site.ts';
 import type { Peer, PeerTable } from '../sites/peer-table.ts';
 import type { SurvivalModel } from './survival.ts';
 
-/** Under the reliability objective, a site is as good as the best if it fails no more often than this. */
+/** Under the reliability objective, a site whose risk is within this margin of the best counts as equally good. */
 const AS_RELIABLE = { times: 1.2, plus: 0.005 };
 
 type JobDemands = ForwardableJob & Pick<JobSpec, 'atMostOnce'>;
 
-/** Filters the sites by a job's needs and our rules, and keeps the reasons. Load is not its concern. */
+/** Filters the sites by a job's needs and our rules, and keeps the reasons. It does not consider load. */
 export class Matchmaker {
   constructor(
     private readonly context: Context,
@@ -49,13 +49,13 @@ export class Matchmaker {
     return this.#reachable(job).sites.some((site) => !avoid.includes(site));
   }
 
-  /** Whether `site` is out of date, and one that is not and has yet to fail the task could take it. */
+  /** Whether `site` is out of date, and an up-to-date site that has not failed the task could take it. */
   hasNewerSiteFor(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): boolean {
     const isFreshAndNewer = (other: SiteId): boolean => !avoid.includes(other) && !this.#isOutOfDate(other);
     return this.#isOutOfDate(site) && this.#reachable(job).sites.some(isFreshAndNewer);
   }
 
-  /** Whether a site other than these could ever take it, connected or not. */
+  /** Whether any site other than `sites` could ever take the job, connected or not. */
   couldRunBeyond(job: OpenJob, sites: readonly SiteId[]): boolean {
     return this.members.sites.some(
       (site) =>
@@ -65,7 +65,7 @@ export class Matchmaker {
     );
   }
 
-  /** Past failures rule a site out only while another is left: a task must be able to end. */
+  /** The sites for a group's next task. Past failures rule a site out only if another is left, so that tasks can end. */
   shortlist(group: PlacementGroup): Shortlist {
     const { job, avoid, voters } = group;
     const { minReliability, objective } = job.record;
@@ -79,7 +79,7 @@ export class Matchmaker {
       list = prefer(list, (site) => (this.#isOutOfDate(site) ? 'out-of-date' : undefined));
     if (this.reputation.knowsOfFailures)
       list = prefer(list, (site) => (this.#distrusts(group, site) ? 'distrusted' : undefined));
-    // A second broken site would have the user blamed.
+    // Prefer proven sites, because a failure at a second broken site would be blamed on the user.
     if (hasFailed) list = prefer(list, (site) => (this.#isProven(site) ? undefined : 'unproven'));
     return objective === 'reliability' ? this.#mostReliable(job, list) : list;
   }
@@ -92,7 +92,7 @@ export class Matchmaker {
     return this.members.isSuspended(site) || this.#absence(site) === 'disconnected';
   }
 
-  /** Why a site that fits can take nothing for the time being. */
+  /** Why a site is temporarily unable to take any task. */
   #absence(site: SiteId): Obstacle | undefined {
     if (site === this.context.settings.self) {
       if (this.home.disk.level === 'full') return 'disk-full';
@@ -119,10 +119,10 @@ export class Matchmaker {
     return site === this.context.settings.self || this.reputation.standing(site).proven;
   }
 
-  /** An avoided site gets a task now and then, but only one to which it can do no lasting harm. */
+  /** An avoided site still gets a probe task now and then, but only a task that it cannot do lasting harm to. */
   #distrusts({ job: { record }, avoid }: PlacementGroup, site: SiteId): boolean {
-    // A pause holds back only first tries. If it held second opinions too, a user's error would leave them
-    // all waiting at a busy home.
+    // A pause holds back only first tries. If it held back second opinions too, a user's error would leave all the
+    // tasks waiting at a busy home.
     const isFirstTry = avoid.length === 0;
     if (isFirstTry && this.reputation.isPausedFor(site, record.id)) return true;
     const avoided = site === this.context.settings.self ? undefined : this.reputation.standing(site).avoided;
@@ -149,7 +149,7 @@ export class Matchmaker {
     return this.sharing.obstacleTo(site, job) ?? unfitReasonAtPeer(this.peers.get(site), job, inputBytes);
   }
 
-  /** Cached on the job, since it takes a look at every site and rarely changes. */
+  /** The result is cached on the job, since it checks every site and rarely changes. */
   #reachable(job: OpenJob): Shortlist {
     const revision = this.peers.revision + this.members.revision + this.sharing.revision + this.home.revision;
     const known = job.shortlist;
@@ -185,7 +185,7 @@ function narrow(list: Shortlist, obstacleAt: (site: SiteId) => Obstacle | undefi
     if (obstacle) ruledOut.push({ site, obstacle });
     return !obstacle;
   });
-  // The nearer misses come first, since a decision lists only a few.
+  // Sites that passed more filters come first, since a decision lists only a few.
   return ruledOut.length === 0 ? list : { sites, ruledOut: ruledOut.concat(list.ruledOut) };
 }
 

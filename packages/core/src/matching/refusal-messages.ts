@@ -23,7 +23,7 @@ const CURES: Partial<Record<Obstacle, string>> = {
   'no-advert': 'wait until it has connected',
 };
 
-/** Why a site is ruled out, with the figure or the name that it falls short by. */
+/** Words why a site is ruled out, with the figure or the name that it lacks. */
 export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
   const most = (resource: 'cpus' | 'gpus' | 'memoryBytes'): number =>
     Math.max(0, ...(profile?.nodeClasses ?? []).map((node) => node[resource]));
@@ -57,7 +57,7 @@ export function noSiteFitsMessage(
   return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...cures, 'join a site that can'].join(', or ')}.`;
 }
 
-/** Why --min-reliability or --verify cannot be met by the sites that fit, of which there is at least one. */
+/** Why the sites that fit cannot meet --min-reliability or --verify. At least one site must fit. */
 export function reliabilityProblem(
   { minReliability = 0, verify }: Pick<JobSpec, 'minReliability' | 'verify'>,
   survivalBySite: ReadonlyMap<SiteId, number>,

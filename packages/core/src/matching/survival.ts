@@ -12,7 +12,7 @@ export function survivalOf({ nodes, link, software, job, reports }: SurvivalTerm
   return nodes * link * software * job * reports;
 }
 
-/** The reliability-based scheduling model: constant failure rates, over a task's predicted runtime and its width. */
+/** Gives a task's chance of meeting no failure, from constant failure rates, its predicted runtime and its nodes. */
 export class SurvivalModel {
   constructor(
     private readonly self: SiteId,
@@ -35,7 +35,7 @@ export class SurvivalModel {
     const { runtimes, slowness } = known ?? this.predictor.predict(features, site);
     const lasting =
       perHour === 0 ? 1 : runtimes.meanOf((ms) => Math.exp((-perHour * slowness * ms) / HOUR_MS));
-    // All three bear on the same uncertain runtime, so the chance is shared out by their rates.
+    // All three rates apply to the same uncertain runtime, so the joint chance is split in proportion to them.
     const term = (itsPerHour: number): number => (itsPerHour === 0 ? 1 : lasting ** (itsPerHour / perHour));
     return {
       nodes: term(nodesPerHour),

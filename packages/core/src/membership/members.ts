@@ -5,12 +5,12 @@ import type { Stored } from '../context/records.ts';
 
 export interface Member {
   site: SiteId;
-  /** Our alias for its key, unique here. */
+  /** Our name for the site, which is unique here. */
   name: string;
   addresses: string[];
-  /** It may have been removed in records that the site has lost. */
+  /** Set if the member may have been removed in records that this site has lost. */
   suspended?: true;
-  /** The same holds for the sites that it introduces, until it has listed its members once since its suspension. */
+  /** Sites that this member introduces are suspended too, until it has sent its full list once since its suspension. */
   introducesSuspended?: true;
 }
 
@@ -31,7 +31,7 @@ export class Members {
   /** Rises whenever a site is admitted, removed, renamed, suspended or confirmed. */
   revision = 0;
   readonly #members: Map<string, Member>;
-  /** They keep their names, so that no other site inherits the rules and the history that go by them. */
+  /** Former members keep their names, so that no other site inherits the rules and history tied to a name. */
   readonly #former: Map<string, FormerMember>;
   readonly #holders = new Map<string, SiteId>();
   #sites: SiteId[];
@@ -82,12 +82,12 @@ export class Members {
     return this.#members.has(site) || this.#members.size < LIMITS.members;
   }
 
-  /** This site, a member or a former member. */
+  /** Finds this site, a member or a former member by name. */
   holderOf(name: string): SiteId | undefined {
     return this.#holders.get(foldCase(name));
   }
 
-  /** This site or a member. */
+  /** Finds this site or a current member by name. */
   siteNamed(name: string): SiteId | undefined {
     const site = this.holderOf(name);
     return site && this.wasRemoved(site) ? undefined : site;
@@ -98,7 +98,7 @@ export class Members {
     return site === settings.self ? settings.name : (this.#known(site)?.name ?? site);
   }
 
-  /** A known site keeps its name. A new one never takes over another's. */
+  /** A known site keeps its name. A new site gets `wanted`, with a suffix if that name is taken. */
   nameFor(site: SiteId, wanted: string): string {
     return this.#known(site)?.name ?? unusedName(wanted, (name) => this.holderOf(name) !== undefined);
   }
@@ -113,7 +113,7 @@ export class Members {
     return member;
   }
 
-  /** Under a name that the administrator chose, which a known site takes too if it is free. */
+  /** Admits a site under a name that the administrator chose. A known site is renamed if the name is free. */
   admitAs(site: SiteId, name: string, addresses: string[]): Member {
     if (this.holderOf(name) === undefined) this.rename(site, name);
     return this.admit(site, name, addresses);
@@ -148,7 +148,7 @@ export class Members {
     else this.#save({ ...known, name });
   }
 
-  /** It need not be a member: a site can be barred before it ever was one. */
+  /** The site need not be a member, so that it can be barred before it ever joins. */
   remove({ site, name, addresses }: Member): Member {
     const former = { site, name: this.nameFor(site, name), addresses, removedAt: this.context.now.wallMs };
     this.#members.delete(site);
@@ -161,7 +161,7 @@ export class Members {
     return former;
   }
 
-  /** Those that have been admitted or have changed since the last call. */
+  /** The members that have been admitted or have changed since the last call. */
   takeChanged(): readonly Member[] {
     const changed = this.#changed;
     if (changed.length > 0) this.#changed = [];

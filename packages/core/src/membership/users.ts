@@ -6,7 +6,7 @@ import { hashSecret } from './secrets.ts';
 export type Role = 'user' | 'admin';
 
 export interface UserRecord {
-  /** Absent once a restore has revoked it. */
+  /** Absent if a restore has revoked the token. */
   tokenHash?: string;
   role: Role;
   /** The token or the role may have been revoked in records that the site has lost. */
@@ -41,7 +41,6 @@ export class Users {
     return this.names().map((name) => ({ name, role: this.roleOf(name) ?? 'user' }));
   }
 
-  /** Undefined for an unknown user. */
   roleOf(name: string): Role | undefined {
     return this.#byName.get(name)?.role;
   }
@@ -54,7 +53,7 @@ export class Users {
     return this.#byName.get(name)?.suspended === true;
   }
 
-  /** Undefined for a token that does not work, as a suspended user's does not. */
+  /** The token's user. Undefined if the token is unknown or its user is suspended. */
   holderOf(token: string): string | undefined {
     const name = this.#nameByHash.get(hashSecret(token));
     return name !== undefined && this.isSuspended(name) ? undefined : name;
@@ -82,7 +81,7 @@ export class Users {
     });
   }
 
-  /** False for an unknown user. */
+  /** Returns false for an unknown user. */
   setRole(name: string, role: Role): boolean {
     const user = this.#byName.get(name);
     if (user) this.#store(name, { ...user, role });
@@ -99,7 +98,7 @@ export class Users {
     if (user) this.#store(name, { ...user, suspended: undefined });
   }
 
-  /** False for an unknown user. Their jobs go on. */
+  /** Returns false for an unknown user. A removed user's jobs continue. */
   remove(name: string): boolean {
     const user = this.#byName.get(name);
     if (!user) return false;

@@ -6,9 +6,9 @@ import { unusedName } from './members.ts';
 export interface Worker {
   id: SiteId;
   name: string;
-  /** As it last described itself. Kept, so that jobs can be submitted while it sleeps. */
+  /** The worker's last description of itself. It is stored so that jobs can be submitted while the worker is off. */
   node?: NodeClass;
-  /** It may have been removed in records that the site has lost. */
+  /** Set if the worker may have been removed in records that this site has lost. */
   suspended?: true;
 }
 

@@ -10,7 +10,7 @@ export type Outline = Pick<JobSpec, 'name' | 'indices' | 'takes'>;
 
 const MODULE_NAME = /^[A-Za-z][\w-]{0,63}$/;
 
-/** Each after those that it waits for, and otherwise as given. Or else a cycle, which ends as it begins. */
+/** Sorts the modules topologically, keeping the given order where possible. A cycle is returned as [a, b, a]. */
 export function inOrder<Module extends Outline>(
   modules: readonly Module[],
 ): { order: Module[] } | { cycle: string[] } {
@@ -34,7 +34,7 @@ export function inOrder<Module extends Outline>(
   return { order: [...order] };
 }
 
-/** Why these modules cannot make a job, whatever the sites. */
+/** Why these modules cannot form a job, regardless of the sites. */
 export function graphProblem(modules: readonly Outline[]): string | undefined {
   if (modules.length === 0)
     return 'The job has no modules. Give it one, under a heading such as [modules.first].';
@@ -71,7 +71,7 @@ function feedsProblem(module: Outline, named: ReadonlyMap<string, Outline>): str
     if (seen.has(name))
       return `It names ${JSON.stringify(name)} twice. Give that once, in after or in paired_with.`;
     seen.add(name);
-    // A rerun draws on jobs that have ended, and was checked when they were submitted.
+    // A rerun uses the outputs of jobs that have ended, and its links were checked when those were submitted.
     if (jobs.length > 0) continue;
     const earlier = named.get(name);
     if (!earlier)

@@ -10,7 +10,7 @@ import {
 } from '../jobs/job.ts';
 import type { SiteChoice } from './site-choice.ts';
 
-/** Its `spec` has the module's name, and `spec.takes` names those that it comes after. */
+/** `spec.name` is the module's name, and `spec.takes` names the modules that it comes after. */
 export interface ModuleSpec {
   spec: JobSpec;
   taskInputs: TaskInputs[];
@@ -19,16 +19,16 @@ export interface ModuleSpec {
 export interface ModularSpec {
   name: string;
   owner: string;
-  /** Absent to place each task by itself. */
+  /** If absent, each task is placed on its own. */
   objective?: 'reliability';
   modules: ModuleSpec[];
 }
 
-/** It never changes. Each module is a job of its own, and they have the ids that follow this one. */
+/** This record never changes. Each module is a job of its own, with one of the ids that follow this record's. */
 export interface ModularRecord extends Omit<ModularSpec, 'modules'> {
   id: JobId;
   submittedAt: number;
-  /** Each comes after those that it waits for. `sites` are those that its user allowed. */
+  /** The modules in dependency order. `sites` are the sites that the user allowed. */
   modules: { job: JobId; sites?: SiteId[] }[];
   choice?: SiteChoice;
 }
@@ -61,7 +61,7 @@ export function wholeProgress(modules: readonly Progress[]): Progress {
   return whole;
 }
 
-/** The modules after a failed one are cancelled, but that makes the whole a failure. */
+/** A failed module cancels the modules after it, but the whole job then counts as failed and not as cancelled. */
 export function wholeState(whole: Progress): JobState {
   const state = jobState(whole);
   const hasFailed = whole.closed.failed + whole.closed.lost > 0;

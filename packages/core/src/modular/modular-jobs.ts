@@ -26,12 +26,12 @@ import { type ModuleOdds, rankSites, type SiteChoice } from './site-choice.ts';
 
 const MAX_NAMED = 5;
 
-/** All of a job's inputs, its own among them, or why it can have none. */
+/** All of a job's inputs, including the user's own files, or the reason why they could not be built. */
 export type FeedResult =
   | { kind: 'inputs'; inputs: FileSet | undefined; taskInputs: TaskInputs[]; features?: Feature[] }
   | { kind: 'failed'; failure: FeedFailure };
 
-/** Accepts modular jobs, and gives their modules what earlier ones made. From then on each is a job like any other. */
+/** Accepts modular jobs, and feeds the outputs of earlier modules to later ones. Each module runs as a normal job. */
 export class ModularJobs {
   constructor(
     private readonly context: Context<ModularArchive>,
@@ -65,7 +65,7 @@ export class ModularJobs {
     return rankSites(this.members.sites, odds, (site) => this.#doubt(site));
   }
 
-  /** For a job that there is no reason to refuse. It is all in one batch, so it is stored whole or not at all. */
+  /** Call `reasonToRefuse` first. All the modules are added in one batch, so the job is stored whole or not at all. */
   add({ modules, ...whole }: ModularSpec): JobId {
     const { context, jobs } = this;
     const sorted = inOrder(modules.map(({ spec, taskInputs }) => ({ ...spec, taskInputs })));
@@ -114,7 +114,7 @@ export class ModularJobs {
     const refresh = refreshOnceFed(job.record);
     const record = { ...job.record, work, takes: undefined, refresh };
     const bytes = largestInputBytes(record, fed.taskInputs);
-    // It would wait for ever. A site that is unfit for another reason may yet recover.
+    // Fail a job that its new inputs would make wait for ever. A site that is unfit for another reason may recover.
     if (!matchmaker.fitsAnywhere(record, bytes) && matchmaker.fitsAnywhere(record, job.inputBytes)) {
       jobs.failForInputs(job, {
         cause: 'inputs-too-large',

@@ -1,14 +1,14 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Obstacle } from '../jobs/decision.ts';
 
-/** Of the candidates, and of the sites that are ruled out. */
+/** Bounds both the list of candidates and the list of sites that are ruled out. */
 const MAX_RECORDED = 20;
 
-/** How one module would fare. */
+/** One module's chances at each site. */
 export interface ModuleOdds {
   name: string;
   tasks: number;
-  /** One task's chance at each site that could take the module, or what is in the way. */
+  /** The chance that one task survives at the site, or the reason why the site cannot take the module. */
   at(site: SiteId): number | Obstacle;
 }
 
@@ -16,20 +16,19 @@ export interface SiteChoice {
   /** The best comes first. */
   candidates: {
     site: SiteId;
-    /** Of the chance that every task survives its first attempt. The chance itself is zero to a computer, for a large sweep. */
+    /** The logarithm of the chance that every task survives. For a large sweep the chance itself would underflow. */
     logSurvival: number;
     /** The module that is most likely to lose a task there. */
     weakest: string;
   }[];
-  /** `module` is the first that the site cannot take, where the obstacle is that. */
+  /** `module` is the first module that the site cannot take, if that is the obstacle. */
   ruledOut: { site: SiteId; obstacle: Obstacle; module?: string }[];
   unlisted: number;
 }
 
 /**
- * Ranks the sites for a job as a whole, after the Reliability Based Scheduling Model: of those that can
- * take every module, by the product of all the tasks' chances. A site under a `doubt` counts only if no
- * other is left. Equal sites keep their order.
+ * Ranks the sites that can take every module by the product of all the tasks' chances, as in the Reliability Based
+ * Scheduling Model. A site for which `doubt` gives an obstacle counts only if no other is left. Ties keep their order.
  */
 export function rankSites(
   sites: readonly SiteId[],

@@ -1,4 +1,4 @@
-/** A map that forgets the entries least recently set. */
+/** A map that evicts its least recently set entry when it is full. */
 export class BoundedMap<Value> extends Map<string, Value> {
   constructor(private readonly limit: number) {
     super();

@@ -1,11 +1,11 @@
 import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 
-/** So many failures in a row are no accident. */
+/** This many failures in a row pause a node. */
 const LIMIT = 3;
 const MAX_KEPT = 32;
 const MAX_PAUSE_MS = 1_800_000;
 
-/** A node's failures since its last success. Enough of them earn it a pause, and each failed probe one twice as long. */
+/** A node's failures since its last success. Enough of them pause the node, and each failed probe doubles the pause. */
 export class FailureStreak<Failure extends { atMs: number }> {
   #failures: Failure[] = [];
   #pauses = 0;
@@ -26,7 +26,7 @@ export class FailureStreak<Failure extends { atMs: number }> {
     return this.isLong && this.#pause ? this.#pause.untilMs : -Infinity;
   }
 
-  /** After a pause it gets one task at a time. */
+  /** The node gets no task until this time. After a pause it gets one task at a time, as a probe. */
   get heldUntilMs(): number {
     return Math.max(this.pausedUntilMs, this.#probeUntilMs);
   }
@@ -34,13 +34,13 @@ export class FailureStreak<Failure extends { atMs: number }> {
   add(failure: Failure, nowMs: number): void {
     if (this.#failures.includes(failure)) return;
     this.#failures = [...this.#failures, failure].slice(-MAX_KEPT);
-    // Tasks that failed together earn one pause.
+    // Tasks that failed together cause only one pause.
     if (!this.isLong || failure.atMs < (this.#pause?.untilMs ?? failure.atMs)) return;
     const forMs = Math.min(MAX_PAUSE_MS, this.firstPauseMs * 2 ** this.#pauses++);
     this.#pause = { untilMs: nowMs + forMs, after: failure };
   }
 
-  /** It was not the node's doing after all. */
+  /** Removes a failure that turned out not to be the node's fault. */
   remove(failure: Failure): void {
     this.#failures = this.#failures.filter((other) => other !== failure);
     if (!this.#pause || (this.isLong && this.#pause.after !== failure)) return;

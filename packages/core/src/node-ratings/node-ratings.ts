@@ -21,21 +21,21 @@ export type RatedTask = Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt'>>;
 export type HasOther = (nodes: ReadonlySet<string>) => boolean;
 
 export interface NodeStanding extends Evidence {
-  /** The chance that a sound task succeeds there. */
+  /** The chance that a correct task succeeds on the node. */
   rating: number;
-  /** Above one if it is quicker than the site's other nodes. */
+  /** Above one if the node is faster than the site's other nodes. */
   speed: number;
-  /** Set while it is in a pause. */
+  /** Set while the node is paused. */
   pause?: { forMs: number; failures: number; cause: Cause };
 }
 
 /**
- * Rates a site's own nodes. A failure counts against one if it caused it, or the task then succeeded
- * on another, and does not if the task failed alike on another.
+ * Rates a site's own nodes. A failure counts against a node if the node clearly caused it, or if the task then
+ * succeeded on another node. It does not count if the task failed in the same way on another node.
  */
 export class NodeRatings {
   readonly #nodes = new BoundedMap<NodeRecord>(MAX_NODES);
-  /** Those that have failed since their last success, so that a sound site costs nothing to ask about. */
+  /** The nodes that have failed since their last success. A healthy site has none, so queries are cheap. */
   readonly #failing = new Map<string, NodeRecord>();
   readonly #failuresOf = new BoundedMap<NodeFailure[]>(MAX_FAILED_TASKS);
   readonly #speeds = new NodeSpeeds();
@@ -43,7 +43,7 @@ export class NodeRatings {
 
   constructor(private readonly firstPauseMs: number) {}
 
-  /** Until then the answers may change by time alone, as pauses end. */
+  /** Until this time the answers may change with no new event, as pauses end. */
   get settledAtMs(): number {
     return this.#settledAtMs;
   }
@@ -56,7 +56,7 @@ export class NodeRatings {
     }
   }
 
-  /** Learns from a task's end, and returns the outcome, marked if another node should try before the user is blamed. */
+  /** Learns from a task's end. Returns the outcome, with `nodeInDoubt` if another node should try the task first. */
   ended(task: RatedTask, node: string, outcome: Outcome, nowMs: number, hasOther: HasOther): Outcome {
     const { nodeInDoubt: _, ...plain } = outcome;
     for (const streak of this.#streaks(node, ownerOf(task))) streak.onEnd();
@@ -76,7 +76,7 @@ export class NodeRatings {
     return deservesAnother ? { ...plain, nodeInDoubt: true } : plain;
   }
 
-  /** The nodes that a task should keep off. Each reason holds only while it leaves the task somewhere to run. */
+  /** The nodes that a task should avoid. Each reason applies only if it leaves the task somewhere to run. */
   shunned(task: RatedTask, nowMs: number, hasOther: HasOther): ReadonlySet<string> {
     if (this.#failing.size === 0 && this.#failuresOf.size === 0) return NONE;
     const [owner, failures = []] = [ownerOf(task), this.#failuresOf.get(taskOf(task))];
@@ -100,13 +100,13 @@ export class NodeRatings {
     return shunned;
   }
 
-  /** The nodes that are in a pause, unless no other is left. */
+  /** The paused nodes, unless no other node is left. */
   leftOut(nowMs: number, hasOther: HasOther): ReadonlySet<string> {
     const paused = new Set(this.#paused(nowMs));
     return paused.size > 0 && hasOther(paused) ? paused : NONE;
   }
 
-  /** Lower is better: the logarithm of the time that a success takes there, in whole steps. */
+  /** The logarithm of the expected time to a success on the node, in whole steps. Lower is better. */
   cost(task: RatedTask, node: string, nowMs: number): number {
     const record = this.#nodes.get(node);
     if (!record) return 0;
@@ -135,7 +135,7 @@ export class NodeRatings {
     this.#failuresOf.delete(taskOf(task));
   }
 
-  /** Returns whether it is the task's first failure of its kind. */
+  /** Returns whether this is the task's first failure of that kind. */
   #failed(task: RatedTask, failure: NodeFailure): boolean {
     const { node, owner, cause, atMs } = failure;
     const earlier = this.#failuresOf.get(taskOf(task)) ?? [];
@@ -176,7 +176,7 @@ export class NodeRatings {
   }
 }
 
-/** What failed, of the things that a broken node can spoil. An eviction is no fault, and a limit is the task's. */
+/** Classifies the failures that a broken node can cause. Evictions and exceeded limits are not among them. */
 function kindOf(cause: Cause): 'node' | 'command' | undefined {
   const { blame } = CAUSE_FACTS[cause];
   if (blame === 'task-or-site') return 'command';

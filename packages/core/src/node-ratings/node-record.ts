@@ -5,7 +5,7 @@ import { BoundedMap } from './bounded-map.ts';
 import { FailureStreak } from './failure-streak.ts';
 
 const HALF_LIFE_MS = 6 * HOUR_MS;
-/** A site's own node starts as if it had these successes. */
+/** A site's own node starts as if it had this many successes. */
 const PRIOR_SUCCESSES = 4;
 const MAX_OWNERS = 64;
 
@@ -14,20 +14,20 @@ export interface NodeFailure {
   owner: string;
   cause: Cause;
   atMs: number;
-  /** It is in the node's rating. */
+  /** The failure has been counted in the node's rating. */
   counted: boolean;
 }
 
 type Streak = FailureStreak<NodeFailure>;
 
-/** How one node has done. */
+/** One node's successes and failures. */
 export class NodeRecord {
   #evidence = NO_EVIDENCE;
   #evidenceAtMs = 0;
   #succeededAtMs = -Infinity;
-  /** Failures that were its fault, which hold it back from everyone. */
+  /** Failures that were the node's fault. They pause it for all users. */
   #faults: Streak;
-  /** Failures that may be the user's, and so hold it back only from that user. */
+  /** Failures that may be a user's own error. They pause the node only for that user. */
   readonly #byOwner = new BoundedMap<Streak>(MAX_OWNERS);
 
   constructor(private readonly firstPauseMs: number) {
@@ -50,7 +50,7 @@ export class NodeRecord {
     return scaled(this.#evidence, weightAfter(nowMs - this.#evidenceAtMs));
   }
 
-  /** The chance that a sound task succeeds there. */
+  /** The chance that a correct task succeeds on the node. */
   rating(nowMs: number): number {
     const { successes, failures } = this.evidence(nowMs);
     return 1 - failures / (successes + failures + PRIOR_SUCCESSES);

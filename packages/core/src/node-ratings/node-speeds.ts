@@ -4,7 +4,7 @@ import { BoundedMap } from './bounded-map.ts';
 /** Shorter runs measure the start-up, and not the machine. */
 const MIN_RUNTIME_MS = 1_000;
 const MEMORY_RUNS = 8;
-/** A slow node gets little work, and so could otherwise never show that it is fast again. */
+/** Slowness decays, because a slow node gets little work and could otherwise never show that it is fast again. */
 const HALF_LIFE_MS = 6 * HOUR_MS;
 const MAX_ROWS = 10_000;
 
@@ -13,7 +13,7 @@ export class NodeSpeeds {
   readonly #jobs = new BoundedMap<{ runs: number; length: number }>(MAX_ROWS);
   readonly #nodes = new BoundedMap<{ slowness: number; atMs: number }>(MAX_ROWS);
 
-  /** The logarithm of how many times as long as usual tasks take there. Zero if nothing is known. */
+  /** The logarithm of the node's runtimes relative to the usual. Zero if nothing is known. */
   slowness(node: string, nowMs: number): number {
     const known = this.#nodes.get(node);
     return known ? known.slowness * decayFactor(nowMs - known.atMs, HALF_LIFE_MS) : 0;

@@ -12,7 +12,7 @@ export interface Choice {
   ranking: Candidate[];
 }
 
-/** Ranks the options by a draw. An avoided site that is due a probe goes first, unless home is idle. */
+/** Ranks the options by a random draw. An avoided site that is due for a probe goes first, unless home is idle. */
 export function choose(
   home: SiteOption | undefined,
   peers: readonly SiteOption[],

@@ -1,9 +1,9 @@
 import type { Candidate, Forecast } from '../jobs/decision.ts';
 import { type Random, seededRandom } from '../util/random.ts';
 
-/** How far waits and transfer times stray from their estimates, as the deviation of the logarithm. */
+/** The uncertainty of waits and transfer times, as the standard deviation of their logarithm. */
 const DELAY_SPREAD = 0.5;
-/** A gap ten times as wide as the tightest counts as 58% slower, since wide tasks have so few places to go. */
+/** A gap ten times as wide as the tightest counts as 58% slower. This saves wide gaps for wide tasks. */
 const TIGHT_FIT_POWER = 0.2;
 /** A site that is sure to miss the deadline counts as this many times slower than one that is sure to meet it. */
 const MISS_FACTOR = 5;
@@ -14,7 +14,7 @@ export interface Belief {
   gapCpus: number | undefined;
 }
 
-/** The task's own variation is the same anywhere, so only the site's speed and its delays are drawn. */
+/** A task's own variation is the same at every site, so only the site's speed and its delays are sampled. */
 function sampleMs(
   { waitMs, stagingMs, runtimeMs, doubt, survival, deadlineChance = 1 }: Forecast,
   handicap: number,
@@ -26,8 +26,8 @@ function sampleMs(
 }
 
 /**
- * Thompson sampling: one sample of each belief, best first. A site wins about as often as it is
- * likely to be the best, so gateways that hold the same advert do not all choose alike.
+ * Thompson sampling: takes one sample from each site's forecast, and sorts the best first. A site wins about as often
+ * as it is likely to be the best, so gateways that hold the same advert do not all choose the same site.
  */
 export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>): Candidate[] {
   let [tightest, widest] = [Infinity, 0];
@@ -37,7 +37,7 @@ export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>)
   return beliefs
     .map(({ forecast, gapCpus }) => {
       const { site, waitMs, stagingMs, runtimeMs, doubt, basis, survival, terms, deadlineChance } = forecast;
-      // Where deadlines are in use, a site's last free CPUs are worth more: only at home can a task start at once.
+      // With a deadline, prefer wide gaps: a site's last free CPUs are what lets its own urgent tasks start at once.
       const misfit =
         gapCpus === undefined ? 1 : deadlineChance === undefined ? gapCpus / tightest : widest / gapCpus;
       const handicap = misfit ** TIGHT_FIT_POWER;
@@ -59,7 +59,7 @@ export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>)
     .sort((a, b) => a.drawnMs - b.drawnMs);
 }
 
-/** How often each would win, by repeating the draw. Only explanations need it. */
+/** Estimates how often each candidate would win, by repeating the draw. Only `explain` needs this. */
 export function drawChances(candidates: readonly Candidate[]): number[] {
   const random = seededRandom(1);
   const wins = candidates.map(() => 0);

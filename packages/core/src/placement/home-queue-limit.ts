@@ -4,11 +4,11 @@ import type { HomeSite } from '../sites/home-site.ts';
 import { getOrCreate } from '../util/collections.ts';
 
 /**
- * The bound on how many tasks wait in the back end. A user may always have an equal share of it,
- * even while others fill it, or the back end could not be fair to them.
+ * Bounds how many tasks wait in the home back end. Each user may always have an equal share of that window, even while
+ * others fill it, because the back end can be fair only to tasks that it has been given.
  */
 export class HomeQueueLimit {
-  /** Lanes that found it full, by owner, in the order in which they did. */
+  /** The groups that found the window full, by owner, oldest first. */
   readonly #blocked = new Map<string, Set<PlacementGroup>>();
 
   constructor(
@@ -16,7 +16,7 @@ export class HomeQueueLimit {
     private readonly atSite: SiteAttempts,
   ) {}
 
-  /** Whether one more of the lane's tasks may wait in the back end. If not, `retryBlocked` comes back to it. */
+  /** Whether one more of the group's tasks may wait in the back end. If not, `retryBlocked` tries it again later. */
   admits(group: PlacementGroup): boolean {
     const { owner, interactive } = group.job.record.work;
     if (this.#hasRoomFor(owner) || (interactive && this.site.capacity.window > 0)) return true;
@@ -28,7 +28,7 @@ export class HomeQueueLimit {
     this.#blocked.get(group.job.record.work.owner)?.delete(group);
   }
 
-  /** Gives the lanes that found it full their turn, for as long as there is room. */
+  /** Tries the blocked groups in turn, for as long as there is room. */
   retryBlocked(place: (group: PlacementGroup) => void): void {
     for (const [owner, groups] of this.#blocked) {
       for (const group of groups) {

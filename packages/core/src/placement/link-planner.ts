@@ -8,7 +8,7 @@ import { choose, MAX_WEIGHED } from './choose.ts';
 const DIALS_PER_DECISION = 4;
 const RETRY_MS = { afterCall: 2_000, withoutRoom: 15_000 };
 
-/** Finds the members that are worth a link, for tasks that no linked one has taken. Offers go only over links. */
+/** Chooses which unlinked members to dial for a task that no linked member has taken. An offer needs a link. */
 export class LinkPlanner {
   constructor(
     private readonly context: Context,
@@ -20,7 +20,7 @@ export class LinkPlanner {
     return !this.links.keepsAll && !this.links.isUp(site);
   }
 
-  /** Returns when the lane should be looked at again, in case nothing comes of it. */
+  /** Returns the delay after which the group should be tried again, in case no link comes up. */
   dialFor(
     group: PlacementGroup,
     unlinked: readonly SiteId[],
@@ -28,7 +28,7 @@ export class LinkPlanner {
   ): number | undefined {
     if (!this.links.canDial) return RETRY_MS.withoutRoom;
     const options: SiteOption[] = [];
-    /** Those that only a link can tell us about soon enough. */
+    /** Sites that cannot be forecast until a link brings their advert. */
     const worthAsking: SiteId[] = [];
     for (const site of unlinked) {
       const option = this.forecaster.atPeer(group, site, home);

@@ -25,14 +25,14 @@ import type { HomeQueueLimit } from './home-queue-limit.ts';
 import type { LinkPlanner } from './link-planner.ts';
 import { GROUPS_PER_ROUND, WaitingGroups } from './waiting-groups.ts';
 
-/** Between the rounds that work through a long queue. */
+/** The pause between the rounds that work through a long queue. */
 const ROUND_PAUSE_MS = 50;
 /** A task that chose to wait at home draws again after this share of its expected wait. */
 const RETRY_SHARE = 0.05;
-/** Enough to keep the back end busy, and few enough that a sweep does not bury later jobs. */
+/** This many queued tasks for each slot keep the back end busy, without letting a sweep block later jobs. */
 const QUEUED_PER_SLOT = 2;
 
-/** Obstacles that can go away with no news to say so. */
+/** Obstacles that can go away without any event that would trigger placement. */
 const MAY_LAPSE: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 'less-reliable'];
 
 /** Obstacles that a free slot would not remove. */
@@ -47,13 +47,13 @@ export interface PlacementPolicy {
 /** Late binding: a task that is already queued at home may still move to another site. */
 export const DEFAULT_PLACEMENT: PlacementPolicy = { choose, mayPlace: () => true };
 
-/** Decides which waiting tasks go where, whenever they or the sites have changed. */
+/** Decides which waiting tasks go to which sites, whenever the tasks or the sites have changed. */
 export class Placer {
   readonly #waiting: WaitingGroups;
-  /** Lanes to look at again at `#retryAtMs`, whatever the news. */
+  /** Groups to try again at `#retryAtMs`, even if no site has changed. */
   #retrying = new Set<PlacementGroup>();
   #retryAtMs = Infinity;
-  /** Lanes that are due another look, and that a round has yet to reach. */
+  /** Groups that are due to be tried again, and that no round has reached yet. */
   #due: PlacementGroup[] = [];
 
   constructor(
@@ -78,13 +78,13 @@ export class Placer {
     return this.#waiting.size + this.#due.length > 0;
   }
 
-  /** For a change of rules, terms or members, which any waiting task may feel. */
+  /** Tries every waiting task again, after a change of rules, terms or members. */
   reconsiderAll(): void {
     for (const group of this.#waiting.all()) this.#retrying.add(group);
     this.#retryAtMs = this.context.nowMs;
   }
 
-  /** Runs once in each batch. `news` are the sites at which something has changed. */
+  /** Runs once in each batch, with the jobs and the sites that have changed. */
   round(changed: readonly OpenJob[], changedSites: readonly SiteId[]): void {
     if (changed.length === 0 && !this.hasWaiting) return;
     this.availability.newRound();
@@ -92,13 +92,13 @@ export class Placer {
     this.window.retryBlocked((group) => this.#place(group));
     if (changedSites.length > 0) this.#onSitesChanged(changedSites);
     this.#retry();
-    // After a restart every job has changed, and the gateway should answer before it has seen to them all.
+    // After a restart every job counts as changed. Spread them over rounds, so that the gateway stays responsive.
     for (const [position, job] of changed.entries()) {
       if (position >= GROUPS_PER_ROUND) this.#due.push(...job.groups);
       else for (const group of job.groups) this.#place(group);
     }
     if (this.#due.length > 0 || this.context.nowMs >= this.#retryAtMs)
-      // Waking is all that it takes: every batch has a round.
+      // An empty timer is enough, because placement runs after every batch of events.
       this.context.after('place-the-rest', ROUND_PAUSE_MS, () => undefined);
   }
 
@@ -113,10 +113,10 @@ export class Placer {
     this.orders.overall.visitInTurn(this.#due.splice(0, GROUPS_PER_ROUND), (group) => this.#placeNext(group));
   }
 
-  /** Looks again only at the lanes that the news could move. */
+  /** Tries again only the groups that could use one of the changed sites. */
   #onSitesChanged(changedSites: readonly SiteId[]): void {
     const { availability, matchmaker } = this;
-    // A site's loss may leave a task with only the sites that it was avoiding.
+    // When a site becomes unreachable, a task may have to accept the sites that it was avoiding.
     const anyLost = changedSites.some((site) => !matchmaker.isReachable(site));
     let open = changedSites.filter((site) => !availability.obstacleAt(site));
     if (open.length === 0 && !anyLost) return;
@@ -142,7 +142,7 @@ export class Placer {
     while (this.#placeNext(group));
   }
 
-  /** Returns whether to go on to the lane's next task. `news` names the sites that are the reason for this look. */
+  /** Returns whether to go on to the group's next task. `changedSites` are the sites that prompted this try. */
   #placeNext(group: PlacementGroup, changedSites?: readonly SiteId[]): boolean {
     this.#retrying.delete(group);
     if (!this.policy.mayPlace(group)) {
@@ -159,7 +159,7 @@ export class Placer {
     return false;
   }
 
-  /** Decides for the lane's next task. Returns whether to go on to the one after it. */
+  /** Decides for the group's next task. Returns whether to go on to the one after it. */
   #decide(group: PlacementGroup, shortlist: Shortlist, changedSites?: readonly SiteId[]): boolean {
     group.isPartnerOnly = shortlist.sites[0] !== this.context.settings.self;
     const { home, peers, ruledOut, unlinked } = this.#options(group, shortlist, changedSites);
@@ -185,7 +185,7 @@ export class Placer {
     const againMs =
       unlinked.length > 0 && !home?.idle ? this.linkPlanner.dialFor(group, unlinked, home) : undefined;
     if (againMs !== undefined) this.#retryIn(group, againMs);
-    // No news need come when a site's rating changes, or when the failure rates that we observed fade.
+    // No event marks a change of rating or the decay of a failure rate, so such groups are retried on a timer.
     group.distrustedSites = shortlist.ruledOut
       .filter(({ obstacle }) => MAY_LAPSE.includes(obstacle))
       .map(({ site }) => site);
@@ -196,13 +196,13 @@ export class Placer {
     const depth = QUEUED_PER_SLOT * Math.floor(usableCpus(this.site.profile, needs) / needs.cpus);
     while (group.atHome.size < depth && this.#queueAtHome(group, decision));
     if (peers.length > 0) this.#retryIn(group, RETRY_SHARE * home.forecast.waitMs);
-    // By then the wait has either ended or proved longer.
+    // Try again when the wait at home should be over. If it is not, a transfer may then be worth its time.
     else if (ruledOut.some(({ obstacle }) => obstacle === 'too-far'))
       this.#retryIn(group, home.forecast.waitMs);
     return false;
   }
 
-  /** In a large federation only some peers are weighed: those with news, or else a few from a random start. */
+  /** In a large federation only some peers are weighed: the changed ones, or else a few from a random position. */
   #options(
     group: PlacementGroup,
     { sites: permitted, ruledOut: unfit }: Shortlist,
@@ -244,7 +244,7 @@ export class Placer {
     }
     const holder = reservations.groupWithPriority(group, option);
     if (!holder) return option;
-    // No news need come when the holder is cancelled, or starts at home.
+    // No event frees the reservation if its holder is cancelled or starts at home, so retry both groups.
     for (const each of [holder, group]) this.#retryIn(each, 0);
     return 'kept-for-other';
   }
@@ -276,7 +276,7 @@ export class Placer {
     const atMs = nowMs + Math.max(settings.advertIntervalMs, delayMs);
     if (this.#retrying.size === 0 || atMs < this.#retryAtMs) {
       this.#retryAtMs = atMs;
-      // Waking is all that it takes: every batch has a round.
+      // An empty timer is enough, because placement runs after every batch of events.
       timers.set('place-again', atMs, () => undefined);
     }
     this.#retrying.add(group);

@@ -2,16 +2,16 @@ import type { Context } from '../context/context.ts';
 import type { PlacementGroup } from '../jobs/open-job.ts';
 import { firstItems, getOrCreate } from '../util/collections.ts';
 
-/** Bounds what one piece of news costs. The other lanes have their turn in the next rounds. */
+/** Bounds the cost of one round of placement. The other groups have their turn in later rounds. */
 export const GROUPS_PER_ROUND = 2_048;
-/** In a longer queue, most news is tried on only this many lanes, which is enough to fill the gaps of a busy site. */
+/** In a longer queue, most rounds try only this many groups, which is enough to fill the gaps of a busy site. */
 const GROUPS_PER_QUICK_SCAN = 64;
-/** How often news is tried on a whole round of such a queue. */
+/** How often such a queue gets a scan of the full `GROUPS_PER_ROUND`. */
 const FULL_SCAN_INTERVAL_MS = 1_000;
 
-/** The lanes with tasks that could still move. */
+/** The groups with tasks that could still move. */
 export class WaitingGroups {
-  /** By owner. Both the owners and their lanes are kept least recently considered first. */
+  /** By owner. Both the owners and their groups are kept least recently considered first. */
   readonly #byOwner = new Map<string, Set<PlacementGroup>>();
   #size = 0;
   #fullScanAtMs = -Infinity;
@@ -42,8 +42,8 @@ export class WaitingGroups {
   }
 
   /**
-   * All the lanes of a short queue. Of a long one, an equal number from the front of each user's, which then go to
-   * the back. So one user's many jobs never hide another's few.
+   * Returns all the groups of a short queue. From a long queue it takes an equal number from the front of each user's
+   * list, and moves them to the back. So one user's many jobs never hide another's few.
    */
   nextToScan(isUrgent: boolean): PlacementGroup[] {
     if (this.#size <= GROUPS_PER_ROUND) return this.all();

@@ -6,23 +6,23 @@ import type { Basis } from './predictor.ts';
 import { isSameWork, type Run, similarRunsAsSamples } from './similar-runs.ts';
 
 export const DEFAULT_RUNTIME_MS = 60_000;
-/** A limit is only a hint: this is what it counts for beside a latest, identical run. */
+/** A time limit is only a hint. This is its weight, where the latest identical run has a weight of about one. */
 const LIMIT_WEIGHT = 0.03;
 /** The weight of each sample that stands for the workload's older runs, or for another site's. */
 const OTHER_RUNS_WEIGHT = 0.1;
 /** The guesses for a user who has run nothing, as shares of the limit or else of twice the default. */
 const UNINFORMED_SHARES = [0.002, 0.02, 0.1, 0.3, 0.6, 0.8];
-/** Three points that stand for a normal curve, in deviations. */
+/** Three points that approximate a normal distribution, in standard deviations. */
 const NORMAL_POINTS = [-1, 0, 1];
 
-/** A task's runtime at home's speed, before any site is named. */
+/** A task's predicted runtime at home's speed, before it is scaled for a site. */
 export interface Baseline {
   basis: Basis;
   runtimes: Distribution;
   likelyMs: number;
 }
 
-/** `elsewhere` is asked only if none of the user's recent runs was of this very workload. */
+/** `elsewhere` is called only if none of the user's recent runs had exactly this workload. */
 export function baselineOf(
   task: Features,
   runs: readonly Run[],

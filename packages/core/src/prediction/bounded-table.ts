@@ -1,10 +1,10 @@
 import type { TableWriter } from '../context/records.ts';
 
 const MAX_ROWS = 10_000;
-/** Many go at once, since finding the oldest takes a sort. */
+/** Many rows are evicted at once, since finding the oldest takes a sort. */
 const KEPT_ROWS = 0.9 * MAX_ROWS;
 
-/** A stored table, by number, that forgets the rows least recently written. */
+/** A stored table with numeric keys, which evicts the least recently written rows. */
 export class BoundedTable<Name extends string, Row> {
   readonly #rows = new Map<number, { value: Row; order: number }>();
   #writes = 0;

@@ -2,16 +2,16 @@ import type { Stored, TableWriter } from '../context/records.ts';
 
 const KEY = 'deadlines';
 const LEARNING_RATE = 0.01;
-/** No forecast is surer than this, so that its log-odds stay finite. */
+/** Chances are kept this far from zero and one, so that their log-odds stay finite. */
 const LEAST_CHANCE = 0.01;
-/** At first, the forecast's own chance and nothing else. */
+/** The initial weights pass the forecast's own chance through unchanged. */
 const FIRST_WEIGHTS = [0, 1, 0];
 
-/** What a forecast says of a deadline. */
+/** The inputs of the regression, which come from a forecast. */
 export interface DeadlineFeatures {
-  /** The chance of finishing by it. */
+  /** The chance of finishing by the deadline. */
   finishing: number;
-  /** The chance of starting within the first half of the time that it allows. */
+  /** The chance of starting within the first half of the time until the deadline. */
   startingEarly: number;
 }
 
@@ -26,8 +26,8 @@ function inputsOf({ finishing, startingEarly }: DeadlineFeatures): number[] {
 export type CalibrationTables = { calibration: number[] };
 
 /**
- * Users know more of their tasks than any forecast, and set deadlines that suit them. So the stated
- * chance is corrected by how often such deadlines were really met: a logistic regression, learned online.
+ * Users know more about their tasks than any forecast, and set deadlines to suit them. So the forecast chance is
+ * corrected by how often similar deadlines were really met, with a logistic regression that is learned online.
  */
 export class DeadlineCalibration {
   readonly #weights: number[];

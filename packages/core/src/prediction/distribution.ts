@@ -5,33 +5,33 @@ export interface Sample {
   weight: number;
 }
 
-/** One for equals, and towards zero as they part. */
+/** The ratio of the smaller value to the larger: one for equal values, and near zero for very different ones. */
 export function similarity(a: number, b: number): number {
   return Math.min(a, b) / Math.max(a, b);
 }
 
-/** Enough to keep a sum's tails, and few enough that it is quick. */
+/** This many points keep the tails of a sum, and are few enough to be quick. */
 const POINTS_IN_A_SUM = 20;
 const POINTS = Array.from({ length: POINTS_IN_A_SUM }, (_, at) => (at + 0.5) / POINTS_IN_A_SUM);
 const PERCENTILES = Array.from({ length: 100 }, (_, at) => (at + 1) / 100);
-/** What has outlasted every sample may well last as long again. These are shares of the time so far. */
+/** A task that has outlasted every sample is expected to go on for one of these multiples of its time so far. */
 const OVERRUN_SHARES = [0.1, 0.5, 1, 2];
 
-/** A belief about a duration, as weighted samples. It takes no shape for granted, since real runtimes have several peaks. */
+/** The distribution of a duration, as weighted samples. It assumes no shape, since real runtimes have several peaks. */
 export class Distribution {
   /** Shortest first. */
   readonly samples: readonly Sample[];
   readonly #weight: number;
 
-  /** Takes the list over. It must not be empty, and every duration must be above zero. */
+  /** Sorts and keeps the given list. It must not be empty, and every duration must be above zero. */
   constructor(samples: Sample[]) {
     this.samples = samples.sort((a, b) => a.ms - b.ms);
     this.#weight = sumBy(samples, ({ weight }) => weight);
   }
 
   /**
-   * Applies `rule` to the beliefs' first percentiles, then to their second, and so on. That takes them to err
-   * together, as beliefs that rest on the same history do.
+   * Applies `rule` to the distributions' first percentiles, then to their second, and so on. This treats them as fully
+   * correlated, which suits predictions that rest on the same history.
    */
   static combine(beliefs: readonly Distribution[], rule: (durations: number[]) => number): Distribution {
     const columns = beliefs.map((each) => each.#quantiles(PERCENTILES));
@@ -40,7 +40,7 @@ export class Distribution {
     );
   }
 
-  /** Any one of the beliefs, with a chance in proportion to its weight. */
+  /** A mixture, which follows each distribution with a chance in proportion to its weight. */
   static mix(parts: readonly { belief: Distribution; weight: number }[]): Distribution {
     return new Distribution(
       parts.flatMap(({ belief, weight }) => belief.#quantiles(POINTS).map((ms) => ({ ms, weight }))),
@@ -85,8 +85,8 @@ export class Distribution {
   }
 
   /**
-   * What is left once it has lasted `elapsedMs`. The more samples it has outlasted, the more it is expected to be
-   * unlike them all, so a sample at the limit is never the only belief.
+   * The distribution of the remaining time after `elapsedMs`. The more samples have been outlasted, the more weight
+   * goes to an overrun, so a sample at the time limit is never the only possibility left.
    */
   after(elapsedMs: number, limitMs = Infinity): Distribution {
     const left = this.samples.flatMap(({ ms, weight }) =>

@@ -2,15 +2,15 @@ import { contentHashOf, type Work } from '@intertie/protocol';
 
 /** What is known of a task before it runs, and may say how long it will take. */
 export interface Features {
-  /** Equal for the same command on the same shared inputs, at any site. Only this is ever gossiped. */
+  /** A hash of the command and shared inputs, which is the same at every site. No other feature is gossiped. */
   workload: number;
-  /** Absent for a guest, whose owner is no user of ours. */
+  /** Absent for a guest, whose owner is not one of our users. */
   user: number | undefined;
   program: number;
-  /** Its arguments, variables and shared inputs. */
+  /** A hash of the arguments, environment variables and shared inputs. */
   details: number;
   cpus: number;
-  /** Zero for none. */
+  /** The time limit, or zero if there is none. */
   limitMs: number;
 }
 
@@ -23,7 +23,7 @@ function digest32(words: readonly string[]): number {
     for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), FNV.prime);
     hash = Math.imul(hash, FNV.prime);
   }
-  // Thirty bits are a small integer to V8, which costs no allocation.
+  // V8 stores a thirty-bit integer without an allocation.
   return hash >>> 2;
 }
 

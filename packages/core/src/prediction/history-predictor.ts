@@ -8,7 +8,7 @@ import type { Prediction, Predictor } from './predictor.ts';
 import { isSameWork, type Run, withRun } from './similar-runs.ts';
 import { SiteSpeeds, type SpeedTables } from './site-speeds.ts';
 
-/** Working out a baseline takes a sort, and a waiting job is asked about again and again. A power of two. */
+/** Baselines are cached, since each takes a sort and a waiting job needs its own repeatedly. Must be a power of two. */
 const BASELINES_KEPT = 512;
 const STEADY_VARIANCE = 0.3 ** 2;
 const NO_RUNS: readonly Run[] = [];
@@ -21,7 +21,7 @@ export class HistoryPredictor implements Predictor {
   readonly #runs: BoundedTable<'runs', Run[]>;
   readonly #workloads: BoundedTable<'workload', WorkloadHistory>;
   readonly #speeds: SiteSpeeds;
-  /** Our own latest estimates, oldest first. Replaced, never changed, since adverts share it. */
+  /** This site's latest estimates, oldest first. The list is replaced and never mutated, since adverts share it. */
   #recentHere: RuntimeEstimate[] = [];
   /** A cache with one slot for each hash of a task's features. An entry holds until its user's next run ends. */
   readonly #baselines: (Baseline & { features: Features; runs: readonly Run[] })[] = new Array(
@@ -101,7 +101,7 @@ export class HistoryPredictor implements Predictor {
     return this.#baselines[place];
   }
 
-  /** The site at which we have seen the workload most, or else one that tells of it. */
+  /** The site at which we have seen the workload most, or else a site that has gossiped its runtime. */
   #bestKnown(workload: number): { site: SiteId; stats: LogStats } | undefined {
     const [seen] = Object.entries(this.#workloads.get(workload) ?? {}).sort(
       ([, a], [, b]) => b.samples - a.samples,
@@ -113,7 +113,7 @@ export class HistoryPredictor implements Predictor {
     return { site: reported.site, stats: { mean: Math.log(medianMs), variance: spread ** 2, samples } };
   }
 
-  /** For a sweep that has long run only elsewhere. */
+  /** The home runtime of a workload that varies little. It serves a sweep whose recent runs were all elsewhere. */
   #steadyHomeMs(workload: number): number | undefined {
     const here = this.#workloads.get(workload)?.[this.#self];
     return here && here.variance <= STEADY_VARIANCE ? medianOf(here) : undefined;

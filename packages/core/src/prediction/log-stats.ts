@@ -1,11 +1,11 @@
-/** The mean and variance of the logarithms of recent samples: a log-normal belief in three numbers. */
+/** The mean and variance of the logarithms of recent samples, which describe a log-normal distribution. */
 export interface LogStats {
   samples: number;
   mean: number;
   variance: number;
 }
 
-/** Past this many samples the old ones fade, so that the belief follows a site that changes. */
+/** Beyond this many samples the old ones lose weight, so that the statistics follow a site that changes. */
 const MEMORY_SAMPLES = 16;
 
 /** Welford's update, which becomes an exponentially weighted one once `samples` stops growing. */
@@ -26,10 +26,10 @@ export function medianOf(stats: LogStats): number {
   return Math.exp(stats.mean);
 }
 
-/** One sample shows no variance, so a deviation of one counts as a sample too. */
+/** One sample has no variance, so a prior sample with a standard deviation of one is added. */
 export function spreadOf({ samples, variance }: LogStats): number {
   return Math.sqrt((samples * variance + 1) / (samples + 1));
 }
 
-/** By site. */
+/** The runtimes of one workload, by site. */
 export type WorkloadHistory = Record<string, LogStats>;

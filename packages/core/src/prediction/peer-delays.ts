@@ -3,9 +3,9 @@ import type { Stored, TableWriter } from '../context/records.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
 
 const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };
-/** Fewer bytes than this say how long a start takes, and more say how fast the link is. */
+/** A smaller transfer measures the start delay, and a larger one measures the link's speed. */
 const LARGE_TRANSFER_BYTES = 8 * 2 ** 20;
-/** However well the start delay seems to explain a wait, the transfer took this share of it. */
+/** At least this share of a delay is attributed to the transfer, even if the start delay could explain it all. */
 const LEAST_TRANSFER_SHARE = 0.05;
 
 export interface Delays {
@@ -15,7 +15,7 @@ export interface Delays {
 
 export type DelayTables = { delay: Delays };
 
-/** What going to each peer costs beyond the task's own runtime. */
+/** Learns each peer's start delay and transfer speed, which a task pays on top of its own runtime. */
 export class PeerDelays {
   readonly #bySite: Map<string, Delays>;
 
@@ -36,7 +36,7 @@ export class PeerDelays {
     return bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs);
   }
 
-  /** `delayMs` is from the offer to the report of the end, less the runtime. `bytes` had to cross meanwhile. */
+  /** `delayMs` is the time from the offer to the report of the end, less the runtime. `bytes` were sent in it. */
   observe(site: SiteId, delayMs: number, bytes: number): void {
     const delays = this.#bySite.get(site) ?? {};
     const tookMs = Math.max(1, delayMs);

@@ -2,16 +2,16 @@ import type { RuntimeEstimate, SiteId } from '@intertie/protocol';
 import type { Distribution } from './distribution.ts';
 import type { Features } from './features.ts';
 
-/** The best evidence that there was, from the most specific to the least. */
+/** The evidence that a prediction rests on, from the most specific to the least. */
 export type Basis = 'ran-there' | 'gossiped' | 'ran-elsewhere' | 'same-user' | 'time-limit' | 'default';
 
 export interface Prediction {
   /** The best single guess. */
   likelyMs: number;
-  /** At home's speed. Multiply by `slowness` for those at the site. */
+  /** Runtimes at home's speed. Multiply by `slowness` to get those at the site. */
   runtimes: Distribution;
   slowness: number;
-  /** How unsure we are of this site's speed against home's, as the deviation of the logarithm. */
+  /** The uncertainty of this site's speed relative to home's, as the standard deviation of its logarithm. */
   doubt: number;
   basis: Basis;
 }
@@ -24,14 +24,14 @@ export function expectedMs({ likelyMs }: Prediction): number {
 /** Says how long a task would run at a site, without sending it there. */
 export interface Predictor {
   predict(features: Features, site: SiteId): Prediction;
-  /** Whether the prediction also rests on runs at that very site. Only an explanation needs it. */
+  /** Refines the basis by whether there were runs at that very site. Only `explain` needs this. */
   basisAt(features: Features, site: SiteId, prediction: Prediction): Basis;
   /** How many times longer tasks take there than at home. */
   slownessAt(site: SiteId): number;
-  /** A task succeeded: ours at any site, or a guest here. */
+  /** Learns from a task that succeeded: one of ours at any site, or a guest here. */
   observe(features: Features, site: SiteId, runtimeMs: number): void;
-  /** Replaces what `site` has said of its own runtimes. */
+  /** Replaces the runtimes that `site` has gossiped about itself. */
   receive(site: SiteId, estimates: readonly RuntimeEstimate[]): void;
-  /** What to tell others of the runtimes here. */
+  /** The runtimes at this site, for our advert. */
   estimates(): RuntimeEstimate[];
 }

@@ -5,9 +5,9 @@ import type { Features } from './features.ts';
 
 const RUNS_KEPT = 64;
 const RECENCY_POWER = 0.65;
-/** A run counts this many times less for each thing in which it differs. */
+/** A run's weight is divided by these for each feature in which it differs from the task. */
 const DISCOUNT = { limit: 10, cpus: 5, program: 4, details: 10 };
-/** What a run counts for when the one before it was nothing like the user's latest. */
+/** The weight of a run whose predecessor was nothing like the user's latest run. */
 const OUT_OF_SEQUENCE = 0.7;
 
 const RECENCY = Array.from({ length: RUNS_KEPT }, (_, rank) => (1 + rank) ** -RECENCY_POWER);
@@ -19,7 +19,7 @@ export interface Run extends Pick<Features, 'program' | 'details' | 'cpus' | 'li
   site?: SiteId;
 }
 
-/** Latest first. The list is replaced and never changed, so what was worked out from it can be kept with it. */
+/** Adds a run at the front of a new list. Lists are never mutated, so a cache can be checked by their identity. */
 export function withRun(
   runs: readonly Run[],
   { program, details, cpus, limitMs }: Features,
@@ -45,7 +45,7 @@ export function similarRunsAsSamples(
   const [latestMs = 0] = atHomeMs;
   return runs.map((run, rank) => {
     let ms = atHomeMs[rank] ?? 0;
-    // Users go round in cycles, so what followed a run like their latest is likely to follow again.
+    // Users repeat cycles of jobs, so a run that followed one like their latest is likely to follow again.
     const beforeMs = atHomeMs[rank + 1];
     let weight = (RECENCY[rank] ?? 0) * (OUT_OF_SEQUENCE + (beforeMs ? similarity(beforeMs, latestMs) : 0.5));
     if (run.cpus !== task.cpus) weight /= DISCOUNT.cpus;

@@ -5,13 +5,13 @@ import { HOME_SLOWNESS, type Slowness, slownessFrom, withRatio } from './slownes
 
 /** Below this a runtime is mostly start-up, and says nothing of a site's speed. */
 const MIN_SAMPLE_MS = 200;
-/** A site's word about itself counts for at most this many of our own samples, and only until we have as many. */
+/** A site's gossip about itself counts for at most this many samples, and only until we have as many of our own. */
 const GOSSIP_SAMPLES = 8;
 
 interface Peer {
   logRatios: readonly number[];
   estimates: readonly RuntimeEstimate[];
-  /** Cached until either of the two above changes. */
+  /** Cached until `logRatios` or `estimates` changes. */
   slowness: Slowness | undefined;
 }
 
@@ -20,7 +20,7 @@ export type SpeedTables = {
   slowness: number[];
 };
 
-/** Each peer's speed against home's, from work that has run at both: ours, or by its own gossip. */
+/** Learns each peer's speed relative to home's, from workloads that ran at both, as we observed or it gossiped. */
 export class SiteSpeeds {
   readonly #peers = new Map<SiteId, Peer>();
 
@@ -59,7 +59,7 @@ export class SiteSpeeds {
     return this.#peers.get(site)?.estimates.find((estimate) => estimate.workload === workload);
   }
 
-  /** The first peer that has told of the workload, with what it said. */
+  /** The first peer that has gossiped a runtime for the workload, with that runtime. */
   anyEstimate(workload: number): { site: SiteId; estimate: RuntimeEstimate } | undefined {
     for (const [site, { estimates }] of this.#peers) {
       for (const estimate of estimates) if (estimate.workload === workload) return { site, estimate };
@@ -73,7 +73,7 @@ export class SiteSpeeds {
     for (const { workload, medianMs, spread, samples } of estimates) {
       const homeMs = this.homeMsOf(workload);
       if (homeMs === undefined || Math.min(homeMs, medianMs) < MIN_SAMPLE_MS) continue;
-      // Its runs, as if half lay a deviation above their median and half below.
+      // Stand-ins for the peer's runs: half lie one standard deviation above their median, and half below.
       for (let run = 0; run < Math.min(samples, GOSSIP_SAMPLES); run++)
         all.push(Math.log(medianMs / homeMs) + (-1) ** run * spread);
     }

@@ -1,4 +1,4 @@
-/** A normal belief about the logarithm of how much longer tasks take at a site than at home. */
+/** A normal distribution of the logarithm of how much longer tasks take at a site than at home. */
 export interface Slowness {
   mean: number;
   variance: number;
@@ -7,12 +7,12 @@ export interface Slowness {
 export const HOME_SLOWNESS: Slowness = { mean: 0, variance: 0 };
 const UNKNOWN_SLOWNESS: Slowness = { mean: 0, variance: 0.5 ** 2 };
 
-/** Their median follows a site whose speed changes within half this many tasks. */
+/** The median of this many ratios follows a change of speed within about twenty tasks. */
 const RATIOS_KEPT = 41;
-/** The deviation of a normal curve, over its median absolute deviation. */
+/** The ratio of a normal distribution's standard deviation to its median absolute deviation. */
 const MAD_TO_DEVIATION = 1.4826;
 
-/** Latest last. Each is the logarithm of a runtime at the site over that of the same work at home. */
+/** Appends the logarithm of `ratio`, which is a runtime at the site over that of the same work at home. */
 export function withRatio(logRatios: readonly number[] = [], ratio: number): number[] {
   return [...logRatios.slice(1 - RATIOS_KEPT), Math.log(ratio)];
 }
@@ -23,15 +23,15 @@ function median(values: Float64Array): number {
 }
 
 /**
- * Many tasks repeat their last runtime closely and the rest by no means, so the median finds the
- * site's speed where a mean would not. It is shrunk towards equal speeds by its own standard error.
+ * Many tasks repeat their last runtime closely and the rest vary wildly, so the median finds the site's speed where a
+ * mean would not. The result is shrunk towards equal speeds according to its standard error.
  */
 export function slownessFrom(logRatios: readonly number[], countsFor = logRatios.length): Slowness {
   if (countsFor === 0) return UNKNOWN_SLOWNESS;
   const values = new Float64Array(logRatios);
   const centre = median(values);
   const deviation = MAD_TO_DEVIATION * median(values.map((value) => Math.abs(value - centre)));
-  // One sample shows no deviation, so a deviation of one counts as a sample too.
+  // One sample has no deviation, so a prior sample with a deviation of one is added.
   const error = ((Math.PI / 2) * countsFor * deviation ** 2 + 1) / (countsFor + 1) / countsFor;
   const weight = UNKNOWN_SLOWNESS.variance / (UNKNOWN_SLOWNESS.variance + error);
   return { mean: weight * centre, variance: weight * error };

@@ -3,18 +3,18 @@ import { Distribution, similarity } from './distribution.ts';
 
 const WAITS_KEPT = 96;
 const RECENCY_POWER = 0.5;
-/** Below this, waits and limits are all alike. */
+/** Added to waits and limits before they are compared, so that all short ones count as similar. */
 const SHORT_MS = 600_000;
-/** What the back end's own figure counts for beside a latest, identical wait, and how far off it may be. */
+/** The weight of the back end's own estimate, where the latest identical wait has one, and its likely errors. */
 const GUESS = { weight: 0.02, factors: [0.3, 1, 3] };
 
-/** How things stood for a job at its first look. */
+/** The conditions at a job's first placement. */
 export interface WaitFeatures {
-  /** Where there was a gap for it. */
+  /** Where there was a gap for the job. */
   room: 'home' | 'peer' | 'none';
   cpus: number;
   limitMs: number;
-  /** The wait that the sites' own figures gave. */
+  /** The wait that the sites themselves estimated. */
   guessMs: number;
 }
 
@@ -24,7 +24,7 @@ export interface Wait extends WaitFeatures {
 
 export type WaitTables = { waits: Wait[] };
 
-/** How long jobs have really waited to start, wherever that was. No one site's queue can say that. */
+/** Remembers how long jobs really waited to start at any site, which no single site's queue can tell. */
 export class WaitHistory {
   readonly #byRoom: Map<string, Wait[]>;
 
@@ -42,10 +42,7 @@ export class WaitHistory {
     this.records.put('waits', room, waits);
   }
 
-  /**
-   * What is left after `waitedMs` of recent waits in the same situation, weighted by how alike the jobs and the
-   * queues were.
-   */
+  /** The wait that remains after `waitedMs`, from recent waits weighted by how similar their jobs and queues were. */
   expected({ room, cpus, limitMs, guessMs }: WaitFeatures, waitedMs: number): Distribution {
     const waits = this.#byRoom.get(room) ?? [];
     const samples = waits.map((wait, at) => ({
@@ -56,7 +53,7 @@ export class WaitHistory {
         similarity(wait.guessMs + SHORT_MS, guessMs + SHORT_MS) *
         Math.sqrt(similarity(wait.limitMs + SHORT_MS, limitMs + SHORT_MS)),
     }));
-    // The sites' figures are from now.
+    // The sites' estimates count from now, and the samples from the start of the wait.
     for (const factor of GUESS.factors)
       samples.push({ ms: waitedMs + Math.max(1, factor * guessMs), weight: GUESS.weight });
     // A wait that has outlasted all the others may well last as long again.

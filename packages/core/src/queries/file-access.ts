@@ -22,7 +22,7 @@ export class FileAccess {
     private readonly guests: GuestTable,
   ) {}
 
-  /** Each site numbers its own attempts, so one id can name both ours at the peer and the peer's here. */
+  /** Each site numbers its own attempts, so one id can match both our attempt at the peer and the peer's here. */
   grants(peer: SiteId, id: AttemptId): Grant[] {
     const grants: Grant[] = [];
     const entry = this.attempts.find(peer, id);

@@ -18,7 +18,7 @@ export interface JobOutlook {
 
 export interface Outlooks {
   byJob: Map<JobId, JobOutlook>;
-  /** For the end of all the jobs. */
+  /** The estimate for the end of all the jobs. */
   overall?: FinishEstimate;
 }
 
@@ -33,13 +33,13 @@ export class JobQueries {
     private readonly placer: Placer,
   ) {}
 
-  /** As if it were submitted now. Undefined if none of its sites is connected, or a job that it waits for has no estimate. */
+  /** Estimates a job as if it were submitted now. Undefined if no site is connected, or an awaited job has no estimate. */
   estimate(spec: JobSpec, taskInputs: TaskInputs[] = []): Estimate | undefined {
     const { context, estimator } = this;
     return estimator.estimate(newJob(0, context.now.wallMs, spec, taskInputs));
   }
 
-  /** Of those that are open. A modular job's modules are given together, each after those that it waits for. */
+  /** Jobs that have ended are skipped. Give a modular job's modules together, in dependency order. */
   outlooksOf(ids: readonly JobId[]): Outlooks {
     const { jobs, estimator, waitReasons } = this;
     const open = ids.flatMap((id) => jobs.get(id) ?? []);
@@ -50,19 +50,19 @@ export class JobQueries {
     return { byJob, overall: all };
   }
 
-  /** Only for a task that has not ended. */
+  /** The task must not have ended. */
   waitReasonOf(id: JobId, index: number): WaitReason | undefined {
     const job = this.jobs.get(id);
     return job && this.waitReasons.ofTask(job, job.tasks.get(index));
   }
 
-  /** The latest decision for the task's lane, which may have placed another task. */
+  /** The latest decision for the task's group, which may have placed another task. */
   whyWaiting(id: JobId, index: number): Decision | undefined {
     const job = this.jobs.get(id);
     return job?.groupFor(job.tasks.get(index)).lastDecision;
   }
 
-  /** The words that follow the site's name. */
+  /** Why a site is ruled out, in words that follow the site's name. */
   obstacleWords({ site, obstacle }: RuledOut, needs: Needs): string {
     return describeObstacle(obstacle, needs, this.matchmaker.profileOf(site));
   }

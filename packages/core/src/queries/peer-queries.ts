@@ -18,24 +18,24 @@ import type { PeerTable } from '../sites/peer-table.ts';
 export interface PeerSummary extends Member {
   connected: boolean;
   profile?: Profile;
-  /** What it will run for us, once it has said. */
+  /** What the peer will run for us, once it has said so. */
   itsTerms?: UnversionedTerms;
   ourTerms: UnversionedTerms;
-  /** Those that it offers. Undefined unless it has told us. */
+  /** The idle CPUs that the peer advertises. Undefined if it has not told us. */
   idleCpus?: number;
   busyCpus?: number;
   standing: Standing;
-  /** While it is avoided: how long until a task may be sent to try it. */
+  /** If the peer is avoided, the time until a task may be sent to probe it. */
   probeInMs?: number;
-  /** How much its ratings of others count. Undefined if it has told us none. */
+  /** How much the peer's ratings of other sites count. Undefined if it has sent none. */
   credibility?: number;
   /** Above one if tasks run faster there than at home. */
   speed: number;
   failureRates: FailureRates;
   balance: Balance;
-  /** Our tasks that it holds. */
+  /** How many of our tasks the peer holds. */
   holds: number;
-  /** Its tasks that we hold. */
+  /** How many of the peer's tasks we hold. */
   guests: number;
 }
 

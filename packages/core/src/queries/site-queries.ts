@@ -10,19 +10,19 @@ import { idleCpus } from '../resources/free-gaps.ts';
 import { totalCpus } from '../resources/match.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 
-/** The work in hand at one moment. */
+/** A snapshot of the site's work, for metrics and the dashboard. */
 export interface SiteStats {
   openJobs: number;
-  /** Our own users', wherever they are. */
+  /** Our own users' tasks, at any site. */
   tasks: { waiting: number; running: number };
   guests: Record<GuestStage['kind'], number>;
-  /** Of this site. Under a batch system, others' jobs may hold the rest. */
+  /** This site's CPUs. Under a batch system, other people's jobs may hold the rest. */
   cpus: { total: number; idle: number; local: number; guests: number };
-  /** Those of the jobs that were given straight to its batch system. */
+  /** The CPUs of jobs that were submitted straight to the batch system. */
   otherCpus: number;
-  /** Those of our tasks that run at peers. */
+  /** The CPUs of our tasks that run at peers. */
   borrowedCpus: number;
-  /** Our tasks that wait in the back end, and how long a small one would if it joined them. */
+  /** How many of our tasks wait in the back end, and how long a small new task would wait there. */
   queue: { tasks: number; waitMs: number };
 }
 
@@ -41,7 +41,7 @@ export class SiteQueries {
     return this.site.profile;
   }
 
-  /** What the site still holds. */
+  /** The work that the site still holds, which a drain waits for. */
   occupancy(): { guests: number; uncollected: number; ownTasks: number } {
     const { context, guests, attempts } = this;
     const all = [...guests.all()];
@@ -56,7 +56,7 @@ export class SiteQueries {
     return this.trail.underWay();
   }
 
-  /** Costs in proportion to the live attempts, however many jobs and tasks wait. */
+  /** The cost grows with the live attempts, and not with the number of waiting jobs and tasks. */
   stats(): SiteStats {
     const { context, jobs, guests, attempts, site } = this;
     const { capacity, waitMs } = site;

@@ -6,13 +6,13 @@ import type { MemberTables } from '../membership/members.ts';
 
 export interface HeardRecord {
   latest: Version;
-  /** The last of the epoch before. Gossip can bring a rolled-back site's new epoch before its link is up. */
+  /** The last version of the epoch before. Gossip can bring a rolled-back site's new epoch before its link is up. */
   previous?: Version;
 }
 
 export type HeardTables = { heard: HeardRecord };
 
-/** Gives each member back the latest that it has said, from which it learns if it has been rolled back. */
+/** Echoes to each member the latest version heard from it, so that it can tell if it has been rolled back. */
 export class HeardVersions {
   readonly #heard: Map<string, HeardRecord>;
   readonly #unsaved = new Map<SiteId, HeardRecord>();
@@ -41,14 +41,14 @@ export class HeardVersions {
     if (isNewEpoch) this.context.put('heard', from, record);
   }
 
-  /** Only a new epoch is worth a write of its own. The rest goes with a batch that has others. */
+  /** Only a new epoch is worth a write of its own. Other versions are saved with a batch that writes anyway. */
   flush(): void {
     if (this.#unsaved.size === 0 || !this.context.hasWrites()) return;
     for (const [site, record] of this.#unsaved) this.context.put('heard', site, record);
     this.#unsaved.clear();
   }
 
-  /** A gateway that gives no proofs would not understand. */
+  /** Sends nothing to a gateway whose versions have no proofs, since it would not understand the message. */
   greet(to: SiteId): void {
     const { latest, previous } = this.#heard.get(to) ?? {};
     const { epoch: markEpoch, serial: markSerial } = this.guests.ofOrigin(to).mark;
@@ -56,7 +56,7 @@ export class HeardVersions {
     if (latest) this.#send(to, { kind: 'heard', latest, markEpoch, markSerial });
   }
 
-  /** For a member whose advert or offer is older than one that we have had. At most once in a lease. */
+  /** Echoes again to a member that has sent an outdated advert or offer, at most once in a lease. */
   resend(to: SiteId): void {
     const timer = `heard/${to}`;
     if (!this.#heard.has(to) || this.context.timers.has(timer)) return;

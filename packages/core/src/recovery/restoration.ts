@@ -1,5 +1,5 @@
-// A backup says how things stood, and the site may have gone on for weeks. These are the changes that make
-// its records safe to start from. The rest is done at that start: see `Context` and `Suspensions`.
+// A site may have run on for weeks after a backup was made. This file makes the backup's records safe to start from.
+// The rest is done at that start, by `Context` and `Suspensions`.
 import type { SiteId } from '@intertie/protocol';
 import type { GuestTables } from '../attempts/guest-table.ts';
 import { attemptKey } from '../backend/backend.ts';
@@ -18,7 +18,7 @@ import type { UserTables } from '../membership/users.ts';
 import type { WorkerTables } from '../membership/workers.ts';
 import type { Drain, DrainTables } from '../sharing/sharing.ts';
 
-/** How a task ends that only a restore or a roll-back decided. */
+/** The outcome shown for a task that was closed by a restore or a roll-back. */
 export const LOST_IN_RESTORE = {
   cause: 'vanished',
   detail: 'the site was restored from a backup or a snapshot, and the task may have run since that was made',
@@ -32,14 +32,14 @@ export interface RestoreOptions {
   revokeTokens: boolean;
 }
 
-/** What the administrator should know. Tasks and jobs are counted as their writes are taken, and a modular job as one. */
+/** A summary for the administrator. The counts grow as `writes` is read, and a modular job counts as one job. */
 export interface RestorationReport {
   resumedJobs: number;
   cancelledJobs: number;
   lostTasks: number;
   voidInvitations: number;
   suspended: { users: number; partners: number; workers: number };
-  /** It stays in force, since the site may have been drained for a reason that still holds. */
+  /** A drain stays in force, since its reason may still hold. */
   drain?: Drain;
 }
 
@@ -76,18 +76,18 @@ export class Restoration {
     };
   }
 
-  /** One at a time, since an array may have millions of tasks to close. */
+  /** Yields the writes one at a time, since an array may have millions of tasks to close. */
   *writes(): Generator<Write> {
     const { stored, options } = this;
     const counters = stored.counters.get(COUNTERS_KEY) ?? newCounters(0);
-    // A site that was restored and backed up again without a start is as old as the first backup.
+    // If the site was restored and backed up again without a start, the date of the first backup is kept.
     yield { table: 'counters', key: COUNTERS_KEY, value: { backedUpAt: options.backedUpAt, ...counters } };
     if (options.revokeTokens)
       for (const [key, { role }] of stored.user) yield { table: 'user', key, value: { role } };
     yield* this.#guests();
     const tasksOf = new Map<JobId, OpenTask[]>([...stored.openJob.values()].map(({ id }) => [id, []]));
     for (const task of stored.openTask.values()) tasksOf.get(task.job)?.push(task);
-    // What was typed at an interactive job has gone, and so has its terminal.
+    // An interactive job cannot resume, since its terminal and its typed input are gone.
     const stuck = [...stored.openJob.values()].filter(
       ({ id, work }) => work.interactive || options.lackingFiles.has(id),
     );
@@ -102,9 +102,9 @@ export class Restoration {
   *#guests(): Generator<Write> {
     for (const guest of this.stored.guest.values()) {
       const { stage } = guest;
-      // As a running one, it is reported as vanished unless the back end finds it, and never as unstarted.
+      // Mark the guest as running, so that it is reported as vanished and never as unstarted if it is not found.
       if (stage.kind === 'committed') guest.stage = { ...stage, kind: 'running' };
-      // Guests' files are no part of a backup.
+      // A backup does not include guests' files.
       else if (stage.kind === 'ended' && !isEmpty(resultsOf(stage.outcome)))
         guest.stage = { kind: 'ended', outcome: bareOutcome('result-expired') };
       yield { table: 'guest', key: attemptKey(guest.origin, guest.attempt), value: guest };
@@ -120,7 +120,7 @@ export class Restoration {
       this.#counted.add(topJobOf(record));
       this.report[cannotGoOn ? 'cancelledJobs' : 'resumedJobs']++;
     }
-    // The first start winds up a cancelled job, and tells those that wait for it.
+    // The first start closes a cancelled job, and tells the jobs that wait for it.
     if (isOver || cannotGoOn) {
       count(progress, 'cancelled', progress.total - progress.touched);
       progress.awaits &&= [];
@@ -129,7 +129,7 @@ export class Restoration {
     yield { table: 'openProgress', key: jobKey(record.id), value: progress };
   }
 
-  /** A site that no longer holds an attempt has rightly forgotten it, so that must cost no blame and no retry. */
+  /** The attempt's site may have finished and forgotten it. Marked as unstarted, it then costs no blame and no retry. */
   #markUnconfirmed(task: OpenTask): Write {
     for (const attempt of task.attempts) {
       if (attempt.phase === 'running')
@@ -138,7 +138,7 @@ export class Restoration {
     return { table: 'openTask', key: taskKey(task.job, task.index), value: task };
   }
 
-  /** Even a task that was waiting may have run since. Only an attempt that its site still holds can give a result. */
+  /** Even a waiting task may have run since the backup. Only an attempt that its site still holds can give a result. */
   *#preventSecondRun(record: JobRecord, progress: Progress, tasks: OpenTask[]): Generator<Write> {
     for (const task of tasks) {
       const key = taskKey(task.job, task.index);

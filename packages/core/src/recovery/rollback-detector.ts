@@ -13,17 +13,17 @@ import type { Advertiser } from '../sites/advertiser.ts';
 import { DAY_MS } from '../util/time.ts';
 
 const KEY = 'latest';
-/** Of the gateway's uptime. */
+/** How long a roll-back is reported for, in uptime. */
 const REPORTED_FOR_MS = 7 * DAY_MS;
-/** A partner's bare word moves the epoch no further beyond the date, or a liar could use all epochs up. */
+/** An unproven claim moves the epoch at most this far beyond the date, or a liar could use up all epochs. */
 const MAX_UNPROVEN_LEAD_MS = 365 * DAY_MS;
 
 export interface Rollback {
-  /** The partner that knew of what the store lacks. */
+  /** The partner that knew of something that the store lacks. */
   witness: SiteId;
-  /** It showed a version that only this site's key can have issued. Otherwise we have only its word. */
+  /** True if the partner showed a version that only this site's key can have issued. */
   proven: boolean;
-  /** The site's own, once it had noticed. */
+  /** This site's epoch after it had handled the roll-back. */
   epoch: number;
   noticedAt: number;
   noticedAtUptimeMs: number;
@@ -32,8 +32,8 @@ export interface Rollback {
 export type RollbackTables = { rollback: Rollback };
 
 /**
- * Notices that the site's directory has been rolled back to a snapshot: a partner knows of a version or an attempt
- * that the store does not. A partner may lie, so only a proof has effects that a user would feel.
+ * Detects that the site's directory was rolled back to a snapshot, when a partner knows of a version or an attempt that
+ * the store does not. A partner may lie, so only a proof has effects that users would notice.
  */
 export class RollbackDetector {
   #latest: Rollback | undefined;
@@ -52,14 +52,14 @@ export class RollbackDetector {
     this.#latest = stored.rollback.get(KEY);
   }
 
-  /** The latest that was noticed, while it is news. */
+  /** The latest roll-back, if it was noticed within the last week of uptime. */
   get recent(): Rollback | undefined {
     const latest = this.#latest;
     const isRecent = latest && this.context.uptimeMs - latest.noticedAtUptimeMs < REPORTED_FOR_MS;
     return isRecent ? latest : undefined;
   }
 
-  /** Call at the end of a batch. Partners can prove that a revocation was lost only if they have heard from us since. */
+  /** Advertises after users or workers change. Partners can prove such a change lost only if they hold a later version. */
   review(): void {
     const { context, advertiser } = this;
     if (context.hasWrites(['user', 'worker'])) advertiser.changed('advert');
@@ -70,7 +70,7 @@ export class RollbackDetector {
     this.onAttempt(from, { epoch: markEpoch, serial: markSerial });
   }
 
-  /** A host says that we have named this attempt. A host of the first release gives no other sign. */
+  /** Checks an attempt that a host says we made. A host of the first release gives no other sign of a roll-back. */
   onAttempt(host: SiteId, attempt: Pick<AttemptId, 'epoch' | 'serial'>): void {
     const { context } = this;
     const timer = `rollback/${host}`;
@@ -96,7 +96,7 @@ export class RollbackDetector {
     for (const job of jobs.all())
       if (job.record.atMostOnce && job.record.id <= lastJob && !job.progress.cancelled)
         this.#preventSecondRun(job);
-    // Our new jobs may be waiting for the witness.
+    // The partner that gave the proof is not suspended, since our new jobs may be waiting for it.
     this.suspensions.suspendAll({ except: witness });
     this.#announce(witness, true);
   }
@@ -120,14 +120,14 @@ export class RollbackDetector {
   #announce(witness: SiteId, proven: boolean): void {
     const { context, members, advertiser, terms } = this;
     context.notify({ kind: 'rolled-back', witness, proven });
-    // Partners may have ignored all that we said under the earlier epoch.
+    // Partners may have ignored all our messages from the earlier epoch, so send them again.
     advertiser.changed('advert');
     if (!members.isSuspended(witness)) {
       terms.greet(witness);
       advertiser.greet(witness);
     }
     const news = { witness, proven, noticedAt: context.now.wallMs, noticedAtUptimeMs: context.uptimeMs };
-    // A bare word does not hide a proof.
+    // An unproven claim does not replace a recent proof.
     const shown = !proven && this.recent?.proven ? this.recent : news;
     this.#latest = { ...shown, epoch: context.epochs.current };
     context.put('rollback', KEY, this.#latest);

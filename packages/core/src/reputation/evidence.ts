@@ -1,10 +1,10 @@
-/** Counts of attempts, which fade with time and so are not whole numbers. */
+/** Counts of attempts. They decay with time, so they are not whole numbers. */
 export interface Evidence {
   successes: number;
   failures: number;
 }
 
-/** By the wall clock, so that evidence fades while the gateway is down too. */
+/** Evidence is dated by the wall clock, so that it also decays while the gateway is down. */
 export interface Dated {
   at: number;
 }
@@ -23,7 +23,7 @@ export function sum(a: Evidence, b: Evidence): Evidence {
   return { successes: a.successes + b.successes, failures: a.failures + b.failures };
 }
 
-/** The same proportion, with at most this weight. */
+/** Scales the evidence down to at most `maxWeight`, and keeps its proportion of successes. */
 export function capped(evidence: Evidence, maxWeight: number): Evidence {
   return weightOf(evidence) > maxWeight ? scaled(evidence, maxWeight / weightOf(evidence)) : evidence;
 }

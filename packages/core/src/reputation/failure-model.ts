@@ -7,7 +7,7 @@ import { decayed, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
 /** Hardware fails rarely and changes slowly, so this is longer than the half-life of a rating. */
 const HALF_LIFE_MS = 30 * DAY_MS;
-/** A site's own figures count for this much experience, however good they are. */
+/** The rates that a site declares weigh as much as this amount of observation. */
 const DECLARED_WEIGHT = { hours: 200, attempts: 10 };
 
 const UNDECLARED: FailureRates = {
@@ -31,7 +31,7 @@ export interface Observed {
 const UNEXPOSED: Exposure = { failures: 0, hours: 0 };
 const UNOBSERVED: Observed = { nodes: UNEXPOSED, link: UNEXPOSED, software: NO_TALLY };
 
-/** With no mean time between failures, there are none. */
+/** Converts a mean time between failures into a rate. If none is given, the rate is zero. */
 export function perHour(mtbfMs: number | undefined): number {
   return mtbfMs === undefined ? 0 : HOUR_MS / mtbfMs;
 }
@@ -42,7 +42,7 @@ export function nodesOf(cpus: number, { nodeCpus }: FailureRates): number {
 
 export type FailureTables = { failures: Observed & Dated };
 
-/** How often each site's nodes, software and link fail: at first as it declares, and then as we observe. */
+/** Estimates how often each site's nodes, software and link fail, from its declared rates and our observations. */
 export class FailureModel {
   readonly #declared = new Map<SiteId, FailureRates>();
   readonly #observed = new Map<SiteId, { observed: Observed; atMs: number }>();
@@ -75,7 +75,7 @@ export class FailureModel {
     };
   }
 
-  /** An attempt has ended, in any way. */
+  /** Records the running time of an attempt that has ended, and any node or link failure that ended it. */
   expose(site: SiteId, cpus: number, ranMs: number, cause: Cause): void {
     const { nodes, link, software } = this.#decayedToNow(site);
     const hours = ranMs / HOUR_MS;

@@ -6,20 +6,20 @@ import { type OwnRatings, ratingDecay } from './own-ratings.ts';
 import { isTooLow, scoreOf } from './scores.ts';
 
 const MAX_WEIGHT_PER_REPORTER = 10;
-/** Two views are compared in full once each rests on this many outcomes. */
+/** Two sites' ratings are compared with full weight once each rests on this many outcomes. */
 const COMPARABLE_WEIGHT = 5;
 const AGREEING_GAP = 0.3;
 const COST_OF_DISAGREEING = 4;
-/** Low, since word of a repair is itself a disagreement with what we have seen. */
+/** This is low, because a true report of a repair also disagrees with the failures that we have seen. */
 const MIN_CREDIBILITY_FOR_SUCCESS = 0.03;
 
-/** What the others say of one site, each weighed by its credibility. */
+/** What other members report about one site, each weighted by its credibility. */
 export interface ReportedEvidence {
   finishes: Evidence;
   right: Evidence;
-  /** How many of them avoid it. */
+  /** How many of the reporters avoid the site. */
   avoiders: number;
-  /** The latest success there that was told of by a credible site which does not avoid it. */
+  /** The latest success at the site that was reported by a credible member which does not avoid it. */
   lastSuccessAtMs: number;
 }
 
@@ -54,7 +54,7 @@ export class GossipedRatings {
     stored: Stored<GossipedRatingTables>,
   ) {
     for (const [reporter, { version, ratings }] of stored.hearsay) {
-      // How long the gateway was down is not known, so none of it is recent.
+      // We do not know how long the gateway was down, so no stored success counts as recent.
       const undated = ratings.map((rating) => ({ ...rating, succeededAgoMs: undefined }));
       this.#keep(reporter as SiteId, { version, ratings: undated });
     }
@@ -64,7 +64,7 @@ export class GossipedRatings {
     return [...this.#reports.values()].some(({ ratings }) => [...ratings.values()].some(warns));
   }
 
-  /** Returns the sites about which it has something new to say. */
+  /** Stores a member's ratings, and returns the sites whose rating has changed. */
   receive(reporter: SiteId, { version, ratings }: Ratings): SiteId[] {
     const known = this.#reports.get(reporter);
     if (!isNewer(version, known?.version)) return [];
@@ -82,7 +82,7 @@ export class GossipedRatings {
     this.context.delete('hearsay', reporter);
   }
 
-  /** Our own evidence has moved on, and so may have who agrees with it. */
+  /** Clears the cached credibilities, since they depend on our own evidence, which changes. */
   reconsider(): void {
     for (const report of this.#reports.values()) report.credibility = undefined;
   }
@@ -113,7 +113,7 @@ export class GossipedRatings {
     return reported;
   }
 
-  /** One voice for each reporter about each site, and none about itself. */
+  /** A reporter has one rating for each site, and its rating of itself is ignored. */
   #keep(reporter: SiteId, { version, ratings }: Ratings): Report {
     const others = new Map(ratings.map((rating) => [rating.site, rating]));
     others.delete(reporter);
@@ -132,7 +132,7 @@ export function warns({ failures, wrong }: Rating): boolean {
   return failures + wrong > 0;
 }
 
-/** Counts fade between reports, so only one that has risen is news. */
+/** Counts decay between reports, so only a count that has risen shows a new outcome. */
 function hasRisen(rating: Rating, before: Rating | undefined): boolean {
   return (
     !before ||
@@ -141,8 +141,8 @@ function hasRisen(rating: Rating, before: Rating | undefined): boolean {
 }
 
 /**
- * Whether the rating's author probably avoids the site. One failure and no success is enough, since the
- * author also hears warnings.
+ * Whether the rating's author probably avoids the site. One failure and no success is enough, since the author also
+ * receives other sites' warnings.
  */
 function isAvoidedBy(rating: Rating): boolean {
   if (rating.failures === 0 && rating.wrong === 0) return false;
@@ -153,7 +153,7 @@ function isAvoidedBy(rating: Rating): boolean {
   );
 }
 
-/** From zero to one: how well a report agrees with what we have seen, of our own site too. */
+/** How well a report agrees with our own observations, from zero to one. Its rating of our own site counts too. */
 function credibilityOf(ratings: Iterable<Rating>, own: OwnRatings): number {
   let [agreed, disagreed] = [1, 0];
   const compare = (theirs: Evidence, ours: Evidence): void => {

@@ -6,14 +6,14 @@ import type { Dated } from './evidence.ts';
 import { decayed, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
 const HALF_LIFE_MS = 7 * DAY_MS;
-/** After a wrong result, the right ones before it count for at most this many. */
+/** After a wrong result, the earlier right results count as at most this many. */
 const MEMORY_AFTER_WRONG = 20;
 
 /** Whether a site finishes what it takes, starts it when it said it would, and returns right results. */
 export type Aspect = 'finishes' | 'punctual' | 'right';
 
 export interface Experience extends Record<Aspect, Tally> {
-  /** Successes, halved by each failure. It does not fade, so a partner need not prove itself anew each month. */
+  /** Counts successes, and is halved by each failure. It does not decay, so a partner need not prove itself monthly. */
   trackRecord: number;
 }
 
@@ -25,7 +25,7 @@ export function ratingDecay(ms: number): number {
 
 export type OwnRatingTables = { experience: Experience & Dated };
 
-/** What we have seen of each site ourselves, this one included. */
+/** Our own observations of each site, this one included. */
 export class OwnRatings {
   readonly #bySite = new Map<SiteId, { experience: Experience; atMs: number }>();
   readonly #lastEndedAtMs = new Map<SiteId, number>();

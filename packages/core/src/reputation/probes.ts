@@ -6,9 +6,9 @@ import type { ReportedEvidence } from './gossiped-ratings.ts';
 const PAUSE = { least: 0.1, most: 12 };
 /** The next pause is this many times as long as the site has been avoided. */
 const GROWTH = 2;
-/** Word of a success there shortens the pause this many times, which is all that false praise can cost us. */
+/** A reported success at the site divides the pause by this. More frequent probes are all that a lie can cost us. */
 const SPEED_UP_AFTER_REPORTED_SUCCESS = 16;
-/** So that gateways that were warned together do not all probe together. */
+/** Jitter stops gateways that were warned together from all probing together. */
 const JITTER = 0.5;
 
 interface AvoidedPeriod {
@@ -17,7 +17,7 @@ interface AvoidedPeriod {
   jitter: number;
 }
 
-/** When to send one task to a site that we avoid, to learn whether it has been mended. */
+/** Decides when to send a probe task to a site that we avoid, to learn whether it has been repaired. */
 export class Probes {
   readonly #periods = new Map<SiteId, AvoidedPeriod>();
 
@@ -30,7 +30,7 @@ export class Probes {
       this.#periods.set(site, { sinceMs: nowMs, probedAtMs: nowMs, jitter: 1 });
   }
 
-  /** `isRecovering` says that its latest outcome was good. All who avoid a site share the probing of it. */
+  /** `isRecovering` means that the latest outcome there was good. The more sites avoid it, the less often each probes. */
   dueAtMs(
     site: SiteId,
     isRecovering: boolean,
@@ -51,7 +51,6 @@ export class Probes {
     );
   }
 
-  /** Whether the least pause has passed. */
   isPastMinPause(site: SiteId): boolean {
     const { nowMs, settings } = this.context;
     return nowMs - (this.#periods.get(site)?.probedAtMs ?? nowMs) >= PAUSE.least * settings.leaseMs;

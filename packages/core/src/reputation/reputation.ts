@@ -13,7 +13,7 @@ import { Suspicions, type TaskRef } from './suspicions.ts';
 const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
 const FAILURES_WORTH_GOSSIP = 0.25;
-/** Evidence fades over days, so what was worked out from it holds this long. */
+/** Evidence decays over days, so a computed standing can be cached for this long. */
 const FRESH_MS = HOUR_MS;
 
 export type Avoidance = keyof typeof AVOIDANCE_WORDS;
@@ -26,14 +26,14 @@ export const AVOIDANCE_WORDS = {
 };
 
 export interface Standing extends Record<Aspect, Score> {
-  /** What others' reports take off the chance that it finishes, as a factor. */
+  /** The factor by which other sites' reports lower the chance that the site finishes a task. */
   reportsFactor: number;
-  /** Enough has succeeded there to believe its report of a failure. */
+  /** Enough tasks have succeeded at the site for us to believe it when it reports a task's failure. */
   proven: boolean;
-  /** How many of our tasks it may hold at once. */
+  /** How many of our tasks the site may hold at once. */
   allowance: number;
   avoided: Avoidance | undefined;
-  /** While it is avoided. */
+  /** When the next probe is due, if the site is avoided. */
   probeAtMs: number | undefined;
 }
 
@@ -59,7 +59,7 @@ export class Reputation {
       [...stored.experience.values()].some(({ finishes, right }) => finishes.failures + right.failures > 0);
   }
 
-  /** False while no failure of any site is known, so that none need be asked about. */
+  /** False while no failure of any site is known, which lets callers skip all checks of reputation. */
   get knowsOfFailures(): boolean {
     return this.#knowsOfFailures;
   }
@@ -82,12 +82,12 @@ export class Reputation {
     return this.#suspicions.pauses(site, job);
   }
 
-  /** How much its ratings of others count, from zero to one. Undefined if it has told us none. */
+  /** How much the site's ratings of others count, from zero to one. Undefined if it has sent none. */
   credibilityOf(reporter: SiteId): number | undefined {
     return this.#hearsay.credibilityOf(reporter);
   }
 
-  /** `succeeded` is false only where the site is to blame. Returns whether others should now be told. */
+  /** `succeeded` may be false only if the site is to blame. Returns whether our ratings should be gossiped now. */
   record(site: SiteId, aspect: Aspect, succeeded: boolean, failingJob?: JobId): boolean {
     this.#firstHand.record(site, aspect, succeeded);
     if (aspect === 'finishes' && succeeded) this.#suspicions.clear(site);
@@ -96,7 +96,7 @@ export class Reputation {
     if (aspect === 'punctual') return false;
     this.#knowsOfFailures ||= !succeeded;
     if (!this.#knowsOfFailures) return false;
-    // One more success of a site that nobody doubts is no news. It goes out with the next that is.
+    // One more success at a site that nobody doubts is not worth gossiping. It goes out with the next change that is.
     const { firstHand, hearsay } = this.standing(site)[aspect];
     return (
       !succeeded ||
@@ -104,7 +104,7 @@ export class Reputation {
     );
   }
 
-  /** A failure that may be the user's moves no rating. It only makes us wait for the second opinion. */
+  /** Notes a failure that may be the user's error. It changes no rating until a second site has tried the task. */
   suspect(site: SiteId, task: TaskRef): void {
     this.#suspicions.add(site, task);
     this.#standings.delete(site);
@@ -122,7 +122,7 @@ export class Reputation {
     this.#standings.delete(site);
   }
 
-  /** What a removed member said of others counts no more. */
+  /** Drops the ratings that a removed member gave. */
   forgetRatingsBy(reporter: SiteId): void {
     this.#hearsay.forget(reporter);
     this.#standings.clear();
@@ -172,7 +172,7 @@ export class Reputation {
   }
 }
 
-/** Each success changes a rating less than the one before, so they are told of ever more rarely. */
+/** Each success changes a rating less than the one before, so only the 1st, 2nd, 4th, 8th... are gossiped. */
 function isMilestone(successes: number): boolean {
   return Number.isInteger(Math.log2(Math.round(successes)));
 }

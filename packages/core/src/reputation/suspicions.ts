@@ -10,13 +10,13 @@ export interface TaskRef {
 }
 
 /**
- * The failures at each site, since its last success, that may be their users' own. The failures of a single
- * job say little of the site, so they keep only that job away from it.
+ * Tracks the failures at each site, since its last success, that may be users' own errors. The failures of a single job
+ * say little about the site, so they keep only that job away from it.
  */
 export class Suspicions {
-  /** Those that await a second opinion, by job. */
+  /** The failed tasks that await a second opinion, by site and job. */
   readonly #open = new Map<SiteId, Map<JobId, Set<number>>>();
-  /** The job that all the failures blamed on a site come from. Null once they are not all of one job. */
+  /** The job from which all the failures blamed on a site come. Null once they come from several jobs. */
   readonly #soleFailingJob = new Map<SiteId, JobId | null>();
 
   add(site: SiteId, { job, index }: TaskRef): void {
@@ -30,7 +30,7 @@ export class Suspicions {
     if (byJob?.get(job)?.size === 0) byJob.delete(job);
   }
 
-  /** `job` is absent where the site's fault was plain. */
+  /** `job` is absent if the failure was clearly the site's fault, whatever the job. */
   blamed(site: SiteId, job: JobId | undefined): void {
     const earlier = this.#soleFailingJob.get(site);
     this.#soleFailingJob.set(
@@ -56,7 +56,7 @@ export class Suspicions {
     return (this.#open.get(site)?.get(job)?.size ?? 0) >= FAILURES_TO_PAUSE;
   }
 
-  /** Whether all that is held against the site comes from one other job, which may simply not travel. */
+  /** Whether all the site's failures come from one other job, which may simply be unable to run away from home. */
   onlyOtherJobFailed(site: SiteId, job: JobId): boolean {
     const failingJob = this.#soleFailingJob.get(site) ?? job;
     return (

@@ -1,22 +1,22 @@
 import { capped, type Evidence, shareOf, sum } from './evidence.ts';
 
-/** Beyond this many outcomes, each new one pushes the older ones out a little. */
+/** Older outcomes are scaled down so that together they never weigh more than this. */
 const MEMORY = 200;
-/** A run of like outcomes that was less likely than this means that the site has changed. */
+/** A run of equal outcomes that was less likely than this means that the site has changed. */
 const UNLIKELY = 0.005;
 const EVEN_PRIOR: Evidence = { successes: 0.5, failures: 0.5 };
 
-/** Evidence that notices when it is out of date. */
+/** Evidence that also tracks the current run of equal outcomes, in order to detect a change. */
 export interface Tally extends Evidence {
   /** How many outcomes in a row were successes or, below zero, failures. */
   run: number;
-  /** The chance of such an outcome, as it seemed before the run. */
+  /** The chance of the run's outcome, as estimated before the run began. */
   runChance: number;
 }
 
 export interface TallyOptions {
   memory?: number;
-  /** Like outcomes often come together, so a run of them is no sign of a change. */
+  /** Set if equal outcomes often come together, so that a run of them is no sign of a change. */
   comesInRuns?: boolean;
 }
 
@@ -27,8 +27,8 @@ export function decayed({ successes, failures, run, runChance }: Tally, factor: 
 }
 
 /**
- * An unlikely run wipes out the contrary evidence, so a long good record cannot hide a breakdown, nor a bad
- * one a repair.
+ * Adds an outcome. An unlikely run erases the contrary evidence, so that a long good record cannot hide a breakdown,
+ * nor a bad record a repair.
  */
 export function withOutcome(
   tally: Tally,

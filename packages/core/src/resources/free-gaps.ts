@@ -29,7 +29,7 @@ export function cappedAt(gaps: readonly Gap[], cpus: number): Gap[] {
   }));
 }
 
-/** A site's gaps as we believe them to be now: aged, and less what we have sent since. */
+/** Our estimate of a site's gaps now: its last report, less the time passed and the tasks sent since. */
 export class FreeGaps {
   readonly #gaps: Gap[];
 
@@ -55,7 +55,7 @@ export class FreeGaps {
     return ranks >= (needs.ranks ?? 1);
   }
 
-  /** The most that is free for one such task. A full site says nothing of its memory and GPUs, so any may be. */
+  /** The most that is free for one such task. A full site reports no memory or GPUs, so those count as unlimited. */
   freeFor(needs: Needs): Resources {
     const { site } = this;
     const unknown = { memoryBytes: Infinity, gpus: Infinity };

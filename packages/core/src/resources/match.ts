@@ -24,7 +24,7 @@ export function hasPlatform(
 
 type Nodes = Pick<Profile, 'nodeClasses' | 'spansNodes'>;
 
-/** Ranks on several nodes lose their private network, so they spread only if no node could hold them. */
+/** Ranks on several nodes lose their private network, so they are spread only if no one node could hold them. */
 export function mustSpan({ nodeClasses, spansNodes }: Nodes, needs: Needs): boolean {
   return spansNodes === true && (needs.ranks ?? 1) > 1 && !nodeClasses.some((node) => suits(node, needs));
 }
@@ -35,7 +35,7 @@ function ranksHeld({ nodeClasses }: Nodes, needs: Needs): number {
   return sumBy(nodeClasses, (node) => (hasPlatform(node, needs) ? node.nodes * timesFitting(each, node) : 0));
 }
 
-/** Why a site could never run this, however idle: the first need that leaves none of its nodes. */
+/** Why a site could never run the task, however idle: the first need that none of its remaining nodes meets. */
 export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
   const { nodeClasses, tags, features } = profile;
   for (const tag of needs.tags) {
@@ -54,7 +54,7 @@ export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
   return undefined;
 }
 
-/** Whether a site lacks features that this version has. One that has yet to send an advert does not count. */
+/** Whether a site lacks features that this version has. A site that has sent no advert yet does not count. */
 export function isOutOfDate(profile: Profile | undefined): boolean {
   return profile !== undefined && lackedFeatures(profile.features).length > 0;
 }
@@ -71,7 +71,7 @@ export function tasksHeld(profile: Profile, needs: Needs): number {
   );
 }
 
-/** The CPUs of all the nodes that could run this. */
+/** The CPUs of all the nodes that could run such a task. */
 export function usableCpus(profile: Profile, needs: Needs): number {
   if (mustSpan(profile, needs)) return ranksHeld(profile, needs) * perRank(needs).cpus;
   return sumBy(profile.nodeClasses, (node) => (suits(node, needs) ? node.nodes * node.cpus : 0));

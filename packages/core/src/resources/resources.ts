@@ -28,7 +28,7 @@ export function least(a: Resources, b: Resources): Resources {
   return combine(a, b, Math.min);
 }
 
-/** How long a task is planned to hold its place. A limit is a promise, so it beats a prediction. */
+/** How long a task is planned to hold its place. A time limit is enforced, so it is preferred to a prediction. */
 export function plannedMs(task: { timeLimitMs?: number; expectedMs: number }): number {
   return task.timeLimitMs ?? task.expectedMs;
 }

@@ -3,7 +3,7 @@ export interface SpoolUse {
   resultBytes: number;
 }
 
-/** What must be freed before a user may add `moreBytes`. Results are never asked about, so they alone can pass a quota. */
+/** The bytes to free before a user may add `moreBytes`. Results are never refused, so only they can exceed a quota. */
 export function excessBytes(
   { inputBytes, resultBytes }: SpoolUse,
   moreBytes: number,

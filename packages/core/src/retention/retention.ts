@@ -1,4 +1,4 @@
-// What a site keeps. A file stays for as long as a stored job names it, so the one decision is when a job goes.
+// Decides when a finished job is removed. Files need no rule of their own: they stay while a stored job names them.
 
 import type { Context } from '../context/context.ts';
 import type { Counters, JobId } from '../context/numbering.ts';
@@ -10,7 +10,7 @@ import type { ResultTotals } from '../jobs/result-totals.ts';
 import type { ModularArchive } from '../modular/modular-job.ts';
 import { getOrCreate } from '../util/collections.ts';
 
-/** A job as its user knows it: a plain one is its own only part, and a modular one has its modules. */
+/** A job as its user sees it. A plain job has one part, and a modular job has one part for each module. */
 export interface WholeJob {
   id: JobId;
   parts: JobArchive['closedJob'][];
@@ -20,23 +20,23 @@ export type KeepReason =
   | { kind: 'open' }
   | { kind: 'young' }
   | { kind: 'in-use' }
-  /** A job that comes after it, or a rerun of its modules, has yet to take its outputs. */
+  /** A later job, or a rerun of this job's modules, still needs its outputs. */
   | { kind: 'feeds'; job: JobId };
 
 export interface RetentionCriteria {
-  /** An uptime. A job that finished later is kept. */
+  /** A job that finished after this uptime is kept. */
   finishedBy: number;
-  /** Whether it is being downloaded or rerun. */
+  /** Whether the job is being downloaded or rerun. */
   isInUse(job: JobId): boolean;
   takers: OutputConsumers;
 }
 
-/** The stored jobs that are to be fed another's outputs, now or if they are rerun. */
+/** Tracks the stored jobs that need another job's outputs, now or if they are rerun. */
 export class OutputConsumers {
   readonly #bySource = new Map<JobId, Set<JobId>>();
   readonly #removed = new Set<JobId>();
 
-  /** `earlier` are the jobs whose outputs are yet to refresh its inputs. */
+  /** `earlier` are the jobs whose outputs must still refresh this job's inputs. */
   add({ id, partOf = id, takes = [] }: JobRecord, earlier: readonly JobId[] = []): void {
     for (const source of [...takes.flatMap(({ jobs }) => jobs), ...earlier])
       getOrCreate(this.#bySource, source, () => new Set()).add(partOf);
@@ -90,22 +90,22 @@ export class Retention {
   }
 
   /**
-   * The uptime by which a job must have finished to be due. A restore starts the time anew, since the backup's jobs
-   * may be what it was done for.
+   * A job that finished by this uptime is old enough to remove. A restore restarts the period, since the backup's jobs
+   * may be the reason for the restore.
    */
   cutOff(keepMs: number): number | undefined {
     const { uptimeMs, restoredAtUptimeMs } = this.context;
     return uptimeMs - keepMs >= restoredAtUptimeMs ? uptimeMs - keepMs : undefined;
   }
 
-  /** Stores the uptime, so that the time which has been served outlasts a crash. */
+  /** Stores the uptime, so that a crash does not extend the retention period. */
   saveUptime(): void {
     this.context.saveCounters();
   }
 
   /**
-   * For a job that is stored and that there is no reason to keep. It goes in one batch, but for its
-   * tasks' records, which may be millions: `removedJob` says that those are yet to be cleared.
+   * Removes a stored job for which `reasonToKeep` found no reason. Its task records may number millions, so they are
+   * not deleted in this batch: a `removedJob` record marks them for later.
    */
   remove({ id, parts }: WholeJob): void {
     for (const { record, progress } of parts) {

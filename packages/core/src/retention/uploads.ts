@@ -6,19 +6,16 @@ import { getOrCreate } from '../util/collections.ts';
 export interface UploadClaim {
   user: string;
   hash: string;
-  /** When it was last asked about or sent. */
+  /** When the file was last announced or uploaded. */
   at: number;
   atUptimeMs?: number;
-  /** The submissions that have announced it, and have yet to be acknowledged. */
+  /** How many submissions have announced the file and have not been accepted yet. */
   submissions: number;
-  /**
-   * A job has named the file since it was last announced. The submissions still counted may be interrupted
-   * tries at that job.
-   */
+  /** A job has named the file since it was last announced, so the submissions still counted may be its failed tries. */
   isLeftOver?: boolean;
 }
 
-/** As many as the largest plain job can name. */
+/** This is the number of files that the largest plain job can name. */
 export const MAX_CLAIMS_PER_USER = LIMITS.filesPerSet + LIMITS.ownInputFiles;
 
 function keyOf({ user, hash }: UploadClaim): string {
@@ -27,7 +24,7 @@ function keyOf({ user, hash }: UploadClaim): string {
 
 export type UploadTables = { uploadClaim: UploadClaim };
 
-/** Keeps a user's files from the first word of a submission until its job names them. */
+/** Protects a user's uploads from garbage collection, from the start of a submission until a job names them. */
 export class Uploads {
   /** By user, and then by hash. */
   readonly #claims = new Map<string, Map<string, UploadClaim>>();
@@ -47,7 +44,7 @@ export class Uploads {
     return this.#claims.get(user)?.has(hash) ?? false;
   }
 
-  /** One more submission is going to name these files. False, with none claimed, if the user would have too many. */
+  /** Claims files for one more submission. Returns false, and claims none, if the user would have too many claims. */
   claim(user: string, hashes: Iterable<string>): boolean {
     const own = this.#claims.get(user);
     const distinct = [...new Set(hashes)];
@@ -61,7 +58,7 @@ export class Uploads {
     return true;
   }
 
-  /** A job names them now. Another submission's claim on the same file stays, as a left-over. */
+  /** Releases files that a job now names. Another submission's claim on the same file stays, marked as left over. */
   settle(user: string, hashes: Iterable<string>): void {
     for (const hash of new Set(hashes)) {
       const claim = this.#claims.get(user)?.get(hash);
@@ -79,12 +76,12 @@ export class Uploads {
       .includes(true);
   }
 
-  /** The user's word that no submission is under way. */
+  /** Drops all the user's claims, once the user has said that no submission is in progress. */
   abandon(user: string): void {
     this.#dropAll(user, () => true);
   }
 
-  /** For a user who is sending nothing, so that a removed job's inputs go with it. */
+  /** Lets a removed job's inputs be deleted with it. Call this only for a user who is not uploading. */
   dropLeftOvers(user: string): void {
     this.#dropAll(user, ({ isLeftOver = false }) => isLeftOver);
   }

@@ -12,8 +12,8 @@ export interface ForwardingPolicy {
 }
 
 /**
- * Where one user's jobs may go. Their own entry stands in for their groups'. Among groups the
- * strictest holds, so that being added to a second group never lets confidential data out.
+ * Where one user's jobs may go. The user's own entry overrides those of their groups. Among groups the strictest wins,
+ * so that being added to a second group never lets confidential data out.
  */
 export function forwardingPolicyOf(rules: ForwardingRules, user: string): ForwardingPolicy {
   if (rules.users.size + rules.groups.length === 0) return rules;

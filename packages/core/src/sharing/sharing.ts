@@ -43,7 +43,7 @@ export class Sharing {
     return this.context.settings.takesGuests && this.#rules.guests.accept;
   }
 
-  /** A name that the rules mention carries rights, so only the administrator may say whose it is. */
+  /** Whether the rules mention a name. Such a name carries rights, so only the administrator may assign it. */
   mentions(name: string): boolean {
     return isAmong(namesIn(this.#rules), name);
   }
@@ -59,7 +59,7 @@ export class Sharing {
     this.revision++;
   }
 
-  /** Stored, since a site is drained in order to be restarted. */
+  /** The drain is stored, since a site is usually drained in order to be restarted. */
   setDrain(drain: Drain | undefined): void {
     this.#drain = drain;
     this.revision++;
@@ -84,7 +84,7 @@ export class Sharing {
     return { cpus, timeMs, spoolBytes, rate };
   }
 
-  /** Why the job may not be sent to this peer. Naming sites is a way of opting in. */
+  /** Why the job may not be sent to this peer. A job that names its sites counts as having opted in. */
   obstacleTo(peer: SiteId, job: ForwardableJob): 'not-shared' | 'no-consent' | undefined {
     const { mode, to } = forwardingPolicyOf(this.#rules.forwarding, job.work.owner);
     if (mode === 'never' || !isListed(to, this.members.nameOf(peer))) return 'not-shared';
@@ -92,7 +92,7 @@ export class Sharing {
     return job.audience && !job.audience.includes(peer) ? 'not-shared' : undefined;
   }
 
-  /** The peers that may receive the job's files as things stand, and whether one that joins later may too. */
+  /** The peers that may now receive the job's files, and whether a peer that joins later may too. */
   recipientsOf(job: ForwardableJob): { peers: SiteId[]; open: boolean } {
     const { mode, to } = forwardingPolicyOf(this.#rules.forwarding, job.work.owner);
     const leaves = mode === 'always' || (mode === 'opt-in' && job.forward === true);
@@ -102,7 +102,7 @@ export class Sharing {
     return { peers, open: leaves && !to.only && !job.sites && !job.audience };
   }
 
-  /** For a new job. Its user is told who may receive its files, and no later rule may add to a closed list. */
+  /** Fixes a new job's closed list of recipients. Its user is shown the list, so no later rule may add to it. */
   audienceOf(job: ForwardableJob): SiteId[] | undefined {
     const { peers, open } = this.recipientsOf(job);
     return open ? undefined : peers;

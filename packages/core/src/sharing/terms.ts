@@ -3,17 +3,14 @@ import type { Terms } from '@intertie/protocol';
 /** What a host will run for one origin, without the version that orders it on the wire. */
 export type UnversionedTerms = Omit<Terms, 'version'>;
 
-/** What holds until a host says otherwise. */
+/** The terms that apply until a host sends others. */
 export const OPEN_TERMS: UnversionedTerms = { accepts: true, draining: false };
 
-/**
- * Terms other than the open ones lapse unless they are repeated, so that one lost message cannot keep work
- * away for good.
- */
+/** Restrictive terms expire unless they are repeated, so that one lost message cannot keep work away for ever. */
 export const TERMS_REPEAT_MS = 60_000;
 export const TERMS_LAPSE_MS = 5 * TERMS_REPEAT_MS;
 
-/** How long a deferred origin waits: enough for a site that is told of a gap to make its offer. */
+/** How long an origin waits after a deferral, which is enough for a preferred site to make its offer. */
 export const HEAD_START_MS = 1_000;
 
 export function areSameTerms(one: UnversionedTerms, other: UnversionedTerms | undefined): boolean {

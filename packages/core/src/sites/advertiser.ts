@@ -8,22 +8,22 @@ import type { HomeSite } from './home-site.ts';
 
 /** An unchanged advert is repeated after this many intervals, in case gossip lost it. */
 const INTERVALS_PER_REFRESH = 60;
-/** Ratings matter slowly, so their interval is this many times that of adverts. */
+/** Ratings change slowly, so their interval is this many times that of adverts. */
 const ADVERTS_PER_RATINGS = 5;
 
-/** In a larger federation each site speaks less often, so that what one gateway hears stays bounded. */
+/** In a larger federation each site advertises less often, so that the traffic to one gateway stays bounded. */
 const SITES_AT_FULL_RATE = 12;
 
 /**
- * Where links are kept on demand, a site also pays for what it says: after each message it is silent for so long
- * that, if all did the same, the best-connected gateway would receive no more than this.
+ * When links are limited, a site also pauses after each message in proportion to its size. If all sites do so, the
+ * best-connected gateway receives no more than this.
  */
 const HEARD_BYTES_PER_SECOND = { advert: 75_000, ratings: 15_000 };
 /** Gossipsub's widest mesh brings twelve copies, and each other link may announce the message three times. */
 const AT_WORST = { copies: 12, announcementBytes: 5_500 };
-/** Generous sizes of a message's parts, with the signature and the framing. */
+/** Upper estimates of the sizes of a message's parts, including the signature and the framing. */
 const BYTES = { message: 400, nodeClass: 30, gap: 25, runtime: 35, rating: 100 };
-/** Gossipsub needs a moment to use a new link. The rest spreads the adverts of sites that start together. */
+/** Gossipsub needs a moment to use a new link. The random part spreads the adverts of sites that start together. */
 const REJOIN = { leastMs: 3_000, spreadMsPerSite: 50 };
 
 /** Publishes our advert and our ratings when they change, at a bounded rate. */
@@ -59,7 +59,7 @@ export class Advertiser {
     this.context.timers.set(`publish/${kind}`, atMs, () => this.#publish(kind));
   }
 
-  /** For the first link after a time with none, in which nobody heard our adverts. */
+  /** Publishes the advert again when the first link comes up, since nobody heard it while we had no link. */
   rejoin(): void {
     const { context, members } = this;
     this.#topics.advert.due = true;
@@ -67,7 +67,7 @@ export class Advertiser {
     context.after('publish/advert', delayMs, () => this.#publish('advert'));
   }
 
-  /** Directly, so that a new connection is useful before any gossip mesh has formed. */
+  /** Sends the advert and ratings directly, so that a new link is useful before any gossip mesh has formed. */
   greet(to: SiteId): void {
     this.sendAdvert(to);
     this.context.emit({ kind: 'send', to, message: this.#compose('ratings') });

@@ -36,7 +36,7 @@ export class HomeSite {
     return this.#disk;
   }
 
-  /** Since the back end's last update. */
+  /** The time since the back end's last update. */
   get ageMs(): number {
     return this.context.nowMs - this.#heardAtMs;
   }
@@ -45,7 +45,7 @@ export class HomeSite {
     return Math.max(0, Math.round(this.#capacity.waitMs - this.ageMs));
   }
 
-  /** How long ago that wait ran out with no news. What has overrun by this much may go on as long again. */
+  /** How long ago the reported wait ran out with no update. A wait that has overrun may last as long again. */
   get overdueMs(): number {
     return Math.max(0, this.ageMs - this.#capacity.waitMs);
   }
@@ -55,13 +55,13 @@ export class HomeSite {
     return this.#profile;
   }
 
-  /** As the administrator has declared them. */
+  /** The rates that the administrator has declared. */
   get failureRates(): FailureRates {
     const nodeCpus = Math.max(1, ...this.#capacity.nodeClasses.map(({ cpus }) => cpus));
     return { nodePerHour: 0, software: 0, linkPerHour: 0, nodeCpus, ...this.context.settings.failureRates };
   }
 
-  /** The profile that is advertised: of the machines that guests may use. */
+  /** The advertised profile, which describes only the machines that guests may use. */
   get guestProfile(): Profile {
     this.#guestProfile = this.#profileOf(this.#forGuests, this.#guestProfile);
     return this.#guestProfile;
@@ -75,7 +75,7 @@ export class HomeSite {
     return Math.min(overall.cpus ?? all, Math.max(0, all - keptCpus));
   }
 
-  /** Returns whether partners would want to know. A site that was full and still is has nothing to tell. */
+  /** Returns whether the change is worth an advert. It is not if the site was full and still is. */
   update(capacity: Capacity): boolean {
     const [before, hadRoom] = [this.#forGuests, this.#hasRoomForGuests];
     this.#capacity = capacity;
@@ -113,7 +113,7 @@ export class HomeSite {
     return this.#capacity.queueOpen || this.#forGuests.gaps.length > 0;
   }
 
-  /** The same object while nothing in it changes, since cached shortlists are checked by its identity. */
+  /** Returns the same object while nothing in it changes, since cached shortlists are checked by its identity. */
   #profileOf({ nodeClasses, spansNodes }: Machines, known: Profile | undefined): Profile {
     const { takesGuests, rules } = this.sharing;
     const { each, overall } = rules.guests;

@@ -18,29 +18,29 @@ import { SentInputs } from './sent-inputs.ts';
 
 const BACK_OFF = { firstMs: 250, maxMs: 60_000 };
 
-/** Why a dial failed. `away`: no answer. `full`: the member is taken to be up, but no link can be had just now. */
+/** Why a dial failed. `away`: the member did not answer. `full`: it is probably up, but has no room for a link. */
 export type Absence = 'away' | 'full';
 
 export interface Peer {
   connected: boolean;
   absence?: Absence;
-  /** Stored, so that a job for a site that is down can still be submitted. */
+  /** The profile is stored, so that a job for a site that is down can still be submitted. */
   profile?: Profile;
   advertVersion?: Version;
-  /** What it will run for us in particular. */
+  /** What the peer will run for this site in particular. */
   terms?: Terms;
-  /** Its gaps and its wait, from its latest advert or report. */
+  /** The peer's gaps and wait, from its latest advert or report. */
   load?: Load;
   loadAtMs: number;
-  /** The most CPUs in any of those gaps, which rules most peers out at a glance. */
+  /** The CPUs of the peer's widest gap, which rule most peers out with one comparison. */
   widestGapCpus: number;
-  /** Offers declined since it last took one. */
+  /** How many offers the peer has declined since it last accepted one. */
   refusals: number;
-  /** Set while we leave it alone after a refusal. */
+  /** Set while we make the peer no offers after a refusal. */
   backingOff?: DeclineReason;
-  /** Set while we offer it no task with this many bytes of inputs, or more. */
+  /** Set while we offer the peer no task with this many bytes of inputs, or more. */
   refusedBytes?: number;
-  /** The round in which it was last put in the news, so that no round lists it twice. */
+  /** The round in which the peer was last marked as changed, so that no round lists it twice. */
   changedInRound: number;
 }
 
@@ -81,7 +81,7 @@ export class PeerTable {
     return getOrCreate(this.#peers, site, () => ({ ...UNKNOWN_PEER }));
   }
 
-  /** The news: the sites at which something has changed since the last call that may move a waiting task. */
+  /** The sites that have changed since the last call in a way that may let a waiting task move. */
   takeChanged(): readonly SiteId[] {
     const changedSites = this.#changedSites;
     if (changedSites.length > 0) this.#changedSites = [];
@@ -109,7 +109,7 @@ export class PeerTable {
     for (const [site, { absence }] of this.#peers) if (absence) this.setAbsence(site, undefined);
   }
 
-  /** False for an advert that is older than one already heard. */
+  /** Returns false for an advert that is older than one already received. */
   onAdvert(site: SiteId, { profile, load }: Advert): boolean {
     const peer = this.get(site);
     if (!isNewer(load.version, peer.advertVersion)) return false;
@@ -135,7 +135,7 @@ export class PeerTable {
     else this.context.after(`terms-lapse/${site}`, TERMS_LAPSE_MS, () => this.#onTermsLapsed(site));
     if (!changed) return false;
     this.revision++;
-    // What it refused under the old terms says nothing of the new.
+    // Refusals under the old terms say nothing about the new terms.
     peer.refusals = 0;
     peer.backingOff = undefined;
     peer.refusedBytes = undefined;
@@ -153,14 +153,14 @@ export class PeerTable {
     this.#noteLoad(site, this.get(site), load);
   }
 
-  /** What is left of the wait that it last reported. A wait that has run out with no news may last as long again. */
+  /** What is left of the peer's reported wait. A wait that has run out with no update may last as long again. */
   waitMs(site: SiteId): number | undefined {
     const { load, loadAtMs } = this.get(site);
     const { nowMs } = this.context;
     return load && expectedEndMs(loadAtMs, load.waitMs, undefined, nowMs) - nowMs;
   }
 
-  /** Puts the site in the news, so that waiting tasks look at it again. */
+  /** Marks the site as changed, so that placement tries it again for the waiting tasks. */
   reconsider(site: SiteId): void {
     this.#markChanged(site, this.get(site));
   }
@@ -173,7 +173,7 @@ export class PeerTable {
   declined(site: SiteId, reason: DeclineReason): void {
     const peer = this.get(site);
     if (peer.backingOff) return;
-    // A first "busy" is only a lost race, and comes with fresh gaps. A deferral is no refusal.
+    // A first "busy" is only a lost race, and comes with fresh gaps. A deferral does not count as a refusal.
     if (reason !== 'deferred' && peer.refusals++ === 0 && reason === 'busy') return;
     peer.backingOff = reason;
     const delayMs = reason === 'deferred' ? HEAD_START_MS : backOffMs(peer.refusals);
@@ -183,7 +183,7 @@ export class PeerTable {
     });
   }
 
-  /** Its spool has no room for one task's inputs, which says nothing of smaller ones. */
+  /** The peer's spool has no room for one task's inputs. Tasks with smaller inputs may still be offered. */
   declinedInputs(site: SiteId, bytes: number): void {
     const peer = this.get(site);
     const earlier = peer.refusedBytes;
@@ -195,7 +195,7 @@ export class PeerTable {
     });
   }
 
-  /** A lease has run out there. Its gaps count again only once it is heard from. */
+  /** Ignores the site's gaps until it is heard from again. */
   onLeaseExpired(site: SiteId): void {
     this.get(site).load = undefined;
   }

@@ -1,9 +1,9 @@
 import { contentHashOf, type FileSet, type SiteId } from '@intertie/protocol';
 
-/** Hosts keep inputs across jobs. This many of the latest are taken to be still there. */
+/** Hosts cache inputs across jobs. This many of the latest sets are assumed to be still there. */
 const REMEMBERED_PER_SITE = 64;
 
-/** The shared inputs that each peer has of ours, or is fetching. Another task that needs them costs no transfer. */
+/** Remembers which shared inputs each peer has or is fetching, since further tasks then need no transfer. */
 export class SentInputs {
   /** Latest first. */
   readonly #bySite = new Map<SiteId, FileSet[]>();

@@ -25,7 +25,7 @@ function idOf({ user, key }: KeyedRequest): string {
 
 export type IdempotencyTables = { receipt: IdempotencyRecord };
 
-/** Remembers which job each idempotency key made. The bound is per user, so none can push out another's. */
+/** Remembers which job each idempotency key created. The limit is per user, so no user can evict another's keys. */
 export class IdempotencyKeys {
   /** Oldest first. */
   readonly #byUser = new Map<string, Map<string, IdempotencyRecord>>();
@@ -41,7 +41,7 @@ export class IdempotencyKeys {
     return this.#byUser.get(user)?.get(key);
   }
 
-  /** To be called in the batch that stores the job, so that a crash keeps both or neither. */
+  /** Call this in the batch that stores the job, so that a crash keeps both or neither. */
   add(request: KeyedRequest, job: JobId): void {
     const receipt = { ...request, job, at: this.context.now.wallMs, atUptimeMs: this.context.uptimeMs };
     this.context.put('receipt', idOf(receipt), receipt);

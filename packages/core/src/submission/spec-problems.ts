@@ -6,7 +6,7 @@ function formatted(count: number): string {
   return count.toLocaleString('en-US');
 }
 
-/** Cheap, so that it can run before anything is done for each task. */
+/** This check is cheap, so it can run before any work is done for each task. */
 export function indicesProblem(indices: readonly IndexRange[]): string | undefined {
   if (indices.length === 0) return 'A job needs at least one task.';
   for (const [first, last, step] of indices) {

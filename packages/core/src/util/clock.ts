@@ -1,7 +1,7 @@
 export interface Instant {
-  /** For every duration and deadline. It starts anew with each run of the gateway. */
+  /** Used for every duration and deadline. It starts anew with each run of the gateway. */
   monotonicMs: number;
-  /** Only for showing to people, and for the expiry of our own invitations. */
+  /** The date. It can jump, so it is used for display and for stored times, and never for timers. */
   wallMs: number;
 }
 

@@ -3,25 +3,25 @@ export interface TokenRate {
   burst: number;
 }
 
-/** A token bucket. The pace comes with each call, since it can be reloaded. */
+/** A rate limiter. The rate is passed with each call, since a reload can change it. */
 export class TokenBucket {
   #spent = 0;
   #atMs = 0;
 
   has(amount: number, pace: TokenRate | undefined, nowMs: number): boolean {
     const { perSecond = 0, burst = 0 } = pace ?? {};
-    // What was spent at an earlier, higher pace is no debt.
+    // Cap the spending at the burst, so that tokens spent under an earlier, higher rate leave no debt.
     this.#spent = Math.max(0, Math.min(this.#spent, burst) - ((nowMs - this.#atMs) * perSecond) / 1000);
     this.#atMs = nowMs;
     return !pace || this.#spent + amount <= burst;
   }
 
-  /** Negative for a refund. */
+  /** A negative amount is a refund. */
   spend(amount: number): void {
     this.#spent = Math.max(0, this.#spent + amount);
   }
 
-  /** Spends it only if it is there. */
+  /** Spends the amount only if that many tokens are available. */
   take(amount: number, pace: TokenRate, nowMs: number): boolean {
     const isThere = this.has(amount, pace, nowMs);
     if (isThere) this.spend(amount);
