@@ -5,8 +5,8 @@ export type { BackendOptions, LogStream, SiteBackend, Surroundings } from './bac
 export type { MessageChannel, Pool } from './backend/workers.ts';
 export { BACKENDS, backendOfKind, DEFAULT_BACKEND, openBackend } from './backends.ts';
 export { powerOff } from './local/power-off.ts';
-export { ProcessExecutor } from './local/process-executor.ts';
+export { hardwareOf } from './pool/worker/machine.ts';
+export { PoolWorker, WorkerSuspendedError } from './pool/worker/pool-worker.ts';
 export { sandboxProblem } from './runtime/bubblewrap.ts';
-export { RUNTIMES } from './runtime/runtimes.ts';
 export { AttemptDir } from './spool/attempt-dir.ts';
 export { claimSpool } from './spool/spool-owner.ts';

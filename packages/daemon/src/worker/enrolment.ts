@@ -6,12 +6,12 @@ import type { SiteId } from '@intertie/protocol';
 import { invitationIn, redeem } from '../network/joining.ts';
 import type { Node } from '../network/node.ts';
 
-/** The gateway that a worker works for. Its key is pinned. */
+/** The gateway that a worker has joined, as gateway.json records it. The worker accepts no other key at its addresses. */
 export interface Enrolment {
   gateway: SiteId;
   addresses: string[];
   siteName: string;
-  /** A hash of the invitation that let it in, so that one which a service file gives at every start is used once. */
+  /** A hash of the invitation that was used. A service file may give the same --join at every start, and it is redeemed once. */
   invitation: string;
 }
 

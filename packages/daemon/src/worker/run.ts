@@ -1,21 +1,20 @@
 import { existsSync } from 'node:fs';
-import { availableParallelism, hostname } from 'node:os';
+import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { machineMemoryBytes, SITE_FILES, THIS_PLATFORM, UserError } from '@intertie/common';
+import { SITE_FILES, UserError } from '@intertie/common';
 import type { DesktopRules } from '@intertie/core';
-import { claimSpool, sandboxProblem } from '@intertie/execution';
+import { claimSpool, hardwareOf, PoolWorker, sandboxProblem } from '@intertie/execution';
 import { Level } from 'level';
 import type { Logger } from 'pino';
 import { createKey } from '../config/secrets.ts';
+import { FileClient } from '../network/file-client.ts';
 import { createNode, stopNode } from '../network/node.ts';
+import { TrafficCounters } from '../network/traffic.ts';
 import { openLog, untilSignalled } from '../service.ts';
 import { enrol } from './enrolment.ts';
-import { Worker } from './worker.ts';
+import { keepConnected } from './gateway-link.ts';
 
-const GiB = 2 ** 30;
-/** Of the machine's memory, what tasks may claim by default. The rest is its owner's. */
-const MEMORY_SHARE = 0.5;
-const CACHE_BYTES = 20 * GiB;
+const DEFAULT_CACHE_BYTES = 20 * 2 ** 30;
 
 export interface WorkerOptions extends DesktopRules {
   dir: string;
@@ -31,7 +30,7 @@ export interface WorkerOptions extends DesktopRules {
 }
 
 export interface RunningWorker {
-  /** Rejects if the gateway refuses it. */
+  /** Rejects if the gateway refuses the worker. */
   done: Promise<void>;
   stop(): Promise<void>;
 }
@@ -44,7 +43,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
 }
 
 export async function startWorker(options: WorkerOptions, log: Logger): Promise<RunningWorker> {
-  const { token, sandboxed, runnerPath, cacheBytes = CACHE_BYTES } = options;
+  const { token, sandboxed, runnerPath, cacheBytes = DEFAULT_CACHE_BYTES } = options;
   const dir = resolve(options.dir);
   if (existsSync(join(dir, SITE_FILES.config)))
     throw new UserError(`${dir} is a site's directory. Give the worker one of its own with --dir.`);
@@ -54,7 +53,7 @@ export async function startWorker(options: WorkerOptions, log: Logger): Promise<
       `Tasks could not be confined, since ${problem}. Install it (apt install bubblewrap).`,
     );
   await claimSpool(dir, 'a worker', 'Give the worker a directory of its own with --dir.');
-  // Node has no file locks, and this one goes with the process however that ends.
+  // Node has no file locks, so this uses LevelDB's, which is released however the process ends.
   const lock = new Level(join(dir, 'lock'));
   await lock.open().catch(() => {
     throw new UserError(`Another worker is running in ${dir}. Stop it, or give this one another --dir.`);
@@ -71,20 +70,20 @@ export async function startWorker(options: WorkerOptions, log: Logger): Promise<
     await release();
     throw error;
   });
-  const { cpus = availableParallelism(), gpus = 0 } = options;
-  // In whole GiB, so that machines that are alike but for a few pages make one class.
-  const { memoryBytes = GiB * Math.max(1, Math.round((MEMORY_SHARE * machineMemoryBytes()) / GiB)) } =
-    options;
-  const hardware = { nodes: 1, cpus, memoryBytes, gpus, platform: THIS_PLATFORM };
-  const worker = new Worker(
-    { dir, node, hardware, sandboxed, cacheBytes, runnerPath, log },
-    enrolment,
-    options,
-  );
-  return { done: worker.run(), stop: () => worker.stop().then(release) };
+  const fileSource = new FileClient(node, new TrafficCounters());
+  const setup = { dir, gateway: enrolment.gateway, sandboxed, cacheBytes, runnerPath, fileSource, log };
+  const worker = new PoolWorker({ ...setup, hardware: hardwareOf(options) }, options);
+  const stopping = new AbortController();
+  return {
+    done: keepConnected(worker, node, enrolment, log, stopping.signal),
+    stop: () => {
+      stopping.abort();
+      return worker.stop().then(release);
+    },
+  };
 }
 
-/** This machine's own, cut down to what a name may hold. */
+/** This machine's host name, without the characters that a worker's name may not hold. */
 function defaultName(): string {
   const [host = ''] = hostname().split('.');
   return host.replace(/^[\W_]+|[^\w+-]/g, '').slice(0, 63) || 'worker';

@@ -5,7 +5,7 @@ import { flush } from '@intertie/common';
 import type { AttemptKey } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 
-/** Which worker each attempt was sent to. It is on disk before the worker hears, so no restart sends it to two. */
+/** Records which worker each attempt goes to, before it is sent, so that a restart never sends it to a second one. */
 export class Assignments {
   private constructor(private readonly dir: string) {}
 

@@ -5,49 +5,39 @@ import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { Assignments } from './assignments.ts';
 import type { PoolSections } from './config.ts';
 import { PoolExecutor } from './pool-executor.ts';
-import { Roster } from './roster.ts';
-import { attendWorker, REMOVED_REASON, refuse } from './worker-session.ts';
+import { WorkerSessions } from './worker-sessions.ts';
+import { WorkerTable } from './worker-table.ts';
 
-/** How long a failing worker is first left out. It is short, since a trial task costs a pool little. */
+/** How long a failing worker first gets no tasks. It is short, since a trial task costs a pool little. */
 const FIRST_PAUSE_MS = 5_000;
-const PAUSE_WATCH_MS = 1_000;
+const PAUSE_CHECK_MS = 1_000;
 
-export async function openPoolBackend(site: BackendOptions<PoolSections>): Promise<SiteBackend> {
-  const { workers, fileSource } = site;
-  const roster = new Roster(() => workers.all());
-  const executor = new PoolExecutor(site, roster, await Assignments.open(site.siteDir));
+export async function openPoolBackend(options: BackendOptions<PoolSections>): Promise<SiteBackend> {
+  const { siteDir, config, workers, fileSource, clock, log } = options;
+  const table = new WorkerTable(workers);
+  const limits = { leaseMs: config.pool.lease, resultBytes: config.limits.task_disk };
+  const executor = new PoolExecutor({ ...options, ...limits }, table, await Assignments.open(siteDir));
+  const sessions = new WorkerSessions(config, workers, table, executor, log);
   const ratings = new NodeRatings(FIRST_PAUSE_MS);
-  const nowMs = (): number => site.clock.now().monotonicMs;
-  let watchedAtMs = nowMs();
+  const nowMs = (): number => clock.now().monotonicMs;
+  let checkedAtMs = nowMs();
   // Nothing else wakes the scheduler when a worker's pause ends.
-  const pauseWatcher = setInterval(() => {
-    const mayHaveEnded = ratings.settledAtMs > watchedAtMs;
-    watchedAtMs = nowMs();
+  const pauseTimer = setInterval(() => {
+    const mayHaveEnded = ratings.settledAtMs > checkedAtMs;
+    checkedAtMs = nowMs();
     if (mayHaveEnded) executor.onNodesChanged();
-  }, PAUSE_WATCH_MS).unref();
+  }, PAUSE_CHECK_MS).unref();
   return {
-    backend: fairBackend(site, roster.nodes(), executor, ratings),
-    sandboxed: site.config.backend.isolation !== 'none',
+    backend: fairBackend(options, table.nodes(), executor, ratings),
+    sandboxed: config.backend.isolation !== 'none',
     pool: {
-      files: new FileServer(workersFiles(site, executor), site.manifests),
-      accept: async (worker, channel) => {
-        const log = site.log.child({ worker: workers.all().find(({ id }) => id === worker)?.name });
-        if (roster.has(worker) && !roster.isSuspended(worker)) log.info('worker connected');
-        await attendWorker({ site, roster, executor }, worker, channel).catch((error: Error) =>
-          log.info({ reason: error.message }, 'worker disconnected'),
-        );
-        channel.abort('over');
-      },
-      describe: () => roster.describe((worker) => executor.tasksAt(worker).length, ratings, nowMs()),
-      dismiss: (worker) => {
-        const channel = roster.dismiss(worker);
-        if (channel) refuse(channel, REMOVED_REASON).catch((error) => channel.abort(error));
-        executor.onNodesChanged();
-        executor.giveUpOn(worker, 'its worker was removed');
-      },
+      files: new FileServer(workerAccess(options, executor), options.manifests),
+      accept: (worker, channel) => sessions.accept(worker, channel),
+      describe: () => table.describe((worker) => executor.tasksAt(worker).length, ratings, nowMs()),
+      dismiss: (worker) => sessions.remove(worker),
     },
     problem: () =>
-      roster.nodes().some(({ closed }) => !closed)
+      table.nodes().some(({ closed }) => !closed)
         ? undefined
         : 'No worker takes tasks just now. See `intertie workers`, or add one with `intertie invite --workers`.',
     readLog: async (key, stream, offset) => {
@@ -57,14 +47,14 @@ export async function openPoolBackend(site: BackendOptions<PoolSections>): Promi
         : new Uint8Array();
     },
     close: () => {
-      clearInterval(pauseWatcher);
+      clearInterval(pauseTimer);
       executor.close();
     },
   };
 }
 
 /** A worker may read the inputs and the stdin of the tasks that it has been given. */
-function workersFiles({ blobStores, readStdin }: BackendOptions, executor: PoolExecutor): ReadableFiles {
+function workerAccess({ blobStores, readStdin }: BackendOptions, executor: PoolExecutor): ReadableFiles {
   return {
     readable: (worker, { key }) => {
       const launch = executor.task(key, worker)?.launch;

@@ -18,8 +18,8 @@ test.each([
   async ({ atMostOnce, reconnects, report, ending }) => {
     const site = await backendOptions('');
     const [sent, endings] = [[], []];
-    const roster = { send: (_, { kind }) => sent.push(kind) };
-    const executor = new PoolExecutor(site, roster, await Assignments.open(site.siteDir));
+    const workers = { send: (_, { kind }) => sent.push(kind) };
+    const executor = new PoolExecutor(site, workers, await Assignments.open(site.siteDir));
     onTestFinished(() => executor.close());
     executor.recover([], [], {
       recovered: () => {},
@@ -28,7 +28,7 @@ test.each([
     });
     executor.start(launch('t', 'true', { atMostOnce }), 'w');
     await expect.poll(() => sent).toEqual(['run']);
-    if (reconnects) executor.onBack('w');
+    if (reconnects) executor.onConnected('w');
     executor.onReport('w', { ...report, key: 't' });
     expect(endings).toEqual([ending]);
   },

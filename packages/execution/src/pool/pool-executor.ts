@@ -11,51 +11,62 @@ import {
   resultsOf,
   SHORTAGES,
 } from '@intertie/core';
-import { Fetcher, NO_ROOM } from '@intertie/files';
+import { type BlobStores, Fetcher, type FileSource, type ManifestCache, NO_ROOM } from '@intertie/files';
 import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
-import type { BackendOptions } from '../backend/site-backend.ts';
+import type { Logger } from 'pino';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import type { Assignments } from './assignments.ts';
-import type { PoolSections } from './config.ts';
-import type { Roster } from './roster.ts';
+import type { WorkerTable } from './worker-table.ts';
 
-export interface Assigned {
+export interface PoolExecutorOptions {
+  self: SiteId;
+  blobStores: BlobStores;
+  manifests: ManifestCache;
+  fileSource: FileSource;
+  log: Logger;
+  /** How long a worker that is disconnected keeps its tasks. */
+  leaseMs: number;
+  /** The most results that are fetched for one task. */
+  resultBytes: number;
+}
+
+export interface AssignedTask {
   launch: Launch;
   worker: SiteId;
-  /** Its assignment is on disk, so the worker may be told. */
+  /** Set once the assignment is on disk. Only then is the task sent to the worker. */
   sent: boolean;
   killed: boolean;
-  /** It was sent again on a new connection, so its worker may have lost power, and the record of its start. */
+  /** The task was sent again on a new connection. Its worker may have lost power, and with it the record of its start. */
   resent?: boolean;
-  /** Reported, while its files are being fetched. */
+  /** The outcome that the worker reported, while the results are being fetched. */
   collecting?: Outcome;
 }
 
-/** Runs tasks on the pool's workers, and brings their results to the gateway's shelves. */
+/** Runs tasks on the pool's workers, and fetches their results into the gateway's blob stores. */
 export class PoolExecutor implements Executor {
-  readonly #tasks = new Map<AttemptKey, Assigned>();
-  /** Ended, and kept at their workers until the core has stored that. */
-  readonly #ended = new Map<AttemptKey, Assigned>();
+  readonly #tasks = new Map<AttemptKey, AssignedTask>();
+  /** Tasks that have ended. Their workers keep them until the core has stored the outcome and calls `forget`. */
+  readonly #ended = new Map<AttemptKey, AssignedTask>();
   readonly #leases = new Map<SiteId, NodeJS.Timeout>();
   readonly #fetcher: Fetcher;
   #listener: ExecutorListener | undefined;
 
   constructor(
-    private readonly site: BackendOptions<PoolSections>,
-    private readonly roster: Roster,
+    private readonly options: PoolExecutorOptions,
+    private readonly workers: WorkerTable,
     private readonly assignments: Assignments,
   ) {
     const onFetched = (key: AttemptKey, problem?: string): void => {
       const outcome = this.#tasks.get(key)?.collecting;
-      if (outcome) this.#end(key, problem === undefined ? outcome : this.#uncollected(key, problem));
+      if (outcome) this.#end(key, problem === undefined ? outcome : this.#outcomeOfFailedFetch(key, problem));
     };
     this.#fetcher = new Fetcher(
-      site.blobStores,
-      site.manifests,
+      options.blobStores,
+      options.manifests,
       { noteUse: () => undefined },
-      site.fileSource,
+      options.fileSource,
       onFetched,
-      site.log,
+      options.log,
     );
   }
 
@@ -68,10 +79,11 @@ export class PoolExecutor implements Executor {
       if (worker) this.#tasks.set(launch.key, { launch, worker, sent: true, killed: false });
     }
     const kept = new Set([...this.#tasks.keys(), ...uncollected]);
-    for (const key of [...assigned, ...this.site.blobStores.spooledKeys()])
+    for (const key of [...assigned, ...this.options.blobStores.spooledKeys()])
       if (!kept.has(key) && isAttemptName(key)) this.forget(key);
     listener.recovered([...this.#tasks].map(([key, { worker }]) => ({ key, node: worker, elapsedMs: 0 })));
-    for (const worker of new Set([...this.#tasks.values()].map((task) => task.worker))) this.onAway(worker);
+    for (const worker of new Set([...this.#tasks.values()].map((task) => task.worker)))
+      this.onDisconnected(worker);
   }
 
   start(launch: Launch, node: string): void {
@@ -91,53 +103,54 @@ export class PoolExecutor implements Executor {
     const task = this.#tasks.get(key);
     if (!task) return;
     task.killed = true;
-    if (task.sent) this.roster.send(task.worker, { kind: 'stop', key });
+    if (task.sent) this.workers.send(task.worker, { kind: 'stop', key });
   }
 
   forget(key: AttemptKey): void {
     const task = this.#ended.get(key);
     this.#ended.delete(key);
-    if (task) this.roster.send(task.worker, { kind: 'release', key });
-    Promise.all([this.assignments.remove(key), removeTree(this.site.blobStores.spool(key).dir)]).catch(
-      (error: Error) => this.site.log.error({ error: error.message }, "a task's files could not be removed"),
+    if (task) this.workers.send(task.worker, { kind: 'release', key });
+    Promise.all([this.assignments.remove(key), removeTree(this.options.blobStores.spool(key).dir)]).catch(
+      (error: Error) =>
+        this.options.log.error({ error: error.message }, "a task's files could not be removed"),
     );
   }
 
-  /** With `worker`, undefined unless the task is that worker's. */
-  task(key: AttemptKey | undefined, worker?: SiteId): Assigned | undefined {
+  /** If `worker` is given, finds only a task that is assigned to that worker. */
+  task(key: AttemptKey | undefined, worker?: SiteId): AssignedTask | undefined {
     const task = key && this.#tasks.get(key);
     return task && task.worker === (worker ?? task.worker) ? task : undefined;
   }
 
-  tasksAt(worker: SiteId): Assigned[] {
+  tasksAt(worker: SiteId): AssignedTask[] {
     return [...this.#tasks.values()].filter((task) => task.worker === worker);
   }
 
-  /** Tells a worker that has connected of every task that it should hold. It drops any others. */
-  onBack(worker: SiteId): void {
+  /** Sends a worker every task that it should hold. The worker drops any others. */
+  onConnected(worker: SiteId): void {
     clearTimeout(this.#leases.get(worker));
     this.#leases.delete(worker);
     for (const task of this.tasksAt(worker).filter(({ sent }) => sent)) {
       task.resent = true;
       this.#send(task);
     }
-    this.roster.send(worker, { kind: 'synced' });
+    this.workers.send(worker, { kind: 'synced' });
   }
 
-  onAway(worker: SiteId): void {
+  onDisconnected(worker: SiteId): void {
     this.onNodesChanged();
     if (!this.#listener || this.#leases.has(worker)) return;
     this.#leases.set(
       worker,
-      setTimeout(() => this.giveUpOn(worker, 'its worker stopped answering'), this.site.config.pool.lease),
+      setTimeout(() => this.evictTasksAt(worker, 'its worker stopped answering'), this.options.leaseMs),
     );
   }
 
   onNodesChanged(): void {
-    this.#listener?.nodesChanged(this.roster.nodes());
+    this.#listener?.nodesChanged(this.workers.nodes());
   }
 
-  giveUpOn(worker: SiteId, detail: string): void {
+  evictTasksAt(worker: SiteId, detail: string): void {
     for (const { launch, killed } of this.tasksAt(worker))
       this.#end(launch.key, killed ? bareOutcome('cancelled') : bareOutcome('evicted', detail));
   }
@@ -158,7 +171,7 @@ export class PoolExecutor implements Executor {
     else if (report.kind === 'ended') this.#collect(task, report.outcome);
     else if (report.kind === 'started') this.#listener?.started(key);
     else {
-      this.#retire(task);
+      this.#moveToEnded(task);
       this.#listener?.returned(key);
       this.forget(key);
     }
@@ -170,22 +183,22 @@ export class PoolExecutor implements Executor {
     for (const timer of this.#leases.values()) clearTimeout(timer);
   }
 
-  #send({ launch, worker, killed }: Assigned): void {
+  #send({ launch, worker, killed }: AssignedTask): void {
     const { key } = launch;
     try {
       // The codec leaves out the fields that a worker has no use for.
-      this.roster.send(worker, { ...launch, kind: 'run', own: !launch.guest });
-      if (killed) this.roster.send(worker, { kind: 'stop', key });
+      this.workers.send(worker, { ...launch, kind: 'run', own: !launch.guest });
+      if (killed) this.workers.send(worker, { kind: 'stop', key });
     } catch (error) {
       this.#end(key, bareOutcome('setup-failed', (error as Error).message));
     }
   }
 
-  #collect(task: Assigned, outcome: Outcome): void {
-    const { self, blobStores, config } = this.site;
+  #collect(task: AssignedTask, outcome: Outcome): void {
+    const { self, blobStores, resultBytes } = this.options;
     const { key, attempt, guest } = task.launch;
     const fileRefs = resultsOf(outcome);
-    if (fileRefBytes(fileRefs) > config.limits.task_disk) {
+    if (fileRefBytes(fileRefs) > resultBytes) {
       this.#end(key, bareOutcome('disk-limit', "its results are more than the site's limit"));
       return;
     }
@@ -198,21 +211,21 @@ export class PoolExecutor implements Executor {
     else this.#fetcher.fetch({ key, attempt, fileRefs, withinPool, from: task.worker, purpose: 'results' });
   }
 
-  /** A guest is not to blame for the room that other guests' results take. */
-  #uncollected(key: AttemptKey, problem: string): Outcome {
+  /** A guest is not to blame if other guests' results have filled the disk, so it is evicted and not failed. */
+  #outcomeOfFailedFetch(key: AttemptKey, problem: string): Outcome {
     if (!problem.startsWith(NO_ROOM)) return bareOutcome('bad-result', problem);
-    const isAlone = this.site.blobStores.spooledKeys().every((other) => other === key);
+    const isAlone = this.options.blobStores.spooledKeys().every((other) => other === key);
     return isAlone ? bareOutcome('disk-limit', problem) : bareOutcome('evicted', SHORTAGES.disk);
   }
 
   #end(key: AttemptKey, outcome: Outcome): void {
     const task = this.#tasks.get(key);
     if (!task) return;
-    this.#retire(task);
+    this.#moveToEnded(task);
     this.#listener?.ended(key, outcome);
   }
 
-  #retire(task: Assigned): void {
+  #moveToEnded(task: AssignedTask): void {
     const { key } = task.launch;
     this.#fetcher.abandon(key);
     this.#tasks.delete(key);
