@@ -60,7 +60,25 @@ const LAYERS = {
 
   execution: [],
 
-  daemon: [],
+  daemon: [
+    'util',
+    'config',
+    'store',
+    'engine',
+    'network',
+    'monitoring',
+    'users',
+    'uploads',
+    'jobs',
+    'retention',
+    'peers',
+    'site',
+    'audit',
+    'backup',
+    'dashboard',
+    'events',
+    'http',
+  ],
 
   'sim-harness': [
     'util',

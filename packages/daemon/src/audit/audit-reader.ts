@@ -1,11 +1,14 @@
-import type { AuditInfo, AuditPage, AuditQuery } from '@intertie/api';
+import type { AuditInfo, AuditPage, AuditQuery, UsageInfo, UsageQuery } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { type AuditEntry, auditKeys, type OpenAuditEntry, timeKey } from '@intertie/core';
 import type { Store } from '../store/store.ts';
+import type { Caller } from '../users/caller.ts';
+import { isoTimeOrNull } from '../util/iso-time.ts';
 import { isParty } from './filter.ts';
+import { reportUsage } from './usage-report.ts';
 
 const PAGE_ENTRIES = 1_000;
-/** What one request reads at most, however few match. The rest is for the next page. */
+/** One request reads at most this many entries, however few match. The next page goes on from there. */
 const SCANNED_ENTRIES = 10_000;
 /** Stands for the time in the cursor of an attempt that has not ended. It sorts after every time. */
 const UNDER_WAY = 'open';
@@ -14,11 +17,11 @@ const CURSOR = new RegExp(`^(${UNDER_WAY}|\\d+)/[\\w-]+$`);
 type AnyEntry = OpenAuditEntry & Partial<AuditEntry>;
 type Row = [cursor: string, entry: AnyEntry];
 
-/** Reads the trail newest first: what is under way, and then the rest by when it ended. */
+/** Reads the audit log newest first: the attempts in progress, and then the others by when they ended. */
 export class AuditReader {
   constructor(
-    private readonly store: Pick<Store, 'get' | 'range'>,
-    /** Resolves once all that ended before the call is in the store, so that nothing falls between the two. */
+    private readonly store: Store,
+    /** Lists the attempts in progress. It resolves only once all ended attempts are stored, so that none is missed. */
     private readonly underWay: () => Promise<OpenAuditEntry[]>,
     private readonly homeName: string,
   ) {}
@@ -38,6 +41,14 @@ export class AuditReader {
     const unread = closed.length === SCANNED_ENTRIES ? closed.at(-1) : undefined;
     const last = rows.length > limit ? rows[limit - 1] : unread;
     return { items: rows.slice(0, limit).map(([, entry]) => describe(entry)), next: last?.[0] ?? null };
+  }
+
+  /** An ordinary user gets only their own usage. A partner's user with the same name is somebody else. */
+  usage({ user, isAdmin }: Caller, query: UsageQuery): Promise<UsageInfo[]> {
+    return reportUsage(this.store, query, (party) => {
+      const isOwn = party.direction !== 'given' && party.user === user;
+      return (isAdmin || isOwn) && isParty(party, query, this.homeName);
+    });
   }
 
   #scan({ from, since }: AuditQuery): Promise<Row[]> {
@@ -81,8 +92,8 @@ function describe(entry: AnyEntry): AuditInfo {
     cpus,
     gpus,
     placedAt: new Date(entry.placedAt).toISOString(),
-    startedAt: startedAt === undefined ? null : new Date(startedAt).toISOString(),
-    endedAt: endedAt === undefined ? null : new Date(endedAt).toISOString(),
+    startedAt: isoTimeOrNull(startedAt),
+    endedAt: isoTimeOrNull(endedAt),
     cause: entry.cause ?? null,
     exitCode: entry.exitCode ?? null,
     cpuSeconds: (cpus * (entry.ranMs ?? 0)) / 1000,

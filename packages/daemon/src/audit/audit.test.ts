@@ -18,7 +18,7 @@ function entryWrites(entry) {
   ];
 }
 
-function tallyWrite(date, changes = {}, suffix = 'x') {
+function usageWrite(date, changes = {}, suffix = 'x') {
   const value = { ...party, dayAt: Date.parse(date), attempts: 1, cpuMs: HOUR_MS, gpuMs: 0, ...changes };
   return { table: 'usage', key: `${timeKey(value.dayAt)}/${suffix}`, value };
 }
@@ -59,9 +59,9 @@ test('filters reach past what one request reads, and a period takes all that ove
   expect(await reader.page({ attempt: 'B-1-1' })).toMatchObject({ items: [{ job: 1 }], next: null });
 });
 
-test('usage is summed by period, over more tallies than one read holds', async () => {
-  const many = Array.from({ length: 5_001 }, (_, at) => tallyWrite('2026-02-28', {}, at));
-  const store = await storeWith([...many, tallyWrite('2026-03-01'), tallyWrite('2026-03-02')]);
+test('usage is summed by period, over more daily records than one read holds', async () => {
+  const many = Array.from({ length: 5_001 }, (_, at) => usageWrite('2026-02-28', {}, at));
+  const store = await storeWith([...many, usageWrite('2026-03-01'), usageWrite('2026-03-02')]);
   const report = async (query) =>
     (await reportUsage(store, query, () => true)).map(({ period, given }) => `${period} ${given.cpuHours}`);
   expect(await report({ period: 'month' })).toEqual(['2026-02 5001', '2026-03 2']);
@@ -71,7 +71,7 @@ test('usage is summed by period, over more tallies than one read holds', async (
 
 test('expiry removes old entries with their index, and only whole days of usage', async () => {
   const recent = entryWrites({ ...opened(9_000), endedAt: DAY_MS + 5 });
-  const store = await storeWith([...ended(2_500), ...recent, tallyWrite(iso(0)), tallyWrite(iso(DAY_MS))]);
+  const store = await storeWith([...ended(2_500), ...recent, usageWrite(iso(0)), usageWrite(iso(DAY_MS))]);
   await expireAudit(store, { wallMs: DAY_MS + 5, uptimeMs: 0 });
   expect(await store.range('audit')).toMatchObject([[recent[0].key, { job: 9_000 }]]);
   expect(await store.range('auditIndex')).toEqual([[recent[1].key, recent[0].key]]);
@@ -83,7 +83,7 @@ test('expiry keeps all that only the date calls old', async () => {
     entryWrites({ ...opened(job), endedAt: job, endedAtUptimeMs: 101 }),
   );
   const old = entryWrites({ ...opened(9_000), endedAt: 9_000, endedAtUptimeMs: 100 });
-  const store = await storeWith([...young.flat(), ...old, tallyWrite(iso(0), { endedAtUptimeMs: 101 })]);
+  const store = await storeWith([...young.flat(), ...old, usageWrite(iso(0), { endedAtUptimeMs: 101 })]);
   const left = async (uptimeMs) => {
     await expireAudit(store, { wallMs: 400 * DAY_MS, uptimeMs });
     return [(await store.range('audit')).length, (await store.range('usage')).length];

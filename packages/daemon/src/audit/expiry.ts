@@ -1,21 +1,20 @@
-import { auditKeys, DAY_MS, HOUR_MS, type Tables, timeKey, type Write } from '@intertie/core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { auditKeys, DAY_MS, HOUR_MS, type Retention, type Tables, timeKey, type Write } from '@intertie/core';
 import type { Logger } from 'pino';
 import type { Store } from '../store/store.ts';
 
 const SWEEPS = { perPeriod: 4, longestGapMs: HOUR_MS };
-/** Few enough that the core's own writes do not wait long behind them. */
+/** A batch is small, so that the core's own writes do not wait long behind it. */
 const BATCH_ROWS = 1_000;
 
-type Records = Pick<Store, 'range' | 'write'>;
-
-/** One moment, by the date and by the gateway's uptime. The date finds old rows, and the uptime proves them old. */
+/** The date finds old rows. The gateway's uptime must agree, so that a wrongly set clock cannot expire them early. */
 export interface Cutoff {
   wallMs: number;
   uptimeMs: number;
 }
 
 /** Removes the entries that ended before the cutoff, and the usage of the days that did. */
-export async function expireAudit(store: Records, cutoff: Cutoff, signal?: AbortSignal): Promise<void> {
+export async function expireAudit(store: Store, cutoff: Cutoff, signal?: AbortSignal): Promise<void> {
   if (cutoff.uptimeMs < 0) return;
   const sweep = async <Name extends 'audit' | 'usage'>(
     table: Name,
@@ -29,7 +28,7 @@ export async function expireAudit(store: Records, cutoff: Cutoff, signal?: Abort
       const old = rows.filter(([, { endedAtUptimeMs = 0 }]) => endedAtUptimeMs <= cutoff.uptimeMs);
       if (old.length > 0)
         await store.write(old.flatMap(([key, row]) => [{ table, key }, ...alsoRemove(row)]));
-      // The least key that comes after the last one.
+      // This is the smallest key after the last one read.
       gte = `${last[0]}\0`;
     }
   };
@@ -37,30 +36,20 @@ export async function expireAudit(store: Records, cutoff: Cutoff, signal?: Abort
   await sweep('usage', cutoff.wallMs - DAY_MS, () => []);
 }
 
-/** Sweeps now, and then every hour or four times in the period. Returns what stops it. */
-export function keepAuditBounded(
-  store: Records,
-  uptimeMs: () => number,
+/** Expires old entries now, and then hourly or four times in the retention period, until the signal aborts. */
+export async function expireAuditRegularly(
+  store: Store,
+  retention: Retention,
   keepMs: () => number,
   log: Logger,
-): () => Promise<void> {
-  const stopping = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  const sweep = async (): Promise<void> => {
-    const cutoff = { wallMs: Date.now() - keepMs(), uptimeMs: uptimeMs() - keepMs() };
-    await expireAudit(store, cutoff, stopping.signal).catch((err) =>
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted) {
+    const cutoff = { wallMs: Date.now() - keepMs(), uptimeMs: retention.uptimeMs - keepMs() };
+    await expireAudit(store, cutoff, signal).catch((err) =>
       log.error({ err }, 'old audit entries could not be removed'),
     );
-    if (stopping.signal.aborted) return;
     const gapMs = Math.min(keepMs() / SWEEPS.perPeriod, SWEEPS.longestGapMs);
-    timer = setTimeout(() => {
-      sweeping = sweep();
-    }, gapMs);
-  };
-  let sweeping = sweep();
-  return () => {
-    clearTimeout(timer);
-    stopping.abort();
-    return sweeping;
-  };
+    await sleep(gapMs, undefined, { signal }).catch(() => undefined);
+  }
 }

@@ -3,7 +3,7 @@ import type { Party } from '@intertie/core';
 
 export type PartyFilter = Pick<UsageQuery, 'peer' | 'user' | 'direction'>;
 
-/** `homeName` is this site's. */
+/** Whether an attempt's peer, user and direction match the filter. `homeName` is this site's name. */
 export function isParty(party: Party, { peer, user, direction }: PartyFilter, homeName: string): boolean {
   const originName = party.direction === 'given' ? party.siteName : homeName;
   return (

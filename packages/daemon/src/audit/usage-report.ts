@@ -3,29 +3,29 @@ import { UserError } from '@intertie/common';
 import { DAY_MS, type DailyUsage, HOUR_MS, type Party, timeKey } from '@intertie/core';
 import type { Store } from '../store/store.ts';
 
-const PAGE_TALLIES = 5_000;
+const PAGE_ROWS = 5_000;
 const MAX_ROWS = 200_000;
 const DATE_CHARS = { year: 4, month: 7, week: 10, day: 10 } as const;
 
 type Group = Pick<UsageInfo, 'period' | 'peer' | 'peerId' | 'user'>;
 
-/** Sums the tallies that `includes` accepts, in the order of period, peer and user. */
+/** Sums the daily usage records that `includes` accepts, in the order of period, peer and user. */
 export async function reportUsage(
-  store: Pick<Store, 'range'>,
+  store: Store,
   query: UsageQuery,
   includes: (party: Party) => boolean,
 ): Promise<UsageInfo[]> {
   const rows = new Map<string, UsageInfo>();
-  for await (const page of talliesWithin(store, query)) {
-    for (const tally of page.filter(includes)) {
-      const group = groupOf(tally, query);
+  for await (const page of dailyUsageWithin(store, query)) {
+    for (const day of page.filter(includes)) {
+      const group = groupOf(day, query);
       const name = [group.period, group.peer, group.peerId, group.user].join(' ');
-      const row = rows.get(name) ?? { ...group, given: nothing(), received: nothing(), local: nothing() };
+      const row = rows.get(name) ?? { ...group, given: noUsage(), received: noUsage(), local: noUsage() };
       rows.set(name, row);
-      const amount = row[tally.direction];
-      amount.attempts += tally.attempts;
-      amount.cpuHours += tally.cpuMs / HOUR_MS;
-      amount.gpuHours += tally.gpuMs / HOUR_MS;
+      const amount = row[day.direction];
+      amount.attempts += day.attempts;
+      amount.cpuHours += day.cpuMs / HOUR_MS;
+      amount.gpuHours += day.gpuMs / HOUR_MS;
     }
     if (rows.size > MAX_ROWS)
       throw new UserError(`That report has more than ${MAX_ROWS} rows. Ask for fewer days, or for one peer.`);
@@ -33,20 +33,17 @@ export async function reportUsage(
   return [...rows].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, row]) => row);
 }
 
-function nothing(): UsageInfo['given'] {
+function noUsage(): UsageInfo['given'] {
   return { attempts: 0, cpuHours: 0, gpuHours: 0 };
 }
 
-async function* talliesWithin(
-  store: Pick<Store, 'range'>,
-  { since, until }: UsageQuery,
-): AsyncGenerator<DailyUsage[]> {
+async function* dailyUsageWithin(store: Store, { since, until }: UsageQuery): AsyncGenerator<DailyUsage[]> {
   // A day's keys all sort after the day alone, so `until` itself is left out.
   const lte = until && timeKey(Date.parse(until));
   for (let gte = since && timeKey(Date.parse(since)); ; ) {
-    const page = await store.range('usage', { gte, lte, limit: PAGE_TALLIES });
-    yield page.map(([, tally]) => tally);
-    if (page.length < PAGE_TALLIES) return;
+    const page = await store.range('usage', { gte, lte, limit: PAGE_ROWS });
+    yield page.map(([, day]) => day);
+    if (page.length < PAGE_ROWS) return;
     // The space makes the next page begin just after this key.
     gte = `${page.at(-1)?.[0]} `;
   }

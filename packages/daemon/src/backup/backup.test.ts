@@ -52,12 +52,12 @@ test('a stopped site comes back with its identity, with new tokens, its secrets 
 
 test('a backup that is cut short or changed anywhere is refused, and nothing is written', async () => {
   const { file, target, bytes } = await backedUp();
-  const sealEnd = bytes.lastIndexOf('\n');
+  const checksumEnd = bytes.lastIndexOf('\n');
   const flipped = (at) => Buffer.from(bytes).fill(bytes[at] ^ 1, at, at + 1);
   const cases = [
-    ...Array.from({ length: Math.floor(sealEnd / 256) }, (_, step) => bytes.subarray(0, 256 * step)),
+    ...Array.from({ length: Math.floor(checksumEnd / 256) }, (_, step) => bytes.subarray(0, 256 * step)),
     ...['physics', 'site/gateway.key', '\x1f', 'hasFiles'].map((text) => flipped(bytes.indexOf(text))),
-    flipped(sealEnd - 1),
+    flipped(checksumEnd - 1),
     gzipSync(bytes),
     Buffer.from('name = "physics"\n'.repeat(100)),
   ];
@@ -75,7 +75,7 @@ test.each([
   ['a newer format', [header({ format: BACKUP_FORMAT + 1, madeAt: 0 })], /newer version.*Upgrade/],
   ['a newer store', [header({ storeFormat: STORE_FORMAT + 1 })], /newer version.*Upgrade/],
   ['no store', [header()], /it has no store/],
-])('a sealed archive with %s is refused', async (_, entries, message) => {
+])('an archive with a right checksum and %s is refused', async (_, entries, message) => {
   const root = scratchDir();
   writeFileSync(join(root, 'odd.tar'), await buffer(archiveOf(entries)));
   await expect(restoreSite(join(root, 'odd.tar'), join(root, 'new'), false)).rejects.toThrow(message);

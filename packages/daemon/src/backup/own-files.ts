@@ -1,4 +1,4 @@
-// Reads a backup's key and configuration. A check does so too, so that no backup passes it and then fails to restore.
+// Parses a backup's key and configuration. `checkBackup` does this too, so that a backup that passes can be restored.
 
 import { decodeText, SITE_FILES, UserError } from '@intertie/common';
 import type { SiteId } from '@intertie/protocol';
@@ -23,7 +23,7 @@ export function setupOf(config: Buffer, { inForce }: Header): Setup {
   }
 }
 
-/** Undefined if the bytes are not a key. */
+/** Returns undefined if the bytes are not a key. */
 export function identityOf(key: Buffer): SiteId | undefined {
   try {
     return siteIdOf(peerIdFromPrivateKey(privateKeyFromProtobuf(key)));

@@ -1,30 +1,31 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PassThrough, type Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { HASH_CHARS, ifMissing, namesIn, sizeOf } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
-import type { BlobStores, ManifestCache } from '@intertie/files';
-import { readChunks } from '@intertie/files';
-import { pack } from 'tar-stream';
+import { type BlobStores, type ManifestCache, readChunks } from '@intertie/files';
+import { pipe } from 'it-pipe';
+import { pipelinePromise, Readable as TarInput } from 'streamx';
+import { type Pack, pack } from 'tar-stream';
 import type { Config } from '../config/schema.ts';
 import { ReferencedFiles } from '../retention/referenced-files.ts';
 import type { Snapshot, Store } from '../store/store.ts';
 import {
   BACKUP_FORMAT,
+  CHECKSUM_NAME,
+  Checksum,
   type Chunks,
   HEADER_NAME,
   type Header,
   OWN_FILES,
-  SEAL_NAME,
-  Seal,
 } from './format.ts';
 
 export interface PackedSite {
   siteDir: string;
-  inForce: Config;
+  /** The settings in force. */
+  config: Config;
   store: Store;
   blobStores: BlobStores;
   manifests: ManifestCache;
@@ -36,7 +37,9 @@ export interface Entry {
   chunks: Chunks;
 }
 
-/** A backup of the site as it stands now. The site works on meanwhile, but deletes no file. */
+type Entries = AsyncIterable<Entry> | Iterable<Entry>;
+
+/** Streams a backup of the site as it is now. The site keeps working meanwhile, but deletes no file. */
 export function packSite(site: PackedSite, hasFiles: boolean): Readable {
   return archiveOf(entriesOf(site, hasFiles));
 }
@@ -46,21 +49,24 @@ export function memoryEntry(name: string, content: string | Uint8Array): Entry {
   return { name, bytes: bytes.length, chunks: [bytes] };
 }
 
-/** Seals the entries. If its reader goes away, they are read no further. */
-export function archiveOf(entries: AsyncIterable<Entry> | Iterable<Entry>): Readable {
-  const [tar, output, seal] = [pack(), new PassThrough(), new Seal()];
-  const add = ({ name, bytes, chunks }: Entry): Promise<void> =>
-    pipeline(chunks, tar.entry({ name, size: bytes, mode: 0o600 }) as unknown as NodeJS.WritableStream);
-  const fill = async (): Promise<void> => {
-    for await (const { name, bytes, chunks } of entries)
-      await add({ name, bytes, chunks: seal.over(name, bytes, chunks) });
-    await add(memoryEntry(SEAL_NAME, seal.text()));
-    tar.finalize();
-  };
-  Promise.all([fill(), pipeline(tar as unknown as NodeJS.ReadableStream, output)]).catch((error) =>
-    output.destroy(error),
-  );
-  return output;
+/** Makes a tar archive that ends with a checksum. If the returned stream is destroyed, no more entries are read. */
+export function archiveOf(entries: Entries): Readable {
+  const tar = pack();
+  pipe(entries, withChecksum, (source) => writeEntries(source, tar)).catch((error) => tar.destroy(error));
+  return Readable.from(tar, { objectMode: false });
+}
+
+async function* withChecksum(entries: Entries): AsyncGenerator<Entry> {
+  const checksum = new Checksum();
+  for await (const { name, bytes, chunks } of entries)
+    yield { name, bytes, chunks: checksum.add(name, bytes, chunks) };
+  yield memoryEntry(CHECKSUM_NAME, checksum.text());
+}
+
+async function writeEntries(entries: Entries, tar: Pack): Promise<void> {
+  for await (const { name, bytes, chunks } of entries)
+    await pipelinePromise(TarInput.from(chunks), tar.entry({ name, size: bytes, mode: 0o600 }));
+  tar.finalize();
 }
 
 async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<Entry> {
@@ -72,7 +78,7 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
       storeFormat: STORE_FORMAT,
       madeAt: new Date().toISOString(),
       hasFiles,
-      inForce: { name: site.inForce.name, spool: site.inForce.backend.spool },
+      inForce: { name: site.config.name, spool: site.config.backend.spool },
     };
     yield memoryEntry(HEADER_NAME, `${JSON.stringify(header)}\n`);
     for (const file of OWN_FILES) {
@@ -92,11 +98,11 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
 }
 
 async function* filesOf({ blobStores, manifests }: PackedSite, snapshot: Snapshot): AsyncGenerator<Entry> {
-  const named = await ReferencedFiles.of(snapshot, blobStores, manifests);
+  const referenced = await ReferencedFiles.of(snapshot, blobStores, manifests);
   for (const own of await blobStores.own()) {
     const folder = 'user' in own ? `inputs/${own.user}` : `results/${own.site}`;
     for await (const hash of namesIn(own.blobStore.dir)) {
-      if (hash.length !== HASH_CHARS || !named.includes(own.blobStore, hash)) continue;
+      if (hash.length !== HASH_CHARS || !referenced.includes(own.blobStore, hash)) continue;
       const path = own.blobStore.pathOf(hash);
       yield { name: `${folder}/${hash}`, bytes: (await sizeOf(path)) ?? 0, chunks: readChunks(path) };
     }

@@ -1,13 +1,16 @@
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
 import { SITE_FILES, UserError } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
+import drain from 'it-drain';
+import { pipeline, Readable as TarInput } from 'streamx';
 import { extract } from 'tar-stream';
 import { KEY_FILE } from '../config/secrets.ts';
 import {
   BACKUP_FORMAT,
+  CHECKSUM_NAME,
+  Checksum,
   formatsSchema,
   HEADER_NAME,
   type Header,
@@ -15,55 +18,52 @@ import {
   type OwnFile,
   type Part,
   partNamed,
-  SEAL_NAME,
-  Seal,
-  VITAL_FILES,
+  REQUIRED_FILES,
 } from './format.ts';
 import { identityOf, type Setup, setupOf } from './own-files.ts';
 
-/** The most that the header, the seal or one of the site's own files may have, since they are read whole. */
+/** The size limit for the header, the checksum and the site's own files, which are read into memory. */
 const SMALL_ENTRY_BYTES = 16 * 2 ** 20;
 
 export interface BackupContents extends Header, Setup {
   self: SiteId;
-  own: Partial<Record<OwnFile, Buffer>> & Record<(typeof VITAL_FILES)[number], Buffer>;
+  own: Partial<Record<OwnFile, Buffer>> & Record<(typeof REQUIRED_FILES)[number], Buffer>;
   files: number;
   fileBytes: number;
 }
 
-/** Must read all of `chunks`. */
+/** A visitor must read all of `chunks`. */
 type Visitor = (
   part: Exclude<Part, { kind: 'own' }>,
   bytes: number,
   chunks: AsyncIterable<Uint8Array>,
 ) => Promise<void>;
 
-/** Reads a whole backup, and throws unless it is sound. */
+/** Reads a whole backup, and throws unless it is intact. */
 export function checkBackup(path: string): Promise<BackupContents> {
-  return readBackup(path, async (_part, _bytes, chunks) => {
-    for await (const _ of chunks);
-  });
+  return readBackup(path, (_part, _bytes, chunks) => drain(chunks));
 }
 
-/** The seal comes last, so `visit` sees what has yet to be checked. */
+/** The checksum comes last, so `visit` is given data that has not been verified yet. */
 export async function readBackup(path: string, visit: Visitor): Promise<BackupContents> {
-  const seal = new Seal();
+  const checksum = new Checksum();
   const own: Partial<Record<OwnFile, Buffer>> = {};
   const counts = { files: 0, fileBytes: 0 };
   let header: Header | undefined;
   let hasRecords = false;
-  let isSealed = false;
+  let isComplete = false;
   for await (const { name, size, type, content } of tarEntries(path)) {
     const isSmall = size <= SMALL_ENTRY_BYTES;
     const part = partNamed(name);
-    const chunks = seal.over(name, size, content);
+    const chunks = checksum.add(name, size, content);
     if (!header) {
       if (name !== HEADER_NAME || !isSmall) throw notABackup(path);
       header = parseHeader(path, await buffer(chunks));
-    } else if (name === SEAL_NAME && isSmall && !isSealed) {
-      if (String(await buffer(content)) !== seal.text()) throw damaged(path, 'its checksum does not match');
-      isSealed = true;
-    } else if (!part || type !== 'file' || isSealed || (part.kind === 'own' && !isSmall)) {
+    } else if (name === CHECKSUM_NAME && isSmall && !isComplete) {
+      if (String(await buffer(content)) !== checksum.text())
+        throw damaged(path, 'its checksum does not match');
+      isComplete = true;
+    } else if (!part || type !== 'file' || isComplete || (part.kind === 'own' && !isSmall)) {
       throw damaged(path, `it holds ${JSON.stringify(name.slice(0, 200))}, which no backup does`);
     } else if (part.kind === 'own') own[part.file] = await buffer(chunks);
     else {
@@ -76,9 +76,9 @@ export async function readBackup(path: string, visit: Visitor): Promise<BackupCo
     }
   }
   if (!header) throw notABackup(path);
-  if (!isSealed) throw damaged(path, 'it is cut short');
-  const lacking = hasRecords ? VITAL_FILES.find((file) => !own[file]) : 'store';
-  if (lacking) throw damaged(path, `it has no ${lacking}`);
+  if (!isComplete) throw damaged(path, 'it is cut short');
+  const missing = hasRecords ? REQUIRED_FILES.find((file) => !own[file]) : 'store';
+  if (missing) throw damaged(path, `it has no ${missing}`);
   const files = own as BackupContents['own'];
   const self = identityOf(files[KEY_FILE]);
   if (!self) throw damaged(path, `the site's ${KEY_FILE} held no key when it was made`);
@@ -92,7 +92,7 @@ interface TarEntry {
   content: AsyncIterable<Uint8Array>;
 }
 
-/** The parser's errors become the user's. Those of the disk, and of whoever reads the entries, stay what they are. */
+/** Turns the tar parser's errors into messages for the user. Errors of the disk and of the caller pass unchanged. */
 async function* tarEntries(path: string): AsyncGenerator<TarEntry> {
   const file = await open(path);
   if (!(await file.stat()).isFile()) {
@@ -100,26 +100,24 @@ async function* tarEntries(path: string): AsyncGenerator<TarEntry> {
     throw notABackup(path);
   }
   const tar = extract();
-  // Its failure shows in the entries.
-  pipeline(file.createReadStream({ highWaterMark: 2 ** 20 }), tar as unknown as NodeJS.WritableStream).catch(
-    () => undefined,
-  );
+  // A failure of the pipeline also surfaces in the loop over the entries, which reports it.
+  pipeline(TarInput.from(file.createReadStream({ highWaterMark: 2 ** 20 })), tar, () => undefined);
   let entries = 0;
   const explained = (error: NodeJS.ErrnoException): Error => {
     if (error.errno !== undefined) return error;
     if (entries === 0) return notABackup(path);
     return damaged(path, /header/i.test(error.message) ? 'a part of it cannot be read' : 'it is cut short');
   };
-  async function* guarded<Item>(items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  async function* withExplainedErrors<Item>(items: AsyncIterable<Item>): AsyncGenerator<Item> {
     try {
       yield* items;
     } catch (error) {
       throw explained(error as Error);
     }
   }
-  for await (const entry of guarded(tar)) {
+  for await (const entry of withExplainedErrors(tar)) {
     entries++;
-    yield { ...entry.header, content: guarded(entry as AsyncIterable<Uint8Array>) };
+    yield { ...entry.header, content: withExplainedErrors(entry as AsyncIterable<Uint8Array>) };
   }
 }
 

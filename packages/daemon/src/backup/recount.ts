@@ -10,9 +10,9 @@ import type { BlobStores } from '@intertie/files';
 import pLimit from 'p-limit';
 import type { Snapshot, Store } from '../store/store.ts';
 
-const TASKS_AT_ONCE = 16;
+const CONCURRENT_TASKS = 16;
 
-/** The writes that charge each job and each user for only those results that are in the spool. */
+/** After a restore without files, corrects the quota use of each job and user to the results that are in the spool. */
 export async function* recountResults(store: Store, blobStores: BlobStores): AsyncGenerator<Write> {
   const snapshot = store.snapshot();
   try {
@@ -41,7 +41,7 @@ export async function* recountResults(store: Store, blobStores: BlobStores): Asy
 async function keptBytesByJob(snapshot: Snapshot, blobStores: BlobStores): Promise<Map<JobId, number>> {
   const byJob = new Map<JobId, number>();
   for await (const page of snapshot.pages('closedTask')) {
-    await pLimit(TASKS_AT_ONCE).map(page, async ([, { job, history }]) => {
+    await pLimit(CONCURRENT_TASKS).map(page, async ([, { job, history }]) => {
       for (const attempt of history) {
         const bytes = await keptBytesOf(attempt, blobStores);
         if (bytes > 0) byJob.set(job, (byJob.get(job) ?? 0) + bytes);

@@ -15,21 +15,20 @@ import {
 import { claimSpool } from '@intertie/execution';
 import { BlobStores, CorruptError } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
+import batch from 'it-batch';
 import { KEY_FILE, loadToken } from '../config/secrets.ts';
-
-import { takesGoneOutputs } from '../jobs/results/missing-results.ts';
+import { takesMissingOutputs } from '../jobs/results/missing-results.ts';
 import { JobReader } from '../store/job-reader.ts';
 import { Store } from '../store/store.ts';
 import { TOKEN_FILES } from './format.ts';
-
 import { checkBackup, readBackup } from './read.ts';
 import { recountResults } from './recount.ts';
 
-/** The configuration, until all else is in place. It also marks a directory in which a restore may begin again. */
+/** The configuration has this name until the restore is complete. It marks a directory where a restore may be retried. */
 const PENDING_CONFIG = `${SITE_FILES.config}.restoring`;
 const WRITES_PER_BATCH = 10_000;
 const CLOCK_SLACK_MS = 60_000;
-/** An epoch is a date in seconds. A restore takes this long, so that the epoch is not that of an earlier restore. */
+/** An epoch is a time in seconds. A restore takes at least this long, so that two restores never share an epoch. */
 const LEAST_RESTORE_MS = 1_000;
 const PRIVATE = { mode: 0o600, flush: true };
 
@@ -37,7 +36,7 @@ export interface Restored extends RestorationReport {
   name: string;
   peerId: string;
   madeAt: string;
-  /** Those that had gone bad in the spool before the backup was made. */
+  /** How many files were already corrupt in the spool when the backup was made. */
   damagedFiles: number;
   /** What must be mended in intertie.toml before the site can start. */
   configProblem?: string;
@@ -60,7 +59,7 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
   for (const file of [SITE_FILES.store, KEY_FILE, ...TOKEN_FILES])
     await rm(join(siteDir, file), { recursive: true, force: true });
   await writeFile(join(siteDir, KEY_FILE), own[KEY_FILE], PRIVATE);
-  // The backup's own may have been replaced since, because they had leaked.
+  // New tokens are made, because those in the backup may have leaked and been replaced since.
   for (const file of TOKEN_FILES) await loadToken(siteDir, file);
 
   const spoolDir = spool ?? siteDir;
@@ -70,7 +69,7 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
   try {
     const damagedFiles = await unpack(path, store, blobStores);
     if (!hasFiles) await writeAll(store, recountResults(store, blobStores));
-    const report = await makeSafe(store, blobStores, { self, backedUpAt, revokeTokens });
+    const report = await reconcileRecords(store, blobStores, { self, backedUpAt, revokeTokens });
     await Promise.all([flush(siteDir), nextEpoch]);
     await rename(join(siteDir, PENDING_CONFIG), join(siteDir, SITE_FILES.config));
     await flush(siteDir);
@@ -108,41 +107,38 @@ async function unpack(path: string, store: Store, blobStores: BlobStores): Promi
   return damagedFiles;
 }
 
-async function makeSafe(
+async function reconcileRecords(
   store: Store,
   blobStores: BlobStores,
-  terms: { self: SiteId; backedUpAt: number; revokeTokens: boolean },
+  options: { self: SiteId; backedUpAt: number; revokeTokens: boolean },
 ): Promise<RestorationReport> {
   const stored = await store.loadOpenRecords();
   const restoration = new Restoration(stored, {
-    ...terms,
-    lackingFiles: await jobsLackingFiles(stored, new JobReader(store), blobStores),
+    ...options,
+    lackingFiles: await jobsMissingInputs(stored, new JobReader(store), blobStores),
   });
   await writeAll(store, restoration.writes());
   return restoration.report;
 }
 
 async function writeAll(store: Store, writes: Iterable<Write> | AsyncIterable<Write>): Promise<void> {
-  const batch: Write[] = [];
-  for await (const write of writes)
-    if (batch.push(write) === WRITES_PER_BATCH) await store.write(batch.splice(0));
-  await store.write(batch);
+  for await (const some of batch(writes, WRITES_PER_BATCH)) await store.write(some);
 }
 
-/** A job's files are all there or all gone, so only its manifests are looked for. */
-async function jobsLackingFiles(
+/** A job's files are all present or all missing, so it is enough to look for its manifests. */
+async function jobsMissingInputs(
   { openJob, openInputs }: OpenRecords,
   reader: JobReader,
   blobStores: BlobStores,
 ): Promise<Set<JobId>> {
-  const lacking = new Set<JobId>();
+  const jobs = new Set<JobId>();
   for (const { id, work, takes } of openJob.values()) {
-    const lists = [work, ...(openInputs.get(jobKey(id)) ?? [])].flatMap(
+    const manifests = [work, ...(openInputs.get(jobKey(id)) ?? [])].flatMap(
       ({ inputs }) => inputs?.manifest ?? [],
     );
-    if ((await blobStores.inputs({ kind: 'user', name: work.owner }).missing(lists)).length > 0)
-      lacking.add(id);
-    else if (await takesGoneOutputs({ reader, blobStores }, { takes })) lacking.add(id);
+    if ((await blobStores.inputs({ kind: 'user', name: work.owner }).missing(manifests)).length > 0)
+      jobs.add(id);
+    else if (await takesMissingOutputs(reader, blobStores, takes)) jobs.add(id);
   }
-  return lacking;
+  return jobs;
 }

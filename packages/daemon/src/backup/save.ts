@@ -4,13 +4,14 @@ import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { flush } from '@intertie/common';
 import { BlobStores, ManifestCache } from '@intertie/files';
+import { pipe } from 'it-pipe';
 import { loadConfig } from '../config/load.ts';
 import { loadToken } from '../config/secrets.ts';
 import { Store } from '../store/store.ts';
 import { packSite } from './pack.ts';
 import { type BackupContents, checkBackup } from './read.ts';
 
-/** The file gets its name only once it is on the disk and has been read back. */
+/** The file gets its final name only after it has been flushed to disk, read back and verified. */
 export async function saveBackup(
   path: string,
   download: () => Promise<AsyncIterable<Uint8Array>>,
@@ -20,7 +21,7 @@ export async function saveBackup(
   const discard = (): void => rmSync(partial, { force: true });
   process.once('exit', discard);
   try {
-    await writeFile(file, await download());
+    await pipe(await download(), (chunks) => writeFile(file, chunks));
     await file.sync();
     const contents = await checkBackup(partial);
     await rename(partial, path);
@@ -33,7 +34,7 @@ export async function saveBackup(
   }
 }
 
-/** It takes the store's lock, so no daemon can start meanwhile. */
+/** Holds the store's lock, so no daemon can start meanwhile. */
 export async function backUpStoppedSite(
   dir: string,
   path: string,
@@ -46,7 +47,7 @@ export async function backUpStoppedSite(
     await loadToken(siteDir);
     const blobStores = BlobStores.at(config.backend.spool ?? siteDir);
     return await saveBackup(path, async () =>
-      packSite({ siteDir, inForce: config, store, blobStores, manifests: new ManifestCache() }, hasFiles),
+      packSite({ siteDir, config, store, blobStores, manifests: new ManifestCache() }, hasFiles),
     );
   } finally {
     await store.close();

@@ -1,6 +1,7 @@
-import type { LoadSample, LoadSpan } from '@intertie/api';
+import type { LoadInfo, LoadSample, LoadSpan } from '@intertie/api';
 import { DAY_MS, HOUR_MS } from '@intertie/core';
-import type { Activity } from './activity.ts';
+
+export type LoadReading = Omit<LoadInfo['now'], 'at'>;
 
 export const READING_EVERY_MS = 2_000;
 const SAMPLES_PER_SPAN = 300;
@@ -9,16 +10,16 @@ const SAMPLES_PER_SPAN = 300;
 class Series {
   readonly samples: LoadSample[] = [];
   readonly #readingsPerSample: number;
-  #pending: Activity[] = [];
+  #pending: LoadReading[] = [];
 
   constructor(spanMs: number) {
     this.#readingsPerSample = spanMs / SAMPLES_PER_SPAN / READING_EVERY_MS;
   }
 
-  add(at: string, reading: Activity): void {
+  add(at: string, reading: LoadReading): void {
     if (this.#pending.push(reading) < this.#readingsPerSample) return;
     const sample = { at, ...reading };
-    for (const field of Object.keys(reading) as (keyof Activity)[]) {
+    for (const field of Object.keys(reading) as (keyof LoadReading)[]) {
       const sum = this.#pending.reduce((all, each) => all + each[field], 0);
       sample[field] = Number((sum / this.#pending.length).toFixed(2));
     }
@@ -27,7 +28,7 @@ class Series {
   }
 }
 
-/** The site's load since the daemon started, for a day at most, and the coarser the longer the span. */
+/** The site's load since the daemon started, for a day at most. A longer span has coarser samples. */
 export class LoadHistory {
   readonly #series: Record<LoadSpan, Series> = {
     '10m': new Series(600_000),
@@ -35,8 +36,8 @@ export class LoadHistory {
     '24h': new Series(DAY_MS),
   };
 
-  /** To be called every READING_EVERY_MS. */
-  add(at: Date, reading: Activity): void {
+  /** Must be called every READING_EVERY_MS. */
+  add(at: Date, reading: LoadReading): void {
     for (const series of Object.values(this.#series)) series.add(at.toISOString(), reading);
   }
 

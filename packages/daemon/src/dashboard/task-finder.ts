@@ -11,7 +11,7 @@ function isWanted(stored: StoredTask, state: TaskSearch['state']): boolean {
   return stored.kind === 'closed' && (stored.task.state === 'failed' || stored.task.state === 'lost');
 }
 
-/** Finds the few tasks of a large job that are worth a look, at a bounded cost. */
+/** Finds the running or failed tasks of a large job, at a bounded cost for each request. */
 export class TaskFinder {
   constructor(private readonly store: Store) {}
 
@@ -37,7 +37,7 @@ export class TaskFinder {
     return { items, next: next < indices.size ? next : null };
   }
 
-  /** Those with the highest indices, which as a rule ended last. */
+  /** Returns the ended tasks with the highest indices, which usually ended last. */
   async lastClosed({ record }: StoredJob, limit: number): Promise<ClosedTask[]> {
     const indices = new IndexSet(record.indices);
     const [gte, lte] = [0, indices.size - 1].map((position) => taskKey(record.id, indices.at(position)));

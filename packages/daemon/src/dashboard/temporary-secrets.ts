@@ -1,14 +1,14 @@
 import { createHash, randomBytes } from 'node:crypto';
 
-/** Whom a pass speaks for. It is worth no more than their token is at the moment of use. */
-export interface Holder {
+/** What a secret stands for. The token is checked at each use, so the secret never outlasts the token's rights. */
+export interface Credentials {
   user: string;
   token: string;
 }
 
-export interface PassRules {
+export interface SecretLimits {
   lifetimeMs: number;
-  /** Beyond this a user loses their own oldest pass, so nobody can push out another's. */
+  /** A user with more secrets than this loses their own oldest, so nobody can push out another user's. */
   perUser: number;
 }
 
@@ -18,38 +18,38 @@ function digest(secret: string): string {
 
 /** Secrets that stand in for a token for a while. They live in memory only. */
 export class TemporarySecrets {
-  /** Oldest first. */
-  readonly #byDigest = new Map<string, Holder & { expiresAtMs: number }>();
+  /** The map keeps them oldest first. */
+  readonly #byDigest = new Map<string, Credentials & { expiresAtMs: number }>();
 
   constructor(
-    private readonly rules: PassRules,
+    private readonly limits: SecretLimits,
     private readonly nowMs: () => number = Date.now,
   ) {}
 
-  issue({ user, token }: Holder): { secret: string; expiresAt: string } {
+  issue({ user, token }: Credentials): { secret: string; expiresAt: string } {
     const nowMs = this.nowMs();
     const own: string[] = [];
-    for (const [key, pass] of this.#byDigest) {
-      if (pass.expiresAtMs <= nowMs) this.#byDigest.delete(key);
-      else if (pass.user === user) own.push(key);
+    for (const [key, entry] of this.#byDigest) {
+      if (entry.expiresAtMs <= nowMs) this.#byDigest.delete(key);
+      else if (entry.user === user) own.push(key);
     }
-    for (const key of own.reverse().slice(this.rules.perUser - 1)) this.#byDigest.delete(key);
+    for (const key of own.reverse().slice(this.limits.perUser - 1)) this.#byDigest.delete(key);
 
     const secret = randomBytes(24).toString('base64url');
-    const expiresAtMs = nowMs + this.rules.lifetimeMs;
+    const expiresAtMs = nowMs + this.limits.lifetimeMs;
     this.#byDigest.set(digest(secret), { user, token, expiresAtMs });
     return { secret, expiresAt: new Date(expiresAtMs).toISOString() };
   }
 
-  holderOf(secret: string): Holder | undefined {
-    const pass = this.#byDigest.get(digest(secret));
-    return pass && pass.expiresAtMs > this.nowMs() ? pass : undefined;
+  lookUp(secret: string): Credentials | undefined {
+    const entry = this.#byDigest.get(digest(secret));
+    return entry && entry.expiresAtMs > this.nowMs() ? entry : undefined;
   }
 
-  /** Ends the pass, and returns whose it was if it was still good. */
-  take(secret: string): Holder | undefined {
-    const holder = this.holderOf(secret);
+  /** Revokes the secret, and returns what it stood for if it had not expired. */
+  take(secret: string): Credentials | undefined {
+    const credentials = this.lookUp(secret);
     this.#byDigest.delete(digest(secret));
-    return holder;
+    return credentials;
   }
 }

@@ -1,14 +1,48 @@
 import type { UsageTotals } from '@intertie/api';
+import type { Members } from '@intertie/core';
+import { LRUCache } from 'lru-cache';
 import { reportUsage } from '../audit/usage-report.ts';
 import type { Store } from '../store/store.ts';
+import type { Caller } from '../users/caller.ts';
 
-/** A sum is reused for this many times as long as it took, so that open pages take little of the daemon's time. */
-const REUSED_TIMES_EFFORT = 20;
+/** A sum is cached for this many times as long as it took to compute, so that open pages cost the daemon little. */
+const CACHE_TIME_FACTOR = 19;
 
-type Records = Pick<Store, 'range'>;
+/** The work that the whole site has exchanged with each peer, including removed peers. */
+export class UsageTotalsReport {
+  readonly #cache = new LRUCache<'totals', UsageTotals>({
+    max: 1,
+    fetchMethod: async (_key, _stale, { options }) => {
+      const beganMs = performance.now();
+      const totals = await sumUsage(this.store);
+      options.ttl = Math.ceil(CACHE_TIME_FACTOR * (performance.now() - beganMs));
+      return totals;
+    },
+  });
 
-/** From the records that `intertie usage` reads, so that the two agree. */
-async function sumUsage(store: Records): Promise<UsageTotals> {
+  constructor(
+    private readonly store: Store,
+    private readonly members: Members,
+  ) {}
+
+  /** Only an administrator may list the sites that were removed, so other users get them as one row. */
+  async read({ isAdmin }: Caller): Promise<UsageTotals> {
+    const totals = await this.#cache.forceFetch('totals');
+    const memberIds = new Set<string>(this.members.all().map(({ site }) => site));
+    const removed = totals.peers.filter(({ peerId }) => !memberIds.has(peerId));
+    if (isAdmin || removed.length === 0) return totals;
+    const together = {
+      peerId: '',
+      name: 'All removed peers',
+      givenCpuHours: removed.reduce((sum, peer) => sum + peer.givenCpuHours, 0),
+      receivedCpuHours: removed.reduce((sum, peer) => sum + peer.receivedCpuHours, 0),
+    };
+    return { ...totals, peers: [...totals.peers.filter(({ peerId }) => memberIds.has(peerId)), together] };
+  }
+}
+
+/** Reads the same records as `intertie usage`, so that the two agree. */
+async function sumUsage(store: Store): Promise<UsageTotals> {
   const [first] = await store.range('usage', { limit: 1 });
   const peers = new Map<string, UsageTotals['peers'][number]>();
   // A peer that was renamed has a row under each name.
@@ -21,35 +55,4 @@ async function sumUsage(store: Records): Promise<UsageTotals> {
   }
   const since = first ? new Date(first[1].dayAt).toISOString().slice(0, 10) : null;
   return { since, peers: [...peers.values()] };
-}
-
-/** The work that the whole site has exchanged with each peer, removed ones included. */
-export class UsageTotalsCache {
-  #latest: Promise<UsageTotals> | undefined;
-  #staleAtMs = 0;
-
-  constructor(private readonly store: Records) {}
-
-  get(): Promise<UsageTotals> {
-    const beganMs = performance.now();
-    if (this.#latest && beganMs < this.#staleAtMs) return this.#latest;
-    this.#staleAtMs = Number.POSITIVE_INFINITY;
-    this.#latest = sumUsage(this.store).finally(() => {
-      this.#staleAtMs = beganMs + REUSED_TIMES_EFFORT * (performance.now() - beganMs);
-    });
-    return this.#latest;
-  }
-}
-
-/** Only an administrator may list the sites that were removed, so for other users they are one row. */
-export function withoutRemovedNames(totals: UsageTotals, isMember: (peerId: string) => boolean): UsageTotals {
-  const removed = totals.peers.filter(({ peerId }) => !isMember(peerId));
-  if (removed.length === 0) return totals;
-  const together = {
-    peerId: '',
-    name: 'All removed peers',
-    givenCpuHours: removed.reduce((sum, peer) => sum + peer.givenCpuHours, 0),
-    receivedCpuHours: removed.reduce((sum, peer) => sum + peer.receivedCpuHours, 0),
-  };
-  return { ...totals, peers: [...totals.peers.filter(({ peerId }) => isMember(peerId)), together] };
 }

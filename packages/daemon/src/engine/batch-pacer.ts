@@ -3,7 +3,7 @@ import { TokenBucket } from '@intertie/core';
 /** Most of a batch's cost is its sync and its messages, however few tasks it holds. */
 const PACE = { perSecond: 50, burst: 30 };
 
-/** When the driver takes its next batch. A quiet gateway stores each event at once, and a busy one gathers them for a moment. */
+/** Decides when the driver takes its next batch: at once on a quiet gateway, and after a short delay on a busy one. */
 export class BatchPacer {
   #batches = new TokenBucket();
   #held: { flush: () => void; timer: NodeJS.Timeout } | undefined;
@@ -15,8 +15,8 @@ export class BatchPacer {
     else setImmediate(flush);
   }
 
-  /** Somebody waits for the next batch. */
-  hurry(): void {
+  /** Stops holding the next batch back, because a request is waiting for it. */
+  flushNow(): void {
     this.#batches = new TokenBucket();
     this.#release();
   }

@@ -1,6 +1,6 @@
 import type { Clock, Instant } from '@intertie/core';
 
-/** Longer timeouts fire at once. Waking early does no harm: the core asks again. */
+/** Node.js fires a longer timeout at once. Waking early does no harm, because the core sets its timer again. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 export class SystemClock implements Clock {

@@ -3,34 +3,38 @@ import { Driver, type Event, type Gateway, type Notice, type Ports } from '@inte
 import { NoRoomError } from '@intertie/files';
 import type { Store } from '../store/store.ts';
 import { BatchPacer } from './batch-pacer.ts';
+import { SystemClock } from './clock.ts';
 
-/** The daemon's handle on the core. Its ports need it before it can be given them, hence `run`. */
+export type Notices = EventEmitter<{ notice: [Notice] }>;
+
+/**
+ * Runs the core's driver on real time, and turns its callbacks into promises. The core's ports need the engine, so it
+ * is made first and gets the core and the ports later, in `run`.
+ */
 export class Engine {
-  readonly notices = new EventEmitter<{ notice: [Notice] }>().setMaxListeners(0);
-  readonly #pace = new BatchPacer();
-  readonly #unanswered = new Set<(error: Error) => void>();
+  readonly notices: Notices = new EventEmitter<{ notice: [Notice] }>().setMaxListeners(0);
+  readonly clock = new SystemClock(() => this.dispatch({ kind: 'wake' }));
+  readonly #pacer = new BatchPacer();
+  readonly #pendingRejections = new Set<(error: Error) => void>();
   #driver: Driver | undefined;
 
-  constructor(
-    readonly gateway: Gateway,
-    private readonly store?: Pick<Store, 'isWaitingForRoom' | 'events'>,
-  ) {
-    // The wait may be long, so those who asked are not left without an answer.
-    store?.events.on('waiting', () => {
+  constructor(private readonly store: Store) {
+    // A wait for disk space may be long, so the requests that it holds up fail instead of hanging.
+    store.events.on('waiting', () => {
       const error = new NoRoomError(
         'the change is not stored, and takes effect only if room comes before the daemon stops',
       );
-      for (const reject of this.#unanswered) reject(error);
+      for (const reject of this.#pendingRejections) reject(error);
     });
   }
 
-  run({ clock, ...ports }: Omit<Ports, 'notify'>): void {
-    this.#driver = new Driver(this.gateway, {
+  run(gateway: Gateway, ports: Omit<Ports, 'notify' | 'clock'>): void {
+    this.#driver = new Driver(gateway, {
       ...ports,
       clock: {
-        now: () => clock.now(),
-        wakeAt: (atMs) => clock.wakeAt(atMs),
-        defer: (flush) => this.#pace.defer(flush),
+        now: () => this.clock.now(),
+        wakeAt: (atMs) => this.clock.wakeAt(atMs),
+        defer: (flush) => this.#pacer.defer(flush),
       },
       notify: (notice) => this.notices.emit('notice', notice),
     });
@@ -40,30 +44,34 @@ export class Engine {
     this.#running.dispatch(event);
   }
 
-  /** Resolves once all that `action` changed is durable. While the store has no room, `action` is refused untried. */
-  request<Value>(action: (gateway: Gateway) => Value): Promise<Value> {
-    if (this.store?.isWaitingForRoom) return Promise.reject(new NoRoomError('the store has no room'));
-    this.#pace.hurry();
+  /**
+   * Every change to the core goes through here. Brings the core's clock up to date, calls `action`, and resolves once
+   * its changes are durable. While the store has no disk space, it rejects without calling `action`.
+   */
+  request<Value>(action: () => Value): Promise<Value> {
+    if (this.store.isWaitingForRoom) return Promise.reject(new NoRoomError('the store has no room'));
+    this.#pacer.flushNow();
     return new Promise((resolve, reject) => {
       this.#running.request(action, (reply) => {
-        this.#unanswered.delete(reject);
+        this.#pendingRejections.delete(reject);
         if (reply.kind === 'stored') resolve(reply.value);
         else reject(reply.error);
       });
-      this.#unanswered.add(reject);
+      this.#pendingRejections.add(reject);
     });
   }
 
-  /** A request that changes nothing. While the store has no room it is answered from memory, which may be ahead. */
-  read<Value>(look: (gateway: Gateway) => Value): Promise<Value> {
-    return this.request(look).catch((error) => {
+  /** For a query that needs the current time. While the store has no space it answers from memory, which may be ahead. */
+  read<Value>(query: () => Value): Promise<Value> {
+    return this.request(query).catch((error) => {
       if (!(error instanceof NoRoomError)) throw error;
-      return look(this.gateway);
+      return query();
     });
   }
 
   stop(): void {
     this.#driver?.stop(new Error('the daemon is stopping'));
+    this.clock.wakeAt(undefined);
   }
 
   get #running(): Driver {

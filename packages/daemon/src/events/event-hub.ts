@@ -2,88 +2,96 @@ import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HEARTBEAT_MS } from '@intertie/api';
 import type { JobId } from '@intertie/core';
-import type { Services } from '../http/services.ts';
-import { describeAnyJob } from '../jobs/job-status.ts';
-import { describePeers } from '../peers/peer-directory.ts';
-import { type Caller, maySee } from '../users/caller.ts';
+import type { Logger } from 'pino';
+import type { Notices } from '../engine/engine.ts';
+import type { JobStatus } from '../jobs/job-status.ts';
+import { maySee } from '../jobs/lookup.ts';
+import type { PeerDirectory } from '../peers/peer-directory.ts';
+import type { JobReader } from '../store/job-reader.ts';
+import type { Caller } from '../users/caller.ts';
+import { RequestError } from '../util/request-error.ts';
 import { EventStream, frameOf } from './event-stream.ts';
 
+const MAX_STREAMS_PER_USER = 32;
 const ROUND_MS = 250;
 const ROUNDS_PER = { peers: 4, heartbeat: HEARTBEAT_MS / ROUND_MS };
 
-interface Reader {
+interface Subscriber {
   caller: Caller;
-  out: Writable;
   stream: EventStream;
-  /** The last `peers` event that it was sent. */
   lastPeersFrame?: string;
 }
 
-/** Reads each change once, however many listen, and does nothing while nobody does. */
+/** Publishes changes of jobs and peers. It reads each change once for all subscribers, and is idle while it has none. */
 export class EventHub {
-  readonly #readers = new Set<Reader>();
-  #changed = new Set<JobId>();
+  readonly #subscribers = new Set<Subscriber>();
+  #changedJobs = new Set<JobId>();
   #isRunning = false;
 
   constructor(
-    private readonly services: Services,
-    private readonly onFailure: (error: unknown) => void,
+    notices: Notices,
+    private readonly reader: JobReader,
+    private readonly jobs: JobStatus,
+    private readonly peers: PeerDirectory,
+    private readonly log: Logger,
   ) {
-    services.engine.notices.on('notice', (notice) => {
-      if (notice.kind === 'job-changed' && this.#readers.size > 0) this.#changed.add(notice.job);
+    notices.on('notice', (notice) => {
+      if (notice.kind === 'job-changed' && this.#subscribers.size > 0) this.#changedJobs.add(notice.job);
     });
   }
 
-  streamsOf(user: string): number {
-    return [...this.#readers].filter(({ caller }) => caller.user === user).length;
-  }
-
-  add(caller: Caller, out: Writable): void {
-    const reader = { caller, out, stream: new EventStream(out) };
-    this.#readers.add(reader);
-    out.once('close', () => this.#readers.delete(reader));
+  /** Calls `open` only if the user may have another stream. */
+  subscribe({ user, isAdmin }: Caller, open: () => Writable): void {
+    if ([...this.#subscribers].filter(({ caller }) => caller.user === user).length >= MAX_STREAMS_PER_USER)
+      throw new RequestError(
+        'too-many-streams',
+        `You have ${MAX_STREAMS_PER_USER} event streams open, which is the limit. Close some.`,
+      );
+    const subscriber = { caller: { user, isAdmin }, stream: new EventStream(open()) };
+    this.#subscribers.add(subscriber);
+    subscriber.stream.out.once('close', () => this.#subscribers.delete(subscriber));
     if (!this.#isRunning) void this.#run();
   }
 
   async #run(): Promise<void> {
     this.#isRunning = true;
     try {
-      for (let round = 0; this.#readers.size > 0; round++) {
-        if (round % ROUNDS_PER.peers === 0) await this.#tellOfPeers();
-        if (round % ROUNDS_PER.heartbeat === 0) for (const { stream } of this.#readers) stream.beat();
-        await this.#tellOfJobs();
+      for (let round = 0; this.#subscribers.size > 0; round++) {
+        if (round % ROUNDS_PER.peers === 0) await this.#publishPeers();
+        if (round % ROUNDS_PER.heartbeat === 0)
+          for (const { stream } of this.#subscribers) stream.sendHeartbeat();
+        await this.#publishJobs();
         await sleep(ROUND_MS, undefined, { ref: false });
       }
-    } catch (error) {
-      if (this.#readers.size > 0) this.onFailure(error);
-      // They may have missed something, and a new stream starts with `resync`.
-      for (const { out } of this.#readers) out.destroy();
-      this.#readers.clear();
+    } catch (err) {
+      if (this.#subscribers.size > 0) this.log.error({ err }, 'the event streams failed');
+      // The subscribers may have missed an event. When they connect again, their streams start with `resync`.
+      for (const { stream } of this.#subscribers) stream.out.destroy();
+      this.#subscribers.clear();
     }
     this.#isRunning = false;
   }
 
-  async #tellOfJobs(): Promise<void> {
-    const { reader, engine } = this.services;
-    const changed = this.#changed;
-    this.#changed = new Set();
+  async #publishJobs(): Promise<void> {
+    const changed = this.#changedJobs;
+    this.#changedJobs = new Set();
     for (const id of changed) {
-      const part = await reader.job(id);
-      const job = part?.record.partOf === undefined ? part : await reader.modularJob(part.record.partOf);
+      const part = await this.reader.job(id);
+      const job = part?.record.partOf === undefined ? part : await this.reader.modularJob(part.record.partOf);
       if (!job) continue;
       if ('modules' in job) for (const module of job.modules) changed.delete(module.record.id);
-      const frame = frameOf({ event: 'job', data: describeAnyJob(job, engine.gateway.members) });
-      for (const { caller, stream } of this.#readers)
+      const frame = frameOf({ event: 'job', data: this.jobs.summarise(job) });
+      for (const { caller, stream } of this.#subscribers)
         if (maySee(caller, job)) stream.send(`job ${job.record.id}`, frame);
     }
   }
 
-  /** Peers change with every advert and every transfer, so they are compared rather than followed. */
-  async #tellOfPeers(): Promise<void> {
-    const frame = frameOf({ event: 'peers', data: await describePeers(this.services) });
-    for (const reader of this.#readers) {
-      if (reader.lastPeersFrame !== frame) reader.stream.send('peers', frame);
-      reader.lastPeersFrame = frame;
+  /** Peers change with every advert and every transfer, so the hub polls them and sends the list when it differs. */
+  async #publishPeers(): Promise<void> {
+    const frame = frameOf({ event: 'peers', data: await this.peers.members() });
+    for (const subscriber of this.#subscribers) {
+      if (subscriber.lastPeersFrame !== frame) subscriber.stream.send('peers', frame);
+      subscriber.lastPeersFrame = frame;
     }
   }
 }

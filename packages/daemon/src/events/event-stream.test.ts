@@ -20,8 +20,8 @@ test('a slow reader gets only the latest about each subject', async () => {
   const text = await readLate((stream) => {
     for (let version = 1; version <= 100_000; version++)
       for (const job of ['a', 'b']) stream.send(job, `${job}${version} `);
-    stream.beat();
-    stream.beat();
+    stream.sendHeartbeat();
+    stream.sendHeartbeat();
   });
   expect(text).toBe('resync a100000 b100000 :\n\n');
 });

@@ -9,13 +9,13 @@ export function frameOf({ event, data }: GatewayEvent): string {
 
 const RESYNC = frameOf({ event: 'resync', data: {} });
 
-/** Server-sent events for one reader. One that lags gets only the latest about each subject, or else `resync`. */
+/** Server-sent events for one reader. A slow reader gets only the latest event on each subject, or else `resync`. */
 export class EventStream {
-  /** By subject. */
+  /** The frames that wait to be written, by subject. */
   readonly #backlog = new Map<string, string>();
   #backlogChars = 0;
 
-  constructor(private readonly out: Writable) {
+  constructor(readonly out: Writable) {
     out.on('drain', () => this.#flush());
     out.write(RESYNC);
   }
@@ -24,18 +24,18 @@ export class EventStream {
     if (this.#backlogChars > MAX_BACKLOG_CHARS) {
       this.#backlog.clear();
       this.#backlogChars = 0;
-      this.#hold('resync', RESYNC);
+      this.#enqueue('resync', RESYNC);
     }
-    this.#hold(subject, frame);
+    this.#enqueue(subject, frame);
     this.#flush();
   }
 
-  /** A comment, which keeps proxies from closing the stream and tells the reader that it is alive. */
-  beat(): void {
+  /** Sends a comment line, which keeps proxies from closing the stream and shows the reader that it is alive. */
+  sendHeartbeat(): void {
     this.send('heartbeat', ':\n\n');
   }
 
-  #hold(subject: string, frame: string): void {
+  #enqueue(subject: string, frame: string): void {
     this.#backlogChars += frame.length - (this.#backlog.get(subject)?.length ?? 0);
     this.#backlog.set(subject, frame);
   }

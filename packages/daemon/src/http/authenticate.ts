@@ -1,26 +1,94 @@
-import type { FastifyRequest } from 'fastify';
-import { ADMIN, isSameSecret } from '../config/secrets.ts';
-import { type Caller, callerNamed } from '../users/caller.ts';
-import type { Services } from './services.ts';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { SignIn } from '../dashboard/sign-in.ts';
+import type { Notices } from '../engine/engine.ts';
+import type { Caller, TokenVerifier } from '../users/caller.ts';
+import { RequestError } from '../util/request-error.ts';
+import { originProblem } from './web-origin.ts';
 
-/** Empty if the request has none. */
-export function bearerTokenOf({ headers }: FastifyRequest): string {
-  return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
+/** The only routes that a dashboard session may call, and only with GET. */
+const SESSION_ROUTES = new Set([
+  '/v1/site',
+  '/v1/peers',
+  '/v1/jobs',
+  '/v1/jobs/:id',
+  '/v1/jobs/:id/tasks',
+  '/v1/jobs/:id/tasks/:index',
+  '/v1/jobs/:id/tasks/:index/logs/:stream',
+  '/v1/jobs/:id/task-search',
+  '/v1/jobs/:id/predictions',
+  '/v1/predictions',
+  '/v1/load',
+  '/v1/usage-totals',
+]);
+
+/**
+ * The secret in the Authorization header, or an empty string. Sessions use the header too, and no cookie, because a
+ * browser sends cookies to every port of a host, and so to any other user's server there.
+ */
+export function secretOf({ headers }: FastifyRequest, scheme: 'Bearer' | 'Session'): string {
+  return new RegExp(`^${scheme} +(.+)$`, 'i').exec(headers.authorization ?? '')?.[1] ?? '';
 }
 
-/** The request's own, or the one behind its dashboard session. */
-export function tokenOf(request: FastifyRequest, { dashboard }: Services): string {
-  return dashboard.signIn.tokenBehind(request) ?? bearerTokenOf(request);
+/** Authenticates every request before its body is read. A request from loopback is not trusted any more than others. */
+export function requireAuthentication(
+  server: FastifyInstance,
+  tokens: TokenVerifier,
+  signIn: SignIn,
+  notices: Notices,
+): void {
+  const openRepliesByUser = new Map<string, Set<FastifyReply>>();
+
+  const callerOf = (request: FastifyRequest): Caller => {
+    const token = signIn.tokenOfSession(secretOf(request, 'Session'));
+    if (token === undefined) return tokens.verify(secretOf(request, 'Bearer'));
+    if (request.method === 'GET' && SESSION_ROUTES.has(request.routeOptions.url ?? ''))
+      return tokens.verify(token);
+    throw new RequestError(
+      'forbidden',
+      'A dashboard session can only read what the page shows. Use a token.',
+    );
+  };
+
+  server.decorateRequest('user', '').decorateRequest('isAdmin', false);
+  server.addHook('onRequest', async (request, reply) => {
+    const problem = originProblem(request);
+    if (problem) throw new RequestError('forbidden', problem);
+    const { access } = request.routeOptions.config;
+    if (access === 'anyone') return;
+
+    const caller = callerOf(request);
+    if (access === 'admin' && !caller.isAdmin)
+      throw new RequestError('forbidden', "Only the site's administrator may do that. Ask them.");
+    Object.assign(request, caller);
+
+    const open = openRepliesByUser.get(caller.user) ?? new Set();
+    openRepliesByUser.set(caller.user, open.add(reply));
+    reply.raw.once('close', () => {
+      open.delete(reply);
+      if (open.size === 0) openRepliesByUser.delete(caller.user);
+    });
+  });
+
+  notices.on('notice', (notice) => {
+    if (notice.kind !== 'user-changed') return;
+    for (const reply of openRepliesByUser.get(notice.name) ?? []) {
+      try {
+        if (!callerOf(reply.request).isAdmin && reply.request.isAdmin)
+          throw new RequestError('forbidden', 'You are no longer an administrator of this site.');
+      } catch (refusal) {
+        interrupt(reply, refusal);
+      }
+    }
+  });
 }
 
-/** Whose credential came with the request. The guard asks again whenever that user is changed. */
-export function authenticate(
-  request: FastifyRequest,
-  services: Services,
-  siteToken: string,
-): Caller | undefined {
-  const { gateway } = services.engine;
-  const token = tokenOf(request, services);
-  const user = isSameSecret(token, siteToken) ? ADMIN : gateway.users.holderOf(token);
-  return user === undefined ? undefined : callerNamed(user, gateway);
+/**
+ * Ends a stream, a transfer or a wait of a user who has lost their rights. A change whose request has fully arrived
+ * is still answered, because it may be the very change that took those rights away.
+ */
+function interrupt(reply: FastifyReply, refusal: unknown): void {
+  const { method, raw } = reply.request;
+  const onlyReads = method === 'GET' || method === 'HEAD';
+  if (!raw.complete || (onlyReads && reply.raw.headersSent)) reply.raw.destroy();
+  else if (onlyReads && !reply.sent) reply.send(refusal);
 }

@@ -19,11 +19,11 @@ export interface Certificate {
   key: Buffer;
 }
 
-/** A name under which a browser accepts the certificate: the address that is listened on, or else its own first. */
+/** A host name that the certificate is valid for: the listening address if possible, or else the certificate's first name. */
 export function hostOf({ cert }: Certificate, listenHost: string): string {
   const leaf = new X509Certificate(cert);
   if (isIP(listenHost) ? leaf.checkIP(listenHost) : leaf.checkHost(listenHost)) return listenHost;
-  // A wildcard names no machine.
+  // The pattern skips wildcard names, which cannot be used in a URL.
   return /(?:^|, )(?:DNS|IP Address):([\w.:-]+)(?:,|$)/.exec(leaf.subjectAltName ?? '')?.[1] ?? hostname();
 }
 
@@ -32,7 +32,7 @@ export async function readCertificate(
   log: Logger,
 ): Promise<Certificate> {
   const [cert, leaf] = await readPem(certPath, 'api.tls_cert', 'certificate', (pem) => {
-    // This takes only PEM, and checks the whole chain.
+    // This call accepts only PEM, and checks the whole chain.
     createSecureContext({ cert: pem });
     return new X509Certificate(pem);
   });
@@ -50,7 +50,7 @@ export async function readCertificate(
   return { cert, key };
 }
 
-/** Polls, since renewals often swap a symbolic link, which inotify would miss. Returns what stops it. */
+/** Polls, because a renewal often swaps a symbolic link, which inotify would miss. Returns a function that stops polling. */
 export function onRenewal(
   paths: CertificatePaths,
   log: Logger,

@@ -12,14 +12,14 @@ const HEADERS_TIMEOUT_MS = 60_000;
 
 declare module 'fastify' {
   interface FastifyInstance {
-    /** Where users reach the API. Only under TLS. */
+    /** The URL at which users reach the API. It exists only with TLS. */
     secureUrl?(): string;
   }
 }
 
 /**
  * Returns the URL for commands on this machine. Under TLS that is a second, plain listener on loopback,
- * so that they depend on neither the certificate's name nor its date.
+ * so that local commands work whatever the certificate's name and expiry date.
  */
 export async function listen(server: FastifyInstance, api: Config['api'], log: Logger): Promise<string> {
   const { listen: address, tls_cert: certPath, tls_key: keyPath } = api;
@@ -28,7 +28,7 @@ export async function listen(server: FastifyInstance, api: Config['api'], log: L
   };
   if (!certPath || !keyPath) {
     await server.ready();
-    // A copy, since fastify writes to it.
+    // The address is copied, because Fastify changes its argument.
     return server.listen({ ...address }).catch(refuse);
   }
 
@@ -39,7 +39,7 @@ export async function listen(server: FastifyInstance, api: Config['api'], log: L
       ...certificate,
       keepAliveTimeout: server.server.keepAliveTimeout,
       headersTimeout: HEADERS_TIMEOUT_MS,
-      // An upload takes as long as it takes.
+      // A large upload may take any length of time.
       requestTimeout: 0,
     },
     server.routing,

@@ -3,9 +3,9 @@ import { errorReply } from '@intertie/api';
 import type { FastifyInstance } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import * as z from 'zod';
-import type { Routes } from './route-options.ts';
+import { forAnyone, type Routes } from './route-options.ts';
 
-/** Must come before the routes, which it collects as they are added. */
+/** Collects the routes for the OpenAPI document as they are added, so it must be called before any of them. */
 export function collectRoutes(server: FastifyInstance): void {
   server.register(swagger, {
     openapi: {
@@ -26,18 +26,12 @@ export function collectRoutes(server: FastifyInstance): void {
 export function openapiRoutes(routes: Routes): void {
   routes.get(
     '/openapi.json',
-    {
-      config: { access: 'anyone' },
-      schema: {
-        summary: 'Describe this API',
-        response: { 200: z.unknown().describe('An OpenAPI 3.1 document.') },
-      },
-    },
+    forAnyone('Describe this API', z.unknown().describe('An OpenAPI 3.1 document.')),
     () => routes.swagger(),
   );
 }
 
-/** Adds what follows from a route's path and its access, so that neither is said twice. */
+/** Derives an operation's id, tag and security from the route's path and access. */
 const describeRoute: SwaggerTransform = (document) => {
   const { schema = {}, url, route } = document;
   const words =
@@ -56,7 +50,7 @@ const describeRoute: SwaggerTransform = (document) => {
   return jsonSchemaTransform({ ...document, schema: { ...derived, ...schema, response } });
 };
 
-/** The library makes a twin of each named schema for requests, whether or not a request uses it. */
+/** Drops unused schemas. The library adds a request variant of each named schema, even if no request uses it. */
 const withNamedSchemas: SwaggerTransformObject = (document) => {
   const whole = jsonSchemaTransformObject(document);
   if (!('components' in whole) || !whole.components?.schemas) return whole;

@@ -5,10 +5,10 @@ function parsed(url: string): URL | undefined {
   return URL.canParse(url) ? new URL(url) : undefined;
 }
 
-/** Why the request seems to come from another site's page in somebody's browser. */
+/** Returns a refusal if the request seems to come from another web site's page in a user's browser. */
 export function originProblem(request: FastifyRequest): string | undefined {
   const own = parsed(`${request.protocol}://${request.headers.host}`);
-  // DNS rebinding gives a stranger's name our address. Under TLS the certificate already defeats it.
+  // With DNS rebinding, an attacker's host name resolves to this machine. With TLS the certificate prevents that.
   if (request.protocol === 'http' && !isLoopback(own?.hostname ?? ''))
     return 'Without TLS the gateway answers only to the names 127.0.0.1, [::1] and localhost. Use one of them.';
   return isSameOrigin(request, own) || isLinkToOpenPage(request)
@@ -16,14 +16,14 @@ export function originProblem(request: FastifyRequest): string | undefined {
     : 'The request comes from a page of another web origin, and the gateway answers only its own.';
 }
 
-/** Sec-Fetch-Site stays true behind a proxy, so it goes first. What sends neither header is no page. */
+/** Sec-Fetch-Site is preferred, because it stays correct behind a proxy. A client that sends neither header is not a browser. */
 function isSameOrigin({ headers }: FastifyRequest, own: URL | undefined): boolean {
   const { origin, 'sec-fetch-site': site } = headers;
   if (site !== undefined) return site === 'same-origin' || site === 'none';
   return origin === undefined || origin === own?.origin;
 }
 
-/** Any page may link to ours, since it cannot read what the link opens. */
+/** Any page may link to the dashboard, because it cannot read the page that the link opens. */
 function isLinkToOpenPage({ method, headers, routeOptions }: FastifyRequest): boolean {
   return (
     method === 'GET' && headers['sec-fetch-dest'] === 'document' && routeOptions.config.access === 'anyone'

@@ -1,48 +1,58 @@
-import { ApiError } from '@intertie/api';
+import { UserError } from '@intertie/common';
 import type { JobId } from '@intertie/core';
-import type { AnyJob, JobReader, StoredJob, StoredTask } from '../store/job-reader.ts';
-import { type Caller, maySee } from '../users/caller.ts';
+import {
+  type AnyJob,
+  type JobReader,
+  ownerOf,
+  type StoredJob,
+  type StoredTask,
+} from '../store/job-reader.ts';
+import type { Caller } from '../users/caller.ts';
+import { RequestError } from '../util/request-error.ts';
 
 const SHOWN_RANGES = 5;
 
-type Asked<Params = unknown> = Caller & { params: { id: string } & Params };
+export function maySee({ user, isAdmin }: Caller, job: AnyJob): boolean {
+  return isAdmin || user === ownerOf(job);
+}
 
-/** Another user's job gets the same answer as none at all. */
-export async function jobWithId(reader: JobReader, id: JobId | string, caller: Caller): Promise<AnyJob> {
+/** Throws the same error for another user's job as for a job that does not exist. */
+export async function findJob(reader: JobReader, caller: Caller, id: JobId | string): Promise<AnyJob> {
   const number = /^\d{1,12}$/.test(String(id)) ? Number(id) : undefined;
   const job = number === undefined ? undefined : await reader.anyJob(number);
   if (job && maySee(caller, job)) return job;
-  const absence = job || number === undefined ? 'unknown' : await reader.absence(number);
-  if (absence === 'removed') throw removedError(String(id));
+  const absence = job || number === undefined ? 'unknown' : await reader.whyAbsent(number);
+  if (absence === 'removed') throw jobRemovedError(String(id));
   if (absence === 'not-restored')
-    throw new ApiError(
-      410,
+    throw new RequestError(
+      'gone',
       `This site was restored from a backup that is older than any job ${id}. If you submitted one, submit it again.`,
     );
-  throw new ApiError(
-    404,
+  throw new RequestError(
+    'not-found',
     `This site has no job ${JSON.stringify(String(id))}${caller.isAdmin ? '' : ' of yours'}. \`intertie jobs\` lists those that it has.`,
   );
 }
 
-export function anyJobOf(reader: JobReader, asked: Asked): Promise<AnyJob> {
-  return jobWithId(reader, asked.params.id, asked);
-}
-
-/** For what only a plain job or a single module can answer. */
-export async function jobOf(reader: JobReader, asked: Asked): Promise<StoredJob> {
-  const job = await anyJobOf(reader, asked);
+/** Finds a plain job or a single module. A modular job as a whole has no task indices, files or stdin. */
+export async function findPlainJob(reader: JobReader, caller: Caller, id: string): Promise<StoredJob> {
+  const job = await findJob(reader, caller, id);
   if (!('modules' in job)) return job;
-  throw new ApiError(400, `Job ${job.record.id} is modular. Ask by the id of one of its modules.`);
+  throw new UserError(`Job ${job.record.id} is modular. Ask by the id of one of its modules.`);
 }
 
-export async function taskOf(
+export interface TaskRef {
+  id: string;
+  index: number;
+}
+
+export async function findTask(
   reader: JobReader,
-  request: Asked<{ index: number }>,
+  caller: Caller,
+  ref: TaskRef,
 ): Promise<{ job: StoredJob; task: StoredTask }> {
-  const job = await jobOf(reader, request);
-  const { index } = request.params;
-  const task = await reader.task(job, index);
+  const job = await findPlainJob(reader, caller, ref.id);
+  const task = await reader.task(job, ref.index);
   if (task) return { job, task };
   const { id, name, partOf, indices } = job.record;
   const which = partOf === undefined ? `Job ${id}` : `Module ${name} of job ${partOf}`;
@@ -52,12 +62,15 @@ export async function taskOf(
       first === last ? `${first}` : `${first}-${last}${step > 1 ? `:${step}` : ''}`,
     );
   const more = indices.length > SHOWN_RANGES ? ' and more' : '';
-  throw new ApiError(404, `${which} has no task ${index}. Its indices are ${ranges.join(',')}${more}.`);
+  throw new RequestError(
+    'not-found',
+    `${which} has no task ${ref.index}. Its indices are ${ranges.join(',')}${more}.`,
+  );
 }
 
-export function removedError(id: string): ApiError {
-  return new ApiError(
-    410,
+export function jobRemovedError(id: string): RequestError {
+  return new RequestError(
+    'gone',
     `Job ${id} has been removed with its files, by \`intertie remove\` or because the site's retention.jobs had passed. To have its results again, submit it again.`,
   );
 }

@@ -1,6 +1,6 @@
 // What has happened since the daemon started, counted from the records on their way to the store.
 import { type AuditEntry, closedCount, type Progress, type Tables, type Write } from '@intertie/core';
-import { Counter, exponentialBuckets, Histogram, type Registry } from 'prom-client';
+import { Counter, exponentialBuckets, Histogram, Registry } from 'prom-client';
 import type { StoreMonitor } from './store-monitor.ts';
 
 type Closed = Progress['closed'];
@@ -8,11 +8,11 @@ type Closed = Progress['closed'];
 const FINAL_STATES = ['succeeded', 'failed', 'cancelled', 'lost'] as const satisfies (keyof Closed)[];
 
 /** `openJobs` has the progress of each job that was open when the daemon started, by its key. */
-export function addEventMetrics(
-  registry: Registry,
-  { events }: Pick<StoreMonitor, 'events'>,
+export function eventMetrics(
+  events: StoreMonitor['events'],
   openJobs: ReadonlyMap<string, Progress>,
-): void {
+): Registry {
+  const registry = new Registry();
   const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
     new Counter({ name: `intertie_${name}_total`, help, labelNames, registers: [registry] });
   const tasks = counter('tasks_ended', "Our users' tasks that have ended.", 'state');
@@ -25,10 +25,10 @@ export function addEventMetrics(
     registers: [registry],
   });
 
-  // A cancel ends untouched tasks without a record each, so it is the jobs' counts that are followed.
+  // Tasks are counted from each job's totals, because a cancel ends untouched tasks without writing their records.
   const counted = new Map<string, Closed>();
   const remember = (job: string, progress: Progress): void => {
-    // Under --verify a success can be taken back. A counter cannot fall, so it waits for the job to catch up.
+    // Under --verify a success can be taken back. A counter cannot fall, so it stands still until the job has caught up.
     const succeeded = Math.max(progress.closed.succeeded, counted.get(job)?.succeeded ?? 0);
     if (closedCount(progress) > 0) counted.set(job, { ...progress.closed, succeeded });
   };
@@ -58,4 +58,5 @@ export function addEventMetrics(
   for (const state of FINAL_STATES) tasks.inc({ state }, 0);
   for (const [job, progress] of openJobs) remember(job, progress);
   events.on('writing', count).on('written', (tookMs) => latency.observe(tookMs / 1000));
+  return registry;
 }

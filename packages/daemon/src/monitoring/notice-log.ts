@@ -1,7 +1,7 @@
-import type { Gateway, Notice } from '@intertie/core';
+import type { Members, Notice } from '@intertie/core';
 import type { Logger } from 'pino';
 
-export function logNotice(log: Logger, notice: Notice, { members }: Gateway): void {
+export function logNotice(log: Logger, notice: Notice, members: Members): void {
   if (notice.kind === 'site-introduced')
     log.info(
       { name: notice.name, peerId: notice.site, by: members.nameOf(notice.by) },

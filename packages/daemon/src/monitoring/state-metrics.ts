@@ -1,4 +1,4 @@
-// How things stand. These are made anew for each scrape, so a peer that has left leaves no series.
+// Metrics of the present state. They are built anew for each scrape, so a removed peer leaves no series behind.
 
 import type { PeerSummary, SiteStats } from '@intertie/core';
 import type { DiskUsage } from '@intertie/files';
@@ -8,7 +8,7 @@ import type { TrafficCounters } from '../network/traffic.ts';
 import type { Checks } from './health.ts';
 
 export interface State {
-  census: SiteStats;
+  stats: SiteStats;
   peers: PeerSummary[];
   isOnStandby(site: SiteId): boolean;
   traffic: TrafficCounters;
@@ -16,7 +16,7 @@ export interface State {
   spool: DiskUsage | undefined;
 }
 
-/** What is not known has no sample. */
+/** An unknown value gets no sample. */
 type Value = number | boolean | undefined;
 type Sample = [labels: Record<string, string>, value: Value];
 
@@ -24,7 +24,7 @@ function by(label: string, values: Record<string, Value>, others: Sample[0] = {}
   return Object.entries(values).map(([name, value]) => [{ ...others, [label]: name }, value]);
 }
 
-export function stateMetrics({ census, peers, isOnStandby, traffic, checks, spool }: State): Registry {
+export function stateMetrics({ stats, peers, isOnStandby, traffic, checks, spool }: State): Registry {
   const registry = new Registry();
   const add = (name: string, help: string, given: Value | Sample[]): void => {
     const samples: Sample[] = Array.isArray(given) ? given : [[{}, given]];
@@ -39,15 +39,15 @@ export function stateMetrics({ census, peers, isOnStandby, traffic, checks, spoo
   const perPeerBy = (label: string, values: (peer: PeerSummary) => Record<string, Value>): Sample[] =>
     peers.flatMap((peer) => by(label, values(peer), { site: peer.name }));
 
-  const { total, ...cpus } = census.cpus;
+  const { total, ...cpus } = stats.cpus;
   add('check_passing', 'Whether a check of /readyz passes.', by('check', checks));
-  add('open_jobs', 'Jobs that have not ended.', census.openJobs);
-  add('tasks', "Our users' open tasks, wherever they are.", by('state', census.tasks));
-  add('guests', "Peers' tasks that this site holds.", by('stage', census.guests));
+  add('open_jobs', 'Jobs that have not ended.', stats.openJobs);
+  add('tasks', "Our users' open tasks, wherever they are.", by('state', stats.tasks));
+  add('guests', "Peers' tasks that this site holds.", by('stage', stats.guests));
   add('capacity_cpus', "This site's CPUs.", total);
   add('cpus', "This site's CPUs that are on offer, or run our tasks or guests.", by('use', cpus));
-  add('queue_tasks', "Our tasks that wait in the back end's queue.", census.queue.tasks);
-  add('queue_wait_seconds', 'How long a small task would wait here.', census.queue.waitMs / 1000);
+  add('queue_tasks', "Our tasks that wait in the back end's queue.", stats.queue.tasks);
+  add('queue_wait_seconds', 'How long a small task would wait here.', stats.queue.waitMs / 1000);
   add('spool_size_bytes', "The size of the spool's file system.", spool?.sizeBytes);
   add('spool_free_bytes', "What is free on the spool's file system.", spool?.freeBytes);
 

@@ -2,22 +2,22 @@ import { EventEmitter } from 'node:events';
 import type { Write } from '@intertie/core';
 import type { Store } from '../store/store.ts';
 
-/** A write takes milliseconds. One that takes this long has met a hung disk. */
+/** A write normally takes milliseconds. If it takes this long, the disk has hung. */
 const STALLED_MS = 30_000;
 
-/** Stands between the core and the store, through which one batch passes at a time. */
+/** Passes the core's batches to the store, one at a time, and notices when a write fails or hangs. */
 export class StoreMonitor {
-  /** The values of `writing` change later, so read them at once. */
+  /** A listener to `writing` must read the records at once, because the core changes them later. */
   readonly events = new EventEmitter<{ writing: [Write[]]; written: [tookMs: number] }>();
   #writingSinceMs: number | undefined;
   #hasFailed = false;
 
   constructor(
-    private readonly store: Pick<Store, 'write' | 'isWaitingForRoom'>,
+    private readonly store: Store,
     private readonly nowMs: () => number = () => performance.now(),
   ) {}
 
-  /** A store that waits for room works: a restart would not help it. */
+  /** A store that waits for disk space counts as working, because a restart would not help it. */
   get isWorking(): boolean {
     if (this.store.isWaitingForRoom) return !this.#hasFailed;
     const nowMs = this.nowMs();

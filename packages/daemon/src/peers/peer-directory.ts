@@ -1,7 +1,101 @@
-import type { PeerInfo, RatingInfo, TermsInfo } from '@intertie/api';
-import { AVOIDANCE_WORDS, HOUR_MS, type PeerSummary, type Score } from '@intertie/core';
+import type { outsiderInfo, PeerInfo, RatingInfo, TermsInfo } from '@intertie/api';
+import {
+  AVOIDANCE_WORDS,
+  HOUR_MS,
+  type Links,
+  type Members,
+  type PeerQueries,
+  type PeerSummary,
+  type Score,
+} from '@intertie/core';
 import { lackedFeatures } from '@intertie/protocol';
-import type { Services } from '../http/services.ts';
+import type * as z from 'zod';
+import type { Engine } from '../engine/engine.ts';
+import type { Network } from '../network/network.ts';
+import type { TrafficCounters } from '../network/traffic.ts';
+
+/** Describes the other sites that this site knows. */
+export class PeerDirectory {
+  constructor(
+    private readonly engine: Engine,
+    private readonly queries: PeerQueries,
+    private readonly table: Members,
+    private readonly links: Links,
+    private readonly network: Network,
+    private readonly traffic: TrafficCounters,
+  ) {}
+
+  async members(): Promise<PeerInfo[]> {
+    const peers = await this.engine.read(() => this.queries.peers());
+    return peers.map((peer) => this.#describe(peer)).sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  /** The sites that wait for approval, and those that were removed. */
+  outsiders(): z.output<typeof outsiderInfo>[] {
+    const pending = this.queries.candidates().map((each) => ({
+      ...each,
+      state: 'pending' as const,
+      introducedBy: this.table.nameOf(each.introducedBy),
+    }));
+    const removed = this.table
+      .former()
+      .map((each) => ({ ...each, state: 'removed' as const, introducedBy: null }));
+    return [...pending, ...removed].map(({ site, ...rest }) => ({ ...rest, peerId: site }));
+  }
+
+  #describe(peer: PeerSummary): PeerInfo {
+    const { site, name, connected, addresses, profile, standing, failureRates, balance } = peer;
+    const { finishes, punctual, right, avoided } = standing;
+    const lacks = profile ? lackedFeatures(profile.features) : [];
+    const relay = this.network.relayTo(site);
+    return {
+      name,
+      peerId: site,
+      connected,
+      standby: this.links.isOnStandby(site),
+      problem: connected || peer.suspended ? null : (this.network.problemWith(site) ?? null),
+      addresses,
+      relay: relay ? this.table.nameOf(relay) : null,
+      suspended: peer.suspended ?? false,
+      suspendsUs: peer.itsTerms?.suspended ?? false,
+      draining: peer.itsTerms?.draining ?? false,
+      diskFull: peer.itsTerms?.diskFull ?? false,
+      itsTerms: peer.itsTerms ? describeTerms(peer.itsTerms) : null,
+      ourTerms: describeTerms(peer.ourTerms),
+      cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,
+      idleCpus: peer.idleCpus ?? null,
+      busyCpus: peer.busyCpus ?? null,
+      takesGuests: peer.itsTerms?.accepts ?? profile?.takesGuests ?? null,
+      nodeClasses: profile?.nodeClasses ?? [],
+      tags: profile?.tags ?? [],
+      outOfDate: lacks.length > 0,
+      lacks,
+      reliability: rounded(finishes.chance),
+      ratings: {
+        finishes: describeScore(finishes),
+        punctual: describeScore(punctual),
+        right: describeScore(right),
+      },
+      speed: rounded(peer.speed),
+      avoided: avoided
+        ? { kind: avoided, reason: AVOIDANCE_WORDS[avoided], probeInMs: Math.round(peer.probeInMs ?? 0) }
+        : null,
+      onProbation: !standing.proven && !avoided,
+      allowance: standing.allowance,
+      credibility: peer.credibility === undefined ? null : rounded(peer.credibility),
+      failureRates: {
+        nodePerHour: rounded(failureRates.nodePerHour),
+        software: rounded(failureRates.software),
+        linkPerHour: rounded(failureRates.linkPerHour),
+      },
+      givenCpuHours: rounded(balance.givenCpuMs / HOUR_MS),
+      receivedCpuHours: rounded(balance.receivedCpuMs / HOUR_MS),
+      ourTasks: peer.holds,
+      itsGuests: peer.guests,
+      ...this.traffic.with(site),
+    };
+  }
+}
 
 function rounded(value: number): number {
   return Number(value.toPrecision(4));
@@ -21,65 +115,5 @@ function describeTerms({ accepts, maxCpus, maxTimeMs, maxInputBytes }: PeerSumma
     maxCpus: maxCpus ?? null,
     maxTimeMs: maxTimeMs ?? null,
     maxInputBytes: maxInputBytes ?? null,
-  };
-}
-
-/** Every member, in the order of their names. */
-export async function describePeers(services: Services): Promise<PeerInfo[]> {
-  // Through the engine, so that the core's clock is up to date.
-  const peers = await services.engine.read(({ view }) => view.peers());
-  return peers.map((peer) => describePeer(peer, services)).sort((a, b) => a.name.localeCompare(b.name));
-}
-
-function describePeer(peer: PeerSummary, { network, traffic, engine }: Services): PeerInfo {
-  const { site, name, connected, addresses, profile, standing, failureRates, balance } = peer;
-  const { finishes, punctual, right, avoided } = standing;
-  const lacks = profile ? lackedFeatures(profile.features) : [];
-  const relay = network.relayTo(site);
-  return {
-    name,
-    peerId: site,
-    connected,
-    standby: engine.gateway.links.isOnStandby(site),
-    problem: connected || peer.suspended ? null : (network.problemWith(site) ?? null),
-    addresses,
-    relay: relay ? engine.gateway.members.nameOf(relay) : null,
-    suspended: peer.suspended ?? false,
-    suspendsUs: peer.itsTerms?.suspended ?? false,
-    draining: peer.itsTerms?.draining ?? false,
-    diskFull: peer.itsTerms?.diskFull ?? false,
-    itsTerms: peer.itsTerms ? describeTerms(peer.itsTerms) : null,
-    ourTerms: describeTerms(peer.ourTerms),
-    cpus: profile?.nodeClasses.reduce((sum, { nodes, cpus }) => sum + nodes * cpus, 0) ?? null,
-    idleCpus: peer.idleCpus ?? null,
-    busyCpus: peer.busyCpus ?? null,
-    takesGuests: peer.itsTerms?.accepts ?? profile?.takesGuests ?? null,
-    nodeClasses: profile?.nodeClasses ?? [],
-    tags: profile?.tags ?? [],
-    outOfDate: lacks.length > 0,
-    lacks,
-    reliability: rounded(finishes.chance),
-    ratings: {
-      finishes: describeScore(finishes),
-      punctual: describeScore(punctual),
-      right: describeScore(right),
-    },
-    speed: rounded(peer.speed),
-    avoided: avoided
-      ? { kind: avoided, reason: AVOIDANCE_WORDS[avoided], probeInMs: Math.round(peer.probeInMs ?? 0) }
-      : null,
-    onProbation: !standing.proven && !avoided,
-    allowance: standing.allowance,
-    credibility: peer.credibility === undefined ? null : rounded(peer.credibility),
-    failureRates: {
-      nodePerHour: rounded(failureRates.nodePerHour),
-      software: rounded(failureRates.software),
-      linkPerHour: rounded(failureRates.linkPerHour),
-    },
-    givenCpuHours: rounded(balance.givenCpuMs / HOUR_MS),
-    receivedCpuHours: rounded(balance.receivedCpuMs / HOUR_MS),
-    ourTasks: peer.holds,
-    itsGuests: peer.guests,
-    ...traffic.with(site),
   };
 }

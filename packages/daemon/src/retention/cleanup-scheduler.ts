@@ -1,89 +1,93 @@
-import { DAY_MS, HOUR_MS } from '@intertie/core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DAY_MS, HOUR_MS, type Retention } from '@intertie/core';
 import pLimit from 'p-limit';
+import type { Logger } from 'pino';
+import type { Config } from '../config/schema.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { UserUploads } from '../uploads/user-uploads.ts';
-import { clearRemovedTasks, sweepFiles } from './garbage-collector.ts';
+import type { GarbageCollector } from './garbage-collector.ts';
 import type { JobRemover } from './job-remover.ts';
-import type { StorageParts } from './storage.ts';
 
 const TICK = { firstMs: 1_000, laterMs: 60_000 };
-/** A round reads every job, so it comes this many times in a retention period, and at least hourly. */
-const ROUNDS = { perPeriod: 4, longestGapMs: HOUR_MS };
-/** Files that no removal accounts for, such as half a result, wait at most this long. */
-const FULL_SWEEP_MS = DAY_MS;
+/** Looking for expired jobs reads every job, so it is done only this often in a retention period, but at least hourly. */
+const EXPIRY_CHECKS = { perPeriod: 4, longestGapMs: HOUR_MS };
+/** Files that become unused without a removal, such as half of a result, wait at most this long for collection. */
+const LONGEST_COLLECTION_GAP_MS = DAY_MS;
 
-/** Says when retention is applied and when files are swept, and runs one such thing at a time. */
+/** Decides when old jobs and uploads expire and when garbage is collected, and runs one of these at a time. */
 export class CleanupScheduler {
-  readonly #inTurn = pLimit(1);
-  readonly #stopped = new AbortController();
-  #timer: NodeJS.Timeout | undefined;
-  #roundAtMs = Number.NEGATIVE_INFINITY;
-  #sweptAtMs = 0;
-  /** True at first, since a crash may have come between a removal and its sweep. */
-  #isSweepDue = true;
+  readonly #oneAtATime = pLimit(1);
+  readonly #stopping = new AbortController();
+  #expiredAtMs = Number.NEGATIVE_INFINITY;
+  #collectedAtMs = 0;
+  /** True at first, because the daemon may have crashed between a removal and the collection that follows it. */
+  #isCollectionDue = true;
 
   constructor(
-    private readonly parts: StorageParts,
+    private readonly engine: Engine,
+    private readonly retention: Retention,
     private readonly remover: JobRemover,
-    private readonly intake: UserUploads,
-  ) {
-    this.#planTick(TICK.firstMs);
+    private readonly uploads: UserUploads,
+    private readonly collector: GarbageCollector,
+    private readonly currentPeriods: () => Config['retention'],
+    private readonly log: Logger,
+  ) {}
+
+  async runUntilStopped(): Promise<void> {
+    const { signal } = this.#stopping;
+    const pause = (ms: number): Promise<boolean> =>
+      sleep(Math.min(ms, this.#expiryGapMs), true, { signal }).catch(() => false);
+    for (let ms = TICK.firstMs; await pause(ms); ms = TICK.laterMs) await this.#enqueue(() => this.#tick());
   }
 
-  /** Resolves to whether all that had been removed by now has left the disk. Callers share a sweep where they can. */
-  sweep(): Promise<boolean> {
-    this.#isSweepDue = true;
-    return this.#run(() => this.#sweepIfDue());
+  /** Resolves to whether the files of all jobs removed so far have left the disk. Concurrent callers share a run. */
+  collectNow(): Promise<boolean> {
+    this.#isCollectionDue = true;
+    return this.#enqueue(() => this.#collectIfDue());
   }
 
   stop(): void {
-    this.#stopped.abort();
-    clearTimeout(this.#timer);
+    this.#stopping.abort();
   }
 
-  get #roundGapMs(): number {
-    const { jobs, uploads } = this.parts.config.retention;
-    return Math.min(Math.min(jobs, uploads) / ROUNDS.perPeriod, ROUNDS.longestGapMs);
-  }
-
-  #planTick(withinMs: number): void {
-    if (this.#stopped.signal.aborted) return;
-    const tick = (): void => void this.#run(() => this.#tick()).then(() => this.#planTick(TICK.laterMs));
-    this.#timer = setTimeout(tick, Math.min(withinMs, this.#roundGapMs));
+  get #expiryGapMs(): number {
+    const { jobs, uploads } = this.currentPeriods();
+    return Math.min(Math.min(jobs, uploads) / EXPIRY_CHECKS.perPeriod, EXPIRY_CHECKS.longestGapMs);
   }
 
   async #tick(): Promise<boolean> {
-    const { engine, blobStores, log } = this.parts;
-    blobStores.pins.dropFinished((key) => engine.gateway.view.isLive(key));
-    await engine.request(({ retention }) => retention.saveUptime());
+    this.collector.unpinEndedAttempts();
+    await this.engine.request(() => this.retention.saveUptime());
     const nowMs = performance.now();
-    if (nowMs - this.#roundAtMs >= this.#roundGapMs) {
-      this.#roundAtMs = nowMs;
-      const [jobs, uploads] = [await this.remover.expire(), await this.intake.expire()];
-      if (jobs > 0) log.info({ jobs }, 'finished jobs have expired');
-      if (jobs > 0 || uploads || nowMs - this.#sweptAtMs >= FULL_SWEEP_MS) this.#isSweepDue = true;
+    if (nowMs - this.#expiredAtMs >= this.#expiryGapMs) {
+      this.#expiredAtMs = nowMs;
+      const jobs = await this.remover.expire(this.currentPeriods().jobs);
+      const hadUploads = await this.uploads.expire(this.currentPeriods().uploads);
+      if (jobs > 0) this.log.info({ jobs }, 'finished jobs have expired');
+      if (jobs > 0 || hadUploads || nowMs - this.#collectedAtMs >= LONGEST_COLLECTION_GAP_MS)
+        this.#isCollectionDue = true;
     }
-    return this.#sweepIfDue();
+    return this.#collectIfDue();
   }
 
-  async #sweepIfDue(): Promise<boolean> {
-    if (!this.#isSweepDue) return true;
-    this.#isSweepDue = false;
+  async #collectIfDue(): Promise<boolean> {
+    if (!this.#isCollectionDue) return true;
+    this.#isCollectionDue = false;
     let files: number | undefined;
     try {
-      await clearRemovedTasks(this.parts);
-      files = await sweepFiles(this.parts, this.#stopped.signal);
+      await this.collector.deleteTasksOfRemovedJobs();
+      files = await this.collector.deleteUnusedFiles(this.#stopping.signal);
     } finally {
-      if (files === undefined) this.#isSweepDue = true;
-      else this.#sweptAtMs = performance.now();
+      if (files === undefined) this.#isCollectionDue = true;
+      else this.#collectedAtMs = performance.now();
     }
-    if (files) this.parts.log.info({ files }, 'unused files were removed');
+    if (files) this.log.info({ files }, 'unused files were removed');
     return files !== undefined;
   }
 
-  #run(work: () => Promise<boolean>): Promise<boolean> {
-    return this.#inTurn(work).catch((err) => {
-      if (!this.#stopped.signal.aborted)
-        this.parts.log.error({ err }, 'old jobs and files could not be removed');
+  #enqueue(work: () => Promise<boolean>): Promise<boolean> {
+    return this.#oneAtATime(work).catch((err) => {
+      if (!this.#stopping.signal.aborted) this.log.error({ err }, 'old jobs and files could not be removed');
       return false;
     });
   }

@@ -5,7 +5,7 @@ import { BlobStores, blobOf, ManifestCache, storeFileSet } from '@intertie/files
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
-import { clearRemovedTasks, sweepFiles } from './garbage-collector.ts';
+import { GarbageCollector } from './garbage-collector.ts';
 
 const ADA = { kind: 'user', name: 'ada' };
 
@@ -14,10 +14,12 @@ async function spool() {
   const dir = scratchDir();
   const [store, blobStores, live] = [await Store.open(dir), await BlobStores.open(dir), new Set()];
   onTestFinished(() => store.close());
-  const gateway = { view: { isLive: (key) => live.has(key) }, uploads: { isClaimed: () => false } };
-  const engine = { gateway, request: async (action) => action(gateway) };
-  const parts = () => ({ store, blobStores, engine, manifests: new ManifestCache(), log: silent });
-  return { store, blobStores, live, parts, sweep: () => sweepFiles(parts(), new AbortController().signal) };
+  const engine = { request: async (action) => action() };
+  const [attempts, claims] = [{ isLive: (key) => live.has(key) }, { isClaimed: () => false }];
+  const collector = () =>
+    new GarbageCollector(engine, store, blobStores, new ManifestCache(), attempts, claims, silent);
+  const sweep = () => collector().deleteUnusedFiles(new AbortController().signal);
+  return { store, blobStores, live, collector, sweep };
 }
 
 async function put(blobStore, text) {
@@ -38,7 +40,7 @@ const closedTask = (job, outcome) => ({
   value: { job, history: [{ site: 'b', outcome }] },
 });
 
-test('a result that is being collected stays, also one that was found there, until its attempt is over', async () => {
+test('a result of a live attempt is kept, even one that was already stored, until the attempt ends', async () => {
   const { blobStores, live, sweep } = await spool();
   live.add('attempt');
   const found = await put(blobStores.results('b'), 'left by a removed job');
@@ -66,7 +68,7 @@ test("a job that is stored after a sweep's snapshot loses no file to it", async 
 });
 
 test("a removal that was cut short is finished, and spares its neighbour's records and files", async () => {
-  const { store, blobStores, parts, sweep } = await spool();
+  const { store, blobStores, collector, sweep } = await spool();
   const blobStore = blobStores.results('b');
   const [shared, own] = [await put(blobStore, 'shared'), await put(blobStore, 'own')];
   writeFileSync(`${blobStore.pathOf(own.hash)}.x`, 'own');
@@ -76,7 +78,7 @@ test("a removal that was cut short is finished, and spares its neighbour's recor
     closedJob(2),
     closedTask(2, { outputs: await setOf(blobStore, shared) }),
   ]);
-  await clearRemovedTasks(parts());
+  await collector().deleteTasksOfRemovedJobs();
   expect([await sweep(), await blobStore.missing([shared, own])]).toEqual([2, [own]]);
   expect([(await store.range('closedTask')).map(([key]) => key), await store.range('removedJob')]).toEqual([
     [taskKey(2, 1)],
@@ -84,7 +86,7 @@ test("a removal that was cut short is finished, and spares its neighbour's recor
   ]);
 });
 
-test('nothing goes from a shelf with a list of files that cannot be read', async () => {
+test('nothing is deleted from a blob store with an unreadable manifest', async () => {
   const { store, blobStores, sweep } = await spool();
   const blobStore = blobStores.inputs(ADA);
   const inputs = await setOf(blobStore, await put(blobStore, 'needed'));

@@ -4,133 +4,128 @@ import {
   type JobId,
   type KeepReason,
   OutputConsumers,
+  type Retention,
   reasonToKeep,
   type WholeJob,
 } from '@intertie/core';
 import pLimit from 'p-limit';
+import type { Engine } from '../engine/engine.ts';
+import { jobRemovedError } from '../jobs/lookup.ts';
 import { earlierJobs } from '../store/earlier-jobs.ts';
+import { type JobReader, partsOf } from '../store/job-reader.ts';
+import type { Store } from '../store/store.ts';
 import { ActivityTracker, LONGEST_PAUSE_MS } from '../util/activity-tracker.ts';
-import type { StorageParts } from './storage.ts';
 
 const JOBS_PER_BATCH = 250;
-/** Tells a fetch that has just ended from one that is between two files. */
+/** A fetch that has made no request for this long has ended, and is not merely between two files. */
 const QUIET_MS = 300;
 
-/** Takes finished jobs out of the store. Their files are left to the sweep. */
+/** Removes finished jobs from the store. The garbage collector deletes their tasks and files afterwards. */
 export class JobRemover {
   readonly #readers = new ActivityTracker<JobId>();
-  /** Removed in the core, and perhaps not yet in the store. */
-  readonly #leaving = new Set<JobId>();
-  /** A job must be read and removed in one turn, or two removals would both free its bytes. */
-  readonly #inTurn = pLimit(1);
+  /** The jobs that the core has removed, and that may still be in the store. */
+  readonly #beingRemoved = new Set<JobId>();
+  /** Two removals that read the same job at once would both subtract its bytes from its owner's total. */
+  readonly #oneAtATime = pLimit(1);
 
-  constructor(private readonly parts: StorageParts) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly retention: Retention,
+    private readonly store: Store,
+    private readonly reader: JobReader,
+  ) {}
 
-  /** Keeps a job until the function that this returns is called. Undefined if it is too late. */
-  pin(id: JobId): ((wasServed: boolean) => void) | undefined {
-    return this.#leaving.has(id) ? undefined : this.#readers.begin(id);
+  /** Keeps a job from being removed until the returned function is called. Throws if its removal has begun. */
+  pin(id: string): (wasServed: boolean) => void {
+    if (this.#beingRemoved.has(Number(id))) throw jobRemovedError(id);
+    return this.#readers.begin(Number(id));
   }
 
-  /** Removes these whole jobs whatever their age, and returns why it has kept any. */
+  /** Removes these jobs whatever their age. Returns the reason for each job that had to be kept. */
   async remove(ids: JobId[]): Promise<Map<JobId, KeepReason>> {
     const jobs = await this.#read(ids);
-    const known = jobs.flatMap(idsOf);
-    // A fetch that has just ended should not keep its job, so it is given the time to fall quiet.
-    if (known.some((id) => this.#readers.wasActiveSince(id, performance.now() - QUIET_MS)))
+    // `intertie remove` often follows a fetch at once, so wait to see whether that fetch has ended.
+    if (jobs.flatMap(idsOf).some((id) => this.#readers.wasActiveSince(id, performance.now() - QUIET_MS)))
       await sleep(2 * QUIET_MS);
     const sinceMs = performance.now() - QUIET_MS;
-    const takers = jobs.some(isModular)
-      ? (await this.#survey(Number.NEGATIVE_INFINITY)).takers
-      : await this.#openTakers();
-    return this.#removeAll(ids, Number.POSITIVE_INFINITY, sinceMs, takers);
+    const consumers = jobs.some(isModular)
+      ? (await this.#scanAllJobs(Number.NEGATIVE_INFINITY)).consumers
+      : await this.#openConsumers();
+    return this.#removeAll(ids, Number.POSITIVE_INFINITY, sinceMs, consumers);
   }
 
-  /** Removes the jobs whose time is up, and returns how many. */
-  async expire(): Promise<number> {
-    const keepMs = this.parts.config.retention.jobs;
+  /** Removes the jobs that finished more than `keepMs` ago, and returns how many. */
+  async expire(keepMs: number): Promise<number> {
     this.#readers.forgetBefore(performance.now() - LONGEST_PAUSE_MS);
-    const finishedBy = await this.parts.engine.request(({ retention }) => retention.cutOff(keepMs));
+    const finishedBy = await this.engine.request(() => this.retention.cutOff(keepMs));
     if (finishedBy === undefined) return 0;
     const sinceMs = performance.now() - Math.min(keepMs, LONGEST_PAUSE_MS);
-    const { due, takers } = await this.#survey(finishedBy);
-    return due.size - (await this.#removeAll([...due], finishedBy, sinceMs, takers)).size;
+    const { expired, consumers } = await this.#scanAllJobs(finishedBy);
+    return expired.size - (await this.#removeAll([...expired], finishedBy, sinceMs, consumers)).size;
   }
 
-  /** Keeps any job that was used since `sinceMs`, which also covers a rerun that is too new to be in `takers`. */
+  /** Keeps any job that was used since `sinceMs`. That also covers a rerun that is too new to be among `consumers`. */
   async #removeAll(
     ids: JobId[],
     finishedBy: number,
     sinceMs: number,
-    takers: OutputConsumers,
+    consumers: OutputConsumers,
   ): Promise<Map<JobId, KeepReason>> {
     const kept = new Map<JobId, KeepReason>();
-    const demands = { finishedBy, takers, isInUse: (id: JobId) => this.#readers.wasActiveSince(id, sinceMs) };
-    // Newest first, so that a rerun goes before the job that it takes from.
-    const ordered = [...new Set(ids)].sort((a, b) => b - a);
-    for (const batch of chunks(ordered, JOBS_PER_BATCH)) {
-      await this.#inTurn(async () => {
+    const isInUse = (id: JobId): boolean => this.#readers.wasActiveSince(id, sinceMs);
+    const removeOrKeep = (job: WholeJob): void => {
+      const reason = reasonToKeep(job, { finishedBy, takers: consumers, isInUse });
+      if (reason) kept.set(job.id, reason);
+      else {
+        this.retention.remove(job);
+        consumers.forget(job.id);
+        for (const id of idsOf(job)) this.#beingRemoved.add(id);
+      }
+    };
+    // A rerun must go before the job whose outputs it takes.
+    const newestFirst = [...new Set(ids)].sort((a, b) => b - a);
+    for (const batch of chunks(newestFirst, JOBS_PER_BATCH)) {
+      await this.#oneAtATime(async () => {
         const jobs = await this.#read(batch);
-        const removal = this.parts.engine.request(({ retention }) => {
-          for (const job of jobs) {
-            const reason = reasonToKeep(job, demands);
-            if (reason) kept.set(job.id, reason);
-            else {
-              retention.remove(job);
-              takers.forget(job.id);
-              for (const id of idsOf(job)) this.#leaving.add(id);
-            }
-          }
-        });
-        await removal.finally(() => this.#leaving.clear());
+        await this.engine.request(() => jobs.forEach(removeOrKeep)).finally(() => this.#beingRemoved.clear());
       });
     }
     return kept;
   }
 
-  async #survey(finishedBy: number): Promise<{ due: Set<JobId>; takers: OutputConsumers }> {
-    const [due, takers] = [new Set<JobId>(), await this.#openTakers()];
-    const snapshot = this.parts.store.snapshot();
-    try {
-      for await (const page of snapshot.pages('openJob')) for (const [, record] of page) takers.add(record);
+  async #scanAllJobs(finishedBy: number): Promise<{ expired: Set<JobId>; consumers: OutputConsumers }> {
+    const [expired, consumers] = [new Set<JobId>(), await this.#openConsumers()];
+    await this.store.withSnapshot(async (snapshot) => {
+      for await (const page of snapshot.pages('openJob'))
+        for (const [, record] of page) consumers.add(record);
       for await (const page of snapshot.pages('closedJob')) {
         for (const [, { record, progress }] of page) {
-          takers.add(record);
-          if ((progress.finishedAtUptimeMs ?? 0) <= finishedBy) due.add(record.partOf ?? record.id);
+          consumers.add(record);
+          if ((progress.finishedAtUptimeMs ?? 0) <= finishedBy) expired.add(record.partOf ?? record.id);
         }
       }
-    } finally {
-      await snapshot.close();
-    }
-    return { due, takers };
+    });
+    return { expired, consumers };
   }
 
-  /** The open jobs that have yet to be given the outputs of those that they come after. */
-  async #openTakers(): Promise<OutputConsumers> {
-    const { store, reader } = this.parts;
-    const takers = new OutputConsumers();
-    // One taker is enough to keep a job, so no chain is walked twice.
-    const seen = new Set<JobId>();
-    const snapshot = store.snapshot();
-    try {
+  /** Finds the open jobs that still need the outputs of the jobs that they come after. */
+  #openConsumers(): Promise<OutputConsumers> {
+    return this.store.withSnapshot(async (snapshot) => {
+      const consumers = new OutputConsumers();
+      // A single consumer is enough to keep a job, so no chain of jobs is walked twice.
+      const visited = new Set<JobId>();
       for await (const page of snapshot.pages('openJob')) {
         for (const [, record] of page)
           if (record.refresh?.isDue)
-            takers.add(record, [...(await earlierJobs(reader, record, seen)).keys()]);
+            consumers.add(record, [...(await earlierJobs(this.reader, record, visited)).keys()]);
       }
-    } finally {
-      await snapshot.close();
-    }
-    return takers;
+      return consumers;
+    });
   }
 
   async #read(ids: JobId[]): Promise<WholeJob[]> {
-    const { reader } = this.parts;
-    const jobs = ids.map(async (id) => {
-      const plain = await reader.job(id);
-      const parts = plain ? [plain] : (await reader.modularJob(id))?.modules;
-      return parts ? [{ id, parts }] : [];
-    });
-    return (await Promise.all(jobs)).flat();
+    const jobs = await Promise.all(ids.map((id) => this.reader.anyJob(id)));
+    return jobs.flatMap((job) => (job ? [{ id: job.record.id, parts: partsOf(job) }] : []));
   }
 }
 

@@ -1,24 +1,25 @@
 import { errorCode } from '@intertie/common';
-import { chunks, type FileRefs, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
+import { type FileRefs, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
 import type { BlobStore, BlobStores, ManifestCache } from '@intertie/files';
 import type { FileSet } from '@intertie/protocol';
+import pLimit from 'p-limit';
 import type { Snapshot } from '../store/store.ts';
 
-const MANIFESTS_AT_ONCE = 16;
+const CONCURRENT_MANIFESTS = 16;
 
-/** 52 bits of a hash, which take far less memory than its text. A clash only keeps a file longer. */
+/** The first 52 bits of a hash take far less memory than its text. A collision only keeps an unused file longer. */
 function fingerprintOf(hash: string): number {
   return Number.parseInt(hash.slice(0, 13), 16);
 }
 
-/** The files that a snapshot's jobs and tasks name. */
+/** The mark phase of garbage collection: the files that the jobs and tasks of a snapshot refer to. */
 export class ReferencedFiles {
-  /** By the directory of their shelf. */
-  readonly #named = new Map<string, Set<number>>();
-  /** Shelves with a manifest that cannot be read, and its path. Any file there may be needed. */
-  readonly inDoubt = new Map<string, string>();
-  readonly #listed = new Set<string>();
-  #unlisted: { blobStore: BlobStore; set: FileSet }[] = [];
+  /** The key is the directory of the blob store. */
+  readonly #fingerprints = new Map<string, Set<number>>();
+  /** The path of an unreadable manifest, by its blob store's directory. Any file in such a store may be needed. */
+  readonly unreadableManifests = new Map<string, string>();
+  readonly #knownManifests = new Set<string>();
+  readonly #manifestsToRead: { blobStore: BlobStore; set: FileSet }[] = [];
 
   private constructor(
     private readonly blobStores: BlobStores,
@@ -37,7 +38,8 @@ export class ReferencedFiles {
 
   includes(blobStore: BlobStore, hash: string): boolean {
     return (
-      this.inDoubt.has(blobStore.dir) || (this.#named.get(blobStore.dir)?.has(fingerprintOf(hash)) ?? false)
+      this.unreadableManifests.has(blobStore.dir) ||
+      (this.#fingerprints.get(blobStore.dir)?.has(fingerprintOf(hash)) ?? false)
     );
   }
 
@@ -51,55 +53,55 @@ export class ReferencedFiles {
       inputBlobStores.set(key, this.blobStores.inputs({ kind: 'user', name: work.owner }));
       addInputs(key, [work]);
     };
-    await this.#each(snapshot.pages('openJob'), addJob);
-    await this.#each(snapshot.pages('closedJob'), (key, { record }) => addJob(key, record));
+    await this.#forEachRow(snapshot.pages('openJob'), addJob);
+    await this.#forEachRow(snapshot.pages('closedJob'), (key, { record }) => addJob(key, record));
     for (const table of ['openInputs', 'closedInputs'] as const)
-      await this.#each(snapshot.pages(table), addInputs);
+      await this.#forEachRow(snapshot.pages(table), addInputs);
     for (const table of ['openTask', 'closedTask'] as const) {
-      await this.#each(snapshot.pages(table), (_, { job, history }) => {
-        // Those of a removed job may still be there.
+      await this.#forEachRow(snapshot.pages(table), (_, { job, history }) => {
+        // The tasks of a removed job may not have been deleted yet.
         if (!inputBlobStores.has(jobKey(job))) return;
         for (const { site, outcome } of history) this.#add(this.blobStores.results(site), resultsOf(outcome));
       });
     }
   }
 
-  async #each<Row>(
+  async #forEachRow<Row>(
     pages: AsyncIterable<[string, Row][]>,
     add: (key: string, row: Row) => void,
   ): Promise<void> {
     for await (const page of pages) {
       for (const [key, row] of page) add(key, row);
-      const sets = this.#unlisted;
-      this.#unlisted = [];
-      for (const batch of chunks(sets, MANIFESTS_AT_ONCE))
-        await Promise.all(batch.map(({ blobStore, set }) => this.#list(blobStore, set)));
+      await pLimit(CONCURRENT_MANIFESTS).map(this.#manifestsToRead.splice(0), ({ blobStore, set }) =>
+        this.#readManifest(blobStore, set),
+      );
     }
   }
 
   #add(blobStore: BlobStore, { sets, blobs }: FileRefs): void {
-    for (const { hash } of blobs) this.#name(blobStore, hash);
+    for (const { hash } of blobs) this.#mark(blobStore, hash);
     for (const set of sets) {
-      // Not judged by its name alone: a task may also have written these bytes as a plain file.
+      // A marked hash does not prove that the manifest was read: a task may have written the same bytes as a plain file.
       const path = blobStore.pathOf(set.manifest.hash);
-      if (this.#listed.has(path)) continue;
-      this.#listed.add(path);
-      this.#name(blobStore, set.manifest.hash);
-      this.#unlisted.push({ blobStore, set });
+      if (this.#knownManifests.has(path)) continue;
+      this.#knownManifests.add(path);
+      this.#mark(blobStore, set.manifest.hash);
+      this.#manifestsToRead.push({ blobStore, set });
     }
   }
 
-  async #list(blobStore: BlobStore, set: FileSet): Promise<void> {
+  async #readManifest(blobStore: BlobStore, set: FileSet): Promise<void> {
     try {
       for (const hash of (await this.manifests.read(blobStore, set)).blobs.keys())
-        this.#name(blobStore, hash);
+        this.#mark(blobStore, hash);
     } catch (error) {
-      // One that is not there, as after a restore without files, names nothing.
-      if (errorCode(error) !== 'ENOENT') this.inDoubt.set(blobStore.dir, blobStore.pathOf(set.manifest.hash));
+      // A missing manifest, as after a restore without files, refers to nothing.
+      if (errorCode(error) !== 'ENOENT')
+        this.unreadableManifests.set(blobStore.dir, blobStore.pathOf(set.manifest.hash));
     }
   }
 
-  #name({ dir }: BlobStore, hash: string): void {
-    this.#named.set(dir, (this.#named.get(dir) ?? new Set<number>()).add(fingerprintOf(hash)));
+  #mark({ dir }: BlobStore, hash: string): void {
+    this.#fingerprints.set(dir, (this.#fingerprints.get(dir) ?? new Set<number>()).add(fingerprintOf(hash)));
   }
 }

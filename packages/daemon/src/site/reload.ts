@@ -1,4 +1,5 @@
 import type { ReloadInfo } from '@intertie/api';
+import type { Administration, Users } from '@intertie/core';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { loadConfig } from '../config/load.ts';
@@ -16,6 +17,8 @@ export class Reloader {
     private readonly siteDir: string,
     private readonly config: Config,
     private readonly engine: Engine,
+    private readonly administration: Administration,
+    private readonly users: Users,
     private readonly log: Logger,
   ) {}
 
@@ -25,7 +28,7 @@ export class Reloader {
       const { config, engine, log } = this;
       const [before, fresh] = [{ ...config }, await loadConfig(this.siteDir)];
       applyReloadable(config, fresh);
-      await engine.request(({ administration }) => administration.applyRules(rulesOf(config)));
+      await engine.request(() => this.administration.applyRules(rulesOf(config)));
       const info = {
         changed: differences(before, config),
         needRestart: differences(config, fresh),
@@ -38,7 +41,7 @@ export class Reloader {
 
   /** A mistyped name makes a rule bind nobody, so it is worth a warning. */
   unknownNames(): Pick<ReloadInfo, 'unknownSites' | 'unknownUsers'> {
-    const { administration, users } = this.engine.gateway;
+    const { administration, users } = this;
     const { forwarding } = this.config;
     const known = new Set([ADMIN, ...users.all().map(({ name }) => name)]);
     const named = [

@@ -11,8 +11,8 @@ import { Reserve } from './reserve.ts';
 
 const RETRY_MS = 500;
 
-/** For a daemon, which waits out a full disk. Without it, what finds no room fails. */
-export interface Patience {
+/** A daemon gives these options to wait until a full disk has space again. Without them, a full disk is an error. */
+export interface WaitOptions {
   /** Ends the wait. */
   signal: AbortSignal;
   onWaiting(): void;
@@ -26,32 +26,32 @@ export interface Patience {
 export class Database {
   /** `waiting` comes when a write begins to wait for room. */
   readonly events = new EventEmitter<{ waiting: [] }>();
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
   #reopening: Promise<unknown> | undefined;
-  /** The failure that the database has not been opened again since. */
+  /** The last write failure, until a later write succeeds. */
   #failure: unknown;
   #isWaiting = false;
 
   private constructor(
     readonly level: Level<string, string>,
     private readonly reserve: Reserve,
-    /** Commands know the daemon by its having this file open, also while LevelDB has not. */
+    /** Commands find the daemon as the process that has this file open, so it stays open while LevelDB reopens. */
     private readonly lockFile: FileHandle,
-    private readonly patience: Patience | undefined,
+    private readonly waitOptions: WaitOptions | undefined,
   ) {}
 
-  static async open(siteDir: string, patience?: Patience): Promise<Database> {
+  static async open(siteDir: string, waitOptions?: WaitOptions): Promise<Database> {
     const reserve = new Reserve(siteDir);
     for (let tries = 0; ; tries++) {
-      // Beside a running daemon the opening is refused, and needs no room.
+      // If a daemon is running, the open fails anyway, and must not take space from that daemon's reserve.
       const mayOpen = daemonPid(siteDir) !== undefined || (await reserve.makeRoomToStart());
       const level = mayOpen && (await openDatabase(siteDir).catch(ifNoRoom));
       if (level)
-        return new Database(level, reserve, await open(join(siteDir, SITE_FILES.store, 'LOCK')), patience);
-      if (!patience)
+        return new Database(level, reserve, await open(join(siteDir, SITE_FILES.store, 'LOCK')), waitOptions);
+      if (!waitOptions)
         throw new UserError(`The disk that holds ${siteDir} is full. Free some space, and try again.`);
-      if (tries === 0) patience.onWaiting();
-      await sleep(RETRY_MS, undefined, { signal: patience.signal });
+      if (tries === 0) waitOptions.onWaiting();
+      await sleep(RETRY_MS, undefined, { signal: waitOptions.signal });
     }
   }
 
@@ -60,28 +60,28 @@ export class Database {
     return this.#isWaiting;
   }
 
-  /** Makes up what was taken from the reserve. Returns whether the store has all the room that it needs. */
+  /** Grows the reserve back to its full size. Returns whether the store has all the room that it needs. */
   async refillReserve(): Promise<boolean> {
     return !this.#isWaiting && this.reserve.refill();
   }
 
   /** `change` writes about `bytes`, and must be safe to repeat. */
   write(bytes: number, change: () => Promise<void>): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       while (!(await this.#tryToWrite(bytes, change))) {
-        if (!this.patience) throw this.#failure;
+        if (!this.waitOptions) throw this.#failure;
         if (!this.#isWaiting) {
           this.#isWaiting = true;
-          this.patience.onWaiting();
+          this.waitOptions.onWaiting();
           this.events.emit('waiting');
         }
-        await sleep(RETRY_MS, undefined, { signal: this.patience.signal });
+        await sleep(RETRY_MS, undefined, { signal: this.waitOptions.signal });
       }
       this.#isWaiting = false;
     });
   }
 
-  /** A read that an opening interrupts is made again. */
+  /** Repeats a read that was interrupted because the database was being reopened. */
   async read<Value>(read: () => Promise<Value>): Promise<Value> {
     try {
       return await read();
@@ -95,10 +95,10 @@ export class Database {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(() => this.level.close().finally(() => this.lockFile.close()));
+    return this.#oneAtATime(() => this.level.close().finally(() => this.lockFile.close()));
   }
 
-  /** Returns false if there is no room for it. A first failure is tried again at once, with room from the reserve. */
+  /** Returns false if the disk is full. The first failure is retried at once, with space from the reserve. */
   async #tryToWrite(bytes: number, change: () => Promise<void>): Promise<boolean> {
     const isRetry = this.#failure !== undefined;
     try {
@@ -123,7 +123,7 @@ export class Database {
   }
 }
 
-/** For `.catch`: any other error stays one. LevelDB gives the system's error only in words. */
+/** Swallows a full-disk error and rethrows any other. LevelDB reports the system's error only as text. */
 function ifNoRoom(error: unknown): undefined {
   const { message, cause } = error as Error;
   const words = `${message} ${(cause as Error | undefined)?.message}`;

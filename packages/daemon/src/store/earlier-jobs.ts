@@ -2,20 +2,20 @@ import { type EarlierJob, type JobId, type JobRecord, linkedJobs } from '@intert
 import type { JobReader } from './job-reader.ts';
 
 /**
- * The stored jobs that this one comes after, with all that those came after in turn, and the reruns of each. It
- * passes over those in `seen`, and adds the others to it.
+ * Finds the stored jobs that this job comes after, directly or through other jobs, and the reruns of each.
+ * Jobs in `visited` are skipped, and all others are added to it.
  */
 export async function earlierJobs(
   reader: JobReader,
   { follows = [] }: JobRecord,
-  seen = new Set<JobId>(),
+  visited = new Set<JobId>(),
 ): Promise<Map<JobId, EarlierJob>> {
   const found = new Map<JobId, EarlierJob>();
   // The list grows as it is walked, so a chain of any length needs no recursion.
   const ids = follows.map(({ job }) => job);
   for (const id of ids) {
-    if (seen.has(id)) continue;
-    seen.add(id);
+    if (visited.has(id)) continue;
+    visited.add(id);
     const [stored, reruns] = await Promise.all([reader.job(id), reader.rerunsOf(id)]);
     ids.push(...reruns);
     if (!stored) continue;

@@ -3,6 +3,7 @@ import {
   absenceOf,
   type ClosedTask,
   COUNTERS_KEY,
+  decidingAttempt,
   IndexSet,
   indexPrefix,
   type JobFilter,
@@ -13,6 +14,7 @@ import {
   jobState,
   type ModularRecord,
   type OpenTask,
+  type PastAttempt,
   type Progress,
   rerunPrefix,
   type TaskInputs,
@@ -23,8 +25,9 @@ import {
 } from '@intertie/core';
 import type { Store } from './store.ts';
 
+const PAGE_TASKS = 1_000;
 const LAST_JOB = 10 ** 12 - 1;
-/** Bounds the work for one page, where the index offers modular jobs that turn out to be in another state. */
+/** Bounds the work for one page. The index lists modules by their own state, so a round may find no matching job. */
 const MAX_ROUNDS = 20;
 
 export interface StoredJob {
@@ -37,7 +40,7 @@ export interface StoredModularJob {
   modules: StoredJob[];
 }
 
-/** What a user knows by one id. */
+/** A job as its user sees it, under a single id. */
 export type AnyJob = StoredJob | StoredModularJob;
 
 export function ownerOf({ record }: AnyJob): string {
@@ -47,6 +50,10 @@ export function ownerOf({ record }: AnyJob): string {
 /** The core's jobs that make up a plain or a modular job. */
 export function partsOf(job: AnyJob): StoredJob[] {
   return 'modules' in job ? job.modules : [job];
+}
+
+export function openIdsOf(job: AnyJob): JobId[] {
+  return partsOf(job).flatMap(({ record, progress }) => (progress.finishedAt === undefined ? record.id : []));
 }
 
 function stateOf(job: AnyJob): JobState {
@@ -60,10 +67,25 @@ export type StoredTask =
   | { kind: 'closed'; index: number; task: ClosedTask }
   | { kind: 'untouched'; index: number; cancelled: boolean };
 
+/** The attempt that decided an ended task's state. */
+export function finalAttemptOf(stored: StoredTask): PastAttempt | undefined {
+  return stored.kind === 'closed' ? decidingAttempt(stored.task) : undefined;
+}
+
+export function successfulAttemptOf(stored: StoredTask): PastAttempt | undefined {
+  return stored.kind === 'closed' && stored.task.state === 'succeeded' ? finalAttemptOf(stored) : undefined;
+}
+
+/** `from` is a position among a job's indices, and not an index. */
+export interface PageRange {
+  from: number;
+  limit: number;
+}
+
 /**
- * Listings, read from the store so that they show only what is durable. Records move from an open
- * table to a closed one, so reading the open one first misses none. A task that --verify reopens between
- * the two reads looks untouched, and so is still shown as waiting.
+ * Reads jobs and tasks from the store, so that users see only what is durable. Records move from an open table to a
+ * closed one, so reading the open table first misses none. If --verify reopens a task between the two reads, the task
+ * looks untouched, and is correctly shown as waiting.
  */
 export class JobReader {
   constructor(private readonly store: Store) {}
@@ -77,7 +99,7 @@ export class JobReader {
   }
 
   /** Why no stored job has this id. */
-  async absence(id: JobId): Promise<ReturnType<typeof absenceOf>> {
+  async whyAbsent(id: JobId): Promise<ReturnType<typeof absenceOf>> {
     const { counters } = await this.store.get(['counters'], COUNTERS_KEY);
     return counters ? absenceOf(id, counters) : 'unknown';
   }
@@ -93,20 +115,20 @@ export class JobReader {
     return (await this.job(id)) ?? this.modularJob(id);
   }
 
-  /** Newest first, from the id `from` down, with each modular job in the place of its modules. */
+  /** Lists jobs newest first, from the id `from` down. A modular job is listed in place of its modules. */
   async listing(filter: JobFilter, limit: number, from?: JobId): Promise<Page<AnyJob>> {
     const prefix = indexPrefix(filter);
     const items: AnyJob[] = [];
     let next = from ?? LAST_JOB;
     for (let round = 0; round < MAX_ROUNDS && items.length < limit; round++) {
-      const room = limit - items.length;
-      // "~" sorts after a modular job's modules. One row more than fits tells whether a page follows.
-      const range = { gte: prefix, lte: `${prefix}${jobKey(next)}~`, reverse: true, limit: room + 1 };
+      const wanted = limit - items.length;
+      // "~" sorts after a modular job's modules. Reading one extra row shows whether another page follows.
+      const range = { gte: prefix, lte: `${prefix}${jobKey(next)}~`, reverse: true, limit: wanted + 1 };
       const rows = await this.store.range('jobIndex', range);
-      const ids = [...new Set(rows.slice(0, room).map(([, { job }]) => job))];
+      const ids = [...new Set(rows.slice(0, wanted).map(([, { job }]) => job))];
       for (const job of await Promise.all(ids.map((id) => this.anyJob(id))))
         if (job && (!filter.state || stateOf(job) === filter.state)) items.push(job);
-      if (rows.length <= room) return { items, next: null };
+      if (rows.length <= wanted) return { items, next: null };
       next = (ids.at(-1) ?? 0) - 1;
     }
     return { items, next };
@@ -129,6 +151,12 @@ export class JobReader {
       const index = indices.at(from + offset);
       return touched.get(index) ?? { kind: 'untouched', index, cancelled: progress.cancelled };
     });
+  }
+
+  /** Yields, a page at a time, the tasks that have been placed at least once. They come first among the indices. */
+  async *touchedTasks(job: StoredJob): AsyncGenerator<StoredTask[]> {
+    for (let from = 0; from < job.progress.touched; from += PAGE_TASKS)
+      yield this.tasks(job, from, PAGE_TASKS);
   }
 
   async task(job: StoredJob, index: number): Promise<StoredTask | undefined> {

@@ -5,10 +5,10 @@ import { STORE_FORMAT } from '@intertie/core';
 import { Level } from 'level';
 import { findDamage } from './leveldb/damage.ts';
 
-/** Beside LevelDB's files, so that it can be read without opening them. */
+/** The store's format is in a file of its own, so that it can be checked without opening the database. */
 const FORMAT_FILE = 'FORMAT';
 
-/** Opens a site's database, or makes it. One that is refused is left as it was. */
+/** Opens or creates a site's database. A database that is damaged or too new is refused, and left untouched. */
 export async function openDatabase(siteDir: string): Promise<Level<string, string>> {
   const path = join(siteDir, SITE_FILES.store);
   const files = (await readdir(path).catch(ifMissing)) ?? [];
@@ -41,7 +41,7 @@ async function inspect(siteDir: string, path: string, hasFormat: boolean): Promi
     );
   }
   const damage = Number(format) === STORE_FORMAT ? await findDamage(path) : `${FORMAT_FILE} names no format`;
-  // A running daemon's files change under our eyes.
+  // A running daemon changes the files while they are checked, which can look like damage.
   if (damage && daemonPid(siteDir) !== undefined) throw alreadyRunning(siteDir);
   if (damage) {
     throw new UserError(

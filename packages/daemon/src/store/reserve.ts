@@ -6,13 +6,13 @@ import { ownRoomBytes } from '@intertie/core';
 import { hasRoom, isDiskFull, spaceOf } from '@intertie/files';
 
 const RESERVE_FILE = 'store.reserve';
-const RESERVE = { mostBytes: 16 * 2 ** 20, mostShare: 1 / 8 };
-/** For the first writes after an opening, and for the small files that a daemon writes as it starts. */
+const RESERVE = { maxBytes: 16 * 2 ** 20, maxShare: 1 / 8 };
+/** Space for the first writes after the store opens, and for the small files that a daemon writes as it starts. */
 const SLACK_BYTES = 2 ** 18;
 
 /**
- * A file that only holds space. On a full disk the store takes its room from it, so that the daemon can still
- * record results, remove jobs and start. It is given up in pieces, since whatever filled the disk may take them.
+ * A file that only reserves disk space. On a full disk it is shrunk, so that the daemon can still start, record results
+ * and remove jobs. It shrinks only as far as needed, because whatever filled the disk may take the freed space too.
  */
 export class Reserve {
   readonly #path: string;
@@ -21,15 +21,15 @@ export class Reserve {
     this.#path = join(siteDir, RESERVE_FILE);
   }
 
-  /** Returns whether the reserve is whole, and the disk is not full beside it. */
+  /** Returns whether the reserve has its full size, and the disk still has free space. */
   async refill(): Promise<boolean> {
     const [space, heldBytes] = [spaceOf(await statfs(this.siteDir)), await this.#heldBytes()];
-    const missingBytes = wholeBytes(space.sizeBytes) - heldBytes;
-    // As after a move to a smaller disk.
+    const missingBytes = fullSizeBytes(space.sizeBytes) - heldBytes;
+    // The reserve is too large after a move to a smaller disk.
     if (missingBytes < 0) await truncate(this.#path, heldBytes + missingBytes);
     if (ownRoomBytes(space) < missingBytes) return false;
     try {
-      // Random, or a file system that compresses would set nothing aside.
+      // The bytes are random, because a file system that compresses would use no space for zeros.
       if (missingBytes > 0) await appendFile(this.#path, randomBytes(missingBytes));
       return true;
     } catch (error) {
@@ -44,9 +44,9 @@ export class Reserve {
     return this.#makeRoom(0, 0);
   }
 
-  /** The same for a running daemon that has `bytes` to write. It leaves half of the reserve for later starts. */
+  /** Returns whether there is now room to reopen the store and write `bytes`. Half of the reserve is kept for later starts. */
   async makeRoomToWrite(bytes: number): Promise<boolean> {
-    return this.#makeRoom(bytes, wholeBytes(spaceOf(await statfs(this.siteDir)).sizeBytes) / 2);
+    return this.#makeRoom(bytes, fullSizeBytes(spaceOf(await statfs(this.siteDir)).sizeBytes) / 2);
   }
 
   async #makeRoom(moreBytes: number, keptBytes: number): Promise<boolean> {
@@ -58,7 +58,7 @@ export class Reserve {
     return hasRoom(this.siteDir, neededBytes);
   }
 
-  /** As it opens, LevelDB writes its logs out as a table, and its manifest anew. */
+  /** When LevelDB opens, it rewrites its logs as a table and writes a new manifest, which needs this much space. */
   async #rewrittenBytes(): Promise<number> {
     const dir = join(this.siteDir, SITE_FILES.store);
     let bytes = 0;
@@ -72,6 +72,6 @@ export class Reserve {
   }
 }
 
-function wholeBytes(diskBytes: number): number {
-  return Math.floor(Math.min(RESERVE.mostBytes, diskBytes * RESERVE.mostShare));
+function fullSizeBytes(diskBytes: number): number {
+  return Math.floor(Math.min(RESERVE.maxBytes, diskBytes * RESERVE.maxShare));
 }

@@ -7,7 +7,7 @@ import {
   type Write,
 } from '@intertie/core';
 import type { Level } from 'level';
-import { Database, type Patience } from './database.ts';
+import { Database, type WaitOptions } from './database.ts';
 
 /** Sorts after every character that a key can hold. */
 const LAST = '\x7f';
@@ -20,7 +20,7 @@ export interface Range {
   limit?: number;
 }
 
-/** A key with its table before it, and the JSON under it. */
+/** A full key, such as "openJob/000000000007", and its value as JSON. */
 export type RawRow = [key: string, text: string];
 
 /** The store as of one moment. It is read a page at a time, so that other work gets its turn. */
@@ -56,12 +56,12 @@ export class Snapshot {
   }
 }
 
-/** The core's tables in one `level` database, as JSON under "table/key". Its lock is the site's lock. */
+/** The core's tables in one `level` database, as JSON under "table/key". The database's lock keeps a second daemon out. */
 export class Store {
   private constructor(private readonly database: Database) {}
 
-  static async open(siteDir: string, patience?: Patience): Promise<Store> {
-    return new Store(await Database.open(siteDir, patience));
+  static async open(siteDir: string, waitOptions?: WaitOptions): Promise<Store> {
+    return new Store(await Database.open(siteDir, waitOptions));
   }
 
   get events(): Database['events'] {
@@ -78,21 +78,18 @@ export class Store {
     return this.database.refillReserve();
   }
 
-  async loadOpenRecords(): Promise<OpenRecords> {
-    const records = emptyRecords();
-    const snapshot = this.snapshot();
-    try {
+  loadOpenRecords(): Promise<OpenRecords> {
+    return this.withSnapshot(async (snapshot) => {
+      const records = emptyRecords();
       for (const table of OPEN_TABLES) {
         const rows: Map<string, unknown> = records[table];
         for await (const page of snapshot.pages(table)) for (const [key, value] of page) rows.set(key, value);
       }
-    } finally {
-      await snapshot.close();
-    }
-    return records;
+      return records;
+    });
   }
 
-  /** One group commit. The values are copied before this returns. */
+  /** Writes one atomic, durable batch. The values are copied before this returns. */
   write(writes: Write[]): Promise<void> {
     const latest = new Map(writes.map(({ table, key, value }) => [`${table}/${key}`, value]));
     return this.writeRaw(
@@ -100,7 +97,7 @@ export class Store {
     );
   }
 
-  /** The same key from several tables, all as of one moment. */
+  /** Reads the same key from several tables, all as of one moment. */
   async get<Name extends Table>(tables: Name[], key: string): Promise<Partial<Pick<Tables, Name>>> {
     const keys = tables.map((table) => `${table}/${key}`);
     const texts: (string | undefined)[] = await this.database.read(() => this.#db.getMany(keys));
@@ -117,12 +114,17 @@ export class Store {
     return rows.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
   }
 
-  /** The caller closes it. */
+  withSnapshot<Value>(use: (snapshot: Snapshot) => Promise<Value>): Promise<Value> {
+    const snapshot = this.snapshot();
+    return use(snapshot).finally(() => snapshot.close());
+  }
+
+  /** The caller must close the snapshot. */
   snapshot(): Snapshot {
     return new Snapshot(this.#db);
   }
 
-  /** Not all at once, and durable only with the next write. */
+  /** Deletes the keys with this prefix. The deletion is not atomic, and becomes durable with the next write. */
   clear(table: Table, prefix: string): Promise<void> {
     const range = { gte: `${table}/${prefix}`, lte: `${table}/${prefix}${LAST}` };
     return this.database.write(0, () => this.#db.clear(range));

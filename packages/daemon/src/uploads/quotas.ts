@@ -1,46 +1,52 @@
-import { ApiError, type QuotaInfo } from '@intertie/api';
+import type { QuotaInfo } from '@intertie/api';
 import { entryOf, formatSize } from '@intertie/common';
-import { excessBytes, type SpoolUse } from '@intertie/core';
-import type { StorageParts } from '../retention/storage.ts';
+import { excessBytes, type ResultTotals, type SpoolUse, type Users } from '@intertie/core';
+import type { BlobStores } from '@intertie/files';
+import type { Config } from '../config/schema.ts';
+import type { Caller } from '../users/caller.ts';
+import { RequestError } from '../util/request-error.ts';
 
-const OVER_QUOTA_STATUS = 413;
-
-/** Each user's use of the spool, against what they may have. */
+/** Compares the bytes that each user keeps in the spool, as inputs and results, with that user's quota. */
 export class Quotas {
-  /** By user: uploads under way, which count so that several cannot pass the quota together. */
-  readonly #arrivingBytes = new Map<string, number>();
+  /** The size of each user's uploads in progress. Counting it stops parallel uploads from exceeding the quota. */
+  readonly #reservedBytes = new Map<string, number>();
 
-  constructor(private readonly parts: StorageParts) {}
+  constructor(
+    private readonly blobStores: BlobStores,
+    private readonly results: ResultTotals,
+    private readonly users: Users,
+    private readonly currentLimits: () => Config['quota'],
+  ) {}
 
-  /** All who keep anything here, or may. */
-  async users(): Promise<string[]> {
-    const { users, results } = this.parts.engine.gateway;
-    return [...users.names(), ...results.users(), ...(await this.parts.blobStores.users())];
+  /** An administrator sees every user, including removed users who still have files here. */
+  async report({ user, isAdmin }: Caller): Promise<QuotaInfo[]> {
+    const others = isAdmin
+      ? [...this.users.names(), ...this.results.users(), ...(await this.blobStores.users())]
+      : [];
+    const rows: QuotaInfo[] = [];
+    for (const name of [...new Set([user, ...others])].sort()) {
+      const quotaBytes = this.#quotaOf(name);
+      const use = await this.#useOf(name);
+      rows.push({ user: name, ...use, quotaBytes: Number.isFinite(quotaBytes) ? quotaBytes : null });
+    }
+    return rows;
   }
 
-  async describe(user: string): Promise<QuotaInfo> {
-    const quotaBytes = this.#quotaOf(user);
-    return {
-      user,
-      ...(await this.#useOf(user)),
-      quotaBytes: Number.isFinite(quotaBytes) ? quotaBytes : null,
-    };
-  }
-
-  /** Throws unless the user has room for `moreBytes`. With none, unless they are within their quota. */
+  /** Throws unless the user is within their quota after adding `moreBytes`, which may be zero. */
   async check(user: string, moreBytes: number): Promise<void> {
-    this.#judge(user, await this.#useOf(user), moreBytes);
+    this.#refuseExcess(user, await this.#useOf(user), moreBytes);
   }
 
-  /** Keeps room for a file while `receive` brings it, or throws. */
-  async reserving(user: string, bytes: number, receive: () => Promise<void>): Promise<void> {
+  /** Counts `bytes` against the quota while `receive` writes them, or throws if they do not fit. */
+  async withReservation(user: string, bytes: number, receive: () => Promise<unknown>): Promise<void> {
     const use = await this.#useOf(user);
-    this.#judge(user, use, bytes + this.#arrivingFor(user));
-    this.#arrivingBytes.set(user, this.#arrivingFor(user) + bytes);
-    await receive().finally(() => this.#arrivingBytes.set(user, this.#arrivingFor(user) - bytes));
+    const reserved = (): number => this.#reservedBytes.get(user) ?? 0;
+    this.#refuseExcess(user, use, bytes + reserved());
+    this.#reservedBytes.set(user, reserved() + bytes);
+    await receive().finally(() => this.#reservedBytes.set(user, reserved() - bytes));
   }
 
-  #judge(user: string, use: SpoolUse, moreBytes: number): void {
+  #refuseExcess(user: string, use: SpoolUse, moreBytes: number): void {
     const quotaBytes = this.#quotaOf(user);
     const excess = excessBytes(use, moreBytes, quotaBytes);
     if (excess === 0) return;
@@ -50,24 +56,19 @@ export class Quotas {
       moreBytes > quotaBytes
         ? 'Send less'
         : `Free ${formatSize(excess)} with \`intertie remove ID...\` or \`intertie remove --uploads\``;
-    throw new ApiError(
-      OVER_QUOTA_STATUS,
+    throw new RequestError(
+      'over-quota',
       `The quota of ${user} at this site is ${formatSize(quotaBytes)}. It holds ${held}${more}. ${cure}, or ask the administrator to raise quota.users.${user}.`,
     );
   }
 
   async #useOf(user: string): Promise<SpoolUse> {
-    const { blobStores, engine } = this.parts;
-    const inputBytes = await blobStores.inputs({ kind: 'user', name: user }).size.bytes();
-    return { inputBytes, resultBytes: engine.gateway.results.bytesOf(user) };
-  }
-
-  #arrivingFor(user: string): number {
-    return this.#arrivingBytes.get(user) ?? 0;
+    const inputBytes = await this.blobStores.inputs({ kind: 'user', name: user }).size.bytes();
+    return { inputBytes, resultBytes: this.results.bytesOf(user) };
   }
 
   #quotaOf(user: string): number {
-    const { quota } = this.parts.config;
-    return entryOf(quota.users, user) ?? quota.default;
+    const limits = this.currentLimits();
+    return entryOf(limits.users, user) ?? limits.default;
   }
 }

@@ -1,165 +1,175 @@
-import { ApiError } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { type JobId, MAX_CLAIMS_PER_USER, type TaskInputs } from '@intertie/core';
-import type { BlobStore, PinOwner } from '@intertie/files';
-import { encodeFileSet } from '@intertie/files';
+import { type JobId, MAX_CLAIMS_PER_USER, type TaskInputs, type Uploads } from '@intertie/core';
+import { type BlobStore, type BlobStores, CorruptError, encodeFileSet, type PinOwner } from '@intertie/files';
 import type { Blob, FileSet, ManifestEntry, Work } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import type { StorageParts } from '../retention/storage.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { DiskMonitor } from '../monitoring/disk-monitor.ts';
 import { ActivityTracker, LONGEST_PAUSE_MS } from '../util/activity-tracker.ts';
+import { RequestError } from '../util/request-error.ts';
 import type { Quotas } from './quotas.ts';
 
-const FILES_AT_ONCE = 16;
+const CONCURRENT_FILES = 16;
 
-/** The way in for users' files. It holds them to the quota, and keeps them safe from a sweep until a job names them. */
+/**
+ * Receives users' input files, within their quotas. Each uploaded file gets a claim, a stored record that keeps the
+ * garbage collector away from the file until a job refers to it.
+ */
 export class UserUploads {
-  readonly #senders = new ActivityTracker<string>();
+  readonly #uploaders = new ActivityTracker<string>();
 
   constructor(
-    private readonly parts: StorageParts,
+    private readonly engine: Engine,
+    private readonly claims: Uploads,
+    private readonly blobStores: BlobStores,
     private readonly quotas: Quotas,
+    private readonly disk: DiskMonitor,
   ) {}
 
-  /** Claims the files of a submission, and returns those that have yet to be sent. */
+  /** Claims the files of a coming submission, and returns those that still have to be uploaded. */
   announce(user: string, blobs: Blob[], earlierBytes: number): Promise<Blob[]> {
-    return this.parts.blobStores.pins.during(async (holder) => {
-      const missing = await this.#blobStoreOf(user, holder).missing(blobs);
-      await this.#check(
-        user,
-        missing.reduce((sum, { bytes }) => sum + bytes, earlierBytes),
-      );
-      const hashes = blobs.map(({ hash }) => hash);
-      await this.#claim(user, hashes);
+    return this.blobStores.pins.during(async (pinOwner) => {
+      const missing = await this.#blobStoreOf(user, pinOwner).missing(blobs);
+      await this.#checkSpace(user, earlierBytes + totalBytes(missing));
+      await this.#claim(user, blobs);
       return missing;
     });
   }
 
   receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array>): Promise<void> {
-    return this.#receiving(user, [blob], (blobStore) => blobStore.put(blob, chunks));
+    return this.#upload(user, [blob], (blobStore) => blobStore.put(blob, chunks));
   }
 
-  receiveSmall(user: string, files: { hash: string; content: Uint8Array }[]): Promise<void> {
-    const sized = files.map((file) => ({ ...file, bytes: file.content.length }));
-    return this.#receiving(user, sized, async (blobStore) => {
-      await pLimit(FILES_AT_ONCE).map(sized, (file) => blobStore.put(file, [file.content]));
+  receiveSmall(user: string, files: { hash: string; base64: string }[]): Promise<void> {
+    const decoded = files.map(({ hash, base64 }) => {
+      const content = Buffer.from(base64, 'base64');
+      return { hash, content, bytes: content.length };
+    });
+    return this.#upload(user, decoded, async (blobStore) => {
+      await pLimit(CONCURRENT_FILES).map(decoded, (file) => blobStore.put(file, [file.content]));
     });
   }
 
-  /** `submit` finds the job's files on the shelf that it is given, and resolves once the job is durable. */
-  submitting(user: string, submit: (blobStore: BlobStore) => Promise<JobId>): Promise<JobId> {
-    const { engine, blobStores } = this.parts;
-    return blobStores.pins.during(async (holder) => {
-      await this.#check(user, 0);
+  /** Pins every file that `submit` touches in the blob store until the job is stored, and then drops their claims. */
+  withPinnedInputs(user: string, submit: (blobStore: BlobStore) => Promise<JobId>): Promise<JobId> {
+    const { pins } = this.blobStores;
+    return pins.during(async (pinOwner) => {
+      await this.#checkSpace(user, 0);
       const blobStore = this.#blobStoreOf(user);
       const used = new Set<string>();
       const job = await submit(
         blobStore.watched((hash) => {
           used.add(hash);
-          blobStores.pins.add(holder, blobStore.pathOf(hash));
+          pins.add(pinOwner, blobStore.pathOf(hash));
         }),
       );
-      // Not awaited: the job is safe, and a claim that outlives a crash only expires later.
-      if (used.size > 0) engine.request(({ uploads }) => uploads.settle(user, used)).catch(() => undefined);
+      // There is no need to wait: the job is safe, and a claim that survives a crash just expires later.
+      if (used.size > 0) this.engine.request(() => this.claims.settle(user, used)).catch(() => undefined);
       return job;
     });
   }
 
-  /** Makes a set of each list that is not empty. Manifests take room too, so none is written unless all fit the quota. */
+  /** Stores a manifest for each list that is not empty. Manifests count against the quota, so all must fit first. */
   async storeFileSets(
     user: string,
     blobStore: BlobStore,
     lists: ManifestEntry[][],
   ): Promise<(FileSet | undefined)[]> {
-    const limit = pLimit(FILES_AT_ONCE);
-    const fresh = new Map<string, ReturnType<typeof encodeFileSet>>();
+    const limit = pLimit(CONCURRENT_FILES);
+    const unstored = new Map<string, ReturnType<typeof encodeFileSet>>();
     const sets = await limit.map(lists, async (entries) => {
       if (entries.length === 0) return undefined;
       const encoded = encodeFileSet(entries);
-      if (!(await blobStore.has(encoded.set.manifest))) fresh.set(encoded.set.manifest.hash, encoded);
+      if (!(await blobStore.has(encoded.set.manifest))) unstored.set(encoded.set.manifest.hash, encoded);
       return encoded.set;
     });
-    const bytes = [...fresh.values()].reduce((sum, { manifest }) => sum + manifest.length, 0);
-    await this.quotas.reserving(user, bytes, async () => {
-      await limit.map(fresh.values(), ({ set, manifest }) => blobStore.put(set.manifest, [manifest]));
-    });
+    const bytes = [...unstored.values()].reduce((sum, { manifest }) => sum + manifest.length, 0);
+    await this.quotas.withReservation(user, bytes, () =>
+      limit.map(unstored.values(), ({ set, manifest }) => blobStore.put(set.manifest, [manifest])),
+    );
     return sets;
   }
 
-  /** A rerun sends nothing, but it makes more results, and needs the inputs of the first run. */
+  /** A rerun uploads nothing, but it produces more results, and needs the inputs of the first run. */
   async checkRerun({ owner, inputs }: Work, taskInputs: TaskInputs[]): Promise<void> {
-    await this.#check(owner, 0);
+    await this.#checkSpace(owner, 0);
     const sets = [inputs, ...taskInputs.map((task) => task.inputs)];
     const lost = await this.#blobStoreOf(owner).missing(sets.flatMap((set) => set?.manifest ?? []));
     if (lost.length > 0)
-      throw new ApiError(
-        410,
+      throw new RequestError(
+        'gone',
         "The site no longer has the job's inputs, as after a restore from a backup without files. Submit it again.",
       );
   }
 
-  /** Returns whether any upload was given up. */
-  expire(): Promise<boolean> {
-    const keepMs = this.parts.config.retention.uploads;
+  /** Drops claims older than `keepMs`, unless their user is still uploading. Returns whether it dropped any. */
+  expire(keepMs: number): Promise<boolean> {
     const sinceMs = performance.now() - Math.min(keepMs, LONGEST_PAUSE_MS);
-    this.#senders.forgetBefore(sinceMs);
-    return this.parts.engine.request(({ uploads }) =>
-      uploads.expire(keepMs, (user) => this.#senders.wasActiveSince(user, sinceMs)),
+    this.#uploaders.forgetBefore(sinceMs);
+    return this.engine.request(() =>
+      this.claims.expire(keepMs, (user) => this.#uploaders.wasActiveSince(user, sinceMs)),
     );
   }
 
   async abandon(user: string): Promise<void> {
-    if (this.#senders.isUnderWay(user))
+    if (this.#uploaders.isActive(user))
       throw new UserError('An upload of yours is under way. Let it finish, or stop it, and try again.');
-    await this.parts.engine.request(({ uploads }) => uploads.abandon(user));
+    await this.engine.request(() => this.claims.abandon(user));
   }
 
   abandonAllBut(isKept: (user: string) => boolean): Promise<void> {
-    return this.parts.engine.request(({ uploads }) => {
-      for (const user of uploads.users()) if (!isKept(user)) uploads.abandon(user);
+    return this.engine.request(() => {
+      for (const user of this.claims.users()) if (!isKept(user)) this.claims.abandon(user);
     });
   }
 
-  /** Gives up the claims that removed jobs have left. It spares a user who is uploading, and may need them. */
+  /** Drops the claims that removed jobs have left behind. A user who is uploading may need them, and is skipped. */
   dropLeftOvers(users: Iterable<string>): Promise<void> {
-    return this.parts.engine.request(({ uploads }) => {
-      for (const user of users) if (!this.#senders.isUnderWay(user)) uploads.dropLeftOvers(user);
+    return this.engine.request(() => {
+      for (const user of users) if (!this.#uploaders.isActive(user)) this.claims.dropLeftOvers(user);
     });
   }
 
-  async #receiving(user: string, blobs: Blob[], put: (blobStore: BlobStore) => Promise<void>): Promise<void> {
-    const { uploads } = this.parts.engine.gateway;
+  async #upload(user: string, blobs: Blob[], put: (blobStore: BlobStore) => Promise<void>): Promise<void> {
     const blobStore = this.#blobStoreOf(user);
-    const end = this.#senders.begin(user);
+    const end = this.#uploaders.begin(user);
     try {
-      const unclaimed = blobs.map(({ hash }) => hash).filter((hash) => !uploads.isClaimed(user, hash));
+      const unclaimed = blobs.filter(({ hash }) => !this.claims.isClaimed(user, hash));
       if (unclaimed.length > 0) await this.#claim(user, unclaimed);
-      const fresh = await blobStore.missing(blobs);
-      const newBytes = fresh.reduce((sum, { bytes }) => sum + bytes, 0);
-      await this.quotas.reserving(user, newBytes, () =>
-        this.parts.blobStores.space.admit('own', fresh, () => put(blobStore)),
+      const missing = await blobStore.missing(blobs);
+      await this.quotas.withReservation(user, totalBytes(missing), () =>
+        this.blobStores.space.admit('own', missing, () => put(blobStore)),
       );
+    } catch (error) {
+      if (error instanceof CorruptError)
+        throw new UserError('An input changed while it was being sent. Submit again.');
+      throw error;
     } finally {
       end();
     }
   }
 
   /** Throws unless both the user's quota and the disk have room for `bytes`. */
-  async #check(user: string, bytes: number): Promise<void> {
-    const { disk, blobStores } = this.parts;
+  async #checkSpace(user: string, bytes: number): Promise<void> {
     await this.quotas.check(user, bytes);
-    await disk.refuseIfFull();
-    if (bytes > 0) await blobStores.space.check('own', bytes);
+    await this.disk.refuseIfFull();
+    if (bytes > 0) await this.blobStores.space.check('own', bytes);
   }
 
-  async #claim(user: string, hashes: string[]): Promise<void> {
-    if (await this.parts.engine.request(({ uploads }) => uploads.claim(user, hashes))) return;
-    throw new ApiError(
-      413,
+  async #claim(user: string, blobs: Blob[]): Promise<void> {
+    const hashes = blobs.map(({ hash }) => hash);
+    if (await this.engine.request(() => this.claims.claim(user, hashes))) return;
+    throw new RequestError(
+      'over-quota',
       `A user may have ${MAX_CLAIMS_PER_USER.toLocaleString('en-US')} uploads that no job names yet. Send fewer files, or clear earlier ones with \`intertie remove --uploads\`.`,
     );
   }
 
-  #blobStoreOf(user: string, holder?: PinOwner): BlobStore {
-    return this.parts.blobStores.inputs({ kind: 'user', name: user }, holder);
+  #blobStoreOf(user: string, pinOwner?: PinOwner): BlobStore {
+    return this.blobStores.inputs({ kind: 'user', name: user }, pinOwner);
   }
+}
+
+function totalBytes(blobs: Blob[]): number {
+  return blobs.reduce((sum, { bytes }) => sum + bytes, 0);
 }

@@ -1,25 +1,33 @@
-import type { Gateway } from '@intertie/core';
-import { ADMIN } from '../config/secrets.ts';
-import { type AnyJob, ownerOf } from '../store/job-reader.ts';
+import type { Users } from '@intertie/core';
+import { ADMIN, isSameSecret } from '../config/secrets.ts';
+import { RequestError } from '../util/request-error.ts';
 
-/** Who asks. The guard copies these fields onto each request that it lets in, so a request can be passed as one. */
+/** The user who makes a request. */
 export interface Caller {
   user: string;
   isAdmin: boolean;
 }
 
-export function callerNamed(user: string, { users }: Gateway): Caller {
+export function callerNamed(user: string, users: Users): Caller {
   return { user, isAdmin: user === ADMIN || users.roleOf(user) === 'admin' };
 }
 
-/** False for a user who has been removed. */
-export function isKnown(user: string, { users }: Gateway): boolean {
-  return user === ADMIN || users.roleOf(user) !== undefined;
-}
+/** Finds whose token a request carries: the site's own, or one that was issued to a user. */
+export class TokenVerifier {
+  constructor(
+    private readonly siteToken: string,
+    private readonly users: Users,
+  ) {}
 
-export function maySee({ user, isAdmin }: Caller, job: AnyJob): boolean {
-  return isAdmin || user === ownerOf(job);
+  /** Throws if the token is not valid. */
+  verify(token: string): Caller {
+    const user = isSameSecret(token, this.siteToken) ? ADMIN : this.users.holderOf(token);
+    if (user !== undefined) return callerNamed(user, this.users);
+    throw new RequestError(
+      'unauthenticated',
+      this.users.isSuspendedToken(token)
+        ? "Your token is suspended, because this site was restored from an earlier state. Ask the site's administrator to confirm it with `intertie confirm`."
+        : "The token is missing or wrong, or has been revoked. Ask the site's administrator for one, and give it to `intertie login` or in INTERTIE_TOKEN.",
+    );
+  }
 }
-
-/** Options for a route that changes the site, or shows who is part of it. */
-export const FOR_ADMIN = { config: { access: 'admin' } } as const;

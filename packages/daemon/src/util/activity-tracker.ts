@@ -1,31 +1,31 @@
-/** Which jobs or users have requests under way, and when each last had one. Times are those of `performance.now`. */
+/** A fetch or an upload consists of many requests. After this long without one, it counts as finished. */
+export const LONGEST_PAUSE_MS = 600_000;
+
+/** Tracks which jobs or users have requests in progress, and when each last had one (by `performance.now`). */
 export class ActivityTracker<Key> {
-  readonly #underWay = new Map<Key, number>();
+  readonly #activeRequests = new Map<Key, number>();
   readonly #endedAtMs = new Map<Key, number>();
 
-  /** Returns what ends the request. One that was refused does not count as a use. */
+  /** Returns the function that ends the request. A request that was refused does not count as activity. */
   begin(key: Key): (wasServed?: boolean) => void {
-    this.#underWay.set(key, (this.#underWay.get(key) ?? 0) + 1);
+    this.#activeRequests.set(key, (this.#activeRequests.get(key) ?? 0) + 1);
     return (wasServed = true) => {
-      const others = (this.#underWay.get(key) ?? 1) - 1;
-      if (others > 0) this.#underWay.set(key, others);
-      else this.#underWay.delete(key);
+      const others = (this.#activeRequests.get(key) ?? 1) - 1;
+      if (others > 0) this.#activeRequests.set(key, others);
+      else this.#activeRequests.delete(key);
       if (wasServed) this.#endedAtMs.set(key, performance.now());
     };
   }
 
-  isUnderWay(key: Key): boolean {
-    return this.#underWay.has(key);
+  isActive(key: Key): boolean {
+    return this.#activeRequests.has(key);
   }
 
   wasActiveSince(key: Key, sinceMs: number): boolean {
-    return this.isUnderWay(key) || (this.#endedAtMs.get(key) ?? Number.NEGATIVE_INFINITY) >= sinceMs;
+    return this.isActive(key) || (this.#endedAtMs.get(key) ?? Number.NEGATIVE_INFINITY) >= sinceMs;
   }
 
   forgetBefore(ms: number): void {
     for (const [key, endedAtMs] of this.#endedAtMs) if (endedAtMs < ms) this.#endedAtMs.delete(key);
   }
 }
-
-/** A fetch or an upload is many requests. After this much silence it is taken to be over. */
-export const LONGEST_PAUSE_MS = 600_000;

@@ -3,144 +3,90 @@ import {
   jobParams,
   loadInfo,
   loadQuery,
-  type Page,
   pageOf,
   predictionInfo,
   sessionInfo,
   sessionRequest,
   signInCodeInfo,
-  type TaskInfo,
   taskInfo,
   taskSearchQuery,
   usageTotals,
 } from '@intertie/api';
 import * as z from 'zod';
-import { activityOf } from '../../dashboard/activity.ts';
-import { predictionsOf } from '../../dashboard/predictions.ts';
-import { withoutRemovedNames } from '../../dashboard/usage-totals.ts';
-import { describeTask } from '../../jobs/describe/task.ts';
-import { anyJobOf, jobOf } from '../../jobs/lookup.ts';
-import { partsOf } from '../../store/job-reader.ts';
-import { bearerTokenOf } from '../authenticate.ts';
-import type { Routes } from '../route-options.ts';
-import type { Services } from '../services.ts';
+import type { LoadMonitor } from '../../dashboard/load-monitor.ts';
+import type { SignIn } from '../../dashboard/sign-in.ts';
+import type { TaskReports } from '../../dashboard/task-reports.ts';
+import type { UsageTotalsReport } from '../../dashboard/usage-totals.ts';
+import { secretOf } from '../authenticate.ts';
+import { forAnyone, forUsers, type Routes, replyEmpty } from '../route-options.ts';
 
-const PREDICTED_JOBS = 50;
-const MAX_SIGN_IN_BYTES = 1_024;
+/** Anybody can call the session routes, so their bodies are kept small. */
+const bodyLimit = 1_024;
 
-export function dashboardRoutes(routes: Routes, { engine, reader, dashboard }: Services): void {
-  const { view, members } = engine.gateway;
-  const { signIn, history, finder } = dashboard;
-
+export function signInRoutes(routes: Routes, signIn: SignIn): void {
   routes.post(
     '/dashboard/codes',
-    { schema: { summary: 'Issue a code that signs a browser in', response: { 200: signInCodeInfo } } },
+    forUsers('Issue a code that signs a browser in', signInCodeInfo),
     (request) => ({
-      ...signIn.issueCode({ user: request.user, token: bearerTokenOf(request) }),
+      ...signIn.issueCode({ user: request.user, token: secretOf(request, 'Bearer') }),
       secureUrl: routes.secureUrl?.(),
     }),
   );
 
   routes.post(
     '/dashboard/session',
-    {
-      config: { access: 'anyone' },
-      bodyLimit: MAX_SIGN_IN_BYTES,
-      schema: {
-        summary: 'Exchange a code for a session',
-        body: sessionRequest,
-        response: { 200: sessionInfo },
-      },
-    },
+    { ...forAnyone('Exchange a code for a session', sessionInfo, { body: sessionRequest }), bodyLimit },
     ({ body }) => signIn.openSession(body.code),
   );
 
   routes.delete(
     '/dashboard/session',
-    {
-      config: { access: 'anyone' },
-      bodyLimit: MAX_SIGN_IN_BYTES,
-      schema: { summary: 'End the session that asks', response: { 200: emptyReply } },
-    },
-    (request) => {
-      signIn.endSession(request);
-      return {};
-    },
+    { ...forAnyone('End the session that asks', emptyReply), bodyLimit },
+    (request) => replyEmpty(signIn.endSession(secretOf(request, 'Session'))),
   );
+}
 
+export function dashboardRoutes(
+  routes: Routes,
+  load: LoadMonitor,
+  usage: UsageTotalsReport,
+  tasks: TaskReports,
+): void {
   routes.get(
     '/load',
-    {
-      schema: {
-        summary: 'Show load and queue over time',
-        querystring: loadQuery,
-        response: { 200: loadInfo },
-      },
-    },
-    ({ query }) => ({
-      now: { at: new Date().toISOString(), ...activityOf(view.census()) },
-      samples: history.over(query.span),
-    }),
+    forUsers('Show load and queue over time', loadInfo, { querystring: loadQuery }),
+    ({ query }) => load.report(query.span),
   );
 
   routes.get(
     '/usage-totals',
-    {
-      schema: {
-        summary: "Sum the whole site's work with each peer, removed ones included",
-        description:
-          'For a user who is no administrator, the removed peers are one row with an empty peerId.',
-        response: { 200: usageTotals },
-      },
-    },
-    async ({ isAdmin }) => {
-      const totals = await dashboard.usageTotals.get();
-      const memberIds = new Set<string>(members.all().map(({ site }) => site));
-      return isAdmin ? totals : withoutRemovedNames(totals, (peerId) => memberIds.has(peerId));
-    },
+    forUsers("Sum the whole site's work with each peer, removed ones included", usageTotals, {
+      description: 'For a user who is no administrator, the removed peers are one row with an empty peerId.',
+    }),
+    (request) => usage.read(request),
   );
 
   routes.get(
     '/predictions',
-    {
-      schema: {
-        summary: 'Compare predicted with actual runtimes in the latest jobs',
-        response: { 200: z.array(predictionInfo) },
-      },
-    },
-    async ({ user, isAdmin }) => {
-      const { items } = await reader.listing({ owner: isAdmin ? undefined : user }, PREDICTED_JOBS);
-      return predictionsOf(items.flatMap(partsOf), finder, members);
-    },
+    forUsers('Compare predicted with actual runtimes in the latest jobs', z.array(predictionInfo)),
+    (request) => tasks.recentPredictions(request),
   );
 
   routes.get(
     '/jobs/:id/predictions',
-    {
-      schema: {
-        summary: "Compare predicted with actual runtimes in a job's latest tasks",
-        params: jobParams,
-        response: { 200: z.array(predictionInfo) },
-      },
-    },
-    async (request) => predictionsOf(partsOf(await anyJobOf(reader, request)), finder, members),
+    forUsers("Compare predicted with actual runtimes in a job's latest tasks", z.array(predictionInfo), {
+      params: jobParams,
+    }),
+    (request) => tasks.jobPredictions(request, request.params.id),
   );
 
   routes.get(
     '/jobs/:id/task-search',
-    {
-      schema: {
-        summary: "Find a job's running or failed tasks",
-        description: 'The effort for one page is bounded, so it may be empty and still have a next.',
-        params: jobParams,
-        querystring: taskSearchQuery,
-        response: { 200: pageOf(taskInfo) },
-      },
-    },
-    async (request): Promise<Page<TaskInfo>> => {
-      const job = await jobOf(reader, request);
-      const { items, next } = await finder.search(job, request.query);
-      return { items: items.map((task) => describeTask(job, task, members)), next };
-    },
+    forUsers("Find a job's running or failed tasks", pageOf(taskInfo), {
+      description: 'The effort for one page is bounded, so it may be empty and still have a next.',
+      params: jobParams,
+      querystring: taskSearchQuery,
+    }),
+    (request) => tasks.search(request, request.params.id, request.query),
   );
 }

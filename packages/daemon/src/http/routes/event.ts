@@ -1,38 +1,20 @@
-import { ApiError, gatewayEvent } from '@intertie/api';
-import type { Logger } from 'pino';
-import { EventHub } from '../../events/event-hub.ts';
-import type { Routes } from '../route-options.ts';
-import type { Services } from '../services.ts';
+import { gatewayEvent } from '@intertie/api';
+import type { EventHub } from '../../events/event-hub.ts';
+import { forUsers, type Routes } from '../route-options.ts';
 
-const MAX_STREAMS_PER_USER = 32;
 const STREAM_TYPE = 'text/event-stream';
+/** The last header keeps nginx from buffering the events. */
+const HEADERS = { 'content-type': STREAM_TYPE, 'cache-control': 'no-store', 'x-accel-buffering': 'no' };
 
-export function eventRoutes(routes: Routes, services: Services, log: Logger): void {
-  const hub = new EventHub(services, (err) => log.error({ err }, 'the event streams failed'));
+const eventsReply = {
+  description: 'Server-sent events. Each has the name `event`, and `data` as JSON.',
+  content: { [STREAM_TYPE]: { schema: gatewayEvent } },
+};
 
+export function eventRoutes(routes: Routes, hub: EventHub): void {
   routes.get(
     '/events',
-    {
-      exposeHeadRoute: false,
-      schema: {
-        summary: 'Follow the jobs that you may see, and the peers',
-        response: {
-          200: {
-            description: 'Server-sent events. Each has the name `event`, and `data` as JSON.',
-            content: { [STREAM_TYPE]: { schema: gatewayEvent } },
-          },
-        },
-      },
-    },
-    ({ user, isAdmin }, reply) => {
-      if (hub.streamsOf(user) >= MAX_STREAMS_PER_USER)
-        throw new ApiError(
-          429,
-          `You have ${MAX_STREAMS_PER_USER} event streams open, which is the limit. Close some.`,
-        );
-      // The last header keeps nginx from holding events back.
-      const headers = { 'content-type': STREAM_TYPE, 'cache-control': 'no-store', 'x-accel-buffering': 'no' };
-      hub.add({ user, isAdmin }, reply.hijack().raw.writeHead(200, headers));
-    },
+    { ...forUsers('Follow the jobs that you may see, and the peers', eventsReply), exposeHeadRoute: false },
+    (request, reply) => hub.subscribe(request, () => reply.hijack().raw.writeHead(200, HEADERS)),
   );
 }

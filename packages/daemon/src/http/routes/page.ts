@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Routes } from '../route-options.ts';
 
-/** The build puts it beside the daemon's bundle. */
+/** The build puts the dashboard's files beside the daemon's bundle. */
 const PAGE_DIR = new URL('dashboard/', import.meta.url);
 
 const FILES = [

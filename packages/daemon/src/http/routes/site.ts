@@ -1,82 +1,61 @@
-import { statfs } from 'node:fs/promises';
-import { type DrainInfo, drainInfo, drainRequest, reloadInfo, siteInfo } from '@intertie/api';
-import { partnersOpenTo } from '../../jobs/submit/job-spec.ts';
-import { FOR_ADMIN } from '../../users/caller.ts';
-import type { Routes } from '../route-options.ts';
-import type { Services } from '../services.ts';
+import {
+  confirmationRequest,
+  drainInfo,
+  drainRequest,
+  emptyReply,
+  nameParams,
+  reloadInfo,
+  siteInfo,
+  suspendedInfo,
+  workerInfo,
+} from '@intertie/api';
+import * as z from 'zod';
+import type { Drain } from '../../site/drain.ts';
+import type { PoolWorkers } from '../../site/pool-workers.ts';
+import type { Reloader } from '../../site/reload.ts';
+import type { SiteStatus } from '../../site/site-status.ts';
+import type { SuspensionReview } from '../../site/suspensions.ts';
+import { forAdmin, forUsers, type Routes, replyEmpty } from '../route-options.ts';
 
-export function siteRoutes(routes: Routes, services: Services): void {
-  const { self, engine, network, backend, config, blobStores, reloader } = services;
-  const { disk } = services.storage.parts;
-  const { view, members } = engine.gateway;
+export function siteRoutes(routes: Routes, status: SiteStatus, reloader: Reloader, drain: Drain): void {
+  routes.get('/site', forUsers('Describe this site', siteInfo), ({ user }) => status.describe(user));
 
+  routes.post('/site/reload', forAdmin('Read intertie.toml again', reloadInfo), () => reloader.reload());
+
+  routes.get('/site/drain', forAdmin('Say what the site still holds', drainInfo), () => drain.describe());
+
+  routes.put('/site/drain', forAdmin('Stop starting guests', drainInfo, { body: drainRequest }), ({ body }) =>
+    drain.begin(body),
+  );
+
+  routes.delete('/site/drain', forAdmin('End a drain', drainInfo), () => drain.end());
+}
+
+export function workerRoutes(routes: Routes, workers: PoolWorkers): void {
+  routes.get('/workers', forAdmin("List the pool's workers", z.array(workerInfo)), () => workers.list());
+
+  routes.delete(
+    '/workers/:name',
+    forAdmin('Remove a worker', emptyReply, { params: nameParams }),
+    ({ params }) => replyEmpty(workers.remove(params.name)),
+  );
+}
+
+export function suspensionRoutes(routes: Routes, suspensions: SuspensionReview): void {
   routes.get(
-    '/site',
-    { schema: { summary: 'Describe this site', response: { 200: siteInfo } } },
-    async ({ user }) => {
-      const identity = {
-        name: members.nameOf(self),
-        peerId: self,
-        addresses: network.addresses(),
-        pid: process.pid,
-      };
-      const { nodeClasses, tags, takesGuests } = view.profile();
-      await disk.check();
-      const { bavail, bsize } = await statfs(blobStores.incomingDir);
-      const { kind, network: hasNetwork } = config.backend;
-      const health = {
-        kind,
-        problem: disk.problem ?? backend.problem() ?? null,
-        network: hasNetwork,
-        spoolFreeBytes: bavail * bsize,
-        disk: disk.level,
-      };
-      const rollback = engine.gateway.rollbacks.recent;
-      return {
-        ...identity,
-        sandboxed: backend.sandboxed,
-        takesGuests,
-        drain: view.drain ?? null,
-        rollback: rollback && {
-          witness: members.nameOf(rollback.witness),
-          proven: rollback.proven,
-          noticedAt: new Date(rollback.noticedAt).toISOString(),
-        },
-        forwardsTo: partnersOpenTo(user, services),
-        nodeClasses,
-        tags,
-        user,
-        backend: health,
-      };
-    },
+    '/suspensions',
+    forAdmin(
+      'List the users, partners and workers that a restore or a roll-back has suspended',
+      suspendedInfo,
+    ),
+    () => suspensions.list(),
   );
 
   routes.post(
-    '/site/reload',
-    { ...FOR_ADMIN, schema: { summary: 'Read intertie.toml again', response: { 200: reloadInfo } } },
-    () => reloader.reload(),
+    '/suspensions/confirm',
+    forAdmin('End suspensions, all or none, and list those that were ended', suspendedInfo, {
+      body: confirmationRequest,
+    }),
+    ({ body }) => suspensions.confirm(body),
   );
-
-  const response = { 200: drainInfo };
-  const occupancy = (): DrainInfo => ({ ...view.occupancy(), drain: view.drain ?? null });
-
-  routes.get(
-    '/site/drain',
-    { ...FOR_ADMIN, schema: { summary: 'Say what the site still holds', response } },
-    async () => occupancy(),
-  );
-
-  routes.put(
-    '/site/drain',
-    { ...FOR_ADMIN, schema: { summary: 'Stop starting guests', body: drainRequest, response } },
-    async ({ body: { all, now } }) => {
-      await engine.request(({ administration }) => administration.drain(all ? 'all' : 'guests', now));
-      return occupancy();
-    },
-  );
-
-  routes.delete('/site/drain', { ...FOR_ADMIN, schema: { summary: 'End a drain', response } }, async () => {
-    await engine.request(({ administration }) => administration.resume());
-    return occupancy();
-  });
 }

@@ -1,21 +1,21 @@
 import type { DecisionInfo, EstimateInfo, ProspectInfo } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import type { Estimate, FinishEstimate, Gateway, JobSpec, RuledOut, View } from '@intertie/core';
-import type { Names } from './job.ts';
+import type { Estimate, FinishEstimate, JobQueries, JobSpec, RuledOut } from '@intertie/core';
+import type { SiteNames } from './job.ts';
 
-/** Gives the words that follow a site's name. */
+/** Says why a site was ruled out, as the rest of a sentence that begins with the site's name. */
 export type ObstacleWords = (ruledOut: RuledOut) => string;
 
-export function wordsFor({ work, partOf, objective }: JobSpec, view: View): ObstacleWords {
-  // Such a module's sites were narrowed by the gateway, and not by its user.
+export function obstacleWordsFor({ work, partOf, objective }: JobSpec, queries: JobQueries): ObstacleWords {
+  // With this objective the gateway, and not the user, has restricted the module to one site.
   const isPinned = partOf !== undefined && objective === 'reliability';
   return (ruledOut) =>
     isPinned && ruledOut.obstacle === 'not-permitted'
       ? 'is not the site chosen for the whole job'
-      : view.obstacleWords(ruledOut, work.needs);
+      : queries.obstacleWords(ruledOut, work.needs);
 }
 
-export function describeProspect({
+export function describeFinishEstimate({
   earlyMs,
   likelyMs,
   lateMs,
@@ -29,22 +29,23 @@ export function describeProspect({
 export function describeEstimate(
   estimate: Estimate,
   spec: JobSpec,
-  { members, view }: Gateway,
+  names: SiteNames,
+  queries: JobQueries,
 ): EstimateInfo {
   return {
-    ...describeProspect(estimate),
+    ...describeFinishEstimate(estimate),
     sites: estimate.sites.map((each) => ({
       ...each,
-      site: members.nameOf(each.site),
-      ...describeProspect(each),
+      site: names.nameOf(each.site),
+      ...describeFinishEstimate(each),
     })),
-    ruledOut: describeRuledOut(estimate.ruledOut, members, wordsFor(spec, view)),
+    ruledOut: describeRuledOut(estimate.ruledOut, names, obstacleWordsFor(spec, queries)),
   };
 }
 
 export function describeRuledOut(
   ruledOut: readonly RuledOut[],
-  names: Names,
+  names: SiteNames,
   words: ObstacleWords,
 ): DecisionInfo['ruledOut'] {
   return ruledOut.map((each) => ({

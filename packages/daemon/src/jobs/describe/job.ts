@@ -9,14 +9,11 @@ import {
 } from '@intertie/core';
 import type { Cause, SiteId } from '@intertie/protocol';
 import type { StoredJob } from '../../store/job-reader.ts';
+import { isoTimeOrNull } from '../../util/iso-time.ts';
 
-export type Names = { nameOf(site: SiteId): string };
+export type SiteNames = { nameOf(site: SiteId): string };
 
-export function timeOf(wallMs: number | undefined): string | null {
-  return wallMs === undefined ? null : new Date(wallMs).toISOString();
-}
-
-export function describeJob(job: StoredJob, names: Names): JobInfo {
+export function describeJob(job: StoredJob, names: SiteNames): JobInfo {
   const { record, progress } = job;
   return {
     id: String(record.id),
@@ -36,7 +33,7 @@ export function describeJob(job: StoredJob, names: Names): JobInfo {
 
 export function describeProgress(
   progress: Progress,
-  names: Names,
+  names: SiteNames,
   job?: StoredJob,
 ): Pick<JobInfo, 'finishedAt' | 'total' | 'counts' | 'sites' | 'causes'> {
   const { total, running, closed } = progress;
@@ -45,7 +42,7 @@ export function describeProgress(
     tasks,
   ]);
   return {
-    finishedAt: timeOf(progress.finishedAt),
+    finishedAt: isoTimeOrNull(progress.finishedAt),
     total,
     counts: { waiting: total - running - closedCount(progress), running, ...closed },
     sites: Object.fromEntries(sites.sort(([a], [b]) => a.localeCompare(b))),

@@ -1,9 +1,9 @@
 import type { JobInfo, SiteChoiceInfo } from '@intertie/api';
 import { OBSTACLE_WORDS, type SiteChoice, wholeProgress, wholeState } from '@intertie/core';
 import type { StoredModularJob } from '../../store/job-reader.ts';
-import { describeJob, describeProgress, type Names } from './job.ts';
+import { describeJob, describeProgress, type SiteNames } from './job.ts';
 
-export function describeModularJob({ record, modules }: StoredModularJob, names: Names): JobInfo {
+export function describeModularJob({ record, modules }: StoredModularJob, names: SiteNames): JobInfo {
   const progress = wholeProgress(modules.map((module) => module.progress));
   const own = new Set(record.modules.map(({ job }) => job));
   const awaited = new Set(modules.flatMap((module) => module.progress.awaits ?? []));
@@ -29,7 +29,7 @@ export function describeModularJob({ record, modules }: StoredModularJob, names:
 
 export function describeSiteChoice(
   { candidates, ruledOut, unlisted }: SiteChoice,
-  names: Names,
+  names: SiteNames,
 ): SiteChoiceInfo {
   return {
     candidates: candidates.map(({ site, logSurvival, weakest }) => ({

@@ -5,18 +5,19 @@ import {
   type Decision,
   decidingAttempt,
   drawChances,
-  type Gateway,
   GROUND_WORDS,
+  type JobQueries,
   LOST_IN_RESTORE,
   type PastAttempt,
   runningAttempt,
 } from '@intertie/core';
 import type { StoredJob, StoredTask } from '../../store/job-reader.ts';
-import { describeRuledOut, type ObstacleWords, wordsFor } from './estimate.ts';
-import { adviceOn, type Names, nameOfAwaited, timeOf } from './job.ts';
+import { isoTimeOrNull } from '../../util/iso-time.ts';
+import { describeRuledOut, type ObstacleWords, obstacleWordsFor } from './estimate.ts';
+import { adviceOn, nameOfAwaited, type SiteNames } from './job.ts';
 import { describeWait } from './wait.ts';
 
-export function describeTask(job: StoredJob, stored: StoredTask, names: Names): TaskInfo {
+export function describeTask(job: StoredJob, stored: StoredTask, names: SiteNames): TaskInfo {
   const waiting: TaskInfo = {
     module: job.record.partOf === undefined ? undefined : job.record.name,
     index: stored.index,
@@ -62,37 +63,45 @@ export function describeTask(job: StoredJob, stored: StoredTask, names: Names): 
     cause: state === 'cancelled' ? state : cause,
     exitCode,
     detail: detail || null,
-    // An outcome that no site reported, as when one falls silent, has a zero here.
+    // The runtime is zero in an outcome that no site reported, such as that of a site that stopped answering.
     runtimeMs: runtimeMs === 0 && exitCode === null ? null : runtimeMs,
   };
   return { ...waiting, state, attempts, site: names.nameOf(deciding.site), ...ending };
 }
 
-export function explainTask(job: StoredJob, stored: StoredTask, gateway: Gateway): Explanation {
-  const { members, view } = gateway;
+export function explainTask(
+  job: StoredJob,
+  stored: StoredTask,
+  names: SiteNames,
+  queries: JobQueries,
+): Explanation {
   const { record } = job;
-  const info = describeTask(job, stored, members);
+  const info = describeTask(job, stored, names);
   const history = stored.kind === 'untouched' ? [] : stored.task.history;
-  // An abandoned attempt is in the history already, as one whose site fell silent.
+  // An abandoned attempt is already in the history, with the cause that its site stopped answering.
   const live =
     stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
-  const reason = info.cause ? undefined : view.waitReasonOf(record.id, stored.index);
-  const wait = reason ? describeWait({ reason, tasks: 1 }, 'task', job, gateway) : null;
-  // No decision is about a task that is held back.
+  const reason = info.cause ? undefined : queries.waitReasonOf(record.id, stored.index);
+  const wait = reason ? describeWait({ reason, tasks: 1 }, 'task', job, names, queries) : null;
+  // Placement makes no decision about a throttled task.
   const isConsidered = info.state === 'waiting' && reason?.kind !== 'throttled';
-  const waiting = isConsidered ? view.whyWaiting(record.id, stored.index) : undefined;
-  const words = wordsFor(record, view);
+  const waiting = isConsidered ? queries.whyWaiting(record.id, stored.index) : undefined;
+  const words = obstacleWordsFor(record, queries);
   return {
     job: String(record.partOf ?? record.id),
     ...info,
     advice: info.cause ? adviceOn(info.cause, job) : (wait?.text ?? null),
-    placements: [...history, ...live].map((attempt) => describeAttempt(attempt, members, words)),
+    placements: [...history, ...live].map((attempt) => describeAttempt(attempt, names, words)),
     wait,
-    waiting: waiting ? describeDecision(waiting, members, words) : null,
+    waiting: waiting ? describeDecision(waiting, names, words) : null,
   };
 }
 
-function describeAttempt(attempt: Attempt | PastAttempt, names: Names, words: ObstacleWords): AttemptInfo {
+function describeAttempt(
+  attempt: Attempt | PastAttempt,
+  names: SiteNames,
+  words: ObstacleWords,
+): AttemptInfo {
   const past = 'outcome' in attempt ? attempt : undefined;
   return {
     site: names.nameOf(attempt.site),
@@ -100,15 +109,15 @@ function describeAttempt(attempt: Attempt | PastAttempt, names: Names, words: Ob
     cause: past?.outcome.cause ?? null,
     exitCode: past?.outcome.exitCode ?? null,
     detail: past?.outcome.detail || null,
-    startedAt: timeOf(attempt.startedAt),
-    endedAt: timeOf(past?.endedAt),
+    startedAt: isoTimeOrNull(attempt.startedAt),
+    endedAt: isoTimeOrNull(past?.endedAt),
     decision: describeDecision(attempt.decision, names, words),
   };
 }
 
 function describeDecision(
   { at, ground, candidates, ruledOut, unlisted }: Decision,
-  names: Names,
+  names: SiteNames,
   words: ObstacleWords,
 ): DecisionInfo {
   const chances = drawChances(candidates);

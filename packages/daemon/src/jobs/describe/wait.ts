@@ -1,9 +1,9 @@
 // Every sentence about why a task waits. The command and the dashboard show them as they are.
 import type { WaitInfo } from '@intertie/api';
-import type { Gateway, WaitingTasks, WaitReason } from '@intertie/core';
+import type { JobQueries, WaitingTasks, WaitReason } from '@intertie/core';
 import type { StoredJob } from '../../store/job-reader.ts';
-import { describeRuledOut, wordsFor } from './estimate.ts';
-import { type Names, nameOfAwaited } from './job.ts';
+import { describeRuledOut, obstacleWordsFor } from './estimate.ts';
+import { nameOfAwaited, type SiteNames } from './job.ts';
 
 const SHORTAGE_WORDS: Record<Extract<WaitReason, { kind: 'queued' }>['shortage'], string> = {
   machines: 'where no machine takes tasks just now',
@@ -20,13 +20,14 @@ export function describeWait(
   { reason, tasks }: WaitingTasks,
   scope: Scope,
   job: StoredJob,
-  gateway: Gateway,
+  names: SiteNames,
+  queries: JobQueries,
 ): WaitInfo {
   const isAll = scope === 'task' || tasks === job.progress.total;
   const module = scope === 'modular-job' ? job.record.name : undefined;
   const whole = module ? `Module ${module}` : 'It';
   const subject = isAll ? whole : `${countOf(tasks)}${module ? ` of module ${module}` : ''}`;
-  const predicate = predicateOf(reason, !isAll && tasks > 1, job, gateway.members);
+  const predicate = predicateOf(reason, !isAll && tasks > 1, job, names);
   const elsewhere = 'ruledOut' in reason ? reason : undefined;
   const recheck = elsewhere?.isRecheck ? ' Under --verify, another site must confirm the result.' : '';
   const awaited = reason.kind === 'dependency' ? reason.jobs : [];
@@ -35,11 +36,7 @@ export function describeWait(
     tasks,
     text: `${subject} ${predicate}.${recheck}`,
     awaits: awaited.map((id) => ({ job: String(id), name: nameOfAwaited(job, id) })),
-    ruledOut: describeRuledOut(
-      elsewhere?.ruledOut ?? [],
-      gateway.members,
-      wordsFor(job.record, gateway.view),
-    ),
+    ruledOut: describeRuledOut(elsewhere?.ruledOut ?? [], names, obstacleWordsFor(job.record, queries)),
     unlisted: elsewhere?.unlisted ?? 0,
   };
 }
@@ -48,7 +45,7 @@ function countOf(tasks: number): string {
   return tasks === 1 ? '1 task' : `${tasks.toLocaleString('en-US')} tasks`;
 }
 
-function predicateOf(reason: WaitReason, isPlural: boolean, job: StoredJob, names: Names): string {
+function predicateOf(reason: WaitReason, isPlural: boolean, job: StoredJob, names: SiteNames): string {
   const [is, waits] = isPlural ? ['are', 'wait'] : ['is', 'waits'];
   switch (reason.kind) {
     case 'dependency':

@@ -1,64 +1,64 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '@intertie/common';
-import type { FeedResult, JobId } from '@intertie/core';
-import type { PinOwner } from '@intertie/files';
+import type { FeedResult, JobId, ModularJobs } from '@intertie/core';
+import type { BlobStores, PinOwner } from '@intertie/files';
 import pLimit from 'p-limit';
+import pRetry from 'p-retry';
 import type { Logger } from 'pino';
 import type { Engine } from '../../engine/engine.ts';
-import { gatherModuleInputs, type Sources } from './module-inputs.ts';
+import type { InputGatherer } from './module-inputs.ts';
 
-const MODULES_AT_ONCE = 4;
-/** A disk that is full for a moment need not fail the module. */
-const RETRY_DELAYS_MS = [1_000, 10_000, 60_000];
+const CONCURRENT_JOBS = 4;
+/** Tries again after 1, 10 and 60 seconds, so that a disk that is full for a moment does not fail the job. */
+const RETRIES = { retries: 3, minTimeout: 1_000, factor: 10, maxTimeout: 60_000, unref: true };
 
-/** Gives each job or module whose turn has come its inputs. It keeps no records: after a restart the core asks again. */
+/**
+ * Gives a job or module its inputs when the jobs that it waits for have ended. It keeps no records, because the core
+ * asks again after a restart.
+ */
 export class InputProvider {
-  readonly #limit = pLimit(MODULES_AT_ONCE);
-  #stopped = false;
+  readonly #limit = pLimit(CONCURRENT_JOBS);
+  readonly #stopping = new AbortController();
 
   constructor(
     private readonly engine: Engine,
-    private readonly sources: Omit<Sources, 'nameOf'>,
+    private readonly modular: ModularJobs,
+    private readonly gatherer: InputGatherer,
+    private readonly pins: BlobStores['pins'],
     private readonly log: Logger,
   ) {
     engine.notices.on('notice', (notice) => {
       if (notice.kind !== 'inputs-due') return;
-      const { job } = notice;
-      this.#feed(job).catch((err) => this.#stopped || log.error({ err, job }, 'a module was not fed'));
+      this.#provide(notice.job).catch((err) => {
+        if (!this.#stopping.signal.aborted)
+          log.error({ err, job: notice.job }, 'a job did not get its inputs');
+      });
     });
   }
 
   stop(): void {
-    this.#stopped = true;
+    this.#stopping.abort();
     this.#limit.clearQueue();
   }
 
-  #feed(job: JobId): Promise<void> {
-    return this.sources.blobStores.pins.during(async (holder) => {
-      const fed = await this.#gather(job, holder, RETRY_DELAYS_MS);
-      await this.engine.request(({ modular }) => modular.feed(job, fed));
+  #provide(job: JobId): Promise<void> {
+    return this.pins.during(async (pinOwner) => {
+      const result = await this.#gather(job, pinOwner);
+      await this.engine.request(() => this.modular.feed(job, result));
     });
   }
 
-  async #gather(
-    job: JobId,
-    holder: PinOwner,
-    [delayMs, ...laterDelaysMs]: readonly number[],
-  ): Promise<FeedResult> {
-    const { members } = this.engine.gateway;
-    const sources: Sources = { ...this.sources, nameOf: (site) => members.nameOf(site) };
-    try {
-      return await this.#limit(() => gatherModuleInputs(job, sources, holder));
-    } catch (err) {
-      if (this.#stopped) throw err;
-      this.log.warn({ err, job }, "a module's inputs could not be gathered");
-      if (delayMs === undefined)
-        return {
-          kind: 'failed',
-          failure: { cause: 'feeding-failed', detail: errorCode(err) ?? "the gateway's log says why" },
-        };
-      await sleep(delayMs, undefined, { ref: false });
-      return this.#gather(job, holder, laterDelaysMs);
-    }
+  #gather(job: JobId, pinOwner: PinOwner): Promise<FeedResult> {
+    const { signal } = this.#stopping;
+    return pRetry(() => this.#limit(() => this.gatherer.gather(job, pinOwner)), {
+      ...RETRIES,
+      signal,
+      onFailedAttempt: ({ error: err }) => {
+        if (!signal.aborted) this.log.warn({ err, job }, "a job's inputs could not be gathered");
+      },
+    }).catch((error) => {
+      signal.throwIfAborted();
+      const detail = errorCode(error) ?? "the gateway's log says why";
+      return { kind: 'failed', failure: { cause: 'feeding-failed', detail } };
+    });
   }
 }

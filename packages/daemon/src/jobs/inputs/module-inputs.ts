@@ -1,7 +1,4 @@
-// Makes a job's inputs from its own and the outputs of the jobs or modules before it. It only adds files that
-// are named by their hash, so it is safe to repeat from any point.
 import {
-  decidingAttempt,
   type Feed,
   FeedError,
   type FeedResult,
@@ -13,152 +10,149 @@ import {
   type JobRecord,
   type TaskInputs,
 } from '@intertie/core';
-import type { BlobStore, BlobStores, PinOwner } from '@intertie/files';
-import { type ManifestCache, storeFileSet } from '@intertie/files';
 import {
-  type Blob,
-  type FileSet,
-  LIMITS,
-  MalformedError,
-  type ManifestEntry,
-  type SiteId,
-} from '@intertie/protocol';
+  type BlobStore,
+  type BlobStores,
+  type ManifestCache,
+  type PinOwner,
+  storeFileSet,
+} from '@intertie/files';
+import { type Blob, type FileSet, LIMITS, MalformedError, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import type { JobReader } from '../../store/job-reader.ts';
-import { RefreshedInputs } from './refreshed-inputs.ts';
+import { type JobReader, type StoredJob, successfulAttemptOf } from '../../store/job-reader.ts';
+import type { InputRefresher, OwnInputs } from './refreshed-inputs.ts';
 
-const PAGE_TASKS = 1_000;
-const AT_ONCE = 16;
-const OWN: InputSource = { label: 'its own inputs' };
+const CONCURRENCY = 16;
+const OWN_INPUTS: InputSource = { label: 'its own inputs' };
 
-export interface Sources {
-  reader: JobReader;
-  blobStores: BlobStores;
-  manifests: ManifestCache;
-  nameOf(site: SiteId): string;
-}
-
-/** Files on some shelf, and who brought them. */
-interface Delivery {
+/** A set of files to add to a job's inputs, with the blob store that has them and the task that made them. */
+interface Contribution {
   blobStore: BlobStore;
   set: FileSet | undefined;
   source: InputSource;
 }
 
-export async function gatherModuleInputs(id: JobId, sources: Sources, holder: PinOwner): Promise<FeedResult> {
-  const job = await sources.reader.job(id);
-  if (!job) throw new Error(`job ${id} is not in the store`);
-  try {
-    return await new ModuleInputs(job.record, sources, holder).gather();
-  } catch (error) {
-    if (error instanceof FeedError) return { kind: 'failed', failure: error.failure };
-    // Each part was a valid set, so the whole can only be too large.
-    if (error instanceof MalformedError)
-      return { kind: 'failed', failure: { cause: 'inputs-too-large', detail: error.message } };
-    throw error;
-  }
-}
-
-class ModuleInputs {
-  readonly #blobStore: BlobStore;
-  readonly #shared = new InputTree();
-  readonly #ownOfEachTask: ManifestEntry[][] = [];
-  readonly #fileLimit = pLimit(AT_ONCE);
-
+/**
+ * Builds a job's inputs from its own and the outputs of the jobs or modules before it. It only adds files that are
+ * named by their hash, so it is safe to repeat after an interruption at any point.
+ */
+export class InputGatherer {
   constructor(
-    private readonly record: JobRecord,
-    private readonly sources: Sources,
-    holder: PinOwner,
-  ) {
-    this.#blobStore = sources.blobStores.inputs({ kind: 'user', name: record.work.owner }, holder);
+    private readonly reader: JobReader,
+    private readonly blobStores: BlobStores,
+    private readonly manifests: ManifestCache,
+    private readonly refresher: InputRefresher,
+  ) {}
+
+  async gather(id: JobId, pinOwner: PinOwner): Promise<FeedResult> {
+    const { record } = await this.#job(id);
+    const target = this.blobStores.inputs({ kind: 'user', name: record.work.owner }, pinOwner);
+    const sent = { inputs: record.work.inputs, taskInputs: await this.reader.taskInputs(id) };
+    try {
+      const own = record.refresh?.isDue
+        ? await this.refresher.refresh(record, record.refresh, sent, target)
+        : sent;
+      return await this.#addModuleOutputs(record, own, target);
+    } catch (error) {
+      if (error instanceof FeedError) return { kind: 'failed', failure: error.failure };
+      // Each part was a valid set, so the only thing that can be wrong with the whole is its size.
+      if (error instanceof MalformedError)
+        return { kind: 'failed', failure: { cause: 'inputs-too-large', detail: error.message } };
+      throw error;
+    }
   }
 
-  async gather(): Promise<FeedResult> {
-    const { record, sources } = this;
-    const { id, work, refresh, takes = [] } = record;
-    const sent = { inputs: work.inputs, taskInputs: await sources.reader.taskInputs(id) };
-    const own = refresh?.isDue
-      ? await new RefreshedInputs(record, refresh, sources, this.#blobStore).gather(sent)
-      : sent;
-    await this.#take(this.#shared, [{ blobStore: this.#blobStore, set: own.inputs, source: OWN }]);
-    for (const feed of takes.filter(({ paired }) => !paired)) {
-      for await (const page of this.#outputsOf(feed)) await this.#take(this.#shared, page);
-    }
-    const inputs = await storeFileSet(this.#blobStore, this.#shared.entries);
-    const taskInputs = await this.#perTask(
-      own.taskInputs,
-      takes.filter(({ paired }) => paired),
-    );
-    await this.#blobStore.sync();
-    const features = featuresForInputs(this.#shared.entries, this.#ownOfEachTask);
-    return { kind: 'inputs', inputs, taskInputs, features };
-  }
+  async #addModuleOutputs(record: JobRecord, own: OwnInputs, target: BlobStore): Promise<FeedResult> {
+    const merge = this.#mergerInto(target);
+    const shared = new InputTree();
+    await merge(shared, [{ blobStore: target, set: own.inputs, source: OWN_INPUTS }]);
+    for (const feed of record.takes?.filter(({ paired }) => !paired) ?? [])
+      for await (const page of this.#outputsOf(feed)) await merge(shared, page);
+    const inputs = await storeFileSet(target, shared.entries);
 
-  /** Made anew even with no pairs, since a task's own inputs must repeat nothing of the shared ones. */
-  async #perTask(own: TaskInputs[], pairs: Feed[]): Promise<TaskInputs[]> {
-    if (own.length + pairs.length === 0) return [];
-    const indices = new IndexSet(this.record.indices);
-    const tasks = Array.from({ length: indices.size }, (_, position): Delivery[] => [
-      { blobStore: this.#blobStore, set: own[position]?.inputs, source: OWN },
-    ]);
-    for (const feed of pairs) {
-      for await (const page of this.#outputsOf(feed))
-        for (const output of page) tasks[indices.positionOf(output.index) ?? -1]?.push(output);
-    }
-
+    // Each task's set is rebuilt even if it gains nothing, because it must not repeat any of the shared inputs.
+    const tasks = await this.#contributionsByTask(record, own.taskInputs, target);
+    const entriesByTask: ManifestEntry[][] = [];
     let files = 0;
-    const limit = pLimit(AT_ONCE);
-    const shelving = limit.map(tasks, async (deliveries, position) => {
-      const tree = new InputTree(this.#shared);
-      await this.#take(tree, deliveries);
+    const limit = pLimit(CONCURRENCY);
+    const storing = limit.map(tasks, async (contributions, position) => {
+      const tree = new InputTree(shared);
+      await merge(tree, contributions);
       const { entries } = tree;
-      this.#ownOfEachTask.push(entries);
+      entriesByTask.push(entries);
       files += entries.filter(({ content }) => content).length;
       if (files > LIMITS.ownInputFiles)
         throw new FeedError({
           cause: 'inputs-too-large',
           detail: `its tasks have over ${LIMITS.ownInputFiles} inputs of their own`,
         });
-      return { item: own[position]?.item, inputs: await storeFileSet(this.#blobStore, entries) };
+      return { item: own.taskInputs[position]?.item, inputs: await storeFileSet(target, entries) };
     });
-    return shelving.finally(() => limit.clearQueue());
+    const taskInputs = await storing.finally(() => limit.clearQueue());
+    await target.sync();
+    return { kind: 'inputs', inputs, taskInputs, features: featuresForInputs(shared.entries, entriesByTask) };
   }
 
-  /** Adds them to the tree in their order, so that a clash is always told the same way, and to the owner's shelf. */
-  async #take(tree: InputTree, deliveries: Delivery[]): Promise<void> {
-    const files = new Map<string, { blobStore: BlobStore; blob: Blob }>();
-    for (const { blobStore, set, source } of deliveries) {
-      if (!set) continue;
-      const { entries, blobs } = await this.sources.manifests.read(blobStore, set);
-      const failure = tree.add(entries, source);
-      if (failure) throw new FeedError(failure);
-      if (blobStore !== this.#blobStore)
-        for (const [hash, blob] of blobs) files.set(hash, { blobStore, blob });
+  /** Lists each task's own inputs, and the outputs of the task with the same index in each paired module. */
+  async #contributionsByTask(
+    record: JobRecord,
+    own: TaskInputs[],
+    target: BlobStore,
+  ): Promise<Contribution[][]> {
+    const pairedFeeds = record.takes?.filter(({ paired }) => paired) ?? [];
+    if (own.length + pairedFeeds.length === 0) return [];
+    const indices = new IndexSet(record.indices);
+    const tasks = Array.from({ length: indices.size }, (_, position): Contribution[] => [
+      { blobStore: target, set: own[position]?.inputs, source: OWN_INPUTS },
+    ]);
+    for (const feed of pairedFeeds) {
+      for await (const page of this.#outputsOf(feed))
+        for (const output of page) tasks[indices.positionOf(output.index) ?? -1]?.push(output);
     }
-    await this.#fileLimit.map(files.values(), ({ blobStore, blob }) =>
-      this.#blobStore.linkFrom(blobStore, blob),
-    );
+    return tasks;
   }
 
-  async *#outputsOf({ module, jobs }: Feed): AsyncGenerator<(Delivery & { index: number })[]> {
-    const { reader, blobStores } = this.sources;
+  /** The merger adds files to a tree in order, so that a clash is always reported the same way, and links them into `target`. */
+  #mergerInto(target: BlobStore): (tree: InputTree, contributions: Contribution[]) => Promise<void> {
+    const limit = pLimit(CONCURRENCY);
+    return async (tree, contributions) => {
+      const files = new Map<string, { blobStore: BlobStore; blob: Blob }>();
+      for (const { blobStore, set, source } of contributions) {
+        if (!set) continue;
+        const { entries, blobs } = await this.manifests.read(blobStore, set);
+        const failure = tree.add(entries, source);
+        if (failure) throw new FeedError(failure);
+        if (blobStore !== target) for (const [hash, blob] of blobs) files.set(hash, { blobStore, blob });
+      }
+      await limit.map(files.values(), ({ blobStore, blob }) => target.linkFrom(blobStore, blob));
+    };
+  }
+
+  async *#outputsOf({ module, jobs }: Feed): AsyncGenerator<(Contribution & { index: number })[]> {
     for (const id of jobs) {
-      const job = await reader.job(id);
-      if (!job) throw new Error(`job ${id} is not in the store`);
+      const job = await this.#job(id);
       const isArray = job.progress.total > 1 || jobs.length > 1;
       const after = job.record.after?.flatMap((earlier) => earlier.module ?? []) ?? [];
-      for (let from = 0; from < job.progress.touched; from += PAGE_TASKS) {
-        yield (await reader.tasks(job, from, PAGE_TASKS)).flatMap((stored) => {
-          const { index } = stored;
-          const attempt =
-            stored.kind === 'closed' && stored.task.state === 'succeeded' && decidingAttempt(stored.task);
+      for await (const page of this.reader.touchedTasks(job)) {
+        yield page.flatMap((task) => {
+          const [{ index }, attempt] = [task, successfulAttemptOf(task)];
+          if (!attempt) return [];
           const label = isArray ? `task ${index} of ${module}` : `module ${module}`;
           const source = { label, module: { name: module, after } };
-          return attempt
-            ? [{ index, blobStore: blobStores.results(attempt.site), set: attempt.outcome.outputs, source }]
-            : [];
+          return {
+            index,
+            blobStore: this.blobStores.results(attempt.site),
+            set: attempt.outcome.outputs,
+            source,
+          };
         });
       }
     }
+  }
+
+  async #job(id: JobId): Promise<StoredJob> {
+    const job = await this.reader.job(id);
+    if (!job) throw new Error(`job ${id} is not in the store`);
+    return job;
   }
 }

@@ -17,7 +17,7 @@ export function logFilesProblem({ stdout, stderr }: LogFiles): string | undefine
   return undefined;
 }
 
-/** A width, as in {index:4}, pads with zeros. {digit} is the last digit of the index. */
+/** Names an attempt's log files. In a pattern, {index:4} pads with zeros to four digits, and {digit} is the index's last digit. */
 export function logEntries(
   { id, logFiles }: JobRecord,
   attempt: PastAttempt,

@@ -1,47 +1,41 @@
-// A restore from a backup without files leaves records that name results which are not there.
-import { decidingAttempt, type JobRecord, type PastAttempt, resultsOf } from '@intertie/core';
+// After a restore from a backup without files, records refer to results that are not in the spool.
+// The files of one set are all present or all missing, so it is enough to look for the set's manifest.
+import { type Feed, type PastAttempt, resultsOf } from '@intertie/core';
 import type { BlobStores } from '@intertie/files';
 import type { Blob } from '@intertie/protocol';
-import type { JobReader, StoredTask } from '../../store/job-reader.ts';
+import { type JobReader, type StoredTask, successfulAttemptOf } from '../../store/job-reader.ts';
 
-const PAGE_TASKS = 1_000;
-
-/** A set's files are all there or all gone, so only its manifest is looked for. */
-export async function hasGoneResults(blobStores: BlobStores, task: StoredTask): Promise<boolean> {
-  const attempt = successOf(task);
+export async function hasMissingResults(blobStores: BlobStores, task: StoredTask): Promise<boolean> {
+  const attempt = successfulAttemptOf(task);
   if (!attempt) return false;
   const { sets, blobs } = resultsOf(attempt.outcome);
-  return lacksAny(blobStores, attempt, [...sets.map(({ manifest }) => manifest), ...blobs]);
+  return isAnyMissing(blobStores, attempt, [...sets.map(({ manifest }) => manifest), ...blobs]);
 }
 
-/** Whether a module has yet to be fed outputs that are gone. */
-export async function takesGoneOutputs(
-  { reader, blobStores }: { reader: JobReader; blobStores: BlobStores },
-  { takes = [] }: Pick<JobRecord, 'takes'>,
+/** Whether any output that a module takes from earlier modules is missing. */
+export async function takesMissingOutputs(
+  reader: JobReader,
+  blobStores: BlobStores,
+  takes: Feed[] = [],
 ): Promise<boolean> {
   for (const id of takes.flatMap(({ jobs }) => jobs)) {
     const source = await reader.job(id);
-    for (let from = 0; source && from < source.progress.touched; from += PAGE_TASKS) {
-      for (const attempt of (await reader.tasks(source, from, PAGE_TASKS)).map(successOf)) {
+    if (!source) continue;
+    for await (const page of reader.touchedTasks(source)) {
+      for (const attempt of page.map(successfulAttemptOf)) {
         const outputs = attempt?.outcome.outputs;
-        if (outputs && (await lacksAny(blobStores, attempt, [outputs.manifest]))) return true;
+        if (outputs && (await isAnyMissing(blobStores, attempt, [outputs.manifest]))) return true;
       }
     }
   }
   return false;
 }
 
-/** An empty file needs no copy on the shelf. */
-export async function lacksAny(
+/** An empty file needs no copy in the blob store, so it is never missing. */
+export async function isAnyMissing(
   blobStores: BlobStores,
   { site }: PastAttempt,
   blobs: Blob[],
 ): Promise<boolean> {
   return (await blobStores.results(site).missing(blobs.filter(({ bytes }) => bytes > 0))).length > 0;
-}
-
-function successOf(stored: StoredTask): PastAttempt | undefined {
-  return stored.kind === 'closed' && stored.task.state === 'succeeded'
-    ? decidingAttempt(stored.task)
-    : undefined;
 }

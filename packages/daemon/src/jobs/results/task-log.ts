@@ -1,49 +1,74 @@
 import type { LogInfo } from '@intertie/api';
-import { attemptKey, CAUSE_FACTS, decidingAttempt, runningAttempt } from '@intertie/core';
-import type { LogStream } from '@intertie/execution';
-import type { Services } from '../../http/services.ts';
-import type { StoredTask } from '../../store/job-reader.ts';
-import { type Content, contentOf } from './result-files.ts';
+import {
+  attemptKey,
+  CAUSE_FACTS,
+  decidingAttempt,
+  type FileAccess,
+  type JobQueries,
+  runningAttempt,
+} from '@intertie/core';
+import type { LogStream, SiteBackend } from '@intertie/execution';
+import type { SiteId } from '@intertie/protocol';
+import type { FileClient } from '../../network/file-client.ts';
+import type { JobReader } from '../../store/job-reader.ts';
+import type { Caller } from '../../users/caller.ts';
+import type { SiteNames } from '../describe/job.ts';
+import { findTask, type TaskRef } from '../lookup.ts';
+import type { Content, ResultFiles } from './result-files.ts';
 
-/** The log of the attempt that runs, or else of the one that counted, or else of the last. */
-export async function logOf(
-  { self, engine, blobStores, backend, files }: Services,
-  stored: StoredTask,
-  stream: LogStream,
-  from: { attempt?: number; offset: number },
-): Promise<LogInfo & { content: Content }> {
-  if (stored.kind === 'untouched') return { attempt: null, site: null, final: stored.cancelled, content: [] };
-  const final = stored.kind === 'closed';
-  const attempt =
-    (final ? decidingAttempt(stored.task) : runningAttempt(stored.task)) ?? stored.task.history.at(-1);
-  if (!attempt) return { attempt: null, site: null, final, content: [] };
+type Log = LogInfo & { content: Content };
 
-  const { id, site } = attempt;
-  const { members, view } = engine.gateway;
-  const info = { attempt: id.serial, site: members.nameOf(site), final };
-  const unreadable = (why: string): LogInfo & { content: Content } => ({
-    ...info,
-    problem: `Site ${info.site} ${why}, so the log cannot be read.`,
-    content: [],
-  });
-  const offset = (from.attempt ?? id.serial) === id.serial ? from.offset : 0;
-  if ('outcome' in attempt) {
-    const { [stream]: log, cause, runtimeMs } = attempt.outcome;
-    if (log) return { ...info, content: await contentOf(blobStores.results(site), log, offset) };
-    const wasLost = CAUSE_FACTS[cause].blame === 'site' && runtimeMs === 0;
-    if (!wasLost) return { ...info, content: [] };
-    return unreadable(cause === 'host-silent' ? 'stopped answering' : 'returned nothing of this attempt');
+/** Reads a task's log: from the spool once the attempt has ended, and until then from wherever it runs. */
+export class TaskLogs {
+  constructor(
+    private readonly self: SiteId,
+    private readonly reader: JobReader,
+    private readonly results: ResultFiles,
+    private readonly backend: SiteBackend,
+    private readonly partnerFiles: FileClient,
+    private readonly queries: JobQueries,
+    private readonly attempts: FileAccess,
+    private readonly names: SiteNames,
+  ) {}
+
+  /** Reads the log of the running attempt, or else of the attempt that decided the task, or else of the last one. */
+  async read(
+    caller: Caller,
+    ref: TaskRef & { stream: LogStream },
+    from: { attempt?: number; offset: number },
+  ): Promise<Log> {
+    const { task: stored } = await findTask(this.reader, caller, ref);
+    if (stored.kind === 'untouched')
+      return { attempt: null, site: null, final: stored.cancelled, content: [] };
+    const final = stored.kind === 'closed';
+    const attempt =
+      (final ? decidingAttempt(stored.task) : runningAttempt(stored.task)) ?? stored.task.history.at(-1);
+    if (!attempt) return { attempt: null, site: null, final, content: [] };
+
+    const { id, site } = attempt;
+    const empty = { attempt: id.serial, site: this.names.nameOf(site), final, content: [] };
+    const unreadable = (why: string): Log => ({
+      ...empty,
+      problem: `Site ${empty.site} ${why}, so the log cannot be read.`,
+    });
+    const offset = (from.attempt ?? id.serial) === id.serial ? from.offset : 0;
+    if ('outcome' in attempt) {
+      const { [ref.stream]: log, cause, runtimeMs } = attempt.outcome;
+      if (log) return { ...empty, content: await this.results.read(attempt, log, offset) };
+      const wasLost = CAUSE_FACTS[cause].blame === 'site' && runtimeMs === 0;
+      if (!wasLost) return empty;
+      return unreadable(cause === 'host-silent' ? 'stopped answering' : 'returned nothing of this attempt');
+    }
+    if (this.queries.isAway(site)) return unreadable('is not connected');
+    const key = attemptKey(this.self, id);
+    const reading =
+      site === this.self
+        ? this.backend.readLog(key, ref.stream, offset)
+        : this.partnerFiles.tail(site, { attempt: id }, ref.stream, offset).then(({ data }) => data);
+    return reading.then(
+      (data) => ({ ...empty, content: [data] }),
+      // If the attempt has just ended, nothing is wrong: its whole log arrives with the result.
+      () => (this.attempts.isLive(key) ? unreadable('does not answer for this task just now') : empty),
+    );
   }
-  if (view.isAway(site)) return unreadable('is not connected');
-  const key = attemptKey(self, id);
-  const reading =
-    site === self
-      ? backend.readLog(key, stream, offset)
-      : files.tail(site, { attempt: id }, stream, offset).then(({ data }) => data);
-  return reading.then(
-    (data) => ({ ...info, content: [data] }),
-    // An attempt that has ended meanwhile is no fault: its whole log comes with the result.
-    () =>
-      view.isLive(key) ? unreadable('does not answer for this task just now') : { ...info, content: [] },
-  );
 }

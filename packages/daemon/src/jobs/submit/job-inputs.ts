@@ -1,8 +1,7 @@
 import type { ParsedJobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { countIndices, featuresForInputs, type JobSpec, normaliseRanges, requiring } from '@intertie/core';
-import type { BlobStore } from '@intertie/files';
-import { encodeFileSet } from '@intertie/files';
+import { type BlobStore, encodeFileSet } from '@intertie/files';
 import {
   type FileSet,
   findPathConflict,
@@ -12,15 +11,15 @@ import {
   type Work,
 } from '@intertie/protocol';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
-import type { Prepared } from './job-spec.ts';
+import type { PreparedJob } from './job-spec.ts';
 
-/** Gives the job its inputs, and makes them durable. */
+/** Stores the manifests of the job's inputs durably, and returns the job with them. */
 export async function storeInputs(
-  intake: UserUploads,
+  uploads: UserUploads,
   spec: JobSpec,
   request: ParsedJobRequest,
   blobStore: BlobStore,
-): Promise<Prepared> {
+): Promise<PreparedJob> {
   checkTaskInputs(request);
   const files = [...request.inputs, ...request.taskInputs.flatMap((task) => task.files)];
   const [missing] = await blobStore.missing(files.flatMap(({ content }) => content ?? []));
@@ -28,14 +27,14 @@ export async function storeInputs(
     throw new UserError(`You have not uploaded the input with the hash ${missing.hash}. Upload it first.`);
 
   const lists = [request.inputs, ...request.taskInputs.map((task) => task.files)];
-  const [inputs, ...own] = await intake.storeFileSets(spec.work.owner, blobStore, lists);
+  const [inputs, ...own] = await uploads.storeFileSets(spec.work.owner, blobStore, lists);
   const taskInputs = request.taskInputs.map(({ item }, at) => ({ item, inputs: own[at] }));
   if (files.length > 0) await blobStore.sync();
   return { spec: { ...spec, work: { ...workFor(spec, request), inputs } }, taskInputs };
 }
 
-/** Gives the job the sizes that a forecast needs: of the shared inputs, and of the first task's own. Nothing is shelved. */
-export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): Prepared {
+/** Stores nothing, and adds only the sizes that an estimate needs: of the shared inputs, and of the first task's own. */
+export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): PreparedJob {
   checkTaskInputs(request);
   const setOf = (files: ManifestEntry[]): FileSet | undefined =>
     files.length > 0 ? encodeFileSet(files).set : undefined;
@@ -54,7 +53,7 @@ function checkTaskInputs({ indices, inputs, taskInputs }: ParsedJobRequest): voi
   if (taskInputs.length > 0 && taskInputs.length !== countIndices(normaliseRanges(indices))) {
     throw new UserError('taskInputs must be empty, or have one entry for each task.');
   }
-  // What each path is among the shared inputs, so that no task is compared with them all.
+  // The shared inputs are indexed by path, so that each task is compared only with the paths that it touches.
   const shared = new Map<string, ManifestEntry>();
   for (const entry of inputs) {
     for (const path of parentsOf(entry.path)) shared.set(path, { path, executable: false });

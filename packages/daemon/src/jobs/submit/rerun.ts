@@ -1,81 +1,141 @@
 import type { RerunRequest } from '@intertie/api';
-import { type Dependency, type JobRecord, rangesOf, type TaskInputs } from '@intertie/core';
+import { UserError } from '@intertie/common';
+import {
+  countIndices,
+  type Dependency,
+  type JobId,
+  type JobQueries,
+  type JobRecord,
+  type ModularSpec,
+  rangesOf,
+  type TaskInputs,
+} from '@intertie/core';
+import type { BlobStores } from '@intertie/files';
 import type { Work } from '@intertie/protocol';
 import pLimit from 'p-limit';
-import type { Services } from '../../http/services.ts';
-import type { StoredJob, StoredTask } from '../../store/job-reader.ts';
-import { hasGoneResults } from '../results/missing-results.ts';
-import type { Prepared } from './job-spec.ts';
+import type { JobReader, StoredJob, StoredModularJob, StoredTask } from '../../store/job-reader.ts';
+import type { UserUploads } from '../../uploads/user-uploads.ts';
+import type { Caller } from '../../users/caller.ts';
+import { RequestError } from '../../util/request-error.ts';
+import { findJob } from '../lookup.ts';
+import { hasMissingResults, takesMissingOutputs } from '../results/missing-results.ts';
+import type { PreparedJob } from './job-spec.ts';
 
-const CHECKS_AT_ONCE = 16;
+const CONCURRENT_CHECKS = 16;
 const PAGE_TASKS = 10_000;
 
-/** A new job of the tasks that did not succeed or whose results are gone, with the same indices and inputs. */
-export async function prepareRerun(
-  services: Services,
-  job: StoredJob,
-  changes: RerunRequest,
-): Promise<Prepared | undefined> {
-  const { id, submittedAt, ...spec } = job.record;
-  const { indices, taskInputs } = await tasksToRerun(services, job);
-  if (indices.length === 0) return undefined;
-  await services.storage.intake.checkRerun(spec.work, taskInputs);
-  const links = {
-    rerunOf: id,
-    after: await stillAwaited(services, spec.follows ?? spec.after?.filter(({ module }) => !module) ?? []),
-    follows: await stillFollowed(services, job.record),
-    refresh: spec.refresh && { sentAt: submittedAt, ...spec.refresh, isDue: true },
-  };
-  return {
-    spec: { ...spec, ...links, work: changedWork(spec.work, changes), indices: rangesOf(indices) },
-    taskInputs,
-  };
-}
+/** Prepares a new job from the tasks that did not succeed or whose results are gone. They keep their indices and inputs. */
+export class RerunBuilder {
+  constructor(
+    private readonly reader: JobReader,
+    private readonly queries: JobQueries,
+    private readonly blobStores: BlobStores,
+    private readonly uploads: UserUploads,
+  ) {}
 
-/** A rerun is the user's word that what it waited for has been put right, or is being rerun too. */
-async function stillAwaited(
-  { reader, engine }: Services,
-  named: Dependency[],
-): Promise<Dependency[] | undefined> {
-  const open: Dependency[] = [];
-  for (const { job, mustSucceed } of named) {
-    const runs = [job];
-    for (const run of runs) runs.push(...(await reader.rerunsOf(run)));
-    for (const run of runs) if (engine.gateway.view.isOpen(run)) open.push({ job: run, mustSucceed });
+  async build(caller: Caller, id: string, changes: RerunRequest): Promise<PreparedJob | ModularSpec> {
+    const job = await findJob(this.reader, caller, id);
+    if ('modules' in job) return this.#buildModular(job, changes);
+    const { record } = job;
+    if (record.partOf !== undefined)
+      throw new UserError(`Job ${record.id} is a module of job ${record.partOf}. Rerun that one.`);
+    const rerun = await this.#buildPlain(job, changes);
+    if (rerun) return rerun;
+    const remark = record.atMostOnce
+      ? ' Under --at-most-once a task that succeeded never runs again, even if its files are gone.'
+      : '';
+    throw new UserError(nothingToRerun(record.id) + remark);
   }
-  return open.length > 0 ? open : undefined;
-}
 
-/** A job that has been given the earlier outputs has no more need of those jobs, so they may have been removed. */
-async function stillFollowed(
-  { reader }: Services,
-  { follows, refresh }: JobRecord,
-): Promise<Dependency[] | undefined> {
-  if (!follows || refresh?.isDue !== false) return follows;
-  const stored = await pLimit(CHECKS_AT_ONCE).map(follows, ({ job }) => reader.job(job));
-  return follows.filter((_, at) => stored[at]);
-}
-
-async function tasksToRerun(
-  { reader, blobStores }: Services,
-  job: StoredJob,
-): Promise<{ indices: number[]; taskInputs: TaskInputs[] }> {
-  const ownInputs = await reader.taskInputs(job.record.id);
-  const indices: number[] = [];
-  const taskInputs: TaskInputs[] = [];
-  for (let from = 0; from < job.progress.total; from += PAGE_TASKS) {
-    const tasks = await reader.tasks(job, from, PAGE_TASKS);
-    const gone = job.record.atMostOnce
-      ? []
-      : await pLimit(CHECKS_AT_ONCE).map(tasks, (task) => hasGoneResults(blobStores, task));
-    for (const [offset, task] of tasks.entries()) {
-      if (!endedWithoutSuccess(task) && !gone[offset]) continue;
-      indices.push(task.index);
-      const own = ownInputs[from + offset];
-      if (own) taskInputs.push(own);
+  /** The new job still takes the outputs of the tasks that succeeded. Its site is chosen again. */
+  async #buildModular({ record, modules }: StoredModularJob, changes: RerunRequest): Promise<ModularSpec> {
+    const { id, name, owner, objective } = record;
+    if (modules.some(({ progress }) => progress.finishedAt === undefined))
+      throw new UserError(
+        `Job ${id} is not over, and a modular job is rerun as a whole. Wait for it, or cancel it.`,
+      );
+    const reruns: (PreparedJob | undefined)[] = [];
+    const withoutSuccess = new Set<JobId>();
+    for (const module of modules) {
+      const rerun = await this.#buildPlain(module, changes);
+      reruns.push(rerun);
+      if (rerun && countIndices(rerun.spec.indices) === module.progress.total)
+        withoutSuccess.add(module.record.id);
     }
+    const parts: PreparedJob[] = [];
+    for (const [position, rerun] of reruns.entries()) {
+      if (!rerun) continue;
+      const takes = rerun.spec.takes?.map((feed) => ({
+        ...feed,
+        jobs: feed.jobs.filter((job) => !withoutSuccess.has(job)),
+      }));
+      if (await takesMissingOutputs(this.reader, this.blobStores, takes))
+        throw new RequestError(
+          'gone',
+          `The site no longer has the outputs that module ${rerun.spec.name} takes, as after a restore from a backup without files. Submit the job again.`,
+        );
+      parts.push({ ...rerun, spec: { ...rerun.spec, takes, sites: record.modules[position]?.sites } });
+    }
+    if (parts.length === 0) throw new UserError(nothingToRerun(id));
+    return { name, owner, objective, modules: parts };
   }
-  return { indices, taskInputs };
+
+  /** Returns undefined if no task needs to run again. */
+  async #buildPlain(job: StoredJob, changes: RerunRequest): Promise<PreparedJob | undefined> {
+    const { id, submittedAt, ...spec } = job.record;
+    const { indices, taskInputs } = await this.#tasksToRerun(job);
+    if (indices.length === 0) return undefined;
+    await this.uploads.checkRerun(spec.work, taskInputs);
+    const links = {
+      rerunOf: id,
+      after: await this.#stillAwaited(spec.follows ?? spec.after?.filter(({ module }) => !module) ?? []),
+      follows: await this.#stillFollowed(job.record),
+      refresh: spec.refresh && { sentAt: submittedAt, ...spec.refresh, isDue: true },
+    };
+    const work = changedWork(spec.work, changes);
+    return { spec: { ...spec, ...links, work, indices: rangesOf(indices) }, taskInputs };
+  }
+
+  /** A rerun waits only for earlier jobs, or reruns of them, that are still open. The user vouches for those that failed. */
+  async #stillAwaited(named: Dependency[]): Promise<Dependency[] | undefined> {
+    const open: Dependency[] = [];
+    for (const { job, mustSucceed } of named) {
+      const runs = [job];
+      for (const run of runs) runs.push(...(await this.reader.rerunsOf(run)));
+      for (const run of runs) if (this.queries.isOpen(run)) open.push({ job: run, mustSucceed });
+    }
+    return open.length > 0 ? open : undefined;
+  }
+
+  /** Once a job has received the earlier jobs' outputs, those jobs may be removed, so its rerun must not require them. */
+  async #stillFollowed({ follows, refresh }: JobRecord): Promise<Dependency[] | undefined> {
+    if (!follows || refresh?.isDue !== false) return follows;
+    const stored = await pLimit(CONCURRENT_CHECKS).map(follows, ({ job }) => this.reader.job(job));
+    return follows.filter((_, at) => stored[at]);
+  }
+
+  async #tasksToRerun(job: StoredJob): Promise<{ indices: number[]; taskInputs: TaskInputs[] }> {
+    const ownInputs = await this.reader.taskInputs(job.record.id);
+    const indices: number[] = [];
+    const taskInputs: TaskInputs[] = [];
+    for (let from = 0; from < job.progress.total; from += PAGE_TASKS) {
+      const tasks = await this.reader.tasks(job, from, PAGE_TASKS);
+      const isMissing = job.record.atMostOnce
+        ? []
+        : await pLimit(CONCURRENT_CHECKS).map(tasks, (task) => hasMissingResults(this.blobStores, task));
+      for (const [offset, task] of tasks.entries()) {
+        if (!endedWithoutSuccess(task) && !isMissing[offset]) continue;
+        indices.push(task.index);
+        const own = ownInputs[from + offset];
+        if (own) taskInputs.push(own);
+      }
+    }
+    return { indices, taskInputs };
+  }
+}
+
+function nothingToRerun(id: JobId): string {
+  return `No task of job ${id} has failed, so there is nothing to run again.`;
 }
 
 function endedWithoutSuccess(stored: StoredTask): boolean {
@@ -85,7 +145,7 @@ function endedWithoutSuccess(stored: StoredTask): boolean {
 
 function changedWork(work: Work, { memoryBytes, ...options }: RerunRequest): Work {
   const { needs } = work;
-  // A request gives the memory of each rank, and the core counts that of all.
+  // A request gives the memory of each rank, but the core counts the total of all ranks.
   const totalBytes = memoryBytes === undefined ? needs.memoryBytes : memoryBytes * (needs.ranks ?? 1);
   return { ...work, ...options, interactive: undefined, needs: { ...needs, memoryBytes: totalBytes } };
 }

@@ -1,5 +1,5 @@
-// LevelDB, as `level` opens it, checks no table's checksums, drops a log's bad records without a word, and
-// rewrites its files as it opens. So we look first, and only read.
+// As `level` opens it, LevelDB verifies no table's checksums, silently drops a log's bad records, and rewrites its
+// files. So the files are checked here first, without changing them.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifMissing } from '@intertie/common';

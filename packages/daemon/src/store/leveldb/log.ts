@@ -7,15 +7,15 @@ const [FULL, FIRST, LAST] = [1, 2, 4];
 function fragmentAt(file: Buffer, at: number): { type: number; data: Buffer } | undefined {
   if (at + HEADER_BYTES > file.length) return undefined;
   const [type, end] = [file.readUInt8(at + 6), at + HEADER_BYTES + file.readUInt16LE(at + 4)];
-  const isSound =
+  const isValid =
     type >= FULL &&
     type <= LAST &&
     end <= file.length &&
     isChecksumOf(file.readUInt32LE(at), file.subarray(at + 6, end));
-  return isSound ? { type, data: file.subarray(at + HEADER_BYTES, end) } : undefined;
+  return isValid ? { type, data: file.subarray(at + HEADER_BYTES, end) } : undefined;
 }
 
-/** The records of a write-ahead log or a manifest. A crash may have torn the last, and no other. */
+/** The records of a write-ahead log or a manifest. A crash can leave only the last record incomplete. */
 export function recordsOf(file: Buffer): Buffer[] {
   const records: Buffer[] = [];
   let [at, parts] = [0, [] as Buffer[]];

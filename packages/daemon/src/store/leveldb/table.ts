@@ -6,7 +6,7 @@ const MAGIC = 0xdb4775248b80fb57n;
 /** A byte that says whether the block is compressed, and a checksum. */
 const TRAILER_BYTES = 5;
 
-/** Checks the block whose place comes next, and returns it with that first byte of its trailer. */
+/** Verifies the block whose offset and size come next in `handle`. Returns the block with its compression byte. */
 function blockAt(file: Buffer, handle: Cursor): Buffer {
   const [offset, size] = [handle.varint(), handle.varint()];
   const block = file.subarray(offset, offset + size + 1);
@@ -18,7 +18,7 @@ function blockAt(file: Buffer, handle: Cursor): Buffer {
   throw new DamageError(`has a bad block at byte ${offset}`);
 }
 
-/** An index is a block whose values are the places of other blocks. */
+/** An index is a block whose values are the offsets and sizes of other blocks. */
 function checkIndexed(file: Buffer, stored: Buffer): void {
   const index = Buffer.from(stored.at(-1) ? uncompress(stored.subarray(0, -1)) : stored.subarray(0, -1));
   const restarts = index.readUInt32LE(index.length - 4);

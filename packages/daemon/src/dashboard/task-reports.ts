@@ -1,0 +1,64 @@
+import type { Page, PredictionInfo, TaskInfo, TaskSearch } from '@intertie/api';
+import { type ClosedTask, decidingAttempt } from '@intertie/core';
+import type { SiteNames } from '../jobs/describe/job.ts';
+import { describeTask } from '../jobs/describe/task.ts';
+import { findJob, findPlainJob } from '../jobs/lookup.ts';
+import { type JobReader, partsOf, type StoredJob } from '../store/job-reader.ts';
+import type { Caller } from '../users/caller.ts';
+import type { TaskFinder } from './task-finder.ts';
+
+const RECENT_JOBS = 50;
+const MAX_PREDICTIONS = 500;
+
+/** The dashboard's views of tasks: those that run or have failed, and predicted against actual runtimes. */
+export class TaskReports {
+  constructor(
+    private readonly reader: JobReader,
+    private readonly finder: TaskFinder,
+    private readonly names: SiteNames,
+  ) {}
+
+  async search(caller: Caller, id: string, query: TaskSearch): Promise<Page<TaskInfo>> {
+    const job = await findPlainJob(this.reader, caller, id);
+    const { items, next } = await this.finder.search(job, query);
+    return { items: items.map((task) => describeTask(job, task, this.names)), next };
+  }
+
+  async recentPredictions({ user, isAdmin }: Caller): Promise<PredictionInfo[]> {
+    const { items } = await this.reader.listing({ owner: isAdmin ? undefined : user }, RECENT_JOBS);
+    return this.#predictionsOf(items.flatMap(partsOf));
+  }
+
+  async jobPredictions(caller: Caller, id: string): Promise<PredictionInfo[]> {
+    return this.#predictionsOf(partsOf(await findJob(this.reader, caller, id)));
+  }
+
+  /** Each job gets an equal share of the limit, so that one large array cannot hide the rest. Small jobs pass on what they leave. */
+  async #predictionsOf(jobs: StoredJob[]): Promise<PredictionInfo[]> {
+    const successes = ({ progress }: StoredJob): number => progress.closed.succeeded;
+    const smallestFirst = jobs.filter(successes).sort((a, b) => successes(a) - successes(b));
+    const predictions: PredictionInfo[] = [];
+    for (const [done, job] of smallestFirst.entries()) {
+      const share = Math.floor((MAX_PREDICTIONS - predictions.length) / (smallestFirst.length - done));
+      predictions.push(
+        ...(await this.finder.lastClosed(job, share)).flatMap((task) => this.#predictionOf(task)),
+      );
+    }
+    return predictions;
+  }
+
+  #predictionOf(task: ClosedTask): PredictionInfo | [] {
+    // The runtime of a task that failed says nothing about how long it would have taken.
+    const attempt = task.state === 'succeeded' ? decidingAttempt(task) : undefined;
+    const forecast = attempt?.decision.candidates.find(({ site }) => site === attempt.site);
+    if (!attempt || !forecast) return [];
+    return {
+      job: String(task.job),
+      index: task.index,
+      site: this.names.nameOf(attempt.site),
+      predictedMs: forecast.runtimeMs,
+      actualMs: attempt.outcome.runtimeMs,
+      basis: forecast.basis,
+    };
+  }
+}

@@ -1,0 +1,74 @@
+import { Readable } from 'node:stream';
+import {
+  bulkDownload,
+  jobParams,
+  LOG_HEADER,
+  logParams,
+  logQuery,
+  outputParams,
+  pageOf,
+  pageQuery,
+  taskOutputs,
+} from '@intertie/api';
+import type { FastifyReply } from 'fastify';
+import * as z from 'zod';
+import type { Content } from '../../jobs/results/result-files.ts';
+import type { TaskLogs } from '../../jobs/results/task-log.ts';
+import type { JobOutputs } from '../../jobs/results/task-outputs.ts';
+import type { JobRemover } from '../../retention/job-remover.ts';
+import { withJobPinned } from '../job-access.ts';
+import { BYTES_TYPE, bytesReply, forUsers, type Routes } from '../route-options.ts';
+
+export function resultRoutes(routes: Routes, outputs: JobOutputs, logs: TaskLogs, remover: JobRemover): void {
+  routes.post(
+    '/jobs/:id/files',
+    forUsers('Download many small outputs, as base64', z.array(z.string()), {
+      params: jobParams,
+      body: bulkDownload,
+    }),
+    (request, reply) =>
+      withJobPinned(remover, reply, () =>
+        outputs.downloadSmall(request, request.params.id, request.body.files),
+      ),
+  );
+
+  routes.get(
+    '/jobs/:id/outputs',
+    forUsers('List the files of the tasks that have ended', pageOf(taskOutputs), {
+      params: jobParams,
+      querystring: pageQuery,
+    }),
+    (request, reply) =>
+      withJobPinned(remover, reply, () => outputs.list(request, request.params.id, request.query)),
+  );
+
+  routes.get(
+    '/jobs/:id/tasks/:index/files/:hash',
+    forUsers('Download an output', bytesReply, { params: outputParams }),
+    (request, reply) =>
+      withJobPinned(remover, reply, async () => {
+        const { bytes, content } = await outputs.download(request, request.params);
+        return streamOf(reply.header('content-length', bytes), content);
+      }),
+  );
+
+  routes.get(
+    '/jobs/:id/tasks/:index/logs/:stream',
+    forUsers("Read a task's log from an offset", bytesReply, {
+      description: `The header ${LOG_HEADER} holds JSON: the \`attempt\` that printed it, its \`site\`, and whether it is \`final\`. If that attempt is not the one asked for, the bytes start from the beginning.`,
+      params: logParams,
+      querystring: logQuery,
+    }),
+    (request, reply) =>
+      withJobPinned(remover, reply, async () => {
+        const { content, ...info } = await logs.read(request, request.params, request.query);
+        return streamOf(reply.header(LOG_HEADER, JSON.stringify(info)), content);
+      }),
+  );
+}
+
+/** The handler must return this stream. If it returned the reply, it would never end once its client had gone away. */
+function streamOf(reply: FastifyReply, content: Content): Readable {
+  reply.type(BYTES_TYPE);
+  return Readable.from(content, { objectMode: false });
+}
