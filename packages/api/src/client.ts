@@ -18,7 +18,7 @@ export interface SubmitOptions {
 export class Client {
   readonly #endpoint: () => Endpoint;
 
-  /** A function is asked anew for each call, for a gateway whose address or token may change. */
+  /** A function is called again for each request, which suits a gateway whose address or token may change. */
   constructor(endpoint: Endpoint | (() => Endpoint)) {
     this.#endpoint = typeof endpoint === 'function' ? endpoint : () => endpoint;
   }
@@ -29,12 +29,12 @@ export class Client {
 
   // Submitting jobs, and following them.
 
-  /** Throws if the job would be refused whatever its files hold. Worth asking before a long upload. */
+  /** Throws if the job would be refused whatever its files contain. Call this before a long upload. */
   async check(job: Api.JobRequest): Promise<void> {
     await this.#json('POST', '/jobs/check', job);
   }
 
-  /** Submits nothing, and needs only the sizes of the inputs to be true. */
+  /** Submits nothing. The inputs need not be uploaded, but their sizes must be right. */
   estimate(job: Api.JobRequest): Promise<Api.EstimateInfo> {
     return this.#json('POST', '/jobs/estimate', job);
   }
@@ -52,7 +52,9 @@ export class Client {
     return this.#json('POST', '/modular-jobs/estimate', job);
   }
 
-  /** Its id serves `job`, `tasks`, `cancel` and `rerun`. Outputs, logs and explanations go by its modules' ids. */
+  /**
+   * The returned id works with `job`, `tasks`, `cancel` and `rerun`. Outputs, logs and explanations need a module's id.
+   */
   submitModular(job: Api.ModularRequest, options?: SubmitOptions): Promise<Api.SubmittedInfo> {
     return this.#submit('/modular-jobs', job, options);
   }
@@ -66,7 +68,7 @@ export class Client {
     return this.#json('GET', withQuery('/jobs', query));
   }
 
-  /** The newest, from as many pages as it takes. */
+  /** The newest jobs, read from as many pages as necessary. */
   async jobs(limit = 50, filter: Omit<Api.JobsQuery, 'limit'> = {}): Promise<Api.JobInfo[]> {
     const jobs: Api.JobInfo[] = [];
     for (let from: number | null | undefined = filter.from; from !== null && jobs.length < limit; ) {
@@ -104,7 +106,7 @@ export class Client {
 
   // Inputs, stdin, outputs and logs.
 
-  /** Those of `blobs` that this user has yet to upload. All are kept for the submission that follows. */
+  /** Returns the blobs that this user has not uploaded yet. The others are kept for the submission that follows. */
   missing(blobs: Api.BlobInfo[], earlierBytes?: number): Promise<Api.BlobInfo[]> {
     return this.#json('POST', withQuery('/blobs/missing', { earlierBytes }), { blobs });
   }
@@ -157,7 +159,7 @@ export class Client {
     return { ...(JSON.parse(String(content.headers[LOG_HEADER])) as Api.LogInfo), content };
   }
 
-  /** One's own, or everyone's for an administrator. */
+  /** The caller's own quota, or everyone's for an administrator. */
   quotas(): Promise<Api.QuotaInfo[]> {
     return this.#json('GET', '/quotas');
   }
@@ -166,7 +168,7 @@ export class Client {
     return this.#json('POST', '/removals', removal);
   }
 
-  /** A tar archive. */
+  /** Returns a tar archive. */
   backup(files = true): Promise<Response> {
     return this.#send('POST', '/backups', { body: { json: { files } } });
   }
@@ -222,7 +224,7 @@ export class Client {
     return this.#json('PUT', '/site/drain', request);
   }
 
-  /** What a drain waits for. */
+  /** The tasks that a drain is still waiting for. */
   occupancy(): Promise<Api.DrainInfo> {
     return this.#json('GET', '/site/drain');
   }
@@ -245,7 +247,7 @@ export class Client {
     return this.#json('GET', '/users');
   }
 
-  /** All or none. Users with a token are left as they are, unless `replace` is set. */
+  /** Adds all the users or none. Users who have a token are left as they are, unless `replace` is set. */
   addUsers(request: Api.UsersRequest): Promise<Api.IssuedUsers> {
     return this.#json('POST', '/users', request);
   }
@@ -268,7 +270,7 @@ export class Client {
     return this.#json('GET', '/suspensions');
   }
 
-  /** All or none. Returns those who were let back in. */
+  /** Confirms all of them or none, and returns those who were let back in. */
   confirm(request: Api.ConfirmationRequest): Promise<Api.SuspendedInfo> {
     return this.#json('POST', '/suspensions/confirm', request);
   }
@@ -295,8 +297,8 @@ export class Client {
     return this.#json('POST', path, request, key === undefined ? undefined : { 'idempotency-key': key });
   }
 
-  async #send(method: string, path: string, sending?: RequestOptions): Promise<Response> {
-    return send(this.#endpoint(), method, path, sending);
+  async #send(method: string, path: string, options?: RequestOptions): Promise<Response> {
+    return send(this.#endpoint(), method, path, options);
   }
 
   async #json<Reply>(

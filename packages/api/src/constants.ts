@@ -6,10 +6,10 @@ export interface Page<Item> {
   next: number | null;
 }
 
-/** Holds a LogInfo as JSON, beside the bytes of a log. */
+/** The response header that holds a LogInfo as JSON. The body is the log's bytes. */
 export const LOG_HEADER = 'intertie-log';
 
-/** An event stream is never silent for longer. */
+/** The gateway sends something on an event stream at least this often. */
 export const HEARTBEAT_MS = 15_000;
 
 export const JOB_STATES = ['waiting', 'running', 'succeeded', 'failed', 'cancelled'] as const;

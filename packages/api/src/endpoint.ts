@@ -14,7 +14,7 @@ export function isLoopback(host: string): boolean {
   return /^(127(\.\d{1,3}){3}|::1|\[::1\]|localhost)$/i.test(host);
 }
 
-/** Why a token must not be sent there. It completes a sentence about the address. */
+/** Why a token must not be sent to this address, as the end of a sentence that starts "The address". */
 export function urlProblem(url: string): string | undefined {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password || /[?#]/.test(url))
@@ -24,7 +24,9 @@ export function urlProblem(url: string): string | undefined {
   return undefined;
 }
 
-/** Read anew for each call, since a restarted daemon may listen on another port. */
+/**
+ * Finds the daemon in a site's directory. Call this for each request, since a restarted daemon may use another port.
+ */
 export function endpointOf(dir: string): Endpoint {
   const token = readFileSync(join(dir, SITE_FILES.token), 'utf8').trim();
   // A killed daemon leaves its address behind, and whoever has that port now must not get the token.

@@ -1,4 +1,4 @@
-/** The gateway answered, and said no. The message is meant for the user. */
+/** The gateway refused the request. The message is meant for the user. */
 export class ApiError extends Error {
   override name = 'ApiError';
 
@@ -15,7 +15,7 @@ export class UnreachableError extends Error {
 
   constructor(
     message: string,
-    /** The site's directory, where that is how it was sought. */
+    /** The site's directory, if the gateway was looked for there. */
     readonly dir?: string,
   ) {
     super(message);

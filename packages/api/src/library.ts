@@ -1,6 +1,6 @@
 // What `import ... from 'intertie'` gives.
 
-// By its path, since the published types cannot name a workspace package.
+// This is imported by path, because the published types cannot name a workspace package.
 export { UserError } from '../../common/src/user-error.ts';
 export { Client, type SubmitOptions } from './client.ts';
 export type { Page } from './constants.ts';

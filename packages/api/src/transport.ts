@@ -1,4 +1,4 @@
-// node:http and not fetch, which would add some 200 ms to the start of every command.
+// This uses node:http, because loading fetch would add about 200 ms to the start of every command.
 import { Agent, type ClientRequest, type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -19,7 +19,7 @@ export interface RequestOptions {
 }
 
 /** A request with no body is answered at once, or after the wait that it names. A large submission can take minutes. */
-const PATIENCE_MS = { withoutBody: 30_000, withBody: 1_800_000 };
+const TIMEOUT_MS = { withoutBody: 30_000, withBody: 1_800_000 };
 const KEEP_ALIVE = { keepAlive: true, timeout: 5_000 };
 
 const plainAgent = new Agent(KEEP_ALIVE);
@@ -43,8 +43,8 @@ export async function send(
     outgoing.on('error', (cause) => reject(tlsError(url, outgoing, cause) ?? unreachable(url, cause)));
     if (!body || 'json' in body) {
       const waitMs = Number(target.searchParams.get('waitMs'));
-      const patienceMs = body ? PATIENCE_MS.withBody : PATIENCE_MS.withoutBody + waitMs;
-      const timer = setTimeout(() => outgoing.destroy(new Error('it is paused, or overloaded')), patienceMs);
+      const timeoutMs = body ? TIMEOUT_MS.withBody : TIMEOUT_MS.withoutBody + waitMs;
+      const timer = setTimeout(() => outgoing.destroy(new Error('it is paused, or overloaded')), timeoutMs);
       for (const event of ['response', 'close']) outgoing.on(event, () => clearTimeout(timer));
     }
     if (!body) outgoing.end();
@@ -92,7 +92,7 @@ function unreachable(url: string, cause: NodeJS.ErrnoException): UnreachableErro
   return new UnreachableError(`The gateway at ${url} does not answer (${cause.code ?? cause.message}).`);
 }
 
-/** No retry would mend these, so they do not count as unreachable. */
+/** Retrying cannot fix a TLS error, so it is not reported as an UnreachableError. */
 function tlsError(url: string, outgoing: ClientRequest, cause: NodeJS.ErrnoException): UserError | undefined {
   if (cause.code === 'EPROTO')
     return new UserError(`${url} does not speak TLS (https). Check the address and its port.`, { cause });
@@ -104,7 +104,7 @@ function tlsError(url: string, outgoing: ClientRequest, cause: NodeJS.ErrnoExcep
   const cure =
     cures[cause.code ?? ''] ??
     "If the site has its own CA, give that CA's certificate with `intertie login --ca` or INTERTIE_CA.";
-  // Newer Nodes append a cure of their own, with an option that this command lacks.
+  // Newer versions of Node.js append advice about an option that this command does not have.
   const reason = cause.message.replace(/;.*--use-system-ca.*/, '').trim();
   return new UserError(`The certificate of ${url} is not trusted (${reason}). ${cure}`, { cause });
 }

@@ -1,4 +1,4 @@
-// What every command line passes through, whichever commands it has been given.
+// Sets up commander and reports errors, for both the quick entry point and the full program.
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { DIR_OPTION } from './arguments/define.ts';

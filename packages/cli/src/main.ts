@@ -1,4 +1,5 @@
-// Scripts call these commands in loops, so they start without the parsers and schemas that others need.
+// Scripts call `status`, `fetch` and their kin in loops, so those commands start without loading the parsers and
+// schemas. Any other command loads the full program, which is a separate bundle.
 
 import { baseProgram, run } from './command-line.ts';
 import { addResultCommands } from './commands/results.ts';

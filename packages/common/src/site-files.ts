@@ -14,8 +14,8 @@ export const SITE_FILES = {
 } as const;
 
 /**
- * The process id of the daemon, if one runs. Only a daemon that holds this site's store counts, and not an id
- * that was copied with the directory, or that another process has since been given.
+ * The process id of the site's daemon, if it runs. The process must hold this site's store open, because the pid file
+ * may have been copied with the directory, or its pid may have been reused.
  */
 export function daemonPid(dir: string): number | undefined {
   try {
@@ -27,7 +27,7 @@ export function daemonPid(dir: string): number | undefined {
   }
 }
 
-/** Undefined if the file is gone, or if we may not look into the process, as with another user's. */
+/** Whether a process has a file open. Undefined if the file is gone, or if we may not inspect the process. */
 function hasOpen(pid: number, path: string): boolean | undefined {
   try {
     const { dev, ino } = statSync(path);

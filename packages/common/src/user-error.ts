@@ -1,4 +1,4 @@
-/** Something that the user can mend. Its message names the cause and the cure, and is shown without a stack. */
+/** An error that the user can fix. Its message gives the cause and what to do, and is shown without a stack trace. */
 export class UserError extends Error {
   override name = 'UserError';
 }

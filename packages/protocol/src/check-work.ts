@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { firstProblem } from './codec.ts';
 import { type Work, work } from './messages/handoff.ts';
 
-// The wire's own rules without its conversions, which would make a check several times slower.
+// The rules of the wire without its conversions, which would make a check several times slower.
 const decodedWork = z.output(work.omit({ inputs: true }));
 
-/** Why a peer would refuse this work as malformed, or undefined if none would. Its inputs are checked apart. */
+/** Why a peer would refuse this work as malformed, or undefined if it is valid. The inputs are checked separately. */
 export function workProblem(candidate: Work): string | undefined {
   const result = decodedWork.safeParse(candidate);
   return result.success ? undefined : firstProblem(result.error);

@@ -14,7 +14,7 @@ export class MalformedError extends Error {
   override name = 'MalformedError';
 }
 
-/** A well-formed message of a kind that only a newer gateway knows. It is skipped, not punished. */
+/** A well-formed message of a kind that only a newer gateway knows. It is skipped, and the sender is not penalised. */
 export class UnknownKindError extends MalformedError {
   override name = 'UnknownKindError';
 }
@@ -25,7 +25,7 @@ export function ifUnknownKind(error: unknown): undefined {
   throw error;
 }
 
-/** The first thing wrong, as "field: problem". */
+/** Describes the first issue as "field: problem". */
 export function firstProblem(error: z.ZodError): string {
   const [issue] = error.issues;
   const field = issue?.path.filter((part) => typeof part === 'string').join('.');
@@ -56,7 +56,7 @@ export function messageCodec<Value>(
   };
 }
 
-/** For a message that is nothing but `oneof body`. */
+/** A codec for a message whose only field is `oneof body`. */
 export function unionCodec<Value>(
   schema: DescMessage,
   body: z.ZodType<Value>,
@@ -76,7 +76,7 @@ export function unionCodec<Value>(
 
 function readProtobuf(schema: DescMessage, bytes: Uint8Array, maxListItems: number): unknown {
   try {
-    // Counted before decoding, since two bytes on the wire can become a few hundred in memory.
+    // List items are counted before decoding, because two bytes on the wire can become hundreds in memory.
     if (checkAndCountItems(schema, bytes, maxListItems) <= maxListItems)
       return fromBinary(schema, bytes, { readUnknownFields: false });
   } catch (cause) {

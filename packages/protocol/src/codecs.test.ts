@@ -1,5 +1,7 @@
+import { fromBinary } from '@bufbuild/protobuf';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { ToWorkerSchema } from './gen/intertie/v1/pool_pb.ts';
 import {
   codecs,
   LIMITS,
@@ -125,4 +127,16 @@ test('an invitation survives being wrapped in a mail, but not being cut', () => 
   const token = writeInvitation(invitation);
   expect(readInvitation(` ${token.replace(/.{20}/g, '$&\r\n')} `)).toEqual(invitation);
   expect(readInvitation(token.slice(0, -4))).toBeUndefined();
+});
+
+test("a worker gets all of a task's work, and what the first release knew stays in its own fields", () => {
+  const options = { timeLimitMs: 5, interactive: true, umask: 0o27, exactOutputs: true, soleTask: true };
+  const run = { kind: 'run', key: 'k', attempt, ...work, ...options, inputs: [] };
+  const bytes = codecs.toWorker.encode(run);
+  expect(codecs.toWorker.decode(bytes)).toEqual(run);
+  expect(fromBinary(ToWorkerSchema, bytes).body.value).toMatchObject({
+    timeLimitMs: 5n,
+    interactive: true,
+    options: { umask: 0o27, command: [] },
+  });
 });

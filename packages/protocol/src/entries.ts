@@ -1,7 +1,7 @@
-// Apart from the schemas, so that the commands that must start quickly do not load those.
+// These helpers stand apart from the schemas, so that the commands that must start quickly can use them without zod.
 import type { FileSet, ManifestEntry } from './messages/files.ts';
 
-/** Equal for two trees that differ at most in their times and permission bits. */
+/** A hash that is equal for two trees that differ only in their times and permission bits. */
 export function contentHashOf({ contentHash, manifest }: FileSet): string {
   return contentHash ?? manifest.hash;
 }

@@ -11,7 +11,7 @@ const FILE_FEATURES = [
 export type Feature = (typeof FILE_FEATURES)[number] | OptionFeature;
 type OptionFeature = NonNullable<(typeof FEATURE_OF_OPTION)[keyof TaskOptions]>;
 
-/** All that this version can do, and that the first release cannot. */
+/** The features that this version has and the first release lacks. */
 export const FEATURES: readonly Feature[] = [
   ...FILE_FEATURES,
   ...Object.values(FEATURE_OF_OPTION).filter((feature) => feature !== null),
@@ -36,7 +36,7 @@ export function featureOfTag(tag: string): string | undefined {
   return tag.startsWith(TAG_PREFIX) ? tag.slice(TAG_PREFIX.length) : undefined;
 }
 
-/** Those of our features that a site or a worker does not advertise. */
+/** The features of this version that a site or a worker does not advertise. */
 export function lackedFeatures(advertised: readonly string[] = []): Feature[] {
   return FEATURES.filter((feature) => !advertised.includes(feature));
 }

@@ -1,5 +1,5 @@
-// Patterns come from peers. Libraries compile them to regular expressions, which a pattern such as
-// "*a*a*a*a*b" keeps busy for hours. This matcher never goes back further than the last star.
+// Patterns come from peers. Glob libraries compile them to regular expressions, on which a pattern such as "*a*a*a*a*b"
+// can take hours. This matcher backtracks only as far as the last star.
 
 type Step<Item> = 'star' | ((item: Item) => boolean);
 
@@ -39,7 +39,7 @@ export function globMatcher(pattern: string): (path: string) => boolean {
   return (path) => matches(steps, path.split('/'));
 }
 
-/** The directory that all matches lie in, as far as the pattern spells it out. */
+/** The directories before the first wildcard: "a/b" for "a/b/x-?/c". */
 export function fixedParent(pattern: string): string {
   const parents = pattern.split('/').slice(0, -1);
   const firstWild = parents.findIndex((part) => /[*?[\\]/.test(part));

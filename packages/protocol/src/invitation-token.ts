@@ -8,7 +8,7 @@ export function writeInvitation(invitation: Invitation): string {
   return PREFIX + base64Encode(codecs.invitation.encode(invitation), 'url');
 }
 
-/** Undefined unless the token is whole. Mail wraps long lines, so white space is ignored. */
+/** Returns undefined unless the token is complete. White space is ignored, because mail wraps long lines. */
 export function readInvitation(token: string): Invitation | undefined {
   const joined = token.replace(/\s+/g, '');
   if (!joined.startsWith(PREFIX)) return undefined;

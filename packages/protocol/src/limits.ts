@@ -56,7 +56,7 @@ export const LIMITS = {
   guestsPerOrigin: 100_000,
   connectionsPerMember: 4,
 
-  // What a member may be cut off for.
+  // A member that exceeds one of these is disconnected for a while.
   messageRate: { perSecond: 2_000, burst: 20_000 },
   attemptRate: { perSecond: 10_000, burst: 250_000 },
   byteRate: { perSecond: 4 * MiB, burst: 64 * MiB },

@@ -46,7 +46,7 @@ function meaningOf(message, json, seen = new Set()) {
   return meaning.body ?? { ...merged, ...options };
 }
 
-describe('with buf as the judge', () => {
+describe('compared with buf', () => {
   const protobuf = vectors.filter(({ notProtobuf }) => !notProtobuf);
   const readings = new Map();
   beforeAll(() => {

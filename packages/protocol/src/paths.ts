@@ -51,7 +51,7 @@ export function withParents(path: string): string[] {
   return [...parentsOf(path), path];
 }
 
-/** A path that is listed twice, or as a file or a link and also as a directory. */
+/** Finds a path that is listed twice, or that is both a directory and a file or link. */
 export function findPathConflict(
   entries: readonly { path: string; content?: unknown; link?: string }[],
 ): string | undefined {
@@ -60,8 +60,8 @@ export function findPathConflict(
     if (isLeaf.has(path)) return path;
     isLeaf.set(path, content !== undefined || link !== undefined);
   }
-  // In this order all that lies beneath a path follows it at once. Looking up each path's parents
-  // would cost the square of its depth.
+  // After sorting, everything beneath a path directly follows it. Looking up each path's parents instead would take
+  // time quadratic in its depth.
   const sorted = Array.from(isLeaf.keys(), (path) => `${path}/`).sort();
   return sorted
     .find((path, at) => sorted[at + 1]?.startsWith(path) && isLeaf.get(path.slice(0, -1)))

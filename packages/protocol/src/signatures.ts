@@ -25,7 +25,7 @@ export function signGossip(gossip: Gossip, signer: Signer): Uint8Array {
   return codecs.signed.encode({ author: signer.site, payload, signature });
 }
 
-/** Throws MalformedError unless the named author really said this, on this topic. */
+/** Throws MalformedError unless the named author signed this payload for this topic. */
 export function verifyGossip(
   kind: Gossip['kind'],
   bytes: Uint8Array,

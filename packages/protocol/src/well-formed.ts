@@ -21,9 +21,9 @@ function wireTypeOf({ message, scalar }: DescField): WireType {
 }
 
 /**
- * Throws unless each known field has its own wire type and ends within its message. protobuf-es checks
- * neither, and would find in such bytes a message that no other reader sees. The schema has no packed lists.
- * Returns how many items all its lists hold, and stops counting beyond `maxItems`.
+ * Throws unless each known field has the right wire type and ends within its message. protobuf-es checks neither, and
+ * would decode such bytes differently from other implementations. The schema has no packed lists. Returns the total
+ * number of items in all lists, and stops counting beyond `maxItems`.
  */
 export function checkAndCountItems(schema: DescMessage, bytes: Uint8Array, maxItems: number): number {
   let items = 0;

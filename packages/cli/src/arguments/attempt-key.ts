@@ -1,9 +1,9 @@
-// From what an administrator finds on a machine to the attempt that it belongs to.
+// Finds the attempt that a path, a Slurm job or a process belongs to, for `audit`.
 import { argvOf, processInfo, taskShellDirectoryOf, UserError } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 
 const KEY = '([A-Za-z0-9]{40,64}-\\d{1,10}-\\d{1,16})';
-/** Alone, as a part of a path, or at the end of a Slurm job's name. */
+/** A key may stand alone, be a part of a path, or end a Slurm job's name. */
 const NAMED = new RegExp(`(?:^|[/:])${KEY}(?:/|$)`);
 const IN_SPOOL = new RegExp(`/tasks/${KEY}/`);
 
@@ -15,7 +15,7 @@ export function attemptKeyIn(text: string): string {
   );
 }
 
-/** A task can call its own processes anything, so it is the outermost ancestor that is believed. */
+/** A task can give its own processes any name, so only the outermost ancestor that names an attempt is trusted. */
 export function attemptKeyOfProcess(pid: number): string {
   let key: string | undefined;
   for (let next = pid; next > 0; ) {

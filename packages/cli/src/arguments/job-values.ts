@@ -19,7 +19,7 @@ export function parseArray(text: string): TaskArray {
   return { indices, concurrency: limit ? Number(limit) : undefined };
 }
 
-/** A name alone passes on this shell's value. */
+/** Parses NAME=VALUE. A name alone takes its value from the user's environment. */
 export function variable(text: string, earlier: string[] = []): string[] {
   const [name = ''] = text.split('=');
   if (!/^[A-Za-z_]\w*$/.test(name))

@@ -10,7 +10,7 @@ export function jobsWithTasks(job: JobInfo): JobInfo[] {
   return job.modules ?? [job];
 }
 
-/** What --module names. A --task means nothing among several modules. */
+/** The module that --module names, or else the whole job. In a job of several modules, --task requires --module. */
 export function selectModule(job: JobInfo, { module, task }: { module?: string; task?: number }): JobInfo {
   const { id, modules } = job;
   const choices = `Choose from: ${modules?.map(({ name }) => name).join(', ')}.`;

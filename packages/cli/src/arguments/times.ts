@@ -1,4 +1,4 @@
-// Parsers for --since and --until. All is in UTC, so that two sites' reports can be laid side by side.
+// Parsers for --since and --until. All times are in UTC, so that the reports of two sites can be compared.
 import { parseDuration } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 
@@ -13,11 +13,11 @@ function calendarMs([, year, month = '01', day = '01', clock = '00:00', zone = '
 }
 
 function agoMs(text: string): number {
-  // Slurm's forms have no units, and would make "03:00" three minutes ago.
+  // A unit is required, because Slurm's forms would read "03:00" as three minutes ago.
   return Date.now() - ((/[a-z]$/.test(text) ? parseDuration(text) : undefined) ?? Number.NaN);
 }
 
-/** As an ISO time. */
+/** Reads "2026-03-02T14:30" or "7d", and returns an ISO time. */
 export function parseTime(text: string): string {
   const calendar = CALENDAR.exec(text.trim());
   const wallMs = calendar ? calendarMs(calendar) : agoMs(text.trim());
@@ -27,7 +27,7 @@ export function parseTime(text: string): string {
   );
 }
 
-/** As an ISO date. */
+/** Reads "2026-03-02" or "7d", and returns an ISO date. */
 export function parseDate(text: string): string {
   if (text.includes(':'))
     throw new InvalidArgumentError('Usage is kept by the day. Give a date, such as 2026-03-02.');

@@ -1,7 +1,7 @@
 import { decodeText, UserError } from '@intertie/common';
 import { parse } from 'csv-parse/sync';
 
-/** The likeliest first, since a table with accounts and names has people's full names under "name". */
+/** The headings of a column of user names. "name" is tried last, because it often heads people's full names. */
 const HEADINGS = [/^(user(name)?s?|logins?|loginname|accounts?|accountname|netid|userid)$/, /^names?$/];
 const DELIMITERS = ['\t', ';', ',', '|'];
 
@@ -27,7 +27,7 @@ function namesIn(rows: Row[], source: string, column: string | undefined): strin
     const isHeading = (cell: string): boolean => heading.test(simplified(cell));
     const top = rows.findIndex((row) => row.some(isHeading));
     const header = rows[top];
-    // Only titles may come before it. In a plain list, somebody may well be called "user".
+    // Only title rows may precede a header, because a plain list may include somebody who is called "user".
     if (header && (filled(header).length > 1 || rows.slice(0, top).every(isTitle)))
       return cellsAt(
         rows.slice(top + 1).filter((row) => String(row) !== String(header)),

@@ -29,7 +29,7 @@ export function size(text: string): number {
   throw new InvalidArgumentError(`Give a size, such as ${SIZE_FORMS}.`);
 }
 
-/** Certainty cannot be had, so 1 is refused. */
+/** Parses 0.99 or 99%. A chance of 1 is refused, because no site can promise it. */
 export function chance(text: string): number {
   const value = text.trim().endsWith('%') ? Number(text.trim().slice(0, -1)) / 100 : Number(text);
   if (value > 0 && value < 1) return value;
@@ -40,14 +40,14 @@ export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
-/** Comma-separated, and repeatable too. */
+/** Parses "a,b". The option may also be repeated. */
 export function names(text: string, earlier: string[] = []): string[] {
   const given = text.split(',').map((name) => name.trim());
   if (given.includes('')) throw new InvalidArgumentError('Give names with commas between them, as in a,b.');
   return [...earlier, ...given];
 }
 
-/** From none to all, as 0.5 or 50%. */
+/** Parses a share from 0 to 1, written as 0.5 or 50%. */
 export function share(text: string): number {
   const [, amount, isPercent] = /^(\d*\.?\d+)(%)?$/.exec(text) ?? [];
   const value = Number(amount) / (isPercent ? 100 : 1);

@@ -7,25 +7,24 @@ import { note } from '../terminal/print.ts';
 import { type Finding, linesToAddFor } from './finding.ts';
 import { ScriptAnalysis } from './script-analysis.ts';
 
-/** Refuses a script that is certain to fail, and says so if it cannot tell. */
+/** Throws if the script is certain to fail, and warns if it could not be analysed. */
 export async function refuseIfCertainToFail(
   batch: BatchScript,
-  args: string[],
   plan: JobPlan,
   inputs: JobInputs,
 ): Promise<void> {
   const { given } = batch.script;
   const located = ({ line, text }: Finding): string => atLine(given, line, text);
-  const reading = new ScriptAnalysis(batch, args, plan, inputs);
-  const failures = reading.certainFailures();
+  const analysis = new ScriptAnalysis(batch, plan, inputs);
+  const failures = analysis.certainFailures();
   if (failures.length === 0) {
-    note(...reading.warnings().map(located), ...(batch.warning ? [batch.warning] : []));
+    note(...analysis.warnings().map(located), ...(batch.warning ? [batch.warning] : []));
     return;
   }
 
   note(...failures.map(located));
-  // With all that --check finds, so that the next try is not refused for the next file.
-  const linesToAdd = linesToAddFor(await reading.findings());
+  // This lists everything that --check finds, so that the next try is not refused for the next missing file.
+  const linesToAdd = linesToAddFor(await analysis.findings());
   if (linesToAdd.length > 0)
     note('', `Add these lines above the first command of ${given}:`, '', ...linesToAdd, '');
   throw new UserError(

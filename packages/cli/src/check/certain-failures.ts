@@ -1,4 +1,4 @@
-// The commands that cannot succeed at any site. `submit` refuses a script for these alone, so in doubt there is none.
+// Finds commands that cannot succeed at any site. `submit` refuses a script for these, so doubtful cases are left out.
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { JobInputs } from '../job/inputs.ts';
@@ -28,7 +28,7 @@ export function certainFailures(commands: ScriptCommand[], plan: JobPlan, inputs
     if (program === 'mkdir')
       for (const path of args.filter((arg) => !arg.startsWith('-'))) tree.add(resolve(directory, path));
     else if (writes || !makesNoFile(words)) tree.add(UNKNOWN);
-    // After a cd that fails, the script is somewhere else than it seems.
+    // After a cd that fails, the working directory is no longer the one that was tracked.
     if (program === 'cd' && tree.lacks(resolve(directory, args[0] ?? ''))) tree.add(UNKNOWN);
   }
   return findings;
@@ -39,7 +39,7 @@ function missingFiles({ line, words, directory, reads, writes }: ScriptCommand, 
   const [target = '-'] = args;
   const operand = program === 'cd' && !target.startsWith('-') ? target : scriptRunBy(words);
   const needed = [...(program.includes('/') ? [program] : []), ...(operand ? [operand] : []), ...reads];
-  // A silenced command whose file is not here either is optional, as in "source ./local.sh 2>/dev/null".
+  // A command with silenced errors whose file does not exist is optional, as in "source ./local.sh 2>/dev/null".
   const isSilenced = writes.includes('/dev/null');
   const findings = needed.flatMap((given) => {
     const path = tree.lacks(resolve(directory, given));

@@ -78,7 +78,7 @@ test('an input may be written', async () => {
   expect(await check('prog > data/$I.txt', ['#INTERTIE --in data'])).toMatchObject({ findings: [] });
 });
 
-test('of a tcsh script it reads the modules and the paths, and says that it read no more', async () => {
+test('a tcsh script is checked for modules and paths only, with a remark that says so', async () => {
   writeFileSync(
     'job.csh',
     '#!/bin/tcsh\n#SBATCH -t 5\nmodule load solver\nsolver /project/mesh.dat fit.py\n',
@@ -94,7 +94,7 @@ test('of a tcsh script it reads the modules and the paths, and says that it read
   );
 });
 
-test('it says where it could not read on', async () => {
+test('a syntax error is reported with its line', async () => {
   const { findings } = await check('./absent\nif true; then');
   expect(findings).toContainEqual(
     expect.objectContaining({ line: 5, text: expect.stringMatching(/cannot be read/) }),
@@ -105,8 +105,8 @@ test('it says where it could not read on', async () => {
 async function certainFailures(body, options = {}) {
   writeFileSync('job.sh', `#!/bin/bash\n#SBATCH -a 1-2\n${body}\n`);
   const plan = await planJob({ words: ['job.sh'], isCommand: false, options });
-  const reading = new ScriptAnalysis(plan.batch, [], plan, await gatherInputs(plan));
-  return reading.certainFailures().map(({ text }) => text);
+  const analysis = new ScriptAnalysis(plan.batch, plan, await gatherInputs(plan));
+  return analysis.certainFailures().map(({ text }) => text);
 }
 
 test.each([

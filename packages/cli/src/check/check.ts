@@ -8,7 +8,7 @@ import { ScriptAnalysis } from './script-analysis.ts';
 export interface Verdict {
   /** Whether the job would work at another site. */
   travels: boolean;
-  /** What a submission would say of the directives. */
+  /** The notices about directives that `submit` would print. */
   notices: string[];
   findings: Finding[];
   linesToAdd: string[];
@@ -41,18 +41,16 @@ async function checkJobFile(client: Client | undefined, invocation: Invocation):
 async function checkSingleJob(client: Client | undefined, invocation: Invocation): Promise<Found> {
   const plan = await planJob(invocation);
   const inputs = await gatherInputs(plan);
-  const findings = plan.batch
-    ? await new ScriptAnalysis(plan.batch, invocation.words.slice(1), plan, inputs).findings()
-    : [];
+  const findings = plan.batch ? await new ScriptAnalysis(plan.batch, plan, inputs).findings() : [];
   const additions = findings.flatMap(({ add }) => add ?? []);
   const addedTags = additions.filter(({ option }) => option === '--needs').map(({ value }) => value);
-  // The job as it will be, so that a tag which no site has is known at once.
+  // The gateway is asked about the job with the suggested tags, so that a tag which no site has is reported at once.
   const tags = [...new Set([...(plan.request.tags ?? []), ...addedTags])];
   findings.push(...(await refusalIn(client?.check({ ...plan.request, tags }))));
   return { findings, notices: plan.batch?.notices };
 }
 
-/** The gateway's refusal as a finding. With no gateway to ask there is no `answer`. */
+/** Turns the gateway's refusal into a finding. `answer` is undefined if no gateway was named. */
 async function refusalIn(answer: Promise<void> | undefined): Promise<Finding[]> {
   try {
     await answer;

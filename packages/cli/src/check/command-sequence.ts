@@ -1,4 +1,4 @@
-// A cautious reading of a script, for refusing it. Where `trace.ts` makes its best guess, this says "unknown".
+// A conservative analysis of a script, used to refuse it. Where `trace.ts` makes a best guess, this says "unknown".
 import { posix } from 'node:path';
 import {
   type AndOr,
@@ -17,18 +17,18 @@ import { MAX_DEPTH, START_DIR } from './trace.ts';
 export interface ScriptCommand {
   line: number;
   words: string[];
-  /** Where it runs. */
+  /** Its working directory. */
   directory: string;
-  /** The files of its "<" and its ">". */
+  /** The files that it redirects with "<" and ">". */
   reads: string[];
   writes: string[];
-  /** The script comes here unless it has failed already, and does not look at whether this succeeds. */
+  /** The script reaches this command unless it has already failed, and does not test whether the command succeeds. */
   isSure: boolean;
-  /** It has read another file or changed PATH, and so may have a real `module` or `conda`. */
+  /** The script has sourced a file or changed PATH by now, so it may have a real `module` or `conda`. */
   isSetUp: boolean;
 }
 
-/** After these, what the rest of the script does cannot be told. */
+/** After one of these commands, it is unknown whether the rest of the script runs. */
 const MAY_SKIP_THE_REST = /^(exit|return|exec|break|continue|eval|alias)$/;
 const SETS_VARIABLES = /^(read|mapfile|readarray|getopts|local|declare|typeset|unset|let|printf)$/;
 const TESTS_EXIT_CODE = /(=|\[|\(\(|\bcase|\btest) *"?\$(\?|\{PIPESTATUS)/;
@@ -41,9 +41,9 @@ export function commandSequence(text: string, script: SyntaxNode, scope: Scope):
 }
 
 interface Context {
-  /** It is sure to run, and what it sets is sure to last. */
+  /** The node certainly runs, and the variables that it sets stay set. */
   runs: boolean;
-  /** Something else happens if it fails. */
+  /** The script handles a failure of this node, as in `if` or before "||". */
   isTested: boolean;
   /** The command before it has just failed. */
   hasFailed?: boolean;
@@ -53,10 +53,10 @@ interface Context {
 class Sequencer {
   readonly commands: ScriptCommand[] = [];
   readonly #lines: LineCounter;
-  /** Each function, with the program that stands for a call: ":" if it makes no file, and otherwise unknown. */
+  /** Maps each function to the program that replaces its calls: ":" if it makes no file, and otherwise UNKNOWN. */
   readonly #functions = new Map<string, string>();
   /** Variables that a branch, a function or a loop sets. Their values are never known again. */
-  readonly #unsteady = new Set<string>();
+  readonly #unpredictable = new Set<string>();
   #mayHaveEnded = false;
   #isSetUp = false;
 
@@ -120,10 +120,10 @@ class Sequencer {
         context.runs,
       );
     }
-    if (program !== undefined) this.#affect(program, args, context);
+    if (program !== undefined) this.#applyEffects(program, args, context);
   }
 
-  #affect(program: string, args: string[], { runs, hasFailed }: Context): void {
+  #applyEffects(program: string, args: string[], { runs, hasFailed }: Context): void {
     const isFailure = program === 'exit' && (hasFailed || /^[1-9]\d?$/.test(args[0] ?? ''));
     const onlyRedirects = program === 'exec' && args.length === 0;
     if (MAY_SKIP_THE_REST.test(program) && !isFailure && !onlyRedirects) this.#mayHaveEnded = true;
@@ -158,8 +158,8 @@ class Sequencer {
 
   #set(name: string, value: string, isSure: boolean): void {
     if (name === 'PATH') this.#isSetUp = true;
-    if (!isSure) this.#unsteady.add(name);
-    this.scope.set(name, this.#unsteady.has(name) ? UNKNOWN : value);
+    if (!isSure) this.#unpredictable.add(name);
+    this.scope.set(name, this.#unpredictable.has(name) ? UNKNOWN : value);
   }
 
   #valueOf(word: Word): string {
@@ -170,7 +170,7 @@ class Sequencer {
         : part.type !== 'ParameterExpansion' || !part.operation;
     if (word.parts && !word.parts.every(isPlain)) return UNKNOWN;
     const value = this.scope.valueOf(word);
-    // The shell would split it, or expand it.
+    // The shell would split this value into words, or expand it as a glob.
     return word.parts && (value === '' || /[\s*?[]/.test(value)) && !/^(".*"|'.*')$/s.test(word.text)
       ? UNKNOWN
       : value;
@@ -209,17 +209,18 @@ function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Con
   }
 }
 
-/** In a list such as "cd data && ./prepare || exit". */
+/** The context of one command in a list such as "cd data && ./prepare || exit". */
 function contextInList(child: SyntaxNode, { commands, operators }: AndOr, context: Context): Context {
   const [first, last] = [commands[0], commands.at(-1)];
-  const onlyGivesUp =
+  const onlyExitsOnFailure =
     operators.indexOf('||') === operators.length - 1 && last !== undefined && isFailingExit(last);
-  if (onlyGivesUp && child === last) return { ...context, runs: false, hasFailed: true };
+  if (onlyExitsOnFailure && child === last) return { ...context, runs: false, hasFailed: true };
   const isFirstOfTwo =
     child === commands[1] && operators[0] === '&&' && first && /^(cd|mkdir|module)$/.test(nameOf(first));
   return {
     ...context,
-    isTested: context.isTested || (operators.includes('||') && !onlyGivesUp) || child.type !== 'Command',
+    isTested:
+      context.isTested || (operators.includes('||') && !onlyExitsOnFailure) || child.type !== 'Command',
     runs: context.runs && (child === first || Boolean(isFirstOfTwo)),
   };
 }
@@ -234,7 +235,7 @@ function nameOf(node: SyntaxNode): string {
   return node.type === 'Command' ? (node.name?.value ?? '') : '';
 }
 
-/** Whether it may set a variable or the directory. In a loop or another shell, those cannot be followed. */
+/** Whether the node may set a variable or the directory. Such changes cannot be tracked in a loop or a subshell. */
 function changesShell(node: SyntaxNode, depth = 0): boolean {
   let changes = depth === MAX_DEPTH || node.type === 'Assignment' || /^(cd|pushd|popd)$/.test(nameOf(node));
   if (!changes) {
@@ -245,7 +246,7 @@ function changesShell(node: SyntaxNode, depth = 0): boolean {
   return changes;
 }
 
-/** An absolute path, where START is the task's directory. */
+/** Makes a path absolute, with START_DIR for the task's directory. */
 export function resolve(directory: string, path: string): string {
   if (path.includes(UNKNOWN) || path.startsWith('~') || path === '') return UNKNOWN;
   if (path.startsWith('/')) return posix.normalize(path);

@@ -7,7 +7,7 @@ const MAKES_NO_FILE =
 /** Files that only set up a shell. A task's home is empty, so those in it are not even there. */
 const SHELL_SET_UP = /^(~\/|\/etc\/)|(^|\/)(activate|conda\.sh)$/;
 
-/** Each with the options that may come before its script. After any other, the script cannot be told. */
+/** Interpreters, each with the options that may precede its script. After any other option the script is unknown. */
 const INTERPRETERS: [program: RegExp, option: RegExp][] = [
   [/^python[\d.]*$/, /^-[BEIOsu]+$/],
   [/^Rscript$/, /^--(vanilla|verbose|quiet|slave|no-[a-z-]+)$/],
@@ -16,10 +16,10 @@ const INTERPRETERS: [program: RegExp, option: RegExp][] = [
   [/^(ba)?sh$/, /^-[eluvx]+$/],
   [/^(source|\.)$/, /^$/],
 ];
-/** These look for a bare name in PATH too. */
+/** These programs also look for a bare name in PATH. */
 const SEARCHES_PATH = /^((ba)?sh|source|\.)$/;
 
-/** Any other command may make the file that a later one needs. */
+/** Whether a command certainly creates no file. Any other command may create one that a later command needs. */
 export function makesNoFile([program = '', ...args]: string[]): boolean {
   const [first = '', second = ''] = args;
   if (args.length === 1 && first === '--version') return true;

@@ -1,11 +1,11 @@
 import { asHeaderWord } from '../sbatch/header.ts';
 
 export interface Finding {
-  /** A problem will not travel. A remark may well be fine. */
+  /** A problem makes the job fail at another site. A remark may be harmless. */
   kind: 'problem' | 'remark';
   line: number | undefined;
   text: string;
-  /** The option that cures it, if one does. */
+  /** The option that fixes it, if there is one. */
   add?: { option: '--needs' | '--env' | '--in' | '--out'; value: string };
 }
 

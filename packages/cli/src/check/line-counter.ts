@@ -1,4 +1,4 @@
-/** Counts from the last place asked about, which is never far away. */
+/** Converts offsets to line numbers. It counts from the previous offset, which is always close by. */
 export class LineCounter {
   #position = 0;
   #line = 1;

@@ -7,7 +7,7 @@ export interface MakeCall {
   targets: string[];
 }
 
-/** A call of make that reads a Makefile in its working directory. With other options, that cannot be told. */
+/** Parses a call of make that reads a Makefile in its working directory. Returns undefined for unknown options. */
 export function makeCall(program: string, args: string[]): MakeCall | undefined {
   if (!/^g?make$/.test(program)) return undefined;
   const call: MakeCall = { file: undefined, targets: [] };

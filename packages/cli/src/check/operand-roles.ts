@@ -1,6 +1,6 @@
 /**
- * What a command does with a word. `make` is for a directory. Of most programs nothing is known, so a word
- * is a `mention`, or `last` where outputs often stand. `text-or-file` may be a pattern, as for grep.
+ * What a command does with an argument. `make` means that it makes a directory. Most programs are unknown, so their
+ * arguments are a `mention`, except the `last`, which is often an output. `text-or-file` may be a pattern, as for grep.
  */
 export type Role = 'read' | 'run' | 'write' | 'make' | 'remove' | 'mention' | 'last' | 'text-or-file';
 

@@ -17,7 +17,7 @@ export function isInTask(path: string): boolean {
   return !/^([/~]|\.\.(\/|$)|\0(\/|$))/.test(path);
 }
 
-/** Paths outside the task's directory. No option mends these: the script has to change. */
+/** Finds paths outside the task's directory. No option fixes these: the script has to change. */
 export function outsidePathFindings({ paths }: Trace, tags: string[]): Finding[] {
   const findings: Finding[] = [];
   const reported: string[] = [];

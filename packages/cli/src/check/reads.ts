@@ -16,11 +16,11 @@ const INDEX_ENDINGS = ['bwt', 'fai', 'bai', 'crai', 'tbi', 'csi', '1.bt2', '1.ht
 
 export interface Reads {
   findings: Finding[];
-  /** All that the script writes, makes or removes, and the paths that only look like its results. */
+  /** The paths that the script writes, makes or removes, and those that only look like results. */
   writes: PathUse[];
 }
 
-/** Finds the inputs that are not declared. A path is an input if it is here, and the script has not written it. */
+/** Finds undeclared inputs. A path is an input if it exists on disk and the script has not written it earlier. */
 export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: string[]): Promise<Reads> {
   const findings: Finding[] = [];
   const writes: PathUse[] = [];

@@ -16,7 +16,7 @@ export function asGlob(value: string): string {
     : value;
 }
 
-/** A script's variables, as far as reading it tells. A task's index is "{index}". */
+/** A script's variables, as far as they are known without running it. A task's index has the value "{index}". */
 export class Scope {
   readonly #values: Map<string, string>;
 

@@ -23,7 +23,7 @@ const LAUNCHER_VALUES = new Map([
   ['$INTERTIE_TASK_INDEX', '{index}'],
 ]);
 
-/** What can be told of a script without running it. */
+/** Static analysis of a script: finds what would go wrong at another site, without running anything. */
 export class ScriptAnalysis {
   readonly #lines: string[];
   /** Only for a script in a language that can be parsed. */
@@ -31,7 +31,6 @@ export class ScriptAnalysis {
 
   constructor(
     private readonly batch: BatchScript,
-    private readonly args: string[],
     private readonly plan: JobPlan,
     private readonly inputs: JobInputs,
   ) {
@@ -40,30 +39,34 @@ export class ScriptAnalysis {
   }
 
   certainFailures(): Finding[] {
-    if (!this.#syntax || this.#unread()) return [];
+    if (!this.#syntax || this.#parseRemark()) return [];
     const commands = commandSequence(this.batch.script.text, this.#syntax, this.#scope());
     return uniqBy(
-      certainFailures(commands, this.plan, this.inputs).filter(this.#isUnsilenced),
+      certainFailures(commands, this.plan, this.inputs).filter(this.#isNotMarkedOk),
       ({ text }) => text,
     );
   }
 
-  /** For a submission. Nobody expects a plain program in another language to be read. */
+  /**
+   * The warnings for `submit`. A plain program in another language gets none, since nobody expects it to be analysed.
+   */
   warnings(): Finding[] {
-    const unread = this.#unread();
-    return unread && (this.batch.needsLauncher || this.batch.interpreter.kind !== 'other') ? [unread] : [];
+    const parseRemark = this.#parseRemark();
+    return parseRemark && (this.batch.needsLauncher || this.batch.interpreter.kind !== 'other')
+      ? [parseRemark]
+      : [];
   }
 
-  /** All that may not travel. */
+  /** Everything that may fail at another site, for `submit --check`. */
   async findings(): Promise<Finding[]> {
     const trace = this.#trace();
     const { tags = [], outputs = [] } = this.plan.request;
     const files = new TaskFiles(this.plan, this.inputs);
 
-    const software = softwareFindings(trace, tags).filter(this.#isUnsilenced);
+    const software = softwareFindings(trace, tags).filter(this.#isNotMarkedOk);
     const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
     const reads = await readsOf(trace, files, outputs);
-    const addedInputs = reads.findings.filter(this.#isUnsilenced).flatMap(({ add }) => add?.value ?? []);
+    const addedInputs = reads.findings.filter(this.#isNotMarkedOk).flatMap(({ add }) => add?.value ?? []);
     const isSweep = (this.plan.launch?.array?.count ?? 1) > 1;
     const guesses = [
       ...software,
@@ -71,21 +74,21 @@ export class ScriptAnalysis {
       ...variableFindings(trace, allTags),
       ...reads.findings,
       ...writeFindings(reads.writes, files, { outputs, addedInputs, isSweep }),
-    ].filter(this.#isUnsilenced);
-    // A guess that has a cure says more than the certain failure on its line. One that has none says less.
-    const cured = new Set(guesses.filter(({ add }) => add).map(({ line }) => line));
-    const failures = this.certainFailures().filter(({ line }) => !cured.has(line));
+    ].filter(this.#isNotMarkedOk);
+    // Where a line has both a guess and a certain failure, the guess is shown only if it suggests an option to add.
+    const fixable = new Set(guesses.filter(({ add }) => add).map(({ line }) => line));
+    const failures = this.certainFailures().filter(({ line }) => !fixable.has(line));
     const failing = new Set(failures.map(({ line }) => line));
     const findings = [
-      ...[this.#unread() ?? []].flat(),
+      ...[this.#parseRemark() ?? []].flat(),
       ...guesses.filter(({ kind, line }) => kind === 'problem' || !failing.has(line)),
       ...failures,
     ];
     return uniqBy(findings, ({ text }) => text).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   }
 
-  /** Says so if the script cannot be read, or only in part. */
-  #unread(): Finding | undefined {
+  /** A remark if the script cannot be parsed, wholly or in part. */
+  #parseRemark(): Finding | undefined {
     const { interpreter, script } = this.batch;
     const unchecked = 'so check yourself that the files and software that it needs are declared.';
     if (!this.#syntax)
@@ -109,7 +112,7 @@ export class ScriptAnalysis {
       trace.paths.unshift({ line: 1, path: interpreter.path, role: 'read', conditional: false });
     // An argument that the script passes on with "$@" is named on no line of it.
     const line = this.#lines.findIndex((content) => /\$\{?[@*]/.test(content)) + 1;
-    for (const path of line > 0 ? this.args : [])
+    for (const path of line > 0 ? this.plan.args : [])
       trace.paths.push({ line, path, role: 'mention', conditional: false });
     return trace;
   }
@@ -126,13 +129,15 @@ export class ScriptAnalysis {
       HOME: '~',
       TMPDIR: UNKNOWN,
       ...Object.fromEntries(env.map((variable) => variable.replaceAll('{}', UNKNOWN).split(/=(.*)/s))),
-      ...Object.fromEntries(this.args.map((arg, position) => [position + 1, arg.replaceAll('{}', UNKNOWN)])),
+      ...Object.fromEntries(
+        this.plan.args.map((arg, position) => [position + 1, arg.replaceAll('{}', UNKNOWN)]),
+      ),
       ...Object.fromEntries(launched),
       INTERTIE_TASK_INDEX: '{index}',
       PWD: START_DIR,
     });
   }
 
-  readonly #isUnsilenced = ({ line }: Finding): boolean =>
+  readonly #isNotMarkedOk = ({ line }: Finding): boolean =>
     !OK_COMMENT.test(this.#lines[(line ?? 0) - 1] ?? '');
 }

@@ -19,7 +19,7 @@ const USES_NETWORK = /^(wget|curl|ssh|scp|git (clone|pull|fetch)|(pip3?|conda|ma
 const HAS_STAND_IN = /^(srun|module|ml|conda|mamba|micromamba)$/;
 
 interface Load {
-  /** As the script has it. */
+  /** The name as the script writes it. */
   name: string;
   module: Module;
 }
@@ -51,7 +51,7 @@ export function softwareFindings({ calls }: Trace, tags: string[]): Finding[] {
   return findings;
 }
 
-/** Those of a command's loads that are refused whatever the site has. */
+/** The findings for a command's loads that fail at every site. */
 export function loadFailures(line: number, program: string, args: string[], tags: string[]): Finding[] {
   return loadedBy(program, args)
     .filter(({ name, module }) => {
@@ -103,7 +103,7 @@ function loadedBy(program: string, args: string[]): Load[] {
   return modulesLoadedBy(program, args).map((each) => ({ name: each, module: moduleOf(each) }));
 }
 
-/** Where a program is, if only this user's PATH has it. */
+/** The directory of a program that is found only through this user's own PATH. */
 function privateDirectoryOf(program: string): string | undefined {
   if (!/^\w[\w.+-]*$/.test(program) || HAS_STAND_IN.test(program)) return undefined;
   const holders = (process.env.PATH ?? '')

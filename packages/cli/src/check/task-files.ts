@@ -7,15 +7,15 @@ import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import { asGlob } from './scope.ts';
 
-/** Enough to tell a pattern's meaning, in a sweep of any size. */
-const TASKS_LOOKED_AT = 1000;
+/** This many tasks are enough to show what a pattern means, in a sweep of any size. */
+const SAMPLED_TASKS = 1000;
 
 export interface Presence {
-  /** Whether any task would find it, in the directory that the job is submitted from. */
+  /** Whether the path exists for any task, in the directory that the job is submitted from. */
   isHere: boolean;
-  /** One that some task would not find. */
+  /** The path of a task for which it does not exist. */
   missing: string | undefined;
-  /** Whether every task is sent all that is here. */
+  /** Whether every task is sent all of its matching files. */
   isSent: boolean;
 }
 
@@ -30,7 +30,7 @@ export class TaskFiles {
     const all = new IndexSet(normaliseRanges(indices));
     this.firstIndex = all.at(0);
     this.#shared = pathsOf([...shared.values()]);
-    this.#tasks = Array.from({ length: Math.min(all.size, TASKS_LOOKED_AT) }, (_, position) => ({
+    this.#tasks = Array.from({ length: Math.min(all.size, SAMPLED_TASKS) }, (_, position) => ({
       index: all.at(position),
       own: pathsOf(own[position] ?? []),
     }));
@@ -40,15 +40,15 @@ export class TaskFiles {
     const known = this.#presences.get(path);
     if (known) return known;
     const presence: Presence = { isHere: false, missing: undefined, isSent: true };
-    // Which of the files that it could mean a task does open, only the user knows.
-    const isVague = asGlob(path) !== path;
+    // If part of the name is computed, only the user knows which matching files a task opens, so one is enough.
+    const isComputed = asGlob(path) !== path;
     for (const { index, own } of path.includes('{index}') ? this.#tasks : this.#tasks.slice(0, 1)) {
       const pattern = fillIn(asGlob(path), index);
       const found = existsSync(pattern) ? [pattern] : isDynamicPattern(pattern) ? await glob(pattern) : [];
       if (found.length === 0) presence.missing ??= pattern;
       else {
         presence.isHere = true;
-        presence.isSent &&= found[isVague ? 'some' : 'every'](
+        presence.isSent &&= found[isComputed ? 'some' : 'every'](
           (file) => own.has(file) || this.#shared.has(file),
         );
       }
@@ -61,7 +61,7 @@ export class TaskFiles {
     return existsSync(`${fillIn(path, this.firstIndex)}/`);
   }
 
-  /** Whether the inputs bring a directory with them. */
+  /** Whether every task has this directory among its inputs. */
   hasDirectory(path: string): boolean {
     return this.#tasks.every(({ index, own }) =>
       [own, this.#shared].some((paths) => paths.has(fillIn(path, index))),
@@ -73,10 +73,10 @@ function pathsOf(entries: LocalEntry[]): Set<string> {
   return new Set(entries.flatMap(({ path }) => withParents(path)));
 }
 
-/** Whether a pattern of --out, or a path that the script made, takes in `path`. */
+/** Whether `pattern` matches `path` or one of its parents. It is an --out, or a path that the script made. */
 export function covers(pattern: string, path: string): boolean {
   const [wanted, given] = [asGlob(pattern), asGlob(path)];
-  // Every path is compared with every other, so the plain ones must be cheap.
+  // Every path is compared with every other, so patterns without wildcards take a fast path.
   if (/[*?[]/.test(wanted)) return globMatcher(wanted)(given);
   return given.startsWith(wanted) && (given[wanted.length] ?? '/') === '/';
 }

@@ -8,11 +8,11 @@ import { START_DIR } from './trace.ts';
 /** A glob, or braces that the shell expands. */
 const PATTERN = /[*?[]|\{(?!index\})/;
 
-/** All that may be in any task's directory, as the script goes on. */
+/** Tracks every path that may exist in any task's directory as the script proceeds. */
 export class TaskTree {
   readonly #paths = new Set<string>();
-  /** The same with their numbers blanked, so that data/{index}.txt matches data/7.txt. */
-  readonly #shapes = new Set<string>();
+  /** The same paths with their numbers blanked, so that data/{index}.txt matches data/7.txt. */
+  readonly #numberless = new Set<string>();
   /** Nothing is known of what lies beneath a link. */
   readonly #links = new Set<string>();
   #hasIndexes = false;
@@ -22,19 +22,19 @@ export class TaskTree {
     // An earlier job may write what this one reads.
     this.#mayHoldAnything = Boolean(request.after?.length || request.afterAny?.length);
     for (const { path, kind } of entriesOf(inputs)) {
-      this.#note(path);
+      this.#addPath(path);
       if (kind === 'link') this.#links.add(path);
     }
     // The directories of an --out are made before the task starts.
-    for (const pattern of request.outputs ?? []) this.#note(pattern);
+    for (const pattern of request.outputs ?? []) this.#addPath(pattern);
   }
 
   add(absolute: string): void {
     if (absolute.includes(UNKNOWN) || PATTERN.test(absolute)) this.#mayHoldAnything = true;
-    else if (absolute.startsWith(`${START_DIR}/`)) this.#note(posix.relative(START_DIR, absolute));
+    else if (absolute.startsWith(`${START_DIR}/`)) this.#addPath(posix.relative(START_DIR, absolute));
   }
 
-  /** Its path in the task's directory, if no task can have it. */
+  /** Returns the path relative to the task's directory if no task can have it, and otherwise undefined. */
   lacks(absolute: string): string | undefined {
     if (this.#mayHoldAnything || !absolute.startsWith(`${START_DIR}/`)) return undefined;
     const path = posix.relative(START_DIR, absolute);
@@ -42,21 +42,21 @@ export class TaskTree {
       return undefined;
     const isThere =
       path.includes('{index}') || this.#hasIndexes
-        ? this.#shapes.has(withoutNumbers(path))
+        ? this.#numberless.has(withoutNumbers(path))
         : this.#paths.has(path);
     return isThere ? undefined : path;
   }
 
   hasNameStarting(absolute: string): boolean {
     const start = withoutNumbers(posix.relative(START_DIR, absolute)).replace(/\.\w*$/, '');
-    return !absolute.startsWith(START_DIR) || [...this.#shapes].some((path) => path.startsWith(start));
+    return !absolute.startsWith(START_DIR) || [...this.#numberless].some((path) => path.startsWith(start));
   }
 
-  #note(path: string): void {
+  #addPath(path: string): void {
     this.#hasIndexes ||= path.includes('{index}');
     for (const each of withParents(path)) {
       this.#paths.add(each);
-      this.#shapes.add(withoutNumbers(each));
+      this.#numberless.add(withoutNumbers(each));
     }
   }
 }

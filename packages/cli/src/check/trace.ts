@@ -9,10 +9,10 @@ import { unwrap } from './wrappers.ts';
 
 export interface PathUse {
   line: number;
-  /** From the directory that the script starts in, unless it is absolute or starts with "~". */
+  /** Relative to the directory that the script starts in, unless it is absolute or starts with "~". */
   path: string;
   role: Role | 'assign';
-  /** The script may end without having come here. */
+  /** The use is inside a branch, so it may never happen. */
   conditional: boolean;
 }
 
@@ -20,7 +20,7 @@ export interface PathUse {
 export interface Trace {
   calls: { line: number; program: string; args: string[]; refusal?: string }[];
   paths: PathUse[];
-  /** Variables that it reads and never sets. */
+  /** Variables that the script reads and never sets. */
   unset: { line: number; name: string; startsPath: boolean }[];
 }
 
@@ -29,14 +29,14 @@ export const START_DIR = '/\x01';
 
 const BRANCHES = new Set(['If', 'Case', 'Function']);
 const SUBSHELLS = new Set(['Subshell', 'CommandExpansion']);
-/** What is nested deeper is not looked at, since that would use up the stack. */
+/** Deeper nesting is skipped, because it would overflow the stack. */
 export const MAX_DEPTH = 200;
 
 export function traceShell(text: string, script: SyntaxNode, scope: Scope): Trace {
   return new Tracer(text, script, scope).trace;
 }
 
-/** Of a script for another shell, only the modules and the words that look like paths can be read. */
+/** For csh and fish, only the commands and the words that look like paths can be found. */
 export function traceLines(text: string): Trace {
   const trace: Trace = { calls: [], paths: [], unset: [] };
   for (const [index, content] of text.split('\n').entries()) {
@@ -52,7 +52,7 @@ export function traceLines(text: string): Trace {
   return trace;
 }
 
-/** Of a script in another language, only the strings can be read. */
+/** For other languages, only the string literals that look like paths can be found. */
 export function traceStrings(text: string): Trace {
   const paths = text.split('\n').flatMap((content, index) =>
     [...content.replace(/^\s*#.*/, '').matchAll(/(["'])([\w~./-]+)\1(\s*,\s*["'][wa]b?["'])?/g)].map(

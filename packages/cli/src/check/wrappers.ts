@@ -2,7 +2,7 @@
 import { srunCall } from '../sbatch/srun/options.ts';
 import { UNKNOWN } from './scope.ts';
 
-/** Each with the words, joined by spaces, that may come before the command. Where others do, it is not followed. */
+/** Each wrapper, with a pattern for its own arguments joined by spaces. Other options stop the unwrapping. */
 const WRAPPERS: [program: RegExp, own: RegExp][] = [
   [/^(exec|nohup|command)$/, /^/],
   [/^(\/usr\/bin\/)?time$/, /^(-[pv] )*/],
@@ -14,7 +14,7 @@ const WRAPPERS: [program: RegExp, own: RegExp][] = [
 ];
 
 export interface Unwrapped {
-  /** The innermost command that can be told, with its arguments. */
+  /** The innermost command that could be identified, with its arguments. */
   words: string[];
   /** Why srun will refuse to start it. */
   refusal?: string;
@@ -24,7 +24,7 @@ export interface Unwrapped {
 
 export function unwrap(given: string[]): Unwrapped {
   let [words, writes] = [given, false];
-  // Nobody nests more, and each round copies the words.
+  // The depth is bounded because each round copies the words.
   for (let depth = 0; depth < 10; depth++) {
     const [program = '', ...args] = words;
     if (program === 'srun') {

@@ -54,8 +54,8 @@ export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Find
     if (outputs.some((pattern) => covers(pattern, path) || (role === 'make' && covers(path, pattern))))
       continue;
     const text = `${asGlob(path)} is written, but no --out brings it back.`;
-    // One who has named outputs may well mean to leave the rest, and an --out that matches nothing fails the task.
-    // A bare word after -o may be a prefix, or no file at all.
+    // A user who has named outputs may mean to leave the rest, and an --out that matches nothing fails the task. A bare
+    // word after -o may be a prefix, or no file at all. So those cases get only a remark.
     const isSure = !conditional && (role === 'make' || /[./]/.test(path));
     if (job.outputs.length > 0 || !isSure) findings.push(remark(line, text));
     else declare(line, text, asGlob(path));

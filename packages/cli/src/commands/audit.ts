@@ -107,7 +107,7 @@ function groups(text: string, earlier?: string[]): string[] {
   throw new InvalidArgumentError(`Give any of peer and user, and at most one of ${PERIODS.join(', ')}.`);
 }
 
-/** Page by page, so that a year's trail is never in memory at once. */
+/** Yields the entries page by page, so that a year's audit trail is never in memory at once. */
 async function* newest(
   client: Client,
   query: AuditQuery,
@@ -136,7 +136,7 @@ async function printAuditJson(pages: AsyncIterable<AuditInfo[]>): Promise<void> 
 }
 
 async function printAuditCsv(pages: AsyncIterable<AuditInfo[]>): Promise<void> {
-  // Held back until the gateway has answered, so that a refusal prints nothing.
+  // The header is printed only after the gateway has answered, so that a refused request prints nothing.
   const header = csvLines([[...AUDIT_COLUMNS]]);
   for await (const page of pages) await printLines([...header.splice(0), ...csvLines(page.map(auditCells))]);
   print(...header);

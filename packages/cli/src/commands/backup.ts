@@ -21,7 +21,7 @@ export function addBackupCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(async (file: string, { files, force, json }, command) => {
       checkTarget(file, force);
-      // An exit, unlike a signal's own action, lets the partial file be removed.
+      // Exiting runs the handlers that remove the partial file. The default action of a signal would not.
       for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES))
         process.once(signal, () => process.exit(code));
       const dir = givenDir(command);

@@ -13,7 +13,7 @@ import { SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
 import { interruptSignal } from '../process/interruption.ts';
 import { note, print, printJson } from '../terminal/print.ts';
 
-const PATIENCE_MS = 30_000;
+const DEFAULT_TIMEOUT_MS = 30_000;
 
 type Suite = typeof import('@intertie/conformance');
 
@@ -26,7 +26,7 @@ interface Options {
   json?: boolean;
 }
 
-function chosen(
+function selectRequirements(
   { REQUIREMENTS, requirementsNamed, groupOf }: Suite,
   only?: string[],
 ): readonly Requirement[] {
@@ -54,7 +54,7 @@ async function check(
   site: LocalSite | undefined,
   signal: AbortSignal,
 ): Promise<Result[]> {
-  const requirements = chosen(suite, options.only);
+  const requirements = selectRequirements(suite, options.only);
   const invitation = readInvitation((await site?.invite(suite.SITE_NAME)) ?? options.invitation ?? '');
   if (!invitation)
     throw new UsageError('That is not a whole invitation. Copy all that `intertie invite` printed.');
@@ -65,7 +65,7 @@ async function check(
       invitation,
       requirements,
       signal,
-      timeoutMs: options.timeout ?? PATIENCE_MS,
+      timeoutMs: options.timeout ?? DEFAULT_TIMEOUT_MS,
       submitCommand: options.submit ?? site?.submitCommand(),
       keySeed: site?.keySeed(),
       onIdentity: (peerId) => identities.push(peerId),
@@ -81,7 +81,7 @@ async function check(
   } catch (error) {
     throw error instanceof suite.JoinError ? new UserError(error.message) : error;
   } finally {
-    // The results are worth having even if the gateway has died of them.
+    // The results are still returned if the gateway has crashed during the tests.
     await site
       ?.cleanUp(identities)
       .catch(({ message }) => note(`The suite's member and jobs were not removed: ${message}`));
@@ -111,7 +111,7 @@ export function addConformanceCommand(program: Command): void {
     .action(async (options: Options, command) => {
       const suite = await import('@intertie/conformance');
       const site = options.invitation === undefined ? await localSite(command) : undefined;
-      // Opened first, so that a wrong path does not use up the invitation.
+      // The file is opened first, so that a wrong path does not use up the invitation.
       const junit = options.junit === undefined ? undefined : await open(options.junit, 'w');
       // The command that submits runs in another directory.
       if (process.env.INTERTIE_DIR) process.env.INTERTIE_DIR = resolve(process.env.INTERTIE_DIR);

@@ -15,9 +15,10 @@ export function addDashboardCommand(program: Command): void {
       const client = await connect(command);
       const view = id === undefined ? '' : `jobs/${(await client.job(id)).id}`;
       const { code, expiresAt, secureUrl } = await client.signInCode();
-      // Under TLS a directory leads to the private listener, whose port changes at each start.
+      // With --dir the client talks to the private listener, whose port changes at each start, so the TLS address is
+      // better.
       const base = (givenDir(command) && secureUrl) || client.url;
-      // A browser sends no fragment, so the code reaches no proxy's log.
+      // Browsers do not send a URL's fragment, so the code appears in no proxy's log.
       const url = `${base.replace(/\/+$/, '')}/#/${view}?code=${code}`;
       if (json) return printJson({ url, expiresAt });
       print(url);

@@ -29,7 +29,7 @@ export function addStatusCommands(program: Command): void {
     .option('--timeout <duration>', 'stop waiting after this; the job goes on', duration)
     .option(...JSON_OPTION)
     .action(async (id: string, { timeout, json }, command) => {
-      // A gateway that has hung or gone must not make the wait longer than was asked.
+      // A gateway that hangs or is down must not make the wait longer than --timeout.
       const giveUp = (): void => {
         note(`Gave up waiting after ${formatDuration(timeout)}. The gateway does not answer.`);
         process.exit(TIMEOUT_EXIT_CODE);

@@ -76,7 +76,7 @@ export function addSubmitCommands(program: Command): void {
     .action(async (_words, options, command) => {
       const client = await connect(command);
       const job = await submitJob(client, { ...invocationOf(command), inForeground: true });
-      // In a script, stderr is the task's alone.
+      // When a script calls `run`, stderr must hold only the task's own output.
       if (process.stderr.isTTY) note(recipientsLine(job));
       process.exitCode = await runInForeground(client, job, options.stdin);
     });
@@ -108,7 +108,7 @@ export function addSubmitCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(async (id: string, { json }, command) => {
       const [client, changes] = [await connect(command), jobOptionsOf(command)];
-      // First, so that a gateway that is down is reported at once.
+      // This call is not retried, so a gateway that is down is reported at once.
       await client.job(id);
       printSubmitted(await submitExactlyOnce((once) => client.rerun(id, changes, once)), json);
     });

@@ -8,7 +8,7 @@ const INVITATION_MS = 3_600_000;
 const JOBS_SEARCHED = 10_000;
 const CANCEL_TIMEOUT_MS = 15_000;
 
-/** What --dir does for the suite: it lets it in, submits for it, and clears up after it. */
+/** Drives the gateway under test when it is given by --dir: invites the suite, submits its jobs, and cleans up. */
 export class LocalSite {
   readonly #jobName = `conformance-${process.pid}-${Date.now()}`;
 
@@ -17,7 +17,9 @@ export class LocalSite {
     private readonly dir: string,
   ) {}
 
-  /** The same in every run, so that the site and its partners come to know one such peer, and not one for each. */
+  /**
+   * The seed is the same in every run, so that the site and its partners see one test peer and not a new one each time.
+   */
   keySeed(): Uint8Array {
     return createHmac('sha256', endpointOf(this.dir).token).update('conformance').digest();
   }
@@ -39,7 +41,7 @@ export class LocalSite {
       throw new UserError(
         `A member called ${name} is connected, so another run is under way. Wait for it to end.`,
       );
-    // A run that was killed has left its member, which keeps its name.
+    // A run that was killed has left its member behind, and that member keeps its name.
     return (await client.invite(INVITATION_MS, 'site', sameName ? undefined : name)).token;
   }
 

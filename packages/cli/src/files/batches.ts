@@ -1,10 +1,10 @@
 import { BULK } from '@intertie/api';
 import { chunk, partition } from 'es-toolkit';
 
-/** So that one batch travels while another is read or written. */
+/** With two, one batch travels while another is being read or written. */
 export const BATCHES_AT_ONCE = 2;
 
-/** Small files in batches that each fit one request, and the others apart. */
+/** Groups small files into batches that each fit one request. Large files travel one by one. */
 export function splitBySize<File>(
   files: readonly File[],
   bytesOf: (file: File) => number,

@@ -25,12 +25,15 @@ import { type Replaced, ReplacedFiles } from './replaced-files.ts';
 import { newTempPathIn, removeAbandonedTempFiles } from './temp-files.ts';
 
 const OWNER_ALL = 0o700;
-/** A later fetch must be able to look into a directory. */
+/** Always granted on a directory, so that a later fetch can list it. */
 const OWNER_LISTS = 0o500;
 const OWNER_WRITES = 0o200;
 const SETGID = 0o2000;
 
-/** The directory that outputs are fetched to. It loses nothing of the user's, and follows no link that leads out. */
+/**
+ * The directory that outputs are fetched to. A file of the user's is never overwritten without keeping a copy, and no
+ * link that leads out of the directory is followed.
+ */
 export class Destination {
   readonly #record: FetchRecord;
   readonly #replaced: ReplacedFiles;
@@ -53,7 +56,7 @@ export class Destination {
     return this.#replaced.list;
   }
 
-  /** One that is there already keeps its mode. */
+  /** A directory that already exists keeps its mode. */
   async makeDirectory(entry: FileEntry): Promise<void> {
     const { root } = this;
     const target = join(root, entry.path);
@@ -65,16 +68,19 @@ export class Destination {
         );
       }
       if (statSync(real).isDirectory()) return;
-      this.#prepare(dirname(target));
-      if (await this.#holdsWork(entry)) this.#replaced.keep(entry.path);
+      this.#makeWritable(dirname(target));
+      if (await this.#holdsUsersData(entry)) this.#replaced.keep(entry.path);
       rmSync(target);
     }
-    this.#prepare(dirname(target));
+    this.#makeWritable(dirname(target));
     await mkdir(target, { recursive: true, mode: (entry.mode ?? 0o777) | OWNER_ALL });
     this.#newDirectories.push(entry);
   }
 
-  /** Whether the same bytes or the same link are there already. They then get the output's mode and time, once. */
+  /**
+   * Returns true if the same bytes or the same link are already there. The first time, they get the output's mode and
+   * time.
+   */
   async reuse(entry: FileEntry): Promise<boolean> {
     const path = join(this.root, entry.path);
     const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -89,7 +95,7 @@ export class Destination {
     return true;
   }
 
-  /** The file stands under its name only once it is whole and checked. */
+  /** The file gets its final name only once it is complete and its hash has been checked. */
   save(entry: PlannedFile, chunks: AsyncIterable<Uint8Array>): Promise<void> {
     return this.#put(entry, async (tempPath) => {
       const file = openSync(tempPath, 'wx', entry.mode ?? (entry.executable ? 0o777 : 0o666));
@@ -111,12 +117,12 @@ export class Destination {
     return this.#put(entry, async (tempPath) => symlinkSync(entry.link, tempPath));
   }
 
-  /** Call it after a failure too, so that the user hears of what was replaced until then. */
+  /** Must be called after a failure too, so that the user is told which files were replaced before it. */
   close(): void {
     this.#replaced.report();
     this.#record.save();
     for (const [dir, mode] of this.#unlocked) chmodSync(dir, mode);
-    // Last, since filling a directory changes its time.
+    // Directories get their times last, because adding a file changes them.
     for (const entry of this.#newDirectories) {
       const path = join(this.root, entry.path);
       const inherited = statSync(path).mode & SETGID;
@@ -124,8 +130,11 @@ export class Destination {
     }
   }
 
-  /** A task may change a file in a read-only directory, but a fetch must make a new file there to replace it. */
-  #prepare(dir: string): void {
+  /**
+   * Makes a directory writable. A task can change a file in a read-only directory, but replacing it here needs a new
+   * file.
+   */
+  #makeWritable(dir: string): void {
     if (this.#preparedDirectories.has(dir)) return;
     this.#preparedDirectories.add(dir);
     const { mode, uid } = statSync(dir);
@@ -136,16 +145,16 @@ export class Destination {
     removeAbandonedTempFiles(dir);
   }
 
-  /** A link that is there is replaced, not followed. */
+  /** Creates the entry under a temporary name and renames it. An existing link is replaced, not followed. */
   async #put(entry: FileEntry, make: (tempPath: string) => Promise<void>): Promise<void> {
     const path = join(this.root, entry.path);
-    this.#prepare(dirname(path));
+    this.#makeWritable(dirname(path));
     const tempPath = newTempPathIn(dirname(path));
     try {
       await make(tempPath);
       setMetadata(tempPath, entry);
-      // Only now, since the user may have edited it while its successor came.
-      if (await this.#holdsWork(entry)) this.#replaced.keep(entry.path);
+      // This is checked last, because the user may have edited the file during the download.
+      if (await this.#holdsUsersData(entry)) this.#replaced.keep(entry.path);
       renameSync(tempPath, path);
       this.#record.add(entry, false);
     } catch (error) {
@@ -154,8 +163,10 @@ export class Destination {
     }
   }
 
-  /** Whether what is at the output's path differs both from it and from what a fetch last wrote there. */
-  async #holdsWork(entry: FileEntry): Promise<boolean> {
+  /**
+   * Whether the user would lose something: the existing file is neither this output nor what an earlier fetch wrote.
+   */
+  async #holdsUsersData(entry: FileEntry): Promise<boolean> {
     const path = join(this.root, entry.path);
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return false;

@@ -12,7 +12,7 @@ import {
 
 /** The task that made a file. */
 interface Producer {
-  /** Where several are fetched together. */
+  /** Set when several modules are fetched together. */
   module?: string;
   index: number;
 }
@@ -22,18 +22,18 @@ export type Planned = FileEntry & Producer;
 export interface Conflict {
   path: string;
   tasks: [number, number];
-  /** Those of the two tasks, in a modular job. */
+  /** The modules of the two tasks, in a modular job. */
   modules?: [string, string];
 }
 
-/** Where each output goes. A path that two tasks disagree on goes nowhere: neither copy is the right one. */
+/** Decides where each output goes. If two tasks wrote different files at one path, neither is fetched. */
 export class DownloadPlan {
   readonly #byPath = new Map<string, Planned>();
   readonly #conflicts = new Map<string, Conflict>();
 
   constructor(private readonly perTask: boolean) {}
 
-  /** `after` names the modules whose outputs the task had as inputs. Its version of such a file replaces theirs. */
+  /** `after` names the modules whose outputs this task had as inputs. The task's version of a file replaces theirs. */
   add({ index, files }: TaskOutputs, module?: string, after: readonly string[] = []): void {
     for (const file of files) {
       const problem = pathProblem(file.path) ?? (file.link && linkProblem(file.path, file.link));
@@ -43,8 +43,8 @@ export class DownloadPlan {
         );
       const path = this.perTask ? `${module ? `${module}/` : ''}${index}/${file.path}` : file.path;
       for (const parent of parentsOf(path))
-        this.#claim({ module, index, path: parent, executable: false }, after);
-      this.#claim({ ...file, module, index, path }, after);
+        this.#addEntry({ module, index, path: parent, executable: false }, after);
+      this.#addEntry({ ...file, module, index, path }, after);
     }
   }
 
@@ -54,18 +54,18 @@ export class DownloadPlan {
 
   /** Every directory comes before what it holds. */
   get entries(): Planned[] {
-    const isContested = (path: string): boolean =>
+    const isInConflict = (path: string): boolean =>
       withParents(path).some((part) => this.#conflicts.has(part));
-    return [...this.#byPath.values()].filter(({ path }) => !isContested(path));
+    return [...this.#byPath.values()].filter(({ path }) => !isInConflict(path));
   }
 
-  #claim(entry: Planned, after: readonly string[]): void {
+  #addEntry(entry: Planned, after: readonly string[]): void {
     const { path, module, index, mtimeUs = Number.POSITIVE_INFINITY } = entry;
     const first = this.#byPath.get(path);
     const isNewVersion = first?.module !== undefined && after.includes(first.module) && !isDirectory(first);
     if (!first || isNewVersion) this.#byPath.set(path, entry);
     else if (haveSameContent(first, entry)) {
-      // The oldest time stands, so that whatever any task made from the file is newer than it.
+      // The oldest time is kept, so that anything that a task made from this file stays newer than it.
       if (mtimeUs < (first.mtimeUs ?? Number.POSITIVE_INFINITY)) this.#byPath.set(path, entry);
     } else if (!this.#conflicts.has(path)) {
       const modules: Conflict['modules'] = first.module && module ? [first.module, module] : undefined;

@@ -17,9 +17,9 @@ import type { GoneTask, Remark } from './report.ts';
 export interface DownloadOptions {
   to: string;
   perTask?: boolean;
-  /** Also what failed tasks left, which may be incomplete. */
+  /** Also fetch what failed tasks left, which may be incomplete. */
   failed?: boolean;
-  /** A failed task's file never replaces one that is there. */
+  /** A failed task's file never replaces an existing one. */
   keepsExisting?: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface Downloaded {
   tasks: number;
   files: number;
   bytes: number;
-  /** Tasks that did not succeed, and whose files were left where they are. */
+  /** How many failed tasks have files that were not fetched. */
   passedOver: number;
   conflicts: Conflict[];
   /** Tasks whose files the site no longer has. */
@@ -100,7 +100,7 @@ async function write(
   return { files: files.length + links.length, bytes };
 }
 
-/** After a failure no new file is begun, but those under way are finished, so that none is left half written. */
+/** After a failure no new download starts, but those under way finish, so that no file is left half written. */
 async function fetchFiles(
   client: Client,
   id: string,

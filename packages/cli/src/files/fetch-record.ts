@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { FileEntry } from '@intertie/api';
+import { attempt } from 'es-toolkit';
 import { userDirectory } from '../process/user-directories.ts';
 
 const KEPT_MS = 180 * 86_400_000;
@@ -11,47 +12,47 @@ export function contentKey({ content, link }: Pick<FileEntry, 'content' | 'link'
   return content ? content.hash : `-> ${link}`;
 }
 
-interface Delivery {
+interface FetchedEntry {
   content: string;
   mode?: number;
   mtimeUs?: number;
-  /** Its bytes were there already, so they are the user's. */
+  /** The same bytes were there before the fetch, so the file is the user's own. */
   wasThere?: boolean;
 }
 
 /**
- * What fetches have delivered to one directory. It lies outside that, where no task or glob finds it. Without it
- * every file counts as the user's, so a record that cannot be read or written costs only spare copies.
+ * Records what fetches have written to one directory, so that a later fetch can tell those files from the user's own.
+ * The record is kept elsewhere, so that it never becomes an input. If it cannot be read or written, every file counts
+ * as the user's, which costs only some needless backup copies.
  */
 export class FetchRecord {
   readonly #path: string;
-  readonly #deliveries: Map<string, Delivery>;
+  readonly #entries: Map<string, FetchedEntry>;
   #hasChanged = false;
 
   constructor(root: string) {
     this.#path = join(userDirectory('state'), 'fetched', createHash('sha256').update(root).digest('hex'));
-    try {
-      this.#deliveries = new Map(JSON.parse(readFileSync(this.#path, 'utf8')));
-    } catch {
-      this.#deliveries = new Map();
-    }
+    const [, saved] = attempt(
+      () => new Map<string, FetchedEntry>(JSON.parse(readFileSync(this.#path, 'utf8'))),
+    );
+    this.#entries = saved ?? new Map();
   }
 
   /** The `contentKey` of what a fetch last wrote at `path`. */
   writtenAt(path: string): string | undefined {
-    const delivery = this.#deliveries.get(path);
-    return delivery?.wasThere ? undefined : delivery?.content;
+    const fetched = this.#entries.get(path);
+    return fetched?.wasThere ? undefined : fetched?.content;
   }
 
-  /** Whether this very output has been delivered before. */
+  /** Whether an earlier fetch wrote this output with the same content, mode and time. */
   has(entry: FileEntry): boolean {
-    const { content, mode, mtimeUs } = this.#deliveries.get(entry.path) ?? {};
+    const { content, mode, mtimeUs } = this.#entries.get(entry.path) ?? {};
     return content === contentKey(entry) && mode === entry.mode && mtimeUs === entry.mtimeUs;
   }
 
   add(entry: FileEntry, wasThere: boolean): void {
     const { path, mode, mtimeUs } = entry;
-    this.#deliveries.set(path, {
+    this.#entries.set(path, {
       content: contentKey(entry),
       mode,
       mtimeUs,
@@ -60,18 +61,18 @@ export class FetchRecord {
     this.#hasChanged = true;
   }
 
-  /** Also drops the records of directories that nothing has been fetched to for half a year. */
+  /** Also deletes the records of directories that have had no fetch for half a year. */
   save(): void {
     if (!this.#hasChanged) return;
     const [dir, tempPath] = [dirname(this.#path), `${this.#path}.${randomUUID()}`];
     try {
       mkdirSync(dir, { recursive: true, mode: 0o700 });
-      writeFileSync(tempPath, JSON.stringify([...this.#deliveries]));
+      writeFileSync(tempPath, JSON.stringify([...this.#entries]));
       renameSync(tempPath, this.#path);
       for (const path of readdirSync(dir).map((name) => join(dir, name)))
         if (Date.now() - statSync(path).mtimeMs > KEPT_MS) rmSync(path);
     } catch {
-      // As on a read-only home directory.
+      // The record is optional, and the home directory may be read-only.
     }
   }
 }

@@ -19,7 +19,7 @@ export interface LocalFile extends Metadata {
   path: string;
   bytes: number;
   executable: boolean;
-  /** Where its bytes are, or the bytes themselves. */
+  /** The real path to read it from, or its content. */
   source: string | Uint8Array;
 }
 
@@ -35,7 +35,7 @@ export function isInside(root: string, path: string): boolean {
   return !`${relative(root, path)}/`.startsWith('../');
 }
 
-/** The path without "./" and the like, or "." for the directory itself. It keeps its place in the task's directory. */
+/** Normalises a path that must lie inside the task's directory: "./a//b" becomes "a/b", and "./" becomes ".". */
 export function taskRelativePath(given: string, option: string): string {
   const path = given
     .split('/')
@@ -49,7 +49,7 @@ export function taskRelativePath(given: string, option: string): string {
   );
 }
 
-/** The files that the globs match, in natural order. A glob that names a file as it stands is that file. */
+/** The files that the globs match, in natural order. A pattern that is also the name of a file means that file. */
 export async function expandGlobs(patterns: string[], option: string): Promise<string[]> {
   const found = new Set<string>();
   for (const given of patterns) {
@@ -66,15 +66,15 @@ export async function expandGlobs(patterns: string[], option: string): Promise<s
 }
 
 export interface LinkContext {
-  /** Inputs that the task gets besides, and that a link may point to. */
+  /** The task's other inputs, which a link may point to. */
   shared?: ReadonlyMap<string, LocalEntry>;
   /** Paths that must be real directories in the task, since outputs are asked for beneath them. */
   directories?: readonly string[];
 }
 
 /**
- * All that the paths name, by path. A relative link stays a link if what it points to travels too. Any other counts
- * as what it points to, which must be beneath this directory.
+ * Collects the inputs that `paths` name. A relative link stays a link if its target is an input too. Any other link is
+ * replaced by its target, which must lie beneath the current directory.
  */
 export async function gather(
   paths: string[],
@@ -106,7 +106,7 @@ function realPathOf(path: string): Promise<string | undefined> {
 
 class InputCollector {
   readonly #entries = new Map<string, LocalEntry>();
-  /** Whether each stays a link is known only once all else has been found. */
+  /** Whether a link stays a link can be decided only after all other inputs have been found. */
   readonly #links: { link: LocalLink; ancestors: string[] }[] = [];
   readonly #directories: Set<string>;
 
@@ -180,7 +180,7 @@ class InputCollector {
     );
   }
 
-  /** One that points to nothing does so in the task too. */
+  /** A dangling link stays a link, and dangles in the task too. */
   async #staysLink({ path, target }: LocalLink): Promise<boolean> {
     const source = await realPathOf(path);
     if (source === undefined) return true;
@@ -191,7 +191,7 @@ class InputCollector {
       pointed === '.'
         ? this.named.includes('.')
         : entryAt(pointed) !== undefined || parentsOf(pointed).some((at) => entryAt(at)?.kind === 'link');
-    // They differ where ".." leads out of a directory that was itself reached through a link.
+    // The two real paths differ when ".." leads out of a directory that was itself reached through a link.
     return travels && (await realPathOf(pointed)) === source;
   }
 }

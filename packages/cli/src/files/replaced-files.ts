@@ -2,7 +2,7 @@ import { cpSync, linkSync, lstatSync, mkdirSync, mkdtempSync, renameSync } from 
 import { dirname, join, relative } from 'node:path';
 import { note, pluralize } from '../terminal/print.ts';
 
-/** Hidden and never sent as an input, so that a later run does not take an old copy for data. */
+/** This directory is never sent as an input, so that a later job does not mistake an old copy for data. */
 export const REPLACED_DIR = '.intertie-replaced';
 const MAX_NAMED = 3;
 
@@ -11,14 +11,14 @@ export interface Replaced {
   keptAs: string;
 }
 
-/** Keeps the user's own files that one fetch replaces, at their paths in a new directory. */
+/** Backs up the user's own files that one fetch replaces, under their paths in a new directory. */
 export class ReplacedFiles {
   readonly list: Replaced[] = [];
   #dir: string | undefined;
 
   constructor(private readonly root: string) {}
 
-  /** A file stays where it is too, until its successor is renamed over it. A directory is moved. */
+  /** A file is linked or copied, so that it stays in place until the output replaces it. A directory is moved. */
   keep(path: string): void {
     if (this.#dir === undefined) {
       mkdirSync(join(this.root, REPLACED_DIR), { recursive: true });
@@ -42,7 +42,7 @@ export class ReplacedFiles {
   }
 }
 
-/** Not every file system has hard links, and none crosses to another. */
+/** A hard link fails across file systems, and some have none at all. */
 function linkOrCopy(from: string, to: string): void {
   try {
     linkSync(from, to);

@@ -15,12 +15,12 @@ export function reportConflicts(id: string, [first, ...others]: Conflict[]): voi
 }
 
 export interface GoneTask {
-  /** Where several are fetched together. */
+  /** Set when several modules are fetched together. */
   module?: string;
   index: number;
 }
 
-/** Names them in runs, such as 1-400, since a restore may take thousands. */
+/** Lists the tasks as ranges, such as 1-400, because a restore may have lost the files of thousands. */
 export function reportGone(id: string, gone: GoneTask[]): void {
   if (gone.length === 0) return;
   const runs: (GoneTask & { last: number })[] = [];

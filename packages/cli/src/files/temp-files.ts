@@ -13,7 +13,7 @@ export function newTempPathIn(dir: string): string {
   return join(dir, `.intertie-draft-${process.pid}-${randomBytes(6).toString('hex')}`);
 }
 
-/** Removes what interrupted fetches left. */
+/** Removes the temporary files of fetches that were interrupted. */
 export function removeAbandonedTempFiles(dir: string): void {
   for (const name of readdirSync(dir)) {
     const pid = TEMP_NAME.exec(name)?.[1];

@@ -17,7 +17,7 @@ function totalBytes(items: { bytes: number }[]): number {
 }
 
 export interface Hashed {
-  /** How to name an entry in a job. */
+  /** The entry as a job's request lists it. */
   entryOf(entry: LocalEntry): FileEntry;
   /** One file for each distinct content, by its hash. */
   fileOf: Map<string, LocalFile & Blob>;
@@ -47,7 +47,7 @@ export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
   return { entryOf, fileOf };
 }
 
-/** Sends the files that the gateway lacks. If they would pass the quota, it says so before the first is sent. */
+/** Sends the files that the gateway lacks. If they would exceed the quota, this throws before any is sent. */
 export async function upload(client: Client, { fileOf }: Hashed): Promise<void> {
   const blobs = [...fileOf.values()].map(({ hash, bytes }) => ({ hash, bytes }));
   const missing: (LocalFile & Blob)[] = [];

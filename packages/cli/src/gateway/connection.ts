@@ -32,11 +32,11 @@ export async function connect(command: Command): Promise<Client> {
   return dir ? connectLocally(dir) : new Client(remoteEndpoint());
 }
 
-/** From the environment, or else from the saved login. */
+/** The gateway that the environment names, or else that of the saved login. */
 function remoteEndpoint(): Endpoint {
   const { INTERTIE_URL: url, INTERTIE_TOKEN: token = '', INTERTIE_CA: caPath } = process.env;
   if (!url) {
-    // A token on its own is a mistake, and falling back would act as somebody else.
+    // A token without a URL is a mistake, and using the saved login instead would act as a different user.
     if (token) throw new UsageError('INTERTIE_TOKEN needs INTERTIE_URL. Set both, or neither.');
     const login = savedLogin();
     if (login) return login;

@@ -8,7 +8,10 @@ export function isToken(text: string): boolean {
   return /^[!-~]+$/.test(text);
 }
 
-/** Never from an argument, which other users can see and shells remember. */
+/**
+ * Reads a token from the terminal or from stdin. An argument would be visible to other users and stay in the shell's
+ * history.
+ */
 export async function readToken(): Promise<string> {
   return (
     process.stdin.isTTY ? await promptHidden('Token: ') : decodeText(await buffer(process.stdin))

@@ -1,4 +1,4 @@
-// Repeating calls that the gateway did not answer.
+// Retries calls that the gateway did not answer.
 
 import { randomUUID } from 'node:crypto';
 import { ApiError, type SubmitOptions, type SubmittedInfo, UnreachableError } from '@intertie/api';
@@ -31,12 +31,12 @@ const WHILE_SUBMITTING: RetryRules = {
   pauseMs: 500,
 };
 
-/** For long waits: a gateway that restarts has lost nothing, so neither should they. */
+/** For commands that wait a long time. A gateway loses nothing when it restarts, so they wait for it to come back. */
 export function retryAcrossRestarts<Value>(call: () => Promise<Value>): Promise<Value> {
   return untilAnswered(call, WHILE_WAITING);
 }
 
-/** A lost reply leaves it open whether the job was made, so the request is repeated under one key. */
+/** After a lost reply the job may or may not exist, so every retry carries the same idempotency key. */
 export function submitExactlyOnce(
   submit: (options: SubmitOptions) => Promise<SubmittedInfo>,
 ): Promise<SubmittedInfo> {

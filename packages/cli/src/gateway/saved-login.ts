@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, join } from 'node:path';
 import type { Endpoint } from '@intertie/api';
 import { UserError } from '@intertie/common';
+import { attempt } from 'es-toolkit';
 import { userDirectory } from '../process/user-directories.ts';
 
 export function loginPath(): string {
@@ -15,13 +16,14 @@ export function hasLogin(): boolean {
 
 export function savedLogin(): Endpoint | undefined {
   if (!hasLogin()) return undefined;
-  const { url, token, ca } = fieldsOf(readFileSync(loginPath(), 'utf8'));
+  const text = readFileSync(loginPath(), 'utf8');
+  const { url, token, ca } = attempt(() => JSON.parse(text))[1] ?? {};
   if (typeof url === 'string' && typeof token === 'string')
     return { url, token, ca: typeof ca === 'string' ? ca : undefined };
   throw new UserError(`${loginPath()} is damaged. Run \`intertie login\` again.`);
 }
 
-/** Through a new file, so that it is whole and private whatever was there before. */
+/** Writes a new file and renames it, so that the login is complete and private even if the old file was not. */
 export function saveLogin(endpoint: Endpoint): void {
   const path = loginPath();
   const tempPath = `${path}.${randomUUID()}`;
@@ -32,12 +34,4 @@ export function saveLogin(endpoint: Endpoint): void {
 
 export function forgetLogin(): void {
   rmSync(loginPath(), { force: true });
-}
-
-function fieldsOf(json: string): Record<string, unknown> {
-  try {
-    return { ...JSON.parse(json) };
-  } catch {
-    return {};
-  }
 }

@@ -2,10 +2,10 @@ import { readlinkSync, statfsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { allProcesses, argvOf, readProc } from '@intertie/common';
 
-/** With less free than this, a daemon may be unable to open its store. */
+/** With less free space than this, a daemon may be unable to open its store. */
 const FULL_DISK_BYTES = 5 * 2 ** 20;
 
-/** The directory that a process runs `intertie daemon` in, if it does. */
+/** The site's directory, if the process is an `intertie daemon`. */
 function siteOf(pid: number): string | undefined {
   try {
     const words = argvOf(pid);
@@ -20,7 +20,7 @@ function siteOf(pid: number): string | undefined {
   }
 }
 
-/** Finds one that has yet to write its process id, as just after `intertie daemon &`. */
+/** Finds even a daemon that has not written its process id yet, as just after `intertie daemon &`. */
 export function hasDaemonProcess(dir: string): boolean {
   return allProcesses().some(({ pid }) => siteOf(pid) === resolve(dir));
 }

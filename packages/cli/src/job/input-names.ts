@@ -8,14 +8,14 @@ import { type LocalEntry, taskRelativePath } from '../files/gather.ts';
 
 export type InputNames = NonNullable<JobRequest['inputNames']>;
 
-/** As the gateway reads patterns: "." is everything, and "*.{png,csv}" is two of them. */
+/** Rewrites a glob as the gateway reads it: "*.{png,csv}" becomes two patterns, and "." becomes `everything`. */
 export function patternsOf(given: string, option: string, everything: string): string[] {
   const pattern = taskRelativePath(given, option).replace(/^\.$/, everything);
   const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(pattern) ?? [];
   return choices?.split(',').map((choice) => `${before}${choice}${after}`) ?? [pattern];
 }
 
-/** Undefined for a job that comes after no other. */
+/** Undefined for a job with no --after and no --after-any. */
 export function inputNamesOf({ after = [], afterAny = [], ...options }: JobOptions): InputNames | undefined {
   if (after.length + afterAny.length === 0) return undefined;
   return {
@@ -24,13 +24,13 @@ export function inputNamesOf({ after = [], afterAny = [], ...options }: JobOptio
   };
 }
 
-/** Sets aside the inputs that are not here, where an earlier job may yet write them. */
+/** Records the inputs that do not exist yet, which is allowed when an earlier job may still write them. */
 export class AbsentInputs {
   readonly #absent = new Set<string>();
 
   constructor(private readonly names: InputNames | undefined) {}
 
-  /** Those of the paths that are to be sent, each as `filledIn` gives it. */
+  /** Returns the paths that are to be sent now, with their placeholders filled in by `filledIn`. */
   async present(paths: string[], filledIn = (path: string): string => path): Promise<string[]> {
     const present: string[] = [];
     for (const given of paths) {
@@ -41,7 +41,7 @@ export class AbsentInputs {
     return present;
   }
 
-  /** The names as the request gives them, once all of the job's `entries` have been gathered. */
+  /** The request's `inputNames`. Call this once all of the job's `entries` have been gathered. */
   namesWith(entries: LocalEntry[]): InputNames | undefined {
     if (!this.names) return undefined;
     const links = new Map<string, string>();

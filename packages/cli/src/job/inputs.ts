@@ -11,13 +11,13 @@ import type { JobPlan } from './plan.ts';
 
 export interface JobInputs {
   shared: Map<string, LocalEntry>;
-  /** None, or one list for each task. */
+  /** One list for each task, or empty if no task has inputs of its own. */
   own: LocalEntry[][];
   /** The files of --each. */
   items: string[] | undefined;
-  /** For a job that comes after others. */
+  /** Only for a job that comes after others. */
   names?: InputNames;
-  /** The patterns of --out, as the task's directory needs them. */
+  /** The patterns of --out, with links to directories resolved. */
   outputs?: string[];
 }
 
@@ -35,7 +35,7 @@ export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
   return { shared, items, own, outputs, names: absent.namesWith(entriesOf({ shared, own, items })) };
 }
 
-/** A task that writes into a linked directory leaves the link as it was, so the pattern must name the directory. */
+/** Writing into a linked directory does not change the link, so the pattern must name the directory itself. */
 function throughLink(pattern: string, shared: JobInputs['shared']): string {
   if (shared.get(pattern)?.kind !== 'link' || !existsSync(`${pattern}/`)) return pattern;
   return escapeGlob(relative('.', realpathSync(pattern))) || '*';

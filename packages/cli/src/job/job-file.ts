@@ -16,7 +16,7 @@ interface ModuleEntry {
   command: string[];
   after: string[];
   pairedWith: string[];
-  /** With the file's defaults in them. */
+  /** These include the defaults from the top of the file. */
   options: JobOptions;
 }
 

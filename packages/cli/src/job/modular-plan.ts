@@ -12,7 +12,7 @@ const PER_MODULE_OPTIONS = ['array', 'each', 'out'] as const;
 
 type ModuleRequest = ModularRequest['modules'][number];
 
-/** All that can be known of a modular job without a gateway, and without reading its inputs. */
+/** Everything about a modular job that is known without asking a gateway or reading the inputs. */
 export interface ModularPlan {
   path: string;
   whole: Omit<ModularRequest, 'modules'>;
@@ -23,7 +23,7 @@ export function isJobFile({ words, isCommand }: Invocation): boolean {
   return !isCommand && /\.toml$/i.test(words[0] ?? '');
 }
 
-/** The command line wins over the file, in every module. */
+/** In every module, an option on the command line overrides the one in the file. */
 export async function planModularJob({ words, options: commandLine }: Invocation): Promise<ModularPlan> {
   const [path = '', stray] = words;
   if (stray !== undefined)
@@ -76,7 +76,7 @@ export async function gatherModules({
   return gathered;
 }
 
-/** Puts the file's and the module's names before any refusal. */
+/** Puts the names of the file and of the module before the message of any UserError. */
 async function withModuleName<Value>(
   path: string,
   module: string,

@@ -11,32 +11,34 @@ import { inputNamesOf, patternsOf } from './input-names.ts';
 
 export interface Invocation {
   words: string[];
-  /** They followed "--", and so are a command and not a script. */
+  /** The words followed "--", so they are a command and not a script. */
   isCommand: boolean;
   options: JobOptions;
-  /** Somebody waits for it, so a job of one task is interactive. */
+  /** The user waits for the job, as in `intertie run`. A job of one task is then interactive. */
   inForeground?: boolean;
 }
 
-/** All that can be known of a job without a gateway, and without reading its inputs. */
+/** Everything about a job that is known without asking a gateway or reading the inputs. */
 export interface JobPlan {
   request: JobRequest;
   batch: BatchScript | undefined;
-  /** For a script that expects a scheduler around it. */
+  /** The words after the script's name. */
+  args: string[];
+  /** Only for a script that expects a batch scheduler's variables and commands. */
   launch: LauncherSettings | undefined;
   indices: IndexRange[];
   /** The files of --each. */
   items: string[] | undefined;
   inputPaths: { shared: string[]; perTask: string[] };
-  /** Inputs that are sent from memory: the script, and what starts it. */
+  /** Inputs that are sent from memory: the script, its launcher and the shims. */
   generated: LocalFile[];
 }
 
 export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const { words, isCommand, inForeground, options: commandLine } = invocation;
-  const [first, ...rest] = words;
+  const [first, ...args] = words;
   if (!first) throw new UsageError('There is nothing to run. Give a command after --, or a script.');
-  if (!isCommand && rest.includes('--')) {
+  if (!isCommand && args.includes('--')) {
     throw new UsageError(
       `${JSON.stringify(first)} belongs to no option. Put globs in quotes, and give --in once for each path.`,
     );
@@ -54,7 +56,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   if (problem) throw new UsageError(problem);
 
   const { command, logFiles, launch, generated }: Start = batch
-    ? startOf(batch, rest, indices)
+    ? startOf(batch, args, indices)
     : { command: words, generated: [] };
   const request: JobRequest = {
     ...unchanged,
@@ -68,7 +70,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
     outputs: out?.flatMap((given) => patternsOf(given, '--out', '*')),
     logFiles,
   };
-  return { request, batch, launch, indices, items, inputPaths, generated };
+  return { request, batch, args, launch, indices, items, inputPaths, generated };
 }
 
 type Start = Pick<JobRequest, 'command' | 'logFiles'> &
@@ -78,7 +80,7 @@ function startOf(batch: BatchScript, args: string[], indices: IndexRange[]): Sta
   const { file, text } = batch.script;
   const command = [...batch.interpreter.command, `./${file.path}`, ...args];
   if (!batch.needsLauncher) return { command, generated: [file] };
-  const { launch, logFiles } = batch.launchOver(indices);
+  const { launch, logFiles } = batch.launcherFor(indices);
   const support = supportFiles(launch, text, batch.options.tags ?? []);
   return { command: [LAUNCHER_PATH, ...command], logFiles, launch, generated: [file, ...support] };
 }

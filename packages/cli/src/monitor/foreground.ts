@@ -30,13 +30,13 @@ export async function runInForeground(
   };
   for (const signal of ['SIGINT', 'SIGTERM'] as const)
     process.once(signal, () => cancelAndExit(SIGNAL_EXIT_CODES[signal]));
-  // As in `intertie run ... | head`, where a command run here would end too.
+  // A closed pipe, as in `intertie run ... | head`, cancels the job, just as it would end a local command.
   for (const stream of [process.stdout, process.stderr])
     stream.removeAllListeners('error').on('error', () => cancelAndExit(CLOSED_PIPE_EXIT_CODE));
 
   const stdin = interactive
     ? passStdin(client, id, readsStdin, (error) => {
-        // A task must not take half of its input for the whole.
+        // The job is cancelled, so that the task does not mistake a part of its input for all of it.
         note(`stdin could not be passed on. ${describeError(error)}`);
         void cancelAndExit(1);
       })
@@ -66,7 +66,7 @@ export async function runInForeground(
 }
 
 async function showOutput(client: Client, { id, verified }: JobInfo): Promise<void> {
-  // Until the sites agree, no attempt's output is the task's.
+  // Under --verify, it is not known which attempt's output counts until the sites agree.
   if (verified) await waitForJob(client, id);
   for await (const page of client.tasks(id)) {
     for (const { index } of page) {

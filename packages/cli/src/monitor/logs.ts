@@ -12,8 +12,8 @@ export interface LogTarget {
 }
 
 /**
- * Copies a task's log to `out`: as far as it goes now, or with `follow` until the task has ended.
- * A pipe or a file gets the very bytes, and a terminal only text.
+ * Copies a task's log to `out`: what there is so far, or with `follow` everything until the task ends. A pipe or a file
+ * gets the exact bytes, and a terminal gets text with its control characters escaped.
  */
 export async function copyLog(
   client: Client,
@@ -31,7 +31,7 @@ export async function copyLog(
       if (offset > 0) note(`Task ${index} was started again, at ${log.site}. Its ${stream} begins anew.`);
       [attempt, offset] = [log.attempt, 0];
     }
-    // Whoever follows gets the rest when the site is back, so a passing problem is told only to a person.
+    // With --follow the rest comes once the site is back, so a temporary problem is reported only on a terminal.
     const isWorthReporting = !follow || log.final || process.stderr.isTTY;
     if (log.problem && log.problem !== problem && isWorthReporting) note(`Task ${index}: ${log.problem}`);
     problem = log.problem;
@@ -47,7 +47,7 @@ export async function copyLog(
   for (;;) {
     const state = await (follow ? retryAcrossRestarts(copyNext) : copyNext());
     if (state === 'final' || (state === 'nothing-new' && !follow)) break;
-    // Asking for the job is a pause that ends early when the job does.
+    // This long poll serves as a pause that ends early if the job ends.
     if (state === 'nothing-new') await retryAcrossRestarts(() => client.job(id, POLL_MS));
   }
   if (text) await writeRaw(out, Buffer.from(text.end()));

@@ -7,7 +7,10 @@ function isInBackground(): boolean {
   return process.stdin.isTTY && !processInfo(process.pid)?.isInForeground;
 }
 
-/** Passes our stdin on to an interactive job until it ends, or `stop` is called. Without `wanted` the job gets none. */
+/**
+ * Forwards stdin to an interactive job until it ends or `stop` is called. If `wanted` is false, the job's stdin is
+ * empty.
+ */
 export function passStdin(
   client: Client,
   id: string,

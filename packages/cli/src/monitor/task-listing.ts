@@ -3,7 +3,7 @@ import { printPart } from '../terminal/print.ts';
 
 const PAGE_TASKS = 5_000;
 
-/** Page by page, so that a million tasks are never in memory at once. */
+/** Prints the job as JSON. The tasks are read page by page, so that a million are never in memory at once. */
 export async function printWithTasks(client: Client, job: JobInfo): Promise<void> {
   await printPart(`${JSON.stringify(job, null, 2).replace(/\n}$/, '')},\n  "tasks": [`);
   let separator = '';
@@ -14,7 +14,10 @@ export async function printWithTasks(client: Client, job: JobInfo): Promise<void
   await printPart('\n  ]\n}\n');
 }
 
-/** Failures first, then running tasks, then waiting ones. It stops reading once nothing better can come. */
+/**
+ * Picks up to `limit` tasks to show: failures first, then running tasks, then waiting ones. Reading stops once they are
+ * found.
+ */
 export async function mostRelevantTasks(client: Client, job: JobInfo, limit: number): Promise<TaskInfo[]> {
   const { id, counts } = job;
   const order = ['failed', 'lost', 'running', 'waiting', 'succeeded', 'cancelled'] as const;
@@ -27,7 +30,7 @@ export async function mostRelevantTasks(client: Client, job: JobInfo, limit: num
     }),
   );
   const chosen: TaskInfo[] = [];
-  // Tasks move on while we read, so these fill in for any that were counted and are not found.
+  // Tasks change state while we read, so these replace any that `counts` promised and that are not found.
   const spare: TaskInfo[] = [];
   const size = limit - room;
   for await (const page of client.tasks(id, PAGE_TASKS)) {

@@ -12,14 +12,16 @@ export function hasEnded(job: JobInfo): boolean {
   return job.finishedAt !== null;
 }
 
-/** Says whether a sweep that still runs has only failed so far. */
+/** Returns a warning if a sweep is still running and all its tasks so far have failed. */
 export function earlyWarning(job: JobInfo): string | undefined {
   const { succeeded, failed } = job.counts;
   if (hasEnded(job) || succeeded > 0 || failed < EARLY_FAILURES) return undefined;
   return `The first ${failed} tasks all failed. See why with \`intertie status ${job.id}\`, or stop with \`intertie cancel ${job.id}\`.`;
 }
 
-/** A job that runs and has an estimate needs no reason, and the line has little room. */
+/**
+ * The text beside the progress bar. Room is short, so a job that runs and has an estimate gets no reason for waiting.
+ */
 function remarkOn(job: JobInfo): string {
   const { counts, prospect, waits = [] } = job;
   const wait = waits.find(({ kind }) => kind === 'site-away' || kind === 'no-site') ?? waits[0];

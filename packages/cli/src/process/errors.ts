@@ -13,14 +13,14 @@ const CURES: Record<string, string> = {
   EDQUOT: 'Free some space, and try again.',
 };
 
-/** One line, with the cause and the cure. */
+/** Describes an error in one line, with its cause and what to do about it. */
 export function describeError(error: unknown): string {
   if (error instanceof UnreachableError)
     return `${error.message} ${error.dir ? `Start it with: intertie daemon --dir ${error.dir}` : 'Check the address, and that its daemon runs.'}`;
   // The command sends only fields that a gateway of its own version knows.
   if (error instanceof ApiError && error.status === 400 && error.message.includes('Unrecognized key'))
     return 'The gateway is older than this command. Ask its administrator to upgrade it, or use the version that it runs.';
-  // By name, since the daemon is bundled apart and has its own copy of the class.
+  // The class is recognised by its name, because the daemon's bundle has its own copy of it.
   if (error instanceof Error && /^(User|Usage|Api)Error$/.test(error.name)) return error.message;
   const { errno, code = '', path, message } = error as NodeJS.ErrnoException;
   const meaning = errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];

@@ -2,7 +2,10 @@ import { UserError } from '@intertie/common';
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** For a long run that must clear up before it ends. It is told to stop by a signal, or as in `2>&1 | head`. */
+/**
+ * For a long run that must clean up before it exits. The signal aborts on SIGINT, SIGTERM or SIGHUP, and when stderr is
+ * closed, as in `2>&1 | head`.
+ */
 export function interruptSignal(): AbortSignal {
   const stopped = new AbortController();
   const stop = (): void => stopped.abort(new UserError('The run was stopped.'));

@@ -3,5 +3,5 @@ import { fileURLToPath } from 'node:url';
 /** The command line that runs this same Intertie. */
 export const INTERTIE = [process.execPath, process.argv[1] ?? ''];
 
-/** The build puts it beside the command's bundles. */
+/** The build puts the runner's bundle beside those of the command. */
 export const RUNNER_PATH = fileURLToPath(new URL('runner.js', import.meta.url));

@@ -71,7 +71,7 @@ describe('directives', () => {
     expect(() => sbatch(options)).toThrow(/^job.sh, line 2: /);
   });
 
-  test('those of one site share a notice', () => {
+  test('site-specific options get one notice together', () => {
     expect(sbatch('-p long -A me --mail-type END').notices).toEqual([
       expect.stringMatching(/--partition, --account, --mail-type\.$/),
     ]);
@@ -100,7 +100,7 @@ describe('directives', () => {
 });
 
 describe('#INTERTIE lines', () => {
-  test('beat #SBATCH, lose to the command line, and add up', () => {
+  test('override #SBATCH, yield to the command line, and add up lists', () => {
     const header =
       '#INTERTIE --time 2m --name b --in x --env A=2 --sites b\n#SBATCH -t 1 -J a -c 3 -a 1-2 --export=A=1';
     const { options } = read(header, { name: 'c', in: ['y'], localOnly: true, each: ['*'] });
@@ -131,7 +131,7 @@ test.each([
   ['-o /dev/null -e /scratch/me/e', { stderr: 'e' }, false],
   [`-o "${process.cwd()}/logs/o"`, { stdout: 'logs/o' }, true],
 ])('the logs of %s', (options, files, mergesStderr) => {
-  const { logFiles, launch } = sbatch(options).launchOver([[1, 2, 1]]);
+  const { logFiles, launch } = sbatch(options).launcherFor([[1, 2, 1]]);
   expect(logFiles).toEqual(files);
   expect(launch.mergesStderr).toBe(mergesStderr);
 });

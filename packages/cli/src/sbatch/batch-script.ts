@@ -20,10 +20,10 @@ import type { Allocation } from './srun/script.ts';
 const LOADS_SOFTWARE =
   /^[^#]*\b(module\s+(-\S+\s+)*(load|add|try-load|swap|switch)|(conda|mamba|source)\s+activate)\b|^[ \t]*ml\s+\w/;
 
-/** A script, as the description of its own job. */
+/** A script together with the job that its directives describe. */
 export class BatchScript {
   readonly notices: string[] = [];
-  /** The command line beats #INTERTIE lines, which beat a scheduler's. */
+  /** The command line overrides #INTERTIE lines, which override the scheduler's directives. */
   readonly options: JobOptions & { name: string };
   readonly interpreter: Interpreter;
   /** The first line that loads a module or an environment. */
@@ -44,7 +44,7 @@ export class BatchScript {
     this.#firstLoad = script.text.split('\n').findIndex((line) => LOADS_SOFTWARE.test(line)) + 1 || undefined;
     const header = readHeader(script.text, this.#notify);
     const { schedulers, directives, shell } = schedulingOf(script.text, header, this.#notify);
-    // A script that names no scheduler, and still needs the launcher, is taken for one of Slurm's.
+    // A script that needs the launcher but names no scheduler is treated as a Slurm script.
     const isBatch = header.length > 0 || this.#firstLoad !== undefined;
     this.#schedulers = schedulers.length === 0 && isBatch ? ['slurm'] : schedulers;
     this.#directives = directives;
@@ -70,7 +70,7 @@ export class BatchScript {
     return this.#schedulers.length > 0;
   }
 
-  /** For a script that will fail as soon as it loads its software. */
+  /** Set for a script that will fail as soon as it loads its software. */
   get warning(): string | undefined {
     if (!this.#firstLoad || this.options.tags?.length) return undefined;
     return atLine(
@@ -80,8 +80,8 @@ export class BatchScript {
     );
   }
 
-  /** The indices come from outside, since those of --each depend on the disk. */
-  launchOver(indices: IndexRange[]): { launch: LauncherSettings; logFiles: Logs['files'] } {
+  /** The caller gives the indices, because with --each they depend on the files on disk. */
+  launcherFor(indices: IndexRange[]): { launch: LauncherSettings; logFiles: Logs['files'] } {
     const { name } = this.options;
     const array = (this.options.array ?? this.options.each) && arrayShapeOf(indices);
     const { files, mergesStderr } = withScriptName(this.script.given, () =>

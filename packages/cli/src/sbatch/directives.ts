@@ -4,7 +4,7 @@ import { LineError, type Notify } from './script-error.ts';
 
 const SAME_SETTING: Record<string, string> = { 'tasks-per-node': 'ntasks-per-node', 'no-requeue': 'requeue' };
 
-/** A script's settings, as options of sbatch. Of each, the last one counts. */
+/** A script's directives, as options of sbatch. If an option is repeated, the last one counts. */
 export class Directives {
   readonly #byName = new Map<string, Directive>();
 
@@ -30,7 +30,7 @@ export class Directives {
     return this.#byName.get(name);
   }
 
-  /** `parse` is written like the parser of a command-line option, and most are just that. */
+  /** Parses a directive's value with a commander-style parser. An error gets the directive's line number. */
   read<Value>(name: string, parse: (text: string, line: number) => Value): Value | undefined {
     const directive = this.get(name);
     if (!directive) return undefined;

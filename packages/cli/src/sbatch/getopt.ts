@@ -8,7 +8,7 @@ export interface Directive {
   option: SlurmOption;
   value: string;
   line: number;
-  /** How the script has it, if it was translated from another scheduler's. */
+  /** The original text, if the directive was translated from another scheduler's. */
   written?: string;
 }
 
@@ -26,7 +26,7 @@ export function directivesOn({ line, words }: HeaderLine): Directive[] {
       throw new LineError(line, `--${option.name} takes no value. Remove "=${assigned}".`);
     if (option.value === 'required') {
       value ??= left.shift();
-      // An empty value is how templates leave a site's own setting unset.
+      // Script templates leave a site's own setting unset by giving it an empty value.
       if (value === undefined || value === '=' || (value === '' && option.treatment.kind !== 'site-only'))
         throw new LineError(
           line,

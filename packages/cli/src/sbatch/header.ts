@@ -6,15 +6,15 @@ export interface HeaderLine {
   words: string[];
 }
 
-/** A comment by which the user vouches for a line, since reading a script is guesswork. */
+/** With this comment a user marks a line as right, since the checker can only guess at what a script does. */
 export const OK_COMMENT = /#\s*intertie:\s*ok\b/i;
 
-/** As long as one argument of a command may be. */
+/** The longest argument that Linux allows a command. */
 const MAX_LINE_CHARS = 2 ** 17;
 const WORD = /(?:[^\s"'\\#]|\\.?|"(?:[^"\\]|\\.)*"|'[^']*')+|[#"']/g;
 const QUOTED = /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/g;
 
-/** The directives, which as in sbatch start in the first column and end at the first command. */
+/** Reads the directives. As in sbatch, they start in the first column and stop at the first command. */
 export function readHeader(text: string, notify: Notify): HeaderLine[] {
   const header: HeaderLine[] = [];
   const late: number[] = [];
@@ -40,7 +40,7 @@ export function readHeader(text: string, notify: Notify): HeaderLine[] {
   return header;
 }
 
-/** Quotes and backslashes work and "#" starts a comment, but nothing is expanded. */
+/** Splits a line as sbatch does: quotes and backslashes work and "#" starts a comment, but nothing is expanded. */
 export function splitWords(text: string, line: number): string[] {
   if (text.length > MAX_LINE_CHARS)
     throw new LineError(line, `It is longer than ${MAX_LINE_CHARS} characters. Shorten it, or split it.`);
@@ -62,7 +62,7 @@ export function splitWords(text: string, line: number): string[] {
   return words;
 }
 
-/** The reverse, for a line that the user is to paste. */
+/** Quotes a value so that `splitWords` reads it back, for a line that the user will paste. */
 export function asHeaderWord(text: string): string {
   if (/^[\w./=+,:@%-]+$/.test(text)) return text;
   return text.includes("'") ? `"${text.replace(/["\\]/g, '\\$&')}"` : `'${text}'`;

@@ -9,7 +9,7 @@ import type { Notify } from './script-error.ts';
 const NO_ENVIRONMENT =
   'Your environment does not travel. Name each variable that the job needs, as in #INTERTIE --env A.';
 
-/** The directives that have a twin among the options of `submit`. */
+/** Converts the directives that correspond to options of `submit`. */
 export function settingsOf(directives: Directives, notify: Notify): JobOptions {
   const userEnv = directives.get('get-user-env');
   if (userEnv) notify(userEnv.line, NO_ENVIRONMENT);
@@ -28,7 +28,7 @@ function timeLimit(text: string): number | undefined {
 }
 
 function exported(list: string, notify: (text: string) => void): string[] {
-  // Quotes that reach this far protect a value's commas.
+  // Commas inside quotes belong to the value.
   return (list.match(/(?:"[^"]*"|'[^']*'|[^,])+/g) ?? []).flatMap((item) => {
     if (/^all$/i.test(item)) notify(NO_ENVIRONMENT);
     if (/^(all|none|nil)$/i.test(item)) return [];

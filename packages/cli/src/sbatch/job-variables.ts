@@ -8,7 +8,7 @@ import type { Scheduler } from './schedulers.ts';
 
 export type Variables = Record<string, string | number>;
 
-export interface JobFacts {
+export interface JobDescription {
   name: string;
   array: ArrayShape | undefined;
   resources: Resources;
@@ -38,11 +38,11 @@ const ECHOED = {
   'threads-per-core': 'SLURM_THREADS_PER_CORE',
 };
 
-export function variablesOf(scheduler: Scheduler, job: JobFacts): Variables {
+export function variablesOf(scheduler: Scheduler, job: JobDescription): Variables {
   return { slurm: slurmVariables, pbs: pbsVariables, 'grid-engine': gridEngineVariables }[scheduler](job);
 }
 
-function slurmVariables(job: JobFacts): Variables {
+function slurmVariables(job: JobDescription): Variables {
   const { name, array, resources, own } = job;
   const { cpus, gpus, copies, nodes } = resources;
   return {
@@ -62,7 +62,7 @@ function slurmVariables(job: JobFacts): Variables {
     SLURM_PROCID: `\${INTERTIE_RANK:-0}`,
     SLURM_LOCALID: '$SLURM_PROCID',
     SLURM_GTIDS: '$SLURM_PROCID',
-    // A rank knows of no share of a node but its own.
+    // A rank sees only its own share of a node.
     SLURM_CPUS_ON_NODE: Math.ceil(cpus / nodes),
     SLURM_NNODES: nodes,
     SLURM_JOB_NUM_NODES: nodes,
@@ -75,7 +75,7 @@ function slurmVariables(job: JobFacts): Variables {
     SLURMD_NODENAME: HOST,
     SLURM_SUBMIT_HOST: '$SLURMD_NODENAME',
     ...(gpus && { SLURM_GPUS_ON_NODE: Math.ceil(gpus / nodes), SLURM_JOB_GPUS: '$CUDA_VISIBLE_DEVICES' }),
-    ...requested(job),
+    ...onRequestVariables(job),
     ...(array && {
       SLURM_ARRAY_JOB_ID: '$INTERTIE_JOB_ID',
       SLURM_ARRAY_TASK_ID: '$INTERTIE_TASK_INDEX',
@@ -88,7 +88,7 @@ function slurmVariables(job: JobFacts): Variables {
 }
 
 /** Slurm sets these only for a job that asks, and scripts rely on that: ${SLURM_CPUS_PER_TASK:-8}. */
-function requested({ directives, resources, own }: JobFacts): Variables {
+function onRequestVariables({ directives, resources, own }: JobDescription): Variables {
   const { cpus, gpus, memoryBytes = 0, copies, nodes } = resources;
   const has = (...names: string[]): boolean => names.some((name) => directives.get(name));
   const tasks = own.ranks ?? copies;
@@ -116,7 +116,7 @@ function requested({ directives, resources, own }: JobFacts): Variables {
 }
 
 /** Those of PBS Professional and of Torque. */
-function pbsVariables({ name, array, resources, directives }: JobFacts): Variables {
+function pbsVariables({ name, array, resources, directives }: JobDescription): Variables {
   const { cpus, copies, nodes } = resources;
   const threads =
     directives.get('cpus-per-task')?.written?.includes('ompthreads') &&
@@ -147,7 +147,7 @@ function pbsVariables({ name, array, resources, directives }: JobFacts): Variabl
   };
 }
 
-function gridEngineVariables({ name, array, resources: { cpus } }: JobFacts): Variables {
+function gridEngineVariables({ name, array, resources: { cpus } }: JobDescription): Variables {
   return {
     JOB_ID: '$INTERTIE_JOB_ID',
     JOB_NAME: quoted(name),
@@ -167,7 +167,7 @@ function gridEngineVariables({ name, array, resources: { cpus } }: JobFacts): Va
     SGE_O_HOST: '$HOSTNAME',
     SGE_O_LOGNAME: '$USER',
     SGE_O_PATH: '$PATH',
-    // Outside an array, Grid Engine sets each of these to this very word.
+    // Outside an array, Grid Engine sets each of these to the literal word "undefined".
     SGE_TASK_ID: array ? '$INTERTIE_TASK_INDEX' : 'undefined',
     SGE_TASK_FIRST: array?.min ?? 'undefined',
     SGE_TASK_LAST: array?.end ?? 'undefined',
@@ -175,7 +175,7 @@ function gridEngineVariables({ name, array, resources: { cpus } }: JobFacts): Va
   };
 }
 
-/** Writes a file of `count` such lines, and stands for its path. */
+/** Shell code that writes `line` to a file `count` times, and expands to the file's path. */
 function fileOf(name: string, line: string, count: number): string {
   const path = `"$TMPDIR/.intertie-${name}"`;
   return `$(command -p yes '${line}' 2>/dev/null | command -p head -n ${count} >${path}; echo ${path})`;

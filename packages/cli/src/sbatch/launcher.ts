@@ -7,7 +7,9 @@ import type { Allocation } from './srun/script.ts';
 
 export const SUPPORT_DIR = '.intertie';
 
-/** For a bash script that has reset PATH, as /etc/profile does: a load brings the tags' directories back. */
+/**
+ * A bash function for `module`. It restores the tags' directories if the script has reset PATH, as /etc/profile does.
+ */
 const MODULE_FUNCTION = `() { "\${INTERTIE_PATH%%:*}/module" "$@" && { [[ $PATH = *"$INTERTIE_PATH"* ]] || PATH=$INTERTIE_PATH:$PATH; }; }`;
 
 export interface LauncherSettings {
@@ -18,7 +20,9 @@ export interface LauncherSettings {
   mergesStderr: boolean;
 }
 
-/** Its arguments start the script. It ends in exec, so that signals reach the script itself. */
+/**
+ * The launcher sets the variables and runs its arguments with exec, so that signals reach the user's script directly.
+ */
 export function launcherScript({ variables, mergesStderr }: LauncherSettings): string {
   return `#!/bin/sh
 ${mergesStderr ? 'exec 2>&1\n' : ''}set -a
@@ -26,10 +30,10 @@ PATH=$PWD/${SUPPORT_DIR}/bin:$PATH
 ${Object.entries(variables)
   .map(([name, value]) => `${name}=${value}\n`)
   .join('')}INTERTIE_SCRIPT_PID=$$
-# The parent's, which no redirection in the script can change.
+# The parent's stream, which no redirection in the script can change.
 INTERTIE_STDERR=/proc/$PPID/fd/${mergesStderr ? 1 : 2}
 INTERTIE_STEPS=$TMPDIR/.intertie-steps-\${INTERTIE_RANK:-0}
-# Or MPICH would start its processes through srun.
+# Without this, MPICH would start its processes through srun.
 HYDRA_LAUNCHER=\${HYDRA_LAUNCHER:-fork}
 INTERTIE_PATH=$PATH
 # env would take a name with "=" for a variable.

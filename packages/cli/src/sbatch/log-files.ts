@@ -17,7 +17,7 @@ interface Job {
   array: ArrayShape | undefined;
 }
 
-/** Slurm pads no further. */
+/** Slurm pads a number to at most this width. */
 const MAX_WIDTH = 10;
 /** What Slurm writes for the index of a job that is no array. */
 export const NO_INDEX = 4_294_967_294;
@@ -36,7 +36,7 @@ export function logsOf(directives: Directives, job: Job, notify: Notify): Logs {
 function logFile(given: string, job: Job, notify: (text: string) => void): string | undefined {
   if (/^(\/dev\/(null|stdout|stderr)|none)$/.test(given)) return undefined;
   if (/(^|\/)\.{0,2}$/.test(given)) throw new InvalidArgumentError('Name a file, as in logs/%j.out.');
-  // Braces would be taken for the gateway's own placeholders.
+  // The user's own braces must not be mistaken for the gateway's placeholders.
   const pattern = given.includes('\\')
     ? withoutBraces(given.replaceAll('\\', ''))
     : translate(withoutBraces(given), job);

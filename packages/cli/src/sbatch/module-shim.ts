@@ -5,8 +5,8 @@ import { OTHER_VERBS } from './modules.ts';
 const LOAD_LINE = /\b(?:module|ml)\s[^#;&|]*/g;
 
 /**
- * Stands in for `module` and `ml`. Where nothing shows a version, it ends the whole script: few scripts look at
- * the exit code of `module`, and the rest would go on with whichever version the site has.
+ * A shim for `module` and `ml`. If it cannot confirm the requested version, it kills the whole script. Few scripts
+ * check the exit code of `module`, so the rest would otherwise run with whichever version the site has.
  */
 export function moduleShim(scriptText: string, tags: readonly string[]): string {
   const markedOk = scriptText
@@ -14,7 +14,7 @@ export function moduleShim(scriptText: string, tags: readonly string[]): string 
     .filter((line) => OK_COMMENT.test(line))
     .flatMap((line) => line.match(LOAD_LINE) ?? [])
     .flatMap((call) => call.replace(/["']/g, '').trim().split(/\s+/).slice(1))
-    // Any text may stand for a variable.
+    // A variable in the marked line matches any text.
     .map((word) =>
       word
         .split(/\$\{?\w*\}?/)

@@ -1,15 +1,16 @@
-// Environment modules. A tag's set-up takes their place, so a version counts only where something shows it.
+// Matches environment modules with a job's tags. A tag's set-up replaces `module load`, so a module's version counts as
+// provided only if a tag's name shows it.
 
 export interface Module {
-  /** As a tag would have it. */
+  /** The name in the form of a tag. */
   name: string;
   version: string | undefined;
 }
 
 export type TagMatch =
-  /** A tag has its name, and any version that it asks for. */
+  /** A tag has the module's name, and its version if the module names one. */
   | { kind: 'provided' }
-  /** A tag has its name, and says nothing of versions. */
+  /** A tag has the module's name, but does not show that version. */
   | { kind: 'version-unknown'; tag: string }
   | { kind: 'other-version'; tag: string }
   | { kind: 'no-tag' };

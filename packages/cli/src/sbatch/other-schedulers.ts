@@ -1,4 +1,4 @@
-// Schedulers whose files and directives are not read. None of them passes in silence.
+// Detects directives and files of unsupported schedulers, so that none is silently ignored.
 import { LineError, type Notify } from './script-error.ts';
 
 const DIRECTIVES: [scheduler: string, pattern: RegExp][] = [
@@ -14,7 +14,9 @@ const DIRECTIVES: [scheduler: string, pattern: RegExp][] = [
   ['LoadLeveler', /^#\s*@\s*(queue(?=\s*$)|(job_type|job_name|wall_clock_limit|class)(?=\s*=))/],
 ];
 
-/** Where the directives of another scheduler count, these are for a different cluster and get a notice. */
+/**
+ * Throws for such directives. If the script also has supported ones, whose marker is `counted`, it only gives a notice.
+ */
 export function checkOtherSchedulers(text: string, pluralize: string | undefined, notify: Notify): void {
   const lines = text.split('\n').map((line) => line.trim());
   if (!text.trimStart().startsWith('#!')) refuseHtcondor(lines);

@@ -10,7 +10,7 @@ export interface Resources {
   cpus: number;
   gpus: number;
   memoryBytes: number | undefined;
-  /** How many of Slurm's tasks share that: the copies that srun starts. */
+  /** How many of Slurm's tasks share these resources, which is how many copies srun starts. */
   copies: number;
   /** How many nodes the script sees. They are all parts of one machine. */
   nodes: number;
@@ -94,7 +94,7 @@ function gpusAmong(gres: string): string[] {
   });
 }
 
-/** `units` says, for each way to ask for memory, how many times over it is meant. */
+/** `units` gives the multiplier of each memory directive, such as the number of CPUs for --mem-per-cpu. */
 function memoryOf(directives: Directives, units: Record<string, number>, notify: Notify): number | undefined {
   const [given, other] = Object.keys(units).flatMap((name) => directives.get(name) ?? []);
   if (!given) return undefined;

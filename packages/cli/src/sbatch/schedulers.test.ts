@@ -37,7 +37,7 @@ describe('the directives of PBS and Grid Engine', () => {
     ['#PBS -o host:out.^array_index^ -J 1-2', { stdout: 'out.{index}', stderr: 'job.e{job}.{index}' }],
     ['#$ -j y -t 1-2 -o $JOB_NAME-$TASK_ID.100%', { stdout: 'job-{index}.100%' }],
   ])('the logs of %s', (lines, files) => {
-    expect(directives(lines).launchOver([[1, 2, 1]]).logFiles).toEqual(files);
+    expect(directives(lines).launcherFor([[1, 2, 1]]).logFiles).toEqual(files);
   });
 
   test.each([

@@ -11,10 +11,10 @@ import type { Notify } from './script-error.ts';
 export type Scheduler = 'slurm' | 'pbs' | 'grid-engine';
 
 export interface Scheduling {
-  /** Those whose variables the script gets. */
+  /** The schedulers whose environment variables the script gets. */
   schedulers: Scheduler[];
   directives: Directives;
-  /** A shell that beats the "#!" line, or stands in for one. */
+  /** A shell that overrides the "#!" line, or is used when there is none. */
   shell: string | undefined;
 }
 
@@ -28,7 +28,7 @@ const MENTIONS: [Scheduler, RegExp][] = [
 /** qsub gives a script with no "#!" line to the user's login shell, which is nearly always this one. */
 const LOGIN_SHELL = '/bin/bash';
 
-/** Options that together say one thing, so that two schedulers' must not be mixed. */
+/** Each group of options describes one thing, so it must come wholly from one scheduler's directives. */
 const GROUPS = [
   /^(nodes|n?tasks.*|cpus-.*|mincpus)$/,
   /^mem(-per-.*)?$/,

@@ -1,6 +1,6 @@
 import { UserError } from '@intertie/common';
 
-/** A fault in one line of a script. Whoever knows the script's name puts it in front. */
+/** An error in one line of a script. `withScriptName` adds the script's name to it. */
 export class LineError extends Error {
   constructor(
     readonly line: number,

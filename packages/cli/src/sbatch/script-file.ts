@@ -10,25 +10,25 @@ const MAX_SCRIPT_BYTES = 4 * 2 ** 20;
 export interface Script {
   /** Its path, as the user wrote it. */
   given: string;
-  /** For reading, with its lines numbered as in an editor. */
+  /** The decoded text, for analysis. Its line numbers match those in an editor. */
   text: string;
   file: LocalFile;
 }
 
-/** One character for each byte, so that a script in an older encoding keeps its strings as they are. */
+/** Maps each byte to one character, so that a script in an older encoding is sent with its strings unchanged. */
 function bytesAsText(bytes: Buffer): string {
   const utf8 = encodingOf(bytes) === 'utf-8' ? bytes : Buffer.from(decodeText(bytes));
   return utf8.toString('latin1').replace(/^\xef\xbb\xbf/, '');
 }
 
-/** Its name alone, unless that is another file's: jobs/run.sh may well call ./run.sh. */
-async function placeOf(path: string): Promise<string> {
+/** The script's path in the task. That is its base name, unless another file has it: jobs/run.sh may call ./run.sh. */
+async function pathInTask(path: string): Promise<string> {
   const name = basename(path);
   const isTaken = resolve(path) !== resolve(name) && (await stat(name).catch(() => undefined));
   return isTaken ? `${SUPPORT_DIR}/script/${name}` : name;
 }
 
-/** A script as an input of its own job, made runnable however it was saved. */
+/** Reads a script as an input of its own job, and makes it runnable whatever its encoding and line ends were. */
 export async function readScript(path: string): Promise<Script> {
   const stats = await stat(path, { bigint: true }).catch(() => undefined);
   if (!stats?.isFile()) {
@@ -50,7 +50,7 @@ export async function readScript(path: string): Promise<Script> {
   const source = Buffer.from(text, 'latin1');
   const file: LocalFile = {
     kind: 'file',
-    path: await placeOf(path),
+    path: await pathInTask(path),
     bytes: source.length,
     executable: true,
     mtimeUs: microsecondsOf(stats.mtimeNs),

@@ -6,7 +6,7 @@ const BOURNE_SHELL = /^(ba|da|k|z)?sh$/;
 const OTHER_SHELL = /^(t?csh|fish)$/;
 
 export interface Interpreter {
-  /** As in "bash", also where env(1) finds it. */
+  /** Such as "bash", also when it is started through env(1). */
   name: string;
   kind: 'bourne-shell' | 'other-shell' | 'other';
   /** The first word of the "#!" line. */
@@ -15,7 +15,7 @@ export interface Interpreter {
   command: string[];
 }
 
-/** `shell` is one that a directive names, which beats the "#!" line. */
+/** `shell` is the shell that a directive names. It overrides the "#!" line. */
 export function interpreterOf(text: string, shell?: string): Interpreter {
   if (shell) return named(shell, shell, [shell]);
   // The kernel passes all that follows the path as one argument.
@@ -48,7 +48,7 @@ function throughEnv(env: string, argument: string): Interpreter {
   return withoutLogin(env, [env, ...words.slice(0, at)], program, words.slice(at + 1));
 }
 
-/** A login shell is asked for to get `module`. Here it would reset PATH, and so undo the tags' set-up. */
+/** Drops the login flag. Users add it to get `module`, but here it would reset PATH and so undo the tags' set-up. */
 function withoutLogin(path: string, before: string[], program: string, flags: string[]): Interpreter {
   const interpreter = named(program, path, []);
   const others = flags.map((flag) => {

@@ -1,4 +1,5 @@
-// Programs that a cluster has and a task has not. A site's tag has done their work before the script starts.
+// Shims for the programs that a cluster has and a task lacks, such as `module` and `conda`. A site's tag has already
+// done their work when the script starts.
 import type { LocalFile } from '../files/gather.ts';
 import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
 import { moduleShim } from './module-shim.ts';
@@ -6,7 +7,7 @@ import { srunScript } from './srun/script.ts';
 
 export const LAUNCHER_PATH = `${SUPPORT_DIR}/launch`;
 
-/** The launcher, and the stand-ins. The rarer ones go only with a script that names them. */
+/** The launcher and the shims. The less common shims are sent only if the script mentions them. */
 export function supportFiles(
   launch: LauncherSettings,
   scriptText: string,

@@ -4,7 +4,7 @@
 export type Treatment =
   | { kind: 'supported' }
   | { kind: 'site-only' }
-  /** With the value that `unless` matches, it asks for what happens anyway. */
+  /** A value that matches `unless` is accepted, because it asks for what happens anyway. */
   | { kind: 'refused'; cure: string; unless?: RegExp };
 
 export interface SlurmOption {
@@ -19,7 +19,7 @@ const SUPPORTED = `array/a= cpus-per-gpu= cpus-per-task/c= dependency/d= error/e
   mincpus= no-requeue nodes/N= ntasks/n= ntasks-per-gpu= ntasks-per-node= output/o= parsable requeue?
   tasks-per-node= time/t=`;
 
-/** They choose among one cluster's nodes, queues and accounts, or tune how it runs and reports a job. */
+/** These options choose among one cluster's nodes, queues and accounts, or tune how it runs and reports a job. */
 const SITE_ONLY = `account/A= acctg-freq= batch= cluster= cluster-constraint= clusters/M= comment=
   consolidate-segments constraint/C= contiguous core-spec/S= cores-per-socket= cpu-freq= delay-boot=
   distribution/m= exclude/x= extra= extra-node-info/B= gpu-bind= gpu-freq= gres-flags= hint= ignore-pbs

@@ -23,7 +23,7 @@ async function prepareJob(client: Client, invocation: Invocation): Promise<Prepa
   await client.check(request);
 
   const inputs = await gatherInputs(plan);
-  if (batch) await refuseIfCertainToFail(batch, invocation.words.slice(1), plan, inputs);
+  if (batch) await refuseIfCertainToFail(batch, plan, inputs);
   const files = await hashAll(entriesOf(inputs));
   return { request: { ...request, ...inputsRequest(inputs, files) }, files };
 }

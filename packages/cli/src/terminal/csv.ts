@@ -2,7 +2,7 @@ import { escapeControls } from '@intertie/common';
 import { stringify } from 'csv-stringify/sync';
 import type { Cell } from './print.ts';
 
-/** Where the comma is the decimal mark, a spreadsheet begins a new cell at a semicolon, in spite of our quotes. */
+/** In locales with a decimal comma, a spreadsheet starts a new cell at a semicolon, even inside quotes. */
 const FORMULA_AFTER_SEMICOLON = /;(?=[\s"]*[=+\-@])/g;
 
 /** One line for each row. Text that a spreadsheet would take for a formula gets an apostrophe before it. */

@@ -1,11 +1,11 @@
 import { escapeControls } from '@intertie/common';
 
-/** Makes a task's output fit for a terminal, in pieces that may end in the middle of a character. */
+/** Makes a task's output safe to show on a terminal. A chunk may end in the middle of a character. */
 export class LogText {
   readonly #decoder = new TextDecoder();
   #endedInReturn = false;
 
-  /** A carriage return begins a new line, so that nothing printed can be written over. */
+  /** A carriage return becomes a new line, so that a task cannot overwrite what has been printed. */
   next(bytes: Uint8Array): string {
     const text = this.#decoder.decode(bytes, { stream: true });
     const rest = this.#endedInReturn ? text.replace(/^\n/, '') : text;
@@ -13,7 +13,7 @@ export class LogText {
     return escapeControls(rest.replace(/\r\n?/g, '\n'), '\n\t');
   }
 
-  /** What is left of a character that was never finished. */
+  /** Returns the remains of a last character that was incomplete. */
   end(): string {
     return this.#decoder.decode();
   }

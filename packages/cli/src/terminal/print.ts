@@ -18,12 +18,12 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${escapeControls(JSON.stringify(value, null, 2), '\n')}\n`);
 }
 
-/** A part of a long result, with its own line ends. Resolves once the reader has room for more. */
+/** Prints a part of a long result without adding a line end. Resolves once the reader has room for more. */
 export function printPart(text: string): Promise<void> {
   return writeRaw(process.stdout, Buffer.from(escapeControls(text, '\n')));
 }
 
-/** Never resolves after an error, which the stream's own handler deals with by ending the process. */
+/** After a write error this never resolves, because the stream's error handler ends the process. */
 export function writeRaw(stream: NodeJS.WriteStream, data: Uint8Array): Promise<void> {
   return new Promise((resolve) => stream.write(data, (error) => error || resolve()));
 }
@@ -37,7 +37,7 @@ export function recordTable(rows: Record<string, Cell | undefined>[], firstFigur
   return rows.length > 0 ? table(header, cells, firstFigure) : [];
 }
 
-/** Columns from `firstFigure` on are aligned to the right. */
+/** Lays out plain columns. Those from the index `firstFigure` on are aligned to the right. */
 export function table(header: string[], rows: Cell[][], firstFigure = header.length): string[] {
   const cells = [header, ...rows.map((row) => row.map((cell) => escapeControls(String(cell ?? '-'))))];
   const widths = header.map((_, column) =>

@@ -1,9 +1,9 @@
 const BAR_CELLS = 24;
 const REDRAW_MS = 100;
-/** Work that is over sooner than this shows no bar at all. */
+/** Work that finishes sooner than this shows no bar. */
 const QUIET_MS = 300;
 
-/** A bar on stderr, if that is a terminal. */
+/** A progress bar on stderr. It is drawn only on a terminal. */
 export class Progress {
   #done = 0;
   #nextDrawMs = performance.now() + QUIET_MS;

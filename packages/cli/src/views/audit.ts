@@ -51,7 +51,7 @@ export function auditLines(entries: AuditInfo[]): string[] {
   return recordTable(rows);
 }
 
-/** All that is known, a line for each fact. */
+/** Every field of the entry, one on each line. */
 export function entryLines(entry: AuditInfo): string[] {
   const cells = auditCells(entry);
   return AUDIT_COLUMNS.map((column, at) => `${column.padEnd(12)}${cells[at] ?? '-'}`);

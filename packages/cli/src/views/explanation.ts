@@ -10,7 +10,7 @@ export function explanationLines(task: Explanation): string[] {
   const ending = cause ? `: ${withDetail(cause, detail)}. ${advice}` : `. ${advice ?? ''}`.trimEnd();
   const lines = [`Task ${taskLabel(task)} of job ${job}: ${state}${site ? ` at ${site}` : ''}${ending}`];
   if (wait) lines.push(...ruledOutLines(wait).map((line) => `   ${line}`));
-  // The reason above speaks for a placement that has yet to start, whose forecast may be long out of date.
+  // An attempt that has not started is left out: the lines above explain it, and its forecast may be out of date.
   const attempts = placements.filter(({ phase }) => phase === 'running' || phase === 'ended');
   for (const [position, attempt] of attempts.entries()) {
     lines.push(

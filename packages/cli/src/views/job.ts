@@ -37,7 +37,7 @@ function failureLines({ causes }: JobInfo, prefix: string): string[] {
     .map(({ cause, tasks, advice }) => `  ${prefix}${cause}, ${pluralize(tasks, 'task')}: ${advice}`);
 }
 
-/** The summary, and for a modular job its modules and the choice of its site. */
+/** The summary. A modular job also gets a table of its modules, and the reasons for the choice of its site. */
 export function overviewLines(job: JobInfo): string[] {
   const rows = job.modules?.map((module) => ({
     MODULE: module.name,

@@ -67,7 +67,7 @@ function outOfDateLines({ name, outOfDate }: PeerInfo): string[] {
   return outOfDate ? [`${name} is out of date. ${OUT_OF_DATE_EFFECT}`] : [];
 }
 
-/** With the number of our own outcomes that it rests on. */
+/** Such as "98% (41)": the rating, and the number of this site's own observations behind it. */
 function ratingText({ chance, firstHand }: RatingInfo): string {
   return `${percent(chance)} (${Math.round(firstHand.successes + firstHand.failures)})`;
 }

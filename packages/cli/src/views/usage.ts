@@ -12,7 +12,7 @@ function groupsOf({ period, by }: UsageQuery): ('period' | 'peer' | 'peerId' | '
   ];
 }
 
-/** With the header first. */
+/** The rows for CSV, starting with the header. */
 export function usageCells(rows: UsageInfo[], query: UsageQuery): Cell[][] {
   const groups = groupsOf(query);
   const rounded = (hours: number): number => Number(hours.toFixed(6));

@@ -3,7 +3,7 @@ import { closeSync, fsync, openSync, statSync } from 'node:fs';
 import { constants, opendir, rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
-/** A shelved file's name is its hash. The first release also kept files whose names add a suffix. */
+/** A stored blob is named by its hash, which has this length. The first release also kept names with a suffix. */
 export const HASH_CHARS = 64;
 
 export function errorCode(error: unknown): string | undefined {
@@ -20,12 +20,14 @@ export async function sizeOf(path: string): Promise<number | undefined> {
   return statSync(path, { throwIfNoEntry: false })?.size;
 }
 
-/** A few at a time, so that a directory of millions does not stall the daemon. A missing one is empty. */
+/**
+ * Lists a directory in small batches, so that millions of names do not stall the daemon. A missing directory is empty.
+ */
 export async function* namesIn(dir: string): AsyncGenerator<string> {
   for await (const { name } of (await opendir(dir, { bufferSize: 256 }).catch(ifMissing)) ?? []) yield name;
 }
 
-/** A step on a file this small costs several times more on another thread than on this one. */
+/** Up to this size a synchronous file operation is several times cheaper than one on the thread pool. */
 export const SMALL_FILE_BYTES = 2 ** 16;
 
 /** For `copyFile`: a reflink where the file system has them, and otherwise a copy or, with `mustClone`, an error. */
@@ -43,7 +45,7 @@ export async function removeTree(path: string): Promise<void> {
   await rm(path, { recursive: true, force: true }).catch(() => removeTrees([path]));
 }
 
-/** In another process. A task can leave directories that it made unreadable, or nested deeper than a path can name. */
+/** Runs `rm`, because a task can leave directories that are unreadable, or nested deeper than a path can name. */
 export async function removeTrees(paths: string[]): Promise<void> {
   const script = 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX -- "$@" 2>/dev/null; rm -rf -- "$@"; }';
   await promisify(execFile)('sh', ['-c', script, 'sh', ...paths]);

@@ -1,4 +1,4 @@
-// What Linux tells of the machine's processes.
+// Reads the machine's processes from /proc.
 import { readdirSync, readFileSync } from 'node:fs';
 
 export interface ProcessInfo {
@@ -7,13 +7,13 @@ export interface ProcessInfo {
   session: number;
   threads: number;
   isPaused: boolean;
-  /** Its group is the one that its terminal listens to. */
+  /** The process is in its terminal's foreground process group. */
   isInForeground: boolean;
-  /** With the id, this names one process for good. */
+  /** Together with the pid, this identifies a process even after the pid is reused. */
   startTicks: number;
 }
 
-/** Empty for a process that has just ended, or is not ours to see. */
+/** Returns an empty text for a process that has just ended, or that we may not inspect. */
 export function readProc(pid: number, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
@@ -22,10 +22,12 @@ export function readProc(pid: number, file: string): string {
   }
 }
 
-/** Undefined once it has ended. One that nobody has reaped yet holds no lock and no port, once its threads have gone too. */
+/**
+ * Undefined once the process has ended. A zombie with no other threads counts as ended: it holds no lock and no port.
+ */
 export function processInfo(pid: number): ProcessInfo | undefined {
   const stat = readProc(pid, 'stat');
-  // The name before these fields is the process's own choice, and may hold anything.
+  // The name before these fields is chosen by the process, and may contain spaces and parentheses.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   const [state, parent, group, session, , foregroundGroup] = fields;
   const threads = Number(fields[17]);

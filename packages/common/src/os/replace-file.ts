@@ -2,7 +2,7 @@ import { rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { flush } from './disk.ts';
 
-/** Readers see the old content or the new, and never a part. With `flush` that holds after a power cut too. */
+/** Replaces a file atomically. With `flush` the change also survives a power cut. */
 export async function replaceFile(
   path: string,
   text: string,

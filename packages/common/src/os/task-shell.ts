@@ -1,11 +1,11 @@
-// How the shells that run tasks are known from outside, by a runner and by `audit --pid`.
+// How the runner and `audit --pid` recognise the shells that run tasks.
 import { readlinkSync } from 'node:fs';
 import { argvOf } from './processes.ts';
 
-/** What a lane is called in `ps`. */
+/** The name that `ps` shows for a task shell. */
 export const TASK_SHELL_NAME = 'intertie-lane';
 
-/** A lane stands in the directory of the attempt that it runs. Undefined for any other process, and for one that is gone. */
+/** The attempt's directory, which is a task shell's working directory. Undefined for any other process. */
 export function taskShellDirectoryOf(pid: number): string | undefined {
   try {
     return argvOf(pid).includes(TASK_SHELL_NAME) ? readlinkSync(`/proc/${pid}/cwd`) : undefined;

@@ -1,4 +1,4 @@
-// Kinds of setting that several sections have.
+// Schemas for the kinds of setting that several sections of the configuration share.
 
 import { LIMITS } from '@intertie/protocol';
 import * as z from 'zod';
@@ -13,12 +13,12 @@ export function duration(minMs: number): z.ZodType<number, string> {
   return setting.duration(minMs, LIMITS.durationMs);
 }
 
-/** One that sets a timer of Node's, which would fire at once if it were over 24 days. */
+/** A duration for a timer. Node.js would fire one of over 24 days at once. */
 export function timerDuration(minMs: number): z.ZodType<number, string> {
   return setting.duration(minMs, WEEK_MS);
 }
 
-/** A list, or its one item alone. */
+/** A list. A single item may also be written without brackets. */
 export function listOf<Item>(item: z.ZodType<Item, string>, max: number): z.ZodType<Item[]> {
   return z.preprocess(
     (value) => (typeof value === 'string' ? [value] : value),

@@ -1,7 +1,7 @@
-/** What steers a terminal, breaks a line or reorders one. */
+/** Characters that control a terminal, break a line, or change the direction of text. */
 const CONTROLS = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 
-/** Writes each such character as its JSON escape, but for those in `kept`. JSON text keeps its meaning. */
+/** Replaces each control character that is not in `kept` by its JSON escape, so JSON text keeps its meaning. */
 export function escapeControls(text: string, kept = ''): string {
   return text.replace(CONTROLS, (character) => {
     if (kept.includes(character)) return character;

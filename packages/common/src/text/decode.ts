@@ -4,7 +4,7 @@ export function encodingOf(bytes: Uint8Array): string {
   return mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
 }
 
-/** With no byte-order mark, and with Unix line ends. */
+/** Decodes text, drops any byte-order mark, and converts line ends to "\n". */
 export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
 }

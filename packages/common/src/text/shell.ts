@@ -1,4 +1,4 @@
-/** As words of shell. Inside single quotes nothing is special, so any text stays text. */
+/** Quotes each word for a POSIX shell. Nothing is special inside single quotes, so any text is safe. */
 export function quoted(...words: string[]): string {
   return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
 }

@@ -74,14 +74,14 @@ export function readToml<Value>(
   const result = schema.safeParse(parsed);
   if (result.success) return result.data;
   const { issues } = result.error;
-  // A misspelt key is the cause, and the missing one only its effect.
+  // An unknown key is reported first, because a misspelling also makes the right key missing.
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   throw new UserError(`${source}: ${issue && describe(issue, reference)}.`);
 }
 
-/** The schemas would drop such a key without a word. */
+/** Zod would silently drop a key called __proto__. */
 function hasProtoKey(document: unknown): boolean {
-  // No recursion, since a dotted key may have any number of parts.
+  // This does not recurse, because a dotted key may nest to any depth.
   const values = [document];
   for (const value of values) {
     if (typeof value !== 'object' || value === null) continue;

@@ -12,7 +12,7 @@ const SHOWN_UNITS = [
 export const DURATION_FORMS = "90s, 10m, 2h, 1h30m, 7d, or Slurm's MM, MM:SS, HH:MM:SS and D-HH:MM:SS";
 export const SIZE_FORMS = '512M, 4G or 1.5T';
 
-/** Milliseconds. As in Slurm, a bare number is minutes. */
+/** Returns milliseconds. As in Slurm, a bare number means minutes. */
 export function parseDuration(text: string): number | undefined {
   const trimmed = text.trim().toLowerCase();
   const slurm = /^(?:(\d+)-)?(\d+)(?::(\d+))?(?::(\d+))?$/.exec(trimmed);
@@ -34,7 +34,7 @@ export function parseDuration(text: string): number | undefined {
   return read > 0 && read === trimmed.length ? wholeIfExact(totalMs) : undefined;
 }
 
-/** Bytes, with units in powers of 1024. As in Slurm, a bare number is mebibytes. */
+/** Returns bytes, with units in powers of 1024. As in Slurm, a bare number means mebibytes. */
 export function parseSize(text: string): number | undefined {
   const match = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(?:i?b)?|(b))?$/.exec(text.trim().toLowerCase());
   if (!match) return undefined;

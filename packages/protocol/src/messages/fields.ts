@@ -33,7 +33,7 @@ export const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array
 
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
-/** 32 bytes on the wire, and their hex everywhere else. */
+/** A 256-bit value: 32 bytes on the wire, and a hex string everywhere else. */
 export const hex256 = z.codec(bytes, z.string().regex(/^[0-9a-f]{64}$/), {
   decode: (raw) => Array.from(raw.subarray(0, 33), (byte) => HEX[byte]).join(''),
   encode: (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16)),

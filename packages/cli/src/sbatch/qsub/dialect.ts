@@ -22,7 +22,7 @@ export interface Dialect {
   arity: Record<string, number>;
   /** Options that would change the result, each with what to do instead. */
   refused: Record<string, string>;
-  /** Each option that it does not ask for is ignored, with a notice. */
+  /** Converts the options. Any option that this does not read is ignored, with a notice. */
   translate(options: QsubOptions): void;
 }
 
@@ -32,7 +32,7 @@ export interface Translation {
   shell: string | undefined;
 }
 
-/** Arities from lists of names: the first list's options take no word, the second's one, and so on. */
+/** Builds `arity`: the options in the first list take no word, those in the second take one, and so on. */
 export function arities(...lists: string[]): Record<string, number> {
   return Object.fromEntries(
     lists.flatMap((list, words) => list.split(/\s+/).map((name) => [`-${name}`, words])),
@@ -71,7 +71,7 @@ export class QsubOptions {
     return this.given.some((option) => option.name === name);
   }
 
-  /** For a part of an option that was asked for. */
+  /** Reports that a part of an option is ignored, although the option itself was read. */
   ignore(name: string): void {
     this.#ignored.push(name);
   }

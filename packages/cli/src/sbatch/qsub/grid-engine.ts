@@ -74,7 +74,7 @@ function fewestSlots(request: string): string {
   return fewest || '1';
 }
 
-/** Some sites make it a switch. */
+/** At some sites the GPU resource is a boolean. */
 function gpuCount(text: string): string {
   return /^(true)?$/i.test(text) ? '1' : /^false$/i.test(text) ? '0' : text;
 }

@@ -78,7 +78,7 @@ function translateResources(options: QsubOptions): void {
   options.each('-l procs', (count) => ({ ntasks: count }));
   options.each(['-l ngpus', '-l gpus'], (count) => ({ gpus: count }));
   if (options.directives.some(({ option }) => option.name === 'mem')) return;
-  // Of these, the first that the script has says best what it needs. Those with a "p" are for each process.
+  // The first of these that the script has is used. Those that start with "p" are per process.
   const memory = ['mem', 'pmem', 'vmem', 'pvmem'].find((name) => options.has(`-l ${name}`));
   options.each(
     `-l ${memory}`,

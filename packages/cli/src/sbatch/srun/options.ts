@@ -1,11 +1,11 @@
-// The options of srun. The stand-in and the checker both read them from here.
+// The options of srun. The shim and the checker both read them from here.
 import { optionsOf, SLURM_OPTIONS, type SlurmOption } from '../slurm-options.ts';
 
 const SUPPORTED = `chdir/D= cpus-per-task/c= error/e= exact exclusive? export= gpus-per-task= input/i= job-name/J=
   kill-on-bad-exit/K? label/l nodes/N= ntasks/n= ntasks-per-node= open-mode= output/o= overcommit/O overlap
   relative/r= tasks-per-node= time/t= wait/W=`;
 
-/** They place a step or tune it, and leave its result as it is. So do the options that sbatch has too. */
+/** These options place or tune a step without changing its result, as do those that srun shares with sbatch. */
 const IGNORED = `accel-bind= bcast? bcast-exclude= compress? cpu-bind= cpu_bind= disable-status/X immediate/I? jobid=
   mem_bind= mpi= msg-timeout= no-allocate/Z preserve-env/E quit-on-interrupt send-libs? slurmd-debug= threads/T=
   tres-per-task= gpus-per-socket= deadline= unbuffered/u wait-for-children?`;
@@ -44,7 +44,9 @@ export type SrunCall =
   | { kind: 'refused'; problem: string }
   | { kind: 'unknown' };
 
-/** What the stand-in will make of these words. `isKnown` says whether a word's text is known before the script runs. */
+/**
+ * Predicts how the shim will read these words. `isKnown` says whether a word's text is known before the script runs.
+ */
 export function srunCall(args: string[], isKnown: (word: string) => boolean): SrunCall {
   const names = new Set<string>();
   let at = 0;

@@ -61,7 +61,7 @@ if ((_count == 1 && !_limit)) && [[ ! \${_given[label]} ]]; then
   _rank=0
   place
   redirect
-  become "$@"
+  exec_command "$@"
 fi
 
 _dir=$INTERTIE_STEPS/$_step _reader=0 _pids=()

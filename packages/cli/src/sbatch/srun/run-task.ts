@@ -77,7 +77,7 @@ apply_export() {
 }
 
 # Replaces this process with the command.
-become() {
+exec_command() {
   export SLURM_STEP_ID=$_step SLURM_STEPID=$_step SLURM_STEP_NODELIST=$SLURM_NODELIST SLURM_TASK_PID=$BASHPID
   if [[ ! $_has_ranks ]]; then
     export SLURM_NTASKS=$_count SLURM_NPROCS=$_count SLURM_STEP_NUM_TASKS=$_count SLURM_PROCID=$_rank
@@ -108,7 +108,7 @@ redirect() {
   [[ \${_given[error]} || ! \${_given[output]} ]] || exec 2>&1
 }
 
-# It outlives a signal, so that the command's last words are kept. grep ends an unfinished last line.
+# This ignores signals, so that the command's final output is kept. grep ends an unfinished last line.
 label_lines() {
   trap '' TERM INT
   grep -a --line-buffered '' | sed -u "s/^/$1/"
@@ -133,7 +133,7 @@ supervise() {
     label_lines "$_label" <"$_pipe.err" >&2 &
     exec >"$_pipe.out" 2>"$_pipe.err"
   fi
-  become "$@" <&0 &
+  exec_command "$@" <&0 &
   echo $! >"$_pipe.pid"
   exec >/dev/null 2>&1
   wait_for $!

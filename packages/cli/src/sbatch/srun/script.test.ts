@@ -75,7 +75,7 @@ test('each copy gets its share of the GPUs and of the threads', () => {
 test.each([
   ['srun', 1],
   ['the whole task', -1],
-])('SIGTERM to %s reaches each copy, whose last words are kept', async (_, sign) => {
+])('SIGTERM to %s reaches each copy, whose final output is kept', async (_, sign) => {
   const copy = `trap 'echo saved; exit 3' TERM; echo up; while :; do sleep 0.1; done 2>/dev/null`;
   const srun = spawn('srun', ['-l', 'sh', '-c', copy], { ...job(), detached: true });
   onTestFinished(() => srun.exitCode === null && process.kill(-srun.pid, 'SIGKILL'));

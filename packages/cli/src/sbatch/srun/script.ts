@@ -1,18 +1,18 @@
-// Stands in for srun. It is bash, because dash drops the functions that a script has exported.
-// Its variables start with "_": setting one that the user exported would change it for the command.
+// The shim for srun. It is written in bash, because dash drops the functions that a script has exported. Its variables
+// start with "_", so that none overwrites a variable that the user has exported.
 import { PARSE_OPTIONS } from './parse-options.ts';
 import { RUN_STEP } from './run-step.ts';
 import { RUN_TASK } from './run-task.ts';
 
-/** What a job's steps share out. */
+/** The resources that a job's steps share. */
 export interface Allocation {
   cpus: number;
   nodes: number;
-  /** With --exclusive, home gave it whole nodes of a size that is not known, so no step is too large. */
+  /** With --exclusive the script would get whole nodes of an unknown size, so no step is refused as too large. */
   isExclusive: boolean;
-  /** With --tasks, the ranks are the copies already, so each starts only its own. */
+  /** With --tasks the script already runs once for each rank, so srun starts only one copy. */
   hasRanks: boolean;
-  /** The user has not set OMP_NUM_THREADS, so each copy may be steered to its own share of the CPUs. */
+  /** The user has not set OMP_NUM_THREADS, so srun may set it to each copy's share of the CPUs. */
   dividesThreads: boolean;
 }
 
