@@ -489,9 +489,6 @@ importers:
       libp2p:
         specifier: ^3.5.2
         version: 3.5.2
-      p-wait-for:
-        specifier: ^6.0.0
-        version: 6.0.0
       packageurl-js:
         specifier: ^2.0.1
         version: 2.0.1
@@ -2290,10 +2287,6 @@ packages:
   p-timeout@8.1.0:
     resolution: {integrity: sha512-vajKtRMD6MqeaVhwkUVwoFTBEXwxn4MDUV9M1A8FNG5KS7Tg3nN0a9RrKjGYI8LApm0zHHcGSo6JTFD+2jzrmA==}
     engines: {node: '>=22'}
-
-  p-wait-for@6.0.0:
-    resolution: {integrity: sha512-2kKzMtjS8TVcpCOU/gr3vZ4K/WIyS1AsEFXFWapM/0lERCdyTbB6ZeuCIp+cL1aeLZfQoMdZFCBTHiK4I9UtOw==}
-    engines: {node: '>=20'}
 
   pac-proxy-agent@7.2.0:
     resolution: {integrity: sha512-TEB8ESquiLMc0lV8vcd5Ql/JAKAoyzHFXaStwjkzpOpC5Yv+pIzLfHvjTSdf3vpa2bMiUQrg9i6276yn8666aA==}
@@ -4774,8 +4767,6 @@ snapshots:
   p-timeout@7.0.2: {}
 
   p-timeout@8.1.0: {}
-
-  p-wait-for@6.0.0: {}
 
   pac-proxy-agent@7.2.0:
     dependencies:

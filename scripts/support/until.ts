@@ -1,4 +1,4 @@
-import waitFor from 'p-wait-for';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface Wait {
   /** Completes the error's "gave up waiting until". */
@@ -11,6 +11,9 @@ export async function until(
   condition: () => boolean | Promise<boolean>,
   { what = String(condition), everyMs = 100, timeoutMs = 120_000 }: Wait = {},
 ): Promise<void> {
-  const timeout = { milliseconds: timeoutMs, message: `gave up waiting until ${what}` };
-  await waitFor(condition, { interval: everyMs, timeout });
+  const endMs = performance.now() + timeoutMs;
+  while (!(await condition())) {
+    if (performance.now() > endMs) throw new Error(`gave up waiting until ${what}`);
+    await sleep(everyMs);
+  }
 }
