@@ -365,12 +365,18 @@ importers:
       '@intertie/protocol':
         specifier: workspace:*
         version: link:../protocol
+      es-toolkit:
+        specifier: ^1.39.0
+        version: 1.54.0
       lru-cache:
         specifier: ^11.6.6
         version: 11.6.6
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
+      p-retry:
+        specifier: ^7.1.1
+        version: 7.1.1
       pino:
         specifier: ^10.4.0
         version: 10.4.0
