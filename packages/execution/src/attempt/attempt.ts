@@ -3,7 +3,6 @@ import { quoted, removeTree } from '@intertie/common';
 import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
 import { NoRoomError } from '@intertie/files';
 import type { Cause, Outcome } from '@intertie/protocol';
-import type { Surroundings } from '../backend/site-backend.ts';
 import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
 import type { Gpus, Runtime } from '../runtime/runtime.ts';
@@ -12,6 +11,7 @@ import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import { collectResults } from './results.ts';
 import { pumpStdin } from './stdin-pump.ts';
+import type { TaskIo } from './task-io.ts';
 import { type TaskRules, tagsOf } from './task-rules.ts';
 
 /** An attempt goes through these in order. One that never starts goes from `waiting` straight to `ended`. */
@@ -45,7 +45,7 @@ export class Attempt {
     readonly dir: AttemptDir,
     private readonly runtime: Runtime,
     private readonly rules: TaskRules,
-    private readonly io: Surroundings,
+    private readonly io: TaskIo,
     private readonly holder: Holder,
   ) {}
 

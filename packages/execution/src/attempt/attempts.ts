@@ -4,13 +4,13 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AttemptKey, Launch } from '@intertie/core';
 import { DeletionQueue, readChunkAt } from '@intertie/files';
-import type { LogStream, Surroundings } from '../backend/site-backend.ts';
 import { InputPlacer } from '../inputs/input-placer.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { AttemptDir, TASKS_DIR } from '../spool/attempt-dir.ts';
 import { discardIfRebooted } from '../spool/reboot.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import { Attempt } from './attempt.ts';
+import type { LogStream, TaskIo } from './task-io.ts';
 import type { TaskRules } from './task-rules.ts';
 
 const HALF_REMOVED = /^removed-[0-9a-f-]{36}$/;
@@ -31,14 +31,14 @@ export class Attempts {
   readonly #inputs: InputPlacer;
 
   private constructor(
-    private readonly io: Surroundings,
+    private readonly io: TaskIo,
     private readonly root: string,
     private readonly options: AttemptsOptions,
   ) {
     this.#inputs = new InputPlacer(root, io.blobStores.space, this.#deletions);
   }
 
-  static async open(io: Surroundings, options: AttemptsOptions): Promise<Attempts> {
+  static async open(io: TaskIo, options: AttemptsOptions): Promise<Attempts> {
     const root = join(options.spoolDir, TASKS_DIR);
     await mkdir(root, { recursive: true, mode: 0o700 });
     await discardIfRebooted(root);

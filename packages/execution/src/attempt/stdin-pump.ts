@@ -2,14 +2,14 @@ import { appendFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sizeOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
-import type { Surroundings } from '../backend/site-backend.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
+import type { TaskIo } from './task-io.ts';
 
 const PAUSE_MS = { idle: 50, afterFailure: 500 };
 
 /** Copies an interactive task's stdin into its directory, from where it had got to, until that is closed. */
 export async function pumpStdin(
-  { readStdin, log }: Surroundings,
+  { readStdin, log }: TaskIo,
   launch: Launch,
   dir: AttemptDir,
   maxBytes: number,

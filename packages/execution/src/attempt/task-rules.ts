@@ -1,7 +1,13 @@
 import { entryOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
 import { featureOfTag } from '@intertie/protocol';
-import type { Tag } from '../backend/config.ts';
+
+/** Software or data that a site offers under a name. */
+export interface Tag {
+  paths: string[];
+  setup: string;
+  launcher: string;
+}
 
 /** What a site lays down for every task that it runs. */
 export interface TaskRules {

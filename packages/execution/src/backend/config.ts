@@ -4,6 +4,8 @@ import { isAbsolute } from 'node:path';
 import { flag, listOf, setting, size } from '@intertie/common';
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
+import type { Tag } from '../attempt/task-rules.ts';
+import { RUNTIMES } from '../runtime/runtimes.ts';
 
 export const absolutePath = z
   .string('must be a path, in quotes')
@@ -16,7 +18,7 @@ const ticketCount = setting.count(1, 1_000_000);
 /** The keys of [backend], except `kind`, whose values depend on the list of back ends. */
 export const backendKeys = z.strictObject({
   isolation: setting
-    .oneOf(['bubblewrap', 'none'])
+    .oneOf(Object.keys(RUNTIMES) as [keyof typeof RUNTIMES])
     .default('bubblewrap')
     .describe('With "none", tasks run with all the rights of the daemon\'s account, guests included.'),
   network: flag.default(false).describe('Whether sandboxed tasks, guests included, may reach the network.'),
@@ -76,7 +78,6 @@ const tag = z.strictObject({
     'For an MPI, what starts a parallel job\'s ranks on one machine, such as "mpiexec -n". The count and the command follow it. Tasks see it as INTERTIE_LAUNCHER.',
   ),
 });
-export type Tag = z.output<typeof tag>;
 
 export const tagsSection = z
   .record(nameSchema, tag)

@@ -1,23 +1,11 @@
-import type { AttemptKey, Backend, BackendUpdate, Clock, Launch, Supplier } from '@intertie/core';
-import type { BlobStores, FileSource, ManifestCache, TailChunk } from '@intertie/files';
-import type { SiteId } from '@intertie/protocol';
-import type { Logger } from 'pino';
+import type { AttemptKey, Backend, BackendUpdate, Clock, Supplier } from '@intertie/core';
+import type { FileSource } from '@intertie/files';
+import type { LogStream, TaskIo } from '../attempt/task-io.ts';
 import type { ExecutionConfig } from './config.ts';
 import type { Pool, WorkerRegistry } from './workers.ts';
 
-export type LogStream = 'stdout' | 'stderr';
-
-/** Where the files of the tasks on one machine, or on one shared file system, come from and go to. */
-export interface Surroundings {
-  self: SiteId;
-  blobStores: BlobStores;
-  manifests: ManifestCache;
-  readStdin(launch: Launch, offset: number): Promise<TailChunk>;
-  log: Logger;
-}
-
 /** What a back end is opened with. `Sections` is its own part of the configuration. */
-export interface BackendOptions<Sections = object> extends Surroundings {
+export interface BackendOptions<Sections = object> extends TaskIo {
   siteDir: string;
   /** Holds the blob stores and the tasks' directories. */
   spoolDir: string;

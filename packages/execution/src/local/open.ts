@@ -1,6 +1,6 @@
 import { THIS_PLATFORM } from '@intertie/common';
 import { SpoolGuard } from '@intertie/core';
-import { fairBackend } from '../backend/fair-backend.ts';
+import { fairShareBackend } from '../backend/fair-share-backend.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
 import type { ProcessSections } from './config.ts';
@@ -36,7 +36,7 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
     freeSpaceProbe(options.blobStores.incomingDir, closing.signal),
   );
   return {
-    backend: fairBackend(options, [node], guard),
+    backend: fairShareBackend(options, [node], guard),
     sandboxed: runtime.isolates,
     soleUser,
     problem: () => (guard.isFull ? 'Its spool is full. Free some space, and its tasks go on.' : undefined),

@@ -12,7 +12,7 @@ import type { Outcome } from '@intertie/protocol';
 import type { Attempt } from '../attempt/attempt.ts';
 import { Attempts, type AttemptsOptions } from '../attempt/attempts.ts';
 import { endingOf } from '../attempt/ending.ts';
-import type { LogStream, Surroundings } from '../backend/site-backend.ts';
+import type { LogStream, TaskIo } from '../attempt/task-io.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
 import { type AttemptDir, type AttemptFile, type StopReason, uptimeMs } from '../spool/attempt-dir.ts';
 import { allowedCpus, boundTo, chooseCpus } from './cpu-affinity.ts';
@@ -59,7 +59,7 @@ export class ProcessExecutor implements Executor {
     private readonly runner: RunnerClient,
   ) {}
 
-  static async open(io: Surroundings, options: ProcessExecutorOptions): Promise<ProcessExecutor> {
+  static async open(io: TaskIo, options: ProcessExecutorOptions): Promise<ProcessExecutor> {
     const attempts = await Attempts.open(io, options);
     const runner = new RunnerClient(options.runnerPath, options.isWorker ? [FOR_WORKER] : [], io.log);
     return new ProcessExecutor(options, attempts, runner);

@@ -1,6 +1,6 @@
 import { NodeRatings } from '@intertie/core';
 import { FileServer, type ReadableFiles } from '@intertie/files';
-import { fairBackend } from '../backend/fair-backend.ts';
+import { fairShareBackend } from '../backend/fair-share-backend.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { Assignments } from './assignments.ts';
 import type { PoolSections } from './config.ts';
@@ -28,7 +28,7 @@ export async function openPoolBackend(options: BackendOptions<PoolSections>): Pr
     if (mayHaveEnded) executor.onNodesChanged();
   }, PAUSE_CHECK_MS).unref();
   return {
-    backend: fairBackend(options, table.nodes(), executor, ratings),
+    backend: fairShareBackend(options, table.nodes(), executor, ratings),
     sandboxed: config.backend.isolation !== 'none',
     pool: {
       files: new FileServer(workerAccess(options, executor), options.manifests),

@@ -11,16 +11,16 @@ import {
 } from '@intertie/core';
 import type { BackendOptions } from './site-backend.ts';
 
-/** The gateway's own scheduler, with the site's tickets, in front of an executor. */
-export function fairBackend(
+/** Puts the gateway's own scheduler, which shares CPU time by the site's tickets, in front of an executor. */
+export function fairShareBackend(
   { config, clock, nameOf, onUpdate }: BackendOptions,
   nodes: NodeSpec[],
   executor: Executor,
   ratings?: NodeRatings,
 ): Backend {
   const ticketsOf = (supplier: Supplier): number => {
-    const { users, peers, default: usual } = config.tickets;
-    return entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? usual;
+    const { users, peers, default: defaultTickets } = config.tickets;
+    return entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? defaultTickets;
   };
   return new ScheduledBackend(
     new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions', ratings),
