@@ -1,7 +1,6 @@
 import type { AttemptId, SiteId } from '@intertie/protocol';
 import { type AttemptKey, attemptKey } from '../backend/backend.ts';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { getOrCreate } from '../util/collections.ts';
 import { type Guest, type GuestRecord, type GuestStage, isEarlier, type OriginRecord } from './guest.ts';
 import { GuestUsage } from './guest-usage.ts';

@@ -3,8 +3,7 @@ import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts'
 import type { Guest } from '../attempts/guest.ts';
 import type { GuestTables } from '../attempts/guest-table.ts';
 import type { AttemptKey } from '../backend/backend.ts';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
 import { type AuditEntry, auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';

@@ -2,10 +2,21 @@ import type { Settings } from '../config/settings.ts';
 import type { Instant } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { Timers } from '../util/timers.ts';
-import type { Batch, Effect, Notice } from './effects.ts';
+import type { Batch, Effect, Notice, TableWrite } from './effects.ts';
 import { Epochs } from './epochs.ts';
 import { type Counters, type EpochRecord, epochAt, skipIssuedJobIds } from './numbering.ts';
-import type { Stored, TableWrite, TableWriter } from './records.ts';
+
+// Each module declares the tables that it owns, as a type from a table's name to its row: `{ user: UserRecord }`.
+// It can then read and write those tables and no others. gateway/tables.ts joins them into the store's schema.
+
+/** The rows that were loaded at the start, each table in the order of its keys. */
+export type Stored<Tables> = { [Name in keyof Tables]: Map<string, Tables[Name]> };
+
+export interface TableWriter<Tables> {
+  /** The value is stored as it stands when the batch is taken. */
+  put<Name extends keyof Tables & string>(table: Name, key: string, value: Tables[Name]): void;
+  delete(table: keyof Tables & string, key: string): void;
+}
 
 export type CounterTables = { counters: Counters; epoch: EpochRecord };
 

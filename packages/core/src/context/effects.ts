@@ -1,7 +1,6 @@
 import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { AttemptKey, Launch } from '../backend/backend.ts';
 import type { JobId } from './numbering.ts';
-import type { TableWrite } from './records.ts';
 
 /** Files that belong to an attempt: its inputs, or its outputs and logs. */
 export interface FileRefs {
@@ -53,6 +52,13 @@ export type Effect =
   | { kind: 'read-tasks'; page: TaskPage }
   | { kind: 'abandon-fetch'; key: AttemptKey }
   | { kind: 'notice'; notice: Notice };
+
+/** A write with no value is a deletion. If a batch has several writes for one key, the last one counts. */
+export interface TableWrite<Name = string, Row = unknown> {
+  table: Name;
+  key: string;
+  value?: Row;
+}
 
 /** None of `effects` may happen before all of `writes` are durable. */
 export interface Batch<Write = TableWrite> {

@@ -1,10 +1,10 @@
 import type { SiteId } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
-import type { JobId } from '../context/numbering.ts';
 import type { Availability } from '../forecasts/availability.ts';
 import { costMs, type Forecaster, type SiteOption } from '../forecasts/forecaster.ts';
 import type { Forecast, RuledOut } from '../jobs/decision.ts';
+import type { JobId } from '../jobs/job.ts';
 import { closedCount } from '../jobs/job.ts';
 import { type JobTable, type LiveAttempt, newJob } from '../jobs/job-table.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';

@@ -8,7 +8,6 @@ import type { Capacity } from '../backend/backend.ts';
 import type { Settings } from '../config/settings.ts';
 import { Context } from '../context/context.ts';
 import type { Batch } from '../context/effects.ts';
-import type { JobId } from '../context/numbering.ts';
 import { Backlog } from '../estimates/backlog.ts';
 import { CompetingJobs } from '../estimates/competing-jobs.ts';
 import { Estimator } from '../estimates/estimator.ts';
@@ -29,7 +28,7 @@ import { RestoreFence } from '../handoff/restore-fence.ts';
 import { Settlement } from '../handoff/settlement.ts';
 import { TermsPublisher } from '../handoff/terms-publisher.ts';
 import { Verifier } from '../handoff/verifier.ts';
-import type { JobSpec, TaskInputs } from '../jobs/job.ts';
+import type { JobId, JobSpec, TaskInputs } from '../jobs/job.ts';
 import { JobTable } from '../jobs/job-table.ts';
 import { ResultTotals } from '../jobs/result-totals.ts';
 import { Introductions } from '../joining/introductions.ts';
@@ -150,12 +149,12 @@ export class Gateway {
     const delays = new PeerDelays(context, stored);
     const reputation = new strategies.Reputation(context, stored);
     const failures = new FailureModel(context, stored);
-    failures.declare(context.settings.self, site.failureRates);
-    const survival = new SurvivalModel(context.settings.self, predictor, failures, reputation);
+    failures.declare(settings.self, site.failureRates);
+    const survival = new SurvivalModel(settings.self, predictor, failures, reputation);
     const advertiser = new Advertiser(context, members, site, predictor, reputation, failures, links);
     const favours = new strategies.Favours(context, peers, (to) => advertiser.sendAdvert(to), stored);
     const outcomes = new OutcomeRecorder(predictor, delays, reputation, failures, (rated) => {
-      if (rated !== context.settings.self) advertiser.changed('ratings');
+      if (rated !== settings.self) advertiser.changed('ratings');
     });
     const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival, links);
     const verifier = new Verifier(context, reputation, matchmaker, outcomes, members, jobs);
@@ -218,7 +217,7 @@ export class Gateway {
     );
     const estimator: Estimator = new Estimator(context, ends, waits, calibration);
     const waitReasons = new WaitReasons(context, site, matchmaker, availability, forecaster);
-    const window = new HomeQueueLimit(site, attempts.at(context.settings.self));
+    const window = new HomeQueueLimit(site, attempts.at(settings.self));
     const linkPlanner = new LinkPlanner(context, links, forecaster);
     const reservations = new Reservations(
       context,

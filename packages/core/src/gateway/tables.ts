@@ -1,8 +1,8 @@
 import type { GuestTables } from '../attempts/guest-table.ts';
 import type { AuditArchive, AuditTables } from '../audit/trail.ts';
 import type { UsageArchive } from '../audit/usage.ts';
-import type { CounterTables } from '../context/context.ts';
-import type { Stored, TableWrite } from '../context/records.ts';
+import type { CounterTables, Stored } from '../context/context.ts';
+import type { TableWrite } from '../context/effects.ts';
 import type { FavourTables } from '../handoff/favours.ts';
 import type { JobIndexArchive } from '../jobs/job-index.ts';
 import type { JobArchive, JobTables } from '../jobs/job-table.ts';

@@ -1,6 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { HEAD_START_MS } from '../sharing/terms.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 

@@ -1,7 +1,6 @@
 import type { AttemptId, SiteId } from '@intertie/protocol';
 import { type AttemptNumber, isEarlier } from '../attempts/guest.ts';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import type { MemberTables } from '../membership/members.ts';
 
 /**

@@ -1,8 +1,8 @@
 // A job's inputs are copied at submission, but the jobs that it waits for may rewrite them later.
 
 import { globMatcher, type ManifestEntry } from '@intertie/protocol';
-import type { JobId } from '../context/numbering.ts';
 import type { FeedFailure, InputRefresh } from '../jobs/feeding.ts';
+import type { JobId } from '../jobs/job.ts';
 import { type JobRecord, jobState, type Progress } from '../jobs/job.ts';
 
 export interface EarlierJob {

@@ -1,13 +1,12 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { JobId } from '../context/numbering.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { firstItems, getOrCreate } from '../util/collections.ts';
 import type { FeedFailure } from './feeding.ts';
 import { countIndices, normaliseRanges } from './index-set.ts';
 import {
   closedCount,
   hasEnded,
+  type JobId,
   type JobRecord,
   type JobSpec,
   jobKey,

@@ -4,6 +4,8 @@ import type { Feed, FeedFailure, InputRefresh } from './feeding.ts';
 import type { IndexRange } from './index-set.ts';
 import type { FinalState } from './task.ts';
 
+export type { JobId };
+
 export interface Dependency {
   job: JobId;
   /** If false, the job only has to end. */

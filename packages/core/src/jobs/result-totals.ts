@@ -1,6 +1,5 @@
 import { sumBy } from 'es-toolkit';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import type { JobRecord, Progress } from './job.ts';
 import { fileRefBytes, resultsOf } from './launch.ts';
 import type { ClosedTask, OpenTask, PastAttempt } from './task.ts';

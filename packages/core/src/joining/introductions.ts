@@ -1,7 +1,6 @@
 import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
 import { chunk } from 'es-toolkit';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import type { Member, Members } from '../membership/members.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { PeerTable } from '../sites/peer-table.ts';

@@ -1,6 +1,5 @@
 import { type JoinReply, type JoinRequest, LIMITS, type SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import type { Members } from '../membership/members.ts';
 import { hashSecret } from '../membership/secrets.ts';
 import type { Workers } from '../membership/workers.ts';

@@ -1,7 +1,6 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import { foldCase } from '../config/rules.ts';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 
 export interface Member {
   site: SiteId;

@@ -1,6 +1,5 @@
 import { LIMITS, type NodeClass, type SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { unusedName } from './members.ts';
 
 export interface Worker {

@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { JobId } from '../context/numbering.ts';
+import type { JobId } from '../jobs/job.ts';
 import {
   type JobSpec,
   type JobState,

@@ -1,12 +1,12 @@
 import { type Feature, type FileSet, LIMITS, type SiteId } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
-import type { JobId } from '../context/numbering.ts';
 import { refreshOnceFed } from '../job-inputs/input-refresh.ts';
 import { requiring } from '../job-inputs/required-features.ts';
 import { OBSTACLE_WORDS, type Obstacle } from '../jobs/decision.ts';
 import type { FeedFailure } from '../jobs/feeding.ts';
 import { countIndices, normaliseRanges } from '../jobs/index-set.ts';
+import type { JobId } from '../jobs/job.ts';
 import { jobKey, largestInputBytes, type TaskInputs } from '../jobs/job.ts';
 import type { JobTable } from '../jobs/job-table.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';

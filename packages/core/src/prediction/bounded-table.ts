@@ -1,4 +1,4 @@
-import type { TableWriter } from '../context/records.ts';
+import type { TableWriter } from '../context/context.ts';
 
 const MAX_ROWS = 10_000;
 /** Many rows are evicted at once, since finding the oldest takes a sort. */

@@ -1,4 +1,4 @@
-import type { Stored, TableWriter } from '../context/records.ts';
+import type { Stored, TableWriter } from '../context/context.ts';
 
 const KEY = 'deadlines';
 const LEARNING_RATE = 0.01;

@@ -1,5 +1,5 @@
 import { LIMITS, type RuntimeEstimate, type SiteId } from '@intertie/protocol';
-import type { Stored, TableWriter } from '../context/records.ts';
+import type { Stored, TableWriter } from '../context/context.ts';
 import { type Baseline, baselineOf } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
 import type { Features } from './features.ts';

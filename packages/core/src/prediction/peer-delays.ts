@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Stored, TableWriter } from '../context/records.ts';
+import type { Stored, TableWriter } from '../context/context.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
 
 const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };

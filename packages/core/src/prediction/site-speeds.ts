@@ -1,5 +1,5 @@
 import type { RuntimeEstimate, SiteId } from '@intertie/protocol';
-import type { Stored, TableWriter } from '../context/records.ts';
+import type { Stored, TableWriter } from '../context/context.ts';
 import { getOrCreate } from '../util/collections.ts';
 import { HOME_SLOWNESS, type Slowness, slownessFrom, withRatio } from './slowness.ts';
 

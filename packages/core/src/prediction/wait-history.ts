@@ -1,4 +1,4 @@
-import type { Stored, TableWriter } from '../context/records.ts';
+import type { Stored, TableWriter } from '../context/context.ts';
 import { Distribution, similarity } from './distribution.ts';
 
 const WAITS_KEPT = 96;

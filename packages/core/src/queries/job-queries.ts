@@ -1,10 +1,9 @@
 import type { Needs, SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { JobId } from '../context/numbering.ts';
 import type { Estimate, Estimator, FinishEstimate } from '../estimates/estimator.ts';
 import type { WaitingTasks, WaitReason, WaitReasons } from '../estimates/wait-reasons.ts';
 import type { Decision, RuledOut } from '../jobs/decision.ts';
-import type { JobSpec, TaskInputs } from '../jobs/job.ts';
+import type { JobId, JobSpec, TaskInputs } from '../jobs/job.ts';
 import { type JobTable, newJob } from '../jobs/job-table.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import { describeObstacle } from '../matching/refusal-messages.ts';

@@ -1,7 +1,6 @@
 import { isNewer, type PeerMessage, type SiteId, type Version } from '@intertie/protocol';
 import type { GuestTable } from '../attempts/guest-table.ts';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import type { MemberTables } from '../membership/members.ts';
 
 export interface HeardRecord {

@@ -3,11 +3,10 @@
 import type { SiteId } from '@intertie/protocol';
 import type { GuestTables } from '../attempts/guest-table.ts';
 import { attemptKey } from '../backend/backend.ts';
-import { COUNTERS_KEY, type CounterTables, newCounters } from '../context/context.ts';
-import type { JobId } from '../context/numbering.ts';
-import type { Stored, TableWrite } from '../context/records.ts';
+import { COUNTERS_KEY, type CounterTables, newCounters, type Stored } from '../context/context.ts';
+import type { TableWrite } from '../context/effects.ts';
 import { IndexSet } from '../jobs/index-set.ts';
-import { hasEnded, type JobRecord, jobKey, type Progress, taskKey } from '../jobs/job.ts';
+import { hasEnded, type JobId, type JobRecord, jobKey, type Progress, taskKey } from '../jobs/job.ts';
 import type { JobArchive, JobTables } from '../jobs/job-table.ts';
 import { isEmpty, resultsOf } from '../jobs/launch.ts';
 import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';

@@ -1,8 +1,7 @@
 import type { AttemptId, Heard, SiteId } from '@intertie/protocol';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
-import type { Context } from '../context/context.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { epochAt } from '../context/numbering.ts';
-import type { Stored } from '../context/records.ts';
 import type { TermsPublisher } from '../handoff/terms-publisher.ts';
 import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';

@@ -1,6 +1,5 @@
 import { isNewer, type Rating, type Ratings, type SiteId, type Version } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { capped, type Evidence, NO_EVIDENCE, scaled, shareOf, sum, weightOf } from './evidence.ts';
 import { type OwnRatings, ratingDecay } from './own-ratings.ts';
 import { isTooLow, scoreOf } from './scores.ts';

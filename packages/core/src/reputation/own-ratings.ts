@@ -1,6 +1,5 @@
 import { LIMITS, type Rating, type SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { DAY_MS, decayFactor } from '../util/time.ts';
 import type { Dated } from './evidence.ts';
 import { decayed, NO_TALLY, type Tally, withOutcome } from './tally.ts';

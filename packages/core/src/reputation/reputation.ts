@@ -1,7 +1,6 @@
 import type { Rating, Ratings, SiteId } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
+import type { Context, Stored } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
-import type { Stored } from '../context/records.ts';
 import { getOrCreate } from '../util/collections.ts';
 import { HOUR_MS } from '../util/time.ts';
 import { GossipedRatings, type GossipedRatingTables, NO_REPORTS, warns } from './gossiped-ratings.ts';

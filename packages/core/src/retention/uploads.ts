@@ -1,6 +1,5 @@
 import { LIMITS } from '@intertie/protocol';
-import type { Context } from '../context/context.ts';
-import type { Stored } from '../context/records.ts';
+import type { Context, Stored } from '../context/context.ts';
 import { getOrCreate } from '../util/collections.ts';
 
 export interface UploadClaim {

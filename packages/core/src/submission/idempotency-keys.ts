@@ -1,6 +1,5 @@
-import type { Context } from '../context/context.ts';
+import type { Context, Stored } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
-import type { Stored } from '../context/records.ts';
 import { DAY_MS } from '../util/time.ts';
 
 export const KEY_LIMITS = { lifetimeMs: DAY_MS, perUser: 10_000 };
