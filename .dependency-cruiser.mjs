@@ -58,7 +58,7 @@ const LAYERS = {
 
   files: ['io', 'space', 'blobs', 'cache', 'outputs', 'transfer'],
 
-  execution: ['spool', 'inputs', 'scripts', 'runtime', 'attempt', 'backend', 'local', 'pool', 'batch'],
+  execution: ['spool', 'scripts', 'inputs', 'runtime', 'attempt', 'backend', 'local', 'pool', 'batch'],
 
   daemon: [
     'util',
