@@ -5,32 +5,27 @@ import { mergeGaps, NodeClasses } from '../local-scheduling/node-classes.ts';
 import { expectedEndMs, UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { FreeGaps } from '../resources/free-gaps.ts';
 import { perRank, type Resources, timesFitting } from '../resources/resources.ts';
+import type { ListedNode } from './listings.ts';
 
-/** All that is known of another's job is its limit, which is rarely reached. */
+/** Of another user's job only the limit is known, which is rarely reached, so this runtime is assumed. */
 const UNKNOWN_RUNTIME_MS = 600_000;
 
-export interface BatchNode extends Resources {
-  platform: string;
-  /** Absent while it takes no jobs. */
-  free?: Resources;
-  /** The longest that a job may run on it. */
-  maxMs?: number;
-}
+export type BatchNode = ListedNode & { platform: string };
 
-interface BatchJob {
+interface PlannedJob {
   cpus: number;
   limitMs?: number;
-  /** Known only of our own. */
+  /** Known only for this gateway's jobs. */
   expectedMs?: number;
 }
 
 export interface BatchState {
   nodes: BatchNode[];
-  running: (BatchJob & { elapsedMs: number })[];
+  running: (PlannedJob & { elapsedMs: number })[];
   /** Others' jobs that wait for nodes, and not for a dependency or a limit. */
-  waiting: (BatchJob & { startsInMs?: number })[];
-  /** Ours that the nodes' figures do not count yet. */
-  unstarted: (BatchJob & { needs: Needs; startsInMs?: number })[];
+  waiting: (PlannedJob & { startsInMs?: number })[];
+  /** This gateway's jobs that the nodes' figures do not count yet. */
+  unstarted: (PlannedJob & { needs: Needs; startsInMs?: number })[];
 }
 
 export interface Availability extends Machines {
@@ -44,13 +39,13 @@ export class BackfillModel {
 
   constructor(
     private readonly spansNodes: boolean,
-    /** What a task holds its place for beyond its own limit. */
+    /** How much longer than its own limit a task holds its place. */
     private readonly overheadMs: number,
   ) {}
 
   /**
    * Backfilling protects every waiting job's planned start, so a gap lasts until the earliest of
-   * them. While one has no plan yet, nothing is promised.
+   * them. While a waiting job has no plan yet, nothing is promised.
    */
   availability(state: BatchState): Availability {
     this.#classes = this.#classes.updated(state.nodes);
@@ -100,9 +95,9 @@ export function couldHold(nodes: readonly Resources[], needs: Needs): boolean {
   });
 }
 
-/** Until the next job ends, and then until the waiting work has drained through the nodes that are up. */
-function waitMsOf({ nodes, running }: BatchState, waiting: BatchJob[]): number {
-  const runtimeOf = ({ expectedMs = UNKNOWN_RUNTIME_MS, limitMs = expectedMs }: BatchJob): number =>
+/** The time until the next job ends, and then until the waiting work has drained through the nodes that are up. */
+function waitMsOf({ nodes, running }: BatchState, waiting: PlannedJob[]): number {
+  const runtimeOf = ({ expectedMs = UNKNOWN_RUNTIME_MS, limitMs = expectedMs }: PlannedJob): number =>
     Math.min(expectedMs, limitMs);
   const nextEndMs = running.reduce(
     (next, job) => Math.min(next, expectedEndMs(-job.elapsedMs, runtimeOf(job), job.limitMs, 0)),

@@ -1,0 +1,71 @@
+import type { Outcome } from '@intertie/protocol';
+import type { Launch } from '../backend/backend.ts';
+import { type HasOther, NodeRatings } from '../node-ratings/node-ratings.ts';
+import { couldHold } from './backfill-model.ts';
+import type { BatchJob, JobContext } from './batch-job.ts';
+import { type ListedNode, nodesIn } from './listings.ts';
+import type { Poller } from './poller.ts';
+
+/** How long a failing node is first left out. It is longer than in a pool, because a queued job's exclusions are fixed. */
+const FIRST_PAUSE_MS = 60_000;
+/** Keeps the submit command's line short. */
+const MAX_EXCLUDED = 1_000;
+
+/** Applies node ratings to the nodes that the batch system lists. */
+export class RatedNodes {
+  readonly #ratings = new NodeRatings(FIRST_PAUSE_MS);
+
+  constructor(
+    private readonly context: JobContext,
+    private readonly poller: Poller,
+  ) {}
+
+  /** A task that ran on several nodes, or on none, says nothing about any one node. */
+  ended({ launch, nodeList }: BatchJob, outcome: Outcome): Outcome {
+    const nowMs = this.context.nowMs();
+    const node = this.poller.listings.nodes.find(({ name }) => name === nodeList)?.name;
+    if (node === undefined) return outcome;
+    const before = this.#ratings.leftOut(nowMs, () => true);
+    const rated = this.#ratings.ended(launch, node, outcome, nowMs, this.#hasOtherFor(launch, false));
+    for (const name of this.#ratings.leftOut(nowMs, () => true)) {
+      if (before.has(name)) continue;
+      const fields = { node: name, ...this.#ratings.standing(name, nowMs).pause };
+      this.context.emit({
+        kind: 'log',
+        level: 'warn',
+        message: 'a node keeps failing, and is left out',
+        fields,
+      });
+    }
+    return rated;
+  }
+
+  excludedFor({ launch, spansNodes }: BatchJob): string[] {
+    const avoided = this.#ratings.shunned(
+      launch,
+      this.context.nowMs(),
+      this.#hasOtherFor(launch, spansNodes),
+    );
+    if (avoided.size === 0) return [];
+    // A batch system may refuse a name that it no longer knows.
+    const known = new Set(this.poller.listings.nodes.map(({ name }) => name));
+    return [...avoided].filter((name) => known.has(name)).slice(0, MAX_EXCLUDED);
+  }
+
+  leftOutOf(nodes: readonly ListedNode[]): ReadonlySet<string> {
+    return this.#ratings.leftOut(this.context.nowMs(), (names) =>
+      nodes.some(({ name, free }) => free && !names.has(name)),
+    );
+  }
+
+  #hasOtherFor(launch: Launch, spansNodes: boolean): HasOther {
+    const { partition } = this.context.settings.queueOf(launch);
+    return (names) => {
+      const others = nodesIn(this.poller.listings.nodes, partition).filter(
+        ({ name, free }) => free && !names.has(name),
+      );
+      const distinct = [...new Map(others.map((node) => [node.name, node])).values()];
+      return couldHold(distinct, spansNodes ? launch.needs : { ...launch.needs, ranks: 1 });
+    };
+  }
+}

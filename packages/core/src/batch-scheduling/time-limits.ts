@@ -1,0 +1,29 @@
+// How long a job may hold its nodes, beyond its task's own time limit.
+import type { Launch } from '../backend/backend.ts';
+
+/** A guest's job is a placeholder that waits this long for its commit, and longer for inputs at the rate below. */
+const HOLD_MS = 45_000;
+const SLOWEST_BYTES_PER_MS = 2_000;
+/** A job may have to copy its shared inputs before its task starts. */
+const COPIED_BYTES_PER_MS = 50_000;
+/** Lets our own timer end a task, to the second and with its grace period, before the batch system's does. */
+const SLACK_MS = 5_000;
+/** A batch system may round a limit up to whole minutes. */
+const ROUNDING_MS = 60_000;
+
+export function holdMs({ guest, inputs }: Launch): number {
+  return guest ? HOLD_MS + inputs.reduce((all, { bytes }) => all + bytes, 0) / SLOWEST_BYTES_PER_MS : 0;
+}
+
+/** The most by which a guest's job outlasts its task's limit, unless its inputs are large. */
+export function guestOverheadMs(graceMs: number): number {
+  return HOLD_MS + SLACK_MS + graceMs + ROUNDING_MS;
+}
+
+/** The limit to ask for. What we add must not take a job past a partition's `maxMs` that its task keeps to. */
+export function jobLimitMs(launch: Launch, graceMs: number, maxMs: number): number | undefined {
+  const { timeLimitMs, hasSharedInputs, inputs } = launch;
+  if (!timeLimitMs) return undefined;
+  const copyMs = Math.floor((hasSharedInputs ? (inputs[0]?.bytes ?? 0) : 0) / COPIED_BYTES_PER_MS);
+  return Math.min(timeLimitMs + holdMs(launch) + copyMs + SLACK_MS + graceMs, Math.max(timeLimitMs, maxMs));
+}
