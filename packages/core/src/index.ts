@@ -12,13 +12,17 @@ export {
   type Launch,
   type Supplier,
 } from './backend/backend.ts';
-export {
-  type Availability,
-  BackfillModel,
-  type BatchNode,
-  couldHold,
-  wouldStart,
-} from './batch-scheduling/backfill-model.ts';
+export { BatchDispatcher } from './batch-scheduling/batch-dispatcher.ts';
+export type * from './batch-scheduling/events.ts';
+export type {
+  Hindrance,
+  JobEnd,
+  ListedNode,
+  Listings,
+  OwnJob,
+  QueuedJob,
+} from './batch-scheduling/listings.ts';
+export type { BatchSettings, Queue } from './batch-scheduling/settings.ts';
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './config/rules.ts';
 export type { Settings } from './config/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';

@@ -55,8 +55,8 @@ export const valueTargets: Record<string, Target> = {
     'CLUSTER: c3\nc1|batch*|0/16/0/16|64000|0|(null)|gpu:0|idle~|infinite|up|\n',
   ]),
   squeue: textTarget(
-    (text) => [slurm.readQueue(text), slurm.readOwnJobs(text)],
-    ['7_[1-9]|PENDING|4|1700000000|1-02:00:00|0:00|a,b|Priority\n', '8|RUNNING|1:05|c[1-2]|name|None\n'],
+    (text) => [slurm.readQueue(text), slurm.readOwnJobs(text, 'mark')],
+    ['7_[1-9]|PENDING|4|1700000000|1-02:00:00|0:00|a,b|Priority\n', '8|RUNNING|1:05|c[1-2]|ada@a:mark:key|None\n'],
   ),
   'sbatch-output': textTarget(
     slurm.readJobId,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startWorker } from '../../../daemon/src/worker/run.ts';
 import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
-import { Signals } from '../batch/slurm/signals.ts';
+import { Notifications } from '../batch/notifications.ts';
 import { openProcessBackend } from '../local/open.ts';
 import { backendOptions, opened, REAL_KEY } from '../testing/site.ts';
 import { claimSpool } from './spool-owner.ts';
@@ -44,7 +44,7 @@ test("in its own spool, a site removes only names like an attempt's", async () =
   plant(signals, REAL_KEY);
 
   await opened({ open: (onUpdate) => openProcessBackend({ ...options, onUpdate }, runnerPath) });
-  expect(await (await Signals.open(options.spoolDir)).take(() => false)).toEqual([REAL_KEY]);
+  expect(await (await Notifications.open(options.spoolDir)).take(new Map())).toEqual([REAL_KEY]);
   await expect.poll(() => dirs.map((dir) => readdirSync(dir))).toEqual(Array(3).fill(['run-1-2']));
   expect(existsSync(join(tasks, 'run-1-2/claim'))).toBe(false);
 });

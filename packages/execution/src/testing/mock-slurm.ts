@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
-import { openSlurmBackend } from '../batch/slurm/open.ts';
+import { slurmBackend } from '../batch/slurm/definition.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { backendOptions, launch, opened } from './site.ts';
 
@@ -39,7 +39,7 @@ export async function mockSlurm({ nodes = [nodeLine('n1')], toml = '' } = {}) {
   let problem = null;
   const site = await opened({
     open: async (onUpdate) => {
-      const opened = await openSlurmBackend({ ...options, log, clock, onUpdate });
+      const opened = await slurmBackend.open({ ...options, log, clock, onUpdate });
       problem = opened.problem;
       return opened;
     },

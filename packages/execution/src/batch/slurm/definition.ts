@@ -1,12 +1,22 @@
+import { UserError } from '@intertie/common';
 import type { BackendDefinition } from '../../backend/definition.ts';
+import type { SiteBackend } from '../../backend/site-backend.ts';
+import { openBatchBackend } from '../open.ts';
 import { type SlurmSections, slurmSection } from './config.ts';
-import { openSlurmBackend } from './open.ts';
+import { Slurm } from './slurm.ts';
 
 export const slurmBackend: BackendDefinition<SlurmSections> = {
   kind: 'slurm',
   summary: 'a Slurm cluster',
   sections: { slurm: slurmSection },
-  open: openSlurmBackend,
+  async open(options): Promise<SiteBackend> {
+    const { spoolDir, config, self } = options;
+    if (/[%\\]/.test(spoolDir))
+      throw new UserError(
+        `Slurm would read the % or \\ in ${spoolDir} as a pattern. Set backend.spool to another directory.`,
+      );
+    return openBatchBackend(options, new Slurm(config, self), config.slurm);
+  },
   doctor: {
     hiddenPaths: {
       "Slurm's configuration": ['/etc/slurm'],

@@ -7,7 +7,7 @@ import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import * as freeSpace from '../../../../files/src/space/free-space.ts';
 import { ONE_CPU } from '../../testing/mock-slurm.ts';
 import { backendOptions, FOREVER, guest, launch, opened } from '../../testing/site.ts';
-import { openSlurmBackend } from './open.ts';
+import { slurmBackend } from './definition.ts';
 
 const MiB = 2 ** 20;
 
@@ -32,7 +32,7 @@ test.runIf(inject('slurm'))(
     const options = await backendOptions(`[slurm]\nbin = "${cluster.bin}"\npoll = "400ms"`);
     pretendSmallDisk(options.spoolDir);
     const { backend, expectStory } = await opened({
-      open: (onUpdate) => openSlurmBackend({ ...options, onUpdate }),
+      open: (onUpdate) => slurmBackend.open({ ...options, onUpdate }),
       untilReady: (backend) => expect.poll(() => backend.capacity().forGuests.gaps).not.toEqual([]),
     });
     backend.reserve(

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readJobId, readNodes, readQueue } from './listings.ts';
+import { readJobId, readNodes, readOwnJobs, readQueue } from './listings.ts';
 
 test.each([
   ['12\n', '12'],
@@ -41,7 +41,25 @@ test('a queue is read with and without planned starts and limits', () => {
   const text =
     '7_[1-9]|PENDING|4|1700000000|1-02:00:00|0:00|a,b|Priority\n8|RUNNING|2|N/A|UNLIMITED|1:05|a|None\n';
   expect(readQueue(text)).toMatchObject([
-    { cpus: 4, startsAtMs: 1.7e12, limitMs: 93_600_000, partitions: ['a', 'b'], reason: 'Priority' },
-    { state: 'RUNNING', startsAtMs: undefined, limitMs: undefined, elapsedMs: 65_000 },
+    {
+      cpus: 4,
+      startsAtMs: 1.7e12,
+      limitMs: 93_600_000,
+      partitions: ['a', 'b'],
+      reason: { kind: 'busy-nodes', text: 'Priority' },
+    },
+    { state: 'running', startsAtMs: undefined, limitMs: undefined, elapsedMs: 65_000 },
+  ]);
+});
+
+test("a job is found by the name that every release gives it, and the account's other jobs are left out", () => {
+  const text = `5|PENDING|0:00||ada@physics:Zx81mQp4:site-1-7|Priority
+6|PENDING|0:00||ada@physics:AnotherG:site-1-7|Priority
+7|RUNNING|0:09|n1|backup|None
+8|COMPLETING|0:09|n1|bob@b:Zx81mQp4:site-1-8|None
+`;
+  expect(readOwnJobs(text, 'Zx81mQp4')).toMatchObject([
+    { id: '5', key: 'site-1-7', state: 'waiting' },
+    { id: '8', key: 'site-1-8', state: 'changing', end: undefined },
   ]);
 });

@@ -1,6 +1,7 @@
 // Reads what sinfo, squeue and sbatch print. The formats are ours, so they hold across Slurm's versions.
 import { parseDuration } from '@intertie/common';
-import type { BatchNode } from '@intertie/core';
+import type { AttemptKey, ListedNode, OwnJob, QueuedJob } from '@intertie/core';
+import { endOf, hindranceOf, stateOf } from './states.ts';
 
 const MiB = 2 ** 20;
 /** A mark after the state, such as "*" for not responding, makes it another state. "~" is asleep, and wakes for a job. */
@@ -8,39 +9,9 @@ const TAKES_JOBS = /^(idle|mix|alloc|comp|plnd)[~+-]?$/;
 
 export const NODE_FORMAT =
   'NodeList:|,Partition:|,CPUsState:|,Memory:|,AllocMem:|,Gres:|,GresUsed:|,StateCompact:|,Time:|,Available:|';
-/** Nothing in it is of another user's choosing. */
+/** No field of this format is of another user's choosing. */
 export const QUEUE_FORMAT = '%i|%T|%C|%S|%l|%M|%P|%r';
 export const OWN_FORMAT = '%i|%T|%M|%N|%j|%r';
-
-/** A node is listed once for each partition that it is in. */
-export interface ListedNode extends Omit<BatchNode, 'platform'> {
-  name: string;
-  allocatedCpus: number;
-  partition: string;
-  inDefaultPartition: boolean;
-  /** Not down, draining or inactive. */
-  partitionIsUp: boolean;
-}
-
-export interface QueuedJob {
-  id: string;
-  state: string;
-  cpus: number;
-  startsAtMs?: number;
-  limitMs?: number;
-  elapsedMs: number;
-  partitions: string[];
-  reason: string;
-}
-
-export interface OwnJob {
-  id: string;
-  state: string;
-  elapsedMs: number;
-  nodeList: string;
-  name: string;
-  reason: string;
-}
 
 /** Lines with fewer fields, such as a cluster's name or a warning, are passed over. */
 function rows(text: string, fields: number): string[][] {
@@ -112,8 +83,8 @@ export function readQueue(text: string): QueuedJob[] {
   return rows(text, 8).map(
     ([id = '', state = '', cpus, start, limit = '', elapsed = '', partitions = '', reason = '']) => ({
       id,
-      state,
-      reason,
+      state: state === 'RUNNING' ? 'running' : 'waiting',
+      reason: hindranceOf(reason),
       cpus: countIn(cpus) || 1,
       startsAtMs: 1000 * countIn(start) || undefined,
       limitMs: timeIn(limit),
@@ -123,10 +94,15 @@ export function readQueue(text: string): QueuedJob[] {
   );
 }
 
-export function readOwnJobs(text: string): OwnJob[] {
+/** Our jobs are named OWNER:MARK:KEY. The account's other jobs, another gateway's among them, are left out. */
+export function readOwnJobs(text: string, mark: string): OwnJob[] {
   return rows(text, 6).flatMap(
-    ([id = '', state = '', elapsed = '', nodeList = '', name = '', reason = '']) =>
-      /^\d+$/.test(id) ? { id, state, nodeList, name, reason, elapsedMs: timeIn(elapsed) ?? 0 } : [],
+    ([id = '', state = '', elapsed = '', nodeList = '', name = '', reason = '']) => {
+      const [, itsMark, key] = name.split(':');
+      if (itsMark !== mark || !key || !/^\d+$/.test(id)) return [];
+      const standing = { state: stateOf(state), end: endOf(state), reason: hindranceOf(reason) };
+      return { ...standing, key: key as AttemptKey, id, nodeList, elapsedMs: timeIn(elapsed) ?? 0 };
+    },
   );
 }
 

@@ -6,10 +6,12 @@ import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
 import { killProcessTree } from '../../local/runner/process-table.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';
+import { batchSystemContract } from '../../testing/batch-system-contract.ts';
 import { backendContract } from '../../testing/contract.ts';
 import { backendOptions, FOREVER, guest, launch, opened } from '../../testing/site.ts';
-import { KILL_REQUEST } from './job-scripts.ts';
-import { openSlurmBackend } from './open.ts';
+import { KILL_REQUEST } from '../job-scripts.ts';
+import { slurmBackend } from './definition.ts';
+import { Slurm } from './slurm.ts';
 
 describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   let cluster = null;
@@ -48,12 +50,25 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
       dirOf,
       jobsOf,
       setPatience: (ms) => Object.assign(options.config.slurm, { patience: ms }),
-      open: (onUpdate) => openSlurmBackend({ ...options, onUpdate }),
+      open: (onUpdate) => slurmBackend.open({ ...options, onUpdate }),
       untilRunning: (key) => expect.poll(() => dirOf(key).read('ready')).not.toBe(''),
       leftovers: () => readdirSync(join(options.siteDir, 'tasks')),
     };
   }
   const direct = (...options) => cluster.command('sbatch', '-o/dev/null', ...options, `--wrap=${FOREVER}`);
+
+  batchSystemContract('Slurm', () => {
+    const slurmIn = (bin, self) => new Slurm({ slurm: { bin, options: [] } }, self);
+    const unreachable = () => {
+      // The real commands would try for many seconds before they said this.
+      const bin = scratchDir();
+      const script = '#!/bin/sh\necho "Unable to contact slurm controller (connect failure)" >&2; exit 1\n';
+      for (const name of ['sbatch', 'squeue', 'scancel'])
+        writeFileSync(join(bin, name), script, { mode: 0o755 });
+      return slurmIn(bin, 'unreachable');
+    };
+    return { connect: (self) => slurmIn(cluster.bin, self), unreachable };
+  });
 
   backendContract('Slurm', () => slurmSite());
 

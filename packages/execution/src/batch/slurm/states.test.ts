@@ -1,8 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { finalEnding } from '../../../../core/src/batch-scheduling/endings.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';
-import { finalEnding } from './states.ts';
+import { askSpool } from '../spool-requests.ts';
+import { endOf, hindranceOf } from './states.ts';
 
 test.each([
   ['COMPLETED', 0, 'completed'],
@@ -24,5 +26,19 @@ test.each([
   writeFileSync(dir.path('claim'), '1 10.0\n');
   writeFileSync(dir.path('ready'), '\n');
   if (code !== undefined) writeFileSync(dir.path('exit'), `${code} 11.0\n`);
-  expect(finalEnding({ timeLimitMs: 60_000 }, dir, state).cause).toBe(cause);
+  const launch = { timeLimitMs: 60_000 };
+  const records = askSpool({ launch, dir }, 'read-ending').answer;
+  expect(finalEnding(launch, records, { end: endOf(state) }, { name: 'Slurm' }).cause).toBe(cause);
+});
+
+test.each([
+  ['Resources', 'busy-nodes'],
+  ['QOSMaxWallDurationPerJobLimit', 'too-long'],
+  ['PartitionConfig', 'maybe-too-long'],
+  ['QOSMaxCpuPerJobLimit', 'impossible'],
+  ['QOSMaxCpuPerUserLimit', 'quota'],
+  ['ReqNodeNotAvail, Reserved for maintenance', 'out-of-service'],
+  ['JobHeldAdmin', 'other'],
+])('a job that waits for "%s" is held up as %s', (reason, kind) => {
+  expect(hindranceOf(reason).kind).toBe(kind);
 });

@@ -1,0 +1,41 @@
+import type { Launch, Listings, Submission, SubmitAnswer } from '@intertie/core';
+import type { AttemptDir } from '../spool/attempt-dir.ts';
+
+export interface JobRequest extends Submission {
+  /** The task's real owner, such as "ada@physics". */
+  owner: string;
+  /** The attempt's directory, in which the job runs. */
+  dir: string;
+  /** POSIX shell with no directives, and none of a user's text. */
+  script: string;
+}
+
+/** Shell for a task whose ranks run on several nodes. */
+export interface RankShell {
+  /** Runs the attempt's `rank` script once for each rank, and sets `code`. */
+  start: string;
+  /** In that script, these give the rank's number and the names of the hosts, with commas. */
+  rank: string;
+  hosts: string;
+  /** The names of the batch system's variables that a rank keeps. */
+  keptVariables: string[];
+}
+
+/** All that a batch system implements. testing/batch-system-contract.ts holds each of them to this. */
+export interface BatchSystem {
+  /** Its name in messages, its section in intertie.toml, and what to do when it does not answer. */
+  name: string;
+  section: string;
+  cure: string;
+  /** Rejects if the batch system does not answer. `own` has only this gateway's jobs, recently ended ones included. */
+  list(): Promise<Listings>;
+  /** Names the job so that `list` finds it by its key, and never lets it be requeued. Rejects only if nothing was sent. */
+  submit(request: JobRequest): Promise<SubmitAnswer>;
+  /** Cancels the jobs, or only sends their scripts and ranks a signal. It may miss, and it never rejects. */
+  cancel(ids: string[], signal?: string): Promise<void>;
+  /** Shell that gives a running job's nodes, and the indices of its GPUs with commas. */
+  nodeList: string;
+  gpuList: string;
+  /** Throws if the task may not span nodes. */
+  rankShell(launch: Launch, dir: AttemptDir): RankShell;
+}

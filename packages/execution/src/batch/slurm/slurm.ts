@@ -1,0 +1,113 @@
+import { execFile } from 'node:child_process';
+import { userInfo } from 'node:os';
+import { entryOf } from '@intertie/common';
+import type { Launch, Listings, SubmitAnswer } from '@intertie/core';
+import type { ExecutionConfig } from '../../backend/config.ts';
+import { TASK_PATH } from '../../scripts/command.ts';
+import type { AttemptDir } from '../../spool/attempt-dir.ts';
+import type { BatchSystem, JobRequest, RankShell } from '../batch-system.ts';
+import type { SlurmSections } from './config.ts';
+import { jobOptions } from './job-options.ts';
+import {
+  NODE_FORMAT,
+  OWN_FORMAT,
+  QUEUE_FORMAT,
+  readJobId,
+  readNodes,
+  readOwnJobs,
+  readQueue,
+} from './listings.ts';
+import { srunShell } from './srun.ts';
+import { failedSubmission } from './states.ts';
+
+const COMMAND_TIMEOUT_MS = 120_000;
+const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+/** This much of the gateway's id tells its jobs from those of another gateway under the same account. */
+const MARK_CHARS = 8;
+
+/** Slurm's own commands. No shell is involved. */
+export class Slurm implements BatchSystem {
+  readonly name = 'Slurm';
+  readonly section = 'slurm';
+  readonly cure =
+    "Check that sinfo works for the daemon's account, or set slurm.bin and slurm.conf in intertie.toml.";
+  readonly nodeList = '$SLURM_JOB_NODELIST';
+  readonly gpuList = `\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}`;
+  readonly #mark: string;
+  readonly #env: NodeJS.ProcessEnv;
+
+  constructor(
+    private readonly config: SlurmSections & Pick<ExecutionConfig, 'tags'>,
+    self: string,
+  ) {
+    const { bin, conf = process.env.SLURM_CONF } = config.slurm;
+    // Jobs inherit this, and variables such as SBATCH_ACCOUNT or SQUEUE_STATES would change the answers.
+    const PATH = [bin, process.env.PATH, TASK_PATH].filter(Boolean).join(':');
+    this.#env = { PATH, SLURM_CONF: conf, SLURM_TIME_FORMAT: '%s', LC_ALL: 'C' };
+    this.#mark = self.slice(-MARK_CHARS);
+  }
+
+  /** Jobs are listed before nodes, so that a job which starts in between is counted twice, and not missed. */
+  async list(): Promise<Listings> {
+    const own = await this.#ask(
+      'squeue',
+      `--user=${userInfo().uid}`,
+      '--states=all',
+      `--format=${OWN_FORMAT}`,
+    );
+    const queue = await this.#ask('squeue', '--states=PENDING,RUNNING', `--format=${QUEUE_FORMAT}`);
+    const nodes = await this.#ask('sinfo', '--Node', `--Format=${NODE_FORMAT}`);
+    return { own: readOwnJobs(own, this.#mark), queue: readQueue(queue), nodes: readNodes(nodes) };
+  }
+
+  async submit(request: JobRequest): Promise<SubmitAnswer> {
+    const name = `${request.owner}:${this.#mark}:${request.launch.key}`;
+    const options = jobOptions(request, name, this.config.slurm.options);
+    const { stdout, complaint } = await this.#run('sbatch', ['--parsable', ...options], request.script);
+    return complaint === undefined ? { kind: 'sent', id: readJobId(stdout) } : failedSubmission(complaint);
+  }
+
+  async cancel(ids: string[], signal?: string): Promise<void> {
+    await this.#run('scancel', ['--quiet', ...(signal ? [`--signal=${signal}`] : []), ...ids]);
+    // The first signal reaches only the ranks that srun started, and this one only the batch script.
+    if (signal) await this.#run('scancel', ['--quiet', '--full', `--signal=${signal}`, ...ids]);
+  }
+
+  rankShell(launch: Launch, dir: AttemptDir): RankShell {
+    const usesMpi = launch.needs.tags.some((name) => entryOf(this.config.tags, name)?.launcher);
+    if (usesMpi && launch.guest && !this.config.slurm.mpi_for_guests)
+      throw new Error('this site runs no guest with MPI on several nodes');
+    return srunShell(launch, dir, usesMpi);
+  }
+
+  async #ask(program: string, ...options: string[]): Promise<string> {
+    const { stdout, complaint } = await this.#run(program, ['--noheader', '--all', ...options]);
+    if (complaint === undefined) return stdout;
+    throw new Error(
+      `${program} failed: ${complaint.replace('it ended with ENOENT', 'it is not on the PATH')}`,
+    );
+  }
+
+  /** `complaint` is set if the command failed. */
+  #run(program: string, options: string[], input = ''): Promise<{ stdout: string; complaint?: string }> {
+    const how = {
+      env: this.#env,
+      cwd: '/',
+      timeout: COMMAND_TIMEOUT_MS,
+      killSignal: 'SIGKILL',
+      maxBuffer: MAX_OUTPUT_BYTES,
+    } as const;
+    return new Promise((resolve) => {
+      const child = execFile(program, options, how, (error, stdout, stderr) => {
+        const said = stderr
+          .replace(/^\w+: (error|fatal): /gm, '')
+          .trim()
+          .replaceAll('\n', '; ');
+        if (!error) resolve({ stdout });
+        else if (error.killed) resolve({ stdout, complaint: 'it timed out' });
+        else resolve({ stdout, complaint: said || `it ended with ${error.code ?? error.signal}` });
+      });
+      child.stdin?.on('error', () => undefined).end(input);
+    });
+  }
+}
