@@ -56,7 +56,10 @@ export const valueTargets: Record<string, Target> = {
   ]),
   squeue: textTarget(
     (text) => [slurm.readQueue(text), slurm.readOwnJobs(text, 'mark')],
-    ['7_[1-9]|PENDING|4|1700000000|1-02:00:00|0:00|a,b|Priority\n', '8|RUNNING|1:05|c[1-2]|ada@a:mark:key|None\n'],
+    [
+      '7_[1-9]|PENDING|4|1700000000|1-02:00:00|0:00|a,b|Priority\n',
+      '8|RUNNING|1:05|c[1-2]|ada@a:mark:key|None\n',
+    ],
   ),
   'sbatch-output': textTarget(
     slurm.readJobId,

@@ -1,6 +1,6 @@
 import type { AttemptKey } from '@intertie/protocol';
 import type { BackendChange, Capacity, Launch } from '../backend/backend.ts';
-import { Crowding } from '../local-scheduling/crowding.ts';
+import { EvictionBackoff } from '../local-scheduling/eviction-backoff.ts';
 import { isShortage } from '../local-scheduling/guest-limits.ts';
 import { mustSpan } from '../resources/match.ts';
 import type { Instant } from '../util/clock.ts';
@@ -23,7 +23,7 @@ export class BatchDispatcher {
   #strays = new Set<AttemptKey>();
   /** Attempts that have ended since the last listing. Their jobs are leaving by themselves. */
   readonly #justEnded = new Set<AttemptKey>();
-  readonly #crowding = new Crowding();
+  readonly #evictions = new EvictionBackoff();
   readonly #context: JobContext;
   readonly #poller: Poller;
   readonly #rated: RatedNodes;
@@ -152,7 +152,7 @@ export class BatchDispatcher {
     if (change.kind === 'ended') {
       this.#justEnded.add(key);
       if (isShortage(change.outcome))
-        this.#crowding.onEvicted(job.launch, this.#guests(), this.#now.monotonicMs);
+        this.#evictions.onEvicted(job.launch, this.#guests(), this.#now.monotonicMs);
       this.#effects.push({
         kind: 'report',
         change: { ...change, outcome: this.#rated.ended(job, change.outcome) },
@@ -169,7 +169,7 @@ export class BatchDispatcher {
     if (!forGuests) return availability;
     const isPaused =
       this.#context.cooldowns.has(STARTING_GUESTS, monotonicMs) ||
-      this.#crowding.isFull(() => this.#guests(), monotonicMs);
+      this.#evictions.isFull(() => this.#guests(), monotonicMs);
     return isPaused ? { ...availability, gaps: [] } : availability;
   }
 

@@ -10,13 +10,13 @@ import {
   type Launch,
   type Submission,
   totalBytes,
-  Updates,
+  UpdateBatcher,
 } from '@intertie/core';
 import { DiskUsageReader } from '@intertie/files';
 import type { Outcome } from '@intertie/protocol';
 import type { Attempt } from '../attempt/attempt.ts';
 import type { Attempts } from '../attempt/attempts.ts';
-import { GuestDisk } from '../attempt/guest-disk.ts';
+import { GuestDiskMonitor } from '../attempt/guest-disk-monitor.ts';
 import type { BackendOptions } from '../backend/site-backend.ts';
 import type { BatchSystem } from './batch-system.ts';
 import { batchScript, nodeScripts, SIGNALS } from './job-scripts.ts';
@@ -31,9 +31,9 @@ export class BatchBackend implements Backend {
   readonly #tracked = new Map<AttemptKey, Attempt>();
   /** Effects that are still to be carried out. An answer that comes at once adds its own behind them. */
   readonly #effects: BatchEffect[] = [];
-  readonly #disk: GuestDisk;
+  readonly #disk: GuestDiskMonitor;
   readonly #diskUsage: DiskUsageReader;
-  readonly #updates: Updates;
+  readonly #updates: UpdateBatcher;
   #isClosed = false;
   #wake: { atMs: number; timer: NodeJS.Timeout } | undefined;
   #pollTimer: NodeJS.Timeout | undefined;
@@ -46,9 +46,9 @@ export class BatchBackend implements Backend {
     private readonly attempts: Attempts,
     private readonly notifications: Notifications,
   ) {
-    this.#disk = new GuestDisk(site.spoolDir);
+    this.#disk = new GuestDiskMonitor(site.spoolDir);
     this.#diskUsage = new DiskUsageReader(site.spoolDir);
-    this.#updates = new Updates(site.clock, (changes) => {
+    this.#updates = new UpdateBatcher(site.clock, (changes) => {
       if (!this.#isClosed) site.onUpdate({ changes, capacity: this.capacity() });
     });
   }
@@ -104,7 +104,7 @@ export class BatchBackend implements Backend {
   }
 
   #carryOut(effect: BatchEffect): void {
-    if (effect.kind === 'report') this.#updates.tell(effect.change);
+    if (effect.kind === 'report') this.#updates.add(effect.change);
     else if (effect.kind === 'log') this.site.log[effect.level](effect.fields, effect.message);
     else if (effect.kind === 'list')
       void this.lister.list().then((listings) => this.#handle({ kind: 'listed', listings }));
@@ -137,7 +137,7 @@ export class BatchBackend implements Backend {
         dir,
         guest: launch.guest ? { inputBytes: totalBytes(launch.inputs) } : undefined,
         stop: (cause, detail) => this.#handle({ kind: 'kill', key, cause, detail }),
-        mayBeOld: effect.isRecovered,
+        mayBeRecovered: effect.isRecovered,
       });
     } else if (effect.kind === 'release') {
       this.#tracked.delete(key);
@@ -190,7 +190,7 @@ export class BatchBackend implements Backend {
 
   /** A task that was cut short by a full disk ends for that reason. */
   async #afterDiskCheck({ dir }: Attempt, ending: Outcome): Promise<Outcome> {
-    const stop = await this.#disk.settle(dir);
+    const stop = await this.#disk.finish(dir);
     return stop ? { ...bareOutcome(stop.cause, stop.detail), runtimeMs: ending.runtimeMs } : ending;
   }
 
@@ -209,6 +209,6 @@ export class BatchBackend implements Backend {
 
   async #watchDisk(): Promise<void> {
     const space = this.#disk.hasGuests ? await this.#diskUsage.read() : undefined;
-    if (space && !this.#isClosed) await this.#disk.review(space.usable);
+    if (space && !this.#isClosed) await this.#disk.check(space.usable);
   }
 }

@@ -6,7 +6,7 @@ import { FINISH_INPUTS } from '../inputs/large-inputs.ts';
 import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../scripts/background.ts';
 import { TERMINATED } from '../scripts/command.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
-import type { AttemptDir, Part } from '../spool/attempt-dir.ts';
+import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 import { BOOT_ID_PATH } from '../spool/reboot.ts';
 import type { BatchSystem } from './batch-system.ts';
 
@@ -28,7 +28,7 @@ export interface ScriptedJob {
 
 /** The script that is submitted. A guest's is a placeholder, which holds its place until the file `go` appears. */
 export function batchScript({ launch, dir, notifyPath }: ScriptedJob, holdMs: number): string {
-  const file = (part: Part): string => quoted(dir.path(part));
+  const file = (part: AttemptFile): string => quoted(dir.path(part));
   const hold = `: >${file('holding')} && : >${quoted(notifyPath)} || exit
 left=${Math.ceil(holdMs / HOLD_POLL_MS)}
 until [ -e ${file('go')} ]; do
@@ -45,8 +45,8 @@ export function nodeScripts(
   system: BatchSystem,
   launcher: string,
   spansNodes: boolean,
-): Partial<Record<Part, string>> {
-  const file = (part: Part): string => quoted(dir.path(part));
+): Partial<Record<AttemptFile, string>> {
+  const file = (part: AttemptFile): string => quoted(dir.path(part));
   const { timeLimitMs, needs } = launch;
   // The task gets none of the batch system's variables, which would tell it about the cluster.
   const run = (variables: string): string =>
