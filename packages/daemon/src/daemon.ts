@@ -134,19 +134,13 @@ async function start(startup: Startup): Promise<Reloader> {
   const core = await createCore(startup, storage);
   const monitoring = await startCore(startup, storage, core);
   const userFiles = startRetention(startup, storage, core, monitoring.disk);
-  const reloader = new Reloader(
-    siteDir,
-    config,
-    core.engine,
-    core.gateway.administration,
-    core.gateway.users,
-    log,
-  );
+  const { administration, users, siteQueries, sharing } = core.gateway;
+  const reloader = new Reloader(siteDir, config, core.engine, administration, users, log);
   const api = await serveApi(startup, storage, core, monitoring, userFiles, reloader);
 
-  const { takesGuests } = core.gateway.siteQueries.profile();
+  const { takesGuests } = siteQueries.profile();
   log.info({ peerId: storage.self, addresses: core.network.addresses(), api, takesGuests }, 'gateway ready');
-  if (core.gateway.sharing.drain) log.warn('the site is drained, until `intertie resume`');
+  if (sharing.drain) log.warn('the site is drained, until `intertie resume`');
   return reloader;
 }
 
@@ -270,6 +264,7 @@ async function startCore(startup: Startup, storage: Storage, core: Core): Promis
   const { log, onHalted, onStop } = startup;
   const { store, reader, blobStores, manifests, stdin } = storage;
   const { gateway, engine, backend, network, fileClient, traffic } = core;
+  const { siteQueries, peerQueries, links, fileAccess } = gateway;
   const cache = startInputCache(startup, storage, gateway);
   const fetcher = new Fetcher(
     blobStores,
@@ -285,19 +280,11 @@ async function startCore(startup: Startup, storage: Storage, core: Core): Promis
 
   // This measures a directory inside the spool, so that a spool that is not mounted is noticed.
   const spoolUsage = new DiskUsageReader(blobStores.incomingDir);
-  const disk = new DiskMonitor(engine, store, spoolUsage, cache, gateway.siteQueries, log);
+  const disk = new DiskMonitor(engine, store, spoolUsage, cache, siteQueries, log);
   const storeMonitor = new StoreMonitor(store);
   const health = new Health(storeMonitor, backend, spoolUsage, disk);
   const counters = eventMetrics(storeMonitor.events, core.stored.openProgress);
-  const metrics = new Metrics(
-    counters,
-    health,
-    spoolUsage,
-    traffic,
-    gateway.siteQueries,
-    gateway.peerQueries,
-    gateway.links,
-  );
+  const metrics = new Metrics(counters, health, spoolUsage, traffic, siteQueries, peerQueries, links);
 
   engine.run(gateway, {
     store: {
@@ -323,11 +310,7 @@ async function startCore(startup: Startup, storage: Storage, core: Core): Promis
   await disk.start();
   const { pool } = backend;
   await network.start(
-    new FileServer(
-      partnerFiles(gateway.fileAccess, blobStores, stdin, backend),
-      manifests,
-      traffic.countSent,
-    ),
+    new FileServer(partnerFiles(fileAccess, blobStores, stdin, backend), manifests, traffic.countSent),
     pool && { files: pool.files, accept: (worker, stream) => pool.accept(worker, new Channel(stream)) },
   );
   return { disk, health, metrics };
@@ -352,7 +335,7 @@ function startInputCache(
   return cache;
 }
 
-/** What limits users' files on their way in, and removes them in the end. */
+/** The parts that accept users' files within their quotas, and remove them again. */
 interface UserFiles {
   quotas: Quotas;
   uploads: UserUploads;
@@ -371,15 +354,8 @@ function startRetention(
   const uploads = new UserUploads(engine, claims, blobStores, quotas, disk);
   const remover = new JobRemover(engine, retention, store, reader);
   const collector = new GarbageCollector(engine, store, blobStores, manifests, fileAccess, claims, log);
-  const cleanup = new CleanupScheduler(
-    engine,
-    retention,
-    remover,
-    uploads,
-    collector,
-    () => config.retention,
-    log,
-  );
+  const periods = (): Config['retention'] => config.retention;
+  const cleanup = new CleanupScheduler(engine, retention, remover, uploads, collector, periods, log);
   void cleanup.runUntilStopped();
   onStop(() => cleanup.stop());
   const auditExpiry = expireAuditRegularly(store, retention, () => config.audit.keep, log, signal);
@@ -399,7 +375,7 @@ async function serveApi(
   const { siteDir, config, log, onStop } = startup;
   const { store, reader, self, tokens, blobStores, manifests } = storage;
   const { engine, gateway, backend, network, traffic } = core;
-  const { members, users, sharing, siteQueries } = gateway;
+  const { members, users, sharing, siteQueries, partners, invitations } = gateway;
   const specs = new SpecBuilder(self, members, siteQueries, sharing);
   const jobs = new JobStatus(engine, reader, gateway.jobQueries, sharing, members);
   const peers = new PeerDirectory(engine, gateway.peerQueries, members, gateway.links, network, traffic);
@@ -416,15 +392,9 @@ async function serveApi(
     members,
     gateway.rollbacks,
   );
-  const membership = new Membership(
-    engine,
-    gateway.partners,
-    gateway.invitations,
-    network.joining,
-    peers,
-    backend.pool !== undefined,
-  );
+  const membership = new Membership(engine, partners, invitations, network.joining, peers, !!backend.pool);
   const taskReports = new TaskReports(reader, new TaskFinder(store), members);
+  const audit = new AuditReader(store, () => engine.read(() => siteQueries.underWay()), config.name);
   const signIn = new SignIn();
   const load = new LoadMonitor(siteQueries);
   onStop(() => load.stop());
@@ -439,10 +409,7 @@ async function serveApi(
     http.storageRoutes(routes, userFiles.quotas, userFiles.removals, (withFiles) =>
       packSite({ siteDir, config, store, blobStores, manifests }, withFiles),
     );
-    http.auditRoutes(
-      routes,
-      new AuditReader(store, () => engine.read(() => siteQueries.underWay()), config.name),
-    );
+    http.auditRoutes(routes, audit);
     http.signInRoutes(routes, signIn);
     http.dashboardRoutes(routes, load, new UsageTotalsReport(store, members), taskReports);
     http.eventRoutes(routes, new EventHub(engine.notices, reader, jobs, peers, log));
@@ -470,18 +437,14 @@ function addJobRoutes(
   const { jobQueries, members, modular, fileAccess } = gateway;
   const dependencies = new DependencyResolver(reader, gateway.users);
   const checker = new JobChecker(specs, dependencies, gateway.validator, modular);
+  const estimator = new JobEstimator(engine, checker, jobQueries, modular, members);
   const committer = new JobCommitter(engine, gateway, gateway.idempotencyKeys, jobQueries, dependencies);
   const reruns = new RerunBuilder(reader, jobQueries, blobStores, uploads);
   const submitter = new JobSubmitter(checker, uploads, reruns, committer, status);
   const logs = new TaskLogs(self, reader, results, backend, fileClient, jobQueries, fileAccess, members);
 
   http.requireJobOwner(routes, reader, committer);
-  http.submitRoutes(
-    routes,
-    checker,
-    new JobEstimator(engine, checker, jobQueries, modular, members),
-    submitter,
-  );
+  http.submitRoutes(routes, checker, estimator, submitter);
   http.rerunRoute(routes, submitter, committer, remover);
   http.jobRoutes(routes, status, new JobControl(engine, reader, gateway, jobQueries, status, stdin));
   http.uploadRoutes(routes, uploads);

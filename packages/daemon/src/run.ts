@@ -21,7 +21,7 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
   });
 
   const starting = startDaemon({ siteDir, config, runnerPath, log, signal: signalled.signal, onHalted: end });
-  // From the start, since an unhandled SIGHUP would end the process.
+  // The handler is installed before the start has finished, because an unhandled SIGHUP would end the process.
   process.on('SIGHUP', () => {
     starting
       .then(({ reloader }) => reloader.reload())

@@ -2,6 +2,7 @@ export { BlobStore, blobOf, CorruptError } from './blobs/blob-store.ts';
 export { BlobStores, type OwnBlobStore } from './blobs/blob-stores.ts';
 export { encodeFileSet, ManifestCache, type ParsedManifest, storeFileSet } from './blobs/manifests.ts';
 export type { PinOwner } from './blobs/pins.ts';
+export { sweepBlobStores } from './blobs/sweep.ts';
 export { InputCache } from './cache/input-cache.ts';
 export { DeletionQueue } from './io/deletion-queue.ts';
 export { hashFile } from './io/file-hash.ts';

@@ -21,15 +21,11 @@ export async function expireAudit(store: Store, cutoff: Cutoff, signal?: AbortSi
     beforeAt: number,
     alsoRemove: (row: Tables[Name]) => Write[],
   ): Promise<void> => {
-    for (let gte = ''; !signal?.aborted; ) {
-      const rows = await store.range(table, { gte, lte: timeKey(beforeAt), limit: BATCH_ROWS });
-      const last = rows.at(-1);
-      if (!last) return;
+    for await (const rows of store.pages(table, { lte: timeKey(beforeAt), limit: BATCH_ROWS })) {
+      if (signal?.aborted) return;
       const old = rows.filter(([, { endedAtUptimeMs = 0 }]) => endedAtUptimeMs <= cutoff.uptimeMs);
       if (old.length > 0)
         await store.write(old.flatMap(([key, row]) => [{ table, key }, ...alsoRemove(row)]));
-      // This is the smallest key after the last one read.
-      gte = `${last[0]}\0`;
     }
   };
   await sweep('audit', cutoff.wallMs, (entry) => [{ table: 'auditIndex', key: auditKeys(entry).byAttempt }]);

@@ -16,8 +16,11 @@ export async function reportUsage(
   includes: (party: Party) => boolean,
 ): Promise<UsageInfo[]> {
   const rows = new Map<string, UsageInfo>();
-  for await (const page of dailyUsageWithin(store, query)) {
-    for (const day of page.filter(includes)) {
+  // A day's keys all sort after the bare time of that day, so `until` itself is left out.
+  const [gte, lte] = [query.since, query.until].map((date) => date && timeKey(Date.parse(date)));
+  for await (const page of store.pages('usage', { gte, lte, limit: PAGE_ROWS })) {
+    for (const [, day] of page) {
+      if (!includes(day)) continue;
       const group = groupOf(day, query);
       const name = [group.period, group.peer, group.peerId, group.user].join(' ');
       const row = rows.get(name) ?? { ...group, given: noUsage(), received: noUsage(), local: noUsage() };
@@ -35,18 +38,6 @@ export async function reportUsage(
 
 function noUsage(): UsageInfo['given'] {
   return { attempts: 0, cpuHours: 0, gpuHours: 0 };
-}
-
-async function* dailyUsageWithin(store: Store, { since, until }: UsageQuery): AsyncGenerator<DailyUsage[]> {
-  // A day's keys all sort after the day alone, so `until` itself is left out.
-  const lte = until && timeKey(Date.parse(until));
-  for (let gte = since && timeKey(Date.parse(since)); ; ) {
-    const page = await store.range('usage', { gte, lte, limit: PAGE_ROWS });
-    yield page.map(([, day]) => day);
-    if (page.length < PAGE_ROWS) return;
-    // The space makes the next page begin just after this key.
-    gte = `${page.at(-1)?.[0]} `;
-  }
 }
 
 function groupOf({ dayAt, direction, site, siteName, user }: DailyUsage, { by, period }: UsageQuery): Group {

@@ -1,23 +1,10 @@
-import type {
-  FastifyBaseLogger,
-  FastifyInstance,
-  FastifySchema,
-  RawReplyDefaultExpression,
-  RawRequestDefaultExpression,
-  RawServerDefault,
-} from 'fastify';
-import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { FastifySchema } from 'fastify';
+import type { FastifyPluginAsyncZod } from 'fastify-type-provider-zod';
 import * as z from 'zod';
 import type { Caller } from '../users/caller.ts';
 
 /** A route's zod schemas validate its request, type its handler, and describe it in the OpenAPI document. */
-export type Routes = FastifyInstance<
-  RawServerDefault,
-  RawRequestDefaultExpression,
-  RawReplyDefaultExpression,
-  FastifyBaseLogger,
-  ZodTypeProvider
->;
+export type Routes = Parameters<FastifyPluginAsyncZod>[0];
 
 declare module 'fastify' {
   /** Authentication copies the caller's fields onto the request, so a route can pass its request as the `Caller`. */
@@ -25,7 +12,7 @@ declare module 'fastify' {
 
   interface FastifyContextConfig {
     /** Who may call the route. By default, any user with a valid token may. */
-    access?: 'anyone' | 'admin';
+    access?: Access;
     /** A repeat with the same idempotency key gets the first answer, even if the job in the path has been removed. */
     isRepeatable?: boolean;
   }

@@ -28,11 +28,8 @@ export class JobControl {
     return this.status.describe(caller, id);
   }
 
-  async writeStdin(
-    caller: Caller,
-    id: string,
-    { offset, base64, close }: z.output<typeof stdinRequest>,
-  ): Promise<void> {
+  async writeStdin(caller: Caller, id: string, request: z.output<typeof stdinRequest>): Promise<void> {
+    const { offset, base64, close } = request;
     const { record } = await findPlainJob(this.reader, caller, id);
     if (!record.work.interactive)
       throw new UserError(`Job ${record.id} is not interactive, so it reads no stdin.`);

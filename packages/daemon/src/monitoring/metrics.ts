@@ -32,14 +32,14 @@ export class Metrics {
 
   async scrape(): Promise<{ contentType: string; text: string }> {
     const [checks, spool] = await Promise.all([this.health.readiness(), this.spoolUsage.read()]);
-    const state = stateMetrics({
-      stats: this.site.stats(),
-      peers: this.peers.peers(),
-      isOnStandby: (site) => this.links.isOnStandby(site),
-      traffic: this.traffic,
+    const state = stateMetrics(
+      this.site.stats(),
+      this.peers.peers(),
+      this.links,
+      this.traffic,
       checks,
       spool,
-    });
+    );
     const all = Registry.merge([state, this.counters]);
     return { contentType: all.contentType, text: await all.metrics() };
   }

@@ -1,20 +1,10 @@
 // Metrics of the present state. They are built anew for each scrape, so a removed peer leaves no series behind.
 
-import type { PeerSummary, SiteStats } from '@intertie/core';
+import type { Links, PeerSummary, SiteStats } from '@intertie/core';
 import type { DiskUsage } from '@intertie/files';
-import type { SiteId } from '@intertie/protocol';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { TrafficCounters } from '../network/traffic.ts';
 import type { Checks } from './health.ts';
-
-export interface State {
-  stats: SiteStats;
-  peers: PeerSummary[];
-  isOnStandby(site: SiteId): boolean;
-  traffic: TrafficCounters;
-  checks: Checks;
-  spool: DiskUsage | undefined;
-}
 
 /** An unknown value gets no sample. */
 type Value = number | boolean | undefined;
@@ -24,7 +14,14 @@ function by(label: string, values: Record<string, Value>, others: Sample[0] = {}
   return Object.entries(values).map(([name, value]) => [{ ...others, [label]: name }, value]);
 }
 
-export function stateMetrics({ stats, peers, isOnStandby, traffic, checks, spool }: State): Registry {
+export function stateMetrics(
+  stats: SiteStats,
+  peers: PeerSummary[],
+  links: Links,
+  traffic: TrafficCounters,
+  checks: Checks,
+  spool: DiskUsage | undefined,
+): Registry {
   const registry = new Registry();
   const add = (name: string, help: string, given: Value | Sample[]): void => {
     const samples: Sample[] = Array.isArray(given) ? given : [[{}, given]];
@@ -52,7 +49,7 @@ export function stateMetrics({ stats, peers, isOnStandby, traffic, checks, spool
   add('spool_free_bytes', "What is free on the spool's file system.", spool?.freeBytes);
 
   const connected = peers.filter((peer) => peer.connected).length;
-  const standby = peers.filter(({ site }) => isOnStandby(site)).length;
+  const standby = peers.filter(({ site }) => links.isOnStandby(site)).length;
   add(
     'peers',
     'Members.',
@@ -63,7 +60,7 @@ export function stateMetrics({ stats, peers, isOnStandby, traffic, checks, spool
     [
       'standby',
       'Whether it is not connected only because links are limited.',
-      ({ site }) => isOnStandby(site),
+      ({ site }) => links.isOnStandby(site),
     ],
     ['avoided', 'Whether its record keeps our tasks away.', (peer) => peer.standing.avoided !== undefined],
     ['idle_cpus', 'The CPUs that it offers.', (peer) => peer.idleCpus],

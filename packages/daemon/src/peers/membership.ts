@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { InvitationInfo, invitationRequest, memberInfo, PeerInfo, peerRemovalInfo } from '@intertie/api';
+import type { InvitationInfo, invitationRequest, MemberInfo, PeerInfo, PeerRemovalInfo } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import type { AdminResult, Invitations, PartnerAdministration } from '@intertie/core';
 import type * as z from 'zod';
@@ -8,8 +8,6 @@ import type { JoinProtocol } from '../network/joining.ts';
 import type { PeerDirectory } from './peer-directory.ts';
 
 const FIRST_ADVERT = { polls: 500, everyMs: 10 };
-
-type MemberInfo = z.output<typeof memberInfo>;
 
 /** The administrator's changes to who this site's partners are. */
 export class Membership {
@@ -54,7 +52,7 @@ export class Membership {
     return { name, peerId: site };
   }
 
-  async remove(peer: string): Promise<z.output<typeof peerRemovalInfo>> {
+  async remove(peer: string): Promise<PeerRemovalInfo> {
     const { member, stranded } = await this.#change(() => this.partners.remove(peer));
     return { name: member.name, peerId: member.site, strandedJobs: [...new Set(stranded)].map(String) };
   }

@@ -1,4 +1,4 @@
-import type { outsiderInfo, PeerInfo, RatingInfo, TermsInfo } from '@intertie/api';
+import type { OutsiderInfo, PeerInfo, RatingInfo, TermsInfo } from '@intertie/api';
 import {
   AVOIDANCE_WORDS,
   HOUR_MS,
@@ -9,7 +9,6 @@ import {
   type Score,
 } from '@intertie/core';
 import { lackedFeatures } from '@intertie/protocol';
-import type * as z from 'zod';
 import type { Engine } from '../engine/engine.ts';
 import type { Network } from '../network/network.ts';
 import type { TrafficCounters } from '../network/traffic.ts';
@@ -31,7 +30,7 @@ export class PeerDirectory {
   }
 
   /** The sites that wait for approval, and those that were removed. */
-  outsiders(): z.output<typeof outsiderInfo>[] {
+  outsiders(): OutsiderInfo[] {
     const pending = this.queries.candidates().map((each) => ({
       ...each,
       state: 'pending' as const,

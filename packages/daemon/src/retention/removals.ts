@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RemovalInfo } from '@intertie/api';
+import type { RemovalInfo, RemovalRequest } from '@intertie/api';
 import type { JobId, KeepReason, Users } from '@intertie/core';
 import { ADMIN } from '../config/secrets.ts';
 import { findJob } from '../jobs/lookup.ts';
@@ -24,10 +24,7 @@ export class Removals {
   ) {}
 
   /** With `uploads`, also drops the caller's unused uploads and, for an administrator, those of removed users. */
-  async remove(
-    caller: Caller,
-    { jobs, uploads }: { jobs: string[]; uploads: boolean },
-  ): Promise<RemovalInfo> {
+  async remove(caller: Caller, { jobs = [], uploads }: RemovalRequest): Promise<RemovalInfo> {
     if (uploads) await this.uploads.abandon(caller.user);
     if (uploads && caller.isAdmin)
       await this.uploads.abandonAllBut((user) => user === ADMIN || this.users.roleOf(user) !== undefined);

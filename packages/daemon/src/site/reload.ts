@@ -22,7 +22,7 @@ export class Reloader {
     private readonly log: Logger,
   ) {}
 
-  /** A file that is not valid changes nothing. */
+  /** If the file is not valid, the reload fails and changes nothing. */
   reload(): Promise<ReloadInfo> {
     return this.#oneAtATime(async () => {
       const { config, engine, log } = this;
@@ -32,15 +32,15 @@ export class Reloader {
       const info = {
         changed: differences(before, config),
         needRestart: differences(config, fresh),
-        ...this.unknownNames(),
+        ...this.#unknownNames(),
       };
       log.info(info, 'configuration reloaded');
       return info;
     });
   }
 
-  /** A mistyped name makes a rule bind nobody, so it is worth a warning. */
-  unknownNames(): Pick<ReloadInfo, 'unknownSites' | 'unknownUsers'> {
+  /** A rule with a mistyped name applies to nobody, so the administrator is told of such names. */
+  #unknownNames(): Pick<ReloadInfo, 'unknownSites' | 'unknownUsers'> {
     const { administration, users } = this;
     const { forwarding } = this.config;
     const known = new Set([ADMIN, ...users.all().map(({ name }) => name)]);

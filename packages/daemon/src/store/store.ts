@@ -20,6 +20,8 @@ export interface Range {
   limit?: number;
 }
 
+type Rows<Name extends Table> = [key: string, value: Tables[Name]][];
+
 /** A full key, such as "openJob/000000000007", and its value as JSON. */
 export type RawRow = [key: string, text: string];
 
@@ -31,7 +33,7 @@ export class Snapshot {
     this.#snapshot = db.snapshot();
   }
 
-  async *pages<Name extends Table>(table: Name): AsyncGenerator<[string, Tables[Name]][]> {
+  async *pages<Name extends Table>(table: Name): AsyncGenerator<Rows<Name>> {
     for await (const page of this.rawPages({ gte: `${table}/`, lte: `${table}/${LAST}` }))
       yield page.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
   }
@@ -40,12 +42,11 @@ export class Snapshot {
     const options = { ...range, snapshot: this.#snapshot, highWaterMarkBytes: PAGE.bytes };
     const iterator = this.db.iterator(options);
     try {
-      for (
-        let page = await iterator.nextv(PAGE.rows);
-        page.length > 0;
-        page = await iterator.nextv(PAGE.rows)
-      )
+      for (;;) {
+        const page = await iterator.nextv(PAGE.rows);
+        if (page.length === 0) return;
         yield page;
+      }
     } finally {
       await iterator.close();
     }
@@ -108,10 +109,24 @@ export class Store {
   async range<Name extends Table>(
     table: Name,
     { gte = '', lte = LAST, ...options }: Range = {},
-  ): Promise<[string, Tables[Name]][]> {
+  ): Promise<Rows<Name>> {
     const range = { gte: `${table}/${gte}`, lte: `${table}/${lte}`, ...options };
     const rows = await this.database.read(() => this.#db.iterator(range).all());
     return rows.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
+  }
+
+  /** Reads a range a page at a time. Unlike with a snapshot, the caller may write to the table between pages. */
+  async *pages<Name extends Table>(
+    table: Name,
+    range: Range & { limit: number },
+  ): AsyncGenerator<Rows<Name>> {
+    for (let { gte } = range; ; ) {
+      const page = await this.range(table, { ...range, gte });
+      if (page.length > 0) yield page;
+      if (page.length < range.limit) return;
+      // This is the smallest key after the last one read.
+      gte = `${page.at(-1)?.[0]}\0`;
+    }
   }
 
   withSnapshot<Value>(use: (snapshot: Snapshot) => Promise<Value>): Promise<Value> {

@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import type { IssuedUsers, listedUser, Role, userInfo } from '@intertie/api';
+import type { IssuedUsers, ListedUser, Role, UserInfo, UsersRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import type { Users } from '@intertie/core';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
-import type * as z from 'zod';
 import { ADMIN } from '../config/secrets.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { JobReader } from '../store/job-reader.ts';
@@ -19,7 +18,7 @@ export class UserAccounts {
     private readonly reader: JobReader,
   ) {}
 
-  list(): z.output<typeof listedUser>[] {
+  list(): ListedUser[] {
     return this.users.all().map((user) => ({
       ...user,
       hasToken: this.users.hasToken(user.name),
@@ -28,15 +27,7 @@ export class UserAccounts {
   }
 
   /** Either all get their tokens or none does. Without `replace`, users who already have a token are skipped. */
-  async issueTokens({
-    names,
-    role,
-    replace,
-  }: {
-    names: string[];
-    role?: Role;
-    replace: boolean;
-  }): Promise<IssuedUsers> {
+  async issueTokens({ names, role, replace }: UsersRequest): Promise<IssuedUsers> {
     const { users } = this;
     for (const name of names) {
       checkName(name);
@@ -57,7 +48,7 @@ export class UserAccounts {
     return { issued, skipped, suspended };
   }
 
-  async setRole(name: string, role: Role): Promise<z.output<typeof userInfo>> {
+  async setRole(name: string, role: Role): Promise<UserInfo> {
     if (await this.engine.request(() => this.users.setRole(name, role))) return { name, role };
     throw noSuchUser(name);
   }

@@ -1,17 +1,4 @@
-import {
-  emptyReply,
-  jobParams,
-  loadInfo,
-  loadQuery,
-  pageOf,
-  predictionInfo,
-  sessionInfo,
-  sessionRequest,
-  signInCodeInfo,
-  taskInfo,
-  taskSearchQuery,
-  usageTotals,
-} from '@intertie/api';
+import * as api from '@intertie/api';
 import * as z from 'zod';
 import type { LoadMonitor } from '../../dashboard/load-monitor.ts';
 import type { SignIn } from '../../dashboard/sign-in.ts';
@@ -26,7 +13,7 @@ const bodyLimit = 1_024;
 export function signInRoutes(routes: Routes, signIn: SignIn): void {
   routes.post(
     '/dashboard/codes',
-    forUsers('Issue a code that signs a browser in', signInCodeInfo),
+    forUsers('Issue a code that signs a browser in', api.signInCodeInfo),
     (request) => ({
       ...signIn.issueCode({ user: request.user, token: secretOf(request, 'Bearer') }),
       secureUrl: routes.secureUrl?.(),
@@ -35,13 +22,16 @@ export function signInRoutes(routes: Routes, signIn: SignIn): void {
 
   routes.post(
     '/dashboard/session',
-    { ...forAnyone('Exchange a code for a session', sessionInfo, { body: sessionRequest }), bodyLimit },
+    {
+      ...forAnyone('Exchange a code for a session', api.sessionInfo, { body: api.sessionRequest }),
+      bodyLimit,
+    },
     ({ body }) => signIn.openSession(body.code),
   );
 
   routes.delete(
     '/dashboard/session',
-    { ...forAnyone('End the session that asks', emptyReply), bodyLimit },
+    { ...forAnyone('End the session that asks', api.emptyReply), bodyLimit },
     (request) => replyEmpty(signIn.endSession(secretOf(request, 'Session'))),
   );
 }
@@ -54,13 +44,13 @@ export function dashboardRoutes(
 ): void {
   routes.get(
     '/load',
-    forUsers('Show load and queue over time', loadInfo, { querystring: loadQuery }),
+    forUsers('Show load and queue over time', api.loadInfo, { querystring: api.loadQuery }),
     ({ query }) => load.report(query.span),
   );
 
   routes.get(
     '/usage-totals',
-    forUsers("Sum the whole site's work with each peer, removed ones included", usageTotals, {
+    forUsers("Sum the whole site's work with each peer, removed ones included", api.usageTotals, {
       description: 'For a user who is no administrator, the removed peers are one row with an empty peerId.',
     }),
     (request) => usage.read(request),
@@ -68,24 +58,24 @@ export function dashboardRoutes(
 
   routes.get(
     '/predictions',
-    forUsers('Compare predicted with actual runtimes in the latest jobs', z.array(predictionInfo)),
+    forUsers('Compare predicted with actual runtimes in the latest jobs', z.array(api.predictionInfo)),
     (request) => tasks.recentPredictions(request),
   );
 
   routes.get(
     '/jobs/:id/predictions',
-    forUsers("Compare predicted with actual runtimes in a job's latest tasks", z.array(predictionInfo), {
-      params: jobParams,
+    forUsers("Compare predicted with actual runtimes in a job's latest tasks", z.array(api.predictionInfo), {
+      params: api.jobParams,
     }),
     (request) => tasks.jobPredictions(request, request.params.id),
   );
 
   routes.get(
     '/jobs/:id/task-search',
-    forUsers("Find a job's running or failed tasks", pageOf(taskInfo), {
+    forUsers("Find a job's running or failed tasks", api.pageOf(api.taskInfo), {
       description: 'The effort for one page is bounded, so it may be empty and still have a next.',
-      params: jobParams,
-      querystring: taskSearchQuery,
+      params: api.jobParams,
+      querystring: api.taskSearchQuery,
     }),
     (request) => tasks.search(request, request.params.id, request.query),
   );

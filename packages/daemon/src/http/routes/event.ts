@@ -1,4 +1,4 @@
-import { gatewayEvent } from '@intertie/api';
+import * as api from '@intertie/api';
 import type { EventHub } from '../../events/event-hub.ts';
 import { forUsers, type Routes } from '../route-options.ts';
 
@@ -8,7 +8,7 @@ const HEADERS = { 'content-type': STREAM_TYPE, 'cache-control': 'no-store', 'x-a
 
 const eventsReply = {
   description: 'Server-sent events. Each has the name `event`, and `data` as JSON.',
-  content: { [STREAM_TYPE]: { schema: gatewayEvent } },
+  content: { [STREAM_TYPE]: { schema: api.gatewayEvent } },
 };
 
 export function eventRoutes(routes: Routes, hub: EventHub): void {

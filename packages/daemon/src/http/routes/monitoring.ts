@@ -1,4 +1,4 @@
-import { healthInfo } from '@intertie/api';
+import * as api from '@intertie/api';
 import { SITE_FILES } from '@intertie/common';
 import * as z from 'zod';
 import { isSameSecret } from '../../config/secrets.ts';
@@ -24,7 +24,7 @@ export function monitoringRoutes(
     ['/readyz', 'Say whether the gateway can run a job here', () => health.readiness()],
   ] as const;
   for (const [path, summary, check] of probes) {
-    const schema = { summary, response: { 200: healthInfo, 503: healthInfo } };
+    const schema = { summary, response: { 200: api.healthInfo, 503: api.healthInfo } };
     routes.get(path, { config: { access: 'anyone' }, schema }, async (_request, reply) => {
       const verdict = verdictOf(await check());
       reply.status(verdict.ok ? 200 : 503).header('cache-control', 'no-store');

@@ -1,15 +1,5 @@
 import { Readable } from 'node:stream';
-import {
-  bulkDownload,
-  jobParams,
-  LOG_HEADER,
-  logParams,
-  logQuery,
-  outputParams,
-  pageOf,
-  pageQuery,
-  taskOutputs,
-} from '@intertie/api';
+import * as api from '@intertie/api';
 import type { FastifyReply } from 'fastify';
 import * as z from 'zod';
 import type { Content } from '../../jobs/results/result-files.ts';
@@ -23,8 +13,8 @@ export function resultRoutes(routes: Routes, outputs: JobOutputs, logs: TaskLogs
   routes.post(
     '/jobs/:id/files',
     forUsers('Download many small outputs, as base64', z.array(z.string()), {
-      params: jobParams,
-      body: bulkDownload,
+      params: api.jobParams,
+      body: api.bulkDownload,
     }),
     (request, reply) =>
       withJobPinned(remover, reply, () =>
@@ -34,9 +24,9 @@ export function resultRoutes(routes: Routes, outputs: JobOutputs, logs: TaskLogs
 
   routes.get(
     '/jobs/:id/outputs',
-    forUsers('List the files of the tasks that have ended', pageOf(taskOutputs), {
-      params: jobParams,
-      querystring: pageQuery,
+    forUsers('List the files of the tasks that have ended', api.pageOf(api.taskOutputs), {
+      params: api.jobParams,
+      querystring: api.pageQuery,
     }),
     (request, reply) =>
       withJobPinned(remover, reply, () => outputs.list(request, request.params.id, request.query)),
@@ -44,7 +34,7 @@ export function resultRoutes(routes: Routes, outputs: JobOutputs, logs: TaskLogs
 
   routes.get(
     '/jobs/:id/tasks/:index/files/:hash',
-    forUsers('Download an output', bytesReply, { params: outputParams }),
+    forUsers('Download an output', bytesReply, { params: api.outputParams }),
     (request, reply) =>
       withJobPinned(remover, reply, async () => {
         const { bytes, content } = await outputs.download(request, request.params);
@@ -55,14 +45,14 @@ export function resultRoutes(routes: Routes, outputs: JobOutputs, logs: TaskLogs
   routes.get(
     '/jobs/:id/tasks/:index/logs/:stream',
     forUsers("Read a task's log from an offset", bytesReply, {
-      description: `The header ${LOG_HEADER} holds JSON: the \`attempt\` that printed it, its \`site\`, and whether it is \`final\`. If that attempt is not the one asked for, the bytes start from the beginning.`,
-      params: logParams,
-      querystring: logQuery,
+      description: `The header ${api.LOG_HEADER} holds JSON: the \`attempt\` that printed it, its \`site\`, and whether it is \`final\`. If that attempt is not the one asked for, the bytes start from the beginning.`,
+      params: api.logParams,
+      querystring: api.logQuery,
     }),
     (request, reply) =>
       withJobPinned(remover, reply, async () => {
         const { content, ...info } = await logs.read(request, request.params, request.query);
-        return streamOf(reply.header(LOG_HEADER, JSON.stringify(info)), content);
+        return streamOf(reply.header(api.LOG_HEADER, JSON.stringify(info)), content);
       }),
   );
 }

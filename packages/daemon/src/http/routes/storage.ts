@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { backupRequest, quotaInfo, removalInfo, removalRequest } from '@intertie/api';
+import * as api from '@intertie/api';
 import * as z from 'zod';
 import { ADMIN } from '../../config/secrets.ts';
 import type { Removals } from '../../retention/removals.ts';
@@ -15,19 +15,19 @@ export function storageRoutes(
 ): void {
   routes.get(
     '/quotas',
-    forUsers("Show the caller's use of the spool, or everyone's to an administrator", z.array(quotaInfo)),
+    forUsers("Show the caller's use of the spool, or everyone's to an administrator", z.array(api.quotaInfo)),
     (request) => quotas.report(request),
   );
 
   routes.post(
     '/removals',
-    forUsers('Remove finished jobs with their files', removalInfo, { body: removalRequest }),
+    forUsers('Remove finished jobs with their files', api.removalInfo, { body: api.removalRequest }),
     (request) => removals.remove(request, request.body),
   );
 
   routes.post(
     '/backups',
-    forAdmin('Download a backup of the site, as a tar archive', bytesReply, { body: backupRequest }),
+    forAdmin('Download a backup of the site, as a tar archive', bytesReply, { body: api.backupRequest }),
     ({ body, user }, reply) => {
       // Whoever has a backup can impersonate the site, which is more than the admin role allows.
       if (user !== ADMIN)

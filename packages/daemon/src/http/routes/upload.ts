@@ -1,4 +1,4 @@
-import { blobInfo, bulkUpload, emptyReply, hashParams, missingQuery, missingRequest } from '@intertie/api';
+import * as api from '@intertie/api';
 import * as z from 'zod';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
 import { RequestError } from '../../util/request-error.ts';
@@ -7,18 +7,18 @@ import { BYTES_TYPE, bytesBody, forUsers, type Routes, replyEmpty } from '../rou
 export function uploadRoutes(routes: Routes, uploads: UserUploads): void {
   routes.post(
     '/blobs/missing',
-    forUsers('Say which inputs have yet to be uploaded', z.array(blobInfo), {
-      querystring: missingQuery,
-      body: missingRequest,
+    forUsers('Say which inputs have yet to be uploaded', z.array(api.blobInfo), {
+      querystring: api.missingQuery,
+      body: api.missingRequest,
     }),
     ({ body, query, user }) => uploads.announce(user, body.blobs, query.earlierBytes),
   );
 
   routes.put(
     '/blobs/:hash',
-    forUsers('Upload an input under its SHA-256', emptyReply, {
+    forUsers('Upload an input under its SHA-256', api.emptyReply, {
       description: 'It needs a Content-Length.',
-      params: hashParams,
+      params: api.hashParams,
       consumes: [BYTES_TYPE],
       body: bytesBody,
     }),
@@ -34,7 +34,7 @@ export function uploadRoutes(routes: Routes, uploads: UserUploads): void {
 
   routes.post(
     '/blobs',
-    forUsers('Upload many small inputs', emptyReply, { body: bulkUpload }),
+    forUsers('Upload many small inputs', api.emptyReply, { body: api.bulkUpload }),
     ({ body, user }) => replyEmpty(uploads.receiveSmall(user, body.blobs)),
   );
 }

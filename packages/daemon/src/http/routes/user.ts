@@ -1,41 +1,34 @@
-import {
-  emptyReply,
-  issuedUser,
-  issuedUsers,
-  listedUser,
-  nameParams,
-  roleRequest,
-  userInfo,
-  usersRequest,
-} from '@intertie/api';
+import * as api from '@intertie/api';
 import * as z from 'zod';
 import type { UserAccounts } from '../../users/accounts.ts';
 import { forAdmin, type Routes, replyEmpty } from '../route-options.ts';
 
 export function userRoutes(routes: Routes, accounts: UserAccounts): void {
-  routes.get('/users', forAdmin('List the users', z.array(listedUser)), () => accounts.list());
+  routes.get('/users', forAdmin('List the users', z.array(api.listedUser)), () => accounts.list());
 
   routes.post(
     '/users',
-    forAdmin('Issue tokens to many users, all or none', issuedUsers, { body: usersRequest }),
+    forAdmin('Issue tokens to many users, all or none', api.issuedUsers, { body: api.usersRequest }),
     ({ body }) => accounts.issueTokens(body),
   );
 
   routes.put(
     '/users/:name',
-    forAdmin("Issue a user's token, in place of any that they had", issuedUser, { params: nameParams }),
+    forAdmin("Issue a user's token, in place of any that they had", api.issuedUser, {
+      params: api.nameParams,
+    }),
     async ({ params }) => (await accounts.issueTokens({ names: [params.name], replace: true })).issued[0],
   );
 
   routes.patch(
     '/users/:name',
-    forAdmin("Change a user's role", userInfo, { params: nameParams, body: roleRequest }),
+    forAdmin("Change a user's role", api.userInfo, { params: api.nameParams, body: api.roleRequest }),
     ({ params, body }) => accounts.setRole(params.name, body.role),
   );
 
   routes.delete(
     '/users/:name',
-    forAdmin('Remove a user, whose jobs go on', emptyReply, { params: nameParams }),
+    forAdmin('Remove a user, whose jobs go on', api.emptyReply, { params: api.nameParams }),
     ({ params }) => replyEmpty(accounts.remove(params.name)),
   );
 }
