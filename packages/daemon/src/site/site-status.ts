@@ -4,7 +4,7 @@ import type { Members, RollbackDetector, Sharing, SiteQueries } from '@intertie/
 import type { SiteBackend } from '@intertie/execution';
 import type { SiteId } from '@intertie/protocol';
 import type { Config } from '../config/schema.ts';
-import type { SpecBuilder } from '../jobs/submit/job-spec.ts';
+import type { SpecBuilder } from '../jobs/submit/spec-builder.ts';
 import type { DiskMonitor } from '../monitoring/disk-monitor.ts';
 import type { Network } from '../network/network.ts';
 

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import type { Logger } from 'pino';
 import type { Engine } from '../../engine/engine.ts';
-import type { InputGatherer } from './module-inputs.ts';
+import type { InputGatherer } from './input-gatherer.ts';
 
 const CONCURRENT_JOBS = 4;
 /** Tries again after 1, 10 and 60 seconds, so that a disk that is full for a moment does not fail the job. */

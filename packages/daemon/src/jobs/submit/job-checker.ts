@@ -10,7 +10,7 @@ import {
   type ModularJobs,
 } from '@intertie/core';
 import type { DependencyResolver } from './dependencies.ts';
-import type { ModularHeader, SpecBuilder } from './job-spec.ts';
+import type { ModularHeader, SpecBuilder } from './spec-builder.ts';
 
 interface CheckedModularJob {
   header: ModularHeader;

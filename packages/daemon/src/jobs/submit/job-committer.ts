@@ -12,7 +12,7 @@ import type {
 import type { Engine } from '../../engine/engine.ts';
 import { RequestError } from '../../util/request-error.ts';
 import type { DependencyResolver } from './dependencies.ts';
-import type { PreparedJob } from './job-spec.ts';
+import type { PreparedJob } from './spec-builder.ts';
 
 export type NewJob = PreparedJob | ModularSpec;
 

@@ -12,7 +12,7 @@ import type { SiteNames } from '../describe/job.ts';
 import { describeSiteChoice } from '../describe/modular.ts';
 import { blameModule, type JobChecker } from './job-checker.ts';
 import { withInputSizes } from './job-inputs.ts';
-import type { PreparedJob } from './job-spec.ts';
+import type { PreparedJob } from './spec-builder.ts';
 
 /** Estimates when a job would end if it were submitted now. */
 export class JobEstimator {

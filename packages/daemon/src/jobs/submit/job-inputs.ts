@@ -11,7 +11,7 @@ import {
   type Work,
 } from '@intertie/protocol';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
-import type { PreparedJob } from './job-spec.ts';
+import type { PreparedJob } from './spec-builder.ts';
 
 /** Stores the manifests of the job's inputs durably, and returns the job with them. */
 export async function storeInputs(

@@ -6,8 +6,8 @@ import type { JobStatus } from '../job-status.ts';
 import { blameModule, type JobChecker } from './job-checker.ts';
 import type { JobCommitter } from './job-committer.ts';
 import { storeInputs } from './job-inputs.ts';
-import type { PreparedJob } from './job-spec.ts';
 import type { RerunBuilder } from './rerun.ts';
+import type { PreparedJob } from './spec-builder.ts';
 
 /** Makes new jobs: checks the request, makes the input files durable, and only then commits the job. */
 export class JobSubmitter {

@@ -19,7 +19,7 @@ import type { Caller } from '../../users/caller.ts';
 import { RequestError } from '../../util/request-error.ts';
 import { findJob } from '../lookup.ts';
 import { hasMissingResults, takesMissingOutputs } from '../results/missing-results.ts';
-import type { PreparedJob } from './job-spec.ts';
+import type { PreparedJob } from './spec-builder.ts';
 
 const CONCURRENT_CHECKS = 16;
 const PAGE_TASKS = 10_000;

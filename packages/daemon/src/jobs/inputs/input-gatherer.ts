@@ -20,7 +20,7 @@ import {
 import { type Blob, type FileSet, LIMITS, MalformedError, type ManifestEntry } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import { type JobReader, type StoredJob, successfulAttemptOf } from '../../store/job-reader.ts';
-import type { InputRefresher, OwnInputs } from './refreshed-inputs.ts';
+import type { InputRefresher, OwnInputs } from './input-refresher.ts';
 
 const CONCURRENCY = 16;
 const OWN_INPUTS: InputSource = { label: 'its own inputs' };
