@@ -275,6 +275,9 @@ importers:
       crc-32:
         specifier: ^1.2.2
         version: 1.2.2
+      es-toolkit:
+        specifier: ^1.39.0
+        version: 1.54.0
       fastify:
         specifier: ^5.12.10
         version: 5.12.10
@@ -395,6 +398,9 @@ importers:
       '@intertie/protocol':
         specifier: workspace:*
         version: link:../protocol
+      es-toolkit:
+        specifier: ^1.39.0
+        version: 1.54.0
       it-pipe:
         specifier: ^3.0.1
         version: 3.0.1

@@ -32,7 +32,7 @@ export { Driver, type Ports } from './driver/driver.ts';
 export type { Estimate, FinishEstimate } from './estimates/estimator.ts';
 export type { WaitingTasks, WaitReason } from './estimates/wait-reasons.ts';
 export type { Event } from './gateway/events.ts';
-export { Gateway, type Submitted, type View } from './gateway/gateway.ts';
+export { Gateway, type Submitted } from './gateway/gateway.ts';
 export { DEFAULT_STRATEGIES, type Strategies } from './gateway/strategies.ts';
 export {
   emptyRecords,
@@ -170,7 +170,6 @@ export type { Sharing } from './sharing/sharing.ts';
 export type { IdempotencyKeys, KeyedRequest } from './submission/idempotency-keys.ts';
 export type { JobValidator } from './submission/job-validator.ts';
 export { indicesProblem, ownInputsProblem } from './submission/spec-problems.ts';
-export { chunks } from './util/chunks.ts';
 export type { Clock, Instant } from './util/clock.ts';
 export { seededRandom } from './util/random.ts';
 export { DAY_MS, HOUR_MS } from './util/time.ts';

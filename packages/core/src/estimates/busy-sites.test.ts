@@ -5,7 +5,7 @@ import { World } from '../testing/world.ts';
 const TASK = { command: 'sleep 10' };
 const sweep = (tasks, options) => ({ ...TASK, tasks, ...options });
 const estimate = (site, spec) => site.request(({ jobQueries }) => jobQueries.estimate(jobSpec(spec)));
-const prospect = (site, job) => site.request(({ jobQueries }) => jobQueries.outlooksOf([job]).overall);
+const prospect = (site, job) => site.request(({ jobQueries }) => jobQueries.forecastsOf([job]).overall);
 
 /** Nine slots, of which home has one. Home knows how long a task takes. */
 function taughtWorld(sites = { a: {}, b: { cpus: 4 }, c: { cpus: 4 } }) {

@@ -6,7 +6,7 @@ import { seededRandom } from '../util/random.ts';
 import { HOUR_MS } from '../util/time.ts';
 
 const estimate = (site, options) => site.request(({ jobQueries }) => jobQueries.estimate(jobSpec(options)));
-const prospect = (site, job) => site.request(({ jobQueries }) => jobQueries.outlooksOf([job]).overall);
+const prospect = (site, job) => site.request(({ jobQueries }) => jobQueries.forecastsOf([job]).overall);
 const teach = (site, options) => site.finish(site.submit({ command: 'sleep 10', tasks: 8, ...options }));
 const runtimeAt = (site, where) =>
   estimate(site, { command: 'sleep 10' }).sites.find((each) => each.site === where).runtimeMs;
@@ -29,7 +29,7 @@ describe('an estimate', () => {
     expect(halfway.likelyMs / (tookMs - 250_000)).toBeCloseTo(1, 1);
   });
 
-  test('of a sweep is not led astray by a generous time limit', () => {
+  test('of a sweep is not misled by a generous time limit', () => {
     const { a } = new World({ a: {} });
     const work = { timeLimitMs: 86_400_000 };
     teach(a, { work });
@@ -122,7 +122,7 @@ describe('a job whose tasks overrun their prediction', () => {
     expect(prospect(world.a, job).earlyMs).toBeGreaterThan(30_000);
   });
 
-  test('ends no sooner than a straggler, which is not taken for the rule', () => {
+  test('ends no sooner than a straggler, which is not taken as typical', () => {
     const world = new World({ a: { cpus: 4 } });
     teach(world.a, { command: 'sleep 1', tasks: 64 });
     // These leave one slot, so that only one task starts slow.

@@ -48,19 +48,19 @@ export class Estimator {
       runtimeMs,
       basis,
       survival,
-      ...this.#prospect(job, end),
+      ...this.#summarise(job, end),
     }));
     const byFinish = sites.sort((a, b) => a.likelyMs - b.likelyMs);
-    return { ...this.#prospect(job, overall), sites: byFinish, ruledOut };
+    return { ...this.#summarise(job, overall), sites: byFinish, ruledOut };
   }
 
   /**
    * Estimates each of the open jobs, and the end of them all. A job has no estimate while no site could take one of its
    * tasks, while a site that holds one is unreachable, or while a job that it waits for has no estimate.
    */
-  prospectsOf(jobs: readonly OpenJob[]): { each: (FinishEstimate | undefined)[]; all?: FinishEstimate } {
+  estimateOpen(jobs: readonly OpenJob[]): { each: (FinishEstimate | undefined)[]; all?: FinishEstimate } {
     const byJob = this.ends.ofOpen(jobs);
-    const each = jobs.map((job, at) => byJob[at] && this.#prospect(job, byJob[at]));
+    const each = jobs.map((job, at) => byJob[at] && this.#summarise(job, byJob[at]));
     const ends = byJob.flatMap((end) => end?.finish ?? []);
     if (ends.length === 0 || ends.length < jobs.length) return { each };
     const chances = each.flatMap((prospect) => prospect?.deadlineChance ?? []);
@@ -96,7 +96,7 @@ export class Estimator {
     job.deadlineFeatures = undefined;
   }
 
-  #prospect(job: OpenJob, end: JobEnd): FinishEstimate {
+  #summarise(job: OpenJob, end: JobEnd): FinishEstimate {
     const deadline = this.#deadline(job, end);
     const leftMs = this.#leftMs(job);
     // The calibration was learned from forecasts made before the start, so it applies only before start and deadline.

@@ -7,7 +7,7 @@ const reasonOf = (site, job, index = 1) =>
   site.request(({ jobQueries }) => jobQueries.waitReasonOf(job, index));
 const tally = (site, job) =>
   site
-    .request(({ jobQueries }) => jobQueries.outlooksOf([job]).byJob.get(job).waits)
+    .request(({ jobQueries }) => jobQueries.forecastsOf([job]).byJob.get(job).waits)
     .map(({ reason, tasks }) => `${tasks} ${reason.kind}`);
 
 test("a task that its array's limit holds back waits for that, after a restart too", () => {
@@ -25,18 +25,21 @@ test.each([
   ['cpus', { cpus: 4 }],
   ['gpus', { gpus: 1 }],
   ['memory', { memoryBytes: 6 * GiB }],
-])('a task that is queued at home is short of %s, and the other sites have their say', (shortage, needs) => {
-  const world = new World({ a: { cpus: 4, gpus: 1 }, b: { cpus: 4, gpus: 1 } });
-  world.a.submit({ ...LONG, needs, tasks: 2 });
-  world.run(1_000);
-  const job = world.a.submit({ needs });
-  expect(reasonOf(world.a, job)).toMatchObject({
-    kind: 'queued',
-    site: 'a',
-    shortage,
-    ruledOut: [{ site: 'b', obstacle: 'full' }],
-  });
-});
+])(
+  'a task that is queued at home is short of %s, and the reasons of the other sites are listed',
+  (shortage, needs) => {
+    const world = new World({ a: { cpus: 4, gpus: 1 }, b: { cpus: 4, gpus: 1 } });
+    world.a.submit({ ...LONG, needs, tasks: 2 });
+    world.run(1_000);
+    const job = world.a.submit({ needs });
+    expect(reasonOf(world.a, job)).toMatchObject({
+      kind: 'queued',
+      site: 'a',
+      shortage,
+      ruledOut: [{ site: 'b', obstacle: 'full' }],
+    });
+  },
+);
 
 test('a sweep accounts for each of its waiting tasks once', () => {
   const world = new World({ a: {} });

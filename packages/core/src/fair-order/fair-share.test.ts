@@ -114,7 +114,7 @@ test("a job gets its turn beside the second runs of the same user's verified swe
   expect(turnaroundMs(world, { sites: ['b'] })).toBeLessThan(45_000);
 });
 
-test('nobody saves up by staying away', () => {
+test('an idle user builds up no credit', () => {
   const world = new World({ a: {}, b: { cpus: 4 } });
   world.a.finish(world.a.submit({ sites: ['b'], work: { owner: 'bob' } }));
   world.a.submit(sweep('ada', 'sleep 2'));

@@ -51,7 +51,7 @@ import { WaitHistory } from '../prediction/wait-history.ts';
 import { FileAccess } from '../queries/file-access.ts';
 import { JobQueries } from '../queries/job-queries.ts';
 import { PeerQueries } from '../queries/peer-queries.ts';
-import { SiteQueries, type SiteStats } from '../queries/site-queries.ts';
+import { SiteQueries } from '../queries/site-queries.ts';
 import { HeardVersions } from '../recovery/heard-versions.ts';
 import { RollbackDetector } from '../recovery/rollback-detector.ts';
 import { FailureModel } from '../reputation/failure-model.ts';
@@ -108,7 +108,6 @@ export class Gateway {
   readonly siteQueries: SiteQueries;
   readonly peerQueries: PeerQueries;
   readonly fileAccess: FileAccess;
-  readonly view: View;
   readonly #context: Context<Tables>;
   readonly #jobs: JobTable;
   readonly #cancellation: Cancellation;
@@ -277,7 +276,6 @@ export class Gateway {
       admission,
     );
     this.fileAccess = new FileAccess(members, sharing, attempts, guests);
-    this.view = viewOf(this);
 
     const onChange = (): void => {
       terms.review();
@@ -427,24 +425,4 @@ export class Gateway {
     this.#endOfBatch.run();
     return this.#context.takeBatch() as Batch<Write>;
   }
-}
-
-export type View = Pick<JobQueries, keyof JobQueries> &
-  Pick<SiteQueries, keyof SiteQueries> &
-  Pick<PeerQueries, keyof PeerQueries> &
-  Pick<FileAccess, keyof FileAccess> &
-  Pick<JobValidator, 'reasonToRefuse'> &
-  Pick<Sharing, 'drain' | 'recipientsOf' | 'audienceOf'> & { census(): SiteStats };
-
-/** Serves callers until they take the parts that they use. */
-function viewOf(g: Gateway): View {
-  const parts = [g.jobQueries, g.siteQueries, g.peerQueries, g.fileAccess, g.validator, g.sharing];
-  return new Proxy({} as View, {
-    get(_, asked) {
-      const name = asked === 'census' ? 'stats' : asked;
-      const part = parts.find((each) => name in each);
-      const value = part && Reflect.get(part, name);
-      return typeof value === 'function' ? value.bind(part) : value;
-    },
-  });
 }

@@ -15,7 +15,7 @@ function afterAFavour(settings) {
   return world;
 }
 
-test('each side keeps its own ledger, across a restart', () => {
+test('each side keeps its own balance, across a restart', () => {
   const world = afterAFavour();
   world.restart(world.host);
   expect([world.host.peer('giver').balance, world.giver.peer('host').balance]).toEqual([

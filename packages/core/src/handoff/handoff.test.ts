@@ -208,7 +208,7 @@ describe('leases', () => {
     expect(world.b.runs).toEqual([1]);
   });
 
-  test('a long task on a live connection is only audited, and a host that goes deaf is still found out', () => {
+  test('a long task on a live connection is only audited, and a host that stops receiving is still detected', () => {
     const world = new World({ a: {}, b: {} });
     const job = world.a.submit({ command: 'sleep 9999', sites: ['b'], atMostOnce: true });
     world.run(20 * LEASE_MS);
@@ -325,7 +325,7 @@ describe('blame', () => {
     expect(world.a.finish(world.a.submit({ tasks: 40 })).closed.succeeded).toBe(40);
   });
 
-  test("a host's word on a runtime counts only as far as our own clock allows", () => {
+  test("a host's reported runtime counts only as far as our own clock allows", () => {
     const world = new World({ a: {}, b: {} });
     world.b.spoil = { runtimeMs: 1e10 };
     world.a.finish(world.a.submit({ sites: ['b'] }));

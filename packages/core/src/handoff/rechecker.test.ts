@@ -7,7 +7,7 @@ import { RECHECK_PAGE_TASKS } from './rechecker.ts';
 const printing = (digit) => ({ stdout: { hash: digit.repeat(64), bytes: 1 } });
 const [RIGHT, WRONG] = [printing('0'), printing('c')];
 
-/** Each site's word alone is good for --verify 0.99. */
+/** Each site's result alone is enough for --verify 0.99. */
 function wellRated(sites = { a: {}, b: {}, c: {} }) {
   const world = new World(sites);
   for (const site of world.sites) site.spoil = RIGHT;
@@ -37,7 +37,7 @@ function turncoat(options, sites) {
   return { world, job };
 }
 
-test('the results that stood on the word of a site that is caught are checked again', () => {
+test('results that rest only on a site that is later outvoted are checked again', () => {
   const { world, job } = turncoat();
   const { closed, causes, sites, resultBytes } = world.a.finish(job);
   expect([wrongResults(world, job), closed.succeeded, causes]).toEqual([[], 200, { completed: 200 }]);
@@ -76,7 +76,7 @@ test('a job whose tasks have all ended stays open until the search is over, and 
   expect([progressOf(world, job), wrongResults(world, job)]).toEqual([undefined, []]);
 });
 
-test('a site that one job catches is doubted by every verified job that is open', () => {
+test('a site that is outvoted in one job is doubted by every verified job that is open', () => {
   const { world, job } = turncoat();
   // From here on it spoils only the other job.
   const other = world.a.submit({ tasks: 6, verify: 0.9999, work: { owner: 'bob' } });
@@ -86,7 +86,7 @@ test('a site that one job catches is doubted by every verified job that is open'
   expect(wrongResults(world, job)).toEqual([]);
 });
 
-test('a site that has been mended is believed again within the same job', () => {
+test('a repaired site is trusted again within the same job', () => {
   const { world, job } = turncoat({ tasks: 400 });
   world.runUntil(() => progressOf(world, job).caught);
   world.c.spoil = RIGHT;
@@ -104,7 +104,7 @@ test('a cancelled job keeps no such result either', () => {
   expect([wrongResults(world, job), closed.succeeded + closed.cancelled]).toEqual([[], 200]);
 });
 
-test('where two sites differ and no third can say which is wrong, the word of neither stands', () => {
+test('where two sites differ and no third can say which is wrong, neither is trusted on its own', () => {
   const { world, job } = turncoat({ sites: ['a', 'c'] });
   const { causes } = world.a.finish(job);
   expect([wrongResults(world, job), Object.keys(causes).sort()]).toEqual([

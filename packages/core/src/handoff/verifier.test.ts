@@ -71,7 +71,7 @@ test('a well-rated site that spoils a new sweep has none of its results accepted
   expect([closed.succeeded, sites.c ?? 0]).toEqual([60, 0]);
 });
 
-test('one that turns corrupt in mid-sweep is caught at its first spot check', () => {
+test('a site that turns corrupt in mid-sweep is caught at its first spot check', () => {
   const world = wellRated();
   const job = world.a.submit({ tasks: 400, verify: 0.99 });
   world.run(10_000);

@@ -3,7 +3,7 @@ import { World } from '../testing/world.ts';
 import { jobKey } from './job.ts';
 import { indexKeys } from './job-index.ts';
 
-test('a job is filed under its present state and no earlier one, across a restart', () => {
+test('a job is indexed under its present state and no earlier one, across a restart', () => {
   const world = new World({ a: {} });
   const filed = () => [...world.a.tables.get('jobIndex').keys()].sort();
   const [first, second] = ['sleep 10', 'fail 10'].map((command) => world.a.submit({ command }));

@@ -81,7 +81,7 @@ describe('introductions', () => {
     expect(pendingAt(world.b)).toHaveLength(LIMITS.members);
   });
 
-  test("another's word on where a member is adds to its own, and never replaces it", () => {
+  test("an address that another site reports for a member adds to the member's own, and never replaces it", () => {
     const world = new World({ a: {}, b: {}, c: {} });
     world.send('c', 'b', { kind: 'hello', addresses: ['own'] });
     introduce(world, 'a', 'b', { site: 'c', name: 'other', addresses: ['hint'] });

@@ -63,7 +63,7 @@ test('a sweep spreads over as many hosts as the bound allows, and every task run
   expect(world.mostLinks).toBe(MAX_LINKS);
 });
 
-test('a full host refuses, is neither called away nor dialled in a loop, and serves everyone in the end', () => {
+test('a full host refuses, is neither marked as away nor dialled in a loop, and serves everyone in the end', () => {
   const world = federation({ a: { cpus: 32 } });
   const origins = world.sites.slice(1);
   const jobs = origins.map((site) => site.submit({ command: 'sleep 600', sites: ['a'], atMostOnce: true }));
@@ -147,7 +147,7 @@ test('the mesh heals when all of a site’s neighbours die, and after a partitio
   expect(world.reachedFrom(world.a).size).toBe(NAMES.length);
 });
 
-test('a site that only dials out calls on those whose tasks wait', () => {
+test('a site that only dials out dials the members whose tasks wait', () => {
   const world = federation({ t: { dialsOut: true } });
   const origin = strangerTo(world, world.t);
   const job = origin.submit({ sites: ['t'] });

@@ -3,8 +3,8 @@ import { PeerRateLimiter } from './peer-rate-limiter.ts';
 
 test('a few offences are forgiven, however long they go on, and a burst is not', () => {
   const conduct = new PeerRateLimiter();
-  const steady = Array.from({ length: 1_000 }, (_, at) => conduct.offend('rubbish', at * 4_000));
-  const burst = Array.from({ length: 21 }, () => conduct.offend('rubbish', 5e6));
+  const steady = Array.from({ length: 1_000 }, (_, at) => conduct.recordOffence('rubbish', at * 4_000));
+  const burst = Array.from({ length: 21 }, () => conduct.recordOffence('rubbish', 5e6));
   expect([steady.includes(true), burst.indexOf(true)]).toEqual([false, 20]);
 });
 
@@ -12,7 +12,7 @@ test('each cut-off is twice as long as the last, up to ten minutes, until an hou
   const conduct = new PeerRateLimiter();
   let nowMs = 0;
   const cutOff = () => {
-    conduct.offend('stall', nowMs);
+    conduct.recordOffence('stall', nowMs);
     const { leftMs } = conduct.cutOffAt(nowMs);
     nowMs += leftMs;
     return leftMs / 1000;

@@ -48,7 +48,7 @@ export class PeerRateLimiter {
   }
 
   /** Records an offence, and returns whether it has caused a cut-off. */
-  offend(offence: Offence, nowMs: number): boolean {
+  recordOffence(offence: Offence, nowMs: number): boolean {
     if (this.cutOffAt(nowMs)) return false;
     if (!SERIOUS_OFFENCES.includes(offence) && this.#offences.take(1, LIMITS.offenceRate, nowMs))
       return false;

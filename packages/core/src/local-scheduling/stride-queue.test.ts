@@ -38,7 +38,7 @@ test('more jobs than the window holds gain nothing over one', () => {
   expect(cpuTimeRatio(world, world.a, 300_000) / 3).toBeCloseTo(1, 1);
 });
 
-test('nobody saves up by staying away', () => {
+test('an idle user builds up no credit', () => {
   const world = new World({ a: { cpus: 4 } });
   world.a.submit({ command: 'sleep 9999', work: { owner: 'bob' }, indices: [[10_000, 10_000, 1]] });
   world.a.submit(sweep('ada', 0, 'sleep 2'));

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { jobSpec } from '../testing/site.ts';
 import { World } from '../testing/world.ts';
 
-/** More than one piece of news looks at. */
+/** More jobs than one round of placement tries. */
 const JOBS = 2_500;
 
 function submitMany(site, options) {
@@ -28,7 +28,7 @@ test('a job that can move is found behind a long queue of those that cannot', ()
   expect(world.a.history(job)).toEqual(['b completed']);
 });
 
-test('the last of a long queue feels a change of rules', () => {
+test('a change of rules reaches the last job of a long queue', () => {
   const world = new World({ a: { cpus: 1 } });
   const { a } = world;
   a.administer('drain', 'all');
@@ -40,7 +40,7 @@ test('the last of a long queue feels a change of rules', () => {
   expect(a.gateway.jobQueries.whyWaiting(JOBS, 1).ground).toBe('only-choice');
 });
 
-test("the census's totals follow starts, ends, cancels and a restart", () => {
+test("the site's task totals follow starts, ends, cancels and a restart", () => {
   const world = new World({ a: { cpus: 2 } });
   const { a } = world;
   const tasks = () => a.gateway.siteQueries.stats().tasks;

@@ -10,13 +10,13 @@ import { describeObstacle } from '../matching/refusal-messages.ts';
 import type { Placer } from '../placement/placer.ts';
 
 /** When an open job will end, and why its tasks wait. */
-export interface JobOutlook {
+export interface JobForecast {
   prospect?: FinishEstimate;
   waits: WaitingTasks[];
 }
 
-export interface Outlooks {
-  byJob: Map<JobId, JobOutlook>;
+export interface JobForecasts {
+  byJob: Map<JobId, JobForecast>;
   /** The estimate for the end of all the jobs. */
   overall?: FinishEstimate;
 }
@@ -39,10 +39,10 @@ export class JobQueries {
   }
 
   /** Jobs that have ended are skipped. Give a modular job's modules together, in dependency order. */
-  outlooksOf(ids: readonly JobId[]): Outlooks {
+  forecastsOf(ids: readonly JobId[]): JobForecasts {
     const { jobs, estimator, waitReasons } = this;
     const open = ids.flatMap((id) => jobs.get(id) ?? []);
-    const { each, all } = estimator.prospectsOf(open);
+    const { each, all } = estimator.estimateOpen(open);
     const byJob = new Map(
       open.map((job, at) => [job.record.id, { prospect: each[at], waits: waitReasons.ofJob(job) }]),
     );

@@ -51,7 +51,7 @@ describe('our own evidence', () => {
     expect([finishes.chance, avoided]).toEqual([expect.closeTo(0.9, 1.5), undefined]);
   });
 
-  test('a spell of refusals does not wipe out a record of keeping its word', () => {
+  test('a run of refusals does not erase a good record of punctuality', () => {
     expect(gateway().see('b', `${'+'.repeat(95)}-----`, 'punctual').punctual.chance).toBeGreaterThan(0.95);
   });
 
@@ -79,7 +79,7 @@ describe('our own evidence', () => {
   });
 });
 
-describe('what others say', () => {
+describe('gossiped ratings', () => {
   test('warns us off a site that we have never used, and gives way to our own evidence', () => {
     const { see, receive } = gateway();
     for (const reporter of 'cdefg') receive(reporter, { site: 'b', failures: 1e9 });
@@ -111,7 +111,7 @@ describe('what others say', () => {
     expect(see('b', '')).toMatchObject({ avoided: undefined, right: { chance: 0.91 } });
   });
 
-  test('praise neither clears a site that failed us, nor spares a newcomer its checks', () => {
+  test('a good report neither clears a site that failed us, nor spares a newcomer its checks', () => {
     const { see, receive } = gateway();
     see('b', '--');
     for (const reporter of 'defg') receive(reporter, { site: 'b', successes: 99 }, { site: 'c', right: 99 });
@@ -131,7 +131,7 @@ describe('an avoided site', () => {
     return probes;
   }
 
-  test('is probed ever more rarely, down to a dozen times a day, which its other warners share', () => {
+  test('is probed ever more rarely, down to a dozen times a day, shared among the sites that avoid it', () => {
     const [alone, among] = [gateway(), gateway()];
     for (const { see } of [alone, among]) see('b', '--');
     for (const reporter of 'cde') among.receive(reporter, { site: 'b', failures: 5 });
@@ -140,7 +140,7 @@ describe('an avoided site', () => {
     expect(probesIn(4, among) / 4).toBeLessThan(5);
   });
 
-  test('is probed soon once another site tells of its success', () => {
+  test('is probed soon once another site reports a success there', () => {
     const site = gateway();
     site.see('b', '--');
     probesIn(2, site);

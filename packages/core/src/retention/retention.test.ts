@@ -12,19 +12,19 @@ const part = (id, finishedAt) => ({
 });
 
 test('a modular job goes as a whole, once it is old, unread, and feeds no rerun', () => {
-  const takers = new OutputConsumers();
+  const consumers = new OutputConsumers();
   const reason = (parts, read) =>
-    reasonToKeep({ id: 1, parts }, { finishedBy: 100, isInUse: (id) => id === read, takers });
+    reasonToKeep({ id: 1, parts }, { finishedBy: 100, isInUse: (id) => id === read, consumers });
   const old = [part(2, 50), part(3, 100)];
   expect(reason([part(2, 50), part(3)])).toEqual({ kind: 'open' });
   expect(reason([part(2, 50), part(3, 101)])).toEqual({ kind: 'young' });
   expect([reason(old, 1), reason(old, 3)]).toEqual(Array(2).fill({ kind: 'in-use' }));
 
-  takers.add({ id: 3, partOf: 1, takes: [{ jobs: [2] }] });
+  consumers.add({ id: 3, partOf: 1, takes: [{ jobs: [2] }] });
   expect(reason(old)).toBeUndefined();
-  takers.add({ id: 5, partOf: 4, takes: [{ jobs: [2] }] });
+  consumers.add({ id: 5, partOf: 4, takes: [{ jobs: [2] }] });
   expect(reason(old)).toEqual({ kind: 'feeds', job: 4 });
-  takers.forget(4);
+  consumers.forget(4);
   expect(reason(old)).toBeUndefined();
 });
 
@@ -35,7 +35,7 @@ function keptAt(site, id) {
     uploads.expire(HOUR_MS, () => false);
     const finishedBy = retention.cutOff(HOUR_MS) ?? -1;
     const job = { id, parts: [site.read('closedJob', jobKey(id))] };
-    const reason = reasonToKeep(job, { finishedBy, isInUse: () => false, takers: new OutputConsumers() });
+    const reason = reasonToKeep(job, { finishedBy, isInUse: () => false, consumers: new OutputConsumers() });
     return { job: reason !== undefined, upload: uploads.isClaimed('ada', 'x') };
   });
 }

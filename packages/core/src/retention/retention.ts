@@ -28,7 +28,7 @@ export interface RetentionCriteria {
   finishedBy: number;
   /** Whether the job is being downloaded or rerun. */
   isInUse(job: JobId): boolean;
-  takers: OutputConsumers;
+  consumers: OutputConsumers;
 }
 
 /** Tracks the stored jobs that need another job's outputs, now or if they are rerun. */
@@ -42,27 +42,27 @@ export class OutputConsumers {
       getOrCreate(this.#bySource, source, () => new Set()).add(partOf);
   }
 
-  forget(taker: JobId): void {
-    this.#removed.add(taker);
+  forget(consumer: JobId): void {
+    this.#removed.add(consumer);
   }
 
   of({ id, parts }: WholeJob): JobId | undefined {
     return parts
       .flatMap(({ record }) => [...(this.#bySource.get(record.id) ?? [])])
-      .find((taker) => taker !== id && !this.#removed.has(taker));
+      .find((consumer) => consumer !== id && !this.#removed.has(consumer));
   }
 }
 
 export function reasonToKeep(
   job: WholeJob,
-  { finishedBy, isInUse, takers }: RetentionCriteria,
+  { finishedBy, isInUse, consumers }: RetentionCriteria,
 ): KeepReason | undefined {
   if (job.parts.some(({ progress }) => progress.finishedAt === undefined)) return { kind: 'open' };
   if (job.parts.some(({ progress }) => (progress.finishedAtUptimeMs ?? 0) > finishedBy))
     return { kind: 'young' };
   if (isInUse(job.id) || job.parts.some(({ record }) => isInUse(record.id))) return { kind: 'in-use' };
-  const taker = takers.of(job);
-  return taker === undefined ? undefined : { kind: 'feeds', job: taker };
+  const consumer = consumers.of(job);
+  return consumer === undefined ? undefined : { kind: 'feeds', job: consumer };
 }
 
 /** Why the store has no job with this id. Ids are never reused, so a removed job needs no tombstone. */

@@ -21,7 +21,7 @@ function peak(world, site, job, measure) {
   return most;
 }
 
-/** Makes `origin` a gateway that pays no heed to its terms or to the gaps that it is shown. */
+/** Makes `origin` a gateway that ignores its terms and the gaps that it is shown. */
 function heedless(world, origin) {
   world.tamper = (message, _from, to) => {
     if (to !== origin) return true;

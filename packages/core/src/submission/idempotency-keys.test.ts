@@ -4,7 +4,7 @@ import { KEY_LIMITS } from './idempotency-keys.ts';
 
 const keyed = (user, key) => ({ user, key: String(key), fingerprint: 'f' });
 
-test('a receipt outlives a restart with a wrong clock, which does not lengthen its life', () => {
+test('an idempotency key outlives a restart with a wrong clock, which does not lengthen its life', () => {
   const world = new World({ a: {} });
   world.a.request(({ idempotencyKeys }) => idempotencyKeys.add(keyed('ada', 'k'), 7));
   world.run(KEY_LIMITS.lifetimeMs - 60_000);
@@ -20,7 +20,7 @@ test('a receipt outlives a restart with a wrong clock, which does not lengthen i
   ]);
 });
 
-test("past the bound a user loses their oldest, and nobody else's", () => {
+test("past the limit a user loses their oldest key, and nobody else's", () => {
   const world = new World({ a: {} });
   world.a.request(({ idempotencyKeys }) => {
     idempotencyKeys.add(keyed('bob', 1), 0);

@@ -90,7 +90,7 @@ export class JobStatus {
     const info = this.summarise(job);
     const open = openIdsOf(job);
     if (open.length === 0) return info;
-    const { byJob, overall } = await this.engine.read(() => queries.outlooksOf(open));
+    const { byJob, overall } = await this.engine.read(() => queries.forecastsOf(open));
     const waitsOf = ({ record }: StoredJob): WaitingTasks[] => byJob.get(record.id)?.waits ?? [];
     const forecasts = partsOf(job).map((part) => {
       const estimate = byJob.get(part.record.id)?.prospect;

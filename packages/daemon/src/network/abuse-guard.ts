@@ -42,7 +42,7 @@ export class AbuseGuard {
   }
 
   report(site: SiteId, offence: Offence): void {
-    if (!this.#limiterOf(site)?.offend(offence, performance.now())) return;
+    if (!this.#limiterOf(site)?.recordOffence(offence, performance.now())) return;
     this.log.warn({ peer: this.nameOf(site), reason: this.problemWith(site) }, 'a member was cut off');
     for (const connection of openConnections(this.node, site)) connection.abort(new Error('cut off'));
   }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  chunks,
   type JobId,
   type KeepReason,
   OutputConsumers,
@@ -8,6 +7,7 @@ import {
   reasonToKeep,
   type WholeJob,
 } from '@intertie/core';
+import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { Engine } from '../engine/engine.ts';
 import { jobRemovedError } from '../jobs/lookup.ts';
@@ -74,7 +74,7 @@ export class JobRemover {
     const kept = new Map<JobId, KeepReason>();
     const isInUse = (id: JobId): boolean => this.#readers.wasActiveSince(id, sinceMs);
     const removeOrKeep = (job: WholeJob): void => {
-      const reason = reasonToKeep(job, { finishedBy, takers: consumers, isInUse });
+      const reason = reasonToKeep(job, { finishedBy, consumers, isInUse });
       if (reason) kept.set(job.id, reason);
       else {
         this.retention.remove(job);
@@ -84,7 +84,7 @@ export class JobRemover {
     };
     // A rerun must go before the job whose outputs it takes.
     const newestFirst = [...new Set(ids)].sort((a, b) => b - a);
-    for (const batch of chunks(newestFirst, JOBS_PER_BATCH)) {
+    for (const batch of chunk(newestFirst, JOBS_PER_BATCH)) {
       await this.#oneAtATime(async () => {
         const jobs = await this.#read(batch);
         await this.engine.request(() => jobs.forEach(removeOrKeep)).finally(() => this.#beingRemoved.clear());

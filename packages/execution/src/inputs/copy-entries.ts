@@ -3,9 +3,9 @@ import { copyFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { cloneMode, fileTimeOf, flush, SMALL_FILE_BYTES } from '@intertie/common';
-import { chunks } from '@intertie/core';
 import type { AdmitCopies, BlobStore } from '@intertie/files';
 import { isDirectory, type ManifestEntry } from '@intertie/protocol';
+import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
 
 const FILES_AT_ONCE = 16;
@@ -82,7 +82,7 @@ async function makeEntries(
 }
 
 async function inTurns<Item>(items: Item[], step: (item: Item) => void): Promise<void> {
-  for (const [at, batch] of chunks(items, STEPS_PER_TURN).entries()) {
+  for (const [at, batch] of chunk(items, STEPS_PER_TURN).entries()) {
     if (at > 0) await setImmediate();
     for (const item of batch) step(item);
   }

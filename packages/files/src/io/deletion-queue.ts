@@ -1,5 +1,5 @@
 import { removeTrees } from '@intertie/common';
-import { chunks } from '@intertie/core';
+import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
 
 /** The directories of all the short tasks that end within this time are removed by one `rm` process. */
@@ -26,7 +26,7 @@ export class DeletionQueue {
   /** Removes all queued paths without the delay, as when their disk space is needed. */
   emptyNow(): Promise<void> {
     return this.#oneAtATime(async () => {
-      for (const batch of chunks(this.#paths.splice(0), PATHS_AT_ONCE))
+      for (const batch of chunk(this.#paths.splice(0), PATHS_AT_ONCE))
         await removeTrees(batch).catch(this.onFailure);
     });
   }

@@ -45,7 +45,7 @@ export class GatewaySite implements NetworkSite {
   /** The tasks of a sweep, which go in as one array once all have come. */
   #sweepTasks: Job[] = [];
   readonly #clock: VirtualClock;
-  readonly #view: Gateway['view'];
+  readonly #jobQueries: Gateway['jobQueries'];
   readonly #deferredGossip: ReceivedGossip[] = [];
   readonly #fetching = new Set<AttemptKey>();
 
@@ -93,7 +93,7 @@ export class GatewaySite implements NetworkSite {
       capacity: this.backend.capacity(),
     });
     this.#clock = clock;
-    this.#view = gateway.view;
+    this.#jobQueries = gateway.jobQueries;
     this.links = gateway.links;
     this.#driver = new Driver(gateway, {
       clock,
@@ -133,7 +133,7 @@ export class GatewaySite implements NetworkSite {
   }
 
   get hasWaitingTasks(): boolean {
-    return this.#view.hasWaitingTasks();
+    return this.#jobQueries.hasWaitingTasks();
   }
 
   #deliverDeferredGossip(): void {
@@ -157,7 +157,7 @@ export class GatewaySite implements NetworkSite {
     this.#sweepTasks = [];
     this.#request((gateway) => {
       const [spec, { forecasts }] = [specOf(job, tasks.length), this.federation.replay];
-      const estimate = forecasts && gateway.view.estimate(spec);
+      const estimate = forecasts && gateway.jobQueries.estimate(spec);
       if (estimate) {
         forecasts.lateMs[job.number] = estimate.lateMs;
         forecasts.deadlineChance[job.number] = estimate.deadlineChance ?? Number.NaN;
