@@ -7,7 +7,7 @@ const LOAD_MEMORY_MS = 5_000;
 /** An owner who pauses to think has not left. */
 const QUIET_MS = 60_000;
 
-/** From a time on each of some days, until another, which may be on the next day. Sunday is 0. */
+/** Such as Monday to Friday, from 18:00 until 08:00 on the next day. Sunday is day 0. */
 export interface TimeWindow {
   days: number[];
   fromMinute: number;
@@ -15,17 +15,17 @@ export interface TimeWindow {
 }
 
 export interface DesktopRules {
-  /** With none, at any time. */
+  /** When tasks may run. If the list is empty, they may run at any time. */
   shifts: TimeWindow[];
-  /** In CPUs, kept busy by anything but tasks. */
+  /** Tasks pause while the owner's programs keep more CPUs than this busy. */
   maxLoad?: number;
 }
 
 export interface DesktopReading {
   nowMs: number;
-  /** By the machine's own clock and zone, from the start of Sunday. */
+  /** Counted from the start of Sunday, in the machine's own time zone. */
   minuteOfWeek: number;
-  /** The owner's since the last reading. */
+  /** How many CPUs the owner's programs kept busy since the last reading. */
   load: number;
 }
 

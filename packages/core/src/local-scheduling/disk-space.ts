@@ -13,23 +13,23 @@ export type DiskLevel = 'ok' | 'low' | 'full';
 /** What a gateway knows of its disks. */
 export interface DiskStatus {
   level: DiskLevel;
-  /** For the inputs of all the guests that it holds. */
+  /** The room for the inputs of all guests together. */
   inputRoomBytes: number;
 }
 
 export const AMPLE_DISK: DiskStatus = { level: 'ok', inputRoomBytes: Number.POSITIVE_INFINITY };
 
-/** What the site's own users may add before the disk counts as full. The rest is left to the store. */
+/** How much the site's own users may write before the disk counts as full. The rest is left to the store. */
 export function ownRoomBytes({ sizeBytes, freeBytes }: DiskSpace): number {
   return freeBytes - Math.min(64 * MiB, sizeBytes / 16);
 }
 
-/** What guests leave free for the site's own users and its store. */
+/** How much guests leave free for the site's own users and its store. */
 export function keptFromGuestsBytes({ sizeBytes }: DiskSpace): number {
   return Math.min(2048 * MiB, sizeBytes / 4);
 }
 
-/** What guests may add. It is negative where they must give some back. */
+/** How much guests may still write. It is negative if they must give some back. */
 export function guestRoomBytes(space: DiskSpace): number {
   return space.freeBytes - keptFromGuestsBytes(space);
 }

@@ -1,4 +1,5 @@
 import type { Gap, NodeClass, Outcome } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import type { AttemptKey, Capacity } from '../backend/backend.ts';
 import type { HasOther, NodeRatings } from '../node-ratings/node-ratings.ts';
 import { fits, least, minus, plannedMs } from '../resources/resources.ts';
@@ -9,9 +10,9 @@ import { ArrivalQueue, type Queue } from './queue.ts';
 import { type SchedulerRequest, UNKNOWN_WAIT_MS } from './request.ts';
 
 /**
- * On `predictions` it plans the site's own tasks by their expected runtimes, corrects those that they
+ * With `predictions` the scheduler plans the site's own tasks by their expected runtimes, corrects those that they
  * outlive, and backfills the shortest first, after Tsafrir, Etsion and Feitelson. A guest is always
- * planned by its limit, since it must delay nobody.
+ * planned by its limit, since it must delay nobody. With `limits` every task is.
  */
 export type Planning = 'limits' | 'predictions';
 
@@ -21,7 +22,7 @@ export type Planning = 'limits' | 'predictions';
  */
 export class EasyScheduler {
   #nodes = new Map<string, Node>();
-  #open: Node[] = [];
+  #openNodes: Node[] = [];
   #classes = new NodeClasses([]);
   readonly #nodeOf = new Map<AttemptKey, Node>();
   #waitingCpuMs = 0;
@@ -31,7 +32,7 @@ export class EasyScheduler {
     nodes: readonly NodeSpec[],
     private readonly queue: Queue = new ArrivalQueue(),
     private readonly planning: Planning = 'limits',
-    /** With none, all nodes are trusted alike. */
+    /** Without ratings, all nodes are trusted equally. */
     private readonly ratings?: NodeRatings,
   ) {
     this.setNodes(nodes);
@@ -44,14 +45,12 @@ export class EasyScheduler {
   setNodes(specs: readonly NodeSpec[]): void {
     this.#nodes = new Map(specs.map((spec) => [spec.id, this.#nodes.get(spec.id) ?? new Node(spec)]));
     for (const spec of specs) this.#nodes.get(spec.id)?.update(spec);
-    this.#open = [...this.#nodes.values()].filter(({ spec }) => !spec.closed);
+    this.#openNodes = [...this.#nodes.values()].filter(({ spec }) => !spec.closed);
     this.#classes = this.#classes.updated(specs);
   }
 
   get busyCpus(): number {
-    let cpus = 0;
-    for (const { spec, free } of this.#nodes.values()) cpus += spec.cpus - free.cpus;
-    return cpus;
+    return sumBy([...this.#nodes.values()], ({ spec, free }) => spec.cpus - free.cpus);
   }
 
   /** The id of the node that a task has been given, unless that has since closed. */
@@ -67,9 +66,9 @@ export class EasyScheduler {
     if (!request.guest) this.#ownWaiting++;
   }
 
-  /** Counts a task as running, whether or not there is room: after a restart it simply is. */
+  /** Counts a task as running, whether or not there is room. It is for tasks that are found after a restart. */
   occupy(request: SchedulerRequest, sinceMs: number, nodeId?: string): void {
-    const node = nodeId === undefined ? this.#open[0] : this.#nodes.get(nodeId);
+    const node = nodeId === undefined ? this.#openNodes[0] : this.#nodes.get(nodeId);
     if (node) this.#start(request, node, sinceMs);
   }
 
@@ -90,7 +89,7 @@ export class EasyScheduler {
   /** Gives resources to every task that may start now, and returns their keys in order. */
   schedule(nowMs: number): AttemptKey[] {
     const granted: AttemptKey[] = [];
-    let withRoom = this.queue.size > 0 ? this.#open.filter(hasFreeCpus) : [];
+    let withRoom = this.queue.size > 0 ? this.#openNodes.filter(hasFreeCpus) : [];
     let plan: Plan | undefined;
     const tryToStart = (request: SchedulerRequest): boolean => {
       const forMs = this.#plannedMs(request);
@@ -109,7 +108,7 @@ export class EasyScheduler {
       if (plan && this.planning === 'predictions') behind.push(request);
       else if (!tryToStart(request)) plan ??= this.#planFor(request, nowMs);
     }
-    for (const request of behind.sort((a, b) => bulkOf(a) - bulkOf(b))) tryToStart(request);
+    for (const request of behind.sort((a, b) => backfillCost(a) - backfillCost(b))) tryToStart(request);
     return granted;
   }
 
@@ -119,26 +118,23 @@ export class EasyScheduler {
    */
   admits(request: SchedulerRequest, startWithinMs: number, nowMs: number): boolean {
     const hasRoom =
-      this.#bestFor(request, this.#open, this.#plan(nowMs), nowMs, plannedMs(request)) !== undefined ||
+      this.#bestFor(request, this.#openNodes, this.#plan(nowMs), nowMs, plannedMs(request)) !== undefined ||
       (startWithinMs > 0 &&
         this.#ownWaiting === 0 &&
-        openTo(request, this.#open, nowMs).some((node) => node.canRun(request)) &&
+        openTo(request, this.#openNodes, nowMs).some((node) => node.canRun(request)) &&
         this.#waitMs(nowMs) <= startWithinMs);
     return this.queue.admits(request, hasRoom, nowMs);
   }
 
-  /** What backfilling would fill at once: all that is free until the planned start, and the spare for good. */
+  /** What backfilling would fill at once: all that is free, until the planned start, and what that start leaves spare, for any time. */
   gaps(nowMs: number, nodes = this.#inService(nowMs)): Gap[] {
     const withRoom = nodes.filter(hasFreeCpus);
     const plan = withRoom.length > 0 ? this.#plan(nowMs) : undefined;
     const gaps: Gap[] = [];
     for (const node of withRoom) {
       const { spec, free } = node;
-      const gap = this.#classes.gapOn(
-        spec,
-        free,
-        plan?.node === node ? Math.floor(plan.atMs - nowMs) : undefined,
-      );
+      const untilPlanMs = plan?.node === node ? Math.floor(plan.atMs - nowMs) : undefined;
+      const gap = this.#classes.gapOn(spec, free, untilPlanMs);
       if (gap) gaps.push(gap);
       // Only on a node that is a class of its own can two gaps be known to overlap.
       if (!gap || plan?.node !== node || this.nodeClasses[gap.nodeClass]?.nodes !== 1) continue;
@@ -149,33 +145,33 @@ export class EasyScheduler {
   }
 
   availability(nowMs: number): Pick<Capacity, 'gaps' | 'waitMs' | 'queueOpen'> {
-    const queueOpen = this.#ownWaiting === 0 && this.#open.some((node) => node.takesGuests(nowMs));
+    const queueOpen = this.#ownWaiting === 0 && this.#openNodes.some((node) => node.takesGuests(nowMs));
     return { gaps: this.gaps(nowMs), waitMs: Math.round(this.#waitMs(nowMs)), queueOpen };
   }
 
   /** Undefined while guests may use every node. */
   gapsForGuests(nowMs: number): Gap[] | undefined {
     const takesGuests = (node: Node): boolean => node.takesGuests(nowMs);
-    if (this.#open.every(takesGuests)) return undefined;
+    if (this.#openNodes.every(takesGuests)) return undefined;
     return this.gaps(nowMs, this.#inService(nowMs).filter(takesGuests));
   }
 
   #hasOtherFor(request: SchedulerRequest): HasOther {
-    return (ids) => this.#open.some((node) => !ids.has(node.spec.id) && node.canRun(request));
+    return (ids) => this.#openNodes.some((node) => !ids.has(node.spec.id) && node.canRun(request));
   }
 
   #inService(nowMs: number): readonly Node[] {
     return without(
-      this.#open,
-      this.ratings?.leftOut(nowMs, (ids) => this.#open.some(({ spec }) => !ids.has(spec.id))),
+      this.#openNodes,
+      this.ratings?.leftOut(nowMs, (ids) => this.#openNodes.some(({ spec }) => !ids.has(spec.id))),
     );
   }
 
-  #trustedWith(request: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
+  #nodesTrustedWith(request: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
     return without(nodes, this.ratings?.shunned(request, nowMs, this.#hasOtherFor(request)));
   }
 
-  /** Of the nodes on which the task may start now, the most efficient, and of equals the tightest. */
+  /** Of the nodes on which the task may start now, chooses the best rated, and among equals the fullest. */
   #bestFor(
     request: SchedulerRequest,
     nodes: readonly Node[],
@@ -185,19 +181,15 @@ export class EasyScheduler {
   ): Node | undefined {
     const { ratings } = this;
     const open = openTo(request, nodes, nowMs);
-    const any = tightestFor(request, open, plan, nowMs + forMs);
-    if (!ratings || !any) return any;
-    const possible = this.#trustedWith(request, open, nowMs).filter((node) =>
-      tightestFor(request, [node], plan, nowMs + forMs),
+    const unrated = fullestFor(request, open, plan, nowMs + forMs);
+    if (!ratings || !unrated) return unrated;
+    const possible = this.#nodesTrustedWith(request, open, nowMs).filter((node) =>
+      fullestFor(request, [node], plan, nowMs + forMs),
     );
     const costs = possible.map(({ spec }) => ratings.cost(request, spec.id, nowMs));
     const lowest = Math.min(...costs);
-    return tightestFor(
-      request,
-      possible.filter((_, at) => costs[at] === lowest),
-      plan,
-      nowMs + forMs,
-    );
+    const bestRated = possible.filter((_, at) => costs[at] === lowest);
+    return fullestFor(request, bestRated, plan, nowMs + forMs);
   }
 
   #start(request: SchedulerRequest, node: Node, sinceMs: number): void {
@@ -220,7 +212,7 @@ export class EasyScheduler {
       this.queue.size === 0 ? 0 : this.#waitingCpuMs - request.needs.cpus * request.expectedMs;
   }
 
-  /** For the first task that some open node suits. One that must wait for another node holds nothing up. */
+  /** Plans the start of the first waiting task that an open node can run. A task that no open node can run delays nobody. */
   #plan(nowMs: number): Plan | undefined {
     for (const request of this.queue.inOrder(nowMs)) {
       const plan = this.#planFor(request, nowMs);
@@ -231,16 +223,16 @@ export class EasyScheduler {
 
   #planFor(request: SchedulerRequest, nowMs: number): Plan | undefined {
     let soonest: Plan | undefined;
-    for (const node of this.#trustedWith(request, openTo(request, this.#open, nowMs), nowMs)) {
+    for (const node of this.#nodesTrustedWith(request, openTo(request, this.#openNodes, nowMs), nowMs)) {
       const plan = node.canRun(request) ? node.planFor(request, nowMs) : undefined;
       if (plan && (!soonest || plan.atMs < soonest.atMs)) soonest = plan;
     }
     return soonest;
   }
 
-  /** Until the next task ends, and then until the waiting work has drained through all the nodes. */
+  /** The time until the next task ends, plus the time that all nodes together need for the waiting work. */
   #waitMs(nowMs: number): number {
-    if (this.#open.length === 0) return UNKNOWN_WAIT_MS;
+    if (this.#openNodes.length === 0) return UNKNOWN_WAIT_MS;
     let [nextEndMs, cpus] = [Number.POSITIVE_INFINITY, 0];
     for (const node of this.#inService(nowMs)) {
       nextEndMs = Math.min(nextEndMs, node.nextEndMs(nowMs));
@@ -250,8 +242,8 @@ export class EasyScheduler {
   }
 }
 
-/** Shortest first, but a wide task keeps several narrow ones out, so its width counts for a little. */
-function bulkOf({ expectedMs, needs }: SchedulerRequest): number {
+/** The shortest task is backfilled first. A wide task keeps several narrow ones out, so its width counts a little too. */
+function backfillCost({ expectedMs, needs }: SchedulerRequest): number {
   return expectedMs * Math.sqrt(needs.cpus);
 }
 
@@ -268,17 +260,17 @@ function hasFreeCpus({ free }: Node): boolean {
 }
 
 /** The fullest node on which the task may start now, which leaves the emptier ones to wider tasks. */
-function tightestFor(
+function fullestFor(
   request: SchedulerRequest,
   nodes: readonly Node[],
   plan: Plan | undefined,
   untilMs: number,
 ): Node | undefined {
-  let tightest: Node | undefined;
+  let fullest: Node | undefined;
   for (const node of nodes) {
     if (!fits(request.needs, node.free) || !node.canRun(request)) continue;
     const delaysPlan = plan?.node === node && untilMs > plan.atMs && !fits(request.needs, plan.spare);
-    if (!delaysPlan && (!tightest || node.free.cpus < tightest.free.cpus)) tightest = node;
+    if (!delaysPlan && (!fullest || node.free.cpus < fullest.free.cpus)) fullest = node;
   }
-  return tightest;
+  return fullest;
 }

@@ -1,12 +1,12 @@
 import { HOUR_MS } from '../util/time.ts';
 import type { SchedulerRequest } from './request.ts';
 
-/** One unusual task must not slow the rest of a long sweep for good. */
+/** One unusual task must not slow the rest of a long sweep for ever. */
 const REMEMBERED_MS = HOUR_MS;
 
 /**
- * Remembers that some jobs' tasks did not all fit into one machine's memory or disk. While as many of them
- * run as were left then, the machine takes no guest, or the evicted one would return at once to the same end.
+ * Remembers that some jobs' tasks did not all fit into one machine's memory or disk. If the fourth was evicted, say,
+ * the machine takes no guest while three of them run. Otherwise the evicted task would return and be evicted again.
  */
 export class EvictionBackoff {
   #jobs = new Set<string>();
@@ -19,7 +19,7 @@ export class EvictionBackoff {
     this.#untilMs = nowMs + REMEMBERED_MS;
   }
 
-  /** `running` is a function, since it is seldom needed. */
+  /** `running` is a function, since its result is seldom needed. */
   isFull(running: () => readonly SchedulerRequest[], nowMs: number): boolean {
     if (nowMs >= this.#untilMs) return false;
     return running().filter((request) => this.#jobs.has(jobOf(request))).length >= this.#fitting;

@@ -5,7 +5,7 @@ import type { NodeSpec } from './node.ts';
 export interface Started {
   key: AttemptKey;
   elapsedMs: number;
-  /** May be left out where there is only one. */
+  /** May be left out where there is only one node. */
   node?: string;
 }
 
@@ -15,15 +15,15 @@ export interface ExecutorListener {
   /** From here on the task outlives the gateway. */
   started(key: AttemptKey): void;
   ended(key: AttemptKey, outcome: Outcome): void;
-  /** Its node turned it away. It has not started, and never will. */
+  /** The task's node refused it. The task has not started, and never will. */
   returned(key: AttemptKey): void;
-  /** All the machines, whenever one has come, gone or changed. */
+  /** Gives all the machines, whenever one has come, gone or changed. */
   nodesChanged(nodes: NodeSpec[]): void;
 }
 
 /** Runs tasks when it is told to, and decides nothing. */
 export interface Executor {
-  /** The first call. No task that the answer leaves out has started, and none ever will. */
+  /** This is the first call. No task that the answer leaves out has started, and none ever will. */
   recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void;
   start(launch: Launch, node: string): void;
   /** The task ends as cancelled, unless it has ended already. */

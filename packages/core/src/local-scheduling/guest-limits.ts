@@ -1,6 +1,7 @@
 // Which guests are stopped when together they use more memory or disk than their host lends.
 
 import type { Outcome } from '@intertie/protocol';
+import { partition, sumBy } from 'es-toolkit';
 import type { Launch } from '../backend/backend.ts';
 import { type DiskSpace, guestRoomBytes, keptFromGuestsBytes } from './disk-space.ts';
 
@@ -11,7 +12,7 @@ const NEGLIGIBLE_SHARE = 1 / 64;
 /** Room is measured while other files come and go, so a guest that has taken this share has taken all of it. */
 const NEARLY_ALL = 0.9;
 
-/** The details of an eviction for want of memory or disk. A gateway recognises them in its workers' reports. */
+/** The details of an eviction for lack of memory or disk. A gateway recognises them in its workers' reports. */
 export const SHORTAGES = {
   memory: 'its machine had too little memory for it beside other work',
   disk: "its machine's disk had too little room for it beside other files",
@@ -28,7 +29,7 @@ export function isFromPartner({ guest, own }: Pick<Launch, 'guest' | 'own'>): bo
 
 export interface GuestUse {
   bytes: number;
-  /** It named this resource when it was placed, as with --mem, so room was set aside for it. */
+  /** The guest asked for this resource, as with --mem, so room was set aside for it. */
   hasClaim?: boolean;
 }
 
@@ -42,35 +43,32 @@ export interface MachineMemory {
 }
 
 export function totalBytes(uses: readonly GuestUse[]): number {
-  return uses.reduce((sum, { bytes }) => sum + bytes, 0);
+  return sumBy(uses, ({ bytes }) => bytes);
 }
 
-/** What guests that use `usedBytes` may use together. The site's own tasks come first. */
+/** How much memory all guests may use together, given that they use `usedBytes`. The site's own tasks come first. */
 export function guestMemoryBytes(memory: MachineMemory, usedBytes: number): number {
   const { lentBytes, ownBytes, availableBytes } = memory;
   const spareBytes = Math.min(lentBytes - ownBytes, usedBytes + availableBytes - KEPT_MEMORY_BYTES);
   return Math.max(spareBytes, lentBytes * NEGLIGIBLE_SHARE);
 }
 
-/** What guests that have written `usedBytes` may write together. */
+/** How much disk all guests may use together, given that they have written `usedBytes`. */
 export function guestDiskBytes(space: DiskSpace, usedBytes: number): number {
   return Math.max(usedBytes + guestRoomBytes(space), keptFromGuestsBytes(space) * NEGLIGIBLE_SHARE);
 }
 
 /**
- * Those to stop so that the rest fit. `guests` are in the order in which they started. Guests with a claim are kept
+ * Chooses the guests to stop, so that the rest fit. `guests` are in the order in which they started. Guests with a claim are kept
  * first, and then the oldest, so that the least work is lost and one of them always gets to its end.
  */
 export function guestsToStop<Guest extends GuestUse>(
   guests: readonly Guest[],
   allowedBytes: number,
 ): Guest[] {
-  const byRight = [
-    ...guests.filter(({ hasClaim }) => hasClaim),
-    ...guests.filter(({ hasClaim }) => !hasClaim),
-  ];
+  const byPriority = partition(guests, ({ hasClaim }) => hasClaim === true).flat();
   let leftBytes = allowedBytes;
-  return byRight.filter(({ bytes }) => {
+  return byPriority.filter(({ bytes }) => {
     if (bytes > leftBytes) return true;
     leftBytes -= bytes;
     return false;
@@ -79,7 +77,7 @@ export function guestsToStop<Guest extends GuestUse>(
 
 /**
  * Whether a guest is itself too large for the machine, and not merely for its neighbours. Other programs
- * come and go, so the want of what they hold counts only against a guest that has most of what is lent.
+ * come and go, so a guest is blamed only if it also holds more than half of the lent memory.
  */
 export function outgrowsMemory(bytes: number, memory: MachineMemory, allGuestsBytes: number): boolean {
   const { lentBytes, ownBytes, availableBytes } = memory;

@@ -31,7 +31,7 @@ export class NodeClasses {
       for (const shape of group.shapes) this.#indexOf.set(shape, index);
   }
 
-  /** Itself if nothing has changed, so that what was worked out from it still holds. */
+  /** Returns this same object if nothing has changed, so that results that were cached for it stay valid. */
   updated(machines: readonly Hardware[]): NodeClasses {
     const fresh = new NodeClasses(machines);
     const described = (classes: NodeClasses): string => JSON.stringify([classes.all, [...classes.#indexOf]]);
@@ -46,7 +46,7 @@ export class NodeClasses {
   }
 }
 
-/** Counts the nodes of one group as those of the next smaller one, where that gives up the least. */
+/** Counts the nodes of one group as those of the next smaller one, where that understates them the least. */
 function mergeClosestClasses(groups: { shapes: string[]; nodeClass: NodeClass }[]): void {
   let best = {
     at: groups.length - 1,
@@ -71,7 +71,7 @@ function mergeClosestClasses(groups: { shapes: string[]; nodeClass: NodeClass }[
   }
 }
 
-/** Joins the equal gaps of different nodes, and keeps the largest that an advert has room for. */
+/** Merges the equal gaps of different nodes, and keeps the largest that an advert has room for. */
 export function mergeGaps(gaps: readonly Gap[]): Gap[] {
   const alike = new Map<string, Gap>();
   for (const gap of gaps) {

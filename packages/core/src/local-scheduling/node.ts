@@ -7,9 +7,9 @@ import { expectedEndMs, type SchedulerRequest } from './request.ts';
 export interface NodeSpec extends Resources {
   id: string;
   platform: string;
-  /** Absent if it has all of the site's. */
+  /** Absent if the node has all of the site's tags. */
   tags?: readonly string[];
-  /** It starts nothing for now. What runs there goes on. */
+  /** A closed node starts no tasks. Those that run there go on. */
   closed?: boolean;
 }
 
@@ -30,9 +30,9 @@ interface Running {
 export class Node {
   #spec: NodeSpec;
   #free: Resources;
-  /** By planned end. */
+  /** In the order of their planned ends. */
   readonly #running: Running[] = [];
-  readonly #crowding = new EvictionBackoff();
+  readonly #evictions = new EvictionBackoff();
 
   constructor(spec: NodeSpec) {
     this.#spec = spec;
@@ -52,7 +52,7 @@ export class Node {
     this.#spec = spec;
   }
 
-  /** Whether it could run the task once it is idle. */
+  /** Whether the node could run the task once it is idle. */
   canRun({ needs }: SchedulerRequest): boolean {
     const { tags } = this.#spec;
     const hasTags = !tags || !needs.tags || needs.tags.every((tag) => tags.includes(tag));
@@ -60,22 +60,19 @@ export class Node {
   }
 
   takesGuests(nowMs: number): boolean {
-    return !this.#crowding.isFull(() => this.#requests(), nowMs);
+    return !this.#evictions.isFull(() => this.#requests(), nowMs);
   }
 
-  /** For a guest here that was evicted for want of memory or disk. */
+  /** Call when a guest here was evicted for lack of memory or disk. */
   onShortage(evicted: SchedulerRequest, nowMs: number): void {
     const others = this.#requests().filter(({ key }) => key !== evicted.key);
-    this.#crowding.onEvicted(evicted, others, nowMs);
+    this.#evictions.onEvicted(evicted, others, nowMs);
   }
 
   occupy(request: SchedulerRequest, sinceMs: number, forMs: number): void {
     const running = { request, sinceMs, untilMs: sinceMs + forMs };
-    this.#running.splice(
-      this.#running.findLastIndex(({ untilMs }) => untilMs <= running.untilMs) + 1,
-      0,
-      running,
-    );
+    const at = this.#running.findLastIndex(({ untilMs }) => untilMs <= running.untilMs) + 1;
+    this.#running.splice(at, 0, running);
     this.#free = minus(this.#free, request.needs);
   }
 
@@ -97,7 +94,7 @@ export class Node {
     return { node: this, atMs, spare: minus(free, needs) };
   }
 
-  /** When a task here is next expected to end. Now, if none runs. */
+  /** The next expected end of a task here, or `nowMs` if none runs. */
   nextEndMs(nowMs: number): number {
     let nextMs = this.#running.length > 0 ? Number.POSITIVE_INFINITY : nowMs;
     for (const { request, sinceMs } of this.#running)

@@ -5,14 +5,14 @@ import type { SchedulerRequest } from './request.ts';
 export interface Queue {
   readonly size: number;
   add(request: SchedulerRequest, nowMs: number): void;
-  /** Returns it, if it was waiting. */
+  /** Returns the request, if it was waiting. */
   delete(key: AttemptKey): SchedulerRequest | undefined;
-  /** Tasks may be started while it is walked, and that may change the rest of the order. */
+  /** Tasks may be started during the iteration, and that may change the rest of the order. */
   inOrder(nowMs: number): Iterable<SchedulerRequest>;
   started(request: SchedulerRequest, sinceMs: number): void;
-  /** `ranMs` leaves out the time that the site took to set it up and to collect it. */
+  /** `ranMs` leaves out the time that the site took to prepare the task and to collect its results. */
   ended(key: AttemptKey, nowMs: number, ranMs?: number): void;
-  /** Has the last word on a guest's offer. `hasRoom` says whether the machines could take it. */
+  /** Decides whether to accept a guest's offer. `hasRoom` says whether the machines could take it. */
   admits(guest: SchedulerRequest, hasRoom: boolean, nowMs: number): boolean;
 }
 

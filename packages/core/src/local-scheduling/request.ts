@@ -2,7 +2,7 @@ import type { Launch } from '../backend/backend.ts';
 import type { Resources } from '../resources/resources.ts';
 import { HOUR_MS } from '../util/time.ts';
 
-/** Where no node takes tasks, nobody can say when one will. This stands for a working day. */
+/** Where no node takes tasks, nobody can say when one will. The wait is then reported as a working day. */
 export const UNKNOWN_WAIT_MS = 8 * HOUR_MS;
 
 /** What a scheduler needs to know of a task. */

@@ -17,6 +17,7 @@ import { UpdateBatcher } from './update-batcher.ts';
 /** How many of the site's own tasks may wait. Backfilling looks at all of them on every change. */
 const DEFAULT_WINDOW = 2_000;
 
+/** `granted` means that the scheduler has given the task its resources. A guest then waits until it is committed. */
 interface Slot {
   launch: Launch;
   state: 'recovering' | 'waiting' | 'granted' | 'starting' | 'running';
@@ -82,7 +83,7 @@ export class ScheduledBackend implements Backend {
 
   withdraw(key: AttemptKey): void {
     const state = this.#slots.get(key)?.state;
-    if (state === 'waiting' || state === 'granted') this.#vacate(key, { kind: 'dropped', key });
+    if (state === 'waiting' || state === 'granted') this.#release(key, { kind: 'dropped', key });
   }
 
   stop(key: AttemptKey): void {
@@ -125,7 +126,7 @@ export class ScheduledBackend implements Backend {
     const { key } = slot.launch;
     const node = this.scheduler.openNodeOf(key);
     slot.state = 'starting';
-    if (node === undefined) this.#vacate(key, { kind: 'dropped', key });
+    if (node === undefined) this.#release(key, { kind: 'dropped', key });
     else this.executor.start(slot.launch, node);
   }
 
@@ -138,7 +139,7 @@ export class ScheduledBackend implements Backend {
       if (slot.stopped) this.executor.kill(key);
     }
     for (const [key, { state }] of this.#slots) {
-      if (state === 'recovering') this.#vacate(key, { kind: 'dropped', key });
+      if (state === 'recovering') this.#release(key, { kind: 'dropped', key });
     }
     this.#recovered = true;
     this.#schedule();
@@ -156,38 +157,32 @@ export class ScheduledBackend implements Backend {
     const slot = this.#slots.get(key);
     if (!slot) return;
     this.#onStarted(key);
-    this.#vacate(key, {
-      kind: 'ended',
-      key,
-      outcome: this.scheduler.rate(slot.launch, outcome, this.#nowMs),
-    });
+    const rated = this.scheduler.rate(slot.launch, outcome, this.#nowMs);
+    this.#release(key, { kind: 'ended', key, outcome: rated });
     if (slot.forgotten) this.executor.forget(key);
   }
 
   #onReturned(key: AttemptKey): void {
     const state = this.#slots.get(key)?.state;
-    // After a restart it was reported as started, in case it had.
+    // After a restart the task was reported as started, in case it had. So it must be reported as ended.
     if (state === 'running') this.#onEnded(key, bareOutcome('evicted', 'its machine turned it away'));
-    else if (state) this.#vacate(key, { kind: 'dropped', key });
+    else if (state) this.#release(key, { kind: 'dropped', key });
   }
 
   #onNodes(nodes: NodeSpec[]): void {
     this.scheduler.setNodes(nodes);
     for (const [key, { state }] of this.#slots) {
       if (state === 'granted' && this.scheduler.openNodeOf(key) === undefined)
-        this.#vacate(key, { kind: 'dropped', key });
+        this.#release(key, { kind: 'dropped', key });
     }
     this.#schedule();
     this.#updates.add();
   }
 
-  #vacate(key: AttemptKey, change: BackendChange): void {
+  #release(key: AttemptKey, change: BackendChange): void {
     this.#slots.delete(key);
-    this.scheduler.remove(
-      key,
-      this.#nowMs,
-      (change.kind === 'ended' && change.outcome.runtimeMs) || undefined,
-    );
+    const ranMs = (change.kind === 'ended' && change.outcome.runtimeMs) || undefined;
+    this.scheduler.remove(key, this.#nowMs, ranMs);
     this.#updates.add(change);
     this.#schedule();
   }

@@ -11,7 +11,7 @@ export type FreeSpaceProbe = (afterMs: number, answer: (hasRoom: boolean) => voi
 
 /**
  * Closes a machine while its spool is full. Every task would fail there at once, and a whole queue
- * would use up its attempts in seconds. It looks only after a failure, so it costs a sound site nothing.
+ * would use up its attempts in seconds. It tests the disk only after a failure, so it costs a healthy site nothing.
  */
 export class SpoolGuard implements Executor {
   #isFull = false;
@@ -50,7 +50,7 @@ export class SpoolGuard implements Executor {
       listener.ended(key, outcome);
       return;
     }
-    // The end is told second, since it would hand the task's place to the next.
+    // The end is reported after the probe, since it would give the task's place to the next task.
     this.probe(0, (hasRoom) => {
       if (!hasRoom && !this.#isFull) this.#close(listener);
       listener.ended(key, outcome);

@@ -5,16 +5,16 @@ import type { SchedulerRequest } from './request.ts';
 export const FIRST_QUANTUM_MS = 1_000;
 export const QUANTUM_MEMORY_TASKS = 32;
 /** How long a gap is kept for a partner whose turn it is: enough for an advert and an offer. */
-const CLAIM_MS = 3_000;
+const GAP_KEPT_MS = 3_000;
 
 /** A user or a partner. */
 interface Client {
   tickets: number;
   isPartner: boolean;
   /** CPU-milliseconds for each ticket, of the tasks that have ended. */
-  settled: number;
-  /** Its interactive tasks, which go before its others. */
-  attended: Set<SchedulerRequest>;
+  endedPass: number;
+  /** Its waiting interactive tasks, which go before the others in `waiting`. */
+  interactive: Set<SchedulerRequest>;
   waiting: Set<SchedulerRequest>;
   running: Map<AttemptKey, { cpus: number; sinceMs: number }>;
 }
@@ -31,12 +31,12 @@ export class StrideQueue implements Queue {
   readonly #clientOf = new Map<AttemptKey, Client>();
   /**
    * Partners' tasks wait at their origins, not here. These partners probably have more, and a gap is kept for
-   * each until its time.
+   * each until the time given here, which is set when another partner is first refused for its sake.
    */
-  readonly #claims = new Map<Client, number | undefined>();
-  /** The pass of whoever went last. Nobody saves up by staying away. */
+  readonly #expectedPartners = new Map<Client, number | undefined>();
+  /** The pass of whoever went last. A returning client is raised to it, so that nobody saves up CPU time by staying away. */
   #floor = 0;
-  /** What a task is charged at least while it runs, or one client would take every slot that frees at once. */
+  /** The least that a running task is charged. Without it, one client would take all the slots that become free together. */
   #quantumMs = FIRST_QUANTUM_MS;
 
   constructor(private readonly ticketsOf: (supplier: Supplier) => number) {}
@@ -48,9 +48,9 @@ export class StrideQueue implements Queue {
   add(request: SchedulerRequest, nowMs: number): void {
     this.#requests.set(request.key, request);
     const client = this.#client(request);
-    if (!this.#waiting.has(client) && !this.#claims.has(client)) this.#catchUp(client, nowMs);
+    if (!this.#waiting.has(client) && !this.#expectedPartners.has(client)) this.#catchUp(client, nowMs);
     this.#waiting.add(client);
-    (request.interactive ? client.attended : client.waiting).add(request);
+    (request.interactive ? client.interactive : client.waiting).add(request);
   }
 
   delete(key: AttemptKey): SchedulerRequest | undefined {
@@ -58,9 +58,9 @@ export class StrideQueue implements Queue {
     if (!request) return undefined;
     this.#requests.delete(key);
     const client = this.#client(request);
-    client.attended.delete(request);
+    client.interactive.delete(request);
     client.waiting.delete(request);
-    if (client.attended.size + client.waiting.size === 0) this.#waiting.delete(client);
+    if (client.interactive.size + client.waiting.size === 0) this.#waiting.delete(client);
     return request;
   }
 
@@ -73,7 +73,7 @@ export class StrideQueue implements Queue {
       })),
     );
     while (turns.size > 0) {
-      // Of equals, the one that has fewer running: that is a newcomer.
+      // Among equal passes, the client with fewer running tasks goes first, since it is probably a newcomer.
       const turn = [...turns].reduce((best, other) =>
         (other.pass - best.pass || other.client.running.size - best.client.running.size) < 0 ? other : best,
       );
@@ -88,7 +88,7 @@ export class StrideQueue implements Queue {
 
   started(request: SchedulerRequest, sinceMs: number): void {
     const client = this.#client(request);
-    // One that only filled a gap out of turn says nothing of where the others stand.
+    // A client that only filled a gap out of turn must not raise the floor above those that still wait.
     const passes = [client, ...this.#waiting].map((each) => this.#pass(each, sinceMs, 0));
     this.#floor = Math.max(this.#floor, Math.min(...passes));
     client.running.set(request.key, { cpus: request.needs.cpus, sinceMs });
@@ -100,43 +100,44 @@ export class StrideQueue implements Queue {
     const task = client?.running.get(key);
     if (!client || !task) return;
     const elapsedMs = ranMs ?? nowMs - task.sinceMs;
-    client.settled += (task.cpus * elapsedMs) / client.tickets;
+    client.endedPass += (task.cpus * elapsedMs) / client.tickets;
     client.running.delete(key);
     this.#clientOf.delete(key);
-    if (client.isPartner && !this.#claims.has(client)) this.#claims.set(client, undefined);
+    if (client.isPartner && !this.#expectedPartners.has(client))
+      this.#expectedPartners.set(client, undefined);
     this.#quantumMs += (elapsedMs - this.#quantumMs) / QUANTUM_MEMORY_TASKS;
   }
 
   admits(guest: SchedulerRequest, hasRoom: boolean, nowMs: number): boolean {
     const client = this.#client(guest);
-    if (!this.#claims.has(client)) this.#catchUp(client, nowMs);
-    this.#claims.set(client, undefined);
-    return hasRoom && !this.#isOwedToOther(client, nowMs);
+    if (!this.#expectedPartners.has(client)) this.#catchUp(client, nowMs);
+    this.#expectedPartners.set(client, undefined);
+    return hasRoom && !this.#isOtherPartnersTurn(client, nowMs);
   }
 
-  #isOwedToOther(asking: Client, nowMs: number): boolean {
+  #isOtherPartnersTurn(asking: Client, nowMs: number): boolean {
     const pass = this.#pass(asking, nowMs);
-    let owed = false;
-    for (const [client, untilMs = nowMs + CLAIM_MS] of this.#claims) {
-      if (untilMs <= nowMs) this.#claims.delete(client);
+    let isOthersTurn = false;
+    for (const [client, untilMs = nowMs + GAP_KEPT_MS] of this.#expectedPartners) {
+      if (untilMs <= nowMs) this.#expectedPartners.delete(client);
       else if (this.#pass(client, nowMs) < pass) {
-        this.#claims.set(client, untilMs);
-        owed = true;
+        this.#expectedPartners.set(client, untilMs);
+        isOthersTurn = true;
       }
     }
-    return owed;
+    return isOthersTurn;
   }
 
   #catchUp(client: Client, nowMs: number): void {
     const passes = [...this.#waiting].map((other) => this.#pass(other, nowMs, 0));
     const floor = Math.max(this.#floor, passes.length > 0 ? Math.min(...passes) : 0);
-    client.settled += Math.max(0, floor - this.#pass(client, nowMs, 0));
+    client.endedPass += Math.max(0, floor - this.#pass(client, nowMs, 0));
   }
 
-  #pass({ settled, running, tickets }: Client, nowMs: number, leastMs = this.#quantumMs): number {
+  #pass({ endedPass, running, tickets }: Client, nowMs: number, leastMs = this.#quantumMs): number {
     let cpuMs = 0;
     for (const { cpus, sinceMs } of running.values()) cpuMs += cpus * Math.max(nowMs - sinceMs, leastMs);
-    return settled + cpuMs / tickets;
+    return endedPass + cpuMs / tickets;
   }
 
   #client({ supplier = { kind: 'user', name: '' } }: SchedulerRequest): Client {
@@ -144,8 +145,8 @@ export class StrideQueue implements Queue {
     const client = this.#clients.get(name) ?? {
       tickets: this.ticketsOf(supplier),
       isPartner: supplier.kind === 'site',
-      settled: 0,
-      attended: new Set(),
+      endedPass: 0,
+      interactive: new Set(),
       waiting: new Set(),
       running: new Map(),
     };
@@ -154,7 +155,7 @@ export class StrideQueue implements Queue {
   }
 }
 
-function* requestsOf({ attended, waiting }: Client): Generator<SchedulerRequest, undefined> {
-  yield* attended;
+function* requestsOf({ interactive, waiting }: Client): Generator<SchedulerRequest, undefined> {
+  yield* interactive;
   yield* waiting;
 }

@@ -1,7 +1,7 @@
 import type { BackendChange } from '../backend/backend.ts';
 import type { Clock } from '../util/clock.ts';
 
-/** Changes that come together make one update, so that capacity is worked out once for them all. */
+/** Gathers the changes of one turn of the event loop into one update, so that capacity is computed once for them all. */
 export class UpdateBatcher {
   #changes: BackendChange[] | undefined;
 
@@ -10,7 +10,7 @@ export class UpdateBatcher {
     private readonly send: (changes: BackendChange[]) => void,
   ) {}
 
-  /** With no change, only the capacity is news. */
+  /** Call with no change to send only the capacity. */
   add(change?: BackendChange): void {
     if (!this.#changes) {
       const gathered: BackendChange[] = [];

@@ -15,10 +15,10 @@ import type { TaskIo } from './task-io.ts';
 import { type TaskRules, tagsOf } from './task-rules.ts';
 
 /** An attempt goes through these in order. One that never starts goes from `waiting` straight to `ended`. */
-export type Phase = 'waiting' | 'running' | 'collecting' | 'ended';
+type Phase = 'waiting' | 'running' | 'collecting' | 'ended';
 
 /** What the back end adds to an attempt's directory. */
-export interface Preparation {
+interface Preparation {
   gpus: Gpus;
   spansNodes?: boolean;
   /** The wrapper and any other files, which are written in this order. `launcher` is the line of shell that starts the task. */
@@ -29,7 +29,7 @@ export interface Preparation {
 interface Holder {
   inputs: InputPlacer;
   closed: AbortSignal;
-  /** Of all attempts that take room in the spool. */
+  /** The keys of all attempts that take room in the spool. */
   keys(): AttemptKey[];
   remove(): void;
   onEnded(): void;
@@ -38,7 +38,6 @@ interface Holder {
 /** The life cycle of one attempt, which is the same on every back end. A back end only gets its wrapper run. */
 export class Attempt {
   #phase: Phase = 'waiting';
-  #hasRun = false;
 
   constructor(
     readonly launch: Launch,
@@ -59,7 +58,7 @@ export class Attempt {
       await this.#prepare(preparation);
     } finally {
       // The attempt was given up meanwhile, and the steps above may have made its directory again.
-      if (this.#phase === 'ended' && !this.#hasRun) this.holder.remove();
+      if (this.#phase === 'ended') this.holder.remove();
     }
   }
 
@@ -77,7 +76,6 @@ export class Attempt {
   /** Call once the wrapper runs. From then on an interactive task is fed its stdin. */
   markRunning(): void {
     this.#phase = 'running';
-    this.#hasRun = true;
     const isWanted = (): boolean => this.#phase === 'running' && !this.holder.closed.aborted;
     if (this.launch.interactive)
       void pumpStdin(this.io, this.launch, this.dir, this.rules.diskBytes, isWanted);
@@ -89,19 +87,11 @@ export class Attempt {
     const { self, blobStores } = this.io;
     this.#phase = 'collecting';
     try {
-      const finished = {
-        launch,
-        ending: await ending,
-        dir,
-        taskDir: runtime.workDirOf(dir),
-        inputs: await this.#inputs(),
-        isIsolated: runtime.isolates,
-        maxBytes: this.rules.diskBytes,
-      };
-      return await collectResults(
-        finished,
-        launch.guest ? blobStores.spool(launch.key, launch.atMostOnce) : blobStores.results(self, launch.key),
-      );
+      const store = launch.guest
+        ? blobStores.spool(launch.key, launch.atMostOnce)
+        : blobStores.results(self, launch.key);
+      const task = { launch, dir, runtime, ending: await ending, inputs: await this.#inputs() };
+      return await collectResults(task, this.rules.diskBytes, store);
     } catch (error) {
       return this.faultOutcome('bad-result', error);
     } finally {
@@ -127,6 +117,7 @@ export class Attempt {
 
   async #prepare({ gpus, spansNodes = false, files }: Preparation): Promise<void> {
     const { launch, dir, runtime, rules } = this;
+    const isBatchJob = runtime.supervisor === 'batch-system';
     const tags = tagsOf(launch, rules);
     // A step this small costs several times more on another thread than on this one.
     if (!mkdirSync(dir.path('work'), { recursive: true })) {
@@ -139,27 +130,24 @@ export class Attempt {
       whose: isFromPartner(launch) ? 'guests' : 'own',
       // Nodes that each had an overlay would not see each other's files.
       overlayProbe: spansNodes ? undefined : runtime.overlayProbe,
-      runsElsewhere: runtime.supervisor === 'batch-system',
+      runsElsewhere: isBatchJob,
     });
     const readOnlyPaths = tags.flatMap(({ paths }) => paths);
     const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, spansNodes, mayOverlay });
-    const setup = [...(rules.setup ?? []), ...tags.map((tag) => tag.setup)];
-    writeFileSync(
-      dir.path('command'),
-      commandScript({
-        ...view,
-        launch,
-        spansNodes,
-        setup,
-        workDir: runtime.workDirOf(dir),
-        rankLauncher: tags.find((tag) => tag.launcher)?.launcher,
-        hasOwnTimer: runtime.supervisor === 'batch-system',
-      }),
-    );
+    const command = commandScript({
+      ...view,
+      launch,
+      spansNodes,
+      workDir: runtime.workDirOf(dir),
+      setup: [...(rules.setup ?? []), ...tags.map((tag) => tag.setup)],
+      rankLauncher: tags.find((tag) => tag.launcher)?.launcher,
+      hasOwnTimer: isBatchJob,
+    });
+    writeFileSync(dir.path('command'), command);
     if (launch.interactive) writeFileSync(dir.path('stdin'), '');
     // The command script writes to descriptor 3 once the runtime and the tags are set up.
-    for (const [part, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
-      writeFileSync(dir.path(part as AttemptFile), text);
+    for (const [name, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
+      writeFileSync(dir.path(name as AttemptFile), text);
   }
 
   /** A guest is to blame for a full disk only if no other guest takes room. */

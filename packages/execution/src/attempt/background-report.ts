@@ -1,6 +1,7 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { globMatcher, LIMITS, type Outcome } from '@intertie/protocol';
+import { uniq } from 'es-toolkit';
 import { REPORT_FILE } from '../scripts/background.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
@@ -8,16 +9,16 @@ const MAX_REPORT_BYTES = 64 * 1024;
 const MAX_NAMED = 3;
 
 /** What was still running when the command script gave up waiting for it. */
-export interface BackgroundReport {
+interface BackgroundReport {
   processes: string[];
-  /** Those that they had open for writing. */
+  /** The files that those processes had open for writing. */
   files: string[];
   wereBusy: boolean;
   /** The task was stopped when its command had succeeded, and only idle processes with no files were left. */
   wasInterrupted: boolean;
 }
 
-/** Undefined if nothing was left. The task can write the report too, so it may be anything. */
+/** Undefined if no process was left. The task can write this file too, so neither its type nor its size is trusted. */
 export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefined {
   const path = join(dir.path('tmp'), REPORT_FILE);
   const buffer = Buffer.allocUnsafe(MAX_REPORT_BYTES);
@@ -31,15 +32,12 @@ export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefi
       closeSync(file);
     }
   } catch (error) {
-    // The task has locked its own directory.
+    // The task has made its own directory unreadable.
     if ((error as NodeJS.ErrnoException).code === 'EACCES') return undefined;
     throw error;
   }
-  const valuesOf = (kind: string): string[] => [
-    ...new Set(
-      lines.filter((line) => line.startsWith(`${kind} `)).map((line) => line.slice(kind.length + 1)),
-    ),
-  ];
+  const valuesOf = (kind: string): string[] =>
+    uniq(lines.filter((line) => line.startsWith(`${kind} `)).map((line) => line.slice(kind.length + 1)));
   return {
     processes: valuesOf('process'),
     files: valuesOf('file').filter((file) => !file.endsWith(' (deleted)')),
@@ -50,7 +48,7 @@ export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefi
 
 /**
  * What the report means for a command that succeeded. Work that was cut off fails the task, and so does an open
- * file that --out asks for. Any other may be just the log of a server, so the task succeeds and says what was ended.
+ * file that --out asks for. Any other open file may be just the log of a server, so the task succeeds and says what was ended.
  */
 export function backgroundOutcome(
   { processes, files, wereBusy }: BackgroundReport,

@@ -8,7 +8,7 @@ import { backgroundOutcome, readBackgroundReport } from './background-report.ts'
 const SIGNAL_BASE = 128;
 const SETUP_DETAIL_CHARS = 300;
 
-/** How the command ended, from the records in its directory. Its outputs are judged later. */
+/** How the command ended, from the records in its directory. Its outputs are checked later, by `collectResults`. */
 export function endingOf({ outputs }: Pick<Launch, 'outputs'>, dir: AttemptDir): Outcome {
   const [claim, exit, stopped] = [dir.claim(), dir.exit(), dir.stopped()];
   // A stop that was recorded on another machine has no time.
@@ -22,19 +22,19 @@ export function endingOf({ outputs }: Pick<Launch, 'outputs'>, dir: AttemptDir):
     return bareOutcome('setup-failed', dir.read('stderr').trim().slice(-SETUP_DETAIL_CHARS));
   const report = exit.code === 0 ? readBackgroundReport(dir) : undefined;
   return {
-    ...meaningOf(exit.code),
+    ...outcomeOfExitCode(exit.code),
     ...(report && backgroundOutcome(report, outputs)),
     exitCode: exit.code,
     runtimeMs,
   };
 }
 
-/** Whether SIGTERM found nothing left of a task but idle servers. Then its time limit has cost it nothing. */
+/** Whether the command had succeeded before SIGTERM came, and only idle servers were left. Such a task met its time limit. */
 export function hadSucceededAtStop(dir: AttemptDir): boolean {
   return dir.exit()?.code === 0 && readBackgroundReport(dir)?.wasInterrupted === true;
 }
 
-function meaningOf(code: number): Outcome {
+function outcomeOfExitCode(code: number): Outcome {
   if (code === 0) return bareOutcome('completed');
   if (code === 126) return bareOutcome('not-executable');
   if (code === 127) return bareOutcome('command-not-found');

@@ -15,50 +15,48 @@ import {
 } from '@intertie/core';
 import { type MeasuredSpace, spaceOf } from '@intertie/files';
 import type { Cause } from '@intertie/protocol';
+import { sum } from 'es-toolkit';
 import { treeOf } from '../inputs/large-inputs.ts';
-import type { AttemptDir, Stop } from '../spool/attempt-dir.ts';
+import type { AttemptDir, StopReason } from '../spool/attempt-dir.ts';
 
 const LOGS = ['stdout', 'stderr'] as const;
-/** What is kept of each log of a guest that was stopped for want of room. */
+/** What is kept of each log of a guest that was stopped for lack of room. */
 const KEPT_LOG_BYTES = 2 ** 16;
-/** A task can write this much between two reviews. */
-const FILLED_UNSEEN_BYTES = 2 ** 30;
-/** The room to record a stop may come only when another guest's files have gone. */
-const MARKING = { tries: 50, everyMs: 100 };
+/** A task can write this much between two checks. */
+const WRITTEN_BETWEEN_CHECKS_BYTES = 2 ** 30;
+/** On a full disk, a stop can be recorded only once another guest's files have been removed. */
+const RECORDING = { tries: 50, everyMs: 100 };
 
-type Reason = Omit<Stop, 'uptimeMs'>;
-
-const EVICTED: Reason = { cause: 'evicted', detail: SHORTAGES.disk };
+const EVICTED: StopReason = { cause: 'evicted', detail: SHORTAGES.disk };
 
 export interface DiskUser {
   dir: AttemptDir;
   /** Absent for a task of the site's own, which is never stopped. */
   guest?: { inputBytes: number };
-  /** It may have been started before the last restart. */
+  /** The task may have been started, and have ended, before the last restart. */
   mayBeRecovered: boolean;
   /** Ends its processes at once, if any are left. */
   stop(cause: Cause, detail: string): void;
-  /** What it holds in open files that have no name. */
+  /** The size of the deleted files that it still has open, which du cannot see. */
   deletedFileBytes?(): number;
 }
 
-interface Tracked extends DiskUser {
+interface TrackedTask extends DiskUser {
   /** As last measured. */
   bytes: number;
   roomAtStartBytes: Promise<number>;
-  /** A guest ran beside it. */
-  hadGuests: boolean;
-  /** The disk ran out under it, or it was chosen to make room. */
-  isHit: boolean;
+  ranBesideGuests: boolean;
+  /** The disk became full while the task ran, or the task was stopped to make room. */
+  isAffected: boolean;
 }
 
 /** Stops guests before they fill the disk that tasks run on. It measures them only while room is short. */
 export class GuestDiskMonitor {
-  readonly #tasks = new Map<string, Tracked>();
+  readonly #tasks = new Map<string, TrackedTask>();
   #measuring: Promise<void> | undefined;
   #lastFreeBytes = Number.POSITIVE_INFINITY;
 
-  /** `spoolDir` holds the tasks' directories and the shelves. */
+  /** `spoolDir` holds the tasks' directories and the blob stores. */
   constructor(private readonly spoolDir: string) {}
 
   get hasGuests(): boolean {
@@ -66,11 +64,11 @@ export class GuestDiskMonitor {
   }
 
   add(user: DiskUser): void {
-    // One that had ended before it was found again owes nothing to the disk as it is now.
+    // The disk's present state says nothing about a task that ended before the restart.
     if (user.mayBeRecovered && existsSync(user.dir.path('exit'))) return;
     const roomAtStartBytes = user.guest ? this.#space().then(guestRoomBytes, () => 0) : Promise.resolve(0);
-    const task = { ...user, bytes: 0, roomAtStartBytes, hadGuests: this.hasGuests, isHit: false };
-    if (user.guest) for (const other of this.#tasks.values()) other.hadGuests = true;
+    const task = { ...user, bytes: 0, roomAtStartBytes, ranBesideGuests: this.hasGuests, isAffected: false };
+    if (user.guest) for (const other of this.#tasks.values()) other.ranBesideGuests = true;
     this.#tasks.set(user.dir.root, task);
   }
 
@@ -78,25 +76,26 @@ export class GuestDiskMonitor {
   async check(space: MeasuredSpace): Promise<void> {
     const level = diskLevelOf(space);
     if (level === 'ok' || !this.hasGuests) this.#lastFreeBytes = Number.POSITIVE_INFINITY;
-    // There is no time to measure, and any of them may have lost a write without a word.
-    else if (level === 'full') for (const task of this.#tasks.values()) this.#hit(task);
+    // There is no time to measure, and any task may have lost a write without an error.
+    else if (level === 'full') for (const task of this.#tasks.values()) this.#markAffected(task);
     else if (!this.#measuring) {
       const hasShrunk = space.freeBytes < this.#lastFreeBytes;
       this.#lastFreeBytes = space.freeBytes;
       if (!hasShrunk) return;
-      this.#measuring = this.#stopThoseOver(space).catch(() => undefined);
+      this.#measuring = this.#stopExcessGuests(space).catch(() => undefined);
       await this.#measuring;
       this.#measuring = undefined;
     }
   }
 
-  /** For a task that has no process left. If the disk cut it short, this and its directory say how. Never rejects. */
-  async finish(dir: AttemptDir): Promise<Reason | undefined> {
+  /** Call when a task has no process left. If lack of room ended it, this records and returns the reason. It never rejects. */
+  async finish(dir: AttemptDir): Promise<StopReason | undefined> {
     const task = this.#tasks.get(dir.root);
     try {
-      if (task?.guest) return await this.#settleGuest(task, task.guest.inputBytes);
+      if (task?.guest) return await this.#finishGuest(task, task.guest.inputBytes);
       // A task of the site's own must not fail because a guest filled the disk.
-      if (task?.isHit && dir.exit()?.code !== 0) return await mark(dir, EVICTED, dir.exit()?.uptimeMs);
+      if (task?.isAffected && dir.exit()?.code !== 0)
+        return await recordStop(dir, EVICTED, dir.exit()?.uptimeMs);
     } catch {
       // The spool cannot be read, which collecting its results will report.
     } finally {
@@ -109,7 +108,7 @@ export class GuestDiskMonitor {
     this.#tasks.delete(dir.root);
   }
 
-  async #settleGuest(task: Tracked, inputBytes: number): Promise<Reason | undefined> {
+  async #finishGuest(task: TrackedTask, inputBytes: number): Promise<StopReason | undefined> {
     const { dir } = task;
     // A measurement under way may have missed its last writes.
     await this.#measuring;
@@ -117,20 +116,24 @@ export class GuestDiskMonitor {
     await Promise.all([this.check(space), this.#measuring]);
     // The wrapper removes a log that it could not write in full, and so hides that it filled the disk.
     const lostLog =
-      space.freeBytes < FILLED_UNSEEN_BYTES && dir.exit() !== undefined && LOGS.some((log) => !dir.has(log));
-    if (!task.isHit && !lostLog) return undefined;
+      space.freeBytes < WRITTEN_BETWEEN_CHECKS_BYTES &&
+      dir.exit() !== undefined &&
+      LOGS.some((log) => !dir.has(log));
+    if (!task.isAffected && !lostLog) return undefined;
     const endedMs = (dir.stopped() ?? dir.exit())?.uptimeMs;
     const [leftBytes = 0] = await usageOf([dir.root], space);
     await discardFiles(dir);
-    // du misses a lost log, and directories that it may not read. What has come free shows those of a lone guest.
-    const freedBytes = task.hadGuests ? 0 : (await this.#space()).freeBytes - (lostLog ? 0 : space.freeBytes);
-    const roomBytes = Math.max(await this.#roomAlone(task, inputBytes), await task.roomAtStartBytes);
+    // du misses a lost log, and directories that it may not read. With no other guest, the freed space shows their size.
+    const freedBytes = task.ranBesideGuests
+      ? 0
+      : (await this.#space()).freeBytes - (lostLog ? 0 : space.freeBytes);
+    const roomBytes = Math.max(await this.#roomIfAlone(task, inputBytes), await task.roomAtStartBytes);
     const isToBlame = outgrowsDisk(Math.max(task.bytes, leftBytes, freedBytes), roomBytes, space);
     const limit = `the site's disk has room for ${formatSize(Math.max(0, roomBytes))}, logs included`;
-    return mark(dir, isToBlame ? { cause: 'disk-limit', detail: limit } : EVICTED, endedMs);
+    return recordStop(dir, isToBlame ? { cause: 'disk-limit', detail: limit } : EVICTED, endedMs);
   }
 
-  async #stopThoseOver(space: MeasuredSpace): Promise<void> {
+  async #stopExcessGuests(space: MeasuredSpace): Promise<void> {
     const guests = [...this.#tasks.values()].filter(({ guest }) => guest);
     const usage = await usageOf(
       guests.map(({ dir }) => dir.root),
@@ -138,24 +141,24 @@ export class GuestDiskMonitor {
     );
     for (const [at, guest] of guests.entries()) {
       const bytes = (usage[at] ?? 0) + (guest.deletedFileBytes?.() ?? 0);
-      // Files with no name go with the processes of one that has been stopped.
-      guest.bytes = guest.isHit ? Math.max(guest.bytes, bytes) : bytes;
+      // A stopped guest's deleted files vanish with its processes, so its earlier figure is kept.
+      guest.bytes = guest.isAffected ? Math.max(guest.bytes, bytes) : bytes;
     }
     const allowedBytes = guestDiskBytes(await this.#space(), totalBytes(guests));
-    const running = guests.filter(({ isHit }) => !isHit);
-    for (const guest of guestsToStop(running, allowedBytes)) this.#hit(guest);
+    const running = guests.filter(({ isAffected }) => !isAffected);
+    for (const guest of guestsToStop(running, allowedBytes)) this.#markAffected(guest);
   }
 
-  #hit(task: Tracked): void {
-    if (task.isHit) return;
-    task.isHit = true;
+  #markAffected(task: TrackedTask): void {
+    if (task.isAffected) return;
+    task.isAffected = true;
     if (!task.guest) return;
     task.bytes = Math.max(task.bytes, task.deletedFileBytes?.() ?? 0);
     task.stop(EVICTED.cause, EVICTED.detail);
   }
 
   /** What a guest could write if the other guests, their results and all cached inputs but its own were gone. */
-  async #roomAlone(task: Tracked, inputBytes: number): Promise<number> {
+  async #roomIfAlone(task: TrackedTask, inputBytes: number): Promise<number> {
     const within = async (dir: string, names: RegExp): Promise<string[]> =>
       (await readdir(dir)).filter((name) => names.test(name)).map((name) => join(dir, name));
     const others = [
@@ -165,7 +168,7 @@ export class GuestDiskMonitor {
       ),
       ...(await within(join(this.spoolDir, 'files'), /^(spool$|cache-)/)),
     ];
-    const othersBytes = (await usageOf(others, await this.#space())).reduce((sum, bytes) => sum + bytes, 0);
+    const othersBytes = sum(await usageOf(others, await this.#space()));
     return guestRoomBytes(await this.#space()) + Math.max(0, othersBytes - inputBytes);
   }
 
@@ -174,11 +177,11 @@ export class GuestDiskMonitor {
   }
 }
 
-/** For each path, in bytes, or in what its inodes stand for where those are scarcer. */
+/** The bytes that each path uses. Where inodes are scarcer than space, each inode counts as `bytesPerInode`. */
 function usageOf(paths: string[], { bytesPerInode }: MeasuredSpace): Promise<number[]> {
   return new Promise((resolve) => {
-    // It complains of files that vanish as it counts, and still gives the totals.
-    execFile('du', ['-s0', bytesPerInode ? '--inodes' : '-B1', '--', ...paths], (_complaint, stdout) => {
+    // du complains of files that vanish as it counts, and still gives the totals.
+    execFile('du', ['-s0', bytesPerInode ? '--inodes' : '-B1', '--', ...paths], (_error, stdout) => {
       const lines = stdout.split('\0').map((line) => [line.slice(line.indexOf('\t') + 1), line] as const);
       const byPath = new Map(lines);
       resolve(paths.map((path) => Number.parseInt(byPath.get(path) ?? '0', 10) * (bytesPerInode ?? 1)));
@@ -186,9 +189,9 @@ function usageOf(paths: string[], { bytesPerInode }: MeasuredSpace): Promise<num
   });
 }
 
-/** At once, since its origin may be slow to release it. The start of each log stays, for its user to read. */
+/** Frees a guest's room without waiting for its origin to release it. The start of each log stays, for its user to read. */
 async function discardFiles(dir: AttemptDir): Promise<void> {
-  // First, so that no crash can leave a success without its files.
+  // The exit code goes first, so that no crash can leave a success without its files.
   await rm(dir.path('exit'), { force: true });
   for (const log of LOGS)
     if (((await sizeOf(dir.path(log))) ?? 0) > KEPT_LOG_BYTES) await truncate(dir.path(log), KEPT_LOG_BYTES);
@@ -197,15 +200,19 @@ async function discardFiles(dir: AttemptDir): Promise<void> {
   await removeTrees([...trees, dir.path('stdin')]);
 }
 
-/** Replaces the first mark of a stop for want of room, which a full disk may have cut short. Any other stop stands. */
-async function mark(dir: AttemptDir, reason: Reason, atMs: number | undefined): Promise<Reason> {
+/** Replaces the provisional record of a stop for lack of room, which a full disk may have cut short. Any other stop is kept. */
+async function recordStop(
+  dir: AttemptDir,
+  reason: StopReason,
+  atMs: number | undefined,
+): Promise<StopReason> {
   const first = dir.stopped();
   if (first && first.detail !== SHORTAGES.disk) return first;
-  for (let tries = 0; tries < MARKING.tries; tries++) {
+  for (let tries = 0; tries < RECORDING.tries; tries++) {
     await rm(dir.path('stopped'), { force: true });
     dir.markStopped(reason.cause, reason.detail, atMs);
     if (dir.stopped()) break;
-    await sleep(MARKING.everyMs);
+    await sleep(RECORDING.everyMs);
   }
   return reason;
 }

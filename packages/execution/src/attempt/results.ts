@@ -1,31 +1,30 @@
 import { formatSize, sizeOf } from '@intertie/common';
 import { bareOutcome, type Launch } from '@intertie/core';
-import type { BlobStore } from '@intertie/files';
-import { collectOutputs } from '@intertie/files';
+import { type BlobStore, collectOutputs } from '@intertie/files';
 import { LIMITS, type Outcome } from '@intertie/protocol';
 import type { Inputs } from '../inputs/inputs.ts';
+import type { Runtime } from '../runtime/runtime.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
-/** After these, what lies in the directory is of no use to anyone. */
+/** A task that ended for one of these causes has left no useful outputs. */
 const NOTHING_TO_COLLECT: Outcome['cause'][] = ['disk-limit', 'evicted', 'setup-failed', 'vanished'];
 
-export interface Finished {
+interface EndedTask {
   launch: Launch;
-  /** How the command ended. Its outputs have yet to be judged. */
-  ending: Outcome;
   dir: AttemptDir;
-  /** Its working directory, as the task knew it. */
-  taskDir: string;
+  runtime: Runtime;
+  /** How the command ended. A missing or oversized output may still turn a success into a failure. */
+  ending: Outcome;
   inputs: Inputs;
-  isIsolated: boolean;
-  maxBytes: number;
 }
 
-/** Puts a finished attempt's logs and outputs on `shelf`, and says how it ended. Safe to repeat. */
+/** Puts an ended task's logs and outputs in `blobStore`, and returns its outcome. It is safe to repeat. */
 export async function collectResults(
-  { launch, ending, dir, taskDir, inputs, isIsolated, maxBytes }: Finished,
+  task: EndedTask,
+  maxBytes: number,
   blobStore: BlobStore,
 ): Promise<Outcome> {
+  const { launch, dir, runtime, ending, inputs } = task;
   const [stdoutBytes, stderrBytes] = [await sizeOf(dir.path('stdout')), await sizeOf(dir.path('stderr'))];
   if (ending.exitCode !== undefined && (stdoutBytes === undefined || stderrBytes === undefined)) {
     return bareOutcome('bad-result', "the site could not write the task's log");
@@ -40,15 +39,15 @@ export async function collectResults(
   };
 
   if (!NOTHING_TO_COLLECT.includes(outcome.cause)) {
-    const harvest = {
+    const request = {
       workDir: dir.path('work'),
       patterns: launch.outputs,
-      taskDir,
+      taskDir: runtime.workDirOf(dir),
       exact: launch.exactOutputs === true,
-      before: await inputs.before(dir, isIsolated),
+      before: await inputs.initialFiles(dir, runtime.isolates),
       maxBytes: maxBytes - logBytes,
     };
-    const { outputs, problem, skipped } = await collectOutputs(harvest, blobStore);
+    const { outputs, problem, skipped } = await collectOutputs(request, blobStore);
     outcome.outputs = outputs;
     if (outcome.cause === 'completed') {
       if (skipped.length > 0) {

@@ -9,8 +9,8 @@ import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
 
 const FILES_AT_ONCE = 16;
-/** Other work gets its turn after this many small steps. */
-const STEPS_PER_TURN = 64;
+/** The event loop gets a turn after this many synchronous steps. */
+const STEPS_PER_BATCH = 64;
 
 export interface CopyOptions {
   /** Gives the mode of an entry that names none. */
@@ -20,7 +20,7 @@ export interface CopyOptions {
   admit: AdmitCopies;
 }
 
-/** The owner can always read a copy, or it could be neither copied again nor compared. */
+/** A copy is always readable by its owner, since it may have to be copied again or compared. */
 export function modeOf(entry: ManifestEntry, umask: number): number {
   const usual = entry.executable || isDirectory(entry) ? 0o777 : 0o666;
   return (entry.mode ?? usual & ~umask) | (isDirectory(entry) ? 0o500 : 0o400);
@@ -57,12 +57,12 @@ async function makeEntries(
     ...directories.map(({ path }) => path),
     ...leaves.map(({ path }) => dirname(path)),
   ]);
-  await inTurns([...parents], (path) => mkdirSync(join(root, path), { recursive: true }));
+  await inBatches([...parents], (path) => mkdirSync(join(root, path), { recursive: true }));
 
   const files = leaves.flatMap(({ path, content }) =>
     content ? { from: blobStore.pathOf(content.hash), to: join(root, path), bytes: content.bytes } : [],
   );
-  await inTurns(
+  await inBatches(
     files.filter(({ bytes }) => bytes <= SMALL_FILE_BYTES),
     ({ from, to }) => copyFileSync(from, to, copyMode),
   );
@@ -72,7 +72,7 @@ async function makeEntries(
   );
 
   // Directories come last, since filling one changes its time, and its mode may forbid that.
-  await inTurns([...leaves, ...directories], (entry) => {
+  await inBatches([...leaves, ...directories], (entry) => {
     const path = join(root, entry.path);
     if (entry.link === undefined) chmodSync(path, modeOf(entry, umask));
     else symlinkSync(entry.link, path);
@@ -81,8 +81,8 @@ async function makeEntries(
   if (durable) await pLimit(FILES_AT_ONCE).map(files, ({ to }) => flush(to));
 }
 
-async function inTurns<Item>(items: Item[], step: (item: Item) => void): Promise<void> {
-  for (const [at, batch] of chunk(items, STEPS_PER_TURN).entries()) {
+async function inBatches<Item>(items: Item[], step: (item: Item) => void): Promise<void> {
+  for (const [at, batch] of chunk(items, STEPS_PER_BATCH).entries()) {
     if (at > 0) await setImmediate();
     for (const item of batch) step(item);
   }

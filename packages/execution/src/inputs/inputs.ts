@@ -2,8 +2,7 @@ import { type BigIntStats, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { microsecondsOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
-import type { BlobStore, InitialFiles, ManifestCache } from '@intertie/files';
-import { hashFile } from '@intertie/files';
+import { type BlobStore, hashFile, type InitialFiles, type ManifestCache } from '@intertie/files';
 import {
   findPathConflict,
   fixedParent,
@@ -14,21 +13,21 @@ import {
 import { DEFAULT_UMASK } from '../scripts/command.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 import { type CopyOptions, copyEntries, modeOf } from './copy-entries.ts';
-import { type Placed, readPlaced } from './large-inputs.ts';
+import { type PlacedFiles, readPlacedFiles } from './large-inputs.ts';
 import { areLarge, indexByPath, type SharedLayout, sharedLayoutOf } from './shared-layout.ts';
 import type { SharedTrees } from './shared-trees.ts';
 
 /** How the first release marked the file under a mounted input. */
 const MOUNT_POINT_MTIME_NS = 1_000_000_000n;
 
-export interface Placement {
-  /** Where the large shared inputs are, which `work` still lacks. */
+interface Placement {
+  /** The directory with the large shared inputs, which are not yet in `work`. */
   tree: string | undefined;
   inTree: ManifestEntry[];
   hasLargeCopies: boolean;
 }
 
-/** One launch's inputs: how they get into its directory, and what it did to them. */
+/** One launch's inputs: it copies them into the attempt's directory, and later tells which of them the task changed. */
 export class Inputs {
   /** The task's own inputs, with the directories that they and its outputs lie in. */
   readonly #ownByPath: Map<string, ManifestEntry>;
@@ -44,7 +43,7 @@ export class Inputs {
     // If an input is in the way, the output will be reported as missing.
     this.#outputDirectories = launch.outputs
       .map(fixedParent)
-      .filter((path) => path !== '' && withParents([path]).every((part) => this.#isNoLeaf(part)));
+      .filter((path) => path !== '' && withParents([path]).every((part) => this.#mayBeDirectory(part)));
     for (const path of withParents(this.#outputDirectories))
       if (!this.#entryAt(path)) this.#ownByPath.set(path, { path, executable: false });
   }
@@ -60,8 +59,10 @@ export class Inputs {
   /** Copies all but the large shared inputs into `work`. */
   async place(dir: AttemptDir, trees: SharedTrees, copying: Omit<CopyOptions, 'umask'>): Promise<Placement> {
     const { byPath, copied, inTree } = this.shared;
-    const met = withParents(this.own.map(({ path }) => path)).flatMap((path) => byPath.get(path) ?? []);
-    const clash = findPathConflict([...this.own, ...met]);
+    const sharedAtSamePaths = withParents(this.own.map(({ path }) => path)).flatMap(
+      (path) => byPath.get(path) ?? [],
+    );
+    const clash = findPathConflict([...this.own, ...sharedAtSamePaths]);
     if (clash !== undefined) throw new Error(`two inputs are both called ${JSON.stringify(clash)}`);
     const options = { ...copying, umask: this.#umask };
     const id = `${this.blobStore.dir} ${this.launch.inputs[0]?.manifest.hash} ${this.#umask}`;
@@ -76,15 +77,15 @@ export class Inputs {
       dir.path('work'),
       options,
     );
-    if (this.#mayBeFirstReleases) writeFileSync(dir.path('inputs-copied'), '');
+    if (this.#mayBeFromFirstRelease) writeFileSync(dir.path('inputs-copied'), '');
     return { tree, inTree, hasLargeCopies: areLarge(this.own) };
   }
 
-  /** For collecting the outputs, once the task has ended. */
-  async before(dir: AttemptDir, isIsolated: boolean): Promise<InitialFiles> {
-    const placed = await readPlaced(dir);
+  /** Describes what was in `work` before the task ran, so that only new and changed files become outputs. */
+  async initialFiles(dir: AttemptDir, isIsolated: boolean): Promise<InitialFiles> {
+    const placed = await readPlacedFiles(dir);
     // The first release mounted the inputs of an isolated task, so its directory holds only their mount points.
-    const wereMounted = isIsolated && this.#mayBeFirstReleases && !dir.has('inputs-copied');
+    const wereMounted = isIsolated && this.#mayBeFromFirstRelease && !dir.has('inputs-copied');
     const matches = async ({ path, content }: ManifestEntry, stats: BigIntStats): Promise<boolean> =>
       Number(stats.size) === content?.bytes &&
       (isUntouched(path, stats, placed) || (await hashFile(join(dir.path('work'), path))) === content.hash);
@@ -99,7 +100,7 @@ export class Inputs {
   }
 
   /** Whether the first release could have prepared this launch, and left it running across an upgrade. */
-  get #mayBeFirstReleases(): boolean {
+  get #mayBeFromFirstRelease(): boolean {
     return !this.launch.exactOutputs && this.launch.inputs.length > 0;
   }
 
@@ -107,17 +108,17 @@ export class Inputs {
     return this.launch.umask ?? DEFAULT_UMASK;
   }
 
-  /** What is there before the task runs. */
+  /** The entry that is at `path` before the task runs. */
   #entryAt(path: string): ManifestEntry | undefined {
     return this.shared.byPath.get(path) ?? this.#ownByPath.get(path);
   }
 
-  #isNoLeaf(path: string): boolean {
+  #mayBeDirectory(path: string): boolean {
     const entry = this.#entryAt(path);
     return entry === undefined || isDirectory(entry);
   }
 
-  /** Adds the directories that the entries and the outputs lie in. One that the tree has too must let its files in. */
+  /** Adds the directories that the entries and the outputs lie in. A directory that the shared tree has too must be writable, for the tree's files. */
   #withDirectories(entries: ManifestEntry[]): ManifestEntry[] {
     return withParents([...entries.map(({ path }) => path), ...this.#outputDirectories]).flatMap((path) => {
       const entry = this.#entryAt(path);
@@ -131,7 +132,7 @@ function withParents(paths: string[]): string[] {
   return [...new Set(paths.flatMap((path) => [...parentsOf(path), path]))];
 }
 
-/** A task can set a file's modification time back, but not its change time. */
-function isUntouched(path: string, { ino, ctimeNs }: BigIntStats, placed: Placed | undefined): boolean {
+/** This compares change times, because a task can set a file's modification time back. */
+function isUntouched(path: string, { ino, ctimeNs }: BigIntStats, placed: PlacedFiles | undefined): boolean {
   return placed !== undefined && ctimeNs < placed.listedAtNs && placed.files.has(`${ino} ${path}`);
 }

@@ -1,5 +1,5 @@
-// The last step of making a task's directory, where its inputs are large. It is a shell script, so that it can run
-// on the task's own machine: only there can it be known whether an overlay works.
+// The last step of preparing a task with large inputs is a shell script. It runs on the task's own machine,
+// because only that machine can tell whether an overlay works there.
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -18,7 +18,7 @@ export const FINISH_INPUTS = `{ [ ! -e ${SCRIPT} ] || /bin/sh ${SCRIPT}; }`;
 
 /**
  * The script chooses an overlay of `tree` if `overlayProbe` succeeds, or else copies the tree.
- * Last it lists the files, so that those that the task leaves alone need not be read again.
+ * Then it lists the files, so that those that the task leaves alone need not be hashed again.
  */
 export function writeFinishingScript(
   dir: AttemptDir,
@@ -34,7 +34,7 @@ export function writeFinishingScript(
   writeFileSync(join(dir.root, SCRIPT), `${steps}\n`);
 }
 
-/** Does what the script would, on a machine where an overlay is known to work. */
+/** Chooses an overlay without running the script, on a machine where one is known to work. */
 export function chooseOverlay(dir: AttemptDir, tree: string): void {
   linkTree(dir, tree);
   mkdirSync(join(dir.root, OVERLAY.scratch), { recursive: true });
@@ -65,14 +65,14 @@ export function treeOf(dir: AttemptDir): string | undefined {
   return existsSync(link) ? readlinkSync(link) : undefined;
 }
 
-export interface Placed {
-  /** Each as "INODE PATH". */
+export interface PlacedFiles {
+  /** Each has the form "INODE PATH". */
   files: Set<string>;
   listedAtNs: bigint;
 }
 
-/** What the script listed, if it ran. */
-export async function readPlaced(dir: AttemptDir): Promise<Placed | undefined> {
+/** The files that the script listed, or undefined if it did not run. */
+export async function readPlacedFiles(dir: AttemptDir): Promise<PlacedFiles | undefined> {
   const path = join(dir.root, LISTING);
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
   return stats && { files: new Set((await readFile(path, 'utf8')).split('\0')), listedAtNs: stats.mtimeNs };

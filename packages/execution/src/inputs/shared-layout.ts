@@ -1,21 +1,20 @@
 import { isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 
 /** Inputs that cost no more than this are copied for each task. */
 const SMALL_BYTES = 16 * 2 ** 20;
 /** Making a file costs about as much as copying this many bytes. */
 const BYTES_PER_ENTRY = 2 ** 16;
 
-/** How a job's shared inputs are laid out. */
+/** Which of a job's shared inputs are copied for each task, and which are copied once into a shared tree. */
 export interface SharedLayout {
   byPath: ReadonlyMap<string, ManifestEntry>;
-  /** Copied for each task. */
   copied: ManifestEntry[];
-  /** Copied once, for all tasks. */
   inTree: ManifestEntry[];
   treePaths: ReadonlySet<string>;
 }
 
-/** Every task of a sweep brings the same list, which may be long. */
+/** A cache, because every task of a sweep has the same list of entries, which may be long. */
 const layouts = new WeakMap<ManifestEntry[], SharedLayout>();
 
 export function sharedLayoutOf(entries: ManifestEntry[]): SharedLayout {
@@ -25,7 +24,7 @@ export function sharedLayoutOf(entries: ManifestEntry[]): SharedLayout {
 }
 
 export function areLarge(entries: readonly ManifestEntry[]): boolean {
-  return entries.reduce((sum, entry) => sum + costOf(entry), 0) > SMALL_BYTES;
+  return sumBy(entries, costOf) > SMALL_BYTES;
 }
 
 /** The entries by path, with the directories that they lie in. */
@@ -44,7 +43,7 @@ function layOut(entries: ManifestEntry[]): SharedLayout {
   return { byPath: indexByPath(entries), copied: entries.filter(isCopied), inTree, treePaths };
 }
 
-/** An overlay cannot rename a directory of its lower layer in one step, so these stay out of the tree. */
+/** An overlay cannot rename a directory of its lower layer in one step, so small directories stay out of the tree. */
 function smallDirectories(entries: ManifestEntry[]): Set<string> {
   const costs = new Map<string, number>();
   for (const entry of entries.filter((each) => each.path.includes('/') || isDirectory(each)))

@@ -18,11 +18,11 @@ interface Tree {
   expiry?: NodeJS.Timeout;
 }
 
-/** One copy of each large shared input, which its tasks see through an overlay, or copy when they start. */
+/** Keeps one copy of each job's large shared inputs. Tasks see that tree through an overlay, or copy it when they start. */
 export class SharedTrees {
   readonly #trees = new Map<string, Tree>();
 
-  /** A tree of an earlier run may have been cut short by a power cut, so it serves only the attempts that have it. */
+  /** A power cut may have damaged an earlier daemon's trees, so they are kept only for the attempts that use them already. */
   constructor(
     private readonly root: string,
     private readonly deletions: DeletionQueue,
@@ -40,7 +40,7 @@ export class SharedTrees {
     for (const [id, { users }] of this.#trees) if (users.size === 0) this.#remove(id);
   }
 
-  /** The tree known as `id`, which `build` makes if there is none. It stays until the attempt is released. */
+  /** Returns the path of the tree with this `id`, and calls `build` if there is none. The tree stays until `release`. */
   async use(dir: AttemptDir, id: string, build: (path: string) => Promise<void>): Promise<string> {
     const tree = this.#trees.get(id) ?? this.#add(id, build);
     clearTimeout(tree.expiry);

@@ -1,9 +1,10 @@
-// Java and many libraries size their thread pools by the CPUs that they may run on, and obey no variable in silence.
+// Java and many libraries size their thread pools by the CPUs that they may run on, and no variable changes that without printing a notice.
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { readProc } from '@intertie/common';
+import { countBy, range } from 'es-toolkit';
 
-/** The CPUs that this process may run on. Its status lists offline ones too: 0-127 in a virtual machine with four. */
+/** The CPUs that this process may run on. Its status lists offline CPUs too, such as 0-127 in a virtual machine with four. */
 export function allowedCpus(status = readProc(process.pid, 'status'), online = onlineCpuList()): number[] {
   const onlineCpus = new Set(cpusIn(online));
   return cpusIn(/^Cpus_allowed_list:(.*)/m.exec(status)?.[1] ?? '').filter((cpu) => onlineCpus.has(cpu));
@@ -18,11 +19,11 @@ function onlineCpuList(): string {
   }
 }
 
-/** From a list such as 0-3,8. */
+/** Parses a list such as 0-3,8. */
 function cpusIn(list: string): number[] {
-  return (list.match(/\d+(-\d+)?/g) ?? []).flatMap((range) => {
-    const [first = 0, last = first] = range.split('-').map(Number);
-    return Array.from({ length: last - first + 1 }, (_, at) => first + at);
+  return (list.match(/\d+(-\d+)?/g) ?? []).flatMap((span) => {
+    const [first = 0, last = first] = span.split('-').map(Number);
+    return range(first, last + 1);
   });
 }
 
@@ -32,16 +33,15 @@ function cpusIn(list: string): number[] {
  */
 export function chooseCpus(count: number, allowed: readonly number[], inUse: readonly number[]): number[] {
   if (count >= allowed.length) return [];
-  const tasksOn = new Map<number, number>();
-  for (const cpu of inUse) tasksOn.set(cpu, (tasksOn.get(cpu) ?? 0) + 1);
+  const tasksOn = countBy(inUse, (cpu) => cpu);
   const start = randomInt(allowed.length);
   return [...allowed.slice(start), ...allowed.slice(0, start)]
-    .sort((a, b) => (tasksOn.get(a) ?? 0) - (tasksOn.get(b) ?? 0))
+    .sort((a, b) => (tasksOn[a] ?? 0) - (tasksOn[b] ?? 0))
     .slice(0, count);
 }
 
 /**
- * Shell that binds the shell that runs it, and then runs `launcher`. Binding only steers a task, so the
+ * Shell that binds itself to `cpus`, and then runs `launcher`. Binding is only a hint, so the
  * task runs all the same where there is no taskset, or the kernel refuses those CPUs.
  */
 export function boundTo(cpus: readonly number[], launcher: string): string {

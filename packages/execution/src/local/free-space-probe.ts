@@ -4,7 +4,7 @@ import { hasRoom } from '@intertie/files';
 /** More than a failed task frees, so that its own removal does not look like the cure. */
 const PROBE_BYTES = 2 ** 20;
 
-/** It answers no more once `closed`. */
+/** Tests for room by writing a file in `dir`. The probe gives no answer once `closed` is aborted. */
 export function freeSpaceProbe(dir: string, closed: AbortSignal): FreeSpaceProbe {
   return (afterMs, answer) => {
     const probe = async (): Promise<void> => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AttemptKey,
   bareOutcome,
@@ -9,6 +8,8 @@ import {
   totalBytes,
 } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
+import { difference, range, attempt as tryCatch } from 'es-toolkit';
+import pRetry from 'p-retry';
 import type { Attempt } from '../attempt/attempt.ts';
 import { Attempts, type AttemptsOptions } from '../attempt/attempts.ts';
 import { endingOf } from '../attempt/ending.ts';
@@ -20,10 +21,10 @@ import { FOR_WORKER, type RunTerms } from './runner/messages.ts';
 import { RunnerClient } from './runner-client.ts';
 
 const CANCELLED: StopReason = { cause: 'cancelled', detail: '' };
-/** How long a spool that cannot be read is given to come back. */
-const REREAD = { tries: 600, everyMs: 1_000 };
+/** A spool that cannot be read is given ten minutes to come back. */
+const REREADING = { retries: 600, minTimeout: 1_000, factor: 1, unref: true };
 
-export interface ProcessExecutorOptions extends AttemptsOptions {
+interface ProcessExecutorOptions extends AttemptsOptions {
   /** `memoryBytes` is the limit of a task that claims none, and of all guests together. */
   machine: { gpus: number; memoryBytes: number; processes: number };
   /** The built runner script. */
@@ -34,23 +35,23 @@ export interface ProcessExecutorOptions extends AttemptsOptions {
 
 type Listener = Pick<ExecutorListener, 'recovered' | 'started' | 'ended'>;
 
-/** What an attempt's directory says after a restart. */
-type Found =
-  | { kind: 'unstarted' }
-  | { kind: 'started'; gpus: number[]; cpus: number[]; elapsedMs: number }
-  | { kind: 'unreadable'; error: unknown };
-
-interface Task {
-  attempt: Attempt;
+interface Devices {
   gpus: number[];
   /** The CPUs that the task is bound to, if any. */
   cpus: number[];
+}
+
+type FoundRun = 'unstarted' | (Devices & { elapsedMs: number });
+
+interface Task extends Devices {
+  attempt: Attempt;
   stop?: StopReason;
 }
 
 /** Runs attempts as processes on this machine: it gives each its CPUs and GPUs, and has the runner start its wrapper. */
 export class ProcessExecutor implements Executor {
   readonly #tasks = new Map<AttemptKey, Task>();
+  readonly #closing = new AbortController();
   #listener: Listener | undefined;
 
   private constructor(
@@ -68,21 +69,23 @@ export class ProcessExecutor implements Executor {
   recover(live: Launch[], uncollected: AttemptKey[], listener: Listener): void {
     this.#listener = listener;
     const started = live.flatMap((launch) => {
-      const found = find(this.attempts.dirOf(launch.key));
-      if (found.kind === 'unstarted') return [];
+      const [, run] = tryCatch(() => findRun(this.attempts.dirOf(launch.key)));
+      if (run === 'unstarted') return [];
       // A task whose records cannot be read may be running, so it keeps its place until they can.
-      this.#runToEnd(launch, { gpus: [], cpus: [] }, (task) => this.#adopt(task, found));
-      return { key: launch.key, elapsedMs: found.kind === 'started' ? found.elapsedMs : 0 };
+      this.#runToEnd(launch, run ?? { gpus: [], cpus: [] }, (task) =>
+        run ? this.#supervise(task) : this.#adoptLater(task),
+      );
+      return { key: launch.key, elapsedMs: run?.elapsedMs ?? 0 };
     });
     const wanted = [...this.#tasks.keys(), ...uncollected];
-    for (const key of this.attempts.removeStrays(wanted)) void this.#stopStray(key);
+    for (const key of this.attempts.removeStrays(wanted)) this.#stopStray(key).catch(() => undefined);
     listener.recovered(started);
   }
 
   start(launch: Launch): void {
     const others = [...this.#tasks.values()];
     const [gpusInUse, cpusInUse] = [others.flatMap(({ gpus }) => gpus), others.flatMap(({ cpus }) => cpus)];
-    const freeGpus = [...Array(this.options.machine.gpus).keys()].filter((gpu) => !gpusInUse.includes(gpu));
+    const freeGpus = difference(range(this.options.machine.gpus), gpusInUse);
     const cpus = chooseCpus(launch.needs.cpus, allowedCpus(), cpusInUse);
     this.#runToEnd(launch, { gpus: freeGpus.slice(0, launch.needs.gpus), cpus }, (task) => this.#begin(task));
   }
@@ -111,14 +114,15 @@ export class ProcessExecutor implements Executor {
   /** Running tasks go on, and the next daemon finds them. */
   close(): void {
     this.#listener = undefined;
+    this.#closing.abort();
     this.attempts.close();
     this.runner.close();
   }
 
   /** Tracks a task while `run` runs, and reports exactly one outcome for it. */
-  #runToEnd(launch: Launch, devices: Omit<Task, 'attempt'>, run: (task: Task) => Promise<Outcome>): void {
+  #runToEnd(launch: Launch, { gpus, cpus }: Devices, run: (task: Task) => Promise<Outcome>): void {
     const attempt = this.attempts.add(launch);
-    const task = { attempt, ...devices };
+    const task = { attempt, gpus, cpus };
     this.#tasks.set(launch.key, task);
     void run(task)
       .catch((error) => attempt.faultOutcome('bad-result', error))
@@ -146,13 +150,10 @@ export class ProcessExecutor implements Executor {
     return task.stop ? bareOutcome(task.stop.cause, task.stop.detail) : this.#supervise(task);
   }
 
-  async #adopt(task: Task, first: Found): Promise<Outcome> {
-    const found = first.kind === 'unreadable' ? await this.#findWhenReadable(task.attempt.dir) : first;
-    if (found.kind === 'unreadable') throw found.error;
-    if (found.kind === 'unstarted') return bareOutcome('setup-failed', 'the site restarted before it began');
-    task.gpus = found.gpus;
-    task.cpus = found.cpus;
-    return this.#supervise(task);
+  async #adoptLater(task: Task): Promise<Outcome> {
+    const run = await this.#findRunWhenReadable(task.attempt.dir);
+    if (run === 'unstarted') return bareOutcome('setup-failed', 'the site restarted before it began');
+    return this.#supervise(Object.assign(task, run));
   }
 
   async #supervise({ attempt, stop }: Task): Promise<Outcome> {
@@ -164,11 +165,10 @@ export class ProcessExecutor implements Executor {
     return attempt.collect(endingOf(launch, dir));
   }
 
+  /** If the stray's records stay unreadable this rejects, and the next daemon tries again. */
   async #stopStray(key: AttemptKey): Promise<void> {
     const dir = this.attempts.dirOf(key);
-    const { kind } = await this.#findWhenReadable(dir);
-    if (kind === 'unreadable') return;
-    if (kind === 'started') {
+    if ((await this.#findRunWhenReadable(dir)) !== 'unstarted') {
       const over = this.runner.run(dir.root, this.#termsOf(undefined), () => undefined);
       this.runner.stop(dir.root, CANCELLED);
       await over;
@@ -176,14 +176,8 @@ export class ProcessExecutor implements Executor {
     this.attempts.remove(key);
   }
 
-  async #findWhenReadable(dir: AttemptDir): Promise<Found> {
-    let found = find(dir);
-    for (let tries = 0; found.kind === 'unreadable' && tries < REREAD.tries; tries++) {
-      await sleep(REREAD.everyMs, undefined, { ref: false });
-      if (!this.#listener) break;
-      found = find(dir);
-    }
-    return found;
+  #findRunWhenReadable(dir: AttemptDir): Promise<FoundRun> {
+    return pRetry(() => findRun(dir), { ...REREADING, signal: this.#closing.signal });
   }
 
   /** A stray has no launch, and gets the machine's own limits. */
@@ -205,15 +199,11 @@ export class ProcessExecutor implements Executor {
   }
 }
 
-/** Forbids the start of a task that has not started. */
-function find(dir: AttemptDir): Found {
-  try {
-    if (dir.forbidStart()) return { kind: 'unstarted' };
-    const nowMs = uptimeMs();
-    const numbersIn = (part: AttemptFile): number[] => dir.read(part).split(',').filter(Boolean).map(Number);
-    const elapsedMs = Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs));
-    return { kind: 'started', gpus: numbersIn('gpus'), cpus: numbersIn('cpus'), elapsedMs };
-  } catch (error) {
-    return { kind: 'unreadable', error };
-  }
+/** Reads an attempt's directory after a restart, and forbids the start of a task that has not started. */
+function findRun(dir: AttemptDir): FoundRun {
+  if (dir.forbidStart()) return 'unstarted';
+  const nowMs = uptimeMs();
+  const numbersIn = (name: AttemptFile): number[] => dir.read(name).split(',').filter(Boolean).map(Number);
+  const elapsedMs = Math.max(0, nowMs - (dir.claim()?.uptimeMs ?? nowMs));
+  return { gpus: numbersIn('gpus'), cpus: numbersIn('cpus'), elapsedMs };
 }

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import type { Logger } from 'pino';
 import { TASK_PATH } from '../scripts/command.ts';
 import type { StopReason } from '../spool/attempt-dir.ts';
@@ -52,24 +52,17 @@ export class RunnerClient {
     if (this.#closed) return;
     // Tasks inherit this environment, so it holds only what finds bubblewrap and the shell's tools.
     const env = { PATH: `${process.env.PATH}:${TASK_PATH}` };
-    const child = spawn(
-      process.execPath,
-      ['--max-semi-space-size=1', this.runnerPath, ...this.runnerArguments],
-      {
-        detached: true,
-        cwd: '/',
-        env,
-        stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      },
-    );
+    const words = ['--max-semi-space-size=1', this.runnerPath, ...this.runnerArguments];
+    const stdio: StdioOptions = ['ignore', 'ignore', 'ignore', 'ipc'];
+    const child = spawn(process.execPath, words, { detached: true, cwd: '/', env, stdio });
     this.#child = child;
-    const replace = (reason: unknown): void => {
+    const restart = (reason: unknown): void => {
       if (this.#closed || this.#child !== child) return;
       this.#child = undefined;
       this.log.error({ reason: String(reason) }, 'the runner ended, and is being started again');
       setTimeout(() => this.#spawn(), RESPAWN_MS).unref();
     };
-    child.on('error', replace).on('exit', (code, signal) => replace(signal ?? code));
+    child.on('error', restart).on('exit', (code, signal) => restart(signal ?? code));
     child.on('message', ({ kind, root }: FromRunner) => {
       const run = this.#runs.get(root);
       if (kind === 'over') this.#runs.delete(root);

@@ -5,11 +5,11 @@ import { constants } from 'node:os';
 const CLONE_NEWUSER = 0x10000000;
 /** With the kernel's default number of objects, these allow 16 MiB of segments and 64 MiB of semaphores. */
 const SYSV_MAX = { segmentBytes: 4096, semaphoresInSet: 32 };
-/** UCX, which MPI libraries use, fails if it is refused a segment. This has it use /dev/shm instead. */
+/** UCX, which MPI libraries use, fails if it is refused a segment. These options make it use /dev/shm instead. */
 export const AVOID_SYSV = ['--setenv', 'UCX_TLS', '^sysv'];
 /** On x86-64, calls from here on are the same ones again, for the x32 ABI. */
 const X32_CALLS = 0x40000000;
-/** The same on every architecture. */
+/** This call has the same number on every architecture. */
 const CLONE3 = 435;
 
 interface Calls {
@@ -46,7 +46,7 @@ const load = (field: number): Instruction => [OPCODE.load, 0, 0, field];
 const failWith = (errno: number): Instruction => [OPCODE.return, 0, 0, 0x50000 + errno];
 const ALLOW: Instruction = [OPCODE.return, 0, 0, 0x7fff0000];
 const FORBID = failWith(constants.errno.EPERM);
-/** As on an older kernel, so that the C library falls back to a call that the filter can judge. */
+/** An older kernel's answer, which makes the C library fall back to a call whose arguments the filter can read. */
 const UNSUPPORTED = failWith(constants.errno.ENOSYS);
 
 function when(test: 'equals' | 'above' | 'hasBits', operand: number, ...body: Instruction[]): Instruction[] {
@@ -77,7 +77,7 @@ function sysvRules({ shmget, semget, msgget, ipc }: Calls): Instruction[] {
   ];
 }
 
-/** What `bwrap --seccomp` reads. On any other architecture nothing runs under it. */
+/** The program that `bwrap --seccomp` reads. It refuses every call on an architecture that is not listed above. */
 export function guestFilter({ limitsSysv }: { limitsSysv: boolean }): Buffer {
   const rulesFor = (calls: Calls): Instruction[] => [
     load(FIELD.call),

@@ -1,6 +1,6 @@
 import { quoted } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
-import { afterCommand, type Background, beforeSetup, stopTimer } from './background.ts';
+import { afterCommand, type BackgroundOptions, beforeSetup, stopTimer } from './background.ts';
 import { threadVariables } from './threads.ts';
 
 export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
@@ -8,7 +8,7 @@ export const DEFAULT_UMASK = 0o022;
 /** How a shell reports a death by SIGTERM. */
 export const TERMINATED = 143;
 
-export interface Command extends Background {
+interface CommandOptions extends BackgroundOptions {
   launch: Launch;
   user: string;
   visibleGpus?: string;
@@ -26,7 +26,7 @@ export interface Command extends Background {
  * The script that runs inside the runtime. When it ends, so does all that the task started.
  * A task that has written nothing to descriptor 3 counts as never started, so on a full disk it must not start.
  */
-export function commandScript(command: Command): string {
+export function commandScript(command: CommandOptions): string {
   const { launch, workDir, spansNodes, rankLauncher, hasOwnTimer } = command;
   const ranks = spansNodes ? 1 : (launch.needs.ranks ?? 1);
   const { before, start } = startOf(quoted(...launch.command), ranks, rankLauncher);
@@ -50,7 +50,7 @@ PATH=${TASK_PATH}
 ${afterCommand(command)}`;
 }
 
-function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: Command): string[] {
+function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: CommandOptions): string[] {
   return [
     ...[`PATH=${TASK_PATH}`, `HOME=${tmpDir}`, `TMPDIR=${tmpDir}`, 'LANG=C.UTF-8'],
     ...[`USER=${user}`, `LOGNAME=${user}`],
@@ -60,10 +60,10 @@ function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: Comm
   ];
 }
 
-/** Under these names MPI's launchers tell each process its rank. The first argument is the user's PATH. */
+/** Sets INTERTIE_RANK from the variables that MPI's launchers set. The first argument is the user's PATH. */
 const AS_MPI_RANK = `export INTERTIE_RANK="\${PMI_RANK:-\${PMIX_RANK:-$OMPI_COMM_WORLD_RANK}}" PATH="$1"; shift; exec "$@"`;
 
-/** `start` runs among the user's variables, so it relies on none of them and sets none that a user might have. */
+/** Shell that starts the ranks. `start` runs with the user's variables, so it neither reads nor sets one that a user might have. */
 function startOf(
   command: string,
   ranks: number,

@@ -5,8 +5,8 @@ import type { Launch } from '@intertie/core';
 import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 
 /**
- * Runs outside the sandbox. It starts `launcher`, a line of shell, only if it wins the claim, so
- * running it twice is safe. Logs pass through pipes, or `echo >/dev/stderr` would empty them.
+ * The script that a back end runs, outside the runtime. It starts `launcher`, a line of shell, only if it wins the
+ * claim, so running it twice is safe. Logs pass through pipes, because `echo >/dev/stderr` would truncate a file.
  */
 export function wrapperScript(
   dir: AttemptDir,
@@ -14,15 +14,15 @@ export function wrapperScript(
   { interactive, atMostOnce }: Pick<Launch, 'interactive' | 'atMostOnce'>,
 ): string {
   const file = (part: AttemptFile): string => quoted(dir.path(part));
-  // A log that was cut short is removed, which works on a full disk too, and so is known to be.
+  // A log that could not be written in full is removed. That works on a full disk too, and tells the gateway of the loss.
   const keep = (log: 'stdout' | 'stderr'): string => `cat >${file(log)} || rm -f ${file(log)}`;
-  // A file, and not a pipe, since it may be written on another machine. tail reads on until the loop has ended.
+  // Stdin is a file and not a pipe, since another machine may write it. tail follows the file until the loop ends.
   const feed = `(
     until [ -e ${file('stdin-closed')} ] || [ -e ${file('exit')} ] || [ ! -e ${file('stdin')} ]; do sleep 0.1; done >/dev/null &
     tail -c +1 -s 0.05 --pid=$! -f ${file('stdin')} &
     wait
   ) 2>/dev/null 4>&- | `;
-  // With no claim, or with an exit code and no `ready`, the task counts as never started.
+  // A task with no claim, or with an exit code and no `ready`, counts as never started, so both must survive a power cut.
   const syncClaim = atMostOnce
     ? `sync ${quoted(dir.path('claim'), dir.root, dirname(dir.root))} 2>&1 && `
     : '';

@@ -1,6 +1,7 @@
 // An attempt's directory is the whole record of its run. The task itself sees only `work` and `tmp`.
 import { closeSync, fsyncSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { errorCode } from '@intertie/common';
 import type { Cause } from '@intertie/protocol';
 
 /** In the spool. It has a directory for each attempt. */
@@ -11,37 +12,38 @@ export type AttemptFile =
   | 'tmp'
   | 'stdout'
   | 'stderr'
-  /** What has come of an interactive task's stdin, and the mark that this is all. */
+  /** What has arrived of an interactive task's stdin, and the mark that no more will come. */
   | 'stdin'
   | 'stdin-closed'
   /** The scripts. `rank` starts one rank of a task that spans nodes. */
   | 'wrapper'
   | 'rank'
   | 'command'
-  /** Marks inputs as copies, where the launch alone cannot tell that the first release did not mount them. */
+  /** Says that the inputs are copies, for a launch whose inputs the first release would have mounted. */
   | 'inputs-copied'
-  /** Created once, by whoever comes first: the wrapper, or a recovery that forbids it to start. */
+  /** Created once, by whoever comes first: the wrapper, or a gateway that forbids the wrapper to start. */
   | 'claim'
-  /** Not empty once the sandbox and the tags are set up. */
+  /** Not empty once the runtime and the tags are set up. */
   | 'ready'
+  /** The command's exit code, and why the site stopped it. Each has the time since boot. */
   | 'exit'
   | 'stopped'
   | 'gpus'
   | 'cpus'
-  /** The rest are a batch job's. This one is written before the job is submitted, so that it never is again. */
+  /** The rest belong to a batch job. `submitted` is written before the job is, so that it is never submitted twice. */
   | 'submitted'
-  /** A guest's job is running, and waits for `go`. */
+  /** A guest's job is running as a placeholder, and waits for `go`. */
   | 'holding'
   | 'go'
-  /** The name of the node that it ran on, or a list of several. */
+  /** The name of the node that the job ran on, or a list of several. */
   | 'node'
   /** The boot id of the node that ran the wrapper, which may be the gateway's own machine. */
   | 'boot'
   /** The exit code of the first rank to fail. */
   | 'failed-rank'
-  /** The logs are whole. */
+  /** The wrapper has finished writing the logs. */
   | 'over'
-  /** What the batch system itself has to say, of the job and of its ranks. */
+  /** The batch system's own messages about the job and about its ranks. */
   | 'batch-log'
   | 'srun-log';
 
@@ -56,7 +58,7 @@ export interface Stop extends StopReason {
   uptimeMs: number;
 }
 
-/** Time since boot, which every process can read and no clock step moves. */
+/** Time since boot, which every process can read and which a change of the clock does not move. */
 export function uptimeMs(): number {
   return Math.round(Number.parseFloat(readFileSync('/proc/uptime', 'utf8')) * 1000);
 }
@@ -64,26 +66,26 @@ export function uptimeMs(): number {
 export class AttemptDir {
   constructor(readonly root: string) {}
 
-  path(part: AttemptFile): string {
-    return `${this.root}/${part}`;
+  path(name: AttemptFile): string {
+    return `${this.root}/${name}`;
   }
 
-  /** Empty for a file that is not there. */
-  read(part: AttemptFile): string {
+  /** Returns empty text for a missing file. */
+  read(name: AttemptFile): string {
     try {
-      return readFileSync(this.path(part), 'utf8');
+      return readFileSync(this.path(name), 'utf8');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
+      if (errorCode(error) === 'ENOENT') return '';
       throw error;
     }
   }
 
-  /** Throws where the file system cannot say. */
-  has(part: AttemptFile): boolean {
-    return statSync(this.path(part), { throwIfNoEntry: false }) !== undefined;
+  /** Throws if the file system fails, so that a failure is not taken for a missing file. */
+  has(name: AttemptFile): boolean {
+    return statSync(this.path(name), { throwIfNoEntry: false }) !== undefined;
   }
 
-  /** Whether the wrapper has won the claim, even if it has yet to fill it in. */
+  /** Whether the wrapper has won the claim, even if it has not yet written its process id there. */
   hasStarted(): boolean {
     return this.has('claim') && this.read('claim') !== FORBIDDEN;
   }
@@ -106,34 +108,31 @@ export class AttemptDir {
   /** How long a guest's job was a placeholder. */
   heldMs(): number {
     if (!this.has('holding')) return 0;
-    return Math.max(
-      0,
-      Math.round(statSync(this.path('claim')).mtimeMs - statSync(this.path('holding')).mtimeMs),
-    );
+    const writtenMs = (name: AttemptFile): number => statSync(this.path(name)).mtimeMs;
+    return Math.max(0, Math.round(writtenMs('claim') - writtenMs('holding')));
   }
 
   stopped(): Stop | undefined {
-    // Usually there is none, and an error costs more than a look.
+    // Most tasks are not stopped, and a failed read costs more than a stat.
     const text = this.has('stopped') ? this.read('stopped') : '';
     return text.endsWith('}') ? JSON.parse(text) : undefined;
   }
 
-  /** The first reason stands. On a full disk none does, and the task must still be stopped. */
+  /** Only the first reason is kept. It never throws, because a task must be stopped on a full disk too. */
   markStopped(cause: Cause, detail: string, atUptimeMs = uptimeMs()): void {
+    const stop: Stop = { cause, detail, uptimeMs: atUptimeMs };
     try {
-      writeFileSync(this.path('stopped'), JSON.stringify({ cause, detail, uptimeMs: atUptimeMs }), {
-        flag: 'wx',
-      });
+      writeFileSync(this.path('stopped'), JSON.stringify(stop), { flag: 'wx' });
     } catch {}
   }
 
-  /** True if the task has not started. Then it never will. Throws where that cannot be known: ask again later. */
+  /** Takes the claim. True if the task had not started, and so never will. Throws if the spool cannot say just now. */
   forbidStart(): boolean {
     let claim: number;
     try {
       claim = openSync(this.path('claim'), 'wx');
     } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
+      const code = errorCode(error);
       if (code === 'EEXIST') return this.read('claim') === FORBIDDEN;
       // A missing directory proves something only while the spool itself is mounted.
       if (code === 'ENOENT' && statSync(dirname(this.root)).isDirectory()) return true;
@@ -142,14 +141,14 @@ export class AttemptDir {
     try {
       writeFileSync(claim, FORBIDDEN);
     } catch {
-      // On a full disk it stays empty, and still keeps the wrapper out.
+      // On a full disk the claim stays empty, and still keeps the wrapper out.
     } finally {
       closeSync(claim);
     }
     return true;
   }
 
-  /** Makes a forbidden start stay so after a power cut, which a job in a batch system's queue outlives. */
+  /** Makes the claim survive a power cut, since a job in a batch system's queue survives one too. */
   syncClaim(): void {
     if (!this.has('claim')) return;
     for (const path of [this.path('claim'), this.root]) {
@@ -162,8 +161,8 @@ export class AttemptDir {
     }
   }
 
-  #numberAndTime(part: AttemptFile): [number, number] | undefined {
-    const match = /^(\d+) ([\d.]+)\n$/.exec(this.read(part));
+  #numberAndTime(name: AttemptFile): [number, number] | undefined {
+    const match = /^(\d+) ([\d.]+)\n$/.exec(this.read(name));
     return match ? [Number(match[1]), Math.round(Number(match[2]) * 1000)] : undefined;
   }
 }

@@ -1,4 +1,4 @@
-// Tasks do not sync what they write. After a power cut an exit code can be on the disk while the outputs are not.
+// Tasks do not sync what they write, so after a power cut an exit code can be on the disk while the outputs are not.
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ifMissing, replaceFile } from '@intertie/common';
@@ -7,12 +7,12 @@ import { AttemptDir } from './attempt-dir.ts';
 import { isAttemptName } from './spool-owner.ts';
 
 export const BOOT_ID_PATH = '/proc/sys/kernel/random/boot_id';
-/** Beside the attempts' directory. It names the boot in which that was last opened. */
+/** This file in the spool has the machine's boot id from when a daemon last opened the spool. */
 export const LAST_BOOT_FILE = 'boot-id';
 
 /**
  * If this machine has restarted, gives up the attempts whose files it may have lost: those that it ran, and those
- * that it laid out and that have yet to start.
+ * that it prepared and that have not started.
  */
 export async function discardIfRebooted(tasksDir: string): Promise<void> {
   const marker = join(dirname(tasksDir), LAST_BOOT_FILE);

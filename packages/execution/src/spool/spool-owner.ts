@@ -1,4 +1,4 @@
-// Start-up clears a spool of all that no task claims, so it must be sure that the spool is its own.
+// At start-up a daemon removes whatever no task needs from its spool, so it must be sure that the spool is its own.
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,16 +6,16 @@ import { errorCode, ifMissing, UserError } from '@intertie/common';
 
 const MARKER = 'spool-owner';
 
-/** Whether a name is one that a gateway gives an attempt. No other is ever removed unasked. */
+/** Whether a name has the form of an attempt's key. Start-up leaves files with other names alone. */
 export function isAttemptName(name: string): boolean {
   return /^[A-Za-z0-9]{40,}-\d+-\d+$/.test(name);
 }
 
-/** Marks `dir` as `owner`'s, unless it is another's or holds what we did not make. `cure` says how to choose another. */
+/** Marks `dir` as `owner`'s, unless it has another owner or holds files that we did not make. `cure` says how to choose another. */
 export async function claimSpool(dir: string, owner: string, cure: string): Promise<void> {
   const marker = join(dir, MARKER);
   if (!existsSync(marker)) {
-    const used = await partInUse(dir);
+    const used = await nonEmptyFolder(dir);
     if (used)
       throw new UserError(
         `${used} is not empty, and Intertie would clear it. ${cure} If all in it is Intertie's own, write "${owner}" in ${marker}.`,
@@ -32,8 +32,8 @@ export async function claimSpool(dir: string, owner: string, cure: string): Prom
     );
 }
 
-async function partInUse(dir: string): Promise<string | undefined> {
-  // Shelves that were moved here are known by their layout.
+async function nonEmptyFolder(dir: string): Promise<string | undefined> {
+  // An administrator may have moved the site's blob stores here, and their layout shows that.
   const hasBlobStores = ['incoming', 'spool'].every((part) => existsSync(join(dir, 'files', part)));
   for (const part of ['tasks', 'signals', ...(hasBlobStores ? [] : ['files', 'sandbox'])]) {
     const names = await readdir(join(dir, part)).catch(ifMissing);

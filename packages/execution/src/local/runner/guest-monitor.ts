@@ -13,89 +13,73 @@ import {
   totalBytes,
 } from '@intertie/core';
 import { spaceOf } from '@intertie/files';
-import type { Cause } from '@intertie/protocol';
+import { partition } from 'es-toolkit';
 import { GuestDiskMonitor } from '../../attempt/guest-disk-monitor.ts';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
-import type { RunTerms } from './messages.ts';
 import { deletedFileBytes, memoryInUse, memoryUpperBound, ProcessTable } from './process-table.ts';
+import type { TaskSupervisor } from './task-supervisor.ts';
 
-/** It looks the more often, the less room is left for what tasks could take at this rate. */
-const LOOK = { soonestMs: 10, latestMs: 100, fastestBytesPerMs: 4 * 2 ** 20 };
+/** The next poll comes before tasks that allocate at `fastestBytesPerMs` could use up the room that is left. */
+const POLL = { soonestMs: 10, latestMs: 100, fastestBytesPerMs: 4 * 2 ** 20 };
 /** Extra listings of the machine's processes take at most about this share of the time. */
 const LISTING_SHARE = 0.25;
 
-export interface WatchedTask {
-  dir: AttemptDir;
-  terms: RunTerms;
-  stop(cause: Cause, detail: string): void;
-}
-
-interface Tracked extends WatchedTask {
-  isStopped?: boolean;
-}
-
-interface MemorySurvey {
-  /** Those that have not been stopped. */
-  guests: (GuestUse & { task: Tracked })[];
+interface MemoryUse {
+  /** The guests that have not been stopped. */
+  guests: (GuestUse & { task: TaskSupervisor })[];
   memory: MachineMemory;
   usedBytes: number;
   allowedBytes: number;
 }
 
-/** Holds all guests together to the memory and the disk that the machine lends. It rests while there are none. */
+/** Holds all guests together to the memory and the disk that the machine lends. It does nothing while there are none. */
 export class GuestMonitor {
   /** In the order in which they started. */
-  readonly #tasks = new Map<string, Tracked>();
+  readonly #tasks = new Set<TaskSupervisor>();
+  readonly #stoppedForMemory = new WeakSet<TaskSupervisor>();
   #disk: GuestDiskMonitor | undefined;
-  #isLooking = false;
+  #isPolling = false;
   /** If the machine's available memory falls below this, guests may have more than they are lent. */
   #alarmBytes = 0;
   #nextListingMs = 0;
 
-  add(task: WatchedTask): void {
-    const {
-      dir,
-      stop,
-      terms: { guest, inputBytes },
-    } = task;
+  add(task: TaskSupervisor): void {
+    const { dir, terms } = task;
     const spoolDir = dirname(dirname(dir.root));
-    this.#tasks.set(dir.root, { ...task });
+    this.#tasks.add(task);
     this.#disk ??= new GuestDiskMonitor(spoolDir);
     this.#disk.add({
       dir,
-      stop,
-      guest: guest && { inputBytes },
+      stop: (cause, detail) => task.stop(cause, detail),
+      guest: terms.guest && { inputBytes: terms.inputBytes },
       mayBeRecovered: true,
       deletedFileBytes: () => deletedFileBytes(processesOf(dir, new ProcessTable())).onDisk,
     });
-    if (!guest || this.#isLooking) return;
-    this.#isLooking = true;
-    this.#alarmBytes = freemem() - guest.lentMemoryBytes;
-    this.#look(this.#disk, spoolDir);
+    if (!terms.guest || this.#isPolling) return;
+    this.#isPolling = true;
+    this.#alarmBytes = freemem() - terms.guest.lentMemoryBytes;
+    this.#poll(this.#disk, spoolDir);
   }
 
-  /** For a task that has no process left. */
-  async settle(dir: AttemptDir): Promise<void> {
-    this.#tasks.delete(dir.root);
-    await this.#disk?.finish(dir);
+  /** Call when a task has no process left. */
+  async finish(task: TaskSupervisor): Promise<void> {
+    this.#tasks.delete(task);
+    await this.#disk?.finish(task.dir);
   }
 
   /** Stops the guests that do not fit beside the others and the site's own tasks. */
   checkMemory(table: ProcessTable): void {
-    const tasks = [...this.#tasks.values()];
-    const lentBytes = tasks.findLast(({ terms }) => terms.guest)?.terms.guest?.lentMemoryBytes;
+    const lentBytes = [...this.#tasks].findLast(({ terms }) => terms.guest)?.terms.guest?.lentMemoryBytes;
     if (lentBytes === undefined) return;
     const freeBytes = freemem();
-    const rough = surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) =>
-      memoryUpperBound(processesOf(dir, table)),
-    );
+    const measureWith = (measure: (processes: ProcessInfo[]) => number): MemoryUse =>
+      this.#memoryUse(lentBytes, freeBytes, ({ dir }) => measure(processesOf(dir, table)));
+    const rough = measureWith(memoryUpperBound);
     const { guests, memory, usedBytes, allowedBytes } =
-      rough.usedBytes > rough.allowedBytes
-        ? surveyMemory(tasks, { lentBytes, freeBytes }, ({ dir }) => memoryInUse(processesOf(dir, table)))
-        : rough;
+      rough.usedBytes > rough.allowedBytes ? measureWith(memoryInUse) : rough;
     this.#alarmBytes = freeBytes - Math.max(0, allowedBytes - usedBytes);
     for (const { task, bytes, hasClaim } of guestsToStop(guests, allowedBytes)) {
-      task.isStopped = true;
+      this.#stoppedForMemory.add(task);
       if (bytes > lentBytes) task.stop('memory-limit', `the limit is ${formatSize(lentBytes)}`);
       else if (!hasClaim && outgrowsMemory(bytes, memory, usedBytes))
         task.stop('memory-limit', `its machine has less than ${formatSize(bytes)} to spare`);
@@ -103,47 +87,43 @@ export class GuestMonitor {
     }
   }
 
-  /** Two figures of the whole machine, which cost little to read, say when it is worth measuring each task. */
-  #look(disk: GuestDiskMonitor, spoolDir: string): void {
-    this.#isLooking = disk.hasGuests;
-    if (!this.#isLooking) return;
+  #memoryUse(lentBytes: number, freeBytes: number, measure: (task: TaskSupervisor) => number): MemoryUse {
+    const uses = [...this.#tasks].map((task) => ({
+      task,
+      bytes: measure(task),
+      hasClaim: task.terms.guest?.claimsMemory,
+    }));
+    const [stopped, running] = partition(uses, ({ task }) => this.#stoppedForMemory.has(task));
+    const [guests, own] = partition(running, ({ task }) => task.terms.guest !== undefined);
+    // The memory of stopped guests is about to be free.
+    const memory = { lentBytes, ownBytes: totalBytes(own), availableBytes: freeBytes + totalBytes(stopped) };
+    const usedBytes = totalBytes(guests);
+    return { guests, memory, usedBytes, allowedBytes: guestMemoryBytes(memory, usedBytes) };
+  }
+
+  /** The machine's free memory and disk cost little to read, and say when it is worth measuring each task. */
+  #poll(disk: GuestDiskMonitor, spoolDir: string): void {
+    this.#isPolling = disk.hasGuests;
+    if (!this.#isPolling) return;
     let roomBytes = Number.POSITIVE_INFINITY;
     try {
       const space = spaceOf(statfsSync(spoolDir));
       roomBytes = guestRoomBytes(space);
       void disk.check(space);
     } catch {
-      // The spool cannot be read just now, and the next look comes soon.
+      // The spool cannot be read just now, and the next poll comes soon.
     }
     const beganMs = performance.now();
     if (freemem() < this.#alarmBytes && beganMs >= this.#nextListingMs) {
       this.checkMemory(new ProcessTable());
       this.#nextListingMs = beganMs + (performance.now() - beganMs) / LISTING_SHARE;
     }
-    const safeMs = Math.min(roomBytes, freemem() - this.#alarmBytes) / LOOK.fastestBytesPerMs;
-    setTimeout(() => this.#look(disk, spoolDir), Math.min(Math.max(safeMs, LOOK.soonestMs), LOOK.latestMs));
+    const safeMs = Math.min(roomBytes, freemem() - this.#alarmBytes) / POLL.fastestBytesPerMs;
+    setTimeout(() => this.#poll(disk, spoolDir), Math.min(Math.max(safeMs, POLL.soonestMs), POLL.latestMs));
   }
 }
 
-function surveyMemory(
-  tasks: Tracked[],
-  { lentBytes, freeBytes }: { lentBytes: number; freeBytes: number },
-  measure: (task: Tracked) => number,
-): MemorySurvey {
-  const uses = tasks.map((task) => ({
-    task,
-    bytes: measure(task),
-    hasClaim: task.terms.guest?.claimsMemory,
-  }));
-  const guests = uses.filter(({ task }) => task.terms.guest && !task.isStopped);
-  const ownBytes = totalBytes(uses.filter(({ task }) => !task.terms.guest));
-  // What stopped guests hold is about to be free.
-  const availableBytes = freeBytes + totalBytes(uses.filter(({ task }) => task.isStopped));
-  const [memory, usedBytes] = [{ lentBytes, ownBytes, availableBytes }, totalBytes(guests)];
-  return { guests, memory, usedBytes, allowedBytes: guestMemoryBytes(memory, usedBytes) };
-}
-
-/** None for one that has yet to start, or whose directory cannot be read just now. */
+/** Returns none for a task that has not started, or whose directory cannot be read just now. */
 function processesOf(dir: AttemptDir, table: ProcessTable): ProcessInfo[] {
   try {
     const leader = dir.claim()?.pid;

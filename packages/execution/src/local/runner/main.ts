@@ -11,16 +11,16 @@ import { TaskShells } from './task-shells.ts';
 import { MEASURING_SHARE, TaskSupervisor } from './task-supervisor.ts';
 
 const CHECK_MS = 100;
-/** A sweep of tasks that end sooner than this is spared the listing of the machine's processes. */
+/** The machine's processes are listed only once a task is this old, so a sweep of very short tasks never pays for that. */
 const MEASURED_FROM_MS = 150;
 
 const tasks = new Map<string, TaskSupervisor>();
 const shells = new TaskShells();
 const guests = new GuestMonitor();
-let checking = false;
+let isChecking = false;
 let nextListingMs = 0;
 
-function tell(message: FromRunner): void {
+function send(message: FromRunner): void {
   // A daemon that misses this finds the same facts in the attempt's directory.
   if (process.connected) process.send?.(message, () => undefined);
 }
@@ -34,8 +34,8 @@ function checkAll(): void {
   for (const task of tasks.values()) task.check(nowMs, table);
   if (table) guests.checkMemory(table);
   if (table) nextListingMs = beganMs + Math.min(1_000, (performance.now() - beganMs) / MEASURING_SHARE);
-  checking = tasks.size > 0;
-  if (checking) setTimeout(checkAll, CHECK_MS);
+  isChecking = tasks.size > 0;
+  if (isChecking) setTimeout(checkAll, CHECK_MS);
 }
 
 closeInheritedFiles();
@@ -55,16 +55,15 @@ process.on('message', (message: ToRunner) => {
     return;
   }
   if (tasks.has(root)) return;
-  const dir = new AttemptDir(root);
-  const task = new TaskSupervisor(dir, message.terms, shells, async () => {
-    await guests.settle(dir);
+  const task = new TaskSupervisor(new AttemptDir(root), message.terms, shells, async () => {
+    await guests.finish(task);
     tasks.delete(root);
-    tell({ kind: 'over', root });
+    send({ kind: 'over', root });
   });
   tasks.set(root, task);
-  guests.add({ dir, terms: message.terms, stop: (cause, detail) => task.stop(cause, detail) });
+  guests.add(task);
   task.start();
-  tell({ kind: 'started', root });
-  if (!checking) setTimeout(checkAll, CHECK_MS);
-  checking = true;
+  send({ kind: 'started', root });
+  if (!isChecking) setTimeout(checkAll, CHECK_MS);
+  isChecking = true;
 });

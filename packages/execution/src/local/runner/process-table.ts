@@ -1,6 +1,7 @@
 import { readdirSync, readlinkSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { allProcesses, type ProcessInfo, processInfo, readProc } from '@intertie/common';
+import { groupBy, sumBy, uniqBy } from 'es-toolkit';
 
 const KILL_POLL_MS = 10;
 const MAX_PAUSE_ROUNDS = 5;
@@ -9,25 +10,27 @@ function isAlive({ pid, startTicks }: ProcessInfo): boolean {
   return processInfo(pid)?.startTicks === startTicks;
 }
 
-function kibibytes(text: string, field: string): number | undefined {
+function bytesOfField(text: string, field: string): number | undefined {
   const amount = new RegExp(`^${field}:\\s+(\\d+) kB`, 'm').exec(text)?.[1];
   return amount === undefined ? undefined : Number(amount) * 1024;
 }
 
-/** Memory that cannot simply be dropped. Mapped files can, so a large input does not count. */
+/** The memory that the kernel cannot reclaim. It can reclaim mapped files, so a large input does not count. */
 function residentBytes({ pid }: ProcessInfo): number {
   const status = readProc(pid, 'status');
-  return (kibibytes(status, 'RssAnon') ?? 0) + (kibibytes(status, 'RssShmem') ?? 0);
+  return (bytesOfField(status, 'RssAnon') ?? 0) + (bytesOfField(status, 'RssShmem') ?? 0);
 }
 
-/** The same, with pages that processes share counted once among them. Much slower to read. */
+/** Like `residentBytes`, but a page that processes share is divided among them. It is much slower to read. */
 function proportionalBytes(process: ProcessInfo): number {
   const rollup = readProc(process.pid, 'smaps_rollup');
-  const anonymous = kibibytes(rollup, 'Pss_Anon');
-  return anonymous === undefined ? residentBytes(process) : anonymous + (kibibytes(rollup, 'Pss_Shmem') ?? 0);
+  const anonymous = bytesOfField(rollup, 'Pss_Anon');
+  return anonymous === undefined
+    ? residentBytes(process)
+    : anonymous + (bytesOfField(rollup, 'Pss_Shmem') ?? 0);
 }
 
-/** What these processes hold in files that have no name, and that `du` therefore cannot see. */
+/** The size of the deleted or anonymous files that these processes have open, which `du` cannot see. */
 export function deletedFileBytes(processes: readonly ProcessInfo[]): { onDisk: number; inMemory: number } {
   const bytes = { onDisk: 0, inMemory: 0 };
   const seen = new Set<string>();
@@ -40,14 +43,10 @@ export function deletedFileBytes(processes: readonly ProcessInfo[]): { onDisk: n
         bytes[readlinkSync(path).startsWith('/memfd:') ? 'inMemory' : 'onDisk'] += 512 * stats.blocks;
       }
     } catch {
-      // It has just ended.
+      // The process has just ended.
     }
   }
   return bytes;
-}
-
-function sumOver(processes: readonly ProcessInfo[], measure: (process: ProcessInfo) => number): number {
-  return processes.reduce((total, process) => total + measure(process), 0);
 }
 
 /** The memory that these processes hold, files made by memfd_create included. */
@@ -55,14 +54,14 @@ export function memoryInUse(processes: readonly ProcessInfo[]): number {
   const { inMemory } = deletedFileBytes(processes);
   // A file that is mapped as well counts among the shared pages already.
   const sharedBytes = ({ pid }: ProcessInfo): number =>
-    kibibytes(readProc(pid, 'smaps_rollup'), 'Pss_Shmem') ?? 0;
-  const unmappedBytes = inMemory > 0 ? Math.max(0, inMemory - sumOver(processes, sharedBytes)) : 0;
-  return sumOver(processes, proportionalBytes) + unmappedBytes;
+    bytesOfField(readProc(pid, 'smaps_rollup'), 'Pss_Shmem') ?? 0;
+  const unmappedBytes = inMemory > 0 ? Math.max(0, inMemory - sumBy(processes, sharedBytes)) : 0;
+  return sumBy(processes, proportionalBytes) + unmappedBytes;
 }
 
 /** At least `memoryInUse`, and much quicker to read. */
 export function memoryUpperBound(processes: readonly ProcessInfo[]): number {
-  return sumOver(processes, residentBytes) + deletedFileBytes(processes).inMemory;
+  return sumBy(processes, residentBytes) + deletedFileBytes(processes).inMemory;
 }
 
 export function exceedsMemory(processes: readonly ProcessInfo[], limitBytes: number): boolean {
@@ -71,51 +70,39 @@ export function exceedsMemory(processes: readonly ProcessInfo[], limitBytes: num
 
 /** The machine's processes at one moment. */
 export class ProcessTable {
-  readonly #children = new Map<number, ProcessInfo[]>();
-  readonly #sessions = new Map<number, ProcessInfo[]>();
+  readonly #all = allProcesses();
+  readonly #children = groupBy(this.#all, ({ parent }) => parent);
+  readonly #sessions = groupBy(this.#all, ({ session }) => session);
 
-  constructor() {
-    for (const process of allProcesses()) {
-      addTo(this.#children, process.parent, process);
-      addTo(this.#sessions, process.session, process);
-    }
-  }
-
-  /** All of a session, and all that they started, even in sessions of their own. */
+  /** A session's processes and all their descendants, even those in sessions of their own. */
   processTree(session: number): ProcessInfo[] {
-    return this.#withDescendants(this.#sessions.get(session) ?? []);
+    return this.#withDescendants(this.#sessions[session] ?? []);
   }
 
-  /** Those of the family whose line of parents no longer leads to its leader. */
+  /** The processes of the tree that are no longer descendants of its leader. */
   orphans(leader: number): ProcessInfo[] {
-    const attached = new Set(this.#withDescendants(this.#children.get(leader) ?? []));
+    const attached = new Set(this.#withDescendants(this.#children[leader] ?? []));
     return this.processTree(leader).filter((process) => process.pid !== leader && !attached.has(process));
   }
 
   #withDescendants(processes: ProcessInfo[]): ProcessInfo[] {
     const found = new Set(processes);
-    for (const { pid } of found) for (const child of this.#children.get(pid) ?? []) found.add(child);
+    for (const { pid } of found) for (const child of this.#children[pid] ?? []) found.add(child);
     return [...found];
   }
-}
-
-function addTo(groups: Map<number, ProcessInfo[]>, key: number, process: ProcessInfo): void {
-  const group = groups.get(key);
-  if (group) group.push(process);
-  else groups.set(key, [process]);
 }
 
 export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
     process.kill(pid, signal);
   } catch {
-    // It has ended by itself.
+    // The process has ended by itself.
   }
 }
 
 /**
- * Sends SIGTERM to those of a family that `isTarget`, once each. They are paused meanwhile, so that
- * no new child is missed, and so that what a handler starts is not signalled.
+ * Sends SIGTERM once to each process of the session's tree for which `isTarget` is true.
+ * They are paused meanwhile, so that no new child is missed, and so that what a handler starts is not signalled.
  */
 export function terminateProcessTree(session: number, isTarget: (pid: number) => boolean): void {
   const paused = new Set<number>();
@@ -132,14 +119,13 @@ export function terminateProcessTree(session: number, isTarget: (pid: number) =>
   for (const signal of ['SIGTERM', 'SIGCONT'] as const) for (const pid of paused) kill(pid, signal);
 }
 
-/** Resolves once they are all gone, so that nothing can change a file while it is being collected. */
+/** Resolves once all the processes are gone, so that nothing can change a file while it is being collected. */
 export async function killProcessTree(session: number): Promise<void> {
   // Killed processes lose their parents, so those seen once are remembered.
-  for (let doomed = new ProcessTable().processTree(session); doomed.length > 0; ) {
-    // The wrapper's group first and at once, or it would record our signal as the command's own end.
-    for (const pid of [-session, ...doomed.map((process) => process.pid)]) kill(pid);
+  for (let left = new ProcessTable().processTree(session); left.length > 0; ) {
+    // The wrapper's process group is killed first and as a whole, or it would record our signal as the command's own end.
+    for (const pid of [-session, ...left.map((process) => process.pid)]) kill(pid);
     await sleep(KILL_POLL_MS);
-    const left = [...doomed.filter(isAlive), ...new ProcessTable().processTree(session)];
-    doomed = [...new Map(left.map((process) => [process.pid, process])).values()];
+    left = uniqBy([...left.filter(isAlive), ...new ProcessTable().processTree(session)], ({ pid }) => pid);
   }
 }

@@ -5,12 +5,12 @@ import type { AttemptDir } from '../../spool/attempt-dir.ts';
 
 const IDLE_MS = 1_000;
 
-/** Process ids are reused, so this is how an attempt's claim is checked. */
+/** Process ids are reused, so the id in a claim counts only while that process is the attempt's own shell. */
 export function isShellOf(dir: AttemptDir, pid: number): boolean {
   return taskShellDirectoryOf(pid) === dir.root;
 }
 
-/** The lane, the wrapper's pipes and bubblewrap stay in the attempt's directory. The task starts elsewhere. */
+/** The task shell, the wrapper's pipes and bubblewrap stay in the attempt's directory. The task starts elsewhere. */
 export function belongsToWrapper(dir: AttemptDir, pid: number): boolean {
   try {
     return readlinkSync(`/proc/${pid}/cwd`) === dir.root;
@@ -21,7 +21,7 @@ export function belongsToWrapper(dir: AttemptDir, pid: number): boolean {
 
 /**
  * A shell in a session of its own, which runs one wrapper after another: forking Node.js for each would
- * cost a short task a tenth of its time. With its runner gone, it sees its task to the end and then exits.
+ * cost a short task a tenth of its time. If the runner dies, the shell finishes its task and then exits.
  */
 export class TaskShell {
   readonly #shell: ChildProcess;
@@ -38,12 +38,12 @@ export class TaskShell {
       this.#end();
     };
     this.#shell.on('error', die).on('exit', die);
-    // A failed write means that the shell has died, which is heard of above.
+    // A failed write means that the shell has died, which the handlers above report.
     this.#shell.stdin?.on('error', () => undefined);
     this.#shell.stdout?.on('data', () => this.#end());
   }
 
-  /** Undefined if it could not be started. */
+  /** Undefined if the shell could not be started. */
   get pid(): number | undefined {
     return this.#shell.pid;
   }
@@ -70,7 +70,7 @@ export class TaskShell {
   }
 }
 
-/** The lanes that wait for a task. */
+/** A pool of idle task shells. */
 export class TaskShells {
   readonly #idle = new Map<TaskShell, NodeJS.Timeout>();
 
@@ -82,7 +82,7 @@ export class TaskShells {
     return new TaskShell();
   }
 
-  /** For one whose task has ended by itself. Says whether it is kept. */
+  /** Takes back a shell whose task has ended by itself. Returns false if the shell cannot be used again. */
   keep(shell: TaskShell): boolean {
     if (!shell.isUsable) return false;
     const close = (): void => {

@@ -26,7 +26,7 @@ function supervise(dir, shells, isIsolated = true) {
   return { task, over };
 }
 
-test('sandboxed tasks take turns in one lane, each with its own logs and ending', async () => {
+test('sandboxed tasks take turns in one shell, each with its own logs and ending', async () => {
   const shells = new TaskShells();
   const dirs = [attemptOf("sh -c 'echo one; cat; exit 3'"), attemptOf("sh -c 'echo two >&2'")];
   for (const dir of dirs) await supervise(dir, shells).over;
@@ -39,14 +39,14 @@ test('sandboxed tasks take turns in one lane, each with its own logs and ending'
   await expect.poll(() => existsSync(`/proc/${pid}`)).toBe(false);
 });
 
-test('an unconfined task has a lane to itself', async () => {
+test('an unconfined task has a shell to itself', async () => {
   const shells = new TaskShells();
   const dirs = [attemptOf('true'), attemptOf('true')];
   for (const dir of dirs) await supervise(dir, shells, false).over;
   expect(dirs[1].claim().pid).not.toBe(dirs[0].claim().pid);
 });
 
-test('neither stopping nor adopting a task that has ended harms the next in its lane', async () => {
+test('neither stopping nor adopting a task that has ended harms the next in its shell', async () => {
   const shells = new TaskShells();
   const [first, next] = [attemptOf('true'), attemptOf("sh -c 'until [ -e go ]; do sleep 0.02; done'")];
   const earlier = supervise(first, shells);
@@ -62,7 +62,7 @@ test('neither stopping nor adopting a task that has ended harms the next in its 
   expect(next.exit().code).toBe(0);
 });
 
-test('the task after one that was stopped gets a new lane', async () => {
+test('the task after one that was stopped gets a new shell', async () => {
   const shells = new TaskShells();
   const [stopped, next] = [attemptOf('sleep 60'), attemptOf('true')];
   const { task, over } = supervise(stopped, shells);

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { formatDuration, formatSize, type ProcessInfo } from '@intertie/common';
 import type { Cause } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import { GRACE_SECONDS } from '../../scripts/background.ts';
 import { type AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import type { RunTerms } from './messages.ts';
@@ -14,7 +15,7 @@ import {
 } from './process-table.ts';
 import { belongsToWrapper, isShellOf, type TaskShell, type TaskShells } from './task-shells.ts';
 
-/** The lane, its two subshells and two `cat`s, bubblewrap and the shell inside. */
+/** These do not count against a task: its task shell, two subshells and two `cat`s, bubblewrap and the shell inside. */
 const HELPER_PROCESSES = 7;
 const MIN_DISK_CHECK_MS = 2_000;
 /** Measuring takes at most about this share of the time. */
@@ -24,21 +25,21 @@ const DRAIN_MS = 10_000;
 /** For any other cause the machine wants its resources back, so the task is killed at once. */
 const CAUSES_WITH_GRACE: readonly Cause[] = ['cancelled', 'time-limit'];
 
-/** One attempt's processes, from their start until none is left. */
+/** Starts or adopts one attempt's processes, holds them to their limits, and reports when none is left. */
 export class TaskSupervisor {
   #leader: number | undefined;
-  /** Its lane is our own child, so we hear when it ends. */
+  /** The task shell is this runner's child, so its end comes as an event. An adopted one must be polled. */
   #isChild = false;
   #ending = false;
-  /** Set once it has been sent SIGTERM. */
+  /** Set once the task has been sent SIGTERM. */
   #killAtUptimeMs: number | undefined;
   readonly #failedSteps: (() => void)[] = [];
   readonly #sinceMs = performance.now();
   #nextDiskCheckMs = this.#sinceMs + MIN_DISK_CHECK_MS;
 
   constructor(
-    private readonly dir: AttemptDir,
-    private readonly terms: RunTerms,
+    readonly dir: AttemptDir,
+    readonly terms: RunTerms,
     private readonly shells: TaskShells,
     private readonly onOver: () => void,
   ) {}
@@ -48,11 +49,11 @@ export class TaskSupervisor {
   }
 
   start(): void {
-    this.#step(() => this.#start());
+    this.#withRetry(() => this.#start());
   }
 
   stop(cause: Cause, detail: string): void {
-    this.#step(() => {
+    this.#withRetry(() => {
       if (this.#ending || this.dir.exit()) return;
       this.dir.markStopped(cause, detail);
       if (CAUSES_WITH_GRACE.includes(cause)) this.#terminate();
@@ -62,7 +63,7 @@ export class TaskSupervisor {
 
   /** Called often. `table` is given only when the machine's processes have just been listed. */
   check(nowMs: number, table: ProcessTable | undefined): void {
-    for (const step of this.#failedSteps.splice(0)) this.#step(step);
+    for (const step of this.#failedSteps.splice(0)) this.#withRetry(step);
     try {
       if (this.#failedSteps.length === 0) this.#check(nowMs, table);
     } catch {
@@ -71,7 +72,7 @@ export class TaskSupervisor {
   }
 
   /** A step that cannot read the spool is tried again at each check, and must not end the runner. */
-  #step(step: () => void): void {
+  #withRetry(step: () => void): void {
     try {
       step();
     } catch {
@@ -87,7 +88,7 @@ export class TaskSupervisor {
     const shell = this.shells.take();
     this.#leader = shell.pid;
     this.#isChild = true;
-    shell.run(this.dir, () => this.#step(() => this.#shellEnded(shell)));
+    shell.run(this.dir, () => this.#withRetry(() => this.#shellEnded(shell)));
   }
 
   #terminate(): void {
@@ -130,13 +131,13 @@ export class TaskSupervisor {
     }
     if (!table) return;
     const exit = this.dir.exit();
-    if (!exit) this.#checkUse(table.processTree(leader));
+    if (!exit) this.#checkUsage(table.processTree(leader));
     else if (nowMs - exit.uptimeMs > DRAIN_MS) this.#end(true);
     // With no sandbox, what the command left running would hold its logs open.
     else for (const { pid } of table.orphans(leader)) kill(pid);
   }
 
-  /** Another runner started it, perhaps before a reboot. */
+  /** Takes over a task that another runner started, perhaps before a reboot. */
   #adopt(): void {
     const pid = this.dir.claim()?.pid;
     this.#leader = pid !== undefined && isShellOf(this.dir, pid) ? pid : undefined;
@@ -151,23 +152,23 @@ export class TaskSupervisor {
     this.#end(!clean);
   }
 
-  #checkUse(processTree: ProcessInfo[]): void {
+  #checkUsage(processTree: ProcessInfo[]): void {
     const { memoryBytes, processes } = this.terms;
-    if (processTree.reduce((all, { threads }) => all + threads, 0) - HELPER_PROCESSES > processes) {
+    if (sumBy(processTree, ({ threads }) => threads) - HELPER_PROCESSES > processes) {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
     } else if (exceedsMemory(processTree, memoryBytes)) {
       this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
-    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkFiles(processTree);
+    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkDisk(processTree);
   }
 
-  #checkFiles(processTree: ProcessInfo[]): void {
+  #checkDisk(processTree: ProcessInfo[]): void {
     const { diskBytes, inputBytes } = this.terms;
     const beganMs = performance.now();
     const { onDisk } = deletedFileBytes(processTree);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
     const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((part) => this.dir.path(part));
-    // It complains of files that vanish as it counts, and still gives the total.
-    execFile('du', ['-skc', '--', ...written], (_complaint, stdout) => {
+    // du complains of files that vanish as it counts, and still gives the total.
+    execFile('du', ['-skc', '--', ...written], (_error, stdout) => {
       const nowMs = performance.now();
       this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);
       const usedBytes = Number.parseInt(stdout.trim().split('\n').at(-1) ?? '', 10) * 1024;
