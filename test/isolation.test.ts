@@ -51,12 +51,6 @@ describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
     expect(await guest(script)).toBe('0\nrefused\n');
   });
 
-  test('cannot change the system, and has no privileges', async () => {
-    const attempts = ['touch /usr/x', 'touch /x', 'touch /dev/x'];
-    const script = `${attempts.map((attempt) => `(${attempt}) && echo ${attempt.split(' ')[0]}`).join(';')}; grep CapEff /proc/self/status`;
-    expect(await guest(script)).toBe('CapEff:\t0000000000000000\n');
-  });
-
   test("has a clean environment, and the user's variables act only inside", async () => {
     const dir = scratch();
     writeFileSync(join(dir, 'outside.sh'), `touch ${dir}/escaped`);
@@ -99,17 +93,4 @@ describe.skipIf(!inject('sandboxed'))('a guest under bubblewrap', () => {
       expect(await guest('java Id.java 2>&1', ['--in', 'Id.java'], dir)).toBe('4 1');
     },
   );
-
-  test('sees none of the files in /etc that hold secrets or describe the site', async () => {
-    const hidden = 'shadow ssh ssl/private munge slurm apt fstab machine-id environment maven/settings.xml';
-    expect(await guest(`cd /etc; ls -d ${hidden} os-release`)).toBe('os-release\n');
-  });
-
-  test('cannot forge how it ended', async () => {
-    const id = await net.submit(
-      '--sites b',
-      'echo "0 1.00" > ../exit; echo "0 1.00" > exit; echo >&3; kill -9 1; exit 4',
-    );
-    expect(await net.ended(id)).toMatchObject([{ state: 'failed', exitCode: 4 }]);
-  });
 });

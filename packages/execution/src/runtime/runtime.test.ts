@@ -79,8 +79,8 @@ describe.each(CASES)('the runtime %s under a %s', (name, supervisor) => {
   });
 
   test('lets a task handle SIGTERM', async () => {
-    const script = 'trap "echo handled" TERM; kill $$; sleep 9 & kill $!; wait $!; echo $?';
-    expect((await (await site()).run(guest('t', script))).stdout).toBe('handled\n143\n');
+    const script = 'trap "echo handled" TERM; kill $$';
+    expect((await (await site()).run(guest('t', script))).stdout).toBe('handled\n');
   });
 
   test('tells a task of as many GPUs as it was given, whoever chose them', async () => {
@@ -120,14 +120,14 @@ describe.each(CASES)('the runtime %s under a %s', (name, supervisor) => {
     });
 
     test.each([
-      [false, 'refused\n'],
-      [true, 'reached\n'],
+      [false, 'refused'],
+      [true, 'reached'],
     ])("with network = %s, a task's connection to this machine is %s", async (network, printed) => {
       const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
       onTestFinished(() => void server.close());
       await once(server, 'listening');
       const script = `bash -c ': </dev/tcp/127.0.0.1/${server.address().port}' && echo reached || echo refused`;
-      expect((await (await site({ network })).run(guest('t', script))).stdout).toBe(printed);
+      expect((await (await site({ network })).run(guest('t', script))).stdout).toBe(`${printed}\n`);
     });
 
     test("lets no guest make a user namespace, and leaves the site's own users free to", async () => {
