@@ -2,10 +2,12 @@
 // the order to a worker and the launch of a task all embed these groups whole, so none of them names an option.
 import * as z from 'zod';
 import { LIMITS } from './limits.ts';
-import { count } from './messages/fields.ts';
 import { permissionBits } from './messages/files.ts';
 
-const durationMs = count(LIMITS.durationMs, 1);
+const durationMs = z
+  .int()
+  .min(1)
+  .max(LIMITS.durationMs, `must be at most ${LIMITS.durationMs / 86_400_000} days`);
 const chance = z.number().gt(0).lt(1);
 
 /** The options that a task's host obeys. Each is also a field of `Work` in handoff.proto. */

@@ -5,8 +5,8 @@ import {
   LIMITS,
   linkProblem,
   type ManifestEntry,
-  parentsOf,
   type SiteId,
+  withParents,
 } from '@intertie/protocol';
 import { bisectLeft } from 'd3-array';
 import type { InputRefresh } from '../jobs/feeding.ts';
@@ -180,7 +180,7 @@ export class EarlierOutputs {
 
   /** Whether an earlier job wrote a link on this file's path. Throws unless the copy was read through that link. */
   #checkLinks(path: string, real: string | undefined): boolean {
-    for (const part of [...parentsOf(path), path]) {
+    for (const part of withParents(path)) {
       const write = this.#paths.get(part)?.latest[0];
       if (write?.entry.link === undefined) continue;
       if (targetOf(part, write.entry.link) + path.slice(part.length) === real) return true;

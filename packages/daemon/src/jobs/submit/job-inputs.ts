@@ -9,6 +9,7 @@ import {
   parentsOf,
   pathProblem,
   type Work,
+  withParents,
 } from '@intertie/protocol';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
 import type { PreparedJob } from './spec-builder.ts';
@@ -65,7 +66,7 @@ function checkTaskInputs({ indices, inputs, taskInputs }: ParsedJobRequest): voi
       throw new UserError(
         `The item ${JSON.stringify(item)} ${problem}. Give a path within the task's directory.`,
       );
-    const touched = new Set(files.flatMap(({ path }) => [...parentsOf(path), path]));
+    const touched = new Set(files.flatMap(({ path }) => withParents(path)));
     const clash = findPathConflict([...files, ...[...touched].flatMap((path) => shared.get(path) ?? [])]);
     if (clash !== undefined)
       throw new UserError(`${JSON.stringify(clash)} names two inputs of one task. Give it once.`);

@@ -61,7 +61,7 @@ export type Version = Message<"intertie.v1.Version"> & {
   sequence: bigint;
 
   /**
-   * Means nothing to a receiver. Given back in a Heard, it shows the author that it issued this version.
+   * Opaque to a receiver. When it comes back in a Heard, it proves to the author that it issued this version.
    *
    * @generated from field: optional uint64 proof = 3;
    */
@@ -108,7 +108,7 @@ export const AdvertSchema: GenMessage<Advert> = /*@__PURE__*/
   messageDesc(file_intertie_v1_gossip, 2);
 
 /**
- * What the site's administrator declared, moved by what the site has seen of itself.
+ * The rates that the site's administrator declared, adjusted by what the site has observed.
  *
  * @generated from message intertie.v1.FailureRates
  */
@@ -121,7 +121,7 @@ export type FailureRates = Message<"intertie.v1.FailureRates"> & {
   nodePerHour: number;
 
   /**
-   * The share of attempts that the site's software spoils.
+   * The share of attempts that fail because of the site's software.
    *
    * @generated from field: double software = 2;
    */
@@ -185,7 +185,7 @@ export type Profile = Message<"intertie.v1.Profile"> & {
   spansNodes?: boolean | undefined;
 
   /**
-   * What it can do that not every gateway can. A task requires one by the tag "intertie-feature.NAME".
+   * The features that the site has and some gateways lack. A task requires one by the tag "intertie-feature.NAME".
    *
    * @generated from field: repeated string features = 6;
    */
@@ -403,7 +403,7 @@ export type Rating = Message<"intertie.v1.Rating"> & {
   site: string;
 
   /**
-   * Attempts that it finished, and that it spoiled.
+   * The attempts that the site finished, and those that failed through its fault.
    *
    * @generated from field: double successes = 2;
    */

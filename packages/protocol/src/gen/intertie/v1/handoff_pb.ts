@@ -52,7 +52,7 @@ export type PeerMessage = Message<"intertie.v1.PeerMessage"> & {
     case: "offer";
   } | {
     /**
-     * Run these. Repeated, it renews their leases and asks how they stand.
+     * Run these attempts. A repeated commit renews their leases, and asks for their status.
      *
      * @generated from field: intertie.v1.Attempts commit = 5;
      */
@@ -152,14 +152,14 @@ export type Terms = Message<"intertie.v1.Terms"> & {
   accepts: boolean;
 
   /**
-   * It starts no guest until it says otherwise, but expects to again.
+   * The sender starts no guest until further notice, but expects to resume.
    *
    * @generated from field: bool draining = 3;
    */
   draining: boolean;
 
   /**
-   * For all the receiver's tasks that it holds at one time.
+   * The limit for all of the receiver's tasks that the sender holds at one time.
    *
    * @generated from field: optional uint32 max_cpus = 4;
    */
@@ -173,7 +173,7 @@ export type Terms = Message<"intertie.v1.Terms"> & {
   maxTimeMs?: bigint | undefined;
 
   /**
-   * Stands in for the figure in the sender's profile.
+   * Overrides the figure in the sender's profile.
    *
    * @generated from field: optional uint64 max_input_bytes = 6;
    */
@@ -248,7 +248,7 @@ export const IntroductionSchema: GenMessage<Introduction> = /*@__PURE__*/
   messageDesc(file_intertie_v1_handoff, 4);
 
 /**
- * The latest that the sender has had from the receiver. One that never issued it has been rolled back.
+ * The latest that the sender has received from the receiver. A receiver that never issued it has been rolled back.
  *
  * @generated from message intertie.v1.Heard
  */
@@ -325,7 +325,7 @@ export const OfferSchema: GenMessage<Offer> = /*@__PURE__*/
   messageDesc(file_intertie_v1_handoff, 7);
 
 /**
- * What the tasks of one job have in common.
+ * What the tasks of one job have in common. Its options are validated in src/options.ts.
  *
  * @generated from message intertie.v1.Work
  */
@@ -370,14 +370,14 @@ export type Work = Message<"intertie.v1.Work"> & {
   outputs: string[];
 
   /**
-   * Somebody attends it. It goes before their other tasks, and its origin serves its stdin.
+   * A user is waiting for the task. It goes before their other tasks, and its origin serves its stdin.
    *
    * @generated from field: optional bool interactive = 8;
    */
   interactive?: boolean | undefined;
 
   /**
-   * Its origin takes changed inputs and links as outputs, and the mode and time of each output.
+   * The origin accepts changed inputs and links as outputs, and the mode and time of each output.
    *
    * @generated from field: optional bool exact_outputs = 9;
    */
@@ -406,7 +406,7 @@ export const WorkSchema: GenMessage<Work> = /*@__PURE__*/
   messageDesc(file_intertie_v1_handoff, 8);
 
 /**
- * Of one task, summed over its ranks.
+ * The resources of one task, summed over its ranks.
  *
  * @generated from message intertie.v1.Needs
  */
@@ -417,7 +417,7 @@ export type Needs = Message<"intertie.v1.Needs"> & {
   cpus: number;
 
   /**
-   * Zero claims none.
+   * Zero reserves no memory.
    *
    * @generated from field: uint64 memory_bytes = 2;
    */
@@ -487,7 +487,7 @@ export type OfferedTask = Message<"intertie.v1.OfferedTask"> & {
   startWithinMs: bigint;
 
   /**
-   * Counts as the commit too.
+   * The offer also counts as the commit.
    *
    * @generated from field: bool committed = 6;
    */
@@ -544,7 +544,7 @@ export type AttemptStatus = Message<"intertie.v1.AttemptStatus"> & {
    */
   state: {
     /**
-     * Has a place, and waits for the commit.
+     * The attempt has a place, and waits for the commit.
      *
      * @generated from field: intertie.v1.Unit reserved = 2;
      */
@@ -572,7 +572,7 @@ export type AttemptStatus = Message<"intertie.v1.AttemptStatus"> & {
     case: "ended";
   } | {
     /**
-     * A durable promise: it has not started here, and never will.
+     * A durable promise that the attempt has not started here, and never will.
      *
      * @generated from field: intertie.v1.Declined declined = 6;
      */
@@ -711,7 +711,7 @@ export enum DeclineReason {
   OVER_QUOTA = 4,
 
   /**
-   * It was taken, and handed back unstarted.
+   * The host accepted the attempt, and later returned it without starting it.
    *
    * @generated from enum value: DECLINE_REASON_HANDED_BACK = 5;
    */
@@ -725,7 +725,7 @@ export enum DeclineReason {
   NOT_HELD = 6,
 
   /**
-   * A site that has given the host more has the first turn. The next offer, a second later, is weighed.
+   * A site that has given the host more goes first. The next offer, a second later, is considered.
    *
    * @generated from enum value: DECLINE_REASON_DEFERRED = 7;
    */
@@ -850,7 +850,7 @@ export enum Cause {
   EVICTED = 19,
 
   /**
-   * From here on, only an origin can say so.
+   * Only an origin can give the causes from here on.
    *
    * @generated from enum value: CAUSE_DEPENDENCY_FAILED = 20;
    */

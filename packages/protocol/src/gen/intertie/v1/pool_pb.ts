@@ -55,7 +55,7 @@ export type FromWorker = Message<"intertie.v1.FromWorker"> & {
     case: "ended";
   } | {
     /**
-     * It has not started here, and never will.
+     * The task has not started here, and never will.
      *
      * @generated from field: intertie.v1.TaskKey returned = 5;
      */
@@ -110,7 +110,7 @@ export type ToWorker = Message<"intertie.v1.ToWorker"> & {
     case: "stop";
   } | {
     /**
-     * The gateway wants nothing more of it.
+     * The gateway wants nothing more of this task.
      *
      * @generated from field: intertie.v1.TaskKey release = 6;
      */
@@ -161,14 +161,14 @@ export const WorkerHelloSchema: GenMessage<WorkerHello> = /*@__PURE__*/
  */
 export type Availability = Message<"intertie.v1.Availability"> & {
   /**
-   * Why it takes no tasks just now. Absent if it does.
+   * Why the worker takes no tasks at present. Absent if it does take them.
    *
    * @generated from field: optional string paused = 1;
    */
   paused?: string | undefined;
 
   /**
-   * Those of the site's tags whose paths it has.
+   * The site's tags whose paths exist on the worker.
    *
    * @generated from field: repeated string tags = 2;
    */
@@ -310,7 +310,7 @@ export type PoolTask = Message<"intertie.v1.PoolTask"> & {
   interactive: boolean;
 
   /**
-   * It is a task of the site's own users, to which other tasks give way when memory or disk runs short.
+   * The task belongs to the site's own users. Other tasks give way to it when memory or disk runs short.
    *
    * @generated from field: optional bool own = 11;
    */
