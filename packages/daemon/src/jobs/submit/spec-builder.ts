@@ -10,7 +10,16 @@ import {
   type SiteQueries,
   type TaskInputs,
 } from '@intertie/core';
-import { featuresOfOptions, featureTag, jobPolicy, type SiteId, taskOptions } from '@intertie/protocol';
+import {
+  featuresOfOptions,
+  featureTag,
+  type JobPolicy,
+  jobPolicy,
+  type Needs,
+  type SiteId,
+  type TaskOptions,
+  taskOptions,
+} from '@intertie/protocol';
 import { logFilesProblem } from '../results/log-files.ts';
 
 /** A job in the form that the core takes. */
@@ -20,6 +29,25 @@ export interface PreparedJob {
 }
 
 export type ModularHeader = Omit<ModularSpec, 'modules'>;
+
+/** The fields of a request that `build` converts, and those that are looked up in the site's own records. */
+type Converted = 'name' | 'command' | 'env' | 'outputs' | 'indices' | 'objective' | keyof Needs;
+type Resolved =
+  | 'sites'
+  | 'localOnly'
+  | 'forward'
+  | 'after'
+  | 'afterAny'
+  | 'directory'
+  | 'inputs'
+  | 'inputNames'
+  | 'taskInputs';
+
+// Options pass through whole. Any other field that is added to a request fails to compile until it is handled.
+({}) satisfies Record<
+  Exclude<keyof ParsedJobRequest, keyof (TaskOptions & JobPolicy) | Converted | Resolved>,
+  never
+>;
 
 /** Turns a request into a job's spec, except for its input files and the jobs that it waits for. */
 export class SpecBuilder {
