@@ -144,7 +144,7 @@ async function start(startup: Startup): Promise<Reloader> {
   return reloader;
 }
 
-/** What the site keeps on disk. */
+/** The site's records, secrets and files. */
 interface Storage {
   store: Store;
   reader: JobReader;

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openLog } from './service.ts';
 
-test("a peer's words in the log cannot steer a terminal, and read back whole", () => {
+test('control characters from a peer are escaped in the log, and parse back unchanged', () => {
   const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
   onTestFinished(() => write.mockRestore());
   const reason = '\x1b[2J\x9b2J\u202e\n';

@@ -1,8 +1,8 @@
-// What a gateway and a worker have in common as long-running programs.
+// Logging and signals for the two long-running programs: the gateway and the worker.
 import { escapeControls } from '@intertie/common';
 import { type Logger, pino, stdTimeFunctions } from 'pino';
 
-/** JSON lines on stderr, each with the fields of `base`. */
+/** Logs JSON lines to stderr, each with the fields of `base`. */
 export function openLog(level: string, base: Record<string, string>): Logger {
   // A full disk or a closed terminal must not take the program down with its log.
   process.stderr.on('error', () => undefined);

@@ -50,7 +50,7 @@ test('pages of any size hold each entry once, those under way first', async () =
   await expect(reader.page({ from: '../user' })).rejects.toThrow('earlier page');
 });
 
-test('filters reach past what one request reads, and a period takes all that overlapped it', async () => {
+test('filters work across pages, and a period includes every attempt that overlaps it', async () => {
   const reader = new AuditReader(await storeWith(ended(10_500)), async () => [opened(20_000)], 'a');
   expect(await reader.page({ job: 3 })).toMatchObject({ items: [], next: expect.any(String) });
   expect(await jobsIn(reader, { job: 3, peer: 'B', user: 'ada@b' })).toEqual([3]);
@@ -78,7 +78,7 @@ test('expiry removes old entries with their index, and only whole days of usage'
   expect((await store.range('usage')).map(([, { dayAt }]) => dayAt)).toEqual([DAY_MS]);
 });
 
-test('expiry keeps all that only the date calls old', async () => {
+test('expiry keeps entries that are old by the date but not by the uptime', async () => {
   const young = Array.from({ length: 1_500 }, (_, job) =>
     entryWrites({ ...opened(job), endedAt: job, endedAtUptimeMs: 101 }),
   );

@@ -31,12 +31,12 @@ function header(changes) {
   return memoryEntry(HEADER_NAME, JSON.stringify({ ...sound, ...changes }));
 }
 
-test('a stopped site comes back with its identity, with new tokens, its secrets private, and never over anything', async () => {
+test('a stopped site is restored with its identity, new tokens and private secrets, and overwrites nothing', async () => {
   const { root, site, file, target, peerId } = await backedUp();
   await expect(restoreSite(file, site, false)).rejects.toThrow(/is a site already/);
   await expect(restoreSite(file, root, false)).rejects.toThrow(/is not empty/);
 
-  // As a restore that was killed leaves it.
+  // This is the state that a killed restore leaves behind.
   mkdirSync(join(target, 'store'), { recursive: true });
   for (const name of ['intertie.toml.restoring', 'store/CURRENT', 'gateway.key'])
     writeFileSync(join(target, name), 'x');
@@ -75,7 +75,7 @@ test.each([
   ['a newer format', [header({ format: BACKUP_FORMAT + 1, madeAt: 0 })], /newer version.*Upgrade/],
   ['a newer store', [header({ storeFormat: STORE_FORMAT + 1 })], /newer version.*Upgrade/],
   ['no store', [header()], /it has no store/],
-])('an archive with a right checksum and %s is refused', async (_, entries, message) => {
+])('an archive with a valid checksum and %s is refused', async (_, entries, message) => {
   const root = scratchDir();
   writeFileSync(join(root, 'odd.tar'), await buffer(archiveOf(entries)));
   await expect(restoreSite(join(root, 'odd.tar'), join(root, 'new'), false)).rejects.toThrow(message);

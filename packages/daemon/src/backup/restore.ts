@@ -38,7 +38,7 @@ export interface Restored extends RestorationReport {
   madeAt: string;
   /** How many files were already corrupt in the spool when the backup was made. */
   damagedFiles: number;
-  /** What must be mended in intertie.toml before the site can start. */
+  /** An error in intertie.toml that must be fixed before the site can start. */
   configProblem?: string;
 }
 

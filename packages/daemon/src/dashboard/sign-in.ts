@@ -3,7 +3,7 @@ import { DAY_MS } from '@intertie/core';
 import { RequestError } from '../util/request-error.ts';
 import { type Credentials, TemporarySecrets } from './temporary-secrets.ts';
 
-/** Signs a browser in: `intertie dashboard` trades a token for a single-use code, and the page trades that for a session. */
+/** `intertie dashboard` exchanges a token for a single-use code, and the page exchanges that code for a session. */
 export class SignIn {
   readonly #codes = new TemporarySecrets({ lifetimeMs: 300_000, perUser: 8 });
   readonly #sessions = new TemporarySecrets({ lifetimeMs: DAY_MS, perUser: 8 });

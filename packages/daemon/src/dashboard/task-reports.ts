@@ -33,7 +33,7 @@ export class TaskReports {
     return this.#predictionsOf(partsOf(await findJob(this.reader, caller, id)));
   }
 
-  /** Each job gets an equal share of the limit, so that one large array cannot hide the rest. Small jobs pass on what they leave. */
+  /** Jobs share the limit equally, so that a large array cannot hide the rest. Small jobs pass on their unused share. */
   async #predictionsOf(jobs: StoredJob[]): Promise<PredictionInfo[]> {
     const successes = ({ progress }: StoredJob): number => progress.closed.succeeded;
     const smallestFirst = jobs.filter(successes).sort((a, b) => successes(a) - successes(b));

@@ -3,7 +3,7 @@ import { setImmediate as turn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { EventStream, MAX_BACKLOG_CHARS } from './event-stream.ts';
 
-/** What a reader gets that reads nothing until `send` is over. */
+/** Returns the frames that a reader gets if it reads nothing until `send` has returned. */
 async function readLate(send) {
   const out = new PassThrough({ highWaterMark: 1 });
   send(new EventStream(out));
@@ -16,7 +16,7 @@ async function readLate(send) {
   return text.replaceAll('event: resync\ndata: {}\n\n', 'resync ');
 }
 
-test('a slow reader gets only the latest about each subject', async () => {
+test('a slow reader gets only the latest event on each subject', async () => {
   const text = await readLate((stream) => {
     for (let version = 1; version <= 100_000; version++)
       for (const job of ['a', 'b']) stream.send(job, `${job}${version} `);
@@ -26,7 +26,7 @@ test('a slow reader gets only the latest about each subject', async () => {
   expect(text).toBe('resync a100000 b100000 :\n\n');
 });
 
-test('one that falls too far behind is told to read anew, and costs no more', async () => {
+test('a reader that falls too far behind gets `resync`, and its backlog stays bounded', async () => {
   const text = await readLate((stream) => {
     for (let job = 0; job < 10_000; job++) stream.send(job, `${job} `.padStart(1_000, '.'));
   });

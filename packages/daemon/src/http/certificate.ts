@@ -19,8 +19,8 @@ export interface Certificate {
   key: Buffer;
 }
 
-/** A host name that the certificate is valid for: the listening address if possible, or else the certificate's first name. */
-export function hostOf({ cert }: Certificate, listenHost: string): string {
+/** Returns the listening address if the certificate is valid for it, and otherwise the certificate's first name. */
+export function certifiedHost({ cert }: Certificate, listenHost: string): string {
   const leaf = new X509Certificate(cert);
   if (isIP(listenHost) ? leaf.checkIP(listenHost) : leaf.checkHost(listenHost)) return listenHost;
   // The pattern skips wildcard names, which cannot be used in a URL.
@@ -50,8 +50,8 @@ export async function readCertificate(
   return { cert, key };
 }
 
-/** Polls, because a renewal often swaps a symbolic link, which inotify would miss. Returns a function that stops polling. */
-export function onRenewal(
+/** Polls, because a renewal often swaps a symbolic link, which inotify would miss. The result stops polling. */
+export function watchCertificate(
   paths: CertificatePaths,
   log: Logger,
   use: (renewed: Certificate) => void,

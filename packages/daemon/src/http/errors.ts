@@ -18,7 +18,7 @@ const STATUSES: Record<RequestErrorKind, number> = {
   'disk-full': 507,
 };
 
-/** Turns any error that a request can meet into the reply's status and message. Fastify's own errors have a `statusCode`. */
+/** Turns any error into the reply's status and message. Fastify's own errors have a `statusCode`. */
 export function replyTo(error: Error & { statusCode?: number }): [status: number, message: string] {
   const { message, statusCode = 500 } = error;
   if (error instanceof RequestError) return [STATUSES[error.kind], message];

@@ -33,7 +33,7 @@ export function withJobPinned<Value>(
   return handled;
 }
 
-/** The request's idempotency key, if any. The fingerprint is of the parsed body, so field order and spacing do not count. */
+/** Reads the idempotency key. The fingerprint covers the parsed body, so field order and spacing do not count. */
 export function keyedRequestOf(request: FastifyRequest): KeyedRequest | undefined {
   const key = request.headers['idempotency-key'];
   if (typeof key !== 'string') return undefined;

@@ -6,7 +6,7 @@ import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { listenError } from '../config/listen-error.ts';
 import type { Config } from '../config/schema.ts';
-import { hostOf, onRenewal, readCertificate } from './certificate.ts';
+import { certifiedHost, readCertificate, watchCertificate } from './certificate.ts';
 
 const HEADERS_TIMEOUT_MS = 60_000;
 
@@ -44,12 +44,12 @@ export async function listen(server: FastifyInstance, api: Config['api'], log: L
     },
     server.routing,
   );
-  const stopWatching = onRenewal(paths, log, (renewed) => {
+  const stopWatching = watchCertificate(paths, log, (renewed) => {
     secure.setSecureContext(renewed);
     certificate = renewed;
   });
   server.decorate('secureUrl', () => {
-    const host = hostOf(certificate, address.host);
+    const host = certifiedHost(certificate, address.host);
     return `https://${isIPv6(host) ? `[${host}]` : host}:${(secure.address() as AddressInfo).port}`;
   });
   server.addHook('onClose', async () => {

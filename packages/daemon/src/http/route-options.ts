@@ -35,7 +35,7 @@ function routeOptionsFor(access: Access): RouteOptions {
 }
 
 export const forUsers = routeOptionsFor(undefined);
-/** For a route that changes the site, or shows who is part of it. */
+/** A route that changes the site, or shows who is part of it, is for administrators only. */
 export const forAdmin = routeOptionsFor('admin');
 export const forAnyone = routeOptionsFor('anyone');
 

@@ -16,7 +16,7 @@ export function originProblem(request: FastifyRequest): string | undefined {
     : 'The request comes from a page of another web origin, and the gateway answers only its own.';
 }
 
-/** Sec-Fetch-Site is preferred, because it stays correct behind a proxy. A client that sends neither header is not a browser. */
+/** Sec-Fetch-Site comes first, because it stays correct behind a proxy. A client with neither header is no browser. */
 function isSameOrigin({ headers }: FastifyRequest, own: URL | undefined): boolean {
   const { origin, 'sec-fetch-site': site } = headers;
   if (site !== undefined) return site === 'same-origin' || site === 'none';

@@ -9,7 +9,7 @@ import type { Caller } from '../users/caller.ts';
 import type { JobStatus } from './job-status.ts';
 import { findJob, findPlainJob } from './lookup.ts';
 
-/** What a user can do to a job that has been submitted. */
+/** Carries out a user's commands to a job that has already been submitted. */
 export class JobControl {
   constructor(
     private readonly engine: Engine,

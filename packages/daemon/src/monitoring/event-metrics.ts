@@ -1,4 +1,4 @@
-// What has happened since the daemon started, counted from the records on their way to the store.
+// Counters of events since the daemon started. They are taken from the records on their way to the store.
 import { type AuditEntry, closedCount, type Progress, type Tables, type Write } from '@intertie/core';
 import { Counter, exponentialBuckets, Histogram, Registry } from 'prom-client';
 import type { StoreMonitor } from './store-monitor.ts';

@@ -7,7 +7,7 @@ import { ReferencedFiles } from './referenced-files.ts';
 
 const JOBS_PER_BATCH = 500;
 
-/** Deletes what removed jobs have left, by mark and sweep. It keeps no records: after a crash the next run does the rest. */
+/** Deletes what removed jobs have left, by mark and sweep. After a crash, the next run does the rest. */
 export class GarbageCollector {
   constructor(
     private readonly engine: Engine,

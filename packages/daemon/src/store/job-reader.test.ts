@@ -17,7 +17,7 @@ function endedJob(id, owner, state) {
   ];
 }
 
-test('a page reads only its own jobs, however deep they lie', async () => {
+test('a page reads only its own jobs, however far down the list they are', async () => {
   const store = await Store.open(scratchDir());
   onTestFinished(() => store.close());
   const later = Array.from({ length: 2_000 }, (_, at) => endedJob(at + 4, 'al', 'succeeded'));

@@ -44,7 +44,7 @@ export class Reserve {
     return this.#makeRoom(0, 0);
   }
 
-  /** Returns whether there is now room to reopen the store and write `bytes`. Half of the reserve is kept for later starts. */
+  /** Returns whether there is now room to reopen and write `bytes`. Half of the reserve is kept for later starts. */
   async makeRoomToWrite(bytes: number): Promise<boolean> {
     return this.#makeRoom(bytes, fullSizeBytes(spaceOf(await statfs(this.siteDir)).sizeBytes) / 2);
   }

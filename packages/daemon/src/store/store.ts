@@ -57,7 +57,7 @@ export class Snapshot {
   }
 }
 
-/** The core's tables in one `level` database, as JSON under "table/key". The database's lock keeps a second daemon out. */
+/** The core's tables in one `level` database, as JSON under "table/key". Its lock keeps a second daemon out. */
 export class Store {
   private constructor(private readonly database: Database) {}
 

@@ -1,4 +1,4 @@
-// Every sentence about why a task waits. The command and the dashboard show them as they are.
+// This file has every sentence about why a task waits. The command and the dashboard show them as they are.
 import type { WaitInfo } from '@intertie/api';
 import type { JobQueries, WaitingTasks, WaitReason } from '@intertie/core';
 import type { StoredJob } from '../../store/job-reader.ts';
@@ -13,7 +13,7 @@ const SHORTAGE_WORDS: Record<Extract<WaitReason, { kind: 'queued' }>['shortage']
   turn: 'whose scheduler has other work to start first',
 };
 
-/** What the sentence is about: one task, a job's tasks, or a module's tasks as a part of its modular job. */
+/** The subject of the sentence: one task, a job's tasks, or a module's tasks as a part of its modular job. */
 export type Scope = 'task' | 'job' | 'modular-job';
 
 export function describeWait(

@@ -112,7 +112,7 @@ export class InputGatherer {
     return tasks;
   }
 
-  /** The merger adds files to a tree in order, so that a clash is always reported the same way, and links them into `target`. */
+  /** Adds files to a tree in order, so that a conflict is always reported the same way, and links them into `target`. */
   #mergerInto(target: BlobStore): (tree: InputTree, contributions: Contribution[]) => Promise<void> {
     const limit = pLimit(CONCURRENCY);
     return async (tree, contributions) => {

@@ -17,7 +17,7 @@ export function logFilesProblem({ stdout, stderr }: LogFiles): string | undefine
   return undefined;
 }
 
-/** Names an attempt's log files. In a pattern, {index:4} pads with zeros to four digits, and {digit} is the index's last digit. */
+/** In the name of a log file, {index:4} pads with zeros to four digits, and {digit} is the index's last digit. */
 export function logEntries(
   { id, logFiles }: JobRecord,
   attempt: PastAttempt,

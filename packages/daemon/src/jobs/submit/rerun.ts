@@ -24,7 +24,7 @@ import type { PreparedJob } from './spec-builder.ts';
 const CONCURRENT_CHECKS = 16;
 const PAGE_TASKS = 10_000;
 
-/** Prepares a new job from the tasks that did not succeed or whose results are gone. They keep their indices and inputs. */
+/** Prepares a new job from the tasks that did not succeed or whose results are gone. Indices and inputs stay. */
 export class RerunBuilder {
   constructor(
     private readonly reader: JobReader,
@@ -96,7 +96,7 @@ export class RerunBuilder {
     return { spec: { ...spec, ...links, work, indices: rangesOf(indices) }, taskInputs };
   }
 
-  /** A rerun waits only for earlier jobs, or reruns of them, that are still open. The user vouches for those that failed. */
+  /** Waits only for open jobs and their reruns. By rerunning, the user says that earlier failures are fixed. */
   async #stillAwaited(named: Dependency[]): Promise<Dependency[] | undefined> {
     const open: Dependency[] = [];
     for (const { job, mustSucceed } of named) {

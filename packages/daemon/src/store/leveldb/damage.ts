@@ -18,7 +18,7 @@ function manifestNamedIn(current: Buffer): string {
   throw new DamageError('names no manifest');
 }
 
-/** What is wrong with the database in `dir`, if anything. */
+/** Describes the first damage found in the database in `dir`, or returns undefined. */
 export async function findDamage(dir: string): Promise<string | undefined> {
   let name = '';
   const read = async (next: string): Promise<Buffer> => {
