@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '@intertie/common';
 import { loadConfig } from './config/load.ts';
 import { startDaemon } from './daemon.ts';
-import { openLog, untilSignalled } from './service.ts';
+import { openLog, untilSignalled } from './util/service.ts';
 
 /** Runs a site's gateway until SIGTERM or SIGINT. Running tasks go on, and the next start finds them. */
 export async function runDaemon(dir: string, runnerPath: string): Promise<void> {

@@ -10,7 +10,7 @@ import { createKey } from '../config/secrets.ts';
 import { FileClient } from '../network/file-client.ts';
 import { createNode, stopNode } from '../network/node.ts';
 import { TrafficCounters } from '../network/traffic.ts';
-import { openLog, untilSignalled } from '../service.ts';
+import { openLog, untilSignalled } from '../util/service.ts';
 import { enrol } from './enrolment.ts';
 import { keepConnected } from './gateway-link.ts';
 
