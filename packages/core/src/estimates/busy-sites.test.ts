@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { GiB, jobSpec, rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { GiB, jobSpec, rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const TASK = { command: 'sleep 10' };
 const sweep = (tasks, options) => ({ ...TASK, tasks, ...options });

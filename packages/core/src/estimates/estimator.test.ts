@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { GiB, jobSpec } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { draw, drawChances } from '../placement/draw.ts';
-import { GiB, jobSpec } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
 import { seededRandom } from '../util/random.ts';
 import { HOUR_MS } from '../util/time.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { GiB } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { GiB } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const LONG = { command: 'sleep 1000' };
 const reasonOf = (site, job, index = 1) =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { DEFAULT_STRATEGIES } from '../index.ts';
-import { World } from '../testing/world.ts';
 
 class NoFavours extends DEFAULT_STRATEGIES.Favours {
   defers() {

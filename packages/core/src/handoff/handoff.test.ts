@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { GiB, LEASE_MS, rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { GiB, LEASE_MS, rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const fileSet = (bytes) => ({ manifest: { hash: 'a'.repeat(64), bytes: 10 }, bytes });
 

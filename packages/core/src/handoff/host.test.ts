@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { World } from '../testing/world.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 test('inputs that an origin spoils do not raise the failure rate that its host advertises', () => {
   const world = new World({ a: {}, b: {} });

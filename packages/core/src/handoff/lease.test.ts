@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { LEASE_MS } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { LEASE_MS } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 test('a host goes by the new lease as soon as an origin has shortened it', () => {
   const world = new World({ a: { leaseMs: 100 * LEASE_MS }, b: {} });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LEASE_MS } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { LEASE_MS } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const TASKS = 12;
 const site = fc.constantFrom('a', 'b', 'c');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { jobKey } from '../jobs/job.ts';
 import { decidingAttempt } from '../jobs/task.ts';
-import { World } from '../testing/world.ts';
 import { RECHECK_PAGE_TASKS } from './rechecker.ts';
 
 const printing = (digit) => ({ stdout: { hash: digit.repeat(64), bytes: 1 } });

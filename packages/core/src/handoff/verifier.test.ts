@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { jobKey } from '../jobs/job.ts';
 import { countVotes } from '../jobs/vote.ts';
-import { World } from '../testing/world.ts';
 
 const printing = (digit) => ({ stdout: { hash: digit.repeat(64), bytes: 1 } });
 const wrongAt = (world, site) => Math.round(world.a.peer(site).standing.right.firstHand.failures);

@@ -1,6 +1,6 @@
 import { featureTag } from '@intertie/protocol';
 import { expect, test } from 'vitest';
-import { World } from '../testing/world.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { featuresForInputs } from './required-features.ts';
 
 const files = (count) => Array.from({ length: count }, (_, at) => ({ path: `${at}`, content: {} }));

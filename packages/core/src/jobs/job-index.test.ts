@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { World } from '../testing/world.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { jobKey } from './job.ts';
 import { indexKeys } from './job-index.ts';
 

@@ -1,7 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import { describe, expect, test } from 'vitest';
-import { LEASE_MS, rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { LEASE_MS, rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const introducing = (rules) => ({ rules: rulesWith({ introduces: true, ...rules }) });
 const names = (list) => list.map(({ name }) => name).sort();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { LEASE_MS, rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { LEASE_MS, rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const suspend = (site, options) => site.request(({ suspensions }) => suspensions.suspendAll(options));
 const confirmAll = (site) => site.request(({ suspensions }) => suspensions.confirm(suspensions.list()));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { LinkedWorld } from '../testing/linked-world.ts';
-import { World } from '../testing/world.ts';
+import { LinkedWorld } from '../../../sim-harness/src/testing/linked-world.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const MINUTE_MS = 60_000;
 const NAMES = [...'abcdefghijklmnopqrst'];

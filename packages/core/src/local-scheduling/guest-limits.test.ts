@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { GiB } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { GiB } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { seededRandom } from '../util/random.ts';
 import { diskStatusOf } from './disk-space.ts';
 import {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { World } from '../testing/world.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 /** Samples who holds the site's CPUs. A task's index tells whose it is: the first party's are below 10,000. */
 function cpuTimeRatio(world, site, durationMs) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { World } from '../testing/world.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 const HOUR = { command: 'sleep 3600' };
 

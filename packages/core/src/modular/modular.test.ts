@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { GiB, jobSpec, rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { InputTree } from '../job-inputs/input-tree.ts';
 import { feedsOf } from '../jobs/feeding.ts';
 import { jobKey } from '../jobs/job.ts';
-import { GiB, jobSpec, rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
 import { wholeProgress, wholeState } from './modular-job.ts';
 import { rankSites } from './site-choice.ts';
 

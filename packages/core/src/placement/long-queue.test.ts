@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { jobSpec } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { jobSpec } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 /** More jobs than one round of placement tries. */
 const JOBS = 2_500;

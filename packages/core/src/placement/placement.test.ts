@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { GiB, rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { GiB, rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 function whereItRuns(site, options) {
   return Object.keys(site.finish(site.submit(options)).sites).join();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 
 function cpusOfPeer(world) {
   world.run(10_000);

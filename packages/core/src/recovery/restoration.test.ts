@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { emptyRecords, OPEN_TABLES } from '../gateway/tables.ts';
 import { jobKey, jobState } from '../jobs/job.ts';
 import { indexKeys } from '../jobs/job-index.ts';
 import { absenceOf } from '../retention/retention.ts';
-import { World } from '../testing/world.ts';
 import { DAY_MS } from '../util/time.ts';
 import { Restoration } from './restoration.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { LEASE_MS } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { LEASE_MS } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { DAY_MS, HOUR_MS } from '../util/time.ts';
 
 const copyOf = (tables) => new Map([...tables].map(([name, rows]) => [name, new Map(rows)]));

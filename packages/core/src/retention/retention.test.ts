@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { emptyRecords } from '../gateway/tables.ts';
 import { jobKey } from '../jobs/job.ts';
-import { World } from '../testing/world.ts';
 import { DAY_MS, HOUR_MS } from '../util/time.ts';
 import { OutputConsumers, reasonToKeep } from './retention.ts';
 import { MAX_CLAIMS_PER_USER, Uploads } from './uploads.ts';

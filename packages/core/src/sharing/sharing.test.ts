@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { GiB, jobSpec, rulesWith } from '../testing/site.ts';
-import { World } from '../testing/world.ts';
+import { GiB, jobSpec, rulesWith } from '../../../sim-harness/src/testing/site.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { forwardingPolicyOf } from './forwarding.ts';
 
 const hosting = (guests, cpus = 8) => ({ cpus, rules: rulesWith({ guests }) });

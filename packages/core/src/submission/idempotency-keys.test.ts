@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { World } from '../testing/world.ts';
+import { World } from '../../../sim-harness/src/testing/world.ts';
 import { KEY_LIMITS } from './idempotency-keys.ts';
 
 const keyed = (user, key) => ({ user, key: String(key), fingerprint: 'f' });

@@ -1,7 +1,7 @@
 import type { AttemptKey, EasyScheduler, SchedulerRequest } from '@intertie/core';
 import { CapacityPlan } from '../replay/capacity-plan.ts';
 import type { Job } from '../scenario/jobs.ts';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import { scaledMs, transferMs } from '../scenario/site-behaviour.ts';
 import { schedulerOf } from '../world/machine.ts';
 

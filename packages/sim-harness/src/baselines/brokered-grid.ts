@@ -1,7 +1,7 @@
 import { MAX_SITE_FAILURES } from '@intertie/core';
 import type { Attempt, Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import { isMember, runAt, transferMs } from '../scenario/site-behaviour.ts';
 import { type Uniform, uniformFor } from '../util/seeds.ts';
 import { BatchSite, keyOf, type Queued } from './batch-site.ts';
@@ -24,7 +24,7 @@ export class BrokeredGrid {
   readonly #queuesOf = new Map<Job, BatchSite[]>();
   readonly #failedAt = new Map<Job, BatchSite[]>();
   readonly #changed = new Set<BatchSite>();
-  readonly #draw: Uniform;
+  readonly #uniform: Uniform;
 
   constructor(
     readonly replay: Replay,
@@ -32,7 +32,7 @@ export class BrokeredGrid {
   ) {
     this.sites = replay.scenario.sites.map((site) => new BatchSite(site));
     this.#bySite = new Map(this.sites.map((batch) => [batch.site, batch]));
-    this.#draw = uniformFor(replay.seed, 'conduct');
+    this.#uniform = uniformFor(replay.seed, 'conduct');
     this.#broker = makeBroker(this);
   }
 
@@ -113,7 +113,7 @@ export class BrokeredGrid {
     site.running.set(key, { cpus: job.cpus, untilMs: this.nowMs + timeLimitMs });
     site.freeCpus -= job.cpus;
 
-    const { runtimeMs, ending, wrong } = runAt(site.site, job, this.nowMs, this.#draw);
+    const { runtimeMs, ending, wrong } = runAt(site.site, job, this.nowMs, this.#uniform);
     const startMs = this.nowMs + transferMs(job.inputBytes, job.home, site.site);
     const outcome = ending === 'completed' ? 'succeeded' : 'failed';
     const attempt: Attempt = {

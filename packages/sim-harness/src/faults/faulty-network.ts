@@ -1,7 +1,7 @@
-import { codecs, type PeerMessage } from '@intertie/protocol';
+import type { Event } from '@intertie/core';
+import { codecs, type PeerMessage, type SiteId } from '@intertie/protocol';
 import { logUniform, pick, type Uniform } from '../util/seeds.ts';
 import type { VirtualTime } from '../world/virtual-time.ts';
-import type { FaultySite } from './faulty-site.ts';
 
 const LATENCY_MS = 10;
 
@@ -16,38 +16,45 @@ export interface MessageFaults {
 
 export const NO_MESSAGE_FAULTS: MessageFaults = { loss: 0, repetition: 0, delay: 0, maxDelayMs: LATENCY_MS };
 
-interface Packet {
-  from: FaultySite;
-  to: FaultySite;
+interface Endpoint {
+  id: SiteId;
+  isUp: boolean;
+  rollbacks: number;
+  deliver(event: () => Event): void;
+}
+
+interface Packet<Site> {
+  from: Site;
+  to: Site;
   bytes: Uint8Array;
   /** For an offer: how often its receiver had been rolled back when it was sent. */
   rollbacks?: number;
 }
 
 /** Worse than TCP in every way, so that the hand-off cannot lean on it. */
-export class FaultyNetwork {
+export class FaultyNetwork<Site extends Endpoint> {
   messageFaults = NO_MESSAGE_FAULTS;
-  readonly sites: FaultySite[] = [];
+  readonly sites: Site[] = [];
   /** "a>b": what a sends to b is lost, and neither is told. */
   readonly #blocked = new Set<string>();
   /** Links that are down, of which both ends are told. */
   readonly #cut = new Set<string>();
   readonly #linked = new Set<string>();
   /** Every direct message so far, for `echo`. */
-  readonly #past: Packet[] = [];
+  readonly #past: Packet<Site>[] = [];
 
   constructor(
     private readonly time: VirtualTime,
     private readonly uniform: Uniform,
   ) {}
 
-  site(id: string): FaultySite {
+  site(id: string): Site {
     const site = this.sites.find((each) => each.id === id);
     if (!site) throw new Error(`there is no site ${id}`);
     return site;
   }
 
-  send(from: FaultySite, to: string, message: PeerMessage): void {
+  send(from: Site, to: string, message: PeerMessage): void {
     const receiver = this.site(to);
     const rollbacks = message.kind === 'offer' ? receiver.rollbacks : undefined;
     const packet = { from, to: receiver, bytes: codecs.peerMessage.encode(message), rollbacks };
@@ -55,7 +62,7 @@ export class FaultyNetwork {
     this.#transmit(packet);
   }
 
-  publish(from: FaultySite, message: PeerMessage): void {
+  publish(from: Site, message: PeerMessage): void {
     const bytes = codecs.peerMessage.encode(message);
     for (const to of this.sites) this.#transmit({ from, to, bytes });
   }
@@ -66,17 +73,17 @@ export class FaultyNetwork {
       this.#transmit(pick(this.#past, this.uniform));
   }
 
-  blockOneWay(from: FaultySite, to: FaultySite): void {
+  blockOneWay(from: Site, to: Site): void {
     this.#blocked.add(`${from.id}>${to.id}`);
   }
 
-  cut(one: FaultySite, other: FaultySite): void {
+  cut(one: Site, other: Site): void {
     this.#cut.add(`${one.id}>${other.id}`).add(`${other.id}>${one.id}`);
     this.refresh();
   }
 
   /** The link goes down, and is dialled again at once. */
-  hangUp(one: FaultySite, other: FaultySite): void {
+  hangUp(one: Site, other: Site): void {
     if (!this.#linked.delete(`${one.id}>${other.id}`)) return;
     this.#linked.delete(`${other.id}>${one.id}`);
     one.deliver(() => ({ kind: 'disconnected', site: other.id }));
@@ -108,7 +115,7 @@ export class FaultyNetwork {
     return this.#linked.has(`${from}>${to}`) && !this.#blocked.has(`${from}>${to}`);
   }
 
-  #transmit({ from, to, bytes, rollbacks }: Packet): void {
+  #transmit({ from, to, bytes, rollbacks }: Packet<Site>): void {
     const { loss, repetition, delay, maxDelayMs } = this.messageFaults;
     if (!this.carries(from.id, to.id) || this.uniform() < loss) return;
     do {

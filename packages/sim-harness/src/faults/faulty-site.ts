@@ -2,11 +2,12 @@ import {
   type AttemptKey,
   attemptKey,
   type Backend,
-  Driver,
+  type Clock,
   type Event,
-  Gateway,
+  type Executor,
+  type Gateway,
+  type Launch,
   type Ports,
-  pageOf,
   ScheduledBackend,
   type Settings,
   SpoolGuard,
@@ -14,14 +15,17 @@ import {
   type Transfer,
   type Write,
 } from '@intertie/core';
-import type { SiteId } from '@intertie/protocol';
-import { Machine, nodeOf, schedulerOf } from '../world/machine.ts';
+import type { AttemptId, SiteId } from '@intertie/protocol';
+import type { Checker } from '../checker/checker.ts';
+import type { Uniform } from '../util/seeds.ts';
+import { type RunningGateway, startGateway } from '../world/gateway.ts';
+import { Machine, nodeOf, schedulerOf, type TaskPlan } from '../world/machine.ts';
 import { MemoryStore } from '../world/memory-store.ts';
 import { Process } from '../world/process.ts';
-import { VirtualClock } from '../world/virtual-clock.ts';
+import type { VirtualTime } from '../world/virtual-time.ts';
 import { type DiskState, withDiskLimit } from './disk.ts';
+import type { FaultyNetwork } from './faulty-network.ts';
 import { type Ending, endingsIn, placementsIn } from './observations.ts';
-import type { Simulation } from './simulation.ts';
 import { Spool } from './spool.ts';
 
 const WRITE_MS = 3;
@@ -34,6 +38,32 @@ const EPOCH_WALL_MS = 1.7e12;
 
 export type FailureMode = 'crash' | 'cutPower';
 
+/** A fault planted in every gateway, to show that the checker would catch it. */
+export interface Bug {
+  /** The kinds of fault that bring it out. The storm then has no others, so that a few seeds are enough. */
+  faults?: string[];
+  ports?(ports: Ports, site: FaultySite): Ports;
+  event?(event: Event, site: FaultySite): Event;
+  executor?(executor: Executor, site: FaultySite): Executor;
+  ignoresFullSpool?: boolean;
+  /** The store says that a batch is durable before it has been synced. */
+  syncsLate?: boolean;
+  /** After a power cut, a task that left an exit code counts as finished. */
+  trustsExitCodes?: boolean;
+}
+
+/** What a site uses of the simulation around it. */
+export interface SiteContext {
+  time: VirtualTime;
+  uniform: Uniform;
+  network: FaultyNetwork<FaultySite>;
+  checker: Checker;
+  bug: Bug;
+  count(what: string): void;
+  begin(site: FaultySite, launch: Launch): TaskPlan;
+  fetchProblem(origin: SiteId, attempt: AttemptId): string | undefined;
+}
+
 /** A gateway that can die at any step, with the store and the machine that outlive it. */
 export class FaultySite {
   readonly store = new MemoryStore();
@@ -43,7 +73,7 @@ export class FaultySite {
   rollbacks = 0;
   /** Batches that have been written and not synced. They outlast a crash, but not a power cut. */
   #unsynced: (() => Write[])[] = [];
-  #running: { process: Process; driver: Driver; clock: VirtualClock } | undefined;
+  #running: (RunningGateway & { process: Process }) | undefined;
   /** Counts down the steps of its batches: before a write, before its sync, after that, and before each effect. */
   #stepsToFailure = Number.POSITIVE_INFINITY;
   #failureMode: FailureMode = 'crash';
@@ -53,7 +83,7 @@ export class FaultySite {
     readonly id: SiteId,
     readonly cpus: number,
     private readonly settings: Omit<Settings, 'self' | 'name'>,
-    private readonly simulation: Simulation,
+    private readonly simulation: SiteContext,
   ) {
     this.machine = new Machine(simulation.time, (launch) => simulation.begin(this, launch));
     this.spool = new Spool(this.machine);
@@ -70,24 +100,21 @@ export class FaultySite {
     this.#sync();
     simulation.checker.record({ kind: 'gateway-started', site: this.id });
     const process = new Process(simulation.time);
-    const clock = new VirtualClock(process, () => driver.dispatch({ kind: 'wake' }));
-    clock.wallOffsetMs = this.#wallOffsetMs;
-    const backend = new ScheduledBackend(schedulerOf(this.cpus), this.#executor(process), clock, (update) =>
-      driver.dispatch({ kind: 'backend', update }),
-    );
-    const gateway = new Gateway({
+    const running = startGateway({
+      time: process,
+      wallOffsetMs: () => this.#wallOffsetMs,
       settings: { ...this.settings, self: this.id, name: this.id, proofKey: Buffer.from(this.id) },
       random: seededRandom(Math.floor(simulation.uniform() * 2 ** 32)),
-      now: clock.now(),
       stored: this.store.load(),
-      capacity: backend.capacity(),
+      openBackend: (clock, onUpdate) =>
+        new ScheduledBackend(schedulerOf(this.cpus), this.#executor(process), clock, onUpdate),
+      ports: (clock, backend) => this.#ports(process, clock, backend),
     });
     // The members are admitted again at each start, since a crash may have come before they were stored.
+    const { members } = running.gateway;
     for (const { id } of simulation.network.sites)
-      if (id !== this.id && !gateway.members.get(id)) gateway.members.admit(id, id, []);
-    const ports = this.#ports(process, clock, backend);
-    const driver: Driver = new Driver(gateway, simulation.bug.ports?.(ports, this) ?? ports);
-    this.#running = { process, driver, clock };
+      if (id !== this.id && !members.get(id)) members.admit(id, id, []);
+    this.#running = { ...running, process };
     simulation.network.refresh();
   }
 
@@ -137,7 +164,6 @@ export class FaultySite {
 
   stepClock(byMs: number): void {
     this.#wallOffsetMs += byMs;
-    if (this.#running) this.#running.clock.wallOffsetMs = this.#wallOffsetMs;
   }
 
   deliver(event: () => Event): void {
@@ -168,7 +194,7 @@ export class FaultySite {
     const counts = {
       'open jobs': this.store.count('openJob'),
       guests: this.store.count('guest'),
-      'tasks on the machine': this.machine.held,
+      'tasks on the machine': this.machine.tasks.size,
     };
     return Object.entries(counts).flatMap(([what, count]) =>
       count > 0 ? [`${this.id} has ${count} ${what}`] : [],
@@ -197,7 +223,7 @@ export class FaultySite {
     );
   }
 
-  #ports(process: Process, clock: VirtualClock, backend: Backend): Ports {
+  #ports(process: Process, clock: Clock, backend: Backend): Ports {
     const { network } = this.simulation;
     /** Makes the action a step before which the gateway may crash. */
     const step =
@@ -218,12 +244,12 @@ export class FaultySite {
           problem: this.#fetchProblem(transfer),
         }));
       });
-    return {
+    const ports: Ports = {
       clock,
       store: {
         readTasks: (page, done) => {
-          const stored = this.store.rows('closedTask').map(([, task]) => task);
-          process.after(WRITE_MS, () => done(pageOf(stored, page)));
+          const tasks = this.store.readTasks(page);
+          process.after(WRITE_MS, () => done(tasks));
         },
         write: (writes, done) => {
           if (this.disk === 'spool and store full') {
@@ -272,5 +298,6 @@ export class FaultySite {
         this.simulation.time.after(RESTART_MS, () => this.start());
       },
     };
+    return this.simulation.bug.ports?.(ports, this) ?? ports;
   }
 }

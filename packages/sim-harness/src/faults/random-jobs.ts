@@ -3,12 +3,8 @@ import { between, pick } from '../util/seeds.ts';
 import type { FaultySite } from './faulty-site.ts';
 import { taskName } from './observations.ts';
 import { failSoon, planRollback } from './random-faults.ts';
-import type { Simulation } from './simulation.ts';
+import { DETERMINISTIC, FILES, type Simulation } from './simulation.ts';
 import { FAULT_PHASE_MS, LEASE_MS } from './timing.ts';
-
-export const FILES = { manifest: { hash: 'f'.repeat(64), bytes: 1 }, bytes: 1 };
-/** The command of a job under --verify, whose outputs must be the same at every site. */
-export const DETERMINISTIC = 'deterministic';
 
 const FIRST_STEPS_MS = 100;
 const ONE_CPU = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };

@@ -1,4 +1,6 @@
-import { type Bug, Simulation } from './simulation.ts';
+import type { Bug } from './faulty-site.ts';
+import { runPhases } from './phases.ts';
+import { Simulation } from './simulation.ts';
 
 /** One broken seed is enough to work on. A few show whether they share a cause. */
 const MAX_FAILURES = 10;
@@ -32,7 +34,7 @@ export function runFaults(
 
 function violationsIn(simulation: Simulation): string[] {
   try {
-    return simulation.run();
+    return runPhases(simulation);
   } catch (error) {
     return [...simulation.checker.violations, `a gateway threw: ${(error as Error).stack}`];
   }

@@ -1,6 +1,6 @@
 // What a lying or colluding site says in place of what its gateway meant to.
 import { LIMITS, type PeerMessage, type Rating, type SiteId } from '@intertie/protocol';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import { isColluding, isLying } from '../scenario/site-behaviour.ts';
 
 const FORGED_WEIGHT = 1_000;

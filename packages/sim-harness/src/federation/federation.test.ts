@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { runStudy } from '../report/studies.ts';
 import { scenarioOf } from '../testing/files.ts';
-import { LinkGraph } from './link-graph.ts';
+import { LinkGraph } from '../world/link-graph.ts';
 
 test('beyond 64 members, a sweep finds its hosts by gossip and stays within the bound on links', async () => {
   const scenario = await scenarioOf(
@@ -23,7 +23,7 @@ test('beyond 64 members, a sweep finds its hosts by gossip and stays within the 
 });
 
 test('gossip reaches only as far as the links do', () => {
-  const graph = new LinkGraph(() => 0);
+  const graph = new LinkGraph();
   for (const [one, other] of ['ab', 'bc', 'cd']) graph.add(one, other);
   expect(graph.reachedFrom('a').size).toBe(4);
   graph.remove('b', 'c');

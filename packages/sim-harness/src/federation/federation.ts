@@ -3,7 +3,7 @@ import { type AttemptKey, type Launch, MAX_SITE_FAILURES, type Strategies } from
 import type { Blob, Outcome, SiteId } from '@intertie/protocol';
 import type { Attempt, Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import { runAt } from '../scenario/site-behaviour.ts';
 import { type Uniform, uniformFor } from '../util/seeds.ts';
 import type { TaskPlan } from '../world/machine.ts';
@@ -17,7 +17,7 @@ export class Federation {
   readonly network: ReplayNetwork;
   readonly #byId = new Map<SiteId, GatewaySite>();
   readonly #bySite = new Map<Site, GatewaySite>();
-  readonly #draw: Uniform;
+  readonly #uniform: Uniform;
   /** The attempts of open jobs. Which one counted is known only when the origin closes the job. */
   readonly #attemptsOf = new Map<Job, Map<AttemptKey, Attempt>>();
   /** Jobs submitted to a batch system directly, past its gateway. */
@@ -28,7 +28,7 @@ export class Federation {
     readonly strategies: Strategies,
   ) {
     this.network = new ReplayNetwork(replay);
-    this.#draw = uniformFor(replay.seed, 'conduct');
+    this.#uniform = uniformFor(replay.seed, 'conduct');
     const sites = replay.scenario.sites.map((site, at) => new GatewaySite(site, `s${at}` as SiteId, this));
     for (const gateway of sites) {
       this.#byId.set(gateway.id, gateway);
@@ -70,7 +70,7 @@ export class Federation {
         onEnd: () => undefined,
       };
 
-    const { runtimeMs, ending, wrong } = runAt(host.site, job, time.nowMs, this.#draw);
+    const { runtimeMs, ending, wrong } = runAt(host.site, job, time.nowMs, this.#uniform);
     const delayMs = guest ? scenario.network.start_delay : 0;
     const startMs = time.nowMs + delayMs;
     const attempt: Attempt = {

@@ -1,30 +1,32 @@
 import {
   type AttemptKey,
   attemptKey,
+  type Clock,
   type ClosedTask,
   DAY_MS,
-  Driver,
   decidingAttempt,
   type Event,
   emptyRecords,
-  Gateway,
+  type Gateway,
   type JobSpec,
   type Launch,
+  type Ports,
   pageOf,
   perHour,
+  type Strategies,
   seededRandom,
   type Transfer,
   type Write,
 } from '@intertie/core';
 import type { AttemptId, SiteId } from '@intertie/protocol';
+import type { Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import { transferMs } from '../scenario/site-behaviour.ts';
 import { seedFor } from '../util/seeds.ts';
-import { Machine } from '../world/machine.ts';
-import { VirtualClock } from '../world/virtual-clock.ts';
-import type { Federation } from './federation.ts';
-import type { NetworkSite, ReceivedGossip } from './replay-network.ts';
+import { type RunningGateway, startGateway } from '../world/gateway.ts';
+import { Machine, type TaskPlan } from '../world/machine.ts';
+import type { NetworkSite, ReceivedGossip, ReplayNetwork } from './replay-network.ts';
 import { SimulatedBackend } from './simulated-backend.ts';
 
 const RETENTION_MS = 7 * DAY_MS;
@@ -33,30 +35,37 @@ const MAX_DEFERRED_GOSSIP = 256;
 const ADDRESSES = ['/dns/gateway.example.org/tcp/4850'];
 const NO_HASH = '0'.repeat(64);
 
+/** What a site uses of the federation around it. */
+export interface SiteContext {
+  replay: Replay;
+  strategies: Strategies;
+  network: ReplayNetwork;
+  siteOf(id: SiteId): GatewaySite;
+  begin(host: GatewaySite, launch: Launch): TaskPlan;
+  close(job: Job, accepted: AttemptKey | undefined): void;
+}
+
 /** A real gateway, with the ports of a replay: a store that never fails, and a modelled batch system. */
 export class GatewaySite implements NetworkSite {
   readonly backend: SimulatedBackend;
   readonly links: Gateway['links'];
-  readonly #driver: Driver;
+  readonly #running: RunningGateway<SimulatedBackend>;
   /** The open jobs, by the id that the gateway gave them, each as its tasks. Only a sweep has several. */
   readonly #jobs = new Map<number, (Job | undefined)[]>();
   /** The closed tasks of open verified jobs, by job and key. Any of them may be reopened until its job ends. */
   readonly #verified = new Map<number, Map<string, ClosedTask>>();
   /** The tasks of a sweep, which go in as one array once all have come. */
   #sweepTasks: Job[] = [];
-  readonly #clock: VirtualClock;
-  readonly #jobQueries: Gateway['jobQueries'];
   readonly #deferredGossip: ReceivedGossip[] = [];
   readonly #fetching = new Set<AttemptKey>();
 
   constructor(
     readonly site: Site,
     readonly id: SiteId,
-    private readonly federation: Federation,
+    private readonly federation: SiteContext,
   ) {
     const { time, scenario, seed } = federation.replay;
     const { lease, advert_interval, start_delay } = scenario.network;
-    const clock = new VirtualClock(time, () => this.dispatch({ kind: 'wake' }));
     const model = {
       nowMs: () => time.nowMs,
       startDelayMs: start_delay,
@@ -68,10 +77,6 @@ export class GatewaySite implements NetworkSite {
         this.#stagingMs(launch.supplier.kind === 'site' ? launch.supplier.site : id, launch.inputs),
     };
     const machine = new Machine(time, (launch) => federation.begin(this, launch));
-    this.backend = new SimulatedBackend(site, model, machine, clock, (update) =>
-      this.dispatch({ kind: 'backend', update }),
-    );
-
     const settings = {
       self: id,
       name: site.name,
@@ -83,21 +88,25 @@ export class GatewaySite implements NetworkSite {
       resultBytes: 0,
       failureRates: { nodePerHour: perHour(site.declared_mtbf), nodeCpus: site.node_cpus ?? site.cpus },
     };
-    const random = seededRandom(seedFor(seed, `gateway/${site.name}`));
-    const gateway = new Gateway({
+    this.#running = startGateway({
+      time,
       settings,
       strategies: federation.strategies,
-      random,
-      now: clock.now(),
+      random: seededRandom(seedFor(seed, `gateway/${site.name}`)),
       stored: emptyRecords(),
-      capacity: this.backend.capacity(),
+      beforeEvent: () => this.#deliverDeferredGossip(),
+      openBackend: (clock, onUpdate) => new SimulatedBackend(site, model, machine, clock, onUpdate),
+      ports: (clock, backend) => this.#ports(clock, backend),
     });
-    this.#clock = clock;
-    this.#jobQueries = gateway.jobQueries;
-    this.links = gateway.links;
-    this.#driver = new Driver(gateway, {
+    this.backend = this.#running.backend;
+    this.links = this.#running.gateway.links;
+  }
+
+  #ports(clock: Clock, backend: SimulatedBackend): Ports {
+    const { federation } = this;
+    return {
       clock,
-      backend: this.backend,
+      backend,
       store: {
         write: (writes, done) => this.#store(writes, done),
         readTasks: (page, done) =>
@@ -106,20 +115,19 @@ export class GatewaySite implements NetworkSite {
       network: {
         send: (to, message) => federation.network.send(this, to, message),
         publish: (gossip) => federation.network.publish(this, gossip),
-        dial: (to) => federation.network.dial(this, to),
-        hangUp: (on) => federation.network.hangUp(this, on),
+        dial: (to) => federation.network.dial(this, federation.siteOf(to)),
+        hangUp: (on) => federation.network.disconnect(this, federation.siteOf(on)),
       },
       files: { fetch: (transfer) => this.#fetch(transfer), abandon: (key) => this.#fetching.delete(key) },
       notify: () => undefined,
       halted: (error) => {
         throw error;
       },
-    });
+    };
   }
 
   dispatch(event: Event): void {
-    this.#deliverDeferredGossip();
-    this.#driver.dispatch(event);
+    this.#running.dispatch(event);
   }
 
   /**
@@ -133,16 +141,16 @@ export class GatewaySite implements NetworkSite {
   }
 
   get hasWaitingTasks(): boolean {
-    return this.#jobQueries.hasWaitingTasks();
+    return this.#running.gateway.jobQueries.hasWaitingTasks();
   }
 
   #deliverDeferredGossip(): void {
     if (this.#deferredGossip.length === 0) return;
     for (const { event, atMs } of this.#deferredGossip.splice(0)) {
-      this.#clock.rewoundToMs = atMs;
-      this.#driver.dispatch(event);
+      this.#running.clock.rewoundToMs = atMs;
+      this.#running.driver.dispatch(event);
     }
-    this.#clock.rewoundToMs = undefined;
+    this.#running.clock.rewoundToMs = undefined;
   }
 
   admit(others: readonly GatewaySite[]): void {
@@ -176,7 +184,7 @@ export class GatewaySite implements NetworkSite {
 
   #request(action: (gateway: Gateway) => void): void {
     this.#deliverDeferredGossip();
-    this.#driver.request(action, () => undefined);
+    this.#running.driver.request(action, () => undefined);
   }
 
   #store(writes: Write[], done: () => void): void {

@@ -1,6 +1,7 @@
 import type { NetworkLoad, Replay } from '../replay/replay.ts';
-import type { LinkGraph, Vertex } from './link-graph.ts';
-import type { NetworkSite } from './replay-network.ts';
+import type { Site } from '../scenario/model.ts';
+import { type Uniform, uniformFor } from '../util/seeds.ts';
+import type { LinkGraph, Vertex } from '../world/link-graph.ts';
 
 const WINDOW_MS = 60_000;
 const HEARTBEAT_MS = 1_000;
@@ -22,7 +23,8 @@ interface ReceiveRate {
 }
 
 /** Works out the bytes of gossip that each gateway receives, from what is published and how they are linked. */
-export class GossipMeter {
+export class GossipMeter<Node extends { site: Site }> {
+  readonly #uniform: Uniform;
   #window = emptyWindow(Number.NEGATIVE_INFINITY);
   #receiveRates: ReceiveRate[] = [];
   #graphRevision = -1;
@@ -30,10 +32,12 @@ export class GossipMeter {
 
   constructor(
     private readonly replay: Replay,
-    private readonly graph: LinkGraph<NetworkSite>,
-  ) {}
+    private readonly graph: LinkGraph<Node>,
+  ) {
+    this.#uniform = uniformFor(replay.seed, 'mesh');
+  }
 
-  onLinked(...ends: NetworkSite[]): void {
+  onLinked(...ends: Node[]): void {
     for (const node of ends) {
       const load = this.#loadOf(node);
       load.mostConnections = Math.max(load.mostConnections, this.graph.at(node).links.size);
@@ -62,7 +66,7 @@ export class GossipMeter {
     const { graph } = this;
     if (this.#graphRevision !== graph.revision) {
       this.#graphRevision = graph.revision;
-      graph.graft();
+      graph.graft(this.#uniform);
       this.#receiveRates = [...graph.vertices].map(([node, vertex]) => this.#receiveRateOf(node, vertex));
     }
     const { bytesPerCopy, bytesPerAnnouncer } = this.#window;
@@ -78,7 +82,7 @@ export class GossipMeter {
    * An author sends to all its links. Everyone else passes it on to its mesh, except to the author and to
    * whoever sent it.
    */
-  #receiveRateOf(node: NetworkSite, { links, mesh }: Vertex<NetworkSite>): ReceiveRate {
+  #receiveRateOf(node: Node, { links, mesh }: Vertex<Node>): ReceiveRate {
     const sites = this.graph.vertices.size;
     let [copies, announcers] = [links.size / sites, 0];
     for (const other of links) {
@@ -91,7 +95,7 @@ export class GossipMeter {
     return { load: this.#loadOf(node), copies, announcers };
   }
 
-  #loadOf({ site }: NetworkSite): NetworkLoad {
+  #loadOf({ site }: Node): NetworkLoad {
     const { networkLoads } = this.replay;
     const load = networkLoads.get(site) ?? {
       gossipBytes: 0,

@@ -1,13 +1,12 @@
-import type { Event, Gateway } from '@intertie/core';
+import type { Event } from '@intertie/core';
 import { HOUR_MS } from '@intertie/core';
 import type { Gossip, PeerMessage, SiteId, Version } from '@intertie/protocol';
 import type { Replay } from '../replay/replay.ts';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import { isColluding, isMember } from '../scenario/site-behaviour.ts';
-import { uniformFor } from '../util/seeds.ts';
+import { type Endpoint, Network } from '../world/network.ts';
 import { falsified } from './falsified-messages.ts';
 import { GossipMeter } from './gossip-meter.ts';
-import { LinkGraph } from './link-graph.ts';
 import { MessageSizes } from './message-sizes.ts';
 
 /** What gossip's envelope adds: an author's id and a signature. */
@@ -25,39 +24,35 @@ export interface ReceivedGossip {
 }
 
 /** A gateway, as the network sees it. */
-export interface NetworkSite {
+export interface NetworkSite extends Endpoint {
   site: Site;
-  id: SiteId;
-  links: Gateway['links'];
-  dispatch(event: Event): void;
   /** Like `dispatch`, for gossip, which a gateway may put off handling. */
   receiveGossip(gossip: ReceivedGossip): void;
   readonly hasWaitingTasks: boolean;
 }
 
 /** The network of a replay. A link loses nothing, and after one latency gossip reaches all that a chain of links leads to. */
-export class ReplayNetwork {
-  readonly #nodes = new Map<SiteId, NetworkSite>();
+export class ReplayNetwork extends Network<NetworkSite> {
+  readonly #sites = new Map<SiteId, NetworkSite>();
   readonly #online = new Set<NetworkSite>();
   readonly #forgesRatingsAtMs = new Map<NetworkSite, number>();
   /** Each site's latest advert that has been counted, but that nobody has had a use for. */
   readonly #heldBack = new Map<NetworkSite, () => void>();
   readonly #sizes = new MessageSizes();
-  readonly #graph: LinkGraph<NetworkSite>;
-  readonly #meter: GossipMeter;
+  readonly #meter: GossipMeter<NetworkSite>;
 
   constructor(private readonly replay: Replay) {
-    this.#graph = new LinkGraph(uniformFor(replay.seed, 'mesh'));
-    this.#meter = new GossipMeter(replay, this.#graph);
+    super(replay.time, LATENCIES_PER_DIAL * replay.scenario.network.latency);
+    this.#meter = new GossipMeter(replay, this.graph);
   }
 
   open(nodes: readonly NetworkSite[]): void {
     for (const node of nodes) {
       const { joins_at, leaves_at } = node.site;
-      this.#nodes.set(node.id, node);
-      this.#refresh(node);
+      this.#sites.set(node.id, node);
+      this.#updateMembership(node);
       for (const atMs of [joins_at, leaves_at])
-        if (atMs !== undefined) this.replay.time.at(atMs, () => this.#refresh(node));
+        if (atMs !== undefined) this.replay.time.at(atMs, () => this.#updateMembership(node));
     }
   }
 
@@ -65,27 +60,18 @@ export class ReplayNetwork {
     this.#meter.settle();
   }
 
-  dial(from: NetworkSite, to: SiteId): void {
-    const other = this.#nodes.get(to) as NetworkSite;
-    this.replay.time.after(LATENCIES_PER_DIAL * this.replay.scenario.network.latency, () => {
-      if (this.#graph.has(from, other) || !from.links.allows(to)) return;
-      const answers = this.#online.has(from) && this.#online.has(other);
-      if (answers) other.dispatch({ kind: 'called', site: from.id });
-      // An idle link may have to give way first.
-      this.replay.time.after(0, () => {
-        if (answers && other.links.allows(from.id)) this.#link(from, other);
-        else from.dispatch({ kind: 'dial-failed', site: to, absence: answers ? 'full' : 'away' });
-      });
-    });
+  protected canReach(from: NetworkSite, to: NetworkSite): boolean {
+    return this.#online.has(from) && this.#online.has(to);
   }
 
-  hangUp(from: NetworkSite, on: SiteId): void {
-    this.#unlink(from, this.#nodes.get(on) as NetworkSite);
+  override connect(one: NetworkSite, other: NetworkSite): void {
+    super.connect(one, other);
+    this.#meter.onLinked(one, other);
   }
 
   send(from: NetworkSite, to: SiteId, message: PeerMessage): void {
-    const receiver = this.#nodes.get(to);
-    if (!receiver || !this.#graph.has(from, receiver)) return;
+    const receiver = this.#sites.get(to);
+    if (!receiver || !this.graph.has(from, receiver)) return;
     if (message.kind === 'offer') this.replay.traffic.offers += message.tasks.length;
     const event = this.#sent(from, message, 1, false);
     this.replay.time.after(this.replay.scenario.network.latency, () => receiver.dispatch(event));
@@ -94,7 +80,7 @@ export class ReplayNetwork {
   publish(from: NetworkSite, gossip: Gossip): void {
     if (!this.#online.has(from) || this.#online.size < 2) return;
     if (gossip.kind === 'advert') this.#publishForgedRatings(from, gossip.load.version);
-    const reached = from.links.keepsAll ? this.#online : this.#graph.reachedFrom(from);
+    const reached = from.links.keepsAll ? this.#online : this.graph.reachedFrom(from);
     if (reached.size < 2) return;
     const event = this.#sent(from, gossip, reached.size - 1, true);
     const { time, scenario } = this.replay;
@@ -130,34 +116,21 @@ export class ReplayNetwork {
   }
 
   /** Links or unlinks a site, as it joins or leaves the federation. */
-  #refresh(node: NetworkSite): void {
+  #updateMembership(node: NetworkSite): void {
     const joins = isMember(node.site, this.replay.time.nowMs);
     if (joins === this.#online.has(node)) return;
     this.#online.delete(node);
     for (const other of this.#online) {
-      if (!joins) this.#unlink(node, other);
-      else if (node.links.keepsAll) this.#link(node, other);
+      if (!joins) this.disconnect(node, other);
+      else if (node.links.keepsAll) this.connect(node, other);
     }
     if (joins) this.#online.add(node);
-  }
-
-  #link(one: NetworkSite, other: NetworkSite): void {
-    if (!this.#graph.add(one, other)) return;
-    this.#meter.onLinked(one, other);
-    other.dispatch({ kind: 'connected', site: one.id });
-    one.dispatch({ kind: 'connected', site: other.id });
-  }
-
-  #unlink(one: NetworkSite, other: NetworkSite): void {
-    if (!this.#graph.remove(one, other)) return;
-    other.dispatch({ kind: 'disconnected', site: one.id });
-    one.dispatch({ kind: 'disconnected', site: other.id });
   }
 
   /** Counts the message as traffic, and returns the event that its receivers get. */
   #sent({ site, id, links }: NetworkSite, honest: PeerMessage, copies: number, isGossip: boolean): Event {
     const { traffic, time } = this.replay;
-    const message = falsified(honest, site, time.nowMs, this.#nodes.values());
+    const message = falsified(honest, site, time.nowMs, this.#sites.values());
     traffic.messages += copies;
     const bytes = this.#sizes.bytesOf(message, isGossip && !links.keepsAll) + (isGossip ? ENVELOPE_BYTES : 0);
     traffic.bytes += copies * bytes;

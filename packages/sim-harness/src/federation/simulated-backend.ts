@@ -10,7 +10,7 @@ import {
   ScheduledBackend,
 } from '@intertie/core';
 import { CapacityPlan } from '../replay/capacity-plan.ts';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import { scaledMs, speedOf } from '../scenario/site-behaviour.ts';
 import { schedulerOf } from '../world/machine.ts';
 

@@ -4,7 +4,7 @@ import { centralLate } from '../baselines/central-late.ts';
 import { Federation } from '../federation/federation.ts';
 import { Replay } from '../replay/replay.ts';
 import { jobsOf } from '../scenario/jobs.ts';
-import type { Scenario } from '../scenario/scenario.ts';
+import type { Scenario } from '../scenario/model.ts';
 import { strategiesWithout } from './ablations.ts';
 import type { Part, Policy } from './names.ts';
 

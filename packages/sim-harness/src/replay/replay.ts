@@ -1,6 +1,6 @@
 import { DAY_MS } from '@intertie/core';
 import type { Job } from '../scenario/jobs.ts';
-import type { Scenario, Site } from '../scenario/scenario.ts';
+import type { Scenario, Site } from '../scenario/model.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
 import { SurvivalCalibration } from './survival-calibration.ts';
 

@@ -3,7 +3,7 @@ import type { Policy } from '../policies/names.ts';
 import type { NetworkLoad, Replay, Traffic } from '../replay/replay.ts';
 import type { SurvivalBand } from '../replay/survival-calibration.ts';
 import type { Job } from '../scenario/jobs.ts';
-import type { Site } from '../scenario/scenario.ts';
+import type { Site } from '../scenario/model.ts';
 import type { Skipped } from '../scenario/usable-rows.ts';
 import { acceptedAttempts, type JobStats, jobStatsOf, rounded, type Timings, timingsOf } from './figures.ts';
 import { type ForecastScores, scoreForecasts } from './forecast-scores.ts';

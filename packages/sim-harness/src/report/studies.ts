@@ -1,7 +1,7 @@
 import { POLICIES, type Policy } from '../policies/names.ts';
 import { type RunOptions, simulate } from '../policies/simulate.ts';
 import type { Replay } from '../replay/replay.ts';
-import type { Scenario } from '../scenario/scenario.ts';
+import type { Scenario } from '../scenario/model.ts';
 import { timingsOf } from './figures.ts';
 import { type Group, type RunReport, reportOn } from './run-report.ts';
 

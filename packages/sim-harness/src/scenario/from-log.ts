@@ -1,7 +1,7 @@
 import { formatDuration, UserError } from '@intertie/common';
 import { DAY_MS } from '@intertie/core';
 import type { Log } from '../traces/log.ts';
-import type { Scenario } from './scenario.ts';
+import type { Scenario } from './model.ts';
 import type { SiteSettings } from './schema.ts';
 import {
   cpusForLoad,

@@ -1,7 +1,7 @@
 import { LIMITS } from '@intertie/protocol';
 import { randomLogNormal } from 'd3-random';
 import { logUniform, seedFor, uniformFor } from '../util/seeds.ts';
-import type { Scenario, Site } from './scenario.ts';
+import type { Scenario, Site } from './model.ts';
 import type { ReplayedJob } from './usable-rows.ts';
 
 const INPUT_SPREAD = 1;

@@ -5,27 +5,12 @@ import type { Log } from '../traces/log.ts';
 import { readLog } from '../traces/read-log.ts';
 import { addSitesFromLog } from './from-log.ts';
 import { generated } from './generated.ts';
-import { MAX_SITES, type NetworkSettings, type SiteSettings, scenarioSchema } from './schema.ts';
-import type { ReplayedJob, Skipped } from './usable-rows.ts';
+import type { Scenario, Site } from './model.ts';
+import { MAX_SITES, type SiteSettings, scenarioSchema } from './schema.ts';
 
 const MAX_SCENARIO_BYTES = 2 ** 20;
 const MAX_GENERATED_JOBS_IN_ALL = 5_000_000;
 const MIN_JOBS_FOR_SPAN = 20;
-
-export interface Site extends SiteSettings {
-  cpus: number;
-  jobs: ReplayedJob[];
-}
-
-export interface Scenario {
-  name: string;
-  network: NetworkSettings;
-  sites: Site[];
-  /** By the name of the [[site]] whose log they are from. */
-  skipped: Record<string, Skipped>;
-  /** What the reader should know about the logs. */
-  notes: string[];
-}
 
 export async function loadScenario(path: string): Promise<Scenario> {
   const stats = await stat(path).catch(() => undefined);

@@ -2,7 +2,7 @@
 
 import { seedFor, type Uniform } from '../util/seeds.ts';
 import type { Job } from './jobs.ts';
-import type { Site } from './scenario.ts';
+import type { Site } from './model.ts';
 
 export interface Run {
   runtimeMs: number;

@@ -29,30 +29,26 @@ interface Task {
 
 /** A site's CPUs in virtual time. Like real ones, its tasks outlive the gateway. */
 export class Machine implements Executor {
-  readonly #tasks = new Map<AttemptKey, Task>();
-  #listener: ExecutorListener | undefined;
+  /** Running tasks, and finished ones that have not been forgotten. */
+  readonly tasks = new Map<AttemptKey, Task>();
+  listener: ExecutorListener | undefined;
 
   constructor(
     private readonly time: VirtualTime,
     private readonly begin: (launch: Launch) => TaskPlan,
   ) {}
 
-  /** Running tasks, and finished ones that nobody has told it to forget. */
-  get held(): number {
-    return this.#tasks.size;
-  }
-
   recover(live: Launch[], uncollected: AttemptKey[], listener: ExecutorListener): void {
-    this.#listener = undefined;
+    this.listener = undefined;
     const wanted = new Set([...live.map(({ key }) => key), ...uncollected]);
-    for (const [key, task] of this.#tasks) {
+    for (const [key, task] of this.tasks) {
       if (wanted.has(key)) continue;
       this.#end(key, task, bareOutcome('cancelled'));
-      this.#tasks.delete(key);
+      this.tasks.delete(key);
     }
-    this.#listener = listener;
+    this.listener = listener;
     const started = live.flatMap(({ key }) => {
-      const task = this.#tasks.get(key);
+      const task = this.tasks.get(key);
       return task ? [{ key, elapsedMs: this.time.nowMs - task.sinceMs, outcome: task.outcome }] : [];
     });
     listener.recovered(started);
@@ -63,43 +59,43 @@ export class Machine implements Executor {
     const { key } = launch;
     const { delayMs, outcome, rank, onEnd } = this.begin(launch);
     const task = { sinceMs: this.time.nowMs, onEnd };
-    this.#tasks.set(key, task);
-    this.#listener?.started(key);
+    this.tasks.set(key, task);
+    this.listener?.started(key);
     this.time.after(delayMs + outcome.runtimeMs, () => this.#end(key, task, outcome), rank);
   }
 
   kill(key: AttemptKey): void {
-    const task = this.#tasks.get(key);
+    const task = this.tasks.get(key);
     if (task) this.time.after(0, () => this.#end(key, task, bareOutcome('cancelled')));
   }
 
   forget(key: AttemptKey): void {
-    this.#tasks.delete(key);
+    this.tasks.delete(key);
   }
 
   /** The gateway has gone, and hears nothing until the next one recovers. */
   detach(): void {
-    this.#listener = undefined;
+    this.listener = undefined;
   }
 
   /** How each task would be found after a reboot. */
   records(): Map<AttemptKey, Outcome> {
-    return new Map([...this.#tasks].map(([key, { outcome }]) => [key, outcome ?? bareOutcome('vanished')]));
+    return new Map([...this.tasks].map(([key, { outcome }]) => [key, outcome ?? bareOutcome('vanished')]));
   }
 
   /** Ends every task, and comes back with these records on its disk. */
   reboot(records = this.records()): void {
     this.detach();
-    for (const [key, task] of this.#tasks) this.#end(key, task, bareOutcome('vanished'));
-    this.#tasks.clear();
-    for (const [key, outcome] of records) this.#tasks.set(key, { sinceMs: this.time.nowMs, outcome });
+    for (const [key, task] of this.tasks) this.#end(key, task, bareOutcome('vanished'));
+    this.tasks.clear();
+    for (const [key, outcome] of records) this.tasks.set(key, { sinceMs: this.time.nowMs, outcome });
   }
 
   #end(key: AttemptKey, task: Task, outcome: Outcome): void {
     if (task.outcome) return;
     task.outcome = outcome;
     task.onEnd?.(outcome);
-    this.#listener?.ended(key, outcome);
+    if (this.tasks.get(key) === task) this.listener?.ended(key, outcome);
   }
 }
 

@@ -1,15 +1,18 @@
 import {
+  type ClosedTask,
   emptyRecords,
   OPEN_TABLES,
   type OpenRecords,
+  pageOf,
   type Table,
   type Tables,
+  type TaskPage,
   type Write,
 } from '@intertie/core';
 
 /** Records as the daemon's store keeps them: JSON, read back in the order of their keys. */
 export class MemoryStore {
-  #tables = new Map<Table, Map<string, string>>();
+  tables = new Map<Table, Map<string, string>>();
 
   /** Copies the values now, and returns what makes them durable. */
   prepare(writes: Write[]): () => Write[] {
@@ -28,9 +31,9 @@ export class MemoryStore {
 
   /** Returns what puts the store back as it is now. */
   snapshot(): () => void {
-    const copy = structuredClone(this.#tables);
+    const copy = structuredClone(this.tables);
     return () => {
-      this.#tables = structuredClone(copy);
+      this.tables = structuredClone(copy);
     };
   }
 
@@ -38,6 +41,13 @@ export class MemoryStore {
     return [...this.#table(table)]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([key, text]) => [key, JSON.parse(text)]);
+  }
+
+  readTasks(page: TaskPage): ClosedTask[] {
+    return pageOf(
+      this.rows('closedTask').map(([, task]) => task),
+      page,
+    );
   }
 
   count(table: Table): number {
@@ -52,8 +62,8 @@ export class MemoryStore {
   }
 
   #table(table: Table): Map<string, string> {
-    const rows = this.#tables.get(table) ?? new Map<string, string>();
-    this.#tables.set(table, rows);
+    const rows = this.tables.get(table) ?? new Map<string, string>();
+    this.tables.set(table, rows);
     return rows;
   }
 }

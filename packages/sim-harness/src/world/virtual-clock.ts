@@ -1,10 +1,10 @@
 import type { Clock, Instant } from '@intertie/core';
 import type { VirtualTime } from './virtual-time.ts';
 
-/** One run of one gateway's view of virtual time. */
+export type Timeline = Pick<VirtualTime, 'nowMs' | 'after'>;
+
+/** A gateway's clock in virtual time. Its monotonic time starts from zero, as a process's does. */
 export class VirtualClock implements Clock {
-  /** How far its date is from the true one. It may be changed at any moment. */
-  wallOffsetMs = 0;
   /** Set while events from the past are being handed over. */
   rewoundToMs: number | undefined;
   readonly #startedAtMs: number;
@@ -13,15 +13,16 @@ export class VirtualClock implements Clock {
   readonly #armedMs: number[] = [];
 
   constructor(
-    private readonly time: Pick<VirtualTime, 'nowMs' | 'after'>,
+    private readonly time: Timeline,
     private readonly wake: () => void,
+    private readonly wallOffsetMs: () => number = () => 0,
   ) {
     this.#startedAtMs = time.nowMs;
   }
 
   now(): Instant {
     const nowMs = this.rewoundToMs ?? this.time.nowMs;
-    return { monotonicMs: nowMs - this.#startedAtMs, wallMs: nowMs + this.wallOffsetMs };
+    return { monotonicMs: nowMs - this.#startedAtMs, wallMs: nowMs + this.wallOffsetMs() };
   }
 
   defer(action: () => void): void {

@@ -30,6 +30,14 @@ export class VirtualTime {
     this.after(atMs - this.nowMs, action);
   }
 
+  /** Does the one action that is due next. */
+  step(): void {
+    const next = this.#soon.length > 0 ? { atMs: this.nowMs, action: this.#soon.shift() } : this.#later.pop();
+    if (!next) throw new Error('nothing is left to happen');
+    this.nowMs = next.atMs;
+    next.action?.();
+  }
+
   /** Does all that is due up to and including `endMs`, or stops early once `isDone`. */
   runTo(endMs: number, isDone: () => boolean = () => false): void {
     for (;;) {
@@ -39,11 +47,8 @@ export class VirtualTime {
         for (const action of actions) action();
       }
       if (isDone()) return;
-      const next = this.#later.peek();
-      if (!next || next.atMs > endMs) break;
-      this.#later.pop();
-      this.nowMs = next.atMs;
-      next.action();
+      if ((this.#later.peek()?.atMs ?? Number.POSITIVE_INFINITY) > endMs) break;
+      this.step();
     }
     this.nowMs = Math.max(this.nowMs, endMs);
   }

@@ -1,10 +1,14 @@
+import { HOUR_MS } from '@intertie/core';
 import { codecs } from '@intertie/protocol';
-import TinyQueue from 'tinyqueue';
-import { HOUR_MS } from '../util/time.ts';
+import { Network } from '../world/network.ts';
+import { VirtualTime } from '../world/virtual-time.ts';
 import { Site } from './site.ts';
 
 const LATENCY_MS = 10;
+const DIAL_MS = 50;
 const GIVE_UP_MS = 6 * HOUR_MS;
+
+const pairOf = (one, other) => [one.name, other.name].sort().join();
 
 function describe(message) {
   const tasks = (attempts) => attempts.map((attempt) => attempt.task).join();
@@ -21,49 +25,45 @@ function describe(message) {
 }
 
 /** A few gateways that all know each other, in virtual time, speaking through the real codecs. */
-export class World {
-  nowMs = 0;
+export class World extends Network {
   /** The hand-off messages, as a conversation. */
   transcript = [];
   /** Return false to lose a message, or a list of delays to repeat and reorder it. */
   tamper = () => true;
-  #events = new TinyQueue([], (a, b) => a.atMs - b.atMs || a.order - b.order);
-  #order = 0;
   #cut = new Set();
 
   /** `links` lists the pairs that have met, such as [['a', 'b']]. By default all have. */
   constructor(sites, seed = 1, links = undefined) {
+    const time = new VirtualTime();
+    super(time, DIAL_MS);
     this.seed = seed;
     this.sites = Object.entries(sites).map(([name, options]) => new Site(this, name, options));
     for (const site of this.sites) {
       this[site.name] = site;
       const hasMet = ({ name }) =>
         links?.some((pair) => pair.includes(name) && pair.includes(site.name)) ?? true;
-      for (const other of this.#others(site).filter(hasMet))
+      for (const other of this.others(site).filter(hasMet))
         site.request(({ members }) => members.admit(other.name, other.name, []));
     }
     for (const site of this.sites)
-      for (const other of this.#others(site)) this.#tell(site, other, 'connected');
+      for (const other of this.others(site)) if (site.name < other.name) this.redial(site, other);
     this.run(500);
   }
 
+  get nowMs() {
+    return this.time.nowMs;
+  }
+
   after(delayMs, action) {
-    this.#events.push({ atMs: this.nowMs + Math.max(0, delayMs), order: this.#order++, action });
+    this.time.after(delayMs, action);
   }
 
   step() {
-    const event = this.#events.pop();
-    if (!event) throw new Error('nothing is left to happen');
-    this.nowMs = event.atMs;
-    event.action();
+    this.time.step();
   }
 
   run(forMs) {
-    let over = false;
-    this.after(forMs, () => {
-      over = true;
-    });
-    while (!over) this.step();
+    this.time.runTo(this.nowMs + forMs);
   }
 
   runUntil(condition) {
@@ -81,38 +81,60 @@ export class World {
   }
 
   crash(site) {
-    site.driver?.stop(new Error('crashed'));
-    site.driver = undefined;
-    for (const other of this.#others(site)) this.#tell(other, site, 'disconnected');
+    site.crash();
+    for (const other of this.linksOf(site)) this.disconnect(site, other);
   }
 
   restart(site) {
     this.crash(site);
     site.start();
-    for (const other of this.#others(site)) if (this.#linked(site, other)) this.heal(site, other);
+    for (const other of this.others(site)) this.redial(site, other);
   }
 
   cut(one, other) {
-    this.#cut.add([one.name, other.name].sort().join());
-    this.#tell(one, other, 'disconnected');
-    this.#tell(other, one, 'disconnected');
+    this.#cut.add(pairOf(one, other));
+    this.disconnect(one, other);
   }
 
   heal(one, other) {
-    this.#cut.delete([one.name, other.name].sort().join());
-    if (!this.#linked(one, other)) return;
-    this.#tell(one, other, 'connected');
-    this.#tell(other, one, 'connected');
+    this.#cut.delete(pairOf(one, other));
+    this.redial(one, other);
   }
 
   hangUp(one, other) {
-    if (!this.#linked(one, other)) return;
-    this.cut(one, other);
-    this.after(LATENCY_MS, () => this.heal(one, other));
+    if (!this.graph.has(one, other)) return;
+    this.disconnect(one, other);
+    this.after(LATENCY_MS, () => this.redial(one, other));
+  }
+
+  /** While the members are few, the network keeps every pair linked. Both ends are told of the new link. */
+  redial(one, other) {
+    if (!this.canReach(one, other)) return;
+    this.graph.remove(one, other);
+    this.connect(one, other);
+  }
+
+  canReach(from, to) {
+    return Boolean(from.driver && to.driver) && !this.#cut.has(pairOf(from, to));
+  }
+
+  linksOf(site) {
+    return this.sites.filter((other) => this.graph.has(site, other));
+  }
+
+  others(site) {
+    return this.sites.filter((other) => other !== site);
   }
 
   send(from, to, message) {
-    if (!this.#linked(this[from], this[to])) return;
+    if (this.graph.has(this[from], this[to])) this.deliver(from, to, message);
+  }
+
+  publish(from, gossip) {
+    for (const other of this.linksOf(this[from])) this.deliver(from, other.name, gossip);
+  }
+
+  deliver(from, to, message) {
     const line = describe(message);
     if (line) this.transcript.push(`${from}>${to} ${line}`);
     const verdict = this.tamper(message, from, to);
@@ -123,21 +145,5 @@ export class World {
         driver.dispatch({ kind: 'message', from, message: codecs.peerMessage.decode(bytes) }),
       );
     }
-  }
-
-  publish(from, gossip) {
-    for (const other of this.#others(this[from])) this.send(from, other.name, gossip);
-  }
-
-  #others(site) {
-    return this.sites.filter((other) => other !== site);
-  }
-
-  #linked(one, other) {
-    return one?.driver && other?.driver && !this.#cut.has([one.name, other.name].sort().join());
-  }
-
-  #tell(site, about, kind) {
-    site.driver?.dispatch({ kind, site: about.name });
   }
 }

@@ -16,8 +16,6 @@ export class LinkGraph<Node> {
   revision = 0;
   #reached: { nodes: Set<Node>; revision: number } | undefined;
 
-  constructor(private readonly uniform: Uniform) {}
-
   at(node: Node): Vertex<Node> {
     let vertex = this.vertices.get(node);
     if (!vertex) {
@@ -64,12 +62,12 @@ export class LinkGraph<Node> {
   }
 
   /** What gossipsub's heartbeat does. */
-  graft(): void {
+  graft(uniform: Uniform): void {
     for (const [node, { links, mesh }] of this.vertices) {
       if (mesh.size >= MESH.low) continue;
       let willing = [...links].filter((other) => !mesh.has(other) && this.at(other).mesh.size < MESH.high);
       while (mesh.size < MESH.aim && willing.length > 0) {
-        const chosen = pick(willing, this.uniform);
+        const chosen = pick(willing, uniform);
         willing = willing.filter((other) => other !== chosen);
         mesh.add(chosen);
         this.at(chosen).mesh.add(node);
