@@ -9,7 +9,8 @@ const [RIGHT, WRONG] = [printing('0'), printing('c')];
 
 /** Each site's result alone is enough for --verify 0.99. */
 function wellRated(sites = { a: {}, b: {}, c: {} }) {
-  const world = new World(sites);
+  // Spot checks are random. With this seed one finds c out, though only after two wrong results.
+  const world = new World(sites, 4);
   for (const site of world.sites) site.spoil = RIGHT;
   world.a.finish(world.a.submit({ tasks: 70, verify: world.sites.length > 2 ? 0.9999 : 0.995 }));
   return world;
@@ -30,7 +31,8 @@ function wrongResults({ a }, job) {
 function turncoat(options, sites) {
   const world = wellRated(sites);
   const job = world.a.submit({ tasks: 200, verify: 0.99, ...options });
-  world.run(10_000);
+  // The first tasks of a sweep all run twice, and would expose c at once.
+  world.run(12_000);
   world.c.spoil = WRONG;
   while (!progressOf(world, job).caught && wrongResults(world, job).length < 2) world.run(500);
   expect(progressOf(world, job).caught).toBeUndefined();

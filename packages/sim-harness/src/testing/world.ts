@@ -131,7 +131,7 @@ export class World extends Network {
   }
 
   publish(from, gossip) {
-    for (const other of this.linksOf(this[from])) this.deliver(from, other.name, gossip);
+    for (const other of this.linksOf(this[from])) this.send(from, other.name, gossip);
   }
 
   deliver(from, to, message) {
