@@ -15,6 +15,7 @@ export {
 export { BatchDispatcher } from './batch-scheduling/batch-dispatcher.ts';
 export type * from './batch-scheduling/events.ts';
 export type {
+  BatchJobState,
   Hindrance,
   JobEnd,
   ListedNode,
@@ -104,7 +105,6 @@ export {
   ownRoomBytes,
 } from './local-scheduling/disk-space.ts';
 export { EasyScheduler, type Planning } from './local-scheduling/easy-scheduler.ts';
-export { EvictionBackoff } from './local-scheduling/eviction-backoff.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export {
   type GuestUse,
@@ -112,7 +112,6 @@ export {
   guestMemoryBytes,
   guestsToStop,
   isFromPartner,
-  isShortage,
   type MachineMemory,
   outgrowsDisk,
   outgrowsMemory,
@@ -120,7 +119,7 @@ export {
   totalBytes,
 } from './local-scheduling/guest-limits.ts';
 export type { NodeSpec } from './local-scheduling/node.ts';
-export { type SchedulerRequest, UNKNOWN_WAIT_MS } from './local-scheduling/request.ts';
+export type { SchedulerRequest } from './local-scheduling/request.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
 export { type FreeSpaceProbe, SpoolGuard } from './local-scheduling/spool-guard.ts';
 export { StrideQueue } from './local-scheduling/stride-queue.ts';
@@ -139,7 +138,7 @@ export {
 } from './modular/modular-job.ts';
 export type { FeedResult, ModularJobs } from './modular/modular-jobs.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
-export { type HasOther, NodeRatings } from './node-ratings/node-ratings.ts';
+export { NodeRatings } from './node-ratings/node-ratings.ts';
 export { drawChances } from './placement/draw.ts';
 export { type Baseline, DEFAULT_RUNTIME_MS } from './prediction/baseline.ts';
 export { Distribution } from './prediction/distribution.ts';
@@ -154,7 +153,6 @@ export type { RollbackDetector } from './recovery/rollback-detector.ts';
 export { perHour } from './reputation/failure-model.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
-export { mustSpan } from './resources/match.ts';
 export { perRank } from './resources/resources.ts';
 export { excessBytes, type SpoolUse } from './retention/quota.ts';
 export {

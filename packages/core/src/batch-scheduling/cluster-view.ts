@@ -1,3 +1,4 @@
+import { sumBy, uniq } from 'es-toolkit';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { type Availability, BackfillModel, type BatchNode, couldHold } from './backfill-model.ts';
 import type { BatchJob } from './batch-job.ts';
@@ -21,9 +22,7 @@ export class ClusterView {
     private readonly rated: RatedNodes,
   ) {
     this.#forGuests = audience === 'guests';
-    this.#partitions = [
-      ...new Set(settings.queues[audience].flatMap(({ partition }) => partition?.split(','))),
-    ];
+    this.#partitions = uniq(settings.queues[audience].flatMap(({ partition }) => partition?.split(',')));
     this.#model = this.#forGuests
       ? new BackfillModel(settings.guestsSpanNodes, guestOverheadMs(settings.graceMs))
       : new BackfillModel(true, 0);
@@ -38,7 +37,7 @@ export class ClusterView {
   closedPartitions(): string[] {
     const usable = this.#usableNodes();
     if (usable.some(({ partitionIsUp }) => partitionIsUp)) return [];
-    return [...new Set(usable.map(({ partition }) => partition))];
+    return uniq(usable.map(({ partition }) => partition));
   }
 
   /** What the batch system would start. While it does not answer, only its machines are believed, and no gap. */
@@ -83,8 +82,10 @@ export class ClusterView {
       unstarted,
     });
     if (!this.poller.isAnswering) return { ...availability, gaps: [], waitMs: UNKNOWN_WAIT_MS };
-    const busyCpus = [...byName.values()].reduce((sum, node) => sum + node.allocatedCpus, 0);
-    const ourCpus = running.filter(({ id }) => ours.has(id)).reduce((sum, { cpus }) => sum + cpus, 0);
+    const busyCpus = sumBy([...byName.values()], (node) => node.allocatedCpus);
+    const ourCpus = sumBy(relevant, ({ id, state, cpus }) =>
+      state !== 'waiting' && ours.has(id) ? cpus : 0,
+    );
     const otherCpus = Math.max(0, busyCpus - ourCpus);
     const isAtQuota = relevant.some(
       ({ id, reason }) => ours.get(id)?.guest === this.#forGuests && reason.kind === 'quota',

@@ -28,10 +28,13 @@ export interface Hindrance {
   text: string;
 }
 
-/** A job of any user that waits or runs. */
+/** `changing` stands for any passing state, such as being set up, suspended or cleaned up. */
+export type BatchJobState = 'waiting' | 'running' | 'changing' | 'ended';
+
+/** A job of any user that has not ended. */
 export interface QueuedJob {
   id: string;
-  state: 'waiting' | 'running';
+  state: BatchJobState;
   reason: Hindrance;
   cpus: number;
   partitions: string[];
@@ -55,8 +58,7 @@ export interface JobEnd {
 export interface OwnJob {
   key: AttemptKey;
   id: string;
-  /** `changing` stands for any passing state, such as being set up, suspended or cleaned up. */
-  state: 'waiting' | 'running' | 'changing' | 'ended';
+  state: BatchJobState;
   reason: Hindrance;
   /** Set if, and only if, the job has ended. */
   end?: JobEnd;

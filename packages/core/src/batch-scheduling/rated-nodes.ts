@@ -1,4 +1,5 @@
 import type { Outcome } from '@intertie/protocol';
+import { uniqBy } from 'es-toolkit';
 import type { Launch } from '../backend/backend.ts';
 import { type HasOther, NodeRatings } from '../node-ratings/node-ratings.ts';
 import { couldHold } from './backfill-model.ts';
@@ -64,7 +65,7 @@ export class RatedNodes {
       const others = nodesIn(this.poller.listings.nodes, partition).filter(
         ({ name, free }) => free && !names.has(name),
       );
-      const distinct = [...new Map(others.map((node) => [node.name, node])).values()];
+      const distinct = uniqBy(others, ({ name }) => name);
       return couldHold(distinct, spansNodes ? launch.needs : { ...launch.needs, ranks: 1 });
     };
   }

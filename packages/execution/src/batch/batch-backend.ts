@@ -19,7 +19,7 @@ import type { Attempts } from '../attempt/attempts.ts';
 import { GuestDiskMonitor } from '../attempt/guest-disk-monitor.ts';
 import type { BackendOptions } from '../backend/site-backend.ts';
 import type { BatchSystem } from './batch-system.ts';
-import { batchScript, nodeScripts, SIGNALS } from './job-scripts.ts';
+import { batchScript, nodeScripts, type ScriptFiles, SIGNALS } from './job-scripts.ts';
 import type { Lister } from './lister.ts';
 import type { Notifications } from './notifications.ts';
 import { askSpool } from './spool-requests.ts';
@@ -82,24 +82,32 @@ export class BatchBackend implements Backend {
 
   #handle(event: BatchEvent): void {
     if (this.#isClosed) return;
-    const { clock, log } = this.site;
     if (event.kind === 'wake') this.#wake = undefined;
     const isNested = this.#effects.length > 0;
-    for (const effect of this.dispatcher.handle(event, clock.now())) this.#effects.push(effect);
+    this.#logErrors(event.kind, () => {
+      for (const effect of this.dispatcher.handle(event, this.site.clock.now())) this.#effects.push(effect);
+    });
     if (isNested) return;
-    for (const effect of this.#effects) {
-      try {
-        this.#carryOut(effect);
-      } catch (error) {
-        log.error({ step: effect.kind, error: (error as Error).message }, 'a step of the back end failed');
-      }
-    }
+    for (const effect of this.#effects) this.#logErrors(effect.kind, () => this.#carryOut(effect));
     this.#effects.length = 0;
+    this.#setWakeTimer();
+  }
+
+  /** An error with one job must not stop the others. */
+  #logErrors(step: string, action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.site.log.error({ step, error: (error as Error).message }, 'a step of the back end failed');
+    }
+  }
+
+  #setWakeTimer(): void {
     const { wakeAtMs } = this.dispatcher;
     if (wakeAtMs === undefined || wakeAtMs === this.#wake?.atMs) return;
     clearTimeout(this.#wake?.timer);
     // Newer Nodes warn of a negative delay on stderr, in the midst of the JSON log.
-    const delayMs = Math.max(0, wakeAtMs - clock.now().monotonicMs);
+    const delayMs = Math.max(0, wakeAtMs - this.site.clock.now().monotonicMs);
     this.#wake = { atMs: wakeAtMs, timer: setTimeout(() => this.#handle({ kind: 'wake' }), delayMs) };
   }
 
@@ -149,19 +157,14 @@ export class BatchBackend implements Backend {
   async #prepare(attempt: Attempt, spansNodes: boolean): Promise<void> {
     const { launch, dir } = attempt;
     const { key } = launch;
-    const job = { launch, dir, notifyPath: this.notifications.pathOf(key) };
-    const isWaiting = (): boolean => attempt.phase === 'waiting';
     try {
-      // `go` is written last, because a placeholder starts the task as soon as it sees that file.
-      const files = (launcher: string): object => ({
-        ...nodeScripts(job, this.system, launcher, spansNodes),
-        go: '',
-      });
+      const files = (launcher: string): ScriptFiles =>
+        nodeScripts(attempt, this.notifications.pathOf(key), this.system, launcher, spansNodes);
       if (!dir.has('go'))
         await attempt.prepare({ gpus: { listedBy: this.system.gpuList }, spansNodes, files });
       this.#handle({ kind: 'prepared', key });
     } catch (error) {
-      const failure = isWaiting() ? attempt.faultOutcome('setup-failed', error) : undefined;
+      const failure = attempt.phase === 'waiting' ? attempt.faultOutcome('setup-failed', error) : undefined;
       this.#handle({ kind: 'prepared', key, failure });
       // The half-copied inputs may be what fills the disk.
       if (failure && attempt.phase === 'ended') this.attempts.remove(key);
@@ -174,10 +177,7 @@ export class BatchBackend implements Backend {
     const { config, nameOf } = this.site;
     try {
       const owner = `${launch.owner}@${launch.guest ? nameOf(launch.supplier) : config.name}`;
-      const script = batchScript(
-        { launch, dir, notifyPath: this.notifications.pathOf(key) },
-        submission.holdMs,
-      );
+      const script = batchScript(attempt, this.notifications.pathOf(key), submission.holdMs);
       if (launch.guest) mkdirSync(dir.root, { recursive: true });
       // Whatever happens next, this attempt is not submitted again after a restart.
       writeFileSync(dir.path('submitted'), '');

@@ -1,12 +1,13 @@
 // What runs on the compute nodes. It needs a POSIX shell, GNU coreutils, grep, find, sed and setsid.
+// A job creates the file at `notifyPath` after each record, so that the gateway need not read every directory.
 import { constants } from 'node:os';
 import { quoted } from '@intertie/common';
-import type { Launch } from '@intertie/core';
+import type { Attempt } from '../attempt/attempt.ts';
 import { FINISH_INPUTS } from '../inputs/large-inputs.ts';
 import { GRACE_SECONDS, hundredthsSince, STOP_REQUEST } from '../scripts/background.ts';
 import { TERMINATED } from '../scripts/command.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
-import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
+import type { AttemptFile } from '../spool/attempt-dir.ts';
 import { BOOT_ID_PATH } from '../spool/reboot.ts';
 import type { BatchSystem } from './batch-system.ts';
 
@@ -19,15 +20,10 @@ export const SIGNALS = { cancel: undefined, stop: STOP_REQUEST, kill: KILL_REQUE
 
 const HOLD_POLL_MS = 200;
 
-export interface ScriptedJob {
-  launch: Launch;
-  dir: AttemptDir;
-  /** The job creates this file after each record that it writes, so that the gateway need not read every directory. */
-  notifyPath: string;
-}
+export type ScriptFiles = Partial<Record<AttemptFile, string>>;
 
 /** The script that is submitted. A guest's is a placeholder, which holds its place until the file `go` appears. */
-export function batchScript({ launch, dir, notifyPath }: ScriptedJob, holdMs: number): string {
+export function batchScript({ launch, dir }: Attempt, notifyPath: string, holdMs: number): string {
   const file = (part: AttemptFile): string => quoted(dir.path(part));
   const hold = `: >${file('holding')} && : >${quoted(notifyPath)} || exit
 left=${Math.ceil(holdMs / HOLD_POLL_MS)}
@@ -39,13 +35,17 @@ done
   return `#!/bin/sh\n${launch.guest ? hold : ''}exec /bin/sh ${file('wrapper')}\n`;
 }
 
-/** `launcher` is the line of shell that starts the task, or one rank of it. */
+/**
+ * The files to write, in order: `go` is last, because a placeholder starts the task as soon as it appears.
+ * `launcher` is the line of shell that starts the task, or one rank of it.
+ */
 export function nodeScripts(
-  { launch, dir, notifyPath }: ScriptedJob,
+  { launch, dir }: Attempt,
+  notifyPath: string,
   system: BatchSystem,
   launcher: string,
   spansNodes: boolean,
-): Partial<Record<AttemptFile, string>> {
+): ScriptFiles {
   const file = (part: AttemptFile): string => quoted(dir.path(part));
   const { timeLimitMs, needs } = launch;
   // The task gets none of the batch system's variables, which would tell it about the cluster.
@@ -64,7 +64,7 @@ ${wrapperScript(dir, 'start', launch)}: >${file('over')} && : >${quoted(notifyPa
 read -r code _ <${file('exit')}
 exit $code
 `;
-  if (!spansNodes) return { wrapper: wrapper(run('')) };
+  if (!spansNodes) return { wrapper: wrapper(run('')), go: '' };
 
   const shell = system.rankShell(launch, dir);
   const kept = shell.keptVariables.map((name) => `${name}="$${name}"`).join(' ');
@@ -80,7 +80,7 @@ ${timeLimitMs === undefined ? '' : exitPastLimit(timeLimitMs)}exit $code
 `;
   // The batch system would report the signal with which it ended the other ranks, and not the failure.
   const firstFailure = `[ ! -s ${file('failed-rank')} ] || read -r code <${file('failed-rank')}`;
-  return { wrapper: wrapper(`${shell.start}\n  ${firstFailure}`), rank };
+  return { wrapper: wrapper(`${shell.start}\n  ${firstFailure}`), rank, go: '' };
 }
 
 /**

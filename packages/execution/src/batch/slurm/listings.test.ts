@@ -37,6 +37,10 @@ c4|batch*|0/16/0/16|64000|0|gpu:2|gpu:(null):0(IDX:N/A)|idle~|infinite|up|
   });
 });
 
+test('a job that is being set up counts neither as waiting nor as running', () => {
+  expect(readQueue('9|CONFIGURING|2|N/A|10:00|0:00|a|None\n')).toMatchObject([{ state: 'changing' }]);
+});
+
 test('a queue is read with and without planned starts and limits', () => {
   const text =
     '7_[1-9]|PENDING|4|1700000000|1-02:00:00|0:00|a,b|Priority\n8|RUNNING|2|N/A|UNLIMITED|1:05|a|None\n';

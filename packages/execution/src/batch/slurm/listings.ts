@@ -83,7 +83,7 @@ export function readQueue(text: string): QueuedJob[] {
   return rows(text, 8).map(
     ([id = '', state = '', cpus, start, limit = '', elapsed = '', partitions = '', reason = '']) => ({
       id,
-      state: state === 'RUNNING' ? 'running' : 'waiting',
+      state: stateOf(state),
       reason: hindranceOf(reason),
       cpus: countIn(cpus) || 1,
       startsAtMs: 1000 * countIn(start) || undefined,

@@ -1,6 +1,6 @@
 // Slurm's states and reasons, translated into those that all batch systems share.
 import { entryOf } from '@intertie/common';
-import type { Hindrance, JobEnd, OwnJob, SubmitAnswer } from '@intertie/core';
+import type { BatchJobState, Hindrance, JobEnd, SubmitAnswer } from '@intertie/core';
 
 /** Every state that a job ends in. */
 const END_STATES: Record<string, [JobEnd['kind'], JobEnd['cause'], string]> = {
@@ -43,7 +43,7 @@ const REASONS: [Hindrance['kind'], RegExp][] = [
   ['quota', /^(QOS|Assoc|Max\w+PerAcc)/],
 ];
 
-export function stateOf(state: string): OwnJob['state'] {
+export function stateOf(state: string): BatchJobState {
   if (state === 'PENDING') return 'waiting';
   if (state === 'RUNNING') return 'running';
   return endOf(state) ? 'ended' : 'changing';
