@@ -42,7 +42,7 @@ export class RatedNodes {
   }
 
   excludedFor({ launch, spansNodes }: BatchJob): string[] {
-    const avoided = this.#ratings.shunned(
+    const avoided = this.#ratings.nodesToAvoid(
       launch,
       this.context.nowMs(),
       this.#hasOtherFor(launch, spansNodes),

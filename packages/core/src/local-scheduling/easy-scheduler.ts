@@ -168,7 +168,7 @@ export class EasyScheduler {
   }
 
   #nodesTrustedWith(request: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
-    return without(nodes, this.ratings?.shunned(request, nowMs, this.#hasOtherFor(request)));
+    return without(nodes, this.ratings?.nodesToAvoid(request, nowMs, this.#hasOtherFor(request)));
   }
 
   /** Of the nodes on which the task may start now, chooses the best rated, and among equals the fullest. */

@@ -27,7 +27,8 @@ function site(ids = ['a', 'b', 'c'], cpus = 1) {
       self.end(task, node, 'exit-code');
       self.end(task, ids.at(-1), 'completed');
     },
-    shunned: (task, owner) => [...ratings.shunned(taskOf(task, owner), self.nowMs, hasOther)].sort(),
+    nodesToAvoid: (task, owner) =>
+      [...ratings.nodesToAvoid(taskOf(task, owner), self.nowMs, hasOther)].sort(),
     standing: (node) => ratings.standing(node, self.nowMs),
     /** Where each of these tasks starts, if it does. */
     place(...tasks) {
@@ -39,9 +40,9 @@ function site(ids = ['a', 'b', 'c'], cpus = 1) {
 }
 
 test('a quick failure gets one try on another node, and counts only once that has succeeded', () => {
-  const { end, shunned, standing } = site();
+  const { end, nodesToAvoid, standing } = site();
   expect(end(1, 'a', 'exit-code').nodeInDoubt).toBe(true);
-  expect([shunned(1), shunned(2), standing('a').rating]).toEqual([['a'], [], 1]);
+  expect([nodesToAvoid(1), nodesToAvoid(2), standing('a').rating]).toEqual([['a'], [], 1]);
   end(1, 'b', 'completed');
   expect(standing('a')).toMatchObject({ failures: 1, rating: 0.8 });
 });
@@ -57,25 +58,25 @@ test.each([
 test.each(['exit-code', 'setup-failed', 'evicted'])(
   'tasks that end as %s everywhere move no rating',
   (cause) => {
-    const { end, shunned, standing } = site();
+    const { end, nodesToAvoid, standing } = site();
     for (let task = 0; task < 10; task++) end(task, 'a', cause);
     for (let task = 0; task < 10; task++) expect(end(task, 'b', cause).nodeInDoubt).toBeUndefined();
     for (const node of ['a', 'b']) expect(standing(node)).toMatchObject({ rating: 1, pause: undefined });
-    expect(shunned(99)).toEqual([]);
+    expect(nodesToAvoid(99)).toEqual([]);
   },
 );
 
 test("failures that are not yet explained keep only that user's tasks away", () => {
-  const { end, shunned } = site();
+  const { end, nodesToAvoid } = site();
   for (const task of [1, 2, 3]) end(task, 'a', 'exit-code');
-  expect([shunned(4), shunned(4, 'bob')]).toEqual([['a'], []]);
+  expect([nodesToAvoid(4), nodesToAvoid(4, 'bob')]).toEqual([['a'], []]);
 });
 
 test('a second try keeps off another node that is failing', () => {
-  const { end, prove, shunned } = site();
+  const { end, prove, nodesToAvoid } = site();
   prove(1, 'b');
   end(2, 'a', 'exit-code');
-  expect(shunned(2)).toEqual(['a', 'b']);
+  expect(nodesToAvoid(2)).toEqual(['a', 'b']);
 });
 
 test('a failing node is left out, is probed with one task after pauses that double, and comes back', () => {

@@ -77,7 +77,7 @@ export class NodeRatings {
   }
 
   /** The nodes that a task should avoid. Each reason applies only if it leaves the task somewhere to run. */
-  shunned(task: RatedTask, nowMs: number, hasOther: HasOther): ReadonlySet<string> {
+  nodesToAvoid(task: RatedTask, nowMs: number, hasOther: HasOther): ReadonlySet<string> {
     if (this.#failing.size === 0 && this.#failuresOf.size === 0) return NONE;
     const [owner, failures = []] = [ownerOf(task), this.#failuresOf.get(taskOf(task))];
     const last = failures.at(-1);
@@ -92,12 +92,12 @@ export class NodeRatings {
         ? this.#failingNodes((record) => record.streakOf(owner)?.isLong === true)
         : [],
     ];
-    let shunned = NONE;
+    let nodesToAvoid = NONE;
     for (const nodes of reasons.filter(({ length }) => length > 0)) {
-      const more = new Set([...shunned, ...nodes]);
-      if (hasOther(more)) shunned = more;
+      const more = new Set([...nodesToAvoid, ...nodes]);
+      if (hasOther(more)) nodesToAvoid = more;
     }
-    return shunned;
+    return nodesToAvoid;
   }
 
   /** The paused nodes, unless no other node is left. */

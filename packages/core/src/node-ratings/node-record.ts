@@ -87,8 +87,8 @@ export class NodeRecord {
     if (streak?.failures.length === 0) this.#byOwner.delete(failure.owner);
   }
 
-  #add(news: Evidence, nowMs: number): void {
-    const { successes, failures } = sum(this.evidence(nowMs), news);
+  #add(added: Evidence, nowMs: number): void {
+    const { successes, failures } = sum(this.evidence(nowMs), added);
     this.#evidence = { successes, failures: Math.max(0, failures) };
     this.#evidenceAtMs = nowMs;
   }

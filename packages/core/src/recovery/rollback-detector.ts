@@ -125,9 +125,9 @@ export class RollbackDetector {
       terms.greet(witness);
       advertiser.greet(witness);
     }
-    const news = { witness, proven, noticedAt: context.now.wallMs, noticedAtUptimeMs: context.uptimeMs };
+    const noticed = { witness, proven, noticedAt: context.now.wallMs, noticedAtUptimeMs: context.uptimeMs };
     // An unproven claim does not replace a recent proof.
-    const shown = !proven && this.recent?.proven ? this.recent : news;
+    const shown = !proven && this.recent?.proven ? this.recent : noticed;
     this.#latest = { ...shown, epoch: context.epochs.current };
     context.put('rollback', KEY, this.#latest);
   }

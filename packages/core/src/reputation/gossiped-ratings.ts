@@ -49,7 +49,7 @@ export class GossipedRatings {
 
   constructor(
     private readonly context: Context<GossipedRatingTables>,
-    private readonly firstHand: OwnRatings,
+    private readonly own: OwnRatings,
     stored: Stored<GossipedRatingTables>,
   ) {
     for (const [reporter, { version, ratings }] of stored.hearsay) {
@@ -122,7 +122,7 @@ export class GossipedRatings {
   }
 
   #credibility(report: Report): number {
-    report.credibility ??= credibilityOf(report.ratings.values(), this.firstHand);
+    report.credibility ??= credibilityOf(report.ratings.values(), this.own);
     return report.credibility;
   }
 }

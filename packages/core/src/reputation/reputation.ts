@@ -38,8 +38,8 @@ export interface Standing extends Record<Aspect, Score> {
 
 /** Says how far each site can be relied on, this one included. docs/implementers/reputation.md has the method. */
 export class Reputation {
-  readonly #firstHand: OwnRatings;
-  readonly #hearsay: GossipedRatings;
+  readonly #own: OwnRatings;
+  readonly #gossiped: GossipedRatings;
   readonly #probes: Probes;
   readonly #suspicions = new Suspicions();
   #standings = new Map<SiteId, Standing>();
@@ -50,11 +50,11 @@ export class Reputation {
     private readonly context: Context<OwnRatingTables & GossipedRatingTables>,
     stored: Stored<OwnRatingTables & GossipedRatingTables>,
   ) {
-    this.#firstHand = new OwnRatings(context, stored);
-    this.#hearsay = new GossipedRatings(context, this.#firstHand, stored);
+    this.#own = new OwnRatings(context, stored);
+    this.#gossiped = new GossipedRatings(context, this.#own, stored);
     this.#probes = new Probes(context);
     this.#knowsOfFailures =
-      this.#hearsay.hasWarnings ||
+      this.#gossiped.hasWarnings ||
       [...stored.experience.values()].some(({ finishes, right }) => finishes.failures + right.failures > 0);
   }
 
@@ -83,12 +83,12 @@ export class Reputation {
 
   /** How much the site's ratings of others count, from zero to one. Undefined if it has sent none. */
   credibilityOf(reporter: SiteId): number | undefined {
-    return this.#hearsay.credibilityOf(reporter);
+    return this.#gossiped.credibilityOf(reporter);
   }
 
   /** `succeeded` may be false only if the site is to blame. Returns whether our ratings should be gossiped now. */
   record(site: SiteId, aspect: Aspect, succeeded: boolean, failingJob?: JobId): boolean {
-    this.#firstHand.record(site, aspect, succeeded);
+    this.#own.record(site, aspect, succeeded);
     if (aspect === 'finishes' && succeeded) this.#suspicions.clear(site);
     else if (aspect !== 'punctual' && !succeeded) this.#suspicions.blamed(site, failingJob);
     this.#standings.delete(site);
@@ -123,28 +123,28 @@ export class Reputation {
 
   /** Drops the ratings that a removed member gave. */
   forgetRatingsBy(reporter: SiteId): void {
-    this.#hearsay.forget(reporter);
+    this.#gossiped.forget(reporter);
     this.#standings.clear();
   }
 
   receive(reporter: SiteId, ratings: Ratings): void {
-    for (const site of this.#hearsay.receive(reporter, ratings)) this.#standings.delete(site);
+    for (const site of this.#gossiped.receive(reporter, ratings)) this.#standings.delete(site);
     this.#knowsOfFailures ||= ratings.ratings.some(warns);
   }
 
   ratings(): Rating[] {
-    return this.#firstHand.ratings();
+    return this.#own.ratings();
   }
 
   #clearCache(): void {
     this.#freshUntilMs = this.context.nowMs + FRESH_MS;
     this.#standings = new Map();
-    this.#hearsay.reconsider();
+    this.#gossiped.reconsider();
   }
 
   #compute(site: SiteId): Standing {
-    const own = this.#firstHand.of(site);
-    const reported = this.#knowsOfFailures ? this.#hearsay.about(site) : NO_REPORTS;
+    const own = this.#own.of(site);
+    const reported = this.#knowsOfFailures ? this.#gossiped.about(site) : NO_REPORTS;
     const finishes = scoreOf('finishes', own.finishes, reported.finishes);
     const right = rightScoreOf(own.right, reported.right);
     const seen = scoreOf('finishes', own.finishes);
