@@ -1,4 +1,3 @@
-export { powerOff, sandboxProblem } from '@intertie/execution';
 export { type BackupContents, checkBackup } from './backup/read.ts';
 export { type Restored, restoreSite } from './backup/restore.ts';
 export { backUpStoppedSite, saveBackup } from './backup/save.ts';

@@ -9,5 +9,4 @@ export { powerOff } from './local/power-off.ts';
 export { hardwareOf } from './pool/worker/machine.ts';
 export { PoolWorker, WorkerSuspendedError } from './pool/worker/pool-worker.ts';
 export { sandboxProblem } from './runtime/bubblewrap.ts';
-export { AttemptDir } from './spool/attempt-dir.ts';
 export { claimSpool } from './spool/spool-owner.ts';

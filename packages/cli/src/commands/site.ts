@@ -41,7 +41,7 @@ export function addSiteCommands(program: Command): void {
         );
       const { sections, warningAtInit } = backendOfKind(backend ?? DEFAULT_BACKEND.kind);
       if (cpus && !('resources' in sections))
-        note(`--cpus has no effect: the CPUs of a ${backend} site are those of its machines.`);
+        note(`--cpus has no effect: the ${backend} back end uses the CPUs that its machines have.`);
       const warning = await warningAtInit?.();
       if (warning) note(warning);
     });

@@ -1,4 +1,5 @@
 import { quoted, UserError } from '@intertie/common';
+import { powerOff } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
 import type { Testnet, TestnetSite } from '@intertie/sim-harness';
 import type { Command } from 'commander';
@@ -73,7 +74,6 @@ export function addTestnetCommands(program: Command): void {
 
 /** Tasks outlive their daemon. */
 async function endTasks(sites: TestnetSite[]): Promise<void> {
-  const { powerOff } = await import('@intertie/daemon');
   await Promise.all(sites.map(({ dir }) => powerOff(dir)));
 }
 

@@ -1,3 +1,4 @@
+import { sandboxProblem } from '@intertie/execution';
 import type { Testnet } from '@intertie/sim-harness';
 import type { Command } from 'commander';
 import { UsageError } from '../process/errors.ts';
@@ -26,7 +27,7 @@ export async function openTestnet(command: Command): Promise<Testnet> {
 
 /** What makes each site. Where there is no sandbox it does without, and says so. */
 export async function siteMaker(): Promise<Parameters<typeof Testnet.create>[2]> {
-  const { initSite, sandboxProblem } = await import('@intertie/daemon');
+  const { initSite } = await import('@intertie/daemon');
   const problem = await sandboxProblem();
   if (problem) note(`Tasks will run with no sandbox (isolation = "none"), since ${problem}.`);
   return (siteDir, plan) => initSite(siteDir, { ...plan, isolation: problem && 'none' });

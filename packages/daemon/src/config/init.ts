@@ -7,7 +7,7 @@ import { parseConfig } from './load.ts';
 import { createKey, loadToken } from './secrets.ts';
 import { configText, type SiteOptions } from './template.ts';
 
-/** Why these would not make a valid configuration, or undefined if they would. */
+/** Why these options would not make a valid configuration, or undefined if they would. */
 export function optionsProblem(options: SiteOptions): string | undefined {
   try {
     parseConfig(configText(options), 'These options make no valid site');
@@ -26,7 +26,7 @@ export async function initSite(dir: string, options: SiteOptions): Promise<strin
   await mkdir(dir, { recursive: true, mode: 0o700 });
   const key = await createKey(dir);
   await loadToken(dir);
-  // Written last, so that a directory with a configuration is a whole site.
+  // The configuration is written last, so that a directory that has one is a complete site.
   await replaceFile(path, configText(options), { flush: true });
   return peerIdFromPrivateKey(key).toString();
 }

@@ -17,7 +17,7 @@ async function writeUnlessPresent(path: string, content: string | Uint8Array): P
   await flush(dirname(path));
 }
 
-/** Makes a key unless there is one already: it is the identity of a site or a worker. */
+/** Makes the key that identifies a site or a worker, unless there is one already. */
 export async function createKey(dir: string): Promise<PrivateKey> {
   await writeUnlessPresent(join(dir, KEY_FILE), privateKeyToProtobuf(await generateKeyPair('Ed25519')));
   return loadKey(dir);
@@ -33,7 +33,7 @@ export async function loadKey(dir: string): Promise<PrivateKey> {
   }
 }
 
-/** The secret behind the proofs in the site's versions. It follows from the key, so every snapshot has the same. */
+/** The secret with which a site marks its versions, to recognise them after a roll-back. It is derived from the key, so every snapshot has it. */
 export function proofKeyOf(key: PrivateKey): Uint8Array {
   return createHmac('sha256', key.raw).update('version proofs').digest();
 }
@@ -47,7 +47,7 @@ export async function loadToken(dir: string, name: string = SITE_FILES.token): P
   throw new UserError(`${path} is too short to be a token. Delete it, and the daemon will make a new one.`);
 }
 
-/** Compares in constant time, so that how long it takes gives neither away. */
+/** Compares in constant time, so that the time taken reveals nothing of the secret. */
 export function isSameSecret(given: string, expected: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(expected));

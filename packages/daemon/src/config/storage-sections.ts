@@ -4,7 +4,7 @@ import * as z from 'zod';
 
 const MIN_KEEP_MS = 1_000;
 
-/** Slurm's bare minutes are refused: whoever writes "30" here means days, and would lose their results. */
+/** A bare number is minutes in other durations. Here it is refused, since whoever writes "30" means days, and would lose results. */
 function parseKeep(text: string): number | undefined {
   if (text === 'forever') return Number.POSITIVE_INFINITY;
   return /[a-z]/i.test(text) ? parseDuration(text) : undefined;

@@ -24,6 +24,6 @@ export class PoolWorkers {
         `No worker is called ${JSON.stringify(name)}. \`intertie workers\` lists them.`,
       );
     await this.engine.request(() => this.workers.remove(worker.id));
-    this.pool?.dismiss(worker.id);
+    this.pool?.disconnect(worker.id);
   }
 }

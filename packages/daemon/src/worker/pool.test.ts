@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AttemptDir } from '@intertie/execution';
 import { PROTOCOLS } from '@intertie/protocol';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { openPoolBackend } from '../../../execution/src/pool/open.ts';
-import { backendContract } from '../../../execution/src/testing/contract.ts';
-import { backendOptions, FOREVER, launch, opened } from '../../../execution/src/testing/site.ts';
+import { AttemptDir } from '../../../execution/src/spool/attempt-dir.ts';
+import { backendContract } from '../../../execution/src/testing/backend-contract.ts';
+import { backendOptions, FOREVER, launch, startBackend } from '../../../execution/src/testing/site.ts';
 import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { createKey } from '../config/secrets.ts';
 import { Channel } from '../network/channel.ts';
@@ -63,10 +63,10 @@ async function poolSite(toml = '', workerOptions = {}) {
     worker,
     remove() {
       workers.delete(id);
-      pool.dismiss(id);
+      pool.disconnect(id);
     },
     describe: () => current.pool.describe()[0],
-    /** Cuts the worker off until the result is called. */
+    /** Cuts the worker off until the returned function is called. */
     cut() {
       const kept = current;
       current = null;
@@ -98,67 +98,67 @@ backendContract('pool', () => poolSite());
 
 test('a task that ends while its worker is cut off runs once, and counts', async () => {
   const site = await poolSite();
-  const { backend, expectStory } = await opened(site);
+  const { backend, expectEvents } = await startBackend(site);
   backend.submit(launch('t', 'sleep 0.5; echo done'));
   await site.untilRunning('t');
-  const heal = site.cut();
+  const reconnect = site.cut();
   await expect.poll(() => backend.capacity().queueOpen).toBe(false);
-  heal();
-  await expectStory('t', 'placed', 'started', 'completed');
+  reconnect();
+  await expectEvents('t', 'placed', 'started', 'completed');
 });
 
-test('a worker that sleeps past its lease loses its task, and ends it on waking', async () => {
+test('a worker that is cut off past its lease loses its task, and ends it on reconnecting', async () => {
   const site = await poolSite('pool.lease = "1s"');
-  const { backend, expectStory } = await opened(site);
+  const { backend, expectEvents } = await startBackend(site);
   backend.submit(launch('t', FOREVER));
-  await expectStory('t', 'placed', 'started');
-  const heal = site.cut();
-  await expectStory('t', 'placed', 'started', 'evicted');
+  await expectEvents('t', 'placed', 'started');
+  const reconnect = site.cut();
+  await expectEvents('t', 'placed', 'started', 'evicted');
   expect(backend.capacity()).toMatchObject({ nodeClasses: [{ cpus: 2 }], gaps: [] });
-  heal();
+  reconnect();
   await expect.poll(site.leftovers).toEqual([]);
 });
 
 test('a worker that is stopped hands its task back, and tasks have the lowest priority', async () => {
   const site = await poolSite();
-  const { backend, expectStory } = await opened(site);
+  const { backend, expectEvents } = await startBackend(site);
   backend.submit(launch('nice', '[ $(nice) = 19 ]'));
   backend.submit(launch('t', FOREVER));
-  await expectStory('nice', 'placed', 'started', 'completed');
+  await expectEvents('nice', 'placed', 'started', 'completed');
   await site.untilRunning('t');
   backend.forget('t');
   await site.worker.stop();
-  await expectStory('t', 'placed', 'started', 'evicted');
+  await expectEvents('t', 'placed', 'started', 'evicted');
 });
 
 test('outside its hours a worker offers no gap', async () => {
   const shifts = [{ days: [(new Date().getDay() + 3) % 7], fromMinute: 0, toMinute: 60 }];
   const site = await poolSite('', { shifts });
-  const { backend } = await opened(site);
+  const { backend } = await startBackend(site);
   expect([site.describe().paused, backend.capacity().gaps]).toEqual(['it is outside its hours', []]);
 });
 
 test("a worker that lacks a tag's paths is given no task that needs them, and the others pass", async () => {
   const site = await poolSite('tags.absent.paths = ["/no/such/path"]');
-  const { backend, story, expectStory } = await opened(site);
+  const { backend, eventsOf, expectEvents } = await startBackend(site);
   backend.submit(launch('tagged', 'true', { needs: { cpus: 2, memoryBytes: 0, gpus: 0, tags: ['absent'] } }));
   backend.submit(launch('plain', 'true'));
-  await expectStory('plain', 'placed', 'started', 'completed');
-  expect(story('tagged')).toEqual(['placed']);
+  await expectEvents('plain', 'placed', 'started', 'completed');
+  expect(eventsOf('tagged')).toEqual(['placed']);
 });
 
 test.each(['connected', 'cut off'])(
   'a worker that is removed while %s ends its tasks, and stops',
   async (state) => {
     const site = await poolSite();
-    const { backend, expectStory } = await opened(site);
+    const { backend, expectEvents } = await startBackend(site);
     backend.submit(launch('t', FOREVER));
     await site.untilRunning('t');
-    const heal = state === 'cut off' ? site.cut() : undefined;
+    const reconnect = state === 'cut off' ? site.cut() : undefined;
     site.remove();
-    heal?.();
+    reconnect?.();
     await expect(site.worker.done).rejects.toThrow('removed from the pool');
-    await expectStory('t', 'placed', 'started', 'evicted');
+    await expectEvents('t', 'placed', 'started', 'evicted');
     await expect.poll(site.leftovers).toEqual([]);
   },
 );

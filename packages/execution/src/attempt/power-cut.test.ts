@@ -7,7 +7,7 @@ import { openProcessBackend } from '../local/open.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { BOOT_ID_PATH, discardIfRebooted, LAST_BOOT_FILE } from '../spool/reboot.ts';
-import { backendOptions, launch, opened, REAL_KEY } from '../testing/site.ts';
+import { backendOptions, launch, REAL_KEY, startBackend } from '../testing/site.ts';
 import { endingOf } from './ending.ts';
 
 /** Runs a wrapper with this in place of `sync`, and returns what happened in order. */
@@ -42,14 +42,14 @@ test.each(['claim', 'ready', 'stdout'])(
     const options = await backendOptions('resources.cpus = 2');
     const site = { open: (onUpdate) => openProcessBackend({ ...options, onUpdate }, runnerPath) };
     const task = launch(REAL_KEY, 'true');
-    const before = await opened(site);
+    const before = await startBackend(site);
     before.backend.submit(task);
-    await before.expectStory(REAL_KEY, 'placed', 'started', 'completed');
+    await before.expectEvents(REAL_KEY, 'placed', 'started', 'completed');
     before.close();
     writeFileSync(join(options.siteDir, 'tasks', REAL_KEY, part), '');
     writeFileSync(join(options.siteDir, LAST_BOOT_FILE), 'an earlier boot');
-    const { expectStory } = await opened(site, [task]);
-    await expectStory(REAL_KEY, 'started', 'vanished');
+    const { expectEvents } = await startBackend(site, [task]);
+    await expectEvents(REAL_KEY, 'started', 'vanished');
   },
 );
 

@@ -46,5 +46,5 @@ export interface Pool {
   accept(worker: SiteId, channel: MessageChannel): Promise<void>;
   describe(): WorkerStatus[];
   /** Disconnects a worker that has been removed. Its tasks are placed again. */
-  dismiss(worker: SiteId): void;
+  disconnect(worker: SiteId): void;
 }

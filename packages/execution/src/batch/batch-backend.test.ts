@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { batchSystemContract } from '../testing/batch-system-contract.ts';
 import { mockCluster } from '../testing/mock-batch-system.ts';
-import { backendOptions, guest, launch, opened } from '../testing/site.ts';
+import { backendOptions, guest, launch, startBackend } from '../testing/site.ts';
 import { openBatchBackend } from './open.ts';
 
 const SECTION = { users: {}, guests: {}, peers: {}, poll: 200, patience: 60_000, window: 10 };
@@ -13,15 +13,15 @@ batchSystemContract('the mock', mockCluster);
 test("a batch system that is not Slurm runs a guest from its placeholder, and then the site's own task", async () => {
   const options = await backendOptions('', 'none');
   const system = mockCluster().connect(options.self);
-  const { backend, expectStory } = await opened({
+  const { backend, expectEvents } = await startBackend({
     open: (onUpdate) => openBatchBackend({ ...options, onUpdate }, system, SECTION),
   });
   backend.reserve(guest('g', 'true'), 0);
-  await expectStory('g', 'placed');
+  await expectEvents('g', 'placed');
   backend.submit(launch('t', 'exit 3'));
   backend.commit('g');
-  await expectStory('g', 'placed', 'started', 'completed');
-  await expectStory('t', 'placed', 'started', 'exit-code');
+  await expectEvents('g', 'placed', 'started', 'completed');
+  await expectEvents('t', 'placed', 'started', 'exit-code');
 });
 
 test('while the batch system is down, the nodes of the last start stand in, and nothing is offered', async () => {

@@ -1,24 +1,14 @@
 import { entryOf, formatDuration, THIS_PLATFORM, UserError } from '@intertie/common';
-import { BatchDispatcher, type BatchSettings, type Queue } from '@intertie/core';
+import { BatchDispatcher, type BatchSettings } from '@intertie/core';
 import { Attempts } from '../attempt/attempts.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
 import { GRACE_SECONDS } from '../scripts/background.ts';
 import { BatchBackend } from './batch-backend.ts';
 import type { BatchSystem } from './batch-system.ts';
+import type { BatchSection } from './config.ts';
 import { Lister } from './lister.ts';
 import { Notifications } from './notifications.ts';
-
-/** The keys that every batch system's section of intertie.toml has. */
-export interface BatchSection extends Queue {
-  users: Record<string, Queue>;
-  guests: Queue;
-  peers: Record<string, Queue>;
-  platform?: string;
-  poll: number;
-  patience: number;
-  window: number;
-}
 
 export async function openBatchBackend(
   options: BackendOptions,

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { runnerPath } from '../../../files/src/testing/scratch.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
-import { backendContract } from '../testing/contract.ts';
-import { backendOptions, FOREVER, launch, opened } from '../testing/site.ts';
+import { backendContract } from '../testing/backend-contract.ts';
+import { backendOptions, FOREVER, launch, startBackend } from '../testing/site.ts';
 import { openProcessBackend } from './open.ts';
 import { powerOff } from './power-off.ts';
 
@@ -32,12 +32,12 @@ describe.skipIf(!inject('sandboxed'))('under bubblewrap', () =>
 test("where bubblewrap is missing, no user's task starts, however it got to the back end", async () => {
   vi.stubEnv('PATH', '/nonexistent');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { backend, changes, expectStory } = await opened(await siteWith('bubblewrap')());
+  const { backend, changes, expectEvents } = await startBackend(await siteWith('bubblewrap')());
   backend.submit(launch('user', 'true'));
-  await expectStory('user', 'placed', 'started', 'setup-failed');
+  await expectEvents('user', 'placed', 'started', 'setup-failed');
   expect(changes.at(-1).outcome.detail).toMatch('install bubblewrap');
   backend.submit(launch('admin', 'true', { owner: 'admin' }));
-  await expectStory('admin', 'placed', 'started', 'completed');
+  await expectEvents('admin', 'placed', 'started', 'completed');
 });
 
 test.each(['claim', 'exit'])(
@@ -45,7 +45,7 @@ test.each(['claim', 'exit'])(
   async (part) => {
     const site = await siteWith('none')();
     const task = launch('t', FOREVER);
-    const before = await opened(site);
+    const before = await startBackend(site);
     before.backend.submit(task);
     await site.untilRunning('t');
     before.close();
@@ -53,11 +53,11 @@ test.each(['claim', 'exit'])(
     if (part === 'claim') renameSync(path, `${path}.kept`);
     mkdirSync(path);
 
-    const { backend, story, expectStory } = await opened(site, [task]);
+    const { backend, eventsOf, expectEvents } = await startBackend(site, [task]);
     backend.stop('t');
-    expect(story('t')).toEqual(['started']);
+    expect(eventsOf('t')).toEqual(['started']);
     rmdirSync(path);
     if (part === 'claim') renameSync(`${path}.kept`, path);
-    await expectStory('t', 'started', 'cancelled');
+    await expectEvents('t', 'started', 'cancelled');
   },
 );

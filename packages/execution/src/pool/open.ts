@@ -34,7 +34,7 @@ export async function openPoolBackend(options: BackendOptions<PoolSections>): Pr
       files: new FileServer(workerAccess(options, executor), options.manifests),
       accept: (worker, channel) => sessions.accept(worker, channel),
       describe: () => table.describe((worker) => executor.tasksAt(worker).length, ratings, nowMs()),
-      dismiss: (worker) => sessions.remove(worker),
+      disconnect: (worker) => sessions.disconnect(worker),
     },
     problem: () =>
       table.nodes().some(({ closed }) => !closed)

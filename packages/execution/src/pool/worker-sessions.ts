@@ -37,7 +37,7 @@ export class WorkerSessions {
   }
 
   /** Disconnects a worker that has been removed from the registry, and has its tasks placed again. */
-  remove(id: SiteId): void {
+  disconnect(id: SiteId): void {
     const channel = this.table.channelOf(id);
     if (channel) {
       this.table.disconnect(id, channel);

@@ -5,7 +5,7 @@ import { startWorker } from '../../../daemon/src/worker/run.ts';
 import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { Notifications } from '../batch/notifications.ts';
 import { openProcessBackend } from '../local/open.ts';
-import { backendOptions, opened, REAL_KEY } from '../testing/site.ts';
+import { backendOptions, REAL_KEY, startBackend } from '../testing/site.ts';
 import { claimSpool } from './spool-owner.ts';
 
 function plant(dir, name) {
@@ -43,7 +43,7 @@ test("in its own spool, a site removes only names like an attempt's", async () =
   plant(join(tasks, REAL_KEY), 'stdout');
   plant(signals, REAL_KEY);
 
-  await opened({ open: (onUpdate) => openProcessBackend({ ...options, onUpdate }, runnerPath) });
+  await startBackend({ open: (onUpdate) => openProcessBackend({ ...options, onUpdate }, runnerPath) });
   expect(await (await Notifications.open(options.spoolDir)).take(new Map())).toEqual([REAL_KEY]);
   await expect.poll(() => dirs.map((dir) => readdirSync(dir))).toEqual(Array(3).fill(['run-1-2']));
   expect(existsSync(join(tasks, 'run-1-2/claim'))).toBe(false);

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
 import { slurmBackend } from '../batch/slurm/definition.ts';
 import { AttemptDir } from '../spool/attempt-dir.ts';
-import { backendOptions, launch, opened } from './site.ts';
+import { backendOptions, launch, startBackend } from './site.ts';
 
 export const ONE_CPU = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
 
@@ -37,7 +37,7 @@ export async function mockSlurm({ nodes = [nodeLine('n1')], toml = '' } = {}) {
     now: () => ({ monotonicMs: performance.now() + skippedMs, wallMs: Date.now() + skippedMs }),
   };
   let problem = null;
-  const site = await opened({
+  const site = await startBackend({
     open: async (onUpdate) => {
       const opened = await slurmBackend.open({ ...options, log, clock, onUpdate });
       problem = opened.problem;

@@ -5,7 +5,7 @@ import { SystemClock } from '../../../daemon/src/engine/clock.ts';
 import { runnerPath, scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 
 export const FOREVER = 'sleep 600';
-/** Shaped as a gateway makes them. */
+/** An attempt's key in the form that a gateway gives it. */
 export const REAL_KEY = `12D3KooW${'a'.repeat(44)}-1-1`;
 /** What every interactive task is sent, a byte at a time. */
 export const STDIN = 'typed';
@@ -29,7 +29,7 @@ export const launch = (key, script, more = {}) => ({
 export const guest = (key, script) =>
   launch(key, script, { guest: true, supplier: { kind: 'site', site: 'b' } });
 
-/** What a daemon gives its back end, less `onUpdate`. */
+/** What a daemon gives its back end, except `onUpdate`. */
 export async function backendOptions(toml, isolation = inject('sandboxed') ? 'bubblewrap' : 'none') {
   const siteDir = scratchDir();
   return {
@@ -51,8 +51,8 @@ export async function backendOptions(toml, isolation = inject('sandboxed') ? 'bu
   };
 }
 
-/** Starts the site's back end as a daemon does, and records what it says. */
-export async function opened(site, live = []) {
+/** Starts the site's back end as a daemon does, and records the changes that it reports. */
+export async function startBackend(site, live = []) {
   const changes = [];
   let updates = 0;
   const { backend, close, readLog } = await site.open((update) => {
@@ -63,8 +63,8 @@ export async function opened(site, live = []) {
   backend.recover(live, []);
   await expect.poll(() => updates).toBeGreaterThan(0);
   await site.untilReady?.(backend);
-  const story = (key) =>
+  const eventsOf = (key) =>
     changes.filter((change) => change.key === key).map(({ kind, outcome }) => outcome?.cause ?? kind);
-  const expectStory = (key, ...expected) => expect.poll(() => story(key)).toEqual(expected);
-  return { backend, close, readLog, changes, story, expectStory };
+  const expectEvents = (key, ...expected) => expect.poll(() => eventsOf(key)).toEqual(expected);
+  return { backend, close, readLog, changes, eventsOf, expectEvents };
 }

@@ -1,7 +1,8 @@
-import { duration, flag, listOf, setting, timerDuration } from '@intertie/common';
+import { flag, listOf } from '@intertie/common';
 import { nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import { absolutePath } from '../../backend/config.ts';
+import { batchKeys } from '../config.ts';
 
 const slurmName = z
   .string('must be a name, in quotes')
@@ -36,18 +37,7 @@ export const slurmSection = z
     conf: absolutePath
       .optional()
       .meta({ description: "The cluster's slurm.conf.", defaultText: '$SLURM_CONF' }),
-    platform: nameSchema.optional().meta({
-      description: 'The platform of the nodes, such as "linux-arm64".',
-      defaultText: "the gateway's own",
-    }),
-    poll: timerDuration(200).prefault('10s').describe('How often Slurm is asked for its nodes and jobs.'),
-    patience: duration(1_000)
-      .prefault('1m')
-      .describe("How long a guest's job may take to start, and any job may go unlisted."),
-    window: setting
-      .count(1, 100_000)
-      .default(200)
-      .describe("How many of our own tasks may wait in Slurm's queue."),
+    ...batchKeys.shape,
     mpi_for_guests: flag
       .default(false)
       .describe('Whether guests that span nodes get PMI, which is a way out of the sandbox.'),

@@ -6,7 +6,7 @@ import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import * as freeSpace from '../../../../files/src/space/free-space.ts';
 import { ONE_CPU } from '../../testing/mock-slurm.ts';
-import { backendOptions, FOREVER, guest, launch, opened } from '../../testing/site.ts';
+import { backendOptions, FOREVER, guest, launch, startBackend } from '../../testing/site.ts';
 import { slurmBackend } from './definition.ts';
 
 const MiB = 2 ** 20;
@@ -31,7 +31,7 @@ test.runIf(inject('slurm'))(
     });
     const options = await backendOptions(`[slurm]\nbin = "${cluster.bin}"\npoll = "400ms"`);
     pretendSmallDisk(options.spoolDir);
-    const { backend, expectStory } = await opened({
+    const { backend, expectEvents } = await startBackend({
       open: (onUpdate) => slurmBackend.open({ ...options, onUpdate }),
       untilReady: (backend) => expect.poll(() => backend.capacity().forGuests.gaps).not.toEqual([]),
     });
@@ -39,12 +39,12 @@ test.runIf(inject('slurm'))(
       { ...guest('guest', `trap '' TERM; head -c 55M /dev/urandom >x; ${FOREVER}`), needs: ONE_CPU },
       0,
     );
-    await expectStory('guest', 'placed');
+    await expectEvents('guest', 'placed');
     backend.submit(launch('own', FOREVER, { needs: ONE_CPU }));
-    await expectStory('own', 'placed', 'started');
+    await expectEvents('own', 'placed', 'started');
     backend.commit('guest');
-    await expectStory('guest', 'placed', 'started', 'disk-limit');
+    await expectEvents('guest', 'placed', 'started', 'disk-limit');
     expect(existsSync(join(options.spoolDir, 'tasks/guest/work'))).toBe(false);
-    await expectStory('own', 'placed', 'started');
+    await expectEvents('own', 'placed', 'started');
   },
 );

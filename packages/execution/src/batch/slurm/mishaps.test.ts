@@ -15,7 +15,7 @@ test('while its partition is drained a site offers nothing, and its own tasks wa
   slurm.setAnswer(refusal('Required partition not available (inactive or drain)'));
   slurm.submit('t');
   await expect.poll(() => slurm.submissions('t').length).toBeGreaterThan(1);
-  expect(slurm.story('t')).toEqual(['placed']);
+  expect(slurm.eventsOf('t')).toEqual(['placed']);
   slurm.setAnswer('');
   slurm.setNodes(nodeLine('n1'));
   await slurm.polled();
@@ -47,7 +47,7 @@ test.each(['PartitionDown', 'ReqNodeNotAvail, Reserved for maintenance'])(
     slurm.backend.reserve(visitor('g'), 10 * MINUTE_MS);
     await slurm.list('g', 'PENDING', { reason });
     await slurm.polled();
-    expect([slurm.story('g'), slurm.guestCpus()]).toEqual([['dropped'], 0]);
+    expect([slurm.eventsOf('g'), slurm.guestCpus()]).toEqual([['dropped'], 0]);
     slurm.skip(MINUTE_MS);
     expect(slurm.guestCpus()).toBe(2);
   },
@@ -62,7 +62,7 @@ test.each([
   slurm.submit('t', { needs: { ...ONE_CPU, cpus } });
   await slurm.list('t', 'PENDING', { reason });
   await slurm.polled();
-  expect([slurm.story('t'), slurm.guestCpus()]).toEqual([['placed'], offered]);
+  expect([slurm.eventsOf('t'), slurm.guestCpus()]).toEqual([['placed'], offered]);
 });
 
 test('a task that Slurm ends has the runtime that Slurm lists, less its time as a placeholder', async () => {
@@ -86,7 +86,7 @@ test.each([
   const slurm = await mockSlurm();
   slurm.submit('t');
   await slurm.list('t', state);
-  await slurm.expectStory('t', 'placed', cause);
+  await slurm.expectEvents('t', 'placed', cause);
   expect(slurm.outcomeOf('t').detail).toMatch(detail);
 });
 
@@ -94,7 +94,7 @@ test('a --time that Slurm refuses is submitted once, and its user told to lower 
   const slurm = await mockSlurm();
   slurm.submit('first', { timeLimitMs: 60 * MINUTE_MS });
   await slurm.list('first', 'PENDING', { reason: 'PartitionTimeLimit' });
-  await slurm.expectStory('first', 'placed', 'setup-failed');
+  await slurm.expectEvents('first', 'placed', 'setup-failed');
   slurm.submit('again', { timeLimitMs: 60 * MINUTE_MS });
   slurm.submit('shorter', { timeLimitMs: MINUTE_MS });
   await expect.poll(() => slurm.submissions('shorter')).toHaveLength(1);
@@ -111,13 +111,13 @@ test('a record that cannot be read holds up no other task, and is read again unt
     if (key !== 'sound') mkdirSync(slurm.dirOf(key).path('stopped'));
     await slurm.list(key, 'CANCELLED');
   }
-  await slurm.expectStory('sound', 'placed', 'started', 'vanished');
+  await slurm.expectEvents('sound', 'placed', 'started', 'vanished');
   await slurm.polled();
-  expect(slurm.story('mended')).toEqual(['placed', 'started']);
+  expect(slurm.eventsOf('mended')).toEqual(['placed', 'started']);
   rmdirSync(slurm.dirOf('mended').path('stopped'));
-  await slurm.expectStory('mended', 'placed', 'started', 'vanished');
+  await slurm.expectEvents('mended', 'placed', 'started', 'vanished');
   slurm.skip(10 * MINUTE_MS);
-  await slurm.expectStory('broken', 'placed', 'started', 'bad-result');
+  await slurm.expectEvents('broken', 'placed', 'started', 'bad-result');
 });
 
 test('while the spool is away, no task is said never to have started', async () => {
@@ -131,8 +131,8 @@ test('while the spool is away, no task is said never to have started', async () 
   renameSync(tasks, `${tasks}.away`);
   for (const key of ['started', 'waiting']) slurm.backend.withdraw(key);
   await slurm.polled();
-  expect(slurm.story('waiting')).toEqual(['placed']);
+  expect(slurm.eventsOf('waiting')).toEqual(['placed']);
   renameSync(`${tasks}.away`, tasks);
-  await slurm.expectStory('started', 'placed', 'started');
-  await slurm.expectStory('waiting', 'placed', 'dropped');
+  await slurm.expectEvents('started', 'placed', 'started');
+  await slurm.expectEvents('waiting', 'placed', 'dropped');
 });

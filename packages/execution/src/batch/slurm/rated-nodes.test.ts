@@ -60,7 +60,7 @@ test('a job that Slurm refuses for its exclusions is placed anew without them', 
     'case $* in *--exclude*) echo Requested node configuration is not available >&2; exit 1 ;; esac',
   );
   expect(await slurm.excluded('picky', 4)).toBe('bad');
-  await slurm.expectStory('picky', 'placed', 'dropped');
+  await slurm.expectEvents('picky', 'placed', 'dropped');
   expect(await slurm.excluded('again', 4)).toBeUndefined();
 });
 

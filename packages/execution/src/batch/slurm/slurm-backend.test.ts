@@ -6,9 +6,9 @@ import { SlurmCluster } from '../../../../../scripts/support/slurm-cluster.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
 import { killProcessTree } from '../../local/runner/process-table.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';
+import { backendContract } from '../../testing/backend-contract.ts';
 import { batchSystemContract } from '../../testing/batch-system-contract.ts';
-import { backendContract } from '../../testing/contract.ts';
-import { backendOptions, FOREVER, guest, launch, opened } from '../../testing/site.ts';
+import { backendOptions, FOREVER, guest, launch, startBackend } from '../../testing/site.ts';
 import { KILL_REQUEST } from '../job-scripts.ts';
 import { slurmBackend } from './definition.ts';
 import { Slurm } from './slurm.ts';
@@ -73,20 +73,20 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   backendContract('Slurm', () => slurmSite());
 
   test('a job names its owner, and goes where the site maps them', async () => {
-    const { backend, expectStory } = await opened(
+    const { backend, expectEvents } = await startBackend(
       await slurmSite({ toml: 'account = "us"\nguests = { partition = "short", account = "them" }' }),
     );
     const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
     backend.reserve({ ...guest('g', FOREVER), needs, owner: 'bob', timeLimitMs: 600_000 }, 0);
     backend.submit(launch('t', FOREVER, { needs, timeLimitMs: 90_000 }));
-    await expectStory('g', 'placed');
-    await expectStory('t', 'placed', 'started');
+    await expectEvents('g', 'placed');
+    await expectEvents('t', 'placed', 'started');
     const jobs = (await queue('%j %P %a %l')).map((job) => job.replace(/:\w+:/, ' '));
     expect(jobs.sort()).toEqual(['ada@a t main us 2:00', 'bob@b g short them 10:00']);
   });
 
   test("gaps count others' jobs, and last only until the start that is planned for one", async () => {
-    const { backend, expectStory } = await opened(await slurmSite());
+    const { backend, expectEvents } = await startBackend(await slurmSite());
     await direct('-c1', '-t30');
     await expect.poll(() => backend.capacity().forGuests.gaps).toMatchObject([{ cpus: 1, forMs: undefined }]);
     await direct('-c2', '-t30');
@@ -94,22 +94,22 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
     for (const [key, timeLimitMs] of Object.entries({ long: 3_600_000, endless: undefined, short: 600_000 }))
       backend.reserve({ ...guest(key, 'true'), needs, timeLimitMs }, 0);
-    for (const key of ['long', 'endless']) await expectStory(key, 'dropped');
-    await expectStory('short', 'placed');
+    for (const key of ['long', 'endless']) await expectEvents(key, 'dropped');
+    await expectEvents('short', 'placed');
   });
 
   test('a guest that Slurm does not start is handed back, and its job cancelled', async () => {
     const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"' }, patience: '1s' });
-    const { backend, expectStory } = await opened(site);
+    const { backend, expectEvents } = await startBackend(site);
     backend.reserve(guest('g', 'true'), 0);
-    await expectStory('g', 'dropped');
+    await expectEvents('g', 'dropped');
     await expect.poll(queue).toEqual([]);
   });
 
   test('a task that starts just as it is withdrawn is reported as started, and one that is withdrawn first never runs', async () => {
     // With no scancel, only the claim stands between the job and its task.
     const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"', scancel: ':' } });
-    const { backend, expectStory } = await opened(site);
+    const { backend, expectEvents } = await startBackend(site);
     const release = async () => {
       await expect.poll(queue).toEqual(['PENDING']);
       return async () => cluster.command('scontrol', 'release', ...(await queue('%i')));
@@ -119,7 +119,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     backend.withdraw('late');
     await releaseLate();
     await expect.poll(queue).toEqual([]);
-    await expectStory('late', 'placed', 'dropped');
+    await expectEvents('late', 'placed', 'dropped');
 
     backend.submit(launch('early', 'true'));
     await (await release())();
@@ -127,7 +127,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     for (const endMs = Date.now() + 60_000; !site.dirOf('early').has('claim') && Date.now() < endMs; )
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
     backend.withdraw('early');
-    await expectStory('early', 'placed', 'started', 'completed');
+    await expectEvents('early', 'placed', 'started', 'completed');
   });
 
   test.each([
@@ -143,19 +143,19 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     ],
   ])('when sbatch %s, the task is submitted once', async (_, sbatch) => {
     const site = await slurmSite({ meddling: { sbatch } });
-    const { backend, expectStory } = await opened(site);
+    const { backend, expectEvents } = await startBackend(site);
     backend.submit(launch('t', FOREVER));
-    await expectStory('t', 'placed', 'started');
+    await expectEvents('t', 'placed', 'started');
     backend.stop('t');
-    await expectStory('t', 'placed', 'started', 'cancelled');
+    await expectEvents('t', 'placed', 'started', 'cancelled');
     expect(await site.jobsOf('t')).toHaveLength(1);
   });
 
   test('a job that is never listed fails as a fault of the site, which the core counts', async () => {
     const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"', squeue: ':' }, patience: '1s' });
-    const { backend, expectStory } = await opened(site);
+    const { backend, expectEvents } = await startBackend(site);
     backend.submit(launch('t', 'true'));
-    await expectStory('t', 'placed', 'setup-failed');
+    await expectEvents('t', 'placed', 'setup-failed');
     expect(await site.jobsOf('t')).toHaveLength(1);
     await expect.poll(queue).toEqual([]);
   });
@@ -165,34 +165,34 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     const site = await slurmSite({ meddling: { squeue: `[ -e ${hidden} ] || real "$@"` } });
     const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
     const live = [launch('ends', 'exit 3', { needs }), launch('killed', FOREVER, { needs })];
-    const before = await opened(site);
+    const before = await startBackend(site);
     for (const task of live) before.backend.submit(task);
     await site.untilRunning('killed');
-    await before.expectStory('ends', 'placed', 'started', 'exit-code');
+    await before.expectEvents('ends', 'placed', 'started', 'exit-code');
     before.close();
     // Not the wrapper's process group alone: the task has one of its own, and would live on.
     await killProcessTree(site.dirOf('killed').claim().pid);
     writeFileSync(hidden, '');
     site.setPatience(1000);
-    const { expectStory } = await opened(site, live);
-    await expectStory('ends', 'started', 'exit-code');
-    await expectStory('killed', 'started', 'vanished');
+    const { expectEvents } = await startBackend(site, live);
+    await expectEvents('ends', 'started', 'exit-code');
+    await expectEvents('killed', 'started', 'vanished');
   });
 
   test('a restart finds a job whose id was never learned, and drops one that was never sent', async () => {
     const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@" >/dev/null' } });
     const live = [launch('sent', 'true'), launch('unsent', 'true')];
-    const before = await opened(site);
+    const before = await startBackend(site);
     before.backend.submit(live[0]);
     await expect.poll(queue).toEqual(['PENDING']);
     before.close();
     mkdirSync(site.dirOf('unsent').root);
     writeFileSync(site.dirOf('unsent').path('submitted'), '');
     site.setPatience(1000);
-    const { expectStory } = await opened(site, live);
-    await expectStory('unsent', 'placed', 'dropped');
+    const { expectEvents } = await startBackend(site, live);
+    await expectEvents('unsent', 'placed', 'dropped');
     await cluster.command('scontrol', 'release', ...(await queue('%i')));
-    await expectStory('sent', 'placed', 'started', 'completed');
+    await expectEvents('sent', 'placed', 'started', 'completed');
     expect([await site.jobsOf('sent'), await site.jobsOf('unsent')].map(({ length }) => length)).toEqual([
       1, 0,
     ]);
@@ -207,43 +207,43 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
       /less than 60 min.*Lower --time/,
     ],
   ])('a job that Slurm %s fails with the reason', async (_, toml, more, detail) => {
-    const { backend, changes, expectStory } = await opened(await slurmSite({ toml }));
+    const { backend, changes, expectEvents } = await startBackend(await slurmSite({ toml }));
     backend.submit(launch('t', 'true', more));
-    await expectStory('t', 'placed', 'setup-failed');
+    await expectEvents('t', 'placed', 'setup-failed');
     expect(changes.at(-1).outcome.detail).toMatch(detail);
   });
 
   test("a job that the site's administrator cancels is the site's doing, and the task's own signal is not", async () => {
     const site = await slurmSite();
-    const { backend, expectStory } = await opened(site);
+    const { backend, expectEvents } = await startBackend(site);
     backend.submit(launch('t', `trap 'sleep 0.3; echo saved; exit 0' TERM; echo up; ${FOREVER}; sleep 2`));
     await expect.poll(() => site.dirOf('t').read('stdout')).toBe('up\n');
     await cluster.command('scancel', '--me');
-    await expectStory('t', 'placed', 'started', 'vanished');
+    await expectEvents('t', 'placed', 'started', 'vanished');
     expect(site.dirOf('t').read('stdout')).toBe('up\nsaved\n');
     backend.submit(launch('unaware', `echo up; ${FOREVER} & wait`));
     await expect.poll(() => site.dirOf('unaware').read('stdout')).toBe('up\n');
     await cluster.command('scancel', '--me');
-    await expectStory('unaware', 'placed', 'started', 'vanished');
+    await expectEvents('unaware', 'placed', 'started', 'vanished');
     backend.submit(launch('crash', 'kill -SEGV $$'));
-    await expectStory('crash', 'placed', 'started', 'signal');
+    await expectEvents('crash', 'placed', 'started', 'signal');
   });
 
   test.runIf(inject('sandboxed'))('on a node whose bubblewrap does not work, a task never runs', async () => {
     const site = await slurmSite({ meddling: { bwrap: 'echo no namespaces here >&2; exit 1' } });
-    const { backend, changes, expectStory } = await opened(site);
+    const { backend, changes, expectEvents } = await startBackend(site);
     backend.submit(launch('t', 'true'));
-    await expectStory('t', 'placed', 'started', 'setup-failed');
+    await expectEvents('t', 'placed', 'started', 'setup-failed');
     expect(changes.at(-1).outcome.detail).toBe('no namespaces here');
   });
 
   test('a task that is to be killed gets no SIGTERM, and leaves no process', async () => {
     const site = await slurmSite();
-    const { backend, expectStory } = await opened(site);
+    const { backend, expectEvents } = await startBackend(site);
     backend.submit(launch('t', 'trap "echo term" TERM; echo up; while :; do sleep 0.1; done'));
     await expect.poll(() => site.dirOf('t').read('stdout')).toBe('up\n');
     await cluster.command('scancel', '--full', `--signal=${KILL_REQUEST}`, ...(await queue('%i')));
-    await expectStory('t', 'placed', 'started', 'signal');
+    await expectEvents('t', 'placed', 'started', 'signal');
     expect([site.dirOf('t').read('stdout'), site.dirOf('t').has('over')]).toEqual(['up\n', true]);
   });
 

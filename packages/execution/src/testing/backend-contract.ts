@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { FOREVER, guest, launch, opened, REAL_KEY, STDIN } from './site.ts';
+import { FOREVER, guest, launch, REAL_KEY, STDIN, startBackend } from './site.ts';
 
 /**
  * What the core relies on in every back end. `makeSite` returns a site of two CPUs, with
@@ -9,89 +9,89 @@ import { FOREVER, guest, launch, opened, REAL_KEY, STDIN } from './site.ts';
 export function backendContract(name, makeSite) {
   describe(`the ${name} back end`, () => {
     test('runs a task once, however often it is submitted, and reports how it ended', async () => {
-      const { backend, changes, expectStory } = await opened(await makeSite());
+      const { backend, changes, expectEvents } = await startBackend(await makeSite());
       for (const _ of [1, 2]) backend.submit(launch('t', 'exit 3'));
-      await expectStory('t', 'placed', 'started', 'exit-code');
+      await expectEvents('t', 'placed', 'started', 'exit-code');
       expect(changes.at(-1).outcome.exitCode).toBe(3);
     });
 
     test('stays within its capacity, and shows only real gaps', async () => {
-      const { backend, story, expectStory } = await opened(await makeSite());
+      const { backend, eventsOf, expectEvents } = await startBackend(await makeSite());
       expect(backend.capacity()).toMatchObject({ gaps: [{ cpus: 2 }], busyCpus: 0 });
       backend.submit(launch('first', FOREVER));
       backend.submit(launch('second', 'true'));
-      await expectStory('first', 'placed', 'started');
-      expect([story('second'), backend.capacity()]).toMatchObject([
+      await expectEvents('first', 'placed', 'started');
+      expect([eventsOf('second'), backend.capacity()]).toMatchObject([
         ['placed'],
         { gaps: [], queueOpen: false },
       ]);
       await expect.poll(() => backend.capacity().busyCpus).toBe(2);
       backend.stop('first');
-      await expectStory('first', 'placed', 'started', 'cancelled');
-      await expectStory('second', 'placed', 'started', 'completed');
+      await expectEvents('first', 'placed', 'started', 'cancelled');
+      await expectEvents('second', 'placed', 'started', 'completed');
     });
 
     test('withdraws a waiting task, and not one that has started', async () => {
-      const { backend, expectStory } = await opened(await makeSite());
+      const { backend, expectEvents } = await startBackend(await makeSite());
       backend.submit(launch('started', FOREVER));
       backend.submit(launch('waiting', 'true'));
-      await expectStory('started', 'placed', 'started');
+      await expectEvents('started', 'placed', 'started');
       for (const key of ['started', 'waiting', 'waiting', 'unknown']) backend.withdraw(key);
-      await expectStory('waiting', 'placed', 'dropped');
+      await expectEvents('waiting', 'placed', 'dropped');
       backend.stop('started');
-      await expectStory('started', 'placed', 'started', 'cancelled');
+      await expectEvents('started', 'placed', 'started', 'cancelled');
     });
 
     test("holds a guest's place until it is committed, and refuses one that cannot start in time", async () => {
-      const { backend, story, expectStory } = await opened(await makeSite());
+      const { backend, eventsOf, expectEvents } = await startBackend(await makeSite());
       backend.reserve(guest('held', 'true'), 0);
       backend.reserve(guest('late', 'true'), 0);
       backend.commit('late');
-      await expectStory('late', 'dropped');
-      await expectStory('held', 'placed');
+      await expectEvents('late', 'dropped');
+      await expectEvents('held', 'placed');
       expect(backend.capacity().gaps).toEqual([]);
       for (const _ of [1, 2]) backend.commit('held');
-      await expectStory('held', 'placed', 'started', 'completed');
-      expect(story('late')).toEqual(['dropped']);
+      await expectEvents('held', 'placed', 'started', 'completed');
+      expect(eventsOf('late')).toEqual(['dropped']);
     });
 
     test('a task stopped as it starts ends once', async () => {
-      const { backend, story } = await opened(await makeSite());
+      const { backend, eventsOf } = await startBackend(await makeSite());
       backend.submit(launch('t', FOREVER));
       for (const _ of [1, 2]) backend.stop('t');
       await expect
-        .poll(() => story('t').filter((step) => step === 'cancelled' || step === 'dropped'))
+        .poll(() => eventsOf('t').filter((step) => step === 'cancelled' || step === 'dropped'))
         .toHaveLength(1);
       await expect.poll(() => backend.capacity().gaps).toMatchObject([{ cpus: 2 }]);
     });
 
     test('collects outputs once their writers have finished, even those that hold no log', async () => {
-      const { backend, changes, expectStory } = await opened(await makeSite());
+      const { backend, changes, expectEvents } = await startBackend(await makeSite());
       const script = `exec >/dev/null 2>&1
         printf 12 | tee >(sleep 0.5; cat >piped)
         setsid -f sh -c 'sleep 1; printf 345 >detached'`;
       backend.submit(launch('t', '', { command: ['bash', '-c', script] }));
-      await expectStory('t', 'placed', 'started', 'completed');
+      await expectEvents('t', 'placed', 'started', 'completed');
       expect(changes.at(-1).outcome).toMatchObject({ detail: '', outputs: { bytes: 5 } });
     });
 
     test('ends a server that a task left running, which does not make it miss its time limit', async () => {
-      const { backend, changes, expectStory } = await opened(await makeSite());
+      const { backend, changes, expectEvents } = await startBackend(await makeSite());
       backend.submit(launch('t', `${FOREVER} &`, { timeLimitMs: 4_000 }));
-      await expectStory('t', 'placed', 'started', 'completed');
+      await expectEvents('t', 'placed', 'started', 'completed');
       expect(changes.at(-1).outcome.detail).toMatch('"sleep" still ran in the background');
     });
 
     test('ends a task at its time limit', async () => {
-      const { backend, expectStory } = await opened(await makeSite());
+      const { backend, expectEvents } = await startBackend(await makeSite());
       backend.submit(launch('t', FOREVER, { timeLimitMs: 300 }));
-      await expectStory('t', 'placed', 'started', 'time-limit');
+      await expectEvents('t', 'placed', 'started', 'time-limit');
     });
 
     test.each(['time-limit', 'cancelled'])(
       'for %s, gives each process one SIGTERM and time to save, and keeps what they wrote',
       async (cause) => {
-        const { backend, changes, expectStory, readLog } = await opened(await makeSite());
+        const { backend, changes, expectEvents, readLog } = await startBackend(await makeSite());
         const saver = (name) =>
           `trap 'sleep 0.3 && printf ${name} >>${name}; exit 0' TERM; echo ${name}; ${FOREVER} & wait`;
         const script = `(${saver('child')}) & ${saver('main')}`;
@@ -102,59 +102,59 @@ export function backendContract(name, makeSite) {
             .toBe('child\nmain\n'.length);
           backend.stop('t');
         }
-        await expectStory('t', 'placed', 'started', cause);
+        await expectEvents('t', 'placed', 'started', cause);
         expect(changes.at(-1).outcome.outputs).toMatchObject({ bytes: 'childmain'.length });
       },
     );
 
-    test('steers each rank to as many threads as it has CPUs, unless its user says otherwise', async () => {
-      const { backend, expectStory } = await opened(await makeSite());
+    test('limits each rank to as many threads as it has CPUs, unless its user says otherwise', async () => {
+      const { backend, expectEvents } = await startBackend(await makeSite());
       const needs = { cpus: 2, ranks: 2, memoryBytes: 0, gpus: 0, tags: [] };
       backend.submit(launch('t', '[ "$(nproc) $GOMAXPROCS" = "1 7" ]', { needs, env: ['GOMAXPROCS=7'] }));
-      await expectStory('t', 'placed', 'started', 'completed');
+      await expectEvents('t', 'placed', 'started', 'completed');
     });
 
     test('starts ranks together, and ends them all with the code of the one that fails', async () => {
-      const { backend, changes, expectStory } = await opened(await makeSite());
+      const { backend, changes, expectEvents } = await startBackend(await makeSite());
       const script = `touch $INTERTIE_RANK-of-$INTERTIE_RANKS; [ $INTERTIE_RANK = 1 ] || ${FOREVER}
         until [ -e 0-of-2 ]; do sleep 0.05; done; exit 7`;
       backend.submit(
         launch('t', script, { needs: { cpus: 2, ranks: 2, memoryBytes: 0, gpus: 0, tags: [] } }),
       );
-      await expectStory('t', 'placed', 'started', 'exit-code');
+      await expectEvents('t', 'placed', 'started', 'exit-code');
       expect(changes.at(-1).outcome.exitCode).toBe(7);
     });
 
     test("leaves a user's variables alone, needs none of them for its ranks, and names the account", async () => {
-      const { backend, expectStory } = await opened(await makeSite());
+      const { backend, expectEvents } = await startBackend(await makeSite());
       const env = ['rank=r', 'ends=e', 'code=c', 'IFS=012', 'TMPDIR=/no/such', 'PATH=/no/such'];
       const script = '[ "$rank$ends$code$TMPDIR$PATH" = rec/no/such/no/such ] && [ "$USER" = "$LOGNAME" ]';
       const needs = { cpus: 2, ranks: 2, memoryBytes: 0, gpus: 0, tags: [] };
       backend.submit(launch('t', '', { command: ['/bin/sh', '-uc', script], env, needs }));
-      await expectStory('t', 'placed', 'started', 'completed');
+      await expectEvents('t', 'placed', 'started', 'completed');
     });
 
     test("passes on an interactive task's stdin, to its end", async () => {
-      const { backend, expectStory } = await opened(await makeSite());
+      const { backend, expectEvents } = await startBackend(await makeSite());
       backend.submit(launch('t', `[ "$(cat)" = ${STDIN} ]`, { interactive: true }));
-      await expectStory('t', 'placed', 'started', 'completed');
+      await expectEvents('t', 'placed', 'started', 'completed');
     });
 
     test('after a restart finds the running task, and keeps the others waiting or says that they never started', async () => {
       const site = await makeSite();
-      const live = [launch('running', FOREVER), launch('waiting', 'true'), launch('unheard', 'true')];
-      const before = await opened(site);
+      const live = [launch('running', FOREVER), launch('waiting', 'true'), launch('unsubmitted', 'true')];
+      const before = await startBackend(site);
       for (const each of live.slice(0, 2)) before.backend.submit(each);
       await site.untilRunning('running');
       before.close();
 
-      const { backend, story, expectStory } = await opened(site, live);
-      const [running, waiting, unheard] = live.map(({ key }) => story(key).join());
-      expect([running, unheard, backend.capacity().gaps]).toEqual(['started', 'dropped', []]);
+      const { backend, eventsOf, expectEvents } = await startBackend(site, live);
+      const [running, waiting, unsubmitted] = live.map(({ key }) => eventsOf(key).join());
+      expect([running, unsubmitted, backend.capacity().gaps]).toEqual(['started', 'dropped', []]);
       expect(['dropped', 'placed']).toContain(waiting);
       backend.stop('running');
-      await expectStory('running', 'started', 'cancelled');
-      await expectStory(
+      await expectEvents('running', 'started', 'cancelled');
+      await expectEvents(
         'waiting',
         ...(waiting === 'placed' ? ['placed', 'started', 'completed'] : ['dropped']),
       );
@@ -163,23 +163,23 @@ export function backendContract(name, makeSite) {
     test('after a restart reports a task that ended and was not forgotten', async () => {
       const site = await makeSite();
       const task = launch('t', 'exit 3');
-      const before = await opened(site);
+      const before = await startBackend(site);
       before.backend.submit(task);
-      await before.expectStory('t', 'placed', 'started', 'exit-code');
+      await before.expectEvents('t', 'placed', 'started', 'exit-code');
       before.close();
-      const { backend, expectStory } = await opened(site, [task]);
-      await expectStory('t', 'started', 'exit-code');
+      const { backend, expectEvents } = await startBackend(site, [task]);
+      await expectEvents('t', 'started', 'exit-code');
       backend.forget('t');
       await expect.poll(site.leftovers).toEqual([]);
     });
 
-    test('after a restart ends and removes what nobody claims', async () => {
+    test('after a restart ends and removes a task that the gateway does not know', async () => {
       const site = await makeSite();
-      const before = await opened(site);
+      const before = await startBackend(site);
       before.backend.submit(launch(REAL_KEY, FOREVER));
       await site.untilRunning(REAL_KEY);
       before.close();
-      const { changes } = await opened(site);
+      const { changes } = await startBackend(site);
       await expect.poll(site.leftovers).toEqual([]);
       expect(changes).toEqual([]);
     });

@@ -1,0 +1,29 @@
+import { duration, setting, timerDuration } from '@intertie/common';
+import type { Queue } from '@intertie/core';
+import { nameSchema } from '@intertie/protocol';
+import * as z from 'zod';
+
+/** Keys for every batch system to spread into its own section of intertie.toml. */
+export const batchKeys = z.strictObject({
+  platform: nameSchema.optional().meta({
+    description: 'The platform of the nodes, such as "linux-arm64".',
+    defaultText: "the gateway's own",
+  }),
+  poll: timerDuration(200)
+    .prefault('10s')
+    .describe('How often the batch system is asked for its nodes and jobs.'),
+  patience: duration(1_000)
+    .prefault('1m')
+    .describe("How long a guest's job may take to start, and any job may go unlisted."),
+  window: setting
+    .count(1, 100_000)
+    .default(200)
+    .describe("How many of our own tasks may wait in the batch system's queue."),
+});
+
+/** What the shared code reads from a batch system's section. Each system has its own rules for the names in a `Queue`. */
+export interface BatchSection extends Queue, z.output<typeof batchKeys> {
+  users: Record<string, Queue>;
+  guests: Queue;
+  peers: Record<string, Queue>;
+}
