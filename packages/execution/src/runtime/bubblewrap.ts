@@ -16,7 +16,7 @@ import type {
   ViewRequest,
 } from './runtime.ts';
 import { AVOID_SYSV, guestFilter } from './seccomp.ts';
-import { SYSTEM_FILE_OPTIONS } from './system-files.ts';
+import { LocalSystemFiles, SYSTEM_FILE_OPTIONS } from './system-files.ts';
 
 const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' };
 const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
@@ -79,6 +79,7 @@ class Bubblewrap implements Runtime {
   /** An overlay needs bubblewrap 0.11, Linux 5.11 and a local file system. */
   readonly overlayProbe =
     `bwrap --unshare-user-try --ro-bind / / ${OVERLAY_OPTIONS} "$PWD/work" true 2>/dev/null`;
+  readonly #localSystemFiles = new LocalSystemFiles();
   readonly #systemOptions = quoted(...systemOptions());
 
   constructor(
@@ -98,7 +99,7 @@ class Bubblewrap implements Runtime {
     const { bwrap, shell } = UNDER[this.supervisor];
     const options = [
       this.#systemOptions,
-      SYSTEM_FILE_OPTIONS,
+      this.supervisor === 'runner' ? this.#localSystemFiles.options() : SYSTEM_FILE_OPTIONS,
       quoted(...this.#taskOptions(request)),
       mayOverlay ? `$([ ! -e ${OVERLAY.mark} ] || echo ${OVERLAY_OPTIONS} ${INSIDE.work})` : '',
       launch.needs.gpus > 0 ? gpuOptions(gpus) : '',
@@ -110,7 +111,7 @@ class Bubblewrap implements Runtime {
       launcher: `${bwrap} ${options.join(' ')} ${shell} ${INSIDE.command}`,
       tmpDir: INSIDE.tmp,
       user: INSIDE.user,
-      // The task sees only its own GPUs, so they count from zero. Across nodes, each node's count is unknown here.
+      // The task sees only its own GPUs, so they count from zero. A task that spans nodes uses all that it sees.
       visibleGpus: spansNodes ? undefined : [...Array(launch.needs.gpus).keys()].join(),
       scope: { kind: 'sandbox' },
     };

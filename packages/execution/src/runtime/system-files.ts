@@ -1,7 +1,9 @@
 // What packaged software needs outside /usr, on the Debian and Red Hat families. It is a list of what may be seen,
 // since a site's secrets can have any name, and many are readable by all: the passwords in Maven's settings.xml, say.
+import { execFile } from 'node:child_process';
+import { quoted } from '@intertie/common';
 
-/** Patterns of the shell. */
+/** Shell patterns, separated by spaces. */
 const SHOWN = {
   system: [
     '/etc/alternatives /etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d /sys/devices/system/cpu',
@@ -30,7 +32,7 @@ const SHOWN = {
   science: ['/etc/ncbi /etc/emboss /etc/gdal /etc/udunits*'],
 };
 
-/** Where those keep passwords and keys. */
+/** Where the programs above keep passwords and keys. */
 const HIDDEN = [
   '/etc/java-*/management/*.password /etc/java-*/management/snmp.acl',
   '/etc/java/*/*/*/management/*.password',
@@ -38,10 +40,34 @@ const HIDDEN = [
 ];
 
 /**
- * Shell that gives bubblewrap's options. It runs where and when the task starts, since a cluster's nodes
- * have other packages than its gateway, and each mount takes time, so only what is there is mounted.
+ * Shell that gives bubblewrap's options for those of the files that exist, since each mount takes time.
+ * It runs on the task's own machine, because a cluster's nodes have other packages than its gateway.
  */
 export const SYSTEM_FILE_OPTIONS = `$(
   for path in ${Object.values(SHOWN).flat().join(' ')}; do [ ! -e "$path" ] || echo --ro-bind-try "$path" "$path"; done
   for path in ${HIDDEN.join(' ')}; do [ ! -f "$path" ] || [ -L "$path" ] || echo --ro-bind /dev/null "$path"; done
 )`;
+
+/** Sharing one expansion costs the daemon a fork, which pays only from about this many tasks in `forMs`. */
+const SHARING = { fromTasks: 5, forMs: 1_000 };
+
+/**
+ * Expanding the patterns is an eighth of the cost of a short task, so tasks that start on this machine within
+ * one second share one expansion. Each task still mounts the files themselves, as they are when it starts.
+ */
+export class LocalSystemFiles {
+  #period = { untilMs: 0, tasks: 0, options: SYSTEM_FILE_OPTIONS };
+
+  /** Shell for bubblewrap's options, for a task that is about to start. */
+  options(): string {
+    const nowMs = performance.now();
+    if (nowMs >= this.#period.untilMs)
+      this.#period = { untilMs: nowMs + SHARING.forMs, tasks: 0, options: SYSTEM_FILE_OPTIONS };
+    const period = this.#period;
+    if (++period.tasks === SHARING.fromTasks)
+      execFile('/bin/sh', ['-c', `echo ${SYSTEM_FILE_OPTIONS}`], (error, words) => {
+        if (!error) period.options = quoted(...words.trim().split(' '));
+      });
+    return period.options;
+  }
+}
