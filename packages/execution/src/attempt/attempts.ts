@@ -24,10 +24,11 @@ export interface AttemptsOptions {
 /** All the attempts in one spool. Every back end adds its attempts here, finds them after a restart, and removes them. */
 export class Attempts {
   /** The attempts that have not ended. */
-  readonly #live = new Map<AttemptKey, Attempt>();
+  readonly #live = new Set<AttemptKey>();
   readonly #removeWhenEnded = new Set<AttemptKey>();
   readonly #deletions = new DeletionQueue((error) => this.#logRemovalError(error));
   readonly #closing = new AbortController();
+  readonly closed = this.#closing.signal;
   readonly #inputs: InputPlacer;
 
   private constructor(
@@ -50,9 +51,10 @@ export class Attempts {
   add(launch: Launch): Attempt {
     const { key } = launch;
     const { rules, runtime } = this.options;
-    const attempt = new Attempt(launch, this.dirOf(key), runtime, rules, this.io, {
+    this.#live.add(key);
+    return new Attempt(launch, this.dirOf(key), runtime, rules, this.io, {
       inputs: this.#inputs,
-      closed: this.#closing.signal,
+      closed: this.closed,
       keys: () => this.#keysOnDisk(),
       remove: () => this.remove(key),
       onEnded: () => {
@@ -60,8 +62,6 @@ export class Attempts {
         if (this.#removeWhenEnded.delete(key)) this.remove(key);
       },
     });
-    this.#live.set(key, attempt);
-    return attempt;
   }
 
   dirOf(key: AttemptKey): AttemptDir {
@@ -105,7 +105,7 @@ export class Attempts {
     const dir = this.dirOf(key);
     const resultsDir = this.io.blobStores.spool(key).dir;
     this.#inputs.release(dir);
-    // It is renamed first, so that a late wrapper finds no directory rather than one without its claim.
+    // The directory is renamed first, so that a late wrapper finds no directory rather than one without its claim.
     const renamed = join(this.root, `removed-${randomUUID()}`);
     try {
       if (existsSync(resultsDir)) this.#deletions.add(resultsDir);

@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { readdir, rm, statfs, truncate } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -18,6 +17,7 @@ import type { Cause } from '@intertie/protocol';
 import { sum } from 'es-toolkit';
 import { treeOf } from '../inputs/large-inputs.ts';
 import type { AttemptDir, StopReason } from '../spool/attempt-dir.ts';
+import { diskUsageOf } from '../spool/disk-usage.ts';
 
 const LOGS = ['stdout', 'stderr'] as const;
 /** What is kept of each log of a guest that was stopped for lack of room. */
@@ -121,7 +121,7 @@ export class GuestDiskMonitor {
       LOGS.some((log) => !dir.has(log));
     if (!task.isAffected && !lostLog) return undefined;
     const endedMs = (dir.stopped() ?? dir.exit())?.uptimeMs;
-    const [leftBytes = 0] = await usageOf([dir.root], space);
+    const [leftBytes = 0] = await diskUsageOf([dir.root], space);
     await discardFiles(dir);
     // du misses a lost log, and directories that it may not read. With no other guest, the freed space shows their size.
     const freedBytes = task.ranBesideGuests
@@ -135,10 +135,8 @@ export class GuestDiskMonitor {
 
   async #stopExcessGuests(space: MeasuredSpace): Promise<void> {
     const guests = [...this.#tasks.values()].filter(({ guest }) => guest);
-    const usage = await usageOf(
-      guests.map(({ dir }) => dir.root),
-      space,
-    );
+    const roots = guests.map(({ dir }) => dir.root);
+    const usage = await diskUsageOf(roots, space);
     for (const [at, guest] of guests.entries()) {
       const bytes = (usage[at] ?? 0) + (guest.deletedFileBytes?.() ?? 0);
       // A stopped guest's deleted files vanish with its processes, so its earlier figure is kept.
@@ -168,25 +166,13 @@ export class GuestDiskMonitor {
       ),
       ...(await within(join(this.spoolDir, 'files'), /^(spool$|cache-)/)),
     ];
-    const othersBytes = sum(await usageOf(others, await this.#space()));
+    const othersBytes = sum(await diskUsageOf(others, await this.#space()));
     return guestRoomBytes(await this.#space()) + Math.max(0, othersBytes - inputBytes);
   }
 
   async #space(): Promise<MeasuredSpace> {
     return spaceOf(await statfs(this.spoolDir));
   }
-}
-
-/** The bytes that each path uses. Where inodes are scarcer than space, each inode counts as `bytesPerInode`. */
-function usageOf(paths: string[], { bytesPerInode }: MeasuredSpace): Promise<number[]> {
-  return new Promise((resolve) => {
-    // du complains of files that vanish as it counts, and still gives the totals.
-    execFile('du', ['-s0', bytesPerInode ? '--inodes' : '-B1', '--', ...paths], (_error, stdout) => {
-      const lines = stdout.split('\0').map((line) => [line.slice(line.indexOf('\t') + 1), line] as const);
-      const byPath = new Map(lines);
-      resolve(paths.map((path) => Number.parseInt(byPath.get(path) ?? '0', 10) * (bytesPerInode ?? 1)));
-    });
-  });
 }
 
 /** Frees a guest's room without waiting for its origin to release it. The start of each log stays, for its user to read. */

@@ -51,7 +51,6 @@ interface Task extends Devices {
 /** Runs attempts as processes on this machine: it gives each its CPUs and GPUs, and has the runner start its wrapper. */
 export class ProcessExecutor implements Executor {
   readonly #tasks = new Map<AttemptKey, Task>();
-  readonly #closing = new AbortController();
   #listener: Listener | undefined;
 
   private constructor(
@@ -97,7 +96,7 @@ export class ProcessExecutor implements Executor {
     this.runner.stop(task.attempt.dir.root, task.stop);
   }
 
-  /** From `start` or `recover` until the task is reported as ended. */
+  /** True from `start` or `recover` until the task is reported as ended. */
   isRunning(key: AttemptKey): boolean {
     return this.#tasks.has(key);
   }
@@ -114,7 +113,6 @@ export class ProcessExecutor implements Executor {
   /** Running tasks go on, and the next daemon finds them. */
   close(): void {
     this.#listener = undefined;
-    this.#closing.abort();
     this.attempts.close();
     this.runner.close();
   }
@@ -177,10 +175,10 @@ export class ProcessExecutor implements Executor {
   }
 
   #findRunWhenReadable(dir: AttemptDir): Promise<FoundRun> {
-    return pRetry(() => findRun(dir), { ...REREADING, signal: this.#closing.signal });
+    return pRetry(() => findRun(dir), { ...REREADING, signal: this.attempts.closed });
   }
 
-  /** A stray has no launch, and gets the machine's own limits. */
+  /** A stray attempt has no launch, and gets the machine's own limits. */
   #termsOf(launch: Launch | undefined): RunTerms {
     const { machine, rules, runtime } = this.options;
     const claimedBytes = launch?.needs.memoryBytes ?? 0;

@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process';
 import { formatDuration, formatSize, type ProcessInfo } from '@intertie/common';
 import type { Cause } from '@intertie/protocol';
-import { sumBy } from 'es-toolkit';
+import { sum, sumBy } from 'es-toolkit';
 import { GRACE_SECONDS } from '../../scripts/background.ts';
 import { type AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
+import { diskUsageOf } from '../../spool/disk-usage.ts';
 import type { RunTerms } from './messages.ts';
 import {
   deletedFileBytes,
@@ -158,23 +158,21 @@ export class TaskSupervisor {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
     } else if (exceedsMemory(processTree, memoryBytes)) {
       this.stop('memory-limit', `the limit is ${formatSize(memoryBytes)}`);
-    } else if (performance.now() >= this.#nextDiskCheckMs) this.#checkDisk(processTree);
+    } else if (performance.now() >= this.#nextDiskCheckMs)
+      this.#checkDisk(processTree).catch(() => undefined);
   }
 
-  #checkDisk(processTree: ProcessInfo[]): void {
+  async #checkDisk(processTree: ProcessInfo[]): Promise<void> {
     const { diskBytes, inputBytes } = this.terms;
     const beganMs = performance.now();
     const { onDisk } = deletedFileBytes(processTree);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
-    const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((part) => this.dir.path(part));
-    // du complains of files that vanish as it counts, and still gives the total.
-    execFile('du', ['-skc', '--', ...written], (_error, stdout) => {
-      const nowMs = performance.now();
-      this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);
-      const usedBytes = Number.parseInt(stdout.trim().split('\n').at(-1) ?? '', 10) * 1024;
-      if (usedBytes + onDisk > diskBytes + inputBytes)
-        this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
-    });
+    const written = (['work', 'tmp', 'stdout', 'stderr'] as const).map((name) => this.dir.path(name));
+    const usedBytes = sum(await diskUsageOf(written));
+    const nowMs = performance.now();
+    this.#nextDiskCheckMs = nowMs + Math.max(MIN_DISK_CHECK_MS, (nowMs - beganMs) / MEASURING_SHARE);
+    if (usedBytes + onDisk > diskBytes + inputBytes)
+      this.stop('disk-limit', `the limit is ${formatSize(diskBytes)}`);
   }
 
   #end(killAll: boolean): void {
