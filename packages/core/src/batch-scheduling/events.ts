@@ -47,7 +47,7 @@ export type BatchEffect =
   | { kind: 'cancel'; ids: string[]; request: CancelRequest }
   /** Marks the attempt's directory as submitted, and only then submits its job. Answered by `submitted` or `not-submitted`. */
   | { kind: 'submit'; key: AttemptKey; submission: Submission }
-  /** The first effect of an attempt. `release` is its last, but for `remove`, which deletes its files. */
+  /** An attempt's effects begin with `track` and end with `release`. After that, `remove` deletes its files. */
   | { kind: 'track'; launch: Launch }
   | { kind: 'release' | 'remove'; key: AttemptKey }
   /** Writes the task's files and scripts, which lets a placeholder start it. Answered by `prepared`. */

@@ -1,4 +1,4 @@
-// From a task to sbatch's options. Of what a user chose, only numbers and their validated name get there.
+// Builds sbatch's options. Nothing that a user chose reaches them, except numbers and the user's validated name.
 import { perRank } from '@intertie/core';
 import type { JobRequest } from '../batch-system.ts';
 

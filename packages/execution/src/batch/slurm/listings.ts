@@ -1,10 +1,10 @@
-// Reads what sinfo, squeue and sbatch print. The formats are ours, so they hold across Slurm's versions.
+// Reads what sinfo, squeue and sbatch print. We choose the formats, so they hold across Slurm's versions.
 import { parseDuration } from '@intertie/common';
 import type { AttemptKey, ListedNode, OwnJob, QueuedJob } from '@intertie/core';
 import { endOf, hindranceOf, stateOf } from './states.ts';
 
 const MiB = 2 ** 20;
-/** A mark after the state, such as "*" for not responding, makes it another state. "~" is asleep, and wakes for a job. */
+/** The states of a node that takes jobs. A mark such as "*" (not responding) rules it out, but "~" (asleep) does not. */
 const TAKES_JOBS = /^(idle|mix|alloc|comp|plnd)[~+-]?$/;
 
 export const NODE_FORMAT =
@@ -13,7 +13,7 @@ export const NODE_FORMAT =
 export const QUEUE_FORMAT = '%i|%T|%C|%S|%l|%M|%P|%r';
 export const OWN_FORMAT = '%i|%T|%M|%N|%j|%r';
 
-/** Lines with fewer fields, such as a cluster's name or a warning, are passed over. */
+/** Lines with fewer fields, such as a cluster's name or a warning, are skipped. */
 function rows(text: string, fields: number): string[][] {
   return text
     .split('\n')
@@ -21,12 +21,12 @@ function rows(text: string, fields: number): string[][] {
     .filter((row) => row.length >= fields);
 }
 
-/** Zero for "N/A" and the like. */
+/** Gives zero for "N/A" and the like. */
 function countIn(text = ''): number {
   return /^\d{1,15}$/.test(text) ? Number(text) : 0;
 }
 
-/** As in "gpu:a100:2(S:0-1),gpu:t4:1,nic:1". */
+/** Counts the GPUs in a list such as "gpu:a100:2(S:0-1),gpu:t4:1,nic:1". */
 function gpusIn(resources: string): number {
   const each = resources.replace(/\([^()]*\)/g, '').split(',');
   return each.reduce(
@@ -106,7 +106,7 @@ export function readOwnJobs(text: string, mark: string): OwnJob[] {
   );
 }
 
-/** "12", "12;cluster" or "Submitted batch job 12 on cluster c3", among whatever a site's wrapper prints. */
+/** Reads "12", "12;cluster" or "Submitted batch job 12 on cluster c3", among whatever a site's wrapper prints. */
 export function readJobId(text: string): string | undefined {
   const worded = /^[ \t]*Submitted batch job (\d+)\b/m.exec(text)?.[1];
   const bare = [...text.matchAll(/^[ \t]*(\d+)(?:;\S+)?[ \t]*$/gm)].map(([, id]) => id);

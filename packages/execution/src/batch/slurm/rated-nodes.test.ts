@@ -16,12 +16,12 @@ async function cluster(toml = '') {
     return slurm.outcomeOf(key);
   };
   /** Three jobs end on the bad node as `state`, and leave no record. */
-  const spoil = async (state) => {
+  const failThreeJobs = async (state) => {
     for (const task of [1, 2, 3]) await excluded(`t${task}`, task);
     for (const task of [1, 2, 3]) await slurm.list(`t${task}`, state, { node: 'bad' });
     for (const task of [1, 2, 3]) await expect.poll(() => slurm.outcomeOf(`t${task}`)).toBeDefined();
   };
-  return { ...slurm, excluded, end, spoil };
+  return { ...slurm, excluded, end, failThreeJobs };
 }
 
 test('a node on which tasks fail that then succeed elsewhere is excluded and not offered, until it is probed', async () => {
@@ -49,13 +49,13 @@ test.each([
   ['PREEMPTED', undefined],
 ])('after three jobs end on a node as %s with no record, the next excludes %s', async (state, node) => {
   const slurm = await cluster();
-  await slurm.spoil(state);
+  await slurm.failThreeJobs(state);
   expect(await slurm.excluded('next', 4)).toBe(node);
 });
 
 test('a job that Slurm refuses for its exclusions is placed anew without them', async () => {
   const slurm = await cluster();
-  await slurm.spoil('FAILED');
+  await slurm.failThreeJobs('FAILED');
   slurm.setAnswer(
     'case $* in *--exclude*) echo Requested node configuration is not available >&2; exit 1 ;; esac',
   );
@@ -66,7 +66,7 @@ test('a job that Slurm refuses for its exclusions is placed anew without them', 
 
 test("the site's own exclusions stay", async () => {
   const slurm = await cluster('options = ["--exclude=old[1-2]"]');
-  await slurm.spoil('FAILED');
+  await slurm.failThreeJobs('FAILED');
   await slurm.excluded('next', 4);
   expect(slurm.submissions('next')[0]).toMatch('--exclude=old[1-2],bad');
 });

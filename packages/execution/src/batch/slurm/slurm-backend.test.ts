@@ -29,15 +29,15 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
     rmSync(cluster.dir, { recursive: true });
   });
 
-  /** `meddling` has shell to run in place of some commands, in which `real` is the real one. */
-  async function slurmSite({ toml = '', meddling = {}, patience = '1m' } = {}) {
+  /** `overrides` has shell to run in place of some commands, in which `real` is the real one. */
+  async function slurmSite({ toml = '', overrides = {}, patience = '1m' } = {}) {
     const bin = scratchDir();
-    const meddle = (name, script = 'real "$@"') =>
+    const override = (name, script = 'real "$@"') =>
       writeFileSync(join(bin, name), `#!/bin/sh\nreal() { ${cluster.bin}/${name} "$@"; }\n${script}\n`, {
         mode: 0o755,
       });
-    for (const name of ['sbatch', 'squeue', 'sinfo', 'scancel']) meddle(name, meddling[name]);
-    if (meddling.bwrap) meddle('bwrap', meddling.bwrap);
+    for (const name of ['sbatch', 'squeue', 'sinfo', 'scancel']) override(name, overrides[name]);
+    if (overrides.bwrap) override('bwrap', overrides.bwrap);
     const options = await backendOptions(
       `[slurm]\nbin = "${bin}"\npoll = "400ms"\npatience = "${patience}"\n${toml}`,
     );
@@ -99,7 +99,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   });
 
   test('a guest that Slurm does not start is handed back, and its job cancelled', async () => {
-    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"' }, patience: '1s' });
+    const site = await slurmSite({ overrides: { sbatch: 'real --hold "$@"' }, patience: '1s' });
     const { backend, expectEvents } = await startBackend(site);
     backend.reserve(guest('g', 'true'), 0);
     await expectEvents('g', 'dropped');
@@ -108,7 +108,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
 
   test('a task that starts just as it is withdrawn is reported as started, and one that is withdrawn first never runs', async () => {
     // With no scancel, only the claim stands between the job and its task.
-    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"', scancel: ':' } });
+    const site = await slurmSite({ overrides: { sbatch: 'real --hold "$@"', scancel: ':' } });
     const { backend, expectEvents } = await startBackend(site);
     const release = async () => {
       await expect.poll(queue).toEqual(['PENDING']);
@@ -142,7 +142,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
       'mkdir "$0.tried" 2>/dev/null && echo QOSMaxSubmitJobPerUserLimit >&2 && exit 1; real "$@"',
     ],
   ])('when sbatch %s, the task is submitted once', async (_, sbatch) => {
-    const site = await slurmSite({ meddling: { sbatch } });
+    const site = await slurmSite({ overrides: { sbatch } });
     const { backend, expectEvents } = await startBackend(site);
     backend.submit(launch('t', FOREVER));
     await expectEvents('t', 'placed', 'started');
@@ -152,7 +152,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   });
 
   test('a job that is never listed fails as a fault of the site, which the core counts', async () => {
-    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@"', squeue: ':' }, patience: '1s' });
+    const site = await slurmSite({ overrides: { sbatch: 'real --hold "$@"', squeue: ':' }, patience: '1s' });
     const { backend, expectEvents } = await startBackend(site);
     backend.submit(launch('t', 'true'));
     await expectEvents('t', 'placed', 'setup-failed');
@@ -162,7 +162,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
 
   test('a job that Slurm has purged is settled from our own record, or else has vanished', async () => {
     const hidden = join(scratchDir(), 'hidden');
-    const site = await slurmSite({ meddling: { squeue: `[ -e ${hidden} ] || real "$@"` } });
+    const site = await slurmSite({ overrides: { squeue: `[ -e ${hidden} ] || real "$@"` } });
     const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
     const live = [launch('ends', 'exit 3', { needs }), launch('killed', FOREVER, { needs })];
     const before = await startBackend(site);
@@ -180,7 +180,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   });
 
   test('a restart finds a job whose id was never learned, and drops one that was never sent', async () => {
-    const site = await slurmSite({ meddling: { sbatch: 'real --hold "$@" >/dev/null' } });
+    const site = await slurmSite({ overrides: { sbatch: 'real --hold "$@" >/dev/null' } });
     const live = [launch('sent', 'true'), launch('unsent', 'true')];
     const before = await startBackend(site);
     before.backend.submit(live[0]);
@@ -230,7 +230,7 @@ describe.skipIf(!inject('slurm'))('against a real cluster', () => {
   });
 
   test.runIf(inject('sandboxed'))('on a node whose bubblewrap does not work, a task never runs', async () => {
-    const site = await slurmSite({ meddling: { bwrap: 'echo no namespaces here >&2; exit 1' } });
+    const site = await slurmSite({ overrides: { bwrap: 'echo no namespaces here >&2; exit 1' } });
     const { backend, changes, expectEvents } = await startBackend(site);
     backend.submit(launch('t', 'true'));
     await expectEvents('t', 'placed', 'started', 'setup-failed');

@@ -6,7 +6,7 @@ import { guest } from '../../testing/site.ts';
 
 const MINUTE_MS = 60_000;
 const refusal = (words) => `echo "sbatch: error: Batch job submission failed: ${words}" >&2; exit 1`;
-const visitor = (key) => ({ ...guest(key, 'true'), needs: ONE_CPU });
+const smallGuest = (key) => ({ ...guest(key, 'true'), needs: ONE_CPU });
 
 test('while its partition is drained a site offers nothing, and its own tasks wait', async () => {
   const slurm = await mockSlurm({ nodes: [nodeLine('n1', { available: 'drain' })] });
@@ -44,7 +44,7 @@ test.each(['PartitionDown', 'ReqNodeNotAvail, Reserved for maintenance'])(
   'a guest that waits for "%s" is handed back at once, and nothing is offered for a while',
   async (reason) => {
     const slurm = await mockSlurm();
-    slurm.backend.reserve(visitor('g'), 10 * MINUTE_MS);
+    slurm.backend.reserve(smallGuest('g'), 10 * MINUTE_MS);
     await slurm.list('g', 'PENDING', { reason });
     await slurm.polled();
     expect([slurm.eventsOf('g'), slurm.guestCpus()]).toEqual([['dropped'], 0]);
@@ -67,7 +67,7 @@ test.each([
 
 test('a task that Slurm ends has the runtime that Slurm lists, less its time as a placeholder', async () => {
   const slurm = await mockSlurm();
-  slurm.backend.reserve(visitor('g'), 0);
+  slurm.backend.reserve(smallGuest('g'), 0);
   slurm.backend.commit('g');
   await slurm.list('g', 'PENDING');
   await expect.poll(() => slurm.dirOf('g').has('go')).toBe(true);
