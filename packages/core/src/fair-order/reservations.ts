@@ -62,9 +62,10 @@ export class Reservations {
     const { site, runtimeMs } = option.forecast;
     const { needs } = group.job.record.work;
     const candidates = this.#candidates.get(site);
-    for (const [owner, other] of candidates ?? []) {
+    if (!candidates) return undefined;
+    for (const other of candidates.values()) {
       if (other === group || !mayBlock(other, needs, option)) continue;
-      if (!this.#waitsFor(other, site)) candidates?.delete(owner);
+      if (!this.#waitsFor(other, site)) candidates.delete(other.owner);
       else if (this.orders.at(site).hasPriorityOver(other, group)) {
         const start = this.#startOf(other, site);
         if (start && !(option.idle && (runtimeMs <= start.inMs || fits(needs, start.spare)))) return other;

@@ -46,10 +46,10 @@ export class ScheduledBackend implements Backend {
     const { nodeClasses } = this.scheduler;
     if (!this.#recovered) return { nodeClasses, gaps: [], waitMs: 0, queueOpen: false, window: 0 };
     const { gaps, waitMs, queueOpen } = this.scheduler.availability(this.#nowMs);
-    const machines = { nodeClasses, gaps, busyCpus: this.scheduler.busyCpus };
+    const { busyCpus } = this.scheduler;
     const guestGaps = this.scheduler.gapsForGuests(this.#nowMs);
-    const forGuests = guestGaps && { ...machines, gaps: guestGaps };
-    return { ...machines, forGuests, waitMs, queueOpen, window: this.window };
+    const forGuests = guestGaps && { nodeClasses, gaps: guestGaps, busyCpus };
+    return { nodeClasses, gaps, busyCpus, forGuests, waitMs, queueOpen, window: this.window };
   }
 
   recover(live: Launch[], uncollected: AttemptKey[]): void {
