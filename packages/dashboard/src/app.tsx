@@ -2,13 +2,13 @@ import type { SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { gateway } from './gateway.ts';
-import { isAnswering, useLive } from './live.ts';
+import { useObservable } from './observable.ts';
 import { Empty, Loaded, Notice } from './parts/states.tsx';
 import { TopBar } from './parts/top-bar.tsx';
+import { isAnswering, usePolling } from './polling.ts';
 import { href, route } from './route.ts';
 import { enterView } from './scroll-restoration.ts';
 import { session } from './session.ts';
-import { useShared } from './shared.ts';
 import { JobView } from './views/job.tsx';
 import { JobsView } from './views/jobs.tsx';
 import { Overview } from './views/overview.tsx';
@@ -38,9 +38,9 @@ function View({ path, site }: { path: string[]; site: SiteInfo }): VNode {
 }
 
 function SignedIn({ linkFailure }: { linkFailure: string | undefined }): VNode {
-  const { path } = useShared(route);
-  const isLive = useShared(isAnswering);
-  const site = useLive(gateway.site, []);
+  const { path } = useObservable(route);
+  const isLive = useObservable(isAnswering);
+  const site = usePolling(gateway.site, []);
   const main = useRef<HTMLElement>(null);
   const address = href(path);
   const shownAddress = useRef(address);
@@ -90,7 +90,7 @@ function SignedIn({ linkFailure }: { linkFailure: string | undefined }): VNode {
 }
 
 export function App(): VNode {
-  const { secret, notice } = useShared(session);
+  const { secret, notice } = useObservable(session);
   // A new session may be another user's, so nothing of the last one is kept.
   return secret ? <SignedIn key={secret} linkFailure={notice} /> : <SignedOut notice={notice} />;
 }

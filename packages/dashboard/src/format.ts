@@ -16,8 +16,8 @@ const UNITS = [
   { name: 's', ms: 1000, fromMs: 999.5 },
 ];
 
-/** Others choose much of what we show, and must not be able to hide or reorder any of it. */
-export function plain(text: string): string {
+/** Replaces control characters. Peers and users write much of the text, and must not be able to hide or reorder any of it. */
+export function sanitised(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }
 
@@ -57,7 +57,7 @@ export function clock(at: string | number): string {
   return CLOCK.format(new Date(at));
 }
 
-/** Of a date such as 2026-03-02. */
+/** Formats a date such as 2026-03-02. */
 export function day(date: string): string {
   return DAY.format(new Date(date));
 }
@@ -72,13 +72,13 @@ export function elapsed(from: string, to: string): string {
   return duration(Math.max(0, Date.parse(to) - Date.parse(from)));
 }
 
-/** As it could be typed into a shell. */
+/** Quotes the words as they would be typed into a shell. */
 export function commandLine(words: readonly string[]): string {
   return words
     .map((word) => (/^[\w@%+=:,./{}-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
     .join(' ');
 }
 
-export function shortened(text: string, mostChars: number): string {
-  return text.length > mostChars ? `${text.slice(0, mostChars - 1)}…` : text;
+export function shortened(text: string, maxChars: number): string {
+  return text.length > maxChars ? `${text.slice(0, maxChars - 1)}…` : text;
 }

@@ -1,4 +1,4 @@
-// Every call that the page makes. The daemon lists the same routes as all that a session may read.
+// Every call that the page makes. The daemon allows a dashboard session only these routes.
 import type {
   ErrorReply,
   Explanation,
@@ -16,18 +16,18 @@ import type {
   TaskSearch,
   UsageTotals,
 } from '@intertie/api';
-import { plain } from './format.ts';
+import { sanitised } from './format.ts';
 import { session } from './session.ts';
 
-const PATIENCE_MS = 20_000;
-const SIGN_OUT_PATIENCE_MS = 4_000;
+const TIMEOUT_MS = 20_000;
+const SIGN_OUT_TIMEOUT_MS = 4_000;
 /** Written out, since the page takes only types from the api package. */
 const LOG_INFO: typeof LOG_HEADER = 'intertie-log';
 /** What a proxy answers for a daemon that is down. */
 const PROXY_STATUSES = [502, 503, 504];
 
-/** The gateway answered, and said no. Any other error means that it did not answer. */
-export class Refusal extends Error {}
+/** The gateway answered with an error. Any other error means that it did not answer. */
+export class ApiError extends Error {}
 
 type Query = Record<string, string | number | undefined>;
 
@@ -40,19 +40,19 @@ async function send(path: string, query: Query = {}, init: RequestInit = {}): Pr
   const response = await fetch(url, {
     headers: init.body ? { 'content-type': 'application/json' } : { authorization: `Session ${secret}` },
     cache: 'no-store',
-    signal: AbortSignal.timeout(PATIENCE_MS),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
     ...init,
   });
   if (response.ok) return response;
   if (PROXY_STATUSES.includes(response.status)) throw new Error(response.statusText);
   if (response.status === 401 && !init.method && session.value.secret === secret)
     session.set({ notice: session.value.notice ?? 'Your session has ended.' });
-  throw new Refusal((await read<ErrorReply>(response)).error);
+  throw new ApiError((await read<ErrorReply>(response)).error);
 }
 
 async function read<Reply>(response: Response): Promise<Reply> {
   return JSON.parse(await response.text(), (_key, value) =>
-    typeof value === 'string' ? plain(value) : value,
+    typeof value === 'string' ? sanitised(value) : value,
   );
 }
 
@@ -71,7 +71,7 @@ export const gateway = {
 
   async endSession(secret: string): Promise<void> {
     const headers = { authorization: `Session ${secret}` };
-    const signal = AbortSignal.timeout(SIGN_OUT_PATIENCE_MS);
+    const signal = AbortSignal.timeout(SIGN_OUT_TIMEOUT_MS);
     // With keepalive, the request outlives a tab that is closed at once.
     await send('dashboard/session', {}, { method: 'DELETE', headers, signal, keepalive: true });
   },
@@ -113,7 +113,7 @@ export const gateway = {
     return get(`${jobPath(id)}/tasks/${encodeURIComponent(index)}`);
   },
 
-  /** Of the latest jobs, or of one. */
+  /** The predictions for one job, or else for the latest jobs. */
   predictions(id?: string): Promise<PredictionInfo[]> {
     return get(id === undefined ? 'predictions' : `${jobPath(id)}/predictions`);
   },

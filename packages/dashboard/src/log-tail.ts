@@ -1,4 +1,4 @@
-import { plain } from './format.ts';
+import { sanitised } from './format.ts';
 import { gateway } from './gateway.ts';
 
 const KEPT_CHARS = 100_000;
@@ -10,18 +10,18 @@ const TERMINAL_CODES = /\x1b\[[\d;?]*[a-zA-Z]/g;
 
 export interface LogView {
   text: string;
-  /** Its beginning has been dropped. */
+  /** Whether the log's beginning has been dropped. */
   isTail: boolean;
   isTooLong: boolean;
   final: boolean;
-  /** Why no more of it can be read. */
+  /** Why no more of the log can be read. */
   problem?: string;
 }
 
 /** A line that a progress bar has drawn over and over shows as it was last drawn. */
 function printable(raw: string): string {
   const lines = raw.replace(TERMINAL_CODES, '').split('\n');
-  return plain(lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n'));
+  return sanitised(lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n'));
 }
 
 /** Follows one log, fetching only what is new and keeping only its end. */
@@ -35,7 +35,7 @@ export class LogTail {
     private readonly stream: string,
   ) {}
 
-  async catchUp(signal: AbortSignal): Promise<LogView> {
+  async fetchNew(signal: AbortSignal): Promise<LogView> {
     const from = { attempt: this.#attempt, offset: this.#read.offset };
     const { attempt, final, problem, content } = await gateway.log(this.job, this.index, this.stream, from);
     if ((attempt ?? undefined) !== this.#attempt) {

@@ -11,7 +11,7 @@ async function followAddress(): Promise<void> {
     history.replaceState(null, '', href(path));
     await signIn(code);
   } else if (session.value.secret && session.value.notice) {
-    // Whoever goes on has read that their link failed.
+    // The user has moved to another view, and so has seen that the link failed.
     session.set({ secret: session.value.secret });
   }
   route.set(routeOf(location.hash));

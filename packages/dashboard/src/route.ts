@@ -1,6 +1,6 @@
-import { Shared } from './shared.ts';
+import { Observable } from './observable.ts';
 
-/** All that says what is shown is in the address's fragment, as in #/jobs/3?state=failed. */
+/** The URL's fragment holds all the state of the view, as in #/jobs/3?state=failed. */
 export interface Route {
   path: string[];
   query: URLSearchParams;
@@ -21,7 +21,7 @@ export function routeOf(fragment: string): Route {
   return { path: path.split('/').filter(Boolean).map(decoded), query: new URLSearchParams(query) };
 }
 
-export const route = new Shared(routeOf(location.hash));
+export const route = new Observable(routeOf(location.hash));
 
 export function href(path: readonly (string | number)[], query: Query = {}): string {
   const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));

@@ -1,7 +1,7 @@
 // The browser's own restoration comes too early, while the view still waits for the gateway's answer.
 
 /** The link by which a view was left. It is kept in that view's entry of the history. */
-interface Departure {
+interface ScrollAnchor {
   href: string;
   /** Which of the links to that address it was. */
   nth: number;
@@ -20,12 +20,12 @@ addEventListener('click', ({ target }) => {
   const href = link?.getAttribute('href');
   if (!link || !href) return;
   const linkTopPx = link.getBoundingClientRect().top;
-  const departure: Departure = { href, nth: linksTo(href).indexOf(link), linkTopPx, scrollPx: scrollY };
-  history.replaceState(departure, '');
+  const anchor: ScrollAnchor = { href, nth: linksTo(href).indexOf(link), linkTopPx, scrollPx: scrollY };
+  history.replaceState(anchor, '');
 });
 
-/** By the link where it is still there, since rows above it may have come or gone. */
-function returnTo({ href, nth, linkTopPx, scrollPx }: Departure): void {
+/** Scrolls to the link if it is still there, since rows above it may have come or gone. */
+function returnTo({ href, nth, linkTopPx, scrollPx }: ScrollAnchor): void {
   const link = linksTo(href)[nth];
   scrollTo(0, link ? scrollY + link.getBoundingClientRect().top - linkTopPx : scrollPx);
   link?.focus({ preventScroll: true });
@@ -33,17 +33,17 @@ function returnTo({ href, nth, linkTopPx, scrollPx }: Departure): void {
 
 /**
  * Starts a newly shown view at its top, as after the load of a page. On Back, it then returns to the link
- * that was followed, once all has loaded. Returns what ends the wait for that.
+ * that was followed, once all has loaded. Returns a function that cancels this.
  */
 export function enterView(main: HTMLElement): () => void {
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
-  const departure: Departure | null = history.state;
+  const anchor: ScrollAnchor | null = history.state;
   let frame = 0;
   function check(): void {
     if (main.querySelector('.loading')) frame = requestAnimationFrame(check);
-    else if (departure) returnTo(departure);
+    else if (anchor) returnTo(anchor);
   }
-  if (departure) frame = requestAnimationFrame(check);
+  if (anchor) frame = requestAnimationFrame(check);
   return () => cancelAnimationFrame(frame);
 }

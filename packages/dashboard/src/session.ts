@@ -1,18 +1,18 @@
-import { recall, remember } from './remembered.ts';
-import { Shared } from './shared.ts';
+import { loadSetting, saveSetting } from './local-storage.ts';
+import { Observable } from './observable.ts';
 
 interface Session {
   secret?: string;
-  /** Why there is none or, beside a secret, why a link did not replace it. */
+  /** Why there is no session or, if there is one, why a sign-in link did not replace it. */
   notice?: string;
 }
 
-export const session = new Shared<Session>({ secret: recall('session') });
+export const session = new Observable<Session>({ secret: loadSetting('session') });
 
-session.subscribe(({ secret }) => remember('session', secret));
+session.subscribe(({ secret }) => saveSetting('session', secret));
 
 // Signing in or out in one tab does so in all.
 addEventListener('storage', () => {
-  const secret = recall('session');
+  const secret = loadSetting('session');
   if (secret !== session.value.secret) session.set({ secret });
 });

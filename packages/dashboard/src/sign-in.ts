@@ -1,4 +1,4 @@
-import { gateway, Refusal } from './gateway.ts';
+import { ApiError, gateway } from './gateway.ts';
 import { session } from './session.ts';
 
 const RETRY_MS = 2_000;
@@ -20,7 +20,7 @@ export async function signIn(code: string): Promise<void> {
   try {
     session.set({ secret: (await gateway.openSession(code)).secret });
   } catch (error) {
-    const notice = error instanceof Refusal ? NOTICES.usedLink : NOTICES.unansweredLink;
+    const notice = error instanceof ApiError ? NOTICES.usedLink : NOTICES.unansweredLink;
     session.set({ secret: session.value.secret, notice });
   }
 }

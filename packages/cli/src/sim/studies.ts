@@ -1,16 +1,21 @@
 import { open } from 'node:fs/promises';
 import {
   attemptsCsv,
+  type Comparison,
   compareStudy,
+  type FaultReport,
   loadScenario,
-  type Part,
   type Policy,
+  type PredictionReport,
   predictionStudy,
   predictionsCsv,
+  type RunOptions,
+  type RunReport,
   readLog,
   reportPage,
   runFaults,
   runStudy,
+  type Scenario,
 } from '@intertie/sim-harness';
 
 export interface Reporter {
@@ -41,64 +46,38 @@ async function writingTo<Result>(
   }
 }
 
-async function load(path: string, { note }: Reporter): ReturnType<typeof loadScenario> {
+async function load(path: string, { note }: Reporter): Promise<Scenario> {
   const scenario = await loadScenario(path);
   for (const text of scenario.notes) note(text);
   return scenario;
 }
 
-/** The long part of each `sim` command. What goes in and what comes out can cross between threads. */
+type RunArguments = RunOptions & { path: string; attemptsCsv?: string };
+type CompareArguments = { path: string; seed: number; policies?: Policy[]; html?: string };
+type PredictArguments = { path: string; csv?: string; columns?: string[] };
+
+/** The long part of each `sim` command. Arguments and results are plain data, so that they can cross between threads. */
 export const STUDIES = {
-  async run(
-    {
-      path,
-      attemptsCsv: csvPath,
-      ...options
-    }: {
-      path: string;
-      policy: Policy;
-      seed: number;
-      forwardable?: number;
-      without?: Part;
-      forecasts?: boolean;
-      attemptsCsv?: string;
-    },
-    reporter: Reporter,
-  ): Promise<ReturnType<typeof runStudy>['report']> {
+  async run({ path, attemptsCsv: csv, ...options }: RunArguments, reporter: Reporter): Promise<RunReport> {
     const scenario = await load(path, reporter);
     const study = (): ReturnType<typeof runStudy> =>
       runStudy(scenario, { ...options, onProgress: reporter.progress });
-    return (await writingTo(csvPath, study, ({ replay }) => attemptsCsv(replay))).report;
+    return (await writingTo(csv, study, ({ replay }) => attemptsCsv(replay))).report;
   },
 
-  async compare(
-    { path, seed, policies, html }: { path: string; seed: number; policies?: Policy[]; html?: string },
-    reporter: Reporter,
-  ): Promise<ReturnType<typeof compareStudy>> {
+  async compare({ path, seed, policies, html }: CompareArguments, reporter: Reporter): Promise<Comparison> {
     const scenario = await load(path, reporter);
-    const study = (): ReturnType<typeof compareStudy> =>
-      compareStudy(scenario, { seed, onProgress: reporter.progress }, policies);
+    const study = (): Comparison => compareStudy(scenario, { seed, onProgress: reporter.progress }, policies);
     return writingTo(html, study, (comparison) => [reportPage(comparison)]);
   },
 
-  async predict(
-    { path, csv, columns }: { path: string; csv?: string; columns?: string[] },
-    _reporter: Reporter,
-  ): Promise<ReturnType<typeof predictionStudy>['report']> {
+  async predict({ path, csv, columns }: PredictArguments): Promise<PredictionReport> {
     const log = await readLog(path, columns);
-    return (
-      await writingTo(
-        csv,
-        () => predictionStudy(log),
-        ({ predictions }) => predictionsCsv(predictions),
-      )
-    ).report;
+    const study = (): ReturnType<typeof predictionStudy> => predictionStudy(log);
+    return (await writingTo(csv, study, ({ predictions }) => predictionsCsv(predictions))).report;
   },
 
-  async faults(
-    { seed, seeds }: { seed: number; seeds: number },
-    { progress }: Reporter,
-  ): Promise<ReturnType<typeof runFaults>> {
-    return runFaults(seed, seeds, { onProgress: (done) => progress('seeds', done, seeds) });
+  async faults({ seed, seeds }: { seed: number; seeds: number }, reporter: Reporter): Promise<FaultReport> {
+    return runFaults(seed, seeds, { onProgress: (done) => reporter.progress('seeds', done, seeds) });
   },
 };

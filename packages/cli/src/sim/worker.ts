@@ -3,16 +3,16 @@ import { describeError } from '../process/errors.ts';
 import type { FromWorker, Study } from './in-worker.ts';
 import { STUDIES } from './studies.ts';
 
-const tell = (message: FromWorker): void => parentPort?.postMessage(message);
+const post = (message: FromWorker): void => parentPort?.postMessage(message);
 const { study, options } = workerData as { study: Study; options: never };
 
 try {
   const result = await STUDIES[study](options, {
-    note: (text) => tell({ kind: 'note', text }),
-    progress: (label, done, total) => tell({ kind: 'progress', label, done, total }),
+    note: (text) => post({ kind: 'note', text }),
+    progress: (label, done, total) => post({ kind: 'progress', label, done, total }),
   });
-  tell({ kind: 'result', result });
+  post({ kind: 'result', result });
 } catch (error) {
   if (process.env.INTERTIE_DEBUG) throw error;
-  tell({ kind: 'failed', text: describeError(error) });
+  post({ kind: 'failed', text: describeError(error) });
 }

@@ -22,7 +22,7 @@ import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { givenTestnetDir, siteMaker } from './open.ts';
 
 const SHOWN_VIOLATIONS = 20;
-/** The command runs itself again in a mount namespace. This holds the first one's process id, so the second can tell. */
+/** The command runs itself again in a mount namespace. This variable holds the outer process's id, so that the inner one can tell. */
 const MOUNTS_VARIABLE = 'INTERTIE_CHAOS_PARENT';
 
 export function addChaosCommand(parent: Command): void {

@@ -47,7 +47,7 @@ function imposeOnLinks(
 }
 
 export function addTestnetControls(parent: Command): void {
-  /** Each acts on sites such as "b", "b,c" or "b c", and then shows the testnet. */
+  /** Each control acts on sites such as "b", "b,c" or "b c", and then shows the testnet. */
   const control = (usage: string, description: string, examples: string[], act: Action): Command =>
     defineCommand(
       parent,

@@ -9,7 +9,7 @@ export const TESTNET_DIR_OPTION = [
   "the testnet's directory, which holds one for each site",
 ] as const;
 
-/** Never INTERTIE_DIR, which names a site. */
+/** INTERTIE_DIR is not used here, because it names a site and not a testnet. */
 export function givenTestnetDir(command: Command): string | undefined {
   return command.opts().dir ?? command.optsWithGlobals().dir;
 }
@@ -25,7 +25,7 @@ export async function openTestnet(command: Command): Promise<Testnet> {
   return (await import('@intertie/sim-harness')).Testnet.open(dir);
 }
 
-/** What makes each site. Where there is no sandbox it does without, and says so. */
+/** Returns the function that makes each site. Where no sandbox works, the sites get none, and the user is told. */
 export async function siteMaker(): Promise<Parameters<typeof Testnet.create>[2]> {
   const { initSite } = await import('@intertie/daemon');
   const problem = await sandboxProblem();

@@ -1,16 +1,16 @@
 import type { PredictionInfo } from '@intertie/api';
 
-/** Made before this command had been seen to run anywhere. */
+/** Whether the prediction was made before the command had run anywhere. */
 export function isGuess({ basis }: PredictionInfo): boolean {
   return ['same-user', 'time-limit', 'default'].includes(basis);
 }
 
-/** By what factor it was wrong, in either direction. */
+/** The factor by which the prediction was wrong, in either direction. */
 export function errorOf({ predictedMs, actualMs }: PredictionInfo): number {
   return Math.max(predictedMs, actualMs, 1) / Math.max(1, Math.min(predictedMs, actualMs));
 }
 
-/** There must be at least one. */
+/** `predictions` must not be empty. */
 export function accuracyOf(predictions: readonly PredictionInfo[]): {
   medianError: number;
   withinTwice: number;

@@ -7,7 +7,7 @@ const PERCENT_FROM_CPUS = 100;
 
 export interface CpuUse {
   cpus: number | null;
-  /** Those in use, each part with the class that colours it. Empty if the site has not said. */
+  /** The CPUs in use, each part with the class that colours it. Empty if the site has not said. */
   parts: { colour: string; cpus: number }[];
 }
 

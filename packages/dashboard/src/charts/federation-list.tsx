@@ -1,13 +1,13 @@
 import type { PeerInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { counted, whole } from '../format.ts';
-import { describePeer, noteOn, standingOf } from '../peer-standing.ts';
+import { describePeer, noteOn, statusOf } from '../peer-status.ts';
 import { href } from '../route.ts';
 import { CpuGauge, type CpuUse, cpuUseOfHome, cpuUseOfPeer } from './cpu-gauge.tsx';
 import type { FederationProps } from './federation.tsx';
 import { mostImportant } from './map-layout.ts';
 
-const MOST_LISTED = 6;
+const MAX_LISTED = 6;
 
 function Ring({ use }: { use: CpuUse }): VNode {
   return (
@@ -21,7 +21,7 @@ function PeerRow({ peer }: { peer: PeerInfo }): VNode {
   const { name, ourTasks, itsGuests } = peer;
   return (
     <li>
-      <a href={href(['peers', name])} class={`node ${standingOf(peer).tone}`} aria-label={describePeer(peer)}>
+      <a href={href(['peers', name])} class={`node ${statusOf(peer).tone}`} aria-label={describePeer(peer)}>
         <Ring use={cpuUseOfPeer(peer)} />
         <p>
           <strong>{name}</strong>
@@ -36,7 +36,7 @@ function PeerRow({ peer }: { peer: PeerInfo }): VNode {
 
 /** This site with its peers below it, for a screen that is too narrow for the map. */
 export function FederationList({ site, now, peers }: FederationProps): VNode {
-  const listed = mostImportant(peers, MOST_LISTED);
+  const listed = mostImportant(peers, MAX_LISTED);
   return (
     <div class="federation-list">
       <div class="node">

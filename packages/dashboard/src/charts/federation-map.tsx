@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { compact } from '../format.ts';
-import { describePeer, isAway, noteOn, standingOf } from '../peer-standing.ts';
+import { describePeer, isAway, noteOn, statusOf } from '../peer-status.ts';
 import { href } from '../route.ts';
 import type { Size } from '../size.ts';
 import { Canvas } from './canvas.tsx';
@@ -11,10 +11,10 @@ import { flowOf, LINE_PX, layOut, linesOf, type Placed, type Point } from './map
 const RADIUS = { home: 42, peer: 24, dot: 3.5 };
 const BEND_PX = 13;
 /** A single row of sites is drawn at this width, and enlarged to fill the room. */
-export const LEAST_MAP_WIDTH_PX = 560;
+export const MIN_MAP_WIDTH_PX = 560;
 /** More peers than this, or a name of more lines, get a taller picture. */
 const FEW = { peers: 8, lines: 2 };
-/** A longer name does not fit in this site's ring. The top bar has it. */
+/** A longer name does not fit in this site's ring. The top bar shows the name. */
 const HOME_NAME_CHARS = 9;
 
 interface FlowProps {
@@ -24,11 +24,11 @@ interface FlowProps {
   /** Whether work goes the other way too. */
   isPaired: boolean;
   /** The largest flow in the picture. */
-  mostTasks: number;
+  maxTasks: number;
 }
 
-/** Drawn along the x axis and turned towards the peer. A pair bends apart. */
-function Flow({ peer, tasks, direction, isPaired, mostTasks }: FlowProps): VNode | null {
+/** Drawn along the x axis and turned towards the peer. Two opposite flows bend apart. */
+function Flow({ peer, tasks, direction, isPaired, maxTasks }: FlowProps): VNode | null {
   if (tasks === 0) return null;
   const degrees = (Math.atan2(peer.y, peer.x) * 180) / Math.PI;
   const [near, far] = [RADIUS.home + 9, Math.hypot(peer.x, peer.y) - RADIUS.peer - 8];
@@ -40,7 +40,7 @@ function Flow({ peer, tasks, direction, isPaired, mostTasks }: FlowProps): VNode
   const pillPx = 12 + 7 * label.length;
   return (
     <g class={`flow ${direction === 'out' ? 'borrowed' : 'guest'}`} transform={`rotate(${degrees})`}>
-      <path class="bed" d={path} stroke-width={3 + 6 * Math.sqrt(tasks / mostTasks)} />
+      <path class="bed" d={path} stroke-width={3 + 6 * Math.sqrt(tasks / maxTasks)} />
       <path class="current" d={path} />
       <path class="head" d={`M${to},${endY}l${10 * side},-6v12z`} />
       <g transform={`translate(${middle},${middleY}) rotate(${-degrees})`}>
@@ -51,11 +51,11 @@ function Flow({ peer, tasks, direction, isPaired, mostTasks }: FlowProps): VNode
   );
 }
 
-function Connection({ peer, x, y, mostTasks }: Placed & { mostTasks: number }): VNode {
+function Connection({ peer, x, y, maxTasks }: Placed & { maxTasks: number }): VNode {
   const { relay, ourTasks, itsGuests } = peer;
   if (flowOf(peer) === 0)
     return <path class={`tie ${isAway(peer) ? 'broken' : relay ? 'relayed' : ''}`} d={`M0,0L${x},${y}`} />;
-  const both = { peer: { x, y }, isPaired: ourTasks > 0 && itsGuests > 0, mostTasks };
+  const both = { peer: { x, y }, isPaired: ourTasks > 0 && itsGuests > 0, maxTasks };
   return (
     <>
       <Flow {...both} tasks={ourTasks} direction="out" />
@@ -69,12 +69,12 @@ function NamedPeer({ peer, x, y }: Placed): VNode {
     ...linesOf(peer.name).map((text) => ({ text, kind: 'name' })),
     ...linesOf(noteOn(peer)).map((text) => ({ text, kind: 'note' })),
   ];
-  // On the side that no flow comes from.
+  // The label goes on the side that no flow comes from.
   const firstY = y < -RADIUS.peer ? -RADIUS.peer - 10 - LINE_PX * (lines.length - 1) : RADIUS.peer + 18;
   return (
     <a
       href={href(['peers', peer.name])}
-      class={`node ${standingOf(peer).tone}`}
+      class={`node ${statusOf(peer).tone}`}
       aria-label={describePeer(peer)}
     >
       <title>{describePeer(peer)}</title>
@@ -91,10 +91,10 @@ function NamedPeer({ peer, x, y }: Placed): VNode {
   );
 }
 
-/** The table of peers is the keyboard's way to these. */
+/** A dot takes no focus. Keyboard users reach these peers through the table. */
 function Dot({ peer, x, y }: Placed): VNode {
   const colour =
-    flowOf(peer) === 0 ? standingOf(peer).tone : peer.ourTasks >= peer.itsGuests ? 'borrowed' : 'guest';
+    flowOf(peer) === 0 ? statusOf(peer).tone : peer.ourTasks >= peer.itsGuests ? 'borrowed' : 'guest';
   return (
     <a href={href(['peers', peer.name])} class={`dot ${colour}`} tabindex={-1}>
       <title>{describePeer(peer)}</title>
@@ -103,11 +103,11 @@ function Dot({ peer, x, y }: Placed): VNode {
   );
 }
 
-function Picture({ site, now, peers, room }: FederationProps & { room: Size }): VNode {
-  const width = peers.length <= 2 ? LEAST_MAP_WIDTH_PX : room.width;
+function MapDrawing({ site, now, peers, room }: FederationProps & { room: Size }): VNode {
+  const width = peers.length <= 2 ? MIN_MAP_WIDTH_PX : room.width;
   const height = (room.height * width) / (room.width || width);
   const { named, dots } = layOut(peers, { width, height });
-  const mostTasks = Math.max(...peers.flatMap(({ ourTasks, itsGuests }) => [ourTasks, itsGuests]));
+  const maxTasks = Math.max(...peers.flatMap(({ ourTasks, itsGuests }) => [ourTasks, itsGuests]));
   return (
     <svg
       width={room.width}
@@ -116,7 +116,7 @@ function Picture({ site, now, peers, room }: FederationProps & { room: Size }): 
       aria-label="This site and its peers"
     >
       {named.map((placed) => (
-        <Connection key={placed.peer.peerId} {...placed} mostTasks={mostTasks} />
+        <Connection key={placed.peer.peerId} {...placed} maxTasks={maxTasks} />
       ))}
       {dots.map((placed) => (
         <Dot key={placed.peer.peerId} {...placed} />
@@ -138,6 +138,8 @@ export function FederationMap(props: FederationProps): VNode {
   const { peers } = props;
   const isCrowded = peers.length > FEW.peers || peers.some(({ name }) => linesOf(name).length > FEW.lines);
   return (
-    <Canvas kind={isCrowded ? 'map crowded' : 'map'}>{(room) => <Picture {...props} room={room} />}</Canvas>
+    <Canvas kind={isCrowded ? 'map crowded' : 'map'}>
+      {(room) => <MapDrawing {...props} room={room} />}
+    </Canvas>
   );
 }

@@ -2,10 +2,10 @@ import type { LoadSample, PeerInfo, SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { whole } from '../format.ts';
-import { Legend } from '../parts/marks.tsx';
+import { Legend } from '../parts/indicators.tsx';
 import { useSize } from '../size.ts';
 import { FederationList } from './federation-list.tsx';
-import { FederationMap, LEAST_MAP_WIDTH_PX } from './federation-map.tsx';
+import { FederationMap, MIN_MAP_WIDTH_PX } from './federation-map.tsx';
 
 export interface FederationProps {
   site: SiteInfo;
@@ -28,8 +28,7 @@ export function Federation(props: FederationProps): VNode {
           { colour: 'used', label: 'CPUs in use' },
         ]}
       />
-      {room &&
-        (room.width < LEAST_MAP_WIDTH_PX ? <FederationList {...props} /> : <FederationMap {...props} />)}
+      {room && (room.width < MIN_MAP_WIDTH_PX ? <FederationList {...props} /> : <FederationMap {...props} />)}
     </div>
   );
 }

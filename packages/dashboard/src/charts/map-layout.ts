@@ -1,5 +1,5 @@
 import type { PeerInfo } from '@intertie/api';
-import { noteOn } from '../peer-standing.ts';
+import { noteOn } from '../peer-status.ts';
 import type { Size } from '../size.ts';
 
 export const LINE_PX = 14;
@@ -8,7 +8,7 @@ const CHAR_PX = 7.4;
 /** The least length of the ring that one peer needs, with its name. */
 const PX_PER_NAMED = 125;
 const PX_PER_DOT = 11;
-const MOST_NAMED = 12;
+const MAX_NAMED = 12;
 
 export interface Point {
   x: number;
@@ -37,7 +37,7 @@ export function linesOf(label: string): string[] {
   return label.match(line) ?? [];
 }
 
-/** The room that the largest of these peers' labels takes. That of two short lines is always kept. */
+/** The room that the largest of these peers' labels takes. It is never less than that of two short lines. */
 function labelSizeOf(peers: PeerInfo[]): Size {
   const labels = peers.map((peer) => [...linesOf(peer.name), ...linesOf(noteOn(peer))]);
   return {
@@ -50,7 +50,7 @@ function perimeter({ rx, ry }: Ellipse): number {
   return 2 * Math.PI * Math.sqrt((rx ** 2 + ry ** 2) / 2);
 }
 
-/** At equal distances along it, clockwise from `startAngle`. */
+/** Places the peers at equal distances along the ring, clockwise from `startAngle`. */
 function along(ring: Ellipse, peers: PeerInfo[], startAngle: number): Placed[] {
   const steps = 2_000;
   const pointAt = (step: number): Point => {
@@ -78,7 +78,7 @@ function byImportance(a: PeerInfo, b: PeerInfo): number {
   );
 }
 
-/** In the order in which they were given. */
+/** The result keeps the order of `peers`. */
 export function mostImportant(peers: PeerInfo[], count: number): PeerInfo[] {
   const chosen = new Set(peers.toSorted(byImportance).slice(0, count));
   return peers.filter((peer) => chosen.has(peer));
@@ -89,13 +89,13 @@ export function mostImportant(peers: PeerInfo[], count: number): PeerInfo[] {
  * are dots along the rim. Both keep the order in which they were given.
  */
 export function layOut(peers: PeerInfo[], { width, height }: Size): { named: Placed[]; dots: Placed[] } {
-  const label = labelSizeOf(mostImportant(peers, MOST_NAMED));
+  const label = labelSizeOf(mostImportant(peers, MAX_NAMED));
   const pxPerNamed = Math.max(PX_PER_NAMED, label.width + 16, label.height + 80);
   const ringWithin = (insetPx: number): Ellipse => ({
     rx: Math.max(60, Math.min((width - label.width) / 2 - 10, height * 0.85) - insetPx),
     ry: Math.max(60, height / 2 - label.height - 34 - insetPx),
   });
-  const roomOn = (ring: Ellipse): number => Math.min(MOST_NAMED, Math.floor(perimeter(ring) / pxPerNamed));
+  const roomOn = (ring: Ellipse): number => Math.min(MAX_NAMED, Math.floor(perimeter(ring) / pxPerNamed));
   const rim = { rx: Math.min(width / 2 - 6, height), ry: height / 2 - 6 };
   const rimCount =
     peers.length <= roomOn(ringWithin(0)) ? 0 : Math.ceil((peers.length * PX_PER_DOT) / perimeter(rim));

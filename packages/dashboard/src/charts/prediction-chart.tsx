@@ -1,7 +1,7 @@
 import type { PredictionInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { counted, duration, percent } from '../format.ts';
-import { Legend } from '../parts/marks.tsx';
+import { Legend } from '../parts/indicators.tsx';
 import { Empty } from '../parts/states.tsx';
 import type { Size } from '../size.ts';
 import { accuracyOf, isGuess } from './accuracy.ts';

@@ -2,7 +2,7 @@ import type { LoadInfo, LoadSample } from '@intertie/api';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { clock, compact, whole } from '../format.ts';
-import { Legend } from '../parts/marks.tsx';
+import { Legend } from '../parts/indicators.tsx';
 import type { Size } from '../size.ts';
 import { Canvas } from './canvas.tsx';
 

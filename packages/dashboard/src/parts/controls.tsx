@@ -10,7 +10,7 @@ interface ChoiceProps {
   current: string;
 }
 
-/** Links, so that each choice has an address. */
+/** The options are links, so that each has its own URL. */
 export function Choice({ label, name, options, current }: ChoiceProps): VNode {
   return (
     <nav class="choice" aria-label={label}>

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 
 interface CardProps {
   title: string;
-  /** Beside the title. */
+  /** Shown beside the title. */
   aside?: ComponentChildren;
   children: ComponentChildren;
 }
@@ -21,17 +21,17 @@ export function Card({ title, aside, children }: CardProps): VNode {
 
 interface HeadingProps {
   title: string;
-  /** The views above this one. */
-  trail?: { label: string; href: string }[];
+  /** The breadcrumbs: the views above this one. */
+  breadcrumbs?: { label: string; href: string }[];
   children?: ComponentChildren;
 }
 
-export function Heading({ title, trail, children }: HeadingProps): VNode {
+export function Heading({ title, breadcrumbs, children }: HeadingProps): VNode {
   return (
     <header class="heading">
-      {trail && (
+      {breadcrumbs && (
         <nav aria-label="Breadcrumb">
-          {trail.map(({ label, href }) => (
+          {breadcrumbs.map(({ label, href }) => (
             <a key={href} href={href}>
               {label}
             </a>
@@ -51,9 +51,9 @@ export function Tiles({ children }: { children: ComponentChildren }): VNode {
 interface TileProps {
   label: string;
   value: string;
-  /** Beside the value. */
+  /** Shown beside the value. */
   note?: string;
-  /** Under it: what the figure covers, or its parts. */
+  /** Shown under the value: what the figure covers, or its parts. */
   detail?: string;
 }
 
@@ -72,7 +72,7 @@ export function Tile({ label, value, note, detail }: TileProps): VNode {
   );
 }
 
-/** Those without a value are left out. */
+/** Facts without a value are left out. */
 export function Facts({ facts }: { facts: Record<string, ComponentChildren> }): VNode {
   return (
     <dl class="facts">

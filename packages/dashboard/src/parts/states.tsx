@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Live } from '../live.ts';
+import type { Polled } from '../polling.ts';
 import type { Tone } from '../tone.ts';
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {
@@ -25,16 +25,16 @@ export function Message({ text }: { text: string }): VNode {
 }
 
 interface LoadedProps<Value> {
-  live: Live<Value>;
+  live: Polled<Value>;
   children(value: Value): ComponentChildren;
 }
 
-export function Loaded<Value>({ live: { value, refusal }, children }: LoadedProps<Value>): VNode {
+export function Loaded<Value>({ live: { value, apiError }, children }: LoadedProps<Value>): VNode {
   if (value !== undefined) return <>{children(value)}</>;
-  if (refusal === undefined) return <div class="loading" role="status" aria-label="Loading" />;
+  if (apiError === undefined) return <div class="loading" role="status" aria-label="Loading" />;
   return (
     <Empty title="This cannot be shown">
-      <Message text={refusal} />
+      <Message text={apiError} />
     </Empty>
   );
 }

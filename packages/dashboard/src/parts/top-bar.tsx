@@ -1,20 +1,20 @@
 import type { SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { recall, remember } from '../remembered.ts';
+import { loadSetting, saveSetting } from '../local-storage.ts';
 import { href } from '../route.ts';
 import { signOut } from '../sign-in.ts';
-import { Badge } from './marks.tsx';
+import { Badge } from './indicators.tsx';
 
 const SECTIONS = { '': 'Overview', jobs: 'Jobs', peers: 'Peers', predictions: 'Predictions' };
 
 const root = document.documentElement;
-root.dataset.theme = recall('theme') ?? 'system';
+root.dataset.theme = loadSetting('theme') ?? 'system';
 
 /** Switching back to the system's own theme follows the system again. */
 function switchTheme(): void {
   const other = matchMedia('(prefers-color-scheme: dark)').matches ? 'light' : 'dark';
   root.dataset.theme = root.dataset.theme === other ? 'system' : other;
-  remember('theme', root.dataset.theme);
+  saveSetting('theme', root.dataset.theme);
 }
 
 interface TopBarProps {

@@ -1,7 +1,7 @@
 import type { DecisionInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { counted, duration, percent } from '../format.ts';
-import { SizeCounter } from '../parts/marks.tsx';
+import { Meter } from '../parts/indicators.tsx';
 import { Message } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 
@@ -27,7 +27,7 @@ function survivalOf({ survival, terms }: Candidate): VNode {
 
 const COLUMNS: Column<Candidate>[] = [
   { title: 'Site', kind: 'name', cell: ({ site }) => site },
-  { title: 'Odds', cell: ({ drawChance }) => <SizeCounter share={drawChance} tone="busy" /> },
+  { title: 'Odds', cell: ({ drawChance }) => <Meter share={drawChance} tone="busy" /> },
   { title: 'Wait', kind: 'figure', cell: ({ waitMs }) => duration(waitMs) },
   { title: 'Staging', kind: 'figure', cell: ({ stagingMs }) => duration(stagingMs) },
   { title: 'Runtime', kind: 'figure', cell: ({ runtimeMs }) => duration(runtimeMs) },

@@ -3,11 +3,11 @@ import { Fragment, type VNode } from 'preact';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
 import { commandLine, counted, elapsed, moment, percent, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
-import { useLive } from '../live.ts';
+import { Legend, ProgressBar, StateBadge, stateCounts } from '../parts/indicators.tsx';
 import { Card, Facts, Heading } from '../parts/layout.tsx';
-import { Legend, ProgressBar, StateBadge, tally } from '../parts/marks.tsx';
 import { Loaded, Message, Notice } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
+import { usePolling } from '../polling.ts';
 import { href } from '../route.ts';
 import { RuledOut } from './decision.tsx';
 import { JOB_COLUMNS } from './jobs.tsx';
@@ -38,14 +38,14 @@ function Shares({ sites }: Pick<JobInfo, 'sites'>): VNode | null {
   const rest = rows.splice(LISTED_SITES);
   if (rest.length > 0)
     rows.push([counted(rest.length, 'more site'), rest.reduce((sum, [, tasks]) => sum + tasks, 0)]);
-  const mostTasks = Math.max(...rows.map(([, tasks]) => tasks));
+  const maxTasks = Math.max(...rows.map(([, tasks]) => tasks));
   return (
     <div class="shares">
       <h3>Where its tasks ended</h3>
       {rows.map(([site, tasks]) => (
         <Fragment key={site}>
           <span>{site}</span>
-          <span class="bar" style={{ width: percent(tasks / mostTasks) }} />
+          <span class="bar" style={{ width: percent(tasks / maxTasks) }} />
           <span class="count">{whole(tasks)}</span>
         </Fragment>
       ))}
@@ -60,7 +60,7 @@ function Summary({ job }: { job: JobInfo }): VNode {
   return (
     <Card title="Progress">
       <Legend
-        entries={tally(job).map(({ state, tone, tasks }) => ({
+        entries={stateCounts(job).map(({ state, tone, tasks }) => ({
           colour: tone,
           label: state,
           value: whole(tasks),
@@ -101,7 +101,7 @@ function JobDetails({ job }: { job: JobInfo }): VNode {
     <>
       <Heading
         title={partOf ? `Module ${name}` : `Job ${id}: ${name}`}
-        trail={[{ label: 'Jobs', href: href(['jobs']) }, ...parent]}
+        breadcrumbs={[{ label: 'Jobs', href: href(['jobs']) }, ...parent]}
       >
         <StateBadge state={job.state} />
       </Heading>
@@ -131,6 +131,6 @@ function JobDetails({ job }: { job: JobInfo }): VNode {
 
 export function JobView({ id }: { id: string }): VNode {
   // Even a finished job may be removed, or cease to be the viewer's to see.
-  const job = useLive(() => gateway.job(id), [id]);
+  const job = usePolling(() => gateway.job(id), [id]);
   return <Loaded live={job}>{(value) => <JobDetails job={value} />}</Loaded>;
 }

@@ -2,12 +2,12 @@ import type { JobInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { commandLine, elapsed, moment, shortened, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
-import { useLive } from '../live.ts';
 import { GoTo, Pager } from '../parts/controls.tsx';
+import { ProgressBar, StateBadge } from '../parts/indicators.tsx';
 import { Heading } from '../parts/layout.tsx';
-import { ProgressBar, StateBadge } from '../parts/marks.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
+import { usePolling } from '../polling.ts';
 import { href, pageStart } from '../route.ts';
 
 const PAGE_JOBS = 50;
@@ -73,7 +73,7 @@ export function JobTable({ jobs, isBrief = false }: { jobs: JobInfo[]; isBrief?:
 
 export function JobsView(): VNode {
   const from = pageStart();
-  const jobs = useLive(() => gateway.jobs(PAGE_JOBS, from), [from]);
+  const jobs = usePolling(() => gateway.jobs(PAGE_JOBS, from), [from]);
   return (
     <>
       <Heading title="Jobs">

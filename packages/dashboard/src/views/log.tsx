@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { size } from '../format.ts';
-import { useLive } from '../live.ts';
 import { LogTail, MAX_LOG_BYTES } from '../log-tail.ts';
 import { Choice } from '../parts/controls.tsx';
 import { Card } from '../parts/layout.tsx';
 import { Loaded, Notice } from '../parts/states.tsx';
+import { usePolling } from '../polling.ts';
 import { chosen } from '../route.ts';
 
 const STREAMS = { stdout: 'stdout', stderr: 'stderr' };
@@ -35,7 +35,7 @@ function LogText({ text }: { text: string }): VNode {
 
 function Log({ id, index, stream }: { id: string; index: number; stream: string }): VNode {
   const tail = useMemo(() => new LogTail(id, index, stream), [id, index, stream]);
-  const log = useLive((signal) => tail.catchUp(signal), [tail], {
+  const log = usePolling((signal) => tail.fetchNew(signal), [tail], {
     isFinal: ({ final, isTooLong }) => final || isTooLong,
   });
   const command = `intertie logs ${id} --task ${index}${stream === 'stderr' ? ' --stderr' : ''}`;
@@ -59,7 +59,7 @@ function Log({ id, index, stream }: { id: string; index: number; stream: string 
 }
 
 export function LogCard({ id, index, hasFailed }: { id: string; index: number; hasFailed: boolean }): VNode {
-  // Settled when the page opens, so that a log does not change under its reader when the task fails.
+  // The stream is chosen when the page opens, so that a log does not change under its reader when the task fails.
   const [firstStream] = useState(hasFailed ? 'stderr' : 'stdout');
   const stream = chosen('log', Object.keys(STREAMS)) ?? firstStream;
   return (

@@ -5,12 +5,12 @@ import { PredictionChart } from '../charts/prediction-chart.tsx';
 import { type Layer, TimeChart } from '../charts/time-chart.tsx';
 import { figure, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
-import { useLive } from '../live.ts';
 import { Choice } from '../parts/controls.tsx';
 import { Card, Tile, Tiles } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
-import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
+import { cpusOpenToUs, statusOf } from '../peer-status.ts';
 import { loadPartners, type Partners } from '../peer-usage.ts';
+import { usePolling } from '../polling.ts';
 import { chosen, href } from '../route.ts';
 import { JobTable } from './jobs.tsx';
 import { NoPeers } from './peers.tsx';
@@ -32,12 +32,12 @@ function breakdown(parts: [count: number, words: string][]): string {
   return parts.flatMap(([count, words]) => (count > 0 ? `${whole(count)} ${words}` : [])).join(', ');
 }
 
-function Headlines({ now, partners }: { now: LoadSample; partners: Partners }): VNode {
+function SummaryTiles({ now, partners }: { now: LoadSample; partners: Partners }): VNode {
   const { ownCpus, guestCpus, otherCpus, runningTasks, runningGuests } = now;
   const { peers, removed, usageScope } = partners;
   const cpuHours = (field: 'givenCpuHours' | 'receivedCpuHours'): string =>
     figure([...peers, ...removed].reduce((sum, peer) => sum + peer[field], 0));
-  const standings = peers.map((peer) => standingOf(peer).label).filter((label) => label !== 'connected');
+  const standings = peers.map((peer) => statusOf(peer).label).filter((label) => label !== 'connected');
   return (
     <Tiles>
       <Tile
@@ -89,15 +89,15 @@ function cpuLayersOf({ samples, now }: LoadInfo): Layer[] {
 
 export function Overview({ site }: { site: SiteInfo }): VNode {
   const span = chosen('span', Object.keys(SPANS) as LoadSpan[]) ?? '10m';
-  const state = useLive(() => Promise.all([gateway.load(span), loadPartners()]), [span]);
-  const jobs = useLive(() => gateway.jobs(LATEST_JOBS), []);
+  const state = usePolling(() => Promise.all([gateway.load(span), loadPartners()]), [span]);
+  const jobs = usePolling(() => gateway.jobs(LATEST_JOBS), []);
   const predictions = usePredictions();
   return (
     <Loaded live={state}>
       {([load, partners]) => (
         <>
           <h1 class="unseen">Overview</h1>
-          <Headlines now={load.now} partners={partners} />
+          <SummaryTiles now={load.now} partners={partners} />
           <div class="split">
             <Card title="Federation" aside={<a href={href(['peers'])}>All peers</a>}>
               {partners.peers.length > 0 ? (

@@ -1,13 +1,13 @@
 import type { NodeClassInfo, PeerInfo, RatingInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { counted, duration, figure, percent, size, whole } from '../format.ts';
-import { useLive } from '../live.ts';
+import { PeerBadges } from '../parts/indicators.tsx';
 import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
-import { PeerBadges } from '../parts/marks.tsx';
 import { Empty, Loaded, Notice } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { cpusOpenToUs } from '../peer-standing.ts';
+import { cpusOpenToUs } from '../peer-status.ts';
 import { loadPartners } from '../peer-usage.ts';
+import { usePolling } from '../polling.ts';
 import { href } from '../route.ts';
 import { Rating } from './peers.tsx';
 
@@ -97,7 +97,7 @@ function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string 
   const { name, nodeClasses, cpus, busyCpus } = peer;
   return (
     <>
-      <Heading title={name} trail={[{ label: 'Peers', href: href(['peers']) }]}>
+      <Heading title={name} breadcrumbs={[{ label: 'Peers', href: href(['peers']) }]}>
         <PeerBadges peer={peer} />
       </Heading>
       <PeerNotices peer={peer} />
@@ -148,7 +148,7 @@ function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string 
 }
 
 export function PeerView({ name }: { name: string }): VNode {
-  const partners = useLive(loadPartners, []);
+  const partners = usePolling(loadPartners, []);
   return (
     <Loaded live={partners}>
       {({ peers, usageScope }) => {

@@ -1,13 +1,13 @@
 import type { PeerInfo, RatingInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { figure, whole } from '../format.ts';
-import { useLive } from '../live.ts';
+import { Meter, PeerBadges } from '../parts/indicators.tsx';
 import { Card, Heading } from '../parts/layout.tsx';
-import { PeerBadges, SizeCounter } from '../parts/marks.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
-import { cpusOpenToUs, standingOf } from '../peer-standing.ts';
+import { cpusOpenToUs, statusOf } from '../peer-status.ts';
 import { loadPartners, type Partners } from '../peer-usage.ts';
+import { usePolling } from '../polling.ts';
 import { href, route } from '../route.ts';
 
 /** Below these chances a rating is shown as doubtful, and then as bad. */
@@ -22,11 +22,11 @@ export function NoPeers(): VNode {
   );
 }
 
-/** Grey while it rests on next to no evidence. */
+/** A rating is grey while it rests on almost no evidence. */
 export function Rating({ rating: { chance, firstHand, hearsay } }: { rating: RatingInfo }): VNode {
   const evidence = firstHand.successes + firstHand.failures + hearsay.successes + hearsay.failures;
   const tone = chance >= RATING.good ? 'good' : chance >= RATING.fair ? 'warn' : 'bad';
-  return <SizeCounter share={chance} tone={evidence < 0.5 ? 'idle' : tone} />;
+  return <Meter share={chance} tone={evidence < 0.5 ? 'idle' : tone} />;
 }
 
 function balanceOf({ receivedCpuHours, givenCpuHours }: PeerInfo): number {
@@ -34,8 +34,8 @@ function balanceOf({ receivedCpuHours, givenCpuHours }: PeerInfo): number {
 }
 
 /** What we gave grows to the left of the middle, and what we received to the right. */
-function Balance({ peer, mostCpuHours }: { peer: PeerInfo; mostCpuHours: number }): VNode {
-  const width = (cpuHours: number): string => `${(100 * cpuHours) / (mostCpuHours || 1)}%`;
+function Balance({ peer, maxCpuHours }: { peer: PeerInfo; maxCpuHours: number }): VNode {
+  const width = (cpuHours: number): string => `${(100 * cpuHours) / (maxCpuHours || 1)}%`;
   return (
     <span class="balance">
       <span>{figure(peer.givenCpuHours)}</span>
@@ -51,7 +51,7 @@ function Balance({ peer, mostCpuHours }: { peer: PeerInfo; mostCpuHours: number 
 }
 
 interface PeerColumn extends Column<PeerInfo> {
-  /** The highest comes first. Without it, the order is by name. */
+  /** The highest value comes first. A column without this sorts by name. */
   rank?(peer: PeerInfo): number;
 }
 
@@ -64,7 +64,7 @@ function ratingColumn(title: string, aspect: keyof PeerInfo['ratings']): PeerCol
 }
 
 function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
-  const mostCpuHours = Math.max(...peers.flatMap((peer) => [peer.givenCpuHours, peer.receivedCpuHours]));
+  const maxCpuHours = Math.max(...peers.flatMap((peer) => [peer.givenCpuHours, peer.receivedCpuHours]));
   return {
     name: {
       title: 'Site',
@@ -83,7 +83,7 @@ function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
           <PeerBadges peer={peer} /> {peer.relay && <small>via {peer.relay}</small>}
         </>
       ),
-      rank: (peer) => ['good', 'warn', 'idle', 'bad'].indexOf(standingOf(peer).tone),
+      rank: (peer) => ['good', 'warn', 'idle', 'bad'].indexOf(statusOf(peer).tone),
     },
     busy: {
       title: 'CPUs in use',
@@ -122,7 +122,7 @@ function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
     balance: {
       title: 'CPU-hours given and received',
       kind: 'bar',
-      cell: (peer) => <Balance peer={peer} mostCpuHours={mostCpuHours} />,
+      cell: (peer) => <Balance peer={peer} maxCpuHours={maxCpuHours} />,
       rank: balanceOf,
     },
   };
@@ -147,7 +147,7 @@ const REMOVED_COLUMNS: Column<Partners['removed'][number]>[] = [
 ];
 
 export function PeersView(): VNode {
-  const partners = useLive(loadPartners, []);
+  const partners = usePolling(loadPartners, []);
   return (
     <>
       <Heading title="Peers" />

@@ -4,20 +4,20 @@ import { accuracyOf, errorOf } from '../charts/accuracy.ts';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
 import { counted, duration, percent, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
-import { type Live, useLive } from '../live.ts';
+import { Meter } from '../parts/indicators.tsx';
 import { Card, Heading } from '../parts/layout.tsx';
-import { SizeCounter } from '../parts/marks.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
+import { type Polled, usePolling } from '../polling.ts';
 import { href } from '../route.ts';
 import { basisWords } from './decision.tsx';
 
 const EVERY_MS = 10_000;
-const MOST_ROWS = 10;
+const MAX_ROWS = 10;
 
-/** Of the latest jobs, or of one. */
-export function usePredictions(job?: JobInfo): Live<PredictionInfo[]> {
-  return useLive(() => gateway.predictions(job?.id), [job?.id, job?.finishedAt], {
+/** The predictions for one job, or else for the latest jobs. */
+export function usePredictions(job?: JobInfo): Polled<PredictionInfo[]> {
+  return usePolling(() => gateway.predictions(job?.id), [job?.id, job?.finishedAt], {
     everyMs: EVERY_MS,
     isFinal: () => Boolean(job?.finishedAt),
   });
@@ -49,7 +49,7 @@ function Groups({ title, predictions, groupOf }: GroupsProps): VNode {
     const members = predictions.filter((each) => groupOf(each) === name);
     return { name, tasks: members.length, ...accuracyOf(members) };
   });
-  rows.sort((a, b) => b.tasks - a.tasks).splice(MOST_ROWS);
+  rows.sort((a, b) => b.tasks - a.tasks).splice(MAX_ROWS);
   const columns: Column<(typeof rows)[number]>[] = [
     { title, kind: 'name', cell: ({ name }) => name },
     { title: 'Tasks', kind: 'figure', cell: ({ tasks }) => whole(tasks) },
@@ -58,7 +58,7 @@ function Groups({ title, predictions, groupOf }: GroupsProps): VNode {
       kind: 'figure',
       cell: ({ medianError }) => `${medianError.toFixed(medianError < 10 ? 2 : 0)}×`,
     },
-    { title: 'Within 2×', cell: ({ withinTwice }) => <SizeCounter share={withinTwice} tone="busy" /> },
+    { title: 'Within 2×', cell: ({ withinTwice }) => <Meter share={withinTwice} tone="busy" /> },
   ];
   return <Table columns={columns} rows={rows} keyOf={({ name }) => name} />;
 }
@@ -73,7 +73,7 @@ function Predictions({ predictions }: { predictions: PredictionInfo[] }): VNode 
   const worst = predictions
     .toSorted((a, b) => errorOf(b) - errorOf(a))
     .filter(({ job }, at, all) => all.findIndex((each) => each.job === job) === at)
-    .slice(0, MOST_ROWS);
+    .slice(0, MAX_ROWS);
   return (
     <>
       <div class="split tall">

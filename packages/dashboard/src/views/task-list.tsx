@@ -3,12 +3,12 @@ import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { duration, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
-import { useLive } from '../live.ts';
 import { Choice, GoTo, Pager } from '../parts/controls.tsx';
+import { StateBadge } from '../parts/indicators.tsx';
 import { Card } from '../parts/layout.tsx';
-import { StateBadge } from '../parts/marks.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
+import { usePolling } from '../polling.ts';
 import { chosen, href, pageStart } from '../route.ts';
 
 const PAGE_TASKS = 50;
@@ -40,7 +40,7 @@ function columnsFor(id: string): Column<TaskInfo>[] {
   ];
 }
 
-/** The gateway looks only so far at a time. This goes on until it has a page, or all `matches` that there are. */
+/** The gateway searches a limited range for each request. This repeats until it has a full page, or all `matches`. */
 async function search(
   id: string,
   first: TaskSearch,
@@ -61,7 +61,7 @@ async function search(
   return { items, next: items.length < matches ? next : null };
 }
 
-/** One page at a time, so that a job's size makes no difference. */
+/** Loads one page at a time, so that a job's size makes no difference. */
 export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobInfo }): VNode {
   const state = chosen('state', ['running', 'failed']);
   const from = pageStart() ?? 0;
@@ -70,7 +70,7 @@ export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobI
   const isFiltered = state !== undefined && matches < total;
   const lastSearch = useRef<{ question: string; page: Page<TaskInfo> } | undefined>(undefined);
 
-  async function ask(signal: AbortSignal): Promise<Page<TaskInfo>> {
+  async function request(signal: AbortSignal): Promise<Page<TaskInfo>> {
     if (!isFiltered) return gateway.tasks(id, from, PAGE_TASKS);
     // Failed tasks change only with their number, and finding them may take a long search.
     const question = `${matches} ${state} from ${from}`;
@@ -80,7 +80,7 @@ export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobI
     return page;
   }
 
-  const tasks = useLive(ask, [state, from, finishedAt], { isFinal: () => finishedAt !== null });
+  const tasks = usePolling(request, [state, from, finishedAt], { isFinal: () => finishedAt !== null });
   const options = {
     '': `All ${whole(total)}`,
     running: `Running ${whole(matching.running)}`,

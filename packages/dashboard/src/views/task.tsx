@@ -2,10 +2,10 @@ import type { AttemptInfo, Explanation } from '@intertie/api';
 import type { VNode } from 'preact';
 import { duration, elapsed, moment } from '../format.ts';
 import { gateway } from '../gateway.ts';
-import { useLive } from '../live.ts';
+import { Badge, StateBadge } from '../parts/indicators.tsx';
 import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
-import { Badge, StateBadge } from '../parts/marks.tsx';
 import { Loaded, Message, Notice } from '../parts/states.tsx';
+import { usePolling } from '../polling.ts';
 import { href } from '../route.ts';
 import { Decision } from './decision.tsx';
 import { LogCard } from './log.tsx';
@@ -49,17 +49,17 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
     placements,
     wait,
   } = task;
-  // Its wait speaks for a placement that has yet to start, whose forecast may be long out of date.
+  // A task that has not started shows its wait instead, since the forecast at its placement may be long out of date.
   const started = placements.filter(({ phase }) => phase === 'running' || phase === 'ended');
   const forecast = placements.findLast((attempt) => attempt.site === site)?.decision.candidates[0];
-  const trail = [
+  const breadcrumbs = [
     { label: 'Jobs', href: href(['jobs']) },
     { label: `Job ${job}`, href: href(['jobs', job]) },
     ...(module ? [{ label: `Module ${module}`, href: href(['jobs', id]) }] : []),
   ];
   return (
     <>
-      <Heading title={`Task ${index}`} trail={trail}>
+      <Heading title={`Task ${index}`} breadcrumbs={breadcrumbs}>
         <StateBadge state={state} />
       </Heading>
       <Waits waits={wait ? [wait] : []} />
@@ -92,6 +92,6 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
 }
 
 export function TaskView({ id, index }: { id: string; index: string }): VNode {
-  const task = useLive(() => gateway.explain(id, index), [id, index]);
+  const task = usePolling(() => gateway.explain(id, index), [id, index]);
   return <Loaded live={task}>{(value) => <TaskDetails id={id} task={value} />}</Loaded>;
 }

@@ -6,7 +6,7 @@ import { isMember, runAt, transferMs } from '../scenario/site-behaviour.ts';
 import { type Uniform, uniformFor } from '../util/seeds.ts';
 import { BatchSite, keyOf, type Queued } from './batch-site.ts';
 
-/** One of the rivals. They are idealised: they act at once, and pay no start delay. */
+/** A baseline policy. Baselines are idealised: they act at once, and pay no start delay. */
 export interface Broker {
   /** The queues that the job is to wait in. It runs where it starts first. */
   place(job: Job, candidates: BatchSite[]): BatchSite[];

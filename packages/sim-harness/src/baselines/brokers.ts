@@ -1,11 +1,11 @@
-// The rivals that place each job once, at its submission.
+// The baseline policies that place each job once, at its submission.
 import type { Job } from '../scenario/jobs.ts';
 import { isLying, transferMs } from '../scenario/site-behaviour.ts';
 import { pick, uniformFor } from '../util/seeds.ts';
 import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
 
-/** The first of those that score least. Nothing can beat `floor`, so the search ends there. */
+/** The first item with the lowest score. No score is below `floor`, so the search ends there. */
 export function least<Item>(
   items: readonly Item[],
   scoreOf: (item: Item) => number,
@@ -71,7 +71,7 @@ export function leastLoaded(grid: BrokeredGrid): Broker {
   const phase = uniformFor(seed, 'phases');
   const adverts = new Map(grid.sites.map((site) => [site, { atMs: -intervalMs * (1 + phase()), workMs: 0 }]));
 
-  // An advert is worked out when it is next needed, which is before anything that it must not show.
+  // Adverts are computed lazily. `beforeChange` does it before each change, so an advert never shows later events.
   const latestWorkMs = (batch: BatchSite): number => {
     const advert = adverts.get(batch) as { atMs: number; workMs: number };
     const missed = Math.floor((grid.nowMs - advert.atMs) / intervalMs);

@@ -3,7 +3,7 @@ import type { Observation, TaskName } from '../checker/checker.ts';
 
 type Answer = Pick<TaskInfo, 'state' | 'attempts'> & { task: TaskName; result: string | undefined };
 
-/** What users asked of the gateways and were told, to be set beside what the tasks say. */
+/** The requests that the run made of the gateways, and their answers, to be compared with the task log. */
 export class ApiHistory {
   outputsRead = 0;
   readonly #asked: Observation[] = [];
@@ -26,7 +26,7 @@ export class ApiHistory {
     this.#latest.set(task, answer);
   }
 
-  /** In the checker's words. An accepted result names its run, since no two runs put out the same. */
+  /** Merges the history with the task log, for the checker. A result identifies its run, since no two runs give the same. */
   with(runs: Observation[]): Observation[] {
     const attemptByResult = new Map(
       runs.flatMap((run) => (run.kind === 'ended' && run.result ? [[run.result, run.attempt]] : [])),

@@ -33,7 +33,7 @@ export interface ChaosOptions extends Size {
 /** Puts a new testnet through a seeded plan of jobs and faults, and holds it to the federation's promises. */
 export async function runChaos(options: ChaosOptions, launcher: Launcher): Promise<ChaosReport> {
   const dir = resolve(options.dir);
-  const taskLogDir = join(dir, 'diary');
+  const taskLogDir = join(dir, 'task-log');
   const processes = new ProcessTracker();
   const setup = await createChaosTestnet(dir, { ...options, taskLogDir }, launcher);
   const [taskLog, over] = [await TaskLog.open(taskLogDir), new AbortController()];
@@ -161,7 +161,7 @@ class ChaosRun {
   }
 }
 
-/** What is still there after `timeoutMs`. */
+/** Polls `list` until it is empty, and returns what it still holds after `timeoutMs`. */
 async function remainingAfter(
   list: () => string[] | Promise<string[]>,
   timeoutMs: number,

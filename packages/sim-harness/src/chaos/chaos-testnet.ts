@@ -8,7 +8,7 @@ import { TASK_LOG_TAG } from './workload.ts';
 
 export const CPUS_PER_SITE = 4;
 
-/** What only the command can supply. */
+/** How to make and start sites. The command supplies this, since only it may import the daemon. */
 export interface Launcher {
   /** The command line that runs Intertie. */
   intertie: readonly string[];

@@ -51,7 +51,7 @@ test.each([
   expect(checker.violations).toEqual(violations.map((text) => expect.stringContaining(text)));
 });
 
-test('an orphan is still known as left over, and nobody else is', async () => {
+test('an orphan is still tracked, and an unrelated process is not', async () => {
   const earlier = spawn('sleep', ['60']);
   onTestFinished(() => void earlier.kill());
   const processes = new ProcessTracker();

@@ -14,7 +14,7 @@ const TIMEOUT_MS = 30_000;
 
 /** Carries out faults, undoes them, and restarts daemons as a service manager would. */
 export class FaultInjector {
-  /** The daemon that each site should have, and whether it has been given a reason to end. */
+  /** The daemon that each site should have, and whether it is expected to exit. */
   readonly #daemons = new Map<TestnetSite, { pid: number | undefined; mayEnd: boolean }>();
 
   constructor(
@@ -27,7 +27,7 @@ export class FaultInjector {
     for (const site of setup.testnet.sites) this.#daemons.set(site, { pid: site.pid, mayEnd: false });
   }
 
-  /** Resolves once the fault is over. A site takes one at a time. */
+  /** Resolves once the fault is over. A site has only one fault at a time. */
   async inject(plan: FaultPlan): Promise<void> {
     const site = this.setup.testnet.site(plan.site);
     const lasting = (): Promise<void> => this.#wait(plan.forMs);
@@ -61,7 +61,7 @@ export class FaultInjector {
     await site.stop('SIGKILL');
   }
 
-  /** Starts its daemon again, if that has ended. */
+  /** Starts the site's daemon again, if it has ended. */
   async ensureRunning(site: TestnetSite): Promise<void> {
     const { pid, mayEnd } = this.#daemons.get(site) ?? {};
     if (pid !== undefined && processInfo(pid)) return;
@@ -106,7 +106,7 @@ export class FaultInjector {
   }
 }
 
-/** Whether it can still store a change. Revoking invitations is one that does no harm. */
+/** Whether the daemon can store a change. Revoking invitations is a harmless one. */
 function canStore({ client }: TestnetSite): Promise<boolean> {
   return client.revokeInvitations().then(
     () => true,

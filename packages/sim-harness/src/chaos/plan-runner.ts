@@ -10,7 +10,7 @@ const FAULTS_AT_ONCE = 3;
 const BETWEEN_FAULTS_MS = 200;
 /** Jobs wait while this many tasks are open, which spreads the faults over the whole of the work. */
 const MAX_OPEN_TASKS = 500;
-/** With no task ending for this long, none will. */
+/** The run gives up when no task has ended for this long. */
 export const STALL_MS = 120_000;
 
 export interface PlanRunnerOptions {
@@ -23,10 +23,10 @@ export interface PlanRunnerOptions {
   onStep(step: JobPlan | FaultPlan): void;
 }
 
-/** Takes a plan's steps at the pace that the federation can bear. */
+/** Carries out a plan's steps, no faster than the federation finishes the tasks. */
 export class PlanRunner {
   readonly jobs: WatchedJob[] = [];
-  /** How many of each kind struck, and how many in all did so while tasks were open. */
+  /** How many faults of each kind were injected, and how many in all while tasks were open. */
   readonly faults: Record<string, number> = {};
   faultsUnderLoad = 0;
   readonly #openJobs = new Set<WatchedJob>();
@@ -54,7 +54,7 @@ export class PlanRunner {
     return [...this.#openJobs].reduce((sum, { openTasks }) => sum + openTasks, 0);
   }
 
-  /** False if it stalled first. */
+  /** Waits until at most `most` tasks are open. Resolves to false if the run stalls first. */
   async #drainTo(most: number): Promise<boolean> {
     const { signal, onViolation } = this.parts;
     for (let open = this.#openTasks; open > most; open = this.#openTasks) {

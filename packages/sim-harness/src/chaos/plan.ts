@@ -2,10 +2,10 @@ import { HOUR_MS } from '@intertie/core';
 import { siteName } from '../testnet/layout.ts';
 import { logUniform, pick, type Uniform, uniformFor } from '../util/seeds.ts';
 
-/** Short, so that many faults outlast it. */
+/** The lease is short, so that many faults outlast it. */
 export const LEASE_MS = 3_000;
 const MAX_JOB_TASKS = 100;
-/** Even a small run has this many jobs, so that it has every sort. */
+/** Even a small run has this many jobs, so that it has every kind of job. */
 const MIN_JOBS = 12;
 const MAX_SKEW_MS = 2 * HOUR_MS;
 
@@ -50,7 +50,7 @@ export interface Size {
 }
 
 export interface Plan {
-  /** By site, from the start. */
+  /** Each site's clock skew at the start of the run. */
   skewsMs: Map<string, number>;
   steps: (JobPlan | FaultPlan)[];
 }
@@ -105,7 +105,7 @@ function skew(uniform: Uniform): number {
   return Math.round(MAX_SKEW_MS * (2 * uniform() - 1));
 }
 
-/** As from a pack of cards: none comes again before all have come. */
+/** Draws at random, but repeats no item before all have been drawn. */
 function drawInRounds<Item>(items: readonly Item[], count: number, uniform: Uniform): Item[] {
   const remaining: Item[] = [];
   return Array.from({ length: count }, () => {

@@ -14,7 +14,7 @@ export class ProcessTracker {
   readonly #earlier = new Set(allProcesses().map(identityOf));
   #known = new Set<string>();
 
-  /** Those alive now. Call it often, and before killing any, since an orphan no longer shows whose it was. */
+  /** Returns the tracked processes that are alive. Call it often, and before killing any: an orphan's parent cannot be read. */
   trace(): ProcessInfo[] {
     const all = allProcesses().filter((each) => !this.#earlier.has(identityOf(each)));
     const ours = new Set(
@@ -33,7 +33,7 @@ export class ProcessTracker {
     )?.pid;
   }
 
-  /** With any that bear `mark` in their command line, in case one was orphaned between two traces. */
+  /** Also lists any process with `mark` in its command line, in case one was orphaned between two traces. */
   survivors(mark: string): string[] {
     const marked = allProcesses().filter(({ pid }) => commandLineOf(pid).includes(mark));
     const pids = new Set([...this.trace(), ...marked].map(({ pid }) => pid));

@@ -11,7 +11,7 @@ export interface ChaosReport extends Size {
   faultsUnderLoad: number;
   /** Tasks, by how they ended. */
   endings: Record<string, number>;
-  /** As the tasks themselves told it. */
+  /** Counted from the task log. */
   runs: { started: number; asGuests: number; repeats: number };
   outputsRead: number;
   violations: string[];
@@ -37,7 +37,7 @@ export function runsOf(observations: Observation[], tasks: AuditedTask[]): Chaos
   };
 }
 
-/** The checker lets a task be given up after several tries. Faults that pass as soon as ours should cost none. */
+/** The checker lets a task be given up after several tries. A chaos run's faults are too short to justify that. */
 export function unexpectedLosses(tasks: AuditedTask[]): string[] {
   return tasks
     .filter(({ state, job }) => !job.atMostOnce && (state === 'lost' || state === 'failed'))

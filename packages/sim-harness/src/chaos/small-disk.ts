@@ -9,7 +9,7 @@ const run = promisify(execFile);
 /** Runs a command with mounts of its own, which need no root and go when its processes have. */
 export const WITH_OWN_MOUNTS = ['unshare', '--user', '--map-root-user', '--mount'] as const;
 const NORMAL_SIZE_BYTES = 2 ** 32;
-/** A disk cannot shrink below what it holds, and that is growing. */
+/** A disk cannot shrink below what it holds, and its contents are still growing. */
 const SLACK_BYTES = 16 * 2 ** 20;
 
 /** Why no disk can be made here, or undefined if one can. */
@@ -40,7 +40,7 @@ export class SmallDisk {
     await this.topUp();
   }
 
-  /** Takes whatever has been freed since. */
+  /** Fills whatever space has been freed since the last call. */
   async topUp(): Promise<void> {
     await writeFile(this.#fillerPath, endlessZeros(), { flag: 'a' }).catch((error) => {
       if (error.code !== 'ENOSPC') throw error;
@@ -52,7 +52,7 @@ export class SmallDisk {
     await rm(this.#fillerPath, { force: true });
   }
 
-  /** Leaves a copy of its files in its place. */
+  /** Leaves a copy of the disk's files at the mount point. */
   async unmountKeepingFiles(): Promise<void> {
     const script = 'cp -a "$1" "$1.kept" && umount -l "$1" && mv -T "$1.kept" "$1"';
     await run('sh', ['-c', script, 'sh', this.dir]);

@@ -10,7 +10,7 @@ import type { Observation } from '../checker/checker.ts';
 import { rightOutputOf } from './workload.ts';
 
 /**
- * What the tasks themselves say of their runs, past every gateway. It is a named pipe, which can be
+ * The tasks report their own starts and ends here, without any gateway. The log is a named pipe, which can be
  * written through a sandbox's read-only mount and on a full disk, and keeps all lines in one order.
  */
 export class TaskLog {
@@ -18,7 +18,7 @@ export class TaskLog {
   readonly #pipe: Socket;
 
   private constructor(readonly path: string) {
-    // Open for writing too, or it would end whenever no task has it open.
+    // Open for writing too, or the pipe would end whenever no task has it open.
     this.#pipe = new Socket({ fd: openSync(path, constants.O_RDWR), writable: false });
     createInterface(this.#pipe).on('line', (line) => this.#lines.push(line));
   }
@@ -34,7 +34,7 @@ export class TaskLog {
     const entries = this.#lines.map((line) => line.split(' '));
     const ended = new Set(entries.filter(([verb]) => verb !== 'started').map(([, attempt]) => attempt));
     return entries.flatMap(([verb, attempt = '', task = '', detail = '']): Observation[] => {
-      // A run that was killed could not say when, so it is not held against its site's CPUs.
+      // A run that was killed could not say when, so it is not counted against its site's CPUs.
       if (verb === 'started')
         return [{ kind: 'started', site: detail, task, attempt, cpus: ended.has(attempt) ? 1 : 0 }];
       if (verb === 'succeeded') return [{ kind: 'ended', attempt, result: rightOutputOf(task, detail) }];

@@ -9,7 +9,7 @@ import { blobOf, inputsOf, requestOf, taskNameOf, tasksOf } from './workload.ts'
 const RETRY_MS = 250;
 const POLL_MS = 1_000;
 
-/** One job, from the side of a user who submits it and keeps asking after it, whatever befalls the gateway. */
+/** Submits one job and polls it to its end, as a user would, retrying while the gateway is down. */
 export class WatchedJob {
   /** Tasks that have not been seen to end. */
   openTasks: number;
@@ -43,7 +43,7 @@ export class WatchedJob {
     }
   }
 
-  /** The last look, which believes only the bytes that it downloads. */
+  /** The last poll. It downloads and hashes each output, instead of trusting the listed hash. */
   async audit(): Promise<TaskInfo[]> {
     const id = this.#id;
     if (id === undefined) return [];

@@ -1,10 +1,10 @@
-// The run's jobs: what their tasks do, and what each must therefore put out.
+// The run's jobs: what their tasks do, and what each must therefore produce.
 import { createHash } from 'node:crypto';
 import type { BlobInfo, FileEntry, JobRequest } from '@intertie/api';
 import { type JobPlan, LEASE_MS } from './plan.ts';
 
-/** The tag that shows tasks the diary. */
-export const TASK_LOG_TAG = 'diary';
+/** The tag that makes the task log visible inside a sandbox. */
+export const TASK_LOG_TAG = 'task-log';
 const SHARED_INPUT_BYTES = 100_000;
 /** In each job that has a task of this index, that task outlasts a lease. */
 const LONG_TASK = 20;
@@ -12,22 +12,22 @@ const LONG_TASK = 20;
 const RETRIES = 3;
 
 /**
- * Its attempt is the name of its directory, which a sandbox shows only among the mounts. The output
+ * The script reads its attempt's key from the name of its directory, which a sandbox shows only among the mounts. The output
  * depends on both inputs, and on a number that no other run has.
  */
-const SCRIPT = `diary=$1 task=$2 seconds=$3
+const SCRIPT = `log=$1 task=$2 seconds=$3
 [ "$INTERTIE_TASK_INDEX" = ${LONG_TASK} ] && seconds=${(1.5 * LEASE_MS) / 1000}
 place=$PWD
 [ "$place" = /task ] && place=$(grep ' /task ' /proc/self/mountinfo)
 place=\${place%/work*}
 attempt=\${place##*/}
 read -r nonce </proc/sys/kernel/random/uuid
-echo "started $attempt $task $INTERTIE_SITE" >"$diary"
+echo "started $attempt $task $INTERTIE_SITE" >"$log"
 sleep "$seconds"
 if echo "$nonce" >out && sha256sum shared own >>out; then
-  echo "succeeded $attempt $task $nonce" >"$diary"
+  echo "succeeded $attempt $task $nonce" >"$log"
 else
-  echo "failed $attempt $task" >"$diary"
+  echo "failed $attempt $task" >"$log"
   exit 1
 fi`;
 

@@ -5,9 +5,9 @@ export type TaskName = string;
 export type Observation =
   | { kind: 'acknowledged'; tasks: TaskName[]; atMostOnce: boolean; leastSites?: number }
   | { kind: 'cancel-asked'; tasks: TaskName[] }
-  /** Its origin has stored an attempt. Once that is `committed`, the origin knows that it may start. */
+  /** The task's origin has stored an attempt. Once that is `committed`, the origin knows that it may start. */
   | { kind: 'placed'; task: TaskName; attempt: string; committed?: boolean }
-  /** Its command failed, or its files were damaged on their way. */
+  /** The task's command failed, or its files were damaged on their way. */
   | { kind: 'spoiled'; task: TaskName }
   | { kind: 'started'; site: string; task: TaskName; attempt: string; cpus: number }
   /** `result` is set for a success, and is different for every run. */
@@ -16,7 +16,7 @@ export type Observation =
   | { kind: 'closed'; task: TaskName; state: string; attempt?: string; result?: string }
   /** The site's directory is copied. It holds the jobs up to `lastJob`. */
   | { kind: 'snapshot'; site: string; lastJob: number }
-  /** `rolled-back`: its directory is replaced by its latest snapshot. */
+  /** `rolled-back`: the site's directory is replaced by its latest snapshot. */
   | { kind: 'rolled-back' | 'noticed-roll-back' | 'gateway-started'; site: string }
   /** The faults have stopped, and enough time has passed. `stored` is each task's state as listings now show it. */
   | { kind: 'settled'; leftovers: string[]; stored: ReadonlyMap<TaskName, string> };
@@ -35,7 +35,7 @@ interface Run {
 interface OriginState {
   cancelled?: boolean;
   placed: Set<string>;
-  /** The attempts that it has committed, or that have started. */
+  /** The attempts that the origin has committed, or that have started. */
   begun: Set<string>;
   ending?: string;
 }
@@ -45,7 +45,7 @@ interface Task {
   promised?: { atMostOnce: boolean; leastSites?: number };
   spoiled?: boolean;
   runs: Map<string, Run>;
-  /** Its origin was rolled back, and cannot tell whether that was at a start before this task or after it. */
+  /** The task's origin was rolled back, and cannot tell whether that was at a start before this task or after it. */
   mayPredateRollback?: boolean;
 }
 
@@ -53,7 +53,7 @@ function emptyState(): OriginState {
   return { placed: new Set(), begun: new Set() };
 }
 
-/** Holds a history to the federation's promises. It shares no code with the gateways. */
+/** Checks a history of observations against the federation's guarantees. It shares no code with the gateways. */
 export class Checker {
   readonly violations: string[] = [];
   readonly #tasks = new Map<TaskName, Task>();
@@ -63,7 +63,7 @@ export class Checker {
   readonly #rolledBack = new Set<string>();
   /** Attempts that their origin made after a snapshot, and lost in a roll-back. */
   readonly #lostAttempts = new Set<string>();
-  /** Those, and the attempts that the snapshot shows as not begun. The origin cannot know if they ran. */
+  /** The lost attempts, and those that the snapshot shows as not begun. The origin cannot know if they ran. */
   readonly #unknowable = new Set<string>();
 
   constructor(cpusBySite: Record<string, number>) {

@@ -30,7 +30,7 @@ test('a silent cut hides even a reset, until it heals', async () => {
   await expect.poll(() => heard).toEqual(['hello', 'ECONNRESET']);
 });
 
-test('it holds only so much, and then all arrives in order', async () => {
+test('a cut socket buffers a bounded amount, and then delivers everything in order', async () => {
   const conditions = { cut: 'silent', delayMs: 5 };
   const { near, far, impaired } = await impairedPair(conditions);
   const sent = Buffer.alloc(40 * 2 ** 20, 'a pattern of 23 letters');

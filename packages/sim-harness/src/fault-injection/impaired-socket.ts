@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { LinkConditions } from '../testnet/conditions.ts';
 
-/** Past this the socket is read no more, and the sender feels it, as with a full TCP window. */
+/** Beyond this the socket is not read, which blocks the sender as a full TCP window would. */
 const MAX_HELD_BYTES = 16 * 2 ** 20;
 
 interface Arrival {
@@ -12,7 +12,7 @@ interface Arrival {
 
 /**
  * Holds back what arrives on one socket: its bytes, its end and its errors, in their order. The other
- * end has a tap too. What a silent cut held arrives once it heals, as TCP's retransmissions would.
+ * end does the same. Data held during a silent cut arrives once that heals, as TCP's retransmissions would.
  */
 export class ImpairedSocket {
   readonly #held: Arrival[] = [];

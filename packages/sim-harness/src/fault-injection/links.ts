@@ -9,8 +9,8 @@ function addressOf(position: number): string {
 }
 
 /**
- * Taps every socket between this site and another, whichever dialled. Sites go by their position.
- * Returns what to call when `conditionsTo` has new answers.
+ * Impairs every socket between this site and another, whichever dialled. Sites are identified by their position.
+ * Returns a function to call whenever the conditions have changed.
  */
 export function impairLinks(
   self: number,

@@ -29,7 +29,7 @@ function tampered(script: string, { slowdown, failing, corrupting }: SiteConditi
   if (Math.random() < failing) return FAIL;
   const corrupts = Math.random() < corrupting;
   if (slowdown === 1 && !corrupts) return script;
-  // Its first two lines enter the task's directory and set the site's variables. Files' times are coarse, hence the nap.
+  // The script's first two lines enter the task's directory and set the site's variables. The sleep allows for coarse file times.
   return `${script.split('\n', 2).join('\n')}
 ${corrupts ? 'noise=$(cat /proc/sys/kernel/random/uuid); touch "$TMPDIR/.began"; sleep 0.02' : ''}
 began=$(cut -d' ' -f1 /proc/uptime)

@@ -3,7 +3,7 @@ import type { Process } from '../world/process.ts';
 
 export type DiskState = 'has space' | 'spool full' | 'spool and store full';
 
-/** A machine whose spool can be full. Then no task can be set up, and no result collected. */
+/** Wraps a machine whose spool can fill up. While it is full, no task can be set up, and no result collected. */
 export function withDiskLimit(machine: Executor, isFull: () => boolean, process: Process): Executor {
   let listener: ExecutorListener | undefined;
   return {

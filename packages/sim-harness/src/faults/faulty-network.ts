@@ -5,7 +5,7 @@ import type { VirtualTime } from '../world/virtual-time.ts';
 
 const LATENCY_MS = 10;
 
-/** The chance of each mishap, for each message. */
+/** The chance of each fault, for each message. */
 export interface MessageFaults {
   loss: number;
   repetition: number;
@@ -31,7 +31,7 @@ interface Packet<Site> {
   rollbacks?: number;
 }
 
-/** Worse than TCP in every way, so that the hand-off cannot lean on it. */
+/** Loses, repeats and reorders messages, so that the hand-off cannot rely on TCP's guarantees. */
 export class FaultyNetwork<Site extends Endpoint> {
   messageFaults = NO_MESSAGE_FAULTS;
   readonly sites: Site[] = [];
@@ -40,7 +40,7 @@ export class FaultyNetwork<Site extends Endpoint> {
   /** Links that are down, of which both ends are told. */
   readonly #cut = new Set<string>();
   readonly #linked = new Set<string>();
-  /** Every direct message so far, for `echo`. */
+  /** Every direct message so far, for `resendOld`. */
   readonly #past: Packet<Site>[] = [];
 
   constructor(
@@ -121,9 +121,9 @@ export class FaultyNetwork<Site extends Endpoint> {
     do {
       const delayMs =
         this.uniform() < delay ? Math.ceil(logUniform(LATENCY_MS, maxDelayMs, this.uniform)) : LATENCY_MS;
-      // To whichever run of the gateway is there by then, so that old messages outlive a crash too.
+      // The message goes to whichever process of the gateway runs by then, so that it can outlive a crash.
       this.time.after(delayMs, () => {
-        // A real offer is sent once, on one connection. A rolled-back host could not tell its echo from a new one.
+        // A real offer is sent once, on one connection. A rolled-back host could not tell a copy from a new offer.
         if (rollbacks !== undefined && rollbacks !== to.rollbacks) return;
         to.deliver(() => ({ kind: 'message', from: from.id, message: codecs.peerMessage.decode(bytes) }));
       });

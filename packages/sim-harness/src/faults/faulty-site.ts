@@ -38,9 +38,9 @@ const EPOCH_WALL_MS = 1.7e12;
 
 export type FailureMode = 'crash' | 'cutPower';
 
-/** A fault planted in every gateway, to show that the checker would catch it. */
+/** A bug planted in every gateway, to show that the checker would catch it. */
 export interface Bug {
-  /** The kinds of fault that bring it out. The storm then has no others, so that a few seeds are enough. */
+  /** The kinds of fault that expose the bug. No others are then injected, so that a few seeds are enough. */
   faults?: string[];
   ports?(ports: Ports, site: FaultySite): Ports;
   event?(event: Event, site: FaultySite): Event;
@@ -74,7 +74,7 @@ export class FaultySite {
   /** Batches that have been written and not synced. They outlast a crash, but not a power cut. */
   #unsynced: (() => Write[])[] = [];
   #running: (RunningGateway & { process: Process }) | undefined;
-  /** Counts down the steps of its batches: before a write, before its sync, after that, and before each effect. */
+  /** Counts down to a planned crash. A step comes before a write, before and after its sync, and before each effect. */
   #stepsToFailure = Number.POSITIVE_INFINITY;
   #failureMode: FailureMode = 'crash';
   #wallOffsetMs = EPOCH_WALL_MS;
@@ -142,7 +142,7 @@ export class FaultySite {
     this.#failureMode = mode;
   }
 
-  /** Copies the site's directory, and returns what stops the site and puts that copy in its place. */
+  /** Copies the site's directory, and returns a function that stops the site and puts that copy in its place. */
   snapshot(): () => void {
     const { checker } = this.simulation;
     const [restoreStore, records] = [this.store.snapshot(), this.machine.records()];

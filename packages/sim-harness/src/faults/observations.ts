@@ -1,4 +1,4 @@
-// What a site's durable records show, in the checker's words.
+// Turns a site's durable records into observations for the checker.
 import {
   attemptKey,
   type ClosedTask,

@@ -8,7 +8,7 @@ const MAX_SKEW_MS = HOUR_MS;
 const MAX_STEPS_TO_CRASH = 15;
 const RESENT_MESSAGES = 20;
 
-/** Strikes one site, or one link, with a fault of any kind. */
+/** Injects a fault of a random kind at one site or link. */
 export function injectRandomFault(simulation: Simulation): void {
   const { network, time, uniform } = simulation;
   const [site, other] = [pick(network.sites, uniform), pick(network.sites, uniform)];
@@ -75,7 +75,7 @@ export function planRollback(simulation: Simulation, site: FaultySite): void {
     if (uniform() < 0.25) time.after(drawDurationMs(uniform), rollBack);
     else snapshotted.delete(site);
   };
-  // The past that is lost may have had an epoch of its own.
+  // A restart before the roll-back gives the lost history an epoch of its own.
   if (uniform() < 0.3) failSoon(simulation, site, 'crash');
   time.after(drawDurationMs(uniform), rollBack);
 }

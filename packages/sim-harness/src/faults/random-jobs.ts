@@ -9,7 +9,7 @@ import { FAULT_PHASE_MS, LEASE_MS } from './timing.ts';
 const FIRST_STEPS_MS = 100;
 const ONE_CPU = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
 
-/** Has some site submit a small array, early in the storm. */
+/** Has some site submit a small array, early in the fault phase. */
 export function planRandomJob(simulation: Simulation): void {
   const { network, time, uniform } = simulation;
   const home = pick(network.sites, uniform);
@@ -27,7 +27,7 @@ export function planRandomJob(simulation: Simulation): void {
   });
 }
 
-/** One task that can run only at `host`. It ends only if each of the two takes the other's numbers for new. */
+/** Submits a task that can run only at `host`. It ends only if neither site ignores the other's messages as outdated. */
 export function submitProbe(simulation: Simulation, home: FaultySite, host: FaultySite): void {
   const work = { owner: 'user', command: ['task'], env: [], outputs: [], needs: ONE_CPU };
   const spec: JobSpec = {
@@ -64,7 +64,7 @@ function drawSpec({ network, uniform }: Simulation, home: FaultySite, taskCount:
   };
 }
 
-/** Some of the jobs that are acknowledged during the storm are soon cancelled. */
+/** Some of the jobs that are acknowledged during the fault phase are soon cancelled. */
 function submit(simulation: Simulation, home: FaultySite, spec: JobSpec, taskCount: number): void {
   const { checker, time, uniform } = simulation;
   home.request(
@@ -78,7 +78,7 @@ function submit(simulation: Simulation, home: FaultySite, spec: JobSpec, taskCou
       if (!simulation.isInFaultPhase || uniform() >= 0.15) return;
       const { rollbacks } = home;
       time.after(between(0, LEASE_MS, uniform), () => {
-        // Its id may be another job's by now.
+        // After a roll-back, the job's id may belong to another job.
         if (home.rollbacks !== rollbacks) return;
         checker.record({ kind: 'cancel-asked', tasks });
         home.request((gateway) => gateway.cancel(job));

@@ -22,7 +22,7 @@ const SETTINGS = {
   resultBytes: 1_000,
 };
 
-/** One small federation, with its jobs and its storm of faults all drawn from one seed. */
+/** One small federation, with its jobs and its faults all drawn from one seed. */
 export class Simulation {
   readonly time = new VirtualTime();
   readonly uniform: Uniform;
@@ -46,7 +46,7 @@ export class Simulation {
     this.checker = new Checker(Object.fromEntries(this.network.sites.map(({ id, cpus }) => [id, cpus])));
   }
 
-  /** A machine has given a task its CPUs. */
+  /** Called when a machine gives a task its CPUs. Decides how the task will end. */
   begin(site: FaultySite, { key, attempt, supplier, needs, command }: Launch): TaskPlan {
     const origin = supplier.kind === 'site' ? supplier.site : site.id;
     this.checker.record({
@@ -74,7 +74,7 @@ export class Simulation {
     return { delayMs: 0, outcome, onEnd };
   }
 
-  /** During the storm, some transfers arrive damaged. */
+  /** During the fault phase, some transfers arrive damaged. */
   fetchProblem(origin: SiteId, attempt: AttemptId): string | undefined {
     if (!this.isInFaultPhase || this.uniform() >= 0.05) return undefined;
     this.checker.record({ kind: 'spoiled', task: taskName(origin, attempt) });

@@ -1,6 +1,6 @@
-// The times of a trial, all in proportion to one short lease.
+// The times of a fault simulation, all in proportion to one short lease.
 export const LEASE_MS = 5_000;
-/** Faults strike, and jobs are submitted, only within this time. */
+/** Faults begin, and jobs are submitted, only within this time. */
 export const FAULT_PHASE_MS = 4 * LEASE_MS;
 /** The longest that a fault lasts, or that a message is delayed. */
 export const LONGEST_FAULT_MS = 3 * LEASE_MS;

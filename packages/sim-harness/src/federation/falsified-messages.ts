@@ -1,4 +1,4 @@
-// What a lying or colluding site says in place of what its gateway meant to.
+// Rewrites the messages that a lying or colluding site sends.
 import { LIMITS, type PeerMessage, type Rating, type SiteId } from '@intertie/protocol';
 import type { Site } from '../scenario/model.ts';
 import { isColluding, isLying } from '../scenario/site-behaviour.ts';

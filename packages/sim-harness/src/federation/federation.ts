@@ -12,7 +12,7 @@ import { ReplayNetwork } from './replay-network.ts';
 
 const EXIT_CODES = { completed: 0, 'exit-code': 1, vanished: undefined };
 
-/** The `intertie` policy: a gateway at every site, and the world that only the simulator can see. */
+/** The `intertie` policy: a gateway at every site. This class knows the true runtimes, which no gateway does. */
 export class Federation {
   readonly network: ReplayNetwork;
   readonly #byId = new Map<SiteId, GatewaySite>();
@@ -54,7 +54,7 @@ export class Federation {
     else this.#submitDirectly(job, 1);
   }
 
-  /** A machine has given a task its CPUs. */
+  /** Called when a machine gives a task its CPUs. Decides how the task will end. */
   begin(host: GatewaySite, launch: Launch): TaskPlan {
     const { key, supplier, guest } = launch;
     const { time, scenario, attempts } = this.replay;
@@ -62,7 +62,7 @@ export class Federation {
     const heldMs = host.backend.takeHeldSince(key);
     const direct = this.#direct.get(key);
     const job = direct?.job ?? origin.job(launch.attempt);
-    // A commit can cross the news that another attempt has won. That guest is about to be released.
+    // A commit can arrive after another attempt has finished the task. The origin is about to release this guest.
     if (!job)
       return {
         delayMs: 0,
@@ -140,7 +140,7 @@ export class Federation {
   }
 }
 
-/** Only a verified job's result is looked at. Those who collude give the same wrong one. */
+/** Only a verified job's result is looked at. Colluding sites give the same wrong result. */
 function resultOf({ job, site, wrong }: Attempt): Blob | undefined {
   if (job.home.verify === undefined) return undefined;
   const author = wrong ? `wrong ${site.colludes ? '' : site.name}` : 'right';

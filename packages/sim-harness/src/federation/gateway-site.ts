@@ -31,7 +31,7 @@ import { SimulatedBackend } from './simulated-backend.ts';
 
 const RETENTION_MS = 7 * DAY_MS;
 const MAX_DEFERRED_GOSSIP = 256;
-/** Every site can be dialled. */
+/** A member with an address can be dialled. */
 const ADDRESSES = ['/dns/gateway.example.org/tcp/4850'];
 const NO_HASH = '0'.repeat(64);
 
@@ -54,7 +54,7 @@ export class GatewaySite implements NetworkSite {
   readonly #jobs = new Map<number, (Job | undefined)[]>();
   /** The closed tasks of open verified jobs, by job and key. Any of them may be reopened until its job ends. */
   readonly #verified = new Map<number, Map<string, ClosedTask>>();
-  /** The tasks of a sweep, which go in as one array once all have come. */
+  /** The tasks of a sweep, which are submitted as one array once the last has arrived. */
   #sweepTasks: Job[] = [];
   readonly #deferredGossip: ReceivedGossip[] = [];
   readonly #fetching = new Set<AttemptKey>();
@@ -131,8 +131,8 @@ export class GatewaySite implements NetworkSite {
   }
 
   /**
-   * Gossip cannot make a gateway act while none of its jobs waits. It is then kept, and handed over
-   * with its true time just before whatever comes next, which is several times cheaper.
+   * Gossip cannot make a gateway act while none of its jobs waits. Delivery is then deferred until just
+   * before the gateway's next event, with the true time of arrival, which is several times cheaper.
    */
   receiveGossip(gossip: ReceivedGossip): void {
     if (this.hasWaitingTasks || this.#deferredGossip.length >= MAX_DEFERRED_GOSSIP)

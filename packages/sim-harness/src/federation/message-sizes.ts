@@ -17,7 +17,7 @@ export class MessageSizes {
   }
 }
 
-/** Gossip of one shape has nearly one size. */
+/** Gossip messages with the same number of entries have nearly the same size. */
 function shapeOf(message: PeerMessage): string {
   if (message.kind === 'advert') return `advert ${message.runtimes.length} ${message.load.gaps.length}`;
   return message.kind === 'ratings' ? `ratings ${message.ratings.length}` : message.kind;

@@ -31,12 +31,12 @@ export interface NetworkSite extends Endpoint {
   readonly hasWaitingTasks: boolean;
 }
 
-/** The network of a replay. A link loses nothing, and after one latency gossip reaches all that a chain of links leads to. */
+/** The network of a replay. Links lose nothing, and gossip reaches every connected site after one latency. */
 export class ReplayNetwork extends Network<NetworkSite> {
   readonly #sites = new Map<SiteId, NetworkSite>();
   readonly #online = new Set<NetworkSite>();
   readonly #forgesRatingsAtMs = new Map<NetworkSite, number>();
-  /** Each site's latest advert that has been counted, but that nobody has had a use for. */
+  /** Each site's latest advert that was counted as traffic but not delivered, because no task was waiting. */
   readonly #heldBack = new Map<NetworkSite, () => void>();
   readonly #sizes = new MessageSizes();
   readonly #meter: GossipMeter<NetworkSite>;
@@ -99,7 +99,7 @@ export class ReplayNetwork extends Network<NetworkSite> {
     time.after(scenario.network.latency, deliver);
   }
 
-  /** The last jobs may run for days, in which no advert can move anything unless one of them fails. */
+  /** The last jobs may run for days. Adverts matter in that time only if one of those jobs fails. */
   #isWindingDown(): boolean {
     const { time, jobs } = this.replay;
     if (time.nowMs <= (jobs.at(-1)?.submitMs ?? 0)) return false;
@@ -107,7 +107,7 @@ export class ReplayNetwork extends Network<NetworkSite> {
     return true;
   }
 
-  /** A colluder has no news to wait for, so it repeats its lies with its adverts. */
+  /** A colluding site's real ratings may never change, so it publishes forged ones along with its adverts. */
   #publishForgedRatings(from: NetworkSite, version: Version): void {
     const { nowMs } = this.replay.time;
     if (!isColluding(from.site, nowMs) || nowMs < (this.#forgesRatingsAtMs.get(from) ?? nowMs)) return;

@@ -1,6 +1,5 @@
 import {
   type AttemptKey,
-  type Backend,
   type BackendChange,
   type BackendUpdate,
   type Capacity,
@@ -27,11 +26,10 @@ export interface BackendModel {
  * A batch system as its gateway sees it. It takes every job at submission, plans on requested
  * times scaled to the site's speed, and shows the gaps that a guest could really fill.
  */
-export class SimulatedBackend implements Backend {
-  readonly #inner: ScheduledBackend;
+export class SimulatedBackend extends ScheduledBackend {
   /** Guests that hold CPUs and have yet to be started. */
   readonly #reserved = new Map<AttemptKey, { sinceMs: number; cpus: number }>();
-  /** What it holds, in order of arrival, with the requested end of those that run. */
+  /** The queued and running tasks, in order of arrival. `untilMs` is the requested end of a running one. */
   readonly #requests = new Map<AttemptKey, { cpus: number; forMs: number; untilMs?: number }>();
 
   constructor(
@@ -41,61 +39,34 @@ export class SimulatedBackend implements Backend {
     clock: Pick<Clock, 'now' | 'defer'>,
     onUpdate: (update: BackendUpdate) => void,
   ) {
-    const translate = ({ changes, capacity }: BackendUpdate): void => {
-      for (const { kind, key } of changes) {
-        this.#follow(kind, key);
-        const cpus = kind === 'dropped' && this.#reserved.get(key)?.cpus;
-        if (cpus) model.onWaste(cpus * (model.nowMs() - this.takeHeldSince(key)));
-      }
-      onUpdate({ changes, capacity: this.#asRequested(capacity) });
+    const observe = (update: BackendUpdate): void => {
+      for (const { kind, key } of update.changes) this.#follow(kind, key);
+      onUpdate(update);
     };
-    this.#inner = new ScheduledBackend(
-      schedulerOf(site.cpus, site.plans_on),
-      executor,
-      clock,
-      translate,
-      Number.POSITIVE_INFINITY,
-    );
+    super(schedulerOf(site.cpus, site.plans_on), executor, clock, observe, Number.POSITIVE_INFINITY);
   }
 
-  capacity(): Capacity {
-    return this.#asRequested(this.#inner.capacity());
+  /** Converts each gap from this site's time back to the requested time that would fit it. */
+  override capacity(): Capacity {
+    const [capacity, speed] = [super.capacity(), speedOf(this.site, this.model.nowMs())];
+    for (const gap of capacity.gaps) {
+      if (gap.forMs !== undefined)
+        gap.forMs = Math.max(0, Math.floor((gap.forMs - this.model.startDelayMs) * speed));
+    }
+    return capacity;
   }
 
-  recover(live: Launch[], uncollected: AttemptKey[]): void {
-    this.#inner.recover(
-      live.map((launch) => this.#asPlanned(launch)),
-      uncollected,
-    );
+  override submit(launch: Launch): void {
+    super.submit(this.#tracked(this.#asPlanned(launch)));
   }
 
-  submit(launch: Launch): void {
-    this.#inner.submit(this.#tracked(this.#asPlanned(launch)));
-  }
-
-  reserve(launch: Launch, startWithinMs: number): void {
+  override reserve(launch: Launch, startWithinMs: number): void {
     if (startWithinMs === 0)
       this.#reserved.set(launch.key, { sinceMs: this.model.nowMs(), cpus: launch.needs.cpus });
-    this.#inner.reserve(this.#tracked(this.#asPlanned(launch)), startWithinMs);
+    super.reserve(this.#tracked(this.#asPlanned(launch)), startWithinMs);
   }
 
-  commit(key: AttemptKey): void {
-    this.#inner.commit(key);
-  }
-
-  withdraw(key: AttemptKey): void {
-    this.#inner.withdraw(key);
-  }
-
-  stop(key: AttemptKey): void {
-    this.#inner.stop(key);
-  }
-
-  forget(key: AttemptKey): void {
-    this.#inner.forget(key);
-  }
-
-  /** When a task that is starting took its CPUs. */
+  /** Returns when a starting task took its CPUs, and forgets its reservation. */
   takeHeldSince(key: AttemptKey): number {
     const sinceMs = this.#reserved.get(key)?.sinceMs ?? this.model.nowMs();
     this.#reserved.delete(key);
@@ -124,23 +95,15 @@ export class SimulatedBackend implements Backend {
     const request = this.#requests.get(key);
     if (request && change === 'started') request.untilMs = this.model.nowMs() + request.forMs;
     else if (change !== 'placed') this.#requests.delete(key);
+    const cpus = change === 'dropped' && this.#reserved.get(key)?.cpus;
+    if (cpus) this.model.onWaste(cpus * (this.model.nowMs() - this.takeHeldSince(key)));
   }
 
-  /** From the time that the user asked for to the time that the task needs at this site. */
+  /** Converts the time limit that the user asked for to the time that the task needs at this site. */
   #asPlanned(launch: Launch): Launch {
     if (launch.timeLimitMs === undefined) return launch;
     const preparationMs = launch.guest ? this.model.preparationMs(launch) : 0;
     const timeLimitMs = scaledMs(launch.timeLimitMs, this.site, this.model.nowMs()) + preparationMs;
     return timeLimitMs === launch.timeLimitMs ? launch : { ...launch, timeLimitMs };
-  }
-
-  /** The reverse of `#asPlanned`: how long a request each gap could take. */
-  #asRequested(capacity: Capacity): Capacity {
-    const speed = speedOf(this.site, this.model.nowMs());
-    for (const gap of capacity.gaps) {
-      if (gap.forMs !== undefined)
-        gap.forMs = Math.max(0, Math.floor((gap.forMs - this.model.startDelayMs) * speed));
-    }
-    return capacity;
   }
 }

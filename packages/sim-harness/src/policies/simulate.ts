@@ -25,7 +25,7 @@ export interface RunOptions {
   forwardable?: number;
   /** A part of the gateways' placement to switch off. */
   without?: Part;
-  /** Score what the gateways would have told their users. It takes about twice as long. */
+  /** Score what the gateways would have told their users. The run then takes about twice as long. */
   forecasts?: boolean;
   onProgress?(label: string, jobs: number, total: number): void;
 }

@@ -15,7 +15,7 @@ export class CapacityPlan {
     }
   }
 
-  /** Returns when it starts. */
+  /** Adds a job, and returns its start time. */
   add(cpus: number, durationMs: number): number {
     const steps = this.#steps;
     let [first, end, startMs] = [0, 0, Number.POSITIVE_INFINITY];

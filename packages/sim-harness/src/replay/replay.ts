@@ -13,7 +13,7 @@ const JOBS_PER_REPORT = 500;
 export interface Attempt {
   job: Job;
   site: Site;
-  /** When it took its CPUs. `startMs` is after any delay and staging. */
+  /** When the attempt took its CPUs. `startMs` is after any delay and staging. */
   heldMs: number;
   startMs: number;
   endMs: number;
@@ -39,15 +39,15 @@ export interface Traffic {
   published: number;
 }
 
-/** What one gateway's network had to bear. */
+/** The load on one gateway's network. */
 export interface NetworkLoad {
   gossipBytes: number;
-  /** In its busiest minute. */
+  /** In the gateway's busiest minute. */
   peakGossipBytesPerSecond: number;
   mostConnections: number;
 }
 
-/** One run of a scenario: what a policy is given, and where it leaves its record. */
+/** One run of a scenario: the jobs that a policy is given, and the attempts and traffic that it records. */
 export class Replay {
   readonly time = new VirtualTime(-WARM_UP_MS);
   /** In the order in which they took their CPUs. */
@@ -56,7 +56,7 @@ export class Replay {
   /** Empty under any policy but `intertie`. */
   readonly networkLoads = new Map<Site, NetworkLoad>();
   readonly survival = new SurvivalCalibration();
-  /** Held for guests that never started. */
+  /** CPU time that was held for guests that never started. */
   unusedCpuMs = 0;
   /** Jobs that have yet to succeed or be given up, and attempts that have yet to end. */
   unsettled: number;
@@ -65,7 +65,7 @@ export class Replay {
     readonly scenario: Scenario,
     readonly jobs: readonly Job[],
     readonly seed: number,
-    /** If given, it is filled with each gateway's estimate of each job at its submission, by job number. */
+    /** If given, this is filled with each gateway's estimate of each job at its submission, by job number. */
     readonly forecasts?: Forecasts,
   ) {
     this.unsettled = jobs.length;

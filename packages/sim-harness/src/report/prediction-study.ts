@@ -3,7 +3,7 @@ import { emptyRecords, featuresOf, HistoryPredictor } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Log } from '../traces/log.ts';
 import { idCell } from './attempts-csv.ts';
-import { rounded } from './figures.ts';
+import { rounded } from './job-stats.ts';
 
 const HOME = 'home' as SiteId;
 const SECOND_MS = 1_000;

@@ -5,8 +5,15 @@ import type { SurvivalBand } from '../replay/survival-calibration.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/model.ts';
 import type { Skipped } from '../scenario/usable-rows.ts';
-import { acceptedAttempts, type JobStats, jobStatsOf, rounded, type Timings, timingsOf } from './figures.ts';
 import { type ForecastScores, scoreForecasts } from './forecast-scores.ts';
+import {
+  acceptedAttempts,
+  type JobStats,
+  jobStatsOf,
+  rounded,
+  type Timings,
+  timingsOf,
+} from './job-stats.ts';
 
 const WIDTH_CLASSES = [1, 2, 8, 32, 128];
 /** From ten seconds to about eleven days, four to a factor of ten. */
@@ -21,10 +28,10 @@ export interface SiteReport extends Group {
   name: string;
   cpus: number;
   utilisation: number;
-  /** What it ran for others, and what others ran for it. */
+  /** What the site ran for others, and what others ran for it. */
   givenCpuHours: number;
   receivedCpuHours: number;
-  /** The attempts that it began, its own and guests, and how many of them failed. */
+  /** The attempts that the site began, its own and guests, and how many of them failed. */
   attempts: number;
   failedAttempts: number;
   /** Null under any policy but `intertie`. */
@@ -47,7 +54,7 @@ export interface RunReport extends Group {
   utilisation: number;
   /** Spent on attempts that did not count, and on CPUs held for a guest that had yet to start. */
   wastedCpuHours: number;
-  /** The rivals' messages are not modelled. */
+  /** The baselines' messages are not modelled. */
   traffic: Traffic;
   sites: SiteReport[];
   widths: (Group & { cpus: string })[];

@@ -2,13 +2,13 @@ import { POLICIES, type Policy } from '../policies/names.ts';
 import { type RunOptions, simulate } from '../policies/simulate.ts';
 import type { Replay } from '../replay/replay.ts';
 import type { Scenario } from '../scenario/model.ts';
-import { timingsOf } from './figures.ts';
+import { timingsOf } from './job-stats.ts';
 import { type Group, type RunReport, reportOn } from './run-report.ts';
 
 const SHARES_TAKING_PART = [0.1, 0.5, 1];
 
 export interface Participation {
-  /** Of each site's users. */
+  /** The share of each site's users who take part. */
   share: number;
   takingPart: Group;
   notTakingPart: Group;
@@ -19,7 +19,7 @@ export interface Comparison {
   seed: number;
   notes: string[];
   policies: RunReport[];
-  /** Under `intertie`. Empty if that was not among the policies. */
+  /** Measured under `intertie`. Empty if that was not among the policies. */
   participation: Participation[];
 }
 

@@ -1,10 +1,11 @@
 // The tables that the terminal and the HTML report both show.
 import { formatSize } from '@intertie/common';
-import type { JobStats, Summary } from './figures.ts';
+import type { NetworkLoad } from '../replay/replay.ts';
 import type { ForecastScores } from './forecast-scores.ts';
 import { decimal, NONE, percent, whole } from './format.ts';
+import type { JobStats, Summary } from './job-stats.ts';
 import type { Group, RunReport } from './run-report.ts';
-import type { Participation } from './studies.ts';
+import type { Comparison, Participation } from './studies.ts';
 
 export interface Table {
   title: string;
@@ -12,14 +13,31 @@ export interface Table {
   rows: string[][];
 }
 
-/** The mean wait, the mean wait alone, and the change. */
-function againstAlone({ waitSeconds: { mean }, alone }: Group): string[] {
-  const meanAlone = alone.waitSeconds.mean;
-  if (mean === null) return [NONE, NONE, NONE];
-  if (meanAlone === null || meanAlone < 1) return [whole(mean), whole(meanAlone), NONE];
-  const change = Math.round(100 * (mean / meanAlone - 1));
-  return [whole(mean), whole(meanAlone), `${change > 0 ? '+' : ''}${change || 0}%`];
+/** Each column's heading, and how to get its cell from a row. A number is shown as a whole one. */
+type Columns<Row> = Record<string, (row: Row) => string | number | null>;
+
+function tableOf<Row>(title: string, rows: readonly Row[], columns: Columns<Row>): Table {
+  const cellsOf = (row: Row): string[] =>
+    Object.values(columns)
+      .map((read) => read(row))
+      .map((cell) => (typeof cell === 'string' ? cell : whole(cell)));
+  return { title, header: Object.keys(columns), rows: rows.map(cellsOf) };
 }
+
+function changeInWait({ waitSeconds: { mean }, alone }: Group): string {
+  const meanAlone = alone.waitSeconds.mean;
+  if (mean === null || meanAlone === null || meanAlone < 1) return NONE;
+  const change = Math.round(100 * (mean / meanAlone - 1));
+  return `${change > 0 ? '+' : ''}${change || 0}%`;
+}
+
+/** How a group of jobs waited, against how they would have with every site alone. */
+const WAIT_COLUMNS: Columns<Group> = {
+  jobs: ({ jobs }) => jobs,
+  'mean wait (s)': ({ waitSeconds }) => waitSeconds.mean,
+  alone: ({ waitSeconds, alone }) => (waitSeconds.mean === null ? null : alone.waitSeconds.mean),
+  change: changeInWait,
+};
 
 function summaryTable(report: RunReport): Table {
   const cells = ({ mean, median, p99, max }: Summary, format: typeof whole): string[] =>
@@ -40,112 +58,66 @@ function summaryTable(report: RunReport): Table {
 }
 
 export function waitTable(reports: readonly RunReport[]): Table {
-  return {
-    title: 'Waits of the jobs that succeeded, in seconds',
-    header: [
-      'policy',
-      'mean',
-      'median',
-      'p99',
-      'max',
-      'by CPU time',
-      'slowdown',
-      'turnaround',
-      'deadlines met',
-      'failed',
-    ],
-    rows: reports.map(({ policy, waitSeconds: { mean, median, p99, max }, ...report }) => [
-      policy,
-      ...[mean, median, p99, max, report.weightedWaitSeconds].map(whole),
-      decimal(report.boundedSlowdown.mean),
-      whole(report.turnaroundSeconds.mean),
-      percent(report.deadlinesMet, 1),
-      whole(report.failed),
-    ]),
-  };
+  return tableOf('Waits of the jobs that succeeded, in seconds', reports, {
+    policy: ({ policy }) => policy,
+    mean: ({ waitSeconds }) => waitSeconds.mean,
+    median: ({ waitSeconds }) => waitSeconds.median,
+    p99: ({ waitSeconds }) => waitSeconds.p99,
+    max: ({ waitSeconds }) => waitSeconds.max,
+    'by CPU time': ({ weightedWaitSeconds }) => weightedWaitSeconds,
+    slowdown: ({ boundedSlowdown }) => decimal(boundedSlowdown.mean),
+    turnaround: ({ turnaroundSeconds }) => turnaroundSeconds.mean,
+    'deadlines met': ({ deadlinesMet }) => percent(deadlinesMet, 1),
+    failed: ({ failed }) => failed,
+  });
 }
 
 export function costTable(reports: readonly RunReport[]): Table {
-  return {
-    title: 'Work and traffic',
-    header: [
-      'policy',
-      'utilisation',
-      'forwarded',
-      'attempts',
-      'failed',
-      'wrong',
-      'wasted CPU-h',
-      'files',
-      'messages',
-      'their size',
-      'most gossip',
-      'most links',
-    ],
-    rows: reports.map(({ policy, traffic, ...report }) => [
-      policy,
-      percent(report.utilisation, 1),
-      percent(report.forwarded / report.jobs),
-      ...[report.attempts, report.failedAttempts, report.wrongResults, report.wastedCpuHours].map(whole),
-      formatSize(traffic.fileBytes),
-      ...(policy === 'intertie' ? [whole(traffic.messages), formatSize(traffic.bytes)] : [NONE, NONE]),
-      ...peakNetworkLoad(report.sites),
-    ]),
-  };
+  return tableOf('Work and traffic', reports, {
+    policy: ({ policy }) => policy,
+    utilisation: ({ utilisation }) => percent(utilisation, 1),
+    forwarded: ({ forwarded, jobs }) => percent(forwarded / jobs),
+    attempts: ({ attempts }) => attempts,
+    failed: ({ failedAttempts }) => failedAttempts,
+    wrong: ({ wrongResults }) => wrongResults,
+    'wasted CPU-h': ({ wastedCpuHours }) => wastedCpuHours,
+    files: ({ traffic }) => formatSize(traffic.fileBytes),
+    messages: ({ policy, traffic }) => (policy === 'intertie' ? traffic.messages : null),
+    'their size': ({ policy, traffic }) => (policy === 'intertie' ? formatSize(traffic.bytes) : null),
+    'most gossip': (report) =>
+      highest(report, 'peakGossipBytesPerSecond', (bytes) => `${formatSize(bytes)}/s`),
+    'most links': (report) => highest(report, 'mostConnections', whole),
+  });
 }
 
-function peakNetworkLoad(sites: RunReport['sites']): string[] {
-  const networkLoads = sites.flatMap(({ network }) => network ?? []);
-  if (networkLoads.length === 0) return [NONE, NONE];
-  return [
-    `${formatSize(Math.max(...networkLoads.map((each) => each.peakGossipBytesPerSecond)))}/s`,
-    whole(Math.max(...networkLoads.map((each) => each.mostConnections))),
-  ];
+function highest({ sites }: RunReport, field: keyof NetworkLoad, format: (value: number) => string): string {
+  const values = sites.flatMap(({ network }) => network?.[field] ?? []);
+  return values.length > 0 ? format(Math.max(...values)) : NONE;
 }
 
 export function siteTable({ policy, sites }: RunReport): Table {
-  return {
-    title: `By site, under ${policy}`,
-    header: [
-      'site',
-      'CPUs',
-      'jobs',
-      'mean wait (s)',
-      'alone',
-      'change',
-      'utilisation',
-      'CPU-h given',
-      'received',
-      'attempts there',
-      'failed',
-    ],
-    rows: sites.map((site) => [
-      site.name,
-      ...[site.cpus, site.jobs].map(whole),
-      ...againstAlone(site),
-      percent(site.utilisation),
-      ...[site.givenCpuHours, site.receivedCpuHours, site.attempts, site.failedAttempts].map(whole),
-    ]),
-  };
+  return tableOf(`By site, under ${policy}`, sites, {
+    site: ({ name }) => name,
+    CPUs: ({ cpus }) => cpus,
+    ...WAIT_COLUMNS,
+    utilisation: ({ utilisation }) => percent(utilisation),
+    'CPU-h given': ({ givenCpuHours }) => givenCpuHours,
+    received: ({ receivedCpuHours }) => receivedCpuHours,
+    'attempts there': ({ attempts }) => attempts,
+    failed: ({ failedAttempts }) => failedAttempts,
+  });
 }
 
 export function widthTable({ policy, widths }: RunReport): Table {
-  return {
-    title: `By width, under ${policy}`,
-    header: ['CPUs', 'jobs', 'mean wait (s)', 'alone', 'change'],
-    rows: widths.map((width) => [width.cpus, whole(width.jobs), ...againstAlone(width)]),
-  };
+  return tableOf(`By width, under ${policy}`, widths, { CPUs: ({ cpus }) => cpus, ...WAIT_COLUMNS });
 }
 
 function usersTable({ takingPart, notTakingPart }: RunReport): Table {
-  return {
-    title: 'By whether the user takes part',
-    header: ['users', 'jobs', 'mean wait (s)', 'alone', 'change'],
-    rows: [
-      ['taking part', whole(takingPart.jobs), ...againstAlone(takingPart)],
-      ['the others', whole(notTakingPart.jobs), ...againstAlone(notTakingPart)],
-    ],
-  };
+  const rows = [
+    { users: 'taking part', ...takingPart },
+    { users: 'the others', ...notTakingPart },
+  ];
+  return tableOf('By whether the user takes part', rows, { users: ({ users }) => users, ...WAIT_COLUMNS });
 }
 
 export function participationTable(participation: readonly Participation[]): Table {
@@ -155,51 +127,31 @@ export function participationTable(participation: readonly Participation[]): Tab
     rows: participation.map(({ share, takingPart, notTakingPart }) => [
       percent(share),
       percent(takingPart.jobs / (takingPart.jobs + notTakingPart.jobs)),
-      ...againstAlone(takingPart),
-      ...againstAlone(notTakingPart),
+      ...tableOf('', [takingPart, notTakingPart], WAIT_COLUMNS).rows.flatMap(([_jobs, ...waits]) => waits),
     ]),
   };
 }
 
-function forecastTable({
-  boundHeld,
-  pinball,
-  pinballOfPlans,
-  pinballOfRequests,
-  brier,
-  brierOfConstant,
-}: ForecastScores): Table {
-  return {
-    title: 'Estimates at submission: the 90% bound on the finish, and the chance of meeting the deadline',
-    header: [
-      'bound held',
-      'pinball loss (s)',
-      'of planned ends',
-      'of requests',
-      'Brier score',
-      'of a constant',
-    ],
-    rows: [
-      [
-        percent(boundHeld, 1),
-        ...[pinball, pinballOfPlans, pinballOfRequests].map(whole),
-        ...[brier, brierOfConstant].map((score) => decimal(score, 3)),
-      ],
-    ],
-  };
+function forecastTable(scores: ForecastScores): Table {
+  const title =
+    'Estimates at submission: the 90% bound on the finish, and the chance of meeting the deadline';
+  return tableOf(title, [scores], {
+    'bound held': ({ boundHeld }) => percent(boundHeld, 1),
+    'pinball loss (s)': ({ pinball }) => pinball,
+    'of planned ends': ({ pinballOfPlans }) => pinballOfPlans,
+    'of requests': ({ pinballOfRequests }) => pinballOfRequests,
+    'Brier score': ({ brier }) => decimal(brier, 3),
+    'of a constant': ({ brierOfConstant }) => decimal(brierOfConstant, 3),
+  });
 }
 
 function survivalTable({ survival }: RunReport): Table {
-  return {
-    title: 'Attempts, by the chance of survival that they were given',
-    header: ['up to', 'attempts', 'predicted', 'observed'],
-    rows: survival.map(({ upTo, attempts, predicted, observed }) => [
-      percent(upTo),
-      whole(attempts),
-      percent(predicted, 1),
-      percent(observed, 1),
-    ]),
-  };
+  return tableOf('Attempts, by the chance of survival that they were given', survival, {
+    'up to': ({ upTo }) => percent(upTo),
+    attempts: ({ attempts }) => attempts,
+    predicted: ({ predicted }) => percent(predicted, 1),
+    observed: ({ observed }) => percent(observed, 1),
+  });
 }
 
 export function runTables(report: RunReport): Table[] {
@@ -216,13 +168,7 @@ export function runTables(report: RunReport): Table[] {
   ];
 }
 
-export function comparisonTables({
-  policies,
-  participation,
-}: {
-  policies: RunReport[];
-  participation: Participation[];
-}): Table[] {
+export function comparisonTables({ policies, participation }: Comparison): Table[] {
   const ours = policies.find(({ policy }) => policy === 'intertie');
   return [
     waitTable(policies),

@@ -7,13 +7,13 @@ import type { ReplayedJob } from './usable-rows.ts';
 const INPUT_SPREAD = 1;
 
 export interface Job extends ReplayedJob {
-  /** Its place among all the scenario's jobs, in order of submission. */
+  /** The job's position among all the scenario's jobs, in order of submission. */
   number: number;
   home: Site;
-  /** Its user submits through the gateway. */
+  /** Whether the job's user submits through the gateway. */
   movable: boolean;
   inputBytes: number;
-  /** From submission. */
+  /** Counted from the job's submission. */
   deadlineMs: number | undefined;
 }
 
@@ -23,27 +23,14 @@ export function jobsOf({ sites }: Scenario, seed: number, forwardable?: number):
     const takingPart = participants(home, seed, forwardable ?? home.forwardable);
     const inputFactor = randomLogNormal.source(uniformFor(seed, `inputs/${home.name}`))(0, INPUT_SPREAD);
     const urgency = uniformFor(seed, `deadlines/${home.name}`);
-    return home.jobs.map(({ id, submitMs, runtimeMs, limitMs, cpus, user, program }): Job => {
+    return home.jobs.map((job): Job => {
       const inputBytes = home.input_size
         ? Math.min(Math.ceil(home.input_size * inputFactor()), LIMITS.fileSetBytes)
         : 0;
       const deadlineMs =
         home.deadline &&
-        Math.min(Math.ceil(runtimeMs * logUniform(...home.deadline, urgency)), LIMITS.durationMs);
-      return {
-        number: 0,
-        home,
-        id,
-        submitMs,
-        runtimeMs,
-        limitMs,
-        cpus,
-        user,
-        program,
-        movable: takingPart.has(user),
-        inputBytes,
-        deadlineMs,
-      };
+        Math.min(Math.ceil(job.runtimeMs * logUniform(...home.deadline, urgency)), LIMITS.durationMs);
+      return { number: 0, home, ...job, movable: takingPart.has(job.user), inputBytes, deadlineMs };
     });
   });
   jobs.sort((a, b) => a.submitMs - b.submitMs);

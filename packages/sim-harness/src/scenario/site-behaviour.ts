@@ -7,7 +7,7 @@ import type { Site } from './model.ts';
 export interface Run {
   runtimeMs: number;
   ending: 'completed' | 'exit-code' | 'vanished';
-  /** It completes, with a result that is not the right one. */
+  /** The run completes, but with a wrong result. */
   wrong: boolean;
 }
 
@@ -26,7 +26,7 @@ export function isColluding(site: Site, nowMs: number): boolean {
   return site.colludes && isBroken(site, nowMs);
 }
 
-/** With `leaves_at` before `joins_at`, it is away in between. */
+/** If `leaves_at` comes before `joins_at`, the site is away in between. */
 export function isMember({ joins_at, leaves_at }: Site, nowMs: number): boolean {
   const hasJoined = joins_at === undefined || nowMs >= joins_at;
   const hasLeft = leaves_at !== undefined && nowMs >= leaves_at;
@@ -63,7 +63,7 @@ export function runAt(site: Site, job: Job, nowMs: number, uniform: Uniform): Ru
       ? runtimeMs
       : (-Math.log(1 - uniform()) * site.node_mtbf) / nodesUnder(job, site);
   if (failsAtMs < runtimeMs) return { runtimeMs: Math.floor(failsAtMs), ending: 'vanished', wrong: false };
-  // Those who collude spoil the same jobs, so that their results agree.
+  // Colluding sites spoil the same jobs, so that their results agree.
   const draw = site.colludes ? seedFor(job.number, 'collusion') / 2 ** 32 : uniform();
   return { runtimeMs, ending: 'completed', wrong: draw < site.wrong_results };
 }

@@ -1,19 +1,19 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** A line for each change, so that commands given at once cannot undo each other. */
+/** Each change is appended as a line, so that commands given at once cannot undo each other. */
 export const CONDITIONS_FILE = 'conditions.jsonl';
 
-/** The same both ways. Under a silent cut nothing arrives and nothing is reset. */
+/** A link's conditions are the same in both directions. Under a silent cut nothing arrives and nothing is reset. */
 export interface LinkConditions {
   cut: 'none' | 'silent' | 'reset';
   delayMs: number;
 }
 
 export interface SiteConditions {
-  /** How far its wall clock is ahead. */
+  /** How far the site's wall clock is ahead. */
   skewMs: number;
-  /** How many times as long its tasks take. */
+  /** How many times as long the site's tasks take. */
   slowdown: number;
   /** The shares of its tasks that fail, and that succeed with wrong results. */
   failing: number;
@@ -25,14 +25,14 @@ export const HEALTHY_SITE: SiteConditions = { skewMs: 0, slowdown: 1, failing: 0
 
 export type Change =
   | { kind: 'site'; site: string; set: Partial<SiteConditions> }
-  /** Of every link from one of `these` to one of `those`. */
+  /** Applies to every link from one of `these` to one of `those`. */
   | { kind: 'links'; these: string[]; those: string[]; set: Partial<LinkConditions> };
 
 function linkName(one: string, other: string): string {
   return [one, other].sort().join('-');
 }
 
-/** What has been done to a testnet's sites and links, as of one moment. */
+/** The faults that are in force at a testnet's sites and links. */
 export class Conditions {
   readonly #sites = new Map<string, SiteConditions>();
   readonly #links = new Map<string, LinkConditions>();

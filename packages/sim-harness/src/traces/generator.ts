@@ -3,7 +3,7 @@ import { randomExponential, randomLogNormal } from 'd3-random';
 import { logUniform, pick, type Uniform } from '../util/seeds.ts';
 import type { LoggedJob } from './log.ts';
 
-/** What people ask for. A job that would run longer than the last is cut there. */
+/** The time limits that people ask for. A job that would run longer than the last is cut there. */
 const ROUND_LIMITS_MS = [0.25, 0.5, 1, 2, 4, 8, 12, 24, 48].map((hours) => hours * HOUR_MS);
 const TEMPLATES_PER_USER = 3;
 const SERIAL_SHARE = 0.3;
@@ -33,7 +33,7 @@ function activityAt(timeMs: number): number {
 }
 
 /**
- * Users with a few habits each submit bursts of like jobs, until the load is reached. A few users
+ * Users with a few job templates each submit bursts of similar jobs, until the load is reached. A few users
  * make most of the bursts, and a few bursts most of the jobs.
  */
 export function* generateJobs(

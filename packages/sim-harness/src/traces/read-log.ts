@@ -4,7 +4,7 @@ import { LineError, type Log, type LoggedJob, type LogParser } from './log.ts';
 import { headerFormat, rowFormat, SacctParser } from './sacct.ts';
 import { isSwfHeader, isSwfRow, isWholeSwfRow, SwfParser } from './swf.ts';
 
-/** The last is Node's word for a name with a zero byte. */
+/** The last code is Node's for a name with a zero byte. */
 const NO_SUCH_FILE = ['ENOENT', 'EISDIR', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
 
 /** Ties are broken by id, so that the order of the rows does not matter. */

@@ -72,7 +72,7 @@ export type Row = {
   [Name in ColumnName]?: ((typeof COLUMNS)[Name] extends Column<infer Value> ? Value : never) | null;
 };
 
-/** Users write these, so they may hold the separator. */
+/** Users write these columns, so they may hold the separator. */
 export const FREE_TEXT = new Set([
   'jobname',
   'comment',

@@ -15,7 +15,7 @@ export type Reading = { kind: 'row'; row: Row } | { kind: 'short' } | { kind: 'u
  * push those after it to the right. The right shift is the one at which they all make sense.
  */
 export class SacctLayout {
-  /** Runs of columns that no free text parts. */
+  /** Runs of columns with no free-text column between them. */
   readonly #runs: Place[][] = [[]];
   readonly #needed: number;
   readonly #nameRun: number;

@@ -22,12 +22,12 @@ const LEADING_FIELDS = Object.fromEntries(
 );
 const NUMBER = /^[-+]?\d{1,20}(?:\.\d*)?$/;
 
-/** Whether it has all of SWF's numbers. Nothing else does, whatever follows them. */
+/** Whether the line begins with all 18 of SWF's numbers, which no other format does. */
 export function isWholeSwfRow(line: string): boolean {
   return !COMMENT.test(line) && numbersIn(line) === FIELDS;
 }
 
-/** It may be a damaged one, which the parser then names. */
+/** Also true of a damaged row, so that the parser can say what is wrong with it. */
 export function isSwfRow(line: string): boolean {
   return numbersIn(line) >= FIELDS / 2;
 }

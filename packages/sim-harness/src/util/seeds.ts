@@ -4,7 +4,7 @@ import { randomLcg } from 'd3-random';
 /** Uniform in [0, 1). */
 export type Uniform = () => number;
 
-/** Each use of chance has a seed of its own, so that one more draw in one place moves no other. */
+/** Each use of randomness has its own seed, so that an extra draw in one place changes nothing elsewhere. */
 export function seedFor(seed: number, purpose: string): number {
   return createHash('sha256').update(`${seed}/${purpose}`).digest().readUInt32BE();
 }

@@ -5,11 +5,11 @@ const MESH = { low: 4, aim: 6, high: 12 };
 
 export interface Vertex<Node> {
   links: Set<Node>;
-  /** The links that carry whole messages. The others carry only word of them. */
+  /** The links that carry whole messages. The other links carry only message ids. */
   mesh: Set<Node>;
 }
 
-/** Who is linked to whom, and the mesh that gossipsub would keep on those links. */
+/** The links between sites, and the mesh that gossipsub would keep on those links. */
 export class LinkGraph<Node> {
   readonly vertices = new Map<Node, Vertex<Node>>();
   /** Rises with every change. */
@@ -29,7 +29,7 @@ export class LinkGraph<Node> {
     return this.at(one).links.has(other);
   }
 
-  /** False if nothing changed, as for `remove`. */
+  /** Like `remove`, returns whether anything changed. */
   add(one: Node, other: Node): boolean {
     if (this.has(one, other)) return false;
     this.at(one).links.add(other);
@@ -48,7 +48,7 @@ export class LinkGraph<Node> {
     return true;
   }
 
-  /** Itself, and all that a chain of links leads to. */
+  /** The connected component that holds `start`. */
   reachedFrom(start: Node): ReadonlySet<Node> {
     if (this.#reached?.revision === this.revision && this.#reached.nodes.has(start))
       return this.#reached.nodes;
@@ -61,7 +61,7 @@ export class LinkGraph<Node> {
     return nodes;
   }
 
-  /** What gossipsub's heartbeat does. */
+  /** Fills up each mesh that is too small, as gossipsub's heartbeat does. */
   graft(uniform: Uniform): void {
     for (const [node, { links, mesh }] of this.vertices) {
       if (mesh.size >= MESH.low) continue;

@@ -11,9 +11,9 @@ import {
 import type { Outcome } from '@intertie/protocol';
 import type { VirtualTime } from './virtual-time.ts';
 
-/** What will become of a task. Only the machine knows this before it ends. */
+/** How a task will run and end. The gateway learns none of this before the task ends. */
 export interface TaskPlan {
-  /** It holds its CPUs this long before it starts. */
+  /** How long the task holds its CPUs before it starts. */
   delayMs: number;
   outcome: Outcome;
   /** Orders the tasks that end in the same instant. */
@@ -27,7 +27,7 @@ interface Task {
   outcome?: Outcome;
 }
 
-/** A site's CPUs in virtual time. Like real ones, its tasks outlive the gateway. */
+/** Runs a site's tasks in virtual time. As on a real machine, they outlive the gateway. */
 export class Machine implements Executor {
   /** Running tasks, and finished ones that have not been forgotten. */
   readonly tasks = new Map<AttemptKey, Task>();
@@ -73,7 +73,7 @@ export class Machine implements Executor {
     this.tasks.delete(key);
   }
 
-  /** The gateway has gone, and hears nothing until the next one recovers. */
+  /** Call this when the gateway has died. Ends are then kept until the next gateway recovers. */
   detach(): void {
     this.listener = undefined;
   }

@@ -14,7 +14,7 @@ import {
 export class MemoryStore {
   tables = new Map<Table, Map<string, string>>();
 
-  /** Copies the values now, and returns what makes them durable. */
+  /** Copies the values now, and returns a function that commits them. */
   prepare(writes: Write[]): () => Write[] {
     const copies = writes.map(({ table, key, value }) => ({
       table,
@@ -29,7 +29,7 @@ export class MemoryStore {
       });
   }
 
-  /** Returns what puts the store back as it is now. */
+  /** Returns a function that restores the store to its present state. */
   snapshot(): () => void {
     const copy = structuredClone(this.tables);
     return () => {

@@ -1,6 +1,6 @@
 import type { VirtualTime } from './virtual-time.ts';
 
-/** One run of a gateway's program. Nothing in it happens once it is dead, nor while it is paused. */
+/** A gateway's process. Its timers never fire once it is killed, and are held back while it is paused. */
 export class Process {
   #alive = true;
   #backlog: (() => void)[] | undefined;

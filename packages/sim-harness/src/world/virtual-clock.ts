@@ -5,11 +5,11 @@ export type Timeline = Pick<VirtualTime, 'nowMs' | 'after'>;
 
 /** A gateway's clock in virtual time. Its monotonic time starts from zero, as a process's does. */
 export class VirtualClock implements Clock {
-  /** Set while events from the past are being handed over. */
+  /** Set while deferred gossip is delivered, so that the gateway sees each message's true time of arrival. */
   rewoundToMs: number | undefined;
   readonly #startedAtMs: number;
   #wantedMs: number | undefined;
-  /** The core names its deadline after every batch, so only an earlier one is given a new event. */
+  /** The times of the scheduled wake-ups. The core repeats its deadline after every batch, and only an earlier one adds to these. */
   readonly #armedMs: number[] = [];
 
   constructor(

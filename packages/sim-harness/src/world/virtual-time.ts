@@ -6,7 +6,7 @@ interface Due {
   action: () => void;
 }
 
-/** An event loop whose time jumps to the next thing due. What is due together happens in the order that it was asked for. */
+/** An event loop whose time jumps to the next action. Actions that are due together run in the order of scheduling. */
 export class VirtualTime {
   readonly #later = new TinyQueue<Due>([], (a, b) => a.atMs - b.atMs || a.order - b.order);
   /** Most actions are for this very instant, and need no heap. */

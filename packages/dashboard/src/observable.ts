@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 
-/** A value that the whole page has in common. */
-export class Shared<Value> {
+/** A value that the whole page shares, and can subscribe to. */
+export class Observable<Value> {
   readonly #listeners = new Set<(value: Value) => void>();
   #value: Value;
 
@@ -18,15 +18,15 @@ export class Shared<Value> {
     for (const listener of this.#listeners) listener(value);
   }
 
-  /** Returns what ends the subscription. */
+  /** Returns a function that unsubscribes. */
   subscribe(listener: (value: Value) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
 }
 
-export function useShared<Value>(shared: Shared<Value>): Value {
-  const [value, setValue] = useState(shared.value);
-  useLayoutEffect(() => shared.subscribe(setValue), [shared]);
+export function useObservable<Value>(observable: Observable<Value>): Value {
+  const [value, setValue] = useState(observable.value);
+  useLayoutEffect(() => observable.subscribe(setValue), [observable]);
   return value;
 }

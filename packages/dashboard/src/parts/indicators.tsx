@@ -1,7 +1,7 @@
 import type { JobInfo, PeerInfo, TaskState } from '@intertie/api';
 import type { VNode } from 'preact';
 import { percent, whole } from '../format.ts';
-import { standingOf } from '../peer-standing.ts';
+import { statusOf } from '../peer-status.ts';
 import type { Tone } from '../tone.ts';
 
 const STATE_TONES: Record<TaskState, Tone> = {
@@ -24,20 +24,20 @@ export function StateBadge({ state }: { state: TaskState }): VNode {
 export function PeerBadges({ peer }: { peer: PeerInfo }): VNode {
   return (
     <>
-      <Badge {...standingOf(peer)} /> {peer.outOfDate && <Badge tone="warn" label="out of date" />}
+      <Badge {...statusOf(peer)} /> {peer.outOfDate && <Badge tone="warn" label="out of date" />}
     </>
   );
 }
 
 /** The states that some of a job's tasks are in. */
-export function tally({ counts }: JobInfo): { state: TaskState; tone: Tone; tasks: number }[] {
+export function stateCounts({ counts }: JobInfo): { state: TaskState; tone: Tone; tasks: number }[] {
   return (Object.entries(STATE_TONES) as [TaskState, Tone][])
     .map(([state, tone]) => ({ state, tone, tasks: counts[state] }))
     .filter(({ tasks }) => tasks > 0);
 }
 
 export function ProgressBar({ job }: { job: JobInfo }): VNode {
-  const parts = tally(job);
+  const parts = stateCounts(job);
   const label = parts.map(({ state, tasks }) => `${whole(tasks)} ${state}`).join(', ');
   return (
     <span class="progress" role="img" aria-label={label} title={label}>
@@ -48,7 +48,7 @@ export function ProgressBar({ job }: { job: JobInfo }): VNode {
   );
 }
 
-export function SizeCounter({ share, tone, label }: { share: number; tone: Tone; label?: string }): VNode {
+export function Meter({ share, tone, label }: { share: number; tone: Tone; label?: string }): VNode {
   return (
     <span class={`meter ${tone}`}>
       <span class="track">

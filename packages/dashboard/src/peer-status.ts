@@ -15,7 +15,7 @@ export function cpusOpenToUs(peer: PeerInfo): number {
   return Math.max(0, Math.min(peer.idleCpus ?? 0, cap - peer.ourTasks));
 }
 
-export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
+export function statusOf(peer: PeerInfo): { tone: Tone; label: string } {
   if (peer.suspended) return { tone: 'warn', label: 'suspended' };
   if (isAway(peer)) return { tone: 'idle', label: 'away' };
   if (peer.suspendsUs) return { tone: 'warn', label: 'suspending us' };
@@ -25,19 +25,19 @@ export function standingOf(peer: PeerInfo): { tone: Tone; label: string } {
   return { tone: 'good', label: peer.standby ? 'on standby' : 'connected' };
 }
 
-/** What is unusual about it, to go under its name. Empty if nothing is. */
+/** What is unusual about the peer, to go under its name. Empty if nothing is. */
 export function noteOn(peer: PeerInfo): string {
-  const { label } = standingOf(peer);
+  const { label } = statusOf(peer);
   return [label !== 'connected' && label, peer.outOfDate && 'out of date', peer.relay && 'relayed']
     .filter(Boolean)
     .join(', ');
 }
 
-/** All that the picture of the federation shows of it, in words. */
+/** Describes in words all that the federation map shows of the peer. */
 export function describePeer(peer: PeerInfo): string {
   const { name, relay, ourTasks, itsGuests, cpus, busyCpus } = peer;
   const route = relay ? ` through ${relay}` : '';
   const use =
     cpus === null || busyCpus === null ? '' : `, ${whole(busyCpus)} of ${counted(cpus, 'CPU')} in use`;
-  return `${name}, ${standingOf(peer).label}${route}${peer.outOfDate ? ', out of date' : ''}: ${counted(ourTasks, 'task')} of ours there, ${whole(itsGuests)} of its own here${use}`;
+  return `${name}, ${statusOf(peer).label}${route}${peer.outOfDate ? ', out of date' : ''}: ${counted(ourTasks, 'task')} of ours there, ${whole(itsGuests)} of its own here${use}`;
 }

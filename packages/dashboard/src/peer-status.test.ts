@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cpusOpenToUs, standingOf } from './peer-standing.ts';
+import { cpusOpenToUs, statusOf } from './peer-status.ts';
 
 const unlinked = {
   ...{ connected: false, standby: true, takesGuests: true, draining: false, avoided: null },
@@ -17,5 +17,5 @@ test.each([
   [{ standby: false }, 'idle', 'away', 0],
 ])('a peer with no link and %o is shown as %s, "%s", with %i CPUs for us', (changes, tone, label, cpus) => {
   const peer = { ...unlinked, ...changes };
-  expect([standingOf(peer), cpusOpenToUs(peer)]).toEqual([{ tone, label }, cpus]);
+  expect([statusOf(peer), cpusOpenToUs(peer)]).toEqual([{ tone, label }, cpus]);
 });
