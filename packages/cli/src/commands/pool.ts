@@ -50,14 +50,10 @@ export function addPoolCommands(program: Command): void {
     .option('--hours <when>', 'run tasks only then, by the local clock (repeatable)', shifts)
     .option('--max-load <cpus>', 'evict tasks while other programs keep more CPUs than this busy', load)
     .option('--no-sandbox', 'run tasks with all the rights of this account, if the site allows that')
-    .action(async ({ dir, join, name, cpus, mem, gpus, cache, hours = [], maxLoad, sandbox }) => {
+    .action(async ({ join, mem, cache, hours = [], sandbox, ...unchanged }) => {
       const { runWorker } = await import('@intertie/daemon');
       await runWorker({
-        dir,
-        name,
-        cpus,
-        gpus,
-        maxLoad,
+        ...unchanged,
         token: join,
         memoryBytes: mem,
         cacheBytes: cache,

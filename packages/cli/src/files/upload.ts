@@ -11,10 +11,7 @@ import type { LocalEntry, LocalFile } from './gather.ts';
 import { type Chunks, chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
 
 const BLOBS_PER_REQUEST = 10_000;
-
-function totalBytes(items: { bytes: number }[]): number {
-  return sumBy(items, ({ bytes }) => bytes);
-}
+const sizeOf = ({ bytes }: LocalFile): number => bytes;
 
 export interface Hashed {
   /** The entry as a job's request lists it. */
@@ -31,7 +28,7 @@ export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
   const blobOf = new Map<LocalFile['source'], Blob>();
   const fileOf = new Map<string, LocalFile & Blob>();
 
-  const reading = new Progress('reading', totalBytes(files), formatSize);
+  const reading = new Progress('reading', sumBy(files, sizeOf), formatSize);
   await pLimit(FILES_AT_ONCE).map(files, async (file) => {
     const blob = await pipe(chunksOf(file.source), (chunks) => reading.count(chunks), hashOf);
     blobOf.set(file.source, blob);
@@ -52,15 +49,15 @@ export async function upload(client: Client, { fileOf }: Hashed): Promise<void> 
   const blobs = [...fileOf.values()].map(({ hash, bytes }) => ({ hash, bytes }));
   const missing: (LocalFile & Blob)[] = [];
   for (const asked of chunk(blobs, BLOBS_PER_REQUEST)) {
-    for (const { hash } of await client.missing(asked, totalBytes(missing))) {
+    for (const { hash } of await client.missing(asked, sumBy(missing, sizeOf))) {
       const file = fileOf.get(hash);
       if (file) missing.push(file);
     }
   }
-  const sending = new Progress('sending', totalBytes(missing), formatSize);
+  const sending = new Progress('sending', sumBy(missing, sizeOf), formatSize);
   const contentOf = (file: LocalFile): AsyncIterable<Uint8Array> =>
     pipe(chunksOf(file.source), checkLength(file), (chunks) => sending.count(chunks));
-  const { batches, large } = splitBySize(missing, ({ bytes }) => bytes);
+  const { batches, large } = splitBySize(missing, sizeOf);
   await pLimit(BATCHES_AT_ONCE).map(batches, async (batch) => {
     const files = [];
     for (const file of batch) files.push({ hash: file.hash, content: await buffer(contentOf(file)) });

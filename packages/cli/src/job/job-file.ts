@@ -72,36 +72,15 @@ function optionsOf(table: Record<string, unknown>): JobOptions {
 }
 
 export function parseJobFile(bytes: Uint8Array, path: string): JobFile {
-  const { name, objective, deadline, modules, ...defaults } = readToml(
-    decodeText(bytes),
-    fileSchema,
-    path,
-    REFERENCE,
-  );
-  return {
-    name:
-      name ??
-      (basename(path)
-        .replace(/\.toml$/i, '')
-        .slice(0, 60) ||
-        'job'),
-    objective,
-    modules: Object.entries(modules).map(
-      ([name, { command, after, paired_with, array, each, out, ...own }]) => ({
-        name,
-        command,
-        after,
-        pairedWith: paired_with,
-        options: mergeOptions(optionsOf(defaults), {
-          ...optionsOf(own),
-          array,
-          each,
-          out,
-          deadlineMs: deadline,
-        }),
-      }),
-    ),
-  };
+  const file = readToml(decodeText(bytes), fileSchema, path, REFERENCE);
+  const { objective, deadline, modules } = file;
+  const entries = Object.entries(modules).map(([name, module]) => {
+    const { command, after, paired_with: pairedWith, array, each, out } = module;
+    const own = { ...optionsOf(module), array, each, out, deadlineMs: deadline };
+    return { name, command, after, pairedWith, options: mergeOptions(optionsOf(file), own) };
+  });
+  const fileName = basename(path).replace(/\.toml$/i, '');
+  return { name: file.name ?? (fileName.slice(0, 60) || 'job'), objective, modules: entries };
 }
 
 export async function readJobFile(path: string): Promise<JobFile> {

@@ -49,21 +49,13 @@ export class BatchScript {
     this.#schedulers = schedulers.length === 0 && isBatch ? ['slurm'] : schedulers;
     this.#directives = directives;
     this.interpreter = interpreterOf(script.text, shell);
-    const own = mergeOptions(
-      intertieOptions(header.filter(({ marker }) => marker === 'INTERTIE')),
-      commandLine,
-    );
-    this.#own = own;
-    const merged = mergeOptions(settingsOf(this.#directives, this.#notify), own);
-    this.#resources = resourcesOf(this.#directives, own, this.#notify);
+    const intertieLines = header.filter(({ marker }) => marker === 'INTERTIE');
+    this.#own = mergeOptions(intertieOptions(intertieLines), commandLine);
+    const merged = mergeOptions(settingsOf(directives, this.#notify), this.#own);
+    this.#resources = resourcesOf(directives, this.#own, this.#notify);
     const { cpus, gpus, memoryBytes } = this.#resources;
-    this.options = {
-      ...merged,
-      cpus,
-      gpus,
-      memoryBytes,
-      name: merged.name ?? basename(script.file.path).slice(0, 60),
-    };
+    const name = merged.name ?? basename(script.file.path).slice(0, 60);
+    this.options = { ...merged, cpus, gpus, memoryBytes, name };
   }
 
   get needsLauncher(): boolean {

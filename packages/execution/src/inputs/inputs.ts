@@ -8,7 +8,7 @@ import {
   fixedParent,
   isDirectory,
   type ManifestEntry,
-  parentsOf,
+  withParents,
 } from '@intertie/protocol';
 import { DEFAULT_UMASK } from '../scripts/command.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
@@ -43,8 +43,8 @@ export class Inputs {
     // If an input is in the way, the output will be reported as missing.
     this.#outputDirectories = launch.outputs
       .map(fixedParent)
-      .filter((path) => path !== '' && withParents([path]).every((part) => this.#mayBeDirectory(part)));
-    for (const path of withParents(this.#outputDirectories))
+      .filter((path) => path !== '' && allWithParents([path]).every((part) => this.#mayBeDirectory(part)));
+    for (const path of allWithParents(this.#outputDirectories))
       if (!this.#entryAt(path)) this.#ownByPath.set(path, { path, executable: false });
   }
 
@@ -59,7 +59,7 @@ export class Inputs {
   /** Copies all but the large shared inputs into `work`. */
   async place(dir: AttemptDir, trees: SharedTrees, copying: Omit<CopyOptions, 'umask'>): Promise<Placement> {
     const { byPath, copied, inTree } = this.shared;
-    const sharedAtSamePaths = withParents(this.own.map(({ path }) => path)).flatMap(
+    const sharedAtSamePaths = allWithParents(this.own.map(({ path }) => path)).flatMap(
       (path) => byPath.get(path) ?? [],
     );
     const clash = findPathConflict([...this.own, ...sharedAtSamePaths]);
@@ -120,16 +120,20 @@ export class Inputs {
 
   /** Adds the directories that the entries and the outputs lie in. A directory that the shared tree has too must be writable, for the tree's files. */
   #withDirectories(entries: ManifestEntry[]): ManifestEntry[] {
-    return withParents([...entries.map(({ path }) => path), ...this.#outputDirectories]).flatMap((path) => {
-      const entry = this.#entryAt(path);
-      if (!entry) return [];
-      return this.shared.treePaths.has(path) ? { ...entry, mode: modeOf(entry, this.#umask) | 0o700 } : entry;
-    });
+    return allWithParents([...entries.map(({ path }) => path), ...this.#outputDirectories]).flatMap(
+      (path) => {
+        const entry = this.#entryAt(path);
+        if (!entry) return [];
+        return this.shared.treePaths.has(path)
+          ? { ...entry, mode: modeOf(entry, this.#umask) | 0o700 }
+          : entry;
+      },
+    );
   }
 }
 
-function withParents(paths: string[]): string[] {
-  return [...new Set(paths.flatMap((path) => [...parentsOf(path), path]))];
+function allWithParents(paths: string[]): string[] {
+  return [...new Set(paths.flatMap(withParents))];
 }
 
 /** This compares change times, because a task can set a file's modification time back. */
