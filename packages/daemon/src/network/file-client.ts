@@ -37,12 +37,8 @@ export class FileClient implements FileSource {
     receive: (want: Want, chunks: AsyncIterable<Uint8Array>) => Promise<void>,
     signal: AbortSignal,
   ): Promise<void> {
-    const request = {
-      kind: 'get' as const,
-      ...attempt,
-      wants: wants.map(({ blob, offset }) => ({ hash: blob.hash, offset })),
-    };
-    return this.#request(site, request, signal, async (channel) => {
+    const wanted = wants.map(({ blob, offset }) => ({ hash: blob.hash, offset }));
+    return this.#request(site, { kind: 'get', ...attempt, wants: wanted }, signal, async (channel) => {
       channel.fitWindow();
       const count = (chunk: Uint8Array): void => {
         this.traffic.with(site).bytesReceived += chunk.length;
@@ -94,9 +90,8 @@ export class FileClient implements FileSource {
   async #open(site: SiteId): Promise<Channel> {
     const connection = openConnection(this.node, site);
     if (!connection) throw new Error('the peer is not connected');
-    return new Channel(
-      await connection.newStream(PROTOCOLS.files, { signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) }),
-    );
+    const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
+    return new Channel(await connection.newStream(PROTOCOLS.files, { signal }));
   }
 
   #pool(site: SiteId): StreamPool {

@@ -37,7 +37,8 @@ export class JoinProtocol {
   ) {}
 
   async invite(lifetimeMs: number, invitee: Invitee, name?: string): Promise<InvitationInfo> {
-    if (ownAddresses(this.node).length === 0) {
+    const addresses = ownAddresses(this.node);
+    if (addresses.length === 0) {
       throw new UserError(
         'This site only dials out, so nobody could answer its invitation. Ask the other site, or a member that can be dialled, for one.',
       );
@@ -51,11 +52,7 @@ export class JoinProtocol {
         `${LIMITS.openInvitations} invitations are open, which is the limit. Wait for some to expire.`,
       );
     }
-    const token = writeInvitation({
-      inviter: siteIdOf(this.node.peerId),
-      addresses: ownAddresses(this.node),
-      secret,
-    });
+    const token = writeInvitation({ inviter: siteIdOf(this.node.peerId), addresses, secret });
     return { token, expiresAt: new Date(expiresAt).toISOString() };
   }
 

@@ -26,12 +26,8 @@ export async function hashFile(path: string): Promise<string> {
 }
 
 /** The last stage of a pipeline that appends to a file. It resolves to the SHA-256 of the whole file. */
-export function hashWritten({
-  path,
-  file,
-  offset,
-  bytes,
-}: GrowingFile): (appended: Chunks) => Promise<string> {
+export function hashWritten(growing: GrowingFile): (appended: Chunks) => Promise<string> {
+  const { path, file, offset, bytes } = growing;
   async function* afterExistingBytes(appended: Chunks): AsyncGenerator<Uint8Array> {
     if (offset > 0) yield* readChunks(path);
     yield* appended;

@@ -2,6 +2,7 @@ import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { ifMissing, SMALL_FILE_BYTES } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import { pipe } from 'it-pipe';
+import { paceGarbageCollection } from './gc-pacing.ts';
 
 /** Each read costs a trip to another thread, so one read serves several chunks. */
 const READ_BYTES = 4 * LIMITS.chunkBytes;
@@ -30,7 +31,9 @@ export async function readChunkAt(path: string, offset: number): Promise<Uint8Ar
 }
 
 async function* splitIntoChunks(blocks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Uint8Array> {
-  for await (const block of blocks)
+  for await (const block of blocks) {
     for (let at = 0; at < block.length; at += LIMITS.chunkBytes)
       yield block.subarray(at, at + LIMITS.chunkBytes);
+    paceGarbageCollection(block.length);
+  }
 }

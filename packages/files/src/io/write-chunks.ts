@@ -2,6 +2,7 @@
 import { fdatasync, fsync, writeFile, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { SMALL_FILE_BYTES } from '@intertie/common';
+import { paceGarbageCollection } from './gc-pacing.ts';
 
 const MAX_BLOCK_BYTES = 2 ** 21;
 /** Flushing on the way leaves little to wait for at the end. */
@@ -23,6 +24,7 @@ export function inBlocks(expectedBytes: number): Stage {
     let filledBytes = 0;
     try {
       for await (const chunk of chunks) {
+        paceGarbageCollection(chunk.length);
         for (let at = 0; at < chunk.length; ) {
           if (filledBytes === blockBytes) {
             yield block;

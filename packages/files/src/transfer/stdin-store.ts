@@ -16,11 +16,8 @@ export class StdinStore {
   static async open(siteDir: string, maxBytes: number): Promise<StdinStore> {
     const dir = join(siteDir, 'stdin');
     await mkdir(dir, { recursive: true, mode: 0o700 });
-    return new StdinStore(
-      dir,
-      maxBytes,
-      new Set((await readdir(dir)).map((name) => Number.parseInt(name, 10))),
-    );
+    const jobs = (await readdir(dir)).map((name) => Number.parseInt(name, 10));
+    return new StdinStore(dir, maxBytes, new Set(jobs));
   }
 
   async write(job: JobId, offset: number, { data, closed }: TailChunk): Promise<void> {
