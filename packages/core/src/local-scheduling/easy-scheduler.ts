@@ -126,7 +126,7 @@ export class EasyScheduler {
     return this.queue.admits(request, hasRoom, nowMs);
   }
 
-  /** What backfilling would fill at once: all that is free, until the planned start, and what that start leaves spare, for any time. */
+  /** What backfilling would fill at once: all that is free until the planned start, and whatever that start leaves over. */
   gaps(nowMs: number, nodes = this.#inService(nowMs)): Gap[] {
     const withRoom = nodes.filter(hasFreeCpus);
     const plan = withRoom.length > 0 ? this.#plan(nowMs) : undefined;

@@ -34,11 +34,11 @@ export interface GuestUse {
 }
 
 export interface MachineMemory {
-  /** What the site lends to all its tasks. */
+  /** The memory that the site lends to all its tasks. */
   lentBytes: number;
-  /** What the site's own tasks use. */
+  /** The memory that the site's own tasks use. */
   ownBytes: number;
-  /** What the machine could still give out. Other programs may leave less than the site lends. */
+  /** The memory that the machine could still give out. Other programs may leave less than the site lends. */
   availableBytes: number;
 }
 

@@ -13,7 +13,7 @@ interface Client {
   isPartner: boolean;
   /** CPU-milliseconds for each ticket, of the tasks that have ended. */
   endedPass: number;
-  /** Its waiting interactive tasks, which go before the others in `waiting`. */
+  /** The client's waiting interactive tasks, which go before the others in `waiting`. */
   interactive: Set<SchedulerRequest>;
   waiting: Set<SchedulerRequest>;
   running: Map<AttemptKey, { cpus: number; sinceMs: number }>;

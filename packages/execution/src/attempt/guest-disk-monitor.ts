@@ -42,7 +42,7 @@ export interface DiskUser {
 }
 
 interface TrackedTask extends DiskUser {
-  /** As last measured. */
+  /** The disk that the task used when it was last measured. */
   bytes: number;
   roomAtStartBytes: Promise<number>;
   ranBesideGuests: boolean;
@@ -186,7 +186,7 @@ async function discardFiles(dir: AttemptDir): Promise<void> {
   await removeTrees([...trees, dir.path('stdin')]);
 }
 
-/** Replaces the provisional record of a stop for lack of room, which a full disk may have cut short. Any other stop is kept. */
+/** Replaces the first record of a stop for lack of room, which a full disk may have cut short. Other stops are kept. */
 async function recordStop(
   dir: AttemptDir,
   reason: StopReason,

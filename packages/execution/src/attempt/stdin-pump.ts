@@ -7,7 +7,7 @@ import type { TaskIo } from './task-io.ts';
 
 const PAUSE_MS = { idle: 50, afterFailure: 500 };
 
-/** Copies an interactive task's stdin into its directory, until the user closes it. After a restart it goes on from the file's end. */
+/** Appends an interactive task's stdin to the file in its directory, until the user closes it. */
 export async function pumpStdin(
   { readStdin, log }: TaskIo,
   launch: Launch,

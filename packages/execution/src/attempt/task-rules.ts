@@ -9,7 +9,7 @@ export interface Tag {
   launcher: string;
 }
 
-/** What a site lays down for every task that it runs. */
+/** A site's rules for every task that it runs. */
 export interface TaskRules {
   tags: Record<string, Tag>;
   diskBytes: number;

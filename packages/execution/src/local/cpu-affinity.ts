@@ -1,10 +1,11 @@
-// Java and many libraries size their thread pools by the CPUs that they may run on, and no variable changes that without printing a notice.
+// Java and many libraries size their thread pools by the CPUs that they may run on.
+// Java has a variable for that too, but prints a notice in the task's log whenever it is set.
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { readProc } from '@intertie/common';
 import { countBy, range } from 'es-toolkit';
 
-/** The CPUs that this process may run on. Its status lists offline CPUs too, such as 0-127 in a virtual machine with four. */
+/** The CPUs that this process may run on. Its status can list offline CPUs too: 0-127 on a machine with four. */
 export function allowedCpus(status = readProc(process.pid, 'status'), online = onlineCpuList()): number[] {
   const onlineCpus = new Set(cpusIn(online));
   return cpusIn(/^Cpus_allowed_list:(.*)/m.exec(status)?.[1] ?? '').filter((cpu) => onlineCpus.has(cpu));

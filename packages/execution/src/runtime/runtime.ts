@@ -25,11 +25,11 @@ export interface ViewRequest {
   launch: Launch;
   dir: AttemptDir;
   gpus: Gpus;
-  /** The paths of its tags, which it sees read-only at the same place as outside. */
+  /** The paths of the task's tags, which it sees read-only at the same place as outside. */
   readOnlyPaths: string[];
-  /** Its ranks run on several nodes, and must reach each other over the machines' own network. */
+  /** The task's ranks run on several nodes, and must reach each other over the machines' own network. */
   spansNodes: boolean;
-  /** Its large shared inputs may be an overlay beneath its working directory. */
+  /** The task's large shared inputs may be an overlay beneath its working directory. */
   mayOverlay: boolean;
 }
 

@@ -11,12 +11,12 @@ export const REPORT_FILE = '.intertie-background';
 
 /** How many seconds the script waits for background processes. */
 interface Waits {
-  /** For idle processes that have a file of the task's open for writing, or read a pipe. */
+  /** The wait for idle processes that have a file of the task's open for writing, or read a pipe. */
   idleWriters: number;
   idleOthers: number;
-  /** For processes that keep working. The command's own runtime is added to it. */
+  /** The wait for processes that keep working. The command's own runtime is added to it. */
   busy: number;
-  /** After a command that failed, and after the SIGTERM that ends the wait. */
+  /** The wait after a command that failed, and after the SIGTERM that ends the wait. */
   brief: number;
 }
 

@@ -63,7 +63,7 @@ function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: Comm
 /** Sets INTERTIE_RANK from the variables that MPI's launchers set. The first argument is the user's PATH. */
 const AS_MPI_RANK = `export INTERTIE_RANK="\${PMI_RANK:-\${PMIX_RANK:-$OMPI_COMM_WORLD_RANK}}" PATH="$1"; shift; exec "$@"`;
 
-/** Shell that starts the ranks. `start` runs with the user's variables, so it neither reads nor sets one that a user might have. */
+/** Shell that starts the ranks. `start` runs among the user's variables, so it uses no name that a user might have. */
 function startOf(
   command: string,
   ranks: number,

@@ -11,7 +11,7 @@ export function isAttemptName(name: string): boolean {
   return /^[A-Za-z0-9]{40,}-\d+-\d+$/.test(name);
 }
 
-/** Marks `dir` as `owner`'s, unless it has another owner or holds files that we did not make. `cure` says how to choose another. */
+/** Marks `dir` as `owner`'s, unless it has another owner or holds others' files. `cure` says how to choose another. */
 export async function claimSpool(dir: string, owner: string, cure: string): Promise<void> {
   const marker = join(dir, MARKER);
   if (!existsSync(marker)) {
