@@ -54,7 +54,7 @@ export const BROKEN_GATEWAYS = [
   [
     'checks no signature',
     ['GOSSIP-3'],
-    () => replace(signatures, 'openGossip', (open, kind, bytes) => open(kind, bytes, () => true)),
+    () => replace(signatures, 'verifyGossip', (open, kind, bytes) => open(kind, bytes, () => true)),
   ],
   [
     'believes replayed adverts',
@@ -110,7 +110,7 @@ export const MORE_BROKEN_GATEWAYS = [
     'signs with nothing',
     ['GOSSIP-1'],
     () =>
-      replace(signatures, 'sealGossip', (seal, gossip, { site }) =>
+      replace(signatures, 'signGossip', (seal, gossip, { site }) =>
         seal(gossip, { site, sign: () => new Uint8Array(64) }),
       ),
   ],
