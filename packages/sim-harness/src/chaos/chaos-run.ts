@@ -30,7 +30,7 @@ export interface ChaosOptions extends Size {
   onStep(step: JobPlan | FaultPlan): void;
 }
 
-/** Puts a new testnet through a seeded plan of jobs and faults, and holds it to the federation's promises. */
+/** Puts a new testnet through a seeded plan of jobs and faults, and checks the federation's guarantees. */
 export async function runChaos(options: ChaosOptions, launcher: Launcher): Promise<ChaosReport> {
   const dir = resolve(options.dir);
   const taskLogDir = join(dir, 'task-log');

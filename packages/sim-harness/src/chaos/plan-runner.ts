@@ -32,17 +32,17 @@ export class PlanRunner {
   readonly #openJobs = new Set<WatchedJob>();
   readonly #activeFaults = new Map<string, Promise<void>>();
 
-  constructor(private readonly parts: PlanRunnerOptions) {}
+  constructor(private readonly options: PlanRunnerOptions) {}
 
   /** Resolves once every fault is over and every job has ended, or nothing moves any more. */
   async run({ steps }: Plan): Promise<void> {
     try {
       for (const step of steps) {
-        this.parts.signal.throwIfAborted();
+        this.options.signal.throwIfAborted();
         if (step.kind === 'fault') await this.#inject(step);
         else if (await this.#drainTo(MAX_OPEN_TASKS)) this.#submit(step);
         else return;
-        this.parts.onStep(step);
+        this.options.onStep(step);
       }
     } finally {
       await Promise.all(this.#activeFaults.values());
@@ -56,7 +56,7 @@ export class PlanRunner {
 
   /** Waits until at most `most` tasks are open. Resolves to false if the run stalls first. */
   async #drainTo(most: number): Promise<boolean> {
-    const { signal, onViolation } = this.parts;
+    const { signal, onViolation } = this.options;
     for (let open = this.#openTasks; open > most; open = this.#openTasks) {
       if (await until(() => this.#openTasks < open, STALL_MS, { signal })) continue;
       onViolation(`no task ended in ${STALL_MS / 1000} s, with ${open} open`);
@@ -66,7 +66,7 @@ export class PlanRunner {
   }
 
   #submit(plan: JobPlan): void {
-    const { testnet, history, signal, taskLogPath, onViolation } = this.parts;
+    const { testnet, history, signal, taskLogPath, onViolation } = this.options;
     const job = new WatchedJob(plan, testnet.site(plan.site).client, history, signal);
     this.jobs.push(job);
     this.#openJobs.add(job);
@@ -82,9 +82,9 @@ export class PlanRunner {
       await Promise.race(this.#activeFaults.values());
     this.faults[plan.fault] = (this.faults[plan.fault] ?? 0) + 1;
     if (this.#openTasks > 0) this.faultsUnderLoad++;
-    const over = this.parts.injector
+    const over = this.options.injector
       .inject(plan)
-      .catch((error) => this.parts.onViolation(`after the ${plan.fault} at ${plan.site}: ${error.message}`))
+      .catch((error) => this.options.onViolation(`after the ${plan.fault} at ${plan.site}: ${error.message}`))
       .finally(() => this.#activeFaults.delete(plan.site));
     this.#activeFaults.set(plan.site, over);
   }

@@ -23,7 +23,6 @@ import { Machine, nodeOf, schedulerOf, type TaskPlan } from '../world/machine.ts
 import { MemoryStore } from '../world/memory-store.ts';
 import { Process } from '../world/process.ts';
 import type { VirtualTime } from '../world/virtual-time.ts';
-import { type DiskState, withDiskLimit } from './disk.ts';
 import type { FaultyNetwork } from './faulty-network.ts';
 import { type Ending, endingsIn, placementsIn } from './observations.ts';
 import { Spool } from './spool.ts';
@@ -69,7 +68,7 @@ export class FaultySite {
   readonly store = new MemoryStore();
   readonly machine: Machine;
   readonly spool: Spool;
-  disk: DiskState = 'has space';
+  disk: 'has space' | 'spool full' | 'spool and store full' = 'has space';
   rollbacks = 0;
   /** Batches that have been written and not synced. They outlast a crash, but not a power cut. */
   #unsynced: (() => Write[])[] = [];
@@ -216,7 +215,7 @@ export class FaultySite {
 
   #executor(process: Process): SpoolGuard {
     const isFull = (): boolean => this.disk !== 'has space';
-    const machine = withDiskLimit(this.spool.executor, isFull, process);
+    const machine = this.spool.executor(isFull, process);
     const node = nodeOf(this.cpus);
     return new SpoolGuard(this.simulation.bug.executor?.(machine, this) ?? machine, node, (afterMs, answer) =>
       process.after(afterMs, () => answer(!isFull() || this.simulation.bug.ignoresFullSpool === true)),

@@ -1,18 +1,30 @@
-import { type AttemptKey, bareOutcome, type Executor } from '@intertie/core';
+import { type AttemptKey, bareOutcome, type Executor, type ExecutorListener } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import type { Machine } from '../world/machine.ts';
+import type { Process } from '../world/process.ts';
 
-/** What a machine keeps on disk of its tasks. As in the daemon, only that of an at-most-once task is synced. */
+/** A machine's records of its tasks on disk. As in the daemon, only an at-most-once task's record is synced. */
 export class Spool {
   /** Guests whose outputs a power cut has damaged. Their origins find that out when they fetch them. */
   readonly damaged = new Set<AttemptKey>();
   readonly #synced = new Set<AttemptKey>();
-  readonly executor: Executor;
 
-  constructor(private readonly machine: Machine) {
-    this.executor = {
-      recover: (...values) => machine.recover(...values),
+  constructor(private readonly machine: Machine) {}
+
+  /** The machine as a gateway sees it. While the spool is full, no task can be set up, and no result collected. */
+  executor(isFull: () => boolean, process: Process): Executor {
+    const { machine } = this;
+    let listener: ExecutorListener | undefined;
+    return {
+      recover: (live, uncollected, given) => {
+        listener = given;
+        machine.recover(live, uncollected, {
+          ...given,
+          ended: (key, outcome) => given.ended(key, isFull() ? bareOutcome('bad-result') : outcome),
+        });
+      },
       start: (launch) => {
+        if (isFull()) return process.after(1, () => listener?.ended(launch.key, bareOutcome('setup-failed')));
         if (launch.atMostOnce) this.#synced.add(launch.key);
         machine.start(launch);
       },

@@ -1,5 +1,4 @@
-import type { Event } from '@intertie/core';
-import { HOUR_MS } from '@intertie/core';
+import { type Event, HOUR_MS } from '@intertie/core';
 import type { Gossip, PeerMessage, SiteId, Version } from '@intertie/protocol';
 import type { Replay } from '../replay/replay.ts';
 import type { Site } from '../scenario/model.ts';
@@ -85,8 +84,8 @@ export class ReplayNetwork extends Network<NetworkSite> {
     const event = this.#sent(from, gossip, reached.size - 1, true);
     const { time, scenario } = this.replay;
     const deliver = (): void => {
-      const gossip = { event, atMs: time.nowMs };
-      for (const receiver of reached) if (receiver !== from) receiver.receiveGossip(gossip);
+      const received = { event, atMs: time.nowMs };
+      for (const receiver of reached) if (receiver !== from) receiver.receiveGossip(received);
     };
     if (gossip.kind === 'advert' && !from.links.keepsAll && this.#isWindingDown()) {
       this.#heldBack.set(from, deliver);
