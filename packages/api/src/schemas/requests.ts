@@ -36,6 +36,11 @@ const inputNames = z.strictObject({
     .describe('For each input that was read through a symbolic link, its path and that of the file itself.'),
 });
 
+// A stored idempotency key has a hash of the parsed request, which must stay the same across an upgrade. So the
+// fields keep their order and their defaults, and a new field has no default.
+const { timeLimitMs, interactive, ...otherTaskOptions } = taskOptions.shape;
+const { concurrency, deadlineMs, logFiles, ...otherPolicies } = jobPolicy.shape;
+
 export const jobRequest = z.strictObject({
   name: z.string().min(1).max(200).optional(),
   command: z.array(z.string()).min(1),
@@ -44,16 +49,17 @@ export const jobRequest = z.strictObject({
     .array(z.tuple([whole, whole, positive]))
     .default([[0, 0, 1]])
     .describe('Ranges of [first, last, step].'),
+  concurrency,
   ranks: positive
     .default(1)
     .describe('Copies of the command that start together. CPUs, GPUs and memory are those of each.'),
   cpus: positive.default(1),
   gpus: whole.default(0),
   memoryBytes: whole.optional(),
-  ...taskOptions.shape,
-  ...jobPolicy.shape,
+  timeLimitMs,
   platform: z.string().optional().describe('By default that of the gateway\'s own site. "any" matches all.'),
   tags: z.array(z.string()).default([]),
+  deadlineMs,
   sites: z.array(z.string()).min(1).optional(),
   after: z.array(jobId).default([]).describe('Jobs that must succeed first.'),
   afterAny: z.array(jobId).default([]).describe('Jobs that only have to end.'),
@@ -64,9 +70,13 @@ export const jobRequest = z.strictObject({
       'Where it is submitted from. It tells whether an output of an earlier job is an input of this one.',
     ),
   inputNames: inputNames.optional().describe('For a job that comes after others: how its inputs were named.'),
+  interactive: interactive.default(false),
+  logFiles,
   localOnly: z.boolean().default(false),
   forward: z.boolean().default(false).describe('Opts in to leaving the site, where its rules ask for that.'),
   objective: z.enum(['time', 'reliability']).default('time'),
+  ...otherPolicies,
+  ...otherTaskOptions,
   outputs: z.array(z.string()).default([]),
   inputs: z.array(fileEntry).default([]),
   taskInputs: z
