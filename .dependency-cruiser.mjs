@@ -78,6 +78,7 @@ const LAYERS = {
     'dashboard',
     'events',
     'http',
+    'startup',
     'worker',
   ],
 

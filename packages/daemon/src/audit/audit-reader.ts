@@ -1,10 +1,9 @@
 import type { AuditInfo, AuditPage, AuditQuery, UsageInfo, UsageQuery } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { type AuditEntry, auditKeys, type OpenAuditEntry, timeKey } from '@intertie/core';
+import { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from '@intertie/core';
 import type { Store } from '../store/store.ts';
 import type { Caller } from '../users/caller.ts';
 import { isoTimeOrNull } from '../util/iso-time.ts';
-import { isParty } from './filter.ts';
 import { reportUsage } from './usage-report.ts';
 
 const PAGE_ENTRIES = 1_000;
@@ -47,7 +46,7 @@ export class AuditReader {
   usage({ user, isAdmin }: Caller, query: UsageQuery): Promise<UsageInfo[]> {
     return reportUsage(this.store, query, (party) => {
       const isOwn = party.direction !== 'given' && party.user === user;
-      return (isAdmin || isOwn) && isParty(party, query, this.homeName);
+      return (isAdmin || isOwn) && this.#isParty(party, query);
     });
   }
 
@@ -74,7 +73,17 @@ export class AuditReader {
       entry.placedAt < untilAt &&
       (query.job ?? entry.job) === entry.job &&
       (query.attempt ?? entry.key) === entry.key &&
-      isParty(entry, query, this.homeName);
+      this.#isParty(entry, query);
+  }
+
+  /** Whether an attempt's peer, user and direction match the query. */
+  #isParty(party: Party, { peer, user, direction }: AuditQuery | UsageQuery): boolean {
+    const originName = party.direction === 'given' ? party.siteName : this.homeName;
+    return (
+      (direction === undefined || direction === party.direction) &&
+      (peer === undefined || peer === party.siteName || peer === party.site) &&
+      (user === undefined || user === party.user || user === `${party.user}@${originName}`)
+    );
   }
 }
 

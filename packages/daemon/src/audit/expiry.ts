@@ -8,7 +8,7 @@ const SWEEPS = { perPeriod: 4, longestGapMs: HOUR_MS };
 const BATCH_ROWS = 1_000;
 
 /** The date finds old rows. The gateway's uptime must agree, so that a wrongly set clock cannot expire them early. */
-export interface Cutoff {
+interface Cutoff {
   wallMs: number;
   uptimeMs: number;
 }

@@ -4,6 +4,7 @@ import { decodeText, SITE_FILES, UserError } from '@intertie/common';
 import type { SiteId } from '@intertie/protocol';
 import { privateKeyFromProtobuf } from '@libp2p/crypto/keys';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
+import { attempt } from 'es-toolkit';
 import { parseConfig } from '../config/load.ts';
 import { siteIdOf } from '../network/node.ts';
 import type { Header } from './format.ts';
@@ -25,9 +26,6 @@ export function setupOf(config: Buffer, { inForce }: Header): Setup {
 
 /** Returns undefined if the bytes are not a key. */
 export function identityOf(key: Buffer): SiteId | undefined {
-  try {
-    return siteIdOf(peerIdFromPrivateKey(privateKeyFromProtobuf(key)));
-  } catch {
-    return undefined;
-  }
+  const [, self] = attempt(() => siteIdOf(peerIdFromPrivateKey(privateKeyFromProtobuf(key))));
+  return self ?? undefined;
 }

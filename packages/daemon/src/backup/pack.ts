@@ -22,7 +22,7 @@ import {
   OWN_FILES,
 } from './format.ts';
 
-export interface PackedSite {
+interface PackedSite {
   siteDir: string;
   /** The settings in force. */
   config: Config;
@@ -98,7 +98,8 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
 }
 
 async function* filesOf({ blobStores, manifests }: PackedSite, snapshot: Snapshot): AsyncGenerator<Entry> {
-  const referenced = await ReferencedFiles.of(snapshot, blobStores, manifests);
+  const referenced = new ReferencedFiles(blobStores, manifests);
+  await referenced.addJobsOf(snapshot);
   for (const own of await blobStores.own()) {
     const folder = 'user' in own ? `inputs/${own.user}` : `results/${own.site}`;
     for await (const hash of namesIn(own.blobStore.dir)) {

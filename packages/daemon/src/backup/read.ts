@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { SITE_FILES, UserError } from '@intertie/common';
 import { STORE_FORMAT } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
+import { attempt } from 'es-toolkit';
 import drain from 'it-drain';
 import { pipeline, Readable as TarInput } from 'streamx';
 import { extract } from 'tar-stream';
@@ -103,16 +104,14 @@ async function* tarEntries(path: string): AsyncGenerator<TarEntry> {
   // A failure of the pipeline also surfaces in the loop over the entries, which reports it.
   pipeline(TarInput.from(file.createReadStream({ highWaterMark: 2 ** 20 })), tar, () => undefined);
   let entries = 0;
-  const explained = (error: NodeJS.ErrnoException): Error => {
-    if (error.errno !== undefined) return error;
-    if (entries === 0) return notABackup(path);
-    return damaged(path, /header/i.test(error.message) ? 'a part of it cannot be read' : 'it is cut short');
-  };
   async function* withExplainedErrors<Item>(items: AsyncIterable<Item>): AsyncGenerator<Item> {
     try {
       yield* items;
     } catch (error) {
-      throw explained(error as Error);
+      const { errno, message } = error as NodeJS.ErrnoException;
+      if (errno !== undefined) throw error;
+      if (entries === 0) throw notABackup(path);
+      throw damaged(path, /header/i.test(message) ? 'a part of it cannot be read' : 'it is cut short');
     }
   }
   for await (const entry of withExplainedErrors(tar)) {
@@ -122,21 +121,13 @@ async function* tarEntries(path: string): AsyncGenerator<TarEntry> {
 }
 
 function parseHeader(path: string, bytes: Buffer): Header {
-  const json = parseJson(bytes);
+  const [, json] = attempt((): unknown => JSON.parse(String(bytes)));
   const formats = formatsSchema.safeParse(json).data;
   if (formats && (formats.format > BACKUP_FORMAT || formats.storeFormat > STORE_FORMAT))
     throw new UserError(`${path} was made by a newer version of Intertie. Upgrade this one.`);
   const header = headerSchema.safeParse(json).data;
   if (header?.format === BACKUP_FORMAT && header.storeFormat === STORE_FORMAT) return header;
   throw damaged(path, 'its header cannot be read');
-}
-
-function parseJson(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(String(bytes));
-  } catch {
-    return undefined;
-  }
 }
 
 function notABackup(path: string): UserError {

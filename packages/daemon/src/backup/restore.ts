@@ -4,20 +4,13 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { flush, ifMissing, SITE_FILES, UserError } from '@intertie/common';
-import {
-  type JobId,
-  jobKey,
-  type OpenRecords,
-  Restoration,
-  type RestorationReport,
-  type Write,
-} from '@intertie/core';
+import { type JobId, jobKey, Restoration, type RestorationReport, type Write } from '@intertie/core';
 import { claimSpool } from '@intertie/execution';
 import { BlobStores, CorruptError } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import batch from 'it-batch';
 import { KEY_FILE, loadToken } from '../config/secrets.ts';
-import { takesMissingOutputs } from '../jobs/results/missing-results.ts';
+import { hasMissingInputs, takesMissingOutputs } from '../jobs/results/missing-files.ts';
 import { JobReader } from '../store/job-reader.ts';
 import { Store } from '../store/store.ts';
 import { TOKEN_FILES } from './format.ts';
@@ -113,32 +106,17 @@ async function reconcileRecords(
   options: { self: SiteId; backedUpAt: number; revokeTokens: boolean },
 ): Promise<RestorationReport> {
   const stored = await store.loadOpenRecords();
-  const restoration = new Restoration(stored, {
-    ...options,
-    lackingFiles: await jobsMissingInputs(stored, new JobReader(store), blobStores),
-  });
+  const reader = new JobReader(store);
+  const lackingFiles = new Set<JobId>();
+  for (const { id, work, takes } of stored.openJob.values()) {
+    if (await hasMissingInputs(blobStores, work, stored.openInputs.get(jobKey(id)))) lackingFiles.add(id);
+    else if (await takesMissingOutputs(reader, blobStores, takes)) lackingFiles.add(id);
+  }
+  const restoration = new Restoration(stored, { ...options, lackingFiles });
   await writeAll(store, restoration.writes());
   return restoration.report;
 }
 
 async function writeAll(store: Store, writes: Iterable<Write> | AsyncIterable<Write>): Promise<void> {
   for await (const some of batch(writes, WRITES_PER_BATCH)) await store.write(some);
-}
-
-/** A job's files are all present or all missing, so it is enough to look for its manifests. */
-async function jobsMissingInputs(
-  { openJob, openInputs }: OpenRecords,
-  reader: JobReader,
-  blobStores: BlobStores,
-): Promise<Set<JobId>> {
-  const jobs = new Set<JobId>();
-  for (const { id, work, takes } of openJob.values()) {
-    const manifests = [work, ...(openInputs.get(jobKey(id)) ?? [])].flatMap(
-      ({ inputs }) => inputs?.manifest ?? [],
-    );
-    if ((await blobStores.inputs({ kind: 'user', name: work.owner }).missing(manifests)).length > 0)
-      jobs.add(id);
-    else if (await takesMissingOutputs(reader, blobStores, takes)) jobs.add(id);
-  }
-  return jobs;
 }

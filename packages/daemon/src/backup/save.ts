@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { open, rename, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { flush } from '@intertie/common';
 import { BlobStores, ManifestCache } from '@intertie/files';
@@ -29,7 +29,7 @@ export async function saveBackup(
     return contents;
   } finally {
     await file.close();
-    await rm(partial, { force: true });
+    discard();
     process.off('exit', discard);
   }
 }

@@ -1,11 +1,17 @@
 import type { Page, PredictionInfo, TaskInfo, TaskSearch } from '@intertie/api';
-import { type ClosedTask, decidingAttempt } from '@intertie/core';
+import { type JobId, jobKey } from '@intertie/core';
 import type { SiteNames } from '../jobs/describe/job.ts';
 import { describeTask } from '../jobs/describe/task.ts';
 import { findJob, findPlainJob } from '../jobs/lookup.ts';
-import { type JobReader, partsOf, type StoredJob } from '../store/job-reader.ts';
+import {
+  type JobReader,
+  partsOf,
+  type StoredJob,
+  type StoredTask,
+  successfulAttemptOf,
+} from '../store/job-reader.ts';
 import type { Caller } from '../users/caller.ts';
-import type { TaskFinder } from './task-finder.ts';
+import { searchTasks } from './task-search.ts';
 
 const RECENT_JOBS = 50;
 const MAX_PREDICTIONS = 500;
@@ -14,13 +20,12 @@ const MAX_PREDICTIONS = 500;
 export class TaskReports {
   constructor(
     private readonly reader: JobReader,
-    private readonly finder: TaskFinder,
     private readonly names: SiteNames,
   ) {}
 
   async search(caller: Caller, id: string, query: TaskSearch): Promise<Page<TaskInfo>> {
     const job = await findPlainJob(this.reader, caller, id);
-    const { items, next } = await this.finder.search(job, query);
+    const { items, next } = await searchTasks(this.reader, job, query);
     return { items: items.map((task) => describeTask(job, task, this.names)), next };
   }
 
@@ -40,20 +45,22 @@ export class TaskReports {
     const predictions: PredictionInfo[] = [];
     for (const [done, job] of smallestFirst.entries()) {
       const share = Math.floor((MAX_PREDICTIONS - predictions.length) / (smallestFirst.length - done));
-      predictions.push(
-        ...(await this.finder.lastClosed(job, share)).flatMap((task) => this.#predictionOf(task)),
-      );
+      // The tasks with the highest indices usually ended last.
+      const { id } = job.record;
+      const range = { gte: `${jobKey(id)}/`, lte: `${jobKey(id)}/~`, limit: share, reverse: true };
+      const latest = await this.reader.tasksIn('closed', range);
+      predictions.push(...latest.flatMap((task) => this.#predictionOf(id, task) ?? []));
     }
     return predictions;
   }
 
-  #predictionOf(task: ClosedTask): PredictionInfo | [] {
+  #predictionOf(job: JobId, task: StoredTask): PredictionInfo | undefined {
     // The runtime of a task that failed says nothing about how long it would have taken.
-    const attempt = task.state === 'succeeded' ? decidingAttempt(task) : undefined;
+    const attempt = successfulAttemptOf(task);
     const forecast = attempt?.decision.candidates.find(({ site }) => site === attempt.site);
-    if (!attempt || !forecast) return [];
+    if (!attempt || !forecast) return undefined;
     return {
-      job: String(task.job),
+      job: String(job),
       index: task.index,
       site: this.names.nameOf(attempt.site),
       predictedMs: forecast.runtimeMs,

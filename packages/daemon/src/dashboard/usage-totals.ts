@@ -1,5 +1,6 @@
 import type { UsageTotals } from '@intertie/api';
 import type { Members } from '@intertie/core';
+import { partition, sumBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import { reportUsage } from '../audit/usage-report.ts';
 import type { Store } from '../store/store.ts';
@@ -29,15 +30,15 @@ export class UsageTotalsReport {
   async read({ isAdmin }: Caller): Promise<UsageTotals> {
     const totals = await this.#cache.forceFetch('totals');
     const memberIds = new Set<string>(this.members.all().map(({ site }) => site));
-    const removed = totals.peers.filter(({ peerId }) => !memberIds.has(peerId));
+    const [current, removed] = partition(totals.peers, ({ peerId }) => memberIds.has(peerId));
     if (isAdmin || removed.length === 0) return totals;
     const together = {
       peerId: '',
       name: 'All removed peers',
-      givenCpuHours: removed.reduce((sum, peer) => sum + peer.givenCpuHours, 0),
-      receivedCpuHours: removed.reduce((sum, peer) => sum + peer.receivedCpuHours, 0),
+      givenCpuHours: sumBy(removed, (peer) => peer.givenCpuHours),
+      receivedCpuHours: sumBy(removed, (peer) => peer.receivedCpuHours),
     };
-    return { ...totals, peers: [...totals.peers.filter(({ peerId }) => memberIds.has(peerId)), together] };
+    return { ...totals, peers: [...current, together] };
   }
 }
 

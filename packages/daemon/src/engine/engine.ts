@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Driver, type Event, type Gateway, type Notice, type Ports } from '@intertie/core';
 import { NoRoomError } from '@intertie/files';
-import type { Store } from '../store/store.ts';
+import type { Database } from '../store/database.ts';
 import { BatchPacer } from './batch-pacer.ts';
 import { SystemClock } from './clock.ts';
 
@@ -18,9 +18,9 @@ export class Engine {
   readonly #pendingRejections = new Set<(error: Error) => void>();
   #driver: Driver | undefined;
 
-  constructor(private readonly store: Store) {
+  constructor(private readonly database: Database) {
     // A wait for disk space may be long, so the requests that it holds up fail instead of hanging.
-    store.events.on('waiting', () => {
+    database.events.on('waiting', () => {
       const error = new NoRoomError(
         'the change is not stored, and takes effect only if room comes before the daemon stops',
       );
@@ -49,7 +49,7 @@ export class Engine {
    * its changes are durable. While the store has no disk space, it rejects without calling `action`.
    */
   request<Value>(action: () => Value): Promise<Value> {
-    if (this.store.isWaitingForRoom) return Promise.reject(new NoRoomError('the store has no room'));
+    if (this.database.isWaitingForRoom) return Promise.reject(new NoRoomError('the store has no room'));
     this.#pacer.flushNow();
     return new Promise((resolve, reject) => {
       this.#running.request(action, (reply) => {

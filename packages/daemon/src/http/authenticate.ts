@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { SignIn } from '../dashboard/sign-in.ts';
 import type { Notices } from '../engine/engine.ts';
-import type { Caller, TokenVerifier } from '../users/caller.ts';
+import type { Caller } from '../users/caller.ts';
 import { RequestError } from '../util/request-error.ts';
 import { originProblem } from './web-origin.ts';
 
@@ -32,7 +32,7 @@ export function secretOf({ headers }: FastifyRequest, scheme: 'Bearer' | 'Sessio
 /** Authenticates every request before its body is read. A request from loopback is not trusted any more than others. */
 export function requireAuthentication(
   server: FastifyInstance,
-  tokens: TokenVerifier,
+  verifyToken: (token: string) => Caller,
   signIn: SignIn,
   notices: Notices,
 ): void {
@@ -40,9 +40,9 @@ export function requireAuthentication(
 
   const callerOf = (request: FastifyRequest): Caller => {
     const token = signIn.tokenOfSession(secretOf(request, 'Session'));
-    if (token === undefined) return tokens.verify(secretOf(request, 'Bearer'));
+    if (token === undefined) return verifyToken(secretOf(request, 'Bearer'));
     if (request.method === 'GET' && SESSION_ROUTES.has(request.routeOptions.url ?? ''))
-      return tokens.verify(token);
+      return verifyToken(token);
     throw new RequestError(
       'forbidden',
       'A dashboard session can only read what the page shows. Use a token.',

@@ -1,5 +1,6 @@
 import swagger, { type SwaggerTransform, type SwaggerTransformObject } from '@fastify/swagger';
 import { errorReply } from '@intertie/api';
+import { upperFirst } from 'es-toolkit';
 import type { FastifyInstance } from 'fastify';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
 import * as z from 'zod';
@@ -41,7 +42,7 @@ const describeRoute: SwaggerTransform = (document) => {
       .match(/[a-z\d]+/gi) ?? [];
   const access = route.config?.access;
   const derived = {
-    operationId: String(route.method).toLowerCase() + words.map(capitalised).join(''),
+    operationId: String(route.method).toLowerCase() + words.map(upperFirst).join(''),
     tags: words.slice(0, 1),
     // OpenAPI 3.1 lets a bearer scheme name the roles that it needs.
     security: access && (access === 'anyone' ? [] : [{ token: ['admin'] }]),
@@ -63,8 +64,4 @@ const withNamedSchemas: SwaggerTransformObject = (document) => {
 
 function namesIn(part: unknown): string[] {
   return JSON.stringify(part).match(/(?<=#\/components\/schemas\/)\w+/g) ?? [];
-}
-
-function capitalised(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
 }

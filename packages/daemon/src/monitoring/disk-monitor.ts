@@ -3,7 +3,7 @@ import { type DiskLevel, type DiskStatus, diskStatusOf, type SiteQueries } from 
 import type { DiskUsageReader, InputCache } from '@intertie/files';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine/engine.ts';
-import type { Store } from '../store/store.ts';
+import type { Database } from '../store/database.ts';
 import { RequestError } from '../util/request-error.ts';
 
 const CHECK_MS = 1_000;
@@ -30,7 +30,7 @@ export class DiskMonitor {
 
   constructor(
     private readonly engine: Engine,
-    private readonly store: Store,
+    private readonly database: Database,
     private readonly spoolUsage: DiskUsageReader,
     private readonly cache: InputCache,
     private readonly site: SiteQueries,
@@ -83,7 +83,7 @@ export class DiskMonitor {
 
   async #measure(): Promise<void> {
     const { cache, log } = this;
-    this.#storeIsFull = !(await this.store.refillReserve());
+    this.#storeIsFull = !(await this.database.refillReserve());
     const space = (await this.spoolUsage.read())?.usable;
     // The back end reports a spool that does not answer.
     if (!space) return;

@@ -25,7 +25,10 @@ test('a store that hangs is unhealthy until it answers', async () => {
   const hanging = new Promise((resolve) => {
     answer = resolve;
   });
-  const watch = new StoreMonitor({ write: () => hanging }, () => nowMs);
+  const watch = new StoreMonitor(
+    { write: () => hanging, database: { isWaitingForRoom: false } },
+    () => nowMs,
+  );
   const writing = watch.write([]);
   expect(watch.isWorking).toBe(true);
   nowMs = 30_000;

@@ -1,12 +1,14 @@
-import type { HealthInfo } from '@intertie/api';
+import { statfs } from 'node:fs/promises';
+import type { HealthInfo, SiteInfo } from '@intertie/api';
 import { diskLevelOf } from '@intertie/core';
 import type { SiteBackend } from '@intertie/execution';
 import type { DiskUsageReader } from '@intertie/files';
+import type { Config } from '../config/schema.ts';
 import type { DiskMonitor } from './disk-monitor.ts';
 import type { StoreMonitor } from './store-monitor.ts';
 
 /** Whether each part works. Anybody can read this, so it does not say why a part fails. */
-export type Checks = Record<string, boolean>;
+type Checks = Record<string, boolean>;
 
 export function verdictOf(checks: Checks): HealthInfo {
   const failing = Object.keys(checks).filter((name) => !checks[name]);
@@ -20,6 +22,7 @@ export class Health {
     private readonly backend: SiteBackend,
     private readonly spool: DiskUsageReader,
     private readonly disk: DiskMonitor,
+    private readonly backendConfig: Config['backend'],
   ) {}
 
   /** Checks the parts without which the gateway can do nothing. */
@@ -35,6 +38,19 @@ export class Health {
       backend: this.backend.problem() === undefined,
       spool: space !== undefined && diskLevelOf(space.usable) !== 'full',
       disk: !this.disk.storeIsFull,
+    };
+  }
+
+  /** For a signed-in user, who may also learn why the back end cannot start tasks. */
+  async describeBackend(): Promise<Pick<SiteInfo, 'sandboxed' | 'backend'>> {
+    const { backend, disk } = this;
+    const { kind, network } = this.backendConfig;
+    await disk.check();
+    const { bavail, bsize } = await statfs(this.spool.dir);
+    const problem = disk.problem ?? backend.problem() ?? null;
+    return {
+      sandboxed: backend.sandboxed,
+      backend: { kind, problem, network, spoolFreeBytes: bavail * bsize, disk: disk.level },
     };
   }
 }

@@ -1,9 +1,8 @@
-import { HOUR_MS, type Links, type PeerQueries, type SiteQueries } from '@intertie/core';
+import { HOUR_MS, type Links, type PeerQueries, type PeerSummary, type SiteQueries } from '@intertie/core';
 import type { DiskUsageReader } from '@intertie/files';
-import { collectDefaultMetrics, Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { TrafficCounters } from '../network/traffic.ts';
 import type { Health } from './health.ts';
-import { stateMetrics } from './state-metrics.ts';
 
 /** prom-client names these gauges like counters, which promtool refuses. Each only sums up another metric. */
 const MISNAMED = ['handles', 'requests', 'resources'].map((kind) => `nodejs_active_${kind}_total`);
@@ -13,6 +12,11 @@ const SAMPLED = ['min', 'max', 'mean', 'stddev', 'p50', 'p90', 'p99'].map(
 );
 /** prom-client's sampler cannot be turned off, only slowed down. */
 const SAMPLE_EVERY_MS = HOUR_MS;
+
+/** An unknown value gets no sample. */
+type Value = number | boolean | undefined;
+type Sample = [labels: Record<string, string>, value: Value];
+type Metric = [name: string, help: string, values: Value | Sample[]];
 
 /** The Prometheus metrics. A scrape never waits for the store, because it must be able to report a stalled store. */
 export class Metrics {
@@ -30,17 +34,81 @@ export class Metrics {
     for (const name of [...MISNAMED, ...SAMPLED]) counters.removeSingleMetric(name);
   }
 
+  /** The metrics of the present state are built anew for each scrape, so a removed peer leaves no series behind. */
   async scrape(): Promise<{ contentType: string; text: string }> {
-    const [checks, spool] = await Promise.all([this.health.readiness(), this.spoolUsage.read()]);
-    const state = stateMetrics(
-      this.site.stats(),
-      this.peers.peers(),
-      this.links,
-      this.traffic,
-      checks,
-      spool,
-    );
+    const state = registryOf([...(await this.#ofSite()), ...this.#ofPeers()]);
     const all = Registry.merge([state, this.counters]);
     return { contentType: all.contentType, text: await all.metrics() };
   }
+
+  async #ofSite(): Promise<Metric[]> {
+    const [checks, spool] = await Promise.all([this.health.readiness(), this.spoolUsage.read()]);
+    const stats = this.site.stats();
+    const { total, ...cpus } = stats.cpus;
+    return [
+      ['check_passing', 'Whether a check of /readyz passes.', by('check', checks)],
+      ['open_jobs', 'Jobs that have not ended.', stats.openJobs],
+      ['tasks', "Our users' open tasks, wherever they are.", by('state', stats.tasks)],
+      ['guests', "Peers' tasks that this site holds.", by('stage', stats.guests)],
+      ['capacity_cpus', "This site's CPUs.", total],
+      ['cpus', "This site's CPUs that are on offer, or run our tasks or guests.", by('use', cpus)],
+      ['queue_tasks', "Our tasks that wait in the back end's queue.", stats.queue.tasks],
+      ['queue_wait_seconds', 'How long a small task would wait here.', stats.queue.waitMs / 1000],
+      ['spool_size_bytes', "The size of the spool's file system.", spool?.sizeBytes],
+      ['spool_free_bytes', "What is free on the spool's file system.", spool?.freeBytes],
+    ];
+  }
+
+  #ofPeers(): Metric[] {
+    const peers = this.peers.peers();
+    const each = (value: (peer: PeerSummary) => Value): Sample[] =>
+      peers.map((peer) => [{ site: peer.name }, value(peer)]);
+    const eachBy = (label: string, values: (peer: PeerSummary) => Record<string, Value>): Sample[] =>
+      peers.flatMap((peer) => by(label, values(peer), { site: peer.name }));
+    const isOnStandby = ({ site }: PeerSummary): boolean => this.links.isOnStandby(site);
+    const connected = peers.filter((peer) => peer.connected).length;
+    const standby = peers.filter(isOnStandby).length;
+    const disconnected = peers.length - connected - standby;
+    const tasks = eachBy('direction', ({ guests, holds }) => ({ given: guests, received: holds }));
+    const ratings = eachBy('rating', ({ standing: { finishes, punctual, right } }) => ({
+      finishes: finishes.chance,
+      punctual: punctual.chance,
+      right: right.chance,
+    }));
+    const fileBytes = eachBy('direction', ({ site }) => {
+      const { bytesSent, bytesReceived } = this.traffic.with(site);
+      return { sent: bytesSent, received: bytesReceived };
+    });
+    return [
+      ['peers', 'Members.', by('state', { connected, standby, disconnected })],
+      ['peer_connected', 'Whether it is connected.', each((peer) => peer.connected)],
+      ['peer_standby', 'Whether it is not connected only because links are limited.', each(isOnStandby)],
+      ['peer_avoided', 'Whether its record keeps our tasks away.', each((peer) => !!peer.standing.avoided)],
+      ['peer_idle_cpus', 'The CPUs that it offers.', each((peer) => peer.idleCpus)],
+      ['peer_tasks', 'Its tasks that we hold (given), and ours that it holds (received).', tasks],
+      [
+        'peer_rating_ratio',
+        'The chance that it finishes a task, starts it on time, and gives a right result.',
+        ratings,
+      ],
+      ['peer_file_bytes_total', 'File contents sent to it and received from it.', fileBytes],
+    ];
+  }
+}
+
+function by(label: string, values: Record<string, Value>, others: Sample[0] = {}): Sample[] {
+  return Object.entries(values).map(([name, value]) => [{ ...others, [label]: name }, value]);
+}
+
+function registryOf(metrics: Metric[]): Registry {
+  const registry = new Registry();
+  for (const [name, help, given] of metrics) {
+    const samples: Sample[] = Array.isArray(given) ? given : [[{}, given]];
+    const known = samples.filter(([, value]) => value !== undefined);
+    if (!known[0]) continue;
+    const options = { name: `intertie_${name}`, help, labelNames: Object.keys(known[0][0]) };
+    const metric = new (name.endsWith('_total') ? Counter : Gauge)({ ...options, registers: [registry] });
+    for (const [labels, value] of known) metric.inc(labels, Number(value));
+  }
+  return registry;
 }

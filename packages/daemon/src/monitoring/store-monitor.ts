@@ -19,9 +19,8 @@ export class StoreMonitor {
 
   /** A store that waits for disk space counts as working, because a restart would not help it. */
   get isWorking(): boolean {
-    if (this.store.isWaitingForRoom) return !this.#hasFailed;
-    const nowMs = this.nowMs();
-    return !this.#hasFailed && nowMs - (this.#writingSinceMs ?? nowMs) < STALLED_MS;
+    const isStalled = this.#writingSinceMs !== undefined && this.nowMs() - this.#writingSinceMs >= STALLED_MS;
+    return !this.#hasFailed && (!isStalled || this.store.database.isWaitingForRoom);
   }
 
   async write(writes: Write[]): Promise<void> {

@@ -40,9 +40,8 @@ export class GarbageCollector {
     if (blobStores.pins.isFrozen) return undefined;
     // The request waits for the store, so the snapshot has the results of every attempt that loses its pins here.
     await this.engine.request(() => this.unpinEndedAttempts());
-    const referenced = await this.store.withSnapshot((snapshot) =>
-      ReferencedFiles.of(snapshot, blobStores, manifests),
-    );
+    const referenced = new ReferencedFiles(blobStores, manifests);
+    await this.store.withSnapshot((snapshot) => referenced.addJobsOf(snapshot));
     for (const manifest of referenced.unreadableManifests.values())
       this.log.error(
         { manifest },

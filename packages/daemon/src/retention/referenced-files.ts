@@ -21,20 +21,10 @@ export class ReferencedFiles {
   readonly #knownManifests = new Set<string>();
   readonly #manifestsToRead: { blobStore: BlobStore; set: FileSet }[] = [];
 
-  private constructor(
+  constructor(
     private readonly blobStores: BlobStores,
     private readonly manifests: ManifestCache,
   ) {}
-
-  static async of(
-    snapshot: Snapshot,
-    blobStores: BlobStores,
-    manifests: ManifestCache,
-  ): Promise<ReferencedFiles> {
-    const files = new ReferencedFiles(blobStores, manifests);
-    await files.#addJobs(snapshot);
-    return files;
-  }
 
   includes(blobStore: BlobStore, hash: string): boolean {
     return (
@@ -43,7 +33,7 @@ export class ReferencedFiles {
     );
   }
 
-  async #addJobs(snapshot: Snapshot): Promise<void> {
+  async addJobsOf(snapshot: Snapshot): Promise<void> {
     const inputBlobStores = new Map<string, BlobStore>();
     const addInputs = (key: string, tasks: TaskInputs[]): void => {
       const blobStore = inputBlobStores.get(key);

@@ -23,7 +23,7 @@ import {
   wholeProgress,
   wholeState,
 } from '@intertie/core';
-import type { Store } from './store.ts';
+import type { Range, Store } from './store.ts';
 
 const PAGE_TASKS = 1_000;
 const LAST_JOB = 10 ** 12 - 1;
@@ -140,17 +140,18 @@ export class JobReader {
     const end = Math.min(indices.size, from + limit);
     if (from >= end) return [];
     const range = { gte: taskKey(record.id, indices.at(from)), lte: taskKey(record.id, indices.at(end - 1)) };
-    const touched = new Map<number, StoredTask>();
-    for (const [, task] of await this.store.range('openTask', range)) {
-      touched.set(task.index, { kind: 'open', index: task.index, task });
-    }
-    for (const [, task] of await this.store.range('closedTask', range)) {
-      touched.set(task.index, { kind: 'closed', index: task.index, task });
-    }
+    const stored = [...(await this.tasksIn('open', range)), ...(await this.tasksIn('closed', range))];
+    const touched = new Map(stored.map((task) => [task.index, task]));
     return Array.from({ length: end - from }, (_, offset): StoredTask => {
       const index = indices.at(from + offset);
       return touched.get(index) ?? { kind: 'untouched', index, cancelled: progress.cancelled };
     });
+  }
+
+  /** The stored tasks of one kind whose keys lie in this range. */
+  async tasksIn(kind: 'open' | 'closed', range: Range): Promise<StoredTask[]> {
+    const rows = await this.store.range(`${kind}Task`, range);
+    return rows.map(([, task]) => ({ kind, index: task.index, task }) as StoredTask);
   }
 
   /** Yields, a page at a time, the tasks that have been placed at least once. They come first among the indices. */

@@ -59,24 +59,10 @@ export class Snapshot {
 
 /** The core's tables in one `level` database, as JSON under "table/key". Its lock keeps a second daemon out. */
 export class Store {
-  private constructor(private readonly database: Database) {}
+  private constructor(readonly database: Database) {}
 
   static async open(siteDir: string, waitOptions?: WaitOptions): Promise<Store> {
     return new Store(await Database.open(siteDir, waitOptions));
-  }
-
-  get events(): Database['events'] {
-    return this.database.events;
-  }
-
-  /** Whether a write waits for room on the disk. */
-  get isWaitingForRoom(): boolean {
-    return this.database.isWaitingForRoom;
-  }
-
-  /** Returns whether the store has all the room that it needs. */
-  refillReserve(): Promise<boolean> {
-    return this.database.refillReserve();
   }
 
   loadOpenRecords(): Promise<OpenRecords> {
@@ -101,7 +87,7 @@ export class Store {
   /** Reads the same key from several tables, all as of one moment. */
   async get<Name extends Table>(tables: Name[], key: string): Promise<Partial<Pick<Tables, Name>>> {
     const keys = tables.map((table) => `${table}/${key}`);
-    const texts: (string | undefined)[] = await this.database.read(() => this.#db.getMany(keys));
+    const texts: (string | undefined)[] = await this.database.read(() => this.database.level.getMany(keys));
     const found = texts.flatMap((text, at) => (text === undefined ? [] : [[tables[at], JSON.parse(text)]]));
     return Object.fromEntries(found);
   }
@@ -111,7 +97,7 @@ export class Store {
     { gte = '', lte = LAST, ...options }: Range = {},
   ): Promise<Rows<Name>> {
     const range = { gte: `${table}/${gte}`, lte: `${table}/${lte}`, ...options };
-    const rows = await this.database.read(() => this.#db.iterator(range).all());
+    const rows = await this.database.read(() => this.database.level.iterator(range).all());
     return rows.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
   }
 
@@ -136,20 +122,20 @@ export class Store {
 
   /** The caller must close the snapshot. */
   snapshot(): Snapshot {
-    return new Snapshot(this.#db);
+    return new Snapshot(this.database.level);
   }
 
   /** Deletes the keys with this prefix. The deletion is not atomic, and becomes durable with the next write. */
   clear(table: Table, prefix: string): Promise<void> {
     const range = { gte: `${table}/${prefix}`, lte: `${table}/${prefix}${LAST}` };
-    return this.database.write(0, () => this.#db.clear(range));
+    return this.database.write(0, () => this.database.level.clear(range));
   }
 
   /** A row with no text is deleted. */
   writeRaw(rows: [key: string, text: string | undefined][]): Promise<void> {
     const bytes = rows.reduce((sum, [key, text = '']) => sum + key.length + text.length, 0);
     return this.database.write(bytes, () => {
-      const batch = this.#db.batch();
+      const batch = this.database.level.batch();
       for (const [key, text] of rows) {
         if (text === undefined) batch.del(key);
         else batch.put(key, text);
@@ -160,9 +146,5 @@ export class Store {
 
   close(): Promise<void> {
     return this.database.close();
-  }
-
-  get #db(): Level<string, string> {
-    return this.database.level;
   }
 }

@@ -1,7 +1,8 @@
 import { UserError } from '@intertie/common';
-import { type JobId, MAX_CLAIMS_PER_USER, type TaskInputs, type Uploads } from '@intertie/core';
+import { type JobId, MAX_CLAIMS_PER_USER, type Uploads } from '@intertie/core';
 import { type BlobStore, type BlobStores, CorruptError, encodeFileSet, type PinOwner } from '@intertie/files';
-import type { Blob, FileSet, ManifestEntry, Work } from '@intertie/protocol';
+import type { Blob, FileSet, ManifestEntry } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { Engine } from '../engine/engine.ts';
 import type { DiskMonitor } from '../monitoring/disk-monitor.ts';
@@ -10,6 +11,7 @@ import { RequestError } from '../util/request-error.ts';
 import type { Quotas } from './quotas.ts';
 
 const CONCURRENT_FILES = 16;
+const bytesOf = ({ bytes }: Blob): number => bytes;
 
 /**
  * Receives users' input files, within their quotas. Each uploaded file gets a claim, a stored record that keeps the
@@ -30,7 +32,7 @@ export class UserUploads {
   announce(user: string, blobs: Blob[], earlierBytes: number): Promise<Blob[]> {
     return this.blobStores.pins.during(async (pinOwner) => {
       const missing = await this.#blobStoreOf(user, pinOwner).missing(blobs);
-      await this.#checkSpace(user, earlierBytes + totalBytes(missing));
+      await this.checkSpace(user, earlierBytes + sumBy(missing, bytesOf));
       await this.#claim(user, blobs);
       return missing;
     });
@@ -54,7 +56,7 @@ export class UserUploads {
   withPinnedInputs(user: string, submit: (blobStore: BlobStore) => Promise<JobId>): Promise<JobId> {
     const { pins } = this.blobStores;
     return pins.during(async (pinOwner) => {
-      await this.#checkSpace(user, 0);
+      await this.checkSpace(user, 0);
       const blobStore = this.#blobStoreOf(user);
       const used = new Set<string>();
       const job = await submit(
@@ -83,23 +85,18 @@ export class UserUploads {
       if (!(await blobStore.has(encoded.set.manifest))) unstored.set(encoded.set.manifest.hash, encoded);
       return encoded.set;
     });
-    const bytes = [...unstored.values()].reduce((sum, { manifest }) => sum + manifest.length, 0);
+    const bytes = sumBy([...unstored.values()], ({ manifest }) => manifest.length);
     await this.quotas.withReservation(user, bytes, () =>
       limit.map(unstored.values(), ({ set, manifest }) => blobStore.put(set.manifest, [manifest])),
     );
     return sets;
   }
 
-  /** A rerun uploads nothing, but it produces more results, and needs the inputs of the first run. */
-  async checkRerun({ owner, inputs }: Work, taskInputs: TaskInputs[]): Promise<void> {
-    await this.#checkSpace(owner, 0);
-    const sets = [inputs, ...taskInputs.map((task) => task.inputs)];
-    const lost = await this.#blobStoreOf(owner).missing(sets.flatMap((set) => set?.manifest ?? []));
-    if (lost.length > 0)
-      throw new RequestError(
-        'gone',
-        "The site no longer has the job's inputs, as after a restore from a backup without files. Submit it again.",
-      );
+  /** Throws unless both the user's quota and the disk have room for `bytes`. */
+  async checkSpace(user: string, bytes: number): Promise<void> {
+    await this.quotas.check(user, bytes);
+    await this.disk.refuseIfFull();
+    if (bytes > 0) await this.blobStores.space.check('own', bytes);
   }
 
   /** Drops claims older than `keepMs`, unless their user is still uploading. Returns whether it dropped any. */
@@ -137,7 +134,7 @@ export class UserUploads {
       const unclaimed = blobs.filter(({ hash }) => !this.claims.isClaimed(user, hash));
       if (unclaimed.length > 0) await this.#claim(user, unclaimed);
       const missing = await blobStore.missing(blobs);
-      await this.quotas.withReservation(user, totalBytes(missing), () =>
+      await this.quotas.withReservation(user, sumBy(missing, bytesOf), () =>
         this.blobStores.space.admit('own', missing, () => put(blobStore)),
       );
     } catch (error) {
@@ -147,13 +144,6 @@ export class UserUploads {
     } finally {
       end();
     }
-  }
-
-  /** Throws unless both the user's quota and the disk have room for `bytes`. */
-  async #checkSpace(user: string, bytes: number): Promise<void> {
-    await this.quotas.check(user, bytes);
-    await this.disk.refuseIfFull();
-    if (bytes > 0) await this.blobStores.space.check('own', bytes);
   }
 
   async #claim(user: string, blobs: Blob[]): Promise<void> {
@@ -168,8 +158,4 @@ export class UserUploads {
   #blobStoreOf(user: string, pinOwner?: PinOwner): BlobStore {
     return this.blobStores.inputs({ kind: 'user', name: user }, pinOwner);
   }
-}
-
-function totalBytes(blobs: Blob[]): number {
-  return blobs.reduce((sum, { bytes }) => sum + bytes, 0);
 }

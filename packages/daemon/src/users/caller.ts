@@ -12,22 +12,14 @@ export function callerNamed(user: string, users: Users): Caller {
   return { user, isAdmin: user === ADMIN || users.roleOf(user) === 'admin' };
 }
 
-/** Finds whose token a request carries: the site's own, or one that was issued to a user. */
-export class TokenVerifier {
-  constructor(
-    private readonly siteToken: string,
-    private readonly users: Users,
-  ) {}
-
-  /** Throws if the token is not valid. */
-  verify(token: string): Caller {
-    const user = isSameSecret(token, this.siteToken) ? ADMIN : this.users.holderOf(token);
-    if (user !== undefined) return callerNamed(user, this.users);
-    throw new RequestError(
-      'unauthenticated',
-      this.users.isSuspendedToken(token)
-        ? "Your token is suspended, because this site was restored from an earlier state. Ask the site's administrator to confirm it with `intertie confirm`."
-        : "The token is missing or wrong, or has been revoked. Ask the site's administrator for one, and give it to `intertie login` or in INTERTIE_TOKEN.",
-    );
-  }
+/** Finds whose token this is: the site's own, or one that was issued to a user. Throws if it is not valid. */
+export function callerWithToken(token: string, siteToken: string, users: Users): Caller {
+  const user = isSameSecret(token, siteToken) ? ADMIN : users.holderOf(token);
+  if (user !== undefined) return callerNamed(user, users);
+  throw new RequestError(
+    'unauthenticated',
+    users.isSuspendedToken(token)
+      ? "Your token is suspended, because this site was restored from an earlier state. Ask the site's administrator to confirm it with `intertie confirm`."
+      : "The token is missing or wrong, or has been revoked. Ask the site's administrator for one, and give it to `intertie login` or in INTERTIE_TOKEN.",
+  );
 }

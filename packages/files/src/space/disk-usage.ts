@@ -18,7 +18,7 @@ export class DiskUsageReader {
   #reading: Promise<DiskUsage | undefined> | undefined;
 
   constructor(
-    private readonly dir: string,
+    readonly dir: string,
     private readonly measure: (dir: string) => Promise<StatsFs> = statfs,
   ) {}
 

@@ -12,6 +12,8 @@ export function submitRoutes(
   checker: JobChecker,
   estimator: JobEstimator,
   submitter: JobSubmitter,
+  committer: JobCommitter,
+  remover: JobRemover,
 ): void {
   routes.post(
     '/jobs',
@@ -51,14 +53,7 @@ export function submitRoutes(
     forUsers('Say how long each module would take', api.modularEstimateInfo, { body: api.modularRequest }),
     ({ body, user }) => estimator.estimateModular(body, user),
   );
-}
 
-export function rerunRoute(
-  routes: Routes,
-  submitter: JobSubmitter,
-  committer: JobCommitter,
-  remover: JobRemover,
-): void {
   const { schema } = forUsers(
     'Submit the tasks that did not succeed, or whose results are gone, as a new job',
     api.submittedInfo,

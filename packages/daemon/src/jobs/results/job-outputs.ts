@@ -10,7 +10,7 @@ import type { Caller } from '../../users/caller.ts';
 import { RequestError } from '../../util/request-error.ts';
 import { findPlainJob, findTask, type TaskRef } from '../lookup.ts';
 import { EMPTY_LOG } from './log-files.ts';
-import { isAnyMissing } from './missing-results.ts';
+import { isAnyMissing } from './missing-files.ts';
 import type { Content, ResultFiles } from './result-files.ts';
 
 /** A page of outputs ends with the task that takes it past this many files. */

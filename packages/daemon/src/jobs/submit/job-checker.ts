@@ -2,18 +2,25 @@ import type { ParsedJobRequest, ParsedModularRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import {
   aboutModule,
+  type Dependency,
   feedsOf,
   graphProblem,
   type InputRefresh,
   type JobSpec,
   type JobValidator,
+  jobState,
   type ModularJobs,
+  type ModularSpec,
+  type Users,
 } from '@intertie/core';
-import type { DependencyResolver } from './dependencies.ts';
-import type { ModularHeader, SpecBuilder } from './spec-builder.ts';
+import { LIMITS } from '@intertie/protocol';
+import { type JobReader, partsOf } from '../../store/job-reader.ts';
+import { callerNamed } from '../../users/caller.ts';
+import { findJob } from '../lookup.ts';
+import type { SpecBuilder } from './spec-builder.ts';
 
 interface CheckedModularJob {
-  header: ModularHeader;
+  header: Omit<ModularSpec, 'modules'>;
   modules: { spec: JobSpec; request: ParsedJobRequest }[];
 }
 
@@ -21,7 +28,8 @@ interface CheckedModularJob {
 export class JobChecker {
   constructor(
     private readonly specs: SpecBuilder,
-    private readonly dependencies: DependencyResolver,
+    private readonly reader: JobReader,
+    private readonly users: Users,
     private readonly validator: JobValidator,
     private readonly modular: ModularJobs,
   ) {}
@@ -64,6 +72,31 @@ export class JobChecker {
     return { header, modules };
   }
 
+  /**
+   * Looks up the jobs named with --after or --after-any, with a modular job as its modules. `follows` lists them all,
+   * and `after` those that are open. The core knows only those, so a job that has already failed is refused here.
+   */
+  async resolveDependencies(named: Dependency[], owner: string): Promise<Pick<JobSpec, 'after' | 'follows'>> {
+    if (named.length === 0) return {};
+    checkCount(named);
+    const open: Dependency[] = [];
+    const follows: Dependency[] = [];
+    for (const { job, mustSucceed } of named) {
+      const awaited = await findJob(this.reader, callerNamed(owner, this.users), job);
+      for (const { record, progress } of partsOf(awaited)) {
+        follows.push({ job: record.id, mustSucceed });
+        if (progress.finishedAt === undefined) open.push({ job: record.id, mustSucceed });
+        else if (mustSucceed && jobState(progress) !== 'succeeded') {
+          throw new UserError(
+            `${record.id === job ? `Job ${job}` : `Module ${record.name} of job ${job}`} has ended and did not succeed, so this one could never start. Rerun it, and wait for the new job.`,
+          );
+        }
+      }
+      checkCount(open);
+    }
+    return { after: open.length > 0 ? open : undefined, follows };
+  }
+
   async #specOf(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
     const after = [
       ...request.after.map((id) => ({ job: Number(id), mustSucceed: true })),
@@ -71,7 +104,7 @@ export class JobChecker {
     ];
     return {
       ...this.specs.build(request, owner),
-      ...(await this.dependencies.resolve(after, owner)),
+      ...(await this.resolveDependencies(after, owner)),
       refresh: after.length > 0 ? inputRefreshOf(request) : undefined,
       directory: request.directory,
     };
@@ -90,4 +123,11 @@ function inputRefreshOf({ inputNames, inputs, taskInputs }: ParsedJobRequest): I
   const named = inputNames ? [inputNames.patterns, inputNames.each] : [inputs, taskInputs];
   if (named.every((list) => list.length === 0)) return undefined;
   return { patterns: [], absent: [], each: [], links: [], ...inputNames, isDue: true };
+}
+
+function checkCount({ length }: Dependency[]): void {
+  if (length > LIMITS.dependencies)
+    throw new UserError(
+      `A job can wait for at most ${LIMITS.dependencies} others, with each module counted. Name fewer.`,
+    );
 }

@@ -11,10 +11,8 @@ import type {
 } from '@intertie/core';
 import type { Engine } from '../../engine/engine.ts';
 import { RequestError } from '../../util/request-error.ts';
-import type { DependencyResolver } from './dependencies.ts';
+import type { JobChecker } from './job-checker.ts';
 import type { PreparedJob } from './spec-builder.ts';
-
-export type NewJob = PreparedJob | ModularSpec;
 
 interface JobSink {
   submit(spec: JobSpec, taskInputs: TaskInputs[]): Submitted;
@@ -28,7 +26,7 @@ export class JobCommitter {
     private readonly core: JobSink,
     private readonly keys: IdempotencyKeys,
     private readonly queries: JobQueries,
-    private readonly dependencies: DependencyResolver,
+    private readonly checker: JobChecker,
   ) {}
 
   /** Whether the request's idempotency key has already made a job. */
@@ -42,7 +40,7 @@ export class JobCommitter {
     return earlier === undefined ? submit() : this.engine.request(() => earlier);
   }
 
-  async commit(job: NewJob, keyed: KeyedRequest | undefined): Promise<JobId> {
+  async commit(job: PreparedJob | ModularSpec, keyed: KeyedRequest | undefined): Promise<JobId> {
     const awaited = ('modules' in job ? job.modules : [job]).flatMap(({ spec }) => spec.after ?? []);
     const result = await this.engine.request((): Submitted | undefined => {
       // A repeat of this request may have overtaken it while its files were being stored.
@@ -63,7 +61,7 @@ export class JobCommitter {
   }
 
   async #recheck({ spec, taskInputs }: PreparedJob): Promise<PreparedJob> {
-    const { after } = await this.dependencies.resolve(spec.after ?? [], spec.work.owner);
+    const { after } = await this.checker.resolveDependencies(spec.after ?? [], spec.work.owner);
     return { spec: { ...spec, after }, taskInputs };
   }
 

@@ -18,7 +18,7 @@ import type { UserUploads } from '../../uploads/user-uploads.ts';
 import type { Caller } from '../../users/caller.ts';
 import { RequestError } from '../../util/request-error.ts';
 import { findJob } from '../lookup.ts';
-import { hasMissingResults, takesMissingOutputs } from '../results/missing-results.ts';
+import { hasMissingInputs, hasMissingResults, takesMissingOutputs } from '../results/missing-files.ts';
 import type { PreparedJob } from './spec-builder.ts';
 
 const CONCURRENT_CHECKS = 16;
@@ -54,30 +54,24 @@ export class RerunBuilder {
       throw new UserError(
         `Job ${id} is not over, and a modular job is rerun as a whole. Wait for it, or cancel it.`,
       );
-    const reruns: (PreparedJob | undefined)[] = [];
+    const reruns: PreparedJob[] = [];
     const withoutSuccess = new Set<JobId>();
-    for (const module of modules) {
+    for (const [position, module] of modules.entries()) {
       const rerun = await this.#buildPlain(module, changes);
-      reruns.push(rerun);
-      if (rerun && countIndices(rerun.spec.indices) === module.progress.total)
-        withoutSuccess.add(module.record.id);
-    }
-    const parts: PreparedJob[] = [];
-    for (const [position, rerun] of reruns.entries()) {
       if (!rerun) continue;
-      const takes = rerun.spec.takes?.map((feed) => ({
+      if (countIndices(rerun.spec.indices) === module.progress.total) withoutSuccess.add(module.record.id);
+      reruns.push({ ...rerun, spec: { ...rerun.spec, sites: record.modules[position]?.sites } });
+    }
+    for (const { spec } of reruns) {
+      spec.takes = spec.takes?.map((feed) => ({
         ...feed,
         jobs: feed.jobs.filter((job) => !withoutSuccess.has(job)),
       }));
-      if (await takesMissingOutputs(this.reader, this.blobStores, takes))
-        throw new RequestError(
-          'gone',
-          `The site no longer has the outputs that module ${rerun.spec.name} takes, as after a restore from a backup without files. Submit the job again.`,
-        );
-      parts.push({ ...rerun, spec: { ...rerun.spec, takes, sites: record.modules[position]?.sites } });
+      if (await takesMissingOutputs(this.reader, this.blobStores, spec.takes))
+        throw filesGone(`the outputs that module ${spec.name} takes`);
     }
-    if (parts.length === 0) throw new UserError(nothingToRerun(id));
-    return { name, owner, objective, modules: parts };
+    if (reruns.length === 0) throw new UserError(nothingToRerun(id));
+    return { name, owner, objective, modules: reruns };
   }
 
   /** Returns undefined if no task needs to run again. */
@@ -85,7 +79,9 @@ export class RerunBuilder {
     const { id, submittedAt, ...spec } = job.record;
     const { indices, taskInputs } = await this.#tasksToRerun(job);
     if (indices.length === 0) return undefined;
-    await this.uploads.checkRerun(spec.work, taskInputs);
+    // A rerun uploads nothing, but it produces more results.
+    await this.uploads.checkSpace(spec.work.owner, 0);
+    if (await hasMissingInputs(this.blobStores, spec.work, taskInputs)) throw filesGone("the job's inputs");
     const links = {
       rerunOf: id,
       after: await this.#stillAwaited(spec.follows ?? spec.after?.filter(({ module }) => !module) ?? []),
@@ -132,6 +128,11 @@ export class RerunBuilder {
     }
     return { indices, taskInputs };
   }
+}
+
+function filesGone(which: string): RequestError {
+  const message = `The site no longer has ${which}, as after a restore from a backup without files.`;
+  return new RequestError('gone', `${message} Submit the job again.`);
 }
 
 function nothingToRerun(id: JobId): string {

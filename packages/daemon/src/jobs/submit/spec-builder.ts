@@ -5,7 +5,6 @@ import {
   countIndices,
   type JobSpec,
   type Members,
-  type ModularSpec,
   type Sharing,
   type SiteQueries,
   type TaskInputs,
@@ -28,24 +27,14 @@ export interface PreparedJob {
   taskInputs: TaskInputs[];
 }
 
-export type ModularHeader = Omit<ModularSpec, 'modules'>;
-
-/** The fields of a request that `build` converts, and those that are looked up in the site's own records. */
+/** The fields of a request that `build` converts, those that say where it may run, and those that are added later. */
 type Converted = 'name' | 'command' | 'env' | 'outputs' | 'indices' | 'objective' | keyof Needs;
-type Resolved =
-  | 'sites'
-  | 'localOnly'
-  | 'forward'
-  | 'after'
-  | 'afterAny'
-  | 'directory'
-  | 'inputs'
-  | 'inputNames'
-  | 'taskInputs';
+type Routing = 'sites' | 'localOnly' | 'forward';
+type AddedLater = 'after' | 'afterAny' | 'directory' | 'inputs' | 'inputNames' | 'taskInputs';
 
 // Options pass through whole. Any other field that is added to a request fails to compile until it is handled.
 ({}) satisfies Record<
-  Exclude<keyof ParsedJobRequest, keyof (TaskOptions & JobPolicy) | Converted | Resolved>,
+  Exclude<keyof ParsedJobRequest, keyof (TaskOptions & JobPolicy) | Converted | Routing | AddedLater>,
   never
 >;
 

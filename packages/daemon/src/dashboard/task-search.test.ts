@@ -1,8 +1,9 @@
 import { taskKey } from '@intertie/core';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
+import { JobReader } from '../store/job-reader.ts';
 import { Store } from '../store/store.ts';
-import { TaskFinder } from './task-finder.ts';
+import { searchTasks } from './task-search.ts';
 
 test("a search goes on where it stopped, and finds each of a job's failures once", async () => {
   const store = await Store.open(await scratchDir());
@@ -22,7 +23,7 @@ test("a search goes on where it stopped, and finds each of a job's failures once
   const job = { record: { id: 1, indices: [[2, 24_000, 2]] } };
   const pages = [];
   for (let from = 0; from !== null; ) {
-    const { items, next } = await new TaskFinder(store).search(job, { state: 'failed', from, limit: 2 });
+    const { items, next } = await searchTasks(new JobReader(store), job, { state: 'failed', from, limit: 2 });
     pages.push(items.map(({ index }) => index));
     from = next;
   }

@@ -1,9 +1,18 @@
-// After a restore from a backup without files, records refer to results that are not in the spool.
+// After a restore from a backup without files, records refer to inputs and results that are not in the spool.
 // The files of one set are all present or all missing, so it is enough to look for the set's manifest.
-import { type Feed, type PastAttempt, resultsOf } from '@intertie/core';
+import { type Feed, type PastAttempt, resultsOf, type TaskInputs } from '@intertie/core';
 import type { BlobStores } from '@intertie/files';
-import type { Blob } from '@intertie/protocol';
+import type { Blob, Work } from '@intertie/protocol';
 import { type JobReader, type StoredTask, successfulAttemptOf } from '../../store/job-reader.ts';
+
+export async function hasMissingInputs(
+  blobStores: BlobStores,
+  work: Work,
+  own: TaskInputs[] = [],
+): Promise<boolean> {
+  const manifests = [work, ...own].flatMap(({ inputs }) => inputs?.manifest ?? []);
+  return (await blobStores.inputs({ kind: 'user', name: work.owner }).missing(manifests)).length > 0;
+}
 
 export async function hasMissingResults(blobStores: BlobStores, task: StoredTask): Promise<boolean> {
   const attempt = successfulAttemptOf(task);

@@ -1,0 +1,40 @@
+import { expireAuditRegularly } from '../audit/expiry.ts';
+import type { Config } from '../config/schema.ts';
+import type { DiskMonitor } from '../monitoring/disk-monitor.ts';
+import { CleanupScheduler } from '../retention/cleanup-scheduler.ts';
+import { GarbageCollector } from '../retention/garbage-collector.ts';
+import { JobRemover } from '../retention/job-remover.ts';
+import { Removals } from '../retention/removals.ts';
+import { Quotas } from '../uploads/quotas.ts';
+import { UserUploads } from '../uploads/user-uploads.ts';
+import type { Core } from './core.ts';
+import type { Startup } from './startup.ts';
+import type { Storage } from './storage.ts';
+
+/** The parts that accept users' files within their quotas, and remove them again. */
+export interface UserFiles {
+  quotas: Quotas;
+  uploads: UserUploads;
+  remover: JobRemover;
+  removals: Removals;
+}
+
+export function startRetention(
+  { config, log, signal, onStop }: Startup,
+  { store, reader, blobStores, manifests }: Storage,
+  { engine, gateway }: Core,
+  disk: DiskMonitor,
+): UserFiles {
+  const { retention, users, results, fileAccess, uploads: claims } = gateway;
+  const quotas = new Quotas(blobStores, results, users, () => config.quota);
+  const uploads = new UserUploads(engine, claims, blobStores, quotas, disk);
+  const remover = new JobRemover(engine, retention, store, reader);
+  const collector = new GarbageCollector(engine, store, blobStores, manifests, fileAccess, claims, log);
+  const periods = (): Config['retention'] => config.retention;
+  const cleanup = new CleanupScheduler(engine, retention, remover, uploads, collector, periods, log);
+  void cleanup.runUntilStopped();
+  onStop(() => cleanup.stop());
+  const auditExpiry = expireAuditRegularly(store, retention, () => config.audit.keep, log, signal);
+  onStop(() => auditExpiry);
+  return { quotas, uploads, remover, removals: new Removals(reader, users, remover, uploads, cleanup) };
+}
