@@ -147,5 +147,7 @@ describe.each(CASES)('the runtime %s under a %s', (name, supervisor) => {
 
 test('bubblewrap says when it is not installed', async () => {
   vi.stubEnv('PATH', '/nonexistent');
+  // Vitest restores variables only before the next test, and so after the next file has been loaded.
+  onTestFinished(() => void vi.unstubAllEnvs());
   expect(await RUNTIMES.bubblewrap.problem()).toBe('bubblewrap is not installed');
 });
