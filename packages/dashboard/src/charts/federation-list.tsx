@@ -4,7 +4,7 @@ import { counted, whole } from '../format.ts';
 import { describePeer, noteOn, statusOf } from '../peer-status.ts';
 import { href } from '../route.ts';
 import { CpuGauge, type CpuUse, cpuUseOfHome, cpuUseOfPeer } from './cpu-gauge.tsx';
-import type { FederationProps } from './federation.tsx';
+import type { FederationProps } from './federation-props.ts';
 import { mostImportant } from './map-layout.ts';
 
 const MAX_LISTED = 6;

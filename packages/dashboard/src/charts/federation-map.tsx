@@ -5,7 +5,7 @@ import { href } from '../route.ts';
 import type { Size } from '../size.ts';
 import { Canvas } from './canvas.tsx';
 import { CpuGauge, cpuUseOfHome, cpuUseOfPeer } from './cpu-gauge.tsx';
-import type { FederationProps } from './federation.tsx';
+import type { FederationProps } from './federation-props.ts';
 import { flowOf, LINE_PX, layOut, linesOf, type Placed, type Point } from './map-layout.ts';
 
 const RADIUS = { home: 42, peer: 24, dot: 3.5 };

@@ -1,4 +1,3 @@
-import type { LoadSample, PeerInfo, SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { whole } from '../format.ts';
@@ -6,12 +5,7 @@ import { Legend } from '../parts/indicators.tsx';
 import { useSize } from '../size.ts';
 import { FederationList } from './federation-list.tsx';
 import { FederationMap, MIN_MAP_WIDTH_PX } from './federation-map.tsx';
-
-export interface FederationProps {
-  site: SiteInfo;
-  now: LoadSample;
-  peers: PeerInfo[];
-}
+import type { FederationProps } from './federation-props.ts';
 
 /** Where work flows now: as a map, or as a list where a map would not fit. */
 export function Federation(props: FederationProps): VNode {
