@@ -1,4 +1,5 @@
-import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { ifMissing, SMALL_FILE_BYTES } from '@intertie/common';
 import { LIMITS } from '@intertie/protocol';
 import { pipe } from 'it-pipe';
@@ -18,7 +19,7 @@ export async function* readChunks(
   const blocks =
     size <= SMALL_FILE_BYTES
       ? [readFileSync(path).subarray(offset, Math.min(size, end))]
-      : createReadStream(path, { start: offset, end: Math.min(size, end) - 1, highWaterMark: READ_BYTES });
+      : readBlocks(path, offset, Math.min(size, end));
   yield* pipe(blocks, splitIntoChunks);
 }
 
@@ -28,6 +29,22 @@ export async function readChunkAt(path: string, offset: number): Promise<Uint8Ar
   const first = await chunks.next().catch(ifMissing);
   await chunks.return(undefined);
   return first?.value ?? new Uint8Array();
+}
+
+/** `createReadStream` would read ahead, and blocks that wait that long are freed only by a full garbage collection. */
+async function* readBlocks(path: string, offset: number, end: number): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    for (let position = offset; position < end; ) {
+      const buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, end - position));
+      const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
+      if (bytesRead === 0) return;
+      position += bytesRead;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
 }
 
 async function* splitIntoChunks(blocks: AsyncIterable<Buffer> | Buffer[]): AsyncGenerator<Uint8Array> {
