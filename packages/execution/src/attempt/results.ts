@@ -44,7 +44,7 @@ export async function collectResults(
       patterns: launch.outputs,
       taskDir: runtime.workDirOf(dir),
       exact: launch.exactOutputs === true,
-      before: await inputs.initialFiles(dir, runtime.isolates),
+      before: await inputs.initialFiles(dir),
       maxBytes: maxBytes - logBytes,
     };
     const { outputs, problem, skipped } = await collectOutputs(request, blobStore);

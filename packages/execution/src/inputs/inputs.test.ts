@@ -8,20 +8,20 @@ import { Inputs } from './inputs.ts';
 
 // The launch is one that a first-release origin sends: it has no `exactOutputs`.
 test.each([
-  ['copied by this release', true, true, false],
-  ['placed by the first release, unconfined', false, false, false],
-  ['mounted by the first release, so that only its mount point is left', false, true, true],
-])('an input with other bytes after the run, %s', async (_name, isPlaced, isIsolated, countsAsUnchanged) => {
+  ['copied', 'bwrap --bind work /task', false],
+  ['mounted by the first release', 'bwrap --ro-bind /site/files/cache-a/blob /task/in', true],
+])('an input with other bytes after the run, which was %s', async (_name, wrapper, countsAsUnchanged) => {
   const dir = new AttemptDir(scratchDir());
   const [blob, input] = [join(dir.root, 'blob'), join(dir.path('work'), 'in')];
   mkdirSync(dir.path('work'));
   writeFileSync(blob, 'input');
   const entry = { path: 'in', executable: false, content: { hash: await hashFile(blob), bytes: 5 } };
   const launch = { inputs: [{ manifest: entry.content }], outputs: [] };
-  const inputs = await Inputs.of(launch, { pathOf: () => blob }, { read: () => ({ entries: [entry] }) });
-  if (isPlaced) await inputs.place(dir, undefined, { admit: (_sizes, copy) => copy(false) });
+  const blobStore = { dir: '/site/files/cache-a' };
+  const inputs = await Inputs.of(launch, blobStore, { read: () => ({ entries: [entry] }) });
+  writeFileSync(dir.path('wrapper'), wrapper);
   writeFileSync(input, 'other');
 
-  const { hasSameBytes } = await inputs.initialFiles(dir, isIsolated);
+  const { hasSameBytes } = await inputs.initialFiles(dir);
   expect(await hasSameBytes(entry, lstatSync(input, { bigint: true }))).toBe(countsAsUnchanged);
 });

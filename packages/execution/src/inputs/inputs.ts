@@ -1,5 +1,5 @@
-import { type BigIntStats, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { type BigIntStats, mkdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { microsecondsOf } from '@intertie/common';
 import type { Launch } from '@intertie/core';
 import { type BlobStore, hashFile, type InitialFiles, type ManifestCache } from '@intertie/files';
@@ -59,9 +59,8 @@ export class Inputs {
   /** Copies all but the large shared inputs into `work`. */
   async place(dir: AttemptDir, trees: SharedTrees, copying: Omit<CopyOptions, 'umask'>): Promise<Placement> {
     const { byPath, copied, inTree } = this.shared;
-    const sharedAtSamePaths = allWithParents(this.own.map(({ path }) => path)).flatMap(
-      (path) => byPath.get(path) ?? [],
-    );
+    const ownPaths = this.own.map(({ path }) => path);
+    const sharedAtSamePaths = allWithParents(ownPaths).flatMap((path) => byPath.get(path) ?? []);
     const clash = findPathConflict([...this.own, ...sharedAtSamePaths]);
     if (clash !== undefined) throw new Error(`two inputs are both called ${JSON.stringify(clash)}`);
     const options = { ...copying, umask: this.#umask };
@@ -71,21 +70,15 @@ export class Inputs {
       return copyEntries(inTree, this.blobStore, path, options);
     };
     const tree = inTree.length > 0 ? await trees.use(dir, id, build) : undefined;
-    await copyEntries(
-      this.#withDirectories([...copied, ...this.own]),
-      this.blobStore,
-      dir.path('work'),
-      options,
-    );
-    if (this.#mayBeFromFirstRelease) writeFileSync(dir.path('inputs-copied'), '');
+    const entries = this.#withDirectories([...copied, ...this.own]);
+    await copyEntries(entries, this.blobStore, dir.path('work'), options);
     return { tree, inTree, hasLargeCopies: areLarge(this.own) };
   }
 
   /** Describes what was in `work` before the task ran, so that only new and changed files become outputs. */
-  async initialFiles(dir: AttemptDir, isIsolated: boolean): Promise<InitialFiles> {
+  async initialFiles(dir: AttemptDir): Promise<InitialFiles> {
     const placed = await readPlacedFiles(dir);
-    // The first release mounted the inputs of an isolated task, so its directory holds only their mount points.
-    const wereMounted = isIsolated && this.#mayBeFromFirstRelease && !dir.has('inputs-copied');
+    const wereMounted = this.#wereMounted(dir);
     const matches = async ({ path, content }: ManifestEntry, stats: BigIntStats): Promise<boolean> =>
       Number(stats.size) === content?.bytes &&
       (isUntouched(path, stats, placed) || (await hashFile(join(dir.path('work'), path))) === content.hash);
@@ -99,9 +92,13 @@ export class Inputs {
     };
   }
 
-  /** Whether the first release could have prepared this launch, and left it running across an upgrade. */
-  get #mayBeFromFirstRelease(): boolean {
-    return !this.launch.exactOutputs && this.launch.inputs.length > 0;
+  /**
+   * The first release mounted a sandboxed task's inputs from the blob store, so `work` holds only their mount points.
+   * Such a task can outlast an upgrade. Its scripts show how it was started, whatever the site's isolation is today.
+   */
+  #wereMounted(dir: AttemptDir): boolean {
+    if (this.launch.exactOutputs || this.launch.inputs.length === 0) return false;
+    return (dir.read('wrapper') + dir.read('rank')).includes(`/files/${basename(this.blobStore.dir)}/`);
   }
 
   get #umask(): number {
@@ -118,17 +115,15 @@ export class Inputs {
     return entry === undefined || isDirectory(entry);
   }
 
-  /** Adds the directories that the entries and the outputs lie in. A directory that the shared tree has too must be writable, for the tree's files. */
+  /** Adds the directories that the entries and the outputs lie in. */
   #withDirectories(entries: ManifestEntry[]): ManifestEntry[] {
-    return allWithParents([...entries.map(({ path }) => path), ...this.#outputDirectories]).flatMap(
-      (path) => {
-        const entry = this.#entryAt(path);
-        if (!entry) return [];
-        return this.shared.treePaths.has(path)
-          ? { ...entry, mode: modeOf(entry, this.#umask) | 0o700 }
-          : entry;
-      },
-    );
+    const paths = [...entries.map(({ path }) => path), ...this.#outputDirectories];
+    return allWithParents(paths).flatMap((path) => {
+      const entry = this.#entryAt(path);
+      if (!entry) return [];
+      // A directory that the shared tree has too must be writable, for the tree's files.
+      return this.shared.treePaths.has(path) ? { ...entry, mode: modeOf(entry, this.#umask) | 0o700 } : entry;
+    });
   }
 }
 
