@@ -3,7 +3,7 @@
 const MINUTES_PER_DAY = 1_440;
 const MINUTES_PER_WEEK = 7 * MINUTES_PER_DAY;
 /** The load is an average over about this long, so that opening a program evicts nothing. */
-const LOAD_MEMORY_MS = 5_000;
+const LOAD_AVERAGE_MS = 5_000;
 /** An owner who pauses to think has not left. */
 const QUIET_MS = 60_000;
 
@@ -39,7 +39,7 @@ export class DesktopPolicy {
   /** Why no task may run just now, or undefined if they may. */
   reasonToPause({ nowMs, minuteOfWeek, load }: DesktopReading): string | undefined {
     const { shifts, maxLoad = Number.POSITIVE_INFINITY } = this.rules;
-    this.#load += (load - this.#load) * (1 - Math.exp(((this.#readAtMs ?? nowMs) - nowMs) / LOAD_MEMORY_MS));
+    this.#load += (load - this.#load) * (1 - Math.exp(((this.#readAtMs ?? nowMs) - nowMs) / LOAD_AVERAGE_MS));
     this.#readAtMs = nowMs;
     if (this.#load > maxLoad) this.#busyAtMs = nowMs;
     if (shifts.length > 0 && !shifts.some((shift) => covers(shift, minuteOfWeek)))

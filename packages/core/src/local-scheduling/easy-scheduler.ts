@@ -1,5 +1,5 @@
 import type { Gap, NodeClass, Outcome } from '@intertie/protocol';
-import { sumBy } from 'es-toolkit';
+import { minBy, sumBy } from 'es-toolkit';
 import type { AttemptKey, Capacity } from '../backend/backend.ts';
 import type { HasOther, NodeRatings } from '../node-ratings/node-ratings.ts';
 import { fits, least, minus, plannedMs } from '../resources/resources.ts';
@@ -160,11 +160,10 @@ export class EasyScheduler {
     return (ids) => this.#openNodes.some((node) => !ids.has(node.spec.id) && node.canRun(request));
   }
 
+  /** The open nodes, less those that are left out for a while because they keep failing. */
   #inService(nowMs: number): readonly Node[] {
-    return without(
-      this.#openNodes,
-      this.ratings?.leftOut(nowMs, (ids) => this.#openNodes.some(({ spec }) => !ids.has(spec.id))),
-    );
+    const hasOther: HasOther = (ids) => this.#openNodes.some(({ spec }) => !ids.has(spec.id));
+    return without(this.#openNodes, this.ratings?.leftOut(nowMs, hasOther));
   }
 
   #nodesTrustedWith(request: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
@@ -222,12 +221,10 @@ export class EasyScheduler {
   }
 
   #planFor(request: SchedulerRequest, nowMs: number): Plan | undefined {
-    let soonest: Plan | undefined;
-    for (const node of this.#nodesTrustedWith(request, openTo(request, this.#openNodes, nowMs), nowMs)) {
-      const plan = node.canRun(request) ? node.planFor(request, nowMs) : undefined;
-      if (plan && (!soonest || plan.atMs < soonest.atMs)) soonest = plan;
-    }
-    return soonest;
+    const open = openTo(request, this.#openNodes, nowMs);
+    const able = this.#nodesTrustedWith(request, open, nowMs).filter((node) => node.canRun(request));
+    const plans = able.map((node) => node.planFor(request, nowMs));
+    return minBy(plans, ({ atMs }) => atMs);
   }
 
   /** The time until the next task ends, plus the time that all nodes together need for the waiting work. */

@@ -1,4 +1,5 @@
 import { type Gap, LIMITS, type NodeClass } from '@intertie/protocol';
+import { minBy } from 'es-toolkit';
 import { fits, type Resources } from '../resources/resources.ts';
 
 type Hardware = Resources & { platform: string };
@@ -7,7 +8,7 @@ function shapeOf({ cpus, memoryBytes, gpus, platform }: Hardware): string {
   return `${platform} ${cpus} ${memoryBytes} ${gpus}`;
 }
 
-/** Rarer and larger first, since those are what a wide task must be able to find. */
+/** Machines with GPUs and large machines come first, since a demanding task has few others to choose from. */
 function largestFirst(a: Resources, b: Resources): number {
   return b.gpus - a.gpus || b.cpus - a.cpus || b.memoryBytes - a.memoryBytes;
 }
@@ -46,29 +47,26 @@ export class NodeClasses {
   }
 }
 
-/** Counts the nodes of one group as those of the next smaller one, where that understates them the least. */
+/**
+ * Counts the nodes of one group as those of the next smaller one, where that understates them the least.
+ * If no group has a smaller one of its platform, the smallest is left out.
+ */
 function mergeClosestClasses(groups: { shapes: string[]; nodeClass: NodeClass }[]): void {
-  let best = {
-    at: groups.length - 1,
-    into: undefined as (typeof groups)[number] | undefined,
-    loss: Number.POSITIVE_INFINITY,
-  };
-  for (const [at, { nodeClass: larger }] of groups.entries()) {
-    const into = groups.find(
-      ({ nodeClass }, other) =>
-        other > at && nodeClass.platform === larger.platform && fits(nodeClass, larger),
-    );
-    if (!into) continue;
+  const merges = groups.flatMap((from, at) => {
+    const larger = from.nodeClass;
+    const into = groups
+      .slice(at + 1)
+      .find(({ nodeClass }) => nodeClass.platform === larger.platform && fits(nodeClass, larger));
+    if (!into) return [];
     const lost = (resource: keyof Resources): number =>
       1 - (into.nodeClass[resource] + 1) / (larger[resource] + 1);
-    const loss = lost('cpus') + lost('memoryBytes') + lost('gpus');
-    if (loss < best.loss) best = { at, into, loss };
-  }
-  for (const { shapes, nodeClass } of groups.splice(best.at, 1)) {
-    if (!best.into) continue;
-    best.into.shapes.push(...shapes);
-    best.into.nodeClass.nodes += nodeClass.nodes;
-  }
+    return { at, from, into, loss: lost('cpus') + lost('memoryBytes') + lost('gpus') };
+  });
+  const best = minBy(merges, ({ loss }) => loss);
+  groups.splice(best?.at ?? -1, 1);
+  if (!best) return;
+  best.into.shapes.push(...best.from.shapes);
+  best.into.nodeClass.nodes += best.from.nodeClass.nodes;
 }
 
 /** Merges the equal gaps of different nodes, and keeps the largest that an advert has room for. */

@@ -30,7 +30,7 @@ export class ArrivalQueue implements Queue {
 
   delete(key: AttemptKey): SchedulerRequest | undefined {
     const request = this.#waiting.get(key);
-    if (request) this.#waiting.delete(key);
+    this.#waiting.delete(key);
     return request;
   }
 

@@ -1,12 +1,5 @@
 import type { Outcome } from '@intertie/protocol';
-import type {
-  AttemptKey,
-  Backend,
-  BackendChange,
-  BackendUpdate,
-  Capacity,
-  Launch,
-} from '../backend/backend.ts';
+import type { AttemptKey, Backend, BackendUpdate, Capacity, Launch } from '../backend/backend.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { Clock } from '../util/clock.ts';
 import type { EasyScheduler } from './easy-scheduler.ts';
@@ -83,7 +76,7 @@ export class ScheduledBackend implements Backend {
 
   withdraw(key: AttemptKey): void {
     const state = this.#slots.get(key)?.state;
-    if (state === 'waiting' || state === 'granted') this.#release(key, { kind: 'dropped', key });
+    if (state === 'waiting' || state === 'granted') this.#release(key);
   }
 
   stop(key: AttemptKey): void {
@@ -126,7 +119,7 @@ export class ScheduledBackend implements Backend {
     const { key } = slot.launch;
     const node = this.scheduler.openNodeOf(key);
     slot.state = 'starting';
-    if (node === undefined) this.#release(key, { kind: 'dropped', key });
+    if (node === undefined) this.#release(key);
     else this.executor.start(slot.launch, node);
   }
 
@@ -139,7 +132,7 @@ export class ScheduledBackend implements Backend {
       if (slot.stopped) this.executor.kill(key);
     }
     for (const [key, { state }] of this.#slots) {
-      if (state === 'recovering') this.#release(key, { kind: 'dropped', key });
+      if (state === 'recovering') this.#release(key);
     }
     this.#recovered = true;
     this.#schedule();
@@ -157,8 +150,7 @@ export class ScheduledBackend implements Backend {
     const slot = this.#slots.get(key);
     if (!slot) return;
     this.#onStarted(key);
-    const rated = this.scheduler.rate(slot.launch, outcome, this.#nowMs);
-    this.#release(key, { kind: 'ended', key, outcome: rated });
+    this.#release(key, this.scheduler.rate(slot.launch, outcome, this.#nowMs));
     if (slot.forgotten) this.executor.forget(key);
   }
 
@@ -166,24 +158,23 @@ export class ScheduledBackend implements Backend {
     const state = this.#slots.get(key)?.state;
     // After a restart the task was reported as started, in case it had. So it must be reported as ended.
     if (state === 'running') this.#onEnded(key, bareOutcome('evicted', 'its machine turned it away'));
-    else if (state) this.#release(key, { kind: 'dropped', key });
+    else if (state) this.#release(key);
   }
 
   #onNodes(nodes: NodeSpec[]): void {
     this.scheduler.setNodes(nodes);
     for (const [key, { state }] of this.#slots) {
-      if (state === 'granted' && this.scheduler.openNodeOf(key) === undefined)
-        this.#release(key, { kind: 'dropped', key });
+      if (state === 'granted' && this.scheduler.openNodeOf(key) === undefined) this.#release(key);
     }
     this.#schedule();
     this.#updates.add();
   }
 
-  #release(key: AttemptKey, change: BackendChange): void {
+  /** Frees the task's place. With no outcome the task never started, and is reported as dropped. */
+  #release(key: AttemptKey, outcome?: Outcome): void {
     this.#slots.delete(key);
-    const ranMs = (change.kind === 'ended' && change.outcome.runtimeMs) || undefined;
-    this.scheduler.remove(key, this.#nowMs, ranMs);
-    this.#updates.add(change);
+    this.scheduler.remove(key, this.#nowMs, outcome?.runtimeMs || undefined);
+    this.#updates.add(outcome ? { kind: 'ended', key, outcome } : { kind: 'dropped', key });
     this.#schedule();
   }
 }

@@ -1,5 +1,6 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { errorCode } from '@intertie/common';
 import { globMatcher, LIMITS, type Outcome } from '@intertie/protocol';
 import { uniq } from 'es-toolkit';
 import { REPORT_FILE } from '../scripts/background.ts';
@@ -33,7 +34,7 @@ export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefi
     }
   } catch (error) {
     // The task has made its own directory unreadable.
-    if ((error as NodeJS.ErrnoException).code === 'EACCES') return undefined;
+    if (errorCode(error) === 'EACCES') return undefined;
     throw error;
   }
   const valuesOf = (kind: string): string[] =>
@@ -54,11 +55,9 @@ export function backgroundOutcome(
   { processes, files, wereBusy }: BackgroundReport,
   outputPatterns: readonly string[],
 ): Pick<Outcome, 'cause' | 'detail'> {
-  const outputs =
-    outputPatterns.length === 0
-      ? files
-      : files.filter((file) => outputPatterns.some((pattern) => globMatcher(pattern)(file)));
-  const isCut = wereBusy || (outputs.length > 0 && outputPatterns.length > 0);
+  const asked = files.filter((file) => outputPatterns.some((pattern) => globMatcher(pattern)(file)));
+  const outputs = outputPatterns.length === 0 ? files : asked;
+  const isCut = wereBusy || asked.length > 0;
   const ended = `${named(processes)} still ran in the background, and had to be ended`;
   const cure = 'Have the command wait for what it starts, or end it';
   const harm = outputs.length > 0 ? `${named(outputs)} may be cut short` : 'its outputs may be incomplete';

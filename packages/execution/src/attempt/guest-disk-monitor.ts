@@ -29,7 +29,7 @@ const RECORDING = { tries: 50, everyMs: 100 };
 
 const EVICTED: StopReason = { cause: 'evicted', detail: SHORTAGES.disk };
 
-export interface DiskUser {
+interface MonitoredTask {
   dir: AttemptDir;
   /** Absent for a task of the site's own, which is never stopped. */
   guest?: { inputBytes: number };
@@ -41,7 +41,7 @@ export interface DiskUser {
   deletedFileBytes?(): number;
 }
 
-interface TrackedTask extends DiskUser {
+interface TrackedTask extends MonitoredTask {
   /** The disk that the task used when it was last measured. */
   bytes: number;
   roomAtStartBytes: Promise<number>;
@@ -63,13 +63,14 @@ export class GuestDiskMonitor {
     return [...this.#tasks.values()].some(({ guest }) => guest);
   }
 
-  add(user: DiskUser): void {
+  add(added: MonitoredTask): void {
+    const { dir, guest, mayBeRecovered } = added;
     // The disk's present state says nothing about a task that ended before the restart.
-    if (user.mayBeRecovered && existsSync(user.dir.path('exit'))) return;
-    const roomAtStartBytes = user.guest ? this.#space().then(guestRoomBytes, () => 0) : Promise.resolve(0);
-    const task = { ...user, bytes: 0, roomAtStartBytes, ranBesideGuests: this.hasGuests, isAffected: false };
-    if (user.guest) for (const other of this.#tasks.values()) other.ranBesideGuests = true;
-    this.#tasks.set(user.dir.root, task);
+    if (mayBeRecovered && existsSync(dir.path('exit'))) return;
+    const roomAtStartBytes = guest ? this.#space().then(guestRoomBytes, () => 0) : Promise.resolve(0);
+    const task = { ...added, bytes: 0, roomAtStartBytes, ranBesideGuests: this.hasGuests, isAffected: false };
+    if (guest) for (const other of this.#tasks.values()) other.ranBesideGuests = true;
+    this.#tasks.set(dir.root, task);
   }
 
   /** Call often. It never rejects. */
@@ -187,11 +188,7 @@ async function discardFiles(dir: AttemptDir): Promise<void> {
 }
 
 /** Replaces the first record of a stop for lack of room, which a full disk may have cut short. Other stops are kept. */
-async function recordStop(
-  dir: AttemptDir,
-  reason: StopReason,
-  atMs: number | undefined,
-): Promise<StopReason> {
+async function recordStop(dir: AttemptDir, reason: StopReason, atMs?: number): Promise<StopReason> {
   const first = dir.stopped();
   if (first && first.detail !== SHORTAGES.disk) return first;
   for (let tries = 0; tries < RECORDING.tries; tries++) {

@@ -5,7 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { cloneMode, fileTimeOf, flush, SMALL_FILE_BYTES } from '@intertie/common';
 import type { AdmitCopies, BlobStore } from '@intertie/files';
 import { isDirectory, type ManifestEntry } from '@intertie/protocol';
-import { chunk } from 'es-toolkit';
+import { chunk, partition, uniq } from 'es-toolkit';
 import pLimit from 'p-limit';
 
 const FILES_AT_ONCE = 16;
@@ -52,24 +52,16 @@ async function makeEntries(
   { umask, durable }: CopyOptions,
   copyMode: number,
 ): Promise<void> {
-  const [directories, leaves] = [entries.filter(isDirectory), entries.filter((entry) => !isDirectory(entry))];
-  const parents = new Set([
-    ...directories.map(({ path }) => path),
-    ...leaves.map(({ path }) => dirname(path)),
-  ]);
-  await inBatches([...parents], (path) => mkdirSync(join(root, path), { recursive: true }));
+  const [directories, leaves] = partition(entries, (entry) => isDirectory(entry));
+  const parents = [...directories.map(({ path }) => path), ...leaves.map(({ path }) => dirname(path))];
+  await inBatches(uniq(parents), (path) => mkdirSync(join(root, path), { recursive: true }));
 
   const files = leaves.flatMap(({ path, content }) =>
     content ? { from: blobStore.pathOf(content.hash), to: join(root, path), bytes: content.bytes } : [],
   );
-  await inBatches(
-    files.filter(({ bytes }) => bytes <= SMALL_FILE_BYTES),
-    ({ from, to }) => copyFileSync(from, to, copyMode),
-  );
-  await pLimit(FILES_AT_ONCE).map(
-    files.filter(({ bytes }) => bytes > SMALL_FILE_BYTES),
-    ({ from, to }) => copyFile(from, to, copyMode),
-  );
+  const [small, large] = partition(files, ({ bytes }) => bytes <= SMALL_FILE_BYTES);
+  await inBatches(small, ({ from, to }) => copyFileSync(from, to, copyMode));
+  await pLimit(FILES_AT_ONCE).map(large, ({ from, to }) => copyFile(from, to, copyMode));
 
   // Directories come last, since filling one changes its time, and its mode may forbid that.
   await inBatches([...leaves, ...directories], (entry) => {

@@ -35,10 +35,8 @@ export class InputPlacer {
   async place(inputs: Inputs, dir: AttemptDir, options: PlacingOptions): Promise<boolean> {
     const { whose, overlayProbe, runsElsewhere } = options;
     const admit = this.space.forCopies(whose);
-    const { tree, inTree, hasLargeCopies } = await inputs.place(dir, this.#trees, {
-      durable: runsElsewhere,
-      admit,
-    });
+    const copying = { durable: runsElsewhere, admit };
+    const { tree, inTree, hasLargeCopies } = await inputs.place(dir, this.#trees, copying);
     const mayOverlay = tree !== undefined && overlayProbe !== undefined;
     if (mayOverlay && this.#overlaysWorkHere && !hasLargeCopies) chooseOverlay(dir, tree);
     else if (tree !== undefined || hasLargeCopies) {

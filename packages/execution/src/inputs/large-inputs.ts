@@ -20,11 +20,7 @@ export const FINISH_INPUTS = `{ [ ! -e ${SCRIPT} ] || /bin/sh ${SCRIPT}; }`;
  * The script chooses an overlay of `tree` if `overlayProbe` succeeds, or else copies the tree.
  * Then it lists the files, so that those that the task leaves alone need not be hashed again.
  */
-export function writeFinishingScript(
-  dir: AttemptDir,
-  tree: string | undefined,
-  overlayProbe: string | undefined,
-): void {
+export function writeFinishingScript(dir: AttemptDir, tree?: string, overlayProbe?: string): void {
   const overlay = `mkdir -p ${OVERLAY.scratch} && ${overlayProbe} && : >${OVERLAY.mark}`;
   // The pause puts the last copy in an earlier tick of the clock than the listing.
   const copy = `{ cp -RP --preserve=mode,timestamps --reflink="\${1:-auto}" ${OVERLAY.lower}/. work && sleep 0.02; }`;

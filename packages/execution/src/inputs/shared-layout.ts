@@ -1,5 +1,5 @@
 import { isDirectory, type ManifestEntry, parentsOf } from '@intertie/protocol';
-import { sumBy } from 'es-toolkit';
+import { partition, sumBy } from 'es-toolkit';
 
 /** Inputs that cost no more than this are copied for each task. */
 const SMALL_BYTES = 16 * 2 ** 20;
@@ -37,10 +37,8 @@ export function indexByPath(entries: readonly ManifestEntry[]): Map<string, Mani
 
 function layOut(entries: ManifestEntry[]): SharedLayout {
   const small = areLarge(entries) ? smallDirectories(entries) : undefined;
-  const isCopied = ({ path }: ManifestEntry): boolean => small?.has(topOf(path)) ?? true;
-  const inTree = entries.filter((entry) => !isCopied(entry));
-  const treePaths = new Set(inTree.map(({ path }) => path));
-  return { byPath: indexByPath(entries), copied: entries.filter(isCopied), inTree, treePaths };
+  const [copied, inTree] = partition(entries, ({ path }) => small?.has(topOf(path)) ?? true);
+  return { byPath: indexByPath(entries), copied, inTree, treePaths: new Set(inTree.map(({ path }) => path)) };
 }
 
 /** An overlay cannot rename a directory of its lower layer in one step, so small directories stay out of the tree. */

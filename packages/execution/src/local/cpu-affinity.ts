@@ -3,7 +3,7 @@
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { readProc } from '@intertie/common';
-import { countBy, range } from 'es-toolkit';
+import { countBy, range, attempt as tryCatch } from 'es-toolkit';
 
 /** The CPUs that this process may run on. Its status can list offline CPUs too: 0-127 on a machine with four. */
 export function allowedCpus(status = readProc(process.pid, 'status'), online = onlineCpuList()): number[] {
@@ -13,11 +13,7 @@ export function allowedCpus(status = readProc(process.pid, 'status'), online = o
 
 /** Empty in a container that has no /sys. */
 function onlineCpuList(): string {
-  try {
-    return readFileSync('/sys/devices/system/cpu/online', 'utf8');
-  } catch {
-    return '';
-  }
+  return tryCatch(() => readFileSync('/sys/devices/system/cpu/online', 'utf8'))[1] ?? '';
 }
 
 /** Parses a list such as 0-3,8. */

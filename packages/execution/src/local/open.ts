@@ -1,14 +1,16 @@
 import { THIS_PLATFORM } from '@intertie/common';
-import { SpoolGuard } from '@intertie/core';
+import { type FreeSpaceProbe, SpoolGuard } from '@intertie/core';
+import { hasRoom } from '@intertie/files';
 import { fairShareBackend } from '../backend/fair-share-backend.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
 import type { ProcessSections } from './config.ts';
-import { freeSpaceProbe } from './free-space-probe.ts';
 import { ProcessExecutor } from './process-executor.ts';
 
 const NO_SANDBOX =
   'with no sandbox this site takes no guests, and runs only the tasks of the holder of admin.token, unconfined. Install bubblewrap';
+/** More than a failed task frees, so that its own removal does not look like the cure. */
+const PROBE_BYTES = 2 ** 20;
 
 export async function openProcessBackend(options: BackendOptions<ProcessSections>): Promise<SiteBackend> {
   const { siteDir, spoolDir, config, runnerPath, log } = options;
@@ -45,5 +47,16 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
       closing.abort();
       executor.close();
     },
+  };
+}
+
+/** Tests for room by writing a file in `dir`. The probe gives no answer once `closed` is aborted. */
+function freeSpaceProbe(dir: string, closed: AbortSignal): FreeSpaceProbe {
+  return (afterMs, answer) => {
+    const probe = async (): Promise<void> => {
+      const found = !closed.aborted && (await hasRoom(dir, PROBE_BYTES));
+      if (!closed.aborted) answer(found);
+    };
+    setTimeout(probe, afterMs).unref();
   };
 }

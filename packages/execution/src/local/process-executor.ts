@@ -157,20 +157,15 @@ export class ProcessExecutor implements Executor {
   async #supervise({ attempt, stop }: Task): Promise<Outcome> {
     const { launch, dir } = attempt;
     attempt.markRunning();
-    const over = this.runner.run(dir.root, this.#termsOf(launch), () => this.#listener?.started(launch.key));
-    if (stop) this.runner.stop(dir.root, stop);
-    await over;
+    await this.runner.run(dir.root, this.#termsOf(launch), stop, () => this.#listener?.started(launch.key));
     return attempt.collect(endingOf(launch, dir));
   }
 
   /** If the stray's records stay unreadable this rejects, and the next daemon tries again. */
   async #stopStray(key: AttemptKey): Promise<void> {
     const dir = this.attempts.dirOf(key);
-    if ((await this.#findRunWhenReadable(dir)) !== 'unstarted') {
-      const over = this.runner.run(dir.root, this.#termsOf(undefined), () => undefined);
-      this.runner.stop(dir.root, CANCELLED);
-      await over;
-    }
+    const run = await this.#findRunWhenReadable(dir);
+    if (run !== 'unstarted') await this.runner.run(dir.root, this.#termsOf(undefined), CANCELLED);
     this.attempts.remove(key);
   }
 

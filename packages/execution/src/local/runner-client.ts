@@ -9,7 +9,7 @@ const RESPAWN_MS = 500;
 interface Run {
   terms: RunTerms;
   stop?: StopReason;
-  onStarted(): void;
+  onStarted?(): void;
   onOver(): void;
 }
 
@@ -27,11 +27,11 @@ export class RunnerClient {
     this.#spawn();
   }
 
-  /** Resolves once none of the attempt's processes is left. */
-  run(root: string, terms: RunTerms, onStarted: () => void): Promise<void> {
+  /** Resolves once none of the attempt's processes is left. With `stop`, the runner stops the task at once. */
+  run(root: string, terms: RunTerms, stop?: StopReason, onStarted?: () => void): Promise<void> {
     return new Promise((onOver) => {
-      this.#runs.set(root, { terms, onStarted, onOver });
-      this.#send({ kind: 'run', root, terms });
+      this.#runs.set(root, { terms, stop, onStarted, onOver });
+      this.#send({ kind: 'run', root, terms, stop });
     });
   }
 
@@ -39,7 +39,7 @@ export class RunnerClient {
     const run = this.#runs.get(root);
     if (!run) return;
     run.stop ??= reason;
-    this.#send({ kind: 'stop', root, reason });
+    this.#send({ kind: 'stop', root, stop: run.stop });
   }
 
   close(): void {
@@ -66,12 +66,9 @@ export class RunnerClient {
     child.on('message', ({ kind, root }: FromRunner) => {
       const run = this.#runs.get(root);
       if (kind === 'over') this.#runs.delete(root);
-      run?.[kind === 'over' ? 'onOver' : 'onStarted']();
+      run?.[kind === 'over' ? 'onOver' : 'onStarted']?.();
     });
-    for (const [root, { terms, stop }] of this.#runs) {
-      this.#send({ kind: 'run', root, terms });
-      if (stop) this.#send({ kind: 'stop', root, reason: stop });
-    }
+    for (const [root, { terms, stop }] of this.#runs) this.#send({ kind: 'run', root, terms, stop });
   }
 
   #send(message: ToRunner): void {

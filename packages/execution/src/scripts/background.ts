@@ -10,17 +10,15 @@ export const STOP_REQUEST = 'URG';
 export const REPORT_FILE = '.intertie-background';
 
 /** How many seconds the script waits for background processes. */
-interface Waits {
+const WAITS = {
   /** The wait for idle processes that have a file of the task's open for writing, or read a pipe. */
-  idleWriters: number;
-  idleOthers: number;
+  idleWriters: 30,
+  idleOthers: 5,
   /** The wait for processes that keep working. The command's own runtime is added to it. */
-  busy: number;
+  busy: 600,
   /** The wait after a command that failed, and after the SIGTERM that ends the wait. */
-  brief: number;
-}
-
-const WAITS: Waits = { idleWriters: 30, idleOthers: 5, busy: 600, brief: 2 };
+  brief: 2,
+};
 /** A process is busy if it is running in this many samples in a row. So a monitor that wakes now and then is idle. */
 const BUSY_SAMPLES = 5;
 
@@ -31,7 +29,7 @@ export interface BackgroundOptions {
   scope: ProcessScope;
   workDir: string;
   tmpDir: string;
-  waits?: Waits;
+  waits?: typeof WAITS;
 }
 
 /** Shell for before the task's set-up. It sets `_intertie_stopped` when SIGTERM arrives. */

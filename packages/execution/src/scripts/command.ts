@@ -1,12 +1,26 @@
 import { quoted } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
 import { afterCommand, type BackgroundOptions, beforeSetup, stopTimer } from './background.ts';
-import { threadVariables } from './threads.ts';
 
 export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 export const DEFAULT_UMASK = 0o022;
 /** How a shell reports a death by SIGTERM. */
 export const TERMINATED = 143;
+
+/**
+ * These size a program's thread pools for the task's CPUs. OpenBLAS, MKL, BLIS, PyTorch and nproc all obey the first.
+ * Their own variables are left unset, because those would overrule a user who sets only OMP_NUM_THREADS.
+ */
+const THREAD_VARIABLES = [
+  'OMP_NUM_THREADS',
+  'GOMAXPROCS',
+  'JULIA_NUM_THREADS',
+  'JULIA_CPU_THREADS',
+  'PYTHON_CPU_COUNT',
+  'LOKY_MAX_CPU_COUNT',
+  'POLARS_MAX_THREADS',
+  'RAYON_NUM_THREADS',
+];
 
 interface CommandOptions extends BackgroundOptions {
   launch: Launch;
@@ -54,7 +68,7 @@ function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: Comm
   return [
     ...[`PATH=${TASK_PATH}`, `HOME=${tmpDir}`, `TMPDIR=${tmpDir}`, 'LANG=C.UTF-8'],
     ...[`USER=${user}`, `LOGNAME=${user}`],
-    ...threadVariables(perRank(launch.needs).cpus),
+    ...THREAD_VARIABLES.map((name) => `${name}=${perRank(launch.needs).cpus}`),
     ...(visibleGpus === undefined ? [] : [`CUDA_VISIBLE_DEVICES=${visibleGpus}`]),
     ...(rankLauncher ? [`INTERTIE_LAUNCHER=${rankLauncher}`] : []),
   ];
@@ -64,11 +78,7 @@ function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: Comm
 const AS_MPI_RANK = `export INTERTIE_RANK="\${PMI_RANK:-\${PMIX_RANK:-$OMPI_COMM_WORLD_RANK}}" PATH="$1"; shift; exec "$@"`;
 
 /** Shell that starts the ranks. `start` runs among the user's variables, so it uses no name that a user might have. */
-function startOf(
-  command: string,
-  ranks: number,
-  launcher: string | undefined,
-): { before: string; start: string } {
+function startOf(command: string, ranks: number, launcher?: string): { before: string; start: string } {
   if (ranks === 1) return { before: '', start: `exec ${command}` };
   if (launcher) {
     const start = `_intertie_user_path=$PATH

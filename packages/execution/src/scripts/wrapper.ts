@@ -13,7 +13,7 @@ export function wrapperScript(
   launcher: string,
   { interactive, atMostOnce }: Pick<Launch, 'interactive' | 'atMostOnce'>,
 ): string {
-  const file = (part: AttemptFile): string => quoted(dir.path(part));
+  const file = (name: AttemptFile): string => quoted(dir.path(name));
   // A log that could not be written in full is removed. That works on a full disk too, and tells the gateway of the loss.
   const keep = (log: 'stdout' | 'stderr'): string => `cat >${file(log)} || rm -f ${file(log)}`;
   // Stdin is a file and not a pipe, since another machine may write it. tail follows the file until the loop ends.

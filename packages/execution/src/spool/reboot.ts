@@ -30,7 +30,7 @@ export async function discardIfRebooted(tasksDir: string): Promise<void> {
 
 async function discard(dir: AttemptDir): Promise<void> {
   if (!dir.hasStarted() && dir.forbidStart()) return;
-  for (const part of ['exit', 'stopped'] as const) await rm(dir.path(part), { force: true });
+  for (const name of ['exit', 'stopped'] as const) await rm(dir.path(name), { force: true });
   dir.markStopped('vanished', 'its machine restarted', 0);
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 
 const STANDARD_STREAMS = 3;
 const CLOSE_ON_EXEC = 0o2000000;
@@ -14,13 +14,9 @@ export function closeInheritedFiles(): void {
 }
 
 function survivesExec(descriptor: number): boolean {
-  let info: string;
-  try {
-    info = readFileSync(`/proc/self/fdinfo/${descriptor}`, 'utf8');
-  } catch (error) {
-    // The listing's own descriptor is in the listing, and closed by now.
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
-    throw error;
-  }
-  return (Number.parseInt(/^flags:\s*(\d+)/m.exec(info)?.[1] ?? '0', 8) & CLOSE_ON_EXEC) === 0;
+  const info = `/proc/self/fdinfo/${descriptor}`;
+  // The listing's own descriptor is in the listing, and closed by now.
+  if (!existsSync(info)) return false;
+  const flags = /^flags:\s*(\d+)/m.exec(readFileSync(info, 'utf8'))?.[1] ?? '0';
+  return (Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
 }

@@ -5,7 +5,7 @@ import { constants, setPriority } from 'node:os';
 import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { GuestMonitor } from './guest-monitor.ts';
 import { closeInheritedFiles } from './inherited-files.ts';
-import { FOR_WORKER, type FromRunner, type ToRunner } from './messages.ts';
+import { FOR_WORKER, type FromRunner, type RunTerms, type ToRunner } from './messages.ts';
 import { ProcessTable } from './process-table.ts';
 import { TaskShells } from './task-shells.ts';
 import { MEASURING_SHARE, TaskSupervisor } from './task-supervisor.ts';
@@ -38,6 +38,20 @@ function checkAll(): void {
   if (isChecking) setTimeout(checkAll, CHECK_MS);
 }
 
+function supervise(root: string, terms: RunTerms): void {
+  const task = new TaskSupervisor(new AttemptDir(root), terms, shells, async () => {
+    await guests.finish(task);
+    tasks.delete(root);
+    send({ kind: 'over', root });
+  });
+  tasks.set(root, task);
+  guests.add(task);
+  task.start();
+  send({ kind: 'started', root });
+  if (!isChecking) setTimeout(checkAll, CHECK_MS);
+  isChecking = true;
+}
+
 closeInheritedFiles();
 
 if (process.argv.includes(FOR_WORKER)) {
@@ -49,21 +63,7 @@ if (process.argv.includes(FOR_WORKER)) {
 }
 
 process.on('message', (message: ToRunner) => {
-  const { root } = message;
-  if (message.kind === 'stop') {
-    tasks.get(root)?.stop(message.reason.cause, message.reason.detail);
-    return;
-  }
-  if (tasks.has(root)) return;
-  const task = new TaskSupervisor(new AttemptDir(root), message.terms, shells, async () => {
-    await guests.finish(task);
-    tasks.delete(root);
-    send({ kind: 'over', root });
-  });
-  tasks.set(root, task);
-  guests.add(task);
-  task.start();
-  send({ kind: 'started', root });
-  if (!isChecking) setTimeout(checkAll, CHECK_MS);
-  isChecking = true;
+  const { root, stop } = message;
+  if (message.kind === 'run' && !tasks.has(root)) supervise(root, message.terms);
+  if (stop) tasks.get(root)?.stop(stop.cause, stop.detail);
 });

@@ -18,9 +18,11 @@ export interface RunTerms {
   guest?: { lentMemoryBytes: number; claimsMemory: boolean };
 }
 
-/** Both are safe to repeat. `run` adopts an attempt that has started already. */
-export type ToRunner =
-  { kind: 'run'; root: string; terms: RunTerms } | { kind: 'stop'; root: string; reason: StopReason };
+/** Both are safe to repeat. `run` adopts an attempt that has started already. Either may give a reason to stop it. */
+export type ToRunner = { root: string; stop?: StopReason } & (
+  | { kind: 'run'; terms: RunTerms }
+  | { kind: 'stop' }
+);
 
 /** `over` means that none of the task's processes is left. */
 export interface FromRunner {

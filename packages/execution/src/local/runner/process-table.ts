@@ -6,10 +6,6 @@ import { groupBy, sumBy, uniqBy } from 'es-toolkit';
 const KILL_POLL_MS = 10;
 const MAX_PAUSE_ROUNDS = 5;
 
-function isAlive({ pid, startTicks }: ProcessInfo): boolean {
-  return processInfo(pid)?.startTicks === startTicks;
-}
-
 function bytesOfField(text: string, field: string): number | undefined {
   const amount = new RegExp(`^${field}:\\s+(\\d+) kB`, 'm').exec(text)?.[1];
   return amount === undefined ? undefined : Number(amount) * 1024;
@@ -126,6 +122,7 @@ export async function killProcessTree(session: number): Promise<void> {
     // The wrapper's process group is killed first and as a whole, or it would record our signal as the command's own end.
     for (const pid of [-session, ...left.map((process) => process.pid)]) kill(pid);
     await sleep(KILL_POLL_MS);
-    left = uniqBy([...left.filter(isAlive), ...new ProcessTable().processTree(session)], ({ pid }) => pid);
+    const alive = left.filter(({ pid, startTicks }) => processInfo(pid)?.startTicks === startTicks);
+    left = uniqBy([...alive, ...new ProcessTable().processTree(session)], ({ pid }) => pid);
   }
 }

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
 import { quoted, TASK_SHELL_NAME, taskShellDirectoryOf } from '@intertie/common';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
@@ -24,15 +24,16 @@ export function belongsToWrapper(dir: AttemptDir, pid: number): boolean {
  * cost a short task a tenth of its time. If the runner dies, the shell finishes its task and then exits.
  */
 export class TaskShell {
-  readonly #shell: ChildProcess;
+  readonly #shell = spawn('/bin/sh', ['-s', TASK_SHELL_NAME], {
+    detached: true,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  /** Undefined if the shell could not be started. */
+  readonly pid = this.#shell.pid;
   #onEnd: (() => void) | undefined;
   #isUsable = true;
 
   constructor() {
-    this.#shell = spawn('/bin/sh', ['-s', TASK_SHELL_NAME], {
-      detached: true,
-      stdio: ['pipe', 'pipe', 'ignore'],
-    });
     const die = (): void => {
       this.#isUsable = false;
       this.#end();
@@ -41,11 +42,6 @@ export class TaskShell {
     // A failed write means that the shell has died, which the handlers above report.
     this.#shell.stdin?.on('error', () => undefined);
     this.#shell.stdout?.on('data', () => this.#end());
-  }
-
-  /** Undefined if the shell could not be started. */
-  get pid(): number | undefined {
-    return this.#shell.pid;
   }
 
   get isUsable(): boolean {
