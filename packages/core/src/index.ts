@@ -24,14 +24,14 @@ export type {
   QueuedJob,
 } from './batch-scheduling/listings.ts';
 export type { BatchSettings, Queue } from './batch-scheduling/settings.ts';
-export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './config/rules.ts';
-export type { Settings } from './config/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';
 export type { FileRefs, Notice, TaskPage, Transfer } from './context/effects.ts';
 export type { JobId } from './context/numbering.ts';
-export { Driver, type Ports } from './driver/driver.ts';
+export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './context/rules.ts';
+export type { Settings } from './context/settings.ts';
 export type { Estimate, FinishEstimate } from './estimates/estimator.ts';
 export type { WaitingTasks, WaitReason } from './estimates/wait-reasons.ts';
+export { Driver, type Ports } from './gateway/driver.ts';
 export type { Event } from './gateway/events.ts';
 export { Gateway, type Submitted } from './gateway/gateway.ts';
 export { DEFAULT_STRATEGIES, type Strategies } from './gateway/strategies.ts';

@@ -1,5 +1,5 @@
 import type { GuestTable } from '../attempts/guest-table.ts';
-import { namesIn, type Rules } from '../config/rules.ts';
+import { namesIn, type Rules } from '../context/rules.ts';
 import type { HomeAttempts } from '../handoff/home-attempts.ts';
 import type { Host } from '../handoff/host.ts';
 import type { Introductions } from '../joining/introductions.ts';

@@ -1,7 +1,7 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import { foldCase } from '../config/rules.ts';
 import type { Context } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
+import { foldCase } from '../context/rules.ts';
 import type { Host } from '../handoff/host.ts';
 import type { Origin } from '../handoff/origin.ts';
 import type { TermsPublisher } from '../handoff/terms-publisher.ts';

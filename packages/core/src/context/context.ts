@@ -1,10 +1,10 @@
-import type { Settings } from '../config/settings.ts';
 import type { Instant } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { Timers } from '../util/timers.ts';
 import type { Batch, Effect, Notice, TableWrite } from './effects.ts';
 import { Epochs } from './epochs.ts';
 import { type Counters, type EpochRecord, epochAt, skipIssuedJobIds } from './numbering.ts';
+import type { Settings } from './settings.ts';
 
 // Each module declares the tables that it owns, as a type from a table's name to its row: `{ user: UserRecord }`.
 // It can then read and write those tables and no others. gateway/tables.ts joins them into the store's schema.

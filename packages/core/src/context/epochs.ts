@@ -4,10 +4,10 @@ import type { AttemptId, Version } from '@intertie/protocol';
 import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import type { Settings } from '../config/settings.ts';
 import type { Instant } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { type Counters, type EpochRecord, epochAt } from './numbering.ts';
+import type { Settings } from './settings.ts';
 
 const VERSIONS_PER_START = 2 ** 32;
 /** Versions are reserved in the store in blocks of this size, so that an advert costs no write. */

@@ -1,10 +1,10 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { SiteOption } from '../forecasts/forecaster.ts';
 import type { RuledOut } from '../jobs/decision.ts';
 import { jobState } from '../jobs/job.ts';
 import type { LiveAttempt } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
+import type { SiteOption } from '../matching/forecaster.ts';
 import type { DeadlineCalibration, DeadlineFeatures } from '../prediction/calibration.ts';
 import type { Basis } from '../prediction/predictor.ts';
 import type { WaitHistory } from '../prediction/wait-history.ts';

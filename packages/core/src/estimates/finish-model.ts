@@ -1,14 +1,14 @@
 import type { SiteId } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
-import type { Availability } from '../forecasts/availability.ts';
-import { costMs, type Forecaster, type SiteOption } from '../forecasts/forecaster.ts';
 import type { Forecast, RuledOut } from '../jobs/decision.ts';
 import type { JobId } from '../jobs/job.ts';
 import { closedCount } from '../jobs/job.ts';
 import { type JobTable, type LiveAttempt, newJob } from '../jobs/job-table.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { isActive } from '../jobs/task.ts';
+import type { Availability } from '../matching/availability.ts';
+import { costMs, type Forecaster, type SiteOption } from '../matching/forecaster.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import { Distribution } from '../prediction/distribution.ts';
 import type { WaitFeatures, WaitHistory } from '../prediction/wait-history.ts';

@@ -1,6 +1,6 @@
 // How many rounds a sweep takes, as busy sites come free and other jobs take their share.
 
-import type { BusySlots } from '../forecasts/forecaster.ts';
+import type { BusySlots } from '../matching/forecaster.ts';
 
 export interface Sweep {
   /** The runs that have not started yet. */

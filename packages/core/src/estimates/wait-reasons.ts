@@ -1,12 +1,12 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
-import type { Availability } from '../forecasts/availability.ts';
-import type { Forecaster } from '../forecasts/forecaster.ts';
 import { MAX_LISTED, type RuledOut } from '../jobs/decision.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { isActive, type OpenTask, runningAttempt } from '../jobs/task.ts';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
+import type { Availability } from '../matching/availability.ts';
+import type { Forecaster } from '../matching/forecaster.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import { perRank } from '../resources/resources.ts';
 import type { HomeSite } from '../sites/home-site.ts';

@@ -1,8 +1,8 @@
 import { type DeclineReason, LIMITS, type OfferedTask, type SiteId, type Work } from '@intertie/protocol';
 import type { GuestTable } from '../attempts/guest-table.ts';
 import type { GuestUsage } from '../attempts/guest-usage.ts';
-import type { Caps, Rate } from '../config/rules.ts';
 import type { Context } from '../context/context.ts';
+import type { Caps, Rate } from '../context/rules.ts';
 import { inputsOf } from '../jobs/launch.ts';
 import { mismatch } from '../resources/match.ts';
 import type { Sharing } from '../sharing/sharing.ts';

@@ -1,8 +1,8 @@
 import type { AttemptId, FileSet, Outcome, SiteId, Work } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import { attemptKey, type Launch } from '../backend/backend.ts';
-import type { Settings } from '../config/settings.ts';
 import type { FileRefs } from '../context/effects.ts';
+import type { Settings } from '../context/settings.ts';
 import { perRank } from '../resources/resources.ts';
 import type { TaskInputs } from './job.ts';
 

@@ -1,6 +1,6 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import { foldCase } from '../config/rules.ts';
 import type { Context, Stored } from '../context/context.ts';
+import { foldCase } from '../context/rules.ts';
 
 export interface Member {
   site: SiteId;

@@ -1,5 +1,5 @@
-import type { SiteOption } from '../forecasts/forecaster.ts';
 import type { Candidate, Ground } from '../jobs/decision.ts';
+import type { SiteOption } from '../matching/forecaster.ts';
 import type { Random } from '../util/random.ts';
 import { draw } from './draw.ts';
 

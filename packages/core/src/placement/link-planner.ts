@@ -1,8 +1,8 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
-import type { Forecaster, SiteOption } from '../forecasts/forecaster.ts';
 import type { PlacementGroup } from '../jobs/open-job.ts';
 import type { Links } from '../links/links.ts';
+import type { Forecaster, SiteOption } from '../matching/forecaster.ts';
 import { choose, MAX_WEIGHED } from './choose.ts';
 
 const DIALS_PER_DECISION = 4;

@@ -1,10 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { Estimator } from '../estimates/estimator.ts';
-import type { GroupOrders } from '../fair-order/group-orders.ts';
-import type { Reservations } from '../fair-order/reservations.ts';
-import type { Availability } from '../forecasts/availability.ts';
-import type { Forecaster, SiteOption } from '../forecasts/forecaster.ts';
 import type { HomeAttempts } from '../handoff/home-attempts.ts';
 import type { Origin } from '../handoff/origin.ts';
 import {
@@ -17,12 +13,16 @@ import {
 } from '../jobs/decision.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import type { OpenTask } from '../jobs/task.ts';
+import type { Availability } from '../matching/availability.ts';
+import type { Forecaster, SiteOption } from '../matching/forecaster.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import { usableCpus } from '../resources/match.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 import { choose, MAX_WEIGHED } from './choose.ts';
+import type { GroupOrders } from './group-orders.ts';
 import type { HomeQueueLimit } from './home-queue-limit.ts';
 import type { LinkPlanner } from './link-planner.ts';
+import type { Reservations } from './reservations.ts';
 import { GROUPS_PER_ROUND, WaitingGroups } from './waiting-groups.ts';
 
 /** The pause between the rounds that work through a long queue. */

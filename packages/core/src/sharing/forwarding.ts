@@ -4,7 +4,7 @@ import {
   type ForwardingRules,
   isAmong,
   type SiteList,
-} from '../config/rules.ts';
+} from '../context/rules.ts';
 
 export interface ForwardingPolicy {
   mode: ForwardingMode;

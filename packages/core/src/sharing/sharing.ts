@@ -1,6 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
-import { type Caps, foldCase, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../config/rules.ts';
 import type { Context, Stored } from '../context/context.ts';
+import { type Caps, foldCase, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../context/rules.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { Members } from '../membership/members.ts';
 import { forwardingPolicyOf } from './forwarding.ts';

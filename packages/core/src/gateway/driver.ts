@@ -1,11 +1,11 @@
 import type { Gossip, PeerMessage, SiteId } from '@intertie/protocol';
 import type { AttemptKey, Backend } from '../backend/backend.ts';
 import type { Effect, Notice, TaskPage, Transfer } from '../context/effects.ts';
-import type { Event } from '../gateway/events.ts';
-import type { Gateway } from '../gateway/gateway.ts';
-import type { Write } from '../gateway/tables.ts';
 import type { ClosedTask } from '../jobs/task.ts';
 import type { Clock } from '../util/clock.ts';
+import type { Event } from './events.ts';
+import type { Gateway } from './gateway.ts';
+import type { Write } from './tables.ts';
 
 /** The outside world, which the daemon and the simulator each provide. Only `write` may call back synchronously. */
 export interface Ports {

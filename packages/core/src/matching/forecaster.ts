@@ -4,7 +4,6 @@ import type { Context } from '../context/context.ts';
 import type { Forecast, Obstacle } from '../jobs/decision.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
-import { CERTAIN, type SurvivalModel, survivalOf } from '../matching/survival.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Prediction, Predictor } from '../prediction/predictor.ts';
 import type { Reputation } from '../reputation/reputation.ts';
@@ -12,6 +11,7 @@ import { tasksHeld, usableCpus } from '../resources/match.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 import type { Availability } from './availability.ts';
+import { CERTAIN, type SurvivalModel, survivalOf } from './survival.ts';
 
 const MIN_SURVIVAL = 0.01;
 /** If home has idle CPUs, a peer is considered only if it is expected to take at most this share of home's time. */

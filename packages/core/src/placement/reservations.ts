@@ -1,11 +1,11 @@
 import type { SiteId } from '@intertie/protocol';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
 import type { Context } from '../context/context.ts';
-import type { Availability } from '../forecasts/availability.ts';
-import type { Forecaster, SiteOption } from '../forecasts/forecaster.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { isActive } from '../jobs/task.ts';
 import { expectedEndMs } from '../local-scheduling/request.ts';
+import type { Availability } from '../matching/availability.ts';
+import type { Forecaster, SiteOption } from '../matching/forecaster.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import { fits, type Resources } from '../resources/resources.ts';
