@@ -12,17 +12,11 @@ export {
   type Launch,
   type Supplier,
 } from './backend/backend.ts';
-export { BatchDispatcher } from './batch-scheduling/batch-dispatcher.ts';
-export type * from './batch-scheduling/events.ts';
-export type {
-  BatchJobState,
-  Hindrance,
-  JobEnd,
-  ListedNode,
-  Listings,
-  OwnJob,
-  QueuedJob,
-} from './batch-scheduling/listings.ts';
+export { BatchBackend } from './batch-scheduling/batch-backend.ts';
+export type { EndRecords } from './batch-scheduling/endings.ts';
+export type * from './batch-scheduling/listings.ts';
+export { nodesIn } from './batch-scheduling/listings.ts';
+export type * from './batch-scheduling/ports.ts';
 export type { BatchSettings, Queue } from './batch-scheduling/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';
 export type { FileRefs, Notice, TaskPage, Transfer } from './context/effects.ts';
@@ -123,7 +117,6 @@ export type { SchedulerRequest } from './local-scheduling/request.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
 export { type FreeSpaceProbe, SpoolGuard } from './local-scheduling/spool-guard.ts';
 export { StrideQueue } from './local-scheduling/stride-queue.ts';
-export { UpdateBatcher } from './local-scheduling/update-batcher.ts';
 export { CERTAIN } from './matching/survival.ts';
 export type { Members } from './membership/members.ts';
 export type { Users } from './membership/users.ts';

@@ -1,13 +1,14 @@
 // What a batch system that we do not control would do with one more task, judged from its listings.
 import type { Needs } from '@intertie/protocol';
-import type { Machines } from '../backend/backend.ts';
+import { sumBy } from 'es-toolkit';
+import type { Launch, Machines } from '../backend/backend.ts';
 import { mergeGaps, NodeClasses } from '../local-scheduling/node-classes.ts';
 import { expectedEndMs, UNKNOWN_WAIT_MS } from '../local-scheduling/request.ts';
 import { FreeGaps } from '../resources/free-gaps.ts';
 import { perRank, type Resources, timesFitting } from '../resources/resources.ts';
 import type { ListedNode } from './listings.ts';
 
-/** Of another user's job only the limit is known, which is rarely reached, so this runtime is assumed. */
+/** The runtime that is assumed for another user's job. Only its limit is known, and jobs rarely reach their limits. */
 const UNKNOWN_RUNTIME_MS = 600_000;
 
 export type BatchNode = ListedNode & { platform: string };
@@ -19,7 +20,7 @@ interface PlannedJob {
   expectedMs?: number;
 }
 
-export interface BatchState {
+interface BatchState {
   nodes: BatchNode[];
   running: (PlannedJob & { elapsedMs: number })[];
   /** Others' jobs that wait for nodes, and not for a dependency or a limit. */
@@ -62,7 +63,7 @@ export class BackfillModel {
     const waiting = [...state.waiting, ...blocked];
     const untilMs = waiting.reduce(
       (soonest, { startsInMs = 0 }) => Math.min(soonest, startsInMs - this.overheadMs),
-      Number.POSITIVE_INFINITY,
+      Infinity,
     );
     const gaps = room.gaps.map((gap) =>
       waiting.length === 0 ? gap : { ...gap, forMs: Math.floor(Math.min(gap.forMs ?? untilMs, untilMs)) },
@@ -77,12 +78,12 @@ export class BackfillModel {
 }
 
 /** A batch system plans on limits, so it backfills no task that has none. */
-export function wouldStart(
-  outlook: Availability,
-  task: { needs: Needs; timeLimitMs?: number; expectedMs: number },
-): boolean {
-  if (outlook.contended && task.timeLimitMs === undefined) return false;
-  return new FreeGaps(outlook, outlook.gaps, 0).has(task.needs, task.timeLimitMs ?? task.expectedMs);
+export function wouldStart(availability: Availability, task: Launch): boolean {
+  if (availability.contended && task.timeLimitMs === undefined) return false;
+  return new FreeGaps(availability, availability.gaps, 0).has(
+    task.needs,
+    task.timeLimitMs ?? task.expectedMs,
+  );
 }
 
 /** Whether these nodes could run the task once they are idle, with its ranks on any of them. */
@@ -101,9 +102,9 @@ function waitMsOf({ nodes, running }: BatchState, waiting: PlannedJob[]): number
     Math.min(expectedMs, limitMs);
   const nextEndMs = running.reduce(
     (next, job) => Math.min(next, expectedEndMs(-job.elapsedMs, runtimeOf(job), job.limitMs, 0)),
-    running.length > 0 ? Number.POSITIVE_INFINITY : 0,
+    running.length > 0 ? Infinity : 0,
   );
-  const cpus = nodes.reduce((all, node) => all + (node.free ? node.cpus : 0), 0);
+  const cpus = sumBy(nodes, (node) => (node.free ? node.cpus : 0));
   if (cpus === 0) return UNKNOWN_WAIT_MS;
-  return Math.round(nextEndMs + waiting.reduce((all, job) => all + job.cpus * runtimeOf(job), 0) / cpus);
+  return Math.round(nextEndMs + sumBy(waiting, (job) => job.cpus * runtimeOf(job)) / cpus);
 }

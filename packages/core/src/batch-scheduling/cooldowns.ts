@@ -5,14 +5,17 @@ export const EXCLUDING_NODES = 'excluding nodes';
 export class Cooldowns {
   readonly #untilMs = new Map<string, number>();
 
-  constructor(private readonly forMs: number) {}
+  constructor(
+    private readonly forMs: number,
+    private readonly nowMs: () => number,
+  ) {}
 
-  start(what: string, nowMs: number): void {
-    for (const known of this.#untilMs.keys()) if (!this.has(known, nowMs)) this.#untilMs.delete(known);
-    this.#untilMs.set(what, nowMs + this.forMs);
+  start(what: string): void {
+    for (const known of this.#untilMs.keys()) if (!this.has(known)) this.#untilMs.delete(known);
+    this.#untilMs.set(what, this.nowMs() + this.forMs);
   }
 
-  has(what: string, nowMs: number): boolean {
-    return (this.#untilMs.get(what) ?? 0) > nowMs;
+  has(what: string): boolean {
+    return (this.#untilMs.get(what) ?? 0) > this.nowMs();
   }
 }

@@ -12,8 +12,6 @@ const TIMER_TOLERANCE_MS = 50;
 export interface EndRecords {
   /** The ending as far as the records show it. */
   recorded: Outcome;
-  /** The wrapper has finished, so the logs are whole. */
-  isOver: boolean;
   hasExited: boolean;
   wasStopped: boolean;
   /** The command had succeeded when its time ran out, and only idle servers were left. */
@@ -25,7 +23,7 @@ export interface EndRecords {
 
 /** The ending, if the records settle it. A death by a signal settles nothing, because the batch system may have sent it. */
 export function ownEnding(launch: Launch, records: EndRecords, settings: BatchSettings): Outcome | undefined {
-  const { timeLimitMs = Number.POSITIVE_INFINITY } = launch;
+  const { timeLimitMs = Infinity } = launch;
   const { cause, runtimeMs } = records.recorded;
   // A task that handles SIGTERM may exit with any code.
   const isOverLimit = runtimeMs + (cause === 'signal' ? TIMER_TOLERANCE_MS : 0) >= timeLimitMs;
@@ -37,7 +35,7 @@ export function ownEnding(launch: Launch, records: EndRecords, settings: BatchSe
   return cause === 'signal' || !records.hasExited ? undefined : records.recorded;
 }
 
-/** For a task whose job ended before the task began. */
+/** The ending of a task whose job ended before the task began. */
 export function unstartedEnding({ kind, state, cause, detail }: JobEnd, { name }: BatchSettings): Outcome {
   if (kind !== 'exited' && kind !== 'timed-out') return bareOutcome(cause, detail);
   return bareOutcome(
@@ -46,7 +44,7 @@ export function unstartedEnding({ kind, state, cause, detail }: JobEnd, { name }
   );
 }
 
-/** For a task that started, once its job is listed as ended or is not listed at all. */
+/** The ending of a task that started, once its job is listed as ended or is not listed at all. */
 export function finalEnding(
   launch: Launch,
   records: EndRecords,

@@ -1,6 +1,7 @@
 // What a batch system reports, in terms that suit any of them. Each system translates its own states into these.
 import type { AttemptKey, Cause } from '@intertie/protocol';
 import type { Resources } from '../resources/resources.ts';
+import type { Queue } from './settings.ts';
 
 /** A node is listed once for each partition that it is in. The last list is stored with these field names. */
 export interface ListedNode extends Resources {
@@ -16,7 +17,7 @@ export interface ListedNode extends Resources {
 }
 
 /** Why a job waits or was refused. `text` has the batch system's own words. */
-export interface Hindrance {
+export interface JobReason {
   kind:
     | 'busy-nodes' // It will take the next nodes that suit it.
     | 'out-of-service' // Its partition or its nodes are down or reserved.
@@ -35,7 +36,7 @@ export type BatchJobState = 'waiting' | 'running' | 'changing' | 'ended';
 export interface QueuedJob {
   id: string;
   state: BatchJobState;
-  reason: Hindrance;
+  reason: JobReason;
   cpus: number;
   partitions: string[];
   /** The planned start, by the wall clock. */
@@ -59,7 +60,7 @@ export interface OwnJob {
   key: AttemptKey;
   id: string;
   state: BatchJobState;
-  reason: Hindrance;
+  reason: JobReason;
   /** Set if, and only if, the job has ended. */
   end?: JobEnd;
   elapsedMs: number;
@@ -72,12 +73,14 @@ export interface Listings {
   nodes: ListedNode[];
 }
 
-/** `partitions` is a list with commas, and undefined stands for the default partition. */
-export function nodesIn(nodes: readonly ListedNode[], partitions: string | undefined): ListedNode[] {
-  const names = partitions?.split(',');
-  return nodes.filter((node) => (names ? names.includes(node.partition) : node.inDefaultPartition));
+/** The nodes that a job in any of these queues could get. */
+export function nodesIn(nodes: readonly ListedNode[], queues: readonly Queue[]): ListedNode[] {
+  const names = new Set(queues.flatMap(({ partition }) => partition?.split(',')));
+  return nodes.filter(
+    (node) => names.has(node.partition) || (node.inDefaultPartition && names.has(undefined)),
+  );
 }
 
-export function maxMsOf({ maxMs = Number.POSITIVE_INFINITY }: ListedNode): number {
+export function maxMsOf({ maxMs = Infinity }: ListedNode): number {
   return maxMs;
 }

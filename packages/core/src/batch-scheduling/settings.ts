@@ -1,18 +1,18 @@
 import type { Launch } from '../backend/backend.ts';
 
-/** Where a job is submitted and charged. `partition` may be a list with commas, and is absent for the default one. */
+/** Where a job is submitted. A batch system adds its own settings, such as the account that is charged. */
 export interface Queue {
+  /** A named group of nodes, or a list of them with commas. It is absent for the default one. */
   partition?: string;
-  account?: string;
-  qos?: string;
 }
 
 /** The site's own users and its guests may be sent to different partitions. */
 export type Audience = 'own' | 'guests';
 
 export interface BatchSettings {
-  /** The batch system's name in messages, such as "Slurm". */
+  /** For messages: the batch system's name, and what sets its limits on time. */
   name: string;
+  timeLimitSource: string;
   pollMs: number;
   /** How long to wait for a guest's job to start, or for a submitted job to be listed. */
   patienceMs: number;

@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { quoted, removeTree } from '@intertie/common';
 import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
 import { NoRoomError } from '@intertie/files';
@@ -146,8 +147,10 @@ export class Attempt {
     writeFileSync(dir.path('command'), command);
     if (launch.interactive) writeFileSync(dir.path('stdin'), '');
     // The command script writes to descriptor 3 once the runtime and the tags are set up.
+    // A batch system's spool is a network file system, on which a write may take long.
     for (const [name, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
-      writeFileSync(dir.path(name as AttemptFile), text);
+      if (isBatchJob) await writeFile(dir.path(name as AttemptFile), text);
+      else writeFileSync(dir.path(name as AttemptFile), text);
   }
 
   /** A guest is to blame for a full disk only if no other guest takes room. */

@@ -2,6 +2,7 @@ import type { Launch, Listings, Submission, SubmitAnswer } from '@intertie/core'
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 export interface JobRequest extends Submission {
+  launch: Launch;
   /** The task's real owner, such as "ada@physics". */
   owner: string;
   /** The attempt's directory, in which the job runs. */
@@ -27,6 +28,8 @@ export interface BatchSystem {
   name: string;
   section: string;
   cure: string;
+  /** What sets its limits on time, as the subject of a message. */
+  timeLimitSource: string;
   /** Rejects if the batch system does not answer. `own` has only this gateway's jobs, recently ended ones included. */
   list(): Promise<Listings>;
   /** Names the job so that `list` finds it by its key, and never lets it be requeued. Rejects only if nothing was sent. */

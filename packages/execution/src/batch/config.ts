@@ -22,7 +22,9 @@ export const batchKeys = z.strictObject({
 });
 
 /** What the shared code reads from a batch system's section. Each system has its own rules for the names in a `Queue`. */
-export interface BatchSection extends Queue, z.output<typeof batchKeys> {
+export interface BatchSection extends z.output<typeof batchKeys> {
+  /** Where jobs go, unless one of the entries below says otherwise. */
+  queue: Queue;
   users: Record<string, Queue>;
   guests: Queue;
   peers: Record<string, Queue>;

@@ -12,15 +12,13 @@ import { BOOT_ID_PATH } from '../spool/reboot.ts';
 import type { BatchSystem } from './batch-system.ts';
 
 /**
- * Asks a job's wrapper to kill its task at once. Slurm would take SIGKILL for a cancel, which has a grace period.
- * It is a number because scancel does not know the name.
+ * Asks a job's wrapper to kill its task at once. A batch system may take SIGKILL for a cancel, which has a grace
+ * period. The signal is given as a number, because not every cancel command knows its name.
  */
 export const KILL_REQUEST = String(constants.signals.SIGWINCH);
 export const SIGNALS = { cancel: undefined, stop: STOP_REQUEST, kill: KILL_REQUEST };
 
 const HOLD_POLL_MS = 200;
-
-export type ScriptFiles = Partial<Record<AttemptFile, string>>;
 
 /** The script that is submitted. A guest's is a placeholder, which holds its place until the file `go` appears. */
 export function batchScript({ launch, dir }: Attempt, notifyPath: string, holdMs: number): string {
@@ -35,17 +33,14 @@ done
   return `#!/bin/sh\n${launch.guest ? hold : ''}exec /bin/sh ${file('wrapper')}\n`;
 }
 
-/**
- * The files to write, in order: `go` is last, because a placeholder starts the task as soon as it appears.
- * `launcher` is the line of shell that starts the task, or one rank of it.
- */
+/** The scripts in the attempt's directory. `launcher` is the line of shell that starts the task, or one rank of it. */
 export function nodeScripts(
   { launch, dir }: Attempt,
   notifyPath: string,
   system: BatchSystem,
   launcher: string,
   spansNodes: boolean,
-): ScriptFiles {
+): Partial<Record<AttemptFile, string>> {
   const file = (part: AttemptFile): string => quoted(dir.path(part));
   const { timeLimitMs, needs } = launch;
   // The task gets none of the batch system's variables, which would tell it about the cluster.
@@ -64,7 +59,7 @@ ${wrapperScript(dir, 'start', launch)}: >${file('over')} && : >${quoted(notifyPa
 read -r code _ <${file('exit')}
 exit $code
 `;
-  if (!spansNodes) return { wrapper: wrapper(run('')), go: '' };
+  if (!spansNodes) return { wrapper: wrapper(run('')) };
 
   const shell = system.rankShell(launch, dir);
   const kept = shell.keptVariables.map((name) => `${name}="$${name}"`).join(' ');
@@ -80,12 +75,12 @@ ${timeLimitMs === undefined ? '' : exitPastLimit(timeLimitMs)}exit $code
 `;
   // The batch system would report the signal with which it ended the other ranks, and not the failure.
   const firstFailure = `[ ! -s ${file('failed-rank')} ] || read -r code <${file('failed-rank')}`;
-  return { wrapper: wrapper(`${shell.start}\n  ${firstFailure}`), rank, go: '' };
+  return { wrapper: wrapper(`${shell.start}\n  ${firstFailure}`), rank };
 }
 
 /**
  * Shell that runs a task and kills it once its grace is over. It sets `code`, and `signalled` if the task was stopped.
- * Slurm may signal the task before this shell, but always sends SIGCONT first, so an exit after that is not trusted at once.
+ * A batch system may signal the task before this shell. It sends SIGCONT first, so after that the shell waits a second.
  * With no sandbox, what is left of the task's process group would hold the logs open.
  */
 function supervised(task: string, timeLimitMs: number | undefined): string {

@@ -1,37 +1,27 @@
 import { entryOf, formatDuration, THIS_PLATFORM, UserError } from '@intertie/common';
-import { BatchDispatcher, type BatchSettings } from '@intertie/core';
+import { BatchBackend, type BatchSettings } from '@intertie/core';
 import { Attempts } from '../attempt/attempts.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
 import { GRACE_SECONDS } from '../scripts/background.ts';
-import { BatchBackend } from './batch-backend.ts';
 import type { BatchSystem } from './batch-system.ts';
+import { ClusterClient } from './cluster-client.ts';
 import type { BatchSection } from './config.ts';
-import { Lister } from './lister.ts';
 import { Notifications } from './notifications.ts';
+import { SharedSpool } from './shared-spool.ts';
 
 export async function openBatchBackend(
   options: BackendOptions,
   system: BatchSystem,
   section: BatchSection,
 ): Promise<SiteBackend> {
-  const { siteDir, spoolDir, config, log } = options;
-  const lister = await Lister.open(system, siteDir, log);
-  const dispatcher = new BatchDispatcher(settingsOf(options, system, section), lister.latest);
-  const { own, guests } = dispatcher.views;
-  const unknownPartition = (): string | undefined => {
-    const unknown = [...own.unknownPartitions(), ...guests.unknownPartitions()];
-    if (unknown.length === 0) return undefined;
-    const known = [...new Set(lister.latest.nodes.map(({ partition }) => partition))].join(', ');
-    const missing = unknown[0] ? `partition called ${unknown[0]}` : 'default partition';
-    return `${system.name} has no ${missing}. In intertie.toml, under [${system.section}], name one of: ${known}.`;
-  };
-  const closedPartition = (): string | undefined => {
-    const closed = own.closedPartitions().join(', ');
-    const cure = 'so tasks wait or go to partners. Ask its administrator.';
-    return closed ? `${system.name}'s partition ${closed} is not up, ${cure}` : undefined;
-  };
-  if (!lister.problem && unknownPartition()) throw new UserError(unknownPartition());
+  const { siteDir, spoolDir, config, clock, log, onUpdate } = options;
+  const cluster = new ClusterClient(system, log);
+  await cluster.open(siteDir);
+  const settings = settingsOf(options, system, section);
+  const { own, guests } = settings.queues;
+  const unknownPartition = (): string | undefined => cluster.unknownPartition([...own, ...guests]);
+  if (!cluster.problem && unknownPartition()) throw new UserError(unknownPartition());
 
   // Only the nodes need bubblewrap. On one that lacks it a task fails, and never runs unconfined.
   const { isolation, network } = config.backend;
@@ -43,27 +33,30 @@ export async function openBatchBackend(
   });
   const rules = { tags: config.tags, diskBytes: config.limits.task_disk };
   const attempts = await Attempts.open(options, { spoolDir, rules, runtime });
-  const notifications = await Notifications.open(spoolDir);
-  const backend = new BatchBackend(options, dispatcher, system, lister, attempts, notifications);
+  const spool = new SharedSpool(options, system, attempts, await Notifications.open(spoolDir));
+  const backend = new BatchBackend(settings, cluster, spool, clock, log, onUpdate);
   return {
     backend,
     sandboxed: runtime.isolates,
-    problem: () => lister.problem ?? unknownPartition() ?? closedPartition(),
+    problem: () => cluster.problem ?? unknownPartition() ?? cluster.closedPartitions(own),
     readLog: (key, stream, offset) => attempts.readLog(key, stream, offset),
-    close: () => backend.close(),
+    close: () => {
+      backend.close();
+      attempts.close();
+    },
   };
 }
 
 function settingsOf(
   { config, nameOf }: BackendOptions,
-  { name }: BatchSystem,
+  { name, timeLimitSource }: BatchSystem,
   section: BatchSection,
 ): BatchSettings {
-  const { partition, account, qos, users, peers } = section;
-  const own = { partition, account, qos };
+  const { queue: own, users, peers } = section;
   const guests = { ...own, ...section.guests };
   return {
     name,
+    timeLimitSource,
     pollMs: section.poll,
     patienceMs: section.patience,
     window: section.window,

@@ -43,9 +43,8 @@ export type AttemptFile =
   | 'failed-rank'
   /** The wrapper has finished writing the logs. */
   | 'over'
-  /** The batch system's own messages about the job and about its ranks. */
-  | 'batch-log'
-  | 'srun-log';
+  /** The batch system's own messages about the job. */
+  | 'batch-log';
 
 const FORBIDDEN = 'forbidden';
 

@@ -1,5 +1,5 @@
 import { seededRandom } from '../../util/random.ts';
-import { BatchDispatcher } from '../batch-dispatcher.ts';
+import { BatchBackend } from '../batch-backend.ts';
 
 const CPUS = 4;
 const STEP_MS = 200;
@@ -19,11 +19,12 @@ const SETTINGS = {
 };
 
 /**
- * A dispatcher in front of a modelled batch system and spool. `faultRate` is the chance that any one command or spool
- * request fails, loses its reply or is slow. Effects are carried out in order, but often late.
+ * A batch back end in front of a modelled batch system and spool. `faultRate` is the chance that any one command or
+ * read of the spool fails, loses its reply or is slow.
  */
 export class ModelledSite {
   nowMs = 0;
+  backend;
   /** Every job that the batch system has accepted. */
   jobs = [];
   /** The files in each attempt's directory. */
@@ -31,10 +32,11 @@ export class ModelledSite {
   /** The attempts whose tasks began, and those that ran to their end. */
   began = [];
   finished = new Set();
+  /** The messages of the errors that the back end has logged. */
+  errors = new Set();
   #notified = new Set();
   #timers = [];
-  #effects = [];
-  #dispatcher;
+  #onNews;
 
   constructor(seed, faultRate, onChange) {
     this.random = seededRandom(seed);
@@ -43,20 +45,55 @@ export class ModelledSite {
   }
 
   chance = (rate) => this.random.below(10_000) < rate * 10_000;
-  capacity = () => this.#dispatcher.capacity(this.#now);
 
   /** Starts the gateway. All that an earlier one had in memory is lost, but its commands may still take effect. */
   start(live) {
-    const unwanted = [...this.spool.keys()].filter((key) => !live.some((launch) => launch.key === key));
-    for (const key of unwanted) if (this.#forbidStart(key)) this.spool.delete(key);
-    this.#effects = [];
-    this.#dispatcher = new BatchDispatcher(SETTINGS, this.#listings());
-    this.send({ kind: 'recover', live, strays: unwanted.filter((key) => this.spool.has(key)) });
-    this.send({ kind: 'listed', listings: this.#listings() });
-  }
-
-  send(event) {
-    this.#effects.push(...this.#dispatcher.handle(event, this.#now));
+    const cluster = {
+      listings: this.#listings(),
+      list: (done) => {
+        const listings = this.#isFaulty ? undefined : this.#listings();
+        this.#answer(() => {
+          Object.assign(cluster, {
+            listings: listings ?? cluster.listings,
+            problem: listings ? undefined : 'down',
+          });
+          done();
+        });
+      },
+      cancel: (ids, _, done) => {
+        const hit = this.jobs.filter(({ id, end }) => !end && ids.includes(id) && !this.#isFaulty);
+        for (const job of hit) this.#end(job, 'cancelled');
+        this.#answer(done);
+      },
+      setTimer: (delayMs, action) => {
+        let isCleared = false;
+        this.#answer(() => isCleared || action(), delayMs);
+        return () => {
+          isCleared = true;
+        };
+      },
+    };
+    const spool = {
+      add: (launch) => this.#handleOf(launch),
+      remove: (key) => this.spool.delete(key),
+      removeStrays: (wanted) => {
+        const unwanted = [...this.spool.keys()].filter((key) => !wanted.includes(key));
+        for (const key of unwanted) if (this.#forbidStart(key)) this.spool.delete(key);
+        return unwanted.filter((key) => this.spool.has(key));
+      },
+      watch: (_, onNews) => {
+        this.#onNews = onNews;
+      },
+    };
+    const clock = {
+      now: () => ({ monotonicMs: this.nowMs, wallMs: this.nowMs }),
+      defer: (action) => this.#answer(action, 0),
+    };
+    const log = { warn: () => undefined, error: ({ error }) => this.errors.add(error) };
+    this.backend = new BatchBackend(SETTINGS, cluster, spool, clock, log, ({ changes }) => {
+      for (const change of changes) this.onChange(change);
+    });
+    this.backend.recover(live, []);
   }
 
   step() {
@@ -65,83 +102,66 @@ export class ModelledSite {
     this.#timers = this.#timers.filter(({ atMs }) => atMs > this.nowMs);
     for (const { action } of due) action();
     for (const job of this.jobs) if (!job.end) this.#advance(job);
-    this.send({ kind: 'notified', keys: [...this.#notified].filter(() => !this.#isFaulty) });
+    this.#onNews([...this.#notified].filter(() => !this.#isFaulty));
     this.#notified.clear();
-    if (this.#dispatcher.wakeAtMs <= this.nowMs) this.send({ kind: 'wake' });
-    while (this.#effects.length > 0 && !this.#isFaulty) this.#carryOut(this.#effects.shift());
-  }
-
-  get #now() {
-    return { monotonicMs: this.nowMs, wallMs: this.nowMs };
   }
 
   get #isFaulty() {
     return this.chance(this.faultRate);
   }
 
-  #later(action) {
-    this.#timers.push({ atMs: this.nowMs + this.random.below(this.#isFaulty ? 20_000 : 400), action });
+  #later(action, delayMs = this.random.below(this.#isFaulty ? 20_000 : 400)) {
+    this.#timers.push({ atMs: this.nowMs + delayMs, action });
   }
 
   /** Only the gateway that asked gets the answer. */
-  #answer(event, asker = this.#dispatcher) {
-    this.#later(() => asker === this.#dispatcher && this.send(event));
+  #answer(action, delayMs, asker = this.backend) {
+    this.#later(() => asker === this.backend && action(), delayMs);
   }
 
-  #carryOut(effect) {
-    const { kind, key } = effect;
-    if (kind === 'report' && effect.change) this.onChange(effect.change);
-    if (kind === 'remove') this.spool.delete(key);
-    if (kind === 'list')
-      this.#answer({ kind: 'listed', listings: this.#isFaulty ? undefined : this.#listings() });
-    if (kind === 'collect') this.#answer({ kind: 'collected', key, outcome: effect.ending });
-    if (kind === 'submit') this.#submit(key, effect.submission);
-    if (kind === 'prepare') {
-      this.#dirOf(key).go = true;
-      this.#answer({ kind: 'prepared', key });
-    }
-    if (kind === 'cancel') {
-      const hit = this.jobs.filter(({ id, end }) => !end && effect.ids.includes(id) && !this.#isFaulty);
-      for (const job of hit) this.#end(job, 'cancelled');
-      this.#answer({ kind: 'cancelled' });
-    }
-    if (kind === 'ask-spool') {
-      const { request } = effect;
-      if (this.#isFaulty) this.send({ kind: 'spool-failed', key, request, error: new Error('ESTALE') });
-      else this.send({ kind: 'spool-answered', key, answer: { request, ...this.#askSpool(key, request) } });
-    }
+  #handleOf(launch) {
+    const { key } = launch;
+    const read = () => {
+      if (this.#isFaulty) throw new Error('ESTALE');
+      return this.spool.get(key) ?? {};
+    };
+    return {
+      dir: {
+        has: (record) => Boolean(read()[record]),
+        hasStarted: () => read().claim === 'wrapper',
+        isReady: () => read().claim === 'wrapper',
+        exit: () => read().over,
+        stopped: () => read().stopped,
+      },
+      readEnding: () => {
+        const { stopped, over } = read();
+        const cause = stopped ? 'cancelled' : over ? 'completed' : 'vanished';
+        const recorded = { cause, detail: '', runtimeMs: 0 };
+        return { recorded, wasStopped: stopped, hasExited: over, heldMs: 0, nodeList: 'n1' };
+      },
+      forbidStart: () => read() && this.#forbidStart(key),
+      markStopped: () => Object.assign(this.#dirOf(key), { stopped: true }),
+      createDir: (done) => this.#answer(() => this.#dirOf(key) && done()),
+      prepare: (_, done) => this.#answer(() => Object.assign(this.#dirOf(key), { go: true }) && done()),
+      submit: ({ holdMs }, done) => this.#submit(launch, holdMs, done),
+      collect: (ending, done) => this.#answer(() => done(ending)),
+      faultOutcome: (cause) => ({ cause, detail: '', runtimeMs: 0 }),
+      watch: () => undefined,
+      end: () => undefined,
+    };
   }
 
-  #submit(key, { launch, holdMs }) {
-    const asker = this.#dispatcher;
+  #submit({ key, guest, expectedMs }, holdMs, done) {
+    const asker = this.backend;
     this.#dirOf(key).submitted = true;
     this.#later(() => {
-      const reply = (answer) => this.#answer({ kind: 'submitted', key, answer }, asker);
+      const reply = (answer) => this.#answer(() => done(answer), undefined, asker);
       if (this.#isFaulty) return reply({ kind: 'not-now', reason: { kind: 'other', text: 'full' } });
       if (this.#isFaulty) return reply({ kind: 'sent' });
       const id = `${this.jobs.length + 1}`;
-      this.jobs.push({ id, key, state: 'waiting', guest: launch.guest, holdMs, runMs: launch.expectedMs });
+      this.jobs.push({ id, key, state: 'waiting', guest, holdMs, runMs: expectedMs });
       return reply({ kind: 'sent', id: this.#isFaulty ? undefined : id });
     });
-  }
-
-  #askSpool(key, request) {
-    const dir = this.spool.get(key) ?? {};
-    if (request === 'forbid-start') return { won: this.#forbidStart(key) };
-    if (request === 'mark-cancelled' && !dir.over) dir.stopped = true;
-    const cause = dir.stopped ? 'cancelled' : dir.over ? 'completed' : 'vanished';
-    return {
-      isQueued: dir.submitted && !dir.claim,
-      isHolding: dir.holding,
-      hasStarted: dir.claim === 'wrapper',
-      isReady: dir.claim === 'wrapper',
-      wasStopped: dir.stopped,
-      hasExited: dir.over,
-      isOver: dir.over,
-      recorded: { cause, detail: '', runtimeMs: 0 },
-      heldMs: 0,
-      nodeList: 'n1',
-    };
   }
 
   #dirOf(key) {

@@ -15,7 +15,9 @@ export const slurmBackend: BackendDefinition<SlurmSections> = {
       throw new UserError(
         `Slurm would read the % or \\ in ${spoolDir} as a pattern. Set backend.spool to another directory.`,
       );
-    return openBatchBackend(options, new Slurm(config, self), config.slurm);
+    const { partition, account, qos, ...section } = config.slurm;
+    const queue = { partition, account, qos };
+    return openBatchBackend(options, new Slurm(config, self), { ...section, queue });
   },
   doctor: {
     hiddenPaths: {

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmdirSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmdirSync, utimesSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { mockSlurm, nodeLine, ONE_CPU, STARTED } from '../../testing/mock-slurm.ts';
@@ -63,6 +63,16 @@ test.each([
   await slurm.list('t', 'PENDING', { reason });
   await slurm.polled();
   expect([slurm.eventsOf('t'), slurm.guestCpus()]).toEqual([['placed'], offered]);
+});
+
+test('a guest that is withdrawn while its directory is being made is not submitted, and leaves nothing', async () => {
+  const slurm = await mockSlurm();
+  slurm.backend.reserve(smallGuest('g'), 0);
+  slurm.backend.withdraw('g');
+  slurm.submit('next');
+  await expect.poll(() => slurm.submissions('next')).toHaveLength(1);
+  expect([slurm.eventsOf('g'), slurm.submissions('g')]).toEqual([['dropped'], []]);
+  expect(existsSync(slurm.dirOf('g').root)).toBe(false);
 });
 
 test('a task that Slurm ends has the runtime that Slurm lists, less its time as a placeholder', async () => {

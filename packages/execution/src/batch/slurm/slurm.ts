@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { userInfo } from 'node:os';
 import { entryOf } from '@intertie/common';
 import type { Launch, Listings, SubmitAnswer } from '@intertie/core';
 import type { ExecutionConfig } from '../../backend/config.ts';
@@ -8,15 +7,7 @@ import type { AttemptDir } from '../../spool/attempt-dir.ts';
 import type { BatchSystem, JobRequest, RankShell } from '../batch-system.ts';
 import type { SlurmSections } from './config.ts';
 import { jobOptions } from './job-options.ts';
-import {
-  NODE_FORMAT,
-  OWN_FORMAT,
-  QUEUE_FORMAT,
-  readJobId,
-  readNodes,
-  readOwnJobs,
-  readQueue,
-} from './listings.ts';
+import { listAll, readJobId } from './listings.ts';
 import { srunShell } from './srun.ts';
 import { failedSubmission } from './states.ts';
 
@@ -31,6 +22,7 @@ export class Slurm implements BatchSystem {
   readonly section = 'slurm';
   readonly cure =
     "Check that sinfo works for the daemon's account, or set slurm.bin and slurm.conf in intertie.toml.";
+  readonly timeLimitSource = "Slurm's partition or QOS";
   readonly nodeList = '$SLURM_JOB_NODELIST';
   readonly gpuList = `\${SLURM_STEP_GPUS:-$SLURM_JOB_GPUS}`;
   readonly #mark: string;
@@ -47,17 +39,8 @@ export class Slurm implements BatchSystem {
     this.#mark = self.slice(-MARK_CHARS);
   }
 
-  /** Jobs are listed before nodes, so that a job which starts in between is counted twice, and not missed. */
-  async list(): Promise<Listings> {
-    const own = await this.#ask(
-      'squeue',
-      `--user=${userInfo().uid}`,
-      '--states=all',
-      `--format=${OWN_FORMAT}`,
-    );
-    const queue = await this.#ask('squeue', '--states=PENDING,RUNNING', `--format=${QUEUE_FORMAT}`);
-    const nodes = await this.#ask('sinfo', '--Node', `--Format=${NODE_FORMAT}`);
-    return { own: readOwnJobs(own, this.#mark), queue: readQueue(queue), nodes: readNodes(nodes) };
+  list(): Promise<Listings> {
+    return listAll((...command) => this.#ask(...command), this.#mark);
   }
 
   async submit(request: JobRequest): Promise<SubmitAnswer> {

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { finalEnding } from '../../../../core/src/batch-scheduling/endings.ts';
 import { scratchDir } from '../../../../files/src/testing/scratch.ts';
 import { AttemptDir } from '../../spool/attempt-dir.ts';
-import { askSpool } from '../spool-requests.ts';
-import { endOf, hindranceOf } from './states.ts';
+import { BatchAttempt } from '../batch-attempt.ts';
+import { endOf, reasonOf } from './states.ts';
 
 test.each([
   ['COMPLETED', 0, 'completed'],
@@ -27,7 +27,7 @@ test.each([
   writeFileSync(dir.path('ready'), '\n');
   if (code !== undefined) writeFileSync(dir.path('exit'), `${code} 11.0\n`);
   const launch = { timeLimitMs: 60_000 };
-  const records = askSpool({ launch, dir }, 'read-ending').answer;
+  const records = new BatchAttempt({ launch, dir }).readEnding();
   expect(finalEnding(launch, records, { end: endOf(state) }, { name: 'Slurm' }).cause).toBe(cause);
 });
 
@@ -40,5 +40,5 @@ test.each([
   ['ReqNodeNotAvail, Reserved for maintenance', 'out-of-service'],
   ['JobHeldAdmin', 'other'],
 ])('a job that waits for "%s" is held up as %s', (reason, kind) => {
-  expect(hindranceOf(reason).kind).toBe(kind);
+  expect(reasonOf(reason).kind).toBe(kind);
 });

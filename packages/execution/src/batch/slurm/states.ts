@@ -1,6 +1,6 @@
 // Slurm's states and reasons, translated into those that all batch systems share.
 import { entryOf } from '@intertie/common';
-import type { BatchJobState, Hindrance, JobEnd, SubmitAnswer } from '@intertie/core';
+import type { BatchJobState, JobEnd, JobReason, SubmitAnswer } from '@intertie/core';
 
 /** Every state that a job ends in. */
 const END_STATES: Record<string, [JobEnd['kind'], JobEnd['cause'], string]> = {
@@ -30,7 +30,7 @@ const REFUSED =
 const LOST_IN_TRANSIT = /timed out|send failure|receive failure|zero bytes|authentication/i;
 
 /** The first that matches a reason counts. */
-const REASONS: [Hindrance['kind'], RegExp][] = [
+const REASONS: [JobReason['kind'], RegExp][] = [
   ['busy-nodes', /^(None|Resources|Priority|Nodes required)/],
   ['too-long', TOO_LONG],
   // For a job that is too long, Slurm gives this reason and its exact one by turns.
@@ -54,12 +54,12 @@ export function endOf(state: string): JobEnd | undefined {
   return kind && cause && detail ? { kind, state, cause, detail } : undefined;
 }
 
-export function hindranceOf(text: string): Hindrance {
+export function reasonOf(text: string): JobReason {
   return { kind: REASONS.find(([, pattern]) => pattern.test(text))?.[0] ?? 'other', text };
 }
 
 export function failedSubmission(text: string): SubmitAnswer {
-  const reason: Hindrance = { kind: TOO_LONG.test(text) ? 'too-long' : 'other', text };
+  const reason: JobReason = { kind: TOO_LONG.test(text) ? 'too-long' : 'other', text };
   if (LOST_IN_TRANSIT.test(text)) return { kind: 'sent' };
   if (NOT_NOW.test(text)) return { kind: 'not-now', reason };
   return REFUSED.test(text) || /submission failed|ENOENT/.test(text)

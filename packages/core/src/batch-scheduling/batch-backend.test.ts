@@ -12,7 +12,7 @@ function run(seed, faultRate) {
   const stopped = new Set();
   const site = new ModelledSite(seed, faultRate, ({ kind, key, outcome }) => {
     stories.get(key).push(outcome?.cause ?? kind);
-    if (kind === 'placed' && live.get(key).guest) site.send({ kind: 'commit', key });
+    if (kind === 'placed' && live.get(key).guest) site.backend.commit(key);
     if (kind === 'ended' || kind === 'dropped') live.delete(key);
     if (kind === 'ended') site.spool.delete(key);
   });
@@ -25,13 +25,13 @@ function run(seed, faultRate) {
       const launch = { key, guest, needs, inputs: [], expectedMs: site.random.below(20_000) };
       live.set(key, launch);
       stories.set(key, []);
-      site.send({ kind: guest ? 'reserve' : 'submit', launch, startWithinMs: 0 });
+      site.backend[guest ? 'reserve' : 'submit'](launch, 0);
     }
-    if (live.size > 0 && site.chance(faultRate / 10)) site.send({ kind: 'withdraw', key: anyLive() });
+    if (live.size > 0 && site.chance(faultRate / 10)) site.backend.withdraw(anyLive());
     if (live.size > 0 && site.chance(faultRate / 20)) {
       const key = anyLive();
       stopped.add(key);
-      site.send({ kind: 'stop', key });
+      site.backend.stop(key);
     }
     if (site.chance(faultRate / 50)) site.start([...live.values()]);
     site.step();
@@ -51,7 +51,7 @@ test('with no faults, every task is placed, starts and completes, or is a guest 
     new Set(['placed,started,completed', 'dropped']),
   );
   expect(site.jobs).toHaveLength(site.finished.size);
-  expect(site.capacity().gaps).toMatchObject([{ cpus: 4 }]);
+  expect(site.backend.capacity().gaps).toMatchObject([{ cpus: 4 }]);
 });
 
 test('through restarts, lost replies, slow polls and spool errors, no attempt is submitted twice or lost', () => {
@@ -70,6 +70,8 @@ test('through restarts, lost replies, slow polls and spool errors, no attempt is
           (key, story) => !stopped.has(key) && site.finished.has(key) !== story.includes('completed'),
         ),
         jobsLeft: site.jobs.filter(({ end }) => !end),
+        filesLeft: [...site.spool.keys()],
+        otherErrors: [...site.errors].filter((error) => error !== 'ESTALE'),
       },
       `seed ${seed}`,
     ).toEqual({
@@ -79,6 +81,8 @@ test('through restarts, lost replies, slow polls and spool errors, no attempt is
       startMisreported: [],
       resultLost: [],
       jobsLeft: [],
+      filesLeft: [],
+      otherErrors: [],
     });
     for (const story of stories.values()) endings.add(story.at(-1));
   }
@@ -89,7 +93,7 @@ test('after a restart, the job of an attempt that nobody wants is cancelled, and
   const site = new ModelledSite(1, 0, () => undefined);
   const needs = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
   site.start([]);
-  site.send({ kind: 'submit', launch: { key: 't', needs, inputs: [], expectedMs: 3_600_000 } });
+  site.backend.submit({ key: 't', needs, inputs: [], expectedMs: 3_600_000 });
   for (let steps = 0; steps < 100; steps++) site.step();
   site.start([]);
   expect([site.began, site.spool.has('t')]).toEqual([['t'], true]);
