@@ -42,3 +42,11 @@ test('every page that a message or a comment names exists', () => {
   expect(named).not.toEqual([]);
   expect(named.filter((page) => !PAGES.includes(page))).toEqual([]);
 });
+
+test('every path that the architecture page names exists', () => {
+  const paths = [...read('docs/architecture.md').matchAll(/`([a-z-]+)\/([\w./-]+)`/g)]
+    .map(([, name, rest]) => `packages/${name}/src/${rest}`)
+    .filter((path) => !path.startsWith('packages/packages/'));
+  expect(paths).toContain('packages/core/src/driver/driver.ts');
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
