@@ -122,6 +122,7 @@ function packageRule([name, allowed]) {
   return {
     name: `imports-of-${name}`,
     comment: `${name} may import only these packages, each through its index: ${allowed.join(', ') || 'none'}.`,
+    // library.ts names one file by its path, for the sake of the published types.
     from: { path: source(name), pathNot: '/library\\.ts$' },
     to: { path: '^packages/', pathNot: [`^packages/${name}/`, `${source(anyOf(allowed))}index\\.ts$`] },
   };
@@ -145,9 +146,7 @@ function layerRules([name, folders]) {
 
 const RULES = [
   ...Object.entries(PACKAGES).map(packageRule),
-  ...Object.entries(LAYERS)
-    .filter(([, folders]) => folders.length > 0)
-    .flatMap(layerRules),
+  ...Object.entries(LAYERS).flatMap(layerRules),
   { name: 'no-cycles', from: {}, to: { circular: true } },
   { name: 'unresolved', from: {}, to: { couldNotResolve: true } },
 ];
