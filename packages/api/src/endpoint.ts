@@ -16,7 +16,7 @@ export function isLoopback(host: string): boolean {
 
 /** Why a token must not be sent to this address, as the end of a sentence that starts "The address". */
 export function urlProblem(url: string): string | undefined {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  const parsed = URL.parse(url);
   if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password || /[?#]/.test(url))
     return 'must look like https://gateway.example.org:4851';
   if (parsed.protocol === 'http:' && !isLoopback(parsed.hostname))

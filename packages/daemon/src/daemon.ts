@@ -6,7 +6,7 @@ import type { DaemonOptions, Startup } from './startup/startup.ts';
 import { openStorage } from './startup/storage.ts';
 import { startRetention } from './startup/user-files.ts';
 
-export interface Daemon {
+interface Daemon {
   reloader: Reloader;
   stop(): Promise<void>;
 }

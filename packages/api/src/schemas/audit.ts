@@ -26,14 +26,14 @@ export const auditQuery = z.strictObject({
 });
 export type AuditQuery = z.output<typeof auditQuery>;
 
-export const auditInfo = z.object({
+const auditInfo = z.object({
   attempt: z
     .string()
     .describe("The name of its directory in the spool, and the end of its Slurm job's name."),
   direction,
   peer: z.string().describe('The other site, as it was then called, or this one for local work.'),
   peerId: z.string(),
-  user: z.string().describe("At the job's origin."),
+  user: z.string().describe("The user's name at the job's origin."),
   job: z.int(),
   task: z.int(),
   command: z.array(z.string()).describe('Cut after 500 characters, and then ending in "…".'),
@@ -44,7 +44,7 @@ export const auditInfo = z.object({
   endedAt: time.nullable(),
   cause: z.string().nullable().describe('Null while it is under way.'),
   exitCode: z.int().nullable(),
-  cpuSeconds: z.number().describe('What it added to usage.'),
+  cpuSeconds: z.number().describe('What the attempt added to the usage report.'),
 });
 export type AuditInfo = z.output<typeof auditInfo>;
 
@@ -66,7 +66,10 @@ export type UsageQuery = z.output<typeof usageQuery>;
 const amount = z.object({ attempts: z.int(), cpuHours: z.number(), gpuHours: z.number() });
 
 export const usageInfo = z.object({
-  period: z.string().nullable().describe('Such as 2026, 2026-03 or 2026-03-02. A week goes by its Monday.'),
+  period: z
+    .string()
+    .nullable()
+    .describe('Such as 2026, 2026-03 or 2026-03-02. A week is named by its Monday.'),
   peer: z.string().nullable(),
   peerId: z.string().nullable(),
   user: z.string().nullable().describe("A peer's user is NAME@SITE."),

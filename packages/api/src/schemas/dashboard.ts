@@ -30,7 +30,7 @@ const loadSample = z.object({
   guestCpus: z.number(),
   otherCpus: z.number().describe("Used by jobs that were given straight to the site's batch system."),
   borrowedCpus: z.number().describe('Used by our tasks at peers.'),
-  runningTasks: z.number().describe('Ours, at any site.'),
+  runningTasks: z.number().describe('Our tasks that run at any site.'),
   runningGuests: z.number(),
   waitingTasks: z.number(),
 });
@@ -47,7 +47,7 @@ export const usageTotals = z.object({
   peers: z.array(
     z.object({
       peerId: z.string(),
-      name: z.string().describe('As it was called when the work ran.'),
+      name: z.string().describe("The peer's name when the work ran."),
       givenCpuHours: z.number(),
       receivedCpuHours: z.number(),
     }),

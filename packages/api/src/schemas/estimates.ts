@@ -18,7 +18,7 @@ export const waitInfo = z
     kind: z
       .string()
       .describe('One of dependency, inputs, throttled, starting, queued, no-room, no-site and site-away.'),
-    tasks: z.int().describe('How many tasks it is true of.'),
+    tasks: z.int().describe('How many tasks wait for this reason.'),
     text: z.string().describe('The reason, in full sentences.'),
     awaits: z
       .array(z.object({ job: z.string(), name: z.string() }))
@@ -48,7 +48,7 @@ export type EstimateInfo = z.output<typeof estimateInfo>;
 const wholeCandidate = z.object({
   site: z.string(),
   survival: z.number().describe('The chance that every task survives its first attempt there.'),
-  logSurvival: z.number().describe('Its natural logarithm.'),
+  logSurvival: z.number().describe('The natural logarithm of `survival`.'),
   weakest: z.string().describe('The module that is most likely to lose a task.'),
 });
 
@@ -64,7 +64,7 @@ export type SiteChoiceInfo = z.output<typeof siteChoiceInfo>;
 export const modularEstimateInfo = z.object({
   modules: z
     .array(estimateInfo.extend({ name: z.string() }))
-    .describe('Each as if it came after no other module, with only its own inputs.'),
+    .describe('Each module is estimated as if it ran alone, with only its own inputs.'),
   siteChoice: siteChoiceInfo.nullable().describe('Null unless the objective is reliability.'),
 });
 export type ModularEstimateInfo = z.output<typeof modularEstimateInfo>;

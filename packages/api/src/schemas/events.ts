@@ -8,9 +8,7 @@ export const gatewayEvent = z.discriminatedUnion('event', [
     .describe(
       'Comes first, and again in place of events that were missed. Read the jobs that you follow anew.',
     ),
-  z
-    .object({ event: z.literal('job'), data: jobInfo })
-    .describe('A job has changed, and now stands like this.'),
+  z.object({ event: z.literal('job'), data: jobInfo }).describe('The new state of a job that has changed.'),
   z
     .object({ event: z.literal('peers'), data: z.array(peerInfo) })
     .describe('All peers, whenever one changes.'),

@@ -44,7 +44,7 @@ export const jobInfo = plainJob
       .array(moduleInfo)
       .optional()
       .describe(
-        'Only for a modular job, whose counts are the sums of theirs. Each follows those that it comes after.',
+        'Only for a modular job, whose counts are the sums of its modules. They are listed in dependency order.',
       ),
     siteChoice: siteChoiceInfo
       .optional()

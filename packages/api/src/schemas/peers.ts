@@ -6,7 +6,7 @@ const counts = z.object({ successes: z.number(), failures: z.number() });
 
 const ratingInfo = z.object({
   chance: z.number(),
-  firstHand: counts.describe('The counts fade with time.'),
+  firstHand: counts.describe('What this site has seen. The counts decay with time.'),
   hearsay: counts.describe('What others report, at the weight that they are given.'),
 });
 export type RatingInfo = z.output<typeof ratingInfo>;
@@ -47,11 +47,11 @@ export const peerInfo = z.object({
   lacks: z.array(z.string()).describe('The features of this gateway that it does not advertise.'),
   reliability: z.number().describe('The chance that it finishes a task that it takes.'),
   ratings: z.object({ finishes: ratingInfo, punctual: ratingInfo, right: ratingInfo }),
-  speed: z.number().describe("Against this site's."),
+  speed: z.number().describe("The peer's speed relative to this site's."),
   avoided: z
     .object({ kind: z.string(), reason: z.string(), probeInMs: z.int() })
     .nullable()
-    .describe('Why it gets no work but a task now and then.'),
+    .describe('Why the peer gets only an occasional task, as a probe.'),
   onProbation: z.boolean().describe('It has yet to finish three of our tasks.'),
   allowance: z.number().describe('How many of our tasks it may hold at once.'),
   credibility: z

@@ -66,9 +66,7 @@ export const jobRequest = z.strictObject({
   directory: pathName
     .startsWith('/')
     .optional()
-    .describe(
-      'Where it is submitted from. It tells whether an output of an earlier job is an input of this one.',
-    ),
+    .describe("The directory of the submission, by which earlier jobs' outputs are matched to inputs."),
   inputNames: inputNames.optional().describe('For a job that comes after others: how its inputs were named.'),
   interactive: interactive.default(false),
   logFiles,
@@ -145,7 +143,7 @@ export const jobsQuery = z.object({
 });
 export type JobsQuery = Partial<z.output<typeof jobsQuery>>;
 export const jobQuery = z.object({
-  waitMs: number.max(60_000).default(0).describe('How long to hold the answer back for the end of the job.'),
+  waitMs: number.max(60_000).default(0).describe('How long to wait for the job to end before answering.'),
 });
 export const pageQuery = z.object({
   from: number.default(0),

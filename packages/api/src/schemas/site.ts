@@ -21,8 +21,8 @@ export const siteInfo = z.object({
   drain,
   rollback: z
     .object({
-      witness: z.string().describe('The partner that knew of what the store lacks.'),
-      proven: z.boolean().describe('If false, there is only its word for that.'),
+      witness: z.string().describe('The partner that knows of work which the store lacks.'),
+      proven: z.boolean().describe('False if the partner gave no proof.'),
       noticedAt: z.iso.datetime(),
     })
     .optional()
@@ -32,7 +32,7 @@ export const siteInfo = z.object({
     .describe("The partners to which the site's rules let the caller send jobs."),
   nodeClasses: z.array(nodeClassInfo),
   tags: z.array(z.string()),
-  user: z.string().describe('Whose token asked.'),
+  user: z.string().describe('The user whose token came with the request.'),
   backend: z.object({
     kind: z.string(),
     problem: z.string().nullable().describe('Why it can start nothing just now.'),
@@ -53,13 +53,13 @@ export const drainInfo = z.object({
   drain,
   guests: z.int(),
   uncollected: z.int().describe("Guests' results that their sites have yet to fetch."),
-  ownTasks: z.int().describe("This site's own, in its back end."),
+  ownTasks: z.int().describe("This site's own tasks that its back end holds."),
 });
 export type DrainInfo = z.output<typeof drainInfo>;
 
 export const reloadInfo = z.object({
   changed: z.array(z.string()).describe('The settings that have taken effect.'),
-  needRestart: z.array(z.string()).describe('Those that differ in the file, and wait for a restart.'),
+  needRestart: z.array(z.string()).describe('The settings that take effect only after a restart.'),
   unknownSites: z.array(z.string()).describe("Names in the rules that are no member's."),
   unknownUsers: z.array(z.string()),
 });

@@ -6,9 +6,7 @@ export const missingQuery = z.object({
     .int()
     .min(0)
     .default(0)
-    .describe(
-      'What earlier calls for this submission found missing, so that the quota is judged on the whole.',
-    ),
+    .describe('The bytes that earlier calls for this submission found missing, for the quota check.'),
 });
 
 export const quotaInfo = z.object({

@@ -28,7 +28,7 @@ export const taskOutputs = z.object({
   index: z.int(),
   state: taskState,
   files: z.array(fileEntry),
-  remark: z.string().optional().describe('Of a task that succeeded: what it left behind, such as a socket.'),
+  remark: z.string().optional().describe('What a successful task left behind, such as a socket.'),
   gone: z.literal(true).optional().describe('The site no longer has its files, so none is listed.'),
 });
 export type TaskOutputs = z.output<typeof taskOutputs>;
@@ -42,7 +42,7 @@ const candidate = z.object({
   survival: z.number(),
   terms: z
     .record(z.enum(['nodes', 'link', 'software', 'job', 'reports']), z.number())
-    .describe('The factors of its survival.'),
+    .describe('The chances whose product is `survival`.'),
   deadlineChance: z.number().optional(),
   drawChance: z.number().describe('How often it would win if the draw were repeated.'),
   drawnMs: z.number(),

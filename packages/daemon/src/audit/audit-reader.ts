@@ -1,6 +1,7 @@
 import type { AuditInfo, AuditPage, AuditQuery, UsageInfo, UsageQuery } from '@intertie/api';
 import { UserError } from '@intertie/common';
 import { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from '@intertie/core';
+import { pick } from 'es-toolkit';
 import type { Store } from '../store/store.ts';
 import type { Caller } from '../users/caller.ts';
 import { isoTimeOrNull } from '../util/iso-time.ts';
@@ -88,23 +89,17 @@ export class AuditReader {
 }
 
 function describe(entry: AnyEntry): AuditInfo {
-  const { direction, user, job, task, command, cpus, gpus, startedAt, endedAt } = entry;
   return {
     attempt: entry.key,
-    direction,
+    direction: entry.direction,
     peer: entry.siteName,
     peerId: entry.site,
-    user,
-    job,
-    task,
-    command,
-    cpus,
-    gpus,
+    ...pick(entry, ['user', 'job', 'task', 'command', 'cpus', 'gpus']),
     placedAt: new Date(entry.placedAt).toISOString(),
-    startedAt: isoTimeOrNull(startedAt),
-    endedAt: isoTimeOrNull(endedAt),
+    startedAt: isoTimeOrNull(entry.startedAt),
+    endedAt: isoTimeOrNull(entry.endedAt),
     cause: entry.cause ?? null,
     exitCode: entry.exitCode ?? null,
-    cpuSeconds: (cpus * (entry.ranMs ?? 0)) / 1000,
+    cpuSeconds: (entry.cpus * (entry.ranMs ?? 0)) / 1000,
   };
 }

@@ -7,7 +7,7 @@ const SWEEPS = { perPeriod: 4, longestGapMs: HOUR_MS };
 /** A batch is small, so that the core's own writes do not wait long behind it. */
 const BATCH_ROWS = 1_000;
 
-/** The date finds old rows. The gateway's uptime must agree, so that a wrongly set clock cannot expire them early. */
+/** A row must be old by both the date and the gateway's uptime, so that a wrongly set clock cannot expire it early. */
 interface Cutoff {
   wallMs: number;
   uptimeMs: number;

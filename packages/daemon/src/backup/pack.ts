@@ -31,7 +31,7 @@ interface PackedSite {
   manifests: ManifestCache;
 }
 
-export interface Entry {
+interface Entry {
   name: string;
   bytes: number;
   chunks: Chunks;

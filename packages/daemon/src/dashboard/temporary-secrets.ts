@@ -6,7 +6,7 @@ export interface Credentials {
   token: string;
 }
 
-export interface SecretLimits {
+interface SecretLimits {
   lifetimeMs: number;
   /** A user with more secrets than this loses their own oldest, so nobody can push out another user's. */
   perUser: number;

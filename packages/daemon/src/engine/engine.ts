@@ -61,7 +61,7 @@ export class Engine {
     });
   }
 
-  /** For a query that needs the current time. While the store has no space it answers from memory, which may be ahead. */
+  /** Runs a query that needs the current time. On a full disk the answer may show changes that are not stored yet. */
   read<Value>(query: () => Value): Promise<Value> {
     return this.request(query).catch((error) => {
       if (!(error instanceof NoRoomError)) throw error;

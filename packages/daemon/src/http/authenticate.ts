@@ -1,7 +1,8 @@
+import type { Users } from '@intertie/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { SignIn } from '../dashboard/sign-in.ts';
 import type { Notices } from '../engine/engine.ts';
-import type { Caller } from '../users/caller.ts';
+import { type Caller, callerWithToken } from '../users/caller.ts';
 import { RequestError } from '../util/request-error.ts';
 import { originProblem } from './web-origin.ts';
 
@@ -32,7 +33,8 @@ export function secretOf({ headers }: FastifyRequest, scheme: 'Bearer' | 'Sessio
 /** Authenticates every request before its body is read. A request from loopback is not trusted any more than others. */
 export function requireAuthentication(
   server: FastifyInstance,
-  verifyToken: (token: string) => Caller,
+  siteToken: string,
+  users: Users,
   signIn: SignIn,
   notices: Notices,
 ): void {
@@ -40,13 +42,13 @@ export function requireAuthentication(
 
   const callerOf = (request: FastifyRequest): Caller => {
     const token = signIn.tokenOfSession(secretOf(request, 'Session'));
-    if (token === undefined) return verifyToken(secretOf(request, 'Bearer'));
-    if (request.method === 'GET' && SESSION_ROUTES.has(request.routeOptions.url ?? ''))
-      return verifyToken(token);
-    throw new RequestError(
-      'forbidden',
-      'A dashboard session can only read what the page shows. Use a token.',
-    );
+    const isOpenToSessions = request.method === 'GET' && SESSION_ROUTES.has(request.routeOptions.url ?? '');
+    if (token !== undefined && !isOpenToSessions)
+      throw new RequestError(
+        'forbidden',
+        'A dashboard session can only read what the page shows. Use a token.',
+      );
+    return callerWithToken(token ?? secretOf(request, 'Bearer'), siteToken, users);
   };
 
   server.decorateRequest('user', '').decorateRequest('isAdmin', false);

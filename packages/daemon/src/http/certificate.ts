@@ -9,12 +9,12 @@ import type { Logger } from 'pino';
 
 const WATCH_MS = 1_000;
 
-export interface CertificatePaths {
+interface CertificatePaths {
   certPath: string;
   keyPath: string;
 }
 
-export interface Certificate {
+interface Certificate {
   cert: Buffer;
   key: Buffer;
 }

@@ -1,13 +1,9 @@
 import { isLoopback } from '@intertie/api';
 import type { FastifyRequest } from 'fastify';
 
-function parsed(url: string): URL | undefined {
-  return URL.canParse(url) ? new URL(url) : undefined;
-}
-
 /** Returns a refusal if the request seems to come from another web site's page in a user's browser. */
 export function originProblem(request: FastifyRequest): string | undefined {
-  const own = parsed(`${request.protocol}://${request.headers.host}`);
+  const own = URL.parse(`${request.protocol}://${request.headers.host}`);
   // With DNS rebinding, an attacker's host name resolves to this machine. With TLS the certificate prevents that.
   if (request.protocol === 'http' && !isLoopback(own?.hostname ?? ''))
     return 'Without TLS the gateway answers only to the names 127.0.0.1, [::1] and localhost. Use one of them.';
@@ -17,7 +13,7 @@ export function originProblem(request: FastifyRequest): string | undefined {
 }
 
 /** Sec-Fetch-Site comes first, because it stays correct behind a proxy. A client with neither header is no browser. */
-function isSameOrigin({ headers }: FastifyRequest, own: URL | undefined): boolean {
+function isSameOrigin({ headers }: FastifyRequest, own: URL | null): boolean {
   const { origin, 'sec-fetch-site': site } = headers;
   if (site !== undefined) return site === 'same-origin' || site === 'none';
   return origin === undefined || origin === own?.origin;

@@ -41,7 +41,7 @@ export class JobStatus {
     return { items: items.map((job) => this.summarise(job)), next };
   }
 
-  /** First waits up to `waitMs` for the job to end. */
+  /** Describes the job once it has ended, or after `waitMs`. */
   async describe(caller: Caller, id: string, waitMs = 0): Promise<JobInfo> {
     const job = await findJob(this.reader, caller, id);
     const open = openIdsOf(job);

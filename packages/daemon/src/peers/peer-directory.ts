@@ -9,6 +9,7 @@ import {
   type Score,
 } from '@intertie/core';
 import { lackedFeatures } from '@intertie/protocol';
+import { mapValues } from 'es-toolkit';
 import type { Engine } from '../engine/engine.ts';
 import type { Network } from '../network/network.ts';
 import type { TrafficCounters } from '../network/traffic.ts';
@@ -18,7 +19,7 @@ export class PeerDirectory {
   constructor(
     private readonly engine: Engine,
     private readonly queries: PeerQueries,
-    private readonly table: Members,
+    private readonly sites: Members,
     private readonly links: Links,
     private readonly network: Network,
     private readonly traffic: TrafficCounters,
@@ -34,9 +35,9 @@ export class PeerDirectory {
     const pending = this.queries.candidates().map((each) => ({
       ...each,
       state: 'pending' as const,
-      introducedBy: this.table.nameOf(each.introducedBy),
+      introducedBy: this.sites.nameOf(each.introducedBy),
     }));
-    const removed = this.table
+    const removed = this.sites
       .former()
       .map((each) => ({ ...each, state: 'removed' as const, introducedBy: null }));
     return [...pending, ...removed].map(({ site, ...rest }) => ({ ...rest, peerId: site }));
@@ -45,6 +46,7 @@ export class PeerDirectory {
   #describe(peer: PeerSummary): PeerInfo {
     const { site, name, connected, addresses, profile, standing, failureRates, balance } = peer;
     const { finishes, punctual, right, avoided } = standing;
+    const { nodePerHour, software, linkPerHour } = failureRates;
     const lacks = profile ? lackedFeatures(profile.features) : [];
     const relay = this.network.relayTo(site);
     return {
@@ -54,7 +56,7 @@ export class PeerDirectory {
       standby: this.links.isOnStandby(site),
       problem: connected || peer.suspended ? null : (this.network.problemWith(site) ?? null),
       addresses,
-      relay: relay ? this.table.nameOf(relay) : null,
+      relay: relay ? this.sites.nameOf(relay) : null,
       suspended: peer.suspended ?? false,
       suspendsUs: peer.itsTerms?.suspended ?? false,
       draining: peer.itsTerms?.draining ?? false,
@@ -70,11 +72,7 @@ export class PeerDirectory {
       outOfDate: lacks.length > 0,
       lacks,
       reliability: rounded(finishes.chance),
-      ratings: {
-        finishes: describeScore(finishes),
-        punctual: describeScore(punctual),
-        right: describeScore(right),
-      },
+      ratings: mapValues({ finishes, punctual, right }, describeScore),
       speed: rounded(peer.speed),
       avoided: avoided
         ? { kind: avoided, reason: AVOIDANCE_WORDS[avoided], probeInMs: Math.round(peer.probeInMs ?? 0) }
@@ -82,11 +80,7 @@ export class PeerDirectory {
       onProbation: !standing.proven && !avoided,
       allowance: standing.allowance,
       credibility: peer.credibility === undefined ? null : rounded(peer.credibility),
-      failureRates: {
-        nodePerHour: rounded(failureRates.nodePerHour),
-        software: rounded(failureRates.software),
-        linkPerHour: rounded(failureRates.linkPerHour),
-      },
+      failureRates: mapValues({ nodePerHour, software, linkPerHour }, rounded),
       givenCpuHours: rounded(balance.givenCpuMs / HOUR_MS),
       receivedCpuHours: rounded(balance.receivedCpuMs / HOUR_MS),
       ourTasks: peer.holds,

@@ -82,7 +82,7 @@ export class JobRemover {
         for (const id of idsOf(job)) this.#beingRemoved.add(id);
       }
     };
-    // A rerun must go before the job whose outputs it takes.
+    // A rerun must be removed before the job whose outputs it takes.
     const newestFirst = [...new Set(ids)].sort((a, b) => b - a);
     for (const batch of chunk(newestFirst, JOBS_PER_BATCH)) {
       await this.#oneAtATime(async () => {

@@ -30,7 +30,6 @@ import { JobStatus } from '../jobs/job-status.ts';
 import { JobOutputs } from '../jobs/results/job-outputs.ts';
 import { TaskLogs } from '../jobs/results/task-logs.ts';
 import { JobChecker } from '../jobs/submit/job-checker.ts';
-import { JobCommitter } from '../jobs/submit/job-committer.ts';
 import { JobEstimator } from '../jobs/submit/job-estimator.ts';
 import { JobSubmitter } from '../jobs/submit/job-submitter.ts';
 import { RerunBuilder } from '../jobs/submit/rerun.ts';
@@ -43,7 +42,6 @@ import type { Reloader } from '../site/reload.ts';
 import { SiteStatus } from '../site/site-status.ts';
 import { SuspensionReview } from '../site/suspensions.ts';
 import { UserAccounts } from '../users/accounts.ts';
-import { callerWithToken } from '../users/caller.ts';
 import type { Core, Monitoring } from './core.ts';
 import { type Startup, writeWhileRunning } from './startup.ts';
 import type { Storage } from './storage.ts';
@@ -89,12 +87,7 @@ export async function serveApi(
     openapiRoutes(routes);
   };
   const server = createServer(log);
-  requireAuthentication(
-    server,
-    (token) => callerWithToken(token, tokens.admin, users),
-    signIn,
-    engine.notices,
-  );
+  requireAuthentication(server, tokens.admin, users, signIn, engine.notices);
   server.register(addV1Routes, { prefix: '/v1' });
   server.register(async (routes) => monitoringRoutes(routes, health, metrics, tokens.metrics));
   pageRoutes(server);
@@ -112,16 +105,15 @@ function addJobRoutes(
   specs: SpecBuilder,
   status: JobStatus,
 ): void {
-  const { jobQueries, members, modular, fileAccess } = gateway;
+  const { jobQueries, members, modular, fileAccess, idempotencyKeys: keys } = gateway;
   const checker = new JobChecker(specs, reader, gateway.users, gateway.validator, modular);
   const estimator = new JobEstimator(engine, checker, jobQueries, modular, members);
-  const committer = new JobCommitter(engine, gateway, gateway.idempotencyKeys, jobQueries, checker);
   const reruns = new RerunBuilder(reader, jobQueries, blobStores, uploads);
-  const submitter = new JobSubmitter(checker, uploads, reruns, committer, status);
+  const submitter = new JobSubmitter(engine, gateway, keys, jobQueries, checker, uploads, reruns, status);
   const logs = new TaskLogs(self, reader, results, backend, fileClient, jobQueries, fileAccess, members);
 
-  requireJobOwner(routes, reader, committer);
-  submitRoutes(routes, checker, estimator, submitter, committer, remover);
+  requireJobOwner(routes, reader, submitter);
+  submitRoutes(routes, checker, estimator, submitter, remover);
   jobRoutes(routes, status, new JobControl(engine, reader, gateway, jobQueries, status, stdin));
   uploadRoutes(routes, uploads);
   resultRoutes(routes, new JobOutputs(reader, results, blobStores), logs, remover);

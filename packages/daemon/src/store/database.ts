@@ -24,7 +24,7 @@ export interface WaitOptions {
  * after a failure the database is opened again before any other.
  */
 export class Database {
-  /** `waiting` comes when a write begins to wait for room. */
+  /** `waiting` is emitted when a write begins to wait for room. */
   readonly events = new EventEmitter<{ waiting: [] }>();
   readonly #oneAtATime = pLimit(1);
   #reopening: Promise<unknown> | undefined;

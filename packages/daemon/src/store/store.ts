@@ -9,7 +9,7 @@ import {
 import type { Level } from 'level';
 import { Database, type WaitOptions } from './database.ts';
 
-/** Sorts after every character that a key can hold. */
+/** This character sorts after all that a key can hold. */
 const LAST = '\x7f';
 const PAGE = { rows: 1_000, bytes: 2 ** 20 };
 
@@ -21,9 +21,6 @@ export interface Range {
 }
 
 type Rows<Name extends Table> = [key: string, value: Tables[Name]][];
-
-/** A full key, such as "openJob/000000000007", and its value as JSON. */
-export type RawRow = [key: string, text: string];
 
 /** The store as of one moment. It is read a page at a time, so that other work gets its turn. */
 export class Snapshot {
@@ -38,7 +35,8 @@ export class Snapshot {
       yield page.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
   }
 
-  async *rawPages(range: Range = {}): AsyncGenerator<RawRow[]> {
+  /** Each row is a full key, such as "openJob/000000000007", and its value as JSON. */
+  async *rawPages(range: Range = {}): AsyncGenerator<[key: string, text: string][]> {
     const options = { ...range, snapshot: this.#snapshot, highWaterMarkBytes: PAGE.bytes };
     const iterator = this.db.iterator(options);
     try {

@@ -57,7 +57,7 @@ export function resultRoutes(routes: Routes, outputs: JobOutputs, logs: TaskLogs
   );
 }
 
-/** The handler must return this stream. If it returned the reply, it would never end once its client had gone away. */
+/** The handler must return this stream. A handler that returns the reply never ends if its client goes away. */
 function streamOf(reply: FastifyReply, content: Content): Readable {
   reply.type(BYTES_TYPE);
   return Readable.from(content, { objectMode: false });

@@ -12,7 +12,9 @@ export function siteRoutes(routes: Routes, status: SiteStatus, reloader: Reloade
 
   routes.post('/site/reload', forAdmin('Read intertie.toml again', api.reloadInfo), () => reloader.reload());
 
-  routes.get('/site/drain', forAdmin('Say what the site still holds', api.drainInfo), () => drain.describe());
+  routes.get('/site/drain', forAdmin('Count the tasks that a drain waits for', api.drainInfo), () =>
+    drain.describe(),
+  );
 
   routes.put(
     '/site/drain',

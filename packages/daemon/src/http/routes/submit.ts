@@ -1,6 +1,5 @@
 import * as api from '@intertie/api';
 import type { JobChecker } from '../../jobs/submit/job-checker.ts';
-import type { JobCommitter } from '../../jobs/submit/job-committer.ts';
 import type { JobEstimator } from '../../jobs/submit/job-estimator.ts';
 import type { JobSubmitter } from '../../jobs/submit/job-submitter.ts';
 import type { JobRemover } from '../../retention/job-remover.ts';
@@ -12,7 +11,6 @@ export function submitRoutes(
   checker: JobChecker,
   estimator: JobEstimator,
   submitter: JobSubmitter,
-  committer: JobCommitter,
   remover: JobRemover,
 ): void {
   routes.post(
@@ -63,6 +61,6 @@ export function submitRoutes(
     const keyed = keyedRequestOf(request);
     const rerun = (): Promise<api.SubmittedInfo> =>
       submitter.rerun(request, request.params.id, request.body ?? {}, keyed);
-    return committer.isRepeat(keyed) ? rerun() : withJobPinned(remover, reply, rerun);
+    return submitter.isRepeat(keyed) ? rerun() : withJobPinned(remover, reply, rerun);
   });
 }

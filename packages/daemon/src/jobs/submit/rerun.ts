@@ -24,7 +24,7 @@ import type { PreparedJob } from './spec-builder.ts';
 const CONCURRENT_CHECKS = 16;
 const PAGE_TASKS = 10_000;
 
-/** Prepares a new job from the tasks that did not succeed or whose results are gone. Indices and inputs stay. */
+/** Prepares a new job from the tasks that did not succeed or whose results are gone. They keep their indices and inputs. */
 export class RerunBuilder {
   constructor(
     private readonly reader: JobReader,
