@@ -15,12 +15,8 @@ export interface Enrolment {
   invitation: string;
 }
 
-export async function enrol(
-  node: Node,
-  dir: string,
-  name: string,
-  token: string | undefined,
-): Promise<Enrolment> {
+/** Joins a pool with `token`, or returns the pool that the worker's directory has joined already. */
+export async function enrol(node: Node, dir: string, name: string, token?: string): Promise<Enrolment> {
   const path = join(dir, 'gateway.json');
   const known: Enrolment | undefined = await readFile(path, 'utf8').then(JSON.parse, ifMissing);
   if (token === undefined) {
@@ -33,12 +29,8 @@ export async function enrol(
   const used = createHash('sha256').update(invitation.secret).digest('hex');
   if (known?.invitation === used) return known;
   const siteName = await redeem(node, invitation, { name, worker: true });
-  const enrolment = {
-    gateway: invitation.inviter,
-    addresses: invitation.addresses,
-    siteName,
-    invitation: used,
-  };
+  const { inviter: gateway, addresses } = invitation;
+  const enrolment = { gateway, addresses, siteName, invitation: used };
   await replaceFile(path, JSON.stringify(enrolment), { flush: true });
   return enrolment;
 }

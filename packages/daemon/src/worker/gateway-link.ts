@@ -47,10 +47,8 @@ async function serveOneConnection(
 ): Promise<void> {
   const connection = await connect(node, gateway, addresses);
   try {
-    const stream = await connection.newStream(PROTOCOLS.pool, {
-      signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
-    });
-    await worker.serve(new Channel(stream), onWelcome);
+    const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
+    await worker.serve(new Channel(await connection.newStream(PROTOCOLS.pool, { signal })), onWelcome);
   } finally {
     connection.abort(new Error('over'));
   }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/common';
-import type { DesktopRules } from '@intertie/core';
+import type { DesktopRules, Resources } from '@intertie/core';
 import { claimSpool, hardwareOf, PoolWorker, sandboxProblem } from '@intertie/execution';
 import { Level } from 'level';
 import type { Logger } from 'pino';
@@ -16,20 +16,17 @@ import { keepConnected } from './gateway-link.ts';
 
 const DEFAULT_CACHE_BYTES = 20 * 2 ** 30;
 
-export interface WorkerOptions extends DesktopRules {
+interface WorkerOptions extends DesktopRules, Partial<Resources> {
   dir: string;
   token?: string;
   name?: string;
-  cpus?: number;
-  memoryBytes?: number;
-  gpus?: number;
   cacheBytes?: number;
   sandboxed: boolean;
   /** The built runner script. */
   runnerPath: string;
 }
 
-export interface RunningWorker {
+interface RunningWorker {
   /** Rejects if the gateway refuses the worker. */
   done: Promise<void>;
   stop(): Promise<void>;

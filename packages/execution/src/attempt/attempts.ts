@@ -34,7 +34,7 @@ export class Attempts {
   private constructor(
     private readonly io: TaskIo,
     private readonly root: string,
-    private readonly options: AttemptsOptions,
+    readonly options: AttemptsOptions,
   ) {
     this.#inputs = new InputPlacer(root, io.blobStores.space, this.#deletions);
   }

@@ -22,10 +22,6 @@ export function fairShareBackend(
     const { users, peers, default: defaultTickets } = config.tickets;
     return entryOf(supplier.kind === 'user' ? users : peers, nameOf(supplier)) ?? defaultTickets;
   };
-  return new ScheduledBackend(
-    new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions', ratings),
-    executor,
-    clock,
-    onUpdate,
-  );
+  const scheduler = new EasyScheduler(nodes, new StrideQueue(ticketsOf), 'predictions', ratings);
+  return new ScheduledBackend(scheduler, executor, clock, onUpdate);
 }

@@ -1,6 +1,7 @@
 import { THIS_PLATFORM } from '@intertie/common';
 import { type FreeSpaceProbe, SpoolGuard } from '@intertie/core';
 import { hasRoom } from '@intertie/files';
+import { Attempts } from '../attempt/attempts.ts';
 import { fairShareBackend } from '../backend/fair-share-backend.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
@@ -29,20 +30,18 @@ export async function openProcessBackend(options: BackendOptions<ProcessSections
   const soleUser = problem ? options.administrator : undefined;
   const rules = { tags: config.tags, diskBytes, soleUser };
   const machine = { gpus, memoryBytes, processes };
-  const executor = await ProcessExecutor.open(options, { spoolDir, rules, runtime, machine, runnerPath });
+  const attempts = await Attempts.open(options, { spoolDir, rules, runtime });
+  const executor = new ProcessExecutor(attempts, { machine, runnerPath }, log);
   const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM };
   const closing = new AbortController();
-  const guard = new SpoolGuard(
-    executor,
-    node,
-    freeSpaceProbe(options.blobStores.incomingDir, closing.signal),
-  );
+  const probe = freeSpaceProbe(options.blobStores.incomingDir, closing.signal);
+  const guard = new SpoolGuard(executor, node, probe);
   return {
     backend: fairShareBackend(options, [node], guard),
     sandboxed: runtime.isolates,
     soleUser,
     problem: () => (guard.isFull ? 'Its spool is full. Free some space, and its tasks go on.' : undefined),
-    readLog: (key, stream, offset) => executor.readLog(key, stream, offset),
+    readLog: (key, stream, offset) => attempts.readLog(key, stream, offset),
     close: () => {
       closing.abort();
       executor.close();

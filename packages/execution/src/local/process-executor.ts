@@ -10,10 +10,10 @@ import {
 import type { Outcome } from '@intertie/protocol';
 import { difference, range, attempt as tryCatch } from 'es-toolkit';
 import pRetry from 'p-retry';
+import type { Logger } from 'pino';
 import type { Attempt } from '../attempt/attempt.ts';
-import { Attempts, type AttemptsOptions } from '../attempt/attempts.ts';
+import type { Attempts } from '../attempt/attempts.ts';
 import { endingOf } from '../attempt/ending.ts';
-import type { LogStream, TaskIo } from '../attempt/task-io.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
 import { type AttemptDir, type AttemptFile, type StopReason, uptimeMs } from '../spool/attempt-dir.ts';
 import { allowedCpus, boundTo, chooseCpus } from './cpu-affinity.ts';
@@ -24,7 +24,7 @@ const CANCELLED: StopReason = { cause: 'cancelled', detail: '' };
 /** A spool that cannot be read is given ten minutes to come back. */
 const REREADING = { retries: 600, minTimeout: 1_000, factor: 1, unref: true };
 
-interface ProcessExecutorOptions extends AttemptsOptions {
+interface ProcessExecutorOptions {
   /** `memoryBytes` is the limit of a task that claims none, and of all guests together. */
   machine: { gpus: number; memoryBytes: number; processes: number };
   /** The built runner script. */
@@ -51,18 +51,15 @@ interface Task extends Devices {
 /** Runs attempts as processes on this machine: it gives each its CPUs and GPUs, and has the runner start its wrapper. */
 export class ProcessExecutor implements Executor {
   readonly #tasks = new Map<AttemptKey, Task>();
+  readonly #runner: RunnerClient;
   #listener: Listener | undefined;
 
-  private constructor(
-    private readonly options: ProcessExecutorOptions,
+  constructor(
     private readonly attempts: Attempts,
-    private readonly runner: RunnerClient,
-  ) {}
-
-  static async open(io: TaskIo, options: ProcessExecutorOptions): Promise<ProcessExecutor> {
-    const attempts = await Attempts.open(io, options);
-    const runner = new RunnerClient(options.runnerPath, options.isWorker ? [FOR_WORKER] : [], io.log);
-    return new ProcessExecutor(options, attempts, runner);
+    private readonly options: ProcessExecutorOptions,
+    log: Logger,
+  ) {
+    this.#runner = new RunnerClient(options.runnerPath, options.isWorker ? [FOR_WORKER] : [], log);
   }
 
   recover(live: Launch[], uncollected: AttemptKey[], listener: Listener): void {
@@ -93,7 +90,7 @@ export class ProcessExecutor implements Executor {
     const task = this.#tasks.get(key);
     if (!task) return;
     task.stop ??= reason;
-    this.runner.stop(task.attempt.dir.root, task.stop);
+    this.#runner.stop(task.attempt.dir.root, task.stop);
   }
 
   /** True from `start` or `recover` until the task is reported as ended. */
@@ -106,15 +103,11 @@ export class ProcessExecutor implements Executor {
     this.attempts.remove(key);
   }
 
-  readLog(key: AttemptKey, stream: LogStream, offset: number): Promise<Uint8Array> {
-    return this.attempts.readLog(key, stream, offset);
-  }
-
   /** Running tasks go on, and the next daemon finds them. */
   close(): void {
     this.#listener = undefined;
     this.attempts.close();
-    this.runner.close();
+    this.#runner.close();
   }
 
   /** Tracks a task while `run` runs, and reports exactly one outcome for it. */
@@ -157,7 +150,7 @@ export class ProcessExecutor implements Executor {
   async #supervise({ attempt, stop }: Task): Promise<Outcome> {
     const { launch, dir } = attempt;
     attempt.markRunning();
-    await this.runner.run(dir.root, this.#termsOf(launch), stop, () => this.#listener?.started(launch.key));
+    await this.#runner.run(dir.root, this.#termsOf(launch), stop, () => this.#listener?.started(launch.key));
     return attempt.collect(endingOf(launch, dir));
   }
 
@@ -165,7 +158,7 @@ export class ProcessExecutor implements Executor {
   async #stopStray(key: AttemptKey): Promise<void> {
     const dir = this.attempts.dirOf(key);
     const run = await this.#findRunWhenReadable(dir);
-    if (run !== 'unstarted') await this.runner.run(dir.root, this.#termsOf(undefined), CANCELLED);
+    if (run !== 'unstarted') await this.#runner.run(dir.root, this.#termsOf(undefined), CANCELLED);
     this.attempts.remove(key);
   }
 
@@ -175,7 +168,8 @@ export class ProcessExecutor implements Executor {
 
   /** A stray attempt has no launch, and gets the machine's own limits. */
   #termsOf(launch: Launch | undefined): RunTerms {
-    const { machine, rules, runtime } = this.options;
+    const { machine } = this.options;
+    const { rules, runtime } = this.attempts.options;
     const claimedBytes = launch?.needs.memoryBytes ?? 0;
     return {
       timeLimitMs: launch?.timeLimitMs,

@@ -11,26 +11,25 @@ import {
   resultsOf,
   SHORTAGES,
 } from '@intertie/core';
-import { type BlobStores, Fetcher, type FileSource, type ManifestCache, NO_ROOM } from '@intertie/files';
+import { Fetcher, type FileSource, NO_ROOM } from '@intertie/files';
 import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
-import type { Logger } from 'pino';
+import { noop } from 'es-toolkit';
+import type { TaskIo } from '../attempt/task-io.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import type { Assignments } from './assignments.ts';
 import type { WorkerTable } from './worker-table.ts';
 
-export interface PoolExecutorOptions {
-  self: SiteId;
-  blobStores: BlobStores;
-  manifests: ManifestCache;
+const UNSURE_OF_START = 'its worker may have restarted, and cannot be sure that it never started';
+
+interface PoolExecutorOptions extends Omit<TaskIo, 'readStdin'> {
   fileSource: FileSource;
-  log: Logger;
   /** How long a worker that is disconnected keeps its tasks. */
   leaseMs: number;
   /** The most results that are fetched for one task. */
   resultBytes: number;
 }
 
-export interface AssignedTask {
+interface AssignedTask {
   launch: Launch;
   worker: SiteId;
   /** Set once the assignment is on disk. Only then is the task sent to the worker. */
@@ -60,14 +59,9 @@ export class PoolExecutor implements Executor {
       const outcome = this.#tasks.get(key)?.collecting;
       if (outcome) this.#end(key, problem === undefined ? outcome : this.#outcomeOfFailedFetch(key, problem));
     };
-    this.#fetcher = new Fetcher(
-      options.blobStores,
-      options.manifests,
-      { noteUse: () => undefined },
-      options.fileSource,
-      onFetched,
-      options.log,
-    );
+    const { blobStores, manifests, fileSource, log } = options;
+    // Results are not cached, so nothing needs to know of their use.
+    this.#fetcher = new Fetcher(blobStores, manifests, { noteUse: noop }, fileSource, onFetched, log);
   }
 
   /** A task that was sent may have started, so it counts as running until its worker says otherwise. */
@@ -140,10 +134,8 @@ export class PoolExecutor implements Executor {
   onDisconnected(worker: SiteId): void {
     this.onNodesChanged();
     if (!this.#listener || this.#leases.has(worker)) return;
-    this.#leases.set(
-      worker,
-      setTimeout(() => this.evictTasksAt(worker, 'its worker stopped answering'), this.options.leaseMs),
-    );
+    const evict = (): void => this.evictTasksAt(worker, 'its worker stopped answering');
+    this.#leases.set(worker, setTimeout(evict, this.options.leaseMs));
   }
 
   onNodesChanged(): void {
@@ -164,10 +156,7 @@ export class PoolExecutor implements Executor {
         ? CAUSE_FACTS[report.outcome.cause].blame === 'site-before-start'
         : report.kind !== 'started';
     if (saysUnstarted && task.resent && task.launch.atMostOnce)
-      this.#end(
-        key,
-        bareOutcome('vanished', 'its worker may have restarted, and cannot be sure that it never started'),
-      );
+      this.#end(key, bareOutcome('vanished', UNSURE_OF_START));
     else if (report.kind === 'ended') this.#collect(task, report.outcome);
     else if (report.kind === 'started') this.#listener?.started(key);
     else {

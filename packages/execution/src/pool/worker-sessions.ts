@@ -41,7 +41,7 @@ export class WorkerSessions {
     const channel = this.table.channelOf(id);
     if (channel) {
       this.table.disconnect(id, channel);
-      refuse(channel, REASONS.removed).catch((error) => channel.abort(error));
+      refuse(channel, 'removed').catch((error) => channel.abort(error));
     }
     this.executor.onNodesChanged();
     this.executor.evictTasksAt(id, 'its worker was removed');
@@ -49,16 +49,15 @@ export class WorkerSessions {
 
   /** Reads the worker's hello. Resolves to false once the worker has been refused. */
   async #admit(id: SiteId, channel: MessageChannel): Promise<boolean> {
-    if (!this.table.get(id)) return refuse(channel, REASONS.removed);
+    if (!this.table.get(id)) return refuse(channel, 'removed');
     const hello = await channel.read(codecs.fromWorker, HANDSHAKE_TIMEOUT_MS);
     if (hello.kind !== 'hello') throw new Error('a worker must begin with hello');
-    if (!hello.sandboxed && this.config.backend.isolation !== 'none')
-      return refuse(channel, REASONS.unconfined);
+    if (!hello.sandboxed && this.config.backend.isolation !== 'none') return refuse(channel, 'unconfined');
     await this.registry.setHardware(id, { ...hello.node, nodes: 1 });
     // An administrator may have removed the worker meanwhile.
     const worker = this.table.get(id);
-    if (!worker) return refuse(channel, REASONS.removed);
-    return worker.suspended ? refuse(channel, REASONS.suspended, 'suspended') : true;
+    if (!worker) return refuse(channel, 'removed');
+    return worker.suspended ? refuse(channel, 'suspended') : true;
   }
 
   async #serve(id: SiteId, channel: MessageChannel): Promise<void> {
@@ -91,12 +90,9 @@ function rulesOf({ tags, backend, limits }: ExecutionConfig): PoolRules {
 }
 
 /** Sends the refusal, and waits for the worker to close the channel. If we closed it first, the message could be lost. */
-async function refuse(
-  channel: MessageChannel,
-  reason: string,
-  kind: 'refused' | 'suspended' = 'refused',
-): Promise<false> {
-  if (channel.isOpen) channel.send(codecs.toWorker, { kind, reason });
+async function refuse(channel: MessageChannel, why: keyof typeof REASONS): Promise<false> {
+  const kind = why === 'suspended' ? 'suspended' : 'refused';
+  if (channel.isOpen) channel.send(codecs.toWorker, { kind, reason: REASONS[why] });
   const timer = setTimeout(() => channel.abort('refused'), HANDSHAKE_TIMEOUT_MS).unref();
   await channel.closed;
   clearTimeout(timer);

@@ -16,7 +16,8 @@ import { spaceOf } from '@intertie/files';
 import { partition } from 'es-toolkit';
 import { GuestDiskMonitor } from '../../attempt/guest-disk-monitor.ts';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
-import { deletedFileBytes, memoryInUse, memoryUpperBound, ProcessTable } from './process-table.ts';
+import { ProcessTable } from './process-table.ts';
+import { deletedFileBytes, memoryInUse, memoryUpperBound } from './process-usage.ts';
 import type { TaskSupervisor } from './task-supervisor.ts';
 
 /** The next poll comes before tasks that allocate at `fastestBytesPerMs` could use up the room that is left. */

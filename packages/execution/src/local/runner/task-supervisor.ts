@@ -5,14 +5,8 @@ import { GRACE_SECONDS } from '../../scripts/background.ts';
 import { type AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { diskUsageOf } from '../../spool/disk-usage.ts';
 import type { RunTerms } from './messages.ts';
-import {
-  deletedFileBytes,
-  exceedsMemory,
-  kill,
-  killProcessTree,
-  type ProcessTable,
-  terminateProcessTree,
-} from './process-table.ts';
+import { kill, killProcessTree, type ProcessTable, terminateProcessTree } from './process-table.ts';
+import { deletedFileBytes, exceedsMemory } from './process-usage.ts';
 import { belongsToWrapper, isShellOf, type TaskShell, type TaskShells } from './task-shells.ts';
 
 /** These do not count against a task: its task shell, two subshells and two `cat`s, bubblewrap and the shell inside. */

@@ -74,9 +74,9 @@ export class PoolWorker {
   async stop(): Promise<void> {
     this.#isStopping = true;
     this.#updateAvailability();
-    const isEmptying = (): unknown =>
+    const isHandingBack = (): unknown =>
       (this.#wasRefused || this.#channel?.isOpen) && this.#execution?.tasks.size;
-    for (let poll = 0; poll < HAND_BACK.polls && isEmptying(); poll++) await sleep(HAND_BACK.everyMs);
+    for (let poll = 0; poll < HAND_BACK.polls && isHandingBack(); poll++) await sleep(HAND_BACK.everyMs);
     clearInterval(this.#timer);
     this.#execution?.close();
     this.#channel?.abort('stopping');
@@ -99,13 +99,11 @@ export class PoolWorker {
 
   #obey({ tasks }: WorkerExecution, message: ToWorker): void {
     const held = this.#heldOrders;
-    if (message.kind === 'run') {
-      if (held) held.tasks.push(message);
-      else tasks.run(message);
-    } else if (message.kind === 'stop') {
-      if (held) held.stops.push(message.key);
-      else tasks.stop(message.key);
-    } else if (message.kind === 'release') tasks.release(message.key);
+    if (message.kind === 'run' && held) held.tasks.push(message);
+    else if (message.kind === 'run') tasks.run(message);
+    else if (message.kind === 'stop' && held) held.stops.push(message.key);
+    else if (message.kind === 'stop') tasks.stop(message.key);
+    else if (message.kind === 'release') tasks.release(message.key);
     else if (message.kind === 'synced' && held) {
       this.#heldOrders = undefined;
       this.#updateAvailability();

@@ -1,5 +1,8 @@
+import type { AttemptKey } from '@intertie/core';
 import { BlobStores, Fetcher, FileServer, type FileSource, type ReadableFiles } from '@intertie/files';
 import type { NodeClass, PoolRules, SiteId } from '@intertie/protocol';
+import { Attempts } from '../../attempt/attempts.ts';
+import type { TaskIo } from '../../attempt/task-io.ts';
 import { ProcessExecutor } from '../../local/process-executor.ts';
 import { RUNTIMES } from '../../runtime/runtimes.ts';
 import { WorkerStorage, type WorkerStorageOptions } from './worker-storage.ts';
@@ -33,20 +36,15 @@ export async function openWorkerExecution(
   rules: PoolRules,
   send: (report: Report) => void,
 ): Promise<WorkerExecution> {
-  const { gateway, fileSource, log } = setup;
-  const storage: WorkerStorage = new WorkerStorage(setup, await BlobStores.open(setup.dir), () =>
-    tasks.inputsInUse(),
-  );
-  const { blobStores, manifests, cache } = storage;
-  const executor = await openExecutor(setup, rules, storage);
-  const fetcher = new Fetcher(
-    blobStores,
-    manifests,
-    cache,
-    fileSource,
-    (key, problem) => tasks.onFetched(key, problem),
-    log,
-  );
+  const { gateway, hardware, runnerPath, fileSource, log } = setup;
+  const blobStores = await BlobStores.open(setup.dir);
+  const storage = new WorkerStorage(setup, blobStores, () => tasks.inputsInUse());
+  const { manifests, cache } = storage;
+  const attempts = await openAttempts(setup, rules, storage);
+  const machine = { ...hardware, processes: rules.taskProcesses };
+  const executor = new ProcessExecutor(attempts, { machine, runnerPath, isWorker: true }, log);
+  const onFetched = (key: AttemptKey, problem?: string): void => tasks.onFetched(key, problem);
+  const fetcher = new Fetcher(blobStores, manifests, cache, fileSource, onFetched, log);
   const inputStore = blobStores.inputs({ kind: 'site', site: gateway });
   const tasks: WorkerTasks = new WorkerTasks(gateway, executor, fetcher, inputStore, (report) => {
     if (report.kind === 'ended') storage.onEnded(report.outcome);
@@ -57,7 +55,7 @@ export async function openWorkerExecution(
     rules,
     tasks,
     storage,
-    files: new FileServer(gatewayAccess(gateway, tasks, executor, blobStores), manifests),
+    files: new FileServer(gatewayAccess(gateway, tasks, attempts, blobStores), manifests),
     close: () => {
       storage.close();
       fetcher.stop();
@@ -66,36 +64,27 @@ export async function openWorkerExecution(
   };
 }
 
-async function openExecutor(
-  { dir: spoolDir, gateway, hardware, sandboxed, runnerPath, fileSource, log }: WorkerSetup,
-  { tags, network, taskDiskBytes, taskProcesses }: PoolRules,
+async function openAttempts(
+  { dir: spoolDir, gateway, sandboxed, fileSource, log }: WorkerSetup,
+  { tags, network, taskDiskBytes }: PoolRules,
   { blobStores, manifests }: WorkerStorage,
-): Promise<ProcessExecutor> {
-  return ProcessExecutor.open(
-    {
-      self: gateway,
-      blobStores,
-      manifests,
-      log,
-      readStdin: ({ attempt, key }, offset) => fileSource.tail(gateway, { attempt, key }, 'stdin', offset),
-    },
-    {
-      spoolDir,
-      rules: {
-        tags: Object.fromEntries(tags.map(({ name, ...tag }) => [name, tag])),
-        diskBytes: taskDiskBytes,
-        setup: [LOWER_SESSION_PRIORITY],
-      },
-      runtime: await RUNTIMES[sandboxed ? 'bubblewrap' : 'none'].open({
-        spoolDir,
-        secretDirs: [],
-        network,
-        supervisor: 'runner',
-      }),
-      machine: { ...hardware, processes: taskProcesses },
-      runnerPath,
-      isWorker: true,
-    },
+): Promise<Attempts> {
+  const readStdin: TaskIo['readStdin'] = ({ attempt, key }, offset) =>
+    fileSource.tail(gateway, { attempt, key }, 'stdin', offset);
+  const rules = {
+    tags: Object.fromEntries(tags.map((tag) => [tag.name, tag])),
+    diskBytes: taskDiskBytes,
+    setup: [LOWER_SESSION_PRIORITY],
+  };
+  const runtime = await RUNTIMES[sandboxed ? 'bubblewrap' : 'none'].open({
+    spoolDir,
+    secretDirs: [],
+    network,
+    supervisor: 'runner',
+  });
+  return Attempts.open(
+    { self: gateway, blobStores, manifests, readStdin, log },
+    { spoolDir, rules, runtime },
   );
 }
 
@@ -103,7 +92,7 @@ async function openExecutor(
 function gatewayAccess(
   gateway: SiteId,
   tasks: WorkerTasks,
-  executor: ProcessExecutor,
+  attempts: Attempts,
   blobStores: BlobStores,
 ): ReadableFiles {
   return {
@@ -113,7 +102,7 @@ function gatewayAccess(
     },
     tail: (peer, { key }, stream, offset) =>
       key && peer === gateway && stream !== 'stdin'
-        ? executor.readLog(key, stream, offset).then((data) => ({ data }))
+        ? attempts.readLog(key, stream, offset).then((data) => ({ data }))
         : undefined,
   };
 }
