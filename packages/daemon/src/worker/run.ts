@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SITE_FILES, UserError } from '@intertie/common';
-import type { DesktopRules, Resources } from '@intertie/core';
+import type { DesktopRules } from '@intertie/core';
 import { claimSpool, hardwareOf, PoolWorker, sandboxProblem } from '@intertie/execution';
+import type { NodeClass } from '@intertie/protocol';
 import { Level } from 'level';
 import type { Logger } from 'pino';
 import { createKey } from '../config/secrets.ts';
@@ -16,7 +17,7 @@ import { keepConnected } from './gateway-link.ts';
 
 const DEFAULT_CACHE_BYTES = 20 * 2 ** 30;
 
-interface WorkerOptions extends DesktopRules, Partial<Resources> {
+interface WorkerOptions extends DesktopRules, Partial<Pick<NodeClass, 'cpus' | 'memoryBytes' | 'gpus'>> {
   dir: string;
   token?: string;
   name?: string;

@@ -15,7 +15,7 @@ import {
 import { type MeasuredSpace, spaceOf } from '@intertie/files';
 import type { Cause } from '@intertie/protocol';
 import { sum } from 'es-toolkit';
-import { treeOf } from '../inputs/large-inputs.ts';
+import { sharedTreeOf } from '../inputs/large-inputs.ts';
 import type { AttemptDir, StopReason } from '../spool/attempt-dir.ts';
 import { diskUsageOf } from '../spool/disk-usage.ts';
 
@@ -163,7 +163,7 @@ export class GuestDiskMonitor {
     const others = [
       ...[...this.#tasks.values()].flatMap((other) => (other.guest && other !== task ? other.dir.root : [])),
       ...(await within(dirname(task.dir.root), /^(removed|shared)-/)).filter(
-        (path) => path !== treeOf(task.dir),
+        (path) => path !== sharedTreeOf(task.dir),
       ),
       ...(await within(join(this.spoolDir, 'files'), /^(spool$|cache-)/)),
     ];

@@ -56,7 +56,7 @@ export async function finishInputs(dir: AttemptDir, mustClone: boolean): Promise
 }
 
 /** The shared tree that the attempt uses. */
-export function treeOf(dir: AttemptDir): string | undefined {
+export function sharedTreeOf(dir: AttemptDir): string | undefined {
   const link = join(dir.root, OVERLAY.lower);
   return existsSync(link) ? readlinkSync(link) : undefined;
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { DeletionQueue } from '@intertie/files';
 import { AttemptDir } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
-import { treeOf } from './large-inputs.ts';
+import { sharedTreeOf } from './large-inputs.ts';
 
 const PREFIX = 'shared-';
 /** A sweep's next task, or the next job of a pipeline, usually comes within this time. */
@@ -32,7 +32,7 @@ export class SharedTrees {
     if (paths.length === 0) return;
     for (const path of paths) this.#trees.set(path, { path, built: Promise.resolve(), users: new Set() });
     for (const dir of names.filter(isAttemptName).map((name) => new AttemptDir(join(root, name))))
-      this.#trees.get(treeOf(dir) ?? '')?.users.add(dir.root);
+      this.#trees.get(sharedTreeOf(dir) ?? '')?.users.add(dir.root);
     this.removeIdle();
   }
 

@@ -17,7 +17,7 @@ import { endingOf } from '../attempt/ending.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
 import { type AttemptDir, type AttemptFile, type StopReason, uptimeMs } from '../spool/attempt-dir.ts';
 import { allowedCpus, boundTo, chooseCpus } from './cpu-affinity.ts';
-import { FOR_WORKER, type RunTerms } from './runner/messages.ts';
+import { FOR_WORKER, type RunSpec } from './runner/messages.ts';
 import { RunnerClient } from './runner-client.ts';
 
 const CANCELLED: StopReason = { cause: 'cancelled', detail: '' };
@@ -150,7 +150,7 @@ export class ProcessExecutor implements Executor {
   async #supervise({ attempt, stop }: Task): Promise<Outcome> {
     const { launch, dir } = attempt;
     attempt.markRunning();
-    await this.#runner.run(dir.root, this.#termsOf(launch), stop, () => this.#listener?.started(launch.key));
+    await this.#runner.run(dir.root, this.#specOf(launch), stop, () => this.#listener?.started(launch.key));
     return attempt.collect(endingOf(launch, dir));
   }
 
@@ -158,7 +158,7 @@ export class ProcessExecutor implements Executor {
   async #stopStray(key: AttemptKey): Promise<void> {
     const dir = this.attempts.dirOf(key);
     const run = await this.#findRunWhenReadable(dir);
-    if (run !== 'unstarted') await this.#runner.run(dir.root, this.#termsOf(undefined), CANCELLED);
+    if (run !== 'unstarted') await this.#runner.run(dir.root, this.#specOf(undefined), CANCELLED);
     this.attempts.remove(key);
   }
 
@@ -167,7 +167,7 @@ export class ProcessExecutor implements Executor {
   }
 
   /** A stray attempt has no launch, and gets the machine's own limits. */
-  #termsOf(launch: Launch | undefined): RunTerms {
+  #specOf(launch: Launch | undefined): RunSpec {
     const { machine } = this.options;
     const { rules, runtime } = this.attempts.options;
     const claimedBytes = launch?.needs.memoryBytes ?? 0;

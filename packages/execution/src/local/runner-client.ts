@@ -2,12 +2,12 @@ import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process'
 import type { Logger } from 'pino';
 import { TASK_PATH } from '../scripts/command.ts';
 import type { StopReason } from '../spool/attempt-dir.ts';
-import type { FromRunner, RunTerms, ToRunner } from './runner/messages.ts';
+import type { FromRunner, RunSpec, ToRunner } from './runner/messages.ts';
 
 const RESPAWN_MS = 500;
 
 interface Run {
-  terms: RunTerms;
+  spec: RunSpec;
   stop?: StopReason;
   onStarted?(): void;
   onOver(): void;
@@ -28,10 +28,10 @@ export class RunnerClient {
   }
 
   /** Resolves once none of the attempt's processes is left. With `stop`, the runner stops the task at once. */
-  run(root: string, terms: RunTerms, stop?: StopReason, onStarted?: () => void): Promise<void> {
+  run(root: string, spec: RunSpec, stop?: StopReason, onStarted?: () => void): Promise<void> {
     return new Promise((onOver) => {
-      this.#runs.set(root, { terms, stop, onStarted, onOver });
-      this.#send({ kind: 'run', root, terms, stop });
+      this.#runs.set(root, { spec, stop, onStarted, onOver });
+      this.#send({ kind: 'run', root, spec, stop });
     });
   }
 
@@ -68,7 +68,7 @@ export class RunnerClient {
       if (kind === 'over') this.#runs.delete(root);
       run?.[kind === 'over' ? 'onOver' : 'onStarted']?.();
     });
-    for (const [root, { terms, stop }] of this.#runs) this.#send({ kind: 'run', root, terms, stop });
+    for (const [root, { spec, stop }] of this.#runs) this.#send({ kind: 'run', root, spec, stop });
   }
 
   #send(message: ToRunner): void {

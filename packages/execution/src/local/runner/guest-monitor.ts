@@ -45,20 +45,20 @@ export class GuestMonitor {
   #nextListingMs = 0;
 
   add(task: TaskSupervisor): void {
-    const { dir, terms } = task;
+    const { dir, spec } = task;
     const spoolDir = dirname(dirname(dir.root));
     this.#tasks.add(task);
     this.#disk ??= new GuestDiskMonitor(spoolDir);
     this.#disk.add({
       dir,
       stop: (cause, detail) => task.stop(cause, detail),
-      guest: terms.guest && { inputBytes: terms.inputBytes },
+      guest: spec.guest && { inputBytes: spec.inputBytes },
       mayBeRecovered: true,
       deletedFileBytes: () => deletedFileBytes(processesOf(dir, new ProcessTable())).onDisk,
     });
-    if (!terms.guest || this.#isPolling) return;
+    if (!spec.guest || this.#isPolling) return;
     this.#isPolling = true;
-    this.#alarmBytes = freemem() - terms.guest.lentMemoryBytes;
+    this.#alarmBytes = freemem() - spec.guest.lentMemoryBytes;
     this.#poll(this.#disk, spoolDir);
   }
 
@@ -70,7 +70,7 @@ export class GuestMonitor {
 
   /** Stops the guests that do not fit beside the others and the site's own tasks. */
   checkMemory(table: ProcessTable): void {
-    const lentBytes = [...this.#tasks].findLast(({ terms }) => terms.guest)?.terms.guest?.lentMemoryBytes;
+    const lentBytes = [...this.#tasks].findLast(({ spec }) => spec.guest)?.spec.guest?.lentMemoryBytes;
     if (lentBytes === undefined) return;
     const freeBytes = freemem();
     const measureWith = (measure: (processes: ProcessInfo[]) => number): MemoryUse =>
@@ -92,10 +92,10 @@ export class GuestMonitor {
     const uses = [...this.#tasks].map((task) => ({
       task,
       bytes: measure(task),
-      hasClaim: task.terms.guest?.claimsMemory,
+      hasClaim: task.spec.guest?.claimsMemory,
     }));
     const [stopped, running] = partition(uses, ({ task }) => this.#stoppedForMemory.has(task));
-    const [guests, own] = partition(running, ({ task }) => task.terms.guest !== undefined);
+    const [guests, own] = partition(running, ({ task }) => task.spec.guest !== undefined);
     // The memory of stopped guests is about to be free.
     const memory = { lentBytes, ownBytes: totalBytes(own), availableBytes: freeBytes + totalBytes(stopped) };
     const usedBytes = totalBytes(guests);

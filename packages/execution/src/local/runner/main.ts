@@ -5,7 +5,7 @@ import { constants, setPriority } from 'node:os';
 import { AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { GuestMonitor } from './guest-monitor.ts';
 import { closeInheritedFiles } from './inherited-files.ts';
-import { FOR_WORKER, type FromRunner, type RunTerms, type ToRunner } from './messages.ts';
+import { FOR_WORKER, type FromRunner, type RunSpec, type ToRunner } from './messages.ts';
 import { ProcessTable } from './process-table.ts';
 import { TaskShells } from './task-shells.ts';
 import { MEASURING_SHARE, TaskSupervisor } from './task-supervisor.ts';
@@ -38,8 +38,8 @@ function checkAll(): void {
   if (isChecking) setTimeout(checkAll, CHECK_MS);
 }
 
-function supervise(root: string, terms: RunTerms): void {
-  const task = new TaskSupervisor(new AttemptDir(root), terms, shells, async () => {
+function supervise(root: string, spec: RunSpec): void {
+  const task = new TaskSupervisor(new AttemptDir(root), spec, shells, async () => {
     await guests.finish(task);
     tasks.delete(root);
     send({ kind: 'over', root });
@@ -64,6 +64,6 @@ if (process.argv.includes(FOR_WORKER)) {
 
 process.on('message', (message: ToRunner) => {
   const { root, stop } = message;
-  if (message.kind === 'run' && !tasks.has(root)) supervise(root, message.terms);
+  if (message.kind === 'run' && !tasks.has(root)) supervise(root, message.spec);
   if (stop) tasks.get(root)?.stop(stop.cause, stop.detail);
 });

@@ -5,7 +5,7 @@ import type { StopReason } from '../../spool/attempt-dir.ts';
 export const FOR_WORKER = '--for-worker';
 
 /** How the runner must run one task, and the limits to which it holds the task. */
-export interface RunTerms {
+export interface RunSpec {
   timeLimitMs?: number;
   memoryBytes: number;
   diskBytes: number;
@@ -20,7 +20,7 @@ export interface RunTerms {
 
 /** Both are safe to repeat. `run` adopts an attempt that has started already. Either may give a reason to stop it. */
 export type ToRunner = { root: string; stop?: StopReason } & (
-  | { kind: 'run'; terms: RunTerms }
+  | { kind: 'run'; spec: RunSpec }
   | { kind: 'stop' }
 );
 

@@ -4,7 +4,7 @@ import { sum, sumBy } from 'es-toolkit';
 import { GRACE_SECONDS } from '../../scripts/background.ts';
 import { type AttemptDir, uptimeMs } from '../../spool/attempt-dir.ts';
 import { diskUsageOf } from '../../spool/disk-usage.ts';
-import type { RunTerms } from './messages.ts';
+import type { RunSpec } from './messages.ts';
 import { kill, killProcessTree, type ProcessTable, terminateProcessTree } from './process-table.ts';
 import { deletedFileBytes, exceedsMemory } from './process-usage.ts';
 import { belongsToWrapper, isShellOf, type TaskShell, type TaskShells } from './task-shells.ts';
@@ -33,7 +33,7 @@ export class TaskSupervisor {
 
   constructor(
     readonly dir: AttemptDir,
-    readonly terms: RunTerms,
+    readonly spec: RunSpec,
     private readonly shells: TaskShells,
     private readonly onOver: () => void,
   ) {}
@@ -103,7 +103,7 @@ export class TaskSupervisor {
       shell.close();
       this.#isChild = false;
       this.#adopt();
-    } else if (this.terms.isIsolated && this.dir.exit() && this.shells.keep(shell)) this.#end(false);
+    } else if (this.spec.isIsolated && this.dir.exit() && this.shells.keep(shell)) this.#end(false);
     else this.#wrapperEnded();
   }
 
@@ -118,7 +118,7 @@ export class TaskSupervisor {
       this.#end(true);
       return;
     }
-    const { timeLimitMs } = this.terms;
+    const { timeLimitMs } = this.spec;
     const sinceMs = timeLimitMs === undefined ? undefined : this.dir.claim()?.uptimeMs;
     if (timeLimitMs !== undefined && sinceMs !== undefined && nowMs - sinceMs >= timeLimitMs) {
       this.stop('time-limit', `the limit is ${formatDuration(timeLimitMs)}`);
@@ -147,7 +147,7 @@ export class TaskSupervisor {
   }
 
   #checkUsage(processTree: ProcessInfo[]): void {
-    const { memoryBytes, processes } = this.terms;
+    const { memoryBytes, processes } = this.spec;
     if (sumBy(processTree, ({ threads }) => threads) - HELPER_PROCESSES > processes) {
       this.stop('process-limit', `the limit is ${processes}, threads included`);
     } else if (exceedsMemory(processTree, memoryBytes)) {
@@ -157,7 +157,7 @@ export class TaskSupervisor {
   }
 
   async #checkDisk(processTree: ProcessInfo[]): Promise<void> {
-    const { diskBytes, inputBytes } = this.terms;
+    const { diskBytes, inputBytes } = this.spec;
     const beganMs = performance.now();
     const { onDisk } = deletedFileBytes(processTree);
     this.#nextDiskCheckMs = Number.POSITIVE_INFINITY;
