@@ -6,7 +6,7 @@ import { NoRoomError } from '@intertie/files';
 import type { Cause, Outcome } from '@intertie/protocol';
 import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
-import type { Gpus, Runtime } from '../runtime/runtime.ts';
+import type { Gpus, Runtime, Supervisor } from '../runtime/runtime.ts';
 import { commandScript } from '../scripts/command.ts';
 import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
@@ -26,8 +26,8 @@ interface Preparation {
   files(launcher: string): Partial<Record<AttemptFile, string>>;
 }
 
-/** What an attempt needs of the `Attempts` that holds it. */
-interface Holder {
+/** What an attempt needs of the spool that it shares with others. `Attempts` provides it. */
+interface Spool {
   inputs: InputPlacer;
   closed: AbortSignal;
   /** The keys of all attempts that take room in the spool. */
@@ -43,15 +43,11 @@ export class Attempt {
   constructor(
     readonly launch: Launch,
     readonly dir: AttemptDir,
-    private readonly runtime: Runtime,
-    private readonly rules: TaskRules,
+    readonly runtime: Runtime,
+    private readonly rules: TaskRules & { supervisor: Supervisor },
     private readonly io: TaskIo,
-    private readonly holder: Holder,
+    private readonly spool: Spool,
   ) {}
-
-  get phase(): Phase {
-    return this.#phase;
-  }
 
   /** Makes the directory, with the inputs and the scripts. It is safe to repeat until the task has started. */
   async prepare(preparation: Preparation): Promise<void> {
@@ -59,7 +55,7 @@ export class Attempt {
       await this.#prepare(preparation);
     } finally {
       // The attempt was given up meanwhile, and the steps above may have made its directory again.
-      if (this.#phase === 'ended') this.holder.remove();
+      if (this.#phase === 'ended') this.spool.remove();
     }
   }
 
@@ -77,7 +73,7 @@ export class Attempt {
   /** Call once the wrapper runs. From then on an interactive task is fed its stdin. */
   markRunning(): void {
     this.#phase = 'running';
-    const isWanted = (): boolean => this.#phase === 'running' && !this.holder.closed.aborted;
+    const isWanted = (): boolean => this.#phase === 'running' && !this.spool.closed.aborted;
     if (this.launch.interactive)
       void pumpStdin(this.io, this.launch, this.dir, this.rules.diskBytes, isWanted);
   }
@@ -104,7 +100,7 @@ export class Attempt {
   end(): void {
     if (this.#phase === 'ended') return;
     this.#phase = 'ended';
-    this.holder.onEnded();
+    this.spool.onEnded();
   }
 
   /** Logs a fault of the site's own, and returns the outcome that the task's owner is given for it. */
@@ -118,7 +114,7 @@ export class Attempt {
 
   async #prepare({ gpus, spansNodes = false, files }: Preparation): Promise<void> {
     const { launch, dir, runtime, rules } = this;
-    const isBatchJob = runtime.supervisor === 'batch-system';
+    const isBatchJob = rules.supervisor === 'batch-system';
     const tags = tagsOf(launch, rules);
     // A step this small costs several times more on another thread than on this one.
     if (!mkdirSync(dir.path('work'), { recursive: true })) {
@@ -127,7 +123,7 @@ export class Attempt {
     }
     mkdirSync(dir.path('tmp'), { recursive: true });
 
-    const mayOverlay = await this.holder.inputs.place(await this.#inputs(), dir, {
+    const mayOverlay = await this.spool.inputs.place(await this.#inputs(), dir, {
       whose: isFromPartner(launch) ? 'guests' : 'own',
       // Nodes that each had an overlay would not see each other's files.
       overlayProbe: spansNodes ? undefined : runtime.overlayProbe,
@@ -159,7 +155,7 @@ export class Attempt {
     if (!isFromPartner(launch)) return bareOutcome(cause, detail);
     const isOtherGuest = (key: AttemptKey): boolean =>
       key !== launch.key && isAttemptName(key) && !key.startsWith(this.io.self);
-    if (!this.holder.keys().some(isOtherGuest)) return bareOutcome('disk-limit', detail);
+    if (!this.spool.keys().some(isOtherGuest)) return bareOutcome('disk-limit', detail);
     // An eviction counts as a start, after which an at-most-once task would not be tried again.
     return launch.atMostOnce ? bareOutcome(cause, detail) : bareOutcome('evicted', SHORTAGES.disk);
   }

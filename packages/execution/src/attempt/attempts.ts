@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import type { AttemptKey, Launch } from '@intertie/core';
 import { DeletionQueue, readChunkAt } from '@intertie/files';
 import { InputPlacer } from '../inputs/input-placer.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import type { Runtime, RuntimeOptions } from '../runtime/runtime.ts';
+import { RUNTIMES } from '../runtime/runtimes.ts';
 import { AttemptDir, TASKS_DIR } from '../spool/attempt-dir.ts';
 import { discardIfRebooted } from '../spool/reboot.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
@@ -15,10 +16,8 @@ import type { TaskRules } from './task-rules.ts';
 
 const HALF_REMOVED = /^removed-[0-9a-f-]{36}$/;
 
-export interface AttemptsOptions {
-  spoolDir: string;
-  rules: TaskRules;
-  runtime: Runtime;
+export interface AttemptsOptions extends RuntimeOptions, TaskRules {
+  isolation: keyof typeof RUNTIMES;
 }
 
 /** All the attempts in one spool. Every back end adds its attempts here, finds them after a restart, and removes them. */
@@ -35,24 +34,25 @@ export class Attempts {
     private readonly io: TaskIo,
     private readonly root: string,
     readonly options: AttemptsOptions,
+    readonly runtime: Runtime,
   ) {
     this.#inputs = new InputPlacer(root, io.blobStores.space, this.#deletions);
   }
 
   static async open(io: TaskIo, options: AttemptsOptions): Promise<Attempts> {
+    const runtime = await RUNTIMES[options.isolation].open(options);
     const root = join(options.spoolDir, TASKS_DIR);
     await mkdir(root, { recursive: true, mode: 0o700 });
     await discardIfRebooted(root);
     // A running wrapper is recognised by its directory, so the path must not depend on symbolic links.
-    return new Attempts(io, await realpath(root), options);
+    return new Attempts(io, await realpath(root), options, runtime);
   }
 
   /** Begins to track a new attempt, or one that an earlier daemon may have started. */
   add(launch: Launch): Attempt {
     const { key } = launch;
-    const { rules, runtime } = this.options;
     this.#live.add(key);
-    return new Attempt(launch, this.dirOf(key), runtime, rules, this.io, {
+    return new Attempt(launch, this.dirOf(key), this.runtime, this.options, this.io, {
       inputs: this.#inputs,
       closed: this.closed,
       keys: () => this.#keysOnDisk(),

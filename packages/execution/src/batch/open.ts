@@ -1,8 +1,7 @@
 import { entryOf, formatDuration, THIS_PLATFORM, UserError } from '@intertie/common';
 import { BatchBackend, type BatchSettings } from '@intertie/core';
-import { Attempts } from '../attempt/attempts.ts';
+import { openAttempts } from '../backend/open-attempts.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
-import { RUNTIMES } from '../runtime/runtimes.ts';
 import { GRACE_SECONDS } from '../scripts/background.ts';
 import type { BatchSystem } from './batch-system.ts';
 import { ClusterClient } from './cluster-client.ts';
@@ -15,7 +14,7 @@ export async function openBatchBackend(
   system: BatchSystem,
   section: BatchSection,
 ): Promise<SiteBackend> {
-  const { siteDir, spoolDir, config, clock, log, onUpdate } = options;
+  const { siteDir, spoolDir, clock, log, onUpdate } = options;
   const cluster = new ClusterClient(system, log);
   await cluster.open(siteDir);
   const settings = settingsOf(options, system, section);
@@ -24,20 +23,12 @@ export async function openBatchBackend(
   if (!cluster.problem && unknownPartition()) throw new UserError(unknownPartition());
 
   // Only the nodes need bubblewrap. On one that lacks it a task fails, and never runs unconfined.
-  const { isolation, network } = config.backend;
-  const runtime = await RUNTIMES[isolation].open({
-    spoolDir,
-    secretDirs: [siteDir],
-    network,
-    supervisor: 'batch-system',
-  });
-  const rules = { tags: config.tags, diskBytes: config.limits.task_disk };
-  const attempts = await Attempts.open(options, { spoolDir, rules, runtime });
+  const attempts = await openAttempts(options, 'batch-system');
   const spool = new SharedSpool(options, system, attempts, await Notifications.open(spoolDir));
   const backend = new BatchBackend(settings, cluster, spool, clock, log, onUpdate);
   return {
     backend,
-    sandboxed: runtime.isolates,
+    sandboxed: attempts.runtime.isolates,
     problem: () => cluster.problem ?? unknownPartition() ?? cluster.closedPartitions(own),
     readLog: (key, stream, offset) => attempts.readLog(key, stream, offset),
     close: () => {

@@ -1,8 +1,8 @@
 import { THIS_PLATFORM } from '@intertie/common';
 import { type FreeSpaceProbe, SpoolGuard } from '@intertie/core';
 import { hasRoom } from '@intertie/files';
-import { Attempts } from '../attempt/attempts.ts';
 import { fairShareBackend } from '../backend/fair-share-backend.ts';
+import { openAttempts } from '../backend/open-attempts.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
 import type { ProcessSections } from './config.ts';
@@ -14,38 +14,24 @@ const NO_SANDBOX =
 const PROBE_BYTES = 2 ** 20;
 
 export async function openProcessBackend(options: BackendOptions<ProcessSections>): Promise<SiteBackend> {
-  const { siteDir, spoolDir, config, runnerPath, log } = options;
+  const { config, blobStores, administrator, runnerPath, log } = options;
   const { cpus, gpus, memory: memoryBytes } = config.resources;
-  const { task_disk: diskBytes, task_processes: processes } = config.limits;
-  const { isolation, network } = config.backend;
-  const problem = await RUNTIMES[isolation].problem();
+  const problem = await RUNTIMES[config.backend.isolation].problem();
   if (problem) log.warn({ problem }, NO_SANDBOX);
-  const runtime = await RUNTIMES[problem ? 'none' : isolation].open({
-    spoolDir,
-    secretDirs: [siteDir],
-    network,
-    supervisor: 'runner',
-  });
   // With no sandbox a task can read the site's key and tokens, so only the user who has them already may run any.
-  const soleUser = problem ? options.administrator : undefined;
-  const rules = { tags: config.tags, diskBytes, soleUser };
-  const machine = { gpus, memoryBytes, processes };
-  const attempts = await Attempts.open(options, { spoolDir, rules, runtime });
+  const fallback = problem ? ({ isolation: 'none', soleUser: administrator } as const) : undefined;
+  const attempts = await openAttempts(options, 'runner', fallback);
+  const machine = { gpus, memoryBytes, processes: config.limits.task_processes };
   const executor = new ProcessExecutor(attempts, { machine, runnerPath }, log);
   const node = { id: 'here', cpus, gpus, memoryBytes, platform: THIS_PLATFORM };
-  const closing = new AbortController();
-  const probe = freeSpaceProbe(options.blobStores.incomingDir, closing.signal);
-  const guard = new SpoolGuard(executor, node, probe);
+  const guard = new SpoolGuard(executor, node, freeSpaceProbe(blobStores.incomingDir, attempts.closed));
   return {
     backend: fairShareBackend(options, [node], guard),
-    sandboxed: runtime.isolates,
-    soleUser,
+    sandboxed: attempts.runtime.isolates,
+    soleUser: fallback?.soleUser,
     problem: () => (guard.isFull ? 'Its spool is full. Free some space, and its tasks go on.' : undefined),
     readLog: (key, stream, offset) => attempts.readLog(key, stream, offset),
-    close: () => {
-      closing.abort();
-      executor.close();
-    },
+    close: () => executor.close(),
   };
 }
 

@@ -150,7 +150,7 @@ export class ProcessExecutor implements Executor {
   async #supervise({ attempt, stop }: Task): Promise<Outcome> {
     const { launch, dir } = attempt;
     attempt.markRunning();
-    await this.#runner.run(dir.root, this.#specOf(launch), stop, () => this.#listener?.started(launch.key));
+    await this.#runner.run(dir.root, this.#specOf(attempt), stop, () => this.#listener?.started(launch.key));
     return attempt.collect(endingOf(launch, dir));
   }
 
@@ -158,7 +158,7 @@ export class ProcessExecutor implements Executor {
   async #stopStray(key: AttemptKey): Promise<void> {
     const dir = this.attempts.dirOf(key);
     const run = await this.#findRunWhenReadable(dir);
-    if (run !== 'unstarted') await this.#runner.run(dir.root, this.#specOf(undefined), CANCELLED);
+    if (run !== 'unstarted') await this.#runner.run(dir.root, this.#specOf(), CANCELLED);
     this.attempts.remove(key);
   }
 
@@ -166,18 +166,18 @@ export class ProcessExecutor implements Executor {
     return pRetry(() => findRun(dir), { ...REREADING, signal: this.attempts.closed });
   }
 
-  /** A stray attempt has no launch, and gets the machine's own limits. */
-  #specOf(launch: Launch | undefined): RunSpec {
+  /** A stray has no `Attempt`, and gets the machine's own limits. */
+  #specOf(attempt?: Attempt): RunSpec {
     const { machine } = this.options;
-    const { rules, runtime } = this.attempts.options;
+    const launch = attempt?.launch;
     const claimedBytes = launch?.needs.memoryBytes ?? 0;
     return {
       timeLimitMs: launch?.timeLimitMs,
       memoryBytes: claimedBytes || machine.memoryBytes,
-      diskBytes: rules.diskBytes,
+      diskBytes: this.attempts.options.diskBytes,
       inputBytes: totalBytes(launch?.inputs ?? []),
       processes: machine.processes,
-      isIsolated: runtime.isolates,
+      isIsolated: attempt?.runtime.isolates ?? false,
       guest:
         launch && isFromPartner(launch)
           ? { lentMemoryBytes: machine.memoryBytes, claimsMemory: claimedBytes > 0 }

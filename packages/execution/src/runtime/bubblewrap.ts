@@ -6,15 +6,7 @@ import { promisify } from 'node:util';
 import { quoted } from '@intertie/common';
 import { OVERLAY } from '../inputs/large-inputs.ts';
 import { TASK_PATH } from '../scripts/command.ts';
-import type {
-  Gpus,
-  Runtime,
-  RuntimeDefinition,
-  RuntimeOptions,
-  Supervisor,
-  TaskView,
-  ViewRequest,
-} from './runtime.ts';
+import type { Gpus, Runtime, RuntimeOptions, Supervisor, TaskView, ViewRequest } from './runtime.ts';
 import { AVOID_SYSV, guestFilter } from './seccomp.ts';
 import { LocalSystemFiles, SYSTEM_FILE_OPTIONS } from './system-files.ts';
 
@@ -41,7 +33,7 @@ const UNDER: Record<Supervisor, { bwrap: string; shell: string; limitsSysv: bool
 };
 
 /** A task runs in namespaces of its own, and sees only the files that are named here. */
-export const bubblewrap: RuntimeDefinition = { problem: sandboxProblem, open };
+export const bubblewrap = { problem: sandboxProblem, open };
 
 export async function sandboxProblem(): Promise<string | undefined> {
   try {
@@ -83,7 +75,7 @@ class Bubblewrap implements Runtime {
   readonly #systemOptions = quoted(...systemOptions());
 
   constructor(
-    readonly supervisor: Supervisor,
+    private readonly supervisor: Supervisor,
     /** Holds the sandbox's own passwd, group and hosts, and the system-call filter. */
     private readonly filesDir: string,
     private readonly secretDirs: string[],

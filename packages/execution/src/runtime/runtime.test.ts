@@ -6,8 +6,8 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
-import { Attempts } from '../attempt/attempts.ts';
 import { endingOf } from '../attempt/ending.ts';
+import { openAttempts } from '../backend/open-attempts.ts';
 import { killProcessTree } from '../local/runner/process-table.ts';
 import { wrapperScript } from '../scripts/wrapper.ts';
 import { backendOptions, guest, launch } from '../testing/site.ts';
@@ -21,9 +21,8 @@ const CASES = Object.keys(RUNTIMES)
 async function siteWith(name, supervisor, { tags = () => ({}), network = false } = {}) {
   const io = await backendOptions('', name);
   const { spoolDir } = io;
-  const runtime = await RUNTIMES[name].open({ spoolDir, secretDirs: [], network, supervisor });
-  const rules = { tags: tags(spoolDir), diskBytes: 2 ** 30 };
-  const attempts = await Attempts.open(io, { spoolDir, rules, runtime });
+  const attempts = await openAttempts(io, supervisor, { network, tags: tags(spoolDir) });
+  const { runtime } = attempts;
   const run = async (task, { gpus = [], env = {} } = {}) => {
     const attempt = attempts.add(task);
     const { dir } = attempt;

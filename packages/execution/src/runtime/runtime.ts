@@ -52,7 +52,6 @@ export interface TaskView {
 export interface Runtime {
   /** Whether tasks are kept from the site's files and from each other, and leave no process behind. */
   readonly isolates: boolean;
-  readonly supervisor: Supervisor;
   /** Shell that succeeds on a machine where this runtime can show shared inputs as an overlay. Absent if it never can. */
   readonly overlayProbe?: string;
   /** The task's working directory, as the task knows it. */

@@ -4,12 +4,7 @@ import type { RuntimeDefinition, TaskView, ViewRequest } from './runtime.ts';
 /** A task runs as the site's own account, and sees all that the account sees. */
 export const unconfined: RuntimeDefinition = {
   problem: async () => undefined,
-  open: async ({ supervisor }) => ({
-    isolates: false,
-    supervisor,
-    workDirOf: (dir) => dir.path('work'),
-    viewOf,
-  }),
+  open: async () => ({ isolates: false, workDirOf: (dir) => dir.path('work'), viewOf }),
 };
 
 function viewOf({ dir, gpus }: ViewRequest): TaskView {

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { errorCode } from '@intertie/common';
 import type { Cause } from '@intertie/protocol';
 
-/** In the spool. It has a directory for each attempt. */
+/** The folder in the spool that has a directory for each attempt. */
 export const TASKS_DIR = 'tasks';
 
 export type AttemptFile =
@@ -19,8 +19,6 @@ export type AttemptFile =
   | 'wrapper'
   | 'rank'
   | 'command'
-  /** Says that the inputs are copies, for a launch whose inputs the first release would have mounted. */
-  | 'inputs-copied'
   /** Created once, by whoever comes first: the wrapper, or a gateway that forbids the wrapper to start. */
   | 'claim'
   /** Not empty once the runtime and the tags are set up. */
@@ -53,7 +51,7 @@ export interface StopReason {
   detail: string;
 }
 
-export interface Stop extends StopReason {
+interface Stop extends StopReason {
   uptimeMs: number;
 }
 
@@ -95,13 +93,13 @@ export class AttemptDir {
   }
 
   claim(): { pid: number; uptimeMs: number } | undefined {
-    const [pid, uptimeMs] = this.#numberAndTime('claim') ?? [];
-    return pid === undefined || uptimeMs === undefined ? undefined : { pid, uptimeMs };
+    const record = this.#numberAndTime('claim');
+    return record && { pid: record[0], uptimeMs: record[1] };
   }
 
   exit(): { code: number; uptimeMs: number } | undefined {
-    const [code, uptimeMs] = this.#numberAndTime('exit') ?? [];
-    return code === undefined || uptimeMs === undefined ? undefined : { code, uptimeMs };
+    const record = this.#numberAndTime('exit');
+    return record && { code: record[0], uptimeMs: record[1] };
   }
 
   /** How long a guest's job was a placeholder. */

@@ -4,7 +4,6 @@ import type { NodeClass, PoolRules, SiteId } from '@intertie/protocol';
 import { Attempts } from '../../attempt/attempts.ts';
 import type { TaskIo } from '../../attempt/task-io.ts';
 import { ProcessExecutor } from '../../local/process-executor.ts';
-import { RUNTIMES } from '../../runtime/runtimes.ts';
 import { WorkerStorage, type WorkerStorageOptions } from './worker-storage.ts';
 import { type Report, WorkerTasks } from './worker-tasks.ts';
 
@@ -64,28 +63,24 @@ export async function openWorkerExecution(
   };
 }
 
-async function openAttempts(
-  { dir: spoolDir, gateway, sandboxed, fileSource, log }: WorkerSetup,
+function openAttempts(
+  { dir, gateway, sandboxed, fileSource, log }: WorkerSetup,
   { tags, network, taskDiskBytes }: PoolRules,
   { blobStores, manifests }: WorkerStorage,
 ): Promise<Attempts> {
   const readStdin: TaskIo['readStdin'] = ({ attempt, key }, offset) =>
     fileSource.tail(gateway, { attempt, key }, 'stdin', offset);
-  const rules = {
+  const io = { self: gateway, blobStores, manifests, readStdin, log };
+  return Attempts.open(io, {
+    spoolDir: dir,
+    isolation: sandboxed ? 'bubblewrap' : 'none',
+    supervisor: 'runner',
+    secretDirs: [],
+    network,
     tags: Object.fromEntries(tags.map((tag) => [tag.name, tag])),
     diskBytes: taskDiskBytes,
     setup: [LOWER_SESSION_PRIORITY],
-  };
-  const runtime = await RUNTIMES[sandboxed ? 'bubblewrap' : 'none'].open({
-    spoolDir,
-    secretDirs: [],
-    network,
-    supervisor: 'runner',
   });
-  return Attempts.open(
-    { self: gateway, blobStores, manifests, readStdin, log },
-    { spoolDir, rules, runtime },
-  );
 }
 
 /** Only the gateway may read anything: the logs of its tasks, and the results of those that have ended. */
