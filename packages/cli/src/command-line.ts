@@ -1,7 +1,7 @@
 // Sets up commander and reports errors, for both the quick entry point and the full program.
 import { inspect } from 'node:util';
-import { Command, CommanderError } from 'commander';
-import { DIR_OPTION } from './arguments/define.ts';
+import { CommanderError } from 'commander';
+import { CliCommand, DIR_OPTION } from './commands/command.ts';
 import { describeError, UsageError } from './process/errors.ts';
 import { CLOSED_PIPE_EXIT_CODE, USAGE_EXIT_CODE } from './process/exit-codes.ts';
 import { note } from './terminal/print.ts';
@@ -14,15 +14,22 @@ function reportUsage(message: string): void {
   note(`intertie: ${/[.?)]$/.test(text) ? text : `${text}.`} See --help.`);
 }
 
-export function baseProgram(): Command {
-  return new Command('intertie')
-    .option(...DIR_OPTION)
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({ outputError: reportUsage });
+export function baseProgram(): CliCommand {
+  return (
+    new CliCommand('intertie')
+      .option(...DIR_OPTION)
+      .enablePositionalOptions()
+      .exitOverride()
+
+      // A list of commands shows only the first sentence of each description.
+      .configureHelp({
+        subcommandDescription: (command) => command.description().split(/\.(?: |$)/)[0] ?? '',
+      })
+      .configureOutput({ outputError: reportUsage })
+  );
 }
 
-export async function run(program: Command): Promise<void> {
+export async function run(program: CliCommand): Promise<void> {
   // `intertie status | head` closes the pipe early, and that needs no message.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') note(`intertie: ${describeError(error)}`);

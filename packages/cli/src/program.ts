@@ -1,11 +1,9 @@
-import type { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { baseProgram, run } from './command-line.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
-import { addConfirmCommand } from './commands/confirm.ts';
+import type { CliCommand } from './commands/command.ts';
 import { addConformanceCommand } from './commands/conformance.ts';
-import { addDashboardCommand } from './commands/dashboard.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addDrainCommands } from './commands/drain.ts';
 import { addLoginCommands } from './commands/login.ts';
@@ -30,7 +28,7 @@ Try it on this machine:
 Commands find their gateway through --dir, INTERTIE_DIR, INTERTIE_URL with INTERTIE_TOKEN, or the login.`;
 
 /** Every command, ready to parse a command line or to be described in the manual. */
-export function buildProgram(): Command {
+export function buildProgram(): CliCommand {
   const program = baseProgram()
     .description('Share compute grids between organisations, with no coordinator.')
     .version(manifest.version)
@@ -41,7 +39,6 @@ export function buildProgram(): Command {
   addStatusCommands(program);
   addResultCommands(program);
   addLoginCommands(program);
-  addDashboardCommand(program);
   addStorageCommands(program);
   program.commandsGroup('Running a site:');
   addSiteCommands(program);
@@ -51,7 +48,6 @@ export function buildProgram(): Command {
   addPoolCommands(program);
   addAuditCommands(program);
   addBackupCommands(program);
-  addConfirmCommand(program);
   addDoctorCommand(program);
   addTestnetCommands(program);
   addConformanceCommand(program);
@@ -60,6 +56,7 @@ export function buildProgram(): Command {
   return program.helpCommand(true);
 }
 
+/** The quick bundle cannot run this program itself, because it has its own copies of the error classes. */
 export function runAnyCommand(): Promise<void> {
   return run(buildProgram());
 }

@@ -1,6 +1,6 @@
 // Keeps docs/implementers/protocol.md, the suite and the protocol package saying the same.
 import { readFileSync } from 'node:fs';
-import { CAUSES, LIMITS, PROTOCOLS, TOPICS } from '@intertie/protocol';
+import { LIMITS, PROTOCOLS, TOPICS } from '@intertie/protocol';
 import { expect, test } from 'vitest';
 import { REQUIREMENTS } from './requirements.ts';
 
@@ -49,7 +49,12 @@ test('the page gives every limit that binds a peer, at its true value', () => {
 });
 
 test('the page names every protocol, topic and cause', () => {
-  const causes = CAUSES.map((cause) => cause.toUpperCase().replaceAll('-', '_'));
+  const proto = readFileSync(
+    new URL('../../protocol/proto/intertie/v1/handoff.proto', import.meta.url),
+    'utf8',
+  );
+  const causes = proto.match(/(?<=^ {2}CAUSE_)\w+/gm);
+  expect(causes).toContain('TIME_LIMIT');
   const names = [...Object.values(PROTOCOLS), ...Object.values(TOPICS), ...causes];
   expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });

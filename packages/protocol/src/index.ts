@@ -3,14 +3,7 @@ export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, ifUnknownKind, MalformedError, UnknownKindError } from './codec.ts';
 export { codecs } from './codecs.ts';
 export { contentHashOf, haveSameContent, isDirectory } from './entries.ts';
-export {
-  FEATURES,
-  type Feature,
-  featureOfTag,
-  featuresOfOptions,
-  featureTag,
-  lackedFeatures,
-} from './features.ts';
+export * from './features.ts';
 export { fixedParent, globMatcher } from './glob.ts';
 export { PROTOCOLS, TOPICS } from './ids.ts';
 export { readInvitation, writeInvitation } from './invitation-token.ts';
@@ -20,7 +13,7 @@ export type * from './messages/files.ts';
 export type * from './messages/gossip.ts';
 export { isNewer } from './messages/gossip.ts';
 export type * from './messages/handoff.ts';
-export { CAUSES } from './messages/handoff.ts';
+
 export type * from './messages/join.ts';
 export type * from './messages/membership.ts';
 export type * from './messages/pool.ts';

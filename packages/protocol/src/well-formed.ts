@@ -2,22 +2,11 @@ import { type DescField, type DescMessage, ScalarType } from '@bufbuild/protobuf
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 
 function wireTypeOf({ message, scalar }: DescField): WireType {
-  if (message) return WireType.LengthDelimited;
-  switch (scalar) {
-    case ScalarType.STRING:
-    case ScalarType.BYTES:
-      return WireType.LengthDelimited;
-    case ScalarType.DOUBLE:
-    case ScalarType.FIXED64:
-    case ScalarType.SFIXED64:
-      return WireType.Bit64;
-    case ScalarType.FLOAT:
-    case ScalarType.FIXED32:
-    case ScalarType.SFIXED32:
-      return WireType.Bit32;
-    default:
-      return WireType.Varint;
-  }
+  const { STRING, BYTES, DOUBLE, FIXED64, SFIXED64, FLOAT, FIXED32, SFIXED32 } = ScalarType;
+  if (message || scalar === STRING || scalar === BYTES) return WireType.LengthDelimited;
+  if (scalar === DOUBLE || scalar === FIXED64 || scalar === SFIXED64) return WireType.Bit64;
+  if (scalar === FLOAT || scalar === FIXED32 || scalar === SFIXED32) return WireType.Bit32;
+  return WireType.Varint;
 }
 
 /**

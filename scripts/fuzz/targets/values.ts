@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { parseDuration, parseSize } from '@intertie/common';
 import { InvalidArgumentError } from 'commander';
 import { attemptKeyIn } from '../../../packages/cli/src/arguments/attempt-key.ts';
-import { shifts } from '../../../packages/cli/src/arguments/hours.ts';
+import { parseHours } from '../../../packages/cli/src/arguments/hours.ts';
 import { jobIds, parseArray, variable } from '../../../packages/cli/src/arguments/job-values.ts';
 import { parseTime } from '../../../packages/cli/src/arguments/times.ts';
 import { chance, names } from '../../../packages/cli/src/arguments/values.ts';
@@ -35,7 +35,7 @@ export const valueTargets: Record<string, Target> = {
   duration: textTarget(parseDuration, ['90s', '1h 30min', '1.5 days', '1-12:00:00', '10:30', '5'], isCount),
   size: textTarget(parseSize, ['512M', '1.5 TiB', '100', '7b'], isCount),
   array: textTarget(parseArray, ['1-100', '0-90:10%5', '1, 5,7-9']),
-  hours: textTarget(shifts, ['19:00-07:00', 'Sat, Sun', 'Mon-Fri 18 – 8:30'], ([shift]) => {
+  hours: textTarget(parseHours, ['19:00-07:00', 'Sat, Sun', 'Mon-Fri 18 – 8:30'], ([shift]) => {
     assert(
       shift?.days.every((day) => day >= 0 && day < 7) && shift.fromMinute < 1440 && shift.toMinute <= 1440,
     );

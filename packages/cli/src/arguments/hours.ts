@@ -17,7 +17,7 @@ function minuteOf(hour: string, minute = '0'): number {
 }
 
 /** Parses one --hours, such as "Mon-Fri 19:00-07:00". Hours past midnight belong to the day on which they began. */
-export function shifts(text: string, earlier: TimeWindow[] = []): TimeWindow[] {
+export function parseHours(text: string, earlier: TimeWindow[] = []): TimeWindow[] {
   const plain = text
     .trim()
     .toLowerCase()

@@ -55,27 +55,27 @@ function aCount(min: number, max: number): Syntax<number> {
 const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNullable<JobOptions[Key]>> } = {
   array: [
     '--array <indices>',
-    'one task per index: 1-100, 0-90:10, 1,5,9; %N runs at most N at once',
+    'run one task per index, as in 1-100, 0-90:10 or 1,5,9; with %N at the end, at most N run at once',
     { parse: parseArray },
   ],
   each: [
     '--each <glob>',
-    'one task per file, which is its input and {} in the command',
+    'run one task per matching file, which is its input and replaces {} in the command',
     { parse: repeated, conflicts: ['array'] },
   ],
   in: [
     '--in <path>',
-    'an input file or directory; {index} makes it one per task (repeatable)',
+    'send this file or directory; with {index} in the path, each task gets its own (repeatable)',
     { parse: repeated, inJobFile: texts },
   ],
   out: [
     '--out <glob>',
-    'what to bring back (repeatable; default: all that the task created)',
+    'bring back the files that match (repeatable; default: all that the task created)',
     { parse: repeated },
   ],
   env: [
     '--env <NAME=VALUE>',
-    'a variable for the task (repeatable)',
+    'set an environment variable for the task (repeatable)',
     { parse: variable, inJobFile: variableTable },
   ],
   cpus: ['--cpus <count>', 'CPUs for each task (default: 1)', aCount(1, LIMITS.cpus)],
@@ -87,7 +87,7 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   gpus: ['--gpus <count>', 'GPUs for each task', aCount(0, LIMITS.gpus)],
   memoryBytes: [
     '--mem <size>',
-    'memory for each task, such as 4G; it is stopped beyond that',
+    'memory for each task, such as 4G; a task that uses more is stopped',
     { parse: size, inJobFile: setting.size() },
   ],
   timeLimitMs: [
@@ -97,13 +97,13 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   ],
   deadlineMs: [
     '--deadline <duration>',
-    'when the results are wanted, from now; estimate and status show the chance',
+    'how soon the results are wanted; `estimate` and `status` show the chance of meeting that',
     { parse: duration },
   ],
-  after: ['--after <id>', 'start only once that job has succeeded (repeatable)', { parse: jobIds }],
+  after: ['--after <id>', 'start only after this job has succeeded (repeatable)', { parse: jobIds }],
   afterAny: [
     '--after-any <id>',
-    'start only once that job has ended, in any way (repeatable)',
+    'start only after this job has ended, successfully or not (repeatable)',
     { parse: jobIds },
   ],
   tags: [
@@ -113,19 +113,19 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   ],
   platform: [
     '--platform <name>',
-    'such as linux-arm64, or "any" (default: this site\'s)',
+    'the platform to run on, such as linux-arm64, or "any" (default: this site\'s)',
     { inJobFile: z.string('must be a text in quotes, such as "linux-x64" or "any"') },
   ],
   sites: ['--sites <a,b>', 'run only at these sites', { parse: names, inJobFile: siteList }],
-  localOnly: ['--local-only', 'never leave this site', { ...aSwitch, conflicts: ['sites'] }],
+  localOnly: ['--local-only', 'run only at this site', { ...aSwitch, conflicts: ['sites'] }],
   forward: [
     '--forward',
-    'let it go to partners, at a site where jobs must opt in',
+    'let the job go to partners, if this site forwards only the jobs that ask',
     { ...aSwitch, conflicts: ['localOnly'] },
   ],
   objective: [
     '--objective <goal>',
-    'end soonest, or wait for the most reliable site (default: time)',
+    'whether to end soonest, or to wait for the most reliable site (default: time)',
     { choices: ['time', 'reliability'] },
   ],
   minReliability: [
@@ -140,7 +140,7 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   ],
   retries: ['--retries <count>', 'run a failed task again up to this many times', aCount(0, LIMITS.retries)],
   atMostOnce: ['--at-most-once', 'end a task as lost rather than risk running it twice', aSwitch],
-  name: ['--name <name>', 'what listings call the job', { parse: jobName }],
+  name: ['--name <name>', 'the name of the job in listings', { parse: jobName }],
 };
 
 type Key = keyof typeof FLAGS;
@@ -151,7 +151,7 @@ function attributeOf(key: Key): string {
   return new Option(FLAGS[key][0]).attributeName();
 }
 
-export function withJobOptions(command: Command, keys = KEYS): Command {
+export function withJobOptions<Parser extends Command>(command: Parser, keys = KEYS): Parser {
   for (const key of keys) {
     const [usage, help, { parse, choices, conflicts = [] } = {}] = FLAGS[key] as Flag<unknown>;
     const option = new Option(usage, help).conflicts((conflicts as Key[]).map(attributeOf));

@@ -3,7 +3,10 @@ import { LIMITS } from '@intertie/protocol';
 import { UsageError } from '../process/errors.ts';
 import { wholeNumber } from './values.ts';
 
-export const MODULE_OPTION = ['--module <name>', 'only this module of a modular job'] as const;
+export const MODULE_OPTION = [
+  '--module <name>',
+  'limit the command to this module of a modular job',
+] as const;
 
 /** The jobs that have tasks of their own: a modular job's modules, or else the job itself. */
 export function jobsWithTasks(job: JobInfo): JobInfo[] {

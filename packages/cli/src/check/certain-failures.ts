@@ -5,24 +5,23 @@ import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import { resolve, type ScriptCommand } from './command-sequence.ts';
 import { makesNoFile, scriptRunBy } from './file-effects.ts';
-import { type Finding, problem } from './finding.ts';
+import { type Finding, type Findings, problem } from './finding.ts';
 import { MAKEFILES, makeCall } from './make.ts';
 import { UNKNOWN } from './scope.ts';
 import { loadFailures } from './software.ts';
 import { TaskTree } from './task-tree.ts';
 import { unwrap } from './wrappers.ts';
 
-export function certainFailures(commands: ScriptCommand[], plan: JobPlan, inputs: JobInputs): Finding[] {
+export function* certainFailures(commands: ScriptCommand[], plan: JobPlan, inputs: JobInputs): Findings {
   const tree = new TaskTree(plan, inputs);
-  const findings: Finding[] = [];
   for (const command of commands) {
     const { line, directory, isSure } = command;
     const { words, refusal, writes } = unwrap(command.words);
     const [program = '', ...args] = words;
     if (isSure) {
-      if (refusal) findings.push(problem(line, refusal));
-      if (!command.isSetUp) findings.push(...loadFailures(line, program, args, plan.request.tags ?? []));
-      findings.push(...missingFiles({ ...command, words }, tree));
+      if (refusal) yield problem(line, refusal);
+      if (!command.isSetUp) yield* loadFailures(line, program, args, plan.request.tags ?? []);
+      yield* missingFiles({ ...command, words }, tree);
     }
     for (const path of command.writes) tree.add(resolve(directory, path));
     if (program === 'mkdir')
@@ -31,43 +30,32 @@ export function certainFailures(commands: ScriptCommand[], plan: JobPlan, inputs
     // After a cd that fails, the working directory is no longer the one that was tracked.
     if (program === 'cd' && tree.lacks(resolve(directory, args[0] ?? ''))) tree.add(UNKNOWN);
   }
-  return findings;
 }
 
-function missingFiles({ line, words, directory, reads, writes }: ScriptCommand, tree: TaskTree): Finding[] {
+function* missingFiles({ line, words, directory, reads, writes }: ScriptCommand, tree: TaskTree): Findings {
   const [program = '', ...args] = words;
   const [target = '-'] = args;
   const operand = program === 'cd' && !target.startsWith('-') ? target : scriptRunBy(words);
   const needed = [...(program.includes('/') ? [program] : []), ...(operand ? [operand] : []), ...reads];
   // A command with silenced errors whose file does not exist is optional, as in "source ./local.sh 2>/dev/null".
   const isSilenced = writes.includes('/dev/null');
-  const findings = needed.flatMap((given) => {
+  for (const given of needed) {
     const path = tree.lacks(resolve(directory, given));
-    return path && (!isSilenced || isHere(path)) ? missing(line, path) : [];
-  });
+    if (path && (!isSilenced || isHere(path))) yield missing(line, path);
+  }
   for (const given of writes) {
     const path = tree.lacks(posix.dirname(resolve(directory, given)));
-    if (path)
-      findings.push(
-        problem(
-          line,
-          `The task has no directory ${path} to write in. Make it with mkdir -p, or name it in an --out.`,
-        ),
-      );
+    const cure = 'Make it with mkdir -p, or name it in an --out.';
+    if (path) yield problem(line, `The task has no directory ${path} to write in. ${cure}`);
   }
   const make = makeCall(program, args);
-  if (make) {
-    const candidates = (make.file ? [make.file] : MAKEFILES).map((name) =>
-      tree.lacks(resolve(directory, name)),
-    );
-    // With no Makefile, make can still build "prog" from prog.c.
-    const hasSource =
-      !make.file && make.targets.some((target) => tree.hasNameStarting(resolve(directory, target)));
-    const paths = candidates.filter((path) => path !== undefined);
-    if (paths.length === candidates.length && !hasSource)
-      findings.push(missing(line, paths.find(existsSync) ?? paths.at(-1) ?? ''));
-  }
-  return findings;
+  if (!make) return;
+  const candidates = make.file ? [make.file] : MAKEFILES;
+  const lacking = candidates.flatMap((name) => tree.lacks(resolve(directory, name)) ?? []);
+  // With no Makefile, make can still build "prog" from prog.c.
+  const hasSource = !make.file && make.targets.some((each) => tree.hasNameStarting(resolve(directory, each)));
+  if (lacking.length === candidates.length && !hasSource)
+    yield missing(line, lacking.find(existsSync) ?? lacking.at(-1) ?? '');
 }
 
 function isHere(path: string): boolean {
@@ -75,10 +63,8 @@ function isHere(path: string): boolean {
 }
 
 function missing(line: number, path: string): Finding {
-  return isHere(path)
-    ? problem(line, `${path} is not declared as an input.`, { option: '--in', value: path })
-    : problem(
-        line,
-        `${path} is not here, and the script does not make it. Check its name, or make it first.`,
-      );
+  const add = { option: '--in', value: path } as const;
+  if (isHere(path)) return problem(line, `${path} is not declared as an input.`, add);
+  const cure = 'Check its name, or make it first.';
+  return problem(line, `${path} is not here, and the script does not make it. ${cure}`);
 }

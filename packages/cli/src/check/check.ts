@@ -1,4 +1,5 @@
 import { ApiError, type Client } from '@intertie/api';
+import { union } from 'es-toolkit';
 import { gatherInputs } from '../job/inputs.ts';
 import { gatherModules, isJobFile, planModularJob, requestWithoutFiles } from '../job/modular-plan.ts';
 import { type Invocation, planJob } from '../job/plan.ts';
@@ -17,10 +18,8 @@ export interface Verdict {
 
 /** Finds what would go wrong with a job, and submits nothing. */
 export async function checkJob(client: Client | undefined, invocation: Invocation): Promise<Verdict> {
-  const { notices = [], findings } = await (isJobFile(invocation) ? checkJobFile : checkSingleJob)(
-    client,
-    invocation,
-  );
+  const check = isJobFile(invocation) ? checkJobFile : checkSingleJob;
+  const { notices = [], findings } = await check(client, invocation);
   return {
     travels: findings.every(({ kind }) => kind === 'remark'),
     notices,
@@ -45,7 +44,7 @@ async function checkSingleJob(client: Client | undefined, invocation: Invocation
   const additions = findings.flatMap(({ add }) => add ?? []);
   const addedTags = additions.filter(({ option }) => option === '--needs').map(({ value }) => value);
   // The gateway is asked about the job with the suggested tags, so that a tag which no site has is reported at once.
-  const tags = [...new Set([...(plan.request.tags ?? []), ...addedTags])];
+  const tags = union(plan.request.tags ?? [], addedTags);
   findings.push(...(await refusalIn(client?.check({ ...plan.request, tags }))));
   return { findings, notices: plan.batch?.notices };
 }

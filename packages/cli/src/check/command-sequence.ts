@@ -35,11 +35,6 @@ const TESTS_EXIT_CODE = /(=|\[|\(\(|\bcase|\btest) *"?\$(\?|\{PIPESTATUS)/;
 const LOOK_AHEAD_CHARS = 200;
 const SCRIPT_ARGUMENTS = [...'123456789'];
 
-/** All the script's commands, in the order of its text. */
-export function commandSequence(text: string, script: SyntaxNode, scope: Scope): ScriptCommand[] {
-  return new Sequencer(text, script, scope).commands;
-}
-
 interface Context {
   /** The node certainly runs, and the variables that it sets stay set. */
   runs: boolean;
@@ -50,7 +45,8 @@ interface Context {
   depth: number;
 }
 
-class Sequencer {
+/** Lists all of a script's commands, in the order of its text. */
+export class CommandSequence {
   readonly commands: ScriptCommand[] = [];
   readonly #lines: LineCounter;
   /** Maps each function to the program that replaces its calls: ":" if it makes no file, and otherwise UNKNOWN. */
@@ -113,12 +109,8 @@ class Sequencer {
     for (const part of [...node.prefix, ...node.args]) {
       if (part.type !== 'Assignment') continue;
       const lasts = program === undefined || (program === 'export' && !node.prefix.includes(part));
-      const isPlain = lasts && part.value.type === 'Word' && !part.append && !part.index;
-      this.#set(
-        part.name,
-        isPlain && part.value.type === 'Word' ? this.#valueOf(part.value) : UNKNOWN,
-        context.runs,
-      );
+      const word = lasts && !part.append && !part.index && part.value.type === 'Word' && part.value;
+      this.#set(part.name, word ? this.#valueOf(word) : UNKNOWN, context.runs);
     }
     if (program !== undefined) this.#applyEffects(program, args, context);
   }
@@ -188,22 +180,15 @@ function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Con
       return parent.background && changesShell(child) ? { ...context, runs: false } : context;
     case 'Pipeline': {
       const isTested = context.isTested || parent.prefixes.some(({ type }) => type === 'Negation');
-      return {
-        ...context,
-        isTested,
-        runs: context.runs && (parent.commands.length === 1 || !changesShell(child)),
-      };
+      const runs = context.runs && (parent.commands.length === 1 || !changesShell(child));
+      return { ...context, isTested, runs };
     }
     case 'AndOr':
       return contextInList(child, parent, context);
-    case 'For':
-      return {
-        ...context,
-        runs:
-          context.runs &&
-          (parent.wordlist ?? []).some(({ text }) => /^[\w{]/.test(text)) &&
-          !changesShell(child),
-      };
+    case 'For': {
+      const loopsAtLeastOnce = (parent.wordlist ?? []).some(({ text }) => /^[\w{]/.test(text));
+      return { ...context, runs: context.runs && loopsAtLeastOnce && !changesShell(child) };
+    }
     default:
       return { ...context, runs: false };
   }
@@ -215,14 +200,11 @@ function contextInList(child: SyntaxNode, { commands, operators }: AndOr, contex
   const onlyExitsOnFailure =
     operators.indexOf('||') === operators.length - 1 && last !== undefined && isFailingExit(last);
   if (onlyExitsOnFailure && child === last) return { ...context, runs: false, hasFailed: true };
-  const isFirstOfTwo =
+  const followsSetUp =
     child === commands[1] && operators[0] === '&&' && first && /^(cd|mkdir|module)$/.test(nameOf(first));
-  return {
-    ...context,
-    isTested:
-      context.isTested || (operators.includes('||') && !onlyExitsOnFailure) || child.type !== 'Command',
-    runs: context.runs && (child === first || Boolean(isFirstOfTwo)),
-  };
+  const isHandled = (operators.includes('||') && !onlyExitsOnFailure) || child.type !== 'Command';
+  const runs = context.runs && (child === first || Boolean(followsSetUp));
+  return { ...context, isTested: context.isTested || isHandled, runs };
 }
 
 function isFailingExit(node: SyntaxNode): boolean {

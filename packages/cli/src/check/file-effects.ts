@@ -22,22 +22,15 @@ const SEARCHES_PATH = /^((ba)?sh|source|\.)$/;
 /** Whether a command certainly creates no file. Any other command may create one that a later command needs. */
 export function makesNoFile([program = '', ...args]: string[]): boolean {
   const [first = '', second = ''] = args;
-  if (args.length === 1 && first === '--version') return true;
-  switch (program) {
-    case 'sed':
-      return first === '-n' && /^[\d\0,]*({index})?p$/.test(second);
-    case 'conda':
-      return first === 'activate';
-    case 'scontrol':
-      return first === 'show';
-    case 'env':
-      return args.length === 0;
-    case 'source':
-    case '.':
-      return SHELL_SET_UP.test(first);
-    default:
-      return MAKES_NO_FILE.test(program);
-  }
+  return (
+    MAKES_NO_FILE.test(program) ||
+    (args.length === 1 && first === '--version') ||
+    (program === 'sed' && first === '-n' && /^[\d\0,]*({index})?p$/.test(second)) ||
+    (program === 'conda' && first === 'activate') ||
+    (program === 'scontrol' && first === 'show') ||
+    (program === 'env' && args.length === 0) ||
+    ((program === 'source' || program === '.') && SHELL_SET_UP.test(first))
+  );
 }
 
 /** The file that an interpreter is to run, if it is one that must be in the task's directory. */

@@ -9,6 +9,8 @@ export interface Finding {
   add?: { option: '--needs' | '--env' | '--in' | '--out'; value: string };
 }
 
+export type Findings = Iterable<Finding>;
+
 export function problem(line: number | undefined, text: string, add?: Finding['add']): Finding {
   return { kind: 'problem', line, text, add };
 }

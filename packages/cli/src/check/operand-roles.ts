@@ -36,11 +36,8 @@ export function operandsOf(program: string, args: string[]): Operand[] {
 
 function roleOf(program: string, option: string, isLast: boolean): Role {
   if (TAKES_PATTERNS.test(program)) return 'text-or-file';
-  if (
-    (OUTPUT_OPTION.test(option) && program !== 'unzip') ||
-    (program === 'tar' && /^-?\w*c\w*f$/.test(option))
-  )
-    return 'write';
+  if (OUTPUT_OPTION.test(option) && program !== 'unzip') return 'write';
+  if (program === 'tar' && /^-?\w*c\w*f$/.test(option)) return 'write';
   if (/^(cp|mv|rsync|ln)$/.test(program)) return isLast ? 'write' : 'read';
   if (ONLY_READS.test(program)) return option.startsWith('-') && !isLast ? 'mention' : 'read';
   return ROLE_OF_ALL.get(program) ?? (isLast ? 'last' : 'mention');

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
-import { isInside } from '../files/gather.ts';
-import { type Finding, problem, remark } from './finding.ts';
+import { isInside } from '../files/paths.ts';
+import { type Findings, problem, remark } from './finding.ts';
 import { asGlob } from './scope.ts';
 import type { PathUse, Trace } from './trace.ts';
 
@@ -18,25 +18,19 @@ export function isInTask(path: string): boolean {
 }
 
 /** Finds paths outside the task's directory. No option fixes these: the script has to change. */
-export function outsidePathFindings({ paths }: Trace, tags: string[]): Finding[] {
-  const findings: Finding[] = [];
+export function* outsidePathFindings({ paths }: Trace, tags: string[]): Findings {
   const reported: string[] = [];
   for (const use of paths) {
     const { line, path } = use;
     if (!isMissingAtOtherSites(use) || reported.some((earlier) => `${path}/`.startsWith(`${earlier}/`)))
       continue;
     reported.push(path.replace(/\/$/, ''));
-    const tag = tags.find((name) =>
-      path
-        .toLowerCase()
-        .split('/')
-        .some((part) => part.startsWith(name.toLowerCase())),
-    );
+    const parts = path.toLowerCase().split('/');
+    const tag = tags.find((name) => parts.some((part) => part.startsWith(name.toLowerCase())));
     if (tag && path.startsWith('/') && !isInside(process.cwd(), asGlob(path)))
-      findings.push(remark(line, `${asGlob(path)} is there only if the tag ${tag} has it at that place.`));
-    else findings.push(problem(line, `${asGlob(path)} will not be there. ${cureFor(use)}`));
+      yield remark(line, `${asGlob(path)} is there only if the tag ${tag} has it at that place.`);
+    else yield problem(line, `${asGlob(path)} will not be there. ${cureFor(use)}`);
   }
-  return findings;
 }
 
 function isMissingAtOtherSites({ path, role }: PathUse): boolean {

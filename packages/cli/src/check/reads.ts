@@ -51,12 +51,8 @@ export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: strin
     if (isResult && (role === 'last' || role === 'mention')) {
       writes.push({ ...use, role: 'write', path: files.isDirectoryHere(path) ? `${path}/${UNKNOWN}` : path });
     } else if (isHere && missing) {
-      findings.push(
-        problem(
-          line,
-          `${missing} does not exist, though other tasks have their ${asGlob(path)}. Make it, or change the array.`,
-        ),
-      );
+      const cause = `${missing} does not exist, though other tasks have their ${asGlob(path)}.`;
+      findings.push(problem(line, `${cause} Make it, or change the array.`));
     } else if (isHere && !(isMade && files.isDirectoryHere(path))) {
       findings.push(await undeclared(use, files.firstIndex), ...(await indexFindings(use, files, suggested)));
       suggested.push(path);
@@ -81,13 +77,9 @@ async function undeclared({ line, path }: PathUse, firstIndex: number): Promise<
     if (error instanceof UserError) return problem(line, error.message);
     throw error;
   }
-  const vague = path.includes(UNKNOWN)
-    ? ' Part of the name is computed, so all that match would be sent.'
-    : '';
-  return problem(line, `${asGlob(path)} is not declared as an input.${vague}`, {
-    option: '--in',
-    value: asGlob(path),
-  });
+  const value = asGlob(path);
+  const caveat = value === path ? '' : ' Part of the name is computed, so all that match would be sent.';
+  return problem(line, `${value} is not declared as an input.${caveat}`, { option: '--in', value });
 }
 
 async function indexFindings(
@@ -100,10 +92,6 @@ async function indexFindings(
   const index = INDEX_ENDINGS.map((ending) => `${path}.${ending}`).find((name) => existsSync(name));
   if (!index || (await files.presenceOf(index)).isSent) return [];
   suggested.push(value);
-  return [
-    problem(line, `${path} has an index beside it, ${posix.basename(index)}, that is not declared.`, {
-      option: '--in',
-      value,
-    }),
-  ];
+  const text = `${path} has an index beside it, ${posix.basename(index)}, that is not declared.`;
+  return [problem(line, text, { option: '--in', value })];
 }

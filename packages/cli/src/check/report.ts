@@ -2,10 +2,10 @@ import { atLine } from '../sbatch/script-error.ts';
 import { pluralize } from '../terminal/print.ts';
 import type { Verdict } from './check.ts';
 
-export function reportLines(
-  path: string,
-  { travels, findings, linesToAdd, askedGateway }: Verdict,
-): string[] {
+const NOT_ASKED = 'but no gateway was named to ask whether a site fits it.';
+
+export function reportLines(path: string, verdict: Verdict): string[] {
+  const { travels, findings, linesToAdd, askedGateway } = verdict;
   const lines = findings.map(({ kind, line, text }) =>
     atLine(path, line, kind === 'remark' ? `Note: ${text}` : text),
   );
@@ -17,19 +17,13 @@ export function reportLines(
     lines.push('', 'Only what an --out matches comes back. Add one for any other result.');
   if (left > 0)
     lines.push('', `${pluralize(left, 'problem')} cannot be mended by adding a line. Mend and check again.`);
-  if (travels) {
-    const fit = askedGateway
-      ? 'and a site fits it.'
-      : 'but no gateway was named to ask whether a site fits it.';
-    lines.push(`Nothing was found that would not travel, ${fit}`);
-  }
+  const fit = askedGateway ? 'and a site fits it.' : NOT_ASKED;
+  if (travels) lines.push(`Nothing was found that would not travel, ${fit}`);
   return lines;
 }
 
 export function modularCheckLines({ findings, askedGateway }: Verdict): string[] {
   if (findings.length > 0) return findings.map(({ text }) => text);
-  const fit = askedGateway
-    ? 'and the gateway would accept it.'
-    : 'but no gateway was named to ask whether a site fits it.';
+  const fit = askedGateway ? 'and the gateway would accept it.' : NOT_ASKED;
   return [`The job file is valid and its inputs are there, ${fit}`];
 }

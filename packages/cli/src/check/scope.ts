@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { ParameterExpansionPart, Word, WordPart } from 'unbash';
 
 /** Stands for text that is known only once the script runs. No script holds this character. */
@@ -42,9 +43,7 @@ export class Scope {
 
   #join(parts: readonly WordPart[]): string {
     const values = parts.map((part) => this.#valueOfPart(part));
-    return values.reduce((chars, { length }) => chars + length, 0) > MAX_VALUE_CHARS
-      ? UNKNOWN
-      : values.join('');
+    return sumBy(values, ({ length }) => length) > MAX_VALUE_CHARS ? UNKNOWN : values.join('');
   }
 
   #valueOfPart(part: WordPart): string {

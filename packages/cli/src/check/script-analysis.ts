@@ -1,22 +1,23 @@
-import { uniqBy } from 'es-toolkit';
+import { mapValues, uniqBy } from 'es-toolkit';
 import { type ParsedScript, parse } from 'unbash';
 import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import type { BatchScript } from '../sbatch/batch-script.ts';
 import { OK_COMMENT } from '../sbatch/header.ts';
 import { certainFailures } from './certain-failures.ts';
-import { commandSequence } from './command-sequence.ts';
-import { type Finding, remark } from './finding.ts';
+import { CommandSequence } from './command-sequence.ts';
+import { type Finding, type Findings, remark } from './finding.ts';
 import { LineCounter } from './line-counter.ts';
 import { outsidePathFindings } from './outside-paths.ts';
 import { readsOf } from './reads.ts';
 import { Scope, UNKNOWN } from './scope.ts';
 import { softwareFindings } from './software.ts';
 import { TaskFiles } from './task-files.ts';
-import { START_DIR, type Trace, traceLines, traceShell, traceStrings } from './trace.ts';
+import { ShellTracer, START_DIR, type Trace, traceLines, traceStrings } from './trace.ts';
 import { variableFindings } from './variables.ts';
 import { writeFindings } from './writes.ts';
 
+const JOB_NAME_VARIABLE = /^(SLURM_JOB_NAME|PBS_JOBNAME|JOB_NAME)$/;
 /** What the launcher's variables hold, where that is known before the job has an id. */
 const LAUNCHER_VALUES = new Map([
   ['$PWD', START_DIR],
@@ -40,16 +41,11 @@ export class ScriptAnalysis {
 
   certainFailures(): Finding[] {
     if (!this.#syntax || this.#parseRemark()) return [];
-    const commands = commandSequence(this.batch.script.text, this.#syntax, this.#scope());
-    return uniqBy(
-      certainFailures(commands, this.plan, this.inputs).filter(this.#isNotMarkedOk),
-      ({ text }) => text,
-    );
+    const { commands } = new CommandSequence(this.batch.script.text, this.#syntax, this.#scope());
+    return uniqBy(this.#unmarked(certainFailures(commands, this.plan, this.inputs)), ({ text }) => text);
   }
 
-  /**
-   * The warnings for `submit`. A plain program in another language gets none, since nobody expects it to be analysed.
-   */
+  /** The warnings for `submit`. A plain program in another language gets none, as nobody expects it to be analysed. */
   warnings(): Finding[] {
     const parseRemark = this.#parseRemark();
     return parseRemark && (this.batch.needsLauncher || this.batch.interpreter.kind !== 'other')
@@ -63,18 +59,18 @@ export class ScriptAnalysis {
     const { tags = [], outputs = [] } = this.plan.request;
     const files = new TaskFiles(this.plan, this.inputs);
 
-    const software = softwareFindings(trace, tags).filter(this.#isNotMarkedOk);
+    const software = this.#unmarked(softwareFindings(trace, tags));
     const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
     const reads = await readsOf(trace, files, outputs);
-    const addedInputs = reads.findings.filter(this.#isNotMarkedOk).flatMap(({ add }) => add?.value ?? []);
+    const addedInputs = this.#unmarked(reads.findings).flatMap(({ add }) => add?.value ?? []);
     const isSweep = (this.plan.launch?.array?.count ?? 1) > 1;
-    const guesses = [
+    const guesses = this.#unmarked([
       ...software,
       ...outsidePathFindings(trace, allTags),
       ...variableFindings(trace, allTags),
       ...reads.findings,
       ...writeFindings(reads.writes, files, { outputs, addedInputs, isSweep }),
-    ].filter(this.#isNotMarkedOk);
+    ]);
     // Where a line has both a guess and a certain failure, the guess is shown only if it suggests an option to add.
     const fixable = new Set(guesses.filter(({ add }) => add).map(({ line }) => line));
     const failures = this.certainFailures().filter(({ line }) => !fixable.has(line));
@@ -94,19 +90,15 @@ export class ScriptAnalysis {
     if (!this.#syntax)
       return remark(undefined, `A ${interpreter.name} script cannot be read in full, ${unchecked}`);
     const [error] = this.#syntax.errors ?? [];
-    return (
-      error &&
-      remark(
-        new LineCounter(script.text).lineOf(error),
-        `The script cannot be read from here on (${error.message}), ${unchecked}`,
-      )
-    );
+    if (!error) return undefined;
+    const line = new LineCounter(script.text).lineOf(error);
+    return remark(line, `The script cannot be read from here on (${error.message}), ${unchecked}`);
   }
 
   #trace(): Trace {
     const { interpreter, script } = this.batch;
     const trace = this.#syntax
-      ? traceShell(script.text, this.#syntax, this.#scope())
+      ? new ShellTracer(script.text, this.#syntax, this.#scope()).trace
       : (interpreter.kind === 'other-shell' ? traceLines : traceStrings)(script.text);
     if (interpreter.path)
       trace.paths.unshift({ line: 1, path: interpreter.path, role: 'read', conditional: false });
@@ -119,25 +111,22 @@ export class ScriptAnalysis {
 
   #scope(): Scope {
     const { name, env = [] } = this.batch.options;
-    const launched = Object.entries(this.plan.launch?.variables ?? {}).map(([variable, word]) => [
-      variable,
-      /^(SLURM_JOB_NAME|PBS_JOBNAME|JOB_NAME)$/.test(variable)
-        ? name
-        : (LAUNCHER_VALUES.get(String(word)) ?? UNKNOWN),
-    ]);
+    const withoutItem = (text: string): string => text.replaceAll('{}', UNKNOWN);
     return new Scope({
       HOME: '~',
       TMPDIR: UNKNOWN,
-      ...Object.fromEntries(env.map((variable) => variable.replaceAll('{}', UNKNOWN).split(/=(.*)/s))),
-      ...Object.fromEntries(
-        this.plan.args.map((arg, position) => [position + 1, arg.replaceAll('{}', UNKNOWN)]),
+      ...Object.fromEntries(env.map((variable) => withoutItem(variable).split(/=(.*)/s))),
+      ...Object.fromEntries(this.plan.args.map((arg, position) => [position + 1, withoutItem(arg)])),
+      ...mapValues(this.plan.launch?.variables ?? {}, (word, variable) =>
+        JOB_NAME_VARIABLE.test(variable) ? name : (LAUNCHER_VALUES.get(String(word)) ?? UNKNOWN),
       ),
-      ...Object.fromEntries(launched),
       INTERTIE_TASK_INDEX: '{index}',
       PWD: START_DIR,
     });
   }
 
-  readonly #isNotMarkedOk = ({ line }: Finding): boolean =>
-    !OK_COMMENT.test(this.#lines[(line ?? 0) - 1] ?? '');
+  /** Drops the findings on lines that end in "# intertie: ok". */
+  #unmarked(findings: Findings): Finding[] {
+    return [...findings].filter(({ line = 0 }) => !OK_COMMENT.test(this.#lines[line - 1] ?? ''));
+  }
 }

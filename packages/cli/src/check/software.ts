@@ -8,7 +8,7 @@ import {
   modulesLoadedBy,
   tagFor,
 } from '../sbatch/modules.ts';
-import { type Finding, problem, remark } from './finding.ts';
+import { type Findings, problem, remark } from './finding.ts';
 import { isSystemPath } from './outside-paths.ts';
 import { UNKNOWN } from './scope.ts';
 import type { Trace } from './trace.ts';
@@ -16,7 +16,7 @@ import type { Trace } from './trace.ts';
 const SLURM_COMMANDS = /^(sbatch|salloc|squeue|scontrol|scancel|sacct|sstat|sinfo|sbcast|seff)$/;
 const QSUB_COMMANDS = /^(qsub|qstat|qdel|qalter|qrsh|pbsdsh)$/;
 const USES_NETWORK = /^(wget|curl|ssh|scp|git (clone|pull|fetch)|(pip3?|conda|mamba) (install|create))( |$)/;
-const HAS_STAND_IN = /^(srun|module|ml|conda|mamba|micromamba)$/;
+const HAS_SHIM = /^(srun|module|ml|conda|mamba|micromamba)$/;
 
 interface Load {
   /** The name as the script writes it. */
@@ -24,74 +24,51 @@ interface Load {
   module: Module;
 }
 
-export function softwareFindings({ calls }: Trace, tags: string[]): Finding[] {
-  const findings: Finding[] = [];
+export function* softwareFindings({ calls }: Trace, tags: string[]): Findings {
   const loadsAny = calls.some(({ program, args }) => loadedBy(program, args).length > 0);
   for (const { line, program, args, refusal } of calls) {
-    for (const load of loadedBy(program, args)) findings.push(...loadFindings(line, load, tags));
-    if (refusal) findings.push(problem(line, refusal));
-    if (QSUB_COMMANDS.test(program))
-      findings.push(problem(line, `A task cannot reach a scheduler, so ${program} will fail. Remove it.`));
-    if (SLURM_COMMANDS.test(program))
-      findings.push(problem(line, `A task cannot reach Slurm, so ${program} will fail. Remove it.`));
+    for (const load of loadedBy(program, args)) yield* loadFindings(line, load, tags);
+    if (refusal) yield problem(line, refusal);
+    const scheduler = SLURM_COMMANDS.test(program) ? 'Slurm' : QSUB_COMMANDS.test(program) && 'a scheduler';
+    if (scheduler)
+      yield problem(line, `A task cannot reach ${scheduler}, so ${program} will fail. Remove it.`);
     if (USES_NETWORK.test(`${program} ${args[0] ?? ''}`))
-      findings.push(
-        remark(line, `Most sites give a task no network. Send what ${program} gets as an input.`),
-      );
+      yield remark(line, `Most sites give a task no network. Send what ${program} gets as an input.`);
     const home = tags.length > 0 || loadsAny ? undefined : privateDirectoryOf(program);
-    if (home)
-      findings.push(
-        problem(
-          line,
-          `${program} is in ${home}, which a task does not see. Ask for a tag that provides it.`,
-          { option: '--needs', value: program },
-        ),
-      );
+    const text = `${program} is in ${home}, which a task does not see. Ask for a tag that provides it.`;
+    if (home) yield problem(line, text, { option: '--needs', value: program });
   }
-  return findings;
 }
 
 /** The findings for a command's loads that fail at every site. */
-export function loadFailures(line: number, program: string, args: string[], tags: string[]): Finding[] {
-  return loadedBy(program, args)
-    .filter(({ name, module }) => {
-      if (tags.length === 0 || name.includes(UNKNOWN)) return tags.length === 0;
-      return matchTags(module, tags).kind === 'other-version';
-    })
-    .flatMap((load) => loadFindings(line, load, tags));
+export function* loadFailures(line: number, program: string, args: string[], tags: string[]): Findings {
+  for (const load of loadedBy(program, args)) {
+    const isOtherVersion =
+      !load.name.includes(UNKNOWN) && matchTags(load.module, tags).kind === 'other-version';
+    if (tags.length === 0 || isOtherVersion) yield* loadFindings(line, load, tags);
+  }
 }
 
-function loadFindings(line: number, { name, module }: Load, tags: string[]): Finding[] {
-  const cure = 'Ask for a tag that provides it: `intertie peers` lists them.';
+function* loadFindings(line: number, { name, module }: Load, tags: string[]): Findings {
+  const askForTag = 'Ask for a tag that provides it: `intertie peers` lists them.';
   if (name.includes(UNKNOWN)) {
-    return tags.length > 0
-      ? [remark(line, "What this loads is installed at one site. One of the job's tags must provide it.")]
-      : [problem(line, `What this loads is installed at one site. ${cure}`)];
+    const text = 'What this loads is installed at one site.';
+    if (tags.length === 0) yield problem(line, `${text} ${askForTag}`);
+    else yield remark(line, `${text} One of the job's tags must provide it.`);
+    return;
   }
   const match = matchTags(module, tags);
   const add = { option: '--needs', value: tagFor(module) } as const;
   const stopsUnlessShown = `The script is stopped at a site that does not show that version. The tag ${add.value} would show it.`;
-  switch (match.kind) {
-    case 'provided':
-      return [];
-    case 'other-version':
-      return [
-        problem(
-          line,
-          `This loads ${name}, and the tag ${match.tag} is another version. Ask for ${add.value} in its place, or change this line.`,
-          add,
-        ),
-      ];
-    case 'version-unknown':
-      return [remark(line, `The tag ${match.tag} may not be ${name}. ${stopsUnlessShown}`)];
-    case 'no-tag':
-      if (tags.length === 0) return [problem(line, `${name} is installed at one site. ${cure}`, add)];
-      return [
-        remark(
-          line,
-          `${name} is installed at one site, and no tag is named after it. ${module.version ? stopsUnlessShown : "One of the job's must provide it."}`,
-        ),
-      ];
+  if (tags.length === 0) yield problem(line, `${name} is installed at one site. ${askForTag}`, add);
+  else if (match.kind === 'other-version') {
+    const cure = `Ask for ${add.value} in its place, or change this line.`;
+    yield problem(line, `This loads ${name}, and the tag ${match.tag} is another version. ${cure}`, add);
+  } else if (match.kind === 'version-unknown')
+    yield remark(line, `The tag ${match.tag} may not be ${name}. ${stopsUnlessShown}`);
+  else if (match.kind === 'no-tag') {
+    const effect = module.version ? stopsUnlessShown : "One of the job's must provide it.";
+    yield remark(line, `${name} is installed at one site, and no tag is named after it. ${effect}`);
   }
 }
 
@@ -105,7 +82,7 @@ function loadedBy(program: string, args: string[]): Load[] {
 
 /** The directory of a program that is found only through this user's own PATH. */
 function privateDirectoryOf(program: string): string | undefined {
-  if (!/^\w[\w.+-]*$/.test(program) || HAS_STAND_IN.test(program)) return undefined;
+  if (!/^\w[\w.+-]*$/.test(program) || HAS_SHIM.test(program)) return undefined;
   const holders = (process.env.PATH ?? '')
     .split(':')
     .filter((dir) => dir.startsWith('/') && existsSync(`${dir}/${program}`));

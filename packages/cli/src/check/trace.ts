@@ -27,14 +27,12 @@ export interface Trace {
 /** The directory that the script starts in, as the value of $PWD. */
 export const START_DIR = '/\x01';
 
+/** Such as "data.csv", and the mode after it in open("out.csv", "w"). */
+const QUOTED_PATH = /(["'])([\w~./-]+)\1(\s*,\s*["'][wa]b?["'])?/g;
 const BRANCHES = new Set(['If', 'Case', 'Function']);
 const SUBSHELLS = new Set(['Subshell', 'CommandExpansion']);
 /** Deeper nesting is skipped, because it would overflow the stack. */
 export const MAX_DEPTH = 200;
-
-export function traceShell(text: string, script: SyntaxNode, scope: Scope): Trace {
-  return new Tracer(text, script, scope).trace;
-}
 
 /** For csh and fish, only the commands and the words that look like paths can be found. */
 export function traceLines(text: string): Trace {
@@ -44,30 +42,26 @@ export function traceLines(text: string): Trace {
     const [program = '', ...args] = words.map((word) => (word.includes('$') ? UNKNOWN : word));
     trace.calls.push({ line: index + 1, program, args });
     const operands = [{ value: program, role: 'mention' as const }, ...operandsOf(program, args)];
-    for (const { value, role } of operands.filter(
-      ({ value }) => /^[\w~./-]+$/.test(value) && /[./]/.test(value),
-    ))
-      trace.paths.push({ line: index + 1, path: posix.normalize(value), role, conditional: true });
+    for (const { value, role } of operands)
+      if (/^[\w~./-]+$/.test(value) && /[./]/.test(value))
+        trace.paths.push({ line: index + 1, path: posix.normalize(value), role, conditional: true });
   }
   return trace;
 }
 
 /** For other languages, only the string literals that look like paths can be found. */
 export function traceStrings(text: string): Trace {
-  const paths = text.split('\n').flatMap((content, index) =>
-    [...content.replace(/^\s*#.*/, '').matchAll(/(["'])([\w~./-]+)\1(\s*,\s*["'][wa]b?["'])?/g)].map(
-      ([, , path = '', writes]): PathUse => ({
-        line: index + 1,
-        path: posix.normalize(path),
-        role: writes ? 'write' : 'mention',
-        conditional: false,
-      }),
-    ),
-  );
+  const paths: PathUse[] = [];
+  for (const [index, content] of text.split('\n').entries())
+    for (const [, , path = '', writeMode] of content.replace(/^\s*#.*/, '').matchAll(QUOTED_PATH)) {
+      const role = writeMode ? 'write' : 'mention';
+      paths.push({ line: index + 1, path: posix.normalize(path), role, conditional: false });
+    }
   return { calls: [], paths, unset: [] };
 }
 
-class Tracer {
+/** Traces a script of a Bourne shell, from its syntax tree. */
+export class ShellTracer {
   readonly trace: Trace = { calls: [], paths: [], unset: [] };
   #conditional = false;
   #depth = 0;
@@ -117,10 +111,8 @@ class Tracer {
     const words = [node.name, ...node.args].flatMap((word) =>
       word?.type === 'Word' ? this.scope.valueOf(word) : [],
     );
-    const {
-      words: [program = '', ...args],
-      refusal,
-    } = unwrap(words);
+    const { words: unwrapped, refusal } = unwrap(words);
+    const [program = '', ...args] = unwrapped;
     this.trace.calls.push({ line: this.#lines.lineOf(node), program, args, refusal });
     if (program.includes('/')) this.#use(node, program, 'run');
     const make = makeCall(program, args);
@@ -156,12 +148,9 @@ class Tracer {
   }
 
   #read(node: SyntaxNode, name: string): void {
-    if (/^[A-Za-z]\w*$/.test(name) && !this.scope.has(name))
-      this.trace.unset.push({
-        line: this.#lines.lineOf(node),
-        name,
-        startsPath: /^"?\//.test(this.text.slice(node.end, node.end + 2)),
-      });
+    if (!/^[A-Za-z]\w*$/.test(name) || this.scope.has(name)) return;
+    const startsPath = /^"?\//.test(this.text.slice(node.end, node.end + 2));
+    this.trace.unset.push({ line: this.#lines.lineOf(node), name, startsPath });
   }
 
   #use(node: SyntaxNode, value: string, role: PathUse['role']): void {

@@ -1,5 +1,5 @@
 import { uniqBy } from 'es-toolkit';
-import { type Finding, problem, remark } from './finding.ts';
+import { type Findings, problem, remark } from './finding.ts';
 import type { Trace } from './trace.ts';
 
 const SET_BY_SHELL_OR_SITE =
@@ -12,23 +12,19 @@ const SET_ON_REQUEST: [RegExp, string][] = [
   [/^SLURM_(NTASKS|NPROCS)$/, 'for a job that asks. Give #SBATCH --ntasks.'],
 ];
 
-export function variableFindings({ unset }: Trace, tags: string[]): Finding[] {
-  const firstUses = uniqBy(unset, ({ name }) => name);
-  return firstUses.flatMap(({ line, name }) => {
-    if (SET_BY_SHELL_OR_SITE.test(name)) return [];
+export function* variableFindings({ unset }: Trace, tags: string[]): Findings {
+  for (const { line, name } of uniqBy(unset, (use) => use.name)) {
+    if (SET_BY_SHELL_OR_SITE.test(name)) continue;
     const cure = SET_ON_REQUEST.find(([pattern]) => pattern.test(name))?.[1];
-    if (cure) return problem(line, `$${name} is set only ${cure}`);
     const here = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
-    if (here !== undefined && !here.startsWith('/') && !name.startsWith('SLURM_'))
-      return problem(line, `$${name} is set here, but your environment does not travel.`, {
-        option: '--env',
-        value: name,
-      });
-    const isPlace = here?.startsWith('/') || unset.some((use) => use.name === name && use.startsPath);
-    if (isPlace && (tags.length === 0 || /SCRATCH|^WORK|^PROJECT/.test(name)))
-      return problem(line, `$${name} is a place at one site. Use a relative path, or $TMPDIR.`);
-    return /^[A-Z]/.test(name)
-      ? remark(line, `$${name} will be empty, unless a tag or another file sets it.`)
-      : [];
-  });
+    const isPath = here?.startsWith('/') || unset.some((use) => use.name === name && use.startsPath);
+    const add = { option: '--env', value: name } as const;
+    if (cure) yield problem(line, `$${name} is set only ${cure}`);
+    else if (here !== undefined && !here.startsWith('/') && !name.startsWith('SLURM_'))
+      yield problem(line, `$${name} is set here, but your environment does not travel.`, add);
+    else if (isPath && (tags.length === 0 || /SCRATCH|^WORK|^PROJECT/.test(name)))
+      yield problem(line, `$${name} is a place at one site. Use a relative path, or $TMPDIR.`);
+    else if (/^[A-Z]/.test(name))
+      yield remark(line, `$${name} will be empty, unless a tag or another file sets it.`);
+  }
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parentsOf } from '@intertie/protocol';
 import { asHeaderWord } from '../sbatch/header.ts';
-import { type Finding, problem, remark } from './finding.ts';
+import { type Finding, type Findings, problem, remark } from './finding.ts';
 import { asGlob, UNKNOWN } from './scope.ts';
 import { covers, type TaskFiles } from './task-files.ts';
 import type { PathUse } from './trace.ts';
@@ -14,12 +14,11 @@ interface Job {
 }
 
 /** Finds writes that would fail for want of a directory, and results that would not come back. */
-export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Finding[] {
-  const findings: Finding[] = [];
+export function* writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Findings {
   const outputs = [...job.outputs];
-  const declare = (line: number, text: string, value: string): void => {
-    findings.push(problem(line, text, { option: '--out', value }));
+  const suggestOutput = (line: number, text: string, value: string): Finding => {
     outputs.push(value);
+    return problem(line, text, { option: '--out', value });
   };
   const made = uses.filter(({ role }) => role === 'make');
   const written = uses.filter(({ role }) => role === 'write');
@@ -38,16 +37,15 @@ export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Find
     if (exists) continue;
     const text = `The task has no directory ${asGlob(directory)} to write in.`;
     if (directory.includes(UNKNOWN) || !isKept(use))
-      findings.push(problem(use.line, `${text} Make it first, with mkdir -p.`));
-    else declare(use.line, `${text} An --out in it makes it, and brings it back.`, `${directory}/*`);
+      yield problem(use.line, `${text} Make it first, with mkdir -p.`);
+    else
+      yield suggestOutput(use.line, `${text} An --out in it makes it, and brings it back.`, `${directory}/*`);
   }
 
   const [resultsDirectory] = outputs.length === 0 ? made.filter(isKept) : [];
   if (resultsDirectory) {
     const only = `#INTERTIE --out ${asHeaderWord(asGlob(resultsDirectory.path))}`;
-    findings.push(
-      remark(resultsDirectory.line, `All that a task creates comes back. For only this, add: ${only}`),
-    );
+    yield remark(resultsDirectory.line, `All that a task creates comes back. For only this, add: ${only}`);
   }
   const results = outputs.length === 0 ? [] : [...made, ...written].filter(isKept);
   for (const { line, path, role, conditional } of results) {
@@ -57,19 +55,15 @@ export function writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Find
     // A user who has named outputs may mean to leave the rest, and an --out that matches nothing fails the task. A bare
     // word after -o may be a prefix, or no file at all. So those cases get only a remark.
     const isSure = !conditional && (role === 'make' || /[./]/.test(path));
-    if (job.outputs.length > 0 || !isSure) findings.push(remark(line, text));
-    else declare(line, text, asGlob(path));
+    yield job.outputs.length > 0 || !isSure ? remark(line, text) : suggestOutput(line, text, asGlob(path));
   }
 
   for (const { line, path } of job.isSweep ? written.filter(isKept) : []) {
     const comesBack = outputs.length === 0 || outputs.some((pattern) => covers(pattern, path));
     if (comesBack && !path.includes('{index}') && !path.includes(UNKNOWN))
-      findings.push(
-        remark(
-          line,
-          `Each task writes its own ${path}. Put the index in the name, or fetch with --per-task.`,
-        ),
+      yield remark(
+        line,
+        `Each task writes its own ${path}. Put the index in the name, or fetch with --per-task.`,
       );
   }
-  return findings;
 }

@@ -1,68 +1,69 @@
-import type { AuditInfo, AuditQuery, Client, UsageQuery } from '@intertie/api';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { UsageQuery } from '@intertie/api';
+import { InvalidArgumentError, Option } from 'commander';
 import { attemptKeyIn, attemptKeyOfProcess } from '../arguments/attempt-key.ts';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { parseDate, parseTime } from '../arguments/times.ts';
 import { names, wholeNumber } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
+import { auditPages, printAuditCsv, printAuditJson, printAuditTable } from '../monitor/audit-listing.ts';
 import { UsageError } from '../process/errors.ts';
 import { csvLines } from '../terminal/csv.ts';
-import { note, print, printJson, printPart } from '../terminal/print.ts';
-import { AUDIT_COLUMNS, auditCells, auditLines, entryLines } from '../views/audit.ts';
-import { usageCells, usageLines } from '../views/usage.ts';
+import { note, printJson, printLines } from '../terminal/print.ts';
+import { DIRECTIONS, usageCells, usageLines } from '../views/usage.ts';
+import type { CliCommand } from './command.ts';
 
 const TABLE_ENTRIES = 50;
-const PAGE_ENTRIES = 10_000;
+
+const positive = wholeNumber(1, 2 ** 31);
 const PERIODS = ['day', 'week', 'month', 'year'] as const;
 
-export function addAuditCommands(program: Command): void {
-  const audit = defineCommand(
-    program,
-    'audit',
-    "List who ran what: guests here, and our users' tasks anywhere.",
-    [
+export function addAuditCommands(program: CliCommand): void {
+  const audit = program
+    .siteCommand('audit')
+    .description("List who ran what: guests at this site, and its own users' tasks anywhere.")
+    .examples(
       'audit --peer physics --since 7d',
       'audit --pid 48213',
       'audit --direction given --since 2026-03 --until 2026-04 --csv',
-    ],
-  );
+    );
   withFilters(audit, 'time', parseTime)
     .option(
       '--job <number>',
-      "only this job, by its origin's number",
+      'list only the job with this id at its origin',
       wholeNumber(0, Number.MAX_SAFE_INTEGER),
     )
-    .option('--attempt <key>', "one attempt, by its key, its directory or its Slurm job's name", attemptKeyIn)
+    .option('--attempt <key>', 'show one attempt, by its key, directory or Slurm job name', attemptKeyIn)
     .addOption(
-      new Option('--pid <pid>', 'the attempt that a process on this machine belongs to')
-        .argParser(wholeNumber(1, 2 ** 31))
+      new Option('--pid <pid>', 'show the attempt of this local process')
+        .argParser(positive)
         .conflicts('attempt'),
     )
     .option(
       '--limit <count>',
-      `only the newest (default: ${TABLE_ENTRIES} in a table)`,
-      wholeNumber(1, 2 ** 31),
+      `the most attempts to list, newest first (default: ${TABLE_ENTRIES} in a table)`,
+      positive,
     )
     .action(async ({ pid, job, attempt, limit, json, csv, ...options }, command) => {
       const query = { ...filtersOf(options), job, attempt: pid ? attemptKeyOfProcess(pid) : attempt };
       const client = await connect(command);
-      if (json) await printAuditJson(newest(client, query, limit));
-      else if (csv) await printAuditCsv(newest(client, query, limit));
+      if (json) await printAuditJson(auditPages(client, query, limit));
+      else if (csv) await printAuditCsv(auditPages(client, query, limit));
       else await printAuditTable(client, query, limit ?? TABLE_ENTRIES);
     });
 
-  const usage = defineCommand(
-    program,
-    'usage',
-    'Sum the work given, received and done at home. A user sees their own.',
-    [
+  const usage = program
+    .siteCommand('usage')
+    .description('Sum the work given, received and done at home. A user sees their own.')
+    .examples(
       'usage',
       'usage --by user,month --since 2026',
       'usage --by peer,user --since 2026-03 --until 2026-04 --csv',
-    ],
-  );
+    );
   withFilters(usage, 'date', parseDate)
-    .option('--by <groups>', `any of peer and user, and one of ${PERIODS.join(', ')} (default: peer)`, groups)
+    .option(
+      '--by <groups>',
+      `group by any of peer and user, and by one of ${PERIODS.join(', ')} (default: peer)`,
+      groups,
+    )
     .action(async ({ by = ['peer'], json, csv, ...options }, command) => {
       const parties = ['peer', 'user'].filter((party) => by.includes(party)).join();
       const query: UsageQuery = {
@@ -78,19 +79,19 @@ export function addAuditCommands(program: Command): void {
     });
 }
 
-function withFilters(command: Command, unit: string, parse: (text: string) => string): Command {
+function withFilters(command: CliCommand, unit: string, parse: (text: string) => string): CliCommand {
   return command
-    .option('--peer <site>', 'only work with this site, by name or peer id')
-    .option('--user <name>', 'only this user: NAME at any site, or NAME@SITE')
+    .option('--peer <site>', 'include only work with this site, by name or peer id')
+    .option('--user <name>', 'include only this user: NAME at any site, or NAME@SITE')
     .addOption(
       new Option(
         '--direction <which>',
-        'only what we ran for peers, they for us, or we for ourselves',
-      ).choices(['given', 'received', 'local']),
+        'include only work that we ran for peers, that they ran for us, or that we ran for ourselves',
+      ).choices(DIRECTIONS),
     )
-    .option(`--since <${unit}>`, 'from then on, in UTC: 2026-03-02, or 7d for a week ago', parse)
-    .option(`--until <${unit}>`, 'up to then, and not including it', parse)
-    .option(...JSON_OPTION)
+    .option(`--since <${unit}>`, `start at this ${unit} in UTC: 2026-03-02, or 7d for a week ago`, parse)
+    .option(`--until <${unit}>`, `stop just before this ${unit}`, parse)
+    .jsonOption()
     .addOption(new Option('--csv', 'print CSV').conflicts('json'));
 }
 
@@ -105,49 +106,4 @@ function groups(text: string, earlier?: string[]): string[] {
   const [period, ...others] = new Set(all.filter((group) => group !== 'peer' && group !== 'user'));
   if (others.length === 0 && (!period || PERIODS.some((known) => known === period))) return all;
   throw new InvalidArgumentError(`Give any of peer and user, and at most one of ${PERIODS.join(', ')}.`);
-}
-
-/** Yields the entries page by page, so that a year's audit trail is never in memory at once. */
-async function* newest(
-  client: Client,
-  query: AuditQuery,
-  count = Number.POSITIVE_INFINITY,
-): AsyncGenerator<AuditInfo[]> {
-  let from: string | null | undefined;
-  for (let left = count; left > 0 && from !== null; ) {
-    const page = await client.audit({ ...query, from, limit: Math.min(left, PAGE_ENTRIES) });
-    if (page.items.length > 0) yield page.items;
-    left -= page.items.length;
-    from = page.next;
-  }
-}
-
-function printLines(lines: string[]): Promise<void> {
-  return printPart(`${lines.join('\n')}\n`);
-}
-
-async function printAuditJson(pages: AsyncIterable<AuditInfo[]>): Promise<void> {
-  let before = '[';
-  for await (const page of pages) {
-    await printPart(before + page.map((entry) => `\n  ${JSON.stringify(entry)}`).join());
-    before = ',';
-  }
-  await printPart(before === '[' ? '[]\n' : '\n]\n');
-}
-
-async function printAuditCsv(pages: AsyncIterable<AuditInfo[]>): Promise<void> {
-  // The header is printed only after the gateway has answered, so that a refused request prints nothing.
-  const header = csvLines([[...AUDIT_COLUMNS]]);
-  for await (const page of pages) await printLines([...header.splice(0), ...csvLines(page.map(auditCells))]);
-  print(...header);
-}
-
-async function printAuditTable(client: Client, query: AuditQuery, limit: number): Promise<void> {
-  const entries: AuditInfo[] = [];
-  for await (const page of newest(client, query, limit + 1)) entries.push(...page);
-  const shown = entries.slice(0, limit);
-  if (shown.length === 0) note('No attempt matches.');
-  else if (query.attempt) print(...shown.flatMap((entry) => ['', ...entryLines(entry)]).slice(1));
-  else await printLines(auditLines(shown));
-  if (entries.length > limit) note(`These are the newest ${limit}. For more, give --limit, --csv or --json.`);
 }

@@ -1,24 +1,29 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { daemonPid, formatSize, UserError } from '@intertie/common';
-import type { BackupContents, Restored } from '@intertie/daemon';
-import type { Command } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import type { BackupContents } from '@intertie/daemon';
+import { Option } from 'commander';
 import { connect, givenDir, siteDirOf } from '../gateway/connection.ts';
 import { SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
 import { note, pluralize, print, printJson } from '../terminal/print.ts';
-import { countsText } from '../views/suspension.ts';
+import { restoreNotes } from '../views/restore.ts';
+import { suspendedCountsText, suspendedLines } from '../views/suspension.ts';
+import type { CliCommand } from './command.ts';
 
-export function addBackupCommands(program: Command): void {
-  defineCommand(
-    program,
-    'backup <file>',
-    "Save a site, running or stopped, in one file. It holds the site's key, so keep it secret.",
-    ['backup physics.tar', 'backup physics.tar --no-files --force'],
-  )
+const CONFIRM_STEPS = [
+  'The records of this site are older than its last run, so any of these may have been revoked since.',
+  'Revoke those again with `intertie users remove`, `users role`, `users add --replace`, `peers remove` or `workers --remove`,',
+  'and check the rules in intertie.toml. Then let the rest back in with `intertie confirm --all`.',
+];
+
+export function addBackupCommands(program: CliCommand): void {
+  program
+    .siteCommand('backup <file>')
+    .description("Save a site, running or stopped, in one file. It holds the site's key, so keep it secret.")
+    .examples('backup physics.tar', 'backup physics.tar --no-files --force')
     .option('--no-files', "leave out the users' inputs and results")
     .option('--force', 'replace the file if it exists, once the new one is complete')
-    .option(...JSON_OPTION)
+    .jsonOption()
     .action(async (file: string, { files, force, json }, command) => {
       checkTarget(file, force);
       // Exiting runs the handlers that remove the partial file. The default action of a signal would not.
@@ -32,26 +37,47 @@ export function addBackupCommands(program: Command): void {
       show(`Saved ${file}`, contents, json);
     });
 
-  defineCommand(
-    program,
-    'restore <file>',
-    'Make a site from a backup, in a new directory. The site that was backed up must never run again.',
-    ['restore physics.tar --dir ~/gateway', 'restore physics.tar --check'],
-  )
+  program
+    .siteCommand('restore <file>')
+    .description(
+      'Make a site from a backup, in a new directory. The site that was backed up must never run again.',
+    )
+    .examples('restore physics.tar --dir ~/gateway', 'restore physics.tar --check')
     .option('--check', 'only read the backup, and say whether it is sound')
-    .option('--revoke-tokens', "revoke every user's token, where it would be only suspended")
-    .option(...JSON_OPTION)
+    .option('--revoke-tokens', "revoke every user's token instead of suspending it")
+    .jsonOption()
     .action(async (file: string, { check, revokeTokens = false, json }, command) => {
       const { checkBackup, restoreSite } = await import('@intertie/daemon');
       if (check) return show(`${file} is sound`, await checkBackup(file), json);
       const dir = siteDirOf(command);
       const restored = await restoreSite(file, dir, revokeTokens);
+      const { name, madeAt } = restored;
       if (json) printJson(restored);
-      else
-        print(
-          `Restored the site ${restored.name} as of ${restored.madeAt}. Start it with: intertie daemon --dir ${dir}`,
-        );
-      note(...consequences(restored, revokeTokens, dir));
+      else print(`Restored the site ${name} as of ${madeAt}. Start it with: intertie daemon --dir ${dir}`);
+      note(...restoreNotes(restored, revokeTokens, dir));
+    });
+
+  program
+    .siteCommand('confirm')
+    .description(
+      'List the users, partners and workers that a restore or a roll-back has suspended, or let them back in.',
+    )
+    .examples('confirm', 'confirm --all', 'confirm --users ada bob --partners chemistry')
+    .option('--users <names...>', 'let these users back in, with the tokens and roles that they had')
+    .option('--partners <names...>', 'work with these partners again')
+    .option('--workers <names...>', 'give these workers tasks again')
+    .addOption(new Option('--all', 'let everyone back in').conflicts(['users', 'partners', 'workers']))
+    .jsonOption()
+    .gatewayAction(async (client, { all, users, partners, workers, json }) => {
+      const confirms = Boolean(all ?? users ?? partners ?? workers);
+      const found = await (confirms ? client.confirm({ all, users, partners, workers }) : client.suspended());
+      if (json) printJson(found);
+      else if (!suspendedCountsText(found)) note('Nobody is suspended.');
+      else if (confirms) print(`Confirmed ${suspendedCountsText(found)}.`);
+      else {
+        print(...suspendedLines(found));
+        note(...CONFIRM_STEPS);
+      }
     });
 }
 
@@ -77,39 +103,4 @@ function show(opening: string, contents: BackupContents, json: boolean): void {
       'Its intertie.toml is not valid. It can be restored, but the site starts only once that is mended:',
       configProblem,
     );
-}
-
-function consequences(restored: Restored, revokedTokens: boolean, dir: string): string[] {
-  const counts: [number, string][] = [
-    [restored.resumedJobs, 'Open jobs that go on'],
-    [restored.cancelledJobs, 'Open jobs cancelled, as interactive or without the files that they need'],
-    [restored.lostTasks, 'Tasks under --at-most-once that may have run since, and are lost'],
-    [restored.voidInvitations, 'Invitations that are void, as they may have been used since'],
-    [restored.damagedFiles, 'Files left out, as they were damaged before the backup'],
-  ];
-  const { users, partners, workers } = restored.suspended;
-  const suspended = countsText(users, partners, workers);
-  return [
-    ...counts.flatMap(([count, what]) => (count > 0 ? `${what}: ${count.toLocaleString('en-US')}.` : [])),
-    'The site has a new admin.token and a new metrics.token. Replace any copies of the old ones.',
-    ...(revokedTokens
-      ? [
-          'Every token is revoked. Issue new ones with `intertie users add`: `intertie users list` shows who has none.',
-        ]
-      : []),
-    ...(suspended
-      ? [
-          `Suspended, as they may have been revoked since: ${suspended}.`,
-          `Once the site runs, list them and let them back in with: intertie confirm --dir ${dir}`,
-        ]
-      : []),
-    ...(restored.drain
-      ? [
-          `The site was being drained, so it starts no ${restored.drain === 'all' ? 'tasks' : 'guests'} until \`intertie resume\`.`,
-        ]
-      : []),
-    ...(restored.configProblem
-      ? ['Mend its intertie.toml before you start it:', restored.configProblem]
-      : []),
-  ];
 }

@@ -3,8 +3,7 @@ import { resolve } from 'node:path';
 import { UserError } from '@intertie/common';
 import type { Requirement, Result } from '@intertie/conformance';
 import { readInvitation } from '@intertie/protocol';
-import { type Command, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { Option } from 'commander';
 import { duration, names } from '../arguments/values.ts';
 import { LocalSite } from '../conformance/local-site.ts';
 import { connect, givenDir } from '../gateway/connection.ts';
@@ -12,6 +11,7 @@ import { UsageError } from '../process/errors.ts';
 import { SIGNAL_EXIT_CODES } from '../process/exit-codes.ts';
 import { interruptSignal } from '../process/interruption.ts';
 import { note, print, printJson } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -42,7 +42,7 @@ function selectRequirements(
   return REQUIREMENTS.filter((requirement) => named.includes(requirement));
 }
 
-async function localSite(command: Command): Promise<LocalSite> {
+async function localSite(command: CliCommand): Promise<LocalSite> {
   const dir = givenDir(command);
   if (!dir) throw new UsageError('No gateway was named. Give --dir, or --invitation.');
   return new LocalSite(await connect(command), dir);
@@ -88,26 +88,29 @@ async function check(
   }
 }
 
-export function addConformanceCommand(program: Command): void {
-  defineCommand(
-    program,
-    'conformance',
-    'Test a gateway against the protocol, over the wire. It joins as a member, runs small harmless tasks, and exits with 1 if a requirement failed.',
-    ['conformance --dir net/a --junit conformance.xml', 'conformance --invitation TOKEN --only HOST,FILE-2'],
-  )
-    .addOption(new Option('--invitation <token>', 'test the gateway that issued this').conflicts('dir'))
+export function addConformanceCommand(program: CliCommand): void {
+  program
+    .siteCommand('conformance')
+    .description(
+      'Test a gateway against the protocol, over the wire. It joins as a member, runs small harmless tasks, and exits with 1 if a requirement failed.',
+    )
+    .examples(
+      'conformance --dir net/a --junit conformance.xml',
+      'conformance --invitation TOKEN --only HOST,FILE-2',
+    )
+    .addOption(new Option('--invitation <token>', 'test the gateway that issued this token').conflicts('dir'))
     .option(
       '--submit <command>',
-      'a line of sh that submits there, to test it as an origin: see docs/implementers/testnets.md',
+      'a shell command that submits to the gateway, to test it as an origin: see docs/implementers/testnets.md',
     )
-    .option('--only <ids>', 'requirements or groups of them, with commas', names)
+    .option('--only <ids>', 'test only these requirements or groups, separated by commas', names)
     .option(
       '--timeout <duration>',
-      'for each step, and the longest lease that is waited out (default: 30s)',
+      'the time limit of each step, and the longest lease to wait out (default: 30s)',
       duration,
     )
     .option('--junit <file>', 'write the results as JUnit XML too')
-    .option(...JSON_OPTION)
+    .jsonOption()
     .action(async (options: Options, command) => {
       const suite = await import('@intertie/conformance');
       const site = options.invitation === undefined ? await localSite(command) : undefined;

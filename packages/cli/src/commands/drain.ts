@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DrainInfo } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import type { Command } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
-import { connect } from '../gateway/connection.ts';
 import { note, pluralize, print, printJson } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
 const POLL_MS = 500;
 
@@ -23,19 +21,18 @@ function drainLine(info: DrainInfo): string {
     : `${state} Partners have yet to collect ${pluralize(uncollected, 'result')}.`;
 }
 
-export function addDrainCommands(program: Command): void {
-  defineCommand(
-    program,
-    'drain',
-    'Start no more guests until `resume`, restarts included. Running tasks go on, and waiting guests go back.',
-    ['drain', 'drain --all --wait'],
-  )
-    .option('--all', "start none of this site's own tasks here either; they go to partners, or wait")
-    .option('--now', 'end the running guests too; their sites place them again')
-    .option('--wait', 'return only once they have ended')
-    .option(...JSON_OPTION)
-    .action(async ({ all, now, wait, json }, command) => {
-      const client = await connect(command);
+export function addDrainCommands(program: CliCommand): void {
+  program
+    .siteCommand('drain')
+    .description(
+      'Start no more guests until `resume`, restarts included. Running tasks go on, and waiting guests go back.',
+    )
+    .examples('drain', 'drain --all --wait')
+    .option('--all', "also start none of this site's own tasks here; they go to partners, or wait")
+    .option('--now', 'also end the running guests, which their sites then place again')
+    .option('--wait', 'wait until the site is drained')
+    .jsonOption()
+    .gatewayAction(async (client, { all, now, wait, json }) => {
       let info = await client.drain({ all, now });
       if (wait && !isEmpty(info)) note(drainLine(info));
       while (wait && !isEmpty(info)) {
@@ -47,8 +44,12 @@ export function addDrainCommands(program: Command): void {
       else print(drainLine(info));
     });
 
-  defineCommand(program, 'resume', 'End a drain.', ['resume']).action(async (_options, command) => {
-    await (await connect(command)).resume();
-    print('The site starts tasks again.');
-  });
+  program
+    .siteCommand('resume')
+    .description('End a drain, so that the site starts tasks again.')
+    .examples('resume')
+    .gatewayAction(async (client) => {
+      await client.resume();
+      print('The site starts tasks again.');
+    });
 }

@@ -1,25 +1,23 @@
+import { rmSync } from 'node:fs';
 import { Client, urlProblem } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import type { Command } from 'commander';
-import { defineCommand } from '../arguments/define.ts';
+import { givenDir } from '../gateway/connection.ts';
 import { isToken, readCaCertificate, readToken } from '../gateway/credentials.ts';
-import { forgetLogin, hasLogin, loginPath, saveLogin } from '../gateway/saved-login.ts';
+import { hasLogin, loginPath, saveLogin } from '../gateway/saved-login.ts';
 import { UsageError } from '../process/errors.ts';
-import { note, print } from '../terminal/print.ts';
+import { note, print, printJson } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
 const OVERRIDES = ['INTERTIE_DIR', 'INTERTIE_URL'];
 
-export function addLoginCommands(program: Command): void {
-  defineCommand(
-    program,
-    'login <url>',
-    'Use a gateway from now on. It asks for your token, or reads it from stdin.',
-    [
+export function addLoginCommands(program: CliCommand): void {
+  program
+    .command('login <url>')
+    .description('Use a gateway from now on. It asks for your token, or reads it from stdin.')
+    .examples(
       'login https://gateway.example.org:4851',
       'login https://gateway.example.org:4851 --ca site-ca.pem < token.txt',
-    ],
-    null,
-  )
+    )
     .option('--ca <file>', "the certificate of the site's own CA, if it has one (default: $INTERTIE_CA)")
     .action(async (address: string, { ca: caPath = process.env.INTERTIE_CA }) => {
       const url = (address.includes('://') ? address : `https://${address}`).replace(/\/+$/, '');
@@ -39,14 +37,32 @@ export function addLoginCommands(program: Command): void {
       if (override) note(`${override} is set, and goes before the login. Unset it to use this one.`);
     });
 
-  defineCommand(
-    program,
-    'logout',
-    'Forget the login. The token itself works until it is revoked.',
-    ['logout'],
-    null,
-  ).action(() => {
-    if (!hasLogin()) note('You were not logged in.');
-    forgetLogin();
-  });
+  program
+    .command('logout')
+    .description('Forget the login. The token itself works until it is revoked.')
+    .examples('logout')
+    .action(() => {
+      if (!hasLogin()) note('You were not logged in.');
+      rmSync(loginPath(), { force: true });
+    });
+
+  program
+    .siteCommand('dashboard [id]')
+    .description(
+      "Print a link that signs a browser in to the site's dashboard. With an id, it opens at that job.",
+    )
+    .examples('dashboard', 'dashboard 12')
+    .jsonOption()
+    .gatewayAction(async (client, id: string | undefined, { json }, command) => {
+      const view = id === undefined ? '' : `jobs/${(await client.job(id)).id}`;
+      const { code, expiresAt, secureUrl } = await client.signInCode();
+      // With --dir the client talks to the private listener, whose port changes at each start, so the TLS address is
+      // better.
+      const base = (givenDir(command) && secureUrl) || client.url;
+      // Browsers do not send a URL's fragment, so the code appears in no proxy's log.
+      const url = `${base.replace(/\/+$/, '')}/#/${view}?code=${code}`;
+      if (json) return printJson({ url, expiresAt });
+      print(url);
+      note('The link works once, within five minutes. Whoever opens it sees what you may see.');
+    });
 }

@@ -1,36 +1,34 @@
 // The subcommands of `peers` that admit, remove and rename sites.
 
 import type { Client, OutsiderInfo } from '@intertie/api';
-import { type Command, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { Option } from 'commander';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { outsiderLines } from '../views/peer.ts';
+import type { CliCommand } from './command.ts';
 
-export function addMembershipCommands(peers: Command): void {
-  defineCommand(
-    peers,
-    'pending',
-    'List the sites that members have introduced, and those that were removed.',
-    ['peers pending'],
-  )
-    .option(...JSON_OPTION)
-    .action(async (_options, command: Command) => {
-      const outsiders = await (await connect(command)).outsiders();
+export function addMembershipCommands(peers: CliCommand): void {
+  peers
+    .siteCommand('pending')
+    .description('List the sites that members have introduced, and those that were removed.')
+    .examples('peers pending')
+    .jsonOption()
+    .gatewayAction(async (client, _options, command) => {
+      const outsiders = await client.outsiders();
       if (command.optsWithGlobals().json) printJson(outsiders);
       else if (outsiders.length > 0) print(...outsiderLines(outsiders));
       else note('No site waits for approval.');
     });
 
-  defineCommand(
-    peers,
-    'approve [sites...]',
-    'Admit sites that were introduced or removed, by name or peer id. Work flows once they have approved this site too.',
-    ['peers approve chemistry', 'peers approve 12D3KooW... --as chem', 'peers approve --all'],
-  )
-    .option('--as <name>', 'what to call it here')
-    .addOption(new Option('--all', 'every site that waits, but none that was removed').conflicts('as'))
+  peers
+    .siteCommand('approve [sites...]')
+    .description(
+      'Admit sites that were introduced or removed, by name or peer id. Work flows once they have approved this site too.',
+    )
+    .examples('peers approve chemistry', 'peers approve 12D3KooW... --as chem', 'peers approve --all')
+    .option('--as <name>', 'the name to give the approved site here')
+    .addOption(new Option('--all', 'approve every waiting site, except removed ones').conflicts('as'))
     .action(async (sites: string[], { as, all = false }, command) => {
       if (all === sites.length > 0) throw new UsageError('Name the sites to approve, or give --all.');
       if (as !== undefined && sites.length > 1)
@@ -42,31 +40,29 @@ export function addMembershipCommands(peers: Command): void {
       }
     });
 
-  defineCommand(
-    peers,
-    'remove <site>',
-    'Stop working with a site, at once. Its guests are ended, and our tasks there are placed again.',
-    ['peers remove chemistry'],
-  ).action(async (site: string, _options, command) => {
-    const { name, strandedJobs } = await (await connect(command)).removePeer(site);
-    print(`Removed ${name}. \`intertie peers approve ${name}\` would admit it again.`);
-    if (strandedJobs.length > 0) {
-      const ids = strandedJobs.slice(0, 20).join(', ');
-      note(
-        `${pluralize(strandedJobs.length, 'job')} can run at no other site, and will wait until cancelled: ${ids}.`,
-      );
-    }
-  });
+  peers
+    .siteCommand('remove <site>')
+    .description(
+      'Stop working with a site, at once. Its guests are ended, and our tasks there are placed again.',
+    )
+    .examples('peers remove chemistry')
+    .gatewayAction(async (client, site: string) => {
+      const { name, strandedJobs } = await client.removePeer(site);
+      print(`Removed ${name}. \`intertie peers approve ${name}\` would admit it again.`);
+      if (strandedJobs.length > 0) {
+        const [count, ids] = [pluralize(strandedJobs.length, 'job'), strandedJobs.slice(0, 20).join(', ')];
+        note(`${count} can run at no other site, and will wait until cancelled: ${ids}.`);
+      }
+    });
 
-  defineCommand(
-    peers,
-    'rename <site> <name>',
-    'Change what this site calls a peer. Rules and jobs go by the new name.',
-    ['peers rename physics-2 optics'],
-  ).action(async (site: string, name: string, _options, command) => {
-    const renamed = await (await connect(command)).renamePeer(site, name);
-    print(`${renamed.peerId} is now called ${renamed.name}.`);
-  });
+  peers
+    .siteCommand('rename <site> <name>')
+    .description('Change what this site calls a peer. Rules and jobs go by the new name.')
+    .examples('peers rename physics-2 optics')
+    .gatewayAction(async (client, site: string, name: string) => {
+      const renamed = await client.renamePeer(site, name);
+      print(`${renamed.peerId} is now called ${renamed.name}.`);
+    });
 }
 
 async function pending(client: Client): Promise<OutsiderInfo[]> {

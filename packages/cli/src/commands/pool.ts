@@ -1,13 +1,12 @@
 import type { WorkerInfo } from '@intertie/api';
 import { formatDuration, formatSize } from '@intertie/common';
 import { firstProblem, LIMITS, nameSchema } from '@intertie/protocol';
-import { type Command, InvalidArgumentError } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
-import { shifts } from '../arguments/hours.ts';
+import { InvalidArgumentError } from 'commander';
+import { parseHours } from '../arguments/hours.ts';
 import { size, wholeNumber } from '../arguments/values.ts';
-import { connect } from '../gateway/connection.ts';
 import { RUNNER_PATH } from '../process/own-programs.ts';
 import { note, print, printJson, recordTable } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
 function load(text: string): number {
   if (Number(text) > 0) return Number(text);
@@ -29,25 +28,24 @@ function stateOf({ suspended, connected, paused, leftOut }: WorkerInfo): string 
   return `left out for ${formatDuration(Math.ceil(forMs / 1000) * 1000)}: ${failures} tasks in a row failed there, the last as ${cause}`;
 }
 
-export function addPoolCommands(program: Command): void {
-  defineCommand(
-    program,
-    'worker',
-    "Lend this machine to a site's pool, in the foreground. It only dials out, and its tasks end when it does.",
-    [
+export function addPoolCommands(program: CliCommand): void {
+  program
+    .command('worker')
+    .description(
+      "Lend this machine to a site's pool, in the foreground. It only dials out, and its tasks end when it does.",
+    )
+    .examples(
       'worker --dir ~/worker --join intertie1CjQx...',
       "worker --dir ~/worker --hours 'Mon-Fri 19:00-07:00' --hours Sat,Sun --max-load 0.5",
-    ],
-    null,
-  )
+    )
     .requiredOption('--dir <dir>', "the worker's own directory, for its key, its cache and its tasks")
-    .option('--join <token>', 'from `intertie invite --workers`; needed only the first time')
-    .option('--name <name>', "what the gateway calls it (default: this machine's name)", workerName)
+    .option('--join <token>', 'the token from `intertie invite --workers`, needed only the first time')
+    .option('--name <name>', "the worker's name at the gateway (default: this machine's name)", workerName)
     .option('--cpus <count>', 'CPUs that tasks may use (default: all)', wholeNumber(1, LIMITS.cpus))
     .option('--mem <size>', "memory that tasks may claim (default: half of the machine's)", size)
     .option('--gpus <count>', 'GPUs that tasks may use (default: 0)', wholeNumber(0, LIMITS.gpus))
-    .option('--cache <size>', 'disk for inputs that later tasks may want again (default: 20G)', size)
-    .option('--hours <when>', 'run tasks only then, by the local clock (repeatable)', shifts)
+    .option('--cache <size>', 'disk space for inputs that later tasks may need again (default: 20G)', size)
+    .option('--hours <when>', 'run tasks only in these hours, by the local clock (repeatable)', parseHours)
     .option('--max-load <cpus>', 'evict tasks while other programs keep more CPUs than this busy', load)
     .option('--no-sandbox', 'run tasks with all the rights of this account, if the site allows that')
     .action(async ({ join, mem, cache, hours = [], sandbox, ...unchanged }) => {
@@ -64,14 +62,13 @@ export function addPoolCommands(program: Command): void {
       process.exit(0);
     });
 
-  defineCommand(program, 'workers', "List the machines of this site's pool.", [
-    'workers',
-    'workers --remove lab-07',
-  ])
-    .option('--remove <name>', 'shut one out for good; its tasks are placed again')
-    .option(...JSON_OPTION)
-    .action(async ({ remove, json }, command) => {
-      const client = await connect(command);
+  program
+    .siteCommand('workers')
+    .description("List the machines of this site's pool.")
+    .examples('workers', 'workers --remove lab-07')
+    .option('--remove <name>', 'remove this worker permanently; its tasks are placed again')
+    .jsonOption()
+    .gatewayAction(async (client, { remove, json }) => {
       if (remove !== undefined) await client.removeWorker(remove);
       const workers = await client.workers();
       if (json) return printJson(workers);

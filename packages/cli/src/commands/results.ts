@@ -1,33 +1,27 @@
 import type { JobInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
-import type { Command } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { jobsWithTasks, MODULE_OPTION, selectModule, taskIndex } from '../arguments/module-choice.ts';
 import { download } from '../files/download.ts';
 import { reportConflicts, reportGone, reportRemarks } from '../files/report.ts';
-import { connect } from '../gateway/connection.ts';
 import { retryAcrossRestarts } from '../gateway/retries.ts';
 import { copyLog } from '../monitor/logs.ts';
 import { hasEnded } from '../monitor/watch.ts';
 import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { countsLine, taskLabel } from '../views/job.ts';
+import type { CliCommand } from './command.ts';
 
-export function addResultCommands(program: Command): void {
-  defineCommand(program, 'logs <id>', "Print what a job's tasks have printed, wherever they run.", [
-    'logs 12 --task 3 --stderr',
-    'logs 12 --follow',
-    'logs 12 --module fit',
-  ])
+export function addResultCommands(program: CliCommand): void {
+  program
+    .siteCommand('logs <id>')
+    .description("Print what a job's tasks have printed, wherever they run.")
+    .examples('logs 12 --task 3 --stderr', 'logs 12 --follow', 'logs 12 --module fit')
     .option(...MODULE_OPTION)
-    .option('--task <index>', 'only this task (default: all, in order)', taskIndex)
-    .option('--stderr', 'stderr instead of stdout')
-    .option('-f, --follow', 'go on until the task has ended')
-    .action(async (id: string, { module, task, stderr, follow = false }, command) => {
-      const client = await connect(command);
-      const job = selectModule(await (follow ? retryAcrossRestarts(() => client.job(id)) : client.job(id)), {
-        module,
-        task,
-      });
+    .option('--task <index>', "print only this task's log (default: all, in order)", taskIndex)
+    .option('--stderr', 'print stderr instead of stdout')
+    .option('-f, --follow', 'keep printing until the task has ended')
+    .gatewayAction(async (client, id: string, { module, task, stderr, follow = false }) => {
+      const whole = await (follow ? retryAcrossRestarts(() => client.job(id)) : client.job(id));
+      const job = selectModule(whole, { module, task });
       const copy = (part: JobInfo, index: number): Promise<void> =>
         copyLog(client, { id: part.id, index, stream: stderr ? 'stderr' : 'stdout' }, process.stdout, follow);
       if (task !== undefined) return copy(job, task);
@@ -42,30 +36,25 @@ export function addResultCommands(program: Command): void {
       }
     });
 
-  defineCommand(
-    program,
-    'fetch <id>',
-    'Bring back the outputs of the tasks that have succeeded. It can be repeated in mid-sweep.',
-    ['fetch 12', 'fetch 12 --to results --per-task'],
-  )
-    .option('--to <dir>', 'where to put them', '.')
+  program
+    .siteCommand('fetch <id>')
+    .description('Bring back the outputs of the tasks that have succeeded. Repeat it to get later ones.')
+    .examples('fetch 12', 'fetch 12 --to results --per-task')
+    .option('--to <dir>', 'the directory to put the outputs in', '.')
     .option(...MODULE_OPTION)
     .option(
       '--per-task',
       'write DIR/INDEX/PATH, or DIR/MODULE/INDEX/PATH, so that tasks may use the same names',
     )
-    .option('--failed', 'also what failed tasks left, which may be incomplete')
-    .option(...JSON_OPTION)
-    .action(async (id: string, options, command) => {
-      const client = await connect(command);
+    .option('--failed', 'also fetch what failed tasks left, which may be incomplete')
+    .jsonOption()
+    .gatewayAction(async (client, id: string, options) => {
       const job = selectModule(await client.job(id), options);
       const fetched = await download(client, job, options);
       const { files, bytes, tasks, passedOver, conflicts, gone } = fetched;
+      const amount = `${pluralize(files, 'file')} (${formatSize(bytes)})`;
       if (options.json) printJson(fetched);
-      else
-        print(
-          `Fetched ${pluralize(files, 'file')} (${formatSize(bytes)}) of ${pluralize(tasks, 'task')} into ${options.to}`,
-        );
+      else print(`Fetched ${amount} of ${pluralize(tasks, 'task')} into ${options.to}`);
       if (!hasEnded(job)) note(`Job ${id} is not over (${countsLine(job)}). Fetch again for the rest.`);
       if (!hasEnded(job) && job.verified)
         note('Until it is over, --verify may take back a result. A later fetch brings the one that stands.');

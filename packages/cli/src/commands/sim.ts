@@ -1,18 +1,13 @@
 import { comparisonTables, PARTS, POLICIES, type Policy, runTables, type Table } from '@intertie/sim-harness';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import { uniq } from 'es-toolkit';
 import { names, share, wholeNumber } from '../arguments/values.ts';
 import { inWorker } from '../sim/in-worker.ts';
 import { note, pluralize, print, printJson, table } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
 const seedNumber = wholeNumber(0, 2 ** 32);
-const POLICY_HELP = [
-  '',
-  'Policies:',
-  ...table(['', ''], Object.entries(POLICIES))
-    .slice(1)
-    .map((line) => `  ${line}`),
-].join('\n');
+const POLICY_HELP = `\nPolicies:${table(['', ''], Object.entries(POLICIES)).join('\n  ')}`;
 
 function policy(text: string): Policy {
   if (Object.hasOwn(POLICIES, text)) return text as Policy;
@@ -23,28 +18,25 @@ function printTables(tables: Table[]): void {
   print(...tables.flatMap(({ title, header, rows }) => ['', title, ...table(header, rows, 1)]).slice(1));
 }
 
-export function addSimCommands(program: Command): void {
+export function addSimCommands(program: CliCommand): void {
   const parent = program
     .command('sim')
     .description("Replay job logs through the gateways' own code, in virtual time");
 
-  defineCommand(
-    parent,
-    'run <scenario>',
-    'Replay a scenario under one policy. It is measured against every site running alone.',
-    [
+  parent
+    .command('run <scenario>')
+    .description('Replay a scenario under one policy. It is measured against every site running alone.')
+    .examples(
       'sim run examples/three-labs.toml',
       'sim run ours.toml --policy central --seed 2 --attempts-csv attempts.csv',
-    ],
-    null,
-  )
-    .option('--policy <name>', 'how jobs are shared', policy, 'intertie' as Policy)
-    .option('--seed <number>', 'the same seed gives the same run', seedNumber, 1)
-    .option('--forwardable <share>', "the share of users who take part, instead of each site's own", share)
+    )
+    .option('--policy <name>', 'the policy by which sites share jobs', policy, 'intertie' as Policy)
+    .option('--seed <number>', 'the random seed; the same seed gives the same run', seedNumber, 1)
+    .option('--forwardable <share>', 'the share of users who take part (default: as each site says)', share)
     .addOption(new Option('--without <part>', "switch off a part of the gateways' placement").choices(PARTS))
     .option('--forecasts', 'score what `estimate` would have said of each job')
-    .option('--attempts-csv <file>', 'write one row for each attempt')
-    .option(...JSON_OPTION)
+    .option('--attempts-csv <file>', 'write a CSV file with one row for each attempt')
+    .jsonOption()
     .addHelpText('after', POLICY_HELP)
     .action(async (path: string, { json, ...options }) => {
       const report = await inWorker('run', { path, ...options });
@@ -52,20 +44,19 @@ export function addSimCommands(program: Command): void {
       else printTables(runTables(report));
     });
 
-  defineCommand(
-    parent,
-    'compare <scenario>',
-    'Replay a scenario under every policy. It also shows the gain when 10%, 50% and all users take part.',
-    [
+  parent
+    .command('compare <scenario>')
+    .description(
+      'Replay a scenario under every policy. It also shows the gain when 10%, 50% and all users take part.',
+    )
+    .examples(
       'sim compare examples/three-labs.toml --html report.html',
       'sim compare ours.toml --policies central,intertie',
-    ],
-    null,
-  )
-    .option('--policies <a,b>', 'only these', (text) => [...new Set(names(text).map(policy))])
-    .option('--seed <number>', 'the same seed gives the same runs', seedNumber, 1)
+    )
+    .option('--policies <a,b>', 'compare only these policies', (text) => uniq(names(text).map(policy)))
+    .option('--seed <number>', 'the random seed; the same seed gives the same runs', seedNumber, 1)
     .option('--html <file>', 'write a self-contained report, with plots')
-    .option(...JSON_OPTION)
+    .jsonOption()
     .addHelpText('after', POLICY_HELP)
     .action(async (path: string, { json, ...options }) => {
       const comparison = await inWorker('compare', { path, ...options });
@@ -74,16 +65,15 @@ export function addSimCommands(program: Command): void {
       if (options.html) note(`The report is in ${options.html}.`);
     });
 
-  defineCommand(
-    parent,
-    'predict <trace>',
-    "Predict each runtime in a log, as a gateway would at the job's submission. It prints how accurate that was.",
-    ['sim predict jobs.sacct --csv predictions.csv'],
-    null,
-  )
-    .option('--csv <file>', "write each job's predicted seconds")
+  parent
+    .command('predict <trace>')
+    .description(
+      "Predict each runtime in a log, as a gateway would at the job's submission. It prints how accurate that was.",
+    )
+    .examples('sim predict jobs.sacct --csv predictions.csv')
+    .option('--csv <file>', "write a CSV file of each job's predicted runtime in seconds")
     .option('--columns <a,b>', "the columns of sacct's output, if it has no header row", names)
-    .option(...JSON_OPTION)
+    .jsonOption()
     .action(async (path: string, { json, ...options }) => {
       const report = await inWorker('predict', { path, ...options });
       const { jobs, accuracy, requestAccuracy } = report;
@@ -93,16 +83,15 @@ export function addSimCommands(program: Command): void {
       print(`Over ${pluralize(jobs, 'job')}, the mean accuracy was ${accuracy.toFixed(3)}${requests}.`);
     });
 
-  defineCommand(
-    parent,
-    'faults',
-    'Hold small federations to their promises, under seeded faults. It exits with 1, and prints the seed, if one is broken.',
-    ['sim faults --seeds 10000', 'sim faults --seed 4711 --seeds 1'],
-    null,
-  )
-    .option('--seeds <count>', 'how many to try', wholeNumber(1, 100_000_000), 300)
-    .option('--seed <first>', 'the first', seedNumber, 1)
-    .option(...JSON_OPTION)
+  parent
+    .command('faults')
+    .description(
+      'Check the guarantees of small federations under seeded faults. If one is broken, it prints the seed and exits with 1.',
+    )
+    .examples('sim faults --seeds 10000', 'sim faults --seed 4711 --seeds 1')
+    .option('--seeds <count>', 'how many seeds to try', wholeNumber(1, 100_000_000), 300)
+    .option('--seed <first>', 'the first seed to try', seedNumber, 1)
+    .jsonOption()
     .action(async ({ json, ...options }) => {
       const report = await inWorker('faults', options);
       const { seeds, firstSeed, failures, covered } = report;

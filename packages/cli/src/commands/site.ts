@@ -1,31 +1,34 @@
 import { BACKENDS, backendOfKind, DEFAULT_BACKEND } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
 import { isTestnetSite } from '@intertie/sim-harness';
-import { type Command, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { Option } from 'commander';
 import { wholeNumber } from '../arguments/values.ts';
-import { connect, siteDirOf } from '../gateway/connection.ts';
+import { siteDirOf } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { RUNNER_PATH } from '../process/own-programs.ts';
 import { note, print, printJson } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
-export function addSiteCommands(program: Command): void {
-  defineCommand(program, 'init', "Make a site's directory, with its key and its intertie.toml.", [
-    'init --dir ~/gateway --name physics --cpus 16',
-  ])
-    .requiredOption('--name <name>', 'what partners will call this site')
+export function addSiteCommands(program: CliCommand): void {
+  program
+    .siteCommand('init')
+    .description("Make a site's directory, with its key and its intertie.toml.")
+    .examples('init --dir ~/gateway --name physics --cpus 16')
+    .requiredOption('--name <name>', 'the name of this site, as partners see it')
     .option('--cpus <count>', 'CPUs that tasks may use (default: all)', wholeNumber(1, LIMITS.cpus))
     .option(
       '--listen <address>',
-      'where other gateways reach it: a multiaddress, HOST:PORT, or "none" to only dial out (default: 0.0.0.0:4850)',
+      'where to listen for other gateways: a multiaddress, HOST:PORT, or "none" to only dial out (default: 0.0.0.0:4850)',
     )
-    .option('--announce <host:port>', 'what to tell them instead, behind NAT or a DNS name')
+    .option('--announce <host:port>', 'the address that other gateways should dial, behind NAT or a DNS name')
     .option('--relay', 'carry traffic between members that cannot dial each other')
-    .option('--api <host:port>', 'where commands reach it (default: a free port on 127.0.0.1)')
+    .option('--api <host:port>', 'where to listen for commands (default: a free port on 127.0.0.1)')
     .addOption(
-      new Option('--backend <kind>', 'what runs the tasks').choices(BACKENDS.map(({ kind }) => kind)),
+      new Option('--backend <kind>', 'the back end that runs the tasks').choices(
+        BACKENDS.map(({ kind }) => kind),
+      ),
     )
-    .option(...JSON_OPTION)
+    .jsonOption()
     .action(async ({ name, cpus, listen, announce, relay, api, backend, json }, command) => {
       const dir = siteDirOf(command);
       const { initSite, optionsProblem } = await import('@intertie/daemon');
@@ -46,29 +49,30 @@ export function addSiteCommands(program: Command): void {
       if (warning) note(warning);
     });
 
-  defineCommand(
-    program,
-    'daemon',
-    "Run a site's gateway in the foreground. It logs JSON lines to stderr, reloads on SIGHUP, and stops on SIGTERM; running tasks go on.",
-    ['daemon --dir ~/gateway'],
-  ).action(async (_options, command) => {
-    const dir = siteDirOf(command);
-    if (isTestnetSite(dir)) (await import('../testnet/fault-injection.ts')).injectFaults(dir);
-    const { runDaemon } = await import('@intertie/daemon');
-    await runDaemon(dir, RUNNER_PATH);
-    // Hashing or copying may still be under way, and the next start repeats it.
-    process.exit(0);
-  });
+  program
+    .siteCommand('daemon')
+    .description(
+      "Run a site's gateway in the foreground. It logs JSON lines to stderr, reloads on SIGHUP, and stops on SIGTERM; running tasks go on.",
+    )
+    .examples('daemon --dir ~/gateway')
+    .action(async (_options, command) => {
+      const dir = siteDirOf(command);
+      if (isTestnetSite(dir)) (await import('../testnet/fault-injection.ts')).injectFaults(dir);
+      const { runDaemon } = await import('@intertie/daemon');
+      await runDaemon(dir, RUNNER_PATH);
+      // Hashing or copying may still be under way, and the next start repeats it.
+      process.exit(0);
+    });
 
-  defineCommand(
-    program,
-    'reload',
-    'Apply the changes in intertie.toml that need no restart, as SIGHUP does. A file with a mistake changes nothing.',
-    ['reload'],
-  )
-    .option(...JSON_OPTION)
-    .action(async ({ json }, command) => {
-      const reloaded = await (await connect(command)).reload();
+  program
+    .siteCommand('reload')
+    .description(
+      'Apply the changes in intertie.toml that need no restart, as SIGHUP does. A file with a mistake changes nothing.',
+    )
+    .examples('reload')
+    .jsonOption()
+    .gatewayAction(async (client, { json }) => {
+      const reloaded = await client.reload();
       if (json) return printJson(reloaded);
       const { changed, needRestart, unknownSites, unknownUsers } = reloaded;
       print(changed.length > 0 ? `Now in force: ${changed.join(', ')}.` : 'No rule has changed.');

@@ -1,17 +1,17 @@
-import { JOB_STATES, type JobInfo } from '@intertie/api';
+import { JOB_STATES } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
-import { type Command, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { Option } from 'commander';
 import { jobsWithTasks, MODULE_OPTION, selectModule, taskIndex } from '../arguments/module-choice.ts';
 import { duration, wholeNumber } from '../arguments/values.ts';
 import { connect } from '../gateway/connection.ts';
 import { mostRelevantTasks, printWithTasks } from '../monitor/task-listing.ts';
 import { earlyWarning, hasEnded, waitForJob } from '../monitor/watch.ts';
 import { TIMEOUT_EXIT_CODE } from '../process/exit-codes.ts';
-import { note, pluralize, print, printJson, table } from '../terminal/print.ts';
+import { note, pluralize, print, printJson } from '../terminal/print.ts';
 import { explanationLines } from '../views/explanation.ts';
-import { countsLine, overviewLines, summaryLines, taskTable } from '../views/job.ts';
+import { jobTable, overviewLines, summaryLines, taskTable } from '../views/job.ts';
 import { siteChoiceLines } from '../views/modular.ts';
+import type { CliCommand } from './command.ts';
 
 const SHOWN_TASKS = 20;
 const GRACE_MS = 3_000;
@@ -19,15 +19,15 @@ const MAX_TIMER_MS = 2 ** 31 - GRACE_MS;
 /** A little more than the gateway gives a host to confirm a stop. */
 const CANCEL_WAIT_MS = 12_000;
 
-export function addStatusCommands(program: Command): void {
-  defineCommand(
-    program,
-    'wait <id>',
-    `Wait for a job to end. It exits with 0 only if every task succeeded, and with ${TIMEOUT_EXIT_CODE} on a timeout.`,
-    ['wait 12 && intertie fetch 12', 'wait 12 --timeout 60s'],
-  )
-    .option('--timeout <duration>', 'stop waiting after this; the job goes on', duration)
-    .option(...JSON_OPTION)
+export function addStatusCommands(program: CliCommand): void {
+  program
+    .siteCommand('wait <id>')
+    .description(
+      `Wait for a job to end. It exits with 0 only if every task succeeded, and with ${TIMEOUT_EXIT_CODE} on a timeout.`,
+    )
+    .examples('wait 12 && intertie fetch 12', 'wait 12 --timeout 60s')
+    .option('--timeout <duration>', 'stop waiting after this long; the job goes on', duration)
+    .jsonOption()
     .action(async (id: string, { timeout, json }, command) => {
       // A gateway that hangs or is down must not make the wait longer than --timeout.
       const giveUp = (): void => {
@@ -46,15 +46,14 @@ export function addStatusCommands(program: Command): void {
       process.exitCode = hasEnded(job) ? Number(job.state !== 'succeeded') : TIMEOUT_EXIT_CODE;
     });
 
-  defineCommand(program, 'status <id>', 'Show how a job and its tasks stand.', [
-    'status 12',
-    'status 12 --json',
-  ])
+  program
+    .siteCommand('status <id>')
+    .description('Show the state of a job and its tasks.')
+    .examples('status 12', 'status 12 --json')
     .option(...MODULE_OPTION)
     .option('--all', `list every task, and not only ${SHOWN_TASKS}`)
-    .option(...JSON_OPTION)
-    .action(async (id: string, { module, all, json }, command) => {
-      const client = await connect(command);
+    .jsonOption()
+    .gatewayAction(async (client, id: string, { module, all, json }) => {
       const job = selectModule(await client.job(id), { module });
       if (json) return printWithTasks(client, job);
       const tasks = await mostRelevantTasks(client, job, all ? job.total : SHOWN_TASKS);
@@ -66,45 +65,35 @@ export function addStatusCommands(program: Command): void {
       if (warning) note(warning);
     });
 
-  defineCommand(program, 'jobs', 'List the latest jobs, newest first.', [
-    'jobs',
-    'jobs --state failed --limit 500 --json',
-  ])
-    .option('--limit <count>', 'how many', wholeNumber(1, 10_000), 50)
-    .option('--from <id>', 'start at this job, and not at the newest', wholeNumber(0, 10 ** 12 - 1))
-    .addOption(new Option('--state <state>', 'only jobs in this state').choices(JOB_STATES))
-    .option('--user <name>', "only this user's jobs (for administrators, who see everyone's)")
-    .option(...JSON_OPTION)
-    .action(async ({ limit, from, state, user, json }, command) => {
-      const jobs = await (await connect(command)).jobs(limit, { from, state, user });
+  program
+    .siteCommand('jobs')
+    .description('List the latest jobs, newest first.')
+    .examples('jobs', 'jobs --state failed --limit 500 --json')
+    .option('--limit <count>', 'the most jobs to list', wholeNumber(1, 10_000), 50)
+    .option('--from <id>', 'start at this job instead of the newest', wholeNumber(0, 10 ** 12 - 1))
+    .addOption(new Option('--state <state>', 'list only jobs in this state').choices(JOB_STATES))
+    .option('--user <name>', "list only this user's jobs (for administrators, who see everyone's)")
+    .jsonOption()
+    .gatewayAction(async (client, { limit, from, state, user, json }) => {
+      const jobs = await client.jobs(limit, { from, state, user });
       if (json) return printJson(jobs);
-      if (jobs.length === 0)
-        return note(
-          (from ?? state ?? user) === undefined ? 'You have submitted no job here yet.' : 'No job matches.',
-        );
-      const age = ({ submittedAt }: JobInfo): string =>
-        `${formatDuration(Math.max(0, Date.now() - Date.parse(submittedAt)))} ago`;
-      print(
-        ...table(
-          ['JOB', 'NAME', 'USER', 'STATE', 'SUBMITTED', 'TASKS'],
-          jobs.map((job) => [job.id, job.name, job.owner, job.state, age(job), countsLine(job)]),
-        ),
-      );
+      const isFiltered = (from ?? state ?? user) !== undefined;
+      if (jobs.length > 0) print(...jobTable(jobs));
+      else note(isFiltered ? 'No job matches.' : 'You have submitted no job here yet.');
     });
 
-  defineCommand(program, 'explain <id>', 'Show why a task went where it did, or why it waits.', [
-    'explain 12 --task 3',
-    'explain 12 --module fit',
-  ])
+  program
+    .siteCommand('explain <id>')
+    .description('Show why a task went where it did, or why it waits.')
+    .examples('explain 12 --task 3', 'explain 12 --module fit')
     .option(...MODULE_OPTION)
     .option(
       '--task <index>',
-      'which task (default: one that failed, or else one that is not over, or else the first)',
+      'the task to explain (default: one that failed, or else an unfinished one, or else the first)',
       taskIndex,
     )
-    .option(...JSON_OPTION)
-    .action(async (id: string, { module, task, json }, command) => {
-      const client = await connect(command);
+    .jsonOption()
+    .gatewayAction(async (client, id: string, { module, task, json }) => {
       const whole = await client.job(id);
       const job = selectModule(whole, { module, task });
       const [relevant] = task === undefined ? await mostRelevantTasks(client, job, 1) : [];
@@ -117,15 +106,12 @@ export function addStatusCommands(program: Command): void {
       print(...explanationLines(explanation));
     });
 
-  defineCommand(
-    program,
-    'cancel <id>',
-    'End a job wherever it runs. What has already finished can still be fetched.',
-    ['cancel 12'],
-  )
-    .option(...JSON_OPTION)
-    .action(async (id: string, { json }, command) => {
-      const client = await connect(command);
+  program
+    .siteCommand('cancel <id>')
+    .description('End a job wherever it runs. What has already finished can still be fetched.')
+    .examples('cancel 12')
+    .jsonOption()
+    .gatewayAction(async (client, id: string, { json }) => {
       await client.cancel(id);
       const job = await client.job(id, CANCEL_WAIT_MS);
       if (json) printJson(job);

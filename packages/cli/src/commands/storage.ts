@@ -1,20 +1,19 @@
 import type { QuotaInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
-import type { Command } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { note, pluralize, print, printJson, table } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
-export function addStorageCommands(program: Command): void {
-  defineCommand(
-    program,
-    'remove [ids...]',
-    'Remove finished jobs from the gateway. Their outputs, logs and inputs go too, so fetch what you need first.',
-    ['remove 17 18', 'remove --uploads'],
-  )
-    .option('--uploads', "remove your uploads that became no job, and as an administrator removed users' too")
-    .option(...JSON_OPTION)
+export function addStorageCommands(program: CliCommand): void {
+  program
+    .siteCommand('remove [ids...]')
+    .description(
+      'Remove finished jobs from the gateway. Their outputs, logs and inputs go too, so fetch what you need first.',
+    )
+    .examples('remove 17 18', 'remove --uploads')
+    .option('--uploads', "remove your uploads that no job uses; for an administrator, also removed users'")
+    .jsonOption()
     .action(async (jobs: string[], { uploads, json }, command) => {
       if (jobs.length === 0 && !uploads) throw new UsageError('Name the jobs to remove, or give --uploads.');
       const removal = await (await connect(command)).remove({ jobs, uploads });
@@ -33,15 +32,13 @@ export function addStorageCommands(program: Command): void {
       if (refused.length > 0) process.exitCode = 1;
     });
 
-  defineCommand(
-    program,
-    'quota',
-    "Show how much you keep at the gateway, and may. An administrator sees everyone's.",
-    ['quota'],
-  )
-    .option(...JSON_OPTION)
-    .action(async ({ json }, command) => {
-      const quotas = await (await connect(command)).quotas();
+  program
+    .siteCommand('quota')
+    .description("Show your storage at the gateway, and your quota. An administrator sees everyone's.")
+    .examples('quota')
+    .jsonOption()
+    .gatewayAction(async (client, { json }) => {
+      const quotas = await client.quotas();
       if (json) printJson(quotas);
       else print(...table(['USER', 'INPUTS', 'RESULTS', 'TOTAL', 'QUOTA', 'FREE'], quotas.map(rowOf), 1));
     });

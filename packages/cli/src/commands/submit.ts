@@ -1,6 +1,4 @@
 import type { SubmittedInfo } from '@intertie/api';
-import type { Command } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { jobOptionsOf, withJobOptions } from '../arguments/job-options.ts';
 import { checkJob } from '../check/check.ts';
 import { modularCheckLines, reportLines } from '../check/report.ts';
@@ -14,11 +12,17 @@ import { note, print, printJson } from '../terminal/print.ts';
 import { estimateLines } from '../views/estimate.ts';
 import { modularEstimateLines } from '../views/modular.ts';
 import { recipientsLine } from '../views/peer.ts';
+import type { CliCommand } from './command.ts';
 
-const USAGE = '[options] (-- COMMAND... | SCRIPT [ARGS...] | JOB.toml)';
+/** Adds a command that takes a job. Whatever follows the job's first word belongs to the job. */
+function jobCommand(program: CliCommand, name: string): CliCommand {
+  return withJobOptions(program.siteCommand(`${name} [words...]`))
+    .usage('[options] (-- COMMAND... | SCRIPT [ARGS...] | JOB.toml)')
+    .passThroughOptions();
+}
 
 /** Commander drops the "--", so only the raw arguments tell a command from a script. */
-function invocationOf(command: Command): Invocation {
+function invocationOf(command: CliCommand): Invocation {
   const words: string[] = command.processedArgs[0];
   const isCommand = process.argv.at(-words.length - 1) === '--';
   const invocation = { words, isCommand, options: jobOptionsOf(command) };
@@ -34,7 +38,7 @@ function printSubmitted(job: SubmittedInfo, json: boolean): void {
   else print(job.id);
 }
 
-async function check(command: Command, json: boolean): Promise<void> {
+async function check(command: CliCommand, json: boolean): Promise<void> {
   const invocation = invocationOf(command);
   const verdict = await checkJob(isGatewayNamed(command) ? await connect(command) : undefined, invocation);
   note(...verdict.notices);
@@ -44,70 +48,59 @@ async function check(command: Command, json: boolean): Promise<void> {
   process.exitCode = verdict.travels ? 0 : 1;
 }
 
-export function addSubmitCommands(program: Command): void {
-  const submit = defineCommand(
-    program,
-    'submit [words...]',
-    'Submit a job, and print its id. The gateway decides where each task runs.',
-    [
+export function addSubmitCommands(program: CliCommand): void {
+  jobCommand(program, 'submit')
+    .description('Submit a job, and print its id. The gateway decides where each task runs.')
+    .examples(
       "submit --array 1-100 --in model.py --out 'fit-{index}.csv' -- python3 model.py {index}",
       'submit --each \'reads/*.fq\' --in ref.fa --needs bwa -- sh -c \'bwa mem ref.fa "$1" > "$1.sam"\' sh {}',
       'submit --time 2h --mem 8G analyse.sh sample-7',
       'submit --check align.sbatch',
       'submit --objective reliability pipeline.toml',
-    ],
-  );
-  withJobOptions(submit.usage(USAGE).passThroughOptions())
-    .option('--check', 'submit nothing: say what in the script will not travel, and which lines to add')
-    .option(...JSON_OPTION)
+    )
+    .option('--check', 'instead of submitting, say what would fail at another site, and which lines to add')
+    .jsonOption()
     .action(async (_words, options, command) => {
       if (options.check) await check(command, options.json);
       else printSubmitted(await submitJob(await connect(command), invocationOf(command)), options.json);
     });
 
-  const run = defineCommand(
-    program,
-    'run [words...]',
-    "Submit, show the output, and bring the files back. It exits with the task's code, and Ctrl-C cancels the job.",
-    ["run --in data.csv -- sh -c 'sort data.csv > sorted.csv'", 'run --sites b -- uname -a'],
-  );
-  withJobOptions(run.usage(USAGE).passThroughOptions())
+  jobCommand(program, 'run')
+    .description(
+      "Submit a job, show its output, and bring its files back. It exits with the task's code, and Ctrl-C cancels the job.",
+    )
+    .examples("run --in data.csv -- sh -c 'sort data.csv > sorted.csv'", 'run --sites b -- uname -a')
     .option('-n, --no-stdin', 'leave stdin unread, as inside a `while read` loop')
-    .action(async (_words, options, command) => {
-      const client = await connect(command);
+    .gatewayAction(async (client, _words, options, command) => {
       const job = await submitJob(client, { ...invocationOf(command), inForeground: true });
       // When a script calls `run`, stderr must hold only the task's own output.
       if (process.stderr.isTTY) note(recipientsLine(job));
       process.exitCode = await runInForeground(client, job, options.stdin);
     });
 
-  const estimate = defineCommand(
-    program,
-    'estimate [words...]',
-    "Say when a job would end, at each site and overall. It takes submit's options, and submits nothing.",
-    [
+  jobCommand(program, 'estimate')
+    .description(
+      "Say when a job would end, at each site and overall. It takes submit's options, and submits nothing.",
+    )
+    .examples(
       'estimate --array 1-500 --deadline 8h --in model.py -- python3 model.py {index}',
       'estimate align.sbatch',
-    ],
-  );
-  withJobOptions(estimate.usage(USAGE).passThroughOptions())
-    .option(...JSON_OPTION)
-    .action(async (_words, options, command) => {
-      const answer = await estimateJob(await connect(command), invocationOf(command));
+    )
+    .jsonOption()
+    .gatewayAction(async (client, _words, options, command) => {
+      const answer = await estimateJob(client, invocationOf(command));
       if (options.json) printJson(answer);
       else print(...('modules' in answer ? modularEstimateLines(answer) : estimateLines(answer)));
     });
 
-  const rerun = defineCommand(
-    program,
-    'rerun <id>',
-    "Submit a job's failed, lost and cancelled tasks again, and any whose files are gone. They make a new job, whose id is printed.",
-    ['rerun 12', 'rerun 12 --time 4h'],
-  );
-  withJobOptions(rerun, ['memoryBytes', 'timeLimitMs'])
-    .option(...JSON_OPTION)
-    .action(async (id: string, { json }, command) => {
-      const [client, changes] = [await connect(command), jobOptionsOf(command)];
+  withJobOptions(program.siteCommand('rerun <id>'), ['memoryBytes', 'timeLimitMs'])
+    .description(
+      "Submit a job's failed, lost and cancelled tasks again, and any whose files are gone. They make a new job, whose id is printed.",
+    )
+    .examples('rerun 12', 'rerun 12 --time 4h')
+    .jsonOption()
+    .gatewayAction(async (client, id: string, { json }, command) => {
+      const changes = jobOptionsOf(command);
       // This call is not retried, so a gateway that is down is reported at once.
       await client.job(id);
       printSubmitted(await submitExactlyOnce((once) => client.rerun(id, changes, once)), json);

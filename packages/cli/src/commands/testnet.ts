@@ -2,17 +2,16 @@ import { quoted, UserError } from '@intertie/common';
 import { powerOff } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
 import type { Testnet, TestnetSite } from '@intertie/sim-harness';
-import type { Command } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
 import { wholeNumber } from '../arguments/values.ts';
 import { UsageError } from '../process/errors.ts';
 import { interruptSignal } from '../process/interruption.ts';
 import { INTERTIE } from '../process/own-programs.ts';
 import { note } from '../terminal/print.ts';
-import { addChaosCommand } from '../testnet/chaos.ts';
-import { addTestnetControls } from '../testnet/controls.ts';
 import { openTestnet, siteMaker, TESTNET_DIR_OPTION, testnetDirOf } from '../testnet/open.ts';
 import { printStatus } from '../testnet/status.ts';
+import { addChaosCommand } from './chaos.ts';
+import type { CliCommand } from './command.ts';
+import { addTestnetControls } from './testnet-controls.ts';
 
 const DEFAULT_CPUS = [1, 4, 4];
 
@@ -20,18 +19,16 @@ function cpuList(text: string): number[] {
   return text.split(',').map(wholeNumber(1, LIMITS.cpus));
 }
 
-export function addTestnetCommands(program: Command): void {
+export function addTestnetCommands(program: CliCommand): void {
   const parent = program.command('testnet').description('Run a federation of real daemons on this machine');
 
-  defineCommand(
-    parent,
-    'up',
-    'Start the sites, named a, b, c and so on. Returns once they know each other.',
-    ['testnet up --dir net --cpus 1,4,4'],
-    TESTNET_DIR_OPTION,
-  )
-    .option('--cpus <list>', `one site for each number (default: ${DEFAULT_CPUS})`, cpuList)
-    .option(...JSON_OPTION)
+  parent
+    .command('up')
+    .description('Start the sites, named a, b, c and so on. Returns once they know each other.')
+    .examples('testnet up --dir net --cpus 1,4,4')
+    .option(...TESTNET_DIR_OPTION)
+    .option('--cpus <list>', `the CPUs of each site, separated by commas (default: ${DEFAULT_CPUS})`, cpuList)
+    .jsonOption()
     .action(async ({ cpus, json }, command) => {
       const [dir, signal] = [testnetDirOf(command), interruptSignal()];
       const testnet = (await import('@intertie/sim-harness')).Testnet.exists(dir)
@@ -46,26 +43,25 @@ export function addTestnetCommands(program: Command): void {
       if (!json) note(`To submit at site a: export INTERTIE_DIR=${quoted(testnet.site('a').dir)}`);
     });
 
-  defineCommand(
-    parent,
-    'down',
-    'Stop the sites and their tasks, and undo every fault. Their directories stay, and `up` carries on from there.',
-    ['testnet down --dir net'],
-    TESTNET_DIR_OPTION,
-  ).action(async (_options, command) => {
-    const testnet = await openTestnet(command);
-    await testnet.down();
-    await endTasks(testnet.sites);
-  });
+  parent
+    .command('down')
+    .description(
+      'Stop the sites and their tasks, and undo every fault. Their directories stay, and `up` carries on from there.',
+    )
+    .examples('testnet down --dir net')
+    .option(...TESTNET_DIR_OPTION)
+    .action(async (_options, command) => {
+      const testnet = await openTestnet(command);
+      await testnet.down();
+      await endTasks(testnet.sites);
+    });
 
-  defineCommand(
-    parent,
-    'status',
-    'Show which sites run, how many peers each is connected to, and their faults.',
-    ['testnet status --dir net'],
-    TESTNET_DIR_OPTION,
-  )
-    .option(...JSON_OPTION)
+  parent
+    .command('status')
+    .description('Show which sites run, how many peers each is connected to, and their faults.')
+    .examples('testnet status --dir net')
+    .option(...TESTNET_DIR_OPTION)
+    .jsonOption()
     .action(async ({ json }, command) => printStatus(await openTestnet(command), json));
 
   addTestnetControls(parent);

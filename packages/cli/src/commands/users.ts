@@ -2,13 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { type IssuedUser, type ListedUser, ROLES, type Role } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { Argument, type Command, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { Argument, Option } from 'commander';
 import { readUserList } from '../arguments/user-list.ts';
 import { connect } from '../gateway/connection.ts';
 import { UsageError } from '../process/errors.ts';
 import { csvLines } from '../terminal/csv.ts';
 import { note, pluralize, print, printJson, recordTable, table } from '../terminal/print.ts';
+import type { CliCommand } from './command.ts';
 
 const SHOWN_NAMES = 5;
 
@@ -21,61 +21,66 @@ interface AddOptions {
   csv?: boolean;
 }
 
-export function addUserCommands(program: Command): void {
+export function addUserCommands(program: CliCommand): void {
   const users = program
     .command('users')
-    .description('Say who may submit jobs here. Each user sees only their own.');
+    .description('Manage who may submit jobs here. Each user sees only their own jobs.');
 
-  defineCommand(
-    users,
-    'add [names...]',
-    'Print a token for each user who has none, to give to `intertie login`. The others keep theirs.',
-    ['users add ada', 'users add --from staff.csv --csv > tokens.csv', 'users add ada --replace'],
-  )
-    .option('--from <file>', 'read names from a list or a CSV table, or with - from stdin')
+  users
+    .siteCommand('add [names...]')
+    .description(
+      'Print a token for each user who has none, to give to `intertie login`. The others keep theirs.',
+    )
+    .examples('users add ada', 'users add --from staff.csv --csv > tokens.csv', 'users add ada --replace')
+    .option('--from <file>', 'read the names from this list or CSV table; - means stdin')
     .option(
       '--column <heading>',
       "the table's column of names, by heading or number (default: user, login or the like)",
     )
-    .addOption(new Option('--role <role>', 'an admin sees every job, and may change the site').choices(ROLES))
+    .addOption(
+      new Option('--role <role>', 'the role; an admin sees every job, and may change the site').choices(
+        ROLES,
+      ),
+    )
     .option(
       '--replace',
-      'give known users new tokens too, which revokes their old ones, or let a removed user back to their jobs',
+      'also give existing users new tokens, revoking their old ones, or give a removed user their jobs back',
     )
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
-    .option(...JSON_OPTION)
+    .jsonOption()
     .action(add);
 
-  defineCommand(users, 'list', 'List the users, their roles, and who lacks a token or is suspended.', [
-    'users list',
-  ])
-    .option(...JSON_OPTION)
-    .action(async ({ json }, command) => {
-      const all = await (await connect(command)).users();
-      if (json) printJson(all);
-      else if (all.length === 0) note('There are no users yet. `intertie users add` makes them.');
-      else
-        print(
-          ...recordTable(all.map((user) => ({ USER: user.name, ROLE: user.role, TOKEN: tokenState(user) }))),
-        );
-      if (!json && all.some(({ suspended }) => suspended))
+  users
+    .siteCommand('list')
+    .description('List the users, their roles, and who lacks a token or is suspended.')
+    .examples('users list')
+    .jsonOption()
+    .gatewayAction(async (client, { json }) => {
+      const all = await client.users();
+      if (json) return printJson(all);
+      if (all.length === 0) note('There are no users yet. `intertie users add` makes them.');
+      print(
+        ...recordTable(all.map((user) => ({ USER: user.name, ROLE: user.role, TOKEN: tokenState(user) }))),
+      );
+      if (all.some(({ suspended }) => suspended))
         note('A restore or a roll-back has suspended users. `intertie confirm` lets them back in.');
     });
 
-  defineCommand(users, 'role <name>', "Change a user's role. Their token stays the same.", [
-    'users role ada admin',
-  ])
+  users
+    .siteCommand('role <name>')
+    .description("Change a user's role. Their token stays the same.")
+    .examples('users role ada admin')
     .addArgument(new Argument('<role>').choices(ROLES))
-    .action(async (name: string, role: Role, _options, command) => {
-      await (await connect(command)).setRole(name, role);
-    });
+    .gatewayAction((client, name: string, role: Role) => client.setRole(name, role));
 
-  defineCommand(users, 'remove <name>', "Revoke a user's token at once. Their jobs go on.", [
-    'users remove ada',
-  ]).action(async (name: string, _options, command) => (await connect(command)).removeUser(name));
+  users
+    .siteCommand('remove <name>')
+    .description("Revoke a user's token at once. Their jobs go on.")
+    .examples('users remove ada')
+    .gatewayAction((client, name: string) => client.removeUser(name));
 }
 
-async function add(given: string[], options: AddOptions, command: Command): Promise<void> {
+async function add(given: string[], options: AddOptions, command: CliCommand): Promise<void> {
   const { from, column, role, replace, json, csv } = options;
   if (given.length === 0 && !from) throw new UsageError('No user was named. Give names, or --from FILE.');
   const client = await connect(command);
@@ -89,7 +94,6 @@ async function add(given: string[], options: AddOptions, command: Command): Prom
       `${names[0]} is a user already. For a new token, which revokes the old one, add --replace.`,
     );
   if (json) printJson(isForOne ? first : issued);
-  // Neither a name nor a token can hold a comma or a quote, or start a formula.
   else if (csv) print(...csvLines([['user', 'role', 'token'], ...issued.map(cellsOf)]));
   else if (isForOne && first) print(first.token);
   else if (first) print(...table(['USER', 'ROLE', 'TOKEN'], issued.map(cellsOf)));
@@ -98,11 +102,10 @@ async function add(given: string[], options: AddOptions, command: Command): Prom
       `Still suspended, until \`intertie confirm\` has confirmed their role as admins: ${suspended.join(', ')}.`,
     );
   if (skipped.length > 0) {
-    const shown =
-      skipped.slice(0, SHOWN_NAMES).join(', ') + (skipped.length > SHOWN_NAMES ? ' and more' : '');
-    note(
-      `Left ${pluralize(skipped.length, 'known user')} unchanged: ${shown}. --replace gives them new tokens.`,
-    );
+    const shown = skipped.slice(0, SHOWN_NAMES).join(', ');
+    const more = skipped.length > SHOWN_NAMES ? ' and more' : '';
+    const count = pluralize(skipped.length, 'known user');
+    note(`Left ${count} unchanged: ${shown}${more}. --replace gives them new tokens.`);
   }
 }
 

@@ -17,9 +17,7 @@ export class LocalSite {
     private readonly dir: string,
   ) {}
 
-  /**
-   * The seed is the same in every run, so that the site and its partners see one test peer and not a new one each time.
-   */
+  /** The seed never changes, so that the site and its partners see one test peer instead of a new one each run. */
   keySeed(): Uint8Array {
     return createHmac('sha256', endpointOf(this.dir).token).update('conformance').digest();
   }

@@ -30,35 +30,26 @@ export async function checkPartner(
 ): Promise<Finding> {
   const { name, connected, standby, problem, addresses, takesGuests, draining, idleCpus } = peer;
   const check = `partner ${name}`;
+  const untested = (why: string): Finding => ok(check, `${why}, so no test job was sent.`);
   if (connected && !forwardsTo.includes(name))
-    return ok(
-      check,
-      "It is connected. This site's forwarding rules keep your jobs from it, so no test job was sent.",
-    );
+    return untested("It is connected. This site's forwarding rules keep your jobs from it");
   const suspension = suspensionOf(peer);
   if (suspension) return failed(check, suspension.text, suspension.cure);
-  if (standby) return ok(check, 'It is on standby, so no test job was sent.');
+  if (standby) return untested('It is on standby');
   if (!connected) {
     const where = addresses.length > 0 ? `It is at ${addresses.join(' or ')}.` : 'It only dials out.';
     const cure = `Check that its daemon runs, and that one of you can dial the other or both reach a relay. ${where}`;
     return failed(check, `It is not connected${problem ? `: ${problem}` : ''}.`, cure);
   }
-  if (peer.diskFull)
-    return warning(
-      check,
-      'It is connected, but its disk has too little room for guests.',
-      'Tell its administrator.',
-    );
-  if (!takesGuests || draining || !idleCpus)
-    return ok(
-      check,
-      `It is connected. It ${takesGuests ? (draining ? 'is draining' : 'is full') : 'takes no guests'}, so no test job was sent.`,
-    );
+  if (peer.diskFull) {
+    const text = 'It is connected, but its disk has too little room for guests.';
+    return warning(check, text, 'Tell its administrator.');
+  }
+  if (!takesGuests) return untested('It is connected. It takes no guests');
+  if (draining) return untested('It is connected. It is draining');
+  if (!idleCpus) return untested('It is connected. It is full');
   const result = await jobs.run('echo here', { sites: [name] });
   if (result.kind === 'passed') return ok(check, 'It is connected, ran a test job, and sent back its log.');
-  return warning(
-    check,
-    `A test job did not run there: ${result.why}.`,
-    'Ask its administrator to run `intertie doctor`.',
-  );
+  const cure = 'Ask its administrator to run `intertie doctor`.';
+  return warning(check, `A test job did not run there: ${result.why}.`, cure);
 }

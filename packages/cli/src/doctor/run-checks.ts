@@ -14,11 +14,9 @@ import { TestJobRunner } from './test-jobs.ts';
 
 /** Runs the checks side by side, and yields their findings in a fixed order. */
 export async function* runChecks(client: Client, timeoutMs: number): AsyncGenerator<Finding> {
-  const [site, peers, jobs] = [
-    await client.site(),
-    await client.peers(),
-    new TestJobRunner(client, timeoutMs),
-  ];
+  const site = await client.site();
+  const peers = await client.peers();
+  const jobs = new TestJobRunner(client, timeoutMs);
   yield* checkRollback(site);
   yield* checkDrain(site);
   yield* await checkSuspensions(client);

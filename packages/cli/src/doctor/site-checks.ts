@@ -47,11 +47,8 @@ export async function checkSandbox(
   const check = 'sandbox';
   if (!sandboxed) {
     const text = `Tasks run with all the rights of the daemon's account${takesGuests ? ", partners' too" : ", so the site takes no guests, and runs only its administrator's tasks"}.`;
-    return warning(
-      check,
-      text,
-      'Install bubblewrap, set backend.isolation = "bubblewrap", and restart the daemon.',
-    );
+    const cure = 'Install bubblewrap, set backend.isolation = "bubblewrap", and restart the daemon.';
+    return warning(check, text, cure);
   }
   const leaks = {
     'other processes': '[ "$(cat /proc/1/comm)" != sh ]',
@@ -68,22 +65,14 @@ export async function checkSandbox(
         'grep : /proc/net/dev | grep -Ev "(lo|tunl0|sit0|gre.*|erspan0|ip.*(vti|tnl|gre)0):" >/dev/null',
     }),
   };
-  const result = await jobs.run(
-    Object.entries(leaks)
-      .map(([what, test]) => `if ${test}; then echo "${what}"; fi`)
-      .join('\n'),
-  );
+  const script = Object.entries(leaks).map(([what, test]) => `if ${test}; then echo "${what}"; fi`);
+  const result = await jobs.run(script.join('\n'));
   if (result.kind !== 'passed') return failed(check, `The test job did not run: ${result.why}.`, BUSY_CURE);
-  if (result.stdout)
-    return failed(
-      check,
-      `A task can see ${result.stdout.replaceAll('\n', ' and ')}.`,
-      'Check that bwrap on the nodes is the real bubblewrap.',
-    );
-  return ok(
-    check,
-    `A task sees only its own files and processes, and has ${backend.network ? 'the' : 'no'} network.`,
-  );
+  const seen = result.stdout.replaceAll('\n', ' and ');
+  if (seen)
+    return failed(check, `A task can see ${seen}.`, 'Check that bwrap on the nodes is the real bubblewrap.');
+  const network = backend.network ? 'the network' : 'no network';
+  return ok(check, `A task sees only its own files and processes, and has ${network}.`);
 }
 
 async function uploadText(client: Client, text: string): Promise<BlobInfo> {
@@ -142,10 +131,8 @@ export async function checkMemoryLimit(
 ): Promise<Finding> {
   const check = 'memory limit';
   // `tail` keeps the whole line in memory until its input ends, which the `sleep` delays.
-  const result = await jobs.run(
-    `{ head -c ${MEMORY.takenBytes} /dev/zero; sleep 2; } | tail -n 1 >/dev/null`,
-    { memoryBytes: MEMORY.limitBytes },
-  );
+  const script = `{ head -c ${MEMORY.takenBytes} /dev/zero; sleep 2; } | tail -n 1 >/dev/null`;
+  const result = await jobs.run(script, { memoryBytes: MEMORY.limitBytes });
   if (result.kind === 'failed' && result.cause === 'memory-limit')
     return ok(check, 'A task that took too much was stopped.');
   const text =
@@ -162,9 +149,6 @@ export async function checkTag(jobs: TestJobRunner, tag: string): Promise<Findin
   const result = await jobs.run(script, { tags: [tag] });
   if (result.kind === 'passed') return ok(check, 'Its paths are there, and its set-up runs.');
   const cure = `Check [tags.${tag}] in intertie.toml. Its paths must exist where tasks run, and hold all that its set-up reads.`;
-  return failed(
-    check,
-    `A job that needs it did not run: ${result.why}.`,
-    result.kind === 'not-run' ? `${cure} ${BUSY_CURE}` : cure,
-  );
+  const text = `A job that needs it did not run: ${result.why}.`;
+  return failed(check, text, result.kind === 'not-run' ? `${cure} ${BUSY_CURE}` : cure);
 }

@@ -6,34 +6,21 @@ import { suspendedCountsText } from '../views/suspension.ts';
 export function checkDrain({ drain }: SiteInfo): Finding[] {
   if (!drain) return [];
   const stopped = drain === 'all' ? 'no tasks, and no test job was run here' : 'no guests';
-  return [
-    warning(
-      'drain',
-      `The site is being drained, so it starts ${stopped}.`,
-      'End the drain with `intertie resume`.',
-    ),
-  ];
+  const text = `The site is being drained, so it starts ${stopped}.`;
+  return [warning('drain', text, 'End the drain with `intertie resume`.')];
 }
 
 export function checkRollback({ rollback }: SiteInfo): Finding[] {
   if (!rollback) return [];
-  const { witness, proven, noticedAt } = rollback;
+  const { witness: peer, proven, noticedAt } = rollback;
   const loss = 'Jobs submitted after the snapshot are gone, and new job ids have skipped ahead.';
-  if (proven)
-    return [
-      warning(
-        'roll-back',
-        `This site's directory was rolled back to a snapshot, as ${witness} showed at ${noticedAt}. ${loss}`,
-        `${witness} and the site's own two tokens were not suspended. If you removed ${witness}, or replaced admin.token or metrics.token, after the snapshot, do so again.`,
-      ),
-    ];
-  return [
-    warning(
-      'roll-back',
-      `At ${noticedAt}, ${witness} knew of work that this site's store does not. Either the directory was rolled back to a snapshot, or ${witness} is wrong.`,
-      `If it was rolled back, revoke again the tokens, partners and workers that you revoked after the snapshot. ${loss}`,
-    ),
-  ];
+  const text = proven
+    ? `This site's directory was rolled back to a snapshot, as ${peer} showed at ${noticedAt}. ${loss}`
+    : `At ${noticedAt}, ${peer} knew of work that this site's store does not. Either the directory was rolled back to a snapshot, or ${peer} is wrong.`;
+  const cure = proven
+    ? `${peer} and the site's own two tokens were not suspended. If you removed ${peer}, or replaced admin.token or metrics.token, after the snapshot, do so again.`
+    : `If it was rolled back, revoke again the tokens, partners and workers that you revoked after the snapshot. ${loss}`;
+  return [warning('roll-back', text, cure)];
 }
 
 export async function checkSuspensions(client: Client): Promise<Finding[]> {
@@ -43,11 +30,6 @@ export async function checkSuspensions(client: Client): Promise<Finding[]> {
     throw error;
   });
   if (!who) return [];
-  return [
-    warning(
-      'suspended',
-      `A restore or a roll-back has suspended ${who}, since the site cannot tell whom it had revoked.`,
-      'List them with `intertie confirm`, which also lets them back in.',
-    ),
-  ];
+  const text = `A restore or a roll-back has suspended ${who}, since the site cannot tell whom it had revoked.`;
+  return [warning('suspended', text, 'List them with `intertie confirm`, which also lets them back in.')];
 }

@@ -26,15 +26,9 @@ export class TestJobRunner {
   /** Runs the script at this site, unless `more.sites` names others. */
   async run(script: string, more: Partial<JobRequest> = {}): Promise<TestJobResult> {
     const { client } = this;
-    const request = {
-      name: 'doctor',
-      command: ['sh', '-c', script],
-      timeLimitMs: TIME_LIMIT_MS,
-      platform: 'any',
-      atMostOnce: true,
-    };
+    const request = { name: 'doctor', command: ['sh', '-c', script], localOnly: !more.sites, ...more };
     let job: JobInfo | ApiError = await client
-      .submit({ ...request, localOnly: !more.sites, ...more })
+      .submit({ timeLimitMs: TIME_LIMIT_MS, platform: 'any', atMostOnce: true, ...request })
       .catch((error) => {
         if (error instanceof ApiError && error.status === 400) return error;
         throw error;
@@ -54,10 +48,7 @@ export class TestJobRunner {
       textOf((await client.log(id, 0, stream)).content);
     if (state === 'succeeded') return { kind: 'passed', id, stdout: await log('stdout') };
     const lastError = detail ?? (await log('stderr')).split('\n').at(-1)?.slice(0, 200) ?? null;
-    return {
-      kind: 'failed',
-      cause: cause ?? state,
-      why: `it ended as ${withDetail(cause ?? state, lastError)}`,
-    };
+    const ending = cause ?? state;
+    return { kind: 'failed', cause: ending, why: `it ended as ${withDetail(ending, lastError)}` };
   }
 }

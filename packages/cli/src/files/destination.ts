@@ -19,8 +19,8 @@ import { fileTimeOf, UserError } from '@intertie/common';
 import { pipe } from 'it-pipe';
 import type { PlannedFile } from './download-plan.ts';
 import { contentKey, FetchRecord } from './fetch-record.ts';
-import { isInside } from './gather.ts';
 import { chunksOf, hashOf } from './hash.ts';
+import { isInside } from './paths.ts';
 import { type Replaced, ReplacedFiles } from './replaced-files.ts';
 import { newTempPathIn, removeAbandonedTempFiles } from './temp-files.ts';
 
@@ -77,10 +77,7 @@ export class Destination {
     this.#newDirectories.push(entry);
   }
 
-  /**
-   * Returns true if the same bytes or the same link are already there. The first time, they get the output's mode and
-   * time.
-   */
+  /** Whether the same bytes or link are already there. If so, they get the output's mode and time, once. */
   async reuse(entry: FileEntry): Promise<boolean> {
     const path = join(this.root, entry.path);
     const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -130,10 +127,7 @@ export class Destination {
     }
   }
 
-  /**
-   * Makes a directory writable. A task can change a file in a read-only directory, but replacing it here needs a new
-   * file.
-   */
+  /** A task can change a file in a read-only directory, but replacing that file here needs a writable one. */
   #makeWritable(dir: string): void {
     if (this.#preparedDirectories.has(dir)) return;
     this.#preparedDirectories.add(dir);
@@ -163,9 +157,7 @@ export class Destination {
     }
   }
 
-  /**
-   * Whether the user would lose something: the existing file is neither this output nor what an earlier fetch wrote.
-   */
+  /** Whether the existing file is neither this output nor what an earlier fetch wrote, and so would be lost. */
   async #holdsUsersData(entry: FileEntry): Promise<boolean> {
     const path = join(this.root, entry.path);
     const stats = lstatSync(path, { throwIfNoEntry: false });

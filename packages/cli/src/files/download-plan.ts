@@ -11,13 +11,14 @@ import {
 } from '@intertie/protocol';
 
 /** The task that made a file. */
-interface Producer {
+export interface Producer {
   /** Set when several modules are fetched together. */
   module?: string;
   index: number;
 }
 
 export type Planned = FileEntry & Producer;
+export type PlannedFile = Planned & { content: Blob };
 
 export interface Conflict {
   path: string;
@@ -73,5 +74,3 @@ export class DownloadPlan {
     }
   }
 }
-
-export type PlannedFile = Planned & { content: Blob };

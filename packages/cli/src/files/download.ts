@@ -1,6 +1,6 @@
 import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Client, FileEntry, JobInfo, TaskOutputs } from '@intertie/api';
+import type { Client, FileEntry, JobInfo } from '@intertie/api';
 import { formatSize } from '@intertie/common';
 import { isDirectory, parentsOf, withParents } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
@@ -9,10 +9,16 @@ import { jobsWithTasks } from '../arguments/module-choice.ts';
 import { Progress } from '../terminal/progress.ts';
 import { BATCHES_AT_ONCE, splitBySize } from './batches.ts';
 import { Destination } from './destination.ts';
-import { type Conflict, DownloadPlan, type Planned, type PlannedFile } from './download-plan.ts';
+import {
+  type Conflict,
+  DownloadPlan,
+  type Planned,
+  type PlannedFile,
+  type Producer,
+} from './download-plan.ts';
 import { type Chunks, FILES_AT_ONCE } from './hash.ts';
 import type { Replaced } from './replaced-files.ts';
-import type { GoneTask, Remark } from './report.ts';
+import type { Remark } from './report.ts';
 
 export interface DownloadOptions {
   to: string;
@@ -31,7 +37,7 @@ export interface Downloaded {
   passedOver: number;
   conflicts: Conflict[];
   /** Tasks whose files the site no longer has. */
-  gone: GoneTask[];
+  gone: Producer[];
   /** The user's own files that outputs replaced, and where each is kept. */
   replaced: Replaced[];
   remarks: Remark[];
@@ -40,24 +46,25 @@ export interface Downloaded {
 export async function download(client: Client, job: JobInfo, options: DownloadOptions): Promise<Downloaded> {
   const plan = new DownloadPlan(options.perTask ?? false);
   let [tasks, passedOver] = [0, 0];
-  const gone: GoneTask[] = [];
+  const gone: Producer[] = [];
   const remarks: Remark[] = [];
-  for await (const { module, page } of outputsOf(client, job)) {
-    for (const task of page) {
-      if (task.state === 'succeeded' || options.failed) {
-        if (task.gone) {
-          gone.push({ module, index: task.index });
-          continue;
+  for (const part of jobsWithTasks(job)) {
+    const module = job.modules && part.name;
+    const after = job.modules?.find(({ name }) => name === module)?.after;
+    for await (const page of client.outputs(part.id)) {
+      for (const task of page) {
+        const succeeded = task.state === 'succeeded';
+        if (!succeeded && !options.failed) passedOver += Number(task.files.length > 0);
+        else if (task.gone) gone.push({ module, index: task.index });
+        else {
+          const mayReplace = succeeded || !options.keepsExisting;
+          const files = task.files.filter((file) => mayReplace || replacesNothing(options.to, file));
+          if (files.length < task.files.length) passedOver++;
+          plan.add({ ...task, files }, module, succeeded ? after : []);
+          if (task.remark) remarks.push({ module, index: task.index, text: task.remark });
+          tasks++;
         }
-        const mayWrite = (file: FileEntry): boolean =>
-          task.state === 'succeeded' || !options.keepsExisting || replacesNothing(options.to, file);
-        const files = task.files.filter(mayWrite);
-        if (files.length < task.files.length) passedOver++;
-        const after = job.modules?.find(({ name }) => name === module)?.after;
-        plan.add({ ...task, files }, module, task.state === 'succeeded' ? after : []);
-        if (task.remark) remarks.push({ module, index: task.index, text: task.remark });
-        tasks++;
-      } else if (task.files.length > 0) passedOver++;
+      }
     }
   }
 
@@ -128,13 +135,4 @@ async function fetchFiles(
     unlessFailed(async () => keep(file, await client.download(id, file.index, file.content.hash))),
   );
   if (failure) throw failure;
-}
-
-async function* outputsOf(
-  client: Client,
-  job: JobInfo,
-): AsyncGenerator<{ module?: string; page: TaskOutputs[] }> {
-  for (const { id, name } of jobsWithTasks(job)) {
-    for await (const page of client.outputs(id)) yield { module: job.modules && name, page };
-  }
 }

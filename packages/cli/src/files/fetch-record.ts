@@ -52,12 +52,8 @@ export class FetchRecord {
 
   add(entry: FileEntry, wasThere: boolean): void {
     const { path, mode, mtimeUs } = entry;
-    this.#entries.set(path, {
-      content: contentKey(entry),
-      mode,
-      mtimeUs,
-      wasThere: wasThere || undefined,
-    });
+    const content = contentKey(entry);
+    this.#entries.set(path, { content, mode, mtimeUs, wasThere: wasThere || undefined });
     this.#hasChanged = true;
   }
 

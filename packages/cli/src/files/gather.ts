@@ -1,11 +1,11 @@
 import { type BigIntStats, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { posix, relative } from 'node:path';
+import { readdir, realpath } from 'node:fs/promises';
+import { posix } from 'node:path';
 import { microsecondsOf, SITE_FILES, UserError } from '@intertie/common';
 import { LIMITS, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
-import { glob, isDynamicPattern } from 'tinyglobby';
-import { UsageError } from '../process/errors.ts';
+import { isDynamicPattern } from 'tinyglobby';
 import { note } from '../terminal/print.ts';
+import { expandGlobs, isInside, taskRelativePath } from './paths.ts';
 import { REPLACED_DIR } from './replaced-files.ts';
 import { isTempName } from './temp-files.ts';
 
@@ -30,40 +30,6 @@ interface LocalLink extends Metadata {
 }
 
 export type LocalEntry = LocalFile | LocalLink | (Metadata & { kind: 'directory'; path: string });
-
-export function isInside(root: string, path: string): boolean {
-  return !`${relative(root, path)}/`.startsWith('../');
-}
-
-/** Normalises a path that must lie inside the task's directory: "./a//b" becomes "a/b", and "./" becomes ".". */
-export function taskRelativePath(given: string, option: string): string {
-  const path = given
-    .split('/')
-    .filter((part) => part !== '' && part !== '.')
-    .join('/');
-  const problem =
-    given === '' ? 'is empty' : given.startsWith('/') ? 'is absolute' : path && pathProblem(path);
-  if (!problem) return path || '.';
-  throw new UsageError(
-    `${option} ${JSON.stringify(given)} ${problem}. Submit from a directory that holds it, and give a relative path.`,
-  );
-}
-
-/** The files that the globs match, in natural order. A pattern that is also the name of a file means that file. */
-export async function expandGlobs(patterns: string[], option: string): Promise<string[]> {
-  const found = new Set<string>();
-  for (const given of patterns) {
-    const pattern = taskRelativePath(given, option);
-    const isFile = (await stat(pattern).catch(() => undefined))?.isFile();
-    const matches = isFile ? [pattern] : await glob(pattern);
-    if (matches.length === 0)
-      throw new UserError(
-        `${option} ${JSON.stringify(given)} matches no file in ${process.cwd()}. Check the pattern.`,
-      );
-    for (const match of matches) found.add(match);
-  }
-  return [...found].sort(new Intl.Collator('en', { numeric: true }).compare);
-}
 
 export interface LinkContext {
   /** The task's other inputs, which a link may point to. */

@@ -21,10 +21,8 @@ export interface Hashed {
 }
 
 export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
-  const files = uniqBy(
-    entries.filter((entry) => entry.kind === 'file'),
-    ({ source }) => source,
-  );
+  const allFiles = entries.filter((entry) => entry.kind === 'file');
+  const files = uniqBy(allFiles, ({ source }) => source);
   const blobOf = new Map<LocalFile['source'], Blob>();
   const fileOf = new Map<string, LocalFile & Blob>();
 

@@ -8,14 +8,10 @@ export function isToken(text: string): boolean {
   return /^[!-~]+$/.test(text);
 }
 
-/**
- * Reads a token from the terminal or from stdin. An argument would be visible to other users and stay in the shell's
- * history.
- */
+/** A token is never an argument, which other users could see and which would stay in the shell's history. */
 export async function readToken(): Promise<string> {
-  return (
-    process.stdin.isTTY ? await promptHidden('Token: ') : decodeText(await buffer(process.stdin))
-  ).trim();
+  const text = process.stdin.isTTY ? await promptHidden('Token: ') : decodeText(await buffer(process.stdin));
+  return text.trim();
 }
 
 export function readCaCertificate(path: string): string {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Endpoint } from '@intertie/api';
 import { UserError } from '@intertie/common';
@@ -30,8 +30,4 @@ export function saveLogin(endpoint: Endpoint): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileSync(tempPath, `${JSON.stringify(endpoint, null, 2)}\n`, { mode: 0o600, flag: 'wx', flush: true });
   renameSync(tempPath, path);
-}
-
-export function forgetLogin(): void {
-  rmSync(loginPath(), { force: true });
 }

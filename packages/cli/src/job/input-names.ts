@@ -4,7 +4,8 @@ import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { JobOptions } from '../arguments/job-options.ts';
-import { type LocalEntry, taskRelativePath } from '../files/gather.ts';
+import type { LocalEntry } from '../files/gather.ts';
+import { taskRelativePath } from '../files/paths.ts';
 
 export type InputNames = NonNullable<JobRequest['inputNames']>;
 

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { escapeGlob, fillIn, type IndexRange, IndexSet, normaliseRanges } from '@intertie/core';
+import { escapeGlob, fillIn, IndexSet, normaliseRanges } from '@intertie/core';
 import { LIMITS, parentsOf, withParents } from '@intertie/protocol';
 import { gather, type LinkContext, type LocalEntry } from '../files/gather.ts';
 import type { Hashed } from '../files/upload.ts';
@@ -22,15 +22,13 @@ export interface JobInputs {
 }
 
 export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
-  const { request, indices, items, inputPaths, generated } = plan;
+  const { request, items, inputPaths, generated } = plan;
   const directories = request.outputs?.flatMap(parentsOf);
   const absent = new AbsentInputs(request.inputNames);
   const shared = await gather(await absent.present(inputPaths.shared), { directories });
   for (const file of generated) shared.set(file.path, file);
   const hasOwn = items !== undefined || inputPaths.perTask.length > 0;
-  const own = hasOwn
-    ? await gatherPerTask(indices, items, inputPaths.perTask, { shared, directories }, absent)
-    : [];
+  const own = hasOwn ? await gatherPerTask(plan, { shared, directories }, absent) : [];
   const outputs = request.outputs?.map((pattern) => throughLink(pattern, shared));
   return { shared, items, own, outputs, names: absent.namesWith(entriesOf({ shared, own, items })) };
 }
@@ -58,9 +56,7 @@ export function inputsRequest(
 }
 
 async function gatherPerTask(
-  ranges: IndexRange[],
-  items: string[] | undefined,
-  paths: string[],
+  { indices: ranges, items, inputPaths }: JobPlan,
   linkContext: LinkContext & Pick<JobInputs, 'shared'>,
   absent: AbsentInputs,
 ): Promise<LocalEntry[][]> {
@@ -73,10 +69,10 @@ async function gatherPerTask(
   let files = 0;
   for (let position = 0; position < indices.size; position++) {
     const item = items?.[position];
-    const named = [
-      ...(item ? [item] : []),
-      ...(await absent.present(paths, (path) => fillIn(path, indices.at(position), item))),
-    ];
+    const paths = await absent.present(inputPaths.perTask, (path) =>
+      fillIn(path, indices.at(position), item),
+    );
+    const named = item ? [item, ...paths] : paths;
     const own = [...(await gather(named, linkContext)).values()].filter(({ path }) => !isShared(path));
     tasks.push(own);
     files += own.length;

@@ -40,9 +40,8 @@ export async function planModularJob({ words, options: commandLine }: Invocation
   const modules: ModularPlan['modules'] = [];
   const outlines = [];
   for (const { name, command, after, pairedWith, options } of file.modules) {
-    const plan = await withModuleName(path, name, () =>
-      planJob({ words: command, isCommand: true, options: mergeOptions(options, commandLine) }),
-    );
+    const invocation = { words: command, isCommand: true, options: mergeOptions(options, commandLine) };
+    const plan = await planJob(invocation).catch(inModule(path, name));
     const job = omit(plan.request, ['name', 'objective', 'interactive', 'logFiles']);
     modules.push({ request: { name, after, pairedWith, job }, plan });
     outlines.push({ name, indices: plan.indices, takes: feedsOf({ after, pairedWith }) });
@@ -68,26 +67,15 @@ export async function gatherModules({
   for (const { request, plan } of modules) {
     const isFed = request.after?.length || request.pairedWith?.length;
     const hint = isFed ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
-    gathered.push({
-      request,
-      inputs: await withModuleName(path, request.name, () => gatherInputs(plan), hint),
-    });
+    gathered.push({ request, inputs: await gatherInputs(plan).catch(inModule(path, request.name, hint)) });
   }
   return gathered;
 }
 
-/** Puts the names of the file and of the module before the message of any UserError. */
-async function withModuleName<Value>(
-  path: string,
-  module: string,
-  action: () => Promise<Value>,
-  hint = '',
-): Promise<Value> {
-  try {
-    return await action();
-  } catch (error) {
-    throw error instanceof UserError
-      ? new UserError(`${path}: ${aboutModule(module, error.message)}${hint}`)
-      : error;
-  }
+/** For `.catch`: puts the names of the file and of the module before the message of any UserError. */
+function inModule(path: string, module: string, hint = ''): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(`${path}: ${aboutModule(module, error.message)}${hint}`);
+  };
 }

@@ -1,7 +1,8 @@
 import type { JobRequest } from '@intertie/api';
 import { countIndices, fillIn, type IndexRange, indicesProblem, ownInputsProblem } from '@intertie/core';
 import type { JobOptions } from '../arguments/job-options.ts';
-import { expandGlobs, type LocalFile } from '../files/gather.ts';
+import type { LocalFile } from '../files/gather.ts';
+import { expandGlobs } from '../files/paths.ts';
 import { UsageError } from '../process/errors.ts';
 import { BatchScript } from '../sbatch/batch-script.ts';
 import type { LauncherSettings } from '../sbatch/launcher.ts';

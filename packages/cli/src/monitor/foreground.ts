@@ -19,12 +19,9 @@ export async function runInForeground(
 ): Promise<number> {
   const { id, interactive } = submitted;
   const cancelAndExit = async (exitCode: number): Promise<void> => {
-    const cancelled = await client.cancel(id).then(
-      () => true,
-      () => false,
-    );
-    note(
-      cancelled ? `Job ${id} is cancelled.` : `Job ${id} could not be cancelled. Try: intertie cancel ${id}`,
+    await client.cancel(id).then(
+      () => note(`Job ${id} is cancelled.`),
+      () => note(`Job ${id} could not be cancelled. Try: intertie cancel ${id}`),
     );
     process.exit(exitCode);
   };
@@ -34,7 +31,7 @@ export async function runInForeground(
   for (const stream of [process.stdout, process.stderr])
     stream.removeAllListeners('error').on('error', () => cancelAndExit(CLOSED_PIPE_EXIT_CODE));
 
-  const stdin = interactive
+  const stopStdin = interactive
     ? passStdin(client, id, readsStdin, (error) => {
         // The job is cancelled, so that the task does not mistake a part of its input for all of it.
         note(`stdin could not be passed on. ${describeError(error)}`);
@@ -43,7 +40,7 @@ export async function runInForeground(
     : undefined;
 
   for (const part of jobsWithTasks(submitted)) await showOutput(client, part);
-  stdin?.stop();
+  stopStdin?.();
   const job = await waitForJob(client, id);
   const { conflicts, passedOver, remarks } = await retryAcrossRestarts(() =>
     download(client, job, { to: '.', failed: true, keepsExisting: true }),
@@ -58,9 +55,8 @@ export async function runInForeground(
   if (job.total > 1 || job.modules) note(...summaryLines(job));
   else {
     const { advice } = await client.explain(id, index);
-    note(
-      `Job ${id} ended as ${withDetail(cause ?? job.state, detail)}${site ? ` at ${site}` : ''}. ${advice}`,
-    );
+    const where = site ? ` at ${site}` : '';
+    note(`Job ${id} ended as ${withDetail(cause ?? job.state, detail)}${where}. ${advice}`);
   }
   return exitCode || 1;
 }
@@ -68,15 +64,10 @@ export async function runInForeground(
 async function showOutput(client: Client, { id, verified }: JobInfo): Promise<void> {
   // Under --verify, it is not known which attempt's output counts until the sites agree.
   if (verified) await waitForJob(client, id);
-  for await (const page of client.tasks(id)) {
-    for (const { index } of page) {
-      await Promise.all(
-        (['stdout', 'stderr'] as const).map((stream) =>
-          copyLog(client, { id, index, stream }, process[stream], true),
-        ),
-      );
-    }
-  }
+  const copy = (index: number, stream: 'stdout' | 'stderr'): Promise<void> =>
+    copyLog(client, { id, index, stream }, process[stream], true);
+  for await (const page of client.tasks(id))
+    for (const { index } of page) await Promise.all([copy(index, 'stdout'), copy(index, 'stderr')]);
 }
 
 async function firstFailure(client: Client, id: string): Promise<TaskInfo | undefined> {

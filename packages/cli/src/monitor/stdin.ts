@@ -7,16 +7,13 @@ function isInBackground(): boolean {
   return process.stdin.isTTY && !processInfo(process.pid)?.isInForeground;
 }
 
-/**
- * Forwards stdin to an interactive job until it ends or `stop` is called. If `wanted` is false, the job's stdin is
- * empty.
- */
+/** Forwards stdin to an interactive job, or an empty one unless `wanted`. Returns a function that stops it. */
 export function passStdin(
   client: Client,
   id: string,
   wanted: boolean,
   onError: (error: Error) => void,
-): { stop(): void } {
+): () => void {
   const source = wanted && !isInBackground() ? process.stdin : undefined;
   let stopped = false;
   const pass = async (): Promise<void> => {
@@ -28,10 +25,8 @@ export function passStdin(
     await retryAcrossRestarts(() => client.sendStdin(id, offset, new Uint8Array(), true));
   };
   pass().catch((error) => stopped || onError(error));
-  return {
-    stop(): void {
-      stopped = true;
-      source?.destroy();
-    },
+  return () => {
+    stopped = true;
+    source?.destroy();
   };
 }

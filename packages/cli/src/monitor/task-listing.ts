@@ -14,21 +14,16 @@ export async function printWithTasks(client: Client, job: JobInfo): Promise<void
   await printPart('\n  ]\n}\n');
 }
 
-/**
- * Picks up to `limit` tasks to show: failures first, then running tasks, then waiting ones. Reading stops once they are
- * found.
- */
+/** Picks up to `limit` tasks, reading no further than it must: failed ones first, then running, then waiting. */
 export async function mostRelevantTasks(client: Client, job: JobInfo, limit: number): Promise<TaskInfo[]> {
   const { id, counts } = job;
   const order = ['failed', 'lost', 'running', 'waiting', 'succeeded', 'cancelled'] as const;
   let room = limit;
-  const wanted = new Map(
-    order.map((state) => {
-      const share = Math.min(room, counts[state]);
-      room -= share;
-      return [state, share];
-    }),
-  );
+  const wanted = new Map<string, number>();
+  for (const state of order) {
+    wanted.set(state, Math.min(room, counts[state]));
+    room = Math.max(0, room - counts[state]);
+  }
   const chosen: TaskInfo[] = [];
   // Tasks change state while we read, so these replace any that `counts` promised and that are not found.
   const spare: TaskInfo[] = [];

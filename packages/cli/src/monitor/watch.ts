@@ -19,9 +19,7 @@ export function earlyWarning(job: JobInfo): string | undefined {
   return `The first ${failed} tasks all failed. See why with \`intertie status ${job.id}\`, or stop with \`intertie cancel ${job.id}\`.`;
 }
 
-/**
- * The text beside the progress bar. Room is short, so a job that runs and has an estimate gets no reason for waiting.
- */
+/** The text beside the progress bar. Room is short, so an estimate replaces a running job's reason for waiting. */
 function remarkOn(job: JobInfo): string {
   const { counts, prospect, waits = [] } = job;
   const wait = waits.find(({ kind }) => kind === 'site-away' || kind === 'no-site') ?? waits[0];

@@ -18,12 +18,6 @@ export function arrayShapeOf(ranges: IndexRange[]): ArrayShape {
   const indices = new IndexSet(normaliseRanges(ranges));
   const max = indices.at(indices.size - 1);
   const [, end = max, step = 1] = (ranges.length === 1 && ranges[0]) || [];
-  return {
-    count: indices.size,
-    min: indices.at(0),
-    max,
-    end,
-    step,
-    indexDigits: Math.max(4, String(max).length),
-  };
+  const indexDigits = Math.max(4, String(max).length);
+  return { count: indices.size, min: indices.at(0), max, end, step, indexDigits };
 }

@@ -50,7 +50,7 @@ export class BatchScript {
     this.#directives = directives;
     this.interpreter = interpreterOf(script.text, shell);
     const intertieLines = header.filter(({ marker }) => marker === 'INTERTIE');
-    this.#own = mergeOptions(intertieOptions(intertieLines), commandLine);
+    this.#own = [...intertieLines.map(intertieOptions), commandLine].reduce(mergeOptions, {});
     const merged = mergeOptions(settingsOf(directives, this.#notify), this.#own);
     this.#resources = resourcesOf(directives, this.#own, this.#notify);
     const { cpus, gpus, memoryBytes } = this.#resources;
@@ -65,11 +65,9 @@ export class BatchScript {
   /** Set for a script that will fail as soon as it loads its software. */
   get warning(): string | undefined {
     if (!this.#firstLoad || this.options.tags?.length) return undefined;
-    return atLine(
-      this.script.given,
-      this.#firstLoad,
-      'This loads software, but the job asks for no tag. `submit --check` prints the lines to add.',
-    );
+    const text =
+      'This loads software, but the job asks for no tag. `submit --check` prints the lines to add.';
+    return atLine(this.script.given, this.#firstLoad, text);
   }
 
   /** The caller gives the indices, because with --each they depend on the files on disk. */

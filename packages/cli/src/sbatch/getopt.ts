@@ -1,6 +1,6 @@
 import type { HeaderLine } from './header.ts';
 import { LineError } from './script-error.ts';
-import { SLURM_OPTIONS, type SlurmOption } from './slurm-options.ts';
+import { optionsNamed, SLURM_OPTIONS, type SlurmOption } from './slurm-options.ts';
 
 const MAX_OPTIONS_PER_LINE = 1_000;
 
@@ -40,8 +40,7 @@ export function directivesOn({ line, words }: HeaderLine): Directive[] {
 }
 
 function longOption(given: string, line: number): SlurmOption {
-  const exact = SLURM_OPTIONS.find(({ name }) => name === given);
-  const candidates = exact ? [exact] : SLURM_OPTIONS.filter(({ name }) => name.startsWith(given));
+  const candidates = optionsNamed(SLURM_OPTIONS, given);
   const [option, other] = candidates;
   if (!option) throw unknown(`--${given}`, line);
   if (!other) return option;

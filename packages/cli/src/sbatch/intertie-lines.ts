@@ -1,15 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import { type JobOptions, jobOptionsOf, withJobOptions } from '../arguments/job-options.ts';
-import { mergeOptions } from '../arguments/merge-options.ts';
+
 import type { HeaderLine } from './header.ts';
 import { LineError } from './script-error.ts';
 
 /** #INTERTIE lines take the options of `submit`, and are read by the same definitions. */
-export function intertieOptions(lines: HeaderLine[]): JobOptions {
-  return lines.map(optionsOn).reduce(mergeOptions, {});
-}
-
-function optionsOn({ line, words }: HeaderLine): JobOptions {
+export function intertieOptions({ line, words }: HeaderLine): JobOptions {
   const parser = withJobOptions(new Command())
     .helpOption(false)
     .allowExcessArguments()

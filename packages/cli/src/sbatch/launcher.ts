@@ -7,9 +7,7 @@ import type { Allocation } from './srun/script.ts';
 
 export const SUPPORT_DIR = '.intertie';
 
-/**
- * A bash function for `module`. It restores the tags' directories if the script has reset PATH, as /etc/profile does.
- */
+/** A bash function for `module`. It restores the tags' directories if the script resets PATH, as /etc/profile does. */
 const MODULE_FUNCTION = `() { "\${INTERTIE_PATH%%:*}/module" "$@" && { [[ $PATH = *"$INTERTIE_PATH"* ]] || PATH=$INTERTIE_PATH:$PATH; }; }`;
 
 export interface LauncherSettings {
@@ -20,9 +18,7 @@ export interface LauncherSettings {
   mergesStderr: boolean;
 }
 
-/**
- * The launcher sets the variables and runs its arguments with exec, so that signals reach the user's script directly.
- */
+/** The launcher sets the variables and execs its arguments, so that signals reach the user's script directly. */
 export function launcherScript({ variables, mergesStderr }: LauncherSettings): string {
   return `#!/bin/sh
 ${mergesStderr ? 'exec 2>&1\n' : ''}set -a

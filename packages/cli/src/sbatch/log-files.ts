@@ -2,7 +2,7 @@ import { userInfo } from 'node:os';
 import { posix } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import { InvalidArgumentError } from 'commander';
-import { isInside } from '../files/gather.ts';
+import { isInside } from '../files/paths.ts';
 import type { ArrayShape } from './array-shape.ts';
 import type { Directives } from './directives.ts';
 import type { Notify } from './script-error.ts';
@@ -51,41 +51,29 @@ function logFile(given: string, job: Job, notify: (text: string) => void): strin
   return path;
 }
 
+/** Turns sbatch's placeholders, such as %j, into the gateway's, such as {job}. */
 function translate(pattern: string, { name, array }: Job): string {
   return pattern.replace(/%(\d*)(.)/g, (whole, digits: string, letter: string) => {
     const width = Math.min(Number(digits), MAX_WIDTH);
     const padded = (field: string, to: number): string => (to > 1 ? `{${field}:${to}}` : `{${field}}`);
-    switch (letter) {
-      case '%':
-        return '%';
-      case 'A':
-        return padded('job', width);
-      case 'a':
-        return array ? padded('index', width) : String(NO_INDEX);
-      case 'b':
-        return '0'.repeat(Math.max(0, width - 1)) + (array ? '{digit}' : NO_INDEX % 10);
-      case 'j':
-      case 'J':
-      case 'S':
-        return array
-          ? padded('job', width - array.indexDigits) + padded('index', array.indexDigits)
-          : padded('job', width);
-      case 'N':
-        return '{site}';
-      // Each attempt starts afresh, so none counts as a restart.
-      case 'r':
-      case 'n':
-      case 't':
-        return '0'.padStart(width, '0');
-      case 's':
-        return 'batch';
-      case 'u':
-        return withoutBraces(process.env.USER || userInfo().username);
-      case 'x':
-        return withoutBraces(name);
-      default:
-        return whole;
-    }
+    const zero = '0'.padStart(width, '0');
+    const jobId = array
+      ? padded('job', width - array.indexDigits) + padded('index', array.indexDigits)
+      : padded('job', width);
+    if (letter === 'u') return withoutBraces(process.env.USER || userInfo().username);
+    if ('jJS'.includes(letter)) return jobId;
+    // These count restarts, nodes and tasks. Each attempt starts afresh, so none counts as a restart.
+    if ('rnt'.includes(letter)) return zero;
+    const others: Record<string, string> = {
+      '%': '%',
+      A: padded('job', width),
+      a: array ? padded('index', width) : String(NO_INDEX),
+      b: zero.slice(1) + (array ? '{digit}' : NO_INDEX % 10),
+      N: '{site}',
+      s: 'batch',
+      x: withoutBraces(name),
+    };
+    return others[letter] ?? whole;
   });
 }
 

@@ -15,12 +15,7 @@ export function moduleShim(scriptText: string, tags: readonly string[]): string 
     .flatMap((line) => line.match(LOAD_LINE) ?? [])
     .flatMap((call) => call.replace(/["']/g, '').trim().split(/\s+/).slice(1))
     // A variable in the marked line matches any text.
-    .map((word) =>
-      word
-        .split(/\$\{?\w*\}?/)
-        .map((part) => quoted(part))
-        .join('*'),
-    );
+    .map((word) => quoted(word).replace(/\$\{?\w*\}?/g, "'*'"));
   return `#!/bin/sh
 set -f
 lower() { printf %s "$1" | command -p tr A-Z a-z; }

@@ -14,10 +14,8 @@ const DIRECTIVES: [scheduler: string, pattern: RegExp][] = [
   ['LoadLeveler', /^#\s*@\s*(queue(?=\s*$)|(job_type|job_name|wall_clock_limit|class)(?=\s*=))/],
 ];
 
-/**
- * Throws for such directives. If the script also has supported ones, whose marker is `counted`, it only gives a notice.
- */
-export function checkOtherSchedulers(text: string, pluralize: string | undefined, notify: Notify): void {
+/** Throws for such directives, unless the script also has `supported` ones, such as "#SBATCH". */
+export function checkOtherSchedulers(text: string, supported: string | undefined, notify: Notify): void {
   const lines = text.split('\n').map((line) => line.trim());
   if (!text.trimStart().startsWith('#!')) refuseHtcondor(lines);
   // What follows "<<" may be a script that this one writes.
@@ -26,14 +24,10 @@ export function checkOtherSchedulers(text: string, pluralize: string | undefined
     const index = lines.slice(0, end < 0 ? undefined : end).findIndex((line) => pattern.test(line));
     const marker = pattern.exec(lines[index] ?? '')?.[0];
     if (!marker) continue;
-    if (pluralize)
-      notify(index + 1, `${marker} lines are for ${scheduler}, and are ignored beside ${pluralize} lines.`);
-    else {
-      throw new LineError(
-        index + 1,
-        `${marker} lines are for ${scheduler}, and are not supported. Say the same in #SBATCH lines, which that scheduler takes for comments.`,
-      );
-    }
+    const cure = 'Say the same in #SBATCH lines, which that scheduler takes for comments.';
+    const subject = `${marker} lines are for ${scheduler}`;
+    if (!supported) throw new LineError(index + 1, `${subject}, and are not supported. ${cure}`);
+    notify(index + 1, `${subject}, and are ignored beside ${supported} lines.`);
   }
 }
 

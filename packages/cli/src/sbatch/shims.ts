@@ -1,5 +1,6 @@
 // Shims for the programs that a cluster has and a task lacks, such as `module` and `conda`. A site's tag has already
 // done their work when the script starts.
+import { pickBy } from 'es-toolkit';
 import type { LocalFile } from '../files/gather.ts';
 import { type LauncherSettings, launcherScript, SUPPORT_DIR } from './launcher.ts';
 import { moduleShim } from './module-shim.ts';
@@ -32,13 +33,8 @@ esac
     mamba: conda,
     micromamba: conda,
   };
-  const shims = {
-    module,
-    ...(launch.allocation && { srun: srunScript(launch.allocation) }),
-    ...Object.fromEntries(
-      Object.entries(optionalShims).filter(([name]) => new RegExp(`\\b${name}\\b`).test(scriptText)),
-    ),
-  };
+  const mentioned = pickBy(optionalShims, (_, name) => new RegExp(`\\b${name}\\b`).test(scriptText));
+  const shims = { module, ...(launch.allocation && { srun: srunScript(launch.allocation) }), ...mentioned };
   return [
     program(LAUNCHER_PATH, launcherScript(launch)),
     ...Object.entries(shims).map(([name, text]) => program(`${SUPPORT_DIR}/bin/${name}`, text)),

@@ -64,6 +64,12 @@ export const SLURM_OPTIONS: readonly SlurmOption[] = [
   ...REFUSED.flatMap(([list, cure, unless]) => optionsOf(list, { kind: 'refused', cure, unless })),
 ];
 
+/** The options that a long name can mean. As in getopt_long(3), it may be cut short. */
+export function optionsNamed(options: readonly SlurmOption[], given: string): SlurmOption[] {
+  const exact = options.find(({ name }) => name === given);
+  return exact ? [exact] : options.filter(({ name }) => name.startsWith(given));
+}
+
 export function slurmOption(name: string): SlurmOption {
   const option = SLURM_OPTIONS.find((each) => each.name === name);
   if (!option) throw new Error(`sbatch has no option --${name}`);

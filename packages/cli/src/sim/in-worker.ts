@@ -19,6 +19,9 @@ const HEAP_LIMITS = {
   maxOldGenerationSizeMb: 2_000,
 };
 
+const OUT_OF_MEMORY =
+  'The scenario does not fit in memory. Replay a part of it, with from and length, or allow more memory with NODE_OPTIONS=--max-old-space-size=MEGABYTES.';
+
 export function inWorker<Name extends Study>(
   study: Name,
   options: Parameters<(typeof STUDIES)[Name]>[0],
@@ -30,14 +33,7 @@ export function inWorker<Name extends Study>(
   let bar: { label: string; progress: Progress } | undefined;
   const ended = new Promise((resolve, reject) => {
     worker.on('error', (error: NodeJS.ErrnoException) => {
-      const tooLarge = error.code === 'ERR_WORKER_OUT_OF_MEMORY';
-      reject(
-        tooLarge
-          ? new UserError(
-              'The scenario does not fit in memory. Replay a part of it, with from and length, or allow more memory with NODE_OPTIONS=--max-old-space-size=MEGABYTES.',
-            )
-          : error,
-      );
+      reject(error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? new UserError(OUT_OF_MEMORY) : error);
     });
     worker.on('message', (message: FromWorker) => {
       if (message.kind === 'result') resolve(message.result);

@@ -23,6 +23,10 @@ export function printPart(text: string): Promise<void> {
   return writeRaw(process.stdout, Buffer.from(escapeControls(text, '\n')));
 }
 
+export function printLines(lines: string[]): Promise<void> {
+  return printPart(`${lines.join('\n')}\n`);
+}
+
 /** After a write error this never resolves, because the stream's error handler ends the process. */
 export function writeRaw(stream: NodeJS.WriteStream, data: Uint8Array): Promise<void> {
   return new Promise((resolve) => stream.write(data, (error) => error || resolve()));

@@ -1,6 +1,7 @@
 import { formatDuration } from '@intertie/common';
 import type { LinkConditions, SiteConditions, Testnet } from '@intertie/sim-harness';
-import { print, printJson, table } from '../terminal/print.ts';
+import { groupBy } from 'es-toolkit';
+import { print, printJson, recordTable } from '../terminal/print.ts';
 
 type Link = LinkConditions & { to: string };
 
@@ -26,25 +27,24 @@ export async function printStatus(testnet: Testnet, json: boolean): Promise<void
     }),
   );
   if (json) return printJson(rows);
-  const cells = rows.map((row) => [
-    row.name,
-    row.cpus,
-    row.state,
-    row.pid,
-    row.connectedPeers,
-    row.dir,
-    [...linkWords(row.links), ...siteWords(row)].join('; ') || null,
-  ]);
-  print(...table(['SITE', 'CPUS', 'STATE', 'PID', 'PEERS', 'DIRECTORY', 'FAULTS'], cells));
+  const shown = rows.map((row) => ({
+    SITE: row.name,
+    CPUS: row.cpus,
+    STATE: row.state,
+    PID: row.pid,
+    PEERS: row.connectedPeers,
+    DIRECTORY: row.dir,
+    FAULTS: [...linkWords(row.links), ...siteWords(row)].join('; ') || null,
+  }));
+  print(...recordTable(shown));
 }
 
 function linkWords(links: Link[]): string[] {
-  const sitesByFault = new Map<string, string[]>();
-  for (const { to, cut, delayMs } of links) {
-    const fault = { silent: 'cut off from', reset: 'reset by', none: `${formatDuration(delayMs)} from` }[cut];
-    sitesByFault.set(fault, [...(sitesByFault.get(fault) ?? []), to]);
-  }
-  return [...sitesByFault].map(([fault, sites]) => `${fault} ${sites.join()}`);
+  const wordsFor = ({ cut, delayMs }: Link): string =>
+    ({ silent: 'cut off from', reset: 'reset by', none: `${formatDuration(delayMs)} from` })[cut];
+  return Object.entries(groupBy(links, wordsFor)).map(
+    ([words, same]) => `${words} ${same.map(({ to }) => to)}`,
+  );
 }
 
 function siteWords({ slowdown, failing, corrupting, skewMs }: SiteConditions): string[] {

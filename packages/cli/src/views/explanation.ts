@@ -1,4 +1,4 @@
-import type { AttemptInfo, DecisionInfo, Explanation } from '@intertie/api';
+import type { DecisionInfo, Explanation } from '@intertie/api';
 import { formatDuration } from '@intertie/common';
 import { recordTable } from '../terminal/print.ts';
 import { percent } from './estimate.ts';
@@ -12,26 +12,19 @@ export function explanationLines(task: Explanation): string[] {
   if (wait) lines.push(...ruledOutLines(wait).map((line) => `   ${line}`));
   // An attempt that has not started is left out: the lines above explain it, and its forecast may be out of date.
   const attempts = placements.filter(({ phase }) => phase === 'running' || phase === 'ended');
-  for (const [position, attempt] of attempts.entries()) {
-    lines.push(
-      '',
-      `${position + 1}. Placed at ${attempt.site}, because ${attempt.decision.reason}. ${endingOf(attempt)}`,
-    );
-    lines.push(...decisionLines(attempt.decision));
+  for (const [position, { site, decision, phase, cause, detail }] of attempts.entries()) {
+    const outcome = cause ? `It ended as ${withDetail(cause, detail)}.` : `It is ${phase}.`;
+    lines.push('', `${position + 1}. Placed at ${site}, because ${decision.reason}. ${outcome}`);
+    lines.push(...decisionLines(decision));
   }
   return lines;
-}
-
-function endingOf({ phase, cause, detail }: AttemptInfo): string {
-  return cause ? `It ended as ${withDetail(cause, detail)}.` : `It is ${phase}.`;
 }
 
 function survivalLines({ site, terms }: DecisionInfo['candidates'][number]): string[] {
   const factors = Object.entries(terms);
   if (factors.every(([, chance]) => chance === 1)) return [];
-  return [
-    `survival at ${site}: ${factors.map(([term, chance]) => `${term} ${chance.toFixed(4)}`).join(' x ')}`,
-  ];
+  const product = factors.map(([term, chance]) => `${term} ${chance.toFixed(4)}`).join(' x ');
+  return [`survival at ${site}: ${product}`];
 }
 
 function decisionLines({ candidates, ruledOut, unlisted }: DecisionInfo): string[] {

@@ -55,6 +55,18 @@ export function overviewLines(job: JobInfo): string[] {
   ];
 }
 
+export function jobTable(jobs: JobInfo[]): string[] {
+  const rows = jobs.map((job) => ({
+    JOB: job.id,
+    NAME: job.name,
+    USER: job.owner,
+    STATE: job.state,
+    SUBMITTED: `${formatDuration(Math.max(0, Date.now() - Date.parse(job.submittedAt)))} ago`,
+    TASKS: countsLine(job),
+  }));
+  return recordTable(rows);
+}
+
 export function taskLabel({ module, index }: TaskInfo): string {
   return module ? `${index} of module ${module}` : String(index);
 }

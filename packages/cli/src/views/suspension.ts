@@ -12,17 +12,13 @@ export function suspendedCountsText({ users, partners, workers }: SuspendedInfo)
 }
 
 /** Why no work flows between this site and a partner, if either has suspended the other. */
-export function suspensionOf({
-  name,
-  suspended,
-  suspendsUs,
-}: PeerInfo): { text: string; cure: string } | undefined {
-  if (suspended)
+export function suspensionOf(peer: PeerInfo): { text: string; cure: string } | undefined {
+  if (peer.suspended)
     return {
       text: 'It is suspended, because this site was restored from an earlier state.',
-      cure: `An administrator here can end that with \`intertie confirm --partners ${name}\`.`,
+      cure: `An administrator here can end that with \`intertie confirm --partners ${peer.name}\`.`,
     };
-  if (!suspendsUs) return undefined;
+  if (!peer.suspendsUs) return undefined;
   return {
     text: 'It was restored from an earlier state, and has suspended this site.',
     cure: 'Its administrator can end that with `intertie confirm`.',

@@ -2,7 +2,7 @@ import type { UsageInfo, UsageQuery } from '@intertie/api';
 import { sumBy } from 'es-toolkit';
 import { type Cell, table } from '../terminal/print.ts';
 
-const DIRECTIONS = ['given', 'received', 'local'] as const;
+export const DIRECTIONS = ['given', 'received', 'local'] as const;
 
 function groupsOf({ period, by }: UsageQuery): ('period' | 'peer' | 'peerId' | 'user')[] {
   return [
@@ -15,16 +15,13 @@ function groupsOf({ period, by }: UsageQuery): ('period' | 'peer' | 'peerId' | '
 /** The rows for CSV, starting with the header. */
 export function usageCells(rows: UsageInfo[], query: UsageQuery): Cell[][] {
   const groups = groupsOf(query);
-  const rounded = (hours: number): number => Number(hours.toFixed(6));
+  const figures = ({ attempts, cpuHours, gpuHours }: UsageInfo['given']): number[] =>
+    [attempts, cpuHours, gpuHours].map((figure) => Number(figure.toFixed(6)));
   return [
     [...groups, ...DIRECTIONS.flatMap((name) => [`${name}Attempts`, `${name}CpuHours`, `${name}GpuHours`])],
     ...rows.map((row) => [
       ...groups.map((group) => row[group]),
-      ...DIRECTIONS.map((name) => row[name]).flatMap(({ attempts, cpuHours, gpuHours }) => [
-        attempts,
-        rounded(cpuHours),
-        rounded(gpuHours),
-      ]),
+      ...DIRECTIONS.flatMap((name) => figures(row[name])),
     ]),
   ];
 }
@@ -44,16 +41,9 @@ export function usageLines(rows: UsageInfo[], query: UsageQuery): string[] {
     ),
     sumBy(some, ({ given, received, local }) => given.attempts + received.attempts + local.attempts),
   ];
-  const header = [
-    ...groups,
-    ...units.flatMap((unit) => DIRECTIONS.map((name) => `${name} ${unit}-h`)),
-    'attempts',
-  ];
+  const hourHeadings = units.flatMap((unit) => DIRECTIONS.map((name) => `${name} ${unit}-h`));
+  const header = [...groups, ...hourHeadings, 'attempts'].map((name) => name.toUpperCase());
   const total = [...groups.map((_, at) => (at === 0 ? 'total' : '')), ...figures(rows)];
   const body = rows.map((row) => [...groups.map((group) => row[group]), ...figures([row])]);
-  return table(
-    header.map((name) => name.toUpperCase()),
-    rows.length > 1 ? [...body, total] : body,
-    groups.length,
-  );
+  return table(header, rows.length > 1 ? [...body, total] : body, groups.length);
 }

@@ -20,9 +20,7 @@ export async function sizeOf(path: string): Promise<number | undefined> {
   return statSync(path, { throwIfNoEntry: false })?.size;
 }
 
-/**
- * Lists a directory in small batches, so that millions of names do not stall the daemon. A missing directory is empty.
- */
+/** Lists in small batches, so that millions of names do not stall the daemon. A missing directory is empty. */
 export async function* namesIn(dir: string): AsyncGenerator<string> {
   for await (const { name } of (await opendir(dir, { bufferSize: 256 }).catch(ifMissing)) ?? []) yield name;
 }

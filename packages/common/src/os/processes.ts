@@ -22,9 +22,7 @@ export function readProc(pid: number, file: string): string {
   }
 }
 
-/**
- * Undefined once the process has ended. A zombie with no other threads counts as ended: it holds no lock and no port.
- */
+/** Undefined once the process has ended, or is a zombie with no other threads, which holds no lock and no port. */
 export function processInfo(pid: number): ProcessInfo | undefined {
   const stat = readProc(pid, 'stat');
   // The name before these fields is chosen by the process, and may contain spaces and parentheses.

@@ -39,17 +39,20 @@ export const hex256 = z.codec(bytes, z.string().regex(/^[0-9a-f]{64}$/), {
   encode: (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16)),
 });
 
-/** An enum as kebab-case names. A value from a newer schema reads as "unspecified". */
-export function enumByName<const Names extends readonly ['unspecified', ...string[]]>(
+type KebabCase<Name> = Name extends `${infer Head}_${infer Tail}`
+  ? `${Lowercase<Head>}-${KebabCase<Tail>}`
+  : Lowercase<Name & string>;
+
+/** A generated enum as kebab-case names, such as "time-limit". A value from a newer schema reads as "unspecified". */
+export function enumByName<Enum, Name extends string = KebabCase<keyof Enum>>(
   schema: DescEnum,
-  names: Names,
-): z.ZodType<Names[number], number> {
+): z.ZodType<Name, number> {
   const nameOf = new Map(
-    schema.values.map((value) => [value.number, value.localName.toLowerCase().replaceAll('_', '-')]),
+    schema.values.map((value) => [value.number, value.localName.toLowerCase().replaceAll('_', '-') as Name]),
   );
   const numberOf = new Map([...nameOf].map(([number, name]) => [name, number]));
-  return z.codec(z.number(), z.literal(names), {
-    decode: (number) => (nameOf.get(number) ?? 'unspecified') as Names[number],
+  return z.codec(z.number(), z.literal([...nameOf.values()]), {
+    decode: (number) => nameOf.get(number) ?? ('unspecified' as Name),
     encode: (name) => numberOf.get(name) ?? 0,
   });
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LogStreamSchema } from '../gen/intertie/v1/files_pb.ts';
+import { type LogStream, LogStreamSchema } from '../gen/intertie/v1/files_pb.ts';
 import { LIMITS } from '../limits.ts';
 import { findPathConflict, linkProblem } from '../paths.ts';
 import { bytes, count, detail, enumByName, hex256, oneof, relativePath, uint64 } from './fields.ts';
@@ -69,7 +69,7 @@ export const fileRequest = oneof(
       kind: z.literal('tail'),
       key: attemptKey.optional(),
       attempt: attemptId,
-      stream: enumByName(LogStreamSchema, ['unspecified', 'stdout', 'stderr', 'stdin']),
+      stream: enumByName<typeof LogStream>(LogStreamSchema),
       offset: uint64(),
     }),
   ]),

@@ -1,10 +1,5 @@
 import * as z from 'zod';
-import {
-  CauseSchema,
-  DeclineReasonSchema,
-  type Work as WorkMessage,
-  WorkSchema,
-} from '../gen/intertie/v1/handoff_pb.ts';
+import * as wire from '../gen/intertie/v1/handoff_pb.ts';
 import { LIMITS } from '../limits.ts';
 import { taskOptions } from '../options.ts';
 import { utf8Length } from '../paths.ts';
@@ -40,9 +35,9 @@ export const needs = z.object({
 });
 export type Needs = z.output<typeof needs>;
 
-const wireOptions = onWire(WorkSchema, taskOptions.shape);
+const wireOptions = onWire(wire.WorkSchema, taskOptions.shape);
 // An option that handoff.proto lacks would be dropped on the wire, so it must not compile.
-type WireOptions = Pick<ValidatorsOf<WorkMessage>, keyof typeof wireOptions>;
+type WireOptions = Pick<ValidatorsOf<wire.Work>, keyof typeof wireOptions>;
 
 /** What the tasks of one job have in common. */
 export const work = z.object({
@@ -55,7 +50,7 @@ export const work = z.object({
   exactOutputs: z.boolean().optional(),
   soleTask: z.boolean().optional(),
   ...(wireOptions satisfies WireOptions),
-} satisfies ValidatorsOf<WorkMessage>);
+} satisfies ValidatorsOf<wire.Work>);
 export type Work = z.output<typeof work>;
 
 const offeredTask = z.object({
@@ -69,35 +64,11 @@ const offeredTask = z.object({
 });
 export type OfferedTask = z.output<typeof offeredTask>;
 
-export const CAUSES = [
-  'unspecified',
-  'completed',
-  'cancelled',
-  'exit-code',
-  'signal',
-  'command-not-found',
-  'not-executable',
-  'time-limit',
-  'memory-limit',
-  'disk-limit',
-  'process-limit',
-  'output-missing',
-  'output-refused',
-  'setup-failed',
-  'staging-failed',
-  'vanished',
-  'bad-result',
-  'host-silent',
-  'result-expired',
-  'evicted',
-  'dependency-failed',
-  'not-deterministic',
-  'unverified',
-] as const;
-export type Cause = (typeof CAUSES)[number];
+const cause = enumByName<typeof wire.Cause>(wire.CauseSchema);
+export type Cause = z.output<typeof cause>;
 
 export const outcome = z.object({
-  cause: enumByName(CauseSchema, CAUSES),
+  cause,
   exitCode: count(255).optional(),
   detail,
   runtimeMs: uint64(),
@@ -109,17 +80,7 @@ export const outcome = z.object({
 });
 export type Outcome = z.output<typeof outcome>;
 
-const declineReason = enumByName(DeclineReasonSchema, [
-  'unspecified',
-  'busy',
-  'unfit',
-  'no-guests',
-  'over-quota',
-  'handed-back',
-  'not-held',
-  'deferred',
-  'over-cap',
-]);
+const declineReason = enumByName<typeof wire.DeclineReason>(wire.DeclineReasonSchema);
 export type DeclineReason = z.output<typeof declineReason>;
 
 const attemptStatus = z.object({

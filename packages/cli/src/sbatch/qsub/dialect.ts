@@ -1,5 +1,6 @@
 // The directives of PBS and Grid Engine are read by turning each into the options of sbatch that mean the same.
 import { InvalidArgumentError } from 'commander';
+import { union } from 'es-toolkit';
 import type { Directive } from '../getopt.ts';
 import { splitWords } from '../header.ts';
 import { LineError, type Notify } from '../script-error.ts';
@@ -78,7 +79,7 @@ export class QsubOptions {
 
   get ignored(): string[] {
     const unasked = this.given.map(({ name }) => name).filter((name) => !this.#asked.has(name));
-    return [...new Set([...unasked, ...this.#ignored])];
+    return union(unasked, this.#ignored);
   }
 }
 
@@ -111,11 +112,8 @@ export function translate(lines: [number, string][], dialect: Dialect, notify: N
   dialect.translate(options);
   // A list may name a shell for each host.
   const shell = options.last('-S')?.replace(/[@,].*/s, '');
-  if (options.ignored.length > 0)
-    notify(
-      undefined,
-      `Ignored, as making sense at only one site: ${dialect.marker} ${options.ignored.join(', ')}.`,
-    );
+  const ignored = options.ignored.join(', ');
+  if (ignored) notify(undefined, `Ignored, as making sense at only one site: ${dialect.marker} ${ignored}.`);
   return { directives: options.directives, shell };
 }
 

@@ -4,20 +4,7 @@ import * as qsub from './values.ts';
 
 const WHEN_READY = 'Submit the job when it may start, or use -hold_jid.';
 /** Each site picks one of these names for the memory of a slot. */
-const MEMORY = [
-  'h_vmem',
-  'h_data',
-  'h_rss',
-  's_vmem',
-  'mem',
-  'mem_free',
-  'm_mem_free',
-  'mf',
-  'rmem',
-  'tmem',
-  'vf',
-  'virtual_free',
-];
+const MEMORY = 'h_vmem h_data h_rss s_vmem mem mem_free m_mem_free mf rmem tmem vf virtual_free';
 
 export const GRID_ENGINE: Dialect = {
   marker: '#$',
@@ -82,11 +69,9 @@ function gpuCount(text: string): string {
 /** A task is stopped beyond its memory, so the largest of the sizes counts. */
 function translateMemory(options: QsubOptions): void {
   let most = 0;
-  options.each(
-    MEMORY.map((name) => `-l ${name}`),
-    (size) => {
-      most = Math.max(most, qsub.bytesOf(size));
-      return { 'mem-per-cpu': qsub.mebibytes(most) };
-    },
-  );
+  const resources = MEMORY.split(' ').map((name) => `-l ${name}`);
+  options.each(resources, (size) => {
+    most = Math.max(most, qsub.bytesOf(size));
+    return { 'mem-per-cpu': qsub.mebibytes(most) };
+  });
 }

@@ -80,11 +80,6 @@ function translateResources(options: QsubOptions): void {
   if (options.directives.some(({ option }) => option.name === 'mem')) return;
   // The first of these that the script has is used. Those that start with "p" are per process.
   const memory = ['mem', 'pmem', 'vmem', 'pvmem'].find((name) => options.has(`-l ${name}`));
-  options.each(
-    `-l ${memory}`,
-    (size): Record<string, string> =>
-      memory?.startsWith('p')
-        ? { 'mem-per-cpu': qsub.mebibytes(qsub.bytesOf(size)) }
-        : { mem: qsub.mebibytes(qsub.bytesOf(size) / (nodes || 1)) },
-  );
+  const [setting, shares] = memory?.startsWith('p') ? ['mem-per-cpu', 1] : ['mem', nodes || 1];
+  options.each(`-l ${memory}`, (size) => ({ [setting]: qsub.mebibytes(qsub.bytesOf(size) / shares) }));
 }

@@ -1,5 +1,5 @@
 // The options of srun. The shim and the checker both read them from here.
-import { optionsOf, SLURM_OPTIONS, type SlurmOption } from '../slurm-options.ts';
+import { optionsNamed, optionsOf, SLURM_OPTIONS, type SlurmOption } from '../slurm-options.ts';
 
 const SUPPORTED = `chdir/D= cpus-per-task/c= error/e= exact exclusive? export= gpus-per-task= input/i= job-name/J=
   kill-on-bad-exit/K? label/l nodes/N= ntasks/n= ntasks-per-node= open-mode= output/o= overcommit/O overlap
@@ -44,9 +44,7 @@ export type SrunCall =
   | { kind: 'refused'; problem: string }
   | { kind: 'unknown' };
 
-/**
- * Predicts how the shim will read these words. `isKnown` says whether a word's text is known before the script runs.
- */
+/** Predicts how the shim will read these words. `isKnown` tells whether a word is known before the script runs. */
 export function srunCall(args: string[], isKnown: (word: string) => boolean): SrunCall {
   const names = new Set<string>();
   let at = 0;
@@ -77,15 +75,10 @@ export function srunCall(args: string[], isKnown: (word: string) => boolean): Sr
   };
 }
 
-/** As in getopt_long(3), a long name may be cut short while it stays unique. */
 function optionSpelled(spelling: string): SlurmOption | undefined {
-  const exact = SRUN_OPTIONS.find(
-    ({ name, letter }) => spelling === `--${name}` || (letter && spelling === `-${letter}`),
-  );
-  const longer = SRUN_OPTIONS.filter(
-    ({ name }) => spelling.startsWith('--') && `--${name}`.startsWith(spelling),
-  );
-  return exact ?? (longer.length === 1 ? longer[0] : undefined);
+  if (!spelling.startsWith('--')) return SRUN_OPTIONS.find(({ letter }) => letter === spelling.slice(1));
+  const [option, other] = optionsNamed(SRUN_OPTIONS, spelling.slice(2));
+  return other ? undefined : option;
 }
 
 export function unknownOption(spelling: string): string {

@@ -1,11 +1,11 @@
 import type { LinkConditions, SiteConditions, Testnet, TestnetSite } from '@intertie/sim-harness';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { InvalidArgumentError, Option } from 'commander';
 import { durationUpTo, names, share } from '../arguments/values.ts';
 import { UsageError } from '../process/errors.ts';
 import { INTERTIE } from '../process/own-programs.ts';
-import { openTestnet, TESTNET_DIR_OPTION } from './open.ts';
-import { printStatus } from './status.ts';
+import { openTestnet, TESTNET_DIR_OPTION } from '../testnet/open.ts';
+import { printStatus } from '../testnet/status.ts';
+import type { CliCommand } from './command.ts';
 
 const MAX_SLOWDOWN = 1_000;
 const MAX_DELAY_MS = 60_000;
@@ -46,26 +46,21 @@ function imposeOnLinks(
   testnet.impose({ kind: 'links', these, those, set });
 }
 
-export function addTestnetControls(parent: Command): void {
+export function addTestnetControls(parent: CliCommand): void {
   /** Each control acts on sites such as "b", "b,c" or "b c", and then shows the testnet. */
-  const control = (usage: string, description: string, examples: string[], act: Action): Command =>
-    defineCommand(
-      parent,
-      usage,
-      description,
-      examples.map((example) => `testnet ${example} --dir net`),
-      TESTNET_DIR_OPTION,
-    )
-      .option(...JSON_OPTION)
+  const control = (usage: string, description: string, examples: string[], act: Action): CliCommand =>
+    parent
+      .command(usage)
+      .description(description)
+      .examples(...examples.map((example) => `testnet ${example} --dir net`))
+      .option(...TESTNET_DIR_OPTION)
+      .jsonOption()
       .action(async (given: string[], options, command) => {
         const testnet = await openTestnet(command);
         const chosen = new Set(given.flatMap((word) => word.split(',')).filter(Boolean));
         if (given.length > 0 && chosen.size === 0) throw new UsageError('Name a site, such as b.');
-        await act(
-          testnet,
-          [...chosen].map((name) => testnet.site(name)),
-          options,
-        );
+        const sites = [...chosen].map((name) => testnet.site(name));
+        await act(testnet, sites, options);
         await printStatus(testnet, options.json);
       });
 
@@ -101,7 +96,7 @@ export function addTestnetControls(parent: Command): void {
     (testnet, sites, { from, reset }) =>
       imposeOnLinks(testnet, sites, from, { cut: reset ? 'reset' : 'silent' }),
   )
-    .option('--from <sites>', 'only from these', names)
+    .option('--from <sites>', 'cut only the links to these sites', names)
     .option('--reset', 'reset their connections instead, so that both ends know at once');
 
   control(
@@ -115,23 +110,23 @@ export function addTestnetControls(parent: Command): void {
       if (factor !== undefined) imposeOnSites(testnet, sites, { slowdown: factor });
     },
   )
-    .option('--factor <number>', 'tasks that start there take this many times as long', factor)
+    .option('--factor <number>', 'make new tasks at the sites take this many times as long', factor)
     .option(
       '--delay <duration>',
-      'all that it sends or receives arrives this much later',
+      "delay the sites' traffic by this much",
       durationUpTo(MAX_DELAY_MS, 'a minute'),
     )
-    .option('--from <sites>', 'delay only its links with these', names);
+    .option('--from <sites>', 'delay only the links to these sites', names);
 
   control(
     'faulty <sites...>',
-    'Make a site spoil the tasks that start there. With no option it fails them all.',
+    'Make a site fail or corrupt the tasks that start there. With no option it fails them all.',
     ['faulty b', 'faulty b --fail 20% --corrupt 10%'],
     (testnet, sites, { corrupt, fail = corrupt === undefined ? 1 : 0 }) =>
       imposeOnSites(testnet, sites, { failing: fail, corrupting: corrupt ?? 0 }),
   )
-    .option('--fail <share>', 'these exit with 1 at once, as with a missing mount', share)
-    .option('--corrupt <share>', 'these have noise added to their stdout and their files', share);
+    .option('--fail <share>', 'the share of tasks that exit with 1 at once, as with a missing mount', share)
+    .option('--corrupt <share>', 'the share of tasks that get noise in their stdout and their files', share);
 
   const skew = durationUpTo(MAX_SKEW_MS, 'ten years');
   control(
@@ -144,8 +139,12 @@ export function addTestnetControls(parent: Command): void {
       imposeOnSites(testnet, sites, { skewMs });
     },
   )
-    .option('--ahead <duration>', "of the machine's clock", skew)
-    .addOption(new Option('--behind <duration>', "the machine's clock").argParser(skew).conflicts('ahead'));
+    .option('--ahead <duration>', "set the clock ahead of the machine's by this much", skew)
+    .addOption(
+      new Option('--behind <duration>', "set the clock behind the machine's by this much")
+        .argParser(skew)
+        .conflicts('ahead'),
+    );
 
   control(
     'heal [sites...]',

@@ -13,35 +13,33 @@ import {
   smallDiskProblem,
   WITH_OWN_MOUNTS,
 } from '@intertie/sim-harness';
-import { type Command, Option } from 'commander';
-import { defineCommand, JSON_OPTION } from '../arguments/define.ts';
+import { Option } from 'commander';
 import { wholeNumber } from '../arguments/values.ts';
 import { interruptSignal, STOP_SIGNALS } from '../process/interruption.ts';
 import { INTERTIE } from '../process/own-programs.ts';
 import { note, pluralize, print, printJson } from '../terminal/print.ts';
-import { givenTestnetDir, siteMaker } from './open.ts';
+import { givenTestnetDir, siteMaker } from '../testnet/open.ts';
+import type { CliCommand } from './command.ts';
 
 const SHOWN_VIOLATIONS = 20;
 /** The command runs itself again in a mount namespace. This variable holds the outer process's id, so that the inner one can tell. */
 const MOUNTS_VARIABLE = 'INTERTIE_CHAOS_PARENT';
 
-export function addChaosCommand(parent: Command): void {
-  defineCommand(
-    parent,
-    'chaos',
-    'Put a new testnet through seeded faults, and check its promises. It exits with 1 if one is broken.',
-    ['testnet chaos', 'testnet chaos --seed 7 --sites 5 --tasks 10000 --faults 120'],
-    [
+export function addChaosCommand(parent: CliCommand): void {
+  parent
+    .command('chaos')
+    .description("Check a new testnet's guarantees under seeded faults. It exits with 1 if one is broken.")
+    .examples('testnet chaos', 'testnet chaos --seed 7 --sites 5 --tasks 10000 --faults 120')
+    .option(
       '--dir <dir>',
       'keep the sites and the history here (default: only after a failure, in a temporary directory)',
-    ],
-  )
-    .option('--seed <number>', 'the same seed gives the same jobs and faults', wholeNumber(0, 2 ** 32), 1)
-    .option('--sites <count>', 'how many daemons', wholeNumber(2, MAX_TESTNET_SITES), 3)
-    .option('--tasks <count>', 'how many in all', wholeNumber(1, 100_000), 300)
-    .option('--faults <count>', 'how many in all', wholeNumber(0, 10_000), 18)
-    .addOption(new Option('--plant <fault>', 'add one that must make the run fail').choices(PLANTS))
-    .option(...JSON_OPTION)
+    )
+    .option('--seed <number>', 'the random seed for the jobs and faults', wholeNumber(0, 2 ** 32), 1)
+    .option('--sites <count>', 'the number of sites', wholeNumber(2, MAX_TESTNET_SITES), 3)
+    .option('--tasks <count>', 'the total number of tasks', wholeNumber(1, 100_000), 300)
+    .option('--faults <count>', 'the total number of faults', wholeNumber(0, 10_000), 18)
+    .addOption(new Option('--plant <fault>', 'add a fault that must make the run fail').choices(PLANTS))
+    .jsonOption()
     .action(async ({ json, ...options }, command) => {
       const givenDir = givenTestnetDir(command) || undefined;
       if (givenDir !== undefined && existsSync(givenDir) && readdirSync(givenDir).length > 0)
@@ -87,9 +85,9 @@ async function repeatWithOwnMounts(): Promise<void> {
 }
 
 function stepPrinter(faults: number): ChaosOptions['onStep'] {
-  let struck = 0;
+  let count = 0;
   return (step) => {
-    if (step.kind === 'fault') note(`Fault ${++struck} of ${faults}: ${step.fault} at ${step.site}`);
+    if (step.kind === 'fault') note(`Fault ${++count} of ${faults}: ${step.fault} at ${step.site}`);
   };
 }
 
