@@ -136,7 +136,7 @@ export { drawChances } from './placement/draw.ts';
 export { type Baseline, DEFAULT_RUNTIME_MS } from './prediction/baseline.ts';
 export { Distribution } from './prediction/distribution.ts';
 export { type Features, featuresOf } from './prediction/features.ts';
-export { HistoryPredictor } from './prediction/history-predictor.ts';
+export { Predictor } from './prediction/predictor.ts';
 export type { FileAccess } from './queries/file-access.ts';
 export type { JobQueries } from './queries/job-queries.ts';
 export type { PeerQueries, PeerSummary } from './queries/peer-queries.ts';

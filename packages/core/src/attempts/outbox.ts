@@ -2,13 +2,15 @@ import {
   type AttemptId,
   type AttemptStatus,
   LIMITS,
-  type Load,
   type OfferedTask,
+  type PeerMessage,
   type SiteId,
   type Work,
 } from '@intertie/protocol';
 import { chunk } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
+import type { Members } from '../membership/members.ts';
+import type { HomeSite } from '../sites/home-site.ts';
 import { getOrCreate } from '../util/collections.ts';
 
 const ORDERS = ['commit', 'stop', 'release'] as const;
@@ -35,7 +37,11 @@ function onlyDeclines({ statuses }: Pending): Pending {
 export class Outbox {
   #pending = new Map<SiteId, Pending>();
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly members: Members,
+    private readonly home: HomeSite,
+  ) {}
 
   offer(host: SiteId, work: Work, task: OfferedTask): void {
     const { offers } = this.#for(host);
@@ -53,25 +59,19 @@ export class Outbox {
   }
 
   /** Offers go first, because a host that gets an order for an unknown attempt will decline that attempt's offer. */
-  flush(currentLoad: () => Load, isSuspended: (site: SiteId) => boolean): void {
+  flush(): void {
     if (this.#pending.size === 0) return;
-    const { context } = this;
+    const { leaseMs } = this.context.settings;
     const size = LIMITS.attemptsPerMessage;
     for (const [to, pending] of this.#pending) {
-      const { offers, orders, statuses } = isSuspended(to) ? onlyDeclines(pending) : pending;
-      for (const offer of offers) {
-        for (const tasks of chunk(offer.tasks, size)) {
-          const { leaseMs } = context.settings;
-          context.emit({ kind: 'send', to, message: { kind: 'offer', work: offer.work, tasks, leaseMs } });
-        }
-      }
-      for (const kind of ORDERS) {
-        for (const attempts of chunk(orders[kind], size))
-          context.emit({ kind: 'send', to, message: { kind, attempts } });
-      }
-      for (const part of chunk([...statuses.values()], size)) {
-        context.emit({ kind: 'send', to, message: { kind: 'report', statuses: part, load: currentLoad() } });
-      }
+      const { offers, orders, statuses } = this.members.isSuspended(to) ? onlyDeclines(pending) : pending;
+      const send = (message: PeerMessage): void => this.context.emit({ kind: 'send', to, message });
+      for (const offer of offers)
+        for (const tasks of chunk(offer.tasks, size))
+          send({ kind: 'offer', work: offer.work, tasks, leaseMs });
+      for (const kind of ORDERS) for (const attempts of chunk(orders[kind], size)) send({ kind, attempts });
+      for (const part of chunk([...statuses.values()], size))
+        send({ kind: 'report', statuses: part, load: this.home.load() });
     }
     this.#pending = new Map();
   }

@@ -1,9 +1,10 @@
 import type { OfferedTask, Outcome, Work } from '@intertie/protocol';
 import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
 import type { Guest } from '../attempts/guest.ts';
-import type { GuestTables } from '../attempts/guest-table.ts';
+import type { GuestTable } from '../attempts/guest-table.ts';
 import type { AttemptKey } from '../backend/backend.ts';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
 import { type AuditEntry, auditKeys, boundedCommand, type Ending, type OpenAuditEntry } from './entry.ts';
@@ -15,7 +16,10 @@ function endingOf(outcome: Outcome, ranMs: number): Ending {
   return { cause, exitCode, ranMs: isSiteFailure(outcome) ? undefined : Math.round(ranMs) };
 }
 
-export type AuditTables = { openAudit: OpenAuditEntry };
+function withoutUsage(cause: Ending['cause']): Ending {
+  return { cause, exitCode: undefined, ranMs: undefined };
+}
+
 export type AuditArchive = {
   audit: AuditEntry;
   /** Maps an attempt to its key in `audit`. */
@@ -27,36 +31,33 @@ export type AuditArchive = {
  * attempts get an entry only when they end, since their task records hold the same facts until then.
  */
 export class AuditTrail {
-  readonly #guests: Map<string, OpenAuditEntry>;
   /** Guests from before this start. A power cut may have lost the record that they ran. */
   readonly #inherited: Set<string>;
   readonly #usage: Usage;
 
   constructor(
-    private readonly context: Context<AuditTables & AuditArchive & UsageArchive>,
+    private readonly context: Context<AuditArchive & UsageArchive>,
     private readonly members: Members,
     private readonly attempts: AttemptTable,
-    stored: Stored<AuditTables & GuestTables>,
+    guests: GuestTable,
+    private readonly openGuests: StoredMap<OpenAuditEntry>,
   ) {
-    this.#guests = stored.openAudit;
-    this.#inherited = new Set(this.#guests.keys());
+    this.#inherited = new Set(this.openGuests.keys());
     this.#usage = new Usage(context);
     // An entry can outlive its guest, for example after a restore from a backup.
-    for (const { key } of this.#guests.values()) {
-      if (!stored.guest.has(key))
-        this.#closeGuest(key, { cause: 'vanished', exitCode: undefined, ranMs: undefined });
-    }
+    for (const { key } of openGuests.values())
+      if (!guests.get(key)) this.#closeGuest(key, withoutUsage('vanished'));
   }
 
   /** The committed guests, and our own running attempts. */
   underWay(): OpenAuditEntry[] {
     const own = [...this.attempts.sites()].flatMap((site) => [...this.attempts.at(site).entries]);
     const running = own.filter(({ attempt }) => attempt.phase === 'running');
-    return [...this.#guests.values(), ...running.map((entry) => this.#describeOwn(entry))];
+    return [...this.openGuests.values(), ...running.map((entry) => this.#describeOwn(entry))];
   }
 
   guestCommitted({ key, origin, attempt }: Guest, work: Work, { item }: OfferedTask): void {
-    const entry: OpenAuditEntry = {
+    this.openGuests.set(key, {
       key,
       direction: 'given',
       site: origin,
@@ -69,16 +70,14 @@ export class AuditTrail {
       gpus: work.needs.gpus,
       placedAt: this.context.now.wallMs,
       startedAt: undefined,
-    };
-    this.#guests.set(key, entry);
-    this.context.put('openAudit', key, entry);
+    });
   }
 
   guestStarted({ key }: Guest): void {
-    const entry = this.#guests.get(key);
+    const entry = this.openGuests.get(key);
     if (!entry || entry.startedAt !== undefined) return;
     entry.startedAt = this.context.now.wallMs;
-    this.context.put('openAudit', key, entry);
+    this.openGuests.set(key, entry);
   }
 
   guestEnded({ key }: Guest, outcome: Outcome, ranMs: number): void {
@@ -87,8 +86,7 @@ export class AuditTrail {
 
   /** A guest that was declined for lack of room brought no files and ran nothing, so it leaves no entry. */
   guestLeft({ key, placed }: Guest): void {
-    if (placed || this.#inherited.has(key))
-      this.#closeGuest(key, { cause: 'handed-back', exitCode: undefined, ranMs: undefined });
+    if (placed || this.#inherited.has(key)) this.#closeGuest(key, withoutUsage('handed-back'));
     else this.#takeGuest(key);
   }
 
@@ -116,11 +114,10 @@ export class AuditTrail {
   }
 
   #takeGuest(key: AttemptKey): OpenAuditEntry | undefined {
-    const entry = this.#guests.get(key);
+    const entry = this.openGuests.get(key);
     if (!entry) return undefined;
-    this.#guests.delete(key);
+    this.openGuests.delete(key);
     this.#inherited.delete(key);
-    this.context.delete('openAudit', key);
     return entry;
   }
 

@@ -5,9 +5,10 @@ import type { Batch, Effect, Notice, TableWrite } from './effects.ts';
 import { Epochs } from './epochs.ts';
 import { type Counters, type EpochRecord, epochAt, skipIssuedJobIds } from './numbering.ts';
 import type { Settings } from './settings.ts';
+import { StoredMap } from './stored-map.ts';
 
-// Each module declares the tables that it owns, as a type from a table's name to its row: `{ user: UserRecord }`.
-// It can then read and write those tables and no others. gateway/tables.ts joins them into the store's schema.
+// A module can write only its own tables, and gateway/tables.ts lists them all. Most modules are given a `StoredMap`.
+// One that writes history, or keeps its rows in a form of its own, takes a `Context<{ guest: GuestRecord }>` instead.
 
 /** The rows that were loaded at the start, each table in the order of its keys. */
 export type Stored<Tables> = { [Name in keyof Tables]: Map<string, Tables[Name]> };
@@ -48,9 +49,7 @@ export class Context<Tables = unknown> implements TableWriter<Tables> {
     const { uptimeMs = 0, backedUpAt } = this.#counters;
     this.#uptimeOriginMs = now.monotonicMs - uptimeMs;
     this.isFirstStartAfterRestore = backedUpAt !== undefined;
-    this.epochs = new Epochs(this, this.#counters, stored.epoch.values(), (key, value) =>
-      this.#write({ table: 'epoch', key, value }),
-    );
+    this.epochs = new Epochs(this, this.#counters, this.storedMap('epoch', stored.epoch));
     // The backup's age matters only if the stored epoch is ahead of the date, because the clock was once wrong.
     const ageMs = now.wallMs - (backedUpAt ?? now.wallMs);
     this.epochs.start(epochAt(1000 * this.#counters.epoch + ageMs));
@@ -107,6 +106,10 @@ export class Context<Tables = unknown> implements TableWriter<Tables> {
 
   delete(table: keyof Tables & string, key: string): void {
     this.#write({ table, key, value: undefined });
+  }
+
+  storedMap<Row>(table: string, rows: Map<string, Row>): StoredMap<Row> {
+    return new StoredMap(rows, (key, value) => this.#write({ table, key, value }));
   }
 
   emit(effect: Effect): void {

@@ -1,5 +1,6 @@
 // A starting gateway cannot tell whether its directory has been rolled back to a snapshot. So it never continues the
 // stored numbering: each start takes a new epoch from the date, and skips a random number of serials.
+
 import type { AttemptId, Version } from '@intertie/protocol';
 import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
@@ -8,6 +9,7 @@ import type { Instant } from '../util/clock.ts';
 import type { Random } from '../util/random.ts';
 import { type Counters, type EpochRecord, epochAt } from './numbering.ts';
 import type { Settings } from './settings.ts';
+import type { StoredMap } from './stored-map.ts';
 
 const VERSIONS_PER_START = 2 ** 32;
 /** Versions are reserved in the store in blocks of this size, so that an advert costs no write. */
@@ -45,11 +47,9 @@ export class Epochs {
   constructor(
     private readonly context: EpochContext,
     private readonly counters: Counters,
-    stored: Iterable<EpochRecord>,
-    /** Stores a past epoch, or deletes it if no record is given. */
-    private readonly store: (key: string, record?: EpochRecord) => void,
+    private readonly table: StoredMap<EpochRecord>,
   ) {
-    this.#past = [...stored].sort((one, other) => one.epoch - other.epoch);
+    this.#past = table.values().sort((one, other) => one.epoch - other.epoch);
   }
 
   get current(): number {
@@ -131,7 +131,7 @@ export class Epochs {
     const record = { epoch, starts, lastJob, firstSerial, lastSerial, firstSequence, sequenceLimit };
     this.#past.push(record);
     if (this.#past.length > EPOCHS_REMEMBERED) this.#forgetOldest();
-    this.store(String(epoch), record);
+    this.table.set(String(epoch), record);
     counters.epoch = Math.max(epoch + 1, epochAt(context.now.wallMs), nextAtLeast);
     counters.lastSerial += context.random.below(MAX_SKIPPED_SERIALS);
   }
@@ -147,7 +147,7 @@ export class Epochs {
 
   #forgetOldest(): void {
     const oldest = this.#past.shift();
-    if (oldest) this.store(String(oldest.epoch));
+    if (oldest) this.table.delete(String(oldest.epoch));
   }
 
   #followClock(): void {

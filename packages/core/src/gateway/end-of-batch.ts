@@ -5,21 +5,17 @@ import type { Rechecker } from '../handoff/rechecker.ts';
 import type { JobTable } from '../jobs/job-table.ts';
 import type { Introductions } from '../joining/introductions.ts';
 import type { Links } from '../links/links.ts';
-import type { Members } from '../membership/members.ts';
 import type { Placer } from '../placement/placer.ts';
 import type { HeardVersions } from '../recovery/heard-versions.ts';
 import type { RollbackDetector } from '../recovery/rollback-detector.ts';
-import type { HomeSite } from '../sites/home-site.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
 /** The work that runs once at the end of each batch, so that a burst of events costs one round of placement. */
 export class EndOfBatch {
   constructor(
     private readonly context: Context,
-    private readonly members: Members,
     private readonly introductions: Introductions,
     private readonly links: Links,
-    private readonly site: HomeSite,
     private readonly peers: PeerTable,
     private readonly jobs: JobTable,
     private readonly placer: Placer,
@@ -31,7 +27,7 @@ export class EndOfBatch {
   ) {}
 
   run(): void {
-    const { context, jobs, peers, placer, estimator, outbox, site, introductions, links } = this;
+    const { context, jobs, peers, placer, estimator, outbox, introductions, links } = this;
     introductions.flush();
     links.review();
     const changed = jobs.takeChanged();
@@ -45,10 +41,7 @@ export class EndOfBatch {
     // Discard the changes that placement itself has just made, since they need no further round.
     jobs.takeChanged();
     links.review();
-    outbox.flush(
-      () => site.load(),
-      (to) => this.members.isSuspended(to),
-    );
+    outbox.flush();
     this.rollbacks.review();
     this.heard.flush();
   }

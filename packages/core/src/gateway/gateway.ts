@@ -70,7 +70,7 @@ import { EndOfBatch } from './end-of-batch.ts';
 import type { Event } from './events.ts';
 import { PeerRouter } from './peer-router.ts';
 import { DEFAULT_STRATEGIES, type Strategies } from './strategies.ts';
-import type { OpenRecords, Tables, Write } from './tables.ts';
+import { type OpenRecords, storedMaps, type Tables, type Write } from './tables.ts';
 
 export interface Start {
   settings: Settings;
@@ -119,14 +119,15 @@ export class Gateway {
   /** Builds the modules from the stored records. Each is given only modules that come before it, or a callback. */
   constructor({ settings, random, now, stored, capacity, strategies = DEFAULT_STRATEGIES }: Start) {
     const context = new Context<Tables>(settings, random, now, stored);
+    const tables = storedMaps(context, stored);
 
     // Who may use this site, what it holds, and what it knows of other sites.
-    const members = new Members(context, stored);
-    const sharing = new Sharing(context, members, stored);
-    const users = new Users(context, stored);
-    const workers = new Workers(context, stored);
-    const invitations = new Invitations(context, members, workers, sharing, stored);
-    const results = new ResultTotals(context, stored);
+    const members = new Members(context, tables.member, tables.formerMember);
+    const sharing = new Sharing(context, members, tables.drain);
+    const users = new Users(context, tables.user);
+    const workers = new Workers(context, tables.worker);
+    const invitations = new Invitations(context, members, workers, sharing, tables.invitation);
+    const results = new ResultTotals(tables.resultTotal);
     const jobs = new JobTable(context, results, stored);
     const guests = new GuestTable(context, stored);
     const site = new HomeSite(context, sharing, guests.usage, capacity);
@@ -139,27 +140,27 @@ export class Gateway {
         origin.onDisconnected(peer);
       },
     });
-    const introductions = new Introductions(context, members, sharing, peers, stored);
-    const admission = new Admission(context, sharing, guests, site);
+    const introductions = new Introductions(context, members, sharing, peers, tables.candidate);
+    const admission = new Admission(context, members, sharing, guests, site);
     const terms = new TermsPublisher(context, admission);
 
     // What is learned from outcomes, and which sites suit a job.
     const predictor = new strategies.Predictor(settings.self, context, stored);
-    const delays = new PeerDelays(context, stored);
+    const delays = new PeerDelays(tables.delay);
     const reputation = new strategies.Reputation(context, stored);
     const failures = new FailureModel(context, stored);
     failures.declare(settings.self, site.failureRates);
     const survival = new SurvivalModel(settings.self, predictor, failures, reputation);
     const advertiser = new Advertiser(context, members, site, predictor, reputation, failures, links);
-    const favours = new strategies.Favours(context, peers, (to) => advertiser.sendAdvert(to), stored);
-    const outcomes = new OutcomeRecorder(predictor, delays, reputation, failures, (rated) => {
+    const favours = new strategies.Favours(context, peers, (to) => advertiser.sendAdvert(to), tables.favour);
+    const outcomes = new OutcomeRecorder(predictor, reputation, failures, (rated) => {
       if (rated !== settings.self) advertiser.changed('ratings');
     });
     const matchmaker = new Matchmaker(context, members, sharing, site, peers, reputation, survival, links);
     const verifier = new Verifier(context, reputation, matchmaker, outcomes, members, jobs);
 
     // The life of attempts, as origin and as host.
-    const outbox = new Outbox(context);
+    const outbox = new Outbox(context, members, site);
     const orders = new GroupOrders(context, sharing);
     const attempts = new AttemptTable(
       context,
@@ -168,7 +169,7 @@ export class Gateway {
       (live, change) => orders.count(live, change),
       (started) => estimator.onStart(started),
     );
-    const trail = new AuditTrail(context, members, attempts, stored);
+    const trail = new AuditTrail(context, members, attempts, guests, tables.openAudit);
     const settlement = new Settlement(
       context,
       jobs,
@@ -181,9 +182,9 @@ export class Gateway {
       trail,
     );
     const rechecker = new Rechecker(context, jobs, verifier, settlement);
-    const origin = new Origin(context, attempts, settlement, outbox, peers, outcomes, members);
+    const origin = new Origin(context, attempts, settlement, outbox, peers, outcomes, delays, members);
     const home = new HomeAttempts(context, attempts, settlement, origin, predictor);
-    const restoreFence = new RestoreFence(context, stored);
+    const restoreFence = new RestoreFence(context, members);
     const host = new Host(context, guests, admission, outbox, outcomes, favours, trail, restoreFence);
     const cancellation = new Cancellation(context, jobs, attempts, settlement, outbox);
 
@@ -200,7 +201,7 @@ export class Gateway {
       survival,
       availability,
     );
-    const [waits, calibration] = [new WaitHistory(context, stored), new DeadlineCalibration(context, stored)];
+    const waits = new WaitHistory(tables.waits);
     const competing = new CompetingJobs(context, jobs, matchmaker, predictor);
     const backlog = new Backlog(context, attempts, matchmaker, predictor, competing);
     const ends = new FinishModel(
@@ -214,9 +215,14 @@ export class Gateway {
       waits,
       reputation,
     );
-    const estimator: Estimator = new Estimator(context, ends, waits, calibration);
+    const estimator: Estimator = new Estimator(
+      context,
+      ends,
+      waits,
+      new DeadlineCalibration(tables.calibration),
+    );
     const waitReasons = new WaitReasons(context, site, matchmaker, availability, forecaster);
-    const window = new HomeQueueLimit(site, attempts.at(settings.self));
+    const homeQueue = new HomeQueueLimit(site, attempts.at(settings.self));
     const linkPlanner = new LinkPlanner(context, links, forecaster);
     const reservations = new Reservations(
       context,
@@ -230,7 +236,7 @@ export class Gateway {
     const placer = new Placer(
       context,
       site,
-      window,
+      homeQueue,
       matchmaker,
       availability,
       forecaster,
@@ -317,9 +323,9 @@ export class Gateway {
       advertiser,
       terms,
       this.suspensions,
-      stored,
+      tables.rollback,
     );
-    const heard = new HeardVersions(context, guests, stored);
+    const heard = new HeardVersions(context, guests, members, stored);
     this.rollbacks = rollbacks;
     this.#peerRouter = new PeerRouter(
       members,
@@ -351,10 +357,8 @@ export class Gateway {
     );
     this.#endOfBatch = new EndOfBatch(
       context,
-      members,
       introductions,
       links,
-      site,
       peers,
       jobs,
       placer,

@@ -1,61 +1,66 @@
+import { mapValues } from 'es-toolkit';
 import type { GuestTables } from '../attempts/guest-table.ts';
-import type { AuditArchive, AuditTables } from '../audit/trail.ts';
+import type { OpenAuditEntry } from '../audit/entry.ts';
+import type { AuditArchive } from '../audit/trail.ts';
 import type { UsageArchive } from '../audit/usage.ts';
-import type { CounterTables, Stored } from '../context/context.ts';
+import type { Context, CounterTables, Stored } from '../context/context.ts';
 import type { TableWrite } from '../context/effects.ts';
-import type { FavourTables } from '../handoff/favours.ts';
+import type { StoredMap } from '../context/stored-map.ts';
+import type { Balance } from '../handoff/favours.ts';
 import type { JobIndexArchive } from '../jobs/job-index.ts';
 import type { JobArchive, JobTables } from '../jobs/job-table.ts';
-import type { ResultTotalTables } from '../jobs/result-totals.ts';
-import type { CandidateTables } from '../joining/introductions.ts';
-import type { InvitationTables } from '../joining/invitations.ts';
-import type { MemberTables } from '../membership/members.ts';
-import type { UserTables } from '../membership/users.ts';
-import type { WorkerTables } from '../membership/workers.ts';
+import type { IntroducedSite } from '../joining/introductions.ts';
+import type { InvitationRecord } from '../joining/invitations.ts';
+import type { FormerMember, Member } from '../membership/members.ts';
+import type { UserRecord } from '../membership/users.ts';
+import type { Worker } from '../membership/workers.ts';
 import type { ModularArchive } from '../modular/modular-job.ts';
-import type { CalibrationTables } from '../prediction/calibration.ts';
-import type { RuntimeTables } from '../prediction/history-predictor.ts';
-import type { DelayTables } from '../prediction/peer-delays.ts';
-import type { WaitTables } from '../prediction/wait-history.ts';
+import type { Delays } from '../prediction/peer-delays.ts';
+import type { RuntimeTables } from '../prediction/predictor.ts';
+import type { Wait } from '../prediction/wait-history.ts';
 import type { HeardTables } from '../recovery/heard-versions.ts';
-import type { RollbackTables } from '../recovery/rollback-detector.ts';
+import type { Rollback } from '../recovery/rollback-detector.ts';
 import type { FailureTables } from '../reputation/failure-model.ts';
-import type { GossipedRatingTables } from '../reputation/gossiped-ratings.ts';
-import type { OwnRatingTables } from '../reputation/own-ratings.ts';
+import type { ReputationTables } from '../reputation/reputation.ts';
 import type { RemovalArchive } from '../retention/retention.ts';
 import type { UploadTables } from '../retention/uploads.ts';
-import type { DrainTables } from '../sharing/sharing.ts';
+import type { Drain } from '../sharing/sharing.ts';
 import type { ProfileTables } from '../sites/peer-table.ts';
 import type { IdempotencyTables } from '../submission/idempotency-keys.ts';
 
 /** Raise this with every change to the stored records that an older gateway would misread. */
 export const STORE_FORMAT = 1;
 
+/** The tables that their modules use as a `StoredMap`. */
+interface MapTables {
+  member: Member;
+  formerMember: FormerMember;
+  candidate: IntroducedSite;
+  drain: Drain;
+  invitation: InvitationRecord;
+  user: UserRecord;
+  worker: Worker;
+  openAudit: OpenAuditEntry;
+  favour: Balance;
+  delay: Delays;
+  waits: Wait[];
+  calibration: number[];
+  resultTotal: { bytes: number };
+  rollback: Rollback;
+}
+
 /** These tables are loaded whole at each start, so they must grow only with the open work, never with history. */
-type OpenTables = CounterTables &
-  MemberTables &
-  UserTables &
-  WorkerTables &
-  CandidateTables &
-  InvitationTables &
-  DrainTables &
+type OpenTables = MapTables &
+  CounterTables &
   IdempotencyTables &
   ProfileTables &
   JobTables &
-  ResultTotalTables &
   GuestTables &
-  AuditTables &
   RuntimeTables &
-  DelayTables &
-  WaitTables &
-  CalibrationTables &
-  OwnRatingTables &
-  GossipedRatingTables &
+  ReputationTables &
   FailureTables &
-  FavourTables &
   UploadTables &
-  HeardTables &
-  RollbackTables;
+  HeardTables;
 
 /** These tables hold the history. The core writes them, and does not load them at a start. */
 type ArchiveTables = JobIndexArchive &
@@ -70,6 +75,12 @@ export type Table = keyof Tables;
 export type Write = TableWrite<Table, Tables[Table]>;
 
 export type OpenRecords = Stored<OpenTables>;
+
+type StoredMaps = { [Name in keyof MapTables]: StoredMap<MapTables[Name]> };
+
+export function storedMaps(context: Context, stored: OpenRecords): StoredMaps {
+  return mapValues(stored, (rows, table) => context.storedMap<unknown>(table, rows)) as StoredMaps;
+}
 
 export function emptyRecords(): OpenRecords {
   return {

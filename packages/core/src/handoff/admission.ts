@@ -4,6 +4,7 @@ import type { GuestUsage } from '../attempts/guest-usage.ts';
 import type { Context } from '../context/context.ts';
 import type { Caps, Rate } from '../context/rules.ts';
 import { inputsOf } from '../jobs/launch.ts';
+import type { Members } from '../membership/members.ts';
 import { mismatch } from '../resources/match.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { UnversionedTerms } from '../sharing/terms.ts';
@@ -18,7 +19,7 @@ function exceeds(wanted: number, cap: number | undefined): boolean {
   return cap !== undefined && wanted > cap;
 }
 
-function paceOf({ tasks, perMs }: Rate): TokenRate {
+function tokenRateOf({ tasks, perMs }: Rate): TokenRate {
   return { perSecond: (1000 * tasks) / perMs, burst: tasks };
 }
 
@@ -26,6 +27,7 @@ function paceOf({ tasks, perMs }: Rate): TokenRate {
 export class Admission {
   constructor(
     private readonly context: Context,
+    private readonly members: Members,
     private readonly sharing: Sharing,
     private readonly guests: GuestTable,
     private readonly home: HomeSite,
@@ -35,7 +37,7 @@ export class Admission {
     const { sharing } = this;
     const [own, { overall }] = [sharing.capsOf(origin), sharing.rules.guests];
     const diskFull = this.home.disk.level !== 'ok';
-    const suspended = sharing.suspends(origin);
+    const suspended = this.members.isSuspended(origin);
     return {
       accepts: sharing.accepts(origin),
       draining: sharing.drain !== undefined || diskFull || suspended,
@@ -49,7 +51,7 @@ export class Admission {
 
   reasonToDecline(origin: SiteId, work: Work, task: OfferedTask): DeclineReason | undefined {
     const { sharing, guests, home } = this;
-    if (sharing.suspends(origin)) return 'no-guests';
+    if (this.members.isSuspended(origin)) return 'no-guests';
     if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
     if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(home.guestProfile, work.needs)) return 'unfit';
@@ -63,7 +65,7 @@ export class Admission {
       const isOver =
         exceeds(used.cpus + cpus, caps.cpus) ||
         exceeds(work.timeLimitMs ?? 0, caps.timeMs) ||
-        !used.starts.has(1, caps.rate && paceOf(caps.rate), this.context.nowMs);
+        !used.starts.has(1, caps.rate && tokenRateOf(caps.rate), this.context.nowMs);
       return isOver ? 'over-cap' : undefined;
     };
     return (

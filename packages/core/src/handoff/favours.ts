@@ -1,5 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import { HEAD_START_MS } from '../sharing/terms.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
@@ -21,36 +22,30 @@ export interface Balance {
 
 const NO_BALANCE: Balance = { givenCpuMs: 0, receivedCpuMs: 0 };
 
-export type FavourTables = { favour: Balance };
-
 /**
  * Tracks the work exchanged with each site, as in OurGrid's network of favours. When origins compete for room here, a
  * site that has run more for us gets a head start. Room that it does not take at once goes to anyone.
  */
 export class Favours {
-  readonly #balances: Map<string, Balance>;
   readonly #deferredAtMs = new Map<SiteId, number>();
   /** The sites that have made no offer since they were invited. */
   readonly #invitedAtMs = new Map<SiteId, number>();
 
   constructor(
-    private readonly context: Context<FavourTables>,
+    private readonly context: Context,
     private readonly peers: PeerTable,
     private readonly invite: (site: SiteId) => void,
-    stored: Stored<FavourTables>,
-  ) {
-    this.#balances = stored.favour;
-  }
+    private readonly balances: StoredMap<Balance>,
+  ) {}
 
   balanceWith(site: SiteId): Balance {
-    return this.#balances.get(site) ?? NO_BALANCE;
+    return this.balances.get(site) ?? NO_BALANCE;
   }
 
   add(site: SiteId, side: keyof Balance, cpuMs: number): void {
     const balance = { ...this.balanceWith(site) };
     balance[side] += cpuMs;
-    this.#balances.set(site, balance);
-    this.context.put('favour', site, balance);
+    this.balances.set(site, balance);
   }
 
   /** Whether a new offer must wait for more generous sites. If so, those sites are sent our gaps. */
@@ -80,12 +75,12 @@ export class Favours {
   /** The connected sites that are more generous than this, and have tasks waiting. */
   #waitingAbove(generosity: number): SiteId[] {
     const sites: SiteId[] = [];
-    for (const site of this.#balances.keys() as Iterable<SiteId>) {
+    for (const site of this.balances.keys() as Iterable<SiteId>) {
       const { connected, load } = this.peers.get(site);
       if (!connected || load?.queueOpen !== false || this.#generosityOf(site) <= generosity) continue;
-      const hasPassed =
+      const missedTurn =
         this.context.nowMs - (this.#invitedAtMs.get(site) ?? -Infinity) < AFTER_MISSED_TURN_MS;
-      if (!hasPassed && sites.push(site) === MAX_INVITED) break;
+      if (!missedTurn && sites.push(site) === MAX_INVITED) break;
     }
     return sites;
   }

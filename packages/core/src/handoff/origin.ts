@@ -11,6 +11,7 @@ import type { OpenJob } from '../jobs/open-job.ts';
 import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
+import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 import { auditMs, BEATS_PER_LEASE, beatMs } from './lease.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
@@ -35,7 +36,8 @@ export class Origin {
     private readonly outbox: Outbox,
     private readonly peers: PeerTable,
     private readonly outcomes: OutcomeRecorder,
-    private readonly members: Pick<Members, 'isSuspended'>,
+    private readonly delays: PeerDelays,
+    private readonly members: Members,
   ) {
     for (const site of attempts.sites()) if (site !== context.settings.self) this.#scheduleBeat(site);
   }
@@ -212,7 +214,7 @@ export class Origin {
     const { sent } = entry;
     this.attempts.at(attempt.site).runtimeMs = runtimeMs;
     if (complete && sent)
-      this.outcomes.observeDelay(attempt.site, this.context.nowMs - sent.atMs - runtimeMs, sent.bytes);
+      this.delays.observe(attempt.site, this.context.nowMs - sent.atMs - runtimeMs, sent.bytes);
     entry.sent = undefined;
     if (complete && work.outputs.length > 0 && !outcome.outputs) {
       this.settlement.ended(entry, bareOutcome('bad-result', 'success was reported without the outputs'));

@@ -4,7 +4,6 @@ import { CAUSE_FACTS } from '../jobs/causes.ts';
 import type { OpenTask } from '../jobs/task.ts';
 import { isSiteFailure } from '../jobs/verdict.ts';
 import type { Features } from '../prediction/features.ts';
-import type { PeerDelays } from '../prediction/peer-delays.ts';
 import type { Predictor } from '../prediction/predictor.ts';
 import type { FailureModel } from '../reputation/failure-model.ts';
 import type { Aspect } from '../reputation/own-ratings.ts';
@@ -14,7 +13,6 @@ import type { Reputation } from '../reputation/reputation.ts';
 export class OutcomeRecorder {
   constructor(
     private readonly predictor: Predictor,
-    private readonly delays: PeerDelays,
     private readonly reputation: Reputation,
     private readonly failures: FailureModel,
     private readonly onRatingChanged: (site: SiteId) => void,
@@ -32,10 +30,6 @@ export class OutcomeRecorder {
     if (!isSiteFailure(outcome) || cause === 'host-silent' || cause === 'evicted') return;
     if (cause !== 'vanished') this.failures.blameSoftware(site);
     this.rate(site, 'finishes', false);
-  }
-
-  observeDelay(site: SiteId, delayMs: number, bytes: number): void {
-    this.delays.observe(site, delayMs, bytes);
   }
 
   /** Notes that the task failed at `site` and will be tried elsewhere. Reaching a site's own limit is no fault. */

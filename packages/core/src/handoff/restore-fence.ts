@@ -1,7 +1,7 @@
 import type { AttemptId, SiteId } from '@intertie/protocol';
 import { type AttemptNumber, isEarlier } from '../attempts/guest.ts';
-import type { Context, Stored } from '../context/context.ts';
-import type { MemberTables } from '../membership/members.ts';
+import type { Context } from '../context/context.ts';
+import type { Members } from '../membership/members.ts';
 
 /**
  * Knows which guests this host may have run without keeping a record. Any start may follow a power cut, a restore or a
@@ -13,9 +13,9 @@ export class RestoreFence {
 
   constructor(
     private readonly context: Context,
-    stored: Stored<MemberTables>,
+    members: Members,
   ) {
-    this.#firstOffers = new Map([...stored.member.keys()].map((site) => [site, undefined]));
+    this.#firstOffers = new Map(members.all().map(({ site }) => [site, undefined]));
   }
 
   /** Each attempt is offered once and in rising order, so our records cover this attempt and all later ones. */

@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Basis } from '../prediction/predictor.ts';
+import type { Basis } from '../prediction/baseline.ts';
 
 /** The chance that each component works for the length of one task. Their product is the task's chance. */
 export interface SurvivalTerms {

@@ -1,28 +1,19 @@
 import { sumBy } from 'es-toolkit';
-import type { Context, Stored } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import type { JobRecord, Progress } from './job.ts';
 import { fileRefBytes, resultsOf } from './launch.ts';
 import type { ClosedTask, OpenTask, PastAttempt } from './task.ts';
 
-export type ResultTotalTables = { resultTotal: { bytes: number } };
-
 /** The size of each user's stored outputs and logs. A total changes in the same batch as the tasks that it counts. */
 export class ResultTotals {
-  readonly #byUser: Map<string, { bytes: number }>;
-
-  constructor(
-    private readonly context: Context<ResultTotalTables>,
-    stored: Stored<ResultTotalTables>,
-  ) {
-    this.#byUser = stored.resultTotal;
-  }
+  constructor(private readonly byUser: StoredMap<{ bytes: number }>) {}
 
   users(): string[] {
-    return [...this.#byUser.keys()];
+    return [...this.byUser.keys()];
   }
 
   bytesOf(user: string): number {
-    return this.#byUser.get(user)?.bytes ?? 0;
+    return this.byUser.get(user)?.bytes ?? 0;
   }
 
   /** Adds a task that is being closed. All its attempts count, since the files of all are kept. */
@@ -48,13 +39,8 @@ export class ResultTotals {
 
   #add(user: string, bytes: number): void {
     const total = { bytes: this.bytesOf(user) + bytes };
-    if (total.bytes > 0) {
-      this.#byUser.set(user, total);
-      this.context.put('resultTotal', user, total);
-    } else {
-      this.#byUser.delete(user);
-      this.context.delete('resultTotal', user);
-    }
+    if (total.bytes > 0) this.byUser.set(user, total);
+    else this.byUser.delete(user);
   }
 }
 

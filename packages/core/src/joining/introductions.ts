@@ -1,6 +1,7 @@
 import { type Introduction, LIMITS, type SiteId } from '@intertie/protocol';
 import { chunk } from 'es-toolkit';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import type { Member, Members } from '../membership/members.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
@@ -13,28 +14,23 @@ export interface IntroducedSite extends Member {
   introducedBy: SiteId;
 }
 
-export type CandidateTables = { candidate: IntroducedSite };
-
 /** Members tell each other of their members, so that one invitation reaches a whole federation. */
 export class Introductions {
-  readonly #candidates: Map<string, IntroducedSite>;
   /** Members' addresses as reported by others. They restore a link whose two ends both moved while it was down. */
   readonly #hints = new Map<SiteId, IntroducedSite>();
   /** Replaces a site's first introduction if that introducer is removed. Not stored, since each connection repeats it. */
   readonly #secondIntroductions = new Map<SiteId, IntroducedSite>();
 
   constructor(
-    private readonly context: Context<CandidateTables>,
+    private readonly context: Context,
     private readonly members: Members,
     private readonly sharing: Sharing,
     private readonly peers: PeerTable,
-    stored: Stored<CandidateTables>,
-  ) {
-    this.#candidates = stored.candidate;
-  }
+    private readonly pending: StoredMap<IntroducedSite>,
+  ) {}
 
   candidates(): IntroducedSite[] {
-    return [...this.#candidates.values()];
+    return this.pending.values();
   }
 
   /** Where to dial a member: first the addresses that it gave, and then those that others reported. */
@@ -66,19 +62,19 @@ export class Introductions {
       );
     // The second bound stops a single member from filling the whole list.
     let room = Math.min(
-      LIMITS.candidates - this.#candidates.size,
+      LIMITS.candidates - this.pending.size,
       LIMITS.members - this.candidates().filter((each) => each.introducedBy === introducedBy).length,
     );
     for (const { site, name, addresses } of introductions) {
       if (site === context.settings.self || members.wasRemoved(site)) continue;
-      const [known, candidate] = [this.#candidates.get(site), { site, name, addresses, introducedBy }];
+      const [known, candidate] = [this.pending.get(site), { site, name, addresses, introducedBy }];
       if (members.get(site)) this.#hints.set(site, candidate);
       else if (this.#needsNoApproval(candidate)) {
         members.admit(site, name, addresses);
         if (isUnconfirmed) members.suspend(site);
       } else if (known && known.introducedBy !== introducedBy) this.#secondIntroductions.set(site, candidate);
       else if (known ? differ(candidate, known) : room-- > 0) {
-        this.#list(candidate);
+        this.pending.set(site, candidate);
         if (!known) context.notify({ kind: 'site-introduced', site, name, by: introducedBy });
       }
     }
@@ -94,19 +90,19 @@ export class Introductions {
 
   dismiss(site: SiteId): void {
     this.#secondIntroductions.delete(site);
-    if (this.#candidates.delete(site)) this.context.delete('candidate', site);
+    if (this.pending.has(site)) this.pending.delete(site);
   }
 
   /** Drops the introductions and addresses that a removed member gave. */
   forget(introducer: SiteId): void {
-    for (const heard of [this.#hints, this.#secondIntroductions])
-      for (const [site, { introducedBy }] of heard)
-        if ([site, introducedBy].includes(introducer)) heard.delete(site);
+    for (const reported of [this.#hints, this.#secondIntroductions])
+      for (const [site, { introducedBy }] of reported)
+        if ([site, introducedBy].includes(introducer)) reported.delete(site);
     for (const { site, introducedBy } of this.candidates()) {
       if (introducedBy !== introducer) continue;
       const second = this.#secondIntroductions.get(site);
       this.dismiss(site);
-      if (second) this.#list(second);
+      if (second) this.pending.set(site, second);
     }
   }
 
@@ -117,11 +113,6 @@ export class Introductions {
 
   #connected(): SiteId[] {
     return this.members.sites.filter((site) => this.peers.get(site).connected);
-  }
-
-  #list(candidate: IntroducedSite): void {
-    this.#candidates.set(candidate.site, candidate);
-    this.context.put('candidate', candidate.site, candidate);
   }
 
   #sendTo(to: SiteId, about: readonly Member[]): void {

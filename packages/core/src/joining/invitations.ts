@@ -1,5 +1,6 @@
 import { type JoinReply, type JoinRequest, LIMITS, type SiteId } from '@intertie/protocol';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import type { Members } from '../membership/members.ts';
 import { hashSecret } from '../membership/secrets.ts';
 import type { Workers } from '../membership/workers.ts';
@@ -17,54 +18,49 @@ export interface InvitationRecord {
   usedBy?: { id: SiteId; worker: boolean };
 }
 
-export type InvitationTables = { invitation: InvitationRecord };
+/** How many of the invitations could be used at this time. */
+export function countOpen(invitations: InvitationRecord[], wallMs: number): number {
+  return invitations.filter(({ usedBy, expiresAt }) => !usedBy && expiresAt > wallMs).length;
+}
 
 /** Invitations are secrets that expire. Only their hashes are stored. */
 export class Invitations {
-  readonly #byHash: Map<string, InvitationRecord>;
-
   constructor(
-    private readonly context: Context<InvitationTables>,
+    private readonly context: Context,
     private readonly members: Members,
     private readonly workers: Workers,
     private readonly sharing: Sharing,
-    stored: Stored<InvitationTables>,
-  ) {
-    this.#byHash = stored.invitation;
-  }
+    private readonly byHash: StoredMap<InvitationRecord>,
+  ) {}
 
   /** Returns the time of expiry, or undefined if too many invitations are open. */
   issue(secret: string, lifetimeMs: number, invitee: Invitee = 'site', name?: string): number | undefined {
-    let open = 0;
-    for (const [hash, { expiresAt, usedBy }] of this.#byHash) {
-      if (expiresAt <= this.context.now.wallMs) this.#drop(hash);
-      else if (!usedBy) open++;
-    }
-    if (open >= LIMITS.openInvitations) return undefined;
-    const expiresAt = this.context.now.wallMs + lifetimeMs;
-    this.#save(hashSecret(secret), { issuedAt: this.context.now.wallMs, expiresAt, invitee, name });
+    const { wallMs } = this.context.now;
+    for (const hash of this.byHash.keys())
+      if ((this.byHash.get(hash)?.expiresAt ?? 0) <= wallMs) this.byHash.delete(hash);
+    if (countOpen(this.byHash.values(), wallMs) >= LIMITS.openInvitations) return undefined;
+    const expiresAt = wallMs + lifetimeMs;
+    this.byHash.set(hashSecret(secret), { issuedAt: wallMs, expiresAt, invitee, name });
     return expiresAt;
   }
 
   /** Returns how many invitations could still have been used. */
   revokeAll(): number {
-    const open = [...this.#byHash.values()].filter(
-      ({ usedBy, expiresAt }) => !usedBy && expiresAt > this.context.now.wallMs,
-    );
-    for (const hash of this.#byHash.keys()) this.#drop(hash);
-    return open.length;
+    const open = countOpen(this.byHash.values(), this.context.now.wallMs);
+    for (const hash of this.byHash.keys()) this.byHash.delete(hash);
+    return open;
   }
 
   /** A site or worker may use its secret again, since it may have missed our reply, unless it was removed. */
   redeem(id: SiteId, { secret, name, addresses, worker = false }: JoinRequest): JoinReply {
     const hash = hashSecret(secret);
-    const invitation = this.#byHash.get(hash);
+    const invitation = this.byHash.get(hash);
     if (!invitation) return { kind: 'refused', reason: 'the invitation is unknown, revoked or has expired' };
     const reason =
       this.#reasonToRefuse(invitation, id, worker) ??
       (worker ? undefined : this.#siteProblem(invitation, id, name));
     if (reason) return { kind: 'refused', reason };
-    if (invitation.invitee !== 'workers') this.#save(hash, { ...invitation, usedBy: { id, worker } });
+    if (invitation.invitee !== 'workers') this.byHash.set(hash, { ...invitation, usedBy: { id, worker } });
     if (worker) this.workers.admit(id, name);
     else if (invitation.name) this.members.admitAs(id, invitation.name, addresses);
     else this.members.admit(id, name, addresses);
@@ -96,15 +92,5 @@ export class Invitations {
     if (name !== undefined && (members.holderOf(name) ?? id) !== id)
       return `the invitation is for the name ${name}, which another site has`;
     return members.hasRoomFor(id) ? undefined : `it has ${LIMITS.members} members already`;
-  }
-
-  #drop(hash: string): void {
-    this.#byHash.delete(hash);
-    this.context.delete('invitation', hash);
-  }
-
-  #save(hash: string, invitation: InvitationRecord): void {
-    this.#byHash.set(hash, invitation);
-    this.context.put('invitation', hash, invitation);
   }
 }

@@ -1,6 +1,7 @@
 import { LIMITS, type SiteId } from '@intertie/protocol';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
 import { foldCase } from '../context/rules.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 
 export interface Member {
   site: SiteId;
@@ -23,26 +24,21 @@ export function unusedName(wanted: string, isTaken: (name: string) => boolean): 
   return name;
 }
 
-export type MemberTables = { member: Member; formerMember: FormerMember };
-
 /** The sites that this one works with, and where to dial them. */
 export class Members {
   /** Rises whenever a site is admitted, removed, renamed, suspended or confirmed. */
   revision = 0;
-  readonly #members: Map<string, Member>;
-  /** Former members keep their names, so that no other site inherits the rules and history tied to a name. */
-  readonly #former: Map<string, FormerMember>;
   readonly #holders = new Map<string, SiteId>();
   #sites: SiteId[];
   #changed: Member[] = [];
 
   constructor(
-    private readonly context: Context<MemberTables>,
-    stored: Stored<MemberTables>,
+    private readonly context: Context,
+    private readonly current: StoredMap<Member>,
+    /** Former members keep their names, so that no other site inherits the rules and history tied to a name. */
+    private readonly removed: StoredMap<FormerMember>,
   ) {
     const { self, name } = context.settings;
-    this.#members = stored.member;
-    this.#former = stored.formerMember;
     this.#sites = [self, ...this.all().map(({ site }) => site)];
     for (const each of [...this.former(), ...this.all(), { site: self, name }])
       this.#holders.set(foldCase(each.name), each.site);
@@ -54,15 +50,15 @@ export class Members {
   }
 
   get(site: SiteId): Member | undefined {
-    return this.#members.get(site);
+    return this.current.get(site);
   }
 
   all(): Member[] {
-    return [...this.#members.values()];
+    return this.current.values();
   }
 
   former(): Member[] {
-    return [...this.#former.values()];
+    return this.removed.values();
   }
 
   isSuspended(site: SiteId): boolean {
@@ -70,15 +66,15 @@ export class Members {
   }
 
   wasRemoved(site: SiteId): boolean {
-    return this.#former.has(site);
+    return this.removed.has(site);
   }
 
   removedAt(site: SiteId): number | undefined {
-    return this.#former.get(site)?.removedAt;
+    return this.removed.get(site)?.removedAt;
   }
 
   hasRoomFor(site: SiteId): boolean {
-    return this.#members.has(site) || this.#members.size < LIMITS.members;
+    return this.current.has(site) || this.current.size < LIMITS.members;
   }
 
   /** Finds this site, a member or a former member by name. */
@@ -104,8 +100,8 @@ export class Members {
 
   admit(site: SiteId, wantedName: string, addresses: string[]): Member {
     const member = { ...this.get(site), site, name: this.nameFor(site, wantedName), addresses };
-    if (!this.#members.has(site)) this.#sites.push(site);
-    if (this.#former.delete(site)) this.context.delete('formerMember', site);
+    if (!this.current.has(site)) this.#sites.push(site);
+    if (this.removed.has(site)) this.removed.delete(site);
     this.#holders.set(foldCase(member.name), site);
     this.revision++;
     this.#save(member);
@@ -142,20 +138,19 @@ export class Members {
     this.#holders.delete(foldCase(known.name));
     this.#holders.set(foldCase(name), site);
     this.revision++;
-    const former = this.#former.get(site);
-    if (former) this.#retire({ ...former, name });
+    const former = this.removed.get(site);
+    if (former) this.removed.set(site, { ...former, name });
     else this.#save({ ...known, name });
   }
 
   /** The site need not be a member, so that it can be barred before it ever joins. */
   remove({ site, name, addresses }: Member): Member {
     const former = { site, name: this.nameFor(site, name), addresses, removedAt: this.context.now.wallMs };
-    this.#members.delete(site);
+    this.current.delete(site);
     this.#holders.set(foldCase(former.name), site);
     this.#sites = this.#sites.filter((other) => other !== site);
     this.revision++;
-    this.context.delete('member', site);
-    this.#retire(former);
+    this.removed.set(site, former);
     this.context.notify({ kind: 'member-changed', site });
     return former;
   }
@@ -168,7 +163,7 @@ export class Members {
   }
 
   #known(site: SiteId): Member | undefined {
-    return this.#members.get(site) ?? this.#former.get(site);
+    return this.current.get(site) ?? this.removed.get(site);
   }
 
   #change(site: SiteId, changes: Partial<Member>): void {
@@ -178,15 +173,9 @@ export class Members {
     this.#save({ ...member, ...changes });
   }
 
-  #retire(member: FormerMember): void {
-    this.#former.set(member.site, member);
-    this.context.put('formerMember', member.site, member);
-  }
-
   #save(member: Member): void {
-    this.#members.set(member.site, member);
+    this.current.set(member.site, member);
     this.#changed.push(member);
-    this.context.put('member', member.site, member);
     this.context.notify({ kind: 'member-changed', site: member.site });
   }
 }

@@ -1,5 +1,6 @@
 import { LIMITS } from '@intertie/protocol';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import { hashSecret } from './secrets.ts';
 
 export type Role = 'user' | 'admin';
@@ -17,23 +18,19 @@ export interface User {
   role: Role;
 }
 
-export type UserTables = { user: UserRecord };
-
 /** The people who may submit jobs here, each known by a token. */
 export class Users {
-  readonly #byName: Map<string, UserRecord>;
   readonly #nameByHash = new Map<string, string>();
 
   constructor(
-    private readonly context: Context<UserTables>,
-    stored: Stored<UserTables>,
+    private readonly context: Context,
+    private readonly byName: StoredMap<UserRecord>,
   ) {
-    this.#byName = stored.user;
-    for (const [name, { tokenHash }] of stored.user) if (tokenHash) this.#nameByHash.set(tokenHash, name);
+    for (const name of byName.keys()) this.#indexToken(name);
   }
 
   names(): string[] {
-    return [...this.#byName.keys()].sort();
+    return [...this.byName.keys()].sort();
   }
 
   all(): User[] {
@@ -41,15 +38,15 @@ export class Users {
   }
 
   roleOf(name: string): Role | undefined {
-    return this.#byName.get(name)?.role;
+    return this.byName.get(name)?.role;
   }
 
   hasToken(name: string): boolean {
-    return this.#byName.get(name)?.tokenHash !== undefined;
+    return this.byName.get(name)?.tokenHash !== undefined;
   }
 
   isSuspended(name: string): boolean {
-    return this.#byName.get(name)?.suspended === true;
+    return this.byName.get(name)?.suspended === true;
   }
 
   /** The token's user. Undefined if the token is unknown or its user is suspended. */
@@ -69,10 +66,10 @@ export class Users {
    * would bring back an admin's role that nobody has confirmed.
    */
   issue(tokens: Map<string, string>, role?: Role): (User & { token: string })[] | undefined {
-    const newcomers = [...tokens.keys()].filter((name) => !this.#byName.has(name));
-    if (this.#byName.size + newcomers.length > LIMITS.users) return undefined;
+    const newcomers = [...tokens.keys()].filter((name) => !this.byName.has(name));
+    if (this.byName.size + newcomers.length > LIMITS.users) return undefined;
     return [...tokens].map(([name, token]) => {
-      const known = this.#byName.get(name);
+      const known = this.byName.get(name);
       const user: UserRecord = { tokenHash: hashSecret(token), role: role ?? known?.role ?? 'user' };
       if (role === undefined && known?.role === 'admin') user.suspended = known.suspended;
       this.#store(name, user);
@@ -82,36 +79,39 @@ export class Users {
 
   /** Returns false for an unknown user. */
   setRole(name: string, role: Role): boolean {
-    const user = this.#byName.get(name);
+    const user = this.byName.get(name);
     if (user) this.#store(name, { ...user, role });
     return user !== undefined;
   }
 
   suspend(name: string): void {
-    const user = this.#byName.get(name);
+    const user = this.byName.get(name);
     if (user) this.#store(name, { ...user, suspended: true });
   }
 
   confirm(name: string): void {
-    const user = this.#byName.get(name);
+    const user = this.byName.get(name);
     if (user) this.#store(name, { ...user, suspended: undefined });
   }
 
   /** Returns false for an unknown user. A removed user's jobs continue. */
   remove(name: string): boolean {
-    const user = this.#byName.get(name);
+    const user = this.byName.get(name);
     if (!user) return false;
-    this.#byName.delete(name);
+    this.byName.delete(name);
     if (user.tokenHash) this.#nameByHash.delete(user.tokenHash);
-    this.context.delete('user', name);
     this.context.notify({ kind: 'user-changed', name });
     return true;
   }
 
   #store(name: string, user: UserRecord): void {
     this.remove(name);
-    this.#byName.set(name, user);
-    if (user.tokenHash) this.#nameByHash.set(user.tokenHash, name);
-    this.context.put('user', name, user);
+    this.byName.set(name, user);
+    this.#indexToken(name);
+  }
+
+  #indexToken(name: string): void {
+    const tokenHash = this.byName.get(name)?.tokenHash;
+    if (tokenHash) this.#nameByHash.set(tokenHash, name);
   }
 }

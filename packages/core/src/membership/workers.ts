@@ -1,5 +1,6 @@
 import { LIMITS, type NodeClass, type SiteId } from '@intertie/protocol';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import { unusedName } from './members.ts';
 
 export interface Worker {
@@ -11,25 +12,19 @@ export interface Worker {
   suspended?: true;
 }
 
-export type WorkerTables = { worker: Worker };
-
 /** The machines that may work in this site's pool. Like a site, each is known by its key. */
 export class Workers {
-  readonly #workers: Map<string, Worker>;
-
   constructor(
-    private readonly context: Context<WorkerTables>,
-    stored: Stored<WorkerTables>,
-  ) {
-    this.#workers = stored.worker;
-  }
+    private readonly context: Context,
+    private readonly table: StoredMap<Worker>,
+  ) {}
 
   get(id: string): Worker | undefined {
-    return this.#workers.get(id);
+    return this.table.get(id);
   }
 
   all(): Worker[] {
-    return [...this.#workers.values()];
+    return this.table.values();
   }
 
   named(name: string): Worker | undefined {
@@ -37,38 +32,32 @@ export class Workers {
   }
 
   hasRoomFor(id: SiteId): boolean {
-    return this.#workers.has(id) || this.#workers.size < LIMITS.workers;
+    return this.table.has(id) || this.table.size < LIMITS.workers;
   }
 
   admit(id: SiteId, wantedName: string): void {
     if (!this.get(id))
-      this.#save({ id, name: unusedName(wantedName, (name) => this.named(name) !== undefined) });
+      this.table.set(id, { id, name: unusedName(wantedName, (name) => this.named(name) !== undefined) });
   }
 
   describe(id: SiteId, node: NodeClass): void {
     const worker = this.get(id);
-    if (worker) this.#save({ ...worker, node });
+    if (worker) this.table.set(id, { ...worker, node });
   }
 
   suspend(id: SiteId): void {
     const worker = this.get(id);
     if (!worker) return;
-    this.#save({ ...worker, suspended: true });
+    this.table.set(id, { ...worker, suspended: true });
     this.context.notify({ kind: 'worker-suspended', worker: id });
   }
 
   confirm(id: SiteId): void {
     const worker = this.get(id);
-    if (worker) this.#save({ ...worker, suspended: undefined });
+    if (worker) this.table.set(id, { ...worker, suspended: undefined });
   }
 
   remove(id: SiteId): void {
-    this.#workers.delete(id);
-    this.context.delete('worker', id);
-  }
-
-  #save(worker: Worker): void {
-    this.#workers.set(worker.id, worker);
-    this.context.put('worker', worker.id, worker);
+    this.table.delete(id);
   }
 }

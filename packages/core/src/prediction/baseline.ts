@@ -2,7 +2,6 @@ import type { SiteId } from '@intertie/protocol';
 import { Distribution } from './distribution.ts';
 import type { Features } from './features.ts';
 import { type LogStats, medianOf, spreadOf } from './log-stats.ts';
-import type { Basis } from './predictor.ts';
 import { isSameWork, type Run, similarRunsAsSamples } from './similar-runs.ts';
 
 export const DEFAULT_RUNTIME_MS = 60_000;
@@ -14,6 +13,9 @@ const OTHER_RUNS_WEIGHT = 0.1;
 const UNINFORMED_SHARES = [0.002, 0.02, 0.1, 0.3, 0.6, 0.8];
 /** Three points that approximate a normal distribution, in standard deviations. */
 const NORMAL_POINTS = [-1, 0, 1];
+
+/** The evidence that a prediction rests on, from the most specific to the least. */
+export type Basis = 'ran-there' | 'gossiped' | 'ran-elsewhere' | 'same-user' | 'time-limit' | 'default';
 
 /** A task's predicted runtime at home's speed, before it is scaled for a site. */
 export interface Baseline {

@@ -1,4 +1,5 @@
-import type { Stored, TableWriter } from '../context/context.ts';
+import { clamp } from 'es-toolkit';
+import type { StoredMap } from '../context/stored-map.ts';
 
 const KEY = 'deadlines';
 const LEARNING_RATE = 0.01;
@@ -17,13 +18,11 @@ export interface DeadlineFeatures {
 
 function inputsOf({ finishing, startingEarly }: DeadlineFeatures): number[] {
   const logOdds = (chance: number): number => {
-    const bounded = Math.min(Math.max(chance, LEAST_CHANCE), 1 - LEAST_CHANCE);
+    const bounded = clamp(chance, LEAST_CHANCE, 1 - LEAST_CHANCE);
     return Math.log(bounded / (1 - bounded));
   };
   return [1, logOdds(finishing), logOdds(startingEarly)];
 }
-
-export type CalibrationTables = { calibration: number[] };
 
 /**
  * Users know more about their tasks than any forecast, and set deadlines to suit them. So the forecast chance is
@@ -32,11 +31,8 @@ export type CalibrationTables = { calibration: number[] };
 export class DeadlineCalibration {
   readonly #weights: number[];
 
-  constructor(
-    private readonly records: TableWriter<CalibrationTables>,
-    stored: Stored<CalibrationTables>,
-  ) {
-    this.#weights = stored.calibration.get(KEY) ?? [...FIRST_WEIGHTS];
+  constructor(private readonly table: StoredMap<number[]>) {
+    this.#weights = table.get(KEY) ?? [...FIRST_WEIGHTS];
   }
 
   chance(deadline: DeadlineFeatures): number {
@@ -48,6 +44,6 @@ export class DeadlineCalibration {
     const step = LEARNING_RATE * (Number(met) - this.chance(deadline));
     for (const [at, input] of inputsOf(deadline).entries())
       this.#weights[at] = (this.#weights[at] ?? 0) + step * input;
-    this.records.put('calibration', KEY, this.#weights);
+    this.table.set(KEY, this.#weights);
   }
 }

@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Stored, TableWriter } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import { type LogStats, medianOf, withSample } from './log-stats.ts';
 
 const ASSUMED = { startMs: 100, bytesPerMs: 25_000 };
@@ -13,39 +13,29 @@ export interface Delays {
   bytesPerMs?: LogStats;
 }
 
-export type DelayTables = { delay: Delays };
-
 /** Learns each peer's start delay and transfer speed, which a task pays on top of its own runtime. */
 export class PeerDelays {
-  readonly #bySite: Map<string, Delays>;
-
-  constructor(
-    private readonly records: TableWriter<DelayTables>,
-    stored: Stored<DelayTables>,
-  ) {
-    this.#bySite = stored.delay;
-  }
+  constructor(private readonly bySite: StoredMap<Delays>) {}
 
   expectedMs(site: SiteId, bytes: number): number {
-    const startMs = this.#bySite.get(site)?.startMs;
+    const startMs = this.bySite.get(site)?.startMs;
     return (startMs ? medianOf(startMs) : ASSUMED.startMs) + this.transferMs(site, bytes);
   }
 
   transferMs(site: SiteId, bytes: number): number {
-    const bytesPerMs = bytes > 0 ? this.#bySite.get(site)?.bytesPerMs : undefined;
+    const bytesPerMs = bytes > 0 ? this.bySite.get(site)?.bytesPerMs : undefined;
     return bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs);
   }
 
   /** `delayMs` is the time from the offer to the report of the end, less the runtime. `bytes` were sent in it. */
   observe(site: SiteId, delayMs: number, bytes: number): void {
-    const delays = this.#bySite.get(site) ?? {};
+    const delays = this.bySite.get(site) ?? {};
     const tookMs = Math.max(1, delayMs);
     if (bytes < LARGE_TRANSFER_BYTES) delays.startMs = withSample(delays.startMs, tookMs);
     else {
       const transferMs = Math.max(tookMs - this.expectedMs(site, 0), LEAST_TRANSFER_SHARE * tookMs);
       delays.bytesPerMs = withSample(delays.bytesPerMs, bytes / transferMs);
     }
-    this.#bySite.set(site, delays);
-    this.records.put('delay', site, delays);
+    this.bySite.set(site, delays);
   }
 }

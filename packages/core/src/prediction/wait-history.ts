@@ -1,4 +1,4 @@
-import type { Stored, TableWriter } from '../context/context.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import { Distribution, similarity } from './distribution.ts';
 
 const WAITS_KEPT = 96;
@@ -22,29 +22,19 @@ export interface Wait extends WaitFeatures {
   ms: number;
 }
 
-export type WaitTables = { waits: Wait[] };
-
 /** Remembers how long jobs really waited to start at any site, which no single site's queue can tell. */
 export class WaitHistory {
-  readonly #byRoom: Map<string, Wait[]>;
-
-  constructor(
-    private readonly records: TableWriter<WaitTables>,
-    stored: Stored<WaitTables>,
-  ) {
-    this.#byRoom = stored.waits;
-  }
+  constructor(private readonly byRoom: StoredMap<Wait[]>) {}
 
   observe({ room, cpus, limitMs, guessMs }: WaitFeatures, ms: number): void {
-    const waits = this.#byRoom.get(room) ?? [];
+    const waits = this.byRoom.get(room) ?? [];
     if (waits.push({ room, cpus, limitMs, guessMs, ms }) > WAITS_KEPT) waits.shift();
-    this.#byRoom.set(room, waits);
-    this.records.put('waits', room, waits);
+    this.byRoom.set(room, waits);
   }
 
   /** The wait that remains after `waitedMs`, from recent waits weighted by how similar their jobs and queues were. */
   expected({ room, cpus, limitMs, guessMs }: WaitFeatures, waitedMs: number): Distribution {
-    const waits = this.#byRoom.get(room) ?? [];
+    const waits = this.byRoom.get(room) ?? [];
     const samples = waits.map((wait, at) => ({
       ms: Math.max(1, wait.ms),
       weight:

@@ -1,7 +1,7 @@
 import { isNewer, type PeerMessage, type SiteId, type Version } from '@intertie/protocol';
 import type { GuestTable } from '../attempts/guest-table.ts';
 import type { Context, Stored } from '../context/context.ts';
-import type { MemberTables } from '../membership/members.ts';
+import type { Members } from '../membership/members.ts';
 
 export interface HeardRecord {
   latest: Version;
@@ -19,11 +19,12 @@ export class HeardVersions {
   constructor(
     private readonly context: Context<HeardTables>,
     private readonly guests: GuestTable,
-    stored: Stored<HeardTables & MemberTables>,
+    members: Members,
+    stored: Stored<HeardTables>,
   ) {
     this.#heard = stored.heard;
     for (const site of this.#heard.keys()) {
-      if (stored.member.has(site)) continue;
+      if (members.get(site as SiteId)) continue;
       this.#heard.delete(site);
       context.delete('heard', site);
     }
@@ -51,8 +52,9 @@ export class HeardVersions {
   greet(to: SiteId): void {
     const { latest, previous } = this.#heard.get(to) ?? {};
     const { epoch: markEpoch, serial: markSerial } = this.guests.ofOrigin(to).mark;
-    if (previous) this.#send(to, { kind: 'heard', latest: previous, markEpoch: 0, markSerial: 0 });
-    if (latest) this.#send(to, { kind: 'heard', latest, markEpoch, markSerial });
+    const send = (message: PeerMessage): void => this.context.emit({ kind: 'send', to, message });
+    if (previous) send({ kind: 'heard', latest: previous, markEpoch: 0, markSerial: 0 });
+    if (latest) send({ kind: 'heard', latest, markEpoch, markSerial });
   }
 
   /** Echoes again to a member that has sent an outdated advert or offer, at most once in a lease. */
@@ -61,10 +63,6 @@ export class HeardVersions {
     if (!this.#heard.has(to) || this.context.timers.has(timer)) return;
     this.context.after(timer, this.context.settings.leaseMs, () => undefined);
     this.greet(to);
-  }
-
-  #send(to: SiteId, message: PeerMessage): void {
-    this.context.emit({ kind: 'send', to, message });
   }
 }
 

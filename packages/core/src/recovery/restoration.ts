@@ -11,11 +11,9 @@ import type { JobArchive, JobTables } from '../jobs/job-table.ts';
 import { isEmpty, resultsOf } from '../jobs/launch.ts';
 import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
-import type { InvitationTables } from '../joining/invitations.ts';
-import type { MemberTables } from '../membership/members.ts';
-import type { UserTables } from '../membership/users.ts';
-import type { WorkerTables } from '../membership/workers.ts';
-import type { Drain, DrainTables } from '../sharing/sharing.ts';
+import { countOpen, type InvitationRecord } from '../joining/invitations.ts';
+import type { UserRecord } from '../membership/users.ts';
+import type { Drain } from '../sharing/sharing.ts';
 
 /** The outcome shown for a task that was closed by a restore or a roll-back. */
 export const LOST_IN_RESTORE = {
@@ -42,15 +40,9 @@ export interface RestorationReport {
   drain?: Drain;
 }
 
-type Loaded = CounterTables &
-  InvitationTables &
-  UserTables &
-  MemberTables &
-  WorkerTables &
-  DrainTables &
-  GuestTables &
-  JobTables;
-type Written = Loaded & JobArchive;
+type AccessTables = { invitation: InvitationRecord; user: UserRecord; member: unknown; worker: unknown };
+type Loaded = CounterTables & AccessTables & GuestTables & JobTables & { drain: Drain };
+type Written = CounterTables & GuestTables & JobTables & JobArchive & { user: UserRecord };
 type Write = TableWrite<keyof Written, Written[keyof Written]>;
 
 export class Restoration {
@@ -62,14 +54,11 @@ export class Restoration {
     private readonly options: RestoreOptions,
   ) {
     const { invitation, user, member, worker, drain } = stored;
-    const open = [...invitation.values()].filter(
-      ({ usedBy, expiresAt }) => !usedBy && expiresAt > options.backedUpAt,
-    );
     this.report = {
       resumedJobs: 0,
       cancelledJobs: 0,
       lostTasks: 0,
-      voidInvitations: open.length,
+      voidInvitations: countOpen([...invitation.values()], options.backedUpAt),
       suspended: { users: user.size, partners: member.size, workers: worker.size },
       drain: [...drain.values()][0],
     };

@@ -1,7 +1,8 @@
 import type { AttemptId, Heard, SiteId } from '@intertie/protocol';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
 import { epochAt } from '../context/numbering.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import type { TermsPublisher } from '../handoff/terms-publisher.ts';
 import type { JobTable } from '../jobs/job-table.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
@@ -28,40 +29,34 @@ export interface Rollback {
   noticedAtUptimeMs: number;
 }
 
-export type RollbackTables = { rollback: Rollback };
-
 /**
  * Detects that the site's directory was rolled back to a snapshot, when a partner knows of a version or an attempt that
  * the store does not. A partner may lie, so only a proof has effects that users would notice.
  */
 export class RollbackDetector {
-  #latest: Rollback | undefined;
   #hasSkippedJobIds = false;
 
   constructor(
-    private readonly context: Context<RollbackTables>,
+    private readonly context: Context,
     private readonly members: Members,
     private readonly jobs: JobTable,
     private readonly attempts: AttemptTable,
     private readonly advertiser: Advertiser,
     private readonly terms: TermsPublisher,
     private readonly suspensions: Suspensions,
-    stored: Stored<RollbackTables>,
-  ) {
-    this.#latest = stored.rollback.get(KEY);
-  }
+    private readonly table: StoredMap<Rollback>,
+  ) {}
 
   /** The latest roll-back, if it was noticed within the last week of uptime. */
   get recent(): Rollback | undefined {
-    const latest = this.#latest;
+    const latest = this.table.get(KEY);
     const isRecent = latest && this.context.uptimeMs - latest.noticedAtUptimeMs < REPORTED_FOR_MS;
     return isRecent ? latest : undefined;
   }
 
   /** Advertises after users or workers change. Partners can prove such a change lost only if they hold a later version. */
   review(): void {
-    const { context, advertiser } = this;
-    if (context.hasWrites(['user', 'worker'])) advertiser.changed('advert');
+    if (this.context.hasWrites(['user', 'worker'])) this.advertiser.changed('advert');
   }
 
   onHeard(from: SiteId, { latest, markEpoch, markSerial }: Heard): void {
@@ -73,8 +68,8 @@ export class RollbackDetector {
   onAttempt(host: SiteId, attempt: Pick<AttemptId, 'epoch' | 'serial'>): void {
     const { context } = this;
     const timer = `rollback/${host}`;
-    const isOldNews = attempt.epoch < (this.#latest?.epoch ?? 0);
-    if (isOldNews || !context.epochs.lacksAttempt(attempt) || context.timers.has(timer)) return;
+    const isHandled = attempt.epoch < (this.table.get(KEY)?.epoch ?? 0);
+    if (isHandled || !context.epochs.lacksAttempt(attempt) || context.timers.has(timer)) return;
     const isAhead =
       attempt.epoch >= context.epochs.current &&
       attempt.epoch < epochAt(context.now.wallMs + MAX_UNPROVEN_LEAD_MS);
@@ -128,7 +123,6 @@ export class RollbackDetector {
     const noticed = { witness, proven, noticedAt: context.now.wallMs, noticedAtUptimeMs: context.uptimeMs };
     // An unproven claim does not replace a recent proof.
     const shown = !proven && this.recent?.proven ? this.recent : noticed;
-    this.#latest = { ...shown, epoch: context.epochs.current };
-    context.put('rollback', KEY, this.#latest);
+    this.table.set(KEY, { ...shown, epoch: context.epochs.current });
   }
 }

@@ -36,6 +36,8 @@ export interface Standing extends Record<Aspect, Score> {
   probeAtMs: number | undefined;
 }
 
+export type ReputationTables = OwnRatingTables & GossipedRatingTables;
+
 /** Says how far each site can be relied on, this one included. docs/implementers/reputation.md has the method. */
 export class Reputation {
   readonly #own: OwnRatings;
@@ -47,8 +49,8 @@ export class Reputation {
   #knowsOfFailures: boolean;
 
   constructor(
-    private readonly context: Context<OwnRatingTables & GossipedRatingTables>,
-    stored: Stored<OwnRatingTables & GossipedRatingTables>,
+    private readonly context: Context<ReputationTables>,
+    stored: Stored<ReputationTables>,
   ) {
     this.#own = new OwnRatings(context, stored);
     this.#gossiped = new GossipedRatings(context, this.#own, stored);

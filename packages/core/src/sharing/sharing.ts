@@ -1,6 +1,7 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Context, Stored } from '../context/context.ts';
+import type { Context } from '../context/context.ts';
 import { type Caps, foldCase, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../context/rules.ts';
+import type { StoredMap } from '../context/stored-map.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { Members } from '../membership/members.ts';
 import { forwardingPolicyOf } from './forwarding.ts';
@@ -12,22 +13,18 @@ export type Drain = 'guests' | 'all';
 
 export type ForwardableJob = Pick<JobSpec, 'work' | 'sites' | 'forward' | 'audience'>;
 
-export type DrainTables = { drain: Drain };
-
 /** The rules in force, and what they mean for one peer or one job. */
 export class Sharing {
   /** Rises with every change. */
   revision = 0;
   #rules: Rules;
-  #drain: Drain | undefined;
 
   constructor(
-    private readonly context: Context<DrainTables>,
+    private readonly context: Context,
     private readonly members: Members,
-    stored: Stored<DrainTables>,
+    private readonly drains: StoredMap<Drain>,
   ) {
     this.#rules = context.settings.rules ?? OPEN_RULES;
-    this.#drain = stored.drain.get(DRAIN_KEY);
   }
 
   get rules(): Rules {
@@ -35,7 +32,7 @@ export class Sharing {
   }
 
   get drain(): Drain | undefined {
-    return this.#drain;
+    return this.drains.get(DRAIN_KEY);
   }
 
   get takesGuests(): boolean {
@@ -60,18 +57,13 @@ export class Sharing {
 
   /** The drain is stored, since a site is usually drained in order to be restarted. */
   setDrain(drain: Drain | undefined): void {
-    this.#drain = drain;
     this.revision++;
-    if (drain) this.context.put('drain', DRAIN_KEY, drain);
-    else this.context.delete('drain', DRAIN_KEY);
+    if (drain) this.drains.set(DRAIN_KEY, drain);
+    else this.drains.delete(DRAIN_KEY);
   }
 
   accepts(origin: SiteId): boolean {
     return this.takesGuests && isListed(this.#rules.guests.from, this.members.nameOf(origin));
-  }
-
-  suspends(origin: SiteId): boolean {
-    return this.members.isSuspended(origin);
   }
 
   capsOf(origin: SiteId): Caps {

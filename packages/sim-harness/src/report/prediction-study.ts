@@ -1,5 +1,5 @@
 import { UserError } from '@intertie/common';
-import { emptyRecords, featuresOf, HistoryPredictor } from '@intertie/core';
+import { emptyRecords, featuresOf, Predictor } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Log } from '../traces/log.ts';
 import { idCell } from './attempts-csv.ts';
@@ -50,7 +50,7 @@ export function predictionStudy(log: Log): { report: PredictionReport; predictio
     throw new UserError('No job in the log has a runtime. Give a log of jobs that have ended.');
 
   const unstored = { put: () => undefined, delete: () => undefined };
-  const predictor = new HistoryPredictor(HOME, unstored, emptyRecords());
+  const predictor = new Predictor(HOME, unstored, emptyRecords());
   const unended = jobs.toSorted((a, b) => a.endMs - b.endMs).reverse();
   const guesses = jobs.map(({ id, submitMs, actualMs, features }) => {
     for (let next = unended.at(-1); next && next.endMs < submitMs; next = unended.at(-1)) {
