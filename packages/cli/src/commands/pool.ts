@@ -55,7 +55,7 @@ export function addPoolCommands(program: CliCommand): void {
         token: join,
         memoryBytes: mem,
         cacheBytes: cache,
-        shifts: hours,
+        hours,
         sandboxed: sandbox,
         runnerPath: RUNNER_PATH,
       });

@@ -11,12 +11,12 @@ test.each([
   ['Sunday at 7', at(0, 7), true],
   ['Friday at 7', at(5, 7), false],
 ])('the nights that begin on Friday and Saturday include %s: %3$s', (_, reading, open) => {
-  const policy = new DesktopPolicy({ shifts: [{ days: [5, 6], fromMinute: 18 * 60, toMinute: 8 * 60 }] });
+  const policy = new DesktopPolicy({ hours: [{ days: [5, 6], fromMinute: 18 * 60, toMinute: 8 * 60 }] });
   expect(policy.reasonToPause(reading) === undefined).toBe(open);
 });
 
 test('a brief load evicts nothing, a lasting one does, and tasks return only after a quiet minute', () => {
-  const policy = new DesktopPolicy({ shifts: [], maxLoad: 0.5 });
+  const policy = new DesktopPolicy({ hours: [], maxLoad: 0.5 });
   let nowMs = 0;
   const after = (seconds, load) =>
     Array.from({ length: seconds }, () => {

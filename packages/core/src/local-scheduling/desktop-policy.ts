@@ -16,7 +16,7 @@ export interface TimeWindow {
 
 export interface DesktopRules {
   /** When tasks may run. If the list is empty, they may run at any time. */
-  shifts: TimeWindow[];
+  hours: TimeWindow[];
   /** Tasks pause while the owner's programs keep more CPUs than this busy. */
   maxLoad?: number;
 }
@@ -38,11 +38,11 @@ export class DesktopPolicy {
 
   /** Why no task may run just now, or undefined if they may. */
   reasonToPause({ nowMs, minuteOfWeek, load }: DesktopReading): string | undefined {
-    const { shifts, maxLoad = Number.POSITIVE_INFINITY } = this.rules;
+    const { hours, maxLoad = Number.POSITIVE_INFINITY } = this.rules;
     this.#load += (load - this.#load) * (1 - Math.exp(((this.#readAtMs ?? nowMs) - nowMs) / LOAD_AVERAGE_MS));
     this.#readAtMs = nowMs;
     if (this.#load > maxLoad) this.#busyAtMs = nowMs;
-    if (shifts.length > 0 && !shifts.some((shift) => covers(shift, minuteOfWeek)))
+    if (hours.length > 0 && !hours.some((window) => covers(window, minuteOfWeek)))
       return 'it is outside its hours';
     return nowMs - this.#busyAtMs < QUIET_MS ? 'its owner is using it' : undefined;
   }

@@ -44,7 +44,7 @@ async function poolSite(toml = '', workerOptions = {}) {
   );
   const tasksDir = join(dir, 'tasks');
   const worker = await startWorker(
-    { dir, cpus: 2, shifts: [], sandboxed: inject('sandboxed'), runnerPath, ...workerOptions },
+    { dir, cpus: 2, hours: [], sandboxed: inject('sandboxed'), runnerPath, ...workerOptions },
     silent,
   );
   onTestFinished(async () => {
@@ -132,8 +132,8 @@ test('a worker that is stopped hands its task back, and tasks have the lowest pr
 });
 
 test('outside its hours a worker offers no gap', async () => {
-  const shifts = [{ days: [(new Date().getDay() + 3) % 7], fromMinute: 0, toMinute: 60 }];
-  const site = await poolSite('', { shifts });
+  const hours = [{ days: [(new Date().getDay() + 3) % 7], fromMinute: 0, toMinute: 60 }];
+  const site = await poolSite('', { hours });
   const { backend } = await startBackend(site);
   expect([site.describe().paused, backend.capacity().gaps]).toEqual(['it is outside its hours', []]);
 });
