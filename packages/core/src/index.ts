@@ -2,16 +2,7 @@ export type { Administration } from './administration/administration.ts';
 export type { AdminResult, PartnerAdministration } from './administration/partner-administration.ts';
 export { type AuditEntry, auditKeys, type OpenAuditEntry, type Party, timeKey } from './audit/entry.ts';
 export type { DailyUsage } from './audit/usage.ts';
-export {
-  type AttemptKey,
-  attemptKey,
-  type Backend,
-  type BackendChange,
-  type BackendUpdate,
-  type Capacity,
-  type Launch,
-  type Supplier,
-} from './backend/backend.ts';
+export * from './backend/backend.ts';
 export { BatchBackend } from './batch-scheduling/batch-backend.ts';
 export type { EndRecords } from './batch-scheduling/endings.ts';
 export type * from './batch-scheduling/listings.ts';
@@ -82,12 +73,7 @@ export type { Invitations, Invitee } from './joining/invitations.ts';
 export type { Suspended, Suspensions } from './joining/suspensions.ts';
 export type { Links } from './links/links.ts';
 export { attemptsIn, OFFENCE_WORDS, type Offence, PeerRateLimiter } from './links/peer-rate-limiter.ts';
-export {
-  DesktopPolicy,
-  type DesktopReading,
-  type DesktopRules,
-  type TimeWindow,
-} from './local-scheduling/desktop-policy.ts';
+export * from './local-scheduling/desktop-policy.ts';
 export {
   cacheAllowanceBytes,
   type DiskLevel,

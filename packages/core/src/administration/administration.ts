@@ -23,17 +23,15 @@ export class Administration {
 
   /** New rules affect only later placements. Tasks that are already placed run to their end. */
   applyRules(rules: Rules): void {
-    const { sharing, introductions } = this;
-    const before = sharing.rules;
-    sharing.setRules(rules);
-    introductions.review(before.introduces);
+    const before = this.sharing.rules;
+    this.sharing.setRules(rules);
+    this.introductions.review(before.introduces);
     this.onChange();
   }
 
   /** Site names in the rules that match no member: typing mistakes, or sites that have not joined yet. */
   unknownNames(): string[] {
-    const { sharing, members } = this;
-    return namesIn(sharing.rules).filter((name) => !members.siteNamed(name));
+    return namesIn(this.sharing.rules).filter((name) => !this.members.siteNamed(name));
   }
 
   /** Running tasks continue, unless `evict` ends the guests among them. Only `resume` can weaken a drain. */

@@ -104,7 +104,7 @@ export class PartnerAdministration {
     host.removeOrigin(site);
     origin.onRemoved(site);
     this.onChange();
-    const stranded = [...jobs.all()].filter((job) => !matchmaker.fitsAnywhere(job.record, job.inputBytes));
+    const stranded = jobs.all().filter((job) => !matchmaker.fitsAnywhere(job.record, job.inputBytes));
     return { kind: 'done', member, stranded: stranded.map(({ record }) => record.partOf ?? record.id) };
   }
 
@@ -119,8 +119,7 @@ export class PartnerAdministration {
   }
 
   #member(who: string): Member | undefined {
-    const { members } = this;
-    return members.get(members.siteNamed(who) ?? (who as SiteId));
+    return this.members.get(this.members.siteNamed(who) ?? (who as SiteId));
   }
 
   /** Finds introduced sites and former members, by id or by the name that they would have as members. */

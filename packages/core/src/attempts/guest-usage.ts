@@ -29,15 +29,15 @@ export class GuestUsage {
 
   count(stage: GuestStage, change: 1 | -1): void {
     if (stage.kind === 'ended') {
-      this.#add(0, change * fileRefBytes(resultsOf(stage.outcome)));
+      this.#add({ resultBytes: change * fileRefBytes(resultsOf(stage.outcome)) });
       return;
     }
-    this.#add(change * stage.work.needs.cpus, 0);
+    this.#add({ cpus: change * stage.work.needs.cpus });
     for (const set of inputsOf(stage.work, stage.task).sets) {
       const before = this.#readers.get(keyOf(set)) ?? 0;
       if (before + change > 0) this.#readers.set(keyOf(set), before + change);
       else this.#readers.delete(keyOf(set));
-      if (before === 0 || before + change === 0) this.#addInputs(change * set.bytes);
+      if (before === 0 || before + change === 0) this.#add({ inputBytes: change * set.bytes });
     }
   }
 
@@ -46,15 +46,10 @@ export class GuestUsage {
     this.whole?.countStart(change);
   }
 
-  #addInputs(bytes: number): void {
-    this.bytes += bytes;
-    this.inputBytes += bytes;
-    if (this.whole) this.whole.#addInputs(bytes);
-  }
-
-  #add(cpus: number, bytes: number): void {
+  #add({ cpus = 0, inputBytes = 0, resultBytes = 0 }): void {
     this.cpus += cpus;
-    this.bytes += bytes;
-    if (this.whole) this.whole.#add(cpus, bytes);
+    this.inputBytes += inputBytes;
+    this.bytes += inputBytes + resultBytes;
+    if (this.whole) this.whole.#add({ cpus, inputBytes, resultBytes });
   }
 }

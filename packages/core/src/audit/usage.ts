@@ -1,5 +1,6 @@
 import { LIMITS } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { DAY_MS } from '../util/time.ts';
 import { type AuditEntry, auditKeys, type Party, timeKey } from './entry.ts';
 
@@ -48,13 +49,9 @@ export class Usage {
 
   #tallyOf(entry: AuditEntry, dayAt: number): { key: string; tally: DailyUsage } {
     const { direction, site, siteName, user } = entry;
-    const name = `${dayAt} ${direction} ${site} ${user}`;
-    let held = this.#tallies.get(name);
-    if (!held) {
-      const tally = { direction, site, siteName, user, dayAt, attempts: 0, cpuMs: 0, gpuMs: 0 };
-      held = { key: `${timeKey(dayAt)}/${auditKeys(entry).byTime}`, tally };
-      this.#tallies.set(name, held);
-    }
-    return held;
+    return getOrCreate(this.#tallies, `${dayAt} ${direction} ${site} ${user}`, () => ({
+      key: `${timeKey(dayAt)}/${auditKeys(entry).byTime}`,
+      tally: { direction, site, siteName, user, dayAt, attempts: 0, cpuMs: 0, gpuMs: 0 },
+    }));
   }
 }

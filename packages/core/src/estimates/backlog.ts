@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import { sumBy } from 'es-toolkit';
+import { memoize, sumBy } from 'es-toolkit';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
 import type { Context } from '../context/context.ts';
 import type { LiveAttempt } from '../jobs/job-table.ts';
@@ -47,22 +47,20 @@ export class Backlog {
   /** A lower bound on the wait of a job with no running task. Undefined if one of `sites` may be free now. */
   leastWait(job: OpenJob, sites: readonly SiteId[]): Distribution | undefined {
     const { self } = this.context.settings;
-    const freed = new Map<SiteId, Distribution | undefined>();
-    const untilFreed = (site: SiteId): Distribution | undefined => {
-      if (!freed.has(site)) freed.set(site, this.#untilFreed(job, site));
-      return freed.get(site);
-    };
+    const untilFreed = memoize((site: SiteId) => this.#untilFreed(job, site));
     const behindHeld = atFirstSite(sites, (site) =>
       site === self ? this.#afterQueue(job, untilFreed(site)) : untilFreed(site),
     );
     // Home's queue is bounded and partners queue few of our tasks, so most of a long backlog waits in neither.
     const { sample, cpus } = this.competing.ahead(job, sites);
     const sent = sample.length > 0 ? this.#cpusWaitingAtPartners(job, sites) : 0;
-    const beliefs = [...new Set(cpus)].flatMap((each) => {
-      const belief = this.#inRounds(job, sample, each + sent, sites, () => atFirstSite(sites, untilFreed));
-      return belief ? { belief, weight: 1 } : [];
+    const cases = [...new Set(cpus)].flatMap((each) => {
+      const distribution = this.#inRounds(job, sample, each + sent, sites, () =>
+        atFirstSite(sites, untilFreed),
+      );
+      return distribution ? { distribution, weight: 1 } : [];
     });
-    const behindEarlier = beliefs.length > 1 ? Distribution.mix(beliefs) : beliefs[0]?.belief;
+    const behindEarlier = cases.length > 1 ? Distribution.mix(cases) : cases[0]?.distribution;
     const waits = [behindHeld, behindEarlier].filter((wait) => wait !== undefined);
     return waits.length > 0 ? latestOf(waits) : undefined;
   }

@@ -63,7 +63,7 @@ export class Estimator {
     const each = jobs.map((job, at) => byJob[at] && this.#summarise(job, byJob[at]));
     const ends = byJob.flatMap((end) => end?.finish ?? []);
     if (ends.length === 0 || ends.length < jobs.length) return { each };
-    const chances = each.flatMap((prospect) => prospect?.deadlineChance ?? []);
+    const chances = each.flatMap((estimate) => estimate?.deadlineChance ?? []);
     const deadlineChance = chances.length > 0 ? Math.min(...chances) : undefined;
     return { each, all: { ...rangeOf(latestOf(ends)), deadlineChance } };
   }

@@ -1,9 +1,8 @@
 import type { SiteId } from '@intertie/protocol';
-import { sumBy } from 'es-toolkit';
+import { countBy, sumBy } from 'es-toolkit';
 import type { Context } from '../context/context.ts';
 import type { Forecast, RuledOut } from '../jobs/decision.ts';
-import type { JobId } from '../jobs/job.ts';
-import { closedCount } from '../jobs/job.ts';
+import { closedCount, type JobId } from '../jobs/job.ts';
 import { type JobTable, type LiveAttempt, newJob } from '../jobs/job-table.ts';
 import type { OpenJob, PlacementGroup } from '../jobs/open-job.ts';
 import { isActive } from '../jobs/task.ts';
@@ -40,7 +39,7 @@ interface EndCache {
 interface JobSlots {
   sites: readonly SiteId[];
   slots: number;
-  heldBySite: ReadonlyMap<SiteId, number>;
+  heldBySite: Record<SiteId, number>;
 }
 
 export interface UnsubmittedEnds {
@@ -189,8 +188,7 @@ export class FinishModel {
     const slots = perTask > 1 ? Math.min(held, this.#slots(job, sites, perTask)) : held;
     const inLastRound = ((runs.all - 1) % slots) + 1;
     this.availability.newRound();
-    const heldBySite = new Map<SiteId, number>();
-    for (const { attempt } of running) heldBySite.set(attempt.site, (heldBySite.get(attempt.site) ?? 0) + 1);
+    const heldBySite = countBy(running, ({ attempt }) => attempt.site);
     const rest = this.#finishAmongOthers(job, { sites, slots, heldBySite }, perTask, {
       runtimes: withOverruns(history, tasks, ended),
       wait: whenFreed(turning, inLastRound / slots),
@@ -210,8 +208,11 @@ export class FinishModel {
       costMs(other.forecast) < costMs(best.forecast) ? other : best,
     );
     const sites = options.map(siteOf);
-    const slots = this.#slots(job, used.map(siteOf), perTask);
-    const heldBySite = new Map(used.map(siteOf).map((site) => [site, this.forecaster.slotsAt(job, site)]));
+    const usedSites = used.map(siteOf);
+    const slots = this.#slots(job, usedSites, perTask);
+    const heldBySite = Object.fromEntries(
+      usedSites.map((site) => [site, this.forecaster.slotsAt(job, site)]),
+    );
     const isIdle = options.some(({ idle }) => idle);
     const backlog = isIdle ? undefined : this.backlog.leastWait(job, sites);
     const ahead = backlog ? [backlog, ...awaited] : awaited;
@@ -236,9 +237,7 @@ export class FinishModel {
     if (runs.all <= 1) return finishOf({ ...remaining, rounds: 1 });
     // Under --verify the smaller sites set the pace, so one site's further slots may be of no use.
     const busy =
-      perTask > 1
-        ? []
-        : sites.map((site) => this.forecaster.busySlotsAt(job, site, heldBySite.get(site) ?? 0));
+      perTask > 1 ? [] : sites.map((site) => this.forecaster.busySlotsAt(job, site, heldBySite[site] ?? 0));
     const [runtimeMs, startMs] = [remaining.runtimes.quantile(0.5), remaining.wait.quantile(0.5)];
     const alone = { runs: runs.all, runtimeMs, startMs, slots, busy };
     const shared = { ...alone, slots: perTask > 1 ? this.#slots(job, sites, perTask) : slots };
@@ -249,12 +248,12 @@ export class FinishModel {
       const delay = withOthers - roundsOf(shared, which);
       return Math.max(runs.most, withOthers, roundsOf(alone, which, job.record.concurrency) + delay);
     });
-    const beliefs = [...new Set(byCase)].map((rounds) => ({
-      belief: finishOf({ ...remaining, rounds }),
+    const cases = [...new Set(byCase)].map((rounds) => ({
+      distribution: finishOf({ ...remaining, rounds }),
       weight: byCase.filter((each) => each === rounds).length,
     }));
-    const [first, second] = beliefs;
-    return first && !second ? first.belief : Distribution.mix(beliefs);
+    const [first, second] = cases;
+    return first && !second ? first.distribution : Distribution.mix(cases);
   }
 
   /** How many of the job's tasks the sites can run at once. */

@@ -69,18 +69,18 @@ export function withOverruns(
   running: readonly RunningTask[],
   ended: number,
 ): Distribution {
-  const asBelief = ({ elapsedMs, left }: RunningTask): { belief: Distribution; weight: number } => ({
-    belief: left.map((ms) => elapsedMs + ms),
+  const asPart = ({ elapsedMs, left }: RunningTask): { distribution: Distribution; weight: number } => ({
+    distribution: left.map((ms) => elapsedMs + ms),
     weight: 1,
   });
   // Until a task has ended, the running tasks are the only evidence about this job.
-  if (ended === 0) return Distribution.mix(running.map(asBelief));
+  if (ended === 0) return Distribution.mix(running.map(asPart));
   const overruns = running.filter(({ hasOverrun }) => hasOverrun);
   if (overruns.length === 0) return history;
   // A slow task may be an exception, so it is weighed against all the tasks that the other slots ran meanwhile.
   const meanwhileMs = Math.min(...overruns.map(({ elapsedMs }) => elapsedMs));
   const usualTasks = ((running.length - overruns.length) * meanwhileMs) / history.quantile(0.5);
-  return Distribution.mix([{ belief: history, weight: 1 + usualTasks }, ...overruns.map(asBelief)]);
+  return Distribution.mix([{ distribution: history, weight: 1 + usualTasks }, ...overruns.map(asPart)]);
 }
 
 /** The time until the running tasks have released this share of the resources that they hold. */

@@ -16,7 +16,7 @@ import type { PeerTable } from '../sites/peer-table.ts';
 import type { Event } from './events.ts';
 
 /** A suspended member may only describe itself, or make an offer, which is declined. */
-const HEARD_WHILE_SUSPENDED: PeerMessage['kind'][] = ['hello', 'terms', 'advert', 'heard', 'offer'];
+const ALLOWED_WHILE_SUSPENDED: PeerMessage['kind'][] = ['hello', 'terms', 'advert', 'heard', 'offer'];
 
 /** Passes a member's link events and messages to the modules that act on them. */
 export class PeerRouter {
@@ -37,17 +37,20 @@ export class PeerRouter {
     private readonly placer: Placer,
   ) {}
 
-  onLink(event: Extract<Event, { site: SiteId }>): void {
+  /** Ignores the events of sites that are not members. */
+  handle(event: Extract<Event, { site: SiteId } | { from: SiteId }>): void {
     const { links } = this;
-    if (event.kind === 'called') links.onIncoming(event.site);
+    if (!this.members.get(event.kind === 'message' ? event.from : event.site)) return;
+    if (event.kind === 'message') this.#onMessage(event.from, event.message);
+    else if (event.kind === 'called') links.onIncoming(event.site);
     else if (event.kind === 'dial-failed') links.onDialFailed(event.site, event.absence);
     else if (event.kind === 'disconnected') links.onDisconnected(event.site);
     else if (links.onConnected(event.site)) this.#greet(event.site);
   }
 
-  onMessage(from: SiteId, message: PeerMessage): void {
+  #onMessage(from: SiteId, message: PeerMessage): void {
     const { peers, predictor, reputation, failures, origin, host, introductions, placer, links } = this;
-    if (this.members.isSuspended(from) && !HEARD_WHILE_SUSPENDED.includes(message.kind)) return;
+    if (this.members.isSuspended(from) && !ALLOWED_WHILE_SUSPENDED.includes(message.kind)) return;
     this.heard.note(from, message);
     switch (message.kind) {
       case 'hello':

@@ -71,7 +71,9 @@ export class Host {
   onOrder(origin: SiteId, order: Order, attempt: AttemptId): void {
     const guest = this.guests.get(attemptKey(origin, attempt));
     if (!guest) {
-      this.#onOrderForUnknown(origin, order, attempt);
+      // Raise the origin's mark, so that the attempt's offer is declined if it arrives later.
+      this.guests.mark(origin, attempt);
+      if (order !== 'release') this.#reportUnstarted(origin, attempt, 'not-held');
       return;
     }
     this.#leases.renew(guest);
@@ -145,12 +147,6 @@ export class Host {
       this.#forget(guest);
       this.#reportUnstarted(guest.origin, guest.attempt, guest.placed ? 'handed-back' : 'busy');
     }
-  }
-
-  /** Raises the origin's mark, so that the attempt's offer is declined if it arrives later. */
-  #onOrderForUnknown(origin: SiteId, order: Order, attempt: AttemptId): void {
-    this.guests.mark(origin, attempt);
-    if (order !== 'release') this.#reportUnstarted(origin, attempt, 'not-held');
   }
 
   /** Declining promises that the attempt never started. If we may have lost that record, report an unknown start. */

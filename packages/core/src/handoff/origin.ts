@@ -1,4 +1,4 @@
-import type { AttemptStatus, DeclineReason, Outcome, SiteId, Version } from '@intertie/protocol';
+import type { AttemptStatus, DeclineReason, OfferedTask, Outcome, SiteId, Version } from '@intertie/protocol';
 import type { AttemptTable, TrackedAttempt } from '../attempts/attempt-table.ts';
 import { START_UNKNOWN } from '../attempts/guest.ts';
 import type { Outbox } from '../attempts/outbox.ts';
@@ -22,10 +22,7 @@ const OFFER_TIMEOUT_BEATS = 2;
 /** A start is late after the offer's allowed wait, plus this many expected staging times, plus the slack. */
 const LATE = { stagings: 3, slackMs: 60_000 };
 
-interface Timing {
-  expectedMs: number;
-  startWithinMs: number;
-}
+type Timing = Pick<OfferedTask, 'expectedMs' | 'startWithinMs'>;
 
 /** The origin's side of the hand-off: our attempts at other sites. */
 export class Origin {

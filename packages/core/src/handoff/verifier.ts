@@ -23,6 +23,7 @@ export type Verified =
 export class Verifier {
   /** The sites whose every result is checked, with the number of checks that each has left. */
   readonly #watched = new Map<SiteId, number>();
+  /** The well-rated sites that have had one wrong result go unrated during their checks. */
   readonly #forgiven = new Set<SiteId>();
 
   constructor(
@@ -143,6 +144,6 @@ export class Verifier {
 
 /** A site that only lost an attempt, or had it stopped, is left out, since it can still give a result. */
 export function sitesThatRan({ history }: OpenTask | ClosedTask): SiteId[] {
-  const heard = history.filter(({ outcome }) => !isSiteFailure(outcome) && outcome.cause !== 'cancelled');
-  return [...new Set(heard.map(({ site }) => site))];
+  const finished = history.filter(({ outcome }) => !isSiteFailure(outcome) && outcome.cause !== 'cancelled');
+  return [...new Set(finished.map(({ site }) => site))];
 }

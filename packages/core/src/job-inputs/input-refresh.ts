@@ -2,8 +2,7 @@
 
 import { globMatcher, type ManifestEntry } from '@intertie/protocol';
 import type { FeedFailure, InputRefresh } from '../jobs/feeding.ts';
-import type { JobId } from '../jobs/job.ts';
-import { type JobRecord, jobState, type Progress } from '../jobs/job.ts';
+import { type JobId, type JobRecord, jobState, type Progress } from '../jobs/job.ts';
 
 export interface EarlierJob {
   record: JobRecord;

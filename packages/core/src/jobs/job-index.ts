@@ -1,6 +1,5 @@
 import type { Context } from '../context/context.ts';
-import type { JobId } from './job.ts';
-import { type JobRecord, type JobState, jobKey, jobState } from './job.ts';
+import { type JobId, type JobRecord, type JobState, jobKey, jobState } from './job.ts';
 import type { OpenJob } from './open-job.ts';
 
 export interface JobFilter {

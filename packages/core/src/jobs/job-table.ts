@@ -16,8 +16,7 @@ import {
   type TaskInputs,
   taskKey,
 } from './job.ts';
-import type { JobIndexArchive } from './job-index.ts';
-import { JobIndex } from './job-index.ts';
+import { JobIndex, type JobIndexArchive } from './job-index.ts';
 import { OpenJob } from './open-job.ts';
 import type { ResultTotals } from './result-totals.ts';
 import {

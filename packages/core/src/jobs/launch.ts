@@ -1,4 +1,4 @@
-import type { AttemptId, FileSet, Outcome, SiteId, Work } from '@intertie/protocol';
+import type { AttemptId, Outcome, SiteId, Work } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import { attemptKey, type Launch } from '../backend/backend.ts';
 import type { FileRefs } from '../context/effects.ts';
@@ -15,7 +15,7 @@ export function fillIn(template: string, index: number, item?: string): string {
 }
 
 export function inputsOf(work: Work, task: TaskInputs): FileRefs {
-  return { sets: [work.inputs, task.inputs].filter((set): set is FileSet => set !== undefined), blobs: [] };
+  return { sets: [work.inputs, task.inputs].filter((set) => set !== undefined), blobs: [] };
 }
 
 export function resultsOf({ outputs, stdout, stderr }: Outcome): FileRefs {

@@ -45,15 +45,15 @@ export class Neighbours {
 
   /** Relays are added if nobody can dial this site, or one of the sites that it is `inTouchWith`. */
   choose(inTouchWith: () => SiteId[]): void {
-    const isThere = (site: SiteId): boolean => !!this.members.get(site) && !this.peers.get(site).absence;
+    const isPresent = (site: SiteId): boolean => !!this.members.get(site) && !this.peers.get(site).absence;
     const wanted = Math.min(NEIGHBOURS, Math.ceil(this.maxLinks / 3));
     this.#chosen = [];
-    for (const site of this.#dialable) if (isThere(site) && this.#chosen.push(site) === wanted) break;
+    for (const site of this.#dialable) if (isPresent(site) && this.#chosen.push(site) === wanted) break;
     if (this.#relays.size === 0) return;
     const usesRelays =
       this.context.settings.dialsOut || inTouchWith().some((site) => !this.#hasAddress(site));
     // Every site sorts the relays alike, so that both ends of a link choose the same ones.
-    if (usesRelays) this.#chosen.push(...[...this.#relays].filter(isThere).sort().slice(0, RELAYS));
+    if (usesRelays) this.#chosen.push(...[...this.#relays].filter(isPresent).sort().slice(0, RELAYS));
   }
 
   #hasAddress(site: SiteId): boolean {

@@ -20,7 +20,7 @@ const LONG_TRANSFER_MS = 5_000;
 
 /** Says whether a group's next task could be sent to a site now: into a gap, or into a host's short queue. */
 export class Availability {
-  #rooms = new Map<SiteId, FreeGaps>();
+  #gapsBySite = new Map<SiteId, FreeGaps>();
 
   constructor(
     private readonly context: Context,
@@ -33,11 +33,11 @@ export class Availability {
 
   /** Each site's free gaps are computed once in a round of placement, and then kept up to date by `sent`. */
   newRound(): void {
-    if (this.#rooms.size > 0) this.#rooms = new Map();
+    if (this.#gapsBySite.size > 0) this.#gapsBySite = new Map();
   }
 
   sent({ job }: PlacementGroup, site: SiteId): void {
-    this.#rooms.get(site)?.take(job.record.work.needs);
+    this.#gapsBySite.get(site)?.take(job.record.work.needs);
     this.reputation.sentTo(site);
   }
 
@@ -56,7 +56,7 @@ export class Availability {
     const { needs, timeLimitMs = 0 } = group.job.record.work;
     return (
       (needs.cpus / (needs.ranks ?? 1) <= this.peers.get(site).widestGapCpus &&
-        this.#room(site).has(needs, timeLimitMs)) ||
+        this.#gapsAt(site).has(needs, timeLimitMs)) ||
       (group.unplacedTasks.size + group.job.untouched > 0 &&
         (this.#mayQueueMoreAt(site) || this.#maySendFirstToQueue(group, site)))
     );
@@ -123,26 +123,26 @@ export class Availability {
 
   hasGap({ job }: PlacementGroup, site: SiteId, prediction: Prediction): boolean {
     const { needs, timeLimitMs = this.peers.get(site).terms?.maxTimeMs } = job.record.work;
-    return this.#room(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
+    return this.#gapsAt(site).has(needs, plannedMs({ timeLimitMs, expectedMs: expectedMs(prediction) }));
   }
 
   /** The most that one of the group's tasks could have at the peer just now. */
   freeFor({ job }: PlacementGroup, site: SiteId): Resources {
-    const free = this.#room(site).freeFor(job.record.work.needs);
+    const free = this.#gapsAt(site).freeFor(job.record.work.needs);
     const { maxCpus = Infinity } = this.peers.get(site).terms ?? {};
     return { ...free, cpus: Math.min(free.cpus, maxCpus - this.attempts.peek(site).cpus) };
   }
 
-  #room(site: SiteId): FreeGaps {
-    const known = this.#rooms.get(site);
+  #gapsAt(site: SiteId): FreeGaps {
+    const known = this.#gapsBySite.get(site);
     if (known) return known;
-    const room = this.#reportedRoom(site);
+    const room = this.#reportedGaps(site);
     for (const { job } of this.attempts.peek(site).unanswered) room.take(job.record.work.needs);
-    this.#rooms.set(site, room);
+    this.#gapsBySite.set(site, room);
     return room;
   }
 
-  #reportedRoom(site: SiteId): FreeGaps {
+  #reportedGaps(site: SiteId): FreeGaps {
     const { capacity, ageMs } = this.home;
     if (site === this.context.settings.self) return new FreeGaps(capacity, capacity.gaps, ageMs);
     const { profile, load, loadAtMs } = this.peers.get(site);

@@ -1,4 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
+import { round } from 'es-toolkit';
 import type { AttemptTable } from '../attempts/attempt-table.ts';
 import type { Context } from '../context/context.ts';
 import type { Forecast, Obstacle } from '../jobs/decision.ts';
@@ -64,16 +65,10 @@ export class Forecaster {
     const idle = group.ready > 0 && this.availability.hasGap(group, self, prediction);
     const unsent = Math.max(0, group.ready - 1) + this.attempts.at(self).unanswered.size;
     const backlogMs = (unsent * needs.cpus * prediction.likelyMs) / usableCpus(this.home.profile, needs);
-    const waitMs = idle ? 0 : this.home.waitMs + this.home.overdueMs + backlogMs;
-    const forecast = this.#forecast(group, prediction, { site: self, waitMs, stagingMs: 0 });
-    return {
-      forecast,
-      prediction,
-      startWithinMs: 0,
-      idle,
-      queueMs: idle ? 0 : this.home.waitMs + this.home.overdueMs,
-      gapCpus: undefined,
-    };
+    const queueMs = idle ? 0 : this.home.waitMs + this.home.overdueMs;
+    const waitMs = idle ? 0 : queueMs + backlogMs;
+    const forecast = this.#forecast(group, prediction, self, waitMs, 0);
+    return { forecast, prediction, startWithinMs: 0, idle, queueMs, gapCpus: undefined };
   }
 
   /** Forecasts even a site that has no room now, which an estimate needs and placement does not. */
@@ -83,11 +78,7 @@ export class Forecaster {
     if (typeof option !== 'string') return option;
     const prediction = this.predictor.predict(group.job.features, site);
     const waitMs = this.#fullPeerWaitMs(site);
-    const forecast = this.#forecast(group, prediction, {
-      site,
-      waitMs,
-      stagingMs: this.#stagingMs(group, site),
-    });
+    const forecast = this.#forecast(group, prediction, site, waitMs, this.#stagingMs(group, site));
     return { forecast, prediction, startWithinMs: 0, idle: false, queueMs: waitMs, gapCpus: undefined };
   }
 
@@ -158,11 +149,8 @@ export class Forecaster {
 
     // Each time that the site fails to start a task as promised, we lose the time until its next advert.
     const kept = this.reputation.standing(site).punctual.chance;
-    const forecast = this.#forecast(group, prediction, {
-      site,
-      waitMs: waitMs + (this.context.settings.advertIntervalMs * (1 - kept)) / kept,
-      stagingMs: this.#stagingMs(group, site),
-    });
+    const lostMs = (this.context.settings.advertIntervalMs * (1 - kept)) / kept;
+    const forecast = this.#forecast(group, prediction, site, waitMs + lostMs, this.#stagingMs(group, site));
     return {
       forecast,
       prediction,
@@ -186,7 +174,9 @@ export class Forecaster {
   #forecast(
     { job }: PlacementGroup,
     prediction: Prediction,
-    { site, waitMs, stagingMs }: Pick<Forecast, 'site' | 'waitMs' | 'stagingMs'>,
+    site: SiteId,
+    waitMs: number,
+    stagingMs: number,
   ): Forecast {
     const { likelyMs, doubt } = prediction;
     const terms = this.survival.termsAt(job, site, prediction);
@@ -196,9 +186,9 @@ export class Forecaster {
       waitMs: Math.round(waitMs),
       stagingMs: Math.round(stagingMs),
       runtimeMs: Math.ceil(likelyMs),
-      doubt: rounded(doubt),
+      doubt: round(doubt, 3),
       basis: this.predictor.basisAt(job.features, site, prediction),
-      survival: Math.max(MIN_SURVIVAL, rounded(survival)),
+      survival: Math.max(MIN_SURVIVAL, round(survival, 3)),
       terms: terms === CERTAIN ? undefined : terms,
     };
     const { deadlineMs, submittedAt } = job.record;
@@ -207,7 +197,7 @@ export class Forecaster {
       const inTime = prediction.runtimes.shareWithin(
         (availableMs - waitMs - stagingMs) / prediction.slowness,
       );
-      forecast.deadlineChance = rounded(survival * inTime);
+      forecast.deadlineChance = round(survival * inTime, 3);
     }
     return forecast;
   }
@@ -216,10 +206,6 @@ export class Forecaster {
 /** A waiting task is drawn for repeatedly, so a site that is not worth the transfer would win some time by chance. */
 function isNotWorthTransfer(peer: Forecast, home: Forecast): boolean {
   return peer.stagingMs > home.waitMs && costMs(peer) > costMs(home);
-}
-
-function rounded(chance: number): number {
-  return Math.round(chance * 1000) / 1000;
 }
 
 /** The expected time to a successful result. A task that survives with chance p takes 1/p tries on average. */

@@ -6,12 +6,12 @@ import { indicesProblem, ownInputsProblem } from '../submission/spec-problems.ts
 import { aboutModule } from './modular-job.ts';
 
 /** What the graph needs to know of a module. */
-export type Outline = Pick<JobSpec, 'name' | 'indices' | 'takes'>;
+export type GraphModule = Pick<JobSpec, 'name' | 'indices' | 'takes'>;
 
 const MODULE_NAME = /^[A-Za-z][\w-]{0,63}$/;
 
 /** Sorts the modules topologically, keeping the given order where possible. A cycle is returned as [a, b, a]. */
-export function inOrder<Module extends Outline>(
+export function inOrder<Module extends GraphModule>(
   modules: readonly Module[],
 ): { order: Module[] } | { cycle: string[] } {
   const named = new Map(modules.map((module) => [module.name, module]));
@@ -35,13 +35,13 @@ export function inOrder<Module extends Outline>(
 }
 
 /** Why these modules cannot form a job, regardless of the sites. */
-export function graphProblem(modules: readonly Outline[]): string | undefined {
+export function graphProblem(modules: readonly GraphModule[]): string | undefined {
   if (modules.length === 0)
     return 'The job has no modules. Give it one, under a heading such as [modules.first].';
   if (modules.length > LIMITS.modules)
     return `The job has ${modules.length} modules, and the limit is ${LIMITS.modules}. Make those that are alike one array.`;
 
-  const named = new Map<string, Outline>();
+  const named = new Map<string, GraphModule>();
   for (const module of modules) {
     const problem = nameProblem(module.name, named) ?? indicesProblem(module.indices);
     if (problem) return aboutModule(module.name, problem);
@@ -59,13 +59,13 @@ export function graphProblem(modules: readonly Outline[]): string | undefined {
     : undefined;
 }
 
-function nameProblem(name: string, earlier: ReadonlyMap<string, Outline>): string | undefined {
+function nameProblem(name: string, earlier: ReadonlyMap<string, GraphModule>): string | undefined {
   if (earlier.has(name)) return 'Another module has that name. Rename one.';
   if (MODULE_NAME.test(name)) return undefined;
   return 'A name is a letter and then up to 63 letters, digits, "-" and "_". Rename it.';
 }
 
-function feedsProblem(module: Outline, named: ReadonlyMap<string, Outline>): string | undefined {
+function feedsProblem(module: GraphModule, named: ReadonlyMap<string, GraphModule>): string | undefined {
   const seen = new Set<string>();
   for (const { module: name, paired, jobs } of module.takes ?? []) {
     if (seen.has(name))
@@ -82,7 +82,7 @@ function feedsProblem(module: Outline, named: ReadonlyMap<string, Outline>): str
   return undefined;
 }
 
-function pairingProblem(module: Outline, earlier: Outline): string | undefined {
+function pairingProblem(module: GraphModule, earlier: GraphModule): string | undefined {
   const ours = new IndexSet(normaliseRanges(module.indices));
   const problem = ownInputsProblem(ours.size);
   if (problem) return problem;

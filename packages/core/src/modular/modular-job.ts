@@ -1,6 +1,6 @@
 import type { SiteId } from '@intertie/protocol';
-import type { JobId } from '../jobs/job.ts';
 import {
+  type JobId,
   type JobSpec,
   type JobState,
   jobState,

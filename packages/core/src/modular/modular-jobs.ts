@@ -6,8 +6,7 @@ import { requiring } from '../job-inputs/required-features.ts';
 import { OBSTACLE_WORDS, type Obstacle } from '../jobs/decision.ts';
 import type { FeedFailure } from '../jobs/feeding.ts';
 import { countIndices, normaliseRanges } from '../jobs/index-set.ts';
-import type { JobId } from '../jobs/job.ts';
-import { jobKey, largestInputBytes, type TaskInputs } from '../jobs/job.ts';
+import { type JobId, jobKey, largestInputBytes, type TaskInputs } from '../jobs/job.ts';
 import type { JobTable } from '../jobs/job-table.ts';
 import type { Matchmaker } from '../matching/matchmaker.ts';
 import type { Members } from '../membership/members.ts';
@@ -62,7 +61,7 @@ export class ModularJobs {
   /** The sites that could take all of the modules, the most reliable first. */
   rank(modules: readonly ModuleSpec[]): SiteChoice {
     const odds = modules.map((module) => this.#oddsOf(module));
-    return rankSites(this.members.sites, odds, (site) => this.#doubt(site));
+    return rankSites(this.members.sites, odds, (site) => this.#reasonToAvoid(site));
   }
 
   /** Call `reasonToRefuse` first. All the modules are added in one batch, so the job is stored whole or not at all. */
@@ -139,7 +138,7 @@ export class ModularJobs {
     return { name: spec.name, tasks: countIndices(normaliseRanges(spec.indices)), at };
   }
 
-  #doubt(site: SiteId): Obstacle | undefined {
+  #reasonToAvoid(site: SiteId): Obstacle | undefined {
     const { context, matchmaker, reputation } = this;
     if (site === context.settings.self) return undefined;
     if (!matchmaker.isReachable(site)) return 'disconnected';

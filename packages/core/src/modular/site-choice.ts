@@ -28,12 +28,12 @@ export interface SiteChoice {
 
 /**
  * Ranks the sites that can take every module by the product of all the tasks' chances, as in the Reliability Based
- * Scheduling Model. A site for which `doubt` gives an obstacle counts only if no other is left. Ties keep their order.
+ * Scheduling Model. A site with a `reasonToAvoid` it counts only if no other is left. Ties keep their order.
  */
 export function rankSites(
   sites: readonly SiteId[],
   modules: readonly ModuleOdds[],
-  doubt: (site: SiteId) => Obstacle | undefined,
+  reasonToAvoid: (site: SiteId) => Obstacle | undefined,
 ): SiteChoice {
   const fitting: SiteChoice['candidates'] = [];
   const unfit: SiteChoice['ruledOut'] = [];
@@ -42,9 +42,9 @@ export function rankSites(
     if ('obstacle' in verdict) unfit.push(verdict);
     else fitting.push(verdict);
   }
-  const sound = fitting.filter(({ site }) => !doubt(site));
-  const doubted = fitting.flatMap(({ site }) => {
-    const obstacle = sound.length > 0 ? doubt(site) : undefined;
+  const sound = fitting.filter(({ site }) => !reasonToAvoid(site));
+  const avoided = fitting.flatMap(({ site }) => {
+    const obstacle = sound.length > 0 ? reasonToAvoid(site) : undefined;
     return obstacle ? [{ site, obstacle }] : [];
   });
   const candidates = (sound.length > 0 ? sound : fitting)
@@ -53,7 +53,7 @@ export function rankSites(
   const nearestFirst = unfit.sort(
     (a, b) => Number(a.obstacle === 'not-permitted') - Number(b.obstacle === 'not-permitted'),
   );
-  const ruledOut = [...doubted, ...nearestFirst].slice(0, MAX_RECORDED);
+  const ruledOut = [...avoided, ...nearestFirst].slice(0, MAX_RECORDED);
   return { candidates, ruledOut, unlisted: sites.length - candidates.length - ruledOut.length };
 }
 

@@ -1,3 +1,4 @@
+import type { Cause } from '@intertie/protocol';
 import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 
 /** This many failures in a row pause a node. */
@@ -5,16 +6,25 @@ const LIMIT = 3;
 const MAX_KEPT = 32;
 const MAX_PAUSE_MS = 1_800_000;
 
+export interface NodeFailure {
+  node: string;
+  owner: string;
+  cause: Cause;
+  atMs: number;
+  /** The failure has been counted in the node's rating. */
+  counted: boolean;
+}
+
 /** A node's failures since its last success. Enough of them pause the node, and each failed probe doubles the pause. */
-export class FailureStreak<Failure extends { atMs: number }> {
-  #failures: Failure[] = [];
+export class FailureStreak {
+  #failures: NodeFailure[] = [];
   #pauses = 0;
-  #pause: { untilMs: number; after: Failure } | undefined;
+  #pause: { untilMs: number; after: NodeFailure } | undefined;
   #probeUntilMs = -Infinity;
 
   constructor(private readonly firstPauseMs: number) {}
 
-  get failures(): readonly Failure[] {
+  get failures(): readonly NodeFailure[] {
     return this.#failures;
   }
 
@@ -31,7 +41,7 @@ export class FailureStreak<Failure extends { atMs: number }> {
     return Math.max(this.pausedUntilMs, this.#probeUntilMs);
   }
 
-  add(failure: Failure, nowMs: number): void {
+  add(failure: NodeFailure, nowMs: number): void {
     if (this.#failures.includes(failure)) return;
     this.#failures = [...this.#failures, failure].slice(-MAX_KEPT);
     // Tasks that failed together cause only one pause.
@@ -41,7 +51,7 @@ export class FailureStreak<Failure extends { atMs: number }> {
   }
 
   /** Removes a failure that turned out not to be the node's fault. */
-  remove(failure: Failure): void {
+  remove(failure: NodeFailure): void {
     this.#failures = this.#failures.filter((other) => other !== failure);
     if (!this.#pause || (this.isLong && this.#pause.after !== failure)) return;
     this.#pause = undefined;

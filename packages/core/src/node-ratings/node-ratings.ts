@@ -4,8 +4,8 @@ import { CAUSE_FACTS } from '../jobs/causes.ts';
 import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 import type { Evidence } from '../reputation/evidence.ts';
 import { BoundedMap } from './bounded-map.ts';
-import type { FailureStreak } from './failure-streak.ts';
-import { type NodeFailure, NodeRecord } from './node-record.ts';
+import type { FailureStreak, NodeFailure } from './failure-streak.ts';
+import { NodeRecord } from './node-record.ts';
 import { NodeSpeeds } from './node-speeds.ts';
 
 const MAX_NODES = 100_000;
@@ -81,7 +81,7 @@ export class NodeRatings {
     if (this.#failing.size === 0 && this.#failuresOf.size === 0) return NONE;
     const [owner, failures = []] = [ownerOf(task), this.#failuresOf.get(taskOf(task))];
     const last = failures.at(-1);
-    const isHeld = (streak?: FailureStreak<NodeFailure>): boolean => (streak?.heldUntilMs ?? nowMs) > nowMs;
+    const isHeld = (streak?: FailureStreak): boolean => (streak?.heldUntilMs ?? nowMs) > nowMs;
     const reasons = [
       failures.map(({ node }) => node),
       this.#failingNodes(({ faults }) => isHeld(faults)),
@@ -162,7 +162,7 @@ export class NodeRatings {
       this.#settledAtMs = Math.max(this.#settledAtMs, heldUntilMs);
   }
 
-  #streaks(node: string, owner: string): FailureStreak<NodeFailure>[] {
+  #streaks(node: string, owner: string): FailureStreak[] {
     const record = this.#failing.get(node);
     return [record?.faults, record?.streakOf(owner)].filter((streak) => streak !== undefined);
   }

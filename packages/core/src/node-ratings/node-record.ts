@@ -1,24 +1,12 @@
-import type { Cause } from '@intertie/protocol';
 import { type Evidence, NO_EVIDENCE, scaled, sum } from '../reputation/evidence.ts';
 import { decayFactor, HOUR_MS } from '../util/time.ts';
 import { BoundedMap } from './bounded-map.ts';
-import { FailureStreak } from './failure-streak.ts';
+import { FailureStreak, type NodeFailure } from './failure-streak.ts';
 
 const HALF_LIFE_MS = 6 * HOUR_MS;
 /** A site's own node starts as if it had this many successes. */
 const PRIOR_SUCCESSES = 4;
 const MAX_OWNERS = 64;
-
-export interface NodeFailure {
-  node: string;
-  owner: string;
-  cause: Cause;
-  atMs: number;
-  /** The failure has been counted in the node's rating. */
-  counted: boolean;
-}
-
-type Streak = FailureStreak<NodeFailure>;
 
 /** One node's successes and failures. */
 export class NodeRecord {
@@ -26,15 +14,15 @@ export class NodeRecord {
   #evidenceAtMs = 0;
   #succeededAtMs = -Infinity;
   /** Failures that were the node's fault. They pause it for all users. */
-  #faults: Streak;
+  #faults: FailureStreak;
   /** Failures that may be a user's own error. They pause the node only for that user. */
-  readonly #byOwner = new BoundedMap<Streak>(MAX_OWNERS);
+  readonly #byOwner = new BoundedMap<FailureStreak>(MAX_OWNERS);
 
   constructor(private readonly firstPauseMs: number) {
     this.#faults = new FailureStreak(firstPauseMs);
   }
 
-  get faults(): Streak {
+  get faults(): FailureStreak {
     return this.#faults;
   }
 
@@ -42,7 +30,7 @@ export class NodeRecord {
     return this.#faults.failures.length === 0 && this.#byOwner.size === 0;
   }
 
-  streakOf(owner: string): Streak | undefined {
+  streakOf(owner: string): FailureStreak | undefined {
     return this.#byOwner.get(owner);
   }
 
@@ -64,7 +52,7 @@ export class NodeRecord {
   }
 
   suspect(failure: NodeFailure): void {
-    const streak = this.#byOwner.get(failure.owner) ?? new FailureStreak<NodeFailure>(this.firstPauseMs);
+    const streak = this.#byOwner.get(failure.owner) ?? new FailureStreak(this.firstPauseMs);
     streak.add(failure, failure.atMs);
     this.#byOwner.set(failure.owner, streak);
     // A node that is being probed is paused again at once, without waiting for another node's second opinion.

@@ -1,4 +1,5 @@
 import type { Candidate, Forecast } from '../jobs/decision.ts';
+import type { SiteOption } from '../matching/forecaster.ts';
 import { type Random, seededRandom } from '../util/random.ts';
 
 /** The uncertainty of waits and transfer times, as the standard deviation of their logarithm. */
@@ -8,11 +9,6 @@ const TIGHT_FIT_POWER = 0.2;
 /** A site that is sure to miss the deadline counts as this many times slower than one that is sure to meet it. */
 const MISS_FACTOR = 5;
 const DRAWS_FOR_CHANCES = 2_000;
-
-export interface Belief {
-  forecast: Forecast;
-  gapCpus: number | undefined;
-}
 
 /** A task's own variation is the same at every site, so only the site's speed and its delays are sampled. */
 function sampleMs(
@@ -29,12 +25,12 @@ function sampleMs(
  * Thompson sampling: takes one sample from each site's forecast, and sorts the best first. A site wins about as often
  * as it is likely to be the best, so gateways that hold the same advert do not all choose the same site.
  */
-export function draw(beliefs: readonly Belief[], random: Pick<Random, 'factor'>): Candidate[] {
+export function draw(options: readonly SiteOption[], random: Pick<Random, 'factor'>): Candidate[] {
   let [tightest, widest] = [Infinity, 0];
-  for (const { gapCpus } of beliefs) {
+  for (const { gapCpus } of options) {
     if (gapCpus !== undefined) [tightest, widest] = [Math.min(tightest, gapCpus), Math.max(widest, gapCpus)];
   }
-  return beliefs
+  return options
     .map(({ forecast, gapCpus }) => {
       const { site, waitMs, stagingMs, runtimeMs, doubt, basis, survival, terms, deadlineChance } = forecast;
       // With a deadline, prefer wide gaps: a site's last free CPUs are what lets its own urgent tasks start at once.

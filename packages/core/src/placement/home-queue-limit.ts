@@ -4,8 +4,8 @@ import type { HomeSite } from '../sites/home-site.ts';
 import { getOrCreate } from '../util/collections.ts';
 
 /**
- * Bounds how many tasks wait in the home back end. Each user may always have an equal share of that window, even while
- * others fill it, because the back end can be fair only to tasks that it has been given.
+ * Bounds how many tasks wait in the home back end. Each user may always have an equal share of the back end's
+ * `window`, even while others fill it, because the back end can be fair only to tasks that it has been given.
  */
 export class HomeQueueLimit {
   /** The groups that found the window full, by owner, oldest first. */
@@ -25,7 +25,7 @@ export class HomeQueueLimit {
   }
 
   forget(group: PlacementGroup): void {
-    this.#blocked.get(group.job.record.work.owner)?.delete(group);
+    this.#blocked.get(group.owner)?.delete(group);
   }
 
   /** Tries the blocked groups in turn, for as long as there is room. */

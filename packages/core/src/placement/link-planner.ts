@@ -6,7 +6,7 @@ import type { Forecaster, SiteOption } from '../matching/forecaster.ts';
 import { choose, MAX_WEIGHED } from './choose.ts';
 
 const DIALS_PER_DECISION = 4;
-const RETRY_MS = { afterCall: 2_000, withoutRoom: 15_000 };
+const RETRY_MS = { afterDial: 2_000, withoutRoom: 15_000 };
 
 /** Chooses which unlinked members to dial for a task that no linked member has taken. An offer needs a link. */
 export class LinkPlanner {
@@ -40,7 +40,7 @@ export class LinkPlanner {
     const beatHome = home ? ranked.slice(0, ranked.indexOf(this.context.settings.self)) : ranked;
     const sites = [...beatHome, ...worthAsking].slice(0, Math.min(group.movable, DIALS_PER_DECISION));
     for (const site of sites) this.links.dialForTask(site);
-    if (sites.length > 0) return RETRY_MS.afterCall;
+    if (sites.length > 0) return RETRY_MS.afterDial;
     return options.length > 0 ? RETRY_MS.withoutRoom : undefined;
   }
 }

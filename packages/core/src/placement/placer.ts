@@ -59,7 +59,7 @@ export class Placer {
   constructor(
     private readonly context: Context,
     private readonly site: HomeSite,
-    private readonly window: HomeQueueLimit,
+    private readonly homeQueue: HomeQueueLimit,
     private readonly matchmaker: Matchmaker,
     private readonly availability: Availability,
     private readonly forecaster: Forecaster,
@@ -89,7 +89,7 @@ export class Placer {
     if (changed.length === 0 && !this.hasWaiting) return;
     this.availability.newRound();
     this.reservations.forgetPlans();
-    this.window.retryBlocked((group) => this.#place(group));
+    this.homeQueue.retryBlocked((group) => this.#place(group));
     if (changedSites.length > 0) this.#onSitesChanged(changedSites);
     this.#retry();
     // After a restart every job counts as changed. Spread them over rounds, so that the gateway stays responsive.
@@ -155,7 +155,7 @@ export class Placer {
       return goesOn;
     }
     this.#waiting.delete(group);
-    this.window.forget(group);
+    this.homeQueue.forget(group);
     return false;
   }
 
@@ -259,7 +259,7 @@ export class Placer {
   }
 
   #queueAtHome(group: PlacementGroup, decision: Decision): boolean {
-    if (group.ready === 0 || !this.window.admits(group)) return false;
+    if (group.ready === 0 || !this.homeQueue.admits(group)) return false;
     this.#send(group, this.context.settings.self, (task) => this.home.queue(group.job, task, decision));
     return true;
   }

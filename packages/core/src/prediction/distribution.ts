@@ -33,17 +33,19 @@ export class Distribution {
    * Applies `rule` to the distributions' first percentiles, then to their second, and so on. This treats them as fully
    * correlated, which suits predictions that rest on the same history.
    */
-  static combine(beliefs: readonly Distribution[], rule: (durations: number[]) => number): Distribution {
-    const columns = beliefs.map((each) => each.#quantiles(PERCENTILES));
+  static combine(parts: readonly Distribution[], rule: (durations: number[]) => number): Distribution {
+    const columns = parts.map((each) => each.#quantiles(PERCENTILES));
     return new Distribution(
       PERCENTILES.map((_, at) => ({ ms: rule(columns.map((column) => column[at] ?? 0)), weight: 1 })),
     );
   }
 
   /** A mixture, which follows each distribution with a chance in proportion to its weight. */
-  static mix(parts: readonly { belief: Distribution; weight: number }[]): Distribution {
+  static mix(parts: readonly { distribution: Distribution; weight: number }[]): Distribution {
     return new Distribution(
-      parts.flatMap(({ belief, weight }) => belief.#quantiles(POINTS).map((ms) => ({ ms, weight }))),
+      parts.flatMap(({ distribution, weight }) =>
+        distribution.#quantiles(POINTS).map((ms) => ({ ms, weight })),
+      ),
     );
   }
 

@@ -1,4 +1,5 @@
 import { LIMITS, type RuntimeEstimate, type SiteId } from '@intertie/protocol';
+import { clamp } from 'es-toolkit';
 import type { Stored, TableWriter } from '../context/context.ts';
 import { type Baseline, type Basis, baselineOf } from './baseline.ts';
 import { BoundedTable } from './bounded-table.ts';
@@ -57,7 +58,7 @@ export class Predictor {
     const { basis, runtimes, likelyMs } = this.baseline(features);
     const { mean, variance } = this.#speeds.slownessOf(site);
     const slowness = Math.exp(mean);
-    const scaledMs = Math.min(Math.max(1, likelyMs * slowness), LIMITS.durationMs);
+    const scaledMs = clamp(likelyMs * slowness, 1, LIMITS.durationMs);
     return { basis, likelyMs: scaledMs, runtimes, slowness, doubt: Math.sqrt(variance) };
   }
 
@@ -76,7 +77,7 @@ export class Predictor {
   /** Learns from a task that succeeded: one of ours at any site, or a guest here. */
   observe(features: Features, site: SiteId, reportedMs: number): void {
     const { workload, user } = features;
-    const runtimeMs = Math.min(Math.max(reportedMs, 1), LIMITS.durationMs);
+    const runtimeMs = clamp(reportedMs, 1, LIMITS.durationMs);
     const runs = user === undefined ? NO_RUNS : (this.#runs.get(user) ?? NO_RUNS);
     const away = site === this.#self ? undefined : site;
     if (away) this.learnSpeed(away, features, runtimeMs, runs);
@@ -104,7 +105,8 @@ export class Predictor {
     const homeRun = runs.find(
       (run) => !run.site && run.limitMs === features.limitMs && isSameWork(run, features),
     );
-    const homeMs = homeRun?.ms ?? this.#steadyHomeMs(features.workload);
+    // A sweep's recent runs may all have been elsewhere. Its usual runtime at home then serves, if it varies little.
+    const homeMs = homeRun?.ms ?? this.#homeMsOf(features.workload, STEADY_VARIANCE);
     if (homeMs !== undefined) this.#speeds.compare(site, runtimeMs, homeMs);
   }
 
@@ -134,15 +136,9 @@ export class Predictor {
     return { site: reported.site, stats: { mean: Math.log(medianMs), variance: spread ** 2, samples } };
   }
 
-  /** The home runtime of a workload that varies little. It serves a sweep whose recent runs were all elsewhere. */
-  #steadyHomeMs(workload: number): number | undefined {
+  #homeMsOf(workload: number, maxVariance = Infinity): number | undefined {
     const here = this.#workloads.get(workload)?.[this.#self];
-    return here && here.variance <= STEADY_VARIANCE ? medianOf(here) : undefined;
-  }
-
-  #homeMsOf(workload: number): number | undefined {
-    const here = this.#workloads.get(workload)?.[this.#self];
-    return here && medianOf(here);
+    return here && here.variance <= maxVariance ? medianOf(here) : undefined;
   }
 
   #noteRecent(workload: number, stats: LogStats): void {

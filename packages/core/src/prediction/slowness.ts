@@ -1,3 +1,5 @@
+import { median } from 'es-toolkit';
+
 /** A normal distribution of the logarithm of how much longer tasks take at a site than at home. */
 export interface Slowness {
   mean: number;
@@ -13,13 +15,8 @@ const RATIOS_KEPT = 41;
 const MAD_TO_DEVIATION = 1.4826;
 
 /** Appends the logarithm of `ratio`, which is a runtime at the site over that of the same work at home. */
-export function withRatio(logRatios: readonly number[] = [], ratio: number): number[] {
+export function withRatio(logRatios: readonly number[], ratio: number): number[] {
   return [...logRatios.slice(1 - RATIOS_KEPT), Math.log(ratio)];
-}
-
-function median(values: Float64Array): number {
-  values.sort();
-  return ((values[(values.length - 1) >> 1] ?? 0) + (values[values.length >> 1] ?? 0)) / 2;
 }
 
 /**
@@ -28,9 +25,8 @@ function median(values: Float64Array): number {
  */
 export function slownessFrom(logRatios: readonly number[], countsFor = logRatios.length): Slowness {
   if (countsFor === 0) return UNKNOWN_SLOWNESS;
-  const values = new Float64Array(logRatios);
-  const centre = median(values);
-  const deviation = MAD_TO_DEVIATION * median(values.map((value) => Math.abs(value - centre)));
+  const centre = median(logRatios);
+  const deviation = MAD_TO_DEVIATION * median(logRatios.map((value) => Math.abs(value - centre)));
   // One sample has no deviation, so a prior sample with a deviation of one is added.
   const error = ((Math.PI / 2) * countsFor * deviation ** 2 + 1) / (countsFor + 1) / countsFor;
   const weight = UNKNOWN_SLOWNESS.variance / (UNKNOWN_SLOWNESS.variance + error);

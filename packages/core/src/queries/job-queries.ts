@@ -34,8 +34,7 @@ export class JobQueries {
 
   /** Estimates a job as if it were submitted now. Undefined if no site is connected, or an awaited job has no estimate. */
   estimate(spec: JobSpec, taskInputs: TaskInputs[] = []): Estimate | undefined {
-    const { context, estimator } = this;
-    return estimator.estimate(newJob(0, context.now.wallMs, spec, taskInputs));
+    return this.estimator.estimate(newJob(0, this.context.now.wallMs, spec, taskInputs));
   }
 
   /** Jobs that have ended are skipped. Give a modular job's modules together, in dependency order. */

@@ -62,10 +62,9 @@ export class PeerQueries {
 
   /** The introduced sites that wait for approval, each under the name that it would have as a member. */
   candidates(): IntroducedSite[] {
-    const { introductions, members } = this;
-    return introductions
+    return this.introductions
       .candidates()
-      .map((each) => ({ ...each, name: members.nameFor(each.site, each.name) }));
+      .map((each) => ({ ...each, name: this.members.nameFor(each.site, each.name) }));
   }
 
   addressesOf(member: SiteId): string[] {
@@ -73,39 +72,27 @@ export class PeerQueries {
   }
 
   #summarise(member: Member): PeerSummary {
-    const {
-      context,
-      peerTable,
-      links,
-      reputation,
-      predictor,
-      failures,
-      favours,
-      attempts,
-      guests,
-      admission,
-    } = this;
     const { site } = member;
-    const { connected, profile, load, terms } = peerTable.get(site);
-    const isThere = connected || links.isOnStandby(site);
-    const standing = reputation.standing(site);
+    const { connected, profile, load, terms } = this.peerTable.get(site);
+    const isPresent = connected || this.links.isOnStandby(site);
+    const standing = this.reputation.standing(site);
     return {
       ...member,
       connected,
       profile,
-      idleCpus: isThere && profile && load ? idleCpus(profile, load.gaps) : undefined,
-      busyCpus: isThere ? load?.busyCpus : undefined,
+      idleCpus: isPresent && profile && load ? idleCpus(profile, load.gaps) : undefined,
+      busyCpus: isPresent ? load?.busyCpus : undefined,
       itsTerms: terms,
-      ourTerms: admission.termsFor(site),
+      ourTerms: this.admission.termsFor(site),
       standing,
       probeInMs:
-        standing.probeAtMs === undefined ? undefined : Math.max(0, standing.probeAtMs - context.nowMs),
-      credibility: reputation.credibilityOf(site),
-      speed: 1 / predictor.slownessAt(site),
-      failureRates: failures.ratesAt(site),
-      balance: favours.balanceWith(site),
-      holds: attempts.at(site).held,
-      guests: guests.ofOrigin(site).guests.size,
+        standing.probeAtMs === undefined ? undefined : Math.max(0, standing.probeAtMs - this.context.nowMs),
+      credibility: this.reputation.credibilityOf(site),
+      speed: 1 / this.predictor.slownessAt(site),
+      failureRates: this.failures.ratesAt(site),
+      balance: this.favours.balanceWith(site),
+      holds: this.attempts.at(site).held,
+      guests: this.guests.ofOrigin(site).guests.size,
     };
   }
 }

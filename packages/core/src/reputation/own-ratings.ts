@@ -37,10 +37,6 @@ export class OwnRatings {
       this.#bySite.set(site as SiteId, { experience, atMs: context.monotonicOf(at) });
   }
 
-  sites(): SiteId[] {
-    return [...this.#bySite.keys()];
-  }
-
   of(site: SiteId): Experience {
     const known = this.#bySite.get(site);
     if (!known) return NO_EXPERIENCE;
@@ -73,7 +69,7 @@ export class OwnRatings {
   /** What we gossip of other sites. If there are too many, those with the most failures are kept. */
   ratings(): Rating[] {
     const { settings, nowMs } = this.context;
-    return this.sites()
+    return [...this.#bySite.keys()]
       .filter((site) => site !== settings.self)
       .map((site): Rating => {
         const { finishes, right } = this.of(site);

@@ -14,7 +14,7 @@ export interface Tally extends Evidence {
   runChance: number;
 }
 
-export interface TallyOptions {
+interface TallyOptions {
   memory?: number;
   /** Set if equal outcomes often come together, so that a run of them is no sign of a change. */
   comesInRuns?: boolean;

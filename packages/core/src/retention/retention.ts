@@ -3,8 +3,7 @@
 import type { Context } from '../context/context.ts';
 import type { Counters, JobId } from '../context/numbering.ts';
 import { type JobRecord, jobKey, jobState } from '../jobs/job.ts';
-import type { JobIndexArchive } from '../jobs/job-index.ts';
-import { indexKeys } from '../jobs/job-index.ts';
+import { indexKeys, type JobIndexArchive } from '../jobs/job-index.ts';
 import type { JobArchive } from '../jobs/job-table.ts';
 import type { ResultTotals } from '../jobs/result-totals.ts';
 import type { ModularArchive } from '../modular/modular-job.ts';
@@ -79,6 +78,7 @@ export type RemovalArchive = {
   removedJob: { id: number };
 };
 
+/** Keeps the time for the retention period, and removes a job's records. */
 export class Retention {
   constructor(
     private readonly context: Context<RemovalArchive & JobArchive & JobIndexArchive & ModularArchive>,
@@ -113,7 +113,7 @@ export class Retention {
       this.context.delete('closedJob', key);
       this.context.delete('closedInputs', key);
       this.context.put('removedJob', key, { id: record.id });
-      for (const filed of indexKeys(record, jobState(progress))) this.context.delete('jobIndex', filed);
+      for (const entry of indexKeys(record, jobState(progress))) this.context.delete('jobIndex', entry);
       this.results.release(record, progress);
       if (record.partOf === id) this.context.delete('modularJob', jobKey(id));
     }

@@ -32,7 +32,7 @@ export class Uploads {
     private readonly context: Context<UploadTables>,
     stored: Stored<UploadTables>,
   ) {
-    for (const claim of stored.uploadClaim.values()) this.#hold(claim);
+    for (const claim of stored.uploadClaim.values()) this.#remember(claim);
   }
 
   users(): string[] {
@@ -91,12 +91,12 @@ export class Uploads {
     return over.length > 0;
   }
 
-  #hold(claim: UploadClaim): void {
+  #remember(claim: UploadClaim): void {
     getOrCreate(this.#claims, claim.user, () => new Map()).set(claim.hash, claim);
   }
 
   #save(claim: UploadClaim): void {
-    this.#hold(claim);
+    this.#remember(claim);
     this.context.put('uploadClaim', keyOf(claim), claim);
   }
 

@@ -1,5 +1,6 @@
 import type { Context, Stored } from '../context/context.ts';
 import type { JobId } from '../context/numbering.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { DAY_MS } from '../util/time.ts';
 
 export const KEY_LIMITS = { lifetimeMs: DAY_MS, perUser: 10_000 };
@@ -33,7 +34,7 @@ export class IdempotencyKeys {
     private readonly context: Context<IdempotencyTables>,
     stored: Stored<IdempotencyTables>,
   ) {
-    for (const receipt of [...stored.receipt.values()].sort((a, b) => a.job - b.job)) this.#hold(receipt);
+    for (const record of [...stored.receipt.values()].sort((a, b) => a.job - b.job)) this.#remember(record);
   }
 
   find({ user, key }: KeyedRequest): IdempotencyRecord | undefined {
@@ -42,25 +43,24 @@ export class IdempotencyKeys {
 
   /** Call this in the batch that stores the job, so that a crash keeps both or neither. */
   add(request: KeyedRequest, job: JobId): void {
-    const receipt = { ...request, job, at: this.context.now.wallMs, atUptimeMs: this.context.uptimeMs };
-    this.context.put('receipt', idOf(receipt), receipt);
-    this.#hold(receipt);
+    const record = { ...request, job, at: this.context.now.wallMs, atUptimeMs: this.context.uptimeMs };
+    this.context.put('receipt', idOf(record), record);
+    this.#remember(record);
   }
 
-  #hold(receipt: IdempotencyRecord): void {
-    const own = this.#byUser.get(receipt.user) ?? new Map<string, IdempotencyRecord>();
-    this.#byUser.set(receipt.user, own.set(receipt.key, receipt));
-    const leftMs = (receipt.atUptimeMs ?? 0) + KEY_LIMITS.lifetimeMs - this.context.uptimeMs;
-    this.context.after(`receipt ${idOf(receipt)}`, leftMs, () => this.#forget(receipt));
+  #remember(record: IdempotencyRecord): void {
+    const own = getOrCreate(this.#byUser, record.user, () => new Map()).set(record.key, record);
+    const leftMs = (record.atUptimeMs ?? 0) + KEY_LIMITS.lifetimeMs - this.context.uptimeMs;
+    this.context.after(`idempotency/${idOf(record)}`, leftMs, () => this.#forget(record));
     const [oldest] = own.values();
     if (oldest && own.size > KEY_LIMITS.perUser) this.#forget(oldest);
   }
 
-  #forget(receipt: IdempotencyRecord): void {
-    const own = this.#byUser.get(receipt.user);
-    own?.delete(receipt.key);
-    if (own?.size === 0) this.#byUser.delete(receipt.user);
-    this.context.timers.clear(`receipt ${idOf(receipt)}`);
-    this.context.delete('receipt', idOf(receipt));
+  #forget(record: IdempotencyRecord): void {
+    const own = this.#byUser.get(record.user);
+    own?.delete(record.key);
+    if (own?.size === 0) this.#byUser.delete(record.user);
+    this.context.timers.clear(`idempotency/${idOf(record)}`);
+    this.context.delete('receipt', idOf(record));
   }
 }

@@ -1,9 +1,8 @@
-import { randomBeta, randomLcg, randomNormal } from 'd3-random';
+import { randomLcg, randomNormal } from 'd3-random';
 
 export interface Random {
   /** A factor whose median is one and whose logarithm has this standard deviation. */
   factor(spread: number): number;
-  beta(alpha: number, beta: number): number;
   /** A whole number from zero up to, and not including, `limit`. */
   below(limit: number): number;
 }
@@ -11,10 +10,8 @@ export interface Random {
 export function seededRandom(seed: number): Random {
   const source = randomLcg(seed);
   const normal = randomNormal.source(source)();
-  const beta = randomBeta.source(source);
   return {
     factor: (spread) => Math.exp(spread * normal()),
-    beta: (a, b) => beta(a, b)(),
     below: (limit) => Math.floor(source() * limit),
   };
 }

@@ -8,12 +8,12 @@ export class TokenBucket {
   #spent = 0;
   #atMs = 0;
 
-  has(amount: number, pace: TokenRate | undefined, nowMs: number): boolean {
-    const { perSecond = 0, burst = 0 } = pace ?? {};
+  has(amount: number, rate: TokenRate | undefined, nowMs: number): boolean {
+    const { perSecond = 0, burst = 0 } = rate ?? {};
     // Cap the spending at the burst, so that tokens spent under an earlier, higher rate leave no debt.
     this.#spent = Math.max(0, Math.min(this.#spent, burst) - ((nowMs - this.#atMs) * perSecond) / 1000);
     this.#atMs = nowMs;
-    return !pace || this.#spent + amount <= burst;
+    return !rate || this.#spent + amount <= burst;
   }
 
   /** A negative amount is a refund. */
@@ -22,9 +22,9 @@ export class TokenBucket {
   }
 
   /** Spends the amount only if that many tokens are available. */
-  take(amount: number, pace: TokenRate, nowMs: number): boolean {
-    const isThere = this.has(amount, pace, nowMs);
-    if (isThere) this.spend(amount);
-    return isThere;
+  take(amount: number, rate: TokenRate, nowMs: number): boolean {
+    const isAvailable = this.has(amount, rate, nowMs);
+    if (isAvailable) this.spend(amount);
+    return isAvailable;
   }
 }
