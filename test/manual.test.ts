@@ -47,6 +47,6 @@ test('every path that the architecture page names exists', () => {
   const paths = [...read('docs/architecture.md').matchAll(/`([a-z-]+)\/([\w./-]+)`/g)]
     .map(([, name, rest]) => `packages/${name}/src/${rest}`)
     .filter((path) => !path.startsWith('packages/packages/'));
-  expect(paths).toContain('packages/core/src/driver/driver.ts');
+  expect(paths).toContain('packages/core/src/gateway/driver.ts');
   expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
