@@ -57,7 +57,7 @@ export function unreadableTexts() {
     const range = document.createRange();
     range.selectNode(walker.currentNode);
     const { left, right, width } = range.getBoundingClientRect();
-    if (!data.trim() || width === 0 || element.closest('.unseen, .excerpt, title')) continue;
+    if (!data.trim() || width === 0 || element.closest('.visually-hidden, .excerpt, title')) continue;
 
     const { a = 1, b = 0 } = element.getScreenCTM?.() ?? {};
     if (Number.parseFloat(getComputedStyle(element).fontSize) * Math.hypot(a, b) < LEAST_PX - 0.1)

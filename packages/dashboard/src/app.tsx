@@ -2,7 +2,6 @@ import type { SiteInfo } from '@intertie/api';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { gateway } from './gateway.ts';
-import { useObservable } from './observable.ts';
 import { Empty, Loaded, Notice } from './parts/states.tsx';
 import { TopBar } from './parts/top-bar.tsx';
 import { isAnswering, usePolling } from './polling.ts';
@@ -38,8 +37,8 @@ function View({ path, site }: { path: string[]; site: SiteInfo }): VNode {
 }
 
 function SignedIn({ linkFailure }: { linkFailure: string | undefined }): VNode {
-  const { path } = useObservable(route);
-  const isLive = useObservable(isAnswering);
+  const { path } = route.value;
+  const isLive = isAnswering.value;
   const site = usePolling(gateway.site, []);
   const main = useRef<HTMLElement>(null);
   const address = href(path);
@@ -83,14 +82,14 @@ function SignedIn({ linkFailure }: { linkFailure: string | undefined }): VNode {
         {site.value?.backend.problem && (
           <Notice tone="warn">This site can start nothing just now: {site.value.backend.problem}</Notice>
         )}
-        <Loaded live={site}>{(value) => <View key={address} path={path} site={value} />}</Loaded>
+        <Loaded polled={site}>{(value) => <View key={address} path={path} site={value} />}</Loaded>
       </main>
     </>
   );
 }
 
 export function App(): VNode {
-  const { secret, notice } = useObservable(session);
+  const { secret, notice } = session.value;
   // A new session may be another user's, so nothing of the last one is kept.
   return secret ? <SignedIn key={secret} linkFailure={notice} /> : <SignedOut notice={notice} />;
 }

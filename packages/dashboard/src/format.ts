@@ -41,6 +41,10 @@ export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
 }
 
+export function factor(value: number): string {
+  return `${value.toFixed(2)}×`;
+}
+
 export function duration(ms: number): string {
   const unit = UNITS.find(({ fromMs }) => ms >= fromMs);
   if (!unit) return `${Math.round(ms)} ms`;

@@ -1,4 +1,5 @@
 // Every call that the page makes. The daemon allows a dashboard session only these routes.
+
 import type {
   ErrorReply,
   Explanation,
@@ -17,6 +18,7 @@ import type {
   UsageTotals,
 } from '@intertie/api';
 import { sanitised } from './format.ts';
+import type { Query } from './route.ts';
 import { session } from './session.ts';
 
 const TIMEOUT_MS = 20_000;
@@ -28,8 +30,6 @@ const PROXY_STATUSES = [502, 503, 504];
 
 /** The gateway answered with an error. Any other error means that it did not answer. */
 export class ApiError extends Error {}
-
-type Query = Record<string, string | number | undefined>;
 
 async function send(path: string, query: Query = {}, init: RequestInit = {}): Promise<Response> {
   // Relative, so that a proxy may serve the page under any path.
@@ -46,7 +46,7 @@ async function send(path: string, query: Query = {}, init: RequestInit = {}): Pr
   if (response.ok) return response;
   if (PROXY_STATUSES.includes(response.status)) throw new Error(response.statusText);
   if (response.status === 401 && !init.method && session.value.secret === secret)
-    session.set({ notice: session.value.notice ?? 'Your session has ended.' });
+    session.value = { notice: session.value.notice ?? 'Your session has ended.' };
   throw new ApiError((await read<ErrorReply>(response)).error);
 }
 
@@ -76,47 +76,21 @@ export const gateway = {
     await send('dashboard/session', {}, { method: 'DELETE', headers, signal, keepalive: true });
   },
 
-  site(): Promise<SiteInfo> {
-    return get('site');
-  },
-
-  peers(): Promise<PeerInfo[]> {
-    return get('peers');
-  },
-
-  usageTotals(): Promise<UsageTotals> {
-    return get('usage-totals');
-  },
-
-  load(span: LoadSpan): Promise<LoadInfo> {
-    return get('load', { span });
-  },
-
+  site: () => get<SiteInfo>('site'),
+  peers: () => get<PeerInfo[]>('peers'),
+  usageTotals: () => get<UsageTotals>('usage-totals'),
+  load: (span: LoadSpan) => get<LoadInfo>('load', { span }),
   /** Newest first. */
-  jobs(limit: number, from?: number): Promise<Page<JobInfo>> {
-    return get('jobs', { limit, from });
-  },
-
-  job(id: string): Promise<JobInfo> {
-    return get(jobPath(id));
-  },
-
-  tasks(id: string, from: number, limit: number): Promise<Page<TaskInfo>> {
-    return get(`${jobPath(id)}/tasks`, { from, limit });
-  },
-
-  searchTasks(id: string, search: TaskSearch): Promise<Page<TaskInfo>> {
-    return get(`${jobPath(id)}/task-search`, search);
-  },
-
-  explain(id: string, index: string): Promise<Explanation> {
-    return get(`${jobPath(id)}/tasks/${encodeURIComponent(index)}`);
-  },
-
+  jobs: (limit: number, from?: number) => get<Page<JobInfo>>('jobs', { limit, from }),
+  job: (id: string) => get<JobInfo>(jobPath(id)),
+  tasks: (id: string, from: number, limit: number) =>
+    get<Page<TaskInfo>>(`${jobPath(id)}/tasks`, { from, limit }),
+  searchTasks: (id: string, search: TaskSearch) => get<Page<TaskInfo>>(`${jobPath(id)}/task-search`, search),
+  explain: (id: string, index: string) =>
+    get<Explanation>(`${jobPath(id)}/tasks/${encodeURIComponent(index)}`),
   /** The predictions for one job, or else for the latest jobs. */
-  predictions(id?: string): Promise<PredictionInfo[]> {
-    return get(id === undefined ? 'predictions' : `${jobPath(id)}/predictions`);
-  },
+  predictions: (id?: string) =>
+    get<PredictionInfo[]>(id === undefined ? 'predictions' : `${jobPath(id)}/predictions`),
 
   async log(
     id: string,

@@ -12,9 +12,9 @@ async function followAddress(): Promise<void> {
     await signIn(code);
   } else if (session.value.secret && session.value.notice) {
     // The user has moved to another view, and so has seen that the link failed.
-    session.set({ secret: session.value.secret });
+    session.value = { secret: session.value.secret };
   }
-  route.set(routeOf(location.hash));
+  route.value = routeOf(location.hash);
 }
 
 addEventListener('hashchange', followAddress);

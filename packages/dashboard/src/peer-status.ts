@@ -7,7 +7,7 @@ export function isAway({ connected, standby }: PeerInfo): boolean {
   return !connected && !standby;
 }
 
-/** The idle CPUs that our tasks could have there. Each task that it holds takes at least one CPU of its cap for us. */
+/** The idle CPUs that our tasks could have there. Each task of ours that runs there uses at least one CPU of our cap. */
 export function cpusOpenToUs(peer: PeerInfo): number {
   const { suspended, suspendsUs, avoided, draining, takesGuests } = peer;
   if (isAway(peer) || suspended || suspendsUs || avoided || draining || !takesGuests) return 0;

@@ -3,7 +3,7 @@ import { day } from './format.ts';
 import { gateway } from './gateway.ts';
 
 export interface Partners {
-  /** With the CPU-hours that `intertie usage` gives, in place of their balances of favours. */
+  /** The members. Their CPU-hours are the totals of `intertie usage`, and not the balances that order guests. */
   peers: PeerInfo[];
   /** Sites that exchanged work with this one, and are no longer members. */
   removed: UsageTotals['peers'];

@@ -1,4 +1,4 @@
-import { Observable } from './observable.ts';
+import { signal } from '@preact/signals';
 
 /** The URL's fragment holds all the state of the view, as in #/jobs/3?state=failed. */
 export interface Route {
@@ -6,7 +6,7 @@ export interface Route {
   query: URLSearchParams;
 }
 
-type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | undefined>;
 
 function decoded(part: string): string {
   try {
@@ -21,7 +21,7 @@ export function routeOf(fragment: string): Route {
   return { path: path.split('/').filter(Boolean).map(decoded), query: new URLSearchParams(query) };
 }
 
-export const route = new Observable(routeOf(location.hash));
+export const route = signal(routeOf(location.hash));
 
 export function href(path: readonly (string | number)[], query: Query = {}): string {
   const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
@@ -33,6 +33,7 @@ export function hrefWith(changes: Query): string {
   return href(route.value.path, { ...Object.fromEntries(route.value.query), ...changes });
 }
 
+/** The setting's value in the address, if it is one of `choices`. */
 export function chosen<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
   return choices.find((choice) => choice === route.value.query.get(name));
 }

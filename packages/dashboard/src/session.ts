@@ -1,5 +1,5 @@
+import { signal } from '@preact/signals';
 import { loadSetting, saveSetting } from './local-storage.ts';
-import { Observable } from './observable.ts';
 
 interface Session {
   secret?: string;
@@ -7,12 +7,12 @@ interface Session {
   notice?: string;
 }
 
-export const session = new Observable<Session>({ secret: loadSetting('session') });
+export const session = signal<Session>({ secret: loadSetting('session') });
 
 session.subscribe(({ secret }) => saveSetting('session', secret));
 
 // Signing in or out in one tab does so in all.
 addEventListener('storage', () => {
   const secret = loadSetting('session');
-  if (secret !== session.value.secret) session.set({ secret });
+  if (secret !== session.value.secret) session.value = { secret };
 });

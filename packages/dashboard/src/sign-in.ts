@@ -1,3 +1,4 @@
+import { delay } from 'es-toolkit';
 import { ApiError, gateway } from './gateway.ts';
 import { session } from './session.ts';
 
@@ -15,13 +16,13 @@ const NOTICES = {
   signedOut: 'You have signed out.',
 };
 
-/** A link that fails signs nobody out. */
+/** A session that is open stays open if the link fails. */
 export async function signIn(code: string): Promise<void> {
   try {
-    session.set({ secret: (await gateway.openSession(code)).secret });
+    session.value = { secret: (await gateway.openSession(code)).secret };
   } catch (error) {
     const notice = error instanceof ApiError ? NOTICES.usedLink : NOTICES.unansweredLink;
-    session.set({ secret: session.value.secret, notice });
+    session.value = { secret: session.value.secret, notice };
   }
 }
 
@@ -30,13 +31,13 @@ export async function signOut(): Promise<void> {
   const { secret } = session.value;
   if (!secret) return;
   let shown = NOTICES.signingOut;
-  session.set({ notice: shown });
+  session.value = { notice: shown };
 
   function report(notice: string): void {
     // Meanwhile somebody may have opened a link.
     if (session.value.notice !== shown) return;
     shown = notice;
-    session.set({ notice });
+    session.value = { notice };
   }
 
   for (const untilMs = Date.now() + SESSION_MS; Date.now() < untilMs; ) {
@@ -45,7 +46,7 @@ export async function signOut(): Promise<void> {
       break;
     } catch {
       report(NOTICES.stillOpen);
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await delay(RETRY_MS);
     }
   }
   report(NOTICES.signedOut);

@@ -1,13 +1,14 @@
 import type { RefObject } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 export interface Size {
   width: number;
   height: number;
 }
 
-/** The room that the layout gives an element. Undefined until it has been laid out. */
-export function useSize(element: RefObject<HTMLElement | null>): Size | undefined {
+/** Returns a ref to put on an element, and the element's size, which is undefined until it has been laid out. */
+export function useSize(): [RefObject<HTMLDivElement | null>, Size | undefined] {
+  const element = useRef<HTMLDivElement>(null);
   const [size, setSize] = useState<Size>();
   useLayoutEffect(() => {
     const box = element.current;
@@ -17,6 +18,6 @@ export function useSize(element: RefObject<HTMLElement | null>): Size | undefine
     observer.observe(box);
     measure();
     return () => observer.disconnect();
-  }, [element]);
-  return size;
+  }, []);
+  return [element, size];
 }

@@ -1,11 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useRef } from 'preact/hooks';
 import { type Size, useSize } from '../size.ts';
 
 /** Fills the space that the layout gives it, and passes that size to the chart, so that text is never scaled down. */
 export function Canvas({ kind, children }: { kind: string; children(size: Size): ComponentChildren }): VNode {
-  const box = useRef<HTMLDivElement>(null);
-  const size = useSize(box);
+  const [box, size] = useSize();
   return (
     <div ref={box} class={`canvas ${kind}`}>
       {size && children(size)}

@@ -1,4 +1,5 @@
 import type { LoadSample, PeerInfo } from '@intertie/api';
+import { sumBy } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { percent } from '../format.ts';
 
@@ -25,7 +26,7 @@ export function cpuUseOfHome({ cpus, ownCpus, guestCpus, otherCpus }: LoadSample
 }
 
 function sumOf(parts: CpuUse['parts']): number {
-  return parts.reduce((sum, { cpus }) => sum + cpus, 0);
+  return sumBy(parts, ({ cpus }) => cpus);
 }
 
 function labelOf({ cpus, parts }: CpuUse): string {

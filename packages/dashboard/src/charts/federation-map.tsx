@@ -40,8 +40,8 @@ function Flow({ peer, tasks, direction, isPaired, maxTasks }: FlowProps): VNode 
   const pillPx = 12 + 7 * label.length;
   return (
     <g class={`flow ${direction === 'out' ? 'borrowed' : 'guest'}`} transform={`rotate(${degrees})`}>
-      <path class="bed" d={path} stroke-width={3 + 6 * Math.sqrt(tasks / maxTasks)} />
-      <path class="current" d={path} />
+      <path class="shaft" d={path} stroke-width={3 + 6 * Math.sqrt(tasks / maxTasks)} />
+      <path class="moving-dots" d={path} />
       <path class="head" d={`M${to},${endY}l${10 * side},-6v12z`} />
       <g transform={`translate(${middle},${middleY}) rotate(${-degrees})`}>
         <rect x={-pillPx / 2} y={-9} width={pillPx} height={18} rx={9} />
@@ -54,7 +54,9 @@ function Flow({ peer, tasks, direction, isPaired, maxTasks }: FlowProps): VNode 
 function Connection({ peer, x, y, maxTasks }: Placed & { maxTasks: number }): VNode {
   const { relay, ourTasks, itsGuests } = peer;
   if (flowOf(peer) === 0)
-    return <path class={`tie ${isAway(peer) ? 'broken' : relay ? 'relayed' : ''}`} d={`M0,0L${x},${y}`} />;
+    return (
+      <path class={`connection ${isAway(peer) ? 'broken' : relay ? 'relayed' : ''}`} d={`M0,0L${x},${y}`} />
+    );
   const both = { peer: { x, y }, isPaired: ourTasks > 0 && itsGuests > 0, maxTasks };
   return (
     <>

@@ -1,6 +1,5 @@
+import { sumBy } from 'es-toolkit';
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
-import { whole } from '../format.ts';
 import { Legend } from '../parts/indicators.tsx';
 import { useSize } from '../size.ts';
 import { FederationList } from './federation-list.tsx';
@@ -9,10 +8,8 @@ import type { FederationProps } from './federation-props.ts';
 
 /** Where work flows now: as a map, or as a list where a map would not fit. */
 export function Federation(props: FederationProps): VNode {
-  const box = useRef<HTMLDivElement>(null);
-  const room = useSize(box);
-  const total = (field: 'ourTasks' | 'itsGuests'): string =>
-    whole(props.peers.reduce((sum, peer) => sum + peer[field], 0));
+  const [box, room] = useSize();
+  const total = (field: 'ourTasks' | 'itsGuests'): number => sumBy(props.peers, (peer) => peer[field]);
   return (
     <div ref={box} class="federation">
       <Legend

@@ -1,4 +1,5 @@
 import type { PeerInfo } from '@intertie/api';
+import { sortBy } from 'es-toolkit';
 import { noteOn } from '../peer-status.ts';
 import type { Size } from '../size.ts';
 
@@ -69,23 +70,22 @@ function along(ring: Ellipse, peers: PeerInfo[], startAngle: number): Placed[] {
   }));
 }
 
-/** Flows count only by their order of magnitude, so that the picture holds still. */
-function byImportance(a: PeerInfo, b: PeerInfo): number {
-  const magnitude = (peer: PeerInfo): number => Math.ceil(Math.log10(1 + flowOf(peer)));
-  const exchanged = (peer: PeerInfo): number => peer.givenCpuHours + peer.receivedCpuHours;
-  return (
-    magnitude(b) - magnitude(a) || exchanged(b) - exchanged(a) || Number(b.connected) - Number(a.connected)
-  );
-}
-
-/** The result keeps the order of `peers`. */
+/**
+ * The `count` peers with the most work, in the order of `peers`. Tasks count only by their order of magnitude, so that
+ * the picture does not change with each one.
+ */
 export function mostImportant(peers: PeerInfo[], count: number): PeerInfo[] {
-  const chosen = new Set(peers.toSorted(byImportance).slice(0, count));
+  const ranked = sortBy(peers, [
+    (peer) => -Math.ceil(Math.log10(1 + flowOf(peer))),
+    (peer) => -(peer.givenCpuHours + peer.receivedCpuHours),
+    (peer) => -Number(peer.connected),
+  ]);
+  const chosen = new Set(ranked.slice(0, count));
   return peers.filter((peer) => chosen.has(peer));
 }
 
 /**
- * Home is at the origin. The peers that matter most stand around it with their names, and the rest
+ * This site is at the origin. The peers that matter most stand around it with their names, and the rest
  * are dots along the rim. Both keep the order in which they were given.
  */
 export function layOut(peers: PeerInfo[], { width, height }: Size): { named: Placed[]; dots: Placed[] } {
@@ -108,7 +108,7 @@ export function layOut(peers: PeerInfo[], { width, height }: Size): { named: Pla
     const onLap = others.filter((_, at) => at % rimCount === lap);
     return along({ rx: rim.rx - insetPx, ry: rim.ry - insetPx }, onLap, -Math.PI / 2);
   });
-  // The first lies level with home, where there is most room. Four make a cross that avoids the short axis.
+  // The first peer is level with this site, where there is most room. Four peers go on the diagonals instead.
   const startAngle = named.length === 1 ? 0 : named.length === 4 ? -0.75 * Math.PI : Math.PI;
   return { named: along(ring, named, startAngle), dots: dots.flat() };
 }

@@ -1,4 +1,5 @@
 import type { LoadInfo, LoadSample } from '@intertie/api';
+import { clamp, sumBy } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { clock, compact, whole } from '../format.ts';
@@ -32,7 +33,7 @@ interface ChartProps {
   limit?: Layer;
 }
 
-/** The least round number that is not below `value` and has a whole half. */
+/** The top of the axis: a round number of at least `value`, which is even so that the middle line is whole too. */
 function roundAbove(value: number): number {
   if (value <= 10) return Math.max(2, 2 * Math.ceil(value / 2));
   const power = 10 ** Math.floor(Math.log10(value));
@@ -40,7 +41,7 @@ function roundAbove(value: number): number {
 }
 
 function sumOf(sample: LoadSample, layers: Layer[]): number {
-  return layers.reduce((sum, { field }) => sum + sample[field], 0);
+  return sumBy(layers, ({ field }) => sample[field]);
 }
 
 /** The legend gives the values now, or at the moment that the pointer or the arrow keys have picked. */
@@ -50,10 +51,8 @@ export function TimeChart({ label, load, layers, limit }: ChartProps): VNode {
   const picked = samples.find(({ at }) => at === pickedAt);
   const shown = picked ?? load.now;
   const [position, last] = [samples.indexOf(shown), samples.length - 1];
-  const entries = [...layers, ...(limit ? [limit] : [])].map((layer) => ({
-    ...layer,
-    value: whole(shown[layer.field]),
-  }));
+  const series = limit ? [...layers, limit] : layers;
+  const entries = series.map((layer) => ({ ...layer, value: shown[layer.field] }));
   const firstMs = Date.parse((samples[0] ?? load.now).at);
   const spanMs = Math.max(1, Date.parse(load.now.at) - firstMs);
   const top = roundAbove(
@@ -61,7 +60,7 @@ export function TimeChart({ label, load, layers, limit }: ChartProps): VNode {
   );
 
   function pick(wanted: number): void {
-    setPickedAt(samples[Math.max(0, Math.min(last, wanted))]?.at);
+    setPickedAt(samples[clamp(wanted, 0, last)]?.at);
   }
 
   function step(event: KeyboardEvent): void {
@@ -86,7 +85,7 @@ export function TimeChart({ label, load, layers, limit }: ChartProps): VNode {
         aria-valuemin={0}
         aria-valuemax={last}
         aria-valuenow={position}
-        aria-valuetext={`${clock(shown.at)}: ${entries.map((each) => `${each.label} ${each.value}`).join(', ')}`}
+        aria-valuetext={`${clock(shown.at)}: ${entries.map((each) => `${each.label} ${whole(each.value)}`).join(', ')}`}
         onKeyDown={step}
         onPointerMove={({ offsetX }) => pick(samples.findLastIndex((sample) => x(sample) <= offsetX))}
         onPointerLeave={() => setPickedAt(undefined)}

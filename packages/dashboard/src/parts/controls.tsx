@@ -23,7 +23,7 @@ export function Choice({ label, name, options, current }: ChoiceProps): VNode {
   );
 }
 
-/** `starts` has, by label, where each page starts, or null if there is none. Such a link stays, to keep the focus. */
+/** `starts` is as in `{ First: 0, Next: null }`. A null link is disabled and not removed, so that it keeps the focus. */
 export function Pager({ note, starts }: { note?: string; starts: Record<string, number | null> }): VNode {
   return (
     <nav class="pager" aria-label="Pages">

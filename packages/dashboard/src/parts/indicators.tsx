@@ -29,43 +29,45 @@ export function PeerBadges({ peer }: { peer: PeerInfo }): VNode {
   );
 }
 
-/** The states that some of a job's tasks are in. */
-export function stateCounts({ counts }: JobInfo): { state: TaskState; tone: Tone; tasks: number }[] {
+/** How many of a job's tasks are in each state. States with none are left out. */
+export function stateCounts({ counts }: JobInfo): Required<LegendEntry>[] {
   return (Object.entries(STATE_TONES) as [TaskState, Tone][])
-    .map(([state, tone]) => ({ state, tone, tasks: counts[state] }))
-    .filter(({ tasks }) => tasks > 0);
+    .map(([label, colour]) => ({ label, colour, value: counts[label] }))
+    .filter(({ value }) => value > 0);
 }
 
 export function ProgressBar({ job }: { job: JobInfo }): VNode {
   const parts = stateCounts(job);
-  const label = parts.map(({ state, tasks }) => `${whole(tasks)} ${state}`).join(', ');
+  const text = parts.map(({ label, value }) => `${whole(value)} ${label}`).join(', ');
   return (
-    <span class="progress" role="img" aria-label={label} title={label}>
-      {parts.map(({ state, tone, tasks }) => (
-        <span key={state} class={tone} style={{ flexGrow: tasks }} />
+    <span class="progress" role="img" aria-label={text} title={text}>
+      {parts.map(({ label, colour, value }) => (
+        <span key={label} class={colour} style={{ flexGrow: value }} />
       ))}
     </span>
   );
 }
 
-export function Meter({ share, tone, label }: { share: number; tone: Tone; label?: string }): VNode {
+export function Meter({ share, tone }: { share: number; tone: Tone }): VNode {
   return (
     <span class={`meter ${tone}`}>
       <span class="track">
         <span style={{ width: percent(share) }} />
       </span>
-      {label ?? percent(share)}
+      {percent(share)}
     </span>
   );
 }
 
-/** `colour` is a class that sets one. */
-export function Legend({ entries }: { entries: { colour: string; label: string; value?: string }[] }): VNode {
+/** `colour` is one of the classes in theme.css that set a colour. */
+type LegendEntry = { colour: string; label: string; value?: number };
+
+export function Legend({ entries }: { entries: LegendEntry[] }): VNode {
   return (
     <ul class="legend">
       {entries.map(({ colour, label, value }) => (
         <li key={label} class={colour}>
-          {label} {value && <strong>{value}</strong>}
+          {label} {value !== undefined && <strong>{whole(value)}</strong>}
         </li>
       ))}
     </ul>

@@ -21,7 +21,7 @@ export function Card({ title, aside, children }: CardProps): VNode {
 
 interface HeadingProps {
   title: string;
-  /** The breadcrumbs: the views above this one. */
+  /** The views above this one. */
   breadcrumbs?: { label: string; href: string }[];
   children?: ComponentChildren;
 }
@@ -44,10 +44,6 @@ export function Heading({ title, breadcrumbs, children }: HeadingProps): VNode {
   );
 }
 
-export function Tiles({ children }: { children: ComponentChildren }): VNode {
-  return <dl class="tiles">{children}</dl>;
-}
-
 interface TileProps {
   label: string;
   value: string;
@@ -60,6 +56,7 @@ interface TileProps {
 /** A value longer than this is a name or a phrase, and is set smaller than a figure. */
 const FIGURE_CHARS = 11;
 
+/** One headline figure. Tiles stand in a `<dl class="tiles">`. */
 export function Tile({ label, value, note, detail }: TileProps): VNode {
   return (
     <div class="card">

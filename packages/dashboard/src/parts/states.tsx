@@ -25,11 +25,11 @@ export function Message({ text }: { text: string }): VNode {
 }
 
 interface LoadedProps<Value> {
-  live: Polled<Value>;
+  polled: Polled<Value>;
   children(value: Value): ComponentChildren;
 }
 
-export function Loaded<Value>({ live: { value, apiError }, children }: LoadedProps<Value>): VNode {
+export function Loaded<Value>({ polled: { value, apiError }, children }: LoadedProps<Value>): VNode {
   if (value !== undefined) return <>{children(value)}</>;
   if (apiError === undefined) return <div class="loading" role="status" aria-label="Loading" />;
   return (

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { hrefWith } from '../route.ts';
 import { useSize } from '../size.ts';
 
@@ -34,8 +34,7 @@ function stepThroughRows(event: KeyboardEvent): void {
 
 /** Where the columns do not fit, each row becomes a block of labelled values, so nothing is cut or out of sight. */
 export function Table<Row>({ columns, rows, keyOf }: TableProps<Row>): VNode {
-  const box = useRef<HTMLDivElement>(null);
-  const room = useSize(box);
+  const [box, room] = useSize();
   const [neededPx, setNeededPx] = useState(0);
   const isStacked = room !== undefined && room.width < neededPx;
   const isDense = columns.filter(({ kind = 'figure' }) => kind === 'figure').length >= DENSE_FROM_VALUES;
@@ -47,7 +46,7 @@ export function Table<Row>({ columns, rows, keyOf }: TableProps<Row>): VNode {
   return (
     <div ref={box} class={isStacked ? `table stacked${isDense ? ' dense' : ''}` : 'table'}>
       <table onKeyDown={stepThroughRows}>
-        <thead class={isStacked && !columns.some(({ sort }) => sort) ? 'unseen' : undefined}>
+        <thead class={isStacked && !columns.some(({ sort }) => sort) ? 'visually-hidden' : undefined}>
           <tr>
             {columns.map(({ title, kind, sort }) => (
               <th key={title} scope="col" class={kind} aria-sort={sort?.order}>

@@ -56,21 +56,12 @@ export function RuledOut({ ruledOut, unlisted }: Pick<DecisionInfo, 'ruledOut' |
 }
 
 /** What was expected of each site, as the decision itself recorded it. The chosen one comes first. */
-export function Decision({
-  decision: { candidates, ruledOut, unlisted },
-}: {
-  decision: DecisionInfo;
-}): VNode {
+export function Decision({ candidates, ruledOut, unlisted }: DecisionInfo): VNode {
   const hasDeadline = candidates.some(({ deadlineChance }) => deadlineChance !== undefined);
+  const columns = hasDeadline ? [...COLUMNS, IN_TIME] : COLUMNS;
   return (
     <>
-      {candidates.length > 0 && (
-        <Table
-          columns={hasDeadline ? [...COLUMNS, IN_TIME] : COLUMNS}
-          rows={candidates}
-          keyOf={({ site }) => site}
-        />
-      )}
+      {candidates.length > 0 && <Table columns={columns} rows={candidates} keyOf={({ site }) => site} />}
       <RuledOut ruledOut={ruledOut} unlisted={unlisted} />
     </>
   );

@@ -1,4 +1,5 @@
 import type { JobInfo, ModuleInfo, SiteChoiceInfo } from '@intertie/api';
+import { sumBy } from 'es-toolkit';
 import { Fragment, type VNode } from 'preact';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
 import { commandLine, counted, elapsed, moment, percent, whole } from '../format.ts';
@@ -32,12 +33,11 @@ const SITE_CHOICE_COLUMNS: Column<SiteChoiceInfo['candidates'][number]>[] = [
   { title: 'Weakest module', kind: 'long', cell: ({ weakest }) => weakest },
 ];
 
-function Shares({ sites }: Pick<JobInfo, 'sites'>): VNode | null {
+function TasksBySite({ sites }: Pick<JobInfo, 'sites'>): VNode | null {
   const rows = Object.entries(sites).sort(([, a], [, b]) => b - a);
   if (rows.length === 0) return null;
   const rest = rows.splice(LISTED_SITES);
-  if (rest.length > 0)
-    rows.push([counted(rest.length, 'more site'), rest.reduce((sum, [, tasks]) => sum + tasks, 0)]);
+  if (rest.length > 0) rows.push([counted(rest.length, 'more site'), sumBy(rest, ([, tasks]) => tasks)]);
   const maxTasks = Math.max(...rows.map(([, tasks]) => tasks));
   return (
     <div class="shares">
@@ -59,13 +59,7 @@ function Summary({ job }: { job: JobInfo }): VNode {
 
   return (
     <Card title="Progress">
-      <Legend
-        entries={stateCounts(job).map(({ state, tone, tasks }) => ({
-          colour: tone,
-          label: state,
-          value: whole(tasks),
-        }))}
-      />
+      <Legend entries={stateCounts(job)} />
       <ProgressBar job={job} />
       <Facts
         facts={{
@@ -78,7 +72,7 @@ function Summary({ job }: { job: JobInfo }): VNode {
         }}
       />
       {command.length > 0 && <pre>{commandLine(command)}</pre>}
-      <Shares sites={sites} />
+      <TasksBySite sites={sites} />
       {causes
         .filter(({ cause }) => cause !== 'completed' && cause !== 'cancelled')
         .map(({ cause, tasks, advice }) => (
@@ -109,7 +103,7 @@ function JobDetails({ job }: { job: JobInfo }): VNode {
       <div class="split">
         <Summary job={job} />
         <Card title="Predicted and actual runtimes">
-          <Loaded live={predictions}>{(value) => <PredictionChart predictions={value} />}</Loaded>
+          <Loaded polled={predictions}>{(value) => <PredictionChart predictions={value} />}</Loaded>
         </Card>
       </div>
       {modules ? (
@@ -132,5 +126,5 @@ function JobDetails({ job }: { job: JobInfo }): VNode {
 export function JobView({ id }: { id: string }): VNode {
   // Even a finished job may be removed, or cease to be the viewer's to see.
   const job = usePolling(() => gateway.job(id), [id]);
-  return <Loaded live={job}>{(value) => <JobDetails job={value} />}</Loaded>;
+  return <Loaded polled={job}>{(value) => <JobDetails job={value} />}</Loaded>;
 }

@@ -80,7 +80,7 @@ export function JobsView(): VNode {
         <GoTo label="Go to job" path={['jobs']} />
       </Heading>
       <div class="card">
-        <Loaded live={jobs}>
+        <Loaded polled={jobs}>
           {({ items, next }) => (
             <>
               {items.length === 0 && from !== undefined ? (

@@ -40,7 +40,7 @@ function Log({ id, index, stream }: { id: string; index: number; stream: string 
   });
   const command = `intertie logs ${id} --task ${index}${stream === 'stderr' ? ' --stderr' : ''}`;
   return (
-    <Loaded live={log}>
+    <Loaded polled={log}>
       {({ text, isTail, isTooLong, final, problem }) => (
         <>
           {problem && <Notice tone="warn">{problem}</Notice>}

@@ -1,4 +1,5 @@
 import type { LoadInfo, LoadSample, LoadSpan, SiteInfo } from '@intertie/api';
+import { countBy, omit, sumBy } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { Federation } from '../charts/federation.tsx';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
@@ -6,7 +7,7 @@ import { type Layer, TimeChart } from '../charts/time-chart.tsx';
 import { figure, whole } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { Choice } from '../parts/controls.tsx';
-import { Card, Tile, Tiles } from '../parts/layout.tsx';
+import { Card, Tile } from '../parts/layout.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { cpusOpenToUs, statusOf } from '../peer-status.ts';
 import { loadPartners, type Partners } from '../peer-usage.ts';
@@ -28,49 +29,44 @@ const CAPACITY: Layer = { field: 'cpus', label: 'This site has', colour: 'dashed
 const QUEUE_LAYERS: Layer[] = [{ field: 'waitingTasks', label: 'Waiting', colour: 'queue' }];
 
 /** As in "3 ours, 1 guest". Parts of which there are none are left out. */
-function breakdown(parts: [count: number, words: string][]): string {
-  return parts.flatMap(([count, words]) => (count > 0 ? `${whole(count)} ${words}` : [])).join(', ');
+function breakdown(counts: Record<string, number>): string {
+  const parts = Object.entries(counts).filter(([, count]) => count > 0);
+  return parts.map(([words, count]) => `${whole(count)} ${words}`).join(', ');
 }
 
 function SummaryTiles({ now, partners }: { now: LoadSample; partners: Partners }): VNode {
   const { ownCpus, guestCpus, otherCpus, runningTasks, runningGuests } = now;
   const { peers, removed, usageScope } = partners;
   const cpuHours = (field: 'givenCpuHours' | 'receivedCpuHours'): string =>
-    figure([...peers, ...removed].reduce((sum, peer) => sum + peer[field], 0));
-  const standings = peers.map((peer) => statusOf(peer).label).filter((label) => label !== 'connected');
+    figure(sumBy([...peers, ...removed], (peer) => peer[field]));
+  const peersByStatus = countBy(peers, (peer) => statusOf(peer).label);
   return (
-    <Tiles>
+    <dl class="tiles">
       <Tile
         label="CPUs in use here"
         value={whole(ownCpus + guestCpus + otherCpus)}
         note={`of ${whole(now.cpus)}`}
-        detail={breakdown([
-          [ownCpus, 'by us'],
-          [guestCpus, 'by guests'],
-          [otherCpus, 'by other jobs'],
-        ])}
+        detail={breakdown({ 'by us': ownCpus, 'by guests': guestCpus, 'by other jobs': otherCpus })}
       />
       <Tile
         label="Tasks running"
         value={whole(runningTasks + runningGuests)}
         note={`${whole(now.waitingTasks)} waiting`}
-        detail={breakdown([
-          [runningTasks, 'of ours'],
-          [runningGuests, runningGuests === 1 ? 'guest' : 'guests'],
-        ])}
+        detail={breakdown({
+          'of ours': runningTasks,
+          [runningGuests === 1 ? 'guest' : 'guests']: runningGuests,
+        })}
       />
       <Tile
         label="Peers connected"
         value={whole(peers.filter((peer) => peer.connected).length)}
         note={`of ${whole(peers.length)}`}
-        detail={breakdown(
-          [...new Set(standings)].map((label) => [standings.filter((each) => each === label).length, label]),
-        )}
+        detail={breakdown(omit(peersByStatus, ['connected']))}
       />
       <Tile
         label="CPUs borrowed"
         value={whole(now.borrowedCpus)}
-        detail={`${whole(peers.reduce((sum, peer) => sum + cpusOpenToUs(peer), 0))} more free for us`}
+        detail={`${whole(sumBy(peers, cpusOpenToUs))} more free for us`}
       />
       <Tile
         label="CPU-hours received"
@@ -78,7 +74,7 @@ function SummaryTiles({ now, partners }: { now: LoadSample; partners: Partners }
         note={`${cpuHours('givenCpuHours')} given`}
         detail={usageScope}
       />
-    </Tiles>
+    </dl>
   );
 }
 
@@ -93,10 +89,10 @@ export function Overview({ site }: { site: SiteInfo }): VNode {
   const jobs = usePolling(() => gateway.jobs(LATEST_JOBS), []);
   const predictions = usePredictions();
   return (
-    <Loaded live={state}>
+    <Loaded polled={state}>
       {([load, partners]) => (
         <>
-          <h1 class="unseen">Overview</h1>
+          <h1 class="visually-hidden">Overview</h1>
           <SummaryTiles now={load.now} partners={partners} />
           <div class="split">
             <Card title="Federation" aside={<a href={href(['peers'])}>All peers</a>}>
@@ -125,10 +121,10 @@ export function Overview({ site }: { site: SiteInfo }): VNode {
           </div>
           <div class="split">
             <Card title="Latest jobs" aside={<a href={href(['jobs'])}>All jobs</a>}>
-              <Loaded live={jobs}>{({ items }) => <JobTable jobs={items} isBrief />}</Loaded>
+              <Loaded polled={jobs}>{({ items }) => <JobTable jobs={items} isBrief />}</Loaded>
             </Card>
             <Card title="Predicted and actual runtimes" aside={<a href={href(['predictions'])}>Details</a>}>
-              <Loaded live={predictions}>{(value) => <PredictionChart predictions={value} />}</Loaded>
+              <Loaded polled={predictions}>{(value) => <PredictionChart predictions={value} />}</Loaded>
             </Card>
           </div>
         </>

@@ -1,8 +1,8 @@
 import type { NodeClassInfo, PeerInfo, RatingInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { counted, duration, figure, percent, size, whole } from '../format.ts';
+import { counted, duration, factor, figure, percent, size, whole } from '../format.ts';
 import { PeerBadges } from '../parts/indicators.tsx';
-import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
+import { Card, Facts, Heading, Tile } from '../parts/layout.tsx';
 import { Empty, Loaded, Notice } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { cpusOpenToUs } from '../peer-status.ts';
@@ -101,7 +101,7 @@ function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string 
         <PeerBadges peer={peer} />
       </Heading>
       <PeerNotices peer={peer} />
-      <Tiles>
+      <dl class="tiles">
         <Tile
           label="CPUs in use"
           value={busyCpus === null ? '–' : whole(busyCpus)}
@@ -125,8 +125,8 @@ function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string 
           note={`${size(peer.bytesSent)} sent`}
           detail="since this gateway last started"
         />
-        <Tile label="Speed" value={`${peer.speed.toFixed(2)}×`} note="ours" />
-      </Tiles>
+        <Tile label="Speed" value={factor(peer.speed)} note="ours" />
+      </dl>
       <div class="split">
         <Reputation peer={peer} />
         <Card title="Machines">
@@ -150,7 +150,7 @@ function PeerDetails({ peer, usageScope }: { peer: PeerInfo; usageScope: string 
 export function PeerView({ name }: { name: string }): VNode {
   const partners = usePolling(loadPartners, []);
   return (
-    <Loaded live={partners}>
+    <Loaded polled={partners}>
       {({ peers, usageScope }) => {
         const peer = peers.find((each) => each.name === name);
         if (peer) return <PeerDetails peer={peer} usageScope={usageScope} />;

@@ -1,6 +1,6 @@
 import type { PeerInfo, RatingInfo } from '@intertie/api';
 import type { VNode } from 'preact';
-import { figure, whole } from '../format.ts';
+import { factor, figure, whole } from '../format.ts';
 import { Meter, PeerBadges } from '../parts/indicators.tsx';
 import { Card, Heading } from '../parts/layout.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
@@ -29,10 +29,6 @@ export function Rating({ rating: { chance, firstHand, hearsay } }: { rating: Rat
   return <Meter share={chance} tone={evidence < 0.5 ? 'idle' : tone} />;
 }
 
-function balanceOf({ receivedCpuHours, givenCpuHours }: PeerInfo): number {
-  return receivedCpuHours - givenCpuHours;
-}
-
 /** What we gave grows to the left of the middle, and what we received to the right. */
 function Balance({ peer, maxCpuHours }: { peer: PeerInfo; maxCpuHours: number }): VNode {
   const width = (cpuHours: number): string => `${(100 * cpuHours) / (maxCpuHours || 1)}%`;
@@ -53,6 +49,10 @@ function Balance({ peer, maxCpuHours }: { peer: PeerInfo; maxCpuHours: number })
 interface PeerColumn extends Column<PeerInfo> {
   /** The highest value comes first. A column without this sorts by name. */
   rank?(peer: PeerInfo): number;
+}
+
+function figureColumn(title: string, rank: (peer: PeerInfo) => number, format = whole): PeerColumn {
+  return { title, kind: 'figure', cell: (peer) => format(rank(peer)), rank };
 }
 
 function ratingColumn(title: string, aspect: keyof PeerInfo['ratings']): PeerColumn {
@@ -92,38 +92,18 @@ function columnsFor(peers: PeerInfo[]): Record<string, PeerColumn> {
         cpus === null ? null : `${busyCpus === null ? '–' : whole(busyCpus)} of ${whole(cpus)}`,
       rank: ({ busyCpus }) => busyCpus ?? -1,
     },
-    idle: {
-      title: 'Free for us',
-      kind: 'figure',
-      cell: (peer) => whole(cpusOpenToUs(peer)),
-      rank: cpusOpenToUs,
-    },
-    ours: {
-      title: 'Ours there',
-      kind: 'figure',
-      cell: ({ ourTasks }) => whole(ourTasks),
-      rank: ({ ourTasks }) => ourTasks,
-    },
-    guests: {
-      title: 'Theirs here',
-      kind: 'figure',
-      cell: ({ itsGuests }) => whole(itsGuests),
-      rank: ({ itsGuests }) => itsGuests,
-    },
+    idle: figureColumn('Free for us', cpusOpenToUs),
+    ours: figureColumn('Ours there', ({ ourTasks }) => ourTasks),
+    guests: figureColumn('Theirs here', ({ itsGuests }) => itsGuests),
     finishes: ratingColumn('Finishes', 'finishes'),
     punctual: ratingColumn('On time', 'punctual'),
     right: ratingColumn('Right', 'right'),
-    speed: {
-      title: 'Speed',
-      kind: 'figure',
-      cell: ({ speed }) => `${speed.toFixed(2)}×`,
-      rank: ({ speed }) => speed,
-    },
+    speed: figureColumn('Speed', ({ speed }) => speed, factor),
     balance: {
       title: 'CPU-hours given and received',
       kind: 'bar',
       cell: (peer) => <Balance peer={peer} maxCpuHours={maxCpuHours} />,
-      rank: balanceOf,
+      rank: (peer) => peer.receivedCpuHours - peer.givenCpuHours,
     },
   };
 }
@@ -151,7 +131,7 @@ export function PeersView(): VNode {
   return (
     <>
       <Heading title="Peers" />
-      <Loaded live={partners}>
+      <Loaded polled={partners}>
         {({ peers, removed, usageScope }) => (
           <>
             <div class="card">{peers.length > 0 ? <PeerTable peers={peers} /> : <NoPeers />}</div>

@@ -1,4 +1,5 @@
 import type { JobInfo, PredictionInfo } from '@intertie/api';
+import { uniqBy } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { accuracyOf, errorOf } from '../charts/accuracy.ts';
 import { PredictionChart } from '../charts/prediction-chart.tsx';
@@ -70,10 +71,8 @@ function Predictions({ predictions }: { predictions: PredictionInfo[] }): VNode 
     </Card>
   );
   if (predictions.length === 0) return chart;
-  const worst = predictions
-    .toSorted((a, b) => errorOf(b) - errorOf(a))
-    .filter(({ job }, at, all) => all.findIndex((each) => each.job === job) === at)
-    .slice(0, MAX_ROWS);
+  const byError = predictions.toSorted((a, b) => errorOf(b) - errorOf(a));
+  const worst = uniqBy(byError, ({ job }) => job).slice(0, MAX_ROWS);
   return (
     <>
       <div class="split tall">
@@ -100,7 +99,7 @@ export function PredictionsView(): VNode {
   return (
     <>
       <Heading title="Predictions" />
-      <Loaded live={predictions}>{(value) => <Predictions predictions={value} />}</Loaded>
+      <Loaded polled={predictions}>{(value) => <Predictions predictions={value} />}</Loaded>
     </>
   );
 }

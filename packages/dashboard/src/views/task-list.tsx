@@ -111,7 +111,7 @@ export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobI
         </>
       }
     >
-      <Loaded live={tasks}>
+      <Loaded polled={tasks}>
         {({ items, next }) => (
           <>
             {(from > 0 || next !== null) && pager(next)}

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { duration, elapsed, moment } from '../format.ts';
 import { gateway } from '../gateway.ts';
 import { Badge, StateBadge } from '../parts/indicators.tsx';
-import { Card, Facts, Heading, Tile, Tiles } from '../parts/layout.tsx';
+import { Card, Facts, Heading, Tile } from '../parts/layout.tsx';
 import { Loaded, Message, Notice } from '../parts/states.tsx';
 import { usePolling } from '../polling.ts';
 import { href } from '../route.ts';
@@ -28,27 +28,13 @@ function Attempt({ attempt, number }: { attempt: AttemptInfo; number: number }):
           Detail: detail,
         }}
       />
-      <Decision decision={decision} />
+      <Decision {...decision} />
     </Card>
   );
 }
 
 function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
-  const {
-    job,
-    module,
-    index,
-    state,
-    site,
-    attempts,
-    exitCode,
-    runtimeMs,
-    cause,
-    detail,
-    advice,
-    placements,
-    wait,
-  } = task;
+  const { job, module, index, state, site, attempts, runtimeMs, cause, detail, advice, placements } = task;
   // A task that has not started shows its wait instead, since the forecast at its placement may be long out of date.
   const started = placements.filter(({ phase }) => phase === 'running' || phase === 'ended');
   const forecast = placements.findLast((attempt) => attempt.site === site)?.decision.candidates[0];
@@ -62,9 +48,9 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
       <Heading title={`Task ${index}`} breadcrumbs={breadcrumbs}>
         <StateBadge state={state} />
       </Heading>
-      <Waits waits={wait ? [wait] : []} />
+      <Waits waits={task.wait ? [task.wait] : []} />
       {attempts > 0 && (
-        <Tiles>
+        <dl class="tiles">
           <Tile label="Site" value={site ?? '–'} />
           <Tile
             label="Runtime"
@@ -72,8 +58,8 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
             note={forecast && `predicted ${duration(forecast.runtimeMs)}`}
           />
           <Tile label="Attempts" value={String(attempts)} />
-          <Tile label="Exit code" value={String(exitCode ?? '–')} />
-        </Tiles>
+          <Tile label="Exit code" value={String(task.exitCode ?? '–')} />
+        </dl>
       )}
       {cause && advice && state !== 'succeeded' && (
         <Notice tone="warn">
@@ -93,5 +79,5 @@ function TaskDetails({ id, task }: { id: string; task: Explanation }): VNode {
 
 export function TaskView({ id, index }: { id: string; index: string }): VNode {
   const task = usePolling(() => gateway.explain(id, index), [id, index]);
-  return <Loaded live={task}>{(value) => <TaskDetails id={id} task={value} />}</Loaded>;
+  return <Loaded polled={task}>{(value) => <TaskDetails id={id} task={value} />}</Loaded>;
 }
