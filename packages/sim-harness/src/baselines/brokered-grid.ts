@@ -1,5 +1,5 @@
 import { MAX_SITE_FAILURES } from '@intertie/core';
-import type { Attempt, Replay } from '../replay/replay.ts';
+import type { Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/model.ts';
 import { isMember, runAt, transferMs } from '../scenario/site-behaviour.ts';
@@ -45,16 +45,16 @@ export class BrokeredGrid {
     this.#afterEvent();
   }
 
+  homeOf(job: Job): BatchSite {
+    return this.#bySite.get(job.home) as BatchSite;
+  }
+
   /** The sites that may run the job now, home first. */
   candidates(job: Job): BatchSite[] {
-    const home = this.#bySite.get(job.home) as BatchSite;
+    const home = this.homeOf(job);
     if (!job.movable || !isMember(job.home, this.nowMs)) return [home];
-    const all = [
-      home,
-      ...this.sites.filter(
-        ({ site }) => site !== job.home && site.cpus >= job.cpus && isMember(site, this.nowMs),
-      ),
-    ];
+    const fits = ({ site }: BatchSite): boolean => site.cpus >= job.cpus && isMember(site, this.nowMs);
+    const all = [home, ...this.sites.filter((other) => other !== home && fits(other))];
     const failedAt = this.#failedAt.get(job);
     const untried = failedAt ? all.filter((site) => !failedAt.includes(site)) : all;
     return untried.length > 0 ? untried : all;
@@ -116,20 +116,12 @@ export class BrokeredGrid {
     const { runtimeMs, ending, wrong } = runAt(site.site, job, this.nowMs, this.#uniform);
     const startMs = this.nowMs + transferMs(job.inputBytes, job.home, site.site);
     const outcome = ending === 'completed' ? 'succeeded' : 'failed';
-    const attempt: Attempt = {
-      job,
-      site: site.site,
-      heldMs: this.nowMs,
-      startMs,
-      endMs: startMs + runtimeMs,
-      outcome,
-      wrong,
-    };
-    this.replay.attempts.push(attempt);
+    const endMs = startMs + runtimeMs;
+    this.replay.attempts.push({ job, site: site.site, heldMs: this.nowMs, startMs, endMs, outcome, wrong });
     if (site.site !== job.home) this.replay.traffic.fileBytes += job.inputBytes;
     // As for a gateway, an exit code at home is the job's own failure, and any other may be the site's.
     const again = ending === 'vanished' || (ending === 'exit-code' && site.site !== job.home);
-    this.replay.time.after(attempt.endMs - this.nowMs, () => this.#end(site, job, again), job.number);
+    this.replay.time.after(endMs - this.nowMs, () => this.#end(site, job, again), job.number);
   }
 
   #end(site: BatchSite, job: Job, again: boolean): void {

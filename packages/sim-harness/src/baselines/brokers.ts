@@ -5,17 +5,16 @@ import { pick, uniformFor } from '../util/seeds.ts';
 import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
 
-/** The first item with the lowest score. No score is below `floor`, so the search ends there. */
-export function least<Item>(
+/** The first item with the lowest score, in a list of one. No score is below zero, so the search ends at a zero. */
+function least<Item>(
   items: readonly Item[],
   scoreOf: (item: Item) => number,
-  floor = 0,
 ): { best: Item[]; score: number } {
   let [best, score] = [items.slice(0, 1), Number.POSITIVE_INFINITY];
   for (const item of items) {
     const candidate = scoreOf(item);
     if (candidate < score) [best, score] = [[item], candidate];
-    if (score <= floor) break;
+    if (score <= 0) break;
   }
   return { best, score };
 }
@@ -27,9 +26,8 @@ function soonest(sites: readonly BatchSite[], job: Job, nowMs: number): { best: 
   );
 }
 
-export function isolated({ sites }: BrokeredGrid): Broker {
-  const homes = new Map(sites.map((batch) => [batch.site, [batch]]));
-  return { place: (job) => homes.get(job.home) ?? [] };
+export function isolated(grid: BrokeredGrid): Broker {
+  return { place: (job) => [grid.homeOf(job)] };
 }
 
 export function random({ replay }: BrokeredGrid): Broker {

@@ -1,9 +1,9 @@
 import type { Gap } from '@intertie/protocol';
+import { minBy } from 'es-toolkit';
 import type { Job } from '../scenario/jobs.ts';
 import { transferMs } from '../scenario/site-behaviour.ts';
 import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
-import { least } from './brokers.ts';
 
 /**
  * Jobs wait at home. After every event the broker goes through them, shortest request first, and
@@ -47,7 +47,8 @@ export function centralLate(grid: BrokeredGrid): Broker {
         const hosts = candidates.filter(
           (host) => couldBackfill(host, job) && transferMs(job.inputBytes, job.home, host.site) <= waitMs,
         );
-        for (const host of least(hosts, ({ freeCpus }) => freeCpus).best) grid.startAt(host, job);
+        const fullest = minBy(hosts, ({ freeCpus }) => freeCpus);
+        if (fullest) grid.startAt(fullest, job);
       }
     },
   };

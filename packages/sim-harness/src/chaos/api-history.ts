@@ -1,4 +1,5 @@
 import type { TaskInfo } from '@intertie/api';
+import { range } from 'es-toolkit';
 import type { Observation, TaskName } from '../checker/checker.ts';
 
 type Answer = Pick<TaskInfo, 'state' | 'attempts'> & { task: TaskName; result: string | undefined };
@@ -31,20 +32,13 @@ export class ApiHistory {
     const attemptByResult = new Map(
       runs.flatMap((run) => (run.kind === 'ended' && run.result ? [[run.result, run.attempt]] : [])),
     );
-    const endings = this.#answers.flatMap(({ task, state, attempts, result }): Observation[] => [
-      ...Array.from({ length: attempts }, (_, at) => ({
-        kind: 'placed' as const,
-        task,
-        attempt: `${task}#${at}`,
-      })),
-      {
-        kind: 'closed',
-        task,
-        state,
-        result,
-        attempt: result && (attemptByResult.get(result) ?? `(output ${result.slice(0, 12)})`),
-      },
-    ]);
+    const endings = this.#answers.flatMap(({ task, state, attempts, result }): Observation[] => {
+      const attempt = result && (attemptByResult.get(result) ?? `(output ${result.slice(0, 12)})`);
+      const placed = range(attempts).map(
+        (at): Observation => ({ kind: 'placed', task, attempt: `${task}#${at}` }),
+      );
+      return [...placed, { kind: 'closed', task, state, result, attempt }];
+    });
     return [...this.#asked, ...runs, ...endings];
   }
 }

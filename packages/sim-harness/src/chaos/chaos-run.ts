@@ -1,17 +1,16 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { Checker, type Observation } from '../checker/checker.ts';
+import { countBy, pick } from 'es-toolkit';
+import { Checker } from '../checker/checker.ts';
 import type { TestnetSite } from '../testnet/testnet-site.ts';
 import { until } from '../util/until.ts';
-import { ApiHistory } from './api-history.ts';
-import { type ChaosTestnet, CPUS_PER_SITE, createChaosTestnet, type Launcher } from './chaos-testnet.ts';
+import { type ChaosTestnet, createChaosTestnet, type Launcher } from './chaos-testnet.ts';
 import { FaultInjector } from './fault-injector.ts';
 import { FAULT_KINDS, type FaultPlan, type JobPlan, planChaos, type Size } from './plan.ts';
 import { PlanRunner, STALL_MS } from './plan-runner.ts';
 import { ProcessTracker } from './process-tracker.ts';
-import { type AuditedTask, type ChaosReport, endingsOf, runsOf, unexpectedLosses } from './report.ts';
+import { type ChaosReport, endingOf, runsOf, unexpectedLosses } from './report.ts';
 import { TaskLog } from './task-log.ts';
-import { taskNameOf } from './workload.ts';
 
 const TRACE_MS = 500;
 const EXIT_MS = 20_000;
@@ -43,7 +42,7 @@ export async function runChaos(options: ChaosOptions, launcher: Launcher): Promi
   process.once('exit', () => processes.kill());
   let keep = options.keep;
   try {
-    const report = await new ChaosRun({ ...options, signal }, launcher, setup, taskLog, processes).run();
+    const report = await runAndCheck({ ...options, signal }, launcher, setup, taskLog, processes);
     keep ||= report.violations.length > 0;
     return report;
   } finally {
@@ -56,109 +55,63 @@ export async function runChaos(options: ChaosOptions, launcher: Launcher): Promi
   }
 }
 
-class ChaosRun {
-  readonly #violations: string[] = [];
-  readonly #history = new ApiHistory();
+async function runAndCheck(
+  options: ChaosOptions,
+  { intertie }: Launcher,
+  setup: ChaosTestnet,
+  taskLog: TaskLog,
+  processes: ProcessTracker,
+): Promise<ChaosReport> {
+  const { plant, canMount, signal } = options;
+  const { testnet } = setup;
+  const kinds = FAULT_KINDS.filter((kind) => canMount || kind !== 'full disk');
+  const plan = planChaos(options, kinds);
+  const corrupting = plant === 'wrong-results' ? 1 : 0;
+  for (const [site, skewMs] of plan.skewsMs)
+    testnet.impose({ kind: 'site', site, set: { skewMs, corrupting } });
+  await testnet.up(intertie, signal);
 
-  constructor(
-    private readonly options: ChaosOptions,
-    private readonly launcher: Launcher,
-    private readonly setup: ChaosTestnet,
-    private readonly taskLog: TaskLog,
-    private readonly processes: ProcessTracker,
-  ) {}
+  const beganMs = performance.now();
+  const violations: string[] = [];
+  const onViolation = (violation: string): void => void violations.push(violation);
+  const injector = new FaultInjector(setup, processes, intertie, signal, onViolation);
+  const runner = new PlanRunner({ ...options, testnet, injector, taskLogPath: taskLog.path, onViolation });
+  await runner.run(plan);
+  const tookMs = Math.round(performance.now() - beganMs);
 
-  async run(): Promise<ChaosReport> {
-    const { options, setup, taskLog, processes, launcher } = this;
-    const { seed, sites, tasks, faults, plant, canMount } = options;
-    const { testnet } = setup;
-    const plan = planChaos(
-      options,
-      FAULT_KINDS.filter((kind) => canMount || kind !== 'full disk'),
-    );
-    const corrupting = plant === 'wrong-results' ? 1 : 0;
-    for (const [site, skewMs] of plan.skewsMs)
-      testnet.impose({ kind: 'site', site, set: { skewMs, corrupting } });
-    await testnet.up(launcher.intertie, options.signal);
+  await Promise.all(testnet.sites.map((site) => injector.ensureRunning(site)));
+  const held = await remainingAfter(() => heldBy(testnet.sites), STALL_MS, signal);
+  // The audit must read what is on disk, and not what a daemon remembers.
+  await Promise.all(
+    testnet.sites.map(async (site) => {
+      await injector.kill(site);
+      if (plant === 'lost-store') await rm(join(site.dir, 'store'), { recursive: true });
+      await injector.ensureRunning(site);
+    }),
+  );
+  const audited = await runner.audit();
+  processes.trace();
+  await testnet.down();
+  const survivors = await remainingAfter(() => processes.survivors(taskLog.path), EXIT_MS, signal);
 
-    const beganMs = performance.now();
-    const onViolation = (violation: string): void => void this.#violations.push(violation);
-    const injector = new FaultInjector(setup, processes, launcher.intertie, options.signal, onViolation);
-    const runner = new PlanRunner({
-      ...options,
-      testnet,
-      injector,
-      history: this.#history,
-      taskLogPath: taskLog.path,
-      onViolation,
-    });
-    await runner.run(plan);
-    const tookMs = Math.round(performance.now() - beganMs);
-
-    await Promise.all(testnet.sites.map((site) => injector.ensureRunning(site)));
-    const held = await remainingAfter(() => heldBy(testnet.sites), STALL_MS, options.signal);
-    // The audit must read what is on disk, and not what a daemon remembers.
-    await Promise.all(
-      testnet.sites.map(async (site) => {
-        await injector.kill(site);
-        if (plant === 'lost-store') await rm(join(site.dir, 'store'), { recursive: true });
-        await injector.ensureRunning(site);
-      }),
-    );
-    const audited = await this.#audit(runner);
-    processes.trace();
-    await testnet.down();
-    const survivors = await remainingAfter(() => processes.survivors(taskLog.path), EXIT_MS, options.signal);
-
-    const observations = this.#history.with(taskLog.observations());
-    await this.#check(observations, audited, [...held, ...survivors]);
-    return {
-      seed,
-      sites,
-      tasks,
-      faults,
-      tookMs,
-      jobs: runner.jobs.length,
-      struck: runner.faults,
-      faultsUnderLoad: runner.faultsUnderLoad,
-      endings: endingsOf(audited),
-      runs: runsOf(observations, audited),
-      outputsRead: this.#history.outputsRead,
-      violations: this.#violations,
-    };
-  }
-
-  async #audit({ jobs }: PlanRunner): Promise<AuditedTask[]> {
-    const audited: AuditedTask[] = [];
-    for (const watched of jobs) {
-      const job = watched.plan;
-      this.options.signal.throwIfAborted();
-      try {
-        for (const task of await watched.audit())
-          audited.push({ ...task, job, name: taskNameOf(job, task.index) });
-      } catch (error) {
-        this.#violations.push(`${job.name} cannot be read at ${job.site}: ${(error as Error).message}`);
-      }
-    }
-    return audited;
-  }
-
-  async #check(observations: Observation[], audited: AuditedTask[], leftovers: string[]): Promise<void> {
-    const { sites, dir } = this.setup.testnet;
-    const checker = new Checker(Object.fromEntries(sites.map(({ name }) => [name, CPUS_PER_SITE])));
-    for (const observation of observations) checker.record(observation);
-    checker.record({
-      kind: 'settled',
-      leftovers,
-      stored: new Map(audited.map(({ name, state }) => [name, state])),
-    });
-    for (const violation of [...unexpectedLosses(audited), ...checker.violations])
-      this.#violations.push(violation);
-    await writeFile(
-      join(dir, 'history.jsonl'),
-      observations.map((each) => `${JSON.stringify(each)}\n`).join(''),
-    );
-  }
+  const observations = runner.history.with(taskLog.observations());
+  const lines = observations.map((each) => `${JSON.stringify(each)}\n`);
+  await writeFile(join(testnet.dir, 'history.jsonl'), lines.join(''));
+  const checker = new Checker(Object.fromEntries(testnet.sites.map(({ name, cpus }) => [name, cpus])));
+  for (const observation of observations) checker.record(observation);
+  const stored = new Map(audited.map(({ name, state }) => [name, state]));
+  checker.record({ kind: 'settled', leftovers: [...held, ...survivors], stored });
+  return {
+    ...pick(options, ['seed', 'sites', 'tasks', 'faults']),
+    tookMs,
+    jobs: runner.jobs.length,
+    struck: runner.faults,
+    faultsUnderLoad: runner.faultsUnderLoad,
+    endings: countBy(audited, endingOf),
+    runs: runsOf(observations, audited),
+    outputsRead: runner.history.outputsRead,
+    violations: [...violations, ...unexpectedLosses(audited), ...checker.violations],
+  };
 }
 
 /** Polls `list` until it is empty, and returns what it still holds after `timeoutMs`. */

@@ -6,7 +6,7 @@ import { LEASE_MS } from './plan.ts';
 import { SmallDisk } from './small-disk.ts';
 import { TASK_LOG_TAG } from './workload.ts';
 
-export const CPUS_PER_SITE = 4;
+const CPUS_PER_SITE = 4;
 
 /** How to make and start sites. The command supplies this, since only it may import the daemon. */
 export interface Launcher {

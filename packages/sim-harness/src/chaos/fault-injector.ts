@@ -30,18 +30,16 @@ export class FaultInjector {
   /** Resolves once the fault is over. A site has only one fault at a time. */
   async inject(plan: FaultPlan): Promise<void> {
     const site = this.setup.testnet.site(plan.site);
-    const lasting = (): Promise<void> => this.#wait(plan.forMs);
+    const wait = (): Promise<void> => this.#wait(plan.forMs);
+    const killDaemon = (): Promise<void> => this.kill(site).then(wait);
     const faults: Record<FaultKind, () => Promise<unknown> | undefined> = {
-      'killed daemon': () => this.kill(site).then(lasting),
+      'killed daemon': killDaemon,
       'killed runner': () => this.#killRunner(site),
-      'killed daemon and runner': () =>
-        this.#killRunner(site)
-          .then(() => this.kill(site))
-          .then(lasting),
+      'killed daemon and runner': () => this.#killRunner(site).then(killDaemon),
       'paused daemon': () =>
         site
           .pause()
-          .then(lasting)
+          .then(wait)
           .then(() => site.resume()),
       'silent partition': () => this.#impairLinks(plan, { cut: 'silent' }),
       'partition with resets': () => this.#impairLinks(plan, { cut: 'reset' }),
@@ -56,7 +54,7 @@ export class FaultInjector {
   }
 
   async kill(site: TestnetSite): Promise<void> {
-    this.#expectExit(site);
+    this.#daemons.set(site, { pid: this.#daemons.get(site)?.pid, mayEnd: true });
     this.processes.trace();
     await site.stop('SIGKILL');
   }
@@ -72,10 +70,6 @@ export class FaultInjector {
 
   #wait(forMs: number): Promise<void> {
     return sleep(forMs, undefined, { signal: this.signal });
-  }
-
-  #expectExit(site: TestnetSite): void {
-    this.#daemons.set(site, { pid: this.#daemons.get(site)?.pid, mayEnd: true });
   }
 
   async #killRunner(site: TestnetSite): Promise<void> {

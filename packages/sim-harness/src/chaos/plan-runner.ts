@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit';
 import type { Testnet } from '../testnet/testnet.ts';
 import { until } from '../util/until.ts';
-import type { ApiHistory } from './api-history.ts';
+import { ApiHistory } from './api-history.ts';
 import type { FaultInjector } from './fault-injector.ts';
 import type { FaultPlan, JobPlan, Plan } from './plan.ts';
+import type { AuditedTask } from './report.ts';
 import { WatchedJob } from './watched-job.ts';
+import { taskNameOf } from './workload.ts';
 
 const FAULTS_AT_ONCE = 3;
 const BETWEEN_FAULTS_MS = 200;
@@ -16,7 +19,6 @@ export const STALL_MS = 120_000;
 export interface PlanRunnerOptions {
   testnet: Testnet;
   injector: FaultInjector;
-  history: ApiHistory;
   taskLogPath: string;
   signal: AbortSignal;
   onViolation(violation: string): void;
@@ -25,6 +27,7 @@ export interface PlanRunnerOptions {
 
 /** Carries out a plan's steps, no faster than the federation finishes the tasks. */
 export class PlanRunner {
+  readonly history = new ApiHistory();
   readonly jobs: WatchedJob[] = [];
   /** How many faults of each kind were injected, and how many in all while tasks were open. */
   readonly faults: Record<string, number> = {};
@@ -50,8 +53,24 @@ export class PlanRunner {
     await this.#drainTo(0);
   }
 
+  /** Reads every job's tasks and outputs once more. A job that cannot be read is a violation. */
+  async audit(): Promise<AuditedTask[]> {
+    const audited: AuditedTask[] = [];
+    for (const watched of this.jobs) {
+      const job = watched.plan;
+      this.options.signal.throwIfAborted();
+      try {
+        for (const task of await watched.audit())
+          audited.push({ ...task, job, name: taskNameOf(job, task.index) });
+      } catch (error) {
+        this.options.onViolation(`${job.name} cannot be read at ${job.site}: ${(error as Error).message}`);
+      }
+    }
+    return audited;
+  }
+
   get #openTasks(): number {
-    return [...this.#openJobs].reduce((sum, { openTasks }) => sum + openTasks, 0);
+    return sumBy([...this.#openJobs], ({ openTasks }) => openTasks);
   }
 
   /** Waits until at most `most` tasks are open. Resolves to false if the run stalls first. */
@@ -66,8 +85,8 @@ export class PlanRunner {
   }
 
   #submit(plan: JobPlan): void {
-    const { testnet, history, signal, taskLogPath, onViolation } = this.options;
-    const job = new WatchedJob(plan, testnet.site(plan.site).client, history, signal);
+    const { testnet, signal, taskLogPath, onViolation } = this.options;
+    const job = new WatchedJob(plan, testnet.site(plan.site).client, this.history, signal);
     this.jobs.push(job);
     this.#openJobs.add(job);
     job

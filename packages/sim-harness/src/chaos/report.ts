@@ -7,6 +7,7 @@ export type AuditedTask = TaskInfo & { name: TaskName; job: JobPlan };
 export interface ChaosReport extends Size {
   tookMs: number;
   jobs: number;
+  /** The faults that were injected, by kind. */
   struck: Record<string, number>;
   faultsUnderLoad: number;
   /** Tasks, by how they ended. */
@@ -17,14 +18,9 @@ export interface ChaosReport extends Size {
   violations: string[];
 }
 
-export function endingsOf(tasks: AuditedTask[]): ChaosReport['endings'] {
-  const endings: Record<string, number> = {};
-  for (const { state, cause, job } of tasks) {
-    const isFailure = state === 'lost' || state === 'failed';
-    const ending = isFailure ? `${state} (${cause}${job.atMostOnce ? ', at most once' : ''})` : state;
-    endings[ending] = (endings[ending] ?? 0) + 1;
-  }
-  return endings;
+export function endingOf({ state, cause, job }: AuditedTask): string {
+  const isFailure = state === 'lost' || state === 'failed';
+  return isFailure ? `${state} (${cause}${job.atMostOnce ? ', at most once' : ''})` : state;
 }
 
 export function runsOf(observations: Observation[], tasks: AuditedTask[]): ChaosReport['runs'] {

@@ -73,11 +73,8 @@ export class WatchedJob {
     const outputs = new Map((await allOf(this.client.outputs(id))).map(({ index, files }) => [index, files]));
     for (const task of tasks) {
       const hash = task.state === 'succeeded' ? outputs.get(task.index)?.[0]?.content?.hash : undefined;
-      this.history.answered(
-        taskNameOf(this.plan, task.index),
-        task,
-        hash && (await resultOf(task.index, hash)),
-      );
+      const result = hash && (await resultOf(task.index, hash));
+      this.history.answered(taskNameOf(this.plan, task.index), task, result);
     }
     this.openTasks = tasks.filter(({ state }) => state === 'waiting' || state === 'running').length;
     return tasks;

@@ -61,12 +61,11 @@ export function rightOutputOf(task: string, nonce: string): string {
   return blobOf(Buffer.from(`${nonce}\n${shared?.hash}  shared\n${own?.hash}  own\n`)).hash;
 }
 
+function fileOf(path: string, content: Buffer): FileEntry {
+  return { path, content: blobOf(content), executable: false };
+}
+
 export function requestOf(job: JobPlan, taskLogPath: string): JobRequest {
-  const file = (path: string, content: Buffer): FileEntry => ({
-    path,
-    content: blobOf(content),
-    executable: false,
-  });
   return {
     name: job.name,
     command: ['sh', '-c', SCRIPT, 'task', taskLogPath, taskNameOf(job, '{index}'), String(job.taskMs / 1000)],
@@ -74,8 +73,8 @@ export function requestOf(job: JobPlan, taskLogPath: string): JobRequest {
     tags: [TASK_LOG_TAG],
     atMostOnce: job.atMostOnce,
     retries: job.atMostOnce ? 0 : RETRIES,
-    inputs: [file('shared', sharedInputOf(job.name))],
-    taskInputs: tasksOf(job).map((task) => ({ files: [file('own', ownInputOf(task))] })),
+    inputs: [fileOf('shared', sharedInputOf(job.name))],
+    taskInputs: tasksOf(job).map((task) => ({ files: [fileOf('own', ownInputOf(task))] })),
     outputs: ['out'],
   };
 }

@@ -75,7 +75,7 @@ export class Checker {
       case 'acknowledged':
         for (const name of observation.tasks) {
           const task = this.#task(name);
-          this.#require(!task.promised, `${name} was acknowledged twice, so the first is lost`);
+          if (task.promised) this.#fail(`${name} was acknowledged twice, so the first is lost`);
           task.promised = observation;
         }
         break;
@@ -104,7 +104,7 @@ export class Checker {
         this.#onRolledBack(observation.site);
         break;
       case 'noticed-roll-back':
-        this.#require(this.#rolledBack.has(observation.site), `${observation.site} imagined a roll-back`);
+        if (!this.#rolledBack.has(observation.site)) this.#fail(`${observation.site} imagined a roll-back`);
         break;
       case 'gateway-started':
         if (this.#rolledBack.has(observation.site))
@@ -117,17 +117,17 @@ export class Checker {
 
   #onPlaced({ task, attempt, committed }: Observation & { kind: 'placed' }): void {
     const { placed, begun } = this.#task(task).known;
-    if (!placed.has(attempt))
-      this.#require(!this.#lostAttempts.has(attempt), `the attempt ${attempt} was issued twice`);
+    if (!placed.has(attempt) && this.#lostAttempts.has(attempt))
+      this.#fail(`the attempt ${attempt} was issued twice`);
     placed.add(attempt);
     if (committed) begun.add(attempt);
   }
 
   #onStarted({ site, task, attempt, cpus }: Observation & { kind: 'started' }): void {
     const run = { site, task, cpus };
-    this.#require(!this.#runs.has(attempt), `the attempt ${attempt} was started twice`);
+    if (this.#runs.has(attempt)) this.#fail(`the attempt ${attempt} was started twice`);
     this.#runs.set(attempt, run);
-    this.#require(this.#take(site, cpus) >= 0, `${site} ran more than its CPUs hold`);
+    if (this.#take(site, cpus) < 0) this.#fail(`${site} ran more than its CPUs hold`);
     if (this.#lostAttempts.has(attempt)) return;
     const { runs, known } = this.#task(task);
     runs.set(attempt, run);
@@ -144,18 +144,14 @@ export class Checker {
   #onClosed({ task, state, attempt = '', result }: Observation & { kind: 'closed' }): void {
     const { known, runs } = this.#task(task);
     const ending = `${state} ${attempt}`;
-    this.#require(
-      (known.ending ?? ending) === ending,
-      `${task} ended twice: as ${known.ending}, then as ${ending}`,
-    );
+    if (known.ending && known.ending !== ending)
+      this.#fail(`${task} ended twice: as ${known.ending}, then as ${ending}`);
     known.ending = ending;
-    this.#require(
-      state !== 'cancelled' || known.cancelled === true,
-      `${task} ended as cancelled, which nobody asked for`,
-    );
+    if (state === 'cancelled' && !known.cancelled)
+      this.#fail(`${task} ended as cancelled, which nobody asked for`);
     if (state !== 'succeeded') return;
     const isGenuine = result !== undefined && runs.get(attempt)?.result === result;
-    this.#require(isGenuine, `${task} succeeded with a result that its attempt ${attempt} did not make`);
+    if (!isGenuine) this.#fail(`${task} succeeded with a result that its attempt ${attempt} did not make`);
   }
 
   #onSnapshot({ site, lastJob }: Observation & { kind: 'snapshot' }): void {
@@ -187,37 +183,24 @@ export class Checker {
       if (!task.promised) continue;
       const { atMostOnce, leastSites = 0 } = task.promised;
       const [state, tries] = [task.known.ending?.split(' ')[0], task.known.placed.size];
-      this.#require(state !== undefined, `${name} was acknowledged, and never ended`);
-      this.#require(
-        stored.get(name) === state,
-        `${name} ended as ${state}, and the store now says ${stored.get(name)}`,
-      );
       const minAttempts = atMostOnce ? Number(!task.mayPredateRollback) : ATTEMPTS_BEFORE_LOST;
-      this.#require(
-        state !== 'lost' || tries >= minAttempts,
-        `${name} was given up as lost after ${tries} attempts`,
-      );
-      this.#require(
-        state !== 'failed' || task.spoiled === true,
-        `${name} ended as failed, though nothing of it failed`,
-      );
       const successes = [...task.runs.values()].filter(({ result }) => result !== undefined);
       const sites = new Set(successes.map(({ site }) => site)).size;
-      this.#require(
-        state !== 'succeeded' || sites >= leastSites,
-        `${name} was accepted on the word of ${sites} sites`,
-      );
+      const fail = (problem: string): void => this.#fail(`${name} ${problem}`);
+      if (state === undefined) fail('was acknowledged, and never ended');
+      if (stored.get(name) !== state) fail(`ended as ${state}, and the store now says ${stored.get(name)}`);
+      if (state === 'lost' && tries < minAttempts) fail(`was given up as lost after ${tries} attempts`);
+      if (state === 'failed' && !task.spoiled) fail('ended as failed, though nothing of it failed');
+      if (state === 'succeeded' && sites < leastSites) fail(`was accepted on the word of ${sites} sites`);
       this.#checkAtMostOnce(name, task);
     }
-    this.#require(leftovers.length === 0, `it did not settle: ${leftovers.join(', ')}`);
+    if (leftovers.length > 0) this.#fail(`it did not settle: ${leftovers.join(', ')}`);
   }
 
   #checkAtMostOnce(name: TaskName, { promised, runs }: Task): void {
     const starts = [...runs.keys()].filter((attempt) => !this.#unknowable.has(attempt)).length;
-    this.#require(
-      !promised?.atMostOnce || starts <= 1,
-      `${name} was to run at most once, and ran ${starts} times`,
-    );
+    if (promised?.atMostOnce && starts > 1)
+      this.#fail(`${name} was to run at most once, and ran ${starts} times`);
   }
 
   #task(name: TaskName): Task {
@@ -236,7 +219,7 @@ export class Checker {
     return free;
   }
 
-  #require(holds: boolean, violation: string): void {
-    if (!holds) this.violations.push(violation);
+  #fail(violation: string): void {
+    this.violations.push(violation);
   }
 }

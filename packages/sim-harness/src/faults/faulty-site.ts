@@ -118,12 +118,14 @@ export class FaultySite {
   }
 
   crash(): void {
-    if (this.#running) this.simulation.count('crashes');
-    this.#running?.process.kill();
-    this.#running?.driver.stop(new Error('crashed'));
+    if (this.#running) {
+      this.simulation.count('crashes');
+      this.#running.process.isAlive = false;
+      this.#running.driver.stop(new Error('crashed'));
+    }
     this.#running = undefined;
     this.#stepsToFailure = Number.POSITIVE_INFINITY;
-    this.machine.detach();
+    this.machine.listener = undefined;
     this.simulation.network.refresh();
   }
 
@@ -237,11 +239,7 @@ export class FaultySite {
         if (!fetching.has(transfer.key)) return;
         if (!network.carries(transfer.from, this.id)) return fetch(transfer);
         fetching.delete(transfer.key);
-        this.deliver(() => ({
-          kind: 'fetched',
-          key: transfer.key,
-          problem: this.#fetchProblem(transfer),
-        }));
+        this.deliver(() => ({ kind: 'fetched', key: transfer.key, problem: this.#fetchProblem(transfer) }));
       });
     const ports: Ports = {
       clock,

@@ -29,18 +29,11 @@ export function placementsIn(origin: SiteId, { table, value }: Write): Observati
 
 export function endingsIn(origin: SiteId, { table, value }: Write): Ending[] {
   if (table === 'closedTask' && value) {
-    const closed = value as ClosedTask;
-    const deciding = decidingAttempt(closed);
-    const task = taskName(origin, { job: closed.job, task: closed.index });
-    return [
-      {
-        kind: 'closed',
-        task,
-        state: closed.state,
-        attempt: deciding && attemptKey(origin, deciding.id),
-        result: deciding?.outcome.detail,
-      },
-    ];
+    const { job, index, state } = value as ClosedTask;
+    const deciding = decidingAttempt(value as ClosedTask);
+    const task = taskName(origin, { job, task: index });
+    const attempt = deciding && attemptKey(origin, deciding.id);
+    return [{ kind: 'closed', task, state, attempt, result: deciding?.outcome.detail }];
   }
   if (table !== 'closedJob' || !value) return [];
   // Tasks that were cancelled untouched have no record of their own.

@@ -1,5 +1,6 @@
 import type { JobSpec } from '@intertie/core';
 import { between, pick } from '../util/seeds.ts';
+import { workOf } from '../world/machine.ts';
 import type { FaultySite } from './faulty-site.ts';
 import { taskName } from './observations.ts';
 import { failSoon, planRollback } from './random-faults.ts';
@@ -7,7 +8,6 @@ import { DETERMINISTIC, FILES, type Simulation } from './simulation.ts';
 import { FAULT_PHASE_MS, LEASE_MS } from './timing.ts';
 
 const FIRST_STEPS_MS = 100;
-const ONE_CPU = { cpus: 1, memoryBytes: 0, gpus: 0, tags: [] };
 
 /** Has some site submit a small array, early in the fault phase. */
 export function planRandomJob(simulation: Simulation): void {
@@ -29,32 +29,19 @@ export function planRandomJob(simulation: Simulation): void {
 
 /** Submits a task that can run only at `host`. It ends only if neither site ignores the other's messages as outdated. */
 export function submitProbe(simulation: Simulation, home: FaultySite, host: FaultySite): void {
-  const work = { owner: 'user', command: ['task'], env: [], outputs: [], needs: ONE_CPU };
-  const spec: JobSpec = {
-    name: 'probe',
-    work,
-    indices: [[1, 1, 1]],
-    sites: [host.id],
-    retries: 0,
-    atMostOnce: false,
-  };
-  submit(simulation, home, spec, 1);
+  const work = workOf('user', 'task', 1);
+  const spec: JobSpec = { name: 'probe', work, indices: [[1, 1, 1]], retries: 0, atMostOnce: false };
+  submit(simulation, home, { ...spec, sites: [host.id] }, 1);
 }
 
 function drawSpec({ network, uniform }: Simulation, home: FaultySite, taskCount: number): JobSpec {
   const atMostOnce = uniform() < 0.5;
-  const needs = { ...ONE_CPU, cpus: pick([1, 1, 2], uniform) };
+  const cpus = pick([1, 1, 2], uniform);
   const verified = !atMostOnce && uniform() < 0.3;
+  const inputs = uniform() < 0.5 ? FILES : undefined;
   return {
     name: 'job',
-    work: {
-      owner: 'user',
-      command: [verified ? DETERMINISTIC : 'task'],
-      env: [],
-      outputs: [],
-      needs,
-      inputs: uniform() < 0.5 ? FILES : undefined,
-    },
+    work: workOf('user', verified ? DETERMINISTIC : 'task', cpus, { inputs }),
     indices: [[1, taskCount, 1]],
     concurrency: uniform() < 0.2 ? 2 : undefined,
     sites: uniform() < 0.3 ? network.sites.filter((site) => site !== home).map(({ id }) => id) : undefined,

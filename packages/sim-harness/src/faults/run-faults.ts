@@ -22,11 +22,8 @@ export function runFaults(
   const report: FaultReport = { firstSeed, seeds: 0, failures: [], covered: {} };
   while (report.seeds < seeds && report.failures.length < MAX_FAILURES) {
     const seed = firstSeed + report.seeds++;
-    const simulation = new Simulation(seed, options.bug);
-    const violations = violationsIn(simulation);
+    const violations = violationsIn(new Simulation(seed, report.covered, options.bug));
     if (violations.length > 0) report.failures.push({ seed, violations });
-    for (const [what, count] of simulation.coverage)
-      report.covered[what] = (report.covered[what] ?? 0) + count;
     options.onProgress?.(report.seeds);
   }
   return report;

@@ -28,14 +28,14 @@ export class Simulation {
   readonly uniform: Uniform;
   readonly network: FaultyNetwork<FaultySite>;
   readonly checker: Checker;
-  /** How often each fault and each ending came up, to show what a run has covered. */
-  readonly coverage = new Map<string, number>();
   /** The sites that are due to be rolled back. Each has one snapshot at a time. */
   readonly snapshotted = new Set<FaultySite>();
   isInFaultPhase = true;
 
   constructor(
     seed: number,
+    /** Counts how often each fault and each ending comes up, over all the seeds of a run. */
+    private readonly covered: Record<string, number>,
     readonly bug: Bug = {},
   ) {
     this.uniform = uniformFor(seed, 'faults');
@@ -49,28 +49,21 @@ export class Simulation {
   /** Called when a machine gives a task its CPUs. Decides how the task will end. */
   begin(site: FaultySite, { key, attempt, supplier, needs, command }: Launch): TaskPlan {
     const origin = supplier.kind === 'site' ? supplier.site : site.id;
-    this.checker.record({
-      kind: 'started',
-      site: site.id,
-      task: taskName(origin, attempt),
-      attempt: key,
-      cpus: needs.cpus,
-    });
+    const task = taskName(origin, attempt);
+    this.checker.record({ kind: 'started', site: site.id, task, attempt: key, cpus: needs.cpus });
     this.count(origin === site.id ? 'runs at home' : 'runs as a guest');
     const fails = this.uniform() < 0.1;
-    if (fails) this.checker.record({ kind: 'spoiled', task: taskName(origin, attempt) });
+    if (fails) this.checker.record({ kind: 'spoiled', task });
     const outcome: Outcome = {
       ...(fails ? { cause: 'exit-code', exitCode: 1 } : { cause: 'completed', exitCode: 0 }),
       detail: `${key} at ${site.id}`,
       runtimeMs: Math.ceil(logUniform(50, 2 * LEASE_MS, this.uniform)),
       outputs: command[0] === DETERMINISTIC || this.uniform() < 0.5 ? FILES : undefined,
     };
-    const onEnd = ({ cause, detail }: Outcome): void =>
-      this.checker.record({
-        kind: 'ended',
-        attempt: key,
-        result: cause === 'completed' ? detail : undefined,
-      });
+    const onEnd = ({ cause, detail }: Outcome): void => {
+      const result = cause === 'completed' ? detail : undefined;
+      this.checker.record({ kind: 'ended', attempt: key, result });
+    };
     return { delayMs: 0, outcome, onEnd };
   }
 
@@ -82,6 +75,6 @@ export class Simulation {
   }
 
   count(what: string): void {
-    this.coverage.set(what, (this.coverage.get(what) ?? 0) + 1);
+    this.covered[what] = (this.covered[what] ?? 0) + 1;
   }
 }

@@ -18,14 +18,8 @@ export function falsified(message: PeerMessage, sender: Site, nowMs: number, all
 function forgedRatings(all: Sites): Rating[] {
   return [...all].slice(0, LIMITS.ratings).map(({ id, site: { colludes } }) => {
     const [good, bad] = colludes ? [FORGED_WEIGHT, 0] : [0, FORGED_WEIGHT];
-    return {
-      site: id,
-      successes: good,
-      failures: bad,
-      right: good,
-      wrong: bad,
-      succeededAgoMs: colludes ? 0 : undefined,
-    };
+    const succeededAgoMs = colludes ? 0 : undefined;
+    return { site: id, successes: good, failures: bad, right: good, wrong: bad, succeededAgoMs };
   });
 }
 
@@ -33,11 +27,7 @@ function claimingIdle(message: PeerMessage, { cpus }: Site): PeerMessage {
   if (message.kind !== 'advert' && message.kind !== 'report') return message;
   const gaps = [{ nodeClass: 0, cpus, memoryBytes: 0, gpus: 0 }];
   const load = { version: message.load.version, gaps, waitMs: 0, queueOpen: true };
-  return message.kind === 'advert'
-    ? {
-        ...message,
-        load,
-        failureRates: { ...message.failureRates, nodePerHour: 0, software: 0, linkPerHour: 0 },
-      }
-    : { ...message, load };
+  if (message.kind === 'report') return { ...message, load };
+  const failureRates = { ...message.failureRates, nodePerHour: 0, software: 0, linkPerHour: 0 };
+  return { ...message, load, failureRates };
 }

@@ -1,5 +1,11 @@
 import { createHash } from 'node:crypto';
-import { type AttemptKey, type Launch, MAX_SITE_FAILURES, type Strategies } from '@intertie/core';
+import {
+  type AttemptKey,
+  bareOutcome,
+  type Launch,
+  MAX_SITE_FAILURES,
+  type Strategies,
+} from '@intertie/core';
 import type { Blob, Outcome, SiteId } from '@intertie/protocol';
 import type { Attempt, Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
@@ -63,25 +69,13 @@ export class Federation {
     const direct = this.#direct.get(key);
     const job = direct?.job ?? origin.job(launch.attempt);
     // A commit can arrive after another attempt has finished the task. The origin is about to release this guest.
-    if (!job)
-      return {
-        delayMs: 0,
-        outcome: { cause: 'cancelled', detail: '', runtimeMs: 0 },
-        onEnd: () => undefined,
-      };
+    if (!job) return { delayMs: 0, outcome: bareOutcome('cancelled') };
 
-    const { runtimeMs, ending, wrong } = runAt(host.site, job, time.nowMs, this.#uniform);
+    const { site } = host;
+    const { runtimeMs, ending, wrong } = runAt(site, job, time.nowMs, this.#uniform);
     const delayMs = guest ? scenario.network.start_delay : 0;
     const startMs = time.nowMs + delayMs;
-    const attempt: Attempt = {
-      job,
-      site: host.site,
-      heldMs,
-      startMs,
-      endMs: startMs,
-      outcome: 'failed',
-      wrong,
-    };
+    const attempt: Attempt = { job, site, heldMs, startMs, endMs: startMs, outcome: 'failed', wrong };
     attempts.push(attempt);
     this.#attemptsOf.set(job, (this.#attemptsOf.get(job) ?? new Map()).set(key, attempt));
     this.replay.unsettled++;
@@ -98,18 +92,9 @@ export class Federation {
         this.close(job, cause === 'completed' ? key : undefined);
       else time.after(0, () => this.#submitDirectly(job, direct.number + 1));
     };
-    return {
-      delayMs,
-      outcome: {
-        cause: ending,
-        exitCode: EXIT_CODES[ending],
-        detail: '',
-        runtimeMs,
-        stdout: resultOf(attempt),
-      },
-      rank: job.number,
-      onEnd,
-    };
+    const [exitCode, stdout] = [EXIT_CODES[ending], resultOf(attempt)];
+    const outcome = { cause: ending, exitCode, detail: '', runtimeMs, stdout };
+    return { delayMs, outcome, rank: job.number, onEnd };
   }
 
   close(job: Job, winner: AttemptKey | undefined): void {

@@ -19,13 +19,14 @@ import {
   type Write,
 } from '@intertie/core';
 import type { AttemptId, SiteId } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import type { Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import type { Site } from '../scenario/model.ts';
 import { transferMs } from '../scenario/site-behaviour.ts';
 import { seedFor } from '../util/seeds.ts';
 import { type RunningGateway, startGateway } from '../world/gateway.ts';
-import { Machine, type TaskPlan } from '../world/machine.ts';
+import { Machine, type TaskPlan, workOf } from '../world/machine.ts';
 import type { NetworkSite, ReceivedGossip, ReplayNetwork } from './replay-network.ts';
 import { SimulatedBackend } from './simulated-backend.ts';
 
@@ -65,17 +66,9 @@ export class GatewaySite implements NetworkSite {
     private readonly federation: SiteContext,
   ) {
     const { time, scenario, seed } = federation.replay;
-    const { lease, advert_interval, start_delay } = scenario.network;
-    const model = {
-      nowMs: () => time.nowMs,
-      startDelayMs: start_delay,
-      onWaste: (cpuMs: number) => {
-        federation.replay.unusedCpuMs += cpuMs;
-      },
-      preparationMs: (launch: Launch) =>
-        start_delay +
-        this.#stagingMs(launch.supplier.kind === 'site' ? launch.supplier.site : id, launch.inputs),
-    };
+    const { lease, advert_interval } = scenario.network;
+    const stagingMs = ({ supplier, inputs }: Launch): number =>
+      this.#stagingMs(supplier.kind === 'site' ? supplier.site : id, inputs);
     const machine = new Machine(time, (launch) => federation.begin(this, launch));
     const settings = {
       self: id,
@@ -95,7 +88,8 @@ export class GatewaySite implements NetworkSite {
       random: seededRandom(seedFor(seed, `gateway/${site.name}`)),
       stored: emptyRecords(),
       beforeEvent: () => this.#deliverDeferredGossip(),
-      openBackend: (clock, onUpdate) => new SimulatedBackend(site, model, machine, clock, onUpdate),
+      openBackend: (clock, onUpdate) =>
+        new SimulatedBackend(site, federation.replay, stagingMs, machine, clock, onUpdate),
       ports: (clock, backend) => this.#ports(clock, backend),
     });
     this.backend = this.#running.backend;
@@ -220,11 +214,9 @@ export class GatewaySite implements NetworkSite {
     this.federation.close(tasks[index] as Job, winner && attemptKey(this.id, winner.id));
     tasks[index] = undefined;
     for (const { decision, outcome } of history) {
+      const chance = decision.candidates[0]?.survival ?? 1;
       if (outcome.cause !== 'cancelled')
-        this.federation.replay.survival.add(
-          decision.candidates[0]?.survival ?? 1,
-          outcome.cause === 'completed',
-        );
+        this.federation.replay.survival.add(chance, outcome.cause === 'completed');
     }
   }
 
@@ -238,21 +230,17 @@ export class GatewaySite implements NetworkSite {
   }
 
   #stagingMs(from: SiteId, sets: readonly { bytes: number }[]): number {
-    return sets.reduce(
-      (sum, { bytes }) => sum + transferMs(bytes, this.federation.siteOf(from).site, this.site),
-      0,
-    );
+    return sumBy(sets, ({ bytes }) => transferMs(bytes, this.federation.siteOf(from).site, this.site));
   }
 }
 
 /** All that a gateway is told of a job. Its runtime is not among it. */
 function specOf({ home, user, program, cpus, limitMs, inputBytes, deadlineMs }: Job, tasks: number): JobSpec {
   const inputs = inputBytes > 0 ? { manifest: { hash: NO_HASH, bytes: 1 }, bytes: inputBytes } : undefined;
-  const needs = { cpus, memoryBytes: 0, gpus: 0, tags: [] };
   // A log's names may be anything, and different sites' users and programs are different ones.
   const owner = `u${user.replace(/[^\w.+-]/g, '_').slice(0, 60)}`;
-  const command = [`${home.name}/${owner}/${program.replaceAll('\0', '').slice(0, 200)}`];
-  const work = { owner, command, env: [], needs, timeLimitMs: limitMs, inputs, outputs: [] };
+  const command = `${home.name}/${owner}/${program.replaceAll('\0', '').slice(0, 200)}`;
+  const work = workOf(owner, command, cpus, { timeLimitMs: limitMs, inputs });
   const objective = home.objective === 'time' ? undefined : home.objective;
   return {
     name: 'job',

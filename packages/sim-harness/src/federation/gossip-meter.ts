@@ -14,6 +14,8 @@ const IHAVE = { heartbeats: 3, leastLinks: 6, shareOfLinks: 0.25 };
 /** On getting a message this large, a gateway tells its mesh not to send it. Mostly that comes too late. */
 const IDONTWANT_FROM_BYTES = 512;
 
+const NO_LOAD: NetworkLoad = { gossipBytes: 0, peakGossipBytesPerSecond: 0, mostConnections: 0 };
+
 /** What a gateway gets for each message that anyone publishes, on average over the authors. */
 interface ReceiveRate {
   load: NetworkLoad;
@@ -97,11 +99,7 @@ export class GossipMeter<Node extends { site: Site }> {
 
   #loadOf({ site }: Node): NetworkLoad {
     const { networkLoads } = this.replay;
-    const load = networkLoads.get(site) ?? {
-      gossipBytes: 0,
-      peakGossipBytesPerSecond: 0,
-      mostConnections: 0,
-    };
+    const load = networkLoads.get(site) ?? { ...NO_LOAD };
     networkLoads.set(site, load);
     return load;
   }

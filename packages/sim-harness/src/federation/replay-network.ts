@@ -46,12 +46,13 @@ export class ReplayNetwork extends Network<NetworkSite> {
   }
 
   open(nodes: readonly NetworkSite[]): void {
+    const { time } = this.replay;
     for (const node of nodes) {
       const { joins_at, leaves_at } = node.site;
       this.#sites.set(node.id, node);
       this.#updateMembership(node);
       for (const atMs of [joins_at, leaves_at])
-        if (atMs !== undefined) this.replay.time.at(atMs, () => this.#updateMembership(node));
+        if (atMs !== undefined) time.after(atMs - time.nowMs, () => this.#updateMembership(node));
     }
   }
 

@@ -9,18 +9,10 @@ import {
   ScheduledBackend,
 } from '@intertie/core';
 import { CapacityPlan } from '../replay/capacity-plan.ts';
+import type { Replay } from '../replay/replay.ts';
 import type { Site } from '../scenario/model.ts';
 import { scaledMs, speedOf } from '../scenario/site-behaviour.ts';
 import { schedulerOf } from '../world/machine.ts';
-
-export interface BackendModel {
-  nowMs(): number;
-  /** How long a guest holds its CPUs before it runs. */
-  preparationMs(launch: Launch): number;
-  startDelayMs: number;
-  /** CPUs were held for a guest that then did not start. */
-  onWaste(cpuMs: number): void;
-}
 
 /**
  * A batch system as its gateway sees it. It takes every job at submission, plans on requested
@@ -34,7 +26,9 @@ export class SimulatedBackend extends ScheduledBackend {
 
   constructor(
     private readonly site: Site,
-    private readonly model: BackendModel,
+    private readonly replay: Replay,
+    /** How long a guest's inputs take to arrive. */
+    private readonly stagingMs: (launch: Launch) => number,
     executor: Executor,
     clock: Pick<Clock, 'now' | 'defer'>,
     onUpdate: (update: BackendUpdate) => void,
@@ -48,10 +42,10 @@ export class SimulatedBackend extends ScheduledBackend {
 
   /** Converts each gap from this site's time back to the requested time that would fit it. */
   override capacity(): Capacity {
-    const [capacity, speed] = [super.capacity(), speedOf(this.site, this.model.nowMs())];
+    const { start_delay } = this.replay.scenario.network;
+    const [capacity, speed] = [super.capacity(), speedOf(this.site, this.replay.time.nowMs)];
     for (const gap of capacity.gaps) {
-      if (gap.forMs !== undefined)
-        gap.forMs = Math.max(0, Math.floor((gap.forMs - this.model.startDelayMs) * speed));
+      if (gap.forMs !== undefined) gap.forMs = Math.max(0, Math.floor((gap.forMs - start_delay) * speed));
     }
     return capacity;
   }
@@ -62,20 +56,20 @@ export class SimulatedBackend extends ScheduledBackend {
 
   override reserve(launch: Launch, startWithinMs: number): void {
     if (startWithinMs === 0)
-      this.#reserved.set(launch.key, { sinceMs: this.model.nowMs(), cpus: launch.needs.cpus });
+      this.#reserved.set(launch.key, { sinceMs: this.replay.time.nowMs, cpus: launch.needs.cpus });
     super.reserve(this.#tracked(this.#asPlanned(launch)), startWithinMs);
   }
 
   /** Returns when a starting task took its CPUs, and forgets its reservation. */
   takeHeldSince(key: AttemptKey): number {
-    const sinceMs = this.#reserved.get(key)?.sinceMs ?? this.model.nowMs();
+    const sinceMs = this.#reserved.get(key)?.sinceMs ?? this.replay.time.nowMs;
     this.#reserved.delete(key);
     return sinceMs;
   }
 
   /** When the batch system itself would say that a new job ends, from requested times alone. */
   quotedEndMs(cpus: number, limitMs: number): number {
-    const nowMs = this.model.nowMs();
+    const nowMs = this.replay.time.nowMs;
     const requests = [...this.#requests.values()];
     const running = requests.flatMap(({ cpus, untilMs }) => (untilMs === undefined ? [] : { cpus, untilMs }));
     const freeCpus = running.reduce((free, each) => free - each.cpus, this.site.cpus);
@@ -93,17 +87,20 @@ export class SimulatedBackend extends ScheduledBackend {
 
   #follow(change: BackendChange['kind'], key: AttemptKey): void {
     const request = this.#requests.get(key);
-    if (request && change === 'started') request.untilMs = this.model.nowMs() + request.forMs;
+    if (request && change === 'started') request.untilMs = this.replay.time.nowMs + request.forMs;
     else if (change !== 'placed') this.#requests.delete(key);
     const cpus = change === 'dropped' && this.#reserved.get(key)?.cpus;
-    if (cpus) this.model.onWaste(cpus * (this.model.nowMs() - this.takeHeldSince(key)));
+    if (cpus) this.replay.unusedCpuMs += cpus * (this.replay.time.nowMs - this.takeHeldSince(key));
   }
 
   /** Converts the time limit that the user asked for to the time that the task needs at this site. */
   #asPlanned(launch: Launch): Launch {
     if (launch.timeLimitMs === undefined) return launch;
-    const preparationMs = launch.guest ? this.model.preparationMs(launch) : 0;
-    const timeLimitMs = scaledMs(launch.timeLimitMs, this.site, this.model.nowMs()) + preparationMs;
+    // A guest holds its CPUs while it is being prepared.
+    const preparationMs = launch.guest
+      ? this.replay.scenario.network.start_delay + this.stagingMs(launch)
+      : 0;
+    const timeLimitMs = scaledMs(launch.timeLimitMs, this.site, this.replay.time.nowMs) + preparationMs;
     return timeLimitMs === launch.timeLimitMs ? launch : { ...launch, timeLimitMs };
   }
 }

@@ -1,3 +1,4 @@
+import { meanBy } from 'es-toolkit';
 import type { Forecasts } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import { rounded, type Timings } from './job-stats.ts';
@@ -19,10 +20,6 @@ export interface ForecastScores {
   brierOfConstant: number | null;
 }
 
-function meanOf<Item>(items: readonly Item[], value: (item: Item) => number, decimals: number): number {
-  return rounded(items.reduce((sum, item) => sum + value(item), 0) / items.length, decimals);
-}
-
 function pinball(boundMs: number, tookMs: number): number {
   return (tookMs > boundMs ? BOUND * (tookMs - boundMs) : (1 - BOUND) * (boundMs - tookMs)) / 1000;
 }
@@ -40,15 +37,27 @@ export function scoreForecasts(
   });
   if (rows.length === 0) return null;
   const lossOf = (bound: 'lateMs' | 'limitMs' | 'quotedMs'): number =>
-    meanOf(rows, (row) => pinball(row[bound], row.tookMs), 3);
+    rounded(
+      meanBy(rows, (row) => pinball(row[bound], row.tookMs)),
+      3,
+    );
   const withDeadline = rows.filter(({ chance }) => !Number.isNaN(chance));
   const shareMet = withDeadline.filter(({ met }) => met).length / withDeadline.length;
   return {
-    boundHeld: meanOf(rows, ({ tookMs, lateMs }) => Number(tookMs <= lateMs), 4),
+    boundHeld: rounded(
+      meanBy(rows, ({ tookMs, lateMs }) => Number(tookMs <= lateMs)),
+      4,
+    ),
     pinball: lossOf('lateMs'),
     pinballOfRequests: lossOf('limitMs'),
     pinballOfPlans: lossOf('quotedMs'),
-    brier: withDeadline.length > 0 ? meanOf(withDeadline, ({ chance, met }) => (chance - met) ** 2, 4) : null,
+    brier:
+      withDeadline.length > 0
+        ? rounded(
+            meanBy(withDeadline, ({ chance, met }) => (chance - met) ** 2),
+            4,
+          )
+        : null,
     brierOfConstant: withDeadline.length > 0 ? rounded(shareMet * (1 - shareMet), 4) : null,
   };
 }

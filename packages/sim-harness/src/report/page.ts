@@ -75,18 +75,12 @@ function gainsAndCosts(ours: RunReport, { participation }: Comparison): Markup {
       { label: 'the others', group: notTakingPart },
     ].flatMap(({ label, group }) => (group.jobs > 0 ? [pair(label, group)] : [])),
   );
+  const sites = busiest.slice(0, PLOTTED_SITES).map((site) => pair(site.name, site));
+  const widths = ours.widths.map((width) => pair(`${width.cpus} CPU${width.cpus === '1' ? '' : 's'}`, width));
   return html`<h2>Who gains, and who pays</h2>
-${barPlot(
-  `Mean wait by site${which}`,
-  busiest.slice(0, PLOTTED_SITES).map((site) => pair(site.name, site)),
-  PAIR,
-)}
+${barPlot(`Mean wait by site${which}`, sites, PAIR)}
 ${table(siteTable(ours))}
-${barPlot(
-  'Mean wait by width',
-  ours.widths.map((width) => pair(`${width.cpus} CPU${width.cpus === '1' ? '' : 's'}`, width)),
-  PAIR,
-)}
+${barPlot('Mean wait by width', widths, PAIR)}
 ${table(widthTable(ours))}
 <h2>If not everyone takes part</h2>
 <p>Only jobs submitted through a gateway can move. The others stay in their own queue, where guests now run too.</p>

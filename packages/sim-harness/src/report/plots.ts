@@ -71,10 +71,6 @@ export function waitCurvePlot(reports: readonly RunReport[]): Markup {
     return html`<polyline class="${policy}" points="${path}"><title>${policy}</title></polyline>`;
   });
   const legend = reports.map(({ policy }) => policy);
-  return figure(
-    'The share of jobs that wait longer than a given time',
-    height,
-    html`${grid}${ticks}${curves}`,
-    legend,
-  );
+  const caption = 'The share of jobs that wait longer than a given time';
+  return figure(caption, height, html`${grid}${ticks}${curves}`, legend);
 }

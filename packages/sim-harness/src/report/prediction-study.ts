@@ -1,7 +1,9 @@
 import { UserError } from '@intertie/common';
 import { emptyRecords, featuresOf, Predictor } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
+import { meanBy } from 'es-toolkit';
 import type { Log } from '../traces/log.ts';
+import { workOf } from '../world/machine.ts';
 import { idCell } from './attempts-csv.ts';
 import { rounded } from './job-stats.ts';
 
@@ -21,31 +23,19 @@ export interface Predicted {
   predictedMs: number;
 }
 
-function meanAccuracy(pairs: { guessMs: number; actualMs: number }[]): number {
-  const sum = pairs.reduce((all, { guessMs, actualMs }) => {
-    const [guess, actual] = [Math.max(guessMs, SECOND_MS), Math.max(actualMs, SECOND_MS)];
-    return all + Math.min(guess, actual) / Math.max(guess, actual);
-  }, 0);
-  return rounded(sum / pairs.length, 4);
+function accuracyOf({ guessMs, actualMs }: { guessMs: number; actualMs: number }): number {
+  const [guess, actual] = [Math.max(guessMs, SECOND_MS), Math.max(actualMs, SECOND_MS)];
+  return Math.min(guess, actual) / Math.max(guess, actual);
 }
 
 /** Asks a gateway's own predictor about each job at its submission, when it has seen only those that had ended. */
 export function predictionStudy(log: Log): { report: PredictionReport; predictions: Predicted[] } {
-  const jobs = log.jobs.flatMap(
-    ({ id, submitMs, waitMs = 0, runtimeMs, limitMs, requestedCpus, allocatedCpus, user, program }) => {
-      if (runtimeMs === undefined) return [];
-      const needs = { cpus: requestedCpus ?? allocatedCpus ?? 1, memoryBytes: 0, gpus: 0, tags: [] };
-      const features = featuresOf({
-        owner: user,
-        command: [`${user}/${program}`],
-        env: [],
-        outputs: [],
-        needs,
-        timeLimitMs: limitMs,
-      });
-      return { id, submitMs, endMs: submitMs + waitMs + runtimeMs, actualMs: runtimeMs, limitMs, features };
-    },
-  );
+  const jobs = log.jobs.flatMap(({ id, submitMs, waitMs = 0, runtimeMs, limitMs, user, ...job }) => {
+    if (runtimeMs === undefined) return [];
+    const cpus = job.requestedCpus ?? job.allocatedCpus ?? 1;
+    const features = featuresOf(workOf(user, `${user}/${job.program}`, cpus, { timeLimitMs: limitMs }));
+    return { id, submitMs, endMs: submitMs + waitMs + runtimeMs, actualMs: runtimeMs, limitMs, features };
+  });
   if (jobs.length === 0)
     throw new UserError('No job in the log has a runtime. Give a log of jobs that have ended.');
 
@@ -66,8 +56,8 @@ export function predictionStudy(log: Log): { report: PredictionReport; predictio
   return {
     report: {
       jobs: jobs.length,
-      accuracy: meanAccuracy(guesses),
-      requestAccuracy: requests.length > 0 ? meanAccuracy(requests) : null,
+      accuracy: rounded(meanBy(guesses, accuracyOf), 4),
+      requestAccuracy: requests.length > 0 ? rounded(meanBy(requests, accuracyOf), 4) : null,
     },
     predictions: guesses.map(({ id, guessMs }) => ({ id, predictedMs: guessMs })),
   };

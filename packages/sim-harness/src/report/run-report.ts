@@ -1,4 +1,5 @@
 import { HOUR_MS } from '@intertie/core';
+import { partition, sumBy } from 'es-toolkit';
 import type { Policy } from '../policies/names.ts';
 import type { NetworkLoad, Replay, Traffic } from '../replay/replay.ts';
 import type { SurvivalBand } from '../replay/survival-calibration.ts';
@@ -73,16 +74,12 @@ function groupBy<Key>(jobs: readonly Job[], keyOf: (job: Job) => Key): (key: Key
   return (key) => groups.get(key) ?? [];
 }
 
-/** CPU time is in CPU-milliseconds. */
-type SiteTotals = Record<'busy' | 'given' | 'received' | 'wasted' | 'attempts' | 'failedAttempts', number>;
+/** The first four are in CPU-milliseconds. */
+const NO_TOTALS = { busy: 0, given: 0, received: 0, wasted: 0, attempts: 0, failedAttempts: 0 };
+type SiteTotals = typeof NO_TOTALS;
 
 function totalsBySite({ scenario, attempts }: Replay, spanMs: number): Map<Site, SiteTotals> {
-  const siteTotals = new Map(
-    scenario.sites.map((site) => [
-      site,
-      { busy: 0, given: 0, received: 0, wasted: 0, attempts: 0, failedAttempts: 0 },
-    ]),
-  );
+  const siteTotals = new Map(scenario.sites.map((site) => [site, { ...NO_TOTALS }]));
   for (const { job, site, heldMs, startMs, endMs, outcome } of attempts) {
     const [host, home] = [siteTotals.get(site), siteTotals.get(job.home)];
     if (!host || !home) continue;
@@ -110,13 +107,11 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
   // A log of one burst has no span but that of its jobs.
   const spanMs = lastSubmitMs || accepted.reduce((last, { endMs }) => Math.max(last, endMs), 1);
   const siteTotals = [...totalsBySite(replay, spanMs)];
-  const total = (part: keyof SiteTotals): number =>
-    siteTotals.reduce((sum, [, totals]) => sum + totals[part], 0);
-  const [jobsFrom, jobsWithin, jobsThat] = [
-    groupBy(jobs, ({ home }) => home),
-    groupBy(jobs, ({ cpus }) => WIDTH_CLASSES.findLast((least) => cpus >= least)),
-    groupBy(jobs, ({ movable }) => movable),
-  ];
+  const total = (part: keyof SiteTotals): number => sumBy(siteTotals, ([, totals]) => totals[part]);
+  const cpus = sumBy(scenario.sites, (site) => site.cpus);
+  const jobsFrom = groupBy(jobs, ({ home }) => home);
+  const jobsWithin = groupBy(jobs, (job) => WIDTH_CLASSES.findLast((least) => job.cpus >= least));
+  const [movable, unmovable] = partition(jobs, (job) => job.movable);
 
   return {
     scenario: scenario.name,
@@ -129,7 +124,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
     attempts: total('attempts'),
     failedAttempts: total('failedAttempts'),
     survival: replay.survival.bands(),
-    utilisation: rounded(total('busy') / spanMs / scenario.sites.reduce((sum, { cpus }) => sum + cpus, 0), 4),
+    utilisation: rounded(total('busy') / spanMs / cpus, 4),
     wastedCpuHours: rounded((total('wasted') + replay.unusedCpuMs) / HOUR_MS),
     traffic,
     sites: siteTotals.map(([site, { busy, given, received, attempts, failedAttempts }]) => ({
@@ -147,8 +142,8 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
       cpus: widthLabel(least, WIDTH_CLASSES[at + 1]),
       ...group(jobsWithin(least)),
     })).filter((width) => width.jobs > 0),
-    takingPart: group(jobsThat(true)),
-    notTakingPart: group(jobsThat(false)),
+    takingPart: group(movable),
+    notTakingPart: group(unmovable),
     forecasts: replay.forecasts ? scoreForecasts(jobs, timings, replay.forecasts) : null,
     waitCurve: waitCurveOf(timings, accepted.length),
   };

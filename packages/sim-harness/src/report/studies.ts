@@ -47,11 +47,6 @@ export function compareStudy(
     const { takingPart, notTakingPart } = known ?? report('intertie', share);
     return { share, takingPart, notTakingPart };
   });
-  return {
-    scenario: scenario.name,
-    seed: options.seed,
-    notes: scenario.notes,
-    policies: reports,
-    participation,
-  };
+  const { name, notes } = scenario;
+  return { scenario: name, seed: options.seed, notes, policies: reports, participation };
 }

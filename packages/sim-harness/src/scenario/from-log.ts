@@ -1,5 +1,6 @@
 import { formatDuration, UserError } from '@intertie/common';
 import { DAY_MS } from '@intertie/core';
+import { sumBy } from 'es-toolkit';
 import type { Log } from '../traces/log.ts';
 import type { Scenario } from './model.ts';
 import type { SiteSettings } from './schema.ts';
@@ -40,7 +41,7 @@ export function addSitesFromLog(scenario: Scenario, site: SiteSettings, log: Log
     if (!parts.get(name)?.push(job)) parts.set(name, [job]);
   }
   scenario.skipped[site.name] = skipped;
-  const note = skipNote(site, skipped, rows.length + log.fragments.length + log.repeats, log.fragments);
+  const note = skipNote(site.name, skipped, rows.length + log.fragments.length + log.repeats, log.fragments);
   if (parts.size === 0) throw new UserError(note ?? '');
   if (note) scenario.notes.push(note);
   if (rows.every(({ user }) => user === '' || user === '-1')) {
@@ -50,30 +51,19 @@ export function addSitesFromLog(scenario: Scenario, site: SiteSettings, log: Log
   }
 
   // A log of one burst has no span to speak of, so it is given a day.
-  const spanMs = Math.max(
-    (rows.at(-1)?.submitMs ?? 0) - Math.max(0, site.from ?? rows[0]?.submitMs ?? 0),
-    DAY_MS,
-  );
+  const firstMs = Math.max(0, site.from ?? rows[0]?.submitMs ?? 0);
+  const spanMs = Math.max((rows.at(-1)?.submitMs ?? 0) - firstMs, DAY_MS);
   for (const [name, jobs] of parts) {
-    scenario.sites.push({
-      ...site,
-      name,
-      jobs,
-      cpus: site.cpus ?? cpusForLoad(jobs, spanMs * site.speed, site.load ?? 1),
-    });
+    const cpus = site.cpus ?? cpusForLoad(jobs, spanMs * site.speed, site.load ?? 1);
+    scenario.sites.push({ ...site, name, jobs, cpus });
   }
 }
 
-function skipNote(
-  { name }: SiteSettings,
-  skipped: Skipped,
-  rows: number,
-  fragments: number[],
-): string | undefined {
+function skipNote(name: string, skipped: Skipped, rows: number, fragments: number[]): string | undefined {
   const reasons = (Object.entries(skipped) as [SkipReason, number][]).sort(([, a], [, b]) => b - a);
   const [commonest] = reasons;
   if (!commonest) return undefined;
-  const total = reasons.reduce((sum, [, count]) => sum + count, 0);
+  const total = sumBy(reasons, ([, count]) => count);
   const lines = ` (line ${fragments.slice(0, NAMED_FRAGMENTS).join(', ')}${fragments.length > NAMED_FRAGMENTS ? ' and more' : ''})`;
   const list = reasons
     .map(([reason, count]) => `${count} ${reason}${reason === 'cut short' ? lines : ''}`)

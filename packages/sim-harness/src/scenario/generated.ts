@@ -15,11 +15,8 @@ export function generated({ name, cpus = 1, workload, sweep }: SiteSettings): Re
   if (sweep) return sweepTasks(name, sweep);
   if (!workload) return [];
   const rows: Omit<LoggedJob, 'id'>[] = [];
-  for (const row of generateJobs(
-    { ...workload, lengthMs: workload.length },
-    cpus,
-    uniformFor(workload.seed, workload.like ?? name),
-  )) {
+  const uniform = uniformFor(workload.seed, workload.like ?? name);
+  for (const row of generateJobs(workload, cpus, uniform)) {
     if (rows.push(row) > MAX_GENERATED_JOBS) {
       throw new UserError(
         `The workload of ${name} has over ${MAX_GENERATED_JOBS} jobs. Shorten it, or lower its load.`,

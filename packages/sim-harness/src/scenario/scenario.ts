@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { decodeText, formatDuration, readToml, UserError } from '@intertie/common';
+import { range, sumBy } from 'es-toolkit';
 import type { Log } from '../traces/log.ts';
 import { readLog } from '../traces/read-log.ts';
 import { addSitesFromLog } from './from-log.ts';
@@ -8,6 +9,7 @@ import { generated } from './generated.ts';
 import type { Scenario, Site } from './model.ts';
 import { MAX_SITES, type SiteSettings, scenarioSchema } from './schema.ts';
 
+const MANUAL = 'docs/administrators/simulating.md';
 const MAX_SCENARIO_BYTES = 2 ** 20;
 const MAX_GENERATED_JOBS_IN_ALL = 5_000_000;
 const MIN_JOBS_FOR_SPAN = 20;
@@ -15,33 +17,20 @@ const MIN_JOBS_FOR_SPAN = 20;
 export async function loadScenario(path: string): Promise<Scenario> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile())
-    throw new UserError(
-      `There is no scenario file ${path}. docs/administrators/simulating.md shows how to write one.`,
-    );
+    throw new UserError(`There is no scenario file ${path}. ${MANUAL} shows how to write one.`);
   if (stats.size > MAX_SCENARIO_BYTES || /\.(swf|sacct|gz)$/.test(path)) {
     throw new UserError(
-      `${path} is not a scenario. Write a TOML file that names it as a site's trace (see docs/administrators/simulating.md).`,
+      `${path} is not a scenario. Write a TOML file that names it as a site's trace (see ${MANUAL}).`,
     );
   }
-  const settings = readToml(
-    decodeText(await readFile(path)),
-    scenarioSchema,
-    path,
-    'docs/administrators/simulating.md',
-  );
-  const scenario: Scenario = {
-    name: basename(path, '.toml'),
-    network: settings.network,
-    sites: [],
-    skipped: {},
-    notes: [],
-  };
+  const { network, site: entries } = readToml(decodeText(await readFile(path)), scenarioSchema, path, MANUAL);
+  const scenario: Scenario = { name: basename(path, '.toml'), network, sites: [], skipped: {}, notes: [] };
   const logs = new Map<string, Log>();
-  const sites = settings.site.flatMap(copiesOf);
+  const sites = entries.flatMap(copiesOf);
   if (sites.length > MAX_SITES)
     throw new UserError(`${path} makes ${sites.length} sites, and the limit is ${MAX_SITES}. Lower a count.`);
   // A sweep's size is known before it is made, and a workload's only after.
-  let generatedJobs = sites.reduce((sum, { sweep }) => sum + (sweep?.tasks ?? 0), 0);
+  let generatedJobs = sumBy(sites, ({ sweep }) => sweep?.tasks ?? 0);
   for (const site of sites) {
     if (generatedJobs > MAX_GENERATED_JOBS_IN_ALL) {
       throw new UserError(
@@ -68,10 +57,7 @@ export async function loadScenario(path: string): Promise<Scenario> {
 
 function copiesOf(site: SiteSettings): SiteSettings[] {
   if (site.count === undefined) return [site];
-  return Array.from({ length: site.count }, (_, at) => ({
-    ...site,
-    name: `${site.name.slice(0, 58)}-${at + 1}`,
-  }));
+  return range(site.count).map((at) => ({ ...site, name: `${site.name.slice(0, 58)}-${at + 1}` }));
 }
 
 /** Logs that are busy at different times would each borrow an empty cluster, and flatter sharing. */
@@ -79,15 +65,10 @@ function overlapNotes(sites: readonly Site[]): string[] {
   const spans = sites
     .filter(({ jobs, split, sweep }) => jobs.length >= MIN_JOBS_FOR_SPAN && !split && !sweep)
     .map(({ name, jobs }) => {
-      const [fromMs = 0, toMs = 0] = [0.05, 0.95].map(
-        (share) => jobs[Math.floor(share * jobs.length)]?.submitMs,
-      );
-      return {
-        name,
-        fromMs,
-        toMs,
-        text: `${name} is busy from ${formatDuration(fromMs)} to ${formatDuration(toMs)}`,
-      };
+      const percentile = (share: number): number => jobs[Math.floor(share * jobs.length)]?.submitMs ?? 0;
+      const [fromMs, toMs] = [percentile(0.05), percentile(0.95)];
+      const text = `${name} is busy from ${formatDuration(fromMs)} to ${formatDuration(toMs)}`;
+      return { fromMs, toMs, text };
     });
   for (const one of spans) {
     const other = spans.find(

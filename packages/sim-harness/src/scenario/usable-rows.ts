@@ -1,5 +1,7 @@
 // Which rows of a log a replay uses.
+
 import { LIMITS } from '@intertie/protocol';
+import { clamp, maxBy, sumBy } from 'es-toolkit';
 import type { LoggedJob } from '../traces/log.ts';
 import type { SiteSettings } from './schema.ts';
 
@@ -32,30 +34,20 @@ export function replayed(
   row: LoggedJob,
   site: Pick<SiteSettings, 'cpus' | 'from' | 'default_time'>,
 ): ReplayedJob | SkipReason {
-  const { id, runtimeMs, requestedCpus, allocatedCpus, user, program } = row;
+  const { id, requestedCpus, allocatedCpus, user, program } = row;
   const cpus = requestedCpus ?? allocatedCpus;
   const askedMs = row.limitMs ?? site.default_time;
-  if (runtimeMs === undefined) return 'no runtime';
+  if (row.runtimeMs === undefined) return 'no runtime';
   if (row.submitMs < 0) return 'negative submit time';
   if (cpus === undefined) return 'no width';
   if (Math.max(cpus, allocatedCpus ?? 0) > (site.cpus ?? LIMITS.cpus)) return 'wider than the site';
   if (askedMs === undefined) return 'no requested time';
   const limitMs = Math.min(askedMs, LIMITS.durationMs);
-  return {
-    id,
-    submitMs: row.submitMs - (site.from ?? 0),
-    runtimeMs: Math.min(runtimeMs, limitMs),
-    limitMs,
-    cpus,
-    user,
-    program,
-  };
+  const submitMs = row.submitMs - (site.from ?? 0);
+  return { id, submitMs, runtimeMs: Math.min(row.runtimeMs, limitMs), limitMs, cpus, user, program };
 }
 
-export function inWindow(
-  { submitMs }: LoggedJob,
-  { from, length }: Pick<SiteSettings, 'from' | 'length'>,
-): boolean {
+export function inWindow({ submitMs }: LoggedJob, { from, length }: SiteSettings): boolean {
   return (
     (from === undefined || submitMs >= from) && (length === undefined || submitMs < (from ?? 0) + length)
   );
@@ -63,10 +55,7 @@ export function inWindow(
 
 /** The fewest CPUs that hold the widest job, and that the jobs would keep busy for `load` of `spanMs`. */
 export function cpusForLoad(jobs: readonly ReplayedJob[], spanMs: number, load: number): number {
-  let [cpuMs, widest] = [0, 1];
-  for (const { cpus, runtimeMs } of jobs) {
-    cpuMs += cpus * runtimeMs;
-    widest = Math.max(widest, cpus);
-  }
-  return Math.min(LIMITS.cpus, Math.max(widest, Math.ceil(cpuMs / (spanMs * load))));
+  const cpuMs = sumBy(jobs, ({ cpus, runtimeMs }) => cpus * runtimeMs);
+  const widest = maxBy(jobs, ({ cpus }) => cpus)?.cpus ?? 1;
+  return clamp(Math.ceil(cpuMs / (spanMs * load)), widest, LIMITS.cpus);
 }

@@ -125,7 +125,7 @@ export class Site {
       wallOffsetMs: () => 1e12 + this.skewMs,
       settings: this.settings,
       strategies: this.settings.strategies,
-      random: seededRandom(this.world.seed + this.name.charCodeAt(0)),
+      random: { ...seededRandom(this.world.seed + this.name.charCodeAt(0)), ...this.settings.draws },
       stored: this.store.load(),
       openBackend: (clock, onUpdate) => new ScheduledBackend(scheduler, this.machine, clock, onUpdate),
       ports: (clock, backend) => ({ clock, backend, ...this.#ports(process) }),
@@ -135,10 +135,10 @@ export class Site {
   }
 
   crash() {
-    this.#process.kill();
+    this.#process.isAlive = false;
     this.driver?.stop(new Error('crashed'));
     this.driver = undefined;
-    this.machine.detach();
+    this.machine.listener = undefined;
   }
 
   dispatch(event) {

@@ -164,10 +164,8 @@ async function introduce(newcomer: TestnetSite, others: TestnetSite[], signal?: 
   for (const other of others) {
     signal?.throwIfAborted();
     if (known.includes(other.name) && (await knownTo(other)).includes(newcomer.name)) continue;
-    await newcomer.client.join(
-      (await other.client.invite(INVITATION_MS, 'site', newcomer.name)).token,
-      other.name,
-    );
+    const { token } = await other.client.invite(INVITATION_MS, 'site', newcomer.name);
+    await newcomer.client.join(token, other.name);
   }
 }
 

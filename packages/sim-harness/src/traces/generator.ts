@@ -13,7 +13,8 @@ const MAX_BURST = 50;
 const MEAN_BURST_GAP_MS = 20_000;
 
 export interface WorkloadPlan {
-  lengthMs: number;
+  /** In milliseconds. */
+  length: number;
   /** The share of the site's CPU time that the jobs ask for. */
   load: number;
   users: number;
@@ -37,7 +38,7 @@ function activityAt(timeMs: number): number {
  * make most of the bursts, and a few bursts most of the jobs.
  */
 export function* generateJobs(
-  { lengthMs, load, users }: WorkloadPlan,
+  { length: lengthMs, load, users }: WorkloadPlan,
   siteCpus: number,
   uniform: Uniform,
 ): Generator<Omit<LoggedJob, 'id'>> {

@@ -4,10 +4,8 @@ const NONE = /^(|unknown|none|unlimited|partition_limit|invalid|n\/a)$/i;
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[T ](\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 const DURATION = /^(?:(?:(\d{1,9})-)?(\d{1,9}):)?(\d{1,9}):(\d\d)(?:\.\d+)?$/;
 
-type Reader<Value> = (text: string) => Value | null | undefined;
-
 export interface Column<Value> {
-  read: Reader<Value>;
+  read(text: string): Value | null | undefined;
   expected: string;
 }
 

@@ -61,9 +61,7 @@ export class SacctLayout {
 
     const place = unreadableIn(this.#runs.flat(), 0);
     if (!place || cells.length < this.names.length) return { kind: 'short' };
-    return {
-      kind: 'unreadable',
-      problem: `${place.name} is ${excerpt(cells[place.at])}, and should be ${COLUMNS[place.name].expected}`,
-    };
+    const problem = `${place.name} is ${excerpt(cells[place.at])}, and should be ${COLUMNS[place.name].expected}`;
+    return { kind: 'unreadable', problem };
   }
 }

@@ -59,9 +59,8 @@ export class SacctParser implements LogParser {
     }
     // Several exports in one file repeat the header.
     if (headerFormat(line)?.names.join() === this.format.names.join()) return;
-    const joined = this.#layout.read(
-      cellsOf([...this.#unfinished.map((part) => part.line), line].join(' '), separator),
-    );
+    const lines = [...this.#unfinished.map((part) => part.line), line];
+    const joined = this.#layout.read(cellsOf(lines.join(' '), separator));
     if (joined.kind === 'row') {
       this.#unfinished = [];
       this.#add(joined.row, number);

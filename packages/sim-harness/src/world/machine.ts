@@ -8,7 +8,7 @@ import {
   type NodeSpec,
   type Planning,
 } from '@intertie/core';
-import type { Outcome } from '@intertie/protocol';
+import type { Outcome, Work } from '@intertie/protocol';
 import type { VirtualTime } from './virtual-time.ts';
 
 /** How a task will run and end. The gateway learns none of this before the task ends. */
@@ -18,7 +18,7 @@ export interface TaskPlan {
   outcome: Outcome;
   /** Orders the tasks that end in the same instant. */
   rank?: number;
-  onEnd(outcome: Outcome): void;
+  onEnd?(outcome: Outcome): void;
 }
 
 interface Task {
@@ -31,6 +31,7 @@ interface Task {
 export class Machine implements Executor {
   /** Running tasks, and finished ones that have not been forgotten. */
   readonly tasks = new Map<AttemptKey, Task>();
+  /** Unset this when the gateway dies. Ends are then kept until the next gateway recovers. */
   listener: ExecutorListener | undefined;
 
   constructor(
@@ -73,11 +74,6 @@ export class Machine implements Executor {
     this.tasks.delete(key);
   }
 
-  /** Call this when the gateway has died. Ends are then kept until the next gateway recovers. */
-  detach(): void {
-    this.listener = undefined;
-  }
-
   /** How each task would be found after a reboot. */
   records(): Map<AttemptKey, Outcome> {
     return new Map([...this.tasks].map(([key, { outcome }]) => [key, outcome ?? bareOutcome('vanished')]));
@@ -85,7 +81,7 @@ export class Machine implements Executor {
 
   /** Ends every task, and comes back with these records on its disk. */
   reboot(records = this.records()): void {
-    this.detach();
+    this.listener = undefined;
     for (const [key, task] of this.tasks) this.#end(key, task, bareOutcome('vanished'));
     this.tasks.clear();
     for (const [key, outcome] of records) this.tasks.set(key, { sinceMs: this.time.nowMs, outcome });
@@ -102,6 +98,17 @@ export class Machine implements Executor {
 /** A simulated site is one pool of CPUs, with no other resource. */
 export function nodeOf(cpus: number): NodeSpec {
   return { id: 'pool', cpus, memoryBytes: 0, gpus: 0, platform: 'simulated' };
+}
+
+/** A simulated task needs only CPUs, and its command is only a name. */
+export function workOf(
+  owner: string,
+  program: string,
+  cpus: number,
+  { timeLimitMs, inputs }: Pick<Work, 'timeLimitMs' | 'inputs'> = {},
+): Work {
+  const needs = { cpus, memoryBytes: 0, gpus: 0, tags: [] };
+  return { owner, command: [program], env: [], outputs: [], needs, timeLimitMs, inputs };
 }
 
 export function schedulerOf(cpus: number, planning?: Planning): EasyScheduler {

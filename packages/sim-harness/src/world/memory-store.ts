@@ -16,13 +16,11 @@ export class MemoryStore {
 
   /** Copies the values now, and returns a function that commits them. */
   prepare(writes: Write[]): () => Write[] {
-    const copies = writes.map(({ table, key, value }) => ({
-      table,
-      key,
-      text: value && JSON.stringify(value),
-    }));
+    const copies = writes.map(
+      ({ table, key, value }) => [table, key, value && JSON.stringify(value)] as const,
+    );
     return () =>
-      copies.map(({ table, key, text }) => {
+      copies.map(([table, key, text]) => {
         if (text === undefined) this.#table(table).delete(key);
         else this.#table(table).set(key, text);
         return { table, key, value: text && JSON.parse(text) };
@@ -44,10 +42,8 @@ export class MemoryStore {
   }
 
   readTasks(page: TaskPage): ClosedTask[] {
-    return pageOf(
-      this.rows('closedTask').map(([, task]) => task),
-      page,
-    );
+    const tasks = this.rows('closedTask').map(([, task]) => task);
+    return pageOf(tasks, page);
   }
 
   count(table: Table): number {
@@ -55,10 +51,8 @@ export class MemoryStore {
   }
 
   load(): OpenRecords {
-    return Object.assign(
-      emptyRecords(),
-      Object.fromEntries(OPEN_TABLES.map((table) => [table, new Map(this.rows(table))])),
-    );
+    const stored = OPEN_TABLES.map((table) => [table, new Map(this.rows(table))]);
+    return Object.assign(emptyRecords(), Object.fromEntries(stored));
   }
 
   #table(table: Table): Map<string, string> {

@@ -1,18 +1,14 @@
 import type { VirtualTime } from './virtual-time.ts';
 
-/** A gateway's process. Its timers never fire once it is killed, and are held back while it is paused. */
+/** A gateway's process. Its timers never fire once it is no longer alive, and are held back while it is paused. */
 export class Process {
-  #alive = true;
+  isAlive = true;
   #backlog: (() => void)[] | undefined;
 
   constructor(private readonly time: VirtualTime) {}
 
   get nowMs(): number {
     return this.time.nowMs;
-  }
-
-  get isAlive(): boolean {
-    return this.#alive;
   }
 
   after(delayMs: number, action: () => void): void {
@@ -29,12 +25,8 @@ export class Process {
     });
   }
 
-  kill(): void {
-    this.#alive = false;
-  }
-
   #run(action: () => void): void {
-    if (!this.#alive) return;
+    if (!this.isAlive) return;
     if (this.#backlog) this.#backlog.push(action);
     else action();
   }

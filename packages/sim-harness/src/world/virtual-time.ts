@@ -18,16 +18,10 @@ export class VirtualTime {
   /** A `rank` puts the action before all unranked ones that are due with it, the highest first. */
   after(delayMs: number, action: () => void, rank?: number): void {
     if (delayMs <= 0) this.#soon.push(action);
-    else
-      this.#later.push({
-        atMs: this.nowMs + delayMs,
-        order: rank === undefined ? this.#order++ : -1 - rank,
-        action,
-      });
-  }
-
-  at(atMs: number, action: () => void): void {
-    this.after(atMs - this.nowMs, action);
+    else {
+      const order = rank === undefined ? this.#order++ : -1 - rank;
+      this.#later.push({ atMs: this.nowMs + delayMs, order, action });
+    }
   }
 
   /** Does the one action that is due next. */
