@@ -10,7 +10,7 @@ import type { Members } from '../membership/members.ts';
 import type { Reputation } from '../reputation/reputation.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
 
-const SPOT_CHECK_ONE_IN = 20;
+export const SPOT_CHECK_ONE_IN = 20;
 /** A site that is outvoted, or differs from another well-rated site, has this many results in a row checked. */
 const CHECKS_UNDER_WATCH = 20;
 
