@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { processesWith, scratch, start } from './support/command.ts';
+import { INTERTIE, processesWith, scratch, start } from './support/command.ts';
 import { Federation } from './support/federation.ts';
 
 const net = new Federation();
@@ -140,18 +140,25 @@ test('up, when it is interrupted while the daemons start, leaves none', async ()
   await expect.poll(() => processesWith(dir)).toEqual([]);
 });
 
-test('up, when it is interrupted after a site has started a task, ends that task too', async () => {
-  const mark = crypto.randomUUID();
+test('up, when it is interrupted, ends the tasks that began since, and no older one', async () => {
+  const [older, newer] = [crypto.randomUUID(), crypto.randomUUID()];
   await net.restart(net.a);
-  await net.running(await net.submit('--local-only', `sleep 600 # ${mark}`), 1);
+  await net.running(await net.submit('--local-only', `sleep 600 # ${newer}`), 1);
   await control('down');
+  await net.c.start(INTERTIE);
+  await net.c.client.submit({ command: ['sh', '-c', `sleep 600 # ${older}`], sites: ['c'] });
+  await expect.poll(() => processesWith(older)).not.toEqual([]);
+  await net.c.stop();
   // Site b never answers, so `up` goes on waiting while site a runs its task again.
   const config = join(net.b.dir, 'intertie.toml');
   rmSync(config);
   execFileSync('mkfifo', [config]);
   const up = net.start(words('up'));
-  await expect.poll(() => processesWith(mark)).not.toEqual([]);
+  await expect.poll(() => processesWith(newer)).not.toEqual([]);
   up.child.kill('SIGINT');
   expect((await up.done).code).toBe(1);
-  await expect.poll(() => [...processesWith(mark), ...processesWith(net.testnet.dir)]).toEqual([]);
+  await expect.poll(() => processesWith(newer)).toEqual([]);
+  expect(processesWith(older)).not.toEqual([]);
+  await control('down');
+  await expect.poll(() => [...processesWith(older), ...processesWith(net.testnet.dir)]).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { quoted, UserError } from '@intertie/common';
+import { processInfo, quoted, UserError } from '@intertie/common';
 import { powerOff } from '@intertie/execution';
 import { LIMITS } from '@intertie/protocol';
 import type { Testnet, TestnetSite } from '@intertie/sim-harness';
@@ -36,7 +36,8 @@ export function addTestnetCommands(program: CliCommand): void {
         : await create(dir, cpus ?? DEFAULT_CPUS);
       const stopped = testnet.sites.filter(({ state }) => state === 'stopped');
       await testnet.up(INTERTIE, signal).catch(async (error) => {
-        await endTasks(stopped);
+        // Only the tasks that began during this command: a stopped site may have had some running before.
+        await endTasks(stopped, processInfo(process.pid)?.startTicks);
         throw error;
       });
       await printStatus(testnet, json);
@@ -69,8 +70,8 @@ export function addTestnetCommands(program: CliCommand): void {
 }
 
 /** Tasks outlive their daemon. */
-async function endTasks(sites: TestnetSite[]): Promise<void> {
-  await Promise.all(sites.map(({ dir }) => powerOff(dir)));
+async function endTasks(sites: TestnetSite[], sinceTicks?: number): Promise<void> {
+  await Promise.all(sites.map(({ dir }) => powerOff(dir, sinceTicks)));
 }
 
 async function create(dir: string, cpus: number[]): Promise<Testnet> {

@@ -1,12 +1,15 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifMissing } from '@intertie/common';
+import { ifMissing, processInfo } from '@intertie/common';
 import { AttemptDir, TASKS_DIR } from '../spool/attempt-dir.ts';
 import { killProcessTree } from './runner/process-table.ts';
 import { isShellOf } from './runner/task-shells.ts';
 
-/** Ends a stopped site's tasks, as switching its machine off would. Its next start runs them again. */
-export async function powerOff(siteDir: string): Promise<void> {
+/**
+ * Ends a stopped site's tasks, as switching its machine off would. Its next start runs them again. Tasks whose shell
+ * started before `sinceTicks`, a process's `startTicks`, are left running.
+ */
+export async function powerOff(siteDir: string, sinceTicks = 0): Promise<void> {
   const root = await realpath(join(siteDir, TASKS_DIR)).catch(ifMissing);
   if (root === undefined) return;
   const dirs = (await readdir(root)).map((key) => new AttemptDir(join(root, key)));
@@ -14,5 +17,6 @@ export async function powerOff(siteDir: string): Promise<void> {
     const pid = dir.forbidStart() ? undefined : dir.claim()?.pid;
     return pid !== undefined && isShellOf(dir, pid) ? [pid] : [];
   });
-  await Promise.all(leaders.map(killProcessTree));
+  const recent = leaders.filter((pid) => (processInfo(pid)?.startTicks ?? 0) >= sinceTicks);
+  await Promise.all(recent.map(killProcessTree));
 }
