@@ -1,12 +1,8 @@
 /** The gateway broke the requirement. The message says what was seen. */
-export class Violation extends Error {
-  override name = 'Violation';
-}
+export class Violation extends Error {}
 
 /** The case could not reach the point where it checks its requirement. The message says why. */
-export class NotChecked extends Error {
-  override name = 'NotChecked';
-}
+export class NotChecked extends Error {}
 
 /** Fails the case unless the condition holds. */
 export function must(holds: unknown, message: string): asserts holds {

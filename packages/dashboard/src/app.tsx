@@ -63,14 +63,9 @@ function SignedIn({ linkFailure }: { linkFailure: string | undefined }): VNode {
       <main ref={main} tabIndex={-1} class={isLive ? undefined : 'stale'}>
         {linkFailure && (
           <Notice tone="bad">
-            {linkFailure} This browser is still signed in
-            {site.value && (
-              <>
-                {' '}
-                as <strong>{site.value.user}</strong>
-              </>
-            )}
-            . For a new link, run <code>intertie dashboard</code>.
+            {linkFailure} This browser is still signed in{site.value && ' as '}
+            {site.value && <strong>{site.value.user}</strong>}. For a new link, run{' '}
+            <code>intertie dashboard</code>.
           </Notice>
         )}
         {!isLive && (

@@ -53,12 +53,7 @@ export class LogTail {
       read.raw = raw.slice(-KEPT_CHARS);
     }
     await reader?.cancel();
-    return {
-      text: printable(read.raw),
-      isTail: read.isTail,
-      isTooLong: read.offset >= MAX_LOG_BYTES,
-      final,
-      problem,
-    };
+    const isTooLong = read.offset >= MAX_LOG_BYTES;
+    return { text: printable(read.raw), isTail: read.isTail, isTooLong, final, problem };
   }
 }

@@ -25,16 +25,9 @@ export const FILE: Requirement[] = [
   tested('FILE-1', "put a task's inputs at their paths", async (peer) => {
     const { origin, server } = peer;
     const [shared, own] = [nonce(), nonce()];
-    const guest = await origin.complete('./bin/show.sh', {
-      work: {
-        inputs: server.addSet({
-          'bin/show.sh': '#!/bin/sh\ncat "a b/shared" empty own\n',
-          'a b/shared': shared,
-          empty: '',
-        }),
-      },
-      task: { inputs: server.addSet({ own }) },
-    });
+    const script = '#!/bin/sh\ncat "a b/shared" empty own\n';
+    const work = { inputs: server.addSet({ 'bin/show.sh': script, 'a b/shared': shared, empty: '' }) };
+    const guest = await origin.complete('./bin/show.sh', { work, task: { inputs: server.addSet({ own }) } });
     await expectStdout(peer, guest, shared + own);
   }),
 
@@ -119,11 +112,8 @@ export const FILE: Requirement[] = [
     await expectRejection(peer, outputs, 'whose bytes did not match their hash');
   }),
 
-  tested('FILE-10', 'not accept outputs that were not asked for', (peer) =>
-    expectRejection(
-      peer,
-      peer.server.addSet({ [OUTPUT]: nonce(), unasked: nonce() }),
-      'with a file that was not asked for',
-    ),
-  ),
+  tested('FILE-10', 'not accept outputs that were not asked for', async (peer) => {
+    const outputs = peer.server.addSet({ [OUTPUT]: nonce(), unasked: nonce() });
+    await expectRejection(peer, outputs, 'with a file that was not asked for');
+  }),
 ];

@@ -62,12 +62,9 @@ export const GOSSIP: Requirement[] = [
     const from = await given(link.reconnect());
     await given(wait.expect('its advert', () => transcript.ofKind('advert', from)[0]));
     const direct = transcript.received.filter(({ message }) => ['advert', 'ratings'].includes(message.kind));
-    must(
-      ![...direct.map(({ bytes }) => bytes), ...gossip.own].some((bytes) =>
-        Buffer.from(bytes).includes(origin.marker),
-      ),
-      "a guest's owner or command stood in what it published",
-    );
+    const published = [...direct.map(({ bytes }) => bytes), ...gossip.own];
+    const hasLeaked = published.some((bytes) => Buffer.from(bytes).includes(origin.marker));
+    must(!hasLeaked, "a guest's owner or command stood in what it published");
   }),
 
   unobservable('GOSSIP-6', "count only its own members' adverts and ratings", 'it takes a third party'),

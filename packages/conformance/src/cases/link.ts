@@ -5,9 +5,9 @@ import { assume, given, must } from '../verdict.ts';
 
 type Statement = { version: Version };
 
-function statementIn(message: PeerMessage): [series: string, Statement] | undefined {
-  if (message.kind === 'advert' || message.kind === 'report') return ['load', message.load];
-  return message.kind === 'terms' || message.kind === 'ratings' ? [message.kind, message] : undefined;
+function statementsIn(message: PeerMessage): [series: string, Statement][] {
+  if (message.kind === 'advert' || message.kind === 'report') return [['load', message.load]];
+  return message.kind === 'terms' || message.kind === 'ratings' ? [[message.kind, message]] : [];
 }
 
 export const LINK: Requirement[] = [
@@ -38,10 +38,7 @@ export const LINK: Requirement[] = [
   }),
 
   testedLast('LINK-4', 'give each new statement a higher version', ({ transcript }) => {
-    const statements = transcript.messages().flatMap((message) => {
-      const statement = statementIn(message);
-      return statement ? [statement] : [];
-    });
+    const statements = transcript.messages().flatMap(statementsIn);
     const latest = new Map<string, Statement>();
     for (const [series, statement] of statements) {
       const before = latest.get(series);

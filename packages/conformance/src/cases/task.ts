@@ -48,11 +48,8 @@ export const TASK: Requirement[] = [
   }),
 
   tested('TASK-3', 'end a task at its time limit', async ({ origin }) => {
-    await origin.expectEnd(
-      await origin.place(SLEEP, { work: { timeLimitMs: 300 } }),
-      'time-limit',
-      LIMIT_SLACK_MS,
-    );
+    const guest = await origin.place(SLEEP, { work: { timeLimitMs: 300 } });
+    await origin.expectEnd(guest, 'time-limit', LIMIT_SLACK_MS);
   }),
 
   tested(
@@ -78,11 +75,8 @@ export const TASK: Requirement[] = [
 
   tested('TASK-5', "feed an interactive task its origin's stdin", async (peer) => {
     peer.server.stdin = nonce();
-    await expectStdout(
-      peer,
-      await peer.origin.complete('cat', { work: { interactive: true } }),
-      peer.server.stdin,
-    );
+    const guest = await peer.origin.complete('cat', { work: { interactive: true } });
+    await expectStdout(peer, guest, peer.server.stdin);
   }),
 
   recommended('TASK-6', 'keep a guest from its secrets, its network and other tasks'),

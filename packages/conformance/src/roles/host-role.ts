@@ -8,6 +8,7 @@ import type { Transcript } from '../wire/transcript.ts';
 import { OUTPUT, Submission } from './submission.ts';
 
 const SLOT = { cpus: 1, memoryBytes: 0, gpus: 0 };
+const SUCCESS = { kind: 'ended', cause: 'completed', exitCode: 0, detail: '', runtimeMs: 1 } as const;
 const MAX_INPUT_BYTES = 4_096;
 const CLEAN_UP_MS = 5_000;
 
@@ -77,14 +78,7 @@ export class HostRole {
   }
 
   succeed({ attempt }: Offered, outputs: FileSet): void {
-    this.report(attempt, {
-      kind: 'ended',
-      cause: 'completed',
-      exitCode: 0,
-      detail: '',
-      runtimeMs: 1,
-      outputs,
-    });
+    this.report(attempt, { ...SUCCESS, outputs });
   }
 
   /** Submits a job at the gateway, and returns it with its first offer. */

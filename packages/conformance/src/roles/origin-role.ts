@@ -116,14 +116,9 @@ export class OriginRole {
   }
 
   /** Skips the case if the task is declined, since a host may hand back what it has not started. */
-  async outcomeOf(guest: Guest, ms?: number): Promise<State & { kind: 'ended' }> {
-    const state = await this.waitForState(guest, ['ended', 'declined'], ms);
-    assume(state.kind === 'ended', `the suite's task was ${describeState(state)}`);
-    return state;
-  }
-
   async expectEnd(guest: Guest, cause: Outcome['cause'], ms?: number): Promise<Outcome> {
-    const outcome = await this.outcomeOf(guest, ms);
+    const outcome = await this.waitForState(guest, ['ended', 'declined'], ms);
+    assume(outcome.kind === 'ended', `the suite's task was ${describeState(outcome)}`);
     must(outcome.cause === cause, `it reported ${describeState(outcome)}, where the cause was ${cause}`);
     return outcome;
   }

@@ -98,8 +98,6 @@ export function exchangeOn<Reply>(
   onMalformed: (problem: string) => void,
 ): Exchange<Reply> {
   const replies: Reply[] = [];
-  return {
-    replies,
-    frames: new Frames(stream, { codec, onMalformed, onMessage: (reply) => replies.push(reply) }),
-  };
+  const frames = new Frames(stream, { codec, onMalformed, onMessage: (reply) => replies.push(reply) });
+  return { frames, replies };
 }

@@ -9,13 +9,10 @@ export const SITE_NAME = 'conformance';
 
 export async function askToJoin(node: Node, secret: string, wait: Waiter): Promise<JoinReply> {
   let problem = 'it closed the join stream without a reply';
-  const { frames, replies } = exchangeOn(
-    await node.openStream(PROTOCOLS.join),
-    codecs.joinReply,
-    (malformed) => {
-      problem = malformed;
-    },
-  );
+  const stream = await node.openStream(PROTOCOLS.join);
+  const { frames, replies } = exchangeOn(stream, codecs.joinReply, (malformed) => {
+    problem = malformed;
+  });
   try {
     frames.send(codecs.joinRequest, { secret, name: SITE_NAME, addresses: [] });
     await wait.expect('a reply to the request to join', () => replies[0] || !frames.isOpen);

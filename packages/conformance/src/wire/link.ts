@@ -15,7 +15,6 @@ export type State = AttemptStatus['state'];
 export class Link {
   #outbound: Frames<unknown> | undefined;
   #inbound: Frames<unknown> | undefined;
-  #onMessage: (message: PeerMessage) => void = () => undefined;
 
   constructor(
     private readonly node: Node,
@@ -25,14 +24,13 @@ export class Link {
   ) {}
 
   listen(onMessage: (message: PeerMessage) => void): Promise<void> {
-    this.#onMessage = onMessage;
     return this.node.libp2p.handle(PROTOCOLS.handoff, (stream) => {
       this.#inbound?.reset();
       this.#inbound = new Frames(stream, {
         codec: codecs.peerMessage,
         onMalformed: this.transcript.recordMalformed,
         onMessage: (message, bytes) => {
-          if (this.transcript.record(message, bytes)) this.#onMessage(message);
+          if (this.transcript.record(message, bytes)) onMessage(message);
         },
       });
     });
@@ -114,9 +112,7 @@ export class Link {
   ask(message: PeerMessage, attempt: AttemptId): Promise<State> {
     const from = this.transcript.end;
     this.send(message);
-    return this.wait.expect(
-      `an answer to the ${message.kind}`,
-      () => this.transcript.statesOf(attempt, from)[0],
-    );
+    const answer = (): State | undefined => this.transcript.statesOf(attempt, from)[0];
+    return this.wait.expect(`an answer to the ${message.kind}`, answer);
   }
 }

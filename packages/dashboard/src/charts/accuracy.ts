@@ -11,10 +11,7 @@ export function errorOf({ predictedMs, actualMs }: PredictionInfo): number {
 }
 
 /** `predictions` must not be empty. */
-export function accuracyOf(predictions: readonly PredictionInfo[]): {
-  medianError: number;
-  withinTwice: number;
-} {
+export function accuracyOf(predictions: PredictionInfo[]): { medianError: number; withinTwice: number } {
   const errors = predictions.map(errorOf).sort((a, b) => a - b);
   return {
     medianError: errors[Math.floor(errors.length / 2)] ?? 1,

@@ -6,7 +6,7 @@ import type { Size } from '../size.ts';
 import { Canvas } from './canvas.tsx';
 import { CpuGauge, cpuUseOfHome, cpuUseOfPeer } from './cpu-gauge.tsx';
 import type { FederationProps } from './federation-props.ts';
-import { flowOf, LINE_PX, layOut, linesOf, type Placed, type Point } from './map-layout.ts';
+import { flowOf, LINE_PX, layOut, linesOf, type Placed } from './map-layout.ts';
 
 const RADIUS = { home: 42, peer: 24, dot: 3.5 };
 const BEND_PX = 13;
@@ -17,24 +17,21 @@ const FEW = { peers: 8, lines: 2 };
 /** A longer name does not fit in this site's ring. The top bar shows the name. */
 const HOME_NAME_CHARS = 9;
 
-interface FlowProps {
-  peer: Point;
-  tasks: number;
+interface FlowProps extends Placed {
   direction: 'out' | 'in';
-  /** Whether work goes the other way too. */
-  isPaired: boolean;
   /** The largest flow in the picture. */
   maxTasks: number;
 }
 
 /** Drawn along the x axis and turned towards the peer. Two opposite flows bend apart. */
-function Flow({ peer, tasks, direction, isPaired, maxTasks }: FlowProps): VNode | null {
+function Flow({ peer: { ourTasks, itsGuests }, x, y, direction, maxTasks }: FlowProps): VNode | null {
+  const tasks = direction === 'out' ? ourTasks : itsGuests;
   if (tasks === 0) return null;
-  const degrees = (Math.atan2(peer.y, peer.x) * 180) / Math.PI;
-  const [near, far] = [RADIUS.home + 9, Math.hypot(peer.x, peer.y) - RADIUS.peer - 8];
+  const degrees = (Math.atan2(y, x) * 180) / Math.PI;
+  const [near, far] = [RADIUS.home + 9, Math.hypot(x, y) - RADIUS.peer - 8];
   const [from, to, side] = direction === 'out' ? [near, far, -1] : [far, near, 1];
   const middle = (near + far) / 2;
-  const [endY, middleY] = isPaired ? [6 * side, BEND_PX * side] : [0, 0];
+  const [endY, middleY] = ourTasks > 0 && itsGuests > 0 ? [6 * side, BEND_PX * side] : [0, 0];
   const path = `M${from},${endY}Q${middle},${2 * middleY - endY} ${to + 7 * side},${endY}`;
   const label = compact(tasks);
   const pillPx = 12 + 7 * label.length;
@@ -51,17 +48,14 @@ function Flow({ peer, tasks, direction, isPaired, maxTasks }: FlowProps): VNode 
   );
 }
 
-function Connection({ peer, x, y, maxTasks }: Placed & { maxTasks: number }): VNode {
-  const { relay, ourTasks, itsGuests } = peer;
-  if (flowOf(peer) === 0)
-    return (
-      <path class={`connection ${isAway(peer) ? 'broken' : relay ? 'relayed' : ''}`} d={`M0,0L${x},${y}`} />
-    );
-  const both = { peer: { x, y }, isPaired: ourTasks > 0 && itsGuests > 0, maxTasks };
+function Connection(props: Placed & { maxTasks: number }): VNode {
+  const { peer, x, y } = props;
+  const kind = isAway(peer) ? 'broken' : peer.relay ? 'relayed' : '';
+  if (flowOf(peer) === 0) return <path class={`connection ${kind}`} d={`M0,0L${x},${y}`} />;
   return (
     <>
-      <Flow {...both} tasks={ourTasks} direction="out" />
-      <Flow {...both} tasks={itsGuests} direction="in" />
+      <Flow {...props} direction="out" />
+      <Flow {...props} direction="in" />
     </>
   );
 }
@@ -71,15 +65,12 @@ function NamedPeer({ peer, x, y }: Placed): VNode {
     ...linesOf(peer.name).map((text) => ({ text, kind: 'name' })),
     ...linesOf(noteOn(peer)).map((text) => ({ text, kind: 'note' })),
   ];
+  const summary = describePeer(peer);
   // The label goes on the side that no flow comes from.
   const firstY = y < -RADIUS.peer ? -RADIUS.peer - 10 - LINE_PX * (lines.length - 1) : RADIUS.peer + 18;
   return (
-    <a
-      href={href(['peers', peer.name])}
-      class={`node ${statusOf(peer).tone}`}
-      aria-label={describePeer(peer)}
-    >
-      <title>{describePeer(peer)}</title>
+    <a href={href(['peers', peer.name])} class={`node ${statusOf(peer).tone}`} aria-label={summary}>
+      <title>{summary}</title>
       <g transform={`translate(${x},${y})`}>
         <circle class="halo" r={RADIUS.peer + 6} />
         <CpuGauge use={cpuUseOfPeer(peer)} radius={RADIUS.peer} />

@@ -11,7 +11,7 @@ const PX_PER_NAMED = 125;
 const PX_PER_DOT = 11;
 const MAX_NAMED = 12;
 
-export interface Point {
+interface Point {
   x: number;
   y: number;
 }

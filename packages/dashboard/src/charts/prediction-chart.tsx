@@ -20,10 +20,7 @@ const LEGEND = [
 ];
 
 function Plot({ predictions, width, height }: { predictions: PredictionInfo[] } & Size): VNode {
-  const times = predictions.flatMap(({ predictedMs, actualMs }) => [
-    Math.max(1, predictedMs),
-    Math.max(1, actualMs),
-  ]);
+  const times = predictions.flatMap((each) => [each.predictedMs, each.actualMs]).map((ms) => Math.max(1, ms));
   const lowMs = TICKS_MS.findLast((ms) => ms < Math.min(...times) / 1.2) ?? 1;
   const highMs = TICKS_MS.find((ms) => ms > 1.2 * Math.max(...times)) ?? Math.max(...times);
   const share = (ms: number): number => Math.log(Math.max(1, ms) / lowMs) / Math.log(highMs / lowMs);
@@ -82,9 +79,7 @@ export function PredictionChart({ predictions }: { predictions: PredictionInfo[]
   return (
     <>
       <Legend entries={LEGEND} />
-      <Canvas kind="scatter">
-        {(size) => <Plot predictions={predictions} width={size.width} height={size.height} />}
-      </Canvas>
+      <Canvas kind="scatter">{(size) => <Plot predictions={predictions} {...size} />}</Canvas>
     </>
   );
 }

@@ -44,7 +44,7 @@ const IN_TIME: Column<Candidate> = {
 
 export function RuledOut({ ruledOut, unlisted }: Pick<DecisionInfo, 'ruledOut' | 'unlisted'>): VNode {
   return (
-    <ul class="ruled-out">
+    <ul class="footnote ruled-out">
       {ruledOut.map(({ site, reason }) => (
         <li key={site}>
           <strong>{site}</strong> <Message text={reason} />

@@ -13,10 +13,6 @@ import { href, pageStart } from '../route.ts';
 const PAGE_JOBS = 50;
 const COMMAND_CHARS = 200;
 
-function endedTasks({ total, counts }: JobInfo): number {
-  return total - counts.waiting - counts.running;
-}
-
 export const JOB_COLUMNS = {
   job: {
     title: 'Job',
@@ -33,7 +29,7 @@ export const JOB_COLUMNS = {
   ended: {
     title: 'Tasks ended',
     kind: 'figure',
-    cell: (job) => `${whole(endedTasks(job))} of ${whole(job.total)}`,
+    cell: ({ total, counts }) => `${whole(total - counts.waiting - counts.running)} of ${whole(total)}`,
   },
 } satisfies Record<string, Column<JobInfo>>;
 
@@ -62,13 +58,8 @@ export function JobTable({ jobs, isBrief = false }: { jobs: JobInfo[]; isBrief?:
       </Empty>
     );
   }
-  return (
-    <Table
-      columns={[...Object.values(JOB_COLUMNS), ...(isBrief ? [] : DETAILS)]}
-      rows={jobs}
-      keyOf={({ id }) => id}
-    />
-  );
+  const columns = [...Object.values(JOB_COLUMNS), ...(isBrief ? [] : DETAILS)];
+  return <Table columns={columns} rows={jobs} keyOf={({ id }) => id} />;
 }
 
 export function JobsView(): VNode {

@@ -22,7 +22,7 @@ export function NoPeers(): VNode {
   );
 }
 
-/** A rating is grey while it rests on almost no evidence. */
+/** A rating is grey while there is almost no evidence for it. */
 export function Rating({ rating: { chance, firstHand, hearsay } }: { rating: RatingInfo }): VNode {
   const evidence = firstHand.successes + firstHand.failures + hearsay.successes + hearsay.failures;
   const tone = chance >= RATING.good ? 'good' : chance >= RATING.fair ? 'warn' : 'bad';

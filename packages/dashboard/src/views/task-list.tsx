@@ -50,11 +50,8 @@ async function search(
   const items: TaskInfo[] = [];
   let next: number | null = first.from;
   while (next !== null && items.length < Math.min(first.limit, matches) && !signal.aborted) {
-    const page: Page<TaskInfo> = await gateway.searchTasks(id, {
-      ...first,
-      from: next,
-      limit: first.limit - items.length,
-    });
+    const limit = first.limit - items.length;
+    const page: Page<TaskInfo> = await gateway.searchTasks(id, { ...first, from: next, limit });
     items.push(...page.items);
     next = page.next;
   }
