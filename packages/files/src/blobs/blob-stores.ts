@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ifMissing } from '@intertie/common';
 import type { AttemptKey, Supplier } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
+import { memoize } from 'es-toolkit';
 import { SpoolSpace } from '../space/spool-space.ts';
 import { BlobStore } from './blob-store.ts';
 import { type PinOwner, Pins } from './pins.ts';
@@ -23,7 +24,10 @@ export class BlobStores {
   readonly pins = new Pins();
   readonly space: SpoolSpace;
   private readonly spoolDir: string;
-  readonly #blobStores = new Map<string, BlobStore>();
+  readonly #named = memoize(
+    (name: string) =>
+      new BlobStore(join(this.root, name), this.incomingDir, true, this.space.forCopies('own')),
+  );
 
   private constructor(private readonly root: string) {
     this.incomingDir = join(root, 'incoming');
@@ -90,13 +94,5 @@ export class BlobStores {
     return pinOwner
       ? blobStore.watched((hash) => this.pins.add(pinOwner, blobStore.pathOf(hash)))
       : blobStore;
-  }
-
-  #named(name: string): BlobStore {
-    const blobStore =
-      this.#blobStores.get(name) ??
-      new BlobStore(join(this.root, name), this.incomingDir, true, this.space.forCopies('own'));
-    this.#blobStores.set(name, blobStore);
-    return blobStore;
   }
 }

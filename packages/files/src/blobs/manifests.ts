@@ -6,7 +6,7 @@ import { type BlobStore, blobOf, CorruptError } from './blob-store.ts';
 
 const CACHED_ENTRIES = 250_000;
 
-export interface ParsedManifest {
+interface ParsedManifest {
   entries: ManifestEntry[];
   /** The distinct contents of the entries, by hash. */
   blobs: Map<string, Blob>;

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { HASH_CHARS, ifMissing, removeTree, sizeOf } from '@intertie/common';
 import { cacheAllowanceBytes, DAY_MS, type DiskSpace, type FileRefs } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
+import { sum, sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { BlobStore } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
@@ -14,7 +15,7 @@ const STALE_PARTIAL_MS = DAY_MS;
 /** Trimming to fit the disk takes at most about this share of the time, even if nothing can be removed. */
 const TRIMMING_SHARE = 0.05;
 
-export interface CacheLimits {
+interface CacheLimits {
   /** `sites` is the number of sites that have a cache here. */
   bytesFor(site: SiteId, sites: number): number;
   retentionMs: number;
@@ -51,7 +52,7 @@ export class InputCache {
 
   /** The size of all caches, including files in use and unfinished downloads. */
   async bytes(): Promise<number> {
-    return [...(await this.#bytesBySite()).values()].reduce((sum, bytes) => sum + bytes, 0);
+    return sum([...(await this.#bytesBySite()).values()]);
   }
 
   /** Trims the caches to their share of the disk. */
@@ -114,7 +115,7 @@ export class InputCache {
       if (stats) files.push({ path, hash, size: stats.size, usedAt: usedAt ?? stats.mtimeMs });
     }
 
-    const heldBytes = files.reduce((sum, { size }) => sum + size, 0);
+    const heldBytes = sumBy(files, ({ size }) => size);
     let bytes = heldBytes;
     for (const { path, hash, size, usedAt } of files.sort((a, b) => a.usedAt - b.usedAt)) {
       if (bytes <= maxBytes && beganAt - usedAt <= this.limits.retentionMs) break;

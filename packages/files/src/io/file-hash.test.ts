@@ -1,11 +1,13 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BlobStore, blobOf, CorruptError } from '../blobs/blob-store.ts';
 import { scratchDir } from '../testing/scratch.ts';
 import { hashFile, THREAD_FROM_BYTES } from './file-hash.ts';
 import { hashThread } from './hash-thread.ts';
+import { readChunks } from './read-chunks.ts';
 
 const CONTENT = randomBytes(THREAD_FROM_BYTES + 5_000_001);
 const BLOB = blobOf(CONTENT);
@@ -13,6 +15,11 @@ const BLOB = blobOf(CONTENT);
 function newBlobStore() {
   const incoming = scratchDir();
   return { blobStore: new BlobStore(scratchDir(), incoming), incoming };
+}
+
+async function openFilesIn(dir) {
+  const links = readdirSync('/proc/self/fd').map((fd) => readlink(`/proc/self/fd/${fd}`).catch(() => ''));
+  return (await Promise.all(links)).filter((path) => path.startsWith(dir));
 }
 
 function* chunksOf(bytes) {
@@ -55,6 +62,29 @@ test.each([
   expect([existsSync(blobStore.pathOf(BLOB.hash)), readdirSync(incoming)]).toEqual([false, []]);
   await blobStore.resume(BLOB, 0, chunksOf(CONTENT));
   expect(await blobStore.has(BLOB)).toBe(true);
+});
+
+test.each([10, 3_000_000, CONTENT.length])(
+  'an upload of %i bytes that is cut short leaves no temporary file and no open descriptor',
+  async (bytes) => {
+    const { blobStore, incoming } = newBlobStore();
+    const cut = (function* () {
+      yield* chunksOf(CONTENT.subarray(0, bytes - 1));
+      throw new Error('cut');
+    })();
+    await expect(blobStore.put({ ...BLOB, bytes }, cut)).rejects.toThrow('cut');
+    expect([readdirSync(incoming), await openFilesIn(incoming)]).toEqual([[], []]);
+  },
+);
+
+test('a reader that stops early closes its file', async () => {
+  const dir = scratchDir();
+  writeFileSync(join(dir, 'file'), CONTENT);
+  const chunks = readChunks(join(dir, 'file'));
+  await chunks.next();
+  expect(await openFilesIn(dir)).toHaveLength(1);
+  await chunks.return();
+  expect(await openFilesIn(dir)).toEqual([]);
 });
 
 test('a read that fails on the thread keeps its code, and the hash cannot go on', async () => {

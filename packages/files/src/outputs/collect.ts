@@ -8,6 +8,7 @@ import {
   MalformedError,
   type ManifestEntry,
 } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { BlobStore } from '../blobs/blob-store.ts';
 import { storeFileSet } from '../blobs/manifests.ts';
@@ -20,14 +21,9 @@ const OWNER_READS = 0o400;
 export interface CollectedOutputs {
   outputs?: FileSet;
   /** A problem fails a task that would otherwise have succeeded. */
-  problem?: Problem;
+  problem?: { cause: Cause; detail: string };
   /** The paths that no manifest can hold, such as sockets, of a task that named no outputs. */
   skipped: string[];
-}
-
-interface Problem {
-  cause: Cause;
-  detail: string;
 }
 
 interface Output {
@@ -51,14 +47,14 @@ async function collect(task: FinishedTask, blobStore: BlobStore): Promise<Collec
   const { patterns, exact, before } = task;
   const { wanted, isLeftOut, missing } = await findChanges(task);
   const outputs: Output[] = [];
-  const [skipped, problems]: [string[], Problem[]] = [[], []];
+  const result: CollectedOutputs = { skipped: [] };
   const refuse = (path: string, why: string): void => {
-    problems.push({ cause: 'output-refused', detail: `${JSON.stringify(path)} ${why}` });
+    result.problem ??= { cause: 'output-refused', detail: `${JSON.stringify(path)} ${why}` };
   };
   for (const found of wanted) {
     const { path } = found;
     const output = asOutput(task, found);
-    if (!output && patterns.length === 0) skipped.push(path);
+    if (!output && patterns.length === 0) result.skipped.push(path);
     else if (!output)
       refuse(path, 'is a link that cannot travel, a special file, or has a name that is not UTF-8');
     else if (!exact && before.entryAt(path))
@@ -67,12 +63,11 @@ async function collect(task: FinishedTask, blobStore: BlobStore): Promise<Collec
       refuse(path, `is a link to ${JSON.stringify(output.link)}, which no --out names`);
     else outputs.push(output);
   }
-  if (missing !== undefined)
-    problems.push({
-      cause: 'output-missing',
-      detail: `no new or changed file matches ${JSON.stringify(missing)}`,
-    });
-  return { outputs: await storeOutputs(task, outputs, blobStore), skipped, problem: problems[0] };
+  if (missing !== undefined) {
+    const detail = `no new or changed file matches ${JSON.stringify(missing)}`;
+    result.problem ??= { cause: 'output-missing', detail };
+  }
+  return { ...result, outputs: await storeOutputs(task, outputs, blobStore) };
 }
 
 /** Returns undefined for what no manifest can hold. An absolute link into the task's directory becomes relative. */
@@ -91,11 +86,9 @@ async function storeOutputs(
   outputs: Output[],
   blobStore: BlobStore,
 ): Promise<FileSet | undefined> {
-  if (outputs.reduce((sum, { stats }) => sum + (stats.isFile() ? Number(stats.size) : 0), 0) > maxBytes) {
-    throw new OutputsRefusedError(
-      'disk-limit',
-      `its outputs hold more than the ${formatSize(maxBytes)} that the limit leaves`,
-    );
+  if (sumBy(outputs, ({ stats }) => (stats.isFile() ? Number(stats.size) : 0)) > maxBytes) {
+    const detail = `its outputs hold more than the ${formatSize(maxBytes)} that the limit leaves`;
+    throw new OutputsRefusedError('disk-limit', detail);
   }
   const store = async ({ path, stats, link }: Output): Promise<ManifestEntry> => {
     const mode = (Number(stats.mode) & 0o777) | OWNER_READS;

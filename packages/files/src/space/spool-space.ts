@@ -2,6 +2,7 @@ import { statfs } from 'node:fs/promises';
 import { formatSize } from '@intertie/common';
 import { guestRoomBytes, ownRoomBytes, SHORTAGES } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
+import { sum, sumBy } from 'es-toolkit';
 import { NoRoomError, spaceOf } from './free-space.ts';
 
 /** A file takes whole blocks, and an empty one still takes an inode. */
@@ -57,12 +58,10 @@ export class SpoolSpace {
     files: readonly { bytes: number }[],
     receive: () => Promise<void>,
   ): Promise<void> {
-    const blocks = files.reduce((sum, file) => sum + Math.max(1, Math.ceil(file.bytes / BLOCK_BYTES)), 0);
-    const bytes = blocks * BLOCK_BYTES;
+    const bytes = BLOCK_BYTES * sumBy(files, (file) => Math.max(1, Math.ceil(file.bytes / BLOCK_BYTES)));
     const arriving = this.#arriving[owner];
-    const arrivingBytes = (): number => [...arriving.values()].reduce((sum, each) => sum + each, 0);
     // Bytes that other transfers have written already are counted twice, so wait for those transfers instead of failing.
-    while ((await this.check(owner, bytes)) < bytes + arrivingBytes() && arriving.size > 0)
+    while ((await this.check(owner, bytes)) < bytes + sum([...arriving.values()]) && arriving.size > 0)
       await Promise.race(arriving.keys());
     const receiving = receive();
     const ended: Promise<unknown> = receiving.catch(() => undefined).finally(() => arriving.delete(ended));

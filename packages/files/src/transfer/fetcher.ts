@@ -24,7 +24,7 @@ const DISK_ERRORS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
 export const NO_ROOM = 'there is no room for its files';
 
 /** A transfer between a gateway and one of its workers sets `withinPool`, to name the blob store to fill. */
-export type FetchRequest = Transfer & { withinPool?: { blobStore: BlobStore; whose: FileOwner } };
+type FetchRequest = Transfer & { withinPool?: { blobStore: BlobStore; whose: FileOwner } };
 
 /** Fetches all of an attempt's inputs or results from a peer, and retries until it succeeds or cannot succeed. */
 export class Fetcher {
