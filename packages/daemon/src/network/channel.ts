@@ -2,9 +2,10 @@ import { setImmediate } from 'node:timers/promises';
 import { StalledError } from '@intertie/files';
 import { type Codec, LIMITS, MalformedError } from '@intertie/protocol';
 import type { Stream } from '@libp2p/interface';
+import { sumBy } from 'es-toolkit';
 import * as varint from 'uint8-varint';
 import { Uint8ArrayList } from 'uint8arraylist';
-import { lengthOf, ReadBuffer } from './read-buffer.ts';
+import { ReadBuffer } from './read-buffer.ts';
 import { fitWindowToRoundTrip } from './transport.ts';
 
 const MAX_PREFIX_BYTES = 5;
@@ -72,7 +73,7 @@ export class Channel {
       const frame = this.#takeFrame(codec.maxBytes);
       if (frame) return codec.decode(frame);
       if (this.#ended) throw new ClosedError();
-      // `resume` delivers data at once. With no reader set, the listener would pause again, and the window would keep opening.
+      // The reader is set first, because `resume` delivers data at once. Pausing again from there would let the peer send without limit.
       await this.#wait(timeoutMs ?? (this.#buffer.length > 0 ? LIMITS.stallMs : undefined), (wake) => {
         this.#wakeReader = wake;
         if (this.stream.readStatus === 'paused') this.stream.resume();
@@ -81,15 +82,18 @@ export class Channel {
     }
   }
 
-  /** Queues the messages as one write, however much is queued already. */
-  send<Value>(codec: Codec<Value>, ...values: Value[]): void {
-    this.sendEncoded(values.map((value) => [codec.encode(value)]));
+  /** Queues the message, however much is queued already. */
+  send<Value>(codec: Codec<Value>, value: Value): void {
+    this.sendEncoded([[codec.encode(value)]]);
   }
 
-  /** Like `send`, for encoded messages that each consist of several buffers. */
+  /** Queues encoded messages as one write. Each may consist of several buffers. */
   sendEncoded(messages: Uint8Array[][]): void {
     if (this.#ended) throw new ClosedError();
-    const frames = messages.flatMap((parts) => [varint.encode(lengthOf(parts)), ...parts]);
+    const frames = messages.flatMap((parts) => [
+      varint.encode(sumBy(parts, (part) => part.length)),
+      ...parts,
+    ]);
     this.stream.send(new Uint8ArrayList(...frames));
   }
 

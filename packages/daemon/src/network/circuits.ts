@@ -3,7 +3,6 @@ import { LIMITS, type SiteId } from '@intertie/protocol';
 import { circuitRelayTransport } from '@libp2p/circuit-relay-v2';
 import type { Connection } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
-import { type Multiaddr, multiaddr } from '@multiformats/multiaddr';
 
 type TransportFactory = ReturnType<typeof circuitRelayTransport>;
 
@@ -13,10 +12,6 @@ export function isRelayed({ remoteAddr }: Connection): boolean {
 
 export function relayOf({ remoteAddr }: Connection): SiteId | undefined {
   return /\/p2p\/(\w+)\/p2p-circuit/.exec(remoteAddr.toString())?.[1] as SiteId | undefined;
-}
-
-export function circuitAddress(relay: SiteId, site: SiteId): Multiaddr {
-  return multiaddr(`/p2p/${relay}/p2p-circuit/p2p/${site}`);
 }
 
 /** A site can be reached through a relay only while it holds a reservation there. */

@@ -1,8 +1,9 @@
 import { HOUR_MS } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { Connection } from '@libp2p/interface';
+import { multiaddr } from '@multiformats/multiaddr';
 import type { Logger } from 'pino';
-import { circuitAddress, isRelayed, type Reservations } from './circuits.ts';
+import { isRelayed, type Reservations } from './circuits.ts';
 import { connect, DIAL_TIMEOUT_MS, describeFailure, dialDirectly, openConnections } from './dialling.ts';
 import { type Node, siteIdOf } from './node.ts';
 
@@ -53,9 +54,8 @@ export class Connector {
       const relays = mayRelay ? this.#relays().filter((relay) => relay !== site) : [];
       for (const relay of relays) {
         const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
-        const connection = await this.node
-          .dial(circuitAddress(relay, site), { signal })
-          .catch(() => undefined);
+        const circuit = multiaddr(`/p2p/${relay}/p2p-circuit/p2p/${site}`);
+        const connection = await this.node.dial(circuit, { signal }).catch(() => undefined);
         if (connection) return connection;
       }
       if (relays.length === 0) throw directFailure;

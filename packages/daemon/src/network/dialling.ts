@@ -1,5 +1,5 @@
 import type { SiteId } from '@intertie/protocol';
-import type { Connection } from '@libp2p/interface';
+import type { Connection, Stream } from '@libp2p/interface';
 import { peerIdFromString } from '@libp2p/peer-id';
 import { tcpAddress } from '../config/addresses.ts';
 import { isRelayed } from './circuits.ts';
@@ -30,6 +30,10 @@ export async function dialDirectly(
   const targets = addresses.flatMap((address) => tcpAddress(address)?.encapsulate(`/p2p/${site}`) ?? []);
   if (targets.length === 0) throw new Error('it only dials out, and has not dialled this site');
   return node.dial(targets, { force: true, signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
+}
+
+export function openStream(connection: Connection, protocol: string): Promise<Stream> {
+  return connection.newStream(protocol, { signal: AbortSignal.timeout(DIAL_TIMEOUT_MS) });
 }
 
 /** Turns libp2p's nested errors into one line for a user. */

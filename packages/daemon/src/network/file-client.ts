@@ -7,10 +7,11 @@ import {
   type Want,
 } from '@intertie/files';
 import { codecs, type FileRequest, LIMITS, MalformedError, PROTOCOLS, type SiteId } from '@intertie/protocol';
+import { memoize } from 'es-toolkit';
 import forEach from 'it-foreach';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Channel } from './channel.ts';
-import { DIAL_TIMEOUT_MS, openConnection } from './dialling.ts';
+import { DIAL_TIMEOUT_MS, openConnection, openStream } from './dialling.ts';
 import { STREAMS_PER_PEER } from './file-server.ts';
 import type { Node } from './node.ts';
 import type { TrafficCounters } from './traffic.ts';
@@ -20,9 +21,13 @@ interface StreamPool {
   limits: Record<FileRequest['kind'], LimitFunction>;
 }
 
+function newStreamPool(): StreamPool {
+  return { idle: [], limits: { get: pLimit(STREAMS_PER_PEER.get), tail: pLimit(STREAMS_PER_PEER.tail) } };
+}
+
 /** Asks peers for files. It reuses a few streams to each, because a new stream for every request is many times slower. */
 export class FileClient implements FileSource {
-  readonly #pools = new Map<SiteId, StreamPool>();
+  readonly #poolOf = memoize((_site: SiteId) => newStreamPool());
 
   constructor(
     private readonly node: Node,
@@ -64,7 +69,7 @@ export class FileClient implements FileSource {
     signal: AbortSignal,
     readAnswer: (channel: Channel) => Promise<Answer>,
   ): Promise<Answer> {
-    const pool = this.#pool(site);
+    const pool = this.#poolOf(site);
     return pool.limits[request.kind](async () => {
       pool.idle = pool.idle.filter(({ isOpen }) => isOpen);
       const channel = pool.idle.pop() ?? (await this.#open(site));
@@ -90,17 +95,7 @@ export class FileClient implements FileSource {
   async #open(site: SiteId): Promise<Channel> {
     const connection = openConnection(this.node, site);
     if (!connection) throw new Error('the peer is not connected');
-    const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
-    return new Channel(await connection.newStream(PROTOCOLS.files, { signal }));
-  }
-
-  #pool(site: SiteId): StreamPool {
-    const pool = this.#pools.get(site) ?? {
-      idle: [],
-      limits: { get: pLimit(STREAMS_PER_PEER.get), tail: pLimit(STREAMS_PER_PEER.tail) },
-    };
-    this.#pools.set(site, pool);
-    return pool;
+    return new Channel(await openStream(connection, PROTOCOLS.files));
   }
 }
 

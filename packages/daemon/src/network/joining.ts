@@ -16,7 +16,7 @@ import type { Connection, Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine/engine.ts';
 import { Channel } from './channel.ts';
-import { connect, DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
+import { connect, DIAL_TIMEOUT_MS, describeFailure, openStream } from './dialling.ts';
 import { type Node, ownAddresses, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';
 
@@ -101,14 +101,12 @@ export function invitationIn(token: string): Invitation {
 /** Asks the inviter to let us in, and returns its name. */
 export async function redeem(
   node: Node,
-  invitation: Invitation,
+  { inviter, addresses, secret }: Invitation,
   as: { name: string; worker?: boolean },
 ): Promise<string> {
-  const { inviter, addresses, secret } = invitation;
   const ask = async (): Promise<JoinReply> => {
     const connection = await connect(node, inviter, addresses);
-    const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
-    const channel = new Channel(await connection.newStream(PROTOCOLS.join, { signal }));
+    const channel = new Channel(await openStream(connection, PROTOCOLS.join));
     channel.send(codecs.joinRequest, { secret, ...as, addresses: ownAddresses(node) });
     return channel.read(codecs.joinReply, DIAL_TIMEOUT_MS).finally(() => channel.abort('answered'));
   };

@@ -11,7 +11,6 @@ import {
   type SiteId,
 } from '@intertie/protocol';
 import type { Connection, Stream } from '@libp2p/interface';
-import { peerIdFromString } from '@libp2p/peer-id';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
@@ -19,7 +18,7 @@ import { Backoff } from './backoff.ts';
 import { Channel, ClosedError } from './channel.ts';
 import { relayOf } from './circuits.ts';
 import type { Connector } from './connector.ts';
-import { DIAL_TIMEOUT_MS, describeFailure } from './dialling.ts';
+import { describeFailure, openConnections, openStream } from './dialling.ts';
 import type { Node } from './node.ts';
 
 const MAX_REDIAL_DELAY_MS = 15_000;
@@ -137,11 +136,10 @@ export class Link {
     const { node, connector } = this.context;
     connector.setRelaying(this.site, false);
     const signal = AbortSignal.timeout(CLOSE_TIMEOUT_MS);
-    await Promise.all(
-      node
-        .getConnections(peerIdFromString(this.site))
-        .map((connection) => connection.close({ signal }).catch((error) => connection.abort(error))),
+    const closing = openConnections(node, this.site).map((connection) =>
+      connection.close({ signal }).catch((error) => connection.abort(error)),
     );
+    await Promise.all(closing);
   }
 
   async #receive(channel: Channel): Promise<void> {
@@ -182,9 +180,7 @@ export class Link {
     const mayRelay = !this.context.links.keepsAll || performance.now() - this.#downSinceMs >= RELAY_AFTER_MS;
     const connection =
       this.#inbound?.connection ?? (await this.context.connector.connect(this.site, mayRelay));
-    const stream = await connection.newStream(PROTOCOLS.handoff, {
-      signal: AbortSignal.timeout(DIAL_TIMEOUT_MS),
-    });
+    const stream = await openStream(connection, PROTOCOLS.handoff);
     const channel = new Channel(stream);
     // This is the likely problem until the peer opens its own stream, which clears it.
     this.problem = 'it answers, but has not approved this site or has removed it';

@@ -1,88 +1,68 @@
-import type {
-  Invitations,
-  Links,
-  Members,
-  PartnerAdministration,
-  PeerQueries,
-  Workers,
-} from '@intertie/core';
+import type { Links, Members, PeerQueries, Workers } from '@intertie/core';
 import type { FileServer } from '@intertie/files';
 import { type Gossip, type PeerMessage, PROTOCOLS, type SiteId } from '@intertie/protocol';
-import type { Connection, PrivateKey, Stream } from '@libp2p/interface';
+import type { Connection, Stream } from '@libp2p/interface';
 import type { Logger } from 'pino';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { AbuseGuard } from './abuse-guard.ts';
+import { Channel } from './channel.ts';
 import type { Reservations } from './circuits.ts';
 import { Connector } from './connector.ts';
 import { openConnections } from './dialling.ts';
 import { serveFiles } from './file-server.ts';
 import { installGate, type Role } from './gate.ts';
-import { GossipProtocol } from './gossip.ts';
-import { JoinProtocol } from './joining.ts';
+import type { GossipProtocol } from './gossip.ts';
+import type { JoinProtocol } from './joining.ts';
 import { Link, type LinkContext } from './link.ts';
 import { type Node, ownAddresses, siteIdOf, startNode, stopNode } from './node.ts';
 
-/** The parts of the core that say who belongs to the federation, and how to reach them. */
-interface Membership {
-  members: Members;
+/** What a site with a pool of workers serves to them. */
+interface Pool {
   workers: Workers;
-  invitations: Invitations;
-  partners: PartnerAdministration;
-  links: Links;
-  peerQueries: PeerQueries;
+  files: FileServer;
+  accept(worker: SiteId, channel: Channel): Promise<void>;
 }
 
 /** The core's network port. It registers the handlers of all protocols, and holds the link with each member. */
 export class Network {
-  readonly joining: JoinProtocol;
-  readonly #gossip: GossipProtocol;
   readonly #linkContext: LinkContext;
-  readonly #links = new Map<SiteId, Link>();
+  readonly #linkBySite = new Map<SiteId, Link>();
   /** Why the last dial failed, for members whose links are closed. */
   readonly #problems = new Map<SiteId, string | undefined>();
   #isStarted = false;
 
   constructor(
     private readonly node: Node,
-    key: PrivateKey,
     reservations: Reservations,
+    private readonly gossip: GossipProtocol,
     private readonly abuseGuard: AbuseGuard,
-    private readonly config: Pick<Config, 'name' | 'network'>,
+    private readonly config: Config['network'],
     private readonly engine: Engine,
-    private readonly membership: Membership,
+    private readonly members: Members,
+    private readonly links: Links,
+    peers: PeerQueries,
     private readonly log: Logger,
   ) {
-    const { members, invitations, partners, links, peerQueries } = membership;
-    const addressesOf = (site: SiteId): string[] => peerQueries.addressesOf(site);
-    const hello = (): PeerMessage => ({
-      kind: 'hello',
-      addresses: this.addresses(),
-      relays: config.network.relay,
-    });
+    const addressesOf = (site: SiteId): string[] => peers.addressesOf(site);
+    const hello = (): PeerMessage => ({ kind: 'hello', addresses: this.addresses(), relays: config.relay });
     const connector = new Connector(node, reservations, addressesOf, () => this.#redialAll(), log);
     this.#linkContext = { node, engine, links, connector, abuseGuard, hello };
-    this.#gossip = new GossipProtocol(node, key, engine, abuseGuard, log);
-    this.joining = new JoinProtocol(node, config.name, engine, members, invitations, partners, log);
   }
 
-  async start(
-    partnersFiles: FileServer,
-    pool?: { files: FileServer; accept(worker: SiteId, stream: Stream): Promise<void> },
-  ): Promise<void> {
-    const { node } = this;
-    const { members, workers, links } = this.membership;
+  async start(joining: JoinProtocol, partnersFiles: FileServer, pool?: Pool): Promise<void> {
+    const { node, members, links } = this;
     const roleOf = (site: SiteId): Role => {
       if (members.get(site)) return members.isSuspended(site) ? 'suspended-member' : 'member';
-      const worker = pool && workers.get(site);
+      const worker = pool?.workers.get(site);
       return worker && !worker.suspended ? 'worker' : 'stranger';
     };
     installGate(node, roleOf);
     if (pool)
       await node.handle(PROTOCOLS.pool, (stream, { remotePeer }) =>
-        pool.accept(siteIdOf(remotePeer), stream),
+        pool.accept(siteIdOf(remotePeer), new Channel(stream)),
       );
-    await node.handle(PROTOCOLS.join, (stream, connection) => this.joining.answer(stream, connection), {
+    await node.handle(PROTOCOLS.join, (stream, connection) => joining.answer(stream, connection), {
       maxInboundStreams: 2,
     });
     await node.handle(PROTOCOLS.handoff, (stream, connection) => this.#onHandoffStream(stream, connection));
@@ -90,8 +70,8 @@ export class Network {
       pool && roleOf(site) === 'worker' ? pool.files : partnersFiles;
     await serveFiles(node, serverFor, this.abuseGuard);
     this.#linkContext.connector.start();
-    await startNode(node, this.config.network.listen);
-    this.#gossip.subscribe();
+    await startNode(node, this.config.listen);
+    this.gossip.subscribe();
     this.#isStarted = true;
     for (const { site } of members.all()) if (links.allows(site)) this.dial(site);
     this.engine.notices.on('notice', (notice) => {
@@ -103,7 +83,7 @@ export class Network {
   }
 
   async stop(): Promise<void> {
-    for (const link of this.#links.values()) link.stop();
+    for (const link of this.#linkBySite.values()) link.stop();
     this.#linkContext.connector.stop();
     await stopNode(this.node);
   }
@@ -113,19 +93,21 @@ export class Network {
   }
 
   problemWith(site: SiteId): string | undefined {
-    return this.abuseGuard.problemWith(site) ?? this.#links.get(site)?.problem ?? this.#problems.get(site);
+    return (
+      this.abuseGuard.problemWith(site) ?? this.#linkBySite.get(site)?.problem ?? this.#problems.get(site)
+    );
   }
 
   relayTo(site: SiteId): SiteId | undefined {
-    return this.#links.get(site)?.relay;
+    return this.#linkBySite.get(site)?.relay;
   }
 
   send(to: SiteId, message: PeerMessage): void {
-    this.#links.get(to)?.send(message);
+    this.#linkBySite.get(to)?.send(message);
   }
 
   publish(gossip: Gossip): void {
-    void this.#gossip.publish(gossip);
+    void this.gossip.publish(gossip);
   }
 
   dial(site: SiteId): void {
@@ -133,31 +115,30 @@ export class Network {
   }
 
   hangUp(site: SiteId): void {
-    const link = this.#links.get(site);
+    const link = this.#linkBySite.get(site);
     this.#problems.set(site, link?.problem);
-    this.#links.delete(site);
+    this.#linkBySite.delete(site);
     void link?.close();
     // The link may have come up since the core gave the order.
     this.engine.dispatch({ kind: 'disconnected', site });
   }
 
-  /** Handles a hand-off stream that a member has opened. */
   #onHandoffStream(stream: Stream, connection: Connection): Promise<void> {
-    const { links } = this.membership;
+    const { links } = this;
     const site = siteIdOf(connection.remotePeer);
-    // The core may make room for the link when it hears of the call.
+    // On this event, the core may close an idle link to make room.
     if (!links.allows(site)) this.engine.dispatch({ kind: 'called', site });
     const link = this.#linkWith(site);
     return links.allows(site) ? link.accept(stream, connection) : link.refuse(stream, connection);
   }
 
   #redialAll(): void {
-    for (const [site, link] of this.#links) if (this.membership.links.allows(site)) link.dialNow();
+    for (const [site, link] of this.#linkBySite) if (this.links.allows(site)) link.dialNow();
   }
 
   #onMemberChanged(site: SiteId): void {
-    const { members, links } = this.membership;
-    const link = this.#links.get(site);
+    const { members, links } = this;
+    const link = this.#linkBySite.get(site);
     if (members.get(site)) {
       if (links.allows(site)) this.dial(site);
       return;
@@ -166,16 +147,16 @@ export class Network {
     if (links.keepsAll) for (const member of members.all()) this.dial(member.site);
     // The close is deferred, because the rest of the core's batch holds our last messages to the former member.
     queueMicrotask(() => {
-      this.#links.delete(site);
+      this.#linkBySite.delete(site);
       void link?.close();
     });
   }
 
   #linkWith(site: SiteId): Link {
     const link =
-      this.#links.get(site) ??
-      new Link(site, this.#linkContext, this.log.child({ peer: this.membership.members.nameOf(site) }));
-    this.#links.set(site, link);
+      this.#linkBySite.get(site) ??
+      new Link(site, this.#linkContext, this.log.child({ peer: this.members.nameOf(site) }));
+    this.#linkBySite.set(site, link);
     return link;
   }
 }

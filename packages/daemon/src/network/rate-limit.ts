@@ -9,9 +9,9 @@ export class RateLimit {
 
   constructor(private readonly rate: TokenRate) {}
 
-  allows(key: string, nowMs = performance.now()): boolean {
+  allows(key: string): boolean {
     const bucket = this.#buckets.get(key) ?? new TokenBucket();
     this.#buckets.set(key, bucket);
-    return bucket.take(1, this.rate, nowMs);
+    return bucket.take(1, this.rate, performance.now());
   }
 }

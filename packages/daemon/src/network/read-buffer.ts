@@ -1,11 +1,8 @@
 import { LIMITS } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 
 const EMPTY = new Uint8Array();
 const MIN_BYTES = 4_096;
-
-export function lengthOf(pieces: Uint8Array[]): number {
-  return pieces.reduce((sum, { length }) => sum + length, 0);
-}
 
 /**
  * The unread bytes of a stream, in one contiguous buffer. Reading from a list of pieces would take time quadratic in
@@ -21,7 +18,7 @@ export class ReadBuffer {
   }
 
   append(pieces: Uint8Array[]): void {
-    const bytes = lengthOf(pieces);
+    const bytes = sumBy(pieces, (piece) => piece.length);
     if (this.#end + bytes > this.#bytes.length) {
       const unread = this.peek(this.length);
       // A large piece is probably part of a file. Room for a whole chunk saves copying it again as the rest arrives.

@@ -26,7 +26,8 @@ async function openStream() {
   subscribe('net.client.socket', onSocket);
   const stream = await dialler.dialProtocol(listener.getMultiaddrs(), PROTOCOL);
   unsubscribe('net.client.socket', onSocket);
-  return { stream, near: new Channel(stream), far: await accepted.promise, socket: sockets[0] };
+  const [near, far] = [new Channel(stream), await accepted.promise];
+  return { dialler, listener, stream, near, far, socket: sockets[0] };
 }
 
 // These tests fail if a new version of libp2p is installed without the patches.
@@ -38,6 +39,16 @@ test('the messages of one turn leave in one write, and arrive in order', async (
   await new Promise(process.nextTick);
   expect([single.mock.calls.length, gathered.mock.calls.length]).toEqual([0, 1]);
   expect([await far.read(bytes), await far.read(bytes), await far.read(bytes)]).toEqual([[1], [2], [3]]);
+});
+
+test('a message that is sent in the same turn as a graceful close still arrives, in either direction', async () => {
+  for (const fromDialler of [true, false]) {
+    const { near, far, dialler, listener } = await openStream();
+    const [node, sender, receiver] = fromDialler ? [dialler, near, far] : [listener, far, near];
+    sender.send(bytes, Uint8Array.of(7));
+    await node.getConnections()[0].close();
+    expect(await receiver.read(bytes)).toEqual([7]);
+  }
 });
 
 test("the first answer sets yamux's largest window for that stream", async () => {

@@ -64,7 +64,7 @@ export async function serveApi(
   const jobs = new JobStatus(engine, reader, gateway.jobQueries, sharing, members);
   const peers = new PeerDirectory(engine, gateway.peerQueries, members, gateway.links, network, traffic);
   const site = new SiteStatus(self, health, network, specs, siteQueries, sharing, members, rollbacks);
-  const membership = new Membership(engine, partners, invitations, network.joining, peers, !!backend.pool);
+  const membership = new Membership(engine, partners, invitations, core.joining, peers, !!backend.pool);
   const audit = new AuditReader(store, () => engine.read(() => siteQueries.underWay()), config.name);
   const signIn = new SignIn();
   const load = new LoadMonitor(siteQueries);

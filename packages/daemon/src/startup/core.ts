@@ -18,9 +18,10 @@ import { Metrics } from '../monitoring/metrics.ts';
 import { logNotice } from '../monitoring/notice-log.ts';
 import { StoreMonitor } from '../monitoring/store-monitor.ts';
 import { AbuseGuard } from '../network/abuse-guard.ts';
-import { Channel } from '../network/channel.ts';
 import { Reservations } from '../network/circuits.ts';
 import { FileClient } from '../network/file-client.ts';
+import { GossipProtocol } from '../network/gossip.ts';
+import { JoinProtocol } from '../network/joining.ts';
 import { Network } from '../network/network.ts';
 import { createNode } from '../network/node.ts';
 import { partnerFiles } from '../network/partner-files.ts';
@@ -36,6 +37,7 @@ export interface Core {
   engine: Engine;
   backend: SiteBackend;
   network: Network;
+  joining: JoinProtocol;
   fileClient: FileClient;
   traffic: TrafficCounters;
   results: ResultFiles;
@@ -95,9 +97,23 @@ export async function createCore(
     capacity: backend.backend.capacity(),
   });
   engine.notices.on('notice', (notice) => logNotice(log, notice, gateway.members));
-  const network = new Network(node, key, reservations, abuseGuard, config, engine, gateway, log);
+  const { members, links, peerQueries, invitations, partners } = gateway;
+  const gossip = new GossipProtocol(node, key, engine, abuseGuard, log);
+  const joining = new JoinProtocol(node, config.name, engine, members, invitations, partners, log);
+  const network = new Network(
+    node,
+    reservations,
+    gossip,
+    abuseGuard,
+    config.network,
+    engine,
+    members,
+    links,
+    peerQueries,
+    log,
+  );
   const results = new ResultFiles(blobStores, manifests, gateway.members);
-  return { gateway, engine, backend, network, fileClient, traffic, results, stored };
+  return { gateway, engine, backend, network, joining, fileClient, traffic, results, stored };
 }
 
 export interface Monitoring {
@@ -157,8 +173,13 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
   await disk.start();
   const { pool } = backend;
   await network.start(
+    core.joining,
     new FileServer(partnerFiles(fileAccess, blobStores, stdin, backend), manifests, traffic.countSent),
-    pool && { files: pool.files, accept: (worker, stream) => pool.accept(worker, new Channel(stream)) },
+    pool && {
+      workers: gateway.workers,
+      files: pool.files,
+      accept: (id, channel) => pool.accept(id, channel),
+    },
   );
   return { disk, health, metrics };
 }

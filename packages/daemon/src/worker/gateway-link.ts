@@ -4,7 +4,7 @@ import { PROTOCOLS } from '@intertie/protocol';
 import type { Logger } from 'pino';
 import { Backoff } from '../network/backoff.ts';
 import { Channel } from '../network/channel.ts';
-import { connect, DIAL_TIMEOUT_MS, describeFailure } from '../network/dialling.ts';
+import { connect, describeFailure, openStream } from '../network/dialling.ts';
 import { serveFiles } from '../network/file-server.ts';
 import type { Node } from '../network/node.ts';
 import type { Enrolment } from './enrolment.ts';
@@ -47,8 +47,7 @@ async function serveOneConnection(
 ): Promise<void> {
   const connection = await connect(node, gateway, addresses);
   try {
-    const signal = AbortSignal.timeout(DIAL_TIMEOUT_MS);
-    await worker.serve(new Channel(await connection.newStream(PROTOCOLS.pool, { signal })), onWelcome);
+    await worker.serve(new Channel(await openStream(connection, PROTOCOLS.pool)), onWelcome);
   } finally {
     connection.abort(new Error('over'));
   }
