@@ -4,7 +4,6 @@ import type { JobId } from '../context/numbering.ts';
 import type { Decision } from './decision.ts';
 
 export type FinalState = 'succeeded' | 'failed' | 'cancelled' | 'lost';
-export type TaskState = 'waiting' | 'running' | FinalState;
 
 export type Phase =
   /** Waiting in the home back end. */

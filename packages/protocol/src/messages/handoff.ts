@@ -103,7 +103,6 @@ const offer = z.object({
 export type Offer = z.output<typeof offer>;
 
 const report = z.object({ statuses: z.array(attemptStatus).max(LIMITS.attemptsPerMessage), load });
-export type Report = z.output<typeof report>;
 
 const heard = z.object({ latest: version.optional(), markEpoch: count(2 ** 32 - 1), markSerial: uint64() });
 export type Heard = z.output<typeof heard>;
