@@ -504,6 +504,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      es-toolkit:
+        specifier: ^1.39.0
+        version: 1.54.0
       execa:
         specifier: ^9.6.0
         version: 9.6.1

@@ -1,4 +1,4 @@
-// Writes test/fixtures/store-FORMAT: a site of this build, killed in mid-work, and what it said of itself.
+// Writes test/fixtures/store-FORMAT: a site of this build, killed in mid-work, and its answers to some commands.
 // The fixture of a released format is never written again.
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -70,9 +70,7 @@ await withTestnet([2, 2, 1], async ({ intertie, testnet, reconfigure, dir, sites
     const filter = (path: string): boolean => !NOT_DATA.includes(basename(path));
     cpSync(join(a.dir, name), join(fixture, 'site', name), { recursive: true, filter });
   }
-  writeFileSync(
-    join(fixture, 'said.json'),
-    `${JSON.stringify({ token, awaited, waiting, said }, null, 2)}\n`,
-  );
+  const expected = { token, awaited, waiting, said };
+  writeFileSync(join(fixture, 'said.json'), `${JSON.stringify(expected, null, 2)}\n`);
   console.log(fixture);
 });

@@ -5,14 +5,14 @@ import { Level } from 'level';
 import type { Locator } from 'playwright-core';
 import { withBrowser } from '../support/browser.ts';
 import { withTestnet } from '../support/testnet.ts';
-import type { Figures } from './support/figures.ts';
 import { medianOf, seconds } from './support/measure.ts';
+import { record } from './support/record.ts';
 
 const [TASKS, REAL_TASKS, RUNS] = [100_000, 20, 3];
 const MAX = { viewSeconds: 1, searchSeconds: 5, heapMb: 50 };
 
 /**
- * Running so many would take over an hour. So the records of a small job that really ran are copied
+ * Running so many tasks would take over an hour. So the records of a small job that really ran are copied
  * until it has TASKS, with its one failure last, where a search takes longest to find it.
  */
 async function inflate(siteDir: string): Promise<void> {
@@ -38,10 +38,10 @@ async function inflate(siteDir: string): Promise<void> {
 }
 
 /** One job of 100,000 ended tasks and one of 100,000 under way. Each view is loaded afresh from its address. */
-export function dashboard(figures: Figures): Promise<void> {
+export function dashboard(): Promise<void> {
   return withTestnet([1, 4, 4], async ({ intertie, testnet, sites: [a] }) => {
     await intertie('submit', '--array', `1-${REAL_TASKS}`, '--', 'test', '{index}', '-lt', `${REAL_TASKS}`);
-    // It fails, as its last task is meant to.
+    // The job's last task is meant to fail.
     await intertie('wait', '1').catch(() => {});
     await testnet('down');
     await inflate(a.dir);
@@ -67,10 +67,10 @@ export function dashboard(figures: Figures): Promise<void> {
           await page.goto('about:blank');
           return seconds(() => page.goto(new URL(`#/${address}`, url).href).then(() => shownLast.waitFor()));
         });
-        figures.add(`${name}, s`, took, { atMost });
+        record(`${name}, s`, took, { atMost });
       }
       const heapBytes = await page.evaluate<number>('performance.memory.usedJSHeapSize');
-      figures.add("the page's heap, MB", heapBytes / 1e6, { atMost: MAX.heapMb });
+      record("the page's heap, MB", heapBytes / 1e6, { atMost: MAX.heapMb });
     });
   });
 }

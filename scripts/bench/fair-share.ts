@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, endpointOf } from '@intertie/api';
 import { withTestnet } from '../support/testnet.ts';
-import type { Figures } from './support/figures.ts';
+import { around, record } from './support/record.ts';
 
 const TICKETS = { ada: 300, bob: 100 };
 const [CPUS, SINGLE_JOBS, ARRAY_TASKS, SECONDS, TOLERANCE] = [4, 500, 1_000, 90, 0.05];
@@ -11,7 +11,7 @@ const [CPUS, SINGLE_JOBS, ARRAY_TASKS, SECONDS, TOLERANCE] = [4, 500, 1_000, 90,
 const timedSleep = (seconds: number): string[] => ['sh', '-c', `date +%s.%N; sleep ${seconds}; date +%s.%N`];
 
 /** The user ada has one array of short tasks. The user bob came first, and has many jobs of longer ones. */
-export function fairShare(figures: Figures): Promise<void> {
+export function fairShare(): Promise<void> {
   return withTestnet([CPUS], async ({ intertie, reconfigure, sites: [site] }) => {
     const tickets = `[tickets]\nusers = { ada = ${TICKETS.ada}, bob = ${TICKETS.bob} }`;
     await reconfigure((toml) => toml.replace('[tickets]', tickets));
@@ -33,12 +33,8 @@ export function fairShare(figures: Figures): Promise<void> {
     const used = { ada: 0, bob: 0 };
     for (let index = 0; index < ARRAY_TASKS; index++) used.ada += await cpuSeconds(ada, array.id, index);
     for (const id of jobs) used.bob += await cpuSeconds(bob, id, 0);
-    const fair = TICKETS.ada / TICKETS.bob;
-    figures.add("ada's CPU-seconds", used.ada);
-    figures.add("bob's", used.bob);
-    figures.add('their ratio', used.ada / used.bob, {
-      atLeast: (1 - TOLERANCE) * fair,
-      atMost: (1 + TOLERANCE) * fair,
-    });
+    record("ada's CPU-seconds", used.ada);
+    record("bob's", used.bob);
+    record('their ratio', used.ada / used.bob, around(TICKETS.ada / TICKETS.bob, TOLERANCE));
   });
 }

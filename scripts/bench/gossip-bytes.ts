@@ -3,10 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { range, sum } from 'es-toolkit';
 import { type Site, withTestnet } from '../support/testnet.ts';
 import { clientOf, succeeded } from './support/client.ts';
-import type { Figures } from './support/figures.ts';
-import { seconds, sum } from './support/measure.ts';
+import { seconds } from './support/measure.ts';
+import { record } from './support/record.ts';
 import { replay, withScenario } from './support/simulator.ts';
 
 /** Each site runs its own jobs, one at a time, and advertises each start and each end. */
@@ -23,18 +24,15 @@ interface Gossip {
 }
 
 async function simulatedGossip(): Promise<Gossip> {
-  const site = (_: unknown, at: number): string =>
+  const site = (at: number): string =>
     `[[site]]\nname = "s${at}"\ncpus = ${CPUS}\ntrace = "jobs.swf"\ntakes_guests = false\n`;
-  const row = (_: unknown, at: number): string =>
+  const row = (at: number): string =>
     `${at + 1} ${at * EVERY_SECONDS} -1 ${JOB_SECONDS} 1 -1 -1 1 60 -1 1 1 -1 -1 -1 -1 -1 -1\n`;
   const network = '[network]\nlatency = "1ms"\nadvert_interval = "200ms"\n';
-  const { report } = await withScenario(
-    network + Array.from({ length: SITES }, site).join(''),
-    (path, dir) => {
-      writeFileSync(join(dir, 'jobs.swf'), Array.from({ length: JOBS }, row).join(''));
-      return replay(path);
-    },
-  );
+  const { report } = await withScenario(network + range(SITES).map(site).join(''), (path, dir) => {
+    writeFileSync(join(dir, 'jobs.swf'), range(JOBS).map(row).join(''));
+    return replay(path);
+  });
   const bytes = sum(report.sites.map(({ network }) => network?.gossipBytes ?? Number.NaN));
   const { published } = report.traffic;
   return { published, bytesEach: bytes / published / SITES };
@@ -43,10 +41,8 @@ async function simulatedGossip(): Promise<Gossip> {
 /** TCP payload, on the connections between the daemons. */
 function receivedBytes(ports: unknown[]): number {
   const filter = ports.flatMap((port) => [`sport = :${port}`, `dport = :${port}`]).join(' or ');
-  const listing = execFileSync('ss', ['-tinH', 'state', 'established', `( ${filter} )`], {
-    encoding: 'utf8',
-    maxBuffer: 2 ** 26,
-  });
+  const words = ['-tinH', 'state', 'established', `( ${filter} )`];
+  const listing = execFileSync('ss', words, { encoding: 'utf8', maxBuffer: 2 ** 26 });
   return sum([...listing.matchAll(/bytes_received:(\d+)/g)].map(([, bytes]) => Number(bytes)));
 }
 
@@ -59,9 +55,7 @@ function realGossip(): Promise<Gossip> {
     await reconfigure((toml) => `log_level = "debug"\n${toml}`);
     const infos = await Promise.all(sites.map((site) => clientOf(site).site()));
     const ports = infos.map(({ addresses }) => addresses[0]?.split('/').at(-1));
-    const during = async (
-      action: () => Promise<unknown>,
-    ): Promise<{ took: number; bytes: number; published: number }> => {
+    const during = async (action: () => unknown): Promise<Record<'took' | 'bytes' | 'published', number>> => {
       const published = (): number => sum(sites.map(publishedBy));
       const before = { bytes: receivedBytes(ports), published: published() };
       const took = await seconds(action);
@@ -85,11 +79,11 @@ function realGossip(): Promise<Gossip> {
   });
 }
 
-export async function gossipBytes(figures: Figures): Promise<void> {
+export async function gossipBytes(): Promise<void> {
   const [simulated, real] = [await simulatedGossip(), await realGossip()];
-  figures.add(`bytes that one of ${SITES} daemons receives for each advert published`, real.bytesEach);
-  figures.add('and a simulated gateway', simulated.bytesEach);
-  figures.add('simulated over real', simulated.bytesEach / real.bytesEach, { atLeast: 0.8, atMost: 1.25 });
-  figures.add('adverts that the daemons published', real.published);
-  figures.add('and the simulated gateways', simulated.published);
+  record(`bytes that one of ${SITES} daemons receives for each advert published`, real.bytesEach);
+  record('and a simulated gateway', simulated.bytesEach);
+  record('simulated over real', simulated.bytesEach / real.bytesEach, { atLeast: 0.8, atMost: 1.25 });
+  record('adverts that the daemons published', real.published);
+  record('and the simulated gateways', simulated.published);
 }

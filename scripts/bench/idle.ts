@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withTestnet } from '../support/testnet.ts';
-import type { Figures } from './support/figures.ts';
 import { median } from './support/measure.ts';
+import { record } from './support/record.ts';
 import { WatchedGateway } from './support/watched-gateway.ts';
 
 const PEERS = 20;
-/** The second is about as long as the round in which every site repeats its advert. */
+/** The watch lasts about as long as it takes every site to repeat its advert once. */
 const [SETTLE_SECONDS, WATCH_SECONDS] = [45, 105];
 
 /** Every gateway of a full mesh is watched, with the settings that `init` gives. */
-export function idle(figures: Figures): Promise<void> {
+export function idle(): Promise<void> {
   return withTestnet(Array<number>(PEERS + 1).fill(1), async ({ reconfigure, sites }) => {
     await reconfigure((toml) => toml.replace(/^(lease|advert_interval) = .*$/gm, ''));
     const gateways = sites.map(({ dir }) => new WatchedGateway(dir));
@@ -24,11 +24,11 @@ export function idle(figures: Figures): Promise<void> {
     const views = await Promise.all(gateways.map(({ client }) => client.peers()));
 
     const connected = views.map((peers) => peers.filter((peer) => peer.connected).length);
-    figures.add('the fewest peers that a gateway has', Math.min(...connected), { atLeast: PEERS });
-    figures.add('the median gateway, resident MB', median(sizesMb));
-    figures.add('the largest', Math.max(...sizesMb), { atMost: 120 });
-    figures.add('the largest runner beside it', Math.max(...gateways.map(({ runnerMb }) => runnerMb)));
-    figures.add('the median gateway, % of a core', median(percents));
-    figures.add('the busiest', Math.max(...percents), { atMost: 1 });
+    record('the fewest peers that a gateway has', Math.min(...connected), { atLeast: PEERS });
+    record('the median gateway, resident MB', median(sizesMb));
+    record('the largest', Math.max(...sizesMb), { atMost: 120 });
+    record('the largest runner beside it', Math.max(...gateways.map(({ runnerMb }) => runnerMb)));
+    record('the median gateway, % of a core', median(percents));
+    record('the busiest', Math.max(...percents), { atMost: 1 });
   });
 }

@@ -1,13 +1,13 @@
 import { argvOf } from '@intertie/common';
 import { execa } from 'execa';
 import { INTERTIE, withTestnet } from '../support/testnet.ts';
-import type { Figures } from './support/figures.ts';
 import { childrenOf, peakMb, sampling, seconds } from './support/measure.ts';
+import { record } from './support/record.ts';
 
 const [BYTES, MAX_MB, SAMPLE_MS] = [2 ** 30, 300, 20];
 
 /** An input goes to another site and a different output comes back. Memory is the kernel's peak for each process. */
-export function largeFiles(figures: Figures): Promise<void> {
+export function largeFiles(): Promise<void> {
   return withTestnet([1, 1], async ({ intertie, dir, sites: [origin, host] }) => {
     const shell = execa({ cwd: dir, shell: true });
     await shell(`head -c ${BYTES} /dev/urandom > input`);
@@ -22,8 +22,7 @@ export function largeFiles(figures: Figures): Promise<void> {
         peaksMb.set(role, Math.max(peaksMb.get(role) ?? 0, ...pids.map(peakMb)));
     });
     await shell('tr a b < input | cmp - output');
-    figures.add('seconds for 1 GiB each way', took);
-    for (const [role, megabytes] of peaksMb)
-      figures.add(`the ${role}'s peak, MB`, megabytes, { atMost: MAX_MB });
+    record('seconds for 1 GiB each way', took);
+    for (const [role, megabytes] of peaksMb) record(`the ${role}'s peak, MB`, megabytes, { atMost: MAX_MB });
   });
 }

@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { range } from 'es-toolkit';
 import { withTestnet } from '../support/testnet.ts';
-import type { Figures } from './support/figures.ts';
 import { seconds } from './support/measure.ts';
+import { record } from './support/record.ts';
 
 const TASKS = 10_000;
 const STEPS = {
@@ -14,14 +15,14 @@ const STEPS = {
 };
 
 /** Each task has an input and an output of its own, and does next to nothing. Then comes an array of a million. */
-export function manyTasks(figures: Figures): Promise<void> {
+export function manyTasks(): Promise<void> {
   return withTestnet([1, 4, 4], async ({ intertie, dir }) => {
-    const indices = Array.from({ length: TASKS }, (_, at) => `${at + 1}`);
+    const indices = range(1, TASKS + 1).map(String);
     mkdirSync(join(dir, 'in'));
     for (const index of indices) writeFileSync(join(dir, 'in', index), index);
     for (const [name, line] of Object.entries(STEPS))
-      figures.add(`seconds to ${name}`, await seconds(() => intertie(...line.split(' '))));
+      record(`seconds to ${name}`, await seconds(() => intertie(...line.split(' '))));
     const wrong = indices.filter((index) => readFileSync(join(dir, 'out', index), 'utf8') !== index);
-    figures.add('wrong outputs', wrong.length, { atMost: 0 });
+    record('wrong outputs', wrong.length, { atMost: 0 });
   });
 }

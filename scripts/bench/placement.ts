@@ -1,5 +1,6 @@
 // Waits, runtime predictions and forecasts, on public job logs.
 import type { PredictionReport, RunReport } from '@intertie/sim-harness';
+import { type Figure, record } from './support/record.ts';
 import {
   meanWait,
   overSeeds,
@@ -28,7 +29,16 @@ const LOGS: Record<string, { accuracy: number; cpus?: number; slowdown?: number 
   'NASA-iPSC-1993-3.1-cln': { accuracy: 0.588 },
 };
 
+// Each loss of our forecasts is divided by that of a naive forecast.
+const FORECAST_LOSSES = [
+  ["pinball, of the requests'", 'pinball', 'pinballOfRequests'],
+  ["pinball, of the planned ends'", 'pinball', 'pinballOfPlans'],
+  ["Brier, of a constant's", 'brier', 'brierOfConstant'],
+] as const;
+
 const meanTurnaround = (report: RunReport): number => report.turnaroundSeconds.mean ?? Number.NaN;
+const offersPerJob = ({ traffic, jobs }: RunReport): number => traffic.offers / jobs;
+const ratio = (part: Figure, whole: Figure): number => (part ?? Number.NaN) / (whole ?? Number.NaN);
 
 /** Above zero if some site waits longer than alone by more than a tenth, and by more than two minutes. */
 function worstExcess({ sites }: RunReport): number {
@@ -37,109 +47,65 @@ function worstExcess({ sites }: RunReport): number {
   );
 }
 
-export const waits = withLogs(async (figures) => {
+export const waits = withLogs(async () => {
+  const longest = (all: RunReport): number => ratio(all.waitSeconds.max, all.alone.waitSeconds.max);
+  const weighted = (all: RunReport): number => ratio(all.weightedWaitSeconds, all.alone.weightedWaitSeconds);
   for (const [name, atMost] of Object.entries(MAX_WAITS)) {
-    const median = await overSeeds(reference(name));
-    const ofAlone = (figure: (group: RunReport['alone']) => number | null): number =>
-      median((report) => (figure(report) ?? Number.NaN) / (figure(report.alone) ?? Number.NaN));
-    figures.add(`${name} mean wait`, median(meanWait), { atMost });
-    figures.add(
-      `${name} widest jobs' mean wait`,
-      median(({ widths }) => meanWait(widths.at(-1))),
-    );
-    figures.add(`${name} worst site, seconds over its bound`, median(worstExcess), { atMost: 0 });
-    figures.add(
-      `${name} longest wait, of that alone`,
-      ofAlone(({ waitSeconds }) => waitSeconds.max),
-      { atMost: 1.1 },
-    );
-    figures.add(
-      `${name} weighted wait, of that alone`,
-      ofAlone((all) => all.weightedWaitSeconds),
-      { atMost: 0.5 },
-    );
-    figures.add(
-      `${name} offers for each job`,
-      median(({ traffic, jobs }) => traffic.offers / jobs),
-      { atMost: 2 },
-    );
+    const medians = await overSeeds(reference(name));
+    medians.record(`${name} mean wait`, meanWait, { atMost });
+    medians.record(`${name} widest jobs' mean wait`, ({ widths }) => meanWait(widths.at(-1)));
+    medians.record(`${name} worst site, seconds over its bound`, worstExcess, { atMost: 0 });
+    medians.record(`${name} longest wait, of that alone`, longest, { atMost: 1.1 });
+    medians.record(`${name} weighted wait, of that alone`, weighted, { atMost: 0.5 });
+    medians.record(`${name} offers for each job`, offersPerJob, { atMost: 2 });
   }
 });
 
-export const speeds = withLogs(async (figures) => {
+export const speeds = withLogs(async () => {
   const scenario = reference('uneven-5');
-  const rival = async (policy: string): Promise<number> =>
+  const baseline = async (policy: string): Promise<number> =>
     meanTurnaround((await replay(scenario, '--policy', policy)).report);
-  const ours = (await overSeeds(scenario))(meanTurnaround);
-  const unlearned = (await overSeeds(scenario, '--without', 'adaptation'))(meanTurnaround);
-  figures.add('mean turnaround', ours);
-  figures.add('without adaptation', unlearned, { atLeast: ours / 0.97 });
-  for (const policy of ['central', 'race']) figures.add(policy, await rival(policy), { atLeast: ours });
-  figures.add('central-late', await rival('central-late'));
+  const ours = (await overSeeds(scenario)).of(meanTurnaround);
+  const unlearned = (await overSeeds(scenario, '--without', 'adaptation')).of(meanTurnaround);
+  record('mean turnaround', ours);
+  record('without adaptation', unlearned, { atLeast: ours / 0.97 });
+  for (const policy of ['central', 'race']) record(policy, await baseline(policy), { atLeast: ours });
+  record('central-late', await baseline('central-late'));
 });
 
-export const runtimes = withLogs(async (figures) => {
+export const runtimes = withLogs(async () => {
   for (const [log, { accuracy, cpus, slowdown }] of Object.entries(LOGS)) {
-    figures.add(`${log} accuracy`, (await sim<PredictionReport>('predict', trace(log))).report.accuracy, {
-      atLeast: accuracy,
-    });
+    const { report } = await sim<PredictionReport>('predict', trace(log));
+    record(`${log} accuracy`, report.accuracy, { atLeast: accuracy });
     if (!cpus) continue;
     const site = `[[site]]\nname = "alone"\ncpus = ${cpus}\nplans_on = "predictions"\n${traceLine(log)}`;
-    figures.add(`${log} slowdown`, (await replayText(site)).report.boundedSlowdown.mean ?? Number.NaN, {
-      atMost: slowdown,
-    });
+    record(`${log} slowdown`, (await replayText(site)).report.boundedSlowdown.mean, { atMost: slowdown });
   }
 });
 
-export const forecasts = withLogs(async (figures) => {
+export const forecasts = withLogs(async () => {
   for (const name of Object.keys(MAX_WAITS)) {
-    await withScenario(
-      referenceText(name).replaceAll('[[site]]', '[[site]]\ndeadline = [1, 4]'),
-      async (path) => {
-        const median = await overSeeds(path, '--forecasts');
-        const score = (figure: (scores: NonNullable<RunReport['forecasts']>) => number | null): number =>
-          median(({ forecasts }) => forecasts && figure(forecasts));
-        const central = (await overSeeds(path, '--policy', 'central'))(({ deadlinesMet }) => deadlinesMet);
-        figures.add(
-          `${name} bound held`,
-          score(({ boundHeld }) => boundHeld),
-          { atLeast: 0.87, atMost: 0.95 },
-        );
-        figures.add(
-          `${name} pinball, of the requests'`,
-          score((all) => all.pinball / all.pinballOfRequests),
-          { atMost: 0.8 },
-        );
-        figures.add(
-          `${name} pinball, of the planned ends'`,
-          score((all) => all.pinball / all.pinballOfPlans),
-          { atMost: 0.8 },
-        );
-        figures.add(
-          `${name} Brier, of a constant's`,
-          score((all) => (all.brier ?? Number.NaN) / (all.brierOfConstant ?? Number.NaN)),
-          { atMost: 0.8 },
-        );
-        figures.add(`${name} deadlines met by central`, central);
-        figures.add(
-          `${name} deadlines met`,
-          median(({ deadlinesMet }) => deadlinesMet),
-          { atLeast: central - 0.005 },
-        );
-      },
-    );
+    const toml = referenceText(name).replaceAll('[[site]]', '[[site]]\ndeadline = [1, 4]');
+    const ours = await withScenario(toml, (path) => overSeeds(path, '--forecasts'));
+    const central = await withScenario(toml, (path) => overSeeds(path, '--policy', 'central'));
+    ours.record(`${name} bound held`, (all) => all.forecasts?.boundHeld, { atLeast: 0.87, atMost: 0.95 });
+    for (const [label, loss, baseline] of FORECAST_LOSSES) {
+      const share = ours.of(({ forecasts }) => ratio(forecasts?.[loss], forecasts?.[baseline]));
+      record(`${name} ${label}`, share, { atMost: 0.8 });
+    }
+    const metByCentral = central.of((all) => all.deadlinesMet);
+    record(`${name} deadlines met by central`, metByCentral);
+    ours.record(`${name} deadlines met`, (all) => all.deadlinesMet, { atLeast: metByCentral - 0.005 });
   }
 });
 
-export const parts = withLogs(async (figures) => {
+/** What each part of the placement is worth, found by switching it off. */
+export const parts = withLogs(async () => {
   for (const part of PARTS) {
     const even = await overSeeds(reference('kth-11'), '--without', part);
     const { report: uneven } = await replay(reference('uneven-5'), '--without', part);
-    figures.add(`kth-11 mean wait without ${part}`, even(meanWait));
-    figures.add(
-      `kth-11 offers for each job without ${part}`,
-      even(({ traffic, jobs }) => traffic.offers / jobs),
-    );
-    figures.add(`uneven-5 mean turnaround without ${part}`, meanTurnaround(uneven));
+    even.record(`kth-11 mean wait without ${part}`, meanWait);
+    even.record(`kth-11 offers for each job without ${part}`, offersPerJob);
+    record(`uneven-5 mean turnaround without ${part}`, meanTurnaround(uneven));
   }
 });

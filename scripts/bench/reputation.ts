@@ -3,8 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunReport } from '@intertie/sim-harness';
-import type { Figures } from './support/figures.ts';
-import { median, sum } from './support/measure.ts';
+import { countBy, sumBy } from 'es-toolkit';
+import { median } from './support/measure.ts';
+import { record } from './support/record.ts';
 import {
   meanWait,
   overSeeds,
@@ -45,55 +46,38 @@ function attemptsOf(toml: string, ...options: string[]): Promise<Attempt[]> {
   });
 }
 
-export const blackHole = withLogs(async (figures) => {
-  const [withHole, healthy] = [
-    await overSeeds(reference('black-hole')),
-    await overSeeds(reference('kth-11')),
-  ];
-  figures.add(
-    'jobs that failed',
-    withHole(({ failed }) => failed),
-    { atMost: 0 },
-  );
-  figures.add(
-    'share of attempts at the hole',
-    withHole(({ sites, attempts }) => (sites.at(-1)?.attempts ?? Number.NaN) / attempts),
-    { atMost: 0.015 },
-  );
-  figures.add('mean wait', withHole(meanWait), { atMost: 1.1 * healthy(meanWait) });
-  figures.add('that of kth-11', healthy(meanWait));
+/** A black hole is a site that accepts every task and fails it. */
+export const blackHole = withLogs(async () => {
+  const withHole = await overSeeds(reference('black-hole'));
+  const healthyWait = (await overSeeds(reference('kth-11'))).of(meanWait);
+  const holeShare = withHole.of(({ sites, attempts }) => (sites.at(-1)?.attempts ?? Number.NaN) / attempts);
+  withHole.record('jobs that failed', ({ failed }) => failed, { atMost: 0 });
+  record('share of attempts at the hole', holeShare, { atMost: 0.015 });
+  withHole.record('mean wait', meanWait, { atMost: 1.1 * healthyWait });
+  record('that of kth-11', healthyWait);
 
-  const twin = '\n[[site]]\nname = "twin"\ncpus = 1000\n';
+  const repaired = `${referenceText('black-hole')}\nrepaired_at = "14d"\n[[site]]\nname = "twin"\ncpus = 1000\n`;
   const shares: number[] = [];
   for (const seed of SEEDS) {
-    const attempts = await attemptsOf(
-      `${referenceText('black-hole')}\nrepaired_at = "14d"\n${twin}`,
-      '--seed',
-      seed,
-    );
+    const attempts = await attemptsOf(repaired, '--seed', seed);
     const secondDay = attempts.filter(({ start }) => start >= 15 * DAY && start < 16 * DAY);
-    const at = (name: string): number => secondDay.filter(({ site }) => site === name).length;
-    shares.push(at('hole') / at('twin'));
-    figures.add(
-      `seed ${seed}: its attempts over a twin's ${at('twin')}, in the second day after its repair`,
-      at('hole') / at('twin'),
-    );
+    const { hole = 0, twin = 0 } = countBy(secondDay, ({ site }) => site);
+    shares.push(hole / twin);
+    record(`seed ${seed}: its attempts over a twin's ${twin}, in the second day after repair`, hole / twin);
   }
-  figures.add('their median', median(shares), { atLeast: 0.5 });
+  record('their median', median(shares), { atLeast: 0.5 });
 });
 
-export async function gossip(figures: Figures): Promise<void> {
-  const [told, untold] = [
-    await reportOf(example('gossip')),
-    await reportOf(example('gossip'), '--without', 'gossiped-ratings'),
-  ];
-  figures.add('wasted attempts with first-hand ratings alone', untold.failedAttempts);
-  figures.add('with gossip', told.failedAttempts, { atMost: untold.failedAttempts / 2 });
-  figures.add('of all attempts', told.attempts);
-  figures.add('jobs that failed', told.failed, { atMost: 0 });
+export async function gossip(): Promise<void> {
+  const gossiped = await reportOf(example('gossip'));
+  const firstHand = await reportOf(example('gossip'), '--without', 'gossiped-ratings');
+  record('wasted attempts with first-hand ratings alone', firstHand.failedAttempts);
+  record('with gossip', gossiped.failedAttempts, { atMost: firstHand.failedAttempts / 2 });
+  record('of all attempts', gossiped.attempts);
+  record('jobs that failed', gossiped.failed, { atMost: 0 });
 }
 
-export async function liars(figures: Figures): Promise<void> {
+export async function liars(): Promise<void> {
   const honestShare = async (toml: string): Promise<number> => {
     const guests = (await attemptsOf(toml)).filter(
       ({ home, site }) => home !== site && home.startsWith('honest'),
@@ -101,24 +85,21 @@ export async function liars(figures: Figures): Promise<void> {
     return guests.filter(({ site }) => site.startsWith('honest')).length / guests.length;
   };
   const fair = await honestShare(example('smear').replace('colludes = true', ''));
-  figures.add("honest sites' share of honest sites' forwarded jobs, with no lies", fair);
-  figures.add('under the smear', await honestShare(example('smear')), { atLeast: 0.9 * fair });
+  record("honest sites' share of honest sites' forwarded jobs, with no lies", fair);
+  record('under the smear', await honestShare(example('smear')), { atLeast: 0.9 * fair });
 
-  const spoiled = (await attemptsOf(example('turncoat'))).filter(
+  // The turncoat is a site that earns a good rating and then fails every task. Probes of it count as lost too.
+  const lost = (await attemptsOf(example('turncoat'))).filter(
     ({ site, outcome }) => site === 'turncoat' && outcome === 'failed',
   );
-  const firstDay = spoiled.filter(({ start }) => start < (spoiled[0] as Attempt).start + DAY);
-  const byGateway = firstDay.map(({ home }) => firstDay.filter((other) => other.home === home).length);
-  figures.add(
-    'the most attempts that one gateway lost to the turncoat in its first day, probes included',
-    Math.max(...byGateway),
-    { atMost: 20 },
-  );
-  figures.add('all ten gateways', firstDay.length);
-  figures.add('and in the whole week', spoiled.length);
+  const firstDay = lost.filter(({ start }) => start < (lost[0] as Attempt).start + DAY);
+  const most = Math.max(...Object.values(countBy(firstDay, ({ home }) => home)));
+  record("the most attempts that one gateway lost in the turncoat's first day", most, { atMost: 20 });
+  record('all ten gateways', firstDay.length);
+  record('and in the whole week', lost.length);
 }
 
-export async function verify(figures: Figures): Promise<void> {
+export async function verify(): Promise<void> {
   const runs = {
     alone: example('verify'),
     colluding: `${example('verify')}colludes = true\n`,
@@ -126,58 +107,39 @@ export async function verify(figures: Figures): Promise<void> {
   };
   for (const [label, toml] of Object.entries(runs)) {
     const { jobs, failed, wrongResults, attempts } = await reportOf(toml);
-    figures.add(`${label}: wrong results accepted`, wrongResults, { atMost: 0.01 * jobs });
-    figures.add(`${label}: tasks that failed`, failed);
-    figures.add(`${label}: runs for each task`, attempts / jobs, { atMost: 1.3 });
+    record(`${label}: wrong results accepted`, wrongResults, { atMost: 0.01 * jobs });
+    record(`${label}: tasks that failed`, failed);
+    record(`${label}: runs for each task`, attempts / jobs, { atMost: 1.3 });
   }
-  figures.add(
-    'wrong results with no --verify',
-    (await reportOf(example('verify').replace('verify = 0.99', ''))).wrongResults,
-  );
+  const unverified = await reportOf(example('verify').replace('verify = 0.99', ''));
+  record('wrong results with no --verify', unverified.wrongResults);
 }
 
-export async function reliability(figures: Figures): Promise<void> {
-  const failed: number[] = [];
-  for (const objective of ['time', 'reliability']) {
+export async function reliability(): Promise<void> {
+  const failedAttemptsUnder = async (objective: string): Promise<number> => {
     const report = await reportOf(example('reliability').replaceAll('"time"', `"${objective}"`));
-    const { survival, attempts } = report;
-    const errors = survival.map((band) => band.attempts * Math.abs(band.predicted - band.observed));
-    for (const band of survival)
-      figures.add(`${objective}: ${band.attempts} attempts given ${band.predicted} survived`, band.observed);
-    figures.add(`${objective}: mean error`, sum(errors) / attempts, {
-      atMost: 0.03,
-    });
-    figures.add(`${objective}: mean turnaround`, report.turnaroundSeconds.mean ?? Number.NaN);
-    failed.push(report.failedAttempts);
-  }
-  const [underTime, underReliability] = failed as [number, number];
-  figures.add('failed attempts under time', underTime);
-  figures.add('under reliability', underReliability, {
-    atMost: underTime / 2,
-  });
+    for (const { attempts, predicted, observed } of report.survival)
+      record(`${objective}: ${attempts} attempts given ${predicted} survived`, observed);
+    const error = sumBy(report.survival, (band) => band.attempts * Math.abs(band.predicted - band.observed));
+    record(`${objective}: mean error`, error / report.attempts, { atMost: 0.03 });
+    record(`${objective}: mean turnaround`, report.turnaroundSeconds.mean);
+    return report.failedAttempts;
+  };
+  const [time, reliability] = [await failedAttemptsUnder('time'), await failedAttemptsUnder('reliability')];
+  record('failed attempts under time', time);
+  record('under reliability', reliability, { atMost: time / 2 });
 }
 
-export async function favours(figures: Figures): Promise<void> {
-  await withScenario(example('favours'), async (path) => {
-    const [fair, blind] = [await overSeeds(path), await overSeeds(path, '--without', 'favours')];
-    const giver = ({ sites }: RunReport): number => meanWait(sites[0]);
-    const taker = ({ sites }: RunReport): number => meanWait(sites[1]);
-    figures.add("the giver's mean wait", fair(giver));
-    figures.add("the taker's", fair(taker), { atLeast: fair(giver) });
-    figures.add("the giver's without favours", blind(giver));
-    figures.add("the taker's without favours", blind(taker));
-    figures.add(
-      "the taker's alone",
-      fair(({ sites }) => meanWait(sites[1]?.alone)),
-      { atLeast: fair(taker) },
-    );
-    figures.add(
-      'CPU-hours lent to the taker',
-      fair(({ sites }) => sites[1]?.receivedCpuHours),
-    );
-    figures.add(
-      'without favours',
-      blind(({ sites }) => sites[1]?.receivedCpuHours),
-    );
-  });
+export async function favours(): Promise<void> {
+  const fair = await withScenario(example('favours'), (path) => overSeeds(path));
+  const without = await withScenario(example('favours'), (path) => overSeeds(path, '--without', 'favours'));
+  const giver = ({ sites }: RunReport): number => meanWait(sites[0]);
+  const taker = ({ sites }: RunReport): number => meanWait(sites[1]);
+  fair.record("the giver's mean wait", giver);
+  fair.record("the taker's", taker, { atLeast: fair.of(giver) });
+  without.record("the giver's without favours", giver);
+  without.record("the taker's without favours", taker);
+  fair.record("the taker's alone", ({ sites }) => meanWait(sites[1]?.alone), { atLeast: fair.of(taker) });
+  fair.record('CPU-hours lent to the taker', ({ sites }) => sites[1]?.receivedCpuHours);
+  without.record('without favours', ({ sites }) => sites[1]?.receivedCpuHours);
 }

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { endpointOf } from '@intertie/api';
+import { SITE_FILES } from '@intertie/common';
 import { execa } from 'execa';
 import { Level } from 'level';
-import { endpointOf } from '../../packages/api/src/endpoint.ts';
-import { SITE_FILES } from '../../packages/common/src/site-files.ts';
 import { withTestnet } from '../support/testnet.ts';
 import { until } from '../support/until.ts';
-import type { Figures } from './support/figures.ts';
 import { seconds, sizeFrom } from './support/measure.ts';
+import { record } from './support/record.ts';
 import { WatchedGateway } from './support/watched-gateway.ts';
 
 const SWEEP_WAIT = { everyMs: 1_000, timeoutMs: Number.POSITIVE_INFINITY };
@@ -25,7 +25,7 @@ const PROBE = `let worstMs = 0;
   }`;
 
 /** A site with a long history: a job is removed, the site backed up, and then all of it expires. */
-export function retention(figures: Figures): Promise<void> {
+export function retention(): Promise<void> {
   const jobs = sizeFrom('BENCH_JOBS', 100_000);
   return withTestnet([1], async ({ intertie, sites: [{ dir }] }) => {
     // The probe has a process of its own, so that this one's work is not taken for the gateway's.
@@ -33,10 +33,9 @@ export function retention(figures: Figures): Promise<void> {
       const { url, token } = endpointOf(dir);
       const env = { URL: `${url}/v1/peers`, TOKEN: `Bearer ${token}` };
       const probe = execa(process.execPath, ['--input-type=module', '-e', PROBE], { env, reject: false });
-      figures.add(`seconds to ${name}`, await seconds(step).finally(() => probe.stdin.end()));
-      figures.add('the slowest reply meanwhile, ms', Number.parseFloat((await probe).stdout), {
-        atMost: WORST_REPLY_MS,
-      });
+      record(`seconds to ${name}`, await seconds(step).finally(() => probe.stdin.end()));
+      const slowestMs = Number.parseFloat((await probe).stdout);
+      record('the slowest reply meanwhile, ms', slowestMs, { atMost: WORST_REPLY_MS });
     };
     const gateway = new WatchedGateway(dir);
     await intertie('run', '--', 'echo', 'log');
@@ -53,11 +52,11 @@ export function retention(figures: Figures): Promise<void> {
     writeFileSync(config, readFileSync(config, 'utf8').replace('# jobs = "30d"', 'jobs = "1s"'));
     await gateway.start();
     await measure('expire all', () => untilLogsAtMost(0));
-    figures.add('peak memory, MB', gateway.peakMb);
+    record('peak memory, MB', gateway.peakMb);
   });
 }
 
-/** Gives each copy a log of its own, and returns the directory of the logs. */
+/** Fills the store with copies of job 1, each with a log of its own. Returns the directory of the logs. */
 async function copyFirstJob(siteDir: string, jobs: number): Promise<string> {
   const store = new Level(join(siteDir, SITE_FILES.store));
   const jobKey = (id: number): string => `closedJob/${String(id).padStart(12, '0')}`;

@@ -1,18 +1,19 @@
+import { sum } from 'es-toolkit';
 import { withTestnet } from '../support/testnet.ts';
-import type { Figures } from './support/figures.ts';
-import { medianOf, seconds, sum } from './support/measure.ts';
+import { medianOf, seconds } from './support/measure.ts';
+import { record } from './support/record.ts';
 
 const CPUS = [1, 4, 4];
 const [TASKS, TASK_SECONDS, RUNS] = [200, 0.5, 3];
 
 /** From the start of `submit` to the end of `wait`, each time on a testnet that has learned nothing. */
-export async function sweep(figures: Figures): Promise<void> {
+export async function sweep(): Promise<void> {
   const job = ['--array', `1-${TASKS}`, '--', 'sleep', `${TASK_SECONDS}`];
   const took = await medianOf(RUNS, () =>
     withTestnet(CPUS, ({ intertie }) =>
       seconds(async () => intertie('wait', await intertie('submit', ...job))),
     ),
   );
-  figures.add('seconds', took);
-  figures.add('times the ideal', took / ((TASKS * TASK_SECONDS) / sum(CPUS)), { atMost: 1.5 });
+  record('seconds', took);
+  record('times the ideal', took / ((TASKS * TASK_SECONDS) / sum(CPUS)), { atMost: 1.5 });
 }

@@ -24,12 +24,6 @@ export function bundledPackages(files: string[]): BundledPackage[] {
 function readPackage(dir: string): BundledPackage {
   const { name, version, license, author } = JSON.parse(readFileSync(`${dir}/package.json`, 'utf8'));
   if (typeof license !== 'string') throw new Error(`${name} declares no licence, so it cannot be bundled.`);
-  return {
-    dir,
-    name,
-    version,
-    license,
-    author: author?.name ?? author,
-    isPatched: dir.includes('_patch_hash='),
-  };
+  const isPatched = dir.includes('_patch_hash=');
+  return { dir, name, version, license, author: author?.name ?? author, isPatched };
 }

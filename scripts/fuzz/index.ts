@@ -1,16 +1,18 @@
 // Feeds damaged input to every parser for a bounded time.
 import { randomInt } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import { SIGNALS } from '../support/cleanup.ts';
 import { inputFor } from './mutate.ts';
 import { ParserProcess } from './parser-process.ts';
 import type { NamedTarget } from './target.ts';
 
-// Both are of processor time.
+// An input fails if it takes more processor time than SLOW_MS, and its parser is killed after HANG_MS.
 const HANG_MS = 15_000;
 const SLOW_MS = 2_000;
+/** How long one target runs before the next has its turn. */
 const TURN_MS = 100;
 
 interface Run {
@@ -74,10 +76,8 @@ if (options.case !== undefined && !(options.target && options.seed !== undefined
   refuse('--case needs the --seed and the --target that were printed with it.');
 
 const parsers = new ParserProcess(HANG_MS);
-process
-  .on('exit', () => parsers.close())
-  .on('SIGINT', () => process.exit(130))
-  .on('SIGTERM', () => process.exit(143));
+process.on('exit', () => parsers.close());
+for (const signal of SIGNALS) process.on(signal, () => process.exit(128 + constants.signals[signal]));
 const known = (await parsers.open()).targets.map(({ name }) => name);
 const unknown = options.target?.find((name) => !known.includes(name));
 if (unknown !== undefined) refuse(`There is no target ${unknown}. Choose from: ${known.join(', ')}.`);

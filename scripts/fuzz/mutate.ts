@@ -1,6 +1,7 @@
 // Makes inputs by damaging valid samples. Each depends on nothing but its seed, its target and its number.
 
 import { createHash } from 'node:crypto';
+import { seededRandom } from '../../packages/core/src/util/random.ts';
 import type { NamedTarget } from './target.ts';
 
 const NUMBERS = `0 -1 00 1.5 1e9 255 256 65536 2147483647 2147483648 4294967296 9007199254740993 ${'9'.repeat(400)}`;
@@ -8,56 +9,36 @@ const MARKS = [...' \t\n\r\0"\'`\\/.,;:|=-+*?%#$&<>()[]{}~!^_a1é\uFEFF\u2028\u0
 const WORDS = '__proto__ constructor nan inf true "" [] {} .. ** $( <<E {index} a. a/ *a 1, $A$A';
 const PIECES = [...MARKS, ...WORDS.split(' '), ...NUMBERS.split(' ')].map((text) => Buffer.from(text));
 const EDGE_BYTES = [0, 1, 0x7f, 0x80, 0xff];
-/** The share of inputs that may grow to their target's limit. Those find what is slow, and are slow themselves. */
+/** The share of inputs that may grow to their target's limit. Large inputs expose slow parsers, but take long. */
 const LARGE_SHARE = 1 / 25;
 const SMALL_BYTES = 2_000;
+
+type Bytes = Buffer | number[] | string;
 
 /** What an edit works with. `other` is another sample, and `room` the bytes that the edit may add. */
 type Edit = (given: { bytes: Buffer; at: number; random: Random; other: Buffer; room: number }) => Buffer;
 
-class Random {
-  #bytes: Buffer;
-  #used = 0;
-
-  constructor(seed: string) {
-    this.#bytes = createHash('sha512').update(seed).digest();
-  }
-
-  below(bound: number): number {
-    if (this.#used === this.#bytes.length) {
-      this.#bytes = createHash('sha512').update(this.#bytes).digest();
-      this.#used = 0;
-    }
-    this.#used += 4;
-    return this.#bytes.readUInt32LE(this.#used - 4) % Math.max(1, bound);
-  }
-
-  pick<Item>(items: readonly Item[]): Item {
-    return items[this.below(items.length)] as Item;
-  }
+interface Random {
+  below(bound: number): number;
+  pick<Item>(items: readonly Item[]): Item;
 }
 
-const spliced = (
-  bytes: Buffer,
-  at: number,
-  removed: number,
-  added: Buffer | number[] | string = [],
-): Buffer => Buffer.concat([bytes.subarray(0, at), Buffer.from(added), bytes.subarray(at + removed)]);
+function randomFrom(seed: string): Random {
+  const { below } = seededRandom(createHash('sha256').update(seed).digest().readInt32LE());
+  return { below, pick: <Item>(items: readonly Item[]) => items[below(items.length)] as Item };
+}
+
+const spliced = (bytes: Buffer, at: number, removed: number, added: Bytes = []): Buffer =>
+  Buffer.concat([bytes.subarray(0, at), Buffer.from(added), bytes.subarray(at + removed)]);
 
 const repeated = (piece: Buffer, bytes: number): Buffer =>
   piece.length === 0 ? piece : Buffer.alloc(bytes - (bytes % piece.length), piece);
 
 /** Applies `change` to one match of `pattern`. */
-function rewritten(
-  bytes: Buffer,
-  pattern: RegExp,
-  random: Random,
-  change: (match: Buffer) => Buffer | string,
-): Buffer {
+function rewritten(bytes: Buffer, pattern: RegExp, random: Random, change: (match: Buffer) => Bytes): Buffer {
   const match = random.pick([...bytes.toString('latin1', 0, 2 ** 16).matchAll(pattern)]);
-  return match
-    ? spliced(bytes, match.index, match[0].length, change(Buffer.from(match[0], 'latin1')))
-    : bytes;
+  if (!match) return bytes;
+  return spliced(bytes, match.index, match[0].length, change(Buffer.from(match[0], 'latin1')));
 }
 
 const EDITS: Edit[] = [
@@ -110,16 +91,13 @@ function withinField(bytes: Buffer, random: Random, edit: (bytes: Buffer) => Buf
   return spliced(bytes, at + 1, end - at - 1, Buffer.concat([Buffer.from(varint(inner.length)), inner]));
 }
 
-export function inputFor(
-  { name, samples, maxBytes, isProtobuf }: NamedTarget,
-  seed: number,
-  number: number,
-): Buffer {
-  const random = new Random(`${seed}/${name}/${number}`);
+export function inputFor(target: NamedTarget, seed: number, number: number): Buffer {
+  const { name, samples, maxBytes, isProtobuf } = target;
+  const random = randomFrom(`${seed}/${name}/${number}`);
   const isLarge = random.below(1 / LARGE_SHARE) === 0;
   let input: Buffer = Buffer.from(random.pick(samples));
   const apply = (edits: Edit[], room: number): void => {
-    const edit = (bytes: Buffer): Buffer<ArrayBufferLike> => {
+    const edit = (bytes: Buffer): Buffer => {
       const other = Buffer.from(random.pick(samples));
       return random.pick(edits)({ bytes, at: random.below(bytes.length + 1), random, other, room });
     };

@@ -15,18 +15,15 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** A parser that waits for something uses no processor, and is given this many times as long by the clock. */
 const IDLE_FACTOR = 10;
 
-/** Kills a child that has worked for too long. Not by the clock, so that a busy machine fails nothing. */
+/** Kills a child that has used too much processor time. A limit by the clock would fail on a busy machine. */
 function killIfStuck(child: ChildProcess, timeoutMs: number): NodeJS.Timeout {
   const startMs = performance.now();
   let firstMs: number | undefined;
   return setInterval(() => {
     if (child.exitCode !== null || child.signalCode !== null) return;
     firstMs ??= processorMs(child.pid as number);
-    const spentMs = Math.max(
-      processorMs(child.pid as number) - firstMs,
-      (performance.now() - startMs) / IDLE_FACTOR,
-    );
-    if (spentMs > timeoutMs) child.kill('SIGKILL');
+    const [workedMs, waitedMs] = [processorMs(child.pid as number) - firstMs, performance.now() - startMs];
+    if (workedMs > timeoutMs || waitedMs > IDLE_FACTOR * timeoutMs) child.kill('SIGKILL');
   }, 250);
 }
 
@@ -96,10 +93,8 @@ export class ParserProcess {
         const death = /out of memory|invalid (array|table) (length|size)/i.test(stderr)
           ? `it needs more than ${HEAP_MIB} MiB`
           : `its process ended: ${stderr.trim().slice(-1_000)}`;
-        settle({
-          kind: 'failed',
-          problem: child.killed ? `it gave no answer in ${this.timeoutMs / 1000} s` : death,
-        });
+        const problem = child.killed ? `it gave no answer in ${this.timeoutMs / 1000} s` : death;
+        settle({ kind: 'failed', problem });
       });
     });
   }

@@ -1,6 +1,6 @@
-import type { NamedTarget, Outcome, Target } from './target.ts';
+import type { Outcome, Target } from './target.ts';
 
-/** What shows that a message was put together from something that was not there. */
+/** Words that show that an error message was built from a missing value. */
 const UNCLEAR = /\b(undefined|NaN)\b|\[object /;
 
 async function attempt({ read, refusals = [], check }: Target, input: Buffer): Promise<Outcome> {
@@ -31,15 +31,9 @@ export function serve(targets: Record<string, Target>): void {
     const { user, system } = process.cpuUsage(before);
     process.send?.({ ...outcome, cpuMs: (user + system) / 1000 });
   });
-  process.send?.({
-    targets: Object.entries(targets).map(
-      ([name, { samples, maxBytes, isProtobuf, slowMs }]): NamedTarget => ({
-        name,
-        maxBytes,
-        isProtobuf,
-        slowMs,
-        samples: samples.map((sample) => Buffer.from(sample)),
-      }),
-    ),
-  });
+  const listed = Object.entries(targets).map(([name, { read, refusals, check, ...info }]) => ({
+    name,
+    ...info,
+  }));
+  process.send?.({ targets: listed });
 }

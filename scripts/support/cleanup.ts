@@ -1,16 +1,15 @@
+import { once } from 'node:events';
 import { constants } from 'node:os';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const interruption = new AbortController();
 let pendingCleanups = 0;
 
-/** Aborts at the first signal. Every command is started with it, so that none starts or goes on after that. */
+/** Aborts at the first signal. A command that could start a daemon is run with it, and so ends before the clean-up. */
 export const interrupted = interruption.signal;
 
-const untilInterrupted = new Promise<void>((resolve) =>
-  interrupted.addEventListener('abort', () => resolve()),
-);
+const untilInterrupted = once(interrupted, 'abort');
 
 function interrupt(signal: NodeJS.Signals): void {
   process.exitCode = 128 + constants.signals[signal];

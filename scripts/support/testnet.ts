@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { SITE_FILES } from '@intertie/common';
 import { execa } from 'execa';
-import { SITE_FILES } from '../../packages/common/src/site-files.ts';
 import { interrupted, withCleanup } from './cleanup.ts';
 
 export const INTERTIE = fileURLToPath(new URL('../../dist/intertie.js', import.meta.url));
@@ -39,20 +39,13 @@ export function withTestnet<T, const Cpus extends readonly number[]>(
   const root = mkdtempSync(join(tmpdir(), 'intertie-'));
   const [net, dir] = [join(root, 'net'), join(root, 'work')];
   mkdirSync(dir);
-  const node = execa({
-    cwd: dir,
-    env: { INTERTIE_DIR: join(net, 'a') },
-    stdin: 'ignore',
-    maxBuffer: 2 ** 29,
-  });
+  const env = { INTERTIE_DIR: join(net, 'a') };
+  const node = execa({ cwd: dir, env, stdin: 'ignore', stderr: 'inherit', maxBuffer: 2 ** 29 });
   const running = new Set<Promise<unknown>>();
 
   const intertie: Command = async (...words) => {
     interrupted.throwIfAborted();
-    const command = node(process.execPath, [INTERTIE, ...words], {
-      cancelSignal: interrupted,
-      stderr: 'inherit',
-    });
+    const command = node(process.execPath, [INTERTIE, ...words], { cancelSignal: interrupted });
     running.add(command);
     return (await command.finally(() => running.delete(command))).stdout;
   };
@@ -74,11 +67,9 @@ export function withTestnet<T, const Cpus extends readonly number[]>(
     async () => {
       // A command under way could start a daemon after `down` has looked for them.
       await Promise.allSettled(running);
+      const down = [INTERTIE, 'testnet', 'down', '--dir', net];
       // Detached, so that a second Ctrl-C does not reach it.
-      await node(process.execPath, [INTERTIE, 'testnet', 'down', '--dir', net], {
-        detached: true,
-        reject: false,
-      });
+      await execa(process.execPath, down, { detached: true, reject: false });
       rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   );

@@ -1,10 +1,10 @@
 // What forwarding is compared with: the bare sandbox, and a tuned Slurm.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { allProcesses, readProc } from '@intertie/common';
 import { execa } from 'execa';
-import { interrupted, withCleanup } from '../../support/cleanup.ts';
+import { withCleanup } from '../../support/cleanup.ts';
 import { SlurmCluster } from '../../support/slurm-cluster.ts';
 import { until } from '../../support/until.ts';
 import { median, medianOf, seconds } from './measure.ts';
@@ -22,10 +22,8 @@ export async function bareSandboxRate(siteDir: string, tasks: number, slots: num
   const sandbox = words.slice(0, words.lastIndexOf('/bin/sh'));
   // Each bubblewrap would need a descriptor of its own for the system-call filter, so these go without.
   sandbox.splice(sandbox.indexOf('--seccomp'), 2);
-  const options = { input: '1\n'.repeat(tasks), cancelSignal: interrupted };
-  return (
-    tasks / (await seconds(() => execa('xargs', [`-P${slots}`, '-n1', ...sandbox, '/bin/true'], options)))
-  );
+  const xargs = [`-P${slots}`, '-n1', ...sandbox, '/bin/true'];
+  return tasks / (await seconds(() => execa('xargs', xargs, { input: '1\n'.repeat(tasks) })));
 }
 
 /** Slurm's speed varies between starts, so each figure is the median of several. */
@@ -43,10 +41,7 @@ export async function tunedSlurm(slots: number): Promise<{ rate: number; latency
       },
       async () => {
         // A start that fails has taken its daemons down.
-        await starting.then(
-          () => cluster.down(),
-          () => undefined,
-        );
+        await (await starting.catch(() => undefined))?.down();
         rmSync(cluster.dir, { recursive: true, force: true });
       },
     );
@@ -55,10 +50,9 @@ export async function tunedSlurm(slots: number): Promise<{ rate: number; latency
 }
 
 function arraySeconds(cluster: SlurmCluster, tasks: number): Promise<number> {
-  const ended = (): number => readFileSync(join(cluster.dir, 'log/completions'), 'utf8').split('\n').length;
-  const before = ended();
+  const before = cluster.completions().length;
   return seconds(async () => {
     await cluster.command('sbatch', `--array=1-${tasks}`, '--output=/dev/null', '--wrap=/bin/true');
-    await until(() => ended() >= before + tasks, { everyMs: 5, timeoutMs: 600_000 });
+    await until(() => cluster.completions().length >= before + tasks, { everyMs: 5, timeoutMs: 600_000 });
   });
 }

@@ -1,5 +1,6 @@
 import { readProc } from '@intertie/common';
 
+/** `took` is in seconds. */
 export async function timed<T>(action: () => T): Promise<{ result: Awaited<T>; took: number }> {
   const beganMs = performance.now();
   const result = await action();
@@ -10,10 +11,7 @@ export async function seconds(action: () => unknown): Promise<number> {
   return (await timed(action)).took;
 }
 
-export function sum(values: readonly number[]): number {
-  return values.reduce((all, value) => all + value, 0);
-}
-
+/** Of an even number of values, the higher of the middle two. */
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }

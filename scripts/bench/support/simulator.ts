@@ -6,8 +6,8 @@ import type { RunReport } from '@intertie/sim-harness';
 import { execa } from 'execa';
 import { withCleanup } from '../../support/cleanup.ts';
 import { INTERTIE } from '../../support/testnet.ts';
-import type { Benchmark } from './figures.ts';
 import { median, peakMb, sampling, timed } from './measure.ts';
+import { type Bounds, type Figure, record } from './record.ts';
 
 const SHARED = resolve(process.env.INTERTIE_SHARED ?? '../shared');
 const SAMPLE_MS = 100;
@@ -20,25 +20,21 @@ export interface Run<Report = RunReport> {
   report: Report;
 }
 
-/** The median over the seeds of any figure of their reports. */
-type MedianOf = (figure: (report: RunReport) => number | null | undefined) => number;
+/** Takes the median of any figure over one scenario's runs with each seed. */
+interface Medians {
+  of(figure: (report: RunReport) => Figure): number;
+  record(label: string, figure: (report: RunReport) => Figure, bounds?: Bounds): void;
+}
 
 export function meanWait(group: Pick<RunReport, 'waitSeconds'> | undefined): number {
   return group?.waitSeconds.mean ?? Number.NaN;
 }
 
 export async function sim<Report>(...words: string[]): Promise<Run<Report>> {
+  // If this process is interrupted, execa ends the child.
   const child = execa(process.execPath, [INTERTIE, 'sim', ...words, '--json']);
-  const peaksMb = [0];
-  const { result, took } = await withCleanup(
-    () =>
-      sampling(
-        timed(() => child),
-        SAMPLE_MS,
-        () => peaksMb.push(peakMb(child.pid as number)),
-      ),
-    () => child.kill(),
-  );
+  const [run, peaksMb] = [timed(() => child), [0]];
+  const { result, took } = await sampling(run, SAMPLE_MS, () => peaksMb.push(peakMb(child.pid as number)));
   return { took, megabytes: Math.max(...peaksMb), report: JSON.parse(result.stdout) };
 }
 
@@ -59,12 +55,14 @@ export function replayText(toml: string, ...options: string[]): Promise<Run> {
   return withScenario(toml, (path) => replay(path, ...options));
 }
 
-export async function overSeeds(scenario: string, ...options: string[]): Promise<MedianOf> {
+export async function overSeeds(scenario: string, ...options: string[]): Promise<Medians> {
   const reports: RunReport[] = [];
   for (const seed of SEEDS) reports.push((await replay(scenario, '--seed', seed, ...options)).report);
-  return (figure) => median(reports.map((report) => figure(report) ?? Number.NaN));
+  const of: Medians['of'] = (figure) => median(reports.map((report) => figure(report) ?? Number.NaN));
+  return { of, record: (label, figure, bounds) => record(label, of(figure), bounds) };
 }
 
+/** The path of a reference scenario. These replay public job logs, and lie beside them. */
 export function reference(name: string): string {
   return join(SHARED, 'scenarios', `${name}.toml`);
 }
@@ -84,7 +82,7 @@ export function traceLine(name: string): string {
 }
 
 /** For a benchmark that replays public job logs, which the repository does not hold. */
-export function withLogs(benchmark: Benchmark): Benchmark {
+export function withLogs(benchmark: () => Promise<void>): () => Promise<void> {
   if (existsSync(join(SHARED, 'traces'))) return benchmark;
   return async () => console.log('  skipped, since INTERTIE_SHARED names no logs');
 }

@@ -1,11 +1,8 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { processInfo } from '@intertie/common';
-import type { Client } from '../../../packages/api/src/client.ts';
-import { endpointOf } from '../../../packages/api/src/endpoint.ts';
-import { loadInfo } from '../../../packages/api/src/schemas/dashboard.ts';
-import { daemonPid, SITE_FILES } from '../../../packages/common/src/site-files.ts';
+import { type Client, endpointOf, loadInfo } from '@intertie/api';
+import { daemonPid, processInfo, SITE_FILES } from '@intertie/common';
 import { withCleanup } from '../../support/cleanup.ts';
 import { processorMs } from '../../support/processor-time.ts';
 import { INTERTIE } from '../../support/testnet.ts';
@@ -58,7 +55,7 @@ export class WatchedGateway {
     daemon.unref();
     this.#pid = daemon.pid as number;
     const isUp = (): boolean => existsSync(join(this.dir, SITE_FILES.url));
-    // Until it is up, `testnet down` might not find it.
+    // `testnet down` might not find a daemon that is still starting, so an interruption kills it here.
     await withCleanup(
       () => until(() => daemon.exitCode !== null || isUp(), { everyMs: 10 }),
       () => isUp() || daemon.kill('SIGKILL'),

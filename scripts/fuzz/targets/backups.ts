@@ -33,11 +33,7 @@ function read(bytes: Buffer): Promise<unknown> {
 
 export async function backupTargets(): Promise<Record<string, Target>> {
   // An Ed25519 key as libp2p stores it, from a fixed seed.
-  const key = Buffer.concat([
-    Buffer.from('08011240', 'hex'),
-    Buffer.alloc(32, 1),
-    Buffer.from(PUBLIC_KEY, 'hex'),
-  ]);
+  const key = Buffer.from(`08011240${'01'.repeat(32)}${PUBLIC_KEY}`, 'hex');
   const header = {
     format: BACKUP_FORMAT,
     storeFormat: STORE_FORMAT,

@@ -60,7 +60,7 @@ const asFile =
     return read(name);
   };
 /** The ways in which spreadsheets and editors save a table. */
-const savedForms = (text: string, separator: string): (string | Buffer<ArrayBuffer>)[] => [
+const savedForms = (text: string, separator: string): Target['samples'] => [
   text,
   `\uFEFF${text.replaceAll(separator, ',').replaceAll('\n', '\r\n')}`,
   text.replace(/.+/g, (line) => `"${line.replaceAll(separator, '";"')}"`),
@@ -71,7 +71,7 @@ const fileTarget = <Value>(
   samples: Target['samples'],
   read: Target<Value>['read'],
   check: (value: Value) => unknown,
-): Target<unknown> => target({ samples, maxBytes: 2 ** 18, read, refusals: [UserError], check });
+): Target => target({ samples, maxBytes: 2 ** 18, read, refusals: [UserError], check });
 
 export const fileTargets: Record<string, Target> = {
   'job-file': fileTarget(

@@ -74,26 +74,20 @@ function script(bytes: Buffer): Invocation {
   return { words: ['job.sh', 'data/1.txt'], isCommand: false, options: {} };
 }
 
+const submitTarget = (samples: string[]): Target => ({
+  samples,
+  maxBytes: 2 ** 18,
+  read: async (bytes) => (await planJob(script(bytes))).request,
+  refusals: [UserError],
+  check: assertFinite,
+});
+
 export const scriptTargets: Record<string, Target> = {
-  sbatch: {
-    samples: [...HEADERS, ...filesIn('examples/sbatch', '.sbatch')],
-    maxBytes: 2 ** 18,
-    read: async (bytes) => (await planJob(script(bytes))).request,
-    refusals: [UserError],
-    check: assertFinite,
-  },
-  qsub: {
-    samples: QSUB_HEADERS,
-    maxBytes: 2 ** 18,
-    read: async (bytes) => (await planJob(script(bytes))).request,
-    refusals: [UserError],
-    check: assertFinite,
-  },
+  sbatch: submitTarget([...HEADERS, ...filesIn('examples/sbatch', '.sbatch')]),
+  qsub: submitTarget(QSUB_HEADERS),
   'sbatch-check': {
-    samples: BODIES,
+    ...submitTarget(BODIES),
     maxBytes: 2 ** 16,
     read: (bytes) => checkJob(undefined, script(bytes)),
-    refusals: [UserError],
-    check: assertFinite,
   },
 };

@@ -19,7 +19,7 @@ const textTarget = <Value>(
   parse: (text: string) => Value | undefined,
   samples: string[],
   check: (value: Value) => unknown = assertFinite,
-): Target<unknown> =>
+): Target =>
   target({
     samples,
     maxBytes: ARGUMENT_BYTES,

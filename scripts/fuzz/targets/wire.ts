@@ -10,6 +10,7 @@ import {
   verifyGossip,
   writeInvitation,
 } from '@intertie/protocol';
+import { range } from 'es-toolkit';
 import { tcpAddress } from '../../../packages/daemon/src/config/addresses.ts';
 import { fixedParent, globMatcher } from '../../../packages/protocol/src/glob.ts';
 import { bytesOf, codecName, verifyByNode } from '../../../packages/protocol/src/testing/vectors.ts';
@@ -53,9 +54,7 @@ export const wireTargets: Record<string, Target> = {
     async read(bytes): Promise<unknown> {
       const whole = await framesIn([bytes], LIMITS.joinBytes);
       const step = 1 + (bytes.length % 7) + (bytes.length >> 8);
-      const pieces = Array.from({ length: Math.ceil(bytes.length / step) }, (_, at) =>
-        bytes.subarray(at * step, (at + 1) * step),
-      );
+      const pieces = range(0, bytes.length, step).map((at) => bytes.subarray(at, at + step));
       assert.deepEqual(await framesIn(pieces, LIMITS.joinBytes), whole);
       return whole.isMalformed ? undefined : whole;
     },
@@ -68,10 +67,8 @@ export const wireTargets: Record<string, Target> = {
     refusals: [MalformedError],
     check(_, bytes): void {
       const payload = Buffer.from(codecs.signed.decode(bytes).payload).toString('hex');
-      assert(
-        valid.some((vector) => vector.payload === payload),
-        'a forgery was believed',
-      );
+      const isGenuine = valid.some((vector) => vector.payload === payload);
+      assert(isGenuine, 'a forgery was believed');
     },
   },
   token: target({
