@@ -19,17 +19,13 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== wanted) {
   const outer = /^(npm_config_(global|prefix|location|omit|production|dry_run)|NODE_ENV)$/i;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !outer.test(name)));
   const { packageManager } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const install = [
-    '--yes',
-    packageManager,
-    'install',
-    '--frozen-lockfile',
-    '--reporter=append-only',
-    '--loglevel=warn',
-  ];
+  const install = ['install', '--frozen-lockfile', '--reporter=append-only', '--loglevel=warn'];
   console.error(`Installing the dependencies with ${packageManager}...`);
   // Its output goes to stderr, since `npm pack` prints its result on stdout.
-  const { status } = spawnSync('npx', install, { env, stdio: ['ignore', 2, 2] });
+  const { status } = spawnSync('npx', ['--yes', packageManager, ...install], {
+    env,
+    stdio: ['ignore', 2, 2],
+  });
   if (status !== 0) {
     console.error('The install failed. Check that this machine can reach its npm registry.');
     process.exit(1);

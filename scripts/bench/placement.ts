@@ -1,19 +1,8 @@
 // Waits, runtime predictions and forecasts, on public job logs.
 import type { PredictionReport, RunReport } from '@intertie/sim-harness';
+import { reference, referenceText, trace, traceLine, withLogs } from './support/public-logs.ts';
 import { type Figure, record } from './support/record.ts';
-import {
-  meanWait,
-  overSeeds,
-  reference,
-  referenceText,
-  replay,
-  replayText,
-  sim,
-  trace,
-  traceLine,
-  withLogs,
-  withScenario,
-} from './support/simulator.ts';
+import { meanWait, overSeeds, replay, replayText, sim, withScenario } from './support/simulator.ts';
 
 const MAX_WAITS = { 'mixed-5': 1_100, 'ctc-11': 1_200, 'kth-11': 520 };
 const PARTS = ['prediction', 'gossiped-estimates', 'adaptation', 'draw', 'late-binding'];

@@ -5,18 +5,9 @@ import { join } from 'node:path';
 import type { RunReport } from '@intertie/sim-harness';
 import { countBy, sumBy } from 'es-toolkit';
 import { median } from './support/measure.ts';
+import { reference, referenceText, withLogs } from './support/public-logs.ts';
 import { record } from './support/record.ts';
-import {
-  meanWait,
-  overSeeds,
-  reference,
-  referenceText,
-  replay,
-  replayText,
-  SEEDS,
-  withLogs,
-  withScenario,
-} from './support/simulator.ts';
+import { meanWait, overSeeds, replay, replayText, SEEDS, withScenario } from './support/simulator.ts';
 
 const DAY = 86_400;
 

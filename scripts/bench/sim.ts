@@ -1,15 +1,8 @@
 // The simulator's own speed, and its agreement with other models.
 import { zip } from 'es-toolkit';
+import { reference, traceLine, withLogs } from './support/public-logs.ts';
 import { around, type Bounds, type Figure, record } from './support/record.ts';
-import {
-  meanWait,
-  type Run,
-  reference,
-  replay,
-  replayText,
-  traceLine,
-  withLogs,
-} from './support/simulator.ts';
+import { meanWait, type Run, replay, replayText } from './support/simulator.ts';
 
 function recordCost({ took, megabytes, report }: Run, time?: Bounds, memory?: Bounds): void {
   record(`seconds for ${report.jobs} jobs at ${report.sites.length} sites`, took, time);

@@ -1,4 +1,4 @@
-import type { Outcome, Target } from './target.ts';
+import type { Outcome, Target, TargetInfo } from './target.ts';
 
 /** Words that show that an error message was built from a missing value. */
 const UNCLEAR = /\b(undefined|NaN)\b|\[object /;
@@ -31,9 +31,6 @@ export function serve(targets: Record<string, Target>): void {
     const { user, system } = process.cpuUsage(before);
     process.send?.({ ...outcome, cpuMs: (user + system) / 1000 });
   });
-  const listed = Object.entries(targets).map(([name, { read, refusals, check, ...info }]) => ({
-    name,
-    ...info,
-  }));
-  process.send?.({ targets: listed });
+  const infoOf = ({ read, refusals, check, ...info }: Target): TargetInfo => info;
+  process.send?.({ targets: Object.entries(targets).map(([name, each]) => ({ name, ...infoOf(each) })) });
 }

@@ -11,7 +11,7 @@ and progress and errors go to stderr. A usage error exits with 2. A command find
 2. \`INTERTIE_URL\` with \`INTERTIE_TOKEN\`. \`INTERTIE_CA\` may give the path of a private CA's certificate.
 3. The saved login.`;
 
-/** The introduction describes these. */
+/** The introduction describes these options, so no command lists them. */
 const COMMON_OPTIONS = ['--dir', '--json'];
 
 export function commandsPage(): string {

@@ -9,7 +9,8 @@ applies the sections and keys that are marked live, and the others need a restar
 that \`init\` wrote. Each key is shown with its default, if it has one.`;
 
 export function configurationPage(): string {
-  const described = new Map<string, string>();
+  // A section whose keys are the same as an earlier section's refers to that one.
+  const sectionByRows = new Map<string, string>();
   const sections = describeConfig().flatMap(({ name, description = '', keys }) => {
     const isLive = keys.length > 0 && keys.every(({ reloadable }) => reloadable);
     const rows = keys
@@ -18,8 +19,8 @@ export function configurationPage(): string {
         return `- \`${key.name}\`${live}${defaultOf(key)}: ${escaped(key.description)}${rangeOf(key)}`;
       })
       .join('\n');
-    const sameAs = described.get(rows);
-    if (!sameAs) described.set(rows, name);
+    const sameAs = sectionByRows.get(rows);
+    if (!sameAs) sectionByRows.set(rows, name);
     return [
       name && `## \`[${name}]\`${isLive ? ' (live)' : ''}`,
       `${escaped(description)}${sameAs && keys.length > 0 ? ` It has the keys of \`[${sameAs}]\`.` : ''}`,
@@ -34,7 +35,7 @@ function defaultOf(key: ConfigKey): string {
   return key.defaultText ? ` (${key.defaultText})` : '';
 }
 
-/** Only for a key that has limits which an administrator could meet, as `max_links` has. */
+/** States a key's range if its upper limit is low enough to matter, as that of `max_links` is. */
 function rangeOf({ form }: ConfigKey): string {
   const range = /from (.* to (\d{1,4}|\d{1,3} d))$|^up to .*/.exec(form);
   return range ? ` It may be ${range[0]}.` : '';

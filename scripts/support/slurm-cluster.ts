@@ -91,7 +91,7 @@ export class SlurmCluster {
     return this.#stop('slurmctld');
   }
 
-  /** Resolves to what it printed. */
+  /** Runs one of the commands in DIR/bin, and resolves to what it printed. */
   async command(program: string, ...words: string[]): Promise<string> {
     return (await run(join(this.bin, program), words)).stdout;
   }

@@ -1,7 +1,7 @@
 // Runs `intertie sim` for the benchmarks.
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { RunReport } from '@intertie/sim-harness';
 import { execa } from 'execa';
 import { withCleanup } from '../../support/cleanup.ts';
@@ -9,7 +9,6 @@ import { INTERTIE } from '../../support/testnet.ts';
 import { median, peakMb, sampling, timed } from './measure.ts';
 import { type Bounds, type Figure, record } from './record.ts';
 
-const SHARED = resolve(process.env.INTERTIE_SHARED ?? '../shared');
 const SAMPLE_MS = 100;
 export const SEEDS = ['1', '2', '3'];
 
@@ -60,29 +59,4 @@ export async function overSeeds(scenario: string, ...options: string[]): Promise
   for (const seed of SEEDS) reports.push((await replay(scenario, '--seed', seed, ...options)).report);
   const of: Medians['of'] = (figure) => median(reports.map((report) => figure(report) ?? Number.NaN));
   return { of, record: (label, figure, bounds) => record(label, of(figure), bounds) };
-}
-
-/** The path of a reference scenario. These replay public job logs, and lie beside them. */
-export function reference(name: string): string {
-  return join(SHARED, 'scenarios', `${name}.toml`);
-}
-
-/** A reference scenario's text, to be changed and run from elsewhere. */
-export function referenceText(name: string): string {
-  const relativeTrace = /trace = "\.\.\/traces\/(.*)\.swf\.gz"/g;
-  return readFileSync(reference(name), 'utf8').replace(relativeTrace, (_, log) => traceLine(log));
-}
-
-export function trace(name: string): string {
-  return join(SHARED, 'traces', `${name}.swf.gz`);
-}
-
-export function traceLine(name: string): string {
-  return `trace = ${JSON.stringify(trace(name))}`;
-}
-
-/** For a benchmark that replays public job logs, which the repository does not hold. */
-export function withLogs(benchmark: () => Promise<void>): () => Promise<void> {
-  if (existsSync(join(SHARED, 'traces'))) return benchmark;
-  return async () => console.log('  skipped, since INTERTIE_SHARED names no logs');
 }
