@@ -17,7 +17,11 @@ export const waitInfo = z
   .object({
     kind: z
       .string()
-      .describe('One of dependency, inputs, throttled, starting, queued, no-room, no-site and site-away.'),
+      .describe(
+        'One of: dependency (earlier jobs or modules have yet to end), inputs (their outputs are being gathered), ' +
+          "throttled (by the array's %N), queued (at this site), no-room (every suitable site is full), " +
+          'no-site (none is available), starting (placed, but not yet running), site-away (its site is not connected).',
+      ),
     tasks: z.int().describe('How many tasks wait for this reason.'),
     text: z.string().describe('The reason, in full sentences.'),
     awaits: z

@@ -70,7 +70,7 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   ],
   out: [
     '--out <glob>',
-    'bring back the files that match (repeatable; default: all that the task created)',
+    'bring back the files that match (repeatable; default: all that the task created or changed)',
     { parse: repeated },
   ],
   env: [

@@ -58,7 +58,7 @@ export const configSchema = z.strictObject({
   log_level: setting
     .oneOf(['debug', 'info', 'warn', 'error'])
     .default('info')
-    .describe('The least severe messages that are logged.'),
+    .describe('The least severe messages that are logged: "debug", "info", "warn" or "error".'),
   network: networkSection,
   api: apiSection,
   backend: z.strictObject({ kind: backendKind, ...backendKeys.shape }).prefault({}),

@@ -21,7 +21,8 @@ export const resourcesSection = z
       .default(0)
       .meta({ description: 'The GPUs that tasks may use, from /dev/nvidia0 up.', example: 2 }),
   })
-  .prefault({});
+  .prefault({})
+  .describe('What tasks may use of this machine. Only the process back end reads it.');
 
 export interface ProcessSections {
   resources: z.output<typeof resourcesSection>;
