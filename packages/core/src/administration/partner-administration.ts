@@ -19,7 +19,7 @@ function refused(reason: string): { kind: 'refused'; reason: string } {
   return { kind: 'refused', reason };
 }
 
-/** Approves, renames and removes partners. `who` is our name for a site, or its id. */
+/** Approves, renames and removes partners. */
 export class PartnerAdministration {
   constructor(
     private readonly context: Context,
@@ -37,9 +37,9 @@ export class PartnerAdministration {
   ) {}
 
   /** Admits an introduced site, or one that was removed. */
-  approve(who: string, name?: string): AdminResult<{ member: Member }> {
+  approve(nameOrId: string, name?: string): AdminResult<{ member: Member }> {
     const { members } = this;
-    const [member, waiting] = [this.#member(who), this.#nonMembers(who)];
+    const [member, waiting] = [this.#member(nameOrId), this.#nonMembers(nameOrId)];
     if (member && name !== undefined && name !== member.name)
       return refused(`${member.name} is a member already. \`intertie peers rename\` changes its name.`);
     if (member?.suspended)
@@ -50,7 +50,7 @@ export class PartnerAdministration {
     const [chosen] = waiting;
     if (!chosen)
       return refused(
-        `No site called ${JSON.stringify(who)} waits. \`intertie peers pending\` lists those that do.`,
+        `No site called ${JSON.stringify(nameOrId)} waits. \`intertie peers pending\` lists those that do.`,
       );
     if (waiting.length > 1) return refused(ambiguity(waiting));
     if (!members.hasRoomFor(chosen.site))
@@ -67,10 +67,10 @@ export class PartnerAdministration {
     return this.#admit(inviter, name);
   }
 
-  rename(who: string, name: string): AdminResult<{ site: SiteId }> {
+  rename(nameOrId: string, name: string): AdminResult<{ site: SiteId }> {
     const { members, sharing, context } = this;
-    const site = members.holderOf(who) ?? this.#member(who)?.site;
-    if (!site || site === context.settings.self) return refused(noSuchPartner(who));
+    const site = members.holderOf(nameOrId) ?? this.#member(nameOrId)?.site;
+    if (!site || site === context.settings.self) return refused(noSuchPartner(nameOrId));
     const taken = this.#nameProblem(name, site);
     if (taken) return refused(taken);
     const old = members.nameOf(site);
@@ -87,12 +87,12 @@ export class PartnerAdministration {
    * Ends the partner's guests, and places our tasks there again. A site that still waits for approval can be removed
    * too, so that it is not introduced again. `stranded` lists the jobs that no remaining site can run.
    */
-  remove(who: string): AdminResult<{ member: Member; stranded: JobId[] }> {
+  remove(nameOrId: string): AdminResult<{ member: Member; stranded: JobId[] }> {
     const { members, introductions, peers, reputation, terms, host, origin, jobs, matchmaker } = this;
-    const known = this.#member(who);
-    const matches = known ? [known] : this.#nonMembers(who);
+    const known = this.#member(nameOrId);
+    const matches = known ? [known] : this.#nonMembers(nameOrId);
     const [match] = matches;
-    if (!match) return refused(noSuchPartner(who));
+    if (!match) return refused(noSuchPartner(nameOrId));
     if (matches.length > 1) return refused(ambiguity(matches));
     const { site } = match;
     const member = members.remove(match);
@@ -118,15 +118,15 @@ export class PartnerAdministration {
     return taken ? refused(taken) : { kind: 'done', member: members.admitAs(site, name, addresses) };
   }
 
-  #member(who: string): Member | undefined {
-    return this.members.get(this.members.siteNamed(who) ?? (who as SiteId));
+  #member(nameOrId: string): Member | undefined {
+    return this.members.get(this.members.siteNamed(nameOrId) ?? (nameOrId as SiteId));
   }
 
   /** Finds introduced sites and former members, by id or by the name that they would have as members. */
-  #nonMembers(who: string): Member[] {
+  #nonMembers(nameOrId: string): Member[] {
     const { members, introductions } = this;
     return [...introductions.candidates(), ...members.former()].filter(
-      ({ site, name }) => site === who || foldCase(members.nameFor(site, name)) === foldCase(who),
+      ({ site, name }) => site === nameOrId || foldCase(members.nameFor(site, name)) === foldCase(nameOrId),
     );
   }
 
@@ -134,15 +134,15 @@ export class PartnerAdministration {
     const { members } = this;
     const holder = members.holderOf(name);
     if (holder === undefined || holder === site) return undefined;
-    const whose = members.wasRemoved(holder)
+    const holderAndAdvice = members.wasRemoved(holder)
       ? 'a removed site. Rename that one first, or choose'
       : 'another site. Choose';
-    return `The name ${name} belongs to ${whose} another.`;
+    return `The name ${name} belongs to ${holderAndAdvice} another.`;
   }
 }
 
-function noSuchPartner(who: string): string {
-  return `No partner is called ${JSON.stringify(who)}. \`intertie peers\` lists them.`;
+function noSuchPartner(nameOrId: string): string {
+  return `No partner is called ${JSON.stringify(nameOrId)}. \`intertie peers\` lists them.`;
 }
 
 function ambiguity(sites: readonly Member[]): string {

@@ -28,9 +28,8 @@ export class SiteAttempts {
   readonly unanswered = new Set<TrackedAttempt>();
   /** Attempts that are bringing a job's shared inputs to the site for the first time. */
   readonly sendingInputs = new Set<TrackedAttempt>();
-  /** At home: how many tasks each user has waiting in the back end. */
+  /** How many tasks each user has waiting in the back end. Only the home site has such tasks. */
   readonly queuedByOwner = new Map<string, number>();
-  /** How many users have a task waiting there. */
   queuedOwners = 0;
   /** The runtime of the latest attempt that ended there. */
   runtimeMs = Infinity;

@@ -17,14 +17,13 @@ export class GuestUsage {
   inputBytes = 0;
   /** Enforces the cap on the rate of new guests. */
   readonly starts = new TokenBucket();
-  /** How many guests use each set of inputs. */
-  readonly #readers = new Map<string, number>();
+  readonly #guestsPerInputSet = new Map<string, number>();
 
-  /** The usage of one origin is also added to `whole`, which is the usage of all guests. */
-  constructor(private readonly whole?: GuestUsage) {}
+  /** The usage of one origin is also added to `overall`, which is the usage of all guests. */
+  constructor(private readonly overall?: GuestUsage) {}
 
   bytesToAdd(inputs: readonly FileSet[]): number {
-    return sumBy(inputs, (set) => (this.#readers.has(keyOf(set)) ? 0 : set.bytes));
+    return sumBy(inputs, (set) => (this.#guestsPerInputSet.has(keyOf(set)) ? 0 : set.bytes));
   }
 
   count(stage: GuestStage, change: 1 | -1): void {
@@ -34,22 +33,22 @@ export class GuestUsage {
     }
     this.#add({ cpus: change * stage.work.needs.cpus });
     for (const set of inputsOf(stage.work, stage.task).sets) {
-      const before = this.#readers.get(keyOf(set)) ?? 0;
-      if (before + change > 0) this.#readers.set(keyOf(set), before + change);
-      else this.#readers.delete(keyOf(set));
+      const before = this.#guestsPerInputSet.get(keyOf(set)) ?? 0;
+      if (before + change > 0) this.#guestsPerInputSet.set(keyOf(set), before + change);
+      else this.#guestsPerInputSet.delete(keyOf(set));
       if (before === 0 || before + change === 0) this.#add({ inputBytes: change * set.bytes });
     }
   }
 
   countStart(change: 1 | -1): void {
     this.starts.spend(change);
-    this.whole?.countStart(change);
+    this.overall?.countStart(change);
   }
 
   #add({ cpus = 0, inputBytes = 0, resultBytes = 0 }): void {
     this.cpus += cpus;
     this.inputBytes += inputBytes;
     this.bytes += inputBytes + resultBytes;
-    if (this.whole) this.whole.#add({ cpus, inputBytes, resultBytes });
+    if (this.overall) this.overall.#add({ cpus, inputBytes, resultBytes });
   }
 }

@@ -8,7 +8,7 @@ export interface GuestTask extends OfferedTask {
 }
 
 export type GuestStage =
-  /** Not stored: a reservation does not outlive a restart. */
+  /** This stage is not stored, because a reservation does not outlive a restart. */
   | { kind: 'offered'; work: Work; task: GuestTask }
   | { kind: 'committed' | 'running'; work: Work; task: GuestTask }
   | { kind: 'ended'; outcome: Outcome };

@@ -44,7 +44,7 @@ export interface AuditEntry extends OpenAuditEntry, Ending {
   endedAtUptimeMs?: number;
 }
 
-/** Padded, so that keys sort as their times do. */
+/** The time is padded with zeros, so that the keys sort in order of time. */
 export function timeKey(wallMs: number): string {
   return String(Math.max(0, Math.floor(wallMs))).padStart(15, '0');
 }

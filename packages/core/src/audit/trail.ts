@@ -31,8 +31,8 @@ export type AuditArchive = {
  * attempts get an entry only when they end, since their task records hold the same facts until then.
  */
 export class AuditTrail {
-  /** Guests from before this start. A power cut may have lost the record that they ran. */
-  readonly #inherited: Set<string>;
+  /** These guests were committed before the gateway started. A power cut may have lost the record that they ran. */
+  readonly #guestsFromEarlierRun: Set<string>;
   readonly #usage: Usage;
 
   constructor(
@@ -42,7 +42,7 @@ export class AuditTrail {
     guests: GuestTable,
     private readonly openGuests: StoredMap<OpenAuditEntry>,
   ) {
-    this.#inherited = new Set(this.openGuests.keys());
+    this.#guestsFromEarlierRun = new Set(this.openGuests.keys());
     this.#usage = new Usage(context);
     // An entry can outlive its guest, for example after a restore from a backup.
     for (const { key } of openGuests.values())
@@ -86,7 +86,7 @@ export class AuditTrail {
 
   /** A guest that was declined for lack of room brought no files and ran nothing, so it leaves no entry. */
   guestLeft({ key, placed }: Guest): void {
-    if (placed || this.#inherited.has(key)) this.#closeGuest(key, withoutUsage('handed-back'));
+    if (placed || this.#guestsFromEarlierRun.has(key)) this.#closeGuest(key, withoutUsage('handed-back'));
     else this.#takeGuest(key);
   }
 
@@ -117,7 +117,7 @@ export class AuditTrail {
     const entry = this.openGuests.get(key);
     if (!entry) return undefined;
     this.openGuests.delete(key);
-    this.#inherited.delete(key);
+    this.#guestsFromEarlierRun.delete(key);
     return entry;
   }
 

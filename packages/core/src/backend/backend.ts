@@ -27,7 +27,7 @@ export interface Launch extends Omit<Work, 'inputs'> {
   own?: boolean;
   /** A second run would do harm, so the record of the start must survive even a power cut. */
   atMostOnce?: boolean;
-  /** For planning only: a prediction never ends a task. */
+  /** The predicted runtime. The back end plans with it, but never ends a task for exceeding it. */
   expectedMs: number;
   supplier: Supplier;
   /** The job's shared inputs, and then the task's own. */

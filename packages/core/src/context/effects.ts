@@ -14,7 +14,7 @@ export interface Transfer {
   attempt: AttemptId;
   purpose: 'inputs' | 'results';
   fileRefs: FileRefs;
-  /** For results: the patterns that the outputs must match. With `complete`, every pattern needs a match. */
+  /** The patterns that fetched outputs must match. If `complete` is set, every pattern needs a match. */
   asked?: { patterns: string[]; complete: boolean };
 }
 

@@ -38,7 +38,7 @@ interface EpochContext {
 
 /** Issues the site's attempt serials and versions, and remembers which it has issued. */
 export class Epochs {
-  /** Oldest first. */
+  /** The earlier epochs, oldest first. */
   readonly #past: EpochRecord[];
   #nextSequence = 0;
   #proof: number | undefined;
@@ -107,9 +107,9 @@ export class Epochs {
   /** Whether the version provably came from this site's key, and yet the store has no record of issuing it. */
   lacksVersion(version: Version): boolean {
     const { epoch, sequence, proof } = version;
-    const has = ({ firstSequence = 0, sequenceLimit = 0 }: EpochRecord): boolean =>
+    const wasIssued = ({ firstSequence = 0, sequenceLimit = 0 }: EpochRecord): boolean =>
       firstSequence <= sequence && sequence < sequenceLimit;
-    return proof !== undefined && this.#lacks(epoch, has) && proof === this.#proofOf(version);
+    return proof !== undefined && this.#lacks(epoch, wasIssued) && proof === this.#proofOf(version);
   }
 
   /** The highest job id that a snapshot can hold, if the site continued from that snapshot into `lostEpoch`. */
@@ -118,11 +118,11 @@ export class Epochs {
     return this.#past.findLast((past) => past.epoch <= lostEpoch && past.starts < starts)?.lastJob ?? 0;
   }
 
-  #lacks(epoch: number, has: (record: EpochRecord) => boolean): boolean {
+  #lacks(epoch: number, wasIssued: (record: EpochRecord) => boolean): boolean {
     const [oldest = this.counters] = this.#past;
     if (epoch < oldest.epoch) return false;
     const record = epoch === this.current ? this.counters : this.#past.find((past) => past.epoch === epoch);
-    return !record || !has(record);
+    return !record || !wasIssued(record);
   }
 
   #end(nextAtLeast: number): void {
@@ -156,7 +156,7 @@ export class Epochs {
     else this.#clockOffsetMs = Math.min(this.#clockOffsetMs, offsetMs);
   }
 
-  /** One proof serves a whole block of versions, since a block is stored or lost as a whole. */
+  /** The versions of a block share one proof, since a block is stored or lost as a whole. */
   #proofOf({ epoch, sequence }: Version): number | undefined {
     const { proofKey } = this.context.settings;
     if (!proofKey) return undefined;

@@ -1,6 +1,6 @@
 /** A list of sites, by our names for them. */
 export interface SiteList {
-  /** Every member, if absent. */
+  /** If this is absent, the list includes every member. */
   only?: readonly string[];
   except?: readonly string[];
 }
@@ -31,7 +31,7 @@ export interface GuestRules {
   byPeer: ReadonlyMap<string, Caps>;
 }
 
-/** From the most generous to the strictest. */
+/** The modes are in order from the most permissive to the strictest. */
 export const FORWARDING_MODES = ['always', 'opt-in', 'never'] as const;
 export type ForwardingMode = (typeof FORWARDING_MODES)[number];
 

@@ -21,7 +21,7 @@ export interface Settings {
   readonly resultRetentionMs: number;
   /** The largest result of one task that we fetch from a host. */
   readonly resultBytes: number;
-  /** As the administrator declared them. By default a node is the back end's largest, and never fails. */
+  /** The rates that the administrator declared. By default a node is the back end's largest, and never fails. */
   readonly failureRates?: Partial<FailureRates>;
   /** The most members to be linked to at once. 64 if absent. */
   readonly maxLinks?: number;

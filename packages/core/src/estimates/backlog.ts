@@ -55,7 +55,7 @@ export class Backlog {
     const { sample, cpus } = this.competing.ahead(job, sites);
     const sent = sample.length > 0 ? this.#cpusWaitingAtPartners(job, sites) : 0;
     const cases = [...new Set(cpus)].flatMap((each) => {
-      const distribution = this.#inRounds(job, sample, each + sent, sites, () =>
+      const distribution = this.#waitBehind(job, sample, each + sent, sites, () =>
         atFirstSite(sites, untilFreed),
       );
       return distribution ? { distribution, weight: 1 } : [];
@@ -134,11 +134,11 @@ export class Backlog {
     const ahead = first < 0 ? queue : queue.slice(0, first);
     const cpus = sumBy(ahead, (live) => amountOf(live, 'cpus'));
     const jobs = ahead.map((live) => live.job);
-    return this.#inRounds(job, jobs, cpus, [self], () => freed) ?? freed;
+    return this.#waitBehind(job, jobs, cpus, [self], () => freed) ?? freed;
   }
 
   /** The time for `sites` to run tasks like those of `ahead`, with `cpus` in all. Only full rounds count as delay. */
-  #inRounds(
+  #waitBehind(
     job: OpenJob,
     ahead: readonly OpenJob[],
     cpus: number,

@@ -32,7 +32,7 @@ export class CompetingJobs {
   /** The same user's earlier jobs that will each start a task before this job does. */
   ahead(job: OpenJob, sites: readonly SiteId[]): JobsAhead {
     const sample: OpenJob[] = [];
-    let [cpus, doubt, unseen] = [0, 0, this.jobs.size];
+    let [cpus, uncertainCpus, unseen] = [0, 0, this.jobs.size];
     // A job that has not been submitted has no id.
     const id = job.record.id || this.jobs.newestId + 1;
     // Placement has not predicted such a job's runtime either.
@@ -49,9 +49,9 @@ export class CompetingJobs {
       if (!this.#goesBefore(other, job, runtimeMs, sites)) continue;
       sample.push(other);
       cpus += count * other.record.work.needs.cpus;
-      doubt = (strideAt(distance) - 1) * other.record.work.needs.cpus;
+      uncertainCpus = (strideAt(distance) - 1) * other.record.work.needs.cpus;
     }
-    return { sample, cpus: [cpus, cpus + doubt] };
+    return { sample, cpus: [cpus, cpus + uncertainCpus] };
   }
 
   /** The work that other jobs do at `sites` during a sweep's last `runs`, measured in runs of the sweep. */
@@ -69,7 +69,7 @@ export class CompetingJobs {
       const [theirs, ours, theirMs] = [other.record.work, job.record.work, runtimeMs(other)];
       const waiting = other.firstGroup.ready + other.placed - other.progress.running;
       const work = (waiting * theirs.needs.cpus * theirMs) / (ours.needs.cpus * ownMs);
-      // One user's shortest tasks go first.
+      // Among the tasks of one user, the shortest go first.
       const mayGoFirst = theirs.owner === ours.owner && theirMs < ownMs;
       alongside.middle += Math.min(work, runs);
       alongside.worst += mayGoFirst ? work : Math.min(work, WORST_SHARE * runs);
@@ -82,7 +82,7 @@ export class CompetingJobs {
     if (theirs.owner !== ours.owner || ours.interactive) return false;
     // A smaller task may pass a larger one.
     if (!fits(theirs.needs, ours.needs)) return false;
-    // Of the tasks that could also run at home, the shortest go to partners first.
+    // Among tasks that could also run at home, the shortest go to partners first.
     const hasChoice = sites.length > 1 && sites.includes(this.context.settings.self);
     const isLonger = !other.firstGroup.isPartnerOnly && other.firstGroup.runtimeMs > runtimeMs;
     return !(hasChoice && isLonger) && this.#waitsOnlyFor(other, sites);

@@ -79,7 +79,7 @@ export class FinishModel {
           weight: 1,
         })),
       );
-      const end = this.#at(released, [option], [option], { wait, awaited, perTask });
+      const end = this.#endAtSites(released, [option], [option], { wait, awaited, perTask });
       return { forecast, startsNow: idle && awaited.length === 0, end };
     });
     return { overall, bySite, ruledOut };
@@ -126,7 +126,7 @@ export class FinishModel {
     const idle = options.filter((option) => option.idle || holding.has(option.forecast.site));
     // Sites that are idle now may not be idle after other jobs, or for the further runs of --verify.
     const used = awaited.length > 0 || perTask > 1 ? options : idle.length > 0 ? idle : options.slice(0, 1);
-    return this.#at(job, options, used, { wait, awaited, perTask });
+    return this.#endAtSites(job, options, used, { wait, awaited, perTask });
   }
 
   #optionsFor(job: OpenJob): { options: SiteOption[]; ruledOut: readonly RuledOut[] } {
@@ -150,7 +150,7 @@ export class FinishModel {
     const live = activeAttemptsOf(job);
     if (live.some(({ attempt }) => this.matchmaker.isAway(attempt.site))) return undefined;
     const running = live.filter(({ attempt }) => attempt.phase === 'running');
-    if (running.length > 0) return this.#underWay(job, running);
+    if (running.length > 0) return this.#endOfRunningJob(job, running);
     const awaited = this.#awaitedEnds(job, known);
     const released = withoutDependencies(job);
     return awaited && this.beforeStart(released, this.#optionsFor(released).options, awaited);
@@ -169,7 +169,7 @@ export class FinishModel {
   }
 
   /** Waiting tasks first take over the slots of the job's running tasks, and later those of other work. */
-  #underWay(job: OpenJob, running: readonly LiveAttempt[]): JobEnd | undefined {
+  #endOfRunningJob(job: OpenJob, running: readonly LiveAttempt[]): JobEnd | undefined {
     const tasks = this.backlog.sample(running);
     const [first] = tasks;
     const perTask = this.#runsPerTask(job);
@@ -181,9 +181,9 @@ export class FinishModel {
     const history = widenedRuntimes({ ...first.prediction, slowness, doubt: 0 }, job.features.limitMs);
     const ended = job.progress.closed.succeeded;
     // A task that has overrun may keep its slot until all the other tasks are done.
-    const punctual = tasks.filter(({ hasOverrun }) => !hasOverrun);
-    const turning = punctual.length > 0 ? punctual : tasks;
-    const held = Math.round((running.length * turning.length) / tasks.length);
+    const onTime = tasks.filter(({ hasOverrun }) => !hasOverrun);
+    const freeingSlots = onTime.length > 0 ? onTime : tasks;
+    const held = Math.round((running.length * freeingSlots.length) / tasks.length);
     const { sites } = this.matchmaker.shortlist(job.firstGroup);
     const slots = perTask > 1 ? Math.min(held, this.#slots(job, sites, perTask)) : held;
     const inLastRound = ((runs.all - 1) % slots) + 1;
@@ -191,14 +191,14 @@ export class FinishModel {
     const heldBySite = countBy(running, ({ attempt }) => attempt.site);
     const rest = this.#finishAmongOthers(job, { sites, slots, heldBySite }, perTask, {
       runtimes: withOverruns(history, tasks, ended),
-      wait: whenFreed(turning, inLastRound / slots),
+      wait: whenFreed(freeingSlots, inLastRound / slots),
       ended,
     });
     return { finish: latestOf([rest, ...ends]) };
   }
 
   /** The job starts at whichever of `options` has room first, and initially runs on `used`, which is not empty. */
-  #at(
+  #endAtSites(
     job: OpenJob,
     options: readonly SiteOption[],
     used: readonly SiteOption[],

@@ -23,7 +23,7 @@ export interface Remaining {
   runtimes: Distribution;
   /** The time until the slot that will run the last task first becomes free. */
   wait: Distribution;
-  /** How many tasks that slot runs, one after another. At least one. */
+  /** How many tasks that slot runs, one after another. The count is at least one. */
   rounds: number;
   /** How many of the job's tasks have succeeded, and so give evidence of its runtime. */
   ended: number;

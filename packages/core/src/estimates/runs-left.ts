@@ -35,9 +35,9 @@ export function usableSlots(slotsBySite: readonly number[], perTask: number): nu
   const largestFirst = slotsBySite.toSorted((a, b) => b - a);
   let slots = sum(largestFirst);
   let tasksPerRound = slots / perTask;
-  for (const [left, largest] of largestFirst.slice(0, Math.min(perTask, largestFirst.length) - 1).entries()) {
+  for (const [rank, largest] of largestFirst.slice(0, Math.min(perTask, largestFirst.length) - 1).entries()) {
     slots -= largest;
-    tasksPerRound = Math.min(tasksPerRound, slots / (perTask - left - 1));
+    tasksPerRound = Math.min(tasksPerRound, slots / (perTask - rank - 1));
   }
   return Math.floor(tasksPerRound * perTask);
 }

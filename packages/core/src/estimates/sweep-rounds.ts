@@ -8,7 +8,7 @@ export interface Sweep {
   runtimeMs: number;
   /** The time until the first round starts. */
   startMs: number;
-  /** The slots that the sweep has from its first round. At least one. */
+  /** The slots that the sweep has from its first round. There is at least one. */
   slots: number;
   busy: readonly BusySlots[];
 }
@@ -35,15 +35,15 @@ export function roundsOf(
     }))
     .filter(({ afterRounds }) => Number.isFinite(afterRounds))
     .sort((a, b) => a.afterRounds - b.afterRounds);
-  let [rounds, left, width] = [0, runs, Math.min(slots, concurrency)];
+  let [rounds, left, slotsInUse] = [0, runs, Math.min(slots, concurrency)];
   for (const gain of gains) {
-    const meanwhile = width * (gain.afterRounds - rounds);
-    if (meanwhile >= left) break;
-    left -= meanwhile;
+    const runsBeforeGain = slotsInUse * (gain.afterRounds - rounds);
+    if (runsBeforeGain >= left) break;
+    left -= runsBeforeGain;
     rounds = gain.afterRounds;
-    width = Math.min(width + gain.slots, concurrency);
+    slotsInUse = Math.min(slotsInUse + gain.slots, concurrency);
   }
-  return rounds + Math.ceil(left / width);
+  return rounds + Math.ceil(left / slotsInUse);
 }
 
 /** The mean time until a slot is free. At best all are freed together, and at worst one in each `waitMs`. */

@@ -63,7 +63,6 @@ export class WaitReasons {
     return place === 'queued' ? this.#queued(group) : this.#unplaced(group);
   }
 
-  /** Counts the job's waiting tasks by reason. */
   ofJob(job: OpenJob): WaitingTasks[] {
     const groups = new Map<string, WaitingTasks>();
     const add = (reason: WaitReason, tasks: number): void => {

@@ -17,7 +17,7 @@ export interface Ports {
     readTasks(page: TaskPage, done: (tasks?: ClosedTask[]) => void): void;
   };
   network: {
-    /** May lose the message. */
+    /** Delivery is not guaranteed. */
     send(to: SiteId, message: PeerMessage): void;
     publish(gossip: Gossip): void;
     /** Tries once, and answers with `connected` or `dial-failed`. Not used while `Links.keepsAll` is true. */
@@ -51,14 +51,14 @@ export class Driver {
     private readonly gateway: Gateway,
     private readonly ports: Ports,
   ) {
-    this.#touch();
+    this.#scheduleFlush();
   }
 
   dispatch(event: Event): void {
     if (this.#state instanceof Error) return;
     this.gateway.advanceTo(this.ports.clock.now());
     this.gateway.handle(event);
-    this.#touch();
+    this.#scheduleFlush();
   }
 
   /** Runs `action` now, and gives its result to `reply` once all that it changed is durable. */
@@ -70,7 +70,7 @@ export class Driver {
     this.gateway.advanceTo(this.ports.clock.now());
     const value = action(this.gateway);
     this.#replies.push((error) => reply(error ? { kind: 'failed', error } : { kind: 'stored', value }));
-    this.#touch();
+    this.#scheduleFlush();
   }
 
   /** Releases nothing more. To the core this is no different from a crash. */
@@ -79,7 +79,7 @@ export class Driver {
     for (const reply of this.#replies.splice(0)) reply(reason);
   }
 
-  #touch(): void {
+  #scheduleFlush(): void {
     this.#dirty = true;
     if (this.#state !== 'idle') return;
     this.#state = 'busy';
@@ -104,7 +104,7 @@ export class Driver {
       }
       for (const effect of effects) this.#release(effect);
       this.#state = 'idle';
-      if (this.#dirty) this.#touch();
+      if (this.#dirty) this.#scheduleFlush();
     };
     if (writes.length === 0) finish();
     else this.ports.store.write(writes, finish);

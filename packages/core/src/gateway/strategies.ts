@@ -3,7 +3,7 @@ import { DEFAULT_PLACEMENT, type PlacementPolicy } from '../placement/placer.ts'
 import { Predictor } from '../prediction/predictor.ts';
 import { Reputation } from '../reputation/reputation.ts';
 
-/** The parts of a gateway that whoever starts it may replace, for example to measure what one of them is worth. */
+/** The caller may replace these parts of a gateway, for example to measure how much each one helps. */
 export interface Strategies {
   Predictor: typeof Predictor;
   Reputation: typeof Reputation;

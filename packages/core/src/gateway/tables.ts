@@ -31,7 +31,6 @@ import type { IdempotencyTables } from '../submission/idempotency-keys.ts';
 /** Raise this with every change to the stored records that an older gateway would misread. */
 export const STORE_FORMAT = 1;
 
-/** The tables that their modules use as a `StoredMap`. */
 interface MapTables {
   member: Member;
   formerMember: FormerMember;

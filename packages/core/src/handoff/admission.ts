@@ -11,7 +11,7 @@ import type { UnversionedTerms } from '../sharing/terms.ts';
 import type { HomeSite } from '../sites/home-site.ts';
 import type { TokenRate } from '../util/token-bucket.ts';
 
-function lesser(a: number | undefined, b: number | undefined): number | undefined {
+function tighterCap(a: number | undefined, b: number | undefined): number | undefined {
   return a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
 }
 
@@ -43,9 +43,9 @@ export class Admission {
       draining: sharing.drain !== undefined || diskFull || suspended,
       ...(diskFull && { diskFull }),
       ...(suspended && { suspended }),
-      maxCpus: lesser(own.cpus, this.home.maxGuestCpus),
-      maxTimeMs: lesser(own.timeMs, overall.timeMs),
-      maxInputBytes: lesser(own.spoolBytes, overall.spoolBytes),
+      maxCpus: tighterCap(own.cpus, this.home.maxGuestCpus),
+      maxTimeMs: tighterCap(own.timeMs, overall.timeMs),
+      maxInputBytes: tighterCap(own.spoolBytes, overall.spoolBytes),
     };
   }
 
@@ -60,7 +60,7 @@ export class Admission {
     const addedBytes = state.usage.bytesToAdd(inputsOf(work, task).sets);
     if (addedBytes > 0 && guests.usage.inputBytes + addedBytes > home.disk.inputRoomBytes)
       return 'over-quota';
-    const breach = (caps: Caps, used: GuestUsage): DeclineReason | undefined => {
+    const checkCaps = (caps: Caps, used: GuestUsage): DeclineReason | undefined => {
       if (exceeds(used.bytes + addedBytes, caps.spoolBytes)) return 'over-quota';
       const isOver =
         exceeds(used.cpus + cpus, caps.cpus) ||
@@ -69,8 +69,8 @@ export class Admission {
       return isOver ? 'over-cap' : undefined;
     };
     return (
-      breach(sharing.capsOf(origin), state.usage) ??
-      breach({ ...sharing.rules.guests.overall, cpus: home.maxGuestCpus }, guests.usage)
+      checkCaps(sharing.capsOf(origin), state.usage) ??
+      checkCaps({ ...sharing.rules.guests.overall, cpus: home.maxGuestCpus }, guests.usage)
     );
   }
 }

@@ -11,7 +11,7 @@ const AFTER_MISSED_TURN_MS = 60_000;
 /** A new site starts with this debt, so that rejoining under a new identity gains nothing. */
 const FIRST_DEBT_CPU_MS = 60_000;
 /** A site is preferred only if it is this much more generous, so that similar sites compete as equals. */
-const CLEARLY_MORE = { times: 2, plus: 0.05 };
+const PREFERENCE_MARGIN = { times: 2, plus: 0.05 };
 const MAX_INVITED = 8;
 
 export interface Balance {
@@ -57,7 +57,9 @@ export class Favours {
     this.#deferredAtMs.delete(origin);
     if (waitedMs < TURN_KEPT_MS) return false;
 
-    const preferred = this.#waitingAbove(CLEARLY_MORE.times * this.#generosityOf(origin) + CLEARLY_MORE.plus);
+    const preferred = this.#moreGenerousWaitingSites(
+      PREFERENCE_MARGIN.times * this.#generosityOf(origin) + PREFERENCE_MARGIN.plus,
+    );
     for (const site of preferred) {
       this.#invitedAtMs.set(site, nowMs);
       this.invite(site);
@@ -66,14 +68,14 @@ export class Favours {
     return preferred.length > 0;
   }
 
-  /** Of all the CPU time exchanged with a site, the share that it ran for us. */
+  /** The share of all the CPU time exchanged with a site that the site ran for us. */
   #generosityOf(site: SiteId): number {
     const { givenCpuMs, receivedCpuMs } = this.balanceWith(site);
     return receivedCpuMs / (givenCpuMs + receivedCpuMs + FIRST_DEBT_CPU_MS);
   }
 
   /** The connected sites that are more generous than this, and have tasks waiting. */
-  #waitingAbove(generosity: number): SiteId[] {
+  #moreGenerousWaitingSites(generosity: number): SiteId[] {
     const sites: SiteId[] = [];
     for (const site of this.balances.keys() as Iterable<SiteId>) {
       const { connected, load } = this.peers.get(site);

@@ -9,7 +9,6 @@ import { expectedMs, type Predictor } from '../prediction/predictor.ts';
 import type { Origin } from './origin.ts';
 import type { Settlement } from './settlement.ts';
 
-/** Manages our own tasks' attempts in this site's back end. */
 export class HomeAttempts {
   constructor(
     private readonly context: Context,

@@ -47,7 +47,7 @@ export class Host {
     );
   }
 
-  /** Returns whether any offered attempt was stale, which means unknown here and at or below the origin's mark. */
+  /** Returns whether any offered attempt was stale: unknown here, and not above the origin's high-water mark. */
   onOffer(origin: SiteId, { work, tasks, leaseMs }: Offer): boolean {
     let anyStale = false;
     this.#leases.setLength(origin, leaseMs);

@@ -125,7 +125,7 @@ export class Origin {
   }
 
   onConnected(host: SiteId): void {
-    for (const entry of this.attempts.at(host).entries) this.#ask(entry);
+    for (const entry of this.attempts.at(host).entries) this.#repeatOrder(entry);
   }
 
   onDisconnected(host: SiteId): void {
@@ -232,7 +232,7 @@ export class Origin {
   }
 
   /** Repeats the last order, which both renews the lease and asks for the attempt's status. */
-  #ask({ job, attempt }: TrackedAttempt): void {
+  #repeatOrder({ job, attempt }: TrackedAttempt): void {
     if (!isActive(attempt) || !mayHaveStarted(attempt)) return;
     this.outbox.order(attempt.site, job.progress.cancelled ? 'stop' : 'commit', attempt.id);
   }
@@ -259,14 +259,14 @@ export class Origin {
     // We ignore a suspended host's reports, so its silence must count against neither the task nor the host.
     if (this.members.isSuspended(host)) return true;
     const atSite = this.attempts.at(host);
-    const trustsSilence = !isAudit && this.peers.get(host).connected;
+    const skipsRunning = !isAudit && this.peers.get(host).connected;
     let awaited = false;
     let expired = false;
     for (const entry of atSite.entries) {
       const { attempt, missedBeats, collecting } = entry;
       if (
         !isActive(attempt) ||
-        (trustsSilence && attempt.phase === 'running' && missedBeats === 0 && !collecting)
+        (skipsRunning && attempt.phase === 'running' && missedBeats === 0 && !collecting)
       )
         continue;
       awaited = true;
@@ -281,7 +281,7 @@ export class Origin {
         expired = true;
         atSite.unanswered.delete(entry);
         this.settlement.abandon(entry);
-      } else this.#ask(entry);
+      } else this.#repeatOrder(entry);
     }
     if (expired) {
       this.outcomes.rate(host, 'finishes', false);

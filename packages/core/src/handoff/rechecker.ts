@@ -16,7 +16,7 @@ const READ_AGAIN_MS = 10_000;
  * job's progress, and keeps the job open.
  */
 export class Rechecker {
-  /** For each job with a read in progress, how many sites had been caught when the read began. */
+  /** Maps each job with a read in progress to the number of sites that had been caught when the read began. */
   readonly #reading = new Map<JobId, number>();
 
   constructor(

@@ -132,8 +132,8 @@ export class Settlement {
   /** A host's reported runtime is capped at the time that has passed by our own clock. */
   #ranMs({ site, decision, startedAt, endedAt, outcome }: PastAttempt): number {
     const isHome = site === this.context.settings.self;
-    const mostMs = isHome ? Infinity : Math.max(0, endedAt - decision.at);
-    return Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), mostMs);
+    const maxMs = isHome ? Infinity : Math.max(0, endedAt - decision.at);
+    return Math.min(outcome.runtimeMs || Math.max(0, endedAt - (startedAt ?? endedAt)), maxMs);
   }
 
   #learn(job: OpenJob, task: OpenTask, { site, outcome }: PastAttempt, ranMs: number): void {

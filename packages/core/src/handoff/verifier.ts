@@ -22,8 +22,8 @@ export type Verified =
 /** Under --verify: decides whether a task that has succeeded must run at another site, and rates those that ran it. */
 export class Verifier {
   /** The sites whose every result is checked, with the number of checks that each has left. */
-  readonly #watched = new Map<SiteId, number>();
-  /** The well-rated sites that have had one wrong result go unrated during their checks. */
+  readonly #checksLeft = new Map<SiteId, number>();
+  /** These well-rated sites gave one wrong result while being checked, which did not lower their rating. */
   readonly #forgiven = new Set<SiteId>();
 
   constructor(
@@ -46,7 +46,7 @@ export class Verifier {
     // A poorly rated site is checked anyway, and its disagreement is no reason to doubt the others.
     const wellRated = ballots.filter(isWellRated);
     if (wellRated.some(({ digest }) => digest !== wellRated[0]?.digest))
-      for (const { site } of wellRated) this.#watched.set(site, CHECKS_UNDER_WATCH);
+      for (const { site } of wellRated) this.#checksLeft.set(site, CHECKS_UNDER_WATCH);
     if (result.kind === 'again') return result;
     if (result.kind === 'not-deterministic' || this.#variesEverywhere(job, ballots, result.digest)) {
       // No site is left to show which of them is wrong, so the job trusts neither on its own.
@@ -96,7 +96,7 @@ export class Verifier {
   /** A good rating does not show that a site has the software for a new sweep, so its first results are checked too. */
   #isDueCheck({ progress, comparisons }: OpenJob, site: SiteId): boolean {
     const isNewToSweep = progress.total >= SPOT_CHECK_ONE_IN && !comparisons?.voters.has(site);
-    return isNewToSweep || this.#watched.has(site) || this.context.random.below(SPOT_CHECK_ONE_IN) === 0;
+    return isNewToSweep || this.#checksLeft.has(site) || this.context.random.below(SPOT_CHECK_ONE_IN) === 0;
   }
 
   /** Detects a non-deterministic job with few possible results. It has majorities, but most sites get outvoted in turn. */
@@ -124,16 +124,16 @@ export class Verifier {
   }
 
   #markOutvoted(site: SiteId): void {
-    this.#watched.set(site, CHECKS_UNDER_WATCH);
+    this.#checksLeft.set(site, CHECKS_UNDER_WATCH);
     for (const job of this.jobs.all()) if (job.record.verify !== undefined) this.jobs.markCaught(job, site);
   }
 
   #countPassedCheck(site: SiteId): void {
-    const checksLeft = (this.#watched.get(site) ?? 1) - 1;
-    if (checksLeft > 0) this.#watched.set(site, checksLeft);
+    const checksLeft = (this.#checksLeft.get(site) ?? 1) - 1;
+    if (checksLeft > 0) this.#checksLeft.set(site, checksLeft);
     else {
       this.#forgiven.delete(site);
-      if (this.#watched.delete(site)) for (const job of this.jobs.all()) this.jobs.clearCaught(job, site);
+      if (this.#checksLeft.delete(site)) for (const job of this.jobs.all()) this.jobs.clearCaught(job, site);
     }
   }
 

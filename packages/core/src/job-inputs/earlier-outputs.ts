@@ -72,7 +72,7 @@ export class EarlierOutputs {
   ): void {
     const { site, decision, endedAt, outcome } = attempt;
     const isDisputed = outcome.cause === 'unverified' || outcome.cause === 'not-deterministic';
-    const by = {
+    const writer = {
       job: { id, submittedAt },
       index: attempt.id.task,
       site,
@@ -83,9 +83,9 @@ export class EarlierOutputs {
     for (const entry of entries) {
       const path = this.#pathHere(directory, entry.path);
       if (path !== entry.path && this.#copies.has(entry.path) && !isDirectory(entry))
-        this.#addSamePath({ ...by, entry });
+        this.#addSamePath({ ...writer, entry });
       if (path !== undefined && (entry.link !== undefined || this.#isWanted(path)))
-        this.#addWrite({ ...by, entry: { ...entry, path } });
+        this.#addWrite({ ...writer, entry: { ...entry, path } });
     }
   }
 

@@ -1,7 +1,6 @@
 import { haveSameContent, isDirectory, LIMITS, type ManifestEntry, parentsOf } from '@intertie/protocol';
 import type { FeedFailure } from '../jobs/feeding.ts';
 
-/** Where some inputs came from. */
 export interface InputSource {
   /** The source's name in error messages. */
   label: string;
@@ -20,7 +19,7 @@ function overwrites({ entry, source: { module } }: Claim, earlier: Claim): boole
   return !earlier.source.module || module.after.includes(earlier.source.module.name);
 }
 
-/** Merges inputs from several sources. Of two different files at one path the later wins, or else they clash. */
+/** Merges inputs from several sources. Two different files at one path clash, unless one overwrites the other. */
 export class InputTree {
   readonly #claims = new Map<string, Claim>();
 
@@ -51,7 +50,7 @@ export class InputTree {
     const first = this.#find(path);
     if (first) {
       const claim = { entry, source };
-      // One task cannot have its own version of a shared input.
+      // A task cannot have its own version of a shared input.
       if (overwrites(claim, first) && this.#claims.has(path)) {
         this.#claims.set(path, claim);
         return undefined;

@@ -3,7 +3,7 @@ import { type Feature, featureTag, type ManifestEntry, type Work } from '@intert
 /** With more input files than this, a host that lacks `writable-inputs` silently drops changes to them. */
 const MAX_READ_ONLY_FILES = 64;
 
-/** Such a host also loses the inputs' modification times, which these build tools rely on. */
+/** A host without `writable-inputs` also loses the inputs' modification times, which these build tools rely on. */
 const BUILD_FILE = /(^|\/)((GNUm|M|m)akefile|Snakefile|build\.ninja)$/;
 
 type Entries = readonly ManifestEntry[];

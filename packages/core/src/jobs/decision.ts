@@ -5,11 +5,11 @@ import type { Basis } from '../prediction/baseline.ts';
 export interface SurvivalTerms {
   nodes: number;
   link: number;
-  /** The site's software. */
+  /** The chance that the site's software does not fail. */
   software: number;
-  /** The job's own software, from the failure rate that its user gave. */
+  /** The chance that the job's own software does not fail, from the failure rate that its user gave. */
   job: number;
-  /** Below one if other sites report more failures there than we have seen. */
+  /** This factor is below one if other sites report more failures there than we have seen. */
   reports: number;
 }
 
@@ -83,7 +83,7 @@ export const GROUND_WORDS = {
   nowhere: 'no site can take it just now',
 };
 
-/** Why a site cannot take a task. The words follow the site's name. */
+/** Why a site cannot take a task. Each text is shown after the site's name. */
 export type Obstacle = keyof typeof OBSTACLE_WORDS;
 
 export const OBSTACLE_WORDS = {

@@ -7,12 +7,11 @@ export interface JobFilter {
   state?: JobState;
 }
 
-/** The key prefix of the jobs that pass a filter, which follow in order of id. No name can contain "*". */
+/** The key prefix of the jobs that pass a filter. "*" means any, which is safe since no name can contain it. */
 export function indexPrefix({ owner, state }: JobFilter): string {
   return `${owner ?? '*'}/${state ?? '*'}/`;
 }
 
-/** The key prefix of a job's reruns. */
 export function rerunPrefix(job: JobId): string {
   return `*/rerun/${jobKey(job)}/`;
 }
@@ -33,8 +32,8 @@ function stateKeys(record: JobRecord, state: JobState): string[] {
 }
 
 function keysUnder({ id, partOf, work: { owner } }: JobRecord, state: JobState | undefined): string[] {
-  const place = partOf === undefined ? jobKey(id) : `${jobKey(partOf)}/${id}`;
-  return [indexPrefix({ state }) + place, indexPrefix({ owner, state }) + place];
+  const idSuffix = partOf === undefined ? jobKey(id) : `${jobKey(partOf)}/${id}`;
+  return [indexPrefix({ state }) + idSuffix, indexPrefix({ owner, state }) + idSuffix];
 }
 
 export type JobIndexArchive = { jobIndex: { job: JobId } };
@@ -52,11 +51,11 @@ export class JobIndex {
   }
 
   update({ record, progress }: OpenJob): void {
-    const [was, state] = [this.#indexedAs.get(record.id), jobState(progress)];
-    if (state === was) return;
-    for (const old of was === 'either' ? (['waiting', 'running'] as const) : was ? [was] : [])
+    const [oldState, state] = [this.#indexedAs.get(record.id), jobState(progress)];
+    if (state === oldState) return;
+    for (const old of oldState === 'either' ? (['waiting', 'running'] as const) : oldState ? [oldState] : [])
       for (const key of stateKeys(record, old)) this.context.delete('jobIndex', key);
-    for (const key of was ? stateKeys(record, state) : indexKeys(record, state))
+    for (const key of oldState ? stateKeys(record, state) : indexKeys(record, state))
       this.context.put('jobIndex', key, { job: record.partOf ?? record.id });
     if (state === 'waiting' || state === 'running') this.#indexedAs.set(record.id, state);
     else this.#indexedAs.delete(record.id);

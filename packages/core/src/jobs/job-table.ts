@@ -28,7 +28,6 @@ import {
   type PastAttempt,
 } from './task.ts';
 
-/** A live attempt with its task and job. */
 export interface LiveAttempt {
   job: OpenJob;
   task: OpenTask;

@@ -46,7 +46,7 @@ export interface JobRecord extends JobSpec {
   submittedAt: number;
 }
 
-/** What one task has beside the job's shared inputs. A job lists these in the order of its indices. */
+/** A task's own inputs, in addition to the job's shared ones. A job lists these in the order of its indices. */
 export interface TaskInputs {
   inputs?: FileSet;
   item?: string;
@@ -107,7 +107,7 @@ export function largestInputBytes({ work }: JobSpec, taskInputs: readonly TaskIn
   );
 }
 
-// Padded, so that keys sort as their numbers do.
+// The number is padded with zeros, so that the keys sort in numeric order.
 export function jobKey(job: number): string {
   return String(job).padStart(12, '0');
 }

@@ -39,19 +39,18 @@ export function fillInPattern(pattern: string, index: number, item: string | und
   return fillIn(pattern, index, item && escapeGlob(item));
 }
 
-/** The task's own output patterns. */
 export function patternsOf(work: Work, index: number, item: string | undefined): string[] {
   return work.outputs.map((pattern) => fillInPattern(pattern, index, item));
 }
 
 /** A plain copy behaves most like a real directory, and a job of one task can afford one up to this size. */
-const SOLE_TASK_COPY_BYTES = 256 * 2 ** 20;
+const MAX_SOLE_TASK_COPY_BYTES = 256 * 2 ** 20;
 
 function isWorthSharing({ inputs, soleTask }: Work): boolean {
-  return inputs !== undefined && (!soleTask || inputs.bytes > SOLE_TASK_COPY_BYTES);
+  return inputs !== undefined && (!soleTask || inputs.bytes > MAX_SOLE_TASK_COPY_BYTES);
 }
 
-/** One task of `work`, as this site will run it. */
+/** Builds the `Launch` with which this site runs one task of `work`. */
 export function launchOf(
   site: Settings,
   origin: SiteId,
@@ -64,7 +63,7 @@ export function launchOf(
   const argument = item?.startsWith('-') ? `./${item}` : item;
   return {
     key: attemptKey(origin, attempt),
-    // Not first: Node 20 is thirty times slower at adding fields to an object that begins with a spread.
+    // `key` comes before the spread, as Node 20 adds fields 30 times slower to an object that begins with one.
     ...work,
     attempt,
     guest,

@@ -67,12 +67,11 @@ export class PlacementGroup {
   track(task: OpenTask, isUnplaced: boolean, isAtHome: boolean): void {
     if (isUnplaced) this.#unplacedTasks ??= new Set();
     if (isAtHome) this.#atHome ??= new Set();
-    if (this.#unplacedTasks) include(this.#unplacedTasks, task, isUnplaced);
-    if (this.#atHome) include(this.#atHome, task, isAtHome);
+    if (this.#unplacedTasks) setMembership(this.#unplacedTasks, task, isUnplaced);
+    if (this.#atHome) setMembership(this.#atHome, task, isAtHome);
   }
 }
 
-/** Indexes over a job's open tasks. */
 class TaskIndexes {
   readonly tasks = new Map<number, OpenTask>();
   readonly groupOf = new Map<OpenTask, PlacementGroup>();
@@ -127,7 +126,7 @@ export class OpenJob {
     return this.#awaitsInputs && !this.progress.awaits?.length && !this.progress.cancelled;
   }
 
-  /** Whether a failure at home may be home's fault. Never for a single task, whose error should come back at once. */
+  /** Whether a failure at home may be home's fault. A job of one task is excluded, so its error is shown at once. */
   get doubtsHome(): boolean {
     return this.progress.total > 1 && this.hasLeftHome && !this.hasSucceededAtHome;
   }
@@ -184,8 +183,8 @@ export class OpenJob {
     tasks.set(task.index, task);
     groupOf.set(task, group);
     group.track(task, active.length === 0, active.length === 1 && active[0]?.phase === 'queued');
-    include(placed, task, active.length > 0);
-    include(running, task, runningAttempt(task) !== undefined);
+    setMembership(placed, task, active.length > 0);
+    setMembership(running, task, runningAttempt(task) !== undefined);
     this.progress.running = running.size;
   }
 
@@ -203,7 +202,7 @@ function first<Item>(items: ReadonlySet<Item>): Item | undefined {
   return items.values().next().value;
 }
 
-function include<Item>(set: Set<Item>, item: Item, wanted: boolean): void {
+function setMembership<Item>(set: Set<Item>, item: Item, wanted: boolean): void {
   if (wanted) set.add(item);
   else set.delete(item);
 }

@@ -6,7 +6,7 @@ import type { Decision } from './decision.ts';
 export type FinalState = 'succeeded' | 'failed' | 'cancelled' | 'lost';
 
 export type Phase =
-  /** Waiting in the home back end. */
+  /** The task waits in the home back end. */
   | 'queued'
   /** A host is asked to reserve a place. It may not start the task. */
   | 'offered'
@@ -24,7 +24,7 @@ export interface Attempt {
   phase: Phase;
   decision: Decision;
   startedAt?: number;
-  /** Under --at-most-once: the `incarnationOf` the host that reserved it. */
+  /** Under --at-most-once, this identifies the run of the host's gateway that reserved the attempt. */
   reservedBy?: string;
 }
 

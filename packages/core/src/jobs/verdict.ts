@@ -10,7 +10,7 @@ const EVICTIONS = { beforeAvoiding: 3, beforeGivingUp: 50 };
 /** A task that lacks a mount or a library fails within this time. */
 export const QUICK_FAILURE_MS = 60_000;
 /** Only an origin can assign these causes, so a host that reports one is not believed. */
-const ORIGINS_CAUSES: readonly Outcome['cause'][] = ['dependency-failed', 'not-deterministic', 'unverified'];
+const ORIGIN_CAUSES: readonly Outcome['cause'][] = ['dependency-failed', 'not-deterministic', 'unverified'];
 
 export type Verdict =
   | { kind: 'close'; state: FinalState }
@@ -35,7 +35,7 @@ export function sanitiseOutcome(outcome: Outcome, cancelled: boolean): Outcome {
   if (outcome.cause === 'completed' && outcome.exitCode !== 0) {
     return bareOutcome('bad-result', 'success was reported without exit code 0');
   }
-  if (ORIGINS_CAUSES.includes(outcome.cause) || (outcome.cause === 'cancelled' && !cancelled))
+  if (ORIGIN_CAUSES.includes(outcome.cause) || (outcome.cause === 'cancelled' && !cancelled))
     return bareOutcome('vanished', 'the site stopped it');
   return outcome;
 }

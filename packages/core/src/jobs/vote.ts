@@ -2,9 +2,9 @@
 import { contentHashOf, type Outcome, type SiteId, type Work } from '@intertie/protocol';
 
 /** A site that is wrong more rarely than this is well rated. */
-const WELL_RATED_ERROR = 0.02;
+const MAX_WELL_RATED_ERROR_CHANCE = 0.02;
 /** This many different results mean that the task is not deterministic, rather than that sites are faulty. */
-const MAX_DIFFERENT = 4;
+const MAX_DISTINCT_RESULTS = 4;
 
 export interface Ballot {
   site: SiteId;
@@ -29,7 +29,7 @@ export type VoteResult =
   | { kind: 'agreed' | 'unverified'; digest: string; sites: number; confidence: number };
 
 export function isWellRated({ errorChance }: Ballot): boolean {
-  return errorChance <= WELL_RATED_ERROR;
+  return errorChance <= MAX_WELL_RATED_ERROR_CHANCE;
 }
 
 /** With declared outputs, stdout is only a log, and may well hold times and host names. */
@@ -63,7 +63,7 @@ export function countVotes(ballots: readonly Ballot[], rules: VoteRules): VoteRe
   const allDiffer = results > 1 && results === ballots.length;
   // If two well-rated sites differ, a third is asked, since one of the two may have become faulty.
   const isConclusive = !rules.hasSiteLeft || (results > 2 && ballots.filter(isWellRated).length > 1);
-  if (results >= MAX_DIFFERENT || (allDiffer && isConclusive)) return { kind: 'not-deterministic' };
+  if (results >= MAX_DISTINCT_RESULTS || (allDiffer && isConclusive)) return { kind: 'not-deterministic' };
 
   const leader = leaderOf(ballots);
   const wantsAnother =

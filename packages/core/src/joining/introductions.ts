@@ -16,7 +16,7 @@ export interface IntroducedSite extends Member {
 
 /** Members tell each other of their members, so that one invitation reaches a whole federation. */
 export class Introductions {
-  /** Members' addresses as reported by others. They restore a link whose two ends both moved while it was down. */
+  /** Members' addresses as others report them. They are needed if both ends of a link moved while it was down. */
   readonly #hints = new Map<SiteId, IntroducedSite>();
   /** Replaces a site's first introduction if that introducer is removed. Not stored, since each connection repeats it. */
   readonly #secondIntroductions = new Map<SiteId, IntroducedSite>();

@@ -3,7 +3,7 @@ import type { Context } from '../context/context.ts';
 import type { Members } from '../membership/members.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
-const PER_TURN = 2;
+const DIALS_PER_TURN = 2;
 
 /** The members to dial, a few at a time, only to exchange adverts with them. */
 export class DialQueue {
@@ -27,7 +27,7 @@ export class DialQueue {
 
   take(dialable: readonly SiteId[]): SiteId[] {
     const sites = this.context.settings.dialsOut ? this.#rotation(dialable) : [];
-    let left = PER_TURN;
+    let left = DIALS_PER_TURN;
     for (const site of this.#due) {
       this.#due.delete(site);
       if (!this.#needsAdvert(site)) continue;

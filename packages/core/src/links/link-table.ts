@@ -3,7 +3,6 @@ import type { Context } from '../context/context.ts';
 
 const MAX_LINKS = 64;
 
-/** Why a link is asked for. */
 export type Purpose =
   /** The link is for attempts in progress, or for gossip. */
   | 'needed'
@@ -21,7 +20,7 @@ const EVICTABLE_AFTER_MS: Record<Purpose, number> = {
   adverts: 5_000,
   incoming: 60_000,
 };
-/** One slot in this many is kept for links that are `needed`. */
+/** The table keeps one slot in this many for links that are `needed`. */
 const SLOTS_PER_SPARE = 16;
 
 /** The slot of a link that is up or being opened. */

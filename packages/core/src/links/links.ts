@@ -9,10 +9,10 @@ import { RedialBackoff } from './redial-backoff.ts';
 
 const MAX_DIALS_AT_ONCE = 8;
 /** A direct dial and a relayed one may each take ten seconds to fail. */
-const OPENING_MS = 30_000;
+const OPENING_TIMEOUT_MS = 30_000;
 /** How long a link that we opened may stay idle. */
 const IDLE_MS = { adverts: 3_000, other: 120_000 };
-const UPKEEP_MS = 5_000;
+const UPKEEP_INTERVAL_MS = 5_000;
 
 /** What `Links` needs from the hand-off. Here a partner is a site with which we have attempts in progress. */
 export interface Partners {
@@ -48,7 +48,6 @@ export class Links {
     this.#neighbours = new Neighbours(context, members, peers, this.#table.bound);
   }
 
-  /** Whether all the members fit the bound on links. */
   get keepsAll(): boolean {
     return this.members.sites.length - 1 <= this.#table.bound;
   }
@@ -177,7 +176,9 @@ export class Links {
       [...this.#neighbours.chosen, ...this.#unlinkedPartners].some((site) => !this.isUp(site));
     const mayFallIdle = [...slots].some(([site, { weDialled }]) => weDialled && !this.isNeighbour(site));
     if (!hasDialsToMake && !mayFallIdle) return;
-    const [timer, delayMs] = hasDialsToMake ? ['links/soon', UPKEEP_MS] : ['links/idle', IDLE_MS.other];
+    const [timer, delayMs] = hasDialsToMake
+      ? ['links/soon', UPKEEP_INTERVAL_MS]
+      : ['links/idle', IDLE_MS.other];
     if (!this.context.timers.has(timer)) this.context.after(timer, delayMs, () => this.#upkeep());
   }
 
@@ -217,7 +218,7 @@ export class Links {
       usedAtMs: this.context.nowMs,
     };
     this.#table.slots.set(site, slot);
-    this.context.after(`opening/${site}`, OPENING_MS, () => {
+    this.context.after(`opening/${site}`, OPENING_TIMEOUT_MS, () => {
       if (this.#table.slots.get(site) === slot) this.onDialFailed(site, 'away');
     });
     this.#isReviewDue = true;

@@ -3,7 +3,7 @@ import type { Context } from '../context/context.ts';
 import type { Members } from '../membership/members.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
-/** About as many other sites choose us, which gives gossipsub the six or so peers that it wants. */
+/** A site picks this many neighbours and about as many pick it, which gives gossipsub the six or so that it wants. */
 const NEIGHBOURS = 4;
 const RELAYS = 2;
 

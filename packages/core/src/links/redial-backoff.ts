@@ -2,14 +2,14 @@ import type { SiteId } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 
-const FIRST_MS = { closed: 2_000, away: 2_000, full: 30_000 };
-const MOST_MS = { partner: 15_000, other: 300_000 };
+const FIRST_PAUSE_MS = { closed: 2_000, away: 2_000, full: 30_000 };
+const MAX_PAUSE_MS = { partner: 15_000, other: 300_000 };
 /** After this long without a failure, the pause returns to its first length. */
-const RESET_AFTER_MS = 2 * MOST_MS.other;
+const RESET_AFTER_MS = 2 * MAX_PAUSE_MS.other;
 
 /** The pause before a member is dialled again, after its link ended or a dial failed. It doubles each time. */
 export class RedialBackoff {
-  readonly #failures = new Map<SiteId, { count: number; atMs: number; after: keyof typeof FIRST_MS }>();
+  readonly #failures = new Map<SiteId, { count: number; atMs: number; after: keyof typeof FIRST_PAUSE_MS }>();
 
   constructor(
     private readonly context: Context,
@@ -25,13 +25,13 @@ export class RedialBackoff {
   }
 
   /** A partner's pause is kept short, because its leases must be renewed. */
-  start(site: SiteId, after: keyof typeof FIRST_MS, isPartner: boolean): void {
+  start(site: SiteId, after: keyof typeof FIRST_PAUSE_MS, isPartner: boolean): void {
     const { nowMs, random } = this.context;
     const last = this.#failures.get(site);
     const count = last && nowMs - last.atMs < RESET_AFTER_MS ? last.count + 1 : 0;
     this.#failures.set(site, { count, atMs: nowMs, after });
-    const mostMs = after === 'closed' || isPartner ? MOST_MS.partner : MOST_MS.other;
-    const halfMs = Math.min(FIRST_MS[after] * 2 ** count, mostMs) / 2;
+    const maxMs = after === 'closed' || isPartner ? MAX_PAUSE_MS.partner : MAX_PAUSE_MS.other;
+    const halfMs = Math.min(FIRST_PAUSE_MS[after] * 2 ** count, maxMs) / 2;
     // The jitter stops two sites that lost each other from dialling at the same moments.
     this.context.after(`redial/${site}`, halfMs + random.below(halfMs), () => this.onBackoffEnded(site));
   }

@@ -4,10 +4,10 @@ const MINUTES_PER_DAY = 1_440;
 const MINUTES_PER_WEEK = 7 * MINUTES_PER_DAY;
 /** The load is an average over about this long, so that opening a program evicts nothing. */
 const LOAD_AVERAGE_MS = 5_000;
-/** An owner who pauses to think has not left. */
+/** The owner counts as present for this long after the last high load, since they may only have paused. */
 const QUIET_MS = 60_000;
 
-/** Such as Monday to Friday, from 18:00 until 08:00 on the next day. Sunday is day 0. */
+/** A weekly period, such as Monday to Friday from 18:00 until 08:00 on the next day. Sunday is day 0. */
 export interface TimeWindow {
   days: number[];
   fromMinute: number;
@@ -49,9 +49,10 @@ export class DesktopPolicy {
 }
 
 function covers({ days, fromMinute, toMinute }: TimeWindow, minuteOfWeek: number): boolean {
-  const length = toMinute - fromMinute + (toMinute > fromMinute ? 0 : MINUTES_PER_DAY);
+  const lengthMinutes = toMinute - fromMinute + (toMinute > fromMinute ? 0 : MINUTES_PER_DAY);
   return days.some(
     (day) =>
-      (minuteOfWeek - day * MINUTES_PER_DAY - fromMinute + MINUTES_PER_WEEK) % MINUTES_PER_WEEK < length,
+      (minuteOfWeek - day * MINUTES_PER_DAY - fromMinute + MINUTES_PER_WEEK) % MINUTES_PER_WEEK <
+      lengthMinutes,
   );
 }

@@ -10,7 +10,6 @@ export interface DiskSpace {
 /** On a `low` disk a site takes no guests. On a `full` one it takes no jobs, and starts no tasks. */
 export type DiskLevel = 'ok' | 'low' | 'full';
 
-/** What a gateway knows of its disks. */
 export interface DiskStatus {
   level: DiskLevel;
   /** The room for the inputs of all guests together. */

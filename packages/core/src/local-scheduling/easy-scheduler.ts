@@ -93,7 +93,7 @@ export class EasyScheduler {
     let plan: Plan | undefined;
     const tryToStart = (request: SchedulerRequest): boolean => {
       const forMs = this.#plannedMs(request);
-      const node = this.#bestFor(request, withRoom, plan, nowMs, forMs);
+      const node = this.#bestNode(request, withRoom, plan, nowMs, forMs);
       if (!node) return false;
       if (plan?.node === node && nowMs + forMs > plan.atMs) plan.spare = minus(plan.spare, request.needs);
       this.#start(request, node, nowMs);
@@ -118,15 +118,15 @@ export class EasyScheduler {
    */
   admits(request: SchedulerRequest, startWithinMs: number, nowMs: number): boolean {
     const hasRoom =
-      this.#bestFor(request, this.#openNodes, this.#plan(nowMs), nowMs, plannedMs(request)) !== undefined ||
+      this.#bestNode(request, this.#openNodes, this.#plan(nowMs), nowMs, plannedMs(request)) !== undefined ||
       (startWithinMs > 0 &&
         this.#ownWaiting === 0 &&
-        openTo(request, this.#openNodes, nowMs).some((node) => node.canRun(request)) &&
+        nodesOpenTo(request, this.#openNodes, nowMs).some((node) => node.canRun(request)) &&
         this.#waitMs(nowMs) <= startWithinMs);
     return this.queue.admits(request, hasRoom, nowMs);
   }
 
-  /** What backfilling would fill at once: all that is free until the planned start, and whatever that start leaves over. */
+  /** The gaps that backfilling would fill now: what is free until the planned start, and what that start leaves. */
   gaps(nowMs: number, nodes = this.#inService(nowMs)): Gap[] {
     const withRoom = nodes.filter(hasFreeCpus);
     const plan = withRoom.length > 0 ? this.#plan(nowMs) : undefined;
@@ -136,7 +136,7 @@ export class EasyScheduler {
       const untilPlanMs = plan?.node === node ? Math.floor(plan.atMs - nowMs) : undefined;
       const gap = this.#classes.gapOn(spec, free, untilPlanMs);
       if (gap) gaps.push(gap);
-      // Only on a node that is a class of its own can two gaps be known to overlap.
+      // Others can tell that two gaps overlap only if their class has one node, so only then is a second one listed.
       if (!gap || plan?.node !== node || this.nodeClasses[gap.nodeClass]?.nodes !== 1) continue;
       const spare = this.#classes.gapOn(spec, least(free, plan.spare));
       if (spare) gaps.push(spare);
@@ -170,8 +170,8 @@ export class EasyScheduler {
     return without(nodes, this.ratings?.nodesToAvoid(request, nowMs, this.#hasOtherFor(request)));
   }
 
-  /** Of the nodes on which the task may start now, chooses the best rated, and among equals the fullest. */
-  #bestFor(
+  /** Chooses the best rated node on which the task may start now, and among equals the fullest. */
+  #bestNode(
     request: SchedulerRequest,
     nodes: readonly Node[],
     plan: Plan | undefined,
@@ -179,16 +179,16 @@ export class EasyScheduler {
     forMs: number,
   ): Node | undefined {
     const { ratings } = this;
-    const open = openTo(request, nodes, nowMs);
-    const unrated = fullestFor(request, open, plan, nowMs + forMs);
+    const open = nodesOpenTo(request, nodes, nowMs);
+    const unrated = fullestNodeFor(request, open, plan, nowMs + forMs);
     if (!ratings || !unrated) return unrated;
     const possible = this.#nodesTrustedWith(request, open, nowMs).filter((node) =>
-      fullestFor(request, [node], plan, nowMs + forMs),
+      fullestNodeFor(request, [node], plan, nowMs + forMs),
     );
     const costs = possible.map(({ spec }) => ratings.cost(request, spec.id, nowMs));
     const lowest = Math.min(...costs);
     const bestRated = possible.filter((_, at) => costs[at] === lowest);
-    return fullestFor(request, bestRated, plan, nowMs + forMs);
+    return fullestNodeFor(request, bestRated, plan, nowMs + forMs);
   }
 
   #start(request: SchedulerRequest, node: Node, sinceMs: number): void {
@@ -221,7 +221,7 @@ export class EasyScheduler {
   }
 
   #planFor(request: SchedulerRequest, nowMs: number): Plan | undefined {
-    const open = openTo(request, this.#openNodes, nowMs);
+    const open = nodesOpenTo(request, this.#openNodes, nowMs);
     const able = this.#nodesTrustedWith(request, open, nowMs).filter((node) => node.canRun(request));
     const plans = able.map((node) => node.planFor(request, nowMs));
     return minBy(plans, ({ atMs }) => atMs);
@@ -248,7 +248,7 @@ function without(nodes: readonly Node[], ids: ReadonlySet<string> | undefined): 
   return ids?.size ? nodes.filter(({ spec }) => !ids.has(spec.id)) : nodes;
 }
 
-function openTo({ guest }: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
+function nodesOpenTo({ guest }: SchedulerRequest, nodes: readonly Node[], nowMs: number): readonly Node[] {
   return guest ? nodes.filter((node) => node.takesGuests(nowMs)) : nodes;
 }
 
@@ -257,7 +257,7 @@ function hasFreeCpus({ free }: Node): boolean {
 }
 
 /** The fullest node on which the task may start now, which leaves the emptier ones to wider tasks. */
-function fullestFor(
+function fullestNodeFor(
   request: SchedulerRequest,
   nodes: readonly Node[],
   plan: Plan | undefined,

@@ -1,7 +1,7 @@
 import { HOUR_MS } from '../util/time.ts';
 import type { SchedulerRequest } from './request.ts';
 
-/** One unusual task must not slow the rest of a long sweep for ever. */
+/** An eviction is forgotten after this long, so that one unusual task does not slow a whole long sweep. */
 const REMEMBERED_MS = HOUR_MS;
 
 /**
@@ -10,19 +10,19 @@ const REMEMBERED_MS = HOUR_MS;
  */
 export class EvictionBackoff {
   #jobs = new Set<string>();
-  #fitting = 0;
+  #maxRunning = 0;
   #untilMs = Number.NEGATIVE_INFINITY;
 
   onEvicted(evicted: SchedulerRequest, stillRunning: readonly SchedulerRequest[], nowMs: number): void {
     this.#jobs = new Set([evicted, ...stillRunning].map(jobOf));
-    this.#fitting = Math.max(1, stillRunning.length);
+    this.#maxRunning = Math.max(1, stillRunning.length);
     this.#untilMs = nowMs + REMEMBERED_MS;
   }
 
   /** `running` is a function, since its result is seldom needed. */
   isFull(running: () => readonly SchedulerRequest[], nowMs: number): boolean {
     if (nowMs >= this.#untilMs) return false;
-    return running().filter((request) => this.#jobs.has(jobOf(request))).length >= this.#fitting;
+    return running().filter((request) => this.#jobs.has(jobOf(request))).length >= this.#maxRunning;
   }
 }
 

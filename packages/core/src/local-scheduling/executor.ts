@@ -5,14 +5,14 @@ import type { NodeSpec } from './node.ts';
 export interface Started {
   key: AttemptKey;
   elapsedMs: number;
-  /** May be left out where there is only one node. */
+  /** The node may be left out if there is only one. */
   node?: string;
 }
 
 export interface ExecutorListener {
   /** Answers `recover` with every task that did start. Each is later reported as ended. */
   recovered(started: Started[]): void;
-  /** From here on the task outlives the gateway. */
+  /** The task has started, and will keep running even if the gateway stops. */
   started(key: AttemptKey): void;
   ended(key: AttemptKey, outcome: Outcome): void;
   /** The task's node refused it. The task has not started, and never will. */
@@ -28,6 +28,6 @@ export interface Executor {
   start(launch: Launch, node: string): void;
   /** The task ends as cancelled, unless it has ended already. */
   kill(key: AttemptKey): void;
-  /** Only ever called for a task that is not running. */
+  /** The back end calls this only for a task that is not running. */
   forget(key: AttemptKey): void;
 }

@@ -9,7 +9,7 @@ export interface NodeSpec extends Resources {
   platform: string;
   /** Absent if the node has all of the site's tags. */
   tags?: readonly string[];
-  /** A closed node starts no tasks. Those that run there go on. */
+  /** A closed node starts no tasks, but its running tasks continue. */
   closed?: boolean;
 }
 
@@ -30,7 +30,7 @@ interface Running {
 export class Node {
   #spec: NodeSpec;
   #free: Resources;
-  /** In the order of their planned ends. */
+  /** The running tasks, in the order of their planned ends. */
   readonly #running: Running[] = [];
   readonly #evictions = new EvictionBackoff();
 
@@ -109,7 +109,7 @@ export class Node {
   #extendOverdue(nowMs: number): void {
     for (const running of this.#running) {
       const { request, sinceMs, untilMs } = running;
-      // A plan that slips again and again lets nothing backfill, so a wrong prediction gives way to the limit.
+      // A task that outlasts its prediction is planned by its limit, as a plan that keeps moving blocks backfilling.
       const { timeLimitMs } = request;
       if (untilMs < nowMs)
         running.untilMs = expectedEndMs(sinceMs, timeLimitMs ?? untilMs - sinceMs, timeLimitMs, nowMs);

@@ -2,10 +2,9 @@ import type { Launch } from '../backend/backend.ts';
 import type { Resources } from '../resources/resources.ts';
 import { HOUR_MS } from '../util/time.ts';
 
-/** Where no node takes tasks, nobody can say when one will. The wait is then reported as a working day. */
+/** If no node takes tasks, the wait cannot be known, and is reported as one working day. */
 export const UNKNOWN_WAIT_MS = 8 * HOUR_MS;
 
-/** What a scheduler needs to know of a task. */
 export interface SchedulerRequest
   extends Pick<Launch, 'key' | 'guest' | 'timeLimitMs' | 'expectedMs'>,
     Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt' | 'interactive'>> {

@@ -34,8 +34,8 @@ export class StrideQueue implements Queue {
    * each until the time given here, which is set when another partner is first refused for its sake.
    */
   readonly #expectedPartners = new Map<Client, number | undefined>();
-  /** The pass of whoever went last. A returning client is raised to it, so that nobody saves up CPU time by staying away. */
-  #floor = 0;
+  /** A returning client's pass is raised to this floor, so that no client saves up CPU time by staying away. */
+  #passFloor = 0;
   /** The least that a running task is charged. Without it, one client would take all the slots that become free together. */
   #quantumMs = FIRST_QUANTUM_MS;
 
@@ -90,7 +90,7 @@ export class StrideQueue implements Queue {
     const client = this.#client(request);
     // A client that only filled a gap out of turn must not raise the floor above those that still wait.
     const passes = [client, ...this.#waiting].map((each) => this.#pass(each, sinceMs, 0));
-    this.#floor = Math.max(this.#floor, Math.min(...passes));
+    this.#passFloor = Math.max(this.#passFloor, Math.min(...passes));
     client.running.set(request.key, { cpus: request.needs.cpus, sinceMs });
     this.#clientOf.set(request.key, client);
   }
@@ -130,7 +130,7 @@ export class StrideQueue implements Queue {
 
   #catchUp(client: Client, nowMs: number): void {
     const passes = [...this.#waiting].map((other) => this.#pass(other, nowMs, 0));
-    const floor = Math.max(this.#floor, passes.length > 0 ? Math.min(...passes) : 0);
+    const floor = Math.max(this.#passFloor, passes.length > 0 ? Math.min(...passes) : 0);
     client.endedPass += Math.max(0, floor - this.#pass(client, nowMs, 0));
   }
 

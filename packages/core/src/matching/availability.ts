@@ -109,7 +109,7 @@ export class Availability {
     return (isPartnerOnly && job.placed === 0) || (ready > 1 && needs.cpus === 1);
   }
 
-  /** One task may wait there for each of ours that runs there, plus one so that our share can grow. */
+  /** We may queue one task at the site for each of ours that runs there, plus one so that our share can grow. */
   #mayQueueMoreAt(site: SiteId): boolean {
     const { unstarted, running, runtimeMs } = this.attempts.peek(site);
     if (running === 0 || !this.peers.get(site).load?.queueOpen) return false;

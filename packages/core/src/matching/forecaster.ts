@@ -18,7 +18,7 @@ const MIN_SURVIVAL = 0.01;
 /** If home has idle CPUs, a peer is considered only if it is expected to take at most this share of home's time. */
 const CLEARLY_QUICKER = 0.8;
 
-/** One site at which a task could be placed. */
+/** A site at which a task could be placed. */
 export interface SiteOption {
   forecast: Forecast;
   prediction: Prediction;
@@ -99,7 +99,7 @@ export class Forecaster {
     const { load } = this.peers.get(site);
     const stagingMs = this.#stagingMs(job.firstGroup, site);
     const isFar = stagingMs > this.predictor.predict(job.features, site).likelyMs;
-    // Whatever keeps the job out of a gap now may go on doing so.
+    // If the site has a gap that the job is not using, the same obstacle may keep the job out of later gaps.
     const hasGap = this.availability.freeFor(job.firstGroup, site).cpus > 0;
     const mayStayBusy = !load?.queueOpen || hasGap || isFar;
     return { slots, waitMs: this.#fullPeerWaitMs(site) + stagingMs, mayStayBusy };
@@ -148,8 +148,8 @@ export class Forecaster {
     if (startWithinMs === undefined) return 'full';
 
     // Each time that the site fails to start a task as promised, we lose the time until its next advert.
-    const kept = this.reputation.standing(site).punctual.chance;
-    const lostMs = (this.context.settings.advertIntervalMs * (1 - kept)) / kept;
+    const punctualChance = this.reputation.standing(site).punctual.chance;
+    const lostMs = (this.context.settings.advertIntervalMs * (1 - punctualChance)) / punctualChance;
     const forecast = this.#forecast(group, prediction, site, waitMs + lostMs, this.#stagingMs(group, site));
     return {
       forecast,
@@ -203,7 +203,7 @@ export class Forecaster {
   }
 }
 
-/** A waiting task is drawn for repeatedly, so a site that is not worth the transfer would win some time by chance. */
+/** The draw is repeated while a task waits, so without this check such a peer would eventually win by chance. */
 function isNotWorthTransfer(peer: Forecast, home: Forecast): boolean {
   return peer.stagingMs > home.waitMs && costMs(peer) > costMs(home);
 }

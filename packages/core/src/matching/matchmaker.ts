@@ -13,7 +13,7 @@ import type { Peer, PeerTable } from '../sites/peer-table.ts';
 import type { SurvivalModel } from './survival.ts';
 
 /** Under the reliability objective, a site whose risk is within this margin of the best counts as equally good. */
-const AS_RELIABLE = { times: 1.2, plus: 0.005 };
+const RISK_MARGIN = { times: 1.2, plus: 0.005 };
 
 type JobDemands = ForwardableJob & Pick<JobSpec, 'atMostOnce'>;
 
@@ -51,8 +51,9 @@ export class Matchmaker {
 
   /** Whether `site` is out of date, and an up-to-date site that has not failed the task could take it. */
   hasNewerSiteFor(job: OpenJob, site: SiteId, avoid: readonly SiteId[]): boolean {
-    const isFreshAndNewer = (other: SiteId): boolean => !avoid.includes(other) && !this.#isOutOfDate(other);
-    return this.#isOutOfDate(site) && this.#reachable(job).sites.some(isFreshAndNewer);
+    const isUntriedAndUpToDate = (other: SiteId): boolean =>
+      !avoid.includes(other) && !this.#isOutOfDate(other);
+    return this.#isOutOfDate(site) && this.#reachable(job).sites.some(isUntriedAndUpToDate);
   }
 
   /** Whether any site other than `sites` could ever take the job, connected or not. */
@@ -85,15 +86,15 @@ export class Matchmaker {
   }
 
   isReachable(site: SiteId): boolean {
-    return !this.#absence(site);
+    return !this.#unavailableReason(site);
   }
 
   isAway(site: SiteId): boolean {
-    return this.members.isSuspended(site) || this.#absence(site) === 'disconnected';
+    return this.members.isSuspended(site) || this.#unavailableReason(site) === 'disconnected';
   }
 
   /** Why a site is temporarily unable to take any task. */
-  #absence(site: SiteId): Obstacle | undefined {
+  #unavailableReason(site: SiteId): Obstacle | undefined {
     if (site === this.context.settings.self) {
       if (this.home.disk.level === 'full') return 'disk-full';
       return this.sharing.drain === 'all' ? 'draining' : undefined;
@@ -133,11 +134,11 @@ export class Matchmaker {
 
   #mostReliable(job: OpenJob, list: Shortlist): Shortlist {
     const risks = new Map(list.sites.map((site) => [site, 1 - this.survival.at(job, site)]));
-    const most = AS_RELIABLE.times * Math.min(...risks.values()) + AS_RELIABLE.plus;
+    const maxRisk = RISK_MARGIN.times * Math.min(...risks.values()) + RISK_MARGIN.plus;
     const isProbe = (site: SiteId): boolean =>
       site !== this.context.settings.self && this.reputation.isDueProbe(site, job.record.id);
     return narrow(list, (site) =>
-      (risks.get(site) ?? 1) > most && !isProbe(site) ? 'less-reliable' : undefined,
+      (risks.get(site) ?? 1) > maxRisk && !isProbe(site) ? 'less-reliable' : undefined,
     );
   }
 
@@ -154,7 +155,7 @@ export class Matchmaker {
     const revision = this.peers.revision + this.members.revision + this.sharing.revision + this.home.revision;
     const known = job.shortlist;
     if (known?.revision === revision && known.home === this.home.profile) return known.list;
-    const list = narrow(this.fitting(job.record, job.inputBytes), (site) => this.#absence(site));
+    const list = narrow(this.fitting(job.record, job.inputBytes), (site) => this.#unavailableReason(site));
     job.shortlist = { revision, home: this.home.profile, list };
     return list;
   }

@@ -2,9 +2,9 @@ import type { Needs, Profile, SiteId } from '@intertie/protocol';
 import { OBSTACLE_WORDS, type Obstacle, type RuledOut } from '../jobs/decision.ts';
 import type { JobSpec } from '../jobs/job.ts';
 
-const MAX_NAMED = 5;
+const MAX_SITES_NAMED = 5;
 
-const CURES: Partial<Record<Obstacle, string>> = {
+const REMEDIES: Partial<Record<Obstacle, string>> = {
   cpus: 'lower --cpus',
   'no-nodes': 'start a worker',
   memory: 'lower --mem',
@@ -23,7 +23,7 @@ const CURES: Partial<Record<Obstacle, string>> = {
   'no-advert': 'wait until it has connected',
 };
 
-/** Words why a site is ruled out, with the figure or the name that it lacks. */
+/** Describes why a site is ruled out, and includes the limit or the tag concerned. */
 export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Profile | undefined): string {
   const most = (resource: 'cpus' | 'gpus' | 'memoryBytes'): number =>
     Math.max(0, ...(profile?.nodeClasses ?? []).map((node) => node[resource]));
@@ -40,21 +40,21 @@ export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Prof
   return OBSTACLE_WORDS[obstacle];
 }
 
-/** The message for a job that every known site is ruled out for. */
 export function noSiteFitsMessage(
   needs: Needs,
   ruledOut: readonly RuledOut[],
   describe: (site: SiteId) => { name: string; profile: Profile | undefined },
 ): string {
   const permitted = ruledOut.filter(({ obstacle }) => obstacle !== 'not-permitted');
-  const reasons = permitted.slice(0, MAX_NAMED).map(({ site, obstacle }) => {
+  const reasons = permitted.slice(0, MAX_SITES_NAMED).map(({ site, obstacle }) => {
     const { name, profile } = describe(site);
     return `${name} ${describeObstacle(obstacle, needs, profile)}`;
   });
-  if (permitted.length > MAX_NAMED) reasons.push(`${permitted.length - MAX_NAMED} more do not fit either`);
-  const cures = new Set(ruledOut.flatMap(({ obstacle }) => CURES[obstacle] ?? []));
-  if ((needs.ranks ?? 1) > 1) cures.add('lower --tasks');
-  return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...cures, 'join a site that can'].join(', or ')}.`;
+  if (permitted.length > MAX_SITES_NAMED)
+    reasons.push(`${permitted.length - MAX_SITES_NAMED} more do not fit either`);
+  const remedies = new Set(ruledOut.flatMap(({ obstacle }) => REMEDIES[obstacle] ?? []));
+  if ((needs.ranks ?? 1) > 1) remedies.add('lower --tasks');
+  return `No known site could ever run this job: ${reasons.join('; ')}. To run it, ${[...remedies, 'join a site that can'].join(', or ')}.`;
 }
 
 /** Why the sites that fit cannot meet --min-reliability or --verify. At least one site must fit. */

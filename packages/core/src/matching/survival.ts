@@ -33,10 +33,11 @@ export class SurvivalModel {
     if (perHour + rates.software === 0 && reports === 1) return CERTAIN;
 
     const { runtimes, slowness } = known ?? this.predictor.predict(features, site);
-    const lasting =
+    const jointChance =
       perHour === 0 ? 1 : runtimes.meanOf((ms) => Math.exp((-perHour * slowness * ms) / HOUR_MS));
     // All three rates apply to the same uncertain runtime, so the joint chance is split in proportion to them.
-    const term = (itsPerHour: number): number => (itsPerHour === 0 ? 1 : lasting ** (itsPerHour / perHour));
+    const term = (ratePerHour: number): number =>
+      ratePerHour === 0 ? 1 : jointChance ** (ratePerHour / perHour);
     return {
       nodes: term(nodesPerHour),
       link: term(linkPerHour),

@@ -28,7 +28,7 @@ export function unusedName(wanted: string, isTaken: (name: string) => boolean): 
 export class Members {
   /** Rises whenever a site is admitted, removed, renamed, suspended or confirmed. */
   revision = 0;
-  readonly #holders = new Map<string, SiteId>();
+  readonly #siteByName = new Map<string, SiteId>();
   #sites: SiteId[];
   #changed: Member[] = [];
 
@@ -41,7 +41,7 @@ export class Members {
     const { self, name } = context.settings;
     this.#sites = [self, ...this.all().map(({ site }) => site)];
     for (const each of [...this.former(), ...this.all(), { site: self, name }])
-      this.#holders.set(foldCase(each.name), each.site);
+      this.#siteByName.set(foldCase(each.name), each.site);
   }
 
   /** This site, and then its members. */
@@ -79,7 +79,7 @@ export class Members {
 
   /** Finds this site, a member or a former member by name. */
   holderOf(name: string): SiteId | undefined {
-    return this.#holders.get(foldCase(name));
+    return this.#siteByName.get(foldCase(name));
   }
 
   /** Finds this site or a current member by name. */
@@ -102,7 +102,7 @@ export class Members {
     const member = { ...this.get(site), site, name: this.nameFor(site, wantedName), addresses };
     if (!this.current.has(site)) this.#sites.push(site);
     if (this.removed.has(site)) this.removed.delete(site);
-    this.#holders.set(foldCase(member.name), site);
+    this.#siteByName.set(foldCase(member.name), site);
     this.revision++;
     this.#save(member);
     return member;
@@ -135,8 +135,8 @@ export class Members {
   rename(site: SiteId, name: string): void {
     const known = this.#known(site);
     if (!known) return;
-    this.#holders.delete(foldCase(known.name));
-    this.#holders.set(foldCase(name), site);
+    this.#siteByName.delete(foldCase(known.name));
+    this.#siteByName.set(foldCase(name), site);
     this.revision++;
     const former = this.removed.get(site);
     if (former) this.removed.set(site, { ...former, name });
@@ -147,7 +147,7 @@ export class Members {
   remove({ site, name, addresses }: Member): Member {
     const former = { site, name: this.nameFor(site, name), addresses, removedAt: this.context.now.wallMs };
     this.current.delete(site);
-    this.#holders.set(foldCase(former.name), site);
+    this.#siteByName.set(foldCase(former.name), site);
     this.#sites = this.#sites.filter((other) => other !== site);
     this.revision++;
     this.removed.set(site, former);

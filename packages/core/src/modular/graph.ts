@@ -5,7 +5,6 @@ import type { JobSpec } from '../jobs/job.ts';
 import { indicesProblem, ownInputsProblem } from '../submission/spec-problems.ts';
 import { aboutModule } from './modular-job.ts';
 
-/** What the graph needs to know of a module. */
 export type GraphModule = Pick<JobSpec, 'name' | 'indices' | 'takes'>;
 
 const MODULE_NAME = /^[A-Za-z][\w-]{0,63}$/;

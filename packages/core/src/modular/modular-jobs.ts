@@ -23,7 +23,7 @@ import {
 } from './modular-job.ts';
 import { type ModuleOdds, rankSites, type SiteChoice } from './site-choice.ts';
 
-const MAX_NAMED = 5;
+const MAX_SITES_NAMED = 5;
 
 /** All of a job's inputs, including the user's own files, or the reason why they could not be built. */
 export type FeedResult =
@@ -55,7 +55,7 @@ export class ModularJobs {
       if (reason) return aboutModule(spec.name, reason);
     }
     const choice = objective && this.rank(modules);
-    return choice?.candidates.length === 0 ? this.#noOneSite(choice) : undefined;
+    return choice?.candidates.length === 0 ? this.#noSingleSiteMessage(choice) : undefined;
   }
 
   /** The sites that could take all of the modules, the most reliable first. */
@@ -145,9 +145,9 @@ export class ModularJobs {
     return reputation.standing(site).avoided ? 'distrusted' : undefined;
   }
 
-  #noOneSite({ ruledOut }: SiteChoice): string {
+  #noSingleSiteMessage({ ruledOut }: SiteChoice): string {
     const reasons = ruledOut
-      .slice(0, MAX_NAMED)
+      .slice(0, MAX_SITES_NAMED)
       .map(
         ({ site, obstacle, module }) =>
           `for module ${module}, ${this.members.nameOf(site)} ${OBSTACLE_WORDS[obstacle]}`,

@@ -4,7 +4,6 @@ import type { Obstacle } from '../jobs/decision.ts';
 /** Bounds both the list of candidates and the list of sites that are ruled out. */
 const MAX_RECORDED = 20;
 
-/** One module's chances at each site. */
 export interface ModuleOdds {
   name: string;
   tasks: number;
@@ -42,12 +41,12 @@ export function rankSites(
     if ('obstacle' in verdict) unfit.push(verdict);
     else fitting.push(verdict);
   }
-  const sound = fitting.filter(({ site }) => !reasonToAvoid(site));
+  const trusted = fitting.filter(({ site }) => !reasonToAvoid(site));
   const avoided = fitting.flatMap(({ site }) => {
-    const obstacle = sound.length > 0 ? reasonToAvoid(site) : undefined;
+    const obstacle = trusted.length > 0 ? reasonToAvoid(site) : undefined;
     return obstacle ? [{ site, obstacle }] : [];
   });
-  const candidates = (sound.length > 0 ? sound : fitting)
+  const candidates = (trusted.length > 0 ? trusted : fitting)
     .sort((a, b) => b.logSurvival - a.logSurvival)
     .slice(0, MAX_RECORDED);
   const nearestFirst = unfit.sort(
@@ -63,7 +62,7 @@ function judge(site: SiteId, modules: readonly ModuleOdds[]): SiteChoice['candid
   for (const { name, tasks, at } of modules) {
     const chance = at(site);
     if (typeof chance === 'string') return { site, obstacle: chance, module: name };
-    // Kept finite, since JSON has no infinity.
+    // The logarithm is kept finite, since JSON cannot store infinity.
     const log = tasks * Math.log(Math.max(chance, Number.MIN_VALUE));
     logSurvival += log;
     if (log < weakest.log) weakest = { name, log };

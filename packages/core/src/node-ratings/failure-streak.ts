@@ -2,8 +2,8 @@ import type { Cause } from '@intertie/protocol';
 import { QUICK_FAILURE_MS } from '../jobs/verdict.ts';
 
 /** This many failures in a row pause a node. */
-const LIMIT = 3;
-const MAX_KEPT = 32;
+const FAILURES_TO_PAUSE = 3;
+const MAX_FAILURES_KEPT = 32;
 const MAX_PAUSE_MS = 1_800_000;
 
 export interface NodeFailure {
@@ -29,7 +29,7 @@ export class FailureStreak {
   }
 
   get isLong(): boolean {
-    return this.#failures.length >= LIMIT;
+    return this.#failures.length >= FAILURES_TO_PAUSE;
   }
 
   get pausedUntilMs(): number {
@@ -43,7 +43,7 @@ export class FailureStreak {
 
   add(failure: NodeFailure, nowMs: number): void {
     if (this.#failures.includes(failure)) return;
-    this.#failures = [...this.#failures, failure].slice(-MAX_KEPT);
+    this.#failures = [...this.#failures, failure].slice(-MAX_FAILURES_KEPT);
     // Tasks that failed together cause only one pause.
     if (!this.isLong || failure.atMs < (this.#pause?.untilMs ?? failure.atMs)) return;
     const forMs = Math.min(MAX_PAUSE_MS, this.firstPauseMs * 2 ** this.#pauses++);

@@ -13,7 +13,7 @@ const MAX_FAILED_TASKS = 10_000;
 const MAX_FAILURES_PER_TASK = 8;
 /** Nodes that differ by less than about a quarter count as equal, so that tasks are still packed. */
 const COST_STEP = 0.25;
-const NONE: ReadonlySet<string> = new Set();
+const NO_NODES: ReadonlySet<string> = new Set();
 
 export type RatedTask = Partial<Pick<Launch, 'supplier' | 'owner' | 'attempt'>>;
 
@@ -23,7 +23,7 @@ export type HasOther = (nodes: ReadonlySet<string>) => boolean;
 export interface NodeStanding extends Evidence {
   /** The chance that a correct task succeeds on the node. */
   rating: number;
-  /** Above one if the node is faster than the site's other nodes. */
+  /** The speed is above one if the node is faster than the site's other nodes. */
   speed: number;
   /** Set while the node is paused. */
   pause?: { forMs: number; failures: number; cause: Cause };
@@ -78,7 +78,7 @@ export class NodeRatings {
 
   /** The nodes that a task should avoid. Each reason applies only if it leaves the task somewhere to run. */
   nodesToAvoid(task: RatedTask, nowMs: number, hasOther: HasOther): ReadonlySet<string> {
-    if (this.#failing.size === 0 && this.#failuresOf.size === 0) return NONE;
+    if (this.#failing.size === 0 && this.#failuresOf.size === 0) return NO_NODES;
     const [owner, failures = []] = [ownerOf(task), this.#failuresOf.get(taskOf(task))];
     const last = failures.at(-1);
     const isHeld = (streak?: FailureStreak): boolean => (streak?.heldUntilMs ?? nowMs) > nowMs;
@@ -92,7 +92,7 @@ export class NodeRatings {
         ? this.#failingNodes((record) => record.streakOf(owner)?.isLong === true)
         : [],
     ];
-    let nodesToAvoid = NONE;
+    let nodesToAvoid = NO_NODES;
     for (const nodes of reasons.filter(({ length }) => length > 0)) {
       const more = new Set([...nodesToAvoid, ...nodes]);
       if (hasOther(more)) nodesToAvoid = more;
@@ -103,7 +103,7 @@ export class NodeRatings {
   /** The paused nodes, unless no other node is left. */
   leftOut(nowMs: number, hasOther: HasOther): ReadonlySet<string> {
     const paused = new Set(this.#paused(nowMs));
-    return paused.size > 0 && hasOther(paused) ? paused : NONE;
+    return paused.size > 0 && hasOther(paused) ? paused : NO_NODES;
   }
 
   /** The logarithm of the expected time to a success on the node, in whole steps. Lower is better. */

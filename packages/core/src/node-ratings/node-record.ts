@@ -8,7 +8,6 @@ const HALF_LIFE_MS = 6 * HOUR_MS;
 const PRIOR_SUCCESSES = 4;
 const MAX_OWNERS = 64;
 
-/** One node's successes and failures. */
 export class NodeRecord {
   #evidence = NO_EVIDENCE;
   #evidenceAtMs = 0;

@@ -3,14 +3,14 @@ import { BoundedMap } from './bounded-map.ts';
 
 /** Shorter runs measure the start-up, and not the machine. */
 const MIN_RUNTIME_MS = 1_000;
-const MEMORY_RUNS = 8;
+const RUNS_REMEMBERED = 8;
 /** Slowness decays, because a slow node gets little work and could otherwise never show that it is fast again. */
 const HALF_LIFE_MS = 6 * HOUR_MS;
 const MAX_ROWS = 10_000;
 
-/** Fits log(runtime) = the job's length + the node's slowness, so nodes are compared only on tasks of one job. */
+/** Fits log(runtime) = a term for the job + the node's slowness, so nodes are compared only on one job's tasks. */
 export class NodeSpeeds {
-  readonly #jobs = new BoundedMap<{ runs: number; length: number }>(MAX_ROWS);
+  readonly #jobs = new BoundedMap<{ runs: number; logRuntime: number }>(MAX_ROWS);
   readonly #nodes = new BoundedMap<{ slowness: number; atMs: number }>(MAX_ROWS);
 
   /** The logarithm of the node's runtimes relative to the usual. Zero if nothing is known. */
@@ -23,9 +23,12 @@ export class NodeSpeeds {
     if (runtimeMs < MIN_RUNTIME_MS) return;
     const slowness = this.slowness(node, nowMs);
     const sample = Math.log(runtimeMs) - slowness;
-    const { runs, length } = this.#jobs.get(job) ?? { runs: 0, length: sample };
-    const surprise = sample - length;
-    this.#nodes.set(node, { slowness: slowness + surprise / MEMORY_RUNS, atMs: nowMs });
-    this.#jobs.set(job, { runs: runs + 1, length: length + surprise / Math.min(runs + 1, MEMORY_RUNS) });
+    const { runs, logRuntime } = this.#jobs.get(job) ?? { runs: 0, logRuntime: sample };
+    const residual = sample - logRuntime;
+    this.#nodes.set(node, { slowness: slowness + residual / RUNS_REMEMBERED, atMs: nowMs });
+    this.#jobs.set(job, {
+      runs: runs + 1,
+      logRuntime: logRuntime + residual / Math.min(runs + 1, RUNS_REMEMBERED),
+    });
   }
 }

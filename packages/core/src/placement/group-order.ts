@@ -29,7 +29,7 @@ interface Ranked {
 
 /** Decides whose task gets a partner's next slot: first the user, and then one of that user's groups. */
 export class GroupOrder {
-  /** For each user, the turn of the job that went last. A new job starts from there. */
+  /** Maps each user to the turn of their job that went last. A new job starts from that turn. */
   readonly #lastTurns = new Map<string, number>();
   /** Each job's position among its user's jobs. It rises by the CPUs of each task that is sent. */
   readonly #turns = new WeakMap<OpenJob, number>();
@@ -45,7 +45,7 @@ export class GroupOrder {
     return byUser || this.#compareNeed(a, b);
   }
 
-  /** Whether a slot should be kept for `a` rather than given to `b`. Being one user's shorter job is not enough. */
+  /** Whether to keep a slot for `a` rather than give it to `b`. A user's job gets none just for being shorter. */
   hasPriorityOver(a: PlacementGroup, b: PlacementGroup): boolean {
     return (a.owner !== b.owner || priorityOf(a) !== PRIORITY.mayRunAtHome) && this.compare(a, b) < 0;
   }
@@ -91,7 +91,7 @@ export class GroupOrder {
   #compareNeed(a: PlacementGroup, b: PlacementGroup): number {
     const priority = priorityOf(a);
     if (priority !== priorityOf(b)) return priority - priorityOf(b);
-    if (priority === PRIORITY.mayRunAtHome) return this.#lengthMs(a) - this.#lengthMs(b);
+    if (priority === PRIORITY.mayRunAtHome) return this.#orderingRuntimeMs(a) - this.#orderingRuntimeMs(b);
     const byTurn =
       priority === PRIORITY.inTurn && a.owner === b.owner ? this.#turnOf(a) - this.#turnOf(b) : 0;
     // Within one job, tasks that are being run again go first.
@@ -102,7 +102,7 @@ export class GroupOrder {
     return getOrCreate(this.#turns, job, () => this.#lastTurns.get(owner) ?? 0);
   }
 
-  #lengthMs({ job: { record }, runtimeMs }: PlacementGroup): number {
+  #orderingRuntimeMs({ job: { record }, runtimeMs }: PlacementGroup): number {
     const { deadlineMs, submittedAt } = record;
     const isLate = deadlineMs !== undefined && this.context.now.wallMs > submittedAt + deadlineMs;
     return isLate ? LATE_FACTOR * runtimeMs : runtimeMs;

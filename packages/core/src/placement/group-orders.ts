@@ -27,7 +27,6 @@ export class GroupOrders {
     return getOrCreate(this.#bySite, site, () => this.#newOrder());
   }
 
-  /** One of the group's tasks has been offered to the partner. */
   onOffered(group: PlacementGroup, site: SiteId): void {
     this.overall.onOffered(group);
     this.at(site).onOffered(group);

@@ -37,8 +37,8 @@ export class LinkPlanner {
       if (options.length === MAX_WEIGHED) break;
     }
     const ranked = choose(home, options, this.context.random).ranking.map(({ site }) => site);
-    const beatHome = home ? ranked.slice(0, ranked.indexOf(this.context.settings.self)) : ranked;
-    const sites = [...beatHome, ...worthAsking].slice(0, Math.min(group.movable, DIALS_PER_DECISION));
+    const betterThanHome = home ? ranked.slice(0, ranked.indexOf(this.context.settings.self)) : ranked;
+    const sites = [...betterThanHome, ...worthAsking].slice(0, Math.min(group.movable, DIALS_PER_DECISION));
     for (const site of sites) this.links.dialForTask(site);
     if (sites.length > 0) return RETRY_MS.afterDial;
     return options.length > 0 ? RETRY_MS.withoutRoom : undefined;

@@ -33,10 +33,10 @@ const RETRY_SHARE = 0.05;
 const QUEUED_PER_SLOT = 2;
 
 /** Obstacles that can go away without any event that would trigger placement. */
-const MAY_LAPSE: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 'less-reliable'];
+const TRANSIENT_OBSTACLES: readonly Obstacle[] = ['distrusted', 'unproven', 'unreliable', 'less-reliable'];
 
 /** Obstacles that a free slot would not remove. */
-const NO_USE_FOR_ROOM: readonly Obstacle[] = ['too-far', 'time-cap', 'over-quota'];
+const OBSTACLES_DESPITE_ROOM: readonly Obstacle[] = ['too-far', 'time-cap', 'over-quota'];
 
 export interface PlacementPolicy {
   choose: typeof choose;
@@ -44,7 +44,7 @@ export interface PlacementPolicy {
   mayPlace(group: PlacementGroup): boolean;
 }
 
-/** Late binding: a task that is already queued at home may still move to another site. */
+/** By default every waiting task may be placed, so one that is already queued at home may still move. */
 export const DEFAULT_PLACEMENT: PlacementPolicy = { choose, mayPlace: () => true };
 
 /** Decides which waiting tasks go to which sites, whenever the tasks or the sites have changed. */
@@ -149,10 +149,10 @@ export class Placer {
       this.#waiting.delete(group);
       return false;
     }
-    const goesOn = group.movable > 0 && this.#decide(group, this.matchmaker.shortlist(group), changedSites);
+    const tryNext = group.movable > 0 && this.#decide(group, this.matchmaker.shortlist(group), changedSites);
     if (group.movable > 0) {
       this.#waiting.add(group);
-      return goesOn;
+      return tryNext;
     }
     this.#waiting.delete(group);
     this.homeQueue.forget(group);
@@ -182,12 +182,12 @@ export class Placer {
       return true;
     }
     if (!home?.idle) for (const { forecast } of peers) this.reservations.pause(group, forecast.site);
-    const againMs =
+    const retryDelayMs =
       unlinked.length > 0 && !home?.idle ? this.linkPlanner.dialFor(group, unlinked, home) : undefined;
-    if (againMs !== undefined) this.#retryIn(group, againMs);
+    if (retryDelayMs !== undefined) this.#retryIn(group, retryDelayMs);
     // No event marks a change of rating or the decay of a failure rate, so such groups are retried on a timer.
     group.distrustedSites = shortlist.ruledOut
-      .filter(({ obstacle }) => MAY_LAPSE.includes(obstacle))
+      .filter(({ obstacle }) => TRANSIENT_OBSTACLES.includes(obstacle))
       .map(({ site }) => site);
     if (group.distrustedSites.length > 0) this.#retryIn(group, this.context.settings.leaseMs);
     if (!home) return false;
@@ -238,7 +238,7 @@ export class Placer {
     const { reservations } = this;
     const option = this.forecaster.atPeer(group, site, home);
     if (typeof option === 'string') {
-      if (NO_USE_FOR_ROOM.includes(option)) reservations.pause(group, site);
+      if (OBSTACLES_DESPITE_ROOM.includes(option)) reservations.pause(group, site);
       else if (!home?.idle) reservations.consider(group, site);
       return option;
     }

@@ -14,7 +14,7 @@ import type { GroupOrders } from './group-orders.ts';
 import { type Held, type PlannedStart, planStart } from './planned-start.ts';
 
 /** A group that did not use the room reserved for it gets no reservation there for this many advert intervals. */
-const PAUSE_ADVERTS = 30;
+const PAUSE_ADVERT_INTERVALS = 30;
 
 /**
  * Stops a sweep from refilling every slot that it frees at a partner while another group has priority. Otherwise a wide
@@ -22,7 +22,7 @@ const PAUSE_ADVERTS = 30;
  * later task still goes if it delays nothing. These reservations exist only here, not at the host.
  */
 export class Reservations {
-  /** For each site and user, the first group that waits for room there. */
+  /** Maps each site and user to the first of the user's groups that waits for room there. */
   readonly #candidates = new Map<SiteId, Map<string, PlacementGroup>>();
   readonly #pausedUntilMs = new WeakMap<PlacementGroup, Map<SiteId, number>>();
   /** Caches when each candidate could start, until a task is sent or the round ends. */
@@ -53,7 +53,7 @@ export class Reservations {
 
   /** Stops reserving at the site for a while, because the group would not go there even if there were room. */
   pause(group: PlacementGroup, site: SiteId): void {
-    const untilMs = this.context.nowMs + PAUSE_ADVERTS * this.context.settings.advertIntervalMs;
+    const untilMs = this.context.nowMs + PAUSE_ADVERT_INTERVALS * this.context.settings.advertIntervalMs;
     getOrCreate(this.#pausedUntilMs, group, () => new Map()).set(site, untilMs);
   }
 

@@ -25,7 +25,7 @@ export class UserShares {
   readonly #users = new Map<string, Usage>();
   #heldCpus = 0;
   /** The highest use that any user had when they were given a slot. */
-  #floor = 0;
+  #usageFloor = 0;
   /** The mean runtime. Each held CPU is charged this in advance, or one user would take all slots that free together. */
   #quantumMs = FIRST_QUANTUM_MS;
   #ended = 0;
@@ -40,9 +40,8 @@ export class UserShares {
     return used + (heldCpus * this.#quantumMs) / this.#ticketsOf(owner);
   }
 
-  /** One of the user's tasks has been offered to a partner. */
   onOffered(owner: string): void {
-    this.#floor = Math.max(this.#floor, this.#usageOf(owner).used);
+    this.#usageFloor = Math.max(this.#usageFloor, this.#usageOf(owner).used);
   }
 
   /** Called with 1 when an attempt enters a phase, and with -1 when it leaves one. */
@@ -71,7 +70,7 @@ export class UserShares {
     }));
     const tickets = this.#ticketsOf(owner);
     // An idle user builds up only limited credit: one task's runtime on each CPU that we hold.
-    const least = this.#floor - (this.#heldCpus * this.#quantumMs) / tickets;
+    const least = this.#usageFloor - (this.#heldCpus * this.#quantumMs) / tickets;
     usage.used = Math.max(least, usage.used + (usage.runningCpus * (nowMs - usage.atMs)) / tickets);
     usage.atMs = nowMs;
     return usage;

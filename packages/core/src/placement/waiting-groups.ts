@@ -11,7 +11,7 @@ const FULL_SCAN_INTERVAL_MS = 1_000;
 
 /** The groups with tasks that could still move. */
 export class WaitingGroups {
-  /** By owner. Both the owners and their groups are kept least recently considered first. */
+  /** The groups of each owner. Among owners and among their groups, the least recently considered comes first. */
   readonly #byOwner = new Map<string, Set<PlacementGroup>>();
   #size = 0;
   #fullScanAtMs = -Infinity;

@@ -9,7 +9,7 @@ export const DEFAULT_RUNTIME_MS = 60_000;
 const LIMIT_WEIGHT = 0.03;
 /** The weight of each sample that stands for the workload's older runs, or for another site's. */
 const OTHER_RUNS_WEIGHT = 0.1;
-/** The guesses for a user who has run nothing, as shares of the limit or else of twice the default. */
+/** A user with no runs gets these guesses, as shares of the time limit or else of twice the default runtime. */
 const UNINFORMED_SHARES = [0.002, 0.02, 0.1, 0.3, 0.6, 0.8];
 /** Three points that approximate a normal distribution, in standard deviations. */
 const NORMAL_POINTS = [-1, 0, 1];
@@ -44,8 +44,8 @@ export function baselineOf(
   }
   const isUninformed = samples.length === 0;
   if (isUninformed) {
-    const mostMs = limitMs || 2 * DEFAULT_RUNTIME_MS;
-    for (const share of UNINFORMED_SHARES) samples.push({ ms: share * mostMs, weight: LIMIT_WEIGHT });
+    const maxMs = limitMs || 2 * DEFAULT_RUNTIME_MS;
+    for (const share of UNINFORMED_SHARES) samples.push({ ms: share * maxMs, weight: LIMIT_WEIGHT });
   }
   if (limitMs > 0) samples.push({ ms: limitMs, weight: LIMIT_WEIGHT });
 

@@ -12,14 +12,14 @@ export function similarity(a: number, b: number): number {
 
 /** This many points keep the tails of a sum, and are few enough to be quick. */
 const POINTS_IN_A_SUM = 20;
-const POINTS = Array.from({ length: POINTS_IN_A_SUM }, (_, at) => (at + 0.5) / POINTS_IN_A_SUM);
+const SUM_QUANTILES = Array.from({ length: POINTS_IN_A_SUM }, (_, at) => (at + 0.5) / POINTS_IN_A_SUM);
 const PERCENTILES = Array.from({ length: 100 }, (_, at) => (at + 1) / 100);
 /** A task that has outlasted every sample is expected to go on for one of these multiples of its time so far. */
 const OVERRUN_SHARES = [0.1, 0.5, 1, 2];
 
 /** The distribution of a duration, as weighted samples. It assumes no shape, since real runtimes have several peaks. */
 export class Distribution {
-  /** Shortest first. */
+  /** The samples are sorted with the shortest first. */
   readonly samples: readonly Sample[];
   readonly #weight: number;
 
@@ -44,7 +44,7 @@ export class Distribution {
   static mix(parts: readonly { distribution: Distribution; weight: number }[]): Distribution {
     return new Distribution(
       parts.flatMap(({ distribution, weight }) =>
-        distribution.#quantiles(POINTS).map((ms) => ({ ms, weight })),
+        distribution.#quantiles(SUM_QUANTILES).map((ms) => ({ ms, weight })),
       ),
     );
   }
@@ -59,9 +59,9 @@ export class Distribution {
     return this.samples.at(-1)?.ms ?? 0;
   }
 
-  shareWithin(mostMs: number): number {
+  shareWithin(maxMs: number): number {
     let within = 0;
-    for (const { ms, weight } of this.samples) if (ms <= mostMs) within += weight;
+    for (const { ms, weight } of this.samples) if (ms <= maxMs) within += weight;
     return within / this.#weight;
   }
 
@@ -78,7 +78,7 @@ export class Distribution {
   /** The distribution of the sum of this duration and an independent one. */
   plus(other: Distribution): Distribution {
     const shares = new Map<number, number>();
-    for (const point of other.#quantiles(POINTS)) shares.set(point, (shares.get(point) ?? 0) + 1);
+    for (const point of other.#quantiles(SUM_QUANTILES)) shares.set(point, (shares.get(point) ?? 0) + 1);
     return new Distribution(
       [...shares].flatMap(([point, share]) =>
         this.samples.map(({ ms, weight }) => ({ ms: ms + point, weight: weight * share })),

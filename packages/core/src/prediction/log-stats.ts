@@ -6,13 +6,13 @@ export interface LogStats {
 }
 
 /** Beyond this many samples the old ones lose weight, so that the statistics follow a site that changes. */
-const MEMORY_SAMPLES = 16;
+const SAMPLES_REMEMBERED = 16;
 
 /** Welford's update, which becomes an exponentially weighted one once `samples` stops growing. */
 export function withSample(stats: LogStats | undefined, value: number): LogStats {
   const sample = Math.log(value);
   if (!stats) return { samples: 1, mean: sample, variance: 0 };
-  const samples = Math.min(stats.samples + 1, MEMORY_SAMPLES);
+  const samples = Math.min(stats.samples + 1, SAMPLES_REMEMBERED);
   const weight = 1 / samples;
   const offset = sample - stats.mean;
   return {
@@ -26,7 +26,7 @@ export function medianOf(stats: LogStats): number {
   return Math.exp(stats.mean);
 }
 
-/** One sample has no variance, so a prior sample with a standard deviation of one is added. */
+/** A single sample has no variance, so a prior sample with a standard deviation of one is added. */
 export function spreadOf({ samples, variance }: LogStats): number {
   return Math.sqrt((samples * variance + 1) / (samples + 1));
 }

@@ -27,7 +27,7 @@ export class PeerDelays {
     return bytes / (bytesPerMs ? medianOf(bytesPerMs) : ASSUMED.bytesPerMs);
   }
 
-  /** `delayMs` is the time from the offer to the report of the end, less the runtime. `bytes` were sent in it. */
+  /** `delayMs` is the time from the offer to the reported end, less the runtime. `bytes` is the inputs' size. */
   observe(site: SiteId, delayMs: number, bytes: number): void {
     const delays = this.bySite.get(site) ?? {};
     const tookMs = Math.max(1, delayMs);

@@ -79,15 +79,15 @@ export class Predictor {
     const { workload, user } = features;
     const runtimeMs = clamp(reportedMs, 1, LIMITS.durationMs);
     const runs = user === undefined ? NO_RUNS : (this.#runs.get(user) ?? NO_RUNS);
-    const away = site === this.#self ? undefined : site;
-    if (away) this.learnSpeed(away, features, runtimeMs, runs);
-    if (user !== undefined) this.#runs.set(user, withRun(runs, features, runtimeMs, away));
+    const peer = site === this.#self ? undefined : site;
+    if (peer) this.learnSpeed(peer, features, runtimeMs, runs);
+    if (user !== undefined) this.#runs.set(user, withRun(runs, features, runtimeMs, peer));
 
     const bySite = this.#workloads.get(workload) ?? {};
-    const there = withSample(bySite[site], runtimeMs);
-    bySite[site] = there;
+    const siteStats = withSample(bySite[site], runtimeMs);
+    bySite[site] = siteStats;
     this.#workloads.set(workload, bySite);
-    if (!away) this.#noteRecent(workload, there);
+    if (!peer) this.#noteRecent(workload, siteStats);
   }
 
   /** Replaces the runtimes that `site` has gossiped about itself. */
@@ -113,15 +113,15 @@ export class Predictor {
   protected baseline(features: Features): Baseline {
     const { workload, user = 0, limitMs } = features;
     const runs = this.#runs.get(user) ?? NO_RUNS;
-    const place = (workload + limitMs / 1000) & (BASELINES_KEPT - 1);
-    const known = this.#baselines[place];
+    const cacheSlot = (workload + limitMs / 1000) & (BASELINES_KEPT - 1);
+    const known = this.#baselines[cacheSlot];
     if (known?.runs === runs && known.features === features) return known;
     const slownessOf = (site: SiteId): number => this.slownessAt(site);
     const { basis, runtimes, likelyMs } = baselineOf(features, runs, slownessOf, () =>
       this.#bestKnown(workload),
     );
-    this.#baselines[place] = { basis, runtimes, likelyMs, features, runs };
-    return this.#baselines[place];
+    this.#baselines[cacheSlot] = { basis, runtimes, likelyMs, features, runs };
+    return this.#baselines[cacheSlot];
   }
 
   /** The site at which we have seen the workload most, or else a site that has gossiped its runtime. */

@@ -12,10 +12,9 @@ const OUT_OF_SEQUENCE = 0.7;
 
 const RECENCY = Array.from({ length: RUNS_KEPT }, (_, rank) => (1 + rank) ** -RECENCY_POWER);
 
-/** One task that succeeded. */
 export interface Run extends Pick<Features, 'program' | 'details' | 'cpus' | 'limitMs'> {
   ms: number;
-  /** Absent for home. */
+  /** The site is absent if the task ran at home. */
   site?: SiteId;
 }
 

@@ -73,7 +73,7 @@ export class SiteSpeeds {
     for (const { workload, medianMs, spread, samples } of estimates) {
       const homeMs = this.homeMsOf(workload);
       if (homeMs === undefined || Math.min(homeMs, medianMs) < MIN_SAMPLE_MS) continue;
-      // Stand-ins for the peer's runs: half lie one standard deviation above their median, and half below.
+      // Gossip has only a summary, so make samples one standard deviation above and below its median, in turn.
       for (let run = 0; run < Math.min(samples, GOSSIP_SAMPLES); run++)
         all.push(Math.log(medianMs / homeMs) + (-1) ** run * spread);
     }

@@ -23,12 +23,12 @@ export function withRatio(logRatios: readonly number[], ratio: number): number[]
  * Many tasks repeat their last runtime closely and the rest vary wildly, so the median finds the site's speed where a
  * mean would not. The result is shrunk towards equal speeds according to its standard error.
  */
-export function slownessFrom(logRatios: readonly number[], countsFor = logRatios.length): Slowness {
-  if (countsFor === 0) return UNKNOWN_SLOWNESS;
+export function slownessFrom(logRatios: readonly number[], sampleCount = logRatios.length): Slowness {
+  if (sampleCount === 0) return UNKNOWN_SLOWNESS;
   const centre = median(logRatios);
   const deviation = MAD_TO_DEVIATION * median(logRatios.map((value) => Math.abs(value - centre)));
-  // One sample has no deviation, so a prior sample with a deviation of one is added.
-  const error = ((Math.PI / 2) * countsFor * deviation ** 2 + 1) / (countsFor + 1) / countsFor;
+  // This is the variance of a median. A prior sample with a deviation of one is added, as one sample has none.
+  const error = ((Math.PI / 2) * sampleCount * deviation ** 2 + 1) / (sampleCount + 1) / sampleCount;
   const weight = UNKNOWN_SLOWNESS.variance / (UNKNOWN_SLOWNESS.variance + error);
   return { mean: weight * centre, variance: weight * error };
 }

@@ -4,8 +4,8 @@ import { Distribution, similarity } from './distribution.ts';
 const WAITS_KEPT = 96;
 const RECENCY_POWER = 0.5;
 /** Added to waits and limits before they are compared, so that all short ones count as similar. */
-const SHORT_MS = 600_000;
-/** The weight of the back end's own estimate, where the latest identical wait has one, and its likely errors. */
+const SHORT_WAIT_MS = 600_000;
+/** The sites' estimate, times each factor, is a sample of this weight. The latest identical wait weighs one. */
 const GUESS = { weight: 0.02, factors: [0.3, 1, 3] };
 
 /** The conditions at a job's first placement. */
@@ -40,8 +40,8 @@ export class WaitHistory {
       weight:
         (waits.length - at) ** -RECENCY_POWER *
         similarity(wait.cpus, cpus) *
-        similarity(wait.guessMs + SHORT_MS, guessMs + SHORT_MS) *
-        Math.sqrt(similarity(wait.limitMs + SHORT_MS, limitMs + SHORT_MS)),
+        similarity(wait.guessMs + SHORT_WAIT_MS, guessMs + SHORT_WAIT_MS) *
+        Math.sqrt(similarity(wait.limitMs + SHORT_WAIT_MS, limitMs + SHORT_WAIT_MS)),
     }));
     // The sites' estimates count from now, and the samples from the start of the wait.
     for (const factor of GUESS.factors)

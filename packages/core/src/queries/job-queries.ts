@@ -17,7 +17,6 @@ export interface JobForecast {
 
 export interface JobForecasts {
   byJob: Map<JobId, JobForecast>;
-  /** The estimate for the end of all the jobs. */
   overall?: FinishEstimate;
 }
 

@@ -29,7 +29,7 @@ export interface PeerSummary extends Member {
   probeInMs?: number;
   /** How much the peer's ratings of other sites count. Undefined if it has sent none. */
   credibility?: number;
-  /** Above one if tasks run faster there than at home. */
+  /** The speed is above one if tasks run faster there than at home. */
   speed: number;
   failureRates: FailureRates;
   balance: Balance;

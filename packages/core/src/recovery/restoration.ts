@@ -99,17 +99,17 @@ export class Restoration {
     }
   }
 
-  *#job(record: JobRecord, progress: Progress, tasks: OpenTask[], cannotGoOn: boolean): Generator<Write> {
+  *#job(record: JobRecord, progress: Progress, tasks: OpenTask[], cannotResume: boolean): Generator<Write> {
     if (record.atMostOnce) yield* this.#preventSecondRun(record, progress, tasks);
     else for (const task of tasks) yield this.#markUnconfirmed(task);
 
     const isOver = hasEnded(progress);
     if (!isOver && !this.#counted.has(topJobOf(record))) {
       this.#counted.add(topJobOf(record));
-      this.report[cannotGoOn ? 'cancelledJobs' : 'resumedJobs']++;
+      this.report[cannotResume ? 'cancelledJobs' : 'resumedJobs']++;
     }
     // The first start closes a cancelled job, and tells the jobs that wait for it.
-    if (isOver || cannotGoOn) {
+    if (isOver || cannotResume) {
       count(progress, 'cancelled', progress.total - progress.touched);
       progress.awaits &&= [];
       progress.cancelled = true;
@@ -117,7 +117,7 @@ export class Restoration {
     yield { table: 'openProgress', key: jobKey(record.id), value: progress };
   }
 
-  /** The attempt's site may have finished and forgotten it. Marked as unstarted, it then costs no blame and no retry. */
+  /** Marks running attempts as unstarted, so that one which its site has forgotten costs no blame and no retry. */
   #markUnconfirmed(task: OpenTask): Write {
     for (const attempt of task.attempts) {
       if (attempt.phase === 'running')

@@ -27,8 +27,8 @@ export interface Observed {
   software: Tally;
 }
 
-const UNEXPOSED: Exposure = { failures: 0, hours: 0 };
-const UNOBSERVED: Observed = { nodes: UNEXPOSED, link: UNEXPOSED, software: NO_TALLY };
+const NO_EXPOSURE: Exposure = { failures: 0, hours: 0 };
+const UNOBSERVED: Observed = { nodes: NO_EXPOSURE, link: NO_EXPOSURE, software: NO_TALLY };
 
 /** Converts a mean time between failures into a rate. If none is given, the rate is zero. */
 export function perHour(mtbfMs: number | undefined): number {
@@ -58,7 +58,7 @@ export class FailureModel {
     this.#declared.set(site, rates);
   }
 
-  /** The means of gamma and beta distributions whose priors are the declared figures. */
+  /** Each rate is the mean of a gamma or beta distribution whose prior is the site's declared figure. */
   ratesAt(site: SiteId): FailureRates {
     const declared = this.#declared.get(site) ?? UNDECLARED;
     const known = this.#observed.get(site)?.observed ?? UNOBSERVED;

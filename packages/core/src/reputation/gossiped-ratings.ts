@@ -7,7 +7,7 @@ import { isTooLow, scoreOf } from './scores.ts';
 const MAX_WEIGHT_PER_REPORTER = 10;
 /** Two sites' ratings are compared with full weight once each rests on this many outcomes. */
 const COMPARABLE_WEIGHT = 5;
-const AGREEING_GAP = 0.3;
+const MAX_AGREEING_DIFFERENCE = 0.3;
 const COST_OF_DISAGREEING = 4;
 /** This is low, because a true report of a repair also disagrees with the failures that we have seen. */
 const MIN_CREDIBILITY_FOR_SUCCESS = 0.03;
@@ -158,7 +158,7 @@ function credibilityOf(ratings: Iterable<Rating>, own: OwnRatings): number {
   const compare = (theirs: Evidence, ours: Evidence): void => {
     const weight = Math.min(weightOf(theirs), weightOf(ours), COMPARABLE_WEIGHT) / COMPARABLE_WEIGHT;
     if (weight === 0) return;
-    if (Math.abs(shareOf(theirs) - shareOf(ours)) <= AGREEING_GAP) agreed += weight;
+    if (Math.abs(shareOf(theirs) - shareOf(ours)) <= MAX_AGREEING_DIFFERENCE) agreed += weight;
     else disagreed += weight;
   };
   for (const rating of ratings) {

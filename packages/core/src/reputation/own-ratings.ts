@@ -6,7 +6,7 @@ import { decayed, NO_TALLY, type Tally, withOutcome } from './tally.ts';
 
 const HALF_LIFE_MS = 7 * DAY_MS;
 /** After a wrong result, the earlier right results count as at most this many. */
-const MEMORY_AFTER_WRONG = 20;
+const RESULTS_REMEMBERED_AFTER_WRONG = 20;
 
 /** Whether a site finishes what it takes, starts it when it said it would, and returns right results. */
 export type Aspect = 'finishes' | 'punctual' | 'right';
@@ -52,7 +52,7 @@ export class OwnRatings {
 
   record(site: SiteId, aspect: Aspect, succeeded: boolean): void {
     const experience = { ...this.of(site) };
-    const memory = aspect === 'right' && !succeeded ? MEMORY_AFTER_WRONG : undefined;
+    const memory = aspect === 'right' && !succeeded ? RESULTS_REMEMBERED_AFTER_WRONG : undefined;
     experience[aspect] = withOutcome(experience[aspect], succeeded, {
       memory,
       comesInRuns: aspect === 'punctual',

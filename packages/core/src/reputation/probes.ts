@@ -3,9 +3,9 @@ import type { Context } from '../context/context.ts';
 import type { ReportedEvidence } from './gossiped-ratings.ts';
 
 /** The pause between probes, in leases. With the default lease it is from a minute to two hours. */
-const PAUSE = { least: 0.1, most: 12 };
+const PAUSE_LEASES = { least: 0.1, most: 12 };
 /** The next pause is this many times as long as the site has been avoided. */
-const GROWTH = 2;
+const PAUSE_GROWTH = 2;
 /** A reported success at the site divides the pause by this. More frequent probes are all that a lie can cost us. */
 const SPEED_UP_AFTER_REPORTED_SUCCESS = 16;
 /** Jitter stops gateways that were warned together from all probing together. */
@@ -40,11 +40,12 @@ export class Probes {
     if (!period) return undefined;
     const { sinceMs, probedAtMs, jitter } = period;
     const { leaseMs } = this.context.settings;
-    const leastMs = PAUSE.least * leaseMs;
+    const leastMs = PAUSE_LEASES.least * leaseMs;
     const avoidedMs = probedAtMs - sinceMs;
     // A long task may be in flight, so a success shortens the pause to a lease, and not to nothing.
     if (isRecovering) return probedAtMs + Math.min(leastMs + avoidedMs, leaseMs);
-    const pauseMs = jitter * (1 + avoiders) * Math.min(leastMs + GROWTH * avoidedMs, PAUSE.most * leaseMs);
+    const pauseMs =
+      jitter * (1 + avoiders) * Math.min(leastMs + PAUSE_GROWTH * avoidedMs, PAUSE_LEASES.most * leaseMs);
     return (
       probedAtMs +
       Math.max(leastMs, lastSuccessAtMs > probedAtMs ? pauseMs / SPEED_UP_AFTER_REPORTED_SUCCESS : pauseMs)
@@ -53,7 +54,7 @@ export class Probes {
 
   isPastMinPause(site: SiteId): boolean {
     const { nowMs, settings } = this.context;
-    return nowMs - (this.#periods.get(site)?.probedAtMs ?? nowMs) >= PAUSE.least * settings.leaseMs;
+    return nowMs - (this.#periods.get(site)?.probedAtMs ?? nowMs) >= PAUSE_LEASES.least * settings.leaseMs;
   }
 
   sent(site: SiteId): void {

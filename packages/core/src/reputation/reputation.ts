@@ -13,7 +13,7 @@ const PROVEN_SUCCESSES = 3;
 const ALLOWANCE = { initial: 16, perSuccess: 4, perFailure: 8 };
 const FAILURES_WORTH_GOSSIP = 0.25;
 /** Evidence decays over days, so a computed standing can be cached for this long. */
-const FRESH_MS = HOUR_MS;
+const STANDING_CACHE_MS = HOUR_MS;
 
 export type Avoidance = keyof typeof AVOIDANCE_WORDS;
 
@@ -97,7 +97,7 @@ export class Reputation {
     if (aspect === 'punctual') return false;
     this.#knowsOfFailures ||= !succeeded;
     if (!this.#knowsOfFailures) return false;
-    // One more success at a site that nobody doubts is not worth gossiping. It goes out with the next change that is.
+    // A further success at a site that nobody doubts is not gossiped until some other rating changes.
     const { firstHand, hearsay } = this.standing(site)[aspect];
     return (
       !succeeded ||
@@ -139,7 +139,7 @@ export class Reputation {
   }
 
   #clearCache(): void {
-    this.#freshUntilMs = this.context.nowMs + FRESH_MS;
+    this.#freshUntilMs = this.context.nowMs + STANDING_CACHE_MS;
     this.#standings = new Map();
     this.#gossiped.reconsider();
   }

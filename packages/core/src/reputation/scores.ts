@@ -8,8 +8,8 @@ const PRIORS = {
   right: { successes: 9.5, failures: 0.5 },
 };
 /** A site is avoided if its chance falls below these. */
-const LEAST = { finishes: 0.75, right: 0.85 };
-const LEAST_RIGHT_BY_HEARSAY = 0.91;
+const MIN_CHANCE = { finishes: 0.75, right: 0.85 };
+const MIN_RIGHT_CHANCE_FROM_REPORTS = 0.91;
 const MAX_HEARSAY_WEIGHT = 20;
 /** Once we have this many outcomes of our own, other sites' reports have a quarter of their full weight. */
 const OWN_WEIGHT_TO_DOMINATE = 2;
@@ -38,10 +38,10 @@ export function scoreOf(aspect: keyof typeof PRIORS, own: Evidence, reported = N
  */
 export function rightScoreOf(own: Evidence, reported: Evidence): Score {
   const { chance, firstHand, hearsay } = scoreOf('right', own, reported);
-  const floor = Math.min(scoreOf('right', own).chance, LEAST_RIGHT_BY_HEARSAY);
+  const floor = Math.min(scoreOf('right', own).chance, MIN_RIGHT_CHANCE_FROM_REPORTS);
   return { chance: Math.max(chance, floor), firstHand, hearsay };
 }
 
-export function isTooLow(aspect: keyof typeof LEAST, { chance }: Score): boolean {
-  return chance < LEAST[aspect];
+export function isTooLow(aspect: keyof typeof MIN_CHANCE, { chance }: Score): boolean {
+  return chance < MIN_CHANCE[aspect];
 }

@@ -1,9 +1,9 @@
 import { capped, type Evidence, shareOf, sum } from './evidence.ts';
 
 /** Older outcomes are scaled down so that together they never weigh more than this. */
-const MEMORY = 200;
+const OUTCOMES_REMEMBERED = 200;
 /** A run of equal outcomes that was less likely than this means that the site has changed. */
-const UNLIKELY = 0.005;
+const UNLIKELY_RUN_CHANCE = 0.005;
 const EVEN_PRIOR: Evidence = { successes: 0.5, failures: 0.5 };
 
 /** Evidence that also tracks the current run of equal outcomes, in order to detect a change. */
@@ -33,14 +33,14 @@ export function decayed({ successes, failures, run, runChance }: Tally, factor: 
 export function withOutcome(
   tally: Tally,
   succeeded: boolean,
-  { memory = MEMORY, comesInRuns = false }: TallyOptions = {},
+  { memory = OUTCOMES_REMEMBERED, comesInRuns = false }: TallyOptions = {},
 ): Tally {
   const step = succeeded ? 1 : -1;
   const continues = Math.sign(tally.run) === step;
   const run = continues ? tally.run + step : step;
   const successChance = shareOf(sum(EVEN_PRIOR, tally));
   const runChance = continues ? tally.runChance : succeeded ? successChance : 1 - successChance;
-  const hasChanged = continues && !comesInRuns && runChance ** Math.abs(run) < UNLIKELY;
+  const hasChanged = continues && !comesInRuns && runChance ** Math.abs(run) < UNLIKELY_RUN_CHANCE;
   const { successes, failures } = capped(tally, memory);
   return succeeded
     ? { successes: successes + 1, failures: hasChanged ? 0 : failures, run, runChance }

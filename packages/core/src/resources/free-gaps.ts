@@ -19,7 +19,7 @@ export function aged({ nodeClass, cpus, memoryBytes, gpus, forMs, nodes }: Gap, 
   };
 }
 
-/** The gaps, with none that offers more than `cpus`. */
+/** Shrinks the gaps so that none offers more than `cpus`. */
 export function cappedAt(gaps: readonly Gap[], cpus: number): Gap[] {
   if (cpus <= 0) return [];
   return gaps.map((gap) => ({
@@ -104,7 +104,7 @@ function lasts(gap: Gap, forMs: number): boolean {
   return forMs <= (gap.forMs ?? forMs);
 }
 
-/** Overlapping gaps count once. */
+/** The gaps of a class with a single node overlap, so only the largest of them counts. */
 export function idleCpus({ nodeClasses }: Pick<Profile, 'nodeClasses'>, gaps: readonly Gap[]): number {
   const byClass = nodeClasses.map(({ nodes }, nodeClass) => {
     const free = gaps.filter((gap) => gap.nodeClass === nodeClass).map((gap) => gap.cpus * (gap.nodes ?? 1));

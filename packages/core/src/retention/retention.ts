@@ -78,7 +78,7 @@ export type RemovalArchive = {
   removedJob: { id: number };
 };
 
-/** Keeps the time for the retention period, and removes a job's records. */
+/** Measures the retention period, and removes a job's records. */
 export class Retention {
   constructor(
     private readonly context: Context<RemovalArchive & JobArchive & JobIndexArchive & ModularArchive>,

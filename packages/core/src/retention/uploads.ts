@@ -10,7 +10,7 @@ export interface UploadClaim {
   atUptimeMs?: number;
   /** How many submissions have announced the file and have not been accepted yet. */
   submissions: number;
-  /** A job has named the file since it was last announced, so the submissions still counted may be its failed tries. */
+  /** A job has used the file since it was last announced, so the remaining submissions may be its failed tries. */
   isLeftOver?: boolean;
 }
 
@@ -25,7 +25,7 @@ export type UploadTables = { uploadClaim: UploadClaim };
 
 /** Protects a user's uploads from garbage collection, from the start of a submission until a job names them. */
 export class Uploads {
-  /** By user, and then by hash. */
+  /** The claims are indexed by user, and then by hash. */
   readonly #claims = new Map<string, Map<string, UploadClaim>>();
 
   constructor(

@@ -8,14 +8,14 @@ import { forwardingPolicyOf } from './forwarding.ts';
 
 const DRAIN_KEY = 'site';
 
-/** Whose tasks the site has stopped starting. */
+/** Says which tasks the site has stopped starting. */
 export type Drain = 'guests' | 'all';
 
 export type ForwardableJob = Pick<JobSpec, 'work' | 'sites' | 'forward' | 'audience'>;
 
 /** The rules in force, and what they mean for one peer or one job. */
 export class Sharing {
-  /** Rises with every change. */
+  /** The revision rises with every change of the rules or the drain, so that caches can tell when they are stale. */
   revision = 0;
   #rules: Rules;
 

@@ -18,9 +18,9 @@ const SITES_AT_FULL_RATE = 12;
  * When links are limited, a site also pauses after each message in proportion to its size. If all sites do so, the
  * best-connected gateway receives no more than this.
  */
-const HEARD_BYTES_PER_SECOND = { advert: 75_000, ratings: 15_000 };
+const MAX_RECEIVED_BYTES_PER_SECOND = { advert: 75_000, ratings: 15_000 };
 /** Gossipsub's widest mesh brings twelve copies, and each other link may announce the message three times. */
-const AT_WORST = { copies: 12, announcementBytes: 5_500 };
+const WORST_CASE_GOSSIP = { copies: 12, announcementBytes: 5_500 };
 /** Upper estimates of the sizes of a message's parts, including the signature and the framing. */
 const BYTES = { message: 400, nodeClass: 30, gap: 25, runtime: 35, rating: 100 };
 /** Gossipsub needs a moment to use a new link. The random part spreads the adverts of sites that start together. */
@@ -54,7 +54,7 @@ export class Advertiser {
     const topic = this.#topics[kind];
     if (topic.due) return;
     topic.due = true;
-    const pauseMs = Math.max(this.#paced(topic.intervalMs), topic.silenceMs);
+    const pauseMs = Math.max(this.#scaledMs(topic.intervalMs), topic.silenceMs);
     const atMs = Math.max(this.context.nowMs, topic.sentAtMs + pauseMs);
     this.context.timers.set(`publish/${kind}`, atMs, () => this.#publish(kind));
   }
@@ -77,7 +77,7 @@ export class Advertiser {
     this.context.emit({ kind: 'send', to, message: this.#compose('advert') });
   }
 
-  #paced(intervalMs: number): number {
+  #scaledMs(intervalMs: number): number {
     return Math.ceil(intervalMs * Math.max(1, this.members.sites.length / SITES_AT_FULL_RATE));
   }
 
@@ -89,7 +89,7 @@ export class Advertiser {
     this.context.emit({ kind: 'publish', gossip });
     topic.silenceMs = this.links.keepsAll ? 0 : silenceAfterMs(gossip, this.members.sites.length);
     if (kind !== 'advert') return;
-    this.context.after('publish/advert', INTERVALS_PER_REFRESH * this.#paced(topic.intervalMs), () =>
+    this.context.after('publish/advert', INTERVALS_PER_REFRESH * this.#scaledMs(topic.intervalMs), () =>
       this.#publish(kind),
     );
   }
@@ -108,8 +108,9 @@ export class Advertiser {
 }
 
 function silenceAfterMs(gossip: Gossip, sites: number): number {
-  const heardBytes = AT_WORST.copies * (BYTES.message + listedBytes(gossip)) + AT_WORST.announcementBytes;
-  return Math.ceil((1000 * sites * heardBytes) / HEARD_BYTES_PER_SECOND[gossip.kind]);
+  const receivedBytes =
+    WORST_CASE_GOSSIP.copies * (BYTES.message + listedBytes(gossip)) + WORST_CASE_GOSSIP.announcementBytes;
+  return Math.ceil((1000 * sites * receivedBytes) / MAX_RECEIVED_BYTES_PER_SECOND[gossip.kind]);
 }
 
 function listedBytes(gossip: Gossip): number {

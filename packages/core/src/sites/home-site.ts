@@ -94,8 +94,8 @@ export class HomeSite {
   load(): Load {
     const ageMs = Math.ceil(this.ageMs);
     const gaps = this.#forGuests.gaps.map((gap) => aged(gap, ageMs));
-    const most = this.sharing.drain || this.disk.level !== 'ok' ? 0 : this.maxGuestCpus;
-    const spare = most === undefined ? undefined : most - this.guests.cpus;
+    const maxCpus = this.sharing.drain || this.disk.level !== 'ok' ? 0 : this.maxGuestCpus;
+    const spare = maxCpus === undefined ? undefined : maxCpus - this.guests.cpus;
     return {
       version: this.context.epochs.nextVersion(),
       gaps: spare === undefined ? gaps : cappedAt(gaps, spare),

@@ -88,7 +88,7 @@ export class PeerTable {
     return changedSites;
   }
 
-  /** A member that is dialled on demand is as reachable without its link as with it. */
+  /** With `onDemand`, the member is dialled when needed, so losing its link does not make it unreachable. */
   setConnected(site: SiteId, connected: boolean, onDemand = false): void {
     this.get(site).connected = connected;
     if (connected) this.setAbsence(site, undefined);

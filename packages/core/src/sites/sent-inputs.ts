@@ -5,7 +5,7 @@ const REMEMBERED_PER_SITE = 64;
 
 /** Remembers which shared inputs each peer has or is fetching, since further tasks then need no transfer. */
 export class SentInputs {
-  /** Latest first. */
+  /** Each site's list has the latest set first. */
   readonly #bySite = new Map<SiteId, FileSet[]>();
 
   /** True for a job with no shared inputs. */

@@ -27,7 +27,7 @@ export type IdempotencyTables = { receipt: IdempotencyRecord };
 
 /** Remembers which job each idempotency key created. The limit is per user, so no user can evict another's keys. */
 export class IdempotencyKeys {
-  /** Oldest first. */
+  /** Each user's records are kept oldest first. */
   readonly #byUser = new Map<string, Map<string, IdempotencyRecord>>();
 
   constructor(

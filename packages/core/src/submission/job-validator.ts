@@ -8,7 +8,7 @@ import type { SurvivalModel } from '../matching/survival.ts';
 import type { Members } from '../membership/members.ts';
 import { specProblem } from './spec-problems.ts';
 
-/** Decides whether a new job can be accepted, and words the refusal if it cannot. */
+/** Decides whether a new job can be accepted, and explains why if it cannot. */
 export class JobValidator {
   constructor(
     private readonly context: Context,
