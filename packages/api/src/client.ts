@@ -7,7 +7,7 @@ import { type RequestOptions, type Response, readJson, send } from './transport.
 const PAGE_JOBS = 1_000;
 
 export interface SubmitOptions {
-  /** Makes the call safe to repeat: with the same key and request, it answers with the job that it first made. */
+  /** The key makes the call safe to repeat: the same key and request return the job that was first created. */
   idempotencyKey?: string;
 }
 
@@ -18,7 +18,7 @@ export interface SubmitOptions {
 export class Client {
   readonly #endpoint: () => Endpoint;
 
-  /** A function is called again for each request, which suits a gateway whose address or token may change. */
+  /** If `endpoint` is a function, it is called for each request, so the address and the token may change. */
   constructor(endpoint: Endpoint | (() => Endpoint)) {
     this.#endpoint = typeof endpoint === 'function' ? endpoint : () => endpoint;
   }
@@ -34,7 +34,7 @@ export class Client {
     await this.#json('POST', '/jobs/check', job);
   }
 
-  /** Submits nothing. The inputs need not be uploaded, but their sizes must be right. */
+  /** Estimates when the job would end. The inputs need not be uploaded, but their sizes must be right. */
   estimate(job: Api.JobRequest): Promise<Api.EstimateInfo> {
     return this.#json('POST', '/jobs/estimate', job);
   }
@@ -63,7 +63,7 @@ export class Client {
     return this.#submit(route`/jobs/${id}/rerun`, changes, options);
   }
 
-  /** Newest first. */
+  /** Lists one page of jobs, newest first. */
   jobPage(query: Api.JobsQuery = {}): Promise<Page<Api.JobInfo>> {
     return this.#json('GET', withQuery('/jobs', query));
   }
@@ -79,7 +79,7 @@ export class Client {
     return jobs;
   }
 
-  /** Answers once the job has ended, or after `waitMs`. */
+  /** Describes the job. With `waitMs`, the gateway first waits up to that long for the job to end. */
   job(id: string, waitMs?: number): Promise<Api.JobInfo> {
     return this.#json('GET', withQuery(route`/jobs/${id}`, { waitMs }));
   }
@@ -97,7 +97,7 @@ export class Client {
   }
 
   /**
-   * Changes as they happen, until the loop is left or `signal` is aborted. A stream that breaks is opened
+   * Yields changes as they happen, until the loop is left or `signal` is aborted. A broken stream is opened
    * again for up to five minutes, and then starts with a `resync` event, as the first did.
    */
   events({ signal }: { signal?: AbortSignal } = {}): AsyncGenerator<Api.GatewayEvent> {
@@ -115,7 +115,7 @@ export class Client {
     await readJson(await this.#send('PUT', `/blobs/${hash}`, { body: { bytes, content } }));
   }
 
-  /** Up to 256 files, each of up to 64 KiB. */
+  /** Uploads up to 256 files of up to 64 KiB each, in one request. */
   async uploadSmall(files: { hash: string; content: Uint8Array }[]): Promise<void> {
     const blobs = files.map(({ hash, content }) => ({
       hash,
@@ -139,13 +139,13 @@ export class Client {
     return this.#send('GET', route`/jobs/${id}/tasks/${index}/files/${hash}`);
   }
 
-  /** Up to 256 outputs, each of up to 64 KiB, in the order asked. */
+  /** Downloads up to 256 outputs of up to 64 KiB each, and returns them in the order of `files`. */
   async downloadSmall(id: string, files: { index: number; hash: string }[]): Promise<Uint8Array[]> {
     const contents: string[] = await this.#json('POST', route`/jobs/${id}/files`, { files });
     return contents.map((base64) => Buffer.from(base64, 'base64'));
   }
 
-  /** What `attempt` has printed from `offset` on. */
+  /** Streams what `attempt` has printed, from the byte `offset` on. */
   async log(
     id: string,
     index: number,
@@ -159,7 +159,7 @@ export class Client {
     return { ...(JSON.parse(String(content.headers[LOG_HEADER])) as Api.LogInfo), content };
   }
 
-  /** The caller's own quota, or everyone's for an administrator. */
+  /** Returns the caller's own quota, or every user's if the caller is an administrator. */
   quotas(): Promise<Api.QuotaInfo[]> {
     return this.#json('GET', '/quotas');
   }
@@ -168,7 +168,7 @@ export class Client {
     return this.#json('POST', '/removals', removal);
   }
 
-  /** Returns a tar archive. */
+  /** Downloads a backup of the site, as a tar archive. */
   backup(files = true): Promise<Response> {
     return this.#send('POST', '/backups', { body: { json: { files } } });
   }
@@ -224,7 +224,7 @@ export class Client {
     return this.#json('PUT', '/site/drain', request);
   }
 
-  /** The tasks that a drain is still waiting for. */
+  /** Counts the tasks that a drain is still waiting for. */
   occupancy(): Promise<Api.DrainInfo> {
     return this.#json('GET', '/site/drain');
   }
@@ -252,7 +252,7 @@ export class Client {
     return this.#json('POST', '/users', request);
   }
 
-  /** For a known user, replaces the token. */
+  /** Adds a user or, if the user exists, replaces their token. */
   addUser(name: string): Promise<Api.IssuedUser> {
     return this.#json('PUT', route`/users/${name}`, {});
   }
@@ -270,12 +270,12 @@ export class Client {
     return this.#json('GET', '/suspensions');
   }
 
-  /** Confirms all of them or none, and returns those who were let back in. */
+  /** Ends all the named suspensions or none, and returns the users, partners and workers that were let back in. */
   confirm(request: Api.ConfirmationRequest): Promise<Api.SuspendedInfo> {
     return this.#json('POST', '/suspensions/confirm', request);
   }
 
-  /** Newest first. Pass a page's `next` as `from` for the one after it. */
+  /** Lists audit entries, newest first. Pass a page's `next` as `from` to get the following page. */
   audit(query: Api.AuditQuery = {}): Promise<Api.AuditPage> {
     return this.#json('GET', withQuery('/audit', query));
   }
@@ -284,7 +284,7 @@ export class Client {
     return this.#json('GET', withQuery('/usage', query));
   }
 
-  /** A single-use code for a link that signs a browser in to the dashboard. */
+  /** Issues a single-use code for a link that signs a browser in to the dashboard. */
   signInCode(): Promise<Api.SignInCodeInfo> {
     return this.#json('POST', '/dashboard/codes', {});
   }

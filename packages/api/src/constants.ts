@@ -1,8 +1,8 @@
-// What clients and the gateway agree on. These stand apart from schemas/, so that a client need not load zod.
+// Clients and the gateway share these values. They are kept out of schemas/, so that a client need not load zod.
 
 export interface Page<Item> {
   items: Item[];
-  /** The `from` of the next page. */
+  /** Pass this as `from` to get the next page. It is null on the last page. */
   next: number | null;
 }
 
@@ -15,5 +15,5 @@ export const HEARTBEAT_MS = 15_000;
 export const JOB_STATES = ['waiting', 'running', 'succeeded', 'failed', 'cancelled'] as const;
 export const ROLES = ['user', 'admin'] as const;
 
-/** Files up to `fileBytes` in size travel in batches, with up to `files` in one request. */
+/** Files of up to `fileBytes` are sent in batches, with up to `files` of them in one request. */
 export const BULK = { fileBytes: 2 ** 16, files: 256 } as const;

@@ -14,7 +14,7 @@ export function isLoopback(host: string): boolean {
   return /^(127(\.\d{1,3}){3}|::1|\[::1\]|localhost)$/i.test(host);
 }
 
-/** Why a token must not be sent to this address, as the end of a sentence that starts "The address". */
+/** Says why a token must not be sent to this address, as the end of a sentence that starts "The address". */
 export function urlProblem(url: string): string | undefined {
   const parsed = URL.parse(url);
   if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password || /[?#]/.test(url))

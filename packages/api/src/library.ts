@@ -1,6 +1,6 @@
-// What `import ... from 'intertie'` gives.
+// This file lists what `import ... from 'intertie'` provides.
 
-// This is imported by path, because the published types cannot name a workspace package.
+// UserError is imported by path, because the published types cannot name a workspace package.
 export { UserError } from '../../common/src/user-error.ts';
 export { Client, type SubmitOptions } from './client.ts';
 export type { Page } from './constants.ts';

@@ -97,14 +97,14 @@ function tlsError(url: string, outgoing: ClientRequest, cause: NodeJS.ErrnoExcep
   if (cause.code === 'EPROTO')
     return new UserError(`${url} does not speak TLS (https). Check the address and its port.`, { cause });
   if (!(outgoing.socket as TLSSocket | null)?.authorizationError) return undefined;
-  const cures: Record<string, string> = {
+  const adviceByCode: Record<string, string> = {
     ERR_TLS_CERT_ALTNAME_INVALID: 'Use the name that the certificate was made for.',
     CERT_HAS_EXPIRED: "Ask the site's administrator to renew it.",
   };
-  const cure =
-    cures[cause.code ?? ''] ??
+  const advice =
+    adviceByCode[cause.code ?? ''] ??
     "If the site has its own CA, give that CA's certificate with `intertie login --ca` or INTERTIE_CA.";
   // Newer versions of Node.js append advice about an option that this command does not have.
   const reason = cause.message.replace(/;.*--use-system-ca.*/, '').trim();
-  return new UserError(`The certificate of ${url} is not trusted (${reason}). ${cure}`, { cause });
+  return new UserError(`The certificate of ${url} is not trusted (${reason}). ${advice}`, { cause });
 }

@@ -8,7 +8,7 @@ export const SITE_FILES = {
   token: 'admin.token',
   metricsToken: 'metrics.token',
   store: 'store',
-  /** These two exist only while the daemon runs, or after it was killed. */
+  /** The `pid` and `url` files exist only while the daemon runs, or after it was killed. */
   pid: 'daemon.pid',
   url: 'api.url',
 } as const;

@@ -35,7 +35,7 @@ export async function runDaemon(dir: string, runnerPath: string): Promise<void> 
   log.info({ reason: String(reason) }, 'gateway stopping');
   await daemon.stop();
   if (reason instanceof Error) {
-    const cure = 'Nothing acknowledged is lost: mend the disk, and start the daemon again.';
-    throw new UserError(`The store in ${siteDir} cannot be written (${reason.message}). ${cure}`);
+    const advice = 'Nothing acknowledged is lost: mend the disk, and start the daemon again.';
+    throw new UserError(`The store in ${siteDir} cannot be written (${reason.message}). ${advice}`);
   }
 }

@@ -49,7 +49,7 @@ export const estimateInfo = prospectInfo
   .meta({ id: 'EstimateInfo' });
 export type EstimateInfo = z.output<typeof estimateInfo>;
 
-const wholeCandidate = z.object({
+const modularJobCandidate = z.object({
   site: z.string(),
   survival: z.number().describe('The chance that every task survives its first attempt there.'),
   logSurvival: z.number().describe('The natural logarithm of `survival`.'),
@@ -58,7 +58,7 @@ const wholeCandidate = z.object({
 
 export const siteChoiceInfo = z
   .object({
-    candidates: z.array(wholeCandidate).describe('The most reliable comes first.'),
+    candidates: z.array(modularJobCandidate).describe('The most reliable comes first.'),
     ruledOut: z.array(ruledOutSite.extend({ module: z.string().nullable() })),
     unlisted: z.int(),
   })

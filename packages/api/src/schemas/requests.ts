@@ -1,16 +1,16 @@
-// The shapes of requests. The gateway applies the federation's own limits on top of these.
+// These schemas check the shape of requests. The gateway also applies the protocol's limits.
 import { jobPolicy, taskOptions } from '@intertie/protocol';
 import * as z from 'zod';
 import { BULK, JOB_STATES } from '../constants.ts';
 
-const whole = z.int().min(0);
+const nonNegativeInt = z.int().min(0);
 const positive = z.int().min(1);
-const permissionBits = whole.max(0o777);
+const permissionBits = nonNegativeInt.max(0o777);
 export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in lower-case hex');
 
 const jobId = z.string().regex(/^\d{1,12}$/, "must be a job's id");
 
-export const blobInfo = z.strictObject({ hash, bytes: whole });
+export const blobInfo = z.strictObject({ hash, bytes: nonNegativeInt });
 export type BlobInfo = z.output<typeof blobInfo>;
 
 export const fileEntry = z.strictObject({
@@ -18,7 +18,7 @@ export const fileEntry = z.strictObject({
   content: blobInfo.optional().describe('Absent for a directory and for a link.'),
   executable: z.boolean(),
   mode: permissionBits.optional().describe('The permission bits. They take the place of `executable`.'),
-  mtimeUs: whole.optional().describe('When it was last modified, in microseconds since 1970.'),
+  mtimeUs: nonNegativeInt.optional().describe('When it was last modified, in microseconds since 1970.'),
   link: z.string().optional().describe('What a symbolic link points to: a relative path within the tree.'),
 });
 export type FileEntry = z.output<typeof fileEntry>;
@@ -46,7 +46,7 @@ export const jobRequest = z.strictObject({
   command: z.array(z.string()).min(1),
   env: z.array(z.string()).default([]).describe('Each as NAME=VALUE.'),
   indices: z
-    .array(z.tuple([whole, whole, positive]))
+    .array(z.tuple([nonNegativeInt, nonNegativeInt, positive]))
     .default([[0, 0, 1]])
     .describe('Ranges of [first, last, step].'),
   concurrency,
@@ -54,8 +54,8 @@ export const jobRequest = z.strictObject({
     .default(1)
     .describe('Copies of the command that start together. CPUs, GPUs and memory are those of each.'),
   cpus: positive.default(1),
-  gpus: whole.default(0),
-  memoryBytes: whole.optional(),
+  gpus: nonNegativeInt.default(0),
+  memoryBytes: nonNegativeInt.optional(),
   timeLimitMs,
   platform: z.string().optional().describe('By default that of the gateway\'s own site. "any" matches all.'),
   tags: z.array(z.string()).default([]),
@@ -119,10 +119,10 @@ export const bulkUpload = z.strictObject({
     .max(BULK.files),
 });
 export const bulkDownload = z.strictObject({
-  files: z.array(z.strictObject({ index: whole, hash })).max(BULK.files),
+  files: z.array(z.strictObject({ index: nonNegativeInt, hash })).max(BULK.files),
 });
 export const stdinRequest = z.strictObject({
-  offset: whole,
+  offset: nonNegativeInt,
   base64: z.base64().max(2 ** 21),
   close: z.boolean(),
 });

@@ -3,14 +3,14 @@ import { closeSync, fsync, openSync, statSync } from 'node:fs';
 import { constants, opendir, rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
-/** A stored blob is named by its hash, which has this length. The first release also kept names with a suffix. */
+/** A blob's file name is its SHA-256 in hex, which has this length. The first release also added suffixes. */
 export const HASH_CHARS = 64;
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** For `.catch`: a missing file becomes undefined, and any other error stays one. */
+/** Pass this to `.catch` to turn a missing file into undefined. Any other error is thrown again. */
 export function ifMissing(error: unknown): undefined {
   if (errorCode(error) === 'ENOENT') return undefined;
   throw error;
@@ -28,7 +28,7 @@ export async function* namesIn(dir: string): AsyncGenerator<string> {
 /** Up to this size a synchronous file operation is several times cheaper than one on the thread pool. */
 export const SMALL_FILE_BYTES = 2 ** 16;
 
-/** For `copyFile`: a reflink where the file system has them, and otherwise a copy or, with `mustClone`, an error. */
+/** Returns the `copyFile` flag for a reflink. Without reflinks the file is copied or, with `mustClone`, the call fails. */
 export function cloneMode(mustClone: boolean): number {
   return mustClone ? constants.COPYFILE_FICLONE_FORCE : constants.COPYFILE_FICLONE;
 }

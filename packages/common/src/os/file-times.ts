@@ -1,4 +1,4 @@
-// Modification times travel as whole microseconds since 1970, which is as fine as Node.js can set them.
+// Modification times are sent as whole microseconds since 1970, the finest precision that Node.js can set.
 
 export function microsecondsOf(mtimeNs: bigint): number {
   return Math.min(Math.max(0, Number(mtimeNs / 1000n)), Number.MAX_SAFE_INTEGER);

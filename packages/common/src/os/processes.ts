@@ -1,4 +1,3 @@
-// Reads the machine's processes from /proc.
 import { readdirSync, readFileSync } from 'node:fs';
 
 export interface ProcessInfo {
@@ -22,11 +21,12 @@ export function readProc(pid: number, file: string): string {
   }
 }
 
-/** Undefined once the process has ended, or is a zombie with no other threads, which holds no lock and no port. */
+/** Returns undefined if the process has ended, or is a zombie with no other threads, which holds no lock or port. */
 export function processInfo(pid: number): ProcessInfo | undefined {
   const stat = readProc(pid, 'stat');
   // The name before these fields is chosen by the process, and may contain spaces and parentheses.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  // `man proc_pid_stat` numbers the fields from the pid, so `fields[n]` is its field n + 3.
   const [state, parent, group, session, , foregroundGroup] = fields;
   const threads = Number(fields[17]);
   if (!stat || ((state === 'Z' || state === 'X') && threads <= 1)) return undefined;
@@ -45,7 +45,6 @@ export function allProcesses(): ProcessInfo[] {
   return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && processInfo(Number(name))) || []);
 }
 
-/** The program and its arguments. */
 export function argvOf(pid: number): string[] {
   return readProc(pid, 'cmdline').split('\0').filter(Boolean);
 }

@@ -13,12 +13,12 @@ export function duration(minMs: number): z.ZodType<number, string> {
   return setting.duration(minMs, LIMITS.durationMs);
 }
 
-/** A duration for a timer. Node.js would fire one of over 24 days at once. */
+/** A timer's duration is limited to a week, because Node.js fires a timer of over 24 days at once. */
 export function timerDuration(minMs: number): z.ZodType<number, string> {
   return setting.duration(minMs, WEEK_MS);
 }
 
-/** A list. A single item may also be written without brackets. */
+/** Accepts a list, or a single item that is written without brackets. */
 export function listOf<Item>(item: z.ZodType<Item, string>, max: number): z.ZodType<Item[]> {
   return z.preprocess(
     (value) => (typeof value === 'string' ? [value] : value),

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { UserError } from '../user-error.ts';
 import { DURATION_FORMS, formatDuration, parseDuration, parseSize, SIZE_FORMS } from './units.ts';
 
-/** Schemas for single settings, whose messages say what would be right. */
+/** These functions make the schemas of single settings. Their error messages say what a valid value looks like. */
 export const setting = {
   parsed<Value>(parseText: (text: string) => Value | undefined, expected: string): z.ZodType<Value, string> {
     return z
@@ -48,7 +48,7 @@ export const setting = {
     return z.number(error).min(min, error).max(max, error);
   },
 
-  /** A TOML table. A user who writes a list instead is shown `example`. */
+  /** Accepts a TOML table. A user who writes a list instead is shown `example`. */
   table<Value>(key: z.ZodString, value: z.ZodType<Value>, example: string): z.ZodType<Record<string, Value>> {
     return z
       .unknown()
@@ -61,7 +61,7 @@ export const setting = {
   },
 };
 
-/** `source` names the text in messages, and `reference` the page that lists its settings. */
+/** Error messages call the text `source`, and point to `reference`, the page that lists its settings. */
 export function readToml<Value>(
   text: string,
   schema: z.ZodType<Value>,
@@ -98,14 +98,14 @@ function parseToml(text: string, source: string): unknown {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const line = text.split('\n')[error.line - 1] ?? '';
-    throw new UserError(`${source}, line ${error.line}: ${cause}. ${cureFor(line, error.message)}.`);
+    throw new UserError(`${source}, line ${error.line}: ${cause}. ${adviceFor(line, error.message)}.`);
   }
 }
 
-function cureFor(line: string, complaint: string): string {
+function adviceFor(line: string, parserMessage: string): string {
   if (/[\u201c\u201d\u2018\u2019\u00a0]/.test(line))
     return 'Use straight quotes (") and plain spaces, not those of a word processor';
-  if (!complaint.includes('redefine')) return 'Each setting is a line such as key = "text"';
+  if (!parserMessage.includes('redefine')) return 'Each setting is a line such as key = "text"';
   return line.trimStart().startsWith('[')
     ? 'A heading may stand only once: move these settings under the first'
     : 'Keep one of the two';

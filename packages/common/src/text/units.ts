@@ -1,6 +1,6 @@
 const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const UNIT_NAMES = /^(?:(ms)|(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)$/;
-const TERM = /(\d+(?:\.\d+)?)\s*([a-z]+)\s*/gy;
+const AMOUNT_AND_UNIT = /(\d+(?:\.\d+)?)\s*([a-z]+)\s*/gy;
 
 const SHOWN_UNITS = [
   { name: 's', unitMs: 1000, fromMs: 0 },
@@ -21,17 +21,17 @@ export function parseDuration(text: string): number | undefined {
     const parts = clock.filter((part) => part !== undefined).map(Number);
     const [hours = 0, minutes = 0, seconds = 0] =
       days === undefined && parts.length < 3 ? [0, ...parts] : parts;
-    return wholeIfExact((((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
+    return roundIfSafe((((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000);
   }
   let totalMs = 0;
-  let read = 0;
-  for (const [term, amount, name = ''] of trimmed.matchAll(TERM)) {
+  let parsedChars = 0;
+  for (const [term, amount, name = ''] of trimmed.matchAll(AMOUNT_AND_UNIT)) {
     const unitMs = MS_PER_UNIT[UNIT_NAMES.exec(name)?.slice(1).join('') ?? ''];
     if (unitMs === undefined) return undefined;
     totalMs += Number(amount) * unitMs;
-    read += term.length;
+    parsedChars += term.length;
   }
-  return read > 0 && read === trimmed.length ? wholeIfExact(totalMs) : undefined;
+  return parsedChars > 0 && parsedChars === trimmed.length ? roundIfSafe(totalMs) : undefined;
 }
 
 /** Returns bytes, with units in powers of 1024. As in Slurm, a bare number means mebibytes. */
@@ -39,10 +39,10 @@ export function parseSize(text: string): number | undefined {
   const match = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(?:i?b)?|(b))?$/.exec(text.trim().toLowerCase());
   if (!match) return undefined;
   const [, amount, prefix, bytes] = match;
-  return wholeIfExact(Number(amount) * 1024 ** 'bkmgtp'.indexOf(prefix ?? bytes ?? 'm'));
+  return roundIfSafe(Number(amount) * 1024 ** 'bkmgtp'.indexOf(prefix ?? bytes ?? 'm'));
 }
 
-function wholeIfExact(amount: number): number | undefined {
+function roundIfSafe(amount: number): number | undefined {
   return Number.isSafeInteger(Math.round(amount)) ? Math.round(amount) : undefined;
 }
 

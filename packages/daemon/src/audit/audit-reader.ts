@@ -10,7 +10,7 @@ import { reportUsage } from './usage-report.ts';
 const PAGE_ENTRIES = 1_000;
 /** One request reads at most this many entries, however few match. The next page goes on from there. */
 const SCANNED_ENTRIES = 10_000;
-/** Stands for the time in the cursor of an attempt that has not ended. It sorts after every time. */
+/** A cursor is "END_TIME/KEY". An attempt in progress has this word as its time, which sorts after every number. */
 const UNDER_WAY = 'open';
 const CURSOR = new RegExp(`^(${UNDER_WAY}|\\d+)/[\\w-]+$`);
 
@@ -32,14 +32,14 @@ export class AuditReader {
     if (from !== undefined && !CURSOR.test(from))
       throw new UserError('`from` must be the `next` of an earlier page.');
     const open = from === undefined || from.startsWith(UNDER_WAY) ? await this.underWay() : [];
-    const closed = await (query.attempt ? this.#endingsOf(query.attempt) : this.#scan(query));
+    const closed = await (query.attempt ? this.#endedEntriesOf(query.attempt) : this.#scan(query));
     const openRows = open.map((entry): Row => [`${UNDER_WAY}/${entry.key}`, entry]);
     const matches = this.#matcher(query);
     const rows = [...openRows.sort(([a], [b]) => (a < b ? 1 : -1)), ...closed].filter(
       ([cursor, entry]) => (from === undefined || cursor < from) && matches(entry),
     );
-    const unread = closed.length === SCANNED_ENTRIES ? closed.at(-1) : undefined;
-    const last = rows.length > limit ? rows[limit - 1] : unread;
+    const lastScanned = closed.length === SCANNED_ENTRIES ? closed.at(-1) : undefined;
+    const last = rows.length > limit ? rows[limit - 1] : lastScanned;
     return { items: rows.slice(0, limit).map(([, entry]) => describe(entry)), next: last?.[0] ?? null };
   }
 
@@ -47,7 +47,7 @@ export class AuditReader {
   usage({ user, isAdmin }: Caller, query: UsageQuery): Promise<UsageInfo[]> {
     return reportUsage(this.store, query, (party) => {
       const isOwn = party.direction !== 'given' && party.user === user;
-      return (isAdmin || isOwn) && this.#isParty(party, query);
+      return (isAdmin || isOwn) && this.#matchesParty(party, query);
     });
   }
 
@@ -56,7 +56,7 @@ export class AuditReader {
     return this.store.range('audit', { gte, lte: from, reverse: true, limit: SCANNED_ENTRIES });
   }
 
-  async #endingsOf(attempt: string): Promise<Row[]> {
+  async #endedEntriesOf(attempt: string): Promise<Row[]> {
     const index = await this.store.range('auditIndex', {
       gte: `${attempt}/`,
       lte: `${attempt}/~`,
@@ -74,11 +74,10 @@ export class AuditReader {
       entry.placedAt < untilAt &&
       (query.job ?? entry.job) === entry.job &&
       (query.attempt ?? entry.key) === entry.key &&
-      this.#isParty(entry, query);
+      this.#matchesParty(entry, query);
   }
 
-  /** Whether an attempt's peer, user and direction match the query. */
-  #isParty(party: Party, { peer, user, direction }: AuditQuery | UsageQuery): boolean {
+  #matchesParty(party: Party, { peer, user, direction }: AuditQuery | UsageQuery): boolean {
     const originName = party.direction === 'given' ? party.siteName : this.homeName;
     return (
       (direction === undefined || direction === party.direction) &&

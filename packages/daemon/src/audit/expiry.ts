@@ -13,7 +13,7 @@ interface Cutoff {
   uptimeMs: number;
 }
 
-/** Removes the entries that ended before the cutoff, and the usage of the days that did. */
+/** Removes the audit entries, and the daily usage records, that ended before the cutoff. */
 export async function expireAudit(store: Store, cutoff: Cutoff, signal?: AbortSignal): Promise<void> {
   if (cutoff.uptimeMs < 0) return;
   const sweep = async <Name extends 'audit' | 'usage'>(

@@ -16,12 +16,12 @@ export const TOKEN_FILES = [SITE_FILES.token, SITE_FILES.metricsToken] as const;
 export const OWN_FILES = [...REQUIRED_FILES, ...TOKEN_FILES] as const;
 export type OwnFile = (typeof OWN_FILES)[number];
 
-/** The fields that the header of every format will have, so that a newer backup can be told from a damaged one. */
+/** Every future format keeps these header fields, so that a newer backup can be told from a damaged one. */
 export const formatsSchema = z.object({ format: z.int(), storeFormat: z.int() });
 export const headerSchema = formatsSchema.extend({
   madeAt: z.iso.datetime(),
   hasFiles: z.boolean(),
-  /** The settings that a restore needs. They are repeated here because intertie.toml may have been half edited. */
+  /** These are the running daemon's settings that a restore needs, in case intertie.toml was half edited. */
   inForce: z.object({ name: nameSchema, spool: z.string().startsWith('/').optional() }),
 });
 export type Header = z.output<typeof headerSchema>;

@@ -10,7 +10,7 @@ import { siteIdOf } from '../network/node.ts';
 import type { Header } from './format.ts';
 
 export type Setup = Header['inForce'] & {
-  /** Why no daemon would start with the backup's intertie.toml. */
+  /** This is the error in the backup's intertie.toml that would keep a daemon from starting. */
   configProblem?: string;
 };
 

@@ -24,7 +24,7 @@ import {
 
 interface PackedSite {
   siteDir: string;
-  /** The settings in force. */
+  /** These are the settings that the daemon is using, which may differ from the file. */
   config: Config;
   store: Store;
   blobStores: BlobStores;
@@ -88,7 +88,7 @@ async function* entriesOf(site: PackedSite, hasFiles: boolean): AsyncGenerator<E
     let pages = 0;
     for await (const page of snapshot.rawPages())
       yield memoryEntry(`store/${++pages}.json.gz`, await promisify(gzip)(JSON.stringify(page)));
-    // A site that has never run has an empty store, which is not the same as none.
+    // A site that has never run gets one empty page, because a backup with no pages counts as damaged.
     if (pages === 0) yield memoryEntry('store/1.json.gz', await promisify(gzip)('[]'));
     if (hasFiles) yield* filesOf(site, snapshot);
   } finally {

@@ -21,9 +21,9 @@ import { recountResults } from './recount.ts';
 const PENDING_CONFIG = `${SITE_FILES.config}.restoring`;
 const WRITES_PER_BATCH = 10_000;
 const CLOCK_SLACK_MS = 60_000;
-/** An epoch is a time in seconds. A restore takes at least this long, so that two restores never share an epoch. */
-const LEAST_RESTORE_MS = 1_000;
-const PRIVATE = { mode: 0o600, flush: true };
+/** Each start takes the time in seconds as its epoch. A restore lasts this long, so that two never share an epoch. */
+const MIN_RESTORE_MS = 1_000;
+const SECRET_FILE_OPTIONS = { mode: 0o600, flush: true };
 
 export interface Restored extends RestorationReport {
   name: string;
@@ -46,12 +46,12 @@ export async function restoreSite(path: string, dir: string, revokeTokens: boole
       `${path} was made at ${madeAt}, which by this machine's clock is yet to come. Set the clock: a restored site numbers its work by it.`,
     );
 
-  const nextEpoch = sleep(LEAST_RESTORE_MS);
+  const nextEpoch = sleep(MIN_RESTORE_MS);
   await mkdir(siteDir, { recursive: true, mode: 0o700 });
   await writeFile(join(siteDir, PENDING_CONFIG), own[SITE_FILES.config], { flush: true });
   for (const file of [SITE_FILES.store, KEY_FILE, ...TOKEN_FILES])
     await rm(join(siteDir, file), { recursive: true, force: true });
-  await writeFile(join(siteDir, KEY_FILE), own[KEY_FILE], PRIVATE);
+  await writeFile(join(siteDir, KEY_FILE), own[KEY_FILE], SECRET_FILE_OPTIONS);
   // New tokens are made, because those in the backup may have leaked and been replaced since.
   for (const file of TOKEN_FILES) await loadToken(siteDir, file);
 
@@ -118,5 +118,5 @@ async function reconcileRecords(
 }
 
 async function writeAll(store: Store, writes: Iterable<Write> | AsyncIterable<Write>): Promise<void> {
-  for await (const some of batch(writes, WRITES_PER_BATCH)) await store.write(some);
+  for await (const group of batch(writes, WRITES_PER_BATCH)) await store.write(group);
 }

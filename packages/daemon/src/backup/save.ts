@@ -34,7 +34,7 @@ export async function saveBackup(
   }
 }
 
-/** Holds the store's lock, so no daemon can start meanwhile. */
+/** The backup holds the store's lock, so no daemon can start meanwhile. */
 export async function backUpStoppedSite(
   dir: string,
   path: string,

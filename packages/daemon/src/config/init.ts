@@ -7,7 +7,7 @@ import { parseConfig } from './load.ts';
 import { createKey, loadToken } from './secrets.ts';
 import { configText, type SiteOptions } from './template.ts';
 
-/** Why these options would not make a valid configuration, or undefined if they would. */
+/** Says why these options would not make a valid configuration, or returns undefined if they would. */
 export function optionsProblem(options: SiteOptions): string | undefined {
   try {
     parseConfig(configText(options), 'These options make no valid site');

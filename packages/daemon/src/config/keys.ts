@@ -5,48 +5,48 @@ import * as z from 'zod';
 import { configSchema } from './schema.ts';
 
 export interface ConfigKey {
-  /** Within its section, such as "lease". */
+  /** The name leaves out the section, as in "lease". */
   name: string;
-  /** What values it takes, such as "true or false". */
+  /** This text says what values the key takes, such as "true or false". */
   form: string;
-  /** The value that it has if it is not set, as it would be written. */
+  /** The default is given as it would be written in the file. */
   default?: unknown;
-  /** Stands in for a default that is no fixed value, such as "all of the machine's". */
+  /** This text describes a default that is not a fixed value, such as "all of the machine's". */
   defaultText?: string;
   example?: unknown;
-  /** Whether `intertie reload` applies it. If not, it needs a restart. */
+  /** If true, `intertie reload` applies a change to the key. Otherwise the change needs a restart. */
   reloadable: boolean;
   description: string;
 }
 
 export interface ConfigSection {
-  /** Its heading, such as "guests.each" or "tags.NAME". It is empty for the keys at the top of the file. */
+  /** The name is the section's heading, such as "guests.each" or "tags.NAME". It is empty for top-level keys. */
   name: string;
   description?: string;
-  /** What an example puts in the place of NAME. */
+  /** An example uses this word in place of NAME. */
   exampleName?: string;
-  /** The kind of back end that reads it, if only one does. */
+  /** If only one kind of back end reads the section, this names that kind. */
   backend?: string;
   keys: ConfigKey[];
 }
 
 /** The JSON Schema of a key or a section, with what its `.meta()` added. */
-interface Described extends Partial<Omit<ConfigKey, 'name'>>, Pick<ConfigSection, 'exampleName'> {
+interface AnnotatedSchema extends Partial<Omit<ConfigKey, 'name'>>, Pick<ConfigSection, 'exampleName'> {
   type?: string;
   enum?: string[];
   minimum?: number;
   maximum?: number;
-  items?: Described;
-  properties?: Record<string, Described>;
-  additionalProperties?: Described | false;
+  items?: AnnotatedSchema;
+  properties?: Record<string, AnnotatedSchema>;
+  additionalProperties?: AnnotatedSchema | false;
 }
 
 /** Every section and its keys, in the order of the schema. */
 export function describeConfig(): ConfigSection[] {
-  return sectionsIn(z.toJSONSchema(configSchema, { io: 'input' }) as Described, [], false);
+  return sectionsIn(z.toJSONSchema(configSchema, { io: 'input' }) as AnnotatedSchema, [], false);
 }
 
-function sectionsIn(schema: Described, path: string[], isParentReloadable: boolean): ConfigSection[] {
+function sectionsIn(schema: AnnotatedSchema, path: string[], isParentReloadable: boolean): ConfigSection[] {
   const { description, exampleName, reloadable = isParentReloadable } = schema;
   const backend = BACKENDS.find(({ sections }) => (path[0] ?? '') in sections)?.kind;
   const keys: ConfigKey[] = [];
@@ -61,13 +61,13 @@ function sectionsIn(schema: Described, path: string[], isParentReloadable: boole
   return [{ name: path.join('.'), description, exampleName, backend, keys }, ...subsections];
 }
 
-function keyOf(name: string, schema: Described, isSectionReloadable: boolean): ConfigKey {
+function keyOf(name: string, schema: AnnotatedSchema, isSectionReloadable: boolean): ConfigKey {
   const { description = '', defaultText, example, reloadable = isSectionReloadable } = schema;
   const fixed = defaultText === undefined ? schema.default : undefined;
   return { name, form: formOf(schema), default: fixed, defaultText, example, reloadable, description };
 }
 
-function formOf(schema: Described): string {
+function formOf(schema: AnnotatedSchema): string {
   if (schema.form) return schema.form;
   if (schema.enum) return schema.enum.map((value) => `"${value}"`).join(' or ');
   if (schema.items) return `a list, in which each is ${formOf(schema.items)}`;

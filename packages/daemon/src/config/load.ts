@@ -14,7 +14,7 @@ export async function loadConfig(dir: string): Promise<Config> {
   return parseConfig(decodeText(bytes), path);
 }
 
-/** `source` names the text in messages. */
+/** Error messages call the text `source`. */
 export function parseConfig(text: string, source: string): Config {
   return readToml(text, configSchema, source, 'docs/reference/configuration.md');
 }

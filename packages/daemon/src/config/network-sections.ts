@@ -14,7 +14,7 @@ function hostAndPort(text: string): { host: string; port: number } | undefined {
   return host && Number(port) < 65_536 ? { host, port: Number(port) } : undefined;
 }
 
-/** A multiaddress, or HOST:PORT. */
+/** Converts HOST:PORT, or a libp2p multiaddress, to a TCP multiaddress. */
 function peerAddress(text: string): string | undefined {
   const plain = hostAndPort(text);
   const kind = plain && ({ 4: 'ip4', 6: 'ip6' }[isIP(plain.host)] ?? 'dns');

@@ -21,7 +21,7 @@ const backendKind = setting
     `What runs the tasks: ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(backendChoices)}.`,
   );
 
-/** These are missing from the type `Config`, since only the back end that declares a section reads it. */
+/** The back ends' sections are left out of the type `Config`, because each is read only by its own back end. */
 const backendSections: object = Object.assign({}, ...BACKENDS.map(({ sections }) => sections));
 
 const mtbf = setting
@@ -47,7 +47,7 @@ const reliabilitySection = z
   .prefault({})
   .describe('What partners assume of this site until they have seen for themselves.');
 
-/** All of intertie.toml. `ConfigKey` and `ConfigSection` in keys.ts say what the `.meta()` of a key or a section may hold. */
+/** This schema covers all of intertie.toml. The types in keys.ts say what each `.meta()` may hold. */
 export const configSchema = z.strictObject({
   name: z.string('must be set, in quotes, as in name = "physics"').pipe(nameSchema).meta({
     description:

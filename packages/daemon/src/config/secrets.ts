@@ -28,12 +28,12 @@ export async function loadKey(dir: string): Promise<PrivateKey> {
   try {
     return privateKeyFromProtobuf(await readFile(path));
   } catch (cause) {
-    const cure = "It is the site's identity: restore it from a backup, or make a new site and join again.";
-    throw new UserError(`${path} cannot be read (${(cause as Error).message}). ${cure}`, { cause });
+    const advice = "It is the site's identity: restore it from a backup, or make a new site and join again.";
+    throw new UserError(`${path} cannot be read (${(cause as Error).message}). ${advice}`, { cause });
   }
 }
 
-/** The secret with which a site marks its versions, to recognise them after a roll-back. It is derived from the key, so every snapshot has it. */
+/** Derives the secret with which a site proves its own roll-back. It comes from the key, so every snapshot has it. */
 export function proofKeyOf(key: PrivateKey): Uint8Array {
   return createHmac('sha256', key.raw).update('version proofs').digest();
 }

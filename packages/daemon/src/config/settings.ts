@@ -3,7 +3,6 @@ import type { SiteId } from '@intertie/protocol';
 import type { Config } from './schema.ts';
 import { rulesOf } from './sharing.ts';
 
-/** What the core takes from the configuration. */
 export function settingsOf(config: Config, self: SiteId, soleUser: string | undefined): Settings {
   const { name, tags, network, guests, reliability, limits } = config;
   return {

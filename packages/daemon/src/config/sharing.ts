@@ -61,7 +61,7 @@ const guestsSection = z
     except: sites.describe('Whose tasks not to run.'),
     keep_cpus: count(0, LIMITS.cpus).default(0).describe('CPUs that guests never hold.'),
     ...caps.shape,
-    // Other parts of the daemon copy these two when it starts.
+    // `span_nodes` and `retention` cannot be reloaded, because other parts of the daemon copy them at its start.
     span_nodes: flag.default(false).meta({
       description:
         "Under a batch system, whether a guest's ranks may span nodes, which gives them the nodes' network.",

@@ -2,17 +2,17 @@ import { parseDuration, parseSize, SIZE_FORMS, setting } from '@intertie/common'
 import { LIMITS, nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 
-const MIN_KEEP_MS = 1_000;
+const MIN_RETENTION_MS = 1_000;
 
-/** A bare number is minutes in other durations. Here it is refused, since whoever writes "30" means days, and would lose results. */
-function parseKeep(text: string): number | undefined {
+/** A bare number is refused. Other durations read "30" as minutes, but here the user means days and would lose results. */
+function parseRetention(text: string): number | undefined {
   if (text === 'forever') return Number.POSITIVE_INFINITY;
   return /[a-z]/i.test(text) ? parseDuration(text) : undefined;
 }
 
 const keep = setting
-  .parsed(parseKeep, 'a duration with its unit, such as "30d" or "12h", or "forever"')
-  .refine((ms) => ms >= MIN_KEEP_MS, 'must be at least 1 s');
+  .parsed(parseRetention, 'a duration with its unit, such as "30d" or "12h", or "forever"')
+  .refine((ms) => ms >= MIN_RETENTION_MS, 'must be at least 1 s');
 
 const quota = setting.parsed(
   (text) => (text === 'unlimited' ? Number.POSITIVE_INFINITY : parseSize(text)),
@@ -22,7 +22,7 @@ const quota = setting.parsed(
 export const auditSection = z
   .strictObject({
     keep: setting
-      .duration(MIN_KEEP_MS, 100 * LIMITS.durationMs)
+      .duration(MIN_RETENTION_MS, 100 * LIMITS.durationMs)
       .prefault('400d')
       .describe('How long the record of who ran what, and of usage, is kept.'),
   })

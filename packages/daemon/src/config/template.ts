@@ -5,7 +5,7 @@ import { DEFAULT_LISTEN } from './network-sections.ts';
 export interface SiteOptions {
   name: string;
   cpus?: number;
-  /** "none" for a site that only dials out. */
+  /** The value "none" makes a site that only dials out. */
   listen?: string;
   announce?: string;
   relay?: boolean;
@@ -53,7 +53,7 @@ function sectionText(section: ConfigSection, chosen: Record<string, unknown> = {
   return lines.filter(Boolean).join('\n');
 }
 
-/** A key with neither an example nor a fixed default is left to the manual. */
+/** A key with neither an example nor a fixed default is left out of the file. The manual still lists it. */
 function keyText(key: ConfigKey, chosen: unknown): string | undefined {
   const { name, description, example } = key;
   if (chosen !== undefined) return `${comment(description)}\n${name} = ${tomlValue(chosen)}`;
@@ -63,7 +63,7 @@ function keyText(key: ConfigKey, chosen: unknown): string | undefined {
     : `${comment(description)}\n# ${name} = ${tomlValue(key.default)}`;
 }
 
-/** The first sentence of a description. */
+/** Makes a TOML comment from the first sentence of a description. */
 function comment(description: string): string {
   return `# ${description.split(/(?<=\.) (?=[A-Z])/)[0]}`;
 }

@@ -11,7 +11,7 @@ export class LoadSeries {
 
   constructor(private readonly spanMs: number) {}
 
-  /** Must be called every READING_EVERY_MS. */
+  /** Call this every READING_EVERY_MS, because the length of a sample is counted in readings. */
   add(reading: LoadSample): void {
     if (this.#pending.push(reading) < this.spanMs / SAMPLES_PER_SPAN / READING_EVERY_MS) return;
     const readings = this.#pending.splice(0);

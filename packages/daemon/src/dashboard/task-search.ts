@@ -2,7 +2,7 @@ import type { Page, TaskSearch } from '@intertie/api';
 import { IndexSet, runningAttempt, taskKey } from '@intertie/core';
 import type { JobReader, StoredJob, StoredTask } from '../store/job-reader.ts';
 
-/** One request reads no more tasks than this, and lets other work in after each batch. */
+/** These limits bound the tasks that one request reads. Other work can run after each batch. */
 const SCAN = { batches: 20, tasksPerBatch: 500 };
 
 function isRunningOrFailed(stored: StoredTask): boolean {

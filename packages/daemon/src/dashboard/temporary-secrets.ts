@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 
-/** What a secret stands for. The token is checked at each use, so the secret never outlasts the token's rights. */
+/** A secret stands for these credentials. The token is checked at each use, so revoking it revokes the secret. */
 export interface Credentials {
   user: string;
   token: string;
@@ -18,7 +18,7 @@ function digest(secret: string): string {
 
 /** Secrets that stand in for a token for a while. They live in memory only. */
 export class TemporarySecrets {
-  /** The map keeps them oldest first. */
+  /** The map keeps the secrets in the order of their issue, oldest first. */
   readonly #byDigest = new Map<string, Credentials & { expiresAtMs: number }>();
 
   constructor(

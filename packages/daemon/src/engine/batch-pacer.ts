@@ -1,17 +1,17 @@
 import { TokenBucket } from '@intertie/core';
 
-/** Most of a batch's cost is its sync and its messages, however few tasks it holds. */
+/** Batches are rate-limited, because most of a batch's cost is its disk sync and its messages, whatever its size. */
 const PACE = { perSecond: 50, burst: 30 };
 
 /** Decides when the driver takes its next batch: at once on a quiet gateway, and after a short delay on a busy one. */
 export class BatchPacer {
   #batches = new TokenBucket();
-  #held: { flush: () => void; timer: NodeJS.Timeout } | undefined;
+  #delayed: { flush: () => void; timer: NodeJS.Timeout } | undefined;
 
   defer(flush: () => void): void {
     const isEarly = !this.#batches.has(1, PACE, performance.now());
     this.#batches.spend(1);
-    if (isEarly) this.#held = { flush, timer: setTimeout(() => this.#release(), 1000 / PACE.perSecond) };
+    if (isEarly) this.#delayed = { flush, timer: setTimeout(() => this.#release(), 1000 / PACE.perSecond) };
     else setImmediate(flush);
   }
 
@@ -22,9 +22,9 @@ export class BatchPacer {
   }
 
   #release(): void {
-    if (!this.#held) return;
-    clearTimeout(this.#held.timer);
-    setImmediate(this.#held.flush);
-    this.#held = undefined;
+    if (!this.#delayed) return;
+    clearTimeout(this.#delayed.timer);
+    setImmediate(this.#delayed.flush);
+    this.#delayed = undefined;
   }
 }

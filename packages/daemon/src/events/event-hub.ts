@@ -14,7 +14,7 @@ import { EventStream, frameOf } from './event-stream.ts';
 
 const MAX_STREAMS_PER_USER = 32;
 const ROUND_MS = 250;
-const ROUNDS_PER = { peers: 4, heartbeat: HEARTBEAT_MS / ROUND_MS };
+const ROUNDS_BETWEEN = { peers: 4, heartbeat: HEARTBEAT_MS / ROUND_MS };
 
 interface Subscriber {
   caller: Caller;
@@ -57,8 +57,8 @@ export class EventHub {
     this.#isRunning = true;
     try {
       for (let round = 0; this.#subscribers.size > 0; round++) {
-        if (round % ROUNDS_PER.peers === 0) await this.#publishPeers();
-        if (round % ROUNDS_PER.heartbeat === 0)
+        if (round % ROUNDS_BETWEEN.peers === 0) await this.#publishPeers();
+        if (round % ROUNDS_BETWEEN.heartbeat === 0)
           for (const { stream } of this.#subscribers) stream.sendHeartbeat();
         await this.#publishJobs();
         await sleep(ROUND_MS, undefined, { ref: false });

@@ -50,7 +50,7 @@ export async function readCertificate(
   return { cert, key };
 }
 
-/** Polls, because a renewal often swaps a symbolic link, which inotify would miss. The result stops polling. */
+/** Polls the files, because inotify misses a renewal that swaps a symbolic link. Returns a function that stops it. */
 export function watchCertificate(
   paths: CertificatePaths,
   log: Logger,

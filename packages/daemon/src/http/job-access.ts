@@ -7,13 +7,13 @@ import type { JobSubmitter } from '../jobs/submit/job-submitter.ts';
 import type { JobRemover } from '../retention/job-remover.ts';
 import type { JobReader } from '../store/job-reader.ts';
 
-const ROUTES_OF_ONE_JOB = /^\/v1\/jobs\/:id(\/|$)/;
+const SINGLE_JOB_ROUTE = /^\/v1\/jobs\/:id(\/|$)/;
 
 /** Refuses any request about another user's job. The handlers check too; this hook covers a new route that forgets to. */
 export function requireJobOwner(server: FastifyInstance, reader: JobReader, submitter: JobSubmitter): void {
   server.addHook<{ Params: { id: string } }>('onRequest', async (request) => {
     const { config, url = '' } = request.routeOptions;
-    if (request.isAdmin || !ROUTES_OF_ONE_JOB.test(url)) return;
+    if (request.isAdmin || !SINGLE_JOB_ROUTE.test(url)) return;
     if (config.isRepeatable && submitter.isRepeat(keyedRequestOf(request))) return;
     await findJob(reader, request, request.params.id);
   });

@@ -56,12 +56,12 @@ const withNamedSchemas: SwaggerTransformObject = (document) => {
   const whole = jsonSchemaTransformObject(document);
   if (!('components' in whole) || !whole.components?.schemas) return whole;
   const { schemas } = whole.components;
-  const used = new Set(namesIn(whole.paths));
-  for (const name of used) for (const inner of namesIn(schemas[name])) used.add(inner);
+  const used = new Set(schemaNamesIn(whole.paths));
+  for (const name of used) for (const inner of schemaNamesIn(schemas[name])) used.add(inner);
   for (const name of Object.keys(schemas)) if (!used.has(name)) delete schemas[name];
   return whole;
 };
 
-function namesIn(part: unknown): string[] {
+function schemaNamesIn(part: unknown): string[] {
   return JSON.stringify(part).match(/(?<=#\/components\/schemas\/)\w+/g) ?? [];
 }

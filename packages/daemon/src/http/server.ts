@@ -20,7 +20,7 @@ export function createServer(log: Logger): FastifyInstance {
     const { error, data: value } = schema.safeParse(data);
     return error ? { error } : { value };
   });
-  // TypeScript has checked each reply against its schema.
+  // Replies are not validated at run time, because TypeScript has checked each against its schema.
   server.setSerializerCompiler(() => JSON.stringify);
   collectRoutes(server);
   server.addContentTypeParser(BYTES_TYPE, (_request, _payload, done) => done(null));

@@ -9,7 +9,6 @@ import type { Caller } from '../users/caller.ts';
 import type { JobStatus } from './job-status.ts';
 import { findJob, findPlainJob } from './lookup.ts';
 
-/** Carries out a user's commands to a job that has already been submitted. */
 export class JobControl {
   constructor(
     private readonly engine: Engine,

@@ -41,7 +41,7 @@ export class JobStatus {
     return { items: items.map((job) => this.summarise(job)), next };
   }
 
-  /** Describes the job once it has ended, or after `waitMs`. */
+  /** Describes the job. If it is open, this first waits up to `waitMs` for it to end. */
   async describe(caller: Caller, id: string, waitMs = 0): Promise<JobInfo> {
     const job = await findJob(this.reader, caller, id);
     const open = openIdsOf(job);
@@ -64,7 +64,7 @@ export class JobStatus {
     };
   }
 
-  /** Leaves out when the job will end and why it waits, which cost too much to work out for a whole list. */
+  /** A summary leaves out when the job will end and why it waits, which cost too much to work out for a whole list. */
   summarise(job: AnyJob): JobInfo {
     return 'modules' in job ? describeModularJob(job, this.names) : describeJob(job, this.names);
   }

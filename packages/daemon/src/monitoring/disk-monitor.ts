@@ -60,7 +60,7 @@ export class DiskMonitor {
     await this.#checking;
   }
 
-  /** Measures now. Concurrent callers share one measurement. */
+  /** Measures the free space now. Concurrent callers share one measurement. */
   check(): Promise<void> {
     this.#checking ??= this.#measure()
       .catch((err) => this.log.error({ err }, 'the disk could not be measured'))
@@ -85,7 +85,7 @@ export class DiskMonitor {
     const { cache, log } = this;
     this.#storeIsFull = !(await this.database.refillReserve());
     const space = (await this.spoolUsage.read())?.usable;
-    // The back end reports a spool that does not answer.
+    // If the spool does not answer, there is nothing to do here, because the back end reports that.
     if (!space) return;
     const cachedBytes = await cache.bytes();
     cache.fit(space, cachedBytes).catch((err) => log.error({ err }, 'unused files could not be removed'));

@@ -1,4 +1,4 @@
-// Counters of events since the daemon started. They are taken from the records on their way to the store.
+// These metrics count events since the daemon started, by reading the records that are written to the store.
 import { type AuditEntry, closedCount, type Progress, type Tables, type Write } from '@intertie/core';
 import { Counter, exponentialBuckets, Histogram, Registry } from 'prom-client';
 import type { StoreMonitor } from './store-monitor.ts';
@@ -28,7 +28,7 @@ export function eventMetrics(
   // Tasks are counted from each job's totals, because a cancel ends untouched tasks without writing their records.
   const counted = new Map<string, Closed>();
   const remember = (job: string, progress: Progress): void => {
-    // Under --verify a success can be taken back. A counter cannot fall, so it stands still until the job has caught up.
+    // Under --verify a success can be revoked. A Prometheus counter cannot fall, so the highest count is remembered.
     const succeeded = Math.max(progress.closed.succeeded, counted.get(job)?.succeeded ?? 0);
     if (closedCount(progress) > 0) counted.set(job, { ...progress.closed, succeeded });
   };

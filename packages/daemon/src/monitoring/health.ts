@@ -7,7 +7,7 @@ import type { Config } from '../config/schema.ts';
 import type { DiskMonitor } from './disk-monitor.ts';
 import type { StoreMonitor } from './store-monitor.ts';
 
-/** Whether each part works. Anybody can read this, so it does not say why a part fails. */
+/** Each check says whether a part works. Anybody can read the checks, so they do not say why a part fails. */
 type Checks = Record<string, boolean>;
 
 export function verdictOf(checks: Checks): HealthInfo {
@@ -41,7 +41,7 @@ export class Health {
     };
   }
 
-  /** For a signed-in user, who may also learn why the back end cannot start tasks. */
+  /** Only signed-in users get this description, so it may say why the back end cannot start tasks. */
   async describeBackend(): Promise<Pick<SiteInfo, 'sandboxed' | 'backend'>> {
     const { backend, disk } = this;
     const { kind, network } = this.backendConfig;

@@ -4,10 +4,10 @@ import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { TrafficCounters } from '../network/traffic.ts';
 import type { Health } from './health.ts';
 
-/** prom-client names these gauges like counters, which promtool refuses. Each only sums up another metric. */
-const MISNAMED = ['handles', 'requests', 'resources'].map((kind) => `nodejs_active_${kind}_total`);
-/** These metrics need the event loop woken every 10 ms, which would double the CPU time of an idle gateway. */
-const SAMPLED = ['min', 'max', 'mean', 'stddev', 'p50', 'p90', 'p99'].map(
+/** These gauges are dropped, because promtool refuses their counter-like names. Each only sums another metric. */
+const MISNAMED_METRICS = ['handles', 'requests', 'resources'].map((kind) => `nodejs_active_${kind}_total`);
+/** These metrics are dropped, because waking the event loop every 10 ms would double an idle gateway's CPU time. */
+const EVENT_LOOP_METRICS = ['min', 'max', 'mean', 'stddev', 'p50', 'p90', 'p99'].map(
   (figure) => `nodejs_eventloop_lag_${figure}_seconds`,
 );
 /** prom-client's sampler cannot be turned off, only slowed down. */
@@ -31,27 +31,27 @@ export class Metrics {
     private readonly links: Links,
   ) {
     collectDefaultMetrics({ register: counters, eventLoopMonitoringPrecision: SAMPLE_EVERY_MS });
-    for (const name of [...MISNAMED, ...SAMPLED]) counters.removeSingleMetric(name);
+    for (const name of [...MISNAMED_METRICS, ...EVENT_LOOP_METRICS]) counters.removeSingleMetric(name);
   }
 
   /** The metrics of the present state are built anew for each scrape, so a removed peer leaves no series behind. */
   async scrape(): Promise<{ contentType: string; text: string }> {
-    const state = registryOf([...(await this.#ofSite()), ...this.#ofPeers()]);
+    const state = registryOf([...(await this.#siteMetrics()), ...this.#peerMetrics()]);
     const all = Registry.merge([state, this.counters]);
     return { contentType: all.contentType, text: await all.metrics() };
   }
 
-  async #ofSite(): Promise<Metric[]> {
+  async #siteMetrics(): Promise<Metric[]> {
     const [checks, spool] = await Promise.all([this.health.readiness(), this.spoolUsage.read()]);
     const stats = this.site.stats();
     const { total, ...cpus } = stats.cpus;
     return [
-      ['check_passing', 'Whether a check of /readyz passes.', by('check', checks)],
+      ['check_passing', 'Whether a check of /readyz passes.', samplesBy('check', checks)],
       ['open_jobs', 'Jobs that have not ended.', stats.openJobs],
-      ['tasks', "Our users' open tasks, wherever they are.", by('state', stats.tasks)],
-      ['guests', "Peers' tasks that this site holds.", by('stage', stats.guests)],
+      ['tasks', "Our users' open tasks, wherever they are.", samplesBy('state', stats.tasks)],
+      ['guests', "Peers' tasks that this site holds.", samplesBy('stage', stats.guests)],
       ['capacity_cpus', "This site's CPUs.", total],
-      ['cpus', "This site's CPUs that are on offer, or run our tasks or guests.", by('use', cpus)],
+      ['cpus', "This site's CPUs that are on offer, or run our tasks or guests.", samplesBy('use', cpus)],
       ['queue_tasks', "Our tasks that wait in the back end's queue.", stats.queue.tasks],
       ['queue_wait_seconds', 'How long a small task would wait here.', stats.queue.waitMs / 1000],
       ['spool_size_bytes', "The size of the spool's file system.", spool?.sizeBytes],
@@ -59,32 +59,36 @@ export class Metrics {
     ];
   }
 
-  #ofPeers(): Metric[] {
+  #peerMetrics(): Metric[] {
     const peers = this.peers.peers();
-    const each = (value: (peer: PeerSummary) => Value): Sample[] =>
+    const perPeer = (value: (peer: PeerSummary) => Value): Sample[] =>
       peers.map((peer) => [{ site: peer.name }, value(peer)]);
-    const eachBy = (label: string, values: (peer: PeerSummary) => Record<string, Value>): Sample[] =>
-      peers.flatMap((peer) => by(label, values(peer), { site: peer.name }));
+    const perPeerBy = (label: string, values: (peer: PeerSummary) => Record<string, Value>): Sample[] =>
+      peers.flatMap((peer) => samplesBy(label, values(peer), { site: peer.name }));
     const isOnStandby = ({ site }: PeerSummary): boolean => this.links.isOnStandby(site);
     const connected = peers.filter((peer) => peer.connected).length;
     const standby = peers.filter(isOnStandby).length;
     const disconnected = peers.length - connected - standby;
-    const tasks = eachBy('direction', ({ guests, holds }) => ({ given: guests, received: holds }));
-    const ratings = eachBy('rating', ({ standing: { finishes, punctual, right } }) => ({
+    const tasks = perPeerBy('direction', ({ guests, holds }) => ({ given: guests, received: holds }));
+    const ratings = perPeerBy('rating', ({ standing: { finishes, punctual, right } }) => ({
       finishes: finishes.chance,
       punctual: punctual.chance,
       right: right.chance,
     }));
-    const fileBytes = eachBy('direction', ({ site }) => {
+    const fileBytes = perPeerBy('direction', ({ site }) => {
       const { bytesSent, bytesReceived } = this.traffic.with(site);
       return { sent: bytesSent, received: bytesReceived };
     });
     return [
-      ['peers', 'Members.', by('state', { connected, standby, disconnected })],
-      ['peer_connected', 'Whether it is connected.', each((peer) => peer.connected)],
-      ['peer_standby', 'Whether it is not connected only because links are limited.', each(isOnStandby)],
-      ['peer_avoided', 'Whether its record keeps our tasks away.', each((peer) => !!peer.standing.avoided)],
-      ['peer_idle_cpus', 'The CPUs that it offers.', each((peer) => peer.idleCpus)],
+      ['peers', 'Members.', samplesBy('state', { connected, standby, disconnected })],
+      ['peer_connected', 'Whether it is connected.', perPeer((peer) => peer.connected)],
+      ['peer_standby', 'Whether it is not connected only because links are limited.', perPeer(isOnStandby)],
+      [
+        'peer_avoided',
+        'Whether its record keeps our tasks away.',
+        perPeer((peer) => !!peer.standing.avoided),
+      ],
+      ['peer_idle_cpus', 'The CPUs that it offers.', perPeer((peer) => peer.idleCpus)],
       ['peer_tasks', 'Its tasks that we hold (given), and ours that it holds (received).', tasks],
       [
         'peer_rating_ratio',
@@ -96,7 +100,7 @@ export class Metrics {
   }
 }
 
-function by(label: string, values: Record<string, Value>, others: Sample[0] = {}): Sample[] {
+function samplesBy(label: string, values: Record<string, Value>, others: Sample[0] = {}): Sample[] {
   return Object.entries(values).map(([name, value]) => [{ ...others, [label]: name }, value]);
 }
 

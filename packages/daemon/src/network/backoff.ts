@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const FIRST_MS = 100;
+const FIRST_PAUSE_MS = 100;
 
 /** The pauses between dials. They double up to `maxMs`, with jitter so that two ends do not dial in step. */
 export class Backoff {
-  #nextMs = FIRST_MS;
+  #nextMs = FIRST_PAUSE_MS;
   #pause: AbortController | undefined;
 
   constructor(private readonly maxMs: number) {}
@@ -18,12 +18,11 @@ export class Backoff {
     );
   }
 
-  /** Ends the current pause early, if there is one. */
   cutShort(): void {
     this.#pause?.abort();
   }
 
   reset(): void {
-    this.#nextMs = FIRST_MS;
+    this.#nextMs = FIRST_PAUSE_MS;
   }
 }

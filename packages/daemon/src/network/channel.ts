@@ -73,7 +73,7 @@ export class Channel {
       const frame = this.#takeFrame(codec.maxBytes);
       if (frame) return codec.decode(frame);
       if (this.#ended) throw new ClosedError();
-      // The reader is set first, because `resume` delivers data at once. Pausing again from there would let the peer send without limit.
+      // The reader is set before `resume`, which delivers data at once. Pausing during it would let the peer send without limit.
       await this.#wait(timeoutMs ?? (this.#buffer.length > 0 ? LIMITS.stallMs : undefined), (wake) => {
         this.#wakeReader = wake;
         if (this.stream.readStatus === 'paused') this.stream.resume();
@@ -82,7 +82,7 @@ export class Channel {
     }
   }
 
-  /** Queues the message, however much is queued already. */
+  /** Queues the message without back-pressure, however much is queued already. */
   send<Value>(codec: Codec<Value>, value: Value): void {
     this.sendEncoded([[codec.encode(value)]]);
   }
@@ -111,7 +111,7 @@ export class Channel {
     }
   }
 
-  /** Call this on sending a request for a file. The time until the answer begins then sizes the stream's window. */
+  /** Call this when requesting a file. The delay until the answer then sets the stream's flow-control window. */
   fitWindow(): void {
     const sentAtMs = performance.now();
     const fit = (): void => fitWindowToRoundTrip(this.stream, performance.now() - sentAtMs);
@@ -135,6 +135,7 @@ export class Channel {
 
   #takeFrame(maxBytes: number): Uint8Array | undefined {
     const head = this.#buffer.peek(MAX_PREFIX_BYTES);
+    // The length prefix is a varint, whose last byte is the first one below 0x80.
     const prefixBytes = head.findIndex((byte) => byte < 0x80) + 1;
     if (prefixBytes === 0 && head.length < MAX_PREFIX_BYTES) return undefined;
     const bytes = prefixBytes === 0 ? Number.POSITIVE_INFINITY : varint.decode(head);

@@ -1,4 +1,4 @@
-// Connections through a relay, which libp2p calls circuits.
+// This file handles connections through a relay, which libp2p calls circuits.
 import { LIMITS, type SiteId } from '@intertie/protocol';
 import { circuitRelayTransport } from '@libp2p/circuit-relay-v2';
 import type { Connection } from '@libp2p/interface';

@@ -38,7 +38,7 @@ export class Connector {
     for (const timer of this.#timers) clearInterval(timer);
   }
 
-  /** Call this with what a member's hello says, and with false once its link is down. */
+  /** Records whether a member offers to relay, as its hello message says. Pass false once its link is down. */
   setRelaying(member: SiteId, relays: boolean): void {
     if (!relays) this.#relayingMembers.delete(member);
     else {
@@ -63,7 +63,7 @@ export class Connector {
     }
   }
 
-  /** The directly connected relays, since circuits cannot be nested. Sorting makes two sites choose the same ones. */
+  /** Lists only directly connected relays, since circuits cannot be nested. Sorting makes two sites choose alike. */
   #relays(): SiteId[] {
     return [...this.#relayingMembers]
       .filter((relay) => openConnections(this.node, relay).some((connection) => !isRelayed(connection)))

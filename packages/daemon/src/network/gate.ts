@@ -10,7 +10,7 @@ export type Role = 'member' | 'suspended-member' | 'worker' | 'stranger';
 
 const { join, handoff, pool, files } = PROTOCOLS;
 
-/** Who may open which protocol. Only 'all' includes libp2p's own protocols, such as gossip and the relay. */
+/** This table says who may open which protocol. Only 'all' includes libp2p's own, such as gossip and the relay. */
 const ALLOWED_PROTOCOLS: Record<Role, 'all' | string[]> = {
   member: 'all',
   // A suspended member keeps its link, so that it can be told of the suspension.
@@ -36,7 +36,7 @@ export function installGate(node: Node, roleOf: (site: SiteId) => Role): void {
   };
   node.addEventListener('connection:open', ({ detail: connection }) => {
     if (connection.direction === 'outbound' || roleAt(connection) !== 'stranger') return;
-    // The oldest is dropped, so that idle strangers cannot lock out a newcomer who has an invitation.
+    // The oldest connection is dropped, so that idle strangers cannot lock out a newcomer who has an invitation.
     const [oldest] = strangers;
     if (oldest && strangers.size >= MAX_STRANGERS) dropIfStranger(oldest);
     strangers.add(connection);

@@ -17,7 +17,7 @@ import type { AbuseGuard } from './abuse-guard.ts';
 import { type Node, siteIdOf } from './node.ts';
 import { RateLimit } from './rate-limit.ts';
 
-/** A neighbour forwards the whole federation's messages, while an author needs at most twelve a second. */
+/** A forwarder's limit is high, because it passes on every site's messages. An author needs at most twelve a second. */
 const PER_FORWARDER = { perSecond: 2_500, burst: 5_000 };
 const PER_AUTHOR = { perSecond: 25, burst: 100 };
 
@@ -60,9 +60,9 @@ export class GossipProtocol {
   async publish(gossip: Gossip): Promise<void> {
     if (this.node.status !== 'started') return;
     try {
-      const sealed = signGossip(gossip, this.#signer);
-      await this.node.services.gossip.publish(TOPICS[gossip.kind], sealed);
-      this.log.debug({ kind: gossip.kind, bytes: sealed.length }, 'gossip was published');
+      const envelope = signGossip(gossip, this.#signer);
+      await this.node.services.gossip.publish(TOPICS[gossip.kind], envelope);
+      this.log.debug({ kind: gossip.kind, bytes: envelope.length }, 'gossip was published');
     } catch (error) {
       this.log.warn({ error: (error as Error).message }, 'gossip was not published');
     }

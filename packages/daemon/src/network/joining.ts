@@ -102,18 +102,18 @@ export function invitationIn(token: string): Invitation {
 export async function redeem(
   node: Node,
   { inviter, addresses, secret }: Invitation,
-  as: { name: string; worker?: boolean },
+  applicant: { name: string; worker?: boolean },
 ): Promise<string> {
   const ask = async (): Promise<JoinReply> => {
     const connection = await connect(node, inviter, addresses);
     const channel = new Channel(await openStream(connection, PROTOCOLS.join));
-    channel.send(codecs.joinRequest, { secret, ...as, addresses: ownAddresses(node) });
+    channel.send(codecs.joinRequest, { secret, ...applicant, addresses: ownAddresses(node) });
     return channel.read(codecs.joinReply, DIAL_TIMEOUT_MS).finally(() => channel.abort('answered'));
   };
   const reply = await ask().catch((cause) => {
-    const cure = 'Check that its daemon runs, and that its port is open to this machine.';
+    const advice = 'Check that its daemon runs, and that its port is open to this machine.';
     throw new UserError(
-      `Cannot reach the inviter at ${addresses.join(' or ')}: ${describeFailure(cause)}. ${cure}`,
+      `Cannot reach the inviter at ${addresses.join(' or ')}: ${describeFailure(cause)}. ${advice}`,
     );
   });
   if (reply.kind === 'welcome') return reply.name;

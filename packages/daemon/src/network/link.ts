@@ -22,15 +22,15 @@ import { describeFailure, openConnections, openStream } from './dialling.ts';
 import type { Node } from './node.ts';
 
 const MAX_REDIAL_DELAY_MS = 15_000;
-const MAX_EARLY_MESSAGES = 1_000;
-/** The wait before a relay is tried, since a peer that we cannot dial may be about to dial us. */
+const MAX_PENDING_REPLIES = 1_000;
+/** A relay is tried only after this long, since a peer that we cannot dial may be about to dial us. */
 const RELAY_AFTER_MS = 1_000;
-/** The time that our last messages get to arrive before we disconnect. */
+/** Our last messages get this long to arrive before we disconnect. */
 const CLOSE_TIMEOUT_MS = 1_000;
-/** The pause before we dial a member that had no room for us. */
+/** After a member has refused a link because it has too many, we wait this long before dialling it again. */
 const AFTER_REFUSAL_MS = 60_000;
 
-/** What a link uses. It is the same for all links. */
+/** All links share these dependencies. */
 export interface LinkContext {
   node: Node;
   engine: Engine;
@@ -51,8 +51,8 @@ export class Link {
   problem: string | undefined;
   #outbound: Channel | undefined;
   #inbound: { channel: Channel; connection: Connection } | undefined;
-  /** Replies to a peer whose stream opened a moment before ours. */
-  #early: PeerMessage[] = [];
+  /** These replies wait for our stream to open, because the peer's stream opened a moment earlier. */
+  #pendingReplies: PeerMessage[] = [];
   #up = false;
   #downSinceMs = performance.now();
   #stopped = false;
@@ -75,7 +75,8 @@ export class Link {
   send(message: PeerMessage): void {
     const channel = this.#outbound;
     if (!channel) {
-      if (this.#inbound && this.#early.length < MAX_EARLY_MESSAGES) this.#early.push(message);
+      if (this.#inbound && this.#pendingReplies.length < MAX_PENDING_REPLIES)
+        this.#pendingReplies.push(message);
       return;
     }
     try {
@@ -159,13 +160,13 @@ export class Link {
         this.problem = describeFailure(error);
         this.log.debug({ error: this.problem }, 'dial failed');
       });
-      this.#early = [];
+      this.#pendingReplies = [];
       if (this.#stopped) return;
       const { engine, links } = this.context;
       const { keepsAll } = links;
       const wasRefused = this.#refusedAtMs !== undefined && this.#refusedAtMs >= beganMs;
       const neverCameUp = this.#downSinceMs <= beganMs;
-      // A core that keeps all links needs this event only to tell a member that is full from one that is down.
+      // A core that links to every member needs this event only to tell a member with no free link from one that is down.
       if (neverCameUp && (!keepsAll || this.#refusedAtMs !== undefined))
         engine.dispatch({ kind: 'dial-failed', site: this.site, absence: wasRefused ? 'full' : 'away' });
       if (!keepsAll) break;
@@ -185,7 +186,7 @@ export class Link {
     // This is the likely problem until the peer opens its own stream, which clears it.
     this.problem = 'it answers, but has not approved this site or has removed it';
     this.#outbound = channel;
-    for (const message of [this.context.hello(), ...this.#early.splice(0)]) this.send(message);
+    for (const message of [this.context.hello(), ...this.#pendingReplies.splice(0)]) this.send(message);
     this.#update();
     // A peer writes to our outbound stream only to refuse the link. Anything more would pile up unread.
     stream.addEventListener('message', () => {

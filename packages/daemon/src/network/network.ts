@@ -17,7 +17,7 @@ import type { JoinProtocol } from './joining.ts';
 import { Link, type LinkContext } from './link.ts';
 import { type Node, ownAddresses, siteIdOf, startNode, stopNode } from './node.ts';
 
-/** What a site with a pool of workers serves to them. */
+/** A site with a pool of workers uses these parts to serve them. */
 interface Pool {
   workers: Workers;
   files: FileServer;

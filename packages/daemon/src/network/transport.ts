@@ -6,7 +6,7 @@ import { tcp } from '@libp2p/tcp';
 /** If the socket's buffer held less than one chunk of a file, the sender would wait after every part of a chunk. */
 const SOCKET_OPTIONS = { noDelay: true, corkWrites: true, highWaterMark: 2 ** 19 };
 
-/** A download moves one window in each round trip. A larger window than the link needs only fills the memory. */
+/** A download moves one flow-control window per round trip. A larger window than the link needs only wastes memory. */
 const DOWNLOAD_WINDOW = { bytesPerMs: 200_000, minBytes: 2 ** 20, maxBytes: 2 ** 23 };
 
 export const tcpTransport: ReturnType<typeof tcp> = tcp({
@@ -18,9 +18,9 @@ export const streamMuxer: ReturnType<typeof yamux> = yamux({
   // Yamux needs its pings only to size its windows. libp2p's own pings detect a dead connection.
   keepAliveInterval: 600_000,
   streamOptions: {
-    // Together with the pause in `Channel`, this bounds the memory that a large file takes in passing.
+    // Together with the pause in `Channel`, this bounds the memory that the transfer of a large file takes.
     maxStreamWindowSize: DOWNLOAD_WINDOW.minBytes,
-    // A quarter of the initial window, so that the sender always has room left.
+    // Updates are sent after a quarter of the initial window, so that the sender always has room left.
     minWindowUpdate: 2 ** 16,
   },
 });

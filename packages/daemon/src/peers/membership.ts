@@ -7,7 +7,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { JoinProtocol } from '../network/joining.ts';
 import type { PeerDirectory } from './peer-directory.ts';
 
-const FIRST_ADVERT = { polls: 500, everyMs: 10 };
+const FIRST_ADVERT_WAIT = { polls: 500, everyMs: 10 };
 
 /** The administrator's changes to who this site's partners are. */
 export class Membership {
@@ -37,8 +37,8 @@ export class Membership {
     const site = await this.joinProtocol.join(token, name);
     for (let poll = 0; ; poll++) {
       const inviter = (await this.directory.members()).find(({ peerId }) => peerId === site);
-      if (inviter?.idleCpus !== null || poll === FIRST_ADVERT.polls) return inviter;
-      await sleep(FIRST_ADVERT.everyMs);
+      if (inviter?.idleCpus !== null || poll === FIRST_ADVERT_WAIT.polls) return inviter;
+      await sleep(FIRST_ADVERT_WAIT.everyMs);
     }
   }
 

@@ -14,7 +14,6 @@ import type { Engine } from '../engine/engine.ts';
 import type { Network } from '../network/network.ts';
 import type { TrafficCounters } from '../network/traffic.ts';
 
-/** Describes the other sites that this site knows. */
 export class PeerDirectory {
   constructor(
     private readonly engine: Engine,

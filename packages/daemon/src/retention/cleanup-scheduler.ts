@@ -9,7 +9,7 @@ import type { GarbageCollector } from './garbage-collector.ts';
 import type { JobRemover } from './job-remover.ts';
 
 const TICK = { firstMs: 1_000, laterMs: 60_000 };
-/** Looking for expired jobs reads every job, so it is done only this often in a retention period, but at least hourly. */
+/** Looking for expired jobs reads every job, so it is done only `perPeriod` times per retention period, or hourly. */
 const EXPIRY_CHECKS = { perPeriod: 4, longestGapMs: HOUR_MS };
 /** Files that become unused without a removal, such as half of a result, wait at most this long for collection. */
 const LONGEST_COLLECTION_GAP_MS = DAY_MS;
@@ -20,7 +20,7 @@ export class CleanupScheduler {
   readonly #stopping = new AbortController();
   #expiredAtMs = Number.NEGATIVE_INFINITY;
   #collectedAtMs = 0;
-  /** True at first, because the daemon may have crashed between a removal and the collection that follows it. */
+  /** This starts as true, because the daemon may have crashed between a removal and the collection that follows it. */
   #isCollectionDue = true;
 
   constructor(

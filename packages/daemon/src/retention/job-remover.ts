@@ -18,7 +18,7 @@ import { ActivityTracker, LONGEST_PAUSE_MS } from '../util/activity-tracker.ts';
 
 const JOBS_PER_BATCH = 250;
 /** A fetch that has made no request for this long has ended, and is not merely between two files. */
-const QUIET_MS = 300;
+const FETCH_IDLE_MS = 300;
 
 /** Removes finished jobs from the store. The garbage collector deletes their tasks and files afterwards. */
 export class JobRemover {
@@ -45,9 +45,9 @@ export class JobRemover {
   async remove(ids: JobId[]): Promise<Map<JobId, KeepReason>> {
     const jobs = await this.#read(ids);
     // `intertie remove` often follows a fetch at once, so wait to see whether that fetch has ended.
-    if (jobs.flatMap(idsOf).some((id) => this.#readers.wasActiveSince(id, performance.now() - QUIET_MS)))
-      await sleep(2 * QUIET_MS);
-    const sinceMs = performance.now() - QUIET_MS;
+    if (jobs.flatMap(idsOf).some((id) => this.#readers.wasActiveSince(id, performance.now() - FETCH_IDLE_MS)))
+      await sleep(2 * FETCH_IDLE_MS);
+    const sinceMs = performance.now() - FETCH_IDLE_MS;
     const consumers = jobs.some(isModular)
       ? (await this.#scanAllJobs(Number.NEGATIVE_INFINITY)).consumers
       : await this.#openConsumers();

@@ -5,7 +5,6 @@ import type { SpecBuilder } from '../jobs/submit/spec-builder.ts';
 import type { Health } from '../monitoring/health.ts';
 import type { Network } from '../network/network.ts';
 
-/** Describes this site to one of its users. */
 export class SiteStatus {
   constructor(
     private readonly self: SiteId,

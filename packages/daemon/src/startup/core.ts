@@ -72,7 +72,7 @@ export async function createCore(
     administrator: ADMIN,
     fileSource: fileClient,
     workers: {
-      // The core goes on to use this very table, so it stays up to date.
+      // The core updates this same Map in place, so the list stays up to date.
       all: () => [...stored.worker.values()],
       setHardware: (id, hardware) => engine.request(() => gateway.workers.describe(id, hardware)),
     },
@@ -184,7 +184,7 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
   return { disk, health, metrics };
 }
 
-/** The cache of guests' inputs. The stdin of ended jobs is swept on the same timer. */
+/** Creates the cache of guests' inputs, and the timer that sweeps both it and the stdin of ended jobs. */
 function startInputCache(
   { config, log, onStop }: Startup,
   { blobStores, manifests, stdin }: Storage,

@@ -13,7 +13,7 @@ export interface DaemonOptions {
   log: Logger;
   /** Aborts a start that is waiting for disk space. */
   signal?: AbortSignal;
-  /** Called when the store has failed for another reason than a full disk. The daemon must then be restarted. */
+  /** This is called when the store fails for any reason but a full disk. The daemon must then be restarted. */
   onHalted(error: Error): void;
 }
 

@@ -12,7 +12,6 @@ import { JobReader } from '../store/job-reader.ts';
 import { Store } from '../store/store.ts';
 import { type Startup, writeWhileRunning } from './startup.ts';
 
-/** The site's records, secrets and files. */
 export interface Storage {
   store: Store;
   reader: JobReader;

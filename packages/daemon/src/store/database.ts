@@ -13,7 +13,6 @@ const RETRY_MS = 500;
 
 /** A daemon gives these options to wait until a full disk has space again. Without them, a full disk is an error. */
 export interface WaitOptions {
-  /** Ends the wait. */
   signal: AbortSignal;
   onWaiting(): void;
 }
@@ -55,7 +54,7 @@ export class Database {
     }
   }
 
-  /** Whether a write waits for room that the reserve cannot give. */
+  /** This is true while a write waits for disk space that shrinking the reserve file could not free. */
   get isWaitingForRoom(): boolean {
     return this.#isWaiting;
   }
@@ -65,7 +64,7 @@ export class Database {
     return !this.#isWaiting && this.reserve.refill();
   }
 
-  /** `change` writes about `bytes`, and must be safe to repeat. */
+  /** Runs `change`, which writes about `bytes`. It is retried after a full disk, so it must be safe to repeat. */
   write(bytes: number, change: () => Promise<void>): Promise<void> {
     return this.#oneAtATime(async () => {
       while (!(await this.#tryToWrite(bytes, change))) {
@@ -126,7 +125,7 @@ export class Database {
 /** Swallows a full-disk error and rethrows any other. LevelDB reports the system's error only as text. */
 function ifNoRoom(error: unknown): undefined {
   const { message, cause } = error as Error;
-  const words = `${message} ${(cause as Error | undefined)?.message}`;
-  if (isDiskFull(error) || /No space left on device|quota exceeded/i.test(words)) return undefined;
+  const messages = `${message} ${(cause as Error | undefined)?.message}`;
+  if (isDiskFull(error) || /No space left on device|quota exceeded/i.test(messages)) return undefined;
   throw error;
 }

@@ -25,10 +25,10 @@ export async function earlierJobs(
   return found;
 }
 
-/** The rerun of a modular job lacks the modules that had succeeded. */
+/** Finds the modules of the modular job that was rerun, because a rerun lacks those that had succeeded. */
 async function modulesOfEarlierRun(reader: JobReader, { partOf, rerunOf }: JobRecord): Promise<JobId[]> {
   if (partOf === undefined || rerunOf === undefined) return [];
-  const whole = (await reader.job(rerunOf))?.record.partOf;
-  const modular = whole === undefined ? undefined : await reader.modularJob(whole);
+  const modularId = (await reader.job(rerunOf))?.record.partOf;
+  const modular = modularId === undefined ? undefined : await reader.modularJob(modularId);
   return modular?.record.modules.map(({ job }) => job) ?? [];
 }

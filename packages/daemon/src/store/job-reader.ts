@@ -26,9 +26,9 @@ import {
 import type { Range, Store } from './store.ts';
 
 const PAGE_TASKS = 1_000;
-const LAST_JOB = 10 ** 12 - 1;
-/** Bounds the work for one page. The index lists modules by their own state, so a round may find no matching job. */
-const MAX_ROUNDS = 20;
+const MAX_JOB_ID = 10 ** 12 - 1;
+/** One page reads the index at most this often. It lists modules by their own state, so a read may find no match. */
+const MAX_INDEX_READS = 20;
 
 export interface StoredJob {
   record: JobRecord;
@@ -47,7 +47,7 @@ export function ownerOf({ record }: AnyJob): string {
   return ('work' in record ? record.work : record).owner;
 }
 
-/** The core's jobs that make up a plain or a modular job. */
+/** Returns the modules of a modular job, or a plain job by itself. */
 export function partsOf(job: AnyJob): StoredJob[] {
   return 'modules' in job ? job.modules : [job];
 }
@@ -98,7 +98,6 @@ export class JobReader {
     return openJob && openProgress ? { record: openJob, progress: openProgress } : closedJob;
   }
 
-  /** Why no stored job has this id. */
   async whyAbsent(id: JobId): Promise<ReturnType<typeof absenceOf>> {
     const { counters } = await this.store.get(['counters'], COUNTERS_KEY);
     return counters ? absenceOf(id, counters) : 'unknown';
@@ -119,8 +118,8 @@ export class JobReader {
   async listing(filter: JobFilter, limit: number, from?: JobId): Promise<Page<AnyJob>> {
     const prefix = indexPrefix(filter);
     const items: AnyJob[] = [];
-    let next = from ?? LAST_JOB;
-    for (let round = 0; round < MAX_ROUNDS && items.length < limit; round++) {
+    let next = from ?? MAX_JOB_ID;
+    for (let round = 0; round < MAX_INDEX_READS && items.length < limit; round++) {
       const wanted = limit - items.length;
       // "~" sorts after a modular job's modules. Reading one extra row shows whether another page follows.
       const range = { gte: prefix, lte: `${prefix}${jobKey(next)}~`, reverse: true, limit: wanted + 1 };

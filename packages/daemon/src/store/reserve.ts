@@ -7,7 +7,7 @@ import { hasRoom, isDiskFull, spaceOf } from '@intertie/files';
 
 const RESERVE_FILE = 'store.reserve';
 const RESERVE = { maxBytes: 16 * 2 ** 20, maxShare: 1 / 8 };
-/** Space for the first writes after the store opens, and for the small files that a daemon writes as it starts. */
+/** This extra space is for the first writes after the store opens, and for the small files that a start writes. */
 const SLACK_BYTES = 2 ** 18;
 
 /**
@@ -39,7 +39,6 @@ export class Reserve {
     }
   }
 
-  /** Returns whether there is now room to open the store. */
   makeRoomToStart(): Promise<boolean> {
     return this.#makeRoom(0, 0);
   }

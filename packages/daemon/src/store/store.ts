@@ -9,8 +9,8 @@ import {
 import type { Level } from 'level';
 import { Database, type WaitOptions } from './database.ts';
 
-/** This character sorts after all that a key can hold. */
-const LAST = '\x7f';
+/** This character sorts after every character that a key can hold. */
+const MAX_KEY_CHAR = '\x7f';
 const PAGE = { rows: 1_000, bytes: 2 ** 20 };
 
 export interface Range {
@@ -31,7 +31,7 @@ export class Snapshot {
   }
 
   async *pages<Name extends Table>(table: Name): AsyncGenerator<Rows<Name>> {
-    for await (const page of this.rawPages({ gte: `${table}/`, lte: `${table}/${LAST}` }))
+    for await (const page of this.rawPages({ gte: `${table}/`, lte: `${table}/${MAX_KEY_CHAR}` }))
       yield page.map(([key, text]) => [key.slice(table.length + 1), JSON.parse(text)]);
   }
 
@@ -92,7 +92,7 @@ export class Store {
 
   async range<Name extends Table>(
     table: Name,
-    { gte = '', lte = LAST, ...options }: Range = {},
+    { gte = '', lte = MAX_KEY_CHAR, ...options }: Range = {},
   ): Promise<Rows<Name>> {
     const range = { gte: `${table}/${gte}`, lte: `${table}/${lte}`, ...options };
     const rows = await this.database.read(() => this.database.level.iterator(range).all());
@@ -125,7 +125,7 @@ export class Store {
 
   /** Deletes the keys with this prefix. The deletion is not atomic, and becomes durable with the next write. */
   clear(table: Table, prefix: string): Promise<void> {
-    const range = { gte: `${table}/${prefix}`, lte: `${table}/${prefix}${LAST}` };
+    const range = { gte: `${table}/${prefix}`, lte: `${table}/${prefix}${MAX_KEY_CHAR}` };
     return this.database.write(0, () => this.database.level.clear(range));
   }
 

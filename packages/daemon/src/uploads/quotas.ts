@@ -52,13 +52,13 @@ export class Quotas {
     if (excess === 0) return;
     const held = `${formatSize(use.inputBytes)} of inputs and ${formatSize(use.resultBytes)} of results`;
     const more = moreBytes > 0 ? `, and this needs ${formatSize(moreBytes)} more` : '';
-    const cure =
+    const advice =
       moreBytes > quotaBytes
         ? 'Send less'
         : `Free ${formatSize(excess)} with \`intertie remove ID...\` or \`intertie remove --uploads\``;
     throw new RequestError(
       'over-quota',
-      `The quota of ${user} at this site is ${formatSize(quotaBytes)}. It holds ${held}${more}. ${cure}, or ask the administrator to raise quota.users.${user}.`,
+      `The quota of ${user} at this site is ${formatSize(quotaBytes)}. It holds ${held}${more}. ${advice}, or ask the administrator to raise quota.users.${user}.`,
     );
   }
 

@@ -10,7 +10,6 @@ import { RequestError } from '../util/request-error.ts';
 
 const TOKEN_BYTES = 32;
 
-/** Adds, changes and removes the site's users. */
 export class UserAccounts {
   constructor(
     private readonly engine: Engine,
@@ -26,7 +25,7 @@ export class UserAccounts {
     }));
   }
 
-  /** Either all get their tokens or none does. Without `replace`, users who already have a token are skipped. */
+  /** Either all the users get tokens or none does. Without `replace`, users who already have a token are skipped. */
   async issueTokens({ names, role, replace }: UsersRequest): Promise<IssuedUsers> {
     const { users } = this;
     for (const name of names) {

@@ -2,7 +2,6 @@ import type { Users } from '@intertie/core';
 import { ADMIN, isSameSecret } from '../config/secrets.ts';
 import { RequestError } from '../util/request-error.ts';
 
-/** The user who makes a request. */
 export interface Caller {
   user: string;
   isAdmin: boolean;

@@ -11,7 +11,7 @@ export interface Enrolment {
   gateway: SiteId;
   addresses: string[];
   siteName: string;
-  /** A hash of the invitation that was used. A service file may give the same --join at every start, and it is redeemed once. */
+  /** The used invitation's hash is kept, so that a service that passes the same --join at every start redeems it once. */
   invitation: string;
 }
 

@@ -23,12 +23,11 @@ interface WorkerOptions extends DesktopRules, Partial<Pick<NodeClass, 'cpus' | '
   name?: string;
   cacheBytes?: number;
   sandboxed: boolean;
-  /** The built runner script. */
   runnerPath: string;
 }
 
 interface RunningWorker {
-  /** Rejects if the gateway refuses the worker. */
+  /** This promise rejects if the gateway refuses the worker. */
   done: Promise<void>;
   stop(): Promise<void>;
 }

@@ -11,7 +11,7 @@ import { appendTo, type Chunks, inBlocks, type Stage } from '../io/write-chunks.
 import type { AdmitCopies } from '../space/spool-space.ts';
 import { SizeCounter } from './size-counter.ts';
 
-/** Looking for a file is synchronous, so a long list gives the event loop a turn after this many. */
+/** Looking for a file is synchronous, so `missing` yields to the event loop after this many checks. */
 const CHECKS_PER_TURN = 256;
 
 /** The bytes do not match their hash, or a manifest does not match what was declared for it. */
@@ -33,7 +33,7 @@ export class BlobStore {
   constructor(
     readonly dir: string,
     private readonly incomingDir: string,
-    /** Whether files are flushed. They need not be if a loss in a power cut would be noticed and repaired. */
+    /** A durable store flushes its files. That is needless where a loss in a power cut would be noticed and repaired. */
     private readonly durable = true,
     private readonly admitCopies: AdmitCopies = (_files, copy) => copy(false),
     readonly size = new SizeCounter(dir),
@@ -63,7 +63,7 @@ export class BlobStore {
     return missing;
   }
 
-  /** How many bytes of the blob an interrupted `resume` has left. */
+  /** Returns how many bytes of the blob an interrupted `resume` has already written. */
   async partialBytes(blob: Blob): Promise<number> {
     const bytes = (await sizeOf(this.#partialPath(blob))) ?? 0;
     return bytes > blob.bytes ? 0 : bytes;

@@ -24,7 +24,7 @@ export class BlobStores {
   readonly pins = new Pins();
   readonly space: SpoolSpace;
   private readonly spoolDir: string;
-  readonly #named = memoize(
+  readonly #storeNamed = memoize(
     (name: string) =>
       new BlobStore(join(this.root, name), this.incomingDir, true, this.space.forCopies('own')),
   );
@@ -50,15 +50,15 @@ export class BlobStores {
   /** A user's uploads, or the cache of a peer's inputs. */
   inputs(supplier: Supplier, pinOwner?: PinOwner): BlobStore {
     const name = supplier.kind === 'user' ? PREFIXES.user + supplier.name : PREFIXES.cache + supplier.site;
-    return this.#pinnedFor(pinOwner, this.#named(name));
+    return this.#pinnedFor(pinOwner, this.#storeNamed(name));
   }
 
   /** The results of our own tasks, by the site that made them. */
   results(site: SiteId, pinOwner?: PinOwner): BlobStore {
-    return this.#pinnedFor(pinOwner, this.#named(PREFIXES.results + site));
+    return this.#pinnedFor(pinOwner, this.#storeNamed(PREFIXES.results + site));
   }
 
-  /** A guest's results, until its origin has them. They need not be durable if the origin can run the task again. */
+  /** This store holds a guest's results until its origin has them. It need not be durable if the task may run again. */
   spool(key: AttemptKey, durable = false): BlobStore {
     return new BlobStore(join(this.spoolDir, key), this.incomingDir, durable, this.space.forCopies('guests'));
   }

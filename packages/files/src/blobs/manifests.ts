@@ -55,10 +55,10 @@ export class ManifestCache {
 
   async read(blobStore: BlobStore, set: FileSet): Promise<ParsedManifest> {
     const manifest = await this.#cache.forceFetch(blobStore.pathOf(set.manifest.hash));
-    // Quotas are checked against the declared size, so it must be the true one.
+    // Quotas are checked against the declared size, so a false size is refused.
     if (manifest.bytes !== set.bytes)
       throw new CorruptError('a manifest lists more or less than was declared');
-    // `--verify` compares results by this hash alone, so it must be the true one too.
+    // `--verify` compares results by the content hash alone, so a false hash is refused too.
     if (set.contentHash !== undefined && set.contentHash !== manifest.contentHash)
       throw new CorruptError('a manifest lists other contents than were declared');
     return manifest;

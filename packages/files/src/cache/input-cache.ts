@@ -23,7 +23,7 @@ interface CacheLimits {
 
 /** Keeps each partner's cached inputs within its limit, by removing the least recently used files first. */
 export class InputCache {
-  /** The last use of each path. Setting a file's mtime instead would disturb the tasks that read it. */
+  /** This map has the time of each path's last use. Setting a file's mtime instead would disturb the tasks that read it. */
   readonly #usedAt = new Map<string, number>();
   /** The ctime of each file in `incomingDir` at the last sweep, by name. */
   #partialsChangedAt = new Map<string, number>();
@@ -65,7 +65,7 @@ export class InputCache {
     });
   }
 
-  /** Frees that many bytes if it can, beginning with the largest cache. Files in use stay. */
+  /** Frees `bytes` of disk space if it can, beginning with the largest cache. Files in use stay. */
   free(bytes: number): Promise<void> {
     return this.#oneAtATime(async () => {
       let leftBytes = bytes;
@@ -138,7 +138,7 @@ export class InputCache {
     for (const set of guests.flatMap(({ fileRefs }) => fileRefs.sets)) {
       if (needed.has(set.manifest.hash)) continue;
       needed.add(set.manifest.hash);
-      // A manifest that has not come yet has no files in use.
+      // If the manifest has not been downloaded yet, none of its files is in use.
       const manifest = await this.manifests.read(blobStore, set).catch(() => undefined);
       for (const hash of manifest?.blobs.keys() ?? []) needed.add(hash);
     }

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 
 /** The directories of all the short tasks that end within this time are removed by one `rm` process. */
 const BATCH_DELAY_MS = 1_000;
-/** This is far fewer paths than one command line can hold. */
+/** One `rm` gets at most this many paths, which is far fewer than a command line can hold. */
 const PATHS_AT_ONCE = 256;
 
 /**

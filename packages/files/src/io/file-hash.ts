@@ -5,7 +5,7 @@ import { hashThread } from './hash-thread.ts';
 import { readChunks } from './read-chunks.ts';
 import type { Chunks } from './write-chunks.ts';
 
-/** For a smaller file, starting the hashing thread would take longer than hashing it here. */
+/** Smaller files are hashed on the main thread, because starting the hashing thread would take longer. */
 export const THREAD_FROM_BYTES = 2 ** 24;
 /** Files take turns on the thread in slices of this size, so that a huge file delays no other. */
 const SLICE_BYTES = 2 ** 22;

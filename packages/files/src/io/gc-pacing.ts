@@ -2,9 +2,9 @@
 // them towards its next full collection, but starts a cheap young-generation collection only when the heap itself fills.
 // Left alone, it marks the whole heap after every 9 MB of a file, which doubles the CPU time of a transfer.
 
-/** Each filler takes 64 KiB of the heap, which is small enough for the young generation. */
+/** A filler is a throwaway array. With this many slots it takes 64 KiB, which fits in the young generation. */
 const FILLER_SLOTS = 2 ** 13;
-/** This fills a young generation of 16 MiB after about 4 MiB of a file. */
+/** At this rate, fillers use up a young generation of 16 MiB after about 4 MiB of a file. */
 const FILE_BYTES_PER_FILLER = 2 ** 14;
 
 /** Storing the filler keeps the compiler from optimising it away. */

@@ -17,7 +17,7 @@ export interface Slice {
 
 type Answer = { digest?: string; failure?: Pick<NodeJS.ErrnoException, 'message' | 'code'> };
 
-/** One thread that hashes all large files, a slice at a time. It is started on demand. */
+/** A single worker thread hashes all large files, a slice at a time. It is started on demand. */
 class HashThread {
   #worker: Worker | undefined;
   #idleTimer: NodeJS.Timeout | undefined;

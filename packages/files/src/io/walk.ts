@@ -8,7 +8,7 @@ const OWNER_ALL = 0o700;
 
 export interface WalkEntry {
   path: string;
-  /** This is missing if the path is not allowed in a manifest. */
+  /** `stats` is absent if the path is not allowed in a manifest. */
   stats?: BigIntStats;
 }
 

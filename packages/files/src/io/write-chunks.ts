@@ -5,7 +5,7 @@ import { SMALL_FILE_BYTES } from '@intertie/common';
 import { paceGarbageCollection } from './gc-pacing.ts';
 
 const MAX_BLOCK_BYTES = 2 ** 21;
-/** Flushing on the way leaves little to wait for at the end. */
+/** Flushing while the file is written leaves little for the final flush to wait for. */
 const FLUSH_EVERY_BYTES = 2 ** 25;
 
 const [write, flushData, flushAll] = [promisify(writeFile), promisify(fdatasync), promisify(fsync)];

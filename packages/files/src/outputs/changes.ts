@@ -13,7 +13,7 @@ import { type WalkEntry, walk } from '../io/walk.ts';
 
 const MAX_VISITED = 5 * LIMITS.filesPerSet;
 
-/** What was in a task's directory before it ran. */
+/** Describes what was in a task's directory before the task ran. */
 export interface InitialFiles {
   entryAt(path: string): ManifestEntry | undefined;
   /** Whether a file is only the empty mount point of an input, which the task moved with its directory. */
@@ -28,7 +28,7 @@ export interface FinishedTask {
   taskDir: string;
   /** If there are no patterns, everything that the task created or changed is an output. */
   patterns: string[];
-  /** See `Work.exact_outputs` in the schema. */
+  /** If true, the origin accepts changed inputs, links, modes and times as outputs (`Work.exact_outputs`). */
   exact: boolean;
   before: InitialFiles;
   maxBytes: number;
@@ -61,7 +61,7 @@ export async function findChanges(task: FinishedTask): Promise<Changes> {
   for await (const found of walk(workDir)) {
     if (++visited > MAX_VISITED)
       throw new OutputsRefusedError('output-refused', `it left more than ${MAX_VISITED} files`);
-    // An overlay marks a removed input with a character device.
+    // An overlay file system marks a removed input with a character device.
     if (found.stats?.isCharacterDevice()) continue;
     const matching = matchers.filter(({ test }) => test(found.path));
     if (patterns.length > 0 && matching.length === 0) {

@@ -16,13 +16,13 @@ import { isUtf8Name, type WalkEntry } from '../io/walk.ts';
 import { type FinishedTask, findChanges, OutputsRefusedError } from './changes.ts';
 
 const FILES_AT_ONCE = 8;
-const OWNER_READS = 0o400;
+const OWNER_READ_BIT = 0o400;
 
 export interface CollectedOutputs {
   outputs?: FileSet;
   /** A problem fails a task that would otherwise have succeeded. */
   problem?: { cause: Cause; detail: string };
-  /** The paths that no manifest can hold, such as sockets, of a task that named no outputs. */
+  /** If the task named no outputs, these are the paths that were skipped because no manifest can hold them (sockets, say). */
   skipped: string[];
 }
 
@@ -91,7 +91,7 @@ async function storeOutputs(
     throw new OutputsRefusedError('disk-limit', detail);
   }
   const store = async ({ path, stats, link }: Output): Promise<ManifestEntry> => {
-    const mode = (Number(stats.mode) & 0o777) | OWNER_READS;
+    const mode = (Number(stats.mode) & 0o777) | OWNER_READ_BIT;
     // The blob store links to the file, so it must be readable and must not be setuid.
     if (stats.isFile() && mode !== (Number(stats.mode) & 0o7777)) chmodSync(join(workDir, path), mode);
     return {

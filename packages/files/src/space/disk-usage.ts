@@ -9,7 +9,7 @@ const TIMEOUT_MS = 2_000;
 export interface DiskUsage {
   sizeBytes: number;
   freeBytes: number;
-  /** The same figures, reduced if inodes would run out before bytes do. */
+  /** These are the size and the free space again, with the free space reduced if inodes would run out first. */
   usable: DiskSpace;
 }
 

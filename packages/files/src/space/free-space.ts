@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { errorCode } from '@intertie/common';
 import type { DiskSpace } from '@intertie/core';
 
-/** This is ext4's default. A file system with more inodes than that has them to spare. */
+/** By default ext4 has one inode per this many bytes. A file system with more inodes has them to spare. */
 const MIN_BYTES_PER_INODE = 2 ** 14;
 
 export interface MeasuredSpace extends DiskSpace {
@@ -13,7 +13,7 @@ export interface MeasuredSpace extends DiskSpace {
   bytesPerInode?: number;
 }
 
-/** Raised before a write that would not fit. It has the code that the write itself would have failed with. */
+/** This error is thrown before a write that would not fit. It has the code that the write would have failed with. */
 export class NoRoomError extends Error {
   override name = 'NoRoomError';
   readonly code = 'ENOSPC';

@@ -10,7 +10,7 @@ const BLOCK_BYTES = 4_096;
 
 export type FileOwner = 'own' | 'guests';
 
-/** Removes unused files until it has freed that many bytes or has none left. */
+/** A reclaimer removes unused files until it has freed `bytes` or has none left. */
 type Reclaimer = (bytes: number) => Promise<void>;
 
 /** Calls `copy` if the copies of these files fit. With `mustClone` it may make only reflinks, which take no room. */
@@ -41,7 +41,7 @@ export class SpoolSpace {
     if (detail === SHORTAGES.disk) await this.#reclaim(Number.POSITIVE_INFINITY);
   }
 
-  /** Copies that do not fit are tried as reflinks. */
+  /** Returns a function that admits copies of files. Copies that do not fit are tried as reflinks. */
   forCopies(owner: FileOwner): AdmitCopies {
     return async (files, copy) => {
       if (files.length === 0) return copy(false);

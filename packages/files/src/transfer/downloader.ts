@@ -6,10 +6,9 @@ import type { FileOwner, SpoolSpace } from '../space/spool-space.ts';
 import type { AttemptRef, FileSource, Want } from './file-source.ts';
 
 const SMALL_FILES_AT_ONCE = 32;
-/** Checking a file this large can take long, and a sender that had more to send would take the pause for a stall. */
+/** A file this large ends its request. Hashing it takes long, and a sender with more to send would see that as a stall. */
 const LAST_IN_REQUEST_FROM_BYTES = 2 ** 28;
 
-/** Where blobs come from, and where they go. */
 export interface Download {
   from: SiteId;
   attempt: AttemptRef;
@@ -67,7 +66,7 @@ export class Downloader {
     const writes: Promise<void>[] = [];
     const receive = (want: Want, chunks: AsyncIterable<Uint8Array>): Promise<void> => {
       if (want.blob.bytes > SMALL_FILE_BYTES) return store(blobStore, want, chunks);
-      // A small file is flushed while the next ones are read, so that many share one commit of the disk.
+      // A small file is flushed while the next ones are read, so that many files share one disk sync.
       return new Promise((readNextFile, reject) => {
         async function* thenReadNextFile(): AsyncGenerator<Uint8Array> {
           yield* chunks;

@@ -14,9 +14,9 @@ import { Downloader } from './downloader.ts';
 import { type FileSource, RefusedError, StalledError } from './file-source.ts';
 
 const RETRY = { retries: Number.POSITIVE_INFINITY, minTimeout: 100, maxTimeout: 5_000 };
-/** One stall may be an accident. But a peer that never sends an attempt's files must not keep the task for ever. */
+/** A transfer survives one stall, but a peer that never sends an attempt's files must not keep the task for ever. */
 const MAX_STALLS = 2;
-/** These tries take about six seconds, in which other guests often give room back. */
+/** These tries take about six seconds, in which other guests often free some disk space. */
 const MAX_TRIES_WITHOUT_ROOM = 7;
 const DISK_ERRORS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
 

@@ -37,7 +37,7 @@ export interface FileSource {
   tail(peer: SiteId, attempt: AttemptRef, stream: TaskStream, offset: number): Promise<TailChunk>;
 }
 
-/** What another machine may read from this one, because of its part in an attempt. */
+/** This interface says what another machine may read from this one, because of its part in an attempt. */
 export interface ReadableFiles {
   readable(peer: SiteId, attempt: AttemptRef): { blobStore: BlobStore; fileRefs: FileRefs }[];
   /** Returns undefined if the peer may not read that stream. */

@@ -39,7 +39,7 @@ export class StdinStore {
   }
 
   async read(job: JobId, offset: number): Promise<TailChunk> {
-    // This is checked before the read. Otherwise the last bytes could arrive in between and be missed.
+    // The `.closed` file is checked before the read. Otherwise the last bytes could arrive in between and be missed.
     const wasClosed = (await sizeOf(`${this.#path(job)}.closed`)) !== undefined;
     const data = await readChunkAt(this.#path(job), offset);
     return { data, closed: wasClosed && data.length === 0 };

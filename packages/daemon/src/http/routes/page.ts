@@ -18,7 +18,7 @@ const POLICY = [
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
-  // With no policy allowed, the browser refuses to turn any string into markup.
+  // With no Trusted Types policy allowed, the browser refuses to turn any string into markup.
   "require-trusted-types-for 'script'",
   "trusted-types 'none'",
 ];
@@ -31,7 +31,7 @@ const HEADERS = {
   'cache-control': 'no-cache',
 };
 
-/** The page's files are the same at every site, and say nothing about this one. */
+/** These routes need no token, because the page's files are the same at every site. */
 export function pageRoutes(routes: Routes): void {
   for (const { path, name, type } of FILES) {
     routes.get(path, { config: { access: 'anyone' }, schema: { hide: true } }, async (_request, reply) => {

@@ -78,7 +78,7 @@ export function explainTask(
   const { record } = job;
   const info = describeTask(job, stored, names);
   const history = stored.kind === 'untouched' ? [] : stored.task.history;
-  // An abandoned attempt is already in the history, with the cause that its site stopped answering.
+  // An abandoned attempt is left out, because the history already lists it as one whose site stopped answering.
   const live =
     stored.kind === 'open' ? stored.task.attempts.filter(({ phase }) => phase !== 'abandoned') : [];
   const reason = info.cause ? undefined : queries.waitReasonOf(record.id, stored.index);

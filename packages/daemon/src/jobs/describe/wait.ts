@@ -13,7 +13,7 @@ const SHORTAGE_WORDS: Record<Extract<WaitReason, { kind: 'queued' }>['shortage']
   turn: 'whose scheduler has other work to start first',
 };
 
-/** The subject of the sentence: one task, a job's tasks, or a module's tasks as a part of its modular job. */
+/** The scope is what a sentence is about: one task, a job's tasks, or a module's tasks within their modular job. */
 export type Scope = 'task' | 'job' | 'modular-job';
 
 export function describeWait(
@@ -25,8 +25,8 @@ export function describeWait(
 ): WaitInfo {
   const isAll = scope === 'task' || tasks === job.progress.total;
   const module = scope === 'modular-job' ? job.record.name : undefined;
-  const whole = module ? `Module ${module}` : 'It';
-  const subject = isAll ? whole : `${countOf(tasks)}${module ? ` of module ${module}` : ''}`;
+  const wholeSubject = module ? `Module ${module}` : 'It';
+  const subject = isAll ? wholeSubject : `${countOf(tasks)}${module ? ` of module ${module}` : ''}`;
   const predicate = predicateOf(reason, !isAll && tasks > 1, job, names);
   const elsewhere = 'ruledOut' in reason ? reason : undefined;
   const recheck = elsewhere?.isRecheck ? ' Under --verify, another site must confirm the result.' : '';

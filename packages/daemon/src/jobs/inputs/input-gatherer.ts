@@ -55,7 +55,7 @@ export class InputGatherer {
       return await this.#addModuleOutputs(record, own, target);
     } catch (error) {
       if (error instanceof FeedError) return { kind: 'failed', failure: error.failure };
-      // Each part was a valid set, so the only thing that can be wrong with the whole is its size.
+      // Each merged set of files was valid by itself, so the result can only be invalid by being too large.
       if (error instanceof MalformedError)
         return { kind: 'failed', failure: { cause: 'inputs-too-large', detail: error.message } };
       throw error;

@@ -8,7 +8,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { InputGatherer } from './input-gatherer.ts';
 
 const CONCURRENT_JOBS = 4;
-/** Tries again after 1, 10 and 60 seconds, so that a disk that is full for a moment does not fail the job. */
+/** Retries come after 1, 10 and 60 seconds, so that a disk that is full for a moment does not fail the job. */
 const RETRIES = { retries: 3, minTimeout: 1_000, factor: 10, maxTimeout: 60_000, unref: true };
 
 /**

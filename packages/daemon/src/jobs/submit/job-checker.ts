@@ -111,7 +111,7 @@ export class JobChecker {
   }
 }
 
-/** For `.catch`: puts the module's name in front of a refusal. */
+/** Returns a `.catch` handler that puts the module's name in front of a UserError's message. */
 export function blameModule(module: string): (error: unknown) => never {
   return (error) => {
     throw error instanceof UserError ? new UserError(aboutModule(module, error.message)) : error;

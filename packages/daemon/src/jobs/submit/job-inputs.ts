@@ -34,7 +34,7 @@ export async function storeInputs(
   return { spec: { ...spec, work: { ...workFor(spec, request), inputs } }, taskInputs };
 }
 
-/** Stores nothing, and adds only the sizes that an estimate needs: of the shared inputs, and of the first task's own. */
+/** Adds the sizes of the shared inputs and of the first task's inputs, which an estimate needs. Nothing is stored. */
 export function withInputSizes(spec: JobSpec, request: ParsedJobRequest): PreparedJob {
   checkTaskInputs(request);
   const setOf = (files: ManifestEntry[]): FileSet | undefined =>

@@ -42,7 +42,7 @@ export class JobSubmitter {
   ) {}
 
   submit(caller: Caller, request: ParsedJobRequest, keyed?: KeyedRequest): Promise<SubmittedInfo> {
-    return this.#once(caller, keyed, async () => {
+    return this.#submitOnce(caller, keyed, async () => {
       const spec = await this.checker.check(request, caller.user);
       return this.uploads.withPinnedInputs(caller.user, async (blobStore) =>
         this.#commit(await storeInputs(this.uploads, spec, request, blobStore), keyed),
@@ -51,7 +51,7 @@ export class JobSubmitter {
   }
 
   submitModular(caller: Caller, request: ParsedModularRequest, keyed?: KeyedRequest): Promise<SubmittedInfo> {
-    return this.#once(caller, keyed, async () => {
+    return this.#submitOnce(caller, keyed, async () => {
       const checked = await this.checker.checkModular(request, caller.user);
       return this.uploads.withPinnedInputs(caller.user, async (blobStore) => {
         const modules: PreparedJob[] = [];
@@ -65,7 +65,7 @@ export class JobSubmitter {
   }
 
   rerun(caller: Caller, id: string, changes: RerunRequest, keyed?: KeyedRequest): Promise<SubmittedInfo> {
-    return this.#once(caller, keyed, async () =>
+    return this.#submitOnce(caller, keyed, async () =>
       this.#commit(await this.reruns.build(caller, id, changes), keyed),
     );
   }
@@ -76,7 +76,7 @@ export class JobSubmitter {
   }
 
   /** A repeated request is not checked again, because a check that passed the first time might fail now. */
-  async #once(
+  async #submitOnce(
     caller: Caller,
     keyed: KeyedRequest | undefined,
     submit: () => Promise<JobId>,

@@ -92,7 +92,7 @@ export class RerunBuilder {
     return { spec: { ...spec, ...links, work, indices: rangesOf(indices) }, taskInputs };
   }
 
-  /** Waits only for open jobs and their reruns. By rerunning, the user says that earlier failures are fixed. */
+  /** A rerun waits only for open jobs and their reruns. By rerunning, the user says that earlier failures are fixed. */
   async #stillAwaited(named: Dependency[]): Promise<Dependency[] | undefined> {
     const open: Dependency[] = [];
     for (const { job, mustSucceed } of named) {

@@ -27,12 +27,12 @@ export interface PreparedJob {
   taskInputs: TaskInputs[];
 }
 
-/** The fields of a request that `build` converts, those that say where it may run, and those that are added later. */
+/** These types group a request's fields: those that `build` converts, that say where it runs, and that are added later. */
 type Converted = 'name' | 'command' | 'env' | 'outputs' | 'indices' | 'objective' | keyof Needs;
 type Routing = 'sites' | 'localOnly' | 'forward';
 type AddedLater = 'after' | 'afterAny' | 'directory' | 'inputs' | 'inputNames' | 'taskInputs';
 
-// Options pass through whole. Any other field that is added to a request fails to compile until it is handled.
+// Options are copied as a group. This check fails to compile if any other request field is not listed above.
 ({}) satisfies Record<
   Exclude<keyof ParsedJobRequest, keyof (TaskOptions & JobPolicy) | Converted | Routing | AddedLater>,
   never
@@ -64,7 +64,7 @@ export class SpecBuilder {
       platform: platform === 'any' ? undefined : platform,
     };
     const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
-    // Parsing takes one group of options out of the request, whole.
+    // Parsing picks the task options out of the request, and drops its other fields.
     const options = taskOptions.parse(request);
     const work = {
       ...options,

@@ -1,4 +1,4 @@
-// What LevelDB's log and table formats have in common. See doc/log_format.md and doc/table_format.md in its source.
+// LevelDB's log and table formats share these parts. See doc/log_format.md and doc/table_format.md in its source.
 import crc32c from 'crc-32/crc32c.js';
 
 const MASK_DELTA = 0xa282ead8;
@@ -7,7 +7,7 @@ export class DamageError extends Error {
   override name = 'DamageError';
 }
 
-/** Whether `stored` is the checksum of `bytes`, which LevelDB keeps rotated and offset. */
+/** Compares `stored` with the CRC-32C of `bytes`. LevelDB stores a CRC rotated right by 15 bits, plus MASK_DELTA. */
 export function isChecksumOf(stored: number, bytes: Uint8Array): boolean {
   const crc = crc32c.buf(bytes);
   return (((crc >>> 15) | (crc << 17)) + MASK_DELTA) >>> 0 === stored;

@@ -1,5 +1,5 @@
-// As `level` opens it, LevelDB verifies no table's checksums, silently drops a log's bad records, and rewrites its
-// files. So the files are checked here first, without changing them.
+// With the options that the `level` package uses, LevelDB skips table checksums, silently drops bad log records, and
+// rewrites its files when it opens. So the files are checked here first, without changing them.
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifMissing } from '@intertie/common';
@@ -8,7 +8,7 @@ import { recordsOf } from './log.ts';
 import { liveFilesOf } from './manifest.ts';
 import { checkTable } from './table.ts';
 
-function nameOf(number: number, extension: string): string {
+function fileNameOf(number: number, extension: string): string {
   return `${String(number).padStart(6, '0')}.${extension}`;
 }
 
@@ -29,11 +29,12 @@ export async function findDamage(dir: string): Promise<string | undefined> {
   };
   try {
     const { tables, firstLog } = liveFilesOf(await read(manifestNamedIn(await read('CURRENT'))));
-    for (const table of tables) checkTable(await read(nameOf(table, 'ldb')));
-    const later = (await readdir(dir)).filter(
+    for (const table of tables) checkTable(await read(fileNameOf(table, 'ldb')));
+    const newerLogs = (await readdir(dir)).filter(
       (file) => /^\d+\.log$/.test(file) && Number.parseInt(file, 10) > firstLog,
     );
-    for (const log of firstLog > 0 ? [nameOf(firstLog, 'log'), ...later] : later) recordsOf(await read(log));
+    for (const log of firstLog > 0 ? [fileNameOf(firstLog, 'log'), ...newerLogs] : newerLogs)
+      recordsOf(await read(log));
     return undefined;
   } catch (error) {
     if (error instanceof DamageError) return `${name} ${error.message}`;

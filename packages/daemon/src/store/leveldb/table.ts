@@ -3,7 +3,7 @@ import { Cursor, DamageError, isChecksumOf } from './blocks.ts';
 
 const FOOTER_BYTES = 48;
 const MAGIC = 0xdb4775248b80fb57n;
-/** A byte that says whether the block is compressed, and a checksum. */
+/** Each block is followed by a byte that says whether it is compressed, and a 4-byte checksum. */
 const TRAILER_BYTES = 5;
 
 /** Verifies the block whose offset and size come next in `handle`. Returns the block with its compression byte. */
@@ -19,10 +19,12 @@ function blockAt(file: Buffer, handle: Cursor): Buffer {
 }
 
 /** An index is a block whose values are the offsets and sizes of other blocks. */
-function checkIndexed(file: Buffer, stored: Buffer): void {
+function checkIndexedBlocks(file: Buffer, stored: Buffer): void {
   const index = Buffer.from(stored.at(-1) ? uncompress(stored.subarray(0, -1)) : stored.subarray(0, -1));
+  // A block ends with 4-byte offsets called restart points, and their 4-byte count. The entries come before them.
   const restarts = index.readUInt32LE(index.length - 4);
   for (const entries = new Cursor(index.subarray(0, -4 * (restarts + 1))); !entries.isAtEnd; ) {
+    // An entry starts with three lengths: the key prefix shared with the last entry, the rest of the key, the value.
     const [, keyBytes] = [entries.varint(), entries.varint(), entries.varint()];
     entries.skip(keyBytes);
     blockAt(file, entries);
@@ -33,5 +35,5 @@ export function checkTable(file: Buffer): void {
   if (file.length < FOOTER_BYTES || file.readBigUInt64LE(file.length - 8) !== MAGIC)
     throw new DamageError('does not end as a table does');
   const footer = new Cursor(file.subarray(-FOOTER_BYTES));
-  for (const index of [blockAt(file, footer), blockAt(file, footer)]) checkIndexed(file, index);
+  for (const index of [blockAt(file, footer), blockAt(file, footer)]) checkIndexedBlocks(file, index);
 }
