@@ -1,4 +1,4 @@
-// Sets up commander and reports errors, for both the quick entry point and the full program.
+// Sets up commander and reports errors, both for the few commands in main.ts and for the full program.
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { CliCommand, DIR_OPTION } from './commands/command.ts';

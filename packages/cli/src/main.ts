@@ -1,5 +1,5 @@
-// Scripts call `status`, `fetch` and their kin in loops, so those commands start without loading the parsers and
-// schemas. Any other command loads the full program, which is a separate bundle.
+// Scripts call commands such as `status` and `fetch` in loops, so those start without loading the parsers and schemas.
+// Any other command loads the full program, which is a separate bundle.
 
 import { baseProgram, run } from './command-line.ts';
 import { addResultCommands } from './commands/results.ts';

@@ -56,7 +56,7 @@ export function buildProgram(): CliCommand {
   return program.helpCommand(true);
 }
 
-/** The quick bundle cannot run this program itself, because it has its own copies of the error classes. */
+/** The program is run from here, because the bundle of main.ts has its own copies of the error classes. */
 export function runAnyCommand(): Promise<void> {
   return run(buildProgram());
 }

@@ -15,7 +15,7 @@ export interface PeerOptions {
   invitation: Invitation;
   /** A line of sh that submits a job at the gateway. Without it, the gateway is not tested as an origin. */
   submitCommand?: string;
-  /** Called with each identity before the gateway sees it, so that the caller can remove it from the gateway afterwards. */
+  /** Receives each peer id before the gateway sees it, so that the caller can remove that member afterwards. */
   onIdentity?(site: SiteId): void;
 }
 

@@ -6,7 +6,7 @@ export type Case = (peer: Peer) => Promise<void> | void;
 /** docs/implementers/protocol.md has the full wording, under the same id. */
 export type Requirement = { id: string; level: 'MUST' | 'SHOULD'; title: string } & (
   | { kind: 'case'; check: Case }
-  /** Runs after the other cases, because it checks all that the gateway sent during them. */
+  /** A `last` case runs after the others, because it checks all that the gateway sent during them. */
   | { kind: 'last'; check: Case }
   | { kind: 'unchecked'; why: string }
 );

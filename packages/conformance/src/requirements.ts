@@ -10,7 +10,7 @@ import { TASK } from './cases/task.ts';
 import { VERSION } from './cases/version.ts';
 import type { Requirement } from './requirement.ts';
 
-/** In the order of the specification. */
+/** The requirements are listed in the order of the specification. */
 export const REQUIREMENTS: readonly Requirement[] = [
   FRAME,
   VERSION,

@@ -42,17 +42,17 @@ export async function runSuite(options: RunOptions): Promise<Result[]> {
     await join(peer);
     const results: Result[] = [];
     // Without a link, every later case would only time out.
-    let lostAt: string | undefined;
+    let linkLostAt: string | undefined;
     const isLast = ({ kind }: Requirement): number => Number(kind === 'last');
     for (const requirement of requirements.toSorted((a, b) => isLast(a) - isLast(b))) {
       const { id, level, title } = requirement;
       const startMs = performance.now();
-      const judgement = await runCase(peer, requirement, options, lostAt);
-      if (judgement.verdict === 'failed' && !peer.link.isUp) lostAt = id;
+      const judgement = await runCase(peer, requirement, options, linkLostAt);
+      if (judgement.verdict === 'failed' && !peer.link.isUp) linkLostAt = id;
       const durationMs = Math.round(performance.now() - startMs);
       results[requirements.indexOf(requirement)] = { id, level, title, ...judgement, durationMs };
     }
-    // Otherwise the connection could close before the gateway has read the last releases.
+    // Without this round trip, the connection could close before the gateway has read the last releases.
     if (peer.link.isUp) await peer.link.sync().catch(() => undefined);
     return results;
   } finally {
@@ -74,12 +74,12 @@ async function runCase(
   peer: Peer,
   requirement: Requirement,
   { signal, onCase }: RunOptions,
-  lostAt: string | undefined,
+  linkLostAt: string | undefined,
 ): Promise<Judgement> {
   if (requirement.kind === 'unchecked') return { verdict: 'not checked', detail: requirement.why };
   const interrupted: Judgement = { verdict: 'not checked', detail: 'the run was interrupted' };
   if (signal.aborted) return interrupted;
-  if (lostAt) return { verdict: 'not checked', detail: `there has been no link since ${lostAt}` };
+  if (linkLostAt) return { verdict: 'not checked', detail: `there has been no link since ${linkLostAt}` };
   onCase?.(requirement);
   try {
     // This is not wrapped in `given`, so that a gateway that accepts no link fails instead of going unchecked.

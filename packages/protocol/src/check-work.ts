@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { firstProblem } from './codec.ts';
 import { type Work, work } from './messages/handoff.ts';
 
-// The rules of the wire without its conversions, which would make a check several times slower.
+// This schema applies the rules of `work` but skips its protobuf conversions, which are several times slower.
 const decodedWork = z.output(work.omit({ inputs: true }));
 
 /** Why a peer would refuse this work as malformed, or undefined if it is valid. The inputs are checked separately. */

@@ -19,7 +19,7 @@ export class UnknownKindError extends MalformedError {
   override name = 'UnknownKindError';
 }
 
-/** For the `catch` of a read: skips a message of a kind that only a newer version knows. */
+/** A `catch` handler that skips a message of a kind that only a newer version knows, and rethrows other errors. */
 export function ifUnknownKind(error: unknown): undefined {
   if (error instanceof UnknownKindError) return undefined;
   throw error;

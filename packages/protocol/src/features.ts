@@ -2,9 +2,9 @@
 import { FEATURE_OF_OPTION, type TaskOptions } from './options.ts';
 
 const FILE_FEATURES = [
-  /** A task may change its inputs, what it changed comes back, and modes and times travel. */
+  /** A task may change its inputs, the changed files come back, and files keep their modes and times. */
   'writable-inputs',
-  /** Symbolic links among the inputs. */
+  /** A task's inputs may include symbolic links. */
   'links',
 ] as const;
 

@@ -1,5 +1,5 @@
-// The options of a job, each with its only validator. The API's requests, the stored job, the offer to a partner,
-// the order to a worker and the launch of a task all embed these groups whole, so none of them names an option.
+// Each job option has its only validator here. Requests, stored jobs, offers and launches embed these groups whole.
+// Only api/src/schemas/requests.ts and messages/pool.ts name a few options, to keep the first release's formats.
 import * as z from 'zod';
 import { LIMITS } from './limits.ts';
 import { permissionBits } from './messages/files.ts';
@@ -38,7 +38,7 @@ export const jobPolicy = z.object({
   concurrency: z.int().min(1).optional().describe('The most tasks that may run at once.'),
   deadlineMs: durationMs.optional().describe('When the results are wanted, counted from the submission.'),
   minReliability: chance.optional().describe('Run only where a task survives with at least this chance.'),
-  failuresPerHour: z.number().min(0).max(1e6).optional().describe("Of the job's own software."),
+  failuresPerHour: z.number().min(0).max(1e6).optional().describe("How often the job's software fails."),
   verify: chance.optional().describe('The chance of being right that each result must have.'),
   retries: z.int().min(0).default(0).describe('How many times a failed task is run again.'),
   atMostOnce: z.boolean().default(false).describe('End a task as lost rather than risk running it twice.'),

@@ -4,11 +4,11 @@ import { InvalidArgumentError } from 'commander';
 
 const KEY = '([A-Za-z0-9]{40,64}-\\d{1,10}-\\d{1,16})';
 /** A key may stand alone, be a part of a path, or end a Slurm job's name. */
-const NAMED = new RegExp(`(?:^|[/:])${KEY}(?:/|$)`);
-const IN_SPOOL = new RegExp(`/tasks/${KEY}/`);
+const KEY_IN_TEXT = new RegExp(`(?:^|[/:])${KEY}(?:/|$)`);
+const KEY_IN_TASK_PATH = new RegExp(`/tasks/${KEY}/`);
 
 export function attemptKeyIn(text: string): string {
-  const key = NAMED.exec(text.trim())?.[1];
+  const key = KEY_IN_TEXT.exec(text.trim())?.[1];
   if (key) return key;
   throw new InvalidArgumentError(
     "Give an attempt's key, a path in its directory under tasks/, or its Slurm job's whole name.",
@@ -23,7 +23,7 @@ export function attemptKeyOfProcess(pid: number): string {
     if (parent === undefined)
       throw new UserError(`Process ${next} cannot be seen. Run this on its machine, while it runs.`);
     const shellDir = taskShellDirectoryOf(next);
-    key = IN_SPOOL.exec(shellDir ? `${shellDir}/` : argvOf(next).join(' '))?.[1] ?? key;
+    key = KEY_IN_TASK_PATH.exec(shellDir ? `${shellDir}/` : argvOf(next).join(' '))?.[1] ?? key;
     next = parent;
   }
   if (key) return key;

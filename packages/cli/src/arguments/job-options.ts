@@ -24,7 +24,7 @@ interface Syntax<Value> {
   parse?: (text: string, earlier?: Value) => Value;
   choices?: Value[];
   conflicts?: (keyof JobOptions)[];
-  /** Makes the option a key of job files too, for the whole file or for one module. */
+  /** An option with this schema may also be set in a job file, for the whole file or for one module. */
   inJobFile?: z.ZodType<Value>;
 }
 type Flag<Value> = [usage: string, help: string, syntax?: Syntax<Value>];
@@ -34,9 +34,9 @@ export const texts = z
   .union([z.string(), z.array(z.string())], 'must be a text in quotes, or a list such as ["a", "b"]')
   .transform((given) => [given].flat());
 
-const CHANCE = 'must be a chance above 0 and below 1, such as 0.99, without quotes';
-const aChance = { parse: chance, inJobFile: z.number(CHANCE).gt(0, CHANCE).lt(1, CHANCE) };
-const aSwitch = { inJobFile: setting.flag() };
+const BAD_CHANCE = 'must be a chance above 0 and below 1, such as 0.99, without quotes';
+const chanceSyntax = { parse: chance, inJobFile: z.number(BAD_CHANCE).gt(0, BAD_CHANCE).lt(1, BAD_CHANCE) };
+const onOff = { inJobFile: setting.flag() };
 const duration = durationUpTo(LIMITS.durationMs);
 const siteList = texts.refine((sites) => sites.length > 0, 'must name at least one site');
 const variableTable = setting
@@ -47,11 +47,11 @@ const variableTable = setting
   )
   .transform((table) => Object.entries(table).map(([name, value]) => `${name}=${value}`));
 
-function aCount(min: number, max: number): Syntax<number> {
+function countIn(min: number, max: number): Syntax<number> {
   return { parse: wholeNumber(min, max), inJobFile: setting.count(min, max) };
 }
 
-/** A field of the request that has no flag here does not compile. Only job files have `failuresPerHour`. */
+/** The type makes a request field without a flag a compile error. Only job files can set `failuresPerHour`. */
 const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNullable<JobOptions[Key]>> } = {
   array: [
     '--array <indices>',
@@ -78,13 +78,13 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     'set an environment variable for the task (repeatable)',
     { parse: variable, inJobFile: variableTable },
   ],
-  cpus: ['--cpus <count>', 'CPUs for each task (default: 1)', aCount(1, LIMITS.cpus)],
+  cpus: ['--cpus <count>', 'CPUs for each task (default: 1)', countIn(1, LIMITS.cpus)],
   ranks: [
     '--tasks <count>',
     'start this many ranks of the command together; --cpus, --mem and --gpus are then for each',
-    aCount(1, LIMITS.ranks),
+    countIn(1, LIMITS.ranks),
   ],
-  gpus: ['--gpus <count>', 'GPUs for each task', aCount(0, LIMITS.gpus)],
+  gpus: ['--gpus <count>', 'GPUs for each task', countIn(0, LIMITS.gpus)],
   memoryBytes: [
     '--mem <size>',
     'memory for each task, such as 4G; a task that uses more is stopped',
@@ -117,11 +117,11 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     { inJobFile: z.string('must be a text in quotes, such as "linux-x64" or "any"') },
   ],
   sites: ['--sites <a,b>', 'run only at these sites', { parse: names, inJobFile: siteList }],
-  localOnly: ['--local-only', 'run only at this site', { ...aSwitch, conflicts: ['sites'] }],
+  localOnly: ['--local-only', 'run only at this site', { ...onOff, conflicts: ['sites'] }],
   forward: [
     '--forward',
     'let the job go to partners, if this site forwards only the jobs that ask',
-    { ...aSwitch, conflicts: ['localOnly'] },
+    { ...onOff, conflicts: ['localOnly'] },
   ],
   objective: [
     '--objective <goal>',
@@ -131,15 +131,15 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   minReliability: [
     '--min-reliability <chance>',
     'run only where a task survives with this chance, such as 0.95',
-    aChance,
+    chanceSyntax,
   ],
   verify: [
     '--verify <chance>',
     'compare the results of several sites until each is right with this chance, such as 0.99',
-    { ...aChance, conflicts: ['atMostOnce', 'localOnly'] },
+    { ...chanceSyntax, conflicts: ['atMostOnce', 'localOnly'] },
   ],
-  retries: ['--retries <count>', 'run a failed task again up to this many times', aCount(0, LIMITS.retries)],
-  atMostOnce: ['--at-most-once', 'end a task as lost rather than risk running it twice', aSwitch],
+  retries: ['--retries <count>', 'run a failed task again up to this many times', countIn(0, LIMITS.retries)],
+  atMostOnce: ['--at-most-once', 'end a task as lost rather than risk running it twice', onOff],
   name: ['--name <name>', 'the name of the job in listings', { parse: jobName }],
 };
 

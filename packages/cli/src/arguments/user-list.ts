@@ -22,21 +22,21 @@ function namesIn(rows: Row[], source: string, column: string | undefined): strin
   const number = /^[1-9]\d*$/.test(column ?? '') ? Number(column) : undefined;
   if (number) return cellsAt(rows, number - 1, source);
 
-  const tests = column === undefined ? HEADINGS : [{ test: (cell: string) => cell === simplified(column) }];
+  const tests = column === undefined ? HEADINGS : [{ test: (cell: string) => cell === normalised(column) }];
   for (const heading of tests) {
-    const isHeading = (cell: string): boolean => heading.test(simplified(cell));
+    const isHeading = (cell: string): boolean => heading.test(normalised(cell));
     const top = rows.findIndex((row) => row.some(isHeading));
     const header = rows[top];
     // Only title rows may precede a header, because a plain list may include somebody who is called "user".
-    if (header && (filled(header).length > 1 || rows.slice(0, top).every(isTitle)))
+    if (header && (nonEmpty(header).length > 1 || rows.slice(0, top).every(isTitle)))
       return cellsAt(
         rows.slice(top + 1).filter((row) => String(row) !== String(header)),
         header.findIndex(isHeading),
         source,
       );
   }
-  if (column === undefined && (rows.length === 1 || rows.every((row) => filled(row).length === 1)))
-    return rows.flatMap(filled);
+  if (column === undefined && (rows.length === 1 || rows.every((row) => nonEmpty(row).length === 1)))
+    return rows.flatMap(nonEmpty);
   const problem =
     column === undefined
       ? 'has several columns, and none headed "user"'
@@ -57,7 +57,7 @@ function rowsOf(text: string, source: string): Row[] {
       relax_quotes: true,
       ltrim: delimiter !== '\t',
     });
-    return rows.map((row) => row.map((cell) => cell.trim())).filter((row) => filled(row).length > 0);
+    return rows.map((row) => row.map((cell) => cell.trim())).filter((row) => nonEmpty(row).length > 0);
   } catch (cause) {
     throw new UserError(`${source} has a quotation mark that is not closed. Close it, or remove it.`, {
       cause,
@@ -70,12 +70,12 @@ function cellsAt(rows: Row[], position: number, source: string): string[] {
     const name = row[position];
     if (name) return name;
     throw new UserError(
-      `${source}: the row ${JSON.stringify(filled(row).join(', '))} has no name in column ${position + 1}. Give it one, or remove it.`,
+      `${source}: the row ${JSON.stringify(nonEmpty(row).join(', '))} has no name in column ${position + 1}. Give it one, or remove it.`,
     );
   });
 }
 
-function filled(row: Row): Row {
+function nonEmpty(row: Row): Row {
   return row.filter((cell) => cell !== '');
 }
 
@@ -83,6 +83,6 @@ function isTitle(row: Row): boolean {
   return /[\s:=]/.test(row.join(''));
 }
 
-function simplified(heading: string): string {
+function normalised(heading: string): string {
   return heading.toLowerCase().replace(/[\s_-]/g, '');
 }

@@ -15,11 +15,11 @@ export function duration(text: string): number {
   throw new InvalidArgumentError(`Give a duration above zero: ${DURATION_FORMS}.`);
 }
 
-export function durationUpTo(mostMs: number, words = formatDuration(mostMs)): (text: string) => number {
+export function durationUpTo(maxMs: number, maxText = formatDuration(maxMs)): (text: string) => number {
   return (text) => {
     const ms = duration(text);
-    if (ms <= mostMs) return ms;
-    throw new InvalidArgumentError(`Give at most ${words}.`);
+    if (ms <= maxMs) return ms;
+    throw new InvalidArgumentError(`Give at most ${maxText}.`);
   };
 }
 
@@ -40,7 +40,7 @@ export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
-/** Parses "a,b". The option may also be repeated. */
+/** Parses "a,b", and appends the names to those of earlier uses of the option. */
 export function names(text: string, earlier: string[] = []): string[] {
   const given = text.split(',').map((name) => name.trim());
   if (given.includes('')) throw new InvalidArgumentError('Give names with commas between them, as in a,b.');

@@ -41,7 +41,7 @@ function* missingFiles({ line, words, directory, reads, writes }: ScriptCommand,
   const isSilenced = writes.includes('/dev/null');
   for (const given of needed) {
     const path = tree.lacks(resolve(directory, given));
-    if (path && (!isSilenced || isHere(path))) yield missing(line, path);
+    if (path && (!isSilenced || mayExistLocally(path))) yield missingFile(line, path);
   }
   for (const given of writes) {
     const path = tree.lacks(posix.dirname(resolve(directory, given)));
@@ -55,16 +55,16 @@ function* missingFiles({ line, words, directory, reads, writes }: ScriptCommand,
   // With no Makefile, make can still build "prog" from prog.c.
   const hasSource = !make.file && make.targets.some((each) => tree.hasNameStarting(resolve(directory, each)));
   if (lacking.length === candidates.length && !hasSource)
-    yield missing(line, lacking.find(existsSync) ?? lacking.at(-1) ?? '');
+    yield missingFile(line, lacking.find(existsSync) ?? lacking.at(-1) ?? '');
 }
 
-function isHere(path: string): boolean {
+function mayExistLocally(path: string): boolean {
   return existsSync(path) || path.includes('{index}');
 }
 
-function missing(line: number, path: string): Finding {
+function missingFile(line: number, path: string): Finding {
   const add = { option: '--in', value: path } as const;
-  if (isHere(path)) return problem(line, `${path} is not declared as an input.`, add);
+  if (mayExistLocally(path)) return problem(line, `${path} is not declared as an input.`, add);
   const cure = 'Check its name, or make it first.';
   return problem(line, `${path} is not here, and the script does not make it. ${cure}`);
 }

@@ -9,7 +9,6 @@ import { ScriptAnalysis } from './script-analysis.ts';
 export interface Verdict {
   /** Whether the job would work at another site. */
   travels: boolean;
-  /** The notices about directives that `submit` would print. */
   notices: string[];
   findings: Finding[];
   linesToAdd: string[];

@@ -17,9 +17,8 @@ import { MAX_DEPTH, START_DIR } from './trace.ts';
 export interface ScriptCommand {
   line: number;
   words: string[];
-  /** Its working directory. */
   directory: string;
-  /** The files that it redirects with "<" and ">". */
+  /** The files that the command redirects with "<" and ">". */
   reads: string[];
   writes: string[];
   /** The script reaches this command unless it has already failed, and does not test whether the command succeeds. */
@@ -36,11 +35,11 @@ const LOOK_AHEAD_CHARS = 200;
 const SCRIPT_ARGUMENTS = [...'123456789'];
 
 interface Context {
-  /** The node certainly runs, and the variables that it sets stay set. */
+  /** The syntax node certainly runs, and the variables that it sets stay set. */
   runs: boolean;
   /** The script handles a failure of this node, as in `if` or before "||". */
   isTested: boolean;
-  /** The command before it has just failed. */
+  /** The previous command has just failed, as on the right of "||". */
   hasFailed?: boolean;
   depth: number;
 }
@@ -108,8 +107,8 @@ export class CommandSequence {
     const [program, ...args] = words;
     for (const part of [...node.prefix, ...node.args]) {
       if (part.type !== 'Assignment') continue;
-      const lasts = program === undefined || (program === 'export' && !node.prefix.includes(part));
-      const word = lasts && !part.append && !part.index && part.value.type === 'Word' && part.value;
+      const persists = program === undefined || (program === 'export' && !node.prefix.includes(part));
+      const word = persists && !part.append && !part.index && part.value.type === 'Word' && part.value;
       this.#set(part.name, word ? this.#valueOf(word) : UNKNOWN, context.runs);
     }
     if (program !== undefined) this.#applyEffects(program, args, context);
@@ -155,7 +154,7 @@ export class CommandSequence {
   }
 
   #valueOf(word: Word): string {
-    // A default may not apply, since a tag can set any variable.
+    // The default in ${NAME:-default} may not apply, since a tag's set-up can set any variable.
     const isPlain = (part: WordPart): boolean =>
       part.type === 'DoubleQuoted'
         ? part.parts.every(isPlain)
@@ -228,7 +227,7 @@ function changesShell(node: SyntaxNode, depth = 0): boolean {
   return changes;
 }
 
-/** Makes a path absolute, with START_DIR for the task's directory. */
+/** Makes a path absolute. START_DIR stands for the task's directory, whose real path is not known yet. */
 export function resolve(directory: string, path: string): string {
   if (path.includes(UNKNOWN) || path.startsWith('~') || path === '') return UNKNOWN;
   if (path.startsWith('/')) return posix.normalize(path);

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 
 const MAKES_NO_FILE =
   /^(|:|\[|basename|cat|cd|chmod|cut|date|df|dirname|du|echo|exit|export|expr|false|free|grep|head|hostname|id|ls|lscpu|ml|module|nproc|nvidia-smi|printenv|printf|pwd|qstat|read|rm|rmdir|sacct|seq|set|shift|shopt|sinfo|sleep|squeue|tail|test|tr|trap|true|type|ulimit|umask|uname|unset|wait|wc|which|whoami)$/;
-/** Files that only set up a shell. A task's home is empty, so those in it are not even there. */
+/** These files only set up a shell. A task's home directory is empty, so files under "~/" do not even exist. */
 const SHELL_SET_UP = /^(~\/|\/etc\/)|(^|\/)(activate|conda\.sh)$/;
 
 /** Interpreters, each with the options that may precede its script. After any other option the script is unknown. */

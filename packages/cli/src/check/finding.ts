@@ -5,7 +5,7 @@ export interface Finding {
   kind: 'problem' | 'remark';
   line: number | undefined;
   text: string;
-  /** The option that fixes it, if there is one. */
+  /** The option that fixes the problem, if there is one. */
   add?: { option: '--needs' | '--env' | '--in' | '--out'; value: string };
 }
 

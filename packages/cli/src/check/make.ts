@@ -1,8 +1,8 @@
-/** In the order in which GNU make looks for them. */
+/** GNU make looks for these names in this order. */
 export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 export interface MakeCall {
-  /** The value of -f. */
+  /** The Makefile that -f names. */
   file: string | undefined;
   targets: string[];
 }

@@ -14,7 +14,7 @@ const NAMES_NO_FILE =
 const TAKES_PATTERNS = /^(sed|[gm]?awk|[ezf]?grep|perl|jq|cut|find|test|\[)$/;
 const ONLY_READS = /^(z?cat|head|tail|wc|sort|paste|diff|cmp|ls|unzip|cksum|\w+sum|source|\.|cd)$/;
 const OUTPUT_OPTION = /^(-o|--?out(put)?([-_]?(file|dir|directory|prefix))?|of)$/i;
-const ROLE_OF_ALL = new Map<string, Role>([
+const ROLE_BY_PROGRAM = new Map<string, Role>([
   ['mkdir', 'make'],
   ['touch', 'write'],
   ['tee', 'write'],
@@ -40,5 +40,5 @@ function roleOf(program: string, option: string, isLast: boolean): Role {
   if (program === 'tar' && /^-?\w*c\w*f$/.test(option)) return 'write';
   if (/^(cp|mv|rsync|ln)$/.test(program)) return isLast ? 'write' : 'read';
   if (ONLY_READS.test(program)) return option.startsWith('-') && !isLast ? 'mention' : 'read';
-  return ROLE_OF_ALL.get(program) ?? (isLast ? 'last' : 'mention');
+  return ROLE_BY_PROGRAM.get(program) ?? (isLast ? 'last' : 'mention');
 }

@@ -5,12 +5,12 @@ import { type Findings, problem, remark } from './finding.ts';
 import { asGlob } from './scope.ts';
 import type { PathUse, Trace } from './trace.ts';
 
-const SYSTEM = /^\/(usr|bin|sbin|lib\w*|etc|dev|proc|sys)(\/|$)/;
+const SYSTEM_PATH = /^\/(usr|bin|sbin|lib\w*|etc|dev|proc|sys)(\/|$)/;
 const MODULE_SET_UP = /^\/(etc\/profile|usr\/(local|share)\/(lmod|modules))/i;
 const LOOKS_LIKE_A_PATH = /^(~\w*|\.\.)?\/[\w.][^\s^$|\\]*$|^\.\.$/;
 
 export function isSystemPath(path: string): boolean {
-  return SYSTEM.test(path) && !MODULE_SET_UP.test(path);
+  return SYSTEM_PATH.test(path) && !MODULE_SET_UP.test(path);
 }
 
 export function isInTask(path: string): boolean {

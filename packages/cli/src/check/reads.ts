@@ -11,7 +11,7 @@ import type { PathUse, Trace } from './trace.ts';
 
 const RESULTS_DIRECTORY = /^(results?|out|outputs?|logs?)([/_-]|$)/i;
 const LOOKS_LIKE_A_FILE = /^[\w./{}-]+\.[a-z]\w*$/i;
-/** Aligners and samtools are given one name, and open these beside it. */
+/** Bioinformatics tools, such as bwa and samtools, also open index files that add these endings to a file's name. */
 const INDEX_ENDINGS = ['bwt', 'fai', 'bai', 'crai', 'tbi', 'csi', '1.bt2', '1.ht2'];
 
 export interface Reads {
@@ -43,7 +43,7 @@ export async function readsOf({ paths }: Trace, files: TaskFiles, outputs: strin
       continue;
     }
     const isMade = writes.some((write) => write.role === 'make' && covers(write.path, path));
-    // Results of an earlier run are here too, and need not be sent.
+    // The results of an earlier run may exist on disk too, but they are not inputs.
     const isResult =
       isMade ||
       outputs.some((pattern) => covers(pattern, path)) ||

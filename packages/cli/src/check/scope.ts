@@ -4,7 +4,7 @@ import type { ParameterExpansionPart, Word, WordPart } from 'unbash';
 /** Stands for text that is known only once the script runs. No script holds this character. */
 export const UNKNOWN = '\0';
 
-/** Linux opens no longer path. A longer value is not followed, since `A=$A$A` doubles it with each line. */
+/** This is Linux's longest path. A longer value becomes UNKNOWN, since each `A=$A$A` would double its size. */
 const MAX_VALUE_CHARS = 4_096;
 
 function bounded(value: string): string {

@@ -27,7 +27,7 @@ const LAUNCHER_VALUES = new Map([
 /** Static analysis of a script: finds what would go wrong at another site, without running anything. */
 export class ScriptAnalysis {
   readonly #lines: string[];
-  /** Only for a script in a language that can be parsed. */
+  /** The syntax tree is undefined unless the script is for a Bourne shell, the only language that is parsed. */
   readonly #syntax: ParsedScript | undefined;
 
   constructor(
@@ -42,7 +42,7 @@ export class ScriptAnalysis {
   certainFailures(): Finding[] {
     if (!this.#syntax || this.#parseRemark()) return [];
     const { commands } = new CommandSequence(this.batch.script.text, this.#syntax, this.#scope());
-    return uniqBy(this.#unmarked(certainFailures(commands, this.plan, this.inputs)), ({ text }) => text);
+    return uniqBy(this.#dropMarkedOk(certainFailures(commands, this.plan, this.inputs)), ({ text }) => text);
   }
 
   /** The warnings for `submit`. A plain program in another language gets none, as nobody expects it to be analysed. */
@@ -59,12 +59,12 @@ export class ScriptAnalysis {
     const { tags = [], outputs = [] } = this.plan.request;
     const files = new TaskFiles(this.plan, this.inputs);
 
-    const software = this.#unmarked(softwareFindings(trace, tags));
+    const software = this.#dropMarkedOk(softwareFindings(trace, tags));
     const allTags = [...tags, ...software.flatMap(({ add }) => add?.value ?? [])];
     const reads = await readsOf(trace, files, outputs);
-    const addedInputs = this.#unmarked(reads.findings).flatMap(({ add }) => add?.value ?? []);
+    const addedInputs = this.#dropMarkedOk(reads.findings).flatMap(({ add }) => add?.value ?? []);
     const isSweep = (this.plan.launch?.array?.count ?? 1) > 1;
-    const guesses = this.#unmarked([
+    const guesses = this.#dropMarkedOk([
       ...software,
       ...outsidePathFindings(trace, allTags),
       ...variableFindings(trace, allTags),
@@ -126,7 +126,7 @@ export class ScriptAnalysis {
   }
 
   /** Drops the findings on lines that end in "# intertie: ok". */
-  #unmarked(findings: Findings): Finding[] {
+  #dropMarkedOk(findings: Findings): Finding[] {
     return [...findings].filter(({ line = 0 }) => !OK_COMMENT.test(this.#lines[line - 1] ?? ''));
   }
 }

@@ -19,7 +19,6 @@ const USES_NETWORK = /^(wget|curl|ssh|scp|git (clone|pull|fetch)|(pip3?|conda|ma
 const HAS_SHIM = /^(srun|module|ml|conda|mamba|micromamba)$/;
 
 interface Load {
-  /** The name as the script writes it. */
   name: string;
   module: Module;
 }
@@ -40,7 +39,7 @@ export function* softwareFindings({ calls }: Trace, tags: string[]): Findings {
   }
 }
 
-/** The findings for a command's loads that fail at every site. */
+/** Reports each module or environment that the command loads and that no site could provide. */
 export function* loadFailures(line: number, program: string, args: string[], tags: string[]): Findings {
   for (const load of loadedBy(program, args)) {
     const isOtherVersion =
@@ -83,8 +82,8 @@ function loadedBy(program: string, args: string[]): Load[] {
 /** The directory of a program that is found only through this user's own PATH. */
 function privateDirectoryOf(program: string): string | undefined {
   if (!/^\w[\w.+-]*$/.test(program) || HAS_SHIM.test(program)) return undefined;
-  const holders = (process.env.PATH ?? '')
+  const directories = (process.env.PATH ?? '')
     .split(':')
     .filter((dir) => dir.startsWith('/') && existsSync(`${dir}/${program}`));
-  return holders.some((dir) => isSystemPath(dir)) ? undefined : holders[0];
+  return directories.some((dir) => isSystemPath(dir)) ? undefined : directories[0];
 }

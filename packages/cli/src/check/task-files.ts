@@ -7,13 +7,13 @@ import type { JobInputs } from '../job/inputs.ts';
 import type { JobPlan } from '../job/plan.ts';
 import { asGlob } from './scope.ts';
 
-/** This many tasks are enough to show what a pattern means, in a sweep of any size. */
+/** Only the first tasks of an array are checked, since they are enough to show what a pattern matches. */
 const SAMPLED_TASKS = 1000;
 
 export interface Presence {
   /** Whether the path exists for any task, in the directory that the job is submitted from. */
   isHere: boolean;
-  /** The path of a task for which it does not exist. */
+  /** The first path that does not exist, with its task's index filled in. */
   missing: string | undefined;
   /** Whether every task is sent all of its matching files. */
   isSent: boolean;
@@ -73,7 +73,7 @@ function pathsOf(entries: LocalEntry[]): Set<string> {
   return new Set(entries.flatMap(({ path }) => withParents(path)));
 }
 
-/** Whether `pattern` matches `path` or one of its parents. It is an --out, or a path that the script made. */
+/** Whether `pattern`, which is an --out or a path that the script made, matches `path` or one of its parents. */
 export function covers(pattern: string, path: string): boolean {
   const [wanted, given] = [asGlob(pattern), asGlob(path)];
   // Every path is compared with every other, so patterns without wildcards take a fast path.

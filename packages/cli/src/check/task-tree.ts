@@ -5,8 +5,7 @@ import type { JobPlan } from '../job/plan.ts';
 import { UNKNOWN } from './scope.ts';
 import { START_DIR } from './trace.ts';
 
-/** A glob, or braces that the shell expands. */
-const PATTERN = /[*?[]|\{(?!index\})/;
+const GLOB_OR_BRACES = /[*?[]|\{(?!index\})/;
 
 /** Tracks every path that may exist in any task's directory as the script proceeds. */
 export class TaskTree {
@@ -30,7 +29,7 @@ export class TaskTree {
   }
 
   add(absolute: string): void {
-    if (absolute.includes(UNKNOWN) || PATTERN.test(absolute)) this.#mayHoldAnything = true;
+    if (absolute.includes(UNKNOWN) || GLOB_OR_BRACES.test(absolute)) this.#mayHoldAnything = true;
     else if (absolute.startsWith(`${START_DIR}/`)) this.#addPath(posix.relative(START_DIR, absolute));
   }
 
@@ -38,7 +37,7 @@ export class TaskTree {
   lacks(absolute: string): string | undefined {
     if (this.#mayHoldAnything || !absolute.startsWith(`${START_DIR}/`)) return undefined;
     const path = posix.relative(START_DIR, absolute);
-    if (path === '' || PATTERN.test(path) || parentsOf(path).some((parent) => this.#links.has(parent)))
+    if (path === '' || GLOB_OR_BRACES.test(path) || parentsOf(path).some((parent) => this.#links.has(parent)))
       return undefined;
     const isThere =
       path.includes('{index}') || this.#hasIndexes

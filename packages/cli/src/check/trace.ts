@@ -9,7 +9,7 @@ import { unwrap } from './wrappers.ts';
 
 export interface PathUse {
   line: number;
-  /** Relative to the directory that the script starts in, unless it is absolute or starts with "~". */
+  /** The path is relative to the script's first directory, unless it is absolute or starts with "~". */
   path: string;
   role: Role | 'assign';
   /** The use is inside a branch, so it may never happen. */
@@ -24,17 +24,17 @@ export interface Trace {
   unset: { line: number; name: string; startsPath: boolean }[];
 }
 
-/** The directory that the script starts in, as the value of $PWD. */
+/** A placeholder for $PWD when the script starts, since the real path of the task's directory is not known yet. */
 export const START_DIR = '/\x01';
 
-/** Such as "data.csv", and the mode after it in open("out.csv", "w"). */
+/** Matches a quoted path such as "data.csv", and any write mode after it, as in open("out.csv", "w"). */
 const QUOTED_PATH = /(["'])([\w~./-]+)\1(\s*,\s*["'][wa]b?["'])?/g;
 const BRANCHES = new Set(['If', 'Case', 'Function']);
 const SUBSHELLS = new Set(['Subshell', 'CommandExpansion']);
 /** Deeper nesting is skipped, because it would overflow the stack. */
 export const MAX_DEPTH = 200;
 
-/** For csh and fish, only the commands and the words that look like paths can be found. */
+/** Traces a csh or fish script. With no parser for it, this finds only commands and words that look like paths. */
 export function traceLines(text: string): Trace {
   const trace: Trace = { calls: [], paths: [], unset: [] };
   for (const [index, content] of text.split('\n').entries()) {
@@ -49,7 +49,7 @@ export function traceLines(text: string): Trace {
   return trace;
 }
 
-/** For other languages, only the string literals that look like paths can be found. */
+/** Traces a script that is not shell, such as Python. This finds only string literals that look like paths. */
 export function traceStrings(text: string): Trace {
   const paths: PathUse[] = [];
   for (const [index, content] of text.split('\n').entries())
@@ -85,7 +85,7 @@ export class ShellTracer {
     this.#conditional ||= BRANCHES.has(node.type) || (node.type === 'AndOr' && node.operators.includes('||'));
     if (node.type === 'For') {
       const values = node.wordlist?.map((word) => this.scope.valueOf(word)) ?? [];
-      for (const value of values) this.#use(node, value, 'mention');
+      for (const value of values) this.#addPath(node, value, 'mention');
       this.scope.set(node.name.value, UNKNOWN);
     }
     // A command's substitutions run before it does, and its redirections after it has read its words.
@@ -96,12 +96,12 @@ export class ShellTracer {
     if (node.type === 'Command') this.#command(node);
     else if (node.type === 'Assignment') this.#assign(node);
     else if (node.type === 'Redirect') this.#redirect(node);
-    else if (node.type === 'SimpleExpansion') this.#read(node, node.text.slice(1));
+    else if (node.type === 'SimpleExpansion') this.#addIfUnset(node, node.text.slice(1));
     else if (
       node.type === 'ParameterExpansion' &&
       (node.operation?.type !== 'Default' || node.operation.operator.endsWith('?'))
     )
-      this.#read(node, node.parameter);
+      this.#addIfUnset(node, node.parameter);
     if (SUBSHELLS.has(node.type)) this.scope.set('PWD', directory);
     this.#conditional = wasConditional;
     this.#depth--;
@@ -114,14 +114,14 @@ export class ShellTracer {
     const { words: unwrapped, refusal } = unwrap(words);
     const [program = '', ...args] = unwrapped;
     this.trace.calls.push({ line: this.#lines.lineOf(node), program, args, refusal });
-    if (program.includes('/')) this.#use(node, program, 'run');
+    if (program.includes('/')) this.#addPath(node, program, 'run');
     const make = makeCall(program, args);
     if (make && !make.file) {
       const isHere = (name: string): boolean =>
         existsSync(this.#resolve(name).replace(START_DIR, '.').replaceAll(UNKNOWN, '*'));
-      this.#use(node, MAKEFILES.find(isHere) ?? '', 'read');
+      this.#addPath(node, MAKEFILES.find(isHere) ?? '', 'read');
     }
-    for (const { value, role } of operandsOf(program, args)) this.#use(node, value, role);
+    for (const { value, role } of operandsOf(program, args)) this.#addPath(node, value, role);
     for (const redirect of node.redirects) if (redirect.type === 'Redirect') this.#visit(redirect);
 
     if (/^(read|mapfile|readarray|getopts|local|declare)$/.test(program))
@@ -133,27 +133,27 @@ export class ShellTracer {
   #assign(node: Assignment): void {
     const { name, value, append } = node;
     if (value.type === 'ArrayValue') {
-      for (const word of value.elements) this.#use(word, this.scope.valueOf(word), 'mention');
+      for (const word of value.elements) this.#addPath(word, this.scope.valueOf(word), 'mention');
       this.scope.set(name, UNKNOWN);
       return;
     }
     const text = this.scope.valueOf(value);
     this.scope.set(name, append ? UNKNOWN : text);
-    for (const part of text.split(name.endsWith('PATH') ? ':' : '\n')) this.#use(node, part, 'assign');
+    for (const part of text.split(name.endsWith('PATH') ? ':' : '\n')) this.#addPath(node, part, 'assign');
   }
 
   #redirect(node: Redirect): void {
     if (node.target && !node.operator.endsWith('&'))
-      this.#use(node, this.scope.valueOf(node.target), node.operator === '<' ? 'read' : 'write');
+      this.#addPath(node, this.scope.valueOf(node.target), node.operator === '<' ? 'read' : 'write');
   }
 
-  #read(node: SyntaxNode, name: string): void {
+  #addIfUnset(node: SyntaxNode, name: string): void {
     if (!/^[A-Za-z]\w*$/.test(name) || this.scope.has(name)) return;
     const startsPath = /^"?\//.test(this.text.slice(node.end, node.end + 2));
     this.trace.unset.push({ line: this.#lines.lineOf(node), name, startsPath });
   }
 
-  #use(node: SyntaxNode, value: string, role: PathUse['role']): void {
+  #addPath(node: SyntaxNode, value: string, role: PathUse['role']): void {
     if (value === '' || value.includes('\n') || value.includes('://')) return;
     const resolved = this.#resolve(value);
     const path = resolved.startsWith(START_DIR)

@@ -16,9 +16,9 @@ const WRAPPERS: [program: RegExp, own: RegExp][] = [
 export interface Unwrapped {
   /** The innermost command that could be identified, with its arguments. */
   words: string[];
-  /** Why srun will refuse to start it. */
+  /** Why srun will refuse to start the command. */
   refusal?: string;
-  /** A wrapper writes files whose names were not read. */
+  /** Whether a wrapper writes files of unknown names, as `srun --output` does. */
   writes?: boolean;
 }
 
@@ -36,9 +36,9 @@ export function unwrap(given: string[]): Unwrapped {
       continue;
     }
     const own = WRAPPERS.find(([name]) => name.test(program))?.[1];
-    const taken = own?.exec(`${args.map((arg) => arg.replace(/\s/g, '_')).join(' ')} `)?.[0];
-    const rest = args.slice((taken ?? '').split(' ').length - 1);
-    if (taken === undefined || rest[0]?.startsWith('-')) break;
+    const ownArgs = own?.exec(`${args.map((arg) => arg.replace(/\s/g, '_')).join(' ')} `)?.[0];
+    const rest = args.slice((ownArgs ?? '').split(' ').length - 1);
+    if (ownArgs === undefined || rest[0]?.startsWith('-')) break;
     words = rest;
   }
   return { words, writes };

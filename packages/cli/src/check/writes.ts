@@ -27,12 +27,12 @@ export function* writeFindings(uses: PathUse[], files: TaskFiles, job: Job): Fin
 
   for (const use of written) {
     const directory = posix.dirname(use.path);
-    const holdsIt = (path: string): boolean => parentsOf(path).includes(directory);
+    const isInDirectory = (path: string): boolean => parentsOf(path).includes(directory);
     const exists =
       directory === '.' ||
-      made.some(({ path }) => holdsIt(`${path}/.`) || covers(path, directory)) ||
-      outputs.some(holdsIt) ||
-      job.addedInputs.some((path) => holdsIt(`${path}/.`)) ||
+      made.some(({ path }) => isInDirectory(`${path}/.`) || covers(path, directory)) ||
+      outputs.some(isInDirectory) ||
+      job.addedInputs.some((path) => isInDirectory(`${path}/.`)) ||
       files.hasDirectory(directory);
     if (exists) continue;
     const text = `The task has no directory ${asGlob(directory)} to write in.`;

@@ -11,7 +11,7 @@ import { note, printJson, printLines } from '../terminal/print.ts';
 import { DIRECTIONS, usageCells, usageLines } from '../views/usage.ts';
 import type { CliCommand } from './command.ts';
 
-const TABLE_ENTRIES = 50;
+const DEFAULT_TABLE_ROWS = 50;
 
 const positive = wholeNumber(1, 2 ** 31);
 const PERIODS = ['day', 'week', 'month', 'year'] as const;
@@ -39,7 +39,7 @@ export function addAuditCommands(program: CliCommand): void {
     )
     .option(
       '--limit <count>',
-      `the most attempts to list, newest first (default: ${TABLE_ENTRIES} in a table)`,
+      `the most attempts to list, newest first (default: ${DEFAULT_TABLE_ROWS} in a table)`,
       positive,
     )
     .action(async ({ pid, job, attempt, limit, json, csv, ...options }, command) => {
@@ -47,7 +47,7 @@ export function addAuditCommands(program: CliCommand): void {
       const client = await connect(command);
       if (json) await printAuditJson(auditPages(client, query, limit));
       else if (csv) await printAuditCsv(auditPages(client, query, limit));
-      else await printAuditTable(client, query, limit ?? TABLE_ENTRIES);
+      else await printAuditTable(client, query, limit ?? DEFAULT_TABLE_ROWS);
     });
 
   const usage = program
@@ -62,7 +62,7 @@ export function addAuditCommands(program: CliCommand): void {
     .option(
       '--by <groups>',
       `group by any of peer and user, and by one of ${PERIODS.join(', ')} (default: peer)`,
-      groups,
+      parseGroups,
     )
     .action(async ({ by = ['peer'], json, csv, ...options }, command) => {
       const parties = ['peer', 'user'].filter((party) => by.includes(party)).join();
@@ -101,7 +101,7 @@ function filtersOf({ peer, user, direction, since, until }: UsageQuery): UsageQu
   return { peer, user, direction, since, until };
 }
 
-function groups(text: string, earlier?: string[]): string[] {
+function parseGroups(text: string, earlier?: string[]): string[] {
   const all = names(text, earlier);
   const [period, ...others] = new Set(all.filter((group) => group !== 'peer' && group !== 'user'));
   if (others.length === 0 && (!period || PERIODS.some((known) => known === period))) return all;

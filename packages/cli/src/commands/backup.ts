@@ -34,7 +34,7 @@ export function addBackupCommands(program: CliCommand): void {
       const contents = await (dir !== undefined && daemonPid(dir) === undefined
         ? backUpStoppedSite(dir, file, files)
         : saveBackup(file, async () => (await connect(command)).backup(files)));
-      show(`Saved ${file}`, contents, json);
+      printContents(`Saved ${file}`, contents, json);
     });
 
   program
@@ -48,7 +48,7 @@ export function addBackupCommands(program: CliCommand): void {
     .jsonOption()
     .action(async (file: string, { check, revokeTokens = false, json }, command) => {
       const { checkBackup, restoreSite } = await import('@intertie/daemon');
-      if (check) return show(`${file} is sound`, await checkBackup(file), json);
+      if (check) return printContents(`${file} is sound`, await checkBackup(file), json);
       const dir = siteDirOf(command);
       const restored = await restoreSite(file, dir, revokeTokens);
       const { name, madeAt } = restored;
@@ -91,7 +91,7 @@ function checkTarget(file: string, force: boolean): void {
     throw new UserError(`${file} exists. Name another file, or replace it with --force.`);
 }
 
-function show(opening: string, contents: BackupContents, json: boolean): void {
+function printContents(opening: string, contents: BackupContents, json: boolean): void {
   const { madeAt, hasFiles, files, fileBytes, configProblem } = contents;
   const held = hasFiles
     ? `with ${pluralize(files, 'file')} (${formatSize(fileBytes)})`

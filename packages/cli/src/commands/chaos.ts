@@ -22,7 +22,7 @@ import { givenTestnetDir, siteMaker } from '../testnet/open.ts';
 import type { CliCommand } from './command.ts';
 
 const SHOWN_VIOLATIONS = 20;
-/** The command runs itself again in a mount namespace. This variable holds the outer process's id, so that the inner one can tell. */
+/** The command reruns itself in a mount namespace. The inner run knows that by finding its parent's pid here. */
 const MOUNTS_VARIABLE = 'INTERTIE_CHAOS_PARENT';
 
 export function addChaosCommand(parent: CliCommand): void {

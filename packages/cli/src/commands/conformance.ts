@@ -116,7 +116,7 @@ export function addConformanceCommand(program: CliCommand): void {
       const site = options.invitation === undefined ? await localSite(command) : undefined;
       // The file is opened first, so that a wrong path does not use up the invitation.
       const junit = options.junit === undefined ? undefined : await open(options.junit, 'w');
-      // The command that submits runs in another directory.
+      // The path must be absolute, because the suite runs the --submit command in another directory.
       if (process.env.INTERTIE_DIR) process.env.INTERTIE_DIR = resolve(process.env.INTERTIE_DIR);
       const signal = interruptSignal();
 

@@ -70,7 +70,7 @@ async function pending(client: Client): Promise<OutsiderInfo[]> {
 }
 
 export async function notePending(client: Client): Promise<void> {
-  // Only an administrator may ask.
+  // A failure is ignored, because the gateway shows this list only to administrators.
   const waiting = await pending(client).catch(() => []);
   if (waiting.length > 0)
     note(

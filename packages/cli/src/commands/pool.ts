@@ -8,7 +8,7 @@ import { RUNNER_PATH } from '../process/own-programs.ts';
 import { note, print, printJson, recordTable } from '../terminal/print.ts';
 import type { CliCommand } from './command.ts';
 
-function load(text: string): number {
+function maxLoad(text: string): number {
   if (Number(text) > 0) return Number(text);
   throw new InvalidArgumentError('Give a number of CPUs above zero, such as 0.5.');
 }
@@ -46,7 +46,7 @@ export function addPoolCommands(program: CliCommand): void {
     .option('--gpus <count>', 'GPUs that tasks may use (default: 0)', wholeNumber(0, LIMITS.gpus))
     .option('--cache <size>', 'disk space for inputs that later tasks may need again (default: 20G)', size)
     .option('--hours <when>', 'run tasks only in these hours, by the local clock (repeatable)', parseHours)
-    .option('--max-load <cpus>', 'evict tasks while other programs keep more CPUs than this busy', load)
+    .option('--max-load <cpus>', 'evict tasks while other programs keep more CPUs than this busy', maxLoad)
     .option('--no-sandbox', 'run tasks with all the rights of this account, if the site allows that')
     .action(async ({ join, mem, cache, hours = [], sandbox, ...unchanged }) => {
       const { runWorker } = await import('@intertie/daemon');

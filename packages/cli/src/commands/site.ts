@@ -60,7 +60,7 @@ export function addSiteCommands(program: CliCommand): void {
       if (isTestnetSite(dir)) (await import('../testnet/fault-injection.ts')).injectFaults(dir);
       const { runDaemon } = await import('@intertie/daemon');
       await runDaemon(dir, RUNNER_PATH);
-      // Hashing or copying may still be under way, and the next start repeats it.
+      // The process exits without waiting for hashing or copying to finish, since the next start repeats that work.
       process.exit(0);
     });
 

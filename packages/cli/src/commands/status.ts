@@ -16,7 +16,7 @@ import type { CliCommand } from './command.ts';
 const SHOWN_TASKS = 20;
 const GRACE_MS = 3_000;
 const MAX_TIMER_MS = 2 ** 31 - GRACE_MS;
-/** A little more than the gateway gives a host to confirm a stop. */
+/** `cancel` waits a little longer than the gateway waits for a host to confirm that a task has stopped. */
 const CANCEL_WAIT_MS = 12_000;
 
 export function addStatusCommands(program: CliCommand): void {

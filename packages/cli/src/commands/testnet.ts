@@ -36,7 +36,7 @@ export function addTestnetCommands(program: CliCommand): void {
         : await create(dir, cpus ?? DEFAULT_CPUS);
       const stopped = testnet.sites.filter(({ state }) => state === 'stopped');
       await testnet.up(INTERTIE, signal).catch(async (error) => {
-        // Only the tasks that began during this command: a stopped site may have had some running before.
+        // Only tasks that began during this command are ended, since a stopped site may still run older ones.
         await endTasks(stopped, processInfo(process.pid)?.startTicks);
         throw error;
       });
@@ -69,7 +69,7 @@ export function addTestnetCommands(program: CliCommand): void {
   addChaosCommand(parent);
 }
 
-/** Tasks outlive their daemon. */
+/** Tasks keep running after their daemon stops, so they have to be ended separately. */
 async function endTasks(sites: TestnetSite[], sinceTicks?: number): Promise<void> {
   await Promise.all(sites.map(({ dir }) => powerOff(dir, sinceTicks)));
 }

@@ -7,7 +7,7 @@ import { BACKENDS, type Finding, failed, ok, warning } from '@intertie/execution
 import { type TestJobRunner, textOf } from './test-jobs.ts';
 
 const LOW_SPOOL_BYTES = 2 ** 30;
-const MEMORY = { limitBytes: 64 * 2 ** 20, takenBytes: 192 * 2 ** 20 };
+const MEMORY_TEST = { limitBytes: 64 * 2 ** 20, takenBytes: 192 * 2 ** 20 };
 /** With this many files, a site treats an input as large, and shares it between tasks. */
 const LARGE_INPUT_FILES = 300;
 const BUSY_CURE = 'If the site is only busy, try again with a longer --timeout.';
@@ -24,7 +24,7 @@ export async function checkBackend(
 ): Promise<Finding | undefined> {
   const check = 'back end';
   if (backend.problem) {
-    // The problem's first sentence is the cause, and the rest is the cure.
+    // The problem's first sentence gives the cause, and the rest says how to fix it.
     const [text = '', ...cure] = backend.problem.split(/(?<=\.) (?=[A-Z])/);
     return failed(check, text, cure.join(' '));
   }
@@ -131,8 +131,8 @@ export async function checkMemoryLimit(
 ): Promise<Finding> {
   const check = 'memory limit';
   // `tail` keeps the whole line in memory until its input ends, which the `sleep` delays.
-  const script = `{ head -c ${MEMORY.takenBytes} /dev/zero; sleep 2; } | tail -n 1 >/dev/null`;
-  const result = await jobs.run(script, { memoryBytes: MEMORY.limitBytes });
+  const script = `{ head -c ${MEMORY_TEST.takenBytes} /dev/zero; sleep 2; } | tail -n 1 >/dev/null`;
+  const result = await jobs.run(script, { memoryBytes: MEMORY_TEST.limitBytes });
   if (result.kind === 'failed' && result.cause === 'memory-limit')
     return ok(check, 'A task that took too much was stopped.');
   const text =

@@ -25,7 +25,7 @@ export function checkRollback({ rollback }: SiteInfo): Finding[] {
 
 export async function checkSuspensions(client: Client): Promise<Finding[]> {
   const who = await client.suspended().then(suspendedCountsText, (error) => {
-    // Only an administrator may ask.
+    // The gateway shows suspensions only to administrators, so other users skip this check.
     if (error instanceof ApiError && error.status === 403) return '';
     throw error;
   });

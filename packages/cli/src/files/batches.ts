@@ -1,7 +1,7 @@
 import { BULK } from '@intertie/api';
 import { chunk, partition } from 'es-toolkit';
 
-/** With two, one batch travels while another is being read or written. */
+/** Two batches run at once, so that one is on the network while the other is being read or written. */
 export const BATCHES_AT_ONCE = 2;
 
 /** Groups small files into batches that each fit one request. Large files travel one by one. */

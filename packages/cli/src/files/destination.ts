@@ -25,8 +25,8 @@ import { type Replaced, ReplacedFiles } from './replaced-files.ts';
 import { newTempPathIn, removeAbandonedTempFiles } from './temp-files.ts';
 
 const OWNER_ALL = 0o700;
-/** Always granted on a directory, so that a later fetch can list it. */
-const OWNER_LISTS = 0o500;
+/** A fetched directory always gets these permissions, so that a later fetch can list it. */
+const OWNER_READ_EXECUTE = 0o500;
 const OWNER_WRITES = 0o200;
 const SETGID = 0o2000;
 
@@ -114,7 +114,7 @@ export class Destination {
     return this.#put(entry, async (tempPath) => symlinkSync(entry.link, tempPath));
   }
 
-  /** Must be called after a failure too, so that the user is told which files were replaced before it. */
+  /** Call this after a failure too, so that the user is told which files had already been replaced. */
   close(): void {
     this.#replaced.report();
     this.#record.save();
@@ -123,7 +123,7 @@ export class Destination {
     for (const entry of this.#newDirectories) {
       const path = join(this.root, entry.path);
       const inherited = statSync(path).mode & SETGID;
-      setMetadata(path, { ...entry, mode: entry.mode && entry.mode | OWNER_LISTS | inherited });
+      setMetadata(path, { ...entry, mode: entry.mode && entry.mode | OWNER_READ_EXECUTE | inherited });
     }
   }
 
@@ -164,8 +164,8 @@ export class Destination {
     if (!stats) return false;
     const written = this.#record.writtenAt(entry.path);
     if (written === undefined && stats.isFile() && stats.size !== entry.content?.bytes) return true;
-    const there = await contentKeyAt(path, stats);
-    return there === undefined || (there !== written && there !== contentKey(entry));
+    const existing = await contentKeyAt(path, stats);
+    return existing === undefined || (existing !== written && existing !== contentKey(entry));
   }
 }
 

@@ -12,7 +12,7 @@ import {
 
 /** The task that made a file. */
 export interface Producer {
-  /** Set when several modules are fetched together. */
+  /** The module is set only when several modules are fetched together. */
   module?: string;
   index: number;
 }

@@ -23,7 +23,7 @@ import type { Remark } from './report.ts';
 export interface DownloadOptions {
   to: string;
   perTask?: boolean;
-  /** Also fetch what failed tasks left, which may be incomplete. */
+  /** Whether to also fetch the files of failed tasks, which may be incomplete. */
   failed?: boolean;
   /** A failed task's file never replaces an existing one. */
   keepsExisting?: boolean;
@@ -112,7 +112,7 @@ async function fetchFiles(
   client: Client,
   id: string,
   files: PlannedFile[],
-  keep: (file: PlannedFile, chunks: Chunks) => Promise<void>,
+  save: (file: PlannedFile, chunks: Chunks) => Promise<void>,
 ): Promise<void> {
   let failure: unknown;
   const unlessFailed = async (step: () => Promise<void>): Promise<void> => {
@@ -128,11 +128,11 @@ async function fetchFiles(
         id,
         batch.map(({ index, content }) => ({ index, hash: content.hash })),
       );
-      for (const [at, file] of batch.entries()) await keep(file, contents.slice(at, at + 1));
+      for (const [at, file] of batch.entries()) await save(file, contents.slice(at, at + 1));
     }),
   );
   await pLimit(FILES_AT_ONCE).map(large, (file) =>
-    unlessFailed(async () => keep(file, await client.download(id, file.index, file.content.hash))),
+    unlessFailed(async () => save(file, await client.download(id, file.index, file.content.hash))),
   );
   if (failure) throw failure;
 }

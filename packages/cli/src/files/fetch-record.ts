@@ -5,7 +5,7 @@ import type { FileEntry } from '@intertie/api';
 import { attempt } from 'es-toolkit';
 import { userDirectory } from '../process/user-directories.ts';
 
-const KEPT_MS = 180 * 86_400_000;
+const RETENTION_MS = 180 * 86_400_000;
 
 /** A file's hash, or a link's target. */
 export function contentKey({ content, link }: Pick<FileEntry, 'content' | 'link'>): string {
@@ -57,7 +57,7 @@ export class FetchRecord {
     this.#hasChanged = true;
   }
 
-  /** Also deletes the records of directories that have had no fetch for half a year. */
+  /** Saves the record, and deletes those of directories that have had no fetch for half a year. */
   save(): void {
     if (!this.#hasChanged) return;
     const [dir, tempPath] = [dirname(this.#path), `${this.#path}.${randomUUID()}`];
@@ -66,7 +66,7 @@ export class FetchRecord {
       writeFileSync(tempPath, JSON.stringify([...this.#entries]));
       renameSync(tempPath, this.#path);
       for (const path of readdirSync(dir).map((name) => join(dir, name)))
-        if (Date.now() - statSync(path).mtimeMs > KEPT_MS) rmSync(path);
+        if (Date.now() - statSync(path).mtimeMs > RETENTION_MS) rmSync(path);
     } catch {
       // The record is optional, and the home directory may be read-only.
     }

@@ -19,7 +19,7 @@ export interface LocalFile extends Metadata {
   path: string;
   bytes: number;
   executable: boolean;
-  /** The real path to read it from, or its content. */
+  /** The real path to read the file from, or the file's content. */
   source: string | Uint8Array;
 }
 
@@ -150,14 +150,14 @@ class InputCollector {
   async #staysLink({ path, target }: LocalLink): Promise<boolean> {
     const source = await realPathOf(path);
     if (source === undefined) return true;
-    const pointed = posix.join(posix.dirname(path), target, '.');
+    const resolved = posix.join(posix.dirname(path), target, '.');
     const entryAt = (at: string): LocalEntry | undefined =>
       this.#entries.get(at) ?? this.linkContext.shared?.get(at);
-    const travels =
-      pointed === '.'
+    const isTargetSent =
+      resolved === '.'
         ? this.named.includes('.')
-        : entryAt(pointed) !== undefined || parentsOf(pointed).some((at) => entryAt(at)?.kind === 'link');
+        : entryAt(resolved) !== undefined || parentsOf(resolved).some((at) => entryAt(at)?.kind === 'link');
     // The two real paths differ when ".." leads out of a directory that was itself reached through a link.
-    return travels && (await realPathOf(pointed)) === source;
+    return isTargetSent && (await realPathOf(resolved)) === source;
   }
 }

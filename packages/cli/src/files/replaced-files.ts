@@ -42,7 +42,7 @@ export class ReplacedFiles {
   }
 }
 
-/** A hard link fails across file systems, and some have none at all. */
+/** A hard link is cheaper than a copy, but fails across file systems and on those that do not support links. */
 function linkOrCopy(from: string, to: string): void {
   try {
     linkSync(from, to);

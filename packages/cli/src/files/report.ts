@@ -3,7 +3,7 @@
 import { note, pluralize } from '../terminal/print.ts';
 import type { Conflict, Producer } from './download-plan.ts';
 
-const SHOWN_RUNS = 20;
+const SHOWN_SPANS = 20;
 
 function taskName(index: number | string, module: string | undefined): string {
   return module ? `${index} of ${module}` : `${index}`;
@@ -21,16 +21,16 @@ export function reportConflicts(id: string, [first, ...others]: Conflict[]): voi
 /** Lists the tasks as ranges, such as 1-400, because a restore may have lost the files of thousands. */
 export function reportGone(id: string, gone: Producer[]): void {
   if (gone.length === 0) return;
-  const runs: (Producer & { last: number })[] = [];
+  const spans: (Producer & { last: number })[] = [];
   for (const task of gone) {
-    const run = runs.at(-1);
-    if (run && run.module === task.module && run.last + 1 === task.index) run.last++;
-    else runs.push({ ...task, last: task.index });
+    const span = spans.at(-1);
+    if (span && span.module === task.module && span.last + 1 === task.index) span.last++;
+    else spans.push({ ...task, last: task.index });
   }
-  const names = runs
-    .slice(0, SHOWN_RUNS)
-    .map((run) => taskName(run.last > run.index ? `${run.index}-${run.last}` : run.index, run.module));
-  const more = runs.length > SHOWN_RUNS ? ' and more, which --json lists' : '';
+  const names = spans
+    .slice(0, SHOWN_SPANS)
+    .map((span) => taskName(span.last > span.index ? `${span.index}-${span.last}` : span.index, span.module));
+  const more = spans.length > SHOWN_SPANS ? ' and more, which --json lists' : '';
   note(
     `The site no longer has the files of ${pluralize(gone.length, 'task')}, as after a restore without files: ${names.join(', ')}${more}. Make them again with: intertie rerun ${id}`,
   );

@@ -14,9 +14,8 @@ const BLOBS_PER_REQUEST = 10_000;
 const sizeOf = ({ bytes }: LocalFile): number => bytes;
 
 export interface Hashed {
-  /** The entry as a job's request lists it. */
   entryOf(entry: LocalEntry): FileEntry;
-  /** One file for each distinct content, by its hash. */
+  /** Maps each distinct hash to one file with that content. */
   fileOf: Map<string, LocalFile & Blob>;
 }
 
@@ -65,7 +64,7 @@ export async function upload(client: Client, { fileOf }: Hashed): Promise<void> 
   sending.clear();
 }
 
-/** A stage for `pipe`. The gateway was told a length, and would wait for ever for the rest of a file that has shrunk. */
+/** Throws if the file's size has changed, since the gateway would wait for ever for the rest of a shrunken file. */
 function checkLength({ path, bytes }: LocalFile): (chunks: Chunks) => AsyncIterable<Uint8Array> {
   return async function* (chunks) {
     let read = 0;

@@ -10,7 +10,7 @@ const PROXY_FAILURES = [502, 503, 504];
 
 interface RetryRules {
   isUnanswered(error: unknown): boolean;
-  /** Shown once, at the first failure. */
+  /** The notice is shown once, at the first failure. */
   notice: string;
   timeoutMs: number;
   pauseMs: number;
@@ -31,7 +31,7 @@ const WHILE_SUBMITTING: RetryRules = {
   pauseMs: 500,
 };
 
-/** For commands that wait a long time. A gateway loses nothing when it restarts, so they wait for it to come back. */
+/** Lets a long-running command wait for the gateway to come back, since a restart loses nothing. */
 export function retryAcrossRestarts<Value>(call: () => Promise<Value>): Promise<Value> {
   return untilAnswered(call, WHILE_WAITING);
 }

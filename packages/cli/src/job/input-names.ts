@@ -16,7 +16,7 @@ export function patternsOf(given: string, option: string, everything: string): s
   return choices?.split(',').map((choice) => `${before}${choice}${after}`) ?? [pattern];
 }
 
-/** Undefined for a job with no --after and no --after-any. */
+/** Returns undefined for a job with no --after and no --after-any, since no earlier job can change its inputs. */
 export function inputNamesOf({ after = [], afterAny = [], ...options }: JobOptions): InputNames | undefined {
   if (after.length + afterAny.length === 0) return undefined;
   return {

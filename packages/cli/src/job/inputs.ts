@@ -11,11 +11,11 @@ import type { JobPlan } from './plan.ts';
 
 export interface JobInputs {
   shared: Map<string, LocalEntry>;
-  /** One list for each task, or empty if no task has inputs of its own. */
+  /** The inputs of each single task. The array is empty if all inputs are shared. */
   own: LocalEntry[][];
-  /** The files of --each. */
+  /** The files that --each matched, one for each task. */
   items: string[] | undefined;
-  /** Only for a job that comes after others. */
+  /** The names are set only for a job with --after or --after-any. */
   names?: InputNames;
   /** The patterns of --out, with links to directories resolved. */
   outputs?: string[];

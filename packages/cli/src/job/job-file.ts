@@ -16,7 +16,7 @@ interface ModuleEntry {
   command: string[];
   after: string[];
   pairedWith: string[];
-  /** These include the defaults from the top of the file. */
+  /** The module's options include the defaults from the top of the file. */
   options: JobOptions;
 }
 
@@ -26,17 +26,17 @@ export interface JobFile {
   modules: ModuleEntry[];
 }
 
-const NAME = 'must be a text of 1 to 200 characters, in quotes';
+const BAD_NAME = 'must be a text of 1 to 200 characters, in quotes';
 
 const array = setting.parsed(
   (text) => attempt(() => parseArray(text))[1] ?? undefined,
   'indices such as "1-100", "0-90:10" or "1-1000%50"',
 );
 
-const COMMAND = 'must be given, as a line of shell in quotes or as a list such as ["python3", "fit.py"]';
+const BAD_COMMAND = 'must be given, as a line of shell in quotes or as a list such as ["python3", "fit.py"]';
 const command = z
-  .union([z.string(), z.array(z.string())], COMMAND)
-  .refine((given) => [given].flat()[0]?.trim(), COMMAND)
+  .union([z.string(), z.array(z.string())], BAD_COMMAND)
+  .refine((given) => [given].flat()[0]?.trim(), BAD_COMMAND)
   .transform((given) => (typeof given === 'string' ? ['sh', '-ec', given] : given));
 
 const SHARED_KEYS = [
@@ -61,7 +61,7 @@ const moduleSchema = common
   .refine(({ array, each }) => !(array && each), 'has both array and each. Keep one');
 
 const fileSchema = common.extend({
-  name: z.string(NAME).min(1, NAME).max(200, NAME).optional(),
+  name: z.string(BAD_NAME).min(1, BAD_NAME).max(200, BAD_NAME).optional(),
   objective: setting.oneOf(['time', 'reliability']).optional(),
   deadline: setting.duration(1, LIMITS.durationMs).optional(),
   modules: setting.table(z.string(), moduleSchema, 'each under its own [modules.NAME]').default({}),

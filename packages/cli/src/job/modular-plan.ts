@@ -65,14 +65,14 @@ export async function gatherModules({
 }: ModularPlan): Promise<{ request: ModuleRequest; inputs: JobInputs }[]> {
   const gathered = [];
   for (const { request, plan } of modules) {
-    const isFed = request.after?.length || request.pairedWith?.length;
-    const hint = isFed ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
+    const hasEarlier = request.after?.length || request.pairedWith?.length;
+    const hint = hasEarlier ? ' The outputs of earlier modules come by themselves, and need no `in`.' : '';
     gathered.push({ request, inputs: await gatherInputs(plan).catch(inModule(path, request.name, hint)) });
   }
   return gathered;
 }
 
-/** For `.catch`: puts the names of the file and of the module before the message of any UserError. */
+/** Returns a `.catch` handler that puts the names of the file and the module before a UserError's message. */
 function inModule(path: string, module: string, hint = ''): (error: unknown) => never {
   return (error) => {
     if (!(error instanceof UserError)) throw error;

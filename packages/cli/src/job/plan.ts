@@ -25,10 +25,10 @@ export interface JobPlan {
   batch: BatchScript | undefined;
   /** The words after the script's name. */
   args: string[];
-  /** Only for a script that expects a batch scheduler's variables and commands. */
+  /** The launcher is used only for a script that expects a batch scheduler's variables and commands. */
   launch: LauncherSettings | undefined;
   indices: IndexRange[];
-  /** The files of --each. */
+  /** The files that --each matched, one for each task. */
   items: string[] | undefined;
   inputPaths: { shared: string[]; perTask: string[] };
   /** Inputs that are sent from memory: the script, its launcher and the shims. */

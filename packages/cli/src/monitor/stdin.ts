@@ -7,14 +7,14 @@ function isInBackground(): boolean {
   return process.stdin.isTTY && !processInfo(process.pid)?.isInForeground;
 }
 
-/** Forwards stdin to an interactive job, or an empty one unless `wanted`. Returns a function that stops it. */
+/** Sends stdin to an interactive job, or an empty input if `readsStdin` is false. Returns a function to stop. */
 export function passStdin(
   client: Client,
   id: string,
-  wanted: boolean,
+  readsStdin: boolean,
   onError: (error: Error) => void,
 ): () => void {
-  const source = wanted && !isInBackground() ? process.stdin : undefined;
+  const source = readsStdin && !isInBackground() ? process.stdin : undefined;
   let stopped = false;
   const pass = async (): Promise<void> => {
     let offset = 0;

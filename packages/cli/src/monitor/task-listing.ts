@@ -25,7 +25,7 @@ export async function mostRelevantTasks(client: Client, job: JobInfo, limit: num
     room = Math.max(0, room - counts[state]);
   }
   const chosen: TaskInfo[] = [];
-  // Tasks change state while we read, so these replace any that `counts` promised and that are not found.
+  // Tasks change state during the listing, so spare tasks fill in when a state has fewer than `counts` said.
   const spare: TaskInfo[] = [];
   const size = limit - room;
   for await (const page of client.tasks(id, PAGE_TASKS)) {

@@ -5,14 +5,14 @@ import { Progress } from '../terminal/progress.ts';
 import { countsLine, summaryLines } from '../views/job.ts';
 
 const POLL_MS = 500;
-/** This many failures before any success is rarely chance. */
+/** When this many tasks fail before any succeeds, the job itself is probably at fault. */
 const EARLY_FAILURES = 5;
 
 export function hasEnded(job: JobInfo): boolean {
   return job.finishedAt !== null;
 }
 
-/** Returns a warning if a sweep is still running and all its tasks so far have failed. */
+/** Returns a warning if a job is still running and all its finished tasks have failed. */
 export function earlyWarning(job: JobInfo): string | undefined {
   const { succeeded, failed } = job.counts;
   if (hasEnded(job) || succeeded > 0 || failed < EARLY_FAILURES) return undefined;

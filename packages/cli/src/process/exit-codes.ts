@@ -3,7 +3,7 @@ export const USAGE_EXIT_CODE = 2;
 /** What a shell reports for a command that SIGPIPE ended. */
 export const CLOSED_PIPE_EXIT_CODE = 141;
 
-/** The same code that timeout(1) uses. */
+/** timeout(1) exits with this code too. */
 export const TIMEOUT_EXIT_CODE = 124;
 
 /** What a shell reports for a command that each signal ended. */

@@ -3,8 +3,8 @@ import { UserError } from '@intertie/common';
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
- * For a long run that must clean up before it exits. The signal aborts on SIGINT, SIGTERM or SIGHUP, and when stderr is
- * closed, as in `2>&1 | head`.
+ * Returns a signal that lets a long run clean up before it exits. The signal aborts on SIGINT, SIGTERM or SIGHUP, and
+ * when stderr is closed, as in `2>&1 | head`.
  */
 export function interruptSignal(): AbortSignal {
   const stopped = new AbortController();

@@ -62,7 +62,7 @@ export class BatchScript {
     return this.#schedulers.length > 0;
   }
 
-  /** Set for a script that will fail as soon as it loads its software. */
+  /** Warns of a script that loads software but asks for no tag, since the load will fail. */
   get warning(): string | undefined {
     if (!this.#firstLoad || this.options.tags?.length) return undefined;
     const text =

@@ -19,8 +19,8 @@ export interface JobDescription {
 
 const HOST = '$(command -p uname -n)';
 
-/** sbatch passes these options on as they were written, and only if they were. */
-const ECHOED = {
+/** sbatch copies each of these options unchanged into a variable, but only if the option was given. */
+const VARIABLE_BY_OPTION = {
   account: 'SLURM_JOB_ACCOUNT',
   'cpus-per-gpu': 'SLURM_CPUS_PER_GPU',
   dependency: 'SLURM_JOB_DEPENDENCY',
@@ -94,7 +94,7 @@ function onRequestVariables({ directives, resources, own }: JobDescription): Var
   const tasks = own.ranks ?? copies;
   const memoryOfEach = (shares: number): number =>
     Math.floor(Math.ceil(memoryBytes / 2 ** 20) / Math.max(1, shares));
-  const echoed = Object.entries(ECHOED).flatMap(([option, variable]) => {
+  const echoed = Object.entries(VARIABLE_BY_OPTION).flatMap(([option, variable]) => {
     const value = directives.get(option)?.value;
     return value ? [[variable, quoted(value)]] : [];
   });
@@ -115,7 +115,7 @@ function onRequestVariables({ directives, resources, own }: JobDescription): Var
   };
 }
 
-/** Those of PBS Professional and of Torque. */
+/** Returns the variables of both PBS Professional and Torque. */
 function pbsVariables({ name, array, resources, directives }: JobDescription): Variables {
   const { cpus, copies, nodes } = resources;
   const threads =
@@ -132,7 +132,7 @@ function pbsVariables({ name, array, resources, directives }: JobDescription): V
     PBS_O_HOST: HOST,
     PBS_O_LOGNAME: '$USER',
     PBS_O_PATH: '$PATH',
-    PBS_NODEFILE: fileOf('nodes', 'localhost', copies),
+    PBS_NODEFILE: tempFileWith('nodes', 'localhost', copies),
     PBS_NODENUM: 0,
     PBS_NUM_NODES: nodes,
     PBS_NUM_PPN: Math.ceil(cpus / nodes),
@@ -160,7 +160,7 @@ function gridEngineVariables({ name, array, resources: { cpus } }: JobDescriptio
     NSLOTS: cpus,
     NHOSTS: 1,
     NQUEUES: 1,
-    PE_HOSTFILE: fileOf('hosts', `localhost ${cpus} intertie UNDEFINED`, 1),
+    PE_HOSTFILE: tempFileWith('hosts', `localhost ${cpus} intertie UNDEFINED`, 1),
     SGE_O_WORKDIR: '$PWD',
     SGE_CWD_PATH: '$PWD',
     SGE_O_HOME: '$HOME',
@@ -176,7 +176,7 @@ function gridEngineVariables({ name, array, resources: { cpus } }: JobDescriptio
 }
 
 /** Shell code that writes `line` to a file `count` times, and expands to the file's path. */
-function fileOf(name: string, line: string, count: number): string {
+function tempFileWith(name: string, line: string, count: number): string {
   const path = `"$TMPDIR/.intertie-${name}"`;
   return `$(command -p yes '${line}' 2>/dev/null | command -p head -n ${count} >${path}; echo ${path})`;
 }

@@ -13,7 +13,7 @@ const MODULE_FUNCTION = `() { "\${INTERTIE_PATH%%:*}/module" "$@" && { [[ $PATH 
 export interface LauncherSettings {
   array: ArrayShape | undefined;
   variables: Variables;
-  /** For a script that may call srun. */
+  /** The allocation is set only for a Slurm script, which may call srun. */
   allocation: Allocation | undefined;
   mergesStderr: boolean;
 }

@@ -19,7 +19,7 @@ interface Job {
 
 /** Slurm pads a number to at most this width. */
 const MAX_WIDTH = 10;
-/** What Slurm writes for the index of a job that is no array. */
+/** Slurm writes this number as the index of a job that is not an array. */
 export const NO_INDEX = 4_294_967_294;
 
 export function logsOf(directives: Directives, job: Job, notify: Notify): Logs {
@@ -62,7 +62,7 @@ function translate(pattern: string, { name, array }: Job): string {
       : padded('job', width);
     if (letter === 'u') return withoutBraces(process.env.USER || userInfo().username);
     if ('jJS'.includes(letter)) return jobId;
-    // These count restarts, nodes and tasks. Each attempt starts afresh, so none counts as a restart.
+    // %r, %n and %t number the restart, the node and the task. An attempt starts afresh, so it is never a restart.
     if ('rnt'.includes(letter)) return zero;
     const others: Record<string, string> = {
       '%': '%',

@@ -41,7 +41,7 @@ export function tagFor({ name, version }: Module): string {
   return version ? `${name}-${version}` : name;
 }
 
-/** As in Lmod, 9.4.0 is within 9, and 90 is not. */
+/** Compares versions as the module system Lmod does: 9.4.0 is within 9, and 90 is not. */
 function isWithin(exact: string, wider: string): boolean {
   return exact.startsWith(wider) && /^([.-]|$)/.test(exact.slice(wider.length));
 }
@@ -52,10 +52,10 @@ export function matchTags({ name, version }: Module, tags: readonly string[]): T
     /^[-_.]?v?(\d.*)$/.exec(tag.toLowerCase().slice(name.length))?.[1];
   const fits = (tag: string): boolean => !version || isWithin(versionIn(tag) ?? '', version);
   if (named.some(fits)) return { kind: 'provided' };
-  // gcc-9 may be gcc/9.4, and python3 may be python/3.11.
+  // A tag with a shorter version or none may still fit: gcc-9 may be gcc/9.4, and python3 may be python/3.11.
   const mayFit = (tag: string): boolean => {
-    const its = versionIn(tag);
-    return !its || isWithin(version ?? '', its);
+    const tagVersion = versionIn(tag);
+    return !tagVersion || isWithin(version ?? '', tagVersion);
   };
   const [tag] = [...named.filter(mayFit), ...named];
   if (!tag) return { kind: 'no-tag' };

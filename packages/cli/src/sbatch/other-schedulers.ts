@@ -14,11 +14,11 @@ const DIRECTIVES: [scheduler: string, pattern: RegExp][] = [
   ['LoadLeveler', /^#\s*@\s*(queue(?=\s*$)|(job_type|job_name|wall_clock_limit|class)(?=\s*=))/],
 ];
 
-/** Throws for such directives, unless the script also has `supported` ones, such as "#SBATCH". */
+/** Throws on another scheduler's directives, unless the script also has `supported` ones, such as "#SBATCH". */
 export function checkOtherSchedulers(text: string, supported: string | undefined, notify: Notify): void {
   const lines = text.split('\n').map((line) => line.trim());
   if (!text.trimStart().startsWith('#!')) refuseHtcondor(lines);
-  // What follows "<<" may be a script that this one writes.
+  // The search ends at a here-document ("<<"), which may hold another script with its own directives.
   const end = lines.findIndex((line) => /^[^#]*<</.test(line));
   for (const [scheduler, pattern] of DIRECTIVES) {
     const index = lines.slice(0, end < 0 ? undefined : end).findIndex((line) => pattern.test(line));

@@ -81,7 +81,7 @@ function fewestNodes(text: string): number {
   return count(fewest ?? '');
 }
 
-/** "gpu:a100:2,gpu" is "a100:2" and "1". */
+/** Splits a --gres value into GPU requests: "gpu:a100:2,gpu" gives "a100:2" and "1". */
 function gpusAmong(gres: string): string[] {
   if (/^none$/i.test(gres)) return [];
   return gres.split(',').map((resource) => {

@@ -8,7 +8,7 @@ import { SUPPORT_DIR } from './launcher.ts';
 const MAX_SCRIPT_BYTES = 4 * 2 ** 20;
 
 export interface Script {
-  /** Its path, as the user wrote it. */
+  /** The script's path, as the user wrote it. */
   given: string;
   /** The decoded text, for analysis. Its line numbers match those in an editor. */
   text: string;

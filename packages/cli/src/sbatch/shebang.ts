@@ -6,21 +6,21 @@ const BOURNE_SHELL = /^(ba|da|k|z)?sh$/;
 const OTHER_SHELL = /^(t?csh|fish)$/;
 
 export interface Interpreter {
-  /** Such as "bash", also when it is started through env(1). */
+  /** The interpreter's name, such as "bash", even when it is started through env(1). */
   name: string;
   kind: 'bourne-shell' | 'other-shell' | 'other';
   /** The first word of the "#!" line. */
   path: string | undefined;
-  /** What goes before the script's name. With none, the script is run as a program. */
+  /** The words that go before the script's name. If there are none, the script is run as a program. */
   command: string[];
 }
 
 /** `shell` is the shell that a directive names. It overrides the "#!" line. */
 export function interpreterOf(text: string, shell?: string): Interpreter {
-  if (shell) return named(shell, shell, [shell]);
+  if (shell) return describe(shell, shell, [shell]);
   // The kernel passes all that follows the path as one argument.
   const [, path, rest = ''] = /^\s*#![ \t]*(\S+)(.*)/.exec(text) ?? [];
-  if (!path) return named('sh', undefined, []);
+  if (!path) return describe('sh', undefined, []);
   const argument = rest.trim();
   if (posix.basename(path) === 'env') return throughEnv(path, argument);
   if (BOURNE_SHELL.test(posix.basename(path)) && /^[-+][^\s]*\s+\S/.test(argument)) {
@@ -44,13 +44,13 @@ function throughEnv(env: string, argument: string): Interpreter {
   const at = words.findIndex((word) => !/^-|=/.test(word));
   const program = words[at] ?? env;
   // Only env itself can read its quotes and variables.
-  if (/["'\\$#]/.test(rest)) return named(program, env, []);
+  if (/["'\\$#]/.test(rest)) return describe(program, env, []);
   return withoutLogin(env, [env, ...words.slice(0, at)], program, words.slice(at + 1));
 }
 
 /** Drops the login flag. Users add it to get `module`, but here it would reset PATH and so undo the tags' set-up. */
 function withoutLogin(path: string, before: string[], program: string, flags: string[]): Interpreter {
-  const interpreter = named(program, path, []);
+  const interpreter = describe(program, path, []);
   const others = flags.map((flag) => {
     if (/^(-l|--?login)$/.test(flag)) return '';
     // bash takes its long options with one dash too.
@@ -61,7 +61,7 @@ function withoutLogin(path: string, before: string[], program: string, flags: st
   return { ...interpreter, command: [...before, program, ...others.filter(Boolean)] };
 }
 
-function named(program: string, path: string | undefined, command: string[]): Interpreter {
+function describe(program: string, path: string | undefined, command: string[]): Interpreter {
   const name = posix.basename(program);
   const kind = BOURNE_SHELL.test(name) ? 'bourne-shell' : OTHER_SHELL.test(name) ? 'other-shell' : 'other';
   return { name, kind, path, command };

@@ -11,9 +11,9 @@ export type FromWorker =
   | { kind: 'progress'; label: string; done: number; total: number }
   | { kind: 'result'; result: unknown };
 
-/** A study runs in a thread, because a running program can set the heap's sizes only for a new thread. */
+/** A simulation runs in a worker thread, because a running program can set heap limits only for a new thread. */
 const HEAP_LIMITS = {
-  // A replay makes short-lived objects by the million.
+  // The young generation is large, because a replay makes millions of short-lived objects.
   maxYoungGenerationSizeMb: 192,
   // With a limit of 2 GiB or more, V8 lets the heap grow to four times what is in use. Below that, it only doubles.
   maxOldGenerationSizeMb: 2_000,

@@ -25,7 +25,7 @@ export interface Reporter {
 
 const LINES_PER_WRITE = 10_000;
 
-/** The file is opened first, so that a wrong path is found before the long part and not after it. */
+/** The file is opened first, so that a wrong path is reported before the simulation instead of after it. */
 async function writingTo<Result>(
   path: string | undefined,
   study: () => Result,

@@ -33,23 +33,23 @@ export function writeRaw(stream: NodeJS.WriteStream, data: Uint8Array): Promise<
 }
 
 /** A table whose headings are the keys of its rows. A column that is undefined in the first row is left out. */
-export function recordTable(rows: Record<string, Cell | undefined>[], firstFigure?: number): string[] {
+export function recordTable(rows: Record<string, Cell | undefined>[], rightAlignFrom?: number): string[] {
   const header = Object.entries(rows[0] ?? {}).flatMap(([heading, cell]) =>
     cell === undefined ? [] : heading,
   );
   const cells = rows.map((row) => header.map((heading) => row[heading] ?? null));
-  return rows.length > 0 ? table(header, cells, firstFigure) : [];
+  return rows.length > 0 ? table(header, cells, rightAlignFrom) : [];
 }
 
-/** Lays out plain columns. Those from the index `firstFigure` on are aligned to the right. */
-export function table(header: string[], rows: Cell[][], firstFigure = header.length): string[] {
+/** Lays out plain columns. The columns from the index `rightAlignFrom` on are aligned to the right. */
+export function table(header: string[], rows: Cell[][], rightAlignFrom = header.length): string[] {
   const cells = [header, ...rows.map((row) => row.map((cell) => escapeControls(String(cell ?? '-'))))];
   const widths = header.map((_, column) =>
-    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
   );
   return cells.map((row) =>
     row
-      .map((cell, column) => cell[column >= firstFigure ? 'padStart' : 'padEnd'](widths[column] ?? 0))
+      .map((cell, column) => cell[column >= rightAlignFrom ? 'padStart' : 'padEnd'](widths[column] ?? 0))
       .join('  ')
       .trimEnd(),
   );

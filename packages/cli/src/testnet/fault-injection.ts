@@ -1,2 +1,2 @@
-// The entry of a bundle of its own, so that only a testnet's daemons load this code.
+// The build makes a separate bundle from this file, so that only a testnet's daemons load the fault injection.
 export { injectFaults } from '@intertie/sim-harness';

@@ -23,7 +23,7 @@ export const AUDIT_COLUMNS = [
   'command',
 ] as const satisfies (keyof AuditInfo)[];
 
-/** Quoted as for a shell, so that it is clear where each word ends. */
+/** Quotes the command as for a shell, so that it is clear where each word ends. */
 function commandText({ command }: AuditInfo): string {
   return command.map((word) => (/^[\w./:,%@+=-]+$/.test(word) ? word : quoted(word))).join(' ');
 }
@@ -51,7 +51,6 @@ export function auditLines(entries: AuditInfo[]): string[] {
   return recordTable(rows);
 }
 
-/** Every field of the entry, one on each line. */
 export function entryLines(entry: AuditInfo): string[] {
   const cells = auditCells(entry);
   return AUDIT_COLUMNS.map((column, at) => `${column.padEnd(12)}${cells[at] ?? '-'}`);

@@ -37,7 +37,7 @@ function failureLines({ causes }: JobInfo, prefix: string): string[] {
     .map(({ cause, tasks, advice }) => `  ${prefix}${cause}, ${pluralize(tasks, 'task')}: ${advice}`);
 }
 
-/** The summary. A modular job also gets a table of its modules, and the reasons for the choice of its site. */
+/** Returns the job's summary. A modular job also gets a table of its modules, and the reasons for its site. */
 export function overviewLines(job: JobInfo): string[] {
   const rows = job.modules?.map((module) => ({
     MODULE: module.name,

@@ -3,7 +3,7 @@ import { formatDuration } from '@intertie/common';
 import { recordTable } from '../terminal/print.ts';
 import { ruledOutLines } from './wait.ts';
 
-/** Takes a logarithm, because a large sweep's chance of losing no task is too small for a floating-point number. */
+/** The chance is given as its logarithm, because for a large array it can be too small for a floating-point number. */
 function chanceText(logSurvival: number): string {
   const chance = Math.exp(logSurvival);
   if (chance >= 0.001) return chance.toFixed(chance > 0.9999 && chance < 1 ? 7 : 4);

@@ -12,7 +12,7 @@ const ASPECTS = {
   right: 'returns right results',
 } as const;
 
-function figure(value: number): string {
+function rounded(value: number): string {
   return String(Number(value.toFixed(value < 10 ? 1 : 0)));
 }
 
@@ -67,7 +67,7 @@ function outOfDateLines({ name, outOfDate }: PeerInfo): string[] {
   return outOfDate ? [`${name} is out of date. ${OUT_OF_DATE_EFFECT}`] : [];
 }
 
-/** Such as "98% (41)": the rating, and the number of this site's own observations behind it. */
+/** Formats a rating and the number of this site's own observations behind it, as in "98% (41)". */
 function ratingText({ chance, firstHand }: RatingInfo): string {
   return `${percent(chance)} (${Math.round(firstHand.successes + firstHand.failures)})`;
 }
@@ -98,13 +98,13 @@ export function peersLines(peers: readonly PeerInfo[]): string[] {
 export function peerLines(peer: PeerInfo): string[] {
   const { name, ratings, speed, failureRates, allowance, onProbation, credibility } = peer;
   const counts = ({ successes, failures }: RatingInfo['firstHand']): string =>
-    `${figure(successes)} yes, ${figure(failures)} no`;
+    `${rounded(successes)} yes, ${rounded(failures)} no`;
   const rows = Object.entries(ASPECTS).map(([aspect, words]) => {
     const { chance, firstHand, hearsay } = ratings[aspect as keyof typeof ASPECTS];
     return [words, percent(chance), counts(firstHand), counts(hearsay)];
   });
   const every = (perHour: number): string =>
-    perHour < 1e-7 ? 'never' : `every ${figure(1 / perHour)} hours`;
+    perHour < 1e-7 ? 'never' : `every ${rounded(1 / perHour)} hours`;
   return [
     `${name} (${peer.peerId}) is ${stateOf({ ...peer, avoided: null })}.`,
     ...avoidanceLines(peer),
@@ -118,7 +118,7 @@ export function peerLines(peer: PeerInfo): string[] {
     `Speed: ${speed.toFixed(2)} times ours.`,
     `Failures: a node ${every(failureRates.nodePerHour)}, the link ${every(failureRates.linkPerHour)}, its software in ${percent(failureRates.software)} of attempts.`,
     `It may hold ${allowance} of our tasks${onProbation ? ', and is on probation' : ''}.`,
-    `CPU-hours in all time: we gave it ${figure(peer.givenCpuHours)}, and received ${figure(peer.receivedCpuHours)}.`,
+    `CPU-hours in all time: we gave it ${rounded(peer.givenCpuHours)}, and received ${rounded(peer.receivedCpuHours)}.`,
     ...(credibility === null ? [] : [`Its ratings of others count for ${percent(credibility)}.`]),
   ];
 }

@@ -1,7 +1,7 @@
 import type { PeerInfo, SuspendedInfo } from '@intertie/api';
 import { pluralize, table } from '../terminal/print.ts';
 
-/** Such as "2 users, 1 partner". The text is empty if all counts are zero. */
+/** Formats the counts as in "2 users, 1 partner". The text is empty if all are zero. */
 export function countsText(users: number, partners: number, workers: number): string {
   const counts = Object.entries({ user: users, partner: partners, worker: workers });
   return counts.flatMap(([kind, count]) => (count > 0 ? pluralize(count, kind) : [])).join(', ');

@@ -12,7 +12,6 @@ function groupsOf({ period, by }: UsageQuery): ('period' | 'peer' | 'peerId' | '
   ];
 }
 
-/** The rows for CSV, starting with the header. */
 export function usageCells(rows: UsageInfo[], query: UsageQuery): Cell[][] {
   const groups = groupsOf(query);
   const figures = ({ attempts, cpuHours, gpuHours }: UsageInfo['given']): number[] =>

@@ -46,7 +46,7 @@ export const FILE: Requirement[] = [
   }),
 
   tested('FILE-4', "serve a guest's results, from any offset", async ({ origin, files }) => {
-    // The log is longer than one chunk.
+    // The task prints 300,000 bytes, so that its log spans more than one chunk.
     const { attempt, outcome } = await given(origin.complete('printf "%300000s" end; echo made > out'));
     const log = await files.read(attempt, outcome.stdout);
     assume(outcome.stdout && log.length > 3, 'it reported no log');

@@ -4,7 +4,7 @@ import { type Requirement, recommended, tested, testedLast, unobservable } from 
 import { assume, given, must } from '../verdict.ts';
 import { replaceBytes } from '../wire/tampering.ts';
 
-// The suite can tell that the gateway has accepted an advert only by its offering a waiting task to that advert's gap.
+// The only visible sign that the gateway accepted an advert is that it offers a task for the advertised free slot.
 async function expectNoOffer({ link, host }: Peer, what: string): Promise<void> {
   await given(link.settle());
   must(host.offers.length === 1, `it offered a task on the strength of ${what}`);
@@ -19,7 +19,7 @@ export const GOSSIP: Requirement[] = [
   testedLast('GOSSIP-1', 'publish and pass on only what is validly signed', async (peer) => {
     const { gossip, origin, wait } = peer;
     const hasPublished = (): boolean => gossip.own.length > 0 || gossip.invalid !== undefined;
-    // A change in its gaps makes a gateway publish an advert.
+    // A reservation changes the gateway's free capacity, which makes it publish an advert.
     if (!hasPublished()) await origin.reserve('true');
     assume(await wait.within(wait.timeoutMs, hasPublished), 'it published nothing');
     must(!gossip.invalid, `it sent this on ${gossip.invalid}`);

@@ -62,7 +62,7 @@ export const HOST: Requirement[] = [
   }),
 
   tested('HOST-7', 'decline an offer that comes late or out of order', async ({ origin, ids }) => {
-    // This shows that the gateway has a gap, so that a refusal below is for the right reason.
+    // A first task shows that the gateway has room, so that a refusal below is for the right reason.
     await given(origin.complete('true'));
     const options = { task: { committed: false } };
     const [skipped, overtaken] = [origin.draft('true', options), origin.draft('true', options)];

@@ -8,8 +8,8 @@ import { describeState } from '../wire/transcript.ts';
 
 const LEASE_MS = 1_500;
 const RENEWALS_PER_LEASE = 5;
-/** An origin renews a lease within this share of it, and gives a task up no sooner. */
-const LEASE_SHARE = 4 / 5;
+/** An origin must renew a lease before this fraction of it has passed, and may not give up on the task sooner. */
+const RENEW_BY_FRACTION = 4 / 5;
 const RENEWAL_MS = LEASE_MS / RENEWALS_PER_LEASE;
 /** A gateway's timers may run late, and it may check its leases only now and then. */
 const GRACE_MS = 3 * LEASE_MS;
@@ -77,7 +77,7 @@ export const LEASE: Requirement[] = [
     const { attempt, leaseMs } = (await host.submitAndAccept()).offered;
     assumeShortLease(peer, leaseMs);
     const from = transcript.end;
-    const withinMs = leaseMs * LEASE_SHARE;
+    const withinMs = leaseMs * RENEW_BY_FRACTION;
     await wait.expect('a repeated commit', () => transcript.hasOrder('commit', attempt, from), withinMs);
   }),
 
@@ -95,7 +95,7 @@ export const LEASE: Requirement[] = [
     }
     const silenceMs = performance.now() - acceptedAtMs;
     must(
-      silenceMs >= leaseMs * LEASE_SHARE,
+      silenceMs >= leaseMs * RENEW_BY_FRACTION,
       `it offered the task again after ${seconds(silenceMs)} of a lease of ${seconds(leaseMs)}`,
     );
   }),

@@ -4,7 +4,7 @@ import { given, must } from '../verdict.ts';
 import { framed } from '../wire/frames.ts';
 import { replaceBytes, UNKNOWN_FIELD } from '../wire/tampering.ts';
 
-/** AttemptStatus.declined, whose reason is the last byte. */
+/** Encodes AttemptStatus.declined: the tag of field 6, a length of 2, the tag of its field 1, and the reason. */
 const declinedFor = (reason: number): Uint8Array => Uint8Array.of(0x32, 2, 0x08, reason);
 
 export const VERSION: Requirement[] = [

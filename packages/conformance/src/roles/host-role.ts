@@ -19,7 +19,7 @@ export interface Offered extends OfferedTask {
 
 /** Plays a host for the job that a case has submitted at the gateway. It runs nothing, and reports what the case tells it to. */
 export class HostRole {
-  /** Whether adverts and reports show a gap. */
+  /** Whether the suite's adverts and reports show a free slot. */
   hasGap = false;
   /** The offers of the current job, oldest first. */
   offers: Offered[] = [];

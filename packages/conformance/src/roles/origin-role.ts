@@ -29,10 +29,10 @@ export interface Guest {
 
 /** Plays an origin that offers tasks to the gateway. Each task is a line of sh, on one CPU. */
 export class OriginRole {
-  /** The owner of every task, and a word in every command. It must never turn up in an advert. */
+  /** The marker is every task's owner and a word in every command, so that a leak into an advert can be detected. */
   readonly marker = `conformance-${nonce()}`;
   #drafted: AttemptId[] = [];
-  /** Set once the gateway has had no gap for a whole timeout, so that later cases need not wait too. */
+  /** This is set once the gateway has had no room for a whole timeout, so that later cases need not wait too. */
   #whyNoGap: string | undefined;
 
   constructor(

@@ -6,9 +6,9 @@ import { nonce } from '../wire/tampering.ts';
 
 export const INPUT = 'input.txt';
 export const OUTPUT = 'output.txt';
-const KEPT_CHARS = 300;
+const STDERR_TAIL_CHARS = 300;
 
-/** One run of the command that submits at the gateway. docs/implementers/testnets.md says what it must do. */
+/** Runs the --submit command once. docs/implementers/testnets.md says what that command must do. */
 export class Submission {
   /** Only the suite advertises this tag, so the task can go nowhere else. */
   readonly tag = `conformance-${nonce()}`;
@@ -28,7 +28,7 @@ export class Submission {
       detached: true,
     });
     child.stderr.setEncoding('utf8').on('data', (text) => {
-      this.stderrTail = (this.stderrTail + text).slice(-KEPT_CHARS);
+      this.stderrTail = (this.stderrTail + text).slice(-STDERR_TAIL_CHARS);
     });
     for (const event of ['close', 'error'])
       child.on(event, () => {

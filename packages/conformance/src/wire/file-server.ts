@@ -17,7 +17,7 @@ export class FileServer {
   /** What an interactive guest reads. */
   stdin = '';
   readonly #contents = new Map<string, Uint8Array>();
-  /** Set while answers are held back. */
+  /** The answers that wait for `resume`. This is undefined unless `withhold` has been called. */
   #withheld: (() => void)[] | undefined;
 
   constructor(

@@ -4,7 +4,7 @@ import * as varint from 'uint8-varint';
 import { Uint8ArrayList } from 'uint8arraylist';
 
 const MAX_PREFIX_BYTES = 5;
-/** Far more than any case needs. It keeps a gateway that floods from filling our memory. */
+/** This limit is far above what any case needs, and keeps a flooding gateway from filling the suite's memory. */
 const MAX_STREAM_BYTES = 16 * 2 ** 20;
 
 export function framed(body: Uint8Array): Uint8Array {

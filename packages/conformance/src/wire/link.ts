@@ -11,7 +11,7 @@ const QUIET_MS = 400;
 
 export type State = AttemptStatus['state'];
 
-/** The hand-off streams with the gateway: ours to it, and its to us. */
+/** The two hand-off streams between the suite and the gateway, one in each direction. */
 export class Link {
   #outbound: Frames<unknown> | undefined;
   #inbound: Frames<unknown> | undefined;
@@ -48,7 +48,7 @@ export class Link {
   async ensureUp(): Promise<void> {
     if (this.isUp) return;
     await this.openAnotherStream();
-    // Identify starts gossip. Its failure is ignored, because it affects only the cases that need gossip.
+    // Gossip starts only after libp2p's identify. A failure is ignored, since it affects only the gossip cases.
     const { identify } = this.node.libp2p.services;
     await identify
       .identify(await this.node.connect(), { signal: this.wait.deadline() })

@@ -22,7 +22,7 @@ function polyfillPromise(): void {
   };
 }
 
-/** One identity of the suite's. It listens nowhere, and dials only the gateway under test. */
+/** A libp2p node with one of the suite's keys. The node listens nowhere, and dials only the gateway under test. */
 export class Node {
   private constructor(
     readonly libp2p: Libp2p<{ identify: Identify; gossip: GossipSub }>,

@@ -55,7 +55,7 @@ export class Transcript {
   }
 }
 
-/** As in "ended (exit-code 3)". */
+/** Formats a state for a message, as in "ended (exit-code 3)". */
 export function describeState(state: AttemptStatus['state']): string {
   if (state.kind === 'declined') return `declined (${state.reason})`;
   if (state.kind !== 'ended') return state.kind;

@@ -57,7 +57,7 @@ export function enumByName<Enum, Name extends string = KebabCase<keyof Enum>>(
   });
 }
 
-/** A oneof as a union with a `kind`. */
+/** Converts a protobuf `oneof` to a union with a `kind`, and back. */
 export function oneof<Union extends z.ZodType<{ kind: string }, { kind: string }>>(
   union: Union,
 ): z.ZodType<z.output<Union>, { case?: string; value?: object }> {

@@ -50,7 +50,7 @@ export const manifest = z.object({
     }),
 });
 
-/** An attempt's name among all that one site holds. Safe as a file name. */
+/** A key identifies an attempt among all those that one site holds, and is safe as a file name. */
 export const attemptKey = z
   .string()
   .regex(/^[A-Za-z0-9][\w-]{0,127}$/)

@@ -12,7 +12,7 @@ export const version = z.object({
 export type Version = z.output<typeof version>;
 
 export const resources = { cpus: count(LIMITS.cpus), memoryBytes: uint64(), gpus: count(LIMITS.gpus) };
-const evidence = z.number().min(0).max(1e9);
+const observations = z.number().min(0).max(1e9);
 
 const nodes = count(1_000_000, 1);
 
@@ -52,7 +52,7 @@ const runtimeEstimate = z.object({
   workload: count(2 ** 32 - 1),
   medianMs: z.number().min(1).max(LIMITS.durationMs),
   spread: z.number().min(0).max(30),
-  samples: evidence.min(1),
+  samples: observations.min(1),
 });
 export type RuntimeEstimate = z.output<typeof runtimeEstimate>;
 
@@ -75,10 +75,10 @@ export type Advert = z.output<typeof advert>;
 
 const rating = z.object({
   site: siteId,
-  successes: evidence,
-  failures: evidence,
-  right: evidence,
-  wrong: evidence,
+  successes: observations,
+  failures: observations,
+  right: observations,
+  wrong: observations,
   succeededAgoMs: uint64().optional(),
 });
 export type Rating = z.output<typeof rating>;
@@ -86,7 +86,6 @@ export type Rating = z.output<typeof rating>;
 export const ratings = z.object({ version, ratings: z.array(rating).max(LIMITS.ratings) });
 export type Ratings = z.output<typeof ratings>;
 
-/** Whether `candidate` comes after `known`. */
 export function isNewer(candidate: Version, known: Version | undefined): boolean {
   if (!known) return true;
   return candidate.epoch === known.epoch

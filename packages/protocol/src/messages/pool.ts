@@ -16,7 +16,7 @@ const poolRules = z.object({
 export type PoolRules = z.output<typeof poolRules>;
 
 // Filling in an index or an item makes the texts longer than a job's own limits, so only the message bounds them.
-const ownFields = z.object({
+const directFields = z.object({
   kind: z.literal('run'),
   key: attemptKey,
   attempt: attemptId,
@@ -32,23 +32,23 @@ const ownFields = z.object({
   hasSharedInputs: z.boolean().optional(),
 });
 
-/** The fields of `Work` for which PoolTask has none of its own. They travel in its `options`. */
-const otherFields = z.object<Record<string, z.ZodType>>(
-  Object.fromEntries(Object.entries(work.shape).filter(([key]) => !(key in ownFields.shape))),
+/** The fields of `Work` that the PoolTask message lacks are sent in its `options`. */
+const optionFields = z.object<Record<string, z.ZodType>>(
+  Object.fromEntries(Object.entries(work.shape).filter(([key]) => !(key in directFields.shape))),
 );
 
-/** One attempt for a worker: all of its `Work`, with the index and the item filled in. */
-export type PoolTask = Omit<Work, 'inputs'> & Omit<z.output<typeof ownFields>, 'kind'>;
+/** A worker gets an attempt's whole `Work`, with {index} and the file of --each already filled in. */
+export type PoolTask = Omit<Work, 'inputs'> & Omit<z.output<typeof directFields>, 'kind'>;
 
 const run = z.codec(
-  ownFields.extend({ options: otherFields.optional() }),
+  directFields.extend({ options: optionFields.optional() }),
   z.custom<PoolTask & { kind: 'run' }>(),
   {
     decode: ({ options, ...task }) => ({ ...options, ...task }),
     encode: (task) => {
       const isSet = (key: string): boolean => task[key as keyof PoolTask] !== undefined;
-      // The validators keep only their own fields of the task.
-      return { ...task, options: Object.keys(otherFields.shape).some(isSet) ? { ...task } : undefined };
+      // The task is copied whole to both levels, since each validator drops the fields that it does not know.
+      return { ...task, options: Object.keys(optionFields.shape).some(isSet) ? { ...task } : undefined };
     },
   },
 );

@@ -13,7 +13,7 @@ function convertBatch(types, input, from, to) {
   try {
     cpSync(fileURLToPath(new URL('../../proto', import.meta.url)), dir, { recursive: true });
     const imports = readdirSync(join(dir, 'intertie/v1')).map((file) => `import "intertie/v1/${file}";`);
-    const fields = types.map((type, at) => `intertie.v1.${type} m${at + 1} = ${at + 1};`);
+    const fields = types.map((type, index) => `intertie.v1.${type} m${index + 1} = ${index + 1};`);
     const source = ['syntax = "proto3";', ...imports, 'message Batch {', ...fields, '}'];
     writeFileSync(join(dir, 'batch.proto'), source.join('\n'));
     const words = ['convert', '--type=Batch', `--from=-#format=${from}`, `--to=-#format=${to}`];
@@ -27,13 +27,13 @@ function varint(value) {
   return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
 }
 
-/** The ProtoJSON of each `{ type, bytes }`. */
+/** Decodes each `{ type, bytes }` to ProtoJSON. A field's tag is 8 * its number + 2, the wire type of a message. */
 export function readByBuf(messages) {
-  const fields = messages.flatMap(({ bytes }, at) => [
-    Buffer.from([...varint(8 * (at + 1) + 2), ...varint(bytes.length)]),
+  const fields = messages.flatMap(({ bytes }, index) => [
+    Buffer.from([...varint(8 * (index + 1) + 2), ...varint(bytes.length)]),
     bytes,
   ]);
   const types = messages.map(({ type }) => type);
   const batch = JSON.parse(String(convertBatch(types, Buffer.concat(fields), 'binpb', 'json')));
-  return messages.map((_, at) => batch[`m${at + 1}`]);
+  return messages.map((_, index) => batch[`m${index + 1}`]);
 }

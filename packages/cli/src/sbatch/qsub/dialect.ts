@@ -8,7 +8,7 @@ import { slurmOption } from '../slurm-options.ts';
 
 /** One option of qsub, or one resource of its -l, as the script has it. */
 export interface QsubOption {
-  /** As in "-N", or "-l walltime". */
+  /** The name is written as in "-N" or "-l walltime". */
   name: string;
   value: string;
   line: number;
@@ -29,7 +29,7 @@ export interface Dialect {
 
 export interface Translation {
   directives: Directive[];
-  /** The value of -S. */
+  /** The shell that -S names. */
   shell: string | undefined;
 }
 
@@ -83,7 +83,6 @@ export class QsubOptions {
   }
 }
 
-/** The numbers and the texts of the script's lines in this dialect. */
 export function linesIn(text: string, dialect: Dialect, notify: Notify): [line: number, text: string][] {
   const found: [number, string][] = [];
   let hasEnded = false;
@@ -92,7 +91,7 @@ export function linesIn(text: string, dialect: Dialect, notify: Notify): [line: 
     const rest = content.slice(dialect.marker.length);
     // "#$HOME/run" and "#PBS script" are comments.
     if (!content.startsWith(dialect.marker) || !/^\s*[-\u2010-\u2015\u2212]+[A-Za-z@]/.test(rest)) {
-      // What follows "<<" may be a script that this one writes.
+      // A here-document ("<<") may hold another script with its own directives.
       hasEnded ||= dialect.readsWholeScript ? /^[^#]*<</.test(content) : /^[^#:]/.test(content);
     } else if (hasEnded) {
       notify(

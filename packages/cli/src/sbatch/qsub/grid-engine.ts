@@ -2,9 +2,9 @@ import { InvalidArgumentError } from 'commander';
 import { arities, type Dialect, type QsubOptions } from './dialect.ts';
 import * as qsub from './values.ts';
 
-const WHEN_READY = 'Submit the job when it may start, or use -hold_jid.';
+const SUBMIT_LATER_HINT = 'Submit the job when it may start, or use -hold_jid.';
 /** Each site picks one of these names for the memory of a slot. */
-const MEMORY = 'h_vmem h_data h_rss s_vmem mem mem_free m_mem_free mf rmem tmem vf virtual_free';
+const MEMORY_RESOURCES = 'h_vmem h_data h_rss s_vmem mem mem_free m_mem_free mf rmem tmem vf virtual_free';
 
 export const GRID_ENGINE: Dialect = {
   marker: '#$',
@@ -16,8 +16,8 @@ export const GRID_ENGINE: Dialect = {
   ),
   refused: {
     '-@': 'Put those options in the script.',
-    '-a': WHEN_READY,
-    '-h': WHEN_READY,
+    '-a': SUBMIT_LATER_HINT,
+    '-h': SUBMIT_LATER_HINT,
     '-C': 'Start each directive with #$.',
     '-clear': 'Remove it, and the directives above it.',
     '-dl': 'Remove it, and limit the job with -l h_rt.',
@@ -35,7 +35,7 @@ export const GRID_ENGINE: Dialect = {
     options.each(['-l gpu', '-l gpus', '-l ngpus', '-l gpu_card'], (count) => ({ gpus: gpuCount(count) }));
     options.each('-r', qsub.requeueDirective);
     options.each('-hold_jid', (ids) => ({ dependency: `afterany:${ids.replaceAll(',', ':')}` }));
-    // Every task starts among its inputs.
+    // -cwd needs no translation, because every task starts in the directory that holds its inputs.
     options.each('-cwd', () => undefined);
     options.each('-wd', qsub.refuseOtherDirectory);
     translateMemory(options);
@@ -54,7 +54,7 @@ export const GRID_ENGINE: Dialect = {
   },
 };
 
-/** "smp 4-8" is 4, and "smp -8" is 1. */
+/** Returns the lower bound of a -pe request: 4 for "smp 4-8", and 1 for "smp -8". */
 function fewestSlots(request: string): string {
   const [, fewest] = / (\d*)(?:-\d*)?$/.exec(request) ?? [];
   if (fewest === undefined) throw new InvalidArgumentError('Give a name and a number of slots, as in smp 4.');
@@ -66,12 +66,12 @@ function gpuCount(text: string): string {
   return /^(true)?$/i.test(text) ? '1' : /^false$/i.test(text) ? '0' : text;
 }
 
-/** A task is stopped beyond its memory, so the largest of the sizes counts. */
+/** A task that exceeds its memory is killed, so the largest of the requested sizes is used. */
 function translateMemory(options: QsubOptions): void {
-  let most = 0;
-  const resources = MEMORY.split(' ').map((name) => `-l ${name}`);
+  let maxBytes = 0;
+  const resources = MEMORY_RESOURCES.split(' ').map((name) => `-l ${name}`);
   options.each(resources, (size) => {
-    most = Math.max(most, qsub.bytesOf(size));
-    return { 'mem-per-cpu': qsub.mebibytes(most) };
+    maxBytes = Math.max(maxBytes, qsub.bytesOf(size));
+    return { 'mem-per-cpu': qsub.mebibytes(maxBytes) };
   });
 }

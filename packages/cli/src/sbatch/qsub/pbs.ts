@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { arities, type Dialect, type QsubOptions } from './dialect.ts';
 import * as qsub from './values.ts';
 
-const WHEN_READY = 'Submit the job when it may start, or use -W depend.';
+const SUBMIT_LATER_HINT = 'Submit the job when it may start, or use -W depend.';
 const DECLARE_FILES = 'Declare the files with #INTERTIE --in and --out.';
 
 export const PBS: Dialect = {
@@ -11,8 +11,8 @@ export const PBS: Dialect = {
   readsWholeScript: false,
   arity: arities('V z f n X', 'A c d e J j k l M m N o P p q R r S t v W w'),
   refused: {
-    '-a': WHEN_READY,
-    '-h': WHEN_READY,
+    '-a': SUBMIT_LATER_HINT,
+    '-h': SUBMIT_LATER_HINT,
     '-C': 'Start each directive with #PBS.',
     '-F': 'Give the arguments after the name of the script.',
     '-I': 'Remove it, and use `intertie run`.',
@@ -49,7 +49,7 @@ export const PBS: Dialect = {
   },
 };
 
-/** Torque's names, and PBS Professional's, for what each node is to have. */
+/** Maps the per-node resources of Torque and PBS Professional to options of sbatch. */
 const PER_NODE = new Map([
   ['ppn', 'ntasks-per-node'],
   ['mpiprocs', 'ntasks-per-node'],

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import type { QsubOptions } from './dialect.ts';
 
-/** A number alone is seconds, where Slurm takes it for minutes. */
+/** qsub reads a bare number as seconds and Slurm reads it as minutes, so this returns MINUTES:SECONDS. */
 export function timeLimit(text: string): string {
   if (/^infinity$/i.test(text)) return '0';
   if (!/^(\d{0,9}:){0,3}\d{0,9}(\.\d+)?$/.test(text) || !/\d/.test(text))
@@ -14,7 +14,7 @@ export function timeLimit(text: string): string {
   return `${Math.floor(total / 60)}:${String(total % 60).padStart(2, '0')}`;
 }
 
-/** A number alone is bytes, where Slurm takes it for mebibytes. */
+/** qsub reads a bare number as bytes, unlike Slurm, which reads mebibytes. The unit "w" is a word of 8 bytes. */
 export function bytesOf(text: string): number {
   const [, amount, prefix = '', unit = ''] = /^(\d{1,15}(?:\.\d+)?)([kmgt]?)([bw]?)$/i.exec(text) ?? [];
   if (amount === undefined) throw new InvalidArgumentError('Give a size, such as 4gb or 500M.');
@@ -48,7 +48,7 @@ export function translateVariables(options: QsubOptions): void {
 }
 
 export interface LogNaming {
-  /** The stream that both go to, if they are joined. */
+  /** The stream that gets both stdout and stderr, if they are joined. */
   joined: 'o' | 'e' | undefined;
   /** The dialect's placeholders, as sbatch writes them. */
   placeholders: Record<string, string>;

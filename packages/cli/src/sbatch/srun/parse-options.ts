@@ -15,8 +15,8 @@ const REFUSALS = table(
 );
 
 /**
- * Leaves the options in `_given` and the command in "$@", and works out the step's shape:
- * `_count` copies on `_nodes` nodes, which take `_cpus` of the job's CPUs.
+ * Shell code that leaves srun's options in `_given` and its command in "$@". The code then works out that `_count`
+ * copies of the command run on `_nodes` nodes, and take `_cpus` of the job's CPUs.
  */
 export const PARSE_OPTIONS = `
 declare -A _values=${VALUES}

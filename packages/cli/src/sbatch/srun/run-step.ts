@@ -1,7 +1,7 @@
-/** How long a copy has between SIGTERM and SIGKILL: the default of Slurm's KillWait. */
+/** How long a step's processes have between SIGTERM and SIGKILL. This is the default of Slurm's KillWait. */
 const KILL_WAIT_SECONDS = 30;
 
-/** Waits for CPUs, starts the copies, and exits as they did. */
+/** Shell code that waits for free CPUs, starts the copies of srun's command, and exits with their highest code. */
 export const RUN_STEP = `
 # A tag's launcher starts this script again for each copy.
 if [[ $_intertie_step ]]; then

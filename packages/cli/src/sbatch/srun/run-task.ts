@@ -1,6 +1,6 @@
 import { NO_INDEX } from '../log-files.ts';
 
-/** Functions that run copy `_rank` of step `_step`, whose files are in `_dir`. */
+/** Shell functions that run one copy (`_rank`) of the command of one srun call (`_step`), with its files in `_dir`. */
 export const RUN_TASK = `
 # Slurm fills the nodes in order, and the first ones take any remainder.
 place() {
