@@ -61,7 +61,7 @@ export function clock(at: string | number): string {
   return CLOCK.format(new Date(at));
 }
 
-/** Formats a date such as 2026-03-02. */
+/** Formats a date that is given as 2026-03-02. */
 export function day(date: string): string {
   return DAY.format(new Date(date));
 }

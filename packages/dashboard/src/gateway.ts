@@ -23,7 +23,7 @@ import { session } from './session.ts';
 
 const TIMEOUT_MS = 20_000;
 const SIGN_OUT_TIMEOUT_MS = 4_000;
-/** Written out, since the page takes only types from the api package. */
+/** The header's name is repeated here, because the page imports only types from the api package. */
 const LOG_INFO: typeof LOG_HEADER = 'intertie-log';
 /** What a proxy answers for a daemon that is down. */
 const PROXY_STATUSES = [502, 503, 504];
@@ -32,7 +32,7 @@ const PROXY_STATUSES = [502, 503, 504];
 export class ApiError extends Error {}
 
 async function send(path: string, query: Query = {}, init: RequestInit = {}): Promise<Response> {
-  // Relative, so that a proxy may serve the page under any path.
+  // The URL is relative, so that a proxy may serve the page under any path.
   const url = new URL(`v1/${path}`, document.baseURI);
   for (const [name, value] of Object.entries(query))
     if (value !== undefined) url.searchParams.set(name, String(value));
@@ -80,7 +80,7 @@ export const gateway = {
   peers: () => get<PeerInfo[]>('peers'),
   usageTotals: () => get<UsageTotals>('usage-totals'),
   load: (span: LoadSpan) => get<LoadInfo>('load', { span }),
-  /** Newest first. */
+  /** The newest job comes first. */
   jobs: (limit: number, from?: number) => get<Page<JobInfo>>('jobs', { limit, from }),
   job: (id: string) => get<JobInfo>(jobPath(id)),
   tasks: (id: string, from: number, limit: number) =>

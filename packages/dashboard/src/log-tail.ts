@@ -18,7 +18,7 @@ export interface LogView {
   problem?: string;
 }
 
-/** A line that a progress bar has drawn over and over shows as it was last drawn. */
+/** Strips terminal codes. A line that a progress bar has redrawn is shown in its last state. */
 function printable(raw: string): string {
   const lines = raw.replace(TERMINAL_CODES, '').split('\n');
   return sanitised(lines.map((line) => line.split('\r').findLast(Boolean) ?? '').join('\n'));

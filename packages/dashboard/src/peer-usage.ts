@@ -7,7 +7,7 @@ export interface Partners {
   peers: PeerInfo[];
   /** Sites that exchanged work with this one, and are no longer members. */
   removed: UsageTotals['peers'];
-  /** In words, what the CPU-hours cover. */
+  /** Says what the CPU-hours cover, as in "all users, since Mar 2, 2026". */
   usageScope: string;
 }
 

@@ -38,7 +38,6 @@ export function chosen<Choice extends string>(name: string, choices: readonly Ch
   return choices.find((choice) => choice === route.value.query.get(name));
 }
 
-/** Where the page of a listing starts. */
 export function pageStart(): number | undefined {
   const from = route.value.query.get('from') ?? '';
   return /^\d{1,12}$/.test(from) ? Number(from) : undefined;

@@ -3,7 +3,7 @@ import { ApiError, gateway } from './gateway.ts';
 import { session } from './session.ts';
 
 const RETRY_MS = 2_000;
-/** By then the session has expired in any case. */
+/** Signing out is retried for this long, after which the session has expired anyway. */
 const SESSION_MS = 86_400_000;
 
 const NOTICES = {
@@ -34,7 +34,7 @@ export async function signOut(): Promise<void> {
   session.value = { notice: shown };
 
   function report(notice: string): void {
-    // Meanwhile somebody may have opened a link.
+    // Somebody may have opened a sign-in link meanwhile, and its result must not be overwritten.
     if (session.value.notice !== shown) return;
     shown = notice;
     session.value = { notice };

@@ -15,8 +15,9 @@ export type BatchNode = ListedNode & { platform: string };
 
 interface PlannedJob {
   cpus: number;
-  limitMs?: number;
-  /** Known only for this gateway's jobs. */
+  /** The batch job's time limit. An unstarted job of ours is given its task's `timeLimitMs` here, without padding. */
+  jobLimitMs?: number;
+  /** The expected runtime is known only for this gateway's jobs. */
   expectedMs?: number;
 }
 
@@ -40,7 +41,7 @@ export class BackfillModel {
 
   constructor(
     private readonly spansNodes: boolean,
-    /** How much longer than its own limit a task holds its place. */
+    /** How much longer a batch job may hold its nodes than its task's time limit. */
     private readonly overheadMs: number,
   ) {}
 
@@ -98,10 +99,10 @@ export function couldHold(nodes: readonly Resources[], needs: Needs): boolean {
 
 /** The time until the next job ends, and then until the waiting work has drained through the nodes that are up. */
 function waitMsOf({ nodes, running }: BatchState, waiting: PlannedJob[]): number {
-  const runtimeOf = ({ expectedMs = UNKNOWN_RUNTIME_MS, limitMs = expectedMs }: PlannedJob): number =>
-    Math.min(expectedMs, limitMs);
+  const runtimeOf = ({ expectedMs = UNKNOWN_RUNTIME_MS, jobLimitMs = expectedMs }: PlannedJob): number =>
+    Math.min(expectedMs, jobLimitMs);
   const nextEndMs = running.reduce(
-    (next, job) => Math.min(next, expectedEndMs(-job.elapsedMs, runtimeOf(job), job.limitMs, 0)),
+    (next, job) => Math.min(next, expectedEndMs(-job.elapsedMs, runtimeOf(job), job.jobLimitMs, 0)),
     running.length > 0 ? Infinity : 0,
   );
   const cpus = sumBy(nodes, (node) => (node.free ? node.cpus : 0));

@@ -18,7 +18,7 @@ import { Submitter } from './submitter.ts';
 /** The back end that runs each attempt as a job of a batch system, which needs no change for it. */
 export class BatchBackend implements Backend {
   readonly #jobs = new Map<AttemptKey, BatchJob>();
-  /** Attempts that may have started, and that nobody wanted after a restart. Their files go once their jobs have. */
+  /** Unwanted attempts found after a restart, which may have started. Their files are removed once their jobs end. */
   #strays = new Set<AttemptKey>();
   /** Attempts that have ended since the last listing. Their jobs are leaving by themselves. */
   readonly #justEnded = new Set<AttemptKey>();

@@ -9,8 +9,7 @@ import type { BatchSettings } from './settings.ts';
 import { SpoolSteps } from './spool-steps.ts';
 
 /** How many times `patienceMs` the records of a job that is over may stay unreadable. */
-const SPOOL_PATIENCE = 10;
-/** How long a signal may take to reach a job. */
+const UNREADABLE_SPOOL_FACTOR = 10;
 const SIGNAL_DELAY_MS = 2_000;
 
 export interface JobContext {
@@ -35,7 +34,7 @@ export class BatchJob {
   readonly key: AttemptKey;
   stage: Stage = 'unsent';
   id: string | undefined;
-  /** Where the task ran, if its end says anything about that place. */
+  /** The nodes that the task ran on. This is set only if its outcome should count towards their ratings. */
   nodeList: string | undefined;
   excludesNodes = false;
   /** The gateway has been told that the task has a place. */
@@ -44,7 +43,7 @@ export class BatchJob {
   /** An earlier run of the gateway submitted the job, or was just about to. */
   #isRecovered = false;
   #isStopping = false;
-  /** Until then a task that was asked to stop is left to end by itself. */
+  /** A task that was asked to stop has until this time to end by itself. */
   #graceEndMs: number | undefined;
   #unlistedSinceMs: number | undefined;
   /** A shared file system may show the last records late, so an end that leaves none must be listed twice. */
@@ -55,7 +54,7 @@ export class BatchJob {
     readonly launch: Launch,
     readonly handle: JobHandle,
     readonly spansNodes: boolean,
-    /** A guest that has no place by then is declined. */
+    /** A guest that has no place by this time is declined. */
     private readonly placeByMs: number,
     private readonly context: JobContext,
   ) {
@@ -159,7 +158,7 @@ export class BatchJob {
     this.#steps.retryAndRun('review', () => this.#review(listed));
     const { failure } = this.#steps;
     if (!failure || !this.#isSubmitted || (listed && !listed.end)) return;
-    if (nowMs() - failure.sinceMs >= SPOOL_PATIENCE * settings.patienceMs)
+    if (nowMs() - failure.sinceMs >= UNREADABLE_SPOOL_FACTOR * settings.patienceMs)
       this.#end(this.handle.faultOutcome('bad-result', failure.error));
   }
 
@@ -198,7 +197,7 @@ export class BatchJob {
     const { settings, nowMs } = this.context;
     this.#unlistedSinceMs ??= nowMs();
     if (nowMs() - this.#unlistedSinceMs < settings.patienceMs && !this.handle.dir.has('over')) return;
-    // After a crash the job may never have been sent. Any other fails, or it could be tried again without end.
+    // After a crash the job may never have been sent. Any other unlisted job fails, or it could be retried for ever.
     if (this.#isRecovered && this.id === undefined) this.withdraw();
     else this.#fail(`${settings.name} does not list its job`);
     if (this.stage !== 'started') return;

@@ -45,7 +45,8 @@ export class ClusterView {
     const inService = [...byName.values()].filter(({ free }) => free);
     const unstarted = jobs.flatMap(({ launch, id }) => {
       const { state, startsAtMs, reason, partitions } = listed.get(id ?? '') ?? {};
-      const { needs, timeLimitMs: limitMs, expectedMs } = launch;
+      const { needs, timeLimitMs, expectedMs } = launch;
+      const startsInMs = startsAtMs && startsAtMs - wallMs;
       // One of our own tasks that cannot get these nodes must not keep guests off them. In the view for our own
       // users it still counts as waiting, so that it is forwarded to a partner.
       const competes = (): boolean =>
@@ -54,7 +55,7 @@ export class ClusterView {
         couldHold(inService, needs);
       return state === 'running' || (forGuests && !launch.guest && !competes())
         ? []
-        : { needs, cpus: needs.cpus, limitMs, expectedMs, startsInMs: startsAtMs && startsAtMs - wallMs };
+        : { needs, cpus: needs.cpus, jobLimitMs: timeLimitMs, expectedMs, startsInMs };
     });
 
     const running = relevant.filter(({ state }) => state === 'running');
@@ -79,7 +80,7 @@ export class ClusterView {
     return { ...availability, gaps: isAtQuota ? [] : availability.gaps, busyCpus, otherCpus };
   }
 
-  /** A node in several partitions counts by the best of them: one that is up, with the longest limit. */
+  /** A node in several partitions is judged by the best one: a partition that is up, with the longest limit. */
   #nodesByName(): Map<string, BatchNode> {
     const { platform, queues } = this.settings;
     const usable = nodesIn(this.poller.cluster.listings.nodes, queues[this.audience]);

@@ -7,7 +7,7 @@ import type { Queue } from './settings.ts';
 export interface ListedNode extends Resources {
   name: string;
   allocatedCpus: number;
-  /** Absent while the node takes no jobs. */
+  /** The node's unused resources. This is absent while the node takes no jobs. */
   free?: Resources;
   /** The longest that a job may run on the node. */
   maxMs?: number;
@@ -41,7 +41,7 @@ export interface QueuedJob {
   partitions: string[];
   /** The planned start, by the wall clock. */
   startsAtMs?: number;
-  limitMs?: number;
+  jobLimitMs?: number;
   elapsedMs: number;
 }
 
@@ -50,7 +50,7 @@ export interface JobEnd {
   kind: 'exited' | 'timed-out' | 'cancelled' | 'node-failed' | 'other';
   /** The batch system's name for the state. */
   state: string;
-  /** These two describe the task's end if it left no exit code of its own. */
+  /** `cause` and `detail` describe the task's end if it left no exit code of its own. */
   cause: Cause;
   detail: string;
 }

@@ -10,7 +10,7 @@ export class Poller {
   isRunning = false;
   #listedAtMs = 0;
   #isHurried = false;
-  /** Undefined while a listing is under way. */
+  /** Cancels the timer of the next listing. This is undefined while a listing is under way. */
   #clearTimer: (() => void) | undefined;
   readonly #toCancel = new Map<string, CancelRequest>();
   #isCancelling = false;

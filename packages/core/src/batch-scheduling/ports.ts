@@ -37,13 +37,13 @@ export interface Submission {
   queue: Queue;
   spansNodes: boolean;
   /** The job's time limit, which is a little above its task's. */
-  limitMs: number | undefined;
+  jobLimitMs: number | undefined;
   /** How long a guest's placeholder waits to be prepared. */
   holdMs: number;
   excludedNodes: string[];
 }
 
-/** `sent` has no id if the reply was lost, and the job may then be queued or not. After the others it certainly is not. */
+/** `sent` has no id if the reply was lost, and the job may or may not be queued. Other answers mean that it is not. */
 export type SubmitAnswer =
   | { kind: 'sent'; id?: string }
   | { kind: 'not-now' | 'refused'; reason: JobReason }

@@ -10,10 +10,9 @@ import type { BatchSettings } from './settings.ts';
 
 /** How long a failing node is first left out. It is longer than in a pool, because a queued job's exclusions are fixed. */
 const FIRST_PAUSE_MS = 60_000;
-/** Keeps the submit command's line short. */
+/** The most nodes that one job excludes, which keeps the submit command's line short. */
 const MAX_EXCLUDED = 1_000;
 
-/** Applies node ratings to the nodes that the batch system lists. */
 export class RatedNodes {
   readonly #ratings = new NodeRatings(FIRST_PAUSE_MS);
 

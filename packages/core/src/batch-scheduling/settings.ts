@@ -10,7 +10,7 @@ export interface Queue {
 export type Audience = 'own' | 'guests';
 
 export interface BatchSettings {
-  /** For messages: the batch system's name, and what sets its limits on time. */
+  /** Messages use these two: the batch system's name, and what sets its time limits. */
   name: string;
   timeLimitSource: string;
   pollMs: number;

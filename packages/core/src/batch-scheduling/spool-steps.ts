@@ -1,4 +1,4 @@
-/** One job's steps that use the spool. A shared file system may fail for a while, so a step that throws is kept. */
+/** Runs a job's steps that use the spool. A shared file system may fail for a while, so failed steps are retried. */
 export class SpoolSteps {
   /** The first error since the spool last worked. */
   failure: { sinceMs: number; error: unknown } | undefined;

@@ -5,7 +5,7 @@ import type { Poller } from './poller.ts';
 import type { BatchLog } from './ports.ts';
 import type { RatedNodes } from './rated-nodes.ts';
 import type { BatchSettings } from './settings.ts';
-import { holdMs, jobLimitMs } from './time-limits.ts';
+import { holdMs, paddedLimitMs } from './time-limits.ts';
 
 /** Hands jobs to the batch system one at a time. */
 export class Submitter {
@@ -79,11 +79,11 @@ export class Submitter {
     const queue = this.settings.queueOf(launch);
     const nodes = nodesIn(this.poller.cluster.listings.nodes, [queue]);
     const maxMs = nodes.reduce((most, node) => Math.max(most, maxMsOf(node)), 0) || Infinity;
-    const limitMs = jobLimitMs(launch, this.settings.graceMs, maxMs);
+    const jobLimitMs = paddedLimitMs(launch, this.settings.graceMs, maxMs);
     const excludedNodes = this.cooldowns.has(EXCLUDING_NODES) ? [] : this.rated.excludedFor(job);
     job.excludesNodes = excludedNodes.length > 0;
     job.stage = 'sending';
-    job.handle.submit({ queue, spansNodes, excludedNodes, limitMs, holdMs: holdMs(launch) }, (answer) => {
+    job.handle.submit({ queue, spansNodes, excludedNodes, jobLimitMs, holdMs: holdMs(launch) }, (answer) => {
       if ('reason' in answer) this.#noteRefusal(job, answer.kind, answer.reason.text);
       job.onSubmitted(answer);
       // A guest's origin waits, so a reason why the guest cannot start should be seen soon.

@@ -6,7 +6,7 @@ const HOLD_MS = 45_000;
 const SLOWEST_BYTES_PER_MS = 2_000;
 /** A job may have to copy its shared inputs before its task starts. */
 const COPIED_BYTES_PER_MS = 50_000;
-/** Lets our own timer end a task, to the second and with its grace period, before the batch system's does. */
+/** This margin lets our own timer end a task, on time and with its grace period, before the batch system does. */
 const SLACK_MS = 5_000;
 /** A batch system may round a limit up to whole minutes. */
 const ROUNDING_MS = 60_000;
@@ -20,8 +20,8 @@ export function guestOverheadMs(graceMs: number): number {
   return HOLD_MS + SLACK_MS + graceMs + ROUNDING_MS;
 }
 
-/** The limit to ask for. What we add must not take a job past a partition's `maxMs` that its task keeps to. */
-export function jobLimitMs(launch: Launch, graceMs: number, maxMs: number): number | undefined {
+/** The batch job's time limit. Padding must not push a job over the partition's `maxMs` if its task fits within it. */
+export function paddedLimitMs(launch: Launch, graceMs: number, maxMs: number): number | undefined {
   const { timeLimitMs, hasSharedInputs, inputs } = launch;
   if (!timeLimitMs) return undefined;
   const copyMs = Math.floor((hasSharedInputs ? (inputs[0]?.bytes ?? 0) : 0) / COPIED_BYTES_PER_MS);

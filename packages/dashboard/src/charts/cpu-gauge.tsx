@@ -44,7 +44,7 @@ export function CpuGauge({
   radius: number;
   labelY?: number;
 }): VNode {
-  const all = use.cpus || 1;
+  const totalCpus = use.cpus || 1;
   return (
     <>
       <g transform="rotate(-90)">
@@ -55,8 +55,8 @@ export function CpuGauge({
             class={`arc ${colour}`}
             r={radius}
             pathLength={1}
-            stroke-dasharray={`${cpus / all} 2`}
-            stroke-dashoffset={-sumOf(use.parts.slice(0, at)) / all}
+            stroke-dasharray={`${cpus / totalCpus} 2`}
+            stroke-dashoffset={-sumOf(use.parts.slice(0, at)) / totalCpus}
           />
         ))}
       </g>

@@ -13,7 +13,7 @@ const BEND_PX = 13;
 /** A single row of sites is drawn at this width, and enlarged to fill the room. */
 export const MIN_MAP_WIDTH_PX = 560;
 /** More peers than this, or a name of more lines, get a taller picture. */
-const FEW = { peers: 8, lines: 2 };
+const UNCROWDED = { peers: 8, lines: 2 };
 /** A longer name does not fit in this site's ring. The top bar shows the name. */
 const HOME_NAME_CHARS = 9;
 
@@ -23,7 +23,7 @@ interface FlowProps extends Placed {
   maxTasks: number;
 }
 
-/** Drawn along the x axis and turned towards the peer. Two opposite flows bend apart. */
+/** An arrow of tasks, drawn along the x axis and rotated towards the peer. Two opposite arrows bend apart. */
 function Flow({ peer: { ourTasks, itsGuests }, x, y, direction, maxTasks }: FlowProps): VNode | null {
   const tasks = direction === 'out' ? ourTasks : itsGuests;
   if (tasks === 0) return null;
@@ -34,14 +34,14 @@ function Flow({ peer: { ourTasks, itsGuests }, x, y, direction, maxTasks }: Flow
   const [endY, middleY] = ourTasks > 0 && itsGuests > 0 ? [6 * side, BEND_PX * side] : [0, 0];
   const path = `M${from},${endY}Q${middle},${2 * middleY - endY} ${to + 7 * side},${endY}`;
   const label = compact(tasks);
-  const pillPx = 12 + 7 * label.length;
+  const labelWidthPx = 12 + 7 * label.length;
   return (
     <g class={`flow ${direction === 'out' ? 'borrowed' : 'guest'}`} transform={`rotate(${degrees})`}>
       <path class="shaft" d={path} stroke-width={3 + 6 * Math.sqrt(tasks / maxTasks)} />
       <path class="moving-dots" d={path} />
       <path class="head" d={`M${to},${endY}l${10 * side},-6v12z`} />
       <g transform={`translate(${middle},${middleY}) rotate(${-degrees})`}>
-        <rect x={-pillPx / 2} y={-9} width={pillPx} height={18} rx={9} />
+        <rect x={-labelWidthPx / 2} y={-9} width={labelWidthPx} height={18} rx={9} />
         <text y={4}>{label}</text>
       </g>
     </g>
@@ -129,7 +129,8 @@ function MapDrawing({ site, now, peers, room }: FederationProps & { room: Size }
 
 export function FederationMap(props: FederationProps): VNode {
   const { peers } = props;
-  const isCrowded = peers.length > FEW.peers || peers.some(({ name }) => linesOf(name).length > FEW.lines);
+  const isCrowded =
+    peers.length > UNCROWDED.peers || peers.some(({ name }) => linesOf(name).length > UNCROWDED.lines);
   return (
     <Canvas kind={isCrowded ? 'map crowded' : 'map'}>
       {(room) => <MapDrawing {...props} room={room} />}

@@ -6,7 +6,7 @@ import type { Size } from '../size.ts';
 export const LINE_PX = 14;
 const LINE_CHARS = 20;
 const CHAR_PX = 7.4;
-/** The least length of the ring that one peer needs, with its name. */
+/** The length of ring that one peer and its name need at least. */
 const PX_PER_NAMED = 125;
 const PX_PER_DOT = 11;
 const MAX_NAMED = 12;
@@ -52,7 +52,7 @@ function perimeter({ rx, ry }: Ellipse): number {
 }
 
 /** Places the peers at equal distances along the ring, clockwise from `startAngle`. */
-function along(ring: Ellipse, peers: PeerInfo[], startAngle: number): Placed[] {
+function placeAlong(ring: Ellipse, peers: PeerInfo[], startAngle: number): Placed[] {
   const steps = 2_000;
   const pointAt = (step: number): Point => {
     const angle = startAngle + (2 * Math.PI * step) / steps;
@@ -95,20 +95,20 @@ export function layOut(peers: PeerInfo[], { width, height }: Size): { named: Pla
     rx: Math.max(60, Math.min((width - label.width) / 2 - 10, height * 0.85) - insetPx),
     ry: Math.max(60, height / 2 - label.height - 34 - insetPx),
   });
-  const roomOn = (ring: Ellipse): number => Math.min(MAX_NAMED, Math.floor(perimeter(ring) / pxPerNamed));
+  const capacityOf = (ring: Ellipse): number => Math.min(MAX_NAMED, Math.floor(perimeter(ring) / pxPerNamed));
   const rim = { rx: Math.min(width / 2 - 6, height), ry: height / 2 - 6 };
   const rimCount =
-    peers.length <= roomOn(ringWithin(0)) ? 0 : Math.ceil((peers.length * PX_PER_DOT) / perimeter(rim));
+    peers.length <= capacityOf(ringWithin(0)) ? 0 : Math.ceil((peers.length * PX_PER_DOT) / perimeter(rim));
   const ring = ringWithin(rimCount === 0 ? 0 : 14 + Math.min(3, rimCount) * PX_PER_DOT);
 
-  const named = mostImportant(peers, roomOn(ring));
+  const named = mostImportant(peers, capacityOf(ring));
   const others = peers.filter((peer) => !named.includes(peer));
   const dots = Array.from({ length: rimCount }, (_, lap) => {
     const insetPx = (lap % 3) * PX_PER_DOT;
     const onLap = others.filter((_, at) => at % rimCount === lap);
-    return along({ rx: rim.rx - insetPx, ry: rim.ry - insetPx }, onLap, -Math.PI / 2);
+    return placeAlong({ rx: rim.rx - insetPx, ry: rim.ry - insetPx }, onLap, -Math.PI / 2);
   });
   // The first peer is level with this site, where there is most room. Four peers go on the diagonals instead.
   const startAngle = named.length === 1 ? 0 : named.length === 4 ? -0.75 * Math.PI : Math.PI;
-  return { named: along(ring, named, startAngle), dots: dots.flat() };
+  return { named: placeAlong(ring, named, startAngle), dots: dots.flat() };
 }

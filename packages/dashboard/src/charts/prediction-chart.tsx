@@ -24,9 +24,9 @@ function Plot({ predictions, width, height }: { predictions: PredictionInfo[] } 
   const lowMs = TICKS_MS.findLast((ms) => ms < Math.min(...times) / 1.2) ?? 1;
   const highMs = TICKS_MS.find((ms) => ms > 1.2 * Math.max(...times)) ?? Math.max(...times);
   const share = (ms: number): number => Math.log(Math.max(1, ms) / lowMs) / Math.log(highMs / lowMs);
-  const [right, floor] = [width - MARGIN.right, height - MARGIN.bottom];
+  const [right, bottomY] = [width - MARGIN.right, height - MARGIN.bottom];
   const x = (ms: number): number => MARGIN.left + (right - MARGIN.left) * share(ms);
-  const y = (ms: number): number => floor - (floor - MARGIN.top) * share(ms);
+  const y = (ms: number): number => bottomY - (bottomY - MARGIN.top) * share(ms);
   const at = (predictedMs: number, actualMs: number): string => `${x(predictedMs)},${y(actualMs)}`;
   const band = [
     ...[at(lowMs, 2 * lowMs), at(lowMs, lowMs), at(2 * lowMs, lowMs)],
@@ -40,11 +40,11 @@ function Plot({ predictions, width, height }: { predictions: PredictionInfo[] } 
     <svg width={width} height={height} role="img" aria-label={summary}>
       {ticksMs.map((ms) => (
         <g key={ms}>
-          <path class="grid" d={`M${MARGIN.left},${y(ms)}H${right}M${x(ms)},${MARGIN.top}V${floor}`} />
+          <path class="grid" d={`M${MARGIN.left},${y(ms)}H${right}M${x(ms)},${MARGIN.top}V${bottomY}`} />
           <text x={MARGIN.left - 8} y={y(ms) + 4} text-anchor="end">
             {duration(ms)}
           </text>
-          <text x={x(ms)} y={floor + 16} text-anchor="middle">
+          <text x={x(ms)} y={bottomY + 16} text-anchor="middle">
             {duration(ms)}
           </text>
         </g>
@@ -52,7 +52,7 @@ function Plot({ predictions, width, height }: { predictions: PredictionInfo[] } 
       <text x={(MARGIN.left + right) / 2} y={height - 3} text-anchor="middle">
         Predicted
       </text>
-      <text transform={`translate(11,${(MARGIN.top + floor) / 2}) rotate(-90)`} text-anchor="middle">
+      <text transform={`translate(11,${(MARGIN.top + bottomY) / 2}) rotate(-90)`} text-anchor="middle">
         Actual
       </text>
       <polygon class="area band" points={band.join(' ')} />

@@ -27,9 +27,9 @@ export interface Layer {
 interface ChartProps {
   label: string;
   load: LoadInfo;
-  /** Stacked, from the bottom. */
+  /** The layers are stacked, with the first at the bottom. */
   layers: Layer[];
-  /** Drawn as a dashed line. */
+  /** The limit is drawn as a dashed line. */
   limit?: Layer;
 }
 
@@ -71,12 +71,12 @@ export function TimeChart({ label, load, layers, limit }: ChartProps): VNode {
   }
 
   function draw({ width, height }: Size): VNode {
-    const [across, floor] = [width - MARGIN.left - MARGIN.right, height - MARGIN.bottom];
-    const x = ({ at }: LoadSample): number => MARGIN.left + (across * (Date.parse(at) - firstMs)) / spanMs;
+    const [plotWidth, floor] = [width - MARGIN.left - MARGIN.right, height - MARGIN.bottom];
+    const x = ({ at }: LoadSample): number => MARGIN.left + (plotWidth * (Date.parse(at) - firstMs)) / spanMs;
     const y = (value: number): number => floor - ((floor - MARGIN.top) * value) / top;
     const edge = (stack: Layer[]): string[] =>
       samples.map((sample) => `${x(sample).toFixed(1)},${y(sumOf(sample, stack)).toFixed(1)}`);
-    const gaps = Math.max(1, Math.floor(across / PX_PER_TIME_LABEL));
+    const labelIntervals = Math.max(1, Math.floor(plotWidth / PX_PER_TIME_LABEL));
     return (
       <div
         role="slider"
@@ -94,20 +94,20 @@ export function TimeChart({ label, load, layers, limit }: ChartProps): VNode {
         <svg width={width} height={height} aria-hidden="true">
           {[0, top / 2, top].map((value) => (
             <g key={value}>
-              <path class="grid" d={`M${MARGIN.left},${y(value)}h${across}`} />
+              <path class="grid" d={`M${MARGIN.left},${y(value)}h${plotWidth}`} />
               <text x={MARGIN.left - 8} y={y(value) + 4} text-anchor="end">
                 {compact(value)}
               </text>
             </g>
           ))}
-          {Array.from({ length: gaps + 1 }, (_, at) => (
+          {Array.from({ length: labelIntervals + 1 }, (_, at) => (
             <text
               key={at}
-              x={MARGIN.left + (across * at) / gaps}
+              x={MARGIN.left + (plotWidth * at) / labelIntervals}
               y={height - 3}
-              text-anchor={at === 0 ? 'start' : at === gaps ? 'end' : 'middle'}
+              text-anchor={at === 0 ? 'start' : at === labelIntervals ? 'end' : 'middle'}
             >
-              {clock(firstMs + (spanMs * at) / gaps)}
+              {clock(firstMs + (spanMs * at) / labelIntervals)}
             </text>
           ))}
           {layers

@@ -5,7 +5,7 @@ interface ChoiceProps {
   label: string;
   /** The setting's name in the address. */
   name: string;
-  /** Labels by value. */
+  /** Maps each option's value to its label. */
   options: Record<string, string>;
   current: string;
 }
@@ -23,7 +23,7 @@ export function Choice({ label, name, options, current }: ChoiceProps): VNode {
   );
 }
 
-/** `starts` is as in `{ First: 0, Next: null }`. A null link is disabled and not removed, so that it keeps the focus. */
+/** `starts` maps each link to its first row, as in `{ First: 0 }`. A null link is only disabled, to keep the focus. */
 export function Pager({ note, starts }: { note?: string; starts: Record<string, number | null> }): VNode {
   return (
     <nav class="pager" aria-label="Pages">

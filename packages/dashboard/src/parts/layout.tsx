@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 
 interface CardProps {
   title: string;
-  /** Shown beside the title. */
+  /** The aside is shown beside the title. */
   aside?: ComponentChildren;
   children: ComponentChildren;
 }
@@ -21,7 +21,6 @@ export function Card({ title, aside, children }: CardProps): VNode {
 
 interface HeadingProps {
   title: string;
-  /** The views above this one. */
   breadcrumbs?: { label: string; href: string }[];
   children?: ComponentChildren;
 }
@@ -47,16 +46,16 @@ export function Heading({ title, breadcrumbs, children }: HeadingProps): VNode {
 interface TileProps {
   label: string;
   value: string;
-  /** Shown beside the value. */
+  /** The note is shown beside the value. */
   note?: string;
-  /** Shown under the value: what the figure covers, or its parts. */
+  /** The detail is shown under the value, and says what the figure covers or what its parts are. */
   detail?: string;
 }
 
 /** A value longer than this is a name or a phrase, and is set smaller than a figure. */
 const FIGURE_CHARS = 11;
 
-/** One headline figure. Tiles stand in a `<dl class="tiles">`. */
+/** A tile shows one headline figure, and belongs inside a `<dl class="tiles">`. */
 export function Tile({ label, value, note, detail }: TileProps): VNode {
   return (
     <div class="card">

@@ -15,7 +15,7 @@ export interface Column<Row> {
 interface TableProps<Row> {
   columns: Column<Row>[];
   rows: readonly Row[];
-  /** Keeps the focus on its row when others come and go. */
+  /** A stable key keeps the focus on its row when other rows come and go. */
   keyOf(row: Row): string | number;
 }
 

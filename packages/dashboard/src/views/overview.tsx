@@ -28,7 +28,7 @@ const OTHER_JOBS: Layer = { field: 'otherCpus', label: 'Other jobs', colour: 'us
 const CAPACITY: Layer = { field: 'cpus', label: 'This site has', colour: 'dashed' };
 const QUEUE_LAYERS: Layer[] = [{ field: 'waitingTasks', label: 'Waiting', colour: 'queue' }];
 
-/** As in "3 ours, 1 guest". Parts of which there are none are left out. */
+/** Lists the counts that are above zero, as in "3 ours, 1 guest". */
 function breakdown(counts: Record<string, number>): string {
   const parts = Object.entries(counts).filter(([, count]) => count > 0);
   return parts.map(([words, count]) => `${whole(count)} ${words}`).join(', ');

@@ -32,7 +32,7 @@ const NODE_COLUMNS: Column<NodeClassInfo>[] = [
   { title: 'GPUs', kind: 'figure', cell: ({ gpus }) => whole(gpus) },
 ];
 
-function every(perHour: number): string {
+function intervalText(perHour: number): string {
   return perHour < 1e-7 ? 'never' : `every ${duration(HOUR_MS / perHour)}`;
 }
 
@@ -50,8 +50,8 @@ function Reputation({ peer }: { peer: PeerInfo }): VNode {
       <Facts
         facts={{
           'May hold': `${counted(allowance, 'task')} of ours${onProbation ? ', on probation' : ''}`,
-          'A node fails': every(failureRates.nodePerHour),
-          'The link fails': every(failureRates.linkPerHour),
+          'A node fails': intervalText(failureRates.nodePerHour),
+          'The link fails': intervalText(failureRates.linkPerHour),
           'Its software fails': `${percent(failureRates.software)} of attempts`,
           'Its ratings of others count': credibility !== null && percent(credibility),
         }}

@@ -69,7 +69,7 @@ export function TaskList({ job: { id, total, counts, finishedAt } }: { job: JobI
 
   async function request(signal: AbortSignal): Promise<Page<TaskInfo>> {
     if (!isFiltered) return gateway.tasks(id, from, PAGE_TASKS);
-    // Failed tasks change only with their number, and finding them may take a long search.
+    // The search for failed tasks may be slow, so its result is reused until their count changes.
     const question = `${matches} ${state} from ${from}`;
     if (state === 'failed' && lastSearch.current?.question === question) return lastSearch.current.page;
     const page = await search(id, { state, from, limit: PAGE_TASKS }, matches, signal);

@@ -15,7 +15,7 @@ import { pumpStdin } from './stdin-pump.ts';
 import type { TaskIo } from './task-io.ts';
 import { type TaskRules, tagsOf } from './task-rules.ts';
 
-/** An attempt goes through these in order. One that never starts goes from `waiting` straight to `ended`. */
+/** An attempt goes through these phases in order. If it never starts, it goes from `waiting` straight to `ended`. */
 type Phase = 'waiting' | 'running' | 'collecting' | 'ended';
 
 /** What the back end adds to an attempt's directory. */
@@ -116,7 +116,7 @@ export class Attempt {
     const { launch, dir, runtime, rules } = this;
     const isBatchJob = rules.supervisor === 'batch-system';
     const tags = tagsOf(launch, rules);
-    // A step this small costs several times more on another thread than on this one.
+    // These calls are synchronous, because a step this small costs several times more on another thread.
     if (!mkdirSync(dir.path('work'), { recursive: true })) {
       await removeTree(dir.path('work'));
       mkdirSync(dir.path('work'));

@@ -22,7 +22,6 @@ export interface AttemptsOptions extends RuntimeOptions, TaskRules {
 
 /** All the attempts in one spool. Every back end adds its attempts here, finds them after a restart, and removes them. */
 export class Attempts {
-  /** The attempts that have not ended. */
   readonly #live = new Set<AttemptKey>();
   readonly #removeWhenEnded = new Set<AttemptKey>();
   readonly #deletions = new DeletionQueue((error) => this.#logRemovalError(error));

@@ -19,7 +19,7 @@ interface BackgroundReport {
   wasInterrupted: boolean;
 }
 
-/** Undefined if no process was left. The task can write this file too, so neither its type nor its size is trusted. */
+/** Returns undefined if no process was left. The task can write the file too, so its type and size are not trusted. */
 export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefined {
   const path = join(dir.path('tmp'), REPORT_FILE);
   const buffer = Buffer.allocUnsafe(MAX_REPORT_BYTES);
@@ -57,15 +57,15 @@ export function backgroundOutcome(
 ): Pick<Outcome, 'cause' | 'detail'> {
   const asked = files.filter((file) => outputPatterns.some((pattern) => globMatcher(pattern)(file)));
   const outputs = outputPatterns.length === 0 ? files : asked;
-  const isCut = wereBusy || asked.length > 0;
-  const ended = `${named(processes)} still ran in the background, and had to be ended`;
+  const wasCutShort = wereBusy || asked.length > 0;
+  const ended = `${nameList(processes)} still ran in the background, and had to be ended`;
   const cure = 'Have the command wait for what it starts, or end it';
-  const harm = outputs.length > 0 ? `${named(outputs)} may be cut short` : 'its outputs may be incomplete';
-  const detail = isCut || outputs.length > 0 ? `${harm}: ${ended}. ${cure}` : ended;
-  return { cause: isCut ? 'output-refused' : 'completed', detail: detail.slice(0, LIMITS.detailChars) };
+  const harm = outputs.length > 0 ? `${nameList(outputs)} may be cut short` : 'its outputs may be incomplete';
+  const detail = wasCutShort || outputs.length > 0 ? `${harm}: ${ended}. ${cure}` : ended;
+  return { cause: wasCutShort ? 'output-refused' : 'completed', detail: detail.slice(0, LIMITS.detailChars) };
 }
 
-function named(names: string[]): string {
+function nameList(names: string[]): string {
   const listed = names.slice(0, MAX_NAMED).map((name) => JSON.stringify(name));
   return listed.join(', ') + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '');
 }

@@ -29,7 +29,7 @@ export function endingOf({ outputs }: Pick<Launch, 'outputs'>, dir: AttemptDir):
   };
 }
 
-/** Whether SIGTERM found only idle servers left of a command that had succeeded. Such a task met its time limit. */
+/** Whether the command had succeeded, and left only idle servers, when SIGTERM came. Such a task met its limit. */
 export function hadSucceededAtStop(dir: AttemptDir): boolean {
   return dir.exit()?.code === 0 && readBackgroundReport(dir)?.wasInterrupted === true;
 }

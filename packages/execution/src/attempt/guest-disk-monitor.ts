@@ -25,19 +25,19 @@ const KEPT_LOG_BYTES = 2 ** 16;
 /** A task can write this much between two checks. */
 const WRITTEN_BETWEEN_CHECKS_BYTES = 2 ** 30;
 /** On a full disk, a stop can be recorded only once another guest's files have been removed. */
-const RECORDING = { tries: 50, everyMs: 100 };
+const RECORD_STOP_RETRY = { tries: 50, everyMs: 100 };
 
 const EVICTED: StopReason = { cause: 'evicted', detail: SHORTAGES.disk };
 
 interface MonitoredTask {
   dir: AttemptDir;
-  /** Absent for a task of the site's own, which is never stopped. */
+  /** This is absent for one of the site's own tasks, which are never stopped. */
   guest?: { inputBytes: number };
   /** The task may have been started, and have ended, before the last restart. */
   mayBeRecovered: boolean;
-  /** Ends its processes at once, if any are left. */
+  /** Ends the task's processes at once, if any are left. */
   stop(cause: Cause, detail: string): void;
-  /** The size of the deleted files that it still has open, which du cannot see. */
+  /** The size of the deleted files that the task still has open, which du cannot see. */
   deletedFileBytes?(): number;
 }
 
@@ -73,7 +73,7 @@ export class GuestDiskMonitor {
     this.#tasks.set(dir.root, task);
   }
 
-  /** Call often. It never rejects. */
+  /** Stops guests if the disk is short of room. Call this often. The promise never rejects. */
   async check(space: MeasuredSpace): Promise<void> {
     const level = diskLevelOf(space);
     if (level === 'ok' || !this.hasGuests) this.#lastFreeBytes = Number.POSITIVE_INFINITY;
@@ -111,7 +111,7 @@ export class GuestDiskMonitor {
 
   async #finishGuest(task: TrackedTask, inputBytes: number): Promise<StopReason | undefined> {
     const { dir } = task;
-    // A measurement under way may have missed its last writes.
+    // A measurement under way may have missed the task's last writes, so the disk is checked again after it.
     await this.#measuring;
     const space = await this.#space();
     await Promise.all([this.check(space), this.#measuring]);
@@ -191,11 +191,11 @@ async function discardFiles(dir: AttemptDir): Promise<void> {
 async function recordStop(dir: AttemptDir, reason: StopReason, atMs?: number): Promise<StopReason> {
   const first = dir.stopped();
   if (first && first.detail !== SHORTAGES.disk) return first;
-  for (let tries = 0; tries < RECORDING.tries; tries++) {
+  for (let tries = 0; tries < RECORD_STOP_RETRY.tries; tries++) {
     await rm(dir.path('stopped'), { force: true });
     dir.markStopped(reason.cause, reason.detail, atMs);
     if (dir.stopped()) break;
-    await sleep(RECORDING.everyMs);
+    await sleep(RECORD_STOP_RETRY.everyMs);
   }
   return reason;
 }

@@ -15,7 +15,7 @@ export interface TaskRules {
   diskBytes: number;
   /** Lines of shell that run in every task, before the tags' own. */
   setup?: string[];
-  /** Set where tasks could read the site's key: the one user whose tasks may run. */
+  /** The only user whose tasks may run. This is set where tasks could read the site's key. */
   soleUser?: string;
 }
 

@@ -8,7 +8,7 @@ export interface BackendDefinition<Sections extends object = object> {
   kind: string;
   /** What runs the tasks, in a few words, such as "this machine". */
   summary: string;
-  /** Its own sections of intertie.toml. `init` writes them, and the manual lists them, from their schemas. */
+  /** The back end's sections of intertie.toml. `init` writes them, and the manual lists them, from their schemas. */
   sections: { [Name in keyof Sections]: z.ZodType<Sections[Name]> };
   open(options: BackendOptions<Sections>): Promise<SiteBackend>;
   /** What `init` should warn of on this machine. */

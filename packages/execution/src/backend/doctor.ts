@@ -11,7 +11,7 @@ export interface DoctorChecks {
 /** The running site, as a back end's checks see it. */
 export interface CheckedSite {
   tags: string[];
-  /** Undefined if the user may not list them. */
+  /** Resolves to undefined if the user may not list the workers. */
   workers(): Promise<{ tags: string[] }[] | undefined>;
 }
 

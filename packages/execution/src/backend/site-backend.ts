@@ -11,7 +11,7 @@ export interface BackendOptions<Sections = object> extends TaskIo {
   spoolDir: string;
   config: ExecutionConfig & Sections;
   clock: Pick<Clock, 'now' | 'defer'>;
-  /** The built runner script. */
+  /** The path of the runner's bundled script. */
   runnerPath: string;
   /** The name of the user who holds admin.token. */
   administrator: string;
@@ -27,10 +27,10 @@ export interface BackendOptions<Sections = object> extends TaskIo {
 export interface SiteBackend {
   backend: Backend;
   sandboxed: boolean;
-  /** Set if it may run only this user's tasks, and so no guests. */
+  /** If this is set, the back end runs only this user's tasks, and so no guests. */
   soleUser?: string;
   pool?: Pool;
-  /** Why it can start nothing just now: one sentence for the cause, and then the cure. */
+  /** Why the back end can start nothing just now: one sentence for the cause, and then what to do about it. */
   problem(): string | undefined;
   /** The next piece of an attempt's log, from its start until it is forgotten. */
   readLog(key: AttemptKey, stream: LogStream, offset: number): Promise<Uint8Array>;

@@ -21,7 +21,7 @@ export interface WorkerRegistry {
   setHardware(worker: SiteId, hardware: NodeClass): Promise<void>;
 }
 
-/** One line of `intertie workers`. The API's `workerInfo` describes each field. */
+/** A worker as `intertie workers` lists it. The API's `workerInfo` describes each field. */
 export interface WorkerStatus {
   name: string;
   peerId: SiteId;

@@ -90,7 +90,7 @@ export class BatchAttempt implements JobHandle {
       spansNodes,
       files: (launcher) => nodeScripts(attempt, this.notifyPath, system, launcher, spansNodes),
     });
-    // This comes last, because a placeholder starts the task as soon as it appears.
+    // The file `go` is written last, because a placeholder starts the task as soon as that file appears.
     await writeFile(attempt.dir.path('go'), '');
   }
 

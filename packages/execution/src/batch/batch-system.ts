@@ -15,7 +15,7 @@ export interface JobRequest extends Submission {
 export interface RankShell {
   /** Runs the attempt's `rank` script once for each rank, and sets `code`. */
   start: string;
-  /** In that script, these give the rank's number and the names of the hosts, with commas. */
+  /** In the `rank` script, these expressions give the rank's number and the comma-separated host names. */
   rank: string;
   hosts: string;
   /** The names of the batch system's variables that a rank keeps. */
@@ -24,17 +24,17 @@ export interface RankShell {
 
 /** All that a batch system implements. testing/batch-system-contract.ts holds each of them to this. */
 export interface BatchSystem {
-  /** Its name in messages, its section in intertie.toml, and what to do when it does not answer. */
+  /** The system's name in messages, its section in intertie.toml, and what to do when it does not answer. */
   name: string;
   section: string;
   cure: string;
-  /** What sets its limits on time, as the subject of a message. */
+  /** What sets the system's time limits, worded as the subject of a message, such as "Slurm's partition or QOS". */
   timeLimitSource: string;
   /** Rejects if the batch system does not answer. `own` has only this gateway's jobs, recently ended ones included. */
   list(): Promise<Listings>;
   /** Names the job so that `list` finds it by its key, and never lets it be requeued. Rejects only if nothing was sent. */
   submit(request: JobRequest): Promise<SubmitAnswer>;
-  /** Cancels the jobs, or only sends their scripts and ranks a signal. It may miss, and it never rejects. */
+  /** Cancels the jobs, or only signals their scripts and ranks. A failure is silent: the promise never rejects. */
   cancel(ids: string[], signal?: string): Promise<void>;
   /** Shell that gives a running job's nodes, and the indices of its GPUs with commas. */
   nodeList: string;

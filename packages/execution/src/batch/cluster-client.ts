@@ -22,7 +22,7 @@ export class ClusterClient implements BatchCluster {
     private readonly log: Logger,
   ) {}
 
-  /** While the batch system is down, the nodes of the last start stand in, so that jobs are still accepted. */
+  /** If the batch system is down, the nodes saved at an earlier start are used, so that jobs are still accepted. */
   async open(siteDir: string): Promise<void> {
     const path = join(siteDir, `${this.system.section}-nodes.json`);
     await this.#list();

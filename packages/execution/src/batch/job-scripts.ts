@@ -63,8 +63,8 @@ exit $code
 
   const shell = system.rankShell(launch, dir);
   const kept = shell.keptVariables.map((name) => `${name}="$${name}"`).join(' ');
-  const exitPastLimit = (limitMs: number): string => `read -r now _ </proc/uptime
-[ $((${hundredthsSince('began')})) -lt ${Math.floor(limitMs / 10)} ] || exit 0
+  const exitPastLimit = (timeLimitMs: number): string => `read -r now _ </proc/uptime
+[ $((${hundredthsSince('began')})) -lt ${Math.floor(timeLimitMs / 10)} ] || exit 0
 `;
   // A rank that was stopped hides its failure, or the batch system would kill the others within their grace period.
   const rank = `read -r began _ </proc/uptime

@@ -18,9 +18,9 @@ export class Notifications {
   }
 
   /** Each file is removed before the job's records are read, so that no later record is missed. */
-  async take(awaited: ReadonlyMap<AttemptKey, unknown>): Promise<AttemptKey[]> {
+  async take(watchedJobs: ReadonlyMap<AttemptKey, unknown>): Promise<AttemptKey[]> {
     const names = (await readdir(this.dir)) as AttemptKey[];
-    const keys = names.filter((name) => awaited.has(name) || isAttemptName(name));
+    const keys = names.filter((name) => watchedJobs.has(name) || isAttemptName(name));
     // A file that cannot be removed is only read again, and must not hold up the others.
     await Promise.allSettled(keys.map((key) => rm(this.pathOf(key), { force: true })));
     return keys;

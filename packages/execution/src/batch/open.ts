@@ -22,7 +22,7 @@ export async function openBatchBackend(
   const unknownPartition = (): string | undefined => cluster.unknownPartition([...own, ...guests]);
   if (!cluster.problem && unknownPartition()) throw new UserError(unknownPartition());
 
-  // Only the nodes need bubblewrap. On one that lacks it a task fails, and never runs unconfined.
+  // Only the nodes need bubblewrap. On a node without it a task fails, and never runs unconfined.
   const attempts = await openAttempts(options, 'batch-system');
   const spool = new SharedSpool(options, system, attempts, await Notifications.open(spoolDir));
   const backend = new BatchBackend(settings, cluster, spool, clock, log, onUpdate);

@@ -13,7 +13,7 @@ const FILES_AT_ONCE = 16;
 const STEPS_PER_BATCH = 64;
 
 export interface CopyOptions {
-  /** Gives the mode of an entry that names none. */
+  /** The umask sets the mode of an entry that has none of its own. */
   umask: number;
   /** Whether the copies must survive a power cut. */
   durable: boolean;

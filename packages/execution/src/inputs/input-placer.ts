@@ -6,9 +6,9 @@ import { chooseOverlay, finishInputs, hasOverlay, writeFinishingScript } from '.
 import { SharedTrees } from './shared-trees.ts';
 
 interface PlacingOptions {
-  /** Whose share of the disk the copies take. */
+  /** Says whether the copies count against the guests' share of the disk or the site's own. */
   whose: 'guests' | 'own';
-  /** Absent if the task can have no overlay. */
+  /** Shell that tests whether an overlay works. This is absent if the task can have no overlay. */
   overlayProbe: string | undefined;
   /** The task starts on another machine, perhaps after a power cut here. Its wrapper must run `FINISH_INPUTS`. */
   runsElsewhere: boolean;

@@ -17,7 +17,7 @@ import { type PlacedFiles, readPlacedFiles } from './large-inputs.ts';
 import { areLarge, indexByPath, type SharedLayout, sharedLayoutOf } from './shared-layout.ts';
 import type { SharedTrees } from './shared-trees.ts';
 
-/** How the first release marked the file under a mounted input. */
+/** The first release gave this modification time to the file that an input was mounted over. */
 const MOUNT_POINT_MTIME_NS = 1_000_000_000n;
 
 interface Placement {
@@ -27,7 +27,7 @@ interface Placement {
   hasLargeCopies: boolean;
 }
 
-/** One launch's inputs: it copies them into the attempt's directory, and later tells which of them the task changed. */
+/** Copies a launch's inputs into the attempt's directory, and later tells which of them the task changed. */
 export class Inputs {
   /** The task's own inputs, with the directories that they and its outputs lie in. */
   readonly #ownByPath: Map<string, ManifestEntry>;

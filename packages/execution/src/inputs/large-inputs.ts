@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
-// These lie in the attempt's directory, which is also where the script and the launcher start.
+// These files lie in the attempt's directory, which is also where the script and the launcher start.
 const SCRIPT = 'large-inputs';
 const LISTING = 'placed';
 /** `lower` links to the shared tree, `scratch` is for the kernel's own use, and `mark` says that an overlay was chosen. */
@@ -55,14 +55,13 @@ export async function finishInputs(dir: AttemptDir, mustClone: boolean): Promise
   );
 }
 
-/** The shared tree that the attempt uses. */
 export function sharedTreeOf(dir: AttemptDir): string | undefined {
   const link = join(dir.root, OVERLAY.lower);
   return existsSync(link) ? readlinkSync(link) : undefined;
 }
 
 export interface PlacedFiles {
-  /** Each has the form "INODE PATH". */
+  /** Each entry has the form "INODE PATH". */
   files: Set<string>;
   listedAtNs: bigint;
 }

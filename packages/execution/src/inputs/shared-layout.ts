@@ -14,7 +14,7 @@ export interface SharedLayout {
   treePaths: ReadonlySet<string>;
 }
 
-/** A cache, because every task of a sweep has the same list of entries, which may be long. */
+/** Layouts are cached, because every task of a sweep has the same list of entries, which may be long. */
 const layouts = new WeakMap<ManifestEntry[], SharedLayout>();
 
 export function sharedLayoutOf(entries: ManifestEntry[]): SharedLayout {

@@ -7,13 +7,13 @@ import { isAttemptName } from '../spool/spool-owner.ts';
 import { sharedTreeOf } from './large-inputs.ts';
 
 const PREFIX = 'shared-';
-/** A sweep's next task, or the next job of a pipeline, usually comes within this time. */
+/** An unused tree is kept this long, because a sweep's next task or a pipeline's next job usually comes by then. */
 const IDLE_MS = 60_000;
 
 interface Tree {
   path: string;
   built: Promise<void>;
-  /** The directories of the attempts that use it. */
+  /** The directories of the attempts that use the tree. */
   users: Set<string>;
   expiry?: NodeJS.Timeout;
 }

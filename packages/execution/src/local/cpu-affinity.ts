@@ -11,7 +11,7 @@ export function allowedCpus(status = readProc(process.pid, 'status'), online = o
   return cpusIn(/^Cpus_allowed_list:(.*)/m.exec(status)?.[1] ?? '').filter((cpu) => onlineCpus.has(cpu));
 }
 
-/** Empty in a container that has no /sys. */
+/** Returns empty text in a container that has no /sys. */
 function onlineCpuList(): string {
   return tryCatch(() => readFileSync('/sys/devices/system/cpu/online', 'utf8'))[1] ?? '';
 }

@@ -10,7 +10,7 @@ import { ProcessExecutor } from './process-executor.ts';
 
 const NO_SANDBOX =
   'with no sandbox this site takes no guests, and runs only the tasks of the holder of admin.token, unconfined. Install bubblewrap';
-/** More than a failed task frees, so that its own removal does not look like the cure. */
+/** The probe writes more than a failed task frees, so that removing that task does not make the disk look usable. */
 const PROBE_BYTES = 2 ** 20;
 
 export async function openProcessBackend(options: BackendOptions<ProcessSections>): Promise<SiteBackend> {

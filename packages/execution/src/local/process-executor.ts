@@ -22,12 +22,12 @@ import { RunnerClient } from './runner-client.ts';
 
 const CANCELLED: StopReason = { cause: 'cancelled', detail: '' };
 /** A spool that cannot be read is given ten minutes to come back. */
-const REREADING = { retries: 600, minTimeout: 1_000, factor: 1, unref: true };
+const SPOOL_READ_RETRY = { retries: 600, minTimeout: 1_000, factor: 1, unref: true };
 
 interface ProcessExecutorOptions {
   /** `memoryBytes` is the limit of a task that claims none, and of all guests together. */
   machine: { gpus: number; memoryBytes: number; processes: number };
-  /** The built runner script. */
+  /** The path of the runner's bundled script. */
   runnerPath: string;
   /** On somebody's desktop, tasks have the lowest priority and end with the worker. */
   isWorker?: boolean;
@@ -154,7 +154,7 @@ export class ProcessExecutor implements Executor {
     return attempt.collect(endingOf(launch, dir));
   }
 
-  /** If the stray's records stay unreadable this rejects, and the next daemon tries again. */
+  /** Stops a task that the core has forgotten. If its records stay unreadable, the next daemon tries again. */
   async #stopStray(key: AttemptKey): Promise<void> {
     const dir = this.attempts.dirOf(key);
     const run = await this.#findRunWhenReadable(dir);
@@ -163,10 +163,10 @@ export class ProcessExecutor implements Executor {
   }
 
   #findRunWhenReadable(dir: AttemptDir): Promise<FoundRun> {
-    return pRetry(() => findRun(dir), { ...REREADING, signal: this.attempts.closed });
+    return pRetry(() => findRun(dir), { ...SPOOL_READ_RETRY, signal: this.attempts.closed });
   }
 
-  /** A stray has no `Attempt`, and gets the machine's own limits. */
+  /** A task that the core has forgotten has no `Attempt`, and gets the machine's own limits. */
   #specOf(attempt?: Attempt): RunSpec {
     const { machine } = this.options;
     const launch = attempt?.launch;

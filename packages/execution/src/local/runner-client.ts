@@ -52,9 +52,9 @@ export class RunnerClient {
     if (this.#closed) return;
     // Tasks inherit this environment, so it holds only what finds bubblewrap and the shell's tools.
     const env = { PATH: `${process.env.PATH}:${TASK_PATH}` };
-    const words = ['--max-semi-space-size=1', this.runnerPath, ...this.runnerArguments];
+    const nodeArguments = ['--max-semi-space-size=1', this.runnerPath, ...this.runnerArguments];
     const stdio: StdioOptions = ['ignore', 'ignore', 'ignore', 'ipc'];
-    const child = spawn(process.execPath, words, { detached: true, cwd: '/', env, stdio });
+    const child = spawn(process.execPath, nodeArguments, { detached: true, cwd: '/', env, stdio });
     this.#child = child;
     const restart = (reason: unknown): void => {
       if (this.#closed || this.#child !== child) return;

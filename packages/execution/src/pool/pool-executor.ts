@@ -25,14 +25,14 @@ interface PoolExecutorOptions extends Omit<TaskIo, 'readStdin'> {
   fileSource: FileSource;
   /** How long a worker that is disconnected keeps its tasks. */
   leaseMs: number;
-  /** The most results that are fetched for one task. */
+  /** The most bytes of results that are fetched for one task. */
   resultBytes: number;
 }
 
 interface AssignedTask {
   launch: Launch;
   worker: SiteId;
-  /** Set once the assignment is on disk. Only then is the task sent to the worker. */
+  /** This is true once the assignment is on disk. Only then is the task sent to the worker. */
   sent: boolean;
   killed: boolean;
   /** The task was sent again on a new connection. Its worker may have lost power, and with it the record of its start. */

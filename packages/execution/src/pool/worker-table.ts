@@ -40,7 +40,6 @@ export class WorkerTable {
     if (channel?.isOpen) channel.send(codecs.toWorker, message);
   }
 
-  /** The workers as the scheduler sees them. */
   nodes(): NodeSpec[] {
     return this.registry.all().flatMap(({ id, node }) => {
       const availability = this.#connected.get(id)?.availability;

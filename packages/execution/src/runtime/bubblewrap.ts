@@ -20,12 +20,12 @@ const OVERLAY_OPTIONS = `--overlay-src ${OVERLAY.lower} --overlay work ${OVERLAY
 const PROBE_TIMEOUT_MS = 30_000;
 
 /** `bwrap` starts the sandbox, and `shell` runs the command script inside it. */
-const UNDER: Record<Supervisor, { bwrap: string; shell: string; limitsSysv: boolean }> = {
+const BY_SUPERVISOR: Record<Supervisor, { bwrap: string; shell: string; limitsSysv: boolean }> = {
   runner: { bwrap: 'bwrap', shell: '/bin/sh', limitsSysv: true },
   'batch-system': {
     // A batch system sends SIGTERM to every process of a job. If bubblewrap died of it, the task would get no grace.
     bwrap: `/bin/sh -c 'trap "" TERM; exec "$@"' sh bwrap`,
-    // The task must not ignore it too. A shell cannot undo that, and `env --default-signal` is too new, but timeout does.
+    // The task must not ignore SIGTERM too. timeout resets it, which a shell cannot. `env --default-signal` is too new.
     shell: `/bin/sh -c 'PATH=${TASK_PATH} timeout --foreground 0 /bin/sh "$0"; exit'`,
     // The job's cgroup counts System V shared memory.
     limitsSysv: false,
@@ -40,7 +40,7 @@ export async function sandboxProblem(): Promise<string | undefined> {
     const words = [...systemOptions(), '--seccomp', '0', '/bin/sh', '-c', ':'];
     const probe = promisify(execFile)('bwrap', words, { timeout: PROBE_TIMEOUT_MS });
     // If bubblewrap ends before it reads the filter, its own error says why.
-    probe.child.stdin?.on('error', () => undefined).end(guestFilter(UNDER.runner));
+    probe.child.stdin?.on('error', () => undefined).end(guestFilter(BY_SUPERVISOR.runner));
     await probe;
     return undefined;
   } catch (error) {
@@ -57,7 +57,7 @@ async function open({ spoolDir, secretDirs, network, supervisor }: RuntimeOption
     passwd: `${INSIDE.user}:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
     group: `task:x:${process.getgid?.()}:\n`,
     hosts: '127.0.0.1 localhost task\n::1 localhost\n',
-    seccomp: guestFilter(UNDER[supervisor]),
+    seccomp: guestFilter(BY_SUPERVISOR[supervisor]),
   };
   await mkdir(filesDir, { recursive: true });
   for (const [name, content] of Object.entries(files)) await writeFile(join(filesDir, name), content);
@@ -88,7 +88,7 @@ class Bubblewrap implements Runtime {
 
   viewOf(request: ViewRequest): TaskView {
     const { launch, gpus, spansNodes, mayOverlay } = request;
-    const { bwrap, shell } = UNDER[this.supervisor];
+    const { bwrap, shell } = BY_SUPERVISOR[this.supervisor];
     const options = [
       this.#systemOptions,
       this.supervisor === 'runner' ? this.#localSystemFiles.options() : SYSTEM_FILE_OPTIONS,
@@ -118,17 +118,17 @@ class Bubblewrap implements Runtime {
         ? ['--share-net', ...NETWORK_FILES.flatMap(ifPresent)]
         : ['--hostname', 'task', ...ownFile('hosts')]),
       ...(spansNodes ? INTERFACE_DIRS.flatMap(ifPresent) : ['--dir', '/sys/class/net']),
-      // Both are on disk, where the task's disk limit counts them. A tmpfs would escape that and the memory limit.
+      // /tmp and /dev/shm are on disk, where the disk limit counts them. A tmpfs would escape the memory limit too.
       ...['--bind', dir.path('tmp'), INSIDE.tmp, '--bind', dir.path('tmp'), '/dev/shm'],
       ...readOnlyPaths.flatMap((path) => ['--ro-bind', path, path]),
       ...[...SYSTEM_DIRS, ...readOnlyPaths].flatMap((path) => this.#hideSecretsWithin(path)),
       ...['--bind', dir.path('work'), INSIDE.work],
-      ...(launch.guest && UNDER[this.supervisor].limitsSysv ? AVOID_SYSV : []),
+      ...(launch.guest && BY_SUPERVISOR[this.supervisor].limitsSysv ? AVOID_SYSV : []),
       ...['--ro-bind', dir.path('command'), INSIDE.command],
     ];
   }
 
-  /** Covers each secret directory that showing `path` would reveal with an empty one. */
+  /** Mounts an empty directory over each secret directory that lies within `path`. */
   #hideSecretsWithin(path: string): string[] {
     const real = lstatSync(path, { throwIfNoEntry: false }) && realpathSync(path).replace(/\/$/, '');
     return this.secretDirs.flatMap((secret) => {

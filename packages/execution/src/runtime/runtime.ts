@@ -13,14 +13,13 @@ export type Gpus = readonly number[] | { listedBy: string };
 
 export interface RuntimeOptions {
   spoolDir: string;
-  /** No isolated task sees these or the spool, whatever else it is shown. */
+  /** No isolated task sees these directories or the spool, whatever else it is shown. */
   secretDirs: string[];
   /** Whether isolated tasks may use the machine's network. */
   network: boolean;
   supervisor: Supervisor;
 }
 
-/** What one task needs to see. */
 export interface ViewRequest {
   launch: Launch;
   dir: AttemptDir;
@@ -59,9 +58,8 @@ export interface Runtime {
   viewOf(request: ViewRequest): TaskView;
 }
 
-/** One entry in the list of runtimes. */
 export interface RuntimeDefinition {
-  /** Why it cannot run tasks on this machine, or undefined if it can. */
+  /** Why the runtime cannot run tasks on this machine, or undefined if it can. */
   problem(): Promise<string | undefined>;
   open(options: RuntimeOptions): Promise<Runtime>;
 }

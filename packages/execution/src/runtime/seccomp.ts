@@ -24,7 +24,7 @@ interface Calls {
 
 const GENERIC_CALLS: Calls = { clone: 220, unshare: 97, shmget: 194, semget: 190, msgget: 186 };
 
-/** By the kernel's AUDIT_ARCH value. All are in one filter, since a cluster's nodes may differ from its gateway. */
+/** Each id is the kernel's AUDIT_ARCH value. One filter covers all, since nodes may differ from their gateway. */
 const ARCHITECTURES: Record<string, [id: number, calls: Calls]> = {
   x86_64: [0xc000003e, { clone: 56, unshare: 272, shmget: 29, semget: 64, msgget: 68 }],
   i386: [0x40000003, { clone: 120, unshare: 310, shmget: 395, semget: 393, msgget: 399, ipc: 117 }],
@@ -43,10 +43,11 @@ const INSTRUCTION_BYTES = 8;
 const FIELD = { call: 0, architecture: 4, firstArgument: 16, secondArgument: 24, secondArgumentHigh: 28 };
 
 const load = (field: number): Instruction => [OPCODE.load, 0, 0, field];
-const failWith = (errno: number): Instruction => [OPCODE.return, 0, 0, 0x50000 + errno];
-const ALLOW: Instruction = [OPCODE.return, 0, 0, 0x7fff0000];
+const SECCOMP_RET = { errno: 0x50000, allow: 0x7fff0000 };
+const failWith = (errno: number): Instruction => [OPCODE.return, 0, 0, SECCOMP_RET.errno + errno];
+const ALLOW: Instruction = [OPCODE.return, 0, 0, SECCOMP_RET.allow];
 const FORBID = failWith(constants.errno.EPERM);
-/** An older kernel's answer, which makes the C library fall back to a call whose arguments the filter can read. */
+/** ENOSYS, as from an older kernel, makes the C library fall back to a call whose arguments the filter can read. */
 const UNSUPPORTED = failWith(constants.errno.ENOSYS);
 
 function when(test: 'equals' | 'above' | 'hasBits', operand: number, ...body: Instruction[]): Instruction[] {

@@ -48,7 +48,7 @@ export const SYSTEM_FILE_OPTIONS = `$(
   for path in ${HIDDEN.join(' ')}; do [ ! -f "$path" ] || [ -L "$path" ] || echo --ro-bind /dev/null "$path"; done
 )`;
 
-/** Sharing one expansion costs the daemon a fork, which pays only from about this many tasks in `forMs`. */
+/** Expanding the patterns here costs the daemon a fork, which pays off only from this many tasks within `forMs`. */
 const SHARING = { fromTasks: 5, forMs: 1_000 };
 
 /**

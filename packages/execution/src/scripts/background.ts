@@ -2,9 +2,9 @@
 // allowed to finish, but an ssh-agent never will, and must be ended. It is shell because a compute node has no Node.js.
 import { quoted } from '@intertie/common';
 
-/** From SIGTERM to SIGKILL, for a task that is cancelled or has reached its time limit. */
+/** The time from SIGTERM to SIGKILL, for a task that is cancelled or has reached its time limit. */
 export const GRACE_SECONDS = 10;
-/** Asks a task's own timer to stop it. Programs ignore this signal by default, so a whole job can be sent it. */
+/** This signal asks a task's own timer to stop it. Programs ignore it by default, so a whole job can be sent it. */
 export const STOP_REQUEST = 'URG';
 /** This file is written in the task's `tmp`. Each line is `process NAME`, `file PATH`, `busy` or `interrupted`. */
 export const REPORT_FILE = '.intertie-background';

@@ -19,16 +19,16 @@ export type AttemptFile =
   | 'wrapper'
   | 'rank'
   | 'command'
-  /** Created once, by whoever comes first: the wrapper, or a gateway that forbids the wrapper to start. */
+  /** The claim is created once, by whoever comes first: the wrapper, or a gateway that forbids the start. */
   | 'claim'
-  /** Not empty once the runtime and the tags are set up. */
+  /** This file is not empty once the runtime and the tags are set up. */
   | 'ready'
   /** The command's exit code, and why the site stopped it. Each has the time since boot. */
   | 'exit'
   | 'stopped'
   | 'gpus'
   | 'cpus'
-  /** The rest belong to a batch job. `submitted` is written before the job is, so that it is never submitted twice. */
+  /** The files below belong to a batch job. `submitted` is written first, so that no job is submitted twice. */
   | 'submitted'
   /** A guest's job is running as a placeholder, and waits for `go`. */
   | 'holding'

@@ -7,7 +7,7 @@ import { AttemptDir } from './attempt-dir.ts';
 import { isAttemptName } from './spool-owner.ts';
 
 export const BOOT_ID_PATH = '/proc/sys/kernel/random/boot_id';
-/** This file in the spool has the machine's boot id from when a daemon last opened the spool. */
+/** This file in the spool holds the machine's boot id at the time when a daemon last opened the spool. */
 export const LAST_BOOT_FILE = 'boot-id';
 
 /**

@@ -13,7 +13,7 @@ export function batchSystemContract(name, makeCluster) {
     launch: launch(key, '', { needs: { cpus, memoryBytes: 0, gpus: 0, tags: [] } }),
     queue: {},
     spansNodes: false,
-    limitMs: 600_000,
+    jobLimitMs: 600_000,
     holdMs: 0,
     excludedNodes: [],
     owner: 'ada@a',
@@ -47,7 +47,7 @@ export function batchSystemContract(name, makeCluster) {
       await expectJob('t').toMatchObject({ id, state: 'running', nodeList: (await node()).name });
       expect(await node()).toMatchObject({ allocatedCpus: 1, free: { cpus: 1 } });
       expect((await system.list()).queue).toMatchObject([
-        { id, state: 'running', cpus: 1, limitMs: 600_000, partitions: [(await node()).partition] },
+        { id, state: 'running', cpus: 1, jobLimitMs: 600_000, partitions: [(await node()).partition] },
       ]);
     });
 

@@ -37,7 +37,7 @@ export function mockCluster() {
     nodeList: 'n1',
     gpuList: '',
     cancel,
-    async submit({ launch, queue, limitMs, dir, script }) {
+    async submit({ launch, queue, jobLimitMs, dir, script }) {
       if (queue.partition) return { kind: 'refused', reason: { kind: 'other', text: 'no such partition' } };
       const id = `${jobs.length + 1}`;
       const listed = { reason: BUSY, partitions: ['main'], elapsedMs: 0, nodeList: 'n1' };
@@ -48,7 +48,7 @@ export function mockCluster() {
         key: launch.key,
         cpus: launch.needs.cpus,
         state: 'waiting',
-        limitMs,
+        jobLimitMs,
         dir,
         script,
       });

@@ -68,7 +68,7 @@ export async function mockSlurm({ nodes = [nodeLine('n1')], toml = '' } = {}) {
       const before = linesOf('polls').length;
       await expect.poll(() => linesOf('polls').length).toBeGreaterThan(before + 2);
     },
-    /** Waits for the job to be submitted, and lists it so from then on. */
+    /** Waits for the job to be submitted, and from then on lists it in `state`. */
     async list(key, state, { reason = 'None', elapsed = '0:00', node = '' } = {}) {
       await expect.poll(() => submissions(key)).not.toEqual([]);
       const line = submissions(key).at(-1);
@@ -81,7 +81,7 @@ export async function mockSlurm({ nodes = [nodeLine('n1')], toml = '' } = {}) {
       });
       for (const file of ['own', 'queue']) put(file, [...jobs.values()].map((job) => job[file]).join(''));
     },
-    /** Leaves what the job's wrapper would. */
+    /** Writes the files that the job's wrapper would have written. */
     record(key, files) {
       for (const [part, text] of Object.entries(files)) writeFileSync(dirOf(key).path(part), text);
     },

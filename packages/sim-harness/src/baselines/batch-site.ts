@@ -22,7 +22,7 @@ export class BatchSite {
     this.freeCpus = site.cpus;
   }
 
-  /** A guest holds its CPUs while its input comes. */
+  /** A guest holds its CPUs while its input is transferred, so that time is added to its limit. */
   requestFor(job: Job, nowMs: number): Queued {
     const timeLimitMs =
       scaledMs(job.limitMs, this.site, nowMs) + transferMs(job.inputBytes, job.home, this.site);

@@ -119,18 +119,18 @@ export class BrokeredGrid {
     const endMs = startMs + runtimeMs;
     this.replay.attempts.push({ job, site: site.site, heldMs: this.nowMs, startMs, endMs, outcome, wrong });
     if (site.site !== job.home) this.replay.traffic.fileBytes += job.inputBytes;
-    // As for a gateway, an exit code at home is the job's own failure, and any other may be the site's.
-    const again = ending === 'vanished' || (ending === 'exit-code' && site.site !== job.home);
-    this.replay.time.after(endMs - this.nowMs, () => this.#end(site, job, again), job.number);
+    // As at a gateway, an exit code at home is the job's own failure, and any other failure may be the site's.
+    const shouldRetry = ending === 'vanished' || (ending === 'exit-code' && site.site !== job.home);
+    this.replay.time.after(endMs - this.nowMs, () => this.#end(site, job, shouldRetry), job.number);
   }
 
-  #end(site: BatchSite, job: Job, again: boolean): void {
+  #end(site: BatchSite, job: Job, shouldRetry: boolean): void {
     this.#markChanged(site);
     site.scheduler.remove(keyOf(job), this.nowMs);
     site.running.delete(keyOf(job));
     site.freeCpus += job.cpus;
     const failedAt = [...(this.#failedAt.get(job) ?? []), site];
-    if (again && failedAt.length < MAX_SITE_FAILURES) {
+    if (shouldRetry && failedAt.length < MAX_SITE_FAILURES) {
       this.#failedAt.set(job, failedAt);
       this.#enqueue(job);
     } else {

@@ -6,7 +6,7 @@ import type { BatchSite } from './batch-site.ts';
 import type { Broker, BrokeredGrid } from './brokered-grid.ts';
 
 /** The first item with the lowest score, in a list of one. No score is below zero, so the search ends at a zero. */
-function least<Item>(
+function lowestBy<Item>(
   items: readonly Item[],
   scoreOf: (item: Item) => number,
 ): { best: Item[]; score: number } {
@@ -20,7 +20,7 @@ function least<Item>(
 }
 
 function soonest(sites: readonly BatchSite[], job: Job, nowMs: number): { best: BatchSite[]; score: number } {
-  return least(
+  return lowestBy(
     sites,
     (site) => site.plannedStartMs(job, nowMs) + transferMs(job.inputBytes, job.home, site.site) - nowMs,
   );
@@ -79,5 +79,5 @@ export function leastLoaded(grid: BrokeredGrid): Broker {
     }
     return advert.workMs;
   };
-  return { beforeChange: latestWorkMs, place: (_job, candidates) => least(candidates, latestWorkMs).best };
+  return { beforeChange: latestWorkMs, place: (_job, candidates) => lowestBy(candidates, latestWorkMs).best };
 }

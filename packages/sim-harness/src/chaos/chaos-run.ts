@@ -12,8 +12,8 @@ import { ProcessTracker } from './process-tracker.ts';
 import { type ChaosReport, endingOf, runsOf, unexpectedLosses } from './report.ts';
 import { TaskLog } from './task-log.ts';
 
-const TRACE_MS = 500;
-const EXIT_MS = 20_000;
+const PROCESS_SCAN_MS = 500;
+const EXIT_TIMEOUT_MS = 20_000;
 
 /** Faults that no federation could survive, to show that the run would notice. */
 export const PLANTS = ['wrong-results', 'lost-store'] as const;
@@ -37,7 +37,7 @@ export async function runChaos(options: ChaosOptions, launcher: Launcher): Promi
   const setup = await createChaosTestnet(dir, { ...options, taskLogDir }, launcher);
   const [taskLog, over] = [await TaskLog.open(taskLogDir), new AbortController()];
   const signal = AbortSignal.any([options.signal, over.signal]);
-  const tracer = setInterval(() => processes.trace(), TRACE_MS);
+  const tracer = setInterval(() => processes.trace(), PROCESS_SCAN_MS);
   // An uncaught error skips the `finally` below.
   process.once('exit', () => processes.kill());
   let keep = options.keep;
@@ -48,8 +48,8 @@ export async function runChaos(options: ChaosOptions, launcher: Launcher): Promi
   } finally {
     over.abort();
     clearInterval(tracer);
-    // Repeated, because a process may start another just as it is killed.
-    await until(() => processes.kill() === 0, EXIT_MS);
+    // The kill is repeated, because a process may start another just as it is killed.
+    await until(() => processes.kill() === 0, EXIT_TIMEOUT_MS);
     taskLog.close();
     for (const disk of setup.disks.values()) await (keep ? disk.unmountKeepingFiles() : disk.unmount());
   }
@@ -92,7 +92,7 @@ async function runAndCheck(
   const audited = await runner.audit();
   processes.trace();
   await testnet.down();
-  const survivors = await remainingAfter(() => processes.survivors(taskLog.path), EXIT_MS, signal);
+  const survivors = await remainingAfter(() => processes.survivors(taskLog.path), EXIT_TIMEOUT_MS, signal);
 
   const observations = runner.history.with(taskLog.observations());
   const lines = observations.map((each) => `${JSON.stringify(each)}\n`);

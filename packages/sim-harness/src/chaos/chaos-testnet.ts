@@ -15,10 +15,9 @@ export interface Launcher {
   initSite(dir: string, plan: SitePlan): Promise<unknown>;
 }
 
-/** A testnet made for a chaos run. */
 export interface ChaosTestnet {
   testnet: Testnet;
-  /** By site. */
+  /** The disks are keyed by the name of their site. */
   disks: Map<string, SmallDisk>;
 }
 

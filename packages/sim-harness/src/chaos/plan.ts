@@ -36,7 +36,7 @@ export interface FaultPlan {
   kind: 'fault';
   fault: FaultKind;
   site: string;
-  /** The other side of a fault of the network. */
+  /** The sites on the other side of a network fault. */
   others: string[];
   forMs: number;
   skewMs: number;
@@ -70,9 +70,9 @@ export function planChaos(size: Size, kinds: readonly FaultKind[]): Plan {
 
 function planJobs(total: number, names: string[], uniform: Uniform): JobPlan[] {
   const jobs: JobPlan[] = [];
-  const most = Math.min(MAX_JOB_TASKS, total / MIN_JOBS);
+  const maxTasks = Math.min(MAX_JOB_TASKS, total / MIN_JOBS);
   for (let left = total; left > 0; ) {
-    const tasks = Math.min(left, 1 + Math.floor(most * uniform()));
+    const tasks = Math.min(left, 1 + Math.floor(maxTasks * uniform()));
     const at = jobs.length;
     left -= tasks;
     jobs.push({

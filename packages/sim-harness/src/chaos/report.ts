@@ -10,9 +10,9 @@ export interface ChaosReport extends Size {
   /** The faults that were injected, by kind. */
   struck: Record<string, number>;
   faultsUnderLoad: number;
-  /** Tasks, by how they ended. */
+  /** How many tasks ended in each way. */
   endings: Record<string, number>;
-  /** Counted from the task log. */
+  /** The runs are counted from the task log. */
   runs: { started: number; asGuests: number; repeats: number };
   outputsRead: number;
   violations: string[];

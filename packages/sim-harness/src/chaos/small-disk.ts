@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 
 const run = promisify(execFile);
 
-/** Runs a command with mounts of its own, which need no root and go when its processes have. */
+/** This prefix gives a command its own mounts, which need no root and vanish when its processes end. */
 export const WITH_OWN_MOUNTS = ['unshare', '--user', '--map-root-user', '--mount'] as const;
 const NORMAL_SIZE_BYTES = 2 ** 32;
 /** A disk cannot shrink below what it holds, and its contents are still growing. */
@@ -24,7 +24,7 @@ export async function smallDiskProblem(): Promise<string | undefined> {
   }
 }
 
-/** A tmpfs that can be filled to its last block. Only for a process under WITH_OWN_MOUNTS. */
+/** A tmpfs that can be filled to its last block. The process must run under WITH_OWN_MOUNTS. */
 export class SmallDisk {
   private constructor(readonly dir: string) {}
 

@@ -18,7 +18,7 @@ export class TaskLog {
   readonly #pipe: Socket;
 
   private constructor(readonly path: string) {
-    // Open for writing too, or the pipe would end whenever no task has it open.
+    // The pipe is opened for writing too, or it would end whenever no task has it open.
     this.#pipe = new Socket({ fd: openSync(path, constants.O_RDWR), writable: false });
     createInterface(this.#pipe).on('line', (line) => this.#lines.push(line));
   }

@@ -43,7 +43,7 @@ export class WatchedJob {
     }
   }
 
-  /** The last poll. It downloads and hashes each output, instead of trusting the listed hash. */
+  /** Polls a last time, and downloads and hashes each output instead of trusting the listed hash. */
   async audit(): Promise<TaskInfo[]> {
     const id = this.#id;
     if (id === undefined) return [];
@@ -69,7 +69,7 @@ export class WatchedJob {
     resultOf: (index: number, listedHash: string) => string | Promise<string>,
   ): Promise<TaskInfo[]> {
     const tasks = await allOf(this.client.tasks(id));
-    // Asked second, so that it has every task that had ended in the first answer.
+    // The outputs are listed after the tasks, so that they cover every task that was listed as ended.
     const outputs = new Map((await allOf(this.client.outputs(id))).map(({ index, files }) => [index, files]));
     for (const task of tasks) {
       const hash = task.state === 'succeeded' ? outputs.get(task.index)?.[0]?.content?.hash : undefined;

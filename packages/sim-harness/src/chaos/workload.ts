@@ -7,7 +7,7 @@ import { type JobPlan, LEASE_MS } from './plan.ts';
 export const TASK_LOG_TAG = 'task-log';
 const SHARED_INPUT_BYTES = 100_000;
 /** In each job that has a task of this index, that task outlasts a lease. */
-const LONG_TASK = 20;
+const LONG_TASK_INDEX = 20;
 /** A command that meets a full disk fails, and a site cannot tell that from a bug. */
 const RETRIES = 3;
 
@@ -16,7 +16,7 @@ const RETRIES = 3;
  * depends on both inputs, and on a number that no other run has.
  */
 const SCRIPT = `log=$1 task=$2 seconds=$3
-[ "$INTERTIE_TASK_INDEX" = ${LONG_TASK} ] && seconds=${(1.5 * LEASE_MS) / 1000}
+[ "$INTERTIE_TASK_INDEX" = ${LONG_TASK_INDEX} ] && seconds=${(1.5 * LEASE_MS) / 1000}
 place=$PWD
 [ "$place" = /task ] && place=$(grep ' /task ' /proc/self/mountinfo)
 place=\${place%/work*}

@@ -45,7 +45,7 @@ interface Task {
   promised?: { atMostOnce: boolean; leastSites?: number };
   spoiled?: boolean;
   runs: Map<string, Run>;
-  /** The task's origin was rolled back, and cannot tell whether that was at a start before this task or after it. */
+  /** The task's origin was rolled back and has restarted, so it cannot tell if the task is older than the roll-back. */
   mayPredateRollback?: boolean;
 }
 
@@ -58,7 +58,7 @@ export class Checker {
   readonly violations: string[] = [];
   readonly #tasks = new Map<TaskName, Task>();
   readonly #runs = new Map<string, Run>();
-  readonly #free: Map<string, number>;
+  readonly #freeCpus: Map<string, number>;
   readonly #snapshots = new Map<string, { lastJob: number; known: Map<TaskName, OriginState> }>();
   readonly #rolledBack = new Set<string>();
   /** Attempts that their origin made after a snapshot, and lost in a roll-back. */
@@ -67,7 +67,7 @@ export class Checker {
   readonly #unknowable = new Set<string>();
 
   constructor(cpusBySite: Record<string, number>) {
-    this.#free = new Map(Object.entries(cpusBySite));
+    this.#freeCpus = new Map(Object.entries(cpusBySite));
   }
 
   record(observation: Observation): void {
@@ -127,7 +127,7 @@ export class Checker {
     const run = { site, task, cpus };
     if (this.#runs.has(attempt)) this.#fail(`the attempt ${attempt} was started twice`);
     this.#runs.set(attempt, run);
-    if (this.#take(site, cpus) < 0) this.#fail(`${site} ran more than its CPUs hold`);
+    if (this.#takeCpus(site, cpus) < 0) this.#fail(`${site} ran more than its CPUs hold`);
     if (this.#lostAttempts.has(attempt)) return;
     const { runs, known } = this.#task(task);
     runs.set(attempt, run);
@@ -138,7 +138,7 @@ export class Checker {
     const run = this.#runs.get(attempt);
     if (!run) return;
     run.result = result;
-    this.#take(run.site, -run.cpus);
+    this.#takeCpus(run.site, -run.cpus);
   }
 
   #onClosed({ task, state, attempt = '', result }: Observation & { kind: 'closed' }): void {
@@ -159,7 +159,7 @@ export class Checker {
     this.#snapshots.set(site, { lastJob, known });
   }
 
-  /** The site is released from what it promised after its snapshot, and from nothing else. */
+  /** A roll-back frees the site from the promises that it made after its snapshot, and from no others. */
   #onRolledBack(site: string): void {
     const snapshot = this.#snapshots.get(site);
     if (!snapshot) throw new Error(`${site} has no snapshot`);
@@ -213,9 +213,9 @@ export class Checker {
     return [...this.#tasks].filter(([name]) => name.startsWith(`${site}/`));
   }
 
-  #take(site: string, cpus: number): number {
-    const free = (this.#free.get(site) ?? 0) - cpus;
-    this.#free.set(site, free);
+  #takeCpus(site: string, cpus: number): number {
+    const free = (this.#freeCpus.get(site) ?? 0) - cpus;
+    this.#freeCpus.set(site, free);
     return free;
   }
 

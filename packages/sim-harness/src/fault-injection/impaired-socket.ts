@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { LinkConditions } from '../testnet/conditions.ts';
 
-/** Beyond this the socket is not read, which blocks the sender as a full TCP window would. */
+/** With this many bytes held, the socket is not read, which blocks the sender as a full TCP window would. */
 const MAX_HELD_BYTES = 16 * 2 ** 20;
 
 interface Arrival {

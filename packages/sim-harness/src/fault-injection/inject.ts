@@ -1,4 +1,4 @@
-// This folder runs inside a testnet's daemons, as a bundle of its own that no other daemon loads. It wraps Node's
+// This folder is bundled separately, and only a testnet's daemons load it. The code wraps Node's
 // sockets, clock and file writing, so that the daemon and its libraries need no switch for tests.
 import { existsSync, realpathSync, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';

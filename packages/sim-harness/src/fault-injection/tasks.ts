@@ -11,7 +11,7 @@ echo 'This site of the testnet is faulty, and fails the task.' >&2
 exit 1
 `;
 
-/** Whatever is newer than the mark in the task's directory is its own work, and not an input. */
+/** Corrupts the files that are newer than `.began`, since those are the task's outputs and not its inputs. */
 const CORRUPT = `find . -type f -newer "$TMPDIR/.began" -exec sh -c 'for file; do echo "$0" >>"$file"; done' "$noise" {} +
 echo "$noise"`;
 

@@ -27,7 +27,7 @@ interface Packet<Site> {
   from: Site;
   to: Site;
   bytes: Uint8Array;
-  /** For an offer: how often its receiver had been rolled back when it was sent. */
+  /** Only an offer has this: how often its receiver had been rolled back when it was sent. */
   rollbacks?: number;
 }
 
@@ -35,13 +35,13 @@ interface Packet<Site> {
 export class FaultyNetwork<Site extends Endpoint> {
   messageFaults = NO_MESSAGE_FAULTS;
   readonly sites: Site[] = [];
-  /** "a>b": what a sends to b is lost, and neither is told. */
+  /** An entry "a>b" means that what a sends to b is lost, and neither is told. */
   readonly #blocked = new Set<string>();
   /** Links that are down, of which both ends are told. */
   readonly #cut = new Set<string>();
   readonly #linked = new Set<string>();
   /** Every direct message so far, for `resendOld`. */
-  readonly #past: Packet<Site>[] = [];
+  readonly #sentPackets: Packet<Site>[] = [];
 
   constructor(
     private readonly time: VirtualTime,
@@ -58,7 +58,7 @@ export class FaultyNetwork<Site extends Endpoint> {
     const receiver = this.site(to);
     const rollbacks = message.kind === 'offer' ? receiver.rollbacks : undefined;
     const packet = { from, to: receiver, bytes: codecs.peerMessage.encode(message), rollbacks };
-    this.#past.push(packet);
+    this.#sentPackets.push(packet);
     this.#transmit(packet);
   }
 
@@ -69,8 +69,8 @@ export class FaultyNetwork<Site extends Endpoint> {
 
   /** Sends some old messages again, however long ago they were answered. */
   resendOld(count: number): void {
-    for (let left = this.#past.length > 0 ? count : 0; left > 0; left--)
-      this.#transmit(pick(this.#past, this.uniform));
+    for (let left = this.#sentPackets.length > 0 ? count : 0; left > 0; left--)
+      this.#transmit(pick(this.#sentPackets, this.uniform));
   }
 
   blockOneWay(from: Site, to: Site): void {

@@ -73,7 +73,7 @@ export class FaultySite {
   /** Batches that have been written and not synced. They outlast a crash, but not a power cut. */
   #unsynced: (() => Write[])[] = [];
   #running: (RunningGateway & { process: Process }) | undefined;
-  /** Counts down to a planned crash. A step comes before a write, before and after its sync, and before each effect. */
+  /** Counts the steps to a planned crash. The steps are each write, its sync, its completion, and each effect. */
   #stepsToFailure = Number.POSITIVE_INFINITY;
   #failureMode: FailureMode = 'crash';
   #wallOffsetMs = EPOCH_WALL_MS;

@@ -26,7 +26,7 @@ export function runPhases(simulation: Simulation): string[] {
 
 function runFaultPhase(simulation: Simulation): void {
   const { time, network, uniform } = simulation;
-  const chance = (most: number): number => pick([0, most / 10, most], uniform);
+  const chance = (max: number): number => pick([0, max / 10, max], uniform);
   network.messageFaults = {
     loss: chance(0.3),
     repetition: chance(0.3),

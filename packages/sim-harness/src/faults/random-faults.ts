@@ -37,7 +37,7 @@ export function injectRandomFault(simulation: Simulation): void {
       time.after(forMs, () => site.request(({ administration }) => administration.resume()));
     },
     caps: () => {
-      // Never below a task's width, which could rightly leave --verify with too few sites.
+      // The cap is never below a task's CPUs, since that could rightly leave --verify with too few sites.
       const each = { cpus: 2, rate: { tasks: between(1, 3, uniform), perMs: LEASE_MS } };
       const rules = { ...OPEN_RULES, guests: { ...OPEN_RULES.guests, each } };
       site.request(({ administration }) => administration.applyRules(rules));
@@ -48,7 +48,7 @@ export function injectRandomFault(simulation: Simulation): void {
   const kinds = Object.entries(faults).filter(([kind]) => simulation.bug.faults?.includes(kind) ?? true);
   const [name, inject] = pick(kinds, uniform);
   if (name.endsWith('partitions')) time.after(forMs, () => network.heal());
-  // These are counted when they happen, since the step or the time that they are planned for may never come.
+  // These faults are counted when they happen, since the step or the time that they are planned for may never come.
   if (!['crashes', 'power cuts', 'roll-backs'].includes(name)) simulation.count(name);
   inject();
 }

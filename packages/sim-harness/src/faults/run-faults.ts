@@ -2,12 +2,12 @@ import type { Bug } from './faulty-site.ts';
 import { runPhases } from './phases.ts';
 import { Simulation } from './simulation.ts';
 
-/** One failing seed is enough to work on. A few show whether they share a cause. */
+/** A run stops after this many failing seeds, which are enough to show whether they share a cause. */
 const MAX_FAILURES = 10;
 
 export interface FaultReport {
   firstSeed: number;
-  /** Fewer than were asked for, if the run stopped at too many failures. */
+  /** The number of seeds run, which is fewer than were asked for if the run stopped at too many failures. */
   seeds: number;
   failures: { seed: number; violations: string[] }[];
   /** How often each fault and each ending came up. */

@@ -4,5 +4,5 @@ export const LEASE_MS = 5_000;
 export const FAULT_PHASE_MS = 4 * LEASE_MS;
 /** The longest that a fault lasts, or that a message is delayed. */
 export const LONGEST_FAULT_MS = 3 * LEASE_MS;
-/** Far more than any task, lease, back-off and audit add up to. */
+/** The time allowed for settling is far more than any task, lease, back-off and audit add up to. */
 export const SETTLING_MS = 200 * LEASE_MS;

@@ -26,7 +26,7 @@ export class Federation {
   readonly #uniform: Uniform;
   /** The attempts of open jobs. Which one counted is known only when the origin closes the job. */
   readonly #attemptsOf = new Map<Job, Map<AttemptKey, Attempt>>();
-  /** Jobs submitted to a batch system directly, past its gateway. */
+  /** Jobs that were submitted straight to a batch system, bypassing its gateway. */
   readonly #direct = new Map<AttemptKey, { job: Job; number: number }>();
 
   constructor(

@@ -171,7 +171,7 @@ export class GatewaySite implements NetworkSite {
     });
   }
 
-  /** Undefined once the job is over. */
+  /** Returns undefined once the job is over. */
   job({ job, task }: Pick<AttemptId, 'job' | 'task'>): Job | undefined {
     return this.#jobs.get(job)?.[task];
   }

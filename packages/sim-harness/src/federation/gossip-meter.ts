@@ -5,11 +5,11 @@ import type { LinkGraph, Vertex } from '../world/link-graph.ts';
 
 const WINDOW_MS = 60_000;
 const HEARTBEAT_MS = 1_000;
-/** Around each of gossipsub's messages: its length and topic, a yamux header, and Noise's length and tag. */
+/** Each gossipsub message carries this overhead: its length and topic, a yamux header, and Noise's length and tag. */
 const FRAME_BYTES = 33 + 12 + 18;
-/** A SHA-256, as a field. */
+/** A message's id is a SHA-256 hash, encoded as a protobuf field. */
 const ID_BYTES = 34;
-/** At each heartbeat, the ids of the last three go to six of the links outside the mesh, or to a quarter of them. */
+/** Each heartbeat announces the last three heartbeats' message ids to six links outside the mesh, or to a quarter. */
 const IHAVE = { heartbeats: 3, leastLinks: 6, shareOfLinks: 0.25 };
 /** On getting a message this large, a gateway tells its mesh not to send it. Mostly that comes too late. */
 const IDONTWANT_FROM_BYTES = 512;
@@ -20,7 +20,7 @@ const NO_LOAD: NetworkLoad = { gossipBytes: 0, peakGossipBytesPerSecond: 0, most
 interface ReceiveRate {
   load: NetworkLoad;
   copies: number;
-  /** How many links announce it at each heartbeat. */
+  /** How many links announce the message at each heartbeat. */
   announcers: number;
 }
 
@@ -89,10 +89,10 @@ export class GossipMeter<Node extends { site: Site }> {
     let [copies, announcers] = [links.size / sites, 0];
     for (const other of links) {
       const theirs = this.graph.at(other);
-      const outside = theirs.links.size - theirs.mesh.size;
+      const linksOutsideMesh = theirs.links.size - theirs.mesh.size;
       const heardFromUs = (1 - theirs.links.size / (sites - 1)) / theirs.mesh.size;
       if (mesh.has(other)) copies += ((sites - 2) / sites) * (1 - heardFromUs);
-      else announcers += Math.min(1, Math.max(IHAVE.leastLinks / outside, IHAVE.shareOfLinks));
+      else announcers += Math.min(1, Math.max(IHAVE.leastLinks / linksOutsideMesh, IHAVE.shareOfLinks));
     }
     return { load: this.#loadOf(node), copies, announcers };
   }

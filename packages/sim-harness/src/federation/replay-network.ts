@@ -12,20 +12,18 @@ import { MessageSizes } from './message-sizes.ts';
 const ENVELOPE_BYTES = 123;
 /** A rating names a site, and a real site's id is this much longer than a simulated one. */
 const LONGER_ID_BYTES = 48;
-/** A dial's handshakes: TCP, Noise, the choice of protocols and the two streams. */
+/** A dial takes this many latencies, for its handshakes: TCP, Noise, the choice of protocols and two streams. */
 const LATENCIES_PER_DIAL = 10;
 const FORGE_RATINGS_EVERY_MS = HOUR_MS;
 
-/** Gossip, with the time at which it arrived. */
 export interface ReceivedGossip {
   event: Event;
   atMs: number;
 }
 
-/** A gateway, as the network sees it. */
 export interface NetworkSite extends Endpoint {
   site: Site;
-  /** Like `dispatch`, for gossip, which a gateway may put off handling. */
+  /** Delivers gossip. Unlike an event given to `dispatch`, the gateway may handle it later. */
   receiveGossip(gossip: ReceivedGossip): void;
   readonly hasWaitingTasks: boolean;
 }

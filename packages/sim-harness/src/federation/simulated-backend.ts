@@ -34,7 +34,7 @@ export class SimulatedBackend extends ScheduledBackend {
     onUpdate: (update: BackendUpdate) => void,
   ) {
     const observe = (update: BackendUpdate): void => {
-      for (const { kind, key } of update.changes) this.#follow(kind, key);
+      for (const { kind, key } of update.changes) this.#onChange(kind, key);
       onUpdate(update);
     };
     super(schedulerOf(site.cpus, site.plans_on), executor, clock, observe, Number.POSITIVE_INFINITY);
@@ -85,7 +85,7 @@ export class SimulatedBackend extends ScheduledBackend {
     return launch;
   }
 
-  #follow(change: BackendChange['kind'], key: AttemptKey): void {
+  #onChange(change: BackendChange['kind'], key: AttemptKey): void {
     const request = this.#requests.get(key);
     if (request && change === 'started') request.untilMs = this.replay.time.nowMs + request.forMs;
     else if (change !== 'placed') this.#requests.delete(key);

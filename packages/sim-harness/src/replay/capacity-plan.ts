@@ -1,4 +1,4 @@
-/** A site's free CPUs from now on, as a staircase. Each job is put in the first hole that holds it. */
+/** A site's free CPUs from now on, as a step function of time. Each job gets the earliest period that it fits. */
 export class CapacityPlan {
   /** Each step lasts until the next, and the last for ever. */
   readonly #steps: { fromMs: number; free: number }[];

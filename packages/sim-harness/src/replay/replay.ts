@@ -4,7 +4,7 @@ import type { Scenario, Site } from '../scenario/model.ts';
 import { VirtualTime } from '../world/virtual-time.ts';
 import { SurvivalCalibration } from './survival-calibration.ts';
 
-/** Gateways are up and know each other before the first job. */
+/** The replay starts this long before the first job, so that the gateways are up and know each other. */
 const WARM_UP_MS = 60_000;
 /** No queue takes this long to drain, so a replay that is still going has a fault. */
 const GIVE_UP_MS = 200 * 365 * DAY_MS;
@@ -39,10 +39,9 @@ export interface Traffic {
   published: number;
 }
 
-/** The load on one gateway's network. */
 export interface NetworkLoad {
   gossipBytes: number;
-  /** In the gateway's busiest minute. */
+  /** The peak is the rate in the gateway's busiest minute. */
   peakGossipBytesPerSecond: number;
   mostConnections: number;
 }
@@ -50,10 +49,10 @@ export interface NetworkLoad {
 /** One run of a scenario: the jobs that a policy is given, and the attempts and traffic that it records. */
 export class Replay {
   readonly time = new VirtualTime(-WARM_UP_MS);
-  /** In the order in which they took their CPUs. */
+  /** The attempts are in the order in which they took their CPUs. */
   readonly attempts: Attempt[] = [];
   readonly traffic: Traffic = { messages: 0, bytes: 0, offers: 0, fileBytes: 0, published: 0 };
-  /** Empty under any policy but `intertie`. */
+  /** This is empty under any policy but `intertie`. */
   readonly networkLoads = new Map<Site, NetworkLoad>();
   readonly survival = new SurvivalCalibration();
   /** CPU time that was held for guests that never started. */

@@ -3,7 +3,7 @@ import type { Forecasts } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 import { rounded, type Timings } from './job-stats.ts';
 
-const BOUND = 0.9;
+const QUANTILE = 0.9;
 
 /** How well calibrated and how sharp the gateways' estimates were. Lower losses are better. */
 export interface ForecastScores {
@@ -11,9 +11,9 @@ export interface ForecastScores {
   boundHeld: number;
   /** The bound's mean pinball loss, in seconds. */
   pinball: number;
-  /** The same with the earliest end that any site would plan from requested times as the bound. */
+  /** The pinball loss if the bound is the earliest end that any site would plan from requested times. */
   pinballOfPlans: number;
-  /** The same with the job's own requested time, as if it would not wait. */
+  /** The pinball loss if the bound is the job's own requested time, as if the job would not wait. */
   pinballOfRequests: number;
   /** The mean squared error of the chances of meeting deadlines, and of the best constant. Null with no deadlines. */
   brier: number | null;
@@ -21,7 +21,7 @@ export interface ForecastScores {
 }
 
 function pinball(boundMs: number, tookMs: number): number {
-  return (tookMs > boundMs ? BOUND * (tookMs - boundMs) : (1 - BOUND) * (boundMs - tookMs)) / 1000;
+  return (tookMs > boundMs ? QUANTILE * (tookMs - boundMs) : (1 - QUANTILE) * (boundMs - tookMs)) / 1000;
 }
 
 export function scoreForecasts(

@@ -1,7 +1,7 @@
 import type { Attempt, Replay } from '../replay/replay.ts';
 import type { Job } from '../scenario/jobs.ts';
 
-/** Below this a runtime would make any wait look like a huge slowdown. */
+/** A shorter runtime counts as this long, or any wait would look like a huge slowdown. */
 const SLOWDOWN_FLOOR_MS = 10_000;
 
 export type Summary = Record<'mean' | 'median' | 'p99' | 'max', number | null>;
@@ -15,11 +15,11 @@ export interface JobStats {
   turnaroundSeconds: Summary;
   /** The mean wait, with each job weighted by its CPU time. */
   weightedWaitSeconds: number | null;
-  /** A share of the jobs that have one, or null if none has. */
+  /** The share of jobs with a deadline that met it, or null if no job has one. */
   deadlinesMet: number | null;
 }
 
-/** How the attempt whose result counted went, by job number. NaN where none did. */
+/** The times of each job's accepted attempt, by job number. They are NaN for a job that has none. */
 export interface Timings {
   waitMs: Float64Array;
   runMs: Float64Array;

@@ -8,7 +8,7 @@ import type { Comparison } from './studies.ts';
 import { costTable, participationTable, siteTable, type Table, waitTable, widthTable } from './tables.ts';
 
 const PLOTTED_SITES = 20;
-const PAIR = ['alone', 'intertie'];
+const COMPARED_SERIES = ['alone', 'intertie'];
 
 // The series' colours are Okabe and Ito's, which stay apart for colour-blind readers.
 const STYLE = new Markup(`
@@ -36,7 +36,7 @@ function table({ title, header, rows }: Table): Markup {
 <thead><tr>${header.map((cell) => html`<th scope="col">${cell}</th>`)}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
-function pair(label: string, { waitSeconds, alone }: Group): BarGroup {
+function barPair(label: string, { waitSeconds, alone }: Group): BarGroup {
   const bars = [
     { series: 'alone', seconds: alone.waitSeconds.mean },
     { series: 'intertie', seconds: waitSeconds.mean },
@@ -73,22 +73,24 @@ function gainsAndCosts(ours: RunReport, { participation }: Comparison): Markup {
     [
       { label: `${percent(share)} take part: they`, group: takingPart },
       { label: 'the others', group: notTakingPart },
-    ].flatMap(({ label, group }) => (group.jobs > 0 ? [pair(label, group)] : [])),
+    ].flatMap(({ label, group }) => (group.jobs > 0 ? [barPair(label, group)] : [])),
   );
-  const sites = busiest.slice(0, PLOTTED_SITES).map((site) => pair(site.name, site));
-  const widths = ours.widths.map((width) => pair(`${width.cpus} CPU${width.cpus === '1' ? '' : 's'}`, width));
+  const sites = busiest.slice(0, PLOTTED_SITES).map((site) => barPair(site.name, site));
+  const widths = ours.widths.map((width) =>
+    barPair(`${width.cpus} CPU${width.cpus === '1' ? '' : 's'}`, width),
+  );
   return html`<h2>Who gains, and who pays</h2>
-${barPlot(`Mean wait by site${which}`, sites, PAIR)}
+${barPlot(`Mean wait by site${which}`, sites, COMPARED_SERIES)}
 ${table(siteTable(ours))}
-${barPlot('Mean wait by width', widths, PAIR)}
+${barPlot('Mean wait by width', widths, COMPARED_SERIES)}
 ${table(widthTable(ours))}
 <h2>If not everyone takes part</h2>
 <p>Only jobs submitted through a gateway can move. The others stay in their own queue, where guests now run too.</p>
-${barPlot('Mean wait of those who take part, and of the others', shares, PAIR)}
+${barPlot('Mean wait of those who take part, and of the others', shares, COMPARED_SERIES)}
 ${table(participationTable(participation))}`;
 }
 
-/** One file, with no script and nothing to load. */
+/** The page is a single file, with no script and nothing to load. */
 export function reportPage(comparison: Comparison): string {
   const { scenario, seed, notes, policies } = comparison;
   const ours = policies.find(({ policy }) => policy === 'intertie');

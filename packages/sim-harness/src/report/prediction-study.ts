@@ -14,7 +14,7 @@ export interface PredictionReport {
   jobs: number;
   /** The mean of min(predicted, actual) / max(predicted, actual), with both at least a second. */
   accuracy: number;
-  /** The same for the users' own requests, over the jobs that have one. */
+  /** The accuracy of the users' own requested times, over the jobs that have one. */
   requestAccuracy: number | null;
 }
 

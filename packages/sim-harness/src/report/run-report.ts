@@ -17,7 +17,7 @@ import {
 } from './job-stats.ts';
 
 const WIDTH_CLASSES = [1, 2, 8, 32, 128];
-/** From ten seconds to about eleven days, four to a factor of ten. */
+/** The wait curve's points run from ten seconds to about eleven days, with four for each factor of ten. */
 const CURVE_SECONDS = Array.from({ length: 21 }, (_, step) => Math.round(10 ** (1 + step / 4)));
 
 /** Some jobs under a policy, and the same jobs with every site on its own. */
@@ -35,7 +35,7 @@ export interface SiteReport extends Group {
   /** The attempts that the site began, its own and guests, and how many of them failed. */
   attempts: number;
   failedAttempts: number;
-  /** Null under any policy but `intertie`. */
+  /** The load is null under any policy but `intertie`. */
   network: NetworkLoad | null;
 }
 
@@ -49,11 +49,11 @@ export interface RunReport extends Group {
   wrongResults: number;
   attempts: number;
   failedAttempts: number;
-  /** Empty under any policy but `intertie`. */
+  /** The bands are empty under any policy but `intertie`. */
   survival: SurvivalBand[];
   /** The share of all CPU time, up to the last submission, that ran tasks. */
   utilisation: number;
-  /** Spent on attempts that did not count, and on CPUs held for a guest that had yet to start. */
+  /** CPU time spent on attempts that did not count, and on CPUs held for a guest that had yet to start. */
   wastedCpuHours: number;
   /** The baselines' messages are not modelled. */
   traffic: Traffic;
@@ -62,9 +62,9 @@ export interface RunReport extends Group {
   /** The jobs of the users who submit through a gateway, and of those who do not. */
   takingPart: Group;
   notTakingPart: Group;
-  /** Null unless they were asked for, and some job that had one succeeded. */
+  /** The scores are null unless forecasts were asked for, and some job that had one succeeded. */
   forecasts: ForecastScores | null;
-  /** Empty if no job succeeded. */
+  /** The curve is empty if no job succeeded. */
   waitCurve: { seconds: number; shareLonger: number }[];
 }
 
@@ -74,7 +74,7 @@ function groupBy<Key>(jobs: readonly Job[], keyOf: (job: Job) => Key): (key: Key
   return (key) => groups.get(key) ?? [];
 }
 
-/** The first four are in CPU-milliseconds. */
+/** `busy`, `given`, `received` and `wasted` are in CPU-milliseconds. */
 const NO_TOTALS = { busy: 0, given: 0, received: 0, wasted: 0, attempts: 0, failedAttempts: 0 };
 type SiteTotals = typeof NO_TOTALS;
 
@@ -104,7 +104,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
   const all = stats(jobs);
   const group = (some: readonly Job[]): Group => (some.length === jobs.length ? all : stats(some));
   const lastSubmitMs = jobs.at(-1)?.submitMs ?? 0;
-  // A log of one burst has no span but that of its jobs.
+  // If every job was submitted at time zero, the span lasts until the last job ends.
   const spanMs = lastSubmitMs || accepted.reduce((last, { endMs }) => Math.max(last, endMs), 1);
   const siteTotals = [...totalsBySite(replay, spanMs)];
   const total = (part: keyof SiteTotals): number => sumBy(siteTotals, ([, totals]) => totals[part]);

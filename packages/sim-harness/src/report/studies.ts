@@ -19,11 +19,11 @@ export interface Comparison {
   seed: number;
   notes: string[];
   policies: RunReport[];
-  /** Measured under `intertie`. Empty if that was not among the policies. */
+  /** Participation is measured under `intertie`, and is empty if that was not among the policies. */
   participation: Participation[];
 }
 
-/** One policy, measured against every site running alone. */
+/** Runs one policy, and measures it against every site running alone. */
 export function runStudy(scenario: Scenario, options: RunOptions): { report: RunReport; replay: Replay } {
   const replay = simulate(scenario, options);
   const alone =

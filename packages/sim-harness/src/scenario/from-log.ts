@@ -14,7 +14,7 @@ import {
   type SkipReason,
 } from './usable-rows.ts';
 
-const NAMED_FRAGMENTS = 3;
+const MAX_LISTED_LINES = 3;
 
 /** Adds the site, or one for each partition of its log, with a note of the rows that were skipped. */
 export function addSitesFromLog(scenario: Scenario, site: SiteSettings, log: Log): void {
@@ -50,7 +50,7 @@ export function addSitesFromLog(scenario: Scenario, site: SiteSettings, log: Log
     );
   }
 
-  // A log of one burst has no span to speak of, so it is given a day.
+  // The span is at least a day, because all the jobs of a log may have been submitted at once.
   const firstMs = Math.max(0, site.from ?? rows[0]?.submitMs ?? 0);
   const spanMs = Math.max((rows.at(-1)?.submitMs ?? 0) - firstMs, DAY_MS);
   for (const [name, jobs] of parts) {
@@ -64,7 +64,7 @@ function skipNote(name: string, skipped: Skipped, rows: number, fragments: numbe
   const [commonest] = reasons;
   if (!commonest) return undefined;
   const total = sumBy(reasons, ([, count]) => count);
-  const lines = ` (line ${fragments.slice(0, NAMED_FRAGMENTS).join(', ')}${fragments.length > NAMED_FRAGMENTS ? ' and more' : ''})`;
+  const lines = ` (line ${fragments.slice(0, MAX_LISTED_LINES).join(', ')}${fragments.length > MAX_LISTED_LINES ? ' and more' : ''})`;
   const list = reasons
     .map(([reason, count]) => `${count} ${reason}${reason === 'cut short' ? lines : ''}`)
     .join(', ');

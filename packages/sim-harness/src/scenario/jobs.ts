@@ -13,7 +13,7 @@ export interface Job extends ReplayedJob {
   /** Whether the job's user submits through the gateway. */
   movable: boolean;
   inputBytes: number;
-  /** Counted from the job's submission. */
+  /** The deadline is counted from the job's submission. */
   deadlineMs: number | undefined;
 }
 

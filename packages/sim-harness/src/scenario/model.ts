@@ -10,7 +10,7 @@ export interface Scenario {
   name: string;
   network: NetworkSettings;
   sites: Site[];
-  /** By the name of the [[site]] whose log they are from. */
+  /** The counts of skipped rows, by the name of the [[site]] whose log they are from. */
   skipped: Record<string, Skipped>;
   /** What the reader should know about the logs. */
   notes: string[];

@@ -60,7 +60,7 @@ function copiesOf(site: SiteSettings): SiteSettings[] {
   return range(site.count).map((at) => ({ ...site, name: `${site.name.slice(0, 58)}-${at + 1}` }));
 }
 
-/** Logs that are busy at different times would each borrow an empty cluster, and flatter sharing. */
+/** Sites whose logs are busy at different times would each borrow an empty cluster, and overstate the gain. */
 function overlapNotes(sites: readonly Site[]): string[] {
   const spans = sites
     .filter(({ jobs, split, sweep }) => jobs.length >= MIN_JOBS_FOR_SPAN && !split && !sweep)

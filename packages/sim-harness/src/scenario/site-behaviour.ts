@@ -38,7 +38,7 @@ export function speedOf(site: Site, nowMs: number): number {
   return site.slowdown > 1 && isBroken(site, nowMs) ? site.speed / site.slowdown : site.speed;
 }
 
-/** A time from the log, as it is at this site. */
+/** Scales a time from the log to this site's speed. */
 export function scaledMs(loggedMs: number, site: Site, nowMs: number): number {
   return Math.ceil(loggedMs / speedOf(site, nowMs));
 }

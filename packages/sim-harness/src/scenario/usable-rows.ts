@@ -8,7 +8,7 @@ import type { SiteSettings } from './schema.ts';
 export interface ReplayedJob {
   id: string;
   submitMs: number;
-  /** At speed 1, and never more than the limit. */
+  /** The runtime is for a site of speed 1, and is never more than the limit. */
   runtimeMs: number;
   limitMs: number;
   cpus: number;

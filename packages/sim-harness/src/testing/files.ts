@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { loadScenario } from '../scenario/scenario.ts';
 
-/** Returns the path of the first. They last as long as the test. */
+/** Writes files that last as long as the test, and returns the path of the first. */
 export function written(files) {
   const dir = mkdtempSync(join(tmpdir(), 'intertie-test-'));
   onTestFinished(() => rmSync(dir, { recursive: true }));

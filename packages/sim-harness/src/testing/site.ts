@@ -181,7 +181,7 @@ export class Site {
     return this.read('closedTask', taskKey(job, index)) ?? this.read('openTask', taskKey(job, index));
   }
 
-  /** "site cause" for each attempt that ran. */
+  /** Returns a site and a cause, such as "b completed", for each attempt that ran. */
   history(job, index = 1) {
     return this.task(job, index).history.map(({ site, outcome }) => `${site} ${outcome.cause}`);
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 export const LAYOUT_FILE = 'testnet.json';
 
-/** In each site's directory. A daemon loads the fault injection only if it finds this file. */
+/** This file lies in each site's directory. A daemon loads the fault injection only if it finds the file. */
 const MARKER_FILE = 'testnet-site';
 
 /** Both lists are in the order of the sites. `ports` are those on which the sites listen for each other. */
@@ -12,7 +12,7 @@ export interface Layout {
   ports: readonly number[];
 }
 
-/** a to z, then aa to az. */
+/** Sites are named a to z, and then aa to az. */
 export function siteName(position: number): string {
   return (position < 26 ? '' : 'a') + String.fromCharCode(97 + (position % 26));
 }

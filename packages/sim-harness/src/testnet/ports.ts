@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import getPort from 'get-port';
 
-/** Below the range that the system hands out, so that a stopped site finds its port free again. */
+/** These ports are below the range that the system hands out, so that a stopped site finds its port free again. */
 const PORTS = { from: 10_000, to: 32_000, tries: 100 };
 
 /** The candidates are random, so that testnets that are made at the same time do not choose the same ones. */

@@ -9,7 +9,6 @@ import { until } from '../util/until.ts';
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 15_000;
 
-/** One site of a testnet, and its daemon's process. */
 export class TestnetSite {
   readonly dir: string;
   readonly client = new Client(() => endpointOf(this.dir));

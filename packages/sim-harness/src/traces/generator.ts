@@ -13,7 +13,7 @@ const MAX_BURST = 50;
 const MEAN_BURST_GAP_MS = 20_000;
 
 export interface WorkloadPlan {
-  /** In milliseconds. */
+  /** The workload's length is in milliseconds. */
   length: number;
   /** The share of the site's CPU time that the jobs ask for. */
   load: number;

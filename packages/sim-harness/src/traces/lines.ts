@@ -22,7 +22,7 @@ export async function forEachLine(path: string, take: (line: string, number: num
   let [rest, number] = ['', 0];
   for await (const chunk of await bytesOf(path)) {
     decoder ??= new TextDecoder(encodingOf(chunk));
-    // A carriage return at the very end may be half of a pair.
+    // A carriage return at the end of a chunk may be the first half of a CRLF, so it does not end a line yet.
     const lines = (rest + decoder.decode(chunk, { stream: true })).split(/(?<!\r)\r*\n|\r(?=[^\r\n])/);
     rest = lines.pop() ?? '';
     for (const line of lines) take(line, ++number);

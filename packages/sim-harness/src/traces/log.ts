@@ -15,15 +15,14 @@ export interface LoggedJob {
 }
 
 export interface Log {
-  /** By submit time, and then by id. */
+  /** The jobs are sorted by submit time, and then by id. */
   jobs: LoggedJob[];
   /** The numbers of the lines that hold only part of a row. */
   fragments: number[];
-  /** Rows left out because their job has another. */
+  /** How many rows were left out because their job has another row. */
   repeats: number;
 }
 
-/** Takes a log line by line. */
 export interface LogParser {
   take(line: string, number: number): void;
   finish(): Log;

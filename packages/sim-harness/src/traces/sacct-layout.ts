@@ -1,7 +1,7 @@
 import { excerpt } from './log.ts';
 import { COLUMNS, type ColumnName, FREE_TEXT, type Row } from './sacct-columns.ts';
 
-const MAX_SURPLUS = 200;
+const MAX_EXTRA_CELLS = 200;
 
 interface Place {
   name: ColumnName;
@@ -17,7 +17,7 @@ export type Reading = { kind: 'row'; row: Row } | { kind: 'short' } | { kind: 'u
 export class SacctLayout {
   /** Runs of columns with no free-text column between them. */
   readonly #runs: Place[][] = [[]];
-  readonly #needed: number;
+  readonly #minCells: number;
   readonly #nameRun: number;
 
   constructor(readonly names: readonly string[]) {
@@ -29,13 +29,13 @@ export class SacctLayout {
     this.#runs = this.#runs.filter((run, position) => position === 0 || run.length > 0);
     this.#nameRun = this.#runs.findIndex((run) => run.some(({ name }) => name === 'jobname'));
     // A spreadsheet drops empty cells at the end of a row, and a name may well be empty.
-    this.#needed = 1 + Math.max(...this.#runs.flat().map(({ name, at }) => (name === 'jobname' ? 0 : at)));
+    this.#minCells = 1 + Math.max(...this.#runs.flat().map(({ name, at }) => (name === 'jobname' ? 0 : at)));
   }
 
   read(cells: readonly string[]): Reading {
-    if (cells.length < this.#needed) return { kind: 'short' };
+    if (cells.length < this.#minCells) return { kind: 'short' };
     const row: Record<string, unknown> = {};
-    const surplus = Math.min(Math.max(0, cells.length - this.names.length), MAX_SURPLUS);
+    const surplus = Math.min(Math.max(0, cells.length - this.names.length), MAX_EXTRA_CELLS);
     const unreadableIn = (run: Place[], shift: number): Place | undefined =>
       run.find(({ name, at }) => {
         row[name] = COLUMNS[name].read(cells[at + shift]?.trim() ?? '');

@@ -32,7 +32,7 @@ export function rowFormat(line: string, columns: readonly string[]): SacctFormat
 /** Reads `sacct -P`. Its times count from the first submission. */
 export class SacctParser implements LogParser {
   readonly #layout: SacctLayout;
-  /** By id and submit time: exports that overlap list a job in each. */
+  /** Jobs are keyed by id and submit time, because exports that overlap list the same job twice. */
   readonly #jobs = new Map<string, LoggedJob>();
   readonly #arrays = new ArrayExpander();
   #repeats = 0;
@@ -101,7 +101,7 @@ export class SacctParser implements LogParser {
       requestedCpus: row.reqcpus || undefined,
       allocatedCpus: row.ncpus || row.alloccpus || undefined,
       user: row.user || row.uid || '',
-      // Only up to any separator, so that it is the same however the file was saved.
+      // The name is cut at its first separator, so that it is the same however the file was saved.
       program: row.jobname?.split(/[|,;\t\s]/, 1)[0] ?? '',
       partition: row.partition ?? '',
     };

@@ -3,7 +3,7 @@ import { cellsOf, isBlank } from './cells.ts';
 import { excerpt, LineError, type Log, type LoggedJob, type LogParser } from './log.ts';
 
 const FIELDS = 18;
-const AT = {
+const FIELD_INDEX = {
   job: 0,
   submit: 1,
   wait: 2,
@@ -27,7 +27,7 @@ export function isWholeSwfRow(line: string): boolean {
   return !COMMENT.test(line) && numbersIn(line) === FIELDS;
 }
 
-/** Also true of a damaged row, so that the parser can say what is wrong with it. */
+/** A damaged row counts too, so that the parser can say what is wrong with it. */
 export function isSwfRow(line: string): boolean {
   return numbersIn(line) >= FIELDS / 2;
 }
@@ -82,15 +82,15 @@ export class SwfParser implements LogParser {
         `it has ${cells.length} fields, and SWF has ${FIELDS}. Mend the line, or put ";" before it.`,
       );
     }
-    const read = (field: keyof typeof AT): number => {
-      const cell = withDecimalPoint(cells[AT[field]] || '-1');
+    const read = (field: keyof typeof FIELD_INDEX): number => {
+      const cell = withDecimalPoint(cells[FIELD_INDEX[field]] || '-1');
       if (NUMBER.test(cell)) return Number(cell);
       throw new LineError(
         number,
         `the ${field} field is ${excerpt(cell)}. Write a plain number, or -1 where it is unknown.`,
       );
     };
-    const positive = (field: keyof typeof AT, scale: number): number | undefined => {
+    const positive = (field: keyof typeof FIELD_INDEX, scale: number): number | undefined => {
       const value = read(field);
       return value > 0 ? Math.max(1, Math.round(value * scale)) : undefined;
     };

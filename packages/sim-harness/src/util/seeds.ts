@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { randomLcg } from 'd3-random';
 
-/** Uniform in [0, 1). */
+/** Returns a uniform random number in [0, 1). */
 export type Uniform = () => number;
 
 /** Each use of randomness has its own seed, so that an extra draw in one place changes nothing elsewhere. */

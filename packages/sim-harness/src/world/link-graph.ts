@@ -12,7 +12,7 @@ export interface Vertex<Node> {
 /** The links between sites, and the mesh that gossipsub would keep on those links. */
 export class LinkGraph<Node> {
   readonly vertices = new Map<Node, Vertex<Node>>();
-  /** Rises with every change. */
+  /** The revision rises whenever a link is added or removed. */
   revision = 0;
   #reached: { nodes: Set<Node>; revision: number } | undefined;
 

@@ -10,23 +10,23 @@ interface Due {
 export class VirtualTime {
   readonly #later = new TinyQueue<Due>([], (a, b) => a.atMs - b.atMs || a.order - b.order);
   /** Most actions are for this very instant, and need no heap. */
-  #soon: (() => void)[] = [];
+  #ready: (() => void)[] = [];
   #order = 0;
 
   constructor(public nowMs = 0) {}
 
   /** A `rank` puts the action before all unranked ones that are due with it, the highest first. */
   after(delayMs: number, action: () => void, rank?: number): void {
-    if (delayMs <= 0) this.#soon.push(action);
+    if (delayMs <= 0) this.#ready.push(action);
     else {
       const order = rank === undefined ? this.#order++ : -1 - rank;
       this.#later.push({ atMs: this.nowMs + delayMs, order, action });
     }
   }
 
-  /** Does the one action that is due next. */
   step(): void {
-    const next = this.#soon.length > 0 ? { atMs: this.nowMs, action: this.#soon.shift() } : this.#later.pop();
+    const next =
+      this.#ready.length > 0 ? { atMs: this.nowMs, action: this.#ready.shift() } : this.#later.pop();
     if (!next) throw new Error('nothing is left to happen');
     this.nowMs = next.atMs;
     next.action?.();
@@ -35,9 +35,9 @@ export class VirtualTime {
   /** Does all that is due up to and including `endMs`, or stops early once `isDone`. */
   runTo(endMs: number, isDone: () => boolean = () => false): void {
     for (;;) {
-      while (this.#soon.length > 0) {
-        const actions = this.#soon;
-        this.#soon = [];
+      while (this.#ready.length > 0) {
+        const actions = this.#ready;
+        this.#ready = [];
         for (const action of actions) action();
       }
       if (isDone()) return;

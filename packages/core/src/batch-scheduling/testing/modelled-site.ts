@@ -4,7 +4,7 @@ import { BatchBackend } from '../batch-backend.ts';
 const CPUS = 4;
 const STEP_MS = 200;
 const PURGED_AFTER_MS = 20_000;
-const WAITS = { kind: 'busy-nodes', text: 'Resources' };
+const BUSY_REASON = { kind: 'busy-nodes', text: 'Resources' };
 const SETTINGS = {
   name: 'Model',
   pollMs: 5_000,
@@ -221,7 +221,7 @@ export class ModelledSite {
         key,
         state,
         end,
-        reason: WAITS,
+        reason: BUSY_REASON,
         elapsedMs: 0,
         nodeList: 'n1',
       }));

@@ -7,7 +7,7 @@ const MINUTE_MS = 60_000;
 
 /** `siteOptions` are the administrator's, which ours override. */
 export function jobOptions(request: JobRequest, name: string, siteOptions: readonly string[]): string[] {
-  const { launch, owner, dir, queue, spansNodes, limitMs, excludedNodes } = request;
+  const { launch, owner, dir, queue, spansNodes, jobLimitMs, excludedNodes } = request;
   const { needs, attempt } = launch;
   const { cpus, memoryBytes, gpus } = spansNodes ? perRank(needs) : needs;
   const shape = spansNodes
@@ -26,7 +26,7 @@ export function jobOptions(request: JobRequest, name: string, siteOptions: reado
     ...queue,
     ...shape,
     'cpus-per-task': cpus,
-    time: limitMs && Math.ceil(limitMs / MINUTE_MS),
+    time: jobLimitMs && Math.ceil(jobLimitMs / MINUTE_MS),
   };
   return [
     ...siteOptions,

@@ -48,11 +48,11 @@ test('a queue is read with and without planned starts and limits', () => {
     {
       cpus: 4,
       startsAtMs: 1.7e12,
-      limitMs: 93_600_000,
+      jobLimitMs: 93_600_000,
       partitions: ['a', 'b'],
       reason: { kind: 'busy-nodes', text: 'Priority' },
     },
-    { state: 'running', startsAtMs: undefined, limitMs: undefined, elapsedMs: 65_000 },
+    { state: 'running', startsAtMs: undefined, jobLimitMs: undefined, elapsedMs: 65_000 },
   ]);
 });
 

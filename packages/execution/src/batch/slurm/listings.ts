@@ -11,16 +11,16 @@ const TAKES_JOBS = /^(idle|mix|alloc|comp|plnd)[~+-]?$/;
 
 const NODE_FORMAT =
   'NodeList:|,Partition:|,CPUsState:|,Memory:|,AllocMem:|,Gres:|,GresUsed:|,StateCompact:|,Time:|,Available:|';
-/** No field of this format is of another user's choosing. */
+/** This format has no field whose text another user can choose. */
 const QUEUE_FORMAT = '%i|%T|%C|%S|%l|%M|%P|%r';
 const OWN_FORMAT = '%i|%T|%M|%N|%j|%r';
 
 /** Runs a command, and returns what it printed. */
-type Ask = (program: string, ...options: string[]) => Promise<string>;
+type RunCommand = (program: string, ...options: string[]) => Promise<string>;
 type Row = string[] & Record<0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9, string>;
 
 /** Jobs are listed before nodes, so that a job which starts in between is counted twice, and not missed. */
-export async function listAll(ask: Ask, mark: string): Promise<Listings> {
+export async function listAll(ask: RunCommand, mark: string): Promise<Listings> {
   const own = await ask('squeue', `--user=${userInfo().uid}`, '--states=all', `--format=${OWN_FORMAT}`);
   const queue = await ask('squeue', '--states=PENDING,RUNNING', `--format=${QUEUE_FORMAT}`);
   const nodes = await ask('sinfo', '--Node', `--Format=${NODE_FORMAT}`);
@@ -35,7 +35,7 @@ function rows(text: string, fields: number): Row[] {
     .filter((row): row is Row => row.length >= fields);
 }
 
-/** Gives zero for "N/A" and the like. */
+/** Parses a count, and returns zero for "N/A" and the like. */
 function countIn(text = ''): number {
   return /^\d{1,15}$/.test(text) ? Number(text) : 0;
 }
@@ -85,7 +85,7 @@ export function readQueue(text: string): QueuedJob[] {
     reason: reasonOf(reason),
     cpus: countIn(cpus) || 1,
     startsAtMs: 1000 * countIn(start) || undefined,
-    limitMs: timeIn(limit),
+    jobLimitMs: timeIn(limit),
     elapsedMs: timeIn(elapsed) ?? 0,
     partitions: partitions.split(','),
   }));
@@ -94,8 +94,8 @@ export function readQueue(text: string): QueuedJob[] {
 /** Our jobs are named OWNER:MARK:KEY. The account's other jobs, another gateway's among them, are left out. */
 export function readOwnJobs(text: string, mark: string): OwnJob[] {
   return rows(text, 6).flatMap(([id, state, elapsed, nodeList, name, reason]) => {
-    const [, itsMark, key] = name.split(':');
-    if (itsMark !== mark || !key || !/^\d+$/.test(id)) return [];
+    const [, jobMark, key] = name.split(':');
+    if (jobMark !== mark || !key || !/^\d+$/.test(id)) return [];
     const standing = { state: stateOf(state), end: endOf(state), reason: reasonOf(reason) };
     return { ...standing, key: key as AttemptKey, id, nodeList, elapsedMs: timeIn(elapsed) ?? 0 };
   });
@@ -103,8 +103,8 @@ export function readOwnJobs(text: string, mark: string): OwnJob[] {
 
 /** Reads "12", "12;cluster" or "Submitted batch job 12 on cluster c3", among whatever a site's wrapper prints. */
 export function readJobId(text: string): string | undefined {
-  const worded = /^[ \t]*Submitted batch job (\d+)\b/m.exec(text)?.[1];
+  const idInSentence = /^[ \t]*Submitted batch job (\d+)\b/m.exec(text)?.[1];
   const bare = [...text.matchAll(/^[ \t]*(\d+)(?:;\S+)?[ \t]*$/gm)].map(([, id]) => id);
-  // Of two bare numbers either might be the id. The job is then found by its name.
-  return worded ?? (bare.length === 1 ? bare[0] : undefined);
+  // If there are two bare numbers, either might be the id, so the job is found by its name instead.
+  return idInSentence ?? (bare.length === 1 ? bare[0] : undefined);
 }

@@ -16,7 +16,7 @@ const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
 /** This much of the gateway's id tells its jobs from those of another gateway under the same account. */
 const MARK_CHARS = 8;
 
-/** Slurm's own commands. No shell is involved. */
+/** Runs Slurm's commands directly, with no shell. */
 export class Slurm implements BatchSystem {
   readonly name = 'Slurm';
   readonly section = 'slurm';
@@ -33,7 +33,7 @@ export class Slurm implements BatchSystem {
     self: string,
   ) {
     const { bin, conf = process.env.SLURM_CONF } = config.slurm;
-    // Jobs inherit this, and variables such as SBATCH_ACCOUNT or SQUEUE_STATES would change the answers.
+    // The environment is minimal, because jobs inherit it and variables such as SQUEUE_STATES would change answers.
     const PATH = [bin, process.env.PATH, TASK_PATH].filter(Boolean).join(':');
     this.#env = { PATH, SLURM_CONF: conf, SLURM_TIME_FORMAT: '%s', LC_ALL: 'C' };
     this.#mark = self.slice(-MARK_CHARS);
@@ -73,7 +73,7 @@ export class Slurm implements BatchSystem {
 
   /** `complaint` is set if the command failed. */
   #run(program: string, options: string[], input = ''): Promise<{ stdout: string; complaint?: string }> {
-    const how = {
+    const execOptions = {
       env: this.#env,
       cwd: '/',
       timeout: COMMAND_TIMEOUT_MS,
@@ -81,14 +81,14 @@ export class Slurm implements BatchSystem {
       maxBuffer: MAX_OUTPUT_BYTES,
     } as const;
     return new Promise((resolve) => {
-      const child = execFile(program, options, how, (error, stdout, stderr) => {
-        const said = stderr
+      const child = execFile(program, options, execOptions, (error, stdout, stderr) => {
+        const errorText = stderr
           .replace(/^\w+: (error|fatal): /gm, '')
           .trim()
           .replaceAll('\n', '; ');
         if (!error) resolve({ stdout });
         else if (error.killed) resolve({ stdout, complaint: 'it timed out' });
-        else resolve({ stdout, complaint: said || `it ended with ${error.code ?? error.signal}` });
+        else resolve({ stdout, complaint: errorText || `it ended with ${error.code ?? error.signal}` });
       });
       child.stdin?.on('error', () => undefined).end(input);
     });

@@ -4,9 +4,9 @@ import type { AttemptDir } from '../../spool/attempt-dir.ts';
 import type { RankShell } from '../batch-system.ts';
 
 const PMI_VARIABLES = ['PMI_FD', 'PMI_RANK', 'PMI_SIZE', 'PMI_JOBID'];
-/** Such lines name the site's nodes, so they are shown only if the task could not begin. Our stand-in for srun prints none. */
+/** Slurm's own messages name the nodes, so they are shown only if the task could not begin. Our fake srun has none. */
 const SLURMS_OWN_LINE = '^(slurmstepd[^ ]*: |srun: (error: |Job step |Terminating |[Ff]orc|got SIG|launch.))';
-/** This is relative to the job's directory, because sed has no quoting for a path. */
+/** This path is relative to the job's directory, because sed has no quoting for a path. */
 const SRUN_LOG = 'srun-log';
 
 /** With `usesPmi` the ranks get a connection to Slurm's process manager, which MPI needs. */

@@ -21,19 +21,19 @@ const END_STATES: Record<string, [JobEnd['kind'], JobEnd['cause'], string]> = {
 /** This matches a waiting job's reason, and sbatch's complaint too. */
 const TOO_LONG = /PartitionTimeLimit|MaxWallDuration|Requested time limit/;
 
-/** After these complaints of sbatch the job is certainly not queued, and may be welcome later. */
+/** After these errors from sbatch the job is certainly not queued, and may be accepted later. */
 const NOT_NOW =
   /connect failure|MaxSubmitJob|GrpSubmitJob|temporarily unable|temporarily unavailable|submissions? (are |is )?disabled|Required (partition|node) not available|nodes are busy/i;
-/** After these Slurm has certainly said no. After any other error the job may be queued. */
+/** After these errors Slurm has certainly refused the job. After an unknown error the job may be queued. */
 const REFUSED =
   /invalid|not available|not be satisfied|violates|denied|not permitted|exceed|unrecognized option/i;
 const LOST_IN_TRANSIT = /timed out|send failure|receive failure|zero bytes|authentication/i;
 
-/** The first that matches a reason counts. */
+/** The first pattern that matches a reason gives its kind. */
 const REASONS: [JobReason['kind'], RegExp][] = [
   ['busy-nodes', /^(None|Resources|Priority|Nodes required)/],
   ['too-long', TOO_LONG],
-  // For a job that is too long, Slurm gives this reason and its exact one by turns.
+  // Slurm alternates between this reason and the exact one when a job's time limit is too long.
   ['maybe-too-long', /^PartitionConfig$/],
   [
     'impossible',

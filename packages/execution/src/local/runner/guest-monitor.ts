@@ -35,7 +35,7 @@ interface MemoryUse {
 
 /** Holds all guests together to the memory and the disk that the machine lends. It does nothing while there are none. */
 export class GuestMonitor {
-  /** In the order in which they started. */
+  /** The tasks are kept in the order in which they started. */
   readonly #tasks = new Set<TaskSupervisor>();
   readonly #stoppedForMemory = new WeakSet<TaskSupervisor>();
   #disk: GuestDiskMonitor | undefined;
@@ -75,9 +75,9 @@ export class GuestMonitor {
     const freeBytes = freemem();
     const measureWith = (measure: (processes: ProcessInfo[]) => number): MemoryUse =>
       this.#memoryUse(lentBytes, freeBytes, ({ dir }) => measure(processesOf(dir, table)));
-    const rough = measureWith(memoryUpperBound);
+    const upperBound = measureWith(memoryUpperBound);
     const { guests, memory, usedBytes, allowedBytes } =
-      rough.usedBytes > rough.allowedBytes ? measureWith(memoryInUse) : rough;
+      upperBound.usedBytes > upperBound.allowedBytes ? measureWith(memoryInUse) : upperBound;
     this.#alarmBytes = freeBytes - Math.max(0, allowedBytes - usedBytes);
     for (const { task, bytes, hasClaim } of guestsToStop(guests, allowedBytes)) {
       this.#stoppedForMemory.add(task);
@@ -124,7 +124,7 @@ export class GuestMonitor {
   }
 }
 
-/** Returns none for a task that has not started, or whose directory cannot be read just now. */
+/** Returns no processes for a task that has not started, or whose directory cannot be read just now. */
 function processesOf(dir: AttemptDir, table: ProcessTable): ProcessInfo[] {
   try {
     const leader = dir.claim()?.pid;

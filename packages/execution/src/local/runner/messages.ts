@@ -14,11 +14,11 @@ export interface RunSpec {
   processes: number;
   /** An isolated task leaves no process behind, so the shell that ran it can run another. */
   isIsolated: boolean;
-  /** Absent for a task of the site's own. All guests together may use `lentMemoryBytes`. */
+  /** This is absent for one of the site's own tasks. All guests together may use `lentMemoryBytes`. */
   guest?: { lentMemoryBytes: number; claimsMemory: boolean };
 }
 
-/** Both are safe to repeat. `run` adopts an attempt that has started already. Either may give a reason to stop it. */
+/** Both messages are safe to repeat, and may give a reason to stop. `run` adopts an attempt that has started. */
 export type ToRunner = { root: string; stop?: StopReason } & (
   | { kind: 'run'; spec: RunSpec }
   | { kind: 'stop' }

@@ -52,7 +52,7 @@ export function memoryInUse(processes: readonly ProcessInfo[]): number {
   return sumBy(processes, proportionalBytes) + unmappedBytes;
 }
 
-/** At least `memoryInUse`, and much quicker to read. */
+/** This figure is never below `memoryInUse`, and is much quicker to read. */
 export function memoryUpperBound(processes: readonly ProcessInfo[]): number {
   return sumBy(processes, residentBytes) + deletedFileBytes(processes).inMemory;
 }

@@ -28,7 +28,7 @@ export class TaskShell {
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
-  /** Undefined if the shell could not be started. */
+  /** The pid is undefined if the shell could not be started. */
   readonly pid = this.#shell.pid;
   #onEnd: (() => void) | undefined;
   #isUsable = true;
@@ -66,7 +66,6 @@ export class TaskShell {
   }
 }
 
-/** A pool of idle task shells. */
 export class TaskShells {
   readonly #idle = new Map<TaskShell, NodeJS.Timeout>();
 

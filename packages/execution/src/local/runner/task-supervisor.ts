@@ -9,14 +9,14 @@ import { kill, killProcessTree, type ProcessTable, terminateProcessTree } from '
 import { deletedFileBytes, exceedsMemory } from './process-usage.ts';
 import { belongsToWrapper, isShellOf, type TaskShell, type TaskShells } from './task-shells.ts';
 
-/** These do not count against a task: its task shell, two subshells and two `cat`s, bubblewrap and the shell inside. */
+/** A task's process limit leaves out its task shell, two subshells, two `cat`s, bubblewrap and the shell inside. */
 const HELPER_PROCESSES = 7;
 const MIN_DISK_CHECK_MS = 2_000;
 /** Measuring takes at most about this share of the time. */
 export const MEASURING_SHARE = 0.05;
 /** How long the logs of a command that has exited may stay open. */
 const DRAIN_MS = 10_000;
-/** For any other cause the machine wants its resources back, so the task is killed at once. */
+/** Only these causes get a grace period. With any other, the machine needs its resources back at once. */
 const CAUSES_WITH_GRACE: readonly Cause[] = ['cancelled', 'time-limit'];
 
 /** Starts or adopts one attempt's processes, holds them to their limits, and reports when none is left. */
@@ -25,7 +25,7 @@ export class TaskSupervisor {
   /** The task shell is this runner's child, so its end comes as an event. An adopted one must be polled. */
   #isChild = false;
   #ending = false;
-  /** Set once the task has been sent SIGTERM. */
+  /** When to send SIGKILL. This is set once the task has been sent SIGTERM. */
   #killAtUptimeMs: number | undefined;
   readonly #failedSteps: (() => void)[] = [];
   readonly #sinceMs = performance.now();
@@ -55,7 +55,7 @@ export class TaskSupervisor {
     });
   }
 
-  /** Called often. `table` is given only when the machine's processes have just been listed. */
+  /** Enforces the task's limits. `table` is given only when the machine's processes have just been listed. */
   check(nowMs: number, table: ProcessTable | undefined): void {
     for (const step of this.#failedSteps.splice(0)) this.#withRetry(step);
     try {

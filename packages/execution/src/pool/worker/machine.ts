@@ -12,13 +12,13 @@ const TICK_MS = 10;
 
 /** What the worker offers: what its owner chose, and defaults for the rest. */
 export function hardwareOf(chosen: Partial<NodeClass>): NodeClass {
-  // In whole GiB, so that machines that differ by only a few pages form one class.
+  // The memory is rounded to whole GiB, so that machines that differ by only a few pages form one class.
   const defaultMemoryBytes = GiB * Math.max(1, Math.round((MEMORY_SHARE * machineMemoryBytes()) / GiB));
   const { cpus = availableParallelism(), memoryBytes = defaultMemoryBytes, gpus = 0 } = chosen;
   return { nodes: 1, cpus, memoryBytes, gpus, platform: THIS_PLATFORM };
 }
 
-/** The CPU time of programs of normal priority, less our own. Tasks have the lowest, which the kernel counts apart. */
+/** The CPU time of normal-priority programs, less our own. The kernel counts tasks apart, as they are niced. */
 function ownersCpuMs(): number {
   const ticks = Number(/^cpu +(\d+)/.exec(readFileSync('/proc/stat', 'latin1'))?.[1]);
   return ticks * TICK_MS - process.cpuUsage().user / 1000;

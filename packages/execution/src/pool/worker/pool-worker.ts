@@ -45,7 +45,7 @@ export class PoolWorker {
     this.#policy = new DesktopPolicy(desktopRules);
   }
 
-  /** Undefined until the first welcome. */
+  /** The file server is undefined until the gateway's first `welcome`. */
   get files(): FileServer | undefined {
     return this.#execution?.files;
   }
@@ -70,7 +70,7 @@ export class PoolWorker {
     }
   }
 
-  /** Hands its tasks back first, so that the gateway need not wait for their lease to end. */
+  /** The worker hands its tasks back first, so that the gateway need not wait for their lease to end. */
   async stop(): Promise<void> {
     this.#isStopping = true;
     this.#updateAvailability();
@@ -124,7 +124,7 @@ export class PoolWorker {
     if (!this.#heldOrders && !isDeepStrictEqual(availability, this.#sentAvailability)) {
       this.#sentAvailability = availability;
       this.setup.log.info({ tags }, paused ? `paused, since ${paused}` : 'taking tasks');
-      // This goes before the evictions, or the gateway would fill the CPUs that they free.
+      // The availability is sent before the evictions, or the gateway would fill the CPUs that they free.
       this.#send(availability);
     }
     tasks.pause(reasonToEvict);

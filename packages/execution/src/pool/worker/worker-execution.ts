@@ -13,13 +13,13 @@ const LOWER_SESSION_PRIORITY = '{ echo 19 >/proc/self/autogroup; } 2>/dev/null |
 export interface WorkerSetup extends WorkerStorageOptions {
   hardware: NodeClass;
   sandboxed: boolean;
-  /** The built runner script. */
+  /** The path of the runner's bundled script. */
   runnerPath: string;
   /** Reads inputs and stdin from the gateway. */
   fileSource: FileSource;
 }
 
-/** The executor and the file transfer that a gateway has too, set up under the rules of one pool. */
+/** A worker's executor and file transfer, which are the same as a gateway's, set up under one pool's rules. */
 export interface WorkerExecution {
   rules: PoolRules;
   tasks: WorkerTasks;

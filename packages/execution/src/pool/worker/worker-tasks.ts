@@ -9,7 +9,7 @@ export type Report = Extract<FromWorker, { key: AttemptKey }>;
 interface Task {
   launch: Launch;
   isFetchingInputs?: boolean;
-  /** It is sent again on each new connection, since a message may be lost with the old one. */
+  /** The last report is sent again on each new connection, since a message may be lost with the old one. */
   lastReport?: Report;
   /** The gateway has no more use for the task, which is removed as soon as it has stopped. */
   isReleased?: boolean;
@@ -88,7 +88,7 @@ export class WorkerTasks {
     }
   }
 
-  /** With a reason, evicts every task, and returns new ones unstarted until it is called without a reason. */
+  /** Given a reason, this evicts every task and hands new ones back unstarted. Without one, it ends the pause. */
   pause(reason: string | undefined): void {
     this.#isPaused = reason !== undefined;
     if (reason === undefined) return;
