@@ -3,20 +3,26 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import manifest from '../package.json' with { type: 'json' };
 import { scratch } from './support/command.ts';
 
 const fromRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const PATH = `${fromRoot('node_modules/.bin')}:${process.env.PATH}`;
+const BREAKING_EXIT_CODE = 100;
 const LEASE = 'uint64 lease_ms = 3;';
 
 /** A copy of the schema, outside any repository. */
 function copy() {
-  const dir = scratch();
+  const root = scratch();
+  const dir = join(root, 'packages/protocol');
   for (const name of ['buf.yaml', 'baseline.binpb', 'proto'])
     cpSync(fromRoot(`packages/protocol/${name}`), join(dir, name), { recursive: true });
   return {
     baseline: () => readFileSync(join(dir, 'baseline.binpb')),
     run: (action) =>
-      spawnSync(process.execPath, ['--import', 'tsx', fromRoot('scripts/schema-baseline.ts'), action, dir], {
+      spawnSync('sh', ['-c', manifest.scripts[`schema:${action}`]], {
+        cwd: root,
+        env: { ...process.env, PATH },
         encoding: 'utf8',
       }),
     edit(from, to) {
@@ -44,7 +50,10 @@ test.each([
   const committed = schema.baseline();
   schema.edit(from, to);
   for (const action of ['check', 'advance'])
-    expect(schema.run(action)).toMatchObject({ status: 1, stdout: expect.stringContaining(complaint) });
+    expect(schema.run(action)).toMatchObject({
+      status: BREAKING_EXIT_CODE,
+      stdout: expect.stringContaining(complaint),
+    });
   expect(schema.baseline().equals(committed)).toBe(true);
 });
 
@@ -53,5 +62,5 @@ test('an added field passes, and is guarded once the baseline has advanced', () 
   schema.edit(LEASE, `${LEASE} bool urgent = 99;`);
   expect([schema.run('check').status, schema.run('advance').status]).toEqual([0, 0]);
   schema.edit(' bool urgent = 99;', '');
-  expect(schema.run('check').status).toBe(1);
+  expect(schema.run('check').status).toBe(BREAKING_EXIT_CODE);
 });

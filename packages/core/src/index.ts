@@ -20,15 +20,7 @@ export { Driver, type Ports } from './gateway/driver.ts';
 export type { Event } from './gateway/events.ts';
 export { Gateway, type Submitted } from './gateway/gateway.ts';
 export { DEFAULT_STRATEGIES, type Strategies } from './gateway/strategies.ts';
-export {
-  emptyRecords,
-  OPEN_TABLES,
-  type OpenRecords,
-  STORE_FORMAT,
-  type Table,
-  type Tables,
-  type Write,
-} from './gateway/tables.ts';
+export * from './gateway/tables.ts';
 export { EarlierOutputs, type Refreshed } from './job-inputs/earlier-outputs.ts';
 export {
   checkAbsent,
@@ -86,18 +78,7 @@ export {
 } from './local-scheduling/disk-space.ts';
 export { EasyScheduler, type Planning } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
-export {
-  type GuestUse,
-  guestDiskBytes,
-  guestMemoryBytes,
-  guestsToStop,
-  isFromPartner,
-  type MachineMemory,
-  outgrowsDisk,
-  outgrowsMemory,
-  SHORTAGES,
-  totalBytes,
-} from './local-scheduling/guest-limits.ts';
+export * from './local-scheduling/guest-limits.ts';
 export type { NodeSpec } from './local-scheduling/node.ts';
 export type { SchedulerRequest } from './local-scheduling/request.ts';
 export { ScheduledBackend } from './local-scheduling/scheduled-backend.ts';
