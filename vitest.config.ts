@@ -1,11 +1,11 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 
-/** These need Slurm, a browser, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
+/** These need Slurm, a browser, bwa, mounts or the first release, or wait out many faults. `npm test` leaves them out. */
 const SLOW = [
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
-  'test/{guest-limits,firewall,upgrade,mixed-versions}.test.ts',
-  'test/{chaos,crash,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
+  'test/{guest-limits,firewall,task-directory,upgrade,mixed-versions}.test.ts',
+  'test/{chaos,testnet,crash,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({
