@@ -93,6 +93,7 @@ export {
   aboutModule,
   type ModularRecord,
   type ModularSpec,
+  type PreparedJob,
   wholeProgress,
   wholeState,
 } from './modular/modular-job.ts';
@@ -107,7 +108,7 @@ export { Predictor } from './prediction/predictor.ts';
 export type { FileAccess } from './queries/file-access.ts';
 export type { JobQueries } from './queries/job-queries.ts';
 export type { PeerQueries, PeerSummary } from './queries/peer-queries.ts';
-export type { SiteQueries, SiteStats } from './queries/site-queries.ts';
+export type { SiteQueries } from './queries/site-queries.ts';
 export { LOST_IN_RESTORE, Restoration, type RestorationReport } from './recovery/restoration.ts';
 export type { RollbackDetector } from './recovery/rollback-detector.ts';
 export { perHour } from './reputation/failure-model.ts';

@@ -1,9 +1,8 @@
 export type { LogStream } from './attempt/task-io.ts';
 export { absolutePath, backendKeys, limitsSection, tagsSection, ticketsSection } from './backend/config.ts';
-export type { BackendDefinition } from './backend/definition.ts';
 export { type DoctorChecks, type Finding, failed, ok, warning } from './backend/doctor.ts';
-export type { BackendOptions, SiteBackend } from './backend/site-backend.ts';
-export type { MessageChannel, Pool } from './backend/workers.ts';
+export type { SiteBackend } from './backend/site-backend.ts';
+export type { Pool } from './backend/workers.ts';
 export { BACKENDS, backendOfKind, DEFAULT_BACKEND, openBackend } from './backends.ts';
 export { powerOff } from './local/power-off.ts';
 export { hardwareOf } from './pool/worker/machine.ts';

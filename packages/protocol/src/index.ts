@@ -13,7 +13,6 @@ export type * from './messages/files.ts';
 export type * from './messages/gossip.ts';
 export { isNewer } from './messages/gossip.ts';
 export type * from './messages/handoff.ts';
-
 export type * from './messages/join.ts';
 export type * from './messages/membership.ts';
 export type * from './messages/pool.ts';

@@ -3,7 +3,6 @@ export * from './common.ts';
 export * from './dashboard.ts';
 export * from './estimates.ts';
 export * from './events.ts';
-export * from './health.ts';
 export * from './jobs.ts';
 export * from './peers.ts';
 export * from './requests.ts';

@@ -64,3 +64,9 @@ export const reloadInfo = z.object({
   unknownUsers: z.array(z.string()),
 });
 export type ReloadInfo = z.output<typeof reloadInfo>;
+
+export const healthInfo = z.object({
+  ok: z.boolean(),
+  failing: z.array(z.string()).describe('Any of "store", "backend", "spool" and "disk".'),
+});
+export type HealthInfo = z.output<typeof healthInfo>;

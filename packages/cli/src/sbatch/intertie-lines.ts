@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander';
 import { type JobOptions, jobOptionsOf, withJobOptions } from '../arguments/job-options.ts';
-
 import type { HeaderLine } from './header.ts';
 import { LineError } from './script-error.ts';
 

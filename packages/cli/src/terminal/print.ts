@@ -33,12 +33,12 @@ export function writeRaw(stream: NodeJS.WriteStream, data: Uint8Array): Promise<
 }
 
 /** A table whose headings are the keys of its rows. A column that is undefined in the first row is left out. */
-export function recordTable(rows: Record<string, Cell | undefined>[], rightAlignFrom?: number): string[] {
+export function recordTable(rows: Record<string, Cell | undefined>[]): string[] {
   const header = Object.entries(rows[0] ?? {}).flatMap(([heading, cell]) =>
     cell === undefined ? [] : heading,
   );
   const cells = rows.map((row) => header.map((heading) => row[heading] ?? null));
-  return rows.length > 0 ? table(header, cells, rightAlignFrom) : [];
+  return rows.length > 0 ? table(header, cells) : [];
 }
 
 /** Lays out plain columns. The columns from the index `rightAlignFrom` on are aligned to the right. */

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 export interface ProcessInfo {
   pid: number;
@@ -43,6 +43,15 @@ export function processInfo(pid: number): ProcessInfo | undefined {
 
 export function allProcesses(): ProcessInfo[] {
   return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && processInfo(Number(name))) || []);
+}
+
+/** Returns undefined for a process that has just ended, or that we may not inspect. */
+export function workingDirectoryOf(pid: number): string | undefined {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return undefined;
+  }
 }
 
 export function argvOf(pid: number): string[] {

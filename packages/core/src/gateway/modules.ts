@@ -117,7 +117,7 @@ export abstract class Modules {
     const sharing = new Sharing(context, members, tables.drain);
     this.users = new Users(context, tables.user);
     this.workers = new Workers(context, tables.worker);
-    const invitations = new Invitations(context, members, this.workers, sharing, tables.invitation);
+    this.invitations = new Invitations(context, members, this.workers, sharing, tables.invitation);
     this.results = new ResultTotals(tables.resultTotal);
     const jobs = new JobTable(context, this.results, stored);
     const guests = new GuestTable(context, stored);
@@ -172,7 +172,7 @@ export abstract class Modules {
       favours,
       trail,
     );
-    const rechecker = new Rechecker(context, jobs, verifier, settlement);
+    this.rechecker = new Rechecker(context, jobs, verifier, settlement);
     const origin = new Origin(context, attempts, settlement, outbox, peers, outcomes, delays, members);
     const home = new HomeAttempts(context, attempts, settlement, origin, predictor);
     const restoreFence = new RestoreFence(context, members);
@@ -241,12 +241,10 @@ export abstract class Modules {
     );
 
     this.members = members;
-    this.invitations = invitations;
     this.sharing = sharing;
     this.links = links;
     this.context = context;
     this.jobs = jobs;
-    this.rechecker = rechecker;
     this.validator = new JobValidator(context, jobs, members, matchmaker, survival);
     this.modular = new ModularJobs(context, jobs, members, matchmaker, reputation, this.validator);
     this.idempotencyKeys = new IdempotencyKeys(context, stored);
@@ -305,7 +303,7 @@ export abstract class Modules {
       this.users,
       members,
       this.workers,
-      invitations,
+      this.invitations,
       introductions,
     );
     if (context.isFirstStartAfterRestore) this.suspensions.suspendAll();
@@ -356,7 +354,7 @@ export abstract class Modules {
       jobs,
       placer,
       estimator,
-      rechecker,
+      this.rechecker,
       outbox,
       this.rollbacks,
       heard,

@@ -10,8 +10,8 @@ import {
 } from '../jobs/job.ts';
 import type { SiteChoice } from './site-choice.ts';
 
-/** `spec.name` is the module's name, and `spec.takes` names the modules that it comes after. */
-export interface ModuleSpec {
+/** A job or a module, in the form that the core takes. */
+export interface PreparedJob {
   spec: JobSpec;
   taskInputs: TaskInputs[];
 }
@@ -21,7 +21,8 @@ export interface ModularSpec {
   owner: string;
   /** If absent, each task is placed on its own. */
   objective?: 'reliability';
-  modules: ModuleSpec[];
+  /** `spec.name` is the module's name, and `spec.takes` names the modules that it comes after. */
+  modules: PreparedJob[];
 }
 
 /** This record never changes. Each module is a job of its own, with one of the ids that follow this record's. */

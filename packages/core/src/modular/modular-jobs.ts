@@ -19,7 +19,7 @@ import {
   type ModularArchive,
   type ModularRecord,
   type ModularSpec,
-  type ModuleSpec,
+  type PreparedJob,
 } from './modular-job.ts';
 import { type ModuleOdds, rankSites, type SiteChoice } from './site-choice.ts';
 
@@ -59,7 +59,7 @@ export class ModularJobs {
   }
 
   /** The sites that could take all of the modules, the most reliable first. */
-  rank(modules: readonly ModuleSpec[]): SiteChoice {
+  rank(modules: readonly PreparedJob[]): SiteChoice {
     const odds = modules.map((module) => this.#oddsOf(module));
     return rankSites(this.members.sites, odds, (site) => this.#reasonToAvoid(site));
   }
@@ -127,7 +127,7 @@ export class ModularJobs {
     } else jobs.replace(job, record, fed.taskInputs);
   }
 
-  #oddsOf({ spec, taskInputs }: ModuleSpec): ModuleOdds {
+  #oddsOf({ spec, taskInputs }: PreparedJob): ModuleOdds {
     const chances = this.validator.survivalBySite(spec, taskInputs);
     const { ruledOut } = this.matchmaker.fitting(spec, largestInputBytes(spec, taskInputs));
     const obstacles = new Map(ruledOut.map(({ site, obstacle }) => [site, obstacle]));

@@ -1,15 +1,6 @@
-import {
-  FORWARDING_MODES,
-  type ForwardingMode,
-  type ForwardingRules,
-  isAmong,
-  type SiteList,
-} from '../context/rules.ts';
+import { FORWARDING_MODES, type ForwardingRules, isAmong } from '../context/rules.ts';
 
-export interface ForwardingPolicy {
-  mode: ForwardingMode;
-  to: SiteList;
-}
+type ForwardingPolicy = Pick<ForwardingRules, 'mode' | 'to'>;
 
 /**
  * Where one user's jobs may go. The user's own entry overrides those of their groups. Among groups the strictest wins,

@@ -152,8 +152,7 @@ export function reportOn(replay: Replay, policy: Policy, alone: Timings): RunRep
 function waitCurveOf({ waitMs: waitsMs }: Timings, succeeded: number): RunReport['waitCurve'] {
   if (succeeded === 0) return [];
   return CURVE_SECONDS.map((seconds) => {
-    let longer = 0;
-    for (const waitMs of waitsMs) if (waitMs > 1000 * seconds) longer++;
+    const longer = waitsMs.filter((waitMs) => waitMs > 1000 * seconds).length;
     return { seconds, shareLonger: rounded(longer / succeeded, 5) };
   });
 }

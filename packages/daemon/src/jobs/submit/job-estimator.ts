@@ -5,14 +5,13 @@ import type {
   ParsedModularRequest,
 } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import type { JobQueries, ModularJobs } from '@intertie/core';
+import type { JobQueries, ModularJobs, PreparedJob } from '@intertie/core';
 import type { Engine } from '../../engine/engine.ts';
 import { describeEstimate } from '../describe/estimate.ts';
 import type { SiteNames } from '../describe/job.ts';
 import { describeSiteChoice } from '../describe/modular.ts';
 import { blameModule, type JobChecker } from './job-checker.ts';
 import { withInputSizes } from './job-inputs.ts';
-import type { PreparedJob } from './spec-builder.ts';
 
 /** Estimates when a job would end if it were submitted now. */
 export class JobEstimator {

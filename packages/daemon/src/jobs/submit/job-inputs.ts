@@ -1,6 +1,13 @@
 import type { ParsedJobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { countIndices, featuresForInputs, type JobSpec, normaliseRanges, requiring } from '@intertie/core';
+import {
+  countIndices,
+  featuresForInputs,
+  type JobSpec,
+  normaliseRanges,
+  type PreparedJob,
+  requiring,
+} from '@intertie/core';
 import { type BlobStore, encodeFileSet } from '@intertie/files';
 import {
   type FileSet,
@@ -12,7 +19,6 @@ import {
   withParents,
 } from '@intertie/protocol';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
-import type { PreparedJob } from './spec-builder.ts';
 
 /** Stores the manifests of the job's inputs durably, and returns the job with them. */
 export async function storeInputs(

@@ -7,6 +7,7 @@ import type {
   JobSpec,
   KeyedRequest,
   ModularSpec,
+  PreparedJob,
   Submitted,
   TaskInputs,
 } from '@intertie/core';
@@ -18,7 +19,6 @@ import type { JobStatus } from '../job-status.ts';
 import { blameModule, type JobChecker } from './job-checker.ts';
 import { storeInputs } from './job-inputs.ts';
 import type { RerunBuilder } from './rerun.ts';
-import type { PreparedJob } from './spec-builder.ts';
 
 interface JobSink {
   submit(spec: JobSpec, taskInputs: TaskInputs[]): Submitted;

@@ -7,6 +7,7 @@ import {
   type JobQueries,
   type JobRecord,
   type ModularSpec,
+  type PreparedJob,
   rangesOf,
   type TaskInputs,
 } from '@intertie/core';
@@ -19,7 +20,6 @@ import type { Caller } from '../../users/caller.ts';
 import { RequestError } from '../../util/request-error.ts';
 import { findJob } from '../lookup.ts';
 import { hasMissingInputs, hasMissingResults, takesMissingOutputs } from '../results/missing-files.ts';
-import type { PreparedJob } from './spec-builder.ts';
 
 const CONCURRENT_CHECKS = 16;
 const PAGE_TASKS = 10_000;

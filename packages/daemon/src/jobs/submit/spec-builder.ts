@@ -1,14 +1,7 @@
 import { basename } from 'node:path';
 import { jobRequest, type ParsedJobRequest } from '@intertie/api';
 import { THIS_PLATFORM, UserError } from '@intertie/common';
-import {
-  countIndices,
-  type JobSpec,
-  type Members,
-  type Sharing,
-  type SiteQueries,
-  type TaskInputs,
-} from '@intertie/core';
+import { countIndices, type JobSpec, type Members, type Sharing, type SiteQueries } from '@intertie/core';
 import {
   featuresOfOptions,
   featureTag,
@@ -20,12 +13,6 @@ import {
   taskOptions,
 } from '@intertie/protocol';
 import { logFilesProblem } from '../results/log-files.ts';
-
-/** A job in the form that the core takes. */
-export interface PreparedJob {
-  spec: JobSpec;
-  taskInputs: TaskInputs[];
-}
 
 /** These types group a request's fields: those that `build` converts, that say where it runs, and that are added later. */
 type Converted = 'name' | 'command' | 'env' | 'outputs' | 'indices' | 'objective' | keyof Needs;

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
-import { readlinkSync } from 'node:fs';
-import { quoted, TASK_SHELL_NAME, taskShellDirectoryOf } from '@intertie/common';
+import { quoted, TASK_SHELL_NAME, taskShellDirectoryOf, workingDirectoryOf } from '@intertie/common';
 import type { AttemptDir } from '../../spool/attempt-dir.ts';
 
 const IDLE_MS = 1_000;
@@ -12,11 +11,7 @@ export function isShellOf(dir: AttemptDir, pid: number): boolean {
 
 /** The task shell, the wrapper's pipes and bubblewrap stay in the attempt's directory. The task starts elsewhere. */
 export function belongsToWrapper(dir: AttemptDir, pid: number): boolean {
-  try {
-    return readlinkSync(`/proc/${pid}/cwd`) === dir.root;
-  } catch {
-    return false;
-  }
+  return workingDirectoryOf(pid) === dir.root;
 }
 
 /**
