@@ -1,8 +1,12 @@
 // npm run bench [NAME...]. Each benchmark prints what it measured, and fails if a figure is out of its bounds.
+import { readdirSync } from 'node:fs';
 import { kebabCase } from 'es-toolkit';
-import * as exported from './benchmarks.ts';
 
-const benchmarks = new Map(Object.entries(exported).map(([name, run]) => [kebabCase(name), run]));
+// Every function that a file in this folder exports is a benchmark: `largeFiles` is run as `large-files`.
+const files = readdirSync(import.meta.dirname).filter((name) => name.endsWith('.ts') && name !== 'index.ts');
+const modules = await Promise.all(files.map((name) => import(`./${name}`)));
+const exported = modules.flatMap((each) => Object.entries<() => Promise<void>>(each));
+const benchmarks = new Map(exported.map(([name, run]) => [kebabCase(name), run]));
 const known = [...benchmarks.keys()];
 const names = process.argv.length > 2 ? process.argv.slice(2) : known;
 const unknown = names.find((name) => !benchmarks.has(name));

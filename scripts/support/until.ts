@@ -1,15 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export interface Wait {
-  /** Completes the error's "gave up waiting until". */
-  what?: string;
-  everyMs?: number;
-  timeoutMs?: number;
-}
-
+/** Polls the condition. If the time runs out, the error says `what` was awaited. */
 export async function until(
   condition: () => boolean | Promise<boolean>,
-  { what = String(condition), everyMs = 100, timeoutMs = 120_000 }: Wait = {},
+  { what = String(condition), everyMs = 100, timeoutMs = 120_000 } = {},
 ): Promise<void> {
   const endMs = performance.now() + timeoutMs;
   while (!(await condition())) {

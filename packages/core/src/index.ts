@@ -22,32 +22,14 @@ export { Gateway, type Submitted } from './gateway/gateway.ts';
 export { DEFAULT_STRATEGIES, type Strategies } from './gateway/strategies.ts';
 export * from './gateway/tables.ts';
 export { EarlierOutputs, type Refreshed } from './job-inputs/earlier-outputs.ts';
-export {
-  checkAbsent,
-  checkFailuresFixed,
-  type EarlierJob,
-  FeedError,
-  linkedJobs,
-  staleInput,
-} from './job-inputs/input-refresh.ts';
+export * from './job-inputs/input-refresh.ts';
 export { type InputSource, InputTree } from './job-inputs/input-tree.ts';
 export { featuresForInputs, requiring } from './job-inputs/required-features.ts';
 export { CAUSE_FACTS } from './jobs/causes.ts';
 export { type Decision, GROUND_WORDS, OBSTACLE_WORDS, type RuledOut } from './jobs/decision.ts';
 export { FEED_ADVICE, type Feed, type FeedFailure, feedsOf, type InputRefresh } from './jobs/feeding.ts';
 export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
-export {
-  closedCount,
-  type Dependency,
-  type JobRecord,
-  type JobSpec,
-  type JobState,
-  jobKey,
-  jobState,
-  type Progress,
-  type TaskInputs,
-  taskKey,
-} from './jobs/job.ts';
+export * from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
 export { escapeGlob, fileRefBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
 export type { ResultTotals } from './jobs/result-totals.ts';
@@ -66,16 +48,7 @@ export type { Suspended, Suspensions } from './joining/suspensions.ts';
 export type { Links } from './links/links.ts';
 export { attemptsIn, OFFENCE_WORDS, type Offence, PeerRateLimiter } from './links/peer-rate-limiter.ts';
 export * from './local-scheduling/desktop-policy.ts';
-export {
-  cacheAllowanceBytes,
-  type DiskLevel,
-  type DiskSpace,
-  type DiskStatus,
-  diskLevelOf,
-  diskStatusOf,
-  guestRoomBytes,
-  ownRoomBytes,
-} from './local-scheduling/disk-space.ts';
+export * from './local-scheduling/disk-space.ts';
 export { EasyScheduler, type Planning } from './local-scheduling/easy-scheduler.ts';
 export type { Executor, ExecutorListener } from './local-scheduling/executor.ts';
 export * from './local-scheduling/guest-limits.ts';
@@ -89,14 +62,7 @@ export type { Members } from './membership/members.ts';
 export type { Users } from './membership/users.ts';
 export type { Worker, Workers } from './membership/workers.ts';
 export { graphProblem } from './modular/graph.ts';
-export {
-  aboutModule,
-  type ModularRecord,
-  type ModularSpec,
-  type PreparedJob,
-  wholeProgress,
-  wholeState,
-} from './modular/modular-job.ts';
+export * from './modular/modular-job.ts';
 export type { FeedResult, ModularJobs } from './modular/modular-jobs.ts';
 export type { SiteChoice } from './modular/site-choice.ts';
 export { NodeRatings } from './node-ratings/node-ratings.ts';
@@ -116,14 +82,7 @@ export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
 export { perRank } from './resources/resources.ts';
 export { excessBytes, type SpoolUse } from './retention/quota.ts';
-export {
-  absenceOf,
-  type KeepReason,
-  OutputConsumers,
-  type Retention,
-  reasonToKeep,
-  type WholeJob,
-} from './retention/retention.ts';
+export * from './retention/retention.ts';
 export { MAX_CLAIMS_PER_USER, type Uploads } from './retention/uploads.ts';
 export type { Sharing } from './sharing/sharing.ts';
 export type { IdempotencyKeys, KeyedRequest } from './submission/idempotency-keys.ts';
