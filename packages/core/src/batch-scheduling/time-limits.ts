@@ -1,5 +1,6 @@
 // How long a job may hold its nodes, beyond its task's own time limit.
 import type { Launch } from '../backend/backend.ts';
+import { totalBytes } from '../local-scheduling/guest-limits.ts';
 
 /** A guest's job is a placeholder that waits this long for its commit, and longer for inputs at the rate below. */
 const HOLD_MS = 45_000;
@@ -12,7 +13,7 @@ const SLACK_MS = 5_000;
 const ROUNDING_MS = 60_000;
 
 export function holdMs({ guest, inputs }: Launch): number {
-  return guest ? HOLD_MS + inputs.reduce((all, { bytes }) => all + bytes, 0) / SLOWEST_BYTES_PER_MS : 0;
+  return guest ? HOLD_MS + totalBytes(inputs) / SLOWEST_BYTES_PER_MS : 0;
 }
 
 /** The most by which a guest's job outlasts its task's limit, unless its inputs are large. */
