@@ -4,6 +4,7 @@ import { smallDiskProblem } from '@intertie/sim-harness';
 import { sandboxProblem } from '../../packages/execution/src/runtime/bubblewrap.ts';
 import { chromiumProblem, firefoxProblem } from '../../scripts/support/browser.ts';
 import { slurmProblem } from '../../scripts/support/slurm-cluster.ts';
+import { imageToolsProblem, testSoftwareProblem } from '../../scripts/support/test-software.ts';
 import { firstReleaseProblem } from './first-release.ts';
 import { firewallProblem } from './namespaces.ts';
 
@@ -27,6 +28,8 @@ const NEEDS = {
         ? 'its programs are not installed (apt install bwa samtools make)'
         : undefined,
   ],
+  imageTools: ['images', imageToolsProblem],
+  testSoftware: ['conda environments, Apptainer and Debian images', testSoftwareProblem],
   tcsh: [
     'tcsh scripts',
     () => (existsSync('/bin/tcsh') ? undefined : 'tcsh is not installed (apt install tcsh)'),

@@ -10,7 +10,7 @@ export { nodesIn } from './batch-scheduling/listings.ts';
 export type * from './batch-scheduling/ports.ts';
 export type { BatchSettings, Queue } from './batch-scheduling/settings.ts';
 export { COUNTERS_KEY } from './context/context.ts';
-export type { FileRefs, Notice, TaskPage, Transfer } from './context/effects.ts';
+export type { FileRefs, Notice, SetRef, TaskPage, Transfer } from './context/effects.ts';
 export type { JobId } from './context/numbering.ts';
 export { type Caps, FORWARDING_MODES, OPEN_RULES, type Rate, type Rules } from './context/rules.ts';
 export type { Settings } from './context/settings.ts';
@@ -31,7 +31,17 @@ export { FEED_ADVICE, type Feed, type FeedFailure, feedsOf, type InputRefresh } 
 export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } from './jobs/index-set.ts';
 export * from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
-export { escapeGlob, fileRefBytes, fillIn, fillInPattern, isEmpty, resultsOf } from './jobs/launch.ts';
+export {
+  escapeGlob,
+  fileRefBytes,
+  fillIn,
+  fillInPattern,
+  inputsOfLaunch,
+  isEmpty,
+  resultsOf,
+  sharedSetsOf,
+  treesOf,
+} from './jobs/launch.ts';
 export type { ResultTotals } from './jobs/result-totals.ts';
 export {
   type Attempt,

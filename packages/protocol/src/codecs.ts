@@ -5,7 +5,7 @@ import { PeerMessageSchema } from './gen/intertie/v1/handoff_pb.ts';
 import { InvitationSchema, JoinReplySchema, JoinRequestSchema } from './gen/intertie/v1/join_pb.ts';
 import { FromWorkerSchema, ToWorkerSchema } from './gen/intertie/v1/pool_pb.ts';
 import { LIMITS } from './limits.ts';
-import { fileReply, fileRequest, manifest } from './messages/files.ts';
+import { fileReply, fileRequest, manifest, treeManifest } from './messages/files.ts';
 import { advert, ratings, signed } from './messages/gossip.ts';
 import { peerMessage } from './messages/handoff.ts';
 import { invitation, joinReply, joinRequest } from './messages/join.ts';
@@ -18,6 +18,7 @@ export const codecs = {
   fileRequest: unionCodec(FileRequestSchema, fileRequest, FILE_FRAME_BYTES),
   fileReply: unionCodec(FileReplySchema, fileReply, FILE_FRAME_BYTES),
   manifest: messageCodec(ManifestSchema, manifest, LIMITS.manifestBytes, LIMITS.filesPerSet),
+  treeManifest: messageCodec(ManifestSchema, treeManifest, LIMITS.manifestBytes, LIMITS.filesPerTree),
   signed: messageCodec(SignedSchema, signed, LIMITS.gossipBytes),
   advert: messageCodec(AdvertSchema, advert, LIMITS.gossipBytes),
   ratings: messageCodec(RatingsSchema, ratings, LIMITS.gossipBytes),

@@ -6,6 +6,8 @@ const FILE_FEATURES = [
   'writable-inputs',
   /** A task's inputs may include symbolic links. */
   'links',
+  /** A task sees the trees of `Work.mounts`. */
+  'mounts',
 ] as const;
 
 export type Feature = (typeof FILE_FEATURES)[number] | OptionFeature;

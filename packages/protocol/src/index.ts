@@ -17,5 +17,13 @@ export type * from './messages/join.ts';
 export type * from './messages/membership.ts';
 export type * from './messages/pool.ts';
 export { type JobPolicy, jobPolicy, type TaskOptions, taskOptions } from './options.ts';
-export { findPathConflict, linkProblem, parentsOf, pathProblem, withParents } from './paths.ts';
+export {
+  findPathConflict,
+  linkProblem,
+  mountPathProblem,
+  parentsOf,
+  pathProblem,
+  TREE_ROOT,
+  withParents,
+} from './paths.ts';
 export { type Signer, signGossip, type Verifier, verifyGossip } from './signatures.ts';

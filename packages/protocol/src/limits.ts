@@ -29,6 +29,8 @@ export const LIMITS = {
   pathBytes: 2 * KiB,
   pathPartBytes: 255,
   filesPerSet: 200_000,
+  mounts: 256,
+  filesPerTree: 400_000,
   manifestBytes: 64 * MiB,
   fileSetBytes: 2 ** 44,
   chunkBytes: 256 * KiB,

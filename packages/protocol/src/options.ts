@@ -2,6 +2,7 @@
 // Only api/src/schemas/requests.ts and messages/pool.ts name a few options, to keep the first release's formats.
 import * as z from 'zod';
 import { LIMITS } from './limits.ts';
+import { words } from './messages/fields.ts';
 import { permissionBits } from './messages/files.ts';
 
 const durationMs = z
@@ -20,6 +21,12 @@ export const taskOptions = z.object({
   umask: permissionBits
     .optional()
     .describe('The file mode creation mask of its tasks. By default octal 022.'),
+  commandPrefix: words(z.string(), LIMITS.commandWords, LIMITS.commandBytes)
+    .min(1)
+    .optional()
+    .describe(
+      'Words that go before the command, such as a shell that activates an environment and runs the rest.',
+    ),
 });
 export type TaskOptions = z.output<typeof taskOptions>;
 
@@ -31,6 +38,7 @@ export const FEATURE_OF_OPTION = {
   timeLimitMs: null,
   interactive: null,
   umask: null,
+  commandPrefix: 'command-prefix',
 } as const satisfies Record<keyof TaskOptions, string | null>;
 
 /** The options that only a job's origin obeys. They are stored with the job, and never leave the site. */

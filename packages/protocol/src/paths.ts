@@ -1,5 +1,8 @@
 import { LIMITS } from './limits.ts';
 
+/** The entry of a mounted tree that a task sees at the mount's path. All other entries lie beneath it. */
+export const TREE_ROOT = 'root';
+
 export function utf8Length(text: string): number {
   let bytes = 0;
   for (const character of text) {
@@ -23,14 +26,27 @@ export function pathProblem(path: string): string | undefined {
   return undefined;
 }
 
+/** Why nothing can be mounted at `path`, or undefined if something can. */
+export function mountPathProblem(path: string): string | undefined {
+  if (!path.startsWith('/')) return 'is not absolute';
+  return path === '/' ? undefined : pathProblem(path.slice(1));
+}
+
+/** Why no link can point to `target`, wherever it lies. */
+export function linkTargetProblem(target: string): string | undefined {
+  if (target === '' || target.includes('\0')) return 'has an empty target, or one with a zero byte';
+  if (utf8Length(target) > LIMITS.pathBytes) return `has a target longer than ${LIMITS.pathBytes} bytes`;
+  return undefined;
+}
+
 /**
  * Why a link at `path` cannot point to `target`, or undefined if it can. ".." may only come first: after
  * the name of another link it could lead anywhere.
  */
 export function linkProblem(path: string, target: string): string | undefined {
-  if (target === '' || target.includes('\0')) return 'has an empty target, or one with a zero byte';
   if (target.startsWith('/')) return 'points to an absolute path';
-  if (utf8Length(target) > LIMITS.pathBytes) return `has a target longer than ${LIMITS.pathBytes} bytes`;
+  const problem = linkTargetProblem(target);
+  if (problem) return problem;
   const parts = target.split('/').filter((part) => part !== '' && part !== '.');
   const levelsUp = parts.lastIndexOf('..') + 1;
   if (parts.slice(0, levelsUp).some((part) => part !== '..')) return 'has ".." after a name in its target';

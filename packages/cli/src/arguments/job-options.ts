@@ -10,7 +10,7 @@ import { chance, durationUpTo, names, repeated, size, wholeNumber } from './valu
 /** The fields of a request that the command works out by itself. */
 type Derived =
   'command' | 'indices' | 'concurrency' | 'directory' | 'umask' | 'interactive' | DerivedFromFiles;
-type DerivedFromFiles = 'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles';
+type DerivedFromFiles = 'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles' | 'commandPrefix';
 
 /** What a user asks for. All but the four options named here go into the request unchanged. */
 export interface JobOptions extends Omit<JobRequest, Derived> {

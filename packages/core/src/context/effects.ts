@@ -2,9 +2,14 @@ import type { AttemptId, Blob, Cause, FileSet, Gossip, PeerMessage, SiteId } fro
 import type { AttemptKey, Launch } from '../backend/backend.ts';
 import type { JobId } from './numbering.ts';
 
-/** Files that belong to an attempt: its inputs, or its outputs and logs. */
+/** A set of files, and which rules its manifest must keep: those of a mounted tree, or else those of a task's directory. */
+export interface SetRef extends FileSet {
+  isTree?: boolean;
+}
+
+/** Files that belong to an attempt: its inputs and mounted trees, or its outputs and logs. */
 export interface FileRefs {
-  sets: FileSet[];
+  sets: SetRef[];
   blobs: Blob[];
 }
 

@@ -1,4 +1,5 @@
 import type { Cause, FileSet, JobPolicy, SiteId, Work } from '@intertie/protocol';
+import { sumBy } from 'es-toolkit';
 import type { JobId } from '../context/numbering.ts';
 import type { Feed, FeedFailure, InputRefresh } from './feeding.ts';
 import type { IndexRange } from './index-set.ts';
@@ -100,11 +101,10 @@ export function jobState(progress: Progress): JobState {
   return progress.closed.cancelled > 0 ? 'cancelled' : 'failed';
 }
 
-/** The size of the inputs of the task that has the most, shared inputs included. */
+/** The size of the inputs of the task that has the most, shared inputs and mounted trees included. */
 export function largestInputBytes({ work }: JobSpec, taskInputs: readonly TaskInputs[]): number {
-  return (
-    (work.inputs?.bytes ?? 0) + taskInputs.reduce((most, { inputs }) => Math.max(most, inputs?.bytes ?? 0), 0)
-  );
+  const mostOwn = taskInputs.reduce((most, { inputs }) => Math.max(most, inputs?.bytes ?? 0), 0);
+  return (work.inputs?.bytes ?? 0) + sumBy(work.mounts ?? [], ({ tree }) => tree.bytes) + mostOwn;
 }
 
 // The number is padded with zeros, so that the keys sort in numeric order.

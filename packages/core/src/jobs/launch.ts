@@ -1,7 +1,7 @@
 import type { AttemptId, Outcome, SiteId, Work } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import { attemptKey, type Launch } from '../backend/backend.ts';
-import type { FileRefs } from '../context/effects.ts';
+import type { FileRefs, SetRef } from '../context/effects.ts';
 import type { Settings } from '../context/settings.ts';
 import { perRank } from '../resources/resources.ts';
 import type { TaskInputs } from './job.ts';
@@ -14,8 +14,21 @@ export function fillIn(template: string, index: number, item?: string): string {
   return template.replace(PLACEHOLDER, (whole, isIndex) => (isIndex ? String(index) : (item ?? whole)));
 }
 
+export function treesOf({ mounts = [] }: Pick<Work, 'mounts'>): SetRef[] {
+  return mounts.map(({ tree }) => ({ isTree: true, ...tree }));
+}
+
+/** The files that all of a job's tasks need. */
+export function sharedSetsOf(work: Work): SetRef[] {
+  return work.inputs ? [work.inputs, ...treesOf(work)] : treesOf(work);
+}
+
 export function inputsOf(work: Work, task: TaskInputs): FileRefs {
-  return { sets: [work.inputs, task.inputs].filter((set) => set !== undefined), blobs: [] };
+  return { sets: task.inputs ? [...sharedSetsOf(work), task.inputs] : sharedSetsOf(work), blobs: [] };
+}
+
+export function inputsOfLaunch(launch: Launch): FileRefs {
+  return { sets: [...launch.inputs, ...treesOf(launch)], blobs: [] };
 }
 
 export function resultsOf({ outputs, stdout, stderr }: Outcome): FileRefs {
@@ -80,7 +93,7 @@ export function launchOf(
     timeLimitMs: work.timeLimitMs ?? task.capMs,
     expectedMs: task.expectedMs,
     supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
-    inputs: inputsOf(work, task).sets,
+    inputs: [work.inputs, task.inputs].filter((set) => set !== undefined),
     hasSharedInputs: isWorthSharing(work),
     outputs: patternsOf(work, attempt.task, item),
   };

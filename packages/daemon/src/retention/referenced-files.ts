@@ -1,7 +1,14 @@
 import { errorCode } from '@intertie/common';
-import { type FileRefs, type JobRecord, jobKey, resultsOf, type TaskInputs } from '@intertie/core';
+import {
+  type FileRefs,
+  type JobRecord,
+  jobKey,
+  resultsOf,
+  type SetRef,
+  sharedSetsOf,
+  type TaskInputs,
+} from '@intertie/core';
 import type { BlobStore, BlobStores, ManifestCache } from '@intertie/files';
-import type { FileSet } from '@intertie/protocol';
 import pLimit from 'p-limit';
 import type { Snapshot } from '../store/store.ts';
 
@@ -19,7 +26,7 @@ export class ReferencedFiles {
   /** The path of an unreadable manifest, by its blob store's directory. Any file in such a store may be needed. */
   readonly unreadableManifests = new Map<string, string>();
   readonly #knownManifests = new Set<string>();
-  readonly #manifestsToRead: { blobStore: BlobStore; set: FileSet }[] = [];
+  readonly #manifestsToRead: { blobStore: BlobStore; set: SetRef }[] = [];
 
   constructor(
     private readonly blobStores: BlobStores,
@@ -40,8 +47,9 @@ export class ReferencedFiles {
       if (blobStore) this.#add(blobStore, { sets: tasks.flatMap(({ inputs }) => inputs ?? []), blobs: [] });
     };
     const addJob = (key: string, { work }: JobRecord): void => {
-      inputBlobStores.set(key, this.blobStores.inputs({ kind: 'user', name: work.owner }));
-      addInputs(key, [work]);
+      const blobStore = this.blobStores.inputs({ kind: 'user', name: work.owner });
+      inputBlobStores.set(key, blobStore);
+      this.#add(blobStore, { sets: sharedSetsOf(work), blobs: [] });
     };
     await this.#forEachRow(snapshot.pages('openJob'), addJob);
     await this.#forEachRow(snapshot.pages('closedJob'), (key, { record }) => addJob(key, record));
@@ -80,7 +88,7 @@ export class ReferencedFiles {
     }
   }
 
-  async #readManifest(blobStore: BlobStore, set: FileSet): Promise<void> {
+  async #readManifest(blobStore: BlobStore, set: SetRef): Promise<void> {
     try {
       for (const hash of (await this.manifests.read(blobStore, set)).blobs.keys())
         this.#mark(blobStore, hash);

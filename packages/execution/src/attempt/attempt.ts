@@ -130,7 +130,7 @@ export class Attempt {
       runsElsewhere: isBatchJob,
     });
     const readOnlyPaths = tags.flatMap(({ paths }) => paths);
-    const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, spansNodes, mayOverlay });
+    const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, mounts: [], spansNodes, mayOverlay });
     const command = commandScript({
       ...view,
       launch,

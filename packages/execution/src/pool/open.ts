@@ -1,4 +1,4 @@
-import { NodeRatings } from '@intertie/core';
+import { inputsOfLaunch, NodeRatings } from '@intertie/core';
 import { FileServer, type ReadableFiles } from '@intertie/files';
 import { fairShareBackend } from '../backend/fair-share-backend.ts';
 import type { BackendOptions, SiteBackend } from '../backend/site-backend.ts';
@@ -59,7 +59,7 @@ function workerAccess({ blobStores, readStdin }: BackendOptions, executor: PoolE
     readable: (worker, { key }) => {
       const launch = executor.task(key, worker)?.launch;
       return launch
-        ? [{ blobStore: blobStores.inputs(launch.supplier), fileRefs: { sets: launch.inputs, blobs: [] } }]
+        ? [{ blobStore: blobStores.inputs(launch.supplier), fileRefs: inputsOfLaunch(launch) }]
         : [];
     },
     tail: (worker, { key }, stream, offset) => {

@@ -20,12 +20,19 @@ export interface RuntimeOptions {
   supervisor: Supervisor;
 }
 
+/** A file, directory or link that the task sees read-only at `path`. `source` is where it lies in the spool. */
+export interface MountedTree {
+  path: string;
+  source: string;
+}
+
 export interface ViewRequest {
   launch: Launch;
   dir: AttemptDir;
   gpus: Gpus;
   /** The paths of the task's tags, which it sees read-only at the same place as outside. */
   readOnlyPaths: string[];
+  mounts: MountedTree[];
   /** The task's ranks run on several nodes, and must reach each other over the machines' own network. */
   spansNodes: boolean;
   /** The task's large shared inputs may be an overlay beneath its working directory. */

@@ -43,7 +43,11 @@ interface CommandOptions extends BackgroundOptions {
 export function commandScript(command: CommandOptions): string {
   const { launch, workDir, spansNodes, rankLauncher, hasOwnTimer } = command;
   const ranks = spansNodes ? 1 : (launch.needs.ranks ?? 1);
-  const { before, start } = startOf(quoted(...launch.command), ranks, rankLauncher);
+  const { before, start } = startOf(
+    quoted(...(launch.commandPrefix ?? []), ...launch.command),
+    ranks,
+    rankLauncher,
+  );
   const setup = [`umask ${(launch.umask ?? DEFAULT_UMASK).toString(8)}`, ...command.setup.filter(Boolean)];
   return `cd ${quoted(workDir)} || exit
 export ${quoted(...siteVariables(command))}

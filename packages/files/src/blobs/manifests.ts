@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type { FileRefs } from '@intertie/core';
+import type { FileRefs, SetRef } from '@intertie/core';
 import { type Blob, codecs, type FileSet, type ManifestEntry } from '@intertie/protocol';
 import { LRUCache } from 'lru-cache';
 import { type BlobStore, blobOf, CorruptError } from './blob-store.ts';
@@ -15,7 +15,10 @@ interface ParsedManifest {
 }
 
 function totalBytes(entries: readonly ManifestEntry[]): number {
-  return entries.reduce((sum, { content }) => sum + (content?.bytes ?? 0), 0);
+  return entries.reduce(
+    (sum, { content, hardLink }) => sum + (hardLink === undefined ? (content?.bytes ?? 0) : 0),
+    0,
+  );
 }
 
 /** The protocol defines `FileSet.content_hash` as the hash of the manifest encoded without modes and times. */
@@ -27,10 +30,20 @@ function hashWithoutMetadata(sorted: readonly ManifestEntry[]): string | undefin
 
 /** Encodes equal trees to equal bytes. Throws a `MalformedError` for entries that a peer would refuse. */
 export function encodeFileSet(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
-  const sorted = entries.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  const sorted = sortedByPath(entries);
   const manifest = codecs.manifest.encode({ entries: sorted });
   const contentHash = hashWithoutMetadata(sorted);
   return { set: { manifest: blobOf(manifest), bytes: totalBytes(entries), contentHash }, manifest };
+}
+
+/** The same for a mounted tree. It gets no content hash, which serves only to compare results. */
+export function encodeTree(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
+  const manifest = codecs.treeManifest.encode({ entries: sortedByPath(entries) });
+  return { set: { manifest: blobOf(manifest), bytes: totalBytes(entries) }, manifest };
+}
+
+function sortedByPath(entries: readonly ManifestEntry[]): ManifestEntry[] {
+  return entries.toSorted((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 /** Adds the entries' manifest to the store, or returns undefined if there are none. The caller syncs the store. */
@@ -46,15 +59,17 @@ export async function storeFileSet(
 
 /** Reads manifests and keeps the recent ones, because every task of an array asks for the same manifest. */
 export class ManifestCache {
-  readonly #cache = new LRUCache<string, ParsedManifest>({
+  readonly #cache = new LRUCache<string, ParsedManifest, { path: string; isTree: boolean }>({
     maxSize: CACHED_ENTRIES,
     sizeCalculation: ({ entries }) => entries.length + 10,
     ignoreFetchAbort: true,
-    fetchMethod: (path) => readManifest(path),
+    fetchMethod: (_key, _stale, { context }) => readManifest(context.path, context.isTree),
   });
 
-  async read(blobStore: BlobStore, set: FileSet): Promise<ParsedManifest> {
-    const manifest = await this.#cache.forceFetch(blobStore.pathOf(set.manifest.hash));
+  async read(blobStore: BlobStore, set: SetRef): Promise<ParsedManifest> {
+    const context = { path: blobStore.pathOf(set.manifest.hash), isTree: set.isTree ?? false };
+    // A manifest that passed as a tree has not been held to the stricter rules for a task's directory.
+    const manifest = await this.#cache.forceFetch(`${context.isTree} ${context.path}`, { context });
     // Quotas are checked against the declared size, so a false size is refused.
     if (manifest.bytes !== set.bytes)
       throw new CorruptError('a manifest lists more or less than was declared');
@@ -72,8 +87,8 @@ export class ManifestCache {
   }
 }
 
-async function readManifest(path: string): Promise<ParsedManifest> {
-  const { entries } = codecs.manifest.decode(await readFile(path));
+async function readManifest(path: string, isTree: boolean): Promise<ParsedManifest> {
+  const { entries } = (isTree ? codecs.treeManifest : codecs.manifest).decode(await readFile(path));
   const blobs = new Map<string, Blob>();
   for (const { content } of entries) {
     if (!content) continue;
@@ -82,5 +97,10 @@ async function readManifest(path: string): Promise<ParsedManifest> {
     }
     blobs.set(content.hash, content);
   }
-  return { entries, blobs, bytes: totalBytes(entries), contentHash: hashWithoutMetadata(entries) };
+  return {
+    entries,
+    blobs,
+    bytes: totalBytes(entries),
+    contentHash: isTree ? undefined : hashWithoutMetadata(entries),
+  };
 }

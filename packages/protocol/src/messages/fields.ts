@@ -2,7 +2,7 @@
 import { type DescEnum, type DescMessage, type Message, ScalarType } from '@bufbuild/protobuf';
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
-import { pathProblem } from '../paths.ts';
+import { pathProblem, utf8Length } from '../paths.ts';
 
 export function count(max: number, min = 0): z.ZodNumber {
   return z.int().min(min).max(max);
@@ -21,13 +21,27 @@ export function onWire<Shape extends Record<string, z.ZodOptional>>(
     key,
     message.field[key]?.scalar === ScalarType.UINT64
       ? z.codec(z.bigint(), field.unwrap() as z.ZodNumber, { decode: Number, encode: BigInt }).optional()
-      : field,
+      : message.field[key]?.fieldKind === 'list'
+        ? optionalList(field.unwrap() as z.ZodArray<z.ZodType>)
+        : field,
   ]);
   return Object.fromEntries(fields);
 }
 
 /** A validator for each field of a generated message. With `satisfies`, a field that either side lacks does not compile. */
 export type ValidatorsOf<Generated> = Record<Exclude<keyof Generated, keyof Message>, z.ZodType>;
+
+/** Protobuf cannot tell an empty list from an absent one, so an optional list is absent whenever it is empty. */
+export function optionalList<Item extends z.ZodType>(
+  list: z.ZodArray<Item>,
+): z.ZodOptional<z.ZodType<z.output<Item>[] | undefined>> {
+  return z
+    .codec(z.custom<z.input<Item>[] | undefined>(), list.optional(), {
+      decode: (items) => (items?.length ? items : undefined),
+      encode: (items) => items,
+    })
+    .optional();
+}
 
 export const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
 
@@ -65,6 +79,14 @@ export function oneof<Union extends z.ZodType<{ kind: string }, { kind: string }
     decode: (field) => ({ ...field.value, kind: field.case }) as z.input<Union>,
     encode: ({ kind, ...value }) => ({ case: kind, value }),
   });
+}
+
+/** A list of texts that a program can be started with. */
+export function words(word: z.ZodString, maxWords: number, maxBytes: number): z.ZodArray<z.ZodString> {
+  return z
+    .array(word.refine((text) => !text.includes('\0'), 'must not hold a zero byte'))
+    .max(maxWords)
+    .refine((all) => utf8Length(all.join(' ')) <= maxBytes, `must be at most ${maxBytes} bytes in all`);
 }
 
 export const durationMs = uint64(LIMITS.durationMs);

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { type LogStream, LogStreamSchema } from '../gen/intertie/v1/files_pb.ts';
 import { LIMITS } from '../limits.ts';
-import { findPathConflict, linkProblem } from '../paths.ts';
+import { manifestProblem, treeProblem } from '../manifest-rules.ts';
+import { mountPathProblem } from '../paths.ts';
 import { bytes, count, detail, enumByName, hex256, oneof, relativePath, uint64 } from './fields.ts';
 
 export const attemptId = z.object({
@@ -24,31 +25,50 @@ export type FileSet = z.output<typeof fileSet>;
 
 export const permissionBits = count(0o777);
 
-const manifestEntry = z
-  .object({
-    path: relativePath,
-    content: blob.optional(),
-    executable: z.boolean(),
-    mode: permissionBits.optional(),
-    mtimeUs: uint64().optional(),
-    link: z.string().optional(),
-  })
-  .superRefine(({ path, content, link }, context) => {
-    if (link === undefined) return;
-    const problem = content ? 'is a file too' : linkProblem(path, link);
-    if (problem) context.addIssue(`the link ${JSON.stringify(path.slice(0, 200))} ${problem}`);
-  });
-export type ManifestEntry = z.output<typeof manifestEntry>;
-
-export const manifest = z.object({
-  entries: z
-    .array(manifestEntry)
-    .max(LIMITS.filesPerSet)
-    .superRefine((entries, context) => {
-      const clash = findPathConflict(entries);
-      if (clash !== undefined) context.addIssue(`${JSON.stringify(clash)} names two things`);
-    }),
+const entryFields = z.object({
+  path: relativePath,
+  content: blob.optional(),
+  executable: z.boolean(),
+  mode: permissionBits.optional(),
+  mtimeUs: uint64().optional(),
+  link: z.string().optional(),
+  hardLink: z.string().optional(),
 });
+export type ManifestEntry = z.output<typeof entryFields>;
+
+function manifestOf(
+  maxEntries: number,
+  problemOf: (entries: ManifestEntry[]) => string | undefined,
+): z.ZodType<{ entries: ManifestEntry[] }> {
+  const entries = z
+    .array(entryFields)
+    .max(maxEntries)
+    .superRefine((all, context) => {
+      const problem = problemOf(all);
+      if (problem) context.addIssue(problem);
+    });
+  return z.object({ entries });
+}
+
+/** The manifest of a task's inputs or outputs. */
+export const manifest = manifestOf(LIMITS.filesPerSet, manifestProblem);
+
+/** The manifest of a mounted tree. */
+export const treeManifest = manifestOf(LIMITS.filesPerTree, treeProblem);
+
+const mount = z.object({
+  path: z.string().superRefine((path, context) => {
+    const problem = mountPathProblem(path);
+    if (problem) context.addIssue(`${JSON.stringify(path.slice(0, 200))} ${problem}`);
+  }),
+  tree: fileSet,
+});
+export type Mount = z.output<typeof mount>;
+
+export const mounts = z
+  .array(mount)
+  .max(LIMITS.mounts)
+  .refine((all) => new Set(all.map(({ path }) => path)).size === all.length, 'must have different paths');
 
 /** A key identifies an attempt among all those that one site holds, and is safe as a file name. */
 export const attemptKey = z

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import * as wire from '../gen/intertie/v1/handoff_pb.ts';
 import { LIMITS } from '../limits.ts';
 import { taskOptions } from '../options.ts';
-import { utf8Length } from '../paths.ts';
 import {
   count,
   detail,
@@ -11,20 +10,15 @@ import {
   name,
   oneof,
   onWire,
+  optionalList,
   relativePath,
   uint64,
   type ValidatorsOf,
+  words,
 } from './fields.ts';
-import { attemptId, blob, fileSet } from './files.ts';
+import { attemptId, blob, fileSet, mounts } from './files.ts';
 import { advert, load, ratings, resources, version } from './gossip.ts';
 import { hello, introductions, terms } from './membership.ts';
-
-function words(word: z.ZodString, maxWords: number, maxBytes: number): z.ZodArray<z.ZodString> {
-  return z
-    .array(word.refine((text) => !text.includes('\0'), 'must not hold a zero byte'))
-    .max(maxWords)
-    .refine((all) => utf8Length(all.join(' ')) <= maxBytes, `must be at most ${maxBytes} bytes in all`);
-}
 
 export const needs = z.object({
   ...resources,
@@ -49,6 +43,7 @@ export const work = z.object({
   outputs: z.array(relativePath).max(LIMITS.outputPatterns),
   exactOutputs: z.boolean().optional(),
   soleTask: z.boolean().optional(),
+  mounts: optionalList(mounts),
   ...(wireOptions satisfies WireOptions),
 } satisfies ValidatorsOf<wire.Work>);
 export type Work = z.output<typeof work>;

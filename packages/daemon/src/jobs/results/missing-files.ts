@@ -1,6 +1,6 @@
 // After a restore from a backup without files, records refer to inputs and results that are not in the spool.
 // The files of one set are all present or all missing, so it is enough to look for the set's manifest.
-import { type Feed, type PastAttempt, resultsOf, type TaskInputs } from '@intertie/core';
+import { type Feed, type PastAttempt, resultsOf, sharedSetsOf, type TaskInputs } from '@intertie/core';
 import type { BlobStores } from '@intertie/files';
 import type { Blob, Work } from '@intertie/protocol';
 import { type JobReader, type StoredTask, successfulAttemptOf } from '../../store/job-reader.ts';
@@ -10,7 +10,8 @@ export async function hasMissingInputs(
   work: Work,
   own: TaskInputs[] = [],
 ): Promise<boolean> {
-  const manifests = [work, ...own].flatMap(({ inputs }) => inputs?.manifest ?? []);
+  const sets = [...sharedSetsOf(work), ...own.flatMap(({ inputs }) => inputs ?? [])];
+  const manifests = sets.map(({ manifest }) => manifest);
   return (await blobStores.inputs({ kind: 'user', name: work.owner }).missing(manifests)).length > 0;
 }
 

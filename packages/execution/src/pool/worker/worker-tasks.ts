@@ -1,4 +1,11 @@
-import { type AttemptKey, bareOutcome, type FileRefs, type Launch, resultsOf } from '@intertie/core';
+import {
+  type AttemptKey,
+  bareOutcome,
+  type FileRefs,
+  inputsOfLaunch,
+  type Launch,
+  resultsOf,
+} from '@intertie/core';
 import type { BlobStore, Fetcher } from '@intertie/files';
 import type { FromWorker, PoolTask, SiteId } from '@intertie/protocol';
 import type { ProcessExecutor } from '../../local/process-executor.ts';
@@ -104,7 +111,7 @@ export class WorkerTasks {
   }
 
   inputsInUse(): FileRefs[] {
-    return [...this.#tasks.values()].map(({ launch }) => ({ sets: launch.inputs, blobs: [] }));
+    return [...this.#tasks.values()].map(({ launch }) => inputsOfLaunch(launch));
   }
 
   /** A task that an earlier worker in this directory started is reported as it ended. The others are returned. */

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file intertie/v1/files.proto.
  */
 export const file_intertie_v1_files: GenFile = /*@__PURE__*/
-  fileDesc("ChdpbnRlcnRpZS92MS9maWxlcy5wcm90bxILaW50ZXJ0aWUudjEiRQoJQXR0ZW1wdElkEgsKA2pvYhgBIAEoBBIMCgR0YXNrGAIgASgNEg0KBWVwb2NoGAMgASgNEg4KBnNlcmlhbBgEIAEoBCIjCgRCbG9iEgwKBGhhc2gYASABKAwSDQoFYnl0ZXMYAiABKAQiaQoHRmlsZVNldBIjCghtYW5pZmVzdBgBIAEoCzIRLmludGVydGllLnYxLkJsb2ISDQoFYnl0ZXMYAiABKAQSGQoMY29udGVudF9oYXNoGAMgASgMSACIAQFCDwoNX2NvbnRlbnRfaGFzaCI3CghNYW5pZmVzdBIrCgdlbnRyaWVzGAEgAygLMhouaW50ZXJ0aWUudjEuTWFuaWZlc3RFbnRyeSKxAQoNTWFuaWZlc3RFbnRyeRIMCgRwYXRoGAEgASgJEiIKB2NvbnRlbnQYAiABKAsyES5pbnRlcnRpZS52MS5CbG9iEhIKCmV4ZWN1dGFibGUYAyABKAgSEQoEbW9kZRgEIAEoDUgAiAEBEhUKCG10aW1lX3VzGAUgASgESAGIAQESEQoEbGluaxgGIAEoCUgCiAEBQgcKBV9tb2RlQgsKCV9tdGltZV91c0IHCgVfbGluayJhCgtGaWxlUmVxdWVzdBIkCgNnZXQYASABKAsyFS5pbnRlcnRpZS52MS5HZXRCbG9ic0gAEiQKBHRhaWwYAiABKAsyFC5pbnRlcnRpZS52MS5UYWlsTG9nSABCBgoEYm9keSJvCghHZXRCbG9icxInCgdhdHRlbXB0GAEgASgLMhYuaW50ZXJ0aWUudjEuQXR0ZW1wdElkEiAKBXdhbnRzGAIgAygLMhEuaW50ZXJ0aWUudjEuV2FudBIQCgNrZXkYAyABKAlIAIgBAUIGCgRfa2V5IiQKBFdhbnQSDAoEaGFzaBgBIAEoDBIOCgZvZmZzZXQYAiABKAQihAEKB1RhaWxMb2cSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBImCgZzdHJlYW0YAiABKA4yFi5pbnRlcnRpZS52MS5Mb2dTdHJlYW0SDgoGb2Zmc2V0GAMgASgEEhAKA2tleRgEIAEoCUgAiAEBQgYKBF9rZXkihAEKCUZpbGVSZXBseRIjCgVjaHVuaxgBIAEoCzISLmludGVydGllLnYxLkNodW5rSAASIQoEZG9uZRgCIAEoCzIRLmludGVydGllLnYxLkRvbmVIABInCgdyZWZ1c2VkGAMgASgLMhQuaW50ZXJ0aWUudjEuUmVmdXNlZEgAQgYKBGJvZHkiFQoFQ2h1bmsSDAoEZGF0YRgBIAEoDCImCgREb25lEhMKBmNsb3NlZBgBIAEoCEgAiAEBQgkKB19jbG9zZWQiGQoHUmVmdXNlZBIOCgZyZWFzb24YASABKAkqawoJTG9nU3RyZWFtEhoKFkxPR19TVFJFQU1fVU5TUEVDSUZJRUQQABIVChFMT0dfU1RSRUFNX1NURE9VVBABEhUKEUxPR19TVFJFQU1fU1RERVJSEAISFAoQTE9HX1NUUkVBTV9TVERJThADYgZwcm90bzM");
+  fileDesc("ChdpbnRlcnRpZS92MS9maWxlcy5wcm90bxILaW50ZXJ0aWUudjEiRQoJQXR0ZW1wdElkEgsKA2pvYhgBIAEoBBIMCgR0YXNrGAIgASgNEg0KBWVwb2NoGAMgASgNEg4KBnNlcmlhbBgEIAEoBCIjCgRCbG9iEgwKBGhhc2gYASABKAwSDQoFYnl0ZXMYAiABKAQiaQoHRmlsZVNldBIjCghtYW5pZmVzdBgBIAEoCzIRLmludGVydGllLnYxLkJsb2ISDQoFYnl0ZXMYAiABKAQSGQoMY29udGVudF9oYXNoGAMgASgMSACIAQFCDwoNX2NvbnRlbnRfaGFzaCI3CghNYW5pZmVzdBIrCgdlbnRyaWVzGAEgAygLMhouaW50ZXJ0aWUudjEuTWFuaWZlc3RFbnRyeSLXAQoNTWFuaWZlc3RFbnRyeRIMCgRwYXRoGAEgASgJEiIKB2NvbnRlbnQYAiABKAsyES5pbnRlcnRpZS52MS5CbG9iEhIKCmV4ZWN1dGFibGUYAyABKAgSEQoEbW9kZRgEIAEoDUgAiAEBEhUKCG10aW1lX3VzGAUgASgESAGIAQESEQoEbGluaxgGIAEoCUgCiAEBEhYKCWhhcmRfbGluaxgHIAEoCUgDiAEBQgcKBV9tb2RlQgsKCV9tdGltZV91c0IHCgVfbGlua0IMCgpfaGFyZF9saW5rIjkKBU1vdW50EgwKBHBhdGgYASABKAkSIgoEdHJlZRgCIAEoCzIULmludGVydGllLnYxLkZpbGVTZXQiYQoLRmlsZVJlcXVlc3QSJAoDZ2V0GAEgASgLMhUuaW50ZXJ0aWUudjEuR2V0QmxvYnNIABIkCgR0YWlsGAIgASgLMhQuaW50ZXJ0aWUudjEuVGFpbExvZ0gAQgYKBGJvZHkibwoIR2V0QmxvYnMSJwoHYXR0ZW1wdBgBIAEoCzIWLmludGVydGllLnYxLkF0dGVtcHRJZBIgCgV3YW50cxgCIAMoCzIRLmludGVydGllLnYxLldhbnQSEAoDa2V5GAMgASgJSACIAQFCBgoEX2tleSIkCgRXYW50EgwKBGhhc2gYASABKAwSDgoGb2Zmc2V0GAIgASgEIoQBCgdUYWlsTG9nEicKB2F0dGVtcHQYASABKAsyFi5pbnRlcnRpZS52MS5BdHRlbXB0SWQSJgoGc3RyZWFtGAIgASgOMhYuaW50ZXJ0aWUudjEuTG9nU3RyZWFtEg4KBm9mZnNldBgDIAEoBBIQCgNrZXkYBCABKAlIAIgBAUIGCgRfa2V5IoQBCglGaWxlUmVwbHkSIwoFY2h1bmsYASABKAsyEi5pbnRlcnRpZS52MS5DaHVua0gAEiEKBGRvbmUYAiABKAsyES5pbnRlcnRpZS52MS5Eb25lSAASJwoHcmVmdXNlZBgDIAEoCzIULmludGVydGllLnYxLlJlZnVzZWRIAEIGCgRib2R5IhUKBUNodW5rEgwKBGRhdGEYASABKAwiJgoERG9uZRITCgZjbG9zZWQYASABKAhIAIgBAUIJCgdfY2xvc2VkIhkKB1JlZnVzZWQSDgoGcmVhc29uGAEgASgJKmsKCUxvZ1N0cmVhbRIaChZMT0dfU1RSRUFNX1VOU1BFQ0lGSUVEEAASFQoRTE9HX1NUUkVBTV9TVERPVVQQARIVChFMT0dfU1RSRUFNX1NUREVSUhACEhQKEExPR19TVFJFQU1fU1RESU4QA2IGcHJvdG8z");
 
 /**
  * One try at one task. `epoch` and `serial` identify it among all that its origin ever issued,
@@ -161,11 +161,19 @@ export type ManifestEntry = Message<"intertie.v1.ManifestEntry"> & {
   mtimeUs?: bigint | undefined;
 
   /**
-   * What a symbolic link points to. It is relative, and stays within the tree.
+   * What a symbolic link points to. Except in a Mount, it is relative and stays within the tree.
    *
    * @generated from field: optional string link = 6;
    */
   link?: string | undefined;
+
+  /**
+   * Only in a Mount: the path of another entry, of which this file is a second name. `content` repeats that
+   * entry's, and does not count towards the set's `bytes`.
+   *
+   * @generated from field: optional string hard_link = 7;
+   */
+  hardLink?: string | undefined;
 };
 
 /**
@@ -174,6 +182,34 @@ export type ManifestEntry = Message<"intertie.v1.ManifestEntry"> & {
  */
 export const ManifestEntrySchema: GenMessage<ManifestEntry> = /*@__PURE__*/
   messageDesc(file_intertie_v1_files, 4);
+
+/**
+ * A file, directory or link that a task sees read-only. A directory at "/" takes the place of the host's system.
+ *
+ * @generated from message intertie.v1.Mount
+ */
+export type Mount = Message<"intertie.v1.Mount"> & {
+  /**
+   * Absolute, with no empty, "." or ".." part.
+   *
+   * @generated from field: string path = 1;
+   */
+  path: string;
+
+  /**
+   * Its entry "root" is what the task sees at `path`, and all its other entries lie beneath that one.
+   *
+   * @generated from field: intertie.v1.FileSet tree = 2;
+   */
+  tree?: FileSet | undefined;
+};
+
+/**
+ * Describes the message intertie.v1.Mount.
+ * Use `create(MountSchema)` to create a new message.
+ */
+export const MountSchema: GenMessage<Mount> = /*@__PURE__*/
+  messageDesc(file_intertie_v1_files, 5);
 
 /**
  * A stream carries any number of requests, one after the other.
@@ -204,7 +240,7 @@ export type FileRequest = Message<"intertie.v1.FileRequest"> & {
  * Use `create(FileRequestSchema)` to create a new message.
  */
 export const FileRequestSchema: GenMessage<FileRequest> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 5);
+  messageDesc(file_intertie_v1_files, 6);
 
 /**
  * Answered, for each want in turn, by chunks and then `done`. The attempt is the authority:
@@ -236,7 +272,7 @@ export type GetBlobs = Message<"intertie.v1.GetBlobs"> & {
  * Use `create(GetBlobsSchema)` to create a new message.
  */
 export const GetBlobsSchema: GenMessage<GetBlobs> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 6);
+  messageDesc(file_intertie_v1_files, 7);
 
 /**
  * @generated from message intertie.v1.Want
@@ -258,7 +294,7 @@ export type Want = Message<"intertie.v1.Want"> & {
  * Use `create(WantSchema)` to create a new message.
  */
 export const WantSchema: GenMessage<Want> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 7);
+  messageDesc(file_intertie_v1_files, 8);
 
 /**
  * Answered by at most one chunk, and then `done`. A host answers for what a guest has printed so
@@ -295,7 +331,7 @@ export type TailLog = Message<"intertie.v1.TailLog"> & {
  * Use `create(TailLogSchema)` to create a new message.
  */
 export const TailLogSchema: GenMessage<TailLog> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 8);
+  messageDesc(file_intertie_v1_files, 9);
 
 /**
  * @generated from message intertie.v1.FileReply
@@ -332,7 +368,7 @@ export type FileReply = Message<"intertie.v1.FileReply"> & {
  * Use `create(FileReplySchema)` to create a new message.
  */
 export const FileReplySchema: GenMessage<FileReply> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 9);
+  messageDesc(file_intertie_v1_files, 10);
 
 /**
  * @generated from message intertie.v1.Chunk
@@ -349,7 +385,7 @@ export type Chunk = Message<"intertie.v1.Chunk"> & {
  * Use `create(ChunkSchema)` to create a new message.
  */
 export const ChunkSchema: GenMessage<Chunk> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 10);
+  messageDesc(file_intertie_v1_files, 11);
 
 /**
  * @generated from message intertie.v1.Done
@@ -368,7 +404,7 @@ export type Done = Message<"intertie.v1.Done"> & {
  * Use `create(DoneSchema)` to create a new message.
  */
 export const DoneSchema: GenMessage<Done> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 11);
+  messageDesc(file_intertie_v1_files, 12);
 
 /**
  * @generated from message intertie.v1.Refused
@@ -385,7 +421,7 @@ export type Refused = Message<"intertie.v1.Refused"> & {
  * Use `create(RefusedSchema)` to create a new message.
  */
 export const RefusedSchema: GenMessage<Refused> = /*@__PURE__*/
-  messageDesc(file_intertie_v1_files, 12);
+  messageDesc(file_intertie_v1_files, 13);
 
 /**
  * @generated from enum intertie.v1.LogStream

@@ -1,0 +1,29 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+const DIR = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'intertie-test-software');
+
+/** What scripts/install-test-software.sh installs. Nothing may change these files. */
+export const TEST_SOFTWARE = {
+  /** A conda-forge environment with Python, pip and numpy. */
+  numpyEnvironment: join(DIR, 'numpy'),
+  apptainer: join(DIR, 'apptainer/bin/apptainer'),
+  /** The root file system of a minimal Debian 12. */
+  debianTar: join(DIR, 'debian.tar'),
+};
+
+const IMAGE_TOOLS = ['skopeo', 'umoci', 'docker-registry', 'mksquashfs', 'busybox', 'zstd'];
+
+export function testSoftwareProblem(): string | undefined {
+  return Object.values(TEST_SOFTWARE).every((path) => existsSync(path))
+    ? undefined
+    : 'they are not installed (run scripts/install-test-software.sh)';
+}
+
+export function imageToolsProblem(): string | undefined {
+  return IMAGE_TOOLS.some((program) => spawnSync(program, ['--help']).error)
+    ? 'their tools are not installed (apt install skopeo umoci docker-registry squashfs-tools busybox-static zstd)'
+    : undefined;
+}
