@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { quoted } from '@intertie/common';
 import { OVERLAY } from '../inputs/large-inputs.ts';
 import { TASK_PATH } from '../scripts/command.ts';
+import { mountOptions } from './mounts.ts';
 import type { Gpus, Runtime, RuntimeOptions, Supervisor, TaskView, ViewRequest } from './runtime.ts';
 import { AVOID_SYSV, guestFilter } from './seccomp.ts';
 import { LocalSystemFiles, SYSTEM_FILE_OPTIONS } from './system-files.ts';
@@ -17,6 +18,10 @@ const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts'];
 const INTERFACE_DIRS = ['/sys/class/net', '/sys/devices'];
 const GPU_DEVICES = ['/dev/nvidiactl', '/dev/nvidia-uvm', '/dev/nvidia-uvm-tools'];
 const OVERLAY_OPTIONS = `--overlay-src ${OVERLAY.lower} --overlay work ${OVERLAY.scratch}`;
+const NAMESPACE_OPTIONS = [
+  ...['--unshare-all', '--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
+  ...['--proc', '/proc', '--dev', '/dev'],
+];
 const PROBE_TIMEOUT_MS = 30_000;
 
 /** `bwrap` starts the sandbox, and `shell` runs the command script inside it. */
@@ -89,10 +94,13 @@ class Bubblewrap implements Runtime {
   viewOf(request: ViewRequest): TaskView {
     const { launch, gpus, spansNodes, mayOverlay } = request;
     const { bwrap, shell } = BY_SUPERVISOR[this.supervisor];
+    const image = request.mounts.find(({ path }) => path === '/');
+    const others = request.mounts.filter((mount) => mount !== image);
+    const systemFiles = this.supervisor === 'runner' ? this.#localSystemFiles.options() : SYSTEM_FILE_OPTIONS;
     const options = [
-      this.#systemOptions,
-      this.supervisor === 'runner' ? this.#localSystemFiles.options() : SYSTEM_FILE_OPTIONS,
+      image ? quoted(...NAMESPACE_OPTIONS, ...mountOptions(image)) : `${this.#systemOptions} ${systemFiles}`,
       quoted(...this.#taskOptions(request)),
+      quoted(...others.sort((a, b) => a.path.length - b.path.length).flatMap(mountOptions)),
       mayOverlay ? `$([ ! -e ${OVERLAY.mark} ] || echo ${OVERLAY_OPTIONS} ${INSIDE.work})` : '',
       launch.needs.gpus > 0 ? gpuOptions(gpus) : '',
       // Only guests are filtered, so that the site's own users can nest containers.
@@ -145,11 +153,7 @@ function systemOptions(): string[] {
     if (!stats) return [];
     return stats.isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path];
   });
-  return [
-    ...['--unshare-all', '--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
-    ...['--proc', '/proc', '--dev', '/dev'],
-    ...dirs,
-  ];
+  return [...NAMESPACE_OPTIONS, ...dirs];
 }
 
 function gpuOptions(gpus: Gpus): string {
