@@ -118,6 +118,9 @@ importers:
       es-toolkit:
         specifier: ^1.39.0
         version: 1.54.0
+      fzstd:
+        specifier: ^0.1.1
+        version: 0.1.1
       it-pipe:
         specifier: ^3.0.1
         version: 3.0.1
@@ -127,12 +130,18 @@ importers:
       p-retry:
         specifier: ^7.1.1
         version: 7.1.1
+      tar-stream:
+        specifier: ^3.3.0
+        version: 3.3.0(bare-buffer@3.7.4)
       tinyglobby:
         specifier: ^0.2.17
         version: 0.2.17
       unbash:
         specifier: ^6.0.6
         version: 6.0.6
+      undici:
+        specifier: ^6.21.3
+        version: 6.29.2
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -1839,6 +1848,9 @@ packages:
   function-bind@1.1.2:
     resolution: {integrity: sha512-7XHNxH7qX9xG5mIwxkhumTox/MIRNcOgDrxWsMt2pAr23WHp6MrRlN7FBSFpCpr+oVO0F744iUgR82nJMfG2SA==}
 
+  fzstd@0.1.1:
+    resolution: {integrity: sha512-dkuVSOKKwh3eas5VkJy1AW1vFpet8TA/fGmVA5krThl8YcOVE/8ZIoEA1+U1vEn5ckxxhLirSdY837azmbaNHA==}
+
   get-caller-file@2.0.5:
     resolution: {integrity: sha512-DyFP3BM/3YHTQOCUL/w0OZHR0lpKeGrxotcHWcqNEdnltqFwXVfhEBQ94eIo34AfQpo0rGki4cyIiftY06h2Fg==}
     engines: {node: 6.* || 8.* || >= 10.*}
@@ -2743,6 +2755,10 @@ packages:
 
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
+
+  undici@6.29.2:
+    resolution: {integrity: sha512-C+UmjyhIX6k9Mtr3VtxoPU6FmxV44MSEX/y/TSJG67OkAAYdrCUyBf9V9WGGejinKm/x3vj9CYCTmF5NV0cq2w==}
+    engines: {node: '>=18.17'}
 
   unicorn-magic@0.3.0:
     resolution: {integrity: sha512-+QBBXBCvifc56fsbuxZQ6Sic3wqqc3WWaqxs58gvJrcOuN83HGTCwz3oS5phzU9LthRNE9VrJCFCLUgHeeFnfA==}
@@ -4304,6 +4320,8 @@ snapshots:
 
   function-bind@1.1.2: {}
 
+  fzstd@0.1.1: {}
+
   get-caller-file@2.0.5: {}
 
   get-iterator@2.0.1: {}
@@ -5267,6 +5285,8 @@ snapshots:
   unbash@6.0.6: {}
 
   undici-types@6.21.0: {}
+
+  undici@6.29.2: {}
 
   unicorn-magic@0.3.0: {}
 
