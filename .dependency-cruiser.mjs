@@ -101,6 +101,7 @@ const LAYERS = {
     'arguments',
     'gateway',
     'views',
+    'programs',
     'files',
     'sbatch',
     'job',

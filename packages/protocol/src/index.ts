@@ -1,3 +1,4 @@
+export * from './abi.ts';
 export { workProblem } from './check-work.ts';
 export { chunkHead } from './chunk-head.ts';
 export { type Codec, firstProblem, ifUnknownKind, MalformedError, UnknownKindError } from './codec.ts';
@@ -11,7 +12,7 @@ export { LIMITS } from './limits.ts';
 export { name as nameSchema, type SiteId } from './messages/fields.ts';
 export type * from './messages/files.ts';
 export type * from './messages/gossip.ts';
-export { isNewer } from './messages/gossip.ts';
+export { abi, isNewer } from './messages/gossip.ts';
 export type * from './messages/handoff.ts';
 export type * from './messages/join.ts';
 export type * from './messages/membership.ts';

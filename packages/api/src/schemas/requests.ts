@@ -1,5 +1,5 @@
 // These schemas check the shape of requests. The gateway also applies the protocol's limits.
-import { jobPolicy, taskOptions } from '@intertie/protocol';
+import { abi, jobPolicy, taskOptions } from '@intertie/protocol';
 import * as z from 'zod';
 import { BULK, JOB_STATES } from '../constants.ts';
 
@@ -58,6 +58,13 @@ export const jobRequest = z.strictObject({
   memoryBytes: nonNegativeInt.optional(),
   timeLimitMs,
   platform: z.string().optional().describe('By default that of the gateway\'s own site. "any" matches all.'),
+  cpuLevel: abi.shape.cpuLevel.describe('The lowest instruction set level to run on, such as "x86-64-v3".'),
+  programs: abi
+    .strict()
+    .optional()
+    .describe(
+      "What the job's own programs need, such as glibc-2.34. Partners known to have less are left out.",
+    ),
   tags: z.array(z.string()).default([]),
   deadlineMs,
   sites: z.array(z.string()).min(1).optional(),

@@ -1,7 +1,7 @@
 // Each option of a job as a flag. `submit`, `run`, `estimate`, #INTERTIE lines and job files all read this table.
 import type { JobRequest } from '@intertie/api';
 import { setting } from '@intertie/common';
-import { LIMITS } from '@intertie/protocol';
+import { CPU_LEVELS, LIMITS } from '@intertie/protocol';
 import { type Command, Option } from 'commander';
 import * as z from 'zod';
 import { jobIds, jobName, parseArray, type TaskArray, variable } from './job-values.ts';
@@ -9,7 +9,14 @@ import { chance, durationUpTo, names, repeated, size, wholeNumber } from './valu
 
 /** The fields of a request that the command works out by itself. */
 type Derived =
-  'command' | 'indices' | 'concurrency' | 'directory' | 'umask' | 'interactive' | DerivedFromFiles;
+  | 'command'
+  | 'programs'
+  | 'indices'
+  | 'concurrency'
+  | 'directory'
+  | 'umask'
+  | 'interactive'
+  | DerivedFromFiles;
 type DerivedFromFiles = 'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles' | 'commandPrefix';
 
 /** What a user asks for. All but the four options named here go into the request unchanged. */
@@ -115,6 +122,11 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     '--platform <name>',
     'the platform to run on, such as linux-arm64, or "any" (default: this site\'s)',
     { inJobFile: z.string('must be a text in quotes, such as "linux-x64" or "any"') },
+  ],
+  cpuLevel: [
+    '--cpu-level <level>',
+    'run only on CPUs of at least this instruction set level, such as x86-64-v3',
+    { choices: CPU_LEVELS, inJobFile: z.enum(CPU_LEVELS) },
   ],
   sites: ['--sites <a,b>', 'run only at these sites', { parse: names, inJobFile: siteList }],
   localOnly: ['--local-only', 'run only at this site', { ...onOff, conflicts: ['sites'] }],

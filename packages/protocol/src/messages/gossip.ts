@@ -16,7 +16,11 @@ const observations = z.number().min(0).max(1e9);
 
 const nodes = count(1_000_000, 1);
 
-export const nodeClass = z.object({ nodes, ...resources, platform: name });
+/** What a compiled program needs of a machine, or what a machine has: as in "x86-64-v3" and "glibc-2.36". */
+export const abi = z.object({ cpuLevel: name.optional(), libc: name.optional() });
+export type Abi = z.output<typeof abi>;
+
+export const nodeClass = z.object({ nodes, ...resources, platform: name, ...abi.shape });
 export type NodeClass = z.output<typeof nodeClass>;
 
 export const features = z.array(name).max(LIMITS.tags);

@@ -17,7 +17,7 @@ import {
   words,
 } from './fields.ts';
 import { attemptId, blob, fileSet, mounts } from './files.ts';
-import { advert, load, ratings, resources, version } from './gossip.ts';
+import { abi, advert, load, ratings, resources, version } from './gossip.ts';
 import { hello, introductions, terms } from './membership.ts';
 
 export const needs = z.object({
@@ -26,6 +26,8 @@ export const needs = z.object({
   platform: name.optional(),
   tags: z.array(name).max(LIMITS.tags),
   ranks: count(LIMITS.ranks, 1).optional(),
+  cpuLevel: name.optional(),
+  programs: abi.optional(),
 });
 export type Needs = z.output<typeof needs>;
 

@@ -49,6 +49,8 @@ export class SpecBuilder {
       ranks: ranks > 1 ? ranks : undefined,
       tags: [...tags, ...featuresOfOptions(request).map(featureTag)],
       platform: platform === 'any' ? undefined : platform,
+      cpuLevel: request.cpuLevel,
+      programs: request.programs,
     };
     const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
     // Parsing picks the task options out of the request, and drops its other fields.
