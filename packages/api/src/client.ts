@@ -124,6 +124,11 @@ export class Client {
     await this.#json('POST', '/blobs', { blobs });
   }
 
+  /** Stores the list of a tree's entries, and returns the name by which a job's `mounts` refer to it. */
+  storeTree(entries: Api.TreeEntry[]): Promise<Api.TreeInfo> {
+    return this.#json('POST', '/trees', { entries });
+  }
+
   /** Adds to an interactive job's stdin, of which `offset` bytes have been sent. Safe to repeat. */
   async sendStdin(id: string, offset: number, bytes: Uint8Array, close = false): Promise<void> {
     const base64 = Buffer.from(bytes).toString('base64');

@@ -23,6 +23,29 @@ export const fileEntry = z.strictObject({
 });
 export type FileEntry = z.output<typeof fileEntry>;
 
+const treeEntry = fileEntry.extend({
+  path: z
+    .string()
+    .describe('"root" for what tasks see at the mount\'s path, and "root/NAME" for what it holds.'),
+  link: z.string().optional().describe('What a symbolic link points to, which may be anywhere.'),
+  hardLink: z.string().optional().describe('The path of the entry of which this file is a second name.'),
+});
+export type TreeEntry = z.output<typeof treeEntry>;
+
+export const treeRequest = z.strictObject({ entries: z.array(treeEntry) });
+export const treeInfo = z.strictObject({
+  manifest: blobInfo,
+  bytes: nonNegativeInt.describe('The size of its files.'),
+});
+export type TreeInfo = z.output<typeof treeInfo>;
+
+const mountRequest = z.strictObject({
+  path: z.string().describe('An absolute path. A directory at "/" takes the place of the host\'s system.'),
+  tree: treeInfo,
+  label: z.string().max(4096).optional().describe("What it is, for the job's status. It stays at this site."),
+});
+export type MountRequest = z.output<typeof mountRequest>;
+
 const pathName = z.string().min(1).max(4096);
 const pathNames = z.array(pathName).max(10_000).default([]);
 
@@ -88,6 +111,7 @@ export const jobRequest = z.strictObject({
     .array(z.strictObject({ item: z.string().optional(), files: z.array(fileEntry) }))
     .default([])
     .describe('None, or one for each task in the order of the indices.'),
+  mounts: z.array(mountRequest).optional().describe('Stored trees that the tasks see read-only.'),
 });
 export type JobRequest = z.input<typeof jobRequest>;
 export type ParsedJobRequest = z.output<typeof jobRequest>;

@@ -17,14 +17,16 @@ type Derived =
   | 'umask'
   | 'interactive'
   | DerivedFromFiles;
-type DerivedFromFiles = 'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles' | 'commandPrefix';
+type DerivedFromFiles =
+  'inputs' | 'taskInputs' | 'inputNames' | 'outputs' | 'logFiles' | 'commandPrefix' | 'mounts';
 
-/** What a user asks for. All but the four options named here go into the request unchanged. */
+/** What a user asks for. All but the options named here go into the request unchanged. */
 export interface JobOptions extends Omit<JobRequest, Derived> {
   array?: TaskArray;
   each?: string[];
   in?: string[];
   out?: string[];
+  carry?: string[];
 }
 
 interface Syntax<Value> {
@@ -79,6 +81,11 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     '--out <glob>',
     'bring back the files that match (repeatable; default: all that the task created or changed)',
     { parse: repeated },
+  ],
+  carry: [
+    '--carry <path>',
+    'send this file or directory from anywhere; tasks see it read-only at the same absolute path (repeatable)',
+    { parse: repeated, inJobFile: texts },
   ],
   env: [
     '--env <NAME=VALUE>',

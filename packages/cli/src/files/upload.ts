@@ -1,22 +1,30 @@
 import { buffer } from 'node:stream/consumers';
-import type { Client, FileEntry } from '@intertie/api';
+import { BULK, type Client, type FileEntry } from '@intertie/api';
 import { formatSize, UserError } from '@intertie/common';
 import type { Blob } from '@intertie/protocol';
 import { chunk, sumBy, uniqBy } from 'es-toolkit';
 import { pipe } from 'it-pipe';
 import pLimit from 'p-limit';
 import { Progress } from '../terminal/progress.ts';
-import { BATCHES_AT_ONCE, splitBySize } from './batches.ts';
 import type { LocalEntry, LocalFile } from './gather.ts';
 import { type Chunks, chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
 
 const BLOBS_PER_REQUEST = 10_000;
-const sizeOf = ({ bytes }: LocalFile): number => bytes;
+const sizeOf = ({ bytes }: { bytes: number }): number => bytes;
 
-export interface Hashed {
+/**
+ * Yields the content of each wanted hash, in any order. Each `chunks` is read to its end before the next is asked for,
+ * so one pass over an archive serves them all. A hash that is yielded twice, or is not wanted, is skipped unread.
+ */
+export type BlobReader = (wanted: ReadonlySet<string>) => AsyncIterable<{ hash: string; chunks: Chunks }>;
+
+export interface Blobs {
+  blobs: Blob[];
+  readBlobs: BlobReader;
+}
+
+export interface Hashed extends Blobs {
   entryOf(entry: LocalEntry): FileEntry;
-  /** Maps each distinct hash to one file with that content. */
-  fileOf: Map<string, LocalFile & Blob>;
 }
 
 export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
@@ -38,29 +46,32 @@ export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
       return { path, mode, mtimeUs, content: blobOf.get(entry.source), executable: entry.executable };
     return { path, mode, mtimeUs, link: entry.kind === 'link' ? entry.target : undefined, executable: false };
   };
-  return { entryOf, fileOf };
+  const readBlobs: BlobReader = async function* (wanted) {
+    for (const [hash, file] of fileOf)
+      if (wanted.has(hash)) yield { hash, chunks: checkLength(file)(chunksOf(file.source)) };
+  };
+  return { entryOf, blobs: [...blobOf.values()], readBlobs };
 }
 
 /** Sends the files that the gateway lacks. If they would exceed the quota, this throws before any is sent. */
-export async function upload(client: Client, { fileOf }: Hashed): Promise<void> {
-  const blobs = [...fileOf.values()].map(({ hash, bytes }) => ({ hash, bytes }));
-  const missing: (LocalFile & Blob)[] = [];
-  for (const asked of chunk(blobs, BLOBS_PER_REQUEST)) {
-    for (const { hash } of await client.missing(asked, sumBy(missing, sizeOf))) {
-      const file = fileOf.get(hash);
-      if (file) missing.push(file);
-    }
+export async function upload(client: Client, { blobs, readBlobs }: Blobs): Promise<void> {
+  const missing = new Map<string, Blob>();
+  const distinct = uniqBy(blobs, ({ hash }) => hash);
+  for (const asked of chunk(distinct, BLOBS_PER_REQUEST))
+    for (const blob of await client.missing(asked, sumBy([...missing.values()], sizeOf)))
+      missing.set(blob.hash, blob);
+  if (missing.size === 0) return;
+  const sending = new Progress('sending', sumBy([...missing.values()], sizeOf), formatSize);
+  const batch: { hash: string; content: Uint8Array }[] = [];
+  for await (const { hash, chunks } of readBlobs(new Set(missing.keys()))) {
+    const blob = missing.get(hash);
+    if (!blob) continue;
+    missing.delete(hash);
+    if (blob.bytes > BULK.fileBytes) await client.upload(blob, sending.count(chunks));
+    else batch.push({ hash, content: await buffer(sending.count(chunks)) });
+    if (batch.length === BULK.files) await client.uploadSmall(batch.splice(0));
   }
-  const sending = new Progress('sending', sumBy(missing, sizeOf), formatSize);
-  const contentOf = (file: LocalFile): AsyncIterable<Uint8Array> =>
-    pipe(chunksOf(file.source), checkLength(file), (chunks) => sending.count(chunks));
-  const { batches, large } = splitBySize(missing, sizeOf);
-  await pLimit(BATCHES_AT_ONCE).map(batches, async (batch) => {
-    const files = [];
-    for (const file of batch) files.push({ hash: file.hash, content: await buffer(contentOf(file)) });
-    await client.uploadSmall(files);
-  });
-  await pLimit(FILES_AT_ONCE).map(large, (file) => client.upload(file, contentOf(file)));
+  if (batch.length > 0) await client.uploadSmall(batch);
   sending.clear();
 }
 

@@ -8,7 +8,10 @@ import { BatchScript } from '../sbatch/batch-script.ts';
 import type { LauncherSettings } from '../sbatch/launcher.ts';
 import { readScript } from '../sbatch/script-file.ts';
 import { LAUNCHER_PATH, supportFiles } from '../sbatch/shims.ts';
+import { withSoftware } from '../software/software.ts';
+import type { TreeSource } from '../trees/tree-source.ts';
 import { inputNamesOf, patternsOf } from './input-names.ts';
+import { softwareOf } from './software.ts';
 
 export interface Invocation {
   words: string[];
@@ -33,21 +36,22 @@ export interface JobPlan {
   inputPaths: { shared: string[]; perTask: string[] };
   /** Inputs that are sent from memory: the script, its launcher and the shims. */
   generated: LocalFile[];
+  /** The image, environments and paths that tasks see read-only. */
+  trees: TreeSource[];
 }
 
 export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const { words, isCommand, inForeground, options: commandLine } = invocation;
   const [first, ...args] = words;
-  if (!first) throw new UsageError('There is nothing to run. Give a command after --, or a script.');
   if (!isCommand && args.includes('--')) {
     throw new UsageError(
       `${JSON.stringify(first)} belongs to no option. Put globs in quotes, and give --in once for each path.`,
     );
   }
-  const batch = isCommand ? undefined : BatchScript.read(await readScript(first), commandLine);
+  const batch = isCommand || !first ? undefined : BatchScript.read(await readScript(first), commandLine);
   const options = batch?.options ?? commandLine;
 
-  const { array, each, in: paths = [], out, ...unchanged } = options;
+  const { array, each, in: paths = [], out, carry, ...unchanged } = options;
   const items = each && (await expandGlobs(each, '--each'));
   const indices: IndexRange[] = items ? [[0, items.length - 1, 1]] : (array?.indices ?? [[0, 0, 1]]);
   const isPerTask = (path: string): boolean => fillIn(path, 0, items?.[0]) !== path;
@@ -56,9 +60,11 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const problem = indicesProblem(indices) ?? ownInputsProblem(hasOwnInputs ? countIndices(indices) : 0);
   if (problem) throw new UsageError(problem);
 
+  const software = await softwareOf({ carry });
   const { command, logFiles, launch, generated }: Start = batch
     ? startOf(batch, args, indices)
-    : { command: words, generated: [] };
+    : { command: words.length > 0 ? words : (software.defaultCommand ?? []), generated: [] };
+  if (!command[0]) throw new UsageError('There is nothing to run. Give a command after --, or a script.');
   const request: JobRequest = {
     ...unchanged,
     command,
@@ -71,7 +77,18 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
     outputs: out?.flatMap((given) => patternsOf(given, '--out', '*')),
     logFiles,
   };
-  return { request, batch, args, launch, indices, items, inputPaths, generated };
+  const { trees } = software;
+  return {
+    request: withSoftware(request, software),
+    batch,
+    args,
+    launch,
+    indices,
+    items,
+    inputPaths,
+    generated,
+    trees,
+  };
 }
 
 type Start = Pick<JobRequest, 'command' | 'logFiles'> &

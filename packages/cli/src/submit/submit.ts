@@ -13,6 +13,7 @@ import { entriesOf, gatherInputs, inputsRequest } from '../job/inputs.ts';
 import { gatherModules, isJobFile, planModularJob, requestWithoutFiles } from '../job/modular-plan.ts';
 import { type Invocation, planJob } from '../job/plan.ts';
 import { note } from '../terminal/print.ts';
+import { sendTrees } from '../trees/send.ts';
 import { prospectLine } from '../views/estimate.ts';
 
 const LOW_DEADLINE_CHANCE = 0.05;
@@ -55,7 +56,8 @@ async function prepareJob(client: Client, invocation: Invocation): Promise<Prepa
   const inputs = await gatherInputs(plan);
   if (batch) await refuseIfCertainToFail(batch, plan, inputs);
   const files = await hashAll(entriesOf(inputs));
-  return { request: { ...request, ...inputsRequest(inputs, files) }, files };
+  const mounts = plan.trees.length > 0 ? await sendTrees(client, plan.trees) : undefined;
+  return { request: { ...request, ...inputsRequest(inputs, files), mounts }, files };
 }
 
 /** A file that several modules name is read only once. */

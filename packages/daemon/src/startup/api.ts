@@ -101,7 +101,7 @@ function addJobRoutes(
   routes: Routes,
   { self, reader, blobStores, stdin }: Storage,
   { engine, gateway, backend, fileClient, results }: Core,
-  { uploads, remover }: UserFiles,
+  { uploads, trees, remover }: UserFiles,
   specs: SpecBuilder,
   status: JobStatus,
 ): void {
@@ -109,12 +109,21 @@ function addJobRoutes(
   const checker = new JobChecker(specs, reader, gateway.users, gateway.validator, modular);
   const estimator = new JobEstimator(engine, checker, jobQueries, modular, members);
   const reruns = new RerunBuilder(reader, jobQueries, blobStores, uploads);
-  const submitter = new JobSubmitter(engine, gateway, keys, jobQueries, checker, uploads, reruns, status);
+  const submitter = new JobSubmitter(
+    engine,
+    gateway,
+    keys,
+    jobQueries,
+    checker,
+    { uploads, trees },
+    reruns,
+    status,
+  );
   const logs = new TaskLogs(self, reader, results, backend, fileClient, jobQueries, fileAccess, members);
 
   requireJobOwner(routes, reader, submitter);
   submitRoutes(routes, checker, estimator, submitter, remover);
   jobRoutes(routes, status, new JobControl(engine, reader, gateway, jobQueries, status, stdin));
-  uploadRoutes(routes, uploads);
+  uploadRoutes(routes, uploads, trees);
   resultRoutes(routes, new JobOutputs(reader, results, blobStores), logs, remover);
 }

@@ -6,6 +6,7 @@ import { GarbageCollector } from '../retention/garbage-collector.ts';
 import { JobRemover } from '../retention/job-remover.ts';
 import { Removals } from '../retention/removals.ts';
 import { Quotas } from '../uploads/quotas.ts';
+import { UserTrees } from '../uploads/user-trees.ts';
 import { UserUploads } from '../uploads/user-uploads.ts';
 import type { Core } from './core.ts';
 import type { Startup } from './startup.ts';
@@ -15,6 +16,7 @@ import type { Storage } from './storage.ts';
 export interface UserFiles {
   quotas: Quotas;
   uploads: UserUploads;
+  trees: UserTrees;
   remover: JobRemover;
   removals: Removals;
 }
@@ -28,6 +30,7 @@ export function startRetention(
   const { retention, users, results, fileAccess, uploads: claims } = gateway;
   const quotas = new Quotas(blobStores, results, users, () => config.quota);
   const uploads = new UserUploads(engine, claims, blobStores, quotas, disk);
+  const trees = new UserTrees(uploads, manifests);
   const remover = new JobRemover(engine, retention, store, reader);
   const collector = new GarbageCollector(engine, store, blobStores, manifests, fileAccess, claims, log);
   const periods = (): Config['retention'] => config.retention;
@@ -36,5 +39,11 @@ export function startRetention(
   onStop(() => cleanup.stop());
   const auditExpiry = expireAuditRegularly(store, retention, () => config.audit.keep, log, signal);
   onStop(() => auditExpiry);
-  return { quotas, uploads, remover, removals: new Removals(reader, users, remover, uploads, cleanup) };
+  return {
+    quotas,
+    uploads,
+    trees,
+    remover,
+    removals: new Removals(reader, users, remover, uploads, cleanup),
+  };
 }

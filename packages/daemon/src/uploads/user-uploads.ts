@@ -38,7 +38,7 @@ export class UserUploads {
     });
   }
 
-  receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+  receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<void> {
     return this.#upload(user, [blob], (blobStore) => blobStore.put(blob, chunks));
   }
 

@@ -1,10 +1,11 @@
 import * as api from '@intertie/api';
 import * as z from 'zod';
+import type { UserTrees } from '../../uploads/user-trees.ts';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
 import { RequestError } from '../../util/request-error.ts';
 import { BYTES_TYPE, bytesBody, forUsers, type Routes, replyEmpty } from '../route-options.ts';
 
-export function uploadRoutes(routes: Routes, uploads: UserUploads): void {
+export function uploadRoutes(routes: Routes, uploads: UserUploads, trees: UserTrees): void {
   routes.post(
     '/blobs/missing',
     forUsers('Say which inputs have yet to be uploaded', z.array(api.blobInfo), {
@@ -36,5 +37,11 @@ export function uploadRoutes(routes: Routes, uploads: UserUploads): void {
     '/blobs',
     forUsers('Upload many small inputs', api.emptyReply, { body: api.bulkUpload }),
     ({ body, user }) => replyEmpty(uploads.receiveSmall(user, body.blobs)),
+  );
+
+  routes.post(
+    '/trees',
+    forUsers('Store a tree for jobs to mount', api.treeInfo, { body: api.treeRequest }),
+    ({ body, user }) => trees.store(user, body.entries),
   );
 }

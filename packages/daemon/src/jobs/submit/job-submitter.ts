@@ -12,6 +12,7 @@ import type {
   TaskInputs,
 } from '@intertie/core';
 import type { Engine } from '../../engine/engine.ts';
+import type { UserTrees } from '../../uploads/user-trees.ts';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
 import type { Caller } from '../../users/caller.ts';
 import { RequestError } from '../../util/request-error.ts';
@@ -36,7 +37,7 @@ export class JobSubmitter {
     private readonly keys: IdempotencyKeys,
     private readonly queries: JobQueries,
     private readonly checker: JobChecker,
-    private readonly uploads: UserUploads,
+    private readonly files: { uploads: UserUploads; trees: UserTrees },
     private readonly reruns: RerunBuilder,
     private readonly status: JobStatus,
   ) {}
@@ -44,8 +45,8 @@ export class JobSubmitter {
   submit(caller: Caller, request: ParsedJobRequest, keyed?: KeyedRequest): Promise<SubmittedInfo> {
     return this.#submitOnce(caller, keyed, async () => {
       const spec = await this.checker.check(request, caller.user);
-      return this.uploads.withPinnedInputs(caller.user, async (blobStore) =>
-        this.#commit(await storeInputs(this.uploads, spec, request, blobStore), keyed),
+      return this.files.uploads.withPinnedInputs(caller.user, async (blobStore) =>
+        this.#commit(await storeInputs(this.files, spec, request, blobStore), keyed),
       );
     });
   }
@@ -53,12 +54,10 @@ export class JobSubmitter {
   submitModular(caller: Caller, request: ParsedModularRequest, keyed?: KeyedRequest): Promise<SubmittedInfo> {
     return this.#submitOnce(caller, keyed, async () => {
       const checked = await this.checker.checkModular(request, caller.user);
-      return this.uploads.withPinnedInputs(caller.user, async (blobStore) => {
+      return this.files.uploads.withPinnedInputs(caller.user, async (blobStore) => {
         const modules: PreparedJob[] = [];
         for (const { spec, request } of checked.modules)
-          modules.push(
-            await storeInputs(this.uploads, spec, request, blobStore).catch(blameModule(spec.name)),
-          );
+          modules.push(await storeInputs(this.files, spec, request, blobStore).catch(blameModule(spec.name)));
         return this.#commit({ ...checked.header, modules }, keyed);
       });
     });

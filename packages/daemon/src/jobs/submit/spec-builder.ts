@@ -15,7 +15,7 @@ import {
 import { logFilesProblem } from '../results/log-files.ts';
 
 /** These types group a request's fields: those that `build` converts, that say where it runs, and that are added later. */
-type Converted = 'name' | 'command' | 'env' | 'outputs' | 'indices' | 'objective' | keyof Needs;
+type Converted = 'name' | 'command' | 'env' | 'outputs' | 'indices' | 'objective' | 'mounts' | keyof Needs;
 type Routing = 'sites' | 'localOnly' | 'forward';
 type AddedLater = 'after' | 'afterAny' | 'directory' | 'inputs' | 'inputNames' | 'taskInputs';
 
@@ -52,6 +52,8 @@ export class SpecBuilder {
       cpuLevel: request.cpuLevel,
       programs: request.programs,
     };
+    const mounts = request.mounts?.map(({ path, tree }) => ({ path, tree }));
+    if (mounts?.length) needs.tags.push(featureTag('mounts'));
     const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
     // Parsing picks the task options out of the request, and drops its other fields.
     const options = taskOptions.parse(request);
@@ -62,6 +64,7 @@ export class SpecBuilder {
       env,
       outputs,
       needs,
+      mounts: mounts?.length ? mounts : undefined,
       exactOutputs: true,
       soleTask: countIndices(indices) === 1 || undefined,
     };

@@ -1,0 +1,41 @@
+import type { JobRequest } from '@intertie/api';
+import { union } from 'es-toolkit';
+import type { TreeSource } from '../trees/tree-source.ts';
+
+/** What an image, an environment or a carried path adds to a job. */
+export interface Software {
+  trees: TreeSource[];
+  /** Each as NAME=VALUE. The user's --env overrides them. */
+  env?: string[];
+  /** Words that go before the command, such as a shell that activates an environment. */
+  commandPrefix?: string[];
+  /** What runs if the user gives no command. */
+  defaultCommand?: string[];
+  needs?: Pick<JobRequest, 'platform' | 'tags'>;
+}
+
+/** Each part lies within those before it, as an environment does within an image, so its variables win. */
+export function combineSoftware(parts: Software[]): Software {
+  return {
+    trees: parts.flatMap(({ trees }) => trees),
+    env: parts.flatMap(({ env = [] }) => env),
+    commandPrefix: parts.flatMap(({ commandPrefix = [] }) => commandPrefix),
+    defaultCommand: parts.findLast(({ defaultCommand }) => defaultCommand)?.defaultCommand,
+    needs: parts.reduce<Software['needs']>((all, { needs }) => combineNeeds(all, needs), {}),
+  };
+}
+
+/** Adds all of the software to the request but its trees, which have to be sent first. */
+export function withSoftware(request: JobRequest, { env = [], commandPrefix, needs }: Software): JobRequest {
+  const variables = [...env, ...(request.env ?? [])].map((text) => [text.split('=')[0], text] as const);
+  return {
+    ...request,
+    ...combineNeeds(needs, request),
+    env: [...new Map(variables).values()],
+    commandPrefix: commandPrefix?.length ? commandPrefix : undefined,
+  };
+}
+
+function combineNeeds(earlier: Software['needs'] = {}, later: Software['needs'] = {}): Software['needs'] {
+  return { platform: later.platform ?? earlier.platform, tags: union(earlier.tags ?? [], later.tags ?? []) };
+}

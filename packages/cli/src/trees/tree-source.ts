@@ -1,0 +1,22 @@
+import type { ManifestEntry } from '@intertie/protocol';
+import type { BlobReader } from '../files/upload.ts';
+
+/** A file, directory or link that tasks will see read-only, and the way to read it on the user's side. */
+export interface TreeSource {
+  /** Where tasks see it. A directory at "/" takes the place of the host's system. */
+  path: string;
+  /** What it is, for messages and `status`: "--carry /data/ref", or an image's name with its digest. */
+  label: string;
+  /**
+   * Two sources with the same identity have the same entries, so a tree that was sent before is not read again. It is
+   * undefined if that cannot be promised, as for a file that has only just been written.
+   */
+  identity: string | undefined;
+  read(): Promise<TreeContent>;
+}
+
+export interface TreeContent {
+  /** The entry `TREE_ROOT`, and all that lies beneath it. */
+  entries: ManifestEntry[];
+  readBlobs: BlobReader;
+}
