@@ -142,6 +142,9 @@ importers:
       undici:
         specifier: ^6.21.3
         version: 6.29.2
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
