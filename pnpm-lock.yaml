@@ -302,9 +302,6 @@ importers:
       it-drain:
         specifier: ^3.0.12
         version: 3.0.12
-      it-foreach:
-        specifier: ^2.1.7
-        version: 2.1.7
       it-pipe:
         specifier: ^3.0.1
         version: 3.0.1

@@ -50,6 +50,17 @@ describe('placement', () => {
     await net.ok(['run', '--sites', 'b', '--in', 'data', '--', 'test', '-s', 'data'], dir);
     expect(await sent()).toBe(before);
   });
+
+  test('text crosses compressed, both ways', async () => {
+    const text = Array.from({ length: 100_000 }, (_, row) => `chr1\t${row}\n`).join('');
+    const dir = scratch({ text });
+    const [before] = await net.a.client.peers();
+    await net.ok(['run', '--sites', 'b', '--in', 'text', '--', 'sh', '-c', 'tr c C <text >upper'], dir);
+    const [after] = await net.a.client.peers();
+    expect(readFileSync(join(dir, 'upper'), 'utf8')).toBe(text.replaceAll('c', 'C'));
+    expect(after.bytesSent - before.bytesSent).toBeLessThan(text.length / 2);
+    expect(after.bytesReceived - before.bytesReceived).toBeLessThan(text.length / 2);
+  });
 });
 
 describe('files', () => {

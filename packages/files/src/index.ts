@@ -12,6 +12,7 @@ export { collectOutputs } from './outputs/collect.ts';
 export { DiskUsageReader } from './space/disk-usage.ts';
 export { hasRoom, isDiskFull, type MeasuredSpace, NoRoomError, spaceOf } from './space/free-space.ts';
 export type { AdmitCopies } from './space/spool-space.ts';
+export { contentOf } from './transfer/compression.ts';
 export { Fetcher, NO_ROOM } from './transfer/fetcher.ts';
 export { FileServer } from './transfer/file-server.ts';
 export * from './transfer/file-source.ts';

@@ -63,7 +63,9 @@ export const peerInfo = z.object({
   receivedCpuHours: z.number().describe('What it ran for us.'),
   ourTasks: z.int(),
   itsGuests: z.int(),
-  bytesSent: z.int().describe('File contents, since this gateway started.'),
+  bytesSent: z
+    .int()
+    .describe('File contents as they crossed, compressed or not, since this gateway started.'),
   bytesReceived: z.int(),
 });
 export type PeerInfo = z.output<typeof peerInfo>;

@@ -41,6 +41,7 @@ export class FileClient {
       const last = (): FileReply | undefined => replies.find(({ kind }) => kind !== 'chunk');
       await this.wait.expect('the end of a file reply', () => last() || !frames.isOpen);
       must(last(), 'it reset a file stream, where it should have answered');
+      must(!replies.some((reply) => reply.kind === 'chunk' && reply.brotli), 'it compressed a chunk unasked');
       if (last()?.kind === 'refused') return undefined;
       return Buffer.concat(replies.flatMap((reply) => (reply.kind === 'chunk' ? [reply.data] : [])));
     } finally {

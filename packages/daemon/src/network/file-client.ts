@@ -1,5 +1,6 @@
 import {
   type AttemptRef,
+  contentOf,
   type FileSource,
   RefusedError,
   type TailChunk,
@@ -8,7 +9,6 @@ import {
 } from '@intertie/files';
 import { codecs, type FileRequest, LIMITS, MalformedError, PROTOCOLS, type SiteId } from '@intertie/protocol';
 import { memoize } from 'es-toolkit';
-import forEach from 'it-foreach';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Channel } from './channel.ts';
 import { DIAL_TIMEOUT_MS, openConnection, openStream } from './dialling.ts';
@@ -43,13 +43,20 @@ export class FileClient implements FileSource {
     signal: AbortSignal,
   ): Promise<void> {
     const wanted = wants.map(({ blob, offset }) => ({ hash: blob.hash, offset }));
-    return this.#request(site, { kind: 'get', ...attempt, wants: wanted }, signal, async (channel) => {
-      channel.fitWindow();
-      const count = (chunk: Uint8Array): void => {
-        this.traffic.with(site).bytesReceived += chunk.length;
-      };
-      for (const want of wants) await receive(want, forEach(chunksOf(channel), count));
-    });
+    // A pool's workers are on the gateway's own network, where its CPUs are scarcer than bandwidth.
+    const acceptsBrotli = attempt.key === undefined || undefined;
+    return this.#request(
+      site,
+      { kind: 'get', ...attempt, wants: wanted, acceptsBrotli },
+      signal,
+      async (channel) => {
+        channel.fitWindow();
+        const count = (bytes: number): void => {
+          this.traffic.with(site).bytesReceived += bytes;
+        };
+        for (const want of wants) await receive(want, chunksOf(channel, count));
+      },
+    );
   }
 
   tail(site: SiteId, attempt: AttemptRef, stream: TaskStream, offset: number): Promise<TailChunk> {
@@ -100,12 +107,17 @@ export class FileClient implements FileSource {
 }
 
 /** Yields the chunks of one file, and returns the reply that ends it. */
-async function* chunksOf(channel: Channel): AsyncGenerator<Uint8Array, { closed?: boolean }> {
+async function* chunksOf(
+  channel: Channel,
+  countBytes?: (bytes: number) => void,
+): AsyncGenerator<Uint8Array, { closed?: boolean }> {
   for (;;) {
     const reply = await channel.read(codecs.fileReply, LIMITS.stallMs);
     if (reply.kind === 'done') return reply;
     if (reply.kind === 'refused') throw new RefusedError(reply.reason);
-    if (reply.data.length === 0) throw new MalformedError('a chunk is empty');
-    yield reply.data;
+    countBytes?.(reply.data.length);
+    const data = contentOf(reply);
+    if (data.length === 0) throw new MalformedError('a chunk is empty');
+    yield data;
   }
 }

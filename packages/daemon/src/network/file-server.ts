@@ -54,9 +54,9 @@ async function send(channel: Channel, batches: AsyncIterable<FileReply[]>): Prom
   }
 }
 
-/** A chunk's bytes follow its header as they are, because the codec would copy them. */
+/** An uncompressed chunk's bytes follow its header as they are, because the codec would copy them. */
 function encodeReply(reply: FileReply): Uint8Array[] {
-  return reply.kind === 'chunk'
+  return reply.kind === 'chunk' && !reply.brotli
     ? [chunkHead(reply.data.length), reply.data]
     : [codecs.fileReply.encode(reply)];
 }

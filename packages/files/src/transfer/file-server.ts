@@ -2,6 +2,7 @@ import { errorCode } from '@intertie/common';
 import type { FileReply, FileRequest, SiteId } from '@intertie/protocol';
 import type { ManifestCache } from '../blobs/manifests.ts';
 import { readChunks } from '../io/read-chunks.ts';
+import { Compressor } from './compression.ts';
 import type { ReadableFiles } from './file-source.ts';
 
 type Request<Kind> = Extract<FileRequest, { kind: Kind }>;
@@ -20,6 +21,7 @@ export class FileServer {
 
   async *#get(peer: SiteId, request: Request<'get'>): AsyncGenerator<FileReply> {
     const readable = this.access.readable(peer, request);
+    const compressor = request.acceptsBrotli ? new Compressor() : undefined;
     try {
       for (const { hash, offset } of request.wants) {
         const path = await this.#locate(readable, hash);
@@ -27,9 +29,11 @@ export class FileServer {
           yield { kind: 'refused', reason: 'the file is no part of that attempt' };
           return;
         }
+        compressor?.startFile();
         for await (const data of readChunks(path, offset)) {
-          this.onSent?.(peer, data.length);
-          yield { kind: 'chunk', data };
+          const chunk = compressor ? await compressor.chunkOf(data) : { data };
+          this.onSent?.(peer, chunk.data.length);
+          yield { kind: 'chunk', ...chunk };
         }
         yield { kind: 'done' };
       }

@@ -84,6 +84,7 @@ export const fileRequest = oneof(
       key: attemptKey.optional(),
       attempt: attemptId,
       wants: z.array(z.object({ hash: hex256, offset: uint64() })).max(LIMITS.wantsPerRequest),
+      acceptsBrotli: z.boolean().optional(),
     }),
     z.object({
       kind: z.literal('tail'),
@@ -96,9 +97,12 @@ export const fileRequest = oneof(
 );
 export type FileRequest = z.output<typeof fileRequest>;
 
+const chunk = z.object({ data: bytes, brotli: z.boolean().optional() });
+export type Chunk = z.output<typeof chunk>;
+
 export const fileReply = oneof(
   z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('chunk'), data: bytes }),
+    chunk.extend({ kind: z.literal('chunk') }),
     z.object({ kind: z.literal('done'), closed: z.boolean().optional() }),
     z.object({ kind: z.literal('refused'), reason: detail }),
   ]),
