@@ -52,7 +52,7 @@ const LAYERS = {
     'gateway',
   ],
 
-  files: ['io', 'space', 'blobs', 'cache', 'outputs', 'transfer'],
+  files: ['io', 'space', 'blobs', 'trees', 'cache', 'outputs', 'transfer'],
 
   execution: ['spool', 'scripts', 'inputs', 'runtime', 'attempt', 'backend', 'local', 'pool', 'batch'],
 

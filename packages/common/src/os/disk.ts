@@ -39,6 +39,11 @@ export async function flush(path: string): Promise<void> {
   await promisify(fsync)(file).finally(() => closeSync(file));
 }
 
+/** Makes everything on the file system that holds `path` survive a power cut. For many files this is far the cheapest way. */
+export async function flushFileSystem(path: string): Promise<void> {
+  await promisify(execFile)('sync', ['-f', '--', path]);
+}
+
 export async function removeTree(path: string): Promise<void> {
   await rm(path, { recursive: true, force: true }).catch(() => removeTrees([path]));
 }

@@ -50,7 +50,7 @@ export async function createCore(
   { siteDir, config, runnerPath, log, onStop }: Startup,
   storage: Storage,
 ): Promise<Core> {
-  const { store, key, self, spoolDir, blobStores, manifests, stdin } = storage;
+  const { store, key, self, spoolDir, blobStores, manifests, trees, stdin } = storage;
   const stored = await store.loadOpenRecords();
   const engine = new Engine(store.database);
   const reservations = new Reservations();
@@ -66,6 +66,7 @@ export async function createCore(
     self,
     blobStores,
     manifests,
+    trees,
     clock: engine.clock,
     log,
     runnerPath,

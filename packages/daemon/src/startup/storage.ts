@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SITE_FILES } from '@intertie/common';
 import { claimSpool } from '@intertie/execution';
-import { BlobStores, ManifestCache, StdinStore } from '@intertie/files';
+import { BlobStores, ManifestCache, StdinStore, TreeCache } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { PrivateKey } from '@libp2p/interface';
 import { peerIdFromPrivateKey } from '@libp2p/peer-id';
@@ -21,6 +21,7 @@ export interface Storage {
   spoolDir: string;
   blobStores: BlobStores;
   manifests: ManifestCache;
+  trees: TreeCache;
   stdin: StdinStore;
 }
 
@@ -47,5 +48,6 @@ export async function openStorage(startup: Startup): Promise<Storage> {
   const blobStores = await BlobStores.open(spoolDir);
   const stdin = await StdinStore.open(siteDir, config.limits.task_disk);
   const [reader, manifests] = [new JobReader(store), new ManifestCache()];
-  return { store, reader, key, self, tokens, spoolDir, blobStores, manifests, stdin };
+  const trees = await TreeCache.open(blobStores, manifests);
+  return { store, reader, key, self, tokens, spoolDir, blobStores, manifests, trees, stdin };
 }

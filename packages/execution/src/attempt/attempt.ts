@@ -2,11 +2,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { quoted, removeTree } from '@intertie/common';
 import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
-import { NoRoomError } from '@intertie/files';
+import { type FileOwner, NoRoomError } from '@intertie/files';
 import type { Cause, Outcome } from '@intertie/protocol';
 import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
-import type { Gpus, Runtime, Supervisor } from '../runtime/runtime.ts';
+import type { Gpus, MountedTree, Runtime, Supervisor } from '../runtime/runtime.ts';
 import { commandScript } from '../scripts/command.ts';
 import type { AttemptDir, AttemptFile } from '../spool/attempt-dir.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
@@ -124,13 +124,14 @@ export class Attempt {
     mkdirSync(dir.path('tmp'), { recursive: true });
 
     const mayOverlay = await this.spool.inputs.place(await this.#inputs(), dir, {
-      whose: isFromPartner(launch) ? 'guests' : 'own',
+      whose: this.#fileOwner,
       // Nodes that each had an overlay would not see each other's files.
       overlayProbe: spansNodes ? undefined : runtime.overlayProbe,
       runsElsewhere: isBatchJob,
     });
     const readOnlyPaths = tags.flatMap(({ paths }) => paths);
-    const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, mounts: [], spansNodes, mayOverlay });
+    const mounts = await this.#mountedTrees();
+    const view = runtime.viewOf({ launch, dir, gpus, readOnlyPaths, mounts, spansNodes, mayOverlay });
     const command = commandScript({
       ...view,
       launch,
@@ -147,6 +148,26 @@ export class Attempt {
     for (const [name, text] of Object.entries(files(`${view.launcher} 3>>${quoted(dir.path('ready'))}`)))
       if (isBatchJob) await writeFile(dir.path(name as AttemptFile), text);
       else writeFileSync(dir.path(name as AttemptFile), text);
+  }
+
+  /** Builds the trees that are not in the cache. They stay there until the attempt's directory is removed. */
+  async #mountedTrees(): Promise<MountedTree[]> {
+    const { launch, dir } = this;
+    const { blobStores, trees } = this.io;
+    if (!launch.mounts) return [];
+    const blobStore = blobStores.inputs(launch.supplier);
+    const names = launch.mounts.map(({ tree }) => trees.nameOf(blobStore, tree));
+    trees.hold(launch.key, names);
+    // The next daemon reads this, since the task may outlive this one.
+    writeFileSync(dir.path('trees'), names.join('\n'));
+    const mounted: MountedTree[] = [];
+    for (const { path, tree } of launch.mounts)
+      mounted.push({ path, source: await trees.ensure(blobStore, tree, this.#fileOwner) });
+    return mounted;
+  }
+
+  get #fileOwner(): FileOwner {
+    return isFromPartner(this.launch) ? 'guests' : 'own';
   }
 
   /** A guest is to blame for a full disk only if no other guest takes room. */

@@ -36,6 +36,8 @@ export class Attempts {
     readonly runtime: Runtime,
   ) {
     this.#inputs = new InputPlacer(root, io.blobStores.space, this.#deletions);
+    for (const key of readdirSync(root).filter(isAttemptName) as AttemptKey[])
+      io.trees.hold(key, this.dirOf(key).read('trees').split('\n').filter(Boolean));
   }
 
   static async open(io: TaskIo, options: AttemptsOptions): Promise<Attempts> {
@@ -104,6 +106,7 @@ export class Attempts {
     const dir = this.dirOf(key);
     const resultsDir = this.io.blobStores.spool(key).dir;
     this.#inputs.release(dir);
+    this.io.trees.release(key);
     // The directory is renamed first, so that a late wrapper finds no directory rather than one without its claim.
     const renamed = join(this.root, `removed-${randomUUID()}`);
     try {

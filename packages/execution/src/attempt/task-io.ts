@@ -1,5 +1,5 @@
 import type { Launch } from '@intertie/core';
-import type { BlobStores, ManifestCache, TailChunk } from '@intertie/files';
+import type { BlobStores, ManifestCache, TailChunk, TreeCache } from '@intertie/files';
 import type { SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 
@@ -10,6 +10,7 @@ export interface TaskIo {
   self: SiteId;
   blobStores: BlobStores;
   manifests: ManifestCache;
+  trees: TreeCache;
   readStdin(launch: Launch, offset: number): Promise<TailChunk>;
   log: Logger;
 }

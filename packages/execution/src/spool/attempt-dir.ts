@@ -26,6 +26,8 @@ export type AttemptFile =
   /** The command's exit code, and why the site stopped it. Each has the time since boot. */
   | 'exit'
   | 'stopped'
+  /** The names of the cached trees that the task mounts, one on each line. */
+  | 'trees'
   | 'gpus'
   | 'cpus'
   /** The files below belong to a batch job. `submitted` is written first, so that no job is submitted twice. */

@@ -1,4 +1,4 @@
-import { BlobStores, ManifestCache } from '@intertie/files';
+import { BlobStores, ManifestCache, TreeCache } from '@intertie/files';
 import { expect, inject, onTestFinished } from 'vitest';
 import { parseConfig } from '../../../daemon/src/config/load.ts';
 import { SystemClock } from '../../../daemon/src/engine/clock.ts';
@@ -32,6 +32,7 @@ export const guest = (key, script) =>
 /** What a daemon gives its back end, except `onUpdate`. */
 export async function backendOptions(toml, isolation = inject('sandboxed') ? 'bubblewrap' : 'none') {
   const siteDir = scratchDir();
+  const [blobStores, manifests] = [await BlobStores.open(siteDir), new ManifestCache()];
   return {
     siteDir,
     spoolDir: siteDir,
@@ -41,8 +42,9 @@ export async function backendOptions(toml, isolation = inject('sandboxed') ? 'bu
     administrator: 'admin',
     log: silent,
     clock: new SystemClock(),
-    manifests: new ManifestCache(),
-    blobStores: await BlobStores.open(siteDir),
+    manifests,
+    blobStores,
+    trees: await TreeCache.open(blobStores, manifests),
     nameOf: ({ name, site }) => name ?? site,
     readStdin: async (_, offset) => ({
       data: Buffer.from(STDIN.slice(offset, offset + 1)),

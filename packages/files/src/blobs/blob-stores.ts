@@ -29,7 +29,7 @@ export class BlobStores {
       new BlobStore(join(this.root, name), this.incomingDir, true, this.space.forCopies('own')),
   );
 
-  private constructor(private readonly root: string) {
+  private constructor(readonly root: string) {
     this.incomingDir = join(root, 'incoming');
     this.space = new SpoolSpace(this.incomingDir);
     this.spoolDir = join(root, 'spool');

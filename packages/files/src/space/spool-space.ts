@@ -21,6 +21,10 @@ export type AdmitCopies = (
 
 const ROOM_FOR = { own: ownRoomBytes, guests: guestRoomBytes };
 
+export function roomTakenBy(files: readonly { bytes: number }[]): number {
+  return BLOCK_BYTES * sumBy(files, ({ bytes }) => Math.max(1, Math.ceil(bytes / BLOCK_BYTES)));
+}
+
 /** Admits files to the spool only if they fit together with the files that are still arriving. */
 export class SpoolSpace {
   readonly #reclaimers: Reclaimer[] = [];
@@ -58,7 +62,7 @@ export class SpoolSpace {
     files: readonly { bytes: number }[],
     receive: () => Promise<void>,
   ): Promise<void> {
-    const bytes = BLOCK_BYTES * sumBy(files, (file) => Math.max(1, Math.ceil(file.bytes / BLOCK_BYTES)));
+    const bytes = roomTakenBy(files);
     const arriving = this.#arriving[owner];
     // Bytes that other transfers have written already are counted twice, so wait for those transfers instead of failing.
     while ((await this.check(owner, bytes)) < bytes + sum([...arriving.values()]) && arriving.size > 0)

@@ -1,5 +1,13 @@
 import type { AttemptKey } from '@intertie/core';
-import { BlobStores, Fetcher, FileServer, type FileSource, type ReadableFiles } from '@intertie/files';
+import {
+  BlobStores,
+  Fetcher,
+  FileServer,
+  type FileSource,
+  ManifestCache,
+  type ReadableFiles,
+  TreeCache,
+} from '@intertie/files';
 import type { NodeClass, PoolRules, SiteId } from '@intertie/protocol';
 import { Attempts } from '../../attempt/attempts.ts';
 import type { TaskIo } from '../../attempt/task-io.ts';
@@ -37,8 +45,10 @@ export async function openWorkerExecution(
 ): Promise<WorkerExecution> {
   const { gateway, hardware, runnerPath, fileSource, log } = setup;
   const blobStores = await BlobStores.open(setup.dir);
-  const storage = new WorkerStorage(setup, blobStores, () => tasks.inputsInUse());
-  const { manifests, cache } = storage;
+  const manifests = new ManifestCache();
+  const trees = await TreeCache.open(blobStores, manifests);
+  const storage = new WorkerStorage(setup, blobStores, manifests, trees, () => tasks.inputsInUse());
+  const { cache } = storage;
   const attempts = await openAttempts(setup, rules, storage);
   const machine = { ...hardware, processes: rules.taskProcesses };
   const executor = new ProcessExecutor(attempts, { machine, runnerPath, isWorker: true }, log);
@@ -66,11 +76,11 @@ export async function openWorkerExecution(
 function openAttempts(
   { dir, gateway, sandboxed, fileSource, log }: WorkerSetup,
   { tags, network, taskDiskBytes }: PoolRules,
-  { blobStores, manifests }: WorkerStorage,
+  { blobStores, manifests, trees }: WorkerStorage,
 ): Promise<Attempts> {
   const readStdin: TaskIo['readStdin'] = ({ attempt, key }, offset) =>
     fileSource.tail(gateway, { attempt, key }, 'stdin', offset);
-  const io = { self: gateway, blobStores, manifests, readStdin, log };
+  const io = { self: gateway, blobStores, manifests, trees, readStdin, log };
   return Attempts.open(io, {
     spoolDir: dir,
     isolation: sandboxed ? 'bubblewrap' : 'none',

@@ -1,6 +1,6 @@
 import { statfs } from 'node:fs/promises';
 import { DAY_MS, diskLevelOf, type FileRefs } from '@intertie/core';
-import { type BlobStores, InputCache, ManifestCache, spaceOf } from '@intertie/files';
+import { type BlobStores, InputCache, type ManifestCache, spaceOf, type TreeCache } from '@intertie/files';
 import type { Outcome, SiteId } from '@intertie/protocol';
 import type { Logger } from 'pino';
 
@@ -17,7 +17,6 @@ export interface WorkerStorageOptions {
 
 /** A worker's blob stores and its cache of inputs, which shrinks when the disk fills up. */
 export class WorkerStorage {
-  readonly manifests = new ManifestCache();
   readonly cache: InputCache;
   readonly #timers: NodeJS.Timeout[] = [];
   isFull = false;
@@ -25,6 +24,8 @@ export class WorkerStorage {
   constructor(
     private readonly options: WorkerStorageOptions,
     readonly blobStores: BlobStores,
+    readonly manifests: ManifestCache,
+    readonly trees: TreeCache,
     inputsInUse: () => FileRefs[],
   ) {
     const limits = { retentionMs: CACHE_RETENTION_MS, bytesFor: () => options.cacheBytes };

@@ -52,11 +52,12 @@ export class WorkerTasks {
   }
 
   run(order: PoolTask): void {
-    const { key, attempt, inputs } = order;
+    const { key, attempt } = order;
     const known = this.#tasks.get(key);
     if (known?.lastReport) this.send(known.lastReport);
     if (known) return;
-    this.#tasks.set(key, { launch: this.#launchOf(order), isFetchingInputs: true });
+    const launch = this.#launchOf(order);
+    this.#tasks.set(key, { launch, isFetchingInputs: true });
     if (this.#isPaused) this.#report({ kind: 'returned', key });
     else
       this.fetcher.fetch({
@@ -64,7 +65,7 @@ export class WorkerTasks {
         attempt,
         from: this.gateway,
         purpose: 'inputs',
-        fileRefs: { sets: inputs, blobs: [] },
+        fileRefs: inputsOfLaunch(launch),
         withinPool: { blobStore: this.inputStore, whose: order.own ? 'own' : 'guests' },
       });
   }
