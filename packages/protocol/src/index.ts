@@ -28,3 +28,4 @@ export {
   withParents,
 } from './paths.ts';
 export { type Signer, signGossip, type Verifier, verifyGossip } from './signatures.ts';
+export { checkedTreeBatchesOf, entryBatchesOf } from './tree-manifest.ts';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createFileRegistry, fromBinary, ScalarType } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { codecs, LIMITS, MalformedError, UnknownKindError } from './index.ts';
+import { checkedTreeBatchesOf, codecs, LIMITS, MalformedError, UnknownKindError } from './index.ts';
 import { readByBuf } from './testing/buf.ts';
 import { bytesOf, codecName, vectorFile } from './testing/vectors.ts';
 
@@ -59,7 +59,7 @@ describe('compared with buf', () => {
   });
 
   test.each(valid)('$file: $name is read, and written again', (vector) => {
-    const codec = codecs[codecName(vector.type)];
+    const codec = codecs[codecName(vector)];
     const value = codec.decode(new Uint8Array(vector.bytes));
     expect(value).toMatchObject(meaningOf(messageNamed(vector.type), readings.get(vector)));
     expect(Buffer.from(codec.encode(value)).equals(bytesOf(vector.canonical ?? vector.hex))).toBe(true);
@@ -68,12 +68,12 @@ describe('compared with buf', () => {
 
 test.each(vectors.filter(({ verdict }) => verdict !== 'valid'))(
   '$file: $name is refused',
-  ({ type, bytes, verdict, notProtobuf = false }) => {
+  ({ bytes, verdict, notProtobuf = false, ...vector }) => {
     const { name } = verdict === 'malformed' ? MalformedError : UnknownKindError;
     const message = notProtobuf
       ? expect.stringMatching(/not protobuf/)
       : expect.not.stringMatching(/not protobuf/);
-    expect(() => codecs[codecName(type)].decode(bytes)).toThrow(expect.objectContaining({ name, message }));
+    expect(() => codecs[codecName(vector)].decode(bytes)).toThrow(expect.objectContaining({ name, message }));
   },
 );
 
@@ -101,9 +101,18 @@ test('every limit that a message is checked against has a vector on either side'
     const verdicts = new Set(vectors.filter(({ limit }) => limit === name).map(({ verdict }) => verdict));
     return new RegExp(`LIMITS\\.${name}\\b`).test(source) && verdicts.size < 2;
   });
-  // Its vector would need 200,000 different paths.
-  expect(lacking).toEqual(['filesPerSet']);
+  // Their vectors would need hundreds of thousands of different paths.
+  expect(lacking).toEqual(['filesPerSet', 'filesPerTree']);
 });
+
+test.each(vectors.filter(({ mounted }) => mounted))(
+  '$name is read the same in batches',
+  ({ bytes, verdict }) => {
+    const read = () => [...checkedTreeBatchesOf(bytes)].flat();
+    if (verdict === 'valid') expect(read()).toEqual(codecs.treeManifest.decode(bytes).entries);
+    else expect(read).toThrow(MalformedError);
+  },
+);
 
 test.each(valid.filter(({ files }) => files))('the manifest of $name has its hash', (vector) => {
   const entries = vector.files.map(({ path, text, executable = false }) => ({

@@ -23,6 +23,7 @@ interface Vector {
   verdict: string;
   hex: string;
   type?: string;
+  mounted?: boolean;
   frames?: unknown;
   topic?: string;
   payload?: string;
@@ -37,7 +38,7 @@ const valid = vectors.filter(({ verdict, hex }) => verdict === 'valid' && typeof
 const codecTargets = Object.entries<Codec<unknown>>(codecs).map(([name, codec]) => [
   name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`),
   target({
-    samples: valid.filter(({ type }) => type && codecName(type) === name).map(({ hex }) => bytesOf(hex)),
+    samples: valid.filter((vector) => codecName(vector) === name).map(({ hex }) => bytesOf(hex)),
     maxBytes: Math.min(codec.maxBytes, 2 * LIMITS.peerMessageBytes),
     isProtobuf: true,
     read: (bytes) => codec.decode(new Uint8Array(bytes)),

@@ -56,6 +56,9 @@ export const manifest = manifestOf(LIMITS.filesPerSet, manifestProblem);
 /** The manifest of a mounted tree. */
 export const treeManifest = manifestOf(LIMITS.filesPerTree, treeProblem);
 
+/** Some of a manifest's entries, which are not yet checked against the others. */
+export const manifestPart = z.object({ entries: z.array(entryFields) });
+
 const mount = z.object({
   path: z.string().superRefine((path, context) => {
     const problem = mountPathProblem(path);

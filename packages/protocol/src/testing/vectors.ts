@@ -14,8 +14,8 @@ export function bytesOf(hex: string | (string | { hex: string; times: number })[
 }
 
 /** "PeerMessage" is read by `codecs.peerMessage`. */
-export function codecName(type: string) {
-  return type.charAt(0).toLowerCase() + type.slice(1);
+export function codecName({ type = '', mounted }: { type?: string; mounted?: boolean }) {
+  return mounted ? 'treeManifest' : type.charAt(0).toLowerCase() + type.slice(1);
 }
 
 const BASE58 = '123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz';
