@@ -91,6 +91,7 @@ export { perHour } from './reputation/failure-model.ts';
 export { AVOIDANCE_WORDS } from './reputation/reputation.ts';
 export type { Score } from './reputation/scores.ts';
 export { perRank } from './resources/resources.ts';
+export { type CacheBounds, type CacheItem, chooseEvictions } from './retention/eviction.ts';
 export { excessBytes, type SpoolUse } from './retention/quota.ts';
 export * from './retention/retention.ts';
 export { MAX_CLAIMS_PER_USER, type Uploads } from './retention/uploads.ts';

@@ -11,7 +11,11 @@ export const missingQuery = z.object({
 
 export const quotaInfo = z.object({
   user: z.string(),
-  inputBytes: z.int().describe('Uploads, each distinct file once.'),
+  inputBytes: z.int().describe('Uploads, each distinct file once, and the trees that are built from them.'),
+  treeBytes: z
+    .int()
+    .optional()
+    .describe('The part of inputBytes that trees take beyond the uploads that they link to.'),
   resultBytes: z.int().describe('The outputs and logs of ended tasks.'),
   quotaBytes: z.int().nullable().describe('Null for no limit.'),
 });

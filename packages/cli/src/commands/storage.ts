@@ -40,13 +40,16 @@ export function addStorageCommands(program: CliCommand): void {
     .gatewayAction(async (client, { json }) => {
       const quotas = await client.quotas();
       if (json) printJson(quotas);
-      else print(...table(['USER', 'INPUTS', 'RESULTS', 'TOTAL', 'QUOTA', 'FREE'], quotas.map(rowOf), 1));
+      else
+        print(
+          ...table(['USER', 'INPUTS', 'TREES', 'RESULTS', 'TOTAL', 'QUOTA', 'FREE'], quotas.map(rowOf), 1),
+        );
     });
 }
 
-function rowOf({ user, inputBytes, resultBytes, quotaBytes }: QuotaInfo): (string | null)[] {
+function rowOf({ user, inputBytes, treeBytes = 0, resultBytes, quotaBytes }: QuotaInfo): (string | null)[] {
   const totalBytes = inputBytes + resultBytes;
-  const used = [user, ...[inputBytes, resultBytes, totalBytes].map(formatSize)];
+  const used = [user, ...[inputBytes - treeBytes, treeBytes, resultBytes, totalBytes].map(formatSize)];
   if (quotaBytes === null) return [...used, 'unlimited', null];
   const free = formatSize(Math.abs(quotaBytes - totalBytes));
   return [...used, formatSize(quotaBytes), totalBytes > quotaBytes ? `${free} over` : free];

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { jobKey, taskKey } from '@intertie/core';
-import { BlobStores, blobOf, ManifestCache, storeFileSet } from '@intertie/files';
+import { BlobStores, blobOf, ManifestCache, storeFileSet, TreeCache } from '@intertie/files';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchDir, silent } from '../../../files/src/testing/scratch.ts';
 import { Store } from '../store/store.ts';
@@ -13,11 +13,12 @@ const ADA = { kind: 'user', name: 'ada' };
 async function spool() {
   const dir = scratchDir();
   const [store, blobStores, live] = [await Store.open(dir), await BlobStores.open(dir), new Set()];
+  const trees = await TreeCache.open(blobStores, new ManifestCache());
   onTestFinished(() => store.close());
   const engine = { request: async (action) => action() };
   const [attempts, claims] = [{ isLive: (key) => live.has(key) }, { isClaimed: () => false }];
   const collector = () =>
-    new GarbageCollector(engine, store, blobStores, new ManifestCache(), attempts, claims, silent);
+    new GarbageCollector(engine, store, blobStores, new ManifestCache(), trees, attempts, claims, silent);
   const sweep = () => collector().deleteUnusedFiles(new AbortController().signal);
   return { store, blobStores, live, collector, sweep };
 }

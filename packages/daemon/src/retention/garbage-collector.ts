@@ -1,5 +1,11 @@
 import type { FileAccess, Uploads } from '@intertie/core';
-import { type BlobStores, type ManifestCache, type OwnBlobStore, sweepBlobStores } from '@intertie/files';
+import {
+  type BlobStores,
+  type ManifestCache,
+  type OwnBlobStore,
+  sweepBlobStores,
+  type TreeCache,
+} from '@intertie/files';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine/engine.ts';
 import type { Store } from '../store/store.ts';
@@ -14,6 +20,7 @@ export class GarbageCollector {
     private readonly store: Store,
     private readonly blobStores: BlobStores,
     private readonly manifests: ManifestCache,
+    private readonly trees: TreeCache,
     private readonly attempts: FileAccess,
     private readonly claims: Uploads,
     private readonly log: Logger,
@@ -50,6 +57,8 @@ export class GarbageCollector {
 
     const isNeeded = (own: OwnBlobStore, hash: string): boolean =>
       referenced.includes(own.blobStore, hash) || ('user' in own && this.claims.isClaimed(own.user, hash));
-    return sweepBlobStores(blobStores, isNeeded, signal);
+    const deleted = await sweepBlobStores(blobStores, isNeeded, signal);
+    await this.trees.removeOrphans(await blobStores.uploads());
+    return deleted;
   }
 }

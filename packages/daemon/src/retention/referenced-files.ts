@@ -90,7 +90,7 @@ export class ReferencedFiles {
 
   async #readManifest(blobStore: BlobStore, set: SetRef): Promise<void> {
     try {
-      for (const hash of (await this.manifests.read(blobStore, set)).blobs.keys())
+      for (const { hash } of (await this.manifests.blobsOf(blobStore, set)).values())
         this.#mark(blobStore, hash);
     } catch (error) {
       // A missing manifest, as after a restore without files, refers to nothing.

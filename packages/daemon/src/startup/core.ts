@@ -188,15 +188,16 @@ export async function startCore(startup: Startup, storage: Storage, core: Core):
 /** Creates the cache of guests' inputs, and the timer that sweeps both it and the stdin of ended jobs. */
 function startInputCache(
   { config, log, onStop }: Startup,
-  { blobStores, manifests, stdin }: Storage,
+  { blobStores, manifests, trees, stdin }: Storage,
   { fileAccess, jobQueries }: Gateway,
 ): InputCache {
   const limits = {
     bytesFor: (site: SiteId, sites: number) => fileAccess.cacheShareOf(site, sites),
     retentionMs: config.guests.retention,
   };
-  const cache = new InputCache(blobStores, manifests, limits, () => fileAccess.guestInputs());
+  const cache = new InputCache(blobStores, manifests, trees, limits, () => fileAccess.guestInputs());
   blobStores.space.addReclaimer((bytes) => cache.free(bytes));
+  blobStores.space.addReclaimer(async (bytes) => trees.free(await blobStores.uploads(), bytes));
   const timer = setInterval(() => {
     Promise.all([cache.sweep(), stdin.sweep((job) => jobQueries.isOpen(job))]).catch(logFailedCleanup(log));
   }, CACHE_SWEEP_MS);

@@ -23,16 +23,25 @@ export interface UserFiles {
 
 export function startRetention(
   { config, log, signal, onStop }: Startup,
-  { store, reader, blobStores, manifests }: Storage,
+  { store, reader, blobStores, manifests, trees: builtTrees }: Storage,
   { engine, gateway }: Core,
   disk: DiskMonitor,
 ): UserFiles {
   const { retention, users, results, fileAccess, uploads: claims } = gateway;
-  const quotas = new Quotas(blobStores, results, users, () => config.quota);
+  const quotas = new Quotas(blobStores, builtTrees, results, users, () => config.quota);
   const uploads = new UserUploads(engine, claims, blobStores, quotas, disk);
   const trees = new UserTrees(uploads, manifests);
   const remover = new JobRemover(engine, retention, store, reader);
-  const collector = new GarbageCollector(engine, store, blobStores, manifests, fileAccess, claims, log);
+  const collector = new GarbageCollector(
+    engine,
+    store,
+    blobStores,
+    manifests,
+    builtTrees,
+    fileAccess,
+    claims,
+    log,
+  );
   const periods = (): Config['retention'] => config.retention;
   const cleanup = new CleanupScheduler(engine, retention, remover, uploads, collector, periods, log);
   void cleanup.runUntilStopped();

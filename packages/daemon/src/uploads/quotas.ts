@@ -1,7 +1,7 @@
 import type { QuotaInfo } from '@intertie/api';
 import { entryOf, formatSize } from '@intertie/common';
 import { excessBytes, type ResultTotals, type SpoolUse, type Users } from '@intertie/core';
-import type { BlobStores } from '@intertie/files';
+import type { BlobStores, TreeCache } from '@intertie/files';
 import type { Config } from '../config/schema.ts';
 import type { Caller } from '../users/caller.ts';
 import { RequestError } from '../util/request-error.ts';
@@ -13,6 +13,7 @@ export class Quotas {
 
   constructor(
     private readonly blobStores: BlobStores,
+    private readonly trees: TreeCache,
     private readonly results: ResultTotals,
     private readonly users: Users,
     private readonly currentLimits: () => Config['quota'],
@@ -62,9 +63,11 @@ export class Quotas {
     );
   }
 
-  async #useOf(user: string): Promise<SpoolUse> {
-    const inputBytes = await this.blobStores.inputs({ kind: 'user', name: user }).size.bytes();
-    return { inputBytes, resultBytes: this.results.bytesOf(user) };
+  async #useOf(user: string): Promise<SpoolUse & { treeBytes: number }> {
+    const blobStore = this.blobStores.inputs({ kind: 'user', name: user });
+    const treeBytes = this.trees.bytesOf(blobStore);
+    const inputBytes = (await blobStore.size.bytes()) + treeBytes;
+    return { inputBytes, treeBytes, resultBytes: this.results.bytesOf(user) };
   }
 
   #quotaOf(user: string): number {

@@ -19,7 +19,7 @@ export class UserTrees {
   /** Throws unless the store has the tree's manifest and all its files. */
   async requireWhole(blobStore: BlobStore, tree: FileSet): Promise<void> {
     if (await blobStore.has(tree.manifest)) {
-      const { blobs } = await this.manifests.read(blobStore, { ...tree, isTree: true });
+      const blobs = await this.manifests.readTree(blobStore, tree);
       if ((await blobStore.missing([...blobs.values()])).length === 0) return;
     }
     throw new UserError(`You have not uploaded all of the tree ${tree.manifest.hash}. Upload it first.`);

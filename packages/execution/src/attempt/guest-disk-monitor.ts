@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, rm, statfs, truncate } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatSize, removeTrees, sizeOf } from '@intertie/common';
+import { formatSize, ifMissing, removeTrees, sizeOf } from '@intertie/common';
 import {
   diskLevelOf,
   guestDiskBytes,
@@ -166,6 +166,7 @@ export class GuestDiskMonitor {
         (path) => path !== sharedTreeOf(task.dir),
       ),
       ...(await within(join(this.spoolDir, 'files'), /^(spool$|cache-)/)),
+      ...((await within(join(this.spoolDir, 'files', 'trees'), /^cache-/).catch(ifMissing)) ?? []),
     ];
     const othersBytes = sum(await diskUsageOf(others, await this.#space()));
     return guestRoomBytes(await this.#space()) + Math.max(0, othersBytes - inputBytes);

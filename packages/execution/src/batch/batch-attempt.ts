@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { EndRecords, JobHandle, Submission, SubmitAnswer } from '@intertie/core';
-import { bareOutcome, totalBytes } from '@intertie/core';
+import { bareOutcome, inputsOfLaunch, totalBytes } from '@intertie/core';
 import type { Cause, Outcome } from '@intertie/protocol';
 import { noop } from 'es-toolkit';
 import type { Logger } from 'pino';
@@ -62,7 +62,7 @@ export class BatchAttempt implements JobHandle {
 
   watch(mayBeRecovered: boolean, stop: (cause: Cause, detail: string) => void): void {
     const { launch, dir } = this.attempt;
-    const guest = launch.guest ? { inputBytes: totalBytes(launch.inputs) } : undefined;
+    const guest = launch.guest ? { inputBytes: totalBytes(inputsOfLaunch(launch).sets) } : undefined;
     this.attempt.markRunning();
     this.disk.add({ dir, guest, stop, mayBeRecovered });
   }

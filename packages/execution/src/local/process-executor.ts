@@ -6,6 +6,7 @@ import {
   isFromPartner,
   type Launch,
   totalBytes,
+  treesOf,
 } from '@intertie/core';
 import type { Outcome } from '@intertie/protocol';
 import { difference, range, attempt as tryCatch } from 'es-toolkit';
@@ -180,7 +181,11 @@ export class ProcessExecutor implements Executor {
       isIsolated: attempt?.runtime.isolates ?? false,
       guest:
         launch && isFromPartner(launch)
-          ? { lentMemoryBytes: machine.memoryBytes, claimsMemory: claimedBytes > 0 }
+          ? {
+              lentMemoryBytes: machine.memoryBytes,
+              claimsMemory: claimedBytes > 0,
+              treeBytes: totalBytes(treesOf(launch)),
+            }
           : undefined,
     };
   }

@@ -13,7 +13,6 @@ import {
 } from '@intertie/core';
 import { Fetcher, type FileSource, NO_ROOM } from '@intertie/files';
 import type { FromWorker, Outcome, SiteId } from '@intertie/protocol';
-import { noop } from 'es-toolkit';
 import type { TaskIo } from '../attempt/task-io.ts';
 import { isAttemptName } from '../spool/spool-owner.ts';
 import type { Assignments } from './assignments.ts';
@@ -61,7 +60,7 @@ export class PoolExecutor implements Executor {
     };
     const { blobStores, manifests, fileSource, log } = options;
     // Results are not cached, so nothing needs to know of their use.
-    this.#fetcher = new Fetcher(blobStores, manifests, { noteUse: noop }, fileSource, onFetched, log);
+    this.#fetcher = new Fetcher(blobStores, manifests, undefined, fileSource, onFetched, log);
   }
 
   /** A task that was sent may have started, so it counts as running until its worker says otherwise. */

@@ -75,6 +75,10 @@ export class BlobStores {
     return this.#suppliers('user');
   }
 
+  async uploads(): Promise<BlobStore[]> {
+    return (await this.users()).map((name) => this.inputs({ kind: 'user', name }));
+  }
+
   /** The stores of this site's own users, which hold their uploads and their results. */
   async own(): Promise<OwnBlobStore[]> {
     const [users, sites] = [await this.users(), await this.#suppliers<SiteId>('results')];

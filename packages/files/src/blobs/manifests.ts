@@ -1,10 +1,21 @@
 import { readFile } from 'node:fs/promises';
 import type { FileRefs, SetRef } from '@intertie/core';
-import { type Blob, codecs, type FileSet, type ManifestEntry } from '@intertie/protocol';
+import {
+  type Blob,
+  checkedTreeBatchesOf,
+  codecs,
+  type FileSet,
+  type ManifestEntry,
+} from '@intertie/protocol';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import { pacer } from '../io/pacing.ts';
+import { BlobList, type Blobs } from './blob-list.ts';
 import { type BlobStore, blobOf, CorruptError } from './blob-store.ts';
 
 const CACHED_ENTRIES = 250_000;
+/** This holds the blobs of four trees of the largest size. */
+const CACHED_TREE_BYTES = 64 * 2 ** 20;
 
 interface ParsedManifest {
   entries: ManifestEntry[];
@@ -12,6 +23,11 @@ interface ParsedManifest {
   blobs: Map<string, Blob>;
   bytes: number;
   contentHash: string | undefined;
+}
+
+interface TreeSummary {
+  blobs: BlobList;
+  bytes: number;
 }
 
 function totalBytes(entries: readonly ManifestEntry[]): number {
@@ -59,48 +75,78 @@ export async function storeFileSet(
 
 /** Reads manifests and keeps the recent ones, because every task of an array asks for the same manifest. */
 export class ManifestCache {
-  readonly #cache = new LRUCache<string, ParsedManifest, { path: string; isTree: boolean }>({
+  readonly #sets = new LRUCache<string, ParsedManifest>({
     maxSize: CACHED_ENTRIES,
     sizeCalculation: ({ entries }) => entries.length + 10,
     ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context }) => readManifest(context.path, context.isTree),
+    fetchMethod: (path) => readManifest(path),
+  });
+  /** Checking a tree takes far more memory than its result, so trees are read one at a time. */
+  readonly #oneTreeAtATime = pLimit(1);
+  readonly #trees = new LRUCache<string, TreeSummary>({
+    maxSize: CACHED_TREE_BYTES,
+    sizeCalculation: ({ blobs }) => blobs.packed.length + 1_000,
+    ignoreFetchAbort: true,
+    fetchMethod: (path) => this.#oneTreeAtATime(readTree, path),
   });
 
-  async read(blobStore: BlobStore, set: SetRef): Promise<ParsedManifest> {
-    const context = { path: blobStore.pathOf(set.manifest.hash), isTree: set.isTree ?? false };
-    // A manifest that passed as a tree has not been held to the stricter rules for a task's directory.
-    const manifest = await this.#cache.forceFetch(`${context.isTree} ${context.path}`, { context });
-    // Quotas are checked against the declared size, so a false size is refused.
-    if (manifest.bytes !== set.bytes)
-      throw new CorruptError('a manifest lists more or less than was declared');
-    // `--verify` compares results by the content hash alone, so a false hash is refused too.
-    if (set.contentHash !== undefined && set.contentHash !== manifest.contentHash)
-      throw new CorruptError('a manifest lists other contents than were declared');
-    return manifest;
+  /** Reads the manifest of a task's inputs or outputs. */
+  async read(blobStore: BlobStore, set: FileSet): Promise<ParsedManifest> {
+    return asDeclared(set, await this.#sets.forceFetch(blobStore.pathOf(set.manifest.hash)));
+  }
+
+  /** Checks the manifest of a mounted tree, and returns its blobs. Its entries are too many to keep. */
+  async readTree(blobStore: BlobStore, set: FileSet): Promise<BlobList> {
+    return asDeclared(set, await this.#trees.forceFetch(blobStore.pathOf(set.manifest.hash))).blobs;
+  }
+
+  async blobsOf(blobStore: BlobStore, set: SetRef): Promise<Blobs> {
+    return set.isTree ? this.readTree(blobStore, set) : (await this.read(blobStore, set)).blobs;
   }
 
   /** Whether `hash` is one of the blobs, one of the sets' manifests, or a file in one of the sets. */
   async contains(blobStore: BlobStore, { sets, blobs }: FileRefs, hash: string): Promise<boolean> {
     if ([...blobs, ...sets.map((set) => set.manifest)].some((blob) => blob.hash === hash)) return true;
-    for (const set of sets) if ((await this.read(blobStore, set)).blobs.has(hash)) return true;
+    for (const set of sets) if ((await this.blobsOf(blobStore, set)).has(hash)) return true;
     return false;
   }
 }
 
-async function readManifest(path: string, isTree: boolean): Promise<ParsedManifest> {
-  const { entries } = (isTree ? codecs.treeManifest : codecs.manifest).decode(await readFile(path));
+function asDeclared<Found extends Omit<FileSet, 'manifest'>>(set: FileSet, found: Found): Found {
+  // Quotas are checked against the declared size, so a false size is refused.
+  if (found.bytes !== set.bytes) throw new CorruptError('a manifest lists more or less than was declared');
+  // `--verify` compares results by the content hash alone, so a false hash is refused too.
+  if (set.contentHash !== undefined && set.contentHash !== found.contentHash)
+    throw new CorruptError('a manifest lists other contents than were declared');
+  return found;
+}
+
+function requireOneSize({ bytes }: Blob, earlierBytes = bytes): void {
+  if (earlierBytes !== bytes) throw new CorruptError('a manifest gives one hash two sizes');
+}
+
+async function readManifest(path: string): Promise<ParsedManifest> {
+  const { entries } = codecs.manifest.decode(await readFile(path));
   const blobs = new Map<string, Blob>();
   for (const { content } of entries) {
     if (!content) continue;
-    if ((blobs.get(content.hash) ?? content).bytes !== content.bytes) {
-      throw new CorruptError('a manifest gives one hash two sizes');
-    }
+    requireOneSize(content, blobs.get(content.hash)?.bytes);
     blobs.set(content.hash, content);
   }
-  return {
-    entries,
-    blobs,
-    bytes: totalBytes(entries),
-    contentHash: isTree ? undefined : hashWithoutMetadata(entries),
-  };
+  return { entries, blobs, bytes: totalBytes(entries), contentHash: hashWithoutMetadata(entries) };
+}
+
+async function readTree(path: string): Promise<TreeSummary> {
+  const [bytesByHash, pace] = [new Map<string, number>(), pacer()];
+  let bytes = 0;
+  for (const entries of checkedTreeBatchesOf(await readFile(path))) {
+    for (const { content } of entries) {
+      if (!content) continue;
+      requireOneSize(content, bytesByHash.get(content.hash));
+      bytesByHash.set(content.hash, content.bytes);
+    }
+    bytes += totalBytes(entries);
+    await pace();
+  }
+  return { blobs: await BlobList.of(bytesByHash), bytes };
 }

@@ -1,14 +1,14 @@
-import { existsSync, renameSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { HASH_CHARS, ifMissing, removeTree, sizeOf } from '@intertie/common';
+import { join } from 'node:path';
+import { ifMissing, removeTree, sizeOf } from '@intertie/common';
 import { cacheAllowanceBytes, DAY_MS, type DiskSpace, type FileRefs } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
-import { sum, sumBy } from 'es-toolkit';
+import { sum } from 'es-toolkit';
 import pLimit from 'p-limit';
-import type { BlobStore } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
 import type { ManifestCache } from '../blobs/manifests.ts';
+import type { TreeCache } from '../trees/tree-cache.ts';
+import { CacheSweep } from './cache-sweep.ts';
 
 /** A download that has not grown for this long is not going to be resumed. */
 const STALE_PARTIAL_MS = DAY_MS;
@@ -21,7 +21,7 @@ interface CacheLimits {
   retentionMs: number;
 }
 
-/** Keeps each partner's cached inputs within its limit, by removing the least recently used files first. */
+/** Keeps each partner's cached inputs and trees within its limit, by removing the least recently used first. */
 export class InputCache {
   /** This map has the time of each path's last use. Setting a file's mtime instead would disturb the tasks that read it. */
   readonly #usedAt = new Map<string, number>();
@@ -29,10 +29,12 @@ export class InputCache {
   #partialsChangedAt = new Map<string, number>();
   readonly #oneAtATime = pLimit(1);
   #nextFitMs = 0;
+  #sweep: CacheSweep | undefined;
 
   constructor(
     private readonly blobStores: BlobStores,
     private readonly manifests: ManifestCache,
+    readonly trees: TreeCache,
     private readonly limits: CacheLimits,
     private readonly inUse: () => { origin: SiteId; fileRefs: FileRefs }[],
   ) {}
@@ -40,6 +42,12 @@ export class InputCache {
   /** Call this before looking for the file: a sweep keeps every file that was noted since it began. */
   noteUse(path: string): void {
     this.#usedAt.set(path, Date.now());
+    this.noteLookup(path);
+  }
+
+  /** The same for a file of a tree, whose age is that of the tree. */
+  noteLookup(path: string): void {
+    this.#sweep?.lookedFor.add(path);
   }
 
   sweep(): Promise<void> {
@@ -78,7 +86,7 @@ export class InputCache {
     const [bySite, incoming] = [new Map<SiteId, number>(), await readdir(this.blobStores.incomingDir)];
     for (const site of await this.blobStores.cachedSites()) {
       const blobStore = this.blobStores.inputs({ kind: 'site', site });
-      let bytes = await blobStore.size.bytes();
+      let bytes = (await blobStore.size.bytes()) + this.trees.bytesOf(blobStore);
       for (const { path } of blobStore.partialsAmong(incoming)) bytes += (await sizeOf(path)) ?? 0;
       bySite.set(site, bytes);
     }
@@ -100,48 +108,15 @@ export class InputCache {
 
   /** Returns how many bytes it has removed. */
   async #sweepBlobStore(site: SiteId, maxBytes: number): Promise<number> {
-    const beganAt = Date.now();
-    const blobStore = this.blobStores.inputs({ kind: 'site', site });
-    const needed = await this.#hashesInUse(site, blobStore);
-    const complete = (await readdir(blobStore.dir)).map((name) => ({
-      path: blobStore.pathOf(name),
-      hash: name.slice(0, HASH_CHARS),
-    }));
-    const partial = blobStore.partialsAmong(await readdir(this.blobStores.incomingDir));
-    const files = [];
-    for (const { path, hash } of [...complete, ...partial]) {
-      const stats = await lstat(path).catch(ifMissing);
-      const usedAt = this.#usedAt.get(blobStore.pathOf(hash));
-      if (stats) files.push({ path, hash, size: stats.size, usedAt: usedAt ?? stats.mtimeMs });
-    }
-
-    const heldBytes = sumBy(files, ({ size }) => size);
-    let bytes = heldBytes;
-    for (const { path, hash, size, usedAt } of files.sort((a, b) => a.usedAt - b.usedAt)) {
-      if (bytes <= maxBytes && beganAt - usedAt <= this.limits.retentionMs) break;
-      if (needed.has(hash) || (this.#usedAt.get(blobStore.pathOf(hash)) ?? 0) >= beganAt) continue;
-      // The file is moved with no `await` after the check, so that no download can find it in between.
-      const evicted = join(this.blobStores.incomingDir, `evicted-${basename(path)}`);
-      if (!existsSync(path)) continue;
-      renameSync(path, evicted);
-      this.#usedAt.delete(path);
-      bytes -= size;
-      await removeTree(evicted);
-    }
-    if (bytes < heldBytes) blobStore.size.reset();
-    return heldBytes - bytes;
-  }
-
-  async #hashesInUse(site: SiteId, blobStore: BlobStore): Promise<Set<string>> {
-    const needed = new Set<string>();
-    const guests = this.inUse().filter(({ origin }) => origin === site);
-    for (const set of guests.flatMap(({ fileRefs }) => fileRefs.sets)) {
-      if (needed.has(set.manifest.hash)) continue;
-      needed.add(set.manifest.hash);
-      // If the manifest has not been downloaded yet, none of its files is in use.
-      const manifest = await this.manifests.read(blobStore, set).catch(() => undefined);
-      for (const hash of manifest?.blobs.keys() ?? []) needed.add(hash);
-    }
-    return needed;
+    const { manifests, trees } = this;
+    const [blobStore, { incomingDir }] = [this.blobStores.inputs({ kind: 'site', site }), this.blobStores];
+    const inUse = this.inUse().flatMap(({ origin, fileRefs }) => (origin === site ? fileRefs.sets : []));
+    const bounds = { maxBytes, expiredBeforeMs: Date.now() - this.limits.retentionMs };
+    this.#sweep = new CacheSweep({ blobStore, incomingDir, manifests, trees, usedAt: this.#usedAt });
+    const removedBytes = await this.#sweep.run(inUse, bounds).finally(() => {
+      this.#sweep = undefined;
+    });
+    if (removedBytes > 0) blobStore.size.reset();
+    return removedBytes;
   }
 }

@@ -23,6 +23,10 @@ export function isDiskFull(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
 }
 
+export function isDiskError(error: unknown): boolean {
+  return isDiskFull(error) || ['EFBIG', 'EACCES', 'EROFS', 'EIO'].includes(errorCode(error) ?? '');
+}
+
 export function spaceOf({ bsize, blocks, bavail, files, ffree }: StatsFs): MeasuredSpace {
   // Some file systems report no size, or no fixed number of inodes.
   if (blocks === 0) return { sizeBytes: 0, freeBytes: Number.MAX_SAFE_INTEGER };

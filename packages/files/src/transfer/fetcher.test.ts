@@ -7,6 +7,7 @@ import { BlobStores } from '../blobs/blob-stores.ts';
 import { encodeFileSet, ManifestCache } from '../blobs/manifests.ts';
 import { InputCache } from '../cache/input-cache.ts';
 import { scratchDir, silent } from '../testing/scratch.ts';
+import { TreeCache } from '../trees/tree-cache.ts';
 import { inRequests } from './downloader.ts';
 import { Fetcher } from './fetcher.ts';
 
@@ -29,6 +30,7 @@ async function fetching(serve, cacheLimits = {}) {
   const cache = new InputCache(
     blobStores,
     manifests,
+    await TreeCache.open(blobStores, manifests),
     { bytesFor: () => 1e6, retentionMs: 1e6, ...cacheLimits },
     () => inUse,
   );

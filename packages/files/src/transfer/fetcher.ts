@@ -1,6 +1,7 @@
 import { errorCode } from '@intertie/common';
 import type { AttemptKey, Transfer } from '@intertie/core';
 import { type Blob, MalformedError } from '@intertie/protocol';
+import { partition } from 'es-toolkit';
 import pRetry from 'p-retry';
 import type { Logger } from 'pino';
 import { type BlobStore, CorruptError } from '../blobs/blob-store.ts';
@@ -8,17 +9,17 @@ import type { BlobStores } from '../blobs/blob-stores.ts';
 import type { ManifestCache } from '../blobs/manifests.ts';
 import type { InputCache } from '../cache/input-cache.ts';
 import { outputsProblem } from '../outputs/check-returned.ts';
-import { NoRoomError } from '../space/free-space.ts';
+import { isDiskError, NoRoomError } from '../space/free-space.ts';
 import type { FileOwner } from '../space/spool-space.ts';
 import { Downloader } from './downloader.ts';
 import { type FileSource, RefusedError, StalledError } from './file-source.ts';
+import { TreeFetcher } from './tree-fetcher.ts';
 
 const RETRY = { retries: Number.POSITIVE_INFINITY, minTimeout: 100, maxTimeout: 5_000 };
 /** A transfer survives one stall, but a peer that never sends an attempt's files must not keep the task for ever. */
 const MAX_STALLS = 2;
 /** These tries take about six seconds, in which other guests often free some disk space. */
 const MAX_TRIES_WITHOUT_ROOM = 7;
-const DISK_ERRORS = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EROFS', 'EIO'];
 
 /** The start of the problem that is reported when a guest's files do not fit on the disk. */
 export const NO_ROOM = 'there is no room for its files';
@@ -30,16 +31,19 @@ type FetchRequest = Transfer & { withinPool?: { blobStore: BlobStore; whose: Fil
 export class Fetcher {
   readonly #transfers = new Map<AttemptKey, AbortController>();
   readonly #downloader: Downloader;
+  readonly #trees: TreeFetcher | undefined;
 
   constructor(
     private readonly blobStores: BlobStores,
     private readonly manifests: ManifestCache,
-    private readonly cache: Pick<InputCache, 'noteUse'>,
+    /** A fetcher of results alone has no cache. */
+    private readonly cache: InputCache | undefined,
     source: Pick<FileSource, 'get'>,
     private readonly onFetched: (key: AttemptKey, problem?: string) => void,
     private readonly log: Logger,
   ) {
     this.#downloader = new Downloader(source, blobStores.space);
+    this.#trees = cache && new TreeFetcher(this.#downloader, manifests, cache);
   }
 
   fetch(transfer: FetchRequest): void {
@@ -70,8 +74,7 @@ export class Fetcher {
       const { message } = error;
       if ([RefusedError, CorruptError, MalformedError].some((kind) => error instanceof kind)) return message;
       if (error instanceof StalledError && ++stalls === MAX_STALLS) return message;
-      const isDiskError = DISK_ERRORS.includes(errorCode(error) ?? '');
-      this.log[isDiskError ? 'error' : 'debug'](
+      this.log[isDiskError(error) ? 'error' : 'debug'](
         { attempt: transfer.key, error: message },
         'transfer interrupted',
       );
@@ -80,7 +83,7 @@ export class Fetcher {
       if (error instanceof NoRoomError) {
         const mayGiveUp = isInputs || ownerOf(transfer) === 'guests';
         if (mayGiveUp && tries >= MAX_TRIES_WITHOUT_ROOM) return `${NO_ROOM}: ${message}`;
-      } else if (isDiskError && isInputs) return `the site's disk failed (${errorCode(error)})`;
+      } else if (isDiskError(error) && isInputs) return `the site's disk failed (${errorCode(error)})`;
       // This is a new error because p-retry would not retry a TypeError.
       throw new Error('the transfer was interrupted', { cause: error });
     };
@@ -98,17 +101,20 @@ export class Fetcher {
         ? this.blobStores.inputs({ kind: 'site', site: from })
         : this.blobStores.results(from, key));
     const attempt = { attempt: transfer.attempt, ...(withinPool && { key }) };
+    const request = { from, attempt, blobStore, owner: ownerOf(transfer), signal };
     const download = (blobs: Blob[]): Promise<void> => {
-      if (purpose === 'inputs') for (const { hash } of blobs) this.cache.noteUse(blobStore.pathOf(hash));
-      return this.#downloader.ensure({ from, attempt, blobStore, owner: ownerOf(transfer), signal }, blobs);
+      if (purpose === 'inputs') for (const { hash } of blobs) this.cache?.noteUse(blobStore.pathOf(hash));
+      return this.#downloader.ensure(request, blobs);
     };
-    await download([...fileRefs.sets.map((set) => set.manifest), ...fileRefs.blobs]);
-    for (const set of fileRefs.sets) {
+    const [trees, sets] = partition(fileRefs.sets, ({ isTree = false }) => isTree);
+    await download([...sets.map((set) => set.manifest), ...fileRefs.blobs]);
+    for (const set of sets) {
       const { blobs, entries } = await this.manifests.read(blobStore, set);
       const problem = transfer.asked && outputsProblem(entries, transfer.asked);
       if (problem) throw new CorruptError(problem);
       await download([...blobs.values()]);
     }
+    for (const tree of trees) await this.#trees?.ensure(request, tree);
     if (purpose === 'results') await blobStore.sync();
   }
 }

@@ -36,8 +36,8 @@ export class TreeBuilder {
   ) {}
 
   /** Returns the room that the tree takes beyond the blobs that it links to. */
-  async build(batches: AsyncIterable<ManifestEntry[]> | ManifestEntry[][]): Promise<number> {
-    for await (const entries of batches) await this.#add(entries);
+  async build(batches: Iterable<ManifestEntry[]>): Promise<number> {
+    for (const entries of batches) await this.#add(entries);
     for (const { path, hardLink } of this.#deferred) {
       if (hardLink !== undefined) linkSync(join(this.dir, hardLink), join(this.dir, path));
       await this.#pace();

@@ -3,9 +3,10 @@ import { existsSync, mkdirSync, renameSync, utimesSync } from 'node:fs';
 import { mkdir, readdir, readFile, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { flush, flushFileSystem, ifMissing, removeTrees } from '@intertie/common';
-import type { AttemptKey } from '@intertie/core';
-import { type FileSet, TREE_ROOT } from '@intertie/protocol';
+import { type AttemptKey, chooseEvictions, type SetRef } from '@intertie/core';
+import { entryBatchesOf, type FileSet, TREE_ROOT } from '@intertie/protocol';
 import { attempt, sumBy } from 'es-toolkit';
+import { BlobList } from '../blobs/blob-list.ts';
 import type { BlobStore } from '../blobs/blob-store.ts';
 import type { BlobStores } from '../blobs/blob-stores.ts';
 import type { ManifestCache } from '../blobs/manifests.ts';
@@ -14,8 +15,9 @@ import { TreeBuilder } from './tree-builder.ts';
 
 /** Trees lie in this folder while they are built or removed. */
 const UNFINISHED = 'unfinished';
-/** This file lies beside a tree's root, and holds its `TreeRecord`. */
+/** These files lie beside a tree's root, so that a sweep or a restart need not decode its manifest. */
 const RECORD = 'tree.json';
+const BLOBS = 'blobs';
 
 interface TreeRecord {
   set: FileSet;
@@ -35,7 +37,7 @@ export interface CachedTree extends TreeRecord {
  */
 export class TreeCache {
   readonly #trees = new Map<string, CachedTree>();
-  readonly #builds = new Map<string, Promise<void>>();
+  readonly #builds = new Map<string, { set: FileSet; done: Promise<void> }>();
   readonly #heldBy = new Map<AttemptKey, string[]>();
 
   private constructor(
@@ -88,10 +90,10 @@ export class TreeCache {
   async ensure(blobStore: BlobStore, set: FileSet, owner: FileOwner): Promise<string> {
     const name = this.nameOf(blobStore, set);
     if (!this.use(name) && !this.#builds.has(name)) {
-      const build = this.#build(name, blobStore, set, owner).finally(() => this.#builds.delete(name));
-      this.#builds.set(name, build);
+      const done = this.#build(name, blobStore, set, owner).finally(() => this.#builds.delete(name));
+      this.#builds.set(name, { set, done });
     }
-    await this.#builds.get(name);
+    await this.#builds.get(name)?.done;
     return join(this.dir, name, TREE_ROOT);
   }
 
@@ -99,8 +101,32 @@ export class TreeCache {
     return [...this.#trees.values()].filter(({ name }) => dirname(name) === basename(dir));
   }
 
+  beingBuiltFrom({ dir }: BlobStore): SetRef[] {
+    const builds = [...this.#builds].filter(([name]) => dirname(name) === basename(dir));
+    return builds.map(([, { set }]) => ({ ...set, isTree: true }));
+  }
+
   bytesOf(blobStore: BlobStore): number {
     return sumBy(this.of(blobStore), ({ bytes }) => bytes);
+  }
+
+  async blobsOf(name: string): Promise<BlobList> {
+    return new BlobList((await readFile(join(this.dir, name, BLOBS)).catch(ifMissing)) ?? Buffer.alloc(0));
+  }
+
+  /** Removes the stores' trees whose manifests have been deleted, as happens once no job names them. */
+  async removeOrphans(blobStores: BlobStore[]): Promise<void> {
+    for (const blobStore of blobStores)
+      for (const { name, set } of this.of(blobStore))
+        if (!(await blobStore.has(set.manifest))) await this.remove(name);
+  }
+
+  /** Frees `bytes` by removing trees of these stores, if it can. Their blobs stay, so they can be built again. */
+  async free(blobStores: BlobStore[], bytes: number): Promise<void> {
+    const trees = blobStores.flatMap((blobStore) => this.of(blobStore));
+    const items = trees.map((tree) => ({ ...tree, isInUse: this.isHeld(tree.name) }));
+    const bounds = { maxBytes: sumBy(trees, (tree) => tree.bytes) - bytes, expiredBeforeMs: 0 };
+    for (const { name } of chooseEvictions(items, bounds)) await this.remove(name);
   }
 
   /** Removes a tree unless it is held, and returns whether it did. */
@@ -119,12 +145,14 @@ export class TreeCache {
 
   async #build(name: string, blobStore: BlobStore, set: FileSet, owner: FileOwner): Promise<void> {
     const [temp, path] = [join(this.dir, UNFINISHED, randomUUID()), join(this.dir, name)];
-    const { entries } = await this.manifests.read(blobStore, { ...set, isTree: true });
+    const blobs = await this.manifests.readTree(blobStore, set);
+    const batches = entryBatchesOf(await readFile(blobStore.pathOf(set.manifest.hash)));
     for (const dir of [temp, dirname(path)]) await mkdir(dir, { recursive: true, mode: 0o700 });
     try {
-      const bytes = await new TreeBuilder(temp, blobStore, this.space.forCopies(owner)).build([entries]);
+      const bytes = await new TreeBuilder(temp, blobStore, this.space.forCopies(owner)).build(batches);
       const record: TreeRecord = { set, bytes };
       await writeFile(join(temp, RECORD), JSON.stringify(record));
+      await writeFile(join(temp, BLOBS), blobs.packed);
       await flushFileSystem(temp);
       await rename(temp, path);
       this.#trees.set(name, { ...record, name, usedAtMs: Date.now() });

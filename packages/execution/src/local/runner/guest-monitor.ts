@@ -52,7 +52,7 @@ export class GuestMonitor {
     this.#disk.add({
       dir,
       stop: (cause, detail) => task.stop(cause, detail),
-      guest: spec.guest && { inputBytes: spec.inputBytes },
+      guest: spec.guest && { inputBytes: spec.inputBytes + (spec.guest.treeBytes ?? 0) },
       mayBeRecovered: true,
       deletedFileBytes: () => deletedFileBytes(processesOf(dir, new ProcessTable())).onDisk,
     });

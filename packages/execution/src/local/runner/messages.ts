@@ -15,7 +15,7 @@ export interface RunSpec {
   /** An isolated task leaves no process behind, so the shell that ran it can run another. */
   isIsolated: boolean;
   /** This is absent for one of the site's own tasks. All guests together may use `lentMemoryBytes`. */
-  guest?: { lentMemoryBytes: number; claimsMemory: boolean };
+  guest?: { lentMemoryBytes: number; claimsMemory: boolean; treeBytes?: number };
 }
 
 /** Both messages are safe to repeat, and may give a reason to stop. `run` adopts an attempt that has started. */

@@ -29,7 +29,7 @@ export class WorkerStorage {
     inputsInUse: () => FileRefs[],
   ) {
     const limits = { retentionMs: CACHE_RETENTION_MS, bytesFor: () => options.cacheBytes };
-    this.cache = new InputCache(blobStores, this.manifests, limits, () =>
+    this.cache = new InputCache(blobStores, manifests, trees, limits, () =>
       inputsInUse().map((fileRefs) => ({ origin: options.gateway, fileRefs })),
     );
     blobStores.space.addReclaimer((bytes) => this.cache.free(bytes));
