@@ -1,5 +1,5 @@
 // What a batch back end needs from outside the core. A call that takes `done` returns at once, and calls it later.
-import type { AttemptKey, Cause, Outcome } from '@intertie/protocol';
+import type { AttemptKey, Cause, FileSet, Outcome } from '@intertie/protocol';
 import type { Launch } from '../backend/backend.ts';
 import type { EndRecords } from './endings.ts';
 import type { JobReason, Listings } from './listings.ts';
@@ -67,6 +67,8 @@ export interface JobHandle {
   /** Races the job's wrapper for the claim. True means that the task has not started, and never will. */
   forbidStart(): boolean;
   markStopped(cause: Cause, detail: string): void;
+  /** The trees that the task mounts, and that the site has yet to fetch or build. */
+  unbuiltTrees(): FileSet[];
   createDir(done: (error?: unknown) => void): void;
   /** Writes the task's files and scripts, which lets a placeholder start it. */
   prepare(spansNodes: boolean, done: (error?: unknown) => void): void;

@@ -79,11 +79,12 @@ export class Submitter {
     const queue = this.settings.queueOf(launch);
     const nodes = nodesIn(this.poller.cluster.listings.nodes, [queue]);
     const maxMs = nodes.reduce((most, node) => Math.max(most, maxMsOf(node)), 0) || Infinity;
-    const jobLimitMs = paddedLimitMs(launch, this.settings.graceMs, maxMs);
+    const heldMs = holdMs(launch, job.handle.unbuiltTrees());
+    const jobLimitMs = paddedLimitMs(launch, heldMs, this.settings.graceMs, maxMs);
     const excludedNodes = this.cooldowns.has(EXCLUDING_NODES) ? [] : this.rated.excludedFor(job);
     job.excludesNodes = excludedNodes.length > 0;
     job.stage = 'sending';
-    job.handle.submit({ queue, spansNodes, excludedNodes, jobLimitMs, holdMs: holdMs(launch) }, (answer) => {
+    job.handle.submit({ queue, spansNodes, excludedNodes, jobLimitMs, holdMs: heldMs }, (answer) => {
       if ('reason' in answer) this.#noteRefusal(job, answer.kind, answer.reason.text);
       job.onSubmitted(answer);
       // A guest's origin waits, so a reason why the guest cannot start should be seen soon.

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { quoted, removeTree } from '@intertie/common';
-import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES } from '@intertie/core';
+import { type AttemptKey, bareOutcome, isFromPartner, type Launch, SHORTAGES, treesOf } from '@intertie/core';
 import { type FileOwner, NoRoomError } from '@intertie/files';
-import type { Cause, Outcome } from '@intertie/protocol';
+import type { Cause, FileSet, Outcome } from '@intertie/protocol';
 import type { InputPlacer } from '../inputs/input-placer.ts';
 import { Inputs } from '../inputs/inputs.ts';
 import type { Gpus, MountedTree, Runtime, Supervisor } from '../runtime/runtime.ts';
@@ -68,6 +68,12 @@ export class Attempt {
     if (this.launch.atMostOnce) this.dir.syncClaim();
     this.end();
     return true;
+  }
+
+  unbuiltTrees(): FileSet[] {
+    const { blobStores, trees } = this.io;
+    const blobStore = blobStores.inputs(this.launch.supplier);
+    return treesOf(this.launch).filter((tree) => !trees.use(trees.nameOf(blobStore, tree)));
   }
 
   /** Call once the wrapper runs. From then on an interactive task is fed its stdin. */

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import type { EndRecords, JobHandle, Submission, SubmitAnswer } from '@intertie/core';
 import { bareOutcome, inputsOfLaunch, totalBytes } from '@intertie/core';
-import type { Cause, Outcome } from '@intertie/protocol';
+import type { Cause, FileSet, Outcome } from '@intertie/protocol';
 import { noop } from 'es-toolkit';
 import type { Logger } from 'pino';
 import type { Attempt } from '../attempt/attempt.ts';
@@ -29,6 +29,7 @@ export class BatchAttempt implements JobHandle {
   }
 
   forbidStart = (): boolean => this.attempt.forbidStart();
+  unbuiltTrees = (): FileSet[] => this.attempt.unbuiltTrees();
   faultOutcome = (cause: Cause, error: unknown): Outcome => this.attempt.faultOutcome(cause, error);
   /** The node's clock is not ours, so the time is left out and the runtime comes from the listing. */
   markStopped = (cause: Cause, detail: string): void => this.dir.markStopped(cause, detail, 0);

@@ -141,6 +141,7 @@ export class ModelledSite {
       },
       forbidStart: () => read() && this.#forbidStart(key),
       markStopped: () => Object.assign(this.#dirOf(key), { stopped: true }),
+      unbuiltTrees: () => [],
       createDir: (done) => this.#answer(() => this.#dirOf(key) && done()),
       prepare: (_, done) => this.#answer(() => Object.assign(this.#dirOf(key), { go: true }) && done()),
       submit: ({ holdMs }, done) => this.#submit(launch, holdMs, done),
