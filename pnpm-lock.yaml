@@ -140,8 +140,8 @@ importers:
         specifier: ^6.0.6
         version: 6.0.6
       undici:
-        specifier: ^6.21.3
-        version: 6.29.2
+        specifier: ^7.16.0
+        version: 7.30.5
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -2756,9 +2756,9 @@ packages:
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
 
-  undici@6.29.2:
-    resolution: {integrity: sha512-C+UmjyhIX6k9Mtr3VtxoPU6FmxV44MSEX/y/TSJG67OkAAYdrCUyBf9V9WGGejinKm/x3vj9CYCTmF5NV0cq2w==}
-    engines: {node: '>=18.17'}
+  undici@7.30.5:
+    resolution: {integrity: sha512-i3Q7zyqV+qOwVSWUtILr0mXTQt0oUevFobbyCKiQ2MZKgYufbel4+RtdTcfvFt89g0kIaLkTzuYsNZNrUNnwHA==}
+    engines: {node: '>=20.18.1'}
 
   unicorn-magic@0.3.0:
     resolution: {integrity: sha512-+QBBXBCvifc56fsbuxZQ6Sic3wqqc3WWaqxs58gvJrcOuN83HGTCwz3oS5phzU9LthRNE9VrJCFCLUgHeeFnfA==}
@@ -5286,7 +5286,7 @@ snapshots:
 
   undici-types@6.21.0: {}
 
-  undici@6.29.2: {}
+  undici@7.30.5: {}
 
   unicorn-magic@0.3.0: {}
 
