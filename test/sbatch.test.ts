@@ -102,7 +102,7 @@ echo went on`,
   );
   expect([code, stdout]).toEqual([137, 'shown\nvouched\n']);
   expect(stderr).toContain(
-    `it loads grep-1.5 and this site has grep ${version}. Add #INTERTIE --needs grep-1.5.`,
+    `it loads grep-1.5 and this site has grep ${version}. Add #INTERTIE --needs grep/1.5.`,
   );
 });
 

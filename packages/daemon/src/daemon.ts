@@ -46,6 +46,8 @@ async function start(startup: Startup): Promise<Reloader> {
 
   const { takesGuests } = siteQueries.profile();
   log.info({ peerId: storage.self, addresses: core.network.addresses(), api, takesGuests }, 'gateway ready');
+  const unknownSites = administration.unknownNames();
+  if (unknownSites.length > 0) log.warn({ unknownSites }, 'the rules name sites that are not members');
   if (sharing.drain) log.warn('the site is drained, until `intertie resume`');
   return reloader;
 }

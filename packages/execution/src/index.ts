@@ -1,7 +1,8 @@
 export type { LogStream } from './attempt/task-io.ts';
-export { absolutePath, backendKeys, limitsSection, tagsSection, ticketsSection } from './backend/config.ts';
+export { absolutePath, backendKeys, limitsSection, ticketsSection } from './backend/config.ts';
 export { type DoctorChecks, type Finding, failed, ok, warning } from './backend/doctor.ts';
 export type { SiteBackend } from './backend/site-backend.ts';
+export { tagsSection } from './backend/tags-config.ts';
 export type { Pool } from './backend/workers.ts';
 export { BACKENDS, backendOfKind, DEFAULT_BACKEND, openBackend } from './backends.ts';
 export { powerOff } from './local/power-off.ts';

@@ -28,4 +28,6 @@ export {
   withParents,
 } from './paths.ts';
 export { type Signer, signGossip, type Verifier, verifyGossip } from './signatures.ts';
+export { splitTag, tagSchema } from './tags.ts';
 export { checkedTreeBatchesOf, entryBatchesOf } from './tree-manifest.ts';
+export * from './versions.ts';

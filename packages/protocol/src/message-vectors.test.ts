@@ -31,6 +31,7 @@ function meaningOf(message, json, seen = new Set()) {
     const plain = (value) => {
       if (field.message) return meaningOf(field.message, value, seen);
       if (field.enum) return named?.localName.toLowerCase().replaceAll('_', '-') ?? 'unspecified';
+      if (field.name === 'tags') return value.replace('+v+', '/');
       if (field.scalar !== ScalarType.BYTES)
         return field.scalar === ScalarType.UINT64 ? Number(value) : value;
       const bytes = Buffer.from(value, 'base64');

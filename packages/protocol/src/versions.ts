@@ -14,3 +14,8 @@ export function compareVersions(a: string, b: string): number {
   }
   return ofA.length - ofB.length;
 }
+
+/** Compares versions as the module system Lmod does: 9.4.0 is within 9, and 90 is not. */
+export function isWithinVersion(exact: string, wider: string): boolean {
+  return exact.startsWith(wider) && /^([.-]|$)/.test(exact.slice(wider.length));
+}

@@ -6,6 +6,11 @@ export const nodeClassInfo = z.object({
   memoryBytes: z.int(),
   gpus: z.int(),
   platform: z.string(),
+  cpuLevel: z
+    .string()
+    .optional()
+    .describe('Its instruction set level, such as "x86-64-v3", if that is known.'),
+  libc: z.string().optional().describe('Its C library, such as "glibc-2.36", if that is known.'),
 });
 export type NodeClassInfo = z.output<typeof nodeClassInfo>;
 
@@ -32,6 +37,7 @@ export const siteInfo = z.object({
     .describe("The partners to which the site's rules let the caller send jobs."),
   nodeClasses: z.array(nodeClassInfo),
   tags: z.array(z.string()),
+  unknownSites: z.array(z.string()).optional().describe("Names in the rules that are no member's."),
   user: z.string().describe('The user whose token came with the request.'),
   backend: z.object({
     kind: z.string(),

@@ -122,7 +122,7 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   ],
   tags: [
     '--needs <tag>',
-    'software or data that the site must have (repeatable)',
+    'software or data that the site must have, such as samtools or samtools/1.19 (repeatable)',
     { parse: names, inJobFile: texts },
   ],
   platform: [

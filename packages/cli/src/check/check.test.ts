@@ -34,7 +34,7 @@ function check(body, added = []) {
 }
 
 test.each([
-  ['module load BWA/0.7.17 bio/samtools/1.9', ['--needs bwa-0.7.17', '--needs samtools-1.9']],
+  ['module load BWA/0.7.17 bio/samtools/1.9', ['--needs bwa/0.7.17', '--needs samtools/1.9']],
   ['make -j 4', ['--in Makefile']],
   ['srun -n1 nice ./sim 3', ['--in sim']],
   ['conda activate torch', ['--needs torch']],

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
+import { splitTag } from '@intertie/protocol';
 import { isInside } from '../files/paths.ts';
 import { type Findings, problem, remark } from './finding.ts';
 import { asGlob } from './scope.ts';
@@ -26,7 +27,7 @@ export function* outsidePathFindings({ paths }: Trace, tags: string[]): Findings
       continue;
     reported.push(path.replace(/\/$/, ''));
     const parts = path.toLowerCase().split('/');
-    const tag = tags.find((name) => parts.some((part) => part.startsWith(name.toLowerCase())));
+    const tag = tags.find((each) => parts.some((part) => part.startsWith(splitTag(each).name.toLowerCase())));
     if (tag && path.startsWith('/') && !isInside(process.cwd(), asGlob(path)))
       yield remark(line, `${asGlob(path)} is there only if the tag ${tag} has it at that place.`);
     else yield problem(line, `${asGlob(path)} will not be there. ${cureFor(use)}`);

@@ -9,7 +9,7 @@ import {
   checkSpool,
   checkTag,
 } from './site-checks.ts';
-import { checkDrain, checkRollback, checkSuspensions } from './state-checks.ts';
+import { checkDrain, checkNamesInRules, checkRollback, checkSuspensions } from './state-checks.ts';
 import { TestJobRunner } from './test-jobs.ts';
 
 /** Runs the checks side by side, and yields their findings in a fixed order. */
@@ -19,6 +19,7 @@ export async function* runChecks(client: Client, timeoutMs: number): AsyncGenera
   const jobs = new TestJobRunner(client, timeoutMs);
   yield* checkRollback(site);
   yield* checkDrain(site);
+  yield* checkNamesInRules(site);
   yield* await checkSuspensions(client);
   // A newer daemon may have a back end that this command does not know.
   const { sections = {}, doctor = {} } = BACKENDS.find(({ kind }) => kind === site.backend.kind) ?? {};

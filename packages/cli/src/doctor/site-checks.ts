@@ -148,7 +148,7 @@ export async function checkTag(jobs: TestJobRunner, tag: string): Promise<Findin
   const script = '[ -z "$INTERTIE_LAUNCHER" ] || $INTERTIE_LAUNCHER 1 cat';
   const result = await jobs.run(script, { tags: [tag] });
   if (result.kind === 'passed') return ok(check, 'Its paths are there, and its set-up runs.');
-  const cure = `Check [tags.${tag}] in intertie.toml. Its paths must exist where tasks run, and hold all that its set-up reads.`;
+  const cure = `Check [tags.${/^[\w-]+$/.test(tag) ? tag : `"${tag}"`}] in intertie.toml. Its paths must exist where tasks run, and hold all that its set-up reads.`;
   const text = `A job that needs it did not run: ${result.why}.`;
   return failed(check, text, result.kind === 'not-run' ? `${cure} ${BUSY_CURE}` : cure);
 }

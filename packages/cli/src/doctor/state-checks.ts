@@ -1,4 +1,4 @@
-// Warnings about states that an administrator should end: a drain, a roll-back and suspensions.
+// Warnings about states that an administrator should end: a drain, misspelt rules, a roll-back and suspensions.
 import { ApiError, type Client, type SiteInfo } from '@intertie/api';
 import { type Finding, warning } from '@intertie/execution';
 import { suspendedCountsText } from '../views/suspension.ts';
@@ -8,6 +8,14 @@ export function checkDrain({ drain }: SiteInfo): Finding[] {
   const stopped = drain === 'all' ? 'no tasks, and no test job was run here' : 'no guests';
   const text = `The site is being drained, so it starts ${stopped}.`;
   return [warning('drain', text, 'End the drain with `intertie resume`.')];
+}
+
+export function checkNamesInRules({ unknownSites = [] }: SiteInfo): Finding[] {
+  if (unknownSites.length === 0) return [];
+  const text = `The rules name sites that are not members: ${unknownSites.join(', ')}.`;
+  const cure =
+    'Unless they have yet to join, spell them in intertie.toml as `intertie peers` does, and reload.';
+  return [warning('rules', text, cure)];
 }
 
 export function checkRollback({ rollback }: SiteInfo): Finding[] {

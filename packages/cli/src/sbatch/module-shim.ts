@@ -21,9 +21,9 @@ set -f
 lower() { printf %s "$1" | command -p tr A-Z a-z; }
 
 is_shown() {
-  for tag in ${quoted(...tags.map((tag) => tag.toLowerCase()))}; do
+  for tag in ${quoted(...tags.map((tag) => tag.toLowerCase()))} $(lower "$INTERTIE_TAG_VERSIONS"); do
     case $tag in "$name"*) ;; *) continue ;; esac
-    tag=\${tag#"$name"}; tag=\${tag#[-_.]}
+    tag=\${tag#"$name"}; tag=\${tag#[-_./]}
     case \${tag#v}. in "$version"[.-]*) return ;; esac
   done
   # A tag's set-up may have loaded real modules.
@@ -47,7 +47,7 @@ load() {
   is_shown && return
   reason=\${found:+this site has $name $found}
   # Scripts often silence this command, so its own stderr will not do.
-  echo "The script is stopped, since it loads $1 and \${reason:-no tag shows that version}. Add #INTERTIE --needs $name-$version." >>"$INTERTIE_STDERR"
+  echo "The script is stopped, since it loads $1 and \${reason:-no tag shows that version}. Add #INTERTIE --needs $name/$version." >>"$INTERTIE_STDERR"
   kill -s KILL "$INTERTIE_SCRIPT_PID"
   exit 1
 }

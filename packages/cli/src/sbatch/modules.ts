@@ -1,5 +1,6 @@
 // Matches environment modules with a job's tags. A tag's set-up replaces `module load`, so a module's version counts as
 // provided only if a tag's name shows it.
+import { isWithinVersion } from '@intertie/protocol';
 
 export interface Module {
   /** The name in the form of a tag. */
@@ -38,24 +39,19 @@ function asTag(parts: string[]): string {
 }
 
 export function tagFor({ name, version }: Module): string {
-  return version ? `${name}-${version}` : name;
-}
-
-/** Compares versions as the module system Lmod does: 9.4.0 is within 9, and 90 is not. */
-function isWithin(exact: string, wider: string): boolean {
-  return exact.startsWith(wider) && /^([.-]|$)/.test(exact.slice(wider.length));
+  return version ? `${name}/${version}` : name;
 }
 
 export function matchTags({ name, version }: Module, tags: readonly string[]): TagMatch {
   const named = tags.filter((tag) => tag.toLowerCase().startsWith(name));
   const versionIn = (tag: string): string | undefined =>
-    /^[-_.]?v?(\d.*)$/.exec(tag.toLowerCase().slice(name.length))?.[1];
-  const fits = (tag: string): boolean => !version || isWithin(versionIn(tag) ?? '', version);
+    /^[-_./]?v?(\d.*)$/.exec(tag.toLowerCase().slice(name.length))?.[1];
+  const fits = (tag: string): boolean => !version || isWithinVersion(versionIn(tag) ?? '', version);
   if (named.some(fits)) return { kind: 'provided' };
   // A tag with a shorter version or none may still fit: gcc-9 may be gcc/9.4, and python3 may be python/3.11.
   const mayFit = (tag: string): boolean => {
     const tagVersion = versionIn(tag);
-    return !tagVersion || isWithin(version ?? '', tagVersion);
+    return !tagVersion || isWithinVersion(version ?? '', tagVersion);
   };
   const [tag] = [...named.filter(mayFit), ...named];
   if (!tag) return { kind: 'no-tag' };

@@ -21,10 +21,11 @@ export class Administration {
     private readonly onChange: () => void,
   ) {}
 
-  /** New rules affect only later placements. Tasks that are already placed run to their end. */
+  /** New rules affect only later placements. Tasks that are already placed run to their end, if they keep their tags. */
   applyRules(rules: Rules): void {
     const before = this.sharing.rules;
     this.sharing.setRules(rules);
+    this.host.enforceTagRules();
     this.introductions.review(before.introduces);
     this.onChange();
   }
@@ -60,11 +61,12 @@ export class Administration {
     this.onChange();
   }
 
-  /** Repeats a drain or a removal after a restart, since the back end may never have received its requests. */
+  /** Repeats a drain, a removal or a change of rules after a restart, since the back end may not have heard of it. */
   finishInterrupted(): void {
     const { sharing, members, host, introductions } = this;
     if (sharing.drain) this.drain(sharing.drain);
     for (const { site } of members.former()) host.removeOrigin(site);
+    host.enforceTagRules();
     introductions.review(true);
   }
 }

@@ -48,6 +48,13 @@ export interface ForwardingRules {
   groups: readonly (UserForwarding & { users: ReadonlySet<string> })[];
 }
 
+export interface TagRules {
+  /** The versions that a task gets when several of a tag's would do. */
+  defaults: readonly string[];
+  /** The tags that are kept to the site's own users and to these partners. */
+  keptTo: ReadonlyMap<string, readonly string[]>;
+}
+
 /** What an administrator may change while the gateway runs. */
 export interface Rules {
   /** If false, an introduced site waits for approval. */
@@ -55,6 +62,7 @@ export interface Rules {
   introduces: boolean;
   guests: GuestRules;
   forwarding: ForwardingRules;
+  tags: TagRules;
   /** Our users share partners' CPUs in proportion to these. */
   tickets: { byUser: ReadonlyMap<string, number>; usual: number };
 }
@@ -65,6 +73,7 @@ export const OPEN_RULES: Rules = {
   introduces: false,
   guests: { accept: true, from: {}, keptCpus: 0, overall: {}, each: {}, byPeer: new Map() },
   forwarding: { mode: 'always', to: {}, users: new Map(), groups: [] },
+  tags: { defaults: [], keptTo: new Map() },
   tickets: { byUser: new Map(), usual: 1 },
 };
 
@@ -82,11 +91,12 @@ export function isListed({ only, except }: SiteList, name: string): boolean {
 }
 
 /** Every site's name that the rules mention. */
-export function namesIn({ guests, forwarding }: Rules): string[] {
+export function namesIn({ guests, forwarding, tags }: Rules): string[] {
   const lists = [
     ...[guests.from, forwarding.to].flatMap(({ only, except }) => [only, except]),
     ...[...forwarding.users.values(), ...forwarding.groups].map(({ to }) => to),
     [...guests.byPeer.keys()],
+    ...tags.keptTo.values(),
   ];
   return [...new Set(lists.flatMap((names) => names ?? []))];
 }

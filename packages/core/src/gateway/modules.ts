@@ -174,9 +174,19 @@ export abstract class Modules {
     );
     this.rechecker = new Rechecker(context, jobs, verifier, settlement);
     const origin = new Origin(context, attempts, settlement, outbox, peers, outcomes, delays, members);
-    const home = new HomeAttempts(context, attempts, settlement, origin, predictor);
+    const home = new HomeAttempts(context, attempts, settlement, origin, predictor, sharing);
     const restoreFence = new RestoreFence(context, members);
-    const host = new Host(context, guests, admission, outbox, outcomes, favours, trail, restoreFence);
+    const host = new Host(
+      context,
+      guests,
+      admission,
+      sharing,
+      outbox,
+      outcomes,
+      favours,
+      trail,
+      restoreFence,
+    );
     this.cancellation = new Cancellation(context, jobs, attempts, settlement, outbox);
 
     // Forecasts, estimates and placement.

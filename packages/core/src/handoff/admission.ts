@@ -38,11 +38,13 @@ export class Admission {
     const [own, { overall }] = [sharing.capsOf(origin), sharing.rules.guests];
     const diskFull = this.home.disk.level !== 'ok';
     const suspended = this.members.isSuspended(origin);
+    const tags = sharing.accepts(origin) ? sharing.tagsKeptFor(origin) : [];
     return {
       accepts: sharing.accepts(origin),
       draining: sharing.drain !== undefined || diskFull || suspended,
       ...(diskFull && { diskFull }),
       ...(suspended && { suspended }),
+      ...(tags.length > 0 && { tags }),
       maxCpus: tighterCap(own.cpus, this.home.maxGuestCpus),
       maxTimeMs: tighterCap(own.timeMs, overall.timeMs),
       maxInputBytes: tighterCap(own.spoolBytes, overall.spoolBytes),
@@ -54,7 +56,8 @@ export class Admission {
     if (this.members.isSuspended(origin)) return 'no-guests';
     if (!sharing.accepts(origin) || sharing.drain || home.disk.level !== 'ok') return 'no-guests';
     const { cpus, gpus, ranks = 1 } = work.needs;
-    if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(home.guestProfile, work.needs)) return 'unfit';
+    const profile = { ...home.guestProfile, tags: [...sharing.tagsOpenTo(origin)] };
+    if (cpus % ranks !== 0 || gpus % ranks !== 0 || mismatch(profile, work.needs)) return 'unfit';
     const state = guests.ofOrigin(origin);
     if (state.guests.size >= LIMITS.guestsPerOrigin) return 'over-quota';
     const addedBytes = state.usage.bytesToAdd(inputsOf(work, task).sets);

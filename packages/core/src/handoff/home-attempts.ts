@@ -6,6 +6,7 @@ import { launchOf } from '../jobs/launch.ts';
 import type { OpenJob } from '../jobs/open-job.ts';
 import { mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { expectedMs, type Predictor } from '../prediction/predictor.ts';
+import type { Sharing } from '../sharing/sharing.ts';
 import type { Origin } from './origin.ts';
 import type { Settlement } from './settlement.ts';
 
@@ -16,6 +17,7 @@ export class HomeAttempts {
     private readonly settlement: Settlement,
     private readonly origin: Origin,
     private readonly predictor: Predictor,
+    private readonly sharing: Sharing,
   ) {}
 
   /** What the back end must find again after a restart. */
@@ -51,7 +53,8 @@ export class HomeAttempts {
 
   #launchOf({ job, task, attempt }: TrackedAttempt): Launch {
     const { settings } = this.context;
-    return launchOf(settings, settings.self, job.record.work, {
+    const work = this.sharing.withChosenTags(settings.self, job.record.work);
+    return launchOf(settings, settings.self, work, {
       ...job.inputsOf(task.index),
       attempt: attempt.id,
       atMostOnce: job.record.atMostOnce,

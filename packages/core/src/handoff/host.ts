@@ -8,6 +8,7 @@ import type { Context } from '../context/context.ts';
 import { inputsOf, isEmpty, launchOf } from '../jobs/launch.ts';
 import { bareOutcome, isSiteFailure } from '../jobs/verdict.ts';
 import { featuresOf } from '../prediction/features.ts';
+import type { Sharing } from '../sharing/sharing.ts';
 import type { Admission } from './admission.ts';
 import type { Favours } from './favours.ts';
 import { GuestLeases } from './guest-leases.ts';
@@ -27,6 +28,7 @@ export class Host {
     private readonly context: Context,
     private readonly guests: GuestTable,
     private readonly admission: Admission,
+    private readonly sharing: Sharing,
     private readonly outbox: Outbox,
     private readonly outcomes: OutcomeRecorder,
     private readonly favours: Favours,
@@ -63,7 +65,7 @@ export class Host {
       else anyStale = true;
       const refusal = isNew ? (this.admission.reasonToDecline(origin, work, task) ?? deferral) : 'not-held';
       if (refusal) this.#decline(origin, task.attempt, refusal);
-      else this.#reserve(origin, work, task);
+      else this.#reserve(origin, this.sharing.withChosenTags(origin, work), task);
     }
     return anyStale;
   }
@@ -93,6 +95,14 @@ export class Host {
   handBack(guest: Guest): void {
     if (guest.stage.kind === 'offered' || guest.stage.kind === 'committed')
       this.#withdraw(guest, { kind: 'handed-back' });
+  }
+
+  /** Gives back the guests that have not started, and that need a tag which the rules have since taken from them. */
+  enforceTagRules(): void {
+    for (const guest of this.guests.all()) {
+      const { origin, stage } = guest;
+      if (stage.kind !== 'ended' && this.sharing.forbidsTagsOf(origin, stage.work)) this.handBack(guest);
+    }
   }
 
   /** Ends a guest without blaming the task or this site. */

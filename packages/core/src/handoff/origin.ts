@@ -12,6 +12,7 @@ import { isActive, mayHaveStarted, type OpenTask } from '../jobs/task.ts';
 import { bareOutcome } from '../jobs/verdict.ts';
 import type { Members } from '../membership/members.ts';
 import type { PeerDelays } from '../prediction/peer-delays.ts';
+import { inTermsOf } from '../resources/tags.ts';
 import type { PeerTable } from '../sites/peer-table.ts';
 import { auditMs, BEATS_PER_LEASE, beatMs } from './lease.ts';
 import type { OutcomeRecorder } from './outcome-recorder.ts';
@@ -58,7 +59,7 @@ export class Origin {
       const bytes = (inputs?.bytes ?? 0) + (job.inputsOf(task.index).inputs?.bytes ?? 0);
       entry.sent = { atMs: this.context.nowMs, bytes };
     }
-    this.outbox.offer(host, job.record.work, {
+    this.outbox.offer(host, inTermsOf(this.peers.get(host).profile, job.record.work), {
       attempt: attempt.id,
       ...job.inputsOf(task.index),
       ...timing,

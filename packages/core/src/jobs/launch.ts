@@ -74,6 +74,7 @@ export function launchOf(
   const guest = origin !== site.self;
   // A file called "-rf" must reach the command as a file.
   const argument = item?.startsWith('-') ? `./${item}` : item;
+  const versions = work.needs.tags.filter((tag) => tag.includes('/'));
   return {
     key: attemptKey(origin, attempt),
     // `key` comes before the spread, as Node 20 adds fields 30 times slower to an object that begins with one.
@@ -88,6 +89,7 @@ export function launchOf(
       `INTERTIE_TASK_INDEX=${attempt.task}`,
       `INTERTIE_SITE=${site.name}`,
       `INTERTIE_CPUS=${perRank(work.needs).cpus}`,
+      ...(versions.length === 0 ? [] : [`INTERTIE_TAG_VERSIONS=${versions.join(' ')}`]),
       ...(argument === undefined ? [] : [`INTERTIE_ITEM=${argument}`]),
     ],
     timeLimitMs: work.timeLimitMs ?? task.capMs,

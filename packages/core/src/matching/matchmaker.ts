@@ -9,7 +9,7 @@ import type { Reputation } from '../reputation/reputation.ts';
 import { isOutOfDate, mismatch } from '../resources/match.ts';
 import type { ForwardableJob, Sharing } from '../sharing/sharing.ts';
 import type { HomeSite } from '../sites/home-site.ts';
-import type { Peer, PeerTable } from '../sites/peer-table.ts';
+import { type Peer, type PeerTable, profileForUs } from '../sites/peer-table.ts';
 import type { SurvivalModel } from './survival.ts';
 
 /** Under the reliability objective, a site whose risk is within this margin of the best counts as equally good. */
@@ -31,7 +31,7 @@ export class Matchmaker {
   ) {}
 
   profileOf(site: SiteId): Profile | undefined {
-    return site === this.context.settings.self ? this.home.profile : this.peers.get(site).profile;
+    return site === this.context.settings.self ? this.home.profile : profileForUs(this.peers.get(site));
   }
 
   /** The sites that could ever run the job, home first. */
@@ -162,10 +162,11 @@ export class Matchmaker {
 }
 
 function unfitReasonAtPeer(
-  { profile, terms }: Peer,
+  peer: Peer,
   { work, atMostOnce }: JobDemands,
   inputBytes: number,
 ): Obstacle | undefined {
+  const [profile, { terms }] = [profileForUs(peer), peer];
   if (!profile) return 'no-advert';
   if (!profile.takesGuests) return 'no-guests';
   if (terms?.accepts === false) return 'not-welcome';

@@ -1,8 +1,10 @@
-import type { Needs, Profile, SiteId } from '@intertie/protocol';
+import { featureOfTag, type Needs, type Profile, type SiteId } from '@intertie/protocol';
 import { OBSTACLE_WORDS, type Obstacle, type RuledOut } from '../jobs/decision.ts';
 import type { JobSpec } from '../jobs/job.ts';
+import { otherVersionsOf, tagMeeting } from '../resources/tags.ts';
 
 const MAX_SITES_NAMED = 5;
+const MAX_VERSIONS_NAMED = 10;
 
 const REMEDIES: Partial<Record<Obstacle, string>> = {
   cpus: 'lower --cpus',
@@ -34,10 +36,16 @@ export function describeObstacle(obstacle: Obstacle, needs: Needs, profile: Prof
   if (obstacle === 'memory' && most('memoryBytes') < needs.memoryBytes) {
     return `has at most ${Math.floor(most('memoryBytes') / 2 ** 20)} MiB of memory on a node`;
   }
-  const missingTag = needs.tags.find((tag) => !profile?.tags.includes(tag));
-  if (obstacle === 'tags' && missingTag) return `lacks the tag ${missingTag}`;
+  if (obstacle === 'tags') return describeMissingTag(needs, profile?.tags ?? []);
   if (obstacle === 'platform') return `is ${profile?.nodeClasses[0]?.platform}, not ${needs.platform}`;
   return OBSTACLE_WORDS[obstacle];
+}
+
+function describeMissingTag(needs: Needs, offered: readonly string[]): string {
+  const missing = needs.tags.find((tag) => !featureOfTag(tag) && !tagMeeting(tag, offered));
+  if (!missing) return OBSTACLE_WORDS.tags;
+  const others = otherVersionsOf(missing, offered).slice(-MAX_VERSIONS_NAMED);
+  return `lacks the tag ${missing}${others.length > 0 ? `, but has ${others.join(', ')}` : ''}`;
 }
 
 export function noSiteFitsMessage(

@@ -12,7 +12,7 @@ import type { FailureModel } from '../reputation/failure-model.ts';
 import type { Reputation, Standing } from '../reputation/reputation.ts';
 import { idleCpus } from '../resources/free-gaps.ts';
 import type { UnversionedTerms } from '../sharing/terms.ts';
-import type { PeerTable } from '../sites/peer-table.ts';
+import { type PeerTable, profileForUs } from '../sites/peer-table.ts';
 
 /** All that the gateway knows of one member, for showing to people. */
 export interface PeerSummary extends Member {
@@ -73,7 +73,9 @@ export class PeerQueries {
 
   #summarise(member: Member): PeerSummary {
     const { site } = member;
-    const { connected, profile, load, terms } = this.peerTable.get(site);
+    const peer = this.peerTable.get(site);
+    const { connected, load, terms } = peer;
+    const profile = profileForUs(peer);
     const isPresent = connected || this.links.isOnStandby(site);
     const standing = this.reputation.standing(site);
     return {

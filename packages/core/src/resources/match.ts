@@ -1,6 +1,7 @@
 import { featureOfTag, lackedFeatures, type Needs, type NodeClass, type Profile } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import { fits, perRank, timesFitting } from './resources.ts';
+import { tagMeeting } from './tags.ts';
 
 export type Mismatch = 'cpus' | 'memory' | 'gpus' | 'platform' | 'tags' | 'out-of-date' | 'no-nodes';
 
@@ -40,7 +41,7 @@ export function mismatch(profile: Profile, needs: Needs): Mismatch | undefined {
   const { nodeClasses, tags, features } = profile;
   for (const tag of needs.tags) {
     const feature = featureOfTag(tag);
-    if (feature === undefined && !tags.includes(tag)) return 'tags';
+    if (feature === undefined && !tagMeeting(tag, tags)) return 'tags';
     if (feature !== undefined && !features?.includes(feature)) return 'out-of-date';
   }
   if (nodeClasses.some((node) => suits(node, needs))) return undefined;

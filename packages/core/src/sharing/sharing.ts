@@ -1,9 +1,10 @@
-import type { SiteId } from '@intertie/protocol';
+import type { SiteId, Work } from '@intertie/protocol';
 import type { Context } from '../context/context.ts';
 import { type Caps, foldCase, isAmong, isListed, namesIn, OPEN_RULES, type Rules } from '../context/rules.ts';
 import type { StoredMap } from '../context/stored-map.ts';
 import type { JobSpec } from '../jobs/job.ts';
 import type { Members } from '../membership/members.ts';
+import { tagMeeting } from '../resources/tags.ts';
 import { forwardingPolicyOf } from './forwarding.ts';
 
 const DRAIN_KEY = 'site';
@@ -64,6 +65,37 @@ export class Sharing {
 
   accepts(origin: SiteId): boolean {
     return this.takesGuests && isListed(this.#rules.guests.from, this.members.nameOf(origin));
+  }
+
+  /** The tags that every member may use. */
+  get openTags(): string[] {
+    return this.context.settings.tags.filter((tag) => !this.#rules.tags.keptTo.has(tag));
+  }
+
+  /** The tags that are kept from other members, but not from this one. */
+  tagsKeptFor(origin: SiteId): string[] {
+    const name = this.members.nameOf(origin);
+    return [...this.#rules.tags.keptTo].flatMap(([tag, partners]) => (isAmong(partners, name) ? tag : []));
+  }
+
+  /** All the tags that the tasks of a site may use here. The site may be this one. */
+  tagsOpenTo(origin: SiteId): readonly string[] {
+    const { self, tags } = this.context.settings;
+    return origin === self ? tags : [...this.openTags, ...this.tagsKeptFor(origin)];
+  }
+
+  /** Replaces each tag that the work needs by the version that it gets here, among those open to its origin. */
+  withChosenTags(origin: SiteId, work: Work): Work {
+    if (work.needs.tags.length === 0) return work;
+    const open = this.tagsOpenTo(origin);
+    const chosen = work.needs.tags.map((tag) => tagMeeting(tag, open, this.#rules.tags.defaults) ?? tag);
+    return { ...work, needs: { ...work.needs, tags: [...new Set(chosen)] } };
+  }
+
+  /** Whether the rules keep one of the chosen tags from this origin. */
+  forbidsTagsOf(origin: SiteId, { needs }: Work): boolean {
+    const { keptTo } = this.#rules.tags;
+    return needs.tags.some((tag) => keptTo.has(tag) && !this.tagsKeptFor(origin).includes(tag));
   }
 
   capsOf(origin: SiteId): Caps {

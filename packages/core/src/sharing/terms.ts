@@ -14,7 +14,8 @@ export const TERMS_LAPSE_MS = 5 * TERMS_REPEAT_MS;
 export const HEAD_START_MS = 1_000;
 
 export function areSameTerms(one: UnversionedTerms, other: UnversionedTerms | undefined): boolean {
-  return (
+  const isAlike = (
     ['accepts', 'draining', 'diskFull', 'suspended', 'maxCpus', 'maxTimeMs', 'maxInputBytes'] as const
   ).every((term) => one[term] === other?.[term]);
+  return isAlike && one.tags?.join() === other?.tags?.join();
 }

@@ -1,9 +1,10 @@
-import { type FailureRates, FEATURES, type Load, type Profile } from '@intertie/protocol';
+import { type FailureRates, FEATURES, LIMITS, type Load, type Profile } from '@intertie/protocol';
 import type { Capacity, Machines } from '../backend/backend.ts';
 import type { Context } from '../context/context.ts';
 import { AMPLE_DISK, type DiskStatus } from '../local-scheduling/disk-space.ts';
 import { aged, cappedAt } from '../resources/free-gaps.ts';
 import { totalCpus } from '../resources/match.ts';
+import { withBareNames } from '../resources/tags.ts';
 import type { Sharing } from '../sharing/sharing.ts';
 
 const UNBOUNDED = Number.MAX_SAFE_INTEGER;
@@ -51,7 +52,7 @@ export class HomeSite {
   }
 
   get profile(): Profile {
-    this.#profile = this.#profileOf(this.#capacity, this.#profile);
+    this.#profile = this.#profileOf(this.#capacity, this.context.settings.tags, this.#profile);
     return this.#profile;
   }
 
@@ -61,9 +62,10 @@ export class HomeSite {
     return { nodePerHour: 0, software: 0, linkPerHour: 0, nodeCpus, ...this.context.settings.failureRates };
   }
 
-  /** The advertised profile, which describes only the machines that guests may use. */
+  /** The advertised profile, which describes only the machines and the tags that every guest may use. */
   get guestProfile(): Profile {
-    this.#guestProfile = this.#profileOf(this.#forGuests, this.#guestProfile);
+    const tags = withBareNames(this.sharing.openTags).slice(0, LIMITS.tags);
+    this.#guestProfile = this.#profileOf(this.#forGuests, tags, this.#guestProfile);
     return this.#guestProfile;
   }
 
@@ -114,16 +116,21 @@ export class HomeSite {
   }
 
   /** Returns the same object while nothing in it changes, since cached shortlists are checked by its identity. */
-  #profileOf({ nodeClasses, spansNodes }: Machines, known: Profile | undefined): Profile {
+  #profileOf(
+    { nodeClasses, spansNodes }: Machines,
+    tags: readonly string[],
+    known: Profile | undefined,
+  ): Profile {
     const { takesGuests, rules } = this.sharing;
     const { each, overall } = rules.guests;
     const maxInputBytes = Math.min(each.spoolBytes ?? UNBOUNDED, overall.spoolBytes ?? UNBOUNDED);
     const isSame =
       known?.nodeClasses === nodeClasses &&
+      known.tags.length === tags.length &&
+      known.tags.every((tag, at) => tag === tags[at]) &&
       known.takesGuests === takesGuests &&
       known.maxInputBytes === maxInputBytes;
     if (isSame) return known;
-    const tags = [...this.context.settings.tags];
-    return { nodeClasses, tags, takesGuests, maxInputBytes, spansNodes, features: [...FEATURES] };
+    return { nodeClasses, tags: [...tags], takesGuests, maxInputBytes, spansNodes, features: [...FEATURES] };
   }
 }

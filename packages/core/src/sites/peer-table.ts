@@ -58,6 +58,13 @@ const UNKNOWN_PEER: Peer = {
   changedInRound: -1,
 };
 
+/** What the peer could run for this site: its profile, with the tags that it keeps for us. */
+export function profileForUs({ profile, terms }: Peer): Profile | undefined {
+  return profile && terms?.tags
+    ? { ...profile, tags: [...new Set([...profile.tags, ...terms.tags])] }
+    : profile;
+}
+
 export type ProfileTables = { profile: Profile };
 
 /** What we know of other sites' machines and load. */
@@ -215,7 +222,10 @@ export class PeerTable {
   }
 
   #onTermsLapsed(site: SiteId): void {
-    this.get(site).terms = undefined;
+    const peer = this.get(site);
+    const { tags, version } = peer.terms ?? {};
+    // The tags outlast the limits, or no task that needs one would ever dial a peer whose link is closed.
+    peer.terms = tags && version && { ...OPEN_TERMS, version, tags };
     this.revision++;
     this.reconsider(site);
   }

@@ -27,3 +27,13 @@ test('a reload applies the keys that are marked, and leaves the others for a res
     'guests.retention',
   ]);
 });
+
+test('a reload changes who may use a tag, but not its paths', () => {
+  const tags = (text) => parseConfig(`name = "a"\n[tags]\n${text}`, 'file');
+  const running = tags('"m/1".paths = ["/opt/m"]\napps.paths = ["/sw"]\nx.paths = ["/sw/x"]');
+  applyReloadable(running, tags('"m/1" = { paths = ["/opt/n"], partners = [] }'));
+  expect(running.tags['m/1']).toMatchObject({ paths: ['/opt/m'], partners: [] });
+  // The running daemon would go on showing /sw, and with it /sw/x.
+  const narrowed = tags('apps.paths = ["/sw/free"]\nx = { paths = ["/sw/x"], partners = [] }');
+  expect(() => applyReloadable(running, narrowed)).toThrow('Restart the daemon');
+});

@@ -1,5 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeConfig } from './keys.ts';
+import { entryOf, UserError } from '@intertie/common';
+import { tagsSection } from '@intertie/execution';
+import { mapValues } from 'es-toolkit';
+import { type ConfigKey, describeConfig } from './keys.ts';
 import type { Config } from './schema.ts';
 
 type Table = Record<string, unknown>;
@@ -9,13 +12,26 @@ type Table = Record<string, unknown>;
  * by a new object, so no code may keep a reference to one.
  */
 export function applyReloadable(running: Config, fresh: Config): void {
-  for (const { name, keys } of describeConfig()) {
+  const sections = describeConfig();
+  // The tags go first, since nothing may have changed if they are refused.
+  running.tags = reloadedTags(sections.find(({ name }) => name === 'tags.NAME')?.keys ?? [], running, fresh);
+  for (const { name, keys } of sections) {
     if (!(name in running) || !keys.some(({ reloadable }) => reloadable)) continue;
-    const section: Table = { ...(fresh[name as keyof Config] as Table) };
-    for (const key of keys)
-      if (!key.reloadable) section[key.name] = (running[name as keyof Config] as Table)[key.name];
-    Object.assign(running, { [name]: section });
+    const section = name as keyof Config;
+    Object.assign(running, { [name]: reloaded(keys, running[section] as Table, fresh[section] as Table) });
   }
+}
+
+/** Only a restart adds or removes a tag, or changes its paths. The old paths may undo what the new rules keep back. */
+function reloadedTags(keys: ConfigKey[], running: Config, fresh: Config): Config['tags'] {
+  const tags = mapValues(running.tags, (old, name) => reloaded(keys, old, entryOf(fresh.tags, name) ?? old));
+  if (tagsSection.safeParse(tags).success) return tags;
+  throw new UserError('These changes to [tags] take effect only together. Restart the daemon.');
+}
+
+function reloaded<Section extends Table>(keys: ConfigKey[], old: Section, fresh: Section): Section {
+  const fixed = keys.filter(({ reloadable }) => !reloadable).map(({ name }) => [name, old[name]]);
+  return { ...fresh, ...Object.fromEntries(fixed) };
 }
 
 /** The settings whose values differ, as "section.key". */

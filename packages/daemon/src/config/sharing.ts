@@ -107,13 +107,14 @@ export const sharingSections = {
 
 type Sections = z.output<z.ZodObject<typeof sharingSections>> & {
   tickets: { users: Record<string, number>; default: number };
+  tags: Record<string, { default?: boolean; partners?: string[] }>;
 };
 
 function capsOf({ cpus, time, spool, rate }: z.output<typeof caps>): Caps {
   return { cpus, timeMs: time, spoolBytes: spool, rate };
 }
 
-export function rulesOf({ peers, guests, forwarding, tickets }: Sections): Rules {
+export function rulesOf({ peers, guests, forwarding, tags, tickets }: Sections): Rules {
   return {
     admitsIntroduced: peers.admit === 'introduced',
     introduces: peers.introduce,
@@ -130,6 +131,12 @@ export function rulesOf({ peers, guests, forwarding, tickets }: Sections): Rules
       to: { only: forwarding.to, except: forwarding.except },
       users: new Map(Object.entries(forwarding.users)),
       groups: Object.values(forwarding.groups).map((group) => ({ ...group, users: new Set(group.users) })),
+    },
+    tags: {
+      defaults: Object.keys(tags).filter((name) => tags[name]?.default),
+      keptTo: new Map(
+        Object.entries(tags).flatMap(([name, { partners }]) => (partners ? [[name, partners] as const] : [])),
+      ),
     },
     tickets: { byUser: new Map(Object.entries(tickets.users)), usual: tickets.default },
   };

@@ -7,6 +7,7 @@ import {
   type PeerQueries,
   type PeerSummary,
   type Score,
+  withoutBareNames,
 } from '@intertie/core';
 import { lackedFeatures } from '@intertie/protocol';
 import { mapValues } from 'es-toolkit';
@@ -67,7 +68,7 @@ export class PeerDirectory {
       busyCpus: peer.busyCpus ?? null,
       takesGuests: peer.itsTerms?.accepts ?? profile?.takesGuests ?? null,
       nodeClasses: profile?.nodeClasses ?? [],
-      tags: profile?.tags ?? [],
+      tags: withoutBareNames(profile?.tags ?? []),
       outOfDate: lacks.length > 0,
       lacks,
       reliability: rounded(finishes.chance),

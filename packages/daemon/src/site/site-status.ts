@@ -1,5 +1,5 @@
 import type { SiteInfo } from '@intertie/api';
-import type { Members, RollbackDetector, Sharing, SiteQueries } from '@intertie/core';
+import type { Administration, Members, RollbackDetector, Sharing, SiteQueries } from '@intertie/core';
 import type { SiteId } from '@intertie/protocol';
 import type { SpecBuilder } from '../jobs/submit/spec-builder.ts';
 import type { Health } from '../monitoring/health.ts';
@@ -15,6 +15,7 @@ export class SiteStatus {
     private readonly sharing: Sharing,
     private readonly members: Members,
     private readonly rollbacks: RollbackDetector,
+    private readonly administration: Administration,
   ) {}
 
   async describe(user: string): Promise<SiteInfo> {
@@ -36,6 +37,7 @@ export class SiteStatus {
       forwardsTo: this.specs.partnersOpenTo(user),
       nodeClasses,
       tags,
+      unknownSites: this.administration.unknownNames(),
       user,
       ...(await this.health.describeBackend()),
     };

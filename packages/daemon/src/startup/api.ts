@@ -59,11 +59,21 @@ export async function serveApi(
   const { siteDir, config, log, onStop } = startup;
   const { store, reader, self, tokens, blobStores, manifests } = storage;
   const { engine, gateway, backend, network, traffic } = core;
-  const { members, users, sharing, siteQueries, partners, invitations, rollbacks } = gateway;
+  const { members, users, sharing, siteQueries, partners, invitations, rollbacks, administration } = gateway;
   const specs = new SpecBuilder(self, members, siteQueries, sharing);
   const jobs = new JobStatus(engine, reader, gateway.jobQueries, sharing, members);
   const peers = new PeerDirectory(engine, gateway.peerQueries, members, gateway.links, network, traffic);
-  const site = new SiteStatus(self, health, network, specs, siteQueries, sharing, members, rollbacks);
+  const site = new SiteStatus(
+    self,
+    health,
+    network,
+    specs,
+    siteQueries,
+    sharing,
+    members,
+    rollbacks,
+    administration,
+  );
   const membership = new Membership(engine, partners, invitations, core.joining, peers, !!backend.pool);
   const audit = new AuditReader(store, () => engine.read(() => siteQueries.underWay()), config.name);
   const signIn = new SignIn();
@@ -71,7 +81,7 @@ export async function serveApi(
   onStop(() => load.stop());
 
   const addV1Routes = async (routes: Routes): Promise<void> => {
-    siteRoutes(routes, site, reloader, new Drain(engine, gateway.administration, siteQueries, sharing));
+    siteRoutes(routes, site, reloader, new Drain(engine, administration, siteQueries, sharing));
     peerRoutes(routes, peers, membership);
     userRoutes(routes, new UserAccounts(engine, users, reader));
     workerRoutes(routes, new PoolWorkers(engine, gateway.workers, backend.pool));

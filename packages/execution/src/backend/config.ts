@@ -1,8 +1,8 @@
 // The sections of intertie.toml that every back end obeys.
 
 import { isAbsolute } from 'node:path';
-import { flag, listOf, setting, size } from '@intertie/common';
-import { LIMITS, nameSchema } from '@intertie/protocol';
+import { flag, setting, size } from '@intertie/common';
+import { nameSchema } from '@intertie/protocol';
 import * as z from 'zod';
 import type { Tag } from '../attempt/task-rules.ts';
 import { RUNTIMES } from '../runtime/runtimes.ts';
@@ -12,7 +12,6 @@ export const absolutePath = z
   .refine(isAbsolute, 'must be an absolute path')
   .meta({ form: 'an absolute path' });
 
-const shellLine = z.string('must be a line of shell, in quotes').default('');
 const ticketCount = setting.count(1, 1_000_000);
 
 /** The keys of [backend], except `kind`, whose values depend on the list of back ends. */
@@ -61,32 +60,6 @@ export const limitsSection = z
       .describe('How many processes and threads one task may have.'),
   })
   .prefault({});
-
-const tag = z.strictObject({
-  paths: listOf(absolutePath, 256)
-    .prefault([])
-    .meta({
-      description: 'What such a task sees, read-only, at the same path.',
-      example: ['/opt/bwa-0.7.17'],
-    }),
-  setup: shellLine.meta({
-    description:
-      'What /bin/sh runs inside the sandbox, before the command. If it fails, the cause is `setup-failed`, and the task is placed elsewhere.',
-    example: 'export PATH=/opt/bwa-0.7.17/bin:$PATH',
-  }),
-  launcher: shellLine.describe(
-    'For an MPI, what starts a parallel job\'s ranks on one machine, such as "mpiexec -n". The count and the command follow it. Tasks see it as INTERTIE_LAUNCHER.',
-  ),
-});
-
-export const tagsSection = z
-  .record(nameSchema, tag)
-  .refine((tags) => Object.keys(tags).length <= LIMITS.tags, `may have at most ${LIMITS.tags} tags`)
-  .default({})
-  .meta({
-    description: 'Software or data that jobs ask for with --needs NAME. Partners see only its name.',
-    exampleName: 'bwa',
-  });
 
 /** The part of a site's configuration that every back end may read. A reload replaces `tickets`, so keep no copy of it. */
 export interface ExecutionConfig {

@@ -19,7 +19,7 @@ async function checkWorkersHaveTags(site: CheckedSite): Promise<Finding[]> {
     failed(
       `tag ${tag}`,
       'No worker that is connected has its paths.',
-      `Put the paths of [tags.${tag}] in intertie.toml on a worker. \`intertie workers\` shows the tags of each.`,
+      `Put the paths of the tag ${tag} of intertie.toml on a worker. \`intertie workers\` shows the tags of each.`,
     ),
   );
 }

@@ -12,7 +12,7 @@ import { AVOID_SYSV, guestFilter } from './seccomp.ts';
 import { LocalSystemFiles, SYSTEM_FILE_OPTIONS } from './system-files.ts';
 
 const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' };
-const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
+export const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
 const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts'];
 /** MPI libraries look here for a way to reach other nodes. */
 const INTERFACE_DIRS = ['/sys/class/net', '/sys/devices'];

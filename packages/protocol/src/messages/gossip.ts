@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
+import { wireTag } from '../tags.ts';
 import { bytes, count, name, siteId, uint64 } from './fields.ts';
 
 export const signed = z.object({ author: siteId, payload: bytes, signature: bytes });
@@ -25,9 +26,11 @@ export type NodeClass = z.output<typeof nodeClass>;
 
 export const features = z.array(name).max(LIMITS.tags);
 
+export const tags = z.array(wireTag).max(LIMITS.tags);
+
 const profile = z.object({
   nodeClasses: z.array(nodeClass).max(LIMITS.nodeClasses),
-  tags: z.array(name).max(LIMITS.tags),
+  tags,
   takesGuests: z.boolean(),
   maxInputBytes: uint64(),
   spansNodes: z.boolean().optional(),

@@ -17,14 +17,14 @@ import {
   words,
 } from './fields.ts';
 import { attemptId, blob, fileSet, mounts } from './files.ts';
-import { abi, advert, load, ratings, resources, version } from './gossip.ts';
+import { abi, advert, load, ratings, resources, tags, version } from './gossip.ts';
 import { hello, introductions, terms } from './membership.ts';
 
 export const needs = z.object({
   ...resources,
   cpus: count(LIMITS.cpus, 1),
   platform: name.optional(),
-  tags: z.array(name).max(LIMITS.tags),
+  tags,
   ranks: count(LIMITS.ranks, 1).optional(),
   cpuLevel: name.optional(),
   programs: abi.optional(),
@@ -74,6 +74,7 @@ export const outcome = z.object({
   stderr: blob.optional(),
   nodeInDoubt: z.boolean().optional(),
   noStartRecorded: z.boolean().optional(),
+  missingLibc: name.optional(),
 });
 export type Outcome = z.output<typeof outcome>;
 

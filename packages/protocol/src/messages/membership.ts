@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
-import { addresses, count, name, siteId, uint64 } from './fields.ts';
-import { version } from './gossip.ts';
+import { addresses, count, name, optionalList, siteId, uint64 } from './fields.ts';
+import { tags, version } from './gossip.ts';
 
 export const hello = z.object({ addresses, relays: z.boolean().optional() });
 
@@ -14,6 +14,7 @@ export const terms = z.object({
   maxInputBytes: uint64().optional(),
   diskFull: z.boolean().optional(),
   suspended: z.boolean().optional(),
+  tags: optionalList(tags),
 });
 export type Terms = z.output<typeof terms>;
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '../limits.ts';
+import { wireTag } from '../tags.ts';
 import { count, detail, name, oneof, uint64 } from './fields.ts';
 import { attemptId, attemptKey, fileSet } from './files.ts';
 import { features, nodeClass } from './gossip.ts';
@@ -8,7 +9,9 @@ import { needs, outcome, type Work, work } from './handoff.ts';
 const text = z.string().refine((word) => !word.includes('\0'), 'must not hold a zero byte');
 
 const poolRules = z.object({
-  tags: z.array(z.object({ name, paths: z.array(text), setup: text, launcher: text })).max(LIMITS.tags),
+  tags: z
+    .array(z.object({ name: wireTag, paths: z.array(text), setup: text, launcher: text }))
+    .max(LIMITS.tags),
   network: z.boolean(),
   taskDiskBytes: uint64(),
   taskProcesses: count(2 ** 32 - 1),

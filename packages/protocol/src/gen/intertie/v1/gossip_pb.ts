@@ -161,6 +161,8 @@ export type Profile = Message<"intertie.v1.Profile"> & {
   nodeClasses: NodeClass[];
 
   /**
+   * The tags that every member may use. "+v+" comes before a version, so samtools/1.19 is "samtools+v+1.19".
+   *
    * @generated from field: repeated string tags = 2;
    */
   tags: string[];
