@@ -109,6 +109,8 @@ const LAYERS = {
     'images',
     'environments',
     'sbatch',
+    'table',
+    'placeholders',
     'job',
     'check',
     'submit',

@@ -8,6 +8,7 @@ import { REQUIREMENTS } from './requirements.ts';
 const LOCAL_LIMITS = [
   ...['tasksPerJob', 'tasksWithOwnInputs', 'ownInputFiles', 'openJobs', 'retries', 'dependencies'],
   ...['modules', 'jobFileBytes', 'members', 'candidates', 'openInvitations', 'users', 'workers'],
+  ...['sheetBytes', 'sheetColumns'],
 ];
 
 const page = readFileSync(new URL('../../../docs/implementers/protocol.md', import.meta.url), 'utf8');

@@ -32,10 +32,7 @@ export { countIndices, type IndexRange, IndexSet, normaliseRanges, rangesOf } fr
 export * from './jobs/job.ts';
 export { indexKeys, indexPrefix, type JobFilter, rerunPrefix } from './jobs/job-index.ts';
 export {
-  escapeGlob,
   fileRefBytes,
-  fillIn,
-  fillInPattern,
   inputsOfLaunch,
   isEmpty,
   resultsOf,

@@ -1,21 +1,23 @@
 // A host ignores fields that it does not know, so a task names the features that it cannot do without.
 import { FEATURE_OF_OPTION, type TaskOptions } from './options.ts';
 
-const FILE_FEATURES = [
+const WORK_FEATURES = [
   /** A task may change its inputs, the changed files come back, and files keep their modes and times. */
   'writable-inputs',
   /** A task's inputs may include symbolic links. */
   'links',
   /** A task sees the trees of `Work.mounts`. */
   'mounts',
+  /** The host fills in a task's cells. */
+  'cells',
 ] as const;
 
-export type Feature = (typeof FILE_FEATURES)[number] | OptionFeature;
+export type Feature = (typeof WORK_FEATURES)[number] | OptionFeature;
 type OptionFeature = NonNullable<(typeof FEATURE_OF_OPTION)[keyof TaskOptions]>;
 
 /** The features that this version has and the first release lacks. */
 export const FEATURES: readonly Feature[] = [
-  ...FILE_FEATURES,
+  ...WORK_FEATURES,
   ...Object.values(FEATURE_OF_OPTION).filter((feature) => feature !== null),
 ];
 

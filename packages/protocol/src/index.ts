@@ -9,7 +9,7 @@ export { fixedParent, globMatcher } from './glob.ts';
 export { PROTOCOLS, TOPICS } from './ids.ts';
 export { readInvitation, writeInvitation } from './invitation-token.ts';
 export { LIMITS } from './limits.ts';
-export { name as nameSchema, type SiteId } from './messages/fields.ts';
+export { cells as cellsSchema, name as nameSchema, type SiteId } from './messages/fields.ts';
 export type * from './messages/files.ts';
 export type * from './messages/gossip.ts';
 export { abi, isNewer } from './messages/gossip.ts';
@@ -27,6 +27,7 @@ export {
   TREE_ROOT,
   withParents,
 } from './paths.ts';
+export * from './placeholders.ts';
 export { type Signer, signGossip, type Verifier, verifyGossip } from './signatures.ts';
 export { splitTag, tagSchema } from './tags.ts';
 export { checkedTreeBatchesOf, entryBatchesOf } from './tree-manifest.ts';

@@ -1,5 +1,5 @@
 // These schemas check the shape of requests. The gateway also applies the protocol's limits.
-import { abi, jobPolicy, taskOptions } from '@intertie/protocol';
+import { abi, cellsSchema, jobPolicy, taskOptions } from '@intertie/protocol';
 import * as z from 'zod';
 import { BULK, JOB_STATES } from '../constants.ts';
 
@@ -108,7 +108,18 @@ export const jobRequest = z.strictObject({
   outputs: z.array(z.string()).default([]),
   inputs: z.array(fileEntry).default([]),
   taskInputs: z
-    .array(z.strictObject({ item: z.string().optional(), files: z.array(fileEntry) }))
+    .array(
+      z.strictObject({
+        item: z.string().optional(),
+        files: z.array(fileEntry),
+        cells: cellsSchema
+          .min(1)
+          .optional()
+          .describe(
+            'Each stands for {COLUMN} in the command, the variables and the outputs, with no quoting.',
+          ),
+      }),
+    )
     .default([])
     .describe('None, or one for each task in the order of the indices.'),
   mounts: z.array(mountRequest).optional().describe('Stored trees that the tasks see read-only.'),

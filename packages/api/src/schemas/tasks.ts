@@ -10,6 +10,10 @@ export const taskInfo = z
   .object({
     module: z.string().optional().describe('Only in a modular job.'),
     index: z.int(),
+    row: z
+      .record(z.string(), z.string())
+      .optional()
+      .describe("Under --table: the task's cells, by their columns."),
     state: taskState,
     site: z.string().nullable(),
     exitCode: z.int().nullable(),

@@ -24,6 +24,7 @@ type DerivedFromFiles =
 export interface JobOptions extends Omit<JobRequest, Derived> {
   array?: TaskArray;
   each?: string[];
+  table?: string;
   in?: string[];
   out?: string[];
   carry?: string[];
@@ -71,6 +72,11 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
     '--each <glob>',
     'run one task per matching file, which is its input and replaces {} in the command',
     { parse: repeated, conflicts: ['array'] },
+  ],
+  table: [
+    '--table <file>',
+    'run one task per row of a CSV or TSV file; {COLUMN} in the command, --in, --out and --env stands for its cell',
+    { conflicts: ['array', 'each'] },
   ],
   in: [
     '--in <path>',

@@ -4,7 +4,8 @@ import type { JobOptions } from './job-options.ts';
 /** `stronger` wins, also over an option that it contradicts. Lists add up, except those of --each and --sites. */
 export function mergeOptions(weaker: JobOptions, stronger: JobOptions): JobOptions {
   const merged: Record<string, unknown> = { ...weaker };
-  if (stronger.array || stronger.each) merged.array = merged.each = undefined;
+  if (stronger.array || stronger.each || stronger.table)
+    merged.array = merged.each = merged.table = undefined;
   if (stronger.sites || stronger.localOnly) merged.sites = merged.localOnly = undefined;
   for (const [key, value] of Object.entries(stronger))
     merged[key] = Array.isArray(value)

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { UserError } from '@intertie/common';
-import { fillIn } from '@intertie/core';
+import { fillIn } from '@intertie/protocol';
 import { gather } from '../files/gather.ts';
 import { type Finding, problem, remark } from './finding.ts';
 import { isInTask } from './outside-paths.ts';

@@ -111,12 +111,15 @@ export class ScriptAnalysis {
 
   #scope(): Scope {
     const { name, env = [] } = this.batch.options;
-    const withoutItem = (text: string): string => text.replaceAll('{}', UNKNOWN);
+    const [{ cells } = {}] = this.plan.sweep.values ?? [];
+    const unknown = ['{}', ...(cells ?? []).map(({ column }) => `{${column}}`)];
+    const withoutValues = (text: string): string =>
+      unknown.reduce((rest, placeholder) => rest.replaceAll(placeholder, UNKNOWN), text);
     return new Scope({
       HOME: '~',
       TMPDIR: UNKNOWN,
-      ...Object.fromEntries(env.map((variable) => withoutItem(variable).split(/=(.*)/s))),
-      ...Object.fromEntries(this.plan.args.map((arg, position) => [position + 1, withoutItem(arg)])),
+      ...Object.fromEntries(env.map((variable) => withoutValues(variable).split(/=(.*)/s))),
+      ...Object.fromEntries(this.plan.args.map((arg, position) => [position + 1, withoutValues(arg)])),
       ...mapValues(this.plan.launch?.variables ?? {}, (word, variable) =>
         JOB_NAME_VARIABLE.test(variable) ? name : (LAUNCHER_VALUES.get(String(word)) ?? UNKNOWN),
       ),

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { fillIn, IndexSet, normaliseRanges } from '@intertie/core';
-import { globMatcher, withParents } from '@intertie/protocol';
+import { IndexSet, normaliseRanges } from '@intertie/core';
+import { fillIn, globMatcher, withParents } from '@intertie/protocol';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { LocalEntry } from '../files/gather.ts';
 import type { JobInputs } from '../job/inputs.ts';

@@ -2,25 +2,38 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
-import { glob, isDynamicPattern } from 'tinyglobby';
+import { UserError } from '@intertie/common';
+import { fillIn, type TaskValues } from '@intertie/protocol';
+import { escapePath, glob, isDynamicPattern } from 'tinyglobby';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { LocalEntry } from '../files/gather.ts';
 import { taskRelativePath } from '../files/paths.ts';
 
 export type InputNames = NonNullable<JobRequest['inputNames']>;
 
-/** Rewrites a glob as the gateway reads it: "*.{png,csv}" becomes two patterns, and "." becomes `everything`. */
-export function patternsOf(given: string, option: string, everything: string): string[] {
+/**
+ * Rewrites a glob as the gateway reads it: "*.{png,csv}" becomes two patterns, and "." becomes `everything`. The name of
+ * one of the `columns` may hold a comma too.
+ */
+export function patternsOf(
+  given: string,
+  option: string,
+  everything: string,
+  columns: string[] = [],
+): string[] {
   const pattern = taskRelativePath(given, option).replace(/^\.$/, everything);
-  const [, before, choices, after] = /^(.*?)\{([^{}]*,[^{}]*)\}(.*)$/s.exec(pattern) ?? [];
-  return choices?.split(',').map((choice) => `${before}${choice}${after}`) ?? [pattern];
+  const list = [...pattern.matchAll(/\{([^{}]*,[^{}]*)\}/g)].find(([, name = '']) => !columns.includes(name));
+  if (!list) return [pattern];
+  const [before, after] = [pattern.slice(0, list.index), pattern.slice(list.index + list[0].length)];
+  return (list[1] ?? '').split(',').map((choice) => `${before}${choice}${after}`);
 }
 
-/** Returns undefined for a job with no --after and no --after-any, since no earlier job can change its inputs. */
-export function inputNamesOf({ after = [], afterAny = [], ...options }: JobOptions): InputNames | undefined {
+/** Returns undefined for a job that waits for no other, since no earlier job can change its inputs. */
+export function inputNamesOf(options: JobOptions, columns?: string[]): InputNames | undefined {
+  const { after = [], afterAny = [] } = options;
   if (after.length + afterAny.length === 0) return undefined;
   return {
-    patterns: options.in?.flatMap((path) => patternsOf(path, '--in', '**')),
+    patterns: options.in?.flatMap((path) => patternsOf(path, '--in', '**', columns)),
     each: options.each?.flatMap((path) => patternsOf(path, '--each', '**')),
   };
 }
@@ -29,15 +42,25 @@ export function inputNamesOf({ after = [], afterAny = [], ...options }: JobOptio
 export class AbsentInputs {
   readonly #absent = new Set<string>();
 
-  constructor(private readonly names: InputNames | undefined) {}
+  constructor(
+    private readonly names: InputNames | undefined,
+    private readonly columns: string[] | undefined,
+  ) {}
 
-  /** Returns the paths that are to be sent now, with their placeholders filled in by `filledIn`. */
-  async present(paths: string[], filledIn = (path: string): string => path): Promise<string[]> {
+  /** Returns the paths and globs that are to be sent now, with the placeholders of one task filled in. */
+  async present(paths: string[], index = 0, values: TaskValues = {}): Promise<string[]> {
     const present: string[] = [];
     for (const given of paths) {
-      if (!this.names || (await matchesAny(taskRelativePath(filledIn(given), '--in'))))
-        present.push(filledIn(given));
-      else this.#absent.add(given);
+      const literal = taskRelativePath(fillIn(given, index, values), '--in');
+      // Only the user's own wildcards count. A "*" in a cell or in a file's name is a part of that name.
+      const isGlob = isDynamicPattern(fillIn(given, index, values, () => 'x')) && !existsSync(literal);
+      const path = isGlob ? taskRelativePath(fillIn(given, index, values, escapePath), '--in') : literal;
+      if (this.names && !(isGlob ? (await glob(path)).length > 0 : existsSync(path))) this.#absent.add(given);
+      else if (isGlob || !isDynamicPattern(path) || existsSync(path)) present.push(path);
+      else
+        throw new UserError(
+          `The input ${JSON.stringify(path)} does not exist in ${process.cwd()}. Check the path.`,
+        );
     }
     return present;
   }
@@ -51,11 +74,7 @@ export class AbsentInputs {
       const real = relative(process.cwd(), entry.source);
       if (real !== entry.path) links.set(entry.path, real);
     }
-    const absent = [...this.#absent].flatMap((path) => patternsOf(path, '--in', '**'));
+    const absent = [...this.#absent].flatMap((path) => patternsOf(path, '--in', '**', this.columns));
     return { ...this.names, absent, links: [...links] };
   }
-}
-
-async function matchesAny(path: string): Promise<boolean> {
-  return existsSync(path) || (isDynamicPattern(path) && (await glob(path)).length > 0);
 }

@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { JobRequest } from '@intertie/api';
 import { UserError } from '@intertie/common';
-import { escapeGlob, fillIn, IndexSet, normaliseRanges } from '@intertie/core';
-import { LIMITS, parentsOf, withParents } from '@intertie/protocol';
+import { IndexSet, normaliseRanges } from '@intertie/core';
+import { escapeGlob, LIMITS, parentsOf, type TaskValues, withParents } from '@intertie/protocol';
 import { gather, type LinkContext, type LocalEntry } from '../files/gather.ts';
 import type { Hashed } from '../files/upload.ts';
 import { AbsentInputs, type InputNames } from './input-names.ts';
@@ -13,24 +13,25 @@ export interface JobInputs {
   shared: Map<string, LocalEntry>;
   /** The inputs of each single task. The array is empty if all inputs are shared. */
   own: LocalEntry[][];
-  /** The files that --each matched, one for each task. */
-  items: string[] | undefined;
-  /** The names are set only for a job with --after or --after-any. */
+  /** Each task's file or cells. */
+  values: TaskValues[] | undefined;
+  /** The names are set only for a job that waits for others. */
   names?: InputNames;
   /** The patterns of --out, with links to directories resolved. */
   outputs?: string[];
 }
 
 export async function gatherInputs(plan: JobPlan): Promise<JobInputs> {
-  const { request, items, inputPaths, generated } = plan;
+  const { request, sweep, inputPaths, generated } = plan;
+  const { values, table } = sweep;
   const directories = request.outputs?.flatMap(parentsOf);
-  const absent = new AbsentInputs(request.inputNames);
+  const absent = new AbsentInputs(request.inputNames, table?.columns);
   const shared = await gather(await absent.present(inputPaths.shared), { directories });
   for (const file of generated) shared.set(file.path, file);
-  const hasOwn = items !== undefined || inputPaths.perTask.length > 0;
+  const hasOwn = values !== undefined || inputPaths.perTask.length > 0;
   const own = hasOwn ? await gatherPerTask(plan, { shared, directories }, absent) : [];
   const outputs = request.outputs?.map((pattern) => throughLink(pattern, shared));
-  return { shared, items, own, outputs, names: absent.namesWith(entriesOf({ shared, own, items })) };
+  return { shared, values, own, outputs, names: absent.namesWith(entriesOf({ shared, own, values })) };
 }
 
 /** Writing into a linked directory does not change the link, so the pattern must name the directory itself. */
@@ -44,19 +45,19 @@ export function entriesOf({ shared, own }: JobInputs): LocalEntry[] {
 }
 
 export function inputsRequest(
-  { shared, own, items, names, outputs }: JobInputs,
+  { shared, own, values, names, outputs }: JobInputs,
   { entryOf }: Hashed,
 ): Pick<JobRequest, 'inputs' | 'taskInputs' | 'inputNames' | 'outputs'> {
   return {
     inputs: [...shared.values()].map(entryOf),
     inputNames: names,
     outputs,
-    taskInputs: own.map((entries, position) => ({ item: items?.[position], files: entries.map(entryOf) })),
+    taskInputs: own.map((entries, position) => ({ ...values?.[position], files: entries.map(entryOf) })),
   };
 }
 
 async function gatherPerTask(
-  { indices: ranges, items, inputPaths }: JobPlan,
+  { indices: ranges, sweep, inputPaths }: JobPlan,
   linkContext: LinkContext & Pick<JobInputs, 'shared'>,
   absent: AbsentInputs,
 ): Promise<LocalEntry[][]> {
@@ -65,15 +66,18 @@ async function gatherPerTask(
   const sharedPaths = new Set([...shared.keys()].flatMap(withParents));
   const isShared = (path: string): boolean =>
     sharedPaths.has(path) || parentsOf(path).some((parent) => shared.get(parent)?.kind === 'link');
+  const gatherOwn = async (position: number): Promise<Map<string, LocalEntry>> => {
+    const values = sweep.values?.[position];
+    const paths = await absent.present(inputPaths.perTask, indices.at(position), values);
+    return gather(values?.item ? [values.item, ...paths] : paths, linkContext);
+  };
   const tasks: LocalEntry[][] = [];
   let files = 0;
   for (let position = 0; position < indices.size; position++) {
-    const item = items?.[position];
-    const paths = await absent.present(inputPaths.perTask, (path) =>
-      fillIn(path, indices.at(position), item),
-    );
-    const named = item ? [item, ...paths] : paths;
-    const own = [...(await gather(named, linkContext)).values()].filter(({ path }) => !isShared(path));
+    const entries = await gatherOwn(position).catch((error) => {
+      throw (error instanceof UserError && sweep.table?.errorAt(position, error.message)) || error;
+    });
+    const own = [...entries.values()].filter(({ path }) => !isShared(path));
     tasks.push(own);
     files += own.length;
     if (files > LIMITS.ownInputFiles) {

@@ -54,11 +54,16 @@ const moduleSchema = common
     command,
     array: array.optional(),
     each: texts.refine((globs) => globs.length > 0, 'must name at least one glob').optional(),
+    table: z.string('must be the path of a sample sheet, in quotes').optional(),
     out: texts.optional(),
     after: texts.default([]),
     paired_with: texts.default([]),
   })
-  .refine(({ array, each }) => !(array && each), 'has both array and each. Keep one');
+  .refine(({ array, each }) => !(array && each), 'has both array and each. Keep one')
+  .refine(
+    ({ array, each, table }) => !(table && (array || each)),
+    'has a table, and array or each too. Keep one',
+  );
 
 const fileSchema = common.extend({
   name: z.string(BAD_NAME).min(1, BAD_NAME).max(200, BAD_NAME).optional(),
@@ -75,8 +80,8 @@ export function parseJobFile(bytes: Uint8Array, path: string): JobFile {
   const file = readToml(decodeText(bytes), fileSchema, path, REFERENCE);
   const { objective, deadline, modules } = file;
   const entries = Object.entries(modules).map(([name, module]) => {
-    const { command, after, paired_with: pairedWith, array, each, out } = module;
-    const own = { ...optionsOf(module), array, each, out, deadlineMs: deadline };
+    const { command, after, paired_with: pairedWith, array, each, table, out } = module;
+    const own = { ...optionsOf(module), array, each, table, out, deadlineMs: deadline };
     return { name, command, after, pairedWith, options: mergeOptions(optionsOf(file), own) };
   });
   const fileName = basename(path).replace(/\.toml$/i, '');

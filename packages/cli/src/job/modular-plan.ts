@@ -8,7 +8,7 @@ import { gatherInputs, type JobInputs } from './inputs.ts';
 import { readJobFile } from './job-file.ts';
 import { type Invocation, type JobPlan, planJob } from './plan.ts';
 
-const PER_MODULE_OPTIONS = ['array', 'each', 'out'] as const;
+const PER_MODULE_OPTIONS = ['array', 'each', 'table', 'out'] as const;
 
 type ModuleRequest = ModularRequest['modules'][number];
 

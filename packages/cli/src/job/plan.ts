@@ -1,8 +1,8 @@
 import type { JobRequest } from '@intertie/api';
-import { countIndices, fillIn, type IndexRange, indicesProblem, ownInputsProblem } from '@intertie/core';
+import { countIndices, type IndexRange, indicesProblem, ownInputsProblem } from '@intertie/core';
+import { fillIn } from '@intertie/protocol';
 import type { JobOptions } from '../arguments/job-options.ts';
 import type { LocalFile } from '../files/gather.ts';
-import { expandGlobs } from '../files/paths.ts';
 import { UsageError } from '../process/errors.ts';
 import { BatchScript } from '../sbatch/batch-script.ts';
 import type { LauncherSettings } from '../sbatch/launcher.ts';
@@ -12,6 +12,7 @@ import { withSoftware } from '../software/software.ts';
 import type { TreeSource } from '../trees/tree-source.ts';
 import { inputNamesOf, patternsOf } from './input-names.ts';
 import { softwareOf } from './software.ts';
+import { type Sweep, sweepOf } from './sweep.ts';
 
 export interface Invocation {
   words: string[];
@@ -31,8 +32,7 @@ export interface JobPlan {
   /** The launcher is used only for a script that expects a batch scheduler's variables and commands. */
   launch: LauncherSettings | undefined;
   indices: IndexRange[];
-  /** The files that --each matched, one for each task. */
-  items: string[] | undefined;
+  sweep: Sweep;
   inputPaths: { shared: string[]; perTask: string[] };
   /** Inputs that are sent from memory: the script, its launcher and the shims. */
   generated: LocalFile[];
@@ -51,12 +51,13 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const batch = isCommand || !first ? undefined : BatchScript.read(await readScript(first), commandLine);
   const options = batch?.options ?? commandLine;
 
-  const { array, each, in: paths = [], out, carry, ...unchanged } = options;
-  const items = each && (await expandGlobs(each, '--each'));
-  const indices: IndexRange[] = items ? [[0, items.length - 1, 1]] : (array?.indices ?? [[0, 0, 1]]);
-  const isPerTask = (path: string): boolean => fillIn(path, 0, items?.[0]) !== path;
+  const { array, each, table, in: _in, out: _out, carry, ...unchanged } = options;
+  const sweep = await sweepOf(batch ? args : words, options);
+  const { indices, values } = sweep;
+  const { in: paths = [], out, env } = sweep.options;
+  const isPerTask = (path: string): boolean => fillIn(path, 0, values?.[0]) !== path;
   const inputPaths = { shared: paths.filter((path) => !isPerTask(path)), perTask: paths.filter(isPerTask) };
-  const hasOwnInputs = items !== undefined || inputPaths.perTask.length > 0;
+  const hasOwnInputs = values !== undefined || inputPaths.perTask.length > 0;
   const problem = indicesProblem(indices) ?? ownInputsProblem(hasOwnInputs ? countIndices(indices) : 0);
   if (problem) throw new UsageError(problem);
 
@@ -67,14 +68,15 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   if (!command[0]) throw new UsageError('There is nothing to run. Give a command after --, or a script.');
   const request: JobRequest = {
     ...unchanged,
-    command,
+    command: sweep.commandOf(command, software.commandPrefix ?? []),
+    env,
     indices: indices.map((range) => [...range]),
     concurrency: array?.concurrency,
     directory: process.cwd(),
     umask: process.umask(),
     interactive: inForeground && countIndices(indices) === 1 && options.verify === undefined,
-    inputNames: inputNamesOf(options),
-    outputs: out?.flatMap((given) => patternsOf(given, '--out', '*')),
+    inputNames: inputNamesOf({ ...options, in: paths }, sweep.table?.columns),
+    outputs: out?.flatMap((given) => patternsOf(given, '--out', '*', sweep.table?.columns)),
     logFiles,
   };
   const { trees } = software;
@@ -84,7 +86,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
     args,
     launch,
     indices,
-    items,
+    sweep,
     inputPaths,
     generated,
     trees,

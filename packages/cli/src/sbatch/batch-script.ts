@@ -70,10 +70,11 @@ export class BatchScript {
     return atLine(this.script.given, this.#firstLoad, text);
   }
 
-  /** The caller gives the indices, because with --each they depend on the files on disk. */
+  /** The caller gives the indices, because with --each and --table they depend on the files on disk. */
   launcherFor(indices: IndexRange[]): { launch: LauncherSettings; logFiles: Logs['files'] } {
     const { name } = this.options;
-    const array = (this.options.array ?? this.options.each) && arrayShapeOf(indices);
+    const array =
+      (this.options.array ?? this.options.each ?? this.options.table) ? arrayShapeOf(indices) : undefined;
     const { files, mergesStderr } = withScriptName(this.script.given, () =>
       logsOf(this.#directives, { name, array }, this.#notify),
     );

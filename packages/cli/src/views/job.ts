@@ -5,6 +5,8 @@ import { prospectLine } from './estimate.ts';
 import { siteChoiceLines } from './modular.ts';
 import { waitLines } from './wait.ts';
 
+const LABEL_CHARS = 40;
+
 function tally(counts: Record<string, number>, phrase: (name: string, count: number) => string): string {
   return Object.entries(counts)
     .filter(([, count]) => count > 0)
@@ -67,14 +69,25 @@ export function jobTable(jobs: JobInfo[]): string[] {
   return recordTable(rows);
 }
 
-export function taskLabel({ module, index }: TaskInfo): string {
-  return module ? `${index} of module ${module}` : String(index);
+/** Names a task's row by its first cell, which the command chose for telling the rows apart. */
+export function rowLabel({ row = {} }: TaskInfo): string | undefined {
+  const [first] = Object.entries(row);
+  if (!first) return undefined;
+  const [column, text] = first;
+  return `${column}=${text.length > LABEL_CHARS ? `…${text.slice(-LABEL_CHARS)}` : text}`;
+}
+
+export function taskLabel(task: TaskInfo): string {
+  const [{ module, index }, row] = [task, rowLabel(task)];
+  return `${index}${row ? ` (${row})` : ''}${module ? ` of module ${module}` : ''}`;
 }
 
 export function taskTable(tasks: TaskInfo[]): string[] {
+  const hasRows = tasks.some(({ row }) => row);
   const rows = tasks.map((task) => ({
     MODULE: task.module,
     TASK: task.index,
+    ROW: hasRows ? (rowLabel(task) ?? null) : undefined,
     STATE: task.state,
     SITE: task.site,
     EXIT: task.exitCode,

@@ -119,4 +119,27 @@ export const TASK: Requirement[] = [
       must(seen === expected, `it returned "${seen}", and not "${expected}"`);
     }
   }),
+
+  tested('TASK-9', 'fill in cells once, and as they are', async (peer) => {
+    assumeFeature(peer, 'cells');
+    const script = 'printf "%s|" "$@" "$CELL"; touch "$1" "{index} b.txt"';
+    const guest = await peer.origin.complete('', {
+      of: { job: 12, task: 7 },
+      task: {
+        cells: [
+          { column: 'a b', text: '*.txt' },
+          { column: 'c', text: '{a b}' },
+        ],
+      },
+      work: {
+        command: ['sh', '-c', script, 'sh', '{a b}', '{c}', '{{c}}', '{d}'],
+        env: ['CELL={c}'],
+        outputs: ['{a b}'],
+      },
+    });
+    await expectStdout(peer, guest, '*.txt|{a b}|{c}|{d}|{a b}|');
+    const entries = await given(peer.files.readManifest(guest.attempt, guest.outcome.outputs));
+    const seen = entries.map(({ path }) => path).join(', ');
+    must(seen === '*.txt', `it returned "${seen}", and not "*.txt"`);
+  }),
 ];

@@ -23,6 +23,9 @@ interface Pending {
   statuses: Map<string, AttemptStatus>;
 }
 
+/** This many tasks with the most cells still keep an offer within the limits on its bytes and its list items. */
+const ROWS_PER_OFFER = 100;
+
 function nothingPending(): Pending {
   return { offers: [], orders: { commit: [], stop: [], release: [] }, statuses: new Map() };
 }
@@ -67,7 +70,7 @@ export class Outbox {
       const { offers, orders, statuses } = this.members.isSuspended(to) ? onlyDeclines(pending) : pending;
       const send = (message: PeerMessage): void => this.context.emit({ kind: 'send', to, message });
       for (const offer of offers)
-        for (const tasks of chunk(offer.tasks, size))
+        for (const tasks of chunk(offer.tasks, offer.tasks[0]?.cells ? ROWS_PER_OFFER : size))
           send({ kind: 'offer', work: offer.work, tasks, leaseMs });
       for (const kind of ORDERS) for (const attempts of chunk(orders[kind], size)) send({ kind, attempts });
       for (const part of chunk([...statuses.values()], size))

@@ -1,6 +1,5 @@
-import type { Cause, SiteId, Work } from '@intertie/protocol';
+import { type Cause, fillIn, type SiteId, type TaskValues, type Work } from '@intertie/protocol';
 import type { AttemptKey } from '../backend/backend.ts';
-import { fillIn } from '../jobs/launch.ts';
 
 const COMMAND_CHARS = 500;
 
@@ -58,12 +57,12 @@ export function auditKeys({ key, endedAt }: Pick<AuditEntry, 'key' | 'endedAt'>)
   return { byTime: `${time}/${key}`, byAttempt: `${key}/${time}` };
 }
 
-export function boundedCommand({ command }: Work, index: number, item: string | undefined): string[] {
+export function boundedCommand({ command }: Work, index: number, values: TaskValues): string[] {
   const words: string[] = [];
   let leftChars = COMMAND_CHARS;
   for (const template of command) {
     // Truncate before filling in too, or a long word of placeholders would expand far beyond what is kept.
-    const word = fillIn(template.slice(0, COMMAND_CHARS + 1), index, item);
+    const word = fillIn(template.slice(0, COMMAND_CHARS + 1), index, values);
     if (word.length > leftChars || template.length > COMMAND_CHARS)
       return [...words, `${word.slice(0, Math.max(0, leftChars))}…`];
     words.push(word);

@@ -82,7 +82,7 @@ test('every run of a task that ran twice is in the trail of its origin', () => {
 
 test('a long command is cut, and says so', () => {
   for (const command of [['x'.repeat(100_000)], Array(10_000).fill(''), ['{}'.repeat(50_000)]]) {
-    const kept = boundedCommand({ command }, 1, 'item').join(' ');
+    const kept = boundedCommand({ command }, 1, { item: 'item' }).join(' ');
     expect(kept.length).toBeLessThan(510);
     expect(kept).toMatch(/…$/);
   }

@@ -56,7 +56,7 @@ export class AuditTrail {
     return [...this.openGuests.values(), ...running.map((entry) => this.#describeOwn(entry))];
   }
 
-  guestCommitted({ key, origin, attempt }: Guest, work: Work, { item }: OfferedTask): void {
+  guestCommitted({ key, origin, attempt }: Guest, work: Work, task: OfferedTask): void {
     this.openGuests.set(key, {
       key,
       direction: 'given',
@@ -65,7 +65,7 @@ export class AuditTrail {
       user: work.owner,
       job: attempt.job,
       task: attempt.task,
-      command: boundedCommand(work, attempt.task, item),
+      command: boundedCommand(work, attempt.task, task),
       cpus: work.needs.cpus,
       gpus: work.needs.gpus,
       placedAt: this.context.now.wallMs,
@@ -105,7 +105,7 @@ export class AuditTrail {
       user: work.owner,
       job: task.job,
       task: task.index,
-      command: boundedCommand(work, task.index, job.inputsOf(task.index).item),
+      command: boundedCommand(work, task.index, job.inputsOf(task.index)),
       cpus: work.needs.cpus,
       gpus: work.needs.gpus,
       placedAt: attempt.decision.at,

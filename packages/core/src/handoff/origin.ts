@@ -224,7 +224,7 @@ export class Origin {
     } else if (isEmpty(fileRefs)) this.settlement.ended(entry, outcome);
     else if (!entry.collecting) {
       entry.collecting = outcome;
-      const asked = { patterns: patternsOf(work, task.index, job.inputsOf(task.index).item), complete };
+      const asked = { patterns: patternsOf(work, task.index, job.inputsOf(task.index)), complete };
       this.context.emit({
         kind: 'fetch',
         transfer: { key, from: attempt.site, attempt: attempt.id, purpose: 'results', fileRefs, asked },

@@ -1,6 +1,6 @@
 // A job's inputs are copied at submission, but the jobs that it waits for may rewrite them later.
 
-import { globMatcher, type ManifestEntry } from '@intertie/protocol';
+import { globMatcher, type ManifestEntry, PLACEHOLDER } from '@intertie/protocol';
 import type { FeedFailure, InputRefresh } from '../jobs/feeding.ts';
 import { type JobId, type JobRecord, jobState, type Progress } from '../jobs/job.ts';
 
@@ -34,9 +34,11 @@ export function linkedJobs({ after = [], follows = [], rerunOf }: JobRecord): Jo
   return rerunOf === undefined ? awaited : [...awaited, rerunOf];
 }
 
-/** Matches the paths of any task, by treating "{index}" and "{}" as wildcards. */
+/** Matches the paths of any task, by treating placeholders as wildcards. An item or a cell may hold "/". */
 export function anyTaskMatcher(pattern: string): (path: string) => boolean {
-  return globMatcher(pattern.replace(/^.*\{\}/s, '**/*').replaceAll('{index}', '*'));
+  const numberless = pattern.replaceAll('{index}', '*');
+  const last = [...numberless.matchAll(PLACEHOLDER)].at(-1);
+  return globMatcher(last ? `**/*${numberless.slice(last.index + last[0].length)}` : numberless);
 }
 
 /** Throws unless each pattern that matched nothing at submission matches one of the task's inputs by now. */

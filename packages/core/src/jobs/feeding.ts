@@ -35,7 +35,7 @@ export function feedsOf({ after, pairedWith }: Record<'after' | 'pairedWith', re
   ];
 }
 
-/** How a job named its inputs. In `patterns` and `absent`, "{index}" and "{}" are filled in for each task. */
+/** How a job named its inputs. In `patterns` and `absent`, placeholders are filled in for each task. */
 export interface InputNames {
   /** The patterns of --in. Earlier outputs that match become inputs, whether or not a copy was uploaded. */
   patterns: string[];

@@ -1,4 +1,4 @@
-import type { Cause, FileSet, JobPolicy, SiteId, Work } from '@intertie/protocol';
+import type { Cause, FileSet, JobPolicy, SiteId, TaskValues, Work } from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import type { JobId } from '../context/numbering.ts';
 import type { Feed, FeedFailure, InputRefresh } from './feeding.ts';
@@ -48,9 +48,8 @@ export interface JobRecord extends JobSpec {
 }
 
 /** A task's own inputs, in addition to the job's shared ones. A job lists these in the order of its indices. */
-export interface TaskInputs {
+export interface TaskInputs extends TaskValues {
   inputs?: FileSet;
-  item?: string;
 }
 
 export interface Progress {

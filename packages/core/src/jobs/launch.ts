@@ -1,18 +1,18 @@
-import type { AttemptId, Outcome, SiteId, Work } from '@intertie/protocol';
+import {
+  type AttemptId,
+  fillIn,
+  fillInPattern,
+  type Outcome,
+  type SiteId,
+  type TaskValues,
+  type Work,
+} from '@intertie/protocol';
 import { sumBy } from 'es-toolkit';
 import { attemptKey, type Launch } from '../backend/backend.ts';
 import type { FileRefs, SetRef } from '../context/effects.ts';
 import type { Settings } from '../context/settings.ts';
 import { perRank } from '../resources/resources.ts';
 import type { TaskInputs } from './job.ts';
-
-/** "${index}" is left alone: it belongs to a shell or to JavaScript. */
-const PLACEHOLDER = /(?<!\$)\{(index)?\}/g;
-
-/** Fills in "{index}", and "{}" for a task that has an item. */
-export function fillIn(template: string, index: number, item?: string): string {
-  return template.replace(PLACEHOLDER, (whole, isIndex) => (isIndex ? String(index) : (item ?? whole)));
-}
 
 export function treesOf({ mounts = [] }: Pick<Work, 'mounts'>): SetRef[] {
   return mounts.map(({ tree }) => ({ isTree: true, ...tree }));
@@ -43,17 +43,8 @@ export function isEmpty({ sets, blobs }: FileRefs): boolean {
   return sets.length + blobs.length === 0;
 }
 
-/** Makes a pattern that matches only this name, even if the name is "a*". */
-export function escapeGlob(name: string): string {
-  return name.replace(/[*?[\]\\]/g, '\\$&');
-}
-
-export function fillInPattern(pattern: string, index: number, item: string | undefined): string {
-  return fillIn(pattern, index, item && escapeGlob(item));
-}
-
-export function patternsOf(work: Work, index: number, item: string | undefined): string[] {
-  return work.outputs.map((pattern) => fillInPattern(pattern, index, item));
+export function patternsOf(work: Work, index: number, values: TaskValues): string[] {
+  return work.outputs.map((pattern) => fillInPattern(pattern, index, values));
 }
 
 /** A plain copy behaves most like a real directory, and a job of one task can afford one up to this size. */
@@ -70,7 +61,7 @@ export function launchOf(
   work: Work,
   task: TaskInputs & { attempt: AttemptId; expectedMs: number; capMs?: number; atMostOnce?: boolean },
 ): Launch {
-  const { attempt, item } = task;
+  const { attempt, item, cells } = task;
   const guest = origin !== site.self;
   // A file called "-rf" must reach the command as a file.
   const argument = item?.startsWith('-') ? `./${item}` : item;
@@ -82,9 +73,9 @@ export function launchOf(
     attempt,
     guest,
     atMostOnce: task.atMostOnce,
-    command: work.command.map((word) => fillIn(word, attempt.task, argument)),
+    command: work.command.map((word) => fillIn(word, attempt.task, { item: argument, cells })),
     env: [
-      ...work.env,
+      ...(cells ? work.env.map((variable) => fillIn(variable, attempt.task, { cells })) : work.env),
       `INTERTIE_JOB_ID=${attempt.job}`,
       `INTERTIE_TASK_INDEX=${attempt.task}`,
       `INTERTIE_SITE=${site.name}`,
@@ -97,6 +88,6 @@ export function launchOf(
     supplier: guest ? { kind: 'site', site: origin } : { kind: 'user', name: work.owner },
     inputs: [work.inputs, task.inputs].filter((set) => set !== undefined),
     hasSharedInputs: isWorthSharing(work),
-    outputs: patternsOf(work, attempt.task, item),
+    outputs: patternsOf(work, attempt.task, task),
   };
 }

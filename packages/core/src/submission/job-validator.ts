@@ -6,7 +6,7 @@ import type { Matchmaker } from '../matching/matchmaker.ts';
 import { noSiteFitsMessage, reliabilityProblem } from '../matching/refusal-messages.ts';
 import type { SurvivalModel } from '../matching/survival.ts';
 import type { Members } from '../membership/members.ts';
-import { specProblem } from './spec-problems.ts';
+import { cellsProblem, specProblem } from './spec-problems.ts';
 
 /** Decides whether a new job can be accepted, and explains why if it cannot. */
 export class JobValidator {
@@ -20,7 +20,7 @@ export class JobValidator {
 
   reasonToRefuse(spec: JobSpec, taskInputs: readonly TaskInputs[]): string | undefined {
     const { jobs, matchmaker, members } = this;
-    const problem = specProblem(spec, taskInputs.length);
+    const problem = specProblem(spec, taskInputs.length) ?? cellsProblem(spec, taskInputs);
     if (problem) return problem;
     const ended = spec.after?.find(({ job }) => !jobs.get(job));
     if (ended) return `Job ${ended.job} has just ended. Submit again.`;

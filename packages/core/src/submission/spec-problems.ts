@@ -1,6 +1,6 @@
-import { LIMITS, workProblem } from '@intertie/protocol';
-import { countIndices, type IndexRange } from '../jobs/index-set.ts';
-import type { JobSpec } from '../jobs/job.ts';
+import { cellsChecker, LIMITS, workProblem } from '@intertie/protocol';
+import { countIndices, type IndexRange, IndexSet, normaliseRanges } from '../jobs/index-set.ts';
+import type { JobSpec, TaskInputs } from '../jobs/job.ts';
 
 function formatted(count: number): string {
   return count.toLocaleString('en-US');
@@ -24,6 +24,20 @@ export function indicesProblem(indices: readonly IndexRange[]): string | undefin
 export function ownInputsProblem(tasks: number): string | undefined {
   if (tasks <= LIMITS.tasksWithOwnInputs) return undefined;
   return `${formatted(tasks)} tasks have inputs of their own, and the limit is ${formatted(LIMITS.tasksWithOwnInputs)}. Split the job, or share the inputs.`;
+}
+
+/** Why a host would refuse to fill in some task's cells. */
+export function cellsProblem({ work, indices }: JobSpec, tasks: readonly TaskInputs[]): string | undefined {
+  if (!tasks.some(({ cells }) => cells)) return undefined;
+  if (tasks.some(({ item, cells }) => item !== undefined || !cells))
+    return 'Where one task has cells, all must have them, and none may have an item.';
+  const problemOf = cellsChecker(work);
+  for (const [position, { cells = [] }] of tasks.entries()) {
+    const problem = problemOf(cells);
+    if (problem)
+      return `With the cells of task ${new IndexSet(normaliseRanges(indices)).at(position)}, ${problem}. Change that row.`;
+  }
+  return undefined;
 }
 
 /** Why no gateway could take this job, whatever its sites. */

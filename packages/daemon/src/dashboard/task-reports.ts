@@ -26,7 +26,8 @@ export class TaskReports {
   async search(caller: Caller, id: string, query: TaskSearch): Promise<Page<TaskInfo>> {
     const job = await findPlainJob(this.reader, caller, id);
     const { items, next } = await searchTasks(this.reader, job, query);
-    return { items: items.map((task) => describeTask(job, task, this.names)), next };
+    const cellsOf = await this.reader.cells(job);
+    return { items: items.map((task) => describeTask(job, task, cellsOf(task.index), this.names)), next };
   }
 
   async recentPredictions({ user, isAdmin }: Caller): Promise<PredictionInfo[]> {

@@ -73,8 +73,9 @@ export class JobStatus {
     const items: TaskInfo[] = [];
     let total = 0;
     for (const part of partsOf(await findJob(this.reader, caller, id))) {
+      const cellsOf = await this.reader.cells(part);
       for (const task of await this.reader.tasks(part, Math.max(0, from - total), limit - items.length))
-        items.push(describeTask(part, task, this.names));
+        items.push(describeTask(part, task, cellsOf(task.index), this.names));
       total += part.progress.total;
     }
     return { items, next: from + limit < total ? from + limit : null };
@@ -82,7 +83,8 @@ export class JobStatus {
 
   async explain(caller: Caller, ref: TaskRef): Promise<Explanation> {
     const { job, task } = await findTask(this.reader, caller, ref);
-    return this.engine.request(() => explainTask(job, task, this.names, this.queries));
+    const cells = (await this.reader.cells(job))(task.index);
+    return this.engine.request(() => explainTask(job, task, cells, this.names, this.queries));
   }
 
   async #withForecast(job: AnyJob): Promise<JobInfo> {

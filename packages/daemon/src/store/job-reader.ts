@@ -23,6 +23,7 @@ import {
   wholeProgress,
   wholeState,
 } from '@intertie/core';
+import { type Cell, featureTag } from '@intertie/protocol';
 import type { Range, Store } from './store.ts';
 
 const PAGE_TASKS = 1_000;
@@ -173,6 +174,13 @@ export class JobReader {
   async closedTasks({ job, fromIndex, limit }: TaskPage): Promise<ClosedTask[]> {
     const range = { gte: taskKey(job, fromIndex), lte: `${jobKey(job)}/~`, limit };
     return (await this.store.range('closedTask', range)).map(([, task]) => task);
+  }
+
+  /** Returns a function that gives the cells of the task with an index. */
+  async cells({ record }: StoredJob): Promise<(index: number) => Cell[] | undefined> {
+    if (!record.work.needs.tags.includes(featureTag('cells'))) return () => undefined;
+    const [tasks, indices] = [await this.taskInputs(record.id), new IndexSet(record.indices)];
+    return (index) => tasks[indices.positionOf(index) ?? -1]?.cells;
   }
 
   async taskInputs(id: JobId): Promise<TaskInputs[]> {

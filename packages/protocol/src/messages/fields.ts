@@ -106,6 +106,23 @@ export const siteId = z
   .brand<'SiteId'>();
 export type SiteId = z.output<typeof siteId>;
 
+const cell = z.object({
+  column: z
+    .string()
+    .regex(/^(?!index$)[^{}\0]+$/, 'must not be empty or "index", or hold braces')
+    .describe('The name that stands between the braces.'),
+  text: z.string().regex(/^[^\0]*$/, 'must not hold a zero byte'),
+});
+
+export const cells = z
+  .array(cell)
+  .max(LIMITS.cellsPerTask)
+  .refine((all) => new Set(all.map(({ column }) => column)).size === all.length, 'must not repeat a column')
+  .refine(
+    (all) => utf8Length(all.map(({ column, text }) => column + text).join('')) <= LIMITS.cellBytesPerTask,
+    `must be at most ${LIMITS.cellBytesPerTask} bytes in all, with the names of their columns`,
+  );
+
 export const relativePath = z.string().superRefine((path, context) => {
   const problem = pathProblem(path);
   if (problem) context.addIssue(`${JSON.stringify(path.slice(0, 200))} ${problem}`);

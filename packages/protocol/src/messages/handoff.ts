@@ -2,7 +2,9 @@ import * as z from 'zod';
 import * as wire from '../gen/intertie/v1/handoff_pb.ts';
 import { LIMITS } from '../limits.ts';
 import { taskOptions } from '../options.ts';
+import { cellsChecker } from '../placeholders.ts';
 import {
+  cells,
   count,
   detail,
   durationMs,
@@ -58,6 +60,7 @@ const offeredTask = z.object({
   startWithinMs: durationMs,
   committed: z.boolean(),
   atMostOnce: z.boolean().optional(),
+  cells: optionalList(cells),
 });
 export type OfferedTask = z.output<typeof offeredTask>;
 
@@ -100,6 +103,13 @@ const offer = z.object({
 });
 export type Offer = z.output<typeof offer>;
 
+/** A cell such as ".." must not lead an output out of the task's directory. */
+function hasSoundCells({ work, tasks }: Offer): boolean {
+  if (!tasks.some(({ cells }) => cells)) return true;
+  const problemOf = cellsChecker(work);
+  return tasks.every(({ item, cells }) => !cells || (item === undefined && !problemOf(cells)));
+}
+
 const report = z.object({ statuses: z.array(attemptStatus).max(LIMITS.attemptsPerMessage), load });
 
 const heard = z.object({ latest: version.optional(), markEpoch: count(2 ** 32 - 1), markSerial: uint64() });
@@ -113,7 +123,7 @@ export const peerMessage = oneof(
     heard.extend({ kind: z.literal('heard') }),
     advert.extend({ kind: z.literal('advert') }),
     ratings.extend({ kind: z.literal('ratings') }),
-    offer.extend({ kind: z.literal('offer') }),
+    offer.extend({ kind: z.literal('offer') }).refine(hasSoundCells, 'has cells that cannot be filled in'),
     z.object({
       kind: z.literal(['commit', 'stop', 'release']),
       attempts: z.array(attemptId).max(LIMITS.attemptsPerMessage),

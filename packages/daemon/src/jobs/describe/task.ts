@@ -11,16 +11,23 @@ import {
   type PastAttempt,
   runningAttempt,
 } from '@intertie/core';
+import type { Cell } from '@intertie/protocol';
 import type { StoredJob, StoredTask } from '../../store/job-reader.ts';
 import { isoTimeOrNull } from '../../util/iso-time.ts';
 import { describeRuledOut, type ObstacleWords, obstacleWordsFor } from './estimate.ts';
 import { adviceOn, nameOfAwaited, type SiteNames } from './job.ts';
 import { describeWait } from './wait.ts';
 
-export function describeTask(job: StoredJob, stored: StoredTask, names: SiteNames): TaskInfo {
+export function describeTask(
+  job: StoredJob,
+  stored: StoredTask,
+  cells: Cell[] | undefined,
+  names: SiteNames,
+): TaskInfo {
   const waiting: TaskInfo = {
     module: job.record.partOf === undefined ? undefined : job.record.name,
     index: stored.index,
+    row: cells && Object.fromEntries(cells.map(({ column, text }) => [column, text])),
     state: 'waiting',
     site: null,
     exitCode: null,
@@ -72,11 +79,12 @@ export function describeTask(job: StoredJob, stored: StoredTask, names: SiteName
 export function explainTask(
   job: StoredJob,
   stored: StoredTask,
+  cells: Cell[] | undefined,
   names: SiteNames,
   queries: JobQueries,
 ): Explanation {
   const { record } = job;
-  const info = describeTask(job, stored, names);
+  const info = describeTask(job, stored, cells, names);
   const history = stored.kind === 'untouched' ? [] : stored.task.history;
   // An abandoned attempt is left out, because the history already lists it as one whose site stopped answering.
   const live =

@@ -86,7 +86,7 @@ export class InputGatherer {
           cause: 'inputs-too-large',
           detail: `its tasks have over ${LIMITS.ownInputFiles} inputs of their own`,
         });
-      return { item: own.taskInputs[position]?.item, inputs: await storeFileSet(target, entries) };
+      return { ...own.taskInputs[position], inputs: await storeFileSet(target, entries) };
     });
     const taskInputs = await storing.finally(() => limit.clearQueue());
     await target.sync();

@@ -37,7 +37,7 @@ export async function storeInputs(
 
   const lists = [request.inputs, ...request.taskInputs.map((task) => task.files)];
   const [inputs, ...own] = await uploads.storeFileSets(spec.work.owner, blobStore, lists);
-  const taskInputs = request.taskInputs.map(({ item }, at) => ({ item, inputs: own[at] }));
+  const taskInputs = request.taskInputs.map(({ item, cells }, at) => ({ item, cells, inputs: own[at] }));
   if (files.length > 0 || spec.work.mounts) await blobStore.sync();
   return { spec: { ...spec, work: { ...workFor(spec, request), inputs } }, taskInputs };
 }

@@ -54,6 +54,7 @@ export class SpecBuilder {
     };
     const mounts = request.mounts?.map(({ path, tree }) => ({ path, tree }));
     if (mounts?.length) needs.tags.push(featureTag('mounts'));
+    if (request.taskInputs[0]?.cells) needs.tags.push(featureTag('cells'));
     const name = request.name ?? basename(command[0] ?? '').slice(0, 60);
     // Parsing picks the task options out of the request, and drops its other fields.
     const options = taskOptions.parse(request);
