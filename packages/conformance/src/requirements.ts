@@ -5,6 +5,7 @@ import { HOST } from './cases/host.ts';
 import { JOIN } from './cases/join.ts';
 import { LEASE } from './cases/lease.ts';
 import { LINK } from './cases/link.ts';
+import { MOUNT } from './cases/mount.ts';
 import { ORIGIN } from './cases/origin.ts';
 import { TASK } from './cases/task.ts';
 import { VERSION } from './cases/version.ts';
@@ -22,6 +23,7 @@ export const REQUIREMENTS: readonly Requirement[] = [
   LEASE,
   TASK,
   FILE,
+  MOUNT,
 ].flat();
 
 export function groupOf(id: string): string {

@@ -30,5 +30,5 @@ export {
 export * from './placeholders.ts';
 export { type Signer, signGossip, type Verifier, verifyGossip } from './signatures.ts';
 export { splitTag, tagSchema } from './tags.ts';
-export { checkedTreeBatchesOf, entryBatchesOf } from './tree-manifest.ts';
+export { checkedTreeBatchesOf, encodeTreeInParts, entryBatchesOf } from './tree-manifest.ts';
 export * from './versions.ts';

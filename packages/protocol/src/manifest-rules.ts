@@ -26,45 +26,70 @@ export function manifestProblem(entries: readonly Entry[]): string | undefined {
 /** Why the entries cannot be a mounted tree, or undefined if they can. */
 export function treeProblem(entries: readonly Entry[]): string | undefined {
   const rules = new TreeRules();
-  return rules.add(entries) ?? rules.finish();
+  return rules.add(entries) ?? rules.checkHardLinks(entries) ?? rules.finish();
 }
 
-/** Checks a mounted tree's entries as they come, in any order. Each method returns the first problem that it finds. */
+/**
+ * Checks a mounted tree in batches, and keeps only its directories and hard links in memory. All entries go through
+ * `add`, and then through `checkHardLinks`. Each method returns the first problem that it finds.
+ */
 export class TreeRules {
-  /** The hash of the file at each path, or else what is there. */
-  readonly #found = new Map<string, string | 'directory' | 'link'>();
-  /** A child of each directory that was not listed before its children. */
-  readonly #earlyChildren = new Map<string, string>();
-  readonly #hardLinks: Entry[] = [];
+  readonly #directories = new Set<string>();
+  /** The hard links that are still to be checked, by the path that they name. */
+  readonly #hardLinks = new Map<string, Entry[]>();
+  #lastPath = '';
+  #entries = 0;
+
+  get hasUncheckedHardLinks(): boolean {
+    return this.#hardLinks.size > 0;
+  }
 
   add(entries: readonly Entry[]): string | undefined {
     for (const entry of entries) {
       const { path, content, link, hardLink } = entry;
-      if (this.#found.has(path)) return `${shown(path)} names two things`;
       // A link may point anywhere, since only the task ever follows it.
-      const problem = problemAsLink(entry, (_, target) => linkTargetProblem(target));
+      const problem = this.#problemOfPath(path) ?? problemAsLink(entry, (_, to) => linkTargetProblem(to));
       if (problem) return problem;
-      const isLink = link !== undefined || hardLink !== undefined;
-      this.#found.set(path, isLink ? 'link' : (content?.hash ?? 'directory'));
-      if (hardLink !== undefined) this.#hardLinks.push(entry);
-      const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')));
-      if (path !== TREE_ROOT && this.#found.get(parent) !== 'directory')
-        this.#earlyChildren.set(parent, path);
+      this.#lastPath = path;
+      if (hardLink !== undefined) {
+        const others = this.#hardLinks.get(hardLink) ?? [];
+        others.push(entry);
+        this.#hardLinks.set(hardLink, others);
+      } else if (!content && link === undefined) this.#directories.add(path);
     }
-    return this.#found.size > LIMITS.filesPerTree
+    this.#entries += entries.length;
+    return this.#entries > LIMITS.filesPerTree
       ? `it has more than ${LIMITS.filesPerTree} entries`
       : undefined;
   }
 
-  finish(): string | undefined {
-    if (!this.#found.has(TREE_ROOT)) return `no entry is called "${TREE_ROOT}"`;
-    for (const [parent, path] of this.#earlyChildren)
-      if (this.#found.get(parent) !== 'directory') return `${shown(path)} is not in a directory of the tree`;
-    for (const { path, content, hardLink = '' } of this.#hardLinks)
-      if (!content || this.#found.get(hardLink) !== content.hash)
-        return `the hard link ${shown(path)} does not name a file with the same content`;
+  checkHardLinks(entries: readonly Entry[]): string | undefined {
+    for (const { path, content, hardLink } of entries) {
+      if (!content || hardLink !== undefined) continue;
+      const wrong = this.#hardLinks.get(path)?.find((other) => other.content?.hash !== content.hash);
+      if (wrong) return hardLinkProblem(wrong);
+      this.#hardLinks.delete(path);
+    }
     return undefined;
   }
+
+  finish(): string | undefined {
+    const [[unchecked] = []] = this.#hardLinks.values();
+    if (unchecked) return hardLinkProblem(unchecked);
+    return this.#entries === 0 ? `no entry is called "${TREE_ROOT}"` : undefined;
+  }
+
+  #problemOfPath(path: string): string | undefined {
+    if (path === this.#lastPath) return `${shown(path)} names two things`;
+    if (path < this.#lastPath) return `${shown(path)} is out of order`;
+    const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+    if (path === TREE_ROOT || this.#directories.has(parent)) return undefined;
+    return `${shown(path)} is not in a directory of the tree`;
+  }
+}
+
+function hardLinkProblem({ path }: Entry): string {
+  return `the hard link ${shown(path)} does not name a file with the same content`;
 }
 
 function problemAsLink({ path, content, link }: Entry, problemOf: typeof linkProblem): string | undefined {

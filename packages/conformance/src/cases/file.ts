@@ -14,7 +14,7 @@ async function expectStagingFailure({ origin }: Peer, inputs: FileSet): Promise<
 }
 
 /** Only a new offer proves that the gateway rejected the result. A missing output could be the work of the user's command. */
-async function expectRejection({ host, wait }: Peer, outputs: FileSet, what: string): Promise<void> {
+export async function expectRejection({ host, wait }: Peer, outputs: FileSet, what: string): Promise<void> {
   const { job, offered } = await host.submitAndAccept();
   host.succeed(offered, outputs);
   await wait.expect('the job to end, or to be offered again', () => job.hasEnded || host.offers[1]);

@@ -20,7 +20,7 @@ export async function expectStdout(
   must(false, `the task printed ${JSON.stringify(seen)}, and not ${JSON.stringify(text)}`);
 }
 
-function assumeFeature({ transcript }: Peer, feature: Feature): void {
+export function assumeFeature({ transcript }: Peer, feature: Feature): void {
   const features = transcript.ofKind('advert').at(-1)?.profile.features;
   assume(features?.includes(feature), `it does not advertise the feature ${feature}`);
 }

@@ -58,8 +58,13 @@ export class FileServer {
   }
 
   addManifest(entries: ManifestEntry[], edit = (manifest: Uint8Array): Uint8Array => manifest): FileSet {
-    const bytes = entries.reduce((sum, { content }) => sum + (content?.bytes ?? 0), 0);
-    return { manifest: this.add(edit(codecs.manifest.encode({ entries }))), bytes };
+    return { manifest: this.add(edit(codecs.manifest.encode({ entries }))), bytes: bytesOf(entries) };
+  }
+
+  /** The entries must be sorted. */
+  addTree(entries: ManifestEntry[], edit = (manifest: Uint8Array): Uint8Array => manifest): FileSet {
+    const bytes = bytesOf(entries.filter(({ hardLink }) => hardLink === undefined));
+    return { manifest: this.add(edit(codecs.treeManifest.encode({ entries }))), bytes };
   }
 
   /** From now on, whoever asks for this text gets other bytes of the same length. */
@@ -93,6 +98,10 @@ export class FileServer {
       yield* replyWith(bytes.subarray(offset));
     }
   }
+}
+
+function bytesOf(entries: ManifestEntry[]): number {
+  return entries.reduce((sum, { content }) => sum + (content?.bytes ?? 0), 0);
 }
 
 function* replyWith(data: Uint8Array, closed?: boolean): Generator<FileReply> {

@@ -1,5 +1,6 @@
 import type { Blob } from '@intertie/protocol';
 import { pacer } from '../io/pacing.ts';
+import { CorruptError } from './blob-store.ts';
 
 const HASH_BYTES = 32;
 /** A record is a hash, and then a size as a double. */
@@ -11,18 +12,40 @@ export interface Blobs {
   values(): Iterable<Blob>;
 }
 
+export function twoSizesError(): CorruptError {
+  return new CorruptError('a manifest gives one hash two sizes');
+}
+
+export function packBlobs(blobs: readonly Blob[]): Buffer {
+  const records = Buffer.alloc(blobs.length * RECORD_BYTES);
+  for (const [at, { hash, bytes }] of blobs.entries()) {
+    records.write(hash, at * RECORD_BYTES, 'hex');
+    records.writeDoubleBE(bytes, at * RECORD_BYTES + HASH_BYTES);
+  }
+  return records;
+}
+
 /** Blobs packed into one buffer in the order of their hashes, which takes a tenth of the memory of decoded entries. */
 export class BlobList implements Blobs {
   constructor(readonly packed: Buffer) {}
 
-  static async of(bytesByHash: ReadonlyMap<string, number>): Promise<BlobList> {
-    const [packed, pace] = [Buffer.alloc(bytesByHash.size * RECORD_BYTES), pacer()];
-    for (const [at, hash] of [...bytesByHash.keys()].sort().entries()) {
-      packed.write(hash, at * RECORD_BYTES, 'hex');
-      packed.writeDoubleBE(bytesByHash.get(hash) ?? 0, at * RECORD_BYTES + HASH_BYTES);
+  /** Sorts what `packBlobs` gave, and drops the repeats. */
+  static async sorted(records: Buffer): Promise<BlobList> {
+    const compareHashes = (a: number, b: number): number =>
+      records.readUInt32BE(a) - records.readUInt32BE(b) ||
+      records.compare(records, b, b + HASH_BYTES, a, a + HASH_BYTES);
+    const starts = Uint32Array.from({ length: records.length / RECORD_BYTES }, (_, at) => at * RECORD_BYTES);
+    const [packed, pace] = [Buffer.alloc(records.length), pacer()];
+    let [end, last] = [0, -1];
+    for (const start of starts.sort(compareHashes)) {
+      if (last < 0 || compareHashes(last, start) !== 0)
+        end += records.copy(packed, end, start, start + RECORD_BYTES);
+      else if (records.readDoubleBE(last + HASH_BYTES) !== records.readDoubleBE(start + HASH_BYTES))
+        throw twoSizesError();
+      last = start;
       await pace();
     }
-    return new BlobList(packed);
+    return new BlobList(packed.subarray(0, end));
   }
 
   has(hash: string): boolean {

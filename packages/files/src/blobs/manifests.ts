@@ -4,13 +4,14 @@ import {
   type Blob,
   checkedTreeBatchesOf,
   codecs,
+  encodeTreeInParts,
   type FileSet,
   type ManifestEntry,
 } from '@intertie/protocol';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { pacer } from '../io/pacing.ts';
-import { BlobList, type Blobs } from './blob-list.ts';
+import { BlobList, type Blobs, packBlobs, twoSizesError } from './blob-list.ts';
 import { type BlobStore, blobOf, CorruptError } from './blob-store.ts';
 
 const CACHED_ENTRIES = 250_000;
@@ -54,7 +55,7 @@ export function encodeFileSet(entries: readonly ManifestEntry[]): { set: FileSet
 
 /** The same for a mounted tree. It gets no content hash, which serves only to compare results. */
 export function encodeTree(entries: readonly ManifestEntry[]): { set: FileSet; manifest: Uint8Array } {
-  const manifest = codecs.treeManifest.encode({ entries: sortedByPath(entries) });
+  const manifest = Buffer.concat(encodeTreeInParts(sortedByPath(entries)));
   return { set: { manifest: blobOf(manifest), bytes: totalBytes(entries) }, manifest };
 }
 
@@ -85,7 +86,7 @@ export class ManifestCache {
   readonly #oneTreeAtATime = pLimit(1);
   readonly #trees = new LRUCache<string, TreeSummary>({
     maxSize: CACHED_TREE_BYTES,
-    sizeCalculation: ({ blobs }) => blobs.packed.length + 1_000,
+    sizeCalculation: ({ blobs }) => blobs.packed.buffer.byteLength + 1_000,
     ignoreFetchAbort: true,
     fetchMethod: (path) => this.#oneTreeAtATime(readTree, path),
   });
@@ -121,32 +122,24 @@ function asDeclared<Found extends Omit<FileSet, 'manifest'>>(set: FileSet, found
   return found;
 }
 
-function requireOneSize({ bytes }: Blob, earlierBytes = bytes): void {
-  if (earlierBytes !== bytes) throw new CorruptError('a manifest gives one hash two sizes');
-}
-
 async function readManifest(path: string): Promise<ParsedManifest> {
   const { entries } = codecs.manifest.decode(await readFile(path));
   const blobs = new Map<string, Blob>();
   for (const { content } of entries) {
     if (!content) continue;
-    requireOneSize(content, blobs.get(content.hash)?.bytes);
+    if ((blobs.get(content.hash) ?? content).bytes !== content.bytes) throw twoSizesError();
     blobs.set(content.hash, content);
   }
   return { entries, blobs, bytes: totalBytes(entries), contentHash: hashWithoutMetadata(entries) };
 }
 
 async function readTree(path: string): Promise<TreeSummary> {
-  const [bytesByHash, pace] = [new Map<string, number>(), pacer()];
+  const [parts, pace] = [[] as Buffer[], pacer()];
   let bytes = 0;
   for (const entries of checkedTreeBatchesOf(await readFile(path))) {
-    for (const { content } of entries) {
-      if (!content) continue;
-      requireOneSize(content, bytesByHash.get(content.hash));
-      bytesByHash.set(content.hash, content.bytes);
-    }
+    parts.push(packBlobs(entries.flatMap(({ content }) => content ?? [])));
     bytes += totalBytes(entries);
     await pace();
   }
-  return { blobs: await BlobList.of(bytesByHash), bytes };
+  return { blobs: await BlobList.sorted(Buffer.concat(parts)), bytes };
 }

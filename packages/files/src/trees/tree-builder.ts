@@ -9,7 +9,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { cloneMode, fileTimeOf, microsecondsOf, SMALL_FILE_BYTES } from '@intertie/common';
 import { type Blob, isDirectory, type ManifestEntry } from '@intertie/protocol';
 import { attempt } from 'es-toolkit';
@@ -22,7 +22,6 @@ type FileEntry = ManifestEntry & { content: Blob };
 /** Makes the entries of a checked manifest beneath an empty directory, with their exact modes and times. */
 export class TreeBuilder {
   readonly #pace = pacer();
-  readonly #directories = new Set<string>();
   /** The inodes of the blobs that this tree links to. Each is linked once, so that equal files stay two files. */
   readonly #linkedInodes = new Set<number>();
   /** The directories, symbolic links and second names, which are finished once all files are there. */
@@ -45,7 +44,7 @@ export class TreeBuilder {
     // Symbolic links come after every directory and file, so that nothing can be written through one.
     // Children come before their parents, since filling a directory changes its time, and its mode may forbid that.
     const unfinished = this.#deferred.filter(({ hardLink }) => hardLink === undefined);
-    for (const entry of unfinished.sort((a, b) => b.path.length - a.path.length)) {
+    for (const entry of unfinished.reverse()) {
       if (entry.link !== undefined) symlinkSync(entry.link, this.#pathOf(entry));
       this.#setModeAndTime(entry);
       await this.#pace();
@@ -57,7 +56,7 @@ export class TreeBuilder {
     const copies: FileEntry[] = [];
     const sizes: { bytes: number }[] = [];
     for (const entry of entries) {
-      this.#makeDirectory(isDirectory(entry) ? entry.path : dirname(entry.path));
+      if (isDirectory(entry)) mkdirSync(this.#pathOf(entry));
       if (!isFirstNameOfFile(entry)) {
         this.#deferred.push(entry);
         if (entry.hardLink === undefined) sizes.push({ bytes: 0 });
@@ -71,11 +70,6 @@ export class TreeBuilder {
       for (const entry of copies) await this.#copy(entry, cloneMode(mustClone) | constants.COPYFILE_EXCL);
     });
     this.#bytes += roomTakenBy(sizes);
-  }
-
-  #makeDirectory(path: string): void {
-    if (!this.#directories.has(path)) mkdirSync(join(this.dir, path), { recursive: true });
-    this.#directories.add(path);
   }
 
   /**
