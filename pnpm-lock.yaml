@@ -386,6 +386,9 @@ importers:
       es-toolkit:
         specifier: ^1.39.0
         version: 1.54.0
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3

@@ -20,10 +20,13 @@ export type * from './messages/pool.ts';
 export { type JobPolicy, jobPolicy, type TaskOptions, taskOptions } from './options.ts';
 export {
   findPathConflict,
+  hasImage,
   linkProblem,
   mountPathProblem,
   parentsOf,
   pathProblem,
+  SANDBOX_DIRS,
+  TEMPORARY_DIRS,
   TREE_ROOT,
   withParents,
 } from './paths.ts';

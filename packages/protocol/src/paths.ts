@@ -26,10 +26,24 @@ export function pathProblem(path: string): string | undefined {
   return undefined;
 }
 
+/** The directories that a sandbox supplies itself. `own` holds what starts a task that has mounts. */
+export const SANDBOX_DIRS = { work: '/task', own: '/.intertie', proc: '/proc', dev: '/dev', sys: '/sys' };
+/** A task writes in these, so a mount may lie within one but not take its place. */
+export const TEMPORARY_DIRS = { tmp: '/tmp', varTmp: '/var/tmp' };
+
 /** Why nothing can be mounted at `path`, or undefined if something can. */
 export function mountPathProblem(path: string): string | undefined {
   if (!path.startsWith('/')) return 'is not absolute';
+  if (Object.values(TEMPORARY_DIRS).includes(path)) return "is the task's own temporary directory";
+  const reserved = Object.values(SANDBOX_DIRS).find((dir) => `${path}/`.startsWith(`${dir}/`));
+  if (reserved)
+    return `${reserved === path ? 'is' : `lies in ${reserved},`} a directory that each task has for itself`;
   return path === '/' ? undefined : pathProblem(path.slice(1));
+}
+
+/** Whether a tree takes the place of the host's system. */
+export function hasImage(mounts: readonly { path: string }[]): boolean {
+  return mounts.some(({ path }) => path === '/');
 }
 
 /** Why no link can point to `target`, wherever it lies. */

@@ -37,6 +37,8 @@ export function readBackgroundReport(dir: AttemptDir): BackgroundReport | undefi
     if (errorCode(error) === 'EACCES') return undefined;
     throw error;
   }
+  // The file is made beforehand where it must be a mount point.
+  if (lines.join('') === '') return undefined;
   const valuesOf = (kind: string): string[] =>
     uniq(lines.filter((line) => line.startsWith(`${kind} `)).map((line) => line.slice(kind.length + 1)));
   return {

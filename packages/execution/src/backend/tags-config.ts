@@ -5,7 +5,7 @@ import { flag, listOf } from '@intertie/common';
 import { isAmong } from '@intertie/core';
 import { LIMITS, nameSchema, splitTag, tagSchema } from '@intertie/protocol';
 import * as z from 'zod';
-import { SYSTEM_DIRS } from '../runtime/bubblewrap.ts';
+import { SYSTEM_DIRS } from '../runtime/system-files.ts';
 import { absolutePath } from './config.ts';
 
 const shellLine = z.string('must be a line of shell, in quotes').default('');

@@ -1,37 +1,51 @@
 import { execFile } from 'node:child_process';
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { quoted } from '@intertie/common';
+import { SANDBOX_DIRS, TEMPORARY_DIRS } from '@intertie/protocol';
 import { OVERLAY } from '../inputs/large-inputs.ts';
 import { TASK_PATH } from '../scripts/command.ts';
-import { mountOptions } from './mounts.ts';
+import { type Programs, SYSTEM_PROGRAMS } from '../scripts/programs.ts';
+import { type FileSystem, fileSystemWithMounts } from './mounts/file-system.ts';
+import { Layouts } from './mounts/layouts.ts';
+import { ownFiles, TASK_USER } from './own-files.ts';
 import type { Gpus, Runtime, RuntimeOptions, Supervisor, TaskView, ViewRequest } from './runtime.ts';
 import { AVOID_SYSV, guestFilter } from './seccomp.ts';
-import { LocalSystemFiles, SYSTEM_FILE_OPTIONS } from './system-files.ts';
+import {
+  INTERFACE_DIRS,
+  LocalSystemFiles,
+  NETWORK_FILES,
+  SYSTEM_DIRS,
+  SYSTEM_FILE_OPTIONS,
+  systemDirs,
+} from './system-files.ts';
 
-const INSIDE = { work: '/task', tmp: '/tmp', command: '/run/intertie-command', user: 'task' };
-export const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
-const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts'];
-/** MPI libraries look here for a way to reach other nodes. */
-const INTERFACE_DIRS = ['/sys/class/net', '/sys/devices'];
+const INSIDE = { work: SANDBOX_DIRS.work, tmp: TEMPORARY_DIRS.tmp, command: '/run/intertie-command' };
 const GPU_DEVICES = ['/dev/nvidiactl', '/dev/nvidia-uvm', '/dev/nvidia-uvm-tools'];
 const OVERLAY_OPTIONS = `--overlay-src ${OVERLAY.lower} --overlay work ${OVERLAY.scratch}`;
 const NAMESPACE_OPTIONS = [
   ...['--unshare-all', '--as-pid-1', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
-  ...['--proc', '/proc', '--dev', '/dev'],
+  ...['--proc', SANDBOX_DIRS.proc, '--dev', SANDBOX_DIRS.dev],
 ];
 const PROBE_TIMEOUT_MS = 30_000;
 
-/** `bwrap` starts the sandbox, and `shell` runs the command script inside it. */
-const BY_SUPERVISOR: Record<Supervisor, { bwrap: string; shell: string; limitsSysv: boolean }> = {
-  runner: { bwrap: 'bwrap', shell: '/bin/sh', limitsSysv: true },
+interface Supervision {
+  /** Goes before the program that starts the sandbox. */
+  prefix: string;
+  /** Runs the command script inside the sandbox. */
+  shell(programs: Programs): string;
+  limitsSysv: boolean;
+}
+
+const BY_SUPERVISOR: Record<Supervisor, Supervision> = {
+  runner: { prefix: '', shell: ({ sh }) => sh, limitsSysv: true },
   'batch-system': {
     // A batch system sends SIGTERM to every process of a job. If bubblewrap died of it, the task would get no grace.
-    bwrap: `/bin/sh -c 'trap "" TERM; exec "$@"' sh bwrap`,
+    prefix: `/bin/sh -c 'trap "" TERM; exec "$@"' sh `,
     // The task must not ignore SIGTERM too. timeout resets it, which a shell cannot. `env --default-signal` is too new.
-    shell: `/bin/sh -c 'PATH=${TASK_PATH} timeout --foreground 0 /bin/sh "$0"; exit'`,
+    shell: ({ sh, timeout }) => `${sh} -c 'PATH=${TASK_PATH} ${timeout} --foreground 0 ${sh} "$0"; exit'`,
     // The job's cgroup counts System V shared memory.
     limitsSysv: false,
   },
@@ -42,7 +56,7 @@ export const bubblewrap = { problem: sandboxProblem, open };
 
 export async function sandboxProblem(): Promise<string | undefined> {
   try {
-    const words = [...systemOptions(), '--seccomp', '0', '/bin/sh', '-c', ':'];
+    const words = [...NAMESPACE_OPTIONS, ...systemOptions(), '--seccomp', '0', '/bin/sh', '-c', ':'];
     const probe = promisify(execFile)('bwrap', words, { timeout: PROBE_TIMEOUT_MS });
     // If bubblewrap ends before it reads the filter, its own error says why.
     probe.child.stdin?.on('error', () => undefined).end(guestFilter(BY_SUPERVISOR.runner));
@@ -58,17 +72,12 @@ export async function sandboxProblem(): Promise<string | undefined> {
 
 async function open({ spoolDir, secretDirs, network, supervisor }: RuntimeOptions): Promise<Runtime> {
   const filesDir = join(spoolDir, 'sandbox');
-  const files = {
-    passwd: `${INSIDE.user}:x:${process.getuid?.()}:${process.getgid?.()}::${INSIDE.tmp}:/bin/sh\n`,
-    group: `task:x:${process.getgid?.()}:\n`,
-    hosts: '127.0.0.1 localhost task\n::1 localhost\n',
-    seccomp: guestFilter(BY_SUPERVISOR[supervisor]),
-  };
+  const files = { ...ownFiles(), seccomp: guestFilter(BY_SUPERVISOR[supervisor]) };
   await mkdir(filesDir, { recursive: true });
   for (const [name, content] of Object.entries(files)) await writeFile(join(filesDir, name), content);
   const secrets = [...new Set([spoolDir, ...secretDirs].map((dir) => realpathSync(dir)))];
   const outermost = secrets.filter((dir) => !secrets.some((other) => dir.startsWith(`${other}/`)));
-  return new Bubblewrap(supervisor, filesDir, outermost, network);
+  return new Bubblewrap(supervisor, filesDir, outermost, network, new Layouts(spoolDir, outermost));
 }
 
 class Bubblewrap implements Runtime {
@@ -77,7 +86,7 @@ class Bubblewrap implements Runtime {
   readonly overlayProbe =
     `bwrap --unshare-user-try --ro-bind / / ${OVERLAY_OPTIONS} "$PWD/work" true 2>/dev/null`;
   readonly #localSystemFiles = new LocalSystemFiles();
-  readonly #systemOptions = quoted(...systemOptions());
+  readonly #systemOptions = quoted(...NAMESPACE_OPTIONS, ...systemOptions());
 
   constructor(
     private readonly supervisor: Supervisor,
@@ -85,6 +94,7 @@ class Bubblewrap implements Runtime {
     private readonly filesDir: string,
     private readonly secretDirs: string[],
     private readonly network: boolean,
+    private readonly layouts: Layouts,
   ) {}
 
   workDirOf(): string {
@@ -92,15 +102,17 @@ class Bubblewrap implements Runtime {
   }
 
   viewOf(request: ViewRequest): TaskView {
-    const { launch, gpus, spansNodes, mayOverlay } = request;
-    const { bwrap, shell } = BY_SUPERVISOR[this.supervisor];
-    const image = request.mounts.find(({ path }) => path === '/');
-    const others = request.mounts.filter((mount) => mount !== image);
-    const systemFiles = this.supervisor === 'runner' ? this.#localSystemFiles.options() : SYSTEM_FILE_OPTIONS;
+    const { launch, dir, gpus, mounts, spansNodes, mayOverlay } = request;
+    const { prefix, shell, limitsSysv } = BY_SUPERVISOR[this.supervisor];
+    const sharesNetwork = this.network || spansNodes;
+    const { bwrap, command, programs, searchLast } =
+      mounts.length > 0
+        ? fileSystemWithMounts(request, { sharesNetwork, namespaceOptions: NAMESPACE_OPTIONS }, this.layouts)
+        : this.#plainFileSystem(request, sharesNetwork);
     const options = [
-      image ? quoted(...NAMESPACE_OPTIONS, ...mountOptions(image)) : `${this.#systemOptions} ${systemFiles}`,
-      quoted(...this.#taskOptions(request)),
-      quoted(...others.sort((a, b) => a.path.length - b.path.length).flatMap(mountOptions)),
+      sharesNetwork ? '--share-net' : '--hostname task',
+      quoted('--bind', dir.path('work'), INSIDE.work, '--ro-bind', dir.path('command'), command),
+      launch.guest && limitsSysv ? quoted(...AVOID_SYSV) : '',
       mayOverlay ? `$([ ! -e ${OVERLAY.mark} ] || echo ${OVERLAY_OPTIONS} ${INSIDE.work})` : '',
       launch.needs.gpus > 0 ? gpuOptions(gpus) : '',
       // Only guests are filtered, so that the site's own users can nest containers.
@@ -108,32 +120,33 @@ class Bubblewrap implements Runtime {
       '--remount-ro /dev --remount-ro /',
     ];
     return {
-      launcher: `${bwrap} ${options.join(' ')} ${shell} ${INSIDE.command}`,
+      launcher: `${prefix}${bwrap} ${options.join(' ')} ${shell(programs)} ${command}`,
       tmpDir: INSIDE.tmp,
-      user: INSIDE.user,
+      user: TASK_USER,
       // The task sees only its own GPUs, so they count from zero. A task that spans nodes uses all that it sees.
       visibleGpus: spansNodes ? undefined : [...Array(launch.needs.gpus).keys()].join(),
       scope: { kind: 'sandbox' },
+      programs,
+      searchLast,
     };
   }
 
-  #taskOptions({ launch, dir, readOnlyPaths, spansNodes }: ViewRequest): string[] {
+  /** Without mounts nothing needs planning, since every mount point lies in bubblewrap's own empty root. */
+  #plainFileSystem({ dir, readOnlyPaths, spansNodes }: ViewRequest, sharesNetwork: boolean): FileSystem {
     const ownFile = (name: string): string[] => ['--ro-bind', join(this.filesDir, name), `/etc/${name}`];
     const ifPresent = (path: string): string[] => ['--ro-bind-try', path, path];
-    return [
+    const options = [
       ...['passwd', 'group'].flatMap(ownFile),
-      ...(this.network || spansNodes
-        ? ['--share-net', ...NETWORK_FILES.flatMap(ifPresent)]
-        : ['--hostname', 'task', ...ownFile('hosts')]),
+      ...(sharesNetwork ? NETWORK_FILES.flatMap(ifPresent) : ownFile('hosts')),
       ...(spansNodes ? INTERFACE_DIRS.flatMap(ifPresent) : ['--dir', '/sys/class/net']),
       // /tmp and /dev/shm are on disk, where the disk limit counts them. A tmpfs would escape the memory limit too.
       ...['--bind', dir.path('tmp'), INSIDE.tmp, '--bind', dir.path('tmp'), '/dev/shm'],
       ...readOnlyPaths.flatMap((path) => ['--ro-bind', path, path]),
       ...[...SYSTEM_DIRS, ...readOnlyPaths].flatMap((path) => this.#hideSecretsWithin(path)),
-      ...['--bind', dir.path('work'), INSIDE.work],
-      ...(launch.guest && BY_SUPERVISOR[this.supervisor].limitsSysv ? AVOID_SYSV : []),
-      ...['--ro-bind', dir.path('command'), INSIDE.command],
     ];
+    const systemFiles = this.supervisor === 'runner' ? this.#localSystemFiles.options() : SYSTEM_FILE_OPTIONS;
+    const bwrap = `bwrap ${this.#systemOptions} ${systemFiles} ${quoted(...options)}`;
+    return { bwrap, command: INSIDE.command, programs: SYSTEM_PROGRAMS };
   }
 
   /** Mounts an empty directory over each secret directory that lies within `path`. */
@@ -148,12 +161,9 @@ class Bubblewrap implements Runtime {
 }
 
 function systemOptions(): string[] {
-  const dirs = SYSTEM_DIRS.flatMap((path) => {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (!stats) return [];
-    return stats.isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path];
-  });
-  return [...NAMESPACE_OPTIONS, ...dirs];
+  return systemDirs().flatMap(({ path, target }) =>
+    target === undefined ? ['--ro-bind', path, path] : ['--symlink', target, path],
+  );
 }
 
 function gpuOptions(gpus: Gpus): string {

@@ -1,47 +1,18 @@
 // The contract of every runtime, under each supervisor. It runs real wrappers, with no back end around them.
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { scratchDir } from '../../../files/src/testing/scratch.ts';
-import { endingOf } from '../attempt/ending.ts';
-import { openAttempts } from '../backend/open-attempts.ts';
-import { killProcessTree } from '../local/runner/process-table.ts';
-import { wrapperScript } from '../scripts/wrapper.ts';
-import { backendOptions, guest, launch } from '../testing/site.ts';
+import { link } from '../testing/mounts.ts';
+import { needing, siteWith } from '../testing/runtime-site.ts';
+import { guest, launch } from '../testing/site.ts';
 import { RUNTIMES } from './runtimes.ts';
 
 const CASES = Object.keys(RUNTIMES)
   .filter((name) => name === 'none' || inject('sandboxed'))
   .flatMap((name) => ['runner', 'batch-system'].map((supervisor) => [name, supervisor]));
-
-/** Returns the site's directory, and a function that runs one task there to its end. */
-async function siteWith(name, supervisor, { tags = () => ({}), network = false } = {}) {
-  const io = await backendOptions('', name);
-  const { spoolDir } = io;
-  const attempts = await openAttempts(io, supervisor, { network, tags: tags(spoolDir) });
-  const { runtime } = attempts;
-  const run = async (task, { gpus = [], env = {} } = {}) => {
-    const attempt = attempts.add(task);
-    const { dir } = attempt;
-    await attempt.prepare({ gpus, files: (launcher) => ({ wrapper: wrapperScript(dir, launcher, task) }) });
-    const options = {
-      cwd: dir.root,
-      env: { PATH: process.env.PATH, ...env },
-      detached: true,
-      stdio: 'ignore',
-    };
-    const shell = spawn('sh', ['wrapper'], options);
-    onTestFinished(() => killProcessTree(shell.pid));
-    await once(shell, 'exit');
-    return { dir, stdout: dir.read('stdout'), stderr: dir.read('stderr'), ...endingOf(task, dir) };
-  };
-  return { spoolDir, runtime, run };
-}
-
-const needing = (more) => ({ needs: { cpus: 1, memoryBytes: 0, gpus: 0, tags: [], ...more } });
 
 describe.each(CASES)('the runtime %s under a %s', (name, supervisor) => {
   const site = (options) => siteWith(name, supervisor, options);
@@ -104,6 +75,19 @@ describe.each(CASES)('the runtime %s under a %s', (name, supervisor) => {
         'empty\nrefused\n',
       );
       expect((await run(guest('plain', `ls ${spoolDir} || echo absent`))).stdout).toBe('absent\n');
+    });
+
+    test('shows mounted files, directories and links read-only at their paths', async () => {
+      const trees = {
+        '/home/ada/env': { 'bin/tool': '#!/bin/sh\necho tool' },
+        '/home/ada/env/lib/data': 'nested\n',
+        '/tmp/deep/genome': 'genome\n',
+        '/scratch': link('/tmp/deep'),
+      };
+      const script = `/home/ada/env/bin/tool; cat /home/ada/env/lib/data /scratch/genome
+        for path in /scratch/genome /home/ada/env/bin/x /home/x /tmp/x; do touch $path && echo $path; done`;
+      const { stdout } = await (await site()).run(guest('t', script), { trees });
+      expect(stdout).toBe('tool\nnested\ngenome\n/tmp/x\n');
     });
 
     test('lets a task change nothing of the system, and gives it no privileges', async () => {

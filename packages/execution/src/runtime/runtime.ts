@@ -1,5 +1,7 @@
 import type { Launch } from '@intertie/core';
 import type { ProcessScope } from '../scripts/background.ts';
+import type { SearchPath } from '../scripts/command.ts';
+import type { Programs } from '../scripts/programs.ts';
 import type { AttemptDir } from '../spool/attempt-dir.ts';
 
 /** What starts tasks and holds them to their limits: our runner on this machine, or a batch system on its nodes. */
@@ -49,6 +51,10 @@ export interface TaskView {
   visibleGpus: string | undefined;
   /** How the command script finds the task's processes. */
   scope: ProcessScope;
+  /** How the command script starts its programs, where the task's file system may lack them. */
+  programs?: Programs;
+  /** Directories that the task must search after its own. */
+  searchLast?: Partial<Record<SearchPath, string>>;
 }
 
 /**

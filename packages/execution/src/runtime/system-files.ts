@@ -1,12 +1,29 @@
 // What packaged software needs outside /usr, on the Debian and Red Hat families. It is a list of what may be seen,
 // since a site's secrets can have any name, and many are readable by all: the passwords in Maven's settings.xml, say.
 import { execFile } from 'node:child_process';
+import { lstatSync, readlinkSync } from 'node:fs';
 import { quoted } from '@intertie/common';
+import { globMatcher } from '@intertie/protocol';
+
+export const SYSTEM_DIRS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
+export const NETWORK_FILES = ['/etc/resolv.conf', '/etc/hosts'];
+/** MPI libraries look here for a way to reach other nodes. */
+export const INTERFACE_DIRS = ['/sys/class/net', '/sys/devices'];
+export const CPU_DIR = '/sys/devices/system/cpu';
+
+/** Those of SYSTEM_DIRS that this machine has. Most are links into /usr, and have a `target`. */
+export function systemDirs(): { path: string; target?: string }[] {
+  return SYSTEM_DIRS.flatMap((path) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats) return [];
+    return stats.isSymbolicLink() ? { path, target: readlinkSync(path) } : { path };
+  });
+}
 
 /** Shell patterns, separated by spaces. */
 const SHOWN = {
   system: [
-    '/etc/alternatives /etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d /sys/devices/system/cpu',
+    `/etc/alternatives /etc/ld.so.cache /etc/ld.so.conf /etc/ld.so.conf.d ${CPU_DIR}`,
     '/etc/localtime /etc/timezone /etc/os-release /etc/redhat-release /etc/mime.types /etc/protocols /etc/services',
   ],
   certificates: [
@@ -32,20 +49,28 @@ const SHOWN = {
   science: ['/etc/ncbi /etc/emboss /etc/gdal /etc/udunits*'],
 };
 
+export const SHOWN_PATTERNS = Object.values(SHOWN).flat().join(' ');
+const SHOWN_MATCHERS = SHOWN_PATTERNS.split(' ').map(globMatcher);
+
+/** Whether a task sees the host's file at `path`, if there is one. */
+export function isSystemFile(path: string): boolean {
+  return SHOWN_MATCHERS.some((matches) => matches(path));
+}
+
 /** Where the programs above keep passwords and keys. */
-const HIDDEN = [
+export const HIDDEN_PATTERNS = [
   '/etc/java-*/management/*.password /etc/java-*/management/snmp.acl',
   '/etc/java/*/*/*/management/*.password',
   '/etc/perl/CPAN/Config.pm /etc/ssl/certs/*.key /etc/pki/tls/certs/*.key',
-];
+].join(' ');
 
 /**
  * Shell that gives bubblewrap's options for those of the files that exist, since each mount takes time.
  * It runs on the task's own machine, because a cluster's nodes have other packages than its gateway.
  */
 export const SYSTEM_FILE_OPTIONS = `$(
-  for path in ${Object.values(SHOWN).flat().join(' ')}; do [ ! -e "$path" ] || echo --ro-bind-try "$path" "$path"; done
-  for path in ${HIDDEN.join(' ')}; do [ ! -f "$path" ] || [ -L "$path" ] || echo --ro-bind /dev/null "$path"; done
+  for path in ${SHOWN_PATTERNS}; do [ ! -e "$path" ] || echo --ro-bind-try "$path" "$path"; done
+  for path in ${HIDDEN_PATTERNS}; do [ ! -f "$path" ] || [ -L "$path" ] || echo --ro-bind /dev/null "$path"; done
 )`;
 
 /** Expanding the patterns here costs the daemon a fork, which pays off only from this many tasks within `forMs`. */

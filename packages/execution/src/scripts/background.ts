@@ -1,6 +1,7 @@
 // The part of the command script that deals with processes left in the background. `tee >(gzip > x.gz)` must be
 // allowed to finish, but an ssh-agent never will, and must be ended. It is shell because a compute node has no Node.js.
 import { quoted } from '@intertie/common';
+import { type Programs, SYSTEM_PROGRAMS } from './programs.ts';
 
 /** The time from SIGTERM to SIGKILL, for a task that is cancelled or has reached its time limit. */
 export const GRACE_SECONDS = 10;
@@ -29,6 +30,7 @@ export interface BackgroundOptions {
   scope: ProcessScope;
   workDir: string;
   tmpDir: string;
+  programs?: Programs;
   waits?: typeof WAITS;
 }
 
@@ -45,14 +47,14 @@ ${listFunction(scope)}`;
  * Shell that sends the task SIGTERM where no runner does: at its time limit, or on STOP_REQUEST.
  * Its processes are paused meanwhile, or a script could see its child die and exit before its own trap ran.
  */
-export function stopTimer(timeLimitMs: number | undefined): string {
+export function stopTimer(timeLimitMs: number | undefined, { sleep } = SYSTEM_PROGRAMS): string {
   const left = `$((${Math.ceil((timeLimitMs ?? 0) / 10)} - ${hundredthsSince('_intertie_began')}))`;
   return `{
   trap due=1 ${STOP_REQUEST}
   due=
   unset IFS
   read -r _intertie_timer _ </proc/self/stat
-  ${timeLimitMs === undefined ? '/bin/sleep infinity' : `read -r now _ </proc/uptime; left=${left}; /bin/sleep $((left > 0 ? left : 0))e-2`} &
+  ${timeLimitMs === undefined ? `${sleep} infinity` : `read -r now _ </proc/uptime; left=${left}; ${sleep} $((left > 0 ? left : 0))e-2`} &
   wait $! || [ -n "$due" ] || exit
   [ -z "$due" ] || kill $!
   _intertie_list; kill -s STOP $pids; _intertie_list
@@ -106,7 +108,7 @@ export INTERTIE_PROCESS_TREE=$_intertie_self-$_intertie_began
 }
 
 /** Defines `sample`. It sorts `pids` into `readers` of a pipe and `others`, and sets `running`, `files` and `report`. */
-function sampleFunction(workDir: string): string {
+function sampleFunction(workDir: string, { grep, find }: Programs): string {
   return `sample() {
   report= readers= others= running= threads= descriptors=
   for pid in $pids; do
@@ -115,9 +117,9 @@ process $name"
     if [ -p /proc/$pid/fd/0 ]; then readers="$readers $pid"; else others="$others $pid"; fi
     threads="$threads /proc/$pid/task/*/stat" descriptors="$descriptors /proc/$pid/fd"
   done
-  grep -q ') [RD] ' $threads && running=1
+  ${grep} -q ') [RD] ' $threads && running=1
   # A link's permissions say how its file was opened.
-  files=$(find $descriptors -type l -perm -u=w -xtype f -printf '%l\\n' | while IFS= read -r path; do
+  files=$(${find} $descriptors -type l -perm -u=w -xtype f -printf '%l\\n' | while IFS= read -r path; do
     case $path in ${quoted(`${workDir}/`)}*) printf '\\nfile %s' "\${path#${quoted(`${workDir}/`)}}" ;; esac
   done)
   report=$report$files
@@ -125,19 +127,21 @@ process $name"
 }
 
 /** Shell for after the command, whose exit code is in `code`. It waits, ends what is left, and reports that. */
-export function afterCommand({ workDir, tmpDir, waits = WAITS }: BackgroundOptions): string {
+export function afterCommand(options: BackgroundOptions): string {
+  const { workDir, tmpDir, programs = SYSTEM_PROGRAMS, waits = WAITS } = options;
+  const { sleep, sort, sed } = programs;
   const { idleWriters, idleOthers, busy, brief } = waits;
   return `# This lists twice, since a process that forks and exits can slip through one listing.
 any_left() { _intertie_list; [ -n "$pids" ] || _intertie_list; [ -n "$pids" ]; }
 any_left || exit "$code"
 exec 4>&2 </dev/null >/dev/null 2>&1
-${sampleFunction(workDir)}
+${sampleFunction(workDir, programs)}
 clock() { read -r now _ </proc/uptime; now=\${now%.*}; }
 save() { printf '%s\\n' "$1" >>${quoted(`${tmpDir}/${REPORT_FILE}`)}; }
 # Gives the processes up to $1 seconds, whatever they do.
 wait_up_to() {
   clock; deadline=$((now + $1))
-  while any_left && [ $now -le $deadline ]; do sleep 0.1; clock; done
+  while any_left && [ $now -le $deadline ]; do ${sleep} 0.1; clock; done
 }
 
 clock; worked=$now wrote=$now samples=0 only_idle= busy=
@@ -153,7 +157,7 @@ while [ "$code" = 0 ] && [ -z "$_intertie_stopped" ]; do
   if [ $((now - wrote)) -le ${idleOthers} ]; then idle=${idleWriters}; else idle=${idleOthers}; fi
   [ $((now - worked)) -le $idle ] || break
   [ $now -le $latest ] || { busy=busy; break; }
-  sleep 0.1; clock
+  ${sleep} 0.1; clock
   any_left || [ -n "$_intertie_stopped" ] || exit 0
 done
 if [ -n "$_intertie_stopped" ]; then
@@ -165,7 +169,7 @@ fi
 
 any_left || exit "$code"
 sample
-[ -z "$files" ] || printf %s "$files" | sort -u | sed -n 's/^file /intertie: ending a background process that is writing /p' >&4
+[ -z "$files" ] || printf %s "$files" | ${sort} -u | ${sed} -n 's/^file /intertie: ending a background process that is writing /p' >&4
 # If a full disk keeps a file that may be cut short from being reported, the task fails.
 save "$busy$report" || [ -z "$busy$files" ] || [ "$code" != 0 ] || code=1
 # Processes that read a pipe get no SIGTERM, so that they see its end and finish their files.

@@ -1,6 +1,9 @@
 import { quoted } from '@intertie/common';
 import { type Launch, perRank } from '@intertie/core';
+import { hasImage } from '@intertie/protocol';
+import { partition } from 'es-toolkit';
 import { afterCommand, type BackgroundOptions, beforeSetup, stopTimer } from './background.ts';
+import { type Programs, SYSTEM_PROGRAMS } from './programs.ts';
 
 export const TASK_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 export const DEFAULT_UMASK = 0o022;
@@ -22,10 +25,15 @@ const THREAD_VARIABLES = [
   'RAYON_NUM_THREADS',
 ];
 
+const SEARCH_PATHS = ['PATH', 'LD_LIBRARY_PATH'] as const;
+export type SearchPath = (typeof SEARCH_PATHS)[number];
+
 interface CommandOptions extends BackgroundOptions {
   launch: Launch;
   user: string;
   visibleGpus?: string;
+  /** Directories that go last in the task's search paths, whatever sets those. */
+  searchLast?: Partial<Record<SearchPath, string>>;
   /** The site's lines of shell. They run after the site's variables are set, and before the user's. */
   setup: string[];
   /** The script is one rank of several, which the batch system starts. Otherwise it starts all ranks itself. */
@@ -41,31 +49,44 @@ interface CommandOptions extends BackgroundOptions {
  * A task that has written nothing to descriptor 3 counts as never started, so on a full disk it must not start.
  */
 export function commandScript(command: CommandOptions): string {
-  const { launch, workDir, spansNodes, rankLauncher, hasOwnTimer } = command;
+  const { launch, workDir, spansNodes, rankLauncher, hasOwnTimer, programs = SYSTEM_PROGRAMS } = command;
   const ranks = spansNodes ? 1 : (launch.needs.ranks ?? 1);
   const { before, start } = startOf(
     quoted(...(launch.commandPrefix ?? []), ...launch.command),
     ranks,
+    programs,
     rankLauncher,
   );
+  const [beforeTags, afterTags] = partition(launch.env, (variable) => isExtendedByTags(variable, launch));
   const setup = [`umask ${(launch.umask ?? DEFAULT_UMASK).toString(8)}`, ...command.setup.filter(Boolean)];
   return `cd ${quoted(workDir)} || exit
-export ${quoted(...siteVariables(command))}
+export ${quoted(...siteVariables(command), ...beforeTags)}
 ${beforeSetup(command)}
 ${before}
 ${setup.map((line) => `eval ${quoted(line)} || exit\n`).join('')}set +euf
-${hasOwnTimer ? stopTimer(launch.timeLimitMs) : ''}echo >&3 || exit
+${hasOwnTimer ? stopTimer(launch.timeLimitMs, programs) : ''}echo >&3 || exit
 exec 3>&-
 [ -z "$_intertie_stopped" ] || exit ${TERMINATED}
 (
 _intertie_site_path=$PATH
-export ${quoted(...launch.env)}
+export ${quoted(...afterTags)}${searchedLast(command)}
 ${spansNodes ? '' : `export INTERTIE_RANK=0 INTERTIE_RANKS=${ranks} INTERTIE_HOSTS=127.0.0.1\n`}${start}
 )
 code=$?
 unset IFS
 PATH=${TASK_PATH}
 ${afterCommand(command)}`;
+}
+
+/** An image sets its whole PATH, which would hide a tag's programs. So it is set first, and the tags add to it. */
+function isExtendedByTags(variable: string, { mounts = [] }: Launch): boolean {
+  return hasImage(mounts) && SEARCH_PATHS.some((name) => variable.startsWith(`${name}=`));
+}
+
+function searchedLast({ searchLast = {} }: CommandOptions): string {
+  return Object.entries(searchLast)
+    .map(([name, dir]) => ` ${name}="\${${name}:+$${name}:}"${quoted(dir)}`)
+    .join('');
 }
 
 function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: CommandOptions): string[] {
@@ -82,12 +103,17 @@ function siteVariables({ launch, tmpDir, user, visibleGpus, rankLauncher }: Comm
 const AS_MPI_RANK = `export INTERTIE_RANK="\${PMI_RANK:-\${PMIX_RANK:-$OMPI_COMM_WORLD_RANK}}" PATH="$1"; shift; exec "$@"`;
 
 /** Shell that starts the ranks. `start` runs among the user's variables, so it uses no name that a user might have. */
-function startOf(command: string, ranks: number, launcher?: string): { before: string; start: string } {
+function startOf(
+  command: string,
+  ranks: number,
+  { sh, mkfifo, rm }: Programs,
+  launcher?: string,
+): { before: string; start: string } {
   if (ranks === 1) return { before: '', start: `exec ${command}` };
   if (launcher) {
     const start = `_intertie_user_path=$PATH
 PATH=$_intertie_site_path
-${launcher} ${ranks} /bin/sh -c ${quoted(AS_MPI_RANK)} rank "$_intertie_user_path" ${command}`;
+${launcher} ${ranks} ${sh} -c ${quoted(AS_MPI_RANK)} rank "$_intertie_user_path" ${command}`;
     return { before: '', start };
   }
   // Each rank reports its exit code on a pipe. The first failure ends the task, and so the others.
@@ -104,5 +130,5 @@ while [ "$_intertie_rank" -gt 0 ]; do
   [ "$_intertie_code" = 0 ] || exit "$_intertie_code"
   _intertie_rank=$((_intertie_rank - 1))
 done`;
-  return { before: `mkfifo ${pipe} && exec 5<>${pipe} && rm ${pipe} || exit`, start };
+  return { before: `${mkfifo} ${pipe} && exec 5<>${pipe} && ${rm} ${pipe} || exit`, start };
 }

@@ -28,6 +28,8 @@ export type AttemptFile =
   | 'stopped'
   /** The names of the cached trees that the task mounts, one on each line. */
   | 'trees'
+  /** A link to the layout of the task's mounts, which is kept while any attempt has such a link. */
+  | 'layout'
   | 'gpus'
   | 'cpus'
   /** The files below belong to a batch job. `submitted` is written first, so that no job is submitted twice. */

@@ -1,0 +1,161 @@
+// Turns a plan into shell that runs on the task's machine, since only that machine knows what its /usr holds.
+//
+// The shell makes a skeleton on disk, with every mount point and link of the plan, and prints bubblewrap's options.
+// A directory that already has the mount points that it needs is bound as it is. Otherwise its place in the skeleton
+// is filled with its other entries, and is bound instead. Overlays would do this, but bubblewrap 0.8 has none.
+import { posix } from 'node:path';
+import { quoted } from '@intertie/common';
+import { SANDBOX_DIRS } from '@intertie/protocol';
+import type { Planned, Source } from './plan.ts';
+
+/**
+ * Each bind takes time at every start, so further directories are shown as links, as the host's files are. Each
+ * entry takes an inode of the spool.
+ */
+const MAX = { binds: 200, entries: 50_000 };
+/** Links in the skeleton point beneath this, where the original directories are bound whole. */
+const ORIGINALS = `${SANDBOX_DIRS.own}/original`;
+
+/**
+ * They need `skeleton`, and `secrets` with one real path on each line. They list the host's directories that must
+ * not change in `directories`, and its paths that must lead to the same place in `real-paths`. A path that may be a
+ * link is tested with -L first, so that it is not followed.
+ */
+export const SKELETON_FUNCTIONS = `binds=0 entries=0
+options() { printf '%s\\0' "$@"; }
+fail() { echo "$1" >&2; exit 1; }
+
+# Binds the host's real path $1 at $2, and covers the secrets within it.
+bind_real() {
+  options --ro-bind-try "$1" "$2"
+  for secret in $secrets; do
+    case $secret/ in "\${1%/}"/*) covered=\${2%/}\${secret#"\${1%/}"} ;; *) continue ;; esac
+    if [ -d "$secret" ]; then options --tmpfs "$covered" --remount-ro "$covered"
+    else options --ro-bind /dev/null "$covered"; fi
+  done
+}
+# Sets real to the real path of the directory $1, without starting a process.
+resolve() { cd -P -- "$1" 2>/dev/null && real=$PWD && cd "$OLDPWD"; }
+bind_host() { if resolve "$1"; then bind_real "$real" "$2"; else options --ro-bind-try "$1" "$2"; fi; }
+require() {
+  real=$(readlink -e -- "$1") || fail "$1 does not exist"
+  printf '%s\\n' "$1" "$real" >>real-paths
+}
+bind_tree() { options --ro-bind "$1" "$2"; }
+# Binds the host's $1 at $2, whose parent is only in the skeleton. One mkdir later makes all of mount-points.
+add_from_host() {
+  [ -d "$skeleton\${2%/*}" ] || mkdir -p -- "$skeleton\${2%/*}"
+  if [ -d "$1" ]; then printf '%s\\0' "$skeleton$2" >>mount-points; else : >"$skeleton$2"; fi
+  bind_host "$1" "$2"
+}
+
+# These begin the directory $1. It shows the entries of $2, which lies beneath $3, the root with the number $4.
+begin() { dir=\${1%/} from= is_complete=; }
+begin_tree() { dir=\${1%/} from=$2 root=$3 number=$4 bind=bind_tree is_complete=1; }
+# The host's own links are followed only as far as a task could follow them.
+begin_host() {
+  begin "$1"
+  resolve "$3" && root=$real && resolve "$2" || return 0
+  case $real/ in "\${root%/}"/*) ;; *) return 0 ;; esac
+  for secret in $secrets; do case $real/ in "$secret"/*) return 0 ;; esac; done
+  printf '%s\\n' "$real" >>directories
+  from=$real number=$4 bind=bind_real is_complete=1
+}
+
+# These add the entry $1, and note whether the directory's source lacks one like it.
+need() { [ -n "$is_complete" ] && [ ! -L "$from/$2" ] && [ "$1" "$from/$2" ] || is_complete=; }
+add_directory() { mkdir -- "$skeleton$dir/$1"; need -d "$1"; }
+add_file() { : >"$skeleton$dir/$1"; need -f "$1"; }
+add_like() { if [ -d "$2" ]; then add_directory "$1"; else add_file "$1"; fi; }
+add_link() {
+  ln -sT -- "$2" "$skeleton$dir/$1"
+  [ -n "$is_complete" ] && [ "$(readlink -- "$from/$1")" = "$2" ] || is_complete=
+}
+
+finish() {
+  if [ -n "$is_complete" ] && [ -n "$dir" ]; then $bind "$from" "$dir"; return; fi
+  options --ro-bind "$skeleton$dir" "$dir/"
+  [ -z "$from" ] || add_other_entries
+}
+
+# A tree's files become hard links. The host's may be on another file system, and become symbolic links.
+add_other_entries() {
+  original=${ORIGINALS}/$number
+  set +f
+  for path in "\${from%/}"/* "\${from%/}"/.[!.]* "\${from%/}"/..?*; do
+    set -f
+    name=\${path##*/}
+    [ ! -L "$skeleton$dir/$name" ] && [ ! -e "$skeleton$dir/$name" ] || continue
+    [ $((entries += 1)) -le ${MAX.entries} ] || fail "nothing can be mounted in $dir/: it has too many entries"
+    if [ -L "$path" ]; then printf '%s\\0' "$path" >&5
+    elif [ -d "$path" ] && [ $((binds += 1)) -le ${MAX.binds} ]; then
+      printf '%s\\0' "$skeleton$dir/$name" >&6
+      $bind "$path" "$dir/$name"
+    elif [ -f "$path" ] && [ $bind = bind_tree ]; then printf '%s\\0' "$path" >&7
+    elif [ -e "$path" ]; then printf '%s\\0' "$original\${path#"\${root%/}"}" >&8
+    fi
+  done 5>|links 6>|subdirectories 7>|files 8>|others
+  xargs -0r cp -P -t "$skeleton$dir/" -- <links
+  xargs -0r mkdir -- <subdirectories
+  xargs -0r ln -t "$skeleton$dir/" -- <files
+  [ -s others ] || return 0
+  xargs -0r ln -s -t "$skeleton$dir/" -- <others
+  [ ! -d "$skeleton$original" ] || return 0
+  mkdir -p "$skeleton$original"
+  $bind "$root" "$original"
+}`;
+
+/** Calls of the functions above. */
+export interface SkeletonSteps {
+  readOnly: string[];
+  /** Their options must follow those that mount the writable directories. */
+  withinWritable: string[];
+}
+
+export function skeletonSteps(root: Planned): SkeletonSteps {
+  const steps: SkeletonSteps = { readOnly: [], withinWritable: [] };
+  const roots: string[] = [];
+
+  const begin = (path: string, source: Source | undefined): string => {
+    if (!source) return call('begin', path);
+    if (!roots.includes(source.root)) roots.push(source.root);
+    return call(`begin_${source.kind}`, path, source.path, source.root, String(roots.indexOf(source.root)));
+  };
+
+  /** `isInSkeleton` says that the task is certain to see the skeleton's version of the parent. */
+  const show = (planned: Planned, lines: string[], isInSkeleton: boolean): void => {
+    const { path } = planned;
+    if (planned.kind === 'link') return;
+    const source = 'source' in planned ? planned.source : undefined;
+    if (source?.kind === 'host' && source.path === source.root && !source.isOptional)
+      lines.push(call('require', source.root));
+    if (planned.kind === 'bind') {
+      lines.push(call(`bind_${planned.source.kind}`, planned.source.path, path));
+      return;
+    }
+    lines.push(begin(path, source), ...planned.children.map(addEntry));
+    if (planned.kind !== 'writable') {
+      if (source || !isInSkeleton) lines.push('finish');
+      for (const child of planned.children) show(child, lines, !source || path === '/');
+      return;
+    }
+    for (const child of planned.children)
+      if (child.kind === 'link')
+        steps.withinWritable.push(call('options', '--symlink', child.target, child.path));
+      else show(child, steps.withinWritable, false);
+  };
+
+  show(root, steps.readOnly, false);
+  return steps;
+}
+
+function addEntry(planned: Planned): string {
+  const name = posix.basename(planned.path);
+  if (planned.kind === 'link') return call('add_link', name, planned.target);
+  if (planned.kind !== 'bind' || planned.isDirectory) return call('add_directory', name);
+  return planned.isDirectory === false ? call('add_file', name) : call('add_like', name, planned.source.path);
+}
+
+function call(name: string, ...words: string[]): string {
+  return `${name} ${quoted(...words)}`;
+}
