@@ -12,7 +12,7 @@ const PACKAGES = {
   'sim-harness': ['protocol', 'common', 'core', 'api'],
   conformance: ['protocol'],
   dashboard: ['api'],
-  cli: ['protocol', 'common', 'core', 'api', 'execution', 'daemon', 'sim-harness', 'conformance'],
+  cli: ['protocol', 'common', 'core', 'api', 'files', 'execution', 'daemon', 'sim-harness', 'conformance'],
 };
 
 /**

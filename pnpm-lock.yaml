@@ -100,6 +100,9 @@ importers:
       '@intertie/execution':
         specifier: workspace:*
         version: link:../execution
+      '@intertie/files':
+        specifier: workspace:*
+        version: link:../files
       '@intertie/protocol':
         specifier: workspace:*
         version: link:../protocol

@@ -5,6 +5,7 @@ const SLOW = [
   'packages/execution/src/runtime/mounts/mounts.test.ts',
   'packages/execution/src/batch/slurm/{slurm-backend,guest-disk}.test.ts',
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
+  'test/carry.test.ts',
   'test/{guest-limits,firewall,task-directory,upgrade,mixed-versions}.test.ts',
   'test/{chaos,testnet,crash,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
 ];

@@ -3,15 +3,18 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-const DIR = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'intertie-test-software');
+/** Tests get a cache directory of their own, and then this variable says where the software is. */
+export const TEST_SOFTWARE_DIR =
+  process.env.INTERTIE_TEST_SOFTWARE ??
+  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'intertie-test-software');
 
 /** What scripts/install-test-software.sh installs. Nothing may change these files. */
 export const TEST_SOFTWARE = {
   /** A conda-forge environment with Python, pip and numpy. */
-  numpyEnvironment: join(DIR, 'numpy'),
-  apptainer: join(DIR, 'apptainer/bin/apptainer'),
+  numpyEnvironment: join(TEST_SOFTWARE_DIR, 'numpy'),
+  apptainer: join(TEST_SOFTWARE_DIR, 'apptainer/bin/apptainer'),
   /** The root file system of a minimal Debian 12. */
-  debianTar: join(DIR, 'debian.tar'),
+  debianTar: join(TEST_SOFTWARE_DIR, 'debian.tar'),
 };
 
 const IMAGE_TOOLS = ['skopeo', 'umoci', 'docker-registry', 'mksquashfs', 'busybox', 'zstd'];

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { TEST_SOFTWARE_DIR } from '../../scripts/support/test-software.ts';
 
 /**
  * Puts all of a run's temporary files in one directory, which goes when the run ends. A test's own
@@ -11,5 +12,8 @@ export function setup() {
   process.env.TMPDIR = root;
   // Where `fetch` keeps its records.
   process.env.XDG_STATE_HOME = join(root, 'state');
+  process.env.INTERTIE_TEST_SOFTWARE = TEST_SOFTWARE_DIR;
+  // Where `submit` keeps its index of files.
+  process.env.XDG_CACHE_HOME = join(root, 'cache');
   process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
 }

@@ -111,8 +111,34 @@ export class Client {
     return this.#json('POST', withQuery('/blobs/missing', { earlierBytes }), { blobs });
   }
 
-  async upload({ hash, bytes }: Api.BlobInfo, content: AsyncIterable<Uint8Array>): Promise<void> {
+  async upload(
+    { hash, bytes }: Api.BlobInfo,
+    content: AsyncIterable<Uint8Array> | Uint8Array[],
+  ): Promise<void> {
     await readJson(await this.#send('PUT', `/blobs/${hash}`, { body: { bytes, content } }));
+  }
+
+  /** How many bytes of the file the gateway has from earlier calls of `resumeUpload`. */
+  async uploadOffset({ hash, bytes }: Api.BlobInfo): Promise<number> {
+    return (await this.#json<Api.OffsetInfo>('POST', `/blobs/${hash}/offset`, { bytes })).offset;
+  }
+
+  /** Uploads a file from the byte `offset` on. If this is interrupted, the gateway keeps what has arrived. */
+  async resumeUpload(
+    { hash, bytes }: Api.BlobInfo,
+    offset: number,
+    rest: AsyncIterable<Uint8Array>,
+  ): Promise<void> {
+    const body = { bytes: bytes - offset, content: rest };
+    const sending = new AbortController();
+    const path = withQuery(`/blobs/${hash}`, { offset });
+    // The rest of a refused file would otherwise still be sent.
+    await this.#send('PUT', path, { body, signal: sending.signal })
+      .then(readJson)
+      .catch((error) => {
+        sending.abort();
+        throw error;
+      });
   }
 
   /** Uploads up to 256 files of up to 64 KiB each, in one request. */
@@ -127,6 +153,11 @@ export class Client {
   /** Stores the list of a tree's entries, and returns the name by which a job's `mounts` refer to it. */
   storeTree(entries: Api.TreeEntry[]): Promise<Api.TreeInfo> {
     return this.#json('POST', '/trees', { entries });
+  }
+
+  /** Whether the gateway has the tree's manifest and all its files from this user. */
+  async hasTree(tree: Api.TreeInfo): Promise<boolean> {
+    return (await this.#json<Api.TreeCheckInfo>('POST', '/trees/check', tree)).isWhole;
   }
 
   /** Adds to an interactive job's stdin, of which `offset` bytes have been sent. Safe to repeat. */

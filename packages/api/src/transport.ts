@@ -11,7 +11,7 @@ import type { ErrorReply } from './schemas/common.ts';
 export type Response = AsyncIterable<Uint8Array> & { headers: Record<string, string | string[] | undefined> };
 
 export interface RequestOptions {
-  body?: { json: unknown } | { bytes: number; content: AsyncIterable<Uint8Array> };
+  body?: { json: unknown } | { bytes: number; content: AsyncIterable<Uint8Array> | Uint8Array[] };
   headers?: Record<string, string>;
   signal?: AbortSignal;
   /** How long the reply may pause, once it has begun. */

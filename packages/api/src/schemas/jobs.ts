@@ -9,6 +9,17 @@ const plainJob = z.object({
   owner: z.string(),
   state: z.enum(JOB_STATES),
   command: z.array(z.string()).describe('Empty for a modular job.'),
+  mounts: z
+    .array(
+      z.object({
+        path: z.string(),
+        label: z.string().describe('What it is. That of an image includes its digest.'),
+        bytes: z.int(),
+        hash: z.string().describe('The SHA-256 of its manifest.'),
+      }),
+    )
+    .optional()
+    .describe('The image, environments and paths that it carries. Absent if there are none.'),
   interactive: z.boolean(),
   verified: z.boolean().describe('Whether a result counts only once sites agree on it.'),
   submittedAt: z.iso.datetime(),

@@ -39,6 +39,9 @@ export const treeInfo = z.strictObject({
 });
 export type TreeInfo = z.output<typeof treeInfo>;
 
+export const treeCheckInfo = z.object({ isWhole: z.boolean() });
+export type TreeCheckInfo = z.output<typeof treeCheckInfo>;
+
 const mountRequest = z.strictObject({
   path: z.string().describe('An absolute path. A directory at "/" takes the place of the host\'s system.'),
   tree: treeInfo,
@@ -155,6 +158,9 @@ export const rerunRequest = jobRequest.pick({ memoryBytes: true, timeLimitMs: tr
 export type RerunRequest = z.input<typeof rerunRequest>;
 
 export const missingRequest = z.strictObject({ blobs: z.array(blobInfo).max(10_000) });
+export const offsetRequest = blobInfo.pick({ bytes: true });
+export const offsetInfo = z.object({ offset: z.int() });
+export type OffsetInfo = z.output<typeof offsetInfo>;
 export const bulkUpload = z.strictObject({
   blobs: z
     .array(z.strictObject({ hash, base64: z.string().max(4 * Math.ceil(BULK.fileBytes / 3)) }))
@@ -190,6 +196,11 @@ export const jobQuery = z.object({
 export const pageQuery = z.object({
   from: number.default(0),
   limit: number.min(1).max(10_000).default(1000),
+});
+export const uploadQuery = z.object({
+  offset: number
+    .optional()
+    .describe('The body is the file from this byte on, and what arrives of it is kept if it is interrupted.'),
 });
 export const logQuery = z.object({ offset: number.default(0), attempt: number.optional() });
 

@@ -28,6 +28,7 @@ export interface JobOptions extends Omit<JobRequest, Derived> {
   in?: string[];
   out?: string[];
   carry?: string[];
+  leaveOut?: string[];
 }
 
 interface Syntax<Value> {
@@ -91,6 +92,11 @@ const FLAGS: { [Key in Exclude<keyof JobOptions, 'failuresPerHour'>]: Flag<NonNu
   carry: [
     '--carry <path>',
     'send this file or directory from anywhere; tasks see it read-only at the same absolute path (repeatable)',
+    { parse: repeated, inJobFile: texts },
+  ],
+  leaveOut: [
+    '--leave-out <path>',
+    'do not send this part of a carried directory, or what this link leads to (repeatable)',
     { parse: repeated, inJobFile: texts },
   ],
   env: [

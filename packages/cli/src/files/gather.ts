@@ -1,35 +1,19 @@
-import { type BigIntStats, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { microsecondsOf, SITE_FILES, UserError } from '@intertie/common';
+import { microsecondsOf, quoted, UserError } from '@intertie/common';
 import { LIMITS, linkProblem, parentsOf, pathProblem } from '@intertie/protocol';
 import { isDynamicPattern } from 'tinyglobby';
-import { note } from '../terminal/print.ts';
+import { isCredentialDirectory, isCredentialFile } from './credentials.ts';
+import { indexOfInputs } from './file-index.ts';
+import { revalidated } from './file-version.ts';
+import { type LeftOut, noteLeftOut } from './left-out.ts';
+import { type LocalEntry, type LocalFile, type LocalLink, localFile, metadataOf } from './local-entry.ts';
 import { expandGlobs, isInside, taskRelativePath } from './paths.ts';
 import { REPLACED_DIR } from './replaced-files.ts';
 import { isTempName } from './temp-files.ts';
 
-interface Metadata {
-  mode?: number;
-  mtimeUs?: number;
-}
-
-export interface LocalFile extends Metadata {
-  kind: 'file';
-  path: string;
-  bytes: number;
-  executable: boolean;
-  /** The real path to read the file from, or the file's content. */
-  source: string | Uint8Array;
-}
-
-interface LocalLink extends Metadata {
-  kind: 'link';
-  path: string;
-  target: string;
-}
-
-export type LocalEntry = LocalFile | LocalLink | (Metadata & { kind: 'directory'; path: string });
+export type { LocalEntry, LocalFile };
 
 export interface LinkContext {
   /** The task's other inputs, which a link may point to. */
@@ -40,27 +24,24 @@ export interface LinkContext {
 
 /**
  * Collects the inputs that `paths` name. A relative link stays a link if its target is an input too. Any other link is
- * replaced by its target, which must lie beneath the current directory.
+ * replaced by its target, which must lie beneath the current directory. A credential is sent only if it is named
+ * outright, and not as part of a directory or a glob.
  */
 export async function gather(
   paths: string[],
   linkContext: LinkContext = {},
 ): Promise<Map<string, LocalEntry>> {
   const named: string[] = [];
-  for (const given of paths) {
-    const path = taskRelativePath(given, '--in');
+  const outright = new Set(paths.map((given) => taskRelativePath(given, '--in')));
+  for (const path of outright) {
     const matches = !existsSync(path) && isDynamicPattern(path) ? await expandGlobs([path], '--in') : [path];
     for (const match of matches) named.push(match);
   }
-  return new InputCollector(named, linkContext).run();
+  return new InputCollector(named, outright, linkContext).run();
 }
 
 function refusal(path: string, problem: string, cure: string): UserError {
   return new UserError(`The input ${JSON.stringify(path)} ${problem}. ${cure}`);
-}
-
-function metadataOf({ mode, mtimeNs }: BigIntStats): Metadata {
-  return { mode: Number(mode) & 0o777, mtimeUs: microsecondsOf(mtimeNs) };
 }
 
 function realPathOf(path: string): Promise<string | undefined> {
@@ -75,9 +56,11 @@ class InputCollector {
   /** Whether a link stays a link can be decided only after all other inputs have been found. */
   readonly #links: { link: LocalLink; ancestors: string[] }[] = [];
   readonly #directories: Set<string>;
+  readonly #leftOut: LeftOut[] = [];
 
   constructor(
     private readonly named: string[],
+    private readonly outright: Set<string>,
     private readonly linkContext: LinkContext,
   ) {
     this.#directories = new Set([...named.flatMap(parentsOf), ...(linkContext.directories ?? [])]);
@@ -91,6 +74,7 @@ class InputCollector {
     // The list grows as linked directories are read.
     for (const { link, ancestors } of this.#links)
       if (!(await this.#staysLink(link))) await this.#addTarget(link.path, ancestors);
+    noteLeftOut(this.#leftOut, 'To send one on purpose, name the file itself with --in.');
     return this.#entries;
   }
 
@@ -114,21 +98,23 @@ class InputCollector {
       throw refusal(path, 'is a link to a directory that holds it', 'Remove the link.');
     const stats = statSync(source, { bigint: true });
     if (stats.isFile()) {
-      const [bytes, executable] = [Number(stats.size), (stats.mode & 0o100n) !== 0n];
-      this.#entries.set(path, { kind: 'file', path, source, bytes, executable, ...metadataOf(stats) });
+      const file = localFile(path, source, revalidated(source, stats));
+      if (this.outright.has(path) || !isCredentialFile(file, indexOfInputs())) this.#entries.set(path, file);
+      else this.#leaveOut(path);
       return;
     }
     if (!stats.isDirectory()) throw refusal(path, 'is neither a file nor a directory', 'Leave it out.');
     const names = await readdir(source);
-    if (names.includes(SITE_FILES.config) && names.includes(SITE_FILES.token)) {
-      note(`${path} is a site's directory, with its key and token, and is not sent.`);
-      this.#entries.delete(path);
-      return;
-    }
+    if (isCredentialDirectory(source, names)) return this.#leaveOut(path);
     if (path !== '.') this.#entries.set(path, { kind: 'directory', path, ...metadataOf(stats) });
     for (const name of names)
       if (name !== REPLACED_DIR && !isTempName(name))
         await this.#add(posix.join(path, name), [...ancestors, source]);
+  }
+
+  #leaveOut(path: string): void {
+    this.#entries.delete(path);
+    this.#leftOut.push({ path, reason: 'credential' });
   }
 
   async #sourceOf(path: string): Promise<string> {
@@ -142,7 +128,7 @@ class InputCollector {
     throw refusal(
       path,
       `leaves this directory through a link, to ${source}`,
-      'Copy or hard-link it here, or submit from a directory that holds both.',
+      `Give --carry ${quoted(source)} and use that absolute path in the job, or submit from a directory that holds both.`,
     );
   }
 

@@ -8,12 +8,12 @@ export const FILES_AT_ONCE = 8;
 
 export type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
-export function chunksOf(source: string | Uint8Array): Chunks {
-  if (typeof source !== 'string') return [source];
+export function chunksOf(source: string | Uint8Array, start = 0): Chunks {
+  if (typeof source !== 'string') return [source.subarray(start)];
   // A stream costs more to set up than a small file does to read.
   return statSync(source).size <= READ_BYTES
-    ? [readFileSync(source)]
-    : createReadStream(source, { highWaterMark: READ_BYTES });
+    ? [readFileSync(source).subarray(start)]
+    : createReadStream(source, { start, highWaterMark: READ_BYTES });
 }
 
 export async function hashOf(chunks: Chunks): Promise<Blob> {

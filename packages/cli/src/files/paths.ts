@@ -10,6 +10,11 @@ export function isInside(root: string, path: string): boolean {
   return !`${relative(root, path)}/`.startsWith('../');
 }
 
+/** Whether every host has its own directory there. */
+export function isInSystem(path: string): boolean {
+  return /^\/(usr|bin|sbin|lib\w*|etc|dev|proc|sys)(\/|$)/.test(path);
+}
+
 /** Normalises a path that must lie inside the task's directory: "./a//b" becomes "a/b", and "./" becomes ".". */
 export function taskRelativePath(given: string, option: string): string {
   const path = given
@@ -19,9 +24,12 @@ export function taskRelativePath(given: string, option: string): string {
   const problem =
     given === '' ? 'is empty' : given.startsWith('/') ? 'is absolute' : path && pathProblem(path);
   if (!problem) return path || '.';
-  throw new UsageError(
-    `${option} ${JSON.stringify(given)} ${problem}. Submit from a directory that holds it, and give a relative path.`,
-  );
+  const isOutside = /^\/|(^|\/)\.\.(\/|$)/.test(given);
+  const cure =
+    isOutside && option !== '--out'
+      ? 'Send it with --carry, which tasks see at its absolute path, or submit from a directory that holds it.'
+      : 'Submit from a directory that holds it, and give a relative path.';
+  throw new UsageError(`${option} ${JSON.stringify(given)} ${problem}. ${cure}`);
 }
 
 /** The files that the globs match, in natural order. A pattern that is also the name of a file means that file. */

@@ -1,90 +1,137 @@
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { BULK, type Client, type FileEntry } from '@intertie/api';
+import { ApiError, BULK, type Client } from '@intertie/api';
 import { formatSize, UserError } from '@intertie/common';
 import type { Blob } from '@intertie/protocol';
 import { chunk, sumBy, uniqBy } from 'es-toolkit';
-import { pipe } from 'it-pipe';
-import pLimit from 'p-limit';
+import { retryWhileSending } from '../gateway/retries.ts';
 import { Progress } from '../terminal/progress.ts';
-import type { LocalEntry, LocalFile } from './gather.ts';
-import { type Chunks, chunksOf, FILES_AT_ONCE, hashOf } from './hash.ts';
+import type { Chunks } from './hash.ts';
 
-const BLOBS_PER_REQUEST = 10_000;
-const sizeOf = ({ bytes }: { bytes: number }): number => bytes;
+const BLOBS_PER_QUESTION = 10_000;
+const REQUESTS_AT_ONCE = 4;
+/** A file up to this size is held in memory, so that the next one is read while it is on its way. */
+const BUFFERED_BYTES = 2 ** 23;
+
+const totalBytes = (blobs: Blob[]): number => sumBy(blobs, ({ bytes }) => bytes);
+
+interface BlobContent {
+  hash: string;
+  chunks: Chunks;
+  /** A source that can seek need not read again what an interrupted upload has sent. */
+  chunksFrom?(offset: number): Chunks;
+}
 
 /**
  * Yields the content of each wanted hash, in any order. Each `chunks` is read to its end before the next is asked for,
  * so one pass over an archive serves them all. A hash that is yielded twice, or is not wanted, is skipped unread.
  */
-export type BlobReader = (wanted: ReadonlySet<string>) => AsyncIterable<{ hash: string; chunks: Chunks }>;
+export type BlobReader = (wanted: ReadonlySet<string>) => AsyncIterable<BlobContent>;
 
 export interface Blobs {
   blobs: Blob[];
   readBlobs: BlobReader;
-}
-
-export interface Hashed extends Blobs {
-  entryOf(entry: LocalEntry): FileEntry;
-}
-
-export async function hashAll(entries: LocalEntry[]): Promise<Hashed> {
-  const allFiles = entries.filter((entry) => entry.kind === 'file');
-  const files = uniqBy(allFiles, ({ source }) => source);
-  const blobOf = new Map<LocalFile['source'], Blob>();
-  const fileOf = new Map<string, LocalFile & Blob>();
-
-  const reading = new Progress('reading', sumBy(files, sizeOf), formatSize);
-  await pLimit(FILES_AT_ONCE).map(files, async (file) => {
-    const blob = await pipe(chunksOf(file.source), (chunks) => reading.count(chunks), hashOf);
-    blobOf.set(file.source, blob);
-    fileOf.set(blob.hash, { ...file, ...blob });
-  });
-  reading.clear();
-  const entryOf = (entry: LocalEntry): FileEntry => {
-    const { path, mode, mtimeUs } = entry;
-    if (entry.kind === 'file')
-      return { path, mode, mtimeUs, content: blobOf.get(entry.source), executable: entry.executable };
-    return { path, mode, mtimeUs, link: entry.kind === 'link' ? entry.target : undefined, executable: false };
-  };
-  const readBlobs: BlobReader = async function* (wanted) {
-    for (const [hash, file] of fileOf)
-      if (wanted.has(hash)) yield { hash, chunks: checkLength(file)(chunksOf(file.source)) };
-  };
-  return { entryOf, blobs: [...blobOf.values()], readBlobs };
+  /** Called if the gateway finds that some bytes do not match their hash. */
+  forgetHashes?(): void;
 }
 
 /** Sends the files that the gateway lacks. If they would exceed the quota, this throws before any is sent. */
-export async function upload(client: Client, { blobs, readBlobs }: Blobs): Promise<void> {
-  const missing = new Map<string, Blob>();
+export async function upload(client: Client, { blobs, readBlobs, forgetHashes }: Blobs): Promise<void> {
+  const missing: Blob[] = [];
   const distinct = uniqBy(blobs, ({ hash }) => hash);
-  for (const asked of chunk(distinct, BLOBS_PER_REQUEST))
-    for (const blob of await client.missing(asked, sumBy([...missing.values()], sizeOf)))
-      missing.set(blob.hash, blob);
-  if (missing.size === 0) return;
-  const sending = new Progress('sending', sumBy([...missing.values()], sizeOf), formatSize);
-  const batch: { hash: string; content: Uint8Array }[] = [];
-  for await (const { hash, chunks } of readBlobs(new Set(missing.keys()))) {
-    const blob = missing.get(hash);
-    if (!blob) continue;
-    missing.delete(hash);
-    if (blob.bytes > BULK.fileBytes) await client.upload(blob, sending.count(chunks));
-    else batch.push({ hash, content: await buffer(sending.count(chunks)) });
-    if (batch.length === BULK.files) await client.uploadSmall(batch.splice(0));
+  for (const asked of chunk(distinct, BLOBS_PER_QUESTION))
+    missing.push(...(await retryWhileSending(() => client.missing(asked, totalBytes(missing)))));
+  if (missing.length === 0) return;
+  const sender = new BlobSender(client, missing);
+  try {
+    await retryWhileSending((onProgress) => sender.sendRest(readBlobs, onProgress));
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 400) forgetHashes?.();
+    throw error;
+  } finally {
+    sender.progress.clear();
   }
-  if (batch.length > 0) await client.uploadSmall(batch);
-  sending.clear();
 }
 
-/** Throws if the file's size has changed, since the gateway would wait for ever for the rest of a shrunken file. */
-function checkLength({ path, bytes }: LocalFile): (chunks: Chunks) => AsyncIterable<Uint8Array> {
-  return async function* (chunks) {
-    let read = 0;
-    for await (const piece of chunks) {
-      read += piece.length;
-      if (read > bytes) break;
-      yield piece;
+class BlobSender {
+  readonly progress: Progress;
+  readonly #totalBytes: number;
+  /** The files that the gateway has not confirmed yet, by hash. */
+  readonly #unsent: Map<string, Blob>;
+  /** How much the gateway had of each large file when it was last asked. */
+  readonly #offsets = new Map<string, number>();
+
+  constructor(
+    private readonly client: Client,
+    blobs: Blob[],
+  ) {
+    this.#unsent = new Map(blobs.map((blob) => [blob.hash, blob]));
+    this.#totalBytes = totalBytes(blobs);
+    this.progress = new Progress('sending', this.#totalBytes, formatSize);
+  }
+
+  /** After a failure this can be called again. */
+  async sendRest(readBlobs: BlobReader, onProgress: () => void): Promise<void> {
+    const unread = new Map(this.#unsent);
+    this.progress.set(this.#totalBytes - totalBytes([...unread.values()]));
+    const requests = new Set<Promise<void>>();
+    const start = async (blobs: { hash: string }[], request: Promise<void>): Promise<void> => {
+      const confirmed = request.then(() => {
+        for (const { hash } of blobs) this.#unsent.delete(hash);
+        requests.delete(confirmed);
+        onProgress();
+      });
+      // A request that fails stays in the set, and throws when the set is next awaited.
+      confirmed.catch(() => undefined);
+      requests.add(confirmed);
+      if (requests.size >= REQUESTS_AT_ONCE) await Promise.race(requests);
+    };
+    const batch: { hash: string; content: Uint8Array }[] = [];
+    const startBatch = (files = batch.splice(0)): Promise<void> =>
+      start(files, this.client.uploadSmall(files));
+    try {
+      for await (const source of readBlobs(new Set(unread.keys()))) {
+        const { hash, chunks } = source;
+        const blob = unread.get(hash);
+        if (!blob) continue;
+        unread.delete(hash);
+        if (blob.bytes > BUFFERED_BYTES) {
+          await this.#sendLarge(blob, source, onProgress);
+          continue;
+        }
+        const content = await buffer(this.progress.count(chunks));
+        if (blob.bytes > BULK.fileBytes) await start([blob], this.client.upload(blob, [content]));
+        else if (batch.push({ hash, content }) === BULK.files) await startBatch();
+      }
+      if (batch.length > 0) await startBatch();
+      await Promise.all(requests);
+    } finally {
+      await Promise.allSettled(requests);
     }
-    if (read !== bytes)
-      throw new UserError(`${path} changed while it was being sent. Submit again once it is complete.`);
-  };
+    if (unread.size > 0) throw new UserError('Some files changed while they were being sent. Submit again.');
+  }
+
+  async #sendLarge(blob: Blob, { chunks, chunksFrom }: BlobContent, onProgress: () => void): Promise<void> {
+    const offset = await this.client.uploadOffset(blob);
+    if (offset > (this.#offsets.get(blob.hash) ?? 0)) onProgress();
+    this.#offsets.set(blob.hash, offset);
+    this.progress.add(offset);
+    const rest = chunksFrom?.(offset) ?? (await skip(offset, chunks));
+    await this.client.resumeUpload(blob, offset, this.progress.count(rest));
+    this.#unsent.delete(blob.hash);
+    onProgress();
+  }
+}
+
+/** This reads before the request is made, since the gateway would not wait that long for the first byte. */
+async function skip(bytes: number, chunks: Chunks): Promise<Chunks> {
+  const stream = Readable.from(chunks, { highWaterMark: 1 });
+  let position = 0;
+  for await (const chunk of stream.iterator({ destroyOnReturn: false })) {
+    position += chunk.length;
+    if (position <= bytes) continue;
+    stream.unshift(chunk.subarray(chunk.length - (position - bytes)));
+    return stream;
+  }
+  return [];
 }

@@ -31,6 +31,20 @@ const WHILE_SUBMITTING: RetryRules = {
   pauseMs: 500,
 };
 
+const WHILE_SENDING: RetryRules = {
+  // With 409, another command has been sending the same file.
+  isUnanswered: (error) =>
+    WHILE_SUBMITTING.isUnanswered(error) || (error instanceof ApiError && error.status === 409),
+  notice: 'The upload was interrupted. It goes on as soon as the gateway answers.',
+  timeoutMs: 300_000,
+  pauseMs: 500,
+};
+
+/** A long upload may be interrupted many times, so the time limit starts again whenever it calls `onProgress`. */
+export function retryWhileSending<Value>(call: (onProgress: () => void) => Promise<Value>): Promise<Value> {
+  return untilAnswered(call, WHILE_SENDING);
+}
+
 /** Lets a long-running command wait for the gateway to come back, since a restart loses nothing. */
 export function retryAcrossRestarts<Value>(call: () => Promise<Value>): Promise<Value> {
   return untilAnswered(call, WHILE_WAITING);
@@ -49,8 +63,11 @@ export function submitExactlyOnce(
   });
 }
 
-/** Rejects with the last failure once `timeoutMs` has passed since the first. */
-function untilAnswered<Value>(call: () => Promise<Value>, rules: RetryRules): Promise<Value> {
+/** Rejects with the last failure once `timeoutMs` has passed since the first that followed any progress. */
+function untilAnswered<Value>(
+  call: (onProgress: () => void) => Promise<Value>,
+  rules: RetryRules,
+): Promise<Value> {
   let giveUpAtMs: number | undefined;
   // p-retry's own maxRetryTime counts from the start, and a download may run for hours before it first fails.
   const shouldRetry = ({ error }: { error: Error }): boolean => {
@@ -59,7 +76,10 @@ function untilAnswered<Value>(call: () => Promise<Value>, rules: RetryRules): Pr
     giveUpAtMs ??= performance.now() + rules.timeoutMs;
     return performance.now() < giveUpAtMs;
   };
-  return pRetry(call, {
+  const onProgress = (): void => {
+    giveUpAtMs = undefined;
+  };
+  return pRetry(() => call(onProgress), {
     shouldRetry,
     retries: Number.POSITIVE_INFINITY,
     minTimeout: rules.pauseMs,

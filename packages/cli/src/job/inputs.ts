@@ -5,7 +5,7 @@ import { UserError } from '@intertie/common';
 import { IndexSet, normaliseRanges } from '@intertie/core';
 import { escapeGlob, LIMITS, parentsOf, type TaskValues, withParents } from '@intertie/protocol';
 import { gather, type LinkContext, type LocalEntry } from '../files/gather.ts';
-import type { Hashed } from '../files/upload.ts';
+import type { Hashed } from '../files/hash-entries.ts';
 import { AbsentInputs, type InputNames } from './input-names.ts';
 import type { JobPlan } from './plan.ts';
 

@@ -51,7 +51,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const batch = isCommand || !first ? undefined : BatchScript.read(await readScript(first), commandLine);
   const options = batch?.options ?? commandLine;
 
-  const { array, each, table, in: _in, out: _out, carry, ...unchanged } = options;
+  const { array, each, table, in: _in, out: _out, carry, leaveOut, ...unchanged } = options;
   const sweep = await sweepOf(batch ? args : words, options);
   const { indices, values } = sweep;
   const { in: paths = [], out, env } = sweep.options;
@@ -61,7 +61,7 @@ export async function planJob(invocation: Invocation): Promise<JobPlan> {
   const problem = indicesProblem(indices) ?? ownInputsProblem(hasOwnInputs ? countIndices(indices) : 0);
   if (problem) throw new UsageError(problem);
 
-  const software = await softwareOf({ carry });
+  const software = await softwareOf({ carry, leaveOut });
   const { command, logFiles, launch, generated }: Start = batch
     ? startOf(batch, args, indices)
     : { command: words.length > 0 ? words : (software.defaultCommand ?? []), generated: [] };

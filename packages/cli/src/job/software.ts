@@ -1,13 +1,16 @@
 import type { JobOptions } from '../arguments/job-options.ts';
 import { combineSoftware, type Software } from '../software/software.ts';
-import { carry } from '../trees/carry.ts';
+import { arrangeTrees } from '../trees/arrange.ts';
+import { carry, leftOutBy } from '../trees/carry.ts';
 
-export type SoftwareOptions = Pick<JobOptions, 'carry'>;
+export type SoftwareOptions = Pick<JobOptions, 'carry' | 'leaveOut'>;
 
 /** Finds all that the job brings with it. */
 export async function softwareOf(options: SoftwareOptions): Promise<Software> {
   const parts: Software[] = [];
-  const paths = (options.carry ?? []).map((path) => ({ path, label: `--carry ${path}` }));
+  const skips = leftOutBy(options.leaveOut ?? []);
+  const paths = (options.carry ?? []).map((path) => ({ path, label: `--carry ${path}`, skips }));
   if (paths.length > 0) parts.push({ trees: await carry(paths) });
-  return combineSoftware(parts);
+  const software = combineSoftware(parts);
+  return { ...software, trees: arrangeTrees(software.trees, skips) };
 }

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 
 const BASES = {
+  cache: { variable: 'XDG_CACHE_HOME', usual: '.cache' },
   config: { variable: 'XDG_CONFIG_HOME', usual: '.config' },
   state: { variable: 'XDG_STATE_HOME', usual: '.local/state' },
 };

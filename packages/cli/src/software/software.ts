@@ -1,4 +1,5 @@
-import type { JobRequest } from '@intertie/api';
+import type { JobRequest, MountRequest } from '@intertie/api';
+import { HASH_CHARS } from '@intertie/common';
 import { union } from 'es-toolkit';
 import type { TreeSource } from '../trees/tree-source.ts';
 
@@ -25,15 +26,23 @@ export function combineSoftware(parts: Software[]): Software {
   };
 }
 
-/** Adds all of the software to the request but its trees, which have to be sent first. */
-export function withSoftware(request: JobRequest, { env = [], commandPrefix, needs }: Software): JobRequest {
+/** Adds the software to the request. Its trees are not read yet, so the mounts serve only to check the job. */
+export function withSoftware(
+  request: JobRequest,
+  { trees, env = [], commandPrefix, needs }: Software,
+): JobRequest {
   const variables = [...env, ...(request.env ?? [])].map((text) => [text.split('=')[0], text] as const);
   return {
     ...request,
     ...combineNeeds(needs, request),
+    mounts: trees.length > 0 ? trees.map(unreadMount) : undefined,
     env: [...new Map(variables).values()],
     commandPrefix: commandPrefix?.length ? commandPrefix : undefined,
   };
+}
+
+function unreadMount({ path, label, bytes = 0 }: TreeSource): MountRequest {
+  return { path, label, tree: { manifest: { hash: '0'.repeat(HASH_CHARS), bytes: 0 }, bytes } };
 }
 
 function combineNeeds(earlier: Software['needs'] = {}, later: Software['needs'] = {}): Software['needs'] {

@@ -1,49 +1,109 @@
-import { type BigIntStats, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { microsecondsOf } from '@intertie/common';
-import { TREE_ROOT } from '@intertie/protocol';
-import type { LocalEntry } from '../files/gather.ts';
-import { hashAll } from '../files/upload.ts';
-import type { TreeSource } from './tree-source.ts';
+import { lstatSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { UserError } from '@intertie/common';
+import { mountPathProblem, parentsOf, TREE_ROOT } from '@intertie/protocol';
+import { attempt } from 'es-toolkit';
+import { isCredentialDirectory } from '../files/credentials.ts';
+import type { LeftOut } from '../files/left-out.ts';
+import { isInside } from '../files/paths.ts';
+import { type CarriedTree, carriedTree } from './carried-tree.ts';
+import { PathResolver } from './path-resolver.ts';
+import type { WalkRules } from './tree-walker.ts';
 
-export interface CarriedPath {
+export type { CarriedTree };
+
+/** A host has its own /lib and /bin, and a link in their place would hide its system. */
+const SYSTEM_LINK = /^\/(s?bin|lib\w*)$/;
+
+const REFUSALS: Record<LeftOut['reason'], string> = {
+  credential:
+    'is a credential, or holds a password or a token. If the tasks need it, copy the file to this directory and name it with --in',
+  unreadable: 'cannot be read. Check its owner and its permissions',
+  special: 'is neither a file nor a directory, so it cannot be sent. Leave it out',
+};
+
+export interface CarriedPath extends WalkRules {
   path: string;
-  /** What asked for it, such as "--conda bio". */
-  label: string;
-  /** Whether to leave out what lies at this real path, with all beneath it. */
-  skips?(path: string): boolean;
 }
 
-export interface CarriedTree extends TreeSource {
-  /** Its regular files. The `source` of each is its real path. */
-  files: { source: string; bytes: number; executable: boolean }[];
-}
-
-/** The trees that show tasks these paths as they are here. */
+/**
+ * The trees that show tasks these paths as they are here. Each is at its real path, and each link on the way to it is
+ * a tree too. Trees may overlap: `arrangeTrees` sorts that out for the whole job.
+ */
 export async function carry(paths: CarriedPath[]): Promise<CarriedTree[]> {
-  return paths.map(({ path, label, skips }) => {
-    const entries: LocalEntry[] = [];
-    const add = (source: string, at: string): void => {
-      if (skips?.(source)) return;
-      const stats: BigIntStats = lstatSync(source, { bigint: true });
-      const common = { path: at, mode: Number(stats.mode) & 0o777, mtimeUs: microsecondsOf(stats.mtimeNs) };
-      if (stats.isSymbolicLink()) entries.push({ kind: 'link', target: readlinkSync(source), ...common });
-      if (stats.isFile()) {
-        const executable = (common.mode & 0o100) !== 0;
-        entries.push({ kind: 'file', source, bytes: Number(stats.size), executable, ...common });
-      }
-      if (!stats.isDirectory()) return;
-      entries.push({ kind: 'directory', ...common });
-      for (const name of readdirSync(source)) add(`${source}/${name}`, `${at}/${name}`);
-    };
-    add(realpathSync(path), TREE_ROOT);
-    const read: TreeSource['read'] = async () => {
-      const { entryOf, readBlobs } = await hashAll(entries);
-      return { entries: entries.map(entryOf), readBlobs };
-    };
-    const files = entries.flatMap((entry) =>
-      entry.kind === 'file' ? { ...entry, source: String(entry.source) } : [],
-    );
-    return { path: resolve(path), label, identity: undefined, read, files };
+  const resolver = new PathResolver();
+  return paths.flatMap(({ path, ...rules }) => {
+    const refusal = (text: string): UserError => new UserError(`${rules.label}: ${text}.`);
+    if (path === '') throw refusal('the path is empty. Name a file or a directory');
+    const absolute = absolutePathOf(path);
+    const resolved = resolver.resolve(absolute);
+    if (!resolved)
+      throw refusal(
+        `${absolute} does not exist, or you may not reach it. Check the path, and where any link points`,
+      );
+    const { real, links } = resolved;
+    const problem = problemOf(real, resolver);
+    if (problem) throw refusal(`${real} ${problem}`);
+    const tree = carriedTree(real, rules);
+    const refused = tree.leftOut.find((each) => each.path === real);
+    if (refused) throw refusal(`${real} ${REFUSALS[refused.reason]}`);
+    return tree.paths.size === 0 ? [] : [tree, ...carryLinks(links, rules.label)];
   });
+}
+
+/** One directory at `path`, of files from anywhere on disk. */
+export async function carryFiles(
+  path: string,
+  label: string,
+  files: { name: string; source: string }[],
+): Promise<CarriedTree> {
+  return carriedTree(path, { label, follows: () => true }, (walker) => {
+    walker.entries.push({ kind: 'directory', path: TREE_ROOT, mode: 0o755 });
+    for (const { name, source } of files) walker.add(source, `${TREE_ROOT}/${name}`);
+  });
+}
+
+export function carryLinks(links: string[], label: string): CarriedTree[] {
+  return links
+    .filter((link) => !SYSTEM_LINK.test(link) && !mountPathProblem(link))
+    .map((link) => carriedTree(link, { label }));
+}
+
+/** Returns whether a real path lies within one of the paths of --leave-out. A link among those means the link itself. */
+export function leftOutBy(paths: string[]): (path: string) => boolean {
+  const resolver = new PathResolver();
+  const roots = paths.map((path) => {
+    const absolute = absolutePathOf(path);
+    const real = join(resolver.resolve(dirname(absolute))?.real ?? dirname(absolute), basename(absolute));
+    // A slip of the keyboard must not send what the user meant to keep.
+    if (path === '' || !lstatSync(real, { throwIfNoEntry: false }))
+      throw new UserError(`--leave-out ${path}: ${absolute} does not exist. Check the path.`);
+    return `${real}/`;
+  });
+  return (path) => roots.some((root) => `${path}/`.startsWith(root));
+}
+
+/**
+ * No shell has expanded a "~" in a script's header or in a job file. A relative path starts from $PWD, since that is
+ * the name by which the user knows this directory. The result may hold "..", whose meaning depends on links.
+ */
+export function absolutePathOf(path: string): string {
+  if (isAbsolute(path)) return path;
+  if (/^~(\/|$)/.test(path)) return homedir() + path.slice(1);
+  const { PWD = '' } = process.env;
+  const isHere = isAbsolute(PWD) && new PathResolver().resolve(PWD)?.real === process.cwd();
+  return `${isHere ? PWD : process.cwd()}/${path}`;
+}
+
+/** Why the real path may not be carried, whatever it holds. */
+function problemOf(real: string, resolver: PathResolver): string | undefined {
+  if (real === '/') return 'is the whole system. Name what the job reads, or use --image';
+  if (isInside(real, resolver.resolve(homedir())?.real ?? '/'))
+    return 'holds your whole home directory. Name the directories in it that the job reads';
+  const problem = mountPathProblem(real);
+  if (problem) return `${problem}. Copy what the job needs to another place`;
+  const isSecret = (dir: string): boolean =>
+    isCredentialDirectory(dir, attempt(() => readdirSync(dir))[1] ?? []);
+  return parentsOf(real).filter(Boolean).some(isSecret) ? REFUSALS.credential : undefined;
 }

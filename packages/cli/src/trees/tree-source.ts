@@ -1,5 +1,5 @@
 import type { ManifestEntry } from '@intertie/protocol';
-import type { BlobReader } from '../files/upload.ts';
+import type { Blobs } from '../files/upload.ts';
 
 /** A file, directory or link that tasks will see read-only, and the way to read it on the user's side. */
 export interface TreeSource {
@@ -9,14 +9,17 @@ export interface TreeSource {
   label: string;
   /**
    * Two sources with the same identity have the same entries, so a tree that was sent before is not read again. It is
-   * undefined if that cannot be promised, as for a file that has only just been written.
+   * undefined if that cannot be promised.
    */
   identity: string | undefined;
+  /** The size of its files, if that is known without reading them. A tree that is too large is then refused at once. */
+  bytes?: number;
   read(): Promise<TreeContent>;
 }
 
-export interface TreeContent {
+export interface TreeContent extends Omit<Blobs, 'blobs'> {
   /** The entry `TREE_ROOT`, and all that lies beneath it. */
   entries: ManifestEntry[];
-  readBlobs: BlobReader;
+  /** Set if the tree has changed since its identity was taken. */
+  hasChanged?: boolean;
 }

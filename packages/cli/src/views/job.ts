@@ -1,5 +1,6 @@
 import type { JobInfo, TaskInfo } from '@intertie/api';
-import { formatDuration } from '@intertie/common';
+import { formatDuration, formatSize } from '@intertie/common';
+import { groupBy, sumBy, uniqBy } from 'es-toolkit';
 import { pluralize, recordTable } from '../terminal/print.ts';
 import { prospectLine } from './estimate.ts';
 import { siteChoiceLines } from './modular.ts';
@@ -39,6 +40,15 @@ function failureLines({ causes }: JobInfo, prefix: string): string[] {
     .map(({ cause, tasks, advice }) => `  ${prefix}${cause}, ${pluralize(tasks, 'task')}: ${advice}`);
 }
 
+/** One option may give several trees, and several modules may mount the same one. */
+function carriedLines(job: JobInfo): string[] {
+  const all = (job.modules ?? [job]).flatMap(({ mounts }) => mounts ?? []);
+  const mounts = uniqBy(all, ({ label, hash }) => `${hash} ${label}`);
+  return Object.entries(groupBy(mounts, ({ label }) => label)).map(
+    ([label, trees]) => `  With ${label} (${formatSize(sumBy(trees, ({ bytes }) => bytes))})`,
+  );
+}
+
 /** Returns the job's summary. A modular job also gets a table of its modules, and the reasons for its site. */
 export function overviewLines(job: JobInfo): string[] {
   const rows = job.modules?.map((module) => ({
@@ -52,6 +62,7 @@ export function overviewLines(job: JobInfo): string[] {
   }));
   return [
     ...summaryLines(job),
+    ...carriedLines(job),
     ...(rows ? ['', ...recordTable(rows)] : []),
     ...(job.siteChoice ? ['', ...siteChoiceLines(job.siteChoice)] : []),
   ];

@@ -33,6 +33,8 @@ export interface JobSpec extends JobPolicy {
   refresh?: InputRefresh;
   /** The absolute path of the submission. It is only compared with other jobs' paths, and never leaves the site. */
   directory?: string;
+  /** What each of `work.mounts` is, in the user's words. These never leave the site either. */
+  mountLabels?: string[];
   rerunOf?: JobId;
   /** The modular job of which this job is a module. */
   partOf?: JobId;

@@ -10,6 +10,7 @@ const STATUSES: Record<RequestErrorKind, number> = {
   unauthenticated: 401,
   forbidden: 403,
   'not-found': 404,
+  conflict: 409,
   gone: 410,
   'length-required': 411,
   'over-quota': 413,

@@ -111,12 +111,12 @@ function addJobRoutes(
   routes: Routes,
   { self, reader, blobStores, stdin }: Storage,
   { engine, gateway, backend, fileClient, results }: Core,
-  { uploads, trees, remover }: UserFiles,
+  { quotas, uploads, trees, remover }: UserFiles,
   specs: SpecBuilder,
   status: JobStatus,
 ): void {
   const { jobQueries, members, modular, fileAccess, idempotencyKeys: keys } = gateway;
-  const checker = new JobChecker(specs, reader, gateway.users, gateway.validator, modular);
+  const checker = new JobChecker(specs, reader, gateway.users, gateway.validator, modular, quotas);
   const estimator = new JobEstimator(engine, checker, jobQueries, modular, members);
   const reruns = new RerunBuilder(reader, jobQueries, blobStores, uploads);
   const submitter = new JobSubmitter(
@@ -125,7 +125,8 @@ function addJobRoutes(
     keys,
     jobQueries,
     checker,
-    { uploads, trees },
+    uploads,
+    trees,
     reruns,
     status,
   );

@@ -38,6 +38,16 @@ export class Quotas {
     this.#refuseExcess(user, await this.#useOf(user), moreBytes);
   }
 
+  /** Throws if `bytes` would not fit even if the user kept nothing else. */
+  checkSize(user: string, what: string, bytes: number): void {
+    const quotaBytes = this.#quotaOf(user);
+    if (bytes <= quotaBytes) return;
+    throw new RequestError(
+      'over-quota',
+      `${what} has ${formatSize(bytes)}, and the quota of ${user} at this site is ${formatSize(quotaBytes)}. Send less, or ask the administrator to raise quota.users.${user}.`,
+    );
+  }
+
   /** Counts `bytes` against the quota while `receive` writes them, or throws if they do not fit. */
   async withReservation(user: string, bytes: number, receive: () => Promise<unknown>): Promise<void> {
     const use = await this.#useOf(user);

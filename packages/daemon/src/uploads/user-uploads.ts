@@ -8,6 +8,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { DiskMonitor } from '../monitoring/disk-monitor.ts';
 import { ActivityTracker, LONGEST_PAUSE_MS } from '../util/activity-tracker.ts';
 import { RequestError } from '../util/request-error.ts';
+import { PartialUploads } from './partial-uploads.ts';
 import type { Quotas } from './quotas.ts';
 
 const CONCURRENT_FILES = 16;
@@ -19,6 +20,7 @@ const bytesOf = ({ bytes }: Blob): number => bytes;
  */
 export class UserUploads {
   readonly #uploaders = new ActivityTracker<string>();
+  readonly #partials: PartialUploads;
 
   constructor(
     private readonly engine: Engine,
@@ -26,7 +28,9 @@ export class UserUploads {
     private readonly blobStores: BlobStores,
     private readonly quotas: Quotas,
     private readonly disk: DiskMonitor,
-  ) {}
+  ) {
+    this.#partials = new PartialUploads(blobStores);
+  }
 
   /** Claims the files of a coming submission, and returns those that still have to be uploaded. */
   announce(user: string, blobs: Blob[], earlierBytes: number): Promise<Blob[]> {
@@ -40,6 +44,20 @@ export class UserUploads {
 
   receive(user: string, blob: Blob, chunks: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<void> {
     return this.#upload(user, [blob], (blobStore) => blobStore.put(blob, chunks));
+  }
+
+  offsetOf(user: string, blob: Blob): Promise<number> {
+    return this.#partials.offsetOf(user, blob);
+  }
+
+  /** Receives a file from `offset` on. What is left of other interrupted uploads is kept only while the quota allows. */
+  async resume(user: string, blob: Blob, offset: number, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+    const idleBytes = await this.#partials.idleBytes(user, blob.hash);
+    if (idleBytes > 0)
+      await this.quotas
+        .check(user, blob.bytes + idleBytes)
+        .catch(() => this.#partials.removeIdle(user, blob.hash));
+    await this.#upload(user, [blob], () => this.#partials.append(user, blob, offset, chunks));
   }
 
   receiveSmall(user: string, files: { hash: string; base64: string }[]): Promise<void> {
@@ -65,10 +83,16 @@ export class UserUploads {
           pins.add(pinOwner, blobStore.pathOf(hash));
         }),
       );
-      // There is no need to wait: the job is safe, and a claim that survives a crash just expires later.
-      if (used.size > 0) this.engine.request(() => this.claims.settle(user, used)).catch(() => undefined);
+      this.dropClaims(user, [...used]);
       return job;
     });
+  }
+
+  /** For files that a stored job names. There is no need to wait, since a claim that survives a crash just expires. */
+  dropClaims(user: string, hashes: string[]): void {
+    const claimed = hashes.filter((hash) => this.claims.isClaimed(user, hash));
+    if (claimed.length > 0)
+      this.engine.request(() => this.claims.settle(user, claimed)).catch(() => undefined);
   }
 
   /** Stores a manifest for each list that is not empty. Manifests count against the quota, so all must fit first. */
@@ -112,6 +136,7 @@ export class UserUploads {
     if (this.#uploaders.isActive(user))
       throw new UserError('An upload of yours is under way. Let it finish, or stop it, and try again.');
     await this.engine.request(() => this.claims.abandon(user));
+    await this.#partials.removeIdle(user);
   }
 
   abandonAllBut(isKept: (user: string) => boolean): Promise<void> {

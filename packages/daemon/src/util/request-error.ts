@@ -2,6 +2,7 @@ export type RequestErrorKind =
   | 'unauthenticated'
   | 'forbidden'
   | 'not-found'
+  | 'conflict'
   /** The job or file existed, and has been removed or lost. */
   | 'gone'
   | 'length-required'

@@ -5,6 +5,9 @@ import type { UserUploads } from '../../uploads/user-uploads.ts';
 import { RequestError } from '../../util/request-error.ts';
 import { BYTES_TYPE, bytesBody, forUsers, type Routes, replyEmpty } from '../route-options.ts';
 
+/** A sender that has vanished without closing its connection must not hold up the next try at the same file. */
+const STALL_MS = 60_000;
+
 export function uploadRoutes(routes: Routes, uploads: UserUploads, trees: UserTrees): void {
   routes.post(
     '/blobs/missing',
@@ -20,17 +23,33 @@ export function uploadRoutes(routes: Routes, uploads: UserUploads, trees: UserTr
     forUsers('Upload an input under its SHA-256', api.emptyReply, {
       description: 'It needs a Content-Length.',
       params: api.hashParams,
+      querystring: api.uploadQuery,
       consumes: [BYTES_TYPE],
       body: bytesBody,
     }),
-    ({ params, headers, raw, user }) => {
-      const blob = { ...params, bytes: Number(headers['content-length']) };
+    ({ params, query: { offset }, headers, raw, user }) => {
+      const blob = { ...params, bytes: (offset ?? 0) + Number(headers['content-length']) };
       if (!Number.isSafeInteger(blob.bytes))
         throw new RequestError('length-required', 'An upload needs a Content-Length.');
-      const received = uploads.receive(user, blob, raw.iterator({ destroyOnReturn: false }));
+      const chunks = raw.iterator({ destroyOnReturn: false });
+      if (offset !== undefined) raw.setTimeout(STALL_MS).once('end', () => raw.setTimeout(0));
+      const received =
+        offset === undefined
+          ? uploads.receive(user, blob, chunks)
+          : uploads.resume(user, blob, offset, chunks);
       // The rest of a refused upload is discarded, because a client reads the reply only when it has sent its body.
       return replyEmpty(received.finally(() => raw.resume()));
     },
+  );
+
+  routes.post(
+    '/blobs/:hash/offset',
+    forUsers('Say where an interrupted upload goes on', api.offsetInfo, {
+      description: 'It waits for any upload of the same file that is under way.',
+      params: api.hashParams,
+      body: api.offsetRequest,
+    }),
+    async ({ params, body, user }) => ({ offset: await uploads.offsetOf(user, { ...params, ...body }) }),
   );
 
   routes.post(
@@ -43,5 +62,13 @@ export function uploadRoutes(routes: Routes, uploads: UserUploads, trees: UserTr
     '/trees',
     forUsers('Store a tree for jobs to mount', api.treeInfo, { body: api.treeRequest }),
     ({ body, user }) => trees.store(user, body.entries),
+  );
+
+  routes.post(
+    '/trees/check',
+    forUsers('Say whether a tree is still here with all its files', api.treeCheckInfo, {
+      body: api.treeInfo,
+    }),
+    async ({ body, user }) => ({ isWhole: await trees.isWhole(user, body) }),
   );
 }

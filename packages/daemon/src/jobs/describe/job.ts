@@ -21,6 +21,12 @@ export function describeJob(job: StoredJob, names: SiteNames): JobInfo {
     owner: record.work.owner,
     state: jobState(progress),
     command: record.work.command,
+    mounts: record.work.mounts?.map(({ path, tree }, at) => ({
+      path,
+      label: record.mountLabels?.[at] ?? path,
+      bytes: tree.bytes,
+      hash: tree.manifest.hash,
+    })),
     interactive: record.work.interactive ?? false,
     verified: record.verify !== undefined,
     submittedAt: new Date(record.submittedAt).toISOString(),

@@ -15,6 +15,7 @@ import {
 } from '@intertie/core';
 import { LIMITS } from '@intertie/protocol';
 import { type JobReader, partsOf } from '../../store/job-reader.ts';
+import type { Quotas } from '../../uploads/quotas.ts';
 import { callerNamed } from '../../users/caller.ts';
 import { findJob } from '../lookup.ts';
 import type { SpecBuilder } from './spec-builder.ts';
@@ -32,6 +33,7 @@ export class JobChecker {
     private readonly users: Users,
     private readonly validator: JobValidator,
     private readonly modular: ModularJobs,
+    private readonly quotas: Quotas,
   ) {}
 
   async check(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
@@ -98,6 +100,8 @@ export class JobChecker {
   }
 
   async #specOf(request: ParsedJobRequest, owner: string): Promise<JobSpec> {
+    for (const { path, label = path, tree } of request.mounts ?? [])
+      this.quotas.checkSize(owner, label, tree.bytes);
     const after = [
       ...request.after.map((id) => ({ job: Number(id), mustSucceed: true })),
       ...request.afterAny.map((id) => ({ job: Number(id), mustSucceed: false })),
@@ -107,6 +111,7 @@ export class JobChecker {
       ...(await this.resolveDependencies(after, owner)),
       refresh: after.length > 0 ? inputRefreshOf(request) : undefined,
       directory: request.directory,
+      mountLabels: request.mounts?.map(({ path, label = path }) => label),
     };
   }
 }

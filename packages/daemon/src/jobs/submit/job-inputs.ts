@@ -18,12 +18,11 @@ import {
   type Work,
   withParents,
 } from '@intertie/protocol';
-import type { UserTrees } from '../../uploads/user-trees.ts';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
 
 /** Stores the manifests of the job's inputs durably, and returns the job with them. */
 export async function storeInputs(
-  { uploads, trees }: { uploads: UserUploads; trees: UserTrees },
+  uploads: UserUploads,
   spec: JobSpec,
   request: ParsedJobRequest,
   blobStore: BlobStore,
@@ -33,12 +32,11 @@ export async function storeInputs(
   const [missing] = await blobStore.missing(files.flatMap(({ content }) => content ?? []));
   if (missing)
     throw new UserError(`You have not uploaded the input with the hash ${missing.hash}. Upload it first.`);
-  for (const { tree } of spec.work.mounts ?? []) await trees.requireWhole(blobStore, tree);
 
   const lists = [request.inputs, ...request.taskInputs.map((task) => task.files)];
   const [inputs, ...own] = await uploads.storeFileSets(spec.work.owner, blobStore, lists);
   const taskInputs = request.taskInputs.map(({ item, cells }, at) => ({ item, cells, inputs: own[at] }));
-  if (files.length > 0 || spec.work.mounts) await blobStore.sync();
+  if (files.length > 0) await blobStore.sync();
   return { spec: { ...spec, work: { ...workFor(spec, request), inputs } }, taskInputs };
 }
 

@@ -11,6 +11,7 @@ import type {
   Submitted,
   TaskInputs,
 } from '@intertie/core';
+import type { BlobStore } from '@intertie/files';
 import type { Engine } from '../../engine/engine.ts';
 import type { UserTrees } from '../../uploads/user-trees.ts';
 import type { UserUploads } from '../../uploads/user-uploads.ts';
@@ -37,7 +38,8 @@ export class JobSubmitter {
     private readonly keys: IdempotencyKeys,
     private readonly queries: JobQueries,
     private readonly checker: JobChecker,
-    private readonly files: { uploads: UserUploads; trees: UserTrees },
+    private readonly uploads: UserUploads,
+    private readonly trees: UserTrees,
     private readonly reruns: RerunBuilder,
     private readonly status: JobStatus,
   ) {}
@@ -45,8 +47,8 @@ export class JobSubmitter {
   submit(caller: Caller, request: ParsedJobRequest, keyed?: KeyedRequest): Promise<SubmittedInfo> {
     return this.#submitOnce(caller, keyed, async () => {
       const spec = await this.checker.check(request, caller.user);
-      return this.files.uploads.withPinnedInputs(caller.user, async (blobStore) =>
-        this.#commit(await storeInputs(this.files, spec, request, blobStore), keyed),
+      return this.#withPinnedFiles(caller.user, [spec], async (blobStore) =>
+        this.#commit(await storeInputs(this.uploads, spec, request, blobStore), keyed),
       );
     });
   }
@@ -54,10 +56,13 @@ export class JobSubmitter {
   submitModular(caller: Caller, request: ParsedModularRequest, keyed?: KeyedRequest): Promise<SubmittedInfo> {
     return this.#submitOnce(caller, keyed, async () => {
       const checked = await this.checker.checkModular(request, caller.user);
-      return this.files.uploads.withPinnedInputs(caller.user, async (blobStore) => {
+      const specs = checked.modules.map(({ spec }) => spec);
+      return this.#withPinnedFiles(caller.user, specs, async (blobStore) => {
         const modules: PreparedJob[] = [];
         for (const { spec, request } of checked.modules)
-          modules.push(await storeInputs(this.files, spec, request, blobStore).catch(blameModule(spec.name)));
+          modules.push(
+            await storeInputs(this.uploads, spec, request, blobStore).catch(blameModule(spec.name)),
+          );
         return this.#commit({ ...checked.header, modules }, keyed);
       });
     });
@@ -84,6 +89,14 @@ export class JobSubmitter {
     // The earlier job may not be stored yet, and a request to the engine waits for that.
     const job = await (earlier === undefined ? submit() : this.engine.request(() => earlier));
     return this.status.describeSubmitted(caller, job);
+  }
+
+  #withPinnedFiles(
+    user: string,
+    specs: JobSpec[],
+    submit: (blobStore: BlobStore) => Promise<JobId>,
+  ): Promise<JobId> {
+    return this.trees.withPinned(user, specs, () => this.uploads.withPinnedInputs(user, submit));
   }
 
   async #commit(job: PreparedJob | ModularSpec, keyed: KeyedRequest | undefined): Promise<JobId> {

@@ -1,0 +1,131 @@
+// Decides which of a user's files are credentials, which never leave by accident. docs/users/files.md lists the rules.
+import { readFileSync } from 'node:fs';
+import { SITE_FILES } from '@intertie/common';
+import type { FileIndex } from './file-index.ts';
+import type { DiskFile } from './local-entry.ts';
+
+/** The patterns are regular expressions in which a dot is only a dot. */
+const anyOf = (...patterns: string[]): string => `(${patterns.join('|').replaceAll('.', '\\.')})`;
+const endsWith = (...patterns: string[]): RegExp => new RegExp(`/${anyOf(...patterns)}$`);
+
+/** What a package manager installed is public, and often includes keys for the package's own tests. */
+const INSTALLED_PACKAGE = new RegExp(
+  `/${anyOf('(site|dist)-packages', 'node_modules', 'lib/python[^/]+/test', 'R/(site-)?library', 'pkg/mod', '.cargo/registry')}/`,
+);
+
+const DIRECTORY = new RegExp(
+  `/${anyOf(
+    ...['.ssh', '.aws', '.azure', '.gnupg', '.kube', '.globus', '.oci', '.password-store', '.mozilla'],
+    ...['.config/(gcloud|gh|rclone|intertie|openstack)', '.local/share/keyrings'],
+  )}(/|$)`,
+);
+
+const FILE = endsWith(
+  ...[
+    '[._]netrc',
+    '.git-credentials',
+    '.pgpass',
+    '.pypirc',
+    '.s3cfg',
+    '.boto',
+    '.vault-token',
+    '.Xauthority',
+  ],
+  ...['.env', '.env.(?!example$|sample$|template$|dist$)[^/]+', '.(bash|zsh)_history'],
+  ...[
+    'id_(rsa|dsa|ecdsa|ed25519)(_sk)?',
+    '[^/]+.(keytab|p12|pfx)',
+    'krb5cc_[^/]+',
+    'x509up_u\\d+',
+    'munge.key',
+  ],
+  ...[
+    'huggingface/(token|stored_tokens)',
+    'kaggle.json',
+    '.cdsapirc',
+    '.irodsA',
+    '.cargo/credentials(.toml)?',
+  ],
+  ...['gateway.key', SITE_FILES.token, SITE_FILES.metricsToken],
+);
+
+/** These are harmless, and often needed, unless they hold a password or a token. */
+const SETTINGS_FILE = endsWith(
+  ...[
+    '.git/(modules/[^\\0]+/)?config',
+    '.git/FETCH_HEAD',
+    '.gitconfig',
+    '.gitmodules',
+    '.hg/hgrc',
+    '.dvc/config(.local)?',
+  ],
+  ...[
+    '.?(conda|mamba)rc',
+    'conda-meta/(history|state)',
+    'pip.(conf|ini)',
+    'uv.toml',
+    '.npmrc',
+    '.yarnrc(.yml)?',
+  ],
+  ...[
+    '.docker/config.json',
+    'containers/auth.json',
+    '.(apptainer|singularity)/(remote.yaml|docker-config.json)',
+  ],
+  ...[
+    '.Renviron',
+    '.Rprofile',
+    '.envrc',
+    '.my.cnf',
+    '.wgetrc',
+    '.curlrc',
+    '.(bash|zsh|t?csh)rc',
+    '.(bash_|z)?profile',
+  ],
+);
+const MAX_SETTINGS_BYTES = 2 ** 20;
+
+const SECRETS_IN_SETTINGS = [
+  // A URL with a password, with a token for a user name, or with a token in the path of a conda channel.
+  /:\/\/[^\s/:@]*:[^\s/@$][^\s/@]*@/,
+  /https?:\/\/[\w-]{20,}@/,
+  /\/t\/[\w-]{20,}/,
+  /authorization: *(basic|bearer) +[^\s$]/i,
+  // A setting such as `_authToken=abc`. A value that names a variable or a file is no secret.
+  /(token|password|passwd|secret|(api|access|secret)[_-]?key|[_"]auth|_pat)["']?[ \t]*[=:][ \t]*["']?(?!true\b|false\b)[^\s"'$`/~{]/i,
+];
+
+/** A private key takes at most a few kilobytes, with its certificates. */
+const KEY_BYTES = { min: 100, max: 2 ** 15 };
+/** The first line is followed by the key itself, so a program that only mentions that line does not match. */
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s|\\[rn]|[\w-]+: [^\n]*\n)+[A-Za-z0-9+/]{40}|^PuTTY-User-Key-File-\d|^AGE-SECRET-KEY-1[A-Z0-9]{50}/m;
+
+export function holdsPrivateKey(content: Uint8Array): boolean {
+  return mayHoldKey(content.length) && PRIVATE_KEY.test(Buffer.from(content).toString('latin1'));
+}
+
+function mayHoldKey(bytes: number): boolean {
+  return bytes >= KEY_BYTES.min && bytes <= KEY_BYTES.max;
+}
+
+/** Whether a directory, given by its real path and the names in it, is one of credentials. */
+export function isCredentialDirectory(path: string, names: string[]): boolean {
+  const isSite = names.includes(SITE_FILES.config) && names.includes(SITE_FILES.token);
+  return isSite || (DIRECTORY.test(path) && !INSTALLED_PACKAGE.test(path));
+}
+
+/** Whether the real path is that of a credential, whatever lies there. */
+export function isCredentialPath(path: string): boolean {
+  return (DIRECTORY.test(path) || FILE.test(path)) && !INSTALLED_PACKAGE.test(path);
+}
+
+export function isCredentialFile({ source, bytes, version }: DiskFile, index: FileIndex): boolean {
+  if (bytes === 0 || INSTALLED_PACKAGE.test(source)) return false;
+  if (isCredentialPath(source)) return true;
+  if (SETTINGS_FILE.test(source) && bytes <= MAX_SETTINGS_BYTES) {
+    const text = readFileSync(source, 'latin1');
+    if (SECRETS_IN_SETTINGS.some((secret) => secret.test(text))) return true;
+  }
+  return mayHoldKey(bytes) && !index.hashOf(source, version) && holdsPrivateKey(readFileSync(source));
+}

@@ -1,0 +1,122 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  accessSync,
+  type BigIntStats,
+  constants,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
+import { errorCode, UserError } from '@intertie/common';
+import { LIMITS, pathProblem, TREE_ROOT } from '@intertie/protocol';
+import { attempt } from 'es-toolkit';
+import { isCredentialDirectory, isCredentialFile } from '../files/credentials.ts';
+import type { FileIndex } from '../files/file-index.ts';
+import { revalidated } from '../files/file-version.ts';
+import type { LeftOut } from '../files/left-out.ts';
+import { type LocalEntry, localFile, metadataOf } from '../files/local-entry.ts';
+
+const LEAVE_OUT = 'or leave it out with --leave-out';
+
+export interface WalkRules {
+  /** What asked for the tree, such as "--conda bio". */
+  label: string;
+  /** Whether to leave out what lies at this real path, with all beneath it. */
+  skips?(path: string): boolean;
+  /** Whether the link at this path, if it leads to a regular file, is replaced by that file. */
+  follows?(link: string): boolean;
+}
+
+/** Lists a tree on disk by the metadata of its files. It opens only those that might be credentials. */
+export class TreeWalker {
+  readonly entries: LocalEntry[] = [];
+  /** Maps each further name of a file to the entry that has its first name. */
+  readonly hardLinks = new Map<string, string>();
+  readonly leftOut: LeftOut[] = [];
+  readonly #firstNames = new Map<string, string>();
+
+  constructor(
+    private readonly rules: WalkRules,
+    private readonly index: FileIndex,
+  ) {}
+
+  /** Adds what lies at the real path `source`, as the entry `path`. */
+  add(source: string, path = TREE_ROOT): void {
+    if (this.rules.skips?.(source)) return;
+    const problem = pathProblem(path);
+    if (problem) throw this.#refusal(source, `${problem}. Rename it, ${LEAVE_OUT}`);
+    if (this.entries.length >= LIMITS.filesPerTree) {
+      const limit = LIMITS.filesPerTree.toLocaleString('en-US');
+      throw new UserError(
+        `${this.rules.label} has more than ${limit} files. Carry only the directories that the job reads, or pack small files with tar.`,
+      );
+    }
+    try {
+      this.#addByType(source, path, lstatSync(source, { bigint: true }));
+    } catch (error) {
+      const code = errorCode(error);
+      if (code === 'EACCES' || code === 'EPERM') this.leftOut.push({ path: source, reason: 'unreadable' });
+      else if (code !== 'ENOENT') throw error;
+      else if (source.includes('\uFFFD'))
+        throw this.#refusal(
+          source,
+          `has a name that is not UTF-8. Rename it, or name its directory with --leave-out`,
+        );
+      // Any other file that is missing has been removed since its directory was listed.
+    }
+  }
+
+  #addByType(source: string, path: string, stats: BigIntStats): void {
+    if (stats.isFile()) this.#addFile(source, path, stats);
+    else if (stats.isDirectory()) this.#addDirectory(source, path, stats);
+    else if (stats.isSymbolicLink()) this.#addLink(source, path, stats);
+    else this.leftOut.push({ path: source, reason: 'special' });
+  }
+
+  #addFile(source: string, path: string, cached: BigIntStats): void {
+    const isOwnAndReadable = Number(cached.uid) === process.getuid?.() && (cached.mode & 0o400n) !== 0n;
+    if (!isOwnAndReadable) accessSync(source, constants.R_OK);
+    const stats = revalidated(source, cached);
+    const file = localFile(path, source, stats);
+    if (isCredentialFile(file, this.index)) {
+      this.leftOut.push({ path: source, reason: 'credential' });
+      return;
+    }
+    this.entries.push(file);
+    if (stats.nlink === 1n) return;
+    const inode = `${stats.dev} ${stats.ino}`;
+    const first = this.#firstNames.get(inode);
+    if (first === undefined) this.#firstNames.set(inode, path);
+    else this.hardLinks.set(path, first);
+  }
+
+  #addDirectory(source: string, path: string, stats: BigIntStats): void {
+    const names = readdirSync(source).sort();
+    if (isCredentialDirectory(source, names)) {
+      this.leftOut.push({ path: source, reason: 'credential' });
+      return;
+    }
+    this.entries.push({ kind: 'directory', path, ...metadataOf(stats) });
+    for (const name of names) this.add(`${source}/${name}`, `${path}/${name}`);
+  }
+
+  #addLink(source: string, path: string, stats: BigIntStats): void {
+    if (this.rules.follows?.(source)) {
+      const [, linked] = attempt(() => statSync(source, { bigint: true }));
+      if (linked?.isFile()) {
+        this.#addFile(realpathSync.native(source), path, linked);
+        return;
+      }
+    }
+    const target = readlinkSync(source, 'buffer');
+    if (!isUtf8(target) || target.length > LIMITS.pathBytes)
+      throw this.#refusal(source, `links to a path that is too long or not UTF-8. Change it, ${LEAVE_OUT}`);
+    this.entries.push({ kind: 'link', path, target: target.toString(), mtimeUs: metadataOf(stats).mtimeUs });
+  }
+
+  #refusal(source: string, problemAndCure: string): UserError {
+    return new UserError(`${this.rules.label}: ${JSON.stringify(source)} ${problemAndCure}.`);
+  }
+}
