@@ -7,7 +7,7 @@ const SLOW = [
   'test/{grids,sbatch-against-slurm,dashboard,dashboard-*}.test.ts',
   'test/carry.test.ts',
   'test/{guest-limits,firewall,task-directory,upgrade,mixed-versions}.test.ts',
-  'test/{chaos,testnet,crash,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
+  'test/{chaos,testnet,crash,trees,rollback,pool,reputation,conformance,broken-gateways}.test.ts',
 ];
 
 export default defineConfig(({ mode }) => ({
